@@ -1,0 +1,1 @@
+//! Throughput of the kernel library.

@@ -1,0 +1,211 @@
+//! Program binaries on disk.
+//!
+//! A stale hit would hide the very regression that the user is hunting, so every doubt is a miss.
+//! Trouble with the folder is a miss too: the cache never fails a run.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File};
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+
+use crate::device::Device;
+use crate::program::Program;
+use crate::{files, os};
+
+/// Variables of shells, terminals and CI systems, which change between runs and which no driver
+/// reads. All others are part of the key, since we cannot know every driver's own.
+const UNRELATED_VARIABLES: [&str; 9] =
+    ["_", "PWD", "OLDPWD", "SHLVL", "COLUMNS", "LINES", "NO_COLOR", "HOSTNAME", "WINDOWID"];
+const UNRELATED_PREFIXES: [&str; 14] = [
+    "TERM",
+    "TMUX",
+    "SSH_",
+    "XDG_SESSION_",
+    "DBUS_",
+    "CI_",
+    "GITHUB_",
+    "GITLAB_",
+    "RUNNER_",
+    "ACTIONS_",
+    "SLURM_",
+    "CARGO_",
+    "PYTEST_",
+    "HYPERFINE_",
+];
+
+type Stamps = Vec<(PathBuf, [u64; 4])>;
+
+fn stamps(libraries: &BTreeSet<PathBuf>) -> Option<Stamps> {
+    libraries.iter().map(|path| Some((path.clone(), os::file_stamp(path)?))).collect()
+}
+
+/// Everything about a driver that could change the code it makes.
+pub(crate) struct Driver(blake3::Hash);
+
+#[derive(Clone, Copy)]
+pub(crate) struct Key(blake3::Hash);
+
+impl Driver {
+    pub fn identify(device: &Device, libraries: &BTreeSet<PathBuf>) -> Option<Self> {
+        let variables: BTreeSet<_> = std::env::vars_os()
+            .filter(|(name, _)| {
+                let name = name.to_string_lossy();
+                !UNRELATED_VARIABLES.contains(&&*name)
+                    && !UNRELATED_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+            })
+            .collect();
+        let names =
+            [&device.name, &device.platform_version, &device.version, &device.driver_version, &device.extensions];
+        let identity = postcard::to_stdvec(&(names, stamps(libraries)?, variables)).ok()?;
+        Some(Self(blake3::hash(&identity)))
+    }
+
+    pub fn key(&self, program: &Program) -> Option<Key> {
+        let key = || Key(blake3::keyed_hash(self.0.as_bytes(), program.id().as_bytes()));
+        program.is_cacheable().then(key)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    /// Includes any compiler that the driver loaded only when it first had to build.
+    libraries: Stamps,
+    #[serde(with = "serde_bytes")]
+    binary: Vec<u8>,
+}
+
+#[derive(Debug)]
+pub struct Cache {
+    folder: PathBuf,
+    max_bytes: u64,
+    hits: AtomicUsize,
+}
+
+impl Cache {
+    pub fn new(folder: PathBuf, max_bytes: u64) -> Self {
+        Self { folder, max_bytes, hits: AtomicUsize::new(0) }
+    }
+
+    /// How many programs have been loaded instead of compiled.
+    pub fn hits(&self) -> usize {
+        self.hits.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn count_hit(&self) {
+        self.hits.fetch_add(1, Ordering::Relaxed);
+    }
+
+    fn path(&self, key: Key) -> PathBuf {
+        self.folder.join(format!("{}.program", key.0))
+    }
+
+    pub(crate) fn load(&self, key: Key) -> Option<Vec<u8>> {
+        let bytes = files::read_bytes(&self.path(key), self.max_bytes).ok()?;
+        let (checksum, body) = bytes.split_first_chunk::<32>()?;
+        if blake3::keyed_hash(key.0.as_bytes(), body) != *checksum {
+            return None;
+        }
+        let Entry { libraries, binary } = postcard::from_bytes(body).ok()?;
+        if libraries.iter().any(|(path, stamp)| os::file_stamp(path) != Some(*stamp)) {
+            return None;
+        }
+        let _ = File::open(self.path(key)).and_then(|file| file.set_modified(SystemTime::now()));
+        Some(binary)
+    }
+
+    /// Exporting a binary makes PoCL compile it again, so a program's first sighting only leaves
+    /// an empty marker, and it is stored if it ever comes back.
+    pub(crate) fn wants(&self, key: Key) -> bool {
+        let _ = fs::create_dir_all(&self.folder);
+        let marked = File::create_new(self.path(key));
+        marked.is_err_and(|error| error.kind() == std::io::ErrorKind::AlreadyExists)
+    }
+
+    pub(crate) fn store(&self, key: Key, libraries: &BTreeSet<PathBuf>, binary: Vec<u8>) {
+        let entry = stamps(libraries).map(|libraries| Entry { libraries, binary });
+        if let Some(Ok(body)) = entry.as_ref().map(postcard::to_stdvec) {
+            let checksum = blake3::keyed_hash(key.0.as_bytes(), &body);
+            let _ = files::write_atomically(&self.path(key), [checksum.as_bytes(), &body[..]].concat());
+        }
+    }
+
+    pub(crate) fn forget(&self, key: Key) {
+        let _ = fs::remove_file(self.path(key));
+    }
+
+    /// Removes the least recently used entries until the rest fit.
+    pub fn trim(&self) {
+        const BLOCK_BYTES: u64 = 4096;
+        let listing = fs::read_dir(&self.folder).into_iter().flatten().flatten();
+        let mut entries: Vec<_> = listing
+            .filter(|entry| entry.path().extension().is_some_and(|ending| ending == "program"))
+            .filter_map(|entry| {
+                let file = entry.metadata().ok()?;
+                Some((file.modified().ok()?, file.len().max(BLOCK_BYTES), entry.path()))
+            })
+            .collect();
+        entries.sort();
+        let mut kept = 0;
+        for (_, size, path) in entries.iter().rev() {
+            kept += size;
+            if kept > self.max_bytes {
+                let _ = fs::remove_file(path);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn key(name: &str) -> Key {
+        Key(blake3::hash(name.as_bytes()))
+    }
+
+    #[test]
+    fn a_damaged_or_misplaced_entry_misses() {
+        let folder = tempfile::tempdir().unwrap();
+        let cache = Cache::new(folder.path().into(), 1 << 20);
+        cache.store(key("a"), &BTreeSet::new(), vec![1, 2, 3]);
+        assert_eq!(cache.load(key("a")), Some(vec![1, 2, 3]));
+
+        let mut bytes = fs::read(cache.path(key("a"))).unwrap();
+        fs::write(cache.path(key("b")), &bytes).unwrap();
+        assert_eq!(cache.load(key("b")), None);
+        *bytes.last_mut().unwrap() ^= 1;
+        fs::write(cache.path(key("a")), bytes).unwrap();
+        assert_eq!(cache.load(key("a")), None);
+    }
+
+    #[test]
+    fn a_replaced_compiler_library_misses() {
+        let folder = tempfile::tempdir().unwrap();
+        let cache = Cache::new(folder.path().into(), 1 << 20);
+        let library = folder.path().join("libcompiler.so");
+        fs::write(&library, "old").unwrap();
+        cache.store(key("a"), &BTreeSet::from([library.clone()]), vec![1]);
+        assert!(cache.load(key("a")).is_some());
+        files::write_atomically(&library, "new").unwrap();
+        assert_eq!(cache.load(key("a")), None);
+    }
+
+    #[test]
+    fn trimming_keeps_what_was_used_last() {
+        let folder = tempfile::tempdir().unwrap();
+        let cache = Cache::new(folder.path().into(), 25_000);
+        for name in ["a", "b", "c"] {
+            cache.store(key(name), &BTreeSet::new(), vec![0; 10_000]);
+            let file = File::open(cache.path(key(name))).unwrap();
+            file.set_modified(SystemTime::UNIX_EPOCH).unwrap();
+        }
+        cache.load(key("a"));
+        cache.load(key("c"));
+        cache.trim();
+        let kept = ["a", "b", "c"].map(|name| cache.load(key(name)).is_some());
+        assert_eq!(kept, [true, false, true]);
+    }
+}

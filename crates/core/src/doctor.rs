@@ -1,0 +1,141 @@
+//! Why there is no device, and what cures it.
+
+use serde::Serialize;
+
+use crate::discovery::{self, Registration};
+use crate::text::counted;
+use crate::worker::protocol::Request;
+use crate::worker::{Fault, Pool, Process};
+
+pub const SHORT_ADVICE: &str = "Install your GPU's OpenCL driver, or PoCL to run on the CPU \
+     (Debian and Ubuntu: `sudo apt install pocl-opencl-icd`). `clarith doctor` says more.";
+
+const INSTALL_LOADER: &str = "Install the loader with a driver. Debian and Ubuntu: `sudo apt \
+     install ocl-icd-libopencl1 pocl-opencl-icd`. Fedora: `sudo dnf install ocl-icd pocl`. \
+     Arch: `sudo pacman -S ocl-icd pocl`.";
+
+const INSTALL_DRIVER: &str = "Install your GPU's OpenCL driver, or PoCL to run on the CPU. \
+     Debian and Ubuntu: `sudo apt install pocl-opencl-icd`. Fedora: `sudo dnf install pocl`. \
+     Arch: `sudo pacman -S pocl`.";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Condition {
+    Healthy,
+    NoLoader,
+    NoDriver,
+    BrokenIcdFile,
+    NoDevices,
+    DriverCrashes,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Finding {
+    pub condition: Condition,
+    /// The loader, or where the driver is registered.
+    pub subject: String,
+    pub detail: String,
+    pub cure: Option<String>,
+}
+
+pub(crate) fn why_no_devices(platform: &str) -> &'static str {
+    if platform.to_lowercase().contains("rusticl") {
+        "no devices: rusticl shows none until RUSTICL_ENABLE names a driver, such as \
+         RUSTICL_ENABLE=llvmpipe (CPU), radeonsi or iris"
+    } else {
+        "no devices: the driver found no hardware that it supports and may open"
+    }
+}
+
+/// Examines the loader, then each driver on its own.
+pub fn examine(pool: &Pool) -> Vec<Finding> {
+    let finding = |condition, subject: &str, detail: String, cure: &str| {
+        let (subject, cure) = (subject.into(), Some(cure.into()));
+        vec![Finding { condition, subject, detail, cure }]
+    };
+    if let Err(fault) = ask(pool, &Request::LoadLoader) {
+        return finding(Condition::NoLoader, "OpenCL loader", fault.to_string(), INSTALL_LOADER);
+    }
+    let drivers = discovery::registrations();
+    if !drivers.is_empty() {
+        return drivers.iter().flat_map(|driver| examine_driver(pool, driver)).collect();
+    }
+    // Some systems build their driver into the library, and register none.
+    let inventory = discovery::discover(pool);
+    if inventory.devices().next().is_some() {
+        let platforms = inventory.platforms.iter();
+        return platforms.map(|platform| examine_platform("OpenCL library", platform)).collect();
+    }
+    let folder = discovery::vendors_folder();
+    let detail = format!("no driver is registered: {} has no .icd file", folder.display());
+    finding(Condition::NoDriver, "OpenCL drivers", detail, INSTALL_DRIVER)
+}
+
+fn ask(pool: &Pool, request: &Request) -> Result<(), Fault> {
+    Process::start(pool, None)?.ask(request, pool.limits.start).map(drop)
+}
+
+fn examine_driver(pool: &Pool, driver: &Registration) -> Vec<Finding> {
+    let finding = |condition, detail: String, cure: String| {
+        let (subject, cure) = (driver.origin.clone(), Some(cure));
+        vec![Finding { condition, subject, detail, cure }]
+    };
+    let broken = |detail: String| {
+        let cure = format!(
+            "Reinstall that driver, or correct or remove {}: it must hold just the name or path \
+             of the driver's library.",
+            driver.origin
+        );
+        finding(Condition::BrokenIcdFile, format!("broken entry: {detail}"), cure)
+    };
+    let library = match &driver.library {
+        Ok(library) => library,
+        Err(why) => return broken(why.clone()),
+    };
+    let found =
+        ask(pool, &Request::LoadLibrary(library.clone())).and_then(|()| discovery::platforms(pool, Some(library)));
+    match found {
+        Err(fault) if fault.killed_worker() => {
+            finding(Condition::DriverCrashes, format!("{library}: {fault}"), crash_cure(&driver.origin))
+        }
+        Err(fault) => broken(fault.to_string()),
+        Ok(platforms) if platforms.is_empty() => finding(
+            Condition::NoDevices,
+            format!("{library} loads, but offers no platform"),
+            "Check that it is an OpenCL driver, and that its kernel module is loaded and of the \
+             same version."
+                .into(),
+        ),
+        Ok(platforms) => Vec::from_iter(platforms.iter().map(|it| examine_platform(&driver.origin, it))),
+    }
+}
+
+fn crash_cure(origin: &str) -> String {
+    format!(
+        "Update or reinstall that driver, or remove {origin}. Until then clarith works around it, \
+         but other OpenCL programs may crash."
+    )
+}
+
+fn examine_platform(origin: &str, platform: &crate::device::Platform) -> Finding {
+    let names: Vec<_> = platform.devices.iter().map(|device| device.name.as_str()).collect();
+    let (condition, detail, cure) = match &platform.problem {
+        None => {
+            let detail = format!("{}: {}", counted(names.len(), "device"), names.join(", "));
+            (Condition::Healthy, detail, None)
+        }
+        Some(problem) if problem == why_no_devices(&platform.name) => {
+            let cure = if problem.contains("RUSTICL_ENABLE") {
+                "Set RUSTICL_ENABLE, for example `export RUSTICL_ENABLE=llvmpipe`."
+            } else {
+                "If you have such hardware, check its kernel module, and that you may open it \
+                 (groups `render` and `video`; a container needs the device passed in). For the \
+                 CPU, install PoCL (`pocl-opencl-icd`)."
+            };
+            (Condition::NoDevices, problem.clone(), Some(cure.into()))
+        }
+        Some(problem) => (Condition::DriverCrashes, problem.clone(), Some(crash_cure(origin))),
+    };
+    let (subject, detail) = (origin.into(), format!("{}: {detail}", platform.name));
+    Finding { condition, subject, detail, cure }
+}

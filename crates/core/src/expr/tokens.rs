@@ -1,0 +1,62 @@
+//! Splitting an expression into numbers, names and symbols.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::diagnostic::Mistake;
+use crate::text::quoted;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Number,
+    Name,
+    Symbol,
+    End,
+}
+
+#[derive(Clone, Debug)]
+pub struct Token {
+    pub kind: Kind,
+    pub text: String,
+    pub span: Range<usize>,
+}
+
+/// A number runs on over white space while digits follow, as in one pasted from a standard.
+static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?xi) ^ (?:
+        (?<number> 0x (?: p[+-] | [0-9a-z_.] )* (?: \s+ [0-9a-f_]+ (?-u:\b) )*
+                 | \.?[0-9] (?: e[+-] | [0-9a-z_.] )* (?: \s+ [0-9_]+ (?-u:\b) )* )
+      | (?<name> [a-z_] [a-z0-9_.]* )
+      | \*\* | << | >> | <= | >= | == | != | && | \|\| | [-+*/%&|~^!<>(),\x{2212}\x{d7}] )";
+    Regex::new(pattern).expect("a valid pattern")
+});
+
+/// The last token is always [`Kind::End`].
+pub fn split(text: &str) -> Result<Vec<Token>, Mistake> {
+    let mut tokens = Vec::new();
+    let mut rest = text;
+    loop {
+        rest = rest.trim_start_matches(|next: char| next.is_whitespace() || next == '\u{feff}');
+        let start = text.len() - rest.len();
+        let Some(next) = rest.chars().next() else {
+            let end = text.trim_end().len();
+            tokens.push(Token { kind: Kind::End, text: String::new(), span: end..end });
+            return Ok(tokens);
+        };
+        let found = TOKEN.captures(rest).ok_or_else(|| {
+            let message = format!("{} has no meaning in an expression", quoted(&next.to_string()));
+            Mistake::new(start..start + next.len_utf8(), message)
+        })?;
+        let (kind, word) = match &found[0] {
+            word if found.name("number").is_some() => (Kind::Number, word.split_whitespace().collect()),
+            word if found.name("name").is_some() => (Kind::Name, word.into()),
+            "\u{2212}" => (Kind::Symbol, "-".into()),
+            "\u{d7}" => (Kind::Symbol, "*".into()),
+            word => (Kind::Symbol, word.into()),
+        };
+        tokens.push(Token { kind, text: word, span: start..start + found[0].len() });
+        rest = &rest[found[0].len()..];
+    }
+}

@@ -1,0 +1,55 @@
+//! OpenCL C kernels for 256-bit integers, `hadd` and an exactly rounded `fma`.
+//!
+//! [`kernels`] gives a Rust program their source, and is this crate's whole public interface.
+//! The other modules are the engine of the `clarith` program: they are hidden, and change
+//! without notice.
+
+#![warn(missing_docs)]
+
+pub mod kernels;
+
+#[doc(hidden)]
+pub mod backend;
+#[doc(hidden)]
+pub mod bench;
+#[doc(hidden)]
+pub mod cache;
+#[doc(hidden)]
+pub mod calc;
+#[doc(hidden)]
+pub mod device;
+#[doc(hidden)]
+pub mod diagnostic;
+#[doc(hidden)]
+pub mod discovery;
+#[doc(hidden)]
+pub mod doctor;
+#[doc(hidden)]
+pub mod expr;
+#[doc(hidden)]
+pub mod files;
+#[doc(hidden)]
+pub mod float;
+#[doc(hidden)]
+pub mod harness;
+#[doc(hidden)]
+pub mod includes;
+#[doc(hidden)]
+pub mod literal;
+#[doc(hidden)]
+pub mod operands;
+#[doc(hidden)]
+pub mod ops;
+#[doc(hidden)]
+pub mod program;
+#[doc(hidden)]
+pub mod ptx;
+#[doc(hidden)]
+pub mod text;
+#[doc(hidden)]
+pub mod value;
+#[doc(hidden)]
+pub mod worker;
+
+mod opencl;
+mod os;

@@ -1,0 +1,70 @@
+//! Asking a platform about itself and its devices.
+
+use opencl3::device::{self as cl, CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU, CL_FP_DENORM, CL_FP_FMA};
+use opencl3::error_codes::ClError;
+
+use super::{failure, platform_and_devices};
+use crate::device::{Address, Device, DeviceKind, FloatSupport, Platform};
+use crate::worker::Fault;
+
+pub fn describe_platform(index: usize) -> Result<Platform, Fault> {
+    let (handle, devices) = platform_and_devices(index)?;
+    let mut platform = Platform {
+        name: text(handle.name()),
+        vendor: text(handle.vendor()),
+        version: text(handle.version()),
+        ..Platform::default()
+    };
+    for (position, device) in devices.iter().enumerate() {
+        match describe_device(device) {
+            Ok(device) => platform.devices.push(Device {
+                platform: platform.name.clone(),
+                platform_version: platform.version.clone(),
+                platform_extensions: text(handle.extensions()),
+                address: Address { only_driver: None, platform: index, device: position },
+                ..device
+            }),
+            Err(error) => platform.problem = Some(failure("clGetDeviceInfo", error)),
+        }
+    }
+    Ok(platform)
+}
+
+/// Only the name is essential: a driver under development may answer little else.
+fn describe_device(device: &cl::Device) -> Result<Device, ClError> {
+    let extensions = text(device.extensions());
+    let has = |extension| extensions.split(' ').any(|name| name == extension);
+    let single = device.single_fp_config().unwrap_or_default();
+    let item_sizes = device.max_work_item_sizes().unwrap_or_default();
+    Ok(Device {
+        name: device.name()?.trim().into(),
+        kind: match device.dev_type().unwrap_or_default() {
+            // Oclgrind claims to be every kind at once, and must not win the default over a GPU.
+            kind if kind & CL_DEVICE_TYPE_CPU != 0 => DeviceKind::Cpu,
+            kind if kind & CL_DEVICE_TYPE_GPU != 0 => DeviceKind::Gpu,
+            _ => DeviceKind::Other,
+        },
+        vendor: text(device.vendor()),
+        version: text(device.version()),
+        driver_version: text(device.driver_version()),
+        opencl_c_version: text(device.opencl_c_version()),
+        compute_units: device.max_compute_units().unwrap_or(1),
+        memory_bytes: device.global_mem_size().unwrap_or_default(),
+        max_buffer_bytes: device.max_mem_alloc_size().unwrap_or_default(),
+        max_work_group_size: device.max_work_group_size().unwrap_or(1).max(1) as u64,
+        max_work_item_sizes: item_sizes.into_iter().map(|size| size as u64).collect(),
+        float: FloatSupport {
+            denormals: single & CL_FP_DENORM != 0,
+            fma: single & CL_FP_FMA != 0,
+            half: has("cl_khr_fp16"),
+            double: has("cl_khr_fp64"),
+        },
+        images: device.image_support().unwrap_or_default(),
+        extensions: extensions.clone(),
+        ..Device::default()
+    })
+}
+
+fn text(answer: Result<String, ClError>) -> String {
+    Vec::from_iter(answer.unwrap_or_default().split_whitespace()).join(" ")
+}

@@ -1,0 +1,198 @@
+//! Binding arguments, running a kernel and reading back.
+
+use std::ffi::c_void;
+use std::ptr;
+
+use opencl3::error_codes::{CL_DEVICE_NOT_AVAILABLE, CL_OUT_OF_RESOURCES, ClError};
+use opencl3::kernel::Kernel;
+use opencl3::memory::{
+    self as cl, CL_MEM_COPY_HOST_PTR, CL_MEM_OBJECT_IMAGE2D, CL_MEM_READ_ONLY, CL_MEM_READ_WRITE, CL_MEM_WRITE_ONLY,
+    ClMem,
+};
+use opencl3::types::{CL_BLOCKING, cl_image_desc, cl_image_format};
+
+use super::{OpenDevice, failure, refused, without_nul};
+use crate::worker::Fault;
+use crate::worker::protocol::{Argument, Buffer, Grid, Image, Launch, Launched};
+
+/// OpenCL's largest pixel: four 32-bit channels.
+const MAX_PIXEL_BYTES: usize = 16;
+
+/// What an argument keeps alive until the kernel has run.
+enum Bound {
+    Nothing,
+    Buffer { _window: Option<cl::Buffer<u8>>, whole: cl::Buffer<u8>, contents: Vec<u8>, returned: usize },
+    Image(cl::Image, Image),
+    Sampler { _sampler: cl::Sampler },
+}
+
+fn lost(call: &str) -> impl Fn(ClError) -> Fault {
+    move |error| Fault::Lost(failure(call, error))
+}
+
+impl OpenDevice {
+    pub fn launch(&self, slot: usize, launch: Launch) -> Result<Launched, Fault> {
+        let kernel = Kernel::create(self.program(slot)?, without_nul(&launch.kernel)?)
+            .map_err(refused(&format!("clCreateKernel for `{}`", launch.kernel)))?;
+        let mut bound = Vec::new();
+        for (index, argument) in launch.arguments {
+            let call = format!("setting argument {index}");
+            bound.push(self.bind(&kernel, index, argument).map_err(refused(&call))?);
+        }
+        let outcome = (|| {
+            let seconds = (0..launch.repeats).map(|_| self.run(&kernel, &launch.grid));
+            let seconds = seconds.collect::<Result<_, _>>()?;
+            let returned = bound.iter_mut().map(|bound| self.read_back(bound).map(Into::into));
+            let returned = returned.collect::<Result<_, _>>().map_err(lost("reading results"))?;
+            Ok(Launched { returned, seconds })
+        })();
+        if let Err(Fault::Lost(_)) = outcome {
+            // Releases fail on a lost device, and opencl3 would panic. The worker is ended next.
+            std::mem::forget((kernel, bound));
+        }
+        outcome
+    }
+
+    fn bind(&self, kernel: &Kernel, index: u32, argument: Argument) -> Result<Bound, ClError> {
+        match argument {
+            Argument::Value(bytes) => {
+                // SAFETY: pointer and length are those of one live slice, which the driver copies.
+                // If it takes the bytes for a handle, the crash costs only this worker.
+                unsafe { cl3::kernel::set_kernel_arg(kernel.get(), index, bytes.len(), bytes.as_ptr().cast())? };
+                Ok(Bound::Nothing)
+            }
+            Argument::Null(size) => {
+                // SAFETY: no memory of ours is passed.
+                unsafe { kernel.set_arg_local_buffer(index, size)? };
+                Ok(Bound::Nothing)
+            }
+            Argument::Buffer(buffer) => self.bind_buffer(kernel, index, buffer),
+            Argument::Image(image) => self.bind_image(kernel, index, image),
+            Argument::Sampler(wanted) => {
+                let sampler =
+                    cl::Sampler::create(&self.context, wanted.normalized.into(), wanted.addressing, wanted.filter)?;
+                // SAFETY: the handle is live, and `Bound` keeps it so.
+                unsafe { kernel.set_arg(index, &sampler.get())? };
+                Ok(Bound::Sampler { _sampler: sampler })
+            }
+        }
+    }
+
+    fn bind_buffer(&self, kernel: &Kernel, index: u32, buffer: Buffer) -> Result<Bound, ClError> {
+        let Buffer { size, pattern: mut contents, window, returned } = buffer;
+        if (1..size).contains(&contents.len()) {
+            contents = contents.repeat(size.div_ceil(contents.len()));
+        }
+        contents.resize(size, 0);
+        let flags = CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR;
+        // SAFETY: `contents` holds `size` bytes, which the driver copies before it returns.
+        let whole = unsafe { cl::Buffer::<u8>::create(&self.context, flags, size, contents.as_mut_ptr().cast())? };
+        let window = match window {
+            // SAFETY: the driver checks the range, and `Bound` keeps the parent alive.
+            Some(range) => Some(unsafe { whole.create_sub_buffer(CL_MEM_READ_WRITE, range.start, range.len())? }),
+            None => None,
+        };
+        // SAFETY: the handle is live, and `Bound` keeps it so.
+        unsafe { kernel.set_arg(index, &window.as_ref().unwrap_or(&whole).get())? };
+        Ok(Bound::Buffer { _window: window, whole, contents, returned })
+    }
+
+    fn bind_image(&self, kernel: &Kernel, index: u32, image: Image) -> Result<Bound, ClError> {
+        let format =
+            cl_image_format { image_channel_order: image.format.order, image_channel_data_type: image.format.channel };
+        let description = cl_image_desc {
+            image_type: CL_MEM_OBJECT_IMAGE2D,
+            image_width: image.format.width,
+            image_height: image.format.height,
+            image_depth: 1,
+            image_array_size: 1,
+            image_row_pitch: 0,
+            image_slice_pitch: 0,
+            num_mip_levels: 0,
+            num_samples: 0,
+            buffer: ptr::null_mut(),
+        };
+        let access = if image.is_output { CL_MEM_WRITE_ONLY } else { CL_MEM_READ_ONLY };
+        let mut pixels = room_for_any_format(&image);
+        let host: *mut c_void = pixels.as_mut_ptr().cast();
+        // SAFETY: `pixels` is large enough for this many pixels of any format, and is copied.
+        let handle =
+            unsafe { cl::Image::create(&self.context, access | CL_MEM_COPY_HOST_PTR, &format, &description, host)? };
+        // SAFETY: the handle is live, and `Bound` keeps it so.
+        unsafe { kernel.set_arg(index, &handle.get())? };
+        Ok(Bound::Image(handle, image))
+    }
+
+    /// Returns the device's time in seconds.
+    fn run(&self, kernel: &Kernel, grid: &Grid) -> Result<f64, Fault> {
+        if !(1..=3).contains(&grid.dimensions) {
+            return Err(Fault::Refused(format!("OpenCL has no grid of {} dimensions", grid.dimensions)));
+        }
+        let [offset, global, local] = [grid.offset, Some(grid.global), grid.local]
+            .map(|sizes| sizes.map(|sizes| sizes.map(|size| size as usize)));
+        let pointer = |sizes: &Option<[usize; 3]>| sizes.as_ref().map_or(ptr::null(), |it| it.as_ptr());
+        // SAFETY: each array has three sizes, and at most three are read. The kernel itself may
+        // do anything to this process, which is why it runs in a worker.
+        let event = unsafe {
+            self.queue.enqueue_nd_range_kernel(
+                kernel.get(),
+                grid.dimensions,
+                pointer(&offset),
+                pointer(&global),
+                pointer(&local),
+                &[],
+            )
+        };
+        let event = event.map_err(|error| match error.0 {
+            CL_DEVICE_NOT_AVAILABLE | CL_OUT_OF_RESOURCES => lost("clEnqueueNDRangeKernel")(error),
+            _ => refused("clEnqueueNDRangeKernel")(error),
+        })?;
+        if let Err(error) = self.queue.finish().and_then(|()| event.wait()) {
+            std::mem::forget(event);
+            return Err(lost("waiting for the kernel")(error));
+        }
+        let start = event.profiling_command_start().unwrap_or_default();
+        let end = event.profiling_command_end().unwrap_or_default();
+        Ok(end.saturating_sub(start) as f64 * 1e-9)
+    }
+
+    fn read_back(&self, bound: &mut Bound) -> Result<Vec<u8>, ClError> {
+        match bound {
+            Bound::Buffer { whole, contents, returned: returned @ 1.., .. } => {
+                contents.truncate(*returned);
+                // SAFETY: the read blocks, and its length is the slice's.
+                unsafe { self.queue.enqueue_read_buffer(whole, CL_BLOCKING, 0, contents, &[])? };
+                Ok(std::mem::take(contents))
+            }
+            Bound::Image(handle, image) if image.is_output => {
+                let mut pixels = room_for_any_format(image);
+                let (origin, region) = ([0; 3], [image.format.width, image.format.height, 1]);
+                let host = pixels.as_mut_ptr().cast();
+                // SAFETY: the read blocks, and `pixels` is large enough for any format.
+                unsafe {
+                    self.queue.enqueue_read_image(
+                        handle,
+                        CL_BLOCKING,
+                        origin.as_ptr(),
+                        region.as_ptr(),
+                        0,
+                        0,
+                        host,
+                        &[],
+                    )?
+                };
+                pixels.truncate(image.pixels.len());
+                Ok(pixels)
+            }
+            _ => Ok(Vec::new()),
+        }
+    }
+}
+
+/// The image's pixels, padded in case its format needs more bytes than the suite's type gave.
+fn room_for_any_format(image: &Image) -> Vec<u8> {
+    let mut pixels = image.pixels.clone();
+    let needed = image.format.width * image.format.height * MAX_PIXEL_BYTES;
+    pixels.resize(needed.max(pixels.len()), 0);
+    pixels
+}

@@ -1,0 +1,131 @@
+//! The calls into OpenCL. Only workers run this, and only this module may use `unsafe`.
+
+#![allow(unsafe_code)]
+
+mod describe;
+mod launch;
+
+use std::collections::HashMap;
+
+use opencl3::command_queue::{CL_QUEUE_PROFILING_ENABLE, CommandQueue};
+use opencl3::context::Context;
+use opencl3::device::{CL_DEVICE_TYPE_ALL, Device};
+use opencl3::error_codes::{CL_INVALID_BUILD_OPTIONS, CL_PLATFORM_NOT_FOUND_KHR, ClError};
+use opencl3::platform::Platform;
+use opencl3::program::Program;
+
+pub use describe::describe_platform;
+
+use crate::worker::Fault;
+use crate::worker::protocol::Code;
+
+/// A build log beyond this is a cascade, and its start has the cause.
+const MAX_LOG_CHARACTERS: usize = 64 << 10;
+
+fn failure(call: &str, error: ClError) -> String {
+    format!("{call} failed: {error} ({})", error.0)
+}
+
+fn refused(call: &str) -> impl Fn(ClError) -> Fault {
+    move |error| Fault::Refused(failure(call, error))
+}
+
+/// opencl3 panics on a NUL in a name or option.
+fn without_nul(text: &str) -> Result<&str, Fault> {
+    match text.contains('\0') {
+        true => Err(Fault::Refused(format!("{text:?} holds a NUL character"))),
+        false => Ok(text),
+    }
+}
+
+pub fn load_loader() -> Result<(), Fault> {
+    match cl3::load_library() {
+        Ok(_) => Ok(()),
+        Err(error) => Err(Fault::Unavailable(format!("no OpenCL loader is installed ({error})"))),
+    }
+}
+
+/// Loads a driver's library as the loader would, to learn why it does not load.
+pub fn load_library(name: &str) -> Result<(), Fault> {
+    // SAFETY: this runs the library's initialisers, as the loader does. We call nothing in it,
+    // and never unload it.
+    let library = unsafe { libloading::Library::new(name) };
+    library.map(std::mem::forget).map_err(|error| Fault::Unavailable(error.to_string()))
+}
+
+fn platforms() -> Result<Vec<Platform>, Fault> {
+    load_loader()?;
+    match opencl3::platform::get_platforms() {
+        Err(ClError(CL_PLATFORM_NOT_FOUND_KHR)) => Ok(Vec::new()),
+        found => found.map_err(refused("clGetPlatformIDs")),
+    }
+}
+
+pub fn platform_names() -> Result<Vec<String>, Fault> {
+    let name = |platform: &Platform| platform.name().unwrap_or_else(|_| "unnamed platform".into());
+    Ok(platforms()?.iter().map(name).collect())
+}
+
+fn platform_and_devices(index: usize) -> Result<(Platform, Vec<Device>), Fault> {
+    let gone = || Fault::Unavailable("the platform has gone".into());
+    let platform = *platforms()?.get(index).ok_or_else(gone)?;
+    let ids = platform.get_devices(CL_DEVICE_TYPE_ALL).map_err(refused("clGetDeviceIDs"))?;
+    Ok((platform, ids.into_iter().map(Device::new).collect()))
+}
+
+/// A context with its queue and programs.
+pub struct OpenDevice {
+    programs: HashMap<usize, Program>,
+    queue: CommandQueue,
+    context: Context,
+}
+
+impl OpenDevice {
+    pub fn open(platform: usize, device: usize) -> Result<Self, Fault> {
+        let unavailable = |call| move |error| Fault::Unavailable(failure(call, error));
+        let (_, devices) = platform_and_devices(platform)?;
+        let gone = || Fault::Unavailable("the device has gone".into());
+        let context =
+            Context::from_device(devices.get(device).ok_or_else(gone)?).map_err(unavailable("clCreateContext"))?;
+        let queue = CommandQueue::create_default(&context, CL_QUEUE_PROFILING_ENABLE)
+            .map_err(unavailable("clCreateCommandQueue"))?;
+        Ok(Self { programs: HashMap::new(), queue, context })
+    }
+
+    /// Returns the build log and the kernels' names.
+    pub fn build(&mut self, slot: usize, code: &Code, options: &str) -> Result<(String, Vec<String>), Fault> {
+        let devices = self.context.devices();
+        let created = match code {
+            Code::Source(source) => Program::create_from_source(&self.context, source),
+            // SAFETY: the devices are this context's own, and there is one binary for the one device.
+            Code::Binary(binary) => unsafe { Program::create_from_binary(&self.context, devices, &[binary]) },
+        };
+        let rejected = |error: ClError, log| Fault::Build {
+            error: error.to_string(),
+            log,
+            bad_options: error.0 == CL_INVALID_BUILD_OPTIONS,
+        };
+        let program = created.map_err(|error| rejected(error, String::new()))?;
+        // `Program::build` also fails where a driver cannot name a program's kernels.
+        let options = std::ffi::CString::new(without_nul(options)?).unwrap_or_default();
+        let outcome = cl3::program::build_program(program.get(), devices, &options, None, std::ptr::null_mut());
+        let log = program.get_build_log(devices[0]).unwrap_or_default();
+        let log: String = log.chars().take(MAX_LOG_CHARACTERS).collect();
+        if let Err(code) = outcome {
+            return Err(rejected(ClError(code), log));
+        }
+        let names = program.get_kernel_names().unwrap_or_default();
+        self.programs.insert(slot, program);
+        Ok((log, names.split_terminator(';').map(String::from).collect()))
+    }
+
+    pub fn export(&self, slot: usize) -> Result<Vec<u8>, Fault> {
+        let binaries = self.program(slot)?.get_binaries().map_err(refused("clGetProgramInfo"))?;
+        let binary = binaries.into_iter().find(|binary| !binary.is_empty());
+        binary.ok_or_else(|| Fault::Refused("the driver exports no binary".into()))
+    }
+
+    fn program(&self, slot: usize) -> Result<&Program, Fault> {
+        self.programs.get(&slot).ok_or_else(|| Fault::Refused("the program is not built".into()))
+    }
+}

@@ -1,0 +1,106 @@
+//! Everything that is particular to Unix, or to Linux.
+
+use std::collections::BTreeSet;
+use std::fs::{self, File, Permissions};
+use std::io::{self, Read};
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, ExitStatus};
+use std::time::Duration;
+
+use rustix::event::{PollFd, PollFlags, Timespec};
+use rustix::process::{Pid, Signal};
+
+pub use std::os::unix::fs::symlink as link;
+pub use std::os::unix::net::UnixStream as Channel;
+
+/// The folder in which OpenCL's loader looks for `.icd` files.
+pub const VENDORS_FOLDER: &str = "/etc/OpenCL/vendors";
+
+/// What a new file gets before the umask applies.
+pub fn new_file_permissions() -> Permissions {
+    Permissions::from_mode(0o666)
+}
+
+/// A running worker, as its parent holds it.
+pub struct Spawned {
+    pub child: Child,
+    pub channel: Channel,
+    /// Its standard output and error together. Reading never blocks.
+    pub printed: Channel,
+}
+
+/// Starts a worker with the protocol on its standard input, a two-way socket. It leads a process
+/// group, so Ctrl-C passes it by and a kill also reaches any linker that its driver started.
+pub fn spawn_worker(mut command: Command) -> io::Result<Spawned> {
+    let (channel, their_channel) = Channel::pair()?;
+    let (printed, their_output) = Channel::pair()?;
+    printed.set_nonblocking(true)?;
+    let child = command
+        .stdin(OwnedFd::from(their_channel))
+        .stdout(OwnedFd::from(their_output.try_clone()?))
+        .stderr(OwnedFd::from(their_output))
+        .process_group(0)
+        .spawn()?;
+    Ok(Spawned { child, channel, printed })
+}
+
+/// In a worker: takes the protocol off standard input, out of reach of the driver's children.
+pub fn take_parent_channel() -> io::Result<Channel> {
+    let channel = Channel::from(io::stdin().as_fd().try_clone_to_owned()?);
+    channel.peer_addr()?;
+    rustix::stdio::dup2_stdin(File::open("/dev/null")?)?;
+    Ok(channel)
+}
+
+pub fn kill_worker(child: &Child) {
+    // An error means that the group is gone already.
+    let _ = rustix::process::kill_process_group(Pid::from_child(child), Signal::KILL);
+}
+
+/// In a worker: ends it and its children at once, whatever the driver's threads are doing.
+pub fn kill_own_group() -> ! {
+    let _ = rustix::process::kill_process_group(rustix::process::getpid(), Signal::KILL);
+    std::process::exit(1)
+}
+
+/// Sleeps until the worker replies or prints, for at most `patience`. True if it replied.
+pub fn reply_is_ready(worker: &Spawned, patience: Duration) -> bool {
+    let mut watched = [&worker.channel, &worker.printed].map(|end| PollFd::new(end, PollFlags::IN));
+    let patience = Timespec::try_from(patience).unwrap_or_default();
+    rustix::event::poll(&mut watched, Some(&patience)).is_ok() && !watched[0].revents().is_empty()
+}
+
+/// `SIGSEGV (signal 11)`, or `exit code 3`.
+pub fn describe_exit(status: ExitStatus) -> String {
+    match (status.signal(), status.code()) {
+        (Some(signal), _) => {
+            let name = signal_hook::low_level::signal_name(signal).unwrap_or("a signal");
+            format!("{name} (signal {signal})")
+        }
+        (None, code) => format!("exit code {}", code.unwrap_or_default()),
+    }
+}
+
+/// The shared libraries that a process has loaded, where the system tells.
+pub fn loaded_libraries(child: &Child) -> Option<BTreeSet<PathBuf>> {
+    let mut maps = String::new();
+    let mut file = File::open(format!("/proc/{}/maps", child.id())).ok()?;
+    file.read_to_string(&mut maps).ok()?;
+    // PoCL loads each kernel that it compiles, as `NAME/SIZES/NAME.so`. Those are not the driver.
+    let is_kernel = |path: &Path| path.ancestors().nth(2).and_then(Path::file_name) == path.file_stem();
+    let libraries = maps
+        .lines()
+        .filter(|line| line.split(' ').nth(1).is_some_and(|access| access.contains('x')))
+        .filter_map(|line| Some(Path::new(&line[line.find('/')?..])))
+        .filter(|path| path.to_string_lossy().contains(".so") && !is_kernel(path));
+    Some(libraries.map(PathBuf::from).collect())
+}
+
+/// Changes whenever the file is replaced or written, even if its date is then set back.
+pub fn file_stamp(path: &Path) -> Option<[u64; 4]> {
+    let file = fs::metadata(path).ok()?;
+    Some([file.ino(), file.size(), file.ctime() as u64, file.ctime_nsec() as u64])
+}

@@ -1,0 +1,45 @@
+//! The ways in which a request to a worker can end badly.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+pub enum Fault {
+    /// The compiler said no.
+    #[error("the program did not build ({error})")]
+    Build { error: String, log: String, bad_options: bool },
+    /// The driver refused a call, and is probably still well.
+    #[error("{0}")]
+    Refused(String),
+    /// The driver failed while a kernel was running; its context cannot be trusted.
+    #[error("the device was lost: {0}")]
+    Lost(String),
+    #[error("the driver crashed while {doing}: {exit}")]
+    Crash { doing: String, exit: String },
+    #[error("timed out after {limit:?} while {doing}")]
+    Timeout { doing: String, limit: Duration },
+    /// No worker could start, or open the device.
+    #[error("{0}")]
+    Unavailable(String),
+    #[error("cancelled")]
+    Cancelled,
+}
+
+impl Fault {
+    pub(crate) fn garbled() -> Self {
+        Self::Lost("its worker's reply made no sense".into())
+    }
+
+    pub fn killed_worker(&self) -> bool {
+        matches!(self, Self::Lost(_) | Self::Crash { .. } | Self::Timeout { .. })
+    }
+
+    /// The message, followed by any build log.
+    pub fn in_full(&self) -> String {
+        match self {
+            Self::Build { log, .. } => format!("{self}\n{}", log.trim_end()),
+            _ => self.to_string(),
+        }
+    }
+}

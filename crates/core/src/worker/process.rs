@@ -1,0 +1,151 @@
+//! One worker process, from its parent's side: deadlines, death, and what it prints.
+
+use std::collections::{BTreeSet, VecDeque};
+use std::io::Read;
+use std::path::PathBuf;
+use std::process::Command;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use super::protocol::{self, Reply, Request};
+use super::{Cancel, Fault, Pool};
+use crate::os;
+
+/// How often a wait looks up to see whether it should end.
+const TICK: Duration = Duration::from_millis(20);
+
+/// How long a worker may stall in the middle of a message.
+const TRANSFER_LIMIT: Duration = Duration::from_secs(30);
+
+/// PoCL, NVIDIA, Mesa, Intel and AMD.
+const DRIVER_CACHES_OFF: [(&str, &str); 5] = [
+    ("POCL_KERNEL_CACHE", "0"),
+    ("CUDA_CACHE_DISABLE", "1"),
+    ("MESA_SHADER_CACHE_DISABLE", "true"),
+    ("NEO_CACHE_PERSISTENT", "0"),
+    ("AMD_COMGR_CACHE", "0"),
+];
+
+pub(crate) struct Process {
+    worker: os::Spawned,
+    cancel: Cancel,
+    printed: Capture,
+}
+
+impl Process {
+    pub fn start(pool: &Pool, only_driver: Option<&str>) -> Result<Self, Fault> {
+        let mut command = Command::new(&pool.program);
+        command.args(&pool.arguments);
+        if !pool.driver_caches {
+            command.envs(DRIVER_CACHES_OFF);
+        }
+        if let Some(library) = only_driver {
+            // ocl-icd reads the first, and Khronos's loader the second.
+            command.env("OCL_ICD_VENDORS", library).env("OCL_ICD_FILENAMES", library);
+        }
+        let started = os::spawn_worker(command).and_then(|worker| {
+            worker.channel.set_read_timeout(Some(TRANSFER_LIMIT))?;
+            worker.channel.set_write_timeout(Some(TRANSFER_LIMIT))?;
+            Ok(worker)
+        });
+        Ok(Self {
+            worker: started.map_err(|error| Fault::Unavailable(format!("cannot start a worker: {error}")))?,
+            cancel: pool.cancel.clone(),
+            printed: Capture::default(),
+        })
+    }
+
+    /// After a fault for which [`Fault::killed_worker`] holds, or a cancellation, drop `self`.
+    pub fn ask(&mut self, request: &Request, limit: Duration) -> Result<Reply, Fault> {
+        let doing = request.activity();
+        let started = Instant::now();
+        if protocol::send(&self.worker.channel, request).is_err() {
+            return Err(self.autopsy(doing));
+        }
+        loop {
+            if self.cancel.is_cancelled() {
+                return Err(Fault::Cancelled);
+            }
+            let replied = os::reply_is_ready(&self.worker, TICK);
+            self.printed.drain(&self.worker.printed);
+            if replied {
+                return protocol::receive(&self.worker.channel).unwrap_or_else(|_| Err(self.autopsy(doing)));
+            }
+            if matches!(self.worker.child.try_wait(), Ok(Some(_))) {
+                return Err(self.autopsy(doing));
+            }
+            if started.elapsed() > limit {
+                return Err(Fault::Timeout { doing: doing.into(), limit });
+            }
+        }
+    }
+
+    /// What the driver and kernels have printed since the last call.
+    pub fn take_printed(&mut self) -> String {
+        std::mem::take(&mut self.printed).into_text()
+    }
+
+    pub fn libraries(&self) -> Option<BTreeSet<PathBuf>> {
+        os::loaded_libraries(&self.worker.child)
+    }
+
+    fn autopsy(&mut self, doing: &str) -> Fault {
+        // Its socket closes a moment before it can be waited for.
+        for _ in 0..25 {
+            if let Ok(Some(status)) = self.worker.child.try_wait() {
+                self.printed.drain(&self.worker.printed);
+                return Fault::Crash { doing: doing.into(), exit: os::describe_exit(status) };
+            }
+            thread::sleep(TICK);
+        }
+        Fault::garbled()
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        os::kill_worker(&self.worker.child);
+        // A process stuck inside a kernel module may never die, and must not hold us with it.
+        let started = Instant::now();
+        while matches!(self.worker.child.try_wait(), Ok(None)) && started.elapsed() < 25 * TICK {
+            thread::sleep(Duration::from_millis(1));
+        }
+    }
+}
+
+/// The start and end of what a worker printed: a kernel can print for ever, and a driver's
+/// last words come at the end.
+#[derive(Default)]
+struct Capture {
+    head: Vec<u8>,
+    tail: VecDeque<u8>,
+    dropped: usize,
+}
+
+impl Capture {
+    const PART_BYTES: usize = 8 << 10;
+
+    fn drain(&mut self, mut source: impl Read) {
+        let mut chunk = [0; 16 << 10];
+        // Bounded, so that a flood cannot keep the deadline from being checked.
+        for _ in 0..64 {
+            let Ok(length @ 1..) = source.read(&mut chunk) else {
+                return;
+            };
+            let (head, tail) = chunk[..length].split_at(length.min(Self::PART_BYTES - self.head.len()));
+            self.head.extend(head);
+            self.tail.extend(tail);
+            let excess = self.tail.len().saturating_sub(Self::PART_BYTES);
+            self.tail.drain(..excess);
+            self.dropped += excess;
+        }
+    }
+
+    fn into_text(mut self) -> String {
+        if self.dropped > 0 {
+            self.head.extend(format!("\n[{} bytes left out]\n", self.dropped).bytes());
+        }
+        self.head.extend(self.tail);
+        String::from_utf8_lossy(&self.head).into_owned()
+    }
+}

@@ -1,0 +1,182 @@
+//! What parent and worker say to each other: length-prefixed postcard messages, in which
+//! buffers are raw bytes.
+
+use std::io::{self, Read, Write};
+use std::ops::Range;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
+
+use crate::device::Platform;
+
+/// More than this is not a message, but a worker whose memory has been overwritten.
+const MAX_MESSAGE_BYTES: u64 = 1 << 32;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Code {
+    Source(String),
+    Binary(#[serde(with = "serde_bytes")] Vec<u8>),
+}
+
+/// A program is known by the numbered slot that it was built into.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum Request {
+    LoadLoader,
+    LoadLibrary(String),
+    ListPlatforms,
+    DescribePlatform(usize),
+    Open { platform: usize, device: usize },
+    Build { slot: usize, code: Code, options: String },
+    Export { slot: usize },
+    Launch { slot: usize, launch: Launch },
+}
+
+impl Request {
+    pub fn activity(&self) -> &'static str {
+        match self {
+            Self::LoadLoader | Self::LoadLibrary(_) => "loading",
+            Self::ListPlatforms => "listing platforms",
+            Self::DescribePlatform(_) => "listing devices",
+            Self::Open { .. } => "opening the device",
+            Self::Build { .. } => "building the program",
+            Self::Export { .. } => "exporting the program",
+            Self::Launch { .. } => "running the kernel",
+        }
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum Reply {
+    Done,
+    PlatformNames(Vec<String>),
+    Platform(Platform),
+    Built { log: String, kernels: Vec<String> },
+    Binary(ByteBuf),
+    Launched(Launched),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Launch {
+    pub kernel: String,
+    /// By the kernel's argument index.
+    pub arguments: Vec<(u32, Argument)>,
+    pub grid: Grid,
+    /// How many times to run on the same buffers, each timed.
+    pub repeats: u32,
+}
+
+impl Launch {
+    /// One run over `items` work-items in groups of `group`, with arguments in order.
+    pub fn linear(kernel: &str, arguments: Vec<Argument>, items: u64, group: u64) -> Self {
+        Self {
+            kernel: kernel.into(),
+            arguments: (0..).zip(arguments).collect(),
+            grid: Grid {
+                dimensions: 1,
+                global: [items.next_multiple_of(group), 1, 1],
+                local: Some([group, 1, 1]),
+                offset: None,
+            },
+            repeats: 1,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Grid {
+    pub dimensions: u32,
+    pub global: [u64; 3],
+    pub local: Option<[u64; 3]>,
+    pub offset: Option<[u64; 3]>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Argument {
+    Value(#[serde(with = "serde_bytes")] Vec<u8>),
+    /// A null value of this size: `local` memory, or at a handle's size a null pointer.
+    Null(usize),
+    Buffer(Buffer),
+    Image(Image),
+    Sampler(Sampler),
+}
+
+impl Argument {
+    pub fn uint(value: u32) -> Self {
+        Self::Value(value.to_le_bytes().into())
+    }
+
+    pub fn input(bytes: Vec<u8>) -> Self {
+        let size = bytes.len();
+        Self::Buffer(Buffer { size, pattern: bytes, window: None, returned: 0 })
+    }
+
+    /// A buffer of `fill` bytes that comes back whole.
+    pub fn output(size: usize, fill: u8) -> Self {
+        Self::Buffer(Buffer { size, pattern: vec![fill], window: None, returned: size })
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Buffer {
+    pub size: usize,
+    /// The contents, repeated to fill the size.
+    #[serde(with = "serde_bytes")]
+    pub pattern: Vec<u8>,
+    /// The part that the kernel is given, as a sub-buffer, if not the whole.
+    pub window: Option<Range<usize>>,
+    /// How many bytes from the start come back.
+    pub returned: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ImageFormat {
+    pub width: usize,
+    pub height: usize,
+    /// OpenCL's `cl_channel_order` and `cl_channel_type`.
+    pub order: u32,
+    pub channel: u32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Image {
+    pub format: ImageFormat,
+    #[serde(with = "serde_bytes")]
+    pub pixels: Vec<u8>,
+    /// An output is write-only and comes back; an input is read-only.
+    pub is_output: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Sampler {
+    pub normalized: bool,
+    /// OpenCL's `cl_addressing_mode` and `cl_filter_mode`.
+    pub addressing: u32,
+    pub filter: u32,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Launched {
+    /// One entry for each argument, empty where nothing comes back.
+    pub returned: Vec<ByteBuf>,
+    /// The device's own time for each repeat.
+    pub seconds: Vec<f64>,
+}
+
+pub(crate) fn send(mut channel: impl Write, message: &impl Serialize) -> io::Result<()> {
+    let bytes = postcard::to_stdvec(message).map_err(io::Error::other)?;
+    channel.write_all(&(bytes.len() as u64).to_le_bytes())?;
+    channel.write_all(&bytes)
+}
+
+pub(crate) fn receive<T: DeserializeOwned>(mut channel: impl Read) -> io::Result<T> {
+    let mut length = [0; 8];
+    channel.read_exact(&mut length)?;
+    let length = u64::from_le_bytes(length);
+    if length > MAX_MESSAGE_BYTES {
+        return Err(io::ErrorKind::InvalidData.into());
+    }
+    let mut bytes = vec![0; length as usize];
+    channel.read_exact(&mut bytes)?;
+    postcard::from_bytes(&bytes).map_err(io::Error::other)
+}

@@ -1,0 +1,54 @@
+//! The worker's side: answer requests until the parent goes.
+
+use std::io;
+use std::sync::mpsc;
+use std::thread;
+
+use super::Fault;
+use super::protocol::{self, Reply, Request};
+use crate::opencl::{self, OpenDevice};
+use crate::os;
+
+/// Serves the parent on standard input. Returns only if there is no parent to serve.
+pub fn serve() -> io::Result<()> {
+    let channel = os::take_parent_channel()?;
+    let incoming = channel.try_clone()?;
+    let (sender, requests) = mpsc::channel::<Request>();
+    // Reading on its own thread notices the parent's death even while the driver hangs.
+    thread::spawn(move || {
+        while protocol::receive(&incoming).is_ok_and(|request| sender.send(request).is_ok()) {}
+        os::kill_own_group()
+    });
+    let mut device = None;
+    for request in requests {
+        if protocol::send(&channel, &answer(request, &mut device)).is_err() {
+            break;
+        }
+    }
+    os::kill_own_group()
+}
+
+fn answer(request: Request, open: &mut Option<OpenDevice>) -> Result<Reply, Fault> {
+    let no_device = || Fault::Refused("no device is open".into());
+    match request {
+        Request::LoadLoader => opencl::load_loader().map(|()| Reply::Done),
+        Request::LoadLibrary(name) => opencl::load_library(&name).map(|()| Reply::Done),
+        Request::ListPlatforms => opencl::platform_names().map(Reply::PlatformNames),
+        Request::DescribePlatform(index) => opencl::describe_platform(index).map(Reply::Platform),
+        Request::Open { platform, device } => {
+            *open = Some(OpenDevice::open(platform, device)?);
+            Ok(Reply::Done)
+        }
+        Request::Build { slot, code, options } => {
+            let (log, kernels) = open.as_mut().ok_or_else(no_device)?.build(slot, &code, &options)?;
+            Ok(Reply::Built { log, kernels })
+        }
+        Request::Export { slot } => {
+            let binary = open.as_ref().ok_or_else(no_device)?.export(slot)?;
+            Ok(Reply::Binary(binary.into()))
+        }
+        Request::Launch { slot, launch } => {
+            open.as_ref().ok_or_else(no_device)?.launch(slot, launch).map(Reply::Launched)
+        }
+    }
+}

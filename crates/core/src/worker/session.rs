@@ -1,0 +1,192 @@
+//! One device's worker, replaced as needed, with the programs that it has built.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::protocol::{Argument, Code, Launch, Launched, Reply, Request};
+use super::{Fault, Pool, Process};
+use crate::cache::{Driver, Key};
+use crate::device::Device;
+use crate::program::Program;
+
+/// Enough for the calculator to keep every operation of a type.
+const PROGRAM_SLOTS: usize = 96;
+
+#[derive(Debug)]
+pub struct Built {
+    pub log: String,
+    pub kernels: Vec<String>,
+    /// Whether the program came from clarith's cache of binaries.
+    pub cached: bool,
+}
+
+struct Loaded {
+    program: blake3::Hash,
+    slot: usize,
+    built: Arc<Built>,
+}
+
+struct Worker {
+    process: Process,
+    driver: Option<Driver>,
+    /// Least recently used first.
+    programs: Vec<Loaded>,
+}
+
+pub struct Session {
+    pool: Pool,
+    device: Device,
+    worker: Option<Worker>,
+    printed: String,
+    deaths_in_a_row: u32,
+}
+
+impl Session {
+    pub(super) fn new(pool: Pool, device: Device) -> Self {
+        Self { pool, device, worker: None, printed: String::new(), deaths_in_a_row: 0 }
+    }
+
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
+    pub fn pool(&self) -> &Pool {
+        &self.pool
+    }
+
+    /// Ends the worker, so that the next request gets a fresh one.
+    pub fn restart(&mut self) {
+        self.worker = None;
+    }
+
+    /// What the driver and kernels printed during the last request.
+    pub fn take_printed(&mut self) -> String {
+        std::mem::take(&mut self.printed)
+    }
+
+    /// Makes sure that the current worker holds `program`.
+    pub fn build(&mut self, program: &Program) -> Result<Arc<Built>, Fault> {
+        self.load(program).map(|(_, built)| built)
+    }
+
+    pub fn launch(&mut self, program: &Program, launch: Launch) -> Result<Launched, Fault> {
+        self.launch_within(program, launch, self.pool.limits.launch)
+    }
+
+    pub fn launch_within(&mut self, program: &Program, launch: Launch, limit: Duration) -> Result<Launched, Fault> {
+        let (slot, _) = self.load(program)?;
+        let Reply::Launched(launched) = self.ask(&Request::Launch { slot, launch }, limit)? else {
+            return Err(Fault::garbled());
+        };
+        self.deaths_in_a_row = 0;
+        Ok(launched)
+    }
+
+    /// Offers a program to the cache. Call it after the launches: PoCL compiles during them.
+    pub fn offer_to_cache(&mut self, program: &Program) {
+        let Some((cache, key)) = self.pool.cache.clone().zip(self.cache_key(program)) else {
+            return;
+        };
+        let mut loaded = self.worker.iter().flat_map(|worker| &worker.programs);
+        let fresh = loaded.find(|loaded| loaded.program == program.id() && !loaded.built.cached);
+        let Some(slot) = fresh.map(|loaded| loaded.slot).filter(|_| cache.wants(key)) else {
+            return;
+        };
+        if let Ok(Reply::Binary(binary)) = self.ask(&Request::Export { slot }, self.pool.limits.build)
+            && let Some(libraries) = self.worker.as_ref().and_then(|it| it.process.libraries())
+        {
+            cache.store(key, &libraries, binary.into_vec());
+        }
+    }
+
+    /// Why the device should be given up: workers keep dying, even on a kernel that cannot be
+    /// at fault.
+    pub fn hopeless(&mut self) -> Option<Fault> {
+        const DEATHS_BEFORE_DOUBT: u32 = 4;
+        if self.deaths_in_a_row < DEATHS_BEFORE_DOUBT {
+            return None;
+        }
+        let source = "kernel void clarith_canary(global uchar *out) { *out = 1; }";
+        let launch = Launch::linear("clarith_canary", vec![Argument::output(1, 0)], 1, 1);
+        let outcome = self.launch(&Program::from_source(source.into(), String::new()), launch);
+        outcome.err().filter(|fault| *fault != Fault::Cancelled)
+    }
+
+    fn cache_key(&self, program: &Program) -> Option<Key> {
+        self.worker.as_ref()?.driver.as_ref()?.key(program)
+    }
+
+    fn load(&mut self, program: &Program) -> Result<(usize, Arc<Built>), Fault> {
+        let programs = &mut self.worker()?.programs;
+        let loaded = match programs.iter().position(|loaded| loaded.program == program.id()) {
+            Some(position) => programs.remove(position),
+            None => {
+                if programs.len() == PROGRAM_SLOTS {
+                    programs.remove(0);
+                }
+                let is_free = |slot: &usize| programs.iter().all(|loaded| loaded.slot != *slot);
+                let slot = (0..PROGRAM_SLOTS).find(is_free).unwrap_or_default();
+                let built = Arc::new(self.build_into(slot, program)?);
+                Loaded { program: program.id(), slot, built }
+            }
+        };
+        let found = (loaded.slot, loaded.built.clone());
+        self.worker()?.programs.push(loaded);
+        Ok(found)
+    }
+
+    fn build_into(&mut self, slot: usize, program: &Program) -> Result<Built, Fault> {
+        if let Some((cache, key)) = self.pool.cache.clone().zip(self.cache_key(program))
+            && let Some(binary) = cache.load(key)
+        {
+            match self.build_code(slot, Code::Binary(binary), program.options()) {
+                Ok(built) => {
+                    cache.count_hit();
+                    return Ok(Built { cached: true, ..built });
+                }
+                Err(Fault::Cancelled) => return Err(Fault::Cancelled),
+                Err(_) => cache.forget(key),
+            }
+        }
+        self.build_code(slot, program.code().clone(), program.options())
+    }
+
+    fn build_code(&mut self, slot: usize, code: Code, options: &str) -> Result<Built, Fault> {
+        let options = options.into();
+        match self.ask(&Request::Build { slot, code, options }, self.pool.limits.build)? {
+            Reply::Built { log, kernels } => Ok(Built { log, kernels, cached: false }),
+            _ => Err(Fault::garbled()),
+        }
+    }
+
+    fn ask(&mut self, request: &Request, limit: Duration) -> Result<Reply, Fault> {
+        let process = &mut self.worker()?.process;
+        let reply = process.ask(request, limit);
+        self.printed = process.take_printed();
+        if reply.as_ref().is_err_and(|fault| fault.killed_worker() || *fault == Fault::Cancelled) {
+            self.worker = None;
+            self.deaths_in_a_row += 1;
+        }
+        reply
+    }
+
+    fn worker(&mut self) -> Result<&mut Worker, Fault> {
+        let worker = match self.worker.take() {
+            Some(worker) => worker,
+            None => self.start_worker().inspect_err(|_| self.deaths_in_a_row += 1)?,
+        };
+        Ok(self.worker.insert(worker))
+    }
+
+    fn start_worker(&mut self) -> Result<Worker, Fault> {
+        let address = &self.device.address;
+        let mut process = Process::start(&self.pool, address.only_driver.as_deref())?;
+        let open = Request::Open { platform: address.platform, device: address.device };
+        let opened = process.ask(&open, self.pool.limits.start);
+        self.printed = process.take_printed();
+        opened?;
+        let libraries = self.pool.cache.as_ref().and_then(|_| process.libraries());
+        let driver = libraries.and_then(|libraries| Driver::identify(&self.device, &libraries));
+        Ok(Worker { process, driver, programs: Vec::new() })
+    }
+}

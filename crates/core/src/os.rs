@@ -47,6 +47,15 @@ pub fn spawn_worker(mut command: Command) -> io::Result<Spawned> {
     Ok(Spawned { child, channel, printed })
 }
 
+/// A command for a tool that bad input can make greedy. Its memory is limited where the system can
+/// do that, and it leads a process group, so [`kill_worker`] ends its children too.
+pub fn confined_command(program: &str, memory_mib: u64) -> Command {
+    let script = format!(r#"ulimit -v {} 2>/dev/null; exec "$0" "$@""#, memory_mib << 10);
+    let mut command = Command::new("/bin/sh");
+    command.args(["-c", &script, program]).process_group(0);
+    command
+}
+
 /// In a worker: takes the protocol off standard input, out of reach of the driver's children.
 pub fn take_parent_channel() -> io::Result<Channel> {
     let channel = Channel::from(io::stdin().as_fd().try_clone_to_owned()?);

@@ -449,6 +449,141 @@ arg_in:  4 buffer float[1] 0.0
 arg_out: 0 buffer float[1] 0x1.fffffep-22
 arg_out: 1 buffer float[1] 0x1.fffffep-22
 
+## Rare branches of the software path
+
+[test]
+name: device overflows before rounding
+kernel_name: fma_float
+arg_in:  1 buffer float[1] 0x1.fffffep+0
+arg_in:  2 buffer float[1] -0x1.000006p+127
+arg_in:  3 buffer float[1] 0.0
+arg_out: 0 buffer float[1] -inf
+
+[test]
+name: clarith overflows before rounding
+kernel_name: clarith_fma_float
+arg_in:  2 buffer float[1] 0x1.fffffep+0
+arg_in:  3 buffer float[1] -0x1.000006p+127
+arg_in:  4 buffer float[1] 0.0
+arg_out: 0 buffer float[1] -inf
+arg_out: 1 buffer float[1] -inf
+
+[test]
+name: clarith far below least subnormal
+kernel_name: clarith_fma_float
+arg_in:  2 buffer float[1] 0x1p-149
+arg_in:  3 buffer float[1] -0x1.fffffcp-127
+arg_in:  4 buffer float[1] 0.0
+arg_out: 0 buffer float[1] -0.0
+arg_out: 1 buffer float[1] -0.0
+
+[test]
+name: device rounds up to infinity
+kernel_name: fma_float
+arg_in:  1 buffer float[1] 0x1.fffffcp+126
+arg_in:  2 buffer float[1] 0x1.000002p+1
+arg_in:  3 buffer float[1] 0.0
+arg_out: 0 buffer float[1] inf
+
+[test]
+name: clarith rounds up to infinity
+kernel_name: clarith_fma_float
+arg_in:  2 buffer float[1] 0x1.fffffcp+126
+arg_in:  3 buffer float[1] 0x1.000002p+1
+arg_in:  4 buffer float[1] 0.0
+arg_out: 0 buffer float[1] inf
+arg_out: 1 buffer float[1] inf
+
+[test]
+name: clarith rounds up to next binade
+kernel_name: clarith_fma_float
+arg_in:  2 buffer float[1] -0x1p+127
+arg_in:  3 buffer float[1] 0x1p-149
+arg_in:  4 buffer float[1] 0x1.8p-148
+arg_out: 0 buffer float[1] -0x1p-22
+arg_out: 1 buffer float[1] -0x1p-22
+
+[test]
+name: clarith rounds up to least normal
+kernel_name: clarith_fma_float
+arg_in:  2 buffer float[1] 0x1p-126
+arg_in:  3 buffer float[1] 0x1.fffffep-1
+arg_in:  4 buffer float[1] 0.0
+arg_out: 0 buffer float[1] 0x1p-126
+arg_out: 1 buffer float[1] 0x1p-126
+
+[test]
+name: clarith half of least subnormal rounds to zero
+kernel_name: clarith_fma_float
+arg_in:  2 buffer float[1] 0x1p-149
+arg_in:  3 buffer float[1] -0.5
+arg_in:  4 buffer float[1] 0.0
+arg_out: 0 buffer float[1] -0.0
+arg_out: 1 buffer float[1] -0.0
+
+[test]
+name: clarith rounds up to least subnormal
+kernel_name: clarith_fma_float
+arg_in:  2 buffer float[1] 0.75
+arg_in:  3 buffer float[1] 0x1p-149
+arg_in:  4 buffer float[1] 0.0
+arg_out: 0 buffer float[1] 0x1p-149
+arg_out: 1 buffer float[1] 0x1p-149
+
+[test]
+name: clarith tie down to even
+kernel_name: clarith_fma_float
+arg_in:  2 buffer float[1] 0x1.8p-148
+arg_in:  3 buffer float[1] -0x1.fffffcp+126
+arg_in:  4 buffer float[1] 0.0
+arg_out: 0 buffer float[1] -0x1.7ffffcp-21
+arg_out: 1 buffer float[1] -0x1.7ffffcp-21
+
+[test]
+name: clarith tie up to even
+kernel_name: clarith_fma_float
+arg_in:  2 buffer float[1] 0x1.8p-148
+arg_in:  3 buffer float[1] 0x1.000002p+127
+arg_in:  4 buffer float[1] -0.0
+arg_out: 0 buffer float[1] 0x1.800004p-21
+arg_out: 1 buffer float[1] 0x1.800004p-21
+
+[test]
+name: clarith exact cancellation
+kernel_name: clarith_fma_float
+arg_in:  2 buffer float[1] -2.0
+arg_in:  3 buffer float[1] 0x1p-149
+arg_in:  4 buffer float[1] 0x1p-148
+arg_out: 0 buffer float[1] 0.0
+arg_out: 1 buffer float[1] 0.0
+
+[test]
+name: clarith addend flips sign
+kernel_name: clarith_fma_float
+arg_in:  2 buffer float[1] 0x1p-148
+arg_in:  3 buffer float[1] 0x1p-149
+arg_in:  4 buffer float[1] -2.0
+arg_out: 0 buffer float[1] -2.0
+arg_out: 1 buffer float[1] -2.0
+
+[test]
+name: clarith cancels all but last bits
+kernel_name: clarith_fma_float
+arg_in:  2 buffer float[1] 0x1.fffffcp-127
+arg_in:  3 buffer float[1] -0x1.000002p-23
+arg_in:  4 buffer float[1] 0x1p-149
+arg_out: 0 buffer float[1] 0.0
+arg_out: 1 buffer float[1] 0.0
+
+[test]
+name: clarith only sticky addend breaks tie
+kernel_name: clarith_fma_float
+arg_in:  2 buffer float[1] 0x1.000002p+0
+arg_in:  3 buffer float[1] 1.5
+arg_in:  4 buffer float[1] 0x1p-149
+arg_out: 0 buffer float[1] 0x1.800004p+0
+arg_out: 1 buffer float[1] 0x1.800004p+0
+
 ## Vectors: 33 elements, as one vector of each width. Each lane has a different result.
 
 [test]

@@ -86,6 +86,28 @@ arg_out: 0 buffer u256[4] \
     0
 
 [test]
+name: secp256k1 arithmetic second fold carries
+kernel_name: arithmetic_secp256k1
+arg_in:  1 buffer u256[1] 0x7fffffff_ffffffff_00000000_00000000_ffffffff_ffffffff_00000000_00000001
+arg_in:  2 buffer u256[1] 0x3df863d_b99979b6_2bd01bad_44b01e88_e7322003_cbfd58f4_0015f037_fc4bfbca
+arg_out: 0 buffer u256[4] \
+    0x83df863d_b99979b5_2bd01bad_44b01e89_e7322003_cbfd58f3_0015f037_fc4bfbcb \
+    0x7c2079c2_46668648_d42fe452_bb4fe178_18cddffc_3402a70a_ffea0fc8_03b40437 \
+    0x32_9edc44d4 \
+    0x3ffffffe_fffffc2b_00000002_000007a4_fffffffc_fffff48b_400001ec_4003b279
+
+[test]
+name: secp256k1 arithmetic third fold carries out of 64 bits
+kernel_name: arithmetic_secp256k1
+arg_in:  1 buffer u256[1] 0xffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff_fffffffd_fffffc2f
+arg_in:  2 buffer u256[1] 0xffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff_fffffffd_fffffc2f
+arg_out: 0 buffer u256[4] \
+    0xffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff_fffffffc_fffffc2f \
+    0 \
+    0x1_00000000_00000000 \
+    0x1_00000000_00000000
+
+[test]
 name: secp256k1 powers full-width exponent
 kernel_name: powers_secp256k1
 arg_in:  1 buffer u256[1] 0x243f6a88_85a308d3_13198a2e_03707344_a4093822_299f31d0_082efa98_ec4e6c89
@@ -188,13 +210,20 @@ arg_out: 0 buffer u256[4] \
 [test]
 name: curve25519 arithmetic store that subtracts twice
 kernel_name: arithmetic_curve25519
-arg_in:  1 buffer u256[1] 0xffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffda
+arg_in:  1 buffer u256[1] 0xffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff
 arg_in:  2 buffer u256[1] 1
+arg_out: 0 buffer u256[4] 38 36 37 1369
+
+[test]
+name: curve25519 arithmetic second fold carries
+kernel_name: arithmetic_curve25519
+arg_in:  1 buffer u256[1] 0xffffffff_ffffffff_ffffffff_ffffffff_80000000_00000001_ffffffff_ffffffff
+arg_in:  2 buffer u256[1] 0x170b834c_6829097a_6184c237_3f16d30e_2f66fcf3_18380998_edfc17c4_9d79287a
 arg_out: 0 buffer u256[4] \
-    1 \
-    0x7fffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffec \
-    0 \
-    0
+    0x170b834c_6829097a_6184c237_3f16d30d_af66fcf3_1838099a_edfc17c4_9d79289f \
+    0x68f47cb3_97d6f685_9e7b3dc8_c0e92cf1_5099030c_e7c7f669_1203e83b_6286d798 \
+    104 \
+    0x3fffffff_fffffffd_ffffffff_ffffffdf_00000000_00000094_00000000_00000559
 
 ## bn254.p: the 254-bit base field of BN254
 

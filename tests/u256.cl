@@ -2,8 +2,8 @@
 // result is two of them, low half first. Results wrap modulo 2^256, and a zero divisor or modulus
 // gives 0. In names, p is the prime of secp256k1, 2^256 - 2^32 - 977.
 //
-// Many cases pin a branch that random operands would almost never take. The library works in words
-// of 32 bits, or of 64 on a CPU, so some branches have a case for each.
+// Many cases pin a branch that random operands would almost never take. Their operands reach it
+// whether the library works in words of 32 bits or, as on a CPU, of 64.
 
 /*!
 [config]
@@ -530,12 +530,92 @@ arg_out: 0 buffer u256[1] 0x80000000_fffffffe
 arg_out: 1 buffer u256[1] 0x80000004_fffffffe_00000000_00000000_00000000_00000000
 
 [test]
-name: div add-back when the divisor ends in ones
+name: div reciprocal lowered once for low word
 kernel_name: div_u256
-arg_in:  2 buffer u256[1] 0x80000000_00000000_00000000_00000000_00000000_00000000_00000000_00000000
-arg_in:  3 buffer u256[1] 0x80000000_00000000_00000000_00000000_00000000_00000001
+arg_in:  2 buffer u256[1] 0xffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff
+arg_in:  3 buffer u256[1] 0x1_ffffffff_ffffffff
+arg_out: 0 buffer u256[1] 0x80000000_00000000_40000000_00000000_20000000_00000000
+arg_out: 1 buffer u256[1] 0x1fffffff_ffffffff
+
+[test]
+name: div reciprocal lowered twice for low word
+kernel_name: div_u256
+arg_in:  2 buffer u256[1] 0xffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff
+arg_in:  3 buffer u256[1] 0x2_7fffffff_ffffffff
+arg_out: 0 buffer u256[1] 0x66666666_66666666_8f5c28f5_c28f5c29_0624dd2f_1a9fbe76
+arg_out: 1 buffer u256[1] 0x2_0624dd2f_1a9fbe75
+
+[test]
+name: div reciprocal lowered once for product
+kernel_name: div_u256
+arg_in:  2 buffer u256[1] 0xffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff
+arg_in:  3 buffer u256[1] 0x8_0000000c_00000007
+arg_out: 0 buffer u256[1] 0x1fffffff_d0000000_2bffffff_e7ffffff_fd800000_18bfffff
+arg_out: 1 buffer u256[1] 0x6_e880000b_52c00006
+
+[test]
+name: div reciprocal lowered twice for product
+kernel_name: div_u256
+arg_in:  2 buffer u256[1] 0xffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff
+arg_in:  3 buffer u256[1] 0x2000_0000ffff_ffffffff
+arg_out: 0 buffer u256[1] 0x7ffff_ffc00000_0200003f_effffc00_80002ffc_01fe001f
+arg_out: 1 buffer u256[1] 0x1a02_7fe12ffc_01fe001e
+
+[test]
+name: div trial digit lowered
+kernel_name: div_u256
+arg_in:  2 buffer u256[1] 7
+arg_in:  3 buffer u256[1] 3
+arg_out: 0 buffer u256[1] 2
+arg_out: 1 buffer u256[1] 1
+
+[test]
+name: div trial digit raised
+kernel_name: div_u256
+arg_in:  2 buffer u256[1] 0x40000_000ffffe_fffffffd
+arg_in:  3 buffer u256[1] 0x80000002
+arg_out: 0 buffer u256[1] 0x7ffff_fffffffe
+arg_out: 1 buffer u256[1] 1
+
+[test]
+name: div trial digit lowered then raised
+kernel_name: div_u256
+arg_in:  2 buffer u256[1] 0xffffffff_ffffff80_00000000_00000000_00000000_00000000_001fffff_ffffffff
+arg_in:  3 buffer u256[1] 68
+arg_out: 0 buffer u256[1] 0x3c3c3c3_c3c3c3c1_e1e1e1e1_e1e1e1e1_e1e1e1e1_e1e1e1e1_e1e25a5a_5a5a5a5a
+arg_out: 1 buffer u256[1] 23
+
+[test]
+name: div trial digit overflows on equal top words
+kernel_name: div_u256
+arg_in:  2 buffer u256[1] 0x1_ffffffff_fffffffe_00000000_00000002_ffffffff_fffffffe
+arg_in:  3 buffer u256[1] 0x1_ffffffff_fffffffe_00000000_00000003
 arg_out: 0 buffer u256[1] 0xffffffff_ffffffff
-arg_out: 1 buffer u256[1] 0x7fffffff_ffffffff_ffffffff_ffffffff_00000000_00000001
+arg_out: 1 buffer u256[1] 0x1_ffffffff_fffffffe_00000000_00000001
+
+[test]
+name: div add-back
+kernel_name: div_u256
+arg_in:  2 buffer u256[1] 0x4_00000000_00000000_00000000_00000001
+arg_in:  3 buffer u256[1] 0x2_00000000_00000000_00000000_00000001
+arg_out: 0 buffer u256[1] 1
+arg_out: 1 buffer u256[1] 0x2_00000000_00000000_00000000_00000000
+
+[test]
+name: div add-back to digit zero
+kernel_name: div_u256
+arg_in:  2 buffer u256[1] 0x4_00000000_00000000_00000000_00000001
+arg_in:  3 buffer u256[1] 0x4_00000000_00000000_00000000_00000002
+arg_out: 0 buffer u256[1] 0
+arg_out: 1 buffer u256[1] 0x4_00000000_00000000_00000000_00000001
+
+[test]
+name: div add-back from largest digit
+kernel_name: div_u256
+arg_in:  2 buffer u256[1] 0x1_ffffffff_fffffffe_ffffffff_fffffffd_ffffffff_ffffffff
+arg_in:  3 buffer u256[1] 0x2_00000000_00000000_ffffffff_ffffffff
+arg_out: 0 buffer u256[1] 0xffffffff_fffffffe
+arg_out: 1 buffer u256[1] 0x2_00000000_00000000_ffffffff_fffffffd
 
 [test]
 name: sdiv every sign pairing
@@ -627,6 +707,22 @@ arg_out: 0 buffer u256[1] 0x487ed51_10b4611a_62633145_c06e0e68_94812704_4533e63a
 arg_out: 1 buffer u256[1] 0
 
 [test]
+name: div_word word digit raised
+kernel_name: div_word_u256
+arg_in:  2 buffer u256[1] 0x20000_00000001
+arg_in:  3 buffer u256[1] 0x200000
+arg_out: 0 buffer u256[1] 0x10000000
+arg_out: 1 buffer u256[1] 1
+
+[test]
+name: div_word word digit raised to exact
+kernel_name: div_word_u256
+arg_in:  2 buffer u256[1] 0xffbf802
+arg_in:  3 buffer u256[1] 1023
+arg_out: 0 buffer u256[1] 262142
+arg_out: 1 buffer u256[1] 0
+
+[test]
 name: div_wide quotient fits 256 bits
 kernel_name: div_wide_u256
 arg_in:  2 buffer u256[1] 0x243f6a88_85a308d3_13198a2e_03707344_a4093822_299f31d0_082efa98_ec4e6c89
@@ -683,6 +779,33 @@ arg_in:  3 buffer u256[1] 0xb7e15162_8aed2a6a_bf715880_9cf4f3c7_62e7160f_38b4da5
 arg_in:  4 buffer u256[1] 0
 arg_out: 0 buffer u256[2] 0 0
 arg_out: 1 buffer u256[1] 0
+
+[test]
+name: div_wide trial digit overflows on equal top words
+kernel_name: div_wide_u256
+arg_in:  2 buffer u256[1] 512
+arg_in:  3 buffer u256[1] 0x1ff_ffffffff_ffffffff_ffffffff_fffffffe
+arg_in:  4 buffer u256[1] 0x2_00000000_00000000_00000000_00000002
+arg_out: 0 buffer u256[2] 0xff_ffffffff_ffffffff_ffffffff_ffffffff 0
+arg_out: 1 buffer u256[1] 0x2_00000000_00000000_00000000_00000000
+
+[test]
+name: div_wide high half equals divisor
+kernel_name: div_wide_u256
+arg_in:  2 buffer u256[1] 49152
+arg_in:  3 buffer u256[1] 0xbfffffff_ffffffff_ffffffff_fffe8001
+arg_in:  4 buffer u256[1] 49152
+arg_out: 0 buffer u256[2] 0xffff_ffffffff_ffffffff_fffffffe 1
+arg_out: 1 buffer u256[1] 1
+
+[test]
+name: div_wide quotient above 256 bits
+kernel_name: div_wide_u256
+arg_in:  2 buffer u256[1] 10435
+arg_in:  3 buffer u256[1] 4
+arg_in:  4 buffer u256[1] 127
+arg_out: 0 buffer u256[2] 0x2a54a952_a54a952a_54a952a5_4a952a54_a952a54a_952a54a9_52a54a95_2a54a952 82
+arg_out: 1 buffer u256[1] 86
 
 ## Bits and comparison
 
@@ -1242,7 +1365,7 @@ arg_in:  1 buffer u256[1] 0x521e5ac_011cf832_fb8d9083_f41ef8d4_7ebb7657_3f3f4325
 arg_out: 0 buffer u256[1] 0x243f6a88_85a308d3_13198a2e_03707343
 
 [test]
-name: isqrt all ones
+name: isqrt all ones takes the first step to 2^128
 kernel_name: isqrt_u256
 arg_in:  1 buffer u256[1] 0xffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff
 arg_out: 0 buffer u256[1] 0xffffffff_ffffffff_ffffffff_ffffffff
@@ -1252,6 +1375,122 @@ name: isqrt odd number of bits
 kernel_name: isqrt_u256
 arg_in:  1 buffer u256[1] 0x40000000_00000000_00000000_00000000_00000000_00000000_00000000_00000000
 arg_out: 0 buffer u256[1] 0x80000000_00000000_00000000_00000000
+
+[test]
+name: addmod carry needs division
+kernel_name: addmod_u256
+arg_in:  1 buffer u256[1] 0x18000000_3fffffff
+arg_in:  2 buffer u256[1] 0xffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff_fe000000_0000007f
+arg_in:  3 buffer u256[1] 0x1_fffffffe
+arg_out: 0 buffer u256[1] 0x1_5600007e
+
+[test]
+name: addmod carry cancelled by m
+kernel_name: addmod_u256
+arg_in:  1 buffer u256[1] 0xffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff_fffffffe
+arg_in:  2 buffer u256[1] 510
+arg_in:  3 buffer u256[1] 0xfffffff8_00000000_00000000_00000000_00000000_00000000_00000000_00008001
+arg_out: 0 buffer u256[1] 0x7_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffff81fb
+
+[test]
+name: addmod sum at least 2m
+kernel_name: addmod_u256
+arg_in:  1 buffer u256[1] 0
+arg_in:  2 buffer u256[1] 1023
+arg_in:  3 buffer u256[1] 1
+arg_out: 0 buffer u256[1] 0
+
+[test]
+name: submod negative beyond m
+kernel_name: submod_u256
+arg_in:  1 buffer u256[1] 0
+arg_in:  2 buffer u256[1] 0x80000000_00000000
+arg_in:  3 buffer u256[1] 62
+arg_out: 0 buffer u256[1] 54
+
+[test]
+name: gcd ends negative
+kernel_name: gcd_u256
+arg_in:  1 buffer u256[1] 0xfffffffe_00000000_80000001
+arg_in:  2 buffer u256[1] 0xffffffff_fffffffc_80000002_00000002
+arg_out: 0 buffer u256[1] 0xfffffffe_00000000_80000001
+
+[test]
+name: gcd common twos and first even
+kernel_name: gcd_u256
+arg_in:  1 buffer u256[1] 0xffffff_ffffffff_f0000000_00000000
+arg_in:  2 buffer u256[1] 0x10000_000fffff_ffffffff_fec00000_00000000
+arg_out: 0 buffer u256[1] 0xfffff_ffc00000_00000000
+
+[test]
+name: invmod inverse needs two additions
+kernel_name: invmod_u256
+arg_in:  1 buffer u256[1] 0x1fff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff
+arg_in:  2 buffer u256[1] 0xffffffff_ffffffff_ffffffff_ffffffff
+arg_out: 0 buffer u256[1] 0x80_00002000_00100000_04000001
+
+[test]
+name: invmod inverse below minus 2^256
+kernel_name: invmod_u256
+arg_in:  1 buffer u256[1] 0xffff0000_0007ffff_fff7ffff_ffc00000_00000000_09ffffff_f0000000_bfffffff
+arg_in:  2 buffer u256[1] 0x10000_00010000
+arg_out: 0 buffer u256[1] 0x400c_cf4effff
+
+[test]
+name: invmod inverse needs no addition
+kernel_name: invmod_u256
+arg_in:  1 buffer u256[1] 1
+arg_in:  2 buffer u256[1] 0x8000000_00000000_00000000_00000001
+arg_out: 0 buffer u256[1] 1
+
+[test]
+name: invmod no inverse with low limb of gcd one
+kernel_name: invmod_u256
+arg_in:  1 buffer u256[1] 0x1000000_00000050_00000000_0003ffff_ffffffff_bfffffff_fffff000
+arg_in:  2 buffer u256[1] 0x40000_00000001
+arg_out: 0 buffer u256[1] 0
+
+[test]
+name: invmod even modulus inverse
+kernel_name: invmod_u256
+arg_in:  1 buffer u256[1] 0x3ffffff_ffffffff_ffffffff_ffffffff
+arg_in:  2 buffer u256[1] 0x3_ffffffff_ffffe000_00000000
+arg_out: 0 buffer u256[1] 0x1_08210821_0840ffff_ffffffff
+
+[test]
+name: invmod even modulus inverse of one
+kernel_name: invmod_u256
+arg_in:  1 buffer u256[1] 1
+arg_in:  2 buffer u256[1] 0x400000_00000000_00000000_00000000
+arg_out: 0 buffer u256[1] 1
+
+[test]
+name: invmod even modulus no inverse
+kernel_name: invmod_u256
+arg_in:  1 buffer u256[1] 0x69773_9ece27ed
+arg_in:  2 buffer u256[1] 0x3ffff_fc000000
+arg_out: 0 buffer u256[1] 0
+
+[test]
+name: isqrt root estimate one too large
+kernel_name: isqrt_u256
+arg_in:  1 buffer u256[1] 0xffffffff_ffffffff_ffffffff_fffffffe_00000000_00000000_00000000_00000000
+arg_out: 0 buffer u256[1] 0xffffffff_ffffffff_ffffffff_fffffffe
+
+[test]
+name: submod negative multiple of m
+kernel_name: submod_u256
+arg_in:  1 buffer u256[1] 5
+arg_in:  2 buffer u256[1] 0x1_80000000_00000000_00000000_00000008
+arg_in:  3 buffer u256[1] 0x80000000_00000000_00000000_00000001
+arg_out: 0 buffer u256[1] 0
+
+[test]
+name: gcd long run of even steps
+kernel_name: gcd_u256
+arg_in:  1 buffer u256[1] 0xffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff
+arg_in:  2 buffer u256[1] 0x80000000_00000000_00000000_00000000_00000000_00000000_00000000_00000000
+arg_out: 0 buffer u256[1] 1
 
 ## Montgomery arithmetic, with R = 2^256 and an odd modulus
 
@@ -1446,6 +1685,38 @@ arg_in:  1 buffer u256[1] 5
 arg_in:  2 buffer u256[1] 7
 arg_in:  3 buffer u256[1] 1
 arg_out: 0 buffer u256[5] 0 0 0 0 0  # a R, a / R, a b, a^2, a^b
+
+[test]
+name: montmul final subtraction after carry
+kernel_name: montmul_u256
+arg_in:  1 buffer u256[1] 0xefffffff_ffffffff_ffffffff_ffffffff_ffffe000_00000000_00000000_00000000
+arg_in:  2 buffer u256[1] 0x1ffff_ffffffff_ffffffff_ffffffff_ff800000_00000000_00000000
+arg_in:  3 buffer u256[1] 0xffffffff_ffffffff_ffffffff_ffffffff_ffffe000_00000000_00000000_00000001
+arg_out: 0 buffer u256[1] 0x1dfef_ffffffff_ffffffff_ffffffff_ff87ffff_c0020000_00000000
+
+[test]
+name: montmul final subtraction without carry
+kernel_name: montmul_u256
+arg_in:  1 buffer u256[1] 0x3ffffff_ffffe000_00000000_0007ffff_ffffffff
+arg_in:  2 buffer u256[1] 0x3f80000_00000000_00000000_0007ffff_ffffffff
+arg_in:  3 buffer u256[1] 0x4000000_00000000_00000000_0007ffff_ffffffff
+arg_out: 0 buffer u256[1] 1
+
+[test]
+name: montmul final subtraction leaves zero
+kernel_name: montmul_u256
+arg_in:  1 buffer u256[1] 0x3_00000000_00000000
+arg_in:  2 buffer u256[1] 0x55555555_55555555_55555555_55555555_55555555_55555555_55555555_55555555
+arg_in:  3 buffer u256[1] 0xffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff
+arg_out: 0 buffer u256[1] 0
+
+[test]
+name: montmul final subtraction just not needed
+kernel_name: montmul_u256
+arg_in:  1 buffer u256[1] 0xffff_fffffffd_c0000000_010007fb
+arg_in:  2 buffer u256[1] 0x40000000
+arg_in:  3 buffer u256[1] 0xffff_ffffffff_c0000000_000007ff
+arg_out: 0 buffer u256[1] 0xffff_ffffffff_c0000000_000007fe
 
 ## Bytes, one past an aligned address
 

@@ -65,8 +65,7 @@ fn emulate_preprocessed(text: &str) -> Result<(String, usize), EmulationError> {
     let tokens = Tokens::new(text);
     let rewritten = || {
         let outline = functions::outline(&tokens)?;
-        let bodies = outline.functions.iter().map(|function| translate::body(&tokens, function));
-        let mut bodies = Vec::from_iter(bodies);
+        let mut bodies = translate::bodies(&tokens, &outline.functions);
         let refusals = bodies.iter_mut().flat_map(|body| body.refusals.drain(..));
         if let Some(first) = refusals.chain(outline.stray_asm()).min_by_key(|refusal| refusal.token) {
             return Err(first);
@@ -81,7 +80,8 @@ fn warnings_in_preprocessed(text: &str) -> Vec<Warning> {
     let tokens = Tokens::new(text);
     // Unbalanced brackets are for the compiler to report.
     let functions = functions::outline(&tokens).map(|outline| outline.functions).unwrap_or_default();
-    let remarks = functions.iter().flat_map(|function| lints::of_body(&translate::body(&tokens, function)));
+    let bodies = translate::bodies(&tokens, &functions);
+    let remarks = bodies.iter().flat_map(lints::of_body);
     // A macro repeats its statements on one line.
     let mut seen = HashSet::new();
     remarks.map(|remark| Warning(tokens.located(&remark))).filter(|warning| seen.insert(warning.clone())).collect()

@@ -112,7 +112,14 @@ fn pinned(mut range: Range<usize>, pointer: &str, edits: &Edits, declarations: &
             break;
         }
     }
-    let (whole, members) = (edits.text(range.clone()), String::from_iter(members.into_iter().rev()));
+    let ends_in_arrow = range.len() > 3 && [3, 2].map(|back| tokens.get(range.end - back)) == ["-", ">"];
+    let whole = if ends_in_arrow && tokens.get(range.start) != "*" {
+        members.extend([tokens.get(range.end - 1), "."]);
+        format!("*({})", edits.text(range.start..range.end - 3))
+    } else {
+        edits.text(range.clone())
+    };
+    let members = String::from_iter(members.into_iter().rev());
     let is_fixed = |token| match tokens.get(token) {
         "." | "[" | "]" => true,
         _ if tokens.is_name(token) => token == range.start || tokens.get(token - 1) == ".",

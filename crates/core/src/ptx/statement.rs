@@ -6,6 +6,8 @@ use super::Remark;
 use super::tokens::{Tokens, string_value};
 use crate::text::quoted;
 
+const MAX_OPERANDS: usize = 1024;
+
 pub fn is_asm(word: &str) -> bool {
     matches!(word, "asm" | "__asm" | "__asm__")
 }
@@ -73,6 +75,9 @@ impl<'a> Statement<'a> {
         for (section, are_outputs) in sections[1..].iter().zip([true, false]).filter(|(section, _)| !section.is_empty())
         {
             for range in split(tokens, section.clone(), ",") {
+                if statement.operands.len() == MAX_OPERANDS {
+                    return Err(Remark::new(range.start, format!("`asm` has more than {MAX_OPERANDS} operands")));
+                }
                 let operand = statement.operand(tokens, range, are_outputs)?;
                 statement.operands.push(operand);
             }

@@ -130,6 +130,7 @@ fn bad_statements_are_refused_by_name() {
         (r#"asm(TEXT);"#, "not `TEXT`"),
         (r#"asm goto("" :::: out);"#, "`asm goto`"),
         (r#"} asm(".global .u32 x;"); void g() {"#, "outside a function"),
+        (&format!(r#"asm("" :: {}"r"(a));"#, r#""r"(a),"#.repeat(1024)), "more than 1024 operands"),
         ("a = r[0);", "`)` has no partner"),
         (&"(".repeat(300), "more than 256 deep"),
     ] {

@@ -13,6 +13,9 @@ use super::tokens::Tokens;
 use super::types::Type;
 use crate::text::quoted;
 
+/// In a whole program. A driver would take many minutes to compile so many.
+const MAX_INSTRUCTIONS: usize = 200_000;
+
 pub struct Translated<'a> {
     pub statement: Statement<'a>,
     pub code: String,
@@ -45,10 +48,17 @@ pub struct Body<'a> {
     pub registers: Registers,
 }
 
-pub fn body<'a>(tokens: &Tokens<'a>, function: &Function) -> Body<'a> {
+/// One for each function, in order.
+pub fn bodies<'a>(tokens: &Tokens<'a>, functions: &[Function]) -> Vec<Body<'a>> {
+    let mut instructions = 0;
+    functions.iter().map(|function| body(tokens, function, &mut instructions)).collect()
+}
+
+fn body<'a>(tokens: &Tokens<'a>, function: &Function, instructions: &mut usize) -> Body<'a> {
     let mut body = Body::default();
     for keyword in function.body.clone().filter(|&index| is_asm(tokens.get(index))) {
-        match Statement::parse(tokens, keyword).and_then(|parsed| statement(parsed, &mut body.registers)) {
+        match Statement::parse(tokens, keyword).and_then(|parsed| statement(parsed, &mut body.registers, instructions))
+        {
             Ok(translated) => body.statements.push(translated),
             Err(refusal) => body.refusals.push(refusal),
         }
@@ -59,7 +69,11 @@ pub fn body<'a>(tokens: &Tokens<'a>, function: &Function) -> Body<'a> {
     body
 }
 
-fn statement<'a>(statement: Statement<'a>, registers: &mut Registers) -> Result<Translated<'a>, Remark> {
+fn statement<'a>(
+    statement: Statement<'a>,
+    registers: &mut Registers,
+    instructions: &mut usize,
+) -> Result<Translated<'a>, Remark> {
     let (mut code, mut effects) = (String::new(), Vec::new());
     for (offset, item) in template::items(&statement.template) {
         let token = statement.token_at(offset);
@@ -69,7 +83,11 @@ fn statement<'a>(statement: Statement<'a>, registers: &mut Registers) -> Result<
             Item::Registers { type_name, names } => {
                 names.iter().try_for_each(|name| registers.declare(type_name, name))
             }
+            Item::Instruction(_) if *instructions == MAX_INSTRUCTIONS => {
+                Err(format!("the program has more than {MAX_INSTRUCTIONS} PTX instructions"))
+            }
             Item::Instruction(parsed) => {
+                *instructions += 1;
                 let mut arguments = Arguments { operands: &statement.operands, registers, effects: Effects::default() };
                 code += &instruction(&parsed, &mut arguments)?;
                 effects.push(arguments.effects);

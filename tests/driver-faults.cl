@@ -67,7 +67,8 @@ global_size: 2 0 0
 arg_in:  1 buffer uint[2] 15 16
 arg_out: 0 buffer uint[2] 0x8000 0x10000
 
-# Only the first lane was right: intel/compute-runtime#790.
+# Only the first lane was right: intel/compute-runtime#790. Oclgrind 21.10 cannot run this kernel at
+# all, since it lacks llvm.fshl.
 [test]
 name: vector limbs shifted in place
 kernel_name: limbs_doubled_in_place
@@ -105,6 +106,15 @@ arg_in:  1 buffer long[1] 1
 arg_in:  2 buffer long[1] 1
 arg_in:  3 buffer long[1] 9223372036854775807
 arg_out: 0 buffer long[1] 9223372036854775807
+
+# libclc's software fma of 2018 gives 1.5, and so does Mesa 22's rusticl on llvmpipe.
+[test]
+name: fma near a tie with a larger addend of opposite sign
+kernel_name: fma_float
+arg_in:  1 buffer float[1] 0x1.002002p+0
+arg_in:  2 buffer float[1] -0x1.ffc004p-25
+arg_in:  3 buffer float[1] 1.5
+arg_out: 0 buffer float[1] 0x1.7ffffep+0
 !*/
 
 kernel void mod_char(global char *r, global const char *a, global const char *b) {
@@ -164,4 +174,10 @@ kernel void mad_sat_long(global long *r, global const long *a, global const long
                          global const long *c) {
     size_t i = get_global_id(0);
     r[i] = mad_sat(a[i], b[i], c[i]);
+}
+
+kernel void fma_float(global float *r, global const float *a, global const float *b,
+                      global const float *c) {
+    size_t i = get_global_id(0);
+    r[i] = fma(a[i], b[i], c[i]);
 }

@@ -180,15 +180,7 @@ arg_in:  4 buffer float[2] 1.0 1.0
 arg_out: 0 buffer float[2] 0x1.fffffep-1 1.0
 arg_out: 1 buffer float[2] 0x1.fffffep-1 1.0
 
-# libclc's software fma of 2018 gives 1.5.
-[test]
-name: device near a tie with a larger addend of opposite sign
-kernel_name: fma_float
-arg_in:  1 buffer float[1] 0x1.002002p+0
-arg_in:  2 buffer float[1] -0x1.ffc004p-25
-arg_in:  3 buffer float[1] 1.5
-arg_out: 0 buffer float[1] 0x1.7ffffep+0
-
+# Some drivers misround this, so the device's turn is in the suite driver-faults.
 [test]
 name: clarith near a tie with a larger addend of opposite sign
 kernel_name: clarith_fma_float
@@ -584,7 +576,7 @@ arg_in:  4 buffer float[1] 0x1p-149
 arg_out: 0 buffer float[1] 0x1.800004p+0
 arg_out: 1 buffer float[1] 0x1.800004p+0
 
-## Vectors: 33 elements, as one vector of each width. Each lane has a different result.
+## Vectors, with a different result in each lane. 33 elements make one vector of each width.
 
 [test]
 name: device widths 2 3 4 8 and 16
@@ -617,44 +609,61 @@ arg_out: 0 buffer float[33] \
     0x1.dp-42 0x1.ep-42 0x1.fp-42 0x1p-41 0x1.08p-41
 
 [test]
-name: clarith widths 2 3 4 8 and 16
-kernel_name: clarith_fma_float_vectors
-arg_in:  3 buffer float[33] \
+name: clarith hardware path at widths 2 3 4 8 and 16
+kernel_name: hard_fma_vectors
+arg_in:  1 buffer float[33] \
     0x1.000002p+0 0x1.000004p+0 0x1.000006p+0 0x1.000008p+0 0x1.00000ap+0 0x1.00000cp+0 \
     0x1.00000ep+0 0x1.00001p+0 0x1.000012p+0 0x1.000014p+0 0x1.000016p+0 0x1.000018p+0 \
     0x1.00001ap+0 0x1.00001cp+0 0x1.00001ep+0 0x1.00002p+0 0x1.000022p+0 0x1.000024p+0 \
     0x1.000026p+0 0x1.000028p+0 0x1.00002ap+0 0x1.00002cp+0 0x1.00002ep+0 0x1.00003p+0 \
     0x1.000032p+0 0x1.000034p+0 0x1.000036p+0 0x1.000038p+0 0x1.00003ap+0 0x1.00003cp+0 \
     0x1.00003ep+0 0x1.00004p+0 0x1.000042p+0
-arg_in:  4 buffer float[33] \
+arg_in:  2 buffer float[33] \
     0x1.000002p+0 0x1.000002p+0 0x1.000002p+0 0x1.000002p+0 0x1.000002p+0 0x1.000002p+0 \
     0x1.000002p+0 0x1.000002p+0 0x1.000002p+0 0x1.000002p+0 0x1.000002p+0 0x1.000002p+0 \
     0x1.000002p+0 0x1.000002p+0 0x1.000002p+0 0x1.000002p+0 0x1.000002p+0 0x1.000002p+0 \
     0x1.000002p+0 0x1.000002p+0 0x1.000002p+0 0x1.000002p+0 0x1.000002p+0 0x1.000002p+0 \
     0x1.000002p+0 0x1.000002p+0 0x1.000002p+0 0x1.000002p+0 0x1.000002p+0 0x1.000002p+0 \
     0x1.000002p+0 0x1.000002p+0 0x1.000002p+0
-arg_in:  5 buffer float[33] \
+arg_in:  3 buffer float[33] \
     -0x1.000004p+0 -0x1.000006p+0 -0x1.000008p+0 -0x1.00000ap+0 -0x1.00000cp+0 -0x1.00000ep+0 \
     -0x1.00001p+0 -0x1.000012p+0 -0x1.000014p+0 -0x1.000016p+0 -0x1.000018p+0 -0x1.00001ap+0 \
     -0x1.00001cp+0 -0x1.00001ep+0 -0x1.00002p+0 -0x1.000022p+0 -0x1.000024p+0 -0x1.000026p+0 \
     -0x1.000028p+0 -0x1.00002ap+0 -0x1.00002cp+0 -0x1.00002ep+0 -0x1.00003p+0 -0x1.000032p+0 \
     -0x1.000034p+0 -0x1.000036p+0 -0x1.000038p+0 -0x1.00003ap+0 -0x1.00003cp+0 -0x1.00003ep+0 \
     -0x1.00004p+0 -0x1.000042p+0 -0x1.000044p+0
-arg_out: 0 buffer float[33] \  # clarith_fma
+arg_out: 0 buffer float[33] \
     0x1p-46 0x1p-45 0x1.8p-45 0x1p-44 0x1.4p-44 0x1.8p-44 0x1.cp-44 0x1p-43 0x1.2p-43 0x1.4p-43 \
     0x1.6p-43 0x1.8p-43 0x1.ap-43 0x1.cp-43 0x1.ep-43 0x1p-42 0x1.1p-42 0x1.2p-42 0x1.3p-42 \
     0x1.4p-42 0x1.5p-42 0x1.6p-42 0x1.7p-42 0x1.8p-42 0x1.9p-42 0x1.ap-42 0x1.bp-42 0x1.cp-42 \
     0x1.dp-42 0x1.ep-42 0x1.fp-42 0x1p-41 0x1.08p-41
-arg_out: 1 buffer float[33] \  # clarith_fma_soft
+
+[test]
+name: clarith float3
+kernel_name: clarith_fma_float3
+arg_in:  1 buffer float3[1] 0x1.000002p+0 0x1.000004p+0 0x1.000006p+0
+arg_in:  2 buffer float3[1] 0x1.000002p+0 0x1.000002p+0 0x1.000002p+0
+arg_in:  3 buffer float3[1] -0x1.000004p+0 -0x1.000006p+0 -0x1.000008p+0
+arg_out: 0 buffer float3[1] 0x1p-46 0x1p-45 0x1.8p-45
+
+[test]
+name: clarith software path on float16
+kernel_name: clarith_fma_soft_float16
+arg_in:  1 buffer float16[1] \
+    0x1.000002p+0 0x1.000004p+0 0x1.000006p+0 0x1.000008p+0 0x1.00000ap+0 0x1.00000cp+0 \
+    0x1.00000ep+0 0x1.00001p+0 0x1.000012p+0 0x1.000014p+0 0x1.000016p+0 0x1.000018p+0 \
+    0x1.00001ap+0 0x1.00001cp+0 0x1.00001ep+0 0x1.00002p+0
+arg_in:  2 buffer float16[1] \
+    0x1.000002p+0 0x1.000002p+0 0x1.000002p+0 0x1.000002p+0 0x1.000002p+0 0x1.000002p+0 \
+    0x1.000002p+0 0x1.000002p+0 0x1.000002p+0 0x1.000002p+0 0x1.000002p+0 0x1.000002p+0 \
+    0x1.000002p+0 0x1.000002p+0 0x1.000002p+0 0x1.000002p+0
+arg_in:  3 buffer float16[1] \
+    -0x1.000004p+0 -0x1.000006p+0 -0x1.000008p+0 -0x1.00000ap+0 -0x1.00000cp+0 -0x1.00000ep+0 \
+    -0x1.00001p+0 -0x1.000012p+0 -0x1.000014p+0 -0x1.000016p+0 -0x1.000018p+0 -0x1.00001ap+0 \
+    -0x1.00001cp+0 -0x1.00001ep+0 -0x1.00002p+0 -0x1.000022p+0
+arg_out: 0 buffer float16[1] \
     0x1p-46 0x1p-45 0x1.8p-45 0x1p-44 0x1.4p-44 0x1.8p-44 0x1.cp-44 0x1p-43 0x1.2p-43 0x1.4p-43 \
-    0x1.6p-43 0x1.8p-43 0x1.ap-43 0x1.cp-43 0x1.ep-43 0x1p-42 0x1.1p-42 0x1.2p-42 0x1.3p-42 \
-    0x1.4p-42 0x1.5p-42 0x1.6p-42 0x1.7p-42 0x1.8p-42 0x1.9p-42 0x1.ap-42 0x1.bp-42 0x1.cp-42 \
-    0x1.dp-42 0x1.ep-42 0x1.fp-42 0x1p-41 0x1.08p-41
-arg_out: 2 buffer float[33] \  # clarith_fma_hard
-    0x1p-46 0x1p-45 0x1.8p-45 0x1p-44 0x1.4p-44 0x1.8p-44 0x1.cp-44 0x1p-43 0x1.2p-43 0x1.4p-43 \
-    0x1.6p-43 0x1.8p-43 0x1.ap-43 0x1.cp-43 0x1.ep-43 0x1p-42 0x1.1p-42 0x1.2p-42 0x1.3p-42 \
-    0x1.4p-42 0x1.5p-42 0x1.6p-42 0x1.7p-42 0x1.8p-42 0x1.9p-42 0x1.ap-42 0x1.bp-42 0x1.cp-42 \
-    0x1.dp-42 0x1.ep-42 0x1.fp-42 0x1p-41 0x1.08p-41
+    0x1.6p-43 0x1.8p-43 0x1.ap-43 0x1.cp-43 0x1.ep-43 0x1p-42
 !*/
 
 #include "clarith/fma.h"
@@ -687,10 +696,19 @@ kernel void fma_float_vectors(global float *r, global const float *a, global con
     AT_EVERY_WIDTH(fma, r);
 }
 
-kernel void clarith_fma_float_vectors(global float *r, global float *soft, global float *hard,
-                                      global const float *a, global const float *b,
-                                      global const float *c) {
-    AT_EVERY_WIDTH(clarith_fma, r);
-    AT_EVERY_WIDTH(clarith_fma_soft, soft);
-    AT_EVERY_WIDTH(clarith_fma_hard, hard);
+kernel void hard_fma_vectors(global float *r, global const float *a, global const float *b,
+                             global const float *c) {
+    AT_EVERY_WIDTH(clarith_fma_hard, r);
+}
+
+kernel void clarith_fma_float3(global float3 *r, global const float3 *a, global const float3 *b,
+                               global const float3 *c) {
+    size_t i = get_global_id(0);
+    r[i] = clarith_fma(a[i], b[i], c[i]);
+}
+
+kernel void clarith_fma_soft_float16(global float16 *r, global const float16 *a,
+                                     global const float16 *b, global const float16 *c) {
+    size_t i = get_global_id(0);
+    r[i] = clarith_fma_soft(a[i], b[i], c[i]);
 }

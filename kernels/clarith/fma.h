@@ -110,7 +110,7 @@ CLARITH_IMPL_FUNCTION uint clarith_impl_fma_bits(uint a, uint b, uint c) {
             return 0;
         }
         sign ^= total < 0 ? CLARITH_IMPL_SIGN : 0;
-        sum.significand = (ulong)(total < 0 ? -total : total);
+        sum.significand = abs(total);
     }
     return sign | clarith_impl_round_float(sum);
 }

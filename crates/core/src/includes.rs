@@ -43,6 +43,13 @@ pub fn folders_in(options: &str) -> Vec<PathBuf> {
     folders
 }
 
+/// Build options without their `-I` ones.
+pub fn without_folders(options: &str) -> String {
+    static FOLDER: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"(^|\s)-I\s*("[^"]*"|\S+)"#).expect("a valid pattern"));
+    FOLDER.replace_all(options, "").trim().into()
+}
+
 /// `-I` options for some folders. Drivers split options at every space, quoted or not, so an
 /// awkward folder is reached through a temporary link, which lasts as long as this value.
 #[derive(Debug, Default)]
@@ -77,6 +84,8 @@ pub(crate) struct Fingerprint {
     pub hash: Option<blake3::Hash>,
     /// False if a macro names one of them.
     pub complete: bool,
+    /// One of them is clarith's, and is not on disk.
+    needs_library: bool,
 }
 
 pub(crate) fn fingerprint(source: &str, options: &str) -> Fingerprint {
@@ -84,7 +93,7 @@ pub(crate) fn fingerprint(source: &str, options: &str) -> Fingerprint {
     folders.push(".".into());
     let mut hasher = blake3::Hasher::new();
     let mut complete = !options.contains("-include") && !options.contains("-isystem");
-    let mut seen = HashSet::new();
+    let (mut seen, mut needs_library) = (HashSet::new(), false);
     let mut pending = vec![(source.to_owned(), PathBuf::from("."))];
     while let Some((text, own_folder)) = pending.pop() {
         complete &= !text.contains("__has_include");
@@ -93,6 +102,8 @@ pub(crate) fn fingerprint(source: &str, options: &str) -> Fingerprint {
                 complete = false;
                 continue;
             };
+            let is_on_disk = || std::iter::once(&own_folder).chain(&folders).any(|it| it.join(name).is_file());
+            needs_library |= kernels::file(name).is_some() && !is_on_disk();
             // Drivers search in different orders, so every candidate counts, present or not.
             for folder in std::iter::once(&own_folder).chain(&folders) {
                 let path = fs::canonicalize(folder.join(name)).ok().filter(|path| path.is_file());
@@ -108,12 +119,18 @@ pub(crate) fn fingerprint(source: &str, options: &str) -> Fingerprint {
         }
     }
     let hash = (hasher.count() > 0).then(|| hasher.finalize());
-    Fingerprint { hash, complete }
+    Fingerprint { hash, complete, needs_library }
 }
 
 /// `source` with clarith's own headers written out in place. Messages still name the right lines.
 pub fn inline_library(source: &str, name: &str) -> String {
     inline(source, name, None)
+}
+
+/// A user's `source` with its includes inlined, if it or one of them includes the built-in library.
+/// A copy of the library on the include path comes first, and is left to the compiler.
+pub fn with_library(source: &str, name: &str, options: &str) -> Option<String> {
+    fingerprint(source, options).needs_library.then(|| inline_all(source, name, &folders_in(options)))
 }
 
 /// Like [`inline_library`], for text to be read or exported: no line markers, and since its
@@ -158,7 +175,13 @@ impl Inliner<'_> {
         if self.marks_lines {
             self.output.push_str(&line_marker(1, name));
         }
-        for (index, line) in text.split_inclusive('\n').enumerate() {
+        // The text may join several files, each behind a marker of its own.
+        let (mut name, mut next_line) = (name, 1);
+        for line in text.split_inclusive('\n') {
+            (name, next_line) = match line.trim_end().strip_prefix("#line 1 \"") {
+                Some(file) => (file.trim_end_matches('"'), 1),
+                None => (name, next_line + 1),
+            };
             let wanted = names(line).next().filter(|_| (self.output.len() as u64) < MAX_FILE_BYTES);
             let Some((wanted, (header, contents))) = wanted.and_then(|it| Some((it, self.find(it, within)?))) else {
                 self.output.push_str(line);
@@ -179,7 +202,7 @@ impl Inliner<'_> {
             self.write(&PRAGMA_ONCE.replace(&contents, ""), &shown, Some(&header));
             self.open.pop();
             if self.marks_lines {
-                self.output.push_str(&line_marker(index + 2, name));
+                self.output.push_str(&line_marker(next_line, name));
             }
             if self.marks_lines && !matches!(within, Some(Header::Library(_))) {
                 // The user's include may sit under an `#if`, so a later one starts afresh.
@@ -204,13 +227,15 @@ impl Inliner<'_> {
                 _ => library_path.push(part),
             }
         }
-        if let Some(text) = kernels::file(&library_path.to_string_lossy()) {
-            return Some((Header::Library(library_path), text.into()));
-        }
-        beside.iter().chain(self.folders?).find_map(|folder| {
-            let path = fs::canonicalize(folder.join(name)).ok()?;
-            let text = files::read_text(&path).ok()?;
-            Some((Header::Disk(path), text))
+        let is_in_library = matches!(within, Some(Header::Library(_)));
+        let on_disk =
+            beside.iter().chain(self.folders.into_iter().flatten()).filter(|_| !is_in_library).find_map(|folder| {
+                let path = fs::canonicalize(folder.join(name)).ok()?;
+                let text = files::read_text(&path).ok()?;
+                Some((Header::Disk(path), text))
+            });
+        on_disk.or_else(|| {
+            Some((Header::Library(library_path.clone()), kernels::file(&library_path.to_string_lossy())?.into()))
         })
     }
 }

@@ -44,7 +44,7 @@ impl Node {
         nodes
     }
 
-    pub(crate) fn evaluate(&self, operands: &Operands, in_vector: bool) -> Result<Answer, Undefined> {
+    pub fn evaluate(&self, operands: &Operands, in_vector: bool) -> Result<Answer, Undefined> {
         let value = match &self.term {
             Term::Constant(value) => *value,
             Term::Operand(slot, ty) => Value::of(*ty, operands[*slot]),

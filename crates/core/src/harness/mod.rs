@@ -71,7 +71,10 @@ impl Harness {
     /// The probes must share their prelude and build options.
     pub fn new(probes: Vec<Probe>, settings: &BuildSettings, device: &Device) -> Result<Self, EmulationError> {
         let first = &probes[0];
-        let mut source = includes::inline_library(&first.subject.prelude, "harness");
+        let mut source = match first.subject.author {
+            Author::User => first.subject.prelude.clone(),
+            _ => includes::inline_library(&first.subject.prelude, "harness"),
+        };
         source += &includes::line_marker(1, "harness");
         source += &source::switching_kernel(&probes);
         // The device's own operators hold no PTX to emulate.

@@ -46,7 +46,7 @@ impl Probe {
         if self.subject.form == Form::Lanes { LANES } else { self.variant.width }
     }
 
-    pub(super) fn first_slot(&self) -> Slot {
+    pub fn first_slot(&self) -> Slot {
         self.first_slot
     }
 

@@ -137,7 +137,7 @@ impl Probe {
             _ => lines.extend(self.looped_call(marks_lines)),
         }
         lines.extend(self.store());
-        lines.extend(subject.checks_carry().then(|| "clarith_carry[clarith_i] = carry;".into()));
+        lines.extend(subject.checks_carry().then(|| "clarith_carry[clarith_i] = carry != 0;".into()));
         lines.extend(variant.overwritten.map(|_| "#undef r".into()));
         let indented =
             |line: &String| format!("{}{}\n", if line.starts_with('#') { "" } else { "    " }, line.trim_end());

@@ -43,7 +43,7 @@ pub struct Subject {
     pub form: Form,
     /// The user's files, whose text is the prelude.
     pub files: Vec<PathBuf>,
-    /// The source that the call needs. Includes of the library are still to be inlined.
+    /// The source that the call needs. Only a user's has the library inlined already.
     pub prelude: String,
     pub options: String,
     pub call: String,
@@ -102,7 +102,7 @@ impl Subject {
         self.mentions("carry")
     }
 
-    pub(super) fn mentions(&self, name: &str) -> bool {
+    pub fn mentions(&self, name: &str) -> bool {
         let mut words = self.call.split(|next: char| !next.is_alphanumeric() && next != '_');
         words.any(|word| word == name)
     }

@@ -1,0 +1,128 @@
+//! Whether one component of an output is right.
+
+use std::str::FromStr;
+
+use clarith_core::float;
+use clarith_core::value::{Type, Value};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Compare {
+    #[default]
+    Strict,
+    /// As `cl-program-tester` does, flaws included.
+    Piglit,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Tolerance {
+    /// Whole numbers for an integer, units in the last place for a float.
+    Steps(u64),
+    /// For floats only.
+    Absolute(f64),
+}
+
+impl FromStr for Compare {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        match name.to_lowercase().as_str() {
+            "strict" => Ok(Self::Strict),
+            "piglit" => Ok(Self::Piglit),
+            _ => Err("the comparisons are strict and piglit".into()),
+        }
+    }
+}
+
+impl Compare {
+    pub fn matches(self, expected: Value, actual: Value, tolerance: Tolerance) -> bool {
+        match (self, tolerance) {
+            _ if expected == actual => true,
+            (_, Tolerance::Steps(steps)) if !expected.ty.is_float() => {
+                steps > 0 && *(expected.number() - actual.number()).magnitude() <= steps.into()
+            }
+            (Self::Strict, _) => strictly(expected.ty, expected.word(), actual.word(), tolerance),
+            (Self::Piglit, _) => as_piglit(expected.ty, expected.word(), actual.word(), tolerance),
+        }
+    }
+}
+
+/// Piglit's suite marks an unspecified result with a tolerance as wide as the significand.
+fn allows_anything(ty: Type, ulps: u64) -> bool {
+    ulps >> (float::fraction_bits(ty) + 1) > 0
+}
+
+fn strictly(ty: Type, expected: u64, actual: u64, tolerance: Tolerance) -> bool {
+    let (wanted, got) = (float::widen(ty, expected), float::widen(ty, actual));
+    match tolerance {
+        Tolerance::Steps(ulps) if allows_anything(ty, ulps) => true,
+        _ if !wanted.is_finite() || !got.is_finite() => wanted.is_nan() && got.is_nan(),
+        Tolerance::Absolute(bound) => (wanted - got).abs() <= bound,
+        // Different bits that are no steps apart are the two zeros.
+        Tolerance::Steps(ulps) => (1..=ulps).contains(&float::ulps_apart(ty, expected, actual)),
+    }
+}
+
+fn as_piglit(ty: Type, expected: u64, actual: u64, tolerance: Tolerance) -> bool {
+    let ulps = match tolerance {
+        Tolerance::Steps(ulps) => ulps,
+        // It takes the bound's bit pattern for a number of ulps.
+        Tolerance::Absolute(bound) => (bound as f32).to_bits().into(),
+    };
+    let (wanted, got) = (float::widen(ty, expected), float::widen(ty, actual));
+    // Halves are compared as floats. A NaN on either side of `>` lets anything pass.
+    let (ty, ulps, too_far) = match ty {
+        Type::Double => {
+            (ty, ulps, (got - wanted).abs() > ulps as f64 * (f64::from_bits(expected.wrapping_add(1)) - wanted).abs())
+        }
+        _ => {
+            let (wanted, got) = (wanted as f32, got as f32);
+            let ulps = (ulps as u32).wrapping_mul(if ty == Type::Half { 8192 } else { 1 });
+            let gap = (f32::from_bits(wanted.to_bits().wrapping_add(1)) - wanted).abs();
+            (Type::Float, ulps.into(), (got - wanted).abs() > ulps as f32 * gap)
+        }
+    };
+    (wanted.is_nan() && got.is_nan()) || allows_anything(ty, ulps) || !(got.is_nan() || too_far)
+}
+
+#[cfg(test)]
+mod tests {
+    use clarith_core::value::Bits;
+
+    use super::Tolerance::{Absolute, Steps};
+    use super::*;
+
+    #[test]
+    fn strict_mends_what_piglit_lets_pass() {
+        let below_one = |steps: u32| f32::from_bits(1_f32.to_bits() - steps);
+        // Expected, actual, tolerance, then the verdicts of strict and piglit.
+        let table = [
+            (f32::NAN, -f32::NAN, Steps(0), true, true),
+            (f32::NAN, 5.0, Steps(0), false, true),
+            (f32::INFINITY, f32::NEG_INFINITY, Steps(0), false, true),
+            (f32::MAX, 0.0, Steps(0), false, true),
+            (f32::MAX, f32::INFINITY, Steps(1), false, true),
+            (0.0, -0.0, Steps(4), false, true),
+            (1.0, below_one(1), Steps(1), true, true),
+            (1.0, below_one(2), Steps(1), false, true),
+            (1.0, below_one(3), Steps(1), false, false),
+            (1.0, f32::NAN, Steps(1), false, false),
+            (1.0, f32::NAN, Steps(1 << 24), true, true),
+            (1.0, 1.05, Absolute(0.1), true, true),
+            (1.0, 1e6, Absolute(1e-5), false, true),
+        ];
+        for (expected, actual, tolerance, strict, piglit) in table {
+            let [wanted, got] = [expected, actual].map(|it| Value::of(Type::Float, Bits::from(it.to_bits())));
+            let verdicts = [Compare::Strict, Compare::Piglit].map(|compare| compare.matches(wanted, got, tolerance));
+            assert_eq!(verdicts, [strict, piglit], "{actual} for {expected}, {tolerance:?}");
+        }
+    }
+
+    #[test]
+    fn an_integer_tolerance_does_not_wrap() {
+        let char = |number: i32| Value::wrapping(Type::Char, &number.into());
+        assert!(Compare::Strict.matches(char(0), char(-1), Steps(1)));
+        assert!(!Compare::Strict.matches(char(127), char(-128), Steps(1)));
+    }
+}

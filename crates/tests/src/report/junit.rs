@@ -1,0 +1,48 @@
+//! JUnit XML, for CI systems to display.
+
+use std::time::Duration;
+
+use clarith_core::text::{printable, printable_line};
+use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
+
+use super::{CaseResult, Outcome, Report, Status};
+
+/// XML can hold neither control characters nor these two.
+fn xml_text(text: &str) -> String {
+    printable(text).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
+}
+
+impl Report {
+    /// One test suite for each device, and the cases' ids for names.
+    pub fn to_junit(&self) -> String {
+        let mut junit = quick_junit::Report::new("clarith");
+        for device in &self.devices {
+            let mut suite = TestSuite::new(xml_text(&device.label));
+            suite.add_property(("driver", &*xml_text(&device.driver_version)));
+            suite.add_property(("seed", &*self.options.seed.to_string()));
+            suite.add_property(("partial", &*self.partial.to_string()));
+            suite.add_test_cases(self.cases.iter().filter(|case| case.device == device.label).map(test_case));
+            junit.add_test_suite(suite);
+        }
+        junit.to_string().expect("writing to memory") + "\n"
+    }
+}
+
+fn test_case(case: &CaseResult) -> TestCase {
+    let mut status = match (case.is_unexpected(), case.status) {
+        (true, Status::Crash | Status::Timeout | Status::Error) => TestCaseStatus::non_success(NonSuccessKind::Error),
+        (true, _) => TestCaseStatus::non_success(NonSuccessKind::Failure),
+        (false, Status::Skip) => TestCaseStatus::skipped(),
+        (false, _) => TestCaseStatus::success(),
+    };
+    let label = case.outcome.map_or(case.status.name(), Outcome::name);
+    let message = case.message.as_deref().and_then(|message| message.lines().next()).unwrap_or(label);
+    let details = xml_text(&case.explanation());
+    status.set_type(label).set_message(xml_text(message)).set_description(&*details);
+    let mut test = TestCase::new(xml_text(&printable_line(&case.id)), status);
+    test.set_classname(xml_text(&case.suite)).set_time(Duration::try_from_secs_f64(case.seconds).unwrap_or_default());
+    if case.outcome.is_some() && !case.is_unexpected() {
+        test.set_system_out(format!("{label}\n{details}"));
+    }
+    test
+}

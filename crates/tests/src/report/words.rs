@@ -1,0 +1,115 @@
+//! A failure in plain lines, for the console, JUnit, piglit's log and bug reports.
+
+use clarith_core::float;
+use clarith_core::text::{counted, grouped};
+use clarith_core::value::Value;
+
+use super::{CaseResult, Evidence, WrongBuffer};
+use crate::diagnosis::{Diagnosis, Pattern};
+
+const LOG_LINES: usize = 24;
+
+fn number(count: u64) -> String {
+    if count < 10_000 { count.to_string() } else { grouped(&count.to_string(), 3) }
+}
+
+impl CaseResult {
+    /// Everything that is known of it. The text is not yet safe for a terminal.
+    pub fn explanation(&self) -> String {
+        let evidence = &self.evidence;
+        let mut lines = Vec::from_iter(self.message.clone());
+        if evidence.strict_only {
+            lines.push("Only the strict rules fail this case: it passes with --compare piglit.".into());
+        }
+        lines.extend(evidence.value_lines());
+        lines.extend(evidence.buffers.iter().filter(|buffer| buffer.total > 1).flat_map(WrongBuffer::lines));
+        lines.extend(evidence.diagnosis.iter().flat_map(Diagnosis::lines));
+        for (title, log) in [("build log", &evidence.build_log), ("output", &evidence.output)] {
+            let log: Vec<_> = log.iter().flat_map(|log| log.trim_end().lines()).collect();
+            lines.extend((!log.is_empty()).then(|| format!("{title}:")));
+            lines.extend(log.iter().take(LOG_LINES).map(|line| format!("  {line}")));
+            lines.extend(
+                (log.len() > LOG_LINES)
+                    .then(|| format!("  ({} more in the JSON report)", counted(log.len() - LOG_LINES, "line"))),
+            );
+        }
+        lines.join("\n")
+    }
+}
+
+impl Evidence {
+    fn value_lines(&self) -> Vec<String> {
+        let mut rows: Vec<(&str, String)> = Vec::new();
+        rows.extend(
+            self.operation.as_ref().zip(self.ty).map(|(operation, ty)| ("operation", format!("{operation} on {ty}"))),
+        );
+        rows.extend(self.shape.clone().map(|shape| ("shape", shape)));
+        rows.extend(self.operands.iter().map(|operand| (operand.name.as_str(), operand.value.to_string())));
+        let with_carry = |value: Value, carry: Option<bool>| match carry {
+            Some(carry) => format!("{value}, carry {}", u8::from(carry)),
+            None => value.to_string(),
+        };
+        rows.extend(self.expected.map(|value| ("expected", with_carry(value, self.carry.map(|it| it.expected)))));
+        rows.extend(self.actual.map(|value| ("actual", with_carry(value, self.carry.map(|it| it.actual)))));
+        rows.extend(
+            self.expected
+                .zip(self.actual)
+                .and_then(|(expected, actual)| difference(expected, actual))
+                .map(|it| ("", it)),
+        );
+        let width = rows.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
+        rows.iter().map(|(name, value)| format!("{name:width$}  {value}")).collect()
+    }
+}
+
+/// Carets under a big number's wrong digits, or a float's distance.
+fn difference(expected: Value, actual: Value) -> Option<String> {
+    let (ty, words) = (expected.ty, [expected.word(), actual.word()]);
+    if ty.is_big() && expected != actual {
+        let (wanted, got) = (expected.to_string(), actual.to_string());
+        let marks: String =
+            wanted.chars().zip(got.chars()).map(|(wanted, got)| if wanted == got { ' ' } else { '^' }).collect();
+        return Some(marks.trim_end().into());
+    }
+    let is_finite = ty.is_float() && words.iter().all(|&bits| float::widen(ty, bits).is_finite());
+    is_finite.then(|| format!("{} apart", counted(float::ulps_apart(ty, words[0], words[1]), "ulp")))
+}
+
+impl WrongBuffer {
+    fn lines(&self) -> Vec<String> {
+        let wrong = self.elements.iter().filter(|element| element.wrong).take(4);
+        let rows = wrong.map(|element| match element.unwritten {
+            true => format!("  [{}] expected {}, never written", element.index, element.expected),
+            false => format!("  [{}] expected {}, got {}", element.index, element.expected, element.actual),
+        });
+        [format!("argument {}: {} of {} values are wrong", self.argument, self.wrong, self.total)]
+            .into_iter()
+            .chain(rows)
+            .collect()
+    }
+}
+
+impl Pattern {
+    /// Whether random testing would have found it.
+    pub fn rarity(&self) -> Option<String> {
+        self.uniform.map(|uniform| match uniform.hits {
+            0 => format!("uniform operands miss it: 0 in {} tried", number(uniform.tried)),
+            hits => format!("uniform operands hit it: {} in {} tried", number(hits), number(uniform.tried)),
+        })
+    }
+}
+
+impl Diagnosis {
+    fn lines(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        for pattern in &self.patterns {
+            let rarity = pattern.rarity().map_or_else(String::new, |rarity| format!("; {rarity}"));
+            lines.push(format!("{} ({} wrong{rarity})", pattern.name, number(pattern.count)));
+            lines.push(format!("  {}", pattern.explanation));
+            lines.push(format!("  {}", pattern.example));
+        }
+        lines.extend(self.reruns.iter().map(ToString::to_string));
+        lines.push(self.verdict.clone());
+        lines
+    }
+}

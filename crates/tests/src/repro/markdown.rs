@@ -1,0 +1,35 @@
+//! The text that goes with a reproducer into a bug tracker.
+
+use clarith_core::device::Device;
+use clarith_core::text::printable;
+
+use crate::report::CaseResult;
+
+/// A block that `text` cannot close.
+fn fenced(text: &str) -> String {
+    let longest_run = text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest_run.max(2) + 1);
+    format!("{fence}text\n{}\n{fence}\n", printable(text.trim_end()))
+}
+
+pub fn bug_report(case: &CaseResult, device: &Device, options: &str, file: &str) -> String {
+    let backend = case.backend.map_or_else(String::new, |backend| format!("back end  {backend}\n"));
+    let setting = format!(
+        "case      {}\ndevice    {}\nplatform  {} ({})\ndriver    {}\nlanguage  {}\n{backend}options   {}",
+        case.id,
+        device.name,
+        device.platform,
+        device.platform_version,
+        device.driver_version,
+        device.opencl_c_version,
+        if options.is_empty() { "none" } else { options },
+    );
+    format!(
+        "# {}: {}\n\n{}\n## What happens\n\n{}\n## To reproduce\n\n`{file}` needs no other file. Run it with either of:\n\n{}",
+        file.trim_end_matches(".cl"),
+        case.cause(),
+        fenced(&setting),
+        fenced(&case.explanation()),
+        fenced(&format!("clarith run {file}\ncl-program-tester {file}")),
+    )
+}

@@ -1,0 +1,195 @@
+//! Running jobs on devices, and the one stream of events that every front end shows.
+//!
+//! Each device has a queue of tasks, and a few [`Station`]s that take from it: a thread with a
+//! worker process. The calling thread puts what they send in order.
+
+mod launch;
+mod station;
+mod suites;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc;
+use std::thread;
+use std::time::Instant;
+
+use clarith_core::backend::{BuildSettings, CannotRunPtx};
+use clarith_core::device::Device;
+use clarith_core::worker::Pool;
+
+pub(crate) use launch::{Loadout, launch_of};
+pub(crate) use station::{Place, Station, Stopped, from_fault};
+pub(crate) use suites::{Compiled, compile};
+
+use crate::compare::Compare;
+use crate::expectations::Expectations;
+use crate::plan::{self, Job, Source};
+use crate::report::{CaseResult, FORMAT_VERSION, GivenUp, RecordedOptions, Report, Summary};
+use crate::sweep;
+
+/// Piglit asks for no OpenCL beyond 2.0.
+pub const NEWEST_API: u32 = 20;
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub build: BuildSettings,
+    pub compare: Compare,
+    pub seed: u64,
+    /// Workers for each device.
+    pub workers: usize,
+    pub expectations: Arc<Expectations>,
+    /// Stops the run at this many unexpected failures.
+    pub max_fails: Option<usize>,
+    /// Whether a failure is tried again and diagnosed.
+    pub investigates: bool,
+    /// The newest OpenCL that suites are built for, times ten.
+    pub newest_api: u32,
+}
+
+impl Settings {
+    pub fn new(build: BuildSettings, compare: Compare, seed: u64, workers: usize) -> Self {
+        let expectations = Arc::default();
+        Self {
+            build,
+            compare,
+            seed,
+            workers,
+            expectations,
+            max_fails: None,
+            investigates: true,
+            newest_api: NEWEST_API,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Event {
+    Finished(CaseResult),
+    /// In cases, over all devices. A long sweep counts in fractions.
+    Progress {
+        done: f64,
+        total: usize,
+    },
+    /// A doubt about the user's inline PTX.
+    Warning(String),
+    GivenUp(GivenUp),
+}
+
+pub struct Run {
+    /// Cancelling it ends the run with the results so far.
+    pub pool: Pool,
+    pub devices: Vec<Device>,
+    /// The devices that may be asked for a second opinion on a failure.
+    pub present: Vec<Device>,
+    pub jobs: Vec<Job>,
+    pub settings: Settings,
+}
+
+/// What one worker does without a break, since it is one program.
+enum Task {
+    File(usize),
+    Sweeps(Vec<Place>),
+}
+
+enum Message {
+    Finished { order: (usize, Place), result: CaseResult },
+    Advanced(f64),
+    Warning(String),
+    GivenUp(GivenUp),
+}
+
+impl Run {
+    /// Returns when every worker has gone.
+    pub fn execute(&self, mut on_event: impl FnMut(Event)) -> Result<Report, CannotRunPtx> {
+        let builds =
+            self.devices.iter().map(|device| self.settings.build.resolve(device)).collect::<Result<Vec<_>, _>>()?;
+        let (started, cache_hits) = (Instant::now(), || self.pool.cache.as_ref().map_or(0, |cache| cache.hits()));
+        let earlier_hits = cache_hits();
+        let files = (0..self.jobs.len()).filter(|&job| !matches!(self.jobs[job].source, Source::Sweep(_)));
+        let tasks: Vec<_> =
+            files.map(Task::File).chain(sweep::programs(&self.jobs).into_iter().map(Task::Sweeps)).collect();
+
+        let pool = self.pool.scoped();
+        let queues: Vec<_> = self.devices.iter().map(|_| (pool.scoped(), AtomicUsize::new(0))).collect();
+        let completed = AtomicUsize::new(0);
+        let (sender, messages) = mpsc::channel();
+        let mut record = Record { total: plan::case_count(&self.jobs) * self.devices.len(), ..Record::default() };
+        thread::scope(|scope| {
+            for (position, ((pool, next), build)) in queues.iter().zip(&builds).enumerate() {
+                for _ in 0..self.settings.workers.min(tasks.len()) {
+                    let (sender, tasks, completed) = (sender.clone(), &tasks, &completed);
+                    scope.spawn(move || {
+                        let mut station = Station::new(self, pool, position, build.clone(), sender);
+                        while tasks
+                            .get(next.fetch_add(1, Ordering::Relaxed))
+                            .is_some_and(|task| station.work(task).is_ok())
+                        {
+                            completed.fetch_add(1, Ordering::Relaxed);
+                        }
+                    });
+                }
+            }
+            drop(sender);
+            for message in messages {
+                record.take(message).into_iter().for_each(&mut on_event);
+                if self.settings.max_fails.is_some_and(|limit| record.failures >= limit) {
+                    pool.cancel.cancel();
+                }
+            }
+        });
+
+        record.cases.sort_by_key(|(order, _)| *order);
+        let cases: Vec<_> = record.cases.into_iter().map(|(_, result)| result).collect();
+        let Settings { build, compare, seed, .. } = self.settings.clone();
+        Ok(Report {
+            format_version: FORMAT_VERSION,
+            clarith_version: env!("CARGO_PKG_VERSION").into(),
+            options: RecordedOptions { backend: build.backend, build_options: build.options, compare, seed },
+            partial: completed.into_inner() < tasks.len() * self.devices.len(),
+            cached_programs: cache_hits() - earlier_hits,
+            seconds: started.elapsed().as_secs_f64(),
+            devices: self.devices.clone(),
+            given_up: record.given_up,
+            warnings: record.warnings,
+            summary: Summary::of(&cases),
+            cases,
+            ..Report::default()
+        })
+    }
+}
+
+#[derive(Default)]
+struct Record {
+    cases: Vec<((usize, Place), CaseResult)>,
+    given_up: Vec<GivenUp>,
+    warnings: Vec<String>,
+    failures: usize,
+    done: f64,
+    total: usize,
+}
+
+impl Record {
+    /// Several stations may notice the same thing, and it is told once.
+    fn take(&mut self, message: Message) -> Option<Event> {
+        Some(match message {
+            Message::Finished { order, result } => {
+                self.failures += usize::from(result.status.is_bad() && result.outcome.is_none());
+                self.cases.push((order, result.clone()));
+                Event::Finished(result)
+            }
+            Message::Advanced(cases) => {
+                self.done += cases;
+                Event::Progress { done: self.done, total: self.total }
+            }
+            Message::Warning(warning) if !self.warnings.contains(&warning) => {
+                self.warnings.push(warning.clone());
+                Event::Warning(warning)
+            }
+            Message::GivenUp(given_up) if self.given_up.iter().all(|known| known.device != given_up.device) => {
+                self.given_up.push(given_up.clone());
+                Event::GivenUp(given_up)
+            }
+            _ => return None,
+        })
+    }
+}

@@ -1,0 +1,220 @@
+//! Running one suite file: its gates, its build, then each case.
+
+use clarith_core::backend::{Backend, BuildSettings};
+use clarith_core::device::Device;
+use clarith_core::includes::{self, IncludePath};
+use clarith_core::operands::Random;
+use clarith_core::program::Program;
+use clarith_core::worker::{Fault, Session};
+use regex::Regex;
+
+use super::{Loadout, Place, Station, Stopped, from_fault};
+use crate::compare::Compare;
+use crate::diagnosis;
+use crate::plan::Source;
+use crate::report::{CaseResult, Excerpt, Outcome, Status};
+use crate::suite::{Case, Code, Suite};
+
+const EXCERPT_LINES: usize = 120;
+
+pub struct Compiled {
+    pub program: Program,
+    /// Only if it makes a difference.
+    pub backend: Option<Backend>,
+    emulated_statements: Option<usize>,
+    _include_path: IncludePath,
+}
+
+impl Compiled {
+    /// The lanes back end has kernels of its own, which take eight numbers at a time.
+    pub fn kernel_for(&self, case: &Case) -> String {
+        format!("{}{}", case.kernel, if self.backend == Some(Backend::Lanes) { "_lanes" } else { "" })
+    }
+}
+
+/// The suite's program as `device` is to be given it, or the skip or error that takes its place.
+pub fn compile(
+    suite: &Suite,
+    build: &BuildSettings,
+    device: &Device,
+    newest_api: u32,
+) -> Result<Compiled, Box<CaseResult>> {
+    let error = |error: &dyn std::error::Error| Box::new(CaseResult::with(Status::Error, error.to_string()));
+    let language =
+        suite.requirements.language_option(device, newest_api).map_err(|why| CaseResult::with(Status::Skip, why))?;
+    let mut options = format!("{} {}", suite.build_options, build.options);
+    if !options.contains("-cl-std") {
+        options += &format!(" {language}");
+    }
+    let mut include_path = IncludePath::default();
+    let source = match &suite.code {
+        Code::Source(source) => source,
+        Code::Binary(binary) => {
+            let program = Program::from_binary(binary.clone(), options.trim().into());
+            return Ok(Compiled { program, backend: None, emulated_statements: None, _include_path: include_path });
+        }
+    };
+    if suite.path.is_some() && includes::names(&source.text).next().is_some() {
+        include_path.add_folder_of(source.origin.as_ref()).map_err(|it| error(&it))?;
+    }
+    let options = format!("{options}{}", include_path.options).trim().to_owned();
+    let text = "\n".repeat(source.first_line - 1) + &source.text;
+    let text = includes::with_library(&text, &source.origin, &options).unwrap_or(text);
+
+    // Other programs get exactly the options that piglit would give them. A reproducer has its own.
+    let is_emulated = build.backend == Backend::PtxEmulated;
+    let follows_backend = (is_emulated || text.contains("clarith")) && !options.contains("CLARITH_FORCE_P");
+    if !follows_backend {
+        let program = Program::from_source(text, options);
+        return Ok(Compiled { program, backend: None, emulated_statements: None, _include_path: include_path });
+    }
+    let uses_library = text.contains("clarith_u256");
+    let prepared = build
+        .backend
+        .prepare(includes::line_marker(1, &source.origin) + &text, &options, device)
+        .map_err(|it| error(&it))?;
+    Ok(Compiled {
+        backend: (uses_library || prepared.emulated_statements > 0).then_some(build.backend),
+        emulated_statements: is_emulated.then_some(prepared.emulated_statements),
+        program: prepared.program,
+        _include_path: include_path,
+    })
+}
+
+pub(super) fn run(station: &mut Station, job: usize) -> Result<(), Stopped> {
+    let file = Place { job, case: None };
+    let suite = match (station.listed_skip(file), station.source(file)) {
+        (Some(skip), _) => return station.finish(file, skip),
+        (_, Source::Suite(suite)) => suite,
+        (_, Source::Unreadable(it)) => return station.finish(file, CaseResult::with(Status::Error, &it.message)),
+        (_, Source::Sweep(_)) => return Ok(()),
+    };
+    let compiled = match compile(suite, &station.build, station.device(), station.settings().newest_api) {
+        Ok(compiled) => compiled,
+        Err(result) => return station.finish(file, *result),
+    };
+    let labelled =
+        |result| CaseResult { backend: compiled.backend, emulated_statements: compiled.emulated_statements, ..result };
+
+    let built = station.with_retry(file, |station| build(station, suite, &compiled.program))?;
+    let goes_on = !suite.cases.is_empty() && (built.status == Status::Pass || built.outcome == Some(Outcome::Flake));
+    if !goes_on || built.status != Status::Pass {
+        station.finish(file, labelled(built))?;
+    }
+    let chosen = &station.run.jobs[job].cases;
+    let mut all_is_well = goes_on && chosen.len() == suite.cases.len();
+    for &index in chosen.iter().filter(|_| goes_on) {
+        station.check_cancel()?;
+        let place = Place { job, case: Some(index) };
+        let listed_skip = station.listed_skip(place);
+        all_is_well &= listed_skip.is_none();
+        let result = listed_skip.map_or_else(|| run_case(station, place, suite, &suite.cases[index], &compiled), Ok)?;
+        all_is_well &= !result.status.is_bad();
+        station.finish(place, labelled(result))?;
+    }
+    if all_is_well && station.outcome(file, Status::Pass) == Some(Outcome::UnexpectedPass) {
+        station.finish(
+            file,
+            CaseResult::with(Status::Pass, "the baseline lists this file, and none of its cases fails"),
+        )?;
+    }
+    station.session.offer_to_cache(&compiled.program);
+    Ok(())
+}
+
+fn build(station: &mut Station, suite: &Suite, program: &Program) -> Result<CaseResult, Stopped> {
+    let is_strict = station.settings().compare == Compare::Strict;
+    let session = &mut station.session;
+    Ok(match session.build(program) {
+        Ok(_) if suite.expect_build_fail => {
+            CaseResult::with(Status::Fail, "the program built, and was expected not to")
+        }
+        Ok(built) => {
+            match suite.kernel.as_ref().filter(|name| !built.kernels.is_empty() && !built.kernels.contains(name)) {
+                Some(name) => CaseResult::with(Status::Fail, format!("the program has no kernel `{name}`")),
+                None => CaseResult::default(),
+            }
+        }
+        Err(Fault::Build { .. }) if suite.expect_build_fail => {
+            match is_strict.then(|| fault_in_options(session, suite)).flatten() {
+                Some(fault) => {
+                    let mut result = from_fault(fault, session)?;
+                    result.evidence.strict_only = true;
+                    CaseResult {
+                        message: Some("the build options are refused for any program, so this tests nothing".into()),
+                        ..result
+                    }
+                }
+                None => CaseResult::default(),
+            }
+        }
+        Err(fault) => from_fault(fault, session)?,
+    })
+}
+
+/// A bad `-cl-std` is left out, since that is what a test of the language version is about.
+fn fault_in_options(session: &mut Session, suite: &Suite) -> Option<Fault> {
+    let options: Vec<_> =
+        suite.build_options.split_whitespace().filter(|option| !option.starts_with("-cl-std=")).collect();
+    let trivial = Program::from_source("kernel void clarith_nothing(void) {}".into(), options.join(" "));
+    (!options.is_empty()).then(|| session.build(&trivial).err()).flatten()
+}
+
+fn run_case(
+    station: &mut Station,
+    place: Place,
+    suite: &Suite,
+    case: &Case,
+    compiled: &Compiled,
+) -> Result<CaseResult, Stopped> {
+    let (settings, device) = (station.settings(), station.device());
+    let local = case.grid.local.unwrap_or_default();
+    let is_over = local.iter().zip(&device.max_work_item_sizes).any(|(size, limit)| size > limit);
+    if is_over || local.iter().map(|&size| size.max(1)).product::<u64>() > device.max_work_group_size {
+        return Ok(CaseResult::with(Status::Skip, "the local size is over the device's limit"));
+    }
+    let kernel = compiled.kernel_for(case);
+    if kernel != case.kernel
+        && station.session.build(&compiled.program).is_ok_and(|built| !built.kernels.contains(&kernel))
+    {
+        return Ok(CaseResult::with(Status::Skip, format!("the lanes back end needs a kernel `{kernel}`")));
+    }
+    let loadout = Loadout::new(case, settings.compare, &mut Random::new(settings.seed, &case.name));
+    let mut memory = Vec::new();
+    let mut result = station.with_retry(place, |station| {
+        let result;
+        (result, memory) = loadout.attempt(&mut station.session, compiled)?;
+        Ok(result)
+    })?;
+    if result.status.is_bad() {
+        result.evidence.source = excerpt(suite, &kernel);
+    }
+    if result.status == Status::Fail && result.outcome.is_none() && station.is_surprising(place, result.status) {
+        diagnosis::of_suite_case(station, suite, &loadout, &memory, compiled, &mut result.evidence);
+    }
+    Ok(result)
+}
+
+/// The kernel's own lines, or where a macro makes it, the start of the code.
+fn excerpt(suite: &Suite, kernel: &str) -> Option<Excerpt> {
+    let Code::Source(source) = &suite.code else {
+        return None;
+    };
+    let code_start = source.text.rfind("!*/").map_or(0, |at| at + 3);
+    let definition = Regex::new(&format!(r"(?m)^.*\b{}\s*\(", regex::escape(kernel))).ok()?;
+    let found = definition.find_at(&source.text, code_start).or_else(|| definition.find(&source.text));
+    let start = found.map_or(source.text.len() - source.text[code_start..].trim_start().len(), |found| found.start());
+    let (mut text, mut depth) = (String::new(), 0_isize);
+    for line in source.text[start..].lines().take(EXCERPT_LINES) {
+        text.extend(line.chars().take(400).chain(['\n']));
+        depth += line.matches('{').count() as isize - line.matches('}').count() as isize;
+        if found.is_some() && depth <= 0 && line.contains('}') {
+            break;
+        }
+    }
+    Some(Excerpt {
+        origin: source.origin.clone(),
+        first_line: source.first_line + source.text[..start].matches('\n').count(),
+        text,
+    })
+}

@@ -1,0 +1,295 @@
+//! The value of an `arg_in` or `arg_out` key.
+
+use std::iter::Peekable;
+use std::str::SplitWhitespace;
+
+use clarith_core::diagnostic::Mistake;
+use clarith_core::float;
+use clarith_core::literal::{self, LeadingZero};
+use clarith_core::text::{counted, quoted, suggestion};
+use clarith_core::value::{Type, Value};
+use clarith_core::worker::protocol::{ImageFormat, Sampler};
+use num_bigint::BigInt;
+use num_traits::{Signed, ToPrimitive};
+
+use super::lines::Entry;
+use super::{Argument, Data, Fill, MAX_BUFFER_BYTES, Output};
+use crate::compare::Tolerance;
+
+const MAX_INDEX: u64 = 1023;
+
+/// A null buffer is set with the size of a handle, whatever its length.
+const HANDLE_BYTES: usize = size_of::<usize>();
+
+/// OpenCL's constants, which count up from the first.
+pub struct Constants {
+    first: u32,
+    names: &'static [&'static str],
+}
+
+pub const CHANNEL_ORDERS: Constants = Constants {
+    first: 0x10b0,
+    names: &["R", "A", "RG", "RA", "RGB", "RGBA", "BGRA", "ARGB", "INTENSITY", "LUMINANCE", "Rx", "RGx", "RGBX"],
+};
+
+#[rustfmt::skip]
+pub const CHANNEL_TYPES: Constants = Constants {
+    first: 0x10d0,
+    names: &[
+        "SNORM_INT8", "SNORM_INT16", "UNORM_INT8", "UNORM_INT16", "UNORM_SHORT_565", "UNORM_SHORT_555",
+        "UNORM_INT_101010", "SIGNED_INT8", "SIGNED_INT16", "SIGNED_INT32", "UNSIGNED_INT8", "UNSIGNED_INT16",
+        "UNSIGNED_INT32", "HALF_FLOAT", "FLOAT",
+    ],
+};
+
+pub const ADDRESSING_MODES: Constants =
+    Constants { first: 0x1130, names: &["NONE", "CLAMP_TO_EDGE", "CLAMP", "REPEAT", "MIRRORED_REPEAT"] };
+
+pub const FILTER_MODES: Constants = Constants { first: 0x1140, names: &["NEAREST", "LINEAR"] };
+
+impl Constants {
+    pub fn name(&self, value: u32) -> &'static str {
+        self.names[(value - self.first) as usize]
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Direction {
+    In,
+    Out,
+}
+
+pub fn parse(entry: &Entry, direction: Direction) -> Result<(u32, Argument), Mistake> {
+    let mut words = Words { entry, direction, rest: entry.value().split_whitespace().peekable() };
+    let index = words.number("an argument's index", MAX_INDEX)? as u32;
+    let kind = words.next("a type, `buffer`, `image` or `sampler`")?;
+    let argument = match (kind.to_lowercase().as_str(), direction) {
+        ("buffer", _) => words.buffer()?,
+        ("image", _) => words.image()?,
+        (_, Direction::Out) => return Err(entry.mistake(kind, "an output must be a `buffer` or an `image`")),
+        ("sampler", _) => words.sampler()?,
+        _ => words.by_value(kind)?,
+    };
+    match words.rest.next() {
+        Some(extra) => Err(entry.mistake(extra, format!("unexpected {}", quoted(extra)))),
+        None => Ok((index, argument)),
+    }
+}
+
+pub fn boolean(entry: &Entry, word: &str) -> Result<bool, Mistake> {
+    match word.to_lowercase().as_str() {
+        "1" | "true" => Ok(true),
+        "0" | "false" => Ok(false),
+        _ => Err(entry.mistake(word, format!("expected `true` or `false`, found {}", quoted(word)))),
+    }
+}
+
+pub fn whole_number(entry: &Entry, word: &str, what: &str, limit: u64) -> Result<u64, Mistake> {
+    let number = literal::integer(word, LeadingZero::Octal).ok().map(|it| it.number).filter(|it| !it.is_negative());
+    let number = number.ok_or_else(|| entry.mistake(word, format!("expected {what}, found {}", quoted(word))))?;
+    let within = number.to_u64().filter(|number| *number <= limit);
+    within.ok_or_else(|| entry.mistake(word, format!("this is over the limit of {limit} for {what}")))
+}
+
+struct Words<'a> {
+    entry: &'a Entry,
+    direction: Direction,
+    rest: Peekable<SplitWhitespace<'a>>,
+}
+
+impl<'a> Words<'a> {
+    fn next(&mut self, wanted: &str) -> Result<&'a str, Mistake> {
+        let value = self.entry.value();
+        self.rest.next().ok_or_else(|| self.entry.mistake(&value[value.len()..], format!("expected {wanted}")))
+    }
+
+    fn take_if(&mut self, keyword: &str) -> Option<&'a str> {
+        self.rest.next_if(|word| word.eq_ignore_ascii_case(keyword))
+    }
+
+    fn number(&mut self, what: &str, limit: u64) -> Result<u64, Mistake> {
+        whole_number(self.entry, self.next(what)?, what, limit)
+    }
+
+    /// The word after `name`.
+    fn field(&mut self, name: &str) -> Result<&'a str, Mistake> {
+        let word = self.next(&format!("`{name}`"))?;
+        if !word.eq_ignore_ascii_case(name) {
+            return Err(self.entry.mistake(word, format!("expected `{name}`, found {}", quoted(word))));
+        }
+        self.next(&format!("a value for `{name}`"))
+    }
+
+    fn constant(&mut self, name: &str, constants: &Constants) -> Result<u32, Mistake> {
+        let word = self.field(name)?;
+        let position = constants.names.iter().position(|known| known.eq_ignore_ascii_case(word));
+        position.map(|at| constants.first + at as u32).ok_or_else(|| {
+            let help = format!("the choices are {}", constants.names.join(", "));
+            self.entry.mistake(word, format!("unknown {name} {}", quoted(word))).with_help(help)
+        })
+    }
+
+    /// A type and its width, with no values yet.
+    fn element(&self, word: &str) -> Result<Data, Mistake> {
+        let lower = word.to_lowercase();
+        let types = Type::INTEGERS.into_iter().chain([Type::Half, Type::Float, Type::Double, Type::U256]);
+        let found = types.clone().find_map(|ty| match lower.strip_prefix(ty.name())? {
+            "" => Some((ty, 1)),
+            width @ ("2" | "3" | "4" | "8" | "16") if !ty.is_big() => Some((ty, width.parse().ok()?)),
+            _ => None,
+        });
+        let (ty, width) = found.ok_or_else(|| {
+            let help = suggestion(word, types.map(Type::name).chain(["buffer", "image", "sampler"]));
+            self.entry.mistake(word, format!("unknown type {}", quoted(word))).with_help(help)
+        })?;
+        Ok(Data { ty, width, elements: 1, fill: Fill::Random })
+    }
+
+    fn by_value(&mut self, type_word: &'a str) -> Result<Argument, Mistake> {
+        let data = self.element(type_word)?;
+        if self.take_if("null").is_some() {
+            return Ok(Argument::Null(data.size()));
+        }
+        let (fill, repeats) = self.fill(data.ty)?;
+        self.checked(Data { fill, ..data }, repeats, type_word).map(Argument::Value)
+    }
+
+    fn buffer(&mut self) -> Result<Argument, Mistake> {
+        let word = self.next("a type and a length, such as `int[4]`")?;
+        let (element, length) = (word.strip_suffix(']').and_then(|word| word.split_once('['))).ok_or_else(|| {
+            self.entry.mistake(word, format!("expected a type and a length, such as `int[4]`, found {}", quoted(word)))
+        })?;
+        let elements = whole_number(self.entry, length, "a length", u64::MAX)? as usize;
+        let data = Data { elements, ..self.element(element)? };
+        if self.direction == Direction::In && self.take_if("null").is_some() {
+            return Ok(Argument::Null(HANDLE_BYTES));
+        }
+        let (fill, repeats) = self.fill(data.ty)?;
+        let data = self.checked(Data { fill, ..data }, repeats, word)?;
+        self.memory(data, None)
+    }
+
+    fn image(&mut self) -> Result<Argument, Mistake> {
+        let word = self.next("a pixel's type")?;
+        let data = self.element(word)?;
+        let (fill, repeats) = self.fill(data.ty)?;
+        let dimensions = self.field("image_type")?;
+        if !dimensions.eq_ignore_ascii_case("2d") {
+            return Err(self.entry.mistake(dimensions, "only `2d` images are supported"));
+        }
+        let mut side =
+            |name| whole_number(self.entry, self.field(name)?, "an image's side", 1 << 16).map(|it| it as usize);
+        let (width, height) = (side("image_width")?, side("image_height")?);
+        let order = self.constant("image_channel_order", &CHANNEL_ORDERS)?;
+        let channel = self.constant("image_channel_data_type", &CHANNEL_TYPES)?;
+        let data = self.checked(Data { fill, elements: width * height, ..data }, repeats, word)?;
+        self.memory(data, Some(ImageFormat { width, height, order, channel }))
+    }
+
+    fn sampler(&mut self) -> Result<Argument, Mistake> {
+        Ok(Argument::Sampler(Sampler {
+            normalized: boolean(self.entry, self.field("normalized_coords")?)?,
+            addressing: self.constant("addressing_mode", &ADDRESSING_MODES)?,
+            filter: self.constant("filter_mode", &FILTER_MODES)?,
+        }))
+    }
+
+    fn memory(&mut self, data: Data, image: Option<ImageFormat>) -> Result<Argument, Mistake> {
+        Ok(match self.direction {
+            Direction::In => Argument::Memory { input: Some(data), output: None, image },
+            Direction::Out => {
+                let tolerance = self.tolerance(data.ty)?;
+                Argument::Memory { input: None, output: Some(Output { data, tolerance }), image }
+            }
+        })
+    }
+
+    /// The values up to the next keyword, and whether they may repeat.
+    fn fill(&mut self, ty: Type) -> Result<(Fill, bool), Mistake> {
+        if let Some(word) = self.take_if("random") {
+            return match self.direction {
+                Direction::In => Ok((Fill::Random, true)),
+                Direction::Out => Err(self.entry.mistake(word, "an output cannot be `random`")),
+            };
+        }
+        let repeats = self.take_if("repeat").is_some();
+        let is_keyword = |word: &&str| ["tolerance", "image_type"].iter().any(|it| it.eq_ignore_ascii_case(word));
+        let mut bytes = Vec::new();
+        while let Some(word) = self.rest.next_if(|word| !is_keyword(word)) {
+            append_component(word, ty, &mut bytes).map_err(|message| {
+                let help =
+                    word.contains(',').then(|| "values are separated by spaces, and a fraction follows a `.`".into());
+                self.entry
+                    .mistake(word, message)
+                    .with_help(help.or(suggestion(word, ["repeat", "random", "tolerance"])))
+            })?;
+        }
+        Ok((Fill::Listed(bytes), repeats))
+    }
+
+    fn checked(&self, data: Data, repeats: bool, type_word: &str) -> Result<Data, Mistake> {
+        let mistake = |message: String| Err(self.entry.mistake(type_word, message));
+        if data.elements == 0 {
+            return mistake("OpenCL has no empty buffers or images".into());
+        }
+        if data.size() > MAX_BUFFER_BYTES {
+            return mistake(format!("this is over the limit of {} MiB for one argument", MAX_BUFFER_BYTES >> 20));
+        }
+        match &data.fill {
+            Fill::Listed(bytes)
+                if bytes.is_empty() || (!repeats && bytes.len() != data.components() * data.ty.bytes()) =>
+            {
+                mistake(format!(
+                    "this takes {}, not {}",
+                    counted(data.components(), "value"),
+                    bytes.len() / data.ty.bytes()
+                ))
+            }
+            _ => Ok(data),
+        }
+    }
+
+    fn tolerance(&mut self, ty: Type) -> Result<Tolerance, Mistake> {
+        if self.take_if("tolerance").is_none() {
+            return Ok(Tolerance::Steps(0));
+        }
+        let word = self.next("a tolerance")?;
+        match (ty.is_float(), self.take_if("ulp")) {
+            (false, Some(ulp)) => {
+                Err(self.entry.mistake(ulp, "`ulp` is for floats; an integer's tolerance is a plain number"))
+            }
+            (true, None) => match literal::real(word, Type::Double).map(|real| float::widen(Type::Double, real.bits)) {
+                Ok(bound @ 0.0..) => Ok(if bound == 0.0 { Tolerance::Steps(0) } else { Tolerance::Absolute(bound) }),
+                _ => {
+                    Err(self.entry.mistake(word, format!("expected a tolerance of 0 or more, found {}", quoted(word))))
+                }
+            },
+            _ => whole_number(self.entry, word, "a whole tolerance of 0 or more", u64::MAX).map(Tolerance::Steps),
+        }
+    }
+}
+
+fn append_component(word: &str, ty: Type, bytes: &mut Vec<u8>) -> Result<(), String> {
+    let too_large = || Err(format!("{} does not fit in {ty}", quoted(word)));
+    if ty.is_float() {
+        let real = literal::real(word, ty)?;
+        // Piglit's own suite writes halves that are far too large.
+        if real.overflowed && ty != Type::Half {
+            return too_large();
+        }
+        bytes.extend_from_slice(&real.bits.to_le_bytes()[..ty.bytes()]);
+        return Ok(());
+    }
+    // Numbers pasted with their leading zeros are common at 256 bits, and octal is not.
+    let number = literal::integer(word, if ty.is_big() { LeadingZero::Decimal } else { LeadingZero::Octal })?.number;
+    let number = match ty {
+        _ if number.is_negative() && !ty.is_signed() => return Err(format!("{ty} cannot be negative")),
+        Type::U256 if number.bits() > 256 => return too_large(),
+        Type::U256 => number,
+        // As in piglit, whose suite relies on it: saturated to 64 bits, then cut to the type.
+        _ if ty.is_signed() => number.clamp(i64::MIN.into(), i64::MAX.into()),
+        _ => number.min(BigInt::from(u64::MAX)),
+    };
+    Value::wrapping(ty, &number).append_bytes(bytes);
+    Ok(())
+}

@@ -1,0 +1,73 @@
+//! The contents of an argument, kept as compactly as the file wrote them.
+
+use clarith_core::operands::Random;
+use clarith_core::value::{Type, Value};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Data {
+    pub ty: Type,
+    /// Components in each element: 1, or a vector's width.
+    pub width: usize,
+    pub elements: usize,
+    pub fill: Fill,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Fill {
+    /// The bytes of some components, repeated as often as it takes.
+    Listed(Vec<u8>),
+    Random,
+}
+
+impl Data {
+    /// A 3-vector has three components and the room of four.
+    fn stride(&self) -> usize {
+        self.width.next_power_of_two()
+    }
+
+    pub fn components(&self) -> usize {
+        self.elements * self.width
+    }
+
+    /// In bytes, on the device.
+    pub fn size(&self) -> usize {
+        self.elements.saturating_mul(self.stride() * self.ty.bytes())
+    }
+
+    /// Where a component lies on the device.
+    pub fn offset(&self, component: usize) -> usize {
+        (component / self.width * self.stride() + component % self.width) * self.ty.bytes()
+    }
+
+    /// `None` where the data is random.
+    pub fn listed(&self, component: usize) -> Option<Value> {
+        let Fill::Listed(bytes) = &self.fill else {
+            return None;
+        };
+        Some(Value::from_bytes(self.ty, &bytes[component * self.ty.bytes() % bytes.len()..]))
+    }
+
+    /// A component of `memory`, which is laid out as on the device.
+    pub fn read(&self, memory: &[u8], component: usize) -> Value {
+        Value::from_bytes(self.ty, &memory[self.offset(component)..])
+    }
+
+    /// As on the device.
+    pub fn bytes(&self, random: &mut Random) -> Vec<u8> {
+        let mut memory = vec![0; self.size()];
+        match &self.fill {
+            Fill::Random => random.fill(&mut memory),
+            Fill::Listed(listed) => {
+                for (component, bytes) in (0..self.components()).zip(listed.chunks(self.ty.bytes()).cycle()) {
+                    memory[self.offset(component)..][..bytes.len()].copy_from_slice(bytes);
+                }
+            }
+        }
+        memory
+    }
+
+    /// `int`, `float4`.
+    pub fn type_name(&self) -> String {
+        if self.width == 1 { self.ty.to_string() } else { format!("{}{}", self.ty, self.width) }
+    }
+}

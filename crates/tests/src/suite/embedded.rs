@@ -1,0 +1,25 @@
+//! The suites that are built into the program.
+
+use include_dir::{Dir, include_dir};
+
+use super::{LoadError, Suite, load};
+
+static SUITES: Dir = include_dir!("$CARGO_MANIFEST_DIR/suites");
+
+/// Some devices rightly fail these, and every device fails the demonstration.
+pub fn runs_by_default(name: &str) -> bool {
+    !name.ends_with("-faults")
+}
+
+/// Those that run by default come first.
+pub fn embedded_names() -> Vec<&'static str> {
+    let mut names: Vec<_> = SUITES.files().filter_map(|file| file.path().to_str()?.strip_suffix(".cl")).collect();
+    names.sort_by_key(|name| (!runs_by_default(name), *name));
+    names
+}
+
+pub fn embedded(name: &str) -> Option<Result<Suite, LoadError>> {
+    let text = SUITES.get_file(format!("{name}.cl"))?.contents_utf8()?;
+    let suite = load::from_program(text, name).map_err(|mistake| mistake.located(name, text).into());
+    Some(suite.map(|suite| Suite { id: name.into(), name: name.into(), ..suite }))
+}

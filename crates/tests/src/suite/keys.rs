@@ -1,0 +1,186 @@
+//! The keys of `[config]` and `[test]`.
+
+use std::collections::BTreeMap;
+
+use clarith_core::diagnostic::Mistake;
+use clarith_core::text::{quoted, suggestion};
+use clarith_core::worker::protocol::Grid;
+use regex::RegexBuilder;
+
+use super::argument::{self, Direction, boolean, whole_number};
+use super::lines::{Entry, Section};
+use super::{Argument, Case, MAX_CASE_BYTES, MAX_WORK_ITEMS, Requirements};
+
+const SHARED_KEYS: [&str; 7] =
+    ["name", "kernel_name", "expect_test_fail", "dimensions", "global_size", "local_size", "global_offset"];
+
+const TEST_KEYS: [&str; 2] = ["arg_in", "arg_out"];
+
+const CONFIG_KEYS: [&str; 11] = [
+    "clc_version_min",
+    "clc_version_max",
+    "platform_regex",
+    "device_regex",
+    "require_platform_extensions",
+    "require_device_extensions",
+    "need_image_support",
+    "program_source_file",
+    "program_binary_file",
+    "build_options",
+    "expect_build_fail",
+];
+
+/// What `[config]` sets and a `[test]` may override.
+#[derive(Clone)]
+pub struct Shared {
+    pub name: Option<String>,
+    pub kernel: Option<String>,
+    expect_fail: bool,
+    grid: Grid,
+}
+
+impl Default for Shared {
+    fn default() -> Self {
+        let grid = Grid { dimensions: 1, global: [1; 3], local: Some([1; 3]), offset: None };
+        Self { name: None, kernel: None, expect_fail: false, grid }
+    }
+}
+
+impl Shared {
+    /// False if the key is not one of these.
+    fn set(&mut self, entry: &Entry) -> Result<bool, Mistake> {
+        let value = entry.value();
+        let unless_null = || (!value.eq_ignore_ascii_case("null")).then_some(entry);
+        match entry.key.as_str() {
+            "name" => self.name = Some(value.into()),
+            "kernel_name" => self.kernel = unless_null().map(|_| value.into()),
+            "expect_test_fail" => self.expect_fail = boolean(entry, value)?,
+            "dimensions" => {
+                self.grid.dimensions = whole_number(entry, value, "a number of dimensions", u32::MAX.into())? as u32
+            }
+            "global_size" => self.grid.global = work_sizes(entry)?,
+            "local_size" => self.grid.local = unless_null().map(work_sizes).transpose()?,
+            "global_offset" => self.grid.offset = unless_null().map(three_numbers).transpose()?,
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+}
+
+fn three_numbers(entry: &Entry) -> Result<[u64; 3], Mistake> {
+    let numbers = entry.value().split_whitespace().map(|word| whole_number(entry, word, "a whole number", u64::MAX));
+    numbers.collect::<Result<Vec<_>, _>>()?.try_into().map_err(|_| {
+        let help = "unused dimensions are 0, as in `16 0 0`".to_owned();
+        entry.mistake(entry.value(), format!("`{}` takes three numbers", entry.key)).with_help(help)
+    })
+}
+
+fn work_sizes(entry: &Entry) -> Result<[u64; 3], Mistake> {
+    let sizes = three_numbers(entry)?;
+    match sizes.iter().fold(1_u128, |items, &size| items.saturating_mul(size.max(1).into())) {
+        ..=MAX_WORK_ITEMS => Ok(sizes),
+        _ => Err(entry.mistake(entry.value(), format!("this is over the limit of {MAX_WORK_ITEMS} work-items"))),
+    }
+}
+
+fn unknown_key(entry: &Entry, own_keys: &[&str]) -> Mistake {
+    let key = entry.key.as_str();
+    let help = match (TEST_KEYS.contains(&key), CONFIG_KEYS.contains(&key)) {
+        (true, _) => Some("it belongs in a `[test]`".into()),
+        (_, true) => Some("it belongs in `[config]`".into()),
+        _ => suggestion(key, own_keys.iter().copied().chain(SHARED_KEYS)),
+    };
+    Mistake::new(entry.key_span.clone(), format!("unknown key {}", quoted(key))).with_help(help)
+}
+
+#[derive(Default)]
+pub struct Config<'a> {
+    pub shared: Shared,
+    pub requirements: Requirements,
+    pub build_options: String,
+    pub expect_build_fail: bool,
+    pub source_file: Option<&'a Entry>,
+    pub binary_file: Option<&'a Entry>,
+}
+
+pub fn config(section: &Section) -> Result<Config<'_>, Mistake> {
+    let mut config = Config::default();
+    let needs = &mut config.requirements;
+    for entry in &section.entries {
+        let value = entry.value();
+        let version = || whole_number(entry, value, "a version times ten, such as 12", 999).map(|it| it as u32);
+        let names = || value.split_whitespace().map(String::from).collect();
+        let regex = || {
+            let regex = RegexBuilder::new(value).size_limit(1 << 20).build();
+            regex.map_err(|error| entry.mistake(value, "this is not a regular expression").with_help(error.to_string()))
+        };
+        match entry.key.as_str() {
+            "clc_version_min" => needs.least_version = version()?,
+            "clc_version_max" => needs.greatest_version = Some(version()?).filter(|&version| version > 0),
+            "platform_regex" => needs.platform = Some(regex()?),
+            "device_regex" => needs.device = Some(regex()?),
+            "require_platform_extensions" => needs.platform_extensions = names(),
+            "require_device_extensions" => needs.device_extensions = names(),
+            "need_image_support" => needs.images = boolean(entry, value)?,
+            "program_source_file" => config.source_file = Some(entry),
+            "program_binary_file" => config.binary_file = Some(entry),
+            "build_options" => config.build_options = value.into(),
+            "expect_build_fail" => config.expect_build_fail = boolean(entry, value)?,
+            _ if config.shared.set(entry)? => {}
+            _ => return Err(unknown_key(entry, &CONFIG_KEYS)),
+        }
+    }
+    match needs.greatest_version.is_some_and(|greatest| greatest < needs.least_version) {
+        true => Err(Mistake::new(section.header.clone(), "`clc_version_max` is below `clc_version_min`")),
+        false => Ok(config),
+    }
+}
+
+/// `position` counts from 1, and names a test that has no name.
+pub fn test(section: &Section, defaults: &Shared, position: usize) -> Result<Case, Mistake> {
+    let mut shared = Shared { name: None, ..defaults.clone() };
+    let mut arguments = BTreeMap::new();
+    for entry in &section.entries {
+        let (index, argument) = match entry.key.as_str() {
+            "arg_in" => argument::parse(entry, Direction::In)?,
+            "arg_out" => argument::parse(entry, Direction::Out)?,
+            _ if shared.set(entry)? => continue,
+            _ => return Err(unknown_key(entry, &TEST_KEYS)),
+        };
+        let argument = match arguments.remove(&index) {
+            Some(earlier) => join(earlier, argument)
+                .map_err(|why| entry.mistake(entry.value(), format!("argument {index} {why}")))?,
+            None => argument,
+        };
+        arguments.insert(index, argument);
+    }
+    let mistake = |message: String| Mistake::new(section.header.clone(), message);
+    if arguments.values().map(Argument::size).sum::<usize>() > MAX_CASE_BYTES {
+        return Err(mistake(format!("this test's arguments are over the limit of {} MiB", MAX_CASE_BYTES >> 20)));
+    }
+    Ok(Case {
+        name: shared.name.unwrap_or_else(|| format!("test {position}")),
+        kernel: shared.kernel.ok_or_else(|| mistake("this test has no `kernel_name`".into()))?,
+        expect_fail: shared.expect_fail,
+        grid: shared.grid,
+        arguments: arguments.into_iter().collect(),
+    })
+}
+
+/// An index that is named in both directions is one buffer, filled and then checked.
+fn join(earlier: Argument, later: Argument) -> Result<Argument, String> {
+    let (given, checked) = if later.output().is_some() { (earlier, later) } else { (later, earlier) };
+    match (given, checked) {
+        (Argument::Null(_), checked @ Argument::Memory { input: None, .. }) => Ok(checked),
+        (
+            Argument::Memory { input: Some(input), output: None, image: None },
+            Argument::Memory { input: None, output: Some(output), image: None },
+        ) => match (input.size(), output.data.size()) {
+            (before, after) if before == after => {
+                Ok(Argument::Memory { input: Some(input), output: Some(output), image: None })
+            }
+            (before, after) => Err(format!("has {before} bytes as an input and {after} as an output")),
+        },
+        _ => Err("is given twice; only a buffer can be, as one input and one output".into()),
+    }
+}

@@ -1,0 +1,166 @@
+//! From a file to a [`Suite`].
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::path::Path;
+
+use clarith_core::diagnostic::{Diagnostic, Mistake};
+use clarith_core::files::{self, FileError, MAX_FILE_BYTES};
+
+use super::keys::{self, Config};
+use super::lines::{self, Kind, Section};
+use super::{Case, Code, Source, Suite, case_id, description};
+
+#[derive(Debug, thiserror::Error)]
+pub enum LoadError {
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error(transparent)]
+    Malformed(#[from] Diagnostic),
+}
+
+fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension))
+}
+
+/// A `.program_test` file is a description. Any other is a program with its description inside.
+pub fn load(path: &Path, id: &str) -> Result<Suite, LoadError> {
+    if has_extension(path, "bin") {
+        return Ok(Suite::building(program_in(path, true)?).at(path, id));
+    }
+    let (text, origin) = (files::read_text(path)?, path.display().to_string());
+    let suite = match has_extension(path, "program_test") {
+        true => from_description(&text, &origin, path, None),
+        false => from_program(&text, &origin),
+    };
+    Ok(suite.map_err(|mistake| mistake.located(&origin, &text))?.at(path, id))
+}
+
+/// The source or binary in `program`, under a description that is kept apart from it.
+pub fn load_with_description(program: &Path, description: &Path, id: &str) -> Result<Suite, LoadError> {
+    let code = program_in(program, has_extension(program, "bin"))?;
+    let (text, origin) = (files::read_text(description)?, description.display().to_string());
+    let suite = from_description(&text, &origin, description, Some(code));
+    Ok(suite.map_err(|mistake| mistake.located(&origin, &text))?.at(program, id))
+}
+
+pub(super) fn from_program(text: &str, origin: &str) -> Result<Suite, Mistake> {
+    if text.trim().is_empty() {
+        return Err(Mistake::new(0..0, "the file is empty"));
+    }
+    let code = Code::Source(Source { text: text.into(), origin: origin.into(), first_line: 1 });
+    match description::locate(text)? {
+        Some(span) => parse(text, span, origin, Path::new(origin), Some(code)),
+        None => Ok(Suite::building(code)),
+    }
+}
+
+pub(super) fn from_description(text: &str, origin: &str, path: &Path, code: Option<Code>) -> Result<Suite, Mistake> {
+    parse(text, 0..text.len(), origin, path, code)
+}
+
+fn program_in(path: &Path, is_binary: bool) -> Result<Code, FileError> {
+    let empty = || FileError::reading(path, std::io::Error::other("it is empty"));
+    if is_binary {
+        let bytes = files::read_bytes(path, MAX_FILE_BYTES)?;
+        return if bytes.is_empty() { Err(empty()) } else { Ok(Code::Binary(bytes)) };
+    }
+    match files::read_text(path)? {
+        text if text.trim().is_empty() => Err(empty()),
+        text => Ok(Code::Source(Source { text: text.into(), origin: path.display().to_string(), first_line: 1 })),
+    }
+}
+
+fn parse(text: &str, span: Range<usize>, origin: &str, path: &Path, code: Option<Code>) -> Result<Suite, Mistake> {
+    let sections = lines::sections(text, span.clone())?;
+    let of_kind = |kind| sections.iter().filter(move |section| section.kind == kind);
+    let mistake = |section: &Section, message| Mistake::new(section.header.clone(), message);
+    let config_section = of_kind(Kind::Config).next().ok_or_else(|| {
+        let place = sections.first().map_or(span.start..span.start, |section| section.header.clone());
+        Mistake::new(place, "a description needs a `[config]` section")
+    })?;
+    if let Some(second) = of_kind(Kind::Config).nth(1) {
+        return Err(mistake(second, "a description has only one `[config]`"));
+    }
+    let config = keys::config(config_section)?;
+    let cases = of_kind(Kind::Test).zip(1..).map(|(section, position)| keys::test(section, &config.shared, position));
+    let mut cases = cases.collect::<Result<Vec<_>, _>>()?;
+    if config.expect_build_fail && (config.shared.kernel.is_some() || !cases.is_empty()) {
+        return Err(mistake(config_section, "with `expect_build_fail` there can be no `[test]` and no `kernel_name`"));
+    }
+    tell_apart(&mut cases);
+
+    let mut programs = Vec::from_iter(code);
+    programs.extend(programs_named(&config, path)?);
+    for section in of_kind(Kind::Source).chain(of_kind(Kind::Binary)) {
+        let (body, first_line) = (&text[section.body.clone()], text[..section.body.start].lines().count() + 1);
+        programs.push(match section.kind {
+            _ if body.trim().is_empty() => return Err(mistake(section, "this program is empty")),
+            Kind::Binary => Code::Binary(body.into()),
+            _ => Code::Source(Source { text: body.into(), origin: origin.into(), first_line }),
+        });
+    }
+    let [code] = <[Code; 1]>::try_from(programs).map_err(|programs| {
+        let message = format!("a suite has exactly one program, not {}", programs.len());
+        let help = "that is the `.cl` file itself, or else `program_source_file` or a `[program source]` section";
+        Mistake::new(config_section.header.clone(), message).with_help(help.to_owned())
+    })?;
+    let Config { shared, requirements, build_options, expect_build_fail, .. } = config;
+    Ok(Suite {
+        title: shared.name,
+        kernel: shared.kernel,
+        requirements,
+        build_options,
+        expect_build_fail,
+        cases,
+        ..Suite::building(code)
+    })
+}
+
+fn programs_named(config: &Config, description: &Path) -> Result<Vec<Code>, Mistake> {
+    let named = [(config.source_file, false), (config.binary_file, true)].into_iter();
+    let read = named.filter_map(|(entry, is_binary)| {
+        let (entry, folder) = (entry?, description.parent().unwrap_or(description));
+        Some(
+            program_in(&folder.join(entry.value()), is_binary)
+                .map_err(|error| entry.mistake(entry.value(), error.to_string())),
+        )
+    });
+    read.collect()
+}
+
+/// Numbers repeated names, so that no result can hide another.
+fn tell_apart(cases: &mut [Case]) {
+    let mut uses: HashMap<String, usize> = HashMap::new();
+    for case in cases {
+        loop {
+            let count = uses.entry(case_id("", &case.name)).or_default();
+            *count += 1;
+            match *count {
+                1 => break,
+                count => case.name = format!("{} ({count})", case.name),
+            }
+        }
+    }
+}
+
+impl Suite {
+    fn building(code: Code) -> Self {
+        Self {
+            id: String::new(),
+            name: String::new(),
+            path: None,
+            title: None,
+            requirements: Default::default(),
+            code,
+            build_options: String::new(),
+            expect_build_fail: false,
+            kernel: None,
+            cases: Vec::new(),
+        }
+    }
+
+    fn at(self, path: &Path, id: &str) -> Self {
+        Self { id: id.into(), name: path.display().to_string(), path: Some(path.into()), ..self }
+    }
+}

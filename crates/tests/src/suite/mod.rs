@@ -1,0 +1,129 @@
+//! Suites in piglit's program-test format, with the type `u256` added.
+
+mod argument;
+mod data;
+mod description;
+mod embedded;
+mod find;
+mod keys;
+mod lines;
+mod load;
+mod requirements;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clarith_core::worker::protocol::{Grid, ImageFormat, Sampler};
+
+pub use argument::{ADDRESSING_MODES, CHANNEL_ORDERS, CHANNEL_TYPES, FILTER_MODES};
+pub use data::{Data, Fill};
+pub use description::without_description;
+pub use embedded::{embedded, embedded_names, runs_by_default};
+pub use find::{Loaded, Unreadable, find, is_suite_file};
+pub use load::{LoadError, load, load_with_description};
+pub use requirements::Requirements;
+
+use crate::compare::Tolerance;
+
+/// The most bytes in one buffer or image.
+pub const MAX_BUFFER_BYTES: usize = 256 << 20;
+
+/// The most bytes in all the arguments of one case.
+pub const MAX_CASE_BYTES: usize = 1 << 30;
+
+/// The most work-items in one launch.
+pub const MAX_WORK_ITEMS: u128 = 1 << 32;
+
+#[derive(Clone, Debug)]
+pub struct Suite {
+    /// The start of its cases' ids. It does not depend on where the file is.
+    pub id: String,
+    /// The embedded suite's name, or the file's path.
+    pub name: String,
+    /// `None` for an embedded suite.
+    pub path: Option<PathBuf>,
+    pub title: Option<String>,
+    pub requirements: Requirements,
+    pub code: Code,
+    pub build_options: String,
+    pub expect_build_fail: bool,
+    /// A kernel that must exist, named in `[config]`.
+    pub kernel: Option<String>,
+    /// Without any, the suite only builds its program.
+    pub cases: Vec<Case>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Code {
+    Source(Source),
+    Binary(Vec<u8>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub text: Arc<str>,
+    /// The file that holds it, or the embedded suite's name.
+    pub origin: String,
+    /// The line of that file on which the text starts.
+    pub first_line: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Case {
+    /// Unique in its suite, also as a part of an id.
+    pub name: String,
+    pub kernel: String,
+    pub expect_fail: bool,
+    pub grid: Grid,
+    /// In the order of their indices.
+    pub arguments: Vec<(u32, Argument)>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Argument {
+    Value(Data),
+    /// A null value of this size: a null pointer, or `local` memory.
+    Null(usize),
+    /// A buffer, or with a format an image. It is an input, an output, or both.
+    Memory {
+        input: Option<Data>,
+        output: Option<Output>,
+        image: Option<ImageFormat>,
+    },
+    Sampler(Sampler),
+}
+
+#[derive(Clone, Debug)]
+pub struct Output {
+    pub data: Data,
+    pub tolerance: Tolerance,
+}
+
+impl Argument {
+    pub fn input(&self) -> Option<&Data> {
+        match self {
+            Self::Value(data) => Some(data),
+            Self::Memory { input, .. } => input.as_ref(),
+            _ => None,
+        }
+    }
+
+    pub fn output(&self) -> Option<&Output> {
+        match self {
+            Self::Memory { output, .. } => output.as_ref(),
+            _ => None,
+        }
+    }
+
+    fn size(&self) -> usize {
+        self.input().or(self.output().map(|output| &output.data)).map_or(0, Data::size)
+    }
+}
+
+/// `suite@case`, with commas replaced as deqp-runner replaces them.
+pub fn case_id(suite: &str, case: &str) -> String {
+    format!("{suite}@{}", case.replace(',', "-"))
+}
+
+#[cfg(test)]
+mod tests;

@@ -10,9 +10,11 @@ use crate::opencl::{self, OpenDevice};
 use crate::os;
 
 /// Serves the parent on standard input. Returns only if there is no parent to serve.
-pub fn serve() -> io::Result<()> {
-    let channel = os::take_parent_channel()?;
-    let incoming = channel.try_clone()?;
+pub fn serve() -> io::Error {
+    let (incoming, channel) = match os::take_parent_channel().and_then(|it| Ok((it.try_clone()?, it))) {
+        Ok(ends) => ends,
+        Err(error) => return error,
+    };
     let (sender, requests) = mpsc::channel::<Request>();
     // Reading on its own thread notices the parent's death even while the driver hangs.
     thread::spawn(move || {

@@ -1,0 +1,192 @@
+//! `clarith calc`.
+
+use std::io::{self, BufRead, Read};
+
+use clap::Args;
+use clarith_core::calc::{CalcError, Calculation, Calculator};
+use clarith_core::expr::{Formula, MAX_LENGTH, Scope};
+use clarith_core::text::{grouped, printable_line};
+use clarith_core::value::{Type, Value};
+use clarith_core::worker::Fault;
+use serde_json::json;
+
+use crate::args::{Destination, Format, one_of};
+use crate::context::Context;
+use crate::exit::Exit;
+use crate::output::{self, BAD, GOOD, Painter};
+
+/// Evaluate an expression on the device and on the host, and compare
+#[derive(Args)]
+#[command(after_help = "\
+Operators bind as in C, and ^ means power. Every operation is also a function: see `clarith list --operations`.
+Constants: secp256k1.p secp256k1.n p256.p p256.n bn254.p bn254.r bls12_381.r curve25519.p
+
+Examples:
+  clarith calc '2^255 - 19'
+  clarith calc 'invmod(3, secp256k1.p)' --format json
+  clarith calc '-128 % 3' --type char
+  clarith calc 'fma(0x1p-126, 0.5, 0)' --type float
+  clarith calc < expressions.txt")]
+pub struct Calc {
+    /// Without one, each line of standard input is evaluated, and `ans` is the last result
+    #[arg(value_name = "EXPR", allow_hyphen_values = true)]
+    expression: Option<String>,
+
+    /// The type of its literals
+    #[arg(long = "type", short = 't', value_name = "T", default_value = "u256", ignore_case = true, value_parser = one_of::<Type>(Type::OPERANDS.map(Type::name)))]
+    ty: Type,
+
+    #[command(flatten)]
+    destination: Destination,
+}
+
+struct Sitting<'a> {
+    destination: &'a Destination,
+    calculators: Vec<Calculator>,
+    scope: Scope,
+    /// What is to go to a file.
+    kept: String,
+}
+
+impl Calc {
+    pub fn run(self, context: &Context) -> anyhow::Result<Exit> {
+        let scope = Scope::new(self.ty);
+        let formula = self
+            .expression
+            .as_ref()
+            .map(|text| Formula::parse(text, &scope).map_err(|it| it.located("expression", text)));
+        let formula = formula.transpose()?;
+        let calculators = context
+            .devices()?
+            .into_iter()
+            .map(|device| Calculator::new(context.pool.session(&device), &context.build()));
+        let mut sitting = Sitting {
+            destination: &self.destination,
+            calculators: calculators.collect::<Result<_, _>>()?,
+            scope,
+            kept: String::new(),
+        };
+        let exit = match formula {
+            Some(formula) => sitting.answer(&formula, "expression")?,
+            None => sitting.answer_each_line()?,
+        };
+        if self.destination.output.is_some() && !sitting.kept.is_empty() {
+            output::deliver(&sitting.kept, self.destination.output.as_deref())?;
+        }
+        Ok(exit)
+    }
+}
+
+impl Sitting<'_> {
+    /// A bad line does not stop the others.
+    fn answer_each_line(&mut self) -> anyhow::Result<Exit> {
+        let (mut exit, mut stdin) = (Exit::Success, io::stdin().lock());
+        for number in 1.. {
+            let mut bytes = Vec::new();
+            if stdin.by_ref().take(MAX_LENGTH as u64 + 2).read_until(b'\n', &mut bytes)? == 0 {
+                break;
+            }
+            let (line, origin) = (String::from_utf8_lossy(&bytes), format!("line {number}"));
+            anyhow::ensure!(bytes.len() <= MAX_LENGTH + 1, "{origin} is over the limit of {MAX_LENGTH} bytes");
+            let text = line.split('#').next().unwrap_or_default().trim_start_matches('\u{feff}').trim_end();
+            exit = exit.max(match Formula::parse(text, &self.scope) {
+                _ if text.is_empty() => Exit::Success,
+                Ok(formula) => self.answer(&formula, &origin)?,
+                Err(mistake) => Exit::reporting(mistake.located(&origin, text).into()),
+            });
+        }
+        Ok(exit)
+    }
+
+    fn answer(&mut self, formula: &Formula, origin: &str) -> anyhow::Result<Exit> {
+        let mut exit = Exit::Success;
+        for calculator in &mut self.calculators {
+            let calculation = match calculator.evaluate(formula) {
+                Ok(calculation) => calculation,
+                Err(CalcError::Mistake(mistake)) => {
+                    return Ok(Exit::reporting(mistake.located(origin, &formula.text).into()));
+                }
+                Err(error) => {
+                    output::error(format!("{}: {error}", calculator.device_label()));
+                    exit = exit.max(match error {
+                        CalcError::Device(Fault::Unavailable(_)) => Exit::NoDevice,
+                        CalcError::Device(_) => Exit::Failed,
+                        _ => Exit::BadInput,
+                    });
+                    continue;
+                }
+            };
+            exit = exit.max(if calculation.agree == Some(false) { Exit::Failed } else { Exit::Success });
+            self.scope.variables.insert("ans".into(), calculation.value);
+            let text = match self.destination.format {
+                Format::Json => as_json(formula, &calculation, calculator),
+                Format::Human => as_table(
+                    formula,
+                    &calculation,
+                    calculator,
+                    Painter::for_results(self.destination.output.as_deref()),
+                ),
+            };
+            match self.destination.output {
+                Some(_) => self.kept += &text,
+                None => output::print(&text)?,
+            }
+        }
+        Ok(exit)
+    }
+}
+
+/// On one line, since there may be many.
+fn as_json(formula: &Formula, calculation: &Calculation, calculator: &Calculator) -> String {
+    let object = json!({
+        "device": calculator.device_label(),
+        "backend": calculator.backend(),
+        "expression": formula.text,
+        "type": calculation.value.ty,
+        "value": calculation.value.decimal(),
+        "bits": calculation.value.hex(),
+        "reference_bits": calculation.reference.ok().as_ref().map(Value::hex),
+        "agree": calculation.agree,
+        "wrapped": calculation.wrapped,
+        "carry": calculation.carry(),
+        "notes": calculation.notes,
+    });
+    format!("{object}\n")
+}
+
+fn as_table(formula: &Formula, calculation: &Calculation, calculator: &Calculator, painter: Painter) -> String {
+    let value = calculation.value;
+    let mut rows = vec![("decimal", value.decimal()), ("hex", value.hex())];
+    rows.push(match value.ty.is_big() {
+        true => (
+            "limbs",
+            Vec::from_iter(value.limbs().iter().map(|limb| format!("{limb:08x}"))).join(" ") + "  (least first)",
+        ),
+        false => ("binary", grouped(&value.binary(), 8)),
+    });
+    rows.extend(calculation.carry().map(|carry| ("carry", u8::from(carry).to_string())));
+    let backend = if formula.root.descendants().iter().any(|node| node.ty().is_big()) {
+        format!(", back end {}", calculator.backend())
+    } else {
+        String::new()
+    };
+    rows.push(("device", printable_line(&format!("{}{backend}", calculator.device_label()))));
+    rows.push((
+        "host",
+        match (calculation.agree, calculation.reference) {
+            (Some(true), _) => painter.paint(GOOD, "agrees"),
+            (Some(false), Ok(reference)) => painter.paint(BAD, format!("DISAGREES: {reference}")),
+            (Some(false), Err(_)) => painter.paint(BAD, "DISAGREES"),
+            (None, _) => "has no answer: the result is undefined".into(),
+        },
+    ));
+    let wrong_steps = calculation.steps.iter().filter(|step| step.is_wrong);
+    rows.extend(wrong_steps.map(|step| ("wrong", printable_line(&formula.text[step.span.clone()]))));
+    rows.extend(calculation.notes.iter().map(|note| ("note", note.clone())));
+    let rows: Vec<_> = rows.into_iter().map(|(name, text)| vec![name.into(), text]).collect();
+    format!(
+        "{}\n{}",
+        printable_line(&Vec::from_iter(formula.text.split_whitespace()).join(" ")),
+        output::table(&rows, 2)
+    )
+}

@@ -1,0 +1,68 @@
+//! `clarith devices`.
+
+use clap::Args;
+use clarith_core::device::{Device, Inventory};
+use clarith_core::text::printable_line;
+use serde_json::json;
+
+use crate::args::Destination;
+use crate::context::Context;
+use crate::exit::Exit;
+use crate::output::{self, DOUBTFUL, HEADING, Painter};
+
+/// List platforms and devices
+#[derive(Args)]
+#[command(after_help = "Examples:\n  clarith devices\n  clarith devices --device gpu --format json")]
+pub struct Devices {
+    #[command(flatten)]
+    destination: Destination,
+}
+
+impl Devices {
+    pub fn run(self, context: &Context) -> anyhow::Result<Exit> {
+        let inventory = context.inventory();
+        let chosen = inventory.select(&context.config.devices);
+        let platforms = inventory.platforms.iter().map(|it| {
+            let devices: Vec<_> = it.devices.iter().map(|device| device.index).collect();
+            json!({"name": it.name, "vendor": it.vendor, "version": it.version, "devices": devices, "problem": it.problem})
+        });
+        let selected: Vec<_> = chosen.iter().flatten().map(|device| device.index).collect();
+        let json = json!({"devices": Vec::from_iter(inventory.devices()), "platforms": Vec::from_iter(platforms), "selected": selected});
+        let painter = Painter::for_results(self.destination.output.as_deref());
+        self.destination.write(&json, || listing(&inventory, &selected, painter))?;
+        chosen?;
+        Ok(Exit::Success)
+    }
+}
+
+fn listing(inventory: &Inventory, selected: &[usize], painter: Painter) -> String {
+    let mut text = String::new();
+    for platform in &inventory.platforms {
+        text += &format!(
+            "{}  {}\n",
+            painter.paint(HEADING, printable_line(&platform.name)),
+            printable_line(&platform.version)
+        );
+        for device in &platform.devices {
+            let mark = if selected.contains(&device.index) { "  (selected)" } else { "" };
+            text += &format!("  {}  {}{mark}\n", device.index, painter.paint(HEADING, printable_line(&device.name)));
+            text += &output::table(&details(device), 5);
+        }
+        text.extend(
+            platform.problem.iter().map(|problem| format!("  {}\n", painter.paint(DOUBTFUL, printable_line(problem)))),
+        );
+    }
+    text
+}
+
+fn details(device: &Device) -> Vec<Vec<String>> {
+    let rows = [
+        ("kind", device.kind.name().into()),
+        ("driver", device.driver_version.clone()),
+        ("language", device.opencl_c_version.clone()),
+        ("compute units", device.compute_units.to_string()),
+        ("memory", device.memory()),
+        ("floats", device.float.names().join(", ")),
+    ];
+    rows.map(|(name, value): (&str, String)| vec![name.into(), printable_line(&value)]).into()
+}

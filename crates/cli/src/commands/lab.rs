@@ -1,0 +1,38 @@
+//! `clarith [PATH…]`.
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+
+use anyhow::bail;
+use clap::CommandFactory;
+use clarith_core::files::UserFolders;
+use clarith_core::text::{quoted, suggestion};
+use clarith_tests::suite;
+use clarith_tui::Lab;
+
+use crate::args::Cli;
+use crate::context::Context;
+use crate::exit::Exit;
+
+pub fn open(context: &Context, paths: Vec<PathBuf>, no_mouse: bool) -> anyhow::Result<Exit> {
+    let is_embedded = |path: &PathBuf| suite::embedded_names().iter().any(|name| path.as_os_str() == *name);
+    if let Some(missing) = paths.iter().find(|path| !path.exists() && !is_embedded(path)) {
+        let (word, cli) = (missing.to_string_lossy(), Cli::command());
+        let help = suggestion(&word, cli.get_subcommands().map(|command| command.get_name()));
+        bail!("{} is no command, file or folder; {}", quoted(&word), help.unwrap_or("see `clarith --help`".into()));
+    }
+    if !io::stdin().is_terminal() || !io::stdout().is_terminal() {
+        bail!("the lab needs a terminal; use `clarith run` to run suites without one");
+    }
+    context.catch_signals()?;
+    clarith_tui::run(Lab {
+        pool: context.pool.clone(),
+        devices: context.config.devices.clone(),
+        settings: context.settings(),
+        paths,
+        repro_folder: context.config.repro_folder.clone(),
+        history_file: UserFolders::find().map(|folders| folders.state.join("history.json")),
+        mouse: context.config.mouse && !no_mouse,
+    })?;
+    Ok(context.unless_signalled(Exit::Success))
+}

@@ -1,0 +1,101 @@
+//! `clarith list`.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use clap::Args;
+use clarith_core::ops;
+use clarith_core::text::{counted, printable_line};
+use clarith_core::value::Type;
+use clarith_tests::plan::{Job, Source};
+use clarith_tests::suite;
+use serde_json::json;
+
+use super::testing::Selection;
+use crate::args::Destination;
+use crate::exit::Exit;
+use crate::output;
+
+/// List suites and cases, without touching a device
+#[derive(Args)]
+#[command(
+    after_help = "Examples:\n  clarith list --suites\n  clarith list u256 --filter carry\n  clarith list --operations"
+)]
+pub struct List {
+    /// Embedded suites, files or folders [default: all the embedded suites]
+    #[arg(value_name = "SUITE|PATH")]
+    names: Vec<PathBuf>,
+
+    /// Leave out the cases
+    #[arg(long)]
+    suites: bool,
+
+    /// List the operations of calc, sweep and check instead
+    #[arg(long, conflicts_with_all = ["names", "suites"])]
+    operations: bool,
+
+    #[command(flatten)]
+    destination: Destination,
+
+    #[command(flatten)]
+    selection: Selection,
+}
+
+impl List {
+    pub fn run(mut self) -> anyhow::Result<Exit> {
+        if self.operations {
+            return self.list_operations();
+        }
+        if self.names.is_empty() {
+            self.names = suite::embedded_names().into_iter().map(PathBuf::from).collect();
+        }
+        let mut exit = Exit::Success;
+        let mut jobs = self.selection.apply(suite::find(&self.names).into_iter().map(Job::whole).collect())?;
+        jobs.retain(|job| {
+            let Source::Unreadable(unreadable) = &job.source else {
+                return true;
+            };
+            output::error(&unreadable.message);
+            exit = Exit::BadInput;
+            false
+        });
+        let suites = jobs.iter().map(|Job { source, cases }| json!({"id": source.id(), "suite": source.name(), "title": source.title(), "cases": cases.len()}));
+        let cases = jobs.iter().filter(|_| !self.suites).flat_map(|Job { source, cases }| {
+            cases.iter().map(
+                |&case| json!({"id": source.case_id(case), "suite": source.name(), "name": source.case_name(case)}),
+            )
+        });
+        let json = json!({"suites": Vec::from_iter(suites), "cases": Vec::from_iter(cases)});
+        self.destination.write(&json, || self.listing(&jobs))?;
+        Ok(exit)
+    }
+
+    fn listing(&self, jobs: &[Job]) -> String {
+        let heading = |Job { source, cases }: &Job| {
+            let is_optional =
+                matches!(source, Source::Suite(it) if it.path.is_none() && !suite::runs_by_default(&it.id));
+            let title = format!("{}{}", source.title(), if is_optional { " (runs only when named)" } else { "" });
+            vec![printable_line(source.name()), counted(cases.len(), "case"), printable_line(&title)]
+        };
+        if self.suites {
+            return output::table(&Vec::from_iter(jobs.iter().map(heading)), 0);
+        }
+        let section = |job: &Job| {
+            let ids = job.cases.iter().map(|&case| format!("  {}\n", printable_line(&job.source.case_id(case))));
+            output::table(&[heading(job)], 0) + &ids.collect::<String>()
+        };
+        jobs.iter().map(section).collect()
+    }
+
+    fn list_operations(&self) -> anyhow::Result<Exit> {
+        let mut types: BTreeMap<String, Vec<Type>> = BTreeMap::new();
+        ops::all().for_each(|operation| types.entry(operation.signature()).or_default().push(operation.ty));
+        let row = |(signature, types): (&String, &Vec<Type>)| {
+            let names = Vec::from_iter(types.iter().map(|ty| ty.name())).join(" ");
+            vec![signature.clone(), names.replace(&Type::INTEGERS.map(Type::name).join(" "), "char..ulong")]
+        };
+        self.destination
+            .write(&json!({"operations": types}), || output::table(&Vec::from_iter(types.iter().map(row)), 0))?;
+        Ok(Exit::Success)
+    }
+}

@@ -1,0 +1,60 @@
+//! The commands, one file each.
+
+mod calc;
+mod check;
+mod devices;
+mod doctor;
+mod kernels;
+mod lab;
+mod list;
+mod manual;
+mod report;
+mod run;
+mod sweep;
+mod testing;
+
+use clap::Subcommand;
+
+use crate::args::Cli;
+use crate::context::Context;
+use crate::exit::Exit;
+
+#[derive(Subcommand)]
+pub enum Command {
+    Devices(devices::Devices),
+    List(list::List),
+    Run(run::Run),
+    Calc(calc::Calc),
+    Sweep(sweep::Sweep),
+    Check(check::Check),
+    #[command(subcommand)]
+    Kernels(kernels::Kernels),
+    #[command(subcommand)]
+    Report(report::Report),
+    Doctor(doctor::Doctor),
+    Completions(manual::Completions),
+    Man(manual::Man),
+}
+
+pub fn run(cli: Cli) -> anyhow::Result<Exit> {
+    let context = Context::from_flags(cli.setup)?;
+    let Some(command) = cli.command else {
+        return lab::open(&context, cli.paths, cli.no_mouse);
+    };
+    if let Some(path) = cli.paths.first() {
+        anyhow::bail!("{} must come after the command", path.display());
+    }
+    match command {
+        Command::Devices(command) => command.run(&context),
+        Command::List(command) => command.run(),
+        Command::Run(command) => command.run(&context),
+        Command::Calc(command) => command.run(&context),
+        Command::Sweep(command) => command.run(&context),
+        Command::Check(command) => command.run(&context),
+        Command::Kernels(command) => command.run(),
+        Command::Report(command) => command.run(),
+        Command::Doctor(command) => command.run(&context),
+        Command::Completions(command) => command.run(),
+        Command::Man(command) => command.run(),
+    }
+}

@@ -1,0 +1,107 @@
+//! `clarith report`.
+
+use std::path::PathBuf;
+
+use clap::Subcommand;
+use clarith_core::text::{counted, printable_line};
+use clarith_tests::report::{self, Change, ChangeKind, Status};
+use serde_json::json;
+
+use super::testing::Reports;
+use crate::args::Destination;
+use crate::exit::Exit;
+use crate::output;
+
+/// Work with the JSON reports of run, sweep and check
+#[derive(Subcommand)]
+#[command(
+    after_help = "Examples:\n  clarith report merge shard-*.json -o all.json\n  clarith report diff old.json new.json"
+)]
+pub enum Report {
+    /// Join the reports of shards, and exit as the whole run would have
+    #[command(mut_arg("format", |format| format.default_value("json")), after_help = "\
+Examples:
+  clarith report merge shard-*.json --output all.json --junit all.xml
+  clarith report merge all.json --format human")]
+    Merge {
+        /// Reports written with --format json
+        #[arg(value_name = "FILE", required = true)]
+        files: Vec<PathBuf>,
+
+        #[command(flatten)]
+        reports: Reports,
+    },
+
+    /// Compare two runs; exit with 1 if the second is worse
+    #[command(after_help = "Examples:\n  clarith report diff yesterday.json today.json")]
+    Diff {
+        /// The earlier report
+        before: PathBuf,
+
+        /// The later report
+        after: PathBuf,
+
+        #[command(flatten)]
+        destination: Destination,
+    },
+
+    /// Write a baseline that expects a run's failures
+    #[command(after_help = "Examples:\n  clarith report baseline all.json --output fails.txt")]
+    Baseline {
+        /// Reports written with --format json
+        #[arg(value_name = "FILE", required = true)]
+        files: Vec<PathBuf>,
+
+        /// Write the baseline to a file, not to standard output
+        #[arg(long, short = 'o', value_name = "FILE")]
+        output: Option<PathBuf>,
+    },
+}
+
+fn read(file: &PathBuf) -> anyhow::Result<(String, report::Report)> {
+    Ok((file.display().to_string(), report::Report::read(file)?))
+}
+
+impl Report {
+    pub fn run(self) -> anyhow::Result<Exit> {
+        match self {
+            Self::Merge { files, reports } => {
+                Ok(reports.write(&report::merge(files.iter().map(read).collect::<Result<_, _>>()?)?, false))
+            }
+            Self::Diff { before, after, destination } => {
+                let changes = report::diff(&read(&before)?.1, &read(&after)?.1);
+                let count = |kind| changes.iter().filter(|change| change.kind == kind).count();
+                let (regressions, fixes) = (count(ChangeKind::Regression), count(ChangeKind::Fix));
+                let totals = format!(
+                    "{}, {fixes} fixed, {}\n",
+                    counted(regressions, "regression"),
+                    counted(count(ChangeKind::Other), "other change")
+                );
+                let json = json!({"regressions": regressions, "fixes": fixes, "changes": changes});
+                destination.write(&json, || output::table(&Vec::from_iter(changes.iter().map(row)), 0) + &totals)?;
+                Ok(if regressions > 0 { Exit::Failed } else { Exit::Success })
+            }
+            Self::Baseline { files, output } => {
+                let mut all = report::Report::default();
+                for file in &files {
+                    let (name, report) = read(file)?;
+                    if report.partial {
+                        output::note(format!(
+                            "warning: {name} is of a run that was cut short, so failures may be missing"
+                        ));
+                    }
+                    all.cases.extend(report.cases);
+                }
+                output::deliver(&all.to_baseline(), output.as_deref())?;
+                Ok(Exit::Success)
+            }
+        }
+    }
+}
+
+fn row(change: &Change) -> Vec<String> {
+    let kind = ["regression", "fixed", "changed"][change.kind as usize];
+    let [before, after] = [change.before, change.after].map(|status| status.map_or("absent", Status::name));
+    let device = change.device.as_ref().map_or_else(String::new, |device| format!(" on {device}"));
+    vec![kind.into(), format!("{before} -> {after}"), printable_line(&format!("{}{device}", change.id))]
+}

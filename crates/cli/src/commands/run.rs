@@ -1,0 +1,34 @@
+//! `clarith run`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use clarith_tests::plan::Job;
+use clarith_tests::suite;
+
+use super::testing::Testing;
+use crate::context::Context;
+use crate::exit::Exit;
+
+/// Run suites
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  clarith run
+  clarith run demo-faults
+  clarith run u256 --backend portable --device all
+  clarith run my-suites/ --baseline fails.txt --shard 2/8 --junit results.xml")]
+pub struct Run {
+    /// Embedded suites, files, or folders to search [default: the embedded suites]
+    #[arg(value_name = "SUITE|PATH")]
+    names: Vec<PathBuf>,
+
+    #[command(flatten)]
+    testing: Testing,
+}
+
+impl Run {
+    pub fn run(self, context: &Context) -> anyhow::Result<Exit> {
+        self.testing.run(context, suite::find(&self.names).into_iter().map(Job::whole).collect())
+    }
+}

@@ -1,0 +1,99 @@
+//! `clarith sweep`.
+
+use clap::Args;
+use clarith_core::expr;
+use clarith_core::harness::Shape;
+use clarith_core::value::{Bits, Type};
+use clarith_tests::plan::Job;
+use clarith_tests::sweep::{self, Extent};
+
+use super::testing::Testing;
+use crate::args::one_of;
+use crate::context::Context;
+use crate::exit::Exit;
+
+const MAX_COUNT: u64 = 1 << 48;
+
+/// Test the device's own operators and built-ins, or clarith's kernel library
+#[derive(Args)]
+#[command(after_help = "\
+Examples:
+  clarith sweep --type char
+  clarith sweep mad_sat --type long,ulong --repro bugs/
+  clarith sweep div --type short --shape scalar --exhaustive
+  clarith sweep --type u256 --count 10^6
+  clarith sweep mulmod --modulus secp256k1.p")]
+pub struct Sweep {
+    /// Operations, as `clarith list --operations` names them [default: all]
+    #[arg(value_name = "OP", value_delimiter = ',')]
+    operations: Vec<String>,
+
+    /// The types to test; u256 means the library [default: all of OpenCL C's own]
+    #[arg(long = "type", short = 't', value_name = "T,…", value_delimiter = ',', ignore_case = true, value_parser = one_of::<Type>(Type::OPERANDS.map(Type::name)))]
+    types: Vec<Type>,
+
+    /// Test the library's modular operations in a field with this modulus, fixed at build time
+    #[arg(long, value_name = "EXPR")]
+    modulus: Option<String>,
+
+    #[command(flatten)]
+    extent: ExtentFlags,
+
+    #[command(flatten)]
+    testing: Testing,
+}
+
+#[derive(Args)]
+pub struct ExtentFlags {
+    /// Tuples of operands for each operation, type and shape, such as 10^6 [default: fewer for slower operations]
+    #[arg(long, short = 'n', value_name = "N", value_parser = count)]
+    count: Option<u64>,
+
+    /// Try all 2^32 pairs of a 16-bit type, and all triples of an 8-bit one
+    #[arg(long)]
+    exhaustive: bool,
+
+    /// The kernels to put around the operation: scalar, vector, overloads, literal, narrowed, in-place, loop, unoptimised, aliased
+    #[arg(long = "shape", value_name = "S,…", value_delimiter = ',')]
+    shapes: Vec<Shape>,
+}
+
+impl From<ExtentFlags> for Extent {
+    fn from(ExtentFlags { count, exhaustive, shapes }: ExtentFlags) -> Self {
+        Self { shapes, count, exhaustive }
+    }
+}
+
+fn count(text: &str) -> Result<u64, String> {
+    let count =
+        expr::constant(&text.replace(['e', 'E'], if text.contains(['x', 'X']) { "e" } else { "*10^" }), Type::U256)
+            .map_err(|it| it.message)?;
+    count
+        .try_into()
+        .ok()
+        .filter(|count| (1..=MAX_COUNT).contains(count))
+        .ok_or("expected a count from 1 to 2^48".into())
+}
+
+impl Sweep {
+    pub fn run(mut self, context: &Context) -> anyhow::Result<Exit> {
+        let modulus = self
+            .modulus
+            .as_ref()
+            .map(|text| expr::constant(text, Type::U256).map_err(|it| it.located("--modulus", text)));
+        let modulus = modulus.transpose()?;
+        anyhow::ensure!(modulus != Some(Bits::ZERO), "no operand is below a --modulus of 0");
+        if modulus.is_some() && self.types.is_empty() {
+            self.types.push(Type::U256);
+        }
+        let sweeps = sweep::Sweep::of_operations(
+            &self.operations,
+            &self.types,
+            context.config.backend,
+            modulus,
+            &self.extent.into(),
+        )?;
+        anyhow::ensure!(!sweeps.is_empty(), "none of those shapes and options applies to those operations");
+        self.testing.run(context, sweeps.into_iter().map(Job::whole).collect())
+    }
+}

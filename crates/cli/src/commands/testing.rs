@@ -1,0 +1,202 @@
+//! What `run`, `sweep` and `check` share: choosing cases, running them, and writing reports.
+
+use std::path::PathBuf;
+
+use anyhow::ensure;
+use clap::{Args, ValueEnum};
+use clarith_core::files;
+use clarith_core::text::{counted, quoted};
+use clarith_tests::expectations::Expectations;
+use clarith_tests::plan::{self, Job, Shard, Source};
+use clarith_tests::report::Report;
+use clarith_tests::repro;
+use clarith_tests::runner::{Event, Run, Settings};
+
+use crate::args;
+use crate::console::{Console, Progress};
+use crate::context::Context;
+use crate::exit::{self, Exit};
+use crate::output::{self, Painter};
+
+#[derive(Args)]
+#[command(next_help_heading = "Choosing cases")]
+pub struct Selection {
+    /// Only cases whose id holds this text, in any letter case; repeatable
+    #[arg(long = "filter", short = 'f', value_name = "TEXT", allow_hyphen_values = true)]
+    filters: Vec<String>,
+
+    /// Only this part of the cases, counting from 1
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+}
+
+impl Selection {
+    pub fn apply(&self, mut jobs: Vec<Job>) -> anyhow::Result<Vec<Job>> {
+        ensure!(!jobs.is_empty(), "there is no such case");
+        plan::filter(&mut jobs, &self.filters);
+        ensure!(
+            !jobs.is_empty(),
+            "no case's id holds {}",
+            Vec::from_iter(self.filters.iter().map(|it| quoted(it))).join(" or ")
+        );
+        self.shard.into_iter().for_each(|shard| shard.take(&mut jobs));
+        Ok(jobs)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum ReportFormat {
+    Human,
+    Json,
+    Piglit,
+}
+
+/// The files that a report becomes.
+#[derive(Args)]
+#[command(next_help_heading = "Results")]
+pub struct Reports {
+    /// How to write the results
+    #[arg(long, value_name = "F", default_value = "human", ignore_case = true)]
+    format: ReportFormat,
+
+    /// Write the results to a file, not to standard output
+    #[arg(long, short = 'o', value_name = "FILE")]
+    output: Option<PathBuf>,
+
+    /// Also write JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+
+    /// Write a self-contained reproducer and a bug report for each distinct failure
+    #[arg(long, value_name = "DIR")]
+    repro: Option<PathBuf>,
+}
+
+impl Reports {
+    fn console(&self, devices: usize) -> Console {
+        Console::new(Painter::for_results(self.output.as_deref()), devices)
+    }
+
+    /// Whether failures can be printed as they come.
+    fn is_live(&self) -> bool {
+        self.format == ReportFormat::Human && self.output.is_none()
+    }
+
+    /// One file that cannot be written does not stop the others.
+    pub fn write(&self, report: &Report, failures_are_shown: bool) -> Exit {
+        let mut console = self.console(report.devices.len());
+        let text = match self.format {
+            ReportFormat::Human if failures_are_shown => console.summary(report),
+            ReportFormat::Human => {
+                report.cases.iter().map(|case| console.case(case)).collect::<String>() + &console.summary(report)
+            }
+            ReportFormat::Json => report.to_json(),
+            ReportFormat::Piglit => report.to_piglit(),
+        };
+        let mut problems = Vec::from_iter(
+            self.junit.iter().filter_map(|file| files::write_atomically(file, report.to_junit()).err()).map(Into::into),
+        );
+        problems.extend(output::deliver(&text, self.output.as_deref()).err());
+        if self.output.is_some() {
+            output::note(Console::new(Painter::PLAIN, report.devices.len()).summary(report).trim_end());
+        }
+        if let Some(folder) = &self.repro {
+            let mut written = 0;
+            for outcome in repro::write_all(report, folder) {
+                match outcome {
+                    Ok(_) => written += 1,
+                    Err(repro::ReproError::File(error)) => problems.push(error.into()),
+                    Err(impossible) => output::note(format!("note: {impossible}")),
+                }
+            }
+            output::note(format!("{} written to {}", counted(written, "reproducer"), folder.display()));
+        }
+        problems.extend(exit::objection_to(report).map(anyhow::Error::msg));
+        problems.into_iter().map(Exit::reporting).fold(Exit::of(report), Exit::max)
+    }
+}
+
+#[derive(Args)]
+pub struct Testing {
+    #[command(flatten)]
+    selection: Selection,
+
+    /// The seed of all random operands [default: a new one]
+    #[arg(long, value_name = "S", value_parser = args::whole_number)]
+    seed: Option<u64>,
+
+    #[command(flatten)]
+    reports: Reports,
+
+    /// Known failures, as deqp-runner's rows of id,status; repeatable
+    #[arg(long = "baseline", value_name = "FILE", help_heading = "CI")]
+    baselines: Vec<PathBuf>,
+
+    /// Regular expressions for cases not to run; repeatable
+    #[arg(long, value_name = "FILE", help_heading = "CI")]
+    skips: Vec<PathBuf>,
+
+    /// Regular expressions for cases whose failures do not count; repeatable
+    #[arg(long, value_name = "FILE", help_heading = "CI")]
+    flakes: Vec<PathBuf>,
+
+    /// Stop after this many unexpected failures
+    #[arg(long, value_name = "N", help_heading = "CI")]
+    max_fails: Option<usize>,
+}
+
+impl Testing {
+    pub fn run(&self, context: &Context, jobs: Vec<Job>) -> anyhow::Result<Exit> {
+        let expectations = Expectations::read(&self.baselines, &self.skips, &self.flakes)?.into();
+        let jobs = self.selection.apply(jobs)?;
+        let unreadable = Vec::from_iter(jobs.iter().filter_map(|job| match &job.source {
+            Source::Unreadable(unreadable) => Some(unreadable.message.clone()),
+            _ => None,
+        }));
+        let inventory = context.inventory();
+        let devices = inventory.select(&context.config.devices);
+        // Whoever reads only the console must learn of a bad file too.
+        if devices.is_err() || !self.reports.is_live() {
+            unreadable.iter().for_each(output::error);
+        }
+        let devices = match devices {
+            Err(error) if !unreadable.is_empty() => return Ok(Exit::reporting(error.into()).max(Exit::BadInput)),
+            devices => devices?,
+        };
+        let usual = context.settings();
+        let settings = Settings {
+            seed: self.seed.unwrap_or(usual.seed),
+            expectations,
+            max_fails: self.max_fails.filter(|&it| it > 0),
+            ..usual
+        };
+        let run = Run {
+            pool: context.pool.clone(),
+            devices,
+            present: inventory.devices().cloned().collect(),
+            jobs,
+            settings,
+        };
+
+        context.catch_signals()?;
+        let (progress, mut console, mut failures) = (Progress::new(), self.reports.console(run.devices.len()), 0);
+        let report = run.execute(|event| match event {
+            Event::Progress { done, total } => progress.show(done, total, failures),
+            Event::Finished(case) => {
+                failures += usize::from(case.is_unexpected());
+                if let Some(text) = self.reports.is_live().then(|| console.case(&case)).filter(|text| !text.is_empty())
+                {
+                    // If standard output is broken, the summary will say so.
+                    let _ = progress.suspend(|| output::print(&text));
+                }
+            }
+            Event::Warning(warning) => progress.suspend(|| output::note(format!("warning: {warning}"))),
+            Event::GivenUp(it) => {
+                progress.suspend(|| output::error(format!("giving up on {}: {}", it.device, it.reason)))
+            }
+        })?;
+        drop(progress);
+        let report = Report { shard: self.selection.shard, ..report };
+        Ok(context.unless_signalled(self.reports.write(&report, self.reports.is_live())))
+    }
+}

@@ -1,0 +1,173 @@
+//! A run as a person reads it: a progress bar, each failure, and a summary.
+
+use std::collections::{BTreeSet, HashMap};
+use std::time::Duration;
+
+use clarith_core::backend::Backend;
+use clarith_core::text::{counted, grouped, printable, printable_line};
+use clarith_tests::report::{CaseResult, Outcome, Report, Status, Summary};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::output::{self, BAD, DOUBTFUL, GOOD, HEADING, Painter};
+
+/// More suites than this are summed up, not listed.
+const SUITES_LISTED: usize = 24;
+
+const STEPS_IN_CASE: f64 = 1e4;
+
+/// It is drawn on standard error, and only if that is a terminal.
+pub struct Progress(ProgressBar);
+
+impl Progress {
+    pub fn new() -> Self {
+        let style = ProgressStyle::with_template("{wide_bar} {msg}, {elapsed} gone, about {eta} left")
+            .expect("a valid template");
+        let bar = ProgressBar::new(1).with_style(style).with_message("starting");
+        if !bar.is_hidden() {
+            bar.enable_steady_tick(Duration::from_millis(250));
+        }
+        Self(bar)
+    }
+
+    pub fn show(&self, done: f64, total: usize, failures: usize) {
+        self.0.set_length((total as f64 * STEPS_IN_CASE) as u64);
+        self.0.set_position((done * STEPS_IN_CASE) as u64);
+        self.0.set_message(format!("{}/{total}, {failures} failed", (done + 1e-6) as u64));
+    }
+
+    /// Lets `write` print above the bar.
+    pub fn suspend<T>(&self, write: impl FnOnce() -> T) -> T {
+        self.0.suspend(write)
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.0.finish_and_clear();
+    }
+}
+
+pub struct Console {
+    painter: Painter,
+    names_devices: bool,
+    /// The shapes of a sweep mostly fail alike. Each explanation is given once, under this id.
+    explained: HashMap<String, String>,
+}
+
+impl Console {
+    pub fn new(painter: Painter, devices: usize) -> Self {
+        Self { painter, names_devices: devices > 1, explained: HashMap::new() }
+    }
+
+    /// Nothing for a case that went as expected.
+    pub fn case(&mut self, case: &CaseResult) -> String {
+        let (label, style) = match case.outcome {
+            Some(Outcome::Flake) => ("FLAKE".into(), DOUBTFUL),
+            Some(Outcome::UnexpectedPass) => (format!("UNEXPECTED {}", case.status.name().to_uppercase()), BAD),
+            None if case.status.is_bad() => (case.status.name().to_uppercase(), BAD),
+            _ => return String::new(),
+        };
+        let device = if self.names_devices { format!(" on {}", case.device) } else { String::new() };
+        let backend = case.backend.map_or_else(String::new, |backend| format!(" [{backend}]"));
+        let title = printable_line(&format!("{}{device}{backend}", case.id));
+        let body = match (case.outcome, self.repeats(case)) {
+            (Some(Outcome::UnexpectedPass), _) => "This is better than the baseline says: update its row.".into(),
+            (_, Some(earlier)) => format!(
+                "{}; as in {earlier}",
+                case.message.as_deref().and_then(|it| it.lines().next()).unwrap_or_default()
+            ),
+            _ => case.explanation(),
+        };
+        let body: String = printable(&body).lines().map(|line| format!("    {line}\n")).collect();
+        format!("{} {}\n{body}\n", self.painter.paint(style, label), self.painter.paint(HEADING, title))
+    }
+
+    /// The id of an earlier case with the same explanation.
+    fn repeats(&mut self, case: &CaseResult) -> Option<String> {
+        let evidence = &case.evidence;
+        let essence = match &evidence.diagnosis {
+            Some(diagnosis) if case.tested.is_some() => format!(
+                "{:?}",
+                (&case.device, &evidence.operation, evidence.ty, &evidence.shape, &diagnosis.patterns.first()?.name)
+            ),
+            _ if case.status == Status::Error => case.explanation(),
+            _ => return None,
+        };
+        let earlier = self.explained.entry(essence).or_insert_with(|| case.id.clone());
+        Some(earlier.clone()).filter(|earlier| *earlier != case.id)
+    }
+
+    fn counts<'a>(&self, cases: impl Iterator<Item = &'a CaseResult> + Clone, painter: Painter) -> String {
+        let summary = Summary::of(cases.clone());
+        let words = ["passed", "failed", "skipped", "crashed", "timed out", "in error"];
+        let shown = Status::ALL
+            .into_iter()
+            .zip(words)
+            .filter(|(status, _)| *status == Status::Pass || summary.count(*status) > 0);
+        let style = |status: Status| {
+            if status.is_bad() {
+                BAD
+            } else if status == Status::Pass {
+                GOOD
+            } else {
+                DOUBTFUL
+            }
+        };
+        let statuses: Vec<_> = shown
+            .map(|(status, word)| painter.paint(style(status), format!("{} {word}", summary.count(status))))
+            .collect();
+        let outcomes = Outcome::ALL.into_iter().zip(["as the baseline expects", "better than the baseline", "flaky"]);
+        let outcomes = outcomes
+            .map(|(outcome, words)| (cases.clone().filter(|case| case.outcome == Some(outcome)).count(), words));
+        let outcomes: Vec<_> =
+            outcomes.filter(|(count, _)| *count > 0).map(|(count, words)| format!("{count} {words}")).collect();
+        statuses.join(", ") + &if outcomes.is_empty() { String::new() } else { format!(" ({})", outcomes.join(", ")) }
+    }
+
+    pub fn summary(&self, report: &Report) -> String {
+        let mut text = String::new();
+        for device in &report.devices {
+            let cases: Vec<_> = report.cases.iter().filter(|case| case.device == device.label).collect();
+            let title =
+                printable_line(&format!("{} ({}, driver {})", device.label, device.platform, device.driver_version));
+            text += &format!("{}\n", self.painter.paint(HEADING, title));
+            let suites: Vec<_> = cases.chunk_by(|left, right| left.suite == right.suite).collect();
+            let row = |name: &str, cases: &[&CaseResult]| {
+                let backends = BTreeSet::from_iter(cases.iter().filter_map(|case| case.backend).map(Backend::name));
+                let backends = Vec::from_iter(backends.into_iter().map(|name| format!("back end {name}"))).join(", ");
+                vec![printable_line(name), self.counts(cases.iter().copied(), Painter::PLAIN), backends]
+            };
+            let rows = match suites.len() {
+                ..=SUITES_LISTED => suites.iter().map(|cases| row(&cases[0].suite, cases)).collect(),
+                count => vec![row(&counted(count, "file"), &cases)],
+            };
+            text += &output::table(&rows, 2);
+        }
+        text += &format!("\n{} in {:.1} s\n", self.counts(report.cases.iter(), self.painter), report.seconds);
+        text.extend(remarks(report).into_iter().map(|remark| remark + "\n"));
+        text
+    }
+}
+
+fn remarks(report: &Report) -> Vec<String> {
+    let mut remarks = Vec::new();
+    if let Some(tested) = report.cases.iter().filter_map(|case| case.tested).reduce(u64::saturating_add) {
+        let (tested, seed) = (grouped(&tested.to_string(), 3), report.options.seed);
+        remarks.push(format!("{tested} results were compared; --seed {seed} repeats these operands."));
+    }
+    if let Some(statements @ 1..) = report.cases.iter().filter_map(|case| case.emulated_statements).max() {
+        remarks.push(format!(
+            "PTX was emulated, not run: {} rewritten as OpenCL C.",
+            counted(statements, "asm statement")
+        ));
+    }
+    if report.cached_programs > 0 {
+        remarks.push(format!(
+            "{} came from the cache; --no-cache compiles everything.",
+            counted(report.cached_programs, "program")
+        ));
+    }
+    remarks.extend(report.shard.map(|shard| format!("This is shard {shard}.")));
+    remarks.extend(report.partial.then(|| "The run was cut short, so these results are partial.".into()));
+    remarks
+}

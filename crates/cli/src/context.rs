@@ -1,0 +1,109 @@
+//! What every command that uses a device starts from: settings, workers and signals.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+use clarith_core::backend::BuildSettings;
+use clarith_core::cache::Cache;
+use clarith_core::device::{Device, Inventory};
+use clarith_core::discovery;
+use clarith_core::files::UserFolders;
+use clarith_core::operands::Random;
+use clarith_core::worker::{Cancel, Limits, Pool};
+use clarith_tests::runner::Settings;
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+
+use crate::args::Setup;
+use crate::config::Config;
+use crate::exit::Exit;
+
+/// For listing devices or opening one.
+const START_LIMIT: Duration = Duration::from_secs(30);
+
+/// Each worker holds a context, which on a GPU takes hundreds of megabytes.
+const USUAL_MAX_WORKERS: usize = 8;
+
+pub struct Context {
+    /// With the flags applied.
+    pub config: Config,
+    pub pool: Pool,
+    signal: Arc<AtomicUsize>,
+}
+
+impl Context {
+    pub fn from_flags(flags: Setup) -> anyhow::Result<Self> {
+        let file = Config::load(flags.config.as_deref())?;
+        Self::new(Config {
+            devices: if flags.devices.is_empty() { file.devices } else { flags.devices },
+            backend: flags.backend.unwrap_or(file.backend),
+            build_options: flags.build_options.unwrap_or(file.build_options),
+            compare: flags.compare.unwrap_or(file.compare),
+            jobs: flags.jobs.unwrap_or(file.jobs),
+            timeout: flags.timeout.unwrap_or(file.timeout),
+            build_timeout: flags.build_timeout.unwrap_or(file.build_timeout),
+            cache: file.cache && !flags.no_cache,
+            ..file
+        })
+    }
+
+    pub fn new(config: Config) -> anyhow::Result<Self> {
+        let folders = UserFolders::find().filter(|_| config.cache);
+        let pool = Pool {
+            program: std::env::current_exe()?,
+            arguments: vec![crate::WORKER_ARGUMENT.into()],
+            limits: Limits {
+                start: START_LIMIT.min(config.build_timeout),
+                build: config.build_timeout,
+                launch: config.timeout,
+            },
+            cache: folders.map(|folders| Cache::new(folders.cache, u64::from(config.cache_mib) << 20).into()),
+            driver_caches: config.cache,
+            cancel: Cancel::default(),
+        };
+        Ok(Self { config, pool, signal: Arc::default() })
+    }
+
+    /// From now on Ctrl-C and its kin cancel the pool's work, and do not end the program.
+    pub fn catch_signals(&self) -> anyhow::Result<()> {
+        for signal in [SIGINT, SIGTERM, SIGHUP] {
+            signal_hook::flag::register_usize(signal, self.signal.clone(), signal as usize)?;
+            signal_hook::flag::register(signal, self.pool.cancel.flag())?;
+        }
+        Ok(())
+    }
+
+    /// `exit`, unless a signal was caught.
+    pub fn unless_signalled(&self, exit: Exit) -> Exit {
+        match self.signal.load(Ordering::Relaxed) {
+            0 => exit,
+            signal => Exit::Signalled(signal as u8),
+        }
+    }
+
+    pub fn inventory(&self) -> Inventory {
+        discovery::discover(&self.pool)
+    }
+
+    /// The devices that the user chose.
+    pub fn devices(&self) -> anyhow::Result<Vec<Device>> {
+        Ok(self.inventory().select(&self.config.devices)?)
+    }
+
+    pub fn build(&self) -> BuildSettings {
+        BuildSettings { backend: self.config.backend, options: self.config.build_options.clone() }
+    }
+
+    /// With a fresh seed.
+    pub fn settings(&self) -> Settings {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from).min(USUAL_MAX_WORKERS);
+        let workers = if self.config.jobs == 0 { cores() } else { self.config.jobs };
+        Settings::new(self.build(), self.config.compare, Random::fresh_seed(), workers)
+    }
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        self.pool.cache.iter().for_each(|cache| cache.trim());
+    }
+}

@@ -1,0 +1,72 @@
+//! Exit codes.
+
+use std::process::ExitCode;
+
+use clarith_core::device::SelectError;
+use clarith_tests::report::{Report, Status};
+
+use crate::output;
+
+/// A later one beats an earlier one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Exit {
+    Success,
+    Failed,
+    NoDevice,
+    BadInput,
+    Signalled(u8),
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        Self::from(match exit {
+            Exit::Success => 0,
+            Exit::Failed => 1,
+            Exit::BadInput => 2,
+            Exit::NoDevice => 3,
+            Exit::Signalled(signal) => 128 + signal,
+        })
+    }
+}
+
+impl Exit {
+    /// Tells the user of an error that ends the command.
+    pub fn reporting(error: anyhow::Error) -> Self {
+        output::error(&error);
+        match error.downcast_ref() {
+            Some(SelectError::NoDevice(_)) => Self::NoDevice,
+            _ => Self::BadInput,
+        }
+    }
+
+    pub fn of(report: &Report) -> Self {
+        let unexpected = || report.cases.iter().filter(|case| case.is_unexpected());
+        let verdicts = [
+            (unexpected().next().is_some() || report.partial, Self::Failed),
+            (!report.given_up.is_empty(), Self::NoDevice),
+            (unexpected().any(|case| case.status == Status::Error) || objection_to(report).is_some(), Self::BadInput),
+        ];
+        verdicts.into_iter().filter_map(|(applies, exit)| applies.then_some(exit)).max().unwrap_or(Self::Success)
+    }
+}
+
+/// Why a run in which nothing failed is still no success.
+pub fn objection_to(report: &Report) -> Option<String> {
+    // One shard may well hold nothing that runs. Their merger must.
+    let is_whole = !report.partial && report.shard.is_none_or(|shard| shard.count == 1);
+    let emulated = || report.cases.iter().filter_map(|case| case.emulated_statements);
+    match report.missing_shards.as_slice() {
+        [_, ..] => {
+            let names: Vec<_> = report.missing_shards.iter().map(ToString::to_string).collect();
+            Some(format!("missing shards: {}", names.join(", ")))
+        }
+        _ if !is_whole || report.summary.error > 0 => None,
+        _ if report.summary.skip == report.cases.len() => Some("every case was skipped, so nothing was tested".into()),
+        _ if report.options.backend == clarith_core::backend::Backend::PtxEmulated
+            && emulated().all(|count| count == 0) =>
+        {
+            Some("no `asm` statement was found to emulate".into())
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,81 @@
+//! Writing to the terminal, a pipe or a file, without panicking and without losing results.
+
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+
+use clap::builder::styling::{AnsiColor, Style};
+use clarith_core::files;
+use clarith_core::text::printable;
+use serde::Serialize;
+
+pub const GOOD: Style = AnsiColor::Green.on_default();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
+pub const DOUBTFUL: Style = AnsiColor::Yellow.on_default();
+pub const HEADING: Style = Style::new().bold();
+
+/// Colours text, if it is going to a terminal that wants that.
+#[derive(Clone, Copy)]
+pub struct Painter(bool);
+
+impl Painter {
+    pub const PLAIN: Self = Self(false);
+
+    pub fn for_results(file: Option<&Path>) -> Self {
+        let wants_colour = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+        Self(file.is_none() && io::stdout().is_terminal() && wants_colour)
+    }
+
+    pub fn paint(self, style: Style, text: impl Display) -> String {
+        if self.0 { format!("{style}{text}{style:#}") } else { text.to_string() }
+    }
+}
+
+/// A reader that has gone, such as `head`, has seen all that it wants.
+pub fn print(text: &str) -> anyhow::Result<()> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            anyhow::bail!("cannot write to standard output: {error}")
+        }
+        _ => Ok(()),
+    }
+}
+
+/// To `file`, or else to standard output, which also gets what the file could not take.
+pub fn deliver(text: &str, file: Option<&Path>) -> anyhow::Result<()> {
+    match file.map(|file| files::write_atomically(file, text)) {
+        Some(Ok(())) => Ok(()),
+        Some(Err(error)) => {
+            print(text).and(Err(anyhow::anyhow!("{error}; the results went to standard output instead")))
+        }
+        None => print(text),
+    }
+}
+
+pub fn json(value: &impl Serialize) -> String {
+    serde_json::to_string_pretty(value).expect("only text keys") + "\n"
+}
+
+/// A line on standard error.
+pub fn note(message: impl Display) {
+    // There is nowhere left to report that this failed.
+    let _ = writeln!(io::stderr(), "{}", printable(&message.to_string()));
+}
+
+pub fn error(message: impl Display) {
+    note(format!("error: {message}"));
+}
+
+/// Rows of cells in aligned columns, each line indented.
+pub fn table(rows: &[Vec<String>], indent: usize) -> String {
+    let width = |column: usize| {
+        rows.iter().filter_map(|row| row.get(column)).map(|cell| cell.chars().count()).max().unwrap_or(0)
+    };
+    let widths: Vec<_> = (0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(width).collect();
+    let line = |row: &Vec<String>| {
+        let cells: String = row.iter().zip(&widths).map(|(cell, width)| format!("{cell:width$}  ")).collect();
+        format!("{:indent$}{}\n", "", cells.trim_end())
+    };
+    rows.iter().map(line).collect()
+}

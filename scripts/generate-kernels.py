@@ -69,16 +69,22 @@ class Statement:
         spills = end < width and places[-1] in written
         for place in places:
             x, y = factors[place]
-            halves = []
-            for limb, half in ((place, "lo"), (place + 1, "hi"))[: width - place]:
+            halves = list(((place, "lo"), (place + 1, "hi"))[: width - place])
+            if fresh and len(halves) == 2:
+                # As mul.lo and mul.hi, the assembler would not always fuse them.
+                low, high = (self.update(parity, limb)[0] for limb, _ in halves)
+                self.lines.append(
+                    f"mul.wide.u32 w, {x}, {y}; mov.b64 {{{low}, {high}}}, w;"
+                )
+                continue
+            steps = []
+            for limb, half in halves:
                 after, before = self.update(parity, limb)
-                if fresh:
-                    halves.append(f"mul.{half}.u32 {after}, {x}, {y};")
-                else:
-                    more = spills or limb < min(end, width) - 1
-                    code = opcode(f"mad.{half}", carry_in or limb > places[0], more)
-                    halves.append(f"{code} {after}, {x}, {y}, {before};")
-            self.lines.append(" ".join(halves))
+                more = spills or limb < min(end, width) - 1
+                carried = carry_in or (limb > places[0] and not fresh)
+                code = opcode(f"mad.{half}", carried, more)
+                steps.append(f"{code} {after}, {x}, {y}, {before};")
+            self.lines.append(" ".join(steps))
         if spills:
             # This is the top limb of the whole sum so far, so it cannot overflow in turn.
             after, before = self.update(1 - parity, end)
@@ -106,7 +112,7 @@ class Statement:
 
     def render(self, outputs: Sequence[str]) -> str:
         text = "\n".join(self.lines)
-        inputs = sorted(set(re.findall(r"\{.+?\}", text)) - set(outputs))
+        inputs = sorted(set(re.findall(r"\{[^ ]+\}", text)) - set(outputs))
         for number, operand in enumerate([*outputs, *inputs]):
             text = text.replace(operand, f"%{number}")
         code = "\n".join(line for line in text.splitlines() if line[0] != "/")
@@ -117,6 +123,7 @@ class Statement:
         if registers:
             declared = textwrap.wrap(", ".join(registers), 72)
             scope = [f".reg .u32 {names.rstrip(',')};" for names in declared]
+            scope += [".reg .u64 w;"] * ("mul.wide" in code)
             lines = ["{", *scope, *lines, "}"]
         body = [line if line[0] == "/" else f'"{line}\\n"' for line in lines]
         for constraint, operands in (("=&r", outputs), ("r", inputs)):
@@ -126,9 +133,7 @@ class Statement:
         return "    __asm__(\n" + textwrap.indent("\n".join(body), " " * 8) + ");\n"
 
 
-def function(
-    name: str, parameters: str, asm: Statement, outputs: Sequence[str]
-) -> str:
+def function(name: str, parameters: str, asm: Statement, outputs: Sequence[str]) -> str:
     result = "clarith_u512" if len(outputs) == 2 * LIMBS else U256
     head = f"CLARITH_IMPL_INLINE {result} clarith_impl_{name}("
     if len(head + parameters) > 96:

@@ -13,7 +13,7 @@
 #define CLARITH_IMPL_FUNCTION static inline __attribute__((unused))
 #endif
 
-#define CLARITH_IMPL_OVERLOADED static inline __attribute__((unused, overloadable))
+#define CLARITH_IMPL_OVERLOADED CLARITH_IMPL_INLINE __attribute__((overloadable))
 
 // An array stays in registers only if every loop that indexes it is unrolled.
 #define CLARITH_IMPL_UNROLLED _Pragma("unroll")

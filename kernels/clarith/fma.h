@@ -119,17 +119,24 @@ CLARITH_IMPL_OVERLOADED float clarith_fma_soft(float a, float b, float c) {
     return as_float(clarith_impl_fma_bits(as_uint(a), as_uint(b), as_uint(c)));
 }
 
-#define CLARITH_IMPL_SOFT_BY_PARTS(T, first, rest)              \
-    CLARITH_IMPL_OVERLOADED T clarith_fma_soft(T a, T b, T c) { \
-        return (T)(clarith_fma_soft(a.first, b.first, c.first), \
-                   clarith_fma_soft(a.rest, b.rest, c.rest));   \
+// A loop, since sixteen copies would take some compilers a minute.
+#define CLARITH_IMPL_SOFT_BY_LANES(n)                                                       \
+    CLARITH_IMPL_OVERLOADED float##n clarith_fma_soft(float##n a, float##n b, float##n c) { \
+        union {                                                                             \
+            float##n vector;                                                                \
+            uint bits[n];                                                                   \
+        } x = {a}, y = {b}, z = {c};                                                        \
+        CLARITH_IMPL_ROLLED for (int i = 0; i < n; i++) {                                   \
+            x.bits[i] = clarith_impl_fma_bits(x.bits[i], y.bits[i], z.bits[i]);             \
+        }                                                                                   \
+        return x.vector;                                                                    \
     }
 
-CLARITH_IMPL_SOFT_BY_PARTS(float2, lo, hi)
-CLARITH_IMPL_SOFT_BY_PARTS(float3, s01, s2)
-CLARITH_IMPL_SOFT_BY_PARTS(float4, lo, hi)
-CLARITH_IMPL_SOFT_BY_PARTS(float8, lo, hi)
-CLARITH_IMPL_SOFT_BY_PARTS(float16, lo, hi)
+CLARITH_IMPL_SOFT_BY_LANES(2)
+CLARITH_IMPL_SOFT_BY_LANES(3)
+CLARITH_IMPL_SOFT_BY_LANES(4)
+CLARITH_IMPL_SOFT_BY_LANES(8)
+CLARITH_IMPL_SOFT_BY_LANES(16)
 
 #if CLARITH_USES_HARD_FMA
 #define CLARITH_IMPL_CHOSEN_FMA clarith_fma_hard
@@ -154,7 +161,7 @@ CLARITH_IMPL_HARD_AND_CHOSEN(float16)
 
 #undef CLARITH_IMPL_HARD_AND_CHOSEN
 #undef CLARITH_IMPL_CHOSEN_FMA
-#undef CLARITH_IMPL_SOFT_BY_PARTS
+#undef CLARITH_IMPL_SOFT_BY_LANES
 #undef CLARITH_IMPL_QUIET_NAN
 #undef CLARITH_IMPL_INFINITY
 #undef CLARITH_IMPL_SIGN

@@ -6,8 +6,19 @@
 
 #include "u256.h"
 
+// Without AVX-512, Clang warns of how a ulong8 would be passed, though every such call is inlined.
+#if defined(__x86_64__) && __clang_major__ >= 11
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wpsabi"
+#endif
+
 #include "lanes/arithmetic.h"
+#include "lanes/memory.h"
 #include "lanes/montgomery.h"
 #include "lanes/types.h"
+
+#if defined(__x86_64__) && __clang_major__ >= 11
+#pragma clang diagnostic pop
+#endif
 
 #endif

@@ -76,6 +76,7 @@ impl Backend {
     pub fn options(self, device: &Device) -> String {
         let path = match self {
             Self::Auto => "",
+            Self::Ptx if device.has_fast_double() => "-DCLARITH_FORCE_PTX -DCLARITH_DEVICE_FAST_DOUBLE",
             Self::Ptx => "-DCLARITH_FORCE_PTX",
             Self::Portable => "-DCLARITH_FORCE_PORTABLE",
             Self::Lanes => "-DCLARITH_FORCE_PORTABLE -DCLARITH_BACKEND_LANES",

@@ -88,6 +88,12 @@ impl Device {
         self.platform.contains("NVIDIA")
     }
 
+    /// Whether doubles outrun the integer multiplier. OpenCL has no query for it, so this names
+    /// the cards built on the chip where it was measured.
+    pub fn has_fast_double(&self) -> bool {
+        ["H100", "H200"].iter().any(|card| self.name.contains(card))
+    }
+
     /// The lower of the platform's and the device's OpenCL versions, times ten.
     pub fn api_version(&self) -> u32 {
         version_number(&self.version).min(version_number(&self.platform_version))

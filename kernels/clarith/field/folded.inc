@@ -2,12 +2,16 @@
 // 2^255 - 19. An element is any 256-bit value congruent to it, and products are folded.
 #define CLARITH_IMPL_K ((ulong)CLARITH_FIELD_FOLD << (256 - CLARITH_FIELD_BITS))
 
-CLARITH_IMPL_INLINE clarith_u256 CLARITH_FIELD(impl_one)(void) {
-    return clarith_u256_from_uint(1);
+typedef struct {
+    clarith_u256 impl;
+} CLARITH_IMPL_ELEMENT;
+
+CLARITH_IMPL_INLINE CLARITH_IMPL_ELEMENT CLARITH_FIELD(impl_one)(void) {
+    return (CLARITH_IMPL_ELEMENT){clarith_u256_from_uint(1)};
 }
 
 CLARITH_IMPL_INLINE CLARITH_IMPL_ELEMENT CLARITH_FIELD(load)(clarith_u256 x) {
-    return CLARITH_IMPL_WRAP(x);
+    return (CLARITH_IMPL_ELEMENT){x};
 }
 
 CLARITH_IMPL_INLINE clarith_u256 CLARITH_FIELD(store)(CLARITH_IMPL_ELEMENT x) {
@@ -20,22 +24,25 @@ CLARITH_IMPL_INLINE clarith_u256 CLARITH_FIELD(store)(CLARITH_IMPL_ELEMENT x) {
 
 CLARITH_IMPL_INLINE CLARITH_IMPL_ELEMENT CLARITH_FIELD(add)(CLARITH_IMPL_ELEMENT a,
                                                             CLARITH_IMPL_ELEMENT b) {
-    return CLARITH_IMPL_WRAP(clarith_impl_fold_add(a.impl, b.impl, CLARITH_IMPL_K));
+    a.impl = clarith_impl_fold_add(a.impl, b.impl, CLARITH_IMPL_K);
+    return a;
 }
 
 CLARITH_IMPL_INLINE CLARITH_IMPL_ELEMENT CLARITH_FIELD(sub)(CLARITH_IMPL_ELEMENT a,
                                                             CLARITH_IMPL_ELEMENT b) {
-    return CLARITH_IMPL_WRAP(clarith_impl_fold_sub(a.impl, b.impl, CLARITH_IMPL_K));
+    a.impl = clarith_impl_fold_sub(a.impl, b.impl, CLARITH_IMPL_K);
+    return a;
 }
 
 CLARITH_IMPL_INLINE CLARITH_IMPL_ELEMENT CLARITH_FIELD(mul)(CLARITH_IMPL_ELEMENT a,
                                                             CLARITH_IMPL_ELEMENT b) {
-    return CLARITH_IMPL_WRAP(
-        clarith_impl_fold(clarith_u256_mul_wide(a.impl, b.impl), CLARITH_IMPL_K));
+    a.impl = clarith_impl_fold(clarith_u256_mul_wide(a.impl, b.impl), CLARITH_IMPL_K);
+    return a;
 }
 
 CLARITH_IMPL_INLINE CLARITH_IMPL_ELEMENT CLARITH_FIELD(sqr)(CLARITH_IMPL_ELEMENT a) {
-    return CLARITH_IMPL_WRAP(clarith_impl_fold(clarith_u256_sqr_wide(a.impl), CLARITH_IMPL_K));
+    a.impl = clarith_impl_fold(clarith_u256_sqr_wide(a.impl), CLARITH_IMPL_K);
+    return a;
 }
 
 #undef CLARITH_IMPL_K

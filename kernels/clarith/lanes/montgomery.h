@@ -7,6 +7,7 @@
 
 #include "../u256/pow.h"
 #include "arithmetic.h"
+#include "memory.h"
 
 typedef struct {
     clarith_lanes m;

@@ -21,7 +21,7 @@ typedef struct {
     int digit[9];
 } clarith_impl_signed30;
 
-// Takes (f, g) to (u f + v g, q f + r g) / 2^30. |u| + |v| and |q| + |r| are at most 2^30.
+// n steps take (f, g) to (u f + v g, q f + r g) / 2^n. |u| + |v| and |q| + |r| are at most 2^n.
 typedef struct {
     int u, v, q, r;
 } clarith_impl_transition;
@@ -51,35 +51,43 @@ CLARITH_IMPL_INLINE bool clarith_impl_signed30_is_zero(clarith_impl_signed30 x) 
     return bits == 0;
 }
 
-// Thirty steps. zeta is -(delta + 1/2), so it is negative just when delta is positive.
-CLARITH_IMPL_INLINE clarith_impl_transition clarith_impl_divsteps(int *zeta, uint f, uint g) {
-    uint u = 1, v = 0, q = 0, r = 1;
-    int z = *zeta;
-    _Pragma("unroll 10") for (int step = 0; step < 30; step++) {
-        uint odd = g & 1;
+// The two halves of low + 2^16 high, each of which is in (-2^15, 2^15].
+CLARITH_IMPL_INLINE int2 clarith_impl_unpack(uint packed) {
+    packed += 0x7fff7fffu;
+    return (int2)((int)(packed & 0xffff), (int)(packed >> 16)) - 0x7fff;
+}
+
+// Fifteen steps, few enough that each row of the matrix fits one limb.
+CLARITH_IMPL_INLINE clarith_impl_transition clarith_impl_divsteps(int *twice_delta, uint *f,
+                                                                  uint *g) {
+    uint uv = 1, qr = 1u << 16;
+    // 2 delta - 2 step, which only a swap changes.
+    int lead = *twice_delta;
+    CLARITH_IMPL_UNROLLED for (int step = 0; step < 15; step++) {
         // -1, 0 or 1. Multiplying by it uses a unit that the selections leave idle.
-        uint k = odd * (uint)(z >> 31 | 1);
-        bool swap = (int)k < 0;
-        uint next_f = swap ? g : f, next_u = swap ? q : u, next_v = swap ? r : v;
-        g = (g + k * f) >> 1;
-        q += k * u;
-        r += k * v;
-        f = next_f;
-        u = 2 * next_u;
-        v = 2 * next_v;
-        z = swap ? -2 - z : z - 1;
+        int k = (int)(*g & 1) * (lead > -2 * step ? -1 : 1);
+        bool swap = k < 0;
+        uint next_f = swap ? *g : *f, next_uv = swap ? qr : uv;
+        *g = (*g + (uint)k * *f) >> 1;
+        qr += (uint)k * uv;
+        *f = next_f;
+        uv = 2 * next_uv;
+        lead = swap ? -4 * step - lead : lead;
     }
-    *zeta = z;
-    clarith_impl_transition t = {as_int(u), as_int(v), as_int(q), as_int(r)};
-    return t;
+    *twice_delta = lead + 30;
+    int2 top = clarith_impl_unpack(uv), bottom = clarith_impl_unpack(qr);
+    return (clarith_impl_transition){top.x, top.y, bottom.x, bottom.y};
 }
 
 // a b + c, for signed 32-bit a and b.
 CLARITH_IMPL_INLINE long clarith_impl_signed_mad(int a, int b, long c) {
 #if CLARITH_USES_PTX
-    // Left to itself, the compiler widens the factors and multiplies all 64 bits.
-    __asm__("mad.wide.s32 %0, %1, %2, %0;" : "+l"(c) : "r"(a), "r"(b));
-    return c;
+    // Not mad.wide, which the assembler splits into a product and two additions.
+    uint low = (uint)c, high = (uint)(c >> 32);
+    __asm__("mad.lo.cc.s32 %0, %2, %3, %0; madc.hi.s32 %1, %2, %3, %1;"
+            : "+&r"(low), "+r"(high)
+            : "r"(a), "r"(b));
+    return as_long(upsample(high, low));
 #else
     return (long)a * b + c;
 #endif
@@ -118,9 +126,14 @@ CLARITH_IMPL_INLINE clarith_impl_signed30 clarith_impl_combine_mod(int u, clarit
 }
 
 // Advances f and g by thirty steps, and returns the matrix that did it.
-CLARITH_IMPL_INLINE clarith_impl_transition clarith_impl_advance(int *zeta, clarith_impl_signed30 *f,
+CLARITH_IMPL_INLINE clarith_impl_transition clarith_impl_advance(int *twice_delta,
+                                                                 clarith_impl_signed30 *f,
                                                                  clarith_impl_signed30 *g) {
-    clarith_impl_transition t = clarith_impl_divsteps(zeta, (uint)f->digit[0], (uint)g->digit[0]);
+    uint low_f = (uint)f->digit[0], low_g = (uint)g->digit[0];
+    clarith_impl_transition a = clarith_impl_divsteps(twice_delta, &low_f, &low_g);
+    clarith_impl_transition b = clarith_impl_divsteps(twice_delta, &low_f, &low_g);
+    clarith_impl_transition t = {b.u * a.u + b.v * a.q, b.u * a.v + b.v * a.r,
+                                 b.q * a.u + b.r * a.q, b.q * a.v + b.r * a.r};
     clarith_impl_signed30 next_f = clarith_impl_combine(t.u, *f, t.v, *g, 0, 0);
     *g = clarith_impl_combine(t.q, *f, t.r, *g, 0, 0);
     *f = next_f;
@@ -142,9 +155,9 @@ CLARITH_IMPL_FUNCTION clarith_u256 clarith_u256_gcd(clarith_u256 a, clarith_u256
     bool a_is_odd = clarith_impl_is_odd(a);
     clarith_impl_signed30 f = clarith_impl_to_signed30(clarith_impl_choose(a_is_odd, a, b));
     clarith_impl_signed30 g = clarith_impl_to_signed30(clarith_impl_choose(a_is_odd, b, a));
-    int zeta = -1;
+    int twice_delta = 1;
     while (!clarith_impl_signed30_is_zero(g)) {
-        clarith_impl_advance(&zeta, &f, &g);
+        clarith_impl_advance(&twice_delta, &f, &g);
     }
     return clarith_impl_shift_left(clarith_impl_signed30_magnitude(f), twos);
 }
@@ -158,9 +171,9 @@ CLARITH_IMPL_INLINE clarith_u256 clarith_impl_invert_odd(clarith_u256 a, clarith
     clarith_impl_signed30 d = clarith_impl_to_signed30(clarith_u256_from_uint(0));
     clarith_impl_signed30 e = clarith_impl_to_signed30(one);
     uint inverse = (uint)clarith_impl_word_inverse(m.limb[0]);
-    int zeta = -1;
+    int twice_delta = 1;
     while (!clarith_impl_signed30_is_zero(g)) {
-        clarith_impl_transition t = clarith_impl_advance(&zeta, &f, &g);
+        clarith_impl_transition t = clarith_impl_advance(&twice_delta, &f, &g);
         clarith_impl_signed30 next_d = clarith_impl_combine_mod(t.u, d, t.v, e, modulus, inverse);
         e = clarith_impl_combine_mod(t.q, d, t.r, e, modulus, inverse);
         d = next_d;

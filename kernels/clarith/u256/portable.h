@@ -8,7 +8,9 @@
 CLARITH_IMPL_INLINE clarith_impl_word clarith_impl_mac(clarith_impl_word a, clarith_impl_word b,
                                                        clarith_impl_word c,
                                                        clarith_impl_word *carry) {
-    clarith_impl_double_word sum = (clarith_impl_double_word)a * b + c + *carry;
+    // With a cast in place of the join, x + x becomes llvm.fshl, which Oclgrind cannot run.
+    clarith_impl_double_word sum =
+        (clarith_impl_double_word)a * b + c + clarith_impl_join(0, *carry);
     *carry = clarith_impl_high_word(sum);
     return (clarith_impl_word)sum;
 }

@@ -11,7 +11,8 @@ CLARITH_IMPL_INLINE uint clarith_impl_window(const clarith_u256 *e, int index) {
 
 // x^e mod 2^256.
 CLARITH_IMPL_FUNCTION clarith_u256 clarith_u256_pow(clarith_u256 x, clarith_u256 e) {
-    clarith_u256 one = clarith_u256_from_uint(1);
+#define CLARITH_IMPL_FACTOR clarith_u256
+#define CLARITH_IMPL_ONE clarith_u256_from_uint(1)
 #define CLARITH_IMPL_TIMES(a, b) clarith_u256_mul(a, b)
 #define CLARITH_IMPL_SQUARED(a) clarith_u256_sqr(a)
 #include "window.inc"
@@ -21,7 +22,8 @@ CLARITH_IMPL_FUNCTION clarith_u256 clarith_u256_pow(clarith_u256 x, clarith_u256
 CLARITH_IMPL_FUNCTION clarith_u256 clarith_mont_pow(clarith_u256 x, clarith_u256 e,
                                                     const clarith_mont *ctx) {
     clarith_mont own = *ctx;
-    clarith_u256 one = clarith_mont_leave(own.r2, ctx);
+#define CLARITH_IMPL_FACTOR clarith_u256
+#define CLARITH_IMPL_ONE clarith_mont_leave(own.r2, ctx)
 #define CLARITH_IMPL_TIMES(a, b) clarith_mont_mul(a, b, &own)
 #define CLARITH_IMPL_SQUARED(a) clarith_mont_sqr(a, &own)
 #include "window.inc"

@@ -12,8 +12,8 @@
 #define CLARITH_USES_PTX 0
 #endif
 
-// Least significant limb first.
-typedef struct {
+// Least significant limb first. The alignment lets a GPU move one in two accesses, not eight.
+typedef struct __attribute__((aligned(16))) {
     uint limb[8];
 } clarith_u256;
 
@@ -28,7 +28,7 @@ typedef struct {
 #define CLARITH_IMPL_WORD_BITS 64
 typedef ulong clarith_impl_word;
 __extension__ typedef unsigned __int128 clarith_impl_double_word;
-typedef ulong __attribute__((may_alias, aligned(4))) clarith_impl_limb_pair;
+typedef ulong __attribute__((may_alias)) clarith_impl_limb_pair;
 #define CLARITH_IMPL_WORD(a, i) (((clarith_impl_limb_pair *)(a).limb)[i])
 #else
 #define CLARITH_IMPL_WORD_BITS 32
@@ -49,7 +49,11 @@ CLARITH_IMPL_INLINE clarith_impl_word clarith_impl_high_word(clarith_impl_double
 
 CLARITH_IMPL_INLINE clarith_impl_double_word clarith_impl_join(clarith_impl_word high,
                                                                clarith_impl_word low) {
-    return (clarith_impl_double_word)high << CLARITH_IMPL_WORD_BITS | low;
+#if CLARITH_IMPL_WORD_BITS == 32
+    return upsample(high, low);
+#else
+    return (clarith_impl_double_word)high << 64 | low;
+#endif
 }
 
 CLARITH_IMPL_INLINE clarith_u256 clarith_u256_from_ulong(ulong x) {

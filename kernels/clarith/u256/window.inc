@@ -3,11 +3,10 @@
 // Menezes, van Oorschot and Vanstone, Handbook of Applied Cryptography, algorithm 14.82. Exponents
 // of one length take the same steps, which keeps the work-items of a GPU together.
 //
-// Expects the clarith_u256 values x, e and one, and the macros CLARITH_IMPL_TIMES(a, b) and
-// CLARITH_IMPL_SQUARED(a), which it undefines.
-clarith_u256 powers[16];
-clarith_u256 r = one;
-powers[0] = one;
+// Expects e, x of the type CLARITH_IMPL_FACTOR, and the macros CLARITH_IMPL_ONE,
+// CLARITH_IMPL_TIMES(a, b) and CLARITH_IMPL_SQUARED(a). It undefines all four.
+CLARITH_IMPL_FACTOR powers[16], r = CLARITH_IMPL_ONE;
+powers[0] = r;
 CLARITH_IMPL_ROLLED for (int i = 1; i < 16; i++) {
     r = CLARITH_IMPL_TIMES(r, x);
     powers[i] = r;
@@ -23,5 +22,7 @@ CLARITH_IMPL_ROLLED while (window-- > 0) {
 }
 return r;
 
+#undef CLARITH_IMPL_FACTOR
+#undef CLARITH_IMPL_ONE
 #undef CLARITH_IMPL_TIMES
 #undef CLARITH_IMPL_SQUARED

@@ -1,6 +1,7 @@
 //! The header that fixes a modulus at build time.
 
 use num_bigint::BigUint;
+use num_integer::Integer;
 use num_traits::One;
 
 use crate::expr;
@@ -31,7 +32,6 @@ pub fn field_header(name: &str, modulus: Bits) -> Result<String, FieldError> {
         return Err(FieldError(format!("a field's name must be a C identifier, which {} is not", quoted(name))));
     }
     let m = to_big(modulus).into_parts().1;
-    let power = |exponent: u64| BigUint::one() << exponent;
     let limbs = |value: BigUint| {
         let digits = value.iter_u32_digits().chain(std::iter::repeat(0)).take(8);
         Vec::from_iter(digits.map(|limb| format!("{limb:#010x}u"))).join(", ")
@@ -40,6 +40,7 @@ pub fn field_header(name: &str, modulus: Bits) -> Result<String, FieldError> {
     let fold = u64::try_from(power(m.bits()) - &m).unwrap_or(0);
     let (bits, guard) = (m.bits(), format!("CLARITH_FIELD_{name}_H"));
     let (modulus_limbs, r, r2) = (limbs(m.clone()), limbs(power(256) % &m), limbs(power(512) % &m));
+    let digits = double_precision_digits(&m).unwrap_or_default();
     Ok(format!(
         "// Arithmetic modulo {m:#x}: the type {name}_t and its functions.
 // Written by clarith. Limbs are least significant first.
@@ -53,9 +54,35 @@ pub fn field_header(name: &str, modulus: Bits) -> Result<String, FieldError> {
 #define CLARITH_FIELD_NEG_INV {negated_inverse:#x}ul
 #define CLARITH_FIELD_BITS {bits}
 #define CLARITH_FIELD_FOLD {fold:#x}ul
-#include \"clarith/field.inc\"
+{digits}#include \"clarith/field.inc\"
 
 #endif
+"
+    ))
+}
+
+fn power(exponent: u64) -> BigUint {
+    BigUint::one() << exponent
+}
+
+/// The constants of `field/doubles.inc`, if the modulus leaves it enough room below 2^255.
+fn double_precision_digits(m: &BigUint) -> Option<String> {
+    if m * 100_u32 >= power(255) * 49_u32 {
+        return None;
+    }
+    let digits = |value: &BigUint, suffix: &str| {
+        Vec::from_iter((0..5).map(|place| format!("{}{suffix}", (value >> (51 * place)) % power(51)))).join(", ")
+    };
+    let (modulus, shift) = (digits(m, ".0"), digits(&power(51).modinv(m)?, ".0"));
+    let negated_inverse = power(51) - m.modinv(&power(51))?;
+    let zero = digits(&power(254).next_multiple_of(m), "l");
+    Some(format!(
+        "#define CLARITH_FIELD_DIGITS \\
+    {modulus}, \\
+    {shift}, \\
+    {negated_inverse}.0
+#define CLARITH_FIELD_ZERO_DIGITS \\
+    {zero}
 "
     ))
 }

@@ -1,1 +1,133 @@
-//! Throughput of the kernel library.
+//! Throughput of the kernel library, with every result checked against the host.
+//!
+//! [`plan`] turns what a user asks for into [`Measurement`]s, and [`run`] makes a [`Rate`] of each.
+
+mod kernel;
+mod peak;
+mod plan;
+mod timing;
+mod work;
+
+use serde::{Deserialize, Serialize};
+
+pub use peak::Peaks;
+pub use plan::{Form, Measurement, PlanError, Selection, Workload, operation_names, plan};
+
+use crate::backend::Backend;
+use crate::expr::constant_name;
+use crate::ptx::EmulationError;
+use crate::value::Type;
+use crate::worker::{Fault, Session};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rate {
+    pub device: String,
+    pub op: String,
+    #[serde(rename = "type")]
+    pub ty: Type,
+    pub backend: Backend,
+    pub workload: Workload,
+    /// A constant's name, or else the number in hex.
+    pub modulus: Option<String>,
+    pub form: Option<Form>,
+    /// From the median launch.
+    pub ops_per_second: f64,
+    /// The slowest launch less the fastest, as a share of the median.
+    pub spread: f64,
+    /// Of the multiply peak if chained, and of the copy peak if streaming.
+    pub share_of_peak: f64,
+    pub verified: bool,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum BenchError {
+    #[error(transparent)]
+    Fault(#[from] Fault),
+    #[error(transparent)]
+    Emulation(#[from] EmulationError),
+    #[error("the device's clock gave no time for a launch")]
+    NoClock,
+    #[error("the kernel that measures the device's {0} peak gave wrong results")]
+    WrongPeak(&'static str),
+}
+
+#[derive(Debug)]
+pub enum Event<'a> {
+    /// Comes first, and once.
+    Peaks(Peaks),
+    Started(&'a Measurement),
+    Measured(Rate),
+    /// The rest of the plan still runs.
+    Failed(&'a Measurement, BenchError),
+}
+
+/// Measures the device's peaks and then each of `plan`, built with the user's `options`.
+///
+/// It ends early only if the peaks cannot be measured, or with [`Fault::Cancelled`].
+pub fn run<'a>(
+    session: &mut Session,
+    plan: &'a [Measurement],
+    options: &str,
+    mut report: impl FnMut(Event<'a>),
+) -> Result<(), BenchError> {
+    let peaks = Peaks::measure(session)?;
+    report(Event::Peaks(peaks.clone()));
+    for measurement in plan {
+        report(Event::Started(measurement));
+        match measure(session, measurement, options, &peaks) {
+            Ok(rate) => report(Event::Measured(rate)),
+            Err(BenchError::Fault(Fault::Cancelled)) => return Err(Fault::Cancelled.into()),
+            Err(error) => report(Event::Failed(measurement, error)),
+        }
+    }
+    Ok(())
+}
+
+fn measure(session: &mut Session, it: &Measurement, options: &str, peaks: &Peaks) -> Result<Rate, BenchError> {
+    let work = work::Work::new(it, session.device());
+    let timing = timing::time(session, &work.job(options, session.device())?, |at, rounds| work.expected(at, rounds))?;
+    let peak = match it.workload {
+        Workload::Chained => peaks.multiplies_per_second / work.multiplies(),
+        Workload::Streaming => peaks.copy_bytes_per_second / work.bytes_moved(),
+    };
+    Ok(Rate {
+        device: session.device().label.clone(),
+        op: it.operation.name.into(),
+        ty: it.operation.ty,
+        backend: it.backend,
+        workload: it.workload,
+        modulus: it.modulus.map(|m| constant_name(m).map_or_else(|| format!("{m:#x}"), Into::into)),
+        form: it.form,
+        ops_per_second: timing.steps_per_second,
+        spread: timing.spread,
+        share_of_peak: timing.steps_per_second / peak,
+        verified: timing.verified,
+    })
+}
+
+impl Rate {
+    /// `72.9 G/s`.
+    pub fn speed(&self) -> String {
+        per_second(self.ops_per_second, "")
+    }
+}
+
+/// Three or four digits, with a metric prefix to the `unit`.
+pub fn per_second(rate: f64, unit: &str) -> String {
+    let prefixes = [(1e13, 1e12, "T"), (1e9, 1e9, "G"), (1e6, 1e6, "M"), (1e3, 1e3, "k")];
+    let (_, scale, prefix) = prefixes.into_iter().find(|(from, ..)| rate >= *from).unwrap_or((0.0, 1.0, ""));
+    let scaled = rate / scale;
+    let decimals = usize::from(scaled < 100.0) + usize::from(scaled < 10.0);
+    format!("{scaled:.decimals$} {prefix}{unit}/s")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rates_keep_three_digits() {
+        let shown = [2204.6e9, 72.94e9, 0.21e9, 1.754e9, 950.0].map(|rate| per_second(rate, ""));
+        assert_eq!(shown, ["2205 G/s", "72.9 G/s", "210 M/s", "1.75 G/s", "950 /s"]);
+    }
+}

@@ -31,6 +31,7 @@ pub enum Cause {
     Flushed,
     DoubleRounding,
     NotFused,
+    SubnormalWrong,
     OneUlp,
     AddBackMissing,
     QuotientOffByOne,
@@ -70,6 +71,7 @@ impl Cause {
             Flushed => fixed("flushed subnormal", "A subnormal operand or result was taken for zero."),
             DoubleRounding => fixed("double rounding", "The result was rounded to a wider format first, which hid that it was not quite a tie."),
             NotFused => fixed("product rounded first", "The product was rounded before the addition, so this is not a fused operation."),
+            SubnormalWrong => fixed("subnormal mishandled", "An operand or the result is subnormal, and the answer is neither exact nor flushed."),
             OneUlp => fixed("off by one ulp", "The result is the neighbour of the correctly rounded one."),
             AddBackMissing => fixed("missing add-back", "A digit of the quotient is one too large, as when long division leaves out its last correction."),
             QuotientOffByOne => fixed("quotient off by one", "The division is one step out, as when an estimate by a reciprocal is not corrected."),
@@ -116,6 +118,7 @@ impl Context<'_> {
             Flushed,
             DoubleRounding,
             NotFused,
+            SubnormalWrong,
             OneUlp,
             AddBackMissing,
             QuotientOffByOne,
@@ -298,7 +301,8 @@ fn differing_bit(miss: &Miss) -> Option<usize> {
 fn explains_float(cause: Cause, operands: [u32; 3], expected: u32, actual: u32) -> bool {
     let [a, b, c] = operands.map(f32::from_bits);
     match cause {
-        ZeroSign => (expected | actual) << 1 == 0,
+        _ if (expected | actual) << 1 == 0 => cause == ZeroSign,
+        SubnormalWrong => float::flushing_matters(operands) && !explains_float(Flushed, operands, expected, actual),
         // Some flush a product or a result that would have rounded up to a normal number.
         Flushed => {
             float::flushing_allows(operands, actual)

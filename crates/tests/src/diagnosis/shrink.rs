@@ -17,7 +17,10 @@ const PATIENCE: Duration = Duration::from_millis(700);
 pub fn complexity(operands: &Operands, ty: Type) -> (usize, Bits) {
     let of_one = |&bits: &Bits| match ty {
         Type::Float => (bits.count_ones(), bits),
-        Type::U256 => (8 * (bits ^ bits << 1_usize).count_ones() + bits.bit_len().div_ceil(8), bits >> 2_usize),
+        Type::U256 => (
+            32 * (bits & !(bits << 1_usize)).count_ones() + bits.count_ones().min(8) + bits.bit_len().div_ceil(8),
+            bits >> 2_usize,
+        ),
         _ => {
             let number = ty.number(bits.as_limbs()[0]);
             (0, Bits::from(2 * number.unsigned_abs() + u128::from(number < 0)))

@@ -111,8 +111,7 @@ impl<'a> Elementwise<'a> {
     fn all_pairs(&self, station: &mut Station, compiled: &Compiled) -> Option<Vec<(Operands, Option<Value>)>> {
         let (case, (result_position, result)) = (self.loadout.case, self.result);
         let is_plain_buffer = |(_, argument): &(u32, Argument)| matches!(argument, Argument::Memory { image: None, input, output } if input.is_some() != output.is_some());
-        let has_one_item_each =
-            case.grid.dimensions == 1 && case.grid.global[0] == result.elements as u64 && result.elements > 1;
+        let has_one_item_each = case.grid.dimensions == 1 && case.grid.global[0] == result.elements as u64;
         let all_in_step =
             self.inputs.iter().all(|(_, data)| (data.width, data.elements) == (result.width, result.elements));
         let is_mappable = case.arguments.len() == 3

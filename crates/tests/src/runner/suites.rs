@@ -13,7 +13,7 @@ use crate::compare::Compare;
 use crate::diagnosis;
 use crate::plan::Source;
 use crate::report::{CaseResult, Excerpt, Outcome, Status};
-use crate::suite::{Case, Code, Suite};
+use crate::suite::{Case, Code, Suite, work_items};
 
 const EXCERPT_LINES: usize = 120;
 
@@ -170,7 +170,7 @@ fn run_case(
     let (settings, device) = (station.settings(), station.device());
     let local = case.grid.local.unwrap_or_default();
     let is_over = local.iter().zip(&device.max_work_item_sizes).any(|(size, limit)| size > limit);
-    if is_over || local.iter().map(|&size| size.max(1)).product::<u64>() > device.max_work_group_size {
+    if is_over || work_items(local) > device.max_work_group_size {
         return Ok(CaseResult::with(Status::Skip, "the local size is over the device's limit"));
     }
     let kernel = compiled.kernel_for(case);

@@ -9,7 +9,7 @@ use regex::RegexBuilder;
 
 use super::argument::{self, Direction, boolean, whole_number};
 use super::lines::{Entry, Section};
-use super::{Argument, Case, MAX_CASE_BYTES, MAX_WORK_ITEMS, Requirements};
+use super::{Argument, Case, MAX_CASE_BYTES, MAX_WORK_ITEMS, Requirements, work_items};
 
 const SHARED_KEYS: [&str; 7] =
     ["name", "kernel_name", "expect_test_fail", "dimensions", "global_size", "local_size", "global_offset"];
@@ -58,8 +58,8 @@ impl Shared {
             "dimensions" => {
                 self.grid.dimensions = whole_number(entry, value, "a number of dimensions", u32::MAX.into())? as u32
             }
-            "global_size" => self.grid.global = work_sizes(entry)?,
-            "local_size" => self.grid.local = unless_null().map(work_sizes).transpose()?,
+            "global_size" => self.grid.global = three_numbers(entry)?,
+            "local_size" => self.grid.local = unless_null().map(three_numbers).transpose()?,
             "global_offset" => self.grid.offset = unless_null().map(three_numbers).transpose()?,
             _ => return Ok(false),
         }
@@ -73,14 +73,6 @@ fn three_numbers(entry: &Entry) -> Result<[u64; 3], Mistake> {
         let help = "unused dimensions are 0, as in `16 0 0`".to_owned();
         entry.mistake(entry.value(), format!("`{}` takes three numbers", entry.key)).with_help(help)
     })
-}
-
-fn work_sizes(entry: &Entry) -> Result<[u64; 3], Mistake> {
-    let sizes = three_numbers(entry)?;
-    match sizes.iter().fold(1_u128, |items, &size| items.saturating_mul(size.max(1).into())) {
-        ..=MAX_WORK_ITEMS => Ok(sizes),
-        _ => Err(entry.mistake(entry.value(), format!("this is over the limit of {MAX_WORK_ITEMS} work-items"))),
-    }
 }
 
 fn unknown_key(entry: &Entry, own_keys: &[&str]) -> Mistake {
@@ -157,6 +149,11 @@ pub fn test(section: &Section, defaults: &Shared, position: usize) -> Result<Cas
     let mistake = |message: String| Mistake::new(section.header.clone(), message);
     if arguments.values().map(Argument::size).sum::<usize>() > MAX_CASE_BYTES {
         return Err(mistake(format!("this test's arguments are over the limit of {} MiB", MAX_CASE_BYTES >> 20)));
+    }
+    // The device itself limits a single work-group, and piglit tests that such a case is skipped.
+    let Grid { global, local, .. } = shared.grid;
+    if local != Some(global) && work_items(global) > MAX_WORK_ITEMS {
+        return Err(mistake(format!("this test's `global_size` is over the limit of {MAX_WORK_ITEMS} work-items")));
     }
     Ok(Case {
         name: shared.name.unwrap_or_else(|| format!("test {position}")),

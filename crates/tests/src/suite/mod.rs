@@ -32,7 +32,7 @@ pub const MAX_BUFFER_BYTES: usize = 256 << 20;
 pub const MAX_CASE_BYTES: usize = 1 << 30;
 
 /// The most work-items in one launch.
-pub const MAX_WORK_ITEMS: u128 = 1 << 32;
+pub const MAX_WORK_ITEMS: u64 = 1 << 32;
 
 #[derive(Clone, Debug)]
 pub struct Suite {
@@ -118,6 +118,11 @@ impl Argument {
     fn size(&self) -> usize {
         self.input().or(self.output().map(|output| &output.data)).map_or(0, Data::size)
     }
+}
+
+/// Unused dimensions are usually 0.
+pub fn work_items(sizes: [u64; 3]) -> u64 {
+    sizes.iter().fold(1, |items, &size| items.saturating_mul(size.max(1)))
 }
 
 /// `suite@case`, with commas replaced as deqp-runner replaces them.

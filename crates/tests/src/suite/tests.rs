@@ -56,7 +56,7 @@ fn a_mistake_has_its_place_and_cause() {
         ("arg_in: 0 int 1\narg_in: 0 int 2", "f.cl:6:9:", "given twice"),
         ("arg_in: 0 buffer int[2] 1 2\narg_out: 0 buffer int[1] 1", "f.cl:6:10:", "8 bytes as an input and 4"),
         ("global_size: 4", "f.cl:5:14:", "three numbers"),
-        ("global_size: 99999 99999 99999", "f.cl:5:14:", "limit of 4294967296 work-items"),
+        ("global_size: 99999 99999 99999", "f.cl:4:1:", "limit of 4294967296 work-items"),
         ("name:", "f.cl:5:1:", "has no value"),
     ];
     for (keys, place, cause) in table {

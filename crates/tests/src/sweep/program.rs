@@ -100,9 +100,11 @@ fn run_together(
             .then(|| plain_call_fault(station, first));
         return match (plain_fault, cases) {
             (Some(Some(fault)), _) => {
+                let is_ptx = !station.device().runs_ptx() && fault.in_full().contains("asm");
+                let hint = if is_ptx { "; inline PTX needs NVIDIA's driver, or --backend ptx-emulated" } else { "" };
                 let result = CaseResult {
                     status: Status::Error,
-                    message: Some("the call does not compile".into()),
+                    message: Some(format!("the call does not compile{hint}")),
                     ..from_fault(fault, &mut station.session)?
                 };
                 cases.iter().try_for_each(|case| station.finish(case.place, result.clone()))

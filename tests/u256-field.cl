@@ -1,10 +1,11 @@
 // The constants below are as `clarith kernels export --modulus` writes them. The three moduli take
 // the library's three routes: secp256k1.p and curve25519.p are just below 2^256 and 2^255, so their
-// products are folded, and bn254.p uses Montgomery form.
+// products are folded, and bn254.p uses Montgomery form, in doubles on the GPUs where that is
+// faster.
 //
 // An `arithmetic` case gives a + b, a - b, a b and a^2, a `montgomery` case a b / 2^256 and a^2 /
-// 2^256, and a `powers` case a^b and 1 / a. Operands need not be reduced, except in `montgomery`;
-// results always are.
+// 2^256, a `powers` case a^b and 1 / a, and a `products` case a b, a^2 and a^b. Operands need not
+// be reduced, except in `montgomery`; results always are.
 
 /*!
 [config]
@@ -319,9 +320,41 @@ kernel_name: powers_bn254
 arg_in:  1 buffer u256[1] 0
 arg_in:  2 buffer u256[1] 0
 arg_out: 0 buffer u256[2] 1 0
+
+[test]
+name: bn254 products full-width values
+kernel_name: products_bn254
+arg_in:  1 buffer u256[1] 0x243f6a88_85a308d3_13198a2e_03707344_a4093822_299f31d0_082efa98_ec4e6c89
+arg_in:  2 buffer u256[1] 0xb7e15162_8aed2a6a_bf715880_9cf4f3c7_62e7160f_38b4da56_a784d904_5190cfef
+arg_out: 0 buffer u256[3] \
+    0x671c55d_84d40c30_d7dfd4ac_78a96f91_72375406_cfd64c32_d8a15572_94ff9004 \
+    0x1f6a4876_8efd7720_90dcfc25_5294207d_a44a1153_094276f7_ab31ed4e_cd429e00 \
+    0x128f06ed_532bc538_77c61885_a278a20a_f8d29dea_d2725c3d_404aa871_4f2374c0
+
+[test]
+name: bn254 products largest operand
+kernel_name: products_bn254
+arg_in:  1 buffer u256[1] 0xffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff
+arg_in:  2 buffer u256[1] 2
+arg_out: 0 buffer u256[3] \
+    0x1c14ef83_340fbe5e_ccdd46de_f0f28c58_14f1d651_eb8e167b_a6ba871b_8b1e1b38 \
+    0x1b27fe61_77da16ea_331e1dd6_9ad04bfc_3876ad51_5128b60d_88930156_a0e9dc97 \
+    0x1b27fe61_77da16ea_331e1dd6_9ad04bfc_3876ad51_5128b60d_88930156_a0e9dc97
+
+[test]
+name: bn254 montgomery largest residues
+kernel_name: montgomery_bn254
+arg_in:  1 buffer u256[1] 0x30644e72_e131a029_b85045b6_8181585d_97816a91_6871ca8d_3c208c16_d87cfd46
+arg_in:  2 buffer u256[1] 0x30644e72_e131a029_b85045b6_8181585d_97816a91_6871ca8d_3c208c16_d87cfd45
+arg_out: 0 buffer u256[2] \
+    0x2c69dc6f_d299ec49_e6778de8_ed07cd56_3ebeda78_9c801164_9ee8847d_2a18f727 \
+    0x2e671571_59e5c639_cf63e9cf_b74492d9_eb202285_0278edf8_ed84884a_014afa37
 !*/
 
 #include "clarith/u256.h"
+#ifdef CLARITH_BACKEND_LANES
+#include "clarith/lanes.h"
+#endif
 
 #define CLARITH_FIELD(name) secp256k1_##name
 #define CLARITH_FIELD_MODULUS \
@@ -366,6 +399,12 @@ arg_out: 0 buffer u256[2] 1 0
 #define CLARITH_FIELD_NEG_INV 0x87d20782e4866389ul
 #define CLARITH_FIELD_BITS 254
 #define CLARITH_FIELD_FOLD 0x0ul
+#define CLARITH_FIELD_DIGITS \
+    154029749239111.0, 612489067865988.0, 1694766016103850.0, 22935798733632.0, 851317936231194.0, \
+    324664056633514.0, 96566577995231.0, 1117491690367775.0, 134030102137171.0, 215951800464420.0, \
+    571208714576777.0
+#define CLARITH_FIELD_ZERO_DIGITS \
+    308059498478222l, 1224978135731976l, 1137732218522452l, 45871597467265l, 1702635872462388l
 #include "clarith/field.inc"
 
 #define ARITHMETIC(F)                                                                \
@@ -386,14 +425,43 @@ arg_out: 0 buffer u256[2] 1 0
         r[1] = F##_store(F##_inv(x));                                            \
     }
 
+#define MONTGOMERY(F)                                                                \
+    kernel void montgomery_##F(global clarith_u256 *r, global const clarith_u256 *a, \
+                               global const clarith_u256 *b) {                       \
+        r[0] = F##_montmul(*a, *b);                                                  \
+        r[1] = F##_montsqr(*a);                                                      \
+    }
+
 ARITHMETIC(secp256k1)
 ARITHMETIC(curve25519)
 ARITHMETIC(bn254)
 POWERS(secp256k1)
 POWERS(bn254)
+MONTGOMERY(secp256k1)
+MONTGOMERY(bn254)
 
-kernel void montgomery_secp256k1(global clarith_u256 *r, global const clarith_u256 *a,
-                                 global const clarith_u256 *b) {
-    r[0] = secp256k1_montmul(*a, *b);
-    r[1] = secp256k1_montsqr(*a);
+kernel void products_bn254(global clarith_u256 *r, global const clarith_u256 *a,
+                           global const clarith_u256 *b) {
+    bn254_t x = bn254_load(*a);
+    r[0] = bn254_store(bn254_mul(x, bn254_load(*b)));
+    r[1] = bn254_store(bn254_sqr(x));
+    r[2] = bn254_store(bn254_pow(x, *b));
 }
+
+// `--backend lanes` launches this in place of the kernel above, and skips the other cases.
+#ifdef CLARITH_BACKEND_LANES
+static clarith_u256 last_lane(bn254_lanes_t x) {
+    clarith_u256 eight[CLARITH_LANES];
+    clarith_lanes_store(eight, bn254_lanes_store(x));
+    return eight[CLARITH_LANES - 1];
+}
+
+kernel void products_bn254_lanes(global clarith_u256 *r, global const clarith_u256 *a,
+                                 global const clarith_u256 *b) {
+    clarith_lanes y = clarith_lanes_splat(*b);
+    bn254_lanes_t x = bn254_lanes_load(clarith_lanes_splat(*a));
+    r[0] = last_lane(bn254_lanes_mul(x, bn254_lanes_load(y)));
+    r[1] = last_lane(bn254_lanes_sqr(x));
+    r[2] = last_lane(bn254_lanes_pow(x, y));
+}
+#endif

@@ -115,6 +115,15 @@ arg_in:  1 buffer float[1] 0x1.002002p+0
 arg_in:  2 buffer float[1] -0x1.ffc004p-25
 arg_in:  3 buffer float[1] 1.5
 arg_out: 0 buffer float[1] 0x1.7ffffep+0
+
+# Zeros of opposite sign add to plus zero. Mesa 22's rusticl on llvmpipe gives minus zero.
+[test]
+name: fma of a minus zero product and a plus zero addend
+kernel_name: fma_float
+arg_in:  1 buffer float[1] -0.0
+arg_in:  2 buffer float[1] 1.0
+arg_in:  3 buffer float[1] 0.0
+arg_out: 0 buffer float[1] 0.0
 !*/
 
 kernel void mod_char(global char *r, global const char *a, global const char *b) {

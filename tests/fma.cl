@@ -214,21 +214,31 @@ arg_out: 1 buffer float[2] 0.0 0.0
 [test]
 name: device sum of two zeros
 kernel_name: fma_float
-global_size: 4 0 0
-arg_in:  1 buffer float[4] 0.0 -0.0 0.0 0.0
-arg_in:  2 buffer float[4] 1.0 1.0 1.0 -1.0
-arg_in:  3 buffer float[4] 0.0 0.0 -0.0 -0.0
-arg_out: 0 buffer float[4] 0.0 0.0 0.0 -0.0
+global_size: 3 0 0
+arg_in:  1 buffer float[3] 0.0 0.0 0.0
+arg_in:  2 buffer float[3] 1.0 1.0 -1.0
+arg_in:  3 buffer float[3] 0.0 -0.0 -0.0
+arg_out: 0 buffer float[3] 0.0 0.0 -0.0
 
 [test]
 name: clarith sum of two zeros
 kernel_name: clarith_fma_float
-global_size: 4 0 0
-arg_in:  2 buffer float[4] 0.0 -0.0 0.0 0.0
-arg_in:  3 buffer float[4] 1.0 1.0 1.0 -1.0
-arg_in:  4 buffer float[4] 0.0 0.0 -0.0 -0.0
-arg_out: 0 buffer float[4] 0.0 0.0 0.0 -0.0
-arg_out: 1 buffer float[4] 0.0 0.0 0.0 -0.0
+global_size: 3 0 0
+arg_in:  2 buffer float[3] 0.0 0.0 0.0
+arg_in:  3 buffer float[3] 1.0 1.0 -1.0
+arg_in:  4 buffer float[3] 0.0 -0.0 -0.0
+arg_out: 0 buffer float[3] 0.0 0.0 -0.0
+arg_out: 1 buffer float[3] 0.0 0.0 -0.0
+
+# The device's turn is in the suite driver-faults.
+[test]
+name: clarith minus zero product and plus zero addend
+kernel_name: clarith_fma_float
+arg_in:  2 buffer float[1] -0.0
+arg_in:  3 buffer float[1] 1.0
+arg_in:  4 buffer float[1] 0.0
+arg_out: 0 buffer float[1] 0.0
+arg_out: 1 buffer float[1] 0.0
 
 ## Overflow, infinities and NaN
 

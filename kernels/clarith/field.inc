@@ -19,7 +19,9 @@
 #include "u256/fold.h"
 
 CLARITH_IMPL_INLINE clarith_u256 CLARITH_FIELD(modulus)(void) {
-    return (clarith_u256){{CLARITH_FIELD_MODULUS}};
+    // Constants are named variables, since a constant compound literal crashes rusticl 22.
+    clarith_u256 m = {{CLARITH_FIELD_MODULUS}};
+    return m;
 }
 
 #define CLARITH_IMPL_ELEMENT CLARITH_FIELD(t)

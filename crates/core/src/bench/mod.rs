@@ -5,8 +5,9 @@
 mod kernel;
 mod peak;
 mod plan;
-mod timing;
-mod work;
+// The comparison with other libraries times them on the same work, in the same way.
+pub mod timing;
+pub mod work;
 
 use serde::{Deserialize, Serialize};
 
@@ -83,7 +84,8 @@ pub fn run<'a>(
     Ok(())
 }
 
-fn measure(session: &mut Session, it: &Measurement, options: &str, peaks: &Peaks) -> Result<Rate, BenchError> {
+/// One measurement, set against peaks that are already known.
+pub fn measure(session: &mut Session, it: &Measurement, options: &str, peaks: &Peaks) -> Result<Rate, BenchError> {
     let work = work::Work::new(it, session.device());
     let timing = timing::time(session, &work.job(options, session.device())?, |at, rounds| work.expected(at, rounds))?;
     let peak = match it.workload {

@@ -26,7 +26,7 @@ pub struct Peaks {
 }
 
 impl Peaks {
-    pub(super) fn measure(session: &mut Session) -> Result<Self, BenchError> {
+    pub fn measure(session: &mut Session) -> Result<Self, BenchError> {
         let (multiplies_per_second, copy_bytes_per_second) = (multiply(session)?, copy(session)?);
         Ok(Self { device: session.device().label.clone(), multiplies_per_second, copy_bytes_per_second })
     }

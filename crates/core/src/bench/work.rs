@@ -31,7 +31,7 @@ pub struct Work {
     pub feed: Feed,
     /// Rounds in each turn of the chain's loop.
     pub unrolled: u64,
-    tuples: Vec<Operands>,
+    pub tuples: Vec<Operands>,
     reference: Operation,
 }
 

@@ -11,8 +11,8 @@
 //
 // and, only if m is below 0.49 * 2^255, in digits of 51 bits:
 //
-//   CLARITH_FIELD_DIGITS        m, 1 / 2^51 mod m, and the one digit -1/m mod 2^51, as doubles
-//   CLARITH_FIELD_ZERO_DIGITS   the least multiple of m from 2^254 up, as longs
+//   CLARITH_FIELD_DIGITS        m, 1 / 2^51 mod m, and the one digit -1/m mod 2^51
+//   CLARITH_FIELD_ZERO_DIGITS   the least multiple of m from 2^254 up
 //
 // They are undefined again at the end.
 #include "u256.h"

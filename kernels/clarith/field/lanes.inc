@@ -37,13 +37,13 @@ CLARITH_IMPL_FUNCTION clarith_lanes CLARITH_FIELD(lanes_store)(CLARITH_IMPL_ELEM
 CLARITH_IMPL_INLINE CLARITH_IMPL_ELEMENTS CLARITH_FIELD(lanes_mul)(CLARITH_IMPL_ELEMENTS a,
                                                                    CLARITH_IMPL_ELEMENTS b) {
     clarith_impl_lanes_modulus by = CLARITH_FIELD(impl_lanes_modulus)();
-    a.impl = clarith_impl_lanes_redc(a.impl, b.impl, false, &by);
+    a.impl = clarith_impl_lanes_redc(a.impl, b.impl, false, 261, &by);
     return a;
 }
 
 CLARITH_IMPL_INLINE CLARITH_IMPL_ELEMENTS CLARITH_FIELD(lanes_sqr)(CLARITH_IMPL_ELEMENTS a) {
     clarith_impl_lanes_modulus by = CLARITH_FIELD(impl_lanes_modulus)();
-    a.impl = clarith_impl_lanes_redc(a.impl, a.impl, true, &by);
+    a.impl = clarith_impl_lanes_redc(a.impl, a.impl, true, 261, &by);
     return a;
 }
 

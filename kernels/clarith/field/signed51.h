@@ -77,17 +77,17 @@ CLARITH_IMPL_INLINE void clarith_impl_end_row(void) {
 }
 #endif
 
-// Digit i, as a double. The sum of an integer's bits and a double's is exact within one binade.
-CLARITH_IMPL_INLINE double clarith_impl_digit_times(clarith_impl_signed51 a, int i, double scale) {
-    double offset = (i < 4 ? 0x1p52 : 0x1.8p52) * scale;
+// Digit i times 2^power. Within one binade, adding to a double's bits adds to its value.
+CLARITH_IMPL_INLINE double clarith_impl_digit_times(clarith_impl_signed51 a, int i, int power) {
+    uint2 offset = (uint2)(0, (uint)(1075 + power) << 20 | (i < 4 ? 0 : 1u << 19));
     uint2 bits = as_uint2(a.digit[i]);
-    bits.hi += as_uint2(offset).hi;
-    return clarith_impl_minus(as_double(bits), offset);
+    bits.hi += offset.hi;
+    return clarith_impl_minus(as_double(bits), as_double(offset));
 }
 
 // Digit i times 2^-1074.
 CLARITH_IMPL_INLINE double clarith_impl_tiny_digit(clarith_impl_signed51 a, int i) {
-    return i < 4 ? as_double(a.digit[i]) : clarith_impl_digit_times(a, i, 0x1p-1074);
+    return i < 4 ? as_double(a.digit[i]) : clarith_impl_digit_times(a, i, -1074);
 }
 
 // Column k is worth sum[k] - excess[k] 2^51 + high[k] - START, with high[k] scaled by 2^-1074.
@@ -99,7 +99,8 @@ typedef struct {
 
 // Doubles from 2^105 to 2^106 are the multiples of 2^53. Starting a quarter of the way up leaves
 // room for products that total from -2 * 2^102 to 6 * 2^102.
-#define CLARITH_IMPL_START 0x1.4p-969
+// It is written as bits, since a build option can turn a literal into a float.
+#define CLARITH_IMPL_START as_double(0x364UL << 48)
 
 // Adds x y[j] to column at + j, for each j from `first` up. x is scaled by 2^-1074.
 CLARITH_IMPL_INLINE void clarith_impl_add_row(clarith_impl_columns *c, int at, double x,
@@ -143,9 +144,16 @@ CLARITH_IMPL_INLINE void clarith_impl_add_product_row(clarith_impl_columns *c, i
                                                       clarith_impl_signed51 b, bool square) {
     double y[5];
     CLARITH_IMPL_EACH_DIGIT(j) {
-        y[j] = clarith_impl_digit_times(b, j, square && j > i ? 2.0 : 1.0);
+        y[j] = clarith_impl_digit_times(b, j, square && j > i ? 1 : 0);
     }
     clarith_impl_add_row(c, i, clarith_impl_tiny_digit(a, i), y, square ? i : 0);
+}
+
+// x y modulo 2^51, from -2^50 to 2^50. x and the result are scaled by 2^-1074.
+CLARITH_IMPL_INLINE double clarith_impl_balanced_product(double x, double y) {
+    // 2^103, above which doubles are the multiples of 2^51.
+    double start = as_double(0x340UL << 48), rounded = clarith_impl_fma_nearest(x, y, start);
+    return clarith_impl_fma_nearest(x, y, clarith_impl_minus(start, rounded));
 }
 
 // a b / R modulo m, or a^2 / R if `square`. Requires m < 0.49 R.
@@ -174,10 +182,7 @@ CLARITH_IMPL_INLINE clarith_impl_signed51 clarith_impl_mont_mul51(
         if (i < 3) {
             clarith_impl_add_row(&c, i + 1, low, by.shift, 0);
         } else {
-            // What is left of low * neg_inv after rounding to a multiple of 2^51.
-            double start = 0x1p-971, rounded = clarith_impl_fma_nearest(low, by.neg_inv, start);
-            double q = clarith_impl_fma_nearest(low, by.neg_inv, clarith_impl_minus(start, rounded));
-            clarith_impl_add_row(&c, i, q, by.m, 0);
+            clarith_impl_add_row(&c, i, clarith_impl_balanced_product(low, by.neg_inv), by.m, 0);
         }
     }
     CLARITH_IMPL_EACH_DIGIT(i) {

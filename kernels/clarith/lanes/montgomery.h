@@ -26,14 +26,16 @@ CLARITH_IMPL_INLINE clarith_impl_lanes_modulus clarith_impl_lanes_prepare(clarit
     return prepared;
 }
 
-// A value congruent to a b / 2^261 and below a b / 2^261 + m; to a^2 / 2^261 if `square`.
+// A value congruent to a b / R and below a b / R + m; to a^2 / R if `square`. R is 2^radix_bits,
+// either 2^256 or 2^261.
 //
 // Column by column: the "finely integrated product scanning" of Koc, Acar and Kaliski, 1996.
 // A column is at most 18 products below 2^58 and a carry, so it fits its lane.
 CLARITH_IMPL_INLINE clarith_lanes clarith_impl_lanes_redc(clarith_lanes a, clarith_lanes b,
-                                                          bool square,
+                                                          bool square, int radix_bits,
                                                           const clarith_impl_lanes_modulus *by) {
-    ulong8 q[9], r[9];
+    const int spare = 261 - radix_bits;
+    ulong8 q[9], top[10];
     ulong8 carry = 0;
     CLARITH_IMPL_UNROLLED_ON_CPU for (int k = 0; k < 17; k++) {
         ulong8 sum = square ? clarith_impl_square_column(&a, k) : clarith_impl_column(&a, &b, k);
@@ -44,15 +46,21 @@ CLARITH_IMPL_INLINE clarith_lanes clarith_impl_lanes_redc(clarith_lanes a, clari
         }
         sum += carry;
         if (k < 9) {
-            q[k] = clarith_impl_digit_product(sum, by->neg_inv) & CLARITH_IMPL_DIGIT_MASK;
+            ulong cleared = CLARITH_IMPL_DIGIT_MASK >> (k == 8 ? spare : 0);
+            q[k] = clarith_impl_digit_product(sum, by->neg_inv) & cleared;
             sum += clarith_impl_digit_product(q[k], by->m.digit[0]);
-        } else {
-            r[k - 9] = sum & CLARITH_IMPL_DIGIT_MASK;
+        }
+        if (k >= 8) {
+            top[k - 8] = sum & CLARITH_IMPL_DIGIT_MASK;
         }
         carry = sum >> 29;
     }
-    r[8] = carry;
-    return clarith_impl_from_digits(r);
+    top[9] = carry;
+    CLARITH_IMPL_UNROLLED for (int i = 0; i < 9; i++) {
+        ulong8 shifted = top[i + 1] << spare & CLARITH_IMPL_DIGIT_MASK;
+        a.digit[i] = spare == 0 ? top[i + 1] : shifted | top[i] >> (29 - spare);
+    }
+    return a;
 }
 
 // a mod m. Requires a < 2m.
@@ -62,26 +70,23 @@ CLARITH_IMPL_INLINE clarith_lanes clarith_impl_lanes_reduce_once(clarith_lanes a
     return clarith_impl_lanes_wrap(clarith_impl_lanes_choose(below, a, less_m));
 }
 
-// a b / 2^256 mod m, as 32 a b / 2^261. Requires m odd and a, b < m.
+// a b / 2^256 mod m. Requires m odd and a, b < m.
 CLARITH_IMPL_INLINE clarith_lanes clarith_lanes_montmul(clarith_lanes a, clarith_lanes b,
                                                         clarith_lanes m) {
-    CLARITH_IMPL_UNROLLED for (int i = 8; i > 0; i--) {
-        b.digit[i] = (b.digit[i] << 5 & CLARITH_IMPL_DIGIT_MASK) | b.digit[i - 1] >> 24;
-    }
-    b.digit[0] = b.digit[0] << 5 & CLARITH_IMPL_DIGIT_MASK;
     clarith_impl_lanes_modulus by = clarith_impl_lanes_prepare(m);
-    return clarith_impl_lanes_reduce_once(clarith_impl_lanes_redc(a, b, false, &by), m);
+    return clarith_impl_lanes_reduce_once(clarith_impl_lanes_redc(a, b, false, 256, &by), m);
 }
 
 // a^2 / 2^256 mod m. Requires m odd and a < m.
 CLARITH_IMPL_INLINE clarith_lanes clarith_lanes_montsqr(clarith_lanes a, clarith_lanes m) {
-    return clarith_lanes_montmul(a, a, m);
+    clarith_impl_lanes_modulus by = clarith_impl_lanes_prepare(m);
+    return clarith_impl_lanes_reduce_once(clarith_impl_lanes_redc(a, a, true, 256, &by), m);
 }
 
 // One copy of the product, for the places where its call does not matter.
 CLARITH_IMPL_FUNCTION clarith_lanes clarith_impl_lanes_times(clarith_lanes a, clarith_lanes b,
                                                              const clarith_impl_lanes_modulus *by) {
-    return clarith_impl_lanes_redc(a, b, false, by);
+    return clarith_impl_lanes_redc(a, b, false, 261, by);
 }
 
 // a / 2^261 mod m. Requires a < 2m.
@@ -107,7 +112,7 @@ CLARITH_IMPL_FUNCTION clarith_lanes clarith_impl_lanes_pow(clarith_lanes x, clar
         ulong8 bits = (e.digit[limb] | e.digit[limb + 1] << 29) >> 3 * limb;
         CLARITH_IMPL_ROLLED for (int shift = 28; shift >= 0; shift -= 4) {
             CLARITH_IMPL_ROLLED for (int i = 0; i < 4; i++) {
-                r = clarith_impl_lanes_redc(r, r, true, by);
+                r = clarith_impl_lanes_redc(r, r, true, 261, by);
             }
             ulong8 window = bits >> shift & 15;
             clarith_lanes factor = one;

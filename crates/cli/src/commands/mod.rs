@@ -1,5 +1,6 @@
 //! The commands, one file each.
 
+mod bench;
 mod calc;
 mod check;
 mod devices;
@@ -27,6 +28,7 @@ pub enum Command {
     Calc(calc::Calc),
     Sweep(sweep::Sweep),
     Check(check::Check),
+    Bench(bench::Bench),
     #[command(subcommand)]
     Kernels(kernels::Kernels),
     #[command(subcommand)]
@@ -37,6 +39,7 @@ pub enum Command {
 }
 
 pub fn run(cli: Cli) -> anyhow::Result<Exit> {
+    let backend = cli.setup.backend;
     let context = Context::from_flags(cli.setup)?;
     let Some(command) = cli.command else {
         return lab::open(&context, cli.paths, cli.no_mouse);
@@ -51,6 +54,7 @@ pub fn run(cli: Cli) -> anyhow::Result<Exit> {
         Command::Calc(command) => command.run(&context),
         Command::Sweep(command) => command.run(&context),
         Command::Check(command) => command.run(&context),
+        Command::Bench(command) => command.run(&context, backend),
         Command::Kernels(command) => command.run(),
         Command::Report(command) => command.run(),
         Command::Doctor(command) => command.run(&context),

@@ -70,17 +70,17 @@ fn double_precision_digits(m: &BigUint) -> Option<String> {
     if m * 100_u32 >= power(255) * 49_u32 {
         return None;
     }
-    let digits = |value: &BigUint, suffix: &str| {
-        Vec::from_iter((0..5).map(|place| format!("{}{suffix}", (value >> (51 * place)) % power(51)))).join(", ")
+    let digits = |value: &BigUint| {
+        Vec::from_iter((0..5).map(|place| format!("{:#x}l", (value >> (51 * place)) % power(51)))).join(", ")
     };
-    let (modulus, shift) = (digits(m, ".0"), digits(&power(51).modinv(m)?, ".0"));
+    let (modulus, shift) = (digits(m), digits(&power(51).modinv(m)?));
     let negated_inverse = power(51) - m.modinv(&power(51))?;
-    let zero = digits(&power(254).next_multiple_of(m), "l");
+    let zero = digits(&power(254).next_multiple_of(m));
     Some(format!(
         "#define CLARITH_FIELD_DIGITS \\
     {modulus}, \\
     {shift}, \\
-    {negated_inverse}.0
+    {negated_inverse:#x}l
 #define CLARITH_FIELD_ZERO_DIGITS \\
     {zero}
 "

@@ -1,0 +1,175 @@
+//! `clarith bench`.
+
+use clap::Args;
+use clarith_core::backend::Backend;
+use clarith_core::bench::{self, BenchError, Event, Form, Measurement, Peaks, Rate, Selection, Workload};
+use clarith_core::device::Device;
+use clarith_core::expr;
+use clarith_core::text::printable_line;
+use clarith_core::value::Type;
+use clarith_core::worker::Fault;
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+
+use crate::args::{Destination, Format, one_of};
+use crate::context::Context;
+use crate::exit::Exit;
+use crate::output::{self, BAD, HEADING, Painter};
+
+/// Measure the kernel library's throughput, and verify what was measured
+#[derive(Args)]
+#[command(after_help = "\
+Without --backend, each back end that suits the device is measured; auto is the fastest for each operation.
+A modular operation has up to three forms: field (on a field's own elements), fixed (the modulus is known
+at build time) and run-time. The share is of the multiply peak if chained, and of the copy peak if streaming.
+
+Examples:
+  clarith bench add mul mul_wide
+  clarith bench montmul --modulus secp256k1.p --workload chained
+  clarith bench hadd fma --format json")]
+pub struct Bench {
+    /// 256-bit operations, hadd, rhadd or fma [default: all]
+    #[arg(value_name = "OP", value_delimiter = ',')]
+    operations: Vec<String>,
+
+    /// The modulus of the modular operations [default: bn254.p]
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
+    modulus: Option<String>,
+
+    /// Measure only this workload
+    #[arg(long, value_name = "W", ignore_case = true, value_parser = one_of::<Workload>(Workload::ALL.map(Workload::name)))]
+    workload: Option<Workload>,
+
+    /// The integer types for hadd and rhadd [default: int]
+    #[arg(long = "type", short = 't', value_name = "T", value_delimiter = ',', ignore_case = true, value_parser = one_of::<Type>(Type::OPERANDS.map(Type::name)))]
+    types: Vec<Type>,
+
+    #[command(flatten)]
+    destination: Destination,
+}
+
+#[derive(Default, Serialize)]
+struct Findings {
+    peaks: Vec<Peaks>,
+    results: Vec<Rate>,
+    /// Some measurements were not made.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    partial: bool,
+}
+
+/// Shows each row as it is measured, or keeps it for a file.
+struct Table {
+    progress: ProgressBar,
+    painter: Painter,
+    is_live: bool,
+    kept: String,
+}
+
+impl Bench {
+    /// `backend` is the flag alone, since leaving it out is not the same as `auto` here.
+    pub fn run(self, context: &Context, backend: Option<Backend>) -> anyhow::Result<Exit> {
+        let modulus = |text: &String| expr::constant(text, Type::U256).map_err(|it| it.located("--modulus", text));
+        let selection = Selection {
+            operations: self.operations,
+            types: self.types,
+            backend: backend.or(Some(context.config.backend).filter(|it| *it != Backend::Auto)),
+            workload: self.workload,
+            modulus: self.modulus.as_ref().map(modulus).transpose()?,
+        };
+        // Bad input is reported even where there is no device.
+        bench::plan(&Selection { backend: None, ..selection.clone() }, &Device::default())?;
+        let devices = context.devices()?;
+        let plans = devices.iter().map(|device| bench::plan(&selection, device)).collect::<Result<Vec<_>, _>>()?;
+
+        context.catch_signals()?;
+        let file = self.destination.output.as_deref();
+        let style = ProgressStyle::with_template("{bar:30} {pos}/{len}  {wide_msg}")?;
+        let mut table = Table {
+            progress: ProgressBar::new(plans.iter().map(Vec::len).sum::<usize>() as u64).with_style(style),
+            painter: Painter::for_results(file),
+            is_live: self.destination.format == Format::Human && file.is_none(),
+            kept: String::new(),
+        };
+        let (mut findings, mut exit) = (Findings::default(), Exit::Success);
+        for (device, plan) in devices.iter().zip(&plans) {
+            exit = exit.max(measure(context, device, plan, &mut findings, &mut table));
+        }
+        table.progress.finish_and_clear();
+        findings.partial = findings.results.len() < plans.iter().map(Vec::len).sum();
+        self.destination.write(&findings, || table.kept)?;
+        Ok(context.unless_signalled(exit))
+    }
+}
+
+fn measure(
+    context: &Context,
+    device: &Device,
+    plan: &[Measurement],
+    findings: &mut Findings,
+    table: &mut Table,
+) -> Exit {
+    let mut exit = Exit::Success;
+    let mut session = context.pool.session(device);
+    let outcome = bench::run(&mut session, plan, &context.config.build_options, |event| match event {
+        Event::Peaks(peaks) => {
+            table.heading(&peaks);
+            findings.peaks.push(peaks);
+        }
+        Event::Started(measurement) => table.progress.set_message(measurement.to_string()),
+        Event::Measured(rate) => {
+            exit = exit.max(if rate.verified { Exit::Success } else { Exit::Failed });
+            table.row(&rate);
+            findings.results.push(rate);
+        }
+        Event::Failed(measurement, error) => {
+            exit = exit.max(table.failure(&format!("{}: {measurement}", device.label), &error));
+            table.progress.inc(1);
+        }
+    });
+    match outcome {
+        Ok(()) | Err(BenchError::Fault(Fault::Cancelled)) => exit,
+        Err(error) => exit.max(table.failure(&device.label, &error)),
+    }
+}
+
+fn aligned([op, form, backend, workload, rate, spread, share, modulus]: [&str; 8]) -> String {
+    format!("  {op:20} {form:8}  {backend:12} {workload:9} {rate:>9} {spread:>7} {share:>7}  {modulus}")
+}
+
+impl Table {
+    fn add(&mut self, line: &str) {
+        let line = format!("{}\n", line.trim_end());
+        // What could not be shown is tried again at the end, which reports the error.
+        if !self.is_live || self.progress.suspend(|| output::print(&line)).is_err() {
+            self.kept += &line;
+        }
+    }
+
+    fn heading(&mut self, peaks: &Peaks) {
+        let device = self.painter.paint(HEADING, printable_line(&peaks.device));
+        self.add(&format!("{device}: {}", peaks.summary()));
+        self.add(&aligned(["operation", "form", "back end", "workload", "median", "spread", "of peak", "modulus"]));
+    }
+
+    fn row(&mut self, rate: &Rate) {
+        let op = if Type::INTEGERS.contains(&rate.ty) { format!("{} {}", rate.op, rate.ty) } else { rate.op.clone() };
+        let [spread, share] = [rate.spread, rate.share_of_peak].map(|part| format!("{:.1}%", 100.0 * part));
+        let (form, modulus) = (rate.form.map_or("", Form::name), rate.modulus.as_deref().unwrap_or_default());
+        let row =
+            aligned([&op, form, rate.backend.name(), rate.workload.name(), &rate.speed(), &spread, &share, modulus]);
+        let verdict = if rate.verified { String::new() } else { self.painter.paint(BAD, "WRONG RESULTS") };
+        self.add(&format!("{}  {verdict}", row.trim_end()));
+        self.progress.inc(1);
+    }
+
+    fn failure(&self, place: &str, error: &BenchError) -> Exit {
+        let (exit, cause) = match error {
+            BenchError::Fault(fault @ Fault::Unavailable(_)) => (Exit::NoDevice, fault.to_string()),
+            BenchError::Fault(fault @ Fault::Build { bad_options: true, .. }) => (Exit::BadInput, fault.in_full()),
+            BenchError::Fault(fault) => (Exit::Failed, fault.in_full()),
+            _ => (Exit::Failed, error.to_string()),
+        };
+        self.progress.suspend(|| output::error(format!("{place}: {cause}")));
+        exit
+    }
+}

@@ -1,0 +1,89 @@
+//! The field elements that a GPU with fast doubles uses, run through emulated PTX.
+//!
+//! Their columns have no room to spare, and no value that `load` makes comes near the limits.
+//! So these tests set the digits themselves.
+
+mod common;
+
+use clarith_core::kernels::{field_header, field_modulus};
+use clarith_core::operands::Random;
+use clarith_core::value::Bits;
+use common::Sandbox;
+
+const PAIRS: usize = 512;
+const DIGIT: i64 = 1 << 51;
+
+/// Each result goes through a second operation, which needs it to be in range.
+const KERNEL: &str = "
+kernel void check(global clarith_u256 *results, global const long *digits) {
+    size_t i = get_global_id(0);
+    f_t a, b;
+    for (int k = 0; k < 5; k++) {
+        a.impl.digit[k] = digits[10 * i + k];
+        b.impl.digit[k] = digits[10 * i + 5 + k];
+    }
+    f_t first[4] = {f_mul(a, b), f_sqr(a), f_add(a, b), f_sub(a, b)};
+    CLARITH_IMPL_ROLLED for (int k = 0; k < 4; k++) {
+        results[4 * i + k] = f_store(f_mul(first[k], a));
+    }
+}";
+
+fn extreme_digits(random: &mut Random) -> [i64; 5] {
+    std::array::from_fn(|place| {
+        let any = random.bits(51).to::<i64>();
+        match place {
+            4 => random.pick(&[DIGIT / 2 - 1, DIGIT / 2 - 1, -DIGIT / 2, -DIGIT / 2, 0, -1, any - DIGIT / 2]),
+            _ => random.pick(&[DIGIT - 1, DIGIT - 1, DIGIT - 1, 0, 1, any]),
+        }
+    })
+}
+
+/// The residue that the digits stand for, in the radix 2^255.
+fn residue(digits: [i64; 5], m: Bits) -> Bits {
+    let shift = Bits::from(DIGIT).inv_mod(m).unwrap();
+    digits.into_iter().fold(Bits::ZERO, |sum, digit| {
+        let magnitude = Bits::from(digit.unsigned_abs()) % m;
+        sum.add_mod(if digit < 0 { m - magnitude } else { magnitude }, m).mul_mod(shift, m)
+    })
+}
+
+fn check(modulus: &str) {
+    let (m, mut random) = (field_modulus(modulus).unwrap(), Random::new(1, modulus));
+    let (mut digits, mut results) = (String::new(), String::new());
+    for _ in 0..PAIRS {
+        let pair = [(); 2].map(|()| extreme_digits(&mut random));
+        let [a, b] = pair.map(|digits| residue(digits, m));
+        digits.extend(pair.as_flattened().iter().map(|digit| format!(" {digit}")));
+        let first = [a.mul_mod(b, m), a.mul_mod(a, m), a.add_mod(b, m), a.add_mod(m - b, m)];
+        results.extend(first.map(|value| format!(" {:#x}", value.mul_mod(a, m))));
+    }
+    let (header, outputs, inputs) = (field_header("f", m).unwrap(), 4 * PAIRS, 10 * PAIRS);
+    let suite = format!(
+        "/*!
+[config]
+name: doubles
+[test]
+name: extremes
+kernel_name: check
+global_size: {PAIRS} 0 0
+arg_out: 0 buffer u256[{outputs}]{results}
+arg_in: 1 buffer long[{inputs}]{digits}
+!*/
+{header}{KERNEL}"
+    );
+    let sandbox = Sandbox::new();
+    sandbox.write("doubles.cl", suite);
+    let options = "-DCLARITH_DEVICE_FAST_DOUBLE -cl-single-precision-constant";
+    let report = sandbox.json(&format!("run doubles.cl --backend ptx-emulated --build-options '{options}'"), 0);
+    assert_eq!(report["summary"]["pass"], 1);
+}
+
+#[test]
+fn extreme_elements_of_bn254_stay_right() {
+    check("bn254.p");
+}
+
+#[test]
+fn so_do_those_of_the_largest_modulus_with_full_digits() {
+    check("(2^51 * 49 / 100 << 204) - 1");
+}

@@ -32,7 +32,8 @@ pub struct Sandbox {
 impl Sandbox {
     pub fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
-        let home = |name: &str| (format!("XDG_{}_HOME", name.to_uppercase()), folder.path().join(".home").join(name).into());
+        let home =
+            |name: &str| (format!("XDG_{}_HOME", name.to_uppercase()), folder.path().join(".home").join(name).into());
         let mut variables = Vec::from(["config", "cache", "state"].map(home));
         // Tests share PoCL's own cache, since compiling is most of their time.
         variables.push(("POCL_CACHE_DIR".into(), Path::new(env!("CARGO_TARGET_TMPDIR")).join("pocl").into()));
@@ -117,7 +118,12 @@ impl Finished {
     /// On either stream.
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
-        assert!(self.stdout.contains(text) || self.stderr.contains(text), "no {text:?} in\n{}\n{}", self.stdout, self.stderr);
+        assert!(
+            self.stdout.contains(text) || self.stderr.contains(text),
+            "no {text:?} in\n{}\n{}",
+            self.stdout,
+            self.stderr
+        );
         self
     }
 

@@ -129,11 +129,13 @@ impl<'a> Loadout<'a> {
                 let (before, rest) = returned.split_at_checked(GUARD_BYTES)?;
                 let (inside, after) = rest.split_at_checked(sent.len())?;
                 let is_changed = |byte: &u8| *byte != guard_byte(position);
+                // An input of nothing but zeros is scratch space, as in piglit's `global-memory.cl`.
+                let is_only_input = argument.output().is_none() && sent.iter().any(|byte| *byte != 0);
                 let changed_input = || inside.iter().zip(sent).position(|(now, then)| now != then);
                 let damage = [
                     (Place::BeforeStart, before.iter().position(is_changed).map(|at| GUARD_BYTES - at)),
                     (Place::PastEnd, after.iter().rposition(is_changed).map(|at| at + 1)),
-                    (Place::Input, argument.output().is_none().then(changed_input).flatten()),
+                    (Place::Input, is_only_input.then(changed_input).flatten()),
                 ];
                 overruns.extend(
                     damage

@@ -24,13 +24,14 @@ fn input_bytes(argument: &str) -> Vec<u8> {
 
 #[test]
 fn values_are_laid_out_as_on_the_device() {
-    let table: [(&str, &[u8]); 7] = [
+    let table: [(&str, &[u8]); 8] = [
         ("char4 -1 300 0x7f 010", &[255, 44, 127, 8]),
         ("buffer uchar3[2] repeat 1 2", &[1, 2, 1, 0, 2, 1, 2, 0]),
         ("buffer ushort[2] 1 \\ # one\n  2 \\\n", &[1, 0, 2, 0]),
         ("half2 1. -.5", &[0, 0x3c, 0, 0xb8]),
         ("FLOAT 1E3", &1000_f32.to_le_bytes()),
-        ("long 0xffffffffffffffff", &i64::MAX.to_le_bytes()),
+        ("long 0xffffffffffffffff", &[255; 8]),
+        ("long 99999999999999999999", &i64::MAX.to_le_bytes()),
         ("u256 0x0100", &[&[0, 1][..], &[0; 30]].concat()),
     ];
     for (argument, expected) in table {

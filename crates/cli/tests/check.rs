@@ -1,0 +1,181 @@
+//! `clarith check`: planted faults, real code's habits, and reproducers.
+
+mod common;
+
+use std::fs;
+
+use common::{Sandbox, case, cases, column, patterns};
+use serde_json::Value;
+
+/// A copy of the library in which `fault` follows `place` in `file`, and counts only under `-DFAULT`.
+fn mutated(file: &str, place: &str, fault: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.run("kernels export .").exits(0);
+    let text = sandbox.read(file);
+    assert_eq!(text.matches(place).count(), 1, "{file} no longer has {place:?} once");
+    sandbox.write(file, text.replace(place, &format!("{place}\n#ifdef FAULT\n{fault}\n#endif\n")));
+    // With words of 32 bits, as on a GPU, every limb has a carry of its own to lose.
+    let types = sandbox.read("clarith/u256/types.h").replace("defined(__SIZEOF_INT128__)", "0");
+    sandbox.write("clarith/u256/types.h", types);
+    sandbox.write(
+        "mine.cl",
+        "#include \"clarith/u256.h\"\n#include \"clarith/fma.h\"\n#define N(x) (*(clarith_u256 *)x)\n",
+    );
+    sandbox
+}
+
+/// Checks that the original passes, and returns the failure of each mutant.
+fn caught(sandbox: &Sandbox, arguments: &str, faults: &[u32]) -> Vec<Value> {
+    let check = |option: &str, code| {
+        sandbox.json(
+            &format!("check mine.cl {arguments} --shape scalar --backend portable --seed 1 --build-options={option}"),
+            code,
+        )
+    };
+    check("-DNO_FAULT", 0);
+    faults.iter().map(|fault| cases(&check(&format!("-DFAULT={fault}"), 1))[0].clone()).collect()
+}
+
+#[track_caller]
+fn assert_rare(failure: &Value, pattern: &str) {
+    assert_eq!(patterns(failure)[0], pattern, "{failure:#}");
+    assert_eq!(failure["diagnosis"]["patterns"][0]["uniform"]["hits"], 0);
+}
+
+#[test]
+fn a_carry_lost_at_any_limb_of_a_sum_is_caught() {
+    let fault = "if (i + 1 == FAULT && CLARITH_IMPL_WORD(a, i) == 0 && CLARITH_IMPL_WORD(b, i) == 0) c = 0;";
+    let sandbox = mutated("clarith/u256/portable.h", "1, CLARITH_IMPL_WORD(b, i), &c);", fault);
+    let failures = caught(&sandbox, "--as add --call 'N(r) = clarith_u256_add(N(a), N(b))'", &[2, 3, 4, 5, 6, 7]);
+    (2..).zip(&failures).for_each(|(limb, failure)| assert_rare(failure, &format!("carry lost at limb {limb}")));
+}
+
+#[test]
+fn a_carry_lost_at_any_limb_of_a_product_is_caught() {
+    let fault = "if (i + 1 == FAULT && CLARITH_IMPL_WORD(c, i) == 0 && carry == (clarith_impl_word)-1) carry--;";
+    let sandbox = mutated("clarith/u256/portable.h", "w, CLARITH_IMPL_WORD(c, i), &carry);", fault);
+    let call = "--as mul_wide --call '*(clarith_u512 *)r = clarith_u256_mul_wide(N(a), N(b))'";
+    for failure in caught(&sandbox, call, &[2, 5, 8]) {
+        assert!(patterns(&failure)[0].starts_with("carry lost at limb"), "{failure:#}");
+    }
+}
+
+#[test]
+fn a_missing_add_back_is_caught() {
+    let sandbox = mutated("clarith/u256/div.h", "u = clarith_impl_sub(u, product, &borrow);", "top = high + borrow;");
+    let failures = caught(&sandbox, "--as div --call 'N(r) = clarith_u256_div(N(a), N(b))'", &[1]);
+    assert!(patterns(&failures[0]).contains(&"missing add-back"), "{:#}", failures[0]);
+}
+
+#[test]
+fn a_skipped_final_subtraction_is_caught() {
+    let sandbox = mutated("clarith/u256/modular.h", "reduced = clarith_impl_sub(a, m, &borrow);", "borrow = 1;");
+    let call = "--as montmul --modulus secp256k1.p --call 'N(r) = clarith_u256_montmul(N(a), N(b), N(m))'";
+    assert_rare(&caught(&sandbox, call, &[1])[0], "right but not reduced");
+    sandbox
+        .run(&format!("check mine.cl {call} --unreduced --shape scalar,loop --count 4000 --build-options=-DFAULT"))
+        .exits(0);
+}
+
+#[test]
+fn double_rounding_is_caught() {
+    let sandbox = mutated(
+        "clarith/fma.h",
+        "x = clarith_impl_align_top(x, 62);",
+        "x.significand = min(x.significand + 511 + (x.significand >> 10 & 1), (ulong)LONG_MAX) & ~1023UL;",
+    );
+    let failures = caught(&sandbox, "--as fma --type float --call 'r = clarith_fma_soft(a, b, c)'", &[1]);
+    assert_rare(&failures[0], "double rounding");
+}
+
+fn with_messy_code() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.copy("messy.cl");
+    sandbox
+}
+
+#[test]
+fn structs_other_limbs_and_in_place_functions_can_be_checked() {
+    let call = "--call 'add_into((number *)a, (number *)b); *(number *)r = *(number *)a' --limbs u64";
+    let sandbox = with_messy_code();
+    let report = sandbox.json(&format!("check messy.cl --as add {call} --order be"), 0);
+    assert_eq!(
+        column(&report, "name"),
+        ["scalar", "literal", "narrowed", "loop", "unoptimised"].map(|shape| format!("add u256 {shape}"))
+    );
+    sandbox.run(&format!("check messy.cl --as add {call} --shape scalar")).exits(1);
+}
+
+#[test]
+fn a_failure_is_shrunk_and_keeps_the_shape_that_it_needs() {
+    let report =
+        with_messy_code().json("check messy.cl --as sub --call 'reverse_subtract(r, a, b)' --shape scalar,aliased", 1);
+    assert_eq!(column(&report, "status"), ["pass", "fail"]);
+    let failure = &cases(&report)[1];
+    assert_eq!(failure["shape"], "aliased, result in b");
+    assert!(
+        failure["operands"].as_array().unwrap().iter().all(|operand| operand["value"].as_str().unwrap().len() == 1),
+        "{failure:#}"
+    );
+}
+
+#[test]
+fn a_hang_is_traced_to_its_operands_and_the_check_goes_on() {
+    let (sandbox, check) = (
+        with_messy_code(),
+        "check messy.cl --as ctz --type uint --call 'r = trailing_zeros(a)' --device cpu --shape scalar",
+    );
+    let report = sandbox.json(check, 1);
+    let hang = case(&report, "ctz uint scalar");
+    assert!(
+        hang["status"] == "timeout" && hang["operands"][0]["value"] == "0" && hang["tested"].as_u64() > Some(10_000),
+        "{hang:#}"
+    );
+    sandbox.run(&format!("{check} --where 'a != 0'")).exits(0);
+}
+
+#[test]
+fn a_call_that_does_not_compile_names_the_users_line() {
+    let sandbox = with_messy_code();
+    sandbox.write("my code/second.cl", "\u{feff}#include \"third.h\"\r\n\r\nint f(int x) { return y; }\r\n");
+    sandbox.write("my code/third.h", "#include \"clarith/hadd.h\"\n");
+    sandbox
+        .run("check messy.cl 'my code/second.cl' --as neg --type int --call 'r = f(a)'")
+        .exits(2)
+        .says("second.cl:3:");
+    sandbox.run("check messy.cl --as neg --type int --call 'r = -a;\nr = nothing'").exits(2).says("--call:2:");
+    sandbox.run("check messy.cl --as mull --call 'f(r)'").exits(2).says("did you mean `mul`?");
+    sandbox
+        .run("check messy.cl --as neg --type int --call 'r = -a' --backend ptx-emulated")
+        .exits(2)
+        .says("nothing to emulate");
+}
+
+#[test]
+fn reproducers_stand_alone_and_fail_by_piglits_rules_too() {
+    let sandbox = with_messy_code();
+    sandbox.copy("false_passes.cl");
+    sandbox
+        .write("fma.cl", "#include \"clarith/fma.h\"\nfloat flushing(float x) { return fabs(x) < FLT_MIN ? 0 : x; }");
+    let commands = [
+        "check messy.cl --as sub --call 'reverse_subtract(r, a, b)' --shape aliased",
+        "check fma.cl --as fma --type float --call 'r = flushing(clarith_fma(a, b, c))' --shape scalar,loop",
+        "run demo-faults",
+        "run false_passes.cl --filter zero --filter NaN --filter tolerance --filter input",
+    ];
+    for command in commands {
+        sandbox.run(&format!("{command} --repro bugs")).exits(1);
+    }
+    ["messy.cl", "fma.cl"].into_iter().for_each(|name| fs::remove_file(sandbox.path(name)).unwrap());
+    let report = sandbox.json("run bugs --compare piglit", 1);
+    assert!(cases(&report).len() >= 16 && cases(&report).iter().all(|case| case["expected"].is_object()), "{report:#}");
+    for file in column(&report, "suite") {
+        let (text, bug_report) = (sandbox.read(file), sandbox.read(&file.replace(".cl", ".md")));
+        let description = text.split("!*/").next().unwrap();
+        assert!(
+            !text.contains("#include") && !description.contains("buffer u256") && !description.contains("buffer float"),
+            "{file}"
+        );
+        assert!(bug_report.contains(report["devices"][0]["driver_version"].as_str().unwrap()));
+    }
+}

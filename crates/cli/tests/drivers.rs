@@ -1,0 +1,205 @@
+//! Surviving drivers and kernels, and saying why there is no device. The kernels here would upset
+//! a GPU that drives a display, so they run on the CPU.
+
+mod common;
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::{Child, Stdio};
+
+use common::{Finished, Sandbox, case, cases, column, fixture, wait_until};
+use rustix::process::{Pid, Signal, kill_process};
+
+const PASSING: &str = "[test]\nkernel_name: one\narg_out: 0 buffer int[1] 1\n";
+
+fn suite(options: &str, tests: usize) -> String {
+    format!(
+        "/*!\n[config]\nbuild_options: {options}\n{}!*/\nkernel void one(global int *out) {{ *out = 1; }}",
+        PASSING.repeat(tests)
+    )
+}
+
+fn library(sandbox: &Sandbox, name: &str, source: PathBuf, flags: &[&str]) -> PathBuf {
+    let output = sandbox.program("cc").args(["-shared", "-fPIC", "-o", name]).arg(source).args(flags).output().unwrap();
+    Finished::from(output).exits(0);
+    sandbox.path(name)
+}
+
+fn build_faulty_driver(sandbox: &Sandbox, flags: &[&str]) -> PathBuf {
+    let flags = [&["-Wl,--no-as-needed", "-l:libOpenCL.so.1", "-ldl"], flags].concat();
+    library(sandbox, "faulty.so", fixture("faulty_driver.c"), &flags)
+}
+
+fn with_faulty_driver() -> Sandbox {
+    let sandbox = Sandbox::new();
+    let driver = build_faulty_driver(&sandbox, &[]);
+    sandbox.with("OPENCL_DYLIB_PATH", driver)
+}
+
+#[test]
+fn a_crash_or_an_endless_kernel_costs_one_case() {
+    let sandbox = Sandbox::new();
+    sandbox.copy("unruly.cl");
+    let report = sandbox.json("run unruly.cl --device cpu --timeout 5", 1);
+    assert_eq!(column(&report, "status"), ["pass", "crash", "timeout", "pass"]);
+    assert!(case(&report, "wild pointer")["message"].as_str().unwrap().contains("SIG"));
+}
+
+#[test]
+fn a_bad_compiler_or_a_lost_device_costs_one_case() {
+    let sandbox = with_faulty_driver();
+    for (name, options) in
+        [("a", "-DCRASH_COMPILER"), ("b", "-DHANG_COMPILER"), ("c", "-DLOSE_DEVICE"), ("d", "-DFLOOD"), ("e", "-w")]
+    {
+        sandbox.write(&format!("{name}.cl"), suite(options, 1));
+    }
+    let report = sandbox.json("run . --timeout 4 --build-timeout 6", 1);
+    assert_eq!(column(&report, "status"), ["crash", "timeout", "crash", "timeout", "pass"]);
+    let (messages, outputs) = (column(&report, "message"), column(&report, "output"));
+    assert!(messages[0].contains("SIGABRT") && outputs[0].contains("register allocator"), "{report:#}");
+    assert!(messages[2].contains("the device was lost"));
+    assert!(outputs[3].contains("bytes left out") && outputs[3].len() < 20_000);
+}
+
+#[test]
+fn a_failure_that_a_fresh_worker_does_not_repeat_is_a_flake() {
+    let sandbox = with_faulty_driver().with("FAULT", "second-launch");
+    sandbox.write("s.cl", suite("-w", 2));
+    assert_eq!(column(&sandbox.json("run s.cl", 0), "outcome"), ["", "flake"]);
+}
+
+#[test]
+fn a_device_whose_workers_keep_dying_is_given_up() {
+    let sandbox = with_faulty_driver().with("FAULT", "open");
+    let report = sandbox.json("run --jobs 1", 3);
+    assert!(report["partial"] == true && cases(&report).len() < 4, "{report:#}");
+    assert!(report["given_up"][0]["reason"].as_str().unwrap().contains("SIGABRT"));
+}
+
+#[test]
+fn a_sweep_blames_an_optimiser_that_is_wrong() {
+    let report =
+        with_faulty_driver().with("FAULT", "optimiser").json("sweep add_sat --type int --shape scalar,unoptimised", 1);
+    assert_eq!(column(&report, "status"), ["fail", "pass"]);
+    let verdict = cases(&report)[0]["diagnosis"]["verdict"].as_str().unwrap();
+    assert!(verdict.starts_with("The driver") && verdict.contains("depends on optimisation"), "{verdict}");
+}
+
+#[test]
+fn the_calculator_gives_the_devices_own_answer() {
+    let answer = with_faulty_driver().with("FAULT", "optimiser").json("calc 'add_sat(1, 2)' --type int", 1);
+    assert!(answer["value"] == "1" && answer["reference_bits"] == "0x00000003" && answer["agree"] == false, "{answer}");
+}
+
+#[test]
+fn a_seed_repeats_its_operands() {
+    let sandbox = with_faulty_driver().with("FAULT", "optimiser");
+    let wrong = |seed| {
+        cases(&sandbox.json(&format!("sweep add_sat --type long --shape scalar --seed {seed}"), 1))[0]["failed"].clone()
+    };
+    assert_eq!(wrong(1), wrong(1));
+    assert_ne!(wrong(1), wrong(2));
+}
+
+#[test]
+fn the_cache_misses_when_the_driver_the_environment_or_an_include_changes() {
+    let sandbox = with_faulty_driver();
+    sandbox.write(
+        "s.cl",
+        suite("-w", 1).replace("kernel void", "#include \"one.h\"\nkernel void").replace("= 1;", "= ONE;"),
+    );
+    sandbox.write("one.h", "#define ONE 1\n");
+    let hits = |arguments: &str, code| {
+        sandbox.json(&format!("run s.cl {arguments}"), code)["cached_programs"].as_u64().unwrap()
+    };
+    assert_eq!([hits("", 0), hits("", 0), hits("", 0), hits("--no-cache", 0)], [0, 0, 1, 0]);
+    sandbox.run("run s.cl").says("1 program came from the cache");
+
+    let with_variable = sandbox.command("run s.cl --format json").env("SOME_DRIVER_DEBUG", "1").output().unwrap();
+    assert_eq!(Finished::from(with_variable).json()["cached_programs"], 0);
+    sandbox.write("one.h", "#define ONE 2\n");
+    sandbox.run("run s.cl").exits(1);
+    sandbox.write("one.h", "#define ONE 1\n");
+    assert_eq!(hits("", 0), 1);
+    build_faulty_driver(&sandbox, &["-O1"]);
+    assert_eq!(hits("", 0), 0);
+}
+
+#[test]
+fn a_cache_that_cannot_be_written_is_no_obstacle() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".home/cache/clarith", "a file, where a folder should be");
+    sandbox.write("s.cl", suite("-w", 1));
+    (0..3).for_each(|_| assert_eq!(sandbox.json("run s.cl", 0)["cached_programs"], 0));
+}
+
+/// The processes that work in the sandbox's folder.
+fn processes(sandbox: &Sandbox) -> usize {
+    let folder = sandbox.path(".").canonicalize().unwrap();
+    let all = fs::read_dir("/proc").unwrap().flatten();
+    all.filter(|process| fs::read_link(process.path().join("cwd")).is_ok_and(|cwd| cwd == folder)).count()
+}
+
+/// A run in which one case has failed, and the next will never end.
+fn stuck_run(sandbox: &Sandbox) -> Child {
+    sandbox.copy("unruly.cl");
+    let mut command = sandbox.command("run unruly.cl --device cpu --timeout 1000 --junit out.xml");
+    let child = command.stdout(fs::File::create(sandbox.path("log")).unwrap()).stderr(Stdio::null()).spawn().unwrap();
+    wait_until("the crash is reported", || sandbox.read("log").contains("CRASH"));
+    wait_until("a worker runs", || processes(sandbox) > 1);
+    child
+}
+
+#[test]
+fn an_interrupted_run_keeps_its_results_and_leaves_no_process() {
+    for (signal, code) in [(Signal::INT, 130), (Signal::TERM, 143)] {
+        let sandbox = Sandbox::new();
+        let mut child = stuck_run(&sandbox);
+        kill_process(Pid::from_child(&child), signal).unwrap();
+        assert_eq!(child.wait().unwrap().code(), Some(code));
+        assert!(sandbox.read("log").contains("partial") && sandbox.read("out.xml").contains("unruly@before"));
+        wait_until("the workers are gone", || processes(&sandbox) == 0);
+    }
+}
+
+#[test]
+fn workers_die_with_their_parent() {
+    let sandbox = Sandbox::new();
+    let mut child = stuck_run(&sandbox);
+    child.kill().unwrap();
+    child.wait().unwrap();
+    wait_until("the workers are gone", || processes(&sandbox) == 0);
+}
+
+#[test]
+fn without_opencl_there_is_advice() {
+    let sandbox = Sandbox::new().without_drivers();
+    for command in ["devices", "run", "calc 1+1", "sweep --type char"] {
+        sandbox.run(command).exits(3).says("pocl-opencl-icd");
+    }
+    sandbox.run("run no-such.cl").exits(2).says("no-such.cl");
+    assert_eq!(sandbox.json("doctor", 3)["findings"][0]["condition"], "no-driver");
+
+    sandbox.write("lib/libOpenCL.so.1", "not a library");
+    sandbox.write("lib/libOpenCL.so", "not a library");
+    let folder = sandbox.path("lib");
+    assert_eq!(sandbox.with("LD_LIBRARY_PATH", folder).json("doctor", 3)["findings"][0]["condition"], "no-loader");
+}
+
+#[test]
+fn a_broken_driver_is_named_and_hides_no_other() {
+    let sandbox = Sandbox::new().without_drivers();
+    let crashing = sandbox.write("crashing.c", "void *clGetExtensionFunctionAddress(const char *name) { __builtin_trap(); }\nvoid clIcdGetPlatformIDsKHR(void) { __builtin_trap(); }");
+    let hollow = sandbox.write("hollow.c", "int nothing;");
+    sandbox.write("vendors/a.icd", "/no/such/driver.so\n");
+    sandbox.write("vendors/b.icd", library(&sandbox, "crashing.so", crashing, &[]).to_str().unwrap());
+    sandbox.write("vendors/c.icd", library(&sandbox, "hollow.so", hollow, &[]).to_str().unwrap());
+    let findings = sandbox.json("doctor", 3)["findings"].clone();
+    assert_eq!([0, 1, 2].map(|at| &findings[at]["condition"]), ["broken-icd-file", "driver-crashes", "no-devices"]);
+
+    for (index, driver) in clarith_core::discovery::registrations().into_iter().enumerate() {
+        sandbox.write(&format!("vendors/real-{index}.icd"), driver.library.unwrap_or_default());
+    }
+    sandbox.run("devices").exits(0).says("the driver crashed").says("compute units");
+    assert_eq!(sandbox.json("calc 6*7", 0)["value"], "42");
+}

@@ -1,0 +1,134 @@
+//! `clarith run` and `list`: the embedded suites, the format, and files as people save them.
+
+mod common;
+
+use common::{Sandbox, case, cases, column, patterns};
+
+#[test]
+fn the_embedded_suites_pass() {
+    let report = Sandbox::new().json("run", 0);
+    assert_eq!(report["summary"]["pass"], cases(&report).len());
+    assert!(column(&report, "suite").contains(&"u256") && !column(&report, "suite").contains(&"demo-faults"));
+}
+
+#[test]
+fn the_demonstration_fails_and_is_explained() {
+    let report = Sandbox::new().json("run demo-faults", 1);
+    let floored = &cases(&report)[0];
+    assert_eq!((&floored["expected"]["value"], &floored["actual"]["value"]), (&"-2".into(), &"1".into()));
+    assert!(floored["map"].is_object() && floored["source"]["text"].as_str().unwrap().contains("kernel void"));
+    let found: Vec<_> = cases(&report).iter().flat_map(patterns).collect();
+    for pattern in [
+        "floored division",
+        "char taken as unsigned",
+        "wrapped instead of saturated",
+        "carry lost at limb 5",
+        "flushed subnormal",
+    ] {
+        assert!(found.contains(&pattern), "{pattern} is not among {found:?}");
+    }
+}
+
+#[test]
+fn every_part_of_the_format_runs() {
+    let sandbox = Sandbox::new();
+    sandbox.copy("whole_format.program_test");
+    assert_eq!(sandbox.json("run whole_format.program_test", 0)["summary"]["pass"], 7);
+}
+
+#[test]
+fn what_piglit_lets_pass_fails_strictly_and_says_so() {
+    let sandbox = Sandbox::new();
+    sandbox.copy("false_passes.cl");
+    assert_eq!(sandbox.json("run false_passes.cl --compare piglit", 0)["summary"]["pass"], 7);
+    let report = sandbox.json("run false_passes.cl", 1);
+    assert!(cases(&report).iter().all(|case| case["status"] == "fail" && case["strict_only"] == true), "{report:#}");
+    assert_eq!(case(&report, "past the end")["message"], "wrote up to 8 bytes past the end of argument 0");
+    assert_eq!(case(&report, "unwritten")["message"], "argument 0 was never written at [1]");
+}
+
+#[test]
+fn files_that_only_build_or_must_not() {
+    let sandbox = Sandbox::new();
+    let must_not_build = |options: &str, code: &str| {
+        format!("/*!\n[config]\nexpect_build_fail: true\nbuild_options: {options}\n!*/\n{code}")
+    };
+    sandbox.write("a-builds.cl", "kernel void k(void) {}");
+    sandbox.write("b-broken.cl", "kernel void k(void) { nonsense; }");
+    sandbox.write("c-refused.cl", must_not_build("-w", "nonsense"));
+    sandbox.write("d-accepted.cl", must_not_build("-w", "kernel void k(void) {}"));
+    sandbox.write("e-misspelt-option.cl", must_not_build("-cl-no-such-option", "kernel void k(void) {}"));
+    sandbox.write("f-gated.cl", "/*!\n[config]\nrequire_device_extensions: cl_no_such\n!*/\nnonsense");
+    sandbox.write("g-malformed.cl", "/*!\n[config]\nnmae: x\n!*/");
+    let report = sandbox.json("run .", 2);
+    assert_eq!(column(&report, "status"), ["pass", "fail", "pass", "fail", "fail", "skip", "error"]);
+    assert!(cases(&report)[1]["build_log"].as_str().unwrap().contains("nonsense"));
+    sandbox
+        .run("run g-malformed.cl")
+        .exits(2)
+        .says("g-malformed.cl:3:1: unknown key `nmae`")
+        .says("did you mean `name`?");
+    sandbox.run("run f-gated.cl").exits(2).says("every case was skipped");
+}
+
+#[test]
+fn a_file_saved_in_any_usual_way_gives_the_same_results() {
+    let sandbox = Sandbox::new();
+    sandbox.copy("mixed.cl");
+    let clean = sandbox.read("mixed.cl");
+    let utf16 = |text: &str| Vec::from_iter(format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes));
+    let forms: [Vec<u8>; 5] = [
+        format!("\u{feff}{}", clean.replace('\n', "\r\n")).into(),
+        utf16(&clean.replace('\n', "\r\n")),
+        clean.replace(": ", ":\t").replace('\n', " \t\n").into(),
+        clean.replace("[test]", "[Test]").replace("arg_in", "ARG_IN").replace("buffer", "Buffer").into(),
+        format!("// Copyright à nous\n/*! \\file */\n{clean}").into(),
+    ];
+    let expected = sandbox.json("run mixed.cl", 1);
+    for form in forms {
+        sandbox.write("my suites/mixed.cl", form);
+        let report = sandbox.json("run 'my suites'", 1);
+        assert_eq!(
+            ["id", "status"].map(|field| column(&report, field)),
+            ["id", "status"].map(|field| column(&expected, field))
+        );
+    }
+}
+
+#[test]
+fn a_suite_includes_its_neighbours_and_the_library() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a b/helper.h", "#include \"clarith/u256.h\"\n#define TWICE(x) clarith_u256_add(x, x)\n");
+    let description = "/*!\n[config]\n[test]\nkernel_name: k\narg_in: 0 buffer u256[1] 0x8000_0000\narg_out: 0 buffer u256[1] 4294967296\n!*/";
+    sandbox.write(
+        "a b/s.cl",
+        format!("{description}\n#include \"helper.h\"\nkernel void k(global clarith_u256 *x) {{ *x = TWICE(*x); }}"),
+    );
+    assert_eq!(cases(&sandbox.json("run 'a b/s.cl' --backend portable", 0))[0]["backend"], "portable");
+}
+
+#[test]
+fn listing_needs_no_device() {
+    let sandbox = Sandbox::new().without_drivers();
+    let listing = sandbox.json("list char --filter DIV", 0);
+    assert!(
+        !cases(&listing).is_empty()
+            && column(&listing, "id").iter().all(|id| id.starts_with("char@") && id.contains("div"))
+    );
+    sandbox.run("list chra").exits(2).says("did you mean `char`?");
+    sandbox.run("list --filter no-such-case").exits(2);
+}
+
+#[test]
+fn names_cannot_drive_the_terminal() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "s.cl",
+        "/*!\n[config]\n[test]\nname: \x1b[2Jgone\nkernel_name: absent\x07\n!*/\nkernel void k(void) {}",
+    );
+    for (command, code) in [("list s.cl", 0), ("run s.cl --junit s.xml", 1), ("run s.cl --format piglit", 1)] {
+        let stdout = sandbox.run(command).exits(code).says("gone").stdout;
+        assert!(!stdout.contains(['\x1b', '\x07']), "{stdout:?}");
+    }
+    assert!(!sandbox.read("s.xml").contains(['\x1b', '\x07']));
+}

@@ -1,14 +1,33 @@
 //! The terminal lab of the `clarith` program.
 //!
+//! [`app::App`] is the state. It takes [`message::Message`]s, returns [`message::Effect`]s, and
+//! draws without changing. Only [`runtime`] touches the terminal, files, threads and devices.
+//! Each panel and popup is a [`view::View`] in a file of its own, and what they share is in [`model`].
+//!
 //! Everything here is internal, and changes without notice.
 
 #![doc(hidden)]
 
-use std::io;
+mod app;
+mod case_file;
+mod everywhere;
+mod figures;
+mod history;
+mod message;
+mod model;
+mod panels;
+mod popups;
+mod runtime;
+mod screen;
+mod ui;
+mod view;
+
 use std::path::PathBuf;
 
 use clarith_core::worker::Pool;
 use clarith_tests::runner::Settings;
+
+pub use runtime::run;
 
 /// What the lab starts with.
 pub struct Lab {
@@ -22,8 +41,4 @@ pub struct Lab {
     pub repro_folder: PathBuf,
     pub history_file: Option<PathBuf>,
     pub mouse: bool,
-}
-
-pub fn run(_: Lab) -> io::Result<()> {
-    Err(io::Error::other("the lab is not built yet"))
 }

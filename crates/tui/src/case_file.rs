@@ -1,0 +1,187 @@
+//! Appending a calculator's expression to a suite file, as a case with a kernel of its own.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use clarith_core::expr::{Formula, Node, Term};
+use clarith_core::files::{self, MAX_FILE_BYTES};
+use clarith_core::ops::Operands;
+use clarith_core::text::quoted;
+use clarith_core::value::{Type, Value};
+use clarith_tests::suite;
+
+const CLOSING: &str = "!*/";
+const NEW_SUITE: &str = "/*!\n[config]\nname: Cases from the calculator\n!*/\n";
+const LONGEST_NAME: usize = 60;
+
+/// A kernel's body. Its inputs are the expression's numbers, so the compiler cannot fold it away.
+#[derive(Default)]
+struct Kernel {
+    inputs: Vec<Value>,
+    statements: Vec<String>,
+}
+
+fn c_type(ty: Type) -> String {
+    if ty.is_big() { format!("clarith_{ty}") } else { ty.to_string() }
+}
+
+impl Kernel {
+    /// Returns the OpenCL C for the node's value.
+    fn add(&mut self, node: &Node) -> String {
+        let Term::Apply(operation, nodes) = &node.term else {
+            self.inputs.extend(node.evaluate(&Operands::default(), false).map(|answer| answer.value));
+            return format!("in{}[i]", self.inputs.len());
+        };
+        let mut block = String::new();
+        for (node, &slot) in nodes.iter().zip(operation.slots) {
+            let (ty, mut value) = (operation.operand_type(slot), self.add(node));
+            if ty.is_big() && !node.ty().is_big() {
+                // A comparison's -1 becomes all ones.
+                value = format!("clarith_u256_sub(clarith_u256_from_uint({value} + 1), clarith_u256_from_uint(1))");
+            }
+            _ = writeln!(block, "        {} {} = {value};", c_type(ty), slot.name());
+        }
+        let (name, ty) = (format!("step{}", self.statements.len() + 1), c_type(operation.result_type()));
+        let (carry, call) =
+            (if operation.reports_carry() { "        uint carry = 0;\n" } else { "" }, operation.call.replace('#', ""));
+        self.statements.push(format!(
+            "    {ty} {name};\n    {{\n{block}{carry}        {ty} r;\n        {call};\n        {name} = r;\n    }}\n"
+        ));
+        name
+    }
+
+    fn text(&self, name: &str, ty: Type, result: &str) -> String {
+        let inputs = self
+            .inputs
+            .iter()
+            .zip(1..)
+            .map(|(it, index)| format!(",\n        global const {} *in{index}", c_type(it.ty)));
+        let (inputs, statements) = (String::from_iter(inputs), self.statements.concat());
+        format!(
+            "kernel void {name}(global {} *out{inputs}) {{\n    size_t i = get_global_id(0);\n{statements}    out[i] = {result};\n}}\n",
+            c_type(ty)
+        )
+    }
+}
+
+fn buffer(value: Value) -> String {
+    match value.ty {
+        Type::U512 => format!(
+            "u256[2] {} {}",
+            Value::new(Type::U256, value.bits).hex(),
+            Value::new(Type::U256, value.bits >> 256).hex()
+        ),
+        Type::U256 => format!("u256[1] {}", value.literal()),
+        ty => format!("{ty}[1] {}", value.decimal()),
+    }
+}
+
+/// The suite's `text` with the case, and with its kernel and headers unless it has them already.
+fn appended(text: &str, formula: &Formula) -> Result<String, String> {
+    let expected =
+        formula.evaluate(&Operands::default(), false).map_err(|why| format!("There is no answer to expect: {why}."))?;
+    let (description, code) = text.rsplit_once(CLOSING).ok_or("That file has no description to add a case to.")?;
+    let (mut kernel, mut code) = (Kernel::default(), code.to_owned());
+    let result = kernel.add(&formula.root);
+
+    for header in formula.operations().filter_map(|(operation, _)| operation.header) {
+        let include = format!("#include \"clarith/{header}\"");
+        if !code.contains(&include) {
+            _ = write!(code, "\n{include}\n");
+        }
+    }
+    // A failure is diagnosed if its kernel's name holds the operation's.
+    let stem = match &Vec::from_iter(formula.operations())[..] {
+        [(operation, _)] => format!("calc_{}_{}", operation.name, operation.ty),
+        _ => "calc_expression".into(),
+    };
+    let definition = |name: &str| kernel.text(name, expected.value.ty, &result);
+    let mut names = [stem.clone()].into_iter().chain((2..).map(|number| format!("{stem}_{number}")));
+    let name = names
+        .find(|name| code.contains(&definition(name)) || !text.contains(&format!("{name}(")))
+        .unwrap_or(stem.clone());
+    if !code.contains(&definition(&name)) {
+        _ = write!(code, "\n{}", definition(&name));
+    }
+
+    // A `*` beside a `/` would end the comment that the description is in.
+    let title = Vec::from_iter(formula.text.split_whitespace()).join(" ");
+    let title: String = title.replace("*/", "* /").replace("/*", "/ *").chars().take(LONGEST_NAME).collect();
+    let mut case = format!(
+        "[test]\nname: {}\nkernel_name: {name}\ndimensions: 1\nglobal_size: 1 0 0\nlocal_size: 1 0 0\n",
+        title.trim()
+    );
+    kernel
+        .inputs
+        .iter()
+        .zip(1..)
+        .for_each(|(value, index)| _ = writeln!(case, "arg_in:  {index} buffer {}", buffer(*value)));
+    Ok(format!("{}\n\n{case}arg_out: 0 buffer {}\n{CLOSING}{code}", description.trim_end(), buffer(expected.value)))
+}
+
+/// The rest of the file stays as it is, line endings included.
+pub fn append(path: &Path, formula: &Formula) -> Result<(), String> {
+    let name = quoted(&path.to_string_lossy());
+    if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("cl")) {
+        return Err(format!("{name} must be a .cl file, to hold the case's kernel."));
+    }
+    let text = match path.exists() {
+        true => {
+            suite::load(path, "").map_err(|error| format!("Mend {name} first.\n{error}"))?;
+            let bytes = files::read_bytes(path, MAX_FILE_BYTES).map_err(|error| error.to_string())?;
+            String::from_utf8(bytes).map_err(|_| format!("{name} is not UTF-8, so the lab leaves it alone."))?
+        }
+        false => NEW_SUITE.into(),
+    };
+    let new = appended(&text.replace("\r\n", "\n"), formula)?;
+    let new = if text.contains("\r\n") { new.replace('\n', "\r\n") } else { new };
+    files::write_atomically(path, new).map_err(|error| error.to_string())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use clarith_core::expr::Scope;
+
+    use super::*;
+
+    fn formula(text: &str, ty: Type) -> Formula {
+        Formula::parse(text, &Scope::new(ty)).unwrap()
+    }
+
+    #[test]
+    fn cases_of_one_operation_share_a_kernel_and_keep_line_endings() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("mine.cl");
+        fs::write(&path, NEW_SUITE.replace('\n', "\r\n")).unwrap();
+        for text in ["1 + 2", "3 + 4", "1 + 2", "2 * 3 + 1", "2 * (3 + 1)"] {
+            append(&path, &formula(text, Type::U256)).unwrap();
+        }
+        let kernels: Vec<_> = suite::load(&path, "").unwrap().cases.into_iter().map(|case| case.kernel).collect();
+        assert_eq!(
+            kernels,
+            ["calc_add_u256", "calc_add_u256", "calc_add_u256", "calc_expression", "calc_expression_2"]
+        );
+        let text = fs::read_to_string(&path).unwrap();
+        assert_eq!((text.matches("kernel void").count(), text.matches("#include").count()), (3, 1));
+        assert_eq!(text.matches('\n').count(), text.matches("\r\n").count());
+    }
+
+    #[test]
+    fn a_file_that_cannot_take_the_case_is_left_alone() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("mine.cl");
+        let table = [
+            ("kernel void k() {}", "1", "no description"),
+            ("/*!\n[config]\nnam: x\n!*/", "1", "Mend"),
+            (NEW_SUITE, "1 / 0", "no answer"),
+        ];
+        for (text, expression, cause) in table {
+            fs::write(&path, text).unwrap();
+            let problem = append(&path, &formula(expression, Type::Int)).unwrap_err();
+            assert!(problem.contains(cause), "{problem}");
+            assert_eq!(fs::read_to_string(&path).unwrap(), text);
+        }
+    }
+}

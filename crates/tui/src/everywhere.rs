@@ -1,0 +1,52 @@
+//! The commands that work on every screen, unless its own take their keys.
+
+use crate::message::Effect;
+use crate::model::{Filter, Target};
+use crate::popups::forms;
+use crate::view::{Command, Commands, Destination, Gesture, Request};
+
+pub struct Everywhere;
+
+impl Commands for Everywhere {
+    const COMMANDS: &'static [Command<Self>] = &[
+        Command::<Self>::new(&["Esc"], "cancel", "Cancel the run, keeping the results so far", |_, cx| {
+            cx.model.cancel_run()
+        })
+        .when(|_, model| model.is_running()),
+        Command::new(&["r"], "run", "Run the selection, or else your files, or else the embedded suites", |_, cx| {
+            cx.model.run(Target::Usual(Filter::default()))
+        }),
+        Command::<Self>::new(&["n"], "failures", "Go to the failures", |_, cx| {
+            let first = cx.model.results.failures().next();
+            cx.requests.extend(first.map(|spot| Request::GoTo(Destination::Failure(spot))));
+        })
+        .when(|_, model| model.results.failure_count() > 0),
+        Command::new(&["o"], "open", "Open a suite, a folder of suites or a saved report", |_, cx| {
+            cx.open(forms::open_path())
+        }),
+        Command::new(&["c"], "check", "Check a function of your own against the host", |_, cx| {
+            cx.open(forms::check(cx.model))
+        }),
+        Command::<Self>::new(&["w"], "", "Write the last run's report to a file", |_, cx| {
+            cx.open(forms::save_report())
+        })
+        .when(|_, model| model.last_report.is_some()),
+        Command::new(&["Up", "k"], "", "Up a line", |_, cx| cx.request(Request::Navigate(Gesture::Lines(-1)))),
+        Command::new(&["Down", "j"], "", "Down a line", |_, cx| cx.request(Request::Navigate(Gesture::Lines(1)))),
+        Command::new(&["PageUp"], "", "Up a page", |_, cx| cx.request(Request::Navigate(Gesture::Pages(-1)))),
+        Command::new(&["PageDown"], "", "Down a page", |_, cx| cx.request(Request::Navigate(Gesture::Pages(1)))),
+        Command::new(&["Home", "g"], "", "To the top", |_, cx| cx.request(Request::Navigate(Gesture::Home))),
+        Command::new(&["End", "G"], "", "To the bottom", |_, cx| cx.request(Request::Navigate(Gesture::End))),
+        Command::new(&["Tab", "Shift-Tab"], "", "To the other pane", |_, cx| {
+            cx.request(Request::Navigate(Gesture::OtherPane))
+        }),
+        Command::new(&["M"], "", "Release the mouse, to select text, or capture it again", |_, cx| {
+            cx.model.captures_mouse ^= true;
+            cx.effect(Effect::CaptureMouse(cx.model.captures_mouse));
+            cx.model.say(if cx.model.captures_mouse { "The lab has the mouse" } else { "The terminal has the mouse" });
+        }),
+        Command::new(&["Ctrl-Z"], "", "Suspend the lab", |_, cx| cx.effect(Effect::Suspend)),
+        Command::new(&["?", "F1"], "help", "Show these keys", |_, cx| cx.request(Request::Help)),
+        Command::new(&["q", "Ctrl-C"], "quit", "Quit", |_, cx| cx.effect(Effect::Quit)),
+    ];
+}

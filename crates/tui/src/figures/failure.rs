@@ -1,0 +1,156 @@
+//! The inspector's page: all that is known of one failure.
+
+use clarith_tests::diagnosis::{Diagnosis, RerunResult};
+use clarith_tests::report::{CaseResult, Evidence, WrongBuffer};
+
+use super::comparison::{Comparison, Labelled, brief};
+use super::map::{MARGIN, Picture, SIDE, Window};
+use super::{limbs, number, source};
+use crate::ui::Role::{Bad, Doubt, Faint, Good, Key, Plain, Strong};
+use crate::ui::{Page, Table};
+
+/// What the values of an 8-bit failure need, to the left of its map.
+const BESIDE_MAP: usize = 38;
+
+pub fn comparison(evidence: &Evidence) -> Option<Comparison> {
+    Some(Comparison {
+        operation: evidence.formula().and_then(|(formula, _)| formula.plain_operation()),
+        operands: evidence.operands.iter().map(|it| Labelled::new(&it.name, it.value)).collect(),
+        expected: Labelled::new("expected", evidence.expected?),
+        answers: evidence.actual.iter().map(|&actual| Labelled::new("actual", actual)).collect(),
+    })
+}
+
+/// The failure in one line: `expected -2, actual 1`.
+pub fn gist(result: &CaseResult) -> String {
+    let Evidence { expected, actual, overruns, .. } = &*result.evidence;
+    match (expected.zip(*actual), &result.message) {
+        (Some((expected, actual)), _) if expected != actual => {
+            format!("expected {}, actual {}", brief(expected), brief(actual))
+        }
+        (_, Some(message)) => message.lines().next().unwrap_or_default().into(),
+        _ => overruns.first().map_or_else(|| result.cause(), ToString::to_string),
+    }
+}
+
+/// `height` is that of the pane, which the map is sized for.
+pub fn write(result: &CaseResult, device: &str, picture: Option<&Picture>, height: usize, page: &mut Page) {
+    let evidence = &*result.evidence;
+    let comparison = comparison(evidence);
+    write_context(result, device, page);
+    if let Some(comparison) = &comparison {
+        let rows = (page.width.saturating_sub(BESIDE_MAP + MARGIN + 6) / 2).min(height / 2).clamp(6, 16) & !1;
+        let map = picture.map(|picture| small_map(picture, rows));
+        match map.as_ref().filter(|map| BESIDE_MAP + map.width <= page.width) {
+            Some(map) => {
+                let mut values = Page::new(page.width - map.width - 1);
+                write_values(comparison, evidence, &mut values);
+                page.beside(&values, map);
+            }
+            None => {
+                write_values(comparison, evidence, page);
+                page.gap();
+                map.inspect(|map| page.append(map));
+            }
+        }
+    }
+    if let Some(message) = result.message.as_ref().filter(|_| evidence.actual.is_some()) {
+        page.gap();
+        page.text(Faint, message);
+    }
+    evidence.buffers.iter().filter(|buffer| buffer.total > 1).for_each(|buffer| write_buffer(buffer, page));
+    evidence.diagnosis.iter().for_each(|diagnosis| write_diagnosis(diagnosis, page));
+    evidence.source.iter().for_each(|excerpt| source::write(excerpt, page));
+    for (title, log) in [("Build log", &evidence.build_log), ("Printed by the driver or kernel", &evidence.output)] {
+        if let Some(log) = log.as_ref().filter(|log| !log.trim().is_empty()) {
+            page.heading(title);
+            page.listing(log, |_| Vec::new(), |line| vec![if line.contains("error") { Bad } else { Plain }.of(line)]);
+        }
+    }
+    comparison.filter(|it| it.all().any(|it| it.value.ty.is_big())).inspect(|it| limbs::write_decimals(it, page));
+}
+
+fn write_context(result: &CaseResult, device: &str, page: &mut Page) {
+    let evidence = &*result.evidence;
+    let facts = [
+        evidence.operation.as_ref().zip(evidence.ty).map(|(operation, ty)| format!("{operation} on {ty}")),
+        evidence.shape.clone(),
+        evidence.failed.zip(result.tested).map(|(wrong, all)| format!("{} of {} wrong", number(wrong), number(all))),
+        result.backend.map(|backend| backend.to_string()),
+        result.emulated_statements.map(|count| format!("{count} asm emulated")),
+    ];
+    let mut row = vec![Bad.of(result.cause())];
+    row.extend(facts.iter().flatten().flat_map(|fact| [Faint.of(" · "), Plain.of(fact)]));
+    page.line_ending_in(row, Faint.of(format!(" · {device}")));
+    // Where values differ they say it better, and the message follows them.
+    result.message.iter().filter(|_| evidence.actual.is_none()).for_each(|message| page.text(Plain, message));
+    if evidence.strict_only {
+        page.text(Doubt, "Only the strict rules fail this case: piglit's own comparison passes it.");
+    }
+}
+
+fn write_values(comparison: &Comparison, evidence: &Evidence, page: &mut Page) {
+    comparison.write_values(page);
+    if let Some(carry) = evidence.carry {
+        let actual = if carry.actual == carry.expected { Good } else { Bad }.of(u8::from(carry.actual));
+        page.line(vec![Plain.of(format!("Carry out: expected {}, actual ", u8::from(carry.expected))), actual]);
+    }
+    comparison.write_working(page);
+}
+
+fn small_map(picture: &Picture, rows: usize) -> Page {
+    let drawn = picture.drawn(Window { corner: (0, 0), span: SIDE, rows }, None);
+    let mut page = Page::new(drawn.width);
+    page.append(&drawn);
+    page.line(vec![Plain.repeated(" ", MARGIN), Key.of("m"), Faint.of(" explores")]);
+    page
+}
+
+fn write_buffer(buffer: &WrongBuffer, page: &mut Page) {
+    page.heading(&format!(
+        "Argument {}: {} of {} values wrong",
+        buffer.argument,
+        number(buffer.wrong),
+        number(buffer.total)
+    ));
+    let mut table = Table::new(["expected", "actual", ""], 0..0);
+    let mut previous = None;
+    for element in &buffer.elements {
+        if previous.replace(element.index).is_some_and(|previous| previous + 1 != element.index) {
+            table.add_remarks("⋮", vec![String::new(); 3]);
+        }
+        let [expected, actual] =
+            [element.expected, element.actual].map(|it| if it.ty.is_big() { brief(it) } else { it.to_string() });
+        let remark = if element.unwritten { "✗ never written" } else { "✗" };
+        let label = format!("[{}]", element.index);
+        match element.wrong {
+            true => table.add_compared(
+                &label,
+                vec![expected.clone(), actual, remark.into()],
+                vec![expected.clone(), expected, String::new()],
+            ),
+            false => table.add(&label, vec![expected, actual, String::new()]),
+        }
+    }
+    table.write(page);
+}
+
+fn write_diagnosis(diagnosis: &Diagnosis, page: &mut Page) {
+    page.heading("Diagnosis");
+    let indent = || vec![Plain.of("  ")];
+    for pattern in &diagnosis.patterns {
+        let rarity = pattern.rarity().map_or_else(String::new, |rarity| format!("; {rarity}"));
+        page.line(vec![Strong.of(&pattern.name), Faint.of(format!(" ({} wrong{rarity})", number(pattern.count)))]);
+        page.hanging(indent(), vec![Plain.of(&pattern.explanation)]);
+        page.hanging(indent(), vec![Faint.of("Simplest: "), Plain.of(&pattern.example)]);
+    }
+    for rerun in &diagnosis.reruns {
+        let glyph = match rerun.result {
+            RerunResult::Right => Good.of("✓ "),
+            RerunResult::Wrong => Bad.of("✗ "),
+            RerunResult::DidNotRun => Faint.of("– "),
+        };
+        page.hanging(vec![glyph], vec![Plain.of(rerun)]);
+    }
+    page.text(Strong, &diagnosis.verdict);
+}

@@ -1,0 +1,135 @@
+//! Big numbers limb by limb, with the carries between them.
+
+use clarith_core::text::grouped;
+use clarith_core::value::Value;
+
+use super::comparison::Comparison;
+use crate::ui::Role::{Bad, Faint, Good, Plain};
+use crate::ui::{Page, Table};
+
+/// Eight limbs and the joints between them.
+const LIMBS_WIDTH: usize = 71;
+
+/// What goes into each limb from the one below, and last what leaves the top.
+struct Carries {
+    name: &'static str,
+    into: Vec<u128>,
+    /// A product's are too long to stand above its limbs.
+    are_bits: bool,
+}
+
+fn carries(comparison: &Comparison) -> Option<Carries> {
+    let name = comparison.operation.filter(|operation| operation.ty.is_big())?.name;
+    let operands: Vec<_> = comparison.operands.iter().map(|it| it.value.limbs()).collect();
+    let limb =
+        |operand: usize, at: usize| operands.get(operand).and_then(|it| it.get(at)).map_or(0, |&it| u128::from(it));
+    let product = |other: usize, at: usize| (0..=at).map(|low| limb(0, low) * limb(other, at - low)).sum::<u128>();
+    let mut into = vec![if matches!(name, "addc" | "subb") { limb(2, 0) & 1 } else { 0 }];
+    for at in 0..comparison.expected.value.limbs().len() {
+        into.push(match name {
+            "add" | "addc" => (limb(0, at) + limb(1, at) + into[at]) >> 32,
+            "sub" | "subb" => (limb(0, at) < limb(1, at) + into[at]).into(),
+            "mul" | "mul_wide" => (product(1, at) + into[at]) >> 32,
+            "sqr" | "sqr_wide" => (product(0, at) + into[at]) >> 32,
+            _ => return None,
+        });
+    }
+    let is_difference = name.starts_with("sub");
+    Some(Carries {
+        name: if is_difference { "borrow" } else { "carry" },
+        into,
+        are_bits: is_difference || name.starts_with("add"),
+    })
+}
+
+pub fn write(comparison: &Comparison, page: &mut Page) {
+    // At 80 columns, eight limbs leave room for four letters.
+    let is_tight = (LIMBS_WIDTH + 5..LIMBS_WIDTH + 9).contains(&page.width);
+    let label = |label: &str| match label {
+        "expected" if is_tight => "want".into(),
+        "actual" if is_tight => "got".into(),
+        "carry" if is_tight => "cy".into(),
+        "borrow" if is_tight => "bw".into(),
+        _ if is_tight => label.replace("argument ", "arg"),
+        _ => label.to_owned(),
+    };
+    let count = comparison.all().map(|it| it.value.limbs().len()).max().unwrap_or(0);
+    let cells = |value: Value| {
+        let limbs = value.limbs();
+        Vec::from_iter((0..count).rev().map(|at| limbs.get(at).map_or_else(String::new, |limb| format!("{limb:08x}"))))
+    };
+    let mut table = Table::of_parts("limb", (0..count).rev());
+    comparison.operands.iter().for_each(|it| table.add(&label(&it.label), cells(it.value)));
+    if let Some(carries) = carries(comparison).filter(|carries| carries.are_bits) {
+        table.add_remarks(&label(carries.name), carries.into.iter().rev().skip(1).map(u128::to_string).collect());
+    }
+    let expected = &comparison.expected;
+    table.add(&label(&expected.label), cells(expected.value));
+    comparison
+        .answers
+        .iter()
+        .for_each(|it| table.add_compared(&label(&it.label), cells(it.value), cells(expected.value)));
+    table.write(page);
+}
+
+/// The lowest limb that differs, bit by bit, and the carry into it.
+pub fn write_wrong_limb(comparison: &Comparison, page: &mut Page) {
+    let expected = &comparison.expected;
+    for answer in comparison.wrong_answers() {
+        let mut pairs = expected.value.limbs().into_iter().zip(answer.value.limbs()).enumerate();
+        let Some((at, (right, wrong))) = pairs.find(|(_, (right, wrong))| right != wrong) else { continue };
+        let mut sentence = vec![
+            Plain.of(format!("Limb {at} is the first wrong one: {} ", expected.label)),
+            Good.of(format!("{right:08x}")),
+            Plain.of(format!(", {} ", answer.label)),
+            Bad.of(format!("{wrong:08x}")),
+            Plain.of("."),
+        ];
+        sentence.extend(carries(comparison).map(|Carries { name, into, are_bits }| match are_bits {
+            true => Plain.of(format!(" The {name} into it is {}.", into[at])),
+            false => Plain.of(format!(" The columns below it carry {:#x} into it.", into[at])),
+        }));
+        page.gap();
+        page.line(sentence);
+        let bits = |limb: u32| vec![grouped(&format!("{limb:032b}"), 8)];
+        let mut table = Table::new([format!("bits {} to {}", 32 * at + 31, 32 * at)], 0..1);
+        table.add(&expected.label, bits(right));
+        table.add_compared(&answer.label, bits(wrong), bits(right));
+        table.write(page);
+    }
+}
+
+pub fn write_decimals(comparison: &Comparison, page: &mut Page) {
+    let indent = comparison.all().map(|it| it.label.len()).max().unwrap_or(0);
+    page.heading("In decimal");
+    for it in comparison.all() {
+        page.hanging(
+            vec![Faint.of(format!("{:indent$} ", it.label))],
+            vec![Plain.of(super::comparison::decimal(it.value))],
+        );
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clarith_core::value::Type;
+    use clarith_core::{expr, ops};
+
+    use super::*;
+    use crate::figures::comparison::Labelled;
+
+    fn carries_of(name: &str, operands: [&str; 2]) -> Vec<u128> {
+        let value = |text| Labelled::new("", Value::of(Type::U256, expr::constant(text, Type::U256).unwrap()));
+        let operation = ops::find(name, Type::U256);
+        let comparison =
+            Comparison { operation, operands: operands.map(value).into(), expected: value("0"), answers: vec![] };
+        carries(&comparison).unwrap().into
+    }
+
+    #[test]
+    fn carries_follow_the_schoolbook_method() {
+        assert_eq!(carries_of("add", ["2^96 - 1", "1"]), [0, 1, 1, 1, 0, 0, 0, 0, 0]);
+        assert_eq!(carries_of("sub", ["0", "2^64"]), [0, 0, 0, 1, 1, 1, 1, 1, 1]);
+        assert_eq!(carries_of("mul", ["2^64 - 1", "2^64 - 1"])[..5], [0, 0xffff_fffe, 0x1_ffff_fffd, 0xffff_ffff, 0]);
+    }
+}

@@ -1,0 +1,141 @@
+//! What happens to the lab, and what it asks the world to do.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clarith_core::backend::{Backend, BuildSettings};
+use clarith_core::bench::{Measurement, Peaks, Rate};
+use clarith_core::calc::Calculation;
+use clarith_core::device::{Device, Inventory};
+use clarith_core::doctor::Finding;
+use clarith_core::expr::Formula;
+use clarith_tests::plan::{Job, Source};
+use clarith_tests::report::{Excerpt, Report};
+use clarith_tests::runner::{self, Settings};
+use clarith_tests::sweep::{Check, Extent};
+
+use crate::figures::map::Picture;
+use crate::history::Entry;
+use crate::model::Record;
+
+pub enum Message {
+    Input(crossterm::event::Event),
+    /// Time has passed while a device works.
+    Tick,
+    Discovered(Inventory),
+    Examined(Vec<Finding>),
+    Loaded(Loaded),
+    /// Watched files were saved.
+    Saved(Vec<PathBuf>),
+    Running(runner::Event),
+    RunEnded(Result<Arc<Report>, String>),
+    Decoded(Arc<Record>, Option<Arc<Picture>>),
+    History(Vec<Entry>),
+    Calculated {
+        question: u64,
+        by: Answerer,
+        answer: Result<Calculation, String>,
+    },
+    Measuring(Measuring),
+    /// What came of an effect, in words for the user.
+    Done(Result<String, String>),
+}
+
+pub enum Effect {
+    Discover,
+    Load(Wanted),
+    Run {
+        devices: Vec<Device>,
+        present: Vec<Device>,
+        jobs: Vec<Job>,
+        settings: Settings,
+    },
+    CancelRun,
+    /// Works out the picture of a failure's map.
+    Decode(Arc<Record>),
+    /// Replaces any question that these answerers have not started on.
+    Calculate {
+        question: u64,
+        formula: Formula,
+        answerers: Vec<Answerer>,
+    },
+    /// One device after another, so that none slows another down.
+    Measure {
+        plans: Vec<(Vec<Measurement>, Device)>,
+        build_options: String,
+    },
+    CancelMeasuring,
+    ReadHistory,
+    Remember(Entry),
+    AppendCase(PathBuf, Formula),
+    SaveReproducer(Arc<Record>, Box<Device>),
+    SaveReport(PathBuf, Arc<Report>),
+    Copy(String),
+    Edit {
+        file: PathBuf,
+        line: usize,
+    },
+    /// Opens source that has no file of its own in the editor.
+    EditCopy(Excerpt),
+    CaptureMouse(bool),
+    Suspend,
+    Quit,
+}
+
+/// News of a benchmark.
+pub enum Measuring {
+    Peaks(Peaks),
+    Started(Measurement),
+    /// With the device's label.
+    Finished(String, Measurement, Result<Rate, String>),
+    Ended,
+}
+
+/// A device on one back end, as the calculator asks it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Answerer {
+    pub device: Arc<Device>,
+    pub build: BuildSettings,
+}
+
+/// Something to be read into the tree of suites.
+#[derive(Clone, Debug)]
+pub enum Wanted {
+    Embedded,
+    Sweeps(Backend, Extent),
+    /// Suites, folders and saved reports.
+    Paths(Vec<PathBuf>),
+    /// A suite that is in the tree already.
+    Again {
+        path: PathBuf,
+        id: String,
+    },
+    Check {
+        check: Box<Check>,
+        extent: Extent,
+        build_options: String,
+    },
+}
+
+pub struct Loaded {
+    pub wanted: Wanted,
+    pub items: Vec<Item>,
+    /// With their files' names.
+    pub reports: Vec<(String, Report)>,
+    pub problems: Vec<String>,
+}
+
+/// A source of cases, and its place in the tree.
+#[derive(Clone, Debug)]
+pub struct Item {
+    /// The headings above it, outermost first.
+    pub headings: Vec<String>,
+    pub label: String,
+    pub source: Source,
+    /// The user's files that it was read from, includes last.
+    pub files: Vec<PathBuf>,
+    /// How to read it again when one of those is saved.
+    pub again: Option<Wanted>,
+    /// The user asked for it, so it runs when nothing is selected.
+    pub is_named: bool,
+}

@@ -1,0 +1,81 @@
+//! Asking for suites, sweeps, checks and reports, and putting them in the tree when they come.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clarith_core::device::Device;
+use clarith_core::text::counted;
+use clarith_tests::plan::Source;
+use clarith_tests::report::Report;
+use clarith_tests::sweep::Check;
+
+use super::{Mark, Model, Run, Spot, Tally, Target};
+use crate::message::{Effect, Loaded, Wanted};
+
+impl Model {
+    pub fn load(&mut self, wanted: Wanted) {
+        self.loads_awaited += 1;
+        self.effects.push(Effect::Load(wanted));
+    }
+
+    /// They depend on the back end and the extent.
+    pub fn load_sweeps(&mut self) {
+        self.load(Wanted::Sweeps(self.settings.build.backend, self.extent.clone()));
+    }
+
+    /// It runs once it is read.
+    pub fn load_check(&mut self, check: Check) {
+        let (extent, build_options) = (self.extent.clone(), self.settings.build.options.clone());
+        self.load(Wanted::Check { check: Box::new(check.clone()), extent, build_options });
+        self.check = Some(check);
+    }
+
+    pub fn is_loading(&self) -> bool {
+        self.loads_awaited > 0
+    }
+
+    pub(super) fn reload(&mut self, saved: &[PathBuf]) {
+        let affected = self.tree.items().filter(|(_, item)| item.files.iter().any(|file| saved.contains(file)));
+        let wanted: Vec<_> = affected.filter_map(|(_, item)| item.again.clone()).collect();
+        wanted.into_iter().for_each(|wanted| self.load(wanted));
+    }
+
+    pub(super) fn shelve(&mut self, Loaded { wanted, items, reports, problems }: Loaded) {
+        self.loads_awaited -= 1;
+        let runs_now = matches!(wanted, Wanted::Again { .. } | Wanted::Check { .. });
+        for item in items {
+            let is_readable = !matches!(item.source, Source::Unreadable(_));
+            let (node, gone) = self.tree.shelve(item);
+            gone.into_iter().for_each(|case| self.results.forget(&self.tree, case));
+            if runs_now && is_readable {
+                self.queued.push(Target::Nodes(vec![node]));
+            } else if runs_now {
+                self.results.forget(&self.tree, node);
+            }
+        }
+        reports.into_iter().for_each(|(name, report)| self.show_report(&name, report));
+        self.tree.recount();
+        if !problems.is_empty() {
+            self.complain(problems.join("\n"));
+        } else if runs_now {
+            self.notice = None;
+        }
+    }
+
+    fn show_report(&mut self, name: &str, mut report: Report) {
+        let (options, mut tally) = (Arc::new(report.options.clone()), Tally::default());
+        for result in std::mem::take(&mut report.cases) {
+            let unlisted = Device { label: result.device.clone(), ..Device::default() };
+            let column = self.results.column_for(report.device(&result.device).unwrap_or(&unlisted), Some(name));
+            let node = self.tree.find_or_add(&result);
+            tally.add(Mark::of(&result), 1);
+            self.results.record(&self.tree, Spot { node, column }, result, &options);
+        }
+        if !self.is_running() {
+            let devices = counted(report.devices.len(), "device");
+            let partial = if report.partial { ", cut short" } else { "" };
+            self.run = Some(Run::from_report(tally, format!("in {name} ({devices}{partial})")));
+            self.warnings = report.warnings;
+        }
+    }
+}

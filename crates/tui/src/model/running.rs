@@ -1,0 +1,175 @@
+//! Starting a run, following it, and ending it.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use clarith_core::device::Device;
+use clarith_tests::plan::Source;
+use clarith_tests::report::{RecordedOptions, Report};
+use clarith_tests::runner::Event;
+use clarith_tests::suite::runs_by_default;
+
+use super::{Filter, Mark, Model, NodeId, Spot, Tally, Tree};
+use crate::message::{Effect, Item};
+
+pub enum Target {
+    /// The selection. Without one: the user's files, or else the embedded suites, as far as the
+    /// filter shows any of them; or else all that it shows.
+    Usual(Filter),
+    Nodes(Vec<NodeId>),
+    /// One case, on the device where it failed if that is present.
+    Again(Spot),
+}
+
+pub struct Run {
+    /// In cases, over all devices.
+    pub done: f64,
+    pub total: usize,
+    pub tally: Tally,
+    pub elapsed: Duration,
+    /// How it ended, in words that follow its counts.
+    pub ending: Option<String>,
+    started: Instant,
+    /// Each device's label and column.
+    columns: Vec<(String, usize)>,
+    options: Arc<RecordedOptions>,
+}
+
+impl Run {
+    fn new(total: usize, columns: Vec<(String, usize)>, options: RecordedOptions) -> Self {
+        let (tally, started, options) = (Tally::default(), Instant::now(), options.into());
+        Self { done: 0.0, total, tally, elapsed: Duration::ZERO, ending: None, started, columns, options }
+    }
+
+    pub(super) fn from_report(tally: Tally, ending: String) -> Self {
+        Self { tally, ending: Some(ending), ..Self::new(0, Vec::new(), RecordedOptions::default()) }
+    }
+
+    pub(super) fn tick(&mut self) {
+        self.elapsed = self.started.elapsed();
+    }
+}
+
+impl Model {
+    /// A run is going, or waits to start.
+    pub fn is_running(&self) -> bool {
+        self.is_busy() || !self.queued.is_empty()
+    }
+
+    pub fn is_waiting(&self) -> bool {
+        self.is_running() && !self.is_busy()
+    }
+
+    fn is_busy(&self) -> bool {
+        self.run.as_ref().is_some_and(|run| run.ending.is_none())
+    }
+
+    pub fn run(&mut self, target: Target) {
+        if self.is_busy() {
+            self.say("That runs when this run ends. Esc cancels both.");
+        }
+        self.queued.push(target);
+        self.start_queued();
+    }
+
+    pub fn run_failed(&mut self) {
+        self.run(Target::Nodes(self.results.failures().map(|spot| spot.node).collect()));
+    }
+
+    pub fn cancel_run(&mut self) {
+        self.queued.clear();
+        self.effects.push(Effect::CancelRun);
+    }
+
+    fn cases_of(&self, target: &Target) -> Vec<NodeId> {
+        let tree = &self.tree;
+        match target {
+            Target::Nodes(nodes) => nodes.iter().flat_map(|&node| tree.cases(node)).collect(),
+            Target::Again(spot) => tree.cases(spot.node).collect(),
+            Target::Usual(_) if tree[Tree::ROOT].selected > 0 => {
+                tree.cases(Tree::ROOT).filter(|&case| tree[case].selected > 0).collect()
+            }
+            Target::Usual(filter) => {
+                let has_named = tree.items().any(|(_, item)| item.is_named);
+                let is_usual = |item: &Item| match &item.source {
+                    _ if has_named => item.is_named,
+                    Source::Suite(suite) => suite.path.is_none() && runs_by_default(&suite.name),
+                    _ => false,
+                };
+                let usual = tree.items().filter(|(_, item)| is_usual(item));
+                let cases: Vec<_> = usual.flat_map(|(node, _)| filter.cases(self, node)).collect();
+                if cases.is_empty() && !filter.is_empty() { filter.cases(self, Tree::ROOT) } else { cases }
+            }
+        }
+    }
+
+    fn devices_for(&self, targets: &[Target]) -> Result<Vec<Device>, &'static str> {
+        let column = match targets {
+            [Target::Again(spot)] => self.results.columns.get(spot.column),
+            _ => None,
+        };
+        let own = column.and_then(|column| self.devices.all().find(|device| device.label == column.device.label));
+        own.map_or_else(|| self.devices.for_work(), |device| Ok(vec![device.clone()]))
+    }
+
+    pub(super) fn start_queued(&mut self) {
+        if self.queued.is_empty() || self.is_busy() || self.is_loading() || self.devices.inventory.is_none() {
+            return;
+        }
+        let targets = std::mem::take(&mut self.queued);
+        let devices = match self.devices_for(&targets) {
+            Ok(devices) => devices,
+            Err(advice) => return self.complain(advice),
+        };
+        let wanted: Vec<_> = targets.iter().flat_map(|target| self.cases_of(target)).collect();
+        let (cases, jobs) = self.tree.jobs(&wanted);
+        match (&wanted[..], &jobs[..]) {
+            ([], _) => return self.complain("There is nothing to run."),
+            (_, []) => {
+                return self.complain("Only a report knows that. Open its file with o, or set up its check with c.");
+            }
+            _ => {}
+        }
+        let columns: Vec<_> = devices.iter().map(|it| (it.label.clone(), self.results.column_for(it, None))).collect();
+        for &(_, column) in &columns {
+            cases.iter().for_each(|&node| self.results.await_result(&self.tree, Spot { node, column }));
+        }
+        let settings = self.settings.clone();
+        let (backend, build_options) = (settings.build.backend, settings.build.options.clone());
+        let options = RecordedOptions { backend, build_options, compare: settings.compare, seed: settings.seed };
+        self.run = Some(Run::new(cases.len() * devices.len(), columns, options));
+        self.warnings.clear();
+        self.effects.push(Effect::Run { devices, present: self.devices.all().cloned().collect(), jobs, settings });
+    }
+
+    pub(super) fn follow_run(&mut self, event: Event) {
+        let Some(run) = &mut self.run else { return };
+        match event {
+            Event::Finished(result) => {
+                run.tally.add(Mark::of(&result), 1);
+                let column = run.columns.iter().find(|(label, _)| *label == result.device);
+                if let Some((node, &(_, column))) = self.tree.find(&result).zip(column) {
+                    self.results.record(&self.tree, Spot { node, column }, result, &run.options);
+                }
+            }
+            Event::Progress { done, total } => (run.done, run.total) = (done, total),
+            Event::Warning(warning) => self.warnings.push(warning),
+            Event::GivenUp(it) => self.complain(format!("Gave up on {}: {}", it.device, it.reason)),
+        }
+    }
+
+    pub(super) fn end_run(&mut self, report: Result<Arc<Report>, String>) {
+        self.results.stop_waiting(&self.tree);
+        match (report, &mut self.run) {
+            (Ok(report), Some(run)) => {
+                let how = if report.partial { "when stopped, after" } else { "in" };
+                run.ending = Some(format!("{how} {:.1} s", report.seconds));
+                self.last_report = Some(report);
+            }
+            (report, _) => {
+                self.run = None;
+                self.notice = report.err().map(Err);
+            }
+        }
+    }
+}

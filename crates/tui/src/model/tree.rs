@@ -1,0 +1,225 @@
+//! The tree of headings, suites and cases. A node keeps its id when its file is read again, so
+//! cursors, selections and results stay where they are.
+
+use std::collections::HashMap;
+use std::ops::Index;
+
+use clarith_tests::plan::{Job, Source};
+use clarith_tests::report::CaseResult;
+
+use crate::message::Item;
+
+/// The top of the tree, in the order shown.
+pub mod headings {
+    pub const FILES: &str = "Your files";
+    pub const CHECK: &str = "Your function";
+    pub const REPORTS: &str = "Only in reports";
+    pub const EMBEDDED: &str = "Embedded suites";
+    pub const SWEEPS: &str = "Sweeps";
+    pub const ALL: [&str; 5] = [FILES, CHECK, REPORTS, EMBEDDED, SWEEPS];
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NodeId(pub(super) usize);
+
+#[derive(Default)]
+pub struct Node {
+    pub label: String,
+    pub parent: Option<NodeId>,
+    pub children: Vec<NodeId>,
+    pub depth: usize,
+    /// Only a suite, sweep or check has one.
+    pub item: Option<Box<Item>>,
+    /// A case's place in its source. One that is known only from a report has none.
+    pub case: Option<usize>,
+    /// A case's id in lower case. Headings have none.
+    pub(super) id: String,
+    /// Counts of the cases at or below it.
+    pub cases: usize,
+    pub selected: usize,
+}
+
+impl Node {
+    /// A case, or a file that is its own only case.
+    pub fn is_case(&self) -> bool {
+        self.children.is_empty() && !self.id.is_empty()
+    }
+}
+
+/// The nodes that a result's `suite` and `name` lead to.
+#[derive(Default)]
+struct Names {
+    suite: Option<NodeId>,
+    cases: HashMap<String, NodeId>,
+}
+
+pub struct Tree {
+    nodes: Vec<Node>,
+    names: HashMap<String, Names>,
+    /// Changes with the tree's shape.
+    pub revision: u64,
+}
+
+impl Index<NodeId> for Tree {
+    type Output = Node;
+
+    fn index(&self, node: NodeId) -> &Node {
+        &self.nodes[node.0]
+    }
+}
+
+impl Tree {
+    pub const ROOT: NodeId = NodeId(0);
+
+    pub fn new() -> Self {
+        let mut tree = Self { nodes: vec![Node::default()], names: HashMap::new(), revision: 1 };
+        headings::ALL.iter().for_each(|heading| _ = tree.add(Self::ROOT, heading));
+        tree
+    }
+
+    /// The node itself, then each one above it.
+    pub fn lineage(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        std::iter::successors(Some(node), |&node| self[node].parent)
+    }
+
+    /// The node itself, then all below it, in the order shown.
+    pub fn descendants(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        let mut waiting = vec![node];
+        std::iter::from_fn(move || waiting.pop().inspect(|&next| waiting.extend(self[next].children.iter().rev())))
+    }
+
+    pub fn cases(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        self.descendants(node).filter(|&node| self[node].is_case())
+    }
+
+    pub fn items(&self) -> impl Iterator<Item = (NodeId, &Item)> {
+        self.descendants(Self::ROOT).filter_map(|node| Some((node, self[node].item.as_deref()?)))
+    }
+
+    /// The item that the node is, or is a case of.
+    pub fn item_of(&self, node: NodeId) -> Option<&Item> {
+        self.lineage(node).find_map(|node| self[node].item.as_deref())
+    }
+
+    fn add(&mut self, parent: NodeId, label: &str) -> NodeId {
+        let (node, depth) = (NodeId(self.nodes.len()), self[parent].depth + 1);
+        self.nodes.push(Node { label: label.into(), parent: Some(parent), depth, ..Node::default() });
+        self.nodes[parent.0].children.push(node);
+        self.revision += 1;
+        node
+    }
+
+    fn heading<'a>(&mut self, labels: impl IntoIterator<Item = &'a String>) -> NodeId {
+        labels.into_iter().fold(Self::ROOT, |parent, label| {
+            let found = self[parent].children.iter().rev().find(|&&child| self[child].label == *label);
+            found.copied().unwrap_or_else(|| self.add(parent, label))
+        })
+    }
+
+    fn names(&mut self, suite: &str) -> &mut Names {
+        self.names.entry(suite.into()).or_default()
+    }
+
+    /// Adds the item, or renews it. Returns its node, and those of the cases that it no longer has.
+    pub fn shelve(&mut self, item: Item) -> (NodeId, Vec<NodeId>) {
+        let (source, suite) = (item.source.clone(), item.source.name().to_owned());
+        // All sweeps share one name.
+        let node = match self.names(&suite).suite {
+            _ if suite == "sweep" => self.heading(item.headings.iter().chain([&item.label])),
+            Some(node) => node,
+            None => {
+                let heading = self.heading(&item.headings);
+                let node = self.add(heading, &item.label);
+                *self.names(&suite).suite.insert(node)
+            }
+        };
+        let mut gone = std::mem::take(&mut self.nodes[node.0].children);
+        gone.iter().for_each(|old| self.nodes[old.0].case = None);
+        let was_selected = self[node].selected > 0 && self[node].selected == self[node].cases;
+        for index in (0..source.case_count()).filter(|_| !source.is_one_case()) {
+            let name = source.case_name(index);
+            let case = match self.names[&suite].cases.get(&name).filter(|&&case| self[case].parent == Some(node)) {
+                Some(&case) => {
+                    self.nodes[node.0].children.push(case);
+                    case
+                }
+                None => self.add_case(node, &suite, &name, &source.case_id(index)),
+            };
+            let case = &mut self.nodes[case.0];
+            case.case = Some(index);
+            case.selected |= usize::from(was_selected);
+            if let Source::Sweep(sweep) = &source {
+                case.label = sweep.shapes[index].to_string();
+            }
+        }
+        gone.retain(|&old| self[old].case.is_none());
+
+        let shelved = &mut self.nodes[node.0];
+        let is_named = item.is_named || shelved.item.as_ref().is_some_and(|old| old.is_named);
+        (shelved.id, shelved.selected) = (source.id().to_lowercase(), was_selected.into());
+        shelved.case = source.is_one_case().then_some(0);
+        shelved.label.clone_from(&item.label);
+        shelved.item = Some(Box::new(Item { is_named, ..item }));
+        self.revision += 1;
+        (node, gone)
+    }
+
+    fn add_case(&mut self, parent: NodeId, suite: &str, name: &str, id: &str) -> NodeId {
+        let case = self.add(parent, name);
+        self.nodes[case.0].id = id.to_lowercase();
+        self.names(suite).cases.insert(name.into(), case);
+        case
+    }
+
+    /// The node that a result belongs to, unless its case has left the tree.
+    pub fn find(&self, result: &CaseResult) -> Option<NodeId> {
+        let names = self.names.get(&result.suite)?;
+        let is_present = |&&case: &&NodeId| {
+            self[case].case.is_some() || self[case].parent.is_some_and(|it| self[it].children.contains(&case))
+        };
+        if result.whole_file { names.suite } else { names.cases.get(&result.name).filter(is_present).copied() }
+    }
+
+    /// The same for a saved result, whose suite or case the lab may never have seen.
+    pub fn find_or_add(&mut self, result: &CaseResult) -> NodeId {
+        self.find(result).unwrap_or_else(|| {
+            let known = self.names(&result.suite).suite.filter(|&node| !self[node].is_case());
+            let suite = known.unwrap_or_else(|| self.heading([&headings::REPORTS.into(), &result.suite]));
+            self.names(&result.suite).suite.get_or_insert(suite);
+            self.nodes[suite.0].id = result.id.to_lowercase();
+            if result.whole_file { suite } else { self.add_case(suite, &result.suite, &result.name, &result.id) }
+        })
+    }
+
+    pub fn select(&mut self, cases: &[NodeId], is_selected: bool) {
+        cases.iter().for_each(|case| self.nodes[case.0].selected = is_selected.into());
+        self.recount();
+    }
+
+    /// A child always comes after its parent, so one pass from the end counts them all.
+    pub fn recount(&mut self) {
+        for index in (0..self.nodes.len()).rev() {
+            let node = &self.nodes[index];
+            let sum = |count: fn(&Node) -> usize| node.children.iter().map(|&child| count(&self[child])).sum();
+            let counts = match node.is_case() {
+                true => (1, node.selected),
+                false => (sum(|child| child.cases), sum(|child| child.selected)),
+            };
+            (self.nodes[index].cases, self.nodes[index].selected) = counts;
+        }
+    }
+
+    /// Those of `wanted` that can run, each once and in the tree's order, and the jobs that run them.
+    pub fn jobs(&self, wanted: &[NodeId]) -> (Vec<NodeId>, Vec<Job>) {
+        let mut is_wanted = vec![false; self.nodes.len()];
+        wanted.iter().for_each(|case| is_wanted[case.0] = true);
+        let (mut cases, mut jobs) = (Vec::new(), Vec::new());
+        for (node, item) in self.items() {
+            let start = cases.len();
+            cases.extend(self.cases(node).filter(|&case| is_wanted[case.0] && self[case].case.is_some()));
+            let indices: Vec<_> = cases[start..].iter().filter_map(|&case| self[case].case).collect();
+            jobs.extend((!indices.is_empty()).then(|| Job { source: item.source.clone(), cases: indices }));
+        }
+        (cases, jobs)
+    }
+}

@@ -1,0 +1,231 @@
+//! The library's throughput, as bars that compare devices and back ends.
+
+use std::time::{Duration, Instant};
+
+use clarith_core::backend::Backend;
+use clarith_core::bench::{self, Form, Measurement, Peaks, Rate, Selection, Workload};
+use clarith_core::expr::CONSTANTS;
+use ratatui::layout::{Constraint, Rect};
+
+use crate::figures::progress;
+use crate::message::{Effect, Measuring, Message};
+use crate::model::Model;
+use crate::ui::Role::{Accent, Bad, Doubt, Faint, Good, Key, Plain, Strong};
+use crate::ui::{Canvas, Page, Panes, Reader, Row, Split, fitted, inside};
+use crate::view::{Command, Commands, Context, Gesture, View};
+
+const LABEL_WIDTH: usize = 22;
+const SPEED_WIDTH: usize = 12;
+
+struct Bar {
+    device: String,
+    measurement: Measurement,
+    rate: Result<Rate, String>,
+}
+
+struct Progress {
+    done: usize,
+    total: usize,
+    current: Option<Measurement>,
+    started: Instant,
+    elapsed: Duration,
+}
+
+#[derive(Default)]
+pub struct Benchmarks {
+    panes: Panes<&'static str>,
+    selected: Vec<&'static str>,
+    /// An index into the constants. Without one, the benchmarks take their own default.
+    modulus: Option<usize>,
+    bars: Vec<Bar>,
+    peaks: Vec<Peaks>,
+    progress: Option<Progress>,
+}
+
+impl Commands for Benchmarks {
+    const COMMANDS: &'static [Command<Self>] = &[
+        Command::<Self>::new(&["Esc"], "back", "Back to the operations", |it, _| it.panes.is_reading = false)
+            .when(|it, _| it.panes.is_reading),
+        Command::<Self>::new(&["Esc"], "cancel", "Stop measuring, keeping the bars so far", |_, cx| {
+            cx.effect(Effect::CancelMeasuring)
+        })
+        .when(|it, _| it.progress.is_some()),
+        Command::<Self>::new(&["Space"], "select", "Select this operation, or drop it", |it, _| {
+            let Some(name) = it.panes.list.current() else { return };
+            match it.selected.iter().position(|selected| *selected == name) {
+                Some(at) => _ = it.selected.remove(at),
+                None => it.selected.push(name),
+            }
+        }),
+        Command::new(&["r"], "measure", "Measure the selected operations, or else this one", Self::measure),
+        Command::<Self>::new(&["Enter"], "chart", "Give the chart the focus", |it, _| it.panes.is_reading = true)
+            .when(|it, _| !it.panes.is_reading),
+        Command::<Self>::new(&["m"], "modulus", "Take the next modulus for modular operations", |it, cx| {
+            let next = it.modulus.map_or(0, |index| (index + 1) % CONSTANTS.len());
+            it.modulus = Some(next);
+            cx.model.say(format!("Modular operations are measured modulo {}", CONSTANTS[next].0));
+        }),
+        Command::<Self>::new(&["y"], "copy", "Copy all rates as JSON", |it, cx| {
+            let results: Vec<_> = it.bars.iter().flat_map(|bar| &bar.rate).collect();
+            cx.effect(Effect::Copy(format!("{:#}\n", serde_json::json!({ "results": results }))));
+        })
+        .when(|it, _| !it.bars.is_empty()),
+    ];
+}
+
+impl Benchmarks {
+    fn measure(&mut self, cx: &mut Context) {
+        if self.progress.is_some() || cx.model.is_running() {
+            return cx.model.complain("The devices are busy, which would spoil the figures. Esc cancels their work.");
+        }
+        let names = if self.selected.is_empty() {
+            self.panes.list.current().into_iter().collect()
+        } else {
+            self.selected.clone()
+        };
+        let build = cx.model.settings.build.clone();
+        let selection = Selection {
+            operations: names.into_iter().map(String::from).collect(),
+            backend: Some(build.backend).filter(|backend| *backend != Backend::Auto),
+            modulus: self.modulus.map(|index| CONSTANTS[index].1),
+            ..Selection::default()
+        };
+        let plans = cx.model.devices.for_work().map_err(String::from).and_then(|devices| {
+            let plan = |device| Ok((bench::plan(&selection, &device).map_err(|error| error.to_string())?, device));
+            devices.into_iter().map(plan).collect::<Result<Vec<_>, String>>()
+        });
+        match plans {
+            Ok(plans) => {
+                let total = plans.iter().map(|(plan, _)| plan.len()).sum();
+                self.progress =
+                    Some(Progress { done: 0, total, current: None, started: Instant::now(), elapsed: Duration::ZERO });
+                cx.effect(Effect::Measure { plans, build_options: build.options });
+            }
+            Err(problem) => cx.model.complain(problem),
+        }
+    }
+
+    fn bars_of(&self, name: &str) -> impl Iterator<Item = &Bar> + Clone {
+        self.bars.iter().filter(move |bar| bar.measurement.operation.name == name)
+    }
+
+    fn chart(&self, name: &str, page: &mut Page) {
+        if self.bars_of(name).next().is_none() {
+            let what = if self.selected.is_empty() { name.into() } else { self.selected.join(", ") };
+            page.line(vec![Key.of("r"), Plain.of(format!(" measures {what} on each chosen device and back end."))]);
+            page.text(Faint, "Every result is checked against the host. A bar takes a few seconds.");
+        }
+        for workload in Workload::ALL {
+            let bars = self.bars_of(name).filter(|bar| bar.measurement.workload == workload);
+            let fastest = bars.clone().flat_map(|bar| &bar.rate).map(|rate| rate.ops_per_second).fold(0.0, f64::max);
+            let mut bars: Vec<_> = bars.map(|bar| ((&bar.device, bar.measurement.modulus), bar)).collect();
+            bars.sort_by_key(|(group, _)| *group);
+            if !bars.is_empty() {
+                page.heading(["Chained, in registers", "Streaming, through memory"][workload as usize]);
+            }
+            for group in bars.chunk_by(|left, right| left.0 == right.0) {
+                let (device, modulus) = group[0].0;
+                let modulus =
+                    modulus.and_then(clarith_core::expr::constant_name).map(|name| format!("modulo {name} on "));
+                page.line_ending_in(Vec::from_iter(modulus.map(|it| Faint.of(it))), Faint.of(device));
+                group.iter().for_each(|(_, bar)| write_bar(bar, fastest, page));
+            }
+        }
+        for peaks in self.peaks.iter().filter(|peaks| self.bars_of(name).any(|bar| bar.device == peaks.device)) {
+            page.gap();
+            page.line_ending_in(vec![Faint.of(peaks.summary())], Faint.of(format!(" · {}", peaks.device)));
+        }
+    }
+
+    fn row(&self, name: &'static str, width: usize) -> Row {
+        let verified = self.bars_of(name).flat_map(|bar| &bar.rate).filter(|rate| rate.verified);
+        let best = verified.max_by(|left, right| left.ops_per_second.total_cmp(&right.ops_per_second));
+        let tick = if self.selected.contains(&name) { Accent.of("[x] ") } else { Faint.of("[ ] ") };
+        let mut row = fitted(&[tick, Plain.of(name)], width.saturating_sub(SPEED_WIDTH));
+        row.extend(best.map(|rate| Good.of(format!("{:>SPEED_WIDTH$}", rate.speed()))));
+        row
+    }
+}
+
+fn write_bar(bar: &Bar, fastest: f64, page: &mut Page) {
+    let Measurement { backend, form, .. } = bar.measurement;
+    let label = Vec::from_iter([backend.name()].into_iter().chain(form.map(Form::name))).join(", ");
+    let mut row = fitted(&[Plain.of(format!("  {label}"))], LABEL_WIDTH.min(page.width / 3).max(label.len() + 3));
+    let rate = match &bar.rate {
+        Ok(rate) => rate,
+        Err(problem) => {
+            return page.hanging(row, vec![Bad.of(format!("✗ {}", problem.lines().next().unwrap_or_default()))]);
+        }
+    };
+    let remark = match rate.verified {
+        true => Faint.of(format!(" {:3.0}% of peak", 100.0 * rate.share_of_peak)),
+        false => Bad.of(" wrong results"),
+    };
+    let room = page.width.saturating_sub(crate::ui::width_of(&row) + SPEED_WIDTH + 12);
+    let eighths = ((8 * room) as f64 * rate.ops_per_second / fastest).max(1.0) as usize;
+    let blocks = "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8];
+    let role = match backend {
+        _ if !rate.verified => Bad,
+        Backend::Ptx => Good,
+        Backend::Lanes => Doubt,
+        _ => Accent,
+    };
+    row.extend(fitted(&[role.of(blocks)], room));
+    row.extend([Strong.of(format!("{:>1$}", rate.speed(), SPEED_WIDTH - 2)), remark]);
+    page.line(row);
+}
+
+impl View for Benchmarks {
+    fn title(&self) -> &str {
+        "Benchmarks"
+    }
+
+    fn navigate(&mut self, gesture: Gesture, _: &mut Context) {
+        self.panes.navigate(gesture);
+    }
+
+    fn receive(&mut self, message: &Message, _: &mut Context) {
+        let Some(progress) = &mut self.progress else { return };
+        match message {
+            Message::Tick => progress.elapsed = progress.started.elapsed(),
+            Message::Measuring(Measuring::Peaks(peaks)) => {
+                self.peaks.retain(|old| old.device != peaks.device);
+                self.peaks.push(peaks.clone());
+            }
+            Message::Measuring(Measuring::Started(measurement)) => progress.current = Some(*measurement),
+            Message::Measuring(Measuring::Finished(device, measurement, rate)) => {
+                (progress.done, progress.current) = (progress.done + 1, None);
+                self.bars.retain(|old| (&old.device, &old.measurement) != (device, measurement));
+                self.bars.push(Bar { device: device.clone(), measurement: *measurement, rate: rate.clone() });
+            }
+            Message::Measuring(Measuring::Ended) => self.progress = None,
+            _ => {}
+        }
+    }
+
+    fn status(&self) -> Option<Row> {
+        let it = self.progress.as_ref()?;
+        let mut row = progress(it.done as f64 / it.total.max(1) as f64, it.elapsed);
+        row.push(Plain.of(it.current.map_or("the device's peaks".into(), |current| current.to_string())));
+        Some(row)
+    }
+
+    fn settle(&mut self, cx: &mut Context) {
+        self.panes.list.replace(bench::operation_names());
+        let area =
+            self.panes.lay_out(cx.area, Split { beside: Constraint::Length(36), above: Constraint::Percentage(33) });
+        self.panes.list.settle(inside(self.panes.list_area));
+        let (mut page, name) = (Reader::page_for(area), self.panes.list.current().unwrap_or_default());
+        self.chart(name, &mut page);
+        self.panes.reader.show(area, format!("{name}, per second"), page);
+    }
+
+    fn draw(&self, _: &Model, _: Rect, canvas: &mut Canvas) {
+        let Panes { list, reader, is_reading, list_area } = &self.panes;
+        let selected =
+            if self.selected.is_empty() { String::new() } else { format!(" · {} selected", self.selected.len()) };
+        canvas.pane(*list_area, &format!("Operations{selected}"), !is_reading);
+        list.draw(!is_reading, canvas, |name, width| self.row(name, width));
+        reader.draw(*is_reading, "Enter", canvas);
+    }
+}

@@ -1,0 +1,200 @@
+//! One expression's answers, from the host and from each device that was asked.
+
+use clarith_core::calc::{self, CalcError, Calculation, Step};
+use clarith_core::diagnostic::Mistake;
+use clarith_core::expr::{CONSTANTS, Formula, constant_name};
+use clarith_core::value::Value;
+
+use crate::figures::comparison::{Comparison, Labelled, brief, decimal};
+use crate::message::Answerer;
+use crate::model::Model;
+use crate::ui::Page;
+use crate::ui::Role::{Accent, Bad, Doubt, Faint, Good, Key, Plain, Strong};
+
+const MOST_STEPS: usize = 100;
+
+/// Operands that only a device may be given, such as a zero divisor, have no answer on the host.
+type HostAnswer = Result<Calculation, String>;
+
+pub struct Answer {
+    pub formula: Formula,
+    host: HostAnswer,
+    /// `None` until devices are asked.
+    question: Option<u64>,
+    replies: Vec<Reply>,
+}
+
+struct Reply {
+    by: Answerer,
+    /// `None` while it is awaited.
+    outcome: Option<Result<Calculation, String>>,
+}
+
+impl Reply {
+    fn calculation(&self) -> Option<&Calculation> {
+        self.outcome.as_ref()?.as_ref().ok()
+    }
+}
+
+impl Answer {
+    pub fn on_host(formula: Formula) -> Result<Self, Mistake> {
+        let host = match calc::on_host(&formula) {
+            Err(CalcError::Mistake(mistake)) if formula.operations().any(|(it, _)| it.ty.is_big()) => {
+                return Err(mistake);
+            }
+            host => host.map_err(|error| error.to_string()),
+        };
+        Ok(Self { formula, host, question: None, replies: Vec::new() })
+    }
+
+    pub fn value(&self) -> Option<Value> {
+        self.host.as_ref().ok().map(|host| host.value)
+    }
+
+    pub fn is_asked_of(&self, answerers: &[Answerer]) -> bool {
+        self.question.is_some() && self.replies.iter().map(|reply| &reply.by).eq(answerers)
+    }
+
+    pub fn ask(&mut self, question: u64, answerers: &[Answerer]) {
+        self.question = Some(question);
+        self.replies = answerers.iter().map(|by| Reply { by: by.clone(), outcome: None }).collect();
+    }
+
+    pub fn take(&mut self, question: u64, by: &Answerer, outcome: &Result<Calculation, String>) {
+        if let Some(reply) = self.replies.iter_mut().find(|reply| reply.by == *by && self.question == Some(question)) {
+            reply.outcome = Some(outcome.clone());
+        }
+    }
+
+    fn label(&self, index: usize) -> String {
+        if self.replies.len() == 1 { "dev".into() } else { format!("dev{}", index + 1) }
+    }
+
+    /// Returns the pane's title.
+    pub fn write(&self, model: &Model, page: &mut Page) -> String {
+        match &self.host {
+            Ok(host) => write_value(host, page),
+            Err(why) => page.text(Doubt, &format!("Undefined: {why}.")),
+        }
+        self.replies.iter().enumerate().for_each(|(index, reply)| self.write_verdict(index, reply, page));
+        if self.replies.is_empty() {
+            write_host_only(model, page);
+        }
+        let calculations = || self.host.iter().chain(self.replies.iter().filter_map(Reply::calculation));
+        let mut notes: Vec<&String> = Vec::new();
+        for note in calculations().flat_map(|calculation| &calculation.notes) {
+            if !notes.contains(&note) {
+                page.hanging(vec![Doubt.of("! ")], vec![Plain.of(note)]);
+                notes.push(note);
+            }
+        }
+        if let Ok(host) = &self.host {
+            self.write_working(host, page);
+        }
+        self.formula.text.trim().into()
+    }
+
+    fn write_verdict(&self, index: usize, reply: &Reply, page: &mut Page) {
+        let (label, Answerer { device, build }) = (self.label(index), &reply.by);
+        let verdict = match &reply.outcome {
+            None => Accent.of(format!("○ {label} is working")),
+            Some(Err(_)) => Bad.of(format!("✗ {label} failed")),
+            Some(Ok(it)) if it.steps.is_empty() => Faint.of(format!("– {label} has nothing to compute")),
+            Some(Ok(Calculation { agree: Some(true), .. })) => Good.of(format!("✓ {label} agrees")),
+            Some(Ok(Calculation { agree: Some(false), .. })) => Bad.of(format!("✗ {label} DISAGREES")),
+            Some(Ok(it)) => Doubt.of(format!("! {label} gave {}", brief(it.value))),
+        };
+        let uses_library = self.formula.operations().any(|(operation, _)| operation.header.is_some());
+        let backend = uses_library.then(|| Plain.of(format!(" · {}", build.backend)));
+        page.line_ending_in([verdict].into_iter().chain(backend).collect(), Faint.of(format!(" · {}", device.label)));
+        match &reply.outcome {
+            Some(Err(problem)) => page.listing(problem, |_| vec![Plain.of("  ")], |line| vec![Bad.of(line)]),
+            Some(Ok(it)) if it.agree == Some(false) => {
+                let carry = it.carry().map_or_else(String::new, |carry| format!(", carry {}", u8::from(carry)));
+                page.hanging(vec![Plain.of("  ")], vec![Bad.of(format!("{}{carry}", brief(it.value)))]);
+            }
+            _ => {}
+        }
+    }
+
+    /// The first step that any device got wrong, or else the last, and then all of them in brief.
+    fn write_working(&self, host: &Calculation, page: &mut Page) {
+        let steps_of = |reply: &'_ Reply| reply.calculation()?.steps.iter().position(|step| step.is_wrong);
+        let first_wrong = self.replies.iter().filter_map(steps_of).min();
+        let at = first_wrong.unwrap_or(host.steps.len().saturating_sub(1));
+        let step = host.steps.get(at);
+        let answer = |(index, reply): (usize, &Reply)| {
+            Some(Labelled::new(self.label(index), reply.calculation()?.steps.get(at)?.actual?.value))
+        };
+        let operands = |step: &Step| {
+            Vec::from_iter(
+                step.operation.slots.iter().zip(&step.operands).map(|(slot, &it)| Labelled::new(slot.name(), it)),
+            )
+        };
+        let comparison = Comparison {
+            operation: step.map(|step| step.operation),
+            operands: step.map(operands).unwrap_or_default(),
+            expected: Labelled::new("host", step.and_then(|step| step.expected.ok()).map_or(host.value, |it| it.value)),
+            answers: self.replies.iter().enumerate().filter_map(answer).collect(),
+        };
+        match (step, first_wrong) {
+            (Some(step), Some(_)) => page.heading(&format!("{}, the first wrong step", step.operation.signature())),
+            (Some(step), None) => page.heading(&step.operation.signature()),
+            (None, _) => page.gap(),
+        }
+        comparison.write_values(page);
+        comparison.write_working(page);
+        if host.steps.len() > 1 {
+            page.heading("Steps");
+            for step in host.steps.iter().take(MOST_STEPS) {
+                let value = step.expected.map_or_else(String::from, |answer| brief(answer.value));
+                let text = self.formula.text.get(step.span.clone()).unwrap_or_default();
+                page.line(
+                    [crate::ui::shortened(&[Plain.of(text)], page.width / 2), vec![Faint.of(" = "), Plain.of(value)]]
+                        .concat(),
+                );
+            }
+            page.text(Faint, if host.steps.len() > MOST_STEPS { "…" } else { "" });
+        }
+    }
+}
+
+fn write_value(host: &Calculation, page: &mut Page) {
+    let value = host.value;
+    let forms = if value.ty.is_big() { [brief(value), decimal(value)] } else { [decimal(value), value.hex()] };
+    let mut row = vec![Strong.of(&forms[0])];
+    row.extend(constant_name(value.low()).filter(|_| value.ty.bits() == 256).map(|name| Faint.of(format!("  {name}"))));
+    row.extend(host.carry().map(|carry| if carry { Doubt } else { Faint }.of(format!("  carry {}", u8::from(carry)))));
+    page.hanging(vec![Faint.of("= ")], row);
+    let other = if forms[0] == forms[1] { format!("{:#x}", value.word()) } else { forms[1].clone() };
+    page.hanging(vec![Faint.of("= ")], vec![Plain.of(other)]);
+}
+
+fn write_host_only(model: &Model, page: &mut Page) {
+    if let Err(why) = model.devices.for_work() {
+        page.hanging(
+            vec![Doubt.of("! ")],
+            vec![Doubt.of("Host only. "), Plain.of(why.replace("Press 1", "Press Esc and 1"))],
+        );
+    }
+}
+
+/// Returns the pane's title.
+pub fn write_welcome(model: &Model, page: &mut Page) -> String {
+    write_host_only(model, page);
+    page.text(Plain, "Each chosen device computes what you type, and the host checks it.");
+    page.gap();
+    let examples = [
+        ("2^255 - 19", "+ - * / % << >> & | ~ as in C; ^ is power"),
+        ("invmod(3, secp256k1.p)", "Tab completes functions and constants"),
+        ("x = 0xffff_ffff << 128", "Enter keeps x, and the last answer as ans"),
+        ("mulmod", "Ctrl-X gives it hard operands"),
+        ("-128 % 3", "Ctrl-T changes the type, here to char"),
+    ];
+    for (example, remark) in examples {
+        page.hanging(vec![Key.of(format!("{example:24} "))], vec![Faint.of(remark)]);
+    }
+    page.heading("Constants");
+    page.text(Plain, &CONSTANTS.map(|(name, _)| name).join("  "));
+    "Answer".into()
+}

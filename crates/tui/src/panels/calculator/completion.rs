@@ -1,0 +1,65 @@
+//! Completing the name that the cursor is at the end of.
+
+use clarith_core::expr::{CONSTANTS, Scope};
+use clarith_core::ops;
+use clarith_core::value::Type;
+
+use crate::ui::Role::{Accent, Cursor, Plain};
+use crate::ui::{Field, Row, shortened, width_of};
+
+pub struct Completion {
+    /// What to insert, and what to show for it.
+    names: Vec<(String, String)>,
+    /// The one that was last inserted.
+    chosen: Option<usize>,
+    /// Before the cursor, which the next one replaces.
+    bytes: usize,
+}
+
+fn last_word(text: &str) -> &str {
+    &text[text.trim_end_matches(|it: char| it.is_ascii_alphanumeric() || it == '_' || it == '.').len()..]
+}
+
+/// `mulmod(a, b, m)`, if the cursor is among its operands.
+pub fn enclosing_call(field: &Field, ty: Type) -> Option<String> {
+    let (before, mut depth) = (field.before_cursor(), 0);
+    let opening = before.rfind(|letter| {
+        depth += i32::from(letter == '(') - i32::from(letter == ')');
+        depth > 0
+    })?;
+    Some(ops::find(last_word(&before[..opening]), ty)?.signature())
+}
+
+impl Completion {
+    /// `None` if no name starts that way.
+    pub fn new(field: &Field, scope: &Scope) -> Option<Self> {
+        let word = last_word(field.before_cursor());
+        let constants = CONSTANTS.iter().filter(|_| scope.ty.is_big()).map(|(name, _)| *name);
+        let values = scope.variables.keys().map(String::as_str).chain(constants).map(|name| (name.into(), name.into()));
+        let functions = ops::of_type(scope.ty).map(|it| (format!("{}(", it.name), it.signature()));
+        let fits = |(name, _): &(String, String)| name != word && name.to_lowercase().starts_with(&word.to_lowercase());
+        let names: Vec<_> = values.chain(functions).filter(fits).collect();
+        (!word.is_empty() && !names.is_empty()).then_some(Self { names, chosen: None, bytes: word.len() })
+    }
+
+    /// Puts the next name in the field. Returns whether there are others to go on to.
+    pub fn advance(&mut self, field: &mut Field) -> bool {
+        let chosen = *self.chosen.insert(self.chosen.map_or(0, |last| (last + 1) % self.names.len()));
+        let before = field.before_cursor().len() - self.bytes;
+        field.replace_before_cursor(self.bytes, &self.names[chosen].0);
+        self.bytes = field.before_cursor().len() - before;
+        self.names.len() > 1
+    }
+
+    /// The names, from as early as leaves the chosen one in view.
+    pub fn row(&self, width: usize) -> Row {
+        let name = |(index, (_, shown)): (usize, &(String, String))| {
+            [if Some(index) == self.chosen { Cursor } else { Accent }.of(shown), Plain.of("  ")]
+        };
+        let names: Vec<_> = self.names.iter().enumerate().map(name).collect();
+        let chosen = self.chosen.unwrap_or(0);
+        let first =
+            (0..chosen).find(|&first| width_of(names[first..=chosen].as_flattened()) <= width).unwrap_or(chosen);
+        shortened(names[first..].as_flattened(), width)
+    }
+}

@@ -1,0 +1,350 @@
+//! The calculator: the answer as you type, from each chosen device and back end beside the host's.
+
+mod answer;
+mod completion;
+mod tape;
+
+use std::sync::Arc;
+
+use clarith_core::backend::{Backend, BuildSettings};
+use clarith_core::diagnostic::Mistake;
+use clarith_core::expr::{Formula, Scope};
+use clarith_core::operands::{Generator, Random};
+use clarith_core::ops::{self, Operands};
+use clarith_core::value::Type;
+use crossterm::event::Event;
+use ratatui::layout::{Constraint, Layout, Rect};
+
+use self::answer::Answer;
+use self::completion::Completion;
+use self::tape::Tape;
+use crate::history::Entry;
+use crate::message::{Answerer, Effect, Message};
+use crate::model::Model;
+use crate::popups::forms;
+use crate::ui::Role::{Bad, Faint};
+use crate::ui::{Canvas, Field, Page, Reader, WIDE, below};
+use crate::view::{Command, Commands, Context, Destination, Gesture, View};
+
+const MOST_INPUT_ROWS: usize = 6;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Focus {
+    Input,
+    Answer,
+    Tape,
+}
+
+pub struct Calculator {
+    field: Field,
+    focus: Focus,
+    /// The type, and the variables.
+    scope: Scope,
+    tape: Tape,
+    asks_every_backend: bool,
+    /// To the last expression that made sense.
+    answer: Option<Answer>,
+    mistake: Option<Mistake>,
+    /// What `answer` and `mistake` were worked out from.
+    read: (String, Type),
+    questions: u64,
+    random: Option<Random>,
+    /// While Tab goes round the names that fit.
+    completion: Option<Completion>,
+    input_area: Rect,
+    /// The answer's, and the tape's.
+    readers: [Reader; 2],
+}
+
+impl Default for Calculator {
+    fn default() -> Self {
+        Self {
+            field: Field::default(),
+            focus: Focus::Input,
+            scope: Scope::new(Type::U256),
+            tape: Tape::default(),
+            asks_every_backend: false,
+            answer: None,
+            mistake: None,
+            read: (String::new(), Type::U256),
+            questions: 0,
+            random: None,
+            completion: None,
+            input_area: Rect::ZERO,
+            readers: Default::default(),
+        }
+    }
+}
+
+impl Commands for Calculator {
+    const COMMANDS: &'static [Command<Self>] = &[
+        Command::<Self>::new(
+            &["Esc"],
+            "leave",
+            "Leave the input, so that letters and digits are keys again",
+            |it, _| it.focus = Focus::Answer,
+        )
+        .when(|it, _| it.focus != Focus::Answer),
+        Command::new(&["Enter"], "keep", "Keep the answer as `ans`, or with `x = …` as a variable", Self::keep)
+            .when(|it, _| it.is_typing()),
+        Command::<Self>::new(&["Enter", "i"], "edit", "Back to the input", |it, _| it.focus = Focus::Input)
+            .when(|it, _| !it.is_typing()),
+        Command::new(&["Tab"], "complete", "Complete a function, constant or variable", Self::complete).when(
+            |it, _| it.is_typing() && (it.completion.is_some() || Completion::new(&it.field, &it.scope).is_some()),
+        ),
+        Command::<Self>::new(&["t", "Ctrl-T"], "type", "Take the next type", |it, _| it.step_type(1)),
+        Command::<Self>::new(&["T"], "", "Take the previous type", |it, _| it.step_type(Type::OPERANDS.len() - 1)),
+        Command::<Self>::new(
+            &["x", "Ctrl-X"],
+            "hard operands",
+            "Fill the operation with operands made to be hard",
+            |it, cx| it.fill(Generator::hard, cx.model),
+        ),
+        Command::<Self>::new(
+            &["u", "Ctrl-R"],
+            "random",
+            "Fill the operation with uniform random operands",
+            |it, cx| it.fill(Generator::uniform, cx.model),
+        ),
+        Command::<Self>::new(&["b", "Ctrl-O"], "back ends", "Ask every back end, or only the chosen one", |it, _| {
+            it.asks_every_backend ^= true
+        }),
+        Command::<Self>::new(
+            &["s", "Ctrl-S"],
+            "save case",
+            "Append the expression to a suite file as a case",
+            |it, cx| {
+                it.answer.as_ref().inspect(|answer| cx.open(forms::append_case(answer.formula.clone(), cx.model)));
+            },
+        )
+        .when(|it, _| it.answer.is_some()),
+        Command::<Self>::new(&["y"], "copy", "Copy the host's answer in hex", |it, cx| {
+            cx.model.effects.extend(it.answer.as_ref().and_then(Answer::value).map(|value| Effect::Copy(value.hex())))
+        })
+        .when(|it, _| it.answer.is_some()),
+        Command::<Self>::new(&["Y"], "", "Copy the host's answer in decimal", |it, cx| {
+            cx.model
+                .effects
+                .extend(it.answer.as_ref().and_then(Answer::value).map(|value| Effect::Copy(value.decimal())))
+        })
+        .when(|it, _| it.answer.is_some()),
+        Command::<Self>::new(&["Up"], "", "Recall an earlier expression", |it, _| it.recall(-1))
+            .when(|it, _| it.is_typing()),
+        Command::<Self>::new(&["Down"], "", "Recall a later one", |it, _| it.recall(1)).when(|it, _| it.is_typing()),
+    ];
+}
+
+/// The variable that `x = …` assigns to, and where the expression starts.
+fn assignment(text: &str) -> (Option<&str>, usize) {
+    let is_name = |name: &str| {
+        name.starts_with(|letter: char| !letter.is_ascii_digit())
+            && name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_')
+    };
+    match text.split_once('=').filter(|(name, rest)| is_name(name.trim()) && !rest.starts_with('=')) {
+        Some((name, _)) => (Some(name.trim()), name.len() + 1),
+        None => (None, 0),
+    }
+}
+
+impl Calculator {
+    fn set(&mut self, text: &str, ty: Type) {
+        (self.field, self.scope.ty, self.completion) = (Field::new(text), ty, None);
+    }
+
+    fn step_type(&mut self, steps: usize) {
+        let now = Type::OPERANDS.iter().position(|ty| *ty == self.scope.ty).unwrap_or(0);
+        self.scope.ty = Type::OPERANDS[(now + steps) % Type::OPERANDS.len()];
+    }
+
+    fn recall(&mut self, step: isize) {
+        let draft = Entry { ty: self.scope.ty, expression: self.field.text().into() };
+        self.tape.recall(step, draft).inspect(|entry| self.set(&entry.expression, entry.ty));
+    }
+
+    fn complete(&mut self, _: &mut Context) {
+        self.completion = self.completion.take().or_else(|| Completion::new(&self.field, &self.scope));
+        self.completion.take_if(|completion| !completion.advance(&mut self.field));
+    }
+
+    fn keep(&mut self, cx: &mut Context) {
+        let text = self.field.text().trim().to_owned();
+        let Some(answer) = self.answer.as_ref().filter(|_| self.mistake.is_none() && !text.is_empty()) else { return };
+        for (name, value) in [Some("ans"), assignment(&text).0].into_iter().filter_map(|name| name.zip(answer.value()))
+        {
+            self.scope.variables.insert(name.into(), value);
+        }
+        let entry = Entry { ty: self.scope.ty, expression: text };
+        self.tape.add(entry.clone(), answer.value());
+        cx.effect(Effect::Remember(entry));
+        self.set("", self.scope.ty);
+    }
+
+    /// Fills `a`, `b`, `c` and `m` if the input has them. Otherwise it takes the outermost operation.
+    fn fill(&mut self, draw: fn(&Generator, &mut Random) -> Operands, model: &Model) {
+        let (ty, text) = (self.scope.ty, self.field.text());
+        let own = Formula::parse(text, &Scope { has_operands: true, ..self.scope.clone() }).ok();
+        let formula = own.filter(|formula| !formula.operands().is_empty()).or_else(|| {
+            let named = ops::find(text.split('(').next().unwrap_or_default().trim(), ty);
+            let last =
+                self.answer.as_ref().and_then(|answer| ops::find(answer.formula.operations().next()?.0.name, ty));
+            named.or(last).or(ops::find("mul", ty)).or(ops::find("fma", ty)).map(Formula::of)
+        });
+        let Some(formula) = formula else { return };
+        let generator = Generator::new(&formula, None);
+        let random = self.random.get_or_insert_with(|| Random::new(model.settings.seed, "calculator"));
+        let mut drawn = std::iter::repeat_with(|| draw(&generator, random)).take(100);
+        if let Some(operands) = drawn.find(|operands| formula.evaluate(operands, false).is_ok()) {
+            self.set(&formula.with_values(&operands), ty);
+        }
+    }
+
+    fn answerers(&self, model: &Model) -> Vec<Answerer> {
+        let build = &model.settings.build;
+        let is_every = self.asks_every_backend && self.scope.ty.is_big();
+        let each = model.devices.chosen.iter().flat_map(|device| {
+            let every = Backend::ALL.into_iter().filter(|it| it.resolve(device).is_ok_and(|resolved| resolved == *it));
+            let backends =
+                if is_every { every.collect() } else { vec![build.backend.resolve(device).unwrap_or(build.backend)] };
+            let device = Arc::new(device.clone());
+            backends.into_iter().map(move |backend| Answerer {
+                device: device.clone(),
+                build: BuildSettings { backend, ..build.clone() },
+            })
+        });
+        each.collect()
+    }
+
+    /// Works out the host's answer if the input has changed, and asks the devices that have not been asked.
+    fn evaluate(&mut self, cx: &mut Context) {
+        let input = (self.field.text().to_owned(), self.scope.ty);
+        if self.read != input {
+            let start = assignment(&input.0).1;
+            let is_blank = input.0.trim().is_empty();
+            match Formula::parse(&input.0[start..], &self.scope).and_then(Answer::on_host) {
+                Ok(answer) => (self.answer, self.mistake) = (Some(answer), None),
+                Err(_) if is_blank => self.mistake = None,
+                Err(it) => self.mistake = Some(Mistake { span: start + it.span.start..start + it.span.end, ..it }),
+            }
+            self.read = input;
+        }
+        let answerers = self.answerers(cx.model);
+        if let Some(answer) = self.answer.as_mut().filter(|answer| !answer.is_asked_of(&answerers)) {
+            self.questions += 1;
+            answer.ask(self.questions, &answerers);
+            cx.effect(Effect::Calculate { question: self.questions, formula: answer.formula.clone(), answerers });
+        }
+    }
+
+    fn marked(&self) -> Option<std::ops::Range<usize>> {
+        self.mistake.as_ref().filter(|_| !self.is_completing()).map(|mistake| mistake.span.clone())
+    }
+
+    fn is_completing(&self) -> bool {
+        self.is_typing()
+            && (self.completion.is_some()
+                || self.mistake.is_some() && Completion::new(&self.field, &self.scope).is_some())
+    }
+
+    /// Under the input: the names that fit, or what is wrong, or the call that the cursor is in.
+    fn advice(&self, width: u16) -> Page {
+        let mut page = Page::new(width);
+        let fresh = Completion::new(&self.field, &self.scope);
+        match (self.completion.as_ref().or(fresh.as_ref()), &self.mistake) {
+            (Some(completion), _) if self.is_completing() => page.line(completion.row(page.width)),
+            (_, Some(mistake)) => {
+                let signature = completion::enclosing_call(&self.field, self.scope.ty);
+                let help = mistake.help.clone().or(signature).map(|help| Faint.of(format!("; {help}")));
+                page.line([Bad.of(&mistake.message)].into_iter().chain(help).collect());
+            }
+            _ => {}
+        }
+        page
+    }
+}
+
+impl View for Calculator {
+    fn title(&self) -> &str {
+        "Calculator"
+    }
+
+    fn is_typing(&self) -> bool {
+        self.focus == Focus::Input
+    }
+
+    fn edit(&mut self, event: &Event, _: &mut Context) {
+        self.field.edit(event);
+        self.completion = None;
+    }
+
+    fn navigate(&mut self, gesture: Gesture, _: &mut Context) {
+        let under =
+            |at| [Focus::Answer, Focus::Tape].into_iter().zip(&self.readers).find(|(_, it)| it.area.contains(at));
+        let pane = match gesture {
+            Gesture::OtherPane => [Focus::Answer, Focus::Tape, Focus::Input][self.focus as usize],
+            Gesture::Click(at) | Gesture::Wheel(at, _) => under(at).map_or(Focus::Input, |(pane, _)| pane),
+            _ => self.focus,
+        };
+        match gesture {
+            Gesture::OtherPane | Gesture::Click(_) => self.focus = pane,
+            _ => self.readers[usize::from(pane == Focus::Tape)].navigate(gesture),
+        }
+    }
+
+    fn enter(&mut self) {
+        self.focus = Focus::Input;
+    }
+
+    fn accept(&mut self, destination: &Destination, _: &mut Context) -> bool {
+        let Destination::Calculation(text, ty) = destination else { return false };
+        self.set(text, *ty);
+        self.enter();
+        true
+    }
+
+    fn receive(&mut self, message: &Message, _: &mut Context) {
+        match (message, &mut self.answer) {
+            (Message::History(entries), _) => self.tape.add_earlier(entries),
+            (Message::Calculated { question, by, answer }, Some(asked)) => asked.take(*question, by, answer),
+            _ => {}
+        }
+    }
+
+    fn settle(&mut self, cx: &mut Context) {
+        self.evaluate(cx);
+        let (main, tape) = match self.focus {
+            _ if cx.area.width >= WIDE => {
+                cx.area.layout(&Layout::horizontal([Constraint::Min(80), Constraint::Percentage(32)])).into()
+            }
+            Focus::Tape => (Rect::ZERO, cx.area),
+            _ => (cx.area, Rect::ZERO),
+        };
+        let width = main.width.saturating_sub(4);
+        let rows =
+            self.field.lines(width, self.marked()).rows.len().min(MOST_INPUT_ROWS) + self.advice(width).rows().len();
+        // Room for a caret and a message is always kept, so that the answer does not jump as one types.
+        self.input_area = Rect { height: (rows.clamp(3, 12) as u16 + 2).min(main.height), ..main };
+
+        let area = below(main, self.input_area.height);
+        let mut page = Reader::page_for(area);
+        let title = match &self.answer {
+            Some(answer) => answer.write(cx.model, &mut page),
+            None => answer::write_welcome(cx.model, &mut page),
+        };
+        self.readers[0].show(area, title, page);
+        let mut page = Reader::page_for(tape);
+        if !tape.is_empty() {
+            self.tape.write(&self.scope, &mut page);
+        }
+        self.readers[1].show(tape, "Variables and history".into(), page);
+    }
+
+    fn draw(&self, _: &Model, _: Rect, canvas: &mut Canvas) {
+        let area = canvas.pane(self.input_area, &format!("Expression · {}", self.scope.ty), self.is_typing());
+        let (lines, advice) = (self.field.lines(area.width, self.marked()), self.advice(area.width));
+        let height = (lines.rows.len().min(MOST_INPUT_ROWS) as u16).min(area.height);
+        lines.draw(Rect { height, ..area }, self.is_typing(), canvas);
+        canvas.rows(below(area, height), advice.rows());
+        self.readers[0].draw(self.focus == Focus::Answer, "PageDown", canvas);
+        self.readers[1].draw(self.focus == Focus::Tape, "Tab", canvas);
+    }
+}

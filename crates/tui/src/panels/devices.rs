@@ -1,0 +1,196 @@
+//! Platforms and devices: what each is, why one is unusable, and which to work on.
+
+use clarith_core::backend::Backend;
+use clarith_core::device::{Device, Platform};
+use clarith_core::doctor::{Condition, SHORT_ADVICE};
+use clarith_core::text::counted;
+use ratatui::layout::{Constraint, Rect};
+
+use crate::message::{Effect, Message};
+use crate::model::Model;
+use crate::popups::forms;
+use crate::ui::Role::{Bad, Faint, Good, Key, Plain, Strong};
+use crate::ui::{Canvas, Page, Panes, Reader, Row, Split, inside};
+use crate::view::{Command, Commands, Context, Gesture, View};
+
+/// The settings above the list, and a blank line.
+const SETTINGS_HEIGHT: u16 = 2;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Entry {
+    Platform(usize),
+    Device(usize),
+}
+
+#[derive(Default)]
+pub struct Devices {
+    panes: Panes<Entry>,
+    is_placed: bool,
+}
+
+impl Commands for Devices {
+    const COMMANDS: &'static [Command<Self>] = &[
+        Command::<Self>::new(&["Esc"], "back", "Back to the list", |it, _| it.panes.is_reading = false)
+            .when(|it, _| it.panes.is_reading),
+        Command::<Self>::new(&["Space"], "choose", "Add the device to those chosen, or take it out", |it, cx| {
+            it.device(cx.model).cloned().inspect(|device| cx.model.devices.toggle(device));
+        })
+        .when(|it, model| it.device(model).is_some()),
+        Command::<Self>::new(&["Enter"], "only this", "Choose this device alone", |it, cx| {
+            cx.model.devices.chosen = it.device(cx.model).cloned().into_iter().collect();
+        })
+        .when(|it, model| it.device(model).is_some()),
+        Command::new(&["b"], "back end", "Take the next back end that the chosen devices can run", |_, cx| {
+            let (build, chosen) = (&mut cx.model.settings.build, &cx.model.devices.chosen);
+            let mut later = Backend::ALL.into_iter().skip_while(|it| *it != build.backend).skip(1);
+            build.backend = later.find(|it| chosen.iter().all(|device| it.resolve(device).is_ok())).unwrap_or_default();
+            cx.model.load_sweeps();
+        }),
+        Command::new(&["e"], "options", "Edit build options, the seed, and the size of sweeps", |_, cx| {
+            cx.open(forms::options(cx.model))
+        }),
+        Command::<Self>::new(&["s"], "rescan", "Look for devices again", |_, cx| {
+            cx.model.devices.inventory = None;
+            cx.effect(Effect::Discover);
+        })
+        .when(|_, model| model.devices.inventory.is_some()),
+    ];
+}
+
+fn platforms(model: &Model) -> &[Platform] {
+    model.devices.inventory.as_ref().map_or(&[], |inventory| &inventory.platforms)
+}
+
+impl Devices {
+    fn device<'a>(&self, model: &'a Model) -> Option<&'a Device> {
+        match self.panes.list.current()? {
+            Entry::Device(index) => model.devices.all().nth(index),
+            Entry::Platform(_) => None,
+        }
+    }
+
+    fn describe(&self, model: &Model, page: &mut Page) -> String {
+        match (self.panes.list.current(), self.device(model), &model.devices.inventory) {
+            (_, Some(device), _) => {
+                describe_device(device, page);
+                format!("Device {}", device.index)
+            }
+            (Some(Entry::Platform(index)), ..) => {
+                describe_platform(&platforms(model)[index], model, page);
+                platforms(model)[index].name.clone()
+            }
+            (.., Some(inventory)) => {
+                page.text(Bad, inventory.problem.as_deref().unwrap_or_default());
+                write_advice(model, page);
+                "No OpenCL device".into()
+            }
+            (.., None) => "Details".into(),
+        }
+    }
+}
+
+impl View for Devices {
+    fn title(&self) -> &str {
+        "Devices"
+    }
+
+    fn navigate(&mut self, gesture: Gesture, _: &mut Context) {
+        self.panes.navigate(gesture);
+    }
+
+    fn receive(&mut self, message: &Message, _: &mut Context) {
+        self.is_placed &= !matches!(message, Message::Discovered(_));
+    }
+
+    fn settle(&mut self, cx: &mut Context) {
+        let entries = platforms(cx.model).iter().enumerate().flat_map(|(index, platform)| {
+            [Entry::Platform(index)].into_iter().chain(platform.devices.iter().map(|it| Entry::Device(it.index)))
+        });
+        self.panes.list.replace(entries.collect());
+        if !std::mem::replace(&mut self.is_placed, true) {
+            self.panes.list.go_to(Entry::Device(cx.model.devices.chosen.first().map_or(0, |device| device.index)));
+        }
+        let height = self.panes.list.items().len().clamp(1, usize::from(cx.area.height / 3).max(1)) as u16;
+        let above = Constraint::Length(height + SETTINGS_HEIGHT + 2);
+        let area = self.panes.lay_out(cx.area, Split { beside: Constraint::Percentage(50), above });
+        self.panes.list.settle(crate::ui::below(inside(self.panes.list_area), SETTINGS_HEIGHT));
+        let mut page = Reader::page_for(area);
+        let title = self.describe(cx.model, &mut page);
+        self.panes.reader.show(area, title, page);
+    }
+
+    fn draw(&self, model: &Model, _: Rect, canvas: &mut Canvas) {
+        let Panes { list, reader, is_reading, list_area } = &self.panes;
+        let title = format!("Devices · {} chosen", model.devices.chosen.len());
+        let area = canvas.pane(*list_area, &title, !is_reading);
+        let build = &model.settings.build;
+        let options = if build.options.is_empty() { Faint.of("none") } else { Strong.of(&build.options) };
+        let settings = vec![Faint.of("Back end "), Strong.of(build.backend), Faint.of("   Build options "), options];
+        let instead_of_list = match &model.devices.inventory {
+            None => vec![Faint.of("Looking for devices…")],
+            Some(_) => vec![Plain.of("No platform was found. "), Key.of("s"), Plain.of(" looks again.")],
+        };
+        canvas.rows(area, &[settings, Vec::new(), instead_of_list][..if list.items().is_empty() { 3 } else { 1 }]);
+        list.draw(!is_reading, canvas, |entry, _| row(entry, model));
+        reader.draw(*is_reading, "Tab", canvas);
+    }
+}
+
+fn row(entry: Entry, model: &Model) -> Row {
+    match entry {
+        Entry::Platform(index) => {
+            let platform = &platforms(model)[index];
+            let problem = platform.problem.iter().map(|problem| Bad.of(format!("  ✗ {problem}")));
+            [Strong.of(&platform.name)].into_iter().chain(problem).collect()
+        }
+        Entry::Device(index) => Vec::from_iter(model.devices.all().nth(index).into_iter().flat_map(|device| {
+            let tick = if model.devices.is_chosen(device) { Good.of("  [x] ") } else { Faint.of("  [ ] ") };
+            [tick, Faint.of(format!("{index} {} ", device.kind.name())), Plain.of(&device.label)]
+        })),
+    }
+}
+
+fn describe_device(device: &Device, page: &mut Page) {
+    let backends = Backend::ALL.into_iter().skip(1).filter(|backend| backend.resolve(device).is_ok());
+    let backends = Vec::from_iter(backends.map(Backend::name)).join(", ");
+    let fields = [
+        ("Name", device.name.clone()),
+        ("Vendor", device.vendor.clone()),
+        ("Driver", device.driver_version.clone()),
+        ("Version", device.version.clone()),
+        ("Language", device.opencl_c_version.clone()),
+        ("Compute units", device.compute_units.to_string()),
+        ("Memory", format!("{}, at most {} MiB in a buffer", device.memory(), device.max_buffer_bytes >> 20)),
+        ("Work-group", format!("at most {}", counted(device.max_work_group_size, "work-item"))),
+        ("Floats", device.float.names().join(", ")),
+        ("Images", if device.images { "yes" } else { "no" }.into()),
+        ("Back ends", format!("{backends}; auto is {}", Backend::Auto.resolve(device).unwrap_or_default())),
+    ];
+    fields.into_iter().for_each(|(label, value)| page.field(label, Plain.of(value)));
+    page.heading("Extensions");
+    page.text(Faint, &Vec::from_iter(device.extensions.split_whitespace()).join(" "));
+}
+
+fn describe_platform(platform: &Platform, model: &Model, page: &mut Page) {
+    page.field("Vendor", Plain.of(&platform.vendor));
+    page.field("Version", Plain.of(&platform.version));
+    page.field("Devices", Plain.of(platform.devices.len()));
+    if let Some(problem) = &platform.problem {
+        page.gap();
+        page.text(Bad, problem);
+        write_advice(model, page);
+    }
+}
+
+fn write_advice(model: &Model, page: &mut Page) {
+    for finding in model.devices.findings.iter().filter(|finding| finding.condition != Condition::Healthy) {
+        page.heading(&finding.subject);
+        page.text(Plain, &finding.detail);
+        page.text(Strong, finding.cure.as_deref().unwrap_or_default());
+    }
+    if model.devices.are_missing() {
+        page.gap();
+        page.text(Plain, if model.devices.findings.is_empty() { SHORT_ADVICE } else { "" });
+        page.text(Plain, "Until then the calculator works on the host alone, and saved reports open.");
+    }
+}

@@ -1,0 +1,144 @@
+//! What the pane beside the tree says of the current row.
+
+use clarith_core::harness::Author;
+use clarith_tests::plan::Source;
+use clarith_tests::report::Excerpt;
+use clarith_tests::suite::{Argument, Case, Code, Data, runs_by_default};
+use clarith_tests::sweep::Sweep;
+
+use crate::figures::comparison::brief;
+use crate::figures::{cases, failure, number, tally_words};
+use crate::message::Effect;
+use crate::model::{Column, DEMONSTRATION, Mark, Model, NodeId, Tally, Tree, headings};
+use crate::ui::Page;
+use crate::ui::Role::{Bad, Doubt, Faint, Key, Plain, Strong};
+
+const VALUES_SHOWN: usize = 16;
+
+/// Returns the pane's title.
+pub fn write(model: &Model, node: Option<NodeId>, page: &mut Page) -> String {
+    let Some(id) = node else { return "Details".into() };
+    let (node, source) = (&model.tree[id], model.tree.item_of(id).map(|item| &item.source));
+    if let Some(Source::Unreadable(unreadable)) = source {
+        page.text(Bad, &unreadable.message);
+        let key = if unreadable.name == "check" { "c" } else { "e" };
+        page.line(vec![Key.of(key), Plain.of(" edits it. It runs when it is saved.")]);
+        return node.label.clone();
+    }
+    model.results.columns.iter().for_each(|column| write_result(model, column, id, page));
+    match (source, node.case) {
+        (Some(Source::Suite(suite)), Some(index)) if index < suite.cases.len() => write_case(&suite.cases[index], page),
+        (Some(Source::Suite(suite)), _) => {
+            page.text(Plain, suite.title.as_deref().unwrap_or(&cases(node.cases)));
+            suite.path.iter().for_each(|path| page.field("File", Plain.of(path.display())));
+            if !suite.build_options.is_empty() {
+                page.field("Build options", Plain.of(&suite.build_options));
+            }
+            if suite.path.is_none() && !runs_by_default(&suite.name) {
+                page.text(Faint, "It runs only when it is selected.");
+            }
+        }
+        (Some(Source::Sweep(sweep)), _) => write_sweep(sweep, model, page),
+        _ => page.text(Plain, &about_heading(&node.label).map_or_else(|| cases(node.cases), String::from)),
+    }
+    if model.run.is_none() {
+        write_welcome(model, page);
+    }
+    source.zip(node.case).map_or_else(|| node.label.clone(), |(source, index)| source.case_id(index))
+}
+
+fn about_heading(label: &str) -> Option<&'static str> {
+    Some(match label {
+        headings::FILES => "The suites that you opened. Each runs again when it is saved.",
+        headings::CHECK => "Your own function, tried on hard operands. It runs again when its files are saved.",
+        headings::REPORTS => "Cases of saved reports whose suites are not open.",
+        headings::EMBEDDED => "Fixed cases for each integer type, hadd, fma and the 256-bit library.",
+        headings::SWEEPS => "Every operator and built-in on generated operands, in each shape of kernel.",
+        _ => return None,
+    })
+}
+
+fn write_welcome(model: &Model, page: &mut Page) {
+    let has_files = model.tree.items().any(|(_, item)| item.is_named);
+    let what = match model.tree[Tree::ROOT].selected {
+        0 if has_files => "your files".into(),
+        0 => "the embedded suites".into(),
+        selected => format!("the {} selected", cases(selected)),
+    };
+    page.gap();
+    page.line(vec![Key.of("r"), Plain.of(format!(" runs {what}."))]);
+    page.line(vec![
+        Plain.of("To see a fault explained, select "),
+        Strong.of(DEMONSTRATION),
+        Plain.of(" with "),
+        Key.of("Space"),
+        Plain.of(" and run it."),
+    ]);
+}
+
+fn write_result(model: &Model, column: &Column, node: NodeId, page: &mut Page) {
+    let cell = if model.tree[node].is_case() { column.cell_or_files(&model.tree, node) } else { column.cell(node) };
+    let (mut row, tally) = (Vec::new(), column.tally(node));
+    match cell.and_then(|cell| Some((cell, cell.mark()?))) {
+        Some((cell, mark)) => {
+            row.push(mark.with(cell.word()));
+            let result = cell.record.as_ref().filter(|_| mark != Mark::Waiting).map(|record| &record.result);
+            let remark = result.and_then(|result| match mark {
+                Mark::Passed => result.tested.map(|tested| format!("{} operands", number(tested))),
+                _ => Some(failure::gist(result)),
+            });
+            row.extend(remark.map(|remark| Plain.of(format!(": {remark}"))));
+            row.extend(cell.backend.map(|backend| Faint.of(format!(" · {backend}"))));
+        }
+        None if tally == Tally::default() => return,
+        None => row = tally_words(&tally),
+    }
+    page.line_ending_in(row, Faint.of(format!(" · {}", column.title())));
+    if let Some(output) = cell.and_then(|cell| cell.record.as_ref()?.result.evidence.output.as_ref()) {
+        page.text(Faint, output);
+    }
+}
+
+fn write_case(case: &Case, page: &mut Page) {
+    let values = |data: &Data| {
+        let shown = (0..data.components().min(VALUES_SHOWN)).map(|at| data.listed(at).map(brief));
+        let shown = shown.collect::<Option<Vec<_>>>().map_or("random".into(), |values| values.join(" "));
+        let more = if data.components() > VALUES_SHOWN { " …" } else { "" };
+        Plain.of(format!("{}[{}] {shown}{more}", data.type_name(), data.elements))
+    };
+    page.field("Kernel", Plain.of(&case.kernel));
+    for (direction, data) in
+        [("In", Argument::input as fn(&Argument) -> Option<&Data>), ("Out", |it| Some(&it.output()?.data))]
+    {
+        for (index, argument) in &case.arguments {
+            data(argument).inspect(|data| page.field(&format!("{direction} {index}"), values(data)));
+        }
+    }
+}
+
+fn write_sweep(sweep: &Sweep, model: &Model, page: &mut Page) {
+    let subject = &sweep.subject;
+    if subject.author == Author::User {
+        model.warnings.iter().for_each(|warning| page.text(Doubt, warning));
+    }
+    let whose = ["the device's own", "clarith's library", "yours"][subject.author as usize];
+    page.field("Operation", Plain.of(format!("{} on {}, {whose}", subject.formula.text, subject.ty)));
+    page.field("Call", Plain.of(subject.call.replace('#', "")));
+    subject.files.iter().for_each(|file| page.field("File", Plain.of(file.display())));
+    page.field("Seed", Plain.of(model.settings.seed));
+}
+
+/// What opens the source of a row in the editor.
+pub fn edit(model: &Model, node: NodeId) -> Option<Effect> {
+    let item = model.tree.item_of(node)?;
+    let (origin, text) = match (item.files.first(), &item.source) {
+        (Some(file), _) => return Some(Effect::Edit { file: file.clone(), line: 1 }),
+        (_, Source::Suite(suite)) => match &suite.code {
+            Code::Source(source) => (source.origin.clone(), source.text.to_string()),
+            Code::Binary(_) => return None,
+        },
+        (_, Source::Sweep(sweep)) => ("call".into(), format!("{}{};\n", sweep.subject.prelude, sweep.subject.call)),
+        (_, Source::Unreadable(_)) => return None,
+    };
+    Some(Effect::EditCopy(Excerpt { origin, first_line: 1, text }))
+}

@@ -1,0 +1,297 @@
+//! The tree of suites, sweeps and checks, with a column of results for each device.
+
+mod details;
+mod rows;
+
+use std::collections::HashSet;
+
+use crossterm::event::Event;
+use ratatui::layout::{Constraint, Rect};
+
+use crate::figures::{cases, number};
+use crate::message::{Message, Wanted};
+use crate::model::{Filter, Model, NodeId, Showing, Spot, Target, Tree, headings};
+use crate::ui::Role::{Faint, Key, Plain};
+use crate::ui::{Canvas, Panes, Reader, Search, Split, below, inside};
+use crate::view::{Command, Commands, Context, Destination, Gesture, Request, View};
+
+#[derive(Default)]
+pub struct Suites {
+    panes: Panes<NodeId>,
+    search: Search,
+    showing: Showing,
+    /// Nodes that are not open or closed as they are at first. A filter opens all, and has its own.
+    toggled: [HashSet<NodeId>; 2],
+    /// What the rows were made from: the filter, and the revisions of the tree and the results.
+    listed: Option<(Filter, u64, u64)>,
+    matching: usize,
+    /// Until the user moves the cursor, it stays at the top as suites arrive.
+    is_moved: bool,
+    /// The cursor goes to what is opened or checked.
+    follows: Option<String>,
+}
+
+impl Commands for Suites {
+    const COMMANDS: &'static [Command<Self>] = &[
+        Command::<Self>::new(&["Enter"], "keep filter", "Stop typing, and keep the filter", |it, _| {
+            it.search.is_typing = false
+        })
+        .when(|it, _| it.search.is_typing),
+        Command::<Self>::new(&["Esc"], "back", "Back to the tree", |it, _| it.panes.is_reading = false)
+            .when(|it, _| it.panes.is_reading),
+        Command::<Self>::new(
+            &["Space"],
+            "select",
+            "Select the cases shown at and below this row, or drop them",
+            Self::select,
+        ),
+        Command::<Self>::new(
+            &["r"],
+            "run",
+            "Run the selection, or else your files, or else the embedded suites",
+            |it, cx| cx.model.run(Target::Usual(it.filter())),
+        ),
+        Command::<Self>::new(&["Esc"], "clear filter", "Clear the filter", |it, _| it.clear_filter())
+            .when(|it, model| it.search.is_typing || !it.filter().is_empty() && !model.is_running()),
+        Command::<Self>::new(&["n"], "next failure", "Go to the next failure", |it, cx| it.go_to_failure(cx.model))
+            .when(|_, model| model.results.failure_count() > 0),
+        Command::new(&["Enter"], "open", "Open or close this row; on a failure, inspect it", Self::open),
+        Command::<Self>::new(&["/"], "filter", "Show only the cases whose id holds each word", |it, _| {
+            (it.search.is_typing, it.panes.is_reading) = (true, false)
+        }),
+        Command::<Self>::new(&["t"], "run this row", "Run just this row", |it, cx| {
+            cx.model.run(Target::Nodes(it.cases_here(cx.model)))
+        }),
+        Command::<Self>::new(&["R"], "run failed", "Run only what failed", |_, cx| cx.model.run_failed())
+            .when(|_, model| model.results.failure_count() > 0),
+        Command::<Self>::new(
+            &["f"],
+            "status",
+            "Show all, failed, disagreeing, passed, skipped or unrun cases",
+            |it, _| it.showing = it.showing.next(),
+        ),
+        Command::<Self>::new(&["Right", "l"], "", "Open this row", |it, cx| it.set_open(true, cx.model)),
+        Command::<Self>::new(&["Left", "h"], "", "Close this row, or go to the one above it", |it, cx| {
+            it.set_open(false, cx.model)
+        }),
+        Command::<Self>::new(&["e"], "edit", "Open the file in $EDITOR; saving it runs it again", |it, cx| {
+            cx.model.effects.extend(it.panes.list.current().and_then(|node| details::edit(cx.model, node)))
+        })
+        .when(|it, model| it.panes.list.current().and_then(|node| model.tree.item_of(node)).is_some()),
+        Command::<Self>::new(&["u"], "unselect", "Select nothing", |_, cx| {
+            cx.model.tree.select(&Vec::from_iter(cx.model.tree.cases(Tree::ROOT)), false)
+        })
+        .when(|_, model| model.tree[Tree::ROOT].selected > 0),
+        Command::<Self>::new(&["X"], "", "Forget all results", |_, cx| {
+            cx.model.results.clear();
+            cx.model.run = None;
+        })
+        .when(|_, model| !model.is_running()),
+    ];
+}
+
+impl Suites {
+    fn filter(&self) -> Filter {
+        Filter::new(self.search.field.text(), self.showing)
+    }
+
+    fn is_filtered(&self) -> bool {
+        self.showing != Showing::All || !self.search.field.text().trim().is_empty()
+    }
+
+    fn clear_filter(&mut self) {
+        (self.search, self.showing) = Default::default();
+    }
+
+    fn is_open(&self, tree: &Tree, node: NodeId) -> bool {
+        let is_filtered = self.is_filtered();
+        let at_first = is_filtered || (tree[node].depth == 1 && tree[node].label != headings::SWEEPS);
+        at_first != self.toggled[usize::from(is_filtered)].contains(&node)
+    }
+
+    fn toggle(&mut self, node: NodeId) {
+        let toggled = &mut self.toggled[usize::from(self.is_filtered())];
+        _ = toggled.remove(&node) || toggled.insert(node);
+        self.listed = None;
+    }
+
+    fn set_open(&mut self, open: bool, model: &Model) {
+        let Some(node) = self.panes.list.current() else { return };
+        self.is_moved = true;
+        if !model.tree[node].is_case() && self.is_open(&model.tree, node) != open {
+            self.toggle(node);
+        } else if let (false, Some(parent)) = (open, model.tree[node].parent) {
+            self.panes.list.go_to(parent);
+        }
+    }
+
+    fn cases_here(&self, model: &Model) -> Vec<NodeId> {
+        self.panes.list.current().map_or_else(Vec::new, |node| self.filter().cases(model, node))
+    }
+
+    fn select(&mut self, cx: &mut Context) {
+        let cases = self.cases_here(cx.model);
+        let is_selected = cases.iter().any(|&case| cx.model.tree[case].selected == 0);
+        cx.model.tree.select(&cases, is_selected);
+    }
+
+    fn open(&mut self, cx: &mut Context) {
+        let Some(node) = self.panes.list.current() else { return };
+        let mut spots = (0..cx.model.results.columns.len()).map(|column| Spot { node, column });
+        match spots.find(|&spot| cx.model.results.failure(spot).is_some()) {
+            Some(spot) => cx.request(Request::GoTo(Destination::Inspection(spot))),
+            None if cx.model.tree[node].is_case() => self.panes.is_reading = true,
+            None => self.toggle(node),
+        }
+    }
+
+    fn go_to_failure(&mut self, model: &Model) {
+        let (tree, here) = (&model.tree, self.panes.list.current());
+        let failed: HashSet<_> = model.results.failures().map(|spot| spot.node).collect();
+        let later = tree.descendants(Tree::ROOT).skip_while(|&node| Some(node) != here).skip(1);
+        let mut failures = later.chain(tree.descendants(Tree::ROOT)).filter(|node| failed.contains(node)).peekable();
+        let (first, filter) = (failures.peek().copied(), self.filter());
+        let shown = failures.find(|&node| tree.cases(node).any(|case| filter.matches(model, case)));
+        if shown.is_none() {
+            self.clear_filter();
+        }
+        shown.or(first).inspect(|&node| self.reveal(node, model));
+    }
+
+    fn reveal(&mut self, node: NodeId, model: &Model) {
+        self.open_above(node, &model.tree);
+        self.list(model);
+        self.panes.list.go_to(node);
+        self.is_moved = true;
+    }
+
+    fn open_above(&mut self, node: NodeId, tree: &Tree) {
+        for above in tree.lineage(node).skip(1) {
+            if !self.is_open(tree, above) {
+                self.toggle(above);
+            }
+        }
+    }
+
+    /// Makes the rows again if anything that they depend on has changed.
+    fn list(&mut self, model: &Model) {
+        let filter = self.filter();
+        let results = if filter.showing == Showing::All { 0 } else { model.results.revision };
+        let basis = (filter, model.tree.revision, results);
+        if self.listed.as_ref() == Some(&basis) {
+            return;
+        }
+        let is_new_filter = self.listed.as_ref().is_some_and(|(old, ..)| *old != basis.0);
+        if is_new_filter {
+            self.toggled[1].clear();
+            self.panes.list.current().filter(|_| basis.0.is_empty()).inspect(|&it| self.open_above(it, &model.tree));
+        }
+        let mut rows = Vec::new();
+        let roots = &model.tree[Tree::ROOT].children;
+        self.matching = roots.iter().map(|&root| self.gather(model, &basis.0, root, &mut rows)).sum();
+        self.panes.list.replace(rows);
+        if !self.is_moved || (is_new_filter && !basis.0.is_empty()) {
+            self.panes.list.go_to_index(self.panes.list.items().len().min(1));
+        }
+        self.listed = Some(basis);
+    }
+
+    /// Adds the rows at and below `node`, and returns how many of its cases match.
+    fn gather(&self, model: &Model, filter: &Filter, node: NodeId, rows: &mut Vec<NodeId>) -> usize {
+        let (start, it) = (rows.len(), &model.tree[node]);
+        rows.push(node);
+        let is_open = !it.is_case() && self.is_open(&model.tree, node);
+        let count = match it.is_case() {
+            true => filter.matches(model, node).into(),
+            false if !is_open && filter.is_empty() => it.cases,
+            false => it.children.iter().map(|&child| self.gather(model, filter, child, rows)).sum(),
+        };
+        if count == 0 || !is_open {
+            rows.truncate(start + count.min(1));
+        }
+        count
+    }
+
+    fn heading(&self, model: &Model) -> String {
+        let all = &model.tree[Tree::ROOT];
+        let parts = [
+            Some(self.title().into()),
+            (self.showing != Showing::All).then(|| self.showing.name().into()),
+            self.is_filtered().then(|| format!("{} of {}", number(self.matching), cases(all.cases))),
+            (all.selected > 0).then(|| format!("{} selected", number(all.selected))),
+        ];
+        Vec::from_iter(parts.into_iter().flatten()).join(" · ")
+    }
+}
+
+impl View for Suites {
+    fn title(&self) -> &str {
+        "Suites"
+    }
+
+    fn is_typing(&self) -> bool {
+        self.search.is_typing
+    }
+
+    fn edit(&mut self, event: &Event, _: &mut Context) {
+        self.search.field.edit(event);
+        self.is_moved = true;
+    }
+
+    fn navigate(&mut self, gesture: Gesture, _: &mut Context) {
+        self.panes.navigate(gesture);
+        self.search.is_typing &= !self.panes.is_reading;
+        self.is_moved = true;
+    }
+
+    fn accept(&mut self, destination: &Destination, _: &mut Context) -> bool {
+        let Destination::Opened = destination else { return false };
+        self.clear_filter();
+        (self.panes.is_reading, self.follows) = (false, Some(String::new()));
+        true
+    }
+
+    fn receive(&mut self, message: &Message, _: &mut Context) {
+        if let (Message::Loaded(loaded), Some(name)) = (message, &mut self.follows)
+            && matches!(loaded.wanted, Wanted::Paths(_) | Wanted::Check { .. })
+        {
+            *name = loaded.items.first().map_or_else(String::new, |item| item.source.name().into());
+        }
+    }
+
+    fn settle(&mut self, cx: &mut Context) {
+        let model = &*cx.model;
+        self.list(model);
+        if let Some(name) = self.follows.take_if(|_| !model.is_loading()) {
+            model
+                .tree
+                .items()
+                .find(|(_, item)| item.source.name() == name)
+                .inspect(|(node, _)| self.reveal(*node, model));
+        }
+        let split =
+            Split { beside: Constraint::Percentage(62), above: Constraint::Length(cx.area.height.saturating_sub(6)) };
+        let area = self.panes.lay_out(cx.area, split);
+        self.panes.list.settle(below(inside(self.panes.list_area), 1));
+        let mut page = Reader::page_for(area);
+        let title = details::write(model, self.panes.list.current(), &mut page);
+        self.panes.reader.show(area, title, page);
+    }
+
+    fn draw(&self, model: &Model, _: Rect, canvas: &mut Canvas) {
+        let Panes { list, reader, is_reading, list_area } = &self.panes;
+        let area = canvas.pane(*list_area, &self.heading(model), !is_reading);
+        let grid = rows::Grid::new(model, area.width.into());
+        canvas.row(area, &grid.header());
+        self.search.draw(Rect { width: grid.name_width as u16, ..area }, canvas);
+        list.draw(!is_reading, canvas, |node, _| grid.row(node, self.is_open(&model.tree, node)));
+        if list.items().is_empty() {
+            let advice = match self.is_filtered() {
+                true => vec![Plain.of("No case matches. "), Key.of("Esc"), Plain.of(" clears the filter.")],
+                false => vec![Faint.of("Reading suites…")],
+            };
+            canvas.row(below(area, 1), &advice);
+        }
+        reader.draw(*is_reading, "Tab", canvas);
+    }
+}

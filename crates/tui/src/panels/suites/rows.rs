@@ -1,0 +1,74 @@
+//! The tree's rows: a name, a count of cases, and a cell for each device.
+
+use clarith_tests::plan::Source;
+
+use crate::figures::{number, tally_glyphs};
+use crate::model::{Column, DEMONSTRATION, Model, NodeId};
+use crate::ui::Role::{Accent, Bad, Doubt, Faint, Plain, Strong};
+use crate::ui::{Row, fitted};
+
+/// Of the count of cases, with the mark of disagreement after it.
+const COUNT_WIDTH: usize = 11;
+const LEAST_NAME_WIDTH: usize = 30;
+const MOST_COLUMN_WIDTH: usize = 24;
+
+pub struct Grid<'a> {
+    model: &'a Model,
+    /// A chosen device that has not run yet has only a title.
+    columns: Vec<(String, Option<&'a Column>)>,
+    pub name_width: usize,
+    column_width: usize,
+}
+
+impl<'a> Grid<'a> {
+    pub fn new(model: &'a Model, width: usize) -> Self {
+        let (results, chosen) = (&model.results.columns, &model.devices.chosen);
+        let is_live = |column: &Column, label: &String| column.report.is_none() && column.device.label == *label;
+        let live = chosen.iter().map(|it| (it.label.clone(), results.iter().find(|column| is_live(column, &it.label))));
+        let others = results.iter().filter(|column| !chosen.iter().any(|it| is_live(column, &it.label)));
+        let columns: Vec<_> = live.chain(others.map(|column| (column.title(), Some(column)))).collect();
+
+        let room =
+            width.saturating_sub(LEAST_NAME_WIDTH + COUNT_WIDTH).min(width * (columns.len() + 1) / 8).max(width / 4);
+        let column_width = (room / columns.len().max(1)).clamp(3, MOST_COLUMN_WIDTH);
+        let name_width = width.saturating_sub(COUNT_WIDTH + column_width * columns.len()).max(width / 3);
+        Self { model, columns, name_width, column_width }
+    }
+
+    fn join(&self, name: &[crate::ui::Piece], count: Row, cells: impl Iterator<Item = Row>) -> Row {
+        let cells = cells.flat_map(|cell| [vec![Plain.of(" ")], fitted(&cell, self.column_width - 1)].concat());
+        fitted(name, self.name_width).into_iter().chain(count).chain(cells).collect()
+    }
+
+    pub fn header(&self) -> Row {
+        let count = vec![Faint.of(format!("{:>1$}  ", "cases", COUNT_WIDTH - 2))];
+        self.join(&[], count, self.columns.iter().map(|(title, _)| vec![Faint.of(title)]))
+    }
+
+    pub fn row(&self, id: NodeId, is_open: bool) -> Row {
+        let (tree, node) = (&self.model.tree, &self.model.tree[id]);
+        let arrow = if node.is_case() { "  " } else { ["▸ ", "▾ "][usize::from(is_open)] };
+        let tick = match node.selected {
+            0 => Faint.of("[ ] "),
+            selected if selected == node.cases => Accent.of("[x] "),
+            _ => Accent.of("[-] "),
+        };
+        let label = if node.depth == 1 { Strong } else { Plain }.of(&node.label);
+        let mut name = vec![Plain.repeated("  ", node.depth - 1), Faint.of(arrow), tick, label];
+        name.extend(node.item.as_ref().and_then(|item| match &item.source {
+            Source::Unreadable(it) => Some(Bad.of(format!("  ✗ {}", it.message.lines().next().unwrap_or_default()))),
+            Source::Suite(suite) if suite.name == DEMONSTRATION => Some(Doubt.of("  wrong on purpose")),
+            _ => None,
+        }));
+
+        let count = if node.is_case() { String::new() } else { number(node.cases) };
+        let differs = if self.model.results.differ(id) { " ≠" } else { "  " };
+        let count = vec![Faint.of(format!("{count:>0$}", COUNT_WIDTH - 2)), Doubt.of(differs)];
+        let cell = |column: &Column| {
+            let own = if node.is_case() { column.cell_or_files(tree, id) } else { column.cell(id) };
+            let word = own.and_then(|cell| Some(vec![cell.mark()?.with(cell.word())]));
+            word.unwrap_or_else(|| tally_glyphs(&column.tally(id)))
+        };
+        self.join(&name, count, self.columns.iter().map(|(_, column)| column.map(cell).unwrap_or_default()))
+    }
+}

@@ -1,0 +1,63 @@
+//! Every key of the view beneath, and those that work everywhere.
+
+use ratatui::layout::Rect;
+
+use crate::everywhere::Everywhere;
+use crate::model::Model;
+use crate::ui::Role::{Key, Plain};
+use crate::ui::{Canvas, Page, Reader, centred};
+use crate::view::{AnyView, Command, Commands, Context, Gesture, Hint, Keys, Request, View};
+
+const WIDTH: u16 = 88;
+const KEYS_WIDTH: usize = 14;
+
+pub struct Help {
+    /// Each has a heading, and keys with what they do.
+    sections: [(String, Vec<(String, &'static str)>); 2],
+    reader: Reader,
+}
+
+impl Commands for Help {
+    const COMMANDS: &'static [Command<Self>] =
+        &[Command::new(&["Esc", "?", "F1", "Enter"], "close", "Close help", |_, cx| cx.request(Request::ClosePopup))];
+}
+
+impl Help {
+    pub fn of(view: &dyn AnyView, panels: usize, model: &Model) -> Self {
+        let entries = |hints: Vec<Hint>| Vec::from_iter(hints.iter().map(|hint| (hint.keys.join(" "), hint.help)));
+        let mut everywhere = vec![(format!("1 to {panels}"), "Show that screen")];
+        everywhere.extend(entries(Everywhere.hints(model)));
+        let sections = [(view.title().into(), entries(view.hints(model))), ("Everywhere".into(), everywhere)];
+        Self { sections, reader: Reader::default() }
+    }
+
+    fn page(&self, area: Rect) -> Page {
+        let mut page = Reader::page_for(area);
+        for (heading, entries) in &self.sections {
+            page.heading(heading);
+            entries.iter().for_each(|(keys, help)| {
+                page.hanging(vec![Key.of(format!("{keys:KEYS_WIDTH$} "))], vec![Plain.of(help)])
+            });
+        }
+        page
+    }
+}
+
+impl View for Help {
+    fn title(&self) -> &str {
+        "Help"
+    }
+
+    fn navigate(&mut self, gesture: Gesture, _: &mut Context) {
+        self.reader.navigate(gesture);
+    }
+
+    fn settle(&mut self, cx: &mut Context) {
+        let page = self.page(centred(cx.area, WIDTH, 3));
+        self.reader.show(centred(cx.area, WIDTH, page.rows().len() + 2), self.title().into(), page);
+    }
+
+    fn draw(&self, _: &Model, _: Rect, canvas: &mut Canvas) {
+        self.reader.draw(true, "", canvas);
+    }
+}

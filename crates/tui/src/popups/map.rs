@@ -1,0 +1,147 @@
+//! The map of an 8-bit fault, with a cursor that reads out the pair beneath it.
+
+use std::sync::Arc;
+
+use clarith_core::ops::Operands;
+use clarith_tests::report::Operand;
+use ratatui::layout::Rect;
+
+use crate::figures::comparison::{Comparison, Labelled};
+use crate::figures::map::{self, MARGIN, Pair, Picture, SIDE, Window};
+use crate::figures::number;
+use crate::model::{Model, Record};
+use crate::ui::Role::{Bad, Doubt, Faint, Good, Plain};
+use crate::ui::{Canvas, Page, inside};
+use crate::view::{Command, Commands, Context, Destination, Gesture, Request, View};
+
+const LEAST_SPAN: usize = 8;
+const READOUT_WIDTH: usize = 37;
+
+pub struct Map {
+    record: Arc<Record>,
+    picture: Arc<Picture>,
+    cursor: Pair,
+    window: Window,
+}
+
+impl Commands for Map {
+    const COMMANDS: &'static [Command<Self>] = &[
+        Command::new(&["Esc", "m"], "back", "Back to the failure", |_, cx| cx.request(Request::ClosePopup)),
+        Command::<Self>::new(&["+", "="], "zoom in", "Zoom in", |it, _| {
+            it.window.span = LEAST_SPAN.max(it.window.span / 2)
+        }),
+        Command::<Self>::new(&["-"], "out", "Zoom out", |it, _| it.window.span = SIDE.min(it.window.span * 2)),
+        Command::<Self>::new(&["n"], "next wrong", "Go to the next wrong pair", |it, _| {
+            it.cursor = it.picture.next_wrong(it.cursor).unwrap_or(it.cursor)
+        }),
+        Command::new(&["x", "Enter"], "calculate", "Try this pair in the calculator", Self::calculate),
+        Command::<Self>::new(&["Left", "h"], "", "Left by a character", |it, _| it.shift(-it.stride().0, 0)),
+        Command::<Self>::new(&["Right", "l"], "", "Right by a character", |it, _| it.shift(it.stride().0, 0)),
+        Command::<Self>::new(&["H"], "", "One less a", |it, _| it.shift(-1, 0)),
+        Command::<Self>::new(&["L"], "", "One more a", |it, _| it.shift(1, 0)),
+        Command::<Self>::new(&["J"], "", "One less b", |it, _| it.shift(0, -1)),
+        Command::<Self>::new(&["K"], "", "One more b", |it, _| it.shift(0, 1)),
+    ];
+}
+
+impl Map {
+    /// The cursor starts on the failure's own operands.
+    pub fn new(record: Arc<Record>, picture: Arc<Picture>) -> Self {
+        let cursor = match &record.result.evidence.operands[..] {
+            [Operand { value: a, .. }, Operand { value: b, .. }] => picture.pair_of(*a, *b),
+            _ => None,
+        };
+        Self { record, picture, cursor: cursor.unwrap_or_default(), window: Window { span: SIDE, ..Window::default() } }
+    }
+
+    /// How many values of `a` and of `b` one character covers.
+    fn stride(&self) -> (isize, isize) {
+        let Window { span, rows, .. } = self.window;
+        (span.div_ceil(2 * rows) as isize, span.div_ceil(rows) as isize)
+    }
+
+    fn shift(&mut self, across: isize, upwards: isize) {
+        let shifted = |rank: usize, by| rank.saturating_add_signed(by).min(SIDE - 1);
+        self.cursor = (shifted(self.cursor.0, across), shifted(self.cursor.1, upwards));
+    }
+
+    fn calculate(&mut self, cx: &mut Context) {
+        let evidence = &self.record.result.evidence;
+        let (cell, mut operands) = (self.picture.cell(self.cursor), Operands::default());
+        if let Some(((formula, _), ty)) = evidence.formula().zip(evidence.ty) {
+            formula.operands().into_iter().zip([cell.a, cell.b]).for_each(|((slot, _), it)| operands[slot] = it.low());
+            cx.request(Request::GoTo(Destination::Calculation(formula.with_values(&operands), ty)));
+        }
+    }
+
+    fn readout(&self, width: usize) -> Page {
+        let (mut page, cell) = (Page::new(width), self.picture.cell(self.cursor));
+        let verdict = match cell.results {
+            None => Doubt.of("undefined"),
+            Some(_) if cell.is_wrong() => Bad.of("✗ wrong"),
+            Some(_) => Good.of("✓ right"),
+        };
+        page.line(vec![Plain.of(format!("a = {}, b = {}  ", cell.a.decimal(), cell.b.decimal())), verdict]);
+        page.gap();
+        if let Some((expected, actual)) = cell.results {
+            let comparison = Comparison {
+                operation: self.record.result.evidence.formula().and_then(|(formula, _)| formula.plain_operation()),
+                operands: vec![Labelled::new("a", cell.a), Labelled::new("b", cell.b)],
+                expected: Labelled::new("expected", expected),
+                answers: vec![Labelled::new("actual", actual)],
+            };
+            comparison.write_values(&mut page);
+            comparison.write_working(&mut page);
+        }
+        page.gap();
+        page.line(map::legend());
+        page.text(
+            Faint,
+            &format!("{} of {} pairs are wrong.", number(self.picture.wrong), number(self.picture.defined)),
+        );
+        page.text(Faint, "Arrows move, and HJKL by one pair.");
+        page
+    }
+}
+
+impl View for Map {
+    fn title(&self) -> &str {
+        "Map"
+    }
+
+    fn navigate(&mut self, gesture: Gesture, cx: &mut Context) {
+        let (area, window) = (inside(cx.area), self.window);
+        match gesture {
+            Gesture::Lines(count) | Gesture::Wheel(_, count) => self.shift(0, -count.signum() * self.stride().1),
+            Gesture::Pages(count) => self.shift(0, -count * window.span as isize / 2),
+            Gesture::Home => self.cursor.0 = 0,
+            Gesture::End => self.cursor.0 = SIDE - 1,
+            Gesture::Click(at) if area.contains(at) => {
+                let (column, row) = (usize::from(at.x - area.x).wrapping_sub(MARGIN), usize::from(at.y - area.y));
+                if column < window.columns() && row < window.rows {
+                    let (across, upwards) = window.under(column, row);
+                    self.cursor = (across.start, upwards.start);
+                }
+            }
+            Gesture::Click(_) | Gesture::OtherPane => {}
+        }
+    }
+
+    fn settle(&mut self, cx: &mut Context) {
+        let (area, span) = (inside(cx.area), self.window.span);
+        let beside_readout = usize::from(area.width).saturating_sub(MARGIN + READOUT_WIDTH + 2) / 2;
+        // With an even number of rows, zero lies between two of them.
+        let rows = usize::from(area.height).saturating_sub(2).min(beside_readout).max(4) & !1;
+        self.window = Window { corner: (self.cursor.0 / span * span, self.cursor.1 / span * span), span, rows };
+    }
+
+    fn draw(&self, _: &Model, area: Rect, canvas: &mut Canvas) {
+        let result = &self.record.result;
+        let operation = result.evidence.operation.as_deref().unwrap_or_default();
+        let area = canvas.pane(area, &format!("Every pair of {operation} · {}", result.id), true);
+        let drawn = self.picture.drawn(self.window, Some(self.cursor));
+        let mut page = Page::new(area.width);
+        page.beside(&drawn, &self.readout(page.width.saturating_sub(drawn.width + 2)));
+        canvas.rows(area, page.rows());
+    }
+}

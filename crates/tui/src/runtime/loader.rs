@@ -1,0 +1,133 @@
+//! Reading suites, sweeps, checks and reports, and saying where in the tree each belongs.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use clarith_core::backend::Backend;
+use clarith_core::value::Type;
+use clarith_core::{files, includes};
+use clarith_tests::plan::Source;
+use clarith_tests::report::Report;
+use clarith_tests::suite::{self, Code, Unreadable};
+use clarith_tests::sweep::{Check, Extent, Sweep};
+
+use crate::message::{Item, Loaded, Wanted};
+use crate::model::{DEMONSTRATION, headings};
+
+pub fn load(wanted: Wanted) -> Loaded {
+    let mut loaded = Loaded { wanted: wanted.clone(), items: Vec::new(), reports: Vec::new(), problems: Vec::new() };
+    match &wanted {
+        Wanted::Embedded => {
+            let mut names = Vec::from_iter(suite::embedded_names().into_iter().map(PathBuf::from));
+            // A newcomer must see it without scrolling.
+            names.sort_by_key(|name| name != Path::new(DEMONSTRATION));
+            loaded.items.extend(suite::find(&names).into_iter().map(|it| suite_item(it, &[], false)));
+        }
+        Wanted::Sweeps(backend, extent) => load_sweeps(*backend, extent, &mut loaded),
+        Wanted::Paths(paths) => load_paths(paths, &mut loaded),
+        Wanted::Again { path, id } => {
+            let unreadable = |message| Unreadable { id: id.clone(), name: path.display().to_string(), message };
+            let suite = suite::load(path, id).map_err(|error| unreadable(error.to_string()));
+            loaded.items.push(suite_item(suite, &[], false));
+        }
+        Wanted::Check { check, extent, build_options } => {
+            loaded.items.push(Item { again: Some(wanted.clone()), ..check_item(check, extent, build_options) });
+        }
+    }
+    loaded
+}
+
+fn item(headings: Vec<String>, label: String, source: Source) -> Item {
+    Item { headings, label, source, files: Vec::new(), again: None, is_named: false }
+}
+
+fn load_sweeps(backend: Backend, extent: &Extent, loaded: &mut Loaded) {
+    let own = Sweep::of_operations(&[], &Type::OPERANDS, backend, None, extent);
+    let library = clarith_core::ops::all().filter(|it| it.header.is_some() && !it.ty.is_big()).map(|it| it.name.into());
+    let library =
+        Sweep::of_operations(&Vec::from_iter(BTreeSet::<String>::from_iter(library)), &[], backend, None, extent);
+    for sweeps in [own, library] {
+        match sweeps {
+            Ok(sweeps) => loaded.items.extend(sweeps.into_iter().map(|sweep| {
+                let headings = vec![headings::SWEEPS.into(), sweep.subject.ty.to_string()];
+                item(headings, sweep.subject.name().into(), sweep.into())
+            })),
+            Err(error) => loaded.problems.push(error.to_string()),
+        }
+    }
+}
+
+fn load_paths(paths: &[PathBuf], loaded: &mut Loaded) {
+    let is_report =
+        |path: &&PathBuf| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json")) && !path.is_dir();
+    let (reports, suites): (Vec<_>, Vec<_>) = paths.iter().partition(is_report);
+    let mut names: Vec<PathBuf> = suites.into_iter().cloned().collect();
+    for path in reports {
+        match Report::read(path) {
+            Ok(report) => loaded.reports.push((path.display().to_string(), report)),
+            Err(error) => loaded.problems.push(error.to_string()),
+        }
+    }
+    // The files that a report names are opened too, where they are here, so that its cases can run again.
+    let reported: BTreeSet<_> =
+        loaded.reports.iter().flat_map(|(_, report)| &report.cases).map(|it| Path::new(&it.suite)).collect();
+    let named = names.clone();
+    names.extend(reported.into_iter().filter(|path| suite::is_suite_file(path) && path.is_file()).map(Path::to_owned));
+    for found in if names.is_empty() { Vec::new() } else { suite::find(&names) } {
+        match found {
+            Err(nothing) if !Path::new(&nothing.name).is_file() => loaded.problems.push(nothing.message),
+            found => {
+                let name = found.as_ref().map_or_else(|it| &it.name, |it| &it.name);
+                let is_named = named.iter().any(|path| Path::new(name).starts_with(path));
+                loaded.items.push(suite_item(found, &named, is_named));
+            }
+        }
+    }
+}
+
+/// A file goes under the folder that it was found in, if that is among the `named` paths.
+fn suite_item(suite: suite::Loaded, named: &[PathBuf], is_named: bool) -> Item {
+    let source = Source::from(suite);
+    let path = PathBuf::from(source.name());
+    let program = match &source {
+        Source::Suite(suite) if suite.path.is_none() => {
+            return Item { is_named, ..item(vec![headings::EMBEDDED.into()], suite.name.clone(), source) };
+        }
+        Source::Suite(suite) => match &suite.code {
+            Code::Source(code) => Some(PathBuf::from(&code.origin)),
+            Code::Binary(_) => None,
+        },
+        _ => None,
+    };
+    let within = named.iter().find_map(|folder| Some((folder, path.parent()?.strip_prefix(folder).ok()?)));
+    let folders = within.into_iter().flat_map(|(folder, rest)| [folder.as_os_str()].into_iter().chain(rest));
+    let folders = folders.map(|folder| format!("{}/", folder.to_string_lossy().trim_end_matches('/')));
+    let headings = [headings::FILES.into()].into_iter().chain(folders).collect();
+    let label = path.file_name().unwrap_or_default().to_string_lossy().into();
+    let files = with_includes([path.clone()].into_iter().chain(program));
+    let again = Some(Wanted::Again { path, id: source.id().into() });
+    Item { files, again, is_named, ..item(headings, label, source) }
+}
+
+fn check_item(check: &Check, extent: &Extent, build_options: &str) -> Item {
+    let source = check.sweep(extent, build_options).map_or_else(
+        |error| Source::from(Err(Unreadable { id: "check".into(), name: "check".into(), message: error.to_string() })),
+        Source::from,
+    );
+    let files = with_includes(check.files.iter().cloned());
+    Item { files, is_named: true, ..item(vec![headings::CHECK.into()], check.call.clone(), source) }
+}
+
+/// The files' real paths, then those of the files beside them that they include.
+fn with_includes(paths: impl Iterator<Item = PathBuf>) -> Vec<PathBuf> {
+    let (mut found, mut waiting) = (Vec::new(), std::collections::VecDeque::from_iter(paths));
+    while let Some(path) = waiting.pop_front() {
+        if let Some(real) = fs::canonicalize(&path).ok().filter(|real| real.is_file() && !found.contains(real)) {
+            let text = files::read_text(&real).unwrap_or_default();
+            waiting.extend(includes::names(&text).filter_map(|name| Some(path.parent()?.join(name))));
+            found.push(real);
+        }
+    }
+    found
+}

@@ -1,0 +1,122 @@
+//! Taking the terminal, lending it out, and always handing it back.
+
+use std::io::{self, BufWriter, Stdout, stdout};
+use std::mem::ManuallyDrop;
+use std::path::Path;
+use std::process::Command;
+use std::{env, panic, process};
+
+use crossterm::clipboard::CopyToClipboard;
+use crossterm::cursor::Show;
+use crossterm::event::{DisableBracketedPaste, DisableMouseCapture, EnableBracketedPaste, EnableMouseCapture};
+use crossterm::execute;
+use crossterm::terminal::{self, Clear, ClearType, EnterAlternateScreen, LeaveAlternateScreen};
+use ratatui::backend::CrosstermBackend;
+use ratatui::layout::Rect;
+
+use crate::app::App;
+use crate::screen;
+use crate::ui::Theme;
+
+/// Rust's own exit code for a panic.
+const PANICKED: i32 = 101;
+
+/// Enough for a whole frame, so that it is not shown half drawn.
+const FRAME_BYTES: usize = 1 << 16;
+
+pub struct Terminal {
+    /// Its own `drop` prints, and so panics, if the terminal has hung up.
+    screen: ManuallyDrop<ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>>,
+    theme: Theme,
+    captures_mouse: bool,
+}
+
+/// The one way out, on exit, error, signal and panic. Each step is tried even if another fails.
+fn restore() {
+    _ = execute!(stdout(), DisableMouseCapture, DisableBracketedPaste, LeaveAlternateScreen, Show);
+    _ = terminal::disable_raw_mode();
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        restore();
+    }
+}
+
+impl Terminal {
+    pub fn enter(captures_mouse: bool) -> io::Result<Self> {
+        let report = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            restore();
+            report(panic);
+            // If it was another thread's, the loop would go on drawing over the message.
+            process::exit(PANICKED);
+        }));
+        let screen = ratatui::Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(FRAME_BYTES, stdout())))?;
+        let mut terminal = Self { screen: ManuallyDrop::new(screen), theme: Theme::from_environment(), captures_mouse };
+        terminal.take()?;
+        Ok(terminal)
+    }
+
+    fn take(&mut self) -> io::Result<()> {
+        terminal::enable_raw_mode()?;
+        execute!(stdout(), EnterAlternateScreen, Clear(ClearType::All), EnableBracketedPaste)?;
+        // Forgets the last frame, so that all of the next is drawn.
+        self.screen.swap_buffers();
+        self.capture_mouse(self.captures_mouse)
+    }
+
+    pub fn area(&mut self) -> io::Result<Rect> {
+        self.screen.autoresize()?;
+        Ok(self.screen.get_frame().area())
+    }
+
+    pub fn draw(&mut self, app: &App) -> io::Result<()> {
+        self.screen.draw(|frame| screen::draw(app, self.theme, frame)).map(drop)
+    }
+
+    pub fn capture_mouse(&mut self, captures: bool) -> io::Result<()> {
+        self.captures_mouse = captures;
+        if captures { execute!(stdout(), EnableMouseCapture) } else { execute!(stdout(), DisableMouseCapture) }
+    }
+
+    pub fn copy(&mut self, text: &str) -> io::Result<()> {
+        execute!(stdout(), CopyToClipboard::to_clipboard_from(text))
+    }
+
+    fn lend<T>(&mut self, borrower: impl FnOnce() -> T) -> io::Result<T> {
+        restore();
+        let outcome = borrower();
+        self.take().map(|()| outcome)
+    }
+
+    pub fn suspend(&mut self) -> io::Result<()> {
+        self.lend(|| signal_hook::low_level::raise(signal_hook::consts::SIGTSTP))?
+    }
+
+    /// Waits for the user's editor. The inner error says why it did not run.
+    pub fn edit(&mut self, file: &Path, line: usize) -> io::Result<Result<(), String>> {
+        let setting =
+            ["VISUAL", "EDITOR"].into_iter().find_map(|name| env::var(name).ok().filter(|it| !it.trim().is_empty()));
+        let editor = setting.unwrap_or("vi".into());
+        let words = shlex::split(&editor).unwrap_or_default();
+        let Some((program, arguments)) = words.split_first() else {
+            return Ok(Err(format!("The editor `{editor}` is not a command.")));
+        };
+        // An absolute path cannot be taken for an option.
+        let (mut command, file) = (Command::new(program), std::path::absolute(file).unwrap_or(file.into()));
+        let place = format!("{}:{line}", file.display());
+        match Path::new(program).file_name().and_then(|name| name.to_str()).unwrap_or_default() {
+            "vi" | "vim" | "nvim" | "nano" | "emacs" | "emacsclient" | "kak" | "micro" | "hx" => {
+                command.args(arguments).arg(format!("+{line}")).arg(file)
+            }
+            "code" | "codium" => command.args(arguments).args(["--goto", &place]),
+            _ => command.args(arguments).arg(file),
+        };
+        Ok(match self.lend(|| command.status())? {
+            Ok(status) if status.success() => Ok(()),
+            Ok(status) => Err(format!("The editor `{editor}` ended with {status}.")),
+            Err(error) => Err(format!("Cannot start the editor `{editor}`: {error}. Set $EDITOR to yours.")),
+        })
+    }
+}

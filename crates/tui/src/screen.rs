@@ -1,0 +1,158 @@
+//! What surrounds the panels.
+//!
+//! ```text
+//!  clarith  1 Devices  2 Suites  3 Failures  ...           tabs
+//! ╭ Suites ───────────────────╮╭ Details ─────╮
+//! │                           ││              │            the panel, and any popups over it
+//! ╰───────────────────────────╯╰──────────────╯
+//!  39 passed in 1.2 s               device · back end      status, with any notice above it
+//!  Space select  r run  ...          ? help  q quit        the keys that work here and now
+//! ```
+
+use clarith_core::text::counted;
+use ratatui::Frame;
+use ratatui::layout::{Margin, Position, Rect, Size};
+
+use crate::app::App;
+use crate::everywhere::Everywhere;
+use crate::figures::{progress, tally_words};
+use crate::model::Model;
+use crate::ui::Role::{Accent, Bad, Faint, Good, Key, Plain, Strong, Tab};
+use crate::ui::{Canvas, Page, Piece, Theme, is_text, shortened, width_of};
+use crate::view::{AnyView, Hint, Keys};
+
+const LEAST_SIZE: Size = Size::new(40, 10);
+
+/// Help and quit, which end the table of commands and always keep their room.
+const PINNED_KEYS: usize = 2;
+
+pub fn body(screen: Rect) -> Rect {
+    Rect { y: screen.y + 1, height: screen.height.saturating_sub(3), ..screen }
+}
+
+pub fn draw(app: &App, theme: Theme, frame: &mut Frame) {
+    let screen = frame.area();
+    let mut canvas = Canvas::new(frame.buffer_mut(), theme);
+    if screen.width < LEAST_SIZE.width || screen.height < LEAST_SIZE.height {
+        let mut page = Page::new(screen.width);
+        page.text(Plain, &format!("The lab needs {LEAST_SIZE}, and has {}. Ctrl-C quits.", screen.as_size()));
+        return canvas.rows(screen, page.rows());
+    }
+    let line = |y| Rect { y, height: 1, ..screen }.inner(Margin::new(1, 0));
+    canvas.row(line(screen.y), &tabs(app, screen).concat());
+    for view in [&app.panels[app.shown]].into_iter().chain(&app.popups) {
+        canvas.caret = None;
+        view.draw(&app.model, body(screen), &mut canvas);
+    }
+    draw_notice(&app.model, body(screen), &mut canvas);
+    draw_status(app, line(screen.bottom() - 2), &mut canvas);
+    draw_keys(app, line(screen.bottom() - 1), &mut canvas);
+    if let Some(caret) = canvas.caret {
+        frame.set_cursor_position(caret);
+    }
+}
+
+/// The lab's name, then a tab for each panel. Where titles do not fit, only the shown one has its own.
+fn tabs(app: &App, screen: Rect) -> Vec<Vec<Piece>> {
+    let tabs = |is_roomy: bool| {
+        let tab = |(index, panel): (usize, &dyn AnyView)| {
+            let (number, title) = (index + 1, panel.title());
+            let badge = Some(panel.badge(&app.model)).filter(|&count| count > 0).map(|count| format!("({count}) "));
+            let badge = badge.unwrap_or_default();
+            match (index == app.shown, is_roomy) {
+                (true, _) => vec![Tab.of(format!(" {number} {title} {badge}"))],
+                (false, true) => vec![Key.of(format!(" {number}")), Plain.of(format!(" {title} ")), Bad.of(badge)],
+                (false, false) => vec![Key.of(format!(" {number} "))],
+            }
+        };
+        Vec::from_iter(
+            [vec![Strong.of("clarith ")]].into_iter().chain(app.panels.iter().map(Box::as_ref).enumerate().map(tab)),
+        )
+    };
+    Some(tabs(true)).filter(|tabs| width_of(&tabs.concat()) + 2 <= screen.width.into()).unwrap_or_else(|| tabs(false))
+}
+
+pub fn tab_at(app: &App, screen: Rect, position: Position) -> Option<usize> {
+    let mut end = usize::from(screen.x) + 1;
+    let found = tabs(app, screen).iter().position(|tab| {
+        end += width_of(tab);
+        position.y == screen.y && usize::from(position.x) < end
+    });
+    found?.checked_sub(1)
+}
+
+fn draw_notice(model: &Model, body: Rect, canvas: &mut Canvas) {
+    let Some(notice) = &model.notice else { return };
+    let mut page = Page::new(body.width - 4);
+    let (role, glyph, text) = notice.as_ref().map_or_else(|text| (Bad, "✗ ", text), |text| (Good, "✓ ", text));
+    for (index, line) in text.lines().enumerate() {
+        page.hanging(vec![role.of(if index == 0 { glyph } else { "  " })], vec![Plain.of(line)]);
+    }
+    let height = (page.rows().len() + 2).min(body.height.into()) as u16;
+    let inside = canvas.frame(Rect { y: body.bottom() - height, height, ..body }, role);
+    canvas.rows(inside, page.rows());
+}
+
+fn run_status(model: &Model) -> Vec<Piece> {
+    match &model.run {
+        _ if model.is_waiting() && model.devices.inventory.is_none() => vec![Accent.of("Waiting for devices…")],
+        _ if model.is_waiting() => vec![Accent.of("Waiting for suites…")],
+        Some(run) if run.ending.is_none() => {
+            let mut row = progress(run.done / run.total.max(1) as f64, run.elapsed);
+            row.extend(tally_words(&run.tally));
+            row
+        }
+        Some(run) => {
+            let mut row = tally_words(&run.tally);
+            row.extend(run.ending.iter().map(|ending| Faint.of(format!(" {ending}"))));
+            row
+        }
+        None if model.devices.are_missing() => vec![Plain.of("Press "), Key.of("1"), Plain.of(" to see why")],
+        None => vec![Faint.of("Nothing has run yet")],
+    }
+}
+
+fn draw_status(app: &App, area: Rect, canvas: &mut Canvas) {
+    let model = &app.model;
+    let left = app.panels.iter().find_map(|panel| panel.status()).unwrap_or_else(|| run_status(model));
+    let backend = model.settings.build.backend;
+    let (role, name, detail) = match &model.devices.chosen[..] {
+        _ if model.devices.inventory.is_none() => (Faint, "looking for devices…".into(), String::new()),
+        _ if model.devices.are_missing() => (Bad, "no OpenCL device: host only".into(), String::new()),
+        [] => (Bad, "no device chosen".into(), String::new()),
+        [device] => (Faint, device.label.clone(), format!(" · {}", backend.resolve(device).unwrap_or(backend))),
+        devices => (Faint, counted(devices.len(), "device"), format!(" · {backend}")),
+    };
+    let room = usize::from(area.width).saturating_sub(width_of(&left) + 2 + detail.chars().count());
+    let mut right = shortened(&[role.of(name)], room);
+    right.push(role.of(detail));
+    canvas.row(area, &left);
+    if room >= 8 {
+        canvas.row_at_right(area, &right);
+    }
+}
+
+fn draw_keys(app: &App, area: Rect, canvas: &mut Canvas) {
+    let mut hints = app.front().hints(&app.model);
+    hints.extend(Everywhere.hints(&app.model));
+    let mut taken = Vec::new();
+    let entry = |hint: &Hint| {
+        let is_free = |key: &&&str| !(taken.contains(*key) || app.front().is_typing() && is_text(key));
+        let key = hint.keys.iter().find(is_free).filter(|_| hint.applies && !hint.label.is_empty());
+        taken.extend(hint.keys.iter().filter(|_| hint.applies));
+        key.map_or_else(Vec::new, |key| vec![Plain.of("  "), Key.of(key), Plain.of(format!(" {}", hint.label))])
+    };
+    let mut entries: Vec<_> = hints.iter().map(entry).collect();
+    let pinned = entries.split_off(entries.len() - PINNED_KEYS).concat();
+    // While a device works, the way to stop it matters most.
+    let is_cancel = |entry: &Vec<Piece>| app.model.is_running() && entry.get(1).is_some_and(|key| key.text() == "Esc");
+    entries.sort_by_key(|entry| !is_cancel(entry));
+
+    let mut room = usize::from(area.width).saturating_sub(width_of(&pinned)) + 2;
+    let fitting = entries.into_iter().map_while(|entry| {
+        room = room.checked_sub(width_of(&entry))?;
+        Some(entry)
+    });
+    canvas.row(area, &Vec::from_iter(fitting.flatten().skip(1)));
+    canvas.row_at_right(area, &pinned);
+}

@@ -82,19 +82,20 @@ impl Console {
         format!("{} {}\n{body}\n", self.painter.paint(style, label), self.painter.paint(HEADING, title))
     }
 
-    /// The id of an earlier case with the same explanation.
+    /// The id of an earlier case, if this one has nothing to add.
     fn repeats(&mut self, case: &CaseResult) -> Option<String> {
         let evidence = &case.evidence;
-        let essence = match &evidence.diagnosis {
-            Some(diagnosis) if case.tested.is_some() => format!(
-                "{:?}",
-                (&case.device, &evidence.operation, evidence.ty, &evidence.shape, &diagnosis.patterns.first()?.name)
-            ),
-            _ if case.status == Status::Error => case.explanation(),
+        let essences = match &evidence.diagnosis {
+            Some(diagnosis) if case.tested.is_some() => {
+                let subject = (&case.device, &evidence.operation, evidence.ty);
+                diagnosis.patterns.iter().map(|it| format!("{:?}", (subject, &it.name, &it.example.shape))).collect()
+            }
+            _ if case.status == Status::Error => vec![case.explanation()],
             _ => return None,
         };
-        let earlier = self.explained.entry(essence).or_insert_with(|| case.id.clone());
-        Some(earlier.clone()).filter(|earlier| *earlier != case.id)
+        let first_told = |essence| self.explained.entry(essence).or_insert_with(|| case.id.clone()).clone();
+        let earlier: Vec<_> = essences.into_iter().map(first_told).collect();
+        earlier.first().filter(|_| !earlier.contains(&case.id)).cloned()
     }
 
     fn counts<'a>(&self, cases: impl Iterator<Item = &'a CaseResult> + Clone, painter: Painter) -> String {
@@ -155,7 +156,8 @@ fn remarks(report: &Report) -> Vec<String> {
         let (tested, seed) = (grouped(&tested.to_string(), 3), report.options.seed);
         remarks.push(format!("{tested} results were compared; --seed {seed} repeats these operands."));
     }
-    if let Some(statements @ 1..) = report.cases.iter().filter_map(|case| case.emulated_statements).max() {
+    let per_file = report.cases.iter().filter_map(|case| Some((&case.suite, case.emulated_statements?)));
+    if let statements @ 1.. = HashMap::<_, _>::from_iter(per_file).values().sum::<usize>() {
         remarks.push(format!(
             "PTX was emulated, not run: {} rewritten as OpenCL C.",
             counted(statements, "asm statement")

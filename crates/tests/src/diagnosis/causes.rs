@@ -145,7 +145,7 @@ impl Context<'_> {
             operands != miss.operands && self.formula.evaluate(&operands, false).is_ok_and(|it| it.value == actual)
         };
         match cause {
-            Unknown => true,
+            Unknown => !self.candidates().into_iter().any(|known| self.explains(known, miss)),
             CarryOutMissing => expected == actual && miss.expected.carry == Some(true),
             CarryOutWrong => expected == actual && miss.expected.carry == Some(false),
             _ if expected == actual => false,

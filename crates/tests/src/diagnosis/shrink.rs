@@ -13,7 +13,7 @@ use super::Miss;
 /// A slow function gets a less simple example, not a longer wait.
 const PATIENCE: Duration = Duration::from_millis(700);
 
-/// Lower is simpler: small numbers, and big ones with few runs of ones.
+/// Lower is simpler: numbers near zero or an end of their type, and big ones with few runs of ones.
 pub fn complexity(operands: &Operands, ty: Type) -> (usize, Bits) {
     let of_one = |&bits: &Bits| match ty {
         Type::Float => (bits.count_ones(), bits),
@@ -23,7 +23,9 @@ pub fn complexity(operands: &Operands, ty: Type) -> (usize, Bits) {
         ),
         _ => {
             let number = ty.number(bits.as_limbs()[0]);
-            (0, Bits::from(2 * number.unsigned_abs() + u128::from(number < 0)))
+            let digits = |distance: i128| (128 - distance.unsigned_abs().leading_zeros()) as usize;
+            let from_an_end = 2 + digits((number - ty.least()).min(ty.greatest() - number));
+            (digits(number).min(from_an_end), Bits::from(2 * number.unsigned_abs() + u128::from(number < 0)))
         }
     };
     operands.0.iter().map(of_one).fold((0, Bits::ZERO), |sum, next| (sum.0 + next.0, sum.1.saturating_add(next.1)))

@@ -1,6 +1,6 @@
 //! Diagnosing a case of a sweep or a check.
 
-use clarith_core::backend::BuildSettings;
+use clarith_core::backend::{Backend, BuildSettings};
 use clarith_core::harness::{Harness, Probe, Shape, Variant};
 use clarith_core::ops::Operands;
 use clarith_core::text::{counted, grouped};
@@ -76,7 +76,9 @@ pub fn of_sweep_case(station: &mut Station, place: Place, findings: &Findings) -
     let (mut reruns, mut verdict) = (Vec::new(), String::from("It was not run in other settings."));
     if let Some(witness) = witnesses.first().filter(|_| investigates) {
         let was_optimised = witness.probe.variant.shape != Shape::Unoptimised;
-        let has_ptx = subject.prelude.contains("asm") || subject.prelude.contains("#include");
+        let emulating = BuildSettings { backend: Backend::PtxEmulated, ..station.build.clone() };
+        let emulated = || alone(&witness.probe, Variant::SCALAR, &station.session, &emulating);
+        let has_ptx = station.build.backend == Backend::Ptx && emulated().is_none_or(|it| it.emulated_statements > 0);
         reruns = opinions::gather(station, was_optimised, has_ptx, |session, build, optimised| {
             witness.shows(session, build, optimised)
         });
@@ -202,7 +204,9 @@ fn simplest(station: &mut Station, cause: Cause, failing: &Failing, misses: &[Mi
             return Witness { item: vec![miss.operands; probe.tuples_per_item()], probe, miss };
         }
     }
-    let (miss, mut item) = (failing.misses[0], failing.first_item.clone());
+    let miss = misses[0];
+    let mut item =
+        Vec::from_iter(failing.first_item.iter().copied().filter(|_| failing.first_item.contains(&miss.operands)));
     item.resize(probe.tuples_per_item(), miss.operands);
     Witness { probe: probe.with_variant(Variant { counted: false, ..probe.variant }), miss, item }
 }

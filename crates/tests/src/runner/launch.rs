@@ -78,7 +78,9 @@ impl<'a> Loadout<'a> {
             Argument::Memory { output, .. } => protocol::Argument::Buffer(match self.compare {
                 Compare::Strict => {
                     let guard = [guard_byte(position); GUARD_BYTES];
-                    let (size, window) = (contents.len() + 2 * GUARD_BYTES, GUARD_BYTES..GUARD_BYTES + contents.len());
+                    let size = contents.len() + 2 * GUARD_BYTES;
+                    // NVIDIA's driver keeps only the writes that fall inside a sub-buffer.
+                    let window = GUARD_BYTES..size;
                     Buffer {
                         size,
                         pattern: [&guard, &contents[..], &guard].concat(),

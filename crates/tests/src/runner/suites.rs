@@ -119,6 +119,10 @@ pub(super) fn run(station: &mut Station, job: usize) -> Result<(), Stopped> {
         )?;
     }
     station.session.offer_to_cache(&compiled.program);
+    // NVIDIA's compiler goes on treating warnings as it was once told to, in later programs too.
+    if suite.build_options.split_whitespace().any(|option| option == "-w" || option.starts_with("-W")) {
+        station.session.restart();
+    }
     Ok(())
 }
 

@@ -5,7 +5,7 @@ use std::str::SplitWhitespace;
 
 use clarith_core::diagnostic::Mistake;
 use clarith_core::float;
-use clarith_core::literal::{self, Integer, LeadingZero};
+use clarith_core::literal::{self, LeadingZero};
 use clarith_core::text::{counted, quoted, suggestion};
 use clarith_core::value::{Type, Value};
 use clarith_core::worker::protocol::{ImageFormat, Sampler};
@@ -280,14 +280,12 @@ fn append_component(word: &str, ty: Type, bytes: &mut Vec<u8>) -> Result<(), Str
         return Ok(());
     }
     // Numbers pasted with their leading zeros are common at 256 bits, and octal is not.
-    let Integer { number, is_pattern } =
-        literal::integer(word, if ty.is_big() { LeadingZero::Decimal } else { LeadingZero::Octal })?;
+    let number = literal::integer(word, if ty.is_big() { LeadingZero::Decimal } else { LeadingZero::Octal })?.number;
     let number = match ty {
         _ if number.is_negative() && !ty.is_signed() => return Err(format!("{ty} cannot be negative")),
         Type::U256 if number.bits() > 256 => return too_large(),
         Type::U256 => number,
         // As in piglit, whose suite relies on it: saturated to 64 bits, then cut to the type.
-        _ if ty.is_signed() && !is_pattern => number.clamp(i64::MIN.into(), i64::MAX.into()),
         _ => number.clamp(i64::MIN.into(), u64::MAX.into()),
     };
     Value::wrapping(ty, &number).append_bytes(bytes);

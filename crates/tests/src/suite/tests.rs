@@ -31,7 +31,7 @@ fn values_are_laid_out_as_on_the_device() {
         ("half2 1. -.5", &[0, 0x3c, 0, 0xb8]),
         ("FLOAT 1E3", &1000_f32.to_le_bytes()),
         ("long 0xffffffffffffffff", &[255; 8]),
-        ("long 99999999999999999999", &i64::MAX.to_le_bytes()),
+        ("long -99999999999999999999", &i64::MIN.to_le_bytes()),
         ("u256 0x0100", &[&[0, 1][..], &[0; 30]].concat()),
     ];
     for (argument, expected) in table {

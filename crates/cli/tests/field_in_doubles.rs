@@ -31,9 +31,10 @@ kernel void check(global clarith_u256 *results, global const long *digits) {
 fn extreme_digits(random: &mut Random) -> [i64; 5] {
     std::array::from_fn(|place| {
         let any = random.bits(51).to::<i64>();
+        let nearly_full = DIGIT - 1 - (any >> 8);
         match place {
             4 => random.pick(&[DIGIT / 2 - 1, DIGIT / 2 - 1, -DIGIT / 2, -DIGIT / 2, 0, -1, any - DIGIT / 2]),
-            _ => random.pick(&[DIGIT - 1, DIGIT - 1, DIGIT - 1, 0, 1, any]),
+            _ => random.pick(&[DIGIT - 1, nearly_full, nearly_full, nearly_full, nearly_full, 0, any]),
         }
     })
 }
@@ -84,6 +85,7 @@ fn extreme_elements_of_bn254_stay_right() {
 }
 
 #[test]
-fn so_do_those_of_the_largest_modulus_with_full_digits() {
-    check("(2^51 * 49 / 100 << 204) - 1");
+fn so_do_those_of_the_worst_kind_of_modulus() {
+    // Close to the limit, with large digits both in m and in 1 / 2^51 mod m.
+    check("0x3eb851eb851eaffefebfc7bea7fec808eb719e7fb9ba863ab2f7fb56f6ff2d89");
 }

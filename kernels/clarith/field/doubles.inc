@@ -31,11 +31,13 @@ CLARITH_IMPL_INLINE CLARITH_IMPL_ELEMENT CLARITH_FIELD(impl_halve)(clarith_u256 
 }
 
 CLARITH_IMPL_INLINE CLARITH_IMPL_ELEMENT CLARITH_FIELD(impl_one)(void) {
-    return CLARITH_FIELD(impl_halve)((clarith_u256){{CLARITH_FIELD_R}});
+    clarith_u256 r = {{CLARITH_FIELD_R}};
+    return CLARITH_FIELD(impl_halve)(r);
 }
 
 CLARITH_IMPL_FUNCTION CLARITH_IMPL_ELEMENT CLARITH_FIELD(load)(clarith_u256 x) {
-    return CLARITH_FIELD(impl_halve)(CLARITH_FIELD(montmul)(x, (clarith_u256){{CLARITH_FIELD_R2}}));
+    clarith_u256 r2 = {{CLARITH_FIELD_R2}};
+    return CLARITH_FIELD(impl_halve)(CLARITH_FIELD(montmul)(x, r2));
 }
 
 CLARITH_IMPL_FUNCTION clarith_u256 CLARITH_FIELD(store)(CLARITH_IMPL_ELEMENT x) {

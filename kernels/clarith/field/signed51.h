@@ -51,7 +51,7 @@ CLARITH_IMPL_INLINE void clarith_impl_accumulate(ulong *sum, ulong term) {
 
 CLARITH_IMPL_INLINE void clarith_impl_end_row(void) {}
 #else
-// In PTX, so that they keep their order under any build option.
+// In PTX, so that the compiler keeps their order, whatever the build options.
 CLARITH_IMPL_INLINE double clarith_impl_fma_down(double a, double b, double c) {
     __asm__ volatile("fma.rm.f64 %0, %1, %2, %0;" : "+d"(c) : "d"(a), "d"(b));
     return c;
@@ -129,10 +129,10 @@ CLARITH_IMPL_INLINE void clarith_impl_pass_high(clarith_impl_columns *c, int k) 
 // Digit k of the total, once the columns up to k have all their products.
 CLARITH_IMPL_INLINE long clarith_impl_finish_column(clarith_impl_columns *c, int k) {
     if (k > 0) {
-        clarith_impl_pass_high(c, k - 1);
         int carry = (int)(as_uint2(c->sum[k - 1]).hi >> 19) - c->excess[k - 1];
-        // No product below column 3 is negative.
+        // Only the columns from 4 up can be negative.
         clarith_impl_accumulate(&c->sum[k], k < 5 ? (ulong)(uint)carry : (ulong)(long)carry);
+        clarith_impl_pass_high(c, k - 1);
     }
     long sum = as_long(c->sum[k]);
     return k < 9 ? sum & CLARITH_IMPL_LOW_51 : sum - ((long)c->excess[k] << 51);

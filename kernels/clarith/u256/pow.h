@@ -4,9 +4,24 @@
 
 #include "montgomery.h"
 
-// Bits 4 index to 4 index + 3 of e.
-CLARITH_IMPL_INLINE uint clarith_impl_window(const clarith_u256 *e, int index) {
-    return e->limb[index >> 3] >> (index & 7) * 4 & 15;
+// CLARITH_IMPL_AT(index, place) runs the statement after it with place equal to index.
+#if CLARITH_IMPL_WORD_BITS == 64
+#define CLARITH_IMPL_WINDOW_BITS 4
+#define CLARITH_IMPL_AT(index, place) for (uint place = index, once = 1; once; once = 0)
+#else
+// On a GPU, a table in memory makes a power as slow as the memory. So it is small, and every place
+// is a constant, which keeps it in registers.
+#define CLARITH_IMPL_WINDOW_BITS 3
+#define CLARITH_IMPL_AT(index, place)                                                          \
+    CLARITH_IMPL_UNROLLED for (uint place = 0; place < 1 << CLARITH_IMPL_WINDOW_BITS; place++) \
+        if (place == (index))
+#endif
+
+// The bits of e in the given window, counting from the lowest.
+CLARITH_IMPL_INLINE uint clarith_impl_window(const clarith_u256 *e, int window) {
+    int first = window * CLARITH_IMPL_WINDOW_BITS, i = first >> 5;
+    ulong bits = upsample(i < 7 ? e->limb[i + 1] : 0u, e->limb[i]) >> (first & 31);
+    return (uint)bits & ((1 << CLARITH_IMPL_WINDOW_BITS) - 1);
 }
 
 // x^e mod 2^256.

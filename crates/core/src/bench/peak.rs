@@ -16,6 +16,15 @@ const SUMS: u64 = 8;
 const UNROLLED: u64 = 8;
 const MULTIPLIER: u64 = 0x9e37_79b9;
 
+const PLAIN: &str = "#define MULTIPLY_ADD(sum, x) sum += (x & 0xffffffffUL) * (ulong)MULTIPLIER";
+
+/// NVIDIA's assembler splits the plain form into a product and two additions.
+const FUSED: &str = r#"#define MULTIPLY_ADD(sum, x) \
+    uint low = sum, high = sum >> 32; \
+    __asm__("mad.lo.cc.u32 %0, %2, %3, %0; madc.hi.u32 %1, %2, %3, %1;" \
+            : "+&r"(low), "+r"(high) : "r"((uint)x), "r"(MULTIPLIER)); \
+    sum = upsample(high, low)"#;
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Peaks {
     pub device: String,
@@ -55,13 +64,16 @@ fn job(source: String, workload: Workload, element_bytes: usize) -> Job {
 
 fn multiply(session: &mut Session) -> Result<f64, BenchError> {
     let (ty, lanes) = if session.device().kind == DeviceKind::Cpu { ("ulong8", 8) } else { ("ulong", 1) };
+    let multiply_add = if session.device().runs_ptx() { FUSED } else { PLAIN };
     let source = format!(
-        "kernel void {KERNEL}(global const {ty} *seeds, global {ty} *results, uint rounds) {{
+        "#define MULTIPLIER {MULTIPLIER}u
+{multiply_add}
+kernel void {KERNEL}(global const {ty} *seeds, global {ty} *results, uint rounds) {{
     {ty} sums[{SUMS}], total = 0;
     _Pragma(\"unroll\") for (uint k = 0; k < {SUMS}; k++) sums[k] = seeds[get_global_id(0)] + k;
     for (uint round = 0; round < rounds; round += {UNROLLED}) {{
         _Pragma(\"unroll\") for (uint k = 0; k < {SUMS} * {UNROLLED}; k++) {{
-            sums[k % {SUMS}] += (sums[(k + 1) % {SUMS}] & 0xffffffffUL) * {MULTIPLIER}UL;
+            MULTIPLY_ADD(sums[k % {SUMS}], sums[(k + 1) % {SUMS}]);
         }}
     }}
     _Pragma(\"unroll\") for (uint k = 0; k < {SUMS}; k++) total ^= sums[k];

@@ -50,7 +50,7 @@ impl Work {
         let unrolled = match (operation.name, is_chained && device.kind == DeviceKind::Gpu) {
             ("add" | "sub" | "clarith_hadd" | "clarith_rhadd", true) => 64,
             (_, true) if measurement.form == Some(Form::Hardware) => 64,
-            ("mul" | "mul_wide" | "montmul" | "montsqr", true) => 4,
+            ("mul" | "mul_wide", true) => 4,
             _ => 1,
         };
         // Loading and storing a field's elements cancels whatever radix they have.

@@ -1,5 +1,5 @@
 // Arithmetic modulo an odd m that is fixed at build time. Include it once for each modulus, from
-// the header that `clarith kernels export --modulus` writes, which defines:
+// the header that `clarith kernels export --field` writes, which defines:
 //
 //   CLARITH_FIELD(name)     PREFIX_##name
 //   CLARITH_FIELD_MODULUS   m, as eight uint literals, least significant first

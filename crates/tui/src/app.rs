@@ -1,6 +1,6 @@
 //! The lab's state, and the update function that sends each message where it belongs.
 
-use crossterm::event::{Event, KeyEventKind, MouseButton, MouseEvent, MouseEventKind};
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::{Position, Rect};
 
 use crate::everywhere::Everywhere;
@@ -73,8 +73,18 @@ impl App {
 
     fn take_input(&mut self, event: &Event) {
         // Several keys may come between two frames, and each acts on what the last one left.
-        self.settle_views();
+        if !(self.front().is_typing() && event.as_key_event().is_some_and(|key| is_text(&key_name(&key)))) {
+            self.settle_views();
+        }
         match event {
+            // That is how a terminal reports Esc with another key close behind it.
+            Event::Key(key @ KeyEvent { code: KeyCode::Char(_), modifiers, .. })
+                if *modifiers - KeyModifiers::SHIFT == KeyModifiers::ALT =>
+            {
+                for code in [KeyCode::Esc, key.code] {
+                    self.take_input(&Event::Key(KeyEvent { code, modifiers: KeyModifiers::NONE, ..*key }));
+                }
+            }
             Event::Key(key) if key.kind != KeyEventKind::Release => {
                 self.model.notice = None;
                 self.press(&key_name(key), event);

@@ -19,6 +19,8 @@ mod panels;
 mod popups;
 mod runtime;
 mod screen;
+#[cfg(test)]
+mod tests;
 mod ui;
 mod view;
 

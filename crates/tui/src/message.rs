@@ -114,6 +114,7 @@ pub enum Wanted {
         check: Box<Check>,
         extent: Extent,
         build_options: String,
+        runs: bool,
     },
 }
 

@@ -107,7 +107,6 @@ fn run_status(model: &Model) -> Vec<Piece> {
             row.extend(run.ending.iter().map(|ending| Faint.of(format!(" {ending}"))));
             row
         }
-        None if model.devices.are_missing() => vec![Plain.of("Press "), Key.of("1"), Plain.of(" to see why")],
         None => vec![Faint.of("Nothing has run yet")],
     }
 }
@@ -118,7 +117,7 @@ fn draw_status(app: &App, area: Rect, canvas: &mut Canvas) {
     let backend = model.settings.build.backend;
     let (role, name, detail) = match &model.devices.chosen[..] {
         _ if model.devices.inventory.is_none() => (Faint, "looking for devices…".into(), String::new()),
-        _ if model.devices.are_missing() => (Bad, "no OpenCL device: host only".into(), String::new()),
+        _ if model.devices.are_missing() => (Bad, "no OpenCL device; screen 1 says why".into(), String::new()),
         [] => (Bad, "no device chosen".into(), String::new()),
         [device] => (Faint, device.label.clone(), format!(" · {}", backend.resolve(device).unwrap_or(backend))),
         devices => (Faint, counted(devices.len(), "device"), format!(" · {backend}")),
@@ -134,7 +133,9 @@ fn draw_status(app: &App, area: Rect, canvas: &mut Canvas) {
 
 fn draw_keys(app: &App, area: Rect, canvas: &mut Canvas) {
     let mut hints = app.front().hints(&app.model);
-    hints.extend(Everywhere.hints(&app.model));
+    let everywhere = Everywhere.hints(&app.model);
+    let left_out = if app.popups.is_empty() { 0 } else { everywhere.len() - PINNED_KEYS };
+    hints.extend(everywhere.into_iter().skip(left_out));
     let mut taken = Vec::new();
     let entry = |hint: &Hint| {
         let is_free = |key: &&&str| !(taken.contains(*key) || app.front().is_typing() && is_text(key));

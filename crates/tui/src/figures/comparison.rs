@@ -36,15 +36,13 @@ impl Comparison {
         self.answers.iter().filter(|answer| answer.value != self.expected.value)
     }
 
-    /// Adds a row for each value that has `cells`. Answers are compared with the expected value.
-    pub fn fill(&self, table: &mut Table, cells: impl Fn(Value) -> Option<Vec<String>>) {
+    /// Adds a row for each value. Answers are compared with the expected value.
+    pub fn fill(&self, table: &mut Table, cells: impl Fn(Value) -> Vec<String>) {
         for it in self.operands.iter().chain([&self.expected]) {
-            cells(it.value).into_iter().for_each(|cells| table.add(&it.label, cells));
+            table.add(&it.label, cells(it.value));
         }
         for it in &self.answers {
-            if let Some((own, right)) = cells(it.value).zip(cells(self.expected.value)) {
-                table.add_compared(&it.label, own, right);
-            }
+            table.add_compared(&it.label, cells(it.value), cells(self.expected.value));
         }
     }
 
@@ -81,7 +79,7 @@ impl Comparison {
         let split = if is_long { 2 } else { headers.len() };
         for columns in [0..split, split..headers.len()].into_iter().filter(|columns| !columns.is_empty()) {
             let mut table = Table::new(&headers[columns.clone()], 2 - columns.start.min(2)..4);
-            self.fill(&mut table, |value| Some(cells(value)[columns.clone()].into()));
+            self.fill(&mut table, |value| cells(value)[columns.clone()].into());
             if columns.start > 0 {
                 page.gap();
             }

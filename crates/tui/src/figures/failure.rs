@@ -1,7 +1,7 @@
 //! The inspector's page: all that is known of one failure.
 
 use clarith_tests::diagnosis::{Diagnosis, RerunResult};
-use clarith_tests::report::{CaseResult, Evidence, WrongBuffer};
+use clarith_tests::report::{CaseResult, Evidence, Status, WrongBuffer};
 
 use super::comparison::{Comparison, Labelled, brief};
 use super::map::{MARGIN, Picture, SIDE, Window};
@@ -38,8 +38,15 @@ pub fn write(result: &CaseResult, device: &str, picture: Option<&Picture>, heigh
     let evidence = &*result.evidence;
     let comparison = comparison(evidence);
     write_context(result, device, page);
+    // Without a known operation, the buffers say more than their first wrong value does.
+    let buffers = Vec::from_iter(evidence.buffers.iter().filter(|buffer| buffer.total > 1));
+    let (first, later) = buffers.split_at(if evidence.operation.is_none() { buffers.len() } else { 0 });
+    for buffer in first {
+        write_buffer(buffer, page);
+        page.gap();
+    }
     if let Some(comparison) = &comparison {
-        let rows = (page.width.saturating_sub(BESIDE_MAP + MARGIN + 6) / 2).min(height / 2).clamp(6, 16) & !1;
+        let rows = (page.width.saturating_sub(BESIDE_MAP + MARGIN + 6) / 2).min(height / 2).clamp(6, 10) & !1;
         let map = picture.map(|picture| small_map(picture, rows));
         match map.as_ref().filter(|map| BESIDE_MAP + map.width <= page.width) {
             Some(map) => {
@@ -54,11 +61,7 @@ pub fn write(result: &CaseResult, device: &str, picture: Option<&Picture>, heigh
             }
         }
     }
-    if let Some(message) = result.message.as_ref().filter(|_| evidence.actual.is_some()) {
-        page.gap();
-        page.text(Faint, message);
-    }
-    evidence.buffers.iter().filter(|buffer| buffer.total > 1).for_each(|buffer| write_buffer(buffer, page));
+    later.iter().for_each(|buffer| write_buffer(buffer, page));
     evidence.diagnosis.iter().for_each(|diagnosis| write_diagnosis(diagnosis, page));
     evidence.source.iter().for_each(|excerpt| source::write(excerpt, page));
     for (title, log) in [("Build log", &evidence.build_log), ("Printed by the driver or kernel", &evidence.output)] {
@@ -82,8 +85,11 @@ fn write_context(result: &CaseResult, device: &str, page: &mut Page) {
     let mut row = vec![Bad.of(result.cause())];
     row.extend(facts.iter().flatten().flat_map(|fact| [Faint.of(" · "), Plain.of(fact)]));
     page.line_ending_in(row, Faint.of(format!(" · {device}")));
-    // Where values differ they say it better, and the message follows them.
-    result.message.iter().filter(|_| evidence.actual.is_none()).for_each(|message| page.text(Plain, message));
+    // The values of a known operation say it better, and so does a buffer's table.
+    let is_told = evidence.operation.is_some() || evidence.buffers.iter().any(|buffer| buffer.total > 1);
+    if evidence.actual.is_none() || !evidence.overruns.is_empty() || result.status != Status::Fail || !is_told {
+        page.text(Plain, result.message.as_deref().unwrap_or_default());
+    }
     if evidence.strict_only {
         page.text(Doubt, "Only the strict rules fail this case: piglit's own comparison passes it.");
     }

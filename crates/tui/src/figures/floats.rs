@@ -8,9 +8,13 @@ use super::number;
 use crate::ui::Role::{Bad, Plain};
 use crate::ui::{Page, Table};
 
+const HEADERS: [&str; 6] = ["value", "hex", "sign", "exponent", "fraction", "scale"];
+const WIDTH_WITH_SCALE: usize = 88;
+
 pub fn write(comparison: &Comparison, page: &mut Page) {
-    let mut table = Table::new(["value", "sign", "exponent", "fraction", "scale", "hex"], 1..4);
-    comparison.fill(&mut table, |value| Some(cells(value)));
+    let columns = HEADERS.len() - usize::from(page.width < WIDTH_WITH_SCALE);
+    let mut table = Table::new(&HEADERS[..columns], 2..5);
+    comparison.fill(&mut table, |value| cells(value)[..columns].into());
     table.write(page);
     let expected = comparison.expected.value;
     for answer in comparison.wrong_answers() {
@@ -27,7 +31,7 @@ pub fn write(comparison: &Comparison, page: &mut Page) {
 
 fn cells(value: Value) -> Vec<String> {
     if !value.ty.is_float() {
-        return [value.decimal(), String::new(), String::new(), String::new(), String::new(), value.hex()].into();
+        return [value.decimal(), value.hex(), String::new(), String::new(), String::new(), String::new()].into();
     }
     let bits = value.binary();
     let (sign, rest) = bits.split_at(1);
@@ -40,5 +44,5 @@ fn cells(value: Value) -> Vec<String> {
         (_, false, true) => "NaN".into(),
         _ => format!("2^{}", biased + 1 - (1 << (exponent.len() - 1))),
     };
-    vec![value.decimal(), sign.into(), exponent.into(), fraction.into(), scale, value.hex()]
+    vec![value.decimal(), value.hex(), sign.into(), exponent.into(), fraction.into(), scale]
 }

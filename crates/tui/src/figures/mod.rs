@@ -1,5 +1,6 @@
 //! Numbers, failures and progress, laid out for reading. Several panels show each of these.
 
+pub mod chart;
 pub mod comparison;
 mod division;
 pub mod failure;

@@ -4,8 +4,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clarith_core::device::Device;
-use clarith_core::text::counted;
-use clarith_tests::plan::Source;
 use clarith_tests::report::Report;
 use clarith_tests::sweep::Check;
 
@@ -18,16 +16,22 @@ impl Model {
         self.effects.push(Effect::Load(wanted));
     }
 
-    /// They depend on the back end and the extent.
-    pub fn load_sweeps(&mut self) {
+    /// Sweeps and the check depend on the settings, and are made again when those change.
+    pub fn load_generated(&mut self) {
         self.load(Wanted::Sweeps(self.settings.build.backend, self.extent.clone()));
+        self.load_check(false);
     }
 
-    /// It runs once it is read.
-    pub fn load_check(&mut self, check: Check) {
-        let (extent, build_options) = (self.extent.clone(), self.settings.build.options.clone());
-        self.load(Wanted::Check { check: Box::new(check.clone()), extent, build_options });
+    pub fn run_check(&mut self, check: Check) {
         self.check = Some(check);
+        self.load_check(true);
+    }
+
+    fn load_check(&mut self, runs: bool) {
+        let (extent, build_options) = (self.extent.clone(), self.settings.build.options.clone());
+        if let Some(check) = self.check.clone() {
+            self.load(Wanted::Check { check: check.into(), extent, build_options, runs });
+        }
     }
 
     pub fn is_loading(&self) -> bool {
@@ -42,23 +46,16 @@ impl Model {
 
     pub(super) fn shelve(&mut self, Loaded { wanted, items, reports, problems }: Loaded) {
         self.loads_awaited -= 1;
-        let runs_now = matches!(wanted, Wanted::Again { .. } | Wanted::Check { .. });
+        let runs_now = matches!(wanted, Wanted::Again { .. } | Wanted::Check { runs: true, .. });
         for item in items {
-            let is_readable = !matches!(item.source, Source::Unreadable(_));
             let (node, gone) = self.tree.shelve(item);
             gone.into_iter().for_each(|case| self.results.forget(&self.tree, case));
-            if runs_now && is_readable {
-                self.queued.push(Target::Nodes(vec![node]));
-            } else if runs_now {
-                self.results.forget(&self.tree, node);
-            }
+            self.queued.extend(runs_now.then(|| Target::Nodes(vec![node])));
         }
         reports.into_iter().for_each(|(name, report)| self.show_report(&name, report));
         self.tree.recount();
         if !problems.is_empty() {
             self.complain(problems.join("\n"));
-        } else if runs_now {
-            self.notice = None;
         }
     }
 
@@ -72,9 +69,8 @@ impl Model {
             self.results.record(&self.tree, Spot { node, column }, result, &options);
         }
         if !self.is_running() {
-            let devices = counted(report.devices.len(), "device");
-            let partial = if report.partial { ", cut short" } else { "" };
-            self.run = Some(Run::from_report(tally, format!("in {name} ({devices}{partial})")));
+            let partial = if report.partial { ", which was cut short" } else { "" };
+            self.run = Some(Run::from_report(tally, format!("in {name}{partial}")));
             self.warnings = report.warnings;
         }
     }

@@ -71,7 +71,7 @@ impl Model {
             loads_awaited: 0,
         };
         model.load(Wanted::Embedded);
-        model.load_sweeps();
+        model.load_generated();
         if !paths.is_empty() {
             model.load(Wanted::Paths(paths));
         }

@@ -3,25 +3,17 @@
 use std::time::{Duration, Instant};
 
 use clarith_core::backend::Backend;
-use clarith_core::bench::{self, Form, Measurement, Peaks, Rate, Selection, Workload};
+use clarith_core::bench::{self, Measurement, Peaks, Selection};
 use clarith_core::expr::CONSTANTS;
 use ratatui::layout::{Constraint, Rect};
 
+use crate::figures::chart::{self, Bar, SPEED_WIDTH};
 use crate::figures::progress;
 use crate::message::{Effect, Measuring, Message};
 use crate::model::Model;
-use crate::ui::Role::{Accent, Bad, Doubt, Faint, Good, Key, Plain, Strong};
+use crate::ui::Role::{Accent, Faint, Good, Key, Plain};
 use crate::ui::{Canvas, Page, Panes, Reader, Row, Split, fitted, inside};
 use crate::view::{Command, Commands, Context, Gesture, View};
-
-const LABEL_WIDTH: usize = 22;
-const SPEED_WIDTH: usize = 12;
-
-struct Bar {
-    device: String,
-    measurement: Measurement,
-    rate: Result<Rate, String>,
-}
 
 struct Progress {
     done: usize,
@@ -105,7 +97,7 @@ impl Benchmarks {
         }
     }
 
-    fn bars_of(&self, name: &str) -> impl Iterator<Item = &Bar> + Clone {
+    fn bars_of(&self, name: &str) -> impl Iterator<Item = &Bar> {
         self.bars.iter().filter(move |bar| bar.measurement.operation.name == name)
     }
 
@@ -115,26 +107,7 @@ impl Benchmarks {
             page.line(vec![Key.of("r"), Plain.of(format!(" measures {what} on each chosen device and back end."))]);
             page.text(Faint, "Every result is checked against the host. A bar takes a few seconds.");
         }
-        for workload in Workload::ALL {
-            let bars = self.bars_of(name).filter(|bar| bar.measurement.workload == workload);
-            let fastest = bars.clone().flat_map(|bar| &bar.rate).map(|rate| rate.ops_per_second).fold(0.0, f64::max);
-            let mut bars: Vec<_> = bars.map(|bar| ((&bar.device, bar.measurement.modulus), bar)).collect();
-            bars.sort_by_key(|(group, _)| *group);
-            if !bars.is_empty() {
-                page.heading(["Chained, in registers", "Streaming, through memory"][workload as usize]);
-            }
-            for group in bars.chunk_by(|left, right| left.0 == right.0) {
-                let (device, modulus) = group[0].0;
-                let modulus =
-                    modulus.and_then(clarith_core::expr::constant_name).map(|name| format!("modulo {name} on "));
-                page.line_ending_in(Vec::from_iter(modulus.map(|it| Faint.of(it))), Faint.of(device));
-                group.iter().for_each(|(_, bar)| write_bar(bar, fastest, page));
-            }
-        }
-        for peaks in self.peaks.iter().filter(|peaks| self.bars_of(name).any(|bar| bar.device == peaks.device)) {
-            page.gap();
-            page.line_ending_in(vec![Faint.of(peaks.summary())], Faint.of(format!(" · {}", peaks.device)));
-        }
+        chart::write(&Vec::from_iter(self.bars_of(name)), &self.peaks, page);
     }
 
     fn row(&self, name: &'static str, width: usize) -> Row {
@@ -145,34 +118,6 @@ impl Benchmarks {
         row.extend(best.map(|rate| Good.of(format!("{:>SPEED_WIDTH$}", rate.speed()))));
         row
     }
-}
-
-fn write_bar(bar: &Bar, fastest: f64, page: &mut Page) {
-    let Measurement { backend, form, .. } = bar.measurement;
-    let label = Vec::from_iter([backend.name()].into_iter().chain(form.map(Form::name))).join(", ");
-    let mut row = fitted(&[Plain.of(format!("  {label}"))], LABEL_WIDTH.min(page.width / 3).max(label.len() + 3));
-    let rate = match &bar.rate {
-        Ok(rate) => rate,
-        Err(problem) => {
-            return page.hanging(row, vec![Bad.of(format!("✗ {}", problem.lines().next().unwrap_or_default()))]);
-        }
-    };
-    let remark = match rate.verified {
-        true => Faint.of(format!(" {:3.0}% of peak", 100.0 * rate.share_of_peak)),
-        false => Bad.of(" wrong results"),
-    };
-    let room = page.width.saturating_sub(crate::ui::width_of(&row) + SPEED_WIDTH + 12);
-    let eighths = ((8 * room) as f64 * rate.ops_per_second / fastest).max(1.0) as usize;
-    let blocks = "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8];
-    let role = match backend {
-        _ if !rate.verified => Bad,
-        Backend::Ptx => Good,
-        Backend::Lanes => Doubt,
-        _ => Accent,
-    };
-    row.extend(fitted(&[role.of(blocks)], room));
-    row.extend([Strong.of(format!("{:>1$}", rate.speed(), SPEED_WIDTH - 2)), remark]);
-    page.line(row);
 }
 
 impl View for Benchmarks {

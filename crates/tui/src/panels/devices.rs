@@ -10,7 +10,7 @@ use crate::message::{Effect, Message};
 use crate::model::Model;
 use crate::popups::forms;
 use crate::ui::Role::{Bad, Faint, Good, Key, Plain, Strong};
-use crate::ui::{Canvas, Page, Panes, Reader, Row, Split, inside};
+use crate::ui::{Canvas, Page, Panes, Reader, Row, Split, below, inside};
 use crate::view::{Command, Commands, Context, Gesture, View};
 
 /// The settings above the list, and a blank line.
@@ -44,7 +44,7 @@ impl Commands for Devices {
             let (build, chosen) = (&mut cx.model.settings.build, &cx.model.devices.chosen);
             let mut later = Backend::ALL.into_iter().skip_while(|it| *it != build.backend).skip(1);
             build.backend = later.find(|it| chosen.iter().all(|device| it.resolve(device).is_ok())).unwrap_or_default();
-            cx.model.load_sweeps();
+            cx.model.load_generated();
         }),
         Command::new(&["e"], "options", "Edit build options, the seed, and the size of sweeps", |_, cx| {
             cx.open(forms::options(cx.model))
@@ -113,7 +113,7 @@ impl View for Devices {
         let height = self.panes.list.items().len().clamp(1, usize::from(cx.area.height / 3).max(1)) as u16;
         let above = Constraint::Length(height + SETTINGS_HEIGHT + 2);
         let area = self.panes.lay_out(cx.area, Split { beside: Constraint::Percentage(50), above });
-        self.panes.list.settle(crate::ui::below(inside(self.panes.list_area), SETTINGS_HEIGHT));
+        self.panes.list.settle(below(inside(self.panes.list_area), SETTINGS_HEIGHT));
         let mut page = Reader::page_for(area);
         let title = self.describe(cx.model, &mut page);
         self.panes.reader.show(area, title, page);

@@ -106,7 +106,7 @@ pub fn options(model: &Model) -> impl AnyView + use<> {
             (options.into(), backend, seed);
         model.settings.compare = if compare == "piglit" { Compare::Piglit } else { Compare::Strict };
         (model.extent.count, model.extent.exhaustive) = (count, exhaustive == "yes");
-        model.load_sweeps();
+        model.load_generated();
         Ok(())
     })
 }
@@ -174,7 +174,7 @@ pub fn check(model: &Model) -> impl AnyView + use<> {
             }
             let files = shlex::split(files).ok_or("Files: a quote is not closed.")?;
             let optional = |text: &str| (!text.is_empty()).then(|| text.into());
-            cx.model.load_check(Check {
+            cx.model.run_check(Check {
                 files: files.iter().map(|file| path(file)).collect::<Result<_, _>>()?,
                 formula: formula.into(),
                 call: call.into(),

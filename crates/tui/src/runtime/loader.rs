@@ -1,12 +1,12 @@
 //! Reading suites, sweeps, checks and reports, and saying where in the tree each belongs.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, VecDeque};
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use clarith_core::backend::Backend;
 use clarith_core::value::Type;
-use clarith_core::{files, includes};
+use clarith_core::{files, includes, ops};
 use clarith_tests::plan::Source;
 use clarith_tests::report::Report;
 use clarith_tests::suite::{self, Code, Unreadable};
@@ -31,8 +31,8 @@ pub fn load(wanted: Wanted) -> Loaded {
             let suite = suite::load(path, id).map_err(|error| unreadable(error.to_string()));
             loaded.items.push(suite_item(suite, &[], false));
         }
-        Wanted::Check { check, extent, build_options } => {
-            loaded.items.push(Item { again: Some(wanted.clone()), ..check_item(check, extent, build_options) });
+        Wanted::Check { check, extent, build_options, .. } => {
+            loaded.items.push(check_item(check, extent, build_options))
         }
     }
     loaded
@@ -44,7 +44,7 @@ fn item(headings: Vec<String>, label: String, source: Source) -> Item {
 
 fn load_sweeps(backend: Backend, extent: &Extent, loaded: &mut Loaded) {
     let own = Sweep::of_operations(&[], &Type::OPERANDS, backend, None, extent);
-    let library = clarith_core::ops::all().filter(|it| it.header.is_some() && !it.ty.is_big()).map(|it| it.name.into());
+    let library = ops::all().filter(|it| it.header.is_some() && !it.ty.is_big()).map(|it| it.name.into());
     let library =
         Sweep::of_operations(&Vec::from_iter(BTreeSet::<String>::from_iter(library)), &[], backend, None, extent);
     for sweeps in [own, library] {
@@ -116,12 +116,18 @@ fn check_item(check: &Check, extent: &Extent, build_options: &str) -> Item {
         Source::from,
     );
     let files = with_includes(check.files.iter().cloned());
-    Item { files, is_named: true, ..item(vec![headings::CHECK.into()], check.call.clone(), source) }
+    let again = Some(Wanted::Check {
+        check: check.clone().into(),
+        extent: extent.clone(),
+        build_options: build_options.into(),
+        runs: true,
+    });
+    Item { files, again, is_named: true, ..item(vec![headings::CHECK.into()], check.call.clone(), source) }
 }
 
 /// The files' real paths, then those of the files beside them that they include.
 fn with_includes(paths: impl Iterator<Item = PathBuf>) -> Vec<PathBuf> {
-    let (mut found, mut waiting) = (Vec::new(), std::collections::VecDeque::from_iter(paths));
+    let (mut found, mut waiting) = (Vec::new(), VecDeque::from_iter(paths));
     while let Some(path) = waiting.pop_front() {
         if let Some(real) = fs::canonicalize(&path).ok().filter(|real| real.is_file() && !found.contains(real)) {
             let text = files::read_text(&real).unwrap_or_default();

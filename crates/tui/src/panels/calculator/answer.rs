@@ -8,8 +8,8 @@ use clarith_core::value::Value;
 use crate::figures::comparison::{Comparison, Labelled, brief, decimal};
 use crate::message::Answerer;
 use crate::model::Model;
-use crate::ui::Page;
 use crate::ui::Role::{Accent, Bad, Doubt, Faint, Good, Key, Plain, Strong};
+use crate::ui::{Page, shortened};
 
 const MOST_STEPS: usize = 100;
 
@@ -80,6 +80,25 @@ impl Answer {
         if self.replies.is_empty() {
             write_host_only(model, page);
         }
+        let first_wrong = self.first_wrong_step();
+        let write_working =
+            |page: &mut Page| self.host.iter().for_each(|host| self.write_working(host, first_wrong, page));
+        if first_wrong.is_some() {
+            write_working(page);
+            page.gap();
+            self.write_notes(page);
+        } else {
+            self.write_notes(page);
+            write_working(page);
+        }
+        self.formula.text.trim().into()
+    }
+
+    fn first_wrong_step(&self) -> Option<usize> {
+        self.replies.iter().filter_map(|reply| reply.calculation()?.steps.iter().position(|step| step.is_wrong)).min()
+    }
+
+    fn write_notes(&self, page: &mut Page) {
         let calculations = || self.host.iter().chain(self.replies.iter().filter_map(Reply::calculation));
         let mut notes: Vec<&String> = Vec::new();
         for note in calculations().flat_map(|calculation| &calculation.notes) {
@@ -88,10 +107,6 @@ impl Answer {
                 notes.push(note);
             }
         }
-        if let Ok(host) = &self.host {
-            self.write_working(host, page);
-        }
-        self.formula.text.trim().into()
     }
 
     fn write_verdict(&self, index: usize, reply: &Reply, page: &mut Page) {
@@ -109,7 +124,8 @@ impl Answer {
         page.line_ending_in([verdict].into_iter().chain(backend).collect(), Faint.of(format!(" · {}", device.label)));
         match &reply.outcome {
             Some(Err(problem)) => page.listing(problem, |_| vec![Plain.of("  ")], |line| vec![Bad.of(line)]),
-            Some(Ok(it)) if it.agree == Some(false) => {
+            // The working shows a lone step's value, but not its carry.
+            Some(Ok(it)) if it.agree == Some(false) && (it.steps.len() > 1 || Some(it.value) == self.value()) => {
                 let carry = it.carry().map_or_else(String::new, |carry| format!(", carry {}", u8::from(carry)));
                 page.hanging(vec![Plain.of("  ")], vec![Bad.of(format!("{}{carry}", brief(it.value)))]);
             }
@@ -118,9 +134,7 @@ impl Answer {
     }
 
     /// The first step that any device got wrong, or else the last, and then all of them in brief.
-    fn write_working(&self, host: &Calculation, page: &mut Page) {
-        let steps_of = |reply: &'_ Reply| reply.calculation()?.steps.iter().position(|step| step.is_wrong);
-        let first_wrong = self.replies.iter().filter_map(steps_of).min();
+    fn write_working(&self, host: &Calculation, first_wrong: Option<usize>, page: &mut Page) {
         let at = first_wrong.unwrap_or(host.steps.len().saturating_sub(1));
         let step = host.steps.get(at);
         let answer = |(index, reply): (usize, &Reply)| {
@@ -150,8 +164,7 @@ impl Answer {
                 let value = step.expected.map_or_else(String::from, |answer| brief(answer.value));
                 let text = self.formula.text.get(step.span.clone()).unwrap_or_default();
                 page.line(
-                    [crate::ui::shortened(&[Plain.of(text)], page.width / 2), vec![Faint.of(" = "), Plain.of(value)]]
-                        .concat(),
+                    [shortened(&[Plain.of(text)], page.width / 2), vec![Faint.of(" = "), Plain.of(value)]].concat(),
                 );
             }
             page.text(Faint, if host.steps.len() > MOST_STEPS { "…" } else { "" });
@@ -164,10 +177,10 @@ fn write_value(host: &Calculation, page: &mut Page) {
     let forms = if value.ty.is_big() { [brief(value), decimal(value)] } else { [decimal(value), value.hex()] };
     let mut row = vec![Strong.of(&forms[0])];
     row.extend(constant_name(value.low()).filter(|_| value.ty.bits() == 256).map(|name| Faint.of(format!("  {name}"))));
-    row.extend(host.carry().map(|carry| if carry { Doubt } else { Faint }.of(format!("  carry {}", u8::from(carry)))));
     page.hanging(vec![Faint.of("= ")], row);
     let other = if forms[0] == forms[1] { format!("{:#x}", value.word()) } else { forms[1].clone() };
-    page.hanging(vec![Faint.of("= ")], vec![Plain.of(other)]);
+    let carry = host.carry().map(|carry| if carry { Doubt } else { Faint }.of(format!("  carry {}", u8::from(carry))));
+    page.hanging(vec![Faint.of("= ")], [Plain.of(other)].into_iter().chain(carry).collect());
 }
 
 fn write_host_only(model: &Model, page: &mut Page) {

@@ -1,16 +1,17 @@
 //! The calculator: the answer as you type, from each chosen device and back end beside the host's.
 
 mod answer;
+mod commands;
 mod completion;
 mod tape;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use clarith_core::backend::{Backend, BuildSettings};
 use clarith_core::diagnostic::Mistake;
 use clarith_core::expr::{Formula, Scope};
-use clarith_core::operands::{Generator, Random};
-use clarith_core::ops::{self, Operands};
+use clarith_core::operands::Random;
 use clarith_core::value::Type;
 use crossterm::event::Event;
 use ratatui::layout::{Constraint, Layout, Rect};
@@ -18,13 +19,11 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use self::answer::Answer;
 use self::completion::Completion;
 use self::tape::Tape;
-use crate::history::Entry;
 use crate::message::{Answerer, Effect, Message};
 use crate::model::Model;
-use crate::popups::forms;
 use crate::ui::Role::{Bad, Faint};
 use crate::ui::{Canvas, Field, Page, Reader, WIDE, below};
-use crate::view::{Command, Commands, Context, Destination, Gesture, View};
+use crate::view::{Context, Destination, Gesture, View};
 
 const MOST_INPUT_ROWS: usize = 6;
 
@@ -76,64 +75,6 @@ impl Default for Calculator {
     }
 }
 
-impl Commands for Calculator {
-    const COMMANDS: &'static [Command<Self>] = &[
-        Command::<Self>::new(
-            &["Esc"],
-            "leave",
-            "Leave the input, so that letters and digits are keys again",
-            |it, _| it.focus = Focus::Answer,
-        )
-        .when(|it, _| it.focus != Focus::Answer),
-        Command::new(&["Enter"], "keep", "Keep the answer as `ans`, or with `x = …` as a variable", Self::keep)
-            .when(|it, _| it.is_typing()),
-        Command::<Self>::new(&["Enter", "i"], "edit", "Back to the input", |it, _| it.focus = Focus::Input)
-            .when(|it, _| !it.is_typing()),
-        Command::new(&["Tab"], "complete", "Complete a function, constant or variable", Self::complete).when(
-            |it, _| it.is_typing() && (it.completion.is_some() || Completion::new(&it.field, &it.scope).is_some()),
-        ),
-        Command::<Self>::new(&["t", "Ctrl-T"], "type", "Take the next type", |it, _| it.step_type(1)),
-        Command::<Self>::new(&["T"], "", "Take the previous type", |it, _| it.step_type(Type::OPERANDS.len() - 1)),
-        Command::<Self>::new(
-            &["x", "Ctrl-X"],
-            "hard operands",
-            "Fill the operation with operands made to be hard",
-            |it, cx| it.fill(Generator::hard, cx.model),
-        ),
-        Command::<Self>::new(
-            &["u", "Ctrl-R"],
-            "random",
-            "Fill the operation with uniform random operands",
-            |it, cx| it.fill(Generator::uniform, cx.model),
-        ),
-        Command::<Self>::new(&["b", "Ctrl-O"], "back ends", "Ask every back end, or only the chosen one", |it, _| {
-            it.asks_every_backend ^= true
-        }),
-        Command::<Self>::new(
-            &["s", "Ctrl-S"],
-            "save case",
-            "Append the expression to a suite file as a case",
-            |it, cx| {
-                it.answer.as_ref().inspect(|answer| cx.open(forms::append_case(answer.formula.clone(), cx.model)));
-            },
-        )
-        .when(|it, _| it.answer.is_some()),
-        Command::<Self>::new(&["y"], "copy", "Copy the host's answer in hex", |it, cx| {
-            cx.model.effects.extend(it.answer.as_ref().and_then(Answer::value).map(|value| Effect::Copy(value.hex())))
-        })
-        .when(|it, _| it.answer.is_some()),
-        Command::<Self>::new(&["Y"], "", "Copy the host's answer in decimal", |it, cx| {
-            cx.model
-                .effects
-                .extend(it.answer.as_ref().and_then(Answer::value).map(|value| Effect::Copy(value.decimal())))
-        })
-        .when(|it, _| it.answer.is_some()),
-        Command::<Self>::new(&["Up"], "", "Recall an earlier expression", |it, _| it.recall(-1))
-            .when(|it, _| it.is_typing()),
-        Command::<Self>::new(&["Down"], "", "Recall a later one", |it, _| it.recall(1)).when(|it, _| it.is_typing()),
-    ];
-}
-
 /// The variable that `x = …` assigns to, and where the expression starts.
 fn assignment(text: &str) -> (Option<&str>, usize) {
     let is_name = |name: &str| {
@@ -149,53 +90,6 @@ fn assignment(text: &str) -> (Option<&str>, usize) {
 impl Calculator {
     fn set(&mut self, text: &str, ty: Type) {
         (self.field, self.scope.ty, self.completion) = (Field::new(text), ty, None);
-    }
-
-    fn step_type(&mut self, steps: usize) {
-        let now = Type::OPERANDS.iter().position(|ty| *ty == self.scope.ty).unwrap_or(0);
-        self.scope.ty = Type::OPERANDS[(now + steps) % Type::OPERANDS.len()];
-    }
-
-    fn recall(&mut self, step: isize) {
-        let draft = Entry { ty: self.scope.ty, expression: self.field.text().into() };
-        self.tape.recall(step, draft).inspect(|entry| self.set(&entry.expression, entry.ty));
-    }
-
-    fn complete(&mut self, _: &mut Context) {
-        self.completion = self.completion.take().or_else(|| Completion::new(&self.field, &self.scope));
-        self.completion.take_if(|completion| !completion.advance(&mut self.field));
-    }
-
-    fn keep(&mut self, cx: &mut Context) {
-        let text = self.field.text().trim().to_owned();
-        let Some(answer) = self.answer.as_ref().filter(|_| self.mistake.is_none() && !text.is_empty()) else { return };
-        for (name, value) in [Some("ans"), assignment(&text).0].into_iter().filter_map(|name| name.zip(answer.value()))
-        {
-            self.scope.variables.insert(name.into(), value);
-        }
-        let entry = Entry { ty: self.scope.ty, expression: text };
-        self.tape.add(entry.clone(), answer.value());
-        cx.effect(Effect::Remember(entry));
-        self.set("", self.scope.ty);
-    }
-
-    /// Fills `a`, `b`, `c` and `m` if the input has them. Otherwise it takes the outermost operation.
-    fn fill(&mut self, draw: fn(&Generator, &mut Random) -> Operands, model: &Model) {
-        let (ty, text) = (self.scope.ty, self.field.text());
-        let own = Formula::parse(text, &Scope { has_operands: true, ..self.scope.clone() }).ok();
-        let formula = own.filter(|formula| !formula.operands().is_empty()).or_else(|| {
-            let named = ops::find(text.split('(').next().unwrap_or_default().trim(), ty);
-            let last =
-                self.answer.as_ref().and_then(|answer| ops::find(answer.formula.operations().next()?.0.name, ty));
-            named.or(last).or(ops::find("mul", ty)).or(ops::find("fma", ty)).map(Formula::of)
-        });
-        let Some(formula) = formula else { return };
-        let generator = Generator::new(&formula, None);
-        let random = self.random.get_or_insert_with(|| Random::new(model.settings.seed, "calculator"));
-        let mut drawn = std::iter::repeat_with(|| draw(&generator, random)).take(100);
-        if let Some(operands) = drawn.find(|operands| formula.evaluate(operands, false).is_ok()) {
-            self.set(&formula.with_values(&operands), ty);
-        }
     }
 
     fn answerers(&self, model: &Model) -> Vec<Answerer> {
@@ -235,7 +129,7 @@ impl Calculator {
         }
     }
 
-    fn marked(&self) -> Option<std::ops::Range<usize>> {
+    fn marked(&self) -> Option<Range<usize>> {
         self.mistake.as_ref().filter(|_| !self.is_completing()).map(|mistake| mistake.span.clone())
     }
 
@@ -255,6 +149,9 @@ impl Calculator {
                 let signature = completion::enclosing_call(&self.field, self.scope.ty);
                 let help = mistake.help.clone().or(signature).map(|help| Faint.of(format!("; {help}")));
                 page.line([Bad.of(&mistake.message)].into_iter().chain(help).collect());
+            }
+            _ if self.is_typing() && self.field.text().is_empty() => {
+                page.text(Faint, "Type an expression. Up recalls one, and Tab completes a name.")
             }
             _ => {}
         }
@@ -327,6 +224,7 @@ impl View for Calculator {
         let area = below(main, self.input_area.height);
         let mut page = Reader::page_for(area);
         let title = match &self.answer {
+            Some(answer) if self.mistake.is_some() => format!("Earlier: {}", answer.write(cx.model, &mut page)),
             Some(answer) => answer.write(cx.model, &mut page),
             None => answer::write_welcome(cx.model, &mut page),
         };

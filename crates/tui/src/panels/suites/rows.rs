@@ -5,7 +5,7 @@ use clarith_tests::plan::Source;
 use crate::figures::{number, tally_glyphs};
 use crate::model::{Column, DEMONSTRATION, Model, NodeId};
 use crate::ui::Role::{Accent, Bad, Doubt, Faint, Plain, Strong};
-use crate::ui::{Row, fitted};
+use crate::ui::{Piece, Row, fitted, width_of};
 
 /// Of the count of cases, with the mark of disagreement after it.
 const COUNT_WIDTH: usize = 11;
@@ -35,13 +35,18 @@ impl<'a> Grid<'a> {
         Self { model, columns, name_width, column_width }
     }
 
-    fn join(&self, name: &[crate::ui::Piece], count: Row, cells: impl Iterator<Item = Row>) -> Row {
+    /// The name takes what room the count leaves.
+    fn join(&self, name: &[Piece], count: Row, cells: impl Iterator<Item = Row>) -> Row {
         let cells = cells.flat_map(|cell| [vec![Plain.of(" ")], fitted(&cell, self.column_width - 1)].concat());
-        fitted(name, self.name_width).into_iter().chain(count).chain(cells).collect()
+        fitted(name, (self.name_width + COUNT_WIDTH).saturating_sub(width_of(&count)))
+            .into_iter()
+            .chain(count)
+            .chain(cells)
+            .collect()
     }
 
     pub fn header(&self) -> Row {
-        let count = vec![Faint.of(format!("{:>1$}  ", "cases", COUNT_WIDTH - 2))];
+        let count = vec![Faint.of("cases  ")];
         self.join(&[], count, self.columns.iter().map(|(title, _)| vec![Faint.of(title)]))
     }
 
@@ -63,7 +68,7 @@ impl<'a> Grid<'a> {
 
         let count = if node.is_case() { String::new() } else { number(node.cases) };
         let differs = if self.model.results.differ(id) { " ≠" } else { "  " };
-        let count = vec![Faint.of(format!("{count:>0$}", COUNT_WIDTH - 2)), Doubt.of(differs)];
+        let count = vec![Faint.of(format!(" {count}")), Doubt.of(differs)];
         let cell = |column: &Column| {
             let own = if node.is_case() { column.cell_or_files(tree, id) } else { column.cell(id) };
             let word = own.and_then(|cell| Some(vec![cell.mark()?.with(cell.word())]));

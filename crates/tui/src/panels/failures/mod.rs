@@ -1,5 +1,8 @@
 //! Failures by cause, and the inspector.
 
+mod commands;
+mod rows;
+
 use std::sync::Arc;
 
 use clarith_core::text::counted;
@@ -7,21 +10,14 @@ use clarith_tests::report::Evidence;
 use crossterm::event::Event;
 use ratatui::layout::{Constraint, Rect};
 
+use self::rows::{Entry, nothing_failed, row};
 use crate::figures::map::Picture;
 use crate::figures::{failure, number};
 use crate::message::{Effect, Message};
-use crate::model::{DEMONSTRATION, Filter, Mark, Model, Record, Showing, Spot, Target};
-use crate::popups::map::Map;
-use crate::ui::Role::{Accent, Bad, Doubt, Faint, Good, Key, Plain, Strong};
-use crate::ui::{Canvas, Page, Panes, Reader, Row, Search, Split, below, fitted, inside, shortened, width_of};
-use crate::view::{Command, Commands, Context, Destination, Gesture, Request, View};
-
-#[derive(Clone, Copy, PartialEq)]
-enum Entry {
-    /// Its index, and how many of its failures are shown.
-    Cause(usize, usize),
-    Failure(Spot),
-}
+use crate::model::{Filter, Model, Record, Showing, Spot};
+use crate::ui::Role::{Doubt, Key, Plain};
+use crate::ui::{Canvas, Page, Panes, Reader, Search, Split, below, inside};
+use crate::view::{Context, Destination, Gesture, View};
 
 #[derive(Default)]
 pub struct Failures {
@@ -32,55 +28,6 @@ pub struct Failures {
     shown: usize,
     /// The record whose map was last asked for, and the picture once it has come.
     picture: Option<(Arc<Record>, Option<Arc<Picture>>)>,
-}
-
-impl Commands for Failures {
-    const COMMANDS: &'static [Command<Self>] = &[
-        Command::<Self>::new(&["Enter"], "keep filter", "Stop typing, and keep the filter", |it, _| {
-            it.search.is_typing = false
-        })
-        .when(|it, _| it.search.is_typing),
-        Command::<Self>::new(&["Esc"], "back", "Back to the list", |it, _| it.panes.is_reading = false)
-            .when(|it, _| it.panes.is_reading),
-        Command::<Self>::new(&["Esc"], "clear filter", "Clear the filter", |it, _| it.search = Search::default())
-            .when(|it, model| it.search.is_typing || it.search.is_shown() && !model.is_running()),
-        Command::<Self>::new(&["Enter"], "open", "Read all about this failure", |it, _| it.panes.is_reading = true)
-            .when(|it, model| !it.panes.is_reading && it.has_one(model)),
-        Command::<Self>::new(&["n"], "next", "Go to the next failure", |it, _| it.step(1)).when(Self::has_one),
-        Command::<Self>::new(&["N", "p"], "", "Go to the previous failure", |it, _| it.step(-1)).when(Self::has_one),
-        Command::new(&["m"], "map", "Explore the map of all 65_536 operand pairs", Self::open_map)
-            .when(|it, model| it.picture(model).is_some()),
-        Command::<Self>::new(&["x"], "calc", "Try these operands in the calculator", |it, cx| {
-            let expression = it.evidence(cx.model).and_then(Evidence::expression);
-            cx.requests.extend(expression.map(|(text, ty)| Request::GoTo(Destination::Calculation(text, ty))));
-        })
-        .when(|it, model| it.evidence(model).is_some_and(|it| it.operation.is_some() && !it.operands.is_empty())),
-        Command::<Self>::new(&["s"], "reproducer", "Save a reproducer and a bug report", |it, cx| {
-            if let Some((spot, record)) = it.spot().zip(it.record(cx.model)) {
-                let device = cx.model.results.columns[spot.column].device.clone();
-                cx.effect(Effect::SaveReproducer(record.clone(), device.into()));
-            }
-        })
-        .when(Self::has_one),
-        Command::<Self>::new(&["r"], "rerun", "Run this case again", |it, cx| {
-            it.spot().inspect(|&spot| cx.model.run(Target::Again(spot)));
-        })
-        .when(Self::has_one),
-        Command::new(&["e"], "edit", "Open the source in $EDITOR", Self::edit_source).when(Self::has_one),
-        Command::<Self>::new(&["y"], "copy", "Copy the failure as text", |it, cx| {
-            let text = it
-                .record(cx.model)
-                .map(|it| format!("{} on {}\n{}\n", it.result.id, it.result.device, it.result.explanation()));
-            cx.model.effects.extend(text.map(Effect::Copy));
-        })
-        .when(Self::has_one),
-        Command::<Self>::new(&["R"], "run failed", "Run all that failed again", |_, cx| cx.model.run_failed())
-            .when(Self::has_one),
-        Command::<Self>::new(&["/"], "filter", "Show only failures whose id or cause holds each word", |it, _| {
-            (it.search.is_typing, it.panes.is_reading) = (true, false)
-        })
-        .when(|_, model| model.results.failure_count() > 0),
-    ];
 }
 
 impl Failures {
@@ -114,27 +61,6 @@ impl Failures {
         let (cursor, length) = (list.cursor() as isize, list.items().len() as isize);
         let mut order = (1..=length).map(|step| (cursor + step * direction).rem_euclid(length) as usize);
         order.find(|&at| matches!(list.items()[at], Entry::Failure(_))).inspect(|&at| list.go_to_index(at));
-    }
-
-    fn open_map(&mut self, cx: &mut Context) {
-        if let Some((record, picture)) = self.record(cx.model).zip(self.picture(cx.model)) {
-            cx.open(Map::new(record.clone(), picture.clone()));
-        }
-    }
-
-    fn edit_source(&mut self, cx: &mut Context) {
-        let Some((spot, evidence)) = self.spot().zip(self.evidence(cx.model)) else { return };
-        let item = cx.model.tree.item_of(spot.node);
-        let files = item.map_or(&[][..], |item| &item.files);
-        let effect = match (&evidence.source, files.first()) {
-            (Some(it), Some(_)) if it.origin != "harness" => {
-                Effect::Edit { file: it.origin.clone().into(), line: it.first_line }
-            }
-            (_, Some(file)) => Effect::Edit { file: file.clone(), line: 1 },
-            (Some(excerpt), None) => Effect::EditCopy(excerpt.clone()),
-            (None, None) => return cx.model.complain("This failure has no source to open."),
-        };
-        cx.effect(effect);
     }
 
     fn list(&mut self, model: &Model) {
@@ -252,49 +178,4 @@ impl View for Failures {
         }
         reader.draw(*is_reading, "Enter", canvas);
     }
-}
-
-fn row(entry: Entry, width: usize, model: &Model) -> Row {
-    let results = &model.results;
-    let spot = match entry {
-        Entry::Cause(index, count) => {
-            return vec![Strong.of(&results.causes[index].0), Faint.of(format!(" ({})", number(count)))];
-        }
-        Entry::Failure(spot) => spot,
-    };
-    let (column, Some(record)) = (&results.columns[spot.column], results.failure(spot)) else { return Vec::new() };
-    let is_waiting = column.cell(spot.node).is_some_and(|cell| cell.mark() == Some(Mark::Waiting));
-    let mut row = vec![if is_waiting { Accent.of(" ○ ") } else { Bad.of(" ✗ ") }, Plain.of(&record.result.name)];
-    let (place, room) = match results.columns.len() {
-        1 => (record.result.suite.clone(), width.saturating_sub(width_of(&row))),
-        _ => (column.title(), width / 3),
-    };
-    let place = if room < 12 { Vec::new() } else { shortened(&[Faint.of(format!("  {place}"))], room) };
-    row = fitted(&row, width - width_of(&place));
-    row.extend(place);
-    row
-}
-
-fn nothing_failed(model: &Model, width: u16) -> Page {
-    let mut page = Page::new(width);
-    page.line(vec![match &model.run {
-        _ if model.is_running() => Plain.of("Nothing has failed so far."),
-        Some(_) => Good.of("✓ Nothing failed."),
-        None => Plain.of("Failures gather here, grouped by their cause."),
-    }]);
-    page.gap();
-    page.line(vec![
-        Key.of("r"),
-        Plain.of(" runs the suites, and "),
-        Key.of("c"),
-        Plain.of(" checks a function of your own."),
-    ]);
-    page.line(vec![
-        Plain.of("To see a fault explained, press "),
-        Key.of("2"),
-        Plain.of(", select "),
-        Strong.of(DEMONSTRATION),
-        Plain.of(" and run it."),
-    ]);
-    page
 }

@@ -1,0 +1,68 @@
+//! One operation's rates as bars, on a scale of its own for each workload.
+
+use clarith_core::backend::Backend;
+use clarith_core::bench::{Form, Measurement, Peaks, Rate, Workload};
+use clarith_core::expr::constant_name;
+
+use crate::ui::Role::{Accent, Bad, Doubt, Faint, Good, Plain, Strong};
+use crate::ui::{Page, fitted, width_of};
+
+const LABEL_WIDTH: usize = 22;
+pub const SPEED_WIDTH: usize = 10;
+const REMARK_WIDTH: usize = 14;
+
+pub struct Bar {
+    pub device: String,
+    pub measurement: Measurement,
+    pub rate: Result<Rate, String>,
+}
+
+pub fn write(all: &[&Bar], peaks: &[Peaks], page: &mut Page) {
+    for workload in Workload::ALL {
+        let bars = all.iter().filter(|bar| bar.measurement.workload == workload);
+        let fastest = bars.clone().flat_map(|bar| &bar.rate).map(|rate| rate.ops_per_second).fold(0.0, f64::max);
+        let mut bars: Vec<_> = bars.map(|bar| ((&bar.device, bar.measurement.modulus), bar)).collect();
+        bars.sort_by_key(|(group, _)| *group);
+        if !bars.is_empty() {
+            page.heading(["Chained, in registers", "Streaming, through memory"][workload as usize]);
+        }
+        for group in bars.chunk_by(|left, right| left.0 == right.0) {
+            let (device, modulus) = group[0].0;
+            let modulus = modulus.and_then(constant_name).map(|name| format!("modulo {name} on "));
+            page.line_ending_in(Vec::from_iter(modulus.map(|it| Faint.of(it))), Faint.of(device));
+            group.iter().for_each(|(_, bar)| write_bar(bar, fastest, page));
+        }
+    }
+    page.gap();
+    for peaks in peaks.iter().filter(|peaks| all.iter().any(|bar| bar.device == peaks.device)) {
+        page.line_ending_in(vec![Faint.of(peaks.summary())], Faint.of(format!(" · {}", peaks.device)));
+    }
+}
+
+fn write_bar(bar: &Bar, fastest: f64, page: &mut Page) {
+    let Measurement { backend, form, .. } = bar.measurement;
+    let label = Vec::from_iter([backend.name()].into_iter().chain(form.map(Form::name))).join(", ");
+    let mut row = fitted(&[Plain.of(format!("  {label}"))], LABEL_WIDTH.min(page.width / 3).max(label.len() + 3));
+    let rate = match &bar.rate {
+        Ok(rate) => rate,
+        Err(problem) => {
+            return page.hanging(row, vec![Bad.of(format!("✗ {}", problem.lines().next().unwrap_or_default()))]);
+        }
+    };
+    let remark = match rate.verified {
+        true => Faint.of(format!(" {:3.0}% of peak", 100.0 * rate.share_of_peak)),
+        false => Bad.of(" wrong results"),
+    };
+    let room = page.width.saturating_sub(width_of(&row) + SPEED_WIDTH + REMARK_WIDTH);
+    // Less than the full height, so that neighbours stay apart.
+    let blocks = "▆".repeat((room as f64 * rate.ops_per_second / fastest).round().max(1.0) as usize);
+    let role = match backend {
+        _ if !rate.verified => Bad,
+        Backend::Ptx => Good,
+        Backend::Lanes => Doubt,
+        _ => Accent,
+    };
+    row.extend(fitted(&[role.of(blocks)], room));
+    row.extend([Strong.of(format!("{:>SPEED_WIDTH$}", rate.speed())), remark]);
+    page.line(row);
+}

@@ -1,0 +1,82 @@
+//! The keys of the list of failures and the inspector, and what they do.
+
+use clarith_tests::report::Evidence;
+
+use super::Failures;
+use crate::message::Effect;
+use crate::model::Target;
+use crate::popups::map::Map;
+use crate::ui::Search;
+use crate::view::{Command, Commands, Context, Destination, Request};
+
+impl Commands for Failures {
+    const COMMANDS: &'static [Command<Self>] = &[
+        Command::<Self>::new(&["Enter"], "keep filter", "Stop typing, and keep the filter", |it, _| {
+            it.search.is_typing = false
+        })
+        .when(|it, _| it.search.is_typing),
+        Command::<Self>::new(&["Esc"], "back", "Back to the list", |it, _| it.panes.is_reading = false)
+            .when(|it, _| it.panes.is_reading),
+        Command::<Self>::new(&["Esc"], "clear filter", "Clear the filter", |it, _| it.search = Search::default())
+            .when(|it, model| it.search.is_typing || it.search.is_shown() && !model.is_running()),
+        Command::<Self>::new(&["Enter"], "open", "Read all about this failure", |it, _| it.panes.is_reading = true)
+            .when(|it, model| !it.panes.is_reading && it.has_one(model)),
+        Command::<Self>::new(&["n"], "next", "Go to the next failure", |it, _| it.step(1)).when(Self::has_one),
+        Command::<Self>::new(&["N", "p"], "", "Go to the previous failure", |it, _| it.step(-1)).when(Self::has_one),
+        Command::new(&["m"], "map", "Explore the map of all 65_536 operand pairs", Self::open_map)
+            .when(|it, model| it.picture(model).is_some()),
+        Command::<Self>::new(&["x"], "calc", "Try these operands in the calculator", |it, cx| {
+            let expression = it.evidence(cx.model).and_then(Evidence::expression);
+            cx.requests.extend(expression.map(|(text, ty)| Request::GoTo(Destination::Calculation(text, ty))));
+        })
+        .when(|it, model| it.evidence(model).is_some_and(|it| it.operation.is_some() && !it.operands.is_empty())),
+        Command::<Self>::new(&["s"], "reproducer", "Save a reproducer and a bug report", |it, cx| {
+            if let Some((spot, record)) = it.spot().zip(it.record(cx.model)) {
+                let device = cx.model.results.columns[spot.column].device.clone();
+                cx.effect(Effect::SaveReproducer(record.clone(), device.into()));
+            }
+        })
+        .when(Self::has_one),
+        Command::<Self>::new(&["r"], "rerun", "Run this case again", |it, cx| {
+            it.spot().inspect(|&spot| cx.model.run(Target::Again(spot)));
+        })
+        .when(Self::has_one),
+        Command::new(&["e"], "edit", "Open the source in $EDITOR", Self::edit_source).when(Self::has_one),
+        Command::<Self>::new(&["y"], "copy", "Copy the failure as text", |it, cx| {
+            let text = it
+                .record(cx.model)
+                .map(|it| format!("{} on {}\n{}\n", it.result.id, it.result.device, it.result.explanation()));
+            cx.model.effects.extend(text.map(Effect::Copy));
+        })
+        .when(Self::has_one),
+        Command::<Self>::new(&["R"], "run failed", "Run all that failed again", |_, cx| cx.model.run_failed())
+            .when(Self::has_one),
+        Command::<Self>::new(&["/"], "filter", "Show only failures whose id or cause holds each word", |it, _| {
+            (it.search.is_typing, it.panes.is_reading) = (true, false)
+        })
+        .when(|_, model| model.results.failure_count() > 0),
+    ];
+}
+
+impl Failures {
+    fn open_map(&mut self, cx: &mut Context) {
+        if let Some((record, picture)) = self.record(cx.model).zip(self.picture(cx.model)) {
+            cx.open(Map::new(record.clone(), picture.clone()));
+        }
+    }
+
+    fn edit_source(&mut self, cx: &mut Context) {
+        let Some((spot, evidence)) = self.spot().zip(self.evidence(cx.model)) else { return };
+        let item = cx.model.tree.item_of(spot.node);
+        let files = item.map_or(&[][..], |item| &item.files);
+        let effect = match (&evidence.source, files.first()) {
+            (Some(it), Some(_)) if it.origin != "harness" => {
+                Effect::Edit { file: it.origin.clone().into(), line: it.first_line }
+            }
+            (_, Some(file)) => Effect::Edit { file: file.clone(), line: 1 },
+            (Some(excerpt), None) => Effect::EditCopy(excerpt.clone()),
+            (None, None) => return cx.model.complain("This failure has no source to open."),
+        };
+        cx.effect(effect);
+    }
+}

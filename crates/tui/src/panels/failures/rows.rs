@@ -1,0 +1,65 @@
+//! What the list of failures is made of.
+
+use crate::figures::number;
+use crate::model::{DEMONSTRATION, Mark, Model, Spot};
+use crate::ui::Role::{Accent, Bad, Faint, Good, Key, Plain, Strong};
+use crate::ui::{Page, Row, fitted, shortened, width_of};
+
+/// In a narrower list, only the inspector names a failure's suite.
+const ROOM_FOR_SUITES: usize = 60;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Entry {
+    /// Its index, and how many of its failures are shown.
+    Cause(usize, usize),
+    Failure(Spot),
+}
+
+pub fn row(entry: Entry, width: usize, model: &Model) -> Row {
+    let results = &model.results;
+    let spot = match entry {
+        Entry::Cause(index, count) => {
+            return vec![Strong.of(&results.causes[index].0), Faint.of(format!(" ({})", number(count)))];
+        }
+        Entry::Failure(spot) => spot,
+    };
+    let (column, Some(record)) = (&results.columns[spot.column], results.failure(spot)) else { return Vec::new() };
+    let is_waiting = column.cell(spot.node).is_some_and(|cell| cell.mark() == Some(Mark::Waiting));
+    let mut row = vec![if is_waiting { Accent.of(" ○ ") } else { Bad.of(" ✗ ") }, Plain.of(&record.result.name)];
+    let (place, room) = match results.columns.len() {
+        1 => (record.result.suite.clone(), width.saturating_sub(width_of(&row))),
+        _ => (column.title(), width / 3),
+    };
+    let place = if room < 12 || results.columns.len() == 1 && width < ROOM_FOR_SUITES {
+        Vec::new()
+    } else {
+        shortened(&[Faint.of(format!("  {place}"))], room)
+    };
+    row = fitted(&row, width - width_of(&place));
+    row.extend(place);
+    row
+}
+
+pub fn nothing_failed(model: &Model, width: u16) -> Page {
+    let mut page = Page::new(width);
+    page.line(vec![match &model.run {
+        _ if model.is_running() => Plain.of("Nothing has failed so far."),
+        Some(_) => Good.of("✓ Nothing failed."),
+        None => Plain.of("Failures gather here, grouped by their cause."),
+    }]);
+    page.gap();
+    page.line(vec![
+        Key.of("r"),
+        Plain.of(" runs the suites, and "),
+        Key.of("c"),
+        Plain.of(" checks a function of your own."),
+    ]);
+    page.line(vec![
+        Plain.of("To see a fault explained, press "),
+        Key.of("2"),
+        Plain.of(", select "),
+        Strong.of(DEMONSTRATION),
+        Plain.of(" and run it."),
+    ]);
+    page
+}

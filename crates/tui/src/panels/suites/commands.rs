@@ -1,0 +1,111 @@
+//! The tree's keys, and what they do.
+
+use std::collections::HashSet;
+
+use super::{Suites, details};
+use crate::model::{Model, NodeId, Spot, Target, Tree};
+use crate::view::{Command, Commands, Context, Destination, Request};
+
+impl Commands for Suites {
+    const COMMANDS: &'static [Command<Self>] = &[
+        Command::<Self>::new(&["Enter"], "keep filter", "Stop typing, and keep the filter", |it, _| {
+            it.search.is_typing = false
+        })
+        .when(|it, _| it.search.is_typing),
+        Command::<Self>::new(&["Esc"], "back", "Back to the tree", |it, _| it.panes.is_reading = false)
+            .when(|it, _| it.panes.is_reading),
+        Command::<Self>::new(
+            &["Space"],
+            "select",
+            "Select the cases shown at and below this row, or drop them",
+            Self::select,
+        ),
+        Command::<Self>::new(
+            &["r"],
+            "run",
+            "Run the selection, or else your files, or else the embedded suites",
+            |it, cx| cx.model.run(Target::Usual(it.filter())),
+        ),
+        Command::<Self>::new(&["Esc"], "clear filter", "Clear the filter", |it, _| it.clear_filter())
+            .when(|it, model| it.search.is_typing || !it.filter().is_empty() && !model.is_running()),
+        Command::<Self>::new(&["n"], "next failure", "Go to the next failure", |it, cx| it.go_to_failure(cx.model))
+            .when(|_, model| model.results.failure_count() > 0),
+        Command::new(&["Enter"], "open", "Open or close this row; on a failure, inspect it", Self::open),
+        Command::<Self>::new(&["/"], "filter", "Show only the cases whose id holds each word", |it, _| {
+            (it.search.is_typing, it.panes.is_reading) = (true, false)
+        }),
+        Command::<Self>::new(&["t"], "run this row", "Run just this row", |it, cx| {
+            cx.model.run(Target::Nodes(it.cases_here(cx.model)))
+        }),
+        Command::<Self>::new(&["R"], "run failed", "Run only what failed", |_, cx| cx.model.run_failed())
+            .when(|_, model| model.results.failure_count() > 0),
+        Command::<Self>::new(
+            &["f"],
+            "status",
+            "Show all, failed, disagreeing, passed, skipped or unrun cases",
+            |it, _| it.showing = it.showing.next(),
+        ),
+        Command::<Self>::new(&["Right", "l"], "", "Open this row", |it, cx| it.set_open(true, cx.model)),
+        Command::<Self>::new(&["Left", "h"], "", "Close this row, or go to the one above it", |it, cx| {
+            it.set_open(false, cx.model)
+        }),
+        Command::<Self>::new(&["e"], "edit", "Open the file in $EDITOR; saving it runs it again", |it, cx| {
+            cx.model.effects.extend(it.panes.list.current().and_then(|node| details::edit(cx.model, node)))
+        })
+        .when(|it, model| it.panes.list.current().and_then(|node| model.tree.item_of(node)).is_some()),
+        Command::<Self>::new(&["u"], "unselect", "Select nothing", |_, cx| {
+            cx.model.tree.select(&Vec::from_iter(cx.model.tree.cases(Tree::ROOT)), false)
+        })
+        .when(|_, model| model.tree[Tree::ROOT].selected > 0),
+        Command::<Self>::new(&["X"], "", "Forget all results", |_, cx| {
+            cx.model.results.clear();
+            cx.model.run = None;
+        })
+        .when(|_, model| !model.is_running()),
+    ];
+}
+
+impl Suites {
+    fn set_open(&mut self, open: bool, model: &Model) {
+        let Some(node) = self.panes.list.current() else { return };
+        self.is_moved = true;
+        if !model.tree[node].is_case() && self.is_open(&model.tree, node) != open {
+            self.toggle(node);
+        } else if let (false, Some(parent)) = (open, model.tree[node].parent) {
+            self.panes.list.go_to(parent);
+        }
+    }
+
+    fn cases_here(&self, model: &Model) -> Vec<NodeId> {
+        self.panes.list.current().map_or_else(Vec::new, |node| self.filter().cases(model, node))
+    }
+
+    fn select(&mut self, cx: &mut Context) {
+        let cases = self.cases_here(cx.model);
+        let is_selected = cases.iter().any(|&case| cx.model.tree[case].selected == 0);
+        cx.model.tree.select(&cases, is_selected);
+    }
+
+    fn open(&mut self, cx: &mut Context) {
+        let Some(node) = self.panes.list.current() else { return };
+        let mut spots = (0..cx.model.results.columns.len()).map(|column| Spot { node, column });
+        match spots.find(|&spot| cx.model.results.failure(spot).is_some()) {
+            Some(spot) => cx.request(Request::GoTo(Destination::Inspection(spot))),
+            None if cx.model.tree[node].is_case() => self.panes.is_reading = true,
+            None => self.toggle(node),
+        }
+    }
+
+    fn go_to_failure(&mut self, model: &Model) {
+        let (tree, here) = (&model.tree, self.panes.list.current());
+        let failed: HashSet<_> = model.results.failures().map(|spot| spot.node).collect();
+        let later = tree.descendants(Tree::ROOT).skip_while(|&node| Some(node) != here).skip(1);
+        let mut failures = later.chain(tree.descendants(Tree::ROOT)).filter(|node| failed.contains(node)).peekable();
+        let (first, filter) = (failures.peek().copied(), self.filter());
+        let shown = failures.find(|&node| tree.cases(node).any(|case| filter.matches(model, case)));
+        if shown.is_none() {
+            self.clear_filter();
+        }
+        shown.or(first).inspect(|&node| self.reveal(node, model));
+    }
+}

@@ -1,0 +1,302 @@
+//! A lab whose effects are answered by two made-up devices, one message at a time.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use clarith_core::backend::{Backend, BuildSettings};
+use clarith_core::bench::{Measurement, Peaks, Rate};
+use clarith_core::calc;
+use clarith_core::device::{Device, DeviceKind, Inventory, Platform};
+use clarith_core::expr::Formula;
+use clarith_core::harness::Reading;
+use clarith_tests::compare::Compare;
+use clarith_tests::plan::{Job, Source};
+use clarith_tests::report::{CaseResult, Report};
+use clarith_tests::runner::{self, Settings};
+use clarith_tests::suite;
+use clarith_tests::sweep::{Extent, Sweep};
+use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
+use ratatui::Terminal;
+use ratatui::backend::TestBackend;
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+
+use crate::app::App;
+use crate::figures::map::Picture;
+use crate::message::{Answerer, Effect, Item, Loaded, Measuring, Message, Wanted};
+use crate::model::{DEMONSTRATION, Model, headings};
+use crate::screen;
+use crate::ui::{Theme, key_name};
+
+pub struct Rig {
+    pub app: App,
+    pub area: Rect,
+    pub theme: Theme,
+    pub inventory: Inventory,
+    /// What the first device makes of the cases that it fails. The second fails only the first of them.
+    pub failures: Vec<CaseResult>,
+    /// Answers that the lab has not been given yet.
+    pub pending: VecDeque<Message>,
+    /// The ids of each run's cases.
+    pub runs: Vec<Vec<String>>,
+    /// The effects that nothing answers.
+    pub effects: Vec<Effect>,
+}
+
+pub fn key(name: &str) -> Event {
+    use KeyCode::{BackTab, Backspace, Char, Down, End, Enter, Esc, F, Home, Left, PageDown, PageUp, Right, Tab, Up};
+    let special =
+        [Enter, Esc, Tab, BackTab, Backspace, Up, Down, Left, Right, Home, End, PageUp, PageDown, F(1), Char(' ')];
+    let letter = name.chars().next_back().unwrap();
+    let control = KeyEvent::new(Char(letter.to_ascii_lowercase()), KeyModifiers::CONTROL);
+    let mut keys = special.into_iter().chain([Char(letter)]).map(KeyEvent::from).chain([control]);
+    Event::Key(keys.find(|key| key_name(key) == name).unwrap_or_else(|| panic!("no key {name}")))
+}
+
+pub fn item(heading: &str, label: &str, source: Source) -> Item {
+    Item { headings: vec![heading.into()], label: label.into(), source, files: vec![], again: None, is_named: false }
+}
+
+/// A user's file, with the first few cases of the demonstration.
+pub fn users_file(name: &str, cases: usize) -> Item {
+    let mut suite = suite::embedded(DEMONSTRATION).unwrap().unwrap();
+    (suite.id, suite.name, suite.path) = (name.trim_end_matches(".cl").into(), name.into(), Some(name.into()));
+    suite.cases.truncate(cases);
+    let again = Some(Wanted::Again { path: name.into(), id: suite.id.clone() });
+    Item { files: vec![name.into()], again, is_named: true, ..item(headings::FILES, name, Ok(suite).into()) }
+}
+
+fn inventory() -> Inventory {
+    let platform = |name: &str, device: &str, kind| Platform {
+        name: name.into(),
+        devices: vec![Device {
+            name: device.into(),
+            kind,
+            platform: name.into(),
+            vendor: "Example".into(),
+            version: "OpenCL 3.0".into(),
+            driver_version: "1.2.3".into(),
+            opencl_c_version: "OpenCL C 1.2".into(),
+            compute_units: 8,
+            memory_bytes: 8 << 30,
+            max_buffer_bytes: 2 << 30,
+            max_work_group_size: 1024,
+            extensions: "cl_khr_fp64 cl_khr_int64_base_atomics".into(),
+            ..Device::default()
+        }],
+        ..Platform::default()
+    };
+    let broken = Platform { name: "Broken".into(), problem: Some("the driver crashed".into()), ..Platform::default() };
+    let platforms = [("NVIDIA CUDA", "Example GPU", DeviceKind::Gpu), ("PoCL", "Example CPU", DeviceKind::Cpu)];
+    Inventory::new(
+        platforms.into_iter().map(|(name, device, kind)| platform(name, device, kind)).chain([broken]).collect(),
+        None,
+    )
+}
+
+/// From a run of the demonstration. The first is given the map of a floored `%`.
+fn failures() -> Vec<CaseResult> {
+    let mut report: serde_json::Value = serde_json::from_str(include_str!("../../fixtures/failures.json")).unwrap();
+    let floored = |pair: u16| match pair.to_le_bytes().map(|byte| i32::from(byte as i8)) {
+        [_, 0] | [-128, -1] => "--".into(),
+        [a, b] => format!("{:02x}", ((a % b + b) % b) as u8),
+    };
+    report["cases"][0]["map"] =
+        serde_json::json!({"in_vector": false, "results": String::from_iter((0..=u16::MAX).map(floored))});
+    serde_json::from_value::<Report>(report).unwrap().cases
+}
+
+impl Rig {
+    /// Before anything has been answered.
+    pub fn starting(paths: &[&str]) -> Self {
+        let settings = Settings::new(BuildSettings::default(), Compare::Strict, 1, 1);
+        let mut rig = Self {
+            app: App::new(Model::new(Vec::new(), settings, paths.iter().map(Into::into).collect(), true)),
+            area: Rect::new(0, 0, 80, 24),
+            theme: Theme::Colour,
+            inventory: inventory(),
+            failures: failures(),
+            pending: VecDeque::new(),
+            runs: Vec::new(),
+            effects: Vec::new(),
+        };
+        rig.draw();
+        rig
+    }
+
+    pub fn new(paths: &[&str]) -> Self {
+        let mut rig = Self::starting(paths);
+        rig.catch_up();
+        rig
+    }
+
+    pub fn send(&mut self, message: Message) {
+        self.app.update(message).into_iter().for_each(|effect| self.answer(effect));
+    }
+
+    /// Whether there was anything to deliver.
+    pub fn deliver_one(&mut self) -> bool {
+        self.pending.pop_front().map(|message| self.send(message)).is_some()
+    }
+
+    pub fn catch_up(&mut self) {
+        while self.deliver_one() || (self.draw(), !self.pending.is_empty()).1 {}
+    }
+
+    /// Presses the keys that are named, and delivers nothing.
+    pub fn hurry(&mut self, keys: &str) -> &mut Self {
+        keys.split_whitespace().for_each(|name| self.send(Message::Input(key(name))));
+        self
+    }
+
+    /// Presses the keys, letting all work finish after each.
+    pub fn press(&mut self, keys: &str) -> &mut Self {
+        keys.split_whitespace().for_each(|name| self.hurry(name).catch_up());
+        self
+    }
+
+    pub fn paste(&mut self, text: &str) -> &mut Self {
+        self.send(Message::Input(Event::Paste(text.into())));
+        self.catch_up();
+        self
+    }
+
+    pub fn draw(&mut self) -> Buffer {
+        self.app.settle(self.area).into_iter().for_each(|effect| self.answer(effect));
+        let mut terminal = Terminal::new(TestBackend::new(self.area.width, self.area.height)).unwrap();
+        terminal.draw(|frame| screen::draw(&self.app, self.theme, frame)).unwrap().buffer.clone()
+    }
+
+    pub fn screen(&mut self) -> String {
+        let buffer = self.draw();
+        let line = |row: Rect| String::from_iter(row.positions().map(|at| buffer[at].symbol())).trim_end().to_owned();
+        Vec::from_iter(buffer.area.rows().map(line)).join("\n")
+    }
+
+    #[track_caller]
+    pub fn shows(&mut self, text: &str) -> &mut Self {
+        let screen = self.screen();
+        assert!(screen.contains(text), "no {text:?} in\n{screen}");
+        self
+    }
+
+    #[track_caller]
+    pub fn hides(&mut self, text: &str) -> &mut Self {
+        let screen = self.screen();
+        assert!(!screen.contains(text), "{text:?} in\n{screen}");
+        self
+    }
+
+    fn answer(&mut self, effect: Effect) {
+        let messages = match effect {
+            Effect::Discover => vec![Message::Discovered(self.inventory.clone())],
+            Effect::Load(wanted) => vec![Message::Loaded(load(wanted))],
+            Effect::Run { devices, jobs, .. } => self.run(&devices, &jobs),
+            Effect::CancelRun => {
+                self.pending.retain(|message| !matches!(message, Message::Running(_)));
+                Vec::new()
+            }
+            Effect::Decode(record) => {
+                let picture = record.result.evidence.cells().and_then(|cells| Picture::new(&cells));
+                vec![Message::Decoded(record, picture.map(Arc::new))]
+            }
+            Effect::Calculate { question, formula, answerers } => answerers
+                .into_iter()
+                .map(|by| Message::Calculated { question, answer: calculate(&formula, &by), by })
+                .collect(),
+            Effect::Measure { plans, .. } => {
+                let news = plans.iter().flat_map(|(plan, device)| measure(plan, device));
+                news.chain([Measuring::Ended]).map(Message::Measuring).collect()
+            }
+            effect => return self.effects.push(effect),
+        };
+        self.pending.extend(messages);
+    }
+
+    fn run(&mut self, devices: &[Device], jobs: &[Job]) -> Vec<Message> {
+        let cases = Vec::from_iter(jobs.iter().flat_map(|job| job.cases.iter().map(|&case| (&job.source, case))));
+        self.runs.push(cases.iter().map(|(source, case)| source.case_id(*case)).collect());
+        let mut events = Vec::new();
+        for ((source, case), device) in devices.iter().flat_map(|device| cases.iter().map(move |case| (case, device))) {
+            let name = source.case_name(*case);
+            let failure =
+                self.failures.iter().take(if device.index == 0 { usize::MAX } else { 1 }).find(|it| it.name == name);
+            events.push(runner::Event::Finished(CaseResult {
+                device: device.label.clone(),
+                id: source.case_id(*case),
+                suite: source.name().into(),
+                name,
+                whole_file: source.is_one_case(),
+                ..failure.cloned().unwrap_or_default()
+            }));
+            events.push(runner::Event::Progress {
+                done: (events.len() / 2 + 1) as f64,
+                total: cases.len() * devices.len(),
+            });
+        }
+        let report = Report { seconds: 1.5, ..Report::default() };
+        events.into_iter().map(Message::Running).chain([Message::RunEnded(Ok(report.into()))]).collect()
+    }
+}
+
+/// Only a few suites and sweeps, so that screens do not change as the real ones grow.
+fn load(wanted: Wanted) -> Loaded {
+    let items = match &wanted {
+        Wanted::Embedded => {
+            let demonstration = suite::embedded(DEMONSTRATION).unwrap().unwrap();
+            let mut passing = suite::Suite { id: "sample".into(), name: "sample".into(), ..demonstration.clone() };
+            passing.cases.retain(|case| case.name.starts_with("passes"));
+            [demonstration, passing].map(|it| item(headings::EMBEDDED, &it.name.clone(), Ok(it).into())).into()
+        }
+        Wanted::Sweeps(..) => {
+            let sweeps = Sweep::of_operations(
+                &["mod".into()],
+                &["char".parse().unwrap()],
+                Backend::Auto,
+                None,
+                &Extent::default(),
+            );
+            sweeps.unwrap().into_iter().map(|sweep| item(headings::SWEEPS, "mod", sweep.into())).collect()
+        }
+        Wanted::Paths(paths) => paths.iter().map(|path| users_file(&path.to_string_lossy(), 4)).collect(),
+        Wanted::Again { path, .. } => vec![users_file(&path.to_string_lossy(), 3)],
+        Wanted::Check { .. } => Vec::new(),
+    };
+    Loaded { wanted, items, reports: Vec::new(), problems: Vec::new() }
+}
+
+/// The second device flips a bit of limb 5 in its last step.
+fn calculate(formula: &Formula, by: &Answerer) -> Result<calc::Calculation, String> {
+    let mut calculation = calc::on_host(formula).map_err(|error| error.to_string())?;
+    let is_wrong = by.device.index == 1 && calculation.value.ty.is_big() && !calculation.steps.is_empty();
+    for step in &mut calculation.steps {
+        step.actual = step.expected.ok().map(|answer| Reading { value: answer.value, carry: None });
+    }
+    if let Some(last) = calculation.steps.last_mut().filter(|_| is_wrong) {
+        calculation.value.bits.set_bit(160, !calculation.value.bits.bit(160));
+        (last.actual, last.is_wrong) = (Some(Reading { value: calculation.value, carry: None }), true);
+    }
+    Ok(calc::Calculation { agree: Some(!is_wrong), ..calculation })
+}
+
+fn measure(plan: &[Measurement], device: &Device) -> Vec<Measuring> {
+    let peaks = Peaks { device: device.label.clone(), multiplies_per_second: 1e12, copy_bytes_per_second: 1e11 };
+    let finished = |(index, it): (usize, &Measurement)| {
+        let ops_per_second = 9e11 / ((index + 1) * (4 * device.index + 1)) as f64;
+        let rate = Rate {
+            device: device.label.clone(),
+            op: it.operation.name.into(),
+            ty: it.operation.ty,
+            backend: it.backend,
+            workload: it.workload,
+            modulus: None,
+            form: it.form,
+            ops_per_second,
+            spread: 0.0,
+            share_of_peak: ops_per_second / 1e12,
+            verified: (device.index, index) != (1, 1),
+        };
+        Measuring::Finished(device.label.clone(), *it, Ok(rate))
+    };
+    [Measuring::Peaks(peaks)].into_iter().chain(plan.iter().enumerate().map(finished)).collect()
+}

@@ -22,7 +22,7 @@ pub enum Origin {
     Chosen,
     /// As likely as any other.
     Uniform,
-    /// A repeat that fills a vector.
+    /// A repeat that fills a vector, or a sample that is only timed.
     Padding,
 }
 

@@ -141,14 +141,16 @@ impl Trial<'_, '_> {
 
     fn judge(&mut self, batch: &[Sample], readings: &[Reading]) {
         let probe = &self.harness.probes[self.index];
-        let per_item = probe.tuples_per_item();
+        let (per_item, mut original_is_right) = (probe.tuples_per_item(), false);
         for (at, (sample, actual)) in batch.iter().zip(readings).enumerate() {
             let Sample { operands, expected, origin } = *sample;
             let is_right = probe.accepts(&operands, &expected, actual);
-            // A repeat counts only if it went wrong, since its lane may be the cause.
-            if origin != Origin::Padding || !is_right {
-                self.findings.count(origin == Origin::Uniform);
+            // A repeat counts only if it alone went wrong, since its lane may be the cause.
+            if origin == Origin::Padding && (is_right || !original_is_right) {
+                continue;
             }
+            original_is_right = is_right;
+            self.findings.count(origin == Origin::Uniform);
             if !is_right {
                 let item = || batch[at - at % per_item..].iter().take(per_item).map(|it| it.operands).collect();
                 self.findings.record(

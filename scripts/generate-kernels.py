@@ -42,9 +42,7 @@ class Statement:
     def note(self, text: str) -> None:
         self.lines.append(f"// {text}")
 
-    def chain(
-        self, name: str, steps: Sequence[Sequence[str]], carry_in: bool = False
-    ) -> None:
+    def chain(self, name: str, steps: Sequence[Sequence[str]], carry_in: bool = False) -> None:
         """One `add` or `sub` for each (result, x, y), with the carry passed along."""
         for i, operands in enumerate(steps):
             code = opcode(name, carry_in or i > 0, i < len(steps) - 1)
@@ -56,9 +54,7 @@ class Statement:
         after = self.accumulators[parity][place] = f"{'eo'[parity]}{place}"
         return after, before
 
-    def products(
-        self, factors: dict[int, tuple[str, str]], width: int, carry_in: bool = False
-    ) -> None:
+    def products(self, factors: dict[int, tuple[str, str]], width: int, carry_in: bool = False) -> None:
         """Adds x y at each place, which are two apart, dropping limbs from `width` up."""
         places = [place for place in factors if place < width]
         if not places:
@@ -73,9 +69,7 @@ class Statement:
             if fresh and len(halves) == 2:
                 # As mul.lo and mul.hi, the assembler would not always fuse them.
                 low, high = (self.update(parity, limb)[0] for limb, _ in halves)
-                self.lines.append(
-                    f"mul.wide.u32 w, {x}, {y}; mov.b64 {{{low}, {high}}}, w;"
-                )
+                self.lines.append(f"mul.wide.u32 w, {x}, {y}; mov.b64 {{{low}, {high}}}, w;")
                 continue
             steps = []
             for limb, half in halves:
@@ -93,18 +87,13 @@ class Statement:
     def row(self, place: int, xs: Sequence[str], y: str, width: int) -> None:
         """Adds xs y at `place`. The chain with the top limb goes first, to take the other's carry."""
         for first in ((len(xs) - 1) % 2, len(xs) % 2):
-            self.products(
-                {place + j: (xs[j], y) for j in range(first, len(xs), 2)}, width
-            )
+            self.products({place + j: (xs[j], y) for j in range(first, len(xs), 2)}, width)
 
     def merge(self, results: Sequence[str], start: int = 0) -> None:
         """Writes e + o, from the limb `start` up."""
         self.note("e + o")
         even, odd = self.accumulators
-        steps = [
-            (result, even.get(place, "0"), odd.get(place, "0"))
-            for place, result in enumerate(results, start)
-        ]
+        steps = [(result, even.get(place, "0"), odd.get(place, "0")) for place, result in enumerate(results, start)]
         while "0" in steps[0]:
             result, x, y = steps.pop(0)
             self.lines.append(f"mov.u32 {result}, {y if x == '0' else x};")
@@ -116,9 +105,7 @@ class Statement:
         for number, operand in enumerate([*outputs, *inputs]):
             text = text.replace(operand, f"%{number}")
         code = "\n".join(line for line in text.splitlines() if line[0] != "/")
-        registers = sorted(
-            set(re.findall(r"\b[eoqt]\d*\b", code)), key=lambda r: (r[0], len(r), r)
-        )
+        registers = sorted(set(re.findall(r"\b[eoqt]\d*\b", code)), key=lambda r: (r[0], len(r), r))
         lines = text.splitlines()
         if registers:
             declared = textwrap.wrap(", ".join(registers), 72)
@@ -237,15 +224,9 @@ def headers() -> dict[Path, str]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=(__doc__ or "").splitlines()[0])
-    parser.add_argument(
-        "--check", action="store_true", help="write nothing; fail if a file is stale"
-    )
+    parser.add_argument("--check", action="store_true", help="write nothing; fail if a file is stale")
     check = parser.parse_args().check
-    stale = {
-        path: text
-        for path, text in headers().items()
-        if not path.exists() or path.read_text() != text
-    }
+    stale = {path: text for path, text in headers().items() if not path.exists() or path.read_text() != text}
     for path, text in stale.items():
         if check:
             print(f"{path} is stale: run {sys.argv[0]}", file=sys.stderr)

@@ -1818,6 +1818,14 @@ arg_in:  1 buffer u256[4] \
 arg_in:  2 buffer u256[4] 1 0 0 7
 arg_in:  3 int 4
 arg_out: 0 buffer u256[4] 0 0 0 13
+
+## rusticl 22 lets a routine that is not inlined change the structure that its caller passed by value.
+
+[test]
+name: long routines leave their operands alone
+kernel_name: operands_survive
+arg_in:  1 buffer u256[2] 36 10
+arg_out: 0 buffer u256[7] 6 2 3656158440062976 5 0 36 10
 !*/
 
 #include "clarith/u256.h"
@@ -2134,3 +2142,15 @@ kernel void powmod_u256_lanes(global clarith_u256 *r, global const clarith_u256 
 }
 
 #endif
+
+kernel void operands_survive(global clarith_u256 *r, global const clarith_u256 *operands) {
+    clarith_u256 a = operands[0], b = operands[1];
+    uint remainder;
+    r[0] = clarith_u256_isqrt(a);
+    r[1] = clarith_u256_gcd(a, b);
+    r[2] = clarith_u256_pow(a, b);
+    r[3] = clarith_u256_div_word(a, 7, &remainder);
+    r[4] = clarith_u256_invmod(a, b);
+    r[5] = a;
+    r[6] = b;
+}

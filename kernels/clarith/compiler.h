@@ -2,16 +2,25 @@
 #ifndef CLARITH_COMPILER_H
 #define CLARITH_COMPILER_H
 
-// INLINE is for a step that is only fast when its operands stay in registers. FUNCTION is for a
-// long routine, which the compiler may keep out of line.
-//
-// Oclgrind, which is SPIR without __OPTIMIZE__, inlines neither. Inlining a call that returns a
-// structure can leave llvm.experimental.noalias.scope.decl behind, which it cannot run.
-#if defined(__SPIR__) && !defined(__OPTIMIZE__)
+// Oclgrind has no macro of its own, but it alone claims the extensions of both AMD and Intel.
+#if defined(__SPIR__) && defined(cl_amd_media_ops) && defined(cl_intel_subgroups) && \
+    !defined(__OPTIMIZE__)
+#define CLARITH_IMPL_OCLGRIND
+#endif
+
+// A step that is only fast when its operands stay in registers. Inlining a call that returns a
+// structure can leave llvm.experimental.noalias.scope.decl behind, which Oclgrind cannot run.
+#ifdef CLARITH_IMPL_OCLGRIND
 #define CLARITH_IMPL_INLINE static __attribute__((unused, noinline))
-#define CLARITH_IMPL_FUNCTION CLARITH_IMPL_INLINE
 #else
 #define CLARITH_IMPL_INLINE static inline __attribute__((unused, always_inline))
+#endif
+
+// A long routine, which the compiler may keep out of line. Not on SPIR: rusticl 22 does not copy
+// a structure that is passed by value, so a routine would change its caller's operand.
+#if defined(__SPIR32__) || defined(__SPIR64__)
+#define CLARITH_IMPL_FUNCTION CLARITH_IMPL_INLINE
+#else
 #define CLARITH_IMPL_FUNCTION static inline __attribute__((unused))
 #endif
 

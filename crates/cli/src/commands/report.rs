@@ -1,6 +1,6 @@
 //! `clarith report`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Subcommand;
 use clarith_core::text::{counted, printable_line};
@@ -58,7 +58,8 @@ Examples:
     },
 }
 
-fn read(file: &PathBuf) -> anyhow::Result<(String, report::Report)> {
+fn read(file: impl AsRef<Path>) -> anyhow::Result<(String, report::Report)> {
+    let file = file.as_ref();
     Ok((file.display().to_string(), report::Report::read(file)?))
 }
 

@@ -9,7 +9,7 @@ use crate::value::Type::{self, Char, Float, Int, Long, Short, Uchar, Uint, Ulong
 
 type Exact = Result<i128, Undefined>;
 
-/// The types around one evaluation.
+/// The types around one evaluation. It fits a register, since an exhaustive sweep passes it 2^32 times.
 #[derive(Clone, Copy, Debug)]
 pub struct Context {
     ty: Type,
@@ -17,25 +17,23 @@ pub struct Context {
     in_vector: bool,
     /// The type that operators compute in: scalars narrower than `int` are promoted.
     arithmetic: Type,
-    least: i128,
-    greatest: i128,
 }
 
 impl Context {
     pub(super) fn new(ty: Type, result: Type, in_vector: bool) -> Self {
         let arithmetic = if ty.bits() < 32 && !in_vector { Int } else { ty };
-        let (least, greatest) = (arithmetic.least(), arithmetic.greatest());
-        Self { ty, result, in_vector, arithmetic, least, greatest }
+        Self { ty, result, in_vector, arithmetic }
     }
 
     fn without_overflow(self, exact: i128) -> Exact {
-        match self.least < 0 && !(self.least..=self.greatest).contains(&exact) {
+        match self.arithmetic.is_signed() && self.arithmetic.number(exact as u64) != exact {
             true => Err("OpenCL C gives signed overflow no meaning"),
             false => Ok(exact),
         }
     }
 
     /// Both truncate. The 64-bit instructions are much the quicker.
+    #[inline(always)]
     fn quotient_and_remainder(self, a: i128, b: i128) -> Result<(i128, i128), Undefined> {
         match b {
             0 => Err("OpenCL C leaves division by zero unspecified"),

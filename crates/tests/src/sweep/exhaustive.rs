@@ -27,30 +27,35 @@ pub fn applies(probe: &Probe) -> bool {
 
 /// Fills in one row's right results, and marks the pairs that have none.
 fn expect_row(probe: &Probe, first: u32, results: &mut [u8], skipped: &mut [u8]) {
-    let (subject, size) = (&probe.subject, results.len() / ROW);
+    let subject = &probe.subject;
     let operation = subject.formula.plain_operation().filter(|_| subject.condition.is_none());
     let native = operation.and_then(|it| {
         Some((it.native_reference(probe.variant.width > 1)?, it.slots.iter().map(move |&slot| it.operand_type(slot))))
     });
-    let mut store = |at: usize, word: Option<u64>| match word {
-        Some(word) if size == 2 => results[2 * at..][..2].copy_from_slice(&(word as u16).to_le_bytes()),
-        Some(word) => results[size * at..][..size].copy_from_slice(&word.to_le_bytes()[..size]),
-        None => skipped[at / 8] |= 1 << (at % 8),
-    };
     match native {
         Some(((reference, context), types)) => {
             let types: Vec<_> = types.collect();
             let (is_signed, b) = (types[0].is_signed(), types[1].number((first >> 16).into()));
-            for at in 0..ROW {
+            fill_row(results, skipped, |at| {
                 let a = if is_signed { i128::from(at as i16) } else { at as i128 };
-                store(at, reference(context, [a, b, 0]).ok().map(|exact| exact as u64));
-            }
+                reference(context, [a, b, 0]).ok().map(|exact| exact as u64)
+            });
         }
         None => {
             let generator = probe.generator();
-            (0..ROW).for_each(|at| {
-                store(at, probe.expected(&generator.numbered(u64::from(first) + at as u64)).map(|it| it.value.word()))
-            });
+            let expected = |at| probe.expected(&generator.numbered(u64::from(first) + at as u64));
+            fill_row(results, skipped, |at| expected(at).map(|it| it.value.word()));
+        }
+    }
+}
+
+fn fill_row(results: &mut [u8], skipped: &mut [u8], result: impl Fn(usize) -> Option<u64>) {
+    for (at, bytes) in results.chunks_exact_mut(results.len() / ROW).enumerate() {
+        match (result(at), bytes) {
+            // The usual size, spelt out so that it is one store.
+            (Some(word), [low, high]) => [*low, *high] = (word as u16).to_le_bytes(),
+            (Some(word), bytes) => bytes.copy_from_slice(&word.to_le_bytes()[..bytes.len()]),
+            (None, _) => skipped[at / 8] |= 1 << (at % 8),
         }
     }
 }

@@ -16,7 +16,7 @@ from html import escape
 from itertools import groupby
 from pathlib import Path
 
-COLUMNS, ROWS = 126, 40
+COLUMNS, ROWS = 126, 38
 CELL_WIDTH, CELL_HEIGHT, MARGIN = 9, 19, 12
 
 # The keys to press, and the text to wait for after each.

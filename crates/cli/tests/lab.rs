@@ -152,7 +152,7 @@ fn without_opencl_it_advises_and_calculates_on_the_host_and_remembers() {
 fn a_benchmark_draws_verified_bars() {
     let sandbox = Sandbox::new();
     let mut lab = Terminal::open(&sandbox, &["--backend", "portable"]);
-    lab.shows("· portable").press("5r").shows("Chained").shows("% of peak").press(CTRL_C).exits(0);
+    lab.shows("· portable").press("5r").shows("add, chained").shows("% of peak").press(CTRL_C).exits(0);
 }
 
 #[test]

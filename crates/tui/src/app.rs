@@ -20,11 +20,20 @@ pub struct App {
     /// Over the panel. The last has the keyboard.
     pub popups: Vec<Box<dyn AnyView>>,
     area: Rect,
+    /// No input has come since the views were brought up to date.
+    is_settled: bool,
 }
 
 impl App {
     pub fn new(model: Model) -> Self {
-        Self { model, panels: panels::all(), shown: panels::FIRST_SHOWN, popups: Vec::new(), area: Rect::ZERO }
+        Self {
+            model,
+            panels: panels::all(),
+            shown: panels::FIRST_SHOWN,
+            popups: Vec::new(),
+            area: Rect::ZERO,
+            is_settled: false,
+        }
     }
 
     pub fn update(&mut self, message: Message) -> Vec<Effect> {
@@ -52,6 +61,7 @@ impl App {
         let mut cx = context(&mut self.model, self.area);
         self.panels[self.shown].settle(&mut cx);
         self.popups.iter_mut().for_each(|popup| popup.settle(&mut cx));
+        self.is_settled = true;
     }
 
     /// Whether a device works for the user, so that clocks should move.
@@ -73,9 +83,11 @@ impl App {
 
     fn take_input(&mut self, event: &Event) {
         // Several keys may come between two frames, and each acts on what the last one left.
-        if !(self.front().is_typing() && event.as_key_event().is_some_and(|key| is_text(&key_name(&key)))) {
+        let is_typed = self.front().is_typing() && event.as_key_event().is_some_and(|key| is_text(&key_name(&key)));
+        if !self.is_settled && !is_typed {
             self.settle_views();
         }
+        self.is_settled = false;
         match event {
             // That is how a terminal reports Esc with another key close behind it.
             Event::Key(key @ KeyEvent { code: KeyCode::Char(_), modifiers, .. })

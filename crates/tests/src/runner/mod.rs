@@ -19,6 +19,7 @@ use clarith_core::worker::Pool;
 
 pub(crate) use launch::{Loadout, launch_of};
 pub(crate) use station::{Place, Station, Stopped, from_fault};
+pub use suites::excerpt;
 pub(crate) use suites::{Compiled, compile};
 
 use crate::compare::Compare;

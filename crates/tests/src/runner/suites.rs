@@ -200,7 +200,7 @@ fn run_case(
 }
 
 /// The kernel's own lines, or where a macro makes it, the start of the code.
-fn excerpt(suite: &Suite, kernel: &str) -> Option<Excerpt> {
+pub fn excerpt(suite: &Suite, kernel: &str) -> Option<Excerpt> {
     let Code::Source(source) = &suite.code else {
         return None;
     };
@@ -218,7 +218,7 @@ fn excerpt(suite: &Suite, kernel: &str) -> Option<Excerpt> {
     }
     Some(Excerpt {
         origin: source.origin.clone(),
-        first_line: source.first_line + source.text[..start].matches('\n').count(),
+        first_line: source.first_line + source.text[..start].bytes().filter(|&byte| byte == b'\n').count(),
         text,
     })
 }

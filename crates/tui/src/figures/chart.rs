@@ -1,7 +1,7 @@
 //! One operation's rates as bars, on a scale of its own for each workload.
 
 use clarith_core::backend::Backend;
-use clarith_core::bench::{Form, Measurement, Peaks, Rate, Workload};
+use clarith_core::bench::{Form, Measurement, Rate, Workload};
 use clarith_core::expr::constant_name;
 
 use crate::ui::Role::{Accent, Bad, Doubt, Faint, Good, Plain, Strong};
@@ -17,14 +17,15 @@ pub struct Bar {
     pub rate: Result<Rate, String>,
 }
 
-pub fn write(all: &[&Bar], peaks: &[Peaks], page: &mut Page) {
+pub fn write(name: &str, all: &[&Bar], page: &mut Page) {
     for workload in Workload::ALL {
         let bars = all.iter().filter(|bar| bar.measurement.workload == workload);
         let fastest = bars.clone().flat_map(|bar| &bar.rate).map(|rate| rate.ops_per_second).fold(0.0, f64::max);
         let mut bars: Vec<_> = bars.map(|bar| ((&bar.device, bar.measurement.modulus), bar)).collect();
         bars.sort_by_key(|(group, _)| *group);
         if !bars.is_empty() {
-            page.heading(["Chained, in registers", "Streaming, through memory"][workload as usize]);
+            let how = ["chained in registers", "streaming through memory"][workload as usize];
+            page.heading(&format!("{name}, {how}"));
         }
         for group in bars.chunk_by(|left, right| left.0 == right.0) {
             let (device, modulus) = group[0].0;
@@ -32,10 +33,6 @@ pub fn write(all: &[&Bar], peaks: &[Peaks], page: &mut Page) {
             page.line_ending_in(Vec::from_iter(modulus.map(|it| Faint.of(it))), Faint.of(device));
             group.iter().for_each(|(_, bar)| write_bar(bar, fastest, page));
         }
-    }
-    page.gap();
-    for peaks in peaks.iter().filter(|peaks| all.iter().any(|bar| bar.device == peaks.device)) {
-        page.line_ending_in(vec![Faint.of(peaks.summary())], Faint.of(format!(" · {}", peaks.device)));
     }
 }
 

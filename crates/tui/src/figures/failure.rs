@@ -34,7 +34,14 @@ pub fn gist(result: &CaseResult) -> String {
 }
 
 /// `height` is that of the pane, which the map is sized for.
-pub fn write(result: &CaseResult, device: &str, picture: Option<&Picture>, height: usize, page: &mut Page) {
+pub fn write(
+    result: &CaseResult,
+    device: &str,
+    warnings: &[String],
+    picture: Option<&Picture>,
+    height: usize,
+    page: &mut Page,
+) {
     let evidence = &*result.evidence;
     let comparison = comparison(evidence);
     write_context(result, device, page);
@@ -63,6 +70,10 @@ pub fn write(result: &CaseResult, device: &str, picture: Option<&Picture>, heigh
     }
     later.iter().for_each(|buffer| write_buffer(buffer, page));
     evidence.diagnosis.iter().for_each(|diagnosis| write_diagnosis(diagnosis, page));
+    if result.suite == "check" && !warnings.is_empty() {
+        page.heading("Doubts about the inline PTX");
+        warnings.iter().for_each(|warning| page.hanging(vec![Doubt.of("! ")], vec![Plain.of(warning)]));
+    }
     evidence.source.iter().for_each(|excerpt| source::write(excerpt, page));
     for (title, log) in [("Build log", &evidence.build_log), ("Printed by the driver or kernel", &evidence.output)] {
         if let Some(log) = log.as_ref().filter(|log| !log.trim().is_empty()) {
@@ -145,10 +156,10 @@ fn write_diagnosis(diagnosis: &Diagnosis, page: &mut Page) {
     page.heading("Diagnosis");
     let indent = || vec![Plain.of("  ")];
     for pattern in &diagnosis.patterns {
-        let rarity = pattern.rarity().map_or_else(String::new, |rarity| format!("; {rarity}"));
-        page.line(vec![Strong.of(&pattern.name), Faint.of(format!(" ({} wrong{rarity})", number(pattern.count)))]);
+        page.line(vec![Strong.of(&pattern.name), Faint.of(format!(", {} wrong", number(pattern.count)))]);
         page.hanging(indent(), vec![Plain.of(&pattern.explanation)]);
         page.hanging(indent(), vec![Faint.of("Simplest: "), Plain.of(&pattern.example)]);
+        pattern.rarity().inspect(|rarity| page.hanging(indent(), vec![Faint.of("Rarity: "), Plain.of(rarity)]));
     }
     for rerun in &diagnosis.reruns {
         let glyph = match rerun.result {

@@ -7,7 +7,7 @@ pub mod failure;
 mod floats;
 mod limbs;
 pub mod map;
-mod source;
+pub mod source;
 
 use std::time::Duration;
 

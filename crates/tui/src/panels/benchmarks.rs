@@ -101,13 +101,20 @@ impl Benchmarks {
         self.bars.iter().filter(move |bar| bar.measurement.operation.name == name)
     }
 
+    /// The bars of the operation that is named, then those of all others.
     fn chart(&self, name: &str, page: &mut Page) {
         if self.bars_of(name).next().is_none() {
             let what = if self.selected.is_empty() { name.into() } else { self.selected.join(", ") };
             page.line(vec![Key.of("r"), Plain.of(format!(" measures {what} on each chosen device and back end."))]);
             page.text(Faint, "Every result is checked against the host. A bar takes a few seconds.");
         }
-        chart::write(&Vec::from_iter(self.bars_of(name)), &self.peaks, page);
+        for name in [name].into_iter().chain(self.panes.list.items().iter().copied().filter(|other| *other != name)) {
+            chart::write(name, &Vec::from_iter(self.bars_of(name)), page);
+        }
+        page.gap();
+        for peaks in &self.peaks {
+            page.line_ending_in(vec![Faint.of(peaks.summary())], Faint.of(format!(" · {}", peaks.device)));
+        }
     }
 
     fn row(&self, name: &'static str, width: usize) -> Row {
@@ -162,7 +169,7 @@ impl View for Benchmarks {
         self.panes.list.settle(inside(self.panes.list_area));
         let (mut page, name) = (Reader::page_for(area), self.panes.list.current().unwrap_or_default());
         self.chart(name, &mut page);
-        self.panes.reader.show(area, format!("{name}, per second"), page);
+        self.panes.reader.show(area, format!("Operations a second · {name}"), page);
     }
 
     fn draw(&self, _: &Model, _: Rect, canvas: &mut Canvas) {

@@ -101,7 +101,9 @@ fn suite_item(suite: suite::Loaded, named: &[PathBuf], is_named: bool) -> Item {
         _ => None,
     };
     let within = named.iter().find_map(|folder| Some((folder, path.parent()?.strip_prefix(folder).ok()?)));
-    let folders = within.into_iter().flat_map(|(folder, rest)| [folder.as_os_str()].into_iter().chain(rest));
+    let folders = within
+        .into_iter()
+        .flat_map(|(folder, rest)| [folder.file_name().unwrap_or(folder.as_os_str())].into_iter().chain(rest));
     let folders = folders.map(|folder| format!("{}/", folder.to_string_lossy().trim_end_matches('/')));
     let headings = [headings::FILES.into()].into_iter().chain(folders).collect();
     let label = path.file_name().unwrap_or_default().to_string_lossy().into();

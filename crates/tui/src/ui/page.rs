@@ -32,7 +32,7 @@ impl Page {
 
     /// A line with a `name` at its end, of which the start is enough to tell it by.
     pub fn line_ending_in(&mut self, mut row: Row, name: Piece) {
-        let room = self.width.saturating_sub(width_of(&row));
+        let room = self.width.saturating_sub(wrapped(&row, self.width).last().map_or(0, |last| width_of(last)));
         row.extend(shortened(&[name], room.max(LEAST_NAME_WIDTH)));
         self.line(row);
     }

@@ -97,6 +97,11 @@ impl Block<'_> {
         let blank = " ".repeat(joint.len());
         page.line(self.row(corner, &blank, |column, width| vec![Faint.of(format!("{:>width$}", headers[column]))]));
         for Line { label, cells, role, right } in lines {
+            let mut are_blank = self.columns.iter().map(|&(column, _)| cells[column].is_empty());
+            if *role == Plain && are_blank.clone().all(|is_blank| is_blank) {
+                continue;
+            }
+            let joint = if *role != Plain || are_blank.any(|is_blank| is_blank) { &blank } else { *joint };
             let digits = |column: usize, width: usize| {
                 let [shown, wanted] =
                     [cells, right.as_ref().unwrap_or(cells)].map(|it| format!("{:>width$}", it[column]));
@@ -104,7 +109,7 @@ impl Block<'_> {
                     |(digit, right)| if compared.contains(&column) { digit != right } else { shown != wanted };
                 Vec::from_iter(shown.chars().zip(wanted.chars()).map(|pair| (pair.0, pair.0 != ' ' && is_wrong(pair))))
             };
-            page.line(self.row(label, if *role == Plain { joint } else { &blank }, |column, width| {
+            page.line(self.row(label, joint, |column, width| {
                 let wrong = if compared.contains(&column) { Wrong } else { Bad };
                 digits(column, width)
                     .iter()

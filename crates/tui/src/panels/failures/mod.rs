@@ -15,7 +15,7 @@ use crate::figures::map::Picture;
 use crate::figures::{failure, number};
 use crate::message::{Effect, Message};
 use crate::model::{Filter, Model, Record, Showing, Spot};
-use crate::ui::Role::{Doubt, Key, Plain};
+use crate::ui::Role::{Key, Plain};
 use crate::ui::{Canvas, Page, Panes, Reader, Search, Split, below, inside};
 use crate::view::{Context, Destination, Gesture, View};
 
@@ -88,11 +88,7 @@ impl Failures {
     fn inspect(&self, model: &Model, height: usize, page: &mut Page) -> String {
         let Some((spot, record)) = self.spot().zip(self.record(model)) else { return "Inspector".into() };
         let device = model.results.columns[spot.column].title();
-        failure::write(&record.result, &device, self.picture(model).map(Arc::as_ref), height, page);
-        if record.result.suite == "check" && !model.warnings.is_empty() {
-            page.heading("Doubts about the inline PTX");
-            model.warnings.iter().for_each(|warning| page.text(Doubt, warning));
-        }
+        failure::write(&record.result, &device, &model.warnings, self.picture(model).map(Arc::as_ref), height, page);
         record.result.id.clone()
     }
 }

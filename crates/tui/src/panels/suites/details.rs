@@ -1,13 +1,16 @@
 //! What the pane beside the tree says of the current row.
 
+use std::sync::Arc;
+
 use clarith_core::harness::Author;
 use clarith_tests::plan::Source;
 use clarith_tests::report::Excerpt;
-use clarith_tests::suite::{Argument, Case, Code, Data, runs_by_default};
+use clarith_tests::runner::excerpt;
+use clarith_tests::suite::{Argument, Case, Code, Data, Suite, runs_by_default};
 use clarith_tests::sweep::Sweep;
 
 use crate::figures::comparison::brief;
-use crate::figures::{cases, failure, number, tally_words};
+use crate::figures::{cases, failure, number, source, tally_words};
 use crate::message::Effect;
 use crate::model::{Column, DEMONSTRATION, Mark, Model, NodeId, Tally, Tree, headings};
 use crate::ui::Page;
@@ -15,8 +18,19 @@ use crate::ui::Role::{Bad, Doubt, Faint, Key, Plain, Strong};
 
 const VALUES_SHOWN: usize = 16;
 
+/// Finding a kernel in a large file takes longer than a frame may, and neighbouring cases share one.
+#[derive(Default)]
+pub struct LastKernel(Option<(Arc<Suite>, String, Option<Excerpt>)>);
+
+impl LastKernel {
+    fn of(&mut self, suite: &Arc<Suite>, kernel: &str) -> Option<&Excerpt> {
+        self.0.take_if(|(last, name, _)| !Arc::ptr_eq(last, suite) || name != kernel);
+        self.0.get_or_insert_with(|| (suite.clone(), kernel.into(), excerpt(suite, kernel))).2.as_ref()
+    }
+}
+
 /// Returns the pane's title.
-pub fn write(model: &Model, node: Option<NodeId>, page: &mut Page) -> String {
+pub fn write(model: &Model, node: Option<NodeId>, last_kernel: &mut LastKernel, page: &mut Page) -> String {
     let Some(id) = node else { return "Details".into() };
     let (node, source) = (&model.tree[id], model.tree.item_of(id).map(|item| &item.source));
     if let Some(Source::Unreadable(unreadable)) = source {
@@ -27,7 +41,10 @@ pub fn write(model: &Model, node: Option<NodeId>, page: &mut Page) -> String {
     }
     model.results.columns.iter().for_each(|column| write_result(model, column, id, page));
     match (source, node.case) {
-        (Some(Source::Suite(suite)), Some(index)) if index < suite.cases.len() => write_case(&suite.cases[index], page),
+        (Some(Source::Suite(suite)), Some(index)) if index < suite.cases.len() => {
+            write_case(&suite.cases[index], page);
+            last_kernel.of(suite, &suite.cases[index].kernel).inspect(|kernel| source::write(kernel, page));
+        }
         (Some(Source::Suite(suite)), _) => {
             page.text(Plain, suite.title.as_deref().unwrap_or(&cases(node.cases)));
             suite.path.iter().for_each(|path| page.field("File", Plain.of(path.display())));
@@ -41,7 +58,7 @@ pub fn write(model: &Model, node: Option<NodeId>, page: &mut Page) -> String {
         (Some(Source::Sweep(sweep)), _) => write_sweep(sweep, model, page),
         _ => page.text(Plain, &about_heading(&node.label).map_or_else(|| cases(node.cases), String::from)),
     }
-    if model.run.is_none() {
+    if model.run.is_none() && !node.is_case() {
         write_welcome(model, page);
     }
     source.zip(node.case).map_or_else(|| node.label.clone(), |(source, index)| source.case_id(index))

@@ -26,6 +26,7 @@ pub struct Suites {
     /// What the rows were made from: the filter, and the revisions of the tree and the results.
     listed: Option<(Filter, u64, u64)>,
     matching: usize,
+    last_kernel: details::LastKernel,
     /// Until the user moves the cursor, it stays at the top as suites arrive.
     is_moved: bool,
     /// The cursor goes to what the user opens or checks: its source's name, empty until it is read.
@@ -173,7 +174,7 @@ impl View for Suites {
         let area = self.panes.lay_out(cx.area, split);
         self.panes.list.settle(below(inside(self.panes.list_area), 1));
         let mut page = Reader::page_for(area);
-        let title = details::write(model, self.panes.list.current(), &mut page);
+        let title = details::write(model, self.panes.list.current(), &mut self.last_kernel, &mut page);
         self.panes.reader.show(area, title, page);
     }
 

@@ -61,7 +61,10 @@ impl<'a> Grid<'a> {
         let label = if node.depth == 1 { Strong } else { Plain }.of(&node.label);
         let mut name = vec![Plain.repeated("  ", node.depth - 1), Faint.of(arrow), tick, label];
         name.extend(node.item.as_ref().and_then(|item| match &item.source {
-            Source::Unreadable(it) => Some(Bad.of(format!("  ✗ {}", it.message.lines().next().unwrap_or_default()))),
+            Source::Unreadable(it) => {
+                let message = it.message.lines().next().unwrap_or_default();
+                Some(Bad.of(format!("  ✗ {}", message.trim_start_matches(&format!("{}:", it.name)))))
+            }
             Source::Suite(suite) if suite.name == DEMONSTRATION => Some(Doubt.of("  wrong on purpose")),
             _ => None,
         }));

@@ -76,7 +76,10 @@ fn keys() {
         ];
         steps.iter().for_each(|step| time_key(&mut lab, *step, &mut times));
     }
+    lab.press("h");
     for _ in 0..ROUNDS {
+        time_key(&mut lab, ("select all", " ", "100_000 selected"), &mut times);
+        time_key(&mut lab, ("select all", " ", "╭ Suites ─"), &mut times);
         lab.press("/").shows("keep filter");
         let steps = [
             ("filter by text", "c", "/ c "),

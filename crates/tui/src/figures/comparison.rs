@@ -65,24 +65,21 @@ impl Comparison {
         }
     }
 
+    /// 64 bits are too many to stand beside the other forms, and get a table of their own.
     fn write_integers(&self, page: &mut Page) {
         let is_long = self.all().any(|it| it.value.ty.bits() > 32);
-        let headers =
-            if is_long { &["decimal", "hex", "bits 63 to 32", "31 to 0"][..] } else { &["decimal", "hex", "binary"] };
-        let cells = |value: Value| {
-            let bits = value.binary();
-            let (high, low) = bits.split_at(bits.len().saturating_sub(32));
-            let binary = [high, low].map(|bits| grouped(bits, 8)).into_iter().skip(usize::from(!is_long));
-            Vec::from_iter([decimal(value), value.hex()].into_iter().chain(binary))
-        };
-        // The two halves of 64 bits stay together.
-        let split = if is_long { 2 } else { headers.len() };
-        for columns in [0..split, split..headers.len()].into_iter().filter(|columns| !columns.is_empty()) {
-            let mut table = Table::new(&headers[columns.clone()], 2 - columns.start.min(2)..4);
-            self.fill(&mut table, |value| cells(value)[columns.clone()].into());
-            if columns.start > 0 {
-                page.gap();
-            }
+        let columns = 3 - usize::from(is_long);
+        let mut table = Table::new(&["decimal", "hex", "binary"][..columns], 2..3);
+        self.fill(&mut table, |value| [decimal(value), value.hex(), grouped(&value.binary(), 8)][..columns].into());
+        table.write(page);
+        if is_long {
+            let mut table = Table::of_parts("bits", ["63 to 32", "31 to 0"]);
+            self.fill(&mut table, |value| {
+                let bits = value.binary();
+                let (high, low) = bits.split_at(bits.len().saturating_sub(32));
+                vec![grouped(high, 8), grouped(low, 8)]
+            });
+            page.gap();
             table.write(page);
         }
     }

@@ -192,8 +192,13 @@ impl Tree {
     }
 
     pub fn select(&mut self, cases: &[NodeId], is_selected: bool) {
-        cases.iter().for_each(|case| self.nodes[case.0].selected = is_selected.into());
-        self.recount();
+        for &case in cases {
+            let change = isize::from(is_selected) - self[case].selected as isize;
+            let mut next = Some(case).filter(|_| change != 0);
+            while let Some(node) = next.map(|node| &mut self.nodes[node.0]) {
+                (node.selected, next) = (node.selected.saturating_add_signed(change), node.parent);
+            }
+        }
     }
 
     /// A child always comes after its parent, so one pass from the end counts them all.

@@ -34,6 +34,13 @@ fn r_runs_the_selection_or_the_named_files_or_the_embedded_suites() {
 }
 
 #[test]
+fn space_selects_only_what_the_filter_shows() {
+    let mut rig = Rig::new(&[]);
+    rig.press("/ f m a Enter Space Esc").shows("· 2 selected").shows("[-] demo-faults");
+    rig.press("Space").shows("· 14 selected").press("Space").hides("selected ─").press("Up Space u").hides("[x]");
+}
+
+#[test]
 fn r_waits_for_devices_and_esc_takes_it_back() {
     let mut rig = Rig::starting(&["mine.cl"]);
     rig.hurry("r").shows("Waiting for devices").catch_up();

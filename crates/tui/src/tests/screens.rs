@@ -57,6 +57,7 @@ fn calculator() {
     snapshot("calculator", rig.press("4"));
     snapshot("calculator-disagreeing", rig.paste("x = 2^192 - 1").press("Enter").paste("x + secp256k1.p"));
     snapshot("calculator-mistake", rig.paste("+ mulmud(1, 2, 3)"));
+    snapshot("calculator-long", Rig::new(&[]).press("4 Esc T T T i").paste("-9000000000 / 7").press("PageDown"));
 }
 
 #[test]

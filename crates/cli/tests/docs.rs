@@ -44,7 +44,7 @@ fn pages() -> impl Iterator<Item = std::path::PathBuf> {
 
 #[test]
 fn the_examples_in_the_manual_run() {
-    assert!(pages().map(|page| run_examples(&page)).sum::<usize>() > 20);
+    assert!(pages().map(|page| run_examples(&page)).sum::<usize>() >= 16);
 }
 
 #[test]

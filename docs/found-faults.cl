@@ -1,0 +1,80 @@
+// Reproducers for the faults in driver-faults.md that the embedded suite `driver-faults` lacks.
+// The file runs under `clarith run` and under piglit's cl-program-tester.
+/*!
+[config]
+name: Faults that clarith has found
+clc_version_min: 11
+
+# NVIDIA's driver 580 wraps when the product alone is just past LONG_MAX.
+[test]
+name: mad_sat where the product needs 64 bits
+kernel_name: mad_sat_long
+arg_out: 0 buffer long[1] 0x7fffffffffffffff
+arg_in: 1 buffer long[1] 0x100000000
+arg_in: 2 buffer long[1] 0x80000000
+arg_in: 3 buffer long[1] 0
+
+# NVIDIA's driver 580 gives plus zero.
+[test]
+name: sign of minus zero
+kernel_name: sign_of_bits
+arg_out: 0 buffer uint[1] 0x80000000
+arg_in: 1 buffer uint[1] 0x80000000
+
+# PoCL 3.1 stores nothing at all, unless optimisation is off.
+[test]
+name: abs of a literal minimum
+kernel_name: magnitude_of_minimum
+arg_out: 0 buffer uint[1] 0x80000000
+
+# PoCL 3.1 gives 0x7fffffff, unless optimisation is off.
+[test]
+name: abs_diff from a literal minimum
+kernel_name: distance_from_minimum
+arg_out: 0 buffer uint[1] 0x80000001
+arg_in: 1 buffer int[1] 1
+
+# Oclgrind 21.10 wraps in these two.
+[test]
+name: add_sat below the least long
+kernel_name: add_sat_long
+arg_out: 0 buffer long[1] -9223372036854775808
+arg_in: 1 buffer long[1] -9223372036854775808
+arg_in: 2 buffer long[1] -9223372036854775808
+
+[test]
+name: sub_sat above the greatest long
+kernel_name: sub_sat_long
+arg_out: 0 buffer long[1] 9223372036854775807
+arg_in: 1 buffer long[1] 0
+arg_in: 2 buffer long[1] -9223372036854775808
+
+# Oclgrind 21.10 has only the first lane right.
+[test]
+name: min and max and clamp of a vector with scalars
+kernel_name: limited_by_scalars
+arg_out: 0 buffer int4[3] 5 5 5 5  7 7 7 7  7 7 7 7
+arg_in: 1 int4 6 6 6 6
+arg_in: 2 int 5
+arg_in: 3 int 7
+!*/
+
+kernel void mad_sat_long(global long *r, global const long *a, global const long *b, global const long *c) {
+    *r = mad_sat(*a, *b, *c);
+}
+
+kernel void sign_of_bits(global uint *r, global const uint *a) { *r = as_uint(sign(as_float(*a))); }
+
+kernel void magnitude_of_minimum(global uint *r) { *r = abs(INT_MIN); }
+
+kernel void distance_from_minimum(global uint *r, global const int *a) { *r = abs_diff(*a, INT_MIN); }
+
+kernel void add_sat_long(global long *r, global const long *a, global const long *b) { *r = add_sat(*a, *b); }
+
+kernel void sub_sat_long(global long *r, global const long *a, global const long *b) { *r = sub_sat(*a, *b); }
+
+kernel void limited_by_scalars(global int4 *r, int4 a, int low, int high) {
+    r[0] = min(a, low);
+    r[1] = max(a, high);
+    r[2] = clamp(a, high, high);
+}

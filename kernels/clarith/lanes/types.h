@@ -27,9 +27,19 @@ typedef struct {
 // The product of the low 32 bits of each lane.
 //
 // x86 has an instruction for it, which LLVM picks only where it sees the high halves cleared. It
-// deletes a mask that it can prove idle, and then multiplies all 64 bits; a shuffle it leaves alone.
+// deletes a mask that it can prove idle, and then multiplies all 64 bits. LLVM 15 leaves a shuffle
+// alone. LLVM 19 does not, and needs the assembly, which would abort PoCL 5.
 CLARITH_IMPL_INLINE ulong8 clarith_impl_digit_product(ulong8 a, ulong8 b) {
-#if CLARITH_IMPL_WORD_BITS == 64
+#if __clang_major__ >= 19 && defined(__x86_64__) && defined(__AVX512F__)
+    ulong8 r;
+    __asm__("vpmuludq %2, %1, %0" : "=v"(r) : "v"(a), "v"(b));
+    return r;
+#elif __clang_major__ >= 19 && defined(__x86_64__) && defined(__AVX2__)
+    ulong4 low, high;
+    __asm__("vpmuludq %2, %1, %0" : "=x"(low) : "x"(a.lo), "x"(b.lo));
+    __asm__("vpmuludq %2, %1, %0" : "=x"(high) : "x"(a.hi), "x"(b.hi));
+    return (ulong8)(low, high);
+#elif CLARITH_IMPL_WORD_BITS == 64
     uint16 x = as_uint16(a), y = as_uint16(b);
     x.odd = 0;
     y.odd = 0;

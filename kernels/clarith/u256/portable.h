@@ -70,9 +70,20 @@ CLARITH_IMPL_INLINE clarith_u512 clarith_impl_mul_wide(clarith_u256 a, clarith_u
     return r;
 }
 
-// The compiler drops the products that only the high half needs.
+// The same rows, cut short. The last product of each needs no high word, which is cheaper.
 CLARITH_IMPL_INLINE clarith_u256 clarith_impl_mul(clarith_u256 a, clarith_u256 b) {
-    return clarith_impl_mul_wide(a, b).lo;
+    clarith_u256 r = clarith_u256_from_uint(0);
+    CLARITH_IMPL_EACH_WORD(i) {
+        clarith_impl_word y = CLARITH_IMPL_WORD(b, i), carry = 0;
+        CLARITH_IMPL_EACH_WORD(j) {
+            if (i + j < CLARITH_IMPL_WORDS - 1) {
+                CLARITH_IMPL_WORD(r, i + j) =
+                    clarith_impl_mac(CLARITH_IMPL_WORD(a, j), y, CLARITH_IMPL_WORD(r, i + j), &carry);
+            }
+        }
+        CLARITH_IMPL_TOP_WORD(r) += CLARITH_IMPL_WORD(a, CLARITH_IMPL_WORDS - 1 - i) * y + carry;
+    }
+    return r;
 }
 
 // The compiler finds that a[i] a[j] and a[j] a[i] are the same product.

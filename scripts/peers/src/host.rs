@@ -1,7 +1,7 @@
 //! ark-ff and ruint, on one thread.
 
 use std::hint::black_box;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use ark_ff::{BigInt, Field, Fp256, MontBackend, MontConfig};
@@ -12,7 +12,10 @@ use ruint::aliases::U256;
 use crate::{Entry, verify};
 
 const ROUNDS: u64 = 1 << 12;
-const REPEATS: usize = 51;
+
+/// As for a kernel. A shorter sample would escape the interruptions that a launch suffers.
+const SAMPLE: Duration = Duration::from_millis(25);
+const SAMPLES: usize = 5;
 
 #[derive(MontConfig)]
 #[modulus = "21888242871839275222246405745257275088696311157297823662689037894645226208583"]
@@ -33,14 +36,16 @@ pub fn time(work: &Work) -> Result<Option<Entry>> {
     let run = || Vec::from_iter(black_box(&work.tuples).iter().map(|tuple| chain(tuple[Slot::A], tuple[Slot::B])));
     verify(library, work, ROUNDS, &Vec::from_iter(run().iter().flat_map(U256::to_le_bytes::<32>)))?;
 
-    let timed = |_| {
-        let start = Instant::now();
-        black_box(run());
-        start.elapsed()
+    let sample = |_| {
+        let (start, mut steps) = (Instant::now(), 0);
+        while start.elapsed() < SAMPLE {
+            steps += black_box(run()).len() as u64 * ROUNDS;
+        }
+        steps as f64 / start.elapsed().as_secs_f64()
     };
-    let mut times = Vec::from_iter((0..REPEATS).map(timed));
-    times.sort();
-    Ok(Some((library.into(), (work.tuples.len() as u64 * ROUNDS) as f64 / times[REPEATS / 2].as_secs_f64())))
+    let mut rates = Vec::from_iter((0..SAMPLES).map(sample));
+    rates.sort_by(f64::total_cmp);
+    Ok(Some((library.into(), rates[SAMPLES / 2])))
 }
 
 /// The limbs are taken as they are, for numbers in Montgomery form.

@@ -137,8 +137,9 @@ fn is_ours(path: &Path) -> bool {
         return false;
     };
     let is_header = |line: &str| {
-        let name = line.trim().strip_prefix('[').and_then(|rest| rest.split([']', '.']).next());
-        name.is_some_and(|name| name.trim().to_lowercase().starts_with(&TABLE[..TABLE.len() - 1]))
+        let name = line.trim_start_matches(['[', ' ', '\t', '"', '\'']).to_lowercase();
+        name.starts_with(&format!("{TABLE}."))
+            || (line.trim().starts_with('[') && name.starts_with(&TABLE[..TABLE.len() - 1]))
     };
     let has_header = text.lines().any(is_header);
     if !has_header && Config::parse(&text).is_ok_and(|config| config != Config::default()) {

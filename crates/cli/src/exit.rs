@@ -61,7 +61,10 @@ pub fn objection_to(report: &Report) -> Option<String> {
             Some(format!("missing shards: {}", names.join(", ")))
         }
         _ if !is_whole || report.summary.error > 0 => None,
-        _ if report.summary.skip == report.cases.len() => Some("every case was skipped, so nothing was tested".into()),
+        _ if report.summary.skip == report.cases.len() => {
+            let reason = report.cases.first().and_then(|case| case.message.as_deref()).unwrap_or("there are none");
+            Some(format!("every case was skipped, so nothing was tested: {reason}"))
+        }
         _ if report.options.backend == clarith_core::backend::Backend::PtxEmulated
             && emulated().all(|count| count == 0) =>
         {

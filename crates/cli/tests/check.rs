@@ -152,6 +152,45 @@ fn a_call_that_does_not_compile_names_the_users_line() {
 }
 
 #[test]
+fn only_the_variable_carry_is_checked_and_the_call_may_declare_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write("f.cl", "#define aligned 1\ntypedef struct { int carry; } state;");
+    let check = |call: &str| sandbox.run(&format!("check f.cl --as add --type uint --shape scalar --call '{call}'"));
+    check("r = a + b; bool carry = r < a").exits(0);
+    check("state s; s.carry = 0; r = a + b /* no carry */ // nor carry").exits(0);
+    check("r = a + b; carry = r <= a").exits(1).says("carry out wrongly set");
+    check("uint r = a + b").exits(2).says("must not declare");
+}
+
+#[test]
+fn a_reproducer_passes_once_its_fault_is_mended() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "once.h",
+        "#pragma once\n#define FAULT 12345\nfloat nan_or(float x) { return isnan(x) && FAULT ? 0 : x; }",
+    );
+    sandbox.write("f.cl", "#if 0\n#include \"once.h\"\n#endif\n#include \"once.h\"\n#include \"clarith/u256.h\"\n#define N(x) (*(clarith_u256 *)x)");
+    let description = "[config]\n[test]\nkernel_name: k\narg_out: 0 buffer float[1] 1 tolerance 0.01";
+    sandbox.write(
+        "near.cl",
+        format!("/*!\n{description}\n!*/\nkernel void k(global float *r) {{ *r = 1.005f + 12345; }}"),
+    );
+    let unreduced = "N(r) = clarith_u256_add(clarith_u256_add(N(a), N(b)), N(m)); r[0] += FAULT";
+    let commands = [
+        "check once.h f.cl --as fma --type float --shape scalar --call 'r = nan_or(fma(a, b, c))'",
+        &format!("check f.cl --as addmod --modulus bn254.p --unreduced --shape scalar --call '{unreduced}'"),
+        "run near.cl",
+    ];
+    commands.into_iter().for_each(|command| drop(sandbox.run(&format!("{command} --repro bugs")).exits(1)));
+    let report = sandbox.json("run bugs --compare piglit", 1);
+    assert!(cases(&report).len() >= 3 && cases(&report).iter().all(|case| case["expected"].is_object()), "{report:#}");
+    for file in column(&report, "suite") {
+        sandbox.write(file, sandbox.read(file).replace(" 12345", " 0"));
+    }
+    sandbox.run("run bugs").exits(0);
+}
+
+#[test]
 fn reproducers_stand_alone_and_fail_by_piglits_rules_too() {
     let sandbox = with_messy_code();
     sandbox.copy("false_passes.cl");

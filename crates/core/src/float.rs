@@ -65,6 +65,13 @@ pub fn ulps_apart(ty: Type, left: u64, right: u64) -> u64 {
     rank(left).abs_diff(rank(right))
 }
 
+/// How many steps away from zero stay within `bound` of a value.
+pub fn ulps_within(ty: Type, bits: u64, bound: f64) -> u64 {
+    let value = widen(ty, bits).abs();
+    let edge = nearest(ty, &format!("{:e}", value + bound)).filter(|_| value.is_finite());
+    edge.map_or(0, |edge| ulps_apart(ty, bits & !(1 << (ty.bits() - 1)), edge))
+}
+
 pub fn is_subnormal(bits: u32) -> bool {
     f32::from_bits(bits).is_subnormal()
 }

@@ -23,6 +23,10 @@ pub fn names(source: &str) -> impl Iterator<Item = &str> {
     INCLUDE.captures_iter(source).filter_map(|found| Some(found.get(1)?.as_str()))
 }
 
+pub fn is_included_once(header: &str) -> bool {
+    PRAGMA_ONCE.is_match(header)
+}
+
 /// A line that makes the compiler report what follows as `line` of `name`.
 pub fn line_marker(line: usize, name: &str) -> String {
     let name = name.replace('\\', "\\\\").replace('"', "\\\"");
@@ -165,7 +169,7 @@ struct Inliner<'a> {
     folders: Option<&'a [PathBuf]>,
     marks_lines: bool,
     open: Vec<Header>,
-    /// Headers that must not be written twice.
+    /// The library's headers that need not be written again.
     done: HashSet<Header>,
     output: String,
 }
@@ -191,22 +195,27 @@ impl Inliner<'_> {
                 self.output.push('\n');
                 continue;
             }
-            let (shown, once) = match &header {
-                Header::Library(path) => (path.to_string_lossy(), !wanted.ends_with(".inc")),
-                Header::Disk(_) => (wanted.into(), PRAGMA_ONCE.is_match(&contents)),
+            let (shown, guard) = match &header {
+                Header::Library(path) => (path.to_string_lossy(), None),
+                // This include may sit in a dead branch, so `#pragma once` becomes a guard.
+                Header::Disk(_) => {
+                    (wanted.into(), is_included_once(&contents).then(|| blake3::hash(contents.as_bytes())))
+                }
             };
-            if once {
+            if matches!(header, Header::Library(_)) && !wanted.ends_with(".inc") {
                 self.done.insert(header.clone());
             }
+            self.output.extend(guard.map(|hash| format!("#ifndef ONCE_{0}\n#define ONCE_{0}\n", &hash.to_hex()[..16])));
             self.open.push(header.clone());
             self.write(&PRAGMA_ONCE.replace(&contents, ""), &shown, Some(&header));
             self.open.pop();
+            self.output.extend(guard.map(|_| "#endif\n"));
             if self.marks_lines {
                 self.output.push_str(&line_marker(next_line, name));
             }
             if self.marks_lines && !matches!(within, Some(Header::Library(_))) {
                 // The user's include may sit under an `#if`, so a later one starts afresh.
-                self.done.retain(|header| matches!(header, Header::Disk(_)));
+                self.done.clear();
             }
         }
         if !self.output.ends_with('\n') {

@@ -11,6 +11,7 @@ use clarith_tests::plan::{self, Job, Shard, Source};
 use clarith_tests::report::Report;
 use clarith_tests::repro;
 use clarith_tests::runner::{Event, Run, Settings};
+use clarith_tests::suite;
 
 use crate::args;
 use crate::console::{Console, Progress};
@@ -75,6 +76,14 @@ pub struct Reports {
 impl Reports {
     fn console(&self, devices: usize) -> Console {
         Console::new(Painter::for_results(self.output.as_deref()), devices)
+    }
+
+    fn spare_inputs(&self) -> anyhow::Result<()> {
+        ensure!(self.junit.is_none() || self.junit != self.output, "--output and --junit name the same file");
+        let source = self.output.iter().chain(&self.junit).find(|path| suite::is_suite_file(path) && path.exists());
+        source.map_or(Ok(()), |path| {
+            Err(anyhow::anyhow!("{} is source code, and a report would replace it", path.display()))
+        })
     }
 
     /// Whether failures can be printed as they come.
@@ -147,6 +156,7 @@ pub struct Testing {
 
 impl Testing {
     pub fn run(&self, context: &Context, jobs: Vec<Job>) -> anyhow::Result<Exit> {
+        self.reports.spare_inputs()?;
         let expectations = Expectations::read(&self.baselines, &self.skips, &self.flakes)?.into();
         let jobs = self.selection.apply(jobs)?;
         let unreadable = Vec::from_iter(jobs.iter().filter_map(|job| match &job.source {

@@ -2,12 +2,12 @@
 
 use std::cmp::Ordering;
 
-use super::formula::Node;
+use super::formula::{Node, Term};
 use super::parser::{self, Form, Syntax};
 use super::typing::Scope;
 use crate::diagnostic::Mistake;
 use crate::float;
-use crate::ops::Operands;
+use crate::ops::{Operands, Slot};
 use crate::value::{Type, Value};
 
 #[derive(Clone, Debug)]
@@ -21,22 +21,39 @@ pub enum Condition {
 }
 
 impl Condition {
-    pub fn parse(text: &str, ty: Type) -> Result<Self, Mistake> {
-        Self::resolve(&parser::parse(text)?, &Scope::with_operands(ty))
+    /// It may name only the operands in `slots`.
+    pub fn parse(text: &str, ty: Type, slots: &[Slot]) -> Result<Self, Mistake> {
+        Self::resolve(&parser::parse(text)?, &Scope::with_operands(ty), slots)
     }
 
-    fn resolve(syntax: &Syntax, scope: &Scope) -> Result<Self, Mistake> {
+    fn side(syntax: &Syntax, scope: &Scope, slots: &[Slot]) -> Result<Node, Mistake> {
+        let side = scope.resolve(syntax, scope.ty)?;
+        let operands = Vec::from_iter(side.descendants().into_iter().filter(|it| matches!(it.term, Term::Operand(..))));
+        if let Some(absent) =
+            operands.iter().find(|it| matches!(it.term, Term::Operand(slot, _) if !slots.contains(&slot)))
+        {
+            return Err(Mistake::new(absent.span.clone(), "the function has no such operand"));
+        }
+        // `-1` is all ones, but `2^256` would be a baffling zero.
+        if operands.is_empty() && !matches!(&side.term, Term::Apply(operation, _) if operation.name == "neg") {
+            side.constant()
+                .map_err(|it| it.with_help("arithmetic wraps here, so `a + b >= a` says that a sum fits".to_owned()))?;
+        }
+        Ok(side)
+    }
+
+    fn resolve(syntax: &Syntax, scope: &Scope, slots: &[Slot]) -> Result<Self, Mistake> {
         use Ordering::{Equal, Greater, Less};
-        let node = |syntax| scope.resolve(syntax, scope.ty);
+        let node = |syntax| Self::side(syntax, scope, slots);
         let Form::Call { name, arguments, .. } = &syntax.form else {
             return Ok(Self::NonZero(node(syntax)?.into()));
         };
-        let each = || arguments.iter().map(|it| Self::resolve(it, scope)).collect::<Result<_, _>>();
+        let each = || arguments.iter().map(|it| Self::resolve(it, scope, slots)).collect::<Result<_, _>>();
         let compare = |ways, left, right| Ok(Self::Compare(ways, [node(left)?, node(right)?].into()));
         match (name.as_str(), arguments.as_slice()) {
             ("land", _) => each().map(Self::All),
             ("lor", _) => each().map(Self::Any),
-            ("lnot", [operand]) => Ok(Self::Not(Self::resolve(operand, scope)?.into())),
+            ("lnot", [operand]) => Ok(Self::Not(Self::resolve(operand, scope, slots)?.into())),
             ("eq", [left, right]) => compare(&[Equal], left, right),
             ("ne", [left, right]) => Ok(Self::Not(compare(&[Equal], left, right)?.into())),
             ("lt", [left, right]) => compare(&[Less], left, right),

@@ -4,6 +4,7 @@
 //! table. The host evaluates a formula here; [`crate::calc`] does so on a device.
 
 mod condition;
+mod exact;
 mod formula;
 mod parser;
 mod tokens;
@@ -15,7 +16,6 @@ pub use parser::{MAX_DEPTH, MAX_LENGTH};
 pub use typing::Scope;
 
 use crate::diagnostic::Mistake;
-use crate::ops::Operands;
 use crate::value::{Bits, Type};
 
 /// Primes and group orders of common curves, from SEC 2, FIPS 186, EIP-196, the BLS12-381
@@ -36,15 +36,9 @@ pub fn constant_name(bits: Bits) -> Option<&'static str> {
     CONSTANTS.iter().find(|(_, value)| *value == bits).map(|(name, _)| *name)
 }
 
-/// The host's value for an expression without variables.
+/// The exact value of an expression without variables, which must fit its type.
 pub fn constant(text: &str, ty: Type) -> Result<Bits, Mistake> {
-    let formula = Formula::parse(text, &Scope::new(ty))?;
-    let answer = formula.evaluate(&Operands::default(), false);
-    let value = answer.map_err(|why| Mistake::new(0..text.len(), why))?.value;
-    match value.bits.bit_len() > 256 {
-        true => Err(Mistake::new(0..text.len(), "this does not fit in 256 bits")),
-        false => Ok(value.low()),
-    }
+    Ok(Formula::parse(text, &Scope::new(ty))?.root.constant()?.low())
 }
 
 #[cfg(test)]

@@ -2,6 +2,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
+use crate::ops::Operands;
 use crate::ops::Slot;
 use crate::value::Type::{Char, Float, Int, Long, U256, Uchar, Uint, Ulong, Ushort};
 
@@ -124,7 +125,7 @@ fn limits_hold_before_the_stack_runs_out() {
 fn conditions_compare_by_the_operands_type() {
     let mut operands = Operands::default();
     operands[Slot::A] = Bits::from(0xff);
-    let holds = |text, ty| Condition::parse(text, ty).unwrap().holds(&operands);
+    let holds = |text, ty| Condition::parse(text, ty, &crate::ops::Slot::ALL).unwrap().holds(&operands);
     assert!(holds("a < 0 && !b", Char));
     assert!(!holds("a < 0 || b != 0", Uchar));
     assert!(holds("a % 2 == 1 && a < 2^128", U256));
@@ -143,4 +144,15 @@ proptest! {
             Err(mistake) => prop_assert!(!mistake.located("x", &text).to_string().is_empty()),
         }
     }
+}
+
+#[test]
+fn a_constant_is_exact_or_refused() {
+    assert_eq!(constant("2^256 - 2^32 - 977", Type::U256), Ok(CONSTANTS[0].1));
+    assert_eq!(constant("(1 << 256) - 1", Type::U256), Ok(Bits::MAX));
+    for text in ["2^521 - 1", "2^256 + 297", "2^256 / 3", "3 - 5", "9^9^9"] {
+        assert_eq!(constant(text, Type::U256).unwrap_err().message, "this does not fit in 256 bits", "{text}");
+    }
+    assert!(Condition::parse("a < 2^256", Type::U256, &[crate::ops::Slot::A]).is_err());
+    assert!(Condition::parse("b != 0", Type::U256, &[crate::ops::Slot::A]).is_err());
 }

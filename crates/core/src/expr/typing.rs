@@ -95,7 +95,7 @@ impl Scope {
                     Some("`^` means power, which only u256 has; exclusive or is `xor(a, b)`".into())
                 }
                 "eq" | "ne" | "lt" | "le" | "gt" | "ge" if ty == Type::U256 => {
-                    Some("`cmp(a, b)` gives -1, 0 or 1".into())
+                    Some("`cmp(a, b)` gives -1, 0 or 1; in --where, note that `==` binds tighter than `&`".into())
                 }
                 _ => ops::help_for_unknown(name, &[ty]),
             };

@@ -4,15 +4,15 @@
 use super::{Author, Form, Probe};
 use crate::includes::line_marker;
 use crate::operands::Narrowing;
-use crate::ops::Slot;
+use crate::ops::{Operands, Slot};
 use crate::value::{Type, Value};
 
 pub const KERNEL: &str = "clarith_harness";
 
 /// `may_alias` and the alignment let a call cast an operand to a struct of its own.
 const LIMB_TYPES: &str = "\
-typedef uint __attribute__((may_alias)) clarith_limb32;
-typedef ulong __attribute__((may_alias)) clarith_limb64;
+typedef uint __attribute__((__may_alias__)) clarith_limb32;
+typedef ulong __attribute__((__may_alias__)) clarith_limb64;
 ";
 
 /// Restoring division, one bit at a time. A loop must not feed back a result that is unreduced.
@@ -73,7 +73,7 @@ fn preamble(probes: &[Probe]) -> String {
     if probes.iter().any(|probe| matches!(probe.subject.form, Form::Limbs { .. })) {
         text += LIMB_TYPES;
     }
-    if probes.iter().any(|probe| probe.reduces_feedback() && probe.subject.ty.is_big()) {
+    if probes.iter().any(|probe| probe.subject.unreduced && probe.subject.ty.is_big()) {
         text += REDUCE;
     }
     text
@@ -83,7 +83,7 @@ impl Probe {
     /// The operands that come from buffers.
     pub fn inputs(&self) -> Vec<(Slot, Type)> {
         let mut inputs = self.subject.operands();
-        let needed_to_reduce = |slot| slot == Slot::M && self.reduces_feedback();
+        let needed_to_reduce = |slot| slot == Slot::M && self.subject.unreduced;
         inputs.retain(|&(slot, _)| {
             needed_to_reduce(slot) || self.variant.literal.is_none_or(|(literal, _)| literal != slot)
         });
@@ -92,15 +92,37 @@ impl Probe {
 
     /// A kernel for this probe alone, to follow the prelude. It takes the [`Self::inputs`], the
     /// result, the carries if they are checked, and the number of rounds if it loops.
+    /// Where several results are right, it stores the one that [`Self::canonical`] gives.
     pub fn standalone_kernel(&self, name: &str) -> String {
         let input = |(slot, ty): (Slot, Type)| format!("global const {} *clarith_{}", self.element(ty), slot.name());
         let mut parameters: Vec<_> = self.inputs().into_iter().map(input).collect();
         parameters.push(format!("global {} *clarith_r", self.element(self.subject.result_type())));
         parameters.extend(self.subject.checks_carry().then(|| "global uint *clarith_carry".into()));
         parameters.extend((self.variant.rounds > 1).then(|| "uint clarith_rounds".into()));
-        let (preamble, body) = (preamble(std::slice::from_ref(self)), self.body(false));
+        let (preamble, mut body) = (preamble(std::slice::from_ref(self)), self.body(false));
+        body += &match (self.subject.result_type(), self.subject.unreduced) {
+            (Type::U256, true) => "    uint8 clarith_x = vload8(0, (global uint *)clarith_r);
+    clarith_reduce((uint *)&clarith_x, (global const uint *)clarith_m);
+    vstore8(clarith_x, 0, (global uint *)clarith_r);\n"
+                .into(),
+            (Type::Float, _) if self.subject.ty.is_float() => format!(
+                "    for (int clarith_k = 0; clarith_k < {}; clarith_k++)
+        if (isnan(clarith_r[clarith_k])) clarith_r[clarith_k] = as_float(0x7fc00000u);\n",
+                self.variant.width
+            ),
+            (ty, true) if !ty.is_big() => "    *clarith_r %= *clarith_m;\n".into(),
+            _ => String::new(),
+        };
         let parameters = parameters.join(",\n        ");
         format!("{preamble}kernel void {name}({parameters}) {{\n    size_t clarith_i = get_global_id(0);\n{body}}}\n")
+    }
+
+    /// An unreduced result's residue. The reference has only one NaN.
+    pub fn canonical(&self, operands: &Operands, result: Value) -> Value {
+        match self.subject.unreduced && result.ty != Type::U512 {
+            true => Value::of(result.ty, result.low().reduce_mod(operands[Slot::M])),
+            false => result,
+        }
     }
 
     fn reduces_feedback(&self) -> bool {
@@ -137,11 +159,8 @@ impl Probe {
             _ => lines.extend(self.looped_call(marks_lines)),
         }
         lines.extend(self.store());
-        lines.extend(subject.checks_carry().then(|| "clarith_carry[clarith_i] = carry != 0;".into()));
         lines.extend(variant.overwritten.map(|_| "#undef r".into()));
-        let indented =
-            |line: &String| format!("{}{}\n", if line.starts_with('#') { "" } else { "    " }, line.trim_end());
-        lines.iter().map(indented).collect()
+        lines.iter().map(|line| indented(line) + "\n").collect()
     }
 
     /// `clarith_in_a` has a bit set for each pair that is undefined. The spare pair stands in.
@@ -178,7 +197,7 @@ impl Probe {
             (Some(order), _) => {
                 let (count, value) = (order.len(), value.unwrap_or("{0}".into()));
                 return format!(
-                    "clarith_limb{} {name}[{count}] __attribute__((aligned(64))) = {value};",
+                    "clarith_limb{} {name}[{count}] __attribute__((__aligned__(64))) = {value};",
                     ty.bits() / count
                 );
             }
@@ -248,18 +267,18 @@ impl Probe {
 
     fn call(&self, marks_lines: bool) -> Vec<String> {
         let call = self.subject.call.trim().trim_end_matches(';');
-        match self.subject.author {
-            Author::User if marks_lines => vec![
-                "{".into(),
-                format!("{}{call}", line_marker(1, "--call")),
-                ";".into(),
-                line_marker(1, "harness"),
-                "}".into(),
-            ],
+        let mut lines = match self.subject.author {
             // It may end in a comment.
-            Author::User => vec![format!("{{ {call}"), "; }".into()],
-            _ => vec![format!("{{ {}; }}", call.replace('#', &self.width_suffix()))],
-        }
+            Author::User if marks_lines => {
+                vec![format!("{}{call}", line_marker(1, "--call")), ";".into(), line_marker(1, "harness")]
+            }
+            Author::User if call.contains("//") => vec![call.into(), ";".into()],
+            Author::User => vec![format!("{call};")],
+            _ => vec![format!("{};", call.replace('#', &self.width_suffix()))],
+        };
+        // Inside the block, since the call may declare a `carry` of its own.
+        lines.extend(self.subject.checks_carry().then(|| "clarith_carry[clarith_i] = carry != 0;".into()));
+        block("{", lines)
     }
 
     /// A call may overwrite its operands, so each round gets new copies of all but the first.
@@ -303,12 +322,7 @@ impl Probe {
             None if self.reduces_feedback() => round.push(format!("{fed} = r % clarith_m[clarith_i];")),
             None => round.push(format!("{fed} = r{};", if result == Type::U512 { ".lo" } else { "" })),
         }
-        let round = round.into_iter().map(|line| if line.starts_with('#') { line } else { format!("    {line}") });
-        ["for (uint clarith_round = 1;; clarith_round++) {".into()]
-            .into_iter()
-            .chain(round)
-            .chain(["}".into()])
-            .collect()
+        block("for (uint clarith_round = 1;; clarith_round++) {", round)
     }
 
     fn store(&self) -> Vec<String> {
@@ -327,6 +341,14 @@ impl Probe {
             _ => vec!["clarith_r[clarith_i] = r;".into()],
         }
     }
+}
+
+fn indented(line: &str) -> String {
+    format!("{}{}", if line.starts_with('#') { "" } else { "    " }, line.trim_end())
+}
+
+fn block(opening: &str, lines: Vec<String>) -> Vec<String> {
+    [opening.into()].into_iter().chain(lines.iter().map(|line| indented(line))).chain(["}".into()]).collect()
 }
 
 fn native_literal(value: Value) -> String {

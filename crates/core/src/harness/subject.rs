@@ -1,7 +1,9 @@
 //! What is under test: a call in OpenCL C, and the formula that it should compute.
 
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use crate::backend::Backend;
@@ -103,8 +105,10 @@ impl Subject {
     }
 
     pub fn mentions(&self, name: &str) -> bool {
-        let mut words = self.call.split(|next: char| !next.is_alphanumeric() && next != '_');
-        words.any(|word| word == name)
+        // A comment or a struct's member matches whole, and so is never the name.
+        static WORD: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"//.*|(?s:/\*.*?\*/)|(?:\.|->)?\w+").expect("a valid pattern"));
+        WORD.find_iter(&self.call).any(|word| word.as_str() == name)
     }
 
     /// The formula's operands, and `m` if the call or `--unreduced` needs a fixed one.

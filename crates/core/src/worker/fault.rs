@@ -17,7 +17,7 @@ pub enum Fault {
     Lost(String),
     #[error("the driver crashed while {doing}: {exit}")]
     Crash { doing: String, exit: String },
-    #[error("timed out after {limit:?} while {doing}")]
+    #[error("timed out after {limit:.1?} while {doing}")]
     Timeout { doing: String, limit: Duration },
     /// No worker could start, or open the device.
     #[error("{0}")]

@@ -21,6 +21,8 @@ pub enum Cause {
     CarryOutMissing,
     CarryOutWrong,
     NotReduced,
+    TopCarryLost,
+    ReducedTooFar,
     Floored,
     TakenAsUnsigned,
     WrappedNotSaturated,
@@ -61,6 +63,8 @@ impl Cause {
             CarryOutMissing => fixed("carry out missing", "The value is right, but the carry out is clear where it should be set."),
             CarryOutWrong => fixed("carry out wrongly set", "The value is right, but the carry out is set where it should be clear."),
             NotReduced => fixed("right but not reduced", "The result is off by a multiple of the modulus: a final subtraction is missing. If that is meant, pass --unreduced."),
+            TopCarryLost => fixed("not reduced after a carry out of the top limb", "The result is short by 2^256, modulo m: the last step overflowed, and its carry was dropped."),
+            ReducedTooFar => fixed("modulus subtracted once too often", "The result is the right one less the modulus, wrapped below zero."),
             Floored => fixed("floored division", "The quotient was rounded down, as in Python. C rounds toward zero, so a remainder has the dividend's sign."),
             TakenAsUnsigned => (format!("{ty} taken as unsigned"), format!("The result is right for u{ty} operands, but {ty} is signed in OpenCL C.")),
             WrappedNotSaturated => fixed("wrapped instead of saturated", "The exact result does not fit, and was cut to the type, not clamped to its range."),
@@ -75,9 +79,9 @@ impl Cause {
             OneUlp => fixed("off by one ulp", "The result is the neighbour of the correctly rounded one."),
             AddBackMissing => fixed("missing add-back", "A digit of the quotient is one too large, as when long division leaves out its last correction."),
             QuotientOffByOne => fixed("quotient off by one", "The division is one step out, as when an estimate by a reciprocal is not corrected."),
-            CarryLost(limb) => (format!("carry lost at limb {limb}"), format!("The result is short by 2^{}: the carry into limb {limb} went missing.", 32 * limb)),
-            BorrowLost(limb) => (format!("borrow lost at limb {limb}"), format!("The result is over by 2^{}: a borrow from limb {limb} went missing, or a carry came twice.", 32 * limb)),
-            LimbIgnored(slot, limb) => (format!("limb {limb} of {} ignored", slot.name()), "The result is right if that limb is taken for zero.".into()),
+            CarryLost(limb) => (format!("carry lost at limb {limb}"), format!("The result is short by 2^{}: the carry into 32-bit limb {limb} went missing.", 32 * limb)),
+            BorrowLost(limb) => (format!("borrow lost at limb {limb}"), format!("The result is over by 2^{}: a borrow from 32-bit limb {limb} went missing, or a carry came twice.", 32 * limb)),
+            LimbIgnored(slot, limb) => (format!("limb {limb} of {} ignored", slot.name()), "The result is right if that 32-bit limb is taken for zero.".into()),
             LimbMisread(slot, limb, other) => (
                 format!("limb {limb} of {} ignored, limb {other} read instead", slot.name()),
                 "The result is right if the one limb stands in for the other: look for a wrong index or operand number.".into(),
@@ -106,6 +110,8 @@ impl Context<'_> {
             CarryOutMissing,
             CarryOutWrong,
             NotReduced,
+            TopCarryLost,
+            ReducedTooFar,
             Floored,
             WrappedNotSaturated,
             TakenAsUnsigned,
@@ -210,8 +216,9 @@ impl Context<'_> {
             }
         };
         match cause {
-            NotReduced => modulus
-                .is_some_and(|m| actual.low() % m == expected.low() || actual.low() == expected.low().wrapping_add(m)),
+            NotReduced => modulus.is_some_and(|m| actual.low() % m == expected.low()),
+            TopCarryLost => modulus.is_some_and(|m| actual.low() == expected.low().wrapping_add(m)),
+            ReducedTooFar => modulus.is_some_and(|m| actual.low() == expected.low().wrapping_sub(m)),
             Floored if divides && is_quotient => is(number(0).div_floor(&number(1))),
             Floored if divides => is(number(0).mod_floor(&number(1))),
             TakenAsUnsigned if ty.is_signed() => {
@@ -302,6 +309,7 @@ fn explains_float(cause: Cause, operands: [u32; 3], expected: u32, actual: u32) 
     let [a, b, c] = operands.map(f32::from_bits);
     match cause {
         _ if (expected | actual) << 1 == 0 => cause == ZeroSign,
+        _ if f32::from_bits(expected).is_nan() => false,
         SubnormalWrong => float::flushing_matters(operands) && !explains_float(Flushed, operands, expected, actual),
         // Some flush a product or a result that would have rounded up to a normal number.
         Flushed => {
@@ -335,6 +343,7 @@ mod tests {
             (Type::U256, "mul", ["3", "5 * 2^192 + 1", "0"], "3", LimbIgnored(Slot::B, 6)),
             (Type::U256, "div", ["2^200", "2^100 + 1", "0"], "2^100", AddBackMissing),
             (Type::U256, "addmod", ["5", "6", "7"], "11", NotReduced),
+            (Type::U256, "addmod", ["2^255", "2^255 + 1", "2^256 - 189"], "1", TopCarryLost),
             (Type::Float, "fma", ["0x1p-126", "0.5", "0"], "0", Flushed),
             (Type::Float, "fma", ["as_float(0x3f801001)", "as_float(0xb37fe002)", "1.5"], "1.5", DoubleRounding),
             (Type::Int, "add", ["1", "2", "0"], "77", Unknown),

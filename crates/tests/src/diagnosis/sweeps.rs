@@ -106,11 +106,11 @@ pub fn of_sweep_case(station: &mut Station, place: Place, findings: &Findings) -
 
 fn stoppage_pattern(stoppage: &Stoppage) -> Pattern {
     let Stoppage { probe, sample: (operands, expected), fault, .. } = stoppage;
-    let name = if matches!(fault, Fault::Timeout { .. }) { "never returns" } else { "crashes" };
+    let name = if matches!(fault, Fault::Timeout { .. }) { "hangs" } else { "crashes" };
     Pattern {
         name: name.into(),
         explanation: format!(
-            "On these operands alone: {fault}. If the function is not meant for them, leave them out with --where."
+            "On these operands alone: {fault}. If the function is not meant for them, leave them out with --where; if it is only slow on them, raise --timeout."
         ),
         count: 1,
         uniform: None,

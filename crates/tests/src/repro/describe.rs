@@ -15,7 +15,7 @@ pub fn plain_name(name: &str) -> String {
 }
 
 /// Big numbers become limbs, and floats their bits, which piglit compares exactly.
-fn as_integers(data: &Data) -> Data {
+pub fn as_integers(data: &Data) -> Data {
     match data.ty {
         Type::U256 | Type::U512 => {
             Data { ty: Type::Uint, width: 8, elements: data.size() / 32, fill: data.fill.clone() }

@@ -25,7 +25,7 @@ pub fn bug_report(case: &CaseResult, device: &Device, options: &str, file: &str)
         if options.is_empty() { "none" } else { options },
     );
     format!(
-        "# {}: {}\n\n{}\n## What happens\n\n{}\n## To reproduce\n\n`{file}` needs no other file. Run it with either of:\n\n{}",
+        "# {}: {}\n\n{}\n## What happens\n\n{}\n## To reproduce\n\n`{file}` needs no other file, unless an `#include` is left in it. Run it with either of:\n\n{}",
         file.trim_end_matches(".cl"),
         case.cause(),
         fenced(&setting),

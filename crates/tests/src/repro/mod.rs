@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use clarith_core::backend::Backend;
 use clarith_core::device::Device;
 use clarith_core::files::{self, FileError};
+use clarith_core::float;
 use clarith_core::harness::{Author, Probe, Shape};
 use clarith_core::includes;
 use clarith_core::operands::Random;
@@ -71,7 +72,10 @@ impl Reproducer {
         };
 
         let mut arguments: Vec<_> = probe.inputs().into_iter().map(input).collect();
-        arguments.push(output(listed(subject.result_type(), expected.iter().map(|it| it.value))));
+        arguments.push(output(listed(
+            subject.result_type(),
+            item.iter().zip(&expected).map(|(operands, it)| probe.canonical(operands, it.value)),
+        )));
         arguments.extend(expected[0].carry.map(|carry| output(listed(Type::Uint, [uint(carry.into())].into_iter()))));
         arguments.extend(
             (probe.variant.rounds > 1)
@@ -183,7 +187,15 @@ fn explicit(case: &Case, result: &CaseResult, seed: u64) -> Case {
             *input = input.as_ref().or(output.as_ref().map(|output| &output.data)).map(|data| unpadded(data, before));
         }
         if let Some(output) = output.as_mut().filter(|_| result.evidence.strict_only) {
-            output.tolerance = Tolerance::Steps(0);
+            // Piglit compares integers soundly, and floats' bits are in their order.
+            output.tolerance = Tolerance::Steps(match (output.tolerance, result.evidence.expected) {
+                (Tolerance::Steps(steps), _) => steps,
+                (Tolerance::Absolute(bound), Some(wanted)) if wanted.ty.is_float() => {
+                    float::ulps_within(wanted.ty, wanted.word(), bound)
+                }
+                _ => 0,
+            });
+            output.data = describe::as_integers(&output.data);
         }
         if let Some(extra) = damage(Place::PastEnd).or(damage(Place::Input).map(|_| 0)) {
             let after = output.as_ref().map_or(before.clone(), |output| output.data.bytes(&mut Random::new(seed, "")));

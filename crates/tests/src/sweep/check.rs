@@ -8,6 +8,7 @@ use clarith_core::harness::{Author, Form, Subject};
 use clarith_core::includes::{self, IncludePath};
 use clarith_core::ops::{self, Slot};
 use clarith_core::value::{Bits, Type};
+use regex::Regex;
 
 use super::{Extent, SetupError, Sweep};
 
@@ -29,8 +30,14 @@ pub struct Check {
 
 /// The files' text in order, marked so that the compiler names their own lines.
 pub fn joined_files(paths: &[PathBuf]) -> Result<String, FileError> {
-    let marked =
-        |path: &PathBuf| Ok(includes::line_marker(1, &path.to_string_lossy()) + &files::read_text(path)? + "\n\n");
+    let marked = |path: &PathBuf| {
+        let text = files::read_text(path)?;
+        // Only as an include can `#pragma once` keep another file from including it again.
+        Ok(match std::path::absolute(path).ok().filter(|_| includes::is_included_once(&text)) {
+            Some(path) => format!("#include \"{}\"\n", path.display()),
+            None => includes::line_marker(1, &path.to_string_lossy()) + &text + "\n\n",
+        })
+    };
     paths.iter().map(marked).collect()
 }
 
@@ -48,10 +55,12 @@ impl Check {
         let modulus =
             self.modulus.as_ref().map(|text| expr::constant(text, self.ty).map_err(|it| it.located("--modulus", text)));
         let modulus = modulus.transpose()?;
+        let slots =
+            Vec::from_iter(formula.operands().into_iter().map(|(slot, _)| slot).chain(modulus.map(|_| Slot::M)));
         let condition = self
             .condition
             .as_ref()
-            .map(|text| Condition::parse(text, self.ty).map_err(|it| it.located("--where", text)));
+            .map(|text| Condition::parse(text, self.ty, &slots).map_err(|it| it.located("--where", text)));
         let is_montgomery = formula.operations().any(|(operation, _)| !operation.montgomery_operands.is_empty());
         match modulus {
             _ if formula.operands().is_empty() => {
@@ -91,6 +100,11 @@ impl Check {
             unreduced: self.unreduced,
             condition: condition.transpose()?,
         };
+        if Regex::new(r"\b(u?(char|short|int|long)|float)\s+r\b")
+            .is_ok_and(|declaration| declaration.is_match(&self.call))
+        {
+            return unfit("--call must not declare `r`, which exists already");
+        }
         if !subject.mentions("r") {
             return unfit("--call must leave its result in `r`, as in 'r = f(a, b)' or 'f(r, a, b)'");
         }

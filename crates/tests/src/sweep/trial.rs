@@ -43,7 +43,8 @@ impl Pace {
     fn limit(&self, items: usize, for_a_case: Duration) -> Duration {
         let predicted = self.seconds_per_item.map(|seconds| (seconds * items as f64).max(self.typical_seconds));
         let generous = predicted.map(|seconds| {
-            (for_a_case / 30).max(Duration::from_secs(1)) + Duration::from_secs_f64(20.0 * seconds.min(1e6))
+            (for_a_case / if items == 1 { 6 } else { 30 }).max(Duration::from_secs(1))
+                + Duration::from_secs_f64(20.0 * seconds.min(1e6))
         });
         generous.map_or(for_a_case, |limit| limit.min(for_a_case))
     }

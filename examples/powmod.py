@@ -8,7 +8,7 @@ import random
 import sys
 from pathlib import Path
 
-import pyopencl as cl  # type: ignore
+import pyopencl as cl
 
 KERNEL = """
 kernel void powmod(global clarith_u256 *x, global const clarith_u256 *exponent, global const clarith_u256 *m) {

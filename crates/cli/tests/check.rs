@@ -108,8 +108,8 @@ fn structs_other_limbs_and_in_place_functions_can_be_checked() {
 
 #[test]
 fn a_failure_is_shrunk_and_keeps_the_shape_that_it_needs() {
-    let report =
-        with_messy_code().json("check messy.cl --as sub --call 'reverse_subtract(r, a, b)' --shape scalar,aliased", 1);
+    let report = with_messy_code()
+        .json("check messy.cl --as sub --call 'reverse_subtract(r, a, b)' --shape scalar,aliased --seed 1", 1);
     assert_eq!(column(&report, "status"), ["pass", "fail"]);
     let failure = &cases(&report)[1];
     assert_eq!(failure["shape"], "aliased, result in b");

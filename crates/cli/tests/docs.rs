@@ -62,13 +62,7 @@ fn every_link_in_the_manual_leads_somewhere() {
 fn the_pyopencl_example_runs_on_the_exported_header() {
     let sandbox = Sandbox::new();
     sandbox.run("kernels export . --single-file --field bn254.p").exits(0);
-    let has_pyopencl = |python: &&str| {
-        sandbox.program(python).args(["-c", "import pyopencl"]).output().is_ok_and(|it| it.status.success())
-    };
-    let python =
-        ["python3", "/usr/bin/python3"].into_iter().find(has_pyopencl).expect("pyopencl, which scripts/test installs");
-    let output =
-        sandbox.program(python).arg(repository().join("examples/powmod.py")).arg("clarith.h").output().unwrap();
+    let output = sandbox.python().arg(repository().join("examples/powmod.py")).arg("clarith.h").output().unwrap();
     Finished::from(output).exits(0).says("64 of 64 powers are right");
 }
 

@@ -37,6 +37,19 @@ fn every_part_of_the_format_runs() {
 }
 
 #[test]
+fn a_device_binary_runs() {
+    let sandbox = Sandbox::new();
+    let export = "import pyopencl as cl
+device = next(device for platform in cl.get_platforms() for device in platform.get_devices())
+program = cl.Program(cl.Context([device]), 'kernel void seven(global int *out) { *out = 7; }').build()
+open('seven.bin', 'wb').write(program.binaries[0])";
+    assert!(sandbox.python().args(["-c", export]).status().unwrap().success());
+    let test = |value: i32| format!("[test]\nkernel_name: seven\narg_out: 0 buffer int[1] {value}\n");
+    sandbox.write("s.program_test", format!("[config]\nprogram_binary_file: seven.bin\n{}{}", test(7), test(8)));
+    assert_eq!(column(&sandbox.json("run s.program_test seven.bin --device 0", 1), "status"), ["pass", "fail", "pass"]);
+}
+
+#[test]
 fn what_piglit_lets_pass_fails_strictly_and_says_so() {
     let sandbox = Sandbox::new();
     sandbox.copy("false_passes.cl");

@@ -77,6 +77,16 @@ impl Sandbox {
         command
     }
 
+    /// A Python that has pyopencl.
+    pub fn python(&self) -> Command {
+        let has_it = |python: &&str| {
+            self.program(python).args(["-c", "import pyopencl"]).output().is_ok_and(|it| it.status.success())
+        };
+        self.program(
+            ["python3", "/usr/bin/python3"].into_iter().find(has_it).expect("pyopencl, which scripts/test installs"),
+        )
+    }
+
     /// clarith, with `arguments` split as a shell would.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = self.program(PROGRAM);

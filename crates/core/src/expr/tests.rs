@@ -2,8 +2,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::ops::Operands;
-use crate::ops::Slot;
+use crate::ops::{Operands, Slot};
 use crate::value::Type::{Char, Float, Int, Long, U256, Uchar, Uint, Ulong, Ushort};
 
 fn host(ty: Type, text: &str) -> String {
@@ -125,7 +124,7 @@ fn limits_hold_before_the_stack_runs_out() {
 fn conditions_compare_by_the_operands_type() {
     let mut operands = Operands::default();
     operands[Slot::A] = Bits::from(0xff);
-    let holds = |text, ty| Condition::parse(text, ty, &crate::ops::Slot::ALL).unwrap().holds(&operands);
+    let holds = |text, ty| Condition::parse(text, ty, &Slot::ALL).unwrap().holds(&operands);
     assert!(holds("a < 0 && !b", Char));
     assert!(!holds("a < 0 || b != 0", Uchar));
     assert!(holds("a % 2 == 1 && a < 2^128", U256));
@@ -153,6 +152,6 @@ fn a_constant_is_exact_or_refused() {
     for text in ["2^521 - 1", "2^256 + 297", "2^256 / 3", "3 - 5", "9^9^9"] {
         assert_eq!(constant(text, Type::U256).unwrap_err().message, "this does not fit in 256 bits", "{text}");
     }
-    assert!(Condition::parse("a < 2^256", Type::U256, &[crate::ops::Slot::A]).is_err());
-    assert!(Condition::parse("b != 0", Type::U256, &[crate::ops::Slot::A]).is_err());
+    assert!(Condition::parse("a < 2^256", Type::U256, &[Slot::A]).is_err());
+    assert!(Condition::parse("b != 0", Type::U256, &[Slot::A]).is_err());
 }

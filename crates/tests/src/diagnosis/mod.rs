@@ -1,6 +1,7 @@
 //! From wrong numbers to an explanation: patterns, the simplest example of each, and who is at fault.
 
 mod causes;
+mod classify;
 mod findings;
 mod map;
 mod opinions;

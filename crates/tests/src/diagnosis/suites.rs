@@ -8,7 +8,8 @@ use clarith_core::ops::{self, Operands, Operation};
 use clarith_core::value::{Type, Value};
 use clarith_core::worker::protocol::{self, Grid};
 
-use super::causes::Context;
+use super::causes::Cause;
+use super::classify::Context;
 use super::shrink::complexity;
 use super::{Diagnosis, Example, FaultMap, Miss, Pattern, Uniform, map, opinions};
 use crate::report::{Evidence, Status};
@@ -172,7 +173,7 @@ pub fn of_suite_case(
     let misses = all_pairs
         .map_or(misses, |all| all.into_iter().filter_map(|(pair, actual)| case.miss(pair, actual?, true)).collect());
 
-    let pattern = |(cause, misses): (super::causes::Cause, Vec<Miss>)| {
+    let pattern = |(cause, misses): (Cause, Vec<Miss>)| {
         let simplest = misses.iter().min_by_key(|miss| complexity(&miss.operands, ty))?;
         let ((name, explanation), count) = (cause.describe(ty), misses.len() as u64);
         let example = Example::new(&formula, &simplest.operands, &simplest.expected, Some(&simplest.actual));

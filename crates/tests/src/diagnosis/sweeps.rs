@@ -6,7 +6,8 @@ use clarith_core::ops::Operands;
 use clarith_core::text::{counted, grouped};
 use clarith_core::worker::{Fault, Session};
 
-use super::causes::{Cause, Context};
+use super::causes::Cause;
+use super::classify::Context;
 use super::findings::Failing;
 use super::shrink::{complexity, misses_among, shrink};
 use super::{Diagnosis, Example, FaultMap, Findings, Miss, Pattern, Stoppage, Uniform, map, opinions};
@@ -36,8 +37,10 @@ pub fn of_sweep_case(station: &mut Station, place: Place, findings: &Findings) -
 
     let mut patterns: Vec<_> = findings.stoppages.iter().map(stoppage_pattern).collect();
     let mut witnesses = Vec::new();
-    for (cause, failing, misses) in grouped_misses(station, findings, investigates) {
-        let witness = simplest(station, cause, failing, &misses, investigates);
+    let groups = grouped_misses(station, findings, investigates);
+    let causes: Vec<_> = groups.iter().map(|(cause, ..)| *cause).collect();
+    for (position, (cause, failing, misses)) in groups.into_iter().enumerate() {
+        let witness = simplest(station, cause, &causes[..position], failing, &misses, investigates);
         let (name, explanation) = cause.describe(subject.ty);
         // Where only some misses were kept, they stand for the rest.
         let scaled = |count: usize| {
@@ -175,8 +178,16 @@ fn grouped_misses<'a>(
     groups
 }
 
-/// Tries the plain scalar kernel, then the one that failed, each in a program of its own.
-fn simplest(station: &mut Station, cause: Cause, failing: &Failing, misses: &[Miss], investigates: bool) -> Witness {
+/// Tries the plain scalar kernel, then the one that failed, each in a program of its own. The
+/// example must not turn into one of a `commoner` cause.
+fn simplest(
+    station: &mut Station,
+    cause: Cause,
+    commoner: &[Cause],
+    failing: &Failing,
+    misses: &[Miss],
+    investigates: bool,
+) -> Witness {
     let (probe, ty) = (&failing.probe, failing.probe.subject.ty);
     let is_own = |miss: &&Miss| {
         probe.variant.takes_any_operands() || failing.misses.iter().take(4096).any(|own| own.operands == miss.operands)
@@ -193,7 +204,8 @@ fn simplest(station: &mut Station, cause: Cause, failing: &Failing, misses: &[Mi
             continue;
         };
         let context = Context { formula: &probe.subject.formula, in_vector: variant.width > 1 };
-        let alike = |miss: &Miss| variant.rounds > 1 || context.explains(cause, miss);
+        let is_commoner = |miss: &Miss| commoner.iter().any(|&other| context.explains(other, miss));
+        let alike = |miss: &Miss| variant.rounds > 1 || (context.explains(cause, miss) && !is_commoner(miss));
         let tuples = own
             .iter()
             .take(MISSES_RETRIED)

@@ -1,6 +1,7 @@
 //! Self-contained files that show a failure under `clarith run` and under piglit's own runner.
 
 mod describe;
+mod explicit;
 mod markdown;
 
 use std::collections::HashSet;
@@ -9,19 +10,16 @@ use std::path::{Path, PathBuf};
 use clarith_core::backend::Backend;
 use clarith_core::device::Device;
 use clarith_core::files::{self, FileError};
-use clarith_core::float;
 use clarith_core::harness::{Author, Probe, Shape};
 use clarith_core::includes;
-use clarith_core::operands::Random;
 use clarith_core::ops::Operands;
 use clarith_core::value::{Bits, Type, Value};
 use clarith_core::worker::protocol::Grid;
 use serde::{Deserialize, Serialize};
 
-use crate::compare::{Compare, Tolerance};
+use crate::compare::Tolerance;
 use crate::diagnosis::Diagnosis;
-use crate::report::{CaseResult, Place, RecordedOptions, Report, Status};
-use crate::runner::Loadout;
+use crate::report::{CaseResult, RecordedOptions, Report, Status};
 use crate::suite::{self, Argument, Case, Code, Data, Fill, Output, Suite};
 use crate::sweep::joined_files;
 
@@ -114,7 +112,7 @@ impl Reproducer {
         };
         let description = match suite.cases.iter().find(|case| case.name == result.name) {
             _ if result.whole_file => if suite.expect_build_fail { "expect_build_fail: true\n" } else { "" }.into(),
-            Some(case) => describe::test_section(&explicit(case, result, seed)),
+            Some(case) => describe::test_section(&explicit::explicit(case, result, seed)),
             None => return Err("its suite no longer has that case".into()),
         };
         let folders = Vec::from_iter(suite.path.and(Path::new(&source.origin).parent()).map(Path::to_owned));
@@ -162,53 +160,6 @@ impl Reproducer {
             options,
         ))
     }
-}
-
-/// The case with nothing left to the strict rules: random inputs are written out, outputs start
-/// wrong, and the bytes past a buffer's end that were overwritten are checked.
-fn explicit(case: &Case, result: &CaseResult, seed: u64) -> Case {
-    let loadout = Loadout::new(case, Compare::Strict, &mut Random::new(seed, &case.name));
-    let unpadded = |data: &Data, memory: &[u8]| Data {
-        fill: listed(data.ty, (0..data.components()).map(|at| data.read(memory, at))).fill,
-        ..data.clone()
-    };
-    let mut explicit = case.clone();
-    explicit.kernel += if result.backend == Some(Backend::Lanes) { "_lanes" } else { "" };
-    for ((index, argument), before) in explicit.arguments.iter_mut().zip(&loadout.contents) {
-        let Argument::Memory { input, output, image } = argument else {
-            continue;
-        };
-        let damage = |place| {
-            result.evidence.overruns.iter().find(|it| (it.argument, it.place) == (*index, place)).map(|it| it.bytes)
-        };
-        let was_unwritten =
-            result.evidence.buffers.iter().any(|it| it.argument == *index && it.elements.iter().any(|it| it.unwritten));
-        if input.as_ref().is_some_and(|input| input.fill == Fill::Random) || (was_unwritten && image.is_none()) {
-            *input = input.as_ref().or(output.as_ref().map(|output| &output.data)).map(|data| unpadded(data, before));
-        }
-        if let Some(output) = output.as_mut().filter(|_| result.evidence.strict_only) {
-            // Piglit compares integers soundly, and floats' bits are in their order.
-            output.tolerance = Tolerance::Steps(match (output.tolerance, result.evidence.expected) {
-                (Tolerance::Steps(steps), _) => steps,
-                (Tolerance::Absolute(bound), Some(wanted)) if wanted.ty.is_float() => {
-                    float::ulps_within(wanted.ty, wanted.word(), bound)
-                }
-                _ => 0,
-            });
-            output.data = describe::as_integers(&output.data);
-        }
-        if let Some(extra) = damage(Place::PastEnd).or(damage(Place::Input).map(|_| 0)) {
-            let after = output.as_ref().map_or(before.clone(), |output| output.data.bytes(&mut Random::new(seed, "")));
-            let [before, after] = [before, &after].map(|bytes| Data {
-                ty: Type::Uchar,
-                width: 1,
-                elements: bytes.len() + extra,
-                fill: Fill::Listed([&bytes[..], &vec![0xc3; extra]].concat()),
-            });
-            (*input, *output) = (Some(before), Some(Output { data: after, tolerance: Tolerance::Steps(0) }));
-        }
-    }
-    explicit
 }
 
 /// Writes a `.cl` and a `.md` file for each pattern of a failure. Returns the `.cl` files.

@@ -49,6 +49,13 @@ arg_out: 0 buffer long[1] 9223372036854775807
 arg_in: 1 buffer long[1] 0
 arg_in: 2 buffer long[1] -9223372036854775808
 
+# Oclgrind 21.10 rounds down, as if through a double: the operand is 1 past a tie.
+[test]
+name: convert_float of a long just past a tie
+kernel_name: bits_of_converted
+arg_out: 0 buffer uint[1] 0x5effffff
+arg_in: 1 buffer long[1] 0x7fffff4000000001
+
 # Oclgrind 21.10 has only the first lane right.
 [test]
 name: min and max and clamp of a vector with scalars
@@ -72,6 +79,8 @@ kernel void distance_from_minimum(global uint *r, global const int *a) { *r = ab
 kernel void add_sat_long(global long *r, global const long *a, global const long *b) { *r = add_sat(*a, *b); }
 
 kernel void sub_sat_long(global long *r, global const long *a, global const long *b) { *r = sub_sat(*a, *b); }
+
+kernel void bits_of_converted(global uint *r, global const long *a) { *r = as_uint(convert_float(*a)); }
 
 kernel void limited_by_scalars(global int4 *r, int4 a, int low, int high) {
     r[0] = min(a, low);

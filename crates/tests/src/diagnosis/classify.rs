@@ -167,6 +167,9 @@ impl Context<'_> {
                 is(Value::wrapping(ty, &(number(0) + number(1) + rounding())).number() >> 1)
             }
             RoundedTowardZero if name.ends_with("hadd") => is((number(0) + number(1) + rounding()) / 2),
+            DoubleRounding if name == "convert_float" => {
+                u64::from((ty.number(arguments[0].to()) as f64 as f32).to_bits()) == actual.word()
+            }
             AddBackMissing if divides && ty.is_big() => {
                 let step = if is_quotient { BigInt::from(1) } else { -number(1) };
                 (0..8).any(|limb| is(expected.number() + (&step << (32 * limb))))

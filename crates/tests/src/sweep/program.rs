@@ -20,6 +20,9 @@ use crate::runner::{Place, Station, Stopped, from_fault};
 /// Compiling has a large fixed cost, so small operations share a program.
 const CASES_IN_SHARED_PROGRAM: usize = 40;
 
+/// Without optimisation each work-item sets up every case's variables, which a simulator feels.
+const CASES_IN_UNOPTIMISED_PROGRAM: usize = 8;
+
 /// Groups the cases of the sweeps among `jobs`. Each group can be one program.
 pub fn programs(jobs: &[Job]) -> Vec<Vec<Place>> {
     let (mut programs, mut open) = (Vec::<Vec<Place>>::new(), HashMap::new());
@@ -31,8 +34,10 @@ pub fn programs(jobs: &[Job]) -> Vec<Vec<Place>> {
         let needs_new_language = subject.formula.operations().any(|(operation, _)| operation.needs_opencl_c_2);
         let stands_alone = subject.author != Author::Driver || needs_new_language || sweep.exhaustive;
         for &case in cases {
-            let kind = (stands_alone.then_some(job), subject.ty, sweep.shapes[case] == Shape::Unoptimised);
-            let has_room = |&at: &usize| programs[at].len() < CASES_IN_SHARED_PROGRAM;
+            let is_unoptimised = sweep.shapes[case] == Shape::Unoptimised;
+            let kind = (stands_alone.then_some(job), subject.ty, is_unoptimised);
+            let room = if is_unoptimised { CASES_IN_UNOPTIMISED_PROGRAM } else { CASES_IN_SHARED_PROGRAM };
+            let has_room = |&at: &usize| programs[at].len() < room;
             let at = open.get(&kind).copied().filter(has_room).unwrap_or_else(|| {
                 programs.push(Vec::new());
                 programs.len() - 1

@@ -127,10 +127,14 @@ impl Subject {
         self.modulus.is_none_or(is_reduced) && self.condition.as_ref().is_none_or(|it| it.holds(operands))
     }
 
+    /// Only the driver's own built-in does. A user may write `ctz` in any version.
+    pub fn needs_opencl_c_2(&self) -> bool {
+        self.author == Author::Driver && self.formula.operations().any(|(it, _)| it.needs_opencl_c_2)
+    }
+
     /// The option that selects a language with everything that the call uses, or why there is none.
     pub fn language_option(&self, device: &Device) -> Result<&'static str, String> {
-        let is_new = self.author == Author::Driver && self.formula.operations().any(|(it, _)| it.needs_opencl_c_2);
-        match (is_new, device.api_version(), device.language_version()) {
+        match (self.needs_opencl_c_2(), device.api_version(), device.language_version()) {
             (false, ..) => Ok(""),
             (true, 30.., _) => Ok("-cl-std=CL3.0"),
             (true, _, 20..) => Ok("-cl-std=CL2.0"),

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use clarith_core::backend::Backend;
 use clarith_core::device::Device;
 use clarith_core::files::{self, FileError};
-use clarith_core::harness::{Author, Probe, Shape};
+use clarith_core::harness::{Probe, Shape};
 use clarith_core::includes;
 use clarith_core::ops::Operands;
 use clarith_core::value::{Bits, Type, Value};
@@ -86,10 +86,10 @@ impl Reproducer {
             grid: Grid { dimensions: 1, global: [1, 0, 0], local: Some([1, 0, 0]), offset: None },
             arguments: (0..).zip(arguments).collect(),
         };
-        let needs_new_language =
-            subject.author == Author::Driver && subject.formula.operations().any(|(it, _)| it.needs_opencl_c_2);
-        let options =
-            [(needs_new_language, "-cl-std=CL3.0"), (probe.variant.shape == Shape::Unoptimised, "-cl-opt-disable")];
+        let options = [
+            (subject.needs_opencl_c_2(), "-cl-std=CL3.0"),
+            (probe.variant.shape == Shape::Unoptimised, "-cl-opt-disable"),
+        ];
         Some(Self {
             files: subject.files.clone(),
             source: format!(

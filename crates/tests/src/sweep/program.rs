@@ -31,8 +31,7 @@ pub fn programs(jobs: &[Job]) -> Vec<Vec<Place>> {
             continue;
         };
         let subject = &sweep.subject;
-        let needs_new_language = subject.formula.operations().any(|(operation, _)| operation.needs_opencl_c_2);
-        let stands_alone = subject.author != Author::Driver || needs_new_language || sweep.exhaustive;
+        let stands_alone = subject.author != Author::Driver || subject.needs_opencl_c_2() || sweep.exhaustive;
         for &case in cases {
             let is_unoptimised = sweep.shapes[case] == Shape::Unoptimised;
             let kind = (stands_alone.then_some(job), subject.ty, is_unoptimised);

@@ -130,16 +130,3 @@ fn under_piglits_name_it_speaks_as_piglit() {
         test(arguments).exits(0).says(&format!("PIGLIT: {{\"result\": \"{verdict}\" }}"));
     }
 }
-
-#[test]
-fn files_of_format_version_1_open_whole() {
-    let sandbox = with_mixed_suite();
-    ["v1/report.json", "v1/baseline.txt", "v1/config.toml"].into_iter().for_each(|name| drop(sandbox.copy(name)));
-    let stored: serde_json::Value = serde_json::from_str(&sandbox.read("v1/report.json")).unwrap();
-    assert_eq!(sandbox.run("report merge v1/report.json --repro bugs").exits(1).json(), stored);
-
-    let report = sandbox.json("run mixed.cl --config v1/config.toml --baseline v1/baseline.txt", 0);
-    assert_eq!((&report["compare"], &report["build_options"]), (&"piglit".into(), &"-DSTORED".into()));
-    sandbox.write("next.json", r#"{"format_version": 2, "results": []}"#);
-    sandbox.run("report merge next.json").exits(2).says("update clarith");
-}

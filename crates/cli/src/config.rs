@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clarith_core::backend::Backend;
-use clarith_core::diagnostic::Mistake;
 use clarith_core::files::{self, UserFolders};
-use clarith_core::text::{quoted, suggestion};
 use clarith_tests::compare::Compare;
+use clarith_text::{Mistake, quoted, suggestion};
 use serde::Deserialize;
 use serde::de::IntoDeserializer;
 use toml::Spanned;

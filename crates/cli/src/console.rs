@@ -4,8 +4,8 @@ use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
 use clarith_core::backend::Backend;
-use clarith_core::text::{counted, grouped, printable, printable_line};
 use clarith_tests::report::{CaseResult, Outcome, Report, Status, Summary};
+use clarith_text::{counted, grouped, printable, printable_line};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::output::{self, BAD, DOUBTFUL, GOOD, HEADING, Painter};

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use clap::builder::styling::{AnsiColor, Style};
 use clarith_core::files;
-use clarith_core::text::printable;
+use clarith_text::printable;
 use serde::Serialize;
 
 pub const GOOD: Style = AnsiColor::Green.on_default();

@@ -6,8 +6,8 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use crate::device::Device;
+use crate::emulation::{self, EmulationError};
 use crate::program::Program;
-use crate::ptx::{self, EmulationError};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -96,7 +96,7 @@ impl Backend {
         }
         let options = format!("{library_options} {options}").trim().to_owned();
         let (source, emulated_statements) = match self {
-            Self::PtxEmulated => ptx::emulate(&source, &options, device)?,
+            Self::PtxEmulated => emulation::emulate(&source, &options, device)?,
             _ => (source, 0),
         };
         let program = Program::from_source(source.clone(), options);

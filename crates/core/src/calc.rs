@@ -4,12 +4,13 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use clarith_text::Mistake;
+
 use crate::backend::{Backend, BuildSettings, CannotRunPtx};
-use crate::diagnostic::Mistake;
+use crate::emulation::EmulationError;
 use crate::expr::{Formula, Node, Term};
 use crate::harness::{Form, Harness, Probe, Reading, Subject, Variant};
 use crate::ops::{Answer, Operands, Operation, Undefined};
-use crate::ptx::EmulationError;
 use crate::value::{Bits, Type, Value};
 use crate::worker::{Fault, Session};
 

@@ -1,8 +1,7 @@
 //! What is known of platforms and devices, and how a user picks among them.
 
+use clarith_text::quoted;
 use serde::{Deserialize, Serialize};
-
-use crate::text::quoted;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

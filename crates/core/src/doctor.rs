@@ -1,9 +1,9 @@
 //! Why there is no device, and what cures it.
 
+use clarith_text::counted;
 use serde::Serialize;
 
 use crate::discovery::{self, Registration};
-use crate::text::counted;
 use crate::worker::protocol::Request;
 use crate::worker::{Fault, Pool, Process};
 

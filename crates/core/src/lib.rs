@@ -19,11 +19,11 @@ pub mod calc;
 #[doc(hidden)]
 pub mod device;
 #[doc(hidden)]
-pub mod diagnostic;
-#[doc(hidden)]
 pub mod discovery;
 #[doc(hidden)]
 pub mod doctor;
+#[doc(hidden)]
+pub mod emulation;
 #[doc(hidden)]
 pub mod expr;
 #[doc(hidden)]
@@ -42,10 +42,6 @@ pub mod operands;
 pub mod ops;
 #[doc(hidden)]
 pub mod program;
-#[doc(hidden)]
-pub mod ptx;
-#[doc(hidden)]
-pub mod text;
 #[doc(hidden)]
 pub mod value;
 #[doc(hidden)]

@@ -2,11 +2,11 @@
 
 use std::sync::LazyLock;
 
+use clarith_text::quoted;
 use num_bigint::BigInt;
 use regex::Regex;
 
 use crate::float;
-use crate::text::quoted;
 use crate::value::Type;
 
 /// Longer than any real number, even 512 bits in binary or a double written out in full.

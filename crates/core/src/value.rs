@@ -234,7 +234,7 @@ impl Value {
 impl fmt::Display for Value {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.ty.is_big() {
-            true => write!(formatter, "0x{}", crate::text::grouped(&self.hex()[2..], 8)),
+            true => write!(formatter, "0x{}", clarith_text::grouped(&self.hex()[2..], 8)),
             false => write!(formatter, "{} ({})", self.decimal(), self.hex()),
         }
     }

@@ -3,9 +3,8 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use clarith_core::diagnostic::{Diagnostic, Mistake};
 use clarith_core::files::{self, FileError};
-use clarith_core::text::{quoted, suggestion};
+use clarith_text::{Diagnostic, Mistake, quoted, suggestion};
 use regex::Regex;
 
 use crate::report::{CaseResult, Outcome, Report, Status};

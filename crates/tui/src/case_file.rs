@@ -6,9 +6,9 @@ use std::path::Path;
 use clarith_core::expr::{Formula, Node, Term};
 use clarith_core::files::{self, MAX_FILE_BYTES};
 use clarith_core::ops::Operands;
-use clarith_core::text::quoted;
 use clarith_core::value::{Type, Value};
 use clarith_tests::suite;
+use clarith_text::quoted;
 
 const CLOSING: &str = "!*/";
 const NEW_SUITE: &str = "/*!\n[config]\nname: Cases from the calculator\n!*/\n";

@@ -9,7 +9,7 @@
 //!  Space select  r run  ...          ? help  q quit        the keys that work here and now
 //! ```
 
-use clarith_core::text::counted;
+use clarith_text::counted;
 use ratatui::Frame;
 use ratatui::layout::{Margin, Position, Rect, Size};
 

@@ -5,9 +5,9 @@ use clarith_core::backend::Backend;
 use clarith_core::bench::{self, BenchError, Event, Form, Measurement, Peaks, Rate, Selection, Workload};
 use clarith_core::device::Device;
 use clarith_core::expr;
-use clarith_core::text::printable_line;
 use clarith_core::value::Type;
 use clarith_core::worker::Fault;
+use clarith_text::printable_line;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 

@@ -5,9 +5,9 @@ use std::io::{self, BufRead, Read};
 use clap::Args;
 use clarith_core::calc::{CalcError, Calculation, Calculator};
 use clarith_core::expr::{Formula, MAX_LENGTH, Scope};
-use clarith_core::text::{grouped, printable_line};
 use clarith_core::value::{Type, Value};
 use clarith_core::worker::Fault;
+use clarith_text::{grouped, printable_line};
 use serde_json::json;
 
 use crate::args::{Destination, Format, one_of};

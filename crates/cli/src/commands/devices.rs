@@ -2,7 +2,7 @@
 
 use clap::Args;
 use clarith_core::device::{Device, Inventory};
-use clarith_core::text::printable_line;
+use clarith_text::printable_line;
 use serde_json::json;
 
 use crate::args::Destination;

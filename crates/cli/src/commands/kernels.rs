@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use clap::Subcommand;
-use clarith_core::text::counted;
 use clarith_core::{expr, files, kernels};
+use clarith_text::counted;
 
 use crate::exit::Exit;
 use crate::output;

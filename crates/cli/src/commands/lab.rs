@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use anyhow::bail;
 use clap::CommandFactory;
 use clarith_core::files::UserFolders;
-use clarith_core::text::{quoted, suggestion};
 use clarith_tests::suite;
+use clarith_text::{quoted, suggestion};
 use clarith_tui::Lab;
 
 use crate::args::Cli;

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clarith_core::ops;
-use clarith_core::text::{counted, printable_line};
 use clarith_core::value::Type;
 use clarith_tests::plan::{Job, Source};
 use clarith_tests::suite;
+use clarith_text::{counted, printable_line};
 use serde_json::json;
 
 use super::testing::Selection;

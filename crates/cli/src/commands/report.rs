@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use clap::Subcommand;
-use clarith_core::text::{counted, printable_line};
 use clarith_tests::report::{self, Change, ChangeKind, Status};
+use clarith_text::{counted, printable_line};
 use serde_json::json;
 
 use super::testing::Reports;

@@ -5,13 +5,13 @@ use std::path::PathBuf;
 use anyhow::ensure;
 use clap::{Args, ValueEnum};
 use clarith_core::files;
-use clarith_core::text::{counted, quoted};
 use clarith_tests::expectations::Expectations;
 use clarith_tests::plan::{self, Job, Shard, Source};
 use clarith_tests::report::Report;
 use clarith_tests::repro;
 use clarith_tests::runner::{Event, Run, Settings};
 use clarith_tests::suite;
+use clarith_text::{counted, quoted};
 
 use crate::args;
 use crate::console::{Console, Progress};

@@ -15,8 +15,8 @@ pub use peak::Peaks;
 pub use plan::{Form, Measurement, PlanError, Selection, Workload, operation_names, plan};
 
 use crate::backend::Backend;
+use crate::emulation::EmulationError;
 use crate::expr::constant_name;
-use crate::ptx::EmulationError;
 use crate::value::Type;
 use crate::worker::{Fault, Session};
 

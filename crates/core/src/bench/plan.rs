@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use clarith_text::{quoted, suggestion};
 use serde::{Deserialize, Serialize};
 
 use super::kernel;
@@ -10,7 +11,6 @@ use crate::backend::{Backend, CannotRunPtx};
 use crate::device::{Device, DeviceKind};
 use crate::expr::CONSTANTS;
 use crate::ops::{self, Operation, Slot};
-use crate::text::{quoted, suggestion};
 use crate::value::{Bits, Type};
 
 const DEFAULT_MODULUS: &str = "bn254.p";

@@ -2,15 +2,14 @@
 
 use ruint::uint;
 
-use super::kernel;
 use super::timing::Job;
-use super::{Form, Measurement, Workload};
+use super::{Form, Measurement, Workload, kernel};
 use crate::backend::Backend;
 use crate::device::{Device, DeviceKind};
+use crate::emulation::EmulationError;
 use crate::includes;
 use crate::operands::Random;
 use crate::ops::{self, Aim, Operands, Operation, Slot};
-use crate::ptx::EmulationError;
 use crate::value::{Bits, Type, Value};
 
 /// What a counter advances by between fresh operands: the fraction of the golden ratio.

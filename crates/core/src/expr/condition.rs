@@ -2,10 +2,11 @@
 
 use std::cmp::Ordering;
 
+use clarith_text::Mistake;
+
 use super::formula::{Node, Term};
 use super::parser::{self, Form, Syntax};
 use super::typing::Scope;
-use crate::diagnostic::Mistake;
 use crate::float;
 use crate::ops::{Operands, Slot};
 use crate::value::{Type, Value};

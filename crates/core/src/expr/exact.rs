@@ -1,11 +1,11 @@
 //! Constants without wrapping. A modulus of `2^256 - 189` is meant, and one of `2^521 - 1` must be
 //! refused, not cut down to another number.
 
+use clarith_text::Mistake;
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
 use super::formula::{Node, Term};
-use crate::diagnostic::Mistake;
 use crate::ops::Operands;
 use crate::value::{Type, Value};
 

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use clarith_text::Mistake;
+
 use super::parser;
 use super::typing::Scope;
-use crate::diagnostic::Mistake;
 use crate::ops::{Answer, Operands, Operation, Slot, Undefined};
 use crate::value::{Bits, Type, Value};
 

@@ -15,7 +15,8 @@ pub use formula::{Formula, Node, Term};
 pub use parser::{MAX_DEPTH, MAX_LENGTH};
 pub use typing::Scope;
 
-use crate::diagnostic::Mistake;
+use clarith_text::Mistake;
+
 use crate::value::{Bits, Type};
 
 /// Primes and group orders of common curves, from SEC 2, FIPS 186, EIP-196, the BLS12-381

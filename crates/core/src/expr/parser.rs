@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
+use clarith_text::{Mistake, quoted};
+
 use super::tokens::{self, Kind, Token};
-use crate::diagnostic::Mistake;
-use crate::text::quoted;
 
 /// The most bytes in an expression.
 pub const MAX_LENGTH: usize = 16 << 10;

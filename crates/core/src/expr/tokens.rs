@@ -3,10 +3,8 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use clarith_text::{Mistake, quoted};
 use regex::Regex;
-
-use crate::diagnostic::Mistake;
-use crate::text::quoted;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {

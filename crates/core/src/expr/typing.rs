@@ -3,16 +3,15 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use clarith_text::{Mistake, counted, quoted, suggestion};
 use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
 use super::CONSTANTS;
 use super::formula::{Node, Term};
 use super::parser::{Form, Syntax};
-use crate::diagnostic::Mistake;
 use crate::literal::{self, Integer, LeadingZero};
 use crate::ops::{self, Slot};
-use crate::text::{counted, quoted, suggestion};
 use crate::value::{Bits, Type, Value, to_big};
 
 /// What an expression's literals and names mean.

@@ -17,10 +17,10 @@ pub use subject::{Author, Form, Subject};
 
 use crate::backend::{Backend, BuildSettings};
 use crate::device::Device;
+use crate::emulation::EmulationError;
 use crate::includes;
 use crate::ops::{Operands, Slot};
 use crate::program::Program;
-use crate::ptx::EmulationError;
 use crate::value::Value;
 use crate::worker::protocol::{Argument, Launch, Launched};
 use crate::worker::{Fault, Session};

@@ -1,11 +1,11 @@
 //! The header that fixes a modulus at build time.
 
+use clarith_text::quoted;
 use num_bigint::BigUint;
 use num_integer::Integer;
 use num_traits::One;
 
 use crate::expr;
-use crate::text::quoted;
 use crate::value::{Bits, Type, to_big};
 
 /// Why a field cannot be made. Its `Display` form is the message for a user.

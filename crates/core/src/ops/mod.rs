@@ -215,7 +215,7 @@ pub fn help_for_unknown(name: &str, types: &[Type]) -> Option<String> {
         return Some(format!("it is an operation of {}; choose with --type", elsewhere.join(", ")));
     }
     let near = all().filter(|operation| types.contains(&operation.ty));
-    crate::text::suggestion(name, near.map(|operation| operation.entry.name))
+    clarith_text::suggestion(name, near.map(|operation| operation.entry.name))
 }
 
 impl Operation {

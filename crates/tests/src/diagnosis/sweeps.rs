@@ -3,8 +3,8 @@
 use clarith_core::backend::{Backend, BuildSettings};
 use clarith_core::harness::{Harness, Probe, Shape, Variant};
 use clarith_core::ops::Operands;
-use clarith_core::text::{counted, grouped};
 use clarith_core::worker::{Fault, Session};
+use clarith_text::{counted, grouped};
 
 use super::causes::Cause;
 use super::classify::Context;

@@ -120,7 +120,7 @@ pub enum Place {
 
 impl std::fmt::Display for Overrun {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let (argument, bytes) = (self.argument, clarith_core::text::counted(self.bytes, "byte"));
+        let (argument, bytes) = (self.argument, clarith_text::counted(self.bytes, "byte"));
         match self.place {
             Place::BeforeStart => write!(formatter, "wrote up to {bytes} before the start of argument {argument}"),
             Place::PastEnd => write!(formatter, "wrote up to {bytes} past the end of argument {argument}"),

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use clarith_core::text::{printable, printable_line};
+use clarith_text::{printable, printable_line};
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::{CaseResult, Outcome, Report, Status};

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use clarith_core::text::printable;
+use clarith_text::printable;
 
 use super::{CaseResult, Report, Status};
 

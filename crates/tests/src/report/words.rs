@@ -1,8 +1,8 @@
 //! A failure in plain lines, for the console, JUnit, piglit's log and bug reports.
 
 use clarith_core::float;
-use clarith_core::text::{counted, grouped};
 use clarith_core::value::Value;
+use clarith_text::{counted, grouped};
 
 use super::{CaseResult, Evidence, WrongBuffer};
 use crate::diagnosis::{Diagnosis, Pattern};

@@ -1,7 +1,7 @@
 //! The text that goes with a reproducer into a bug tracker.
 
 use clarith_core::device::Device;
-use clarith_core::text::printable;
+use clarith_text::printable;
 
 use crate::report::CaseResult;
 

@@ -3,12 +3,11 @@
 use std::iter::Peekable;
 use std::str::SplitWhitespace;
 
-use clarith_core::diagnostic::Mistake;
 use clarith_core::float;
 use clarith_core::literal::{self, LeadingZero};
-use clarith_core::text::{counted, quoted, suggestion};
 use clarith_core::value::{Type, Value};
 use clarith_core::worker::protocol::{ImageFormat, Sampler};
+use clarith_text::{Mistake, counted, quoted, suggestion};
 use num_traits::{Signed, ToPrimitive};
 
 use super::lines::Entry;

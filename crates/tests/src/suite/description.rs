@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use clarith_core::diagnostic::Mistake;
+use clarith_text::Mistake;
 
 use super::lines::header_name;
 

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use clarith_core::text::{quoted, suggestion};
+use clarith_text::{quoted, suggestion};
 use rayon::prelude::*;
 use walkdir::WalkDir;
 

@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use clarith_core::diagnostic::Mistake;
-use clarith_core::text::{quoted, suggestion};
 use clarith_core::worker::protocol::Grid;
+use clarith_text::{Mistake, quoted, suggestion};
 use regex::RegexBuilder;
 
 use super::argument::{self, Direction, boolean, whole_number};

@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use clarith_core::diagnostic::Mistake;
-use clarith_core::text::{quoted, suggestion};
+use clarith_text::{Mistake, quoted, suggestion};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {

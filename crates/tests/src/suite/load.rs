@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::path::Path;
 
-use clarith_core::diagnostic::{Diagnostic, Mistake};
 use clarith_core::files::{self, FileError, MAX_FILE_BYTES};
+use clarith_text::{Diagnostic, Mistake};
 
 use super::keys::{self, Config};
 use super::lines::{self, Kind, Section};

@@ -12,8 +12,8 @@ use clarith_core::backend::Backend;
 use clarith_core::harness::{Author, Form, Shape, Subject};
 use clarith_core::includes::IncludePath;
 use clarith_core::ops::{self, Operation};
-use clarith_core::text::quoted;
 use clarith_core::value::{Bits, Type};
+use clarith_text::quoted;
 
 pub use check::{Check, joined_files};
 pub(crate) use program::{programs, run};
@@ -28,7 +28,7 @@ pub enum SetupError {
     #[error(transparent)]
     File(#[from] clarith_core::files::FileError),
     #[error(transparent)]
-    Malformed(#[from] clarith_core::diagnostic::Diagnostic),
+    Malformed(#[from] clarith_text::Diagnostic),
     #[error("{0}")]
     Unfit(String),
 }

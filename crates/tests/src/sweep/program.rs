@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use clarith_core::backend::Backend;
+use clarith_core::emulation;
 use clarith_core::harness::{Author, Harness, Probe, Shape, Variant};
 use clarith_core::ops::Operands;
-use clarith_core::ptx;
 use clarith_core::worker::Fault;
 
 use super::supply::Supply;
@@ -156,7 +156,7 @@ fn prepare(station: &Station, sweep: &Sweep, probes: Vec<Probe>) -> Result<Harne
         }
         let options = format!("{} {} {}", backend.options(station.device()), subject.options, station.build.options);
         // The warnings are advice. Real PTX runs without them where there is no preprocessor.
-        let warnings = ptx::warnings(&subject.prelude, &options, station.device()).unwrap_or_default();
+        let warnings = emulation::warnings(&subject.prelude, "", &options, station.device()).unwrap_or_default();
         warnings.iter().for_each(|warning| station.warn(warning.to_string()));
     }
     Ok(harness)

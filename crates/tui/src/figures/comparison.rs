@@ -1,8 +1,8 @@
 //! Operands, the right answer and those of devices, in the form that suits their type.
 
 use clarith_core::ops::Operation;
-use clarith_core::text::grouped;
 use clarith_core::value::Value;
+use clarith_text::grouped;
 
 use super::{division, floats, limbs, number};
 use crate::ui::{Page, Table};

@@ -1,7 +1,7 @@
 //! Big numbers limb by limb, with the carries between them.
 
-use clarith_core::text::grouped;
 use clarith_core::value::Value;
+use clarith_text::grouped;
 
 use super::comparison::Comparison;
 use crate::ui::Role::{Bad, Faint, Good, Plain};

@@ -11,7 +11,7 @@ pub mod source;
 
 use std::time::Duration;
 
-use clarith_core::text::grouped;
+use clarith_text::grouped;
 
 use crate::model::{Mark, Tally};
 use crate::ui::Role::{Accent, Bad, Doubt, Faint, Good, Plain};

@@ -3,7 +3,7 @@
 use clarith_core::backend::Backend;
 use clarith_core::device::{Device, Platform};
 use clarith_core::doctor::{Condition, SHORT_ADVICE};
-use clarith_core::text::counted;
+use clarith_text::counted;
 use ratatui::layout::{Constraint, Rect};
 
 use crate::message::{Effect, Message};

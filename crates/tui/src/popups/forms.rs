@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use clarith_core::backend::Backend;
 use clarith_core::expr::Formula;
-use clarith_core::text::quoted;
 use clarith_core::value::Type;
 use clarith_tests::compare::Compare;
 use clarith_tests::sweep::Check;
+use clarith_text::quoted;
 
 use super::form::{Form, Question};
 use crate::message::{Effect, Wanted};

@@ -9,12 +9,12 @@ use std::time::Duration;
 
 use clarith_core::bench::{self, BenchError, Measurement};
 use clarith_core::device::Device;
-use clarith_core::text::{counted, printable};
 use clarith_core::worker::{Cancel, Fault, Pool};
 use clarith_core::{discovery, doctor, files};
 use clarith_tests::report::Excerpt;
 use clarith_tests::repro;
 use clarith_tests::runner::Run;
+use clarith_text::{counted, printable};
 
 use super::calculators::Calculators;
 use super::terminal::Terminal;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use clarith_core::expr::MAX_LENGTH;
-use clarith_core::text::printable_line;
+use clarith_text::printable_line;
 use crossterm::event::Event;
 use ratatui::layout::{Position, Rect};
 use tui_input::Input;

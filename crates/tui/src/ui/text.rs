@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use clarith_core::text::printable_line;
+use clarith_text::printable_line;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::Role;

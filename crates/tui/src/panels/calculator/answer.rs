@@ -1,9 +1,9 @@
 //! One expression's answers, from the host and from each device that was asked.
 
 use clarith_core::calc::{self, CalcError, Calculation, Step};
-use clarith_core::diagnostic::Mistake;
 use clarith_core::expr::{CONSTANTS, Formula, constant_name};
 use clarith_core::value::Value;
+use clarith_text::Mistake;
 
 use crate::figures::comparison::{Comparison, Labelled, brief, decimal};
 use crate::message::Answerer;

@@ -9,10 +9,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use clarith_core::backend::{Backend, BuildSettings};
-use clarith_core::diagnostic::Mistake;
 use clarith_core::expr::{Formula, Scope};
 use clarith_core::operands::Random;
 use clarith_core::value::Type;
+use clarith_text::Mistake;
 use crossterm::event::Event;
 use ratatui::layout::{Constraint, Layout, Rect};
 

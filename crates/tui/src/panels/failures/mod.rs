@@ -5,8 +5,8 @@ mod rows;
 
 use std::sync::Arc;
 
-use clarith_core::text::counted;
 use clarith_tests::report::Evidence;
+use clarith_text::counted;
 use crossterm::event::Event;
 use ratatui::layout::{Constraint, Rect};
 

@@ -1,4 +1,12 @@
 //! Making other people's text safe and helpful to show.
+//!
+//! Everything here is internal, and changes without notice.
+
+#![doc(hidden)]
+
+mod diagnostic;
+
+pub use diagnostic::{Diagnostic, Located, Mistake};
 
 /// `text` with every character that could drive a terminal spelt out. Line breaks stay.
 pub fn printable(text: &str) -> String {

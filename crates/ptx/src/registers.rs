@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use clarith_text::quoted;
+
 use super::types::Type;
-use crate::text::quoted;
 
 const MAX_SCOPES: usize = 256;
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
-use crate::text::{printable, printable_line};
+use crate::{printable, printable_line};
 
 /// A mistake at some bytes of a text that the caller still holds.
 #[derive(Clone, Debug, PartialEq, Eq)]

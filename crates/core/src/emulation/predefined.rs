@@ -35,7 +35,8 @@ pub fn macros(options: &[String], device: &Device) -> Vec<String> {
         ("__opencl_c_images", language >= 30 && device.images),
     ];
     let features = features.into_iter().filter_map(|(name, present)| present.then_some(name));
-    let is_extension = |name: &&str| name.starts_with("cl") && name.chars().all(super::tokens::is_in_word);
+    let is_extension =
+        |name: &&str| name.starts_with("cl") && name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_');
     let extensions = device.extensions.split_whitespace().filter(is_extension);
     macros.extend(features.chain(extensions).map(|name| format!("{name}=1")));
     macros

@@ -1,16 +1,18 @@
 //! Inline PTX on any device: `asm` statements are rewritten as OpenCL C.
 //!
 //! ```text
-//! source ─ preprocess ─ tokens ─ functions ─ statement ─ template ─ translate ┬ carry, rewrite
+//! preprocessed source ─ tokens ─ functions ─ statement ─ template ─ translate ┬ carry, rewrite
 //!                                                                             └ lints
 //! ```
+//!
+//! Everything here is internal, and changes without notice.
+
+#![doc(hidden)]
 
 mod arguments;
 mod carry;
 mod functions;
 mod lints;
-mod predefined;
-mod preprocess;
 mod registers;
 mod rewrite;
 mod semantics;
@@ -24,13 +26,15 @@ mod types;
 
 use std::collections::HashSet;
 
-use crate::device::Device;
 use tokens::Tokens;
+
+/// The most source that is read, or written.
+pub const MAX_SOURCE_MIB: usize = 64;
 
 /// Why a program cannot be emulated, starting with `file:line: ` where there is such a place.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-pub struct EmulationError(String);
+pub struct EmulationError(pub String);
 
 /// Something in an `asm` statement that works only by luck. It prints as `file:line: text`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, thiserror::Error)]
@@ -50,23 +54,15 @@ impl Remark {
     }
 }
 
-/// `source` as NVIDIA's preprocessor would leave it, with its `asm` statements rewritten, and how
-/// many there were. Of the build `options`, those that bear on preprocessing are read.
-pub fn emulate(source: &str, options: &str, device: &Device) -> Result<(String, usize), EmulationError> {
-    emulate_preprocessed(&preprocess::run(source, options, device)?)
-}
-
-/// What is doubtful in the `asm` statements of `source`. Those outside the subset are passed over.
-pub fn warnings(source: &str, options: &str, device: &Device) -> Result<Vec<Warning>, EmulationError> {
-    Ok(warnings_in_preprocessed(&preprocess::run(source, options, device)?))
-}
-
-fn emulate_preprocessed(text: &str) -> Result<(String, usize), EmulationError> {
+/// Preprocessed `text` with its `asm` statements rewritten, and how many there were.
+pub fn emulate(text: &str) -> Result<(String, usize), EmulationError> {
     let tokens = Tokens::new(text);
     let rewritten = || {
         let outline = functions::outline(&tokens)?;
         let mut bodies = translate::bodies(&tokens, &outline.functions);
-        let refusals = bodies.iter_mut().flat_map(|body| body.refusals.drain(..));
+        let is_used = outline.reached_from(&tokens, |function| function.is_kernel);
+        let used = bodies.iter_mut().zip(is_used).filter_map(|(body, is_used)| is_used.then_some(body));
+        let refusals = used.flat_map(|body| body.refusals.drain(..));
         if let Some(first) = refusals.chain(outline.stray_asm()).min_by_key(|refusal| refusal.token) {
             return Err(first);
         }
@@ -76,12 +72,15 @@ fn emulate_preprocessed(text: &str) -> Result<(String, usize), EmulationError> {
     rewritten().map_err(|refusal| EmulationError(tokens.located(&refusal)))
 }
 
-fn warnings_in_preprocessed(text: &str) -> Vec<Warning> {
+/// What is doubtful in the `asm` statements that the function `entry` may come to run. Those
+/// outside the subset are passed over.
+pub fn warnings(text: &str, entry: &str) -> Vec<Warning> {
     let tokens = Tokens::new(text);
     // Unbalanced brackets are for the compiler to report.
-    let functions = functions::outline(&tokens).map(|outline| outline.functions).unwrap_or_default();
-    let bodies = translate::bodies(&tokens, &functions);
-    let remarks = bodies.iter().flat_map(lints::of_body);
+    let outline = functions::outline(&tokens).unwrap_or_default();
+    let bodies = translate::bodies(&tokens, &outline.functions);
+    let is_used = outline.reached_from(&tokens, |function| function.name == entry);
+    let remarks = bodies.iter().zip(is_used).filter(|(_, is_used)| *is_used).flat_map(|(body, _)| lints::of_body(body));
     // A macro repeats its statements on one line.
     let mut seen = HashSet::new();
     remarks.map(|remark| Warning(tokens.located(&remark))).filter(|warning| seen.insert(warning.clone())).collect()

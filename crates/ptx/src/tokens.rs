@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use clarith_text::printable_line;
+
 use super::Remark;
-use crate::text::printable_line;
 
 /// Clang's own limit.
 const MAX_NESTING: usize = 256;

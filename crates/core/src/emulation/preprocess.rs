@@ -7,16 +7,16 @@ use std::sync::{LazyLock, mpsc};
 use std::thread;
 use std::time::Duration;
 
+use clarith_ptx::MAX_SOURCE_MIB;
+use clarith_text::printable;
 use regex::Regex;
 
 use super::{EmulationError, predefined};
 use crate::device::Device;
 use crate::os;
-use crate::text::printable;
 
 const MAX_SECONDS: u64 = 30;
 const MAX_MEMORY_MIB: u64 = 2048;
-pub const MAX_OUTPUT_MIB: usize = 64;
 const MAX_MESSAGE_BYTES: u64 = 4096;
 
 /// A shell's exit code for a program that it cannot find.
@@ -83,12 +83,12 @@ fn read_within_limits(output: ChildStdout) -> io::Result<Vec<u8>> {
     let (sender, receiver) = mpsc::channel();
     thread::spawn(move || {
         let mut bytes = Vec::new();
-        let read = output.take((MAX_OUTPUT_MIB as u64) << 20).read_to_end(&mut bytes);
+        let read = output.take((MAX_SOURCE_MIB as u64) << 20).read_to_end(&mut bytes);
         sender.send(read.map(|_| bytes))
     });
     match receiver.recv_timeout(Duration::from_secs(MAX_SECONDS)) {
-        Ok(Ok(bytes)) if bytes.len() >> 20 >= MAX_OUTPUT_MIB => {
-            Err(io::Error::other(format!("it expands to more than {MAX_OUTPUT_MIB} MiB")))
+        Ok(Ok(bytes)) if bytes.len() >> 20 >= MAX_SOURCE_MIB => {
+            Err(io::Error::other(format!("it expands to more than {MAX_SOURCE_MIB} MiB")))
         }
         Ok(read) => read,
         Err(_) => Err(io::Error::other(format!("it takes more than {MAX_SECONDS} seconds"))),

@@ -1,5 +1,6 @@
 //! Finds the functions of a program, by the shape of its outermost tokens.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use super::Remark;
@@ -22,6 +23,25 @@ pub struct Outline<'a> {
 }
 
 impl Outline<'_> {
+    /// For each function, whether a chain of calls leads to it from an entry. Without any entry,
+    /// every function counts as one.
+    pub fn reached_from(&self, tokens: &Tokens, is_entry: impl Fn(&Function) -> bool) -> Vec<bool> {
+        let mut unreached: HashMap<&str, Vec<&Function>> = HashMap::new();
+        for function in &self.functions {
+            unreached.entry(function.name).or_default().push(function);
+        }
+        let mut pending = Vec::from_iter(self.functions.iter().filter(|it| is_entry(it)).map(|it| it.name));
+        if pending.is_empty() {
+            unreached.clear();
+        }
+        while let Some(name) = pending.pop() {
+            for overload in unreached.remove(name).unwrap_or_default() {
+                pending.extend(overload.body.clone().map(|token| tokens.get(token)));
+            }
+        }
+        self.functions.iter().map(|function| !unreached.contains_key(function.name)).collect()
+    }
+
     pub fn stray_asm(&self) -> Option<Remark> {
         self.first_stray_asm.map(|token| Remark::new(token, "`asm` outside a function is not emulated"))
     }

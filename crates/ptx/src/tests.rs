@@ -4,17 +4,6 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::{includes, kernels};
-
-fn device() -> Device {
-    let version = String::from("OpenCL 3.0");
-    let (opencl_c_version, extensions) = ("OpenCL C 1.2".into(), "cl_khr_fp64 -odd".into());
-    Device { platform_version: version.clone(), version, opencl_c_version, extensions, ..Device::default() }
-}
-
-fn named(source: &str) -> String {
-    includes::inline_library(source, "my.cl")
-}
 
 /// A function whose `body` starts on line 2.
 fn function(body: &str) -> String {
@@ -22,65 +11,32 @@ fn function(body: &str) -> String {
 }
 
 fn refusal(body: &str) -> String {
-    emulate_preprocessed(&function(body)).unwrap_err().to_string()
+    emulate(&function(body)).unwrap_err().to_string()
 }
 
 fn warned(body: &str) -> Vec<String> {
-    warnings_in_preprocessed(&function(body)).iter().map(Warning::to_string).collect()
+    warnings(&function(body), "f").iter().map(Warning::to_string).collect()
 }
 
 #[test]
-fn asm_is_found_in_macros_and_includes_but_not_in_dead_code() {
-    let folder = tempfile::tempdir().unwrap();
-    let header = "#define ADD(r, a) __asm__ __volatile__(\"add.u\" BITS \" %0, %0, %1;\" : \"+r\"(r) : \"r\"(a))\n";
-    std::fs::write(folder.path().join("add.h"), header).unwrap();
-    let source = r#"#include "add.h"
-        void f(uint a) { // asm("in a comment")
-            printf("asm(\"in a string\")");
-        #ifdef __NV_CL_C_VERSION
-            ADD(a, 1); ADD(a, 2);
-        #else
-            asm("v_add_u32 v0, v0, v0");
-        #endif
-        }"#;
-    let options = format!("-cl-opt-disable -D 'BITS=\"32\"' -I {}", folder.path().display());
-    let (text, count) = emulate(&named(source), &options, &device()).unwrap();
-    assert_eq!(count, 2);
-    assert!(!text.contains("__asm__") && text.contains("in a string"), "{text}");
-}
-
-#[test]
-fn conditions_see_the_macros_of_opencl() {
-    let holds = |condition: &str, options| {
-        let source = format!("#if {condition}\nint yes;\n#endif\n");
-        emulate(&source, options, &device()).unwrap().0.contains("yes")
-    };
-    assert!(holds("UINT_MAX == 4294967295 && LONG_MIN < INT_MIN && defined FLT_MAX && cl_khr_fp64", ""));
-    assert!(holds("__OPENCL_C_VERSION__ == CL_VERSION_1_2 && __OPENCL_VERSION__ == 300", ""));
-    assert!(holds("__OPENCL_C_VERSION__ == 200 && __FAST_RELAXED_MATH__", "-cl-std=CL2.0 -cl-fast-relaxed-math"));
-    assert!(!holds("defined __x86_64__ || defined __linux__ || defined __FAST_RELAXED_MATH__", ""));
-}
-
-#[test]
-fn a_preprocessor_error_names_the_users_line() {
-    let error = emulate(&named("\n#include \"absent.h\"\n"), "", &device()).unwrap_err().to_string();
-    assert!(error.contains("my.cl:2") && error.contains("absent.h"), "{error}");
+fn functions_that_are_never_called_are_passed_over() {
+    let source = r#"void odd(uint a) { asm("brev.b16 %0, %0;" : "+r"(a)); }
+        void doubtful(uint a) { asm("mov.u32 %0, 1;" :: "r"(a)); }
+        void middle(uint a) { CALLED(a); }
+        kernel void k(uint a) { middle(a); }"#;
+    let calling = |name| source.replace("CALLED", name);
+    assert!(emulate(&calling("odd")).is_err());
+    assert!(!emulate(&calling("doubtful")).unwrap().0.contains("asm"));
+    assert_eq!([warnings(&calling("odd"), "k").len(), warnings(&calling("doubtful"), "k").len()], [0, 1]);
 }
 
 #[test]
 fn lines_stay_where_they_were() {
     let source = function("asm(\"mov.u32 %0, %1;\"\n: \"=r\"(r[a\n+ 1])\n: \"r\"(b));\nmarker;");
-    let (text, _) = emulate_preprocessed(&source).unwrap();
+    let (text, _) = emulate(&source).unwrap();
     let line_of_marker = |text: &str| text.lines().position(|line| line == "marker;");
     assert_eq!(line_of_marker(&text), Some(6));
     assert_eq!(line_of_marker(&source), Some(6));
-}
-
-#[test]
-fn our_own_ptx_is_in_the_subset_and_draws_no_warning() {
-    let (source, options) = (kernels::source(), "-DCLARITH_FORCE_PTX");
-    assert!(emulate(&source, options, &device()).unwrap().1 >= 10);
-    assert_eq!(warnings(&source, options, &device()).unwrap(), []);
 }
 
 #[test]
@@ -200,8 +156,8 @@ proptest! {
             }
         }
         let text = words.join(" ");
-        warnings_in_preprocessed(&text);
-        match emulate_preprocessed(&text) {
+        warnings(&text, "f");
+        match emulate(&text) {
             Ok((rewritten, _)) => prop_assert_eq!(rewritten.lines().count(), text.lines().count()),
             Err(error) => prop_assert!(!changes.is_empty() && error.to_string().starts_with("<source>:"), "{error}"),
         }

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use clarith_text::quoted;
+
 use super::Remark;
 use super::tokens::{Tokens, string_value};
-use crate::text::quoted;
 
 const MAX_OPERANDS: usize = 1024;
 

@@ -1,9 +1,10 @@
 //! An instruction's arguments as OpenCL C, with a record of the operands that it reads and writes.
 
+use clarith_text::{counted, quoted};
+
 use super::registers::{self, Registers};
 use super::statement::{Operand, Role};
 use super::types::{self, Type};
-use crate::text::{counted, quoted};
 
 /// What one instruction does to its statement's operands, by their numbers, and to the carry flag.
 #[derive(Debug, Default)]

@@ -2,9 +2,8 @@
 
 use std::sync::LazyLock;
 
+use clarith_text::quoted;
 use regex::Regex;
-
-use crate::text::quoted;
 
 /// A comment, an operand, a register with `%`, a word or number, or any other mark.
 static WORD: LazyLock<Regex> = LazyLock::new(|| {

@@ -2,6 +2,8 @@
 //!
 //! In the text made here, `$` stands for the prefix that keeps our names apart from the user's.
 
+use clarith_text::quoted;
+
 use super::Remark;
 use super::arguments::{Arguments, Effects, Fit};
 use super::functions::Function;
@@ -11,7 +13,6 @@ use super::statement::{Statement, is_asm};
 use super::template::{self, Argument, Instruction, Item};
 use super::tokens::Tokens;
 use super::types::Type;
-use crate::text::quoted;
 
 /// In a whole program. A driver would take many minutes to compile so many.
 const MAX_INSTRUCTIONS: usize = 200_000;

@@ -4,12 +4,11 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::functions::Outline;
-use super::preprocess::MAX_OUTPUT_MIB;
 use super::statement::Role;
 use super::tokens::Tokens;
 use super::translate::{Body, Translated};
 use super::types::{storage, unwritten};
-use super::{Remark, carry};
+use super::{MAX_SOURCE_MIB, Remark, carry};
 
 fn prefixed(code: &str) -> String {
     code.replace('$', "clarith_ptx_")
@@ -52,6 +51,11 @@ pub fn program(tokens: &Tokens, outline: &Outline, bodies: &[Body]) -> Result<St
     let shares_carry = carry::share(tokens, outline, bodies, &mut edits)?;
     let mut written = 0;
     for (function, body) in outline.functions.iter().zip(bodies) {
+        // Only a function that no kernel reaches gets this far with PTX that is not emulated.
+        if !body.refusals.is_empty() {
+            edits.replace(function.body.clone(), "{".into());
+            continue;
+        }
         for (variable, &bits) in &body.registers.used {
             edits.append(function.body.start, &format!(" {} {variable} = {};", storage(bits), unwritten(bits)));
         }
@@ -59,8 +63,8 @@ pub fn program(tokens: &Tokens, outline: &Outline, bodies: &[Body]) -> Result<St
         for translated in body.statements.iter().rev() {
             let (range, text) = (translated.statement.tokens.clone(), statement(translated, shares_carry, &edits));
             written += text.len();
-            if written >> 20 >= MAX_OUTPUT_MIB {
-                return Err(Remark::new(range.start, format!("the emulated PTX takes more than {MAX_OUTPUT_MIB} MiB")));
+            if written >> 20 >= MAX_SOURCE_MIB {
+                return Err(Remark::new(range.start, format!("the emulated PTX takes more than {MAX_SOURCE_MIB} MiB")));
             }
             edits.replace(range, text);
         }

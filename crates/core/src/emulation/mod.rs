@@ -1,0 +1,22 @@
+//! Inline PTX on any device: the source is preprocessed as NVIDIA's compiler would do it, and
+//! then [`clarith_ptx`] reads it.
+
+mod predefined;
+mod preprocess;
+#[cfg(test)]
+mod tests;
+
+pub use clarith_ptx::{EmulationError, Warning};
+
+use crate::device::Device;
+
+/// `source` with its `asm` statements rewritten, and how many there were. Of the build `options`,
+/// those that bear on preprocessing are read.
+pub fn emulate(source: &str, options: &str, device: &Device) -> Result<(String, usize), EmulationError> {
+    clarith_ptx::emulate(&preprocess::run(source, options, device)?)
+}
+
+/// What is doubtful in the `asm` statements that the function `entry` may come to run.
+pub fn warnings(source: &str, entry: &str, options: &str, device: &Device) -> Result<Vec<Warning>, EmulationError> {
+    Ok(clarith_ptx::warnings(&preprocess::run(source, options, device)?, entry))
+}

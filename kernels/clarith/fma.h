@@ -12,7 +12,8 @@
 #error "define at most one of CLARITH_FORCE_SOFT_FMA and CLARITH_FORCE_HARD_FMA"
 #elif defined(CLARITH_FORCE_HARD_FMA)
 #define CLARITH_USES_HARD_FMA 1
-#elif defined(CLARITH_FORCE_SOFT_FMA) || defined(__FAST_RELAXED_MATH__)
+#elif defined(CLARITH_FORCE_SOFT_FMA) || defined(__FAST_RELAXED_MATH__) || \
+    (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
 #define CLARITH_USES_HARD_FMA 0
 #elif defined(CLARITH_DEVICE_EXACT_FMA)
 #define CLARITH_USES_HARD_FMA 1

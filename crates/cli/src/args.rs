@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, ValueEnum};
+use clarith_arith::literal::{self, LeadingZero};
 use clarith_core::backend::Backend;
-use clarith_core::literal::{self, LeadingZero};
 use clarith_tests::compare::Compare;
+use strum::VariantNames;
 
 use crate::commands::Command;
 
@@ -55,7 +56,7 @@ pub struct Setup {
     pub devices: Vec<String>,
 
     /// The path through the 256-bit library [default: auto]
-    #[arg(long, value_name = "B", global = true, ignore_case = true, value_parser = one_of::<Backend>(Backend::ALL.map(Backend::name)))]
+    #[arg(long, value_name = "B", global = true, ignore_case = true, value_parser = one_of::<Backend>(Backend::VARIANTS))]
     pub backend: Option<Backend>,
 
     /// Options to add to every build
@@ -116,7 +117,7 @@ impl Destination {
 /// Lets help and completions list the choices.
 pub fn one_of<T>(names: impl Into<PossibleValuesParser>) -> impl TypedValueParser<Value = T>
 where
-    T: std::str::FromStr<Err = String> + Clone + Send + Sync + 'static,
+    T: std::str::FromStr<Err: Into<Box<dyn std::error::Error + Send + Sync>>> + Clone + Send + Sync + 'static,
 {
     names.into().try_map(|name| name.parse::<T>())
 }

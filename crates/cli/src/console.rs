@@ -1,10 +1,10 @@
 //! A run as a person reads it: a progress bar, each failure, and a summary.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::time::Duration;
 
-use clarith_core::backend::Backend;
-use clarith_tests::report::{CaseResult, Outcome, Report, Status, Summary};
+use clarith_arith::Type;
+use clarith_tests::report::{CaseResult, Finding, Outcome, Report, Status, Summary, WrongResults};
 use clarith_text::{counted, grouped, printable, printable_line};
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -50,7 +50,7 @@ impl Drop for Progress {
 pub struct Console {
     painter: Painter,
     names_devices: bool,
-    /// The shapes of a sweep mostly fail alike. Each explanation is given once, under this id.
+    /// One fault mostly shows in many shapes and types. Each explanation is given once, under this id.
     explained: HashMap<String, String>,
 }
 
@@ -69,33 +69,31 @@ impl Console {
         };
         let device = if self.names_devices { format!(" on {}", case.device) } else { String::new() };
         let backend = case.backend.map_or_else(String::new, |backend| format!(" [{backend}]"));
-        let title = printable_line(&format!("{}{device}{backend}", case.id));
+        let title = printable_line(&format!("{}{device}{backend}", shown_name(case)));
+        let heading = format!("{} {}", self.painter.paint(style, label), self.painter.paint(HEADING, title));
         let body = match (case.outcome, self.repeats(case)) {
             (Some(Outcome::UnexpectedPass), _) => "This is better than the baseline says: update its row.".into(),
-            (_, Some(earlier)) => format!(
-                "{}; as in {earlier}",
-                case.message.as_deref().and_then(|it| it.lines().next()).unwrap_or_default()
-            ),
+            (_, Some(earlier)) => {
+                let gist = case.message.as_deref().and_then(|it| it.lines().next()).unwrap_or_default();
+                return format!("{heading}: {}\n", printable_line(&format!("{gist}; as in {earlier}")));
+            }
             _ => case.explanation(),
         };
         let body: String = printable(&body).lines().map(|line| format!("    {line}\n")).collect();
-        format!("{} {}\n{body}\n", self.painter.paint(style, label), self.painter.paint(HEADING, title))
+        format!("{heading}\n{body}\n")
     }
 
-    /// The id of an earlier case, if this one has nothing to add.
+    /// The name of an earlier case, if this one has nothing to add.
     fn repeats(&mut self, case: &CaseResult) -> Option<String> {
-        let evidence = &case.evidence;
-        let essences = match &evidence.diagnosis {
-            Some(diagnosis) if case.tested.is_some() => {
-                let subject = (&case.device, &evidence.operation, evidence.ty);
-                diagnosis.patterns.iter().map(|it| format!("{:?}", (subject, &it.name, &it.example.shape))).collect()
-            }
+        let essences = match &case.evidence.finding {
+            Finding::Results(results) => causes_of(results).map(|cause| format!("{} {cause}", case.device)).collect(),
             _ if case.status == Status::Error => vec![case.explanation()],
             _ => return None,
         };
-        let first_told = |essence| self.explained.entry(essence).or_insert_with(|| case.id.clone()).clone();
+        let name = shown_name(case);
+        let first_told = |essence| self.explained.entry(essence).or_insert_with(|| name.clone()).clone();
         let earlier: Vec<_> = essences.into_iter().map(first_told).collect();
-        earlier.first().filter(|_| !earlier.contains(&case.id)).cloned()
+        earlier.first().filter(|_| !earlier.contains(&name)).cloned()
     }
 
     fn counts<'a>(&self, cases: impl Iterator<Item = &'a CaseResult> + Clone, painter: Painter) -> String {
@@ -134,7 +132,8 @@ impl Console {
             text += &format!("{}\n", self.painter.paint(HEADING, title));
             let suites: Vec<_> = cases.chunk_by(|left, right| left.suite == right.suite).collect();
             let row = |name: &str, cases: &[&CaseResult]| {
-                let backends = BTreeSet::from_iter(cases.iter().filter_map(|case| case.backend).map(Backend::name));
+                let backends =
+                    BTreeSet::from_iter(cases.iter().filter_map(|case| case.backend).map(|it| it.to_string()));
                 let backends = Vec::from_iter(backends.into_iter().map(|name| format!("back end {name}"))).join(", ");
                 vec![printable_line(name), self.counts(cases.iter().copied(), Painter::PLAIN), backends]
             };
@@ -143,6 +142,7 @@ impl Console {
                 count => vec![row(&counted(count, "file"), &cases)],
             };
             text += &output::table(&rows, 2);
+            text.extend(widespread_causes(&cases).into_iter().map(|line| format!("  {}\n", printable_line(&line))));
         }
         text += &format!("\n{} in {:.1} s\n", self.counts(report.cases.iter(), self.painter), report.seconds);
         text.extend(remarks(report).into_iter().map(|remark| remark + "\n"));
@@ -150,8 +150,57 @@ impl Console {
     }
 }
 
+/// An id has no commas, for the sake of baselines. A formula reads better with them.
+fn shown_name(case: &CaseResult) -> String {
+    if case.is_generated() { format!("{}@{}", case.suite, case.name) } else { case.id.to_string() }
+}
+
+/// Each pattern of a failure, without regard to its type, its shape or its limbs.
+fn causes_of(WrongResults { analysis, .. }: &WrongResults) -> impl Iterator<Item = String> {
+    analysis.diagnosis.patterns.iter().map(|pattern| format!("{}: {}", analysis.operation, pattern.kind()))
+}
+
+/// A line for each cause that several cases share, with its places.
+fn widespread_causes(cases: &[&CaseResult]) -> Vec<String> {
+    #[derive(Default)]
+    struct Places<'a> {
+        cases: usize,
+        types: BTreeSet<Type>,
+        shapes: Vec<&'a str>,
+    }
+    let mut causes: BTreeMap<String, Places> = BTreeMap::new();
+    for case in cases.iter().filter(|case| case.is_unexpected()) {
+        let Finding::Results(results) = &case.evidence.finding else {
+            continue;
+        };
+        for cause in causes_of(results) {
+            let places = causes.entry(cause).or_default();
+            places.cases += 1;
+            places.types.insert(results.analysis.ty);
+            places.shapes.extend(case.name.rsplit(' ').next().filter(|shape| !places.shapes.contains(shape)));
+        }
+    }
+    let line = |(cause, Places { cases, types, shapes }): (String, Places)| {
+        let types = Vec::from_iter(types.iter().map(Type::to_string)).join(", ");
+        (cases > 1).then(|| format!("{cause}, in {cases} cases on {types} ({})", shapes.join(", ")))
+    };
+    causes.into_iter().filter_map(line).collect()
+}
+
+/// Each note of the cases that were not shown, once.
+fn notes(report: &Report) -> impl Iterator<Item = String> {
+    let mut noted: BTreeMap<&str, Vec<&CaseResult>> = BTreeMap::new();
+    for case in report.cases.iter().filter(|case| !case.is_unexpected()) {
+        case.notes.iter().for_each(|note| noted.entry(note).or_default().push(case));
+    }
+    noted.into_iter().map(|(note, cases)| {
+        let others = if cases.len() > 1 { format!(" and {} more", cases.len() - 1) } else { String::new() };
+        printable_line(&format!("note on {}{others}: {note}", shown_name(cases[0])))
+    })
+}
+
 fn remarks(report: &Report) -> Vec<String> {
-    let mut remarks = Vec::new();
+    let mut remarks = Vec::from_iter(notes(report));
     if let Some(tested) = report.cases.iter().filter_map(|case| case.tested).reduce(u64::saturating_add) {
         let (tested, seed) = (grouped(&tested.to_string(), 3), report.options.seed);
         remarks.push(format!("{tested} results were compared; --seed {seed} repeats these operands."));

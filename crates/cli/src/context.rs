@@ -4,12 +4,12 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
+use clarith_arith::operands::Random;
 use clarith_core::backend::BuildSettings;
 use clarith_core::cache::Cache;
 use clarith_core::device::{Device, Inventory};
 use clarith_core::discovery;
 use clarith_core::files::UserFolders;
-use clarith_core::operands::Random;
 use clarith_core::worker::{Cancel, Limits, Pool};
 use clarith_tests::runner::Settings;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};

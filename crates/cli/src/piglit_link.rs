@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::{Context as _, anyhow, ensure};
 use clarith_core::device::{Device, Inventory, version_number};
 use clarith_tests::compare::Compare;
-use clarith_tests::plan::{Job, Source};
+use clarith_tests::plan::{Job, Origin};
 use clarith_tests::report::Report;
 use clarith_tests::runner::{NEWEST_API, Run, Settings};
 use clarith_tests::suite;
@@ -84,7 +84,7 @@ fn test(arguments: &[OsString]) -> anyhow::Result<Report> {
         pool: context.pool.clone(),
         devices: devices(&context.inventory(), setting("platform"), setting("device"))?,
         present: Vec::new(),
-        jobs: vec![Job::whole(Source::Suite(suite.into()))],
+        jobs: vec![Job::whole(Origin::Suite(suite.into()))],
         settings: Settings { investigates: false, newest_api, ..context.settings() },
     };
     Ok(run.execute(drop)?)

@@ -5,9 +5,10 @@
 
 mod common;
 
+use clarith_arith::operands::Random;
+use clarith_arith::{IBig, number};
 use clarith_core::kernels::{field_header, field_modulus};
-use clarith_core::operands::Random;
-use clarith_core::value::Bits;
+
 use common::Sandbox;
 
 const PAIRS: usize = 512;
@@ -30,7 +31,7 @@ kernel void check(global clarith_u256 *results, global const long *digits) {
 
 fn extreme_digits(random: &mut Random) -> [i64; 5] {
     std::array::from_fn(|place| {
-        let any = random.bits(51).to::<i64>();
+        let any = number::low_word(&random.bits(51)) as i64;
         let nearly_full = DIGIT - 1 - (any >> 8);
         match place {
             4 => random.pick(&[DIGIT / 2 - 1, DIGIT / 2 - 1, -DIGIT / 2, -DIGIT / 2, 0, -1, any - DIGIT / 2]),
@@ -40,23 +41,20 @@ fn extreme_digits(random: &mut Random) -> [i64; 5] {
 }
 
 /// The residue that the digits stand for, in the radix 2^255.
-fn residue(digits: [i64; 5], m: Bits) -> Bits {
-    let shift = Bits::from(DIGIT).inv_mod(m).unwrap();
-    digits.into_iter().fold(Bits::ZERO, |sum, digit| {
-        let magnitude = Bits::from(digit.unsigned_abs()) % m;
-        sum.add_mod(if digit < 0 { m - magnitude } else { magnitude }, m).mul_mod(shift, m)
-    })
+fn residue(digits: [i64; 5], m: &IBig) -> IBig {
+    let shift = number::inverse(&DIGIT.into(), m);
+    digits.into_iter().fold(IBig::ZERO, |sum, digit| number::residue(&((sum + digit) * &shift), m))
 }
 
 fn check(modulus: &str) {
-    let (m, mut random) = (field_modulus(modulus).unwrap(), Random::new(1, modulus));
+    let (m, mut random) = (&field_modulus(modulus).unwrap(), Random::new(1, modulus));
     let (mut digits, mut results) = (String::new(), String::new());
     for _ in 0..PAIRS {
         let pair = [(); 2].map(|()| extreme_digits(&mut random));
         let [a, b] = pair.map(|digits| residue(digits, m));
         digits.extend(pair.as_flattened().iter().map(|digit| format!(" {digit}")));
-        let first = [a.mul_mod(b, m), a.mul_mod(a, m), a.add_mod(b, m), a.add_mod(m - b, m)];
-        results.extend(first.map(|value| format!(" {:#x}", value.mul_mod(a, m))));
+        let first = [&a * &b, &a * &a, &a + &b, &a - &b];
+        results.extend(first.map(|value| format!(" {:#x}", number::residue(&(value * &a), m))));
     }
     let (header, outputs, inputs) = (field_header("f", m).unwrap(), 4 * PAIRS, 10 * PAIRS);
     let suite = format!(

@@ -1,16 +1,30 @@
 //! The paths through the 256-bit library, and what it takes to build a program on each.
 
-use std::fmt;
-use std::str::FromStr;
-
+use clarith_arith::Liberties;
 use serde::{Deserialize, Serialize};
+use strum::VariantNames;
 
-use crate::device::Device;
+use crate::device::{Device, Peculiarity};
 use crate::emulation::{self, EmulationError};
 use crate::program::Program;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantArray,
+    strum::VariantNames,
+)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive, parse_err_ty = String, parse_err_fn = unknown)]
 pub enum Backend {
     #[default]
     Auto,
@@ -50,18 +64,6 @@ pub struct Prepared {
 }
 
 impl Backend {
-    pub const ALL: [Self; 5] = [Self::Auto, Self::Ptx, Self::Portable, Self::Lanes, Self::PtxEmulated];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Auto => "auto",
-            Self::Ptx => "ptx",
-            Self::Portable => "portable",
-            Self::Lanes => "lanes",
-            Self::PtxEmulated => "ptx-emulated",
-        }
-    }
-
     /// The back end that will run: never `Auto`, and never a substitute for one asked for by name.
     pub fn resolve(self, device: &Device) -> Result<Self, CannotRunPtx> {
         match (self, device.runs_ptx()) {
@@ -72,8 +74,8 @@ impl Backend {
         }
     }
 
-    /// Build options that put the library on this path.
-    pub fn options(self, device: &Device) -> String {
+    /// The user's `options`, after those that put the library on this path.
+    pub fn options(self, options: &str, device: &Device) -> String {
         let path = match self {
             Self::Auto => "",
             Self::Ptx if device.has_fast_double() => "-DCLARITH_FORCE_PTX -DCLARITH_DEVICE_FAST_DOUBLE",
@@ -82,19 +84,15 @@ impl Backend {
             Self::Lanes => "-DCLARITH_FORCE_PORTABLE -DCLARITH_BACKEND_LANES",
             Self::PtxEmulated => "-DCLARITH_FORCE_PTX -DCLARITH_PTX_EMULATED",
         };
-        match device.float.fma && device.float.denormals {
-            true => format!("{path} -DCLARITH_DEVICE_EXACT_FMA"),
-            false => path.into(),
-        }
+        let has_exact_fma = device.float.fma
+            && device.liberties(options) == Liberties::default()
+            && !device.is(Peculiarity::RoundsTowardZero);
+        format!("{path}{} {options}", if has_exact_fma { " -DCLARITH_DEVICE_EXACT_FMA" } else { "" }).trim().into()
     }
 
     /// Makes a program of `source`, in which the library must be inlined already.
     pub fn prepare(self, source: String, options: &str, device: &Device) -> Result<Prepared, EmulationError> {
-        let mut library_options = self.options(device);
-        if device.may_flush(options) {
-            library_options = library_options.replace(" -DCLARITH_DEVICE_EXACT_FMA", "");
-        }
-        let options = format!("{library_options} {options}").trim().to_owned();
+        let options = self.options(options, device);
         let (source, emulated_statements) = match self {
             Self::PtxEmulated => emulation::emulate(&source, &options, device)?,
             _ => (source, 0),
@@ -104,17 +102,6 @@ impl Backend {
     }
 }
 
-impl fmt::Display for Backend {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(self.name())
-    }
-}
-
-impl FromStr for Backend {
-    type Err = String;
-
-    fn from_str(name: &str) -> Result<Self, String> {
-        let found = Self::ALL.into_iter().find(|backend| backend.name().eq_ignore_ascii_case(name));
-        found.ok_or_else(|| format!("the back ends are {}", Self::ALL.map(Self::name).join(", ")))
-    }
+fn unknown(_: &str) -> String {
+    format!("the back ends are {}", Backend::VARIANTS.join(", "))
 }

@@ -4,14 +4,15 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use clarith_arith::expr::{self, Formula};
+use clarith_arith::ops::{Answer, Evaluated, Family, Operation, Undefined};
+use clarith_arith::{Batch, Tuple, Type, Value};
 use clarith_text::Mistake;
 
 use crate::backend::{Backend, BuildSettings, CannotRunPtx};
+use crate::emit::Passing;
 use crate::emulation::EmulationError;
-use crate::expr::{Formula, Node, Term};
-use crate::harness::{Form, Harness, Probe, Reading, Subject, Variant};
-use crate::ops::{Answer, Operands, Operation, Undefined};
-use crate::value::{Bits, Type, Value};
+use crate::harness::{GROUP_SIZE, Harness, Probe, Reading, Sending, Subject, Variant};
 use crate::worker::{Fault, Session};
 
 #[derive(Debug, thiserror::Error)]
@@ -60,8 +61,9 @@ pub struct Calculation {
 impl Calculation {
     /// The carry or borrow out of the outermost operation, if that is a sum or a difference.
     pub fn carry(&self) -> Option<bool> {
-        let last = self.steps.last().filter(|step| step.operation.reports_carry())?;
-        last.actual.and_then(|reading| reading.carry).or(last.expected.ok().map(|answer| answer.wrapped))
+        let last = self.steps.last().filter(|step| step.operation.reports_carry)?;
+        let reported = last.actual.as_ref().and_then(|reading| reading.carry);
+        reported.or(last.expected.as_ref().ok().map(|answer| answer.wrapped))
     }
 }
 
@@ -95,9 +97,9 @@ impl Calculator {
             return Ok(harness.clone());
         }
         let device = self.session.device();
-        let subject = Subject::of(operation, self.settings.backend, None);
-        subject.language_option(device).map_err(CalcError::Unsupported)?;
-        let probe = Probe::new(subject.into(), Variant::SCALAR, device.may_flush(&self.settings.options));
+        let subject = Subject::of(operation, self.settings.backend);
+        subject.language_option(&self.settings.options, device).map_err(CalcError::Unsupported)?;
+        let probe = Probe::new(subject.into(), Variant::SCALAR, &self.settings.options, device);
         let harness = Arc::new(Harness::new(vec![probe], &self.settings, device)?);
         harness.warm_up(&mut self.session)?;
         self.session.offer_to_cache(&harness.program);
@@ -108,16 +110,18 @@ impl Calculator {
     fn carry_out(&mut self, step: &mut Step, notes: &mut Vec<String>) -> Result<Value, CalcError> {
         let harness = self.harness(step.operation)?;
         let probe = &harness.probes[0];
-        if self.backend() == Backend::Lanes && probe.subject.form == Form::Struct {
+        if self.backend() == Backend::Lanes && probe.subject.passing == Passing::Whole && !step.operation.ty.is_native()
+        {
             notes.push(format!("the lanes back end has no `{}`, so the portable one ran it", step.operation.name));
         }
-        let mut operands = Operands::default();
-        step.operation.slots.iter().zip(&step.operands).for_each(|(&slot, value)| operands[slot] = value.low());
+        let operands: Tuple = step.operation.operands.iter().copied().zip(step.operands.clone()).collect();
+        let inputs = Batch::of(vec![&operands; probe.tuples_per_item()]);
         let limit = self.session.pool().limits.launch;
-        let actual = harness.run(&mut self.session, 0, &[operands], limit)?.readings[0];
-        step.is_wrong = probe.expected(&operands).is_some_and(|expected| !probe.accepts(&operands, &expected, &actual));
-        step.actual = Some(actual);
-        Ok(actual.value)
+        let ran =
+            harness.run(&mut self.session, Sending { probe: 0, batches: &[&inputs], group: GROUP_SIZE, limit })?;
+        let (expected, actual) = (probe.oracle.expect(&inputs), &ran.results[0]);
+        step.is_wrong = expected.admitted[0] && !probe.wrong_rows(&inputs, &expected.outputs, actual).is_empty();
+        Ok(step.actual.insert(actual.reading(0)).value.clone())
     }
 }
 
@@ -128,17 +132,24 @@ pub fn on_host(formula: &Formula) -> Result<Calculation, CalcError> {
 
 fn calculate(formula: &Formula, device: Option<&mut Calculator>) -> Result<Calculation, CalcError> {
     let mut working = Working { device, steps: Vec::new(), notes: Vec::new() };
-    let value = working.evaluate(&formula.root)?;
+    let mut outcome = Ok(());
+    let results = formula.root.evaluate_by_steps(&Batch::default(), false, &mut |step| {
+        if outcome.is_ok() {
+            outcome = working.take(step);
+        }
+    });
+    outcome?;
     let Working { device, steps, mut notes } = working;
-    let reference = formula.evaluate(&Operands::default(), false).map(|answer| answer.value);
+    let value = Value::new(formula.root.ty, results.numbers.get(0));
+    let reference = formula.value().map(|answer| answer.value);
     let is_wrong = steps.iter().any(|step| step.is_wrong);
     let agree = device.filter(|_| is_wrong || reference.is_ok()).map(|_| !is_wrong);
-    if agree == Some(true) && reference.is_ok_and(|reference| reference.decimal() != value.decimal()) {
-        notes.push("the device flushed a subnormal to zero, which OpenCL allows it to do".into());
+    if agree == Some(true) && reference.as_ref().is_ok_and(|reference| reference.decimal() != value.decimal()) {
+        notes.push("the device flushed a subnormal to zero, or took another liberty that OpenCL allows it here".into());
     }
     let mut seen = std::collections::HashSet::new();
     notes.retain(|note| seen.insert(note.clone()));
-    let wrapped = steps.iter().any(|step| step.expected.is_ok_and(|answer| answer.wrapped));
+    let wrapped = steps.iter().any(|step| step.expected.as_ref().is_ok_and(|answer| answer.wrapped));
     Ok(Calculation { value, reference, agree, wrapped, steps, notes })
 }
 
@@ -149,47 +160,42 @@ struct Working<'a> {
 }
 
 impl Working<'_> {
-    fn evaluate(&mut self, node: &Node) -> Result<Value, CalcError> {
-        let (operation, nodes) = match &node.term {
-            Term::Constant(value) => return Ok(*value),
-            Term::Operand(_, ty) => return Ok(Value::of(*ty, Bits::ZERO)),
-            Term::Apply(operation, nodes) => (*operation, nodes),
-        };
-        let mut operands = Vec::new();
-        for (node, &slot) in nodes.iter().zip(operation.slots) {
-            operands.push(self.evaluate(node)?.cast(operation.operand_type(slot)));
-        }
-        let expected = operation.evaluate([0, 1, 2].map(|at| operands.get(at).map_or(Bits::ZERO, Value::low)), false);
-        let mut step = Step { operation, span: node.span.clone(), operands, expected, actual: None, is_wrong: false };
-        self.notes.extend(step.notes());
-        let value = match (expected, &mut self.device) {
+    /// Records a step, and puts the device's result in place of the host's.
+    fn take(&mut self, expr::Step { operation, span, arguments, results }: expr::Step) -> Result<(), CalcError> {
+        let value =
+            |(argument, &name): (&Evaluated, _)| Value::new(operation.operand_type(name), argument.numbers.get(0));
+        let operands = Vec::from_iter(arguments.iter().zip(operation.operands).map(value));
+        let expected = operation.answer(&operands, false);
+        let mut step = Step { operation, span: span.clone(), operands, expected, actual: None, is_wrong: false };
+        self.notes.extend(step.note());
+        match (&step.expected, &mut self.device) {
             // What a device makes of an undefined operator is worth seeing. A broken contract is not.
-            (_, Some(device)) if expected.is_ok() || !operation.ty.is_big() => {
-                device.carry_out(&mut step, &mut self.notes)?
+            (expected, Some(device)) if expected.is_ok() || operation.ty.is_native() => {
+                *results = Evaluated::repeating(&device.carry_out(&mut step, &mut self.notes)?, 1);
             }
-            (Ok(answer), _) => answer.value,
-            (Err(why), _) => return Err(CalcError::Mistake(Mistake::new(node.span.clone(), why))),
-        };
+            (Ok(_), _) => {}
+            (Err(why), _) => return Err(CalcError::Mistake(Mistake::new(span.clone(), why.to_string()))),
+        }
         self.steps.push(step);
-        Ok(value)
+        Ok(())
     }
 }
 
 impl Step {
-    fn notes(&self) -> Option<String> {
+    fn note(&self) -> Option<String> {
         let (name, ty) = (self.operation.name, self.operation.ty);
-        let answer = match self.expected {
+        let answer = match &self.expected {
             Ok(answer) => answer,
             Err(why) => return Some(format!("{why}, so any answer from `{name}` is allowed")),
         };
         let result = answer.value.ty;
-        let promoted = self.operation.is_promoted().then(|| self.operation.exact(&self.operands)).flatten();
-        match promoted {
-            Some(exact) if answer.wrapped => Some(format!(
-                "{ty} operands are promoted to int, where `{name}` gives {exact}; stored as {result} that is {}",
+        match self.operation.promoted_answer(&self.operands) {
+            Some(promoted) if answer.wrapped => Some(format!(
+                "{ty} operands are promoted to int, where `{name}` gives {}; stored as {result} that is {}",
+                promoted.decimal(),
                 answer.value.decimal()
             )),
-            Some(_) if matches!(name, "shl" | "shr") => Some(format!(
+            Some(_) if matches!(self.operation.family, Family::Shift) => Some(format!(
                 "{ty} operands are promoted to int, so a shift count is taken modulo 32; in a vector it is modulo {}",
                 ty.bits()
             )),

@@ -1,10 +1,12 @@
 //! What is known of platforms and devices, and how a user picks among them.
 
+use clarith_arith::Liberties;
 use clarith_text::quoted;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum DeviceKind {
     Gpu,
     Cpu,
@@ -12,14 +14,15 @@ pub enum DeviceKind {
     Other,
 }
 
-impl DeviceKind {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Gpu => "gpu",
-            Self::Cpu => "cpu",
-            Self::Other => "other",
-        }
-    }
+/// A way in which a device lawfully differs from the usual ones.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Peculiarity {
+    BigEndian,
+    /// This and the next two are for the embedded profile.
+    NoLong,
+    RoundsTowardZero,
+    NoInfinities,
 }
 
 /// How a worker finds a device again.
@@ -76,6 +79,8 @@ pub struct Device {
     pub max_work_item_sizes: Vec<u64>,
     pub float: FloatSupport,
     pub images: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub peculiarities: Vec<Peculiarity>,
     pub extensions: String,
     pub platform_extensions: String,
     pub address: Address,
@@ -103,9 +108,35 @@ impl Device {
         version_number(&self.opencl_c_version)
     }
 
-    /// Whether subnormal floats may become zero in a program built with `options`.
-    pub fn may_flush(&self, options: &str) -> bool {
-        !self.float.denormals || options.contains("-cl-denorms-are-zero")
+    /// The largest power of two, up to `wanted`, that a one-dimensional group can have.
+    pub fn largest_group(&self, wanted: u64) -> u64 {
+        let limit = self.max_work_item_sizes.first().map_or(wanted, |&size| size.min(wanted));
+        1 << limit.min(self.max_work_group_size).max(1).ilog2()
+    }
+
+    pub fn is(&self, peculiarity: Peculiarity) -> bool {
+        self.peculiarities.contains(&peculiarity)
+    }
+
+    /// What may be done with floats in a program that is built with `options`.
+    pub fn liberties(&self, options: &str) -> Liberties {
+        let has = |option: &str| options.split_whitespace().any(|word| word == option);
+        let is_relaxed = has("-cl-fast-relaxed-math");
+        let is_unsafe = is_relaxed || has("-cl-unsafe-math-optimizations");
+        Liberties {
+            flushes: is_unsafe || has("-cl-denorms-are-zero") || !self.float.denormals,
+            ignores_zero_sign: is_unsafe || has("-cl-no-signed-zeros"),
+            assumes_finite: is_relaxed || has("-cl-finite-math-only") || self.is(Peculiarity::NoInfinities),
+        }
+    }
+
+    /// The option for OpenCL C 2.0 or later, if the device has that. An OpenCL 3.0 device need not have 2.0 itself.
+    pub fn newer_language_option(&self) -> Option<&'static str> {
+        match (self.api_version(), self.language_version()) {
+            (30.., _) => Some("-cl-std=CL3.0"),
+            (_, 20..) => Some("-cl-std=CL2.0"),
+            _ => None,
+        }
     }
 
     /// `79.2 GiB`.
@@ -115,6 +146,11 @@ impl Device {
             bytes => format!("{:.1} GiB", bytes as f64 / f64::from(1 << 30)),
         }
     }
+}
+
+/// The version of OpenCL C that build options ask for, times ten.
+pub fn language_asked_for(options: &str) -> Option<u32> {
+    options.split_whitespace().rev().find_map(|option| option.strip_prefix("-cl-std=CL")).map(version_number)
 }
 
 /// 12 for `OpenCL C 1.2 PoCL`. A driver that does not say is taken for 1.0.
@@ -213,7 +249,7 @@ impl Inventory {
         let index = wanted.parse::<usize>().ok().filter(|_| wanted.len() <= 2);
         let matches = |device: &&Device| match (wanted, index) {
             ("all", _) => true,
-            ("gpu" | "cpu", _) => device.kind.name() == wanted,
+            ("gpu" | "cpu", _) => device.kind.to_string() == wanted,
             (_, Some(index)) => device.index == index,
             // PoCL's short name is only in its version.
             _ => [&device.label, &device.platform, &device.platform_version]

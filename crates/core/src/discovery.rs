@@ -84,8 +84,8 @@ pub(crate) fn platforms(pool: &Pool, only_driver: Option<&str>) -> Result<Vec<Pl
     };
     let mut found = Vec::new();
     for (index, name) in names.into_iter().enumerate() {
-        let mut platform = match worker.ask(&Request::DescribePlatform(index), pool.limits.start) {
-            Ok(Reply::Platform(platform)) => platform,
+        let mut platform: Platform = match worker.ask(&Request::DescribePlatform(index), pool.limits.start) {
+            Ok(Reply::Platform(json)) => serde_json::from_str(&json).map_err(|_| Fault::garbled())?,
             Ok(_) => return Err(Fault::garbled()),
             Err(Fault::Cancelled) => return Err(Fault::Cancelled),
             Err(fault) => {

@@ -23,27 +23,19 @@ pub mod discovery;
 #[doc(hidden)]
 pub mod doctor;
 #[doc(hidden)]
+pub mod emit;
+#[doc(hidden)]
 pub mod emulation;
 #[doc(hidden)]
-pub mod expr;
-#[doc(hidden)]
 pub mod files;
-#[doc(hidden)]
-pub mod float;
 #[doc(hidden)]
 pub mod harness;
 #[doc(hidden)]
 pub mod includes;
 #[doc(hidden)]
-pub mod literal;
-#[doc(hidden)]
-pub mod operands;
-#[doc(hidden)]
-pub mod ops;
+pub mod oclgrind;
 #[doc(hidden)]
 pub mod program;
-#[doc(hidden)]
-pub mod value;
 #[doc(hidden)]
 pub mod worker;
 

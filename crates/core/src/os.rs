@@ -13,7 +13,7 @@ use std::time::Duration;
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::process::{Pid, Signal};
 
-pub use std::os::unix::fs::symlink as link;
+pub use std::os::unix::fs::{FileExt, symlink as link};
 pub use std::os::unix::net::UnixStream as Channel;
 
 /// The folder in which OpenCL's loader looks for `.icd` files.
@@ -30,21 +30,33 @@ pub struct Spawned {
     pub channel: Channel,
     /// Its standard output and error together. Reading never blocks.
     pub printed: Channel,
+    /// A nameless file, which the worker maps.
+    pub shared: File,
 }
 
-/// Starts a worker with the protocol on its standard input, a two-way socket. It leads a process
-/// group, so Ctrl-C passes it by and a kill also reaches any linker that its driver started.
+#[cfg(target_os = "linux")]
+fn nameless_file() -> io::Result<File> {
+    Ok(rustix::fs::memfd_create("clarith", rustix::fs::MemfdFlags::CLOEXEC)?.into())
+}
+
+#[cfg(not(target_os = "linux"))]
+use tempfile::tempfile as nameless_file;
+
+/// Starts a worker with the protocol on its standard input, a two-way socket, and the shared
+/// memory on its standard output. It leads a process group, so Ctrl-C passes it by and a
+/// kill also reaches any linker that its driver started.
 pub fn spawn_worker(mut command: Command) -> io::Result<Spawned> {
     let (channel, their_channel) = Channel::pair()?;
     let (printed, their_output) = Channel::pair()?;
     printed.set_nonblocking(true)?;
+    let shared = nameless_file()?;
     let child = command
         .stdin(OwnedFd::from(their_channel))
-        .stdout(OwnedFd::from(their_output.try_clone()?))
+        .stdout(shared.try_clone()?)
         .stderr(OwnedFd::from(their_output))
         .process_group(0)
         .spawn()?;
-    Ok(Spawned { child, channel, printed })
+    Ok(Spawned { child, channel, printed, shared })
 }
 
 /// A command for a tool that bad input can make greedy. Its memory is limited where the system can
@@ -62,6 +74,13 @@ pub fn take_parent_channel() -> io::Result<Channel> {
     channel.peer_addr()?;
     rustix::stdio::dup2_stdin(File::open("/dev/null")?)?;
     Ok(channel)
+}
+
+/// In a worker: takes the shared memory off standard output, which then goes where its errors go.
+pub fn take_shared_memory() -> io::Result<File> {
+    let shared = io::stdout().as_fd().try_clone_to_owned()?;
+    rustix::stdio::dup2_stdout(io::stderr())?;
+    Ok(shared.into())
 }
 
 pub fn kill_worker(child: &Child) {

@@ -2,8 +2,8 @@
 
 use std::str::FromStr;
 
-use clarith_core::float;
-use clarith_core::value::{Type, Value};
+use clarith_arith::number::UnsignedAbs;
+use clarith_arith::{Type, Value, float};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -36,11 +36,11 @@ impl FromStr for Compare {
 }
 
 impl Compare {
-    pub fn matches(self, expected: Value, actual: Value, tolerance: Tolerance) -> bool {
+    pub fn matches(self, expected: &Value, actual: &Value, tolerance: Tolerance) -> bool {
         match (self, tolerance) {
             _ if expected == actual => true,
             (_, Tolerance::Steps(steps)) if !expected.ty.is_float() => {
-                steps > 0 && *(expected.number() - actual.number()).magnitude() <= steps.into()
+                steps > 0 && (expected.number() - actual.number()).unsigned_abs() <= steps.into()
             }
             (Self::Strict, _) => strictly(expected.ty, expected.word(), actual.word(), tolerance),
             (Self::Piglit, _) => as_piglit(expected.ty, expected.word(), actual.word(), tolerance),
@@ -88,8 +88,6 @@ fn as_piglit(ty: Type, expected: u64, actual: u64, tolerance: Tolerance) -> bool
 
 #[cfg(test)]
 mod tests {
-    use clarith_core::value::Bits;
-
     use super::Tolerance::{Absolute, Steps};
     use super::*;
 
@@ -113,16 +111,16 @@ mod tests {
             (1.0, 1e6, Absolute(1e-5), false, true),
         ];
         for (expected, actual, tolerance, strict, piglit) in table {
-            let [wanted, got] = [expected, actual].map(|it| Value::of(Type::Float, Bits::from(it.to_bits())));
-            let verdicts = [Compare::Strict, Compare::Piglit].map(|compare| compare.matches(wanted, got, tolerance));
+            let [wanted, got] = [expected, actual].map(|it| Value::new(Type::Float, it.to_bits()));
+            let verdicts = [Compare::Strict, Compare::Piglit].map(|compare| compare.matches(&wanted, &got, tolerance));
             assert_eq!(verdicts, [strict, piglit], "{actual} for {expected}, {tolerance:?}");
         }
     }
 
     #[test]
     fn an_integer_tolerance_does_not_wrap() {
-        let char = |number: i32| Value::wrapping(Type::Char, &number.into());
-        assert!(Compare::Strict.matches(char(0), char(-1), Steps(1)));
-        assert!(!Compare::Strict.matches(char(127), char(-128), Steps(1)));
+        let char = |number: i32| Value::new(Type::Char, number);
+        assert!(Compare::Strict.matches(&char(0), &char(-1), Steps(1)));
+        assert!(!Compare::Strict.matches(&char(127), &char(-128), Steps(1)));
     }
 }

@@ -1,15 +1,26 @@
 //! Suites, sweeps, diagnosis and reports for the `clarith` program.
 //!
-//! Everything here is internal, and changes without notice.
+//! Everything here is internal, and changes without notice. Each module uses only those above it
+//! in this list, and a test holds them to that.
 
 #![doc(hidden)]
 
 pub mod compare;
-pub mod diagnosis;
-pub mod expectations;
-pub mod plan;
+
 pub mod report;
-pub mod repro;
-pub mod runner;
+
 pub mod suite;
+
+pub mod expectations;
+
+mod launch;
+
 pub mod sweep;
+
+pub mod repro;
+
+mod diagnosis;
+
+pub mod plan;
+
+pub mod runner;

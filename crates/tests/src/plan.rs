@@ -1,35 +1,33 @@
 //! Which cases a run is to take: jobs, filters and shards.
 
-use std::fmt;
-use std::str::FromStr;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
+use crate::report::Shard;
 use crate::suite::{Loaded, Suite, Unreadable, case_id};
 use crate::sweep::Sweep;
 
 /// Where cases come from.
 #[derive(Clone, Debug)]
-pub enum Source {
+pub enum Origin {
     Suite(Arc<Suite>),
     Unreadable(Arc<Unreadable>),
     Sweep(Arc<Sweep>),
 }
 
-impl From<Loaded> for Source {
+impl From<Loaded> for Origin {
     fn from(loaded: Loaded) -> Self {
         loaded.map_or_else(|unreadable| Self::Unreadable(unreadable.into()), |suite| Self::Suite(suite.into()))
     }
 }
 
-impl From<Sweep> for Source {
+impl From<Sweep> for Origin {
     fn from(sweep: Sweep) -> Self {
         Self::Sweep(sweep.into())
     }
 }
 
-impl Source {
+impl Origin {
     /// What its cases' ids start with.
     pub fn id(&self) -> &str {
         match self {
@@ -84,19 +82,27 @@ impl Source {
     pub fn case_id(&self, index: usize) -> String {
         if self.is_one_case() { self.id().into() } else { case_id(self.id(), &self.case_name(index)) }
     }
+
+    /// The same for cases that are compiled together.
+    fn program_name(&self, index: usize) -> String {
+        match self {
+            Self::Sweep(sweep) => sweep.pack(index).map_or_else(|| self.case_id(index), |pack| format!("{pack:?}")),
+            _ => self.id().into(),
+        }
+    }
 }
 
-/// Some cases of one source.
+/// Some cases of one origin.
 #[derive(Clone, Debug)]
 pub struct Job {
-    pub source: Source,
+    pub origin: Origin,
     pub cases: Vec<usize>,
 }
 
 impl Job {
-    pub fn whole(source: impl Into<Source>) -> Self {
-        let source = source.into();
-        Self { cases: (0..source.case_count()).collect(), source }
+    pub fn whole(origin: impl Into<Origin>) -> Self {
+        let origin = origin.into();
+        Self { cases: (0..origin.case_count()).collect(), origin }
     }
 }
 
@@ -108,78 +114,30 @@ pub fn case_count(jobs: &[Job]) -> usize {
 /// read stays, since its cases might have matched.
 pub fn filter(jobs: &mut Vec<Job>, texts: &[String]) {
     let texts: Vec<_> = texts.iter().map(|text| text.to_lowercase().replace(',', "-")).collect();
-    for Job { source, cases } in
-        jobs.iter_mut().filter(|job| !texts.is_empty() && !matches!(job.source, Source::Unreadable(_)))
+    for Job { origin, cases } in
+        jobs.iter_mut().filter(|job| !texts.is_empty() && !matches!(job.origin, Origin::Unreadable(_)))
     {
         cases.retain(|&case| {
-            let id = source.case_id(case).to_lowercase();
+            let id = origin.case_id(case).to_lowercase();
             texts.iter().any(|text| id.contains(text))
         });
     }
     jobs.retain(|job| !job.cases.is_empty());
 }
 
-/// One of `count` parts of a run. They count from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(into = "String", try_from = "String")]
-pub struct Shard {
-    pub index: usize,
-    pub count: usize,
-}
-
 impl Shard {
-    pub const MAX_COUNT: usize = 100_000;
-
-    pub fn all(count: usize) -> impl Iterator<Item = Self> {
-        (1..=count).map(move |index| Self { index, count })
-    }
-
-    /// Deals whole files out in the order of their ids, so that each is compiled once. With fewer
-    /// files than shards, it deals cases.
+    /// Deals whole programs out in the order of their names, so that each is compiled once. With
+    /// fewer programs than shards, it deals cases.
     pub fn take(self, jobs: &mut Vec<Job>) {
-        let deals_files = jobs.len() >= self.count;
-        let mut in_order: Vec<&mut Job> = jobs.iter_mut().collect();
-        in_order.sort_by_cached_key(|job| job.source.case_id(0));
-        let mut turns = (1..=self.count).cycle().map(|turn| turn == self.index);
-        for job in in_order {
-            let file_is_ours = deals_files.then(|| turns.next()).flatten();
-            job.cases.retain(|_| file_is_ours.or_else(|| turns.next()) == Some(true));
+        let names = |name: fn(&Origin, usize) -> String| {
+            BTreeSet::from_iter(jobs.iter().flat_map(|job| job.cases.iter().map(move |&case| name(&job.origin, case))))
+        };
+        let name = if names(Origin::program_name).len() >= self.count { Origin::program_name } else { Origin::case_id };
+        let ours = BTreeSet::from_iter(names(name).into_iter().skip(self.index - 1).step_by(self.count));
+        for Job { origin, cases } in jobs.iter_mut() {
+            cases.retain(|&case| ours.contains(&name(origin, case)));
         }
         jobs.retain(|job| !job.cases.is_empty());
-    }
-}
-
-impl fmt::Display for Shard {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}/{}", self.index, self.count)
-    }
-}
-
-impl FromStr for Shard {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let numbers = text
-            .split_once('/')
-            .and_then(|(index, count)| Some((index.trim().parse().ok()?, count.trim().parse().ok()?)));
-        match numbers {
-            Some((index @ 1.., count @ ..=Self::MAX_COUNT)) if index <= count => Ok(Self { index, count }),
-            _ => Err(format!("a shard is I/N, with I from 1 to N and N at most {}", Self::MAX_COUNT)),
-        }
-    }
-}
-
-impl From<Shard> for String {
-    fn from(shard: Shard) -> Self {
-        shard.to_string()
-    }
-}
-
-impl TryFrom<String> for Shard {
-    type Error = String;
-
-    fn try_from(text: String) -> Result<Self, String> {
-        text.parse()
     }
 }
 
@@ -188,7 +146,7 @@ mod tests {
     use super::*;
 
     fn ids(jobs: &[Job]) -> Vec<String> {
-        jobs.iter().flat_map(|job| job.cases.iter().map(|&case| job.source.case_id(case))).collect()
+        jobs.iter().flat_map(|job| job.cases.iter().map(|&case| job.origin.case_id(case))).collect()
     }
 
     #[test]
@@ -202,7 +160,7 @@ mod tests {
                 shard.take(&mut backwards);
                 backwards.reverse();
                 assert_eq!(ids(&forwards), ids(&backwards));
-                assert!(count > all.len() || forwards.iter().all(|job| job.cases.len() == job.source.case_count()));
+                assert!(count > all.len() || forwards.iter().all(|job| job.cases.len() == job.origin.case_count()));
                 dealt.extend(ids(&forwards));
             }
             let mut expected = ids(&all);

@@ -3,10 +3,10 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use clarith_core::expr::{Formula, Node, Term};
+use clarith_arith::expr::Formula;
+use clarith_arith::{Type, Value};
+use clarith_core::emit::Lowered;
 use clarith_core::files::{self, MAX_FILE_BYTES};
-use clarith_core::ops::Operands;
-use clarith_core::value::{Type, Value};
 use clarith_tests::suite;
 use clarith_text::quoted;
 
@@ -14,63 +14,9 @@ const CLOSING: &str = "!*/";
 const NEW_SUITE: &str = "/*!\n[config]\nname: Cases from the calculator\n!*/\n";
 const LONGEST_NAME: usize = 60;
 
-/// A kernel's body. Its inputs are the expression's numbers, so the compiler cannot fold it away.
-#[derive(Default)]
-struct Kernel {
-    inputs: Vec<Value>,
-    statements: Vec<String>,
-}
-
-fn c_type(ty: Type) -> String {
-    if ty.is_big() { format!("clarith_{ty}") } else { ty.to_string() }
-}
-
-impl Kernel {
-    /// Returns the OpenCL C for the node's value.
-    fn add(&mut self, node: &Node) -> String {
-        let Term::Apply(operation, nodes) = &node.term else {
-            self.inputs.extend(node.evaluate(&Operands::default(), false).map(|answer| answer.value));
-            return format!("in{}[i]", self.inputs.len());
-        };
-        let mut block = String::new();
-        for (node, &slot) in nodes.iter().zip(operation.slots) {
-            let (ty, mut value) = (operation.operand_type(slot), self.add(node));
-            if ty.is_big() && !node.ty().is_big() {
-                // A comparison's -1 becomes all ones.
-                value = format!("clarith_u256_sub(clarith_u256_from_uint({value} + 1), clarith_u256_from_uint(1))");
-            }
-            _ = writeln!(block, "        {} {} = {value};", c_type(ty), slot.name());
-        }
-        let (name, ty) = (format!("step{}", self.statements.len() + 1), c_type(operation.result_type()));
-        let (carry, call) =
-            (if operation.reports_carry() { "        uint carry = 0;\n" } else { "" }, operation.call.replace('#', ""));
-        self.statements.push(format!(
-            "    {ty} {name};\n    {{\n{block}{carry}        {ty} r;\n        {call};\n        {name} = r;\n    }}\n"
-        ));
-        name
-    }
-
-    fn text(&self, name: &str, ty: Type, result: &str) -> String {
-        let inputs = self
-            .inputs
-            .iter()
-            .zip(1..)
-            .map(|(it, index)| format!(",\n        global const {} *in{index}", c_type(it.ty)));
-        let (inputs, statements) = (String::from_iter(inputs), self.statements.concat());
-        format!(
-            "kernel void {name}(global {} *out{inputs}) {{\n    size_t i = get_global_id(0);\n{statements}    out[i] = {result};\n}}\n",
-            c_type(ty)
-        )
-    }
-}
-
-fn buffer(value: Value) -> String {
+fn buffer(value: &Value) -> String {
     match value.ty {
-        Type::U512 => format!(
-            "u256[2] {} {}",
-            Value::new(Type::U256, value.bits).hex(),
-            Value::new(Type::U256, value.bits >> 256).hex()
-        ),
+        Type::U512 => format!("u256[2] {}", value.halves().map(|half| half.hex()).join(" ")),
         Type::U256 => format!("u256[1] {}", value.literal()),
         ty => format!("{ty}[1] {}", value.decimal()),
     }
@@ -78,11 +24,9 @@ fn buffer(value: Value) -> String {
 
 /// The suite's `text` with the case, and with its kernel and headers unless it has them already.
 fn appended(text: &str, formula: &Formula) -> Result<String, String> {
-    let expected =
-        formula.evaluate(&Operands::default(), false).map_err(|why| format!("There is no answer to expect: {why}."))?;
+    let expected = formula.value().map_err(|why| format!("There is no answer to expect: {why}."))?;
     let (description, code) = text.rsplit_once(CLOSING).ok_or("That file has no description to add a case to.")?;
-    let (mut kernel, mut code) = (Kernel::default(), code.to_owned());
-    let result = kernel.add(&formula.root);
+    let mut code = code.to_owned();
 
     for header in formula.operations().filter_map(|(operation, _)| operation.header) {
         let include = format!("#include \"clarith/{header}\"");
@@ -95,7 +39,7 @@ fn appended(text: &str, formula: &Formula) -> Result<String, String> {
         [(operation, _)] => format!("calc_{}_{}", operation.name, operation.ty),
         _ => "calc_expression".into(),
     };
-    let definition = |name: &str| kernel.text(name, expected.value.ty, &result);
+    let definition = |name: &str| Lowered::new(&formula.root, name).text;
     let mut names = [stem.clone()].into_iter().chain((2..).map(|number| format!("{stem}_{number}")));
     let name = names
         .find(|name| code.contains(&definition(name)) || !text.contains(&format!("{name}(")))
@@ -111,12 +55,10 @@ fn appended(text: &str, formula: &Formula) -> Result<String, String> {
         "[test]\nname: {}\nkernel_name: {name}\ndimensions: 1\nglobal_size: 1 0 0\nlocal_size: 1 0 0\n",
         title.trim()
     );
-    kernel
-        .inputs
-        .iter()
-        .zip(1..)
-        .for_each(|(value, index)| _ = writeln!(case, "arg_in:  {index} buffer {}", buffer(*value)));
-    Ok(format!("{}\n\n{case}arg_out: 0 buffer {}\n{CLOSING}{code}", description.trim_end(), buffer(expected.value)))
+    for (value, index) in Lowered::new(&formula.root, &name).inputs.iter().zip(1..) {
+        _ = writeln!(case, "arg_in:  {index} buffer {}", buffer(value));
+    }
+    Ok(format!("{}\n\n{case}arg_out: 0 buffer {}\n{CLOSING}{code}", description.trim_end(), buffer(&expected.value)))
 }
 
 /// The rest of the file stays as it is, line endings included.
@@ -142,7 +84,7 @@ pub fn append(path: &Path, formula: &Formula) -> Result<(), String> {
 mod tests {
     use std::fs;
 
-    use clarith_core::expr::Scope;
+    use clarith_arith::expr::Scope;
 
     use super::*;
 

@@ -3,8 +3,8 @@
 use std::io::ErrorKind;
 use std::path::Path;
 
+use clarith_arith::Type;
 use clarith_core::files;
-use clarith_core::value::Type;
 use serde::{Deserialize, Serialize};
 
 const FORMAT_VERSION: u32 = 1;

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use clarith_arith::expr::Formula;
 use clarith_core::backend::{Backend, BuildSettings};
 use clarith_core::bench::{Measurement, Peaks, Rate};
 use clarith_core::calc::Calculation;
 use clarith_core::device::{Device, Inventory};
 use clarith_core::doctor::Finding;
-use clarith_core::expr::Formula;
-use clarith_tests::plan::{Job, Source};
+use clarith_tests::plan::{Job, Origin};
 use clarith_tests::report::{Excerpt, Report};
 use clarith_tests::runner::{self, Settings};
 use clarith_tests::sweep::{Check, Extent};
@@ -132,7 +132,7 @@ pub struct Item {
     /// The headings above it, outermost first.
     pub headings: Vec<String>,
     pub label: String,
-    pub source: Source,
+    pub source: Origin,
     /// The user's files that it was read from, includes last.
     pub files: Vec<PathBuf>,
     /// How to read it again when one of those is saved.

@@ -1,9 +1,8 @@
 //! What every panel and popup is: a table of commands, some state, and a way to draw it.
 
+use clarith_arith::Type;
 use crossterm::event::Event;
 use ratatui::layout::{Position, Rect};
-
-use clarith_core::value::Type;
 
 use crate::message::{Effect, Message};
 use crate::model::{Model, Spot};

@@ -1,15 +1,14 @@
 //! ark-ff and ruint, on one thread.
 
-use std::hint::black_box;
+use std::hint::{black_box};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use ark_ff::{BigInt, Field, Fp256, MontBackend, MontConfig};
-use clarith_core::bench::work::{STRIDE, Work};
-use clarith_core::ops::Slot;
-use ruint::aliases::U256;
+use clarith_core::bench::work::{Work};
+use ruint::aliases::{U256};
 
-use crate::{Entry, verify};
+use crate::{Entry, operands, stride, verify};
 
 const ROUNDS: u64 = 1 << 12;
 
@@ -33,7 +32,8 @@ pub fn time(work: &Work) -> Result<Option<Entry>> {
         "div" => ("ruint", divisions),
         _ => return Ok(None),
     };
-    let run = || Vec::from_iter(black_box(&work.tuples).iter().map(|tuple| chain(tuple[Slot::A], tuple[Slot::B])));
+    let pairs = operands(work);
+    let run = || Vec::from_iter(black_box(&pairs).iter().map(|&[a, b]| chain(a, b)));
     verify(library, work, ROUNDS, &Vec::from_iter(run().iter().flat_map(U256::to_le_bytes::<32>)))?;
 
     let sample = |_| {
@@ -56,9 +56,9 @@ fn in_field(a: U256, b: U256, step: impl Fn(&mut Fq, &Fq)) -> U256 {
 }
 
 fn divisions(mut a: U256, mut b: U256) -> U256 {
-    let mut counter = a;
+    let (mut counter, stride) = (a, stride());
     for _ in 0..ROUNDS {
-        counter = counter.wrapping_add(STRIDE);
+        counter = counter.wrapping_add(stride);
         a = (a / b) ^ counter;
         b ^= a & U256::from(u32::MAX);
     }

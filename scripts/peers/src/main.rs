@@ -8,14 +8,16 @@ mod host;
 mod sppark;
 
 use std::env;
-use std::time::Duration;
+use std::time::{Duration};
 
 use anyhow::{Result, ensure};
-use clarith_core::backend::Backend;
-use clarith_core::bench::work::Work;
-use clarith_core::bench::{self, Form, Measurement, Selection, Workload, per_second};
+use clarith_arith::{Name, Tuple, Type, Value};
+use ruint::aliases::{U256};
+use clarith_core::backend::{Backend};
+use clarith_core::bench::work::{Work};
+use clarith_core::bench::{self, Function, Measurement, Selection, Workload, per_second};
 use clarith_core::device::{Device, DeviceKind};
-use clarith_core::discovery::discover;
+use clarith_core::discovery::{discover};
 use clarith_core::worker::{self, Cancel, Limits, Pool};
 
 const WORKER: &str = "--worker";
@@ -65,7 +67,7 @@ fn compare(pool: &Pool, device: &Device) -> Result<()> {
         };
         let plan = bench::plan(&selection, device)?;
         // The peers fix their modulus at build time too.
-        let work = Work::new(&Measurement { form: plan[0].form.map(|_| Form::Fixed), ..plan[0] }, device);
+        let work = Work::new(&Measurement { function: plan[0].function.map(|_| Function::Fixed), ..plan[0].clone() }, device);
         let mut best: Vec<Entry> = Vec::new();
         for _ in 0..passes {
             let mut entries = Vec::new();
@@ -75,7 +77,7 @@ fn compare(pool: &Pool, device: &Device) -> Result<()> {
             for measurement in &plan {
                 let rate = bench::measure(&mut session, measurement, "", &peaks)?;
                 ensure!(rate.verified, "clarith gave wrong results for {measurement}");
-                let form = rate.form.map_or(String::new(), |form| format!(", {}", form.name()));
+                let form = rate.function.map_or(String::new(), |function| format!(", {function}"));
                 entries.push((format!("clarith {}{form}", rate.backend), rate.ops_per_second / cores));
             }
             entries.iter_mut().zip(&best).for_each(|(entry, earlier)| entry.1 = entry.1.max(earlier.1));
@@ -89,6 +91,22 @@ fn compare(pool: &Pool, device: &Device) -> Result<()> {
 }
 
 /// Fails unless `results` are those of every tuple of `work` after `rounds`.
+/// The operands `a` and `b` of each tuple. An operation that lacks one gets zero.
+fn operands(work: &Work) -> Vec<[U256; 2]> {
+    let operand = |tuple: &Tuple, name| tuple.get(&name).map_or(U256::ZERO, number);
+    work.tuples.iter().map(|tuple| [Name::A, Name::B].map(|name| operand(tuple, name))).collect()
+}
+
+fn number(value: &Value) -> U256 {
+    let mut bytes = Vec::new();
+    value.append_bytes(&mut bytes);
+    U256::from_le_slice(&bytes)
+}
+
+fn stride() -> U256 {
+    number(&Value::new(Type::U256, bench::work::stride()))
+}
+
 fn verify(library: &str, work: &Work, rounds: u64, results: &[u8]) -> Result<()> {
     let expected = (0..work.tuples.len()).flat_map(|tuple| work.expected(tuple, rounds));
     ensure!(expected.eq(results.iter().copied()), "{library} gave wrong results");

@@ -1,15 +1,14 @@
 //! sppark, compiled by nvcc into a program of its own. It runs on CUDA's first device.
 
-use std::io::ErrorKind;
-use std::process::Command;
+use std::io::{ErrorKind};
+use std::process::{Command};
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
-use clarith_core::bench::work::{STRIDE, Work};
-use clarith_core::ops::Slot;
+use clarith_core::bench::work::{Work};
 use tempfile::TempDir;
 
-use crate::{Entry, verify};
+use crate::{Entry, operands, stride, verify};
 
 /// sppark's header also declares host types, from blst. None is used here.
 const BLST_DECLARATIONS: &str = "\
@@ -40,8 +39,9 @@ impl Program {
     pub fn time(&self, work: &Work) -> Result<Entry> {
         let name = work.measurement.operation.name;
         let rounds = if name == "invmod" { 32 } else { 1536 };
-        let operands = [Slot::A, Slot::B].into_iter().flat_map(|slot| work.tuples.iter().map(move |tuple| tuple[slot]));
-        let numbers = operands.chain([STRIDE]).flat_map(|number| number.to_le_bytes::<32>());
+        let pairs = operands(work);
+        let operands = (0..2).flat_map(|at| pairs.iter().map(move |pair| pair[at]));
+        let numbers = operands.chain([stride()]).flat_map(|number| number.to_le_bytes::<32>());
         let input = self.0.path().join("operands");
         fs::write(&input, Vec::from_iter(numbers))?;
 

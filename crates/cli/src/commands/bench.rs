@@ -1,15 +1,15 @@
 //! `clarith bench`.
 
 use clap::Args;
+use clarith_arith::{Type, expr};
 use clarith_core::backend::Backend;
-use clarith_core::bench::{self, BenchError, Event, Form, Measurement, Peaks, Rate, Selection, Workload};
+use clarith_core::bench::{self, BenchError, Event, Measurement, Peaks, Rate, Selection, Workload};
 use clarith_core::device::Device;
-use clarith_core::expr;
-use clarith_core::value::Type;
 use clarith_core::worker::Fault;
 use clarith_text::printable_line;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
+use strum::VariantNames;
 
 use crate::args::{Destination, Format, one_of};
 use crate::context::Context;
@@ -37,11 +37,11 @@ pub struct Bench {
     modulus: Option<String>,
 
     /// Measure only this workload
-    #[arg(long, value_name = "W", ignore_case = true, value_parser = one_of::<Workload>(Workload::ALL.map(Workload::name)))]
+    #[arg(long, value_name = "W", ignore_case = true, value_parser = one_of::<Workload>(Workload::VARIANTS))]
     workload: Option<Workload>,
 
     /// The integer types for hadd and rhadd [default: int]
-    #[arg(long = "type", short = 't', value_name = "T", value_delimiter = ',', ignore_case = true, value_parser = one_of::<Type>(Type::OPERANDS.map(Type::name)))]
+    #[arg(long = "type", short = 't', value_name = "T", value_delimiter = ',', ignore_case = true, value_parser = one_of::<Type>(Type::OPERANDS.map(String::from)))]
     types: Vec<Type>,
 
     #[command(flatten)]
@@ -74,7 +74,7 @@ impl Bench {
             types: self.types,
             backend: backend.or(Some(context.config.backend).filter(|it| *it != Backend::Auto)),
             workload: self.workload,
-            modulus: self.modulus.as_ref().map(modulus).transpose()?,
+            modulus: self.modulus.as_ref().map(modulus).transpose()?.map(|it| it.number()),
         };
         // Bad input is reported even where there is no device.
         bench::plan(&Selection { backend: None, ..selection.clone() }, &Device::default())?;
@@ -154,9 +154,10 @@ impl Table {
     fn row(&mut self, rate: &Rate) {
         let op = if Type::INTEGERS.contains(&rate.ty) { format!("{} {}", rate.op, rate.ty) } else { rate.op.clone() };
         let [spread, share] = [rate.spread, rate.share_of_peak].map(|part| format!("{:.1}%", 100.0 * part));
-        let (form, modulus) = (rate.form.map_or("", Form::name), rate.modulus.as_deref().unwrap_or_default());
-        let row =
-            aligned([&op, form, rate.backend.name(), rate.workload.name(), &rate.speed(), &spread, &share, modulus]);
+        let form = rate.function.map(|function| function.to_string()).unwrap_or_default();
+        let (backend, workload) = (rate.backend.to_string(), rate.workload.to_string());
+        let modulus = rate.modulus.as_deref().unwrap_or_default();
+        let row = aligned([&op, &form, &backend, &workload, &rate.speed(), &spread, &share, modulus]);
         let verdict = if rate.verified { String::new() } else { self.painter.paint(BAD, "WRONG RESULTS") };
         self.add(&format!("{}  {verdict}", row.trim_end()));
         self.progress.inc(1);

@@ -3,9 +3,9 @@
 use std::io::{self, BufRead, Read};
 
 use clap::Args;
+use clarith_arith::expr::{Formula, MAX_LENGTH, Scope};
+use clarith_arith::{Type, Value};
 use clarith_core::calc::{CalcError, Calculation, Calculator};
-use clarith_core::expr::{Formula, MAX_LENGTH, Scope};
-use clarith_core::value::{Type, Value};
 use clarith_core::worker::Fault;
 use clarith_text::{grouped, printable_line};
 use serde_json::json;
@@ -33,7 +33,7 @@ pub struct Calc {
     expression: Option<String>,
 
     /// The type of its literals
-    #[arg(long = "type", short = 't', value_name = "T", default_value = "u256", ignore_case = true, value_parser = one_of::<Type>(Type::OPERANDS.map(Type::name)))]
+    #[arg(long = "type", short = 't', value_name = "T", default_value = "u256", ignore_case = true, value_parser = one_of::<Type>(Type::OPERANDS.map(String::from)))]
     ty: Type,
 
     #[command(flatten)]
@@ -117,7 +117,7 @@ impl Sitting<'_> {
                 }
             };
             exit = exit.max(if calculation.agree == Some(false) { Exit::Failed } else { Exit::Success });
-            self.scope.variables.insert("ans".into(), calculation.value);
+            self.scope.variables.insert("ans".into(), calculation.value.clone());
             let text = match self.destination.format {
                 Format::Json => as_json(formula, &calculation, calculator),
                 Format::Human => as_table(
@@ -145,7 +145,7 @@ fn as_json(formula: &Formula, calculation: &Calculation, calculator: &Calculator
         "type": calculation.value.ty,
         "value": calculation.value.decimal(),
         "bits": calculation.value.hex(),
-        "reference_bits": calculation.reference.ok().as_ref().map(Value::hex),
+        "reference_bits": calculation.reference.as_ref().ok().map(Value::hex),
         "agree": calculation.agree,
         "wrapped": calculation.wrapped,
         "carry": calculation.carry(),
@@ -155,9 +155,9 @@ fn as_json(formula: &Formula, calculation: &Calculation, calculator: &Calculator
 }
 
 fn as_table(formula: &Formula, calculation: &Calculation, calculator: &Calculator, painter: Painter) -> String {
-    let value = calculation.value;
+    let value = &calculation.value;
     let mut rows = vec![("decimal", value.decimal()), ("hex", value.hex())];
-    rows.push(match value.ty.is_big() {
+    rows.push(match !value.ty.is_native() {
         true => (
             "limbs",
             Vec::from_iter(value.limbs().iter().map(|limb| format!("{limb:08x}"))).join(" ") + "  (least first)",
@@ -165,7 +165,7 @@ fn as_table(formula: &Formula, calculation: &Calculation, calculator: &Calculato
         false => ("binary", grouped(&value.binary(), 8)),
     });
     rows.extend(calculation.carry().map(|carry| ("carry", u8::from(carry).to_string())));
-    let backend = if formula.root.descendants().iter().any(|node| node.ty().is_big()) {
+    let backend = if formula.root.descendants().iter().any(|node| !node.ty.is_native()) {
         format!(", back end {}", calculator.backend())
     } else {
         String::new()
@@ -173,7 +173,7 @@ fn as_table(formula: &Formula, calculation: &Calculation, calculator: &Calculato
     rows.push(("device", printable_line(&format!("{}{backend}", calculator.device_label()))));
     rows.push((
         "host",
-        match (calculation.agree, calculation.reference) {
+        match (calculation.agree, &calculation.reference) {
             (Some(true), _) => painter.paint(GOOD, "agrees"),
             (Some(false), Ok(reference)) => painter.paint(BAD, format!("DISAGREES: {reference}")),
             (Some(false), Err(_)) => painter.paint(BAD, "DISAGREES"),

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use clarith_core::value::Type;
+use clarith_arith::Type;
+use clarith_core::emit;
 use clarith_tests::plan::Job;
 use clarith_tests::sweep;
 
@@ -38,7 +39,7 @@ pub struct Check {
     call: String,
 
     /// The operands' types
-    #[arg(long = "type", short = 't', value_name = "T,…", value_delimiter = ',', default_value = "u256", ignore_case = true, value_parser = one_of::<Type>(Type::OPERANDS.map(Type::name)))]
+    #[arg(long = "type", short = 't', value_name = "T,…", value_delimiter = ',', default_value = "u256", ignore_case = true, value_parser = one_of::<Type>(Type::OPERANDS.map(String::from)))]
     types: Vec<Type>,
 
     /// Whether a u256 is uint[8] or ulong[4]
@@ -49,13 +50,21 @@ pub struct Check {
     #[arg(long, default_value = "le", ignore_case = true)]
     order: Order,
 
-    /// Fix m, and keep the operands below it
+    /// Fix m, and keep the operands below it, but not exponents
     #[arg(long, value_name = "EXPR")]
     modulus: Option<String>,
 
     /// Accept any result that is right modulo m
     #[arg(long)]
     unreduced: bool,
+
+    /// Work --as out on unbounded integers, then reduce it by --modulus, or else wrap it once
+    #[arg(long)]
+    exact: bool,
+
+    /// Operands and the result are held in Montgomery's form, but not exponents
+    #[arg(long)]
+    montgomery: bool,
 
     /// Keep only the operands that the function is meant for, such as 'a != 0'
     #[arg(long = "where", value_name = "EXPR", allow_hyphen_values = true)]
@@ -82,17 +91,22 @@ enum Order {
 
 impl Check {
     pub fn run(self, context: &Context) -> anyhow::Result<Exit> {
-        let Self { files, formula, call, types, limbs, order, modulus, unreduced, condition, extent, testing } = self;
-        let (wide_limbs, big_endian, extent) = (limbs == Limbs::U64, order == Order::Be, extent.into());
+        let Self { files, formula, call, types, modulus, unreduced, exact, montgomery, condition, testing, .. } = self;
+        let limbs = emit::Limbs {
+            ty: if self.limbs == Limbs::U64 { Type::Ulong } else { Type::Uint },
+            big_endian: self.order == Order::Be,
+        };
+        let extent = self.extent.into();
         let check = sweep::Check {
             files,
             formula,
             call,
             ty: Type::U256,
-            wide_limbs,
-            big_endian,
+            limbs,
             modulus,
             unreduced,
+            exact,
+            montgomery,
             condition,
         };
         let types = Type::OPERANDS.into_iter().filter(|ty| types.contains(ty));

@@ -57,7 +57,7 @@ fn listing(inventory: &Inventory, selected: &[usize], painter: Painter) -> Strin
 
 fn details(device: &Device) -> Vec<Vec<String>> {
     let rows = [
-        ("kind", device.kind.name().into()),
+        ("kind", device.kind.to_string()),
         ("driver", device.driver_version.clone()),
         ("language", device.opencl_c_version.clone()),
         ("compute units", device.compute_units.to_string()),

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use clap::Subcommand;
-use clarith_core::{expr, files, kernels};
+use clarith_arith::expr;
+use clarith_core::{files, kernels};
 use clarith_text::counted;
 
 use crate::exit::Exit;
@@ -46,14 +47,14 @@ impl Kernels {
             let (name, text) =
                 field.split_once('=').map_or((None, field.as_str()), |(name, text)| (Some(name.trim()), text));
             let modulus = kernels::field_modulus(text)?;
-            let name = name.or(expr::constant_name(modulus)).unwrap_or("field").replace('.', "_");
+            let name = name.or(expr::constant_name(&modulus)).unwrap_or("field").replace('.', "_");
             anyhow::ensure!(
                 !names.contains(&name),
                 "two fields are named `{name}`; name each, as in --field NAME=MODULUS"
             );
             match single_file {
                 true => outputs[0].1 += &kernels::field(&name, text)?,
-                false => outputs.push((format!("{name}.h"), kernels::field_header(&name, modulus)?)),
+                false => outputs.push((format!("{name}.h"), kernels::field_header(&name, &modulus)?)),
             }
             names.push(name);
         }

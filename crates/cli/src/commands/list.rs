@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use clap::Args;
-use clarith_core::ops;
-use clarith_core::value::Type;
-use clarith_tests::plan::{Job, Source};
+use clarith_arith::{Type, ops};
+use clarith_tests::plan::{Job, Origin};
 use clarith_tests::suite;
 use clarith_text::{counted, printable_line};
 use serde_json::json;
@@ -52,17 +51,17 @@ impl List {
         let mut exit = Exit::Success;
         let mut jobs = self.selection.apply(suite::find(&self.names).into_iter().map(Job::whole).collect())?;
         jobs.retain(|job| {
-            let Source::Unreadable(unreadable) = &job.source else {
+            let Origin::Unreadable(unreadable) = &job.origin else {
                 return true;
             };
             output::error(&unreadable.message);
             exit = Exit::BadInput;
             false
         });
-        let suites = jobs.iter().map(|Job { source, cases }| json!({"id": source.id(), "suite": source.name(), "title": source.title(), "cases": cases.len()}));
-        let cases = jobs.iter().filter(|_| !self.suites).flat_map(|Job { source, cases }| {
+        let suites = jobs.iter().map(|Job { origin, cases }| json!({"id": origin.id(), "suite": origin.name(), "title": origin.title(), "cases": cases.len()}));
+        let cases = jobs.iter().filter(|_| !self.suites).flat_map(|Job { origin, cases }| {
             cases.iter().map(
-                |&case| json!({"id": source.case_id(case), "suite": source.name(), "name": source.case_name(case)}),
+                |&case| json!({"id": origin.case_id(case), "suite": origin.name(), "name": origin.case_name(case)}),
             )
         });
         let json = json!({"suites": Vec::from_iter(suites), "cases": Vec::from_iter(cases)});
@@ -71,17 +70,17 @@ impl List {
     }
 
     fn listing(&self, jobs: &[Job]) -> String {
-        let heading = |Job { source, cases }: &Job| {
+        let heading = |Job { origin, cases }: &Job| {
             let is_optional =
-                matches!(source, Source::Suite(it) if it.path.is_none() && !suite::runs_by_default(&it.id));
-            let title = format!("{}{}", source.title(), if is_optional { " (runs only when named)" } else { "" });
-            vec![printable_line(source.name()), counted(cases.len(), "case"), printable_line(&title)]
+                matches!(origin, Origin::Suite(it) if it.path.is_none() && !suite::runs_by_default(&it.id));
+            let title = format!("{}{}", origin.title(), if is_optional { " (runs only when named)" } else { "" });
+            vec![printable_line(origin.name()), counted(cases.len(), "case"), printable_line(&title)]
         };
         if self.suites {
             return output::table(&Vec::from_iter(jobs.iter().map(heading)), 0);
         }
         let section = |job: &Job| {
-            let ids = job.cases.iter().map(|&case| format!("  {}\n", printable_line(&job.source.case_id(case))));
+            let ids = job.cases.iter().map(|&case| format!("  {}\n", printable_line(&job.origin.case_id(case))));
             output::table(&[heading(job)], 0) + &ids.collect::<String>()
         };
         jobs.iter().map(section).collect()
@@ -89,10 +88,10 @@ impl List {
 
     fn list_operations(&self) -> anyhow::Result<Exit> {
         let mut types: BTreeMap<String, Vec<Type>> = BTreeMap::new();
-        ops::all().for_each(|operation| types.entry(operation.signature()).or_default().push(operation.ty));
+        ops::all().for_each(|operation| types.entry(operation.usage()).or_default().push(operation.ty));
         let row = |(signature, types): (&String, &Vec<Type>)| {
-            let names = Vec::from_iter(types.iter().map(|ty| ty.name())).join(" ");
-            vec![signature.clone(), names.replace(&Type::INTEGERS.map(Type::name).join(" "), "char..ulong")]
+            let names = Vec::from_iter(types.iter().map(Type::to_string)).join(" ");
+            vec![signature.clone(), names.replace(&Type::INTEGERS.map(String::from).join(" "), "char..ulong")]
         };
         self.destination
             .write(&json!({"operations": types}), || output::table(&Vec::from_iter(types.iter().map(row)), 0))?;

@@ -9,6 +9,8 @@ use serde_json::json;
 
 use super::testing::Reports;
 use crate::args::Destination;
+use crate::config::Config;
+use crate::context::Context;
 use crate::exit::Exit;
 use crate::output;
 
@@ -67,7 +69,9 @@ impl Report {
     pub fn run(self) -> anyhow::Result<Exit> {
         match self {
             Self::Merge { files, reports } => {
-                Ok(reports.write(&report::merge(files.iter().map(read).collect::<Result<_, _>>()?)?, false))
+                let merged = report::merge(files.iter().map(read).collect::<Result<_, _>>()?)?;
+                // Devices are looked for only to run reproducers on, and that needs no config file.
+                Ok(reports.write(&merged, false, &Context::new(Config { cache: false, ..Config::default() })?))
             }
             Self::Diff { before, after, destination } => {
                 let changes = report::diff(&read(&before)?.1, &read(&after)?.1);
@@ -101,7 +105,11 @@ impl Report {
 }
 
 fn row(change: &Change) -> Vec<String> {
-    let kind = ["regression", "fixed", "changed"][change.kind as usize];
+    let kind = match change.kind {
+        ChangeKind::Regression => "regression",
+        ChangeKind::Fix => "fixed",
+        ChangeKind::Other => "changed",
+    };
     let [before, after] = [change.before, change.after].map(|status| status.map_or("absent", Status::name));
     let device = change.device.as_ref().map_or_else(String::new, |device| format!(" on {device}"));
     vec![kind.into(), format!("{before} -> {after}"), printable_line(&format!("{}{device}", change.id))]

@@ -1,9 +1,8 @@
 //! `clarith sweep`.
 
 use clap::Args;
-use clarith_core::expr;
+use clarith_arith::{Type, expr};
 use clarith_core::harness::Shape;
-use clarith_core::value::{Bits, Type};
 use clarith_tests::plan::Job;
 use clarith_tests::sweep::{self, Extent};
 
@@ -29,7 +28,7 @@ pub struct Sweep {
     operations: Vec<String>,
 
     /// The types to test; u256 means the library [default: all of OpenCL C's own]
-    #[arg(long = "type", short = 't', value_name = "T,…", value_delimiter = ',', ignore_case = true, value_parser = one_of::<Type>(Type::OPERANDS.map(Type::name)))]
+    #[arg(long = "type", short = 't', value_name = "T,…", value_delimiter = ',', ignore_case = true, value_parser = one_of::<Type>(Type::OPERANDS.map(String::from)))]
     types: Vec<Type>,
 
     /// Test the library's modular operations in a field with this modulus, fixed at build time
@@ -45,15 +44,15 @@ pub struct Sweep {
 
 #[derive(Args)]
 pub struct ExtentFlags {
-    /// Tuples of operands for each operation, type and shape, such as 10^6 [default: fewer for slower operations]
+    /// Distinct tuples of operands for each operation, type and shape, such as 10^6 [default: fewer for slower operations]
     #[arg(long, short = 'n', value_name = "N", value_parser = count)]
     count: Option<u64>,
 
-    /// Try all 2^32 pairs of a 16-bit type, and all triples of an 8-bit one
+    /// Try every tuple of operands, where there are at most 2^32
     #[arg(long)]
     exhaustive: bool,
 
-    /// The kernels to put around the operation: scalar, vector, overloads, literal, narrowed, in-place, loop, unoptimised, aliased
+    /// The kernels to put around the operation: scalar, vector, overloads, literal, narrowed, in-place, loop, unoptimised, aliased, dirty
     #[arg(long = "shape", value_name = "S,…", value_delimiter = ',')]
     shapes: Vec<Shape>,
 }
@@ -68,8 +67,7 @@ fn count(text: &str) -> Result<u64, String> {
     let count =
         expr::constant(&text.replace(['e', 'E'], if text.contains(['x', 'X']) { "e" } else { "*10^" }), Type::U256)
             .map_err(|it| it.message)?;
-    count
-        .try_into()
+    u64::try_from(count.number())
         .ok()
         .filter(|count| (1..=MAX_COUNT).contains(count))
         .ok_or("expected a count from 1 to 2^48".into())
@@ -81,8 +79,8 @@ impl Sweep {
             .modulus
             .as_ref()
             .map(|text| expr::constant(text, Type::U256).map_err(|it| it.located("--modulus", text)));
-        let modulus = modulus.transpose()?;
-        anyhow::ensure!(modulus != Some(Bits::ZERO), "no operand is below a --modulus of 0");
+        let modulus = modulus.transpose()?.map(|modulus| modulus.number());
+        anyhow::ensure!(modulus.as_ref().is_none_or(|it| !it.is_zero()), "no operand is below a --modulus of 0");
         if modulus.is_some() && self.types.is_empty() {
             self.types.push(Type::U256);
         }
@@ -90,7 +88,7 @@ impl Sweep {
             &self.operations,
             &self.types,
             context.config.backend,
-            modulus,
+            modulus.as_ref(),
             &self.extent.into(),
         )?;
         anyhow::ensure!(!sweeps.is_empty(), "none of those shapes and options applies to those operations");

@@ -1,15 +1,15 @@
 //! What `run`, `sweep` and `check` share: choosing cases, running them, and writing reports.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 use clap::{Args, ValueEnum};
 use clarith_core::files;
 use clarith_tests::expectations::Expectations;
-use clarith_tests::plan::{self, Job, Shard, Source};
-use clarith_tests::report::Report;
+use clarith_tests::plan::{self, Job, Origin};
+use clarith_tests::report::{Report, Shard};
 use clarith_tests::repro;
-use clarith_tests::runner::{Event, Run, Settings};
+use clarith_tests::runner::{Event, Rehearsal, Run, Settings};
 use clarith_tests::suite;
 use clarith_text::{counted, quoted};
 
@@ -92,7 +92,7 @@ impl Reports {
     }
 
     /// One file that cannot be written does not stop the others.
-    pub fn write(&self, report: &Report, failures_are_shown: bool) -> Exit {
+    pub fn write(&self, report: &Report, failures_are_shown: bool, context: &Context) -> Exit {
         let mut console = self.console(report.devices.len());
         let text = match self.format {
             ReportFormat::Human if failures_are_shown => console.summary(report),
@@ -110,19 +110,31 @@ impl Reports {
             output::note(Console::new(Painter::PLAIN, report.devices.len()).summary(report).trim_end());
         }
         if let Some(folder) = &self.repro {
-            let mut written = 0;
-            for outcome in repro::write_all(report, folder) {
-                match outcome {
-                    Ok(_) => written += 1,
-                    Err(repro::ReproError::File(error)) => problems.push(error.into()),
-                    Err(impossible) => output::note(format!("note: {impossible}")),
-                }
-            }
-            output::note(format!("{} written to {}", counted(written, "reproducer"), folder.display()));
+            problems.extend(write_reproducers(report, folder, context));
         }
         problems.extend(exit::objection_to(report).map(anyhow::Error::msg));
         problems.into_iter().map(Exit::reporting).fold(Exit::of(report), Exit::max)
     }
+}
+
+/// Returns the files that could not be written.
+fn write_reproducers(report: &Report, folder: &Path, context: &Context) -> Vec<anyhow::Error> {
+    let has_failures = report.cases.iter().any(|case| case.is_unexpected());
+    let present = if has_failures { context.inventory().devices().cloned().collect() } else { Vec::new() };
+    let stage = Rehearsal { pool: &context.pool, present: &present, workers: context.settings().workers };
+    let (mut written, mut problems) = (Vec::new(), Vec::new());
+    for outcome in repro::write_all(report, folder, &stage) {
+        match outcome {
+            Ok(reproducer) => written.push(reproducer),
+            Err(repro::ReproError::File(error)) => problems.push(error.into()),
+            Err(impossible) => output::note(format!("note: {impossible}")),
+        }
+    }
+    output::note(format!("{} written to {}", counted(written.len(), "reproducer"), folder.display()));
+    if let unconfirmed @ 1.. = written.iter().filter(|reproducer| !reproducer.is_confirmed).count() {
+        output::note(format!("note: {unconfirmed} of them could not be run first, since the device is not at hand"));
+    }
+    problems
 }
 
 #[derive(Args)]
@@ -159,8 +171,8 @@ impl Testing {
         self.reports.spare_inputs()?;
         let expectations = Expectations::read(&self.baselines, &self.skips, &self.flakes)?.into();
         let jobs = self.selection.apply(jobs)?;
-        let unreadable = Vec::from_iter(jobs.iter().filter_map(|job| match &job.source {
-            Source::Unreadable(unreadable) => Some(unreadable.message.clone()),
+        let unreadable = Vec::from_iter(jobs.iter().filter_map(|job| match &job.origin {
+            Origin::Unreadable(unreadable) => Some(unreadable.message.clone()),
             _ => None,
         }));
         let inventory = context.inventory();
@@ -207,6 +219,6 @@ impl Testing {
         })?;
         drop(progress);
         let report = Report { shard: self.selection.shard, ..report };
-        Ok(context.unless_signalled(self.reports.write(&report, self.reports.is_live())))
+        Ok(context.unless_signalled(self.reports.write(&report, self.reports.is_live(), context)))
     }
 }

@@ -1,124 +1,100 @@
 //! The OpenCL C of a measurement.
 
+use clarith_arith::ops::Feed;
+use clarith_arith::{Name, Type, Value};
+
 use super::timing::KERNEL;
-use super::work::{Feed, STRIDE, Work};
-use super::{Form, Measurement, Workload};
+use super::work::{Work, stride};
+use super::{Function, Measurement, Workload};
 use crate::backend::Backend;
+use crate::emit::{self, Code, Passing, Variable};
 use crate::kernels::field_header;
-use crate::ops::Slot;
-use crate::value::Type;
 
-/// The statements that set `r`, if the library has the operation in this form.
-pub fn call(measurement: &Measurement) -> Option<&'static str> {
-    let operation = measurement.operation;
-    let in_lanes = measurement.backend == Backend::Lanes;
-    match (measurement.form, operation.name) {
-        // A stream would time the conversions.
-        (Some(Form::Field), _) if measurement.workload == Workload::Streaming => None,
-        (Some(Form::Field), "montmul" | "mulmod") if in_lanes => Some("r = field_lanes_mul(a, b)"),
-        (Some(Form::Field), "montsqr" | "sqrmod") if in_lanes => Some("r = field_lanes_sqr(a)"),
-        (Some(Form::Field), _) if in_lanes => None,
-        (Some(Form::Field), "montmul" | "mulmod") => Some("r = field_mul(a, b)"),
-        (Some(Form::Field), "montsqr" | "sqrmod") => Some("r = field_sqr(a)"),
-        (Some(Form::Field), "addmod") => Some("r = field_add(a, b)"),
-        (Some(Form::Field), "submod") => Some("r = field_sub(a, b)"),
-        (Some(Form::Field), _) => None,
-        (Some(Form::Fixed), "powmod") if in_lanes => operation.field_lanes_call,
-        (Some(Form::Fixed), "montmul" | "montsqr" | "invmod" | "powmod") if !in_lanes => operation.field_call,
-        (Some(Form::Fixed), _) => None,
-        _ if in_lanes => operation.lanes_call,
-        _ => Some(operation.call),
+impl Measurement {
+    /// The statements that set `r`, if the library has the operation as this function.
+    pub(super) fn call(&self) -> Option<&'static str> {
+        let (operation, benchmark) = (self.operation, self.operation.benchmark?);
+        match (self.function, self.backend == Backend::Lanes) {
+            // A stream would time the conversions.
+            (Some(Function::Field), _) if self.workload == Workload::Streaming => None,
+            (Some(Function::Field), true) => benchmark.on_elements?.lanes_call,
+            (Some(Function::Field), false) => Some(benchmark.on_elements?.call),
+            (Some(Function::Fixed), _) if !benchmark.times_field_call => None,
+            (Some(Function::Fixed), true) => operation.field_lanes_call,
+            (Some(Function::Fixed), false) => operation.field_call,
+            (_, true) => operation.lanes_call,
+            (_, false) => Some(operation.call),
+        }
     }
-}
 
-fn type_name(ty: Type) -> String {
-    if ty.is_big() { format!("clarith_{ty}") } else { ty.to_string() }
+    pub(super) fn passing(&self) -> Passing {
+        match (self.function == Some(Function::Field), self.backend == Backend::Lanes) {
+            (true, true) => Passing::ElementLanes,
+            (true, false) => Passing::Element,
+            (false, true) => Passing::Lanes,
+            (false, false) => Passing::Whole,
+        }
+    }
 }
 
 pub fn source(work: &Work) -> String {
     let it = &work.measurement;
+    let operand = |name: Name| Variable::new(name, it.operation.ty, it.passing());
+    let result = Variable::new(Name::R, it.operation.result_type(), it.passing());
+    let stored = if it.workload == Workload::Chained { operand(Name::A) } else { result.clone() };
+    let reads_modulus = it.function == Some(Function::RunTime);
+
+    let mut code = Code::default();
     let header = if it.backend == Backend::Lanes { "lanes.h" } else { it.operation.header.unwrap_or_default() };
-    let modulus = it.modulus.filter(|_| it.form != Some(Form::RunTime));
-    let field = modulus.and_then(|modulus| field_header("field", modulus).ok()).unwrap_or_default();
-    let input = |slot: &Slot| format!("global const {} *in_{}, ", type_name(it.operation.ty), slot.name());
-    let inputs: String = it.operation.slots.iter().map(input).collect();
-    let loads: String = it.operation.slots.iter().map(|&slot| load(it, slot)).collect();
-    let (result, call) = (variable_type(it, it.operation.result_type()), call(it).unwrap_or_default());
-    let step = format!("uint carry = 0; {result} r; {call};");
-    let body = match it.workload {
-        Workload::Streaming => format!("    {step}\n    {};", store(it, "r")),
-        Workload::Chained => format!("{}\n    {};", chain(work, &step), store(it, "a")),
-    };
-    let stored = type_name(work.stored_type());
-    format!(
-        "#include \"clarith/{header}\"
-{field}
-kernel void {KERNEL}({inputs}global {stored} *out, uint rounds) {{
-    size_t i = get_global_id(0);
-{loads}{body}
-}}
-"
-    )
-}
-
-/// How the field's functions start, if the operands are its elements.
-fn element_prefix(measurement: &Measurement) -> Option<&'static str> {
-    let prefix = if measurement.backend == Backend::Lanes { "field_lanes" } else { "field" };
-    (measurement.form == Some(Form::Field)).then_some(prefix)
-}
-
-fn variable_type(measurement: &Measurement, ty: Type) -> String {
-    match element_prefix(measurement) {
-        Some(prefix) => format!("{prefix}_t"),
-        None if measurement.backend == Backend::Lanes => "clarith_lanes".into(),
-        None => type_name(ty),
+    code.verbatim(format!("#include \"clarith/{header}\""));
+    if let Some(Ok(field)) = it.modulus.as_ref().filter(|_| !reads_modulus).map(|it| field_header("field", it)) {
+        code.verbatim(field);
     }
-}
-
-fn load(measurement: &Measurement, slot: Slot) -> String {
-    let name = slot.name();
-    let value = match (slot, measurement.backend == Backend::Lanes) {
-        (Slot::M, _) if measurement.form != Some(Form::RunTime) => return String::new(),
-        (Slot::M, true) => "clarith_lanes_splat(*in_m)".into(),
-        (Slot::M, false) => "*in_m".into(),
-        (_, true) => format!("clarith_lanes_load(in_{name} + 8 * i)"),
-        (_, false) => format!("in_{name}[i]"),
-    };
-    let value = element_prefix(measurement).map(|prefix| format!("{prefix}_load({value})")).unwrap_or(value);
-    format!("    {} {name} = {value};\n", variable_type(measurement, measurement.operation.ty))
-}
-
-fn store(measurement: &Measurement, name: &str) -> String {
-    let value = element_prefix(measurement).map_or(name.into(), |prefix| format!("{prefix}_store({name})"));
-    match measurement.backend {
-        Backend::Lanes => format!("clarith_lanes_store(out + 8 * i, {value})"),
-        _ => format!("out[i] = {value}"),
-    }
+    let input = |&name: &Name| format!("global const {} *in_{name}", operand(name).element());
+    let mut parameters = Vec::from_iter(it.operation.operands.iter().map(input));
+    parameters.extend([format!("global {} *out", stored.element()), "uint rounds".into()]);
+    code.kernel(KERNEL, &parameters, |code| {
+        for &name in it.operation.operands.iter().filter(|name| **name != Name::M || reads_modulus) {
+            let value = match (name, it.passing()) {
+                (Name::M, Passing::Lanes) => "clarith_lanes_splat(*in_m)".into(),
+                (Name::M, _) => "*in_m".into(),
+                _ => operand(name).in_buffer(&format!("in_{name}")),
+            };
+            operand(name).declare(code, &value);
+        }
+        let step = format!("uint carry = 0; {} r; {};", result.type_name(), it.call().unwrap_or_default());
+        match it.workload {
+            Workload::Streaming => code.line(step),
+            Workload::Chained => chain(code, work, &step),
+        }
+        stored.store(code, "out");
+    });
+    code.finish()
 }
 
 /// The loop around `step`, which [`Work::expected`] repeats on the host.
-fn chain(work: &Work, step: &str) -> String {
+fn chain(code: &mut Code, work: &Work, step: &str) {
     let operation = work.measurement.operation;
-    let result = match (operation.ty, operation.result_type()) {
-        (Type::U256, Type::U512) => "clarith_u256_xor(r.lo, r.hi)",
-        (Type::U256, Type::Int) => "clarith_u256_from_uint(r)",
-        _ => "r",
+    let result = match operation.result_type() {
+        ty if ty == operation.ty => "r",
+        Type::Big(_) => "clarith_u256_xor(r.lo, r.hi)",
+        _ => "clarith_u256_from_uint(r)",
     };
-    let limbs = Vec::from_iter(STRIDE.as_limbs().iter().map(|word| format!("{}u, {}u", *word as u32, word >> 32)));
-    let counter = format!("    clarith_u256 counter = a, stride = {{{{{}}}}};\n", limbs.join(", "));
-    let fresh = format!("counter = clarith_u256_add(counter, stride); a = clarith_u256_xor({result}, counter);");
-    let (setup, feed) = match work.feed {
-        Feed::Result => (String::new(), format!("a = {result};")),
-        Feed::Fresh => (counter, fresh),
-        Feed::FreshDivisor(slot) => (counter, format!("{fresh} {}.limb[0] ^= a.limb[0];", slot.name())),
-    };
+    if work.feed != Feed::Result {
+        let stride = emit::literal(&Value::new(operation.ty, stride()));
+        code.line(format!("clarith_u256 counter = a, stride = {stride};"));
+    }
     let unrolled = work.unrolled;
-    format!(
-        "{setup}    CLARITH_IMPL_ROLLED for (uint done = 0; done < rounds; done += {unrolled}) {{
-        CLARITH_IMPL_UNROLLED for (int k = 0; k < {unrolled}; k++) {{
-            {step}
-            {feed}
-        }}
-    }}"
-    )
+    code.block(format!("CLARITH_IMPL_ROLLED for (uint done = 0; done < rounds; done += {unrolled})"), |code| {
+        code.block(format!("CLARITH_IMPL_UNROLLED for (int k = 0; k < {unrolled}; k++)"), |code| {
+            code.line(step);
+            code.line(match work.feed {
+                Feed::Result => format!("a = {result};"),
+                _ => format!("counter = clarith_u256_add(counter, stride); a = clarith_u256_xor({result}, counter);"),
+            });
+            if let Feed::FreshDivisor(divisor) = work.feed {
+                code.line(format!("{divisor}.limb[0] ^= a.limb[0];"));
+            }
+        });
+    });
 }

@@ -12,12 +12,13 @@ pub mod work;
 use serde::{Deserialize, Serialize};
 
 pub use peak::Peaks;
-pub use plan::{Form, Measurement, PlanError, Selection, Workload, operation_names, plan};
+pub use plan::{Function, Measurement, PlanError, Selection, Workload, operation_names, plan};
+
+use clarith_arith::Type;
+use clarith_arith::expr::constant_name;
 
 use crate::backend::Backend;
 use crate::emulation::EmulationError;
-use crate::expr::constant_name;
-use crate::value::Type;
 use crate::worker::{Fault, Session};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -30,7 +31,8 @@ pub struct Rate {
     pub workload: Workload,
     /// A constant's name, or else the number in hex.
     pub modulus: Option<String>,
-    pub form: Option<Form>,
+    #[serde(rename = "form")]
+    pub function: Option<Function>,
     /// From the median launch.
     pub ops_per_second: f64,
     /// The slowest launch less the fastest, as a share of the median.
@@ -89,7 +91,7 @@ pub fn measure(session: &mut Session, it: &Measurement, options: &str, peaks: &P
     let work = work::Work::new(it, session.device());
     let timing = timing::time(session, &work.job(options, session.device())?, |at, rounds| work.expected(at, rounds))?;
     let peak = match it.workload {
-        Workload::Chained => peaks.multiplies_per_second / work.multiplies(),
+        Workload::Chained => peaks.multiplies_per_second / work.multiplies,
         Workload::Streaming => peaks.copy_bytes_per_second / work.bytes_moved(),
     };
     Ok(Rate {
@@ -98,8 +100,8 @@ pub fn measure(session: &mut Session, it: &Measurement, options: &str, peaks: &P
         ty: it.operation.ty,
         backend: it.backend,
         workload: it.workload,
-        modulus: it.modulus.map(|m| constant_name(m).map_or_else(|| format!("{m:#x}"), Into::into)),
-        form: it.form,
+        modulus: it.modulus.as_ref().map(|m| constant_name(m).map_or_else(|| format!("{m:#x}"), Into::into)),
+        function: it.function,
         ops_per_second: timing.steps_per_second,
         spread: timing.spread,
         share_of_peak: timing.steps_per_second / peak,

@@ -1,11 +1,11 @@
 //! What the device can do at best, which every rate is set against.
 
+use clarith_arith::operands::Random;
 use serde::{Deserialize, Serialize};
 
 use super::timing::{Job, KERNEL, time};
 use super::{BenchError, Workload, per_second};
 use crate::device::DeviceKind;
-use crate::operands::Random;
 use crate::program::Program;
 use crate::worker::Session;
 

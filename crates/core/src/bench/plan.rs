@@ -1,22 +1,35 @@
 //! From what a user asks for to a list of measurements.
 
 use std::fmt;
-use std::str::FromStr;
 
+use clarith_arith::expr::CONSTANTS;
+use clarith_arith::number::BitTest;
+use clarith_arith::ops::{self, Family, Operation};
+use clarith_arith::{IBig, Name, Type};
 use clarith_text::{quoted, suggestion};
 use serde::{Deserialize, Serialize};
+use strum::VariantArray;
 
-use super::kernel;
 use crate::backend::{Backend, CannotRunPtx};
 use crate::device::{Device, DeviceKind};
-use crate::expr::CONSTANTS;
-use crate::ops::{self, Operation, Slot};
-use crate::value::{Bits, Type};
 
 const DEFAULT_MODULUS: &str = "bn254.p";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantArray,
+    strum::VariantNames,
+)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum Workload {
     /// Each result is the next operand, and stays in registers.
     Chained,
@@ -25,9 +38,10 @@ pub enum Workload {
 }
 
 /// Which of the library's functions does the operation, where several can.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
-pub enum Form {
+#[strum(serialize_all = "kebab-case")]
+pub enum Function {
     /// On a field's own elements, which are loaded before the chain and stored after it.
     Field,
     /// On plain numbers, with the modulus fixed at build time.
@@ -47,16 +61,16 @@ pub struct Selection {
     /// `Auto` is the fastest for each operation, and none is each that suits the device.
     pub backend: Option<Backend>,
     pub workload: Option<Workload>,
-    pub modulus: Option<Bits>,
+    pub modulus: Option<IBig>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Measurement {
     pub operation: Operation,
     pub backend: Backend,
     pub workload: Workload,
-    pub modulus: Option<Bits>,
-    pub form: Option<Form>,
+    pub modulus: Option<IBig>,
+    pub function: Option<Function>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -73,12 +87,12 @@ pub enum PlanError {
     Backend(#[from] CannotRunPtx),
 }
 
-/// The library's operations. The software fma is a form of `clarith_fma` here.
+/// The library's operations that are timed.
 fn operations(types: &[Type]) -> impl Iterator<Item = Operation> {
     let integers = Vec::from_iter(types.iter().copied().filter(|ty| Type::INTEGERS.contains(ty)));
     let integers = if integers.is_empty() { vec![Type::Int] } else { integers };
     let types = [Type::U256].into_iter().chain(integers).chain([Type::Float]);
-    types.flat_map(ops::of_type).filter(|it| it.header.is_some() && it.name != "clarith_fma_soft")
+    types.flat_map(ops::of_type).filter(|it| it.benchmark.is_some())
 }
 
 /// What [`Selection::operations`] may hold. The prefix `clarith_` can be left out.
@@ -101,7 +115,7 @@ fn named(name: &str, types: &[Type]) -> Result<Vec<Operation>, PlanError> {
 /// An operation that the back end or the modulus rules out is an error if it is asked for by
 /// name, and otherwise left out.
 pub fn plan(selection: &Selection, device: &Device) -> Result<Vec<Measurement>, PlanError> {
-    if selection.modulus.is_some_and(|modulus| modulus <= Bits::ONE) {
+    if selection.modulus.as_ref().is_some_and(|modulus| *modulus <= IBig::ONE) {
         return Err(PlanError::TinyModulus);
     }
     let native = selection.backend.unwrap_or_default().resolve(device)?;
@@ -126,24 +140,32 @@ fn measurements(
     native: Backend,
     device: &Device,
 ) -> Result<Vec<Measurement>, PlanError> {
-    let default = CONSTANTS.iter().find(|(name, _)| *name == DEFAULT_MODULUS).map(|(_, value)| *value);
-    let modulus = selection.modulus.or(default).filter(|_| operation.slots.contains(&Slot::M));
-    let forms: &[_] = match modulus.map(|modulus| modulus.bit(0)) {
-        Some(true) => &[Some(Form::Field), Some(Form::Fixed), Some(Form::RunTime)],
-        Some(false) if operation.montgomery_operands.is_empty() => &[Some(Form::RunTime)],
+    let default = CONSTANTS.iter().find(|(name, _)| *name == DEFAULT_MODULUS).map(|(_, value)| value);
+    let modulus = selection.modulus.as_ref().or(default).filter(|_| operation.operands.contains(&Name::M));
+    let functions: &[_] = match modulus.map(|modulus| modulus.bit(0)) {
+        Some(true) => &[Some(Function::Field), Some(Function::Fixed), Some(Function::RunTime)],
+        Some(false) if operation.montgomery_operands == 0 => &[Some(Function::RunTime)],
         Some(false) => return Err(PlanError::EvenModulus(operation.name)),
-        None if operation.ty == Type::Float => &[Some(Form::Hardware), Some(Form::Software)],
+        None if operation.ty == Type::Float => &[Some(Function::Hardware), Some(Function::Software)],
         None => &[None],
     };
     let mut found = Vec::new();
-    for workload in Workload::ALL.into_iter().filter(|it| selection.workload.is_none_or(|wanted| wanted == *it)) {
+    for workload in
+        Workload::VARIANTS.iter().copied().filter(|it| selection.workload.is_none_or(|wanted| wanted == *it))
+    {
         let on = |backend| {
-            let each = forms.iter().map(move |&form| Measurement { operation, backend, workload, modulus, form });
-            Vec::from_iter(each.filter(|it| kernel::call(it).is_some()))
+            let each = functions.iter().map(move |&function| Measurement {
+                operation,
+                backend,
+                workload,
+                modulus: modulus.cloned(),
+                function,
+            });
+            Vec::from_iter(each.filter(|it| it.call().is_some()))
         };
         let lanes = if device.kind == DeviceKind::Cpu { on(Backend::Lanes) } else { Vec::new() };
         // Lanes repay their conversions only in a chain of products, or in a power.
-        let multiplies = !matches!(operation.name, "add" | "sub");
+        let multiplies = !matches!(operation.family, Family::Sum { .. } | Family::Difference { .. });
         let lanes_win = !lanes.is_empty() && multiplies && (workload == Workload::Chained || modulus.is_some());
         found.extend(match selection.backend {
             _ if operation.ty != Type::U256 => on(Backend::Portable),
@@ -156,34 +178,11 @@ fn measurements(
     if found.is_empty() { Err(PlanError::NotInLanes(operation.name)) } else { Ok(found) }
 }
 
-impl Workload {
-    pub const ALL: [Self; 2] = [Self::Chained, Self::Streaming];
-
-    pub fn name(self) -> &'static str {
-        ["chained", "streaming"][self as usize]
-    }
-}
-
-impl FromStr for Workload {
-    type Err = String;
-
-    fn from_str(name: &str) -> Result<Self, String> {
-        let found = Self::ALL.into_iter().find(|workload| workload.name().eq_ignore_ascii_case(name));
-        found.ok_or_else(|| "the workloads are chained and streaming".into())
-    }
-}
-
-impl Form {
-    pub fn name(self) -> &'static str {
-        ["field", "fixed", "run-time", "hardware", "software"][self as usize]
-    }
-}
-
 /// `montmul, field, ptx, chained`.
 impl fmt::Display for Measurement {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let parts = [self.operation.name].into_iter().chain(self.form.map(Form::name));
-        formatter.write_str(&Vec::from_iter(parts.chain([self.backend.name(), self.workload.name()])).join(", "))
+        let function = self.function.map(|function| format!("{function}, ")).unwrap_or_default();
+        write!(formatter, "{}, {function}{}, {}", self.operation.name, self.backend, self.workload)
     }
 }
 
@@ -223,7 +222,7 @@ mod tests {
     fn the_default_plan_has_every_operation_in_both_workloads() {
         let plan = plan(&Selection::default(), &device(DeviceKind::Cpu)).unwrap();
         for operation in ops::of_type(Type::U256) {
-            for workload in Workload::ALL {
+            for &workload in Workload::VARIANTS {
                 let found = plan.iter().any(|it| it.operation == operation && it.workload == workload);
                 assert!(found, "{} {workload:?}", operation.name);
             }

@@ -56,7 +56,7 @@ impl Size {
 }
 
 fn group_size(device: &Device) -> u64 {
-    device.max_work_group_size.clamp(1, if device.kind == DeviceKind::Gpu { 256 } else { 16 })
+    device.largest_group(if device.kind == DeviceKind::Gpu { 256 } else { 16 })
 }
 
 impl Job {

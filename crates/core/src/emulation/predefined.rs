@@ -1,6 +1,6 @@
 //! The macros that NVIDIA's OpenCL compiler would define, which the system's preprocessor lacks.
 
-use crate::device::{Device, version_number};
+use crate::device::{Device, language_asked_for};
 
 /// These can appear in `#if`, so they need their values.
 const INTEGERS: &str = "__NV_CL_C_VERSION=120 __ENDIAN_LITTLE__=1 \
@@ -18,8 +18,7 @@ const LEFT_TO_THE_DRIVER: &str = "FLT_MAX FLT_MIN FLT_EPSILON MAXFLOAT HUGE_VALF
 
 /// Each as `NAME=VALUE`.
 pub fn macros(options: &[String], device: &Device) -> Vec<String> {
-    let standard = options.iter().rev().find_map(|option| option.strip_prefix("-cl-std=CL"));
-    let language = standard.map_or(device.language_version().min(12), version_number);
+    let language = language_asked_for(&options.join(" ")).unwrap_or(device.language_version().min(12));
     let mut macros = vec![
         format!("__OPENCL_VERSION__={}", device.api_version() * 10),
         format!("__OPENCL_C_VERSION__={}", language * 10),

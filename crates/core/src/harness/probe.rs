@@ -2,110 +2,142 @@
 
 use std::sync::Arc;
 
-use super::{Author, Form, Subject, Variant};
-use crate::expr::Term;
-use crate::float;
-use crate::operands::Generator;
-use crate::ops::{Operands, Slot};
-use crate::value::{Type, Value, WideBits};
+use clarith_arith::operands::Generator;
+use clarith_arith::{Batch, Liberties, Name, Oracle, Signature, Tuple, Value};
 
-const LANES: usize = 8;
+use super::guards::Trespass;
+use super::{Author, Subject, Variant};
+use crate::device::Device;
+use crate::oclgrind;
 
-/// What a call gives.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// What one call gave, or should give.
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Reading {
     pub value: Value,
-    /// Only where the call mentions `carry`.
+    /// Only where the function reports one.
     pub carry: Option<bool>,
+    pub trespass: Option<Trespass>,
+}
+
+impl Reading {
+    pub fn of(outputs: &Batch, row: usize) -> Self {
+        let carry = outputs.get(Name::Carry).map(|carries| carries.value(row).word() != 0);
+        Self { carry, ..outputs[Name::R].value(row).into() }
+    }
+}
+
+impl From<Value> for Reading {
+    fn from(value: Value) -> Self {
+        Self { value, carry: None, trespass: None }
+    }
+}
+
+/// What came back for a batch.
+pub struct Results {
+    pub outputs: Batch,
+    /// For each work-item, the guards that it broke. Empty if there are no guards.
+    pub broken_guards: Vec<u32>,
+}
+
+impl Results {
+    pub fn reading(&self, row: usize) -> Reading {
+        Reading {
+            trespass: self.broken_guards.get(row).copied().and_then(Trespass::first_in),
+            ..Reading::of(&self.outputs, row)
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
 pub struct Probe {
     pub subject: Arc<Subject>,
     pub variant: Variant,
-    /// OpenCL lets this call flush subnormals on this device.
-    may_flush: bool,
-    checks_carry: bool,
-    /// The operand that a loop feeds.
-    first_slot: Slot,
+    pub oracle: Oracle,
+    language_option: &'static str,
+    is_on_oclgrind: bool,
 }
 
 impl Probe {
-    pub fn new(subject: Arc<Subject>, variant: Variant, device_may_flush: bool) -> Self {
-        let may_flush = device_may_flush && subject.ty.is_float() && subject.author != Author::Library;
-        let first_slot = subject.formula.operands().first().map_or(Slot::A, |(slot, _)| *slot);
-        Self { checks_carry: subject.checks_carry(), subject, variant, may_flush, first_slot }
+    /// For a program that is built with the user's `options`.
+    pub fn new(subject: Arc<Subject>, variant: Variant, options: &str, device: &Device) -> Self {
+        let allowed = device.liberties(options);
+        // The library promises exact subnormals on any device.
+        let liberties = Liberties { flushes: allowed.flushes && subject.author != Author::Library, ..allowed };
+        Self {
+            oracle: Oracle { liberties, ..Oracle::new(subject.claim.clone()) },
+            language_option: subject.language_option(options, device).unwrap_or_default(),
+            is_on_oclgrind: oclgrind::is(device),
+            subject,
+            variant: Variant::SCALAR,
+        }
+        .with_variant(variant)
     }
 
     pub fn with_variant(&self, variant: Variant) -> Self {
-        Self { variant, ..self.clone() }
+        let oracle = Oracle { in_vector: variant.width > 1, rounds: variant.rounds, ..self.oracle.clone() };
+        Self { variant, oracle, ..self.clone() }
+    }
+
+    /// For the same device and options, so the subject must need no other language.
+    pub fn with_subject(&self, subject: Subject) -> Self {
+        let oracle = Oracle { claim: subject.claim.clone(), ..self.oracle.clone() };
+        Self { subject: subject.into(), oracle, ..self.clone() }
+    }
+
+    /// What the compiler must be told, beside the user's options and include path.
+    pub fn own_options(&self) -> String {
+        let optimisation = if self.variant.is_optimised() { "" } else { "-cl-opt-disable" };
+        format!("{} {optimisation}", self.language_option).trim().into()
+    }
+
+    pub(super) fn has_guards(&self) -> bool {
+        // Without the optimiser Oclgrind sees each stray access itself, reads too, and guards would hide them.
+        let is_watched = self.is_on_oclgrind && !self.variant.is_optimised();
+        !self.subject.guarded.is_empty() && self.variant.width == 1 && !is_watched
     }
 
     /// How many tuples of operands one work-item takes.
     pub fn tuples_per_item(&self) -> usize {
-        if self.subject.form == Form::Lanes { LANES } else { self.variant.width }
+        self.subject.passing.lanes() * self.variant.width
     }
 
-    pub fn first_slot(&self) -> Slot {
-        self.first_slot
+    /// The subject's, as far as this kernel can be given it. Scalars beside vectors come last, so
+    /// that they change slowest.
+    pub fn signature(&self) -> Signature {
+        let mut signature = self.subject.claim.signature.clone();
+        if let Some((name, value)) = &self.variant.literal {
+            signature = signature.fixing(*name, value.bits());
+        }
+        if let Some(narrowing) = self.variant.narrowing {
+            signature = signature.narrowed(narrowing);
+        }
+        signature.inputs.sort_by_key(|input| self.variant.scalars.contains(&input.name));
+        signature
     }
 
     pub fn generator(&self) -> Generator {
-        let generator = Generator::new(&self.subject.formula, self.subject.modulus).narrowed(self.variant.narrowing);
-        match self.variant.literal {
-            Some((slot, value)) => generator.fixing(slot, value.low()),
-            None => generator,
-        }
+        Generator::new(&self.subject.claim, self.signature())
     }
 
-    /// The right result, or `None` for operands that must not be sent: in some round the result
-    /// is undefined, or the function is not meant for them.
-    pub fn expected(&self, operands: &Operands) -> Option<Reading> {
-        let mut operands = *operands;
-        let mut reading = None;
-        for _ in 0..self.variant.rounds {
-            if !self.subject.admits(&operands) || (self.may_flush && self.flushing_spreads(&operands)) {
-                return None;
-            }
-            let answer = self.subject.formula.evaluate(&operands, self.variant.width > 1).ok()?;
-            operands[self.first_slot] = answer.value.low();
-            reading = Some(Reading { value: answer.value, carry: self.checks_carry.then_some(answer.wrapped) });
-        }
-        reading
+    /// The right reading, or `None` for operands that this kernel cannot or must not be given.
+    pub fn expected(&self, operands: &Tuple) -> Option<Reading> {
+        let expected = self.oracle.expect(&Batch::of([operands]));
+        (self.can_take(operands) && expected.admitted[0]).then(|| Reading::of(&expected.outputs, 0))
     }
 
-    pub fn accepts(&self, operands: &Operands, expected: &Reading, actual: &Reading) -> bool {
-        if expected.carry != actual.carry {
-            return false;
-        }
-        let (expected, actual) = (expected.value, actual.value);
-        if expected == actual {
-            return true;
-        }
-        if expected.ty == Type::Float {
-            let flushed = || self.fma_operands(operands).any(|it| float::flushing_allows(it, actual.word() as u32));
-            return float::same(expected.word() as u32, actual.word() as u32)
-                || (self.may_flush && self.is_one_step() && flushed());
-        }
-        let modulus = WideBits::from(operands[Slot::M]);
-        self.subject.unreduced && !modulus.is_zero() && expected.bits % modulus == actual.bits % modulus
-    }
-
-    fn is_one_step(&self) -> bool {
-        self.variant.rounds == 1 && self.subject.formula.operations().count() == 1
-    }
-
-    /// A flush in the middle of a computation has too many right outcomes to judge.
-    fn flushing_spreads(&self, operands: &Operands) -> bool {
-        !self.is_one_step() && self.fma_operands(operands).any(float::flushing_matters)
-    }
-
-    fn fma_operands(&self, operands: &Operands) -> impl Iterator<Item = [u32; 3]> {
-        self.subject.formula.root.descendants().into_iter().filter_map(|node| match &node.term {
-            Term::Apply(_, nodes) if nodes.len() == 3 => {
-                Some([0, 1, 2].map(|at| nodes[at].evaluate(operands, false).map_or(0, |it| it.value.word() as u32)))
-            }
-            _ => None,
+    /// Whether the kernel would see the operands as they are.
+    pub fn can_take(&self, operands: &Tuple) -> bool {
+        self.signature().inputs.iter().all(|input| {
+            let bits = operands[&input.name].bits();
+            input.fixed().map_or_else(|| input.narrowed(bits.clone()) == *bits, |fixed| fixed == bits)
         })
+    }
+
+    pub fn wrong_rows(&self, inputs: &Batch, expected: &Batch, actual: &Results) -> Vec<usize> {
+        let mut wrong = self.oracle.wrong_rows(inputs, expected, &actual.outputs);
+        wrong.extend((0..actual.broken_guards.len()).filter(|&row| actual.broken_guards[row] != 0));
+        wrong.sort_unstable();
+        wrong.dedup();
+        wrong
     }
 }

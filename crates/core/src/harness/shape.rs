@@ -1,18 +1,27 @@
 //! The kernels that are put around one call. Many faults need a special one to show.
 
 use std::fmt;
-use std::str::FromStr;
 
-use serde::{Deserialize, Serialize};
+use clarith_arith::{Name, Narrowing, Value};
+use strum::VariantNames;
 
-use super::{Author, Form, Subject};
-use crate::expr::CONSTANTS;
-use crate::operands::Narrowing;
-use crate::ops::Slot;
-use crate::value::{Bits, Type, Value};
+use super::{Author, Subject, UNWRITTEN, literals};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    strum::Display,
+    strum::EnumString,
+    strum::VariantArray,
+    strum::VariantNames,
+)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive, parse_err_ty = String, parse_err_fn = unknown)]
 pub enum Shape {
     #[default]
     Scalar,
@@ -22,11 +31,17 @@ pub enum Shape {
     Narrowed,
     InPlace,
     Loop,
+    #[strum(to_string = "unoptimised", serialize = "unoptimized")]
     Unoptimised,
     Aliased,
+    Dirty,
 }
 
-use Shape::{Aliased, InPlace, Literal, Loop, Narrowed, Overloads, Scalar, Unoptimised, Vector};
+use Shape::{Aliased, Dirty, InPlace, Literal, Loop, Narrowed, Overloads, Scalar, Unoptimised, Vector};
+
+fn unknown(_: &str) -> String {
+    format!("the shapes are {}", Shape::VARIANTS.join(", "))
+}
 
 const VECTOR_WIDTHS: [usize; 5] = [2, 3, 4, 8, 16];
 
@@ -34,92 +49,79 @@ const VECTOR_WIDTHS: [usize; 5] = [2, 3, 4, 8, 16];
 const LOOP_ROUNDS: u32 = 3;
 
 /// One kernel of a shape, such as one vector width or one literal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Variant {
     pub shape: Shape,
     /// Lanes of a vector; 1 for a scalar.
     pub width: usize,
     /// Operands that are scalars beside vectors.
-    pub scalars: &'static [Slot],
-    pub literal: Option<(Slot, Value)>,
+    pub scalars: &'static [Name],
+    pub literal: Option<(Name, Value)>,
     pub narrowing: Option<Narrowing>,
     /// The operand that the result overwrites.
-    pub overwritten: Option<Slot>,
+    pub overwritten: Option<Name>,
     /// How often the call is made, with the result as its next first operand.
     pub rounds: u32,
-    /// The kernel takes two 16-bit operands from its work-item's id.
-    pub counted: bool,
+    /// What each byte of `r` starts as.
+    pub start: u8,
 }
 
 impl Shape {
-    pub const ALL: [Self; 9] = [Scalar, Vector, Overloads, Literal, Narrowed, InPlace, Loop, Unoptimised, Aliased];
-
-    /// A correct function need not take vectors, or its own result as an operand.
+    /// A correct function need not take vectors, its own result as an operand, or an `r` of rubbish.
     pub const FOR_USERS: [Self; 5] = [Scalar, Literal, Narrowed, Loop, Unoptimised];
 
-    pub fn name(self) -> &'static str {
-        ["scalar", "vector", "overloads", "literal", "narrowed", "in-place", "loop", "unoptimised", "aliased"]
-            [self as usize]
+    pub fn applies_to(self, subject: &Subject) -> bool {
+        !self.variants(subject, 0).is_empty()
     }
 
-    /// None if the shape does not apply.
-    pub fn variants(self, subject: &Subject) -> Vec<Variant> {
-        let plain = Variant { shape: self, ..Variant::SCALAR };
-        let operands = subject.formula.operands();
-        let result = subject.result_type();
-        let takes_vectors = subject.form == Form::Native && !subject.checks_carry();
-        let widths = VECTOR_WIDTHS.into_iter().filter(|_| takes_vectors);
+    /// The `seed` chooses literals.
+    pub fn variants(self, subject: &Subject, seed: u64) -> Vec<Variant> {
+        let plain = || Variant { shape: self, ..Variant::SCALAR };
+        let of_width = |width| Variant { width, ..plain() };
+        let signature = &subject.claim.signature;
+        let is_users = subject.author == Author::User;
+
+        let takes_vectors = subject.ty().is_native() && !signature.has_carry;
+        let widths: &[usize] = if takes_vectors { &VECTOR_WIDTHS } else { &[] };
         // Only the vector shapes may assume that a user's function takes vectors.
-        let some_widths =
-            [1, 2, 4].into_iter().filter(|&it| it == 1 || (takes_vectors && subject.author != Author::User));
-        let like_result = operands.iter().filter(|(slot, ty)| *ty == result && *slot != Slot::M).map(|(slot, _)| *slot);
-        let narrowed = narrowings(subject).into_iter().map(|it| Variant { narrowing: Some(it), ..plain });
+        let some_widths: &[usize] = if takes_vectors && !is_users { &[1, 2, 4] } else { &[1] };
+        let like_result = signature.inputs.iter().filter(|input| input.ty == signature.result && input.name != Name::M);
+        let overwriting = like_result.map(|input| Variant { overwritten: Some(input.name), ..plain() });
+        let narrowed = narrowings(subject).into_iter().map(|it| Variant { narrowing: Some(it), ..plain() });
+
         match self {
-            Scalar => vec![plain],
-            Vector => widths.map(|width| Variant { width, ..plain }).collect(),
+            Scalar => vec![plain()],
+            Vector => widths.iter().copied().map(of_width).collect(),
             Overloads => {
-                let overloads = subject.formula.plain_operation().map_or(&[][..], |it| it.scalar_overloads);
-                widths
-                    .flat_map(|width| overloads.iter().map(move |&scalars| Variant { width, scalars, ..plain }))
-                    .collect()
+                let overloads = subject.formula().plain_operation().map_or(&[][..], |it| it.scalar_overloads);
+                let of = |&width| overloads.iter().map(move |&scalars| Variant { scalars, ..of_width(width) });
+                widths.iter().flat_map(of).collect()
             }
-            Literal => literals(subject).into_iter().map(|it| Variant { literal: Some(it), ..plain }).collect(),
+            Literal => {
+                literals::of(subject, seed).into_iter().map(|it| Variant { literal: Some(it), ..plain() }).collect()
+            }
             Narrowed => narrowed.collect(),
             InPlace => {
-                let first = like_result.take(1);
-                first
-                    .flat_map(|slot| {
-                        some_widths.clone().map(move |width| Variant { width, overwritten: Some(slot), ..plain })
-                    })
-                    .collect()
+                let of = |first: Variant| some_widths.iter().map(move |&width| Variant { width, ..first.clone() });
+                overwriting.take(1).flat_map(of).collect()
             }
-            Aliased => like_result.map(|slot| Variant { overwritten: Some(slot), ..plain }).collect(),
-            Loop => {
-                let feeds_back =
-                    |&(slot, ty): &(Slot, Type)| slot != Slot::M && (ty == result || (ty.is_big() && result.is_big()));
-                operands
-                    .first()
-                    .filter(|first| feeds_back(first))
-                    .map(|_| Variant { rounds: LOOP_ROUNDS, ..plain })
-                    .into_iter()
-                    .collect()
-            }
+            Aliased => overwriting.collect(),
+            Loop if subject.claim.fed_input().is_some() => vec![Variant { rounds: LOOP_ROUNDS, ..plain() }],
             Unoptimised => {
                 let extended = narrowed.filter(|it| it.narrowing.is_some_and(|it| it.signed));
-                some_widths
-                    .filter(|&width| width != 2)
-                    .map(|width| Variant { width, ..plain })
-                    .chain(extended)
-                    .collect()
+                some_widths.iter().copied().filter(|&width| width != 2).map(of_width).chain(extended).collect()
             }
+            // Between them, every bit starts both clear and set.
+            Dirty if is_users => [UNWRITTEN, !UNWRITTEN].map(|start| Variant { start, ..plain() }).into(),
+            Loop | Dirty => Vec::new(),
         }
     }
 }
 
 /// Compilers divide through a float when they can see that both operands fit in 24 bits.
 fn narrowings(subject: &Subject) -> Vec<Narrowing> {
-    let (masked, extended): (&[usize], &[usize]) = match subject.ty.bits() {
-        _ if subject.ty.is_float() || subject.form == Form::Lanes => (&[], &[]),
+    let (masked, extended): (&[usize], &[usize]) = match subject.ty().bits() {
+        _ if subject.ty().is_float() || subject.passing.lanes() > 1 => (&[], &[]),
         8 => (&[7], &[]),
         16 => (&[8], &[8]),
         32 => (&[16, 23, 24], &[8, 16]),
@@ -128,26 +130,6 @@ fn narrowings(subject: &Subject) -> Vec<Narrowing> {
     };
     let narrowing = |signed| move |&width: &usize| Narrowing { width, signed };
     masked.iter().map(narrowing(false)).chain(extended.iter().map(narrowing(true))).collect()
-}
-
-/// Values that compilers treat specially. They never vary, so that programs can be cached.
-fn literals(subject: &Subject) -> Vec<(Slot, Value)> {
-    let operands = subject.formula.operands();
-    let values = |&(slot, ty): &(Slot, Type)| {
-        let (all, top) = (ty.mask(), Bits::ONE << (ty.bits() - 1));
-        let bits = match (ty, slot) {
-            _ if subject.form == Form::Lanes || (slot == Slot::M && subject.modulus.is_some()) => vec![],
-            (Type::Float, _) => [0x3f80_0000_u32, 0x8000_0000, 0x3eaa_aaab].map(Bits::from).into(),
-            // Each of these costs a whole copy of a large function, so there are few.
-            (Type::U256, Slot::M) => vec![CONSTANTS[0].1],
-            (Type::U256, Slot::A) if operands.len() > 1 => vec![],
-            (Type::U256, _) => vec![subject.modulus.unwrap_or(Bits::ONE << 224_usize).wrapping_sub(Bits::from(3))],
-            (_, Slot::B) => [1, 3, 7, 16].map(Bits::from).into_iter().chain([all, top]).collect(),
-            _ => vec![Bits::ONE, all, top],
-        };
-        bits.into_iter().map(move |bits| (slot, Value::of(ty, bits)))
-    };
-    operands.iter().flat_map(values).collect()
 }
 
 impl Variant {
@@ -159,12 +141,21 @@ impl Variant {
         narrowing: None,
         overwritten: None,
         rounds: 1,
-        counted: false,
+        start: 0,
     };
 
-    /// Whether every operand is read as it is, once.
-    pub fn takes_any_operands(&self) -> bool {
-        self.scalars.is_empty() && self.literal.is_none() && self.narrowing.is_none() && self.rounds == 1
+    pub fn is_optimised(&self) -> bool {
+        self.shape != Unoptimised
+    }
+
+    /// The same kernel, built with or without optimisation.
+    pub fn optimised(&self, is_optimised: bool) -> Self {
+        Self { shape: if is_optimised { Scalar } else { Unoptimised }, ..self.clone() }
+    }
+
+    /// Whether it can be given every tuple of its subject.
+    pub fn has_whole_domain(&self) -> bool {
+        self.literal.is_none() && self.narrowing.is_none()
     }
 }
 
@@ -173,30 +164,15 @@ impl fmt::Display for Variant {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut parts = vec![self.shape.to_string()];
         parts.extend((self.width > 1).then(|| format!("{} lanes", self.width)));
-        parts.extend(self.scalars.iter().map(|slot| format!("scalar {}", slot.name())));
-        parts.extend(self.literal.map(|(slot, value)| format!("{} = {}", slot.name(), value.literal())));
+        parts.extend(self.scalars.iter().map(|name| format!("scalar {name}")));
+        parts.extend(self.literal.as_ref().map(|(name, value)| format!("{name} = {}", value.literal())));
         parts.extend(self.narrowing.map(|Narrowing { width, signed }| match signed {
             true => format!("sign-extended from {width} bits"),
             false => format!("masked to {width} bits"),
         }));
-        parts.extend(self.overwritten.map(|slot| format!("result in {}", slot.name())));
+        parts.extend(self.overwritten.map(|name| format!("result in {name}")));
         parts.extend((self.rounds > 1).then(|| format!("{} rounds", self.rounds)));
+        parts.extend((self.start != 0).then(|| format!("each byte of r starts as {:#x}", self.start)));
         formatter.write_str(&parts.join(", "))
-    }
-}
-
-impl fmt::Display for Shape {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(self.name())
-    }
-}
-
-impl FromStr for Shape {
-    type Err = String;
-
-    fn from_str(name: &str) -> Result<Self, String> {
-        let name = name.trim().to_lowercase().replace("optimized", "optimised");
-        let found = Self::ALL.into_iter().find(|shape| shape.name() == name);
-        found.ok_or_else(|| format!("the shapes are {}", Self::ALL.map(Self::name).join(", ")))
     }
 }

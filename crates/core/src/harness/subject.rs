@@ -1,17 +1,18 @@
-//! What is under test: a call in OpenCL C, and the formula that it should compute.
+//! What is under test: a call in OpenCL C, and what it is claimed to compute.
 
 use std::path::PathBuf;
-use std::sync::LazyLock;
+use std::sync::Arc;
 
-use regex::Regex;
+use clarith_arith::expr::Formula;
+use clarith_arith::number::BitTest;
+use clarith_arith::ops::Operation;
+use clarith_arith::{Claim, Contract, IBig, Name, Type, UnfitContract};
 use serde::{Deserialize, Serialize};
 
 use crate::backend::Backend;
-use crate::device::Device;
-use crate::expr::{Condition, Formula};
+use crate::device::{self, Device, Peculiarity};
+use crate::emit::Passing;
 use crate::kernels;
-use crate::ops::{Operands, Operation, Slot};
-use crate::value::{Bits, Type};
 
 /// Whose code the call runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,121 +25,116 @@ pub enum Author {
     User,
 }
 
-/// How the call sees its operands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
-    /// OpenCL C's own scalars and vectors.
-    Native,
-    /// `clarith_u256`.
-    Struct,
-    /// `clarith_lanes`.
-    Lanes,
-    /// Arrays of `uint`, or of `ulong` if `wide`.
-    Limbs { wide: bool, big_endian: bool },
-}
-
 #[derive(Clone, Debug)]
 pub struct Subject {
     pub author: Author,
-    pub formula: Formula,
-    pub ty: Type,
-    pub form: Form,
+    pub claim: Arc<Claim>,
+    pub passing: Passing,
     /// The user's files, whose text is the prelude.
     pub files: Vec<PathBuf>,
     /// The source that the call needs. Only a user's has the library inlined already.
-    pub prelude: String,
+    pub prelude: Arc<str>,
     pub options: String,
     pub call: String,
-    /// Fixes `m`, and keeps the other operands below it.
-    pub modulus: Option<Bits>,
-    /// Any result that is right modulo `m` passes.
-    pub unreduced: bool,
-    pub condition: Option<Condition>,
+    /// The variables that lie between guards, since the call can write through their addresses.
+    pub guarded: Vec<Name>,
+    /// Operands that the claim lacks and the call names. They hold rubbish.
+    pub scratch: Vec<Name>,
 }
 
 impl Subject {
-    /// An operation of the table. With a `modulus`, it goes through a field that is fixed at
-    /// build time, where it has that form. Where the lanes back end lacks it, it stays scalar.
-    pub fn of(operation: Operation, backend: Backend, modulus: Option<Bits>) -> Self {
-        let modulus = modulus.filter(|_| operation.slots.contains(&Slot::M));
-        let field = modulus.filter(|modulus| modulus.bit(0) && *modulus != Bits::ONE);
-        let in_lanes = backend == Backend::Lanes;
-        let plain = if operation.ty.is_big() { Form::Struct } else { Form::Native };
-        let preferences = [
-            (operation.field_lanes_call.filter(|_| in_lanes), Form::Lanes, true),
-            (operation.lanes_call.filter(|_| in_lanes), Form::Lanes, false),
-            (operation.field_call, plain, true),
-        ];
-        let (call, form, in_field) = (preferences.into_iter())
-            .find_map(|(call, form, in_field)| Some((call?, form, in_field)).filter(|_| !in_field || field.is_some()))
-            .unwrap_or((operation.call, plain, false));
-
-        let header = if form == Form::Lanes { Some("lanes.h") } else { operation.header };
-        let mut prelude = header.map_or_else(String::new, |name| format!("#include \"clarith/{name}\"\n"));
-        prelude.extend(field.filter(|_| in_field).and_then(|modulus| kernels::field_header("field", modulus).ok()));
+    /// An operation of the table. Where the lanes back end lacks it, it stays scalar.
+    pub fn of(operation: Operation, backend: Backend) -> Self {
+        let lanes_call = operation.lanes_call.filter(|_| backend == Backend::Lanes);
+        let (call, passing, header) = match lanes_call {
+            Some(call) => (call, Passing::Lanes, Some("lanes.h")),
+            None => (operation.call, Passing::Whole, operation.header),
+        };
+        let contract = Contract { has_carry: operation.reports_carry && lanes_call.is_none(), ..Contract::default() };
         Self {
             author: if header.is_some() { Author::Library } else { Author::Driver },
-            formula: Formula::of(operation),
-            ty: operation.ty,
-            form,
+            claim: Claim::new(Formula::of(operation), contract).expect("an operation has operands").into(),
+            passing,
             files: Vec::new(),
-            prelude,
+            prelude: header.map(include).unwrap_or_default().into(),
             options: String::new(),
             call: call.into(),
-            modulus,
-            unreduced: false,
-            condition: None,
+            guarded: Vec::new(),
+            scratch: Vec::new(),
         }
     }
 
-    /// The operation's name, or else the whole formula.
-    pub fn name(&self) -> &str {
-        self.formula.plain_operation().map_or(&self.formula.text, |operation| operation.name)
+    /// A modular operation with a fixed modulus. It goes through a field that is fixed at build
+    /// time, where it has that form.
+    pub fn modulo(operation: Operation, backend: Backend, modulus: &IBig) -> Result<Self, UnfitContract> {
+        let plain = Self::of(operation, backend);
+        let contract = Contract { modulus: Some(modulus.clone()), ..plain.claim.contract.clone() };
+        let plain = Self { claim: Claim::new(Formula::of(operation), contract)?.into(), ..plain };
+
+        let in_field = match operation.field_lanes_call.filter(|_| backend == Backend::Lanes) {
+            Some(call) => Some((call, Passing::Lanes, include("lanes.h"))),
+            None if plain.passing == Passing::Lanes => None,
+            None => operation.field_call.map(|call| (call, plain.passing, plain.prelude.to_string())),
+        };
+        let is_field = modulus.bit(0) && *modulus != IBig::ONE;
+        Ok(match in_field.filter(|_| is_field).zip(kernels::field_header("field", modulus).ok()) {
+            Some(((call, passing, includes), field)) => {
+                Self { call: call.into(), passing, prelude: (includes + &field).into(), ..plain }
+            }
+            None => plain,
+        })
     }
 
-    pub fn result_type(&self) -> Type {
-        self.formula.root.ty()
+    pub fn formula(&self) -> &Formula {
+        &self.claim.formula
     }
 
-    pub fn checks_carry(&self) -> bool {
-        self.mentions("carry")
+    /// The type that its formula is read at.
+    pub fn ty(&self) -> Type {
+        self.claim.formula.ty
     }
 
-    pub fn mentions(&self, name: &str) -> bool {
-        // A comment or a struct's member matches whole, and so is never the name.
-        static WORD: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r"//.*|(?s:/\*.*?\*/)|(?:\.|->)?\w+").expect("a valid pattern"));
-        WORD.find_iter(&self.call).any(|word| word.as_str() == name)
-    }
-
-    /// The formula's operands, and `m` if the call or `--unreduced` needs a fixed one.
-    pub fn operands(&self) -> Vec<(Slot, Type)> {
-        let mut operands = self.formula.operands();
-        let needs_modulus = self.modulus.is_some() && (self.unreduced || self.mentions("m"));
-        if needs_modulus && operands.iter().all(|(slot, _)| *slot != Slot::M) {
-            operands.push((Slot::M, self.ty));
-        }
-        operands
-    }
-
-    /// Whether the function is meant for these operands.
-    pub fn admits(&self, operands: &Operands) -> bool {
-        let is_reduced = |modulus| operands.0[..Slot::M as usize].iter().all(|operand| *operand < modulus);
-        self.modulus.is_none_or(is_reduced) && self.condition.as_ref().is_none_or(|it| it.holds(operands))
-    }
-
-    /// Only the driver's own built-in does. A user may write `ctz` in any version.
-    pub fn needs_opencl_c_2(&self) -> bool {
-        self.author == Author::Driver && self.formula.operations().any(|(it, _)| it.needs_opencl_c_2)
-    }
-
-    /// The option that selects a language with everything that the call uses, or why there is none.
-    pub fn language_option(&self, device: &Device) -> Result<&'static str, String> {
-        match (self.needs_opencl_c_2(), device.api_version(), device.language_version()) {
-            (false, ..) => Ok(""),
-            (true, 30.., _) => Ok("-cl-std=CL3.0"),
-            (true, _, 20..) => Ok("-cl-std=CL2.0"),
-            _ => Err(format!("{} needs OpenCL C 2.0, and the device has {}", self.name(), device.opencl_c_version)),
+    /// The least version of OpenCL C that it builds in, times ten. A user may write `ctz` in any.
+    pub fn language(&self) -> u32 {
+        match self.author {
+            Author::Driver => self.formula().operations().map(|(it, _)| it.language).max().unwrap_or(10),
+            Author::Library => 12,
+            Author::User => 10,
         }
     }
+
+    /// The option that selects a language with everything that the call uses, given the user's own
+    /// `options`. The error is why the device cannot be asked at all.
+    pub fn language_option(&self, options: &str, device: &Device) -> Result<&'static str, String> {
+        self.check_peculiarities(device)?;
+        let (name, needed) = (self.formula().name(), self.language());
+        let lacking = |what: String| Err(format!("{name} needs OpenCL C {}.{}, and {what}", needed / 10, needed % 10));
+        match (device::language_asked_for(options), device.newer_language_option()) {
+            (Some(asked), _) if asked < needed => lacking("-cl-std asks for an older one".into()),
+            (Some(_), _) => Ok(""),
+            (None, _) if needed <= device.language_version().min(12) => Ok(""),
+            (None, Some(option)) => Ok(option),
+            (None, None) => lacking(format!("the device has {}", device.opencl_c_version)),
+        }
+    }
+
+    fn check_peculiarities(&self, device: &Device) -> Result<(), &'static str> {
+        let signature = &self.claim.signature;
+        let mut types = signature.inputs.iter().map(|input| input.ty).chain([signature.result]);
+        let needs_long = self.author == Author::Library
+            || types.any(|ty| ty.is_native() && ty.bits() == 64)
+            || matches!(self.passing, Passing::Limbs(limbs) if limbs.ty == Type::Ulong);
+        let rounds = self.author != Author::Library && self.formula().operations().any(|(it, _)| it.rounds());
+        let obstacles = [
+            (Peculiarity::BigEndian, true, "the device is big-endian, and operands are sent little-endian"),
+            (Peculiarity::NoLong, needs_long, "the device has no 64-bit integers"),
+            (Peculiarity::RoundsTowardZero, rounds, "the device rounds toward zero, and the reference to nearest"),
+        ];
+        let obstacle = obstacles.into_iter().find(|&(peculiarity, matters, _)| matters && device.is(peculiarity));
+        obstacle.map_or(Ok(()), |(.., why)| Err(why))
+    }
+}
+
+fn include(header: &str) -> String {
+    format!("#include \"clarith/{header}\"\n")
 }

@@ -58,6 +58,6 @@ pub fn source() -> String {
 ///
 /// If `name` is not a C identifier, or `modulus` is malformed, even, or 1.
 pub fn field(name: &str, modulus: &str) -> Result<String, FieldError> {
-    let header = field_header(name, field_modulus(modulus)?)?;
+    let header = field_header(name, &field_modulus(modulus)?)?;
     Ok(includes::inline_once(&header))
 }

@@ -1,10 +1,12 @@
 //! Asking a platform about itself and its devices.
 
-use opencl3::device::{self as cl, CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU, CL_FP_DENORM, CL_FP_FMA};
+use opencl3::device::{
+    self as cl, CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU, CL_FP_DENORM, CL_FP_FMA, CL_FP_INF_NAN, CL_FP_ROUND_TO_NEAREST,
+};
 use opencl3::error_codes::ClError;
 
 use super::{failure, platform_and_devices};
-use crate::device::{Address, Device, DeviceKind, FloatSupport, Platform};
+use crate::device::{Address, Device, DeviceKind, FloatSupport, Peculiarity, Platform};
 use crate::worker::Fault;
 
 pub fn describe_platform(index: usize) -> Result<Platform, Fault> {
@@ -36,7 +38,15 @@ fn describe_device(device: &cl::Device) -> Result<Device, ClError> {
     let has = |extension| extensions.split(' ').any(|name| name == extension);
     let single = device.single_fp_config().unwrap_or_default();
     let item_sizes = device.max_work_item_sizes().unwrap_or_default();
+    let is_embedded = text(device.profile()) == "EMBEDDED_PROFILE";
+    let peculiarities = [
+        (Peculiarity::BigEndian, !device.endian_little().unwrap_or(true)),
+        (Peculiarity::NoLong, is_embedded && !has("cles_khr_int64")),
+        (Peculiarity::RoundsTowardZero, is_embedded && single & CL_FP_ROUND_TO_NEAREST == 0),
+        (Peculiarity::NoInfinities, is_embedded && single & CL_FP_INF_NAN == 0),
+    ];
     Ok(Device {
+        peculiarities: peculiarities.into_iter().filter_map(|(peculiarity, has)| has.then_some(peculiarity)).collect(),
         name: device.name()?.trim().into(),
         kind: match device.dev_type().unwrap_or_default() {
             // Oclgrind claims to be every kind at once, and must not win the default over a GPU.

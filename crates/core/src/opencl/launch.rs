@@ -1,6 +1,7 @@
 //! Binding arguments, running a kernel and reading back.
 
 use std::ffi::c_void;
+use std::ops::Range;
 use std::ptr;
 
 use opencl3::error_codes::{CL_DEVICE_NOT_AVAILABLE, CL_OUT_OF_RESOURCES, ClError};
@@ -11,9 +12,9 @@ use opencl3::memory::{
 };
 use opencl3::types::{CL_BLOCKING, cl_image_desc, cl_image_format};
 
-use super::{OpenDevice, failure, refused, without_nul};
+use super::{OpenDevice, SharedMemory, failure, refused, without_nul};
 use crate::worker::Fault;
-use crate::worker::protocol::{Argument, Buffer, Grid, Image, Launch, Launched};
+use crate::worker::protocol::{Argument, Buffer, Grid, Image, Launch, Launched, Region};
 
 /// OpenCL's largest pixel: four 32-bit channels.
 const MAX_PIXEL_BYTES: usize = 16;
@@ -22,6 +23,7 @@ const MAX_PIXEL_BYTES: usize = 16;
 enum Bound {
     Nothing,
     Buffer { _window: Option<cl::Buffer<u8>>, whole: cl::Buffer<u8>, contents: Vec<u8>, returned: usize },
+    Shared { buffer: cl::Buffer<u8>, returned: Range<usize> },
     Image(cl::Image, Image),
     Sampler { _sampler: cl::Sampler },
 }
@@ -31,20 +33,25 @@ fn lost(call: &str) -> impl Fn(ClError) -> Fault {
 }
 
 impl OpenDevice {
-    pub fn launch(&self, slot: usize, launch: Launch) -> Result<Launched, Fault> {
+    pub fn launch(&self, slot: usize, mut launch: Launch, shared: &mut SharedMemory) -> Result<Launched, Fault> {
         let kernel = Kernel::create(self.program(slot)?, without_nul(&launch.kernel)?)
             .map_err(refused(&format!("clCreateKernel for `{}`", launch.kernel)))?;
+        if let Some([group, ..]) = launch.grid.local.as_mut().filter(|_| launch.may_shrink_group) {
+            let limit = kernel.get_work_group_size(self.context.default_device()).unwrap_or(usize::MAX);
+            *group = (*group).min(1 << limit.max(1).ilog2());
+        }
+        let shared = shared.bytes(launch.shared_bytes())?;
         let mut bound = Vec::new();
         for (index, argument) in launch.arguments {
             let call = format!("setting argument {index}");
-            bound.push(self.bind(&kernel, index, argument).map_err(refused(&call))?);
+            bound.push(self.bind(&kernel, index, argument, shared).map_err(refused(&call))?);
         }
         let outcome = (|| {
             let seconds = (0..launch.repeats).map(|_| self.run(&kernel, &launch.grid));
             let seconds = seconds.collect::<Result<_, _>>()?;
-            let returned = bound.iter_mut().map(|bound| self.read_back(bound).map(Into::into));
+            let returned = bound.iter_mut().map(|bound| self.read_back(bound, shared).map(Into::into));
             let returned = returned.collect::<Result<_, _>>().map_err(lost("reading results"))?;
-            Ok(Launched { returned, seconds })
+            Ok(Launched { returned, seconds, grid: launch.grid })
         })();
         if let Err(Fault::Lost(_)) = outcome {
             // Releases fail on a lost device, and opencl3 would panic. The worker is ended next.
@@ -53,7 +60,7 @@ impl OpenDevice {
         outcome
     }
 
-    fn bind(&self, kernel: &Kernel, index: u32, argument: Argument) -> Result<Bound, ClError> {
+    fn bind(&self, kernel: &Kernel, index: u32, argument: Argument, shared: &mut [u8]) -> Result<Bound, ClError> {
         match argument {
             Argument::Value(bytes) => {
                 // SAFETY: pointer and length are those of one live slice, which the driver copies.
@@ -67,6 +74,14 @@ impl OpenDevice {
                 Ok(Bound::Nothing)
             }
             Argument::Buffer(buffer) => self.bind_buffer(kernel, index, buffer),
+            Argument::Shared(Region { bytes, fill }) => {
+                let contents = &mut shared[bytes.clone()];
+                fill.inspect(|&byte| contents.fill(byte));
+                let buffer = self.buffer_holding(contents)?;
+                // SAFETY: the handle is live, and `Bound` keeps it so.
+                unsafe { kernel.set_arg(index, &buffer.get())? };
+                Ok(Bound::Shared { buffer, returned: if fill.is_some() { bytes } else { 0..0 } })
+            }
             Argument::Image(image) => self.bind_image(kernel, index, image),
             Argument::Sampler(wanted) => {
                 let sampler =
@@ -78,15 +93,19 @@ impl OpenDevice {
         }
     }
 
+    fn buffer_holding(&self, contents: &mut [u8]) -> Result<cl::Buffer<u8>, ClError> {
+        let flags = CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR;
+        // SAFETY: pointer and length are those of one live slice, which the driver copies before it returns.
+        unsafe { cl::Buffer::create(&self.context, flags, contents.len(), contents.as_mut_ptr().cast()) }
+    }
+
     fn bind_buffer(&self, kernel: &Kernel, index: u32, buffer: Buffer) -> Result<Bound, ClError> {
         let Buffer { size, pattern: mut contents, window, returned } = buffer;
         if (1..size).contains(&contents.len()) {
             contents = contents.repeat(size.div_ceil(contents.len()));
         }
         contents.resize(size, 0);
-        let flags = CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR;
-        // SAFETY: `contents` holds `size` bytes, which the driver copies before it returns.
-        let whole = unsafe { cl::Buffer::<u8>::create(&self.context, flags, size, contents.as_mut_ptr().cast())? };
+        let whole = self.buffer_holding(&mut contents)?;
         let window = match window {
             // SAFETY: the driver checks the range, and `Bound` keeps the parent alive.
             Some(range) => Some(unsafe { whole.create_sub_buffer(CL_MEM_READ_WRITE, range.start, range.len())? }),
@@ -156,8 +175,13 @@ impl OpenDevice {
         Ok(end.saturating_sub(start) as f64 * 1e-9)
     }
 
-    fn read_back(&self, bound: &mut Bound) -> Result<Vec<u8>, ClError> {
+    fn read_back(&self, bound: &mut Bound, shared: &mut [u8]) -> Result<Vec<u8>, ClError> {
         match bound {
+            Bound::Shared { buffer, returned } if returned.start < returned.end => {
+                // SAFETY: the read blocks, and its length is the slice's.
+                unsafe { self.queue.enqueue_read_buffer(buffer, CL_BLOCKING, 0, &mut shared[returned.clone()], &[])? };
+                Ok(Vec::new())
+            }
             Bound::Buffer { whole, contents, returned: returned @ 1.., .. } => {
                 contents.truncate(*returned);
                 // SAFETY: the read blocks, and its length is the slice's.

@@ -4,6 +4,7 @@
 
 mod describe;
 mod launch;
+mod shared;
 
 use std::collections::HashMap;
 
@@ -15,6 +16,7 @@ use opencl3::platform::Platform;
 use opencl3::program::Program;
 
 pub use describe::describe_platform;
+pub use shared::SharedMemory;
 
 use crate::worker::Fault;
 use crate::worker::protocol::Code;

@@ -19,6 +19,9 @@ pub enum Fault {
     Crash { doing: String, exit: String },
     #[error("timed out after {limit:.1?} while {doing}")]
     Timeout { doing: String, limit: Duration },
+    /// Oclgrind saw the kernel do what has no meaning.
+    #[error("Oclgrind reports: {0}")]
+    Complaint(String),
     /// No worker could start, or open the device.
     #[error("{0}")]
     Unavailable(String),
@@ -32,7 +35,7 @@ impl Fault {
     }
 
     pub fn killed_worker(&self) -> bool {
-        matches!(self, Self::Lost(_) | Self::Crash { .. } | Self::Timeout { .. })
+        matches!(self, Self::Lost(_) | Self::Crash { .. } | Self::Timeout { .. } | Self::Complaint(_))
     }
 
     /// The message, followed by any build log.

@@ -1,6 +1,7 @@
 //! One worker process, from its parent's side: deadlines, death, and what it prints.
 
 use std::collections::{BTreeSet, VecDeque};
+use std::fs::File;
 use std::io::Read;
 use std::path::PathBuf;
 use std::process::Command;
@@ -83,6 +84,10 @@ impl Process {
     /// What the driver and kernels have printed since the last call.
     pub fn take_printed(&mut self) -> String {
         std::mem::take(&mut self.printed).into_text()
+    }
+
+    pub fn shared(&self) -> &File {
+        &self.worker.shared
     }
 
     pub fn libraries(&self) -> Option<BTreeSet<PathBuf>> {

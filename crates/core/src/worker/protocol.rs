@@ -1,5 +1,5 @@
 //! What parent and worker say to each other: length-prefixed postcard messages, in which
-//! buffers are raw bytes.
+//! buffers are raw bytes. Batches of operands travel beside them, in shared memory.
 
 use std::io::{self, Read, Write};
 use std::ops::Range;
@@ -7,8 +7,6 @@ use std::ops::Range;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
-
-use crate::device::Platform;
 
 /// More than this is not a message, but a worker whose memory has been overwritten.
 const MAX_MESSAGE_BYTES: u64 = 1 << 32;
@@ -50,8 +48,12 @@ impl Request {
 pub(crate) enum Reply {
     Done,
     PlatformNames(Vec<String>),
-    Platform(Platform),
-    Built { log: String, kernels: Vec<String> },
+    /// In JSON, since postcard cannot leave out a field.
+    Platform(String),
+    Built {
+        log: String,
+        kernels: Vec<String>,
+    },
     Binary(ByteBuf),
     Launched(Launched),
 }
@@ -64,10 +66,13 @@ pub struct Launch {
     pub grid: Grid,
     /// How many times to run on the same buffers, each timed.
     pub repeats: u32,
+    /// Whether a smaller group will do, where the kernel cannot run in the grid's.
+    pub may_shrink_group: bool,
 }
 
 impl Launch {
-    /// One run over `items` work-items in groups of `group`, with arguments in order.
+    /// One run over `items` work-items with arguments in order. Groups have at most `group`
+    /// work-items, which is a power of two.
     pub fn linear(kernel: &str, arguments: Vec<Argument>, items: u64, group: u64) -> Self {
         Self {
             kernel: kernel.into(),
@@ -79,7 +84,17 @@ impl Launch {
                 offset: None,
             },
             repeats: 1,
+            may_shrink_group: true,
         }
+    }
+
+    /// How much of the shared memory it uses.
+    pub fn shared_bytes(&self) -> usize {
+        let end = |(_, argument): &(u32, Argument)| match argument {
+            Argument::Shared(region) => region.bytes.end,
+            _ => 0,
+        };
+        self.arguments.iter().map(end).max().unwrap_or(0)
     }
 }
 
@@ -97,6 +112,7 @@ pub enum Argument {
     /// A null value of this size: `local` memory, or at a handle's size a null pointer.
     Null(usize),
     Buffer(Buffer),
+    Shared(Region),
     Image(Image),
     Sampler(Sampler),
 }
@@ -115,6 +131,14 @@ impl Argument {
     pub fn output(size: usize, fill: u8) -> Self {
         Self::Buffer(Buffer { size, pattern: vec![fill], window: None, returned: size })
     }
+}
+
+/// A buffer whose contents are a part of the shared memory.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Region {
+    pub bytes: Range<usize>,
+    /// An output starts as this byte, and comes back to the same part.
+    pub fill: Option<u8>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -155,8 +179,10 @@ pub struct Sampler {
     pub filter: u32,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Launched {
+    /// As it ran.
+    pub grid: Grid,
     /// One entry for each argument, empty where nothing comes back.
     pub returned: Vec<ByteBuf>,
     /// The device's own time for each repeat.

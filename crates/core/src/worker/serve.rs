@@ -6,13 +6,14 @@ use std::thread;
 
 use super::Fault;
 use super::protocol::{self, Reply, Request};
-use crate::opencl::{self, OpenDevice};
+use crate::opencl::{self, OpenDevice, SharedMemory};
 use crate::os;
 
 /// Serves the parent on standard input. Returns only if there is no parent to serve.
 pub fn serve() -> io::Error {
-    let (incoming, channel) = match os::take_parent_channel().and_then(|it| Ok((it.try_clone()?, it))) {
-        Ok(ends) => ends,
+    let ends = os::take_parent_channel().and_then(|it| Ok((it.try_clone()?, it, os::take_shared_memory()?)));
+    let (incoming, channel, mut shared) = match ends {
+        Ok((incoming, channel, file)) => (incoming, channel, SharedMemory::new(file)),
         Err(error) => return error,
     };
     let (sender, requests) = mpsc::channel::<Request>();
@@ -23,20 +24,23 @@ pub fn serve() -> io::Error {
     });
     let mut device = None;
     for request in requests {
-        if protocol::send(&channel, &answer(request, &mut device)).is_err() {
+        if protocol::send(&channel, &answer(request, &mut device, &mut shared)).is_err() {
             break;
         }
     }
     os::kill_own_group()
 }
 
-fn answer(request: Request, open: &mut Option<OpenDevice>) -> Result<Reply, Fault> {
+fn answer(request: Request, open: &mut Option<OpenDevice>, shared: &mut SharedMemory) -> Result<Reply, Fault> {
     let no_device = || Fault::Refused("no device is open".into());
     match request {
         Request::LoadLoader => opencl::load_loader().map(|()| Reply::Done),
         Request::LoadLibrary(name) => opencl::load_library(&name).map(|()| Reply::Done),
         Request::ListPlatforms => opencl::platform_names().map(Reply::PlatformNames),
-        Request::DescribePlatform(index) => opencl::describe_platform(index).map(Reply::Platform),
+        Request::DescribePlatform(index) => {
+            let platform = opencl::describe_platform(index)?;
+            serde_json::to_string(&platform).map(Reply::Platform).map_err(|_| Fault::garbled())
+        }
         Request::Open { platform, device } => {
             *open = Some(OpenDevice::open(platform, device)?);
             Ok(Reply::Done)
@@ -50,7 +54,7 @@ fn answer(request: Request, open: &mut Option<OpenDevice>) -> Result<Reply, Faul
             Ok(Reply::Binary(binary.into()))
         }
         Request::Launch { slot, launch } => {
-            open.as_ref().ok_or_else(no_device)?.launch(slot, launch).map(Reply::Launched)
+            open.as_ref().ok_or_else(no_device)?.launch(slot, launch, shared).map(Reply::Launched)
         }
     }
 }

@@ -1,5 +1,6 @@
 //! One device's worker, replaced as needed, with the programs that it has built.
 
+use std::fs::File;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -7,6 +8,7 @@ use super::protocol::{Argument, Code, Launch, Launched, Reply, Request};
 use super::{Fault, Pool, Process};
 use crate::cache::{Driver, Key};
 use crate::device::Device;
+use crate::oclgrind;
 use crate::program::Program;
 
 /// Enough for the calculator to keep every operation of a type.
@@ -64,9 +66,29 @@ impl Session {
         std::mem::take(&mut self.printed)
     }
 
+    pub fn holds(&self, program: &Program) -> bool {
+        self.worker.iter().flat_map(|worker| &worker.programs).any(|loaded| loaded.program == program.id())
+    }
+
     /// Makes sure that the current worker holds `program`.
     pub fn build(&mut self, program: &Program) -> Result<Arc<Built>, Fault> {
         self.load(program).map(|(_, built)| built)
+    }
+
+    /// The memory that is shared with the worker that holds `program`.
+    pub(crate) fn shared_memory(&mut self, program: &Program) -> Result<&File, Fault> {
+        self.load(program)?;
+        Ok(self.worker()?.process.shared())
+    }
+
+    /// What Oclgrind found wrong with the last launch, if this is Oclgrind.
+    pub fn complaint(&mut self) -> Option<String> {
+        if !oclgrind::is(&self.device) || self.printed.is_empty() {
+            return None;
+        }
+        // It falls silent for good after a thousand messages.
+        self.restart();
+        oclgrind::complaint(&self.printed)
     }
 
     pub fn launch(&mut self, program: &Program, launch: Launch) -> Result<Launched, Fault> {

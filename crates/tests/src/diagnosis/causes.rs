@@ -1,11 +1,13 @@
 //! The known ways of going wrong, and what to tell a user about each.
 
-use clarith_core::ops::Slot;
-use clarith_core::value::Type;
+use clarith_arith::{Name, Type, Value};
+use clarith_core::harness::Trespass;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Cause {
+    Trespassed(Trespass),
     Unwritten,
+    Constant(Value),
     CarryOutMissing,
     CarryOutWrong,
     NotReduced,
@@ -27,8 +29,8 @@ pub enum Cause {
     QuotientOffByOne,
     CarryLost(usize),
     BorrowLost(usize),
-    LimbIgnored(Slot, usize),
-    LimbMisread(Slot, usize, usize),
+    LimbIgnored(Name, usize),
+    LimbMisread(Name, usize, usize),
     CarriesLost,
     OneBitOff(usize),
     Unknown,
@@ -37,15 +39,71 @@ pub enum Cause {
 use Cause::*;
 
 impl Cause {
-    /// Its name, and a sentence on what it means.
-    pub fn describe(self, ty: Type) -> (String, String) {
+    /// Whether a function that has it must show it on every operand that it bears on.
+    pub fn is_habit(&self) -> bool {
+        matches!(
+            self,
+            Floored | TakenAsUnsigned | SumOverflowed | RoundedTowardZero | LimbIgnored(..) | LimbMisread(..)
+        )
+    }
+
+    /// Whether it describes a result more than it explains one.
+    pub fn is_vague(&self) -> bool {
+        matches!(self, CarriesLost | OneUlp)
+    }
+
+    /// Its name without its place, if it has one.
+    pub fn kind(&self) -> Option<&'static str> {
+        match self {
+            CarryLost(_) | CarriesLost => Some("carry lost"),
+            BorrowLost(_) => Some("borrow lost"),
+            OneBitOff(_) => Some("off by a power of two"),
+            _ => None,
+        }
+    }
+
+    /// Whether the two are one mistake, perhaps at different places.
+    pub fn is_same_kind(&self, other: &Self) -> bool {
+        self == other || (self.kind().is_some() && self.kind() == other.kind())
+    }
+
+    /// A name for causes of one kind, and a sentence on what it means.
+    pub fn describe_all(causes: &[Self], ty: Type) -> (String, String) {
+        let placed = |cause: &Self| match *cause {
+            CarryLost(place) | BorrowLost(place) | OneBitOff(place) => Some(place),
+            _ => None,
+        };
+        let mut places = Vec::from_iter(causes.iter().filter_map(placed));
+        places.sort_unstable();
+        let list = Vec::from_iter(places.iter().map(usize::to_string)).join(", ");
+        let first = causes.iter().find(|cause| placed(cause).is_some()).unwrap_or(&causes[0]);
+        let (name, explanation) = match first {
+            _ if places.len() < 2 => return first.describe(ty),
+            CarryLost(_) => {
+                ("carry lost at limbs", "The result is short by a carry into one or more of these 32-bit limbs.")
+            }
+            BorrowLost(_) => (
+                "borrow lost at limbs",
+                "The result is over by one in one of these 32-bit limbs: a borrow went missing, or a carry came twice.",
+            ),
+            _ => (
+                "off by one at bits",
+                "With limbs of another size, this is a carry that was lost or doubled at one of these bits.",
+            ),
+        };
+        (format!("{name} {list}"), explanation.into())
+    }
+
+    fn describe(&self, ty: Type) -> (String, String) {
         let fixed = |name: &str, explanation: &str| (name.into(), explanation.into());
         match self {
+            Trespassed(trespass) => (trespass.to_string(), "The call changed memory beside that variable, whatever its result.".into()),
+            Constant(value) => ("always the same result".into(), format!("Whatever was expected, the result is {}.", value.literal())),
             Unwritten => fixed("result never written", "The output still holds what it was filled with."),
             CarryOutMissing => fixed("carry out missing", "The value is right, but the carry out is clear where it should be set."),
             CarryOutWrong => fixed("carry out wrongly set", "The value is right, but the carry out is set where it should be clear."),
             NotReduced => fixed("right but not reduced", "The result is off by a multiple of the modulus: a final subtraction is missing. If that is meant, pass --unreduced."),
-            TopCarryLost => fixed("not reduced after a carry out of the top limb", "The result is short by 2^256, modulo m: the last step overflowed, and its carry was dropped."),
+            TopCarryLost => ("not reduced after a carry out of the top limb".into(), format!("The result is short by 2^{}, modulo m: the last step overflowed, and its carry was dropped.", ty.bits())),
             ReducedTooFar => fixed("modulus subtracted once too often", "The result is the right one less the modulus, wrapped below zero."),
             Floored => fixed("floored division", "The quotient was rounded down, as in Python. C rounds toward zero, so a remainder has the dividend's sign."),
             TakenAsUnsigned => (format!("{ty} taken as unsigned"), format!("The result is right for u{ty} operands, but {ty} is signed in OpenCL C.")),
@@ -63,9 +121,9 @@ impl Cause {
             QuotientOffByOne => fixed("quotient off by one", "The division is one step out, as when an estimate by a reciprocal is not corrected."),
             CarryLost(limb) => (format!("carry lost at limb {limb}"), format!("The result is short by 2^{}: the carry into 32-bit limb {limb} went missing.", 32 * limb)),
             BorrowLost(limb) => (format!("borrow lost at limb {limb}"), format!("The result is over by 2^{}: a borrow from 32-bit limb {limb} went missing, or a carry came twice.", 32 * limb)),
-            LimbIgnored(slot, limb) => (format!("limb {limb} of {} ignored", slot.name()), "The result is right if that 32-bit limb is taken for zero.".into()),
-            LimbMisread(slot, limb, other) => (
-                format!("limb {limb} of {} ignored, limb {other} read instead", slot.name()),
+            LimbIgnored(name, limb) => (format!("limb {limb} of {name} ignored"), "The result is right if that 32-bit limb is taken for zero.".into()),
+            LimbMisread(name, limb, other) => (
+                format!("limb {limb} of {name} ignored, limb {other} read instead"),
                 "The result is right if the one limb stands in for the other: look for a wrong index or operand number.".into(),
             ),
             CarriesLost => fixed("carries lost at several limbs", "Some limbs are out by one or two, and all others are right."),

@@ -1,121 +1,155 @@
-//! Trying a failure again in other settings, and what that says about who is at fault.
+//! What the experiments on a failure say about who is at fault. Blame goes no further than they do.
 
-use std::fmt;
+use clarith_arith::ops::Operation;
+use clarith_arith::{Batch, Tuple, Value};
+use clarith_core::backend::Backend;
+use clarith_core::harness::{Author, GROUP_SIZE, Probe, Subject, Variant};
 
-use clarith_core::backend::{Backend, BuildSettings};
-use clarith_core::harness::Author;
-use clarith_core::worker::Session;
-use serde::{Deserialize, Serialize};
+use super::Rerunner;
+use super::rerunner::Experiment;
+use crate::launch::Venue;
+use crate::report::{Diagnosis, Pattern, Rerun, RerunResult, Setting};
 
-use crate::runner::Station;
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(tag = "setting", rename_all = "kebab-case")]
-pub enum Setting {
-    OptimisationOff,
-    OptimisationOn,
-    OtherDevice {
-        device: String,
-        /// Where it is not the back end that failed.
-        #[serde(default, skip_serializing_if = "Option::is_none")]
-        backend: Option<Backend>,
-    },
+#[derive(Default)]
+pub struct Opinions {
+    pub reruns: Vec<Rerun>,
+    /// The smallest work-group in which it shows, where that is more than one work-item.
+    pub least_group: Option<usize>,
+    pub needs_neighbours: bool,
+    /// It was right when it was run again in a kernel of its own.
+    pub has_vanished: bool,
+    /// The device's own operation gives the same wrong result.
+    pub wrong_built_in: Option<Operation>,
+    /// Oclgrind's.
+    pub complaint: Option<String>,
+    /// Flags under which the function is right.
+    pub other_reading: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum RerunResult {
-    Right,
-    Wrong,
-    DidNotRun,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Rerun {
-    #[serde(flatten)]
-    pub setting: Setting,
-    pub result: RerunResult,
-}
-
-/// `With optimisation off: wrong too`.
-impl fmt::Display for Rerun {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.setting {
-            Setting::OptimisationOff => write!(formatter, "With optimisation off"),
-            Setting::OptimisationOn => write!(formatter, "With optimisation on"),
-            Setting::OtherDevice { device, backend: None } => write!(formatter, "On {device}"),
-            Setting::OtherDevice { device, backend: Some(backend) } => write!(formatter, "On {device} ({backend})"),
-        }?;
-        write!(formatter, ": {}", ["right", "wrong too", "could not run"][self.result as usize])
-    }
-}
-
-/// `attempt` says whether the failure shows in a session, with optimisation on or off, or `None`
-/// if it could not be run there.
-pub fn gather(
-    station: &mut Station,
-    was_optimised: bool,
-    has_ptx: bool,
-    attempt: impl Fn(&mut Session, &BuildSettings, bool) -> Option<bool>,
-) -> Vec<Rerun> {
-    let result = |shows: Option<bool>| {
-        shows.map_or(RerunResult::DidNotRun, |shows| if shows { RerunResult::Wrong } else { RerunResult::Right })
-    };
-    let setting = if was_optimised { Setting::OptimisationOff } else { Setting::OptimisationOn };
-    let mut reruns =
-        vec![Rerun { setting, result: result(attempt(&mut station.session, &station.build, !was_optimised)) }];
-    for witness in &mut station.witnesses {
-        // The same source must run there, or a right answer would say nothing about the driver.
-        let backend = match (station.build.backend, witness.device().runs_ptx()) {
-            (Backend::Ptx, false) if has_ptx => Backend::PtxEmulated,
-            (Backend::Ptx, false) => Backend::Portable,
-            (backend, _) => backend,
+impl Rerun {
+    /// `shows` is `None` if it could not be run.
+    pub(super) fn new(setting: Setting, shows: Option<bool>) -> Self {
+        let result = match shows {
+            Some(true) => RerunResult::Wrong,
+            Some(false) => RerunResult::Right,
+            None => RerunResult::DidNotRun,
         };
-        let shows = attempt(witness, &BuildSettings { backend, options: station.build.options.clone() }, was_optimised);
-        let backend = (has_ptx && backend != station.build.backend).then_some(backend);
-        reruns.push(Rerun {
-            setting: Setting::OtherDevice { device: witness.device().label.clone(), backend },
-            result: result(shows),
-        });
+        Self { setting, result }
     }
-    reruns
 }
 
-/// Claims no more than the reruns show.
-pub fn verdict(author: Author, reruns: &[Rerun]) -> String {
-    let is_elsewhere = |rerun: &&Rerun| matches!(rerun.setting, Setting::OtherDevice { .. });
-    let elsewhere = |result| reruns.iter().filter(is_elsewhere).any(|rerun| rerun.result == result);
-    let here = |result| reruns.iter().any(|rerun| !is_elsewhere(&rerun) && rerun.result == result);
-    let (right_elsewhere, wrong_elsewhere, optimisation_matters) =
-        (elsewhere(RerunResult::Right), elsewhere(RerunResult::Wrong), here(RerunResult::Right));
-    if author == Author::Driver {
-        let mut verdict =
-            String::from("The driver: OpenCL C defines this result, and the kernel holds nothing but the operation.");
-        if optimisation_matters {
-            verdict += " It depends on optimisation, which points at the compiler.";
-        }
-        if wrong_elsewhere {
-            verdict += " Another device is wrong too: they may share a compiler, but check the specification before you report it.";
-        }
-        return verdict;
+/// Whether the device's own `operation` turns the operands into the same wrong result, in a whole
+/// work-group of kernels like `like`.
+pub fn built_in_agrees(
+    rerunner: &mut dyn Rerunner,
+    like: &Probe,
+    operation: Operation,
+    operands: &Tuple,
+    wrong: &Value,
+) -> bool {
+    let subject = Subject::of(operation, Backend::Auto);
+    if subject.author != Author::Driver {
+        return false;
     }
-    let kernel = if author == Author::Library { "clarith's kernel" } else { "the kernel" };
-    match (optimisation_matters, right_elsewhere, wrong_elsewhere) {
-        (true, ..) => format!(
-            "Either the compiler, or undefined behaviour in {kernel} (signed overflow, aliasing, a wrong asm constraint): the result depends on optimisation."
-        ),
-        (_, false, true) => format!("Most likely {kernel}: it is wrong on every device that ran it."),
-        (_, true, false) => format!(
-            "Most likely this driver, unless {kernel} relies on undefined behaviour or takes another path here: it is right elsewhere."
-        ),
-        (_, true, true) => format!(
-            "Unclear: devices disagree, so either {kernel} relies on undefined behaviour, or several drivers share a fault."
-        ),
-        _ if here(RerunResult::Wrong) => {
-            format!(
-                "Probably {kernel}: it is wrong with and without optimisation. Only a second device could clear the driver."
-            )
+    let cast = |&name| (name, operands[&name].cast(operation.operand_type(name)));
+    let operands: Tuple = operation.operands.iter().map(cast).collect();
+    let probe = like.with_subject(subject).with_variant(Variant { start: 0, ..like.variant.clone() });
+    let inputs = Batch::of(vec![&operands; GROUP_SIZE * probe.tuples_per_item()]);
+    let misses = rerunner.misses(Experiment { probe: &probe, inputs: &inputs, group: GROUP_SIZE, venue: Venue::Here });
+    misses.is_ok_and(|misses| misses.iter().any(|miss| miss.actual.value == *wrong))
+}
+
+impl Opinions {
+    pub fn into_diagnosis(self, author: Author, patterns: Vec<Pattern>) -> Diagnosis {
+        Diagnosis { patterns, observations: self.observations(), verdict: self.verdict(author), reruns: self.reruns }
+    }
+
+    fn observations(&self) -> Vec<String> {
+        let observations = [
+            self.least_group.map(|least| {
+                format!(
+                    "It depends on the launch's size: wrong in a work-group of {least}, and right in one of {}.",
+                    least / 2
+                )
+            }),
+            self.needs_neighbours.then(|| "It shows only beside the other operands of its work-group.".into()),
+            self.has_vanished
+                .then(|| "It did not fail again in a kernel of its own, so there is no reproducer.".into()),
+            self.complaint.as_ref().map(|complaint| format!("Oclgrind reports: {complaint}")),
+        ];
+        observations.into_iter().flatten().collect()
+    }
+
+    fn is_here(&self, result: RerunResult) -> bool {
+        self.reruns.iter().any(|rerun| !matches!(rerun.setting, Setting::OtherDevice { .. }) && rerun.result == result)
+    }
+
+    fn is_elsewhere(&self, result: RerunResult) -> bool {
+        self.reruns.iter().any(|rerun| matches!(rerun.setting, Setting::OtherDevice { .. }) && rerun.result == result)
+    }
+
+    fn verdict(&self, author: Author) -> String {
+        let kernel = if author == Author::Library { "clarith's kernel" } else { "the kernel" };
+        if let Some(flags) = &self.other_reading {
+            return format!(
+                "Perhaps the check: every result is right {flags}. If the function is not meant to compute that, it is at fault."
+            );
         }
-        _ => "Unclear: it could not be run in any other setting.".into(),
+        if author == Author::Driver {
+            return self.verdict_on_driver();
+        }
+        if let Some(operation) = self.wrong_built_in {
+            return format!(
+                "Most likely this driver: its own `{}` gives the same wrong result, in a kernel that holds nothing else.",
+                operation.name
+            );
+        }
+        if self.complaint.is_some() {
+            return format!("Most likely {kernel}: it has undefined behaviour.");
+        }
+        if self.has_vanished {
+            return format!(
+                "Unclear: it comes and goes, as with an uninitialised variable in {kernel}, or an unsteady driver."
+            );
+        }
+        self.verdict_from_reruns(kernel)
+    }
+
+    fn verdict_on_driver(&self) -> String {
+        let sentences = [
+            (true, "The driver: OpenCL C defines this result, and the kernel holds nothing but the operation."),
+            (self.is_here(RerunResult::Right), "It depends on optimisation, which points at the compiler."),
+            (
+                self.is_elsewhere(RerunResult::Wrong),
+                "Another device is wrong too: they may share a compiler, but check the specification before you report it.",
+            ),
+        ];
+        Vec::from_iter(sentences.into_iter().filter_map(|(applies, sentence)| applies.then_some(sentence))).join(" ")
+    }
+
+    fn verdict_from_reruns(&self, kernel: &str) -> String {
+        let undefined = format!("undefined behaviour in {kernel} (signed overflow, aliasing, a wrong asm constraint)");
+        match (self.is_elsewhere(RerunResult::Right), self.is_elsewhere(RerunResult::Wrong)) {
+            _ if self.is_here(RerunResult::Right) => {
+                format!("Either the compiler, or {undefined}: the result depends on optimisation.")
+            }
+            (false, true) => format!("Most likely {kernel}: it is wrong on every device that ran it."),
+            (true, false) => format!(
+                "Most likely this driver, unless {kernel} relies on undefined behaviour or takes another path here: it is right elsewhere."
+            ),
+            (true, true) => format!(
+                "Unclear: devices disagree, so either {kernel} relies on undefined behaviour, or several drivers share a fault."
+            ),
+            _ if self.least_group.is_some() || self.needs_neighbours => {
+                format!(
+                    "Either the compiler, or {kernel} sharing something among work-items: the result depends on the launch."
+                )
+            }
+            _ if self.is_here(RerunResult::Wrong) => format!(
+                "Not the optimiser: it is wrong with and without it. That leaves {kernel}, or an operation of the driver's that it uses; a second device would tell which."
+            ),
+            _ if self.reruns.is_empty() => "It was not run in other settings.".into(),
+            _ => "Unclear: it could not be run in any other setting.".into(),
+        }
     }
 }

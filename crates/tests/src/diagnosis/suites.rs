@@ -1,210 +1,260 @@
 //! Diagnosing a suite's case, where its operation can be recognised.
 
-use clarith_core::backend::BuildSettings;
-use clarith_core::expr::Formula;
-use clarith_core::float;
-use clarith_core::harness::{Author, Reading, UNWRITTEN};
-use clarith_core::ops::{self, Operands, Operation};
-use clarith_core::value::{Type, Value};
+use clarith_arith::expr::Formula;
+use clarith_arith::ops::{self, Operation};
+use clarith_arith::{Claim, Name, Oracle, Tuple, Type, Value, float};
+use clarith_core::backend::{Backend, BuildSettings};
+use clarith_core::harness::{Author, Probe, Subject, UNWRITTEN, Variant};
 use clarith_core::worker::protocol::{self, Grid};
 
-use super::causes::Cause;
-use super::classify::Context;
-use super::shrink::complexity;
-use super::{Diagnosis, Example, FaultMap, Miss, Pattern, Uniform, map, opinions};
-use crate::report::{Evidence, Status};
-use crate::runner::{Compiled, Loadout, Station, compile, launch_of};
+use super::classify::Classifier;
+use super::grouping::{self, Group, RightResults};
+use super::opinions::{self, Opinions};
+use super::shrink::Complexity;
+use crate::launch::{Compiled, Loadout, Rig, Venue, compile, launch_of};
+use crate::report::{
+    Analysis, Counterexample, Example, FaultMap, Pattern, Rerun, Setting, Status, Uniform, WrongMemory,
+};
 use crate::suite::{Argument, Data, Suite};
+use crate::sweep::Miss;
 
 /// Enough elements to recognise an operation by, and to find its patterns in.
 const ELEMENTS_EXAMINED: usize = 1 << 12;
+const RIGHT_ELEMENTS_KEPT: usize = 509;
+
+/// One of a case's arguments, by its position among them.
+#[derive(Clone, Copy)]
+struct Placed<'a> {
+    position: usize,
+    data: &'a Data,
+}
 
 /// A case, read as one operation applied to each element.
 struct Elementwise<'a> {
     loadout: &'a Loadout<'a>,
     operation: Operation,
-    /// Positions among the case's arguments, with their data.
-    inputs: Vec<(usize, &'a Data)>,
-    result: (usize, &'a Data),
+    oracle: Oracle,
+    inputs: Vec<Placed<'a>>,
+    result: Placed<'a>,
+}
+
+/// What the suite's own kernel gave.
+#[derive(Default)]
+struct Outcomes {
+    misses: Vec<Miss>,
+    right: Vec<Tuple>,
+}
+
+fn same(right: &Value, other: &Value) -> bool {
+    right == other
+        || ([right.ty, other.ty] == [Type::Float; 2] && float::same(right.word() as u32, other.word() as u32))
 }
 
 impl<'a> Elementwise<'a> {
     /// The kernel's name must hold the operation's, and the case's expected values must be its results.
     fn recognise(loadout: &'a Loadout) -> Option<Self> {
         let arguments = || loadout.case.arguments.iter().map(|(_, argument)| argument).enumerate();
-        let inputs: Vec<_> = arguments().filter_map(|(position, it)| Some((position, it.input()?))).collect();
-        let result = arguments().find_map(|(position, it)| Some((position, &it.output()?.data)))?;
+        let inputs =
+            Vec::from_iter(arguments().filter_map(|(position, it)| Some(Placed { position, data: it.input()? })));
+        let result = arguments().find_map(|(position, it)| Some(Placed { position, data: &it.output()?.data }))?;
+
         let name = format!("_{}_", loadout.case.kernel.to_lowercase());
-        let mut named: Vec<_> =
-            ops::of_type(inputs.first()?.1.ty).filter(|it| name.contains(&format!("_{}_", it.name))).collect();
+        let mut named =
+            Vec::from_iter(ops::of_type(inputs.first()?.data.ty).filter(|it| name.contains(&format!("_{}_", it.name))));
         named.sort_by_key(|operation| std::cmp::Reverse(operation.name.len()));
-        named.into_iter().filter(|operation| operation.slots.len() <= inputs.len()).find_map(|operation| {
-            let it = Self { loadout, operation, inputs: inputs[..operation.slots.len()].into(), result };
-            let is_in_step =
-                it.inputs.iter().all(|(_, data)| data.components() == 1 || data.components() == it.count());
-            let agrees = |at| {
-                it.reference(&it.operands(at))
-                    .is_some_and(|right| it.same(right, it.value(|at| result.1.listed(at), at)))
-            };
-            (is_in_step && it.count() > 0 && (0..it.count().min(ELEMENTS_EXAMINED)).all(agrees)).then_some(it)
+        named.into_iter().find_map(|operation| {
+            let oracle =
+                Oracle { in_vector: result.data.width > 1, ..Oracle::new(Claim::plain(Formula::of(operation))) };
+            let inputs = inputs.get(..operation.operands.len())?.into();
+            Some(Self { loadout, operation, oracle, inputs, result }).filter(Self::expects_its_results)
         })
     }
 
-    fn in_vector(&self) -> bool {
-        self.result.1.width > 1
+    fn expects_its_results(&self) -> bool {
+        let is_in_step = self.inputs.iter().all(|input| [1, self.count()].contains(&input.data.components()));
+        let agrees = |at| {
+            let listed = self.result_at(at, |component| self.result.data.listed(component));
+            self.reference(&self.operands(at)).zip(listed).is_some_and(|(right, listed)| same(&right, &listed))
+        };
+        is_in_step && self.count() > 0 && (0..self.count().min(ELEMENTS_EXAMINED)).all(agrees)
     }
 
-    /// A 512-bit result is two components.
+    /// A result of twice the widest type is two components.
     fn parts(&self) -> usize {
         if self.operation.result_type() == Type::U512 { 2 } else { 1 }
     }
 
     fn count(&self) -> usize {
-        self.result.1.components() / self.parts()
+        self.result.data.components() / self.parts()
     }
 
-    fn operands(&self, at: usize) -> Operands {
-        let mut operands = Operands::default();
-        for (&slot, (position, data)) in self.operation.slots.iter().zip(&self.inputs) {
-            operands[slot] =
-                data.read(&self.loadout.contents[*position], at % data.components()).low() & self.operation.ty.mask();
-        }
-        operands
+    fn operands(&self, at: usize) -> Tuple {
+        let operand = |(&name, Placed { position, data }): (&Name, &Placed)| {
+            let value = data.read(&self.loadout.contents[*position], at % data.components());
+            (name, Value::new(self.operation.operand_type(name), value.bits().clone()))
+        };
+        self.operation.operands.iter().zip(&self.inputs).map(operand).collect()
     }
 
-    fn reference(&self, operands: &Operands) -> Option<Value> {
-        Formula::of(self.operation).evaluate(operands, self.in_vector()).ok().map(|answer| answer.value)
+    fn reference(&self, operands: &Tuple) -> Option<Value> {
+        self.oracle.expect_one(operands)?.remove(&Name::R)
     }
 
-    fn value(&self, component: impl Fn(usize) -> Option<Value>, at: usize) -> Option<Value> {
+    fn result_at(&self, at: usize, component: impl Fn(usize) -> Option<Value>) -> Option<Value> {
         let low = component(self.parts() * at)?;
-        Some(if self.parts() == 1 {
-            low
-        } else {
-            Value::new(Type::U512, component(2 * at + 1)?.bits << 256_usize | low.bits)
-        })
+        match self.parts() {
+            1 => Some(low),
+            _ => Some(Value::new(Type::U512, (component(2 * at + 1)?.bits() << low.ty.bits()) + low.bits())),
+        }
     }
 
-    fn same(&self, right: Value, listed: Option<Value>) -> bool {
-        listed.is_some_and(|it| {
-            right == it
-                || (right.ty == Type::Float && it.ty == right.ty && float::same(right.word() as u32, it.word() as u32))
-        })
+    fn sort_into(&self, outcomes: &mut Outcomes, operands: Tuple, actual: Value) {
+        match self.reference(&operands) {
+            Some(expected) if same(&expected, &actual) => outcomes.right.push(operands),
+            Some(expected) => outcomes.misses.push(Miss::new(operands, expected.into(), actual.into())),
+            None => {}
+        }
     }
 
-    fn miss(&self, operands: Operands, actual: Value, is_uniform: bool) -> Option<Miss> {
-        let expected = self.reference(&operands).filter(|right| !self.same(*right, Some(actual)))?;
-        let [expected, actual] = [expected, actual].map(|value| Reading { value, carry: None });
-        Some(Miss { operands, expected, actual, is_uniform })
-    }
-
-    fn misses(&self, memory: &[Vec<u8>]) -> Vec<Miss> {
-        let (position, data) = self.result;
+    /// Of the case's first wrong elements, and the right ones among its first.
+    fn outcomes(&self, memory: &[Vec<u8>]) -> Outcomes {
+        let Placed { position, data } = self.result;
         let wrong = self.loadout.wrong_components(memory, position).into_iter().take(ELEMENTS_EXAMINED);
-        let mut wrong: Vec<_> = wrong.map(|component| component / self.parts()).collect();
+        let mut wrong = Vec::from_iter(wrong.map(|component| component / self.parts()));
         wrong.dedup();
-        let miss =
-            |at| self.miss(self.operands(at), self.value(|at| Some(data.read(&memory[position], at)), at)?, false);
-        wrong.into_iter().filter_map(miss).collect()
+        let mut outcomes = Outcomes::default();
+        for &at in &wrong {
+            if let Some(actual) = self.result_at(at, |component| Some(data.read(&memory[position], component))) {
+                self.sort_into(&mut outcomes, self.operands(at), actual);
+            }
+        }
+        let right = (0..self.count().min(ELEMENTS_EXAMINED)).filter(|at| wrong.binary_search(at).is_err());
+        outcomes.right.extend(right.map(|at| self.operands(at)));
+        outcomes
     }
 
-    /// Runs the suite's own kernel on every pair, if it is one work-item for each element of its buffers.
-    fn all_pairs(&self, station: &mut Station, compiled: &Compiled) -> Option<Vec<(Operands, Option<Value>)>> {
-        let (case, (result_position, result)) = (self.loadout.case, self.result);
+    /// Whether the kernel is one work-item for each element of three plain buffers.
+    fn is_mappable(&self) -> bool {
+        let (case, result) = (self.loadout.case, self.result.data);
         let is_plain_buffer = |(_, argument): &(u32, Argument)| matches!(argument, Argument::Memory { image: None, input, output } if input.is_some() != output.is_some());
         let has_one_item_each = case.grid.dimensions == 1 && case.grid.global[0] == result.elements as u64;
-        let all_in_step =
-            self.inputs.iter().all(|(_, data)| (data.width, data.elements) == (result.width, result.elements));
-        let is_mappable = case.arguments.len() == 3
-            && case.arguments.iter().all(is_plain_buffer)
-            && has_one_item_each
-            && all_in_step
-            && result.width != 3;
-        let pairs: Vec<_> = map::pairs(&Formula::of(self.operation)).filter(|_| is_mappable)?.collect();
-        let is_defined: Vec<_> = pairs.iter().map(|pair| self.reference(pair).is_some()).collect();
-        let argument = |position| match self.inputs.iter().position(|(input, _)| *input == position) {
-            Some(at) => protocol::Argument::input(
-                pairs.iter().zip(&is_defined).map(|(pair, &sent)| if sent { pair.0[at].to() } else { 1 }).collect(),
-            ),
-            None => protocol::Argument::output(map::PAIRS * result.ty.bytes(), UNWRITTEN),
+        let is_in_step = |input: &Placed| (input.data.width, input.data.elements) == (result.width, result.elements);
+        let has_three_buffers = case.arguments.len() == 3 && case.arguments.iter().all(is_plain_buffer);
+        has_three_buffers && has_one_item_each && self.inputs.iter().all(is_in_step) && result.width != 3
+    }
+
+    /// Runs the suite's own kernel on every pair of an 8-bit operation.
+    fn on_all_pairs(&self, rig: &mut Rig, compiled: &Compiled) -> Option<(FaultMap, Outcomes)> {
+        let (case, result) = (self.loadout.case, self.result.data);
+        let pairs = FaultMap::pairs(&self.oracle.claim).filter(|_| self.is_mappable())?;
+        let is_sent = self.oracle.expect(&pairs).admitted;
+        let argument = |position| match self.inputs.iter().position(|input| input.position == position) {
+            Some(at) => {
+                let bytes = pairs.columns[at].bytes.iter().zip(&is_sent);
+                protocol::Argument::input(bytes.map(|(&byte, &is_sent)| if is_sent { byte } else { 1 }).collect())
+            }
+            None => protocol::Argument::output(FaultMap::PAIRS * result.ty.bytes(), UNWRITTEN),
         };
         let mut launch = launch_of(case.kernel.clone(), case, (0..3).map(argument).collect());
-        launch.grid = Grid { global: [(map::PAIRS / result.width) as u64, 1, 1], local: Some([1; 3]), ..case.grid };
-        let launched = station.session.launch(&compiled.program, launch).ok()?;
-        let results = launched
-            .returned
-            .get(result_position)?
-            .chunks_exact(result.ty.bytes())
-            .map(|bytes| Value::from_bytes(result.ty, bytes));
-        Some(pairs.into_iter().zip(results.zip(is_defined).map(|(value, sent)| sent.then_some(value))).collect())
+        launch.grid =
+            Grid { global: [(FaultMap::PAIRS / result.width) as u64, 1, 1], local: Some([1; 3]), ..case.grid };
+        let launched = rig.session.launch(&compiled.program, launch).ok()?;
+
+        let elements = launched.returned.get(self.result.position)?.chunks_exact(result.ty.bytes());
+        let results = Vec::from_iter(
+            elements.zip(is_sent).map(|(bytes, is_sent)| is_sent.then(|| Value::from_bytes(result.ty, bytes))),
+        );
+        let mut outcomes = Outcomes::default();
+        for (row, actual) in results.iter().enumerate().filter_map(|(row, actual)| Some((row, actual.clone()?))) {
+            self.sort_into(&mut outcomes, pairs.tuple(row), actual);
+        }
+        Some((FaultMap::new(&self.oracle, results.into_iter()), outcomes))
+    }
+
+    /// `tried_all` says that the outcomes are of every pair.
+    fn patterns(&self, Outcomes { misses, right }: &Outcomes, tried_all: bool) -> Vec<Pattern> {
+        let sample = Vec::from_iter(right.iter().step_by(right.len().div_ceil(RIGHT_ELEMENTS_KEPT).max(1)).cloned());
+        let per_miss = right.len() as f64 / misses.len() as f64;
+        let pattern = |group: Group| {
+            let Miss { operands, expected, actual, .. } =
+                group.misses.iter().min_by_key(|miss| Complexity::of(&miss.operands))?;
+            let (name, explanation) = group.describe(self.operation.ty);
+            let count = group.misses.len() as u64;
+            let expression = self.oracle.claim.formula.with_values(operands);
+            Some(Pattern {
+                name,
+                kind: group.causes[0].kind().map(Into::into),
+                explanation,
+                count,
+                uniform: tried_all.then_some(Uniform { hits: count, tried: (misses.len() + right.len()) as u64 }),
+                example: Example { expression, values: Counterexample::new(operands, expected, Some(actual)) },
+                reproducer: None,
+            })
+        };
+        let groups = grouping::by_cause(Classifier(&self.oracle), misses, RightResults { sample: &sample, per_miss });
+        grouping::ranked(groups).into_iter().filter_map(pattern).collect()
+    }
+
+    fn built_in_agrees(&self, rig: &mut Rig, miss: &Miss) -> bool {
+        let (subject, variant) =
+            (Subject::of(self.operation, Backend::Auto), Variant { width: self.result.data.width, ..Variant::SCALAR });
+        let like = Probe::new(subject.into(), variant, &rig.build.options, rig.session.device());
+        opinions::built_in_agrees(rig, &like, self.operation, &miss.operands, &miss.actual.value)
     }
 }
 
-/// Adds to `evidence` what can be learnt. `memory` is what the case's arguments held afterwards.
+/// Adds to `wrong` what can be learnt. `memory` is what the case's arguments held afterwards.
 pub fn of_suite_case(
-    station: &mut Station,
+    rig: &mut Rig,
     suite: &Suite,
     loadout: &Loadout,
     memory: &[Vec<u8>],
     compiled: &Compiled,
-    evidence: &mut Evidence,
+    wrong: &mut WrongMemory,
 ) {
-    let Some(case) = Elementwise::recognise(loadout).filter(|_| evidence.expected.is_some()) else {
+    let Some(case) = Elementwise::recognise(loadout).filter(|_| wrong.example.is_some()) else {
         return;
     };
-    let (formula, misses, ty) = (Formula::of(case.operation), case.misses(memory), case.operation.ty);
-    let Some(first) = misses.first() else {
+    let own = case.outcomes(memory);
+    let Some(first) = own.misses.first() else {
         return;
     };
-    (evidence.operation, evidence.ty) = (Some(formula.text.clone()), Some(ty));
-    Example::new(&formula, &first.operands, &first.expected, Some(&first.actual)).show_in(evidence);
 
     // The larger launch counts only if it repeats the case's own wrong results.
-    let repeats = |all: &Vec<(Operands, Option<Value>)>| {
-        misses.iter().all(|miss| {
-            all.get(miss.operands.0[0].to::<usize>() | miss.operands.0[1].to::<usize>() << 8)
-                .is_some_and(|it| it.1 == Some(miss.actual.value))
-        })
+    let repeats = |(_, all): &(FaultMap, Outcomes)| {
+        let all = std::collections::HashMap::<_, _>::from_iter(all.misses.iter().map(|it| (&it.operands, &it.actual)));
+        own.misses.iter().all(|miss| all.get(&miss.operands) == Some(&&miss.actual))
     };
-    let all_pairs = case.all_pairs(station, compiled).filter(repeats);
-    evidence.map =
-        all_pairs.as_ref().map(|all| FaultMap::new(&formula, case.in_vector(), all.iter().map(|(_, result)| *result)));
-    let tried = all_pairs.as_ref().map(|all| all.iter().filter(|(_, result)| result.is_some()).count() as u64);
-    let misses = all_pairs
-        .map_or(misses, |all| all.into_iter().filter_map(|(pair, actual)| case.miss(pair, actual?, true)).collect());
+    let (map, all) = case.on_all_pairs(rig, compiled).filter(repeats).unzip();
+    let patterns = case.patterns(all.as_ref().unwrap_or(&own), all.is_some());
 
-    let pattern = |(cause, misses): (Cause, Vec<Miss>)| {
-        let simplest = misses.iter().min_by_key(|miss| complexity(&miss.operands, ty))?;
-        let ((name, explanation), count) = (cause.describe(ty), misses.len() as u64);
-        let example = Example::new(&formula, &simplest.operands, &simplest.expected, Some(&simplest.actual));
-        Some(Pattern {
-            name,
-            explanation,
-            count,
-            uniform: tried.map(|tried| Uniform { hits: count, tried }),
-            example,
-            reproducer: None,
-        })
-    };
-    let patterns = Context { formula: &formula, in_vector: case.in_vector() }
-        .group(&misses)
-        .into_iter()
-        .filter_map(pattern)
-        .collect();
-
-    let newest_api = station.settings().newest_api;
-    let reruns = opinions::gather(station, true, compiled.backend.is_some(), |session, build, optimised| {
-        let options = format!("{} {}", build.options, if optimised { "" } else { "-cl-opt-disable" });
-        let compiled =
-            compile(suite, &BuildSettings { options, ..build.clone() }, session.device(), newest_api).ok()?;
-        let (result, _) = loadout.attempt(session, &compiled).ok()?;
-        (result.status == Status::Pass || result.evidence.expected.is_some()).then_some(result.status != Status::Pass)
-    });
     // Only of our own suites do we know that the kernel holds nothing else.
     let author = match (suite.path.is_none() && !suite.id.starts_with("demo"), case.operation.header) {
         (false, _) => Author::User,
         (true, Some(_)) => Author::Library,
         (true, None) => Author::Driver,
     };
-    evidence.diagnosis = Some(Diagnosis { patterns, verdict: opinions::verdict(author, &reruns), reruns });
+    let opinions = Opinions {
+        reruns: reruns(rig, suite, loadout, compiled),
+        wrong_built_in: Some(case.operation).filter(|_| author == Author::User && case.built_in_agrees(rig, first)),
+        ..Opinions::default()
+    };
+
+    wrong.example = Some(Counterexample::new(&first.operands, &first.expected, Some(&first.actual)));
+    let (operation, diagnosis) = (case.operation.usage(), opinions.into_diagnosis(author, patterns));
+    wrong.analysis = Some(Analysis { operation, ty: case.operation.ty, flags: Vec::new(), diagnosis, map });
+}
+
+fn reruns(rig: &mut Rig, suite: &Suite, loadout: &Loadout, compiled: &Compiled) -> Vec<Rerun> {
+    let mut settings = vec![(Venue::Here, Setting::OptimisationOff)];
+    settings.extend(rig.witnesses(compiled.backend.is_some()));
+    let mut shows = |venue| {
+        let (session, build) = rig.at(venue)?;
+        let options = format!("{} {}", build.options, if venue == Venue::Here { "-cl-opt-disable" } else { "" });
+        let compiled =
+            compile(suite, &BuildSettings { options, ..build }, session.device(), compiled.newest_api).ok()?;
+        let (result, _) = loadout.attempt(session, &compiled).ok()?;
+        (result.status == Status::Pass || result.evidence.example().is_some()).then_some(result.status != Status::Pass)
+    };
+    settings.into_iter().map(|(venue, setting)| Rerun::new(setting, shows(venue))).collect()
 }

@@ -1,250 +1,240 @@
 //! Diagnosing a case of a sweep or a check.
 
-use clarith_core::backend::{Backend, BuildSettings};
-use clarith_core::harness::{Harness, Probe, Shape, Variant};
-use clarith_core::ops::Operands;
-use clarith_core::worker::{Fault, Session};
+use std::collections::HashMap;
+
+use clarith_arith::{Name, Tuple};
+use clarith_core::harness::{Author, GROUP_SIZE, KERNEL, Probe, Reading, Variant};
+use clarith_core::worker::Fault;
 use clarith_text::{counted, grouped};
 
 use super::causes::Cause;
-use super::classify::Context;
-use super::findings::Failing;
-use super::shrink::{complexity, misses_among, shrink};
-use super::{Diagnosis, Example, FaultMap, Findings, Miss, Pattern, Stoppage, Uniform, map, opinions};
-use crate::report::{CaseResult, Evidence, Excerpt, Status};
-use crate::repro::Reproducer;
-use crate::runner::{Place, Station};
+use super::classify::Classifier;
+use super::grouping::{self, Group, RightResults};
+use super::opinions::{self, Opinions};
+use super::rerunner::{Experiment, Inconclusive};
+use super::witness::{Showing, Witness};
+use super::{Rerunner, readings};
+use crate::launch::Venue;
+use crate::report::{
+    Analysis, CaseResult, Counterexample, Evidence, Example, Excerpt, FaultMap, Finding, Pattern, Reproducer, Rerun,
+    Setting, Status, Uniform, WrongResults,
+};
+use crate::sweep::{Check, Failing, Findings, Miss, Stoppage};
 
-/// How many of a pattern's misses are tried in a simpler kernel.
-const MISSES_RETRIED: usize = 64;
+/// How many of a loop's misses are tried as single calls, and how many misses under another reading.
+const MISSES_RETRIED: usize = 256;
 
-/// A failure in the simplest form that was found.
-struct Witness {
-    probe: Probe,
-    miss: Miss,
-    /// The operands of one work-item that shows it.
-    item: Vec<Operands>,
+impl Findings {
+    /// `None` if nothing went wrong on any tuple.
+    pub fn status(&self) -> Option<Status> {
+        match self.stoppages.first().map(|stoppage| &stoppage.fault) {
+            Some(Fault::Timeout { .. }) => Some(Status::Timeout),
+            Some(Fault::Complaint(_)) => Some(Status::Fail),
+            Some(_) => Some(Status::Crash),
+            None => (self.kept() > 0).then_some(Status::Fail),
+        }
+    }
+
+    fn summary(&self) -> String {
+        let number = |count: u64| grouped(&count.to_string(), 3);
+        let (failed, kept) = (self.failed(), self.kept() as u64);
+        let parts = [
+            self.stoppages.first().map(|stoppage| stoppage.fault.to_string()),
+            (failed > 0).then(|| format!("{} of {} results are wrong", number(failed), number(self.tested))),
+            (failed > kept).then(|| format!("patterns are from {} of them", number(kept))),
+            (self.left_out > 0).then(|| format!("{} like it left out", counted(self.left_out, "tuple"))),
+            self.is_abandoned.then(|| "the remaining operands were not tried".into()),
+        ];
+        Vec::from_iter(parts.into_iter().flatten()).join("; ")
+    }
 }
 
-/// `None` if nothing went wrong.
-pub fn of_sweep_case(station: &mut Station, place: Place, findings: &Findings) -> Option<CaseResult> {
+/// `None` if nothing went wrong. `check` is what the user asked for, if it is their function.
+pub fn of_sweep_case(rerunner: &mut dyn Rerunner, findings: &Findings, check: Option<&Check>) -> Option<CaseResult> {
+    let status = findings.status()?;
+    let groups =
+        grouping::ranked(Vec::from_iter(findings.failing.iter().flat_map(|failing| groups_of(rerunner, failing))));
+    let witnesses = Vec::from_iter((0..groups.len()).filter_map(|at| witness_of(rerunner, findings, &groups, at)));
+
+    let mut patterns = Vec::from_iter(findings.stoppages.iter().map(stoppage_pattern));
+    patterns.extend(groups.iter().zip(&witnesses).map(|(group, witness)| pattern(findings, group, witness)));
+
     let stoppage = findings.stoppages.first();
-    let subject = &stoppage.map(|it| &it.probe).or(findings.failing.first().map(|it| &it.probe))?.subject;
-    let status = stoppage.map_or(Status::Fail, |it| {
-        if matches!(it.fault, Fault::Timeout { .. }) { Status::Timeout } else { Status::Crash }
-    });
-    let investigates = station.is_surprising(place, status) && station.check_cancel().is_ok();
-
-    let mut patterns: Vec<_> = findings.stoppages.iter().map(stoppage_pattern).collect();
-    let mut witnesses = Vec::new();
-    let groups = grouped_misses(station, findings, investigates);
-    let causes: Vec<_> = groups.iter().map(|(cause, ..)| *cause).collect();
-    for (position, (cause, failing, misses)) in groups.into_iter().enumerate() {
-        let witness = simplest(station, cause, &causes[..position], failing, &misses, investigates);
-        let (name, explanation) = cause.describe(subject.ty);
-        // Where only some misses were kept, they stand for the rest.
-        let scaled = |count: usize| {
-            (count as u128 * u128::from(findings.kept as u64 + findings.unrecorded) / findings.kept as u128) as u64
-        };
-        let hits = scaled(misses.iter().filter(|miss| miss.is_uniform).count());
-        let Witness { probe, miss, item } = &witness;
-        patterns.push(Pattern {
-            name,
-            explanation,
-            count: scaled(misses.len()),
-            uniform: (findings.uniform_tried > 0).then_some(Uniform { hits, tried: findings.uniform_tried }),
-            example: Example {
-                shape: Some(probe.variant.to_string()),
-                ..Example::new(&subject.formula, &miss.operands, &miss.expected, Some(&miss.actual))
-            },
-            reproducer: Reproducer::new(probe, item),
-        });
-        witnesses.push(witness);
-    }
-
     let shown = stoppage.map(|it| &it.probe).or(witnesses.first().map(|it| &it.probe))?;
-    let mut evidence = Evidence {
-        operation: Some(subject.formula.text.clone()),
-        ty: Some(subject.ty),
-        failed: Some(findings.failed),
-        source: Some(Excerpt {
-            origin: "harness".into(),
-            first_line: 1,
-            text: shown.standalone_kernel("clarith_repro"),
-        }),
-        output: stoppage.map(|it| it.output.clone()).filter(|output| !output.is_empty()),
-        ..Evidence::default()
-    };
-    patterns[0].example.show_in(&mut evidence);
-    let (mut reruns, mut verdict) = (Vec::new(), String::from("It was not run in other settings."));
-    if let Some(witness) = witnesses.first().filter(|_| investigates) {
-        let was_optimised = witness.probe.variant.shape != Shape::Unoptimised;
-        let emulating = BuildSettings { backend: Backend::PtxEmulated, ..station.build.clone() };
-        let emulated = || alone(&witness.probe, Variant::SCALAR, &station.session, &emulating);
-        let has_ptx = station.build.backend == Backend::Ptx && emulated().is_none_or(|it| it.emulated_statements > 0);
-        reruns = opinions::gather(station, was_optimised, has_ptx, |session, build, optimised| {
-            witness.shows(session, build, optimised)
-        });
-        verdict = opinions::verdict(subject.author, &reruns);
-        // The shapes that only repeat the scalar's failure do not repeat its map.
-        let is_own = findings.failing.iter().any(|failing| failing.probe.variant.shape == witness.probe.variant.shape);
-        evidence.map = is_own.then(|| fault_map(station, &witness.probe)).flatten();
+    let mut opinions = witnesses.first().map(|it| opinions_on(rerunner, it, findings, check)).unwrap_or_default();
+    if let Some(Fault::Complaint(complaint)) = stoppage.map(|it| &it.fault) {
+        opinions.complaint = Some(complaint.clone());
     }
-    evidence.diagnosis = Some(Diagnosis { patterns, reruns, verdict });
+    // The shapes that only repeat the scalar's failure do not repeat its map.
+    let is_own_shape =
+        |witness: &&Witness| findings.failing.iter().any(|it| it.probe.variant.shape == witness.probe.variant.shape);
+    let map = witnesses.first().filter(is_own_shape).and_then(|witness| fault_map(rerunner, &witness.probe));
 
-    let number = |count: u64| grouped(&count.to_string(), 3);
-    let mut parts = Vec::from_iter(stoppage.map(|it| it.fault.to_string()));
-    parts.extend(
-        (findings.failed > 0)
-            .then(|| format!("{} of {} results are wrong", number(findings.failed), number(findings.tested))),
-    );
-    parts.extend(
-        (findings.failed > findings.kept as u64)
-            .then(|| format!("patterns are from {} of them", number(findings.kept as u64))),
-    );
-    parts.extend((findings.left_out > 0).then(|| format!("{} like it left out", counted(findings.left_out, "tuple"))));
-    parts.extend(findings.abandoned.then(|| "the remaining operands were not tried".into()));
-    Some(CaseResult { evidence: evidence.into(), ..CaseResult::with(status, parts.join("; ")) })
+    let (subject, example) = (&shown.subject, patterns[0].example.values.clone());
+    let analysis = Analysis {
+        operation: subject.formula().text.clone(),
+        ty: subject.ty(),
+        flags: subject.claim.flags().into_iter().map(String::from).collect(),
+        diagnosis: opinions.into_diagnosis(subject.author, patterns),
+        map,
+    };
+    let evidence = Evidence {
+        finding: Finding::Results(WrongResults { failed: findings.failed(), example, analysis }),
+        source: Some(Excerpt { origin: KERNEL.into(), first_line: 1, text: shown.reproducing_kernel() }),
+        output: stoppage.map(|it| it.output.clone()).filter(|output| !output.is_empty()),
+        build_log: None,
+    };
+    Some(CaseResult { evidence: evidence.into(), ..CaseResult::with(status, findings.summary()) })
 }
 
-fn stoppage_pattern(stoppage: &Stoppage) -> Pattern {
-    let Stoppage { probe, sample: (operands, expected), fault, .. } = stoppage;
-    let name = if matches!(fault, Fault::Timeout { .. }) { "hangs" } else { "crashes" };
+fn groups_of<'a>(rerunner: &mut dyn Rerunner, failing: &'a Failing) -> Vec<Group<'a>> {
+    let Failing { probe, misses, .. } = failing;
+    if probe.variant.rounds == 1 || misses.is_empty() {
+        let right = RightResults { sample: &failing.right, per_miss: failing.right_per_miss };
+        return grouping::by_cause(Classifier(&probe.oracle), misses, right);
+    }
+    // Later rounds blur what went wrong in a loop, so it is named after a single call's fault.
+    let single = probe.with_variant(Variant::SCALAR);
+    let rounds =
+        Vec::from_iter(misses.iter().take(MISSES_RETRIED).flat_map(|miss| probe.oracle.rounds_from(&miss.operands)));
+    let again = rerunner.misses_among(&single, &rounds).unwrap_or_default();
+    let right = RightResults { sample: &failing.right, per_miss: failing.right_per_miss };
+    let commonest = grouping::ranked(grouping::by_cause(Classifier(&single.oracle), &again, right)).into_iter().next();
+    let unexplained = || vec![misses[0].actual.trespass.map_or(Cause::Unknown, Cause::Trespassed)];
+    vec![Group { causes: commonest.map_or_else(unexplained, |group| group.causes), misses: misses.iter().collect() }]
+}
+
+/// From the first variant that showed the group. Its example must not turn into one of another group.
+fn witness_of(rerunner: &mut dyn Rerunner, findings: &Findings, groups: &[Group], at: usize) -> Option<Witness> {
+    let group = &groups[at];
+    let holds = |failing: &Failing, miss: &Miss| failing.misses.as_ptr_range().contains(&std::ptr::from_ref(miss));
+    let failing = findings.failing.iter().find(|failing| holds(failing, group.misses[0]))?;
+    let own = Vec::from_iter(group.misses.iter().copied().filter(|miss| holds(failing, miss)));
+
+    let earlier = groups[..at].iter().filter(|other| !other.is(&Cause::Unknown)).flat_map(|other| &other.causes);
+    let others = Vec::from_iter(earlier.chain((!group.is(&Cause::NotReduced)).then_some(&Cause::NotReduced)));
+    let alike = |probe: &Probe, miss: &Miss| {
+        let scene = Classifier(&probe.oracle).scene(&miss.operands);
+        let fits = |cause: &Cause| scene.explains(cause, miss);
+        let is_others = || !group.is(&Cause::NotReduced) && others.iter().copied().any(fits);
+        probe.variant.rounds > 1 || (group.causes.iter().any(fits) && !is_others())
+    };
+    Some(Witness::find(rerunner, failing, &own, alike))
+}
+
+fn example(probe: &Probe, operands: &Tuple, expected: &Reading, actual: Option<&Reading>) -> Example {
+    let values =
+        Counterexample { shape: Some(probe.variant.to_string()), ..Counterexample::new(operands, expected, actual) };
+    Example { expression: probe.subject.formula().with_values(operands), values }
+}
+
+fn pattern(findings: &Findings, group: &Group, witness: &Witness) -> Pattern {
+    let Witness { probe, miss, tuples, showing } = witness;
+    let (name, explanation) = group.describe(probe.subject.ty());
+    let tried = findings.uniform_rows.min(findings.tested);
+    let hits = findings.scaled(group.misses.iter().filter(|miss| miss.is_uniform).count()).min(tried);
+    Pattern {
+        name,
+        kind: group.causes[0].kind().map(Into::into),
+        explanation,
+        count: findings.scaled(group.misses.len()),
+        uniform: (tried > 0).then_some(Uniform { hits, tried }),
+        example: example(probe, &miss.operands, &miss.expected, Some(&miss.actual)),
+        reproducer: (*showing != Showing::Vanished).then(|| Reproducer::of_probe(probe, tuples)),
+    }
+}
+
+fn stoppage_pattern(Stoppage { probe, operands, expected, fault, .. }: &Stoppage) -> Pattern {
+    const LEAVE_OUT: &str = "If the function is not meant for them, leave them out with --where";
+    let (name, advice) = match fault {
+        Fault::Timeout { .. } => ("hangs", "; if it is only slow on them, raise --timeout"),
+        Fault::Complaint(_) => ("undefined behaviour", ""),
+        _ => ("crashes", ""),
+    };
     Pattern {
         name: name.into(),
-        explanation: format!(
-            "On these operands alone: {fault}. If the function is not meant for them, leave them out with --where; if it is only slow on them, raise --timeout."
-        ),
+        kind: None,
+        explanation: format!("On these operands alone: {fault}. {LEAVE_OUT}{advice}."),
         count: 1,
         uniform: None,
-        example: Example {
-            shape: Some(probe.variant.to_string()),
-            ..Example::new(&probe.subject.formula, operands, expected, None)
-        },
-        reproducer: Reproducer::new(probe, &vec![*operands; probe.tuples_per_item()]),
+        example: example(probe, operands, expected, None),
+        reproducer: Some(Reproducer::of_probe(probe, &vec![operands.clone(); probe.tuples_per_item()])),
     }
 }
 
-/// A program with just this probe.
-fn alone(probe: &Probe, variant: Variant, session: &Session, build: &BuildSettings) -> Option<Harness> {
-    let may_flush = session.device().may_flush(&build.options);
-    probe.subject.language_option(session.device()).ok()?;
-    let probe = Probe::new(probe.subject.clone(), Variant { counted: false, ..variant }, may_flush);
-    Harness::new(vec![probe], build, session.device()).ok()
-}
-
-/// The operands of each round of a loop, or else just these.
-fn rounds(probe: &Probe, operands: Operands) -> impl Iterator<Item = Operands> {
-    let single = probe.with_variant(Variant::SCALAR);
-    let next = move |&operands: &Operands| {
-        let mut next = operands;
-        next[single.first_slot()] = single.expected(&operands)?.value.low();
-        Some(next)
+fn opinions_on(rerunner: &mut dyn Rerunner, witness: &Witness, findings: &Findings, check: Option<&Check>) -> Opinions {
+    let Witness { probe, miss, showing, .. } = witness;
+    let mut opinions = Opinions {
+        least_group: Some(witness.group()).filter(|&group| *showing == Showing::Alone && group > 1),
+        needs_neighbours: *showing == Showing::AmongNeighbours,
+        has_vanished: *showing == Showing::Vanished,
+        ..Opinions::default()
     };
-    std::iter::successors(Some(operands), next).take(probe.variant.rounds as usize)
-}
+    if *showing == Showing::NotRun {
+        return opinions;
+    }
 
-/// Each cause, with the first variant that showed it and all its misses.
-fn grouped_misses<'a>(
-    station: &mut Station,
-    findings: &'a Findings,
-    investigates: bool,
-) -> Vec<(Cause, &'a Failing, Vec<Miss>)> {
-    let mut groups: Vec<(Cause, &Failing, Vec<Miss>)> = Vec::new();
-    for failing in &findings.failing {
-        let (probe, in_vector) = (&failing.probe, failing.probe.variant.width > 1);
-        let context = Context { formula: &probe.subject.formula, in_vector };
-        let mut found = if probe.variant.rounds == 1 {
-            context.group(&failing.misses)
-        } else {
-            vec![(Cause::Unknown, failing.misses.clone())]
-        };
-        // Later rounds blur what went wrong in a loop, so it is named after a single call's fault.
-        if probe.variant.rounds > 1 && investigates {
-            let tuples = failing.misses.iter().take(4 * MISSES_RETRIED).flat_map(|miss| rounds(probe, miss.operands));
-            let scalar = alone(probe, Variant::SCALAR, &station.session, &station.build);
-            let single =
-                scalar.and_then(|scalar| misses_among(&mut station.session, &scalar, tuples)).unwrap_or_default();
-            found[0].0 = context.group(&single).first().map_or(Cause::Unknown, |(cause, _)| *cause);
-        }
-        for (cause, misses) in found {
-            match groups.iter_mut().find(|(known, ..)| *known == cause) {
-                Some((.., known)) => known.extend(misses),
-                None => groups.push((cause, failing, misses)),
-            }
+    let unoptimised = probe.with_variant(probe.variant.optimised(false));
+    if probe.subject.author != Author::Driver {
+        let simulator = rerunner.simulator(probe);
+        if let Err(Inconclusive::Complaint(complaint)) = witness.misses(rerunner, &unoptimised, simulator) {
+            opinions.complaint = Some(complaint);
         }
     }
-    groups.sort_by_key(|(cause, _, misses)| (*cause == Cause::Unknown, std::cmp::Reverse(misses.len())));
-    groups
-}
+    if *showing == Showing::Vanished {
+        return opinions;
+    }
 
-/// Tries the plain scalar kernel, then the one that failed, each in a program of its own. The
-/// example must not turn into one of a `commoner` cause.
-fn simplest(
-    station: &mut Station,
-    cause: Cause,
-    commoner: &[Cause],
-    failing: &Failing,
-    misses: &[Miss],
-    investigates: bool,
-) -> Witness {
-    let (probe, ty) = (&failing.probe, failing.probe.subject.ty);
-    let is_own = |miss: &&Miss| {
-        probe.variant.takes_any_operands() || failing.misses.iter().take(4096).any(|own| own.operands == miss.operands)
+    let (setting, toggled) = match probe.variant.is_optimised() {
+        true => (Setting::OptimisationOff, unoptimised),
+        false => (Setting::OptimisationOn, probe.with_variant(probe.variant.optimised(true))),
     };
-    let mut own: Vec<Miss> = misses
-        .iter()
-        .take(if probe.variant.takes_any_operands() { usize::MAX } else { 256 })
-        .filter(is_own)
-        .copied()
-        .collect();
-    own.sort_by_cached_key(|miss| complexity(&miss.operands, ty));
-    for variant in [Variant::SCALAR, probe.variant].into_iter().filter(|_| investigates) {
-        let Some(harness) = alone(probe, variant, &station.session, &station.build) else {
-            continue;
+    let mut rerun = |rerunner: &mut dyn Rerunner, setting, probe: &Probe, venue| {
+        let shows = match witness.shows(rerunner, probe, venue) {
+            Err(Inconclusive::Complaint(_)) => Some(true),
+            shows => shows.ok(),
         };
-        let context = Context { formula: &probe.subject.formula, in_vector: variant.width > 1 };
-        let is_commoner = |miss: &Miss| commoner.iter().any(|&other| context.explains(other, miss));
-        let alike = |miss: &Miss| variant.rounds > 1 || (context.explains(cause, miss) && !is_commoner(miss));
-        let tuples = own
-            .iter()
-            .take(MISSES_RETRIED)
-            .flat_map(|miss| rounds(probe, miss.operands).take(if variant.rounds > 1 { 1 } else { usize::MAX }));
-        let again = misses_among(&mut station.session, &harness, tuples).unwrap_or_default();
-        if let Some(miss) = again.into_iter().filter(alike).min_by_key(|miss| complexity(&miss.operands, ty)) {
-            let (miss, probe) = (shrink(&mut station.session, &harness, miss, alike), harness.probes[0].clone());
-            return Witness { item: vec![miss.operands; probe.tuples_per_item()], probe, miss };
+        opinions.reruns.push(Rerun::new(setting, shows));
+    };
+    rerun(rerunner, setting, &toggled, Venue::Here);
+    for (venue, setting) in rerunner.other_devices(probe) {
+        rerun(rerunner, setting, probe, venue);
+    }
+
+    if let Some(check) = check {
+        let built_in = probe.subject.formula().plain_operation().filter(|_| miss.actual.value != miss.expected.value);
+        opinions.wrong_built_in =
+            built_in.filter(|&it| opinions::built_in_agrees(rerunner, probe, it, &miss.operands, &miss.actual.value));
+        if opinions.wrong_built_in.is_none() && opinions.complaint.is_none() {
+            let is_mostly_wrong = findings.failed() >= findings.tested / 8;
+            opinions.other_reading =
+                readings::find(rerunner, check, witness, &some_failed(findings, miss), is_mostly_wrong);
         }
     }
-    let miss = misses[0];
-    let mut item =
-        Vec::from_iter(failing.first_item.iter().copied().filter(|_| failing.first_item.contains(&miss.operands)));
-    item.resize(probe.tuples_per_item(), miss.operands);
-    Witness { probe: probe.with_variant(Variant { counted: false, ..probe.variant }), miss, item }
+    opinions
 }
 
-impl Witness {
-    fn shows(&self, session: &mut Session, build: &BuildSettings, optimised: bool) -> Option<bool> {
-        let shape = if optimised { Shape::Scalar } else { Shape::Unoptimised };
-        let harness = alone(&self.probe, Variant { shape, ..self.probe.variant }, session, build)?;
-        let (probe, limit) = (&harness.probes[0], session.pool().limits.launch);
-        harness.warm_up(session).ok()?;
-        let readings = harness.run(session, 0, &self.item, limit).ok()?.readings;
-        let is_wrong = |(operands, actual)| Some(!probe.accepts(operands, &probe.expected(operands)?, actual));
-        self.item.iter().zip(&readings).map(is_wrong).try_fold(false, |any, wrong| Some(any | wrong?))
+/// The witness's own operands, and others from all over the case.
+fn some_failed(findings: &Findings, witness: &Miss) -> Vec<Tuple> {
+    let all = findings.failing.iter().flat_map(|failing| &failing.misses);
+    let spread = all.step_by(findings.kept().div_ceil(MISSES_RETRIED).max(1));
+    spread.chain([witness]).map(|miss| miss.operands.clone()).collect()
+}
+
+fn fault_map(rerunner: &mut dyn Rerunner, probe: &Probe) -> Option<FaultMap> {
+    let variant = &probe.variant;
+    let takes_each_pair = variant.has_whole_domain() && variant.scalars.is_empty() && variant.rounds == 1;
+    let pairs = FaultMap::pairs(&probe.subject.claim).filter(|_| takes_each_pair)?;
+    let expected = probe.oracle.expect(&pairs);
+
+    let mut wrong = HashMap::new();
+    // In halves, since PoCL would compile anew for so large a grid.
+    for half in expected.admitted_rows().chunks(FaultMap::PAIRS / 2) {
+        let mut rows = half.to_vec();
+        rows.resize(rows.len().next_multiple_of(variant.width), half[0]);
+        let experiment = Experiment { probe, inputs: &pairs.select(&rows), group: GROUP_SIZE, venue: Venue::Here };
+        wrong.extend(rerunner.misses(experiment).ok()?.into_iter().map(|miss| (miss.operands, miss.actual.value)));
     }
-}
-
-fn fault_map(station: &mut Station, probe: &Probe) -> Option<FaultMap> {
-    let formula = &probe.subject.formula;
-    let pairs: Vec<_> = map::pairs(formula).filter(|_| probe.variant.takes_any_operands())?.collect();
-    let harness = alone(probe, probe.variant, &station.session, &station.build)?;
-    let (is_sent, limit) = (|pair: &Operands| probe.expected(pair).is_some(), station.session.pool().limits.launch);
-    let sent: Vec<_> = pairs.iter().copied().filter(is_sent).collect();
-    let halves =
-        sent.chunks(map::PAIRS / 2).map(|half| Some(harness.run(&mut station.session, 0, half, limit).ok()?.readings));
-    let mut readings = halves.collect::<Option<Vec<_>>>()?.into_iter().flatten();
-    let results =
-        pairs.iter().map(|pair| is_sent(pair).then(|| readings.next()).flatten().map(|reading| reading.value));
-    Some(FaultMap::new(formula, probe.variant.width > 1, results))
+    let result = |row| wrong.get(&pairs.tuple(row)).cloned().unwrap_or_else(|| expected.outputs[Name::R].value(row));
+    Some(FaultMap::new(&probe.oracle, (0..pairs.rows()).map(|row| expected.admitted[row].then(|| result(row)))))
 }

@@ -1,14 +1,27 @@
 //! What became of one case on one device.
 
-use std::fmt;
-
 use clarith_core::backend::Backend;
 use serde::{Deserialize, Serialize};
 
 use super::Evidence;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::IntoStaticStr,
+)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Status {
     #[default]
     Pass,
@@ -24,7 +37,7 @@ impl Status {
     pub const ALL: [Self; 6] = [Self::Pass, Self::Fail, Self::Skip, Self::Crash, Self::Timeout, Self::Error];
 
     pub fn name(self) -> &'static str {
-        ["pass", "fail", "skip", "crash", "timeout", "error"][self as usize]
+        self.into()
     }
 
     /// Anything but a pass or a skip.
@@ -33,15 +46,10 @@ impl Status {
     }
 }
 
-impl fmt::Display for Status {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(self.name())
-    }
-}
-
 /// How a baseline or a retry changes the meaning of a status.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Outcome {
     ExpectedFail,
     UnexpectedPass,
@@ -52,7 +60,7 @@ impl Outcome {
     pub const ALL: [Self; 3] = [Self::ExpectedFail, Self::UnexpectedPass, Self::Flake];
 
     pub fn name(self) -> &'static str {
-        ["expected-fail", "unexpected-pass", "flake"][self as usize]
+        self.into()
     }
 }
 
@@ -75,7 +83,7 @@ pub struct CaseResult {
     pub backend: Option<Backend>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub emulated_statements: Option<usize>,
-    /// In a sweep, how many tuples of operands were judged.
+    /// In a sweep, how many distinct tuples of operands were judged.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tested: Option<u64>,
     #[serde(default)]
@@ -83,11 +91,26 @@ pub struct CaseResult {
     /// Why it did not pass.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
+    /// What limits the verdict, whichever that is.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
     #[serde(flatten)]
     pub evidence: Box<Evidence>,
 }
 
 impl CaseResult {
+    pub const SWEEP_SUITE: &str = "sweep";
+    pub const CHECK_SUITE: &str = "check";
+
+    pub(crate) fn with(status: Status, message: impl Into<String>) -> Self {
+        Self { status, message: Some(message.into()), ..Self::default() }
+    }
+
+    /// Whether it is of a sweep or a check, and so in no file.
+    pub fn is_generated(&self) -> bool {
+        [Self::SWEEP_SUITE, Self::CHECK_SUITE].contains(&&*self.suite)
+    }
+
     /// Whether it makes the run fail.
     pub fn is_unexpected(&self) -> bool {
         self.outcome.map_or(self.status.is_bad(), |outcome| outcome == Outcome::UnexpectedPass)
@@ -95,12 +118,12 @@ impl CaseResult {
 
     /// What went wrong, in words that failures of the same kind share.
     pub fn cause(&self) -> String {
-        let pattern = self.evidence.diagnosis.as_ref().and_then(|diagnosis| diagnosis.patterns.first());
+        let pattern = self.evidence.diagnosis().and_then(|diagnosis| diagnosis.patterns.first());
         match (self.status, pattern) {
             (Status::Fail, Some(pattern)) => pattern.name.clone(),
-            (Status::Fail, _) if !self.evidence.overruns.is_empty() => "wrote where it must not".into(),
-            (Status::Fail, _) if self.evidence.strict_only => "wrong by the strict rules".into(),
-            (Status::Fail, _) if self.evidence.expected.is_some() => "wrong value".into(),
+            (Status::Fail, _) if !self.evidence.overruns().is_empty() => "wrote where it must not".into(),
+            (Status::Fail, _) if self.evidence.is_strict_only() => "wrong by the strict rules".into(),
+            (Status::Fail, _) if self.evidence.example().is_some() => "wrong value".into(),
             (Status::Fail, _) if self.evidence.build_log.is_some() => "did not build".into(),
             (Status::Pass | Status::Skip, _) if self.is_unexpected() => "better than the baseline".into(),
             (status, _) => status.name().into(),

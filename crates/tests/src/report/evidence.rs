@@ -1,54 +1,79 @@
 //! What a failure shows: values, buffers, logs and source.
 
-use clarith_core::expr::{Formula, Scope};
+use clarith_arith::expr::{Formula, Scope};
+use clarith_arith::{Tuple, Type, Value};
 use clarith_core::harness::Reading;
-use clarith_core::ops::{Operands, Slot};
-use clarith_core::value::{Type, Value};
 use serde::{Deserialize, Serialize};
 
-use crate::diagnosis::{Diagnosis, FaultMap};
+use super::stored::StoredEvidence;
+use super::{Diagnosis, FaultMap};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(into = "StoredEvidence", from = "StoredEvidence")]
 pub struct Evidence {
-    /// What was to be computed, where that is known, as in `mod(a, b)`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub operation: Option<String>,
-    /// The type that the operation is read at.
-    #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
-    pub ty: Option<Type>,
-    /// The simplest kernel that still fails, in a sweep.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub shape: Option<String>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub operands: Vec<Operand>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub expected: Option<Value>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub actual: Option<Value>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub carry: Option<Carry>,
-    /// How many results were wrong.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub failed: Option<u64>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub buffers: Vec<WrongBuffer>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub overruns: Vec<Overrun>,
-    /// Piglit's comparison would have passed it.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub strict_only: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub diagnosis: Option<Diagnosis>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub map: Option<FaultMap>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    pub finding: Finding,
     pub source: Option<Excerpt>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub build_log: Option<String>,
     /// What the driver and the kernel printed.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub output: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Finding {
+    /// It passed, or never came to results.
+    #[default]
+    Nothing,
+    /// Of a sweep or a check.
+    Results(WrongResults),
+    /// Of a suite's case.
+    Memory(WrongMemory),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct WrongResults {
+    /// Distinct tuples of operands.
+    pub failed: u64,
+    pub example: Counterexample,
+    pub analysis: Analysis,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct WrongMemory {
+    pub buffers: Vec<WrongBuffer>,
+    pub overruns: Vec<Overrun>,
+    /// Piglit's comparison would have passed it.
+    pub is_strict_only: bool,
+    /// The first wrong value, if any is.
+    pub example: Option<Counterexample>,
+    /// Where the case's operation was recognised.
+    pub analysis: Option<Analysis>,
+}
+
+/// One tuple that went wrong.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Counterexample {
+    pub operands: Vec<Operand>,
+    pub expected: Value,
+    /// `None` if the kernel never returned.
+    pub actual: Option<Value>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub carry: Option<Carry>,
+    /// The simplest kernel that still fails, in a sweep.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shape: Option<String>,
+}
+
+/// What can be said once it is known what was to be computed.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Analysis {
+    /// As in `mod(a, b)`.
+    pub operation: String,
+    /// The type that the operation is read at.
+    pub ty: Type,
+    /// Those under which the calculator would not give the expected results, such as `--exact`.
+    pub flags: Vec<String>,
+    pub diagnosis: Diagnosis,
+    pub map: Option<FaultMap>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -59,12 +84,17 @@ pub struct Operand {
     pub value: Value,
 }
 
-impl Operand {
-    pub fn all_of(slots: &[(Slot, Type)], operands: &Operands) -> Vec<Self> {
-        slots
-            .iter()
-            .map(|&(slot, ty)| Self { name: slot.name().into(), value: Value::of(ty, operands[slot]) })
-            .collect()
+impl Counterexample {
+    pub fn new(operands: &Tuple, expected: &Reading, actual: Option<&Reading>) -> Self {
+        let operand = |(name, value): (_, &Value)| Operand { name: format!("{name}"), value: value.clone() };
+        let carries = expected.carry.zip(actual.and_then(|actual| actual.carry));
+        Self {
+            operands: operands.iter().map(operand).collect(),
+            expected: expected.value.clone(),
+            actual: actual.map(|actual| actual.value.clone()),
+            carry: carries.map(|(expected, actual)| Carry { expected, actual }),
+            shape: None,
+        }
     }
 }
 
@@ -72,12 +102,6 @@ impl Operand {
 pub struct Carry {
     pub expected: bool,
     pub actual: bool,
-}
-
-impl Carry {
-    pub fn of(expected: &Reading, actual: &Reading) -> Option<Self> {
-        Some(Self { expected: expected.carry?, actual: actual.carry? })
-    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -140,17 +164,75 @@ pub struct Excerpt {
     pub text: String,
 }
 
+impl Analysis {
+    /// `None` where the formula alone does not give the expected results.
+    pub fn formula(&self) -> Option<Formula> {
+        Formula::parse(&self.operation, &Scope::with_operands(self.ty)).ok().filter(|_| self.flags.is_empty())
+    }
+}
+
+/// `mod(a, b) on char`.
+impl std::fmt::Display for Analysis {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{} on {}", self.operation, self.ty)?;
+        self.flags.iter().try_for_each(|flag| write!(formatter, ", {flag}"))
+    }
+}
+
+impl From<Finding> for Box<Evidence> {
+    fn from(finding: Finding) -> Self {
+        Self::new(Evidence { finding, ..Evidence::default() })
+    }
+}
+
 impl Evidence {
-    /// The formula and its operands, where the operation is known.
-    pub fn formula(&self) -> Option<(Formula, Operands)> {
-        let formula = Formula::parse(self.operation.as_ref()?, &Scope::with_operands(self.ty?)).ok()?;
-        let operand = |slot: Slot| self.operands.iter().find(|it| it.name == slot.name()).map(|it| it.value.low());
-        Some((formula, Operands(Slot::ALL.map(|slot| operand(slot).unwrap_or_default()))))
+    pub fn example(&self) -> Option<&Counterexample> {
+        match &self.finding {
+            Finding::Nothing => None,
+            Finding::Results(results) => Some(&results.example),
+            Finding::Memory(memory) => memory.example.as_ref(),
+        }
+    }
+
+    pub fn analysis(&self) -> Option<&Analysis> {
+        match &self.finding {
+            Finding::Nothing => None,
+            Finding::Results(results) => Some(&results.analysis),
+            Finding::Memory(memory) => memory.analysis.as_ref(),
+        }
+    }
+
+    pub fn diagnosis(&self) -> Option<&Diagnosis> {
+        self.analysis().map(|analysis| &analysis.diagnosis)
+    }
+
+    fn memory(&self) -> Option<&WrongMemory> {
+        match &self.finding {
+            Finding::Memory(memory) => Some(memory),
+            _ => None,
+        }
+    }
+
+    pub fn buffers(&self) -> &[WrongBuffer] {
+        self.memory().map_or(&[], |memory| &memory.buffers)
+    }
+
+    pub fn overruns(&self) -> &[Overrun] {
+        self.memory().map_or(&[], |memory| &memory.overruns)
+    }
+
+    pub fn is_strict_only(&self) -> bool {
+        self.memory().is_some_and(|memory| memory.is_strict_only)
+    }
+
+    pub fn formula(&self) -> Option<Formula> {
+        self.analysis()?.formula()
     }
 
     /// The failing computation as the calculator takes it, with its type.
     pub fn expression(&self) -> Option<(String, Type)> {
-        let (formula, operands) = self.formula().filter(|_| !self.operands.is_empty())?;
-        Some((formula.with_values(&operands), self.ty?))
+        let (formula, example) = self.formula().zip(self.example())?;
+        let operands = example.operands.iter().filter_map(|it| Some((it.name.parse().ok()?, it.value.clone())));
+        Some((formula.with_values(&operands.collect()), formula.ty))
     }
 }

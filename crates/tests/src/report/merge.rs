@@ -2,8 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{RecordedOptions, Report, Summary};
-use crate::plan::Shard;
+use super::{RecordedOptions, Report, Shard, Summary};
 
 #[derive(Debug, thiserror::Error)]
 pub enum MergeError {

@@ -1,11 +1,15 @@
 //! The record of a run, and the forms in which it is written.
 
 mod case;
+mod diagnosis;
 mod diff;
 mod evidence;
 mod junit;
+mod map;
 mod merge;
 mod piglit;
+mod shard;
+mod stored;
 mod words;
 
 use std::path::Path;
@@ -16,12 +20,17 @@ use clarith_core::files::{self, FileError};
 use serde::{Deserialize, Serialize};
 
 pub use case::{CaseResult, Outcome, Status};
+pub use diagnosis::{Diagnosis, Example, Pattern, Reproducer, Rerun, RerunResult, Setting, Uniform};
 pub use diff::{Change, ChangeKind, diff};
-pub use evidence::{Carry, Element, Evidence, Excerpt, Operand, Overrun, Place, WrongBuffer};
+pub use evidence::{
+    Analysis, Carry, Counterexample, Element, Evidence, Excerpt, Finding, Operand, Overrun, Place, WrongBuffer,
+    WrongMemory, WrongResults,
+};
+pub use map::{Cell, FaultMap};
 pub use merge::{MergeError, merge};
+pub use shard::Shard;
 
 use crate::compare::Compare;
-use crate::plan::Shard;
 
 pub const FORMAT_VERSION: u32 = 1;
 
@@ -51,7 +60,7 @@ pub struct Report {
     pub devices: Vec<Device>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub given_up: Vec<GivenUp>,
-    /// Doubts about the user's inline PTX.
+    /// What bears on the whole run: doubts about inline PTX, a condition that leaves few operands.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
     pub cases: Vec<CaseResult>,
@@ -90,14 +99,24 @@ pub struct Summary {
 
 impl Summary {
     pub fn of<'a>(cases: impl IntoIterator<Item = &'a CaseResult>) -> Self {
-        let mut counts = [0; 6];
-        cases.into_iter().for_each(|case| counts[case.status as usize] += 1);
-        let [pass, fail, skip, crash, timeout, error] = counts;
-        Self { pass, fail, skip, crash, timeout, error }
+        let mut summary = Self::default();
+        cases.into_iter().for_each(|case| *summary.counter(case.status) += 1);
+        summary
     }
 
-    pub fn count(&self, status: Status) -> usize {
-        [self.pass, self.fail, self.skip, self.crash, self.timeout, self.error][status as usize]
+    pub fn count(mut self, status: Status) -> usize {
+        *self.counter(status)
+    }
+
+    fn counter(&mut self, status: Status) -> &mut usize {
+        match status {
+            Status::Pass => &mut self.pass,
+            Status::Fail => &mut self.fail,
+            Status::Skip => &mut self.skip,
+            Status::Crash => &mut self.crash,
+            Status::Timeout => &mut self.timeout,
+            Status::Error => &mut self.error,
+        }
     }
 }
 

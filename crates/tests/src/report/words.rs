@@ -1,11 +1,9 @@
 //! A failure in plain lines, for the console, JUnit, piglit's log and bug reports.
 
-use clarith_core::float;
-use clarith_core::value::Value;
+use clarith_arith::{Value, float};
 use clarith_text::{counted, grouped};
 
-use super::{CaseResult, Evidence, WrongBuffer};
-use crate::diagnosis::{Diagnosis, Pattern};
+use super::{CaseResult, Diagnosis, Evidence, Pattern, WrongBuffer};
 
 const LOG_LINES: usize = 24;
 
@@ -18,12 +16,13 @@ impl CaseResult {
     pub fn explanation(&self) -> String {
         let evidence = &self.evidence;
         let mut lines = Vec::from_iter(self.message.clone());
-        if evidence.strict_only {
+        if evidence.is_strict_only() {
             lines.push("Only the strict rules fail this case: it passes with --compare piglit.".into());
         }
         lines.extend(evidence.value_lines());
-        lines.extend(evidence.buffers.iter().filter(|buffer| buffer.total > 1).flat_map(WrongBuffer::lines));
-        lines.extend(evidence.diagnosis.iter().flat_map(Diagnosis::lines));
+        lines.extend(evidence.buffers().iter().filter(|buffer| buffer.total > 1).flat_map(WrongBuffer::lines));
+        lines.extend(evidence.diagnosis().into_iter().flat_map(Diagnosis::lines));
+        lines.extend(self.notes.iter().map(|note| format!("note: {note}")));
         for (title, log) in [("build log", &evidence.build_log), ("output", &evidence.output)] {
             let log: Vec<_> = log.iter().flat_map(|log| log.trim_end().lines()).collect();
             lines.extend((!log.is_empty()).then(|| format!("{title}:")));
@@ -39,33 +38,30 @@ impl CaseResult {
 
 impl Evidence {
     fn value_lines(&self) -> Vec<String> {
-        let mut rows: Vec<(&str, String)> = Vec::new();
-        rows.extend(
-            self.operation.as_ref().zip(self.ty).map(|(operation, ty)| ("operation", format!("{operation} on {ty}"))),
-        );
-        rows.extend(self.shape.clone().map(|shape| ("shape", shape)));
-        rows.extend(self.operands.iter().map(|operand| (operand.name.as_str(), operand.value.to_string())));
-        let with_carry = |value: Value, carry: Option<bool>| match carry {
+        let Some(example) = self.example() else {
+            return Vec::new();
+        };
+        let with_carry = |value: &Value, carry: Option<bool>| match carry {
             Some(carry) => format!("{value}, carry {}", u8::from(carry)),
             None => value.to_string(),
         };
-        rows.extend(self.expected.map(|value| ("expected", with_carry(value, self.carry.map(|it| it.expected)))));
-        rows.extend(self.actual.map(|value| ("actual", with_carry(value, self.carry.map(|it| it.actual)))));
-        rows.extend(
-            self.expected
-                .zip(self.actual)
-                .and_then(|(expected, actual)| difference(expected, actual))
-                .map(|it| ("", it)),
-        );
+        let mut rows = Vec::from_iter(self.analysis().map(|analysis| ("operation", analysis.to_string())));
+        rows.extend(example.shape.clone().map(|shape| ("shape", shape)));
+        rows.extend(example.operands.iter().map(|operand| (operand.name.as_str(), operand.value.to_string())));
+        rows.push(("expected", with_carry(&example.expected, example.carry.map(|it| it.expected))));
+        if let Some(actual) = &example.actual {
+            rows.push(("actual", with_carry(actual, example.carry.map(|it| it.actual))));
+            rows.extend(difference(&example.expected, actual).map(|difference| ("", difference)));
+        }
         let width = rows.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
         rows.iter().map(|(name, value)| format!("{name:width$}  {value}")).collect()
     }
 }
 
 /// Carets under a big number's wrong digits, or a float's distance.
-fn difference(expected: Value, actual: Value) -> Option<String> {
+fn difference(expected: &Value, actual: &Value) -> Option<String> {
     let (ty, words) = (expected.ty, [expected.word(), actual.word()]);
-    if ty.is_big() && expected != actual {
+    if !ty.is_native() && expected != actual {
         let (wanted, got) = (expected.to_string(), actual.to_string());
         let marks: String =
             wanted.chars().zip(got.chars()).map(|(wanted, got)| if wanted == got { ' ' } else { '^' }).collect();
@@ -90,6 +86,11 @@ impl WrongBuffer {
 }
 
 impl Pattern {
+    /// What it has in common with the same mistake at other places.
+    pub fn kind(&self) -> &str {
+        self.kind.as_ref().unwrap_or(&self.name)
+    }
+
     /// Whether random testing would have found it.
     pub fn rarity(&self) -> Option<String> {
         self.uniform.map(|uniform| match uniform.hits {
@@ -109,6 +110,7 @@ impl Diagnosis {
             lines.push(format!("  {}", pattern.example));
         }
         lines.extend(self.reruns.iter().map(ToString::to_string));
+        lines.extend(self.observations.iter().cloned());
         lines.push(self.verdict.clone());
         lines
     }

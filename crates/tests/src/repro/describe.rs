@@ -1,6 +1,6 @@
 //! A case as the text of a `[test]`, in only what piglit's own runner reads.
 
-use clarith_core::value::{Type, Value};
+use clarith_arith::{Type, Value};
 
 use crate::compare::Tolerance;
 use crate::suite::{ADDRESSING_MODES, Argument, CHANNEL_ORDERS, CHANNEL_TYPES, Case, Data, FILTER_MODES, Fill};
@@ -11,15 +11,14 @@ const VALUES_IN_LINE: usize = 8;
 pub fn plain_name(name: &str) -> String {
     let words =
         name.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').filter(|word| !word.is_empty());
-    Vec::from_iter(words).join("-").chars().take(80).collect()
+    let plain: String = Vec::from_iter(words).join("-").chars().take(80).collect();
+    if plain.is_empty() { "case".into() } else { plain }
 }
 
 /// Big numbers become limbs, and floats their bits, which piglit compares exactly.
 pub fn as_integers(data: &Data) -> Data {
     match data.ty {
-        Type::U256 | Type::U512 => {
-            Data { ty: Type::Uint, width: 8, elements: data.size() / 32, fill: data.fill.clone() }
-        }
+        Type::Big(_) => Data { ty: Type::Uint, width: 8, elements: data.size() / 32, fill: data.fill.clone() },
         ty if ty.is_float() => Data { ty: Type::integer(ty.bits(), false).unwrap_or(ty), ..data.clone() },
         _ => data.clone(),
     }

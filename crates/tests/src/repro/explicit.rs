@@ -1,14 +1,13 @@
 //! Making a suite's case fail by piglit's rules as it did by the strict ones.
 
+use clarith_arith::operands::Random;
+use clarith_arith::{Type, float};
 use clarith_core::backend::Backend;
-use clarith_core::float;
-use clarith_core::operands::Random;
-use clarith_core::value::Type;
 
 use super::{describe, listed};
 use crate::compare::{Compare, Tolerance};
+use crate::launch::Loadout;
 use crate::report::{CaseResult, Place};
-use crate::runner::Loadout;
 use crate::suite::{Argument, Case, Data, Fill, Output};
 
 /// The case with nothing left to the strict rules: random inputs are written out, outputs start
@@ -26,22 +25,26 @@ pub fn explicit(case: &Case, result: &CaseResult, seed: u64) -> Case {
             continue;
         };
         let damage = |place| {
-            result.evidence.overruns.iter().find(|it| (it.argument, it.place) == (*index, place)).map(|it| it.bytes)
+            result.evidence.overruns().iter().find(|it| (it.argument, it.place) == (*index, place)).map(|it| it.bytes)
         };
-        let was_unwritten =
-            result.evidence.buffers.iter().any(|it| it.argument == *index && it.elements.iter().any(|it| it.unwritten));
+        let was_unwritten = result
+            .evidence
+            .buffers()
+            .iter()
+            .any(|it| it.argument == *index && it.elements.iter().any(|it| it.unwritten));
         if input.as_ref().is_some_and(|input| input.fill == Fill::Random) || (was_unwritten && image.is_none()) {
             *input = input.as_ref().or(output.as_ref().map(|output| &output.data)).map(|data| unpadded(data, before));
         }
-        if let Some(output) = output.as_mut().filter(|_| result.evidence.strict_only) {
+        if let Some(output) = output.as_mut().filter(|_| result.evidence.is_strict_only()) {
             // Piglit compares integers soundly, and floats' bits are in their order.
-            output.tolerance = Tolerance::Steps(match (output.tolerance, result.evidence.expected) {
-                (Tolerance::Steps(steps), _) => steps,
-                (Tolerance::Absolute(bound), Some(wanted)) if wanted.ty.is_float() => {
-                    float::ulps_within(wanted.ty, wanted.word(), bound)
-                }
-                _ => 0,
-            });
+            output.tolerance =
+                Tolerance::Steps(match (output.tolerance, result.evidence.example().map(|it| &it.expected)) {
+                    (Tolerance::Steps(steps), _) => steps,
+                    (Tolerance::Absolute(bound), Some(wanted)) if wanted.ty.is_float() => {
+                        float::ulps_within(wanted.ty, wanted.word(), bound)
+                    }
+                    _ => 0,
+                });
             output.data = describe::as_integers(&output.data);
         }
         if let Some(extra) = damage(Place::PastEnd).or(damage(Place::Input).map(|_| 0)) {

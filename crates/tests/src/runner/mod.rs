@@ -3,13 +3,14 @@
 //! Each device has a queue of tasks, and a few [`Station`]s that take from it: a thread with a
 //! worker process. The calling thread puts what they send in order.
 
-mod launch;
+mod building;
+mod rehearsal;
 mod station;
 mod suites;
+mod sweeps;
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::Instant;
 
@@ -17,16 +18,15 @@ use clarith_core::backend::{BuildSettings, CannotRunPtx};
 use clarith_core::device::Device;
 use clarith_core::worker::Pool;
 
-pub(crate) use launch::{Loadout, launch_of};
-pub(crate) use station::{Place, Station, Stopped, from_fault};
+pub use rehearsal::Rehearsal;
+use station::{Place, Station};
 pub use suites::excerpt;
-pub(crate) use suites::{Compiled, compile};
 
 use crate::compare::Compare;
 use crate::expectations::Expectations;
-use crate::plan::{self, Job, Source};
+use crate::launch::Rig;
+use crate::plan::{self, Job, Origin};
 use crate::report::{CaseResult, FORMAT_VERSION, GivenUp, RecordedOptions, Report, Summary};
-use crate::sweep;
 
 /// Piglit asks for no OpenCL beyond 2.0.
 pub const NEWEST_API: u32 = 20;
@@ -71,7 +71,7 @@ pub enum Event {
         done: f64,
         total: usize,
     },
-    /// A doubt about the user's inline PTX.
+    /// Something that bears on the whole run.
     Warning(String),
     GivenUp(GivenUp),
 }
@@ -106,21 +106,23 @@ impl Run {
             self.devices.iter().map(|device| self.settings.build.resolve(device)).collect::<Result<Vec<_>, _>>()?;
         let (started, cache_hits) = (Instant::now(), || self.pool.cache.as_ref().map_or(0, |cache| cache.hits()));
         let earlier_hits = cache_hits();
-        let files = (0..self.jobs.len()).filter(|&job| !matches!(self.jobs[job].source, Source::Sweep(_)));
+        let files = (0..self.jobs.len()).filter(|&job| !matches!(self.jobs[job].origin, Origin::Sweep(_)));
         let tasks: Vec<_> =
-            files.map(Task::File).chain(sweep::programs(&self.jobs).into_iter().map(Task::Sweeps)).collect();
+            files.map(Task::File).chain(sweeps::programs(&self.jobs).into_iter().map(Task::Sweeps)).collect();
 
         let pool = self.pool.scoped();
         let queues: Vec<_> = self.devices.iter().map(|_| (pool.scoped(), AtomicUsize::new(0))).collect();
-        let completed = AtomicUsize::new(0);
+        let (completed, oclgrind) = (AtomicUsize::new(0), Arc::default());
         let (sender, messages) = mpsc::channel();
         let mut record = Record { total: plan::case_count(&self.jobs) * self.devices.len(), ..Record::default() };
         thread::scope(|scope| {
             for (position, ((pool, next), build)) in queues.iter().zip(&builds).enumerate() {
                 for _ in 0..self.settings.workers.min(tasks.len()) {
                     let (sender, tasks, completed) = (sender.clone(), &tasks, &completed);
+                    let rig =
+                        Rig::new(pool, &self.devices[position], build.clone(), &self.present, Arc::clone(&oclgrind));
                     scope.spawn(move || {
-                        let mut station = Station::new(self, pool, position, build.clone(), sender);
+                        let mut station = Station::new(self, rig, position, sender);
                         while tasks
                             .get(next.fetch_add(1, Ordering::Relaxed))
                             .is_some_and(|task| station.work(task).is_ok())

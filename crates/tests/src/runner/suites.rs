@@ -1,95 +1,29 @@
 //! Running one suite file: its gates, its build, then each case.
 
-use clarith_core::backend::{Backend, BuildSettings};
-use clarith_core::device::Device;
-use clarith_core::includes::{self, IncludePath};
-use clarith_core::operands::Random;
+use clarith_arith::operands::Random;
 use clarith_core::program::Program;
 use clarith_core::worker::{Fault, Session};
 use regex::Regex;
 
-use super::{Loadout, Place, Station, Stopped, from_fault};
+use super::{Place, Station};
 use crate::compare::Compare;
 use crate::diagnosis;
-use crate::plan::Source;
-use crate::report::{CaseResult, Excerpt, Outcome, Status};
+use crate::launch::{Compiled, Loadout, Stopped, compile, from_fault};
+use crate::plan::Origin;
+use crate::report::{CaseResult, Excerpt, Finding, Outcome, Status, WrongMemory};
 use crate::suite::{Case, Code, Suite, work_items};
 
 const EXCERPT_LINES: usize = 120;
 
-pub struct Compiled {
-    pub program: Program,
-    /// Only if it makes a difference.
-    pub backend: Option<Backend>,
-    emulated_statements: Option<usize>,
-    _include_path: IncludePath,
-}
-
-impl Compiled {
-    /// The lanes back end has kernels of its own, which take eight numbers at a time.
-    pub fn kernel_for(&self, case: &Case) -> String {
-        format!("{}{}", case.kernel, if self.backend == Some(Backend::Lanes) { "_lanes" } else { "" })
-    }
-}
-
-/// The suite's program as `device` is to be given it, or the skip or error that takes its place.
-pub fn compile(
-    suite: &Suite,
-    build: &BuildSettings,
-    device: &Device,
-    newest_api: u32,
-) -> Result<Compiled, Box<CaseResult>> {
-    let error = |error: &dyn std::error::Error| Box::new(CaseResult::with(Status::Error, error.to_string()));
-    let language =
-        suite.requirements.language_option(device, newest_api).map_err(|why| CaseResult::with(Status::Skip, why))?;
-    let mut options = format!("{} {}", suite.build_options, build.options);
-    if !options.contains("-cl-std") {
-        options += &format!(" {language}");
-    }
-    let mut include_path = IncludePath::default();
-    let source = match &suite.code {
-        Code::Source(source) => source,
-        Code::Binary(binary) => {
-            let program = Program::from_binary(binary.clone(), options.trim().into());
-            return Ok(Compiled { program, backend: None, emulated_statements: None, _include_path: include_path });
-        }
-    };
-    if suite.path.is_some() && includes::names(&source.text).next().is_some() {
-        include_path.add_folder_of(source.origin.as_ref()).map_err(|it| error(&it))?;
-    }
-    let options = format!("{options}{}", include_path.options).trim().to_owned();
-    let text = "\n".repeat(source.first_line - 1) + &source.text;
-    let text = includes::with_library(&text, &source.origin, &options).unwrap_or(text);
-
-    // Other programs get exactly the options that piglit would give them. A reproducer has its own.
-    let is_emulated = build.backend == Backend::PtxEmulated;
-    let follows_backend = (is_emulated || text.contains("clarith")) && !options.contains("CLARITH_FORCE_P");
-    if !follows_backend {
-        let program = Program::from_source(text, options);
-        return Ok(Compiled { program, backend: None, emulated_statements: None, _include_path: include_path });
-    }
-    let uses_library = text.contains("clarith_u256");
-    let prepared = build
-        .backend
-        .prepare(includes::line_marker(1, &source.origin) + &text, &options, device)
-        .map_err(|it| error(&it))?;
-    Ok(Compiled {
-        backend: (uses_library || prepared.emulated_statements > 0).then_some(build.backend),
-        emulated_statements: is_emulated.then_some(prepared.emulated_statements),
-        program: prepared.program,
-        _include_path: include_path,
-    })
-}
-
 pub(super) fn run(station: &mut Station, job: usize) -> Result<(), Stopped> {
     let file = Place { job, case: None };
-    let suite = match (station.listed_skip(file), station.source(file)) {
+    let suite = match (station.listed_skip(file), station.origin(file)) {
         (Some(skip), _) => return station.finish(file, skip),
-        (_, Source::Suite(suite)) => suite,
-        (_, Source::Unreadable(it)) => return station.finish(file, CaseResult::with(Status::Error, &it.message)),
-        (_, Source::Sweep(_)) => return Ok(()),
+        (_, Origin::Suite(suite)) => suite,
+        (_, Origin::Unreadable(it)) => return station.finish(file, CaseResult::with(Status::Error, &it.message)),
+        (_, Origin::Sweep(_)) => return Ok(()),
     };
-    let compiled = match compile(suite, &station.build, station.device(), station.settings().newest_api) {
+    let compiled = match compile(suite, &station.rig.build, station.device(), station.settings().newest_api) {
         Ok(compiled) => compiled,
         Err(result) => return station.finish(file, *result),
     };
@@ -118,17 +52,17 @@ pub(super) fn run(station: &mut Station, job: usize) -> Result<(), Stopped> {
             CaseResult::with(Status::Pass, "the baseline lists this file, and none of its cases fails"),
         )?;
     }
-    station.session.offer_to_cache(&compiled.program);
+    station.rig.session.offer_to_cache(&compiled.program);
     // NVIDIA's compiler goes on treating warnings as it was once told to, in later programs too.
     if suite.build_options.split_whitespace().any(|option| option == "-w" || option.starts_with("-W")) {
-        station.session.restart();
+        station.rig.session.restart();
     }
     Ok(())
 }
 
 fn build(station: &mut Station, suite: &Suite, program: &Program) -> Result<CaseResult, Stopped> {
     let is_strict = station.settings().compare == Compare::Strict;
-    let session = &mut station.session;
+    let session = &mut station.rig.session;
     Ok(match session.build(program) {
         Ok(_) if suite.expect_build_fail => {
             CaseResult::with(Status::Fail, "the program built, and was expected not to")
@@ -143,7 +77,8 @@ fn build(station: &mut Station, suite: &Suite, program: &Program) -> Result<Case
             match is_strict.then(|| fault_in_options(session, suite)).flatten() {
                 Some(fault) => {
                     let mut result = from_fault(fault, session)?;
-                    result.evidence.strict_only = true;
+                    result.evidence.finding =
+                        Finding::Memory(WrongMemory { is_strict_only: true, ..WrongMemory::default() });
                     CaseResult {
                         message: Some("the build options are refused for any program, so this tests nothing".into()),
                         ..result
@@ -179,7 +114,7 @@ fn run_case(
     }
     let kernel = compiled.kernel_for(case);
     if kernel != case.kernel
-        && station.session.build(&compiled.program).is_ok_and(|built| !built.kernels.contains(&kernel))
+        && station.rig.session.build(&compiled.program).is_ok_and(|built| !built.kernels.contains(&kernel))
     {
         return Ok(CaseResult::with(Status::Skip, format!("the lanes back end needs a kernel `{kernel}`")));
     }
@@ -187,14 +122,18 @@ fn run_case(
     let mut memory = Vec::new();
     let mut result = station.with_retry(place, |station| {
         let result;
-        (result, memory) = loadout.attempt(&mut station.session, compiled)?;
+        (result, memory) = loadout.attempt(&mut station.rig.session, compiled)?;
         Ok(result)
     })?;
     if result.status.is_bad() {
         result.evidence.source = excerpt(suite, &kernel);
     }
-    if result.status == Status::Fail && result.outcome.is_none() && station.is_surprising(place, result.status) {
-        diagnosis::of_suite_case(station, suite, &loadout, &memory, compiled, &mut result.evidence);
+    if result.status == Status::Fail
+        && result.outcome.is_none()
+        && station.is_surprising(place, result.status)
+        && let Finding::Memory(wrong) = &mut result.evidence.finding
+    {
+        diagnosis::of_suite_case(&mut station.rig, suite, &loadout, &memory, compiled, wrong);
     }
     Ok(result)
 }

@@ -3,12 +3,11 @@
 use std::iter::Peekable;
 use std::str::SplitWhitespace;
 
-use clarith_core::float;
-use clarith_core::literal::{self, LeadingZero};
-use clarith_core::value::{Type, Value};
+use clarith_arith::literal::{self, LeadingZero};
+use clarith_arith::number::BitTest;
+use clarith_arith::{IBig, Type, Value, float};
 use clarith_core::worker::protocol::{ImageFormat, Sampler};
 use clarith_text::{Mistake, counted, quoted, suggestion};
-use num_traits::{Signed, ToPrimitive};
 
 use super::lines::Entry;
 use super::{Argument, Data, Fill, MAX_BUFFER_BYTES, Output};
@@ -83,9 +82,9 @@ pub fn boolean(entry: &Entry, word: &str) -> Result<bool, Mistake> {
 }
 
 pub fn whole_number(entry: &Entry, word: &str, what: &str, limit: u64) -> Result<u64, Mistake> {
-    let number = literal::integer(word, LeadingZero::Octal).ok().map(|it| it.number).filter(|it| !it.is_negative());
+    let number = literal::integer(word, LeadingZero::Octal).ok().map(|it| it.number).filter(|it| *it >= IBig::ZERO);
     let number = number.ok_or_else(|| entry.mistake(word, format!("expected {what}, found {}", quoted(word))))?;
-    let within = number.to_u64().filter(|number| *number <= limit);
+    let within = u64::try_from(number).ok().filter(|number| *number <= limit);
     within.ok_or_else(|| entry.mistake(word, format!("this is over the limit of {limit} for {what}")))
 }
 
@@ -131,13 +130,14 @@ impl<'a> Words<'a> {
     fn element(&self, word: &str) -> Result<Data, Mistake> {
         let lower = word.to_lowercase();
         let types = Type::INTEGERS.into_iter().chain([Type::Half, Type::Float, Type::Double, Type::U256]);
-        let found = types.clone().find_map(|ty| match lower.strip_prefix(ty.name())? {
+        let found = types.clone().find_map(|ty| match lower.strip_prefix(&ty.to_string())? {
             "" => Some((ty, 1)),
-            width @ ("2" | "3" | "4" | "8" | "16") if !ty.is_big() => Some((ty, width.parse().ok()?)),
+            width @ ("2" | "3" | "4" | "8" | "16") if ty.is_native() => Some((ty, width.parse().ok()?)),
             _ => None,
         });
         let (ty, width) = found.ok_or_else(|| {
-            let help = suggestion(word, types.map(Type::name).chain(["buffer", "image", "sampler"]));
+            let names = Vec::from_iter(types.map(String::from));
+            let help = suggestion(word, names.iter().map(String::as_str).chain(["buffer", "image", "sampler"]));
             self.entry.mistake(word, format!("unknown type {}", quoted(word))).with_help(help)
         })?;
         Ok(Data { ty, width, elements: 1, fill: Fill::Random })
@@ -279,14 +279,14 @@ fn append_component(word: &str, ty: Type, bytes: &mut Vec<u8>) -> Result<(), Str
         return Ok(());
     }
     // Numbers pasted with their leading zeros are common at 256 bits, and octal is not.
-    let number = literal::integer(word, if ty.is_big() { LeadingZero::Decimal } else { LeadingZero::Octal })?.number;
+    let number = literal::integer(word, if ty.is_native() { LeadingZero::Octal } else { LeadingZero::Decimal })?.number;
     let number = match ty {
-        _ if number.is_negative() && !ty.is_signed() => return Err(format!("{ty} cannot be negative")),
-        Type::U256 if number.bits() > 256 => return too_large(),
+        _ if number < IBig::ZERO && !ty.is_signed() => return Err(format!("{ty} cannot be negative")),
+        Type::U256 if number.bit_len() > 256 => return too_large(),
         Type::U256 => number,
         // As in piglit, whose suite relies on it: saturated to 64 bits, then cut to the type.
         _ => number.clamp(i64::MIN.into(), u64::MAX.into()),
     };
-    Value::wrapping(ty, &number).append_bytes(bytes);
+    Value::new(ty, number).append_bytes(bytes);
     Ok(())
 }

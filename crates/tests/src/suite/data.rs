@@ -1,7 +1,7 @@
 //! The contents of an argument, kept as compactly as the file wrote them.
 
-use clarith_core::operands::Random;
-use clarith_core::value::{Type, Value};
+use clarith_arith::operands::Random;
+use clarith_arith::{Type, Value};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Data {

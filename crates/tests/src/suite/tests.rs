@@ -1,7 +1,7 @@
 use std::fs;
 use std::path::Path;
 
-use clarith_core::operands::Random;
+use clarith_arith::operands::Random;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -132,8 +132,9 @@ fn the_embedded_suites_parse_and_are_large_enough() {
         let least = if ["char", "hadd", "fma", "u256"].contains(&name) { 40 } else { 1 };
         assert!(suite.cases.len() >= least, "{name}");
     }
-    let wanted = clarith_core::value::Type::INTEGERS.map(|ty| ty.name()).into_iter().chain(["hadd", "fma", "u256"]);
-    assert!(wanted.into_iter().all(|name| embedded(name).is_some() && runs_by_default(name)));
+    let wanted =
+        clarith_arith::Type::INTEGERS.map(String::from).into_iter().chain(["hadd", "fma", "u256"].map(String::from));
+    assert!(wanted.into_iter().all(|name| embedded(&name).is_some() && runs_by_default(&name)));
 }
 
 #[rustfmt::skip]

@@ -1,13 +1,14 @@
 //! A user's own function, as the subject of a sweep.
 
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
-use clarith_core::expr::{self, Condition, Formula, Scope};
+use clarith_arith::expr::{self, Condition, Formula, Scope};
+use clarith_arith::{Claim, Contract, Name, Type, ops};
+use clarith_core::emit::{Limbs, Passing};
 use clarith_core::files::{self, FileError};
-use clarith_core::harness::{Author, Form, Subject};
+use clarith_core::harness::{Author, Subject};
 use clarith_core::includes::{self, IncludePath};
-use clarith_core::ops::{self, Slot};
-use clarith_core::value::{Bits, Type};
 use regex::Regex;
 
 use super::{Extent, SetupError, Sweep};
@@ -20,11 +21,11 @@ pub struct Check {
     pub formula: String,
     pub call: String,
     pub ty: Type,
-    /// `ulong` limbs in place of `uint`.
-    pub wide_limbs: bool,
-    pub big_endian: bool,
+    pub limbs: Limbs,
     pub modulus: Option<String>,
     pub unreduced: bool,
+    pub exact: bool,
+    pub montgomery: bool,
     pub condition: Option<String>,
 }
 
@@ -41,74 +42,136 @@ pub fn joined_files(paths: &[PathBuf]) -> Result<String, FileError> {
     paths.iter().map(marked).collect()
 }
 
+fn unfit<T>(message: &str) -> Result<T, SetupError> {
+    Err(SetupError::Unfit(message.into()))
+}
+
 impl Check {
     /// Reads the files. `build_options` may name folders that they include from.
     pub fn sweep(&self, extent: &Extent, build_options: &str) -> Result<Sweep, SetupError> {
-        let unfit = |message: &str| Err(SetupError::Unfit(message.into()));
-        let formula = match ops::find(self.formula.trim(), self.ty) {
-            Some(operation) => Formula::of(operation),
-            None => Formula::parse(&self.formula, &Scope::with_operands(self.ty)).map_err(|mistake| {
-                let help = ops::help_for_unknown(self.formula.trim(), &[self.ty]).or(mistake.help.clone());
-                mistake.with_help(help).located("--as", &self.formula)
-            })?,
-        };
-        let modulus =
-            self.modulus.as_ref().map(|text| expr::constant(text, self.ty).map_err(|it| it.located("--modulus", text)));
-        let modulus = modulus.transpose()?;
-        let slots =
-            Vec::from_iter(formula.operands().into_iter().map(|(slot, _)| slot).chain(modulus.map(|_| Slot::M)));
-        let condition = self
-            .condition
-            .as_ref()
-            .map(|text| Condition::parse(text, self.ty, &slots).map_err(|it| it.located("--where", text)));
-        let is_montgomery = formula.operations().any(|(operation, _)| !operation.montgomery_operands.is_empty());
-        match modulus {
-            _ if formula.operands().is_empty() => {
-                return unfit("--as must use at least one of the operands a, b, c and m");
-            }
-            Some(Bits::ZERO) => return unfit("no operand is below a --modulus of 0"),
-            Some(modulus) if is_montgomery && !modulus.bit(0) => {
-                return unfit("Montgomery arithmetic needs an odd --modulus");
-            }
-            None if self.unreduced && formula.operands().iter().all(|(slot, _)| *slot != Slot::M) => {
-                return unfit("--unreduced needs a --modulus");
-            }
-            _ if !self.ty.is_big() && (self.wide_limbs || self.big_endian) => {
-                return unfit("--limbs and --order are for u256");
-            }
-            _ => {}
+        static DECLARES_RESULT: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"\b(u?(char|short|int|long)|float)\s+r\b").expect("a valid pattern"));
+        let claim = self.claim()?;
+        if self.ty.is_native() && self.limbs != Limbs::default() {
+            return unfit("--limbs and --order are for u256");
         }
 
         let mut include_path = IncludePath::default();
         let text = joined_files(&self.files)?;
         self.files.iter().try_for_each(|file| include_path.add_folder_of(file))?;
-        let subject = Subject {
-            author: Author::User,
-            formula,
-            ty: self.ty,
-            form: if self.ty.is_big() {
-                Form::Limbs { wide: self.wide_limbs, big_endian: self.big_endian }
-            } else {
-                Form::Native
-            },
-            files: self.files.iter().map(|file| std::path::absolute(file).unwrap_or(file.clone())).collect(),
-            prelude: includes::with_library(&text, "check", &format!("{} {build_options}", include_path.options))
-                .unwrap_or(text),
-            options: include_path.options.clone(),
-            call: self.call.clone(),
-            modulus,
-            unreduced: self.unreduced,
-            condition: condition.transpose()?,
-        };
-        if Regex::new(r"\b(u?(char|short|int|long)|float)\s+r\b")
-            .is_ok_and(|declaration| declaration.is_match(&self.call))
-        {
+        if DECLARES_RESULT.is_match(&self.call) {
             return unfit("--call must not declare `r`, which exists already");
         }
-        if !subject.mentions("r") {
+        if !self.mentions(Name::R) {
             return unfit("--call must leave its result in `r`, as in 'r = f(a, b)' or 'f(r, a, b)'");
         }
-        let sweep = Sweep::new(subject, extent, include_path);
+
+        let options = include_path.options.clone();
+        let subject = Subject {
+            author: Author::User,
+            guarded: self.writable(&claim),
+            claim: claim.into(),
+            passing: self.passing(),
+            files: self.files.iter().map(|file| std::path::absolute(file).unwrap_or(file.clone())).collect(),
+            prelude: includes::with_library(&text, "check", &format!("{options} {build_options}"))
+                .unwrap_or(text)
+                .into(),
+            options,
+            call: self.call.clone(),
+            scratch: Vec::new(),
+        };
+        let sweep = Sweep { check: Some(self.clone()), _include_path: include_path, ..Sweep::new(subject, extent) };
         if sweep.shapes.is_empty() { unfit("none of those shapes applies to this function") } else { Ok(sweep) }
+    }
+
+    pub(crate) fn passing(&self) -> Passing {
+        if self.ty.is_native() { Passing::Whole } else { Passing::Limbs(self.limbs) }
+    }
+
+    pub(crate) fn claim(&self) -> Result<Claim, SetupError> {
+        let formula = self.formula()?;
+        let modulus = match &self.modulus {
+            Some(text) => Some(expr::constant(text, self.ty).map_err(|it| it.located("--modulus", text))?.number()),
+            None => None,
+        };
+        let mut names = Vec::from_iter(formula.operands().into_iter().map(|(name, _)| name));
+        names.extend(modulus.is_some().then_some(Name::M));
+        let condition = match &self.condition {
+            Some(text) => Some(Condition::parse(text, self.ty, &names).map_err(|it| it.located("--where", text))?),
+            None => None,
+        };
+        let contract = Contract {
+            modulus,
+            unreduced: self.unreduced,
+            montgomery: self.montgomery,
+            condition,
+            has_carry: self.mentions(Name::Carry),
+            reads_modulus: self.mentions(Name::M),
+        };
+        Ok(Claim::new(formula, contract)?)
+    }
+
+    fn formula(&self) -> Result<Formula, SetupError> {
+        let (name, scope) = (self.formula.trim(), Scope { is_exact: self.exact, ..Scope::with_operands(self.ty) });
+        let unbounded = ops::find(name, Type::Unbounded).filter(|_| self.exact);
+        let text = match unbounded.or(ops::find(name, self.ty)) {
+            Some(operation) if self.exact => operation.usage(),
+            Some(operation) => return Ok(Formula::of(operation)),
+            None => self.formula.clone(),
+        };
+        let formula = Formula::parse(&text, &scope).map_err(|mistake| {
+            let help = ops::help_for_unknown(name, &[self.ty]).filter(|_| unbounded.is_none());
+            let help = help.or(mistake.help.clone());
+            mistake.with_help(help).located("--as", &text)
+        });
+        Ok(formula?)
+    }
+
+    /// The words of the call, each with any `&` before it. A comment or a struct's member is one word.
+    fn words(&self) -> impl Iterator<Item = &str> {
+        static WORD: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"//.*|(?s:/\*.*?\*/)|(?:\.|->|&[\s(]*)?\w+").expect("a valid pattern"));
+        WORD.find_iter(&self.call).map(|word| word.as_str())
+    }
+
+    fn uses_of(&self, name: Name) -> impl Iterator<Item = &str> {
+        let is_prefix = |letter: char| letter.is_whitespace() || matches!(letter, '&' | '(');
+        self.words().filter(move |word| word.trim_start_matches(is_prefix).parse() == Ok(name))
+    }
+
+    pub(crate) fn mentions(&self, name: Name) -> bool {
+        self.uses_of(name).next().is_some()
+    }
+
+    /// The variables whose addresses the call has: arrays, and any that it takes the address of.
+    fn writable(&self, claim: &Claim) -> Vec<Name> {
+        let inputs = claim.signature.inputs.iter().map(|input| (input.name, input.ty));
+        let variables = inputs.chain([(Name::R, claim.signature.result)]);
+        let is_writable =
+            |&(name, ty): &(Name, Type)| !ty.is_native() || self.uses_of(name).any(|it| it.starts_with('&'));
+        variables.filter(is_writable).map(|(name, _)| name).collect()
+    }
+}
+
+#[cfg(test)]
+impl Check {
+    /// Of a function that exists only in name.
+    pub(crate) fn of(formula: &str, ty: Type) -> Self {
+        Self {
+            files: Vec::new(),
+            formula: formula.into(),
+            call: "f(r)".into(),
+            ty,
+            limbs: Limbs::default(),
+            modulus: None,
+            unreduced: false,
+            exact: false,
+            montgomery: false,
+            condition: None,
+        }
+    }
+
+    pub(crate) fn subject_for_tests(&self) -> Subject {
+        Subject::clone(&self.sweep(&Extent::default(), "").unwrap().subject)
     }
 }

@@ -1,22 +1,31 @@
 //! Generated tests: of the device's own operations, of the library, or of a user's function.
 
 mod check;
-mod exhaustive;
-mod program;
+mod distinct;
+mod findings;
+mod pack;
+mod queue;
 mod supply;
 mod trial;
 
 use std::sync::Arc;
 
+use clarith_arith::ops::{self, Operation};
+use clarith_arith::{IBig, Name, Type, UnfitContract};
 use clarith_core::backend::Backend;
-use clarith_core::harness::{Author, Form, Shape, Subject};
+use clarith_core::emit::Passing;
+use clarith_core::harness::{Author, Shape, Subject};
 use clarith_core::includes::IncludePath;
-use clarith_core::ops::{self, Operation};
-use clarith_core::value::{Bits, Type};
 use clarith_text::quoted;
+use strum::VariantArray;
 
 pub use check::{Check, joined_files};
-pub(crate) use program::{programs, run};
+pub(crate) use findings::{Failing, Findings, Miss, Stoppage};
+pub(crate) use pack::Pack;
+pub(crate) use supply::{Quota, Supply, Tally};
+pub(crate) use trial::{Patience, Trial};
+
+use crate::report::CaseResult;
 
 /// The operands in each case of an operation that costs as much as a sum.
 const SWEEP_COUNT: u64 = 1 << 14;
@@ -29,6 +38,8 @@ pub enum SetupError {
     File(#[from] clarith_core::files::FileError),
     #[error(transparent)]
     Malformed(#[from] clarith_text::Diagnostic),
+    #[error(transparent)]
+    Contract(#[from] UnfitContract),
     #[error("{0}")]
     Unfit(String),
 }
@@ -48,28 +59,30 @@ pub struct Extent {
 pub struct Sweep {
     pub subject: Arc<Subject>,
     pub shapes: Vec<Shape>,
-    count: u64,
-    exhaustive: bool,
+    /// What the user asked for, if this is their function.
+    pub(crate) check: Option<Check>,
+    pub(crate) quota: Quota,
     _include_path: IncludePath,
 }
 
 impl Sweep {
-    fn new(subject: Subject, extent: &Extent, include_path: IncludePath) -> Self {
+    fn new(subject: Subject, extent: &Extent) -> Self {
         let (usual_shapes, usual_count) = match subject.author {
             Author::User => (&Shape::FOR_USERS[..], CHECK_COUNT),
-            _ => (&Shape::ALL[..], SWEEP_COUNT),
+            _ => (Shape::VARIANTS, SWEEP_COUNT),
         };
         let wanted = if extent.shapes.is_empty() { usual_shapes } else { &extent.shapes };
-        let cost = subject.formula.operations().map(|(operation, _)| operation.cost).max().unwrap_or(1);
+        let cost = subject.formula().operations().map(|(operation, _)| operation.cost).max().unwrap_or(1);
         Self {
-            shapes: Shape::ALL
-                .into_iter()
-                .filter(|shape| wanted.contains(shape) && !shape.variants(&subject).is_empty())
+            shapes: Shape::VARIANTS
+                .iter()
+                .copied()
+                .filter(|it| wanted.contains(it) && it.applies_to(&subject))
                 .collect(),
             subject: subject.into(),
-            count: extent.count.unwrap_or(usual_count / cost),
-            exhaustive: extent.exhaustive,
-            _include_path: include_path,
+            check: None,
+            quota: Quota { count: extent.count.unwrap_or(usual_count / cost), is_exhaustive: extent.exhaustive },
+            _include_path: IncludePath::default(),
         }
     }
 
@@ -79,38 +92,53 @@ impl Sweep {
         names: &[String],
         types: &[Type],
         backend: Backend,
-        modulus: Option<Bits>,
+        modulus: Option<&IBig>,
         extent: &Extent,
     ) -> Result<Vec<Self>, SetupError> {
-        let subject = |operation| Subject::of(operation, backend, modulus);
+        let is_modular = |operation: &Operation| operation.operands.contains(&Name::M);
+        let subject = |operation: Operation| match modulus.filter(|_| is_modular(&operation)) {
+            Some(modulus) => Subject::modulo(operation, backend, modulus),
+            None => Ok(Subject::of(operation, backend)),
+        };
         let runs_as_asked =
-            |it: &Operation| backend != Backend::Lanes || !it.ty.is_big() || subject(*it).form == Form::Lanes;
-        let mut operations: Vec<Operation> = Vec::new();
+            |it: &Subject| backend != Backend::Lanes || it.ty().is_native() || it.passing == Passing::Lanes;
+
+        let mut subjects = Vec::new();
         for name in names {
-            let named = named_operations(name, types)?;
-            if !named.iter().all(runs_as_asked) {
-                return Err(SetupError::Unfit(format!("the lanes back end has no {}", quoted(name))));
+            for operation in named_operations(name, types)? {
+                let subject = subject(operation)?;
+                if !runs_as_asked(&subject) {
+                    return Err(SetupError::Unfit(format!("the lanes back end has no {}", quoted(name))));
+                }
+                if subjects.iter().all(|known: &Subject| known.formula().plain_operation() != Some(operation)) {
+                    subjects.push(subject);
+                }
             }
-            operations.extend(named.into_iter().filter(|it| !operations.contains(it)).collect::<Vec<_>>());
         }
         if names.is_empty() {
-            let is_meant = |ty: &Type| if types.is_empty() { !ty.is_big() } else { types.contains(ty) };
-            let all = Type::OPERANDS.into_iter().filter(is_meant).flat_map(ops::of_type).filter(runs_as_asked);
-            operations
-                .extend(all.filter(|it| (it.ty.is_big() || it.header.is_none()) && subject(*it).modulus == modulus));
+            let is_meant = |ty: &Type| if types.is_empty() { ty.is_native() } else { types.contains(ty) };
+            let operations = Type::OPERANDS.into_iter().filter(is_meant).flat_map(ops::of_type);
+            let operations = operations.filter(|it| !it.ty.is_native() || it.header.is_none());
+            let operations = operations.filter(|it| modulus.is_none() || is_modular(it));
+            // An even modulus leaves out Montgomery's operations.
+            subjects.extend(operations.flat_map(subject).filter(runs_as_asked));
         }
-        let sweeps =
-            operations.into_iter().map(|operation| Self::new(subject(operation), extent, IncludePath::default()));
+        let sweeps = subjects.into_iter().map(|subject| Self::new(subject, extent));
         Ok(sweeps.filter(|sweep| !sweep.shapes.is_empty()).collect())
     }
 
+    /// The program that a case shares with others. A long case repays one of its own.
+    pub(crate) fn pack(&self, index: usize) -> Option<Pack> {
+        Pack::of(&self.subject, self.shapes[index]).filter(|_| !self.quota.is_long())
+    }
+
     pub fn suite(&self) -> &'static str {
-        if self.subject.author == Author::User { "check" } else { "sweep" }
+        if self.subject.author == Author::User { CaseResult::CHECK_SUITE } else { CaseResult::SWEEP_SUITE }
     }
 
     /// `mod char scalar`.
     pub fn case_name(&self, index: usize) -> String {
-        format!("{} {} {}", self.subject.name(), self.subject.ty, self.shapes[index])
+        format!("{} {} {}", self.subject.formula().name(), self.subject.ty(), self.shapes[index])
     }
 }
 
@@ -119,7 +147,7 @@ fn named_operations(name: &str, types: &[Type]) -> Result<Vec<Operation>, SetupE
     let at = |types: &[Type]| Vec::from_iter(types.iter().filter_map(|&ty| ops::find(name, ty)));
     let mut found = at(if types.is_empty() { &Type::OPERANDS } else { types });
     if types.is_empty() && found.len() > 1 {
-        found.retain(|operation| !operation.ty.is_big());
+        found.retain(|operation| operation.ty.is_native());
     }
     if found.is_empty() {
         let help =

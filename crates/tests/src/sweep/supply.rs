@@ -1,162 +1,402 @@
-//! The operands for one probe, with their right results, in portions of bounded size.
+//! The operands for one probe, with their right results, in rounds of bounded size.
+//!
+//! They depend only on the probe, the quota and the seed: each chunk has a random stream of its own.
 
-use clarith_core::harness::{Probe, Reading};
-use clarith_core::operands::{Generator, Random};
-use clarith_core::ops::Operands;
+use std::ops::Range;
+
+use clarith_arith::operands::{Generator, Random};
+use clarith_arith::{Batch, Name};
+use clarith_core::harness::Probe;
 use rayon::prelude::*;
 
-/// Each chunk has its own random stream, so that the operands do not depend on the thread count.
-const CHUNK: u64 = 1024;
-const CHUNKS_IN_PORTION: u64 = 32;
+use super::distinct::{Distinct, EXACT_UP_TO};
 
-/// Domains up to this size are always tried whole.
-const SMALL_DOMAIN_BITS: usize = 16;
-const EXHAUSTIVE_DOMAIN_BITS: usize = 24;
+/// Domains up to this size are always tried whole, and so are the first two operands of 8 bits.
+const SMALL_DOMAIN: u64 = 1 << 16;
 
-/// How many tuples may be drawn for each one wanted, where few are defined or meant.
-const DRAWS_PER_SAMPLE: u64 = 32;
+const WALKED_CHUNK: u64 = 1 << 14;
+const WALKED_CHUNKS_IN_ROUND: u64 = 64;
+const DRAWN_CHUNK: u64 = 1 << 10;
+const DRAWN_CHUNKS_IN_ROUND: u64 = 128;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Origin {
-    /// An edge value, or aimed at a fault.
-    Chosen,
-    /// As likely as any other.
-    Uniform,
-    /// A repeat that fills a vector, or a sample that is only timed.
-    Padding,
+/// How many tuples may be drawn for each one wanted, where few are defined, meant or new.
+const DRAWS_PER_TUPLE: u64 = 32;
+
+/// After this many draws without a new tuple, or as many again as came before, there are taken to be no more.
+const FRUITLESS_DRAWS: u64 = 1 << 17;
+
+/// How much to try.
+#[derive(Clone, Copy, Debug)]
+pub struct Quota {
+    /// Distinct tuples.
+    pub count: u64,
+    pub is_exhaustive: bool,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct Sample {
-    pub operands: Operands,
-    pub expected: Reading,
-    pub origin: Origin,
+impl Quota {
+    /// The largest domain that can be gone through.
+    pub const LARGEST_WALK: u64 = 1 << 32;
+
+    pub fn is_long(self) -> bool {
+        self.is_exhaustive || self.count > EXACT_UP_TO
+    }
+
+    /// The size of the probe's domain, if all of it is to be tried.
+    pub fn whole_domain(self, probe: &Probe) -> Option<u64> {
+        let largest =
+            if self.is_exhaustive { Self::LARGEST_WALK } else { self.count.clamp(SMALL_DOMAIN, Self::LARGEST_WALK) };
+        probe.signature().size().filter(|&size| size <= largest)
+    }
+}
+
+/// The distinct tuples that a case has been supplied with, over all its variants.
+#[derive(Clone, Default)]
+pub struct Tally {
+    /// The most that were admitted in a walk through the subject's whole domain.
+    walked: u64,
+    others: Distinct,
+}
+
+impl Tally {
+    pub fn count(&self) -> u64 {
+        self.walked.max(self.others.count())
+    }
+}
+
+/// Tuples that may be sent, filling a whole number of work-items.
+pub struct Samples {
+    pub inputs: Batch,
+    pub expected: Batch,
+    /// Each is as likely as any other. Otherwise they are edge values, or aimed at a fault.
+    pub is_uniform: bool,
+    /// The case's tally, and the share of the probe's quota that is met, once these are judged.
+    pub tested: u64,
+    pub fraction_done: f64,
+}
+
+impl Samples {
+    pub fn rows(&self) -> usize {
+        self.inputs.rows()
+    }
+
+    pub fn select(&self, rows: &[usize]) -> Self {
+        Self { inputs: self.inputs.select(rows), expected: self.expected.select(rows), ..*self }
+    }
+
+    /// Keeps the rows before `row`, and returns the rest.
+    pub fn split_off(&mut self, row: usize) -> Self {
+        let rest = Self { inputs: self.inputs.split_off(row), expected: self.expected.split_off(row), ..*self };
+        self.tested = self.tested.saturating_sub(rest.rows() as u64);
+        rest
+    }
+}
+
+/// Samples as they come from a thread, before they are counted.
+struct Chunk {
+    samples: Samples,
+    /// Without the repeats that fill vectors.
+    admitted: u64,
+    /// Rows and their fingerprints, as far as the tally may want them.
+    fingerprints: Vec<(usize, u64)>,
+}
+
+enum Stage {
+    /// One ordinary work-item, to time the function on.
+    Typical,
+    /// Part of the domain, in order.
+    Walk(Range<u64>),
+    Edges,
+    /// Three hard tuples for every uniform one.
+    Draw,
+    /// Strides through a domain that is small enough to number, which meet no tuple twice.
+    Stride {
+        size: u64,
+        steps: Range<u64>,
+    },
+    Done,
 }
 
 pub struct Supply<'a> {
     probe: &'a Probe,
     generator: Generator,
     seed: u64,
-    /// The part of the domain that is still to be walked in order.
-    walk: std::ops::Range<u64>,
-    /// How many samples are to be drawn, and have been.
+    /// How many tuples are to be walked, and how many new ones are then to be drawn.
+    walk_length: u64,
     wanted: u64,
-    supplied: u64,
-    next_chunk: u64,
+    stage: Stage,
+    tally: &'a mut Tally,
+    /// The tally at which enough have been drawn.
+    goal: u64,
+    drawn: u64,
+    drawn_at_last_find: u64,
+    admitted_in_walk: u64,
 }
 
 impl<'a> Supply<'a> {
-    pub fn new(probe: &'a Probe, count: u64, exhaustive: bool, seed: u64) -> Self {
+    pub fn new(probe: &'a Probe, quota: Quota, seed: u64, tally: &'a mut Tally) -> Self {
         let generator = probe.generator();
-        let (bits, whole) =
-            (generator.domain_bits(), if exhaustive { EXHAUSTIVE_DOMAIN_BITS } else { SMALL_DOMAIN_BITS });
-        let (walk, wanted) = match probe.subject.ty.bits() {
-            _ if bits <= whole => (0..1 << bits, 0),
-            // Every pair of the first two operands, each with some third.
-            8 => (0..1 << SMALL_DOMAIN_BITS, count),
-            _ => (0..0, count),
+        let is_bytes = generator.signature.size() == Some(SMALL_DOMAIN << 8) && probe.subject.ty().bits() == 8;
+        let (walk_length, wanted) = match quota.whole_domain(probe) {
+            Some(size) => (size, 0),
+            None if is_bytes => (SMALL_DOMAIN, quota.count),
+            None => (0, quota.count),
         };
-        Self { probe, generator, seed, walk, wanted, supplied: 0, next_chunk: 0 }
-    }
-
-    pub fn fraction_done(&self) -> f64 {
-        (self.walk.start + self.supplied.min(self.wanted)) as f64 / (self.walk.end + self.wanted).max(1) as f64
-    }
-
-    fn random(&self, part: &str, chunk: u64) -> Random {
-        let (subject, variant) = (&self.probe.subject, self.probe.variant);
-        Random::new(self.seed, &format!("{} {} {variant} {part} {chunk}", subject.formula.text, subject.ty))
-    }
-
-    fn sample(&self, (operands, origin): (Operands, Origin)) -> Option<Sample> {
-        Some(Sample { operands, expected: self.probe.expected(&operands)?, origin })
-    }
-
-    /// An ordinary sample, to time the function on.
-    pub fn typical(&self) -> Option<Sample> {
-        let mut random = self.random("typical", 0);
-        (0..64).find_map(|_| self.sample((self.generator.uniform(&mut random), Origin::Padding)))
-    }
-
-    /// Drops the tuples that must not be sent. Those that share a vector come to share its scalars.
-    fn samples(&self, mut tuples: Vec<(Operands, Origin)>) -> Vec<Sample> {
-        let (scalars, width) = (self.probe.variant.scalars, self.probe.variant.width);
-        let key = |operands: &Operands| [0, 1].map(|at| scalars.get(at).map(|&slot| operands[slot]));
-        if scalars.is_empty() {
-            return tuples.into_par_iter().filter_map(|tuple| self.sample(tuple)).collect();
+        let goal = tally.others.count() + wanted;
+        Self {
+            probe,
+            generator,
+            seed,
+            walk_length,
+            wanted,
+            stage: Stage::Typical,
+            tally,
+            goal,
+            drawn: 0,
+            drawn_at_last_find: 0,
+            admitted_in_walk: 0,
         }
-        tuples.sort_by_cached_key(|(operands, _)| key(operands));
-        let mut samples = Vec::with_capacity(tuples.len());
-        for run in tuples.chunk_by(|left, right| key(&left.0) == key(&right.0)) {
-            samples.extend(run.iter().filter_map(|&tuple| self.sample(tuple)));
-            if let Some(&last) = samples.last() {
-                samples.resize(samples.len().next_multiple_of(width), Sample { origin: Origin::Padding, ..last });
+    }
+
+    fn random(&self, part: &str, number: u64) -> Random {
+        let (subject, variant) = (&self.probe.subject, &self.probe.variant);
+        Random::new(self.seed, &format!("{} {} {variant} {part} {number}", subject.formula().text, subject.ty()))
+    }
+
+    /// Whether the walk covers the subject's domain, so that its tuples need no fingerprints.
+    fn walks_everything(&self) -> bool {
+        self.wanted == 0 && self.probe.variant.has_whole_domain()
+    }
+
+    /// Drops the tuples that must not be sent, and fills the last work-item with repeats.
+    fn chunk(&self, inputs: Batch, is_uniform: bool) -> Chunk {
+        let expected = self.probe.oracle.expect(&inputs);
+        let (lanes, admitted) = (self.probe.tuples_per_item(), expected.admitted.iter().filter(|it| **it).count());
+        let is_as_wanted = admitted == inputs.rows() && admitted % lanes == 0 && self.probe.variant.scalars.is_empty();
+        let rows = (!is_as_wanted).then(|| self.fill_work_items(&inputs, &expected.admitted_rows()));
+        let all = Samples { inputs, expected: expected.outputs, is_uniform, tested: 0, fraction_done: 0.0 };
+        let samples = match rows {
+            Some(rows) => all.select(&rows),
+            None => all,
+        };
+
+        let sieve = self.tally.others.sieve();
+        let fingerprints = if self.walks_everything() { Vec::new() } else { samples.inputs.fingerprints() };
+        let fingerprints = fingerprints.into_iter().enumerate().filter(|(_, it)| sieve.passes(*it)).collect();
+        Chunk { samples, admitted: admitted as u64, fingerprints }
+    }
+
+    /// The tuples of a work-item must agree in their scalars, so each run that does is filled up.
+    fn fill_work_items(&self, inputs: &Batch, rows: &[usize]) -> Vec<usize> {
+        let scalars = Vec::from_iter(self.probe.variant.scalars.iter().map(|&name: &Name| &inputs[name]));
+        let agree = |&left: &usize, &right: &usize| scalars.iter().all(|it| it.element(left) == it.element(right));
+        let mut filled = Vec::with_capacity(rows.len());
+        for run in rows.chunk_by(agree) {
+            filled.extend(run);
+            filled.resize(filled.len().next_multiple_of(self.probe.tuples_per_item()), run[run.len() - 1]);
+        }
+        filled
+    }
+
+    /// Gives each vector the scalars of its first tuple.
+    fn share_scalars(&self, mut inputs: Batch) -> Batch {
+        let variant = &self.probe.variant;
+        for &name in variant.scalars {
+            let firsts = Vec::from_iter((0..inputs.rows()).map(|row| row - row % variant.width));
+            inputs.replace(inputs.select(&firsts)[name].clone());
+        }
+        inputs
+    }
+
+    fn typical(&self) -> Chunk {
+        let inputs = self.generator.uniform(64, &mut self.random("typical", 0));
+        let first = self.probe.oracle.expect(&inputs).admitted_rows().into_iter().take(1);
+        Chunk { admitted: 0, ..self.chunk(inputs.select(&Vec::from_iter(first)), true) }
+    }
+
+    /// The chunks for some `steps`, each of which `number` turns into a place in the domain.
+    fn numbered(&self, steps: Range<u64>, number: impl Fn(u64) -> u64 + Sync) -> Vec<Chunk> {
+        let starts = Vec::from_iter(steps.clone().step_by(WALKED_CHUNK as usize));
+        let numbers = |start: u64| (start..steps.end.min(start + WALKED_CHUNK)).map(&number).collect();
+        starts.into_par_iter().map(|start| self.chunk(self.generator.numbered(numbers(start)), true)).collect()
+    }
+
+    fn walk(&self, steps: Range<u64>) -> Vec<Chunk> {
+        if self.wanted == 0 {
+            return self.numbered(steps, |step| step);
+        }
+        // Every pair of the first two operands, each with some third. A scalar stays the same along a row.
+        let mut thirds = vec![0; SMALL_DOMAIN as usize];
+        self.random("thirds", 0).fill(&mut thirds);
+        let row_bits = if self.probe.variant.scalars.is_empty() { 0 } else { 8 };
+        self.numbered(steps, |step| step + SMALL_DOMAIN * u64::from(thirds[step as usize >> row_bits]))
+    }
+
+    fn stride(&self, size: u64, steps: Range<u64>) -> Vec<Chunk> {
+        // A prime above the size shares no factor with it.
+        const STRIDE: u64 = 6_949_403_093;
+        let (start, stride) = (self.random("stride", 0).word() % size, STRIDE % size);
+        match size.is_power_of_two() {
+            true => self.numbered(steps, |step| (start + step * stride) & (size - 1)),
+            false => self.numbered(steps, |step| (start + step * stride) % size),
+        }
+    }
+
+    fn draw(&mut self, missing: u64) -> Vec<Chunk> {
+        // Some are always dropped or repeated, and with a narrow condition most are.
+        let generous = (missing + missing / 4 + 16).max(self.drawn / 4).min(DRAWN_CHUNK * DRAWN_CHUNKS_IN_ROUND);
+        let (first, chunks) = (self.drawn, generous.div_ceil(DRAWN_CHUNK));
+        let size = generous.div_ceil(chunks);
+        self.drawn += size * chunks;
+        let draw = |chunk: u64| {
+            let (mut random, uniform) = (self.random("chunk", first + chunk * size), size as usize / 4);
+            let hard = self.share_scalars(self.generator.hard(size as usize - uniform, &mut random));
+            let uniform = self.share_scalars(self.generator.uniform(uniform, &mut random));
+            [self.chunk(hard, false), self.chunk(uniform, true)]
+        };
+        (0..chunks).into_par_iter().flat_map_iter(draw).collect()
+    }
+
+    fn missing(&self) -> u64 {
+        self.goal.saturating_sub(self.tally.others.count())
+    }
+
+    /// What follows the drawing that has been done so far.
+    fn stage_after_drawing(&self) -> Stage {
+        let size = self.generator.signature.size().filter(|&size| size <= Quota::LARGEST_WALK);
+        match size.filter(|_| self.drawn >= EXACT_UP_TO / 2 && self.probe.variant.scalars.is_empty()) {
+            _ if self.drawn >= DRAWS_PER_TUPLE * self.wanted.max(DRAWN_CHUNK) => Stage::Done,
+            Some(size) => Stage::Stride { size, steps: 0..size },
+            None if self.drawn > self.drawn_at_last_find + FRUITLESS_DRAWS.max(self.drawn_at_last_find) => Stage::Done,
+            None => Stage::Draw,
+        }
+    }
+
+    /// Counts the chunks, and cuts them off at the goal if `stops_at_goal`.
+    fn count(&mut self, chunks: Vec<Chunk>, stops_at_goal: bool) -> Vec<Samples> {
+        let mut round = Vec::new();
+        for Chunk { mut samples, admitted, fingerprints } in chunks {
+            if stops_at_goal && self.missing() == 0 {
+                break;
             }
-        }
-        samples
-    }
-
-    fn walk_on(&mut self) -> Vec<Sample> {
-        let indices = self.walk.start..self.walk.end.min(self.walk.start + (1 << SMALL_DOMAIN_BITS));
-        self.walk.start = indices.end;
-        let mut random = self.random("walk", 0);
-        let is_partial = self.wanted > 0;
-        let third = |index: u64, random: &mut Random| match self.probe.variant.scalars.len() {
-            // Two scalars must stay the same along a row.
-            2.. => (index >> 8) * 167 % 256,
-            _ => random.word(),
-        };
-        let tuple = |index| {
-            self.generator.numbered(if is_partial {
-                index | third(index, &mut random) << SMALL_DOMAIN_BITS
-            } else {
-                index
-            })
-        };
-        self.samples(indices.map(tuple).map(|operands| (operands, Origin::Uniform)).collect())
-    }
-
-    /// Three hard tuples for every uniform one.
-    fn chunk(&self, chunk: u64, size: u64) -> Vec<Sample> {
-        let mut random = self.random("chunk", chunk);
-        let mut tuples: Vec<_> = (0..size)
-            .map(|at| match at < size - size / 4 {
-                true => (self.generator.hard(&mut random), Origin::Chosen),
-                false => (self.generator.uniform(&mut random), Origin::Uniform),
-            })
-            .collect();
-        for vector in tuples.chunks_mut(self.probe.variant.width) {
-            let first = vector[0].0;
-            for (operands, _) in vector {
-                self.probe.variant.scalars.iter().for_each(|&slot| operands[slot] = first[slot]);
+            for (row, fingerprint) in fingerprints {
+                if self.tally.others.insert(fingerprint) {
+                    self.drawn_at_last_find = self.drawn;
+                }
+                if stops_at_goal && self.missing() == 0 && (row + 1) % self.probe.tuples_per_item() == 0 {
+                    samples.split_off(row + 1);
+                    break;
+                }
             }
+            if self.walks_everything() {
+                self.admitted_in_walk += admitted;
+                self.tally.walked = self.tally.walked.max(self.admitted_in_walk);
+            }
+            round.push(Samples { tested: self.tally.count(), fraction_done: self.fraction_done(), ..samples });
         }
-        self.samples(tuples)
+        round
+    }
+
+    fn fraction_done(&self) -> f64 {
+        match &self.stage {
+            Stage::Walk(steps) if self.wanted == 0 => steps.start as f64 / self.walk_length as f64,
+            Stage::Typical | Stage::Walk(_) => 0.0,
+            _ => 1.0 - self.missing() as f64 / self.wanted.max(1) as f64,
+        }
     }
 }
 
-impl Iterator for Supply<'_> {
-    type Item = Vec<Sample>;
+/// Takes the first steps of a round off `steps`.
+fn take_round(steps: &mut Range<u64>) -> Range<u64> {
+    let taken = steps.start..steps.end.min(steps.start + WALKED_CHUNK * WALKED_CHUNKS_IN_ROUND);
+    steps.start = taken.end;
+    taken
+}
 
-    fn next(&mut self) -> Option<Vec<Sample>> {
-        if !self.walk.is_empty() {
-            return Some(self.walk_on());
-        }
-        let missing = self.wanted.saturating_sub(self.supplied);
-        if missing == 0 || self.next_chunk > DRAWS_PER_SAMPLE * self.wanted.div_ceil(CHUNK) {
+impl Iterator for Supply<'_> {
+    type Item = Vec<Samples>;
+
+    /// A round may be empty, so that whoever waits for it can notice a cancellation.
+    fn next(&mut self) -> Option<Vec<Samples>> {
+        let is_drawing = !matches!(self.stage, Stage::Typical | Stage::Walk(_));
+        if is_drawing && self.missing() == 0 {
             return None;
         }
-        let (first, chunks) = (self.next_chunk, missing.div_ceil(CHUNK).min(CHUNKS_IN_PORTION));
-        let samples: Vec<_> = match first {
-            0 => self.samples(self.generator.edges(missing / 2).into_iter().map(|it| (it, Origin::Chosen)).collect()),
-            _ => {
-                // A last few are drawn in plenty, in case most are dropped.
-                let size = missing.div_ceil(chunks).clamp(self.wanted.min(64), CHUNK);
-                (first..first + chunks).into_par_iter().flat_map_iter(|chunk| self.chunk(chunk, size)).collect()
+        let (chunks, next_stage) = match std::mem::replace(&mut self.stage, Stage::Done) {
+            Stage::Typical => (vec![self.typical()], Stage::Walk(0..self.walk_length)),
+            Stage::Walk(steps) if steps.is_empty() => {
+                if self.walk_length > 0 {
+                    self.goal = self.tally.others.count() + self.wanted;
+                }
+                (Vec::new(), Stage::Edges)
             }
+            Stage::Walk(mut steps) => (self.walk(take_round(&mut steps)), Stage::Walk(steps)),
+            Stage::Edges => (vec![self.chunk(self.generator.edges(self.wanted / 2), false)], Stage::Draw),
+            Stage::Draw => (self.draw(self.missing()), self.stage_after_drawing()),
+            Stage::Stride { size, mut steps } if !steps.is_empty() && steps.start / DRAWS_PER_TUPLE < self.wanted => {
+                (self.stride(size, take_round(&mut steps)), Stage::Stride { size, steps })
+            }
+            Stage::Stride { .. } | Stage::Done => return None,
         };
-        self.next_chunk += if first == 0 { 1 } else { chunks };
-        self.supplied += samples.iter().filter(|sample| sample.origin != Origin::Padding).count() as u64;
-        Some(samples)
+        self.stage = next_stage;
+        Some(self.count(chunks, is_drawing))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use clarith_arith::Type;
+    use clarith_core::device::Device;
+    use clarith_core::harness::Shape;
+
+    use super::*;
+    use crate::sweep::Check;
+
+    /// How many distinct tuples each variant of a case is really supplied with, and what is claimed.
+    fn counts(check: &Check, shape: Shape, count: u64, is_exhaustive: bool) -> (usize, u64) {
+        let subject = std::sync::Arc::new(check.subject_for_tests());
+        let (mut tally, mut seen) = (Tally::default(), HashSet::new());
+        for variant in shape.variants(&subject, 1) {
+            let probe = Probe::new(subject.clone(), variant, "", &Device::default());
+            for samples in Supply::new(&probe, Quota { count, is_exhaustive }, 1, &mut tally).flatten() {
+                for row in 0..samples.rows() {
+                    let first_lane = row - row % probe.tuples_per_item();
+                    let mut scalars = probe.variant.scalars.iter().map(|&name| &samples.inputs[name]);
+                    assert!(scalars.all(|column| column.element(row) == column.element(first_lane)));
+                }
+                assert!(samples.rows().is_multiple_of(probe.tuples_per_item()));
+                seen.extend(samples.inputs.fingerprints());
+            }
+        }
+        (seen.len(), tally.count())
+    }
+
+    #[test]
+    fn the_tally_is_of_distinct_tuples() {
+        let narrow = Check { condition: Some("a == 0 && b == 0".into()), ..Check::of("mul", Type::U256) };
+        let modular = Check { modulus: Some("1000".into()), ..Check::of("add", Type::Ulong) };
+        let table = [
+            (Check::of("clz", Type::Uint), Shape::Scalar, 5000, false, 5000),
+            (Check::of("clz", Type::Uint), Shape::Scalar, 1, false, 1),
+            (Check::of("div", Type::Char), Shape::Scalar, 100, false, 65536 - 256),
+            (Check::of("div", Type::Char), Shape::Overloads, 100, false, 65536 - 256 - 1),
+            (Check::of("add", Type::Uint), Shape::Narrowed, 1000, false, 0),
+            (Check::of("clamp", Type::Uchar), Shape::Overloads, 1000, false, 0),
+            (Check::of("sub", Type::Long), Shape::Overloads, 1000, false, 0),
+            (narrow, Shape::Scalar, 100, false, 1),
+            (modular, Shape::Scalar, 100, true, 1_000_000),
+        ];
+        for (check, shape, count, is_exhaustive, expected) in table {
+            let (seen, claimed) = counts(&check, shape, count, is_exhaustive);
+            assert_eq!(seen as u64, claimed, "{} {shape}", check.formula);
+            assert!(claimed == expected || (expected == 0 && claimed > count), "{} {shape}: {claimed}", check.formula);
+        }
+    }
+
+    #[test]
+    fn a_long_count_is_met_within_a_hundredth() {
+        let (seen, claimed) = counts(&Check::of("clz", Type::Uint), Shape::Scalar, 2_000_000, false);
+        assert!(claimed >= 2_000_000 && seen.abs_diff(2_000_000) < 20_000, "{seen} {claimed}");
     }
 }

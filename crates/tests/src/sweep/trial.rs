@@ -1,19 +1,28 @@
 //! Sending one probe its operands, in batches sized by measured time, and surviving what happens.
 
+use std::sync::mpsc;
+use std::thread;
 use std::time::Duration;
 
-use clarith_core::harness::{Harness, Probe, Reading};
-use clarith_core::ops::Operands;
-use clarith_core::worker::Fault;
+use clarith_arith::Name;
+use clarith_core::harness::{Author, GROUP_SIZE, Harness, Probe, Reading, Sending};
+use clarith_core::worker::{Fault, Session};
 
-use super::supply::{Origin, Sample, Supply};
-use crate::diagnosis::{Findings, Miss, Stoppage};
-use crate::runner::Station;
+use super::queue::Queue;
+use super::supply::{Samples, Supply};
+use super::{Findings, Quota, Stoppage};
 
 /// Below the size at which PoCL compiles a kernel anew for large grids.
-const MAX_BATCH: usize = 1 << 15;
+const MAX_ITEMS: usize = 1 << 15;
+
+/// A long case can afford that, and is limited by its memory.
+const MAX_BYTES_WHEN_LONG: usize = 16 << 20;
+
 const BATCH_SECONDS: f64 = 0.1;
 const GROWTH: usize = 64;
+
+/// A batch that killed its worker is tried again in this many parts.
+const PARTS_AFTER_FAULT: usize = 256;
 
 /// Each hang costs a wait, so a case stops once it has shown this many.
 const MAX_STOPPAGES: usize = 2;
@@ -21,145 +30,217 @@ const MAX_STOPPAGES: usize = 2;
 /// A worker that dies on batches, and never on one tuple, is not chased for ever.
 const MAX_FAULTS: usize = 10;
 
-pub struct Trial<'a, 'run> {
-    pub station: &'a mut Station<'run>,
-    pub harness: &'a Harness,
-    pub index: usize,
-    pub findings: &'a mut Findings,
-    /// Operands that hung or crashed this subject. Others that share one are left out.
-    pub fatal: &'a mut Vec<Operands>,
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Patience {
+    ToTheEnd,
+    /// Whatever goes wrong will be tried again in another kernel.
+    UntilAnythingFails,
+}
+
+pub struct Trial<'a> {
+    session: &'a mut Session,
+    harness: &'a Harness,
+    index: usize,
+    findings: &'a mut Findings,
+    pace: Pace,
+    search: Option<Search>,
+    faults: usize,
 }
 
 /// How fast the probe has been.
 struct Pace {
     items: usize,
-    seconds_per_item: Option<f64>,
-    /// The time of one ordinary work-item alone.
-    typical_seconds: f64,
+    max_items: usize,
+    measured: Option<Measured>,
+}
+
+#[derive(Clone, Copy)]
+struct Measured {
+    seconds_per_item: f64,
+    /// The time of the first launch, which no later one is expected to beat.
+    least_seconds: f64,
+}
+
+/// The hunt for the tuple that killed a worker, among the rows of its batch.
+struct Search {
+    rows_left: usize,
+    items_at_once: usize,
+    fault: Fault,
 }
 
 impl Pace {
-    /// Far above what was measured, yet far below the limit for a case: bisecting waits often.
+    fn new(probe: &Probe, quota: Quota) -> Self {
+        let signature = &probe.subject.claim.signature;
+        let tuple_bytes: usize =
+            signature.inputs.iter().map(|input| input.ty.bytes()).sum::<usize>() + signature.result.bytes();
+        let when_long = MAX_BYTES_WHEN_LONG / (tuple_bytes * probe.tuples_per_item());
+        let max_items = if quota.is_long() { when_long } else { when_long.min(MAX_ITEMS) };
+        // A built-in is quick, and any other function is first timed on one work-item.
+        let items = if probe.subject.author == Author::Driver { max_items.min(MAX_ITEMS) } else { 1 };
+        Self { items, max_items, measured: None }
+    }
+
+    /// Whole groups where there is time, so that a tuple has the same neighbours at any pace.
+    fn items(&self) -> usize {
+        if self.items < GROUP_SIZE { self.items } else { self.items - self.items % GROUP_SIZE }
+    }
+
+    /// Far above what was measured, yet far below the limit for a case: a search waits often.
     fn limit(&self, items: usize, for_a_case: Duration) -> Duration {
-        let predicted = self.seconds_per_item.map(|seconds| (seconds * items as f64).max(self.typical_seconds));
-        let generous = predicted.map(|seconds| {
-            (for_a_case / if items == 1 { 6 } else { 30 }).max(Duration::from_secs(1))
-                + Duration::from_secs_f64(20.0 * seconds.min(1e6))
-        });
-        generous.map_or(for_a_case, |limit| limit.min(for_a_case))
+        let Some(Measured { seconds_per_item, least_seconds }) = self.measured else {
+            return for_a_case;
+        };
+        let predicted = (seconds_per_item * items as f64).clamp(least_seconds.min(1e6), 1e6);
+        let grace = (for_a_case / if items == 1 { 6 } else { 30 }).max(Duration::from_secs(1));
+        (grace + Duration::from_secs_f64(20.0 * predicted)).min(for_a_case)
     }
 
     fn measure(&mut self, items: usize, seconds: f64) {
-        if self.seconds_per_item.replace(seconds / items as f64).is_none() {
-            self.typical_seconds = seconds;
-        }
-        self.items = ((items as f64 * BATCH_SECONDS / seconds) as usize).clamp(1, self.items.saturating_mul(GROWTH));
+        let least_seconds = self.measured.map_or(seconds, |earlier| earlier.least_seconds);
+        self.measured = Some(Measured { seconds_per_item: seconds / items as f64, least_seconds });
+        let fitting = (items as f64 * BATCH_SECONDS / seconds) as usize;
+        self.items = fitting.clamp(1, self.max_items.min(self.items.saturating_mul(GROWTH)));
     }
 }
 
-impl Trial<'_, '_> {
-    fn probe(&self) -> &Probe {
+impl<'a> Trial<'a> {
+    /// Of the probe at `index` in the harness.
+    pub fn new(
+        session: &'a mut Session,
+        harness: &'a Harness,
+        index: usize,
+        quota: Quota,
+        findings: &'a mut Findings,
+    ) -> Self {
+        findings.start_variant();
+        Self {
+            session,
+            harness,
+            index,
+            findings,
+            pace: Pace::new(&harness.probes[index], quota),
+            search: None,
+            faults: 0,
+        }
+    }
+
+    fn probe(&self) -> &'a Probe {
         &self.harness.probes[self.index]
     }
 
     /// `progress` is told the fraction that is done. An error ends the whole case.
-    pub fn run(&mut self, mut supply: Supply, mut progress: impl FnMut(&mut Station, f64)) -> Result<(), Fault> {
-        let mut pace = Pace { items: 1, seconds_per_item: None, typical_seconds: 0.0 };
-        let per_item = self.probe().tuples_per_item();
-        let mut portion = supply.typical().map(|sample| vec![sample; per_item]).or_else(|| supply.next());
-        let mut faults = 0;
-        while let Some(mut samples) = portion {
-            // After a fault, the samples that are under suspicion go in small batches.
-            let (mut start, mut suspects) = (0, None::<(usize, usize, Fault)>);
-            self.leave_out_fatal(&mut samples, 0);
-            while start < samples.len() {
-                let items = suspects.as_ref().map_or(pace.items, |(_, items, _)| *items).min(MAX_BATCH / per_item);
-                let batch = &samples[start..samples.len().min(start + items * per_item)];
-                let items = batch.len().div_ceil(per_item);
-                let tuples: Vec<_> = batch.iter().map(|sample| sample.operands).collect();
-                let limit = pace.limit(items, self.station.session.pool().limits.launch);
-                match self.harness.run(&mut self.station.session, self.index, &tuples, limit) {
-                    Ok(done) => {
-                        pace.measure(items, done.seconds);
-                        self.judge(batch, &done.readings);
-                        start += batch.len();
-                        // A batch that was only slow is forgotten. A crash is not.
-                        if let Some((.., fault @ (Fault::Crash { .. } | Fault::Lost(_)))) =
-                            suspects.take_if(|(end, ..)| start >= *end)
-                        {
-                            self.findings.unexplained.get_or_insert(fault);
-                        }
-                    }
-                    Err(fault) if !fault.killed_worker() || faults == MAX_FAULTS => return Err(fault),
-                    Err(fault) if items > 1 => {
-                        faults += 1;
-                        suspects = Some((start + batch.len(), items.div_ceil(GROWTH * 4), fault));
-                        self.harness.warm_up(&mut self.station.session)?;
-                    }
-                    Err(fault) => {
-                        let output = self.station.session.take_printed();
-                        self.findings.stoppages.push(Stoppage {
-                            probe: self.probe().clone(),
-                            sample: (tuples[0], batch[0].expected),
-                            fault,
-                            output,
-                        });
-                        self.fatal.extend(tuples);
-                        self.harness.warm_up(&mut self.station.session)?;
-                        // Hanging on an ordinary operand, it would hang on all.
-                        if self.findings.stoppages.len() >= MAX_STOPPAGES || pace.seconds_per_item.is_none() {
-                            self.findings.abandoned = true;
-                            return Ok(());
-                        }
-                        (start, suspects) = (start + batch.len(), None);
-                        self.leave_out_fatal(&mut samples, start);
-                    }
+    pub fn run(mut self, mut supply: Supply, patience: Patience, mut progress: impl FnMut(f64)) -> Result<(), Fault> {
+        let cancel = self.session.pool().cancel.clone();
+        thread::scope(|scope| {
+            // The next round is made while this one is on the device.
+            let (sender, rounds) = mpsc::sync_channel(1);
+            scope.spawn(move || supply.try_for_each(|round| sender.send(round)));
+            let mut queue = Queue::new(rounds.into_iter().take_while(|_| !cancel.is_cancelled()));
+            loop {
+                let batch =
+                    queue.take(self.items_wanted() * self.probe().tuples_per_item(), |it| self.without_fatal(it));
+                let Some(last) = batch.last() else {
+                    return if cancel.is_cancelled() { Err(Fault::Cancelled) } else { Ok(()) };
+                };
+                progress(last.fraction_done);
+                match self.send(&batch) {
+                    Ok(()) => {}
+                    Err(fault) if patience == Patience::UntilAnythingFails => return Err(fault),
+                    Err(fault) => queue.put_back(self.recover(fault, batch)?),
+                }
+                if self.findings.is_abandoned || (patience == Patience::UntilAnythingFails && !self.findings.is_clean())
+                {
+                    return Ok(());
                 }
             }
-            progress(self.station, supply.fraction_done());
-            portion = supply.next();
-        }
+        })
+    }
+
+    fn items_wanted(&self) -> usize {
+        self.search.as_ref().map_or(self.pace.items(), |search| search.items_at_once)
+    }
+
+    fn items_in(&self, batch: &[Samples]) -> usize {
+        batch.iter().map(Samples::rows).sum::<usize>() / self.probe().tuples_per_item()
+    }
+
+    fn send(&mut self, batch: &[Samples]) -> Result<(), Fault> {
+        let (items, inputs) = (self.items_in(batch), Vec::from_iter(batch.iter().map(|samples| &samples.inputs)));
+        let limits = self.session.pool().limits;
+        // So large a grid may be compiled for anew.
+        let compiling = if items > MAX_ITEMS { limits.build } else { Duration::ZERO };
+        let limit = self.pace.limit(items, limits.launch).max(compiling.min(limits.launch));
+        let ran = self
+            .harness
+            .run(self.session, Sending { probe: self.index, batches: &inputs, group: GROUP_SIZE, limit })?;
+        self.pace.measure(items, ran.seconds);
+        self.findings.judge(self.probe(), batch, &ran.results, ran.group);
+        self.clear_of_suspicion(items * self.probe().tuples_per_item());
         Ok(())
     }
 
-    /// Whole work-items go, so that the rest keep their places in their vectors.
-    fn leave_out_fatal(&mut self, samples: &mut Vec<Sample>, start: usize) {
-        if self.fatal.is_empty() {
+    fn clear_of_suspicion(&mut self, rows: usize) {
+        let Some(search) = &mut self.search else {
             return;
-        }
-        let generator = self.probe().generator();
-        let is_like_fatal = |sample: &Sample| {
-            let shares =
-                |fatal: &Operands| generator.free_slots().iter().any(|&(slot, _)| fatal[slot] == sample.operands[slot]);
-            self.fatal.iter().any(shares)
         };
-        let rest = samples.split_off(start);
-        samples.extend(
-            rest.chunks(self.probe().tuples_per_item()).filter(|item| !item.iter().any(is_like_fatal)).flatten(),
-        );
-        self.findings.left_out += (start + rest.len() - samples.len()) as u64;
+        search.rows_left = search.rows_left.saturating_sub(rows);
+        // A batch that was only slow is forgotten. Any other fault is not.
+        if let Some(Search { fault, .. }) = self.search.take_if(|search| search.rows_left == 0)
+            && !matches!(fault, Fault::Timeout { .. })
+        {
+            self.findings.unexplained.get_or_insert(fault);
+        }
     }
 
-    fn judge(&mut self, batch: &[Sample], readings: &[Reading]) {
-        let probe = &self.harness.probes[self.index];
-        let (per_item, mut original_is_right) = (probe.tuples_per_item(), false);
-        for (at, (sample, actual)) in batch.iter().zip(readings).enumerate() {
-            let Sample { operands, expected, origin } = *sample;
-            let is_right = probe.accepts(&operands, &expected, actual);
-            // A repeat counts only if it alone went wrong, since its lane may be the cause.
-            if origin == Origin::Padding && (is_right || !original_is_right) {
-                continue;
-            }
-            original_is_right = is_right;
-            self.findings.count(origin == Origin::Uniform);
-            if !is_right {
-                let item = || batch[at - at % per_item..].iter().take(per_item).map(|it| it.operands).collect();
-                self.findings.record(
-                    probe,
-                    Miss { operands, expected, actual: *actual, is_uniform: origin == Origin::Uniform },
-                    item,
-                );
-            }
+    /// Returns the samples that are to be sent again.
+    fn recover(&mut self, fault: Fault, batch: Vec<Samples>) -> Result<Vec<Samples>, Fault> {
+        if !fault.killed_worker() || self.faults == MAX_FAULTS {
+            return Err(fault);
         }
+        let items = self.items_in(&batch);
+        let again = if items > 1 {
+            self.faults += 1;
+            let rows_left = items * self.probe().tuples_per_item();
+            self.search = Some(Search { rows_left, items_at_once: items.div_ceil(PARTS_AFTER_FAULT), fault });
+            batch
+        } else {
+            self.record_stoppage(fault, &batch[0]);
+            Vec::new()
+        };
+        self.harness.warm_up(self.session)?;
+        Ok(again)
+    }
+
+    fn record_stoppage(&mut self, fault: Fault, item: &Samples) {
+        // What stops it on an ordinary operand would stop it on all.
+        let is_general = self.pace.measured.is_none() || matches!(fault, Fault::Complaint(_));
+        self.findings.stoppages.push(Stoppage {
+            probe: self.probe().clone(),
+            operands: item.inputs.tuple(0),
+            expected: Reading::of(&item.expected, 0),
+            fault,
+            output: self.session.take_printed(),
+        });
+        self.findings.is_abandoned = is_general || self.findings.stoppages.len() >= MAX_STOPPAGES;
+        self.search = None;
+    }
+
+    /// Leaves out the tuples that share an operand with one that stopped the kernel. Whole
+    /// work-items go, so that the rest keep their places in their vectors.
+    fn without_fatal(&mut self, samples: Samples) -> Samples {
+        if self.findings.stoppages.is_empty() {
+            return samples;
+        }
+        let free: Vec<Name> = self.probe().signature().free_inputs().map(|input| input.name).collect();
+        let is_like_fatal = |&row: &usize| {
+            let shares =
+                |fatal: &Stoppage| free.iter().any(|&name| fatal.operands[&name] == samples.inputs[name].value(row));
+            self.findings.stoppages.iter().any(shares)
+        };
+        let rows = Vec::from_iter(0..samples.rows());
+        let items = rows.chunks(self.probe().tuples_per_item()).filter(|item| !item.iter().any(is_like_fatal));
+        let kept = Vec::from_iter(items.flatten().copied());
+        self.findings.left_out += (rows.len() - kept.len()) as u64;
+        samples.select(&kept)
     }
 }

@@ -1,8 +1,9 @@
 //! One operation's rates as bars, on a scale of its own for each workload.
 
+use clarith_arith::expr::constant_name;
 use clarith_core::backend::Backend;
-use clarith_core::bench::{Form, Measurement, Rate, Workload};
-use clarith_core::expr::constant_name;
+use clarith_core::bench::{Measurement, Rate, Workload};
+use strum::VariantArray;
 
 use crate::ui::Role::{Accent, Bad, Doubt, Faint, Good, Plain, Strong};
 use crate::ui::{Page, fitted, width_of};
@@ -18,13 +19,16 @@ pub struct Bar {
 }
 
 pub fn write(name: &str, all: &[&Bar], page: &mut Page) {
-    for workload in Workload::ALL {
+    for &workload in Workload::VARIANTS {
         let bars = all.iter().filter(|bar| bar.measurement.workload == workload);
         let fastest = bars.clone().flat_map(|bar| &bar.rate).map(|rate| rate.ops_per_second).fold(0.0, f64::max);
-        let mut bars: Vec<_> = bars.map(|bar| ((&bar.device, bar.measurement.modulus), bar)).collect();
+        let mut bars: Vec<_> = bars.map(|bar| ((&bar.device, bar.measurement.modulus.as_ref()), bar)).collect();
         bars.sort_by_key(|(group, _)| *group);
         if !bars.is_empty() {
-            let how = ["chained in registers", "streaming through memory"][workload as usize];
+            let how = match workload {
+                Workload::Chained => "chained in registers",
+                Workload::Streaming => "streaming through memory",
+            };
             page.heading(&format!("{name}, {how}"));
         }
         for group in bars.chunk_by(|left, right| left.0 == right.0) {
@@ -37,8 +41,8 @@ pub fn write(name: &str, all: &[&Bar], page: &mut Page) {
 }
 
 fn write_bar(bar: &Bar, fastest: f64, page: &mut Page) {
-    let Measurement { backend, form, .. } = bar.measurement;
-    let label = Vec::from_iter([backend.name()].into_iter().chain(form.map(Form::name))).join(", ");
+    let Measurement { backend, function, .. } = bar.measurement;
+    let label = function.map_or_else(|| backend.to_string(), |function| format!("{backend}, {function}"));
     let mut row = fitted(&[Plain.of(format!("  {label}"))], LABEL_WIDTH.min(page.width / 3).max(label.len() + 3));
     let rate = match &bar.rate {
         Ok(rate) => rate,

@@ -1,7 +1,7 @@
 //! Operands, the right answer and those of devices, in the form that suits their type.
 
-use clarith_core::ops::Operation;
-use clarith_core::value::Value;
+use clarith_arith::Value;
+use clarith_arith::ops::Operation;
 use clarith_text::grouped;
 
 use super::{division, floats, limbs, number};
@@ -37,18 +37,18 @@ impl Comparison {
     }
 
     /// Adds a row for each value. Answers are compared with the expected value.
-    pub fn fill(&self, table: &mut Table, cells: impl Fn(Value) -> Vec<String>) {
+    pub fn fill(&self, table: &mut Table, cells: impl Fn(&Value) -> Vec<String>) {
         for it in self.operands.iter().chain([&self.expected]) {
-            table.add(&it.label, cells(it.value));
+            table.add(&it.label, cells(&it.value));
         }
         for it in &self.answers {
-            table.add_compared(&it.label, cells(it.value), cells(self.expected.value));
+            table.add_compared(&it.label, cells(&it.value), cells(&self.expected.value));
         }
     }
 
     /// The digits, with those that differ marked.
     pub fn write_values(&self, page: &mut Page) {
-        if self.all().any(|it| it.value.ty.is_big()) {
+        if self.all().any(|it| !it.value.ty.is_native()) {
             limbs::write(self, page);
         } else if self.expected.value.ty.is_float() {
             floats::write(self, page);
@@ -60,7 +60,7 @@ impl Comparison {
     /// What can be worked out from them.
     pub fn write_working(&self, page: &mut Page) {
         division::write(self, page);
-        if self.all().any(|it| it.value.ty.is_big()) {
+        if self.all().any(|it| !it.value.ty.is_native()) {
             limbs::write_wrong_limb(self, page);
         }
     }
@@ -85,12 +85,12 @@ impl Comparison {
     }
 }
 
-pub fn decimal(value: Value) -> String {
+pub fn decimal(value: &Value) -> String {
     if value.ty.is_float() { value.decimal() } else { number(value.decimal()) }
 }
 
 /// As short as it can be read: a big number in hex without its leading zeros, and others in decimal.
-pub fn brief(value: Value) -> String {
+pub fn brief(value: &Value) -> String {
     match value.literal().strip_prefix("0x") {
         Some(digits) => format!("0x{}", grouped(digits, 8)),
         None => decimal(value),

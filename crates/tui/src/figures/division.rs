@@ -1,7 +1,8 @@
 //! The identity `a = q * b + r`, worked out with each answer to a division or a remainder.
 
-use clarith_core::value::Value;
-use num_bigint::{BigInt, Sign};
+use clarith_arith::number::{UnsignedAbs, signed};
+use clarith_arith::ops::Family;
+use clarith_arith::{IBig, Value};
 
 use super::comparison::Comparison;
 use super::number;
@@ -10,28 +11,24 @@ use crate::ui::{Page, Role};
 
 pub fn write(comparison: &Comparison, page: &mut Page) {
     let (Some(operation), [a, b]) = (comparison.operation, &comparison.operands[..]) else { return };
-    let gives_quotient = match operation.name {
-        "div" | "sdiv" => true,
-        "mod" | "smod" => false,
-        _ => return,
+    let (Family::Quotient { twos_complement } | Family::Remainder { twos_complement }) = operation.family else {
+        return;
     };
-    let signed = |value: Value| match operation.name.starts_with('s') && value.bits.bit(255) {
-        true => value.number() - (BigInt::from(1) << 256),
-        false => value.number(),
-    };
-    let (a, b) = (signed(a.value), signed(b.value));
-    if b == BigInt::ZERO {
+    let gives_quotient = matches!(operation.family, Family::Quotient { .. });
+    let meant = |value: &Value| if twos_complement { signed(value.number(), value.ty.bits()) } else { value.number() };
+    let (a, b) = (meant(&a.value), meant(&b.value));
+    if b == IBig::ZERO {
         return;
     }
     let indent = comparison.all().map(|it| it.label.len()).max().unwrap_or(0);
     page.heading("a = q * b + r");
     for answer in [&comparison.expected].into_iter().chain(comparison.wrong_answers()) {
-        let given = signed(answer.value);
+        let given = meant(&answer.value);
         let (q, r) = if gives_quotient { (given.clone(), &a - given * &b) } else { ((&a - &given) / &b, given) };
         let is_expected = answer.value == comparison.expected.value;
         let marked = if is_expected { Good } else { Bad };
         let [q_role, r_role]: [Role; 2] = if gives_quotient { [marked, Plain] } else { [Plain, marked] };
-        let term = |it: &BigInt| if it.sign() == Sign::Minus { format!("({})", number(it)) } else { number(it) };
+        let term = |it: &IBig| if *it < IBig::ZERO { format!("({})", number(it)) } else { number(it) };
         let holds = a == &q * &b + &r;
         let margin = vec![Faint.of(format!("{:indent$} ", answer.label))];
         let row = vec![
@@ -42,8 +39,8 @@ pub fn write(comparison: &Comparison, page: &mut Page) {
         ];
         let flaw = match () {
             _ if !holds => "no whole q fits this r",
-            _ if r.magnitude() >= b.magnitude() => "r is not smaller than b",
-            _ if r != BigInt::ZERO && r.sign() != a.sign() => "r must have a's sign",
+            _ if (&r).unsigned_abs() >= (&b).unsigned_abs() => "r is not smaller than b",
+            _ if r != IBig::ZERO && r.sign() != a.sign() => "r must have a's sign",
             _ => "",
         };
         page.hanging(margin, row);

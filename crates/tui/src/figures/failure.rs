@@ -1,7 +1,6 @@
 //! The inspector's page: all that is known of one failure.
 
-use clarith_tests::diagnosis::{Diagnosis, RerunResult};
-use clarith_tests::report::{CaseResult, Evidence, Status, WrongBuffer};
+use clarith_tests::report::{CaseResult, Diagnosis, Evidence, Finding, RerunResult, Status, WrongBuffer};
 
 use super::comparison::{Comparison, Labelled, brief};
 use super::map::{MARGIN, Picture, SIDE, Window};
@@ -13,23 +12,24 @@ use crate::ui::{Page, Table};
 const BESIDE_MAP: usize = 38;
 
 pub fn comparison(evidence: &Evidence) -> Option<Comparison> {
+    let example = evidence.example()?;
     Some(Comparison {
-        operation: evidence.formula().and_then(|(formula, _)| formula.plain_operation()),
-        operands: evidence.operands.iter().map(|it| Labelled::new(&it.name, it.value)).collect(),
-        expected: Labelled::new("expected", evidence.expected?),
-        answers: evidence.actual.iter().map(|&actual| Labelled::new("actual", actual)).collect(),
+        operation: evidence.formula().and_then(|formula| formula.plain_operation()),
+        operands: example.operands.iter().map(|it| Labelled::new(&it.name, it.value.clone())).collect(),
+        expected: Labelled::new("expected", example.expected.clone()),
+        answers: example.actual.iter().map(|actual| Labelled::new("actual", actual.clone())).collect(),
     })
 }
 
 /// The failure in one line: `expected -2, actual 1`.
 pub fn gist(result: &CaseResult) -> String {
-    let Evidence { expected, actual, overruns, .. } = &*result.evidence;
-    match (expected.zip(*actual), &result.message) {
+    let values = result.evidence.example().and_then(|example| Some((&example.expected, example.actual.as_ref()?)));
+    match (values, &result.message) {
         (Some((expected, actual)), _) if expected != actual => {
             format!("expected {}, actual {}", brief(expected), brief(actual))
         }
         (_, Some(message)) => message.lines().next().unwrap_or_default().into(),
-        _ => overruns.first().map_or_else(|| result.cause(), ToString::to_string),
+        _ => result.evidence.overruns().first().map_or_else(|| result.cause(), ToString::to_string),
     }
 }
 
@@ -46,8 +46,8 @@ pub fn write(
     let comparison = comparison(evidence);
     write_context(result, device, page);
     // Without a known operation, the buffers say more than their first wrong value does.
-    let buffers = Vec::from_iter(evidence.buffers.iter().filter(|buffer| buffer.total > 1));
-    let (first, later) = buffers.split_at(if evidence.operation.is_none() { buffers.len() } else { 0 });
+    let buffers = Vec::from_iter(evidence.buffers().iter().filter(|buffer| buffer.total > 1));
+    let (first, later) = buffers.split_at(if evidence.analysis().is_none() { buffers.len() } else { 0 });
     for buffer in first {
         write_buffer(buffer, page);
         page.gap();
@@ -69,9 +69,10 @@ pub fn write(
         }
     }
     later.iter().for_each(|buffer| write_buffer(buffer, page));
-    evidence.diagnosis.iter().for_each(|diagnosis| write_diagnosis(diagnosis, page));
-    if result.suite == "check" && !warnings.is_empty() {
-        page.heading("Doubts about the inline PTX");
+    evidence.diagnosis().inspect(|diagnosis| write_diagnosis(diagnosis, page));
+    result.notes.iter().for_each(|note| page.hanging(vec![Doubt.of("! ")], vec![Plain.of(note)]));
+    if result.suite == CaseResult::CHECK_SUITE && !warnings.is_empty() {
+        page.heading("Warnings");
         warnings.iter().for_each(|warning| page.hanging(vec![Doubt.of("! ")], vec![Plain.of(warning)]));
     }
     evidence.source.iter().for_each(|excerpt| source::write(excerpt, page));
@@ -81,15 +82,19 @@ pub fn write(
             page.listing(log, |_| Vec::new(), |line| vec![if line.contains("error") { Bad } else { Plain }.of(line)]);
         }
     }
-    comparison.filter(|it| it.all().any(|it| it.value.ty.is_big())).inspect(|it| limbs::write_decimals(it, page));
+    comparison.filter(|it| it.all().any(|it| !it.value.ty.is_native())).inspect(|it| limbs::write_decimals(it, page));
 }
 
 fn write_context(result: &CaseResult, device: &str, page: &mut Page) {
     let evidence = &*result.evidence;
+    let failed = match &evidence.finding {
+        Finding::Results(results) => Some(results.failed),
+        _ => None,
+    };
     let facts = [
-        evidence.operation.as_ref().zip(evidence.ty).map(|(operation, ty)| format!("{operation} on {ty}")),
-        evidence.shape.clone(),
-        evidence.failed.zip(result.tested).map(|(wrong, all)| format!("{} of {} wrong", number(wrong), number(all))),
+        evidence.analysis().map(ToString::to_string),
+        evidence.example().and_then(|example| example.shape.clone()),
+        failed.zip(result.tested).map(|(wrong, all)| format!("{} of {} wrong", number(wrong), number(all))),
         result.backend.map(|backend| backend.to_string()),
         result.emulated_statements.map(|count| format!("{count} asm emulated")),
     ];
@@ -97,18 +102,19 @@ fn write_context(result: &CaseResult, device: &str, page: &mut Page) {
     row.extend(facts.iter().flatten().flat_map(|fact| [Faint.of(" · "), Plain.of(fact)]));
     page.line_ending_in(row, Faint.of(format!(" · {device}")));
     // The values of a known operation say it better, and so does a buffer's table.
-    let is_told = evidence.operation.is_some() || evidence.buffers.iter().any(|buffer| buffer.total > 1);
-    if evidence.actual.is_none() || !evidence.overruns.is_empty() || result.status != Status::Fail || !is_told {
+    let is_told = evidence.analysis().is_some() || evidence.buffers().iter().any(|buffer| buffer.total > 1);
+    let has_result = evidence.example().is_some_and(|example| example.actual.is_some());
+    if !has_result || !evidence.overruns().is_empty() || result.status != Status::Fail || !is_told {
         page.text(Plain, result.message.as_deref().unwrap_or_default());
     }
-    if evidence.strict_only {
+    if evidence.is_strict_only() {
         page.text(Doubt, "Only the strict rules fail this case: piglit's own comparison passes it.");
     }
 }
 
 fn write_values(comparison: &Comparison, evidence: &Evidence, page: &mut Page) {
     comparison.write_values(page);
-    if let Some(carry) = evidence.carry {
+    if let Some(carry) = evidence.example().and_then(|example| example.carry) {
         let actual = if carry.actual == carry.expected { Good } else { Bad }.of(u8::from(carry.actual));
         page.line(vec![Plain.of(format!("Carry out: expected {}, actual ", u8::from(carry.expected))), actual]);
     }
@@ -137,7 +143,7 @@ fn write_buffer(buffer: &WrongBuffer, page: &mut Page) {
             table.add_remarks("⋮", vec![String::new(); 3]);
         }
         let [expected, actual] =
-            [element.expected, element.actual].map(|it| if it.ty.is_big() { brief(it) } else { it.to_string() });
+            [&element.expected, &element.actual].map(|it| if !it.ty.is_native() { brief(it) } else { it.to_string() });
         let remark = if element.unwritten { "✗ never written" } else { "✗" };
         let label = format!("[{}]", element.index);
         match element.wrong {
@@ -169,5 +175,6 @@ fn write_diagnosis(diagnosis: &Diagnosis, page: &mut Page) {
         };
         page.hanging(vec![glyph], vec![Plain.of(rerun)]);
     }
+    diagnosis.observations.iter().for_each(|observation| page.text(Plain, observation));
     page.text(Strong, &diagnosis.verdict);
 }

@@ -1,7 +1,6 @@
 //! Floats as sign, exponent and fraction, and how far apart they are.
 
-use clarith_core::float;
-use clarith_core::value::Value;
+use clarith_arith::{Value, float};
 
 use super::comparison::Comparison;
 use super::number;
@@ -16,7 +15,7 @@ pub fn write(comparison: &Comparison, page: &mut Page) {
     let mut table = Table::new(&HEADERS[..columns], 2..5);
     comparison.fill(&mut table, |value| cells(value)[..columns].into());
     table.write(page);
-    let expected = comparison.expected.value;
+    let expected = &comparison.expected.value;
     for answer in comparison.wrong_answers() {
         let (ty, words) = (expected.ty, [expected.word(), answer.value.word()]);
         let distance = match float::ulps_apart(ty, words[0], words[1]) {
@@ -29,7 +28,7 @@ pub fn write(comparison: &Comparison, page: &mut Page) {
     }
 }
 
-fn cells(value: Value) -> Vec<String> {
+fn cells(value: &Value) -> Vec<String> {
     if !value.ty.is_float() {
         return [value.decimal(), value.hex(), String::new(), String::new(), String::new(), String::new()].into();
     }

@@ -1,6 +1,7 @@
 //! Big numbers limb by limb, with the carries between them.
 
-use clarith_core::value::Value;
+use clarith_arith::Value;
+use clarith_arith::ops::Family;
 use clarith_text::grouped;
 
 use super::comparison::Comparison;
@@ -19,26 +20,27 @@ struct Carries {
 }
 
 fn carries(comparison: &Comparison) -> Option<Carries> {
-    let name = comparison.operation.filter(|operation| operation.ty.is_big())?.name;
+    let family = comparison.operation.filter(|operation| !operation.ty.is_native())?.family;
     let operands: Vec<_> = comparison.operands.iter().map(|it| it.value.limbs()).collect();
     let limb =
         |operand: usize, at: usize| operands.get(operand).and_then(|it| it.get(at)).map_or(0, |&it| u128::from(it));
     let product = |other: usize, at: usize| (0..=at).map(|low| limb(0, low) * limb(other, at - low)).sum::<u128>();
-    let mut into = vec![if matches!(name, "addc" | "subb") { limb(2, 0) & 1 } else { 0 }];
+    let takes_carry = matches!(family, Family::Sum { carry_in: true } | Family::Difference { borrow_in: true });
+    let mut into = vec![if takes_carry { limb(2, 0) & 1 } else { 0 }];
     for at in 0..comparison.expected.value.limbs().len() {
-        into.push(match name {
-            "add" | "addc" => (limb(0, at) + limb(1, at) + into[at]) >> 32,
-            "sub" | "subb" => (limb(0, at) < limb(1, at) + into[at]).into(),
-            "mul" | "mul_wide" => (product(1, at) + into[at]) >> 32,
-            "sqr" | "sqr_wide" => (product(0, at) + into[at]) >> 32,
+        into.push(match family {
+            Family::Sum { .. } => (limb(0, at) + limb(1, at) + into[at]) >> 32,
+            Family::Difference { .. } => (limb(0, at) < limb(1, at) + into[at]).into(),
+            Family::Product => (product(1, at) + into[at]) >> 32,
+            Family::Square => (product(0, at) + into[at]) >> 32,
             _ => return None,
         });
     }
-    let is_difference = name.starts_with("sub");
+    let is_difference = matches!(family, Family::Difference { .. });
     Some(Carries {
         name: if is_difference { "borrow" } else { "carry" },
         into,
-        are_bits: is_difference || name.starts_with("add"),
+        are_bits: is_difference || matches!(family, Family::Sum { .. }),
     })
 }
 
@@ -54,21 +56,21 @@ pub fn write(comparison: &Comparison, page: &mut Page) {
         _ => label.to_owned(),
     };
     let count = comparison.all().map(|it| it.value.limbs().len()).max().unwrap_or(0);
-    let cells = |value: Value| {
+    let cells = |value: &Value| {
         let limbs = value.limbs();
         Vec::from_iter((0..count).rev().map(|at| limbs.get(at).map_or_else(String::new, |limb| format!("{limb:08x}"))))
     };
     let mut table = Table::of_parts("limb", (0..count).rev());
-    comparison.operands.iter().for_each(|it| table.add(&label(&it.label), cells(it.value)));
+    comparison.operands.iter().for_each(|it| table.add(&label(&it.label), cells(&it.value)));
     if let Some(carries) = carries(comparison).filter(|carries| carries.are_bits) {
         table.add_remarks(&label(carries.name), carries.into.iter().rev().skip(1).map(u128::to_string).collect());
     }
     let expected = &comparison.expected;
-    table.add(&label(&expected.label), cells(expected.value));
+    table.add(&label(&expected.label), cells(&expected.value));
     comparison
         .answers
         .iter()
-        .for_each(|it| table.add_compared(&label(&it.label), cells(it.value), cells(expected.value)));
+        .for_each(|it| table.add_compared(&label(&it.label), cells(&it.value), cells(&expected.value)));
     table.write(page);
 }
 
@@ -105,21 +107,20 @@ pub fn write_decimals(comparison: &Comparison, page: &mut Page) {
     for it in comparison.all() {
         page.hanging(
             vec![Faint.of(format!("{:indent$} ", it.label))],
-            vec![Plain.of(super::comparison::decimal(it.value))],
+            vec![Plain.of(super::comparison::decimal(&it.value))],
         );
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use clarith_core::value::Type;
-    use clarith_core::{expr, ops};
+    use clarith_arith::{Type, expr, ops};
 
     use super::*;
     use crate::figures::comparison::Labelled;
 
     fn carries_of(name: &str, operands: [&str; 2]) -> Vec<u128> {
-        let value = |text| Labelled::new("", Value::of(Type::U256, expr::constant(text, Type::U256).unwrap()));
+        let value = |text| Labelled::new("", expr::constant(text, Type::U256).unwrap());
         let operation = ops::find(name, Type::U256);
         let comparison =
             Comparison { operation, operands: operands.map(value).into(), expected: value("0"), answers: vec![] };

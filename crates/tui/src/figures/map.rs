@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use clarith_core::value::{Bits, Type, Value};
-use clarith_tests::diagnosis::Cell;
+use clarith_arith::{Type, Value};
+use clarith_tests::report::Cell;
 
 use crate::ui::Role::{Bad, Cursor, Faint, Good, Plain};
 use crate::ui::{Page, Piece, Row};
@@ -52,30 +52,30 @@ impl Window {
     }
 }
 
-fn rank(value: Value) -> usize {
+fn rank(value: &Value) -> usize {
     (value.ty.number(value.word()) - value.ty.least()) as usize
 }
 
 impl Picture {
     pub fn new(cells: &[Cell]) -> Option<Self> {
-        let (types, result_type) = cells.iter().find_map(|it| Some(([it.a.ty, it.b.ty], it.results?.0.ty)))?;
+        let (types, result_type) = cells.iter().find_map(|it| Some(([it.a.ty, it.b.ty], it.results.as_ref()?.0.ty)))?;
         let mut results = vec![None; SIDE * SIDE];
         for cell in cells {
-            *results.get_mut(rank(cell.b) * SIDE + rank(cell.a))? =
-                cell.results.map(|(right, got)| (right.word(), got.word()));
+            *results.get_mut(rank(&cell.b) * SIDE + rank(&cell.a))? =
+                cell.results.as_ref().map(|(right, got)| (right.word(), got.word()));
         }
         let wrong = cells.iter().filter(|cell| cell.is_wrong()).count();
         Some(Self { types, result_type, defined: results.iter().flatten().count(), results, wrong })
     }
 
     /// The pair that these operands are, if they are one.
-    pub fn pair_of(&self, a: Value, b: Value) -> Option<Pair> {
+    pub fn pair_of(&self, a: &Value, b: &Value) -> Option<Pair> {
         ([a.ty, b.ty] == self.types).then(|| (rank(a), rank(b)))
     }
 
     pub fn cell(&self, (a, b): Pair) -> Cell {
-        let operand = |ty: Type, rank: usize| Value::wrapping(ty, &(ty.least() + rank as i128).into());
-        let result = |bits: u64| Value::of(self.result_type, Bits::from(bits));
+        let operand = |ty: Type, rank: usize| Value::new(ty, ty.least() + rank as i128);
+        let result = |bits: u64| Value::new(self.result_type, bits);
         let results = self.results[b * SIDE + a].map(|(expected, actual)| (result(expected), result(actual)));
         Cell { a: operand(self.types[0], a), b: operand(self.types[1], b), results }
     }

@@ -1,6 +1,6 @@
 //! OpenCL C with line numbers, and its keywords and comments set apart.
 
-use clarith_core::value::Type;
+use clarith_arith::Type;
 use clarith_tests::report::Excerpt;
 
 use crate::ui::Role::{Accent, Faint, Plain};
@@ -24,7 +24,7 @@ fn highlighted(line: &str) -> Row {
     let pieces = code.split_inclusive(ends_word).flat_map(|part| {
         let (word, rest) = part.split_at(part.trim_end_matches(ends_word).len());
         let scalar = word.trim_start_matches("__").trim_end_matches(|letter: char| letter.is_ascii_digit());
-        let is_keyword = KEYWORDS.contains(&scalar) || Type::OPERANDS.iter().any(|ty| ty.name() == scalar);
+        let is_keyword = KEYWORDS.contains(&scalar) || Type::OPERANDS.iter().any(|ty| ty.to_string() == scalar);
         [if is_keyword { Accent } else { Plain }.of(word), Plain.of(rest)]
     });
     pieces.chain([Faint.of(comment)]).collect()

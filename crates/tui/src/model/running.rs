@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use clarith_core::device::Device;
-use clarith_tests::plan::Source;
+use clarith_tests::plan::Origin;
 use clarith_tests::report::{RecordedOptions, Report};
 use clarith_tests::runner::Event;
 use clarith_tests::suite::runs_by_default;
@@ -93,7 +93,7 @@ impl Model {
                 let has_named = tree.items().any(|(_, item)| item.is_named);
                 let is_usual = |item: &Item| match &item.source {
                     _ if has_named => item.is_named,
-                    Source::Suite(suite) => suite.path.is_none() && runs_by_default(&suite.name),
+                    Origin::Suite(suite) => suite.path.is_none() && runs_by_default(&suite.name),
                     _ => false,
                 };
                 let usual = tree.items().filter(|(_, item)| is_usual(item));

@@ -4,7 +4,7 @@
 use std::collections::HashMap;
 use std::ops::Index;
 
-use clarith_tests::plan::{Job, Source};
+use clarith_tests::plan::{Job, Origin};
 use clarith_tests::report::CaseResult;
 
 use crate::message::Item;
@@ -148,7 +148,7 @@ impl Tree {
             let case = &mut self.nodes[case.0];
             case.case = Some(index);
             case.selected |= usize::from(was_selected);
-            if let Source::Sweep(sweep) = &source {
+            if let Origin::Sweep(sweep) = &source {
                 case.label = sweep.shapes[index].to_string();
             }
         }
@@ -223,7 +223,7 @@ impl Tree {
             let start = cases.len();
             cases.extend(self.cases(node).filter(|&case| is_wanted[case.0] && self[case].case.is_some()));
             let indices: Vec<_> = cases[start..].iter().filter_map(|&case| self[case].case).collect();
-            jobs.extend((!indices.is_empty()).then(|| Job { source: item.source.clone(), cases: indices }));
+            jobs.extend((!indices.is_empty()).then(|| Job { origin: item.source.clone(), cases: indices }));
         }
         (cases, jobs)
     }

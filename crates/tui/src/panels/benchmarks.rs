@@ -2,9 +2,9 @@
 
 use std::time::{Duration, Instant};
 
+use clarith_arith::expr::CONSTANTS;
 use clarith_core::backend::Backend;
 use clarith_core::bench::{self, Measurement, Peaks, Selection};
-use clarith_core::expr::CONSTANTS;
 use ratatui::layout::{Constraint, Rect};
 
 use crate::figures::chart::{self, Bar, SPEED_WIDTH};
@@ -79,7 +79,7 @@ impl Benchmarks {
         let selection = Selection {
             operations: names.into_iter().map(String::from).collect(),
             backend: Some(build.backend).filter(|backend| *backend != Backend::Auto),
-            modulus: self.modulus.map(|index| CONSTANTS[index].1),
+            modulus: self.modulus.map(|index| CONSTANTS[index].1.clone()),
             ..Selection::default()
         };
         let plans = cx.model.devices.for_work().map_err(String::from).and_then(|devices| {
@@ -144,11 +144,11 @@ impl View for Benchmarks {
                 self.peaks.retain(|old| old.device != peaks.device);
                 self.peaks.push(peaks.clone());
             }
-            Message::Measuring(Measuring::Started(measurement)) => progress.current = Some(*measurement),
+            Message::Measuring(Measuring::Started(measurement)) => progress.current = Some(measurement.clone()),
             Message::Measuring(Measuring::Finished(device, measurement, rate)) => {
                 (progress.done, progress.current) = (progress.done + 1, None);
                 self.bars.retain(|old| (&old.device, &old.measurement) != (device, measurement));
-                self.bars.push(Bar { device: device.clone(), measurement: *measurement, rate: rate.clone() });
+                self.bars.push(Bar { device: device.clone(), measurement: measurement.clone(), rate: rate.clone() });
             }
             Message::Measuring(Measuring::Ended) => self.progress = None,
             _ => {}
@@ -158,7 +158,7 @@ impl View for Benchmarks {
     fn status(&self) -> Option<Row> {
         let it = self.progress.as_ref()?;
         let mut row = progress(it.done as f64 / it.total.max(1) as f64, it.elapsed);
-        row.push(Plain.of(it.current.map_or("the device's peaks".into(), |current| current.to_string())));
+        row.push(Plain.of(it.current.as_ref().map_or("the device's peaks".into(), |current| current.to_string())));
         Some(row)
     }
 

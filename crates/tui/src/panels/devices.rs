@@ -5,6 +5,7 @@ use clarith_core::device::{Device, Platform};
 use clarith_core::doctor::{Condition, SHORT_ADVICE};
 use clarith_text::counted;
 use ratatui::layout::{Constraint, Rect};
+use strum::VariantArray;
 
 use crate::message::{Effect, Message};
 use crate::model::Model;
@@ -42,7 +43,7 @@ impl Commands for Devices {
         .when(|it, model| it.device(model).is_some()),
         Command::new(&["b"], "back end", "Take the next back end that the chosen devices can run", |_, cx| {
             let (build, chosen) = (&mut cx.model.settings.build, &cx.model.devices.chosen);
-            let mut later = Backend::ALL.into_iter().skip_while(|it| *it != build.backend).skip(1);
+            let mut later = Backend::VARIANTS.iter().copied().skip_while(|it| *it != build.backend).skip(1);
             build.backend = later.find(|it| chosen.iter().all(|device| it.resolve(device).is_ok())).unwrap_or_default();
             cx.model.load_generated();
         }),
@@ -145,14 +146,14 @@ fn row(entry: Entry, model: &Model) -> Row {
         }
         Entry::Device(index) => Vec::from_iter(model.devices.all().nth(index).into_iter().flat_map(|device| {
             let tick = if model.devices.is_chosen(device) { Good.of("  [x] ") } else { Faint.of("  [ ] ") };
-            [tick, Faint.of(format!("{index} {} ", device.kind.name())), Plain.of(&device.label)]
+            [tick, Faint.of(format!("{index} {} ", device.kind)), Plain.of(&device.label)]
         })),
     }
 }
 
 fn describe_device(device: &Device, page: &mut Page) {
-    let backends = Backend::ALL.into_iter().skip(1).filter(|backend| backend.resolve(device).is_ok());
-    let backends = Vec::from_iter(backends.map(Backend::name)).join(", ");
+    let backends = Backend::VARIANTS.iter().copied().skip(1).filter(|backend| backend.resolve(device).is_ok());
+    let backends = Vec::from_iter(backends.map(|backend| backend.to_string())).join(", ");
     let fields = [
         ("Name", device.name.clone()),
         ("Vendor", device.vendor.clone()),

@@ -14,7 +14,7 @@ pub struct Question {
     label: &'static str,
     help: &'static str,
     /// If there are any, the answer is one of them.
-    choices: Vec<&'static str>,
+    choices: Vec<String>,
     field: Field,
 }
 
@@ -23,8 +23,8 @@ impl Question {
         Self { label, help, choices: Vec::new(), field: Field::new(answer) }
     }
 
-    pub fn choice(label: &'static str, choices: &[&'static str], answer: &str, help: &'static str) -> Self {
-        Self { choices: choices.into(), ..Self::text(label, answer, help) }
+    pub fn choice(label: &'static str, choices: &[impl ToString], answer: &str, help: &'static str) -> Self {
+        Self { choices: choices.iter().map(ToString::to_string).collect(), ..Self::text(label, answer, help) }
     }
 }
 
@@ -100,14 +100,14 @@ impl<const N: usize> View for Form<N> {
             field.edit(event);
             return;
         };
-        let mut later = (1..=choices.len()).map(|step| choices[(now + step) % choices.len()]);
+        let mut later = (1..=choices.len()).map(|step| choices[(now + step) % choices.len()].as_str());
         let chosen = match event.as_key_event().map(|key| key.code) {
             Some(KeyCode::Right | KeyCode::Char(' ')) => later.next(),
             Some(KeyCode::Left) => later.nth_back(1),
             Some(KeyCode::Char(letter)) => later.find(|choice| choice.starts_with(letter)),
             _ => None,
         };
-        *field = Field::new(chosen.unwrap_or(choices[now]));
+        *field = Field::new(chosen.unwrap_or(&choices[now]));
     }
 
     fn navigate(&mut self, gesture: Gesture, _: &mut Context) {
@@ -130,7 +130,7 @@ impl<const N: usize> View for Form<N> {
             let is_current = index == self.current;
             let label = format!("{:width$} {} ", question.label, if is_current { '›' } else { ' ' });
             let mut row = vec![if is_current { Key } else { Faint }.of(&label)];
-            for &choice in &question.choices {
+            for choice in question.choices.iter().map(String::as_str) {
                 let is_chosen = choice == question.field.text();
                 let piece = if is_chosen { [Strong, Cursor][usize::from(is_current)] } else { Faint }.of(choice);
                 row.extend([piece, Plain.of(" ")].into_iter().filter(|_| is_chosen || is_current));

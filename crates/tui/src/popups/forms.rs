@@ -2,12 +2,14 @@
 
 use std::path::PathBuf;
 
+use clarith_arith::Type;
+use clarith_arith::expr::Formula;
 use clarith_core::backend::Backend;
-use clarith_core::expr::Formula;
-use clarith_core::value::Type;
+use clarith_core::emit::Limbs;
 use clarith_tests::compare::Compare;
 use clarith_tests::sweep::Check;
 use clarith_text::quoted;
+use strum::VariantNames;
 
 use super::form::{Form, Question};
 use crate::message::{Effect, Wanted};
@@ -66,8 +68,8 @@ pub fn options(model: &Model) -> impl AnyView + use<> {
         Question::text("Build options", &settings.build.options, "For the OpenCL compiler, such as -cl-opt-disable."),
         Question::choice(
             "Back end",
-            &Backend::ALL.map(Backend::name),
-            settings.build.backend.name(),
+            Backend::VARIANTS,
+            &settings.build.backend.to_string(),
             "The path through the 256-bit library. Left and Right choose.",
         ),
         Question::choice(
@@ -86,7 +88,7 @@ pub fn options(model: &Model) -> impl AnyView + use<> {
             "Exhaustive",
             &NO_OR_YES,
             NO_OR_YES[usize::from(extent.exhaustive)],
-            "Sweeps of 16-bit types try all 2^32 pairs.",
+            "Try every tuple, where there are at most 2^32.",
         ),
     ];
     Form::new("Options", questions, |[options, backend, compare, seed, count, exhaustive], cx| {
@@ -135,8 +137,8 @@ pub fn check(model: &Model) -> impl AnyView + use<> {
         ),
         Question::choice(
             "Type",
-            &Type::OPERANDS.map(Type::name),
-            last.map_or(Type::U256, |it| it.ty).name(),
+            &Type::OPERANDS,
+            &last.map_or(Type::U256, |it| it.ty).to_string(),
             "Of the operands. Left and Right choose.",
         ),
         Question::text(
@@ -149,11 +151,16 @@ pub fn check(model: &Model) -> impl AnyView + use<> {
             text(|it| it.condition.as_ref()),
             "Optional. Only the operands that the function is meant for, as in a != 0.",
         ),
-        Question::choice("Limbs", &limbs, pick(limbs, |it| it.wide_limbs), "A u256 is a uint[8], or a ulong[4]."),
+        Question::choice(
+            "Limbs",
+            &limbs,
+            pick(limbs, |it| it.limbs.ty == Type::Ulong),
+            "A u256 is a uint[8], or a ulong[4].",
+        ),
         Question::choice(
             "Order",
             &orders,
-            pick(orders, |it| it.big_endian),
+            pick(orders, |it| it.limbs.big_endian),
             "The least significant limb first, or the most.",
         ),
         Question::choice(
@@ -162,11 +169,23 @@ pub fn check(model: &Model) -> impl AnyView + use<> {
             pick(NO_OR_YES, |it| it.unreduced),
             "Accept any result that is right modulo m.",
         ),
+        Question::choice(
+            "Exact",
+            &NO_OR_YES,
+            pick(NO_OR_YES, |it| it.exact),
+            "Work the formula out on unbounded integers, and reduce or wrap it once.",
+        ),
+        Question::choice(
+            "Montgomery",
+            &NO_OR_YES,
+            pick(NO_OR_YES, |it| it.montgomery),
+            "Operands and the result are held in Montgomery's form.",
+        ),
     ];
     Form::new(
         "Check your function",
         questions,
-        |[files, formula, call, ty, modulus, condition, limbs, order, unreduced], cx| {
+        |[files, formula, call, ty, modulus, condition, limbs, order, unreduced, exact, montgomery], cx| {
             if [files, formula, call].contains(&"") {
                 return Err(
                     "A check needs its files, what it should compute, and the call. Tab moves between them.".into()
@@ -179,8 +198,9 @@ pub fn check(model: &Model) -> impl AnyView + use<> {
                 formula: formula.into(),
                 call: call.into(),
                 ty: ty.parse()?,
-                wide_limbs: limbs == "u64",
-                big_endian: order == "be",
+                limbs: Limbs { ty: if limbs == "u64" { Type::Ulong } else { Type::Uint }, big_endian: order == "be" },
+                exact: exact == "yes",
+                montgomery: montgomery == "yes",
                 modulus: optional(modulus),
                 unreduced: unreduced == "yes",
                 condition: optional(condition),

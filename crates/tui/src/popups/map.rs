@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use clarith_core::ops::Operands;
 use clarith_tests::report::Operand;
 use ratatui::layout::Rect;
 
@@ -47,8 +46,8 @@ impl Commands for Map {
 impl Map {
     /// The cursor starts on the failure's own operands.
     pub fn new(record: Arc<Record>, picture: Arc<Picture>) -> Self {
-        let cursor = match &record.result.evidence.operands[..] {
-            [Operand { value: a, .. }, Operand { value: b, .. }] => picture.pair_of(*a, *b),
+        let cursor = match record.result.evidence.example().map_or(&[][..], |example| &example.operands) {
+            [Operand { value: a, .. }, Operand { value: b, .. }] => picture.pair_of(a, b),
             _ => None,
         };
         Self { record, picture, cursor: cursor.unwrap_or_default(), window: Window { span: SIDE, ..Window::default() } }
@@ -67,10 +66,10 @@ impl Map {
 
     fn calculate(&mut self, cx: &mut Context) {
         let evidence = &self.record.result.evidence;
-        let (cell, mut operands) = (self.picture.cell(self.cursor), Operands::default());
-        if let Some(((formula, _), ty)) = evidence.formula().zip(evidence.ty) {
-            formula.operands().into_iter().zip([cell.a, cell.b]).for_each(|((slot, _), it)| operands[slot] = it.low());
-            cx.request(Request::GoTo(Destination::Calculation(formula.with_values(&operands), ty)));
+        let cell = self.picture.cell(self.cursor);
+        if let Some(formula) = evidence.formula() {
+            let operands = formula.operands().into_iter().map(|(name, _)| name).zip([cell.a.clone(), cell.b.clone()]);
+            cx.request(Request::GoTo(Destination::Calculation(formula.with_values(&operands.collect()), formula.ty)));
         }
     }
 
@@ -83,10 +82,10 @@ impl Map {
         };
         page.line(vec![Plain.of(format!("a = {}, b = {}  ", cell.a.decimal(), cell.b.decimal())), verdict]);
         page.gap();
-        if let Some((expected, actual)) = cell.results {
+        if let Some((expected, actual)) = cell.results.clone() {
             let comparison = Comparison {
-                operation: self.record.result.evidence.formula().and_then(|(formula, _)| formula.plain_operation()),
-                operands: vec![Labelled::new("a", cell.a), Labelled::new("b", cell.b)],
+                operation: self.record.result.evidence.formula().and_then(|formula| formula.plain_operation()),
+                operands: vec![Labelled::new("a", cell.a.clone()), Labelled::new("b", cell.b.clone())],
                 expected: Labelled::new("expected", expected),
                 answers: vec![Labelled::new("actual", actual)],
             };
@@ -137,7 +136,7 @@ impl View for Map {
 
     fn draw(&self, _: &Model, area: Rect, canvas: &mut Canvas) {
         let result = &self.record.result;
-        let operation = result.evidence.operation.as_deref().unwrap_or_default();
+        let operation = result.evidence.analysis().map_or("", |analysis| &analysis.operation);
         let area = canvas.pane(area, &format!("Every pair of {operation} · {}", result.id), true);
         let drawn = self.picture.drawn(self.window, Some(self.cursor));
         let mut page = Page::new(area.width);

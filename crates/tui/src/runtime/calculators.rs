@@ -3,8 +3,8 @@
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 
+use clarith_arith::expr::Formula;
 use clarith_core::calc::Calculator;
-use clarith_core::expr::Formula;
 use clarith_core::worker::{Cancel, Pool};
 
 use super::Outbox;

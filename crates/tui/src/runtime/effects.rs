@@ -13,7 +13,7 @@ use clarith_core::worker::{Cancel, Fault, Pool};
 use clarith_core::{discovery, doctor, files};
 use clarith_tests::report::Excerpt;
 use clarith_tests::repro;
-use clarith_tests::runner::Run;
+use clarith_tests::runner::{Rehearsal, Run};
 use clarith_text::{counted, printable};
 
 use super::calculators::Calculators;
@@ -132,7 +132,8 @@ impl Services {
             }
             Effect::SaveReproducer(record, device) => {
                 let folder = self.repro_folder.clone();
-                self.write(move || save_reproducer(&record, &device, &folder));
+                let pool = self.pool.clone();
+                self.write(move || save_reproducer(&record, &device, &folder, &pool));
             }
             Effect::SaveReport(file, report) => self.write(move || {
                 files::write_atomically(&file, report.to_json()).map_err(|error| error.to_string())?;
@@ -194,10 +195,11 @@ fn measure(pool: &Pool, plans: &[(Vec<Measurement>, Device)], build_options: &st
     for (plan, device) in plans {
         let mut remaining = plan.iter();
         let outcome = bench::run(&mut pool.session(device), plan, build_options, |event| {
-            let mut finished = |rate| remaining.next().map(|it| Measuring::Finished(device.label.clone(), *it, rate));
+            let mut finished =
+                |rate| remaining.next().map(|it| Measuring::Finished(device.label.clone(), it.clone(), rate));
             let news = match event {
                 bench::Event::Peaks(peaks) => Some(Measuring::Peaks(peaks)),
-                bench::Event::Started(measurement) => Some(Measuring::Started(*measurement)),
+                bench::Event::Started(measurement) => Some(Measuring::Started(measurement.clone())),
                 bench::Event::Measured(rate) => finished(Ok(rate)),
                 bench::Event::Failed(_, error) => finished(Err(error.to_string())),
             };
@@ -212,9 +214,11 @@ fn measure(pool: &Pool, plans: &[(Vec<Measurement>, Device)], build_options: &st
     outbox.send(Message::Measuring(Measuring::Ended));
 }
 
-fn save_reproducer(record: &Record, device: &Device, folder: &std::path::Path) -> Result<String, String> {
-    let written = repro::write(&record.result, device, &record.options, folder).map_err(|error| error.to_string())?;
-    let names = Vec::from_iter(written.iter().map(|file| file.display().to_string())).join("\n");
+fn save_reproducer(record: &Record, device: &Device, folder: &std::path::Path, pool: &Pool) -> Result<String, String> {
+    let stage = Rehearsal { pool, present: std::slice::from_ref(device), workers: 1 };
+    let outcomes = repro::write(&record.result, device, &record.options, folder, &stage);
+    let written = outcomes.into_iter().collect::<Result<Vec<_>, _>>().map_err(|error| error.to_string())?;
+    let names = Vec::from_iter(written.iter().map(|it| it.path.display().to_string())).join("\n");
     match written.len() {
         0 => Err("This failure has no operands to repeat.".into()),
         count => Ok(format!("Saved {}, with a bug report in .md beside it:\n{names}", counted(count, "reproducer"))),

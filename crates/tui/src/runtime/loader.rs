@@ -4,10 +4,10 @@ use std::collections::{BTreeSet, VecDeque};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use clarith_arith::{Type, ops};
 use clarith_core::backend::Backend;
-use clarith_core::value::Type;
-use clarith_core::{files, includes, ops};
-use clarith_tests::plan::Source;
+use clarith_core::{files, includes};
+use clarith_tests::plan::Origin;
 use clarith_tests::report::Report;
 use clarith_tests::suite::{self, Code, Unreadable};
 use clarith_tests::sweep::{Check, Extent, Sweep};
@@ -38,20 +38,20 @@ pub fn load(wanted: Wanted) -> Loaded {
     loaded
 }
 
-fn item(headings: Vec<String>, label: String, source: Source) -> Item {
+fn item(headings: Vec<String>, label: String, source: Origin) -> Item {
     Item { headings, label, source, files: Vec::new(), again: None, is_named: false }
 }
 
 fn load_sweeps(backend: Backend, extent: &Extent, loaded: &mut Loaded) {
     let own = Sweep::of_operations(&[], &Type::OPERANDS, backend, None, extent);
-    let library = ops::all().filter(|it| it.header.is_some() && !it.ty.is_big()).map(|it| it.name.into());
+    let library = ops::all().filter(|it| it.header.is_some() && it.ty.is_native()).map(|it| it.name.into());
     let library =
         Sweep::of_operations(&Vec::from_iter(BTreeSet::<String>::from_iter(library)), &[], backend, None, extent);
     for sweeps in [own, library] {
         match sweeps {
             Ok(sweeps) => loaded.items.extend(sweeps.into_iter().map(|sweep| {
-                let headings = vec![headings::SWEEPS.into(), sweep.subject.ty.to_string()];
-                item(headings, sweep.subject.name().into(), sweep.into())
+                let headings = vec![headings::SWEEPS.into(), sweep.subject.ty().to_string()];
+                item(headings, sweep.subject.formula().name().into(), sweep.into())
             })),
             Err(error) => loaded.problems.push(error.to_string()),
         }
@@ -88,13 +88,13 @@ fn load_paths(paths: &[PathBuf], loaded: &mut Loaded) {
 
 /// A file goes under the folder that it was found in, if that is among the `named` paths.
 fn suite_item(suite: suite::Loaded, named: &[PathBuf], is_named: bool) -> Item {
-    let source = Source::from(suite);
+    let source = Origin::from(suite);
     let path = PathBuf::from(source.name());
     let program = match &source {
-        Source::Suite(suite) if suite.path.is_none() => {
+        Origin::Suite(suite) if suite.path.is_none() => {
             return Item { is_named, ..item(vec![headings::EMBEDDED.into()], suite.name.clone(), source) };
         }
-        Source::Suite(suite) => match &suite.code {
+        Origin::Suite(suite) => match &suite.code {
             Code::Source(code) => Some(PathBuf::from(&code.origin)),
             Code::Binary(_) => None,
         },
@@ -114,8 +114,8 @@ fn suite_item(suite: suite::Loaded, named: &[PathBuf], is_named: bool) -> Item {
 
 fn check_item(check: &Check, extent: &Extent, build_options: &str) -> Item {
     let source = check.sweep(extent, build_options).map_or_else(
-        |error| Source::from(Err(Unreadable { id: "check".into(), name: "check".into(), message: error.to_string() })),
-        Source::from,
+        |error| Origin::from(Err(Unreadable { id: "check".into(), name: "check".into(), message: error.to_string() })),
+        Origin::from,
     );
     let files = with_includes(check.files.iter().cloned());
     let again = Some(Wanted::Check {

@@ -1,6 +1,6 @@
 //! Input that nobody planned for.
 
-use clarith_core::operands::Random;
+use clarith_arith::operands::Random;
 use clarith_tests::report::Excerpt;
 use crossterm::event::{Event, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Rect;

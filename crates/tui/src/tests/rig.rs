@@ -3,14 +3,15 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use clarith_arith::expr::Formula;
+use clarith_arith::{Value, number};
 use clarith_core::backend::{Backend, BuildSettings};
 use clarith_core::bench::{Measurement, Peaks, Rate};
 use clarith_core::calc;
 use clarith_core::device::{Device, DeviceKind, Inventory, Platform};
-use clarith_core::expr::Formula;
 use clarith_core::harness::Reading;
 use clarith_tests::compare::Compare;
-use clarith_tests::plan::{Job, Source};
+use clarith_tests::plan::{Job, Origin};
 use clarith_tests::report::{CaseResult, Report};
 use clarith_tests::runner::{self, Settings};
 use clarith_tests::suite;
@@ -53,7 +54,7 @@ pub fn key(name: &str) -> Event {
     Event::Key(keys.find(|key| key_name(key) == name).unwrap_or_else(|| panic!("no key {name}")))
 }
 
-pub fn item(heading: &str, label: &str, source: Source) -> Item {
+pub fn item(heading: &str, label: &str, source: Origin) -> Item {
     Item { headings: vec![heading.into()], label: label.into(), source, files: vec![], again: None, is_named: false }
 }
 
@@ -214,7 +215,7 @@ impl Rig {
     }
 
     fn run(&mut self, devices: &[Device], jobs: &[Job]) -> Vec<Message> {
-        let cases = Vec::from_iter(jobs.iter().flat_map(|job| job.cases.iter().map(|&case| (&job.source, case))));
+        let cases = Vec::from_iter(jobs.iter().flat_map(|job| job.cases.iter().map(|&case| (&job.origin, case))));
         self.runs.push(cases.iter().map(|(source, case)| source.case_id(*case)).collect());
         let mut events = Vec::new();
         for ((source, case), device) in devices.iter().flat_map(|device| cases.iter().map(move |case| (case, device))) {
@@ -268,13 +269,13 @@ fn load(wanted: Wanted) -> Loaded {
 /// The second device flips a bit of limb 5 in its last step.
 fn calculate(formula: &Formula, by: &Answerer) -> Result<calc::Calculation, String> {
     let mut calculation = calc::on_host(formula).map_err(|error| error.to_string())?;
-    let is_wrong = by.device.index == 1 && calculation.value.ty.is_big() && !calculation.steps.is_empty();
+    let is_wrong = by.device.index == 1 && !calculation.value.ty.is_native() && !calculation.steps.is_empty();
     for step in &mut calculation.steps {
-        step.actual = step.expected.ok().map(|answer| Reading { value: answer.value, carry: None });
+        step.actual = step.expected.clone().ok().map(|answer| Reading::from(answer.value));
     }
     if let Some(last) = calculation.steps.last_mut().filter(|_| is_wrong) {
-        calculation.value.bits.set_bit(160, !calculation.value.bits.bit(160));
-        (last.actual, last.is_wrong) = (Some(Reading { value: calculation.value, carry: None }), true);
+        calculation.value = Value::new(calculation.value.ty, calculation.value.bits() ^ number::power_of_two(160));
+        (last.actual, last.is_wrong) = (Some(calculation.value.clone().into()), true);
     }
     Ok(calc::Calculation { agree: Some(!is_wrong), ..calculation })
 }
@@ -290,13 +291,13 @@ fn measure(plan: &[Measurement], device: &Device) -> Vec<Measuring> {
             backend: it.backend,
             workload: it.workload,
             modulus: None,
-            form: it.form,
+            function: it.function,
             ops_per_second,
             spread: 0.0,
             share_of_peak: ops_per_second / 1e12,
             verified: (device.index, index) != (1, 1),
         };
-        Measuring::Finished(device.label.clone(), *it, Ok(rate))
+        Measuring::Finished(device.label.clone(), it.clone(), Ok(rate))
     };
     [Measuring::Peaks(peaks)].into_iter().chain(plan.iter().enumerate().map(finished)).collect()
 }

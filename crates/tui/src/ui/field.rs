@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use clarith_core::expr::MAX_LENGTH;
+use clarith_arith::expr::MAX_LENGTH;
 use clarith_text::printable_line;
 use crossterm::event::Event;
 use ratatui::layout::{Position, Rect};

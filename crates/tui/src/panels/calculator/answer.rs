@@ -1,8 +1,8 @@
 //! One expression's answers, from the host and from each device that was asked.
 
+use clarith_arith::Value;
+use clarith_arith::expr::{Formula, constant_name, constant_names};
 use clarith_core::calc::{self, CalcError, Calculation, Step};
-use clarith_core::expr::{CONSTANTS, Formula, constant_name};
-use clarith_core::value::Value;
 use clarith_text::Mistake;
 
 use crate::figures::comparison::{Comparison, Labelled, brief, decimal};
@@ -39,7 +39,7 @@ impl Reply {
 impl Answer {
     pub fn on_host(formula: Formula) -> Result<Self, Mistake> {
         let host = match calc::on_host(&formula) {
-            Err(CalcError::Mistake(mistake)) if formula.operations().any(|(it, _)| it.ty.is_big()) => {
+            Err(CalcError::Mistake(mistake)) if formula.operations().any(|(it, _)| !it.ty.is_native()) => {
                 return Err(mistake);
             }
             host => host.map_err(|error| error.to_string()),
@@ -48,7 +48,7 @@ impl Answer {
     }
 
     pub fn value(&self) -> Option<Value> {
-        self.host.as_ref().ok().map(|host| host.value)
+        self.host.as_ref().ok().map(|host| host.value.clone())
     }
 
     pub fn is_asked_of(&self, answerers: &[Answerer]) -> bool {
@@ -117,7 +117,7 @@ impl Answer {
             Some(Ok(it)) if it.steps.is_empty() => Faint.of(format!("– {label} has nothing to compute")),
             Some(Ok(Calculation { agree: Some(true), .. })) => Good.of(format!("✓ {label} agrees")),
             Some(Ok(Calculation { agree: Some(false), .. })) => Bad.of(format!("✗ {label} DISAGREES")),
-            Some(Ok(it)) => Doubt.of(format!("! {label} gave {}", brief(it.value))),
+            Some(Ok(it)) => Doubt.of(format!("! {label} gave {}", brief(&it.value))),
         };
         let uses_library = self.formula.operations().any(|(operation, _)| operation.header.is_some());
         let backend = uses_library.then(|| Plain.of(format!(" · {}", build.backend)));
@@ -125,9 +125,11 @@ impl Answer {
         match &reply.outcome {
             Some(Err(problem)) => page.listing(problem, |_| vec![Plain.of("  ")], |line| vec![Bad.of(line)]),
             // The working shows a lone step's value, but not its carry.
-            Some(Ok(it)) if it.agree == Some(false) && (it.steps.len() > 1 || Some(it.value) == self.value()) => {
+            Some(Ok(it))
+                if it.agree == Some(false) && (it.steps.len() > 1 || Some(&it.value) == self.value().as_ref()) =>
+            {
                 let carry = it.carry().map_or_else(String::new, |carry| format!(", carry {}", u8::from(carry)));
-                page.hanging(vec![Plain.of("  ")], vec![Bad.of(format!("{}{carry}", brief(it.value)))]);
+                page.hanging(vec![Plain.of("  ")], vec![Bad.of(format!("{}{carry}", brief(&it.value)))]);
             }
             _ => {}
         }
@@ -138,22 +140,29 @@ impl Answer {
         let at = first_wrong.unwrap_or(host.steps.len().saturating_sub(1));
         let step = host.steps.get(at);
         let answer = |(index, reply): (usize, &Reply)| {
-            Some(Labelled::new(self.label(index), reply.calculation()?.steps.get(at)?.actual?.value))
+            Some(Labelled::new(self.label(index), reply.calculation()?.steps.get(at)?.actual.clone()?.value))
         };
         let operands = |step: &Step| {
             Vec::from_iter(
-                step.operation.slots.iter().zip(&step.operands).map(|(slot, &it)| Labelled::new(slot.name(), it)),
+                step.operation
+                    .operands
+                    .iter()
+                    .zip(&step.operands)
+                    .map(|(name, it)| Labelled::new(name.to_string(), it.clone())),
             )
         };
         let comparison = Comparison {
             operation: step.map(|step| step.operation),
             operands: step.map(operands).unwrap_or_default(),
-            expected: Labelled::new("host", step.and_then(|step| step.expected.ok()).map_or(host.value, |it| it.value)),
+            expected: Labelled::new(
+                "host",
+                step.and_then(|step| step.expected.clone().ok()).map_or(host.value.clone(), |it| it.value),
+            ),
             answers: self.replies.iter().enumerate().filter_map(answer).collect(),
         };
         match (step, first_wrong) {
-            (Some(step), Some(_)) => page.heading(&format!("{}, the first wrong step", step.operation.signature())),
-            (Some(step), None) => page.heading(&step.operation.signature()),
+            (Some(step), Some(_)) => page.heading(&format!("{}, the first wrong step", step.operation.usage())),
+            (Some(step), None) => page.heading(&step.operation.usage()),
             (None, _) => page.gap(),
         }
         comparison.write_values(page);
@@ -161,7 +170,7 @@ impl Answer {
         if host.steps.len() > 1 {
             page.heading("Steps");
             for step in host.steps.iter().take(MOST_STEPS) {
-                let value = step.expected.map_or_else(String::from, |answer| brief(answer.value));
+                let value = step.expected.as_ref().map_or_else(ToString::to_string, |answer| brief(&answer.value));
                 let text = self.formula.text.get(step.span.clone()).unwrap_or_default();
                 page.line(
                     [shortened(&[Plain.of(text)], page.width / 2), vec![Faint.of(" = "), Plain.of(value)]].concat(),
@@ -173,10 +182,12 @@ impl Answer {
 }
 
 fn write_value(host: &Calculation, page: &mut Page) {
-    let value = host.value;
-    let forms = if value.ty.is_big() { [brief(value), decimal(value)] } else { [decimal(value), value.hex()] };
+    let value = &host.value;
+    let forms = if !value.ty.is_native() { [brief(value), decimal(value)] } else { [decimal(value), value.hex()] };
     let mut row = vec![Strong.of(&forms[0])];
-    row.extend(constant_name(value.low()).filter(|_| value.ty.bits() == 256).map(|name| Faint.of(format!("  {name}"))));
+    row.extend(
+        constant_name(value.bits()).filter(|_| value.ty.bits() == 256).map(|name| Faint.of(format!("  {name}"))),
+    );
     page.hanging(vec![Faint.of("= ")], row);
     let other = if forms[0] == forms[1] { format!("{:#x}", value.word()) } else { forms[1].clone() };
     let carry = host.carry().map(|carry| if carry { Doubt } else { Faint }.of(format!("  carry {}", u8::from(carry))));
@@ -208,6 +219,6 @@ pub fn write_welcome(model: &Model, page: &mut Page) -> String {
         page.hanging(vec![Key.of(format!("{example:24} "))], vec![Faint.of(remark)]);
     }
     page.heading("Constants");
-    page.text(Plain, &CONSTANTS.map(|(name, _)| name).join("  "));
+    page.text(Plain, &Vec::from_iter(constant_names()).join("  "));
     "Answer".into()
 }

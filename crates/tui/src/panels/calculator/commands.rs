@@ -1,9 +1,8 @@
 //! The calculator's keys, and what they do.
 
-use clarith_core::expr::{Formula, Scope};
-use clarith_core::operands::{Generator, Random};
-use clarith_core::ops::{self, Operands};
-use clarith_core::value::Type;
+use clarith_arith::expr::{Formula, Scope};
+use clarith_arith::operands::{Generator, Random};
+use clarith_arith::{Batch, Claim, Oracle, Type, ops};
 
 use super::answer::Answer;
 use super::completion::Completion;
@@ -102,7 +101,7 @@ impl Calculator {
     }
 
     /// Fills `a`, `b`, `c` and `m` if the input has them. Otherwise it takes the outermost operation.
-    fn fill(&mut self, draw: fn(&Generator, &mut Random) -> Operands, model: &Model) {
+    fn fill(&mut self, draw: fn(&Generator, usize, &mut Random) -> Batch, model: &Model) {
         let (ty, text) = (self.scope.ty, self.field.text());
         let own = Formula::parse(text, &Scope { has_operands: true, ..self.scope.clone() }).ok();
         let formula = own.filter(|formula| !formula.operands().is_empty()).or_else(|| {
@@ -112,11 +111,12 @@ impl Calculator {
             named.or(last).or(ops::find("mul", ty)).or(ops::find("fma", ty)).map(Formula::of)
         });
         let Some(formula) = formula else { return };
-        let generator = Generator::new(&formula, None);
+        let oracle = Oracle::new(Claim::plain(formula));
+        let generator = Generator::new(&oracle.claim, oracle.claim.signature.clone());
         let random = self.random.get_or_insert_with(|| Random::new(model.settings.seed, "calculator"));
-        let mut drawn = std::iter::repeat_with(|| draw(&generator, random)).take(100);
-        if let Some(operands) = drawn.find(|operands| formula.evaluate(operands, false).is_ok()) {
-            self.set(&formula.with_values(&operands), ty);
+        let drawn = draw(&generator, 100, random);
+        if let Some(&row) = oracle.expect(&drawn).admitted_rows().first() {
+            self.set(&oracle.claim.formula.with_values(&drawn.tuple(row)), ty);
         }
     }
 }

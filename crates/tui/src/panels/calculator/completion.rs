@@ -1,8 +1,7 @@
 //! Completing the name that the cursor is at the end of.
 
-use clarith_core::expr::{CONSTANTS, Scope};
-use clarith_core::ops;
-use clarith_core::value::Type;
+use clarith_arith::expr::{CONSTANTS, Scope};
+use clarith_arith::{Type, ops};
 
 use crate::ui::Role::{Accent, Cursor, Plain};
 use crate::ui::{Field, Row, shortened, width_of};
@@ -27,16 +26,16 @@ pub fn enclosing_call(field: &Field, ty: Type) -> Option<String> {
         depth += i32::from(letter == '(') - i32::from(letter == ')');
         depth > 0
     })?;
-    Some(ops::find(last_word(&before[..opening]), ty)?.signature())
+    Some(ops::find(last_word(&before[..opening]), ty)?.usage())
 }
 
 impl Completion {
     /// `None` if no name starts that way.
     pub fn new(field: &Field, scope: &Scope) -> Option<Self> {
         let word = last_word(field.before_cursor());
-        let constants = CONSTANTS.iter().filter(|_| scope.ty.is_big()).map(|(name, _)| *name);
+        let constants = CONSTANTS.iter().filter(|_| !scope.ty.is_native()).map(|(name, _)| *name);
         let values = scope.variables.keys().map(String::as_str).chain(constants).map(|name| (name.into(), name.into()));
-        let functions = ops::of_type(scope.ty).map(|it| (format!("{}(", it.name), it.signature()));
+        let functions = ops::of_type(scope.ty).map(|it| (format!("{}(", it.name), it.usage()));
         let fits = |(name, _): &(String, String)| name != word && name.to_lowercase().starts_with(&word.to_lowercase());
         let names: Vec<_> = values.chain(functions).filter(fits).collect();
         (!word.is_empty() && !names.is_empty()).then_some(Self { names, chosen: None, bytes: word.len() })

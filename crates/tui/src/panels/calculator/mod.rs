@@ -8,13 +8,14 @@ mod tape;
 use std::ops::Range;
 use std::sync::Arc;
 
+use clarith_arith::Type;
+use clarith_arith::expr::{Formula, Scope};
+use clarith_arith::operands::Random;
 use clarith_core::backend::{Backend, BuildSettings};
-use clarith_core::expr::{Formula, Scope};
-use clarith_core::operands::Random;
-use clarith_core::value::Type;
 use clarith_text::Mistake;
 use crossterm::event::Event;
 use ratatui::layout::{Constraint, Layout, Rect};
+use strum::VariantArray;
 
 use self::answer::Answer;
 use self::completion::Completion;
@@ -94,9 +95,10 @@ impl Calculator {
 
     fn answerers(&self, model: &Model) -> Vec<Answerer> {
         let build = &model.settings.build;
-        let is_every = self.asks_every_backend && self.scope.ty.is_big();
+        let is_every = self.asks_every_backend && !self.scope.ty.is_native();
         let each = model.devices.chosen.iter().flat_map(|device| {
-            let every = Backend::ALL.into_iter().filter(|it| it.resolve(device).is_ok_and(|resolved| resolved == *it));
+            let every =
+                Backend::VARIANTS.iter().copied().filter(|it| it.resolve(device).is_ok_and(|resolved| resolved == *it));
             let backends =
                 if is_every { every.collect() } else { vec![build.backend.resolve(device).unwrap_or(build.backend)] };
             let device = Arc::new(device.clone());

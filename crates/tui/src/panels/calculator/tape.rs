@@ -1,7 +1,7 @@
 //! The expressions that were kept, to look at and to recall.
 
-use clarith_core::expr::Scope;
-use clarith_core::value::{Type, Value};
+use clarith_arith::expr::Scope;
+use clarith_arith::{Type, Value};
 
 use crate::figures::comparison::brief;
 use crate::history::Entry;
@@ -50,13 +50,13 @@ impl Tape {
             ]);
         }
         for (name, value) in &scope.variables {
-            page.hanging(vec![Accent.of(name), Faint.of(" = ")], vec![Plain.of(brief(*value))]);
+            page.hanging(vec![Accent.of(name), Faint.of(" = ")], vec![Plain.of(brief(value))]);
         }
         page.gap();
         for (Entry { ty, expression }, value) in self.entries.iter().rev().take(SHOWN) {
             let ty = (*ty != Type::U256).then(|| Faint.of(format!("{ty}: ")));
             page.line(shortened(&Vec::from_iter(ty.into_iter().chain([Plain.of(expression)])), page.width));
-            value.inspect(|value| page.hanging(vec![Faint.of("  = ")], vec![Faint.of(brief(*value))]));
+            value.as_ref().inspect(|value| page.hanging(vec![Faint.of("  = ")], vec![Faint.of(brief(value))]));
         }
     }
 }

@@ -29,7 +29,7 @@ impl Commands for Failures {
             let expression = it.evidence(cx.model).and_then(Evidence::expression);
             cx.requests.extend(expression.map(|(text, ty)| Request::GoTo(Destination::Calculation(text, ty))));
         })
-        .when(|it, model| it.evidence(model).is_some_and(|it| it.operation.is_some() && !it.operands.is_empty())),
+        .when(|it, model| it.evidence(model).is_some_and(|it| it.expression().is_some())),
         Command::<Self>::new(&["s"], "reproducer", "Save a reproducer and a bug report", |it, cx| {
             if let Some((spot, record)) = it.spot().zip(it.record(cx.model)) {
                 let device = cx.model.results.columns[spot.column].device.clone();

@@ -141,7 +141,7 @@ impl View for Failures {
         self.list(cx.model);
         let is_asked =
             |record: &Arc<Record>| self.picture.as_ref().is_some_and(|(asked, _)| Arc::ptr_eq(asked, record));
-        if let Some(record) = self.record(cx.model).filter(|it| it.result.evidence.map.is_some() && !is_asked(it)) {
+        if let Some(record) = self.record(cx.model).filter(|it| it.result.evidence.map().is_some() && !is_asked(it)) {
             self.picture = Some((record.clone(), None));
             cx.effect(Effect::Decode(record.clone()));
         }

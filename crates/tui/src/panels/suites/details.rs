@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use clarith_core::harness::Author;
-use clarith_tests::plan::Source;
+use clarith_tests::plan::Origin;
 use clarith_tests::report::Excerpt;
 use clarith_tests::runner::excerpt;
 use clarith_tests::suite::{Argument, Case, Code, Data, Suite, runs_by_default};
@@ -33,7 +33,7 @@ impl LastKernel {
 pub fn write(model: &Model, node: Option<NodeId>, last_kernel: &mut LastKernel, page: &mut Page) -> String {
     let Some(id) = node else { return "Details".into() };
     let (node, source) = (&model.tree[id], model.tree.item_of(id).map(|item| &item.source));
-    if let Some(Source::Unreadable(unreadable)) = source {
+    if let Some(Origin::Unreadable(unreadable)) = source {
         page.text(Bad, &unreadable.message);
         let key = if unreadable.name == "check" { "c" } else { "e" };
         page.line(vec![Key.of(key), Plain.of(" edits it. It runs when it is saved.")]);
@@ -41,11 +41,11 @@ pub fn write(model: &Model, node: Option<NodeId>, last_kernel: &mut LastKernel, 
     }
     model.results.columns.iter().for_each(|column| write_result(model, column, id, page));
     match (source, node.case) {
-        (Some(Source::Suite(suite)), Some(index)) if index < suite.cases.len() => {
+        (Some(Origin::Suite(suite)), Some(index)) if index < suite.cases.len() => {
             write_case(&suite.cases[index], page);
             last_kernel.of(suite, &suite.cases[index].kernel).inspect(|kernel| source::write(kernel, page));
         }
-        (Some(Source::Suite(suite)), _) => {
+        (Some(Origin::Suite(suite)), _) => {
             page.text(Plain, suite.title.as_deref().unwrap_or(&cases(node.cases)));
             suite.path.iter().for_each(|path| page.field("File", Plain.of(path.display())));
             if !suite.build_options.is_empty() {
@@ -55,7 +55,7 @@ pub fn write(model: &Model, node: Option<NodeId>, last_kernel: &mut LastKernel, 
                 page.text(Faint, "It runs only when it is selected.");
             }
         }
-        (Some(Source::Sweep(sweep)), _) => write_sweep(sweep, model, page),
+        (Some(Origin::Sweep(sweep)), _) => write_sweep(sweep, model, page),
         _ => page.text(Plain, &about_heading(&node.label).map_or_else(|| cases(node.cases), String::from)),
     }
     if model.run.is_none() && !node.is_case() {
@@ -118,7 +118,7 @@ fn write_result(model: &Model, column: &Column, node: NodeId, page: &mut Page) {
 
 fn write_case(case: &Case, page: &mut Page) {
     let values = |data: &Data| {
-        let shown = (0..data.components().min(VALUES_SHOWN)).map(|at| data.listed(at).map(brief));
+        let shown = (0..data.components().min(VALUES_SHOWN)).map(|at| data.listed(at).as_ref().map(brief));
         let shown = shown.collect::<Option<Vec<_>>>().map_or("random".into(), |values| values.join(" "));
         let more = if data.components() > VALUES_SHOWN { " …" } else { "" };
         Plain.of(format!("{}[{}] {shown}{more}", data.type_name(), data.elements))
@@ -139,7 +139,7 @@ fn write_sweep(sweep: &Sweep, model: &Model, page: &mut Page) {
         model.warnings.iter().for_each(|warning| page.text(Doubt, warning));
     }
     let whose = ["the device's own", "clarith's library", "yours"][subject.author as usize];
-    page.field("Operation", Plain.of(format!("{} on {}, {whose}", subject.formula.text, subject.ty)));
+    page.field("Operation", Plain.of(format!("{} on {}, {whose}", subject.formula().text, subject.ty())));
     page.field("Call", Plain.of(subject.call.replace('#', "")));
     subject.files.iter().for_each(|file| page.field("File", Plain.of(file.display())));
     page.field("Seed", Plain.of(model.settings.seed));
@@ -150,12 +150,12 @@ pub fn edit(model: &Model, node: NodeId) -> Option<Effect> {
     let item = model.tree.item_of(node)?;
     let (origin, text) = match (item.files.first(), &item.source) {
         (Some(file), _) => return Some(Effect::Edit { file: file.clone(), line: 1 }),
-        (_, Source::Suite(suite)) => match &suite.code {
+        (_, Origin::Suite(suite)) => match &suite.code {
             Code::Source(source) => (source.origin.clone(), source.text.to_string()),
             Code::Binary(_) => return None,
         },
-        (_, Source::Sweep(sweep)) => ("call".into(), format!("{}{};\n", sweep.subject.prelude, sweep.subject.call)),
-        (_, Source::Unreadable(_)) => return None,
+        (_, Origin::Sweep(sweep)) => ("call".into(), format!("{}{};\n", sweep.subject.prelude, sweep.subject.call)),
+        (_, Origin::Unreadable(_)) => return None,
     };
     Some(Effect::EditCopy(Excerpt { origin, first_line: 1, text }))
 }

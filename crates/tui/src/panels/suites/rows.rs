@@ -1,6 +1,6 @@
 //! The tree's rows: a name, a count of cases, and a cell for each device.
 
-use clarith_tests::plan::Source;
+use clarith_tests::plan::Origin;
 
 use crate::figures::{number, tally_glyphs};
 use crate::model::{Column, DEMONSTRATION, Model, NodeId};
@@ -61,11 +61,11 @@ impl<'a> Grid<'a> {
         let label = if node.depth == 1 { Strong } else { Plain }.of(&node.label);
         let mut name = vec![Plain.repeated("  ", node.depth - 1), Faint.of(arrow), tick, label];
         name.extend(node.item.as_ref().and_then(|item| match &item.source {
-            Source::Unreadable(it) => {
+            Origin::Unreadable(it) => {
                 let message = it.message.lines().next().unwrap_or_default();
                 Some(Bad.of(format!("  ✗ {}", message.trim_start_matches(&format!("{}:", it.name)))))
             }
-            Source::Suite(suite) if suite.name == DEMONSTRATION => Some(Doubt.of("  wrong on purpose")),
+            Origin::Suite(suite) if suite.name == DEMONSTRATION => Some(Doubt.of("  wrong on purpose")),
             _ => None,
         }));
 

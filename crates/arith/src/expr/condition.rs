@@ -1,0 +1,136 @@
+//! `--where`: which operands a function is meant for. Only the host evaluates this.
+
+use std::cmp::Ordering;
+
+use clarith_text::Mistake;
+
+use super::parser::{self, Syntax, SyntaxKind};
+use super::{Node, Scope, Term};
+use crate::ops::Numbers;
+use crate::{Batch, Name, Type, float};
+
+#[derive(Clone, Debug)]
+pub enum Condition {
+    All(Vec<Condition>),
+    Any(Vec<Condition>),
+    Not(Box<Condition>),
+    /// Holds if the two sides compare in one of these ways.
+    Compare(&'static [Ordering], Box<[Node; 2]>),
+    NonZero(Box<Node>),
+}
+
+impl Condition {
+    /// It may name only the operands in `names`.
+    pub fn parse(text: &str, ty: Type, names: &[Name]) -> Result<Self, Mistake> {
+        Self::resolve(&parser::parse(text)?, &Scope::with_operands(ty), names)
+    }
+
+    fn side(syntax: &Syntax, scope: &Scope, names: &[Name]) -> Result<Node, Mistake> {
+        let side = scope.resolve(syntax, scope.ty)?;
+        let operands = Vec::from_iter(side.descendants().into_iter().filter(|it| matches!(it.term, Term::Operand(..))));
+        if let Some(absent) =
+            operands.iter().find(|it| matches!(it.term, Term::Operand(name) if !names.contains(&name)))
+        {
+            return Err(Mistake::new(absent.span.clone(), "the function has no such operand"));
+        }
+        // `-1` is all ones, but `2^256` would be a baffling zero.
+        if operands.is_empty() && !matches!(&syntax.kind, SyntaxKind::Call { name, .. } if name == "neg") {
+            side.exact_value(side.ty)
+                .map_err(|it| it.with_help("arithmetic wraps here, so `a + b >= a` says that a sum fits".to_owned()))?;
+        }
+        Ok(side)
+    }
+
+    fn resolve(syntax: &Syntax, scope: &Scope, names: &[Name]) -> Result<Self, Mistake> {
+        use Ordering::{Equal, Greater, Less};
+        let node = |syntax| Self::side(syntax, scope, names);
+        let SyntaxKind::Call { name, arguments, .. } = &syntax.kind else {
+            return Ok(Self::NonZero(node(syntax)?.into()));
+        };
+        let each = || arguments.iter().map(|it| Self::resolve(it, scope, names)).collect::<Result<_, _>>();
+        let compare = |ways, left, right| Ok(Self::Compare(ways, [node(left)?, node(right)?].into()));
+        match (name.as_str(), arguments.as_slice()) {
+            ("land", _) => each().map(Self::All),
+            ("lor", _) => each().map(Self::Any),
+            ("lnot", [operand]) => Ok(Self::Not(Self::resolve(operand, scope, names)?.into())),
+            ("eq", [left, right]) => compare(&[Equal], left, right),
+            ("ne", [left, right]) => Ok(Self::Not(compare(&[Equal], left, right)?.into())),
+            ("lt", [left, right]) => compare(&[Less], left, right),
+            ("le", [left, right]) => compare(&[Less, Equal], left, right),
+            ("gt", [left, right]) => compare(&[Greater], left, right),
+            ("ge", [left, right]) => compare(&[Greater, Equal], left, right),
+            _ => Ok(Self::NonZero(node(syntax)?.into())),
+        }
+    }
+
+    /// False for the rows on which it is false or undefined.
+    pub fn holds(&self, operands: &Batch) -> impl Iterator<Item = bool> + use<> {
+        self.truths(operands).into_iter().map(|truth| truth == Truth::True)
+    }
+
+    fn truths(&self, operands: &Batch) -> Vec<Truth> {
+        let joined = |parts: &[Self], join: fn(Truth, Truth) -> Truth| {
+            let each = parts.iter().map(|part| part.truths(operands));
+            each.reduce(|left, right| left.into_iter().zip(right).map(|(left, right)| join(left, right)).collect())
+        };
+        let rows = 0..operands.rows();
+        match self {
+            Self::All(parts) => joined(parts, Truth::min).unwrap_or_default(),
+            Self::Any(parts) => joined(parts, Truth::max).unwrap_or_default(),
+            Self::Not(part) => part.truths(operands).into_iter().map(Truth::negated).collect(),
+            Self::NonZero(node) => {
+                let side = node.evaluate(operands, false);
+                let is_zero = |row| match node.ty.is_float() {
+                    true => float::is_zero(side.numbers.small()[row] as u32),
+                    false => side.numbers.get(row).is_zero(),
+                };
+                rows.map(|row| Truth::of(!is_zero(row), side.fates[row].is_defined())).collect()
+            }
+            Self::Compare(ways, sides) => {
+                let [left, right] = [&sides[0], &sides[1]].map(|side| side.evaluate(operands, false));
+                let truth = |row: usize| {
+                    let order = order([(sides[0].ty, &left.numbers), (sides[1].ty, &right.numbers)], row);
+                    let is_defined = left.fates[row].is_defined() && right.fates[row].is_defined();
+                    Truth::of(order.is_some_and(|order| ways.contains(&order)), is_defined)
+                };
+                rows.map(truth).collect()
+            }
+        }
+    }
+}
+
+/// Kleene's logic, in which `b == 0 || a / b > 1` is true at zero, as in C.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Truth {
+    False,
+    Undefined,
+    True,
+}
+
+impl Truth {
+    fn of(holds: bool, is_defined: bool) -> Self {
+        match (is_defined, holds) {
+            (false, _) => Self::Undefined,
+            (true, false) => Self::False,
+            (true, true) => Self::True,
+        }
+    }
+
+    fn negated(self) -> Self {
+        Self::of(self == Self::False, self != Self::Undefined)
+    }
+}
+
+fn order(sides: [(Type, &Numbers); 2], row: usize) -> Option<Ordering> {
+    if sides.iter().any(|(ty, _)| ty.is_float()) {
+        let real = |(ty, numbers): (Type, &Numbers)| match numbers.small()[row] {
+            bits if ty.is_float() => float::widen(ty, bits as u64),
+            integer => integer as f64,
+        };
+        return real(sides[0]).partial_cmp(&real(sides[1]));
+    }
+    Some(match (sides[0].1, sides[1].1) {
+        (Numbers::Small(left), Numbers::Small(right)) => left[row].cmp(&right[row]),
+        (left, right) => left.get(row).cmp(&right.get(row)),
+    })
+}

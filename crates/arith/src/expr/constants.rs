@@ -1,0 +1,73 @@
+//! Named constants, and the exact values of expressions without operands. A modulus of
+//! `2^256 - 189` is meant, and one of `2^521 - 1` must be refused, not cut down to another number.
+
+use std::sync::LazyLock;
+
+use clarith_text::Mistake;
+
+use super::{Formula, Node, Scope, Term};
+use crate::number::{BitTest, UnsignedAbs};
+use crate::ops::{Answer, Undefined};
+use crate::{IBig, Tuple, Type, Value};
+
+/// Primes and group orders of common curves, from SEC 2, FIPS 186, EIP-196, the BLS12-381
+/// specification and RFC 7748.
+pub static CONSTANTS: LazyLock<[(&str, IBig); 8]> = LazyLock::new(|| {
+    let table = [
+        ("secp256k1.p", "ffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff_fffffffe_fffffc2f"),
+        ("secp256k1.n", "ffffffff_ffffffff_ffffffff_fffffffe_baaedce6_af48a03b_bfd25e8c_d0364141"),
+        ("p256.p", "ffffffff_00000001_00000000_00000000_00000000_ffffffff_ffffffff_ffffffff"),
+        ("p256.n", "ffffffff_00000000_ffffffff_ffffffff_bce6faad_a7179e84_f3b9cac2_fc632551"),
+        ("bn254.p", "30644e72_e131a029_b85045b6_8181585d_97816a91_6871ca8d_3c208c16_d87cfd47"),
+        ("bn254.r", "30644e72_e131a029_b85045b6_8181585d_2833e848_79b97091_43e1f593_f0000001"),
+        ("bls12_381.r", "73eda753_299d7d48_3339d808_09a1d805_53bda402_fffe5bfe_ffffffff_00000001"),
+        ("curve25519.p", "7fffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffed"),
+    ];
+    table.map(|(name, digits)| (name, IBig::from_str_radix(digits, 16).expect("hex digits")))
+});
+
+pub fn constant_names() -> impl Iterator<Item = &'static str> {
+    CONSTANTS.iter().map(|(name, _)| *name)
+}
+
+pub fn constant_name(number: &IBig) -> Option<&'static str> {
+    CONSTANTS.iter().find(|(_, value)| value == number).map(|(name, _)| *name)
+}
+
+/// The exact value of an expression without variables, which must fit its type.
+pub fn constant(text: &str, ty: Type) -> Result<Value, Mistake> {
+    let at = |read_at| Formula::parse(text, &Scope::new(read_at))?.root.exact_value(ty);
+    // The steps of `2^32 - 5` do not fit the `uint` that holds its value.
+    at(ty).or_else(|mistake| at(Type::U256).ok().filter(|_| !ty.is_float()).ok_or(mistake))
+}
+
+impl Node {
+    /// The value of a node without operands, if it fits `ty`.
+    pub(super) fn exact_value(&self, ty: Type) -> Result<Value, Mistake> {
+        let number = self.without_wrapping(ty)?.number();
+        Some(Value::new(ty, number.clone())).filter(|value| value.number() == number).ok_or_else(|| self.too_large(ty))
+    }
+
+    fn too_large(&self, ty: Type) -> Mistake {
+        Mistake::new(self.span.clone(), format!("this does not fit in {} bits", ty.bits()))
+    }
+
+    fn without_wrapping(&self, ty: Type) -> Result<Value, Mistake> {
+        let answer = match &self.uncast().term {
+            Term::Apply(operation, nodes) if !operation.ty.is_native() => {
+                let values = nodes.iter().map(|node| node.without_wrapping(ty)).collect::<Result<Vec<_>, _>>()?;
+                let overflows = |value: &Value| value.number().unsigned_abs().bit_len() > operation.ty.bits();
+                match (operation.without_wrapping(), values.iter().position(overflows)) {
+                    (None, Some(at)) => return Err(nodes[at].too_large(ty)),
+                    (unbounded, _) => unbounded.unwrap_or(*operation).answer(&values, false),
+                }
+            }
+            _ => self.answer(&Tuple::new(), false),
+        };
+        match answer {
+            Ok(Answer { value, .. }) => Ok(value),
+            Err(Undefined::TooLarge | Undefined::Negative) => Err(self.too_large(ty)),
+            Err(why) => Err(Mistake::new(self.span.clone(), why.to_string())),
+        }
+    }
+}

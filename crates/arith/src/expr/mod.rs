@@ -1,0 +1,21 @@
+//! The expression language of the calculator, `--as`, `--where` and `--modulus`.
+//!
+//! Text becomes tokens, then an untyped syntax tree, then a [`Formula`]: a tree of operations from
+//! the table, with every cast as a node.
+
+mod condition;
+mod constants;
+mod formula;
+mod parser;
+#[cfg(test)]
+mod tests;
+mod tokens;
+mod tree;
+mod typing;
+
+pub use condition::Condition;
+pub use constants::{CONSTANTS, constant, constant_name, constant_names};
+pub use formula::Formula;
+pub use parser::{MAX_DEPTH, MAX_LENGTH};
+pub use tree::{Node, Step, Term};
+pub use typing::Scope;

@@ -1,0 +1,124 @@
+//! A typed expression, and the one evaluator, which works on whole columns.
+
+use std::ops::Range;
+
+use crate::ops::{Answer, Evaluated, Fate, Operation, Undefined};
+use crate::{Batch, Name, Tuple, Type, Value};
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub term: Term,
+    pub ty: Type,
+    /// Its bytes in the expression's text.
+    pub span: Range<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Term {
+    Constant(Value),
+    Operand(Name),
+    /// To the node's own type, as C converts integers.
+    Cast(Box<Node>),
+    /// Each argument has its operand's type.
+    Apply(Operation, Vec<Node>),
+}
+
+/// One operation of a formula, just worked out.
+pub struct Step<'a> {
+    pub operation: Operation,
+    pub span: &'a Range<usize>,
+    pub arguments: &'a [Evaluated],
+    /// What is left here is what later steps are given.
+    pub results: &'a mut Evaluated,
+}
+
+impl Node {
+    pub fn constant(value: Value, span: Range<usize>) -> Self {
+        Self { ty: value.ty, term: Term::Constant(value), span }
+    }
+
+    pub fn applying(operation: Operation, arguments: Vec<Self>, span: Range<usize>) -> Self {
+        let cast = |(argument, &name): (Self, _)| argument.cast(operation.operand_type(name));
+        let arguments = arguments.into_iter().zip(operation.operands).map(cast).collect();
+        Self { term: Term::Apply(operation, arguments), ty: operation.result_type(), span }
+    }
+
+    pub fn cast(self, ty: Type) -> Self {
+        if self.ty == ty { self } else { Self { span: self.span.clone(), term: Term::Cast(self.into()), ty } }
+    }
+
+    /// What is inside any casts.
+    pub fn uncast(&self) -> &Self {
+        match &self.term {
+            Term::Cast(inner) => inner.uncast(),
+            _ => self,
+        }
+    }
+
+    fn children(&self) -> &[Self] {
+        match &self.term {
+            Term::Constant(_) | Term::Operand(_) => &[],
+            Term::Cast(inner) => std::slice::from_ref(inner),
+            Term::Apply(_, arguments) => arguments,
+        }
+    }
+
+    /// This node and all below it, outermost first.
+    pub fn descendants(&self) -> Vec<&Self> {
+        let mut nodes = vec![self];
+        let mut next = 0;
+        while let Some(&node) = nodes.get(next) {
+            nodes.extend(node.children());
+            next += 1;
+        }
+        nodes
+    }
+
+    /// A copy in which each operand is what `replace` makes of it, at the same type.
+    pub(crate) fn with_operands(&self, replace: &impl Fn(Name, Self) -> Self) -> Self {
+        let term = match &self.term {
+            Term::Constant(_) => return self.clone(),
+            Term::Operand(name) => return replace(*name, self.clone()).cast(self.ty),
+            Term::Cast(inner) => Term::Cast(inner.with_operands(replace).into()),
+            Term::Apply(operation, nodes) => {
+                Term::Apply(*operation, nodes.iter().map(|node| node.with_operands(replace)).collect())
+            }
+        };
+        Self { term, ty: self.ty, span: self.span.clone() }
+    }
+
+    /// A batch without columns counts as one row.
+    pub fn evaluate(&self, operands: &Batch, in_vector: bool) -> Evaluated {
+        self.evaluate_by_steps(operands, in_vector, &mut |_| {})
+    }
+
+    /// Shows each step to `observe`, innermost first.
+    pub fn evaluate_by_steps(&self, operands: &Batch, in_vector: bool, observe: &mut dyn FnMut(Step)) -> Evaluated {
+        match &self.term {
+            Term::Constant(value) => Evaluated::repeating(value, operands.columns.first().map_or(1, |it| it.rows())),
+            Term::Operand(name) => Evaluated::of_column(&operands[*name]),
+            Term::Cast(inner) => {
+                let Evaluated { numbers, mut fates } = inner.evaluate_by_steps(operands, in_vector, observe);
+                let exact = (inner.ty == Type::Unbounded).then(|| numbers.clone());
+                let numbers = numbers.cast(self.ty);
+                // Leaving the unbounded integers is where an exact formula wraps.
+                if let Some(exact) = exact {
+                    let wrapped = fates.iter_mut().enumerate().filter(|(row, _)| numbers.get(*row) != exact.get(*row));
+                    wrapped.for_each(|(_, fate)| *fate = Fate::Wrapped.max(*fate));
+                }
+                Evaluated { numbers, fates }
+            }
+            Term::Apply(operation, nodes) => {
+                let arguments =
+                    Vec::from_iter(nodes.iter().map(|it| it.evaluate_by_steps(operands, in_vector, observe)));
+                let mut results = operation.apply(&arguments, in_vector);
+                observe(Step { operation: *operation, span: &self.span, arguments: &arguments, results: &mut results });
+                results
+            }
+        }
+    }
+
+    pub fn answer(&self, operands: &Tuple, in_vector: bool) -> Result<Answer, Undefined> {
+        self.evaluate(&Batch::of([operands]), in_vector).answer(0, self.ty)
+    }
+}

@@ -1,0 +1,253 @@
+//! From a syntax tree to operations and values of definite types.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use clarith_text::{Mistake, counted, quoted, suggestion};
+
+use super::parser::{Syntax, SyntaxKind};
+use super::{CONSTANTS, Node, Term, constant_names};
+use crate::literal::{self, Integer, LeadingZero};
+use crate::number::BitTest;
+use crate::ops::{self, Family, Operation};
+use crate::{IBig, Name, Type, Value};
+
+/// What an expression's literals and names mean.
+#[derive(Clone, Debug)]
+pub struct Scope {
+    pub ty: Type,
+    /// Whether `a`, `b`, `c` and `m` are operands.
+    pub has_operands: bool,
+    /// Whether operations are on unbounded integers, where they have a meaning there.
+    pub is_exact: bool,
+    pub variables: BTreeMap<String, Value>,
+}
+
+/// A call that is being typed.
+struct Call<'a> {
+    name: &'a str,
+    name_span: &'a Range<usize>,
+    arguments: &'a [Syntax],
+    span: Range<usize>,
+}
+
+impl Call<'_> {
+    fn check_arity(&self, operation: Operation) -> Result<(), Mistake> {
+        let (given, wanted) = (self.arguments.len(), operation.operands.len());
+        let message = || format!("`{}` takes {}, not {given}", operation.usage(), counted(wanted, "operand"));
+        if given == wanted { Ok(()) } else { Err(Mistake::new(self.name_span.clone(), message())) }
+    }
+
+    fn unknown(&self, ty: Type) -> Mistake {
+        let help = match self.name {
+            "pow" if !ty.is_float() => Some("`^` means power, which only u256 has; exclusive or is `xor(a, b)`".into()),
+            "eq" | "ne" | "lt" | "le" | "gt" | "ge" if !ty.is_native() => {
+                Some("`cmp(a, b)` gives -1, 0 or 1; in --where, note that `==` binds tighter than `&`".into())
+            }
+            _ => ops::help_for_unknown(self.name, &[ty]),
+        };
+        Mistake::new(self.name_span.clone(), format!("{ty} has no operation {}", quoted(self.name))).with_help(help)
+    }
+}
+
+impl Scope {
+    pub fn new(ty: Type) -> Self {
+        Self { ty, has_operands: false, is_exact: false, variables: BTreeMap::new() }
+    }
+
+    pub fn with_operands(ty: Type) -> Self {
+        Self { has_operands: true, ..Self::new(ty) }
+    }
+
+    /// `wanted` is the type of a literal in this place.
+    pub(super) fn resolve(&self, syntax: &Syntax, wanted: Type) -> Result<Node, Mistake> {
+        let span = syntax.span.clone();
+        let literal = match wanted {
+            Type::Float => float_literal(syntax)?,
+            _ => integer_literal(syntax, wanted)?.map(|it| fit(&it, wanted, &span)).transpose()?,
+        };
+        match (literal, &syntax.kind) {
+            (Some(value), _) => Ok(Node::constant(value, span)),
+            (None, SyntaxKind::Name(name) | SyntaxKind::Number(name)) => self.look_up(name, wanted, span),
+            (None, SyntaxKind::Call { name, name_span, arguments }) => {
+                let call = Call { name, name_span, arguments, span };
+                match ops::find(name, Type::Unbounded).filter(|_| self.is_exact && !self.ty.is_float()) {
+                    Some(operation) => self.apply_exactly(operation, call),
+                    None => self.apply(call),
+                }
+            }
+        }
+    }
+
+    fn operand(&self, name: &str) -> Option<Name> {
+        name.parse().ok().filter(|name| self.has_operands && Name::OPERANDS.contains(name))
+    }
+
+    fn look_up(&self, name: &str, wanted: Type, span: Range<usize>) -> Result<Node, Mistake> {
+        if let Some(operand) = self.operand(name) {
+            return Ok(Node { term: Term::Operand(operand), ty: self.ty, span });
+        }
+        let constant = CONSTANTS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
+        let constant = constant.map(|(_, number)| Value::new(Type::U256, number.clone()));
+        let value = match self.variables.get(name).cloned().or(constant) {
+            Some(value) if value.ty == wanted => value,
+            Some(value) if value.ty.is_float() || wanted.is_float() => {
+                return Err(Mistake::new(span, format!("`{name}` is of type {}, not {wanted}", value.ty)));
+            }
+            // A comparison's -1 becomes all ones.
+            Some(value) if value.ty.is_signed() && !wanted.is_native() => value.cast(wanted),
+            Some(value) => fit(&Integer { number: value.number(), is_pattern: false }, wanted, &span)?,
+            None => {
+                let mistake = Mistake::new(span, format!("unknown name {}", quoted(name)));
+                return Err(mistake.with_help(self.help_for_name(name)));
+            }
+        };
+        Ok(Node::constant(value, span))
+    }
+
+    fn help_for_name(&self, name: &str) -> Option<String> {
+        if let Some(operation) = ops::find(name, self.ty) {
+            return Some(format!("call it, as in `{}`", operation.usage()));
+        }
+        if name.len() > 1 && name.chars().all(|digit| digit.is_ascii_hexdigit()) {
+            return Some("a hex number starts with `0x`".into());
+        }
+        if name.eq_ignore_ascii_case("bls12_381.p") {
+            return Some("that prime has 381 bits, and the widest type is u256".into());
+        }
+        let mut known = Vec::from_iter(constant_names());
+        known.extend(self.variables.keys().map(String::as_str));
+        suggestion(name, known).or(self.has_operands.then(|| "the operands are a, b, c and m".into()))
+    }
+
+    fn apply_exactly(&self, operation: Operation, call: Call) -> Result<Node, Mistake> {
+        call.check_arity(operation)?;
+        let nodes = call.arguments.iter().map(|it| self.resolve(it, Type::Unbounded)).collect::<Result<Vec<_>, _>>()?;
+        if let Some(float) = nodes.iter().find(|node| node.ty.is_float()) {
+            return Err(Mistake::new(float.span.clone(), "this is a float, and --exact is for integers"));
+        }
+        let varies = |node: &Node| node.descendants().iter().any(|it| matches!(it.term, Term::Operand(_)));
+        if let (Family::Power, [_, exponent]) = (operation.family, &nodes[..])
+            && varies(exponent)
+        {
+            let mistake = Mistake::new(exponent.span.clone(), "an exact power with this exponent is mostly too large");
+            return Err(mistake.with_help("use `powmod(a, b, m)`; exclusive or is `xor(a, b)`".to_owned()));
+        }
+        Ok(Node::applying(operation, nodes, call.span))
+    }
+
+    fn apply(&self, call: Call) -> Result<Node, Mistake> {
+        // Literals wait until the operation's type is known.
+        let mut computed: Vec<Option<Node>> = Vec::new();
+        for argument in call.arguments {
+            let is_computed = match &argument.kind {
+                SyntaxKind::Call { .. } => !is_literal(argument, self.ty),
+                SyntaxKind::Name(name) => self.operand(name).is_some(),
+                SyntaxKind::Number(_) => false,
+            };
+            computed.push(is_computed.then(|| self.resolve(argument, self.ty)).transpose()?);
+        }
+        let ty = self.type_of_operation(computed.iter().flatten());
+        let operation = ops::find(call.name, ty).ok_or_else(|| call.unknown(ty))?;
+        call.check_arity(operation)?;
+
+        let mut nodes = Vec::new();
+        for ((node, argument), &name) in computed.into_iter().zip(call.arguments).zip(operation.operands) {
+            let wanted = operation.operand_type(name);
+            let node = node.map_or_else(|| self.resolve(argument, wanted), Ok)?;
+            let objection = match node.ty {
+                Type::Unbounded if matches!(operation.family, Family::Conversion) && !operation.rounds() => {
+                    return Ok(Node { span: call.span, ..node.cast(operation.result_type()) });
+                }
+                Type::Unbounded => format!("`{}` depends on a width, and under --exact this has none", call.name),
+                Type::Big(bits) if node.ty != wanted => format!("this gives {bits} bits, so it can only be outermost"),
+                ty if ty.is_float() != wanted.is_float() => format!("this is of type {ty}, not {wanted}"),
+                _ => {
+                    nodes.push(node);
+                    continue;
+                }
+            };
+            return Err(Mistake::new(node.span, objection));
+        }
+        Ok(Node::applying(operation, nodes, call.span))
+    }
+
+    /// Among OpenCL C's types, the widest argument decides. Of those equally wide, the first result
+    /// such as `abs(x)` passes its own type on.
+    fn type_of_operation<'a>(&self, arguments: impl DoubleEndedIterator<Item = &'a Node>) -> Type {
+        let native = arguments.rev().filter(|node| self.ty.is_native() && node.ty.is_native());
+        let rank = |node: &&Node| (node.ty.is_float(), node.ty.bits(), !matches!(node.term, Term::Operand(_)));
+        native.max_by_key(rank).map_or(self.ty, |node| node.ty)
+    }
+}
+
+fn is_literal(syntax: &Syntax, ty: Type) -> bool {
+    match ty {
+        Type::Float => !matches!(float_literal(syntax), Ok(None)),
+        _ => !matches!(integer_literal(syntax, ty), Ok(None)),
+    }
+}
+
+/// A number with its sign. The small types have no power, so `2^15` is a literal there too.
+/// For the others a sign is an operation, and wraps.
+fn integer_literal(syntax: &Syntax, ty: Type) -> Result<Option<Integer>, Mistake> {
+    let mistake = |message: String| Mistake::new(syntax.span.clone(), message);
+    let (name, arguments, is_sign) = match &syntax.kind {
+        SyntaxKind::Number(text) => return literal::integer(text, LeadingZero::Decimal).map(Some).map_err(mistake),
+        // `neg(1)` is spelt as an operation, and stays one.
+        SyntaxKind::Call { name, name_span, arguments } if ty.is_native() => {
+            (name.as_str(), arguments.as_slice(), name_span.len() == 1)
+        }
+        _ => return Ok(None),
+    };
+    let unsigned = |operand| -> Result<Option<IBig>, Mistake> {
+        let plain = integer_literal(operand, ty)?.filter(|it| !it.is_pattern || it.number <= (-ty.least()).into());
+        Ok(plain.map(|it| it.number).filter(|number| *number >= IBig::ZERO))
+    };
+    let number = match (name, arguments) {
+        ("neg", [operand]) if is_sign => unsigned(operand)?.map(|number| -number),
+        ("pow", [base, exponent]) => match (unsigned(base)?, unsigned(exponent)?) {
+            (Some(base), Some(exponent)) => {
+                match usize::try_from(exponent).ok().filter(|&it| it <= 64 && base.bit_len() <= 64) {
+                    Some(exponent) => Some(base.pow(exponent)),
+                    None => return Err(mistake(format!("this power does not fit in {ty}"))),
+                }
+            }
+            _ => None,
+        },
+        _ => None,
+    };
+    Ok(number.map(|number| Integer { number, is_pattern: false }))
+}
+
+fn fit(literal: &Integer, ty: Type, span: &Range<usize>) -> Result<Value, Mistake> {
+    let value = Value::new(ty, literal.number.clone());
+    if value.number() == literal.number || (literal.is_pattern && *value.bits() == literal.number) {
+        return Ok(value);
+    }
+    let range = match ty {
+        Type::Big(_) | Type::Unbounded => format!("0 to 2^{} - 1", ty.bits()),
+        _ => format!("{} to {}", ty.least(), ty.greatest()),
+    };
+    Err(Mistake::new(span.clone(), format!("this does not fit in {ty}, which holds {range}")))
+}
+
+fn float_literal(syntax: &Syntax) -> Result<Option<Value>, Mistake> {
+    let mistake = |message: String| Mistake::new(syntax.span.clone(), message);
+    let float = |bits: u64| Value::new(Type::Float, bits);
+    match &syntax.kind {
+        SyntaxKind::Name(name) => Ok(literal::real(name, Type::Float).ok().map(|real| float(real.bits))),
+        SyntaxKind::Number(text) => match literal::real(text, Type::Float).map_err(mistake)? {
+            real if real.overflowed => Err(mistake("this does not fit in float; infinity is `inf`".into())),
+            real => Ok(Some(float(real.bits))),
+        },
+        SyntaxKind::Call { name, arguments, .. } => match (name.as_str(), arguments.as_slice()) {
+            ("neg", [operand]) => Ok(float_literal(operand)?.map(|value| float(value.word() ^ 1 << 31))),
+            ("as_float", [operand]) => match integer_literal(operand, Type::Uint)? {
+                Some(bits) => Ok(Some(float(fit(&bits, Type::Uint, &operand.span)?.word()))),
+                None => Err(mistake("`as_float` takes a bit pattern, such as 0x3f800000".into())),
+            },
+            _ => Ok(None),
+        },
+    }
+}

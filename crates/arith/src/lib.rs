@@ -1,0 +1,31 @@
+//! What a right answer is. Nothing here reads a file or knows a device.
+//!
+//! ```text
+//! text ─ expr ─ Formula ─ Claim ┬ Signature ─ operands ─ Batch ─┐
+//!          └ ops                └ Oracle ───────────────────────┴─ right results
+//! ```
+//!
+//! Everything here is internal, and changes without notice.
+
+#![doc(hidden)]
+
+mod batch;
+mod claim;
+pub mod expr;
+pub mod float;
+pub mod literal;
+pub mod number;
+pub mod operands;
+pub mod ops;
+mod oracle;
+mod signature;
+mod types;
+mod value;
+
+pub use batch::{Batch, Column, Tuple};
+pub use claim::{Claim, Contract, UnfitContract};
+pub use dashu_int::{IBig, UBig};
+pub use oracle::{Expected, Liberties, Oracle};
+pub use signature::{Domain, Input, Name, Narrowing, Signature};
+pub use types::Type;
+pub use value::Value;

@@ -1,0 +1,139 @@
+//! Numbers as people write them.
+
+use std::sync::LazyLock;
+
+use clarith_text::quoted;
+use dashu_int::IBig;
+use regex::Regex;
+
+use crate::Type;
+use crate::float;
+
+/// Longer than any real number, even 512 bits in binary or a double written out in full.
+pub const MAX_LITERAL_CHARACTERS: usize = 2048;
+
+pub struct Integer {
+    pub number: IBig,
+    /// Hex and binary literals are bit patterns.
+    pub is_pattern: bool,
+}
+
+/// What a leading zero means.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LeadingZero {
+    Decimal,
+    Octal,
+}
+
+/// The sign, and the rest in lower case without its underscores.
+fn tidy(text: &str) -> Result<(&str, String), String> {
+    if text.len() > MAX_LITERAL_CHARACTERS {
+        return Err(format!("a number may have at most {MAX_LITERAL_CHARACTERS} characters"));
+    }
+    let (sign, rest) = match text.strip_prefix(['-', '\u{2212}']) {
+        Some(rest) => ("-", rest),
+        None => ("", text.strip_prefix('+').unwrap_or(text)),
+    };
+    Ok((sign, rest.replace('_', "").to_ascii_lowercase()))
+}
+
+/// Decimal, `0x` or `0b`, with an optional sign, underscores and C suffix.
+pub fn integer(text: &str, leading_zero: LeadingZero) -> Result<Integer, String> {
+    let (sign, digits) = tidy(text)?;
+    let digits = digits.trim_end_matches(['u', 'l']);
+    let (radix, digits) = match digits.split_at_checked(2) {
+        Some(("0x", digits)) => (16, digits),
+        Some(("0b", digits)) => (2, digits),
+        Some(_) if digits.starts_with('0') && leading_zero == LeadingZero::Octal => (8, digits),
+        _ => (10, digits),
+    };
+    let number = (digits.chars().all(|digit| digit.is_digit(radix)))
+        .then(|| IBig::from_str_radix(&format!("{sign}{digits}"), radix).ok())
+        .flatten();
+    match number {
+        Some(number) => Ok(Integer { number, is_pattern: matches!(radix, 2 | 16) }),
+        None if radix == 8 => Err(format!("{} is not an integer: a leading 0 means octal", quoted(text))),
+        None => Err(format!("{} is not an integer", quoted(text))),
+    }
+}
+
+pub struct Real {
+    /// The nearest value of the type.
+    pub bits: u64,
+    /// A finite number that became infinite.
+    pub overflowed: bool,
+}
+
+/// Decimal or C hex notation, `inf` or `nan`, in any letter case.
+pub fn real(text: &str, ty: Type) -> Result<Real, String> {
+    static FORM: LazyLock<Regex> = LazyLock::new(|| {
+        let decimal = r"([0-9]+\.?[0-9]*|\.[0-9]+)(?:e([+-]?[0-9]+))?";
+        let hex = r"(0x(?:[0-9a-f]+\.?[0-9a-f]*|\.[0-9a-f]+))(?:p([+-]?[0-9]+))?";
+        Regex::new(&format!("^(?:{decimal}|{hex})f?$")).expect("a valid pattern")
+    });
+    let (sign, digits) = tidy(text)?;
+    let malformed = || format!("{} is not a number", quoted(text));
+    let (plain, is_finite) = match digits.as_str() {
+        "inf" | "infinity" => ("inf".to_owned(), false),
+        "nan" => ("nan".to_owned(), false),
+        _ => {
+            let parts = FORM.captures(&digits).ok_or_else(malformed)?;
+            let (digits, letter) = match parts.get(1) {
+                Some(decimal) => (decimal.as_str(), 'e'),
+                None => (&parts[3], 'p'),
+            };
+            // Far past every type's range, and small enough for the reader's own arithmetic.
+            let exponent = parts.get(2).or(parts.get(4)).map_or("0", |it| it.as_str());
+            let exponent = exponent.parse::<f64>().unwrap_or(0.0).clamp(-12_000.0, 12_000.0);
+            (format!("{digits}{letter}{}", exponent as i32), true)
+        }
+    };
+    let bits = float::nearest(ty, &format!("{sign}{plain}")).ok_or_else(malformed)?;
+    Ok(Real { bits, overflowed: is_finite && float::widen(ty, bits).is_infinite() })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn integers_take_every_usual_spelling() {
+        let table = [("+12", 12), ("-0X1_F", -31), ("0b101", 5), ("010", 8), ("7UL", 7), ("0", 0)];
+        for (text, expected) in table {
+            assert_eq!(integer(text, LeadingZero::Octal).unwrap().number, expected.into(), "{text}");
+        }
+        for text in ["09", "1-5", "0x", "", "--1", "1.0", "é1"] {
+            assert!(integer(text, LeadingZero::Octal).is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn floats_take_every_usual_spelling() {
+        let table = [
+            (".5", 0.5),
+            ("1.", 1.0),
+            ("1E3", 1e3),
+            ("0x10", 16.0),
+            ("-0x1.8P1", -3.0),
+            ("2.5f", 2.5),
+            ("-0", -0.0),
+            ("-Infinity", f32::NEG_INFINITY),
+            ("1e-99999999999", 0.0),
+        ];
+        for (text, expected) in table {
+            assert_eq!(real(text, Type::Float).unwrap().bits, expected.to_bits().into(), "{text}");
+        }
+        for text in ["1e+-", ".", "1,5", "0x", "e5"] {
+            assert!(real(text, Type::Float).is_err(), "{text}");
+        }
+        assert!(real("1e40", Type::Float).unwrap().overflowed);
+    }
+
+    #[test]
+    fn halves_round_to_nearest() {
+        let table = [("1.0009", 0x3c01), ("inf", 0x7c00), ("100000", 0x7c00), ("0.000001", 0x0011)];
+        for (text, expected) in table {
+            assert_eq!(real(text, Type::Half).unwrap().bits, expected, "{text}");
+        }
+    }
+}

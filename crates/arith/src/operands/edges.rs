@@ -1,0 +1,48 @@
+//! The values at which a type's behaviour changes, simplest first.
+
+use crate::IBig;
+use crate::number::{ones, power_of_two, wrapped};
+
+/// Of an integer with `width` bits, signed or not.
+pub fn integer(width: usize) -> Vec<IBig> {
+    let top = power_of_two(width - 1);
+    let mut values = Vec::from([0, 1, 2, 3, -1, -2, -3].map(IBig::from));
+    values.extend([0, -1, 1].map(|step| &top + step));
+    let boundaries = match width {
+        ..=64 => vec![4, 7, 8, 15, 16, 23, 24, 31, 32],
+        _ => (32..width).step_by(32).collect(),
+    };
+    for bit in boundaries.into_iter().filter(|&bit| bit < width) {
+        values.extend([power_of_two(bit), ones(bit), !ones(bit)]);
+    }
+    let alternating: IBig = ones(width) / 3;
+    values.extend([alternating.clone(), !alternating]);
+    values.into_iter().map(|value| wrapped(value, width)).collect()
+}
+
+/// Zero, one and its neighbours, the ends of the subnormal and normal ranges, infinity and NaN.
+pub const FLOAT_MAGNITUDES: [u32; 12] = [
+    0,
+    0x3f80_0000,
+    0x3f00_0000,
+    0x4000_0000,
+    0x3f80_0001,
+    0x3f7f_ffff,
+    0x0000_0001,
+    0x007f_ffff,
+    0x0080_0000,
+    0x7f7f_ffff,
+    0x7f80_0000,
+    0x7fc0_0000,
+];
+
+pub fn float() -> Vec<IBig> {
+    let signed = FLOAT_MAGNITUDES.into_iter().flat_map(|bits| [bits, bits | 1 << 31]);
+    signed.map(IBig::from).collect()
+}
+
+/// Where arithmetic modulo `modulus` wraps.
+pub fn modular(modulus: &IBig) -> [IBig; 4] {
+    let half = modulus >> 1;
+    [modulus - 1, modulus - 2, half.clone(), half + 1]
+}

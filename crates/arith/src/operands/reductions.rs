@@ -1,0 +1,171 @@
+//! Factors that are aimed at the inner values of a modular multiplication.
+//!
+//! A carry is lost where a limb of a row or of a partial sum is all ones, and patterned factors
+//! leave those limbs as good as random. So the inner value is chosen first, and the factors solved for.
+
+use super::Random;
+use crate::IBig;
+use crate::number::{self, BitTest, SquareRoot, UnsignedAbs, inverse, ones, power_of_two, residue, wrapped};
+
+pub struct Reduction<'a> {
+    /// Above zero.
+    pub modulus: &'a IBig,
+    pub width: usize,
+    /// The product is divided by 2^`width`.
+    pub is_montgomery: bool,
+}
+
+/// What the product is to be.
+enum Wish {
+    /// Modulo the modulus.
+    Residue(IBig),
+    /// Modulo 2^`width`.
+    LowHalf(IBig),
+    /// As nearly as can be, which settles its high half.
+    Size(IBig),
+}
+
+impl Reduction<'_> {
+    fn wish(&self, random: &mut Random) -> Wish {
+        let (modulus, length) = (self.modulus, self.modulus.bit_len());
+        let radix = power_of_two(if self.is_montgomery { self.width } else { 0 });
+        // Where the factors are not held in Montgomery's form, its digits rarely come into it.
+        let digit_chances = if self.is_montgomery { 2 } else { 8 };
+        if random.one_in(digit_chances) {
+            // Montgomery's quotient q makes a * b + q * m a multiple of the radix, digit by digit.
+            let quotient = match random.one_in(3) {
+                true => random.hard(self.width),
+                false => random.digits_with_hard_row(modulus, self.width),
+            };
+            return Wish::LowHalf(-quotient * modulus);
+        }
+        match random.below(8) {
+            0 => Wish::LowHalf(random.hard(self.width)),
+            1 => Wish::Size(random.hard(2 * length)),
+            // Barrett's estimate of the quotient, and its product with the modulus.
+            2 => Wish::Size(random.residue(modulus) * modulus + random.residue(modulus)),
+            // Folding multiplies the high half by what the radix leaves over.
+            3 => {
+                let split = random.pick(&[length, self.width]);
+                let fold = (power_of_two(split) % modulus).max(IBig::ONE);
+                Wish::Size(((random.hard(length + fold.bit_len()) / fold) << split) + random.hard(split))
+            }
+            // Near 0 or the modulus, where the last subtraction has work to do.
+            _ => Wish::Residue(random.residue(modulus) * radix % modulus),
+        }
+    }
+
+    fn any_factor(&self, random: &mut Random) -> IBig {
+        if random.one_in(3) { random.bits(self.width) % self.modulus } else { random.residue(self.modulus) }
+    }
+
+    pub fn factors(&self, random: &mut Random) -> [IBig; 2] {
+        let (modulus, a) = (self.modulus, self.any_factor(random));
+        match random.below(8) {
+            0 => return [a, random.residue(modulus)],
+            1 => return [a.clone(), random.digits_with_hard_row(&a, self.width)],
+            2 if self.is_montgomery => return self.with_hard_partial_sum(random),
+            _ => {}
+        }
+        match self.wish(random) {
+            Wish::Residue(product) => [product * inverse(&a, modulus) % modulus, a],
+            Wish::LowHalf(product) => {
+                let a = a | IBig::ONE;
+                [self.keeping_low_limbs(product * inverse(&a, &power_of_two(self.width))), a]
+            }
+            Wish::Size(product) => {
+                // The other factor must stay below the modulus too.
+                let least: IBig = &product / modulus + 1;
+                let a = &least + residue(&a, &(modulus - &least).max(IBig::ONE));
+                [product / &a + random.below(2), a]
+            }
+        }
+    }
+
+    /// After the first digits of `b`, Montgomery's running sum is `a` times them, over their radix.
+    fn with_hard_partial_sum(&self, random: &mut Random) -> [IBig; 2] {
+        let (modulus, limb) = (self.modulus, random.limb_width(self.width));
+        let done = limb * (1 + random.below(self.width / limb));
+        let b = self.any_factor(random);
+        let sum = random.residue(modulus);
+        [(sum << done) * inverse(&wrapped(b.clone(), done), modulus) % modulus, b]
+    }
+
+    /// A number whose square is aimed.
+    pub fn root(&self, random: &mut Random) -> IBig {
+        match self.wish(random) {
+            // A root of the residue or of its negative, for a prime that is 3 modulo 4. It is slow.
+            Wish::Residue(square) if random.one_in(16) => {
+                number::modular_power(&square, &((self.modulus.unsigned_abs() >> 2) + 1_u8), self.modulus)
+            }
+            Wish::Residue(_) => self.any_factor(random),
+            Wish::LowHalf(square) => self.keeping_low_limbs(self.low_root(square)),
+            Wish::Size(square) => IBig::from(square.sqrt()) + random.below(2),
+        }
+    }
+
+    /// A root modulo 2^`width`, by Newton's method, of the next number that has one: 1 modulo 8.
+    fn low_root(&self, square: IBig) -> IBig {
+        // Adding multiples of the modulus changes only the lowest digit of Montgomery's quotient.
+        let mut candidates = (0..8).map(|step| wrapped(&square - self.modulus * step, self.width + 1));
+        let square = candidates.find(|it| number::low_word(it) % 8 == 1).unwrap_or(IBig::ONE);
+        let step = |root: IBig, _| wrapped((&root * (IBig::from(3) - &square * root.pow(2))) >> 1, self.width + 16);
+        (0..self.width.ilog2() + 2).fold(IBig::ONE, step) * square
+    }
+
+    fn keeping_low_limbs(&self, number: IBig) -> IBig {
+        match wrapped(number, self.width) {
+            number if number < *self.modulus => number,
+            number => wrapped(number, self.modulus.bit_len() - 1),
+        }
+    }
+}
+
+impl Random {
+    /// A number with digits whose products with `factor` each have a limb of nearly all ones or zeros.
+    pub(super) fn digits_with_hard_row(&mut self, factor: &IBig, width: usize) -> IBig {
+        const HARD_DIGITS: usize = 3;
+        let limb = if width > 64 { self.pick(&[32, 32, 64, 26, 29, 51, 52]) } else { self.limb_width(width) };
+        let mut digits = self.bits(width);
+        for _ in 0..HARD_DIGITS {
+            let place = limb * self.below(factor.bit_len().div_ceil(limb));
+            let wanted = self.pick(&[ones(limb), ones(limb), ones(limb) - 1, IBig::ZERO, IBig::ONE]);
+            let (least, greatest) = ((&wanted << place).max(IBig::ONE), (wanted << place) + ones(place));
+            let digit = least_multiplier(factor, &power_of_two(place + limb), &least, &greatest);
+            let digit = digit.filter(|digit| digit.bit_len() <= limb).unwrap_or_else(|| ones(limb));
+            let at = limb * self.below(width / limb);
+            digits = digits & !(ones(limb) << at) | digit << at;
+        }
+        digits
+    }
+}
+
+/// The least x for which `factor` x modulo `modulus` lies from `least`, which is above 0, to `greatest`.
+/// Where no multiple lands there before it wraps, the number of wraps solves a smaller problem of
+/// the same kind, as in Euclid's algorithm.
+fn least_multiplier(factor: &IBig, modulus: &IBig, least: &IBig, greatest: &IBig) -> Option<IBig> {
+    let factor = Some(factor % modulus).filter(|factor| !factor.is_zero() && least <= greatest)?;
+    let first_reaching = |bound: IBig| (bound + &factor - 1) / &factor;
+    let direct: IBig = first_reaching(least.clone());
+    if &direct * &factor <= *greatest {
+        return Some(direct);
+    }
+    let wraps = least_multiplier(modulus, &factor, &(&factor - greatest % &factor), &(&factor - least % &factor))?;
+    Some(first_reaching(least + modulus * wraps))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_least_multiplier_is_the_one_that_a_search_finds() {
+        for (factor, least, greatest) in
+            (0..256).flat_map(|factor| [(factor, 240, 255), (factor, 1, 3), (factor, 77, 77)])
+        {
+            let searched = (0..256).find(|x| (least..=greatest).contains(&(factor * x % 256)));
+            let solved = least_multiplier(&factor.into(), &256.into(), &least.into(), &greatest.into());
+            assert_eq!(solved, searched.map(IBig::from), "{factor} to {least}");
+        }
+    }
+}

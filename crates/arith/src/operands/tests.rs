@@ -1,0 +1,95 @@
+use super::*;
+use crate::expr::{self, Formula};
+use crate::number::{BitTest, inverse, ones, power_of_two, residue, wrapped};
+use crate::{Contract, Oracle, float, ops};
+
+fn prime(name: &str) -> IBig {
+    expr::constant(name, Type::U256).unwrap().number()
+}
+
+fn generator(operation: Operation, modulus: Option<&IBig>) -> (Claim, Generator) {
+    let claim =
+        Claim::new(Formula::of(operation), Contract { modulus: modulus.cloned(), ..Contract::default() }).unwrap();
+    let generator = Generator::new(&claim, claim.signature.clone());
+    (claim, generator)
+}
+
+/// How many of 4000 hard tuples have a property that uniform ones almost never have.
+fn hits(name: &str, ty: Type, modulus: Option<&IBig>, property: impl Fn(&[IBig]) -> bool) -> usize {
+    let batch = generator(ops::find(name, ty).unwrap(), modulus).1.hard(4000, &mut Random::new(3, name));
+    let bits = |row| Vec::from_iter(batch.tuple(row).values().map(|value| value.bits().clone()));
+    (0..batch.rows()).filter(|&row| property(&bits(row))).count()
+}
+
+#[test]
+fn a_carry_crosses_each_limb() {
+    for limb in 1..8 {
+        let crosses = |it: &[IBig]| {
+            let low = ones(32 * limb);
+            let carried_in = (&it[0] & &low) + (&it[1] & &low) > low;
+            carried_in && wrapped((&it[0] ^ &it[1]) >> (32 * limb), 32) == ones(32)
+        };
+        assert!(hits("add", Type::U256, None, crosses) > 100, "limb {limb}");
+    }
+}
+
+#[test]
+fn quotients_fall_just_below_a_multiple() {
+    let just_below = |it: &[IBig]| it[1].bit_len() > 96 && it[0] > it[1] && &it[0] % &it[1] == &it[1] - 1;
+    assert!(hits("div", Type::U256, None, just_below) > 20);
+}
+
+#[test]
+fn large_factors_give_tiny_residues() {
+    let p = &prime("secp256k1.p");
+    let tiny = |it: &[IBig]| it[..2].iter().all(|it| it.bit_len() > 200) && (&it[0] * &it[1] % p).bit_len() < 40;
+    assert!(hits("mulmod", Type::U256, Some(p), tiny) > 100);
+    assert_eq!(hits("mulmod", Type::U256, Some(p), |it| it[0] >= *p || it[1] >= *p || it[2] != *p), 0);
+}
+
+#[test]
+fn rows_of_montgomerys_reduction_have_limbs_of_all_ones() {
+    let p = &prime("bn254.p");
+    let radix = power_of_two(256);
+    let negated_inverse = residue(&-inverse(p, &radix), &radix);
+    for (name, second) in [("montmul", 1), ("montsqr", 0)] {
+        for limb in [32, 64, 29, 52] {
+            let limbs = |number: IBig| (0..256 / limb).map(move |at| wrapped(&number >> (limb * at), limb));
+            let has_such_a_row = |it: &[IBig]| {
+                let mut digits = limbs(&it[0] * &it[second] * &negated_inverse);
+                digits.any(|digit| limbs(digit * p).skip(1).any(|it| it == ones(limb)))
+            };
+            assert!(hits(name, Type::U256, Some(p), has_such_a_row) >= 5, "{name}, {limb} bits");
+        }
+    }
+}
+
+#[test]
+fn no_modulus_bounds_an_exponent() {
+    assert!(hits("powmod", Type::U256, Some(&prime("bn254.p")), |it| it[1].bit(255)) > 400);
+}
+
+#[test]
+fn rounding_through_double_goes_wrong() {
+    let misrounds = |it: &[IBig]| {
+        let bits = [0, 1, 2].map(|at| low_word(&it[at]) as u32);
+        let [a, b, c] = bits.map(|bits| f64::from(f32::from_bits(bits)));
+        !float::same(((a * b + c) as f32).to_bits(), float::fma(bits))
+    };
+    assert!(hits("fma", Type::Float, None, misrounds) > 100);
+}
+
+#[test]
+fn every_operation_gets_operands_that_it_takes_under_any_modulus() {
+    for operation in ops::all() {
+        let moduli = [1, 3, 127].map(IBig::from).into_iter().filter(|_| !operation.rounds()).map(Some);
+        for modulus in moduli.chain([None]) {
+            let (claim, generator) = generator(operation, modulus.as_ref());
+            let oracle = Oracle::new(claim);
+            let mut random = Random::new(5, operation.name);
+            let batches = [generator.edges(64), generator.hard(200, &mut random), generator.uniform(50, &mut random)];
+            let admitted: usize = batches.iter().map(|batch| oracle.expect(batch).admitted_rows().len()).sum();
+            assert!(admitted > 20 || modulus == Some(IBig::ONE), "{operation:?} modulo {modulus:?}");
+        }
+    }
+}

@@ -1,0 +1,216 @@
+//! Everything that is known of an operation.
+
+use super::Undefined;
+use super::native::NativeReference;
+use crate::{IBig, Name, Type};
+
+/// What kind of arithmetic it is, for those who explain its results and its faults.
+#[derive(Clone, Copy, Debug)]
+pub enum Family {
+    /// With `carry_in`, the low bit of `c` is added too.
+    Sum {
+        carry_in: bool,
+    },
+    Difference {
+        borrow_in: bool,
+    },
+    Product,
+    Square,
+    /// With `twos_complement`, a big integer's top bit is its sign.
+    Quotient {
+        twos_complement: bool,
+    },
+    Remainder {
+        twos_complement: bool,
+    },
+    Shift,
+    /// `b` is an exponent, which no modulus bounds.
+    Power,
+    Average {
+        rounds_up: bool,
+    },
+    /// With the low bits of its result before that is clamped.
+    Saturating(fn([i128; 3]) -> i128),
+    Conversion,
+    Fused,
+    Other,
+}
+
+/// The kind of operands that bring out an operation's rare branches and known faults.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Aim {
+    Bits,
+    Sum,
+    Product,
+    /// `a * b + c` near the ends of the type.
+    ProductSum,
+    Quotient,
+    WideQuotient,
+    Shift,
+    Power,
+    ModularSum,
+    ModularProduct,
+    MontgomeryProduct,
+    CommonFactor,
+    Root,
+    Narrow24,
+    Rounding,
+}
+
+/// How a benchmark's chain makes its next `a` from a result. The halves of a wide result are first xored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Feed {
+    Result,
+    /// The result xor a counter, where results alone would shrink or repeat.
+    Fresh,
+    /// The same, with its low limb xored into the divisor, so that each division starts anew.
+    FreshDivisor(Name),
+}
+
+/// Calls on a field's own elements, in whatever form it keeps them.
+#[derive(Clone, Copy, Debug)]
+pub struct ElementCalls {
+    pub call: &'static str,
+    pub lanes_call: Option<&'static str>,
+    /// What they compute between loading and storing, which cancels any radix.
+    pub meaning: &'static str,
+}
+
+/// How one of the library's operations is timed.
+#[derive(Clone, Copy, Debug)]
+pub struct Benchmark {
+    pub feed: Feed,
+    /// The 32-bit products in the textbook method at 256 bits, where one that needs only its low
+    /// half counts as half. An operation that has none counts as one.
+    pub multiplies: u32,
+    /// Rounds in each turn of a GPU's loop, whose own instructions compete with a short operation.
+    pub unrolled: u64,
+    pub on_elements: Option<ElementCalls>,
+    /// Whether its call into a fixed field would time more than conversions.
+    pub times_field_call: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Yields {
+    Same,
+    Unsigned,
+    Signed,
+    Doubled,
+    Fixed(Type),
+}
+
+/// The exact result, given the type's width.
+pub(super) type BigReference = fn(usize, [&IBig; 3]) -> Result<IBig, Undefined>;
+
+#[derive(Clone, Copy)]
+pub(super) enum Reference {
+    Native(&'static dyn NativeReference),
+    Big(BigReference),
+    Fused,
+    ToFloat,
+}
+
+/// In the calls, which are OpenCL C statements that set `r`, `#` stands for a vector's width.
+#[derive(Clone, Copy)]
+pub struct Entry {
+    pub name: &'static str,
+    pub types: &'static [Type],
+    pub operands: &'static [Name],
+    pub family: Family,
+    pub call: &'static str,
+    /// Whether the call also sets `carry`.
+    pub reports_carry: bool,
+    /// The library's header that the call needs. Without one, the operation is the device's own.
+    pub header: Option<&'static str>,
+    /// The call on eight numbers at once.
+    pub lanes_call: Option<&'static str>,
+    /// The call into a field that is fixed at build time and named `field`.
+    pub field_call: Option<&'static str>,
+    /// The call on eight numbers of such a field.
+    pub field_lanes_call: Option<&'static str>,
+    /// Sets of operands that may be scalars beside vectors.
+    pub scalar_overloads: &'static [&'static [Name]],
+    pub aim: Aim,
+    /// Roughly how many times slower than a sum it is, to size default sweeps.
+    pub cost: u64,
+    /// The first version of OpenCL C that has it, times ten.
+    pub language: u32,
+    /// How many of its first operands must be below the modulus, which must then be odd.
+    pub montgomery_operands: usize,
+    pub benchmark: Option<Benchmark>,
+    pub(super) is_operator: bool,
+    pub(super) yields: Yields,
+    pub(super) second_is_unsigned: bool,
+    pub(super) reference: Reference,
+}
+
+impl Benchmark {
+    pub(super) const fn feeding(feed: Feed) -> Self {
+        Self { feed, multiplies: 1, unrolled: 1, on_elements: None, times_field_call: false }
+    }
+
+    pub(super) const fn multiplying(self, multiplies: u32) -> Self {
+        Self { multiplies, ..self }
+    }
+
+    pub(super) const fn unrolled(self, unrolled: u64) -> Self {
+        Self { unrolled, ..self }
+    }
+}
+
+impl Entry {
+    pub(super) const fn new(
+        name: &'static str,
+        types: &'static [Type],
+        operands: &'static [Name],
+        call: &'static str,
+        reference: Reference,
+    ) -> Self {
+        Self {
+            name,
+            types,
+            operands,
+            family: Family::Other,
+            call,
+            reports_carry: false,
+            header: None,
+            lanes_call: None,
+            field_call: None,
+            field_lanes_call: None,
+            scalar_overloads: &[],
+            aim: Aim::Bits,
+            cost: 1,
+            language: 10,
+            montgomery_operands: 0,
+            benchmark: None,
+            is_operator: false,
+            yields: Yields::Same,
+            second_is_unsigned: false,
+            reference,
+        }
+    }
+
+    pub(super) const fn of(self, family: Family, aim: Aim) -> Self {
+        Self { family, aim, ..self }
+    }
+
+    pub(super) const fn aimed(self, aim: Aim) -> Self {
+        Self { aim, ..self }
+    }
+
+    pub(super) const fn yielding(self, yields: Yields) -> Self {
+        Self { yields, ..self }
+    }
+
+    pub(super) const fn within(self, header: &'static str) -> Self {
+        Self { header: Some(header), ..self }
+    }
+
+    pub(super) const fn costing(self, cost: u64) -> Self {
+        Self { cost, ..self }
+    }
+
+    pub(super) const fn timed(self, benchmark: Benchmark) -> Self {
+        Self { benchmark: Some(benchmark), ..self }
+    }
+}

@@ -1,0 +1,191 @@
+//! The one table of operations, which the calculator, sweeps, `check` and benchmarks all read.
+//!
+//! An entry says how a device computes the operation and, sharing no code with that, what the
+//! answer is. Every other fact about it is a field too: nothing goes by its name or its call's text.
+
+mod big;
+mod entry;
+mod native;
+mod numbers;
+#[cfg(test)]
+mod tests;
+mod unbounded;
+
+pub use entry::{Aim, Benchmark, ElementCalls, Entry, Family, Feed};
+use entry::{Reference, Yields};
+pub use numbers::{Evaluated, Fate, Numbers, Undefined};
+
+use crate::number::{self, BitTest};
+use crate::{IBig, Name, Type, Value, float};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Answer {
+    pub value: Value,
+    /// The exact result did not fit. For a sum or difference, this is the carry or borrow.
+    pub wrapped: bool,
+}
+
+/// An entry at one of its types.
+#[derive(Clone, Copy)]
+pub struct Operation {
+    entry: &'static Entry,
+    pub ty: Type,
+}
+
+impl std::ops::Deref for Operation {
+    type Target = Entry;
+
+    fn deref(&self) -> &Entry {
+        self.entry
+    }
+}
+
+impl PartialEq for Operation {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.entry, other.entry) && self.ty == other.ty
+    }
+}
+
+impl std::fmt::Debug for Operation {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{} on {}", self.name, self.ty)
+    }
+}
+
+fn at_their_types(entries: &'static [Entry]) -> impl Iterator<Item = Operation> {
+    entries.iter().flat_map(|entry| entry.types.iter().map(move |&ty| Operation { entry, ty }))
+}
+
+/// Every operation that a device can run, at every type.
+pub fn all() -> impl Iterator<Item = Operation> {
+    at_their_types(native::ENTRIES).chain(at_their_types(big::ENTRIES))
+}
+
+pub fn of_type(ty: Type) -> impl Iterator<Item = Operation> {
+    let unbounded = at_their_types(unbounded::GROWING).chain(at_their_types(unbounded::OTHERS));
+    all().chain(unbounded).filter(move |operation| operation.ty == ty)
+}
+
+pub fn find(name: &str, ty: Type) -> Option<Operation> {
+    of_type(ty).find(|operation| operation.name.eq_ignore_ascii_case(name))
+}
+
+/// Where else to look when `name` is not an operation of `types`.
+pub fn help_for_unknown(name: &str, types: &[Type]) -> Option<String> {
+    let elsewhere = all().filter(|operation| operation.name.eq_ignore_ascii_case(name));
+    let elsewhere: Vec<_> = elsewhere.map(|operation| operation.ty.to_string()).collect();
+    if !elsewhere.is_empty() {
+        return Some(format!("it is an operation of {}; choose with --type", elsewhere.join(", ")));
+    }
+    let near = all().filter(|operation| types.contains(&operation.ty));
+    clarith_text::suggestion(name, near.map(|operation| operation.entry.name))
+}
+
+impl Operation {
+    /// `a * b` modulo `m`, on unbounded integers.
+    pub(crate) const MODULAR_PRODUCT: Self = Self { entry: &unbounded::MODULAR_PRODUCT, ty: Type::Unbounded };
+
+    /// The same on unbounded integers, if its result can outgrow its operands.
+    pub(crate) fn without_wrapping(&self) -> Option<Self> {
+        at_their_types(unbounded::GROWING).find(|unbounded| unbounded.name == self.name)
+    }
+
+    pub fn operand_type(&self, name: Name) -> Type {
+        match name == Name::B && self.second_is_unsigned {
+            true => Type::integer(self.ty.bits(), false).unwrap_or(self.ty),
+            false => self.ty,
+        }
+    }
+
+    pub fn result_type(&self) -> Type {
+        let found = match self.yields {
+            Yields::Same => None,
+            Yields::Unsigned => Type::integer(self.ty.bits(), false),
+            Yields::Signed => Type::integer(self.ty.bits(), true),
+            Yields::Doubled => self.ty.doubled(),
+            Yields::Fixed(ty) => Some(ty),
+        };
+        found.unwrap_or(self.ty)
+    }
+
+    /// `mulmod(a, b, m)`.
+    pub fn usage(&self) -> String {
+        format!("{}({})", self.name, Vec::from_iter(self.operands.iter().map(Name::to_string)).join(", "))
+    }
+
+    /// Whether it computes in `int`, as C's operators do on narrower scalars.
+    pub fn is_promoted(&self) -> bool {
+        self.is_operator && self.ty.bits() < 32
+    }
+
+    /// Whether its result can depend on the platform's rules for floats.
+    pub fn rounds(&self) -> bool {
+        self.result_type().is_float()
+    }
+
+    /// The right answers for columns of arguments. Lanes of a vector are not promoted to `int`,
+    /// so some answers depend on `in_vector`.
+    pub fn apply(&self, arguments: &[Evaluated], in_vector: bool) -> Evaluated {
+        // An operation ignores the arguments that it lacks, so its last stands in for them.
+        let three = [0, 1, 2].map(|at| &arguments[at.min(arguments.len() - 1)].numbers);
+        let mut results = match self.reference {
+            Reference::Native(reference) => reference
+                .on_columns(native::Types::new(self.ty, self.result_type(), in_vector), three.map(Numbers::small)),
+            Reference::Big(reference) => self.apply_big(reference, three.map(Numbers::large)),
+            Reference::Fused => {
+                let [a, b, c] = three.map(Numbers::small);
+                let fused = |row: usize| float::fma([a[row], b[row], c[row]].map(|bits| bits as u32)).into();
+                Evaluated::exact(Numbers::Small((0..a.len()).map(fused).collect()))
+            }
+            Reference::ToFloat => {
+                let rounded = |&number: &i128| float::round(&number.into(), 0).into();
+                Evaluated::exact(Numbers::Small(three[0].small().iter().map(rounded).collect()))
+            }
+        };
+        arguments.iter().for_each(|argument| results.inherit_fates(argument));
+        results
+    }
+
+    fn apply_big(&self, reference: entry::BigReference, [a, b, c]: [&[IBig]; 3]) -> Evaluated {
+        let result = self.result_type();
+        let answer = |row: usize| {
+            let arguments = [&a[row], &b[row], &c[row]];
+            match self.check_montgomery_operands(arguments).and_then(|()| reference(self.ty.bits(), arguments)) {
+                Err(why) => (IBig::ZERO, Fate::Undefined(why)),
+                Ok(exact) => match result {
+                    Type::Unbounded if exact.bit_len() >= result.bits() => {
+                        (IBig::ZERO, Fate::Undefined(Undefined::TooLarge))
+                    }
+                    Type::Big(_) if exact < IBig::ZERO || exact.bit_len() > result.bits() => {
+                        (number::wrapped(exact, result.bits()), Fate::Wrapped)
+                    }
+                    _ => (exact, Fate::Exact),
+                },
+            }
+        };
+        let (numbers, fates) = (0..a.len()).map(answer).unzip();
+        let numbers = Numbers::Large(numbers);
+        Evaluated { numbers: if result.is_native() { numbers.cast(result) } else { numbers }, fates }
+    }
+
+    fn check_montgomery_operands(&self, arguments: [&IBig; 3]) -> Result<(), Undefined> {
+        let (modulus, reduced) = (arguments[self.operands.len() - 1], &arguments[..self.montgomery_operands]);
+        if !reduced.is_empty() && !modulus.bit(0) {
+            return Err(Undefined::EvenModulus);
+        }
+        if reduced.iter().all(|operand| *operand < modulus) { Ok(()) } else { Err(Undefined::UnreducedOperand) }
+    }
+
+    /// The right answer for one tuple, each of whose values is first cast to its operand's type.
+    pub fn answer(&self, arguments: &[Value], in_vector: bool) -> Result<Answer, Undefined> {
+        let column = |(value, &name): (&Value, _)| Evaluated::repeating(&value.cast(self.operand_type(name)), 1);
+        let arguments = Vec::from_iter(arguments.iter().zip(self.operands).map(column));
+        self.apply(&arguments, in_vector).answer(0, self.result_type())
+    }
+
+    /// For a promoted operator, its result while that is still an `int`.
+    pub fn promoted_answer(&self, arguments: &[Value]) -> Option<Value> {
+        let promoted = self.is_promoted().then_some(Self { ty: Type::Int, ..*self })?;
+        Some(promoted.answer(arguments, false).ok()?.value)
+    }
+}

@@ -1,0 +1,259 @@
+//! Operations on OpenCL C's own types: its operators, built-ins and conversions, and ours.
+//!
+//! The rules are those of the OpenCL C specification, sections "Operators", "Conversions and Type
+//! Casting" and "Integer Functions". Where it is silent C99 holds, and where in doubt we do not judge.
+
+use super::Undefined::{Beyond24Bits, CrossedBounds, DivisionByZero, QuotientOverflow, SignedOverflow};
+use super::entry::{Reference, Yields};
+use super::{Aim, Benchmark, Entry, Evaluated, Family, Fate, Feed, Numbers, Undefined};
+use crate::Name::{self, A, B, C};
+use crate::Type::{self, Char, Float, Int, Long, Short, Uchar, Uint, Ulong, Ushort};
+
+type Exact = Result<i128, Undefined>;
+
+const CHAINED: Benchmark = Benchmark::feeding(Feed::Result);
+
+/// Each reference is compiled into a loop of its own, which an exhaustive sweep runs 2^32 times.
+pub trait NativeReference: Sync {
+    fn on_columns(&self, types: Types, arguments: [&[i128]; 3]) -> Evaluated;
+}
+
+impl<F: Fn(Types, [i128; 3]) -> Exact + Sync> NativeReference for F {
+    fn on_columns(&self, types: Types, [a, b, c]: [&[i128]; 3]) -> Evaluated {
+        let mut fates = vec![Fate::Exact; a.len()];
+        let stored = |(((&a, &b), &c), fate): (((_, _), _), &mut Fate)| match self(types, [a, b, c]) {
+            Ok(exact) => {
+                let stored = types.result.number(exact as u64);
+                *fate = if stored == exact { Fate::Exact } else { Fate::Wrapped };
+                stored
+            }
+            Err(why) => {
+                *fate = Fate::Undefined(why);
+                0
+            }
+        };
+        let numbers = a.iter().zip(b).zip(c).zip(&mut fates).map(stored).collect();
+        Evaluated { numbers: Numbers::Small(numbers), fates }
+    }
+}
+
+/// The types around one evaluation.
+#[derive(Clone, Copy, Debug)]
+pub struct Types {
+    ty: Type,
+    result: Type,
+    in_vector: bool,
+    /// The type that operators compute in: scalars narrower than `int` are promoted.
+    arithmetic: Type,
+}
+
+impl Types {
+    pub(super) fn new(ty: Type, result: Type, in_vector: bool) -> Self {
+        let arithmetic = if ty.bits() < 32 && !in_vector { Int } else { ty };
+        Self { ty, result, in_vector, arithmetic }
+    }
+
+    fn without_overflow(self, exact: i128) -> Exact {
+        match self.arithmetic.is_signed() && self.arithmetic.number(exact as u64) != exact {
+            true => Err(SignedOverflow),
+            false => Ok(exact),
+        }
+    }
+
+    /// Both truncate. The 64-bit instructions are much the quicker.
+    #[inline(always)]
+    fn quotient_and_remainder(self, a: i128, b: i128) -> Result<(i128, i128), Undefined> {
+        match b {
+            0 => Err(DivisionByZero),
+            -1 if a == self.arithmetic.least() => Err(QuotientOverflow),
+            _ if self.ty == Ulong => Ok((a / b, a % b)),
+            _ => Ok(((a as i64 / b as i64).into(), (a as i64 % b as i64).into())),
+        }
+    }
+
+    fn shift_count(self, count: i128) -> i128 {
+        count & (self.arithmetic.bits() as i128 - 1)
+    }
+
+    fn truth(self, holds: bool) -> Exact {
+        Ok(i128::from(holds) * if self.in_vector { -1 } else { 1 })
+    }
+
+    fn saturated(self, exact: i128) -> Exact {
+        Ok(exact.clamp(self.result.least(), self.result.greatest()))
+    }
+
+    fn unsigned(self, number: i128) -> u64 {
+        number as u64 & (u64::MAX >> (64 - self.ty.bits()))
+    }
+
+    fn high_half(self, a: i128, b: i128) -> i128 {
+        match self.ty {
+            Ulong => ((a as u128 * b as u128) >> 64) as i128,
+            _ => (a * b) >> self.ty.bits(),
+        }
+    }
+
+    fn product_24(self, a: i128, b: i128) -> Exact {
+        let range = if self.ty.is_signed() { -(1 << 23)..1 << 23 } else { 0..1 << 24 };
+        match range.contains(&a) && range.contains(&b) {
+            true => self.without_overflow(a * b),
+            false => Err(Beyond24Bits),
+        }
+    }
+
+    fn rotated(self, a: i128, count: i128) -> Exact {
+        let (bits, width) = (u128::from(self.unsigned(a)), self.ty.bits() as i128);
+        let count = count & (width - 1);
+        Ok(self.ty.number((bits << count | bits >> (width - count)) as u64))
+    }
+}
+
+const fn function<F>(name: &'static str, operands: &'static [Name], call: &'static str, reference: &'static F) -> Entry
+where
+    F: Fn(Types, [i128; 3]) -> Exact + Sync,
+{
+    Entry::new(name, &Type::INTEGERS, operands, call, Reference::Native(reference))
+}
+
+const fn operator<F>(name: &'static str, operands: &'static [Name], call: &'static str, reference: &'static F) -> Entry
+where
+    F: Fn(Types, [i128; 3]) -> Exact + Sync,
+{
+    let entry = Entry { is_operator: true, ..function(name, operands, call, reference) };
+    if operands.len() == 2 { entry.with_scalars(&[&[B], &[A]]) } else { entry }
+}
+
+const fn conversion(name: &'static str, call: &'static str, to: Type) -> Entry {
+    function(name, &[A], call, &|_, [a, ..]| Ok(a)).of(Family::Conversion, Aim::Bits).yielding(Yields::Fixed(to))
+}
+
+const fn saturating_conversion(name: &'static str, call: &'static str, to: Type) -> Entry {
+    function(name, &[A], call, &|t, [a, ..]| t.saturated(a))
+        .of(Family::Saturating(|[a, ..]| a), Aim::Bits)
+        .yielding(Yields::Fixed(to))
+}
+
+const fn average(name: &'static str, call: &'static str) -> Entry {
+    function(name, &[A, B], call, &|_, [a, b, _]| Ok((a + b) >> 1)).of(Family::Average { rounds_up: false }, Aim::Sum)
+}
+
+const fn upper_average(name: &'static str, call: &'static str) -> Entry {
+    function(name, &[A, B], call, &|_, [a, b, _]| Ok((a + b + 1) >> 1))
+        .of(Family::Average { rounds_up: true }, Aim::Sum)
+}
+
+const fn fused(name: &'static str, call: &'static str) -> Entry {
+    Entry::new(name, &[Float], &[A, B, C], call, Reference::Fused).of(Family::Fused, Aim::Rounding)
+}
+
+impl Entry {
+    const fn with_scalars(self, scalar_overloads: &'static [&'static [Name]]) -> Self {
+        Self { scalar_overloads, ..self }
+    }
+
+    const fn only_for(self, types: &'static [Type]) -> Self {
+        Self { types, ..self }
+    }
+
+    const fn since(self, language: u32) -> Self {
+        Self { language, ..self }
+    }
+
+    /// True is 1 in a scalar and -1 in a vector.
+    const fn relating(self) -> Self {
+        self.yielding(Yields::Signed).aimed(Aim::Sum)
+    }
+}
+
+#[rustfmt::skip]
+pub static ENTRIES: &[Entry] = &[
+    operator("add", &[A, B], "r = a + b", &|t, [a, b, _]| t.without_overflow(a + b))
+        .of(Family::Sum { carry_in: false }, Aim::Sum),
+    operator("sub", &[A, B], "r = a - b", &|t, [a, b, _]| t.without_overflow(a - b))
+        .of(Family::Difference { borrow_in: false }, Aim::Sum),
+    operator("mul", &[A, B], "r = a * b", &|t, [a, b, _]| t.without_overflow(a.wrapping_mul(b)))
+        .of(Family::Product, Aim::Product),
+    operator("div", &[A, B], "r = a / b", &|t, [a, b, _]| Ok(t.quotient_and_remainder(a, b)?.0))
+        .of(Family::Quotient { twos_complement: false }, Aim::Quotient),
+    operator("mod", &[A, B], "r = a % b", &|t, [a, b, _]| Ok(t.quotient_and_remainder(a, b)?.1))
+        .of(Family::Remainder { twos_complement: false }, Aim::Quotient),
+    operator("and", &[A, B], "r = a & b", &|_, [a, b, _]| Ok(a & b)),
+    operator("or", &[A, B], "r = a | b", &|_, [a, b, _]| Ok(a | b)),
+    operator("xor", &[A, B], "r = a ^ b", &|_, [a, b, _]| Ok(a ^ b)),
+    operator("shl", &[A, B], "r = a << b", &|t, [a, b, _]| Ok(a << t.shift_count(b)))
+        .of(Family::Shift, Aim::Shift).with_scalars(&[&[B]]),
+    operator("shr", &[A, B], "r = a >> b", &|t, [a, b, _]| Ok(a >> t.shift_count(b)))
+        .of(Family::Shift, Aim::Shift).with_scalars(&[&[B]]),
+    operator("neg", &[A], "r = -a", &|t, [a, ..]| t.without_overflow(-a)),
+    operator("not", &[A], "r = ~a", &|t, [a, ..]| Ok(t.ty.number(!a as u64))),
+    operator("inc", &[A], "r = a; ++r", &|t, [a, ..]| t.without_overflow(a + 1)),
+    operator("dec", &[A], "r = a; --r", &|t, [a, ..]| t.without_overflow(a - 1)),
+
+    operator("eq", &[A, B], "r = a == b", &|t, [a, b, _]| t.truth(a == b)).relating(),
+    operator("ne", &[A, B], "r = a != b", &|t, [a, b, _]| t.truth(a != b)).relating(),
+    operator("lt", &[A, B], "r = a < b", &|t, [a, b, _]| t.truth(a < b)).relating(),
+    operator("le", &[A, B], "r = a <= b", &|t, [a, b, _]| t.truth(a <= b)).relating(),
+    operator("gt", &[A, B], "r = a > b", &|t, [a, b, _]| t.truth(a > b)).relating(),
+    operator("ge", &[A, B], "r = a >= b", &|t, [a, b, _]| t.truth(a >= b)).relating(),
+    operator("land", &[A, B], "r = a && b", &|t, [a, b, _]| t.truth(a != 0 && b != 0)).relating(),
+    operator("lor", &[A, B], "r = a || b", &|t, [a, b, _]| t.truth(a != 0 || b != 0)).relating(),
+    operator("lnot", &[A], "r = !a", &|t, [a, ..]| t.truth(a == 0)).yielding(Yields::Signed),
+
+    function("abs", &[A], "r = abs(a)", &|_, [a, ..]| Ok(a.abs())).yielding(Yields::Unsigned),
+    function("abs_diff", &[A, B], "r = abs_diff(a, b)", &|_, [a, b, _]| Ok((a - b).abs())).yielding(Yields::Unsigned).aimed(Aim::Sum),
+    function("add_sat", &[A, B], "r = add_sat(a, b)", &|t, [a, b, _]| t.saturated(a + b))
+        .of(Family::Saturating(|[a, b, _]| a + b), Aim::Sum),
+    function("sub_sat", &[A, B], "r = sub_sat(a, b)", &|t, [a, b, _]| t.saturated(a - b))
+        .of(Family::Saturating(|[a, b, _]| a - b), Aim::Sum),
+    average("hadd", "r = hadd(a, b)"),
+    upper_average("rhadd", "r = rhadd(a, b)"),
+    function("max", &[A, B], "r = max(a, b)", &|_, [a, b, _]| Ok(a.max(b))).aimed(Aim::Sum).with_scalars(&[&[B]]),
+    function("min", &[A, B], "r = min(a, b)", &|_, [a, b, _]| Ok(a.min(b))).aimed(Aim::Sum).with_scalars(&[&[B]]),
+    function("clamp", &[A, B, C], "r = clamp(a, b, c)", &|_, [a, low, high]| {
+        if low > high { Err(CrossedBounds) } else { Ok(a.clamp(low, high)) }
+    }).with_scalars(&[&[B, C]]).since(11),
+    function("clz", &[A], "r = clz(a)", &|t, [a, ..]| Ok(i128::from(t.unsigned(a).leading_zeros()) + t.ty.bits() as i128 - 64)),
+    function("ctz", &[A], "r = ctz(a)", &|t, [a, ..]| Ok(i128::from(a.trailing_zeros()).min(t.ty.bits() as i128))).since(20),
+    function("popcount", &[A], "r = popcount(a)", &|t, [a, ..]| Ok(t.unsigned(a).count_ones().into())).since(12),
+    function("rotate", &[A, B], "r = rotate(a, b)", &|t, [a, b, _]| t.rotated(a, b)).aimed(Aim::Shift),
+    function("mul_hi", &[A, B], "r = mul_hi(a, b)", &|t, [a, b, _]| Ok(t.high_half(a, b))).aimed(Aim::Product),
+    function("mad_hi", &[A, B, C], "r = mad_hi(a, b, c)", &|t, [a, b, c]| t.without_overflow(t.high_half(a, b) + c)).aimed(Aim::Product),
+    function("mad_sat", &[A, B, C], "r = mad_sat(a, b, c)", &|t, [a, b, c]| t.saturated(a.saturating_mul(b).saturating_add(c)))
+        .of(Family::Saturating(|[a, b, c]| a.wrapping_mul(b).wrapping_add(c)), Aim::ProductSum),
+    function("mul24", &[A, B], "r = mul24(a, b)", &|t, [a, b, _]| t.product_24(a, b)).only_for(&[Int, Uint]).aimed(Aim::Narrow24),
+    function("mad24", &[A, B, C], "r = mad24(a, b, c)", &|t, [a, b, c]| t.without_overflow(t.product_24(a, b)? + c)).only_for(&[Int, Uint]).aimed(Aim::Narrow24),
+    Entry { second_is_unsigned: true, ..function("upsample", &[A, B], "r = upsample(a, b)", &|t, [high, low, _]| Ok(high << t.ty.bits() | low)) }
+        .only_for(&[Char, Uchar, Short, Ushort, Int, Uint]).yielding(Yields::Doubled),
+    function("bitselect", &[A, B, C], "r = bitselect(a, b, c)", &|_, [a, b, c]| Ok(a & !c | b & c)),
+    function("select", &[A, B, C], "r = select(a, b, c)", &|t, [a, b, c]| {
+        let second = if t.in_vector { t.unsigned(c) >> (t.ty.bits() - 1) != 0 } else { c != 0 };
+        Ok(if second { b } else { a })
+    }),
+
+    conversion("convert_char", "r = convert_char#(a)", Char),
+    conversion("convert_uchar", "r = convert_uchar#(a)", Uchar),
+    conversion("convert_short", "r = convert_short#(a)", Short),
+    conversion("convert_ushort", "r = convert_ushort#(a)", Ushort),
+    conversion("convert_int", "r = convert_int#(a)", Int),
+    conversion("convert_uint", "r = convert_uint#(a)", Uint),
+    conversion("convert_long", "r = convert_long#(a)", Long),
+    conversion("convert_ulong", "r = convert_ulong#(a)", Ulong),
+    saturating_conversion("convert_char_sat", "r = convert_char#_sat(a)", Char),
+    saturating_conversion("convert_uchar_sat", "r = convert_uchar#_sat(a)", Uchar),
+    saturating_conversion("convert_short_sat", "r = convert_short#_sat(a)", Short),
+    saturating_conversion("convert_ushort_sat", "r = convert_ushort#_sat(a)", Ushort),
+    saturating_conversion("convert_int_sat", "r = convert_int#_sat(a)", Int),
+    saturating_conversion("convert_uint_sat", "r = convert_uint#_sat(a)", Uint),
+    saturating_conversion("convert_long_sat", "r = convert_long#_sat(a)", Long),
+    saturating_conversion("convert_ulong_sat", "r = convert_ulong#_sat(a)", Ulong),
+    Entry::new("convert_float", &Type::INTEGERS, &[A], "r = convert_float#(a)", Reference::ToFloat)
+        .of(Family::Conversion, Aim::Bits).yielding(Yields::Fixed(Float)),
+
+    fused("fma", "r = fma(a, b, c)"),
+
+    average("clarith_hadd", "r = clarith_hadd(a, b)").within("hadd.h").timed(CHAINED.unrolled(64)),
+    upper_average("clarith_rhadd", "r = clarith_rhadd(a, b)").within("hadd.h").timed(CHAINED.unrolled(64)),
+    fused("clarith_fma", "r = clarith_fma(a, b, c)").within("fma.h").timed(CHAINED),
+    fused("clarith_fma_soft", "r = clarith_fma_soft(a, b, c)").within("fma.h"),
+];

@@ -1,0 +1,142 @@
+//! Columns of numbers on their way through a formula, and what became of each.
+
+use crate::number::{self, low_word};
+use crate::ops::Answer;
+use crate::{Column, IBig, Name, Type, Value};
+
+/// Why operands have no right answer. They are never sent to a device in a sweep.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
+pub enum Undefined {
+    #[error("OpenCL C gives signed overflow no meaning")]
+    SignedOverflow,
+    #[error("OpenCL C leaves division by zero unspecified")]
+    DivisionByZero,
+    #[error("OpenCL C leaves a quotient that does not fit its type unspecified")]
+    QuotientOverflow,
+    #[error("the result is implementation-defined for operands beyond 24 bits")]
+    Beyond24Bits,
+    #[error("clamp is undefined when its minimum is above its maximum")]
+    CrossedBounds,
+    #[error("Montgomery arithmetic needs an odd modulus")]
+    EvenModulus,
+    #[error("Montgomery arithmetic needs operands below the modulus")]
+    UnreducedOperand,
+    #[error("this has no meaning for a negative number")]
+    Negative,
+    #[error("this takes more than {} bits", Type::Unbounded.bits())]
+    TooLarge,
+}
+
+/// A later one overrides an earlier one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Fate {
+    Exact,
+    /// Here or in a step before, the exact result did not fit.
+    Wrapped,
+    Undefined(Undefined),
+}
+
+impl Fate {
+    pub fn is_defined(self) -> bool {
+        !matches!(self, Self::Undefined(_))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Numbers {
+    /// Of one of OpenCL C's types. A float is its bit pattern.
+    Small(Vec<i128>),
+    Large(Vec<IBig>),
+}
+
+impl Numbers {
+    pub fn small(&self) -> &[i128] {
+        match self {
+            Self::Small(numbers) => numbers,
+            Self::Large(_) => unreachable!("typing casts each argument to its operand's type"),
+        }
+    }
+
+    pub fn large(&self) -> &[IBig] {
+        match self {
+            Self::Large(numbers) => numbers,
+            Self::Small(_) => unreachable!("typing casts each argument to its operand's type"),
+        }
+    }
+
+    pub fn get(&self, row: usize) -> IBig {
+        match self {
+            Self::Small(numbers) => numbers[row].into(),
+            Self::Large(numbers) => numbers[row].clone(),
+        }
+    }
+
+    /// As C converts integers.
+    pub fn cast(self, ty: Type) -> Self {
+        let fit = |number| if ty == Type::Unbounded { number } else { number::wrapped(number, ty.bits()) };
+        match (self, ty.is_native()) {
+            (Self::Small(numbers), true) => Self::Small(numbers.into_iter().map(|it| ty.number(it as u64)).collect()),
+            (Self::Large(numbers), true) => Self::Small(numbers.iter().map(|it| ty.number(low_word(it))).collect()),
+            (Self::Small(numbers), false) => Self::Large(numbers.into_iter().map(|it| fit(it.into())).collect()),
+            (Self::Large(numbers), false) => Self::Large(numbers.into_iter().map(fit).collect()),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Evaluated {
+    /// An undefined one is zero, or worked out from such a zero.
+    pub numbers: Numbers,
+    pub fates: Vec<Fate>,
+}
+
+impl Evaluated {
+    pub fn exact(numbers: Numbers) -> Self {
+        let rows = match &numbers {
+            Numbers::Small(numbers) => numbers.len(),
+            Numbers::Large(numbers) => numbers.len(),
+        };
+        Self { numbers, fates: vec![Fate::Exact; rows] }
+    }
+
+    pub fn repeating(value: &Value, rows: usize) -> Self {
+        Self::exact(match value.ty.is_native() {
+            true => Numbers::Small(vec![value.ty.number(value.word()); rows]),
+            false => Numbers::Large(vec![value.number(); rows]),
+        })
+    }
+
+    pub fn of_column(column: &Column) -> Self {
+        let ty = column.ty;
+        Self::exact(match ty.is_native() {
+            true => Numbers::Small(column.map_words(|word| ty.number(word))),
+            false => Numbers::Large(column.patterns().collect()),
+        })
+    }
+
+    pub fn to_column(&self, name: Name, ty: Type) -> Column {
+        match &self.numbers {
+            Numbers::Small(numbers) => Column::of_words(name, ty, numbers.iter().map(|&number| number as u64)),
+            Numbers::Large(numbers) => {
+                let mut column = Column::empty(name, ty);
+                numbers.iter().for_each(|number| column.push(number.clone()));
+                column
+            }
+        }
+    }
+
+    pub fn answer(&self, row: usize, ty: Type) -> Result<Answer, Undefined> {
+        match self.fates[row] {
+            Fate::Undefined(why) => Err(why),
+            fate => Ok(Answer { value: Value::new(ty, self.numbers.get(row)), wrapped: fate == Fate::Wrapped }),
+        }
+    }
+
+    pub(super) fn inherit_fates(&mut self, argument: &Self) {
+        for (own, &earlier) in self.fates.iter_mut().zip(&argument.fates) {
+            if earlier != Fate::Exact && (own.is_defined() || !earlier.is_defined()) {
+                *own = earlier;
+            }
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! The types that values have.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, strum::IntoStaticStr)]
+#[serde(into = "String", try_from = "String")]
+#[strum(serialize_all = "lowercase")]
+pub enum Type {
+    Char,
+    Uchar,
+    Short,
+    Ushort,
+    Int,
+    Uint,
+    Long,
+    Ulong,
+    Half,
+    Float,
+    Double,
+    /// An unsigned integer of this many bits, made of limbs.
+    Big(u16),
+    /// A step of an exact formula, which no device holds.
+    Unbounded,
+}
+
+use Type::{Big, Char, Double, Float, Half, Int, Long, Short, Uchar, Uint, Ulong, Unbounded, Ushort};
+
+impl Type {
+    pub const U256: Self = Big(256);
+    pub const U512: Self = Big(512);
+
+    /// OpenCL C's own integers.
+    pub const INTEGERS: [Self; 8] = [Char, Uchar, Short, Ushort, Int, Uint, Long, Ulong];
+
+    /// The types that have operations.
+    pub const OPERANDS: [Self; 10] = [Char, Uchar, Short, Ushort, Int, Uint, Long, Ulong, Float, Self::U256];
+
+    /// For an unbounded integer, the size past which its value counts as undefined.
+    pub const fn bits(self) -> usize {
+        match self {
+            Char | Uchar => 8,
+            Short | Ushort | Half => 16,
+            Int | Uint | Float => 32,
+            Long | Ulong | Double => 64,
+            Big(bits) => bits as usize,
+            Unbounded => 1 << 14,
+        }
+    }
+
+    pub const fn bytes(self) -> usize {
+        self.bits() / 8
+    }
+
+    pub const fn is_signed(self) -> bool {
+        matches!(self, Char | Short | Int | Long | Unbounded)
+    }
+
+    pub const fn is_float(self) -> bool {
+        matches!(self, Half | Float | Double)
+    }
+
+    /// Whether it is one of OpenCL C's own.
+    pub const fn is_native(self) -> bool {
+        !matches!(self, Big(_) | Unbounded)
+    }
+
+    /// OpenCL C's integer of this width, if it has one.
+    pub fn integer(bits: usize, signed: bool) -> Option<Self> {
+        Self::INTEGERS.into_iter().find(|ty| ty.bits() == bits && ty.is_signed() == signed)
+    }
+
+    /// The integer that holds a full product of two of these.
+    pub fn doubled(self) -> Option<Self> {
+        match self {
+            Big(bits) => Some(Big(2 * bits)),
+            _ => Self::integer(2 * self.bits(), self.is_signed()),
+        }
+    }
+
+    /// The least value of one of OpenCL C's integers.
+    pub const fn least(self) -> i128 {
+        if self.is_signed() { -(1 << (self.bits() - 1)) } else { 0 }
+    }
+
+    /// The greatest value of one of OpenCL C's integers.
+    pub const fn greatest(self) -> i128 {
+        self.least() + (1 << self.bits()) - 1
+    }
+
+    /// The number that the low bits stand for in one of OpenCL C's integers.
+    #[inline]
+    pub const fn number(self, bits: u64) -> i128 {
+        let spare = 64 - self.bits();
+        match self.is_signed() {
+            true => ((bits << spare) as i64 >> spare) as i128,
+            false => (bits << spare >> spare) as i128,
+        }
+    }
+
+    fn named(name: &str, among: impl IntoIterator<Item = Self>) -> Option<Self> {
+        among.into_iter().find(|ty| ty.to_string().eq_ignore_ascii_case(name.trim()))
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Big(bits) => formatter.pad(&format!("u{bits}")),
+            _ => formatter.pad(self.into()),
+        }
+    }
+}
+
+/// One of the types that have operations.
+impl FromStr for Type {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        let names = || Self::OPERANDS.map(String::from).join(", ");
+        Self::named(name, Self::OPERANDS).ok_or_else(|| format!("the types are {}", names()))
+    }
+}
+
+impl From<Type> for String {
+    fn from(ty: Type) -> Self {
+        ty.to_string()
+    }
+}
+
+/// Any type that a stored value can have.
+impl TryFrom<String> for Type {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        let stored = Self::OPERANDS.into_iter().chain([Half, Double, Self::U512]);
+        Self::named(&name, stored).ok_or_else(|| format!("{name:?} is not a type"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ranges_match_opencl() {
+        assert_eq!((Long.least(), Long.greatest()), (i64::MIN.into(), i64::MAX.into()));
+        assert_eq!((Uchar.least(), Ulong.greatest()), (0, u64::MAX.into()));
+    }
+}

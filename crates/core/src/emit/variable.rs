@@ -1,0 +1,163 @@
+//! How a value is declared, loaded from a buffer and stored in one.
+//!
+//! Buffers always hold plain little-endian numbers, however a call wants to see them.
+
+use clarith_arith::{Type, Value};
+
+use super::Code;
+
+/// An array of `uint` or `ulong`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Limbs {
+    pub ty: Type,
+    pub big_endian: bool,
+}
+
+impl Default for Limbs {
+    fn default() -> Self {
+        Self { ty: Type::Uint, big_endian: false }
+    }
+}
+
+/// How a call sees a big integer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Passing {
+    /// As `clarith_u256` and its kin. OpenCL C's own types are always passed whole.
+    Whole,
+    Limbs(Limbs),
+    /// Eight at once, as `clarith_lanes`.
+    Lanes,
+    /// As an element of the field named `field`.
+    Element,
+    /// As eight of those.
+    ElementLanes,
+}
+
+impl Passing {
+    /// How many numbers a variable holds.
+    pub fn lanes(self) -> usize {
+        if matches!(self, Self::Lanes | Self::ElementLanes) { 8 } else { 1 }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub name: String,
+    pub ty: Type,
+    pub passing: Passing,
+    /// Lanes of a vector; 1 for a scalar.
+    pub width: usize,
+}
+
+impl Variable {
+    pub fn new(name: impl ToString, ty: Type, passing: Passing) -> Self {
+        Self { name: name.to_string(), ty, passing: if ty.is_native() { Passing::Whole } else { passing }, width: 1 }
+    }
+
+    /// What a buffer of such values is an array of.
+    pub fn element(&self) -> String {
+        match self.passing {
+            _ if self.ty.is_native() => self.ty.to_string(),
+            Passing::Limbs(limbs) => limbs.ty.to_string(),
+            _ => format!("clarith_{}", self.ty),
+        }
+    }
+
+    /// For limbs, the type of one.
+    pub fn type_name(&self) -> String {
+        match self.passing {
+            Passing::Whole if self.width > 1 => format!("{}{}", self.ty, self.width),
+            Passing::Whole => self.element(),
+            Passing::Limbs(limbs) => format!("clarith_limb{}", limbs.ty.bits()),
+            Passing::Lanes => "clarith_lanes".into(),
+            Passing::Element => "field_t".into(),
+            Passing::ElementLanes => "field_lanes_t".into(),
+        }
+    }
+
+    /// `None` unless it is an array of limbs.
+    pub fn limb_count(&self) -> Option<usize> {
+        match self.passing {
+            Passing::Limbs(limbs) => Some(self.ty.bits() / limbs.ty.bits()),
+            _ => None,
+        }
+    }
+
+    /// Its limb number `clarith_k`, counted from the least significant.
+    pub fn limb(&self) -> String {
+        match (self.passing, self.limb_count()) {
+            (Passing::Limbs(Limbs { big_endian: true, .. }), Some(count)) => {
+                format!("{}[{} - clarith_k]", self.name, count - 1)
+            }
+            _ => format!("{}[clarith_k]", self.name),
+        }
+    }
+
+    /// The work-item's own value in `buffer`; for limbs, limb number `clarith_k` of that.
+    pub fn in_buffer(&self, buffer: &str) -> String {
+        let lanes = format!("clarith_lanes_load({buffer} + 8 * clarith_i)");
+        match (self.passing, self.limb_count()) {
+            (_, Some(count)) => format!("{buffer}[{count} * clarith_i + clarith_k]"),
+            (Passing::Lanes, _) => lanes,
+            (Passing::ElementLanes, _) => format!("field_lanes_load({lanes})"),
+            (Passing::Element, _) => format!("field_load({buffer}[clarith_i])"),
+            _ if self.width > 1 => format!("vload{}(clarith_i, {buffer})", self.width),
+            _ => format!("{buffer}[clarith_i]"),
+        }
+    }
+
+    /// Sets it to `value`, which for limbs is the value of limb number `clarith_k`.
+    pub fn assign(&self, code: &mut Code, value: &str) {
+        match self.limb_count() {
+            Some(count) => code.for_each(count, format!("{} = {value}", self.limb())),
+            None => code.line(format!("{} = {value};", self.name)),
+        }
+    }
+
+    /// Limbs are aligned so that a call may cast them to a struct of its own.
+    pub fn declare(&self, code: &mut Code, value: &str) {
+        let (ty, name) = (self.type_name(), &self.name);
+        match self.limb_count() {
+            Some(count) => {
+                code.line(format!("{ty} {name}[{count}] __attribute__((__aligned__(64)));"));
+                self.assign(code, value);
+            }
+            None => code.line(format!("{ty} {name} = {value};")),
+        }
+    }
+
+    pub fn store(&self, code: &mut Code, buffer: &str) {
+        let name = &self.name;
+        let lanes = |value: &str| format!("clarith_lanes_store({buffer} + 8 * clarith_i, {value});");
+        let statement = match (self.passing, self.limb_count()) {
+            (_, Some(count)) => return code.for_each(count, format!("{} = {}", self.in_buffer(buffer), self.limb())),
+            (Passing::Lanes, _) => lanes(name),
+            (Passing::ElementLanes, _) => lanes(&format!("field_lanes_store({name})")),
+            (Passing::Element, _) => format!("{buffer}[clarith_i] = field_store({name});"),
+            _ if self.width > 1 => format!("vstore{}({name}, clarith_i, {buffer});", self.width),
+            _ => format!("{buffer}[clarith_i] = {name};"),
+        };
+        code.line(statement);
+    }
+}
+
+/// A constant of the value's own type. Only a `long` needs a 64-bit literal.
+pub fn literal(value: &Value) -> String {
+    let suffix = if value.ty.bits() == 64 { "l" } else { "" };
+    match value.ty {
+        Type::Float => format!("as_float({}u)", value.hex()),
+        Type::U512 => format!("(clarith_u512){{{}}}", value.halves().each_ref().map(initialiser).join(", ")),
+        Type::Big(_) => format!("(clarith_{}){}", value.ty, initialiser(value)),
+        // The least of these has no decimal literal.
+        Type::Int | Type::Long if value.number() == value.ty.least().into() => {
+            format!("({}){}u{suffix}", value.ty, value.hex())
+        }
+        Type::Uint | Type::Ulong => format!("{}u{suffix}", value.decimal()),
+        _ => format!("{}{suffix}", value.decimal()),
+    }
+}
+
+fn initialiser(value: &Value) -> String {
+    let limbs = Vec::from_iter(value.limbs().into_iter().map(|limb| format!("{limb:#x}u")));
+    format!("{{{{{}}}}}", if value.bits().is_zero() { "0".into() } else { limbs.join(", ") })
+}

@@ -1,0 +1,244 @@
+//! The OpenCL C around one call. Every name but `a`, `b`, `c`, `m`, `r` and `carry` is prefixed,
+//! so that none clashes with the user's.
+
+use clarith_arith::{Input, Name, Narrowing, Type, Value, number};
+
+use super::kernel::Purpose;
+use super::{Author, Probe, UNWRITTEN, guards};
+use crate::emit::{self, Code, Passing, Variable};
+use crate::includes::line_marker;
+
+pub(super) struct Body<'a> {
+    pub probe: &'a Probe,
+    pub purpose: Purpose,
+}
+
+/// The buffer that a variable comes from or goes to.
+pub(super) fn buffer(name: Name) -> String {
+    format!("clarith_{name}")
+}
+
+impl Probe {
+    pub(super) fn variable(&self, name: Name, ty: Type) -> Variable {
+        let width = if self.variant.scalars.contains(&name) { 1 } else { self.variant.width };
+        Variable { width, ..Variable::new(name, ty, self.subject.passing) }
+    }
+
+    pub(super) fn result(&self) -> Variable {
+        self.variable(Name::R, self.subject.claim.signature.result)
+    }
+
+    /// Whether `r` starts as the kernel's parameter `clarith_start`, which has one byte throughout.
+    pub(super) fn takes_start(&self) -> bool {
+        self.subject.author == Author::User && self.variant.overwritten.is_none()
+    }
+}
+
+impl Body<'_> {
+    pub fn write(&self, code: &mut Code) {
+        let Probe { subject, variant, .. } = self.probe;
+        let signature = self.probe.signature();
+        let mut guarded = Vec::new();
+        let mut declare = |code: &mut Code, name: Name, variable: Variable, value: String| {
+            if self.probe.has_guards() && subject.guarded.contains(&name) {
+                guards::declare(code, name, &variable);
+                variable.assign(code, &value);
+                guarded.push((name, variable));
+            } else {
+                variable.declare(code, &value);
+            }
+        };
+
+        for input in &signature.inputs {
+            let value = self.operand(code, input);
+            declare(code, input.name, self.probe.variable(input.name, input.ty), value);
+        }
+        for &name in &subject.scratch {
+            let variable = self.probe.variable(name, subject.ty());
+            declare(
+                code,
+                name,
+                variable.clone(),
+                filled(&variable, &format!("{:#x}u", u32::from_le_bytes([UNWRITTEN; 4]))),
+            );
+        }
+        match variant.overwritten {
+            Some(operand) => code.verbatim(format!("#define r {operand}")),
+            None => declare(code, Name::R, self.probe.result(), self.start()),
+        }
+        if signature.has_carry {
+            code.line("uint carry = 0;");
+        }
+
+        if variant.rounds > 1 {
+            code.block("for (uint clarith_round = 1;; clarith_round++)", |code| {
+                self.call(code);
+                code.line("if (clarith_round == clarith_rounds) break;");
+                self.prepare_next_round(code, &signature.inputs);
+            });
+        } else {
+            self.call(code);
+        }
+
+        if self.purpose == Purpose::Reproducer {
+            self.make_canonical(code);
+        }
+        self.probe.result().store(code, &buffer(Name::R));
+        if self.probe.has_guards() {
+            code.line("uint clarith_broken = 0;");
+            guarded.iter().for_each(|(name, variable)| guards::inspect(code, *name, variable));
+            code.line("clarith_guards[clarith_i] = clarith_broken;");
+        }
+        let macros = guarded.into_iter().map(|(name, _)| name).chain(variant.overwritten.map(|_| Name::R));
+        macros.for_each(|name| code.verbatim(format!("#undef {name}")));
+    }
+
+    /// The expression for an operand, after anything that it needs.
+    fn operand(&self, code: &mut Code, input: &Input) -> String {
+        let (variable, variant) = (self.probe.variable(input.name, input.ty), &self.probe.variant);
+        let (buffer, loaded) = (buffer(input.name), variable.in_buffer(&buffer(input.name)));
+        if let Some((_, value)) = variant.literal.as_ref().filter(|(name, _)| *name == input.name) {
+            return constant(code, &variable, value);
+        }
+        match (input.narrowing, variable.passing) {
+            (None, _) if variable.width < variant.width => format!("{buffer}[{} * clarith_i]", variant.width),
+            (None, _) => loaded,
+            (Some(Narrowing { width, .. }), Passing::Limbs(limbs)) => {
+                format!("clarith_k < {} ? {loaded} : 0", width / limbs.ty.bits())
+            }
+            (Some(Narrowing { width, .. }), _) if !input.ty.is_native() => {
+                let limbs = Vec::from_iter((0..width / 32).map(|limb| format!("{loaded}.limb[{limb}]")));
+                format!("({}){{{{{}}}}}", variable.type_name(), limbs.join(", "))
+            }
+            (Some(Narrowing { width, signed: false }), _) => format!("{loaded} & {:#x}", number::ones(width)),
+            (Some(Narrowing { width, signed: true }), _) => {
+                format!("({}){loaded}", Type::integer(width, true).unwrap_or(input.ty))
+            }
+        }
+    }
+
+    /// What `r` holds before the call.
+    fn start(&self) -> String {
+        let result = self.probe.result();
+        match result.passing {
+            _ if self.probe.takes_start() => filled(&result, "clarith_start"),
+            Passing::Lanes => "clarith_lanes_splat(clarith_u256_from_uint(0))".into(),
+            _ if result.ty.is_native() => "0".into(),
+            _ => emit::literal(&Value::new(result.ty, 0)),
+        }
+    }
+
+    fn call(&self, code: &mut Code) {
+        let Probe { subject, variant, .. } = self.probe;
+        let call = subject.call.trim().trim_end_matches(';');
+        code.block("", |code| {
+            match subject.author {
+                // The semicolon has a line of its own, since the call may end in a comment.
+                Author::User if self.purpose == Purpose::Test => {
+                    code.verbatim(format!("{}{call}\n;\n{}", line_marker(1, "--call"), line_marker(1, "harness")));
+                }
+                Author::User if call.contains("//") => code.line(format!("{call}\n;")),
+                Author::User => code.line(format!("{call};")),
+                _ if variant.width > 1 => code.line(format!("{};", call.replace('#', &variant.width.to_string()))),
+                _ => code.line(format!("{};", call.replace('#', ""))),
+            }
+            // Inside the block, since the call may declare a `carry` of its own.
+            if subject.claim.signature.has_carry {
+                code.line("clarith_carry[clarith_i] = carry != 0;");
+            }
+        });
+    }
+
+    /// The result becomes the first operand. A user's call may have overwritten the others.
+    fn prepare_next_round(&self, code: &mut Code, inputs: &[Input]) {
+        let (subject, result) = (&self.probe.subject, self.probe.result());
+        let fed = subject.claim.fed_input().map(|input| input.name);
+        if subject.claim.contract.unreduced {
+            self.reduce(code);
+        }
+        for input in inputs {
+            let value = match result.limb_count() {
+                _ if Some(input.name) != fed && subject.author != Author::User => continue,
+                _ if Some(input.name) != fed => self.operand(code, input),
+                Some(_) => result.limb(),
+                None if result.ty == input.ty => "r".into(),
+                None => "r.lo".into(),
+            };
+            self.probe.variable(input.name, input.ty).assign(code, &value);
+        }
+        if self.probe.takes_start() {
+            result.assign(code, &self.start());
+        }
+        if subject.claim.signature.has_carry {
+            code.line("carry = 0;");
+        }
+    }
+
+    /// Where several results are right, leaves the one that the oracle calls canonical.
+    fn make_canonical(&self, code: &mut Code) {
+        let (subject, result) = (&self.probe.subject, self.probe.result());
+        if subject.claim.contract.unreduced {
+            self.reduce(code);
+        }
+        if subject.ty().is_float() {
+            // Through the bits, which no option for fast math may second-guess.
+            let width = if result.width > 1 { result.width.to_string() } else { String::new() };
+            let magnitude = format!("(as_uint{width}(r) & 0x7fffffffu)");
+            code.line(format!("r = {magnitude} > 0x7f800000u ? as_float(0x7fc00000u) : r;"));
+            if self.probe.oracle.liberties.ignores_zero_sign {
+                code.line(format!("r = as_float{width}({magnitude} == 0u ? 0u : as_uint{width}(r));"));
+            }
+        }
+    }
+
+    /// Reduces `r` by the modulus in its buffer, unless that is zero. The call may have overwritten `m`.
+    fn reduce(&self, code: &mut Code) {
+        let (result, modulus) = (self.probe.result(), self.probe.variable(Name::M, self.probe.subject.ty()));
+        let loaded = modulus.in_buffer(&buffer(Name::M));
+        code.block("", |code| match (result.limb_count(), modulus.limb_count()) {
+            (Some(count), Some(modulus_count)) => {
+                code.line(format!("{} clarith_x[{count}], clarith_y[{count}];", result.element()));
+                code.for_each(count, format!("clarith_x[clarith_k] = {}", result.limb()));
+                code.for_each(count, format!("clarith_y[clarith_k] = clarith_k < {modulus_count} ? {loaded} : 0"));
+                code.line("clarith_reduce(clarith_x, clarith_y);");
+                result.assign(code, "clarith_x[clarith_k]");
+            }
+            (None, None) if result.ty == modulus.ty && result.width == 1 => {
+                code.line(format!("{} clarith_y = {loaded};", modulus.type_name()));
+                if result.ty.is_signed() {
+                    code.line("if (clarith_y != 0) r = clarith_y == -1 ? 0 : r % clarith_y;");
+                    code.line("if (r < 0) r = clarith_y < 0 ? r - clarith_y : r + clarith_y;");
+                } else {
+                    code.line("if (clarith_y != 0) r %= clarith_y;");
+                }
+            }
+            _ => code.line("// Any result with the expected residue is right."),
+        });
+    }
+}
+
+/// The variable, or one of its limbs, with every byte taken from the `uint` expression `word`.
+fn filled(variable: &Variable, word: &str) -> String {
+    let ty = match variable.passing {
+        Passing::Limbs(limbs) => limbs.ty,
+        _ => variable.ty,
+    };
+    match ty {
+        Type::Float => format!("as_float({word})"),
+        Type::Long | Type::Ulong => format!("({ty})upsample({word}, {word})"),
+        _ => format!("({ty}){word}"),
+    }
+}
+
+fn constant(code: &mut Code, variable: &Variable, value: &Value) -> String {
+    let (Passing::Limbs(limbs), Some(count)) = (variable.passing, variable.limb_count()) else {
+        return emit::literal(value);
+    };
+    let limb = |at: usize| format!("{}u", Value::new(limbs.ty, value.bits() >> (at * limbs.ty.bits())).hex());
+    code.line(format!(
+        "const {} clarith_literal[{count}] = {{{}}};",
+        limbs.ty,
+        Vec::from_iter((0..count).map(limb)).join(", ")
+    ));
+    "clarith_literal[clarith_k]".into()
+}

@@ -1,0 +1,80 @@
+//! Guards on both sides of a user's operands, which show a write outside them.
+//!
+//! The variable becomes the middle of a struct, and its name a macro, so that `sizeof` and `&`
+//! mean what they would without the guards.
+
+use std::fmt;
+
+use clarith_arith::Name;
+
+use crate::emit::{Code, Variable};
+
+/// In elements. With limbs it keeps the variable aligned, and holds a product of twice its size.
+const GUARD_LENGTH: usize = 16;
+
+const GUARDABLE: [Name; 5] = [Name::A, Name::B, Name::C, Name::M, Name::R];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+enum Side {
+    Before,
+    After,
+}
+
+/// A write into a guard.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Trespass {
+    name: Name,
+    side: Side,
+}
+
+impl Trespass {
+    fn beside(name: Name) -> [Self; 2] {
+        [Side::After, Side::Before].map(|side| Self { name, side })
+    }
+
+    /// Its place in what a work-item reports.
+    fn bit(self) -> u32 {
+        1 << (2 * self.name as u32 + self.side as u32)
+    }
+
+    pub(super) fn first_in(broken_guards: u32) -> Option<Self> {
+        GUARDABLE.into_iter().flat_map(Self::beside).find(|trespass| broken_guards & trespass.bit() != 0)
+    }
+
+    /// The guard's element number `clarith_k`, and what it holds. Guards differ from each other, or
+    /// a loop that ran one limb too far could copy one to the next unseen.
+    fn element(self, variable: &Variable) -> (String, String) {
+        let mark = 0x3c5a_1e70 + 0x11 * self.bit().trailing_zeros();
+        let place = format!("clarith_guarded_{}.clarith_{}[clarith_k]", self.name, self.side);
+        (place, format!("({})(clarith_k - {mark:#x})", variable.type_name()))
+    }
+}
+
+impl fmt::Display for Trespass {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.side {
+            Side::Before => write!(formatter, "wrote before the start of {}", self.name),
+            Side::After => write!(formatter, "wrote past the end of {}", self.name),
+        }
+    }
+}
+
+/// Leaves the variable's name defined as a macro.
+pub(super) fn declare(code: &mut Code, name: Name, variable: &Variable) {
+    let (ty, length) = (variable.type_name(), variable.limb_count().map(|it| format!("[{it}]")).unwrap_or_default());
+    let members = format!("{ty} clarith_before[{GUARD_LENGTH}], clarith_value{length}, clarith_after[{GUARD_LENGTH}];");
+    code.line(format!("struct {{ {members} }} clarith_guarded_{name} __attribute__((__aligned__(64)));"));
+    code.verbatim(format!("#define {name} (clarith_guarded_{name}.clarith_value)"));
+    for (place, mark) in Trespass::beside(name).map(|guard| guard.element(variable)) {
+        code.for_each(GUARD_LENGTH, format!("{place} = {mark}"));
+    }
+}
+
+/// Adds to the `uint` named `clarith_broken`.
+pub(super) fn inspect(code: &mut Code, name: Name, variable: &Variable) {
+    for guard in Trespass::beside(name) {
+        let (place, mark) = guard.element(variable);
+        code.for_each(GUARD_LENGTH, format!("if ({place} != {mark}) clarith_broken |= {:#x}", guard.bit()));
+    }
+}

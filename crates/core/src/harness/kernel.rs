@@ -1,0 +1,197 @@
+//! The kernel that holds one probe, or many.
+
+use std::collections::BTreeSet;
+
+use clarith_arith::{Name, Type};
+
+use super::body::{Body, buffer};
+use super::{Author, Probe};
+use crate::emit::{Code, Passing};
+
+pub const KERNEL: &str = "clarith_harness";
+
+/// A kernel with many probes is told which to run by a bit in each of two masks. As cases of one
+/// `switch`, their like ends would be merged, and what one of them shows would depend on the others.
+const PROBES_IN_BRANCH: usize = 24;
+
+/// The most probes in one kernel.
+pub const MAX_PROBES: usize = 32 * PROBES_IN_BRANCH;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Purpose {
+    /// The compiler's messages name the lines of the user's call.
+    Test,
+    /// It is for people to read, and where several results are right it stores the canonical one.
+    Reproducer,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Parameter {
+    Input(Name),
+    Output(Name),
+    /// A `uint` for each work-item, with a bit for each guard that it broke.
+    BrokenGuards,
+    Rounds,
+    Start,
+    Items,
+    /// The two masks that choose a probe.
+    Branch,
+    Probe,
+}
+
+impl Parameter {
+    fn name(self) -> String {
+        match self {
+            Self::Input(name) | Self::Output(name) => buffer(name),
+            Self::BrokenGuards => "clarith_guards".into(),
+            Self::Rounds => "clarith_rounds".into(),
+            Self::Start => "clarith_start".into(),
+            Self::Items => "clarith_items".into(),
+            Self::Branch => "clarith_branch".into(),
+            Self::Probe => "clarith_probe".into(),
+        }
+    }
+
+    /// The value of a parameter that is a `uint`, for the probe at `index` of its kernel.
+    pub fn word(self, probe: &Probe, index: usize, items: usize) -> Option<u32> {
+        match self {
+            Self::Input(_) | Self::Output(_) | Self::BrokenGuards => None,
+            Self::Rounds => Some(probe.variant.rounds),
+            Self::Start => Some(u32::from_le_bytes([probe.variant.start; 4])),
+            Self::Items => Some(items as u32),
+            Self::Branch => Some(1 << (index / PROBES_IN_BRANCH)),
+            Self::Probe => Some(1 << (index % PROBES_IN_BRANCH)),
+        }
+    }
+}
+
+impl Probe {
+    /// Those of a kernel that holds this probe alone.
+    pub fn parameters(&self) -> Vec<Parameter> {
+        let claim = &self.subject.claim;
+        let is_literal = |name| self.variant.literal.as_ref().is_some_and(|(literal, _)| *literal == name);
+        let is_loaded = |&name: &Name| !is_literal(name) || (name == Name::M && claim.contract.unreduced);
+        let inputs = claim.signature.inputs.iter().map(|input| input.name).filter(is_loaded).map(Parameter::Input);
+        let outputs = claim.signature.outputs().into_iter().map(|(name, _)| Parameter::Output(name));
+        let others = [
+            self.has_guards().then_some(Parameter::BrokenGuards),
+            (self.variant.rounds > 1).then_some(Parameter::Rounds),
+            self.takes_start().then_some(Parameter::Start),
+            Some(Parameter::Items),
+        ];
+        inputs.chain(outputs).chain(others.into_iter().flatten()).collect()
+    }
+
+    /// The type of the values in a buffer that this probe uses.
+    pub fn buffer_type(&self, parameter: Parameter) -> Option<Type> {
+        let signature = &self.subject.claim.signature;
+        match parameter {
+            _ if !self.parameters().contains(&parameter) => None,
+            Parameter::Input(name) => signature.input(name).map(|input| input.ty),
+            Parameter::Output(name) => signature.outputs().into_iter().find(|(it, _)| *it == name).map(|(_, ty)| ty),
+            Parameter::BrokenGuards => Some(Type::Uint),
+            _ => None,
+        }
+    }
+
+    fn pointer_type(&self, parameter: Parameter) -> Option<String> {
+        let element = self.variable(Name::R, self.buffer_type(parameter)?).element();
+        Some(format!("global {}{element} *", if matches!(parameter, Parameter::Input(_)) { "const " } else { "" }))
+    }
+
+    /// The kernel for this probe alone, as a reproducer has it. It follows the prelude.
+    pub fn reproducing_kernel(&self) -> String {
+        own_kernel(self, Purpose::Reproducer)
+    }
+}
+
+/// The kernel's text, and its parameters.
+pub(super) fn write(probes: &[Probe]) -> (String, Vec<Parameter>) {
+    match probes {
+        [probe] => (own_kernel(probe, Purpose::Test), probe.parameters()),
+        _ => shared_kernel(probes),
+    }
+}
+
+const SPARE_ITEMS_LEAVE: &str = "if (clarith_i >= clarith_items) return;";
+
+fn own_kernel(probe: &Probe, purpose: Purpose) -> String {
+    let declared = |it: Parameter| format!("{}{}", probe.pointer_type(it).unwrap_or("uint ".into()), it.name());
+    let mut code = preamble(probe, purpose);
+    code.kernel(KERNEL, &Vec::from_iter(probe.parameters().into_iter().map(declared)), |code| {
+        code.line(SPARE_ITEMS_LEAVE);
+        Body { probe, purpose }.write(code);
+    });
+    code.finish()
+}
+
+/// Some drivers compile each kernel apart, and compiling is the cost.
+fn shared_kernel(probes: &[Probe]) -> (String, Vec<Parameter>) {
+    let masks = [Parameter::Branch, Parameter::Probe];
+    let parameters = Vec::from_iter(BTreeSet::from_iter(probes.iter().flat_map(Probe::parameters).chain(masks)));
+    let declared = |parameter: &Parameter| match parameter.word(&probes[0], 0, 0) {
+        Some(_) => format!("uint {}", parameter.name()),
+        None => format!("global uchar *{}_bytes", parameter.name()),
+    };
+    let write_probe = |code: &mut Code, probe: &Probe| {
+        for parameter in probe.parameters() {
+            if let Some(pointer) = probe.pointer_type(parameter) {
+                code.line(format!("{pointer}{name} = ({pointer}){name}_bytes;", name = parameter.name()));
+            }
+        }
+        Body { probe, purpose: Purpose::Test }.write(code);
+    };
+
+    let mut code = preamble(&probes[0], Purpose::Test);
+    code.kernel(KERNEL, &Vec::from_iter(parameters.iter().map(declared)), |code| {
+        code.line(SPARE_ITEMS_LEAVE);
+        for (branch, probes) in probes.chunks(PROBES_IN_BRANCH).enumerate() {
+            code.block(format!("if (clarith_branch & {:#x}u)", 1_u32 << branch), |code| {
+                for (index, probe) in probes.iter().enumerate() {
+                    code.block(format!("if (clarith_probe & {:#x}u)", 1_u32 << index), |code| write_probe(code, probe));
+                }
+            });
+        }
+    });
+    (code.finish(), parameters)
+}
+
+fn preamble(probe: &Probe, purpose: Purpose) -> Code {
+    let (subject, result, mut code) = (&probe.subject, probe.result(), Code::default());
+    if subject.author == Author::User {
+        let names = Name::OPERANDS.into_iter().chain([Name::R, Name::Carry]);
+        names.for_each(|name| code.verbatim(format!("#undef {name}")));
+    }
+    if let Passing::Limbs(limbs) = subject.passing {
+        code.line("// A call may cast its operands to a struct of its own.");
+        code.line(format!("typedef {} __attribute__((__may_alias__)) clarith_limb{};", limbs.ty, limbs.ty.bits()));
+        let reduces = subject.claim.contract.unreduced && (probe.variant.rounds > 1 || purpose == Purpose::Reproducer);
+        if let Some(count) = result.limb_count().filter(|_| reduces) {
+            code.verbatim(reducing_function(limbs.ty, count));
+        }
+    }
+    code
+}
+
+fn reducing_function(limb: Type, count: usize) -> String {
+    let bits = limb.bits();
+    format!(
+        "// Restoring division, one bit at a time. A modulus of zero leaves the number as it is.
+void clarith_reduce({limb} *clarith_x, const {limb} *clarith_m) {{
+    {limb} clarith_rest[{count}] = {{0}}, clarith_less[{count}];
+    for (int clarith_bit = {count} * {bits} - 1; clarith_bit >= 0; clarith_bit--) {{
+        {limb} clarith_up = clarith_x[clarith_bit / {bits}] >> clarith_bit % {bits} & 1, clarith_borrow = 0;
+        for (int clarith_k = 0; clarith_k < {count}; clarith_k++) {{
+            {limb} clarith_doubled = clarith_rest[clarith_k] << 1 | clarith_up;
+            clarith_up = clarith_rest[clarith_k] >> ({bits} - 1);
+            clarith_rest[clarith_k] = clarith_doubled;
+            clarith_less[clarith_k] = clarith_doubled - clarith_m[clarith_k] - clarith_borrow;
+            clarith_borrow = clarith_doubled < clarith_m[clarith_k] || (clarith_borrow && clarith_doubled == clarith_m[clarith_k]);
+        }}
+        if (clarith_up || !clarith_borrow)
+            for (int clarith_k = 0; clarith_k < {count}; clarith_k++) clarith_rest[clarith_k] = clarith_less[clarith_k];
+    }}
+    for (int clarith_k = 0; clarith_k < {count}; clarith_k++) clarith_x[clarith_k] = clarith_rest[clarith_k];
+}}"
+    )
+}

@@ -1,0 +1,142 @@
+//! Sending batches to a harness through shared memory, and taking the results back.
+
+use std::fs::File;
+use std::io;
+use std::time::Duration;
+
+use clarith_arith::{Batch, Column, Name, Type};
+use rayon::prelude::*;
+
+use super::{Harness, KERNEL, Parameter, Results, UNWRITTEN};
+use crate::os::FileExt;
+use crate::worker::protocol::{Argument, Launch, Region};
+use crate::worker::{Fault, Session};
+
+/// PoCL compiles a kernel again for each size of group, so sweeps keep to one.
+pub const GROUP_SIZE: usize = 64;
+
+/// One launch.
+#[derive(Clone, Copy)]
+pub struct Sending<'a> {
+    /// The probe's position in the harness.
+    pub probe: usize,
+    /// They follow each other in the buffers. Each fills a whole number of work-items, and the
+    /// tuples of a work-item agree in their scalar operands.
+    pub batches: &'a [&'a Batch],
+    /// A power of two. It is lowered where the device or the kernel cannot do as many.
+    pub group: usize,
+    pub limit: Duration,
+}
+
+pub struct Ran {
+    /// One for each batch.
+    pub results: Vec<Results>,
+    /// The device's own time.
+    pub seconds: f64,
+    pub group: usize,
+}
+
+/// Where one of the probe's buffers lies in the shared memory.
+struct Placed {
+    parameter: Parameter,
+    ty: Type,
+    start: usize,
+}
+
+impl Placed {
+    fn offset(&self, row: usize) -> u64 {
+        (self.start + row * self.ty.bytes()) as u64
+    }
+}
+
+fn unshared(error: io::Error) -> Fault {
+    Fault::Unavailable(format!("cannot share memory with a worker: {error}"))
+}
+
+impl Harness {
+    /// Builds the program and launches it on nothing, since some drivers compile only then.
+    pub fn warm_up(&self, session: &mut Session) -> Result<(), Fault> {
+        let limit = session.pool().limits.build;
+        self.run(session, Sending { probe: 0, batches: &[], group: GROUP_SIZE, limit }).map(drop)
+    }
+
+    pub fn run(&self, session: &mut Session, sending: Sending) -> Result<Ran, Fault> {
+        let mut rows = 0;
+        let mut parts = Vec::new();
+        for &batch in sending.batches {
+            parts.push((rows, batch));
+            rows += batch.rows();
+        }
+        let (launch, places) = self.lay_out(&sending, rows, session);
+
+        let shared = session.shared_memory(&self.program)?;
+        make_room(shared, launch.shared_bytes()).map_err(unshared)?;
+        parts.par_iter().try_for_each(|&(row, batch)| write_inputs(shared, &places, row, batch)).map_err(unshared)?;
+
+        let launched = session.launch_within(&self.program, launch, sending.limit)?;
+        let results = {
+            let shared = session.shared_memory(&self.program)?;
+            let read = |&(row, batch): &(usize, &Batch)| read_results(shared, &places, row, batch.rows());
+            parts.par_iter().map(read).collect::<io::Result<_>>().map_err(unshared)?
+        };
+        if let Some(complaint) = session.complaint() {
+            return Err(Fault::Complaint(complaint));
+        }
+        let group = launched.grid.local.map_or(1, |[group, ..]| group as usize);
+        Ok(Ran { results, seconds: launched.seconds.iter().sum(), group })
+    }
+
+    fn lay_out(&self, sending: &Sending, rows: usize, session: &Session) -> (Launch, Vec<Placed>) {
+        let probe = &self.probes[sending.probe];
+        let items = rows / probe.tuples_per_item();
+        let (mut arguments, mut places, mut end) = (Vec::new(), Vec::new(), 0);
+        for &parameter in &self.parameters {
+            arguments.push(match (parameter.word(probe, sending.probe, items), probe.buffer_type(parameter)) {
+                (Some(word), _) => Argument::uint(word),
+                (None, Some(ty)) if rows > 0 => {
+                    let bytes = end..end + rows * ty.bytes();
+                    places.push(Placed { parameter, ty, start: bytes.start });
+                    end = bytes.end;
+                    let fill = (!matches!(parameter, Parameter::Input(_))).then_some(UNWRITTEN);
+                    Argument::Shared(Region { bytes, fill })
+                }
+                // OpenCL has no empty buffer.
+                _ => Argument::input(vec![0]),
+            });
+        }
+        let group = session.device().largest_group(sending.group as u64);
+        (Launch::linear(KERNEL, arguments, items.max(1) as u64, group), places)
+    }
+}
+
+fn make_room(shared: &File, bytes: usize) -> io::Result<()> {
+    if shared.metadata()?.len() < bytes as u64 { shared.set_len(bytes as u64) } else { Ok(()) }
+}
+
+fn write_inputs(shared: &File, places: &[Placed], first_row: usize, batch: &Batch) -> io::Result<()> {
+    places.iter().try_for_each(|place| match place.parameter {
+        Parameter::Input(name) => shared.write_all_at(&batch[name].bytes, place.offset(first_row)),
+        _ => Ok(()),
+    })
+}
+
+fn read_results(shared: &File, places: &[Placed], first_row: usize, rows: usize) -> io::Result<Results> {
+    let read = |place: &Placed, name: Name| {
+        let mut bytes = vec![0; rows * place.ty.bytes()];
+        shared.read_exact_at(&mut bytes, place.offset(first_row)).map(|()| Column { name, ty: place.ty, bytes })
+    };
+    let mut results = Results { outputs: Batch::default(), broken_guards: Vec::new() };
+    for place in places {
+        match place.parameter {
+            Parameter::Output(name) => results.outputs.columns.push(read(place, name)?),
+            Parameter::BrokenGuards => {
+                // A call that returned early left its result unwritten, and that is its fault.
+                let unwritten = u32::from_le_bytes([UNWRITTEN; 4]);
+                let broken = |word: u64| Some(word as u32).filter(|&word| word != unwritten).unwrap_or(0);
+                results.broken_guards = read(place, Name::R)?.map_words(broken);
+            }
+            _ => {}
+        }
+    }
+    Ok(results)
+}

@@ -1,0 +1,75 @@
+//! The constants that the `literal` shape builds into its kernels.
+
+use clarith_arith::expr::CONSTANTS;
+use clarith_arith::number::{ones, power_of_two};
+use clarith_arith::operands::Random;
+use clarith_arith::ops::Aim;
+use clarith_arith::{IBig, Input, Name, Type, Value};
+
+use super::Subject;
+
+/// A compiler turns each constant divisor into a multiplication and shifts of its own.
+const DRAWN_DIVISORS: usize = 12;
+
+/// For each input, values that compilers treat specially and some that vary with the seed.
+pub fn of(subject: &Subject, seed: u64) -> Vec<(Name, Value)> {
+    if subject.passing.lanes() > 1 {
+        return Vec::new();
+    }
+    let mut random = Random::new(seed, &format!("literals of {} {}", subject.formula().text, subject.ty()));
+    let divides = subject.formula().operations().any(|(operation, _)| operation.aim == Aim::Quotient);
+    let mut literals = Vec::new();
+    for input in subject.claim.signature.free_inputs() {
+        let is_divisor = divides && matches!(input.name, Name::B | Name::M);
+        let numbers = match input.ty {
+            Type::Float => vec![0x3f80_0000.into(), 0x8000_0000_u32.into(), 0x3eaa_aaab.into(), random.bits(32)],
+            Type::Big(_) if input.name == Name::A && subject.formula().operands().len() > 1 => vec![],
+            Type::Big(_) => big(input, is_divisor, &mut random),
+            _ => native(input, is_divisor, &mut random),
+        };
+        for number in numbers {
+            let value = Value::new(input.ty, number);
+            let literal =
+                (input.name, input.bound().map_or(value.clone(), |it| Value::new(input.ty, value.bits() % it)));
+            if !literals.contains(&literal) {
+                literals.push(literal);
+            }
+        }
+    }
+    literals
+}
+
+/// Each costs a whole copy of a large function, so there are few.
+fn big(input: &Input, is_divisor: bool, random: &mut Random) -> Vec<IBig> {
+    if input.name == Name::M {
+        return vec![CONSTANTS[0].1.clone()];
+    }
+    let width = input.ty.bits();
+    let near_the_top = input.bound().cloned().unwrap_or_else(|| power_of_two(width - 32)) - 3;
+    vec![near_the_top, if is_divisor { divisor(width, random) } else { random.hard(width) }]
+}
+
+fn native(input: &Input, is_divisor: bool, random: &mut Random) -> Vec<IBig> {
+    let width = input.ty.bits();
+    let greatest = input.bound().map_or_else(|| ones(width), |bound| bound - 1);
+    let mut numbers = vec![IBig::ONE, greatest, power_of_two(width - 1), random.hard(width)];
+    if input.name == Name::B {
+        numbers.extend([3.into(), 7.into(), 16.into(), random.below(2 * width).into()]);
+    }
+    if is_divisor {
+        let sign = |random: &mut Random| if input.ty.is_signed() && random.one_in(3) { -1 } else { 1 };
+        numbers.extend((0..DRAWN_DIVISORS).map(|_| divisor(width, random) * sign(random)));
+    }
+    numbers
+}
+
+fn divisor(width: usize, random: &mut Random) -> IBig {
+    let length = random.length(width);
+    match random.below(4) {
+        0 => (2 + random.below(126)).into(),
+        1 => IBig::from(10).pow(1 + random.below(width * 3 / 10 - 1)),
+        2 => power_of_two(length - 1) + random.between(-1, 1),
+        _ => random.bits(length),
+    }
+    .max(IBig::from(2))
+}

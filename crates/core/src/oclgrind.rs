@@ -1,0 +1,50 @@
+//! Oclgrind, a simulator that reports invalid accesses to memory.
+
+use std::env;
+use std::path::PathBuf;
+
+use crate::device::Device;
+use crate::discovery;
+use crate::worker::Pool;
+
+const LIBRARY: &str = "liboclgrind-rt-icd.so";
+
+/// It says this of an index past one row of an array, which compilers emit themselves. An access
+/// outside the whole variable gets a message of its own.
+const HARMLESS: &str = "Index (";
+
+pub fn is(device: &Device) -> bool {
+    device.platform == "Oclgrind"
+}
+
+/// Its device, if it is installed. Packages do not register it with the loader, so its library is
+/// looked for beside its program.
+pub fn find(pool: &Pool) -> Option<Device> {
+    let folders =
+        env::split_paths(&env::var_os("PATH")?).filter(|bin| bin.join("oclgrind").is_file()).collect::<Vec<_>>();
+    let mut candidates =
+        folders.iter().flat_map(|bin| ["../lib/oclgrind", "../lib", "../lib64"].map(|lib| bin.join(lib)));
+    let library: PathBuf = candidates.find(|folder| folder.join(LIBRARY).is_file())?.join(LIBRARY);
+    let platforms = discovery::platforms(pool, library.to_str()).ok()?;
+    platforms.into_iter().flat_map(|platform| platform.devices).find(is)
+}
+
+/// The first of its messages in what a worker printed. Each is a line, and then the kernel's name.
+pub(crate) fn complaint(printed: &str) -> Option<String> {
+    let lines = Vec::from_iter(printed.lines());
+    let is_complaint = |pair: &&[&str]| pair[1].starts_with("\tKernel: ") && !pair[0].starts_with(HARMLESS);
+    lines.windows(2).find(is_complaint).map(|pair| pair[0].trim().into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_an_invalid_access_is_a_complaint() {
+        let index = "\nIndex (8) exceeds static array size (8)\n\tKernel: k\n\tEntity: Global(0,0,0)\n";
+        let write = "Invalid write of size 4 at private memory address 0x100000020";
+        assert_eq!(complaint(&format!("printed by the kernel\n{index}")), None);
+        assert_eq!(complaint(&format!("{index}\n{write}\n\tKernel: k\n")).as_deref(), Some(write));
+    }
+}

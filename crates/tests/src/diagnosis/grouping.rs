@@ -1,0 +1,160 @@
+//! Sharing misses out among causes. A cause is named only if it does better than chance.
+
+use std::cmp::Reverse;
+
+use clarith_arith::{Name, Tuple, Type};
+
+use super::causes::Cause;
+use super::classify::{Classifier, Scene};
+use crate::sweep::Miss;
+
+/// How many misses are tried against every cause, to find the causes that are worth trying on all.
+const SURVEYED: usize = 96;
+const SURVEYS: usize = 4;
+const MAX_CAUSES: usize = 32;
+
+/// Tuples on which the function was right. Each miss stands beside `per_miss` of those.
+#[derive(Clone, Copy, Default)]
+pub struct RightResults<'a> {
+    pub sample: &'a [Tuple],
+    pub per_miss: f64,
+}
+
+/// Misses that went wrong in one way.
+pub struct Group<'a> {
+    /// One cause, or one kind of cause at several places.
+    pub causes: Vec<Cause>,
+    pub misses: Vec<&'a Miss>,
+}
+
+impl Group<'_> {
+    pub fn is(&self, cause: &Cause) -> bool {
+        self.causes[0] == *cause
+    }
+
+    /// Its name, and a sentence on what it means.
+    pub fn describe(&self, ty: Type) -> (String, String) {
+        Cause::describe_all(&self.causes, ty)
+    }
+}
+
+struct Clue<'a> {
+    miss: &'a Miss,
+    scene: Scene<'a>,
+}
+
+impl Clue<'_> {
+    fn fits(&self, cause: &Cause) -> bool {
+        self.scene.explains(cause, self.miss)
+    }
+}
+
+/// A cause, with which of the surveyed misses it explains.
+struct Contender {
+    cause: Cause,
+    explains: Vec<bool>,
+}
+
+impl Contender {
+    fn hits(&self) -> usize {
+        self.explains.iter().filter(|fits| **fits).count()
+    }
+}
+
+/// A group for each cause, in no order. See [`ranked`].
+pub fn by_cause<'a>(classifier: Classifier<'a>, misses: &'a [Miss], right: RightResults) -> Vec<Group<'a>> {
+    let mut unexplained =
+        Vec::from_iter(misses.iter().map(|miss| Clue { miss, scene: classifier.scene(&miss.operands) }));
+
+    // These are no arithmetic error, and must not pass for one.
+    let unreduced = take_group(&mut unexplained, Cause::NotReduced);
+
+    let mut groups = Vec::new();
+    for _ in 0..SURVEYS {
+        let causes = cover(contenders(classifier, &unexplained, misses.len(), right));
+        if causes.is_empty() {
+            break;
+        }
+        groups.extend(causes.into_iter().map(|cause| take_group(&mut unexplained, cause)));
+    }
+
+    let mut unknown = take_group(&mut unexplained, Cause::Unknown);
+    let coincidences = groups.extract_if(.., |group| is_coincidence(group, unknown.misses.len())).collect::<Vec<_>>();
+    unknown.misses.extend(coincidences.into_iter().flat_map(|group| group.misses));
+
+    groups.extend([unknown, unreduced]);
+    groups.retain(|group| !group.misses.is_empty());
+    groups
+}
+
+fn take_group<'a>(clues: &mut Vec<Clue<'a>>, cause: Cause) -> Group<'a> {
+    let misses = clues.extract_if(.., |clue| clue.fits(&cause)).map(|clue| clue.miss).collect();
+    Group { causes: vec![cause], misses }
+}
+
+/// Among many misses of no known pattern, a few fit some cause by chance. A broken guard is seen, not inferred.
+fn is_coincidence(group: &Group, unknown: usize) -> bool {
+    group.misses.len() <= unknown / 8 && !matches!(group.causes[0], Cause::Trespassed(_))
+}
+
+/// The causes that explain some of a survey of the clues, and that the other results do not refute.
+fn contenders(classifier: Classifier, clues: &[Clue], all_misses: usize, right: RightResults) -> Vec<Contender> {
+    let survey = Vec::from_iter(clues.iter().step_by(clues.len().div_ceil(SURVEYED).max(1)));
+    let candidates = classifier.candidates(&Vec::from_iter(survey.iter().map(|clue| clue.miss)));
+    let contender = |cause| Contender { explains: survey.iter().map(|clue| clue.fits(&cause)).collect(), cause };
+
+    // A habit shows wherever it can, so each result where it should have shown, and did not, counts against it.
+    let is_refuted = |contender: &Contender| {
+        let would_show = |scene: &Scene, expected| scene.prediction(&contender.cause).is_some_and(|it| it != expected);
+        let is_other_miss =
+            |(clue, fits): &(&&Clue, &bool)| !**fits && would_show(&clue.scene, clue.miss.expected.value.clone());
+        let other_misses = survey.iter().zip(&contender.explains).filter(is_other_miss).count();
+        let is_spared = |tuple: &&Tuple| {
+            let expected = classifier.0.expect_one(tuple).and_then(|mut outputs| outputs.remove(&Name::R));
+            expected.is_some_and(|expected| would_show(&classifier.scene(tuple), expected))
+        };
+        let share_spared = right.sample.iter().filter(is_spared).count() as f64 / right.sample.len().max(1) as f64;
+        let misses_per_surveyed = clues.len() as f64 / survey.len() as f64;
+        let spared = share_spared * right.per_miss * all_misses as f64 / misses_per_surveyed;
+        other_misses as f64 + spared > contender.hits() as f64
+    };
+    let stands = |contender: &Contender| contender.hits() > 0 && !(contender.cause.is_habit() && is_refuted(contender));
+    candidates.into_iter().map(contender).filter(stands).collect()
+}
+
+/// Greedy set cover: each next cause is the one that explains the most of what is left.
+fn cover(mut contenders: Vec<Contender>) -> Vec<Cause> {
+    let mut chosen = Vec::new();
+    while chosen.len() < MAX_CAUSES {
+        // A vague cause is taken only when no precise one is left, and the more telling one on a tie.
+        let merit = |&(at, it): &(usize, &Contender)| (!it.cause.is_vague(), it.hits(), Reverse(at));
+        let Some((best, _)) = contenders.iter().enumerate().max_by_key(merit) else {
+            break;
+        };
+        let best = contenders.remove(best);
+        for other in &mut contenders {
+            other.explains.iter_mut().zip(&best.explains).for_each(|(fits, is_taken)| *fits &= !is_taken);
+        }
+        contenders.retain(|other| other.hits() > 0);
+        chosen.push(best.cause);
+    }
+    chosen
+}
+
+/// Joins the groups of one kind of cause, and puts the commonest first. Results that are only
+/// unreduced come last, so that they hide no real error.
+pub fn ranked<'a>(groups: impl IntoIterator<Item = Group<'a>>) -> Vec<Group<'a>> {
+    let mut joined: Vec<Group> = Vec::new();
+    for group in groups {
+        match joined.iter_mut().find(|known| known.causes.iter().any(|cause| cause.is_same_kind(&group.causes[0]))) {
+            Some(known) => {
+                let new = Vec::from_iter(group.causes.into_iter().filter(|cause| !known.causes.contains(cause)));
+                known.causes.extend(new);
+                known.misses.extend(group.misses);
+            }
+            None => joined.push(group),
+        }
+    }
+    joined.sort_by_key(|group| (group.is(&Cause::NotReduced), group.is(&Cause::Unknown), Reverse(group.misses.len())));
+    joined
+}

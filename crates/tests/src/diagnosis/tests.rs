@@ -1,0 +1,230 @@
+//! Diagnosis against a pretended device, on which a function is a closure.
+
+use std::sync::Arc;
+
+use clarith_arith::number::{BitTest, inverse, low_word, power_of_two, wrapped};
+use clarith_arith::{Batch, Column, IBig, Name, Tuple, Type, expr};
+use clarith_core::device::Device;
+use clarith_core::harness::{Author, GROUP_SIZE, Probe, Results, Variant};
+
+use super::causes::Cause::{self, *};
+use super::classify::Classifier;
+use super::grouping::{self, RightResults};
+use super::rerunner::{Experiment, Inconclusive, judge};
+use super::{Rerunner, of_sweep_case};
+use crate::launch::Venue;
+use crate::report::{Diagnosis, Setting};
+use crate::sweep::{Check, Findings, Miss, Quota, Supply, Tally};
+
+/// One work-item's call.
+struct Call {
+    a: IBig,
+    b: IBig,
+    m: IBig,
+    right: IBig,
+    group: usize,
+    is_optimised: bool,
+    is_built_in: bool,
+    launches_before: usize,
+}
+
+struct Pretend<F> {
+    function: F,
+    launches: usize,
+}
+
+impl<F: Fn(&Call) -> IBig> Pretend<F> {
+    fn results(&mut self, probe: &Probe, inputs: &Batch, group: usize) -> Results {
+        let expected = probe.oracle.expect(inputs).outputs;
+        let mut column = Column::empty(Name::R, probe.subject.claim.signature.result);
+        for row in 0..inputs.rows() {
+            let [a, b, m] =
+                [Name::A, Name::B, Name::M].map(|it| inputs.get(it).map_or(IBig::ZERO, |it| it.value(row).number()));
+            let (is_optimised, is_built_in) = (probe.variant.is_optimised(), probe.subject.author == Author::Driver);
+            let right = expected[Name::R].value(row).number();
+            column.push((self.function)(&Call {
+                a,
+                b,
+                m,
+                right,
+                group,
+                is_optimised,
+                is_built_in,
+                launches_before: self.launches,
+            }));
+        }
+        Results { outputs: Batch::new(vec![column]), broken_guards: Vec::new() }
+    }
+}
+
+impl<F: Fn(&Call) -> IBig> Rerunner for Pretend<F> {
+    fn misses(&mut self, Experiment { probe, inputs, group, venue }: Experiment) -> Result<Vec<Miss>, Inconclusive> {
+        if venue != Venue::Here {
+            return Err(Inconclusive::DidNotRun);
+        }
+        self.launches += 1;
+        judge(probe, inputs, &self.results(probe, inputs, group))
+    }
+
+    fn other_devices(&mut self, _: &Probe) -> Vec<(Venue, Setting)> {
+        Vec::new()
+    }
+
+    fn simulator(&mut self, _: &Probe) -> Venue {
+        Venue::Simulator { has_ptx: false }
+    }
+}
+
+fn scalar_probe(check: &Check) -> Probe {
+    Probe::new(Arc::new(check.subject_for_tests()), Variant::SCALAR, "", &Device::default())
+}
+
+/// The device's own operations are right, unless the function says otherwise.
+fn diagnose(check: &Check, function: impl Fn(&Call) -> IBig) -> Diagnosis {
+    let (probe, mut device) = (scalar_probe(check), Pretend { function, launches: 0 });
+    let (mut findings, mut tally) = (Findings::default(), Tally::default());
+    for samples in Supply::new(&probe, Quota { count: 8000, is_exhaustive: false }, 1, &mut tally).flatten() {
+        let results = device.results(&probe, &samples.inputs, GROUP_SIZE);
+        findings.judge(&probe, &[samples], &[results], GROUP_SIZE);
+    }
+    let result = of_sweep_case(&mut device, &findings, Some(check)).expect("the function is wrong");
+    result.evidence.diagnosis().unwrap().clone()
+}
+
+fn users(function: impl Fn(&Call) -> IBig) -> impl Fn(&Call) -> IBig {
+    move |it| if it.is_built_in { it.right.clone() } else { function(it) }
+}
+
+fn names(diagnosis: &Diagnosis) -> Vec<&str> {
+    diagnosis.patterns.iter().map(|pattern| pattern.name.as_str()).collect()
+}
+
+fn modulo(formula: &str, modulus: &str) -> Check {
+    Check { modulus: Some(modulus.into()), ..Check::of(formula, Type::U256) }
+}
+
+#[test]
+fn an_example_shrinks_to_the_edge_of_its_fault() {
+    let diagnosis = diagnose(
+        &Check::of("add", Type::Uint),
+        users(|it| &it.right + u8::from(it.a.bit(9) && it.b.bit(3) && (&it.a | &it.b).bit_len() < 30)),
+    );
+    assert_eq!(diagnosis.patterns[0].example.to_string(), "add(512, 8) gave 521, not 520");
+    assert!(diagnosis.patterns[0].reproducer.is_some());
+    assert!(diagnosis.verdict.starts_with("Not the optimiser"), "{}", diagnosis.verdict);
+}
+
+#[test]
+fn counts_are_of_distinct_tuples() {
+    let diagnosis =
+        diagnose(&Check::of("clz", Type::Uint), users(|it| if it.a.is_zero() { 31.into() } else { it.right.clone() }));
+    assert_eq!(diagnosis.patterns[0].count, 1);
+}
+
+#[test]
+fn wrong_results_come_before_unreduced_ones() {
+    let diagnosis = diagnose(&modulo("addmod", "secp256k1.p"), |it| &it.a + &it.b);
+    assert_eq!(names(&diagnosis), ["not reduced after a carry out of the top limb", "right but not reduced"]);
+}
+
+#[test]
+fn a_cause_that_fits_by_chance_is_not_named() {
+    assert_eq!(names(&diagnose(&modulo("mulmod", "bn254.p"), |_| IBig::ZERO)), ["always the same result"]);
+    // Through magnitudes, which is wrong for the least `int` alone.
+    let through_magnitudes = |it: &Call| if it.a == i32::MIN.into() { -(&it.right) } else { it.right.clone() };
+    let diagnosis = diagnose(&Check::of("mod", Type::Int), users(through_magnitudes));
+    assert_eq!(names(&diagnosis), ["no known pattern"]);
+    let unsigned = |it: &Call| wrapped(it.a.clone(), 32) % wrapped(it.b.clone(), 32).max(IBig::ONE);
+    assert_eq!(names(&diagnose(&Check::of("mod", Type::Int), users(unsigned))), ["int taken as unsigned"]);
+}
+
+#[test]
+fn one_lost_carry_at_many_limbs_is_one_cause() {
+    let loses_first_running_carry = |it: &Call| {
+        let carries = (&it.a + &it.b) ^ &it.a ^ &it.b;
+        let runs_through =
+            |limb: &usize| carries.bit(32 * limb) && wrapped(!(&it.a ^ &it.b) >> (32 * limb), 32).is_zero();
+        &it.right - (1..7).find(runs_through).map_or(IBig::ZERO, |limb| power_of_two(32 * (limb + 1)))
+    };
+    assert_eq!(
+        names(&diagnose(&Check::of("add", Type::U256), loses_first_running_carry)),
+        ["carry lost at limbs 2, 3, 4, 5, 6, 7"]
+    );
+}
+
+#[test]
+fn a_fault_of_wide_launches_gets_the_least_such_launch() {
+    let diagnosis = diagnose(&Check::of("sub", Type::Uint), users(|it| &it.right + u8::from(it.group >= 8)));
+    assert!(diagnosis.observations[0].contains("work-group of 8, and right in one of 4"), "{diagnosis:?}");
+    assert!(diagnosis.patterns[0].reproducer.as_ref().unwrap().description.contains("local_size: 8 "));
+}
+
+#[test]
+fn a_fault_that_does_not_come_back_has_no_reproducer() {
+    let diagnosis = diagnose(&Check::of("sub", Type::Uint), |it| &it.right + u8::from(it.launches_before == 0));
+    assert!(diagnosis.patterns[0].reproducer.is_none() && diagnosis.observations[0].contains("no reproducer"));
+}
+
+#[test]
+fn blame_follows_the_experiments() {
+    let verdict = |function: fn(&Call) -> bool| {
+        diagnose(&Check::of("max", Type::Uint), |it| &it.right + u8::from(function(it))).verdict
+    };
+    assert!(verdict(|_| true).starts_with("Most likely this driver: its own `max`"));
+    assert!(verdict(|it| it.is_optimised && !it.is_built_in).contains("depends on optimisation"));
+}
+
+#[test]
+fn the_flag_under_which_a_function_is_right_is_named() {
+    fn montgomery(it: &Call) -> IBig {
+        &it.a * &it.b * inverse(&power_of_two(256), &it.m) % &it.m
+    }
+    let signed_maximum = |it: &Call| {
+        let [a, b] = [&it.a, &it.b].map(|it| low_word(it) as i32);
+        a.wrapping_abs().max(b).into()
+    };
+    type Function<'a> = &'a dyn Fn(&Call) -> IBig;
+    let table: [(Check, Function, &str); 5] = [
+        (modulo("a * b % m", "bn254.p"), &|it| &it.a * &it.b % &it.m, "with --exact."),
+        (modulo("mulmod", "bn254.p"), &montgomery, "with --montgomery."),
+        (modulo("mulmod", "bn254.p"), &|it| montgomery(it) + &it.m, "with --montgomery --unreduced."),
+        (Check::of("(a + b) >> 1", Type::Uchar), &|it| (&it.a + &it.b) >> 1, "with --exact."),
+        (Check::of("max(abs(a), b)", Type::Int), &signed_maximum, "with --as 'max(convert_int(abs(a)), b)'."),
+    ];
+    for (check, function, advice) in table {
+        let verdict = diagnose(&check, users(function)).verdict;
+        assert!(verdict.contains(advice), "{}: {verdict}", check.formula);
+    }
+    let rarely_wrong =
+        diagnose(&modulo("mulmod", "bn254.p"), |it| &it.right + u8::from(it.a == IBig::ONE && it.b == IBig::ONE));
+    assert!(!rarely_wrong.verdict.contains("--"), "{}", rarely_wrong.verdict);
+}
+
+#[test]
+fn each_known_fault_is_named() {
+    let table: [(Type, &str, &[&str], &str, Cause); 14] = [
+        (Type::Char, "mod", &["-128", "3"], "1", Floored),
+        (Type::Char, "shr", &["-128", "1"], "64", TakenAsUnsigned),
+        (Type::Long, "mad_sat", &["1", "1", "0x7fffffffffffffff"], "-2^63", WrappedNotSaturated),
+        (Type::Long, "mad_sat", &["3", "-5", "0"], "-2^63", SaturatedEarly),
+        (Type::Uint, "hadd", &["0xffffffff", "3"], "1", SumOverflowed),
+        (Type::Uint, "div", &["0xbf2758", "0xbf2759"], "1", QuotientOffByOne),
+        (Type::U256, "add", &["2^96 - 7", "2^95 + 9"], "2^95 + 2", CarryLost(3)),
+        (Type::U256, "mul", &["3", "5 * 2^192 + 1"], "3", LimbIgnored(Name::B, 6)),
+        (Type::U256, "div", &["2^200", "2^100 + 1"], "2^100", AddBackMissing),
+        (Type::U256, "addmod", &["5", "6", "7"], "11", NotReduced),
+        (Type::U256, "addmod", &["2^255", "2^255 + 1", "2^256 - 189"], "1", TopCarryLost),
+        (Type::Float, "fma", &["0x1p-126", "0.5", "0"], "0", Flushed),
+        (Type::Float, "fma", &["as_float(0x3f801001)", "as_float(0xb37fe002)", "1.5"], "1.5", DoubleRounding),
+        (Type::Int, "add", &["1", "2"], "77", Unknown),
+    ];
+    for (ty, name, arguments, actual, cause) in table {
+        let (probe, value) = (scalar_probe(&Check::of(name, ty)), |text| expr::constant(text, ty).unwrap());
+        let operands: Tuple =
+            probe.signature().inputs.iter().zip(arguments).map(|(input, text)| (input.name, value(text))).collect();
+        let expected = probe.expected(&operands).unwrap();
+        let misses = [Miss::new(operands, expected, value(actual).into())];
+        let groups = grouping::by_cause(Classifier(&probe.oracle), &misses, RightResults::default());
+        assert_eq!(groups[0].causes, [cause], "{name} of {arguments:?}");
+    }
+}

@@ -1,0 +1,88 @@
+//! A suite's program, as one device is to be given it.
+
+use clarith_core::backend::{Backend, BuildSettings};
+use clarith_core::device::Device;
+use clarith_core::includes::{self, IncludePath};
+use clarith_core::program::Program;
+
+use crate::report::{CaseResult, Status};
+use crate::suite::{Case, Code, Suite};
+
+pub struct Compiled {
+    pub program: Program,
+    /// Only if it makes a difference.
+    pub backend: Option<Backend>,
+    pub emulated_statements: Option<usize>,
+    /// What it was compiled for, times ten.
+    pub newest_api: u32,
+    _include_path: IncludePath,
+}
+
+impl Compiled {
+    /// The lanes back end has kernels of its own, which take eight numbers at a time.
+    pub fn kernel_for(&self, case: &Case) -> String {
+        format!("{}{}", case.kernel, if self.backend == Some(Backend::Lanes) { "_lanes" } else { "" })
+    }
+}
+
+/// The suite's program as `device` is to be given it, or the skip or error that takes its place.
+pub fn compile(
+    suite: &Suite,
+    build: &BuildSettings,
+    device: &Device,
+    newest_api: u32,
+) -> Result<Compiled, Box<CaseResult>> {
+    let error = |error: &dyn std::error::Error| Box::new(CaseResult::with(Status::Error, error.to_string()));
+    let language =
+        suite.requirements.language_option(device, newest_api).map_err(|why| CaseResult::with(Status::Skip, why))?;
+    let mut options = format!("{} {}", suite.build_options, build.options);
+    if !options.contains("-cl-std") {
+        options += &format!(" {language}");
+    }
+    let mut include_path = IncludePath::default();
+    let source = match &suite.code {
+        Code::Source(source) => source,
+        Code::Binary(binary) => {
+            let program = Program::from_binary(binary.clone(), options.trim().into());
+            return Ok(Compiled {
+                program,
+                backend: None,
+                emulated_statements: None,
+                newest_api,
+                _include_path: include_path,
+            });
+        }
+    };
+    if suite.path.is_some() && includes::names(&source.text).next().is_some() {
+        include_path.add_folder_of(source.origin.as_ref()).map_err(|it| error(&it))?;
+    }
+    let options = format!("{options}{}", include_path.options).trim().to_owned();
+    let text = "\n".repeat(source.first_line - 1) + &source.text;
+    let text = includes::with_library(&text, &source.origin, &options).unwrap_or(text);
+
+    // Other programs get exactly the options that piglit would give them. A reproducer has its own.
+    let is_emulated = build.backend == Backend::PtxEmulated;
+    let follows_backend = (is_emulated || text.contains("clarith")) && !options.contains("CLARITH_FORCE_P");
+    if !follows_backend {
+        let program = Program::from_source(text, options);
+        return Ok(Compiled {
+            program,
+            backend: None,
+            emulated_statements: None,
+            newest_api,
+            _include_path: include_path,
+        });
+    }
+    let uses_library = text.contains("clarith_u256");
+    let prepared = build
+        .backend
+        .prepare(includes::line_marker(1, &source.origin) + &text, &options, device)
+        .map_err(|it| error(&it))?;
+    Ok(Compiled {
+        backend: (uses_library || prepared.emulated_statements > 0).then_some(build.backend),
+        emulated_statements: is_emulated.then_some(prepared.emulated_statements),
+        program: prepared.program,
+        newest_api,
+        _include_path: include_path,
+    })
+}

@@ -1,0 +1,260 @@
+//! One case's arguments on their way to the device, and the judgement of what comes back.
+
+use std::collections::BTreeSet;
+
+use clarith_arith::Value;
+use clarith_arith::operands::Random;
+use clarith_core::harness::UNWRITTEN;
+use clarith_core::worker::protocol::{self, Buffer, Image, Launch};
+use clarith_core::worker::{Fault, Session};
+
+use super::{Compiled, Stopped, from_fault};
+use crate::compare::Compare;
+use crate::report::{
+    CaseResult, Counterexample, Element, Finding, Operand, Overrun, Place, Status, WrongBuffer, WrongMemory,
+};
+use crate::suite::{Argument, Case, Output};
+
+/// Around every buffer, so that a stray write is seen and spoils nothing. It is a multiple of any
+/// device's alignment for sub-buffers.
+const GUARD_BYTES: usize = 4096;
+
+const WRONG_ELEMENTS_KEPT: usize = 8;
+const NEIGHBOURS_KEPT: usize = 2;
+
+pub struct Loadout<'a> {
+    pub case: &'a Case,
+    pub compare: Compare,
+    /// What each argument holds before the launch.
+    pub contents: Vec<Vec<u8>>,
+}
+
+/// Differs between arguments, or a kernel that copies one guard zone to another would pass.
+fn guard_byte(position: usize) -> u8 {
+    0xc3 ^ (position as u8).wrapping_mul(29)
+}
+
+/// Values that do not pass for the expected ones.
+fn prefill(output: &Output) -> Vec<u8> {
+    let data = &output.data;
+    let mut memory = vec![UNWRITTEN; data.size()];
+    for component in 0..data.components() {
+        let passes = |expected| Compare::Strict.matches(&expected, &data.read(&memory, component), output.tolerance);
+        if data.listed(component).is_some_and(passes) {
+            memory[data.offset(component)..][..data.ty.bytes()].fill(!UNWRITTEN);
+        }
+    }
+    memory
+}
+
+pub fn launch_of(kernel: String, case: &Case, arguments: Vec<protocol::Argument>) -> Launch {
+    let indices = case.arguments.iter().map(|(index, _)| *index);
+    Launch { kernel, arguments: indices.zip(arguments).collect(), grid: case.grid, repeats: 1, may_shrink_group: false }
+}
+
+impl<'a> Loadout<'a> {
+    pub fn new(case: &'a Case, compare: Compare, random: &mut Random) -> Self {
+        let contents =
+            case.arguments.iter().map(|(_, argument)| match (argument.input(), argument.output(), compare) {
+                (Some(input), ..) => input.bytes(random),
+                (_, Some(output), Compare::Strict) => prefill(output),
+                (_, Some(output), Compare::Piglit) => vec![0; output.data.size()],
+                _ => Vec::new(),
+            });
+        Self { case, compare, contents: contents.collect() }
+    }
+
+    fn arguments(&self) -> impl Iterator<Item = (usize, u32, &'a Argument)> {
+        self.case.arguments.iter().enumerate().map(|(position, (index, argument))| (position, *index, argument))
+    }
+
+    fn for_worker(&self, position: usize, argument: &Argument) -> protocol::Argument {
+        let contents = &self.contents[position];
+        match argument {
+            Argument::Value(_) => protocol::Argument::Value(contents.clone()),
+            Argument::Null(size) => protocol::Argument::Null(*size),
+            Argument::Sampler(sampler) => protocol::Argument::Sampler(*sampler),
+            Argument::Memory { image: Some(format), output, .. } => protocol::Argument::Image(Image {
+                format: *format,
+                pixels: contents.clone(),
+                is_output: output.is_some(),
+            }),
+            Argument::Memory { output, .. } => protocol::Argument::Buffer(match self.compare {
+                Compare::Strict => {
+                    let guard = [guard_byte(position); GUARD_BYTES];
+                    let size = contents.len() + 2 * GUARD_BYTES;
+                    // NVIDIA's driver keeps only the writes that fall inside a sub-buffer.
+                    let window = GUARD_BYTES..size;
+                    Buffer {
+                        size,
+                        pattern: [&guard, &contents[..], &guard].concat(),
+                        window: Some(window),
+                        returned: size,
+                    }
+                }
+                Compare::Piglit => {
+                    let (size, returned) =
+                        (contents.len() + GUARD_BYTES, output.as_ref().map_or(0, |_| contents.len()));
+                    Buffer { size, pattern: [&contents[..], &[0; GUARD_BYTES]].concat(), window: None, returned }
+                }
+            }),
+        }
+    }
+
+    /// Launches once. Also returns what each argument held afterwards.
+    pub fn attempt(&self, session: &mut Session, compiled: &Compiled) -> Result<(CaseResult, Vec<Vec<u8>>), Stopped> {
+        let arguments = self.arguments().map(|(position, _, argument)| self.for_worker(position, argument));
+        let launch = launch_of(compiled.kernel_for(self.case), self.case, arguments.collect());
+        let unwrapped = session.launch(&compiled.program, launch).and_then(|launched| {
+            let returned = launched.returned.into_iter().map(|bytes| bytes.into_vec());
+            self.remove_guards(returned.collect()).ok_or(Fault::Lost("its worker returned too little".into()))
+        });
+        let (memory, overruns) = match unwrapped {
+            Ok(unwrapped) => unwrapped,
+            Err(fault) => return Ok((from_fault(fault, session)?, Vec::new())),
+        };
+        let complaint = session.complaint().filter(|_| self.compare == Compare::Strict);
+        let mut result = self.judge(&memory, overruns, complaint);
+        result.evidence.output = Some(session.take_printed()).filter(|printed| !printed.is_empty());
+        // A write that reached the far edge of its guard may have gone on into the worker's heap.
+        if result
+            .evidence
+            .overruns()
+            .iter()
+            .any(|overrun| overrun.place != Place::Input && overrun.bytes > GUARD_BYTES / 2)
+        {
+            session.restart();
+        }
+        Ok((result, memory))
+    }
+
+    fn remove_guards(&self, mut memory: Vec<Vec<u8>>) -> Option<(Vec<Vec<u8>>, Vec<Overrun>)> {
+        let mut overruns = Vec::new();
+        for (position, index, argument) in self.arguments() {
+            let (returned, sent) = (memory.get_mut(position)?, &self.contents[position]);
+            if self.compare == Compare::Strict && matches!(argument, Argument::Memory { image: None, .. }) {
+                let (before, rest) = returned.split_at_checked(GUARD_BYTES)?;
+                let (inside, after) = rest.split_at_checked(sent.len())?;
+                let is_changed = |byte: &u8| *byte != guard_byte(position);
+                // An input of nothing but zeros is scratch space, as in piglit's `global-memory.cl`.
+                let is_only_input = argument.output().is_none() && sent.iter().any(|byte| *byte != 0);
+                let changed_input = || inside.iter().zip(sent).position(|(now, then)| now != then);
+                let damage = [
+                    (Place::BeforeStart, before.iter().position(is_changed).map(|at| GUARD_BYTES - at)),
+                    (Place::PastEnd, after.iter().rposition(is_changed).map(|at| at + 1)),
+                    (Place::Input, is_only_input.then(changed_input).flatten()),
+                ];
+                overruns.extend(
+                    damage
+                        .into_iter()
+                        .filter_map(|(place, bytes)| Some(Overrun { argument: index, place, bytes: bytes? })),
+                );
+                *returned = inside.to_vec();
+            }
+            if argument.output().is_some() && returned.len() < sent.len() {
+                return None;
+            }
+        }
+        Some((memory, overruns))
+    }
+
+    /// The components of the output at `position` that are wrong.
+    pub fn wrong_components(&self, memory: &[Vec<u8>], position: usize) -> Vec<usize> {
+        let Some(Output { data, tolerance }) = self.case.arguments[position].1.output() else {
+            return Vec::new();
+        };
+        let is_right = |at| {
+            data.listed(at)
+                .is_some_and(|expected| self.compare.matches(&expected, &data.read(&memory[position], at), *tolerance))
+        };
+        (0..data.components()).filter(|&at| !is_right(at)).collect()
+    }
+
+    fn element(&self, memory: &[Vec<u8>], position: usize, output: &Output, index: usize, wrong: bool) -> Element {
+        let actual = output.data.read(&memory[position], index);
+        let was_prefilled = self.compare == Compare::Strict && self.case.arguments[position].1.input().is_none();
+        let unwritten = was_prefilled && actual == output.data.read(&self.contents[position], index);
+        Element { index, expected: output.data.listed(index).unwrap_or(actual.clone()), actual, wrong, unwritten }
+    }
+
+    /// `complaint` is Oclgrind's.
+    fn judge(&self, memory: &[Vec<u8>], overruns: Vec<Overrun>, complaint: Option<String>) -> CaseResult {
+        let outputs: Vec<_> =
+            self.arguments().filter_map(|(position, index, it)| Some((position, index, it.output()?))).collect();
+        let mut complaints: Vec<String> = overruns.iter().map(ToString::to_string).collect();
+        complaints.extend(complaint.map(|complaint| Fault::Complaint(complaint).to_string()));
+        if outputs.is_empty() && self.compare == Compare::Strict {
+            complaints.push("the test has no `arg_out`, so it checks nothing".into());
+        }
+
+        let mut found =
+            WrongMemory { overruns, is_strict_only: self.compare == Compare::Strict, ..WrongMemory::default() };
+        for (position, argument, output) in outputs {
+            let wrong = self.wrong_components(memory, position);
+            found.is_strict_only &= self.piglit_passes(memory, position, output, &wrong) != self.case.expect_fail;
+            match (wrong.first(), self.case.expect_fail) {
+                (None, true) => complaints
+                    .push(format!("argument {argument} is right, and `expect_test_fail` says that it must not be")),
+                (Some(&first), false) => {
+                    let total = output.data.components();
+                    let Element { expected, actual, unwritten, .. } =
+                        self.element(memory, position, output, first, true);
+                    let place = if total == 1 { String::new() } else { format!(" at [{first}]") };
+                    let what = if unwritten { "was never written" } else { "is wrong" };
+                    complaints.push(format!("argument {argument} {what}{place}"));
+
+                    let operands = self.inputs_at(first, total);
+                    found.example.get_or_insert(Counterexample {
+                        operands,
+                        expected,
+                        actual: Some(actual),
+                        carry: None,
+                        shape: None,
+                    });
+                    let elements = self.around(memory, position, output, &wrong);
+                    found.buffers.push(WrongBuffer { argument, wrong: wrong.len(), total, elements });
+                }
+                _ => {}
+            }
+        }
+        match complaints.is_empty() {
+            true => CaseResult::default(),
+            false => CaseResult {
+                evidence: Finding::Memory(found).into(),
+                ..CaseResult::with(Status::Fail, complaints.join("; "))
+            },
+        }
+    }
+
+    /// Piglit's outputs start as whatever the memory held, which is mostly zero.
+    fn piglit_passes(&self, memory: &[Vec<u8>], position: usize, output: &Output, wrong: &[usize]) -> bool {
+        wrong.iter().all(|&at| {
+            let element = self.element(memory, position, output, at, true);
+            let actual = if element.unwritten { Value::new(element.actual.ty, 0) } else { element.actual };
+            Compare::Piglit.matches(&element.expected, &actual, output.tolerance)
+        })
+    }
+
+    /// The first wrong components, among their neighbours.
+    fn around(&self, memory: &[Vec<u8>], position: usize, output: &Output, wrong: &[usize]) -> Vec<Element> {
+        let total = output.data.components();
+        let neighbours = |&at: &usize| at.saturating_sub(NEIGHBOURS_KEPT)..total.min(at + NEIGHBOURS_KEPT + 1);
+        let shown = BTreeSet::from_iter(wrong.iter().take(WRONG_ELEMENTS_KEPT).flat_map(neighbours));
+        shown
+            .into_iter()
+            .map(|at| self.element(memory, position, output, at, wrong.binary_search(&at).is_ok()))
+            .collect()
+    }
+
+    /// The inputs that plausibly made one of `total` components: scalars, and those in step with it.
+    fn inputs_at(&self, component: usize, total: usize) -> Vec<Operand> {
+        let operand = |(position, index, argument): (usize, u32, &Argument)| {
+            let data = argument.input().filter(|data| [1, total].contains(&data.components()))?;
+            Some(Operand {
+                name: format!("argument {index}"),
+                value: data.read(&self.contents[position], component % data.components()),
+            })
+        };
+        self.arguments().filter_map(operand).collect()
+    }
+}

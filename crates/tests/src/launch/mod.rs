@@ -1,0 +1,33 @@
+//! What it takes to run things on a device, without regard to any plan.
+
+mod compile;
+mod loadout;
+mod rig;
+
+use clarith_core::worker::{Fault, Session};
+
+pub use compile::{Compiled, compile};
+pub use loadout::{Loadout, launch_of};
+pub use rig::{Rig, Venue};
+
+use crate::report::{CaseResult, Evidence, Status};
+
+/// The run was cancelled, or the device given up.
+#[derive(Debug)]
+pub struct Stopped;
+
+/// The result for a request that went wrong.
+pub fn from_fault(fault: Fault, session: &mut Session) -> Result<CaseResult, Stopped> {
+    let (status, build_log) = match &fault {
+        Fault::Cancelled => return Err(Stopped),
+        Fault::Build { log, .. } => (Status::Fail, Some(log.clone())),
+        Fault::Refused(_) | Fault::Complaint(_) => (Status::Fail, None),
+        Fault::Timeout { .. } => (Status::Timeout, None),
+        Fault::Lost(_) | Fault::Crash { .. } | Fault::Unavailable(_) => (Status::Crash, None),
+    };
+    // A compiler prints no more than its log holds.
+    let output = Some(session.take_printed())
+        .filter(|printed| !printed.is_empty() && build_log.as_ref().is_none_or(String::is_empty));
+    let evidence = Evidence { build_log, output, ..Evidence::default() }.into();
+    Ok(CaseResult { evidence, ..CaseResult::with(status, fault.to_string()) })
+}

@@ -1,0 +1,69 @@
+//! The results for all 65,536 pairs of an 8-bit operation, to be drawn.
+
+use clarith_arith::operands::Generator;
+use clarith_arith::{Batch, Claim, Name, Oracle, Value};
+use serde::{Deserialize, Serialize};
+
+use super::Evidence;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FaultMap {
+    in_vector: bool,
+    /// Each pair's result in hex digits, in the order of [`Evidence::cells`]. Dashes were not sent.
+    results: String,
+}
+
+#[derive(Clone, Debug)]
+pub struct Cell {
+    pub a: Value,
+    pub b: Value,
+    /// The expected and the actual result, or `None` where OpenCL defines none.
+    pub results: Option<(Value, Value)>,
+}
+
+impl Cell {
+    pub fn is_wrong(&self) -> bool {
+        self.results.as_ref().is_some_and(|(expected, actual)| expected != actual)
+    }
+}
+
+impl FaultMap {
+    pub const PAIRS: usize = 1 << 16;
+
+    /// Every pair, with the first operand changing fastest, if the claim is just a formula of two bytes.
+    pub(crate) fn pairs(claim: &Claim) -> Option<Batch> {
+        let signature = &claim.signature;
+        let is_plain = claim.flags().is_empty() && !claim.contract.unreduced;
+        let is_mappable = is_plain && signature.inputs.len() == 2 && signature.size() == Some(Self::PAIRS as u64);
+        let has_bytes = signature.inputs.iter().all(|input| input.ty.bits() == 8);
+        (is_mappable && has_bytes).then(|| Generator::new(claim, signature.clone()).numbered((0..1 << 16).collect()))
+    }
+
+    pub(crate) fn new(oracle: &Oracle, results: impl Iterator<Item = Option<Value>>) -> Self {
+        let digits = oracle.claim.signature.result.bits() / 4;
+        let written = |result: Option<Value>| result.map_or_else(|| "-".repeat(digits), |it| it.hex()[2..].into());
+        Self { in_vector: oracle.in_vector, results: results.map(written).collect() }
+    }
+}
+
+impl Evidence {
+    pub fn map(&self) -> Option<&FaultMap> {
+        self.analysis()?.map.as_ref()
+    }
+
+    /// The map's cells. The pair with bit patterns `a` and `b` is at `256 * b + a`.
+    pub fn cells(&self) -> Option<Vec<Cell>> {
+        let (map, formula) = self.map().zip(self.formula())?;
+        let oracle = Oracle { in_vector: map.in_vector, ..Oracle::new(Claim::plain(formula)) };
+        let (pairs, ty) = (FaultMap::pairs(&oracle.claim)?, oracle.claim.signature.result);
+        let expected = oracle.expect(&pairs);
+        let cell = |(row, digits): (usize, &[u8])| {
+            let actual = str::from_utf8(digits).ok().and_then(|digits| u64::from_str_radix(digits, 16).ok());
+            let right = expected.admitted[row].then(|| expected.outputs[Name::R].value(row));
+            let [a, b] = [0, 1].map(|at| pairs.columns[at].value(row));
+            Cell { a, b, results: right.zip(actual.map(|word| Value::new(ty, word))) }
+        };
+        let cells = Vec::from_iter((0..FaultMap::PAIRS).zip(map.results.as_bytes().chunks(ty.bits() / 4)).map(cell));
+        (cells.len() == FaultMap::PAIRS).then_some(cells)
+    }
+}

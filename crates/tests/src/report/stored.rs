@@ -1,0 +1,102 @@
+//! Evidence as a report stores it: flat, among the other fields of its case.
+
+use clarith_arith::{Type, Value};
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Analysis, Carry, Counterexample, Diagnosis, Evidence, Excerpt, FaultMap, Finding, Operand, Overrun, WrongBuffer,
+    WrongMemory, WrongResults,
+};
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct StoredEvidence {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    operation: Option<String>,
+    #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
+    ty: Option<Type>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    flags: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    shape: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    operands: Vec<Operand>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    expected: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    actual: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    carry: Option<Carry>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    failed: Option<u64>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    buffers: Vec<WrongBuffer>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    overruns: Vec<Overrun>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    strict_only: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    diagnosis: Option<Diagnosis>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    map: Option<FaultMap>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    source: Option<Excerpt>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    build_log: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    output: Option<String>,
+}
+
+impl StoredEvidence {
+    fn with_example(self, example: Option<Counterexample>) -> Self {
+        let Some(Counterexample { operands, expected, actual, carry, shape }) = example else {
+            return self;
+        };
+        Self { operands, expected: Some(expected), actual, carry, shape, ..self }
+    }
+
+    fn with_analysis(self, analysis: Option<Analysis>) -> Self {
+        let Some(Analysis { operation, ty, flags, diagnosis, map }) = analysis else {
+            return self;
+        };
+        Self { operation: Some(operation), ty: Some(ty), flags, diagnosis: Some(diagnosis), map, ..self }
+    }
+}
+
+impl From<Evidence> for StoredEvidence {
+    fn from(Evidence { finding, source, build_log, output }: Evidence) -> Self {
+        let texts = Self { source, build_log, output, ..Self::default() };
+        match finding {
+            Finding::Nothing => texts,
+            Finding::Results(WrongResults { failed, example, analysis }) => {
+                Self { failed: Some(failed), ..texts }.with_example(Some(example)).with_analysis(Some(analysis))
+            }
+            Finding::Memory(WrongMemory { buffers, overruns, is_strict_only, example, analysis }) => {
+                let failed = buffers.iter().map(|buffer| buffer.wrong as u64).reduce(u64::saturating_add);
+                let stored = Self { failed, buffers, overruns, strict_only: is_strict_only, ..texts };
+                stored.with_example(example).with_analysis(analysis)
+            }
+        }
+    }
+}
+
+impl From<StoredEvidence> for Evidence {
+    fn from(stored: StoredEvidence) -> Self {
+        let StoredEvidence { operands, actual, carry, shape, flags, map, buffers, overruns, .. } = stored;
+        let example = stored.expected.map(|expected| Counterexample { operands, expected, actual, carry, shape });
+        let known = stored.operation.zip(stored.ty);
+        let diagnosis = stored.diagnosis.unwrap_or_default();
+        let analysis = known.map(|(operation, ty)| Analysis { operation, ty, flags, diagnosis, map });
+        let finding = match (stored.failed, example, analysis) {
+            // Only a sweep has shapes.
+            (Some(failed), Some(example), Some(analysis)) if example.shape.is_some() => {
+                Finding::Results(WrongResults { failed, example, analysis })
+            }
+            (_, example, analysis) => {
+                let memory = WrongMemory { buffers, overruns, is_strict_only: stored.strict_only, example, analysis };
+                if memory == WrongMemory::default() { Finding::Nothing } else { Finding::Memory(memory) }
+            }
+        };
+        Self { finding, source: stored.source, build_log: stored.build_log, output: stored.output }
+    }
+}

@@ -1,0 +1,164 @@
+//! Drafting reproducers, running them, and writing those that fail.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use clarith_core::device::Device;
+use clarith_core::files::{self, FileError};
+
+use super::{describe, markdown};
+use crate::report::{CaseResult, Finding, Pattern, RecordedOptions, Report, Reproducer, Status};
+
+#[derive(Debug, thiserror::Error)]
+pub enum ReproError {
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error("no reproducer for {id}: {why}")]
+    Impossible { id: String, why: String },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rehearsed {
+    Failed,
+    Passed,
+    DidNotBuild,
+    /// Its device is not here, or the run was cancelled.
+    NotRun,
+}
+
+/// Where reproducers are run before they are written.
+pub trait Stage {
+    /// What becomes of each file on the `recorded` device.
+    fn rehearse(&self, files: &[PathBuf], recorded: &Device) -> Vec<Rehearsed>;
+}
+
+pub struct Written {
+    /// The `.cl` file, which has a `.md` file beside it.
+    pub path: PathBuf,
+    /// It was seen to fail.
+    pub is_confirmed: bool,
+}
+
+struct Draft {
+    /// With only the pattern that it reproduces.
+    case: CaseResult,
+    file: String,
+    text: String,
+    options: String,
+}
+
+fn impossible(case: &CaseResult, why: impl Into<String>) -> ReproError {
+    ReproError::Impossible { id: case.id.to_string(), why: why.into() }
+}
+
+/// One for each pattern of a failure.
+pub fn write(
+    case: &CaseResult,
+    device: &Device,
+    recorded: &RecordedOptions,
+    folder: &Path,
+    stage: &dyn Stage,
+) -> Vec<Result<Written, ReproError>> {
+    write_for_device([case].into_iter(), device, recorded, folder, stage)
+}
+
+/// The same for every unexpected failure of a run, leaving out those that repeat another.
+pub fn write_all(report: &Report, folder: &Path, stage: &dyn Stage) -> Vec<Result<Written, ReproError>> {
+    let is_failure = |case: &&CaseResult| case.is_unexpected() && case.status.is_bad() && case.status != Status::Error;
+    let of_device = |device: &Device| {
+        let cases = report.cases.iter().filter(is_failure).filter(|case| case.device == device.label);
+        write_for_device(cases, device, &report.options, folder, stage)
+    };
+    report.devices.iter().flat_map(of_device).collect()
+}
+
+fn write_for_device<'a>(
+    cases: impl Iterator<Item = &'a CaseResult>,
+    device: &Device,
+    recorded: &RecordedOptions,
+    folder: &Path,
+    stage: &dyn Stage,
+) -> Vec<Result<Written, ReproError>> {
+    let (mut outcomes, mut drafts, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+    for draft in cases.flat_map(|case| drafts_of(case, device, recorded)) {
+        match draft {
+            Ok(draft) if seen.insert(draft.file.clone()) => drafts.push(draft),
+            Ok(_) => {}
+            Err(error) => outcomes.push(Err(error)),
+        }
+    }
+    match rehearse(&drafts, device, stage) {
+        Ok(rehearsed) => {
+            outcomes.extend(drafts.iter().zip(rehearsed).map(|(draft, it)| draft.publish(it, device, folder)))
+        }
+        Err(error) => outcomes.push(Err(error.into())),
+    }
+    outcomes
+}
+
+fn rehearse(drafts: &[Draft], device: &Device, stage: &dyn Stage) -> Result<Vec<Rehearsed>, FileError> {
+    if drafts.is_empty() {
+        return Ok(Vec::new());
+    }
+    let folder = tempfile::tempdir().map_err(|cause| FileError::writing(&std::env::temp_dir(), cause))?;
+    let paths = Vec::from_iter(drafts.iter().map(|draft| folder.path().join(&draft.file)));
+    drafts.iter().zip(&paths).try_for_each(|(draft, path)| files::write_atomically(path, &draft.text))?;
+    Ok(stage.rehearse(&paths, device))
+}
+
+fn drafts_of(case: &CaseResult, device: &Device, recorded: &RecordedOptions) -> Vec<Result<Draft, ReproError>> {
+    let draft = |name: &str, case: CaseResult, reproducer: &Reproducer, folders| {
+        let (text, options) =
+            reproducer.text(&case, device, recorded, folders).map_err(|why| impossible(&case, why))?;
+        // Names that differ only in signs, such as `a + b` and `a - b`, must not share a file.
+        let tag = &blake3::hash(format!("{} {name}", device.label).as_bytes()).to_hex()[..4];
+        Ok(Draft { file: format!("{}-{tag}.cl", describe::plain_name(name)), case, text, options })
+    };
+    let of_pattern = |pattern: &Pattern| {
+        let reproducer =
+            pattern.reproducer.as_ref().ok_or_else(|| impossible(case, "it did not fail again on its own"))?;
+        let subject = case.name.rsplit_once(' ').map_or(&*case.name, |(subject, _)| subject);
+        let shape =
+            pattern.example.values.shape.as_deref().and_then(|shape| shape.split(',').next()).unwrap_or_default();
+        draft(&format!("{subject} {shape} {}", pattern.name), with_only(case, pattern), reproducer, Vec::new())
+    };
+    match &case.evidence.finding {
+        Finding::Results(results) => results.analysis.diagnosis.patterns.iter().map(of_pattern).collect(),
+        _ if case.is_generated() || case.status == Status::Error => {
+            vec![Err(impossible(case, "there are no operands to repeat"))]
+        }
+        _ => {
+            let found = Reproducer::of_suite(case, recorded.seed).map_err(|why| impossible(case, why));
+            vec![found.and_then(|(reproducer, folders)| draft(&case.id, case.clone(), &reproducer, folders))]
+        }
+    }
+}
+
+fn with_only(case: &CaseResult, pattern: &Pattern) -> CaseResult {
+    let mut case = case.clone();
+    if let Finding::Results(results) = &mut case.evidence.finding {
+        results.example = pattern.example.values.clone();
+        results.analysis.diagnosis.patterns = vec![pattern.clone()];
+    }
+    case
+}
+
+impl Draft {
+    fn publish(&self, rehearsed: Rehearsed, device: &Device, folder: &Path) -> Result<Written, ReproError> {
+        let is_of_build = self.case.evidence.build_log.is_some();
+        match rehearsed {
+            Rehearsed::Passed => return Err(impossible(&self.case, "the one that was made for it does not fail")),
+            Rehearsed::DidNotBuild if !is_of_build => {
+                return Err(impossible(&self.case, "the one that was made for it does not build"));
+            }
+            _ => {}
+        }
+        let path = folder.join(&self.file);
+        files::write_atomically(&path, &self.text)?;
+        files::write_atomically(
+            &path.with_extension("md"),
+            markdown::bug_report(&self.case, device, &self.options, &self.file),
+        )?;
+        Ok(Written { path, is_confirmed: rehearsed != Rehearsed::NotRun })
+    }
+}

@@ -1,0 +1,141 @@
+//! Building the programs of sweeps, and finding out why a user's call does not build.
+
+use std::sync::Arc;
+
+use clarith_arith::Name;
+use clarith_core::backend::Backend;
+use clarith_core::harness::{Author, Harness, Probe, Shape, Subject, Variant};
+use clarith_core::worker::Fault;
+
+use super::Station;
+use crate::launch::{Stopped, from_fault};
+use crate::report::{CaseResult, Status};
+use crate::sweep::{Check, Pack, Sweep};
+
+/// Why there is no harness.
+enum Obstacle {
+    /// The source was not even given to the driver.
+    Unfit(String),
+    Fault(Fault),
+}
+
+fn build(station: &mut Station, subjects: &[(Arc<Subject>, Vec<Variant>)]) -> Result<Harness, Obstacle> {
+    let (device, rig) = (station.device(), &mut station.rig);
+    let mut probes = Vec::new();
+    for (subject, variants) in subjects {
+        probes.extend(
+            variants.iter().map(|variant| Probe::new(subject.clone(), variant.clone(), &rig.build.options, device)),
+        );
+    }
+    let harness = Harness::new(probes, &rig.build, device).map_err(|error| Obstacle::Unfit(error.to_string()))?;
+    harness.warm_up(&mut rig.session).map_err(Obstacle::Fault)?;
+    Ok(harness)
+}
+
+/// All of the pack that this device can be asked. `None` if that does not build.
+pub fn pack(station: &mut Station, pack: Pack) -> Option<Harness> {
+    let (device, seed) = (station.device(), station.settings().seed);
+    let supported =
+        pack.members().filter(|(subject, _)| subject.language_option(&station.rig.build.options, device).is_ok());
+    let with_variants = |(subject, shapes): (Subject, Vec<Shape>)| {
+        let variants = shapes.iter().flat_map(|shape| shape.variants(&subject, seed)).collect();
+        (Arc::new(subject), variants)
+    };
+    let subjects = Vec::from_iter(supported.map(with_variants));
+    build(station, &subjects).ok()
+}
+
+/// A program for one case, or the result that takes the place of running it.
+pub fn case(station: &mut Station, sweep: &Sweep, shape: Shape) -> Result<Result<Harness, Box<CaseResult>>, Stopped> {
+    let variants = shape.variants(&sweep.subject, station.settings().seed);
+    let built = match &sweep.check {
+        Some(check) => first_that_builds(station, check, &sweep.subject, &variants),
+        None => build(station, &[(sweep.subject.clone(), variants)]),
+    };
+    let result = match (built, &sweep.check) {
+        (Ok(harness), _) => return Ok(check_ptx(station, harness)),
+        (Err(Obstacle::Unfit(message)), _) => CaseResult::with(Status::Error, message),
+        (Err(Obstacle::Fault(fault @ Fault::Build { .. })), Some(check)) => {
+            explain(station, check, &sweep.subject, shape, fault)?
+        }
+        (Err(Obstacle::Fault(fault)), _) => from_fault(fault, &mut station.rig.session)?,
+    };
+    Ok(Err(result.into()))
+}
+
+/// Guards make macros of the operands' names, which a call may use for other things too. And a name
+/// that the formula lacks may be one of the user's own, or a variable that the call expects of us.
+fn first_that_builds(
+    station: &mut Station,
+    check: &Check,
+    subject: &Subject,
+    variants: &[Variant],
+) -> Result<Harness, Obstacle> {
+    let is_spare = |&name: &Name| check.mentions(name) && subject.claim.signature.input(name).is_none();
+    let spare = Vec::from_iter([Name::A, Name::B, Name::C].into_iter().filter(is_spare));
+    let mut scaffolds = Vec::new();
+    for guarded in [&subject.guarded[..], &[]] {
+        for scratch in [&[], &spare[..]] {
+            if !scaffolds.contains(&(guarded, scratch)) {
+                scaffolds.push((guarded, scratch));
+            }
+        }
+    }
+
+    let mut outcome = Err(Obstacle::Fault(Fault::Cancelled));
+    for (guarded, scratch) in scaffolds {
+        let subject = Subject { guarded: guarded.into(), scratch: scratch.into(), ..subject.clone() };
+        outcome = build(station, &[(subject.into(), variants.into())]);
+        if !matches!(outcome, Err(Obstacle::Fault(Fault::Build { .. }))) {
+            break;
+        }
+    }
+    outcome
+}
+
+fn check_ptx(station: &Station, harness: Harness) -> Result<Harness, Box<CaseResult>> {
+    let (subject, backend) = (&harness.probes[0].subject, station.rig.build.backend);
+    if subject.author == Author::User && matches!(backend, Backend::Ptx | Backend::PtxEmulated) {
+        if backend == Backend::PtxEmulated && harness.emulated_statements == 0 {
+            let message = "no `asm` statement is left after preprocessing, so there is nothing to emulate";
+            return Err(CaseResult::with(Status::Error, message).into());
+        }
+        harness.ptx_warnings(station.device()).iter().for_each(|warning| station.warn(warning.to_string()));
+    }
+    Ok(harness)
+}
+
+/// Finds the least that does not build: the files, the call, or the call in this shape.
+fn explain(
+    station: &mut Station,
+    check: &Check,
+    subject: &Subject,
+    shape: Shape,
+    fault: Fault,
+) -> Result<CaseResult, Stopped> {
+    let fault_of = |outcome| match outcome {
+        Err(Obstacle::Fault(fault)) => Some(fault),
+        _ => None,
+    };
+    let plain_fault = fault_of(first_that_builds(station, check, subject, &[Variant::SCALAR]));
+    let (status, mut message, fault) = match plain_fault {
+        Some(plain_fault) => {
+            let without_call = Subject { call: String::new(), guarded: Vec::new(), ..subject.clone() };
+            match (fault_of(build(station, &[(without_call.into(), vec![Variant::SCALAR])])), &check.files[..]) {
+                (Some(fault @ Fault::Build { bad_options: true, .. }), _) => {
+                    (Status::Error, "the build options are refused".into(), fault)
+                }
+                (Some(fault), [file]) => (Status::Error, format!("{} does not compile", file.display()), fault),
+                (Some(fault), _) => (Status::Error, "the files do not compile".into(), fault),
+                (None, _) => (Status::Error, "the call does not compile".into(), plain_fault),
+            }
+        }
+        // Inline assembly may well need the optimiser.
+        None if shape == Shape::Unoptimised => (Status::Skip, "it builds only with optimisation".into(), fault),
+        None => (Status::Error, format!("the call does not compile in the {shape} shape"), fault),
+    };
+    if status == Status::Error && !station.device().runs_ptx() && fault.in_full().contains("asm") {
+        message += "; inline PTX needs NVIDIA's driver, or --backend ptx-emulated";
+    }
+    Ok(CaseResult { status, message: Some(message), ..from_fault(fault, &mut station.rig.session)? })
+}

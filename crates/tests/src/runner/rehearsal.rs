@@ -1,0 +1,51 @@
+//! Running reproducers before they are written, as `clarith run` would.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clarith_core::backend::BuildSettings;
+use clarith_core::device::Device;
+use clarith_core::worker::{Limits, Pool};
+
+use super::{Run, Settings};
+use crate::compare::Compare;
+use crate::plan::Job;
+use crate::report::Status;
+use crate::repro::{Rehearsed, Stage};
+use crate::suite;
+
+/// A reproducer is small, and one of a hang has to be waited for.
+const LAUNCH_LIMIT: Duration = Duration::from_secs(10);
+
+pub struct Rehearsal<'a> {
+    pub pool: &'a Pool,
+    pub present: &'a [Device],
+    pub workers: usize,
+}
+
+impl Stage for Rehearsal<'_> {
+    fn rehearse(&self, files: &[PathBuf], recorded: &Device) -> Vec<Rehearsed> {
+        let identity = |it: &Device| (it.name.clone(), it.platform.clone(), it.driver_version.clone());
+        let mut same = self.present.iter().filter(|device| identity(device) == identity(recorded));
+        let Some(device) = same.clone().find(|device| device.label == recorded.label).or(same.next()) else {
+            return vec![Rehearsed::NotRun; files.len()];
+        };
+        let limits = Limits { launch: self.pool.limits.launch.min(LAUNCH_LIMIT), ..self.pool.limits };
+        let settings = Settings::new(BuildSettings::default(), Compare::Strict, 0, self.workers);
+        let run = Run {
+            pool: Pool { limits, cache: None, ..self.pool.clone() },
+            devices: vec![device.clone()],
+            present: Vec::new(),
+            jobs: suite::find(files).into_iter().map(Job::whole).collect(),
+            settings: Settings { investigates: false, ..settings },
+        };
+        let cases = run.execute(|_| {}).map(|report| report.cases).unwrap_or_default();
+        let rehearsed = |file: &PathBuf| match cases.iter().find(|case| *case.suite == *file.to_string_lossy()) {
+            None => Rehearsed::NotRun,
+            Some(case) if matches!(case.status, Status::Pass | Status::Skip) => Rehearsed::Passed,
+            Some(case) if case.status == Status::Error || case.evidence.build_log.is_some() => Rehearsed::DidNotBuild,
+            Some(_) => Rehearsed::Failed,
+        };
+        files.iter().map(rehearsed).collect()
+    }
+}

@@ -1,0 +1,176 @@
+//! What one case of a sweep has shown so far, in bounded memory.
+
+use clarith_arith::Tuple;
+use clarith_core::harness::{Probe, Reading, Results};
+use clarith_core::worker::Fault;
+use rayon::prelude::*;
+
+use super::distinct::{Distinct, Sieve};
+use super::supply::Samples;
+
+/// Enough for every pair of an 8-bit type.
+const MISSES_KEPT: usize = 1 << 16;
+
+/// Enough to refute an explanation by.
+const RIGHT_TUPLES_KEPT: usize = 512;
+const RIGHT_TUPLES_FROM_EACH_PART: usize = 32;
+
+/// A wrong result.
+#[derive(Clone, Debug)]
+pub struct Miss {
+    pub operands: Tuple,
+    pub expected: Reading,
+    pub actual: Reading,
+    pub is_uniform: bool,
+    fingerprint: u64,
+}
+
+impl Miss {
+    pub fn new(operands: Tuple, expected: Reading, actual: Reading) -> Self {
+        Self { operands, expected, actual, is_uniform: false, fingerprint: 0 }
+    }
+}
+
+/// Operands on which the kernel hung or crashed, or did what Oclgrind objects to.
+pub struct Stoppage {
+    pub probe: Probe,
+    pub operands: Tuple,
+    pub expected: Reading,
+    pub fault: Fault,
+    pub output: String,
+}
+
+/// A variant that gave wrong results.
+pub struct Failing {
+    pub probe: Probe,
+    /// Those that no earlier variant showed.
+    pub misses: Vec<Miss>,
+    /// Some tuples on which it was right, and how many rows were right for each that was wrong.
+    pub right: Vec<Tuple>,
+    pub right_per_miss: f64,
+    /// The whole work-group of its first miss, in case the neighbours matter.
+    pub first_group: Vec<Tuple>,
+}
+
+/// Of the variant that is being tried.
+#[derive(Default)]
+struct Rows {
+    judged: u64,
+    wrong: u64,
+}
+
+#[derive(Default)]
+pub struct Findings {
+    /// Distinct tuples.
+    pub tested: u64,
+    pub uniform_rows: u64,
+    pub left_out: u64,
+    pub failing: Vec<Failing>,
+    pub stoppages: Vec<Stoppage>,
+    /// A crash that no single tuple repeated.
+    pub unexplained: Option<Fault>,
+    /// It was stopped too often to go on.
+    pub is_abandoned: bool,
+    wrong: Distinct,
+    /// Which of the misses are kept.
+    sieve: Sieve,
+    rows: Rows,
+}
+
+impl Findings {
+    /// Distinct tuples.
+    pub fn failed(&self) -> u64 {
+        self.wrong.count().min(self.tested)
+    }
+
+    /// How many misses there are in all, of a kind of which this many were kept.
+    pub fn scaled(&self, kept: usize) -> u64 {
+        self.sieve.scaled(kept).min(self.failed())
+    }
+
+    pub fn kept(&self) -> usize {
+        self.failing.iter().map(|failing| failing.misses.len()).sum()
+    }
+
+    pub fn is_clean(&self) -> bool {
+        self.failing.is_empty() && self.stoppages.is_empty() && self.unexplained.is_none()
+    }
+
+    /// Takes in the findings of a variant in which nothing went wrong.
+    pub fn add_counts(&mut self, clean: &Self) {
+        self.tested = self.tested.max(clean.tested);
+        self.uniform_rows += clean.uniform_rows;
+    }
+
+    pub(super) fn start_variant(&mut self) {
+        self.rows = Rows::default();
+    }
+
+    /// Takes in one launch, whose work-groups had `group` work-items.
+    pub fn judge(&mut self, probe: &Probe, batch: &[Samples], results: &[Results], group: usize) {
+        let sieve = self.wrong.sieve();
+        let sift = |(samples, results): (&Samples, &Results)| {
+            let rows = probe.wrong_rows(&samples.inputs, &samples.expected, results);
+            let fingerprints = rows.iter().copied().zip(samples.inputs.select(&rows).fingerprints());
+            (Vec::from_iter(fingerprints.filter(|(_, fingerprint)| sieve.passes(*fingerprint))), rows)
+        };
+        let sifted: Vec<_> = batch.par_iter().zip(results).map(sift).collect();
+
+        let mut rows_before = 0;
+        for ((samples, results), (fingerprints, wrong_rows)) in batch.iter().zip(results).zip(sifted) {
+            self.tested = self.tested.max(samples.tested.saturating_sub(self.left_out));
+            self.uniform_rows += if samples.is_uniform { samples.rows() as u64 } else { 0 };
+            self.rows.judged += samples.rows() as u64;
+            if let Some(&first) = wrong_rows.first() {
+                if self.rows.wrong == 0 {
+                    let first_group = group_around(batch, rows_before + first, group * probe.tuples_per_item());
+                    let (misses, right) = (Vec::new(), Vec::new());
+                    self.failing.push(Failing {
+                        probe: probe.clone(),
+                        misses,
+                        right,
+                        right_per_miss: 0.0,
+                        first_group,
+                    });
+                }
+                self.rows.wrong += wrong_rows.len() as u64;
+                self.keep_right_tuples(samples, &wrong_rows);
+                fingerprints.into_iter().for_each(|(row, fingerprint)| self.record(samples, results, row, fingerprint));
+            }
+            rows_before += samples.rows();
+        }
+        if let Some(failing) = self.failing.last_mut().filter(|_| self.rows.wrong > 0) {
+            failing.right_per_miss = (self.rows.judged - self.rows.wrong) as f64 / self.rows.wrong as f64;
+        }
+    }
+
+    fn keep_right_tuples(&mut self, samples: &Samples, wrong_rows: &[usize]) {
+        if let Some(failing) = self.failing.last_mut().filter(|failing| failing.right.len() < RIGHT_TUPLES_KEPT) {
+            // An odd step, so that it does not keep to one value of the first operand.
+            let spread = (0..samples.rows()).step_by((samples.rows() / RIGHT_TUPLES_FROM_EACH_PART) | 1);
+            let right = spread.filter(|row| wrong_rows.binary_search(row).is_err());
+            failing.right.extend(right.map(|row| samples.inputs.tuple(row)));
+        }
+    }
+
+    fn record(&mut self, samples: &Samples, results: &Results, row: usize, fingerprint: u64) {
+        let is_wanted = self.wrong.insert(fingerprint) && self.sieve.passes(fingerprint);
+        let Some(failing) = self.failing.last_mut().filter(|_| is_wanted) else {
+            return;
+        };
+        let miss = Miss::new(samples.inputs.tuple(row), Reading::of(&samples.expected, row), results.reading(row));
+        failing.misses.push(Miss { is_uniform: samples.is_uniform, fingerprint, ..miss });
+        if self.kept() > MISSES_KEPT {
+            self.sieve = self.sieve.finer();
+            for failing in &mut self.failing {
+                failing.misses.retain(|miss| self.sieve.passes(miss.fingerprint));
+            }
+        }
+    }
+}
+
+/// The tuples of the work-group that a row of a launch is in.
+fn group_around(batch: &[Samples], row: usize, rows_in_group: usize) -> Vec<Tuple> {
+    let rows = batch.iter().flat_map(|samples| (0..samples.rows()).map(move |row| (samples, row)));
+    rows.skip(row - row % rows_in_group).take(rows_in_group).map(|(samples, row)| samples.inputs.tuple(row)).collect()
+}

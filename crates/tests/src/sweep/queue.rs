@@ -1,0 +1,41 @@
+//! Cutting a supply's rounds into batches of whatever size is wanted next.
+
+use std::collections::VecDeque;
+
+use super::supply::Samples;
+
+pub struct Queue<Rounds> {
+    rounds: Rounds,
+    waiting: VecDeque<Samples>,
+}
+
+impl<Rounds: Iterator<Item = Vec<Samples>>> Queue<Rounds> {
+    pub fn new(rounds: Rounds) -> Self {
+        Self { rounds, waiting: VecDeque::new() }
+    }
+
+    /// The next `rows` rows that `sift` leaves, or fewer at the end.
+    pub fn take(&mut self, mut rows: usize, mut sift: impl FnMut(Samples) -> Samples) -> Vec<Samples> {
+        let mut batch = Vec::new();
+        while rows > 0 {
+            let Some(samples) = self.waiting.pop_front() else {
+                match self.rounds.next() {
+                    Some(round) => self.waiting.extend(round),
+                    None => break,
+                }
+                continue;
+            };
+            let mut samples = sift(samples);
+            if samples.rows() > rows {
+                self.waiting.push_front(samples.split_off(rows));
+            }
+            rows -= samples.rows();
+            batch.extend((samples.rows() > 0).then_some(samples));
+        }
+        batch
+    }
+
+    pub fn put_back(&mut self, batch: Vec<Samples>) {
+        batch.into_iter().rev().for_each(|samples| self.waiting.push_front(samples));
+    }
+}

@@ -4,7 +4,7 @@ mod args;
 mod commands;
 mod config;
 mod console;
-mod context;
+mod environment;
 mod exit;
 mod output;
 mod piglit_link;

@@ -15,7 +15,7 @@ use clarith_tests::runner::{NEWEST_API, Run, Settings};
 use clarith_tests::suite;
 
 use crate::config::Config;
-use crate::context::Context;
+use crate::environment::Environment;
 use crate::exit::Exit;
 use crate::output;
 
@@ -71,7 +71,7 @@ fn test(arguments: &[OsString]) -> anyhow::Result<Report> {
     if newest_api > NEWEST_API {
         return Ok(Report::default());
     }
-    let mut context = Context::new(Config {
+    let mut environment = Environment::new(Config {
         compare: Compare::Piglit,
         jobs: 1,
         timeout: NO_LIMIT,
@@ -79,13 +79,13 @@ fn test(arguments: &[OsString]) -> anyhow::Result<Report> {
         ..Config::default()
     })?;
     // Nothing here could say that a binary came from a cache, or turn that off.
-    context.pool.cache = None;
+    environment.pool.cache = None;
     let run = Run {
-        pool: context.pool.clone(),
-        devices: devices(&context.inventory(), setting("platform"), setting("device"))?,
+        pool: environment.pool.clone(),
+        devices: devices(&environment.inventory(), setting("platform"), setting("device"))?,
         present: Vec::new(),
         jobs: vec![Job::whole(Origin::Suite(suite.into()))],
-        settings: Settings { investigates: false, newest_api, ..context.settings() },
+        settings: Settings { investigates: false, newest_api, ..environment.settings() },
     };
     Ok(run.execute(drop)?)
 }

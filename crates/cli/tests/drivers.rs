@@ -7,8 +7,9 @@ use std::fs;
 use std::path::PathBuf;
 use std::process::{Child, Stdio};
 
-use common::{Finished, Sandbox, case, cases, column, fixture, wait_until};
 use rustix::process::{Pid, Signal, kill_process};
+
+use common::{Finished, Sandbox, case, cases, column, fixture, wait_until};
 
 const PASSING: &str = "[test]\nkernel_name: one\narg_out: 0 buffer int[1] 1\n";
 
@@ -163,6 +164,26 @@ fn an_interrupted_run_keeps_its_results_and_leaves_no_process() {
 }
 
 #[test]
+fn an_interrupted_check_keeps_its_failure_and_says_that_it_is_partial() {
+    let sandbox = Sandbox::new();
+    sandbox.write("f.cl", "");
+    let endless = "check f.cl --as add --type ulong --call 'r = a | b' --shape scalar --count 2^48 --device cpu";
+    let mut child =
+        sandbox.command(&format!("{endless} --format json -o out.json")).stderr(Stdio::null()).spawn().unwrap();
+    wait_until("several rounds have been judged", || bytes_written(&child) > 32 << 20);
+    kill_process(Pid::from_child(&child), Signal::INT).unwrap();
+    assert_eq!(child.wait().unwrap().code(), Some(130));
+    let report: serde_json::Value = serde_json::from_str(&sandbox.read("out.json")).unwrap();
+    assert!(report["partial"] == true && column(&report, "status") == ["fail"], "{report:#}");
+}
+
+/// Operands are written to the memory that is shared with a worker.
+fn bytes_written(child: &Child) -> u64 {
+    let counters = fs::read_to_string(format!("/proc/{}/io", child.id())).unwrap();
+    counters.lines().find_map(|line| line.strip_prefix("wchar: ")).unwrap().parse().unwrap()
+}
+
+#[test]
 fn workers_die_with_their_parent() {
     let sandbox = Sandbox::new();
     let mut child = stuck_run(&sandbox);
@@ -202,4 +223,33 @@ fn a_broken_driver_is_named_and_hides_no_other() {
     }
     sandbox.run("devices").exits(0).says("the driver crashed").says("compute units");
     assert_eq!(sandbox.json("calc 6*7", 0)["value"], "42");
+}
+
+#[test]
+fn a_fault_of_the_packing_fails_no_operation_and_is_told_once() {
+    let sandbox = with_faulty_driver().with("FAULT", "packing");
+    let report = sandbox.json("sweep add_sat --type uint --shape scalar,vector --count 500 --device cpu", 0);
+    assert_eq!(column(&report, "status"), ["pass", "pass"]);
+    assert_eq!(report["warnings"].as_array().map(Vec::len), Some(1), "{report:#}");
+}
+
+#[test]
+fn a_fault_of_wide_groups_is_reproduced_and_laid_at_the_driver() {
+    let sandbox = with_faulty_driver().with("FAULT", "wide-groups");
+    sandbox.write("f.cl", "uint mine(uint a, uint b) { return add_sat(a, b); }");
+    let check = "check f.cl --as add_sat --type uint --call 'r = mine(a, b)' --shape scalar --count 500 --device cpu";
+    sandbox.run(&format!("{check} --repro bugs")).exits(1).says("work-group of 8").says("Most likely this driver");
+    assert!(column(&sandbox.json("run bugs --device cpu", 1), "status").iter().all(|status| *status == "fail"));
+}
+
+#[test]
+fn a_device_with_lawful_limits_is_adapted_to_or_skipped() {
+    let statuses = |fault: &str, code| {
+        let sandbox = with_faulty_driver().with("FAULT", fault);
+        let report = sandbox.json("sweep clz fma --type int,long,float --shape scalar --count 500 --device cpu", code);
+        column(&report, "status").join(" ")
+    };
+    assert_eq!(statuses("small-groups", 0), "pass pass pass");
+    assert_eq!(statuses("embedded", 0), "pass skip skip");
+    assert_eq!(statuses("big-endian", 2), "skip skip skip");
 }

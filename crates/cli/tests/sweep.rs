@@ -1,4 +1,4 @@
-//! `clarith sweep`: the device's own operations, and the library against num-bigint on hard operands.
+//! `clarith sweep`: the device's own operations, and the library against the host on hard operands.
 
 mod common;
 
@@ -62,9 +62,10 @@ fn every_shape_of_the_devices_operations_raises_no_false_alarm() {
     let report = Sandbox::new()
         .json("sweep div shl lt clamp select upsample convert_uchar_sat mad24 fma --type char,int,float --seed 1", 0);
     assert_eq!(report["summary"]["pass"], cases(&report).len());
-    // Every pair but those with a zero divisor, and -128 / -1.
-    assert_eq!(case(&report, "div char scalar")["tested"], 65536 - 256 - 1);
-    assert_eq!(case(&report, "shl char overloads")["tested"], 5 * 65536);
+    // Every pair but those with a zero divisor. Only in a vector is -128 / -1 left out too.
+    assert_eq!(case(&report, "div char scalar")["tested"], 65536 - 256);
+    assert_eq!(case(&report, "div char vector")["tested"], 65536 - 256 - 1);
+    assert_eq!(case(&report, "shl char overloads")["tested"], 65536);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The paths through the 256-bit library, and what it takes to build a program on each.
 
 use clarith_arith::Liberties;
+use clarith_text::DeviceLabel;
 use serde::{Deserialize, Serialize};
 use strum::VariantNames;
 
@@ -39,7 +40,7 @@ pub enum Backend {
     "{0} cannot run the `ptx` back end, which needs NVIDIA's own driver; \
      `--backend ptx-emulated` runs the same PTX on any device"
 )]
-pub struct CannotRunPtx(String);
+pub struct CannotRunPtx(DeviceLabel);
 
 /// How users want programs built.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -1,7 +1,7 @@
 //! What is known of platforms and devices, and how a user picks among them.
 
 use clarith_arith::Liberties;
-use clarith_text::quoted;
+use clarith_text::{DeviceLabel, quoted};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
@@ -63,8 +63,8 @@ pub struct Device {
     /// Its place among all platforms' devices, as `--device` takes it.
     pub index: usize,
     pub name: String,
-    /// The name, with the index added if another device has the same. Results carry this.
-    pub label: String,
+    /// Results carry this.
+    pub label: DeviceLabel,
     pub kind: DeviceKind,
     pub vendor: String,
     pub platform: String,
@@ -196,8 +196,8 @@ impl Inventory {
         for (index, device) in devices.iter_mut().enumerate() {
             device.index = index;
             device.label = match names.iter().filter(|name| **name == device.name).count() {
-                1 => device.name.clone(),
-                _ => format!("{} #{index}", device.name),
+                1 => device.name.as_str().into(),
+                _ => format!("{} #{index}", device.name).into(),
             };
         }
         Self { platforms, problem }
@@ -252,7 +252,7 @@ impl Inventory {
             ("gpu" | "cpu", _) => device.kind.to_string() == wanted,
             (_, Some(index)) => device.index == index,
             // PoCL's short name is only in its version.
-            _ => [&device.label, &device.platform, &device.platform_version]
+            _ => [&*device.label, &device.platform, &device.platform_version]
                 .iter()
                 .any(|name| name.to_lowercase().contains(wanted)),
         };

@@ -17,14 +17,18 @@ pub fn is(device: &Device) -> bool {
     device.platform == "Oclgrind"
 }
 
-/// Its device, if it is installed. Packages do not register it with the loader, so its library is
-/// looked for beside its program.
-pub fn find(pool: &Pool) -> Option<Device> {
-    let folders =
-        env::split_paths(&env::var_os("PATH")?).filter(|bin| bin.join("oclgrind").is_file()).collect::<Vec<_>>();
+/// Packages do not register it with the loader, so its library is looked for beside its program.
+pub fn library() -> Option<PathBuf> {
+    let path = env::var_os("PATH")?;
+    let folders = env::split_paths(&path).filter(|bin| bin.join("oclgrind").is_file());
     let mut candidates =
-        folders.iter().flat_map(|bin| ["../lib/oclgrind", "../lib", "../lib64"].map(|lib| bin.join(lib)));
-    let library: PathBuf = candidates.find(|folder| folder.join(LIBRARY).is_file())?.join(LIBRARY);
+        folders.flat_map(|bin| ["../lib/oclgrind", "../lib", "../lib64"].map(|lib| bin.join(lib).join(LIBRARY)));
+    candidates.find(|library| library.is_file())
+}
+
+/// Its device, if it is installed.
+pub fn find(pool: &Pool) -> Option<Device> {
+    let library = library()?;
     let platforms = discovery::platforms(pool, library.to_str()).ok()?;
     platforms.into_iter().flat_map(|platform| platform.devices).find(is)
 }

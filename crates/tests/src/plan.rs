@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use clarith_text::CaseId;
+
 use crate::report::Shard;
 use crate::suite::{Loaded, Suite, Unreadable, case_id};
 use crate::sweep::Sweep;
@@ -79,14 +81,16 @@ impl Origin {
         }
     }
 
-    pub fn case_id(&self, index: usize) -> String {
+    pub fn case_id(&self, index: usize) -> CaseId {
         if self.is_one_case() { self.id().into() } else { case_id(self.id(), &self.case_name(index)) }
     }
 
     /// The same for cases that are compiled together.
-    fn program_name(&self, index: usize) -> String {
+    fn program_name(&self, index: usize) -> CaseId {
         match self {
-            Self::Sweep(sweep) => sweep.pack(index).map_or_else(|| self.case_id(index), |pack| format!("{pack:?}")),
+            Self::Sweep(sweep) => {
+                sweep.pack(index).map_or_else(|| self.case_id(index), |pack| format!("{pack:?}").into())
+            }
             _ => self.id().into(),
         }
     }
@@ -129,7 +133,7 @@ impl Shard {
     /// Deals whole programs out in the order of their names, so that each is compiled once. With
     /// fewer programs than shards, it deals cases.
     pub fn take(self, jobs: &mut Vec<Job>) {
-        let names = |name: fn(&Origin, usize) -> String| {
+        let names = |name: fn(&Origin, usize) -> CaseId| {
             BTreeSet::from_iter(jobs.iter().flat_map(|job| job.cases.iter().map(move |&case| name(&job.origin, case))))
         };
         let name = if names(Origin::program_name).len() >= self.count { Origin::program_name } else { Origin::case_id };
@@ -145,7 +149,7 @@ impl Shard {
 mod tests {
     use super::*;
 
-    fn ids(jobs: &[Job]) -> Vec<String> {
+    fn ids(jobs: &[Job]) -> Vec<CaseId> {
         jobs.iter().flat_map(|job| job.cases.iter().map(|&case| job.origin.case_id(case))).collect()
     }
 

@@ -5,8 +5,10 @@
 #![doc(hidden)]
 
 mod diagnostic;
+mod names;
 
 pub use diagnostic::{Diagnostic, Located, Mistake};
+pub use names::{CaseId, DeviceLabel, SuiteName};
 
 /// `text` with every character that could drive a terminal spelt out. Line breaks stay.
 pub fn printable(text: &str) -> String {

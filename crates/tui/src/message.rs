@@ -13,6 +13,7 @@ use clarith_tests::plan::{Job, Origin};
 use clarith_tests::report::{Excerpt, Report};
 use clarith_tests::runner::{self, Settings};
 use clarith_tests::sweep::{Check, Extent};
+use clarith_text::DeviceLabel;
 
 use crate::figures::map::Picture;
 use crate::history::Entry;
@@ -87,7 +88,7 @@ pub enum Measuring {
     Peaks(Peaks),
     Started(Measurement),
     /// With the device's label.
-    Finished(String, Measurement, Result<Rate, String>),
+    Finished(DeviceLabel, Measurement, Result<Rate, String>),
     Ended,
 }
 

@@ -119,7 +119,7 @@ fn draw_status(app: &App, area: Rect, canvas: &mut Canvas) {
         _ if model.devices.inventory.is_none() => (Faint, "looking for devices…".into(), String::new()),
         _ if model.devices.are_missing() => (Bad, "no OpenCL device; screen 1 says why".into(), String::new()),
         [] => (Bad, "no device chosen".into(), String::new()),
-        [device] => (Faint, device.label.clone(), format!(" · {}", backend.resolve(device).unwrap_or(backend))),
+        [device] => (Faint, device.label.to_string(), format!(" · {}", backend.resolve(device).unwrap_or(backend))),
         devices => (Faint, counted(devices.len(), "device"), format!(" · {backend}")),
     };
     let room = usize::from(area.width).saturating_sub(width_of(&left) + 2 + detail.chars().count());

@@ -12,7 +12,7 @@ use serde::Serialize;
 use strum::VariantNames;
 
 use crate::args::{Destination, Format, one_of};
-use crate::context::Context;
+use crate::environment::Environment;
 use crate::exit::Exit;
 use crate::output::{self, BAD, HEADING, Painter};
 
@@ -67,21 +67,21 @@ struct Table {
 
 impl Bench {
     /// `backend` is the flag alone, since leaving it out is not the same as `auto` here.
-    pub fn run(self, context: &Context, backend: Option<Backend>) -> anyhow::Result<Exit> {
+    pub fn run(self, environment: &Environment, backend: Option<Backend>) -> anyhow::Result<Exit> {
         let modulus = |text: &String| expr::constant(text, Type::U256).map_err(|it| it.located("--modulus", text));
         let selection = Selection {
             operations: self.operations,
             types: self.types,
-            backend: backend.or(Some(context.config.backend).filter(|it| *it != Backend::Auto)),
+            backend: backend.or(Some(environment.config.backend).filter(|it| *it != Backend::Auto)),
             workload: self.workload,
             modulus: self.modulus.as_ref().map(modulus).transpose()?.map(|it| it.number()),
         };
         // Bad input is reported even where there is no device.
         bench::plan(&Selection { backend: None, ..selection.clone() }, &Device::default())?;
-        let devices = context.devices()?;
+        let devices = environment.devices()?;
         let plans = devices.iter().map(|device| bench::plan(&selection, device)).collect::<Result<Vec<_>, _>>()?;
 
-        context.catch_signals()?;
+        environment.catch_signals()?;
         let file = self.destination.output.as_deref();
         let style = ProgressStyle::with_template("{bar:30} {pos}/{len}  {wide_msg}")?;
         let mut table = Table {
@@ -92,25 +92,25 @@ impl Bench {
         };
         let (mut findings, mut exit) = (Findings::default(), Exit::Success);
         for (device, plan) in devices.iter().zip(&plans) {
-            exit = exit.max(measure(context, device, plan, &mut findings, &mut table));
+            exit = exit.max(measure(environment, device, plan, &mut findings, &mut table));
         }
         table.progress.finish_and_clear();
         findings.partial = findings.results.len() < plans.iter().map(Vec::len).sum();
         self.destination.write(&findings, || table.kept)?;
-        Ok(context.unless_signalled(exit))
+        Ok(environment.unless_signalled(exit))
     }
 }
 
 fn measure(
-    context: &Context,
+    environment: &Environment,
     device: &Device,
     plan: &[Measurement],
     findings: &mut Findings,
     table: &mut Table,
 ) -> Exit {
     let mut exit = Exit::Success;
-    let mut session = context.pool.session(device);
-    let outcome = bench::run(&mut session, plan, &context.config.build_options, |event| match event {
+    let mut session = environment.pool.session(device);
+    let outcome = bench::run(&mut session, plan, &environment.config.build_options, |event| match event {
         Event::Peaks(peaks) => {
             table.heading(&peaks);
             findings.peaks.push(peaks);

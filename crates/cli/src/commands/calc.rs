@@ -11,7 +11,7 @@ use clarith_text::{grouped, printable_line};
 use serde_json::json;
 
 use crate::args::{Destination, Format, one_of};
-use crate::context::Context;
+use crate::environment::Environment;
 use crate::exit::Exit;
 use crate::output::{self, BAD, GOOD, Painter};
 
@@ -49,17 +49,17 @@ struct Sitting<'a> {
 }
 
 impl Calc {
-    pub fn run(self, context: &Context) -> anyhow::Result<Exit> {
+    pub fn run(self, environment: &Environment) -> anyhow::Result<Exit> {
         let scope = Scope::new(self.ty);
         let formula = self
             .expression
             .as_ref()
             .map(|text| Formula::parse(text, &scope).map_err(|it| it.located("expression", text)));
         let formula = formula.transpose()?;
-        let calculators = context
+        let calculators = environment
             .devices()?
             .into_iter()
-            .map(|device| Calculator::new(context.pool.session(&device), &context.build()));
+            .map(|device| Calculator::new(environment.pool.session(&device), &environment.build()));
         let mut sitting = Sitting {
             destination: &self.destination,
             calculators: calculators.collect::<Result<_, _>>()?,

@@ -11,7 +11,7 @@ use clarith_tests::sweep;
 use super::sweep::ExtentFlags;
 use super::testing::Testing;
 use crate::args::one_of;
-use crate::context::Context;
+use crate::environment::Environment;
 use crate::exit::Exit;
 
 /// Test a function of your own on the operands that break such functions
@@ -90,7 +90,7 @@ enum Order {
 }
 
 impl Check {
-    pub fn run(self, context: &Context) -> anyhow::Result<Exit> {
+    pub fn run(self, environment: &Environment) -> anyhow::Result<Exit> {
         let Self { files, formula, call, types, modulus, unreduced, exact, montgomery, condition, testing, .. } = self;
         let limbs = emit::Limbs {
             ty: if self.limbs == Limbs::U64 { Type::Ulong } else { Type::Uint },
@@ -111,8 +111,8 @@ impl Check {
         };
         let types = Type::OPERANDS.into_iter().filter(|ty| types.contains(ty));
         let jobs = types.map(|ty| {
-            sweep::Check { ty, ..check.clone() }.sweep(&extent, &context.config.build_options).map(Job::whole)
+            sweep::Check { ty, ..check.clone() }.sweep(&extent, &environment.config.build_options).map(Job::whole)
         });
-        testing.run(context, jobs.collect::<Result<_, _>>()?)
+        testing.run(environment, jobs.collect::<Result<_, _>>()?)
     }
 }

@@ -6,7 +6,7 @@ use clarith_text::printable_line;
 use serde_json::json;
 
 use crate::args::Destination;
-use crate::context::Context;
+use crate::environment::Environment;
 use crate::exit::Exit;
 use crate::output::{self, DOUBTFUL, HEADING, Painter};
 
@@ -19,9 +19,9 @@ pub struct Devices {
 }
 
 impl Devices {
-    pub fn run(self, context: &Context) -> anyhow::Result<Exit> {
-        let inventory = context.inventory();
-        let chosen = inventory.select(&context.config.devices);
+    pub fn run(self, environment: &Environment) -> anyhow::Result<Exit> {
+        let inventory = environment.inventory();
+        let chosen = inventory.select(&environment.config.devices);
         let platforms = inventory.platforms.iter().map(|it| {
             let devices: Vec<_> = it.devices.iter().map(|device| device.index).collect();
             json!({"name": it.name, "vendor": it.vendor, "version": it.version, "devices": devices, "problem": it.problem})

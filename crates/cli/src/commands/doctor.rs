@@ -6,7 +6,7 @@ use clarith_text::printable_line;
 use serde_json::json;
 
 use crate::args::Destination;
-use crate::context::Context;
+use crate::environment::Environment;
 use crate::exit::Exit;
 use crate::output::{BAD, GOOD, Painter};
 
@@ -19,8 +19,8 @@ pub struct Doctor {
 }
 
 impl Doctor {
-    pub fn run(self, context: &Context) -> anyhow::Result<Exit> {
-        let findings = doctor::examine(&context.pool);
+    pub fn run(self, environment: &Environment) -> anyhow::Result<Exit> {
+        let findings = doctor::examine(&environment.pool);
         let is_usable = findings.iter().any(|finding| finding.condition == Condition::Healthy);
         let painter = Painter::for_results(self.destination.output.as_deref());
         let paragraph = |finding: &Finding| {

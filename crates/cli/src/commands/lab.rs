@@ -11,10 +11,10 @@ use clarith_text::{quoted, suggestion};
 use clarith_tui::Lab;
 
 use crate::args::Cli;
-use crate::context::Context;
+use crate::environment::Environment;
 use crate::exit::Exit;
 
-pub fn open(context: &Context, paths: Vec<PathBuf>, no_mouse: bool) -> anyhow::Result<Exit> {
+pub fn open(environment: &Environment, paths: Vec<PathBuf>, no_mouse: bool) -> anyhow::Result<Exit> {
     let is_embedded = |path: &PathBuf| suite::embedded_names().iter().any(|name| path.as_os_str() == *name);
     if let Some(missing) = paths.iter().find(|path| !path.exists() && !is_embedded(path)) {
         let (word, cli) = (missing.to_string_lossy(), Cli::command());
@@ -24,15 +24,15 @@ pub fn open(context: &Context, paths: Vec<PathBuf>, no_mouse: bool) -> anyhow::R
     if !io::stdin().is_terminal() || !io::stdout().is_terminal() {
         bail!("the lab needs a terminal; use `clarith run` to run suites without one");
     }
-    context.catch_signals()?;
+    environment.catch_signals()?;
     clarith_tui::run(Lab {
-        pool: context.pool.clone(),
-        devices: context.config.devices.clone(),
-        settings: context.settings(),
+        pool: environment.pool.clone(),
+        devices: environment.config.devices.clone(),
+        settings: environment.settings(),
         paths,
-        repro_folder: context.config.repro_folder.clone(),
+        repro_folder: environment.config.repro_folder.clone(),
         history_file: UserFolders::find().map(|folders| folders.state.join("history.json")),
-        mouse: context.config.mouse && !no_mouse,
+        mouse: environment.config.mouse && !no_mouse,
     })?;
-    Ok(context.unless_signalled(Exit::Success))
+    Ok(environment.unless_signalled(Exit::Success))
 }

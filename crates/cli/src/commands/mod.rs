@@ -17,7 +17,7 @@ mod testing;
 use clap::Subcommand;
 
 use crate::args::Cli;
-use crate::context::Context;
+use crate::environment::Environment;
 use crate::exit::Exit;
 
 #[derive(Subcommand)]
@@ -40,24 +40,24 @@ pub enum Command {
 
 pub fn run(cli: Cli) -> anyhow::Result<Exit> {
     let backend = cli.setup.backend;
-    let context = Context::from_flags(cli.setup)?;
+    let environment = Environment::from_flags(cli.setup)?;
     let Some(command) = cli.command else {
-        return lab::open(&context, cli.paths, cli.no_mouse);
+        return lab::open(&environment, cli.paths, cli.no_mouse);
     };
     if let Some(path) = cli.paths.first() {
         anyhow::bail!("{} must come after the command", path.display());
     }
     match command {
-        Command::Devices(command) => command.run(&context),
+        Command::Devices(command) => command.run(&environment),
         Command::List(command) => command.run(),
-        Command::Run(command) => command.run(&context),
-        Command::Calc(command) => command.run(&context),
-        Command::Sweep(command) => command.run(&context),
-        Command::Check(command) => command.run(&context),
-        Command::Bench(command) => command.run(&context, backend),
+        Command::Run(command) => command.run(&environment),
+        Command::Calc(command) => command.run(&environment),
+        Command::Sweep(command) => command.run(&environment),
+        Command::Check(command) => command.run(&environment),
+        Command::Bench(command) => command.run(&environment, backend),
         Command::Kernels(command) => command.run(),
         Command::Report(command) => command.run(),
-        Command::Doctor(command) => command.run(&context),
+        Command::Doctor(command) => command.run(&environment),
         Command::Completions(command) => command.run(),
         Command::Man(command) => command.run(),
     }

@@ -10,7 +10,7 @@ use serde_json::json;
 use super::testing::Reports;
 use crate::args::Destination;
 use crate::config::Config;
-use crate::context::Context;
+use crate::environment::Environment;
 use crate::exit::Exit;
 use crate::output;
 
@@ -71,7 +71,7 @@ impl Report {
             Self::Merge { files, reports } => {
                 let merged = report::merge(files.iter().map(read).collect::<Result<_, _>>()?)?;
                 // Devices are looked for only to run reproducers on, and that needs no config file.
-                Ok(reports.write(&merged, false, &Context::new(Config { cache: false, ..Config::default() })?))
+                Ok(reports.write(&merged, false, &Environment::new(Config { cache: false, ..Config::default() })?))
             }
             Self::Diff { before, after, destination } => {
                 let changes = report::diff(&read(&before)?.1, &read(&after)?.1);

@@ -7,7 +7,7 @@ use clarith_tests::plan::Job;
 use clarith_tests::suite;
 
 use super::testing::Testing;
-use crate::context::Context;
+use crate::environment::Environment;
 use crate::exit::Exit;
 
 /// Run suites
@@ -28,7 +28,7 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn run(self, context: &Context) -> anyhow::Result<Exit> {
-        self.testing.run(context, suite::find(&self.names).into_iter().map(Job::whole).collect())
+    pub fn run(self, environment: &Environment) -> anyhow::Result<Exit> {
+        self.testing.run(environment, suite::find(&self.names).into_iter().map(Job::whole).collect())
     }
 }

@@ -8,7 +8,7 @@ use clarith_tests::sweep::{self, Extent};
 
 use super::testing::Testing;
 use crate::args::one_of;
-use crate::context::Context;
+use crate::environment::Environment;
 use crate::exit::Exit;
 
 const MAX_COUNT: u64 = 1 << 48;
@@ -74,7 +74,7 @@ fn count(text: &str) -> Result<u64, String> {
 }
 
 impl Sweep {
-    pub fn run(mut self, context: &Context) -> anyhow::Result<Exit> {
+    pub fn run(mut self, environment: &Environment) -> anyhow::Result<Exit> {
         let modulus = self
             .modulus
             .as_ref()
@@ -87,11 +87,11 @@ impl Sweep {
         let sweeps = sweep::Sweep::of_operations(
             &self.operations,
             &self.types,
-            context.config.backend,
+            environment.config.backend,
             modulus.as_ref(),
             &self.extent.into(),
         )?;
         anyhow::ensure!(!sweeps.is_empty(), "none of those shapes and options applies to those operations");
-        self.testing.run(context, sweeps.into_iter().map(Job::whole).collect())
+        self.testing.run(environment, sweeps.into_iter().map(Job::whole).collect())
     }
 }

@@ -15,7 +15,7 @@ use clarith_text::{counted, quoted};
 
 use crate::args;
 use crate::console::{Console, Progress};
-use crate::context::Context;
+use crate::environment::Environment;
 use crate::exit::{self, Exit};
 use crate::output::{self, Painter};
 
@@ -92,7 +92,7 @@ impl Reports {
     }
 
     /// One file that cannot be written does not stop the others.
-    pub fn write(&self, report: &Report, failures_are_shown: bool, context: &Context) -> Exit {
+    pub fn write(&self, report: &Report, failures_are_shown: bool, environment: &Environment) -> Exit {
         let mut console = self.console(report.devices.len());
         let text = match self.format {
             ReportFormat::Human if failures_are_shown => console.summary(report),
@@ -110,7 +110,7 @@ impl Reports {
             output::note(Console::new(Painter::PLAIN, report.devices.len()).summary(report).trim_end());
         }
         if let Some(folder) = &self.repro {
-            problems.extend(write_reproducers(report, folder, context));
+            problems.extend(write_reproducers(report, folder, environment));
         }
         problems.extend(exit::objection_to(report).map(anyhow::Error::msg));
         problems.into_iter().map(Exit::reporting).fold(Exit::of(report), Exit::max)
@@ -118,10 +118,10 @@ impl Reports {
 }
 
 /// Returns the files that could not be written.
-fn write_reproducers(report: &Report, folder: &Path, context: &Context) -> Vec<anyhow::Error> {
+fn write_reproducers(report: &Report, folder: &Path, environment: &Environment) -> Vec<anyhow::Error> {
     let has_failures = report.cases.iter().any(|case| case.is_unexpected());
-    let present = if has_failures { context.inventory().devices().cloned().collect() } else { Vec::new() };
-    let stage = Rehearsal { pool: &context.pool, present: &present, workers: context.settings().workers };
+    let present = if has_failures { environment.inventory().devices().cloned().collect() } else { Vec::new() };
+    let stage = Rehearsal { pool: &environment.pool, present: &present, workers: environment.settings().workers };
     let (mut written, mut problems) = (Vec::new(), Vec::new());
     for outcome in repro::write_all(report, folder, &stage) {
         match outcome {
@@ -167,7 +167,7 @@ pub struct Testing {
 }
 
 impl Testing {
-    pub fn run(&self, context: &Context, jobs: Vec<Job>) -> anyhow::Result<Exit> {
+    pub fn run(&self, environment: &Environment, jobs: Vec<Job>) -> anyhow::Result<Exit> {
         self.reports.spare_inputs()?;
         let expectations = Expectations::read(&self.baselines, &self.skips, &self.flakes)?.into();
         let jobs = self.selection.apply(jobs)?;
@@ -175,8 +175,8 @@ impl Testing {
             Origin::Unreadable(unreadable) => Some(unreadable.message.clone()),
             _ => None,
         }));
-        let inventory = context.inventory();
-        let devices = inventory.select(&context.config.devices);
+        let inventory = environment.inventory();
+        let devices = inventory.select(&environment.config.devices);
         // Whoever reads only the console must learn of a bad file too.
         if devices.is_err() || !self.reports.is_live() {
             unreadable.iter().for_each(output::error);
@@ -185,7 +185,7 @@ impl Testing {
             Err(error) if !unreadable.is_empty() => return Ok(Exit::reporting(error.into()).max(Exit::BadInput)),
             devices => devices?,
         };
-        let usual = context.settings();
+        let usual = environment.settings();
         let settings = Settings {
             seed: self.seed.unwrap_or(usual.seed),
             expectations,
@@ -193,14 +193,14 @@ impl Testing {
             ..usual
         };
         let run = Run {
-            pool: context.pool.clone(),
+            pool: environment.pool.clone(),
             devices,
             present: inventory.devices().cloned().collect(),
             jobs,
             settings,
         };
 
-        context.catch_signals()?;
+        environment.catch_signals()?;
         let (progress, mut console, mut failures) = (Progress::new(), self.reports.console(run.devices.len()), 0);
         let report = run.execute(|event| match event {
             Event::Progress { done, total } => progress.show(done, total, failures),
@@ -219,6 +219,6 @@ impl Testing {
         })?;
         drop(progress);
         let report = Report { shard: self.selection.shard, ..report };
-        Ok(context.unless_signalled(self.reports.write(&report, self.reports.is_live(), context)))
+        Ok(environment.unless_signalled(self.reports.write(&report, self.reports.is_live(), environment)))
     }
 }

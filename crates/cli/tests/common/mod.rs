@@ -52,6 +52,14 @@ impl Sandbox {
         self.with("OCL_ICD_VENDORS", vendors).with("OCL_ICD_FILENAMES", "")
     }
 
+    /// Oclgrind is found beside its program, since its packages do not register it.
+    pub fn with_only_oclgrind(self) -> Self {
+        let library =
+            clarith_core::oclgrind::library().expect("Oclgrind is installed: scripts/prepare --tests does that");
+        let registration = self.write("vendors/oclgrind.icd", library.as_os_str().as_encoded_bytes());
+        self.without_drivers().with("OCL_ICD_VENDORS", registration.parent().unwrap())
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
     }

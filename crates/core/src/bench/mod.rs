@@ -9,6 +9,7 @@ mod plan;
 pub mod timing;
 pub mod work;
 
+use clarith_text::DeviceLabel;
 use serde::{Deserialize, Serialize};
 
 pub use peak::Peaks;
@@ -23,7 +24,7 @@ use crate::worker::{Fault, Session};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rate {
-    pub device: String,
+    pub device: DeviceLabel,
     pub op: String,
     #[serde(rename = "type")]
     pub ty: Type,

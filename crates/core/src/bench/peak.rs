@@ -1,6 +1,7 @@
 //! What the device can do at best, which every rate is set against.
 
 use clarith_arith::operands::Random;
+use clarith_text::DeviceLabel;
 use serde::{Deserialize, Serialize};
 
 use super::timing::{Job, KERNEL, time};
@@ -27,7 +28,7 @@ const FUSED: &str = r#"#define MULTIPLY_ADD(sum, x) \
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Peaks {
-    pub device: String,
+    pub device: DeviceLabel,
     /// Of 32 by 32 bits, each added to a 64-bit sum.
     pub multiplies_per_second: f64,
     /// Bytes read and bytes written.

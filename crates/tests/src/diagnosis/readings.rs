@@ -17,13 +17,13 @@ use crate::sweep::{Check, Quota, Supply, Tally};
 const CONFIRMING: Quota = Quota { count: 1 << 14, is_exhaustive: false };
 
 #[derive(Clone)]
-struct Reading {
+struct Alternative {
     check: Check,
     /// As in "with --exact".
     changes: Vec<String>,
 }
 
-impl Reading {
+impl Alternative {
     fn changed(&self, change: String, check: Check) -> Self {
         Self { check, changes: [&self.changes[..], &[change]].concat() }
     }
@@ -36,7 +36,7 @@ impl Reading {
 }
 
 /// The same function as seen by other kernels: other limbs, or the type of the other signedness.
-fn other_layouts(original: &Reading) -> Vec<Reading> {
+fn other_layouts(original: &Alternative) -> Vec<Alternative> {
     let check = &original.check;
     if check.ty.is_native() {
         let twin = Type::integer(check.ty.bits(), !check.ty.is_signed()).filter(|_| !check.ty.is_float());
@@ -44,7 +44,7 @@ fn other_layouts(original: &Reading) -> Vec<Reading> {
             twin.map(|ty| original.changed(format!("with --type {ty}"), Check { ty, ..check.clone() })),
         );
     }
-    let reversed = |reading: &Reading| {
+    let reversed = |reading: &Alternative| {
         let limbs = Limbs { big_endian: !reading.check.limbs.big_endian, ..reading.check.limbs };
         let change = format!("with --order {}", if limbs.big_endian { "be" } else { "le" });
         reading.changed(change, Check { limbs, ..reading.check.clone() })
@@ -55,7 +55,7 @@ fn other_layouts(original: &Reading) -> Vec<Reading> {
 }
 
 /// The formula as C would read it: narrow operands become `int`, and `abs` keeps its operand's sign.
-fn other_formulas(original: &Reading, formula: &Formula) -> Vec<Reading> {
+fn other_formulas(original: &Alternative, formula: &Formula) -> Vec<Alternative> {
     let ty = formula.ty;
     let is_operand = |node: &Node| matches!(node.term, Term::Operand(_));
     let changes_sign =
@@ -74,8 +74,8 @@ fn other_formulas(original: &Reading, formula: &Formula) -> Vec<Reading> {
 }
 
 /// The fewest changes first. A new layout needs a compiler, and is worth one only if `is_mostly_wrong`.
-fn readings(check: &Check, formula: &Formula, is_mostly_wrong: bool) -> Vec<Reading> {
-    let original = Reading { check: check.clone(), changes: Vec::new() };
+fn readings(check: &Check, formula: &Formula, is_mostly_wrong: bool) -> Vec<Alternative> {
+    let original = Alternative { check: check.clone(), changes: Vec::new() };
     let mut readings = vec![original.clone()];
     if is_mostly_wrong {
         readings.extend(other_layouts(&original));
@@ -106,7 +106,7 @@ pub fn find(
     if !original.variant.has_whole_domain() || witness.miss.actual.trespass.is_some() {
         return None;
     }
-    let is_right = |reading: &Reading| {
+    let is_right = |reading: &Alternative| {
         let Ok(claim) = reading.check.claim() else {
             return false;
         };

@@ -1,6 +1,7 @@
 //! What became of one case on one device.
 
 use clarith_core::backend::Backend;
+use clarith_text::{CaseId, DeviceLabel, SuiteName};
 use serde::{Deserialize, Serialize};
 
 use super::Evidence;
@@ -66,11 +67,9 @@ impl Outcome {
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct CaseResult {
-    /// The device's label.
-    pub device: String,
-    pub id: String,
-    /// The embedded suite's name, the file's path, `sweep` or `check`.
-    pub suite: String,
+    pub device: DeviceLabel,
+    pub id: CaseId,
+    pub suite: SuiteName,
     pub name: String,
     pub status: Status,
     #[serde(default, skip_serializing_if = "Option::is_none")]

@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use clarith_core::backend::Backend;
+use clarith_text::DeviceLabel;
 use serde::{Deserialize, Serialize};
 
 use super::Counterexample;
@@ -94,7 +95,7 @@ pub enum Setting {
     OptimisationOff,
     OptimisationOn,
     OtherDevice {
-        device: String,
+        device: DeviceLabel,
         /// Where it is not the back end that failed.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         backend: Option<Backend>,

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use clarith_text::{CaseId, DeviceLabel};
 use serde::Serialize;
 
 use super::{CaseResult, Outcome, Report, Status};
@@ -18,9 +19,9 @@ pub enum ChangeKind {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Change {
     pub kind: ChangeKind,
-    pub id: String,
+    pub id: CaseId,
     /// Only where cases are paired by device.
-    pub device: Option<String>,
+    pub device: Option<DeviceLabel>,
     /// `None` where that run has no such case.
     pub before: Option<Status>,
     pub after: Option<Status>,
@@ -38,7 +39,7 @@ pub fn diff(before: &Report, after: &Report) -> Vec<Change> {
             pairs.entry((&case.id, by_device.then_some(&case.device))).or_default()[side] = Some(settled(case));
         }
     }
-    let change = |((id, device), [before, after]): ((&String, Option<&String>), [Option<Status>; 2])| {
+    let change = |((id, device), [before, after]): ((&CaseId, Option<&DeviceLabel>), [Option<Status>; 2])| {
         let is_bad = |status: Option<Status>| status.is_some_and(Status::is_bad);
         let kind = match (before, after) {
             _ if before == after => return None,

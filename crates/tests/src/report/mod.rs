@@ -17,6 +17,7 @@ use std::path::Path;
 use clarith_core::backend::Backend;
 use clarith_core::device::Device;
 use clarith_core::files::{self, FileError};
+use clarith_text::DeviceLabel;
 use serde::{Deserialize, Serialize};
 
 pub use case::{CaseResult, Outcome, Status};
@@ -81,7 +82,7 @@ pub struct RecordedOptions {
 /// A device whose workers kept dying.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct GivenUp {
-    pub device: String,
+    pub device: DeviceLabel,
     pub reason: String,
 }
 
@@ -150,7 +151,7 @@ impl Report {
         serde_json::to_string_pretty(self).expect("a report has only text keys") + "\n"
     }
 
-    pub fn device(&self, label: &str) -> Option<&Device> {
-        self.devices.iter().find(|device| device.label == label)
+    pub fn device(&self, label: &DeviceLabel) -> Option<&Device> {
+        self.devices.iter().find(|device| device.label == *label)
     }
 }

@@ -42,7 +42,7 @@ impl Report {
             *known = rank(case).max(*known);
         }
         for case in subtests() {
-            if let Some(rank) = worst.remove(case.id.as_str()) {
+            if let Some(rank) = worst.remove(&*case.id) {
                 let name = serde_json::Value::from(if is_one_file { &*case.name } else { &*case.id });
                 text += &format!("PIGLIT: {{\"subtest\": {{{name} : \"{}\"}}}}\n", VERDICTS[rank]);
             }

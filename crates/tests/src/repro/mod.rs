@@ -30,7 +30,7 @@ fn listed(ty: Type, values: impl Iterator<Item = Value>) -> Data {
 impl Reproducer {
     /// A case of a suite, which is read again.
     fn of_suite(result: &CaseResult, seed: u64) -> Result<(Self, Vec<PathBuf>), String> {
-        let suite = suite::embedded(&result.suite).unwrap_or_else(|| suite::load(Path::new(&result.suite), ""));
+        let suite = suite::embedded(&result.suite).unwrap_or_else(|| suite::load(Path::new(&*result.suite), ""));
         let suite: Suite = suite.map_err(|error| error.to_string())?;
         let Code::Source(source) = &suite.code else {
             return Err("its program is a binary".into());

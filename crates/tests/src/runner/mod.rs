@@ -19,7 +19,7 @@ use clarith_core::device::Device;
 use clarith_core::worker::Pool;
 
 pub use rehearsal::Rehearsal;
-use station::{Place, Station};
+use station::{Position, Station};
 pub use suites::excerpt;
 
 use crate::compare::Compare;
@@ -89,11 +89,11 @@ pub struct Run {
 /// What one worker does without a break, since it is one program.
 enum Task {
     File(usize),
-    Sweeps(Vec<Place>),
+    Sweeps(Vec<Position>),
 }
 
 enum Message {
-    Finished { order: (usize, Place), result: CaseResult },
+    Finished { order: (usize, Position), result: CaseResult },
     Advanced(f64),
     Warning(String),
     GivenUp(GivenUp),
@@ -163,7 +163,7 @@ impl Run {
 
 #[derive(Default)]
 struct Record {
-    cases: Vec<((usize, Place), CaseResult)>,
+    cases: Vec<((usize, Position), CaseResult)>,
     given_up: Vec<GivenUp>,
     warnings: Vec<String>,
     failures: usize,

@@ -4,6 +4,7 @@ use std::sync::mpsc::Sender;
 use std::time::Instant;
 
 use clarith_core::device::Device;
+use clarith_text::CaseId;
 
 use super::{Message, Run, Settings, Task, suites, sweeps};
 use crate::launch::{Rig, Stopped};
@@ -12,7 +13,7 @@ use crate::report::{CaseResult, GivenUp, Outcome, Status};
 
 /// A case of a run, or with no case the whole file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Place {
+pub struct Position {
     pub job: usize,
     pub case: Option<usize>,
 }
@@ -65,11 +66,11 @@ impl<'a> Station<'a> {
         &self.run.devices[self.device_position]
     }
 
-    pub fn origin(&self, place: Place) -> &'a Origin {
+    pub fn origin(&self, place: Position) -> &'a Origin {
         &self.run.jobs[place.job].origin
     }
 
-    fn id(&self, place: Place) -> String {
+    fn id(&self, place: Position) -> CaseId {
         let origin = self.origin(place);
         place.case.map_or_else(|| origin.id().into(), |case| origin.case_id(case))
     }
@@ -100,17 +101,17 @@ impl<'a> Station<'a> {
     }
 
     /// The result for a case that a list of skips names.
-    pub fn listed_skip(&self, place: Place) -> Option<CaseResult> {
+    pub fn listed_skip(&self, place: Position) -> Option<CaseResult> {
         let is_listed = self.settings().expectations.skips(self.origin(place).id(), &self.id(place));
         is_listed.then(|| CaseResult::with(Status::Skip, "in the list of skips"))
     }
 
-    pub fn outcome(&self, place: Place, status: Status) -> Option<Outcome> {
+    pub fn outcome(&self, place: Position, status: Status) -> Option<Outcome> {
         self.settings().expectations.outcome(self.origin(place).id(), &self.id(place), status)
     }
 
     /// Whether a result deserves a second try and a diagnosis.
-    pub fn is_surprising(&self, place: Place, status: Status) -> bool {
+    pub fn is_surprising(&self, place: Position, status: Status) -> bool {
         self.settings().investigates
             && status.is_bad()
             && status != Status::Error
@@ -121,7 +122,7 @@ impl<'a> Station<'a> {
     /// spoilt this one.
     pub fn with_retry(
         &mut self,
-        place: Place,
+        place: Position,
         mut attempt: impl FnMut(&mut Self) -> Result<CaseResult, Stopped>,
     ) -> Result<CaseResult, Stopped> {
         let first = attempt(self)?;
@@ -138,7 +139,7 @@ impl<'a> Station<'a> {
     }
 
     /// Names a result and sends it on.
-    pub fn finish(&mut self, place: Place, result: CaseResult) -> Result<(), Stopped> {
+    pub fn finish(&mut self, place: Position, result: CaseResult) -> Result<(), Stopped> {
         let origin = self.origin(place);
         let seconds = std::mem::replace(&mut self.case_started, Instant::now()).elapsed().as_micros() as f64 / 1e6;
         let result = CaseResult {

@@ -5,7 +5,7 @@ use clarith_core::program::Program;
 use clarith_core::worker::{Fault, Session};
 use regex::Regex;
 
-use super::{Place, Station};
+use super::{Position, Station};
 use crate::compare::Compare;
 use crate::diagnosis;
 use crate::launch::{Compiled, Loadout, Stopped, compile, from_fault};
@@ -16,7 +16,7 @@ use crate::suite::{Case, Code, Suite, work_items};
 const EXCERPT_LINES: usize = 120;
 
 pub(super) fn run(station: &mut Station, job: usize) -> Result<(), Stopped> {
-    let file = Place { job, case: None };
+    let file = Position { job, case: None };
     let suite = match (station.listed_skip(file), station.origin(file)) {
         (Some(skip), _) => return station.finish(file, skip),
         (_, Origin::Suite(suite)) => suite,
@@ -39,7 +39,7 @@ pub(super) fn run(station: &mut Station, job: usize) -> Result<(), Stopped> {
     let mut all_is_well = goes_on && chosen.len() == suite.cases.len();
     for &index in chosen.iter().filter(|_| goes_on) {
         station.check_cancel()?;
-        let place = Place { job, case: Some(index) };
+        let place = Position { job, case: Some(index) };
         let listed_skip = station.listed_skip(place);
         all_is_well &= listed_skip.is_none();
         let result = listed_skip.map_or_else(|| run_case(station, place, suite, &suite.cases[index], &compiled), Ok)?;
@@ -101,7 +101,7 @@ fn fault_in_options(session: &mut Session, suite: &Suite) -> Option<Fault> {
 
 fn run_case(
     station: &mut Station,
-    place: Place,
+    place: Position,
     suite: &Suite,
     case: &Case,
     compiled: &Compiled,

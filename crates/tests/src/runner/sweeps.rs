@@ -8,7 +8,7 @@ use clarith_core::harness::{Author, Harness, Probe, Shape, Subject, UNWRITTEN, V
 use clarith_core::worker::Fault;
 use clarith_text::{counted, grouped};
 
-use super::{Place, Station, building};
+use super::{Position, Station, building};
 use crate::diagnosis::{self, NoReruns, Rerunner};
 use crate::launch::{Stopped, from_fault};
 use crate::plan::{Job, Origin};
@@ -19,8 +19,8 @@ use crate::sweep::{Findings, Pack, Patience, Quota, Supply, Sweep, Tally, Trial}
 const FEW: u64 = 16;
 
 /// The cases of the sweeps among `jobs`, by the program that each is in.
-pub fn programs(jobs: &[Job]) -> Vec<Vec<Place>> {
-    let (mut programs, mut packs) = (Vec::<Vec<Place>>::new(), BTreeMap::new());
+pub fn programs(jobs: &[Job]) -> Vec<Vec<Position>> {
+    let (mut programs, mut packs) = (Vec::<Vec<Position>>::new(), BTreeMap::new());
     for (job, Job { origin, cases }) in jobs.iter().enumerate() {
         let Origin::Sweep(sweep) = origin else {
             continue;
@@ -30,14 +30,14 @@ pub fn programs(jobs: &[Job]) -> Vec<Vec<Place>> {
             if at == programs.len() {
                 programs.push(Vec::new());
             }
-            programs[at].push(Place { job, case: Some(case) });
+            programs[at].push(Position { job, case: Some(case) });
         }
     }
     programs
 }
 
 struct Case<'a> {
-    place: Place,
+    place: Position,
     sweep: &'a Sweep,
     shape: Shape,
     pack: Option<Pack>,
@@ -51,7 +51,7 @@ struct Attempt {
 }
 
 /// The cases at `places` are those of one program.
-pub fn run(station: &mut Station, places: &[Place]) -> Result<(), Stopped> {
+pub fn run(station: &mut Station, places: &[Position]) -> Result<(), Stopped> {
     let mut cases = Vec::new();
     for &place in places {
         let (Origin::Sweep(sweep), Some(index)) = (station.origin(place), place.case) else {

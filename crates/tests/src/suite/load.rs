@@ -131,7 +131,7 @@ fn programs_named(config: &Config, description: &Path) -> Result<Vec<Code>, Mist
 
 /// Numbers repeated names, so that no result can hide another.
 fn tell_apart(cases: &mut [Case]) {
-    let mut uses: HashMap<String, usize> = HashMap::new();
+    let mut uses: HashMap<_, usize> = HashMap::new();
     for case in cases {
         loop {
             let count = uses.entry(case_id("", &case.name)).or_default();

@@ -14,6 +14,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clarith_core::worker::protocol::{Grid, ImageFormat, Sampler};
+use clarith_text::CaseId;
 
 pub use argument::{ADDRESSING_MODES, CHANNEL_ORDERS, CHANNEL_TYPES, FILTER_MODES};
 pub use data::{Data, Fill};
@@ -126,8 +127,8 @@ pub fn work_items(sizes: [u64; 3]) -> u64 {
 }
 
 /// `suite@case`, with commas replaced as deqp-runner replaces them.
-pub fn case_id(suite: &str, case: &str) -> String {
-    format!("{suite}@{}", case.replace(',', "-"))
+pub fn case_id(suite: &str, case: &str) -> CaseId {
+    format!("{suite}@{}", case.replace(',', "-")).into()
 }
 
 #[cfg(test)]

@@ -85,7 +85,7 @@ fn letter_case_and_spacing_do_not_matter() {
 fn every_case_gets_an_id_of_its_own() {
     let suite = parse(&format!("{HEADER}name: a,b\n[test]\nname: a-b\n[test]\n[test]\nname: a-b\n!*/")).unwrap();
     let ids: Vec<_> = suite.cases.iter().map(|case| case_id("s", &case.name)).collect();
-    assert_eq!(ids, ["s@a-b", "s@a-b (2)", "s@test 3", "s@a-b (3)"]);
+    assert_eq!(ids, ["s@a-b", "s@a-b (2)", "s@test 3", "s@a-b (3)"].map(Into::into));
 }
 
 #[test]

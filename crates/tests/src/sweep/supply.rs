@@ -100,7 +100,7 @@ struct Chunk {
     fingerprints: Vec<(usize, u64)>,
 }
 
-enum Stage {
+enum Phase {
     /// One ordinary work-item, to time the function on.
     Typical,
     /// Part of the domain, in order.
@@ -123,7 +123,7 @@ pub struct Supply<'a> {
     /// How many tuples are to be walked, and how many new ones are then to be drawn.
     walk_length: u64,
     wanted: u64,
-    stage: Stage,
+    phase: Phase,
     tally: &'a mut Tally,
     /// The tally at which enough have been drawn.
     goal: u64,
@@ -148,7 +148,7 @@ impl<'a> Supply<'a> {
             seed,
             walk_length,
             wanted,
-            stage: Stage::Typical,
+            phase: Phase::Typical,
             tally,
             goal,
             drawn: 0,
@@ -261,13 +261,13 @@ impl<'a> Supply<'a> {
     }
 
     /// What follows the drawing that has been done so far.
-    fn stage_after_drawing(&self) -> Stage {
+    fn phase_after_drawing(&self) -> Phase {
         let size = self.generator.signature.size().filter(|&size| size <= Quota::LARGEST_WALK);
         match size.filter(|_| self.drawn >= EXACT_UP_TO / 2 && self.probe.variant.scalars.is_empty()) {
-            _ if self.drawn >= DRAWS_PER_TUPLE * self.wanted.max(DRAWN_CHUNK) => Stage::Done,
-            Some(size) => Stage::Stride { size, steps: 0..size },
-            None if self.drawn > self.drawn_at_last_find + FRUITLESS_DRAWS.max(self.drawn_at_last_find) => Stage::Done,
-            None => Stage::Draw,
+            _ if self.drawn >= DRAWS_PER_TUPLE * self.wanted.max(DRAWN_CHUNK) => Phase::Done,
+            Some(size) => Phase::Stride { size, steps: 0..size },
+            None if self.drawn > self.drawn_at_last_find + FRUITLESS_DRAWS.max(self.drawn_at_last_find) => Phase::Done,
+            None => Phase::Draw,
         }
     }
 
@@ -297,9 +297,9 @@ impl<'a> Supply<'a> {
     }
 
     fn fraction_done(&self) -> f64 {
-        match &self.stage {
-            Stage::Walk(steps) if self.wanted == 0 => steps.start as f64 / self.walk_length as f64,
-            Stage::Typical | Stage::Walk(_) => 0.0,
+        match &self.phase {
+            Phase::Walk(steps) if self.wanted == 0 => steps.start as f64 / self.walk_length as f64,
+            Phase::Typical | Phase::Walk(_) => 0.0,
             _ => 1.0 - self.missing() as f64 / self.wanted.max(1) as f64,
         }
     }
@@ -317,27 +317,27 @@ impl Iterator for Supply<'_> {
 
     /// A round may be empty, so that whoever waits for it can notice a cancellation.
     fn next(&mut self) -> Option<Vec<Samples>> {
-        let is_drawing = !matches!(self.stage, Stage::Typical | Stage::Walk(_));
+        let is_drawing = !matches!(self.phase, Phase::Typical | Phase::Walk(_));
         if is_drawing && self.missing() == 0 {
             return None;
         }
-        let (chunks, next_stage) = match std::mem::replace(&mut self.stage, Stage::Done) {
-            Stage::Typical => (vec![self.typical()], Stage::Walk(0..self.walk_length)),
-            Stage::Walk(steps) if steps.is_empty() => {
+        let (chunks, next_phase) = match std::mem::replace(&mut self.phase, Phase::Done) {
+            Phase::Typical => (vec![self.typical()], Phase::Walk(0..self.walk_length)),
+            Phase::Walk(steps) if steps.is_empty() => {
                 if self.walk_length > 0 {
                     self.goal = self.tally.others.count() + self.wanted;
                 }
-                (Vec::new(), Stage::Edges)
+                (Vec::new(), Phase::Edges)
             }
-            Stage::Walk(mut steps) => (self.walk(take_round(&mut steps)), Stage::Walk(steps)),
-            Stage::Edges => (vec![self.chunk(self.generator.edges(self.wanted / 2), false)], Stage::Draw),
-            Stage::Draw => (self.draw(self.missing()), self.stage_after_drawing()),
-            Stage::Stride { size, mut steps } if !steps.is_empty() && steps.start / DRAWS_PER_TUPLE < self.wanted => {
-                (self.stride(size, take_round(&mut steps)), Stage::Stride { size, steps })
+            Phase::Walk(mut steps) => (self.walk(take_round(&mut steps)), Phase::Walk(steps)),
+            Phase::Edges => (vec![self.chunk(self.generator.edges(self.wanted / 2), false)], Phase::Draw),
+            Phase::Draw => (self.draw(self.missing()), self.phase_after_drawing()),
+            Phase::Stride { size, mut steps } if !steps.is_empty() && steps.start / DRAWS_PER_TUPLE < self.wanted => {
+                (self.stride(size, take_round(&mut steps)), Phase::Stride { size, steps })
             }
-            Stage::Stride { .. } | Stage::Done => return None,
+            Phase::Stride { .. } | Phase::Done => return None,
         };
-        self.stage = next_stage;
+        self.phase = next_phase;
         Some(self.count(chunks, is_drawing))
     }
 }

@@ -3,6 +3,7 @@
 use clarith_arith::expr::constant_name;
 use clarith_core::backend::Backend;
 use clarith_core::bench::{Measurement, Rate, Workload};
+use clarith_text::DeviceLabel;
 use strum::VariantArray;
 
 use crate::ui::Role::{Accent, Bad, Doubt, Faint, Good, Plain, Strong};
@@ -13,7 +14,7 @@ pub const SPEED_WIDTH: usize = 10;
 const REMARK_WIDTH: usize = 14;
 
 pub struct Bar {
-    pub device: String,
+    pub device: DeviceLabel,
     pub measurement: Measurement,
     pub rate: Result<Rate, String>,
 }

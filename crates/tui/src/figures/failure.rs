@@ -71,7 +71,7 @@ pub fn write(
     later.iter().for_each(|buffer| write_buffer(buffer, page));
     evidence.diagnosis().inspect(|diagnosis| write_diagnosis(diagnosis, page));
     result.notes.iter().for_each(|note| page.hanging(vec![Doubt.of("! ")], vec![Plain.of(note)]));
-    if result.suite == CaseResult::CHECK_SUITE && !warnings.is_empty() {
+    if &*result.suite == CaseResult::CHECK_SUITE && !warnings.is_empty() {
         page.heading("Warnings");
         warnings.iter().for_each(|warning| page.hanging(vec![Doubt.of("! ")], vec![Plain.of(warning)]));
     }

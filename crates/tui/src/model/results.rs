@@ -99,7 +99,7 @@ pub struct Column {
 impl Column {
     pub fn title(&self) -> String {
         let label = &self.device.label;
-        self.report.as_ref().map_or_else(|| label.clone(), |report| format!("{report}: {label}"))
+        self.report.as_ref().map_or_else(|| label.to_string(), |report| format!("{report}: {label}"))
     }
 
     pub fn cell(&self, node: NodeId) -> Option<&Cell> {

@@ -8,6 +8,7 @@ use clarith_tests::plan::Origin;
 use clarith_tests::report::{RecordedOptions, Report};
 use clarith_tests::runner::Event;
 use clarith_tests::suite::runs_by_default;
+use clarith_text::DeviceLabel;
 
 use super::{Filter, Mark, Model, NodeId, Spot, Tally, Tree};
 use crate::message::{Effect, Item};
@@ -31,12 +32,12 @@ pub struct Run {
     pub ending: Option<String>,
     started: Instant,
     /// Each device's label and column.
-    columns: Vec<(String, usize)>,
+    columns: Vec<(DeviceLabel, usize)>,
     options: Arc<RecordedOptions>,
 }
 
 impl Run {
-    fn new(total: usize, columns: Vec<(String, usize)>, options: RecordedOptions) -> Self {
+    fn new(total: usize, columns: Vec<(DeviceLabel, usize)>, options: RecordedOptions) -> Self {
         let (tally, started, options) = (Tally::default(), Instant::now(), options.into());
         Self { done: 0.0, total, tally, elapsed: Duration::ZERO, ending: None, started, columns, options }
     }

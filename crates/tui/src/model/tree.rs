@@ -173,7 +173,7 @@ impl Tree {
 
     /// The node that a result belongs to, unless its case has left the tree.
     pub fn find(&self, result: &CaseResult) -> Option<NodeId> {
-        let names = self.names.get(&result.suite)?;
+        let names = self.names.get(&*result.suite)?;
         let is_present = |&&case: &&NodeId| {
             self[case].case.is_some() || self[case].parent.is_some_and(|it| self[it].children.contains(&case))
         };
@@ -184,7 +184,7 @@ impl Tree {
     pub fn find_or_add(&mut self, result: &CaseResult) -> NodeId {
         self.find(result).unwrap_or_else(|| {
             let known = self.names(&result.suite).suite.filter(|&node| !self[node].is_case());
-            let suite = known.unwrap_or_else(|| self.heading([&headings::REPORTS.into(), &result.suite]));
+            let suite = known.unwrap_or_else(|| self.heading([&headings::REPORTS.into(), &result.suite.to_string()]));
             self.names(&result.suite).suite.get_or_insert(suite);
             self.nodes[suite.0].id = result.id.to_lowercase();
             if result.whole_file { suite } else { self.add_case(suite, &result.suite, &result.name, &result.id) }

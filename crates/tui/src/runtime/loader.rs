@@ -71,7 +71,7 @@ fn load_paths(paths: &[PathBuf], loaded: &mut Loaded) {
     }
     // The files that a report names are opened too, where they are here, so that its cases can run again.
     let reported: BTreeSet<_> =
-        loaded.reports.iter().flat_map(|(_, report)| &report.cases).map(|it| Path::new(&it.suite)).collect();
+        loaded.reports.iter().flat_map(|(_, report)| &report.cases).map(|it| Path::new(&*it.suite)).collect();
     let named = names.clone();
     names.extend(reported.into_iter().filter(|path| suite::is_suite_file(path) && path.is_file()).map(Path::to_owned));
     for found in if names.is_empty() { Vec::new() } else { suite::find(&names) } {

@@ -216,7 +216,7 @@ impl Rig {
 
     fn run(&mut self, devices: &[Device], jobs: &[Job]) -> Vec<Message> {
         let cases = Vec::from_iter(jobs.iter().flat_map(|job| job.cases.iter().map(|&case| (&job.origin, case))));
-        self.runs.push(cases.iter().map(|(source, case)| source.case_id(*case)).collect());
+        self.runs.push(cases.iter().map(|(source, case)| source.case_id(*case).to_string()).collect());
         let mut events = Vec::new();
         for ((source, case), device) in devices.iter().flat_map(|device| cases.iter().map(move |case| (case, device))) {
             let name = source.case_name(*case);

@@ -89,7 +89,7 @@ impl Failures {
         let Some((spot, record)) = self.spot().zip(self.record(model)) else { return "Inspector".into() };
         let device = model.results.columns[spot.column].title();
         failure::write(&record.result, &device, &model.warnings, self.picture(model).map(Arc::as_ref), height, page);
-        record.result.id.clone()
+        record.result.id.to_string()
     }
 }
 

@@ -27,7 +27,7 @@ pub fn row(entry: Entry, width: usize, model: &Model) -> Row {
     let is_waiting = column.cell(spot.node).is_some_and(|cell| cell.mark() == Some(Mark::Waiting));
     let mut row = vec![if is_waiting { Accent.of(" ○ ") } else { Bad.of(" ✗ ") }, Plain.of(&record.result.name)];
     let (place, room) = match results.columns.len() {
-        1 => (record.result.suite.clone(), width.saturating_sub(width_of(&row))),
+        1 => (record.result.suite.to_string(), width.saturating_sub(width_of(&row))),
         _ => (column.title(), width / 3),
     };
     let place = if room < 12 || results.columns.len() == 1 && width < ROOM_FOR_SUITES {

@@ -61,7 +61,7 @@ pub fn write(model: &Model, node: Option<NodeId>, last_kernel: &mut LastKernel, 
     if model.run.is_none() && !node.is_case() {
         write_welcome(model, page);
     }
-    source.zip(node.case).map_or_else(|| node.label.clone(), |(source, index)| source.case_id(index))
+    source.zip(node.case).map_or_else(|| node.label.clone(), |(source, index)| source.case_id(index).to_string())
 }
 
 fn about_heading(label: &str) -> Option<&'static str> {

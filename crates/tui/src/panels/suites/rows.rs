@@ -1,6 +1,7 @@
 //! The tree's rows: a name, a count of cases, and a cell for each device.
 
 use clarith_tests::plan::Origin;
+use clarith_text::DeviceLabel;
 
 use crate::figures::{number, tally_glyphs};
 use crate::model::{Column, DEMONSTRATION, Model, NodeId};
@@ -23,8 +24,9 @@ pub struct Grid<'a> {
 impl<'a> Grid<'a> {
     pub fn new(model: &'a Model, width: usize) -> Self {
         let (results, chosen) = (&model.results.columns, &model.devices.chosen);
-        let is_live = |column: &Column, label: &String| column.report.is_none() && column.device.label == *label;
-        let live = chosen.iter().map(|it| (it.label.clone(), results.iter().find(|column| is_live(column, &it.label))));
+        let is_live = |column: &Column, label: &DeviceLabel| column.report.is_none() && column.device.label == *label;
+        let live =
+            chosen.iter().map(|it| (it.label.to_string(), results.iter().find(|column| is_live(column, &it.label))));
         let others = results.iter().filter(|column| !chosen.iter().any(|it| is_live(column, &it.label)));
         let columns: Vec<_> = live.chain(others.map(|column| (column.title(), Some(column)))).collect();
 

@@ -24,14 +24,14 @@ const START_LIMIT: Duration = Duration::from_secs(30);
 /// Each worker holds a context, which on a GPU takes hundreds of megabytes.
 const USUAL_MAX_WORKERS: usize = 8;
 
-pub struct Context {
+pub struct Environment {
     /// With the flags applied.
     pub config: Config,
     pub pool: Pool,
     signal: Arc<AtomicUsize>,
 }
 
-impl Context {
+impl Environment {
     pub fn from_flags(flags: Setup) -> anyhow::Result<Self> {
         let file = Config::load(flags.config.as_deref())?;
         Self::new(Config {
@@ -102,7 +102,7 @@ impl Context {
     }
 }
 
-impl Drop for Context {
+impl Drop for Environment {
     fn drop(&mut self) {
         self.pool.cache.iter().for_each(|cache| cache.trim());
     }

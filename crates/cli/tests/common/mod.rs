@@ -56,8 +56,9 @@ impl Sandbox {
     pub fn with_only_oclgrind(self) -> Self {
         let library =
             clarith_core::oclgrind::library().expect("Oclgrind is installed: scripts/prepare --tests does that");
-        let registration = self.write("vendors/oclgrind.icd", library.as_os_str().as_encoded_bytes());
-        self.without_drivers().with("OCL_ICD_VENDORS", registration.parent().unwrap())
+        let sandbox = self.without_drivers();
+        sandbox.write("vendors/oclgrind.icd", library.as_os_str().as_encoded_bytes());
+        sandbox
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

@@ -2,7 +2,7 @@
 //! another: its limbs are in the other order, or its formula is meant without wrapping.
 
 use clarith_arith::expr::{Formula, Node, Term};
-use clarith_arith::{Tuple, Type};
+use clarith_arith::{Input, Tuple, Type, Value};
 use clarith_core::emit::Limbs;
 use clarith_core::harness::{GROUP_SIZE, Probe, Subject};
 use clarith_text::quoted;
@@ -30,8 +30,9 @@ impl Alternative {
 
     fn toggling(&self, flag: &str, field: fn(&mut Check) -> &mut bool) -> Self {
         let mut check = self.check.clone();
-        let was_set = std::mem::replace(field(&mut check), !*field(&mut self.check.clone()));
-        self.changed(format!("{} {flag}", if was_set { "without" } else { "with" }), check)
+        let is_set = field(&mut check);
+        *is_set = !*is_set;
+        self.changed(format!("{} {flag}", if *is_set { "with" } else { "without" }), check)
     }
 }
 
@@ -85,8 +86,11 @@ fn readings(check: &Check, formula: &Formula, is_mostly_wrong: bool) -> Vec<Alte
     };
     with_and_without("--exact", |check| &mut check.exact);
     with_and_without("--montgomery", |check| &mut check.montgomery);
+    // By itself, an unreduced result is a pattern that names its flag, and as often as not a fault.
     if !check.unreduced {
-        with_and_without("--unreduced", |check| &mut check.unreduced);
+        readings.extend(Vec::from_iter(
+            readings[1..].iter().map(|it| it.toggling("--unreduced", |check| &mut check.unreduced)),
+        ));
     }
     readings.extend(other_formulas(&original, formula));
     readings.sort_by_key(|reading| reading.changes.len());
@@ -122,8 +126,8 @@ pub fn find(
 fn is_right_on_failed(rerunner: &mut dyn Rerunner, probe: &Probe, failed: &[Tuple]) -> bool {
     let signature = probe.signature();
     let retyped = |tuple: &Tuple| {
-        let value = |input: &clarith_arith::Input| match input.fixed() {
-            Some(bits) => Some(clarith_arith::Value::new(input.ty, bits.clone())),
+        let value = |input: &Input| match input.fixed() {
+            Some(bits) => Some(Value::new(input.ty, bits.clone())),
             None => tuple.get(&input.name).map(|value| value.cast(input.ty)),
         };
         signature.inputs.iter().map(|input| Some((input.name, value(input)?))).collect::<Option<Tuple>>()

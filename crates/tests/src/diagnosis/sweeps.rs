@@ -125,7 +125,11 @@ fn witness_of(rerunner: &mut dyn Rerunner, findings: &Findings, groups: &[Group]
 fn example(probe: &Probe, operands: &Tuple, expected: &Reading, actual: Option<&Reading>) -> Example {
     let values =
         Counterexample { shape: Some(probe.variant.to_string()), ..Counterexample::new(operands, expected, actual) };
-    Example { expression: probe.subject.formula().with_values(operands), values }
+    let (claim, mut expression) = (&probe.subject.claim, probe.subject.formula().with_values(operands));
+    if !claim.flags().is_empty() {
+        expression += &format!(" under {}", claim.flags().join(" "));
+    }
+    Example { expression, values }
 }
 
 fn pattern(findings: &Findings, group: &Group, witness: &Witness) -> Pattern {

@@ -48,7 +48,7 @@ pub struct Uniform {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Example {
-    /// As the calculator takes it.
+    /// As the calculator takes it, and then any flags that change its meaning.
     pub expression: String,
     #[serde(flatten)]
     pub values: Counterexample,

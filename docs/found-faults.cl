@@ -5,7 +5,7 @@
 name: Faults that clarith has found
 clc_version_min: 11
 
-# NVIDIA's driver 580 wraps when the product alone is just past LONG_MAX.
+# NVIDIA's driver 580 and Intel's CPU runtime wrap when the product alone is just past LONG_MAX.
 [test]
 name: mad_sat where the product needs 64 bits
 kernel_name: mad_sat_long
@@ -21,18 +21,38 @@ kernel_name: sign_of_bits
 arg_out: 0 buffer uint[1] 0x80000000
 arg_in: 1 buffer uint[1] 0x80000000
 
-# PoCL 3.1 stores nothing at all, unless optimisation is off.
+# PoCL 3.1 and 7.1 store nothing at all, unless optimisation is off.
 [test]
 name: abs of a literal minimum
 kernel_name: magnitude_of_minimum
 arg_out: 0 buffer uint[1] 0x80000000
 
-# PoCL 3.1 gives 0x7fffffff, unless optimisation is off.
+# PoCL 3.1 gives 0x7fffffff and PoCL 7.1 gives 1, unless optimisation is off.
 [test]
 name: abs_diff from a literal minimum
 kernel_name: distance_from_minimum
 arg_out: 0 buffer uint[1] 0x80000001
 arg_in: 1 buffer int[1] 1
+
+# Intel's CPU runtime 2026.22 gives INT_MAX once a group is wide enough to be vectorised.
+[test]
+name: mad_sat of an int with a negative addend
+kernel_name: mad_sat_int
+global_size: 8 0 0
+local_size: 8 0 0
+arg_out: 0 buffer int[8] repeat -1
+arg_in: 1 buffer int[8] repeat 0
+arg_in: 2 buffer int[8] repeat -1
+
+# It wraps here, in such a group.
+[test]
+name: mad_sat of a uint where only the addition overflows
+kernel_name: mad_sat_uint
+global_size: 8 0 0
+local_size: 8 0 0
+arg_out: 0 buffer uint[8] repeat 0xffffffff
+arg_in: 1 buffer uint[8] repeat 0xffffffff
+arg_in: 2 buffer uint[8] repeat 1
 
 # Oclgrind 21.10 wraps in these two.
 [test]
@@ -75,6 +95,16 @@ kernel void sign_of_bits(global uint *r, global const uint *a) { *r = as_uint(si
 kernel void magnitude_of_minimum(global uint *r) { *r = abs(INT_MIN); }
 
 kernel void distance_from_minimum(global uint *r, global const int *a) { *r = abs_diff(*a, INT_MIN); }
+
+kernel void mad_sat_int(global int *r, global const int *a, global const int *c) {
+    size_t i = get_global_id(0);
+    r[i] = mad_sat(a[i], a[i], c[i]);
+}
+
+kernel void mad_sat_uint(global uint *r, global const uint *a, global const uint *b) {
+    size_t i = get_global_id(0);
+    r[i] = mad_sat(a[i], b[i], b[i]);
+}
 
 kernel void add_sat_long(global long *r, global const long *a, global const long *b) { *r = add_sat(*a, *b); }
 

@@ -80,10 +80,13 @@ impl Claim {
             operands.push((Name::M, formula.ty));
         }
         let input = |(name, ty)| {
-            let domain = match contract.modulus.clone() {
+            let is_unsigned = |ty: Type| !ty.is_signed() && !ty.is_float();
+            let ceiling = contract.condition.as_ref().and_then(|it| it.ceiling(name));
+            let ceiling = ceiling.filter(|ceiling| is_unsigned(ty) && *ceiling > IBig::ZERO);
+            let modulus = contract.modulus.clone().filter(|_| name == Name::M || !is_exponent(&formula, name));
+            let domain = match modulus {
                 Some(modulus) if name == Name::M => Domain::Fixed(modulus),
-                Some(modulus) if !is_exponent(&formula, name) => Domain::Below(modulus),
-                _ => Domain::Any,
+                _ => modulus.into_iter().chain(ceiling).min().map_or(Domain::Any, Domain::Below),
             };
             Input { name, ty, domain, narrowing: None }
         };

@@ -191,7 +191,9 @@ fn widespread_causes(cases: &[&CaseResult]) -> Vec<String> {
 fn notes(report: &Report) -> impl Iterator<Item = String> {
     let mut noted: BTreeMap<&str, Vec<&CaseResult>> = BTreeMap::new();
     for case in report.cases.iter().filter(|case| !case.is_unexpected()) {
-        case.notes.iter().for_each(|note| noted.entry(note).or_default().push(case));
+        let is_unrequested_skip = case.status == Status::Skip && case.listed_by.is_none() && case.is_generated();
+        let reason = case.message.iter().filter(|_| is_unrequested_skip);
+        case.notes.iter().chain(reason).for_each(|note| noted.entry(note).or_default().push(case));
     }
     noted.into_iter().map(|(note, cases)| {
         let others = if cases.len() > 1 { format!(" and {} more", cases.len() - 1) } else { String::new() };
@@ -199,8 +201,23 @@ fn notes(report: &Report) -> impl Iterator<Item = String> {
     })
 }
 
+/// A short pattern may match far more than its author meant.
+fn listed_counts(report: &Report) -> impl Iterator<Item = String> {
+    let mut counts: BTreeMap<_, usize> = BTreeMap::new();
+    for case in &report.cases {
+        if let Some(pattern) = &case.listed_by {
+            let deed = if case.status == Status::Skip && case.outcome.is_none() { "skipped" } else { "excused" };
+            *counts.entry((pattern, deed, if case.whole_file { "file" } else { "case" })).or_default() += 1;
+        }
+    }
+    counts
+        .into_iter()
+        .map(|((pattern, deed, what), count)| printable_line(&format!("`{pattern}` {deed} {}.", counted(count, what))))
+}
+
 fn remarks(report: &Report) -> Vec<String> {
     let mut remarks = Vec::from_iter(notes(report));
+    remarks.extend(listed_counts(report));
     if let Some(tested) = report.cases.iter().filter_map(|case| case.tested).reduce(u64::saturating_add) {
         let (tested, seed) = (grouped(&tested.to_string(), 3), report.options.seed);
         remarks.push(format!("{tested} results were compared; --seed {seed} repeats these operands."));

@@ -66,6 +66,7 @@ impl Environment {
 
     /// From now on Ctrl-C and its kin cancel the pool's work, and do not end the program.
     pub fn catch_signals(&self) -> anyhow::Result<()> {
+        crate::output::stop_waiting_on(&self.pool.cancel);
         for signal in [SIGINT, SIGTERM, SIGHUP] {
             signal_hook::flag::register_usize(signal, self.signal.clone(), signal as usize)?;
             signal_hook::flag::register(signal, self.pool.cancel.flag())?;

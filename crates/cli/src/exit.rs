@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use clarith_core::device::SelectError;
-use clarith_tests::report::{Report, Status};
+use clarith_tests::report::{Report, Status, shard_ranges};
 
 use crate::output;
 
@@ -56,10 +56,7 @@ pub fn objection_to(report: &Report) -> Option<String> {
     let is_whole = !report.partial && report.shard.is_none_or(|shard| shard.count == 1);
     let emulated = || report.cases.iter().filter_map(|case| case.emulated_statements);
     match report.missing_shards.as_slice() {
-        [_, ..] => {
-            let names: Vec<_> = report.missing_shards.iter().map(ToString::to_string).collect();
-            Some(format!("missing shards: {}", names.join(", ")))
-        }
+        missing @ [_, ..] => Some(format!("missing shards: {}", shard_ranges(missing))),
         _ if !is_whole || report.summary.error > 0 => None,
         _ if report.summary.skip == report.cases.len() => {
             let reason = report.cases.first().and_then(|case| case.message.as_deref()).unwrap_or("there are none");

@@ -3,9 +3,14 @@
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
+use std::sync::OnceLock;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
 
 use clap::builder::styling::{AnsiColor, Style};
 use clarith_core::files;
+use clarith_core::worker::Cancel;
 use clarith_text::printable;
 use serde::Serialize;
 
@@ -31,20 +36,56 @@ impl Painter {
     }
 }
 
+/// Set by the first signal that is caught.
+static SIGNALLED: OnceLock<Cancel> = OnceLock::new();
+
+/// From now on, a signal ends the wait for a reader.
+pub fn stop_waiting_on(signalled: &Cancel) {
+    SIGNALLED.get_or_init(|| signalled.clone());
+}
+
+/// Does a write that may wait for ever on a pipe, and gives up on it soon after a signal.
+fn unless_stuck(write: impl FnOnce() -> anyhow::Result<()> + Send + 'static) -> anyhow::Result<()> {
+    const PATIENCE: Duration = Duration::from_millis(300);
+    let Some(signalled) = SIGNALLED.get() else {
+        return write();
+    };
+    let (sender, outcome) = mpsc::channel();
+    thread::spawn(move || sender.send(write()));
+    loop {
+        let is_last_try = signalled.is_cancelled();
+        match outcome.recv_timeout(PATIENCE) {
+            Ok(outcome) => return outcome,
+            Err(RecvTimeoutError::Timeout) if !is_last_try => {}
+            Err(_) => anyhow::bail!("stopped while waiting for a reader"),
+        }
+    }
+}
+
 /// A reader that has gone, such as `head`, has seen all that it wants.
 pub fn print(text: &str) -> anyhow::Result<()> {
-    let mut stdout = io::stdout().lock();
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            anyhow::bail!("cannot write to standard output: {error}")
+    let text = text.to_owned();
+    unless_stuck(move || {
+        let mut stdout = io::stdout().lock();
+        match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+                anyhow::bail!("cannot write to standard output: {error}")
+            }
+            _ => Ok(()),
         }
-        _ => Ok(()),
-    }
+    })
+}
+
+pub fn write(file: &Path, text: String) -> anyhow::Result<()> {
+    let (is_stream, file) = (files::is_stream(file), file.to_owned());
+    let write = move || Ok(files::write_output(&file, &text)?);
+    if is_stream { unless_stuck(write) } else { write() }
 }
 
 /// To `file`, or else to standard output, which also gets what the file could not take.
 pub fn deliver(text: &str, file: Option<&Path>) -> anyhow::Result<()> {
-    match file.map(|file| files::write_atomically(file, text)) {
+    files::check_outputs(file)?;
+    match file.map(|file| write(file, text.into())) {
         Some(Ok(())) => Ok(()),
         Some(Err(error)) => {
             print(text).and(Err(anyhow::anyhow!("{error}; the results went to standard output instead")))

@@ -1,10 +1,10 @@
 //! The program under the name of piglit's runner, with that runner's flags, output and exit codes.
 
 use std::collections::HashMap;
-use std::env;
 use std::ffi::OsString;
 use std::path::Path;
 use std::time::Duration;
+use std::{env, io};
 
 use anyhow::{Context as _, anyhow, ensure};
 use clarith_core::device::{Device, Inventory, version_number};
@@ -12,7 +12,7 @@ use clarith_tests::compare::Compare;
 use clarith_tests::plan::{Job, Origin};
 use clarith_tests::report::Report;
 use clarith_tests::runner::{NEWEST_API, Run, Settings};
-use clarith_tests::suite;
+use clarith_tests::suite::{self, LoadError};
 
 use crate::config::Config;
 use crate::environment::Environment;
@@ -24,14 +24,26 @@ pub const NAME: &str = "cl-program-tester";
 /// That runner has no time limit: the framework around it has.
 const NO_LIMIT: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 
-/// Exits with 1 only for `fail`. A mistake is a `warn`.
+/// Exits with 1 only for `fail`.
 pub fn run(arguments: &[OsString]) -> Exit {
-    let report = test(arguments).inspect_err(|error| output::error(error));
-    let text = report.as_ref().map_or_else(|_| "PIGLIT: {\"result\": \"warn\" }\n".into(), Report::to_piglit);
-    match (output::print(&text), report) {
-        (Ok(()), Ok(report)) if report.piglit_verdict() != "fail" => Exit::Success,
-        (Ok(()), Err(_)) => Exit::Success,
-        _ => Exit::Failed,
+    let (verdict, text) = match test(arguments) {
+        Ok(report) => (report.piglit_verdict(), report.to_piglit()),
+        Err(error) => {
+            output::error(&error);
+            let verdict = verdict_on(&error);
+            (verdict, format!("PIGLIT: {{\"result\": \"{verdict}\" }}\n"))
+        }
+    };
+    if output::print(&text).is_ok() && verdict != "fail" { Exit::Success } else { Exit::Failed }
+}
+
+/// Piglit's runner answers a mistake with `warn`, which counts as a success. But a file that we
+/// cannot read may well be one that it would have run.
+fn verdict_on(error: &anyhow::Error) -> &'static str {
+    match error.downcast_ref::<LoadError>() {
+        Some(LoadError::File(error)) if error.cause.kind() == io::ErrorKind::NotFound => "warn",
+        Some(_) => "fail",
+        None => "warn",
     }
 }
 

@@ -218,3 +218,49 @@ fn reproducers_stand_alone_and_fail_by_piglits_rules_too() {
         assert!(bug_report.contains(report["devices"][0]["driver_version"].as_str().unwrap()));
     }
 }
+
+#[test]
+fn includes_beside_the_librarys_mean_what_they_mean_in_c() {
+    let sandbox = Sandbox::new();
+    sandbox.write("twice.h", "#ifndef SEEN\n#define SEEN\n#include \"twice.h\"\n#else\n#define EXTRA 1\n#endif\n");
+    sandbox.write("other.h", "/* a comment */ int other(void);\n");
+    for depth in 0..24 {
+        let next = format!("#include \"{}.h\"\n", depth + 1).repeat(2);
+        sandbox.write(&format!("{depth}.h"), format!("#ifndef GUARD_{depth}\n#define GUARD_{depth}\n{next}#endif\n"));
+    }
+    sandbox.write("24.h", "");
+    let table = [
+        ("\n#include \"twice.h\"", 1),
+        ("\n/*\n#include \"other.h\"\n*/", 0),
+        (" /* a comment\nof two lines */", 0),
+        ("\n#include \"0.h\"", 0),
+    ];
+    for (rest, code) in table {
+        let function = "#ifndef EXTRA\n#define EXTRA 0\n#endif\nuint f(uint a, uint b) { return a + b + EXTRA; }";
+        sandbox.write("f.cl", format!("#include \"clarith/hadd.h\"{rest}\n{function}"));
+        sandbox
+            .run("check f.cl --as add --type uint --call 'r = f(a, b)' --shape scalar --count 100 --repro bugs")
+            .exits(code);
+    }
+    sandbox.run("run bugs").exits(1);
+}
+
+#[test]
+fn the_library_takes_generic_pointers() {
+    let sandbox = Sandbox::new();
+    let copy = "void copy(uint *r, const uint *a) { clarith_u256_store_le((uchar *)r, clarith_u256_load_le((const uchar *)a)); }";
+    sandbox.write("f.cl", format!("#include \"clarith/u256.h\"\n{copy}"));
+    for standard in ["CL1.2", "CL2.0", "CL3.0"] {
+        let flags = format!("--shape scalar --count 100 --build-options=-cl-std={standard}");
+        sandbox.run(&format!("check f.cl --as a --call 'copy(r, a)' {flags}")).exits(0);
+    }
+}
+
+#[test]
+fn a_fault_at_the_very_bound_of_a_condition_is_found() {
+    let sandbox = Sandbox::new();
+    sandbox.write("f.cl", "int seventh(int a) { return a / 7 + (a == 1431655770); }");
+    let check = "check f.cl --as 'a / 7' --type int --call 'r = seventh(a)' --shape scalar --count 1000";
+    sandbox.run(&format!("{check} --where 'a <= 1431655770'")).exits(1);
+    sandbox.run(&format!("{check} --where 'a < 1431655770'")).exits(0);
+}

@@ -122,11 +122,64 @@ fn under_piglits_name_it_speaks_as_piglit() {
     let table = [
         ("false_passes.cl", "pass"),
         ("-config other.program_test mixed.cl", "pass"),
-        ("-version 3.0 mixed.cl", "skip"),
+        ("-version 3.0 false_passes.cl", "pass"),
+        ("-version 3.1 mixed.cl", "skip"),
         ("-platform Nobody mixed.cl", "warn"),
         ("absent.cl", "warn"),
     ];
     for (arguments, verdict) in table {
         test(arguments).exits(0).says(&format!("PIGLIT: {{\"result\": \"{verdict}\" }}"));
     }
+    sandbox.write("newer.cl", "/*!\n[config]\na_key_of_tomorrow: 1\n!*/");
+    test("newer.cl").exits(1).says("unknown key").says(r#"{"result": "fail" }"#);
+}
+
+#[test]
+fn a_row_for_a_crash_does_not_cover_a_wrong_result() {
+    let sandbox = with_mixed_suite();
+    for row in ["mixed,Crash", "mixed,Timeout"] {
+        sandbox.write("fails.txt", row);
+        sandbox.run("run mixed.cl --baseline fails.txt").exits(1);
+    }
+}
+
+#[test]
+fn patterns_mean_what_they_mean_to_deqp_runner_under_piglits_comparison() {
+    let sandbox = with_mixed_suite();
+    sandbox.write("lists/case.txt", "wrong");
+    sandbox.write("lists/skips.txt", "case.txt");
+    sandbox.write("flakes.txt", "^mixed$");
+    sandbox.run("run mixed.cl --skips lists/skips.txt").exits(0).says("`wrong` skipped 1 case.");
+    sandbox.run("run mixed.cl --flakes flakes.txt").exits(0).says("`^mixed$` excused 1 case.");
+    sandbox.run("run mixed.cl --skips lists/skips.txt --compare piglit").exits(1);
+    sandbox.run("run mixed.cl --flakes flakes.txt --compare piglit").exits(1);
+}
+
+#[test]
+fn a_baseline_reads_back_whatever_the_files_are_called() {
+    let sandbox = with_mixed_suite();
+    for name in ["odd/#a.cl", "odd/ a.cl", "odd/\"a.cl"] {
+        sandbox.write(name, sandbox.read("mixed.cl"));
+    }
+    sandbox.run("run odd --format json --output run.json").exits(1);
+    sandbox.run("report baseline run.json --output fails.txt").exits(0);
+    sandbox.run("run odd --baseline fails.txt").exits(0).says("3 as the baseline expects");
+}
+
+#[test]
+fn junit_classes_name_the_device_and_the_suite() {
+    let sandbox = with_mixed_suite();
+    let report = sandbox.json("run ./mixed.cl --junit results.xml", 1);
+    let xml = sandbox.read("results.xml");
+    let class = xml.split("classname=\"").nth(1).and_then(|rest| rest.split('"').next()).unwrap();
+    let (device, suite) = class.split_once('.').unwrap();
+    assert!(suite == "mixed" && column(&report, "device")[0].starts_with(&device[..3]), "{class}");
+}
+
+#[test]
+fn missing_shards_are_named_as_ranges() {
+    let sandbox = with_mixed_suite();
+    sandbox.run("run mixed.cl --shard 7/100000 --format json --output 7.json").exits(0);
+    let finished = sandbox.run("report merge 7.json --output all.json").exits(2).says("8-100000");
+    assert!(finished.stderr.len() < 200, "{}", finished.stderr);
 }

@@ -103,27 +103,57 @@ fn a_seed_repeats_its_operands() {
 }
 
 #[test]
-fn the_cache_misses_when_the_driver_the_environment_or_an_include_changes() {
+fn the_cache_misses_when_the_driver_or_the_environment_changes() {
     let sandbox = with_faulty_driver();
-    sandbox.write(
-        "s.cl",
-        suite("-w", 1).replace("kernel void", "#include \"one.h\"\nkernel void").replace("= 1;", "= ONE;"),
-    );
-    sandbox.write("one.h", "#define ONE 1\n");
-    let hits = |arguments: &str, code| {
-        sandbox.json(&format!("run s.cl {arguments}"), code)["cached_programs"].as_u64().unwrap()
-    };
-    assert_eq!([hits("", 0), hits("", 0), hits("", 0), hits("--no-cache", 0)], [0, 0, 1, 0]);
+    sandbox.write("s.cl", suite("-w", 1));
+    let hits = |arguments: &str| sandbox.json(&format!("run s.cl {arguments}"), 0)["cached_programs"].as_u64().unwrap();
+    assert_eq!([hits(""), hits(""), hits("--no-cache")], [0, 1, 0]);
     sandbox.run("run s.cl").says("1 program came from the cache");
 
     let with_variable = sandbox.command("run s.cl --format json").env("SOME_DRIVER_DEBUG", "1").output().unwrap();
     assert_eq!(Finished::from(with_variable).json()["cached_programs"], 0);
-    sandbox.write("one.h", "#define ONE 2\n");
-    sandbox.run("run s.cl").exits(1);
-    sandbox.write("one.h", "#define ONE 1\n");
-    assert_eq!(hits("", 0), 1);
     build_faulty_driver(&sandbox, &["-O1"]);
-    assert_eq!(hits("", 0), 0);
+    assert_eq!(hits(""), 0);
+}
+
+#[test]
+fn an_edited_header_is_never_hidden_by_the_cache() {
+    let table = [
+        ("\u{feff}#include \"inner/one.h\"", "#include \"outer.h\"", ""),
+        ("/* first */ #include \"inner/one.h\"", "#include \"outer.h\"", ""),
+        ("", "#include \"one.h\"", "-I inner"),
+        ("", "", "-include inner/one.h"),
+    ];
+    for (outer, line, flags) in table {
+        let sandbox = Sandbox::new().with("POCL_EXTRA_BUILD_FLAGS", flags);
+        sandbox.write(
+            "s.cl",
+            suite("-w", 1).replace("kernel void", &format!("{line}\nkernel void")).replace("= 1;", "= ONE;"),
+        );
+        sandbox.write("outer.h", outer);
+        for (value, code) in [(1, 0), (1, 0), (1, 0), (2, 1)] {
+            sandbox.write("inner/one.h", format!("#define ONE {value}\n"));
+            sandbox.run("run s.cl --device Portable").exits(code);
+        }
+    }
+}
+
+#[test]
+fn a_driver_that_cannot_write_its_own_cache_is_told_of() {
+    Sandbox::new()
+        .with("POCL_CACHE_DIR", "/proc/nowhere")
+        .run("run char --device Portable")
+        .exits(3)
+        .says("POCL_CACHE_DIR");
+}
+
+#[test]
+fn failures_that_are_tried_again_together_are_all_reported() {
+    let sandbox = Sandbox::new();
+    sandbox.write("s.cl", suite("-w", 300).replace("= 1;", "= 2;"));
+    let report = sandbox.json("run s.cl", 1);
+    assert!(cases(&report).iter().all(|case| case["status"] == "fail" && case["outcome"].is_null()));
+    assert_eq!(cases(&report).len(), 300);
 }
 
 #[test]

@@ -145,3 +145,23 @@ fn names_cannot_drive_the_terminal() {
     }
     assert!(!sandbox.read("s.xml").contains(['\x1b', '\x07']));
 }
+
+#[test]
+fn a_file_may_require_features_of_the_language() {
+    let sandbox = Sandbox::new();
+    for (name, feature) in [("usual.cl", "int64"), ("rare.cl", "no_such_feature")] {
+        let description = format!(
+            "[config]\nrequire_device_features: {feature}\n[test]\nkernel_name: k\narg_out: 0 buffer long[1] 1"
+        );
+        sandbox.write(name, format!("/*!\n{description}\n!*/\nkernel void k(global long *out) {{ *out = 1; }}"));
+    }
+    assert_eq!(column(&sandbox.json("run usual.cl rare.cl --device Portable", 0), "status"), ["pass", "skip"]);
+}
+
+#[test]
+fn names_cannot_drive_the_terminal_in_piglits_format() {
+    let sandbox = Sandbox::new();
+    let description = "[config]\n[test]\nname: a\u{9b}b\u{202e}c\nkernel_name: k\narg_out: 0 buffer int[1] 1";
+    sandbox.write("s.cl", format!("/*!\n{description}\n!*/\nkernel void k(global int *out) {{ *out = 1; }}"));
+    assert!(sandbox.run("run s.cl --format piglit").exits(0).says("subtest").stdout.is_ascii());
+}

@@ -91,7 +91,7 @@ impl Backend {
         format!("{path}{} {options}", if has_exact_fma { " -DCLARITH_DEVICE_EXACT_FMA" } else { "" }).trim().into()
     }
 
-    /// Makes a program of `source`, in which the library must be inlined already.
+    /// Makes a program of `source`.
     pub fn prepare(self, source: String, options: &str, device: &Device) -> Result<Prepared, EmulationError> {
         let options = self.options(options, device);
         let (source, emulated_statements) = match self {

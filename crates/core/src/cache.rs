@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::device::Device;
 use crate::program::Program;
-use crate::{files, os};
+use crate::{files, includes, os};
 
 /// Variables of shells, terminals and CI systems, which change between runs and which no driver
 /// reads. All others are part of the key, since we cannot know every driver's own.
@@ -57,6 +57,9 @@ impl Driver {
                     && !UNRELATED_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
             })
             .collect();
+        if variables.iter().any(|(_, value)| includes::options_may_read_files(&value.to_string_lossy())) {
+            return None;
+        }
         let names =
             [&device.name, &device.platform_version, &device.version, &device.driver_version, &device.extensions];
         let identity = postcard::to_stdvec(&(names, stamps(libraries)?, variables)).ok()?;
@@ -116,9 +119,8 @@ impl Cache {
         Some(binary)
     }
 
-    /// Exporting a binary makes PoCL compile it again, so a program's first sighting only leaves
-    /// an empty marker, and it is stored if it ever comes back.
-    pub(crate) fn wants(&self, key: Key) -> bool {
+    /// A first sighting leaves an empty marker.
+    pub(crate) fn has_seen(&self, key: Key) -> bool {
         let _ = fs::create_dir_all(&self.folder);
         let marked = File::create_new(self.path(key));
         marked.is_err_and(|error| error.kind() == std::io::ErrorKind::AlreadyExists)

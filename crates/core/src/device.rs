@@ -75,6 +75,8 @@ pub struct Device {
     pub compute_units: u32,
     pub memory_bytes: u64,
     pub max_buffer_bytes: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_constant_bytes: Option<u64>,
     pub max_work_group_size: u64,
     pub max_work_item_sizes: Vec<u64>,
     pub float: FloatSupport,
@@ -82,6 +84,9 @@ pub struct Device {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub peculiarities: Vec<Peculiarity>,
     pub extensions: String,
+    /// The optional features of OpenCL C 3.0 that it has, as in `__opencl_c_int64`.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub features: String,
     pub platform_extensions: String,
     pub address: Address,
 }

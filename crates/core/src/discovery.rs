@@ -94,7 +94,7 @@ pub(crate) fn platforms(pool: &Pool, only_driver: Option<&str>) -> Result<Vec<Pl
             }
         };
         if platform.devices.is_empty() && platform.problem.is_none() {
-            platform.problem = Some(crate::doctor::why_no_devices(&platform.name).into());
+            platform.problem = Some(crate::doctor::why_no_devices(&platform.name));
         }
         for device in &mut platform.devices {
             device.address.only_driver = only_driver.map(String::from);

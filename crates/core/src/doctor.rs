@@ -1,9 +1,13 @@
 //! Why there is no device, and what cures it.
 
+use std::path::PathBuf;
+use std::{fs, io};
+
 use clarith_text::counted;
 use serde::Serialize;
 
 use crate::discovery::{self, Registration};
+use crate::files::UserFolders;
 use crate::worker::protocol::Request;
 use crate::worker::{Fault, Pool, Process};
 
@@ -38,13 +42,27 @@ pub struct Finding {
     pub cure: Option<String>,
 }
 
-pub(crate) fn why_no_devices(platform: &str) -> &'static str {
-    if platform.to_lowercase().contains("rusticl") {
-        "no devices: rusticl shows none until RUSTICL_ENABLE names a driver, such as \
-         RUSTICL_ENABLE=llvmpipe (CPU), radeonsi or iris"
+pub(crate) fn why_no_devices(platform: &str) -> String {
+    let cause = if platform.to_lowercase().contains("rusticl") {
+        "rusticl shows none until RUSTICL_ENABLE names a driver, such as RUSTICL_ENABLE=llvmpipe (CPU), radeonsi or iris".into()
+    } else if let Some((folder, error)) = unwritable_pocl_cache().filter(|_| platform == "Portable Computing Language")
+    {
+        format!(
+            "PoCL cannot write its cache in {} ({error}); set POCL_CACHE_DIR to a folder that it can",
+            folder.display()
+        )
     } else {
-        "no devices: the driver found no hardware that it supports and may open"
-    }
+        "the driver found no hardware that it supports and may open".to_owned()
+    };
+    format!("no devices: {cause}")
+}
+
+/// PoCL does not start without that folder.
+fn unwritable_pocl_cache() -> Option<(PathBuf, io::Error)> {
+    let usual = || Some(UserFolders::find()?.cache.with_file_name("pocl"));
+    let folder = std::env::var_os("POCL_CACHE_DIR").map(PathBuf::from).or_else(usual)?;
+    let error = fs::create_dir_all(&folder).and_then(|()| tempfile::tempfile_in(&folder)).err()?;
+    Some((folder, error))
 }
 
 /// Examines the loader, then each driver on its own.
@@ -124,9 +142,11 @@ fn examine_platform(origin: &str, platform: &crate::device::Platform) -> Finding
             let detail = format!("{}: {}", counted(names.len(), "device"), names.join(", "));
             (Condition::Healthy, detail, None)
         }
-        Some(problem) if problem == why_no_devices(&platform.name) => {
+        Some(problem) if *problem == why_no_devices(&platform.name) => {
             let cure = if problem.contains("RUSTICL_ENABLE") {
                 "Set RUSTICL_ENABLE, for example `export RUSTICL_ENABLE=llvmpipe`."
+            } else if problem.contains("POCL_CACHE_DIR") {
+                "Set POCL_CACHE_DIR to a folder that you may write to."
             } else {
                 "If you have such hardware, check its kernel module, and that you may open it \
                  (groups `render` and `video`; a container needs the device passed in). For the \

@@ -24,6 +24,29 @@ pub fn new_file_permissions() -> Permissions {
     Permissions::from_mode(0o666)
 }
 
+/// Our standard output or error, if `path` is the very file that it goes to.
+pub fn standard_stream(path: &Path) -> Option<File> {
+    let identity = |file: fs::Metadata| (file.dev(), file.ino());
+    let wanted = identity(fs::metadata(path).ok()?);
+    let streams = [io::stdout().as_fd().try_clone_to_owned(), io::stderr().as_fd().try_clone_to_owned()];
+    streams
+        .into_iter()
+        .flatten()
+        .map(File::from)
+        .find(|stream| stream.metadata().is_ok_and(|it| identity(it) == wanted))
+}
+
+/// Whether `path` leads through a descriptor that is open already, as `/dev/fd/3` does.
+pub fn names_descriptor(path: &Path) -> bool {
+    const MAX_LINKS: usize = 40;
+    let followed = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+    let is_descriptor = |link: PathBuf| {
+        let folder = link.parent().and_then(|folder| fs::canonicalize(folder).ok());
+        folder.is_some_and(|it| it.ends_with("fd") && (it.starts_with("/proc") || it.starts_with("/dev")))
+    };
+    std::iter::successors(Some(path.to_owned()), followed).take(MAX_LINKS).any(is_descriptor)
+}
+
 /// A running worker, as its parent holds it.
 pub struct Spawned {
     pub child: Child,

@@ -1,4 +1,6 @@
-//! A program as it is sent to a worker, with an identity that covers the files it includes.
+//! A program as it is sent to a worker, and whether its text says all there is to it.
+
+use clarith_arith::operands::Random;
 
 use crate::includes;
 use crate::worker::protocol::Code;
@@ -12,14 +14,10 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn from_source(mut source: String, options: String) -> Self {
-        let included = includes::fingerprint(&source, &options);
-        if let Some(hash) = included.hash {
-            // Some drivers' own caches look at the top file alone.
-            source.push_str(&format!("\n/* includes: {hash} */\n"));
-        }
+    pub fn from_source(source: String, options: String) -> Self {
         let id = identity(source.as_bytes(), &options);
-        Self { code: Code::Source(source), options, id, cacheable: included.complete }
+        let cacheable = !includes::may_read_files(&source) && !includes::options_may_read_files(&options);
+        Self { code: Code::Source(source), options, id, cacheable }
     }
 
     pub fn from_binary(binary: Vec<u8>, options: String) -> Self {
@@ -31,15 +29,21 @@ impl Program {
         &self.options
     }
 
-    pub(crate) fn code(&self) -> &Code {
-        &self.code
+    /// Some drivers' own caches look at the top file alone, so one that reads others is never the same twice.
+    pub(crate) fn code(&self) -> Code {
+        match &self.code {
+            Code::Source(source) if !self.cacheable => {
+                Code::Source(format!("{source}\n/* {} {} */\n", Random::fresh_seed(), Random::fresh_seed()))
+            }
+            code => code.clone(),
+        }
     }
 
     pub(crate) fn id(&self) -> blake3::Hash {
         self.id
     }
 
-    /// False if the program depends on files that we cannot name.
+    /// False if the program may depend on other files.
     pub(crate) fn is_cacheable(&self) -> bool {
         self.cacheable
     }

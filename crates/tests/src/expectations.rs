@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use clarith_core::files::{self, FileError};
-use clarith_text::{Diagnostic, Mistake, quoted, suggestion};
+use clarith_text::{Diagnostic, Mistake, printable_line, quoted, suggestion};
 use regex::Regex;
 
+use crate::compare::Compare;
 use crate::report::{CaseResult, Outcome, Report, Status};
 
 /// A baseline's word for a result.
@@ -48,8 +49,33 @@ pub struct Expectations {
     rows: HashMap<String, Listed>,
     /// Everything that comes before an `@` in some row.
     groups: HashSet<String>,
-    skips: Vec<Regex>,
-    flakes: Vec<Regex>,
+    skips: Vec<Pattern>,
+    flakes: Vec<Pattern>,
+}
+
+#[derive(Clone, Debug)]
+struct Pattern {
+    line: String,
+    regex: Regex,
+}
+
+/// A case, as it is looked up in the lists.
+#[derive(Clone, Copy)]
+pub struct Entry<'a> {
+    /// The id of its whole file.
+    pub file: &'a str,
+    pub id: &'a str,
+    /// The crash or timeout of an earlier case of that file.
+    pub ended_by: Option<Status>,
+    /// Piglit's comparison brings deqp-runner's rules for skips and flakes with it.
+    pub compare: Compare,
+}
+
+/// How deep lists may include each other.
+const MAX_NESTING: usize = 16;
+
+fn matching<'a>(patterns: &'a [Pattern], name: &str) -> Option<&'a str> {
+    patterns.iter().find(|pattern| pattern.regex.is_match(name)).map(|pattern| pattern.line.as_str())
 }
 
 fn listed(word: &str) -> Option<Listed> {
@@ -71,25 +97,53 @@ fn for_each_line(
     Ok(())
 }
 
-fn patterns(paths: &[PathBuf]) -> Result<Vec<Regex>, ListError> {
-    let mut patterns = Vec::new();
-    for path in paths {
-        for_each_line(path, |line| {
-            if line.rsplit_once(',').is_some_and(|(_, last)| listed(last).is_some()) {
-                return Err((
-                    "this is a baseline's row".into(),
-                    Some("skips and flakes are regular expressions, without a status".into()),
-                ));
-            }
-            // As in deqp-runner, the dots of a plain name stand for themselves.
-            let is_plain = !line.contains(['*', '+', '?', '[', '(', '{', '\\', '|', '^', '$']);
-            let pattern = Regex::new(&if is_plain { regex::escape(line) } else { line.into() });
-            patterns
-                .push(pattern.map_err(|error| ("this is not a regular expression".into(), Some(error.to_string())))?);
-            Ok(())
-        })?;
-    }
+fn patterns(paths: &[PathBuf]) -> Result<Vec<Pattern>, ListError> {
+    let (mut patterns, mut seen) = (Vec::new(), HashSet::new());
+    paths.iter().try_for_each(|path| add_patterns(path, 0, &mut seen, &mut patterns))?;
     Ok(patterns)
+}
+
+/// A line that ends in `.txt` names another list, relative to this one.
+fn add_patterns(
+    path: &Path,
+    depth: usize,
+    seen: &mut HashSet<PathBuf>,
+    patterns: &mut Vec<Pattern>,
+) -> Result<(), ListError> {
+    if !seen.insert(std::fs::canonicalize(path).unwrap_or_else(|_| path.into())) {
+        return Ok(());
+    }
+    let mut included = Vec::new();
+    for_each_line(path, |line| {
+        if !line.ends_with(".txt") {
+            return pattern(line).map(|pattern| patterns.push(pattern));
+        }
+        let other = path.with_file_name("").join(line);
+        match other.exists() {
+            _ if depth == MAX_NESTING => Err((format!("lists are nested past the limit of {MAX_NESTING}"), None)),
+            false => Err((
+                format!("this includes {}, which does not exist", other.display()),
+                Some("a line that ends in `.txt` names another list; end a pattern in `.tx[t]`".into()),
+            )),
+            true => {
+                included.push(other);
+                Ok(())
+            }
+        }
+    })?;
+    included.iter().try_for_each(|other| add_patterns(other, depth + 1, seen, patterns))
+}
+
+fn pattern(line: &str) -> Result<Pattern, (String, Option<String>)> {
+    if line.rsplit_once(',').is_some_and(|(_, last)| listed(last).is_some()) {
+        let help = "skips and flakes are regular expressions, without a status";
+        return Err(("this is a baseline's row".into(), Some(help.into())));
+    }
+    // As in deqp-runner, the dots of a plain name stand for themselves.
+    let is_plain = !line.contains(['*', '+', '?', '[', '(', '{', '\\', '|', '^', '$']);
+    let regex = Regex::new(&if is_plain { regex::escape(line) } else { line.into() });
+    let regex = regex.map_err(|error| ("this is not a regular expression".into(), Some(error.to_string())))?;
+    Ok(Pattern { line: line.into(), regex })
 }
 
 impl Expectations {
@@ -102,12 +156,13 @@ impl Expectations {
     }
 
     fn add_row(&mut self, line: &str) -> Result<(), (String, Option<String>)> {
-        let mut reader = csv::ReaderBuilder::new().has_headers(false).trim(csv::Trim::All).from_reader(line.as_bytes());
+        let mut reader = csv::ReaderBuilder::new().has_headers(false).from_reader(line.as_bytes());
         let row = reader.records().next().and_then(Result::ok).unwrap_or_default();
-        let (id, word) = match (row.get(0), row.get(1)) {
+        let (id, word) = match (row.get(0), row.get(1).map(str::trim)) {
             // A spreadsheet saves an empty row as commas, and may quote a comment.
-            (Some(id), _) if id.starts_with('#') || row.iter().all(str::is_empty) => return Ok(()),
-            (Some(id), Some(word)) => (id, word),
+            _ if row.iter().all(|field| field.trim().is_empty()) => return Ok(()),
+            (Some(id), word) if id.trim().starts_with('#') && word.and_then(listed).is_none() => return Ok(()),
+            (Some(id), Some(word)) => (if line.starts_with('"') { id } else { id.trim() }, word),
             _ => return Err(("expected an id, a comma and a status".into(), Some("as in `char@min % 3,Fail`".into()))),
         };
         let listed = listed(word).ok_or_else(|| {
@@ -126,40 +181,74 @@ impl Expectations {
         }
     }
 
-    /// Piglit's own runner writes names in lower case.
+    /// Piglit's own runner writes names in lower case, and we spell out what would break a line.
     fn row(&self, id: &str) -> Option<Listed> {
-        self.rows.get(id).or_else(|| self.rows.get(&id.to_lowercase())).copied()
+        let other_spelling = || [id.to_lowercase(), printable_line(id)].iter().find_map(|id| self.rows.get(id));
+        if self.rows.is_empty() { None } else { self.rows.get(id).or_else(other_spelling).copied() }
     }
 
-    pub fn skips(&self, file: &str, id: &str) -> bool {
-        self.skips.iter().any(|pattern| pattern.is_match(file) || pattern.is_match(id))
+    /// The line that skips it. deqp-runner skips only whole files.
+    pub fn skip_pattern(&self, entry: Entry) -> Option<&str> {
+        let own = || matching(&self.skips, entry.id).filter(|_| entry.compare == Compare::Strict);
+        matching(&self.skips, entry.file).or_else(own)
     }
 
-    /// What the lists make of a `status` for the case `id` of `file`.
-    pub fn outcome(&self, file: &str, id: &str, status: Status) -> Option<Outcome> {
-        use Status::{Crash, Error, Fail, Pass, Skip, Timeout};
-        // A file's row covers its cases, unless they have rows of their own. A crash or a
-        // timeout ends piglit's runner, so that such a row cannot say which case it was.
-        let inherited = self.row(file).filter(|row| {
-            status.is_bad() && (!self.groups.contains(file) || matches!(row, Listed::Status(Crash | Timeout)))
-        });
-        let outcome = match (status, self.row(id), inherited) {
-            (Fail, None, Some(Listed::Status(Crash | Timeout))) => Some(Outcome::ExpectedFail),
-            (_, own, inherited) => match (status, own.or(inherited)) {
-                (Pass | Skip, Some(Listed::Status(Fail | Crash | Timeout) | Listed::Missing)) => {
+    /// The line that excuses a surprise from it.
+    pub fn flake_pattern(&self, entry: Entry) -> Option<&str> {
+        let (own, files) = (matching(&self.flakes, entry.id), matching(&self.flakes, entry.file));
+        match entry.compare {
+            Compare::Strict => own.or(files),
+            // There a failing case fails its file too, and each of the two needs an excuse.
+            Compare::Piglit => own.filter(|_| files.is_some() || self.row(entry.file).is_some()),
+        }
+    }
+
+    /// What the lists make of a `status`.
+    pub fn outcome(&self, entry: Entry, status: Status) -> Option<Outcome> {
+        let outcome = self.outcome_by_baseline(entry, status);
+        let is_unexpected =
+            outcome.map_or(status.is_bad() && status != Status::Error, |it| it == Outcome::UnexpectedPass);
+        if is_unexpected && self.flake_pattern(entry).is_some() { Some(Outcome::Flake) } else { outcome }
+    }
+
+    fn outcome_by_baseline(&self, Entry { file, id, ended_by, .. }: Entry, status: Status) -> Option<Outcome> {
+        use Status::{Crash, Fail, Pass, Skip, Timeout};
+        if let Some(own) = self.row(id) {
+            return match (status, own) {
+                (Pass | Skip, Listed::Status(Fail | Crash | Timeout) | Listed::Missing) => {
                     Some(Outcome::UnexpectedPass)
                 }
-                (Pass | Skip, _) => None,
-                (Fail, Some(Listed::Status(Crash | Timeout))) => Some(Outcome::UnexpectedPass),
-                (Fail | Crash, Some(Listed::AnyFailure)) => Some(Outcome::ExpectedFail),
-                (_, Some(Listed::Status(listed))) if listed == status => Some(Outcome::ExpectedFail),
-                _ => None,
-            },
+                (Fail, Listed::Status(Crash | Timeout)) => Some(Outcome::UnexpectedPass),
+                _ => own.expects(status).then_some(Outcome::ExpectedFail),
+            };
+        }
+        let files = self.row(file).filter(|_| status.is_bad())?;
+        let is_covered = match (ended_by, status) {
+            // Piglit's runner would not have come this far, so no list can know of this case.
+            (Some(ending), _) if files.expects(ending) => true,
+            // And one that ends it has no row of its own there.
+            (_, Crash | Timeout) => files.expects(status),
+            _ => files.expects(status) && !self.groups.contains(file),
         };
-        let is_unexpected = outcome.map_or(status.is_bad() && status != Error, |it| it == Outcome::UnexpectedPass);
-        let is_flaky = || self.flakes.iter().any(|pattern| pattern.is_match(file) || pattern.is_match(id));
-        if is_unexpected && is_flaky() { Some(Outcome::Flake) } else { outcome }
+        is_covered.then_some(Outcome::ExpectedFail)
     }
+}
+
+impl Listed {
+    fn expects(self, status: Status) -> bool {
+        match self {
+            Self::Status(listed) => listed == status && status.is_bad(),
+            Self::AnyFailure => matches!(status, Status::Fail | Status::Crash),
+            Self::Missing | Self::Nothing => false,
+        }
+    }
+}
+
+/// As a baseline's first field.
+fn field(id: &str) -> String {
+    let id = printable_line(id);
+    let needs_quotes = id.starts_with(['#', '\u{feff}']) || id.trim() != id || id.contains([',', '"']);
+    if needs_quotes { format!("\"{}\"", id.replace('"', "\"\"")) } else { id }
 }
 
 impl Report {
@@ -171,13 +260,10 @@ impl Report {
             let worst = rows.entry(&case.id).or_default();
             *worst = case.status.max(*worst);
         }
-        let mut writer = csv::Writer::from_writer(Vec::new());
-        for (id, status) in rows {
-            let word =
-                WORDS.iter().find(|(_, listed)| *listed == Listed::Status(status)).map_or("Fail", |(word, _)| word);
-            writer.write_record([id, word]).expect("writing to memory");
-        }
-        String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into()
+        let word = |status| {
+            WORDS.iter().find(|(_, listed)| *listed == Listed::Status(status)).map_or("Fail", |(word, _)| word)
+        };
+        rows.into_iter().map(|(id, status)| format!("{},{}\n", field(id), word(status))).collect()
     }
 }
 
@@ -194,6 +280,18 @@ mod tests {
             [folder.path().join(name)]
         });
         Expectations::read(&baseline, &[], &flakes).map_err(|error| error.to_string())
+    }
+
+    fn entry(id: &str) -> Entry<'_> {
+        Entry { file: id.split('@').next().unwrap(), id, ended_by: None, compare: Compare::Strict }
+    }
+
+    #[test]
+    fn a_files_crash_covers_only_the_cases_after_it() {
+        let expectations = read("f,Crash", "").unwrap();
+        assert_eq!(expectations.outcome(entry("f@before"), Fail), None);
+        assert_eq!(expectations.outcome(entry("f@itself"), Crash), Some(ExpectedFail));
+        assert_eq!(expectations.outcome(Entry { ended_by: Some(Crash), ..entry("f@after") }, Fail), Some(ExpectedFail));
     }
 
     #[test]
@@ -219,7 +317,7 @@ mod tests {
             ("bad", Error, Some(ExpectedFail)),
         ];
         for (id, status, expected) in table {
-            assert_eq!(expectations.outcome(id.split('@').next().unwrap(), id, status), expected, "{id} {status}");
+            assert_eq!(expectations.outcome(entry(id), status), expected, "{id} {status}");
         }
     }
 
@@ -234,9 +332,10 @@ mod tests {
 
     #[test]
     fn a_written_baseline_reads_back() {
-        let id = "s@say \"hi\" = é";
-        let cases = vec![CaseResult { id: id.into(), status: Crash, ..Default::default() }];
-        let baseline = Report { cases, ..Default::default() }.to_baseline();
-        assert_eq!(read(&baseline, "").unwrap().outcome("s", id, Crash), Some(ExpectedFail));
+        for id in ["s@say \"hi\" = é", "#a@x", " a@x", "a@x ", "two\nlines@x", "a\tb@x"] {
+            let cases = vec![CaseResult { id: id.into(), status: Crash, ..Default::default() }];
+            let baseline = Report { cases, ..Default::default() }.to_baseline();
+            assert_eq!(read(&baseline, "").unwrap().outcome(entry(id), Crash), Some(ExpectedFail), "{baseline}");
+        }
     }
 }

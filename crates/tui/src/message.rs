@@ -114,7 +114,6 @@ pub enum Wanted {
     Check {
         check: Box<Check>,
         extent: Extent,
-        build_options: String,
         runs: bool,
     },
 }

@@ -91,6 +91,9 @@ CLARITH_IMPL_INLINE void clarith_impl_from_lanes(clarith_impl_eight *n, clarith_
 CLARITH_IMPL_LOAD_AND_STORE(__global)
 CLARITH_IMPL_LOAD_AND_STORE(__local)
 CLARITH_IMPL_LOAD_AND_STORE(__private)
+#ifdef CLARITH_IMPL_HAS_GENERIC_POINTERS
+CLARITH_IMPL_LOAD_AND_STORE(__generic)
+#endif
 
 #undef CLARITH_IMPL_LOAD_AND_STORE
 

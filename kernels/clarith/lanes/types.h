@@ -24,17 +24,22 @@ typedef struct {
     ulong8 digit[9];
 } clarith_lanes;
 
+// clarith's own `lanes` back end is portable only in that it has no PTX.
+#if __clang_major__ >= 19 && defined(__x86_64__) && (!defined(CLARITH_FORCE_PORTABLE) || defined(CLARITH_BACKEND_LANES))
+#define CLARITH_IMPL_X86_ASSEMBLY
+#endif
+
 // The product of the low 32 bits of each lane.
 //
 // x86 has an instruction for it, which LLVM picks only where it sees the high halves cleared. It
 // deletes a mask that it can prove idle, and then multiplies all 64 bits. LLVM 15 leaves a shuffle
 // alone. LLVM 19 does not, and needs the assembly, which would abort PoCL 5.
 CLARITH_IMPL_INLINE ulong8 clarith_impl_digit_product(ulong8 a, ulong8 b) {
-#if __clang_major__ >= 19 && defined(__x86_64__) && defined(__AVX512F__)
+#if defined(CLARITH_IMPL_X86_ASSEMBLY) && defined(__AVX512F__)
     ulong8 r;
     __asm__("vpmuludq %2, %1, %0" : "=v"(r) : "v"(a), "v"(b));
     return r;
-#elif __clang_major__ >= 19 && defined(__x86_64__) && defined(__AVX2__)
+#elif defined(CLARITH_IMPL_X86_ASSEMBLY) && defined(__AVX2__)
     ulong4 low, high;
     __asm__("vpmuludq %2, %1, %0" : "=x"(low) : "x"(a.lo), "x"(b.lo));
     __asm__("vpmuludq %2, %1, %0" : "=x"(high) : "x"(a.hi), "x"(b.hi));

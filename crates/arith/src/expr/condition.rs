@@ -7,7 +7,7 @@ use clarith_text::Mistake;
 use super::parser::{self, Syntax, SyntaxKind};
 use super::{Node, Scope, Term};
 use crate::ops::Numbers;
-use crate::{Batch, Name, Type, float};
+use crate::{Batch, IBig, Name, Tuple, Type, float};
 
 #[derive(Clone, Debug)]
 pub enum Condition {
@@ -63,6 +63,32 @@ impl Condition {
         }
     }
 
+    /// The integers that it compares something with. A function is most often wrong at its very bound.
+    pub fn bounds(&self) -> Vec<IBig> {
+        match self {
+            Self::All(parts) | Self::Any(parts) => parts.iter().flat_map(Self::bounds).collect(),
+            Self::Not(part) => part.bounds(),
+            Self::Compare(_, sides) => sides.iter().filter_map(integer_constant).collect(),
+            Self::NonZero(_) => Vec::new(),
+        }
+    }
+
+    /// A number that the operand is plainly kept below, as by `a < 1000 && b <= 99`.
+    pub fn ceiling(&self, name: Name) -> Option<IBig> {
+        match self {
+            Self::All(parts) => parts.iter().filter_map(|part| part.ceiling(name)).min(),
+            Self::Compare(ways, sides) => {
+                let below = |operand: &Node, limit, barred| {
+                    let is_ours = matches!(operand.term, Term::Operand(it) if it == name);
+                    let limit = integer_constant(limit).filter(|_| is_ours && !ways.contains(&barred))?;
+                    Some(limit + u8::from(ways.contains(&Ordering::Equal)))
+                };
+                below(&sides[0], &sides[1], Ordering::Greater).or_else(|| below(&sides[1], &sides[0], Ordering::Less))
+            }
+            _ => None,
+        }
+    }
+
     /// False for the rows on which it is false or undefined.
     pub fn holds(&self, operands: &Batch) -> impl Iterator<Item = bool> + use<> {
         self.truths(operands).into_iter().map(|truth| truth == Truth::True)
@@ -97,6 +123,12 @@ impl Condition {
             }
         }
     }
+}
+
+fn integer_constant(node: &Node) -> Option<IBig> {
+    let has_operands = node.descendants().iter().any(|it| matches!(it.term, Term::Operand(_)));
+    let answer = (!has_operands && !node.ty.is_float()).then(|| node.answer(&Tuple::new(), false))?;
+    Some(answer.ok()?.value.number())
 }
 
 /// Kleene's logic, in which `b == 0 || a / b > 1` is true at zero, as in C.

@@ -30,6 +30,10 @@ impl Target<'_> {
             Aim::Sum if self.given[1].is_some() => [self.addend(&b, random), b, c],
             Aim::Sum => [a.clone(), self.addend(&a, random), c],
             Aim::Product if self.given[1].is_some() => [self.factor(&b, random), b, c],
+            Aim::Product if self.given[0].is_none() && random.one_in(4) => {
+                let [a, b] = random.factors_with_like_limbs(self.width);
+                [a, b, c]
+            }
             Aim::Product => [a.clone(), self.factor(&a, random), c],
             Aim::ProductSum => self.product_sum(a, random),
             Aim::Quotient => self.quotient(b, random),

@@ -12,7 +12,7 @@ mod tests;
 pub use fma::hard_fma;
 pub use random::Random;
 
-use crate::expr::{Node, Term};
+use crate::expr::{Condition, Node, Term};
 use crate::number::{self, low_word};
 use crate::ops::{Aim, Family, Operation};
 use crate::{Batch, Claim, Column, IBig, Input, Name, Signature, Type};
@@ -43,6 +43,8 @@ struct Mark {
 pub struct Generator {
     pub signature: Signature,
     marks: Vec<Mark>,
+    /// The numbers at which the claim's condition changes.
+    bounds: Vec<IBig>,
 }
 
 impl Mark {
@@ -96,7 +98,8 @@ impl Generator {
     /// `signature` is the claim's own, perhaps with inputs fixed, narrowed or in another order.
     pub fn new(claim: &Claim, signature: Signature) -> Self {
         let marks = claim.formula.operations().flat_map(|(it, nodes)| Mark::all_of(it, nodes, claim, &signature));
-        Self { marks: marks.collect(), signature }
+        let bounds = claim.contract.condition.iter().flat_map(Condition::bounds).collect();
+        Self { marks: marks.collect(), signature, bounds }
     }
 
     /// The tuples with these numbers in the whole domain. The first input changes fastest.
@@ -129,7 +132,8 @@ impl Generator {
     pub fn edges(&self, limit: u64) -> Batch {
         let free = self.signature.free_inputs().count().max(1) as u32;
         let side = (1_u64..).take_while(|side| side.pow(free) <= limit.min(MAX_EDGES)).last().unwrap_or(0);
-        let lists = Vec::from_iter(self.signature.inputs.iter().map(|input| edge_values(input, side as usize)));
+        let lists =
+            Vec::from_iter(self.signature.inputs.iter().map(|input| edge_values(input, &self.bounds, side as usize)));
         let mut batch = self.signature.empty_batch();
         for mut number in 0..lists.iter().map(Vec::len).product() {
             for (column, list) in batch.columns.iter_mut().zip(&lists) {
@@ -175,7 +179,10 @@ impl Generator {
                     column.push(bits.clone());
                     continue;
                 }
-                let value = aimed.take().unwrap_or_else(|| random.hard(input.width()));
+                let mut value = aimed.take().unwrap_or_else(|| random.hard(input.width()));
+                if !self.bounds.is_empty() && !input.ty.is_float() && random.one_in(8) {
+                    value = random.pick(&self.bounds) + random.nudge();
+                }
                 column.push(input.narrowed(match input.bound() {
                     Some(bound) => random.fit_below(value, bound),
                     None => value,
@@ -187,13 +194,16 @@ impl Generator {
 }
 
 /// At most `limit` of the simplest.
-fn edge_values(input: &Input, limit: usize) -> Vec<IBig> {
+fn edge_values(input: &Input, bounds: &[IBig], limit: usize) -> Vec<IBig> {
     if let Some(bits) = input.fixed() {
         return vec![bits.clone()];
     }
     let mut values = if input.ty.is_float() { edges::float() } else { edges::integer(input.width()) };
     if let Some(bound) = input.bound() {
         values.splice(2..2, edges::modular(bound));
+    }
+    if !input.ty.is_float() {
+        values.splice(2..2, bounds.iter().flat_map(|bound| [0, -1, 1].map(|step| bound + step)));
     }
     let mut kept = Vec::new();
     for value in values.into_iter().map(|value| input.narrowed(value)) {

@@ -47,9 +47,19 @@ impl Random {
         }
     }
 
-    /// Limbs of 0, 1, all ones or the top bit, and sometimes random ones between them.
+    /// Two factors whose patterned limbs line up, so that the sums of their columns are patterned too.
+    pub(super) fn factors_with_like_limbs(&mut self, length: usize) -> [IBig; 2] {
+        let width = if length > 64 && self.one_in(2) { 64 } else { self.limb_width(length) };
+        [(); 2].map(|()| self.limbs_of(width, length))
+    }
+
     fn limbs(&mut self, length: usize) -> IBig {
         let width = self.limb_width(length);
+        self.limbs_of(width, length)
+    }
+
+    /// Limbs of 0, 1, all ones or the top bit, and sometimes random ones between them.
+    fn limbs_of(&mut self, width: usize, length: usize) -> IBig {
         let (all, top) = (u64::MAX >> (64 - width), 1 << (width - 1));
         let special = [0, 0, 1, 2, all, all, all, all - 1, top, top - 1, top + 1];
         let random_share = self.pick(&[0, 1, 4]);

@@ -61,10 +61,11 @@ impl Reduction<'_> {
 
     pub fn factors(&self, random: &mut Random) -> [IBig; 2] {
         let (modulus, a) = (self.modulus, self.any_factor(random));
-        match random.below(8) {
+        match random.below(10) {
             0 => return [a, random.residue(modulus)],
             1 => return [a.clone(), random.digits_with_hard_row(&a, self.width)],
             2 if self.is_montgomery => return self.with_hard_partial_sum(random),
+            3 | 4 => return random.factors_with_like_limbs(self.width).map(|it| self.keeping_low_limbs(it)),
             _ => {}
         }
         match self.wish(random) {

@@ -78,6 +78,7 @@ impl Bench {
         };
         // Bad input is reported even where there is no device.
         bench::plan(&Selection { backend: None, ..selection.clone() }, &Device::default())?;
+        clarith_core::files::check_outputs(self.destination.output.as_deref())?;
         let devices = environment.devices()?;
         let plans = devices.iter().map(|device| bench::plan(&selection, device)).collect::<Result<Vec<_>, _>>()?;
 

@@ -110,9 +110,7 @@ impl Check {
             condition,
         };
         let types = Type::OPERANDS.into_iter().filter(|ty| types.contains(ty));
-        let jobs = types.map(|ty| {
-            sweep::Check { ty, ..check.clone() }.sweep(&extent, &environment.config.build_options).map(Job::whole)
-        });
+        let jobs = types.map(|ty| sweep::Check { ty, ..check.clone() }.sweep(&extent).map(Job::whole));
         testing.run(environment, jobs.collect::<Result<_, _>>()?)
     }
 }

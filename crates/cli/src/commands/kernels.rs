@@ -32,12 +32,16 @@ Examples:
         /// Also write NAME.h: the constants and functions of a field with this odd modulus; repeatable
         #[arg(long = "field", visible_alias = "modulus", value_name = "[NAME=]MODULUS")]
         fields: Vec<String>,
+
+        /// Replace files that were edited, or are not clarith's
+        #[arg(long)]
+        force: bool,
     },
 }
 
 impl Kernels {
     pub fn run(self) -> anyhow::Result<Exit> {
-        let Self::Export { folder, single_file, fields } = self;
+        let Self::Export { folder, single_file, fields, force } = self;
         let mut outputs: Vec<(String, String)> = match single_file {
             true => vec![("clarith.h".into(), kernels::source())],
             false => kernels::files().map(|(path, text)| (path.into(), text.into())).collect(),
@@ -57,6 +61,20 @@ impl Kernels {
                 false => outputs.push((format!("{name}.h"), kernels::field_header(&name, &modulus)?)),
             }
             names.push(name);
+        }
+        let is_users =
+            |path: &PathBuf| path.exists() && !files::read_text(path).is_ok_and(|it| kernels::is_unedited_export(&it));
+        let users = Vec::from_iter(outputs.iter().map(|(path, _)| folder.join(path)).filter(is_users));
+        if let (Some(first), false) = (users.first(), force) {
+            let others = if users.len() > 1 {
+                format!(" and {}", counted(users.len() - 1, "other file"))
+            } else {
+                String::new()
+            };
+            anyhow::bail!(
+                "nothing was written: {}{others} would be replaced, and is edited or not clarith's; --force allows that",
+                first.display()
+            );
         }
         outputs.iter().try_for_each(|(path, text)| files::write_atomically(&folder.join(path), text))?;
         let first = if single_file { "clarith.h" } else { "clarith/u256.h" };

@@ -6,8 +6,9 @@ use std::path::PathBuf;
 use clap::Args;
 use clarith_arith::{Type, ops};
 use clarith_tests::plan::{Job, Origin};
-use clarith_tests::suite;
+use clarith_tests::suite::{self, Detail};
 use clarith_text::{counted, printable_line};
+use serde::{Serialize, Serializer};
 use serde_json::json;
 
 use super::testing::Selection;
@@ -40,6 +41,22 @@ pub struct List {
     selection: Selection,
 }
 
+#[derive(Serialize)]
+struct Listing<'a> {
+    #[serde(serialize_with = "one_case_at_a_time")]
+    cases: &'a [Job],
+    suites: Vec<serde_json::Value>,
+}
+
+/// There may be millions.
+fn one_case_at_a_time<S: Serializer>(jobs: &[Job], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(jobs.iter().flat_map(|Job { origin, cases }| {
+        cases
+            .iter()
+            .map(|&case| json!({"id": origin.case_id(case), "suite": origin.name(), "name": origin.case_name(case)}))
+    }))
+}
+
 impl List {
     pub fn run(mut self) -> anyhow::Result<Exit> {
         if self.operations {
@@ -49,7 +66,8 @@ impl List {
             self.names = suite::embedded_names().into_iter().map(PathBuf::from).collect();
         }
         let mut exit = Exit::Success;
-        let mut jobs = self.selection.apply(suite::find(&self.names).into_iter().map(Job::whole).collect())?;
+        let mut jobs =
+            self.selection.apply(suite::find_in(Detail::Names, &self.names).into_iter().map(Job::whole).collect())?;
         jobs.retain(|job| {
             let Origin::Unreadable(unreadable) = &job.origin else {
                 return true;
@@ -58,13 +76,10 @@ impl List {
             exit = Exit::BadInput;
             false
         });
-        let suites = jobs.iter().map(|Job { origin, cases }| json!({"id": origin.id(), "suite": origin.name(), "title": origin.title(), "cases": cases.len()}));
-        let cases = jobs.iter().filter(|_| !self.suites).flat_map(|Job { origin, cases }| {
-            cases.iter().map(
-                |&case| json!({"id": origin.case_id(case), "suite": origin.name(), "name": origin.case_name(case)}),
-            )
-        });
-        let json = json!({"suites": Vec::from_iter(suites), "cases": Vec::from_iter(cases)});
+        let suites = Vec::from_iter(jobs.iter().map(|Job { origin, cases }| {
+            json!({"id": origin.id(), "suite": origin.name(), "title": origin.title(), "cases": cases.len()})
+        }));
+        let json = Listing { cases: if self.suites { &[] } else { &jobs }, suites };
         self.destination.write(&json, || self.listing(&jobs))?;
         Ok(exit)
     }

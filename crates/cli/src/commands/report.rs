@@ -70,6 +70,7 @@ impl Report {
         match self {
             Self::Merge { files, reports } => {
                 let merged = report::merge(files.iter().map(read).collect::<Result<_, _>>()?)?;
+                reports.spare_inputs()?;
                 // Devices are looked for only to run reproducers on, and that needs no config file.
                 Ok(reports.write(&merged, false, &Environment::new(Config { cache: false, ..Config::default() })?))
             }

@@ -10,7 +10,6 @@ use clarith_tests::plan::{self, Job, Origin};
 use clarith_tests::report::{Report, Shard};
 use clarith_tests::repro;
 use clarith_tests::runner::{Event, Rehearsal, Run, Settings};
-use clarith_tests::suite;
 use clarith_text::{counted, quoted};
 
 use crate::args;
@@ -78,12 +77,9 @@ impl Reports {
         Console::new(Painter::for_results(self.output.as_deref()), devices)
     }
 
-    fn spare_inputs(&self) -> anyhow::Result<()> {
-        ensure!(self.junit.is_none() || self.junit != self.output, "--output and --junit name the same file");
-        let source = self.output.iter().chain(&self.junit).find(|path| suite::is_suite_file(path) && path.exists());
-        source.map_or(Ok(()), |path| {
-            Err(anyhow::anyhow!("{} is source code, and a report would replace it", path.display()))
-        })
+    /// To be called once the inputs are read.
+    pub fn spare_inputs(&self) -> anyhow::Result<()> {
+        Ok(files::check_outputs(self.output.iter().chain(&self.junit).map(PathBuf::as_path))?)
     }
 
     /// Whether failures can be printed as they come.
@@ -102,9 +98,8 @@ impl Reports {
             ReportFormat::Json => report.to_json(),
             ReportFormat::Piglit => report.to_piglit(),
         };
-        let mut problems = Vec::from_iter(
-            self.junit.iter().filter_map(|file| files::write_atomically(file, report.to_junit()).err()).map(Into::into),
-        );
+        let mut problems =
+            Vec::from_iter(self.junit.iter().filter_map(|file| output::write(file, report.to_junit()).err()));
         problems.extend(output::deliver(&text, self.output.as_deref()).err());
         if self.output.is_some() {
             output::note(Console::new(Painter::PLAIN, report.devices.len()).summary(report).trim_end());
@@ -168,8 +163,8 @@ pub struct Testing {
 
 impl Testing {
     pub fn run(&self, environment: &Environment, jobs: Vec<Job>) -> anyhow::Result<Exit> {
-        self.reports.spare_inputs()?;
         let expectations = Expectations::read(&self.baselines, &self.skips, &self.flakes)?.into();
+        self.reports.spare_inputs()?;
         let jobs = self.selection.apply(jobs)?;
         let unreadable = Vec::from_iter(jobs.iter().filter_map(|job| match &job.origin {
             Origin::Unreadable(unreadable) => Some(unreadable.message.clone()),

@@ -55,7 +55,7 @@ impl Sandbox {
     /// Oclgrind is found beside its program, since its packages do not register it.
     pub fn with_only_oclgrind(self) -> Self {
         let library =
-            clarith_core::oclgrind::library().expect("Oclgrind is installed: scripts/prepare --tests does that");
+            clarith_core::oclgrind::library().expect("Oclgrind is installed: scripts/test-with-peers does that");
         let sandbox = self.without_drivers();
         sandbox.write("vendors/oclgrind.icd", library.as_os_str().as_encoded_bytes());
         sandbox

@@ -9,7 +9,7 @@ use super::timing::Job;
 use super::{Function, Measurement, Workload, kernel};
 use crate::device::{Device, DeviceKind};
 use crate::emulation::EmulationError;
-use crate::includes;
+use crate::kernels;
 
 /// The device's own `fma` is one instruction.
 const HARDWARE_UNROLLED: u64 = 64;
@@ -61,7 +61,7 @@ impl Work {
             Some(Function::Software) => "-DCLARITH_FORCE_SOFT_FMA",
             _ => "",
         };
-        let source = includes::inline_library(&kernel::source(self), "bench");
+        let source = kernels::inlined_with_lines(&kernel::source(self), "bench");
         Ok(Job {
             program: backend.prepare(source, &format!("{forced} {options}"), device)?.program,
             workload,

@@ -10,6 +10,20 @@ pub use clarith_ptx::{EmulationError, Warning};
 
 use crate::device::Device;
 
+/// Whose predefined macros a preprocessor is to have.
+#[derive(Clone, Copy)]
+pub enum Target<'a> {
+    /// NVIDIA's compiler, on a device with these features.
+    Nvidia(&'a Device),
+    Itself(&'a Device),
+}
+
+/// The preprocessor's whole output, with its line markers and a line for each `#include` that it acts on.
+pub fn trace_includes(source: &str, options: &str, target: Target) -> Result<String, EmulationError> {
+    preprocess::run_with(source, options, target, &["-dI"])
+        .map_err(|cause| EmulationError(format!("cannot follow its includes: {cause}")))
+}
+
 /// `source` with its `asm` statements rewritten, and how many there were. Of the build `options`,
 /// those that bear on preprocessing are read.
 pub fn emulate(source: &str, options: &str, device: &Device) -> Result<(String, usize), EmulationError> {

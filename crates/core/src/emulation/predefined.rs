@@ -1,9 +1,10 @@
-//! The macros that NVIDIA's OpenCL compiler would define, which the system's preprocessor lacks.
+//! The macros that an OpenCL compiler would define, which the system's preprocessor lacks.
 
-use crate::device::{Device, language_asked_for};
+use super::Target;
+use crate::device::language_asked_for;
 
 /// These can appear in `#if`, so they need their values.
-const INTEGERS: &str = "__NV_CL_C_VERSION=120 __ENDIAN_LITTLE__=1 \
+const INTEGERS: &str = "__ENDIAN_LITTLE__=1 \
     CL_VERSION_1_0=100 CL_VERSION_1_1=110 CL_VERSION_1_2=120 CL_VERSION_2_0=200 CL_VERSION_3_0=300 \
     CHAR_BIT=8 CHAR_MAX=127 CHAR_MIN=(-127-1) SCHAR_MAX=127 SCHAR_MIN=(-127-1) UCHAR_MAX=255 \
     SHRT_MAX=32767 SHRT_MIN=(-32767-1) USHRT_MAX=65535 \
@@ -17,12 +18,16 @@ const LEFT_TO_THE_DRIVER: &str = "FLT_MAX FLT_MIN FLT_EPSILON MAXFLOAT HUGE_VALF
     M_SQRT2_F M_SQRT1_2_F CLK_LOCAL_MEM_FENCE CLK_GLOBAL_MEM_FENCE";
 
 /// Each as `NAME=VALUE`.
-pub fn macros(options: &[String], device: &Device) -> Vec<String> {
+pub fn macros(options: &[String], target: Target) -> Vec<String> {
+    let (Target::Nvidia(device) | Target::Itself(device)) = target;
     let language = language_asked_for(&options.join(" ")).unwrap_or(device.language_version().min(12));
     let mut macros = vec![
         format!("__OPENCL_VERSION__={}", device.api_version() * 10),
         format!("__OPENCL_C_VERSION__={}", language * 10),
     ];
+    if matches!(target, Target::Nvidia(_)) || device.runs_ptx() {
+        macros.push("__NV_CL_C_VERSION=120".into());
+    }
     macros.extend(INTEGERS.split_whitespace().map(String::from));
     macros.extend(LEFT_TO_THE_DRIVER.split_whitespace().map(|name| format!("{name}={name}")));
 

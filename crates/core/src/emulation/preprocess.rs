@@ -11,7 +11,7 @@ use clarith_ptx::MAX_SOURCE_MIB;
 use clarith_text::printable;
 use regex::Regex;
 
-use super::{EmulationError, predefined};
+use super::{EmulationError, Target, predefined};
 use crate::device::Device;
 use crate::os;
 
@@ -24,17 +24,22 @@ const NOT_FOUND: i32 = 127;
 
 /// Preprocessed source, whose only directives are `#line` and `#pragma`.
 pub fn run(source: &str, options: &str, device: &Device) -> Result<String, EmulationError> {
-    let output = run_program("cc", source, &arguments(options, device));
+    let output = run_with(source, options, Target::Nvidia(device), &[]);
     let output =
         output.map_err(|cause| EmulationError(format!("cannot preprocess the source to read its PTX: {cause}")))?;
     Ok(output.lines().flat_map(|line| [for_the_driver(line), "\n".into()]).collect())
 }
 
-fn arguments(options: &str, device: &Device) -> Vec<String> {
+pub fn run_with(source: &str, options: &str, target: Target, flags: &[&str]) -> io::Result<String> {
+    let flags = flags.iter().map(ToString::to_string);
+    run_program("cc", source, &Vec::from_iter(flags.chain(arguments(options, target))))
+}
+
+fn arguments(options: &str, target: Target) -> Vec<String> {
     let options = Vec::from_iter(shlex::Shlex::new(options));
     let fixed = ["-E", "-undef", "-nostdinc", "-std=gnu99", "-w", "-Wfatal-errors", "-x", "c"];
     let mut arguments = Vec::from(fixed.map(String::from));
-    arguments.extend(predefined::macros(&options, device).iter().map(|definition| format!("-D{definition}")));
+    arguments.extend(predefined::macros(&options, target).iter().map(|definition| format!("-D{definition}")));
     let mut words = options.into_iter();
     while let Some(word) = words.next() {
         match word.split_at_checked(2) {

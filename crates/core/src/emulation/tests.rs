@@ -1,5 +1,5 @@
 use super::*;
-use crate::{includes, kernels};
+use crate::kernels;
 
 fn device() -> Device {
     let version = String::from("OpenCL 3.0");
@@ -8,7 +8,7 @@ fn device() -> Device {
 }
 
 fn named(source: &str) -> String {
-    includes::inline_library(source, "my.cl")
+    kernels::inlined_with_lines(source, "my.cl")
 }
 
 #[test]

@@ -23,8 +23,8 @@ pub use subject::{Author, Subject};
 use crate::backend::{Backend, BuildSettings};
 use crate::device::Device;
 use crate::emulation::{self, EmulationError, Warning};
-use crate::includes;
 use crate::program::Program;
+use crate::{includes, kernels};
 
 /// What outputs hold before a kernel runs.
 pub const UNWRITTEN: u8 = 0xa5;
@@ -45,13 +45,12 @@ impl Harness {
         let subject = &probes[0].subject;
         let prelude = match subject.author {
             Author::User => subject.prelude.to_string(),
-            _ => includes::inline_library(&subject.prelude, "harness"),
+            _ => kernels::inlined_with_lines(&subject.prelude, "harness"),
         };
         let (kernel, parameters) = kernel::write(&probes);
         let source = prelude + &includes::line_marker(1, "harness") + &kernel;
 
-        let options = [&probes[0].own_options(), &subject.options, &settings.options];
-        let options = Vec::from_iter(options.map(|it| it.trim()).into_iter().filter(|it| !it.is_empty())).join(" ");
+        let options = format!("{} {}", probes[0].own_options(), subject.include_path.around(&settings.options));
         // The device's own operators hold no PTX to emulate.
         let backend = if subject.author == Author::Driver { Backend::Auto } else { settings.backend };
         let prepared = backend.prepare(source.clone(), &options, device)?;
@@ -67,6 +66,10 @@ impl Harness {
     /// The program of one probe, for a variant that differs only in the kernel's arguments.
     pub fn with_variant(&self, variant: Variant) -> Self {
         Self { probes: vec![self.probes[0].with_variant(variant)], ..self.clone() }
+    }
+
+    pub fn uses_big_integers(&self, device: &Device) -> bool {
+        includes::uses_big_integers(&self.source, self.program.options(), device)
     }
 
     /// Doubts about the inline PTX that the call may come to run. They are advice, and real PTX

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::backend::Backend;
 use crate::device::{self, Device, Peculiarity};
 use crate::emit::Passing;
+use crate::includes::IncludePath;
 use crate::kernels;
 
 /// Whose code the call runs.
@@ -32,9 +33,9 @@ pub struct Subject {
     pub passing: Passing,
     /// The user's files, whose text is the prelude.
     pub files: Vec<PathBuf>,
-    /// The source that the call needs. Only a user's has the library inlined already.
+    /// The source that the call needs.
     pub prelude: Arc<str>,
-    pub options: String,
+    pub include_path: Arc<IncludePath>,
     pub call: String,
     /// The variables that lie between guards, since the call can write through their addresses.
     pub guarded: Vec<Name>,
@@ -57,7 +58,7 @@ impl Subject {
             passing,
             files: Vec::new(),
             prelude: header.map(include).unwrap_or_default().into(),
-            options: String::new(),
+            include_path: Arc::default(),
             call: call.into(),
             guarded: Vec::new(),
             scratch: Vec::new(),

@@ -4,6 +4,8 @@ use clarith_arith::number::{BitTest, inverse, power_of_two as power};
 use clarith_arith::{IBig, Type, Value, expr};
 use clarith_text::quoted;
 
+pub(super) const OPENING: &str = "// Arithmetic modulo 0x";
+
 /// Why a field cannot be made. Its `Display` form is the message for a user.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
@@ -37,7 +39,7 @@ pub fn field_header(name: &str, m: &IBig) -> Result<String, FieldError> {
     let (modulus_limbs, r, r2) = (limbs(m.clone()), limbs(power(256) % m), limbs(power(512) % m));
     let digits = double_precision_digits(m).unwrap_or_default();
     Ok(format!(
-        "// Arithmetic modulo {m:#x}: the type {name}_t and its functions.
+        "{OPENING}{m:x}: the type {name}_t and its functions.
 // Written by clarith. Limbs are least significant first.
 #ifndef {guard}
 #define {guard}

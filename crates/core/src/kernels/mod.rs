@@ -14,14 +14,18 @@
 //! ```
 
 mod field;
+mod inline;
+mod released;
 
 use include_dir::{Dir, DirEntry, include_dir};
 
 pub use field::FieldError;
 #[doc(hidden)]
 pub use field::{field_header, field_modulus};
-
-use crate::includes;
+#[doc(hidden)]
+pub use inline::{inlined, inlined_with_lines};
+#[doc(hidden)]
+pub use released::is_unedited_export;
 
 static LIBRARY: Dir = include_dir!("$CARGO_MANIFEST_DIR/kernels");
 
@@ -39,14 +43,19 @@ pub fn files() -> impl Iterator<Item = (&'static str, &'static str)> {
     .filter_map(|entry| Some((entry.path().to_str()?, entry.as_file()?.contents_utf8()?)))
 }
 
-pub(crate) fn file(path: &str) -> Option<&'static str> {
+/// Differs between any two versions of the library.
+pub(crate) fn version() -> String {
+    released::digest(&String::from_iter(files().flat_map(|(path, text)| [path, text])))
+}
+
+fn file(path: &str) -> Option<&'static str> {
     LIBRARY.get_file(path)?.contents_utf8()
 }
 
 /// The whole library as one text that includes nothing.
 pub fn source() -> String {
     let top = HEADERS.map(|name| format!("#include \"clarith/{name}\"\n")).concat();
-    includes::inline_once(&top)
+    inlined(&top)
 }
 
 /// The type `NAME_t` and its functions modulo an odd `modulus`, as text to follow [`source`].
@@ -59,5 +68,5 @@ pub fn source() -> String {
 /// If `name` is not a C identifier, or `modulus` is malformed, even, or 1.
 pub fn field(name: &str, modulus: &str) -> Result<String, FieldError> {
     let header = field_header(name, &field_modulus(modulus)?)?;
-    Ok(includes::inline_once(&header))
+    Ok(inlined(&header))
 }

@@ -38,6 +38,7 @@ fn describe_device(device: &cl::Device) -> Result<Device, ClError> {
     let has = |extension| extensions.split(' ').any(|name| name == extension);
     let single = device.single_fp_config().unwrap_or_default();
     let item_sizes = device.max_work_item_sizes().unwrap_or_default();
+    let features = device.opencl_c_features().unwrap_or_default();
     let is_embedded = text(device.profile()) == "EMBEDDED_PROFILE";
     let peculiarities = [
         (Peculiarity::BigEndian, !device.endian_little().unwrap_or(true)),
@@ -69,10 +70,16 @@ fn describe_device(device: &cl::Device) -> Result<Device, ClError> {
             half: has("cl_khr_fp16"),
             double: has("cl_khr_fp64"),
         },
+        max_constant_bytes: device.max_constant_buffer_size().ok(),
+        features: Vec::from_iter(features.iter().map(feature_name)).join(" "),
         images: device.image_support().unwrap_or_default(),
         extensions: extensions.clone(),
         ..Device::default()
     })
+}
+
+fn feature_name(feature: &cl::cl_name_version) -> String {
+    feature.name.iter().take_while(|letter| **letter != 0).map(|&letter| char::from(letter.to_ne_bytes()[0])).collect()
 }
 
 fn text(answer: Result<String, ClError>) -> String {

@@ -104,14 +104,22 @@ impl Session {
         Ok(launched)
     }
 
-    /// Offers a program to the cache. Call it after the launches: PoCL compiles during them.
+    /// Stores a generated program if it has been seen before. Many never come back, and exporting
+    /// one makes PoCL compile it again.
     pub fn offer_to_cache(&mut self, program: &Program) {
+        if self.pool.cache.as_ref().zip(self.cache_key(program)).is_some_and(|(cache, key)| cache.has_seen(key)) {
+            self.store_in_cache(program);
+        }
+    }
+
+    /// Call it after the launches: PoCL compiles during them.
+    pub fn store_in_cache(&mut self, program: &Program) {
         let Some((cache, key)) = self.pool.cache.clone().zip(self.cache_key(program)) else {
             return;
         };
         let mut loaded = self.worker.iter().flat_map(|worker| &worker.programs);
         let fresh = loaded.find(|loaded| loaded.program == program.id() && !loaded.built.cached);
-        let Some(slot) = fresh.map(|loaded| loaded.slot).filter(|_| cache.wants(key)) else {
+        let Some(slot) = fresh.map(|loaded| loaded.slot) else {
             return;
         };
         if let Ok(Reply::Binary(binary)) = self.ask(&Request::Export { slot }, self.pool.limits.build)
@@ -170,7 +178,7 @@ impl Session {
                 Err(_) => cache.forget(key),
             }
         }
-        self.build_code(slot, program.code().clone(), program.options())
+        self.build_code(slot, program.code(), program.options())
     }
 
     fn build_code(&mut self, slot: usize, code: Code, options: &str) -> Result<Built, Fault> {

@@ -19,5 +19,5 @@ mod tests;
 mod witness;
 
 pub use rerunner::{NoReruns, Rerunner};
-pub use suites::of_suite_case;
+pub use suites::{Failure, of_suite_case};
 pub use sweeps::of_sweep_case;

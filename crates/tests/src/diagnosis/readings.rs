@@ -2,7 +2,7 @@
 //! another: its limbs are in the other order, or its formula is meant without wrapping.
 
 use clarith_arith::expr::{Formula, Node, Term};
-use clarith_arith::{Input, Tuple, Type, Value};
+use clarith_arith::{Input, Name, Tuple, Type, Value};
 use clarith_core::emit::Limbs;
 use clarith_core::harness::{GROUP_SIZE, Probe, Subject};
 use clarith_text::quoted;
@@ -19,20 +19,42 @@ const CONFIRMING: Quota = Quota { count: 1 << 14, is_exhaustive: false };
 #[derive(Clone)]
 struct Alternative {
     check: Check,
-    /// As in "with --exact".
-    changes: Vec<String>,
+    changes: Vec<Change>,
+}
+
+#[derive(Clone)]
+enum Change {
+    With(String),
+    Without(&'static str),
+}
+
+/// `with --exact --order be, and without --montgomery`.
+fn in_words(changes: &[Change]) -> String {
+    let (mut with, mut without) = (Vec::new(), Vec::new());
+    for change in changes {
+        match change {
+            Change::With(flag) => with.push(flag.as_str()),
+            Change::Without(flag) => without.push(*flag),
+        }
+    }
+    let parts = [("with", with), ("without", without)].into_iter().filter(|(_, flags)| !flags.is_empty());
+    Vec::from_iter(parts.map(|(word, flags)| format!("{word} {}", flags.join(" ")))).join(", and ")
 }
 
 impl Alternative {
-    fn changed(&self, change: String, check: Check) -> Self {
+    fn changed(&self, change: Change, check: Check) -> Self {
         Self { check, changes: [&self.changes[..], &[change]].concat() }
     }
 
-    fn toggling(&self, flag: &str, field: fn(&mut Check) -> &mut bool) -> Self {
+    fn with(&self, flag: String, check: Check) -> Self {
+        self.changed(Change::With(flag), check)
+    }
+
+    fn toggling(&self, flag: &'static str, field: fn(&mut Check) -> &mut bool) -> Self {
         let mut check = self.check.clone();
         let is_set = field(&mut check);
         *is_set = !*is_set;
-        self.changed(format!("{} {flag}", if *is_set { "with" } else { "without" }), check)
+        self.changed(if *is_set { Change::With(flag.into()) } else { Change::Without(flag) }, check)
     }
 }
 
@@ -40,18 +62,18 @@ impl Alternative {
 fn other_layouts(original: &Alternative) -> Vec<Alternative> {
     let check = &original.check;
     if check.ty.is_native() {
-        let twin = Type::integer(check.ty.bits(), !check.ty.is_signed()).filter(|_| !check.ty.is_float());
-        return Vec::from_iter(
-            twin.map(|ty| original.changed(format!("with --type {ty}"), Check { ty, ..check.clone() })),
-        );
+        // A signed sum that would carry is never sent, so that any carry of zero would be right.
+        let has_twin = !check.ty.is_float() && !check.mentions(Name::Carry);
+        let twin = Type::integer(check.ty.bits(), !check.ty.is_signed()).filter(|_| has_twin);
+        return Vec::from_iter(twin.map(|ty| original.with(format!("--type {ty}"), Check { ty, ..check.clone() })));
     }
     let reversed = |reading: &Alternative| {
         let limbs = Limbs { big_endian: !reading.check.limbs.big_endian, ..reading.check.limbs };
-        let change = format!("with --order {}", if limbs.big_endian { "be" } else { "le" });
-        reading.changed(change, Check { limbs, ..reading.check.clone() })
+        let change = format!("--order {}", if limbs.big_endian { "be" } else { "le" });
+        reading.with(change, Check { limbs, ..reading.check.clone() })
     };
     let limbs = Limbs { ty: if check.limbs.ty == Type::Uint { Type::Ulong } else { Type::Uint }, ..check.limbs };
-    let resized = original.changed(format!("with --limbs u{}", limbs.ty.bits()), Check { limbs, ..check.clone() });
+    let resized = original.with(format!("--limbs u{}", limbs.ty.bits()), Check { limbs, ..check.clone() });
     vec![reversed(original), reversed(&resized), resized]
 }
 
@@ -68,8 +90,8 @@ fn other_formulas(original: &Alternative, formula: &Formula) -> Vec<Alternative>
     ];
     let texts = texts.into_iter().flatten().filter(|text| ty.is_native() && !formula.is_exact && *text != formula.text);
     let reading = |formula: String| {
-        let change = format!("with --as {}", quoted(&formula).replace('`', "'"));
-        original.changed(change, Check { formula, ..original.check.clone() })
+        let change = format!("--as {}", quoted(&formula).replace('`', "'"));
+        original.with(change, Check { formula, ..original.check.clone() })
     };
     texts.map(reading).collect()
 }
@@ -81,17 +103,19 @@ fn readings(check: &Check, formula: &Formula, is_mostly_wrong: bool) -> Vec<Alte
     if is_mostly_wrong {
         readings.extend(other_layouts(&original));
     }
-    let mut with_and_without = |flag, field: fn(&mut Check) -> &mut bool| {
-        readings.extend(Vec::from_iter(readings.iter().map(|reading| reading.toggling(flag, field))));
+    let mut also = |flag, field: fn(&mut Check) -> &mut bool, applies: fn(&Alternative) -> bool| {
+        let others = readings.iter().filter(|it| applies(it)).map(|reading| reading.toggling(flag, field));
+        readings.extend(Vec::from_iter(others));
     };
-    with_and_without("--exact", |check| &mut check.exact);
-    with_and_without("--montgomery", |check| &mut check.montgomery);
+    // It is never taken away: a reference that wraps would agree with a function that overflows.
+    also("--exact", |check| &mut check.exact, |it| !it.check.exact && !it.check.montgomery);
+    also("--montgomery", |check| &mut check.montgomery, |_| true);
     // By itself, an unreduced result is a pattern that names its flag, and as often as not a fault.
-    if !check.unreduced {
-        readings.extend(Vec::from_iter(
-            readings[1..].iter().map(|it| it.toggling("--unreduced", |check| &mut check.unreduced)),
-        ));
-    }
+    also(
+        "--unreduced",
+        |check| &mut check.unreduced,
+        |it| !it.check.unreduced && it.changes.iter().any(|change| matches!(change, Change::With(_))),
+    );
     readings.extend(other_formulas(&original, formula));
     readings.sort_by_key(|reading| reading.changes.len());
     readings.split_off(1)
@@ -120,7 +144,7 @@ pub fn find(
         is_right_on_failed(rerunner, &probe, failed) && is_right_on_new(rerunner, &probe)
     };
     let right = readings(check, original.subject.formula(), is_mostly_wrong).into_iter().find(is_right)?;
-    Some(right.changes.join(" and ").replace("and with --", "--"))
+    Some(in_words(&right.changes))
 }
 
 fn is_right_on_failed(rerunner: &mut dyn Rerunner, probe: &Probe, failed: &[Tuple]) -> bool {
@@ -134,7 +158,7 @@ fn is_right_on_failed(rerunner: &mut dyn Rerunner, probe: &Probe, failed: &[Tupl
     };
     // A reading under which they would not be sent explains nothing.
     let tuples = Vec::from_iter(failed.iter().filter_map(retyped).filter(|tuple| probe.expected(tuple).is_some()));
-    2 * tuples.len() > failed.len() && rerunner.misses_among(probe, &tuples).is_some_and(|misses| misses.is_empty())
+    8 * tuples.len() > 7 * failed.len() && rerunner.misses_among(probe, &tuples).is_some_and(|misses| misses.is_empty())
 }
 
 fn is_right_on_new(rerunner: &mut dyn Rerunner, probe: &Probe) -> bool {

@@ -119,7 +119,7 @@ impl<'a> Elementwise<'a> {
     /// Of the case's first wrong elements, and the right ones among its first.
     fn outcomes(&self, memory: &[Vec<u8>]) -> Outcomes {
         let Placed { position, data } = self.result;
-        let wrong = self.loadout.wrong_components(memory, position).into_iter().take(ELEMENTS_EXAMINED);
+        let wrong = self.loadout.wrong_components(memory, position).take(ELEMENTS_EXAMINED);
         let mut wrong = Vec::from_iter(wrong.map(|component| component / self.parts()));
         wrong.dedup();
         let mut outcomes = Outcomes::default();
@@ -203,15 +203,18 @@ impl<'a> Elementwise<'a> {
     }
 }
 
-/// Adds to `wrong` what can be learnt. `memory` is what the case's arguments held afterwards.
-pub fn of_suite_case(
-    rig: &mut Rig,
-    suite: &Suite,
-    loadout: &Loadout,
-    memory: &[Vec<u8>],
-    compiled: &Compiled,
-    wrong: &mut WrongMemory,
-) {
+/// A suite's case that has just failed.
+pub struct Failure<'a> {
+    pub suite: &'a Suite,
+    pub compiled: &'a Compiled,
+    pub loadout: &'a Loadout<'a>,
+    /// What the case's arguments held afterwards.
+    pub memory: &'a [Vec<u8>],
+}
+
+/// Adds to `wrong` what can be learnt. Without a `rig`, nothing more is run.
+pub fn of_suite_case(mut rig: Option<&mut Rig>, failure: &Failure, wrong: &mut WrongMemory) {
+    let Failure { suite, compiled, loadout, memory } = *failure;
     let Some(case) = Elementwise::recognise(loadout).filter(|_| wrong.example.is_some()) else {
         return;
     };
@@ -225,7 +228,7 @@ pub fn of_suite_case(
         let all = std::collections::HashMap::<_, _>::from_iter(all.misses.iter().map(|it| (&it.operands, &it.actual)));
         own.misses.iter().all(|miss| all.get(&miss.operands) == Some(&&miss.actual))
     };
-    let (map, all) = case.on_all_pairs(rig, compiled).filter(repeats).unzip();
+    let (map, all) = rig.as_deref_mut().and_then(|rig| case.on_all_pairs(rig, compiled)).filter(repeats).unzip();
     let patterns = case.patterns(all.as_ref().unwrap_or(&own), all.is_some());
 
     // Only of our own suites do we know that the kernel holds nothing else.
@@ -234,14 +237,15 @@ pub fn of_suite_case(
         (true, Some(_)) => Author::Library,
         (true, None) => Author::Driver,
     };
-    let opinions = Opinions {
+    let opinions = rig.map(|rig| Opinions {
         reruns: reruns(rig, suite, loadout, compiled),
         wrong_built_in: Some(case.operation).filter(|_| author == Author::User && case.built_in_agrees(rig, first)),
         ..Opinions::default()
-    };
+    });
 
     wrong.example = Some(Counterexample::new(&first.operands, &first.expected, Some(&first.actual)));
-    let (operation, diagnosis) = (case.operation.usage(), opinions.into_diagnosis(author, patterns));
+    let (operation, diagnosis) =
+        (case.operation.usage(), opinions.unwrap_or_default().into_diagnosis(author, patterns));
     wrong.analysis = Some(Analysis { operation, ty: case.operation.ty, flags: Vec::new(), diagnosis, map });
 }
 

@@ -201,6 +201,14 @@ fn the_flag_under_which_a_function_is_right_is_named() {
 }
 
 #[test]
+fn no_flag_is_named_that_would_hide_an_overflow() {
+    let product = Check { exact: true, modulus: Some("2013265921".into()), ..Check::of("a * b", Type::Uint) };
+    let overflowing = |it: &Call| IBig::from(low_word(&(&it.a * &it.b)) as u32 % 2013265921);
+    let verdict = diagnose(&product, users(&overflowing)).verdict;
+    assert!(!verdict.contains("--"), "{verdict}");
+}
+
+#[test]
 fn each_known_fault_is_named() {
     let table: [(Type, &str, &[&str], &str, Cause); 14] = [
         (Type::Char, "mod", &["-128", "3"], "1", Floored),

@@ -3,6 +3,7 @@
 use clarith_core::backend::{Backend, BuildSettings};
 use clarith_core::device::Device;
 use clarith_core::includes::{self, IncludePath};
+use clarith_core::kernels;
 use clarith_core::program::Program;
 
 use crate::report::{CaseResult, Status};
@@ -53,16 +54,20 @@ pub fn compile(
             });
         }
     };
-    if suite.path.is_some() && includes::names(&source.text).next().is_some() {
-        include_path.add_folder_of(source.origin.as_ref()).map_err(|it| error(&it))?;
+    let mut text = "\n".repeat(source.first_line - 1) + &source.text;
+    if suite.path.is_none() {
+        text = kernels::inlined_with_lines(&text, &source.origin);
     }
-    let options = format!("{options}{}", include_path.options).trim().to_owned();
-    let text = "\n".repeat(source.first_line - 1) + &source.text;
-    let text = includes::with_library(&text, &source.origin, &options).unwrap_or(text);
+    let has_includes = includes::may_read_files(&text) || includes::options_may_read_files(&options);
+    if has_includes {
+        include_path = IncludePath::for_files([source.origin.as_ref()]).map_err(|it| error(&it))?;
+    }
+    let options = format!("{options}{}{}", include_path.options, include_path.library_option).trim().to_owned();
 
     // Other programs get exactly the options that piglit would give them. A reproducer has its own.
     let is_emulated = build.backend == Backend::PtxEmulated;
-    let follows_backend = (is_emulated || text.contains("clarith")) && !options.contains("CLARITH_FORCE_P");
+    let follows_backend =
+        (is_emulated || has_includes || text.contains("clarith")) && !options.contains("CLARITH_FORCE_P");
     if !follows_backend {
         let program = Program::from_source(text, options);
         return Ok(Compiled {
@@ -73,7 +78,7 @@ pub fn compile(
             _include_path: include_path,
         });
     }
-    let uses_library = text.contains("clarith_u256");
+    let uses_library = includes::uses_big_integers(&text, &options, device);
     let prepared = build
         .backend
         .prepare(includes::line_marker(1, &source.origin) + &text, &options, device)

@@ -4,16 +4,17 @@ use std::collections::BTreeSet;
 
 use clarith_arith::Value;
 use clarith_arith::operands::Random;
+use clarith_core::device::Device;
 use clarith_core::harness::UNWRITTEN;
 use clarith_core::worker::protocol::{self, Buffer, Image, Launch};
-use clarith_core::worker::{Fault, Session};
+use clarith_core::worker::{Cancel, Fault, Session};
 
 use super::{Compiled, Stopped, from_fault};
-use crate::compare::Compare;
+use crate::compare::{Compare, Tolerance};
 use crate::report::{
     CaseResult, Counterexample, Element, Finding, Operand, Overrun, Place, Status, WrongBuffer, WrongMemory,
 };
-use crate::suite::{Argument, Case, Output};
+use crate::suite::{Argument, Case, Fill, Output};
 
 /// Around every buffer, so that a stray write is seen and spoils nothing. It is a multiple of any
 /// device's alignment for sub-buffers.
@@ -29,6 +30,13 @@ pub struct Loadout<'a> {
     pub contents: Vec<Vec<u8>>,
 }
 
+/// The wrong components of one output.
+struct Survey {
+    count: usize,
+    first: Vec<usize>,
+    piglit_passes: bool,
+}
+
 /// Differs between arguments, or a kernel that copies one guard zone to another would pass.
 fn guard_byte(position: usize) -> u8 {
     0xc3 ^ (position as u8).wrapping_mul(29)
@@ -37,14 +45,15 @@ fn guard_byte(position: usize) -> u8 {
 /// Values that do not pass for the expected ones.
 fn prefill(output: &Output) -> Vec<u8> {
     let data = &output.data;
-    let mut memory = vec![UNWRITTEN; data.size()];
-    for component in 0..data.components() {
-        let passes = |expected| Compare::Strict.matches(&expected, &data.read(&memory, component), output.tolerance);
-        if data.listed(component).is_some_and(passes) {
-            memory[data.offset(component)..][..data.ty.bytes()].fill(!UNWRITTEN);
-        }
-    }
-    memory
+    let Fill::Listed(listed) = &data.fill else {
+        return vec![UNWRITTEN; data.size()];
+    };
+    let unwritten = Value::filled(data.ty, UNWRITTEN);
+    let passes =
+        |expected| Compare::Strict.matches(&Value::from_bytes(data.ty, expected), &unwritten, output.tolerance);
+    let fills =
+        listed.chunks_exact(data.ty.bytes()).map(|expected| if passes(expected) { !UNWRITTEN } else { UNWRITTEN });
+    data.laid_out(&Vec::from_iter(fills.flat_map(|fill| std::iter::repeat_n(fill, data.ty.bytes()))))
 }
 
 pub fn launch_of(kernel: String, case: &Case, arguments: Vec<protocol::Argument>) -> Launch {
@@ -68,8 +77,11 @@ impl<'a> Loadout<'a> {
         self.case.arguments.iter().enumerate().map(|(position, (index, argument))| (position, *index, argument))
     }
 
-    fn for_worker(&self, position: usize, argument: &Argument) -> protocol::Argument {
+    fn for_worker(&self, position: usize, argument: &Argument, device: &Device) -> protocol::Argument {
         let contents = &self.contents[position];
+        // It may be bound to a `constant` pointer, and no guard must push it past their limit.
+        let limit = device.max_constant_bytes.and_then(|limit| (limit as usize).checked_sub(contents.len()));
+        let visible_guard = limit.map_or(GUARD_BYTES, |room| room.min(GUARD_BYTES));
         match argument {
             Argument::Value(_) => protocol::Argument::Value(contents.clone()),
             Argument::Null(size) => protocol::Argument::Null(*size),
@@ -84,7 +96,7 @@ impl<'a> Loadout<'a> {
                     let guard = [guard_byte(position); GUARD_BYTES];
                     let size = contents.len() + 2 * GUARD_BYTES;
                     // NVIDIA's driver keeps only the writes that fall inside a sub-buffer.
-                    let window = GUARD_BYTES..size;
+                    let window = GUARD_BYTES..GUARD_BYTES + contents.len() + visible_guard;
                     Buffer {
                         size,
                         pattern: [&guard, &contents[..], &guard].concat(),
@@ -94,8 +106,8 @@ impl<'a> Loadout<'a> {
                 }
                 Compare::Piglit => {
                     let (size, returned) =
-                        (contents.len() + GUARD_BYTES, output.as_ref().map_or(0, |_| contents.len()));
-                    Buffer { size, pattern: [&contents[..], &[0; GUARD_BYTES]].concat(), window: None, returned }
+                        (contents.len() + visible_guard, output.as_ref().map_or(0, |_| contents.len()));
+                    Buffer { size, pattern: [&contents[..], &vec![0; visible_guard]].concat(), window: None, returned }
                 }
             }),
         }
@@ -103,7 +115,8 @@ impl<'a> Loadout<'a> {
 
     /// Launches once. Also returns what each argument held afterwards.
     pub fn attempt(&self, session: &mut Session, compiled: &Compiled) -> Result<(CaseResult, Vec<Vec<u8>>), Stopped> {
-        let arguments = self.arguments().map(|(position, _, argument)| self.for_worker(position, argument));
+        let arguments =
+            self.arguments().map(|(position, _, argument)| self.for_worker(position, argument, session.device()));
         let launch = launch_of(compiled.kernel_for(self.case), self.case, arguments.collect());
         let unwrapped = session.launch(&compiled.program, launch).and_then(|launched| {
             let returned = launched.returned.into_iter().map(|bytes| bytes.into_vec());
@@ -114,7 +127,7 @@ impl<'a> Loadout<'a> {
             Err(fault) => return Ok((from_fault(fault, session)?, Vec::new())),
         };
         let complaint = session.complaint().filter(|_| self.compare == Compare::Strict);
-        let mut result = self.judge(&memory, overruns, complaint);
+        let mut result = self.judge(&memory, overruns, complaint, &session.pool().cancel)?;
         result.evidence.output = Some(session.take_printed()).filter(|printed| !printed.is_empty());
         // A write that reached the far edge of its guard may have gone on into the worker's heap.
         if result
@@ -138,7 +151,8 @@ impl<'a> Loadout<'a> {
                 let is_changed = |byte: &u8| *byte != guard_byte(position);
                 // An input of nothing but zeros is scratch space, as in piglit's `global-memory.cl`.
                 let is_only_input = argument.output().is_none() && sent.iter().any(|byte| *byte != 0);
-                let changed_input = || inside.iter().zip(sent).position(|(now, then)| now != then);
+                let changed_input =
+                    || (inside != sent).then(|| inside.iter().zip(sent).position(|(now, then)| now != then)).flatten();
                 let damage = [
                     (Place::BeforeStart, before.iter().position(is_changed).map(|at| GUARD_BYTES - at)),
                     (Place::PastEnd, after.iter().rposition(is_changed).map(|at| at + 1)),
@@ -158,16 +172,46 @@ impl<'a> Loadout<'a> {
         Some((memory, overruns))
     }
 
-    /// The components of the output at `position` that are wrong.
-    pub fn wrong_components(&self, memory: &[Vec<u8>], position: usize) -> Vec<usize> {
-        let Some(Output { data, tolerance }) = self.case.arguments[position].1.output() else {
-            return Vec::new();
-        };
-        let is_right = |at| {
-            data.listed(at)
-                .is_some_and(|expected| self.compare.matches(&expected, &data.read(&memory[position], at), *tolerance))
-        };
-        (0..data.components()).filter(|&at| !is_right(at)).collect()
+    /// The components of the output at `position` that are wrong, in order.
+    pub fn wrong_components<'b>(&'b self, memory: &'b [Vec<u8>], position: usize) -> impl Iterator<Item = usize> + 'b {
+        self.wrong_in_blocks(memory, position).flatten()
+    }
+
+    /// The same a block at a time, since a large buffer takes seconds.
+    fn wrong_in_blocks<'b>(&'b self, memory: &'b [Vec<u8>], position: usize) -> impl Iterator<Item = Vec<usize>> + 'b {
+        const BLOCK: usize = 1 << 16;
+        self.case.arguments[position].1.output().into_iter().flat_map(move |Output { data, tolerance }| {
+            let (expected, size) = (data.bytes(&mut Random::new(0, "")), data.ty.bytes());
+            let is_exact = *tolerance == Tolerance::Steps(0) && !data.ty.is_float();
+            (0..data.components()).step_by(BLOCK).map(move |start| {
+                let block = start..data.components().min(start + BLOCK);
+                let bytes = data.offset(start)..data.offset(block.end - 1) + size;
+                if expected[bytes.clone()] == memory[position][bytes] {
+                    return Vec::new();
+                }
+                let is_wrong = |&at: &usize| {
+                    let [wanted, got] = [&expected, &memory[position]].map(|bytes| &bytes[data.offset(at)..][..size]);
+                    let value = |bytes| Value::from_bytes(data.ty, bytes);
+                    wanted != got && (is_exact || !self.compare.matches(&value(wanted), &value(got), *tolerance))
+                };
+                block.filter(is_wrong).collect()
+            })
+        })
+    }
+
+    fn survey(&self, memory: &[Vec<u8>], position: usize, output: &Output, cancel: &Cancel) -> Result<Survey, Stopped> {
+        let mut survey = Survey { count: 0, first: Vec::new(), piglit_passes: true };
+        for wrong in self.wrong_in_blocks(memory, position) {
+            if cancel.is_cancelled() {
+                return Err(Stopped);
+            }
+            survey.count += wrong.len();
+            survey.piglit_passes = survey.piglit_passes && self.piglit_passes(memory, position, output, &wrong);
+            survey
+                .first
+                .extend(wrong.iter().take((WRONG_ELEMENTS_KEPT + NEIGHBOURS_KEPT).saturating_sub(survey.first.len())));
+        }
+        Ok(survey)
     }
 
     fn element(&self, memory: &[Vec<u8>], position: usize, output: &Output, index: usize, wrong: bool) -> Element {
@@ -178,7 +222,13 @@ impl<'a> Loadout<'a> {
     }
 
     /// `complaint` is Oclgrind's.
-    fn judge(&self, memory: &[Vec<u8>], overruns: Vec<Overrun>, complaint: Option<String>) -> CaseResult {
+    fn judge(
+        &self,
+        memory: &[Vec<u8>],
+        overruns: Vec<Overrun>,
+        complaint: Option<String>,
+        cancel: &Cancel,
+    ) -> Result<CaseResult, Stopped> {
         let outputs: Vec<_> =
             self.arguments().filter_map(|(position, index, it)| Some((position, index, it.output()?))).collect();
         let mut complaints: Vec<String> = overruns.iter().map(ToString::to_string).collect();
@@ -190,8 +240,8 @@ impl<'a> Loadout<'a> {
         let mut found =
             WrongMemory { overruns, is_strict_only: self.compare == Compare::Strict, ..WrongMemory::default() };
         for (position, argument, output) in outputs {
-            let wrong = self.wrong_components(memory, position);
-            found.is_strict_only &= self.piglit_passes(memory, position, output, &wrong) != self.case.expect_fail;
+            let Survey { count, first: wrong, piglit_passes } = self.survey(memory, position, output, cancel)?;
+            found.is_strict_only &= piglit_passes != self.case.expect_fail;
             match (wrong.first(), self.case.expect_fail) {
                 (None, true) => complaints
                     .push(format!("argument {argument} is right, and `expect_test_fail` says that it must not be")),
@@ -212,18 +262,18 @@ impl<'a> Loadout<'a> {
                         shape: None,
                     });
                     let elements = self.around(memory, position, output, &wrong);
-                    found.buffers.push(WrongBuffer { argument, wrong: wrong.len(), total, elements });
+                    found.buffers.push(WrongBuffer { argument, wrong: count, total, elements });
                 }
                 _ => {}
             }
         }
-        match complaints.is_empty() {
+        Ok(match complaints.is_empty() {
             true => CaseResult::default(),
             false => CaseResult {
                 evidence: Finding::Memory(found).into(),
                 ..CaseResult::with(Status::Fail, complaints.join("; "))
             },
-        }
+        })
     }
 
     /// Piglit's outputs start as whatever the memory held, which is mostly zero.

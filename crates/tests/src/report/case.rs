@@ -74,6 +74,9 @@ pub struct CaseResult {
     pub status: Status,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub outcome: Option<Outcome>,
+    /// The pattern of a list of skips or flakes that skipped or excused it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub listed_by: Option<String>,
     /// It stands for a whole file: one without cases, or one that was skipped or did not build.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub whole_file: bool,
@@ -103,6 +106,10 @@ impl CaseResult {
 
     pub(crate) fn with(status: Status, message: impl Into<String>) -> Self {
         Self { status, message: Some(message.into()), ..Self::default() }
+    }
+
+    pub(crate) fn timed_from(self, started: std::time::Instant) -> Self {
+        Self { seconds: started.elapsed().as_micros() as f64 / 1e6, ..self }
     }
 
     /// Whether it is of a sweep or a check, and so in no file.

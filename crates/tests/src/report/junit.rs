@@ -28,6 +28,13 @@ impl Report {
     }
 }
 
+/// The device and the suite's id, which no move of a file changes. Jenkins splits it at its last dot.
+fn class_name(case: &CaseResult) -> String {
+    let own_part = case.name.replace(',', "-");
+    let suite = case.id.strip_suffix(&own_part).and_then(|it| it.strip_suffix('@')).filter(|_| !case.whole_file);
+    [&*case.device, suite.unwrap_or(&case.id)].map(|part| printable_line(part).replace('.', "_")).join(".")
+}
+
 fn test_case(case: &CaseResult) -> TestCase {
     let mut status = match (case.is_unexpected(), case.status) {
         (true, Status::Crash | Status::Timeout | Status::Error) => TestCaseStatus::non_success(NonSuccessKind::Error),
@@ -40,7 +47,8 @@ fn test_case(case: &CaseResult) -> TestCase {
     let details = xml_text(&case.explanation());
     status.set_type(label).set_message(xml_text(message)).set_description(&*details);
     let mut test = TestCase::new(xml_text(&printable_line(&case.id)), status);
-    test.set_classname(xml_text(&case.suite)).set_time(Duration::try_from_secs_f64(case.seconds).unwrap_or_default());
+    test.set_classname(xml_text(&class_name(case)))
+        .set_time(Duration::try_from_secs_f64(case.seconds).unwrap_or_default());
     if case.outcome.is_some() && !case.is_unexpected() {
         test.set_system_out(format!("{label}\n{details}"));
     }

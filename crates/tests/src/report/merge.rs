@@ -56,5 +56,6 @@ pub fn merge(reports: Vec<(String, Report)>) -> Result<Report, MergeError> {
 /// A shard's report holds itself, and a merged one all that it does not miss.
 fn shards_in(report: &Report) -> impl Iterator<Item = Shard> {
     let all = report.missing_shards.first().into_iter().flat_map(|shard| Shard::all(shard.count));
-    all.filter(|shard| !report.missing_shards.contains(shard)).chain(report.shard)
+    let missing = HashSet::<Shard>::from_iter(report.missing_shards.iter().copied());
+    all.filter(move |shard| !missing.contains(shard)).chain(report.shard)
 }

@@ -29,7 +29,7 @@ pub use evidence::{
 };
 pub use map::{Cell, FaultMap};
 pub use merge::{MergeError, merge};
-pub use shard::Shard;
+pub use shard::{Shard, shard_ranges};
 
 use crate::compare::Compare;
 

@@ -18,6 +18,15 @@ fn rank(case: &CaseResult) -> usize {
     }
 }
 
+/// JSON leaves characters raw that would still drive a terminal.
+fn json_string(text: &str) -> String {
+    let escaped = |letter: char| match printable(&letter.to_string()).starts_with(letter) {
+        true => letter.to_string(),
+        false => format!("\\u{:04x}", u32::from(letter)),
+    };
+    serde_json::Value::from(text).to_string().chars().map(escaped).collect()
+}
+
 impl Report {
     /// The worst of all cases: `skip`, `pass`, `warn` or `fail`.
     pub fn piglit_verdict(&self) -> &'static str {
@@ -43,7 +52,7 @@ impl Report {
         }
         for case in subtests() {
             if let Some(rank) = worst.remove(&*case.id) {
-                let name = serde_json::Value::from(if is_one_file { &*case.name } else { &*case.id });
+                let name = json_string(if is_one_file { &case.name } else { &case.id });
                 text += &format!("PIGLIT: {{\"subtest\": {{{name} : \"{}\"}}}}\n", VERDICTS[rank]);
             }
         }

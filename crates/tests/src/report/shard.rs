@@ -21,6 +21,21 @@ impl Shard {
     }
 }
 
+/// `2/9 to 5/9, 7/9`, for shards in order. A long list is cut short.
+pub fn shard_ranges(shards: &[Shard]) -> String {
+    const LISTED: usize = 20;
+    let runs = Vec::from_iter(shards.chunk_by(|left, right| left.index + 1 == right.index));
+    let written = |run: &&[Shard]| match run {
+        [first, _, .., last] => format!("{first} to {last}"),
+        _ => Vec::from_iter(run.iter().map(Shard::to_string)).join(", "),
+    };
+    let listed = Vec::from_iter(runs.iter().take(LISTED).map(written)).join(", ");
+    match runs.iter().skip(LISTED).map(|run| run.len()).sum() {
+        0 => listed,
+        rest => format!("{listed} and {rest} more"),
+    }
+}
+
 impl fmt::Display for Shard {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{}/{}", self.index, self.count)

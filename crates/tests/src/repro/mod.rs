@@ -6,12 +6,15 @@ mod markdown;
 mod of_probe;
 mod writing;
 
+use std::error::Error;
 use std::path::{Path, PathBuf};
 
 use clarith_arith::{Type, Value};
 use clarith_core::backend::Backend;
 use clarith_core::device::Device;
-use clarith_core::includes;
+use clarith_core::emulation::Target;
+use clarith_core::includes::{self, IncludePath};
+use clarith_core::kernels;
 
 pub use writing::{Rehearsed, ReproError, Stage, Written, write, write_all};
 
@@ -27,9 +30,14 @@ fn listed(ty: Type, values: impl Iterator<Item = Value>) -> Data {
     Data { ty, width: 1, elements: bytes.len() / ty.bytes(), fill: Fill::Listed(bytes) }
 }
 
+/// They would name the user's own folders.
+fn without_line_markers(source: &str) -> String {
+    source.split_inclusive('\n').filter(|line| !line.starts_with("#line ")).collect()
+}
+
 impl Reproducer {
-    /// A case of a suite, which is read again.
-    fn of_suite(result: &CaseResult, seed: u64) -> Result<(Self, Vec<PathBuf>), String> {
+    /// A case of a suite, which is read again, and the file that its program is in.
+    fn of_suite(result: &CaseResult, seed: u64) -> Result<(Self, Option<PathBuf>), String> {
         let suite = suite::embedded(&result.suite).unwrap_or_else(|| suite::load(Path::new(&*result.suite), ""));
         let suite: Suite = suite.map_err(|error| error.to_string())?;
         let Code::Source(source) = &suite.code else {
@@ -40,9 +48,23 @@ impl Reproducer {
             Some(case) => describe::test_section(&explicit::explicit(case, result, seed)),
             None => return Err("its suite no longer has that case".into()),
         };
-        let folders = Vec::from_iter(suite.path.and(Path::new(&source.origin).parent()).map(Path::to_owned));
+        let origin = suite.path.map(|_| PathBuf::from(&source.origin));
         let source = suite::without_description(&source.text);
-        Ok((Self { files: Vec::new(), source, description, options: suite.build_options }, folders))
+        Ok((Self { files: Vec::new(), source, description, options: suite.build_options }, origin))
+    }
+
+    /// `origin` is the user's file that the source is from, if it is not our own.
+    fn as_one_text(&self, origin: Option<PathBuf>, options: &str, target: Target) -> Result<String, Box<dyn Error>> {
+        let files = Vec::from_iter(self.files.iter().chain(&origin).map(PathBuf::as_path));
+        let source = without_line_markers(&joined_files(&self.files)?) + &self.source;
+        if files.is_empty() {
+            return Ok(kernels::inlined(&source));
+        }
+        if !includes::may_read_files(&source) {
+            return Ok(source);
+        }
+        let path = IncludePath::for_files(files)?;
+        Ok(includes::flatten(&source, &path.around(options), &path, target)?)
     }
 
     /// The whole `.cl` file, and its build options.
@@ -51,21 +73,17 @@ impl Reproducer {
         case: &CaseResult,
         device: &Device,
         recorded: &RecordedOptions,
-        mut folders: Vec<PathBuf>,
+        origin: Option<PathBuf>,
     ) -> Result<(String, String), String> {
         // A stored reproducer may name a newer language than its device has.
         let language = device.newer_language_option().filter(|_| case.is_generated()).unwrap_or(NEWEST_LANGUAGE);
         let options = format!("{} {}", self.options.replace(NEWEST_LANGUAGE, language), recorded.build_options);
-        folders.extend(
-            self.files
-                .iter()
-                .filter_map(|file| file.parent())
-                .map(Path::to_owned)
-                .chain(includes::folders_in(&options)),
+        let target =
+            if case.backend == Some(Backend::PtxEmulated) { Target::Nvidia(device) } else { Target::Itself(device) };
+        let (source, options) = (
+            self.as_one_text(origin, &options, target).map_err(|it| it.to_string())?,
+            includes::without_folders(&options),
         );
-        let source = joined_files(&self.files).map_err(|error| error.to_string())? + &self.source;
-        let (source, options) =
-            (includes::inline_all(&source, "source", &folders), includes::without_folders(&options));
         let (source, options) = match source.contains("CLARITH_") || case.backend.is_some() {
             true => {
                 let prepared = case
@@ -77,9 +95,8 @@ impl Reproducer {
             }
             false => (source, options),
         };
-        // Line markers would name the user's own folders, and the description ends at the last `!*/`.
-        let lines: String = source.split_inclusive('\n').filter(|line| !line.starts_with("#line ")).collect();
-        let code = lines.replace("!*/", "! */");
+        // The description ends at the last `!*/`.
+        let code = without_line_markers(&source).replace("!*/", "! */");
         let options_line = if options.is_empty() { String::new() } else { format!("build_options: {options}\n") };
         let name = describe::plain_name(&case.id);
         Ok((

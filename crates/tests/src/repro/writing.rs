@@ -107,9 +107,8 @@ fn rehearse(drafts: &[Draft], device: &Device, stage: &dyn Stage) -> Result<Vec<
 }
 
 fn drafts_of(case: &CaseResult, device: &Device, recorded: &RecordedOptions) -> Vec<Result<Draft, ReproError>> {
-    let draft = |name: &str, case: CaseResult, reproducer: &Reproducer, folders| {
-        let (text, options) =
-            reproducer.text(&case, device, recorded, folders).map_err(|why| impossible(&case, why))?;
+    let draft = |name: &str, case: CaseResult, reproducer: &Reproducer, origin| {
+        let (text, options) = reproducer.text(&case, device, recorded, origin).map_err(|why| impossible(&case, why))?;
         // Names that differ only in signs, such as `a + b` and `a - b`, must not share a file.
         let tag = &blake3::hash(format!("{} {name}", device.label).as_bytes()).to_hex()[..4];
         Ok(Draft { file: format!("{}-{tag}.cl", describe::plain_name(name)), case, text, options })
@@ -120,7 +119,7 @@ fn drafts_of(case: &CaseResult, device: &Device, recorded: &RecordedOptions) -> 
         let subject = case.name.rsplit_once(' ').map_or(&*case.name, |(subject, _)| subject);
         let shape =
             pattern.example.values.shape.as_deref().and_then(|shape| shape.split(',').next()).unwrap_or_default();
-        draft(&format!("{subject} {shape} {}", pattern.name), with_only(case, pattern), reproducer, Vec::new())
+        draft(&format!("{subject} {shape} {}", pattern.name), with_only(case, pattern), reproducer, None)
     };
     match &case.evidence.finding {
         Finding::Results(results) => results.analysis.diagnosis.patterns.iter().map(of_pattern).collect(),
@@ -129,7 +128,7 @@ fn drafts_of(case: &CaseResult, device: &Device, recorded: &RecordedOptions) -> 
         }
         _ => {
             let found = Reproducer::of_suite(case, recorded.seed).map_err(|why| impossible(case, why));
-            vec![found.and_then(|(reproducer, folders)| draft(&case.id, case.clone(), &reproducer, folders))]
+            vec![found.and_then(|(reproducer, origin)| draft(&case.id, case.clone(), &reproducer, origin))]
         }
     }
 }
@@ -153,12 +152,22 @@ impl Draft {
             }
             _ => {}
         }
-        let path = folder.join(&self.file);
+        // Whatever is there stays: it may be of another function, or hold a user's notes.
+        let stem = self.file.trim_end_matches(".cl");
+        let names = [self.file.clone()].into_iter().chain((2..).map(|number| format!("{stem}-{number}.cl")));
+        let is_ours = |path: &PathBuf| match path.exists() {
+            true => files::read_text(path).is_ok_and(|text| text == self.text),
+            false => !path.with_extension("md").exists(),
+        };
+        let path = names.map(|name| folder.join(name)).find(is_ours).unwrap_or_default();
         files::write_atomically(&path, &self.text)?;
-        files::write_atomically(
-            &path.with_extension("md"),
-            markdown::bug_report(&self.case, device, &self.options, &self.file),
-        )?;
+        if !path.with_extension("md").exists() {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            files::write_atomically(
+                &path.with_extension("md"),
+                markdown::bug_report(&self.case, device, &self.options, &name),
+            )?;
+        }
         Ok(Written { path, is_confirmed: rehearsed != Rehearsed::NotRun })
     }
 }

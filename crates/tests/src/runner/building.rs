@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use clarith_arith::Name;
+use clarith_arith::number::power_of_two;
 use clarith_core::backend::Backend;
 use clarith_core::harness::{Author, Harness, Probe, Shape, Subject, Variant};
 use clarith_core::worker::Fault;
@@ -34,12 +35,26 @@ fn build(station: &mut Station, subjects: &[(Arc<Subject>, Vec<Variant>)]) -> Re
 
 /// All of the pack that this device can be asked. `None` if that does not build.
 pub fn pack(station: &mut Station, pack: Pack) -> Option<Harness> {
+    pack_of(station, pack, |variants| variants)
+}
+
+/// A compiler specialises a built-in for a literal only where all its callers agree. So the literal
+/// that it is most often wrong on is tried again, in a program that calls each operation once.
+pub fn pack_of_sole_calls(station: &mut Station, pack: Pack) -> Option<Harness> {
+    let is_top_bit = |variant: &Variant| {
+        variant.literal.as_ref().is_some_and(|(_, value)| *value.bits() == power_of_two(value.ty.bits() - 1))
+    };
+    let last_top_bit = |variants: Vec<Variant>| Vec::from_iter(variants.into_iter().rfind(is_top_bit));
+    pack.has_wide_literals().then(|| pack_of(station, pack, last_top_bit))?
+}
+
+fn pack_of(station: &mut Station, pack: Pack, chosen: impl Fn(Vec<Variant>) -> Vec<Variant>) -> Option<Harness> {
     let (device, seed) = (station.device(), station.settings().seed);
     let supported =
         pack.members().filter(|(subject, _)| subject.language_option(&station.rig.build.options, device).is_ok());
     let with_variants = |(subject, shapes): (Subject, Vec<Shape>)| {
         let variants = shapes.iter().flat_map(|shape| shape.variants(&subject, seed)).collect();
-        (Arc::new(subject), variants)
+        (Arc::new(subject), chosen(variants))
     };
     let subjects = Vec::from_iter(supported.map(with_variants));
     build(station, &subjects).ok()
@@ -57,6 +72,11 @@ pub fn case(station: &mut Station, sweep: &Sweep, shape: Shape) -> Result<Result
         (Err(Obstacle::Unfit(message)), _) => CaseResult::with(Status::Error, message),
         (Err(Obstacle::Fault(fault @ Fault::Build { .. })), Some(check)) => {
             explain(station, check, &sweep.subject, shape, fault)?
+        }
+        // No arithmetic ran, so nothing is known against the function.
+        (Err(Obstacle::Fault(fault @ Fault::Refused(_))), Some(_)) => {
+            let message = Some(format!("the driver built the function, and then would not run it: {fault}"));
+            CaseResult { status: Status::Error, message, ..from_fault(fault, &mut station.rig.session)? }
         }
         (Err(Obstacle::Fault(fault)), _) => from_fault(fault, &mut station.rig.session)?,
     };

@@ -3,8 +3,10 @@
 //! Each device has a queue of tasks, and a few [`Station`]s that take from it: a thread with a
 //! worker process. The calling thread puts what they send in order.
 
+mod budget;
 mod building;
 mod rehearsal;
+mod retries;
 mod station;
 mod suites;
 mod sweeps;
@@ -28,8 +30,8 @@ use crate::launch::Rig;
 use crate::plan::{self, Job, Origin};
 use crate::report::{CaseResult, FORMAT_VERSION, GivenUp, RecordedOptions, Report, Summary};
 
-/// Piglit asks for no OpenCL beyond 2.0.
-pub const NEWEST_API: u32 = 20;
+/// Piglit asks for no OpenCL beyond 3.0.
+pub const NEWEST_API: u32 = 30;
 
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -93,7 +95,7 @@ enum Task {
 }
 
 enum Message {
-    Finished { order: (usize, Position), result: CaseResult },
+    Finished { order: (usize, Position), result: Box<CaseResult> },
     Advanced(f64),
     Warning(String),
     GivenUp(GivenUp),
@@ -129,6 +131,8 @@ impl Run {
                         {
                             completed.fetch_add(1, Ordering::Relaxed);
                         }
+                        // A stop has been noticed above, or does not matter any more.
+                        _ = retries::settle(&mut station);
                     });
                 }
             }
@@ -177,8 +181,8 @@ impl Record {
         Some(match message {
             Message::Finished { order, result } => {
                 self.failures += usize::from(result.status.is_bad() && result.outcome.is_none());
-                self.cases.push((order, result.clone()));
-                Event::Finished(result)
+                self.cases.push((order, (*result).clone()));
+                Event::Finished(*result)
             }
             Message::Advanced(cases) => {
                 self.done += cases;

@@ -1,12 +1,17 @@
 //! One thread's share of a run: its worker, its retries, and its line to the dispatcher.
 
+use std::collections::HashMap;
 use std::sync::mpsc::Sender;
 use std::time::Instant;
 
 use clarith_core::device::Device;
 use clarith_text::CaseId;
 
+use super::budget::Budget;
+use super::retries::{self, Backlog};
 use super::{Message, Run, Settings, Task, suites, sweeps};
+use crate::compare::Compare;
+use crate::expectations::{Entry, Expectations};
 use crate::launch::{Rig, Stopped};
 use crate::plan::Origin;
 use crate::report::{CaseResult, GivenUp, Outcome, Status};
@@ -22,6 +27,10 @@ pub struct Station<'a> {
     pub run: &'a Run,
     pub rig: Rig,
     pub progress: Progress,
+    pub backlog: Backlog<'a>,
+    pub budget: Budget,
+    /// By job, the first case that crashed or timed out. Piglit's runner would have ended there.
+    endings: HashMap<usize, (Position, Status)>,
     device_position: usize,
     sender: Sender<Message>,
     case_started: Instant,
@@ -46,6 +55,10 @@ impl Progress {
         }
     }
 
+    pub fn count_case(&mut self) {
+        self.finish(self.finished + 1);
+    }
+
     fn finish(&mut self, cases: usize) {
         self.finished = cases;
         self.advance(0.0);
@@ -55,7 +68,17 @@ impl Progress {
 impl<'a> Station<'a> {
     pub(super) fn new(run: &'a Run, rig: Rig, device_position: usize, sender: Sender<Message>) -> Self {
         let progress = Progress { sender: sender.clone(), finished: 0, told: 0.0 };
-        Self { run, rig, progress, device_position, sender, case_started: Instant::now() }
+        Self {
+            run,
+            rig,
+            progress,
+            backlog: Backlog::default(),
+            budget: Budget::new(),
+            endings: HashMap::new(),
+            device_position,
+            sender,
+            case_started: Instant::now(),
+        }
     }
 
     pub fn settings(&self) -> &'a Settings {
@@ -89,7 +112,7 @@ impl<'a> Station<'a> {
             Task::Sweeps(places) => sweeps::run(self, places).map(|()| places.len())?,
         };
         self.progress.finish(cases);
-        Ok(())
+        retries::settle_if_due(self)
     }
 
     pub fn check_cancel(&self) -> Result<(), Stopped> {
@@ -100,14 +123,32 @@ impl<'a> Station<'a> {
         self.send(Message::Warning(warning));
     }
 
+    /// Looks a case up in the lists. Piglit's rules are for files, so sweeps keep ours.
+    fn consult<T>(&self, place: Position, ask: impl FnOnce(&Expectations, Entry) -> T) -> T {
+        let origin = self.origin(place);
+        let compare = if matches!(origin, Origin::Sweep(_)) { Compare::Strict } else { self.settings().compare };
+        let ended_by = self.endings.get(&place.job).filter(|(ending, _)| *ending < place).map(|(_, status)| *status);
+        ask(&self.settings().expectations, Entry { file: origin.id(), id: &self.id(place), ended_by, compare })
+    }
+
     /// The result for a case that a list of skips names.
     pub fn listed_skip(&self, place: Position) -> Option<CaseResult> {
-        let is_listed = self.settings().expectations.skips(self.origin(place).id(), &self.id(place));
-        is_listed.then(|| CaseResult::with(Status::Skip, "in the list of skips"))
+        let pattern = self.consult(place, |lists, entry| lists.skip_pattern(entry).map(String::from))?;
+        Some(CaseResult { listed_by: Some(pattern), ..CaseResult::with(Status::Skip, "in the list of skips") })
     }
 
     pub fn outcome(&self, place: Position, status: Status) -> Option<Outcome> {
-        self.settings().expectations.outcome(self.origin(place).id(), &self.id(place), status)
+        self.consult(place, |lists, entry| lists.outcome(entry, status))
+    }
+
+    pub fn note_status(&mut self, place: Position, status: Status) {
+        if matches!(status, Status::Crash | Status::Timeout) {
+            self.endings.entry(place.job).or_insert((place, status));
+        }
+    }
+
+    pub fn has_ended_abruptly(&self, job: usize) -> bool {
+        self.endings.contains_key(&job)
     }
 
     /// Whether a result deserves a second try and a diagnosis.
@@ -118,44 +159,38 @@ impl<'a> Station<'a> {
             && self.outcome(place, status).is_none()
     }
 
-    /// Makes an attempt, and if that fails another in a fresh worker: an earlier case may have
-    /// spoilt this one.
-    pub fn with_retry(
-        &mut self,
-        place: Position,
-        mut attempt: impl FnMut(&mut Self) -> Result<CaseResult, Stopped>,
-    ) -> Result<CaseResult, Stopped> {
-        let first = attempt(self)?;
-        if !self.is_surprising(place, first.status) {
-            return Ok(first);
+    /// Sends on the result of the case that has just run.
+    pub fn finish(&mut self, place: Position, result: CaseResult) -> Result<(), Stopped> {
+        let started = std::mem::replace(&mut self.case_started, Instant::now());
+        self.send_result(place, if result.seconds > 0.0 { result } else { result.timed_from(started) });
+        if place.case.is_some() {
+            self.progress.count_case();
         }
-        self.rig.session.restart();
-        Ok(match attempt(self) {
-            Ok(second) if second.status.is_bad() => second,
-            Ok(_) => CaseResult { outcome: Some(Outcome::Flake), ..first },
-            // The failure stands, and the next case will notice the stop.
-            Err(Stopped) => first,
-        })
+        self.check_device()
     }
 
-    /// Names a result and sends it on.
-    pub fn finish(&mut self, place: Position, result: CaseResult) -> Result<(), Stopped> {
+    /// Names a result, and says what the lists make of it.
+    pub fn send_result(&self, place: Position, mut result: CaseResult) {
+        if result.outcome.is_none() && result.listed_by.is_none() {
+            result.outcome = self.outcome(place, result.status);
+            if result.outcome == Some(Outcome::Flake) {
+                result.listed_by = self.consult(place, |lists, entry| lists.flake_pattern(entry).map(String::from));
+            }
+        }
         let origin = self.origin(place);
-        let seconds = std::mem::replace(&mut self.case_started, Instant::now()).elapsed().as_micros() as f64 / 1e6;
         let result = CaseResult {
             device: self.device().label.clone(),
             id: self.id(place),
             suite: origin.name().into(),
             name: place.case.map_or_else(|| origin.title().into(), |case| origin.case_name(case)),
-            outcome: result
-                .outcome
-                .or(self.outcome(place, result.status).filter(|_| self.listed_skip(place).is_none())),
             whole_file: place.case.is_none(),
-            seconds,
             ..result
         };
-        self.send(Message::Finished { order: (self.device_position, place), result });
-        self.progress.finish(self.progress.finished + usize::from(place.case.is_some()));
+        self.send(Message::Finished { order: (self.device_position, place), result: Box::new(result) });
+    }
+
+    /// Gives the device up if nothing works on it any more.
+    pub fn check_device(&mut self) -> Result<(), Stopped> {
         let Some(fault) = self.rig.session.hopeless() else {
             return Ok(());
         };

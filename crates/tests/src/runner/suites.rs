@@ -1,13 +1,16 @@
 //! Running one suite file: its gates, its build, then each case.
 
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Instant;
+
 use clarith_arith::operands::Random;
 use clarith_core::program::Program;
 use clarith_core::worker::{Fault, Session};
 use regex::Regex;
 
-use super::{Position, Station};
+use super::{Position, Station, retries};
 use crate::compare::Compare;
-use crate::diagnosis;
 use crate::launch::{Compiled, Loadout, Stopped, compile, from_fault};
 use crate::plan::Origin;
 use crate::report::{CaseResult, Excerpt, Finding, Outcome, Status, WrongMemory};
@@ -15,49 +18,134 @@ use crate::suite::{Case, Code, Suite, work_items};
 
 const EXCERPT_LINES: usize = 120;
 
+/// A suite whose program is ready for one device.
+pub(super) struct Built<'a> {
+    pub suite: &'a Suite,
+    pub compiled: Compiled,
+    /// By kernel. Finding one takes a search through the whole file.
+    excerpts: Mutex<HashMap<String, Option<Excerpt>>>,
+}
+
+impl<'a> Built<'a> {
+    fn case(&self, place: Position) -> &'a Case {
+        &self.suite.cases[place.case.unwrap_or_default()]
+    }
+
+    fn labelled(&self, result: CaseResult) -> CaseResult {
+        CaseResult { backend: self.compiled.backend, emulated_statements: self.compiled.emulated_statements, ..result }
+    }
+
+    pub fn loadout(&self, station: &Station, place: Position) -> Loadout<'a> {
+        let (settings, case) = (station.settings(), self.case(place));
+        Loadout::new(case, settings.compare, &mut Random::new(settings.seed, &case.name))
+    }
+
+    /// Why the case cannot run on this device.
+    fn obstacle(&self, station: &mut Station, case: &Case) -> Option<String> {
+        let (device, local) = (station.device(), case.grid.local.unwrap_or_default());
+        let is_over = local.iter().zip(&device.max_work_item_sizes).any(|(size, limit)| size > limit);
+        if is_over || work_items(local) > device.max_work_group_size {
+            return Some("the local size is over the device's limit".into());
+        }
+        let kernel = self.compiled.kernel_for(case);
+        let is_missing = |station: &mut Station| {
+            station.rig.session.build(&self.compiled.program).is_ok_and(|built| !built.kernels.contains(&kernel))
+        };
+        (kernel != case.kernel && is_missing(station)).then(|| format!("the lanes back end needs a kernel `{kernel}`"))
+    }
+
+    /// Runs a case once. Also returns what its arguments held afterwards.
+    pub fn attempt(&self, station: &mut Station, place: Position) -> Result<(CaseResult, Vec<Vec<u8>>), Stopped> {
+        let (case, started) = (self.case(place), Instant::now());
+        if let Some(why) = self.obstacle(station, case) {
+            return Ok((self.labelled(CaseResult::with(Status::Skip, why)), Vec::new()));
+        }
+        let (mut result, memory) = self.loadout(station, place).attempt(&mut station.rig.session, &self.compiled)?;
+        if result.status.is_bad() {
+            let mut excerpts = self.excerpts.lock().unwrap_or_else(PoisonError::into_inner);
+            let found =
+                excerpts.entry(self.compiled.kernel_for(case)).or_insert_with_key(|kernel| excerpt(self.suite, kernel));
+            result.evidence.source = found.clone();
+        }
+        Ok((self.labelled(result.timed_from(started)), memory))
+    }
+}
+
 pub(super) fn run(station: &mut Station, job: usize) -> Result<(), Stopped> {
-    let file = Position { job, case: None };
-    let suite = match (station.listed_skip(file), station.origin(file)) {
-        (Some(skip), _) => return station.finish(file, skip),
+    let whole = Position { job, case: None };
+    let suite = match (station.listed_skip(whole), station.origin(whole)) {
+        (Some(skip), _) => return station.finish(whole, skip),
         (_, Origin::Suite(suite)) => suite,
-        (_, Origin::Unreadable(it)) => return station.finish(file, CaseResult::with(Status::Error, &it.message)),
+        (_, Origin::Unreadable(it)) => return station.finish(whole, CaseResult::with(Status::Error, &it.message)),
         (_, Origin::Sweep(_)) => return Ok(()),
     };
-    let compiled = match compile(suite, &station.rig.build, station.device(), station.settings().newest_api) {
-        Ok(compiled) => compiled,
-        Err(result) => return station.finish(file, *result),
+    let file = match compile(suite, &station.rig.build, station.device(), station.settings().newest_api) {
+        Ok(compiled) => Arc::new(Built { suite, compiled, excerpts: Mutex::default() }),
+        Err(result) => return station.finish(whole, *result),
     };
-    let labelled =
-        |result| CaseResult { backend: compiled.backend, emulated_statements: compiled.emulated_statements, ..result };
 
-    let built = station.with_retry(file, |station| build(station, suite, &compiled.program))?;
+    let built = build_with_retry(station, whole, &file)?;
     let goes_on = !suite.cases.is_empty() && (built.status == Status::Pass || built.outcome == Some(Outcome::Flake));
     if !goes_on || built.status != Status::Pass {
-        station.finish(file, labelled(built))?;
+        station.finish(whole, file.labelled(built))?;
     }
-    let chosen = &station.run.jobs[job].cases;
-    let mut all_is_well = goes_on && chosen.len() == suite.cases.len();
-    for &index in chosen.iter().filter(|_| goes_on) {
-        station.check_cancel()?;
-        let place = Position { job, case: Some(index) };
-        let listed_skip = station.listed_skip(place);
-        all_is_well &= listed_skip.is_none();
-        let result = listed_skip.map_or_else(|| run_case(station, place, suite, &suite.cases[index], &compiled), Ok)?;
-        all_is_well &= !result.status.is_bad();
-        station.finish(place, labelled(result))?;
+    if goes_on {
+        run_cases(station, job, &file)?;
     }
-    if all_is_well && station.outcome(file, Status::Pass) == Some(Outcome::UnexpectedPass) {
-        station.finish(
-            file,
-            CaseResult::with(Status::Pass, "the baseline lists this file, and none of its cases fails"),
-        )?;
-    }
-    station.rig.session.offer_to_cache(&compiled.program);
+
+    station.rig.session.store_in_cache(&file.compiled.program);
     // NVIDIA's compiler goes on treating warnings as it was once told to, in later programs too.
     if suite.build_options.split_whitespace().any(|option| option == "-w" || option.starts_with("-W")) {
         station.rig.session.restart();
     }
     Ok(())
+}
+
+fn run_cases<'a>(station: &mut Station<'a>, job: usize, file: &Arc<Built<'a>>) -> Result<(), Stopped> {
+    let chosen = &station.run.jobs[job].cases;
+    let (mut ran_all, mut any_failed) = (chosen.len() == file.suite.cases.len(), false);
+    for &index in chosen {
+        station.check_cancel()?;
+        let place = Position { job, case: Some(index) };
+        let listed_skip = station.listed_skip(place);
+        ran_all &= listed_skip.is_none();
+        let result = listed_skip.map_or_else(|| file.attempt(station, place).map(|(result, _)| result), Ok)?;
+        any_failed |= result.status.is_bad();
+        station.note_status(place, result.status);
+        if station.is_surprising(place, result.status) {
+            station.backlog.add(file, place, result);
+            station.progress.count_case();
+            station.check_device()?;
+        } else {
+            station.finish(place, result)?;
+        }
+        retries::settle_if_due(station)?;
+    }
+
+    // The file's own row must hold too. One for a crash or a timeout is met by the case that had it.
+    let (whole, status) = (Position { job, case: None }, if any_failed { Status::Fail } else { Status::Pass });
+    if ran_all && !station.has_ended_abruptly(job) && station.outcome(whole, status) == Some(Outcome::UnexpectedPass) {
+        let what = if any_failed { "crashes or times out" } else { "fails" };
+        let result =
+            CaseResult::with(Status::Pass, format!("the baseline lists this file, and none of its cases {what}"));
+        station.finish(whole, result)?;
+    }
+    Ok(())
+}
+
+/// An unexpected failure is tried again in a fresh worker, since an earlier file may have spoilt this one.
+fn build_with_retry(station: &mut Station, whole: Position, file: &Built) -> Result<CaseResult, Stopped> {
+    let first = build(station, file.suite, &file.compiled.program)?;
+    if !station.is_surprising(whole, first.status) {
+        return Ok(first);
+    }
+    station.rig.session.restart();
+    Ok(match build(station, file.suite, &file.compiled.program) {
+        Ok(second) if second.status.is_bad() => second,
+        Ok(_) => CaseResult { outcome: Some(Outcome::Flake), ..first },
+        // The failure stands, and the next case will notice the stop.
+        Err(Stopped) => first,
+    })
 }
 
 fn build(station: &mut Station, suite: &Suite, program: &Program) -> Result<CaseResult, Stopped> {
@@ -97,45 +185,6 @@ fn fault_in_options(session: &mut Session, suite: &Suite) -> Option<Fault> {
         suite.build_options.split_whitespace().filter(|option| !option.starts_with("-cl-std=")).collect();
     let trivial = Program::from_source("kernel void clarith_nothing(void) {}".into(), options.join(" "));
     (!options.is_empty()).then(|| session.build(&trivial).err()).flatten()
-}
-
-fn run_case(
-    station: &mut Station,
-    place: Position,
-    suite: &Suite,
-    case: &Case,
-    compiled: &Compiled,
-) -> Result<CaseResult, Stopped> {
-    let (settings, device) = (station.settings(), station.device());
-    let local = case.grid.local.unwrap_or_default();
-    let is_over = local.iter().zip(&device.max_work_item_sizes).any(|(size, limit)| size > limit);
-    if is_over || work_items(local) > device.max_work_group_size {
-        return Ok(CaseResult::with(Status::Skip, "the local size is over the device's limit"));
-    }
-    let kernel = compiled.kernel_for(case);
-    if kernel != case.kernel
-        && station.rig.session.build(&compiled.program).is_ok_and(|built| !built.kernels.contains(&kernel))
-    {
-        return Ok(CaseResult::with(Status::Skip, format!("the lanes back end needs a kernel `{kernel}`")));
-    }
-    let loadout = Loadout::new(case, settings.compare, &mut Random::new(settings.seed, &case.name));
-    let mut memory = Vec::new();
-    let mut result = station.with_retry(place, |station| {
-        let result;
-        (result, memory) = loadout.attempt(&mut station.rig.session, compiled)?;
-        Ok(result)
-    })?;
-    if result.status.is_bad() {
-        result.evidence.source = excerpt(suite, &kernel);
-    }
-    if result.status == Status::Fail
-        && result.outcome.is_none()
-        && station.is_surprising(place, result.status)
-        && let Finding::Memory(wrong) = &mut result.evidence.finding
-    {
-        diagnosis::of_suite_case(&mut station.rig, suite, &loadout, &memory, compiled, wrong);
-    }
-    Ok(result)
 }
 
 /// The kernel's own lines, or where a macro makes it, the start of the code.

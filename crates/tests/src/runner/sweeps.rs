@@ -1,7 +1,8 @@
 //! Running the cases of sweeps: a pack of them in one program, or one in a program of its own.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+use std::time::Instant;
 
 use clarith_core::backend::Backend;
 use clarith_core::harness::{Author, Harness, Probe, Shape, Subject, UNWRITTEN, Variant};
@@ -57,6 +58,7 @@ pub fn run(station: &mut Station, places: &[Position]) -> Result<(), Stopped> {
         let (Origin::Sweep(sweep), Some(index)) = (station.origin(place), place.case) else {
             continue;
         };
+        sweep.caveats.iter().for_each(|caveat| station.warn(caveat.clone()));
         let unsupported = sweep.subject.language_option(&station.rig.build.options, station.device()).err();
         match station.listed_skip(place).or(unsupported.map(|why| CaseResult::with(Status::Skip, why))) {
             Some(skip) => station.finish(place, skip)?,
@@ -66,14 +68,22 @@ pub fn run(station: &mut Station, places: &[Position]) -> Result<(), Stopped> {
 
     let pack = cases.first().and_then(|case| case.pack);
     let packed = pack.and_then(|pack| building::pack(station, pack));
+    let sole_calls = pack.and_then(|pack| building::pack_of_sole_calls(station, pack));
+    // The jobs whose operation has been seen to fail in a kernel of its own.
+    let mut confirmed = BTreeSet::new();
     for case in &cases {
         station.check_cancel()?;
         match &packed {
-            Some(harness) => run_case(station, case, harness)?,
+            Some(harness) => {
+                let trusts_pack = confirmed.contains(&case.place.job) && !station.budget.allows_experiments();
+                if run_case(station, case, harness, sole_calls.as_ref(), trusts_pack)?.is_bad() {
+                    confirmed.insert(case.place.job);
+                }
+            }
             None => run_alone(station, case, pack.is_some())?,
         }
     }
-    packed.inspect(|harness| station.rig.session.offer_to_cache(&harness.program));
+    packed.iter().chain(&sole_calls).for_each(|harness| station.rig.session.offer_to_cache(&harness.program));
     Ok(())
 }
 
@@ -83,7 +93,7 @@ fn run_alone(station: &mut Station, case: &Case, pack_failed: bool) -> Result<()
             if pack_failed {
                 warn_of_packing(station);
             }
-            run_case(station, case, &harness)?;
+            run_case(station, case, &harness, None, false)?;
             station.rig.session.offer_to_cache(&harness.program);
             Ok(())
         }
@@ -99,27 +109,44 @@ fn warn_of_packing(station: &Station) {
     ));
 }
 
-fn run_case(station: &mut Station, case: &Case, harness: &Harness) -> Result<(), Stopped> {
-    let Attempt { mut findings, fault } = attempt(station, case, harness);
+/// The case may have more probes in an `extra` program. With `trusts_pack`, a failure in a shared kernel is taken as it is.
+fn run_case(
+    station: &mut Station,
+    case: &Case,
+    harness: &Harness,
+    extra: Option<&Harness>,
+    trusts_pack: bool,
+) -> Result<Status, Stopped> {
+    let (started, may_experiment) = (Instant::now(), station.budget.allows_experiments());
+    let Attempt { mut findings, fault } = attempt(station, case, [harness].into_iter().chain(extra), trusts_pack);
     let is_interrupted = fault == Some(Fault::Cancelled);
     // What was found before a cancellation is kept.
     let fault = fault.or(findings.unexplained.take()).filter(|_| !(is_interrupted && findings.status().is_some()));
     let ending = fault.map(|fault| from_fault(fault, &mut station.rig.session)).transpose()?;
     findings.is_abandoned |= is_interrupted || ending.is_some();
 
-    let investigates =
-        !is_interrupted && findings.status().is_some_and(|status| station.is_surprising(case.place, status));
+    let investigates = may_experiment
+        && !is_interrupted
+        && findings.status().is_some_and(|status| station.is_surprising(case.place, status));
     let rerunner: &mut dyn Rerunner = if investigates { &mut station.rig } else { &mut NoReruns };
     let mut result = match diagnosis::of_sweep_case(rerunner, &findings, case.sweep.check.as_ref()).or(ending) {
         Some(failure) => failure,
         None if findings.tested == 0 => CaseResult::with(Status::Skip, "no operands that it is meant for were found"),
         None => CaseResult::default(),
     };
+    let status = result.status;
+    if status.is_bad() && trusts_pack {
+        result
+            .notes
+            .push("so many cases fail that this one was tried only in a kernel that it shares with others".into());
+    } else if status.is_bad() {
+        station.budget.charge(started);
+    }
     result.tested = Some(findings.tested);
     add_notes(station, case, harness, &findings, &mut result);
     name_backend(station, harness, &mut result);
     station.finish(case.place, result)?;
-    if is_interrupted { Err(Stopped) } else { Ok(()) }
+    if is_interrupted { Err(Stopped) } else { Ok(status) }
 }
 
 /// The probes in `harness` that make up the case, by their positions.
@@ -130,14 +157,22 @@ fn positions(case: &Case, harness: &Harness) -> Vec<usize> {
     (0..harness.probes.len()).filter(|&index| is_ours(&harness.probes[index])).collect()
 }
 
-fn attempt(station: &mut Station, case: &Case, harness: &Harness) -> Attempt {
-    let positions = positions(case, harness);
+fn attempt<'a>(
+    station: &mut Station,
+    case: &Case,
+    harnesses: impl Iterator<Item = &'a Harness>,
+    trusts_pack: bool,
+) -> Attempt {
+    let probes_in = |harness| positions(case, harness).into_iter().map(move |index| (harness, index));
+    let positions = Vec::from_iter(harnesses.flat_map(probes_in));
     let quota = Quota { count: case.sweep.quota.count.div_ceil(positions.len() as u64), ..case.sweep.quota };
     let mut course =
         Course { findings: Findings::default(), tally: Tally::default(), quota, done: 0, variants: positions.len() };
-    for index in positions {
+    for (harness, index) in positions {
         let outcome = match harness.probes[index].subject.author {
-            Author::Driver if harness.probes.len() > 1 => course.try_and_confirm(station, harness, index),
+            Author::Driver if harness.probes.len() > 1 && !trusts_pack => {
+                course.try_and_confirm(station, harness, index)
+            }
             _ => course.try_variant(station, harness, index, Patience::ToTheEnd),
         };
         if outcome.is_err() || course.findings.is_abandoned {
@@ -247,7 +282,7 @@ fn name_backend(station: &Station, harness: &Harness, result: &mut CaseResult) {
     let (subject, backend): (&Arc<Subject>, _) = (&harness.probes[0].subject, station.rig.build.backend);
     let is_emulated = backend == Backend::PtxEmulated && subject.author != Author::Driver;
     let uses_library =
-        !subject.ty().is_native() && (subject.author == Author::Library || subject.prelude.contains("clarith_u256"));
+        !subject.ty().is_native() && (subject.author == Author::Library || harness.uses_big_integers(station.device()));
     let may_run_ptx = backend == Backend::Ptx && subject.author == Author::User;
     result.backend = (is_emulated || uses_library || may_run_ptx).then_some(backend);
     result.emulated_statements = is_emulated.then_some(harness.emulated_statements);

@@ -54,15 +54,27 @@ impl Data {
 
     /// As on the device.
     pub fn bytes(&self, random: &mut Random) -> Vec<u8> {
-        let mut memory = vec![0; self.size()];
         match &self.fill {
-            Fill::Random => random.fill(&mut memory),
-            Fill::Listed(listed) => {
-                for (component, bytes) in (0..self.components()).zip(listed.chunks(self.ty.bytes()).cycle()) {
-                    memory[self.offset(component)..][..bytes.len()].copy_from_slice(bytes);
-                }
+            Fill::Random => {
+                let mut memory = vec![0; self.size()];
+                random.fill(&mut memory);
+                memory
             }
+            Fill::Listed(listed) => self.laid_out(listed),
         }
+    }
+
+    /// The bytes of some components, repeated to fill this data's memory.
+    pub fn laid_out(&self, components: &[u8]) -> Vec<u8> {
+        let (size, element) = (self.components() * self.ty.bytes(), self.width * self.ty.bytes());
+        let mut packed = components.repeat(size.div_ceil(components.len().max(1)));
+        packed.resize(size, 0);
+        if self.stride() == self.width {
+            return packed;
+        }
+        let mut memory = vec![0; self.size()];
+        let elements = memory.chunks_exact_mut(self.stride() * self.ty.bytes());
+        elements.zip(packed.chunks_exact(element)).for_each(|(padded, bytes)| padded[..element].copy_from_slice(bytes));
         memory
     }
 

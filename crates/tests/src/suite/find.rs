@@ -8,7 +8,8 @@ use clarith_text::{quoted, suggestion};
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use super::{Code, Suite, embedded, embedded_names, load, runs_by_default};
+use super::load::{Detail, load_in};
+use super::{Code, Suite, embedded, embedded_names, runs_by_default};
 
 /// Folders of a piglit tree, and the groups that piglit puts their files in.
 const PIGLIT_GROUPS: [(&str, &str); 3] = [
@@ -47,6 +48,10 @@ pub fn is_suite_file(path: &Path) -> bool {
 
 /// Loads embedded suites, files and folders. With no names, the embedded suites that run by default.
 pub fn find(names: &[PathBuf]) -> Vec<Loaded> {
+    find_in(Detail::Whole, names)
+}
+
+pub fn find_in(detail: Detail, names: &[PathBuf]) -> Vec<Loaded> {
     let mut found: Vec<Found> = match names {
         [] => embedded_names().into_iter().filter(|name| runs_by_default(name)).map(Found::Embedded).collect(),
         _ => names.iter().flat_map(|name| expand(name)).collect(),
@@ -61,7 +66,7 @@ pub fn find(names: &[PathBuf]) -> Vec<Loaded> {
         let (name, suite) = match found {
             Found::Embedded(name) => ((*name).into(), embedded(name)?.map_err(|error| error.to_string())),
             Found::File { path, .. } => {
-                (path.display().to_string(), load(path, &id).map_err(|error| error.to_string()))
+                (path.display().to_string(), load_in(detail, path, &id).map_err(|error| error.to_string()))
             }
             Found::Nothing { name, message } => (name.clone(), Err(message.clone())),
         };

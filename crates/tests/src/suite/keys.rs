@@ -15,13 +15,14 @@ const SHARED_KEYS: [&str; 7] =
 
 const TEST_KEYS: [&str; 2] = ["arg_in", "arg_out"];
 
-const CONFIG_KEYS: [&str; 11] = [
+const CONFIG_KEYS: [&str; 12] = [
     "clc_version_min",
     "clc_version_max",
     "platform_regex",
     "device_regex",
     "require_platform_extensions",
     "require_device_extensions",
+    "require_device_features",
     "need_image_support",
     "program_source_file",
     "program_binary_file",
@@ -112,6 +113,7 @@ pub fn config(section: &Section) -> Result<Config<'_>, Mistake> {
             "device_regex" => needs.device = Some(regex()?),
             "require_platform_extensions" => needs.platform_extensions = names(),
             "require_device_extensions" => needs.device_extensions = names(),
+            "require_device_features" => needs.features = names(),
             "need_image_support" => needs.images = boolean(entry, value)?,
             "program_source_file" => config.source_file = Some(entry),
             "program_binary_file" => config.binary_file = Some(entry),

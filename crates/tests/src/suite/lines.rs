@@ -19,12 +19,16 @@ const SECTIONS: [(&str, Kind); 4] = [
     ("program binary", Kind::Binary),
 ];
 
-pub struct Section {
+/// A section whose lines are not read yet.
+pub struct Outlined {
     pub kind: Kind,
     pub header: Range<usize>,
-    pub entries: Vec<Entry>,
-    /// The raw text of a program.
     pub body: Range<usize>,
+}
+
+pub struct Section {
+    pub header: Range<usize>,
+    pub entries: Vec<Entry>,
 }
 
 pub struct Entry {
@@ -72,49 +76,64 @@ fn without_comment(line: &str) -> &str {
     line.split_once('#').map_or(line, |(code, _)| code)
 }
 
-/// The sections in the `span` of `text`.
-pub fn sections(text: &str, span: Range<usize>) -> Result<Vec<Section>, Mistake> {
-    let mut sections: Vec<Section> = Vec::new();
-    let (mut next_start, mut continues) = (span.start, false);
-    for whole_line in text[span].split_inclusive('\n') {
-        let start = next_start;
-        next_start += whole_line.len();
-        let line = without_comment(whole_line).trim_end_matches('\n');
-        let trimmed_start = start + line.len() - line.trim_start().len();
-        let trimmed = trimmed_start..trimmed_start + line.trim().len();
-
-        if let Some(name) = header_name(line) {
-            let (_, kind) = *SECTIONS.iter().find(|(known, _)| *known == name).ok_or_else(|| {
-                let mistake = Mistake::new(trimmed.clone(), format!("unknown section {}", quoted(line.trim())));
-                mistake.with_help(suggestion(&name, SECTIONS.map(|(known, _)| known)))
-            })?;
-            sections.push(Section { kind, header: trimmed, entries: Vec::new(), body: next_start..next_start });
-            continues = false;
-            continue;
-        }
-        match sections.last_mut() {
-            Some(section) if matches!(section.kind, Kind::Source | Kind::Binary) => section.body.end = next_start,
-            _ if trimmed.is_empty() => continues = false,
-            Some(Section { entries, .. }) => {
-                if let Some(entry) = entries.last_mut().filter(|_| continues) {
-                    continues = entry.append(line, start);
-                    continue;
-                }
-                let (key, value) = line.split_once(':').ok_or_else(|| {
-                    let help = "a value continues on the next line only after a `\\`".to_owned();
-                    Mistake::new(trimmed.clone(), "expected `key: value` or a `[section]`").with_help(help)
+/// The sections in the `span` of `text`. Their entries are read one section at a time, since a
+/// suite may have millions.
+pub fn outline(text: &str, span: Range<usize>) -> Result<Vec<Outlined>, Mistake> {
+    let (mut sections, mut next_start) = (Vec::<Outlined>::new(), span.start);
+    for line in text[span].split_inclusive('\n') {
+        let header = trimmed(without_comment(line), next_start);
+        next_start += line.len();
+        match (header_name(line), sections.last_mut()) {
+            (Some(name), _) => {
+                let (_, kind) = *SECTIONS.iter().find(|(known, _)| *known == name).ok_or_else(|| {
+                    let mistake =
+                        Mistake::new(header.clone(), format!("unknown section {}", quoted(&text[header.clone()])));
+                    mistake.with_help(suggestion(&name, SECTIONS.map(|(known, _)| known)))
                 })?;
-                let key_span = trimmed.start..trimmed.start + key.trim().len();
-                let mut entry =
-                    Entry { key: key.trim().to_lowercase(), key_span, joined: String::new(), pieces: Vec::new() };
-                continues = entry.append(value, start + key.len() + 1);
-                entries.push(entry);
+                sections.push(Outlined { kind, header, body: next_start..next_start });
             }
-            None => return Err(Mistake::new(trimmed, "a description starts with `[config]`")),
+            (None, Some(section)) => section.body.end = next_start,
+            (None, None) if header.is_empty() => {}
+            (None, None) => return Err(Mistake::new(header, "a description starts with `[config]`")),
         }
     }
-    match sections.iter().flat_map(|section| &section.entries).find(|entry| entry.value().is_empty()) {
-        Some(entry) => Err(Mistake::new(entry.key_span.clone(), format!("{} has no value", quoted(&entry.key)))),
-        None => Ok(sections),
+    Ok(sections)
+}
+
+/// The place of what `line`, which begins at `start`, holds besides white space.
+fn trimmed(line: &str, start: usize) -> Range<usize> {
+    let start = start + line.len() - line.trim_start().len();
+    start..start + line.trim().len()
+}
+
+impl Outlined {
+    pub fn read(&self, text: &str) -> Result<Section, Mistake> {
+        let mut entries: Vec<Entry> = Vec::new();
+        let (mut next_start, mut continues) = (self.body.start, false);
+        for whole_line in text[self.body.clone()].split_inclusive('\n') {
+            let (line, start) = (without_comment(whole_line).trim_end_matches('\n'), next_start);
+            next_start += whole_line.len();
+            continues = match entries.last_mut() {
+                _ if line.trim().is_empty() => false,
+                Some(entry) if continues => entry.append(line, start),
+                _ => {
+                    let place = trimmed(line, start);
+                    let (key, value) = line.split_once(':').ok_or_else(|| {
+                        let help = "a value continues on the next line only after a `\\`".to_owned();
+                        Mistake::new(place.clone(), "expected `key: value` or a `[section]`").with_help(help)
+                    })?;
+                    let key_span = place.start..place.start + key.trim().len();
+                    let mut entry =
+                        Entry { key: key.trim().to_lowercase(), key_span, joined: String::new(), pieces: Vec::new() };
+                    let continues = entry.append(value, start + key.len() + 1);
+                    entries.push(entry);
+                    continues
+                }
+            };
+        }
+        match entries.iter().find(|entry| entry.value().is_empty()) {
+            Some(entry) => Err(Mistake::new(entry.key_span.clone(), format!("{} has no value", quoted(&entry.key)))),
+            None => Ok(Section { header: self.header.clone(), entries }),
+        }
     }
 }

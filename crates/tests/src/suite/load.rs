@@ -8,7 +8,7 @@ use clarith_core::files::{self, FileError, MAX_FILE_BYTES};
 use clarith_text::{Diagnostic, Mistake};
 
 use super::keys::{self, Config};
-use super::lines::{self, Kind, Section};
+use super::lines::{self, Kind, Outlined};
 use super::{Case, Code, Source, Suite, case_id, description};
 
 #[derive(Debug, thiserror::Error)]
@@ -19,19 +19,31 @@ pub enum LoadError {
     Malformed(#[from] Diagnostic),
 }
 
+/// How much of a suite is kept. All of it is checked either way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Detail {
+    Whole,
+    /// Enough to list its cases, and not to run them.
+    Names,
+}
+
 fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension))
 }
 
 /// A `.program_test` file is a description. Any other is a program with its description inside.
 pub fn load(path: &Path, id: &str) -> Result<Suite, LoadError> {
+    load_in(Detail::Whole, path, id)
+}
+
+pub(super) fn load_in(detail: Detail, path: &Path, id: &str) -> Result<Suite, LoadError> {
     if has_extension(path, "bin") {
         return Ok(Suite::building(program_in(path, true)?).at(path, id));
     }
     let (text, origin) = (files::read_text(path)?, path.display().to_string());
     let suite = match has_extension(path, "program_test") {
-        true => from_description(&text, &origin, path, None),
-        false => from_program(&text, &origin),
+        true => parse(&text, 0..text.len(), &origin, path, None, detail),
+        false => from_program_in(detail, &text, &origin),
     };
     Ok(suite.map_err(|mistake| mistake.located(&origin, &text))?.at(path, id))
 }
@@ -45,18 +57,22 @@ pub fn load_with_description(program: &Path, description: &Path, id: &str) -> Re
 }
 
 pub(super) fn from_program(text: &str, origin: &str) -> Result<Suite, Mistake> {
+    from_program_in(Detail::Whole, text, origin)
+}
+
+fn from_program_in(detail: Detail, text: &str, origin: &str) -> Result<Suite, Mistake> {
     if text.trim().is_empty() {
         return Err(Mistake::new(0..0, "the file is empty"));
     }
     let code = Code::Source(Source { text: text.into(), origin: origin.into(), first_line: 1 });
     match description::locate(text)? {
-        Some(span) => parse(text, span, origin, Path::new(origin), Some(code)),
+        Some(span) => parse(text, span, origin, Path::new(origin), Some(code), detail),
         None => Ok(Suite::building(code)),
     }
 }
 
 pub(super) fn from_description(text: &str, origin: &str, path: &Path, code: Option<Code>) -> Result<Suite, Mistake> {
-    parse(text, 0..text.len(), origin, path, code)
+    parse(text, 0..text.len(), origin, path, code, Detail::Whole)
 }
 
 fn program_in(path: &Path, is_binary: bool) -> Result<Code, FileError> {
@@ -71,10 +87,17 @@ fn program_in(path: &Path, is_binary: bool) -> Result<Code, FileError> {
     }
 }
 
-fn parse(text: &str, span: Range<usize>, origin: &str, path: &Path, code: Option<Code>) -> Result<Suite, Mistake> {
-    let sections = lines::sections(text, span.clone())?;
+fn parse(
+    text: &str,
+    span: Range<usize>,
+    origin: &str,
+    path: &Path,
+    code: Option<Code>,
+    detail: Detail,
+) -> Result<Suite, Mistake> {
+    let sections = lines::outline(text, span.clone())?;
     let of_kind = |kind| sections.iter().filter(move |section| section.kind == kind);
-    let mistake = |section: &Section, message| Mistake::new(section.header.clone(), message);
+    let mistake = |section: &Outlined, message| Mistake::new(section.header.clone(), message);
     let config_section = of_kind(Kind::Config).next().ok_or_else(|| {
         let place = sections.first().map_or(span.start..span.start, |section| section.header.clone());
         Mistake::new(place, "a description needs a `[config]` section")
@@ -82,9 +105,17 @@ fn parse(text: &str, span: Range<usize>, origin: &str, path: &Path, code: Option
     if let Some(second) = of_kind(Kind::Config).nth(1) {
         return Err(mistake(second, "a description has only one `[config]`"));
     }
-    let config = keys::config(config_section)?;
-    let cases = of_kind(Kind::Test).zip(1..).map(|(section, position)| keys::test(section, &config.shared, position));
-    let mut cases = cases.collect::<Result<Vec<_>, _>>()?;
+    let config_entries = config_section.read(text)?;
+    let config = keys::config(&config_entries)?;
+    let mut cases = Vec::with_capacity(of_kind(Kind::Test).count());
+    for (section, position) in of_kind(Kind::Test).zip(1..) {
+        let case = keys::test(&section.read(text)?, &config.shared, position)?;
+        cases.push(if detail == Detail::Whole {
+            case
+        } else {
+            Case { arguments: Vec::new(), kernel: String::new(), ..case }
+        });
+    }
     if config.expect_build_fail && (config.shared.kernel.is_some() || !cases.is_empty()) {
         return Err(mistake(config_section, "with `expect_build_fail` there can be no `[test]` and no `kernel_name`"));
     }

@@ -20,8 +20,8 @@ pub use argument::{ADDRESSING_MODES, CHANNEL_ORDERS, CHANNEL_TYPES, FILTER_MODES
 pub use data::{Data, Fill};
 pub use description::without_description;
 pub use embedded::{embedded, embedded_names, runs_by_default};
-pub use find::{Loaded, Unreadable, find, is_suite_file};
-pub use load::{LoadError, load, load_with_description};
+pub use find::{Loaded, Unreadable, find, find_in, is_suite_file};
+pub use load::{Detail, LoadError, load, load_with_description};
 pub use requirements::Requirements;
 
 use crate::compare::Tolerance;

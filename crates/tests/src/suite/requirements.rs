@@ -1,6 +1,6 @@
 //! What a suite needs of a device.
 
-use clarith_core::device::Device;
+use clarith_core::device::{Device, version_number};
 use regex::Regex;
 
 #[derive(Clone, Debug, Default)]
@@ -12,6 +12,8 @@ pub struct Requirements {
     pub device: Option<Regex>,
     pub platform_extensions: Vec<String>,
     pub device_extensions: Vec<String>,
+    /// Of OpenCL C 3.0, without their prefix: `int64`.
+    pub features: Vec<String>,
     pub images: bool,
 }
 
@@ -33,6 +35,12 @@ impl Requirements {
             if let Some(missing) = needed.iter().find(|needed| !offered.split(' ').any(|name| name == *needed)) {
                 return Err(format!("needs {missing}"));
             }
+        }
+        // Before OpenCL 3.0 nothing is optional.
+        let lacks =
+            |name: &String| version_number(&device.version) >= 30 && !device.features.split(' ').any(|it| it == name);
+        if let Some(missing) = self.features.iter().map(|name| format!("__opencl_c_{name}")).find(lacks) {
+            return Err(format!("needs {missing}"));
         }
         if self.images && !device.images {
             return Err("needs images".into());

@@ -11,7 +11,7 @@ use clarith_core::harness::{Author, Subject};
 use clarith_core::includes::{self, IncludePath};
 use regex::Regex;
 
-use super::{Extent, SetupError, Sweep};
+use super::{Extent, SetupError, Sweep, caveats};
 
 /// The command line of `clarith check`.
 #[derive(Clone, Debug)]
@@ -34,7 +34,7 @@ pub fn joined_files(paths: &[PathBuf]) -> Result<String, FileError> {
     let marked = |path: &PathBuf| {
         let text = files::read_text(path)?;
         // Only as an include can `#pragma once` keep another file from including it again.
-        Ok(match std::path::absolute(path).ok().filter(|_| includes::is_included_once(&text)) {
+        Ok(match std::path::absolute(path).ok().filter(|_| includes::may_be_included_once(&text)) {
             Some(path) => format!("#include \"{}\"\n", path.display()),
             None => includes::line_marker(1, &path.to_string_lossy()) + &text + "\n\n",
         })
@@ -47,8 +47,8 @@ fn unfit<T>(message: &str) -> Result<T, SetupError> {
 }
 
 impl Check {
-    /// Reads the files. `build_options` may name folders that they include from.
-    pub fn sweep(&self, extent: &Extent, build_options: &str) -> Result<Sweep, SetupError> {
+    /// Reads the files.
+    pub fn sweep(&self, extent: &Extent) -> Result<Sweep, SetupError> {
         static DECLARES_RESULT: LazyLock<Regex> =
             LazyLock::new(|| Regex::new(r"\b(u?(char|short|int|long)|float)\s+r\b").expect("a valid pattern"));
         let claim = self.claim()?;
@@ -56,9 +56,8 @@ impl Check {
             return unfit("--limbs and --order are for u256");
         }
 
-        let mut include_path = IncludePath::default();
-        let text = joined_files(&self.files)?;
-        self.files.iter().try_for_each(|file| include_path.add_folder_of(file))?;
+        let prelude = joined_files(&self.files)?;
+        let include_path = IncludePath::for_files(self.files.iter().map(PathBuf::as_path))?;
         if DECLARES_RESULT.is_match(&self.call) {
             return unfit("--call must not declare `r`, which exists already");
         }
@@ -66,21 +65,19 @@ impl Check {
             return unfit("--call must leave its result in `r`, as in 'r = f(a, b)' or 'f(r, a, b)'");
         }
 
-        let options = include_path.options.clone();
         let subject = Subject {
             author: Author::User,
             guarded: self.writable(&claim),
             claim: claim.into(),
             passing: self.passing(),
             files: self.files.iter().map(|file| std::path::absolute(file).unwrap_or(file.clone())).collect(),
-            prelude: includes::with_library(&text, "check", &format!("{options} {build_options}"))
-                .unwrap_or(text)
-                .into(),
-            options,
+            prelude: prelude.into(),
+            include_path: include_path.into(),
             call: self.call.clone(),
             scratch: Vec::new(),
         };
-        let sweep = Sweep { check: Some(self.clone()), _include_path: include_path, ..Sweep::new(subject, extent) };
+        let mut sweep = Sweep { check: Some(self.clone()), ..Sweep::new(subject, extent) };
+        sweep.caveats = caveats::of(self, &sweep, extent);
         if sweep.shapes.is_empty() { unfit("none of those shapes applies to this function") } else { Ok(sweep) }
     }
 
@@ -112,10 +109,14 @@ impl Check {
     }
 
     fn formula(&self) -> Result<Formula, SetupError> {
-        let (name, scope) = (self.formula.trim(), Scope { is_exact: self.exact, ..Scope::with_operands(self.ty) });
-        let unbounded = ops::find(name, Type::Unbounded).filter(|_| self.exact);
+        let name = self.formula.trim();
+        // Residues must not wrap at the type's width, and in a modular operation they do not.
+        let is_modular = ops::find(name, self.ty).is_some_and(|operation| operation.operands.contains(&Name::M));
+        let is_exact = self.exact || (self.montgomery && !is_modular);
+        let scope = Scope { is_exact, ..Scope::with_operands(self.ty) };
+        let unbounded = ops::find(name, Type::Unbounded).filter(|_| is_exact);
         let text = match unbounded.or(ops::find(name, self.ty)) {
-            Some(operation) if self.exact => operation.usage(),
+            Some(operation) if is_exact => operation.usage(),
             Some(operation) => return Ok(Formula::of(operation)),
             None => self.formula.clone(),
         };
@@ -172,6 +173,6 @@ impl Check {
     }
 
     pub(crate) fn subject_for_tests(&self) -> Subject {
-        Subject::clone(&self.sweep(&Extent::default(), "").unwrap().subject)
+        Subject::clone(&self.sweep(&Extent::default()).unwrap().subject)
     }
 }

@@ -1,5 +1,6 @@
 //! Generated tests: of the device's own operations, of the library, or of a user's function.
 
+mod caveats;
 mod check;
 mod distinct;
 mod findings;
@@ -15,7 +16,6 @@ use clarith_arith::{IBig, Name, Type, UnfitContract};
 use clarith_core::backend::Backend;
 use clarith_core::emit::Passing;
 use clarith_core::harness::{Author, Shape, Subject};
-use clarith_core::includes::IncludePath;
 use clarith_text::quoted;
 use strum::VariantArray;
 
@@ -62,7 +62,8 @@ pub struct Sweep {
     /// What the user asked for, if this is their function.
     pub(crate) check: Option<Check>,
     pub(crate) quota: Quota,
-    _include_path: IncludePath,
+    /// Warnings about how the check was asked for.
+    pub(crate) caveats: Vec<String>,
 }
 
 impl Sweep {
@@ -81,8 +82,8 @@ impl Sweep {
                 .collect(),
             subject: subject.into(),
             check: None,
+            caveats: Vec::new(),
             quota: Quota { count: extent.count.unwrap_or(usual_count / cost), is_exhaustive: extent.exhaustive },
-            _include_path: IncludePath::default(),
         }
     }
 

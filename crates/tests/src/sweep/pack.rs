@@ -56,6 +56,11 @@ impl Pack {
         Some(Self { kind, ty: operation.ty, number: position / kind.operations_in_pack() })
     }
 
+    /// Whether it holds literals of a type that C does not promote.
+    pub fn has_wide_literals(self) -> bool {
+        self.kind == Kind::Literal && self.ty.bits() >= 32 && !self.ty.is_float()
+    }
+
     /// Each of its operations, with its shapes.
     pub fn members(self) -> impl Iterator<Item = (Subject, Vec<Shape>)> {
         let shapes = Vec::from_iter(Shape::VARIANTS.iter().copied().filter(|&shape| Kind::of(shape) == self.kind));

@@ -169,6 +169,7 @@ impl<'a> Supply<'a> {
 
     /// Drops the tuples that must not be sent, and fills the last work-item with repeats.
     fn chunk(&self, inputs: Batch, is_uniform: bool) -> Chunk {
+        let is_uniform = is_uniform && self.probe.variant.has_whole_domain();
         let expected = self.probe.oracle.expect(&inputs);
         let (lanes, admitted) = (self.probe.tuples_per_item(), expected.admitted.iter().filter(|it| **it).count());
         let is_as_wanted = admitted == inputs.rows() && admitted % lanes == 0 && self.probe.variant.scalars.is_empty();
@@ -375,6 +376,7 @@ mod tests {
     #[test]
     fn the_tally_is_of_distinct_tuples() {
         let narrow = Check { condition: Some("a == 0 && b == 0".into()), ..Check::of("mul", Type::U256) };
+        let small = Check { condition: Some("a < 1000 && 99 >= b".into()), ..Check::of("add", Type::Uint) };
         let modular = Check { modulus: Some("1000".into()), ..Check::of("add", Type::Ulong) };
         let table = [
             (Check::of("clz", Type::Uint), Shape::Scalar, 5000, false, 5000),
@@ -386,6 +388,7 @@ mod tests {
             (Check::of("sub", Type::Long), Shape::Overloads, 1000, false, 0),
             (narrow, Shape::Scalar, 100, false, 1),
             (modular, Shape::Scalar, 100, true, 1_000_000),
+            (small, Shape::Scalar, 100, true, 100_000),
         ];
         for (check, shape, count, is_exhaustive, expected) in table {
             let (seen, claimed) = counts(&check, shape, count, is_exhaustive);

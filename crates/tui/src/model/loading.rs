@@ -28,9 +28,8 @@ impl Model {
     }
 
     fn load_check(&mut self, runs: bool) {
-        let (extent, build_options) = (self.extent.clone(), self.settings.build.options.clone());
         if let Some(check) = self.check.clone() {
-            self.load(Wanted::Check { check: check.into(), extent, build_options, runs });
+            self.load(Wanted::Check { check: check.into(), extent: self.extent.clone(), runs });
         }
     }
 

@@ -136,7 +136,7 @@ impl Services {
                 self.write(move || save_reproducer(&record, &device, &folder, &pool));
             }
             Effect::SaveReport(file, report) => self.write(move || {
-                files::write_atomically(&file, report.to_json()).map_err(|error| error.to_string())?;
+                files::write_output(&file, &report.to_json()).map_err(|error| error.to_string())?;
                 Ok(format!("Wrote {}", file.display()))
             }),
             Effect::Copy(text) => {

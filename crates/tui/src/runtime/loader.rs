@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use clarith_arith::{Type, ops};
 use clarith_core::backend::Backend;
-use clarith_core::{files, includes};
+use clarith_core::files;
 use clarith_tests::plan::Origin;
 use clarith_tests::report::Report;
 use clarith_tests::suite::{self, Code, Unreadable};
@@ -31,9 +31,7 @@ pub fn load(wanted: Wanted) -> Loaded {
             let suite = suite::load(path, id).map_err(|error| unreadable(error.to_string()));
             loaded.items.push(suite_item(suite, &[], false));
         }
-        Wanted::Check { check, extent, build_options, .. } => {
-            loaded.items.push(check_item(check, extent, build_options))
-        }
+        Wanted::Check { check, extent, .. } => loaded.items.push(check_item(check, extent)),
     }
     loaded
 }
@@ -112,19 +110,21 @@ fn suite_item(suite: suite::Loaded, named: &[PathBuf], is_named: bool) -> Item {
     Item { files, again, is_named, ..item(headings, label, source) }
 }
 
-fn check_item(check: &Check, extent: &Extent, build_options: &str) -> Item {
-    let source = check.sweep(extent, build_options).map_or_else(
+fn check_item(check: &Check, extent: &Extent) -> Item {
+    let source = check.sweep(extent).map_or_else(
         |error| Origin::from(Err(Unreadable { id: "check".into(), name: "check".into(), message: error.to_string() })),
         Origin::from,
     );
     let files = with_includes(check.files.iter().cloned());
-    let again = Some(Wanted::Check {
-        check: check.clone().into(),
-        extent: extent.clone(),
-        build_options: build_options.into(),
-        runs: true,
-    });
+    let again = Some(Wanted::Check { check: check.clone().into(), extent: extent.clone(), runs: true });
     Item { files, again, is_named: true, ..item(vec![headings::CHECK.into()], check.call.clone(), source) }
+}
+
+/// A guess that is good enough to watch by: a file too many costs nothing.
+fn included_names(text: &str) -> impl Iterator<Item = &str> {
+    text.lines()
+        .filter(|line| line.contains('#') && line.contains("include"))
+        .filter_map(|line| line.split(['"', '<', '>']).nth(1))
 }
 
 /// The files' real paths, then those of the files beside them that they include.
@@ -133,7 +133,7 @@ fn with_includes(paths: impl Iterator<Item = PathBuf>) -> Vec<PathBuf> {
     while let Some(path) = waiting.pop_front() {
         if let Some(real) = fs::canonicalize(&path).ok().filter(|real| real.is_file() && !found.contains(real)) {
             let text = files::read_text(&real).unwrap_or_default();
-            waiting.extend(includes::names(&text).filter_map(|name| Some(path.parent()?.join(name))));
+            waiting.extend(included_names(&text).filter_map(|name| Some(path.parent()?.join(name))));
             found.push(real);
         }
     }

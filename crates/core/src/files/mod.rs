@@ -1,10 +1,14 @@
 //! Reading users' files, and writing files so that a failure loses nothing.
 
+mod outputs;
+
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
+
+pub use outputs::{check_outputs, is_stream, write_output};
 
 use crate::os;
 
@@ -35,6 +39,7 @@ pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, FileError> {
     let too_large = || io::Error::other(format!("it is over the limit of {} MiB", limit >> 20));
     let read = || {
         let file = File::open(path)?;
+        outputs::note_input(path);
         if file.metadata()?.len() > limit {
             return Err(too_large());
         }
@@ -64,10 +69,12 @@ pub fn read_text_within(path: &Path, limit: u64) -> Result<String, FileError> {
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
+/// For clarith's own files, and those that a user asks to have changed. Reports go through [`write_output`].
+///
 /// Replaces `path` in one step, creating its folder. On failure the old file stays whole.
 pub fn write_atomically(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), FileError> {
     let write = || {
-        // Renaming over a link, or over `/dev/stdout`, would replace the link or device itself.
+        // Renaming over a link, or over a device, would replace the link or device itself.
         let old = fs::metadata(path).ok();
         if old.as_ref().is_some_and(|old| !old.is_file()) {
             return fs::write(path, contents.as_ref());

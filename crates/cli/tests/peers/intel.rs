@@ -1,0 +1,34 @@
+//! A second real driver: Intel's CPU runtime.
+
+use std::path::PathBuf;
+
+use crate::common::{Sandbox, cases, column};
+
+/// With the system's PoCL and Intel's runtime, and no other driver.
+fn with_both_drivers() -> Sandbox {
+    let intel = std::env::var_os("CLARITH_INTEL_ICD").expect("Intel's runtime, which scripts/test-with-peers installs");
+    let sandbox = Sandbox::new().without_drivers();
+    for (name, icd) in [("intel", PathBuf::from(intel)), ("pocl", "/etc/OpenCL/vendors/pocl.icd".into())] {
+        sandbox.write(&format!("vendors/{name}.icd"), std::fs::read(icd).unwrap());
+    }
+    sandbox
+}
+
+#[test]
+fn the_embedded_suites_pass() {
+    let report = with_both_drivers().json("run --device 'Intel(R) OpenCL'", 0);
+    assert!(report["devices"][0]["platform"] == "Intel(R) OpenCL" && cases(&report).len() > 500);
+    assert!(column(&report, "status").iter().all(|status| *status == "pass"), "{report:#}");
+}
+
+#[test]
+fn a_second_opinion_tells_the_kernel_from_the_driver() {
+    let sandbox = with_both_drivers();
+    let check = |source: &str| {
+        sandbox.write("f.cl", source);
+        sandbox.run("check f.cl --as add --type uint --call 'r = f(a, b)' --shape scalar --device Portable").exits(1)
+    };
+    check("uint f(uint a, uint b) { return a + b + (a == 1); }").says("wrong too").says("Most likely your");
+    let wrong_on_pocl = "uint f(uint a, uint b) {\n#ifdef POCL_DEVICE_ADDRESS_BITS\n a |= 1;\n#endif\n return a + b; }";
+    check(wrong_on_pocl).says("Most likely this driver");
+}

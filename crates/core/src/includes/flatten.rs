@@ -1,0 +1,132 @@
+//! A program as one text, for a reproducer. Its macros and comments stay.
+//!
+//! The system's preprocessor says which `#include` lines are acted on and which file each brings
+//! in. Those files' own text is then put in their place.
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::{IncludePath, PRAGMA_ONCE};
+use crate::emulation::{self, EmulationError};
+use crate::{files, kernels};
+
+/// A file that the preprocessor is in.
+struct Open {
+    /// Empty for those that are not to be written: built-in ones, and the insides of the library.
+    lines: Vec<String>,
+    /// How many of them are written.
+    written: usize,
+    /// The line that the preprocessor's next line of output comes from, counted from 1.
+    next: usize,
+    /// What is left of the last `#include` line, which follows the file that it brings in.
+    remainder: Option<String>,
+}
+
+impl Open {
+    fn new(text: &str) -> Self {
+        let lines = PRAGMA_ONCE.replace_all(text, "").lines().map(String::from).collect();
+        Self { lines, written: 0, next: 1, remainder: None }
+    }
+
+    fn write_up_to(&mut self, end: usize, flat: &mut String) {
+        let lines = self.lines.iter().take(end).skip(self.written);
+        flat.extend(self.remainder.take().iter().chain(lines).flat_map(|line| [line, "\n"]));
+        self.written = self.written.max(end);
+    }
+
+    /// Leaves a `#` that does nothing, since a comment may begin on the same line.
+    fn take_directive(&mut self, flat: &mut String) {
+        static DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r#"include(_next)?\s*("[^"]*"|<[^>]*>|\w+(\([^)]*\))?)"#).expect("a valid pattern")
+        });
+        let Some(line) = self.lines.get(self.next.wrapping_sub(1)).filter(|line| DIRECTIVE.is_match(line)).cloned()
+        else {
+            return;
+        };
+        self.write_up_to(self.next - 1, flat);
+        self.remainder = Some(DIRECTIVE.replace(&line, "").into_owned()).filter(|rest| rest.trim() != "#");
+        self.written = self.next;
+    }
+}
+
+/// `source` has no `#line` of ours, and `options` hold the include `path`.
+pub fn flatten(
+    source: &str,
+    options: &str,
+    path: &IncludePath,
+    target: emulation::Target,
+) -> Result<String, EmulationError> {
+    static MARKER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"^# (\d+) "(.*)"( \d)?"#).expect("a valid pattern"));
+    let mut flat = String::new();
+    let (mut current, mut outer) = (Open::new(source), Vec::new());
+    for line in emulation::trace_includes(source, options, target)?.lines() {
+        let Some(marker) = MARKER.captures(line) else {
+            if line.starts_with("#include") {
+                current.take_directive(&mut flat);
+            }
+            current.next += 1;
+            continue;
+        };
+        match marker.get(3).map(|flag| flag.as_str()) {
+            Some(" 1") => {
+                let is_wanted = current.written == current.next || current.written + 1 == current.next;
+                let text = if is_wanted && current.written > 0 {
+                    contents(&marker[2], path, &mut flat)?
+                } else {
+                    String::new()
+                };
+                outer.push(std::mem::replace(&mut current, Open::new(&text)));
+            }
+            Some(" 2") => {
+                current.write_up_to(usize::MAX, &mut flat);
+                current = outer.pop().unwrap_or(current);
+            }
+            _ => {}
+        }
+        current.next = marker[1].parse().unwrap_or(0);
+    }
+    current.write_up_to(usize::MAX, &mut flat);
+    Ok(flat)
+}
+
+/// The text of a user's file. A header of the library is written whole at once, with the paths
+/// that only a driver's own macros would choose.
+fn contents(name: &str, path: &IncludePath, flat: &mut String) -> Result<String, EmulationError> {
+    let file = name.replace("\\\"", "\"").replace("\\\\", "\\");
+    match path.name_in_library(Path::new(&file)) {
+        Some(header) => {
+            *flat += &kernels::inlined(&format!("#include \"{header}\"\n"));
+            Ok(String::new())
+        }
+        None => files::read_text(Path::new(&file)).map_err(|error| EmulationError(error.to_string())),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::device::Device;
+
+    #[test]
+    fn includes_are_taken_as_a_compiler_takes_them() {
+        let folder = tempfile::tempdir().unwrap();
+        let headers = [
+            ("self.h", "#ifndef PASS\n#define PASS\n#include \"self.h\"\n#else\nint again;\n#endif"),
+            ("once.h", "#pragma once\nint once;"),
+        ];
+        headers.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+        let path = IncludePath::for_files([folder.path().join("top.cl").as_path()]).unwrap();
+        let flat =
+            |source| flatten(source, &path.around(""), &path, emulation::Target::Itself(&Device::default())).unwrap();
+
+        let source = "/*\n#include \"no.h\"\n*/\n#include \"once.h\" /* two\nlines */\n#include \"once.h\"\nint end;";
+        assert_eq!(flat(source), "/*\n#include \"no.h\"\n*/\n\nint once;\n# /* two\nlines */\nint end;\n");
+        assert_eq!(flat("#include \"self.h\"").matches("int again;").count(), 2);
+        let library = flat("#include \"clarith/u256.h\"\nint end;");
+        assert!(
+            library.contains("madc.hi") && library.ends_with("int end;\n") && !super::super::may_read_files(&library)
+        );
+    }
+}

@@ -1,0 +1,68 @@
+//! Writing the library's headers out in place. This is only for clarith's own text, where an
+//! include is a line by itself, and never in a comment or behind a macro.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use crate::includes::line_marker;
+
+/// `source` with the library's headers in it, each just once.
+pub fn inlined(source: &str) -> String {
+    Inliner::default().run(source, "")
+}
+
+/// The same for a compiler, whose messages then name the right lines of `name` and of each header.
+pub fn inlined_with_lines(source: &str, name: &str) -> String {
+    Inliner { marks_lines: true, ..Inliner::default() }.run(source, name)
+}
+
+#[derive(Default)]
+struct Inliner {
+    marks_lines: bool,
+    done: HashSet<PathBuf>,
+    output: String,
+}
+
+/// The library's path for `name`, as a file in `folder` of the library includes it.
+fn resolve(folder: &Path, name: &str) -> PathBuf {
+    let mut path = folder.to_owned();
+    for part in name.split('/') {
+        match part {
+            ".." => drop(path.pop()),
+            _ => path.push(part),
+        }
+    }
+    path
+}
+
+impl Inliner {
+    fn run(mut self, source: &str, name: &str) -> String {
+        self.write(source, name, Path::new(""));
+        self.output
+    }
+
+    fn mark(&mut self, line: usize, name: &str) {
+        if self.marks_lines {
+            self.output += &line_marker(line, name);
+        }
+    }
+
+    fn write(&mut self, text: &str, name: &str, folder: &Path) {
+        self.mark(1, name);
+        for (line, number) in text.lines().zip(1..) {
+            let path =
+                line.strip_prefix("#include \"").and_then(|rest| rest.split('"').next()).map(|it| resolve(folder, it));
+            let Some((contents, path)) = path.and_then(|path| Some((super::file(path.to_str()?)?, path))) else {
+                self.output.extend([line, "\n"]);
+                continue;
+            };
+            // An `.inc` file is included once for each thing that it defines.
+            if path.extension().is_some_and(|it| it == "inc") || self.done.insert(path.clone()) {
+                self.write(contents, &path.to_string_lossy(), path.parent().unwrap_or(folder));
+                self.mark(number + 1, name);
+            } else {
+                self.output.push('\n');
+            }
+        }
+    }
+}

@@ -26,10 +26,8 @@
 
 #define CLARITH_IMPL_OVERLOADED CLARITH_IMPL_INLINE __attribute__((overloadable))
 
-// Whether a pointer that names no address space is generic, and so needs an overload of its own.
-#if __OPENCL_C_VERSION__ == 200 || defined(__opencl_c_generic_address_space)
-#define CLARITH_IMPL_HAS_GENERIC_POINTERS
-#endif
+// A pointer that names no address space is generic where the compiler has that, and otherwise private.
+#define CLARITH_IMPL_DEFAULT_SPACE
 
 // An array stays in registers only if every loop that indexes it is unrolled.
 #define CLARITH_IMPL_UNROLLED _Pragma("unroll")

@@ -264,3 +264,15 @@ fn a_fault_at_the_very_bound_of_a_condition_is_found() {
     sandbox.run(&format!("{check} --where 'a <= 1431655770'")).exits(1);
     sandbox.run(&format!("{check} --where 'a < 1431655770'")).exits(0);
 }
+
+#[test]
+fn a_files_neighbour_comes_before_a_header_of_the_working_folder() {
+    let sandbox = Sandbox::new();
+    sandbox.write("src/f.cl", "#include \"extra.h\"\nuint f(uint a, uint b) { return a + b + EXTRA; }");
+    sandbox.write("src/extra.h", "#define EXTRA 1");
+    sandbox.write("extra.h", "#define EXTRA 0");
+    sandbox
+        .run("check src/f.cl --as add --type uint --call 'r = f(a, b)' --shape scalar --count 100 --repro bugs")
+        .exits(1);
+    sandbox.run("run bugs").exits(1).says("is wrong");
+}

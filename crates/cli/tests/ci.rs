@@ -180,6 +180,29 @@ fn junit_classes_name_the_device_and_the_suite() {
 fn missing_shards_are_named_as_ranges() {
     let sandbox = with_mixed_suite();
     sandbox.run("run mixed.cl --shard 7/100000 --format json --output 7.json").exits(0);
-    let finished = sandbox.run("report merge 7.json --output all.json").exits(2).says("8-100000");
+    let finished = sandbox.run("report merge 7.json --output all.json").exits(2).says("8/100000 to 100000/100000");
     assert!(finished.stderr.len() < 200, "{}", finished.stderr);
+}
+
+#[test]
+fn shards_that_share_a_skipped_file_merge() {
+    let sandbox = with_mixed_suite();
+    sandbox.write(
+        "mixed.cl",
+        sandbox.read("mixed.cl").replace("[config]", "[config]\nrequire_device_extensions: cl_none"),
+    );
+    for shard in 1..=2 {
+        sandbox.run(&format!("run mixed.cl --shard {shard}/2 --format json --output {shard}.json"));
+    }
+    assert_eq!(column(&sandbox.run("report merge 1.json 2.json").json(), "status"), ["skip"]);
+}
+
+#[test]
+fn a_stale_row_for_a_file_is_no_case_to_a_diff() {
+    let sandbox = with_mixed_suite();
+    sandbox.write("mixed.cl", sandbox.read("mixed.cl").replace("float[1] 3", "float[1] 0.5"));
+    sandbox.write("fails.txt", "mixed,Fail");
+    sandbox.run("run mixed.cl --baseline fails.txt --format json --output stale.json").exits(1);
+    sandbox.run("run mixed.cl --format json --output clean.json").exits(0);
+    sandbox.run("report diff stale.json clean.json").exits(0);
 }

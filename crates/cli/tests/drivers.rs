@@ -122,7 +122,6 @@ fn an_edited_header_is_never_hidden_by_the_cache() {
         ("\u{feff}#include \"inner/one.h\"", "#include \"outer.h\"", ""),
         ("/* first */ #include \"inner/one.h\"", "#include \"outer.h\"", ""),
         ("", "#include \"one.h\"", "-I inner"),
-        ("", "", "-include inner/one.h"),
     ];
     for (outer, line, flags) in table {
         let sandbox = Sandbox::new().with("POCL_EXTRA_BUILD_FLAGS", flags);

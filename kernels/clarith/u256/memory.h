@@ -1,6 +1,6 @@
 // Loads and stores of 32 bytes, in either byte order and at any alignment.
 //
-// Each is overloaded on the address space: global, local, private and generic, and constant for loads.
+// Each is overloaded on the address space: global, local, private or generic, and constant for loads.
 #ifndef CLARITH_U256_MEMORY_H
 #define CLARITH_U256_MEMORY_H
 
@@ -33,15 +33,11 @@
 
 CLARITH_IMPL_LOADS(__global)
 CLARITH_IMPL_LOADS(__local)
-CLARITH_IMPL_LOADS(__private)
+CLARITH_IMPL_LOADS(CLARITH_IMPL_DEFAULT_SPACE)
 CLARITH_IMPL_LOADS(__constant)
 CLARITH_IMPL_STORES(__global)
 CLARITH_IMPL_STORES(__local)
-CLARITH_IMPL_STORES(__private)
-#ifdef CLARITH_IMPL_HAS_GENERIC_POINTERS
-CLARITH_IMPL_LOADS(__generic)
-CLARITH_IMPL_STORES(__generic)
-#endif
+CLARITH_IMPL_STORES(CLARITH_IMPL_DEFAULT_SPACE)
 
 #undef CLARITH_IMPL_STORES
 #undef CLARITH_IMPL_LOADS

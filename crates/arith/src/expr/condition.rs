@@ -77,7 +77,7 @@ impl Condition {
     pub fn ceiling(&self, name: Name) -> Option<IBig> {
         match self {
             Self::All(parts) => parts.iter().filter_map(|part| part.ceiling(name)).min(),
-            Self::Compare(ways, sides) => {
+            Self::Compare(ways, sides) if *ways != [Ordering::Equal] => {
                 let below = |operand: &Node, limit, barred| {
                     let is_ours = matches!(operand.term, Term::Operand(it) if it == name);
                     let limit = integer_constant(limit).filter(|_| is_ours && !ways.contains(&barred))?;

@@ -9,6 +9,7 @@ use clarith_tests::suite;
 use super::testing::Testing;
 use crate::environment::Environment;
 use crate::exit::Exit;
+use crate::output;
 
 /// Run suites
 #[derive(Args)]
@@ -29,6 +30,10 @@ pub struct Run {
 
 impl Run {
     pub fn run(self, environment: &Environment) -> anyhow::Result<Exit> {
+        let is_embedded = |name: &&PathBuf| suite::embedded_names().iter().any(|it| name.as_os_str() == *it);
+        for name in self.names.iter().filter(is_embedded).filter(|name| name.exists()).map(|name| name.display()) {
+            output::note(format!("warning: `{name}` means the embedded suite; write ./{name} for your own"));
+        }
         self.testing.run(environment, suite::find(&self.names).into_iter().map(Job::whole).collect())
     }
 }

@@ -32,3 +32,15 @@ fn a_second_opinion_tells_the_kernel_from_the_driver() {
     let wrong_on_pocl = "uint f(uint a, uint b) {\n#ifdef POCL_DEVICE_ADDRESS_BITS\n a |= 1;\n#endif\n return a + b; }";
     check(wrong_on_pocl).says("Most likely this driver");
 }
+
+#[test]
+fn under_piglits_comparison_a_failure_that_needs_an_earlier_case_is_no_flake() {
+    let sandbox = with_both_drivers();
+    let case = "[test]\nkernel_name: count\narg_out: 0 buffer int[1] 1\n";
+    let program = "global int calls = 0;\nkernel void count(global int *out) { *out = ++calls; }";
+    sandbox.write("s.cl", format!("/*!\n[config]\nbuild_options: -cl-std=CL2.0\n{case}{case}!*/\n{program}"));
+    assert_eq!(
+        column(&sandbox.json("run s.cl --compare piglit --device 'Intel(R) OpenCL'", 1), "status"),
+        ["pass", "fail"]
+    );
+}

@@ -28,6 +28,8 @@ pub(super) fn note_input(path: &Path) {
 fn identity(path: &Path) -> PathBuf {
     fs::canonicalize(path).unwrap_or_else(|_| {
         let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
+        // A link to a file that is yet to be written.
+        let path = fs::read_link(&path).map_or(path.clone(), |target| path.with_file_name("").join(target));
         match (path.parent(), path.file_name()) {
             (Some(folder), Some(name)) => identity(folder).join(name),
             (Some(folder), None) => identity(folder).parent().unwrap_or(folder).into(),

@@ -57,12 +57,28 @@ impl Inliner {
                 continue;
             };
             // An `.inc` file is included once for each thing that it defines.
-            if path.extension().is_some_and(|it| it == "inc") || self.done.insert(path.clone()) {
+            let is_repeatable = path.extension().is_some_and(|it| it == "inc");
+            if is_repeatable || self.done.insert(path.clone()) {
+                // What one field includes behind an `#if`, the next may need too.
+                let earlier = (is_repeatable && folder == Path::new("")).then(|| self.done.clone());
                 self.write(contents, &path.to_string_lossy(), path.parent().unwrap_or(folder));
+                self.done = earlier.unwrap_or_else(|| std::mem::take(&mut self.done));
                 self.mark(number + 1, name);
             } else {
                 self.output.push('\n');
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_field_has_the_headers_that_only_some_fields_reach() {
+        let copies = |source: &str| inlined(source).matches("} clarith_impl_signed51;").count();
+        let field = "#include \"clarith/field.inc\"\n";
+        assert_eq!([copies(field), copies(&field.repeat(2))], [1, 2]);
     }
 }

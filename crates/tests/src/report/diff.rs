@@ -35,7 +35,11 @@ pub fn diff(before: &Report, after: &Report) -> Vec<Change> {
     let by_device = has_repeats(before) || has_repeats(after);
     let mut pairs: BTreeMap<_, [Option<Status>; 2]> = BTreeMap::new();
     for (side, report) in [before, after].into_iter().enumerate() {
-        for case in &report.cases {
+        // A stale row for a file with cases has a result of its own, which is no case.
+        let files = BTreeSet::from_iter(report.cases.iter().filter(|case| !case.whole_file).map(|case| &case.suite));
+        let is_stale_row =
+            |case: &CaseResult| case.whole_file && case.status == Status::Pass && files.contains(&case.suite);
+        for case in report.cases.iter().filter(|case| !is_stale_row(case)) {
             pairs.entry((&case.id, by_device.then_some(&case.device))).or_default()[side] = Some(settled(case));
         }
     }

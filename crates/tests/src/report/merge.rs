@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{RecordedOptions, Report, Shard, Summary};
+use super::{CaseResult, RecordedOptions, Report, Shard, Summary};
 
 #[derive(Debug, thiserror::Error)]
 pub enum MergeError {
@@ -22,13 +22,17 @@ pub fn merge(reports: Vec<(String, Report)>) -> Result<Report, MergeError> {
     let mut count = split(&merged);
     let mut present: HashSet<Shard> = shards_in(&merged).collect();
     let mut seen: HashSet<_> = merged.cases.iter().map(|case| (case.device.clone(), case.id.clone())).collect();
-    for (name, report) in reports {
+    for (name, mut report) in reports {
         if count.zip(split(&report)).is_some_and(|(ours, theirs)| ours != theirs) {
             return Err(MergeError::DifferentSplits(first_name, name));
         }
         // Shards that name no seed each draw their own.
         if (RecordedOptions { seed: merged.options.seed, ..report.options.clone() }) != merged.options {
             return Err(MergeError::DifferentOptions(first_name, name));
+        }
+        // Each shard that was dealt a case of a file says if that file is skipped or does not build.
+        if report.shard.is_some_and(|shard| !present.contains(&shard)) {
+            report.cases.retain(|case| !case.whole_file || !merged.cases.iter().any(|known| is_repeat(known, case)));
         }
         if let Some(case) = report.cases.iter().find(|case| !seen.insert((case.device.clone(), case.id.clone()))) {
             return Err(MergeError::Repeated { what: format!("{} on {}", case.id, case.device), report: name });
@@ -51,6 +55,10 @@ pub fn merge(reports: Vec<(String, Report)>) -> Result<Report, MergeError> {
         count.into_iter().flat_map(Shard::all).filter(|shard| !present.contains(shard)).collect();
     let partial = (merged.partial && merged.missing_shards.is_empty()) || !missing_shards.is_empty();
     Ok(Report { shard: None, missing_shards, partial, summary: Summary::of(&merged.cases), ..merged })
+}
+
+fn is_repeat(known: &CaseResult, case: &CaseResult) -> bool {
+    known.id == case.id && known.device == case.device && known.status == case.status
 }
 
 /// A shard's report holds itself, and a merged one all that it does not miss.

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use super::suites::Built;
 use super::{Position, Station};
+use crate::compare::Compare;
 use crate::diagnosis::{self, Failure};
 use crate::launch::Stopped;
 use crate::report::{CaseResult, Finding, Outcome, Status};
@@ -35,11 +36,12 @@ impl<'a> Backlog<'a> {
         self.suspects.push(Suspect { file: file.clone(), place, first });
     }
 
-    /// A run with `max_fails` must learn of its failures before it goes on.
+    /// A run with `max_fails` must learn of its failures before it goes on. After a crash or a
+    /// timeout there is a fresh worker anyway.
     fn is_due(&self, max_fails: Option<usize>) -> bool {
         let has_waited =
             self.oldest.is_some_and(|oldest| oldest.elapsed() > LEAST_WAIT.max(WAIT_PER_START * self.last_start));
-        has_waited || (max_fails.is_some() && !self.suspects.is_empty())
+        has_waited || self.suspects.last().is_some_and(|last| max_fails.is_some() || last.first.status != Status::Fail)
     }
 }
 
@@ -67,6 +69,10 @@ pub fn settle(station: &mut Station) -> Result<(), Stopped> {
                 diagnose(station, &file, place, &mut second, &memory);
                 second
             }
+            Ok(_) if station.settings().compare == Compare::Piglit && fails_in_order(station, &file, place) => {
+                let notes = vec!["it passes alone, and fails again after the earlier cases of its file".into()];
+                CaseResult { notes, ..first }
+            }
             Ok(_) => CaseResult { outcome: Some(Outcome::Flake), ..first },
             Err(Stopped) => first,
         };
@@ -74,6 +80,18 @@ pub fn settle(station: &mut Station) -> Result<(), Stopped> {
     }
     settled.into_iter().rev().for_each(|(place, result)| station.send_result(place, result));
     station.check_device()
+}
+
+/// deqp-runner tries a whole file again, so what one case does to a later one is no flake there.
+fn fails_in_order(station: &mut Station, file: &Built, place: Position) -> bool {
+    station.rig.session.restart();
+    let cases = station.run.jobs[place.job].cases.iter().map(|&case| Position { case: Some(case), ..place });
+    let mut has_failed = true;
+    for case in cases.take_while(|earlier| *earlier <= place) {
+        has_failed = file.attempt(station, case).map_or(true, |(result, _)| result.status.is_bad());
+    }
+    station.rig.session.restart();
+    has_failed
 }
 
 fn diagnose(station: &mut Station, file: &Built, place: Position, result: &mut CaseResult, memory: &[Vec<u8>]) {

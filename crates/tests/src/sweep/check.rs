@@ -1,6 +1,6 @@
 //! A user's own function, as the subject of a sweep.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use clarith_arith::expr::{self, Condition, Formula, Scope};
@@ -33,8 +33,12 @@ pub struct Check {
 pub fn joined_files(paths: &[PathBuf]) -> Result<String, FileError> {
     let marked = |path: &PathBuf| {
         let text = files::read_text(path)?;
-        // Only as an include can `#pragma once` keep another file from including it again.
-        Ok(match std::path::absolute(path).ok().filter(|_| includes::may_be_included_once(&text)) {
+        let absolute = std::path::absolute(path).ok().filter(|it| it.to_str().is_some_and(|it| !it.contains('"')));
+        // Only as an include does a file's `#pragma once` hold, or its own folder come before the working one.
+        let is_elsewhere = absolute.as_deref().and_then(Path::parent) != std::env::current_dir().ok().as_deref();
+        let has_neighbours = is_elsewhere && includes::may_read_files(&text) && path.is_file();
+        let is_utf8 = || std::fs::read_to_string(path).is_ok();
+        Ok(match absolute.filter(|_| (has_neighbours || includes::may_be_included_once(&text)) && is_utf8()) {
             Some(path) => format!("#include \"{}\"\n", path.display()),
             None => includes::line_marker(1, &path.to_string_lossy()) + &text + "\n\n",
         })

@@ -194,11 +194,13 @@ impl Expectations {
     }
 
     /// The line that excuses a surprise from it.
-    pub fn flake_pattern(&self, entry: Entry) -> Option<&str> {
+    pub fn flake_pattern(&self, entry: Entry, status: Status) -> Option<&str> {
         let (own, files) = (matching(&self.flakes, entry.id), matching(&self.flakes, entry.file));
         match entry.compare {
             Compare::Strict => own.or(files),
-            // There a failing case fails its file too, and each of the two needs an excuse.
+            // There a crash or a timeout is its file's result, and no later case is run.
+            Compare::Piglit if matches!(status, Status::Crash | Status::Timeout) || entry.ended_by.is_some() => files,
+            // And a failing case fails its file too, and each of the two needs an excuse.
             Compare::Piglit => own.filter(|_| files.is_some() || self.row(entry.file).is_some()),
         }
     }
@@ -208,7 +210,7 @@ impl Expectations {
         let outcome = self.outcome_by_baseline(entry, status);
         let is_unexpected =
             outcome.map_or(status.is_bad() && status != Status::Error, |it| it == Outcome::UnexpectedPass);
-        if is_unexpected && self.flake_pattern(entry).is_some() { Some(Outcome::Flake) } else { outcome }
+        if is_unexpected && self.flake_pattern(entry, status).is_some() { Some(Outcome::Flake) } else { outcome }
     }
 
     fn outcome_by_baseline(&self, Entry { file, id, ended_by, .. }: Entry, status: Status) -> Option<Outcome> {

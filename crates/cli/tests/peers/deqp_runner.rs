@@ -102,7 +102,9 @@ fn the_same_files_turn_a_run_red() {
         Some(outcome) => outcome == "unexpected-pass",
         None => case["status"] != "pass" && case["status"] != "skip",
     };
-    let ours = BTreeSet::from_iter(cases(&report).iter().filter(is_red).filter_map(|case| case["suite"].as_str()));
+    let ours = BTreeSet::from_iter(
+        cases(&report).iter().filter(is_red).filter_map(|case| case["id"].as_str()?.split('@').next()),
+    );
 
     assert_eq!(Vec::from_iter(ours.difference(&theirs)), Vec::<&&str>::new(), "red only here");
     assert_eq!(Vec::from_iter(theirs.difference(&ours).copied()), GREEN_ONLY_HERE);

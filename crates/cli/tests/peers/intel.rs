@@ -28,7 +28,7 @@ fn a_second_opinion_tells_the_kernel_from_the_driver() {
         sandbox.write("f.cl", source);
         sandbox.run("check f.cl --as add --type uint --call 'r = f(a, b)' --shape scalar --device Portable").exits(1)
     };
-    check("uint f(uint a, uint b) { return a + b + (a == 1); }").says("wrong too").says("Most likely your");
+    check("uint f(uint a, uint b) { return a + b + (a == 1); }").says("wrong too").says("Most likely the kernel");
     let wrong_on_pocl = "uint f(uint a, uint b) {\n#ifdef POCL_DEVICE_ADDRESS_BITS\n a |= 1;\n#endif\n return a + b; }";
     check(wrong_on_pocl).says("Most likely this driver");
 }

@@ -174,7 +174,8 @@ impl<'a> Station<'a> {
         if result.outcome.is_none() && result.listed_by.is_none() {
             result.outcome = self.outcome(place, result.status);
             if result.outcome == Some(Outcome::Flake) {
-                result.listed_by = self.consult(place, |lists, entry| lists.flake_pattern(entry).map(String::from));
+                result.listed_by =
+                    self.consult(place, |lists, entry| lists.flake_pattern(entry, result.status).map(String::from));
             }
         }
         let origin = self.origin(place);

@@ -180,8 +180,8 @@ fn junit_classes_name_the_device_and_the_suite() {
 fn missing_shards_are_named_as_ranges() {
     let sandbox = with_mixed_suite();
     sandbox.run("run mixed.cl --shard 7/100000 --format json --output 7.json").exits(0);
-    let finished = sandbox.run("report merge 7.json --output all.json").exits(2).says("8/100000 to 100000/100000");
-    assert!(finished.stderr.len() < 200, "{}", finished.stderr);
+    let missing = "missing shards: 1/100000 to 6/100000, 8/100000 to 100000/100000\n";
+    sandbox.run("report merge 7.json --output all.json").exits(2).says(missing);
 }
 
 #[test]

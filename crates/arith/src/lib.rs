@@ -18,6 +18,7 @@ pub mod number;
 pub mod operands;
 pub mod ops;
 mod oracle;
+pub mod programs;
 mod signature;
 mod types;
 mod value;

@@ -80,6 +80,16 @@ impl Type {
         }
     }
 
+    /// What a scalar of one of OpenCL C's integers becomes before an operator takes it.
+    pub fn promoted(self) -> Self {
+        if self.bits() < 32 { Int } else { self }
+    }
+
+    /// What C converts two promoted integers to: the wider, or else the unsigned.
+    pub fn common(self, other: Self) -> Self {
+        std::cmp::max_by_key(self, other, |ty| (ty.bits(), !ty.is_signed()))
+    }
+
     /// The least value of one of OpenCL C's integers.
     pub const fn least(self) -> i128 {
         if self.is_signed() { -(1 << (self.bits() - 1)) } else { 0 }

@@ -6,12 +6,14 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, ValueEnum};
 use clarith_arith::literal::{self, LeadingZero};
+use clarith_arith::{Type, expr};
 use clarith_core::backend::Backend;
 use clarith_tests::compare::Compare;
 use strum::VariantNames;
 
 use crate::commands::Command;
 
+const MAX_COUNT: u64 = 1 << 48;
 const MAX_JOBS: usize = 256;
 const MAX_SECONDS: f64 = 1e9;
 
@@ -26,6 +28,7 @@ Examples:
   clarith                          open the lab
   clarith run                      run the embedded suites
   clarith sweep --type long        test the driver's own arithmetic
+  clarith fuzz                     find its compiler's miscompiles
   clarith check mine.cl --as mul --call 'my_mul(r, a, b)'
   clarith calc '2^255 - 19'
 
@@ -67,7 +70,7 @@ pub struct Setup {
     #[arg(long, value_name = "HOW", global = true, ignore_case = true, value_parser = one_of::<Compare>(["strict", "piglit"]))]
     pub compare: Option<Compare>,
 
-    /// Worker processes for each device [default: one for each core, up to 8]
+    /// Worker processes for each device [default: one for each core, up to 8, or 32 for fuzz]
     #[arg(long, short = 'j', value_name = "N", global = true, value_parser = jobs)]
     pub jobs: Option<usize>,
 
@@ -132,6 +135,17 @@ pub fn jobs(text: &str) -> Result<usize, String> {
         .ok()
         .filter(|jobs| *jobs <= MAX_JOBS)
         .ok_or_else(|| format!("expected a number of workers, up to {MAX_JOBS}"))
+}
+
+/// Such as `1e6` or `2^20`.
+pub fn count(text: &str) -> Result<u64, String> {
+    let count =
+        expr::constant(&text.replace(['e', 'E'], if text.contains(['x', 'X']) { "e" } else { "*10^" }), Type::U256)
+            .map_err(|it| it.message)?;
+    u64::try_from(count.number())
+        .ok()
+        .filter(|count| (1..=MAX_COUNT).contains(count))
+        .ok_or("expected a count from 1 to 2^48".into())
 }
 
 /// As in an expression, so `0x` and `_` may be used.

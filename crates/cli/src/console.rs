@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::time::Duration;
 
 use clarith_arith::Type;
-use clarith_tests::report::{CaseResult, Finding, Outcome, Report, Status, Summary, WrongResults};
+use clarith_tests::report::{CaseResult, Finding, Outcome, Report, Status, Summary, WrongProgram, WrongResults};
 use clarith_text::{counted, grouped, printable, printable_line};
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -33,6 +33,13 @@ impl Progress {
         self.0.set_length((total as f64 * STEPS_IN_CASE) as u64);
         self.0.set_position((done * STEPS_IN_CASE) as u64);
         self.0.set_message(format!("{}/{total}, {failures} failed", (done + 1e-6) as u64));
+    }
+
+    pub fn show_fuzzing(&self, programs: u64, fraction: f64, findings: usize) {
+        self.0.set_length(STEPS_IN_CASE as u64);
+        self.0.set_position((fraction * STEPS_IN_CASE) as u64);
+        let rate = programs as f64 / self.0.elapsed().as_secs_f64();
+        self.0.set_message(format!("{rate:.0} programs a second, {}", counted(findings, "finding")));
     }
 
     /// Lets `write` print above the bar.
@@ -73,6 +80,10 @@ impl Console {
         let heading = format!("{} {}", self.painter.paint(style, label), self.painter.paint(HEADING, title));
         let body = match (case.outcome, self.repeats(case)) {
             (Some(Outcome::UnexpectedPass), _) => "This is better than the baseline says: update its row.".into(),
+            (_, Some(earlier)) if case.evidence.program().is_some() => {
+                let gist = String::from_iter(case.explanation().split_inclusive('\n').take(2));
+                format!("{gist}It seems to have the cause of {earlier}.")
+            }
             (_, Some(earlier)) => {
                 let gist = case.message.as_deref().and_then(|it| it.lines().next()).unwrap_or_default();
                 return format!("{heading}: {}\n", printable_line(&format!("{gist}; as in {earlier}")));
@@ -87,6 +98,7 @@ impl Console {
     fn repeats(&mut self, case: &CaseResult) -> Option<String> {
         let essences = match &case.evidence.finding {
             Finding::Results(results) => causes_of(results).map(|cause| format!("{} {cause}", case.device)).collect(),
+            Finding::Program(program) => return program.like.as_ref().map(ToString::to_string),
             _ if case.status == Status::Error => vec![case.explanation()],
             _ => return None,
         };
@@ -115,12 +127,15 @@ impl Console {
         let statuses: Vec<_> = shown
             .map(|(status, word)| painter.paint(style(status), format!("{} {word}", summary.count(status))))
             .collect();
-        let outcomes = Outcome::ALL.into_iter().zip(["as the baseline expects", "better than the baseline", "flaky"]);
-        let outcomes = outcomes
-            .map(|(outcome, words)| (cases.clone().filter(|case| case.outcome == Some(outcome)).count(), words));
-        let outcomes: Vec<_> =
-            outcomes.filter(|(count, _)| *count > 0).map(|(count, words)| format!("{count} {words}")).collect();
-        statuses.join(", ") + &if outcomes.is_empty() { String::new() } else { format!(" ({})", outcomes.join(", ")) }
+        statuses.join(", ") + &outcomes(cases)
+    }
+
+    /// Programs that pass are no cases, so they are counted apart.
+    fn fuzzing_counts(&self, programs: u64, report: &Report) -> String {
+        let style = if report.cases.iter().any(CaseResult::is_unexpected) { BAD } else { GOOD };
+        let findings = self.painter.paint(style, counted(report.cases.len(), "finding"));
+        let programs = counted(grouped(&programs.to_string(), 3), "program");
+        format!("{findings}{} among {programs}", outcomes(report.cases.iter()))
     }
 
     pub fn summary(&self, report: &Report) -> String {
@@ -141,13 +156,45 @@ impl Console {
                 ..=SUITES_LISTED => suites.iter().map(|cases| row(&cases[0].suite, cases)).collect(),
                 count => vec![row(&counted(count, "file"), &cases)],
             };
-            text += &output::table(&rows, 2);
+            text += &if report.has_fuzzed() { findings(&cases) } else { output::table(&rows, 2) };
             text.extend(widespread_causes(&cases).into_iter().map(|line| format!("  {}\n", printable_line(&line))));
         }
-        text += &format!("\n{} in {:.1} s\n", self.counts(report.cases.iter(), self.painter), report.seconds);
+        let counts = match report.programs {
+            Some(programs) if !report.cases.iter().any(|case| case.whole_file) => self.fuzzing_counts(programs, report),
+            _ => self.counts(report.cases.iter(), self.painter),
+        };
+        text += &format!("\n{counts} in {:.1} s\n", report.seconds);
         text.extend(remarks(report).into_iter().map(|remark| remark + "\n"));
         text
     }
+}
+
+/// ` (2 flaky)`, or nothing.
+fn outcomes<'a>(cases: impl Iterator<Item = &'a CaseResult> + Clone) -> String {
+    let outcomes = Outcome::ALL.into_iter().zip(["as the baseline expects", "better than the baseline", "flaky"]);
+    let outcomes =
+        outcomes.map(|(outcome, words)| (cases.clone().filter(|case| case.outcome == Some(outcome)).count(), words));
+    let outcomes: Vec<_> =
+        outcomes.filter(|(count, _)| *count > 0).map(|(count, words)| format!("{count} {words}")).collect();
+    if outcomes.is_empty() { String::new() } else { format!(" ({})", outcomes.join(", ")) }
+}
+
+/// A line for each cause that fuzzing found, with the shortest of its programs.
+fn findings(cases: &[&CaseResult]) -> String {
+    let mut causes: Vec<Vec<(&CaseResult, &WrongProgram)>> = Vec::new();
+    for (case, program) in cases.iter().filter_map(|&case| Some((case, case.evidence.program()?))) {
+        let is_like = |(other, _): &(&CaseResult, _)| program.like.as_ref() == Some(&other.id);
+        match causes.iter_mut().find(|cause| cause.iter().any(is_like)) {
+            Some(cause) => cause.push((case, program)),
+            None => causes.push(vec![(case, program)]),
+        }
+    }
+    let line = |cause: &Vec<(&CaseResult, &WrongProgram)>| {
+        let shortest = cause.iter().map(|(_, program)| &program.text).min_by_key(|text| text.len())?;
+        let others = if cause.len() > 1 { format!("  (and {} like it)", cause.len() - 1) } else { String::new() };
+        Some(format!("  {}{others}\n", printable_line(shortest)))
+    };
+    causes.iter().filter_map(line).collect()
 }
 
 /// An id has no commas, for the sake of baselines. A formula reads better with them.
@@ -222,6 +269,7 @@ fn remarks(report: &Report) -> Vec<String> {
         let (tested, seed) = (grouped(&tested.to_string(), 3), report.options.seed);
         remarks.push(format!("{tested} results were compared; --seed {seed} repeats these operands."));
     }
+    remarks.extend(report.has_fuzzed().then(|| format!("The seed was {}.", report.options.seed)));
     let per_file = report.cases.iter().filter_map(|case| Some((&case.suite, case.emulated_statements?)));
     if let statements @ 1.. = HashMap::<_, _>::from_iter(per_file).values().sum::<usize>() {
         remarks.push(format!(

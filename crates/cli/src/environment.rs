@@ -95,11 +95,15 @@ impl Environment {
         BuildSettings { backend: self.config.backend, options: self.config.build_options.clone() }
     }
 
+    /// For each device. Unless the user says otherwise, one for each core up to `usual_max`.
+    pub fn workers(&self, usual_max: usize) -> usize {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from).min(usual_max);
+        if self.config.jobs == 0 { cores() } else { self.config.jobs }
+    }
+
     /// With a fresh seed.
     pub fn settings(&self) -> Settings {
-        let cores = || std::thread::available_parallelism().map_or(1, usize::from).min(USUAL_MAX_WORKERS);
-        let workers = if self.config.jobs == 0 { cores() } else { self.config.jobs };
-        Settings::new(self.build(), self.config.compare, Random::fresh_seed(), workers)
+        Settings::new(self.build(), self.config.compare, Random::fresh_seed(), self.workers(USUAL_MAX_WORKERS))
     }
 }
 

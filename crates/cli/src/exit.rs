@@ -57,7 +57,7 @@ pub fn objection_to(report: &Report) -> Option<String> {
     let emulated = || report.cases.iter().filter_map(|case| case.emulated_statements);
     match report.missing_shards.as_slice() {
         missing @ [_, ..] => Some(format!("missing shards: {}", shard_ranges(missing))),
-        _ if !is_whole || report.summary.error > 0 => None,
+        _ if !is_whole || report.summary.error > 0 || report.has_fuzzed() => None,
         _ if report.summary.skip == report.cases.len() => {
             let reason = report.cases.first().and_then(|case| case.message.as_deref()).unwrap_or("there are none");
             Some(format!("every case was skipped, so nothing was tested: {reason}"))

@@ -4,12 +4,12 @@
 mod common;
 
 use std::fs;
-use std::path::PathBuf;
 use std::process::{Child, Stdio};
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use common::{Finished, Sandbox, case, cases, column, fixture, wait_until};
+use common::faulty::{build_faulty_driver, library, with_faulty_driver};
+use common::{Finished, Sandbox, case, cases, column, wait_until};
 
 const PASSING: &str = "[test]\nkernel_name: one\narg_out: 0 buffer int[1] 1\n";
 
@@ -18,23 +18,6 @@ fn suite(options: &str, tests: usize) -> String {
         "/*!\n[config]\nbuild_options: {options}\n{}!*/\nkernel void one(global int *out) {{ *out = 1; }}",
         PASSING.repeat(tests)
     )
-}
-
-fn library(sandbox: &Sandbox, name: &str, source: PathBuf, flags: &[&str]) -> PathBuf {
-    let output = sandbox.program("cc").args(["-shared", "-fPIC", "-o", name]).arg(source).args(flags).output().unwrap();
-    Finished::from(output).exits(0);
-    sandbox.path(name)
-}
-
-fn build_faulty_driver(sandbox: &Sandbox, flags: &[&str]) -> PathBuf {
-    let flags = [&["-Wl,--no-as-needed", "-l:libOpenCL.so.1", "-ldl"], flags].concat();
-    library(sandbox, "faulty.so", fixture("faulty_driver.c"), &flags)
-}
-
-fn with_faulty_driver() -> Sandbox {
-    let sandbox = Sandbox::new();
-    let driver = build_faulty_driver(&sandbox, &[]);
-    sandbox.with("OPENCL_DYLIB_PATH", driver)
 }
 
 #[test]

@@ -13,6 +13,8 @@ pub mod backend;
 #[doc(hidden)]
 pub mod bench;
 #[doc(hidden)]
+pub mod bundle;
+#[doc(hidden)]
 pub mod cache;
 #[doc(hidden)]
 pub mod calc;

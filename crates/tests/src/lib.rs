@@ -21,6 +21,8 @@ pub mod repro;
 
 mod diagnosis;
 
+pub mod fuzz;
+
 pub mod plan;
 
 pub mod runner;

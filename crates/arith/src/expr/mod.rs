@@ -6,7 +6,7 @@
 mod condition;
 mod constants;
 mod formula;
-mod parser;
+pub(crate) mod parser;
 #[cfg(test)]
 mod tests;
 mod tokens;

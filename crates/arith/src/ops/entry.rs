@@ -57,6 +57,19 @@ pub enum Aim {
     Rounding,
 }
 
+/// How OpenCL C writes it inside an expression.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Notation {
+    Infix(&'static str),
+    Prefix(&'static str),
+    /// An operator that changes a variable, and so is written only as a statement.
+    Increment,
+    /// A call by the entry's own name.
+    Function,
+    /// A call whose name holds the width of its vectors.
+    SaturatingConversion,
+}
+
 /// How a benchmark's chain makes its next `a` from a result. The halves of a wide result are first xored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Feed {
@@ -94,7 +107,8 @@ pub struct Benchmark {
 pub(super) enum Yields {
     Same,
     Unsigned,
-    Signed,
+    /// True is 1 in a scalar and -1 in a vector.
+    Truth,
     Doubled,
     Fixed(Type),
 }
@@ -138,7 +152,7 @@ pub struct Entry {
     /// How many of its first operands must be below the modulus, which must then be odd.
     pub montgomery_operands: usize,
     pub benchmark: Option<Benchmark>,
-    pub(super) is_operator: bool,
+    pub notation: Notation,
     pub(super) yields: Yields,
     pub(super) second_is_unsigned: bool,
     pub(super) reference: Reference,
@@ -183,7 +197,7 @@ impl Entry {
             language: 10,
             montgomery_operands: 0,
             benchmark: None,
-            is_operator: false,
+            notation: Notation::Function,
             yields: Yields::Same,
             second_is_unsigned: false,
             reference,

@@ -11,7 +11,7 @@ mod numbers;
 mod tests;
 mod unbounded;
 
-pub use entry::{Aim, Benchmark, ElementCalls, Entry, Family, Feed};
+pub use entry::{Aim, Benchmark, ElementCalls, Entry, Family, Feed, Notation};
 use entry::{Reference, Yields};
 pub use numbers::{Evaluated, Fate, Numbers, Undefined};
 
@@ -42,7 +42,7 @@ impl std::ops::Deref for Operation {
 
 impl PartialEq for Operation {
     fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self.entry, other.entry) && self.ty == other.ty
+        self.is_like(*other) && self.ty == other.ty
     }
 }
 
@@ -101,7 +101,7 @@ impl Operation {
         let found = match self.yields {
             Yields::Same => None,
             Yields::Unsigned => Type::integer(self.ty.bits(), false),
-            Yields::Signed => Type::integer(self.ty.bits(), true),
+            Yields::Truth => Type::integer(self.ty.bits(), true),
             Yields::Doubled => self.ty.doubled(),
             Yields::Fixed(ty) => Some(ty),
         };
@@ -115,7 +115,26 @@ impl Operation {
 
     /// Whether it computes in `int`, as C's operators do on narrower scalars.
     pub fn is_promoted(&self) -> bool {
-        self.is_operator && self.ty.bits() < 32
+        self.is_operator() && self.ty.bits() < 32
+    }
+
+    pub fn is_operator(&self) -> bool {
+        matches!(self.notation, Notation::Infix(_) | Notation::Prefix(_) | Notation::Increment)
+    }
+
+    /// Whether it is a comparison or a logical operator.
+    pub fn yields_truth(&self) -> bool {
+        matches!(self.yields, Yields::Truth)
+    }
+
+    /// Whether they differ at most in their type.
+    pub fn is_like(&self, other: Self) -> bool {
+        std::ptr::eq(self.entry, other.entry)
+    }
+
+    /// The same entry at another type, if it has that.
+    pub fn at(&self, ty: Type) -> Option<Self> {
+        self.types.contains(&ty).then_some(Self { ty, ..*self })
     }
 
     /// Whether its result can depend on the platform's rules for floats.

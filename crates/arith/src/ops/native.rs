@@ -3,6 +3,7 @@
 //! The rules are those of the OpenCL C specification, sections "Operators", "Conversions and Type
 //! Casting" and "Integer Functions". Where it is silent C99 holds, and where in doubt we do not judge.
 
+use super::Notation::{self, Increment, Infix, Prefix};
 use super::Undefined::{Beyond24Bits, CrossedBounds, DivisionByZero, QuotientOverflow, SignedOverflow};
 use super::entry::{Reference, Yields};
 use super::{Aim, Benchmark, Entry, Evaluated, Family, Fate, Feed, Numbers, Undefined};
@@ -49,7 +50,7 @@ pub struct Types {
 
 impl Types {
     pub(super) fn new(ty: Type, result: Type, in_vector: bool) -> Self {
-        let arithmetic = if ty.bits() < 32 && !in_vector { Int } else { ty };
+        let arithmetic = if in_vector { ty } else { ty.promoted() };
         Self { ty, result, in_vector, arithmetic }
     }
 
@@ -116,11 +117,17 @@ where
     Entry::new(name, &Type::INTEGERS, operands, call, Reference::Native(reference))
 }
 
-const fn operator<F>(name: &'static str, operands: &'static [Name], call: &'static str, reference: &'static F) -> Entry
+const fn operator<F>(
+    name: &'static str,
+    notation: Notation,
+    operands: &'static [Name],
+    call: &'static str,
+    reference: &'static F,
+) -> Entry
 where
     F: Fn(Types, [i128; 3]) -> Exact + Sync,
 {
-    let entry = Entry { is_operator: true, ..function(name, operands, call, reference) };
+    let entry = Entry { notation, ..function(name, operands, call, reference) };
     if operands.len() == 2 { entry.with_scalars(&[&[B], &[A]]) } else { entry }
 }
 
@@ -129,7 +136,7 @@ const fn conversion(name: &'static str, call: &'static str, to: Type) -> Entry {
 }
 
 const fn saturating_conversion(name: &'static str, call: &'static str, to: Type) -> Entry {
-    function(name, &[A], call, &|t, [a, ..]| t.saturated(a))
+    Entry { notation: Notation::SaturatingConversion, ..function(name, &[A], call, &|t, [a, ..]| t.saturated(a)) }
         .of(Family::Saturating(|[a, ..]| a), Aim::Bits)
         .yielding(Yields::Fixed(to))
 }
@@ -160,45 +167,44 @@ impl Entry {
         Self { language, ..self }
     }
 
-    /// True is 1 in a scalar and -1 in a vector.
     const fn relating(self) -> Self {
-        self.yielding(Yields::Signed).aimed(Aim::Sum)
+        self.yielding(Yields::Truth).aimed(Aim::Sum)
     }
 }
 
 #[rustfmt::skip]
 pub static ENTRIES: &[Entry] = &[
-    operator("add", &[A, B], "r = a + b", &|t, [a, b, _]| t.without_overflow(a + b))
+    operator("add", Infix("+"), &[A, B], "r = a + b", &|t, [a, b, _]| t.without_overflow(a + b))
         .of(Family::Sum { carry_in: false }, Aim::Sum),
-    operator("sub", &[A, B], "r = a - b", &|t, [a, b, _]| t.without_overflow(a - b))
+    operator("sub", Infix("-"), &[A, B], "r = a - b", &|t, [a, b, _]| t.without_overflow(a - b))
         .of(Family::Difference { borrow_in: false }, Aim::Sum),
-    operator("mul", &[A, B], "r = a * b", &|t, [a, b, _]| t.without_overflow(a.wrapping_mul(b)))
+    operator("mul", Infix("*"), &[A, B], "r = a * b", &|t, [a, b, _]| t.without_overflow(a.wrapping_mul(b)))
         .of(Family::Product, Aim::Product),
-    operator("div", &[A, B], "r = a / b", &|t, [a, b, _]| Ok(t.quotient_and_remainder(a, b)?.0))
+    operator("div", Infix("/"), &[A, B], "r = a / b", &|t, [a, b, _]| Ok(t.quotient_and_remainder(a, b)?.0))
         .of(Family::Quotient { twos_complement: false }, Aim::Quotient),
-    operator("mod", &[A, B], "r = a % b", &|t, [a, b, _]| Ok(t.quotient_and_remainder(a, b)?.1))
+    operator("mod", Infix("%"), &[A, B], "r = a % b", &|t, [a, b, _]| Ok(t.quotient_and_remainder(a, b)?.1))
         .of(Family::Remainder { twos_complement: false }, Aim::Quotient),
-    operator("and", &[A, B], "r = a & b", &|_, [a, b, _]| Ok(a & b)),
-    operator("or", &[A, B], "r = a | b", &|_, [a, b, _]| Ok(a | b)),
-    operator("xor", &[A, B], "r = a ^ b", &|_, [a, b, _]| Ok(a ^ b)),
-    operator("shl", &[A, B], "r = a << b", &|t, [a, b, _]| Ok(a << t.shift_count(b)))
+    operator("and", Infix("&"), &[A, B], "r = a & b", &|_, [a, b, _]| Ok(a & b)),
+    operator("or", Infix("|"), &[A, B], "r = a | b", &|_, [a, b, _]| Ok(a | b)),
+    operator("xor", Infix("^"), &[A, B], "r = a ^ b", &|_, [a, b, _]| Ok(a ^ b)),
+    operator("shl", Infix("<<"), &[A, B], "r = a << b", &|t, [a, b, _]| Ok(a << t.shift_count(b)))
         .of(Family::Shift, Aim::Shift).with_scalars(&[&[B]]),
-    operator("shr", &[A, B], "r = a >> b", &|t, [a, b, _]| Ok(a >> t.shift_count(b)))
+    operator("shr", Infix(">>"), &[A, B], "r = a >> b", &|t, [a, b, _]| Ok(a >> t.shift_count(b)))
         .of(Family::Shift, Aim::Shift).with_scalars(&[&[B]]),
-    operator("neg", &[A], "r = -a", &|t, [a, ..]| t.without_overflow(-a)),
-    operator("not", &[A], "r = ~a", &|t, [a, ..]| Ok(t.ty.number(!a as u64))),
-    operator("inc", &[A], "r = a; ++r", &|t, [a, ..]| t.without_overflow(a + 1)),
-    operator("dec", &[A], "r = a; --r", &|t, [a, ..]| t.without_overflow(a - 1)),
+    operator("neg", Prefix("-"), &[A], "r = -a", &|t, [a, ..]| t.without_overflow(-a)),
+    operator("not", Prefix("~"), &[A], "r = ~a", &|t, [a, ..]| Ok(t.ty.number(!a as u64))),
+    operator("inc", Increment, &[A], "r = a; ++r", &|t, [a, ..]| t.without_overflow(a + 1)),
+    operator("dec", Increment, &[A], "r = a; --r", &|t, [a, ..]| t.without_overflow(a - 1)),
 
-    operator("eq", &[A, B], "r = a == b", &|t, [a, b, _]| t.truth(a == b)).relating(),
-    operator("ne", &[A, B], "r = a != b", &|t, [a, b, _]| t.truth(a != b)).relating(),
-    operator("lt", &[A, B], "r = a < b", &|t, [a, b, _]| t.truth(a < b)).relating(),
-    operator("le", &[A, B], "r = a <= b", &|t, [a, b, _]| t.truth(a <= b)).relating(),
-    operator("gt", &[A, B], "r = a > b", &|t, [a, b, _]| t.truth(a > b)).relating(),
-    operator("ge", &[A, B], "r = a >= b", &|t, [a, b, _]| t.truth(a >= b)).relating(),
-    operator("land", &[A, B], "r = a && b", &|t, [a, b, _]| t.truth(a != 0 && b != 0)).relating(),
-    operator("lor", &[A, B], "r = a || b", &|t, [a, b, _]| t.truth(a != 0 || b != 0)).relating(),
-    operator("lnot", &[A], "r = !a", &|t, [a, ..]| t.truth(a == 0)).yielding(Yields::Signed),
+    operator("eq", Infix("=="), &[A, B], "r = a == b", &|t, [a, b, _]| t.truth(a == b)).relating(),
+    operator("ne", Infix("!="), &[A, B], "r = a != b", &|t, [a, b, _]| t.truth(a != b)).relating(),
+    operator("lt", Infix("<"), &[A, B], "r = a < b", &|t, [a, b, _]| t.truth(a < b)).relating(),
+    operator("le", Infix("<="), &[A, B], "r = a <= b", &|t, [a, b, _]| t.truth(a <= b)).relating(),
+    operator("gt", Infix(">"), &[A, B], "r = a > b", &|t, [a, b, _]| t.truth(a > b)).relating(),
+    operator("ge", Infix(">="), &[A, B], "r = a >= b", &|t, [a, b, _]| t.truth(a >= b)).relating(),
+    operator("land", Infix("&&"), &[A, B], "r = a && b", &|t, [a, b, _]| t.truth(a != 0 && b != 0)).relating(),
+    operator("lor", Infix("||"), &[A, B], "r = a || b", &|t, [a, b, _]| t.truth(a != 0 || b != 0)).relating(),
+    operator("lnot", Prefix("!"), &[A], "r = !a", &|t, [a, ..]| t.truth(a == 0)).yielding(Yields::Truth),
 
     function("abs", &[A], "r = abs(a)", &|_, [a, ..]| Ok(a.abs())).yielding(Yields::Unsigned),
     function("abs_diff", &[A, B], "r = abs_diff(a, b)", &|_, [a, b, _]| Ok((a - b).abs())).yielding(Yields::Unsigned).aimed(Aim::Sum),

@@ -5,6 +5,7 @@ mod calc;
 mod check;
 mod devices;
 mod doctor;
+mod fuzz;
 mod kernels;
 mod lab;
 mod list;
@@ -28,6 +29,7 @@ pub enum Command {
     Calc(calc::Calc),
     Sweep(sweep::Sweep),
     Check(check::Check),
+    Fuzz(fuzz::Fuzz),
     Bench(bench::Bench),
     #[command(subcommand)]
     Kernels(kernels::Kernels),
@@ -54,6 +56,7 @@ pub fn run(cli: Cli) -> anyhow::Result<Exit> {
         Command::Calc(command) => command.run(&environment),
         Command::Sweep(command) => command.run(&environment),
         Command::Check(command) => command.run(&environment),
+        Command::Fuzz(command) => command.run(&environment),
         Command::Bench(command) => command.run(&environment, backend),
         Command::Kernels(command) => command.run(),
         Command::Report(command) => command.run(),

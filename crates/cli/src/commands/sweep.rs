@@ -7,11 +7,9 @@ use clarith_tests::plan::Job;
 use clarith_tests::sweep::{self, Extent};
 
 use super::testing::Testing;
-use crate::args::one_of;
+use crate::args::{count, one_of};
 use crate::environment::Environment;
 use crate::exit::Exit;
-
-const MAX_COUNT: u64 = 1 << 48;
 
 /// Test the device's own operators and built-ins, or clarith's kernel library
 #[derive(Args)]
@@ -61,16 +59,6 @@ impl From<ExtentFlags> for Extent {
     fn from(ExtentFlags { count, exhaustive, shapes }: ExtentFlags) -> Self {
         Self { shapes, count, exhaustive }
     }
-}
-
-fn count(text: &str) -> Result<u64, String> {
-    let count =
-        expr::constant(&text.replace(['e', 'E'], if text.contains(['x', 'X']) { "e" } else { "*10^" }), Type::U256)
-            .map_err(|it| it.message)?;
-    u64::try_from(count.number())
-        .ok()
-        .filter(|count| (1..=MAX_COUNT).contains(count))
-        .ok_or("expected a count from 1 to 2^48".into())
 }
 
 impl Sweep {

@@ -1,9 +1,11 @@
-//! What `run`, `sweep` and `check` share: choosing cases, running them, and writing reports.
+//! What `run`, `sweep`, `check` and `fuzz` share: choosing cases, running them, and writing reports.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 use clap::{Args, ValueEnum};
+use clarith_core::backend::CannotRunPtx;
+use clarith_core::device::{Device, Inventory};
 use clarith_core::files;
 use clarith_tests::expectations::Expectations;
 use clarith_tests::plan::{self, Job, Origin};
@@ -137,6 +139,13 @@ pub struct Testing {
     #[command(flatten)]
     selection: Selection,
 
+    #[command(flatten)]
+    judging: Judging,
+}
+
+/// What does not depend on there being cases to choose from.
+#[derive(Args)]
+pub struct Judging {
     /// The seed of all random operands [default: a new one]
     #[arg(long, value_name = "S", value_parser = args::whole_number)]
     seed: Option<u64>,
@@ -163,8 +172,7 @@ pub struct Testing {
 
 impl Testing {
     pub fn run(&self, environment: &Environment, jobs: Vec<Job>) -> anyhow::Result<Exit> {
-        let expectations = Expectations::read(&self.baselines, &self.skips, &self.flakes)?.into();
-        self.reports.spare_inputs()?;
+        let lists = self.judging.read_lists()?;
         let jobs = self.selection.apply(jobs)?;
         let unreadable = Vec::from_iter(jobs.iter().filter_map(|job| match &job.origin {
             Origin::Unreadable(unreadable) => Some(unreadable.message.clone()),
@@ -173,32 +181,58 @@ impl Testing {
         let inventory = environment.inventory();
         let devices = inventory.select(&environment.config.devices);
         // Whoever reads only the console must learn of a bad file too.
-        if devices.is_err() || !self.reports.is_live() {
+        if devices.is_err() || !self.judging.reports.is_live() {
             unreadable.iter().for_each(output::error);
         }
         let devices = match devices {
             Err(error) if !unreadable.is_empty() => return Ok(Exit::reporting(error.into()).max(Exit::BadInput)),
             devices => devices?,
         };
+        let run = Run { jobs, ..self.judging.run_on(devices, &inventory, lists, environment) };
+        self.judging.follow(&run, self.selection.shard, environment, |on_event| run.execute(on_event))
+    }
+}
+
+impl Judging {
+    /// They are the last inputs, so the outputs are checked here.
+    pub fn read_lists(&self) -> anyhow::Result<Expectations> {
+        let lists = Expectations::read(&self.baselines, &self.skips, &self.flakes)?;
+        self.reports.spare_inputs()?;
+        Ok(lists)
+    }
+
+    /// Without jobs.
+    pub fn run_on(
+        &self,
+        devices: Vec<Device>,
+        inventory: &Inventory,
+        lists: Expectations,
+        environment: &Environment,
+    ) -> Run {
         let usual = environment.settings();
         let settings = Settings {
             seed: self.seed.unwrap_or(usual.seed),
-            expectations,
+            expectations: lists.into(),
             max_fails: self.max_fails.filter(|&it| it > 0),
             ..usual
         };
-        let run = Run {
-            pool: environment.pool.clone(),
-            devices,
-            present: inventory.devices().cloned().collect(),
-            jobs,
-            settings,
-        };
+        let present = inventory.devices().cloned().collect();
+        Run { pool: environment.pool.clone(), devices, present, jobs: Vec::new(), settings }
+    }
 
+    /// Shows the events of `execute` as they come, and writes its report.
+    pub fn follow(
+        &self,
+        run: &Run,
+        shard: Option<Shard>,
+        environment: &Environment,
+        execute: impl FnOnce(&mut dyn FnMut(Event)) -> Result<Report, CannotRunPtx>,
+    ) -> anyhow::Result<Exit> {
         environment.catch_signals()?;
         let (progress, mut console, mut failures) = (Progress::new(), self.reports.console(run.devices.len()), 0);
-        let report = run.execute(|event| match event {
+        let report = execute(&mut |event| match event {
             Event::Progress { done, total } => progress.show(done, total, failures),
+            Event::Fuzzed { programs, fraction } => progress.show_fuzzing(programs, fraction, failures),
             Event::Finished(case) => {
                 failures += usize::from(case.is_unexpected());
                 if let Some(text) = self.reports.is_live().then(|| console.case(&case)).filter(|text| !text.is_empty())
@@ -213,7 +247,7 @@ impl Testing {
             }
         })?;
         drop(progress);
-        let report = Report { shard: self.selection.shard, ..report };
+        let report = Report { shard, ..report };
         Ok(environment.unless_signalled(self.reports.write(&report, self.reports.is_live(), environment)))
     }
 }

@@ -3,6 +3,8 @@
 // Each test file uses a part of this.
 #![allow(dead_code)]
 
+pub mod faulty;
+
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -6,3 +6,4 @@ mod common;
 mod deqp_runner;
 mod intel;
 mod oclgrind;
+mod sanitizer;

@@ -1,9 +1,12 @@
-//! The one emitter of OpenCL C, behind the harness, the benchmarks and saved calculations.
+//! The one emitter of OpenCL C, behind the harness, the benchmarks, random programs and saved calculations.
 
 mod code;
+mod function;
 mod lowering;
+mod phrase;
 mod variable;
 
 pub use code::Code;
+pub use function::{function, function_in_one_line};
 pub use lowering::Lowered;
 pub use variable::{Limbs, Passing, Variable, literal};

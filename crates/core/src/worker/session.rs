@@ -75,6 +75,17 @@ impl Session {
         self.load(program).map(|(_, built)| built)
     }
 
+    /// The same for a program that will not come back: it takes the place of those before it.
+    pub fn build_alone(&mut self, program: &Program, limit: Duration) -> Result<(), Fault> {
+        if !self.holds(program) {
+            self.worker()?.programs.clear();
+        }
+        let usual = std::mem::replace(&mut self.pool.limits.build, limit);
+        let built = self.load(program);
+        self.pool.limits.build = usual;
+        built.map(drop)
+    }
+
     /// The memory that is shared with the worker that holds `program`.
     pub(crate) fn shared_memory(&mut self, program: &Program) -> Result<&File, Fault> {
         self.load(program)?;

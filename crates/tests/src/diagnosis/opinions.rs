@@ -26,18 +26,6 @@ pub struct Opinions {
     pub other_reading: Option<String>,
 }
 
-impl Rerun {
-    /// `shows` is `None` if it could not be run.
-    pub(super) fn new(setting: Setting, shows: Option<bool>) -> Self {
-        let result = match shows {
-            Some(true) => RerunResult::Wrong,
-            Some(false) => RerunResult::Right,
-            None => RerunResult::DidNotRun,
-        };
-        Self { setting, result }
-    }
-}
-
 /// Whether the device's own `operation` turns the operands into the same wrong result, in a whole
 /// work-group of kernels like `like`.
 pub fn built_in_agrees(

@@ -40,18 +40,19 @@ pub fn compile(
     if !options.contains("-cl-std") {
         options += &format!(" {language}");
     }
+    let as_it_is = |program, _include_path| Compiled {
+        program,
+        backend: None,
+        emulated_statements: None,
+        newest_api,
+        _include_path,
+    };
     let mut include_path = IncludePath::default();
     let source = match &suite.code {
         Code::Source(source) => source,
         Code::Binary(binary) => {
             let program = Program::from_binary(binary.clone(), options.trim().into());
-            return Ok(Compiled {
-                program,
-                backend: None,
-                emulated_statements: None,
-                newest_api,
-                _include_path: include_path,
-            });
+            return Ok(as_it_is(program, include_path));
         }
     };
     let mut text = "\n".repeat(source.first_line - 1) + &source.text;
@@ -69,14 +70,7 @@ pub fn compile(
     let follows_backend =
         (is_emulated || has_includes || text.contains("clarith")) && !options.contains("CLARITH_FORCE_P");
     if !follows_backend {
-        let program = Program::from_source(text, options);
-        return Ok(Compiled {
-            program,
-            backend: None,
-            emulated_statements: None,
-            newest_api,
-            _include_path: include_path,
-        });
+        return Ok(as_it_is(Program::from_source(text, options), include_path));
     }
     let uses_library = includes::uses_big_integers(&text, &options, device);
     let prepared = build

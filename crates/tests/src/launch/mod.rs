@@ -18,6 +18,11 @@ pub struct Stopped;
 
 /// The result for a request that went wrong.
 pub fn from_fault(fault: Fault, session: &mut Session) -> Result<CaseResult, Stopped> {
+    from_printed_fault(fault, session.take_printed())
+}
+
+/// The same, given what the driver printed meanwhile.
+pub fn from_printed_fault(fault: Fault, printed: String) -> Result<CaseResult, Stopped> {
     let (status, build_log) = match &fault {
         Fault::Cancelled => return Err(Stopped),
         Fault::Build { log, .. } => (Status::Fail, Some(log.clone())),
@@ -26,8 +31,7 @@ pub fn from_fault(fault: Fault, session: &mut Session) -> Result<CaseResult, Sto
         Fault::Lost(_) | Fault::Crash { .. } | Fault::Unavailable(_) => (Status::Crash, None),
     };
     // A compiler prints no more than its log holds.
-    let output = Some(session.take_printed())
-        .filter(|printed| !printed.is_empty() && build_log.as_ref().is_none_or(String::is_empty));
+    let output = Some(printed).filter(|printed| !printed.is_empty() && build_log.as_ref().is_none_or(String::is_empty));
     let evidence = Evidence { build_log, output, ..Evidence::default() }.into();
     Ok(CaseResult { evidence, ..CaseResult::with(status, fault.to_string()) })
 }

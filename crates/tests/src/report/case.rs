@@ -103,6 +103,7 @@ pub struct CaseResult {
 impl CaseResult {
     pub const SWEEP_SUITE: &str = "sweep";
     pub const CHECK_SUITE: &str = "check";
+    pub const FUZZ_SUITE: &str = "fuzz";
 
     pub(crate) fn with(status: Status, message: impl Into<String>) -> Self {
         Self { status, message: Some(message.into()), ..Self::default() }
@@ -112,9 +113,9 @@ impl CaseResult {
         Self { seconds: started.elapsed().as_micros() as f64 / 1e6, ..self }
     }
 
-    /// Whether it is of a sweep or a check, and so in no file.
+    /// Whether it is of a sweep, a check or fuzzing, and so in no file.
     pub fn is_generated(&self) -> bool {
-        [Self::SWEEP_SUITE, Self::CHECK_SUITE].contains(&&*self.suite)
+        [Self::SWEEP_SUITE, Self::CHECK_SUITE, Self::FUZZ_SUITE].contains(&&*self.suite)
     }
 
     /// Whether it makes the run fail.

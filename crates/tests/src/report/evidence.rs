@@ -3,10 +3,11 @@
 use clarith_arith::expr::{Formula, Scope};
 use clarith_arith::{Tuple, Type, Value};
 use clarith_core::harness::Reading;
+use clarith_text::CaseId;
 use serde::{Deserialize, Serialize};
 
 use super::stored::StoredEvidence;
-use super::{Diagnosis, FaultMap};
+use super::{Diagnosis, FaultMap, Reproducer};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(into = "StoredEvidence", from = "StoredEvidence")]
@@ -27,6 +28,21 @@ pub enum Finding {
     Results(WrongResults),
     /// Of a suite's case.
     Memory(WrongMemory),
+    /// Of fuzzing.
+    Program(WrongProgram),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct WrongProgram {
+    /// A function `f` of OpenCL C, in one line.
+    pub text: String,
+    /// A vector's lanes are operands of their own, and the results are those of the first wrong lane.
+    pub example: Option<Counterexample>,
+    /// It has no patterns.
+    pub diagnosis: Diagnosis,
+    /// An earlier finding that seems to have the same cause.
+    pub like: Option<CaseId>,
+    pub reproducer: Option<Reproducer>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -191,19 +207,27 @@ impl Evidence {
             Finding::Nothing => None,
             Finding::Results(results) => Some(&results.example),
             Finding::Memory(memory) => memory.example.as_ref(),
+            Finding::Program(program) => program.example.as_ref(),
         }
     }
 
     pub fn analysis(&self) -> Option<&Analysis> {
         match &self.finding {
-            Finding::Nothing => None,
+            Finding::Nothing | Finding::Program(_) => None,
             Finding::Results(results) => Some(&results.analysis),
             Finding::Memory(memory) => memory.analysis.as_ref(),
         }
     }
 
     pub fn diagnosis(&self) -> Option<&Diagnosis> {
-        self.analysis().map(|analysis| &analysis.diagnosis)
+        self.analysis().map(|analysis| &analysis.diagnosis).or(self.program().map(|program| &program.diagnosis))
+    }
+
+    pub fn program(&self) -> Option<&WrongProgram> {
+        match &self.finding {
+            Finding::Program(program) => Some(program),
+            _ => None,
+        }
     }
 
     fn memory(&self) -> Option<&WrongMemory> {

@@ -22,6 +22,10 @@ impl Report {
             suite.add_property(("seed", &*self.options.seed.to_string()));
             suite.add_property(("partial", &*self.partial.to_string()));
             suite.add_test_cases(self.cases.iter().filter(|case| case.device == device.label).map(test_case));
+            // CI systems take a suite without cases for one that did not run.
+            if self.has_fuzzed() && suite.test_cases.is_empty() {
+                suite.add_test_case(TestCase::new(CaseResult::FUZZ_SUITE, TestCaseStatus::success()));
+            }
             junit.add_test_suite(suite);
         }
         junit.to_string().expect("writing to memory") + "\n"

@@ -34,6 +34,13 @@ pub fn merge(reports: Vec<(String, Report)>) -> Result<Report, MergeError> {
         if report.shard.is_some_and(|shard| !present.contains(&shard)) {
             report.cases.retain(|case| !case.whole_file || !merged.cases.iter().any(|known| is_repeat(known, case)));
         }
+        if report.programs.is_some() {
+            if let Some(shard) = report.shard.filter(|shard| present.contains(shard)) {
+                return Err(MergeError::Repeated { what: format!("shard {shard}"), report: name });
+            }
+            // Runs of fuzzing try different programs, which may shrink to the same one.
+            report.cases.retain(|case| !seen.contains(&(case.device.clone(), case.id.clone())));
+        }
         if let Some(case) = report.cases.iter().find(|case| !seen.insert((case.device.clone(), case.id.clone()))) {
             return Err(MergeError::Repeated { what: format!("{} on {}", case.id, case.device), report: name });
         }
@@ -46,6 +53,7 @@ pub fn merge(reports: Vec<(String, Report)>) -> Result<Report, MergeError> {
         }
         merged.partial |= report.partial && report.missing_shards.is_empty();
         merged.cached_programs += report.cached_programs;
+        merged.programs = merged.programs.into_iter().chain(report.programs).reduce(u64::saturating_add);
         merged.seconds += report.seconds;
         merged.given_up.extend(report.given_up);
         merged.warnings.extend(report.warnings);

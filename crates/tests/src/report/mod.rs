@@ -17,6 +17,7 @@ use std::path::Path;
 use clarith_core::backend::Backend;
 use clarith_core::device::Device;
 use clarith_core::files::{self, FileError};
+use clarith_core::worker::Fault;
 use clarith_text::DeviceLabel;
 use serde::{Deserialize, Serialize};
 
@@ -25,7 +26,7 @@ pub use diagnosis::{Diagnosis, Example, Pattern, Reproducer, Rerun, RerunResult,
 pub use diff::{Change, ChangeKind, diff};
 pub use evidence::{
     Analysis, Carry, Counterexample, Element, Evidence, Excerpt, Finding, Operand, Overrun, Place, WrongBuffer,
-    WrongMemory, WrongResults,
+    WrongMemory, WrongProgram, WrongResults,
 };
 pub use map::{Cell, FaultMap};
 pub use merge::{MergeError, merge};
@@ -55,6 +56,9 @@ pub struct Report {
     /// How many programs came from clarith's cache instead of the compiler.
     #[serde(default)]
     pub cached_programs: usize,
+    /// In fuzzing, how many random programs were tried, over all devices.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub programs: Option<u64>,
     #[serde(default)]
     pub seconds: f64,
     #[serde(default)]
@@ -84,6 +88,13 @@ pub struct RecordedOptions {
 pub struct GivenUp {
     pub device: DeviceLabel,
     pub reason: String,
+}
+
+impl GivenUp {
+    pub(crate) fn on(device: &Device, fault: &Fault) -> Self {
+        let reason = format!("its workers keep dying, even on a trivial kernel: {fault}");
+        Self { device: device.label.clone(), reason }
+    }
 }
 
 /// Cases by status.
@@ -149,6 +160,11 @@ impl Report {
 
     pub fn to_json(&self) -> String {
         serde_json::to_string_pretty(self).expect("a report has only text keys") + "\n"
+    }
+
+    /// Fuzzing that finds nothing has tested much, and has no case.
+    pub fn has_fuzzed(&self) -> bool {
+        self.programs.is_some_and(|programs| programs > 0)
     }
 
     pub fn device(&self, label: &DeviceLabel) -> Option<&Device> {

@@ -30,8 +30,8 @@ fn json_string(text: &str) -> String {
 impl Report {
     /// The worst of all cases: `skip`, `pass`, `warn` or `fail`.
     pub fn piglit_verdict(&self) -> &'static str {
-        let cut_short = if self.partial { 3 } else { 0 };
-        VERDICTS[self.cases.iter().map(rank).fold(cut_short, usize::max)]
+        let at_least = if self.partial { 3 } else { usize::from(self.has_fuzzed()) };
+        VERDICTS[self.cases.iter().map(rank).fold(at_least, usize::max)]
     }
 
     /// A line for each subtest, with its worst verdict on any device, then the result. Subtests go

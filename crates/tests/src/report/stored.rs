@@ -1,16 +1,21 @@
 //! Evidence as a report stores it: flat, among the other fields of its case.
 
 use clarith_arith::{Type, Value};
+use clarith_text::CaseId;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Analysis, Carry, Counterexample, Diagnosis, Evidence, Excerpt, FaultMap, Finding, Operand, Overrun, WrongBuffer,
-    WrongMemory, WrongResults,
+    Analysis, Carry, Counterexample, Diagnosis, Evidence, Excerpt, FaultMap, Finding, Operand, Overrun, Reproducer,
+    WrongBuffer, WrongMemory, WrongProgram, WrongResults,
 };
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct StoredEvidence {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    program: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    like: Option<CaseId>,
     #[serde(skip_serializing_if = "Option::is_none")]
     operation: Option<String>,
     #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
@@ -39,6 +44,8 @@ pub(super) struct StoredEvidence {
     diagnosis: Option<Diagnosis>,
     #[serde(skip_serializing_if = "Option::is_none")]
     map: Option<FaultMap>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reproducer: Option<Reproducer>,
     #[serde(skip_serializing_if = "Option::is_none")]
     source: Option<Excerpt>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -76,6 +83,10 @@ impl From<Evidence> for StoredEvidence {
                 let stored = Self { failed, buffers, overruns, strict_only: is_strict_only, ..texts };
                 stored.with_example(example).with_analysis(analysis)
             }
+            Finding::Program(WrongProgram { text, example, diagnosis, like, reproducer }) => {
+                Self { program: Some(text), diagnosis: Some(diagnosis), like, reproducer, ..texts }
+                    .with_example(example)
+            }
         }
     }
 }
@@ -84,8 +95,14 @@ impl From<StoredEvidence> for Evidence {
     fn from(stored: StoredEvidence) -> Self {
         let StoredEvidence { operands, actual, carry, shape, flags, map, buffers, overruns, .. } = stored;
         let example = stored.expected.map(|expected| Counterexample { operands, expected, actual, carry, shape });
-        let known = stored.operation.zip(stored.ty);
         let diagnosis = stored.diagnosis.unwrap_or_default();
+        let texts =
+            Self { source: stored.source, build_log: stored.build_log, output: stored.output, ..Self::default() };
+        if let Some(text) = stored.program {
+            let program = WrongProgram { text, example, diagnosis, like: stored.like, reproducer: stored.reproducer };
+            return Self { finding: Finding::Program(program), ..texts };
+        }
+        let known = stored.operation.zip(stored.ty);
         let analysis = known.map(|(operation, ty)| Analysis { operation, ty, flags, diagnosis, map });
         let finding = match (stored.failed, example, analysis) {
             // Only a sweep has shapes.
@@ -97,6 +114,6 @@ impl From<StoredEvidence> for Evidence {
                 if memory == WrongMemory::default() { Finding::Nothing } else { Finding::Memory(memory) }
             }
         };
-        Self { finding, source: stored.source, build_log: stored.build_log, output: stored.output }
+        Self { finding, ..texts }
     }
 }

@@ -15,11 +15,13 @@ impl CaseResult {
     /// Everything that is known of it. The text is not yet safe for a terminal.
     pub fn explanation(&self) -> String {
         let evidence = &self.evidence;
-        let mut lines = Vec::from_iter(self.message.clone());
+        let mut lines = Vec::from_iter(evidence.program().map(|program| program.text.clone()));
+        lines.extend(self.message.clone());
         if evidence.is_strict_only() {
             lines.push("Only the strict rules fail this case: it passes with --compare piglit.".into());
         }
-        lines.extend(evidence.value_lines());
+        // A program's message has its values.
+        lines.extend(evidence.value_lines().into_iter().filter(|_| evidence.program().is_none()));
         lines.extend(evidence.buffers().iter().filter(|buffer| buffer.total > 1).flat_map(WrongBuffer::lines));
         lines.extend(evidence.diagnosis().into_iter().flat_map(Diagnosis::lines));
         lines.extend(self.notes.iter().map(|note| format!("note: {note}")));

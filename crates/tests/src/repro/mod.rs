@@ -3,6 +3,7 @@
 mod describe;
 mod explicit;
 mod markdown;
+mod of_bundle;
 mod of_probe;
 mod writing;
 
@@ -18,8 +19,9 @@ use clarith_core::kernels;
 
 pub use writing::{Rehearsed, ReproError, Stage, Written, write, write_all};
 
+use crate::compare::Tolerance;
 use crate::report::{CaseResult, RecordedOptions, Reproducer};
-use crate::suite::{self, Code, Data, Fill, Suite};
+use crate::suite::{self, Argument, Code, Data, Fill, Output, Suite};
 use crate::sweep::joined_files;
 
 const NEWEST_LANGUAGE: &str = "-cl-std=CL3.0";
@@ -28,6 +30,22 @@ fn listed(ty: Type, values: impl Iterator<Item = Value>) -> Data {
     let mut bytes = Vec::new();
     values.for_each(|value| value.append_bytes(&mut bytes));
     Data { ty, width: 1, elements: bytes.len() / ty.bytes(), fill: Fill::Listed(bytes) }
+}
+
+/// Values that are all the same are written once.
+fn buffer(ty: Type, values: Vec<Value>) -> Data {
+    let is_uniform = values.windows(2).all(|pair| pair[0] == pair[1]);
+    let first: Fill = listed(ty, values.iter().take(1).cloned()).fill;
+    let all = listed(ty, values.into_iter());
+    if is_uniform { Data { fill: first, ..all } } else { all }
+}
+
+fn input(data: Data) -> Argument {
+    Argument::Memory { input: Some(data), output: None, image: None }
+}
+
+fn exact_output(data: Data) -> Argument {
+    Argument::Memory { input: None, output: Some(Output { data, tolerance: Tolerance::Steps(0) }), image: None }
 }
 
 /// They would name the user's own folders.

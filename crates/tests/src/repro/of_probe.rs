@@ -4,18 +4,9 @@ use clarith_arith::{Batch, Name, Tuple, Type, Value};
 use clarith_core::harness::{KERNEL, Parameter, Probe};
 use clarith_core::worker::protocol::Grid;
 
-use super::{describe, listed};
-use crate::compare::Tolerance;
+use super::{buffer, describe, exact_output, input};
 use crate::report::Reproducer;
-use crate::suite::{Argument, Case, Data, Fill, Output};
-
-/// Values that are all the same are written once.
-fn buffer(ty: Type, values: Vec<Value>) -> Data {
-    let is_uniform = values.windows(2).all(|pair| pair[0] == pair[1]);
-    let first: Fill = listed(ty, values.iter().take(1).cloned()).fill;
-    let all = listed(ty, values.into_iter());
-    if is_uniform { Data { fill: first, ..all } } else { all }
-}
+use crate::suite::{Argument, Case};
 
 impl Reproducer {
     pub(crate) fn of_probe(probe: &Probe, tuples: &[Tuple]) -> Self {
@@ -33,12 +24,8 @@ impl Reproducer {
             };
             let data = buffer(ty, (0..tuples.len()).map(|row| value(parameter, row)).collect());
             match parameter {
-                Parameter::Input(_) => Argument::Memory { input: Some(data), output: None, image: None },
-                _ => Argument::Memory {
-                    input: None,
-                    output: Some(Output { data, tolerance: Tolerance::Steps(0) }),
-                    image: None,
-                },
+                Parameter::Input(_) => input(data),
+                _ => exact_output(data),
             }
         };
 

@@ -123,6 +123,10 @@ fn drafts_of(case: &CaseResult, device: &Device, recorded: &RecordedOptions) -> 
     };
     match &case.evidence.finding {
         Finding::Results(results) => results.analysis.diagnosis.patterns.iter().map(of_pattern).collect(),
+        Finding::Program(program) => {
+            let reproducer = program.reproducer.as_ref().ok_or_else(|| impossible(case, "it did not fail again"));
+            vec![reproducer.and_then(|reproducer| draft(&case.id, case.clone(), reproducer, None))]
+        }
         _ if case.is_generated() || case.status == Status::Error => {
             vec![Err(impossible(case, "there are no operands to repeat"))]
         }

@@ -5,13 +5,15 @@
 
 mod budget;
 mod building;
+mod fuzzing;
+mod ledger;
 mod rehearsal;
 mod retries;
 mod station;
 mod suites;
 mod sweeps;
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::Instant;
@@ -26,7 +28,7 @@ pub use suites::excerpt;
 
 use crate::compare::Compare;
 use crate::expectations::Expectations;
-use crate::launch::Rig;
+use crate::launch::{Rig, Stopped};
 use crate::plan::{self, Job, Origin};
 use crate::report::{CaseResult, FORMAT_VERSION, GivenUp, RecordedOptions, Report, Summary};
 
@@ -73,6 +75,11 @@ pub enum Event {
         done: f64,
         total: usize,
     },
+    /// In place of that, while fuzzing: the programs tried over all devices, and the share of the run that is done.
+    Fuzzed {
+        programs: u64,
+        fraction: f64,
+    },
     /// Something that bears on the whole run.
     Warning(String),
     GivenUp(GivenUp),
@@ -103,37 +110,46 @@ enum Message {
 
 impl Run {
     /// Returns when every worker has gone.
-    pub fn execute(&self, mut on_event: impl FnMut(Event)) -> Result<Report, CannotRunPtx> {
-        let builds =
-            self.devices.iter().map(|device| self.settings.build.resolve(device)).collect::<Result<Vec<_>, _>>()?;
-        let (started, cache_hits) = (Instant::now(), || self.pool.cache.as_ref().map_or(0, |cache| cache.hits()));
-        let earlier_hits = cache_hits();
+    pub fn execute(&self, on_event: impl FnMut(Event)) -> Result<Report, CannotRunPtx> {
         let files = (0..self.jobs.len()).filter(|&job| !matches!(self.jobs[job].origin, Origin::Sweep(_)));
         let tasks: Vec<_> =
             files.map(Task::File).chain(sweeps::programs(&self.jobs).into_iter().map(Task::Sweeps)).collect();
+        let next_tasks = Vec::from_iter(self.devices.iter().map(|_| AtomicUsize::new(0)));
+        let work = |position: usize, rig, sender| {
+            let mut station = Station::new(self, rig, position, sender);
+            let mut taken = std::iter::from_fn(|| tasks.get(next_tasks[position].fetch_add(1, Ordering::Relaxed)));
+            let outcome = taken.try_for_each(|task| station.work(task));
+            // A stop has been noticed above, or does not matter any more.
+            _ = retries::settle(&mut station);
+            outcome
+        };
+        self.dispatch(&self.pool, self.settings.workers.min(tasks.len()), work, on_event)
+    }
 
-        let pool = self.pool.scoped();
-        let queues: Vec<_> = self.devices.iter().map(|_| (pool.scoped(), AtomicUsize::new(0))).collect();
-        let (completed, oclgrind) = (AtomicUsize::new(0), Arc::default());
+    /// Gives each device so many threads that `work`, and makes a report of what they send.
+    fn dispatch(
+        &self,
+        pool: &Pool,
+        workers: usize,
+        work: impl Fn(usize, Rig, mpsc::Sender<Message>) -> Result<(), Stopped> + Sync,
+        mut on_event: impl FnMut(Event),
+    ) -> Result<Report, CannotRunPtx> {
+        let builds =
+            self.devices.iter().map(|device| self.settings.build.resolve(device)).collect::<Result<Vec<_>, _>>()?;
+        let (started, cache_hits) = (Instant::now(), || pool.cache.as_ref().map_or(0, |cache| cache.hits()));
+        let earlier_hits = cache_hits();
+
+        let (pool, oclgrind) = (pool.scoped(), Arc::default());
         let (sender, messages) = mpsc::channel();
         let mut record = Record { total: plan::case_count(&self.jobs) * self.devices.len(), ..Record::default() };
+        let was_stopped = AtomicBool::new(false);
         thread::scope(|scope| {
-            for (position, ((pool, next), build)) in queues.iter().zip(&builds).enumerate() {
-                for _ in 0..self.settings.workers.min(tasks.len()) {
-                    let (sender, tasks, completed) = (sender.clone(), &tasks, &completed);
-                    let rig =
-                        Rig::new(pool, &self.devices[position], build.clone(), &self.present, Arc::clone(&oclgrind));
-                    scope.spawn(move || {
-                        let mut station = Station::new(self, rig, position, sender);
-                        while tasks
-                            .get(next.fetch_add(1, Ordering::Relaxed))
-                            .is_some_and(|task| station.work(task).is_ok())
-                        {
-                            completed.fetch_add(1, Ordering::Relaxed);
-                        }
-                        // A stop has been noticed above, or does not matter any more.
-                        _ = retries::settle(&mut station);
-                    });
+            for (position, (device, build)) in self.devices.iter().zip(&builds).enumerate() {
+                let pool = pool.scoped();
+                for _ in 0..workers {
+                    let (sender, work, was_stopped) = (sender.clone(), &work, &was_stopped);
+                    let rig = Rig::new(&pool, device, build.clone(), &self.present, Arc::clone(&oclgrind));
+                    scope.spawn(move || was_stopped.fetch_or(work(position, rig, sender).is_err(), Ordering::Relaxed));
                 }
             }
             drop(sender);
@@ -152,7 +168,7 @@ impl Run {
             format_version: FORMAT_VERSION,
             clarith_version: env!("CARGO_PKG_VERSION").into(),
             options: RecordedOptions { backend: build.backend, build_options: build.options, compare, seed },
-            partial: completed.into_inner() < tasks.len() * self.devices.len(),
+            partial: was_stopped.into_inner(),
             cached_programs: cache_hits() - earlier_hits,
             seconds: started.elapsed().as_secs_f64(),
             devices: self.devices.clone(),

@@ -195,8 +195,7 @@ impl<'a> Station<'a> {
         let Some(fault) = self.rig.session.hopeless() else {
             return Ok(());
         };
-        let reason = format!("its workers keep dying, even on a trivial kernel: {fault}");
-        self.send(Message::GivenUp(GivenUp { device: self.device().label.clone(), reason }));
+        self.send(Message::GivenUp(GivenUp::on(self.device(), &fault)));
         self.rig.session.pool().cancel.cancel();
         Err(Stopped)
     }

@@ -101,6 +101,7 @@ fn write_context(result: &CaseResult, device: &str, page: &mut Page) {
     let mut row = vec![Bad.of(result.cause())];
     row.extend(facts.iter().flatten().flat_map(|fact| [Faint.of(" · "), Plain.of(fact)]));
     page.line_ending_in(row, Faint.of(format!(" · {device}")));
+    evidence.program().inspect(|program| page.text(Strong, &program.text));
     // The values of a known operation say it better, and so does a buffer's table.
     let is_told = evidence.analysis().is_some() || evidence.buffers().iter().any(|buffer| buffer.total > 1);
     let has_result = evidence.example().is_some_and(|example| example.actual.is_some());

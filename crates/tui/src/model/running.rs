@@ -154,6 +154,7 @@ impl Model {
                 }
             }
             Event::Progress { done, total } => (run.done, run.total) = (done, total),
+            Event::Fuzzed { .. } => {}
             Event::Warning(warning) => self.warnings.push(warning),
             Event::GivenUp(it) => self.complain(format!("Gave up on {}: {}", it.device, it.reason)),
         }

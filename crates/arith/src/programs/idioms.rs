@@ -1,0 +1,210 @@
+//! The ways of writing things that optimisers look for, and replace with one instruction or a few.
+
+use std::sync::LazyLock;
+
+use super::evaluate::Evaluation;
+use super::generate::Generator;
+use super::{Expr, Form, Sort, WorkSize, numbers};
+use crate::Type;
+use crate::expr::parser::{self, Syntax, SyntaxKind};
+use crate::literal::{self, LeadingZero};
+
+/// In the calculator's notation, with C's conversions. Each name is the same throughout an idiom:
+///
+/// - `a`, `b` and `c` are any expressions; `w` is their width in bits;
+/// - `j` and `k` are literal counts below that width, and `p` and `q` counts of whole bytes;
+/// - `d` is a literal divisor, and `m` and `n` are hard literals.
+///
+/// `own`, `wide`, `narrow`, `signed` and `unsigned` are casts, and `choose` is `?:`.
+const TEXTS: &[&str] = &[
+    // Carries and borrows.
+    "own(a + b) < a",
+    "a + b + (own(a + b) < b)",
+    "c + (own(a + b) < a)",
+    "c - (a < b)",
+    "a - b - (c != 0)",
+    "(wide(a) + wide(b)) >> w",
+    "(wide(a) - wide(b)) >> w",
+    "(wide(a) + wide(b) + wide(c & 1)) >> k",
+    "((a & b) | ((a | b) & ~(a + b))) >> (w - 1)",
+    "signed(xor(a, a + b) & xor(b, a + b)) < 0",
+    // Products and scaled sums.
+    "(wide(a) * wide(b)) >> w",
+    "wide(a) * wide(b) + wide(c)",
+    "(wide(a) * wide(m)) >> k",
+    "wide(narrow(a)) * wide(narrow(b)) + c",
+    "own(narrow(a)) * own(narrow(b))",
+    "a * b + c",
+    "c - a * b",
+    "a * d + b",
+    "(a << k) + b",
+    "(a >> k) + b",
+    "(a << j) - (b >> k)",
+    "a + a + b",
+    // Rotates and funnel shifts.
+    "(a << k) | (a >> (w - k))",
+    "(a << k) | (b >> (w - k))",
+    "(a << k) + (unsigned(b) >> (w - k))",
+    "(a << (b & (w - 1))) | (a >> (-b & (w - 1)))",
+    "(a << c) | (b >> (w - c))",
+    "(a << c) | (b >> 1 >> ~c)",
+    "((wide(a) << w) | wide(unsigned(b))) >> k",
+    "((wide(a) << w) | wide(unsigned(b))) >> (c & (w - 1))",
+    // Masks and fields.
+    "(a >> j) & ((1 << k) - 1)",
+    "(a >> b) & ((1 << c) - 1)",
+    "own(a << j) >> k",
+    "(a >> j) << k",
+    "(a & m) | (b & ~m)",
+    "(a & m) | ((b << k) & n)",
+    "(a & c) | (b & ~c)",
+    "xor(a, xor(a, b) & c)",
+    "(a & b) | (a & c) | (b & c)",
+    "a & (a - 1)",
+    "a & -a",
+    "a & -(b < c)",
+    "(a & (1 << k)) != 0",
+    "(signed(a) >> (w - 1)) & b",
+    // Bytes.
+    "((a >> p) & 255) << q",
+    "(((a >> p) & 255) << q) | (b & ~(255 << q))",
+    "(a << p) | (b >> q)",
+    "((a >> p) & m) | ((b << q) & ~m)",
+    "((a & 255) << 8) | ((a >> 8) & 255)",
+    "(a << 24) | ((a & 0xff00) << 8) | ((a >> 8) & 0xff00) | ((a >> 24) & 255)",
+    "(a & 255) * (b & 255) + ((a >> 8) & 255) * ((b >> 8) & 255)",
+    // Division by constants.
+    "a / d",
+    "a % d",
+    "a % d == 0",
+    "a - a / d * d",
+    "(a + d - 1) / d",
+    "a / (1 << k)",
+    "a % (1 << k)",
+    "(a & m) / ((b & n) | 1)",
+    // Conditions that are a minimum, a magnitude, a sign, an average or a saturation.
+    "choose(a < b, a, b)",
+    "choose(a >= b, a, b)",
+    "choose(a > m, m, a)",
+    "choose(a < m, m, choose(a > n, n, a))",
+    "choose(signed(a) < 0, -a, a)",
+    "choose(signed(a) > 0, -a, a)",
+    "choose(a > b, a - b, b - a)",
+    "xor(a, signed(a) >> (w - 1)) - (signed(a) >> (w - 1))",
+    "(a > b) - (a < b)",
+    "choose(a > b, a - b, 0)",
+    "choose(own(a + b) < a, -1, a + b)",
+    "choose(a >= m, a - m, a)",
+    "a >= m && a <= n",
+    "(a & b) + (xor(a, b) >> 1)",
+    "(wide(a) + wide(b) + 1) >> 1",
+    // Narrowing, then widening.
+    "own(narrow(a))",
+    "own(signed(narrow(a + b)))",
+    "own(unsigned(narrow(a >> k)))",
+    "wide(signed(a)) + wide(unsigned(b))",
+    "narrow(a) == a",
+    "xor(a & ((1 << k) * 2 - 1), 1 << k) - (1 << k)",
+];
+
+#[derive(Debug)]
+pub struct Idiom(Syntax);
+
+pub static IDIOMS: LazyLock<Vec<Idiom>> =
+    LazyLock::new(|| TEXTS.iter().map(|text| Idiom(parser::parse(text).expect("a well-formed idiom"))).collect());
+
+impl Idiom {
+    /// `None` if it needs a type that may not be used.
+    pub(super) fn instance(&self, sort: Sort, depth: usize, generator: &mut Generator) -> Option<Expr> {
+        Instance { sort, depth, generator, named: Vec::new() }.build(&self.0)
+    }
+}
+
+struct Instance<'a, 'b> {
+    sort: Sort,
+    depth: usize,
+    generator: &'a mut Generator<'b>,
+    named: Vec<(String, Expr)>,
+}
+
+impl Instance<'_, '_> {
+    fn build(&mut self, syntax: &Syntax) -> Option<Expr> {
+        match &syntax.kind {
+            SyntaxKind::Number(text) => {
+                let number = literal::integer(text, LeadingZero::Decimal).ok()?.number;
+                Some(self.literal(number.try_into().ok()?))
+            }
+            SyntaxKind::Name(name) => {
+                if let Some((_, known)) = self.named.iter().find(|(known, _)| known == name) {
+                    return Some(known.clone());
+                }
+                let drawn = self.draw(name);
+                self.named.push((name.clone(), drawn.clone()));
+                Some(drawn)
+            }
+            SyntaxKind::Call { name, arguments, .. } => {
+                let arguments = arguments.iter().map(|argument| self.build(argument)).collect::<Option<_>>()?;
+                self.call(name, arguments)
+            }
+        }
+    }
+
+    fn literal(&self, number: i128) -> Expr {
+        Expr::literal(self.sort.of(promoted(self.sort)), number)
+    }
+
+    fn draw(&mut self, name: &str) -> Expr {
+        let (ty, random) = (self.sort.ty, &mut *self.generator.random);
+        let number = match name {
+            "w" => ty.bits() as i128,
+            "j" | "k" => numbers::shift_count(ty, random),
+            "p" | "q" => 8 * random.below(ty.bytes()) as i128,
+            "d" => numbers::divisor(ty, random),
+            "m" | "n" => numbers::hard(ty, random),
+            _ => {
+                let depth = random.below(self.depth + 1);
+                return self.generator.expression(self.sort, depth);
+            }
+        };
+        self.literal(number)
+    }
+
+    fn call(&mut self, name: &str, mut arguments: Vec<Expr>) -> Option<Expr> {
+        let repertoire = self.generator.mix.repertoire;
+        let ty = arguments[0].sort.ty;
+        let allowed = |bits, signed| Type::integer(bits, signed).filter(|ty| repertoire.types.contains(ty));
+        let cast_to = match name {
+            "own" => self.sort.ty,
+            "wide" => allowed(2 * ty.bits(), ty.is_signed())?,
+            "narrow" => allowed(ty.bits() >> self.generator.random.between(1, 2), ty.is_signed())?,
+            "signed" => Type::integer(ty.bits(), true)?,
+            "unsigned" => Type::integer(ty.bits(), false)?,
+            "choose" => {
+                let [condition, then, otherwise] = arguments.try_into().ok()?;
+                let ty = common_type(&[then.clone(), otherwise.clone()]);
+                return self.generator.choice(condition, then.cast(ty), otherwise.cast(ty));
+            }
+            "shl" | "shr" => return self.operate(name, promoted(arguments[0].sort), arguments),
+            _ => return self.operate(name, common_type(&arguments), arguments),
+        };
+        Some(arguments.remove(0).cast(cast_to))
+    }
+
+    /// Arithmetic on literals alone is done here, as a person would.
+    fn operate(&self, name: &str, ty: Type, arguments: Vec<Expr>) -> Option<Expr> {
+        let applied = Expr::apply(self.generator.mix.repertoire.operation(name, ty)?, arguments);
+        if !applied.parts.iter().all(|part| matches!(part.form, Form::Literal(_))) {
+            return Some(applied);
+        }
+        let evaluation = Evaluation::of(&applied, &[], WorkSize::SINGLE);
+        evaluation.is_defined[0].then(|| Expr::literal(applied.sort, evaluation.result()[0]))
+    }
+}
+
+fn promoted(sort: Sort) -> Type {
+    if sort.is_vector() { sort.ty } else { sort.ty.promoted() }
+}
+
+fn common_type(arguments: &[Expr]) -> Type {
+    arguments.iter().map(|argument| promoted(argument.sort)).reduce(Type::common).unwrap_or(Type::Int)
+}

@@ -1,0 +1,114 @@
+//! A value that a fault needs at one place in a program, whatever is around that.
+
+use std::fmt;
+
+use strum::VariantArray;
+
+use super::evaluate::Evaluation;
+use super::numbers::Edge;
+use super::{Expr, Form, Specimen};
+use crate::Type;
+use crate::ops::{Notation, Operation};
+
+/// At most one right work-item in so many may meet a trigger.
+const RARITY: usize = 4;
+
+/// Every wrong work-item meets it, and few others do.
+#[derive(Clone, Copy, Debug)]
+pub struct Trigger {
+    operation: Operation,
+    place: Place,
+    edge: Edge,
+}
+
+/// An operator's arguments are none of these: they are at an edge too often to do without.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Place {
+    /// Of a built-in, at any type that is as signed.
+    Argument(usize),
+    /// The result, once it is cast to a type of this width, and is no wider for it.
+    Narrowed(Type),
+}
+
+/// The operation whose result `node` casts, without widening it.
+fn narrowed(node: &Expr) -> Option<Operation> {
+    match (&node.form, &node.parts[..]) {
+        (Form::Cast, [Expr { form: Form::Apply(operation), sort, .. }]) if node.sort.ty.bits() <= sort.ty.bits() => {
+            Some(*operation)
+        }
+        _ => None,
+    }
+}
+
+impl Trigger {
+    /// The innermost one, if there is any.
+    pub(super) fn find(specimen: &Specimen, wrong: &[usize]) -> Option<Self> {
+        let evaluation = Evaluation::of(&specimen.program.root, &specimen.operands, specimen.size);
+        let mut places = Vec::new();
+        for step in &evaluation.steps {
+            places.extend(narrowed(step.node).map(|operation| (operation, Place::Narrowed(step.node.sort.ty))));
+            if let Form::Apply(operation) = step.node.form
+                && operation.notation == Notation::Function
+            {
+                places.extend((0..operation.operands.len()).map(|argument| (operation, Place::Argument(argument))));
+            }
+        }
+        let explains = |trigger: &Self| {
+            let items = trigger.items(&evaluation);
+            let is_needed = wrong.len() > 1 && wrong.iter().all(|item| items.contains(item));
+            is_needed && (items.len() - wrong.len()) * RARITY <= specimen.size.items - wrong.len()
+        };
+        let at_edges = |(operation, place)| Edge::VARIANTS.iter().map(move |&edge| Self { operation, place, edge });
+        places.into_iter().flat_map(at_edges).find(explains)
+    }
+
+    /// The node whose value it is about, if `node` is such a place.
+    fn watched<'a>(&self, node: &'a Expr) -> Option<&'a Expr> {
+        match (self.place, &node.form) {
+            (Place::Argument(at), Form::Apply(operation)) if self.covers(*operation) => Some(&node.parts[at]),
+            (Place::Narrowed(ty), _) if ty.bits() == node.sort.ty.bits() => {
+                narrowed(node).filter(|operation| self.operation.is_like(*operation)).map(|_| node)
+            }
+            _ => None,
+        }
+    }
+
+    fn covers(&self, operation: Operation) -> bool {
+        self.operation.is_like(operation) && self.operation.ty.is_signed() == operation.ty.is_signed()
+    }
+
+    /// The work-items that meet it.
+    pub(super) fn items(&self, evaluation: &Evaluation) -> Vec<usize> {
+        let mut items = Vec::new();
+        for node in evaluation.steps.iter().filter_map(|step| self.watched(step.node)) {
+            let edge = self.edge.number(node.sort.ty);
+            for lanes in evaluation.values_of(node) {
+                items.extend(lanes.iter().enumerate().filter(|it| *it.1 == edge).map(|it| it.0 / node.sort.width));
+            }
+        }
+        items.sort_unstable();
+        items.dedup();
+        items
+    }
+
+    /// Optimisers turn one operator into another, so a lost narrowing is one fault whatever was narrowed.
+    pub(super) fn is_like(&self, other: &Self) -> bool {
+        let is_same_place = match (self.place, other.place) {
+            (Place::Narrowed(_), Place::Narrowed(_)) => true,
+            (ours, theirs) => ours == theirs && self.covers(other.operation),
+        };
+        is_same_place && self.edge == other.edge
+    }
+}
+
+/// `abs` of the least value.
+impl fmt::Display for Trigger {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (name, edge) = (self.operation.name, self.edge.words(self.operation.ty));
+        match self.place {
+            Place::Argument(_) if self.operation.operands.len() == 1 => write!(formatter, "`{name}` of {edge}"),
+            Place::Argument(at) => write!(formatter, "`{name}` with {edge} as argument {}", at + 1),
+            Place::Narrowed(ty) => write!(formatter, "`{name}` to give {}, once cast to {ty}", self.edge.words(ty)),
+        }
+    }
+}

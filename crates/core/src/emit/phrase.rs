@@ -1,0 +1,145 @@
+//! Pieces of an expression, with the brackets and casts that C needs and no others.
+
+use std::fmt;
+
+use clarith_arith::Type;
+use clarith_arith::programs::Sort;
+
+/// Numbers up to this are written in decimal.
+const LARGEST_DECIMAL: i128 = 1000;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Binding {
+    /// A name, a call or a subscript.
+    Whole,
+    Literal(i128),
+    Prefixed,
+    Infix(&'static str),
+    Conditional,
+}
+
+#[derive(Clone)]
+pub struct Phrase {
+    text: String,
+    binding: Binding,
+    /// What C takes it for. Its value is right even where this is not its node's type.
+    pub sort: Sort,
+}
+
+impl fmt::Display for Phrase {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.text)
+    }
+}
+
+fn suffixed(number: i128, ty: Type) -> String {
+    let suffix = match ty {
+        Type::Int if number == ty.least() => return "INT_MIN".into(),
+        Type::Long if number == ty.least() => return "LONG_MIN".into(),
+        Type::Uint => "u",
+        Type::Long => "L",
+        Type::Ulong => "UL",
+        _ => "",
+    };
+    match number.abs() {
+        ..=LARGEST_DECIMAL => format!("{number}{suffix}"),
+        magnitude => format!("{}{magnitude:#x}{suffix}", if number < 0 { "-" } else { "" }),
+    }
+}
+
+impl Phrase {
+    pub fn whole(text: impl ToString, sort: Sort) -> Self {
+        Self { text: text.to_string(), binding: Binding::Whole, sort }
+    }
+
+    /// A `size_t`, whose width is the device's own, as a `uint`.
+    pub fn size(text: String) -> Self {
+        Self { text: format!("(uint){text}"), binding: Binding::Prefixed, sort: Sort::UINT }
+    }
+
+    pub fn call(name: impl fmt::Display, arguments: &[Self], sort: Sort) -> Self {
+        Self::whole(format!("{name}({})", Self::list(arguments)), sort)
+    }
+
+    pub fn list(phrases: &[Self]) -> String {
+        Vec::from_iter(phrases.iter().map(Self::to_string)).join(", ")
+    }
+
+    /// An `int`, if it fits one.
+    pub fn literal(number: i128, ty: Type) -> Self {
+        let ty = if Type::Int.number(number as u64) == number { Type::Int } else { ty };
+        Self { text: suffixed(number, ty), binding: Binding::Literal(number), sort: Sort::scalar(ty) }
+    }
+
+    pub fn vector(scalars: &[Self], sort: Sort) -> Self {
+        Self { text: format!("({sort})({})", Self::list(scalars)), binding: Binding::Prefixed, sort }
+    }
+
+    pub fn swizzled(&self, lanes: &[usize]) -> Self {
+        let digits = String::from_iter(lanes.iter().map(|lane| format!("{lane:x}")));
+        let vector = self.bracketed_unless(self.binding == Binding::Whole);
+        Self::whole(format!("{vector}.s{digits}"), Sort { width: lanes.len(), ..self.sort })
+    }
+
+    fn bracketed_unless(&self, is_clear: bool) -> String {
+        if is_clear { self.text.clone() } else { format!("({self})") }
+    }
+
+    /// As an operand of any operator.
+    pub fn operand(&self) -> String {
+        self.bracketed_unless(!matches!(self.binding, Binding::Infix(_) | Binding::Conditional))
+    }
+
+    /// With exactly this type.
+    pub fn cast(self, ty: Type) -> Self {
+        let sort = self.sort.of(ty);
+        match self.binding {
+            _ if self.sort == sort => self,
+            _ if sort.is_vector() => Self::call(format!("convert_{sort}"), &[self], sort),
+            Binding::Literal(number) if ty == ty.promoted() => {
+                Self { text: suffixed(ty.number(number as u64), ty), sort, ..self }
+            }
+            _ => Self { text: format!("({ty}){}", self.operand()), binding: Binding::Prefixed, sort },
+        }
+    }
+
+    /// The type that an operator takes it at.
+    fn promoted(&self) -> Type {
+        if self.sort.is_vector() { self.sort.ty } else { self.sort.ty.promoted() }
+    }
+
+    /// So that C's promotion brings it to `ty`.
+    pub fn promoting_to(self, ty: Type) -> Self {
+        if self.promoted() == ty { self } else { self.cast(ty) }
+    }
+
+    /// So that C's usual conversions bring both to `ty`.
+    pub fn converting_to(pair: [Self; 2], ty: Type) -> [Self; 2] {
+        let [left, right] = pair.map(|side| if side.promoted().common(ty) == ty { side } else { side.cast(ty) });
+        match right.binding {
+            _ if left.promoted().common(right.promoted()) == ty => [left, right],
+            Binding::Literal(_) => [left, right.cast(ty)],
+            _ => [left.cast(ty), right],
+        }
+    }
+
+    pub fn prefix(symbol: &str, operand: &Self, sort: Sort) -> Self {
+        // Two minus signs would be a decrement.
+        let operand = if operand.text.starts_with('-') { format!("({operand})") } else { operand.operand() };
+        Self { text: format!("{symbol}{operand}"), binding: Binding::Prefixed, sort }
+    }
+
+    /// Few remember C's table of precedence, so only a chain of one operator goes without brackets.
+    pub fn infix(symbol: &'static str, [left, right]: &[Self; 2], sort: Sort) -> Self {
+        let is_chain = left.binding == Binding::Infix(symbol) && ["+", "-", "*", "&", "|", "^"].contains(&symbol);
+        let left = if is_chain { left.to_string() } else { left.operand() };
+        Self { text: format!("{left} {symbol} {}", right.operand()), binding: Binding::Infix(symbol), sort }
+    }
+
+    pub fn conditional(condition: &Self, [then, otherwise]: &[Self; 2]) -> Self {
+        let [condition, first, second] =
+            [condition, then, otherwise].map(|part| part.bracketed_unless(part.binding != Binding::Conditional));
+        let sort = then.sort.of(then.promoted().common(otherwise.promoted()));
+        Self { text: format!("{condition} ? {first} : {second}"), binding: Binding::Conditional, sort }
+    }
+}

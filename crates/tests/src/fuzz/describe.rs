@@ -1,0 +1,99 @@
+//! A failure as a case of a report.
+
+use clarith_arith::programs::{Expr, Form, Program, Sort};
+use clarith_arith::{Type, Value};
+use clarith_core::bundle::{Bundle, KERNEL};
+use clarith_core::emit;
+use clarith_core::harness::UNWRITTEN;
+
+use super::failure::Failure;
+use crate::launch::from_printed_fault;
+use crate::report::{
+    CaseResult, Counterexample, Diagnosis, Excerpt, Finding, Operand, Reproducer, Status, WrongProgram,
+};
+use crate::suite::case_id;
+
+/// An id names so many of its program's parts.
+const PARTS_NAMED: usize = 4;
+
+/// `abs.lt-3f9a12c4`: its parts, innermost first, and a hash of its canonical text.
+pub fn name(program: &Program) -> String {
+    let part = |node: &Expr| match &node.form {
+        Form::Apply(operation) => Some(operation.name.to_owned()),
+        form @ (Form::Choice | Form::Branch | Form::Loop | Form::Array) => Some(form.to_string()),
+        form @ (Form::Struct { .. } | Form::Function { .. } | Form::Swizzle(_)) => Some(form.to_string()),
+        _ => None,
+    };
+    let mut parts: Vec<String> = Vec::new();
+    for part in program.root.nodes().into_iter().rev().filter_map(part) {
+        if !parts.contains(&part) && parts.len() < PARTS_NAMED {
+            parts.push(part);
+        }
+    }
+    let parts = if parts.is_empty() { program.root.form.to_string() } else { parts.join(".") };
+    let hash = blake3::hash(emit::function_in_one_line(&program.canonical()).as_bytes());
+    format!("{parts}-{}", &hash.to_hex()[..8])
+}
+
+/// `item` is the work-item to show.
+pub fn case(failure: &Failure, item: usize, diagnosis: Diagnosis, reproducer: Option<Reproducer>) -> CaseResult {
+    let program = &failure.specimen().program;
+    let (mut result, example) = match &failure.seen {
+        Ok(results) => {
+            let (message, example) = wrong_value(failure, item, results);
+            (CaseResult::with(Status::Fail, message), Some(example))
+        }
+        Err(mishap) => (from_printed_fault(mishap.fault.clone(), mishap.printed.clone()).unwrap_or_default(), None),
+    };
+    let text = emit::function_in_one_line(program);
+    result.evidence.finding = Finding::Program(WrongProgram { text, example, diagnosis, like: None, reproducer });
+    result.evidence.source =
+        Some(Excerpt { origin: KERNEL.into(), first_line: 1, text: Bundle::new(&failure.kernel).source });
+    let (suite, name) = (CaseResult::FUZZ_SUITE, name(program));
+    CaseResult { id: case_id(suite, &name), suite: suite.into(), name, ..result }
+}
+
+/// Small numbers read best in decimal, and large ones in hex.
+fn number(number: i128) -> String {
+    match number.unsigned_abs() {
+        ..=0x1_0000 => number.to_string(),
+        magnitude => format!("{}{magnitude:#x}", if number < 0 { "-" } else { "" }),
+    }
+}
+
+fn numbers(lanes: &[i128]) -> String {
+    let listed = Vec::from_iter(lanes.iter().copied().map(number)).join(", ");
+    if lanes.len() == 1 { listed } else { format!("({listed})") }
+}
+
+fn wrong_value(failure: &Failure, item: usize, results: &[i128]) -> (String, Counterexample) {
+    let specimen = failure.specimen();
+    let Sort { ty, width } = specimen.program.root.sort;
+    let [expected, actual] = [&specimen.expected[..], results].map(|lanes| &lanes[item * width..][..width]);
+    let lane = (0..width).find(|&lane| expected[lane] != actual[lane]).unwrap_or(0);
+
+    let arguments = Vec::from_iter(specimen.operands_of(item).map(|(_, lanes)| numbers(lanes))).join(", ");
+    let place = if specimen.program.asks_work_item() { format!(" in work-item {item}") } else { String::new() };
+    let outcome = match is_unwritten(ty, actual) {
+        true => format!("stored nothing, and must give {}", numbers(expected)),
+        false => format!("gave {}, not {}", numbers(actual), numbers(expected)),
+    };
+
+    let mut operands = Vec::new();
+    for (input, (sort, lanes)) in specimen.operands_of(item).enumerate() {
+        for (lane, &number) in lanes.iter().enumerate() {
+            let name =
+                Program::input_name(input) + &if sort.is_vector() { format!(".s{lane:x}") } else { String::new() };
+            operands.push(Operand { name, value: Value::new(sort.ty, number) });
+        }
+    }
+    let [expected, actual] = [expected, actual].map(|lanes| Value::new(ty, lanes[lane]));
+    let shape = (width > 1).then(|| format!("lane {lane}"));
+    let example = Counterexample { operands, expected, actual: Some(actual), carry: None, shape };
+    (format!("f({arguments}){place} {outcome}"), example)
+}
+
+/// A single byte may well have that value by chance.
+fn is_unwritten(ty: Type, lanes: &[i128]) -> bool {
+    ty.bytes() * lanes.len() > 1 && lanes.iter().all(|&it| it == ty.number(u64::from_le_bytes([UNWRITTEN; 8])))
+}

@@ -1,0 +1,76 @@
+//! What a shrunk failure depends on. Blame goes no further than these experiments do.
+
+use clarith_arith::programs::WorkSize;
+
+use super::compiler::{Compiler, Conditions, UNOPTIMISED};
+use super::failure::Failure;
+use crate::report::{Diagnosis, Rerun, RerunResult, Setting};
+
+/// The smallest launch that still fails, with its wrong work-item, and what is said of that.
+pub fn smallest_launch(compiler: &mut dyn Compiler, failure: Failure, item: usize) -> (Failure, usize, Option<String>) {
+    let specimen = failure.specimen();
+    let WorkSize { items, group } = specimen.size;
+    if failure.kernel.len() > 1 || compiler.is_out_of_time() {
+        return (failure, item, None);
+    }
+    let mut fails_at = |size| failure.again_with(compiler, specimen.uniform(item, size)?);
+    let one_group = WorkSize { items: group, group };
+    let (smaller, observation) = if let Some(single) = fails_at(WorkSize::SINGLE) {
+        (single, "A single work-item shows it.".into())
+    } else if specimen.program.asks_work_item() || failure.seen.is_err() {
+        let observation = format!("It shows among {items} work-items in groups of {group}, and not in a single one.");
+        return (failure, item, Some(observation));
+    } else if let Some(grouped) = fails_at(one_group) {
+        (grouped, format!("It depends on the launch: wrong in a work-group of {group}, and right in one of 1."))
+    } else {
+        let observation = "It depends on the launch: one work-group that has only these operands is right.";
+        return (failure, item, Some(observation.into()));
+    };
+    let item = smaller.wrong_items().first().copied().unwrap_or(0);
+    (smaller, item, Some(observation))
+}
+
+/// Whether it goes wrong under other conditions too. `None` if it cannot be run there.
+fn shows(compiler: &mut dyn Compiler, failure: &Failure, conditions: Conditions) -> Option<bool> {
+    match compiler.run(&failure.kernel, conditions) {
+        Ok(results) => Some(results[failure.blamed] != failure.specimen().expected),
+        Err(mishap) => (mishap.symptom() == failure.symptom()).then_some(true),
+    }
+}
+
+pub fn diagnose(compiler: &mut dyn Compiler, failure: &Failure) -> Diagnosis {
+    let is_optimised = !compiler.options().split_whitespace().any(|option| option == UNOPTIMISED);
+    let unoptimised = is_optimised.then_some((Conditions::Unoptimised, Setting::OptimisationOff));
+    let elsewhere = compiler.witnesses().into_iter().map(|(venue, setting)| (Conditions::Elsewhere(venue), setting));
+    let rerun = |(conditions, setting)| Rerun::new(setting, shows(compiler, failure, conditions));
+    let reruns = Vec::from_iter(unoptimised.into_iter().chain(elsewhere).map(rerun));
+
+    let has_options = !compiler.options().trim().is_empty();
+    let needs_options = has_options && shows(compiler, failure, Conditions::WithoutOptions) == Some(false);
+    let mut observations = Vec::from_iter(needs_options.then(|| "Without --build-options: right".into()));
+    if let others @ 1.. = failure.kernel.len() - 1 {
+        let others = clarith_text::counted(others, "other program");
+        observations.push(format!("It depends on its neighbours: it fails only in a kernel with {others}."));
+    }
+    Diagnosis { patterns: Vec::new(), verdict: verdict(&reruns, needs_options), observations, reruns }
+}
+
+fn verdict(reruns: &[Rerun], needs_options: bool) -> String {
+    let results = |is_here: bool| {
+        let there = reruns.iter().filter(move |rerun| (rerun.setting == Setting::OptimisationOff) == is_here);
+        Vec::from_iter(there.map(|rerun| rerun.result))
+    };
+    let (here, elsewhere) = (results(true), results(false));
+    if needs_options {
+        return "The driver, unless the build options change what the program means.".into();
+    }
+    let culprit = if here == [RerunResult::Right] { "The driver's optimiser" } else { "The driver" };
+    let is_unopposed = !reruns.iter().any(|rerun| rerun.result == RerunResult::Right);
+    let doubt = match elsewhere.contains(&RerunResult::Wrong) && is_unopposed {
+        true => {
+            " It was right nowhere: devices may share a compiler, but check the specification before you report it."
+        }
+        false => "",
+    };
+    format!("{culprit}: OpenCL C defines every step of this program on these operands.{doubt}")
+}

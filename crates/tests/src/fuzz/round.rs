@@ -1,0 +1,138 @@
+//! One kernel of random programs, and all that follows from it.
+
+use std::time::Instant;
+
+use clarith_arith::operands::Random;
+use clarith_arith::programs::{Lesson, Repertoire, Specimen};
+
+use super::compiler::{Compiler, Conditions};
+use super::failure::{Failure, Symptom};
+use super::shrink::{self, Shrinker, Shrunk};
+use super::{Discovery, Knowledge, describe, experiments, isolate};
+use crate::report::Diagnosis;
+
+/// The most failures of one round that are followed up. A broken driver fails every program.
+const MAX_FOLLOWED: usize = 6;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Round {
+    /// Among the rounds of all shards.
+    pub number: u64,
+    pub programs: usize,
+}
+
+#[derive(Default)]
+pub struct Harvest {
+    /// Those whose results were compared, or which were blamed.
+    pub programs: usize,
+    pub discoveries: Vec<Discovery>,
+    /// Wrong programs that were not followed up.
+    pub passed_over: usize,
+    pub warnings: Vec<String>,
+}
+
+impl Round {
+    /// With the same arguments and a steady compiler, it always gives the same.
+    pub fn play(
+        self,
+        compiler: &mut dyn Compiler,
+        repertoire: &Repertoire,
+        seed: u64,
+        mut known: Knowledge,
+    ) -> Harvest {
+        let mut random = Random::new(seed, &format!("fuzz {}", self.number));
+        let mut kernel = repertoire.specimens(self.programs, &known.lessons, &mut random);
+
+        let mut harvest = Harvest::default();
+        let mut followed = 0;
+        // A kernel that gave no results is run again without the program that is blamed.
+        while !kernel.is_empty() && followed < MAX_FOLLOWED {
+            let failures = confirmed_failures(compiler, &kernel, &mut harvest.warnings);
+            let judged = match failures.first() {
+                Some(failure) if failure.symptom().is_none() => break,
+                Some(Failure { seen: Err(_), kernel: blamed, .. }) => {
+                    kernel.extract_if(.., |specimen| blamed.iter().any(|it| it.program == specimen.program)).count()
+                }
+                _ => std::mem::take(&mut kernel).len(),
+            };
+            harvest.programs += judged;
+            for failure in failures {
+                if known.lessons.iter().any(|lesson| lesson.explains(failure.specimen(), &failure.wrong_items())) {
+                    continue;
+                }
+                if followed == MAX_FOLLOWED {
+                    harvest.passed_over += 1;
+                    continue;
+                }
+                followed += 1;
+                let shrinker = Shrinker { compiler, repertoire, known: &known, random: &mut random };
+                let discovery = follow_up(shrinker, failure);
+                known.learn(&discovery);
+                harvest.discoveries.push(discovery);
+            }
+        }
+        harvest
+    }
+}
+
+/// A kernel that gave no results counts only if the same happens in a fresh worker with more time:
+/// an earlier kernel may have spoilt the last one, and what seemed a hang may only be slow.
+fn confirmed_failures(compiler: &mut dyn Compiler, kernel: &[Specimen], warnings: &mut Vec<String>) -> Vec<Failure> {
+    let failures = isolate::failures(compiler, kernel, Conditions::Usual);
+    let [first @ Failure { seen: Err(mishap), .. }] = &failures[..] else {
+        return failures;
+    };
+    let suspect = isolate::halved(compiler, first.clone());
+    let confirmed = Failure::of(compiler, suspect.kernel.clone(), 0, Conditions::Afresh).filter(|it| it.seen.is_err());
+    if let Some(confirmed) = confirmed {
+        return vec![confirmed];
+    }
+    let again = isolate::failures(compiler, kernel, Conditions::Afresh);
+    if again.iter().all(|it| it.seen.is_ok()) && first.symptom() != Some(Symptom::Hang) {
+        warnings.push(format!("a kernel failed once, and not again in a fresh worker: {}", mishap.fault));
+    }
+    again
+}
+
+fn follow_up(mut shrinker: Shrinker, failure: Failure) -> Discovery {
+    let started = Instant::now();
+    let Some(failure) = isolate::isolate(shrinker.compiler, &failure) else {
+        return unrepeated(shrinker.compiler, &failure);
+    };
+    let (failure, note) = match shrinker.program(failure) {
+        Shrunk::Smallest(failure) => (failure, None),
+        Shrunk::CutShort(failure) => (failure, Some("shrinking was cut short, so a smaller program may fail too")),
+        Shrunk::Known(last) => return Discovery { result: None, lesson: Lesson::new(last.specimen(), &[]) },
+    };
+    let lesson = lesson_of(&mut shrinker, &failure);
+    let (failure, item) = shrink::operands(shrinker.compiler, failure);
+    let (failure, item, on_launch) = experiments::smallest_launch(shrinker.compiler, failure, item);
+
+    let mut diagnosis = experiments::diagnose(shrinker.compiler, &failure);
+    diagnosis.observations.extend(on_launch);
+    diagnosis.observations.extend(lesson.trigger().map(|trigger| format!("Every wrong result needs {trigger}.")));
+    let mut result = describe::case(&failure, item, diagnosis, shrinker.compiler.reproducer(&failure.kernel));
+    result.notes.extend(note.map(String::from));
+    Discovery { result: Some(result.timed_from(started)), lesson }
+}
+
+/// One wrong work-item says little of what the fault needs, so there are first made to be more.
+fn lesson_of(shrinker: &mut Shrinker, failure: &Failure) -> Lesson {
+    let varied = failure.wrong_items().first().map(|&item| failure.specimen().varied_around(item, shrinker.random));
+    let varied = varied.and_then(|specimen| failure.again_with(shrinker.compiler, specimen));
+    let failure = varied.as_ref().unwrap_or(failure);
+    Lesson::new(failure.specimen(), &failure.wrong_items())
+}
+
+/// A wrong value is wrong even once.
+fn unrepeated(compiler: &dyn Compiler, failure: &Failure) -> Discovery {
+    let verdict = match compiler.is_out_of_time() {
+        true => "The run ended before it could be tried again.",
+        false => "Unclear: it did not fail again in a fresh worker, as with an unsteady driver or device.",
+    };
+    let (wrong, diagnosis) = (failure.wrong_items(), Diagnosis { verdict: verdict.into(), ..Diagnosis::default() });
+    Discovery {
+        result: Some(describe::case(failure, wrong[0], diagnosis, None)),
+        lesson: Lesson::new(failure.specimen(), &[]),
+    }
+}

@@ -1,0 +1,185 @@
+//! Running a campaign of fuzzing: each of a device's workers plays one round after another.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::mpsc::Sender;
+use std::time::{Duration, Instant};
+
+use clarith_arith::programs::{Repertoire, Specimen};
+use clarith_core::backend::{Backend, CannotRunPtx};
+use clarith_core::device::Device;
+use clarith_core::harness::{GROUP_SIZE, Subject};
+use clarith_core::worker::{Fault, Pool};
+use clarith_text::counted;
+
+use super::ledger::Ledger;
+use super::station::Position;
+use super::{Event, Message, Run};
+use crate::compare::Compare;
+use crate::expectations::Entry;
+use crate::fuzz::{Campaign, Compiler, Conditions, Driver, Harvest, Length};
+use crate::launch::{Rig, Stopped, from_printed_fault};
+use crate::report::{CaseResult, GivenUp, Outcome, Report, Status};
+
+/// How long after the end of a timed run its last failures may still be shrunk.
+const GRACE: Duration = Duration::from_secs(15);
+
+/// What the workers of one device share.
+struct Shared {
+    ledger: Ledger,
+    programs: AtomicU64,
+    passed_over: AtomicU64,
+}
+
+impl Run {
+    /// In place of the jobs. Returns when every worker has gone.
+    pub fn fuzz(&self, campaign: &Campaign, mut on_event: impl FnMut(Event)) -> Result<Report, CannotRunPtx> {
+        let ledger = || Ledger::new(matches!(campaign.length, Length::Programs(_)));
+        let shared =
+            self.devices.iter().map(|_| Shared { ledger: ledger(), programs: 0.into(), passed_over: 0.into() });
+        let shared = Vec::from_iter(shared);
+        let total =
+            |counter: fn(&Shared) -> &AtomicU64| shared.iter().map(|it| counter(it).load(Ordering::Relaxed)).sum();
+        let started = Instant::now();
+        // No program comes twice, so a cache would only fill the disk.
+        let pool = Pool { cache: None, driver_caches: false, ..self.pool.clone() };
+        let work = |device_position: usize, rig: Rig, sender: Sender<Message>| {
+            let shared = &shared[device_position];
+            Fuzzer { run: self, campaign, shared, device_position, sender, started }.work(rig)
+        };
+        let mut report = self.dispatch(&pool, self.settings.workers, work, |event| {
+            on_event(match event {
+                Event::Progress { .. } => {
+                    let programs: u64 = total(|it| &it.programs);
+                    let fraction = campaign.fraction(programs / shared.len() as u64, started.elapsed());
+                    Event::Fuzzed { programs, fraction }
+                }
+                other => other,
+            })
+        })?;
+        if let passed_over @ 1_u64.. = total(|it| &it.passed_over) {
+            let warning = format!("so many failed that {} went unshrunk", counted(passed_over, "wrong program"));
+            report.warnings.push(warning.clone());
+            on_event(Event::Warning(warning));
+        }
+        Ok(Report { programs: Some(total(|it| &it.programs)), ..report })
+    }
+}
+
+struct Fuzzer<'a> {
+    run: &'a Run,
+    campaign: &'a Campaign,
+    shared: &'a Shared,
+    device_position: usize,
+    sender: Sender<Message>,
+    started: Instant,
+}
+
+impl Fuzzer<'_> {
+    fn device(&self) -> &Device {
+        &self.run.devices[self.device_position]
+    }
+
+    fn send(&self, message: Message) {
+        // The dispatcher outlives every worker.
+        let _ = self.sender.send(message);
+    }
+
+    fn work(&self, rig: Rig) -> Result<(), Stopped> {
+        let end = match self.campaign.length {
+            Length::Time(time) => Some(self.started + time),
+            Length::Programs(_) => None,
+        };
+        let cancel = rig.session.pool().cancel.clone();
+        let mut driver = Driver::new(rig, end.map(|end| end + GRACE));
+        let repertoire = self.prepare(&mut driver);
+        loop {
+            let (position, knowledge) = self.shared.ledger.start();
+            // However short the time, something is tested.
+            let is_in_time = position == 0 || end.is_none_or(|end| Instant::now() < end);
+            let round = self.campaign.round(position).filter(|_| is_in_time && !cancel.is_cancelled());
+            let harvest = match (&repertoire, round) {
+                (Ok(repertoire), Some(round)) => round.play(&mut driver, repertoire, self.run.settings.seed, knowledge),
+                _ => Harvest::default(),
+            };
+            self.enter(position, harvest);
+            match (&repertoire, round) {
+                (Err(obstacle), _) if position == 0 => obstacle.iter().for_each(|it| self.tell(0, it.as_ref().clone())),
+                (Ok(_), Some(_)) => {
+                    self.check_device(&mut driver);
+                    continue;
+                }
+                _ => {}
+            }
+            return if cancel.is_cancelled() { Err(Stopped) } else { Ok(()) };
+        }
+    }
+
+    /// What the device can be asked, once it has run a program that cannot be at fault. Otherwise,
+    /// any result that takes the place of the run.
+    fn prepare(&self, driver: &mut Driver) -> Result<Repertoire, Option<Box<CaseResult>>> {
+        let whole_run = |result: CaseResult| {
+            let suite = CaseResult::FUZZ_SUITE;
+            Box::new(CaseResult {
+                id: suite.into(),
+                suite: suite.into(),
+                name: suite.into(),
+                whole_file: true,
+                ..result
+            })
+        };
+        let (device, options) = (self.device(), &self.run.settings.build.options);
+        let is_supported = |operation| Subject::of(operation, Backend::Auto).language_option(options, device).is_ok();
+        let repertoire =
+            Repertoire::new(&self.campaign.types, device.largest_group(GROUP_SIZE as u64) as usize, is_supported)
+                .ok_or_else(|| {
+                    whole_run(CaseResult::with(Status::Skip, "the device cannot be sent operands of these types"))
+                })?;
+        let Err(mishap) = driver.run(&[Specimen::trivial()], Conditions::Afresh) else {
+            return Ok(repertoire.without(&self.campaign.without));
+        };
+        if let Fault::Build { .. } = mishap.fault {
+            let refused = from_printed_fault(mishap.fault, mishap.printed).unwrap_or_default();
+            let message = Some("not even a trivial program builds with these options".into());
+            return Err(Some(whole_run(CaseResult { status: Status::Error, message, ..refused })));
+        }
+        if mishap.fault != Fault::Cancelled {
+            self.give_up(driver, &mishap.fault);
+        }
+        Err(None)
+    }
+
+    fn check_device(&self, driver: &mut Driver) {
+        if let Some(fault) = driver.rig.session.hopeless() {
+            self.give_up(driver, &fault);
+        }
+    }
+
+    fn give_up(&self, driver: &Driver, fault: &Fault) {
+        self.send(Message::GivenUp(GivenUp::on(self.device(), fault)));
+        driver.rig.session.pool().cancel.cancel();
+    }
+
+    fn enter(&self, position: u64, Harvest { programs, discoveries, passed_over, warnings }: Harvest) {
+        self.shared.programs.fetch_add(programs as u64, Ordering::Relaxed);
+        self.shared.passed_over.fetch_add(passed_over as u64, Ordering::Relaxed);
+        warnings.into_iter().for_each(|warning| self.send(Message::Warning(warning)));
+        self.shared.ledger.finish(position, discoveries, |order, result| self.tell(order, result));
+        self.send(Message::Advanced(0.0));
+    }
+
+    /// Says what the lists make of a result, and sends it on.
+    fn tell(&self, order: usize, mut result: CaseResult) {
+        let lists = &self.run.settings.expectations;
+        let entry = Entry { file: CaseResult::FUZZ_SUITE, id: &result.id, ended_by: None, compare: Compare::Strict };
+        if let Some(pattern) = lists.skip_pattern(entry) {
+            (result.listed_by, result.status) = (Some(pattern.into()), Status::Skip);
+        } else {
+            result.outcome = lists.outcome(entry, result.status);
+            let excuse = lists.flake_pattern(entry, result.status).filter(|_| result.outcome == Some(Outcome::Flake));
+            result.listed_by = excuse.map(String::from);
+        }
+        result.device = self.device().label.clone();
+        let order = (self.device_position, Position { job: order, case: None });
+        self.send(Message::Finished { order, result: result.into() });
+    }
+}

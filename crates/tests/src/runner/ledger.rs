@@ -1,0 +1,83 @@
+//! One device's rounds of fuzzing: which comes next, and what it may know of those before it.
+
+use std::collections::BTreeMap;
+use std::sync::{Condvar, Mutex, MutexGuard};
+
+use crate::fuzz::{Discovery, Knowledge};
+use crate::report::{CaseResult, Finding};
+use crate::suite::case_id;
+
+/// So many rounds start with no knowledge.
+const FIRST_ROUNDS: u64 = 16;
+
+/// The most rounds that lie between a finding and the first one that steers away from it.
+const MAX_LAG: u64 = 512;
+
+/// In a run that must repeat exactly, how many of the rounds before the one at `position` it learns
+/// from. That leaves more and more rounds open, so that a long shrink seldom stalls a worker.
+fn rounds_known(position: u64) -> u64 {
+    (position.saturating_sub(FIRST_ROUNDS - 2) / 2).max(position.saturating_sub(MAX_LAG))
+}
+
+pub struct Ledger {
+    /// Otherwise a round learns from whichever others have finished, and waits for none.
+    repeats_exactly: bool,
+    state: Mutex<State>,
+    changed: Condvar,
+}
+
+#[derive(Default)]
+struct State {
+    started: u64,
+    /// All rounds before this one have been entered.
+    entered: u64,
+    /// Rounds that finished before an earlier one.
+    waiting: BTreeMap<u64, Vec<Discovery>>,
+    knowledge: Knowledge,
+    /// The round of each lesson in the knowledge.
+    rounds: Vec<u64>,
+}
+
+impl Ledger {
+    pub fn new(repeats_exactly: bool) -> Self {
+        Self { repeats_exactly, state: Mutex::default(), changed: Condvar::new() }
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().expect("no thread panics while it holds the ledger")
+    }
+
+    /// The next round's position, once the rounds that it learns from are done. It must be finished.
+    pub fn start(&self) -> (u64, Knowledge) {
+        let mut state = self.state();
+        let position = state.started;
+        state.started += 1;
+        let needed = if self.repeats_exactly { rounds_known(position) } else { state.entered };
+        let state = self.changed.wait_while(state, |state| state.entered < needed).expect("as above");
+        (position, state.knowledge.first(state.rounds.partition_point(|&round| round < needed)))
+    }
+
+    /// Gives `tell` each new finding, with its place among them.
+    pub fn finish(&self, position: u64, discoveries: Vec<Discovery>, mut tell: impl FnMut(usize, CaseResult)) {
+        let mut guard = self.state();
+        let state = &mut *guard;
+        state.waiting.insert(if self.repeats_exactly { position } else { state.entered }, discoveries);
+        while let Some(discoveries) = state.waiting.remove(&state.entered) {
+            for discovery in discoveries {
+                let like = state.knowledge.first_like(&discovery.lesson).map(|it| case_id(CaseResult::FUZZ_SUITE, it));
+                if !state.knowledge.learn(&discovery) {
+                    continue;
+                }
+                state.rounds.push(state.entered);
+                if let Some(mut result) = discovery.result {
+                    if let Finding::Program(program) = &mut result.evidence.finding {
+                        program.like = like;
+                    }
+                    tell(state.rounds.len(), result);
+                }
+            }
+            state.entered += 1;
+        }
+        self.changed.notify_all();
+    }
+}

@@ -71,6 +71,10 @@ impl Column {
         }
     }
 
+    pub fn values(&self) -> impl Iterator<Item = Value> {
+        self.bytes.chunks_exact(self.ty.bytes()).map(|bytes| Value::from_bytes(self.ty, bytes))
+    }
+
     pub fn rows(&self) -> usize {
         self.bytes.len() / self.ty.bytes()
     }

@@ -1,47 +1,29 @@
 //! What a function is said to compute: a formula, and the terms on which it does so.
 
-use crate::expr::{Condition, Formula, Node, Term};
-use crate::number::{BitTest, inverse, power_of_two};
+use crate::expr::{Formula, Node};
+use crate::number::{BitTest, power_of_two};
 use crate::ops::{Family, Operation};
-use crate::{Domain, IBig, Input, Name, Signature, Type, Value};
-
-#[derive(Clone, Debug, Default)]
-pub struct Contract {
-    /// Fixes `m`, and keeps the other operands below it, exponents excepted.
-    pub modulus: Option<IBig>,
-    /// Any result that is right modulo `m` passes.
-    pub unreduced: bool,
-    /// Operands and the result are held times 2 to the type's width, exponents excepted.
-    pub montgomery: bool,
-    /// The operands that the function is meant for.
-    pub condition: Option<Condition>,
-    /// The function also says whether the result wrapped.
-    pub has_carry: bool,
-    /// The function reads the fixed modulus, whether or not the formula does.
-    pub reads_modulus: bool,
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum UnfitContract {
-    #[error("--as must use at least one of the operands a, b, c and m")]
-    NoOperands,
-    #[error("no operand is below a --modulus of {0}")]
-    EmptyRange(IBig),
-    #[error("Montgomery arithmetic needs an odd --modulus")]
-    EvenModulus,
-    #[error("--unreduced needs a --modulus")]
-    UnreducedWithoutModulus,
-    #[error("--modulus, --unreduced, --montgomery and --exact are for integers")]
-    NotIntegers,
-}
+use crate::{
+    Contract, Domain, IBig, Input, Layout, Leeway, Modulus, Name, ResultRange, Signature, Tuple, Type, UnfitContract,
+    Value, reference,
+};
 
 #[derive(Clone, Debug)]
 pub struct Claim {
     pub formula: Formula,
     pub contract: Contract,
     pub signature: Signature,
-    /// The formula on the values that the function is given, with a result of its own type.
+    /// In the order of the signature's results.
+    results: Vec<Promise>,
+}
+
+/// What is claimed of one result.
+#[derive(Clone, Debug)]
+pub struct Promise {
+    pub name: Name,
+    /// The formula on the values that the function is given.
     pub reference: Node,
+    pub leeway: Leeway,
 }
 
 impl Claim {
@@ -51,92 +33,190 @@ impl Claim {
     }
 
     pub fn new(formula: Formula, contract: Contract) -> Result<Self, UnfitContract> {
-        let (operands, modulus) = (formula.operands(), contract.modulus.as_ref());
-        let is_modular = modulus.is_some() || contract.unreduced || contract.montgomery;
-        let needs_odd_modulus = formula.operations().any(|(operation, _)| operation.montgomery_operands > 0);
-        if operands.is_empty() {
-            return Err(UnfitContract::NoOperands);
-        }
-        if (formula.ty.is_float() || formula.root.ty.is_float()) && (is_modular || formula.is_exact) {
-            return Err(UnfitContract::NotIntegers);
-        }
-        if let Some(modulus) = modulus.filter(|modulus| **modulus <= IBig::ZERO) {
-            return Err(UnfitContract::EmptyRange(modulus.clone()));
-        }
-        if modulus.map_or(contract.montgomery, |it| !it.bit(0) && (contract.montgomery || needs_odd_modulus)) {
-            return Err(UnfitContract::EvenModulus);
-        }
-        if contract.unreduced && modulus.is_none() && operands.iter().all(|(name, _)| *name != Name::M) {
-            return Err(UnfitContract::UnreducedWithoutModulus);
-        }
+        check(&formula, &contract)?;
         Ok(Self::unchecked(formula, contract))
     }
 
     fn unchecked(formula: Formula, contract: Contract) -> Self {
-        let reference = reference(&formula, &contract);
         let mut operands = formula.operands();
         let needs_modulus = contract.modulus.is_some() && (contract.unreduced || contract.reads_modulus);
         if needs_modulus && operands.iter().all(|(name, _)| *name != Name::M) {
             operands.push((Name::M, formula.ty));
         }
-        let input = |(name, ty)| {
-            let is_unsigned = |ty: Type| !ty.is_signed() && !ty.is_float();
-            let ceiling = contract.condition.as_ref().and_then(|it| it.ceiling(name));
-            let ceiling = ceiling.filter(|ceiling| is_unsigned(ty) && *ceiling > IBig::ZERO);
-            let modulus = contract.modulus.clone().filter(|_| name == Name::M || !is_exponent(&formula, name));
-            let domain = match modulus {
-                Some(modulus) if name == Name::M => Domain::Fixed(modulus),
-                _ => modulus.into_iter().chain(ceiling).min().map_or(Domain::Any, Domain::Below),
-            };
-            Input { name, ty, domain, narrowing: None }
+        let inputs = operands.into_iter().map(|(name, ty)| input(name, ty, &formula, &contract)).collect();
+
+        let promise = |(name, root)| {
+            let reference = reference::of((name, root), &formula, &contract);
+            Promise { leeway: leeway(name, reference.ty, &formula, &contract), name, reference }
         };
-        let inputs = operands.into_iter().map(input).collect();
-        let signature = Signature { inputs, result: reference.ty, has_carry: contract.has_carry };
-        Self { formula, contract, signature, reference }
+        let results = Vec::from_iter(formula.roots().map(promise));
+        let mut types = results.iter().map(|it| (it.name, stored_type(it.name, it.reference.ty, &contract)));
+        let (_, result) = types.next().expect("a formula has a result");
+        let signature = Signature { inputs, result, further_results: types.collect(), has_carry: contract.has_carry };
+        Self { formula, contract, signature, results }
     }
 
-    /// The input that a loop feeds each result into, if results fit it.
+    pub fn promises(&self) -> &[Promise] {
+        &self.results
+    }
+
+    pub fn promise(&self, name: Name) -> &Promise {
+        self.results.iter().find(|promise| promise.name == name).expect("one of the claim's results")
+    }
+
+    /// Whether `r` could be kept in that operand's place.
+    pub fn is_like_result(&self, input: &Input) -> bool {
+        let has_same_form = self.contract.points.as_ref().is_none_or(|it| it.form(input.name) == it.form(Name::R));
+        input.name != Name::M && input.ty == self.signature.result && has_same_form
+    }
+
+    /// The input that a loop feeds each `r` into, if results fit it.
     pub fn fed_input(&self) -> Option<&Input> {
-        let result = self.signature.result;
+        let leeway = &self.promise(Name::R).leeway;
         // The low half of an unreduced result could be anything.
-        let takes_low_half = |input: &Input| !input.ty.is_native() && !result.is_native() && !self.contract.unreduced;
-        self.signature.inputs.first().filter(|it| it.name != Name::M && (it.ty == result || takes_low_half(it)))
+        let is_big = !self.signature.result.is_native() && leeway.is_none();
+        let takes_low_half = |input: &Input| is_big && !input.ty.is_native() && input.name != Name::M;
+        let first = self.signature.inputs.first().filter(|_| !matches!(leeway, Leeway::Truth));
+        first.filter(|input| self.is_like_result(input) || takes_low_half(input))
+    }
+
+    /// Where the host cannot know which of several right results a loop will feed back: those that it
+    /// may. The loop ends at any other. A modulus that is an operand bounds them too.
+    pub fn feedable(&self) -> Option<Input> {
+        let (fed, contract) = (self.fed_input()?, &self.contract);
+        let is_blind = contract.points.is_some() || reference::goes_by_residue(&self.formula, fed.name);
+        match &self.promise(Name::R).leeway {
+            Leeway::None | Leeway::Truth => None,
+            Leeway::Residue { modulus: Modulus::Operand, .. } => Some(Input::new(fed.name, fed.ty, Domain::Any)),
+            Leeway::Residue { modulus: Modulus::Fixed(modulus), .. } if !is_blind || contract.condition.is_some() => {
+                Some(Input::new(fed.name, fed.ty, below(modulus.clone(), fed.ty, contract)))
+            }
+            _ => Some(fed.clone()),
+        }
     }
 
     /// The flags under which the results are not simply the formula's.
-    pub fn flags(&self) -> Vec<&'static str> {
-        let flags = [(self.formula.is_exact, "--exact"), (self.contract.montgomery, "--montgomery")];
-        flags.into_iter().filter_map(|(is_set, flag)| is_set.then_some(flag)).collect()
+    pub fn flags(&self) -> Vec<String> {
+        let Self { formula, contract, .. } = self;
+        let flags = [
+            contract.points.as_ref().map(|points| format!("--curve {}", points.curve.name)),
+            formula.is_exact.then(|| "--exact".into()),
+            contract.montgomery.then(|| "--montgomery".into()),
+            contract.storage.radix.map(|radix| format!("--radix {radix}")),
+            (contract.inputs_below.is_some() && reference::reduces_operands(formula, contract))
+                .then(|| "--inputs-below".into()),
+        ];
+        flags.into_iter().flatten().collect()
     }
-}
 
-/// Whether the formula uses the operand as an exponent and in no other way.
-fn is_exponent(formula: &Formula, name: Name) -> bool {
-    let uses =
-        |node: &Node| node.descendants().iter().filter(|it| matches!(it.term, Term::Operand(it) if it == name)).count();
-    let powers = formula.operations().filter(|(operation, _)| matches!(operation.family, Family::Power));
-    powers.map(|(_, arguments)| uses(&arguments[1])).sum::<usize>() >= uses(&formula.root)
-}
+    /// What one result is of these operands, as an expression.
+    pub fn expression(&self, result: Name, operands: &Tuple) -> String {
+        match &self.contract.points {
+            Some(points) => points.expression(self.formula.name(), operands),
+            None => self.formula.with_values(result, operands),
+        }
+    }
 
-fn reference(formula: &Formula, contract: &Contract) -> Node {
-    let (ty, mut root) = (formula.ty, formula.root.clone());
-    let is_number = root.ty == ty || root.ty == Type::Unbounded;
-    if let Some(modulus) = &contract.modulus {
-        let times = |node: Node, factor: &IBig| {
-            let span = node.span.clone();
-            let [factor, modulus] =
-                [factor, modulus].map(|it| Node::constant(Value::new(Type::Unbounded, it.clone()), span.clone()));
-            Node::applying(Operation::MODULAR_PRODUCT, vec![node, factor, modulus], span)
+    /// Roughly how many times dearer a tuple is than a sum of 256 bits.
+    pub fn cost(&self) -> u64 {
+        let size = (self.formula.ty.bits() as f64 / 256.0).max(1.0);
+        let cost = |(operation, _): (Operation, _)| {
+            let growth = if matches!(operation.family, Family::Power) { 2.25 } else { 1.5 };
+            operation.cost * size.powf(growth).ceil() as u64
         };
-        let radix = power_of_two(if contract.montgomery { ty.bits() } else { 0 });
-        if contract.montgomery {
-            let inverse = inverse(&radix, modulus);
-            let is_held = |name| name != Name::M && !is_exponent(formula, name);
-            root = root.with_operands(&|name, operand| if is_held(name) { times(operand, &inverse) } else { operand });
-        }
-        if is_number && (contract.montgomery || formula.is_exact) {
-            root = times(root, &radix);
-        }
+        self.formula.operations().map(cost).max().unwrap_or(size as u64)
     }
-    if is_number { root.cast(ty) } else { root }
+}
+
+fn check(formula: &Formula, contract: &Contract) -> Result<(), UnfitContract> {
+    use UnfitContract::*;
+    let Contract { modulus, inputs_below, result_below, unreduced, montgomery, storage, .. } = contract;
+    let (operands, modulus) = (formula.operands(), modulus.as_ref());
+    let is_modular = modulus.is_some() || inputs_below.is_some() || *unreduced || *montgomery;
+    let has_floats = formula.ty.is_float() || formula.roots().any(|(_, root)| root.ty.is_float());
+    let needs_odd_modulus = *montgomery || formula.operations().any(|(operation, _)| operation.montgomery_operands > 0);
+    let has_other_modulus = storage.radix.is_none() && operands.iter().any(|(name, _)| *name == Name::M);
+    let empty =
+        |flag, bound: Option<&IBig>| bound.filter(|it| **it <= IBig::ZERO).map(|it| EmptyRange(flag, it.clone()));
+    let is_below_modulus = |bound: &Option<IBig>| bound.as_ref().zip(modulus).is_some_and(|(bound, it)| bound < it);
+
+    let objections = [
+        operands.is_empty().then_some(NoOperands),
+        (has_floats && (is_modular || formula.is_exact)).then_some(NotIntegers),
+        empty("a --modulus of", modulus),
+        empty("--inputs-below", inputs_below.as_ref()),
+        modulus.map_or(*montgomery, |it| !it.bit(0) && needs_odd_modulus).then_some(EvenModulus),
+        (modulus.is_none() && result_below.is_some()).then_some(NeedsModulus("--result-below")),
+        (modulus.is_none() && *unreduced && !has_other_modulus).then_some(NeedsModulus("--unreduced")),
+        (modulus.is_none() && storage.slack.is_some() && operands.iter().any(|(name, _)| *name == Name::M))
+            .then_some(NeedsModulus("a modular operation with --slack")),
+        is_below_modulus(result_below).then_some(NoRoomForResults),
+        (contract.points.is_some() && is_below_modulus(inputs_below)).then_some(NoRoomForPoints),
+        (contract.has_carry && (storage.radix.is_some() || contract.points.is_some())).then_some(CarryOfLimbs),
+    ];
+    objections.into_iter().flatten().next().map_or_else(|| storage.check(formula.ty), Err)
+}
+
+/// What holds the variable, whose numbers are of the type.
+fn stored_type(name: Name, ty: Type, contract: &Contract) -> Type {
+    let storage = contract.storage;
+    match contract.points.as_ref().filter(|_| name != Name::M).map(|points| points.form(name)) {
+        Some(Some(form)) => Type::Limbs(Layout { numbers: form.count() as u8, ..storage.layout(ty) }),
+        Some(None) => storage.type_for(Type::U256),
+        None => storage.type_for(ty),
+    }
+}
+
+/// A bound that the type cannot reach is none, except that limbs always have one.
+fn below(bound: IBig, ty: Type, contract: &Contract) -> Domain {
+    let capacity = contract.storage.capacity(ty);
+    let is_needed = bound < capacity || ty.is_signed() || matches!(ty, Type::Limbs(_));
+    if is_needed { Domain::Below(bound.min(capacity)) } else { Domain::Any }
+}
+
+fn input(name: Name, ty: Type, formula: &Formula, contract: &Contract) -> Input {
+    let stored = stored_type(name, ty, contract);
+    if let Some(modulus) = contract.modulus.as_ref().filter(|_| name == Name::M) {
+        return Input::new(name, stored, Domain::Fixed(Value::of_number(stored, modulus.clone()).bits().clone()));
+    }
+    let is_scalar = contract.points.as_ref().is_some_and(|points| points.form(name).is_none());
+    let is_residue = name != Name::M && !is_scalar && !reference::is_exponent(formula, name);
+    let own = contract.inputs_below.as_ref().or(contract.modulus.as_ref()).filter(|_| is_residue).cloned();
+    let whole = matches!(stored, Type::Limbs(_)).then(|| power_of_two(if is_scalar { 256 } else { ty.bits() }));
+
+    let ceiling = contract.condition.as_ref().and_then(|condition| condition.ceiling(name));
+    let ceiling = ceiling.filter(|ceiling| !ty.is_signed() && !ty.is_float() && *ceiling > IBig::ZERO);
+    let bound = own.or(whole).into_iter().chain(ceiling).min();
+    let input = Input::new(name, stored, bound.map_or(Domain::Any, |bound| below(bound, stored, contract)));
+    match (stored, input.bound()) {
+        (Type::Limbs(layout), Some(bound)) if is_residue => {
+            Input { slack: contract.storage.limits(layout, bound), ..input }
+        }
+        _ => input,
+    }
+}
+
+/// `ty` is that of the result's number.
+fn leeway(name: Name, ty: Type, formula: &Formula, contract: &Contract) -> Leeway {
+    let range = |modulus: &IBig| match &contract.result_below {
+        Some(bound) => ResultRange::Within(bound.clone()),
+        None if contract.unreduced => ResultRange::Anywhere,
+        None => ResultRange::Below(modulus.clone()),
+    };
+    let is_number = formula.ty.is_native() || !ty.is_native();
+    let has_radix = contract.storage.radix.is_some() && !ty.is_native();
+    match (&contract.points, &contract.modulus) {
+        _ if formula.truths.contains(&name) => Leeway::Truth,
+        (Some(points), Some(modulus)) => Leeway::Point(points.clone().into(), range(modulus)),
+        (_, Some(modulus)) if is_number && (contract.unreduced || (has_radix && ty == formula.ty)) => {
+            Leeway::Residue { modulus: Modulus::Fixed(modulus.clone()), range: range(modulus) }
+        }
+        (_, None) if is_number && contract.unreduced => {
+            Leeway::Residue { modulus: Modulus::Operand, range: ResultRange::Anywhere }
+        }
+        _ if has_radix => {
+            Leeway::Residue { modulus: Modulus::Fixed(power_of_two(ty.bits())), range: ResultRange::Anywhere }
+        }
+        _ => Leeway::None,
+    }
 }

@@ -11,21 +11,29 @@
 
 mod batch;
 mod claim;
+mod contract;
+pub mod curves;
 pub mod expr;
 pub mod float;
+mod layout;
+mod leeway;
 pub mod literal;
 pub mod number;
 pub mod operands;
 pub mod ops;
 mod oracle;
 pub mod programs;
+mod reference;
 mod signature;
 mod types;
 mod value;
 
 pub use batch::{Batch, Column, Tuple};
-pub use claim::{Claim, Contract, UnfitContract};
+pub use claim::{Claim, Promise};
+pub use contract::{Contract, Storage, UnfitContract};
 pub use dashu_int::{IBig, UBig};
+pub use layout::{Layout, Radix};
+pub use leeway::{Leeway, Modulus, ResultRange};
 pub use oracle::{Expected, Liberties, Oracle};
 pub use signature::{Domain, Input, Name, Narrowing, Signature};
 pub use types::Type;

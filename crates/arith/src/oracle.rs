@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::expr::Step;
 use crate::number::{low_word, residue};
 use crate::ops::{Evaluated, Family, Fate};
-use crate::{Batch, Claim, Column, IBig, Name, Tuple, Value, float};
+use crate::{Batch, Claim, Column, IBig, Input, Leeway, Modulus, Name, Tuple, Type, Value, float};
 
 /// What the device, or the build options, let a compiler do with floats.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -52,16 +52,12 @@ impl Oracle {
 
     pub fn expect(&self, inputs: &Batch) -> Expected {
         let mut admitted = vec![true; inputs.rows()];
-        let mut results = self.round(inputs, &mut admitted);
+        let mut outputs = self.round(inputs, &mut admitted);
         for _ in 1..self.rounds {
-            let next = self.feed(inputs, &results, &mut admitted);
-            results = self.round(&next, &mut admitted);
+            let next = self.feed(inputs, &outputs, &mut admitted);
+            outputs = self.round(&next, &mut admitted);
         }
-        let column = |(name, ty)| match name {
-            Name::Carry => Column::of_words(name, ty, results.fates.iter().map(|&fate| (fate == Fate::Wrapped).into())),
-            _ => results.to_column(name, ty),
-        };
-        Expected { outputs: Batch::new(self.claim.signature.outputs().into_iter().map(column).collect()), admitted }
+        Expected { outputs, admitted }
     }
 
     /// The right outputs for one tuple, or `None` if it must not be sent.
@@ -77,54 +73,66 @@ impl Oracle {
         batches.take(self.rounds as usize).map(|batch| batch.tuple(0)).collect()
     }
 
-    fn round(&self, inputs: &Batch, admitted: &mut [bool]) -> Evaluated {
-        let Claim { signature, contract, reference, .. } = &*self.claim;
+    /// The outputs of one call.
+    fn round(&self, inputs: &Batch, admitted: &mut [bool]) -> Batch {
+        let Claim { signature, contract, .. } = &*self.claim;
         for input in &signature.inputs {
             let (column, Some(bound)) = (&inputs[input.name], input.bound()) else {
                 continue;
             };
-            match input.ty.is_native() {
-                true => keep_only(admitted, column.map_words(|word| word < low_word(bound))),
-                false => keep_only(admitted, column.patterns().map(|bits| bits < *bound)),
+            match input.ty {
+                Type::Limbs(_) => keep_only(admitted, column.values().map(|value| input.admits(&value))),
+                ty if ty.is_native() => keep_only(admitted, column.map_words(|word| word < low_word(bound))),
+                _ => keep_only(admitted, column.patterns().map(|bits| bits < *bound)),
             }
         }
         if let Some(condition) = &contract.condition {
             keep_only(admitted, condition.holds(&self.with_modulus(inputs)));
         }
-        let results =
-            reference.evaluate_by_steps(inputs, self.in_vector, &mut |step| self.admit_floats(&step, admitted));
-        keep_only(admitted, results.fates.iter().map(|fate| fate.is_defined()));
-        results
+        if let Some(points) = &contract.points {
+            return Batch::new(vec![points.results(inputs, signature.result, admitted)]);
+        }
+        let (mut outputs, mut carry) = (Vec::new(), None);
+        for (promise, (name, ty)) in self.claim.promises().iter().zip(signature.results()) {
+            let admit = &mut |step: Step| self.admit_floats(&step, admitted);
+            let results = promise.reference.evaluate_by_steps(inputs, self.in_vector, admit);
+            keep_only(admitted, results.fates.iter().map(|fate| fate.is_defined()));
+            outputs.push(results.to_column(name, ty));
+            if signature.has_carry && name == Name::R {
+                let wrapped = results.fates.iter().map(|&fate| (fate == Fate::Wrapped).into());
+                carry = Some(Column::of_words(Name::Carry, Type::Uint, wrapped));
+            }
+        }
+        Batch::new(outputs.into_iter().chain(carry).collect())
     }
 
     /// A condition may name a fixed modulus that the function does not take.
     fn with_modulus(&self, inputs: &Batch) -> Batch {
-        let mut inputs = inputs.clone();
-        if let Some(modulus) = &self.claim.contract.modulus {
-            let ty = self.claim.formula.ty;
-            inputs
-                .replace(Evaluated::repeating(&Value::new(ty, modulus.clone()), inputs.rows()).to_column(Name::M, ty));
+        let (mut inputs, Claim { formula, contract, .. }) = (inputs.clone(), &*self.claim);
+        if let Some(modulus) = &contract.modulus {
+            let moduli = Evaluated::repeating(&Value::new(formula.ty, modulus.clone()), inputs.rows());
+            inputs.replace(moduli.to_column(Name::M, contract.storage.type_for(formula.ty)));
         }
         inputs
     }
 
-    /// The next round's inputs. An unreduced result is reduced before it is fed back.
-    fn feed(&self, inputs: &Batch, results: &Evaluated, admitted: &mut [bool]) -> Batch {
+    /// The next round's inputs. Of several right results, the reduced one stands for all.
+    fn feed(&self, inputs: &Batch, outputs: &Batch, admitted: &mut [bool]) -> Batch {
         let mut next = inputs.clone();
         let Some(fed) = self.claim.fed_input() else {
             return next;
         };
-        if !self.claim.contract.unreduced {
-            next.replace(results.to_column(fed.name, fed.ty));
-            return next;
-        }
-        let mut reduced = Column::empty(fed.name, fed.ty);
+        let (results, mut column) = (&outputs[Name::R], Column::empty(fed.name, fed.ty));
         for (row, admitted) in admitted.iter_mut().enumerate() {
-            let modulus = inputs[Name::M].value(row).number();
+            let Leeway::Residue { modulus, .. } = &self.claim.promise(Name::R).leeway else {
+                column.bytes.extend(&results.element(row)[..fed.ty.bytes()]);
+                continue;
+            };
+            let modulus = modulus.among(&inputs.tuple(row));
             *admitted &= modulus > IBig::ZERO;
-            reduced.push(residue(&results.numbers.get(row), &modulus));
+            Value::of_number(fed.ty, residue(&results.value(row).number(), &modulus)).append_bytes(&mut column.bytes);
         }
-        next.replace(reduced);
+        next.replace(column);
         next
     }
 
@@ -154,27 +162,59 @@ impl Oracle {
             if wanted.bytes == got.bytes {
                 continue;
             }
-            let may_differ = wanted.name == Name::R && (wanted.ty.is_float() || self.claim.contract.unreduced);
+            let name = wanted.name;
+            let may_differ =
+                name != Name::Carry && (wanted.ty.is_float() || !self.claim.promise(name).leeway.is_none());
             let pairs = wanted.bytes.chunks_exact(size).zip(got.bytes.chunks_exact(size)).enumerate();
             let differing = pairs.filter(|(_, (wanted, got))| wanted != got).map(|(row, _)| row);
-            let is_right_too = |row| may_differ && self.allows(&inputs.tuple(row), &wanted.value(row), &got.value(row));
-            wrong.extend(differing.filter(|&row| !is_right_too(row)));
+            let is_right_too = |row| self.allows(name, &inputs.tuple(row), &wanted.value(row), &got.value(row));
+            wrong.extend(differing.filter(|&row| !(may_differ && is_right_too(row))));
         }
         wrong.sort_unstable();
         wrong.dedup();
+        if let Some(feedable) = self.claim.feedable().filter(|_| self.rounds > 1) {
+            wrong.retain(|&row| !self.ended_early(&feedable, &inputs.tuple(row), &actual.select(&[row])));
+        }
         wrong
     }
 
-    /// Whether a result that is not the expected one is right too.
-    fn allows(&self, operands: &Tuple, expected: &Value, actual: &Value) -> bool {
-        let is_equivalent = self.canonical(operands, expected) == self.canonical(operands, actual);
+    /// Whether a loop's outputs are right for an earlier round, whose result could not be fed back.
+    fn ended_early(&self, feedable: &Input, operands: &Tuple, actual: &Batch) -> bool {
+        let result = actual[Name::R].value(0);
+        let is_feedable = match &self.claim.promise(Name::R).leeway {
+            Leeway::Residue { modulus: Modulus::Operand, .. } => {
+                (IBig::ZERO..operands[&Name::M].number()).contains(&result.number())
+            }
+            _ => feedable.admits(&result),
+        };
+        let (single, mut inputs) = (Self { rounds: 1, ..self.clone() }, Batch::of([operands]));
+        let is_right_in_round = |_| {
+            let expected = self.round(&inputs, &mut [true]);
+            let is_right = single.wrong_rows(&inputs, &expected, actual).is_empty();
+            inputs = self.feed(&inputs, &expected, &mut [true]);
+            is_right
+        };
+        !is_feedable && (1..self.rounds).any(is_right_in_round)
+    }
+
+    /// The first result that is wrong in a row, or else `r`.
+    pub fn first_wrong(&self, operands: &Tuple, expected: &Batch, actual: &Batch, row: usize) -> Name {
+        let is_wrong =
+            |&name: &Name| !self.allows(name, operands, &expected[name].value(row), &actual[name].value(row));
+        let names = self.claim.promises().iter().map(|promise| promise.name);
+        names.filter(|_| self.claim.promises().len() > 1).find(is_wrong).unwrap_or(Name::R)
+    }
+
+    /// Whether a result is right, even if it is not the expected one.
+    pub fn allows(&self, name: Name, operands: &Tuple, expected: &Value, actual: &Value) -> bool {
+        let is_equivalent = self.right(name, operands, expected) == self.canonical(name, operands, actual);
         if is_equivalent || !expected.ty.is_float() {
             return is_equivalent;
         }
         let (wanted, got) = (expected.word() as u32, actual.word() as u32);
         let mut may_have_flushed = false;
         if self.liberties.flushes && self.is_one_step() {
-            self.claim.reference.evaluate_by_steps(&Batch::of([operands]), self.in_vector, &mut |step| {
+            self.claim.promise(name).reference.evaluate_by_steps(&Batch::of([operands]), self.in_vector, &mut |step| {
                 if let [a, b, c] = step.arguments {
                     may_have_flushed = float::flushing_allows([a, b, c].map(|it| it.numbers.small()[0] as u32), got);
                 }
@@ -183,24 +223,28 @@ impl Oracle {
         float::same(wanted, got) || may_have_flushed
     }
 
-    /// One result to stand for all those that differ from it only by a multiple of the modulus, or
-    /// by the sign of a zero, where that is allowed.
-    pub fn canonical(&self, operands: &Tuple, result: &Value) -> Value {
+    /// The canonical form of an expected result. That is worked out by the formula, and need not be in range itself.
+    pub fn right(&self, name: Name, operands: &Tuple, expected: &Value) -> Value {
+        match expected.ty.is_float() {
+            true => self.canonical(name, operands, expected),
+            false => self.claim.promise(name).leeway.meaning(operands, expected),
+        }
+    }
+
+    /// One bit pattern to stand for all the results that its leeway, or the sign of a zero, makes alike.
+    pub fn canonical(&self, name: Name, operands: &Tuple, result: &Value) -> Value {
         if result.ty.is_float() && self.liberties.ignores_zero_sign && float::is_zero(result.word() as u32) {
             return Value::new(result.ty, 0);
         }
-        match operands.get(&Name::M).filter(|modulus| self.claim.contract.unreduced && !modulus.bits().is_zero()) {
-            Some(modulus) => Value::new(result.ty, residue(&result.number(), &modulus.number())),
-            None => result.clone(),
-        }
+        self.claim.promise(name).leeway.canonical(operands, result)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Contract;
     use crate::expr::{self, Formula, Scope};
-    use crate::{Contract, Type};
 
     fn oracle(text: &str, ty: Type, flags: &str) -> Oracle {
         let scope = Scope { is_exact: flags.contains("exact"), ..Scope::with_operands(ty) };
@@ -256,7 +300,7 @@ mod tests {
         let oracle = oracle("a + b", Type::Short, "exact unreduced mod 251");
         let allows = |actual: i32| {
             let [expected, actual] = [3, actual].map(|it| Value::new(Type::Short, it));
-            oracle.allows(&tuple(&oracle, &["1", "2", "251"]), &expected, &actual)
+            oracle.allows(Name::R, &tuple(&oracle, &["1", "2", "251"]), &expected, &actual)
         };
         assert_eq!([254, -248, -3].map(allows), [true, true, false]);
     }
@@ -268,7 +312,9 @@ mod tests {
             [["0x1p-126", "0.5", "0"], ["-0", "1", "-0"], ["inf", "1", "0"]].map(|values| {
                 let operands = tuple(&oracle, &values);
                 let zero = Value::new(Type::Float, 0);
-                oracle.expect_one(&operands).is_none_or(|right| oracle.allows(&operands, &right[&Name::R], &zero))
+                oracle
+                    .expect_one(&operands)
+                    .is_none_or(|right| oracle.allows(Name::R, &operands, &right[&Name::R], &zero))
             })
         };
         let strict = Liberties::default();

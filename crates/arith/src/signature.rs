@@ -2,26 +2,35 @@
 
 use dashu_int::IBig;
 
-use crate::number::{self, power_of_two};
-use crate::{Batch, Column, Type};
+use crate::number::{self, BitTest, power_of_two};
+use crate::{Batch, Column, Type, Value};
 
-/// A variable of a call. `M` is a modulus, and `R` the result.
+/// A variable of a call. `M` is a modulus, and `R` the first result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "lowercase")]
 pub enum Name {
     A,
     B,
     C,
+    D,
+    E,
+    F,
+    G,
+    H,
     M,
     R,
+    S,
+    T,
+    U,
     Carry,
 }
 
 impl Name {
-    pub const OPERANDS: [Self; 4] = [Self::A, Self::B, Self::C, Self::M];
+    pub const OPERANDS: [Self; 9] = [Self::A, Self::B, Self::C, Self::D, Self::E, Self::F, Self::G, Self::H, Self::M];
+    pub const RESULTS: [Self; 4] = [Self::R, Self::S, Self::T, Self::U];
 }
 
-/// The bit patterns that an input may have.
+/// The bit patterns that an input may have. For a user's limbs, a bound is on the numbers that they stand for.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Domain {
     Any,
@@ -43,9 +52,40 @@ pub struct Input {
     pub ty: Type,
     pub domain: Domain,
     pub narrowing: Option<Narrowing>,
+    /// The least and the greatest of each of one number's limbs, where they may be too large. The
+    /// bound then says only how large a tight number is.
+    pub slack: Option<Vec<(i128, i128)>>,
 }
 
 impl Input {
+    pub fn new(name: Name, ty: Type, domain: Domain) -> Self {
+        Self { name, ty, domain, narrowing: None, slack: None }
+    }
+
+    /// Whether a value is in its domain. A signed one must not be negative, if there is a bound.
+    pub fn admits(&self, value: &Value) -> bool {
+        let is_within = |bound: &IBig, number: &IBig| IBig::ZERO <= *number && number < bound;
+        match (self.ty, &self.slack, self.bound()) {
+            (Type::Limbs(layout), Some(limits), _) => {
+                let limbs = layout.limbs_in(value.bits());
+                limbs.iter().zip(limits.iter().cycle()).all(|(limb, (least, most))| (least..=most).contains(&limb))
+            }
+            (Type::Limbs(layout), None, Some(bound)) => {
+                let numbers = value.numbers();
+                numbers.iter().all(|number| is_within(bound, number)) && layout.holding(&numbers) == *value.bits()
+            }
+            (_, _, bound) => bound.is_none_or(|bound| is_within(bound, &value.number())),
+        }
+    }
+
+    /// The bits that stand for `number`, or for what is left of it once it is narrowed.
+    pub fn bits_for(&self, number: IBig) -> IBig {
+        match self.ty {
+            Type::Limbs(layout) => layout.holding(&[number::wrapped(number, self.width())]),
+            _ => self.narrowed(number),
+        }
+    }
+
     pub fn fixed(&self) -> Option<&IBig> {
         match &self.domain {
             Domain::Fixed(bits) => Some(bits),
@@ -62,20 +102,24 @@ impl Input {
 
     /// How many of its bits can be chosen.
     pub fn width(&self) -> usize {
-        self.narrowing.map_or(self.ty.bits(), |narrowing| narrowing.width)
+        match (self.ty, self.bound()) {
+            (Type::Limbs(layout), Some(bound)) => layout.span().max((bound - 1_u8).bit_len()),
+            _ => self.narrowing.map_or(self.ty.bits(), |narrowing| narrowing.width),
+        }
     }
 
     /// What is left of `number` once it is narrowed, as bits of the type.
     pub fn narrowed(&self, number: IBig) -> IBig {
         match self.narrowing {
             Some(Narrowing { width, signed: true }) => number::wrapped(number::signed(number, width), self.ty.bits()),
-            _ => number::wrapped(number, self.width()),
+            narrowing => number::wrapped(number, narrowing.map_or(self.ty.bits(), |it| it.width)),
         }
     }
 
     /// How many values are to be gone through to meet all that it can have.
     pub fn size(&self) -> IBig {
         match &self.domain {
+            Domain::Below(_) if matches!(self.ty, Type::Limbs(_)) => power_of_two(self.ty.bits().max(64)),
             Domain::Any => power_of_two(self.width()),
             Domain::Below(bound) => power_of_two(self.width()).min(bound.clone()),
             Domain::Fixed(_) => IBig::ONE,
@@ -86,7 +130,9 @@ impl Input {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Signature {
     pub inputs: Vec<Input>,
+    /// That of `r`.
     pub result: Type,
+    pub further_results: Vec<(Name, Type)>,
     /// Whether it also says if the result wrapped.
     pub has_carry: bool,
 }
@@ -106,8 +152,12 @@ impl Signature {
         self.inputs.iter().map(Input::size).product::<IBig>().try_into().ok()
     }
 
+    pub fn results(&self) -> Vec<(Name, Type)> {
+        [&[(Name::R, self.result)], &self.further_results[..]].concat()
+    }
+
     pub fn outputs(&self) -> Vec<(Name, Type)> {
-        let mut outputs = vec![(Name::R, self.result)];
+        let mut outputs = self.results();
         outputs.extend(self.has_carry.then_some((Name::Carry, Type::Uint)));
         outputs
     }

@@ -5,6 +5,8 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Layout;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(into = "String", try_from = "String")]
 #[strum(serialize_all = "lowercase")]
@@ -22,15 +24,20 @@ pub enum Type {
     Double,
     /// An unsigned integer of this many bits, made of limbs.
     Big(u16),
+    /// A user's limbs, where they are not full or hold several numbers.
+    Limbs(Layout),
     /// A step of an exact formula, which no device holds.
     Unbounded,
 }
 
-use Type::{Big, Char, Double, Float, Half, Int, Long, Short, Uchar, Uint, Ulong, Unbounded, Ushort};
+use Type::{Big, Char, Double, Float, Half, Int, Limbs, Long, Short, Uchar, Uint, Ulong, Unbounded, Ushort};
 
 impl Type {
     pub const U256: Self = Big(256);
     pub const U512: Self = Big(512);
+
+    /// The widest that a user's function may take.
+    pub const WIDEST: Self = Big(4096);
 
     /// OpenCL C's own integers.
     pub const INTEGERS: [Self; 8] = [Char, Uchar, Short, Ushort, Int, Uint, Long, Ulong];
@@ -46,6 +53,7 @@ impl Type {
             Int | Uint | Float => 32,
             Long | Ulong | Double => 64,
             Big(bits) => bits as usize,
+            Limbs(layout) => layout.stored_bits(),
             Unbounded => 1 << 14,
         }
     }
@@ -64,7 +72,7 @@ impl Type {
 
     /// Whether it is one of OpenCL C's own.
     pub const fn is_native(self) -> bool {
-        !matches!(self, Big(_) | Unbounded)
+        !matches!(self, Big(_) | Limbs(_) | Unbounded)
     }
 
     /// OpenCL C's integer of this width, if it has one.
@@ -110,6 +118,21 @@ impl Type {
         }
     }
 
+    /// One that a user's function may take.
+    pub fn for_check(name: &str) -> Result<Self, String> {
+        match Self::width_named(name) {
+            Some(32) => Err("that is `uint`".into()),
+            Some(64) => Err("that is `ulong`".into()),
+            Some(bits) if (96..=Self::WIDEST.bits()).contains(&bits) && bits % 32 == 0 => Ok(Big(bits as u16)),
+            Some(_) => Err("a width is a multiple of 32 from 96 to 4096; for limbs of other sizes, see --radix".into()),
+            None => name.parse().map_err(|types| format!("{types}, and other widths such as u384")),
+        }
+    }
+
+    fn width_named(name: &str) -> Option<usize> {
+        name.trim().strip_prefix(['u', 'U'])?.parse().ok()
+    }
+
     fn named(name: &str, among: impl IntoIterator<Item = Self>) -> Option<Self> {
         among.into_iter().find(|ty| ty.to_string().eq_ignore_ascii_case(name.trim()))
     }
@@ -119,6 +142,7 @@ impl fmt::Display for Type {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Big(bits) => formatter.pad(&format!("u{bits}")),
+            Limbs(layout) => layout.fmt(formatter),
             _ => formatter.pad(self.into()),
         }
     }
@@ -145,8 +169,10 @@ impl TryFrom<String> for Type {
     type Error = String;
 
     fn try_from(name: String) -> Result<Self, String> {
-        let stored = Self::OPERANDS.into_iter().chain([Half, Double, Self::U512]);
-        Self::named(&name, stored).ok_or_else(|| format!("{name:?} is not a type"))
+        let big = Self::width_named(&name).filter(|bits| (1..Unbounded.bits()).contains(bits));
+        let others = || Self::named(&name, Self::OPERANDS.into_iter().chain([Half, Double]));
+        let ty = big.map(|bits| Big(bits as u16)).or_else(others).or_else(|| name.parse().ok().map(Limbs));
+        ty.ok_or_else(|| format!("{name:?} is not a type"))
     }
 }
 

@@ -6,8 +6,8 @@ use dashu_int::{IBig, UBig};
 use serde::{Deserialize, Serialize};
 
 use crate::literal::{self, LeadingZero};
-use crate::number::{self, BitTest};
-use crate::{Type, float};
+use crate::number::{self, BitTest, UnsignedAbs};
+use crate::{Layout, Type, float};
 
 /// In JSON it is `{"type", "value", "bits"}`, and read back from the bits.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -18,9 +18,17 @@ pub struct Value {
 }
 
 impl Value {
-    /// `number` in two's complement, wrapped to the type. For a float it is the bit pattern.
+    /// `number` in two's complement, wrapped to the type. For a float or limbs it is the bit pattern.
     pub fn new(ty: Type, number: impl Into<IBig>) -> Self {
         Self { ty, bits: number::low_bits(number.into(), ty.bits()) }
+    }
+
+    /// The value that stands for an integer: as [`Self::new`] gives it, or in tight limbs.
+    pub fn of_number(ty: Type, number: IBig) -> Self {
+        match ty {
+            Type::Limbs(layout) => Self::new(ty, layout.holding(&[number])),
+            _ => Self::new(ty, number),
+        }
     }
 
     /// From the little-endian bytes at the start of `bytes`.
@@ -49,15 +57,35 @@ impl Value {
         number::low_word(self.bits())
     }
 
-    /// The number that an integer's bits stand for.
+    /// The number that an integer's bits stand for. Of a point, its first coordinate.
     pub fn number(&self) -> IBig {
-        let bits = self.bits().clone();
-        if self.ty.is_signed() { number::signed(bits, self.ty.bits()) } else { bits }
+        match self.ty {
+            Type::Limbs(layout) => layout.numbers_in(self.bits()).swap_remove(0),
+            ty if ty.is_signed() => number::signed(self.bits().clone(), ty.bits()),
+            _ => self.bits().clone(),
+        }
+    }
+
+    /// A point's coordinates, or else the one number.
+    pub fn numbers(&self) -> Vec<IBig> {
+        match self.ty {
+            Type::Limbs(layout) => layout.numbers_in(self.bits()),
+            _ => vec![self.number()],
+        }
     }
 
     /// As a cast from one integer type to another would leave it.
     pub fn cast(&self, ty: Type) -> Self {
-        Self::new(ty, self.number())
+        if ty == self.ty { self.clone() } else { Self::of_number(ty, self.number()) }
+    }
+
+    /// A point's coordinates, each in its own limbs, or else the value itself.
+    pub fn parts(&self) -> Vec<Self> {
+        let Type::Limbs(layout) = self.ty else {
+            return vec![self.clone()];
+        };
+        let ty = Type::Limbs(Layout { numbers: 1, ..layout });
+        (0..usize::from(layout.numbers)).map(|at| Self::new(ty, &self.bits >> (at * ty.bits()))).collect()
     }
 
     /// 32-bit limbs, least significant first.
@@ -75,7 +103,7 @@ impl Value {
     pub fn decimal(&self) -> String {
         match self.ty.is_float() {
             true => float::decimal(self.ty, self.word()),
-            false => self.number().to_string(),
+            false => Vec::from_iter(self.numbers().iter().map(IBig::to_string)).join(", "),
         }
     }
 
@@ -93,18 +121,26 @@ impl Value {
     pub fn literal(&self) -> String {
         match self.ty {
             Type::Float => format!("as_float({})", self.hex()),
-            ty if !ty.is_native() && self.number().bit_len() > 16 => format!("{:#x}", self.number()),
+            Type::Limbs(Layout { numbers: 2.., .. }) => {
+                format!("({})", Vec::from_iter(self.parts().iter().map(Self::literal)).join(", "))
+            }
+            ty if !ty.is_native() && self.number().unsigned_abs().bit_len() > 16 => format!("{:#x}", self.number()),
             _ => self.decimal(),
         }
     }
 }
 
-/// `-2 (0xfe)`; a big number in hex alone, by limbs.
+/// `-2 (0xfe)`; a big number in hex alone, by limbs; a user's limbs after the number that they stand for.
 impl fmt::Display for Value {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.ty.is_native() {
-            true => write!(formatter, "{} ({})", self.decimal(), self.hex()),
-            false => write!(formatter, "0x{}", clarith_text::grouped(&self.hex()[2..], 8)),
+        match self.ty {
+            Type::Limbs(layout @ Layout { numbers: 1, .. }) if layout.span() < layout.stored_bits() => {
+                let limbs = layout.limbs_in(self.bits()).into_iter().map(|limb| format!("{:#x}", IBig::from(limb)));
+                write!(formatter, "{} as limbs {{{}}}", self.literal(), Vec::from_iter(limbs).join(", "))
+            }
+            Type::Limbs(Layout { numbers: 2.., .. }) => formatter.write_str(&self.literal()),
+            ty if ty.is_native() => write!(formatter, "{} ({})", self.decimal(), self.hex()),
+            _ => write!(formatter, "0x{}", clarith_text::grouped(&self.hex()[2..], 8)),
         }
     }
 }

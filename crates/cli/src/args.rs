@@ -51,7 +51,7 @@ pub struct Cli {
 }
 
 /// The flags that override `config.toml`.
-#[derive(Args, Default)]
+#[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Devices and builds")]
 pub struct Setup {
     /// An index, part of a platform's or device's name, gpu, cpu or all; repeatable [default: the first GPU, else the first device]

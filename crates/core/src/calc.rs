@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use clarith_arith::expr::{self, Formula};
 use clarith_arith::ops::{Answer, Evaluated, Family, Operation, Undefined};
-use clarith_arith::{Batch, Tuple, Type, Value};
+use clarith_arith::{Batch, Name, Tuple, Type, Value};
 use clarith_text::Mistake;
 
 use crate::backend::{Backend, BuildSettings, CannotRunPtx};
@@ -121,7 +121,7 @@ impl Calculator {
             harness.run(&mut self.session, Sending { probe: 0, batches: &[&inputs], group: GROUP_SIZE, limit })?;
         let (expected, actual) = (probe.oracle.expect(&inputs), &ran.results[0]);
         step.is_wrong = expected.admitted[0] && !probe.wrong_rows(&inputs, &expected.outputs, actual).is_empty();
-        Ok(step.actual.insert(actual.reading(0)).value.clone())
+        Ok(step.actual.insert(actual.reading(Name::R, 0)).value.clone())
     }
 }
 

@@ -1,4 +1,4 @@
-//! Inline PTX on any device: `asm` statements are rewritten as OpenCL C.
+//! Inline PTX on any device: `asm` statements are rewritten as OpenCL C. So is the rest of C-like [`cuda`].
 //!
 //! ```text
 //! preprocessed source ─ tokens ─ functions ─ statement ─ template ─ translate ┬ carry, rewrite
@@ -11,6 +11,7 @@
 
 mod arguments;
 mod carry;
+pub mod cuda;
 mod functions;
 mod lints;
 mod registers;

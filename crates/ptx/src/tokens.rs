@@ -111,12 +111,17 @@ impl<'a> Tokens<'a> {
             .take_while(move |&index| index < range.end)
     }
 
+    /// The token's line, and the quoted name of its file.
+    pub fn place(&self, index: usize) -> (u32, &'a str) {
+        let stretches = self.files.partition_point(|&(first, _)| first <= index);
+        let line = self.tokens.get(index).or(self.tokens.last()).map_or(1, |token| token.line);
+        (line, self.files[..stretches].last().map_or("\"<source>\"", |(_, quoted)| quoted))
+    }
+
     /// `file:line: message`, on one line.
     pub fn located(&self, remark: &Remark) -> String {
-        let stretches = self.files.partition_point(|&(first, _)| first <= remark.token);
-        let file = self.files[..stretches].last().and_then(|(_, quoted)| string_value(quoted));
-        let line = self.tokens.get(remark.token).or(self.tokens.last()).map_or(1, |token| token.line);
-        printable_line(&format!("{}:{line}: {}", file.as_deref().unwrap_or("<source>"), remark.message))
+        let (line, file) = self.place(remark.token);
+        printable_line(&format!("{}:{line}: {}", string_value(file).as_deref().unwrap_or("<source>"), remark.message))
     }
 }
 

@@ -11,8 +11,8 @@ use crate::ops::{Answer, Undefined};
 use crate::{IBig, Tuple, Type, Value};
 
 /// Primes and group orders of common curves, from SEC 2, FIPS 186, EIP-196, the BLS12-381
-/// specification and RFC 7748.
-pub static CONSTANTS: LazyLock<[(&str, IBig); 8]> = LazyLock::new(|| {
+/// specification, Zexe, RFC 7748 and RFC 8032; then the small primes of proof systems.
+pub static CONSTANTS: LazyLock<[(&str, IBig); 15]> = LazyLock::new(|| {
     let table = [
         ("secp256k1.p", "ffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff_fffffffe_fffffc2f"),
         ("secp256k1.n", "ffffffff_ffffffff_ffffffff_fffffffe_baaedce6_af48a03b_bfd25e8c_d0364141"),
@@ -22,6 +22,19 @@ pub static CONSTANTS: LazyLock<[(&str, IBig); 8]> = LazyLock::new(|| {
         ("bn254.r", "30644e72_e131a029_b85045b6_8181585d_2833e848_79b97091_43e1f593_f0000001"),
         ("bls12_381.r", "73eda753_299d7d48_3339d808_09a1d805_53bda402_fffe5bfe_ffffffff_00000001"),
         ("curve25519.p", "7fffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffed"),
+        (
+            "bls12_381.p",
+            "1a0111ea397fe69a4b1ba7b6434bacd764774b84f38512bf6730d2a0f6b0f6241eabfffeb153ffffb9feffffffffaaab",
+        ),
+        (
+            "bls12_377.p",
+            "01ae3a4617c510eac63b05c06ca1493b1a22d9f300f5138f1ef3622fba094800170b5d44300000008508c00000000001",
+        ),
+        ("bls12_377.r", "12ab655e_9a2ca556_60b44d1e_5c37b001_59aa76fe_d0000001_0a118000_00000001"),
+        ("ed25519.n", "10000000_00000000_00000000_00000000_14def9de_a2f79cd6_5812631a_5cf5d3ed"),
+        ("goldilocks.p", "ffffffff_00000001"),
+        ("babybear.p", "78000001"),
+        ("m31.p", "7fffffff"),
     ];
     table.map(|(name, digits)| (name, IBig::from_str_radix(digits, 16).expect("hex digits")))
 });
@@ -31,7 +44,8 @@ pub fn constant_names() -> impl Iterator<Item = &'static str> {
 }
 
 pub fn constant_name(number: &IBig) -> Option<&'static str> {
-    CONSTANTS.iter().find(|(_, value)| value == number).map(|(name, _)| *name)
+    // A word may well be one of the small primes by chance.
+    CONSTANTS.iter().find(|(_, value)| value == number && value.bit_len() > 64).map(|(name, _)| *name)
 }
 
 /// The exact value of an expression without variables, which must fit its type.
@@ -39,6 +53,13 @@ pub fn constant(text: &str, ty: Type) -> Result<Value, Mistake> {
     let at = |read_at| Formula::parse(text, &Scope::new(read_at))?.root.exact_value(ty);
     // The steps of `2^32 - 5` do not fit the `uint` that holds its value.
     at(ty).or_else(|mistake| at(Type::U256).ok().filter(|_| !ty.is_float()).ok_or(mistake))
+}
+
+/// The same on unbounded integers, where `m` is any `modulus`.
+pub fn unbounded_constant(text: &str, modulus: Option<&IBig>) -> Result<IBig, Mistake> {
+    let variables = modulus.iter().map(|&modulus| ("m".into(), Value::new(Type::Unbounded, modulus.clone()))).collect();
+    let formula = Formula::parse(text, &Scope { is_exact: true, variables, ..Scope::new(Type::Unbounded) })?;
+    formula.value().map(|answer| answer.value.number()).map_err(|why| Mistake::new(0..text.len(), why.to_string()))
 }
 
 impl Node {

@@ -10,7 +10,12 @@ use crate::{Name, Tuple, Type};
 #[derive(Clone, Debug)]
 pub struct Formula {
     pub text: String,
+    /// That of `r`.
     pub root: Node,
+    /// Those of `s`, `t` and `u`.
+    pub further: Vec<(Name, Node)>,
+    /// The results that are only true or false.
+    pub truths: Vec<Name>,
     /// The type that it is read at.
     pub ty: Type,
     /// Its steps are worked out on unbounded integers.
@@ -19,8 +24,31 @@ pub struct Formula {
 
 impl Formula {
     pub fn parse(text: &str, scope: &Scope) -> Result<Self, Mistake> {
-        let root = scope.resolve(&parser::parse(text)?, scope.ty)?;
-        Ok(Self { text: text.into(), root, ty: scope.ty, is_exact: scope.is_exact })
+        let results =
+            if scope.has_operands { parser::parse_results(text)? } else { vec![(None, parser::parse(text)?)] };
+        let (mut further, mut truths) = (Vec::new(), Vec::new());
+        for (position, (written, syntax)) in results.iter().enumerate() {
+            let is_next =
+                |name: &&Name| written.as_ref().map_or(results.len() == 1, |it| it.text.parse() == Ok(**name));
+            let Some(&name) = Name::RESULTS.get(position).filter(is_next) else {
+                let place = written.as_ref().map_or(&syntax.span, |token| &token.span).clone();
+                return Err(Mistake::new(place, "results are written `r = …; s = …; t = …; u = …`, in that order"));
+            };
+            further.push((name, scope.resolve(syntax, scope.ty)?));
+            truths.extend(scope.is_truth(syntax).then_some(name));
+        }
+        let (_, root) = further.remove(0);
+        Ok(Self { text: text.into(), root, further, truths, ty: scope.ty, is_exact: scope.is_exact })
+    }
+
+    /// The tree of each result.
+    pub fn roots(&self) -> impl Iterator<Item = (Name, &Node)> {
+        [(Name::R, &self.root)].into_iter().chain(self.further.iter().map(|(name, root)| (*name, root)))
+    }
+
+    /// Those of every result, outermost first.
+    pub fn nodes(&self) -> impl Iterator<Item = &Node> {
+        self.roots().flat_map(|(_, root)| root.descendants())
     }
 
     /// An operation on its own operands.
@@ -28,7 +56,7 @@ impl Formula {
         let text = operation.usage();
         let operand = |&name| Node { term: Term::Operand(name), ty: operation.operand_type(name), span: 0..text.len() };
         let root = Node::applying(operation, operation.operands.iter().map(operand).collect(), 0..text.len());
-        Self { text, root, ty: operation.ty, is_exact: false }
+        Self { text, root, further: Vec::new(), truths: Vec::new(), ty: operation.ty, is_exact: false }
     }
 
     /// The operation, if the formula is just that on its own operands.
@@ -37,7 +65,7 @@ impl Formula {
             return None;
         };
         let is_own = |(node, &own): (&Node, _)| matches!(node.uncast().term, Term::Operand(name) if name == own);
-        nodes.iter().zip(operation.operands).all(is_own).then_some(*operation)
+        (self.further.is_empty() && nodes.iter().zip(operation.operands).all(is_own)).then_some(*operation)
     }
 
     /// The operation's name, or else the whole text.
@@ -47,7 +75,7 @@ impl Formula {
 
     /// The operations in it, outermost first.
     pub fn operations(&self) -> impl Iterator<Item = (Operation, &[Node])> {
-        self.root.descendants().into_iter().filter_map(|node| match &node.term {
+        self.nodes().filter_map(|node| match &node.term {
             Term::Apply(operation, nodes) => Some((*operation, nodes.as_slice())),
             _ => None,
         })
@@ -59,7 +87,7 @@ impl Formula {
             Term::Operand(name) => Some((name, node.ty)),
             _ => None,
         };
-        let mut operands: Vec<_> = self.root.descendants().into_iter().filter_map(operand).collect();
+        let mut operands: Vec<_> = self.nodes().filter_map(operand).collect();
         operands.sort();
         operands.dedup();
         operands
@@ -70,29 +98,37 @@ impl Formula {
         self.root.answer(&Tuple::new(), false)
     }
 
-    /// The formula with values in place of its operands, as the calculator takes it.
-    pub fn with_values(&self, operands: &Tuple) -> String {
+    /// One result's formula with values in place of its operands, as the calculator takes it.
+    pub fn with_values(&self, result: Name, operands: &Tuple) -> String {
         fn write(node: &Node, operands: &Tuple) -> String {
             match &node.term {
                 Term::Constant(value) => value.literal(),
                 Term::Operand(name) => operands.get(name).map_or_else(
                     || name.to_string(),
-                    |value| super::constant_name(value.bits()).map_or_else(|| value.literal(), Into::into),
+                    |value| super::constant_name(&value.number()).map_or_else(|| value.literal(), Into::into),
                 ),
                 Term::Cast(inner) => write(inner, operands),
                 Term::Apply(operation, nodes) => {
                     let arguments: Vec<_> = nodes.iter().map(|node| write(node, operands)).collect();
                     format!("{}({})", operation.name, arguments.join(", "))
                 }
+                Term::Choice(parts) => {
+                    let [condition, then, otherwise] = parts.each_ref().map(|part| write(part, operands));
+                    format!("({condition} ? {then} : {otherwise})")
+                }
             }
         }
-        write(&self.root, operands)
+        self.roots().filter(|(name, _)| *name == result).map(|(_, root)| write(root, operands)).collect()
     }
 
     /// Its text, with a conversion around each inner node for which `conversion` names a type.
     pub fn with_conversions(&self, conversion: impl Fn(&Node) -> Option<Type>) -> String {
         let mut insertions = Vec::new();
-        for node in self.root.descendants().into_iter().skip(1).filter(|it| !matches!(it.term, Term::Cast(_))) {
+        for node in self
+            .roots()
+            .flat_map(|(_, root)| root.descendants().into_iter().skip(1))
+            .filter(|it| !matches!(it.term, Term::Cast(_)))
+        {
             if let Some(ty) = conversion(node) {
                 insertions.extend([(node.span.start, format!("convert_{ty}(")), (node.span.end, ")".into())]);
             }

@@ -6,15 +6,16 @@
 mod condition;
 mod constants;
 mod formula;
+mod logic;
 pub(crate) mod parser;
 #[cfg(test)]
 mod tests;
-mod tokens;
+pub(crate) mod tokens;
 mod tree;
 mod typing;
 
 pub use condition::Condition;
-pub use constants::{CONSTANTS, constant, constant_name, constant_names};
+pub use constants::{CONSTANTS, constant, constant_name, constant_names, unbounded_constant};
 pub use formula::Formula;
 pub use parser::{MAX_DEPTH, MAX_LENGTH};
 pub use tree::{Node, Step, Term};

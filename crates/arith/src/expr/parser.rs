@@ -23,7 +23,14 @@ pub struct Syntax {
 pub enum SyntaxKind {
     Number(String),
     Name(String),
-    Call { name: String, name_span: Range<usize>, arguments: Vec<Syntax> },
+    Call {
+        name: String,
+        name_span: Range<usize>,
+        is_operator: bool,
+        arguments: Vec<Syntax>,
+    },
+    /// `condition ? then : otherwise`.
+    Choice(Box<[Syntax; 3]>),
 }
 
 const SIGN_STRENGTH: u8 = 11;
@@ -54,15 +61,21 @@ fn infix(symbol: &str) -> Option<(&'static str, u8)> {
 }
 
 pub fn parse(text: &str) -> Result<Syntax, Mistake> {
-    if text.len() > MAX_LENGTH {
-        let message = format!("the expression is over the limit of {MAX_LENGTH} bytes");
-        return Err(Mistake::new(0..1, message));
-    }
-    let mut parser = Parser { tokens: tokens::split(text)?, next: 0, nesting: 0 };
+    let mut parser = Parser::new(text)?;
     let syntax = parser.expression(0)?;
-    match parser.peek().kind {
-        Kind::End => Ok(syntax),
-        _ => Err(parser.unexpected("an operator")),
+    parser.end().map(|()| syntax)
+}
+
+/// `r = …; s = …`, each with the token of its name. One expression needs no name.
+pub fn parse_results(text: &str) -> Result<Vec<(Option<Token>, Syntax)>, Mistake> {
+    let (mut parser, mut results) = (Parser::new(text)?, Vec::new());
+    loop {
+        let is_named = parser.tokens.get(parser.next + 1).is_some_and(|next| next.text == "=");
+        let name = is_named.then(|| (parser.take(), parser.take()).0);
+        results.push((name, parser.expression(0)?));
+        if parser.take_if(";").is_none() || parser.peek().kind == Kind::End {
+            return parser.end().map(|()| results);
+        }
     }
 }
 
@@ -76,16 +89,30 @@ fn too_deep(span: Range<usize>) -> Mistake {
     Mistake::new(span, format!("the expression is nested past the limit of {MAX_DEPTH} levels"))
 }
 
-fn call(name: &str, name_span: Range<usize>, arguments: Vec<Syntax>, span: Range<usize>) -> Result<Syntax, Mistake> {
-    let depth = 1 + arguments.iter().map(|argument| argument.depth).max().unwrap_or(0);
-    if depth > MAX_DEPTH {
-        return Err(too_deep(name_span));
-    }
-    let kind = SyntaxKind::Call { name: name.to_lowercase(), name_span, arguments };
+fn depth_above(parts: &[Syntax], place: &Range<usize>) -> Result<usize, Mistake> {
+    let depth = 1 + parts.iter().map(|part| part.depth).max().unwrap_or(0);
+    if depth > MAX_DEPTH { Err(too_deep(place.clone())) } else { Ok(depth) }
+}
+
+/// `token` is the function's name, or the operator that stands for `name`.
+fn call(name: &str, token: Token, arguments: Vec<Syntax>, span: Range<usize>) -> Result<Syntax, Mistake> {
+    let (depth, is_operator) = (depth_above(&arguments, &token.span)?, token.kind == Kind::Symbol);
+    let kind = SyntaxKind::Call { name: name.to_lowercase(), name_span: token.span, is_operator, arguments };
     Ok(Syntax { kind, span, depth })
 }
 
 impl Parser {
+    fn new(text: &str) -> Result<Self, Mistake> {
+        if text.len() > MAX_LENGTH {
+            return Err(Mistake::new(0..1, format!("the expression is over the limit of {MAX_LENGTH} bytes")));
+        }
+        Ok(Self { tokens: tokens::split(text)?, next: 0, nesting: 0 })
+    }
+
+    fn end(&self) -> Result<(), Mistake> {
+        if self.peek().kind == Kind::End { Ok(()) } else { Err(self.unexpected("an operator")) }
+    }
+
     fn peek(&self) -> &Token {
         &self.tokens[self.next]
     }
@@ -120,10 +147,21 @@ impl Parser {
             let symbol = self.take();
             let right = self.expression(if name == "pow" { strength } else { strength + 1 })?;
             let span = left.span.start..right.span.end;
-            left = call(name, symbol.span, vec![left, right], span)?;
+            left = call(name, symbol, vec![left, right], span)?;
+        }
+        if weakest == 0 && self.take_if("?").is_some() {
+            left = self.choice(left)?;
         }
         self.nesting -= 1;
         Ok(left)
+    }
+
+    fn choice(&mut self, condition: Syntax) -> Result<Syntax, Mistake> {
+        let then = self.expression(0)?;
+        self.take_if(":").ok_or_else(|| self.unexpected("an operator or `:`"))?;
+        let parts = [condition, then, self.expression(0)?];
+        let span = parts[0].span.start..parts[2].span.end;
+        Ok(Syntax { depth: depth_above(&parts, &span)?, kind: SyntaxKind::Choice(parts.into()), span })
     }
 
     fn operand(&mut self) -> Result<Syntax, Mistake> {
@@ -132,11 +170,12 @@ impl Parser {
         if !starts_operand {
             return Err(self.unexpected("a number, a name or `(`"));
         }
-        let Token { kind, text, span } = self.take();
+        let token = self.take();
+        let Token { kind, text, span } = token.clone();
         let leaf = |kind| Ok(Syntax { kind, span: span.clone(), depth: 0 });
         let name = match (kind, text.as_str()) {
             (Kind::Number, _) => return leaf(SyntaxKind::Number(text)),
-            (Kind::Name, _) if self.take_if("(").is_some() => return self.arguments(&text, span),
+            (Kind::Name, _) if self.take_if("(").is_some() => return self.arguments(token),
             (Kind::Name, _) => return leaf(SyntaxKind::Name(text)),
             (_, "(") => {
                 let inner = self.expression(0)?;
@@ -150,16 +189,16 @@ impl Parser {
         };
         let operand = self.expression(SIGN_STRENGTH)?;
         let whole = span.start..operand.span.end;
-        call(name, span, vec![operand], whole)
+        call(name, token, vec![operand], whole)
     }
 
-    fn arguments(&mut self, name: &str, name_span: Range<usize>) -> Result<Syntax, Mistake> {
+    fn arguments(&mut self, name: Token) -> Result<Syntax, Mistake> {
         let mut arguments = vec![self.expression(0)?];
         while self.take_if(",").is_some() {
             arguments.push(self.expression(0)?);
         }
         let close = self.take_if(")").ok_or_else(|| self.unexpected("an operator, `,` or `)`"))?;
-        let whole = name_span.start..close.span.end;
-        call(name, name_span, arguments, whole)
+        let whole = name.span.start..close.span.end;
+        call(&name.text.clone(), name, arguments, whole)
     }
 }

@@ -58,7 +58,7 @@ fn big_edge_cases_follow_the_evm() {
 #[test]
 fn every_constant_is_prime_by_fermats_test() {
     for name in constant_names() {
-        assert_eq!(host(U256, &format!("powmod(3, {name} - 1, {name})")), "1", "{name}");
+        assert_eq!(host(Type::Big(384), &format!("powmod(3, {name} - 1, {name})")), "1", "{name}");
     }
 }
 

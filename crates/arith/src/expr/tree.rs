@@ -21,6 +21,8 @@ pub enum Term {
     Cast(Box<Node>),
     /// Each argument has its operand's type.
     Apply(Operation, Vec<Node>),
+    /// `condition ? then : otherwise`, whose sides have the node's own type.
+    Choice(Box<[Node; 3]>),
 }
 
 /// One operation of a formula, just worked out.
@@ -60,6 +62,7 @@ impl Node {
             Term::Constant(_) | Term::Operand(_) => &[],
             Term::Cast(inner) => std::slice::from_ref(inner),
             Term::Apply(_, arguments) => arguments,
+            Term::Choice(parts) => &parts[..],
         }
     }
 
@@ -74,15 +77,23 @@ impl Node {
         nodes
     }
 
-    /// A copy in which each operand is what `replace` makes of it, at the same type.
-    pub(crate) fn with_operands(&self, replace: &impl Fn(Name, Self) -> Self) -> Self {
+    /// Whether the operand is in it.
+    pub fn reads(&self, name: Name) -> bool {
+        self.descendants().iter().any(|node| matches!(node.term, Term::Operand(it) if it == name))
+    }
+
+    /// A copy in which each outermost node for which `replace` has an answer is that answer, at the same type.
+    pub(crate) fn rewritten(&self, replace: &impl Fn(&Self) -> Option<Self>) -> Self {
+        if let Some(replacement) = replace(self) {
+            return replacement.cast(self.ty);
+        }
         let term = match &self.term {
-            Term::Constant(_) => return self.clone(),
-            Term::Operand(name) => return replace(*name, self.clone()).cast(self.ty),
-            Term::Cast(inner) => Term::Cast(inner.with_operands(replace).into()),
+            Term::Constant(_) | Term::Operand(_) => return self.clone(),
+            Term::Cast(inner) => Term::Cast(inner.rewritten(replace).into()),
             Term::Apply(operation, nodes) => {
-                Term::Apply(*operation, nodes.iter().map(|node| node.with_operands(replace)).collect())
+                Term::Apply(*operation, nodes.iter().map(|it| it.rewritten(replace)).collect())
             }
+            Term::Choice(parts) => Term::Choice(parts.each_ref().map(|part| part.rewritten(replace)).into()),
         };
         Self { term, ty: self.ty, span: self.span.clone() }
     }
@@ -114,6 +125,9 @@ impl Node {
                 let mut results = operation.apply(&arguments, in_vector);
                 observe(Step { operation: *operation, span: &self.span, arguments: &arguments, results: &mut results });
                 results
+            }
+            Term::Choice(parts) => {
+                Evaluated::choosing(parts.each_ref().map(|part| part.evaluate_by_steps(operands, in_vector, observe)))
             }
         }
     }

@@ -16,7 +16,7 @@ use crate::{IBig, Name, Type, Value};
 #[derive(Clone, Debug)]
 pub struct Scope {
     pub ty: Type,
-    /// Whether `a`, `b`, `c` and `m` are operands.
+    /// Whether `a` to `h` and `m` are operands.
     pub has_operands: bool,
     /// Whether operations are on unbounded integers, where they have a meaning there.
     pub is_exact: bool,
@@ -40,10 +40,10 @@ impl Call<'_> {
 
     fn unknown(&self, ty: Type) -> Mistake {
         let help = match self.name {
-            "pow" if !ty.is_float() => Some("`^` means power, which only u256 has; exclusive or is `xor(a, b)`".into()),
-            "eq" | "ne" | "lt" | "le" | "gt" | "ge" if !ty.is_native() => {
-                Some("`cmp(a, b)` gives -1, 0 or 1; in --where, note that `==` binds tighter than `&`".into())
+            "pow" if !ty.is_float() => {
+                Some("`^` means power, which only big integers have; exclusive or is `xor(a, b)`".into())
             }
+            "eq" | "ne" | "lt" | "le" | "gt" | "ge" if !ty.is_native() => Some("`cmp(a, b)` gives -1, 0 or 1".into()),
             _ => ops::help_for_unknown(self.name, &[ty]),
         };
         Mistake::new(self.name_span.clone(), format!("{ty} has no operation {}", quoted(self.name))).with_help(help)
@@ -61,6 +61,9 @@ impl Scope {
 
     /// `wanted` is the type of a literal in this place.
     pub(super) fn resolve(&self, syntax: &Syntax, wanted: Type) -> Result<Node, Mistake> {
+        if let Some(truth) = self.truth(syntax)? {
+            return Ok(truth);
+        }
         let span = syntax.span.clone();
         let literal = match wanted {
             Type::Float => float_literal(syntax)?,
@@ -69,7 +72,8 @@ impl Scope {
         match (literal, &syntax.kind) {
             (Some(value), _) => Ok(Node::constant(value, span)),
             (None, SyntaxKind::Name(name) | SyntaxKind::Number(name)) => self.look_up(name, wanted, span),
-            (None, SyntaxKind::Call { name, name_span, arguments }) => {
+            (None, SyntaxKind::Choice(parts)) => self.choice(parts, span),
+            (None, SyntaxKind::Call { name, name_span, arguments, .. }) => {
                 let call = Call { name, name_span, arguments, span };
                 match ops::find(name, Type::Unbounded).filter(|_| self.is_exact && !self.ty.is_float()) {
                     Some(operation) => self.apply_exactly(operation, call),
@@ -88,11 +92,14 @@ impl Scope {
             return Ok(Node { term: Term::Operand(operand), ty: self.ty, span });
         }
         let constant = CONSTANTS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
-        let constant = constant.map(|(_, number)| Value::new(Type::U256, number.clone()));
+        let constant = constant.map(|(_, number)| Value::new(Type::WIDEST, number.clone()));
         let value = match self.variables.get(name).cloned().or(constant) {
             Some(value) if value.ty == wanted => value,
             Some(value) if value.ty.is_float() || wanted.is_float() => {
-                return Err(Mistake::new(span, format!("`{name}` is of type {}, not {wanted}", value.ty)));
+                return Err(Mistake::new(
+                    span,
+                    format!("`{name}` is of type {}, not {wanted}", value.ty.min(Type::U256)),
+                ));
             }
             // A comparison's -1 becomes all ones.
             Some(value) if value.ty.is_signed() && !wanted.is_native() => value.cast(wanted),
@@ -112,12 +119,9 @@ impl Scope {
         if name.len() > 1 && name.chars().all(|digit| digit.is_ascii_hexdigit()) {
             return Some("a hex number starts with `0x`".into());
         }
-        if name.eq_ignore_ascii_case("bls12_381.p") {
-            return Some("that prime has 381 bits, and the widest type is u256".into());
-        }
         let mut known = Vec::from_iter(constant_names());
         known.extend(self.variables.keys().map(String::as_str));
-        suggestion(name, known).or(self.has_operands.then(|| "the operands are a, b, c and m".into()))
+        suggestion(name, known).or(self.has_operands.then(|| "the operands are a to h, and m".into()))
     }
 
     fn apply_exactly(&self, operation: Operation, call: Call) -> Result<Node, Mistake> {
@@ -144,11 +148,13 @@ impl Scope {
                 SyntaxKind::Call { .. } => !is_literal(argument, self.ty),
                 SyntaxKind::Name(name) => self.operand(name).is_some(),
                 SyntaxKind::Number(_) => false,
+                SyntaxKind::Choice(_) => true,
             };
             computed.push(is_computed.then(|| self.resolve(argument, self.ty)).transpose()?);
         }
         let ty = self.type_of_operation(computed.iter().flatten());
-        let operation = ops::find(call.name, ty).ok_or_else(|| call.unknown(ty))?;
+        let find = if self.has_operands { ops::find_for_check } else { ops::find };
+        let operation = find(call.name, ty).ok_or_else(|| call.unknown(ty))?;
         call.check_arity(operation)?;
 
         let mut nodes = Vec::new();
@@ -195,8 +201,8 @@ fn integer_literal(syntax: &Syntax, ty: Type) -> Result<Option<Integer>, Mistake
     let (name, arguments, is_sign) = match &syntax.kind {
         SyntaxKind::Number(text) => return literal::integer(text, LeadingZero::Decimal).map(Some).map_err(mistake),
         // `neg(1)` is spelt as an operation, and stays one.
-        SyntaxKind::Call { name, name_span, arguments } if ty.is_native() => {
-            (name.as_str(), arguments.as_slice(), name_span.len() == 1)
+        SyntaxKind::Call { name, is_operator, arguments, .. } if ty.is_native() => {
+            (name.as_str(), arguments.as_slice(), *is_operator)
         }
         _ => return Ok(None),
     };
@@ -249,5 +255,6 @@ fn float_literal(syntax: &Syntax) -> Result<Option<Value>, Mistake> {
             },
             _ => Ok(None),
         },
+        SyntaxKind::Choice(_) => Ok(None),
     }
 }

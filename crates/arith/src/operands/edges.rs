@@ -10,7 +10,7 @@ pub fn integer(width: usize) -> Vec<IBig> {
     values.extend([0, -1, 1].map(|step| &top + step));
     let boundaries = match width {
         ..=64 => vec![4, 7, 8, 15, 16, 23, 24, 31, 32],
-        _ => (32..width).step_by(32).collect(),
+        _ => (32..width).step_by(32 * width.div_ceil(512)).collect(),
     };
     for bit in boundaries.into_iter().filter(|&bit| bit < width) {
         values.extend([power_of_two(bit), ones(bit), !ones(bit)]);

@@ -3,19 +3,23 @@
 mod aims;
 mod edges;
 mod fma;
+mod lazy;
 mod patterns;
+mod points;
 mod random;
 mod reductions;
 #[cfg(test)]
 mod tests;
 
 pub use fma::hard_fma;
+use lazy::Loosener;
+use points::PointSource;
 pub use random::Random;
 
 use crate::expr::{Condition, Node, Term};
 use crate::number::{self, low_word};
 use crate::ops::{Aim, Family, Operation};
-use crate::{Batch, Claim, Column, IBig, Input, Name, Signature, Type};
+use crate::{Batch, Claim, Column, IBig, Input, Name, Signature, Type, Value};
 
 /// The most tuples of edge values.
 const MAX_EDGES: u64 = 1 << 16;
@@ -45,6 +49,9 @@ pub struct Generator {
     marks: Vec<Mark>,
     /// The numbers at which the claim's condition changes.
     bounds: Vec<IBig>,
+    /// The modulus, where operands may be past it.
+    lazy_modulus: Option<IBig>,
+    points: Option<PointSource>,
 }
 
 impl Mark {
@@ -53,7 +60,10 @@ impl Mark {
         let argument = |node: &Node| match &node.uncast().term {
             Term::Constant(value) => Argument::Given(number::wrapped(value.number(), claim.formula.ty.bits())),
             Term::Operand(name) => match signature.inputs.iter().position(|input| input.name == *name) {
-                Some(at) => signature.inputs[at].fixed().cloned().map_or(Argument::Free(at), Argument::Given),
+                Some(at) => match (&signature.inputs[at].ty, signature.inputs[at].fixed()) {
+                    (&ty @ Type::Limbs(_), Some(bits)) => Argument::Given(Value::new(ty, bits.clone()).number()),
+                    (_, fixed) => fixed.cloned().map_or(Argument::Free(at), Argument::Given),
+                },
                 None => Argument::Computed,
             },
             _ => Argument::Computed,
@@ -99,7 +109,13 @@ impl Generator {
     pub fn new(claim: &Claim, signature: Signature) -> Self {
         let marks = claim.formula.operations().flat_map(|(it, nodes)| Mark::all_of(it, nodes, claim, &signature));
         let bounds = claim.contract.condition.iter().flat_map(Condition::bounds).collect();
-        Self { marks: marks.collect(), signature, bounds }
+        let lazy_modulus = claim.contract.modulus.clone().filter(|_| claim.contract.is_lazy());
+        let points = claim.contract.points.as_ref().map(PointSource::new);
+        Self { marks: marks.collect(), signature, bounds, lazy_modulus, points }
+    }
+
+    fn loosener<'a>(&'a self, input: &'a Input) -> Loosener<'a> {
+        Loosener { input, modulus: self.lazy_modulus.as_ref() }
     }
 
     /// The tuples with these numbers in the whole domain. The first input changes fastest.
@@ -130,10 +146,14 @@ impl Generator {
 
     /// Edge values crossed with each other: as many of the simplest as make at most `limit` tuples.
     pub fn edges(&self, limit: u64) -> Batch {
+        if let Some(points) = &self.points {
+            return points.edges(&self.signature, limit as usize);
+        }
         let free = self.signature.free_inputs().count().max(1) as u32;
         let side = (1_u64..).take_while(|side| side.pow(free) <= limit.min(MAX_EDGES)).last().unwrap_or(0);
-        let lists =
-            Vec::from_iter(self.signature.inputs.iter().map(|input| edge_values(input, &self.bounds, side as usize)));
+        let lists = Vec::from_iter(
+            self.signature.inputs.iter().map(|input| edge_values(self.loosener(input), &self.bounds, side as usize)),
+        );
         let mut batch = self.signature.empty_batch();
         for mut number in 0..lists.iter().map(Vec::len).product() {
             for (column, list) in batch.columns.iter_mut().zip(&lists) {
@@ -145,14 +165,20 @@ impl Generator {
     }
 
     pub fn uniform(&self, rows: usize, random: &mut Random) -> Batch {
+        if let Some(points) = &self.points {
+            return points.uniform(&self.signature, rows, random);
+        }
         let column = |input: &Input| {
             let mut column = Column::empty(input.name, input.ty);
             for _ in 0..rows {
-                column.push(match (input.fixed(), input.bound()) {
-                    (Some(bits), _) => bits.clone(),
+                column.push(match (input.fixed(), input.bound(), input.ty) {
+                    (Some(bits), ..) => bits.clone(),
+                    (_, _, Type::Limbs(layout)) if input.slack.is_some() => {
+                        layout.stored(&self.loosener(input).any_limbs(layout, true, random))
+                    }
                     // The spare bits even out the residues.
-                    (_, Some(bound)) => input.narrowed(random.bits(input.width() + 32) % bound),
-                    _ => input.narrowed(random.bits(input.width())),
+                    (_, Some(bound), _) => input.bits_for(random.bits(input.width() + 32) % bound),
+                    _ => input.bits_for(random.bits(input.width())),
                 });
             }
             column
@@ -162,6 +188,9 @@ impl Generator {
 
     /// Patterned operands, mostly aimed at one of the formula's operations.
     pub fn hard(&self, rows: usize, random: &mut Random) -> Batch {
+        if let Some(points) = &self.points {
+            return points.hard(&self.signature, rows, random);
+        }
         let mut batch = self.signature.empty_batch();
         let mut aimed = vec![None; self.signature.inputs.len()];
         for _ in 0..rows {
@@ -175,40 +204,60 @@ impl Generator {
                 }
             }
             for ((input, column), aimed) in self.signature.inputs.iter().zip(&mut batch.columns).zip(&mut aimed) {
-                if let Some(bits) = input.fixed() {
-                    column.push(bits.clone());
-                    continue;
-                }
-                let mut value = aimed.take().unwrap_or_else(|| random.hard(input.width()));
-                if !self.bounds.is_empty() && !input.ty.is_float() && random.one_in(8) {
-                    value = random.pick(&self.bounds) + random.nudge();
-                }
-                column.push(input.narrowed(match input.bound() {
-                    Some(bound) => random.fit_below(value, bound),
-                    None => value,
-                }));
+                column.push(input.fixed().cloned().unwrap_or_else(|| self.hard_bits(input, aimed.take(), random)));
             }
         }
         batch
     }
+
+    fn hard_bits(&self, input: &Input, aimed: Option<IBig>, random: &mut Random) -> IBig {
+        let loosener = self.loosener(input);
+        if let (Type::Limbs(layout), None) = (input.ty, &aimed)
+            && !random.one_in(3)
+        {
+            return layout.stored(&loosener.any_limbs(layout, false, random));
+        }
+        let mut number = aimed.unwrap_or_else(|| random.hard(input.width()));
+        if !self.bounds.is_empty() && !input.ty.is_float() && random.one_in(8) {
+            number = random.pick(&self.bounds) + random.nudge();
+        }
+        if let Some(modulus) = self.lazy_modulus.as_ref().filter(|_| random.one_in(8)) {
+            number = random.residue(modulus);
+        }
+        number = match input.bound() {
+            Some(bound) => random.fit_below(number, bound),
+            None => number::wrapped(number, input.ty.bits()),
+        };
+        if self.lazy_modulus.as_ref().is_some_and(|modulus| number < *modulus) {
+            number = loosener.lifted(number, random);
+        }
+        match input.ty {
+            Type::Limbs(layout) => layout.stored(&loosener.limbs(layout, &number, random)),
+            _ => input.narrowed(number),
+        }
+    }
 }
 
-/// At most `limit` of the simplest.
-fn edge_values(input: &Input, bounds: &[IBig], limit: usize) -> Vec<IBig> {
+/// The bits of at most `limit` of the simplest.
+fn edge_values(loosener: Loosener, bounds: &[IBig], limit: usize) -> Vec<IBig> {
+    let input = loosener.input;
     if let Some(bits) = input.fixed() {
         return vec![bits.clone()];
     }
-    let mut values = if input.ty.is_float() { edges::float() } else { edges::integer(input.width()) };
+    let mut numbers = if input.ty.is_float() { edges::float() } else { edges::integer(input.width()) };
     if let Some(bound) = input.bound() {
-        values.splice(2..2, edges::modular(bound));
+        numbers.splice(2..2, edges::modular(bound));
     }
     if !input.ty.is_float() {
-        values.splice(2..2, bounds.iter().flat_map(|bound| [0, -1, 1].map(|step| bound + step)));
+        let marks = bounds.iter().cloned().chain(loosener.multiples());
+        numbers.splice(2..2, marks.flat_map(|mark| [0, -1, 1].map(|step| &mark + step)));
     }
+    let mut patterns = Vec::from_iter(numbers.into_iter().map(|number| input.bits_for(number)));
+    patterns.splice(1..1, loosener.loosest());
     let mut kept = Vec::new();
-    for value in values.into_iter().map(|value| input.narrowed(value)) {
-        if kept.len() < limit && !kept.contains(&value) && input.bound().is_none_or(|bound| value < *bound) {
-            kept.push(value);
+    for bits in patterns {
+        if kept.len() < limit && !kept.contains(&bits) && input.admits(&Value::new(input.ty, bits.clone())) {
+            kept.push(bits);
         }
     }
     kept

@@ -79,8 +79,10 @@ impl Random {
 
     /// Real, tiny, even and full-width moduli.
     pub(super) fn modulus(&mut self, width: usize) -> IBig {
+        let fits = |modulus: &&IBig| (width / 2 + 1..=width).contains(&modulus.bit_len());
+        let fitting = Vec::from_iter(CONSTANTS.iter().map(|(_, modulus)| modulus).filter(fits));
         match self.below(8) {
-            0..=2 if width >= 256 => self.pick(&*CONSTANTS).1,
+            0..=2 if !fitting.is_empty() => self.pick(&fitting).clone(),
             3 => self.hard(width) | power_of_two(width - 1),
             4 => self.bits(width) | IBig::ONE,
             5 => self.hard(width) | IBig::ONE,

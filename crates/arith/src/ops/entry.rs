@@ -2,6 +2,7 @@
 
 use super::Undefined;
 use super::native::NativeReference;
+use crate::curves::PointOperation;
 use crate::{IBig, Name, Type};
 
 /// What kind of arithmetic it is, for those who explain its results and its faults.
@@ -33,6 +34,7 @@ pub enum Family {
     Saturating(fn([i128; 3]) -> i128),
     Conversion,
     Fused,
+    Point(PointOperation),
     Other,
 }
 
@@ -122,6 +124,8 @@ pub(super) enum Reference {
     Big(BigReference),
     Fused,
     ToFloat,
+    /// The answer depends on the curve, so its claim works that out.
+    OnCurve,
 }
 
 /// In the calls, which are OpenCL C statements that set `r`, `#` stands for a vector's width.
@@ -151,6 +155,8 @@ pub struct Entry {
     pub language: u32,
     /// How many of its first operands must be below the modulus, which must then be odd.
     pub montgomery_operands: usize,
+    /// Operands that are congruent modulo anything give results that are.
+    pub keeps_residues: bool,
     pub benchmark: Option<Benchmark>,
     pub notation: Notation,
     pub(super) yields: Yields,
@@ -196,6 +202,7 @@ impl Entry {
             cost: 1,
             language: 10,
             montgomery_operands: 0,
+            keeps_residues: false,
             benchmark: None,
             notation: Notation::Function,
             yields: Yields::Same,
@@ -218,6 +225,10 @@ impl Entry {
 
     pub(super) const fn within(self, header: &'static str) -> Self {
         Self { header: Some(header), ..self }
+    }
+
+    pub(super) const fn of_ring(self) -> Self {
+        Self { keeps_residues: true, ..self }
     }
 
     pub(super) const fn costing(self, cost: u64) -> Self {

@@ -7,6 +7,7 @@ mod big;
 mod entry;
 mod native;
 mod numbers;
+mod points;
 #[cfg(test)]
 mod tests;
 mod unbounded;
@@ -61,13 +62,35 @@ pub fn all() -> impl Iterator<Item = Operation> {
     at_their_types(native::ENTRIES).chain(at_their_types(big::ENTRIES))
 }
 
+/// The library has one width of big integers, and the host any.
 pub fn of_type(ty: Type) -> impl Iterator<Item = Operation> {
     let unbounded = at_their_types(unbounded::GROWING).chain(at_their_types(unbounded::OTHERS));
-    all().chain(unbounded).filter(move |operation| operation.ty == ty)
+    let listed = if let Type::Big(_) = ty { Type::U256 } else { ty };
+    all().chain(unbounded).filter(move |it| it.ty == listed).map(move |operation| Operation { ty, ..operation })
+}
+
+fn named(name: &str, mut operations: impl Iterator<Item = Operation>) -> Option<Operation> {
+    operations.find(|operation| operation.name.eq_ignore_ascii_case(name))
 }
 
 pub fn find(name: &str, ty: Type) -> Option<Operation> {
-    of_type(ty).find(|operation| operation.name.eq_ignore_ascii_case(name))
+    named(name, of_type(ty))
+}
+
+/// Also the modular operations on words, which no device has and a user's function may.
+pub fn find_for_check(name: &str, ty: Type) -> Option<Operation> {
+    let is_word = matches!(ty, Type::Uint | Type::Ulong);
+    let modular = big::ENTRIES.iter().filter(|entry| is_word && entry.operands.contains(&Name::M));
+    find(name, ty).or_else(|| named(name, modular.map(|entry| Operation { entry, ty })))
+}
+
+/// Those on points whose coordinates are of the type.
+pub fn of_points(ty: Type) -> impl Iterator<Item = Operation> {
+    points::ENTRIES.iter().map(move |entry| Operation { entry, ty })
+}
+
+pub fn find_on_points(name: &str, ty: Type) -> Option<Operation> {
+    named(name, of_points(ty))
 }
 
 /// Where else to look when `name` is not an operation of `types`.
@@ -150,7 +173,12 @@ impl Operation {
         let mut results = match self.reference {
             Reference::Native(reference) => reference
                 .on_columns(native::Types::new(self.ty, self.result_type(), in_vector), three.map(Numbers::small)),
+            Reference::Big(reference) if self.ty.is_native() => {
+                let widened = three.map(|numbers| numbers.clone().cast(Type::Unbounded));
+                self.apply_big(reference, widened.each_ref().map(Numbers::large))
+            }
             Reference::Big(reference) => self.apply_big(reference, three.map(Numbers::large)),
+            Reference::OnCurve => unreachable!("{self:?} is no step of a formula"),
             Reference::Fused => {
                 let [a, b, c] = three.map(Numbers::small);
                 let fused = |row: usize| float::fma([a[row], b[row], c[row]].map(|bits| bits as u32)).into();

@@ -108,9 +108,10 @@ impl Evaluated {
 
     pub fn of_column(column: &Column) -> Self {
         let ty = column.ty;
-        Self::exact(match ty.is_native() {
-            true => Numbers::Small(column.map_words(|word| ty.number(word))),
-            false => Numbers::Large(column.patterns().collect()),
+        Self::exact(match ty {
+            Type::Limbs(_) => Numbers::Large(column.values().map(|value| value.number()).collect()),
+            _ if ty.is_native() => Numbers::Small(column.map_words(|word| ty.number(word))),
+            _ => Numbers::Large(column.patterns().collect()),
         })
     }
 
@@ -119,7 +120,7 @@ impl Evaluated {
             Numbers::Small(numbers) => Column::of_words(name, ty, numbers.iter().map(|&number| number as u64)),
             Numbers::Large(numbers) => {
                 let mut column = Column::empty(name, ty);
-                numbers.iter().for_each(|number| column.push(number.clone()));
+                numbers.iter().for_each(|number| Value::of_number(ty, number.clone()).append_bytes(&mut column.bytes));
                 column
             }
         }
@@ -130,6 +131,23 @@ impl Evaluated {
             Fate::Undefined(why) => Err(why),
             fate => Ok(Answer { value: Value::new(ty, self.numbers.get(row)), wrapped: fate == Fate::Wrapped }),
         }
+    }
+
+    /// C's `?:`, in which only the side that is chosen has to be defined.
+    pub(crate) fn choosing([condition, then, otherwise]: [Self; 3]) -> Self {
+        let sides = Vec::from_iter((0..condition.fates.len()).map(|row| match condition.numbers.get(row).is_zero() {
+            true => (&otherwise, row),
+            false => (&then, row),
+        }));
+        let numbers = match then.numbers {
+            Numbers::Small(_) => Numbers::Small(sides.iter().map(|&(side, row)| side.numbers.small()[row]).collect()),
+            Numbers::Large(_) => Numbers::Large(sides.iter().map(|&(side, row)| side.numbers.get(row)).collect()),
+        };
+        let fate = |&(side, row): &(&Self, usize)| match condition.fates[row] {
+            undefined @ Fate::Undefined(_) => undefined,
+            _ => side.fates[row],
+        };
+        Self { numbers, fates: sides.iter().map(fate).collect() }
     }
 
     pub(super) fn inherit_fates(&mut self, argument: &Self) {

@@ -44,11 +44,11 @@ pub const MODULAR_PRODUCT: Entry =
 /// Those whose results can outgrow their operands.
 #[rustfmt::skip]
 pub static GROWING: &[Entry] = &[
-    exact("add", &[A, B], |_, [a, b, _]| Ok(a + b)).aimed(Aim::Sum),
-    exact("sub", &[A, B], |_, [a, b, _]| Ok(a - b)).aimed(Aim::Sum),
-    exact("neg", &[A], |_, [a, ..]| Ok(-a)),
-    exact("mul", &[A, B], |_, [a, b, _]| Ok(a * b)).aimed(Aim::Product),
-    exact("sqr", &[A], |_, [a, ..]| Ok(a * a)).of(Family::Square, Aim::Bits),
+    exact("add", &[A, B], |_, [a, b, _]| Ok(a + b)).aimed(Aim::Sum).of_ring(),
+    exact("sub", &[A, B], |_, [a, b, _]| Ok(a - b)).aimed(Aim::Sum).of_ring(),
+    exact("neg", &[A], |_, [a, ..]| Ok(-a)).of_ring(),
+    exact("mul", &[A, B], |_, [a, b, _]| Ok(a * b)).aimed(Aim::Product).of_ring(),
+    exact("sqr", &[A], |_, [a, ..]| Ok(a * a)).of(Family::Square, Aim::Bits).of_ring(),
     exact("pow", &[A, B], |_, [a, b, _]| power(a, b)).of(Family::Power, Aim::Power),
     exact("shl", &[A, B], |_, [a, b, _]| Ok(a << count(b)?)).aimed(Aim::Shift),
 ];

@@ -15,7 +15,7 @@ use crate::literal::{self, LeadingZero};
 /// - `j` and `k` are literal counts below that width, and `p` and `q` counts of whole bytes;
 /// - `d` is a literal divisor, and `m` and `n` are hard literals.
 ///
-/// `own`, `wide`, `narrow`, `signed` and `unsigned` are casts, and `choose` is `?:`.
+/// `own`, `wide`, `narrow`, `signed` and `unsigned` are casts.
 const TEXTS: &[&str] = &[
     // Carries and borrows.
     "own(a + b) < a",
@@ -83,18 +83,18 @@ const TEXTS: &[&str] = &[
     "a % (1 << k)",
     "(a & m) / ((b & n) | 1)",
     // Conditions that are a minimum, a magnitude, a sign, an average or a saturation.
-    "choose(a < b, a, b)",
-    "choose(a >= b, a, b)",
-    "choose(a > m, m, a)",
-    "choose(a < m, m, choose(a > n, n, a))",
-    "choose(signed(a) < 0, -a, a)",
-    "choose(signed(a) > 0, -a, a)",
-    "choose(a > b, a - b, b - a)",
+    "a < b ? a : b",
+    "a >= b ? a : b",
+    "a > m ? m : a",
+    "a < m ? m : a > n ? n : a",
+    "signed(a) < 0 ? -a : a",
+    "signed(a) > 0 ? -a : a",
+    "a > b ? a - b : b - a",
     "xor(a, signed(a) >> (w - 1)) - (signed(a) >> (w - 1))",
     "(a > b) - (a < b)",
-    "choose(a > b, a - b, 0)",
-    "choose(own(a + b) < a, -1, a + b)",
-    "choose(a >= m, a - m, a)",
+    "a > b ? a - b : 0",
+    "own(a + b) < a ? -1 : a + b",
+    "a >= m ? a - m : a",
     "a >= m && a <= n",
     "(a & b) + (xor(a, b) >> 1)",
     "(wide(a) + wide(b) + 1) >> 1",
@@ -146,6 +146,12 @@ impl Instance<'_, '_> {
                 let arguments = arguments.iter().map(|argument| self.build(argument)).collect::<Option<_>>()?;
                 self.call(name, arguments)
             }
+            SyntaxKind::Choice(parts) => {
+                let [condition, then, otherwise] = parts.each_ref().map(|part| self.build(part));
+                let (then, otherwise) = (then?, otherwise?);
+                let ty = common_type(&[then.clone(), otherwise.clone()]);
+                self.generator.choice(condition?, then.cast(ty), otherwise.cast(ty))
+            }
         }
     }
 
@@ -179,11 +185,6 @@ impl Instance<'_, '_> {
             "narrow" => allowed(ty.bits() >> self.generator.random.between(1, 2), ty.is_signed())?,
             "signed" => Type::integer(ty.bits(), true)?,
             "unsigned" => Type::integer(ty.bits(), false)?,
-            "choose" => {
-                let [condition, then, otherwise] = arguments.try_into().ok()?;
-                let ty = common_type(&[then.clone(), otherwise.clone()]);
-                return self.generator.choice(condition, then.cast(ty), otherwise.cast(ty));
-            }
             "shl" | "shr" => return self.operate(name, promoted(arguments[0].sort), arguments),
             _ => return self.operate(name, common_type(&arguments), arguments),
         };

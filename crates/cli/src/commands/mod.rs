@@ -41,26 +41,26 @@ pub enum Command {
 }
 
 pub fn run(cli: Cli) -> anyhow::Result<Exit> {
-    let backend = cli.setup.backend;
-    let environment = Environment::from_flags(cli.setup)?;
+    let (backend, setup) = (cli.setup.backend, cli.setup);
     let Some(command) = cli.command else {
-        return lab::open(&environment, cli.paths, cli.no_mouse);
+        return lab::open(&Environment::from_flags(setup)?, cli.paths, cli.no_mouse);
     };
     if let Some(path) = cli.paths.first() {
         anyhow::bail!("{} must come after the command", path.display());
     }
+    let environment = || Environment::from_flags(setup.clone());
     match command {
-        Command::Devices(command) => command.run(&environment),
+        Command::Devices(command) => command.run(&environment()?),
         Command::List(command) => command.run(),
-        Command::Run(command) => command.run(&environment),
-        Command::Calc(command) => command.run(&environment),
-        Command::Sweep(command) => command.run(&environment),
-        Command::Check(command) => command.run(&environment),
-        Command::Fuzz(command) => command.run(&environment),
-        Command::Bench(command) => command.run(&environment, backend),
+        Command::Run(command) => command.run(&environment()?),
+        Command::Calc(command) => command.run(&environment()?),
+        Command::Sweep(command) => command.run(&environment()?),
+        Command::Check(command) => command.run(setup),
+        Command::Fuzz(command) => command.run(&environment()?),
+        Command::Bench(command) => command.run(&environment()?, backend),
         Command::Kernels(command) => command.run(),
         Command::Report(command) => command.run(),
-        Command::Doctor(command) => command.run(&environment),
+        Command::Doctor(command) => command.run(&environment()?),
         Command::Completions(command) => command.run(),
         Command::Man(command) => command.run(),
     }

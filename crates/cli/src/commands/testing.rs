@@ -171,6 +171,11 @@ pub struct Judging {
 }
 
 impl Testing {
+    /// Takes `seed` unless one was given.
+    pub fn default_seed(&mut self, seed: Option<u64>) {
+        self.judging.seed = self.judging.seed.or(seed);
+    }
+
     pub fn run(&self, environment: &Environment, jobs: Vec<Job>) -> anyhow::Result<Exit> {
         let lists = self.judging.read_lists()?;
         let jobs = self.selection.apply(jobs)?;

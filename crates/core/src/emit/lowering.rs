@@ -37,7 +37,7 @@ fn collect_constants(node: &Node, constants: &mut Vec<Value>) {
     match &node.uncast().term {
         Term::Constant(value) => constants.push(value.clone()),
         Term::Apply(_, arguments) => arguments.iter().for_each(|argument| collect_constants(argument, constants)),
-        Term::Operand(_) | Term::Cast(_) => {}
+        Term::Operand(_) | Term::Cast(_) | Term::Choice(_) => {}
     }
 }
 
@@ -56,7 +56,7 @@ impl Lowering {
                 self.inputs += 1;
                 whole(&"", node.ty).in_buffer(&format!("in{}", self.inputs))
             }
-            Term::Operand(name) => name.to_string(),
+            Term::Operand(_) | Term::Choice(_) => unreachable!("only a formula with operands has these"),
             Term::Cast(inner) if node.ty.is_native() => format!("({}){}", node.ty, self.value_of(inner, code)),
             // Only a comparison's result is widened, and its -1 becomes all ones.
             Term::Cast(inner) => {

@@ -2,11 +2,11 @@
 //!
 //! Buffers always hold plain little-endian numbers, however a call wants to see them.
 
-use clarith_arith::{Type, Value};
+use clarith_arith::{Layout, Type, Value};
 
 use super::Code;
 
-/// An array of `uint` or `ulong`.
+/// An array of integers of 32 or 64 bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limbs {
     pub ty: Type,
@@ -83,20 +83,33 @@ impl Variable {
         }
     }
 
-    /// Its limb number `clarith_k`, counted from the least significant.
+    /// Its limb number `clarith_k`, counted from the least significant. A point's coordinates follow each other.
     pub fn limb(&self) -> String {
-        match (self.passing, self.limb_count()) {
-            (Passing::Limbs(Limbs { big_endian: true, .. }), Some(count)) => {
-                format!("{}[{} - clarith_k]", self.name, count - 1)
+        let (Passing::Limbs(Limbs { big_endian: true, .. }), Some(count)) = (self.passing, self.limb_count()) else {
+            return format!("{}[clarith_k]", self.name);
+        };
+        match self.ty {
+            Type::Limbs(Layout { limbs, numbers: 2.., .. }) => {
+                format!("{}[clarith_k / {limbs} * {limbs} + {} - clarith_k % {limbs}]", self.name, limbs - 1)
             }
-            _ => format!("{}[clarith_k]", self.name),
+            _ => format!("{}[{} - clarith_k]", self.name, count - 1),
         }
+    }
+
+    /// Where each lane of limb number `clarith_k` is in `buffer`.
+    fn lanes_in(&self, buffer: &str, count: usize) -> impl Iterator<Item = String> {
+        let width = self.width;
+        (0..width).map(move |lane| format!("{buffer}[{count} * ({width} * clarith_i + {lane}) + clarith_k]"))
     }
 
     /// The work-item's own value in `buffer`; for limbs, limb number `clarith_k` of that.
     pub fn in_buffer(&self, buffer: &str) -> String {
         let lanes = format!("clarith_lanes_load({buffer} + 8 * clarith_i)");
         match (self.passing, self.limb_count()) {
+            (_, Some(count)) if self.width > 1 => {
+                let lanes = Vec::from_iter(self.lanes_in(buffer, count)).join(", ");
+                format!("({}{})({lanes})", self.element(), self.width)
+            }
             (_, Some(count)) => format!("{buffer}[{count} * clarith_i + clarith_k]"),
             (Passing::Lanes, _) => lanes,
             (Passing::ElementLanes, _) => format!("field_lanes_load({lanes})"),
@@ -130,6 +143,11 @@ impl Variable {
         let name = &self.name;
         let lanes = |value: &str| format!("clarith_lanes_store({buffer} + 8 * clarith_i, {value});");
         let statement = match (self.passing, self.limb_count()) {
+            (_, Some(count)) if self.width > 1 => {
+                let store = |(lane, place)| format!("{place} = {}.s{lane:x}", self.limb());
+                return code
+                    .for_each(count, Vec::from_iter(self.lanes_in(buffer, count).enumerate().map(store)).join(", "));
+            }
             (_, Some(count)) => return code.for_each(count, format!("{} = {}", self.in_buffer(buffer), self.limb())),
             (Passing::Lanes, _) => lanes(name),
             (Passing::ElementLanes, _) => lanes(&format!("field_lanes_store({name})")),

@@ -1,6 +1,7 @@
 //! Inline PTX on any device: the source is preprocessed as NVIDIA's compiler would do it, and
 //! then [`clarith_ptx`] reads it.
 
+pub mod cuda;
 mod predefined;
 mod preprocess;
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::io::{self, Read, Seek, Write};
+use std::path::Path;
 use std::process::{ChildStdout, Stdio};
 use std::sync::{LazyLock, mpsc};
 use std::thread;
@@ -27,19 +28,31 @@ pub fn run(source: &str, options: &str, device: &Device) -> Result<String, Emula
     let output = run_with(source, options, Target::Nvidia(device), &[]);
     let output =
         output.map_err(|cause| EmulationError(format!("cannot preprocess the source to read its PTX: {cause}")))?;
-    Ok(output.lines().flat_map(|line| [for_the_driver(line), "\n".into()]).collect())
+    Ok(all_for_the_driver(&output))
+}
+
+/// The same with no predefined macros, and with the headers in `system_folder` as the system's.
+pub fn run_bare(source: &str, options: &str, system_folder: &Path) -> io::Result<String> {
+    let system = ["-isystem".into(), system_folder.display().to_string()];
+    let arguments = Vec::from_iter(system.into_iter().chain(arguments(options, None)));
+    run_program("cc", source, &arguments).map(|output| all_for_the_driver(&output))
+}
+
+fn all_for_the_driver(output: &str) -> String {
+    output.lines().flat_map(|line| [for_the_driver(line), "\n".into()]).collect()
 }
 
 pub fn run_with(source: &str, options: &str, target: Target, flags: &[&str]) -> io::Result<String> {
     let flags = flags.iter().map(ToString::to_string);
-    run_program("cc", source, &Vec::from_iter(flags.chain(arguments(options, target))))
+    run_program("cc", source, &Vec::from_iter(flags.chain(arguments(options, Some(target)))))
 }
 
-fn arguments(options: &str, target: Target) -> Vec<String> {
+fn arguments(options: &str, target: Option<Target>) -> Vec<String> {
     let options = Vec::from_iter(shlex::Shlex::new(options));
     let fixed = ["-E", "-undef", "-nostdinc", "-std=gnu99", "-w", "-Wfatal-errors", "-x", "c"];
     let mut arguments = Vec::from(fixed.map(String::from));
-    arguments.extend(predefined::macros(&options, target).iter().map(|definition| format!("-D{definition}")));
+    let macros = target.into_iter().flat_map(|target| predefined::macros(&options, target));
+    arguments.extend(macros.map(|definition| format!("-D{definition}")));
     let mut words = options.into_iter();
     while let Some(word) = words.next() {
         match word.split_at_checked(2) {

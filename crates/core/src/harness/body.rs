@@ -1,10 +1,10 @@
-//! The OpenCL C around one call. Every name but `a`, `b`, `c`, `m`, `r` and `carry` is prefixed,
+//! The OpenCL C around one call. Every name but those of operands and results is prefixed,
 //! so that none clashes with the user's.
 
 use clarith_arith::{Input, Name, Narrowing, Type, Value, number};
 
 use super::kernel::Purpose;
-use super::{Author, Probe, UNWRITTEN, guards};
+use super::{Author, Probe, UNWRITTEN, canonical, feeding, guards};
 use crate::emit::{self, Code, Passing, Variable};
 use crate::includes::line_marker;
 
@@ -26,6 +26,10 @@ impl Probe {
 
     pub(super) fn result(&self) -> Variable {
         self.variable(Name::R, self.subject.claim.signature.result)
+    }
+
+    pub(super) fn results(&self) -> impl Iterator<Item = (Name, Variable)> {
+        self.subject.claim.signature.results().into_iter().map(|(name, ty)| (name, self.variable(name, ty)))
     }
 
     /// Whether `r` starts as the kernel's parameter `clarith_start`, which has one byte throughout.
@@ -54,7 +58,7 @@ impl Body<'_> {
             declare(code, input.name, self.probe.variable(input.name, input.ty), value);
         }
         for &name in &subject.scratch {
-            let variable = self.probe.variable(name, subject.ty());
+            let variable = self.probe.variable(name, subject.claim.contract.storage.type_for(subject.ty()));
             declare(
                 code,
                 name,
@@ -62,28 +66,33 @@ impl Body<'_> {
                 filled(&variable, &format!("{:#x}u", u32::from_le_bytes([UNWRITTEN; 4]))),
             );
         }
-        match variant.overwritten {
-            Some(operand) => code.verbatim(format!("#define r {operand}")),
-            None => declare(code, Name::R, self.probe.result(), self.start()),
+        for (name, result) in self.probe.results() {
+            match variant.overwritten.filter(|_| name == Name::R) {
+                Some(operand) => code.verbatim(format!("#define r {operand}")),
+                None => declare(code, name, result.clone(), self.start(&result)),
+            }
         }
         if signature.has_carry {
-            code.line("uint carry = 0;");
+            self.probe.variable(Name::Carry, Type::Uint).declare(code, "0");
         }
 
         if variant.rounds > 1 {
             code.block("for (uint clarith_round = 1;; clarith_round++)", |code| {
                 self.call(code);
                 code.line("if (clarith_round == clarith_rounds) break;");
+                feeding::leave_unless_feedable(self.probe, code);
                 self.prepare_next_round(code, &signature.inputs);
             });
         } else {
             self.call(code);
         }
 
-        if self.purpose == Purpose::Reproducer {
-            self.make_canonical(code);
+        for (name, result) in self.probe.results() {
+            match self.purpose {
+                Purpose::Test => result.store(code, &buffer(name)),
+                Purpose::Reproducer => canonical::store(self.probe, name, &result, code),
+            }
         }
-        self.probe.result().store(code, &buffer(Name::R));
         if self.probe.has_guards() {
             code.line("uint clarith_broken = 0;");
             guarded.iter().for_each(|(name, variable)| guards::inspect(code, *name, variable));
@@ -117,11 +126,11 @@ impl Body<'_> {
         }
     }
 
-    /// What `r` holds before the call.
-    fn start(&self) -> String {
-        let result = self.probe.result();
+    /// What a result holds before the call.
+    fn start(&self, result: &Variable) -> String {
         match result.passing {
-            _ if self.probe.takes_start() => filled(&result, "clarith_start"),
+            _ if self.probe.takes_start() => filled(result, "clarith_start"),
+            Passing::Limbs(_) => "0".into(),
             Passing::Lanes => "clarith_lanes_splat(clarith_u256_from_uint(0))".into(),
             _ if result.ty.is_native() => "0".into(),
             _ => emit::literal(&Value::new(result.ty, 0)),
@@ -144,7 +153,10 @@ impl Body<'_> {
             }
             // Inside the block, since the call may declare a `carry` of its own.
             if subject.claim.signature.has_carry {
-                code.line("clarith_carry[clarith_i] = carry != 0;");
+                code.line(match variant.width {
+                    1 => "clarith_carry[clarith_i] = carry != 0;".into(),
+                    width => format!("vstore{width}(convert_uint{width}(-(carry != 0u)), clarith_i, clarith_carry);"),
+                });
             }
         });
     }
@@ -153,9 +165,6 @@ impl Body<'_> {
     fn prepare_next_round(&self, code: &mut Code, inputs: &[Input]) {
         let (subject, result) = (&self.probe.subject, self.probe.result());
         let fed = subject.claim.fed_input().map(|input| input.name);
-        if subject.claim.contract.unreduced {
-            self.reduce(code);
-        }
         for input in inputs {
             let value = match result.limb_count() {
                 _ if Some(input.name) != fed && subject.author != Author::User => continue,
@@ -167,53 +176,11 @@ impl Body<'_> {
             self.probe.variable(input.name, input.ty).assign(code, &value);
         }
         if self.probe.takes_start() {
-            result.assign(code, &self.start());
+            self.probe.results().for_each(|(_, result)| result.assign(code, &self.start(&result)));
         }
         if subject.claim.signature.has_carry {
             code.line("carry = 0;");
         }
-    }
-
-    /// Where several results are right, leaves the one that the oracle calls canonical.
-    fn make_canonical(&self, code: &mut Code) {
-        let (subject, result) = (&self.probe.subject, self.probe.result());
-        if subject.claim.contract.unreduced {
-            self.reduce(code);
-        }
-        if subject.ty().is_float() {
-            // Through the bits, which no option for fast math may second-guess.
-            let width = if result.width > 1 { result.width.to_string() } else { String::new() };
-            let magnitude = format!("(as_uint{width}(r) & 0x7fffffffu)");
-            code.line(format!("r = {magnitude} > 0x7f800000u ? as_float(0x7fc00000u) : r;"));
-            if self.probe.oracle.liberties.ignores_zero_sign {
-                code.line(format!("r = as_float{width}({magnitude} == 0u ? 0u : as_uint{width}(r));"));
-            }
-        }
-    }
-
-    /// Reduces `r` by the modulus in its buffer, unless that is zero. The call may have overwritten `m`.
-    fn reduce(&self, code: &mut Code) {
-        let (result, modulus) = (self.probe.result(), self.probe.variable(Name::M, self.probe.subject.ty()));
-        let loaded = modulus.in_buffer(&buffer(Name::M));
-        code.block("", |code| match (result.limb_count(), modulus.limb_count()) {
-            (Some(count), Some(modulus_count)) => {
-                code.line(format!("{} clarith_x[{count}], clarith_y[{count}];", result.element()));
-                code.for_each(count, format!("clarith_x[clarith_k] = {}", result.limb()));
-                code.for_each(count, format!("clarith_y[clarith_k] = clarith_k < {modulus_count} ? {loaded} : 0"));
-                code.line("clarith_reduce(clarith_x, clarith_y);");
-                result.assign(code, "clarith_x[clarith_k]");
-            }
-            (None, None) if result.ty == modulus.ty && result.width == 1 => {
-                code.line(format!("{} clarith_y = {loaded};", modulus.type_name()));
-                if result.ty.is_signed() {
-                    code.line("if (clarith_y != 0) r = clarith_y == -1 ? 0 : r % clarith_y;");
-                    code.line("if (r < 0) r = clarith_y < 0 ? r - clarith_y : r + clarith_y;");
-                } else {
-                    code.line("if (clarith_y != 0) r %= clarith_y;");
-                }
-            }
-            _ => code.line("// Any result with the expected residue is right."),
-        });
     }
 }
 

@@ -12,8 +12,6 @@ use crate::emit::{Code, Variable};
 /// In elements. With limbs it keeps the variable aligned, and holds a product of twice its size.
 const GUARD_LENGTH: usize = 16;
 
-const GUARDABLE: [Name; 5] = [Name::A, Name::B, Name::C, Name::M, Name::R];
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "lowercase")]
 enum Side {
@@ -39,7 +37,8 @@ impl Trespass {
     }
 
     pub(super) fn first_in(broken_guards: u32) -> Option<Self> {
-        GUARDABLE.into_iter().flat_map(Self::beside).find(|trespass| broken_guards & trespass.bit() != 0)
+        let guardable = Name::OPERANDS.into_iter().chain(Name::RESULTS);
+        guardable.flat_map(Self::beside).find(|trespass| broken_guards & trespass.bit() != 0)
     }
 
     /// The guard's element number `clarith_k`, and what it holds. Guards differ from each other, or

@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use clarith_arith::{Name, Type};
 
 use super::body::{Body, buffer};
-use super::{Author, Probe};
-use crate::emit::{Code, Passing};
+use super::{Author, Probe, canonical};
+use crate::emit::{Code, Passing, Variable};
 
 pub const KERNEL: &str = "clarith_harness";
 
@@ -157,41 +157,20 @@ fn shared_kernel(probes: &[Probe]) -> (String, Vec<Parameter>) {
 }
 
 fn preamble(probe: &Probe, purpose: Purpose) -> Code {
-    let (subject, result, mut code) = (&probe.subject, probe.result(), Code::default());
+    let (subject, mut code) = (&probe.subject, Code::default());
     if subject.author == Author::User {
-        let names = Name::OPERANDS.into_iter().chain([Name::R, Name::Carry]);
-        names.for_each(|name| code.verbatim(format!("#undef {name}")));
+        let signature = &subject.claim.signature;
+        let own = signature.inputs.iter().map(|input| input.name).chain(signature.results().into_iter().map(|it| it.0));
+        let names = BTreeSet::from_iter(own.chain([Name::A, Name::B, Name::C, Name::M, Name::Carry]));
+        names.into_iter().for_each(|name| code.verbatim(format!("#undef {name}")));
     }
     if let Passing::Limbs(limbs) = subject.passing {
         code.line("// A call may cast its operands to a struct of its own.");
-        code.line(format!("typedef {} __attribute__((__may_alias__)) clarith_limb{};", limbs.ty, limbs.ty.bits()));
-        let reduces = subject.claim.contract.unreduced && (probe.variant.rounds > 1 || purpose == Purpose::Reproducer);
-        if let Some(count) = result.limb_count().filter(|_| reduces) {
-            code.verbatim(reducing_function(limbs.ty, count));
-        }
+        let word = Variable { width: subject.width, ..Variable::new("", limbs.ty, Passing::Whole) }.type_name();
+        code.line(format!("typedef {word} __attribute__((__may_alias__)) clarith_limb{};", limbs.ty.bits()));
+    }
+    if purpose == Purpose::Reproducer {
+        canonical::define(probe, &mut code);
     }
     code
-}
-
-fn reducing_function(limb: Type, count: usize) -> String {
-    let bits = limb.bits();
-    format!(
-        "// Restoring division, one bit at a time. A modulus of zero leaves the number as it is.
-void clarith_reduce({limb} *clarith_x, const {limb} *clarith_m) {{
-    {limb} clarith_rest[{count}] = {{0}}, clarith_less[{count}];
-    for (int clarith_bit = {count} * {bits} - 1; clarith_bit >= 0; clarith_bit--) {{
-        {limb} clarith_up = clarith_x[clarith_bit / {bits}] >> clarith_bit % {bits} & 1, clarith_borrow = 0;
-        for (int clarith_k = 0; clarith_k < {count}; clarith_k++) {{
-            {limb} clarith_doubled = clarith_rest[clarith_k] << 1 | clarith_up;
-            clarith_up = clarith_rest[clarith_k] >> ({bits} - 1);
-            clarith_rest[clarith_k] = clarith_doubled;
-            clarith_less[clarith_k] = clarith_doubled - clarith_m[clarith_k] - clarith_borrow;
-            clarith_borrow = clarith_doubled < clarith_m[clarith_k] || (clarith_borrow && clarith_doubled == clarith_m[clarith_k]);
-        }}
-        if (clarith_up || !clarith_borrow)
-            for (int clarith_k = 0; clarith_k < {count}; clarith_k++) clarith_rest[clarith_k] = clarith_less[clarith_k];
-    }}
-    for (int clarith_k = 0; clarith_k < {count}; clarith_k++) clarith_x[clarith_k] = clarith_rest[clarith_k];
-}}"
-    )
 }

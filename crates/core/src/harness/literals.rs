@@ -1,7 +1,7 @@
 //! The constants that the `literal` shape builds into its kernels.
 
 use clarith_arith::expr::CONSTANTS;
-use clarith_arith::number::{ones, power_of_two};
+use clarith_arith::number::{ones, power_of_two, wrapped};
 use clarith_arith::operands::Random;
 use clarith_arith::ops::Aim;
 use clarith_arith::{IBig, Input, Name, Type, Value};
@@ -13,24 +13,25 @@ const DRAWN_DIVISORS: usize = 12;
 
 /// For each input, values that compilers treat specially and some that vary with the seed.
 pub fn of(subject: &Subject, seed: u64) -> Vec<(Name, Value)> {
-    if subject.passing.lanes() > 1 {
+    if subject.passing.lanes() > 1 || subject.claim.contract.points.is_some() {
         return Vec::new();
     }
     let mut random = Random::new(seed, &format!("literals of {} {}", subject.formula().text, subject.ty()));
     let divides = subject.formula().operations().any(|(operation, _)| operation.aim == Aim::Quotient);
     let mut literals = Vec::new();
-    for input in subject.claim.signature.free_inputs() {
+    // Each literal is another copy of the function to compile.
+    for input in subject.claim.signature.free_inputs().filter(|input| input.name <= Name::C || input.name == Name::M) {
         let is_divisor = divides && matches!(input.name, Name::B | Name::M);
         let numbers = match input.ty {
             Type::Float => vec![0x3f80_0000.into(), 0x8000_0000_u32.into(), 0x3eaa_aaab.into(), random.bits(32)],
-            Type::Big(_) if input.name == Name::A && subject.formula().operands().len() > 1 => vec![],
-            Type::Big(_) => big(input, is_divisor, &mut random),
-            _ => native(input, is_divisor, &mut random),
+            ty if ty.is_native() => native(input, is_divisor, &mut random),
+            _ if input.name == Name::A && subject.formula().operands().len() > 1 => vec![],
+            _ => big(input, is_divisor, &mut random),
         };
         for number in numbers {
-            let value = Value::new(input.ty, number);
-            let literal =
-                (input.name, input.bound().map_or(value.clone(), |it| Value::new(input.ty, value.bits() % it)));
+            let number = wrapped(number, input.width());
+            let number = input.bound().map_or(number.clone(), |bound| number % bound);
+            let literal = (input.name, Value::of_number(input.ty, number));
             if !literals.contains(&literal) {
                 literals.push(literal);
             }
@@ -44,8 +45,8 @@ fn big(input: &Input, is_divisor: bool, random: &mut Random) -> Vec<IBig> {
     if input.name == Name::M {
         return vec![CONSTANTS[0].1.clone()];
     }
-    let width = input.ty.bits();
-    let near_the_top = input.bound().cloned().unwrap_or_else(|| power_of_two(width - 32)) - 3;
+    let width = input.width();
+    let near_the_top = input.bound().cloned().unwrap_or_else(|| power_of_two(width.saturating_sub(32))) - 3;
     vec![near_the_top, if is_divisor { divisor(width, random) } else { random.hard(width) }]
 }
 

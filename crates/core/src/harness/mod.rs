@@ -5,6 +5,8 @@
 //! it, the two make a [`Probe`], and a [`Harness`] is a program that holds one probe or many.
 
 mod body;
+mod canonical;
+mod feeding;
 mod guards;
 mod kernel;
 mod launch;

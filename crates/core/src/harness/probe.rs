@@ -13,6 +13,8 @@ use crate::oclgrind;
 /// What one call gave, or should give.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Reading {
+    /// Which result this is.
+    pub name: Name,
     pub value: Value,
     /// Only where the function reports one.
     pub carry: Option<bool>,
@@ -20,15 +22,15 @@ pub struct Reading {
 }
 
 impl Reading {
-    pub fn of(outputs: &Batch, row: usize) -> Self {
+    pub fn of(outputs: &Batch, name: Name, row: usize) -> Self {
         let carry = outputs.get(Name::Carry).map(|carries| carries.value(row).word() != 0);
-        Self { carry, ..outputs[Name::R].value(row).into() }
+        Self { name, carry, ..outputs[name].value(row).into() }
     }
 }
 
 impl From<Value> for Reading {
     fn from(value: Value) -> Self {
-        Self { value, carry: None, trespass: None }
+        Self { name: Name::R, value, carry: None, trespass: None }
     }
 }
 
@@ -40,10 +42,10 @@ pub struct Results {
 }
 
 impl Results {
-    pub fn reading(&self, row: usize) -> Reading {
+    pub fn reading(&self, name: Name, row: usize) -> Reading {
         Reading {
             trespass: self.broken_guards.get(row).copied().and_then(Trespass::first_in),
-            ..Reading::of(&self.outputs, row)
+            ..Reading::of(&self.outputs, name, row)
         }
     }
 }
@@ -60,6 +62,7 @@ pub struct Probe {
 impl Probe {
     /// For a program that is built with the user's `options`.
     pub fn new(subject: Arc<Subject>, variant: Variant, options: &str, device: &Device) -> Self {
+        let options = &format!("{} {options}", subject.options);
         let allowed = device.liberties(options);
         // The library promises exact subnormals on any device.
         let liberties = Liberties { flushes: allowed.flushes && subject.author != Author::Library, ..allowed };
@@ -74,6 +77,7 @@ impl Probe {
     }
 
     pub fn with_variant(&self, variant: Variant) -> Self {
+        let variant = Variant { width: variant.width.max(self.subject.width), ..variant };
         let oracle = Oracle { in_vector: variant.width > 1, rounds: variant.rounds, ..self.oracle.clone() };
         Self { variant, oracle, ..self.clone() }
     }
@@ -87,7 +91,8 @@ impl Probe {
     /// What the compiler must be told, beside the user's options and include path.
     pub fn own_options(&self) -> String {
         let optimisation = if self.variant.is_optimised() { "" } else { "-cl-opt-disable" };
-        format!("{} {optimisation}", self.language_option).trim().into()
+        let options = [self.language_option, optimisation, &self.subject.options];
+        Vec::from_iter(options.into_iter().filter(|option| !option.is_empty())).join(" ")
     }
 
     pub(super) fn has_guards(&self) -> bool {
@@ -122,7 +127,7 @@ impl Probe {
     /// The right reading, or `None` for operands that this kernel cannot or must not be given.
     pub fn expected(&self, operands: &Tuple) -> Option<Reading> {
         let expected = self.oracle.expect(&Batch::of([operands]));
-        (self.can_take(operands) && expected.admitted[0]).then(|| Reading::of(&expected.outputs, 0))
+        (self.can_take(operands) && expected.admitted[0]).then(|| Reading::of(&expected.outputs, Name::R, 0))
     }
 
     /// Whether the kernel would see the operands as they are.
@@ -131,6 +136,12 @@ impl Probe {
             let bits = operands[&input.name].bits();
             input.fixed().map_or_else(|| input.narrowed(bits.clone()) == *bits, |fixed| fixed == bits)
         })
+    }
+
+    /// What was expected in a wrong row and what came, for the first of its results that is wrong.
+    pub fn readings(&self, operands: &Tuple, expected: &Batch, actual: &Results, row: usize) -> [Reading; 2] {
+        let name = self.oracle.first_wrong(operands, expected, &actual.outputs, row);
+        [Reading::of(expected, name, row), actual.reading(name, row)]
     }
 
     pub fn wrong_rows(&self, inputs: &Batch, expected: &Batch, actual: &Results) -> Vec<usize> {

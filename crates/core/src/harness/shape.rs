@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use clarith_arith::{Name, Narrowing, Value};
+use clarith_arith::{Name, Narrowing, Type, Value};
 use strum::VariantNames;
 
 use super::{Author, Subject, UNWRITTEN, literals};
@@ -81,16 +81,17 @@ impl Shape {
         let signature = &subject.claim.signature;
         let is_users = subject.author == Author::User;
 
-        let takes_vectors = subject.ty().is_native() && !signature.has_carry;
+        let takes_vectors = subject.ty().is_native() && !signature.has_carry && subject.width == 1;
         let widths: &[usize] = if takes_vectors { &VECTOR_WIDTHS } else { &[] };
         // Only the vector shapes may assume that a user's function takes vectors.
         let some_widths: &[usize] = if takes_vectors && !is_users { &[1, 2, 4] } else { &[1] };
-        let like_result = signature.inputs.iter().filter(|input| input.ty == signature.result && input.name != Name::M);
+        let like_result = signature.inputs.iter().filter(|input| subject.claim.is_like_result(input));
         let overwriting = like_result.map(|input| Variant { overwritten: Some(input.name), ..plain() });
         let narrowed = narrowings(subject).into_iter().map(|it| Variant { narrowing: Some(it), ..plain() });
 
         match self {
             Scalar => vec![plain()],
+            Vector if subject.width > 1 => vec![plain()],
             Vector => widths.iter().copied().map(of_width).collect(),
             Overloads => {
                 let overloads = subject.formula().plain_operation().map_or(&[][..], |it| it.scalar_overloads);
@@ -106,6 +107,8 @@ impl Shape {
                 overwriting.take(1).flat_map(of).collect()
             }
             Aliased => overwriting.collect(),
+            // A loop that may end early cannot do so for one lane alone.
+            Loop if subject.width > 1 && subject.claim.feedable().is_some() => Vec::new(),
             Loop if subject.claim.fed_input().is_some() => vec![Variant { rounds: LOOP_ROUNDS, ..plain() }],
             Unoptimised => {
                 let extended = narrowed.filter(|it| it.narrowing.is_some_and(|it| it.signed));
@@ -120,13 +123,15 @@ impl Shape {
 
 /// Compilers divide through a float when they can see that both operands fit in 24 bits.
 fn narrowings(subject: &Subject) -> Vec<Narrowing> {
+    let has_limbs = subject.claim.signature.inputs.iter().any(|input| matches!(input.ty, Type::Limbs(_)));
+    let half = [(subject.ty().bits() / 128).max(1) * 64];
     let (masked, extended): (&[usize], &[usize]) = match subject.ty().bits() {
-        _ if subject.ty().is_float() || subject.passing.lanes() > 1 => (&[], &[]),
+        _ if subject.ty().is_float() || subject.passing.lanes() > 1 || subject.width > 1 || has_limbs => (&[], &[]),
         8 => (&[7], &[]),
         16 => (&[8], &[8]),
         32 => (&[16, 23, 24], &[8, 16]),
         64 => (&[16, 23, 24, 32], &[16, 32]),
-        _ => (&[128], &[]),
+        _ => (&half, &[]),
     };
     let narrowing = |signed| move |&width: &usize| Narrowing { width, signed };
     masked.iter().map(narrowing(false)).chain(extended.iter().map(narrowing(true))).collect()

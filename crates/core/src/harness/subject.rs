@@ -41,6 +41,10 @@ pub struct Subject {
     pub guarded: Vec<Name>,
     /// Operands that the claim lacks and the call names. They hold rubbish.
     pub scratch: Vec<Name>,
+    /// Lanes of every variable, where the call takes only vectors; otherwise 1.
+    pub width: usize,
+    /// Build options of its own, beside those of the run.
+    pub options: String,
 }
 
 impl Subject {
@@ -62,6 +66,8 @@ impl Subject {
             call: call.into(),
             guarded: Vec::new(),
             scratch: Vec::new(),
+            width: 1,
+            options: String::new(),
         }
     }
 
@@ -124,7 +130,7 @@ impl Subject {
         let mut types = signature.inputs.iter().map(|input| input.ty).chain([signature.result]);
         let needs_long = self.author == Author::Library
             || types.any(|ty| ty.is_native() && ty.bits() == 64)
-            || matches!(self.passing, Passing::Limbs(limbs) if limbs.ty == Type::Ulong);
+            || matches!(self.passing, Passing::Limbs(limbs) if limbs.ty.bits() == 64);
         let rounds = self.author != Author::Library && self.formula().operations().any(|(it, _)| it.rounds());
         let obstacles = [
             (Peculiarity::BigEndian, true, "the device is big-endian, and operands are sent little-endian"),

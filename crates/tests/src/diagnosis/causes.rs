@@ -1,6 +1,7 @@
 //! The known ways of going wrong, and what to tell a user about each.
 
-use clarith_arith::{Name, Type, Value};
+use clarith_arith::curves::{Flaw, Situation};
+use clarith_arith::{Claim, Name, Value};
 use clarith_core::harness::Trespass;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -11,6 +12,10 @@ pub enum Cause {
     CarryOutMissing,
     CarryOutWrong,
     NotReduced,
+    OutOfRange,
+    /// It is wrong on special points, and not on most others.
+    Mishandled(Situation),
+    Flawed(Flaw),
     TopCarryLost,
     ReducedTooFar,
     Floored,
@@ -49,7 +54,12 @@ impl Cause {
 
     /// Whether it describes a result more than it explains one.
     pub fn is_vague(&self) -> bool {
-        matches!(self, CarriesLost | OneUlp)
+        matches!(self, CarriesLost | OneUlp | Flawed(Flaw::OffCurve | Flaw::Inconsistent))
+    }
+
+    /// Whether the result is right but for its size.
+    pub fn is_only_unreduced(&self) -> bool {
+        matches!(self, NotReduced | OutOfRange)
     }
 
     /// Its name without its place, if it has one.
@@ -68,7 +78,7 @@ impl Cause {
     }
 
     /// A name for causes of one kind, and a sentence on what it means.
-    pub fn describe_all(causes: &[Self], ty: Type) -> (String, String) {
+    pub fn describe_all(causes: &[Self], claim: &Claim) -> (String, String) {
         let placed = |cause: &Self| match *cause {
             CarryLost(place) | BorrowLost(place) | OneBitOff(place) => Some(place),
             _ => None,
@@ -78,13 +88,11 @@ impl Cause {
         let list = Vec::from_iter(places.iter().map(usize::to_string)).join(", ");
         let first = causes.iter().find(|cause| placed(cause).is_some()).unwrap_or(&causes[0]);
         let (name, explanation) = match first {
-            _ if places.len() < 2 => return first.describe(ty),
-            CarryLost(_) => {
-                ("carry lost at limbs", "The result is short by a carry into one or more of these 32-bit limbs.")
-            }
+            _ if places.len() < 2 => return first.describe(claim),
+            CarryLost(_) => ("carry lost at limbs", "The result is short by a carry into one or more of these limbs."),
             BorrowLost(_) => (
                 "borrow lost at limbs",
-                "The result is over by one in one of these 32-bit limbs: a borrow went missing, or a carry came twice.",
+                "The result is over by one in one of these limbs: a borrow went missing, or a carry came twice.",
             ),
             _ => (
                 "off by one at bits",
@@ -94,7 +102,8 @@ impl Cause {
         (format!("{name} {list}"), explanation.into())
     }
 
-    fn describe(&self, ty: Type) -> (String, String) {
+    fn describe(&self, claim: &Claim) -> (String, String) {
+        let (ty, radix) = (claim.formula.ty, claim.contract.storage.spacing());
         let fixed = |name: &str, explanation: &str| (name.into(), explanation.into());
         match self {
             Trespassed(trespass) => (trespass.to_string(), "The call changed memory beside that variable, whatever its result.".into()),
@@ -103,6 +112,15 @@ impl Cause {
             CarryOutMissing => fixed("carry out missing", "The value is right, but the carry out is clear where it should be set."),
             CarryOutWrong => fixed("carry out wrongly set", "The value is right, but the carry out is set where it should be clear."),
             NotReduced => fixed("right but not reduced", "The result is off by a multiple of the modulus: a final subtraction is missing. If that is meant, pass --unreduced."),
+            OutOfRange => fixed("right but out of range", "The result is right modulo m, and only breaks the bound of --result-below."),
+            Mishandled(Situation::Equal) => fixed("no doubling case", "The formula for a sum does not hold for equal points. If it is not meant for them, pass --incomplete."),
+            Mishandled(Situation::EqualInDisguise) => fixed("no doubling case for rescaled points", "Equal points are not seen to be equal when their Z differ."),
+            Mishandled(Situation::InfiniteOperand) => fixed("infinity not handled", "An operand is the identity. If the function is not meant for that, pass --incomplete."),
+            Mishandled(Situation::InfiniteResult) => fixed("infinity not handled as a result", "The points are opposite, or the scalar is a multiple of the order. If the function is not meant for that, pass --incomplete."),
+            Mishandled(Situation::ScalarPastOrder) => fixed("scalar past the order", "The scalar is above the group's order. If the function is not meant for that, pass --incomplete."),
+            Flawed(Flaw::WrongSign) => fixed("wrong sign", "The result is the opposite of the right point."),
+            Flawed(Flaw::OffCurve) => fixed("off the curve", "The result is no point of the curve: the formula or the field's arithmetic is wrong."),
+            Flawed(Flaw::Inconsistent) => fixed("coordinates disagree", "T is not X Y / Z, or ZZ^3 is not ZZZ^2, or an Edwards point has a Z of zero."),
             TopCarryLost => ("not reduced after a carry out of the top limb".into(), format!("The result is short by 2^{}, modulo m: the last step overflowed, and its carry was dropped.", ty.bits())),
             ReducedTooFar => fixed("modulus subtracted once too often", "The result is the right one less the modulus, wrapped below zero."),
             Floored => fixed("floored division", "The quotient was rounded down, as in Python. C rounds toward zero, so a remainder has the dividend's sign."),
@@ -119,16 +137,16 @@ impl Cause {
             OneUlp => fixed("off by one ulp", "The result is the neighbour of the correctly rounded one."),
             AddBackMissing => fixed("missing add-back", "A digit of the quotient is one too large, as when long division leaves out its last correction."),
             QuotientOffByOne => fixed("quotient off by one", "The division is one step out, as when an estimate by a reciprocal is not corrected."),
-            CarryLost(limb) => (format!("carry lost at limb {limb}"), format!("The result is short by 2^{}: the carry into 32-bit limb {limb} went missing.", 32 * limb)),
-            BorrowLost(limb) => (format!("borrow lost at limb {limb}"), format!("The result is over by 2^{}: a borrow from 32-bit limb {limb} went missing, or a carry came twice.", 32 * limb)),
-            LimbIgnored(name, limb) => (format!("limb {limb} of {name} ignored"), "The result is right if that 32-bit limb is taken for zero.".into()),
+            CarryLost(limb) => (format!("carry lost at limb {limb}"), format!("The result is short by 2^{}: the carry into {radix}-bit limb {limb} went missing.", radix.start(*limb))),
+            BorrowLost(limb) => (format!("borrow lost at limb {limb}"), format!("The result is over by 2^{}: a borrow from {radix}-bit limb {limb} went missing, or a carry came twice.", radix.start(*limb))),
+            LimbIgnored(name, limb) => (format!("limb {limb} of {name} ignored"), "The result is right if that limb is taken for zero.".into()),
             LimbMisread(name, limb, other) => (
                 format!("limb {limb} of {name} ignored, limb {other} read instead"),
                 "The result is right if the one limb stands in for the other: look for a wrong index or operand number.".into(),
             ),
             CarriesLost => fixed("carries lost at several limbs", "Some limbs are out by one or two, and all others are right."),
             OneBitOff(bit) => (format!("off by 2^{bit}"), "With limbs of another size, this is a carry that was lost or doubled at that bit.".into()),
-            Unknown => fixed("no known pattern", "None of the usual faults predicts these results."),
+            Unknown | Mishandled(Situation::Ordinary) => fixed("no known pattern", "None of the usual faults predicts these results."),
         }
     }
 }

@@ -1,13 +1,17 @@
 //! Whether a cause predicts a wrong result.
 
+use clarith_arith::curves::{Flaw, Situation};
 use clarith_arith::expr::Term;
 use clarith_arith::number::{self, BitTest, PowerOfTwo, UnsignedAbs, power_of_two, residue, wrapped};
 use clarith_arith::ops::{self, Aim, Family, Operation};
-use clarith_arith::{IBig, Name, Oracle, Tuple, Type, Value, float};
+use clarith_arith::{IBig, Leeway, Name, Oracle, Tuple, Type, Value, float};
 use clarith_core::harness::UNWRITTEN;
 
 use super::causes::Cause::{self, *};
 use crate::sweep::Miss;
+
+/// Each way to misread a limb takes the reference another run on every miss, so a dear one gets none.
+const MAX_COST_OF_MISREADINGS: u64 = 512;
 
 /// Knows what the results were meant to be.
 #[derive(Clone, Copy)]
@@ -23,37 +27,59 @@ struct Outermost {
 pub struct Scene<'a> {
     oracle: &'a Oracle,
     operands: &'a Tuple,
+    /// The result that is in question.
+    name: Name,
     outermost: Option<Outermost>,
+    situation: Situation,
 }
 
 impl<'a> Classifier<'a> {
-    pub fn scene(self, operands: &'a Tuple) -> Scene<'a> {
+    pub fn scene(self, operands: &'a Tuple, name: Name) -> Scene<'a> {
         let Oracle { claim, in_vector, .. } = self.0;
-        let outermost = match &claim.reference.term {
-            Term::Apply(operation, nodes) => {
+        let outermost = match &claim.promise(name).reference.term {
+            Term::Apply(operation, nodes) if claim.contract.points.is_none() => {
                 let arguments = nodes.iter().map(|node| node.answer(operands, *in_vector).map(|it| it.value));
                 arguments.collect::<Result<_, _>>().ok().map(|arguments| Outermost { operation: *operation, arguments })
             }
             _ => None,
         };
-        Scene { oracle: self.0, operands, outermost }
+        let situation = claim.contract.points.as_ref().map_or(Situation::Ordinary, |it| it.situation(operands));
+        Scene { oracle: self.0, operands, name, outermost, situation }
+    }
+
+    /// What a result that is right but for its size is put down to.
+    pub fn unreduced(self) -> Cause {
+        if self.0.claim.contract.result_below.is_some() { OutOfRange } else { NotReduced }
     }
 
     /// From the most telling to the least. Some are suggested by the misses themselves.
-    pub fn candidates(self, misses: &[&Miss]) -> Vec<Cause> {
-        let signature = &self.0.claim.signature;
+    pub fn candidates(self, misses: &[(&Miss, &Scene)]) -> Vec<Cause> {
+        let (misses, scenes): (Vec<&Miss>, Vec<&Scene>) = misses.iter().copied().unzip();
         let mut causes = Vec::from_iter(misses.iter().filter_map(|miss| miss.actual.trespass.map(Trespassed)));
-        causes.extend([Unwritten, CarryOutMissing, CarryOutWrong, TopCarryLost, ReducedTooFar, Floored]);
+        causes.push(Unwritten);
+        match self.0.claim.contract.points {
+            Some(_) => causes.extend(causes_on_points(&scenes)),
+            None => causes.extend(self.causes_on_numbers(&misses)),
+        }
+        let mut distinct = Vec::new();
+        causes.into_iter().for_each(|cause| distinct.extend((!distinct.contains(&cause)).then_some(cause)));
+        distinct
+    }
+
+    fn causes_on_numbers(self, misses: &[&Miss]) -> Vec<Cause> {
+        let claim = &self.0.claim;
+        let mut causes = vec![CarryOutMissing, CarryOutWrong, TopCarryLost, ReducedTooFar, Floored];
         causes.extend([WrappedNotSaturated, TakenAsUnsigned, SaturatedEarly, SumOverflowed, RoundedTowardZero]);
         causes.extend([ZeroSign, Flushed, DoubleRounding, NotFused, SubnormalWrong, OneUlp]);
         causes.extend([AddBackMissing, QuotientOffByOne]);
         causes.extend(constant_result(misses).map(Constant));
-        if !signature.result.is_native() {
-            let limbs = 2 * signature.inputs[0].ty.bits() / 32;
-            causes.extend((1..=limbs).flat_map(|limb| [CarryLost(limb), BorrowLost(limb)]));
+
+        let limbs = claim.contract.storage.spacing().limbs_for(claim.formula.ty.bits());
+        if claim.signature.results().iter().any(|(_, ty)| !ty.is_native()) {
+            causes.extend((1..=2 * limbs).flat_map(|limb| [CarryLost(limb), BorrowLost(limb)]));
         }
-        for input in signature.inputs.iter().filter(|input| !input.ty.is_native()) {
-            let (name, limbs) = (input.name, input.ty.bits() / 32);
+        let can_afford = limbs as u64 * claim.cost() <= MAX_COST_OF_MISREADINGS;
+        for name in claim.signature.inputs.iter().filter(|it| can_afford && !it.ty.is_native()).map(|it| it.name) {
             causes.extend((0..limbs).map(|limb| LimbIgnored(name, limb)));
             causes.extend(
                 (1..limbs).flat_map(|limb| [LimbMisread(name, limb - 1, limb), LimbMisread(name, limb, limb - 1)]),
@@ -61,9 +87,24 @@ impl<'a> Classifier<'a> {
         }
         causes.push(CarriesLost);
         causes.extend(misses.iter().filter_map(|miss| differing_bit(miss)).map(OneBitOff));
-        let mut distinct = Vec::new();
-        causes.into_iter().for_each(|cause| distinct.extend((!distinct.contains(&cause)).then_some(cause)));
-        distinct
+        causes
+    }
+}
+
+/// A function that is mostly wrong on ordinary points is not wrong on special ones for being special.
+fn causes_on_points(scenes: &[&Scene]) -> Vec<Cause> {
+    use Situation::{Equal, EqualInDisguise, InfiniteOperand, InfiniteResult, Ordinary, ScalarPastOrder};
+    let ordinary = scenes.iter().filter(|scene| scene.situation == Ordinary).count();
+    let special = [EqualInDisguise, Equal, InfiniteOperand, InfiniteResult, ScalarPastOrder].map(Mishandled);
+    let special = special.into_iter().filter(|_| 4 * ordinary < scenes.len());
+    special.chain([Flaw::WrongSign, Flaw::Inconsistent, Flaw::OffCurve].map(Flawed)).collect()
+}
+
+/// The number that a user's limbs stand for, with room for any top limb.
+fn plain(value: &Value) -> Value {
+    match value.ty {
+        Type::Limbs(layout) => value.cast(Type::Big((layout.span() + 64).next_multiple_of(32) as u16)),
+        _ => value.clone(),
     }
 }
 
@@ -79,7 +120,7 @@ fn constant_result(misses: &[&Miss]) -> Option<Value> {
 
 /// The power of two by which a big result is out, if that is all.
 fn differing_bit(miss: &Miss) -> Option<usize> {
-    let difference = (miss.expected.value.bits() - miss.actual.value.bits()).unsigned_abs();
+    let difference = (miss.expected.value.number() - miss.actual.value.number()).unsigned_abs();
     difference.trailing_zeros().filter(|_| !miss.expected.value.ty.is_native() && difference.is_power_of_two())
 }
 
@@ -87,12 +128,15 @@ impl Scene<'_> {
     /// What a function with this habit gives here, whether or not that is wrong. `None` for a cause
     /// that is no habit, or has no bearing on this operation.
     pub fn prediction(&self, cause: &Cause) -> Option<Value> {
+        let claim = &self.oracle.claim;
         let with_limb = |name: Name, limb: usize, source: Option<usize>| {
-            let (mut operands, value) = (self.operands.clone(), &self.operands[&name]);
-            let word = source.map_or(0, |source| value.limbs()[source]);
-            let changed = value.bits() ^ IBig::from(value.limbs()[limb] ^ word) << (32 * limb);
+            let (mut operands, value, size) =
+                (self.operands.clone(), &self.operands[&name], claim.contract.storage.word.bits());
+            let word = |limb: usize| wrapped(value.bits() >> (size * limb), size);
+            let changed = value.bits() ^ (word(limb) ^ source.map_or(IBig::ZERO, word)) << (size * limb);
             operands.insert(name, Value::new(value.ty, changed));
-            Some(self.oracle.claim.reference.answer(&operands, false).ok()?.value)
+            let answer = claim.promise(self.name).reference.answer(&operands, false).ok()?.value;
+            Some(answer.cast(claim.contract.storage.type_for(answer.ty)))
         };
         match *cause {
             LimbIgnored(name, limb) => with_limb(name, limb, None),
@@ -101,28 +145,46 @@ impl Scene<'_> {
         }
     }
 
+    /// Whether `actual` would pass where `expected` is the right result.
+    pub fn is_same(&self, expected: &Value, actual: &Value) -> bool {
+        let Self { oracle, name, operands, .. } = *self;
+        oracle.right(name, operands, expected) == oracle.canonical(name, operands, actual)
+    }
+
     pub fn explains(&self, cause: &Cause, miss: &Miss) -> bool {
-        let (expected, actual) = (&miss.expected.value, &miss.actual.value);
-        let is_value_right =
-            self.oracle.canonical(self.operands, expected) == self.oracle.canonical(self.operands, actual);
-        let modulus = self.modulus();
+        let (claim, modulus) = (&self.oracle.claim, self.modulus());
+        let (expected, actual) = (&plain(&miss.expected.value), &plain(&miss.actual.value));
+        let is_value_right = || self.is_same(&miss.expected.value, &miss.actual.value);
         match cause {
             Unknown => true,
             Trespassed(trespass) => miss.actual.trespass == Some(*trespass),
             _ if miss.actual.trespass.is_some() => false,
-            CarryOutMissing => is_value_right && miss.expected.carry == Some(true),
-            CarryOutWrong => is_value_right && miss.expected.carry == Some(false),
-            _ if is_value_right => false,
-            Unwritten => *actual == Value::filled(actual.ty, UNWRITTEN) && actual.ty.bits() > 8,
-            Constant(value) => actual == value,
-            NotReduced => modulus.is_some_and(|m| residue(&(actual.number() - expected.number()), &m).is_zero()),
+            CarryOutMissing => is_value_right() && miss.expected.carry == Some(true),
+            CarryOutWrong => is_value_right() && miss.expected.carry == Some(false),
+            _ if miss.expected.carry.is_some() && is_value_right() => false,
+            Unwritten => miss.actual.value == Value::filled(miss.actual.value.ty, UNWRITTEN) && actual.ty.bits() > 8,
+            Constant(value) => miss.actual.value == *value,
+            NotReduced | OutOfRange => match &claim.promise(self.name).leeway {
+                Leeway::Truth => false,
+                Leeway::None => modulus.is_some_and(|m| residue(&(actual.number() - expected.number()), &m).is_zero()),
+                leeway => {
+                    leeway.meaning(self.operands, &miss.actual.value)
+                        == leeway.meaning(self.operands, &miss.expected.value)
+                }
+            },
+            Mishandled(Situation::Equal) => matches!(self.situation, Situation::Equal | Situation::EqualInDisguise),
+            Mishandled(situation) => self.situation == *situation,
+            Flawed(flaw) => {
+                claim.contract.points.as_ref().and_then(|it| it.flaw(&miss.expected.value, &miss.actual.value))
+                    == Some(*flaw)
+            }
             TopCarryLost => modulus.is_some_and(|m| *actual == Value::new(actual.ty, expected.number() + m)),
             ReducedTooFar => modulus.is_some_and(|m| *actual == Value::new(actual.ty, expected.number() - m)),
-            CarryLost(limb) => self.is_short_by(expected, actual, 32 * limb),
-            BorrowLost(limb) => self.is_short_by(actual, expected, 32 * limb),
-            CarriesLost => has_lost_carries(expected, actual),
+            CarryLost(limb) => self.is_short_by(&miss.expected.value, &miss.actual.value, *limb),
+            BorrowLost(limb) => self.is_short_by(&miss.actual.value, &miss.expected.value, *limb),
+            CarriesLost => claim.contract.storage.radix.is_none() && has_lost_carries(expected, actual),
             OneBitOff(bit) => differing_bit(miss) == Some(*bit),
-            _ if cause.is_habit() => self.prediction(cause).as_ref() == Some(actual),
+            _ if cause.is_habit() => self.prediction(cause).is_some_and(|it| self.is_same(&it, &miss.actual.value)),
             _ => self.outermost.as_ref().is_some_and(|outermost| outermost.explains(cause, expected, actual)),
         }
     }
@@ -136,16 +198,19 @@ impl Scene<'_> {
         modulus.or(claim.contract.modulus.clone().filter(|_| is_reduced)).filter(|modulus| *modulus > IBig::ZERO)
     }
 
-    fn is_short_by(&self, more: &Value, less: &Value, bit: usize) -> bool {
-        let (difference, weight) = (more.bits() - less.bits(), power_of_two(bit));
-        let is_plainly = wrapped(difference.clone(), more.ty.bits()) == weight;
+    fn is_short_by(&self, more: &Value, less: &Value, limb: usize) -> bool {
+        let claim = &self.oracle.claim;
+        let (difference, weight) =
+            (more.number() - less.number(), power_of_two(claim.contract.storage.spacing().start(limb)));
+        let width = claim.promise(self.name).reference.ty.bits();
+        let is_plainly = wrapped(difference.clone(), width) == weight;
         // Modulo a small number, some power of two fits any difference.
         let Some(modulus) = self.modulus().filter(|modulus| modulus.bit_len() > 64) else {
             return is_plainly;
         };
         // A Montgomery product's limbs count from before its division by the radix.
         match self.outermost.as_ref().is_some_and(|it| it.operation.aim == Aim::MontgomeryProduct) {
-            true => residue(&((difference << more.ty.bits()) - weight), &modulus).is_zero(),
+            true => residue(&((difference << width) - weight), &modulus).is_zero(),
             false => is_plainly || residue(&(difference - weight), &modulus).is_zero(),
         }
     }

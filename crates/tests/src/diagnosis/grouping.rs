@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use clarith_arith::{Name, Tuple, Type};
+use clarith_arith::{Claim, Tuple, Value};
 
 use super::causes::Cause;
 use super::classify::{Classifier, Scene};
@@ -32,9 +32,13 @@ impl Group<'_> {
         self.causes[0] == *cause
     }
 
+    pub fn is_only_unreduced(&self) -> bool {
+        self.causes[0].is_only_unreduced()
+    }
+
     /// Its name, and a sentence on what it means.
-    pub fn describe(&self, ty: Type) -> (String, String) {
-        Cause::describe_all(&self.causes, ty)
+    pub fn describe(&self, claim: &Claim) -> (String, String) {
+        Cause::describe_all(&self.causes, claim)
     }
 }
 
@@ -63,11 +67,12 @@ impl Contender {
 
 /// A group for each cause, in no order. See [`ranked`].
 pub fn by_cause<'a>(classifier: Classifier<'a>, misses: &'a [Miss], right: RightResults) -> Vec<Group<'a>> {
-    let mut unexplained =
-        Vec::from_iter(misses.iter().map(|miss| Clue { miss, scene: classifier.scene(&miss.operands) }));
+    let mut unexplained = Vec::from_iter(
+        misses.iter().map(|miss| Clue { miss, scene: classifier.scene(&miss.operands, miss.expected.name) }),
+    );
 
     // These are no arithmetic error, and must not pass for one.
-    let unreduced = take_group(&mut unexplained, Cause::NotReduced);
+    let unreduced = take_group(&mut unexplained, classifier.unreduced());
 
     let mut groups = Vec::new();
     for _ in 0..SURVEYS {
@@ -100,18 +105,21 @@ fn is_coincidence(group: &Group, unknown: usize) -> bool {
 /// The causes that explain some of a survey of the clues, and that the other results do not refute.
 fn contenders(classifier: Classifier, clues: &[Clue], all_misses: usize, right: RightResults) -> Vec<Contender> {
     let survey = Vec::from_iter(clues.iter().step_by(clues.len().div_ceil(SURVEYED).max(1)));
-    let candidates = classifier.candidates(&Vec::from_iter(survey.iter().map(|clue| clue.miss)));
+    let candidates = classifier.candidates(&Vec::from_iter(survey.iter().map(|clue| (clue.miss, &clue.scene))));
     let contender = |cause| Contender { explains: survey.iter().map(|clue| clue.fits(&cause)).collect(), cause };
 
     // A habit shows wherever it can, so each result where it should have shown, and did not, counts against it.
     let is_refuted = |contender: &Contender| {
-        let would_show = |scene: &Scene, expected| scene.prediction(&contender.cause).is_some_and(|it| it != expected);
+        let would_show = |scene: &Scene, expected: Value| {
+            scene.prediction(&contender.cause).is_some_and(|it| !scene.is_same(&it, &expected))
+        };
         let is_other_miss =
             |(clue, fits): &(&&Clue, &bool)| !**fits && would_show(&clue.scene, clue.miss.expected.value.clone());
         let other_misses = survey.iter().zip(&contender.explains).filter(is_other_miss).count();
         let is_spared = |tuple: &&Tuple| {
-            let expected = classifier.0.expect_one(tuple).and_then(|mut outputs| outputs.remove(&Name::R));
-            expected.is_some_and(|expected| would_show(&classifier.scene(tuple), expected))
+            let name = survey[0].miss.expected.name;
+            let expected = classifier.0.expect_one(tuple).and_then(|mut outputs| outputs.remove(&name));
+            expected.is_some_and(|expected| would_show(&classifier.scene(tuple, name), expected))
         };
         let share_spared = right.sample.iter().filter(is_spared).count() as f64 / right.sample.len().max(1) as f64;
         let misses_per_surveyed = clues.len() as f64 / survey.len() as f64;
@@ -155,6 +163,6 @@ pub fn ranked<'a>(groups: impl IntoIterator<Item = Group<'a>>) -> Vec<Group<'a>>
             None => joined.push(group),
         }
     }
-    joined.sort_by_key(|group| (group.is(&Cause::NotReduced), group.is(&Cause::Unknown), Reverse(group.misses.len())));
+    joined.sort_by_key(|group| (group.is_only_unreduced(), group.is(&Cause::Unknown), Reverse(group.misses.len())));
     joined
 }

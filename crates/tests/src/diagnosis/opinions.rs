@@ -35,10 +35,10 @@ pub fn built_in_agrees(
     operands: &Tuple,
     wrong: &Value,
 ) -> bool {
-    let subject = Subject::of(operation, Backend::Auto);
-    if subject.author != Author::Driver {
+    if !operation.ty.is_native() || operation.header.is_some() {
         return false;
     }
+    let subject = Subject { width: like.subject.width, ..Subject::of(operation, Backend::Auto) };
     let cast = |&name| (name, operands[&name].cast(operation.operand_type(name)));
     let operands: Tuple = operation.operands.iter().map(cast).collect();
     let probe = like.with_subject(subject).with_variant(Variant { start: 0, ..like.variant.clone() });

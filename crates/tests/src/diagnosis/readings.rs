@@ -1,6 +1,7 @@
 //! Other readings of a failing check. A right function often fails because the flags describe
 //! another: its limbs are in the other order, or its formula is meant without wrapping.
 
+use clarith_arith::curves::Coordinates;
 use clarith_arith::expr::{Formula, Node, Term};
 use clarith_arith::{Input, Name, Tuple, Type, Value};
 use clarith_core::emit::Limbs;
@@ -14,7 +15,7 @@ use crate::launch::Venue;
 use crate::sweep::{Check, Quota, Supply, Tally};
 
 /// How many tuples a reading must be right on, beside those that failed.
-const CONFIRMING: Quota = Quota { count: 1 << 14, is_exhaustive: false };
+const CONFIRMING: u64 = 1 << 14;
 
 #[derive(Clone)]
 struct Alternative {
@@ -72,9 +73,25 @@ fn other_layouts(original: &Alternative) -> Vec<Alternative> {
         let change = format!("--order {}", if limbs.big_endian { "be" } else { "le" });
         reading.with(change, Check { limbs, ..reading.check.clone() })
     };
+    if check.radix.is_some() {
+        return vec![reversed(original)];
+    }
     let limbs = Limbs { ty: if check.limbs.ty == Type::Uint { Type::Ulong } else { Type::Uint }, ..check.limbs };
     let resized = original.with(format!("--limbs u{}", limbs.ty.bits()), Check { limbs, ..check.clone() });
     vec![reversed(original), reversed(&resized), resized]
+}
+
+/// Coordinates that take the same memory.
+fn other_coordinates(original: &Alternative) -> Vec<Alternative> {
+    let twin = match original.check.coordinates.filter(|forms| forms.is_uniform()).map(|forms| forms.of(Name::R)) {
+        Some(Coordinates::Jacobian) => Coordinates::Projective,
+        Some(Coordinates::Projective) => Coordinates::Jacobian,
+        _ => return Vec::new(),
+    };
+    vec![
+        original
+            .with(format!("--coordinates {twin}"), Check { coordinates: Some(twin.into()), ..original.check.clone() }),
+    ]
 }
 
 /// The formula as C would read it: narrow operands become `int`, and `abs` keeps its operand's sign.
@@ -108,7 +125,7 @@ fn readings(check: &Check, formula: &Formula, is_mostly_wrong: bool) -> Vec<Alte
         readings.extend(Vec::from_iter(others));
     };
     // It is never taken away: a reference that wraps would agree with a function that overflows.
-    also("--exact", |check| &mut check.exact, |it| !it.check.exact && !it.check.montgomery);
+    also("--exact", |check| &mut check.exact, |it| !it.check.exact && !it.check.montgomery && it.check.curve.is_none());
     also("--montgomery", |check| &mut check.montgomery, |_| true);
     // By itself, an unreduced result is a pattern that names its flag, and as often as not a fault.
     also(
@@ -117,6 +134,7 @@ fn readings(check: &Check, formula: &Formula, is_mostly_wrong: bool) -> Vec<Alte
         |it| !it.check.unreduced && it.changes.iter().any(|change| matches!(change, Change::With(_))),
     );
     readings.extend(other_formulas(&original, formula));
+    readings.extend(other_coordinates(&original).into_iter().filter(|_| is_mostly_wrong));
     readings.sort_by_key(|reading| reading.changes.len());
     readings.split_off(1)
 }
@@ -141,7 +159,9 @@ pub fn find(
         let passing = reading.check.passing();
         let probe =
             original.with_subject(Subject { claim: claim.into(), passing, ..Subject::clone(&original.subject) });
-        is_right_on_failed(rerunner, &probe, failed) && is_right_on_new(rerunner, &probe)
+        // Points that are held another way are other bits, so those that failed cannot be sent again.
+        let holds_points_anew = is_mostly_wrong && check.curve.is_some();
+        (holds_points_anew || is_right_on_failed(rerunner, &probe, failed)) && is_right_on_new(rerunner, &probe)
     };
     let right = readings(check, original.subject.formula(), is_mostly_wrong).into_iter().find(is_right)?;
     Some(in_words(&right.changes))
@@ -163,7 +183,8 @@ fn is_right_on_failed(rerunner: &mut dyn Rerunner, probe: &Probe, failed: &[Tupl
 
 fn is_right_on_new(rerunner: &mut dyn Rerunner, probe: &Probe) -> bool {
     let mut tally = Tally::default();
-    Supply::new(probe, CONFIRMING, 0, &mut tally).flatten().all(|samples| {
+    let quota = Quota::scaled(CONFIRMING, &probe.subject.claim);
+    Supply::new(probe, quota, 0, &mut tally).flatten().all(|samples| {
         let experiment = Experiment { probe, inputs: &samples.inputs, group: GROUP_SIZE, venue: Venue::Here };
         samples.rows() == 0 || rerunner.misses(experiment).is_ok_and(|misses| misses.is_empty())
     })

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use clarith_arith::{Batch, Tuple};
 use clarith_core::backend::{Backend, BuildSettings};
-use clarith_core::harness::{GROUP_SIZE, Harness, Probe, Reading, Results, Sending};
+use clarith_core::harness::{GROUP_SIZE, Harness, Probe, Results, Sending};
 use clarith_core::worker::Fault;
 
 use crate::launch::{Rig, Venue};
@@ -63,7 +63,7 @@ pub fn judge(probe: &Probe, inputs: &Batch, results: &Results) -> Result<Vec<Mis
     if expected.admitted.contains(&false) {
         return Err(Inconclusive::DidNotRun);
     }
-    let miss = |row| Miss::new(inputs.tuple(row), Reading::of(&expected.outputs, row), results.reading(row));
+    let miss = |row| Miss::in_row(probe, inputs, &expected.outputs, results, row);
     Ok(probe.wrong_rows(inputs, &expected.outputs, results).into_iter().map(miss).collect())
 }
 

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use clarith_arith::number::{BitTest, UnsignedAbs, ones, power_of_two};
-use clarith_arith::{IBig, Tuple, Type, Value};
+use clarith_arith::{Claim, IBig, Input, Name, Tuple, Type, Value};
 use clarith_core::harness::Probe;
 
 use super::Rerunner;
@@ -14,6 +14,12 @@ const PATIENCE: Duration = Duration::from_millis(700);
 
 /// However slow the machine, a quick function gets this far.
 const LEAST_ROUNDS: usize = 8;
+
+/// The most parts of a number that are each set and cleared.
+const MAX_PARTS: usize = 128;
+
+/// What one round may try, in sums of 256 bits.
+const ROUND_COST: u64 = 1 << 15;
 
 /// Lower is simpler.
 #[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,7 +36,7 @@ impl Complexity {
         let set_in = |bits: &IBig| bits.unsigned_abs().count_ones();
         match ty {
             Type::Float => Self { digits: set_in(bits), size: bits.clone() },
-            Type::Big(_) => {
+            Type::Big(_) | Type::Limbs(_) => {
                 let runs = set_in(&(bits & !(bits << 1)));
                 Self { digits: 32 * runs + set_in(bits).min(8) + bits.bit_len().div_ceil(8), size: bits >> 2 }
             }
@@ -44,14 +50,21 @@ impl Complexity {
         }
     }
 
-    pub fn of(operands: &Tuple) -> Self {
+    pub fn of(operands: &Tuple, claim: &Claim) -> Self {
+        let of_operand = |(&name, value): (&Name, &Value)| match &claim.contract.points {
+            // A simpler point outweighs any scalar.
+            Some(points) if points.form(name).is_some() => {
+                Self { digits: points.complexity(name, value) << 16, size: IBig::ZERO }
+            }
+            _ => Self::of_value(value),
+        };
         let add = |sum: Self, next: Self| Self { digits: sum.digits + next.digits, size: sum.size + next.size };
-        operands.values().map(Self::of_value).fold(Self::default(), add)
+        operands.iter().map(of_operand).fold(Self::default(), add)
     }
 }
 
-pub fn simplest(misses: impl IntoIterator<Item = Miss>) -> Option<Miss> {
-    misses.into_iter().min_by_key(|miss| Complexity::of(&miss.operands))
+pub fn simplest(misses: impl IntoIterator<Item = Miss>, claim: &Claim) -> Option<Miss> {
+    misses.into_iter().min_by_key(|miss| Complexity::of(&miss.operands, claim))
 }
 
 /// The same changes in the same order for any value of a type, and then some of its own.
@@ -60,7 +73,8 @@ fn simpler_values(value: &Value) -> Vec<IBig> {
     let mut values = vec![0.into(), 1.into(), 2.into(), ones(width), -bits, bits - 1, bits + 1];
     values.extend([1, 8, 32].map(|count| value.number() >> count));
 
-    let sizes = [128, 64, 32, 16, 8, 4, 1].into_iter().filter(|&size| size < width && (size >= 16 || width <= 64));
+    let is_worth_trying = |&size: &usize| size < width && (size >= 16 || width <= 64) && width / size <= MAX_PARTS;
+    let sizes = [1024, 512, 256, 128, 64, 32, 16, 8, 4, 1].into_iter().filter(is_worth_trying);
     for (size, start) in sizes.flat_map(|size| (0..width).step_by(size).map(move |start| (size, start))) {
         let part = ones(size) << start;
         let cleared = bits & !&part;
@@ -79,12 +93,44 @@ fn simpler_values(value: &Value) -> Vec<IBig> {
     values
 }
 
+/// The bits of a user's limbs, with one limb at an edge, or with none too large.
+fn simpler_limbs(input: &Input, value: &Value) -> Vec<IBig> {
+    let Type::Limbs(layout) = value.ty else {
+        return Vec::new();
+    };
+    let (limbs, mut values) = (layout.limbs_in(value.bits()), vec![layout.holding(&[value.number()])]);
+    for at in 0..limbs.len().min(MAX_PARTS) {
+        let (full, most) = (1 << layout.width_of(at), input.slack.as_ref().map_or(0, |limits| limits[at].1));
+        for limb in [full - 1, full, most, limbs[at] / 2] {
+            values.push(layout.stored(&[&limbs[..at], &[limb], &limbs[at + 1..]].concat()));
+        }
+    }
+    values
+}
+
+/// Every combination of simpler points, since equal or opposite ones must change together.
+fn with_simpler_points(claim: &Claim, current: &Tuple) -> Vec<Tuple> {
+    let (Some(points), mut tuples) = (&claim.contract.points, vec![current.clone()]) else {
+        return Vec::new();
+    };
+    for (&name, value) in current.iter().filter(|(name, _)| points.form(**name).is_some()) {
+        let values = points.simpler(name, value);
+        let with_each = |tuple: &Tuple| {
+            Vec::from_iter(values.iter().map(|it| tuple.clone().into_iter().chain([(name, it.clone())]).collect()))
+        };
+        tuples = tuples.iter().flat_map(with_each).collect();
+    }
+    tuples
+}
+
 fn simpler_tuples(probe: &Probe, current: &Tuple) -> Vec<Tuple> {
-    let mut alone = Vec::new();
+    let claim = &probe.subject.claim;
+    let is_number = |input: &&Input| claim.contract.points.as_ref().is_none_or(|it| it.form(input.name).is_none());
+    let mut alone = with_simpler_points(claim, current);
     // Operands that must stay in step, as when they are equal in a limb, also change together.
     let mut together: Vec<Tuple> = Vec::new();
-    for input in probe.signature().free_inputs() {
-        let values = simpler_values(&current[&input.name]);
+    for input in probe.signature().free_inputs().filter(is_number) {
+        let values = [simpler_limbs(input, &current[&input.name]), simpler_values(&current[&input.name])].concat();
         together.resize(together.len().max(values.len()), current.clone());
         for (number, all) in values.into_iter().zip(&mut together) {
             let (value, mut candidate) = (Value::new(input.ty, input.narrowed(number)), current.clone());
@@ -93,8 +139,12 @@ fn simpler_tuples(probe: &Probe, current: &Tuple) -> Vec<Tuple> {
             alone.push(candidate);
         }
     }
-    let limit = Complexity::of(current);
-    alone.into_iter().chain(together).filter(|candidate| Complexity::of(candidate) < limit).collect()
+    let limit = Complexity::of(current, claim);
+    let mut simpler = Vec::from_iter(alone.into_iter().chain(together).filter(|it| Complexity::of(it, claim) < limit));
+    // A dear function is given only the simplest.
+    simpler.sort_by_cached_key(|candidate| Complexity::of(candidate, claim));
+    simpler.truncate((ROUND_COST / claim.cost()).max(1) as usize);
+    simpler
 }
 
 /// Each round tries many simpler tuples in one launch, and keeps the simplest that is still `alike`.
@@ -102,7 +152,7 @@ pub fn shrink(rerunner: &mut dyn Rerunner, probe: &Probe, mut best: Miss, alike:
     let started = Instant::now();
     for _ in (0..).take_while(|&round| started.elapsed() < PATIENCE * if round < LEAST_ROUNDS { 4 } else { 1 }) {
         let misses = rerunner.misses_among(probe, &simpler_tuples(probe, &best.operands)).unwrap_or_default();
-        match simplest(misses.into_iter().filter(&alike)) {
+        match simplest(misses.into_iter().filter(&alike), &probe.subject.claim) {
             Some(simpler) => best = simpler,
             None => break,
         }

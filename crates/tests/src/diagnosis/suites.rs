@@ -177,17 +177,21 @@ impl<'a> Elementwise<'a> {
         let per_miss = right.len() as f64 / misses.len() as f64;
         let pattern = |group: Group| {
             let Miss { operands, expected, actual, .. } =
-                group.misses.iter().min_by_key(|miss| Complexity::of(&miss.operands))?;
-            let (name, explanation) = group.describe(self.operation.ty);
+                group.misses.iter().min_by_key(|miss| Complexity::of(&miss.operands, &self.oracle.claim))?;
+            let (name, explanation) = group.describe(&self.oracle.claim);
             let count = group.misses.len() as u64;
-            let expression = self.oracle.claim.formula.with_values(operands);
+            let expression = self.oracle.claim.expression(expected.name, operands);
             Some(Pattern {
                 name,
                 kind: group.causes[0].kind().map(Into::into),
                 explanation,
                 count,
                 uniform: tried_all.then_some(Uniform { hits: count, tried: (misses.len() + right.len()) as u64 }),
-                example: Example { expression, values: Counterexample::new(operands, expected, Some(actual)) },
+                example: Example {
+                    expression,
+                    outcome: None,
+                    values: Counterexample::new(operands, expected, Some(actual)),
+                },
                 reproducer: None,
             })
         };

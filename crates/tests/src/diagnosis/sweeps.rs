@@ -74,7 +74,7 @@ pub fn of_sweep_case(rerunner: &mut dyn Rerunner, findings: &Findings, check: Op
     let analysis = Analysis {
         operation: subject.formula().text.clone(),
         ty: subject.ty(),
-        flags: subject.claim.flags().into_iter().map(String::from).collect(),
+        flags: subject.claim.flags(),
         diagnosis: opinions.into_diagnosis(subject.author, patterns),
         map,
     };
@@ -112,29 +112,39 @@ fn witness_of(rerunner: &mut dyn Rerunner, findings: &Findings, groups: &[Group]
     let own = Vec::from_iter(group.misses.iter().copied().filter(|miss| holds(failing, miss)));
 
     let earlier = groups[..at].iter().filter(|other| !other.is(&Cause::Unknown)).flat_map(|other| &other.causes);
-    let others = Vec::from_iter(earlier.chain((!group.is(&Cause::NotReduced)).then_some(&Cause::NotReduced)));
+    let unreduced = Classifier(&failing.probe.oracle).unreduced();
+    let others = Vec::from_iter(earlier.chain([&unreduced]));
     let alike = |probe: &Probe, miss: &Miss| {
-        let scene = Classifier(&probe.oracle).scene(&miss.operands);
+        let scene = Classifier(&probe.oracle).scene(&miss.operands, miss.expected.name);
         let fits = |cause: &Cause| scene.explains(cause, miss);
-        let is_others = || !group.is(&Cause::NotReduced) && others.iter().copied().any(fits);
+        let is_others = || !group.is_only_unreduced() && others.iter().copied().any(fits);
         probe.variant.rounds > 1 || (group.causes.iter().any(fits) && !is_others())
     };
     Some(Witness::find(rerunner, failing, &own, alike))
 }
 
 fn example(probe: &Probe, operands: &Tuple, expected: &Reading, actual: Option<&Reading>) -> Example {
-    let values =
-        Counterexample { shape: Some(probe.variant.to_string()), ..Counterexample::new(operands, expected, actual) };
-    let (claim, mut expression) = (&probe.subject.claim, probe.subject.formula().with_values(operands));
+    let claim = &probe.subject.claim;
+    let storage = claim.contract.storage;
+    let values = Counterexample {
+        shape: Some(probe.variant.to_string()),
+        limb_bits: Some(storage.word.bits()).filter(|&bits| bits != 32 && storage.radix.is_none()),
+        ..Counterexample::new(operands, expected, actual)
+    };
+    let mut expression = claim.expression(expected.name, operands);
     if !claim.flags().is_empty() {
         expression += &format!(" under {}", claim.flags().join(" "));
     }
-    Example { expression, values }
+    let outcome = claim.contract.points.as_ref().zip(actual).map(|(points, actual)| {
+        let [actual, expected] = [actual, expected].map(|reading| points.words(Name::R, &reading.value));
+        if actual == expected { format!("gave {actual}") } else { format!("gave {actual}, not {expected}") }
+    });
+    Example { expression, outcome, values }
 }
 
 fn pattern(findings: &Findings, group: &Group, witness: &Witness) -> Pattern {
     let Witness { probe, miss, tuples, showing } = witness;
-    let (name, explanation) = group.describe(probe.subject.ty());
+    let (name, explanation) = group.describe(&probe.subject.claim);
     let tried = findings.uniform_rows.min(findings.tested);
     let hits = findings.scaled(group.misses.iter().filter(|miss| miss.is_uniform).count()).min(tried);
     Pattern {

@@ -41,7 +41,7 @@ impl Witness {
         alike: impl Fn(&Probe, &Miss) -> bool,
     ) -> Self {
         let mut misses = misses.to_vec();
-        misses.sort_by_cached_key(|miss| Complexity::of(&miss.operands));
+        misses.sort_by_cached_key(|miss| Complexity::of(&miss.operands, &failing.probe.subject.claim));
         misses.truncate(MISSES_RETRIED);
 
         let own = &failing.probe;
@@ -52,7 +52,9 @@ impl Witness {
             let rounds = if probe.variant.rounds > 1 { 1 } else { usize::MAX };
             let tuples = misses.iter().flat_map(|miss| own.oracle.rounds_from(&miss.operands).into_iter().take(rounds));
             let again = rerunner.misses_among(&probe, &Vec::from_iter(tuples)).unwrap_or_default();
-            if let Some(miss) = shrink::simplest(again.into_iter().filter(|miss| alike(&probe, miss))) {
+            if let Some(miss) =
+                shrink::simplest(again.into_iter().filter(|miss| alike(&probe, miss)), &probe.subject.claim)
+            {
                 let miss = shrink::shrink(rerunner, &probe, miss, |miss| alike(&probe, miss));
                 if let Some(witness) = Self::in_least_group(rerunner, probe, miss) {
                     return witness;

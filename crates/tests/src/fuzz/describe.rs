@@ -89,7 +89,7 @@ fn wrong_value(failure: &Failure, item: usize, results: &[i128]) -> (String, Cou
     }
     let [expected, actual] = [expected, actual].map(|lanes| Value::new(ty, lanes[lane]));
     let shape = (width > 1).then(|| format!("lane {lane}"));
-    let example = Counterexample { operands, expected, actual: Some(actual), carry: None, shape };
+    let example = Counterexample { shape, ..Counterexample::plain(operands, expected, Some(actual)) };
     (format!("f({arguments}){place} {outcome}"), example)
 }
 

@@ -254,13 +254,7 @@ impl<'a> Loadout<'a> {
                     complaints.push(format!("argument {argument} {what}{place}"));
 
                     let operands = self.inputs_at(first, total);
-                    found.example.get_or_insert(Counterexample {
-                        operands,
-                        expected,
-                        actual: Some(actual),
-                        carry: None,
-                        shape: None,
-                    });
+                    found.example.get_or_insert(Counterexample::plain(operands, expected, Some(actual)));
                     let elements = self.around(memory, position, output, &wrong);
                     found.buffers.push(WrongBuffer { argument, wrong: count, total, elements });
                 }

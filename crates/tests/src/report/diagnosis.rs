@@ -50,6 +50,9 @@ pub struct Uniform {
 pub struct Example {
     /// As the calculator takes it, and then any flags that change its meaning.
     pub expression: String,
+    /// What came and what was expected, where words say it better than their numbers.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub outcome: Option<String>,
     #[serde(flatten)]
     pub values: Counterexample,
 }
@@ -60,6 +63,7 @@ impl fmt::Display for Example {
         let Counterexample { expected, actual, carry, shape, .. } = &self.values;
         write!(formatter, "{}", self.expression)?;
         match (actual, carry) {
+            _ if self.outcome.is_some() => self.outcome.iter().try_for_each(|it| write!(formatter, " {it}")),
             (None, _) => write!(formatter, " gave no result"),
             (Some(actual), _) if actual != expected => {
                 write!(formatter, " gave {}, not {}", actual.literal(), expected.literal())

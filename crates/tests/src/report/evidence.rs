@@ -1,7 +1,7 @@
 //! What a failure shows: values, buffers, logs and source.
 
 use clarith_arith::expr::{Formula, Scope};
-use clarith_arith::{Tuple, Type, Value};
+use clarith_arith::{Name, Tuple, Type, Value};
 use clarith_core::harness::Reading;
 use clarith_text::CaseId;
 use serde::{Deserialize, Serialize};
@@ -77,6 +77,12 @@ pub struct Counterexample {
     /// The simplest kernel that still fails, in a sweep.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shape: Option<String>,
+    /// Which result the values are of, unless that is `r`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub result: Option<String>,
+    /// The size of the user's limbs, where they are full and that is not 32.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub limb_bits: Option<usize>,
 }
 
 /// What can be said once it is known what was to be computed.
@@ -104,13 +110,16 @@ impl Counterexample {
     pub fn new(operands: &Tuple, expected: &Reading, actual: Option<&Reading>) -> Self {
         let operand = |(name, value): (_, &Value)| Operand { name: format!("{name}"), value: value.clone() };
         let carries = expected.carry.zip(actual.and_then(|actual| actual.carry));
+        let operands = operands.iter().map(operand).collect();
         Self {
-            operands: operands.iter().map(operand).collect(),
-            expected: expected.value.clone(),
-            actual: actual.map(|actual| actual.value.clone()),
             carry: carries.map(|(expected, actual)| Carry { expected, actual }),
-            shape: None,
+            result: (expected.name != Name::R).then(|| expected.name.to_string()),
+            ..Self::plain(operands, expected.value.clone(), actual.map(|actual| actual.value.clone()))
         }
+    }
+
+    pub fn plain(operands: Vec<Operand>, expected: Value, actual: Option<Value>) -> Self {
+        Self { operands, expected, actual, carry: None, shape: None, result: None, limb_bits: None }
     }
 }
 
@@ -257,6 +266,11 @@ impl Evidence {
     pub fn expression(&self) -> Option<(String, Type)> {
         let (formula, example) = self.formula().zip(self.example())?;
         let operands = example.operands.iter().filter_map(|it| Some((it.name.parse().ok()?, it.value.clone())));
-        Some((formula.with_values(&operands.collect()), formula.ty))
+        let result = example.result.as_ref().and_then(|name| name.parse().ok()).unwrap_or(Name::R);
+        let text = formula.with_values(result, &operands.collect());
+        // A check may use widths and operations that no device has.
+        let is_calculable =
+            Type::OPERANDS.contains(&formula.ty) && Formula::parse(&text, &Scope::new(formula.ty)).is_ok();
+        is_calculable.then_some((text, formula.ty))
     }
 }

@@ -33,7 +33,7 @@ impl FaultMap {
     /// Every pair, with the first operand changing fastest, if the claim is just a formula of two bytes.
     pub(crate) fn pairs(claim: &Claim) -> Option<Batch> {
         let signature = &claim.signature;
-        let is_plain = claim.flags().is_empty() && !claim.contract.unreduced;
+        let is_plain = claim.flags().is_empty() && matches!(claim.promises(), [only] if only.leeway.is_none());
         let is_mappable = is_plain && signature.inputs.len() == 2 && signature.size() == Some(Self::PAIRS as u64);
         let has_bytes = signature.inputs.iter().all(|input| input.ty.bits() == 8);
         (is_mappable && has_bytes).then(|| Generator::new(claim, signature.clone()).numbered((0..1 << 16).collect()))

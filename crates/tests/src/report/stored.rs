@@ -24,6 +24,10 @@ pub(super) struct StoredEvidence {
     flags: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     shape: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    result: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    limb_bits: Option<usize>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     operands: Vec<Operand>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -56,10 +60,10 @@ pub(super) struct StoredEvidence {
 
 impl StoredEvidence {
     fn with_example(self, example: Option<Counterexample>) -> Self {
-        let Some(Counterexample { operands, expected, actual, carry, shape }) = example else {
+        let Some(Counterexample { operands, expected, actual, carry, shape, result, limb_bits }) = example else {
             return self;
         };
-        Self { operands, expected: Some(expected), actual, carry, shape, ..self }
+        Self { operands, expected: Some(expected), actual, carry, shape, result, limb_bits, ..self }
     }
 
     fn with_analysis(self, analysis: Option<Analysis>) -> Self {
@@ -93,8 +97,17 @@ impl From<Evidence> for StoredEvidence {
 
 impl From<StoredEvidence> for Evidence {
     fn from(stored: StoredEvidence) -> Self {
-        let StoredEvidence { operands, actual, carry, shape, flags, map, buffers, overruns, .. } = stored;
-        let example = stored.expected.map(|expected| Counterexample { operands, expected, actual, carry, shape });
+        let StoredEvidence { operands, actual, carry, shape, result, limb_bits, flags, map, buffers, overruns, .. } =
+            stored;
+        let example = stored.expected.map(|expected| Counterexample {
+            operands,
+            expected,
+            actual,
+            carry,
+            shape,
+            result,
+            limb_bits,
+        });
         let diagnosis = stored.diagnosis.unwrap_or_default();
         let texts =
             Self { source: stored.source, build_log: stored.build_log, output: stored.output, ..Self::default() };

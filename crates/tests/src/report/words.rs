@@ -1,6 +1,6 @@
 //! A failure in plain lines, for the console, JUnit, piglit's log and bug reports.
 
-use clarith_arith::{Value, float};
+use clarith_arith::{Type, Value, float};
 use clarith_text::{counted, grouped};
 
 use super::{CaseResult, Diagnosis, Evidence, Pattern, WrongBuffer};
@@ -43,17 +43,23 @@ impl Evidence {
         let Some(example) = self.example() else {
             return Vec::new();
         };
-        let with_carry = |value: &Value, carry: Option<bool>| match carry {
-            Some(carry) => format!("{value}, carry {}", u8::from(carry)),
-            None => value.to_string(),
+        // A point has a line for each coordinate.
+        let rows_of = |name: &str, value: &Value, carry: Option<bool>| {
+            let carry = carry.map_or_else(String::new, |carry| format!(", carry {}", u8::from(carry)));
+            let names = [name.to_owned()].into_iter().chain(std::iter::repeat(String::new()));
+            Vec::from_iter(names.zip(value.parts().into_iter().map(|part| format!("{part}{carry}"))))
         };
-        let mut rows = Vec::from_iter(self.analysis().map(|analysis| ("operation", analysis.to_string())));
-        rows.extend(example.shape.clone().map(|shape| ("shape", shape)));
-        rows.extend(example.operands.iter().map(|operand| (operand.name.as_str(), operand.value.to_string())));
-        rows.push(("expected", with_carry(&example.expected, example.carry.map(|it| it.expected))));
+        let facts = [
+            ("operation", self.analysis().map(ToString::to_string)),
+            ("shape", example.shape.clone()),
+            ("result", example.result.clone()),
+        ];
+        let mut rows = Vec::from_iter(facts.into_iter().filter_map(|(name, fact)| Some((name.to_owned(), fact?))));
+        rows.extend(example.operands.iter().flat_map(|operand| rows_of(&operand.name, &operand.value, None)));
+        rows.extend(rows_of("expected", &example.expected, example.carry.map(|it| it.expected)));
         if let Some(actual) = &example.actual {
-            rows.push(("actual", with_carry(actual, example.carry.map(|it| it.actual))));
-            rows.extend(difference(&example.expected, actual).map(|difference| ("", difference)));
+            rows.extend(rows_of("actual", actual, example.carry.map(|it| it.actual)));
+            rows.extend(difference(&example.expected, actual).map(|difference| (String::new(), difference)));
         }
         let width = rows.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
         rows.iter().map(|(name, value)| format!("{name:width$}  {value}")).collect()
@@ -63,7 +69,7 @@ impl Evidence {
 /// Carets under a big number's wrong digits, or a float's distance.
 fn difference(expected: &Value, actual: &Value) -> Option<String> {
     let (ty, words) = (expected.ty, [expected.word(), actual.word()]);
-    if !ty.is_native() && expected != actual {
+    if matches!(ty, Type::Big(_)) && expected != actual {
         let (wanted, got) = (expected.to_string(), actual.to_string());
         let marks: String =
             wanted.chars().zip(got.chars()).map(|(wanted, got)| if wanted == got { ' ' } else { '^' }).collect();

@@ -18,7 +18,10 @@ pub fn plain_name(name: &str) -> String {
 /// Big numbers become limbs, and floats their bits, which piglit compares exactly.
 pub fn as_integers(data: &Data) -> Data {
     match data.ty {
-        Type::Big(_) => Data { ty: Type::Uint, width: 8, elements: data.size() / 32, fill: data.fill.clone() },
+        ty if !ty.is_native() => {
+            let width = if ty.bytes().is_multiple_of(32) { 8 } else { 1 };
+            Data { ty: Type::Uint, width, elements: data.size() / (4 * width), fill: data.fill.clone() }
+        }
         ty if ty.is_float() => Data { ty: Type::integer(ty.bits(), false).unwrap_or(ty), ..data.clone() },
         _ => data.clone(),
     }

@@ -14,8 +14,8 @@ impl Reproducer {
         let expected = probe.oracle.expect(&Batch::of(tuples)).outputs;
         let value = |parameter, row: usize| match parameter {
             Parameter::Input(name) => tuples[row][&name].clone(),
-            Parameter::Output(Name::R) => probe.oracle.canonical(&tuples[row], &expected[Name::R].value(row)),
-            Parameter::Output(name) => expected[name].value(row),
+            Parameter::Output(Name::Carry) => expected[Name::Carry].value(row),
+            Parameter::Output(name) => probe.oracle.right(name, &tuples[row], &expected[name].value(row)),
             _ => Value::new(Type::Uint, parameter.word(probe, 0, items).unwrap_or(0)),
         };
         let argument = |parameter| {

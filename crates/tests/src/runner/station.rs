@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::mpsc::Sender;
 use std::time::Instant;
 
+use clarith_core::backend::Backend;
 use clarith_core::device::Device;
 use clarith_text::CaseId;
 
@@ -31,6 +32,7 @@ pub struct Station<'a> {
     pub budget: Budget,
     /// By job, the first case that crashed or timed out. Piglit's runner would have ended there.
     endings: HashMap<usize, (Position, Status)>,
+    usual_backend: Backend,
     device_position: usize,
     sender: Sender<Message>,
     case_started: Instant,
@@ -70,6 +72,7 @@ impl<'a> Station<'a> {
         let progress = Progress { sender: sender.clone(), finished: 0, told: 0.0 };
         Self {
             run,
+            usual_backend: rig.build.backend,
             rig,
             progress,
             backlog: Backlog::default(),
@@ -107,6 +110,8 @@ impl<'a> Station<'a> {
         self.check_cancel()?;
         (self.progress.finished, self.progress.told) = (0, 0.0);
         self.case_started = Instant::now();
+        // A check may have had a back end of its own.
+        self.rig.build.backend = self.usual_backend;
         let cases = match task {
             Task::File(job) => suites::run(self, *job).map(|()| self.run.jobs[*job].cases.len())?,
             Task::Sweeps(places) => sweeps::run(self, places).map(|()| places.len())?,

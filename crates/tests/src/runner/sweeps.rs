@@ -59,6 +59,10 @@ pub fn run(station: &mut Station, places: &[Position]) -> Result<(), Stopped> {
             continue;
         };
         sweep.caveats.iter().for_each(|caveat| station.warn(caveat.clone()));
+        match sweep.backend(station.settings().build.backend, station.device()) {
+            Ok(backend) => station.rig.build.backend = backend,
+            Err(error) => return station.finish(place, CaseResult::with(Status::Error, error.to_string())),
+        }
         let unsupported = sweep.subject.language_option(&station.rig.build.options, station.device()).err();
         match station.listed_skip(place).or(unsupported.map(|why| CaseResult::with(Status::Skip, why))) {
             Some(skip) => station.finish(place, skip)?,
@@ -238,12 +242,13 @@ fn add_notes(station: &mut Station, case: &Case, harness: &Harness, findings: &F
     let (quota, positions) = (case.sweep.quota, positions(case, harness));
     let probe = &harness.probes[positions[0]];
     let subject = &probe.subject;
+    result.notes.extend(case.sweep.notes.iter().cloned());
     if quota.is_exhaustive && positions.iter().any(|&index| quota.whole_domain(&harness.probes[index]).is_none()) {
         result.notes.push("sampled, not exhaustive: there are more than 2^32 tuples of operands".into());
     }
     if subject.guarded.len() < case.sweep.subject.guarded.len() {
         let why = "the call builds only without guards, so a write outside an operand goes unseen";
-        result.notes.push(format!("{why}; it may use `a`, `b`, `c`, `m` or `r` for something else too"));
+        result.notes.push(format!("{why}; it may use the name of an operand or a result for something else too"));
     }
     if result.status == Status::Pass && case.shape == Shape::Scalar && needs_clean_result(station, harness) {
         result.notes.push("the result is right only if r starts as zero; --shape dirty fails on that".into());
@@ -265,14 +270,14 @@ fn add_notes(station: &mut Station, case: &Case, harness: &Harness, findings: &F
 
 /// Tries a user's scalar kernel again, with an `r` that starts as rubbish.
 fn needs_clean_result(station: &mut Station, harness: &Harness) -> bool {
-    const QUOTA: Quota = Quota { count: 256, is_exhaustive: false };
+    let quota =
+        Quota { count: Quota::scaled(1 << 12, &harness.probes[0].subject.claim).count.min(256), is_exhaustive: false };
     if harness.probes[0].subject.author != Author::User {
         return false;
     }
     [UNWRITTEN, !UNWRITTEN].into_iter().any(|start| {
         let dirty = harness.with_variant(Variant { start, ..Variant::SCALAR });
-        let mut course =
-            Course { findings: Findings::default(), tally: Tally::default(), quota: QUOTA, done: 1, variants: 1 };
+        let mut course = Course { findings: Findings::default(), tally: Tally::default(), quota, done: 1, variants: 1 };
         let outcome = course.try_variant(station, &dirty, 0, Patience::UntilAnythingFails);
         !course.findings.is_clean() || outcome.is_err_and(|fault| fault.killed_worker())
     })

@@ -17,7 +17,7 @@ pub(super) fn of(check: &Check, sweep: &Sweep, extent: &Extent) -> Vec<String> {
 fn of_wrapping(check: &Check, claim: &Claim) -> Option<String> {
     let is_unsigned = check.ty.is_native() && !check.ty.is_signed() && !check.ty.is_float();
     let is_cheap = claim.formula.operations().all(|(operation, _)| operation.cost == 1);
-    if claim.formula.is_exact || !is_cheap || !(is_unsigned || check.unreduced) {
+    if claim.formula.is_exact || !is_cheap || !(is_unsigned || claim.contract.unreduced) {
         return None;
     }
     let exact = Check { exact: true, ..check.clone() }.claim().ok().filter(|it| it.signature == claim.signature)?;
@@ -29,7 +29,8 @@ fn of_wrapping(check: &Check, claim: &Claim) -> Option<String> {
     let differs = |row: &usize| ours.admitted[*row] && theirs.admitted[*row];
     if is_promoted {
         Some(format!("operands on which C's {ty} arithmetic overflows an int are not sent; --exact sends them"))
-    } else if check.unreduced && oracle.wrong_rows(&inputs, &ours.outputs, &theirs.outputs).iter().any(differs) {
+    } else if claim.contract.unreduced && oracle.wrong_rows(&inputs, &ours.outputs, &theirs.outputs).iter().any(differs)
+    {
         Some(format!("--as wraps at 2^{} before it is taken modulo m; with --exact it does not", ty.bits()))
     } else {
         None

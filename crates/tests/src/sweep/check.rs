@@ -3,30 +3,52 @@
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use clarith_arith::expr::{self, Condition, Formula, Scope};
-use clarith_arith::{Claim, Contract, Name, Type, ops};
+use clarith_arith::curves::{Curve, Forms};
+use clarith_arith::{Claim, Name, Radix, Type};
+use clarith_core::backend::Backend;
 use clarith_core::emit::{Limbs, Passing};
+use clarith_core::emulation::cuda;
 use clarith_core::files::{self, FileError};
 use clarith_core::harness::{Author, Subject};
 use clarith_core::includes::{self, IncludePath};
+use clarith_text::grouped;
 use regex::Regex;
 
 use super::{Extent, SetupError, Sweep, caveats};
 
-/// The command line of `clarith check`.
+const CUDA_NOTE: &str = "CUDA was compiled as OpenCL C, so the verdict is on the code and not on nvcc";
+
+/// The flags of `clarith check`.
 #[derive(Clone, Debug)]
 pub struct Check {
+    /// What its cases are called, in place of the formula.
+    pub name: Option<String>,
     pub files: Vec<PathBuf>,
     /// An operation's name, or an expression.
     pub formula: String,
     pub call: String,
     pub ty: Type,
     pub limbs: Limbs,
+    pub radix: Option<Radix>,
+    pub slack: Option<f64>,
+    /// Lanes of every variable; 1 for scalars.
+    pub width: usize,
     pub modulus: Option<String>,
+    pub inputs_below: Option<String>,
+    pub result_below: Option<String>,
     pub unreduced: bool,
     pub exact: bool,
     pub montgomery: bool,
     pub condition: Option<String>,
+    pub curve: Option<&'static Curve>,
+    pub coordinates: Option<Forms>,
+    pub incomplete: bool,
+    /// In place of the run's.
+    pub backend: Option<Backend>,
+    /// Beside the run's.
+    pub options: String,
+    /// The run's, since CUDA is preprocessed before there is a run.
+    pub run_options: String,
 }
 
 /// The files' text in order, marked so that the compiler names their own lines.
@@ -46,90 +68,88 @@ pub fn joined_files(paths: &[PathBuf]) -> Result<String, FileError> {
     paths.iter().map(marked).collect()
 }
 
-fn unfit<T>(message: &str) -> Result<T, SetupError> {
+pub(super) fn unfit<T>(message: &str) -> Result<T, SetupError> {
     Err(SetupError::Unfit(message.into()))
 }
 
 impl Check {
+    /// With no flags but these.
+    pub fn new(files: Vec<PathBuf>, formula: &str, call: &str, ty: Type) -> Self {
+        Self {
+            name: None,
+            files,
+            formula: formula.into(),
+            call: call.into(),
+            ty,
+            limbs: Limbs::default(),
+            radix: None,
+            slack: None,
+            width: 1,
+            modulus: None,
+            inputs_below: None,
+            result_below: None,
+            unreduced: false,
+            exact: false,
+            montgomery: false,
+            condition: None,
+            curve: None,
+            coordinates: None,
+            incomplete: false,
+            backend: None,
+            options: String::new(),
+            run_options: String::new(),
+        }
+    }
+
     /// Reads the files.
     pub fn sweep(&self, extent: &Extent) -> Result<Sweep, SetupError> {
-        static DECLARES_RESULT: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r"\b(u?(char|short|int|long)|float)\s+r\b").expect("a valid pattern"));
         let claim = self.claim()?;
-        if self.ty.is_native() && self.limbs != Limbs::default() {
-            return unfit("--limbs and --order are for u256");
-        }
-
-        let prelude = joined_files(&self.files)?;
-        let include_path = IncludePath::for_files(self.files.iter().map(PathBuf::as_path))?;
-        if DECLARES_RESULT.is_match(&self.call) {
-            return unfit("--call must not declare `r`, which exists already");
-        }
-        if !self.mentions(Name::R) {
-            return unfit("--call must leave its result in `r`, as in 'r = f(a, b)' or 'f(r, a, b)'");
-        }
-
-        let subject = Subject {
+        let mut subject = Subject {
             author: Author::User,
             guarded: self.writable(&claim),
-            claim: claim.into(),
             passing: self.passing(),
             files: self.files.iter().map(|file| std::path::absolute(file).unwrap_or(file.clone())).collect(),
-            prelude: prelude.into(),
-            include_path: include_path.into(),
+            prelude: joined_files(&self.files)?.into(),
+            include_path: IncludePath::for_files(self.files.iter().map(PathBuf::as_path))?.into(),
             call: self.call.clone(),
             scratch: Vec::new(),
+            width: self.width,
+            options: self.options.clone(),
+            claim: claim.into(),
         };
-        let mut sweep = Sweep { check: Some(self.clone()), ..Sweep::new(subject, extent) };
+        self.check_call(&subject.claim)?;
+        let is_cuda = self.files.iter().any(|file| cuda::is_cuda(file));
+        let needs_ptx = is_cuda && translate_cuda(&mut subject, &self.run_options)?;
+
+        let mut sweep = Sweep { check: Some(self.clone()), needs_ptx, ..Sweep::new(subject, extent) };
         sweep.caveats = caveats::of(self, &sweep, extent);
+        sweep.notes.extend(is_cuda.then(|| CUDA_NOTE.into()));
+        if extent.count.is_none() && (sweep.subject.ty().bits() > 320 || self.curve.is_some()) {
+            let count = grouped(&sweep.quota.count.to_string(), 3);
+            sweep.notes.push(format!("the count is scaled to the cost, at {count} for each case; --count sets it"));
+        }
         if sweep.shapes.is_empty() { unfit("none of those shapes applies to this function") } else { Ok(sweep) }
+    }
+
+    fn check_call(&self, claim: &Claim) -> Result<(), SetupError> {
+        static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"\b(u?(char|short|int|long)\d*|u?int\d+_t|float)\s+(?<name>\w+)").expect("a valid pattern")
+        });
+        for (name, _) in claim.signature.results() {
+            if DECLARATION.captures_iter(&self.call).any(|found| found["name"].parse() == Ok(name)) {
+                return unfit(&format!("--call must not declare `{name}`, which exists already"));
+            }
+            if !self.mentions(name) {
+                return unfit(&format!(
+                    "--call must leave its result in `{name}`, as in '{name} = f(a, b)' or 'f({name}, a, b)'"
+                ));
+            }
+        }
+        Ok(())
     }
 
     pub(crate) fn passing(&self) -> Passing {
         if self.ty.is_native() { Passing::Whole } else { Passing::Limbs(self.limbs) }
-    }
-
-    pub(crate) fn claim(&self) -> Result<Claim, SetupError> {
-        let formula = self.formula()?;
-        let modulus = match &self.modulus {
-            Some(text) => Some(expr::constant(text, self.ty).map_err(|it| it.located("--modulus", text))?.number()),
-            None => None,
-        };
-        let mut names = Vec::from_iter(formula.operands().into_iter().map(|(name, _)| name));
-        names.extend(modulus.is_some().then_some(Name::M));
-        let condition = match &self.condition {
-            Some(text) => Some(Condition::parse(text, self.ty, &names).map_err(|it| it.located("--where", text))?),
-            None => None,
-        };
-        let contract = Contract {
-            modulus,
-            unreduced: self.unreduced,
-            montgomery: self.montgomery,
-            condition,
-            has_carry: self.mentions(Name::Carry),
-            reads_modulus: self.mentions(Name::M),
-        };
-        Ok(Claim::new(formula, contract)?)
-    }
-
-    fn formula(&self) -> Result<Formula, SetupError> {
-        let name = self.formula.trim();
-        // Residues must not wrap at the type's width, and in a modular operation they do not.
-        let is_modular = ops::find(name, self.ty).is_some_and(|operation| operation.operands.contains(&Name::M));
-        let is_exact = self.exact || (self.montgomery && !is_modular);
-        let scope = Scope { is_exact, ..Scope::with_operands(self.ty) };
-        let unbounded = ops::find(name, Type::Unbounded).filter(|_| is_exact);
-        let text = match unbounded.or(ops::find(name, self.ty)) {
-            Some(operation) if is_exact => operation.usage(),
-            Some(operation) => return Ok(Formula::of(operation)),
-            None => self.formula.clone(),
-        };
-        let formula = Formula::parse(&text, &scope).map_err(|mistake| {
-            let help = ops::help_for_unknown(name, &[self.ty]).filter(|_| unbounded.is_none());
-            let help = help.or(mistake.help.clone());
-            mistake.with_help(help).located("--as", &text)
-        });
-        Ok(formula?)
     }
 
     /// The words of the call, each with any `&` before it. A comment or a struct's member is one word.
@@ -151,29 +171,31 @@ impl Check {
     /// The variables whose addresses the call has: arrays, and any that it takes the address of.
     fn writable(&self, claim: &Claim) -> Vec<Name> {
         let inputs = claim.signature.inputs.iter().map(|input| (input.name, input.ty));
-        let variables = inputs.chain([(Name::R, claim.signature.result)]);
+        let variables = inputs.chain(claim.signature.results());
         let is_writable =
             |&(name, ty): &(Name, Type)| !ty.is_native() || self.uses_of(name).any(|it| it.starts_with('&'));
         variables.filter(is_writable).map(|(name, _)| name).collect()
     }
 }
 
+/// Returns whether the call comes to inline PTX.
+fn translate_cuda(subject: &mut Subject, run_options: &str) -> Result<bool, SetupError> {
+    let signature = &subject.claim.signature;
+    let names = signature.inputs.iter().map(|input| input.name).chain(signature.outputs().into_iter().map(|it| it.0));
+    let variables = Vec::from_iter(names.map(|name| name.to_string()));
+    let options = subject.include_path.around(&format!("{} {run_options}", subject.options));
+    let translation = cuda::to_opencl(&subject.prelude, &subject.call, &variables, &options)?;
+    // A reproducer takes the translation, and has no use for the files.
+    subject.files.clear();
+    (subject.prelude, subject.call) = (translation.source.into(), translation.call);
+    Ok(translation.has_asm)
+}
+
 #[cfg(test)]
 impl Check {
     /// Of a function that exists only in name.
     pub(crate) fn of(formula: &str, ty: Type) -> Self {
-        Self {
-            files: Vec::new(),
-            formula: formula.into(),
-            call: "f(r)".into(),
-            ty,
-            limbs: Limbs::default(),
-            modulus: None,
-            unreduced: false,
-            exact: false,
-            montgomery: false,
-            condition: None,
-        }
+        Self::new(Vec::new(), formula, "f(r, s)", ty)
     }
 
     pub(crate) fn subject_for_tests(&self) -> Subject {

@@ -1,6 +1,6 @@
 //! What one case of a sweep has shown so far, in bounded memory.
 
-use clarith_arith::Tuple;
+use clarith_arith::{Batch, Tuple};
 use clarith_core::harness::{Probe, Reading, Results};
 use clarith_core::worker::Fault;
 use rayon::prelude::*;
@@ -28,6 +28,12 @@ pub struct Miss {
 impl Miss {
     pub fn new(operands: Tuple, expected: Reading, actual: Reading) -> Self {
         Self { operands, expected, actual, is_uniform: false, fingerprint: 0 }
+    }
+
+    pub fn in_row(probe: &Probe, inputs: &Batch, expected: &Batch, results: &Results, row: usize) -> Self {
+        let operands = inputs.tuple(row);
+        let [expected, actual] = probe.readings(&operands, expected, results, row);
+        Self::new(operands, expected, actual)
     }
 }
 
@@ -158,7 +164,7 @@ impl Findings {
         let Some(failing) = self.failing.last_mut().filter(|_| is_wanted) else {
             return;
         };
-        let miss = Miss::new(samples.inputs.tuple(row), Reading::of(&samples.expected, row), results.reading(row));
+        let miss = Miss::in_row(&failing.probe, &samples.inputs, &samples.expected, results, row);
         failing.misses.push(Miss { is_uniform: samples.is_uniform, fingerprint, ..miss });
         if self.kept() > MISSES_KEPT {
             self.sieve = self.sieve.finer();

@@ -2,6 +2,7 @@
 
 mod caveats;
 mod check;
+mod claiming;
 mod distinct;
 mod findings;
 mod pack;
@@ -13,7 +14,8 @@ use std::sync::Arc;
 
 use clarith_arith::ops::{self, Operation};
 use clarith_arith::{IBig, Name, Type, UnfitContract};
-use clarith_core::backend::Backend;
+use clarith_core::backend::{Backend, CannotRunPtx};
+use clarith_core::device::Device;
 use clarith_core::emit::Passing;
 use clarith_core::harness::{Author, Shape, Subject};
 use clarith_text::quoted;
@@ -40,6 +42,8 @@ pub enum SetupError {
     Malformed(#[from] clarith_text::Diagnostic),
     #[error(transparent)]
     Contract(#[from] UnfitContract),
+    #[error(transparent)]
+    Cuda(#[from] clarith_core::emulation::EmulationError),
     #[error("{0}")]
     Unfit(String),
 }
@@ -64,6 +68,10 @@ pub struct Sweep {
     pub(crate) quota: Quota,
     /// Warnings about how the check was asked for.
     pub(crate) caveats: Vec<String>,
+    /// What limits the verdict of each case.
+    pub(crate) notes: Vec<String>,
+    /// It is CUDA with inline PTX, which has no other path.
+    pub(crate) needs_ptx: bool,
 }
 
 impl Sweep {
@@ -73,7 +81,7 @@ impl Sweep {
             _ => (Shape::VARIANTS, SWEEP_COUNT),
         };
         let wanted = if extent.shapes.is_empty() { usual_shapes } else { &extent.shapes };
-        let cost = subject.formula().operations().map(|(operation, _)| operation.cost).max().unwrap_or(1);
+        let count = extent.count.unwrap_or(Quota::scaled(usual_count, &subject.claim).count);
         Self {
             shapes: Shape::VARIANTS
                 .iter()
@@ -83,7 +91,9 @@ impl Sweep {
             subject: subject.into(),
             check: None,
             caveats: Vec::new(),
-            quota: Quota { count: extent.count.unwrap_or(usual_count / cost), is_exhaustive: extent.exhaustive },
+            notes: Vec::new(),
+            needs_ptx: false,
+            quota: Quota { count, is_exhaustive: extent.exhaustive },
         }
     }
 
@@ -139,7 +149,16 @@ impl Sweep {
 
     /// `mod char scalar`.
     pub fn case_name(&self, index: usize) -> String {
-        format!("{} {} {}", self.subject.formula().name(), self.subject.ty(), self.shapes[index])
+        let name = self.check.as_ref().and_then(|check| check.name.as_deref()).unwrap_or(self.subject.formula().name());
+        format!("{name} {} {}", self.subject.ty(), self.shapes[index])
+    }
+
+    /// The back end that it runs by on a device, where the run asks for `usual`.
+    pub(crate) fn backend(&self, usual: Backend, device: &Device) -> Result<Backend, CannotRunPtx> {
+        match self.check.as_ref().and_then(|check| check.backend).unwrap_or(usual) {
+            Backend::Auto if self.needs_ptx && !device.runs_ptx() => Ok(Backend::PtxEmulated),
+            backend => backend.resolve(device),
+        }
     }
 }
 

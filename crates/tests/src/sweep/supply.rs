@@ -5,7 +5,7 @@
 use std::ops::Range;
 
 use clarith_arith::operands::{Generator, Random};
-use clarith_arith::{Batch, Name};
+use clarith_arith::{Batch, Claim, Name};
 use clarith_core::harness::Probe;
 use rayon::prelude::*;
 
@@ -36,6 +36,12 @@ pub struct Quota {
 impl Quota {
     /// The largest domain that can be gone through.
     pub const LARGEST_WALK: u64 = 1 << 32;
+
+    /// `count` tuples of a sum of 256 bits, or as many of the claim's as take about as long.
+    pub fn scaled(count: u64, claim: &Claim) -> Self {
+        const FEWEST: u64 = 16;
+        Self { count: (count / claim.cost()).max(FEWEST), is_exhaustive: false }
+    }
 
     pub fn is_long(self) -> bool {
         self.is_exhaustive || self.count > EXACT_UP_TO
@@ -209,7 +215,8 @@ impl<'a> Supply<'a> {
     }
 
     fn typical(&self) -> Chunk {
-        let inputs = self.generator.uniform(64, &mut self.random("typical", 0));
+        let rows = Quota::scaled(1 << 10, &self.probe.subject.claim).count.min(64);
+        let inputs = self.generator.uniform(rows as usize, &mut self.random("typical", 0));
         let first = self.probe.oracle.expect(&inputs).admitted_rows().into_iter().take(1);
         Chunk { admitted: 0, ..self.chunk(inputs.select(&Vec::from_iter(first)), true) }
     }

@@ -4,7 +4,7 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
-use clarith_arith::Name;
+use clarith_arith::{Name, Type};
 use clarith_core::harness::{Author, GROUP_SIZE, Harness, Probe, Reading, Sending};
 use clarith_core::worker::{Fault, Session};
 
@@ -71,8 +71,13 @@ struct Search {
 impl Pace {
     fn new(probe: &Probe, quota: Quota) -> Self {
         let signature = &probe.subject.claim.signature;
-        let tuple_bytes: usize =
-            signature.inputs.iter().map(|input| input.ty.bytes()).sum::<usize>() + signature.result.bytes();
+        let tuple_bytes: usize = signature
+            .inputs
+            .iter()
+            .map(|it| it.ty)
+            .chain(signature.results().into_iter().map(|it| it.1))
+            .map(Type::bytes)
+            .sum();
         let when_long = MAX_BYTES_WHEN_LONG / (tuple_bytes * probe.tuples_per_item());
         let max_items = if quota.is_long() { when_long } else { when_long.min(MAX_ITEMS) };
         // A built-in is quick, and any other function is first timed on one work-item.
@@ -217,7 +222,7 @@ impl<'a> Trial<'a> {
         self.findings.stoppages.push(Stoppage {
             probe: self.probe().clone(),
             operands: item.inputs.tuple(0),
-            expected: Reading::of(&item.expected, 0),
+            expected: Reading::of(&item.expected, Name::R, 0),
             fault,
             output: self.session.take_printed(),
         });

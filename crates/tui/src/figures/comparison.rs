@@ -25,6 +25,8 @@ pub struct Comparison {
     pub operands: Vec<Labelled>,
     pub expected: Labelled,
     pub answers: Vec<Labelled>,
+    /// The size of a big number's limbs: 32 or 64.
+    pub limb_bits: usize,
 }
 
 impl Comparison {

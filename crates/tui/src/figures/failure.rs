@@ -18,6 +18,7 @@ pub fn comparison(evidence: &Evidence) -> Option<Comparison> {
         operands: example.operands.iter().map(|it| Labelled::new(&it.name, it.value.clone())).collect(),
         expected: Labelled::new("expected", example.expected.clone()),
         answers: example.actual.iter().map(|actual| Labelled::new("actual", actual.clone())).collect(),
+        limb_bits: if example.limb_bits == Some(64) { 64 } else { 32 },
     })
 }
 
@@ -94,6 +95,7 @@ fn write_context(result: &CaseResult, device: &str, page: &mut Page) {
     let facts = [
         evidence.analysis().map(ToString::to_string),
         evidence.example().and_then(|example| example.shape.clone()),
+        evidence.example().and_then(|example| example.result.as_ref()).map(|name| format!("result {name}")),
         failed.zip(result.tested).map(|(wrong, all)| format!("{} of {} wrong", number(wrong), number(all))),
         result.backend.map(|backend| backend.to_string()),
         result.emulated_statements.map(|count| format!("{count} asm emulated")),

@@ -1,12 +1,19 @@
 //! Big numbers limb by limb, with the carries between them.
 
-use clarith_arith::Value;
 use clarith_arith::ops::Family;
+use clarith_arith::{Type, Value};
 use clarith_text::grouped;
 
-use super::comparison::Comparison;
+use super::comparison::{Comparison, Labelled};
 use crate::ui::Role::{Bad, Faint, Good, Plain};
 use crate::ui::{Page, Table};
+
+/// A number's limbs as its user holds them, and the bits in each.
+fn own_limbs(value: &Value, comparison: &Comparison) -> (Vec<u64>, usize) {
+    let bits = if let Type::Limbs(layout) = value.ty { layout.word_bits.into() } else { comparison.limb_bits };
+    let joined = |halves: &[u32]| halves.iter().rev().fold(0, |limb, &half| limb << 32 | u64::from(half));
+    (value.limbs().chunks(bits / 32).map(joined).collect(), bits)
+}
 
 /// Eight limbs and the joints between them.
 const LIMBS_WIDTH: usize = 71;
@@ -20,7 +27,8 @@ struct Carries {
 }
 
 fn carries(comparison: &Comparison) -> Option<Carries> {
-    let family = comparison.operation.filter(|operation| !operation.ty.is_native())?.family;
+    let family =
+        comparison.operation.filter(|operation| !operation.ty.is_native() && comparison.limb_bits == 32)?.family;
     let operands: Vec<_> = comparison.operands.iter().map(|it| it.value.limbs()).collect();
     let limb =
         |operand: usize, at: usize| operands.get(operand).and_then(|it| it.get(at)).map_or(0, |&it| u128::from(it));
@@ -55,36 +63,50 @@ pub fn write(comparison: &Comparison, page: &mut Page) {
         _ if is_tight => label.replace("argument ", "arg"),
         _ => label.to_owned(),
     };
-    let count = comparison.all().map(|it| it.value.limbs().len()).max().unwrap_or(0);
+    let parts = |it: &Labelled| it.value.parts();
+    let count = comparison.all().flat_map(parts).map(|it| own_limbs(&it, comparison).0.len()).max().unwrap_or(0);
     let cells = |value: &Value| {
-        let limbs = value.limbs();
-        Vec::from_iter((0..count).rev().map(|at| limbs.get(at).map_or_else(String::new, |limb| format!("{limb:08x}"))))
+        let (limbs, bits) = own_limbs(value, comparison);
+        let cell =
+            |at: usize| limbs.get(at).map_or_else(String::new, |limb| format!("{limb:0digits$x}", digits = bits / 4));
+        Vec::from_iter((0..count).rev().map(cell))
+    };
+    // A point has a row for each coordinate.
+    let rows = |it: &Labelled| {
+        let (name, parts) = (label(&it.label), parts(it));
+        let named = |(at, part)| (if parts.len() > 1 { format!("{name}.{at}") } else { name.clone() }, cells(part));
+        Vec::from_iter(parts.iter().enumerate().map(named))
     };
     let mut table = Table::of_parts("limb", (0..count).rev());
-    comparison.operands.iter().for_each(|it| table.add(&label(&it.label), cells(&it.value)));
+    comparison.operands.iter().flat_map(rows).for_each(|(name, cells)| table.add(&name, cells));
     if let Some(carries) = carries(comparison).filter(|carries| carries.are_bits) {
         table.add_remarks(&label(carries.name), carries.into.iter().rev().skip(1).map(u128::to_string).collect());
     }
-    let expected = &comparison.expected;
-    table.add(&label(&expected.label), cells(&expected.value));
-    comparison
-        .answers
-        .iter()
-        .for_each(|it| table.add_compared(&label(&it.label), cells(&it.value), cells(&expected.value)));
+    let expected = rows(&comparison.expected);
+    expected.iter().for_each(|(name, cells)| table.add(name, cells.clone()));
+    for ((name, cells), (_, right)) in comparison.answers.iter().flat_map(|it| rows(it).into_iter().zip(&expected)) {
+        // Other limbs than the expected ones may well be right.
+        if has_one_form(comparison) { table.add_compared(&name, cells, right.clone()) } else { table.add(&name, cells) }
+    }
     table.write(page);
+}
+
+fn has_one_form(comparison: &Comparison) -> bool {
+    !matches!(comparison.expected.value.ty, Type::Limbs(_))
 }
 
 /// The lowest limb that differs, bit by bit, and the carry into it.
 pub fn write_wrong_limb(comparison: &Comparison, page: &mut Page) {
     let expected = &comparison.expected;
-    for answer in comparison.wrong_answers() {
-        let mut pairs = expected.value.limbs().into_iter().zip(answer.value.limbs()).enumerate();
+    for answer in comparison.wrong_answers().filter(|_| has_one_form(comparison)) {
+        let [(right, size), (wrong, _)] = [expected, answer].map(|it| own_limbs(&it.value, comparison));
+        let (mut pairs, digits) = (right.into_iter().zip(wrong).enumerate(), size / 4);
         let Some((at, (right, wrong))) = pairs.find(|(_, (right, wrong))| right != wrong) else { continue };
         let mut sentence = vec![
             Plain.of(format!("Limb {at} is the first wrong one: {} ", expected.label)),
-            Good.of(format!("{right:08x}")),
+            Good.of(format!("{right:0digits$x}")),
             Plain.of(format!(", {} ", answer.label)),
-            Bad.of(format!("{wrong:08x}")),
+            Bad.of(format!("{wrong:0digits$x}")),
             Plain.of("."),
         ];
         sentence.extend(carries(comparison).map(|Carries { name, into, are_bits }| match are_bits {
@@ -93,8 +115,10 @@ pub fn write_wrong_limb(comparison: &Comparison, page: &mut Page) {
         }));
         page.gap();
         page.line(sentence);
-        let bits = |limb: u32| vec![grouped(&format!("{limb:032b}"), 8)];
-        let mut table = Table::new([format!("bits {} to {}", 32 * at + 31, 32 * at)], 0..1);
+        // Of a 64-bit limb, the lower half that differs.
+        let half = if (right ^ wrong) as u32 == 0 { 32 } else { 0 };
+        let bits = |limb: u64| vec![grouped(&format!("{:032b}", (limb >> half) as u32), 8)];
+        let mut table = Table::new([format!("bits {} to {}", size * at + half + 31, size * at + half)], 0..1);
         table.add(&expected.label, bits(right));
         table.add_compared(&answer.label, bits(wrong), bits(right));
         table.write(page);
@@ -114,16 +138,20 @@ pub fn write_decimals(comparison: &Comparison, page: &mut Page) {
 
 #[cfg(test)]
 mod tests {
-    use clarith_arith::{Type, expr, ops};
+    use clarith_arith::{expr, ops};
 
     use super::*;
-    use crate::figures::comparison::Labelled;
 
     fn carries_of(name: &str, operands: [&str; 2]) -> Vec<u128> {
         let value = |text| Labelled::new("", expr::constant(text, Type::U256).unwrap());
         let operation = ops::find(name, Type::U256);
-        let comparison =
-            Comparison { operation, operands: operands.map(value).into(), expected: value("0"), answers: vec![] };
+        let comparison = Comparison {
+            operation,
+            operands: operands.map(value).into(),
+            expected: value("0"),
+            answers: vec![],
+            limb_bits: 32,
+        };
         carries(&comparison).unwrap().into
     }
 

@@ -29,6 +29,7 @@ impl Model {
 
     fn load_check(&mut self, runs: bool) {
         if let Some(check) = self.check.clone() {
+            let check = Check { run_options: self.settings.build.options.clone(), ..check };
             self.load(Wanted::Check { check: check.into(), extent: self.extent.clone(), runs });
         }
     }

@@ -193,17 +193,15 @@ pub fn check(model: &Model) -> impl AnyView + use<> {
             }
             let files = shlex::split(files).ok_or("Files: a quote is not closed.")?;
             let optional = |text: &str| (!text.is_empty()).then(|| text.into());
+            let files = files.iter().map(|file| path(file)).collect::<Result<_, _>>()?;
             cx.model.run_check(Check {
-                files: files.iter().map(|file| path(file)).collect::<Result<_, _>>()?,
-                formula: formula.into(),
-                call: call.into(),
-                ty: ty.parse()?,
                 limbs: Limbs { ty: if limbs == "u64" { Type::Ulong } else { Type::Uint }, big_endian: order == "be" },
                 exact: exact == "yes",
                 montgomery: montgomery == "yes",
                 modulus: optional(modulus),
                 unreduced: unreduced == "yes",
                 condition: optional(condition),
+                ..Check::new(files, formula, call, ty.parse()?)
             });
             cx.request(Request::GoTo(Destination::Opened));
             Ok(())

@@ -1,5 +1,6 @@
 //! The map of an 8-bit fault, with a cursor that reads out the pair beneath it.
 
+use clarith_arith::Name;
 use std::sync::Arc;
 
 use clarith_tests::report::Operand;
@@ -69,7 +70,10 @@ impl Map {
         let cell = self.picture.cell(self.cursor);
         if let Some(formula) = evidence.formula() {
             let operands = formula.operands().into_iter().map(|(name, _)| name).zip([cell.a.clone(), cell.b.clone()]);
-            cx.request(Request::GoTo(Destination::Calculation(formula.with_values(&operands.collect()), formula.ty)));
+            cx.request(Request::GoTo(Destination::Calculation(
+                formula.with_values(Name::R, &operands.collect()),
+                formula.ty,
+            )));
         }
     }
 
@@ -84,6 +88,7 @@ impl Map {
         page.gap();
         if let Some((expected, actual)) = cell.results.clone() {
             let comparison = Comparison {
+                limb_bits: 32,
                 operation: self.record.result.evidence.formula().and_then(|formula| formula.plain_operation()),
                 operands: vec![Labelled::new("a", cell.a.clone()), Labelled::new("b", cell.b.clone())],
                 expected: Labelled::new("expected", expected),

@@ -152,6 +152,7 @@ impl Answer {
             )
         };
         let comparison = Comparison {
+            limb_bits: 32,
             operation: step.map(|step| step.operation),
             operands: step.map(operands).unwrap_or_default(),
             expected: Labelled::new(

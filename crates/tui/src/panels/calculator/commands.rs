@@ -2,7 +2,7 @@
 
 use clarith_arith::expr::{Formula, Scope};
 use clarith_arith::operands::{Generator, Random};
-use clarith_arith::{Batch, Claim, Oracle, Type, ops};
+use clarith_arith::{Batch, Claim, Name, Oracle, Type, ops};
 
 use super::answer::Answer;
 use super::completion::Completion;
@@ -116,7 +116,7 @@ impl Calculator {
         let random = self.random.get_or_insert_with(|| Random::new(model.settings.seed, "calculator"));
         let drawn = draw(&generator, 100, random);
         if let Some(&row) = oracle.expect(&drawn).admitted_rows().first() {
-            self.set(&oracle.claim.formula.with_values(&drawn.tuple(row)), ty);
+            self.set(&oracle.claim.formula.with_values(Name::R, &drawn.tuple(row)), ty);
         }
     }
 }

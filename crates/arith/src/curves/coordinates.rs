@@ -1,0 +1,126 @@
+//! The forms in which code holds a point.
+
+use std::str::FromStr;
+
+use strum::VariantNames;
+
+use super::{Curve, Point};
+use crate::{IBig, Name};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::Display, strum::EnumString, VariantNames)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum Coordinates {
+    /// x and y. Infinity is all zeros.
+    #[default]
+    Affine,
+    /// x = X / Z^2, and y = Y / Z^3.
+    Jacobian,
+    /// x = X / Z, and y = Y / Z.
+    Projective,
+    /// x = X / ZZ, and y = Y / ZZZ, where ZZ^3 = ZZZ^2.
+    Xyzz,
+    /// Projective, and then T = X Y / Z.
+    Extended,
+}
+
+use Coordinates::{Affine, Extended, Jacobian, Projective, Xyzz};
+
+impl Coordinates {
+    pub fn count(self) -> usize {
+        match self {
+            Affine => 2,
+            Jacobian | Projective => 3,
+            Xyzz | Extended => 4,
+        }
+    }
+
+    pub fn suit(self, curve: &Curve) -> bool {
+        match self {
+            Affine | Projective => true,
+            Jacobian | Xyzz => !curve.is_edwards(),
+            Extended => curve.is_edwards(),
+        }
+    }
+
+    /// The point's coordinates for a Z that is not zero.
+    pub(crate) fn of(self, point: &Point, z: &IBig, curve: &Curve) -> Vec<IBig> {
+        let (zz, zero) = (curve.reduced(z * z), || IBig::ZERO);
+        let zzz = &zz * z;
+        let coordinates = match (self, point) {
+            (Affine, Point::At(x, y)) => vec![x.clone(), y.clone()],
+            (Jacobian, Point::At(x, y)) => vec![x * zz, y * zzz, z.clone()],
+            (Projective, Point::At(x, y)) => vec![x * z, y * z, z.clone()],
+            (Xyzz, Point::At(x, y)) => vec![x * &zz, y * &zzz, zz, zzz],
+            (Extended, Point::At(x, y)) => vec![x * z, y * z, z.clone(), x * y * z],
+            (Jacobian, Point::Infinity) => vec![zz, zzz, zero()],
+            (Projective, Point::Infinity) => vec![zero(), z.clone(), zero()],
+            (Xyzz, Point::Infinity) => vec![zz, zzz, zero(), zero()],
+            (Affine | Extended, Point::Infinity) => vec![zero(); self.count()],
+        };
+        coordinates.into_iter().map(|coordinate| curve.reduced(coordinate)).collect()
+    }
+
+    /// From reduced coordinates. It may be off the curve, and is `None` if they do not agree with each other.
+    pub(crate) fn point(self, coordinates: &[IBig], curve: &Curve) -> Option<Point> {
+        let is_zero = |number: IBig| curve.reduced(number).is_zero();
+        let (x, y, divisors) = match (self, coordinates) {
+            (Affine, [x, y]) if x.is_zero() && y.is_zero() && !curve.is_edwards() => return Some(Point::Infinity),
+            (Affine, [x, y]) => return Some(Point::At(x.clone(), y.clone())),
+            (Jacobian, [x, y, z]) => (x, y, [z * z, z * z * z]),
+            (Projective, [x, y, z]) => (x, y, [z.clone(), z.clone()]),
+            (Xyzz, [x, y, zz, zzz]) if is_zero(zz * zzz) || is_zero(zz.pow(3) - zzz * zzz) => {
+                (x, y, [zz.clone(), zzz.clone()])
+            }
+            (Extended, [x, y, z, t]) if is_zero(t * z - x * y) => (x, y, [z.clone(), z.clone()]),
+            _ => return None,
+        };
+        let [under_x, under_y] = divisors;
+        match curve.quotient(IBig::ONE, &under_x * &under_y) {
+            both if both.is_zero() => (!curve.is_edwards()).then_some(Point::Infinity),
+            both => Some(Point::At(curve.reduced(x * under_y * &both), curve.reduced(y * under_x * both))),
+        }
+    }
+}
+
+/// The coordinates of `a`, `b` and `r`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Forms([Coordinates; 3]);
+
+impl Forms {
+    const NAMES: [Name; 3] = [Name::A, Name::B, Name::R];
+
+    pub fn is_uniform(self) -> bool {
+        self == self.0[0].into()
+    }
+
+    pub fn of(self, name: Name) -> Coordinates {
+        self.0[Self::NAMES.iter().position(|&it| it == name).unwrap_or(0)]
+    }
+}
+
+impl From<Coordinates> for Forms {
+    fn from(form: Coordinates) -> Self {
+        Self([form; 3])
+    }
+}
+
+/// `jacobian`, or `a=affine,r=jacobian`. A kind without a name is for those that are not named.
+impl FromStr for Forms {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let kinds = || format!("the coordinates are {}", Coordinates::VARIANTS.join(", "));
+        let kind = |word: &str| word.trim().parse::<Coordinates>().map_err(|_| kinds());
+        let (mut named, mut others) = ([None; 3], Affine);
+        for part in text.split(',') {
+            let Some((name, word)) = part.split_once('=') else {
+                others = kind(part)?;
+                continue;
+            };
+            let at =
+                Self::NAMES.iter().position(|it| name.trim().parse() == Ok(*it)).ok_or("the points are a, b and r")?;
+            named[at] = Some(kind(word)?);
+        }
+        Ok(Self(named.map(|kind| kind.unwrap_or(others))))
+    }
+}

@@ -1,0 +1,118 @@
+//! The group law in affine coordinates, as textbooks give it. Code under test hardly ever computes this way.
+
+use crate::IBig;
+use crate::number::{self, BitTest, UnsignedAbs, inverse, residue};
+
+#[derive(Debug)]
+pub enum Equation {
+    /// y^2 = x^3 + a x + b.
+    Weierstrass { a: IBig, b: IBig },
+    /// -x^2 + y^2 = 1 + d x^2 y^2.
+    Edwards { d: IBig },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Point {
+    /// Only a Weierstrass curve has it.
+    Infinity,
+    At(IBig, IBig),
+}
+
+#[derive(Debug)]
+pub struct Curve {
+    pub name: &'static str,
+    pub prime: IBig,
+    pub equation: Equation,
+    pub generator: Point,
+    /// The generator's, which is prime.
+    pub order: IBig,
+    /// Whether the generator's multiples are all the points.
+    pub is_whole_group: bool,
+}
+
+impl Curve {
+    pub(crate) fn reduced(&self, number: IBig) -> IBig {
+        residue(&number, &self.prime)
+    }
+
+    pub(crate) fn quotient(&self, dividend: IBig, divisor: IBig) -> IBig {
+        self.reduced(dividend * inverse(&self.reduced(divisor), &self.prime))
+    }
+
+    pub fn is_edwards(&self) -> bool {
+        matches!(self.equation, Equation::Edwards { .. })
+    }
+
+    pub fn identity(&self) -> Point {
+        if self.is_edwards() { Point::At(IBig::ZERO, IBig::ONE) } else { Point::Infinity }
+    }
+
+    pub fn has(&self, point: &Point) -> bool {
+        let Point::At(x, y) = point else {
+            return !self.is_edwards();
+        };
+        let (xx, yy) = (x * x, y * y);
+        self.reduced(match &self.equation {
+            Equation::Weierstrass { a, b } => (xx + a) * x + b - yy,
+            Equation::Edwards { d } => self.reduced(&xx * &yy) * d + 1 + xx - yy,
+        })
+        .is_zero()
+    }
+
+    pub fn negate(&self, point: &Point) -> Point {
+        match point {
+            Point::Infinity => Point::Infinity,
+            Point::At(x, y) if self.is_edwards() => Point::At(self.reduced(-x), y.clone()),
+            Point::At(x, y) => Point::At(x.clone(), self.reduced(-y)),
+        }
+    }
+
+    pub fn add(&self, left: &Point, right: &Point) -> Point {
+        let (Point::At(x1, y1), Point::At(x2, y2)) = (left, right) else {
+            return if *left == Point::Infinity { right.clone() } else { left.clone() };
+        };
+        let slope = match &self.equation {
+            Equation::Edwards { d } => {
+                let (xx, yy) = (self.reduced(x1 * x2), self.reduced(y1 * y2));
+                let twist = self.reduced(d * &xx) * &yy;
+                return Point::At(self.quotient(x1 * y2 + y1 * x2, 1 + &twist), self.quotient(yy + xx, 1 - twist));
+            }
+            Equation::Weierstrass { .. } if x1 != x2 => self.quotient(y2 - y1, x2 - x1),
+            Equation::Weierstrass { .. } if y1 != y2 || y1.is_zero() => return Point::Infinity,
+            Equation::Weierstrass { a, .. } => self.quotient(3 * x1 * x1 + a, 2 * y1),
+        };
+        let x = self.reduced(&slope * &slope - x1 - x2);
+        let y = self.reduced(slope * (x1 - &x) - y1);
+        Point::At(x, y)
+    }
+
+    pub fn multiply(&self, point: &Point, scalar: &IBig) -> Point {
+        let scalar = residue(scalar, &self.order);
+        (0..scalar.bit_len()).rev().fold(self.identity(), |sum, bit| {
+            let doubled = self.add(&sum, &sum);
+            if scalar.bit(bit) { self.add(&doubled, point) } else { doubled }
+        })
+    }
+
+    /// A multiple of the generator with this x, where one is easily found.
+    pub(crate) fn point_at(&self, x: IBig) -> Option<Point> {
+        let (Equation::Weierstrass { a, b }, true) = (&self.equation, self.is_whole_group) else {
+            return None;
+        };
+        // A square root, since each such prime here is 3 modulo 4.
+        let y = number::modular_power(
+            &((&x * &x + a) * &x + b),
+            &((&self.prime).unsigned_abs() / 4_u8 + 1_u8),
+            &self.prime,
+        );
+        Some(Point::At(x, y)).filter(|point| self.has(point))
+    }
+
+    /// Where a is zero, the number by which x can be multiplied with y unchanged.
+    pub(crate) fn cube_root_of_one(&self) -> Option<IBig> {
+        let third = (&self.prime).unsigned_abs() / 3_u8;
+        let mut roots = (2..).map(|base| number::modular_power(&base.into(), &third, &self.prime));
+        let has_one = matches!(&self.equation, Equation::Weierstrass { a, .. } if a.is_zero());
+        has_one.then(|| roots.find(|root| *root != IBig::ONE))?
+    }
+}

@@ -1,0 +1,68 @@
+//! Typing comparisons, `&&`, `||`, `!` and `?:` where OpenCL C's own do not serve: on big and unbounded integers.
+
+use std::ops::Range;
+
+use clarith_text::Mistake;
+
+use super::parser::{Syntax, SyntaxKind};
+use super::{Node, Scope, Term};
+use crate::{Type, Value, ops};
+
+fn choice(condition: Node, then: Node, otherwise: Node, span: Range<usize>) -> Node {
+    Node { ty: then.ty, term: Term::Choice([condition, then, otherwise].into()), span }
+}
+
+impl Scope {
+    fn has_own_logic(&self) -> bool {
+        self.has_operands && !self.ty.is_float() && (self.is_exact || !self.ty.is_native())
+    }
+
+    /// Whether any value but zero is as good as its 1. A call of one of OpenCL C's own means just what that gives.
+    pub(super) fn is_truth(&self, syntax: &Syntax) -> bool {
+        matches!(&syntax.kind, SyntaxKind::Call { name, is_operator, .. }
+            if (*is_operator || self.has_own_logic()) && ops::find(name, Type::Int).is_some_and(|it| it.yields_truth()))
+    }
+
+    fn number_type(&self) -> Type {
+        if self.is_exact && !self.ty.is_float() { Type::Unbounded } else { self.ty }
+    }
+
+    /// An `int`, if `syntax` is a comparison or a logical operator that is typed here.
+    pub(super) fn truth(&self, syntax: &Syntax) -> Result<Option<Node>, Mistake> {
+        let (SyntaxKind::Call { name, arguments, .. }, true) =
+            (&syntax.kind, self.has_own_logic() && self.is_truth(syntax))
+        else {
+            return Ok(None);
+        };
+        let nodes = arguments.iter().map(|it| self.integer(it)).collect::<Result<Vec<_>, _>>()?;
+        let span = || syntax.span.clone();
+        let [no, yes] = [0, 1].map(|number| Node::constant(Value::new(Type::Int, number), span()));
+        let is_true = |node: &Node| choice(node.clone(), yes.clone(), no.clone(), span());
+        Ok(match (name.as_str(), ops::find(name, Type::Unbounded), &nodes[..]) {
+            (_, Some(comparison), [_, _]) => Some(Node::applying(comparison, nodes, span()).cast(Type::Int)),
+            ("land", _, [left, right]) => Some(choice(left.clone(), is_true(right), no.clone(), span())),
+            ("lor", _, [left, right]) => Some(choice(left.clone(), yes.clone(), is_true(right), span())),
+            ("lnot", _, [operand]) => Some(choice(operand.clone(), no.clone(), yes.clone(), span())),
+            _ => None,
+        })
+    }
+
+    fn integer(&self, syntax: &Syntax) -> Result<Node, Mistake> {
+        match self.resolve(syntax, self.number_type())? {
+            node if node.ty.is_float() => {
+                Err(Mistake::new(node.span, "this is a float, and an integer is needed here"))
+            }
+            node => Ok(node),
+        }
+    }
+
+    pub(super) fn choice(&self, parts: &[Syntax; 3], span: Range<usize>) -> Result<Node, Mistake> {
+        if !self.has_operands {
+            return Err(Mistake::new(span, "`?:` is only for the formulas of `check`"));
+        }
+        let [condition, then, otherwise] = parts.each_ref().map(|part| self.integer(part));
+        let (then, otherwise) = (then?, otherwise?);
+        let wider = std::cmp::max_by_key(otherwise.ty, then.ty, |ty| ty.bits());
+        Ok(choice(condition?, then.cast(wider), otherwise.cast(wider), span))
+    }
+}

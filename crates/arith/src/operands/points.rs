@@ -1,0 +1,216 @@
+//! Operands for a function on points: special pairs, odd scalings, hard coordinates and hard scalars.
+
+use super::Random;
+use super::lazy::Loosener;
+use crate::curves::{Coordinates, Point, PointOperation, Points};
+use crate::number::{ones, power_of_two, wrapped};
+use crate::{Batch, IBig, Input, Name, Signature, Type};
+
+/// Sums of two of so many ordinary points stand in for random ones, which are dear.
+const POOL: usize = 256;
+
+const SCALAR_BITS: usize = 256;
+
+/// How often a hard x is nudged in search of a point that has it.
+const TRIES_FOR_X: usize = 8;
+
+#[derive(Clone)]
+pub struct PointSource {
+    points: Points,
+    pool: Vec<Point>,
+    cube_root_of_one: Option<IBig>,
+}
+
+/// One tuple, before it is put into limbs.
+struct Drawn {
+    a: Point,
+    /// Only one of these two is used.
+    b: Point,
+    scalar: IBig,
+    scaling: Scaling,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Scaling {
+    /// The Z of `a` and that of `b`, in tight limbs.
+    Tiny(u8, u8),
+    Uniform,
+    Hard,
+    /// Hard, and the same for both.
+    Shared,
+}
+
+impl PointSource {
+    pub fn new(points: &Points) -> Self {
+        let (curve, mut random) = (points.curve, Random::new(0, "points"));
+        // Fibonacci's rule soon leaves small multiples behind.
+        let mut pool = vec![curve.generator.clone(), curve.multiply(&curve.generator, &random.bits(32))];
+        for at in 0..2 * POOL {
+            pool.push(curve.add(&pool[at], &pool[at + 1]));
+        }
+        Self { points: points.clone(), pool: pool.split_off(POOL), cube_root_of_one: curve.cube_root_of_one() }
+    }
+
+    /// Small multiples of the generator crossed, in tiny scalings; scalars around 0, the order and 2^256.
+    pub fn edges(&self, signature: &Signature, limit: usize) -> Batch {
+        let small = [1, 0, -1, 2, -2, 3].map(|times| self.points.multiple(times));
+        let order = &self.points.curve.order;
+        let centres: [IBig; 6] =
+            [IBig::ZERO, order.clone(), power_of_two(SCALAR_BITS), order >> 1, power_of_two(255), order * 2];
+        let near_centres =
+            [0_i8, 1, -1, 2, -2, 3].into_iter().flat_map(|step| centres.iter().map(move |centre| centre + step));
+        let scalars = Vec::from_iter(near_centres.filter(|scalar| wrapped(scalar.clone(), SCALAR_BITS) == *scalar));
+
+        let mut tuples = Vec::new();
+        for scaling in [Scaling::Tiny(1, 1), Scaling::Tiny(1, 2), Scaling::Tiny(2, 1)] {
+            for a in &small {
+                let drawn =
+                    |b: &Point, scalar: &IBig| Drawn { a: a.clone(), b: b.clone(), scalar: scalar.clone(), scaling };
+                match self.points.operation {
+                    PointOperation::Multiply => tuples.extend(scalars.iter().map(|scalar| drawn(a, scalar))),
+                    _ => tuples.extend(small.iter().map(|b| drawn(b, order))),
+                }
+            }
+        }
+        tuples.truncate(limit);
+        self.batch(signature, tuples, &mut Random::new(0, "edges"))
+    }
+
+    pub fn uniform(&self, signature: &Signature, rows: usize, random: &mut Random) -> Batch {
+        let drawn = |_| {
+            let scalar = random.bits(SCALAR_BITS) % self.scalar_bound();
+            Drawn { a: self.ordinary(random), b: self.ordinary(random), scalar, scaling: Scaling::Uniform }
+        };
+        self.batch(signature, (0..rows).map(drawn).collect(), random)
+    }
+
+    pub fn hard(&self, signature: &Signature, rows: usize, random: &mut Random) -> Batch {
+        let drawn = |_| {
+            let a = self.hard_point(random);
+            let scaling = random.pick(&[Scaling::Hard, Scaling::Hard, Scaling::Shared, Scaling::Tiny(1, 1)]);
+            let b = if self.points.operation == PointOperation::Add { self.partner(&a, random) } else { a.clone() };
+            let (a, b) = if random.one_in(2) { (a, b) } else { (b, a) };
+            Drawn { a, b, scalar: self.hard_scalar(random), scaling }
+        };
+        self.batch(signature, (0..rows).map(drawn).collect(), random)
+    }
+
+    fn ordinary(&self, random: &mut Random) -> Point {
+        self.points.curve.add(&random.pick(&self.pool), &random.pick(&self.pool))
+    }
+
+    /// A field element that is hard as it is held.
+    fn hard_element(&self, random: &mut Random) -> IBig {
+        self.points.plain(random.residue(&self.points.curve.prime))
+    }
+
+    /// One whose x, as it is held, is `x` but for some small multiple of 2^`place`.
+    fn point_near(&self, x: &IBig, place: usize, random: &mut Random) -> Option<Point> {
+        let (curve, step) = (self.points.curve, self.points.plain(power_of_two(place)));
+        let point = (0..TRIES_FOR_X).find_map(|steps| curve.point_at(curve.reduced(x + &step * steps)))?;
+        Some(if random.one_in(2) { curve.negate(&point) } else { point })
+    }
+
+    fn hard_point(&self, random: &mut Random) -> Point {
+        let special = match random.below(8) {
+            0 => Some(self.points.multiple(random.between(-4, 4))),
+            1..=3 => self.point_near(&self.hard_element(random), 0, random),
+            _ => None,
+        };
+        special.unwrap_or_else(|| self.ordinary(random))
+    }
+
+    /// Often one that formulas treat specially beside `a`, or that a careless comparison takes for it.
+    fn partner(&self, a: &Point, random: &mut Random) -> Point {
+        let curve = self.points.curve;
+        let related = match (random.below(16), a) {
+            (0 | 1, _) => Some(a.clone()),
+            (2 | 3, _) => Some(curve.negate(a)),
+            (4, _) => Some(curve.identity()),
+            (5, Point::At(x, y)) => self.cube_root_of_one.as_ref().map(|root| {
+                let sibling = Point::At(curve.reduced(x * root), y.clone());
+                if random.one_in(2) { curve.negate(&sibling) } else { sibling }
+            }),
+            (6, Point::At(x, _)) => {
+                let place = random.below(SCALAR_BITS - 8);
+                self.point_near(&(x + self.points.plain(power_of_two(place))), place, random)
+            }
+            (7, _) => Some(curve.add(&self.hard_point(random), &curve.negate(a))),
+            _ => None,
+        };
+        related.unwrap_or_else(|| self.hard_point(random))
+    }
+
+    fn scalar_bound(&self) -> IBig {
+        if self.points.is_incomplete { self.points.curve.order.clone() } else { power_of_two(SCALAR_BITS) }
+    }
+
+    fn hard_scalar(&self, random: &mut Random) -> IBig {
+        let order = &self.points.curve.order;
+        let scalar = match random.below(4) {
+            0 => order * (random.bits(SCALAR_BITS) % (ones(SCALAR_BITS) / order + 1)) + random.between(-40, 40),
+            1 => order - random.hard(SCALAR_BITS / 2),
+            _ => random.hard(SCALAR_BITS),
+        };
+        random.fit_below(wrapped(scalar, SCALAR_BITS), &self.scalar_bound())
+    }
+
+    /// Never zero. A hard one is hard itself, or where that is easy makes X so.
+    fn z(&self, name: Name, point: &Point, scaling: Scaling, random: &mut Random) -> IBig {
+        let curve = self.points.curve;
+        let is_linear = matches!(self.points.form(name), Some(Coordinates::Projective | Coordinates::Extended));
+        let z = match (scaling, point, random.below(4)) {
+            (Scaling::Tiny(a, b), ..) => if name == Name::A { a } else { b }.into(),
+            (Scaling::Uniform, ..) | (_, _, 0) => curve.reduced(random.bits(2 * SCALAR_BITS)),
+            (_, _, 1) => IBig::ONE,
+            (_, Point::At(x, _), 2) if is_linear => curve.quotient(self.hard_element(random), x.clone()),
+            _ => self.hard_element(random),
+        };
+        z.max(IBig::ONE)
+    }
+
+    fn batch(&self, signature: &Signature, tuples: Vec<Drawn>, random: &mut Random) -> Batch {
+        let mut batch = signature.empty_batch();
+        for Drawn { a, b, scalar, scaling } in tuples {
+            let z_of_a = self.z(Name::A, &a, scaling, random);
+            let z_of_b = if scaling == Scaling::Shared { z_of_a.clone() } else { self.z(Name::B, &b, scaling, random) };
+            for (input, column) in signature.inputs.iter().zip(&mut batch.columns) {
+                let (point, z) = if input.name == Name::A { (&a, &z_of_a) } else { (&b, &z_of_b) };
+                column.push(match (input.fixed(), self.points.form(input.name)) {
+                    (Some(bits), _) => bits.clone(),
+                    (_, None) => input.bits_for(scalar.clone()),
+                    (_, Some(form)) => self.bits(input, form, point, z, scaling, random),
+                });
+            }
+        }
+        batch
+    }
+
+    fn bits(
+        &self,
+        input: &Input,
+        form: Coordinates,
+        point: &Point,
+        z: &IBig,
+        scaling: Scaling,
+        random: &mut Random,
+    ) -> IBig {
+        let Type::Limbs(layout) = input.ty else { unreachable!("a point is held in limbs") };
+        let mut held = self.points.held(input.name, point, z);
+        if matches!(scaling, Scaling::Tiny(..)) {
+            return layout.holding(&held);
+        }
+        // Z alone says that these are infinite, and libraries differ on the rest.
+        if *point == Point::Infinity && matches!(form, Coordinates::Jacobian | Coordinates::Xyzz) {
+            let others = [IBig::ZERO, self.points.held(input.name, point, &IBig::ONE).swap_remove(0)];
+            held[..2].iter_mut().for_each(|it| *it = random.pick(&[&*it, &others[0], &others[1]]).clone());
+        }
+        let loosener = Loosener { input, modulus: Some(&self.points.curve.prime) };
+        // The zeros of infinity stay plain zeros.
+        let limbs = |number: IBig| match number.is_zero() && *point == Point::Infinity {
+            true => layout.tight(&number),
+            false => loosener.limbs(layout, &loosener.lifted(number, random), random),
+        };
+        layout.stored(&Vec::from_iter(held.into_iter().flat_map(limbs)))
+    }
+}

@@ -1,0 +1,76 @@
+//! From a formula to the tree that works on the values that a function is really given.
+
+use crate::expr::{Formula, Node, Term};
+use crate::number::{inverse, power_of_two};
+use crate::ops::{Family, Operation};
+use crate::{Contract, IBig, Name, Type, Value};
+
+/// Whether the formula uses the operand as an exponent and in no other way.
+pub fn is_exponent(formula: &Formula, name: Name) -> bool {
+    let is_use = |node: &&Node| matches!(node.term, Term::Operand(it) if it == name);
+    let powers = formula.operations().filter(|(operation, _)| matches!(operation.family, Family::Power));
+    let as_exponent = powers.flat_map(|(_, arguments)| arguments[1].descendants()).filter(is_use);
+    as_exponent.count() >= formula.nodes().filter(is_use).count()
+}
+
+/// Whether adding the modulus to the operand changes no result's residue.
+pub fn goes_by_residue(formula: &Formula, name: Name) -> bool {
+    let keeps_residues = |node: &Node| match &node.term {
+        Term::Apply(operation, arguments) => {
+            let is_modular = operation.operands.last() == Some(&Name::M)
+                && matches!(arguments[arguments.len() - 1].uncast().term, Term::Operand(Name::M));
+            let is_in_exponent = matches!(operation.family, Family::Power) && arguments[1].reads(name);
+            (operation.keeps_residues || is_modular) && !is_in_exponent
+        }
+        Term::Cast(_) => node.ty == Type::Unbounded,
+        Term::Choice(_) => false,
+        Term::Constant(_) | Term::Operand(_) => true,
+    };
+    formula.nodes().all(keeps_residues)
+}
+
+/// Whether an operation that needs reduced operands may be given others.
+pub fn reduces_operands(formula: &Formula, contract: &Contract) -> bool {
+    contract.is_lazy() && formula.operations().any(|(operation, _)| operation.montgomery_operands > 0)
+}
+
+/// One result's tree, with a result of the formula's type in place of an unbounded one.
+pub fn of((name, root): (Name, &Node), formula: &Formula, contract: &Contract) -> Node {
+    let ty = formula.ty;
+    let is_number = (root.ty == ty || root.ty == Type::Unbounded) && !formula.truths.contains(&name);
+    let radix = power_of_two(if contract.montgomery { ty.bits() } else { 0 });
+    let unit = contract.modulus.as_ref().map(|modulus| inverse(&radix, modulus));
+    let has_radix = contract.storage.radix.is_some();
+
+    let given = |node: &Node| {
+        let (Term::Operand(name), is_unbounded) = (&node.uncast().term, node.ty == Type::Unbounded) else {
+            return None;
+        };
+        // A cast to any other type is a step of the formula's own.
+        let operand = match &node.term {
+            Term::Cast(inner) if is_unbounded && matches!(inner.term, Term::Operand(_)) => inner,
+            Term::Operand(_) => node,
+            _ => return None,
+        };
+        let is_residue = *name != Name::M && !is_exponent(formula, *name);
+        let must_fit = !is_unbounded && (has_radix || reduces_operands(formula, contract));
+        match contract.modulus.as_ref().zip(unit.as_ref()).filter(|_| is_residue) {
+            Some((modulus, unit)) if contract.montgomery || must_fit => Some(times(operand.clone(), unit, modulus)),
+            // Limbs may stand for more than the type holds.
+            _ if has_radix => Some(operand.clone().cast(Type::Unbounded)),
+            _ => None,
+        }
+    };
+    let mut root = root.rewritten(&given);
+    if let Some(modulus) = contract.modulus.as_ref().filter(|_| is_number && (contract.montgomery || formula.is_exact))
+    {
+        root = times(root, &radix, modulus);
+    }
+    if is_number { root.cast(ty) } else { root }
+}
+
+fn times(node: Node, factor: &IBig, modulus: &IBig) -> Node {
+    let span = node.span.clone();
+    let constant = |number: &IBig| Node::constant(Value::new(Type::Unbounded, number.clone()), span.clone());
+    Node::applying(Operation::MODULAR_PRODUCT, vec![node, constant(factor), constant(modulus)], span.clone())
+}

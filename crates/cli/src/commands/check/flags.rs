@@ -1,0 +1,222 @@
+//! The flags that describe one check, on the command line and in a file alike.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use clap::parser::ValueSource;
+use clap::{ArgMatches, Args, Command, FromArgMatches, ValueEnum};
+use clarith_arith::curves::{Curve, Forms};
+use clarith_arith::{Radix, Type};
+use clarith_core::emit;
+use clarith_tests::sweep::{Check, Extent};
+
+use super::super::sweep::ExtentFlags;
+
+const VECTOR_WIDTHS: [usize; 6] = [1, 2, 3, 4, 8, 16];
+
+#[derive(Args)]
+pub struct Description {
+    /// What the function computes: an operation, or an expression such as 'addmod(a, a, m)' or 'r = a / b; s = a % b'
+    #[arg(long = "as", value_name = "OP", allow_hyphen_values = true)]
+    formula: Option<String>,
+
+    /// Code that sets r (and perhaps s to u, and carry) from the operands a to h and the modulus m
+    #[arg(long, value_name = "CALL")]
+    call: Option<String>,
+
+    /// What to call the check in ids [default: its operation]
+    #[arg(long, value_name = "NAME")]
+    name: Option<String>,
+
+    /// The operands' types: char to ulong, float, or a width from u96 to u4096 [default: u256, or what holds the modulus]
+    #[arg(long = "type", short = 't', value_name = "T,…", value_delimiter = ',', value_parser = Type::for_check)]
+    types: Vec<Type>,
+
+    /// The type of a big integer's limbs
+    #[arg(long, default_value = "u32", ignore_case = true)]
+    limbs: Limbs,
+
+    /// Whether the least or the most significant limb comes first
+    #[arg(long, default_value = "le", ignore_case = true)]
+    order: Order,
+
+    /// The bits from one limb to the next, where limbs are not full, such as 26, 52 or 25.5
+    #[arg(long, value_name = "BITS")]
+    radix: Option<Radix>,
+
+    /// With --radix, how many bits too large each limb of an operand may be
+    #[arg(long, value_name = "BITS", value_parser = slack)]
+    slack: Option<f64>,
+
+    /// Operands and results are vectors of so many lanes; so are limbs
+    #[arg(long, value_name = "N", value_parser = lanes)]
+    vector: Option<usize>,
+
+    /// Fix m, and keep the operands below it, but not exponents
+    #[arg(long, value_name = "EXPR")]
+    modulus: Option<String>,
+
+    /// Keep the operands below this in place of the modulus, such as '2*m' or '2^256'
+    #[arg(long, value_name = "EXPR")]
+    inputs_below: Option<String>,
+
+    /// Accept any result that is right modulo m
+    #[arg(long)]
+    unreduced: bool,
+
+    /// As --unreduced, and the result must be below this
+    #[arg(long, value_name = "EXPR")]
+    result_below: Option<String>,
+
+    /// Work --as out on unbounded integers, then reduce it by --modulus, or else wrap it once
+    #[arg(long)]
+    exact: bool,
+
+    /// Operands and results are held in Montgomery's form, but not exponents or scalars
+    #[arg(long)]
+    montgomery: bool,
+
+    /// Keep only the operands that the function is meant for, such as 'a != 0'
+    #[arg(long = "where", value_name = "EXPR", allow_hyphen_values = true)]
+    condition: Option<String>,
+
+    /// For point_add, point_double, point_neg and point_mul: secp256k1, p256, bn254, bls12_381, bls12_377 or ed25519
+    #[arg(long, value_name = "NAME", value_parser = Curve::named)]
+    curve: Option<&'static Curve>,
+
+    /// affine, jacobian, projective, xyzz or extended; or for each, such as a=jacobian,b=affine,r=jacobian [default: affine]
+    #[arg(long, value_name = "K")]
+    coordinates: Option<Forms>,
+
+    /// Leave out infinity, equal or opposite points, and scalars past the order
+    #[arg(long)]
+    incomplete: bool,
+
+    #[command(flatten)]
+    extent: ExtentFlags,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Limbs {
+    U32,
+    U64,
+    I32,
+    I64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Order {
+    Le,
+    Be,
+}
+
+fn slack(text: &str) -> Result<f64, &'static str> {
+    text.trim().parse().ok().filter(|bits| (0.0..=64.0).contains(bits)).ok_or("expected bits, from 0 to 64")
+}
+
+fn lanes(text: &str) -> Result<usize, &'static str> {
+    text.trim().parse().ok().filter(|it| VECTOR_WIDTHS.contains(it)).ok_or("a vector has 2, 3, 4, 8 or 16 lanes")
+}
+
+impl Description {
+    /// One for each type.
+    pub fn checks(mut self, files: Vec<PathBuf>) -> anyhow::Result<(Vec<Check>, Extent)> {
+        let (Some(formula), Some(call)) = (self.formula, self.call) else {
+            anyhow::bail!("a check needs --as and --call, as in --as mul --call 'my_mul(r, a, b)'");
+        };
+        let ty = match self.limbs {
+            Limbs::U32 => Type::Uint,
+            Limbs::U64 => Type::Ulong,
+            Limbs::I32 => Type::Int,
+            Limbs::I64 => Type::Long,
+        };
+        let check = Check {
+            name: self.name.filter(|name| !name.trim().is_empty()),
+            limbs: emit::Limbs { ty, big_endian: self.order == Order::Be },
+            radix: self.radix,
+            slack: self.slack,
+            width: self.vector.unwrap_or(1),
+            modulus: self.modulus,
+            inputs_below: self.inputs_below,
+            result_below: self.result_below,
+            unreduced: self.unreduced,
+            exact: self.exact,
+            montgomery: self.montgomery,
+            condition: self.condition,
+            curve: self.curve,
+            coordinates: self.coordinates,
+            incomplete: self.incomplete,
+            ..Check::new(files, &formula, &call, Type::U256)
+        };
+        self.types.extend(self.types.is_empty().then(|| check.usual_type()));
+        self.types.sort_unstable();
+        self.types.dedup();
+        Ok((self.types.iter().map(|&ty| Check { ty, ..check.clone() }).collect(), self.extent.into()))
+    }
+}
+
+/// What a flag was given.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Setting {
+    /// A switch that is on.
+    On,
+    Text(String),
+    /// As if it had not been given, whatever the default.
+    Cleared,
+}
+
+/// Flags as they were written, by their long names. In this form they are merged and saved.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Written(pub BTreeMap<String, Setting>);
+
+impl Written {
+    /// Reads them as the flags of `T`.
+    pub fn parse<T: Args>(&self) -> Result<T, clap::Error> {
+        let word = |(name, setting): (&String, &Setting)| match setting {
+            Setting::On => Some(format!("--{name}")),
+            Setting::Text(text) => Some(format!("--{name}={text}")),
+            Setting::Cleared => None,
+        };
+        T::from_arg_matches(&flags_of::<T>().try_get_matches_from(self.0.iter().filter_map(word))?)
+    }
+
+    /// With `others` taking the place of its own.
+    pub fn under(&self, others: &Self) -> Self {
+        Self(self.0.iter().chain(&others.0).map(|(name, setting)| (name.clone(), setting.clone())).collect())
+    }
+}
+
+pub fn flags_of<T: Args>() -> Command {
+    T::augment_args(Command::new("").no_binary_name(true).disable_help_flag(true))
+}
+
+/// On the command line, they are those of a [`Description`].
+impl Args for Written {
+    fn augment_args(command: Command) -> Command {
+        Description::augment_args(command)
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Description::augment_args_for_update(command)
+    }
+}
+
+impl FromArgMatches for Written {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let mut written = Self::default();
+        written.update_from_arg_matches(matches).map(|()| written)
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        for flag in flags_of::<Description>().get_arguments() {
+            let id = flag.get_id().as_str();
+            if let (Some(name), Some(ValueSource::CommandLine)) = (flag.get_long(), matches.value_source(id)) {
+                let values = Vec::from_iter(matches.get_raw(id).into_iter().flatten().map(|it| it.to_string_lossy()));
+                let setting =
+                    if flag.get_action().takes_values() { Setting::Text(values.join(",")) } else { Setting::On };
+                self.0.insert(name.into(), setting);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,155 @@
+//! `clarith check`.
+
+mod file;
+mod flags;
+mod save;
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use anyhow::{bail, ensure};
+use clap::Args;
+use clarith_tests::plan::Job;
+use clarith_tests::sweep::{self, SetupError, Sweep};
+use clarith_text::{Mistake, quoted};
+
+use super::testing::Testing;
+use crate::args::Setup;
+use crate::environment::Environment;
+use crate::exit::Exit;
+use crate::output;
+use file::{CheckKeys, ChecksFile, FILES, RunKeys, TABLE, Table, is_checks_file};
+use flags::{Setting, Written};
+
+/// Test a function of your own on the operands that break such functions
+#[derive(Args)]
+#[command(
+    about = "Test a function of your own on the operands that break such functions",
+    after_help = "\
+The default shapes are scalar, literal, narrowed, loop and unoptimised.
+
+Examples:
+  clarith check big.cl --as mul --call 'big_mul(r, a, b)'
+  clarith check big.cuh --as add --limbs u64 --call 'carry = big_add(r, a, b)'
+  clarith check half.cl --as hadd --type long --call 'r = my_hadd(a, b)'
+  clarith check field.cl --as mulmod --modulus secp256k1.p --radix 26 --slack 4 --unreduced \\
+      --call 'fe_mul((fe *)r, (fe *)a, (fe *)b)' --save checks.toml
+  clarith check curve.cl --as point_add --curve bn254 --coordinates jacobian --call 'add(r, a, b)'
+  clarith check checks.toml --junit results.xml"
+)]
+pub struct Check {
+    /// OpenCL C or CUDA files, which are joined in order, with their folders on the include path; or files of checks, *.toml
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+
+    #[command(flatten)]
+    typed: Written,
+
+    /// Also add this check to a file of checks
+    #[arg(long, value_name = "FILE.toml")]
+    save: Option<PathBuf>,
+
+    #[command(flatten)]
+    testing: Testing,
+}
+
+impl Check {
+    /// A file of checks may have settings for the whole run, so the environment is made here.
+    pub fn run(mut self, mut setup: Setup) -> anyhow::Result<Exit> {
+        let of_builds =
+            [("backend", setup.backend.map(|it| it.to_string())), ("build-options", setup.build_options.clone())];
+        let of_builds =
+            Written(of_builds.into_iter().filter_map(|(key, it)| Some((key.into(), Setting::Text(it?)))).collect());
+        let (lists, sources): (Vec<_>, Vec<_>) = self.files.iter().cloned().partition(|file| is_checks_file(file));
+        ensure!(lists.is_empty() || sources.is_empty(), "name either source files or files of checks, not both");
+        ensure!(lists.is_empty() || self.save.is_none(), "--save is for a check that is typed, not for a file of them");
+
+        let lists = lists.iter().map(|path| ChecksFile::read(path)).collect::<anyhow::Result<Vec<_>>>()?;
+        for list in &lists {
+            self.adopt(list.run.parse()?, &mut setup);
+        }
+        let environment = Environment::from_flags(setup)?;
+        let options = &environment.config.build_options;
+
+        let mut sweeps = Vec::new();
+        if lists.is_empty() {
+            sweeps = sweeps_of(&self.typed, sources.clone(), options)?;
+        }
+        // What the command line says of builds is the run's, and so no check's own.
+        let cleared = Written(of_builds.0.keys().map(|key| (key.clone(), Setting::Cleared)).collect());
+        let mut ids = HashSet::new();
+        for list in &lists {
+            sweeps.extend(sweeps_in(list, &self.typed.under(&cleared), options, &mut ids)?);
+        }
+        if let Some(path) = &self.save {
+            output::note(save::append(
+                path,
+                &self.typed.under(&of_builds),
+                &sources,
+                sweeps[0].subject.formula().name(),
+            )?);
+        }
+        self.testing.run(&environment, sweeps.into_iter().map(Job::whole).collect())
+    }
+
+    /// Takes what a file says of the run, where no flag has spoken.
+    fn adopt(&mut self, keys: RunKeys, setup: &mut Setup) {
+        self.testing.default_seed(keys.seed);
+        if setup.devices.is_empty() {
+            setup.devices = keys.devices;
+        }
+        setup.jobs = setup.jobs.or(keys.jobs);
+        setup.timeout = setup.timeout.or(keys.timeout);
+        setup.build_timeout = setup.build_timeout.or(keys.build_timeout);
+    }
+}
+
+fn sweeps_of(flags: &Written, sources: Vec<PathBuf>, run_options: &str) -> anyhow::Result<Vec<Sweep>> {
+    let CheckKeys { description, backend, build_options } = flags.parse()?;
+    let (checks, extent) = description.checks(sources)?;
+    let options = build_options.unwrap_or_default();
+    let own = |check| sweep::Check { backend, options: options.clone(), run_options: run_options.into(), ..check };
+    Ok(checks.into_iter().map(|check| own(check).sweep(&extent)).collect::<Result<_, _>>()?)
+}
+
+/// `ids` are those of the cases so far.
+fn sweeps_in(
+    file: &ChecksFile,
+    typed: &Written,
+    run_options: &str,
+    ids: &mut HashSet<String>,
+) -> anyhow::Result<Vec<Sweep>> {
+    ensure!(!file.checks.is_empty(), "{} has no `[[{TABLE}]]`", file.path.display());
+    let mut all = Vec::new();
+    for check in file.checks.iter().map(|check| file.completed(check)) {
+        let Some(sources) = check.files.clone().filter(|files| !files.is_empty()) else {
+            bail!(file.located(Mistake::new(check.header, format!("this check has no `{FILES}`"))));
+        };
+        let sweeps = sweeps_of(&check.flags.under(typed), sources, run_options);
+        for sweep in sweeps.map_err(|error| file.located(placed(&error, &check, typed)))? {
+            if let Some(name) =
+                (0..sweep.shapes.len()).map(|it| sweep.case_name(it)).find(|it| !ids.insert(it.replace(',', "-")))
+            {
+                let mistake =
+                    Mistake::new(check.header, format!("an earlier check has the case {} too", quoted(&name)));
+                bail!(file.located(mistake.with_help("give each check a `name` of its own".to_owned())));
+            }
+            all.push(sweep);
+        }
+    }
+    Ok(all)
+}
+
+/// At the key that is to blame, if that is known, and otherwise at the check's first line.
+fn placed(error: &anyhow::Error, check: &Table, typed: &Written) -> Mistake {
+    let place =
+        |key: &str| check.places.get(key).filter(|_| !typed.0.contains_key(key)).unwrap_or(&check.header).clone();
+    match error.downcast_ref() {
+        Some(SetupError::Malformed(it)) => {
+            let key = it.origin.trim_start_matches('-');
+            Mistake::new(place(key), format!("bad value for `{key}`: {}", it.message)).with_help(it.help.clone())
+        }
+        Some(SetupError::File(_)) => Mistake::new(place(FILES), error.to_string()),
+        _ => Mistake::new(check.header.clone(), error.to_string()),
+    }
+}

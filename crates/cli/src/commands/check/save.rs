@@ -1,0 +1,78 @@
+//! Adding the check that was just typed to a file of checks.
+
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::ensure;
+use clarith_core::files;
+
+use super::file::{ChecksFile, FILES, TABLE, Table, is_checks_file};
+use super::flags::{Setting, Written};
+
+const NAME: &str = "name";
+
+/// These read best at the top of a check.
+const FIRST_KEYS: [&str; 3] = [NAME, "as", "call"];
+
+/// Returns what was done. `usual_name` is numbered if it is taken, and one that was typed is refused.
+pub fn append(path: &Path, typed: &Written, sources: &[PathBuf], usual_name: &str) -> anyhow::Result<String> {
+    ensure!(is_checks_file(path), "--save takes a file of checks, whose name ends in .toml");
+    let file = if path.exists() { ChecksFile::read(path)? } else { ChecksFile::default() };
+    let folder = std::path::absolute(path)?.with_file_name("");
+    let folder = folder.canonicalize().unwrap_or(folder);
+    let sources = sources.iter().map(|source| Ok(relative(&source.canonicalize()?, &folder)));
+    let sources = sources.collect::<std::io::Result<Vec<_>>>()?;
+
+    // The file's defaults must not change what was typed.
+    let cleared = Written(file.defaults.flags.0.keys().map(|key| (key.clone(), Setting::Cleared)).collect());
+    let mut flags = cleared.under(typed);
+    let unnamed = |flags: &Written| {
+        Vec::from_iter(flags.0.clone().into_iter().filter(|it| it.0 != NAME && it.1 != Setting::Cleared))
+    };
+    let is_same = |check: &Table| {
+        let has_same_files = check.files.as_ref().or(file.defaults.files.as_ref()) == Some(&sources);
+        has_same_files && unnamed(&file.completed(check).flags) == unnamed(&flags)
+    };
+    if file.checks.iter().any(is_same) {
+        return Ok(format!("{} has this check already", path.display()));
+    }
+
+    let is_taken = |name: &Setting| {
+        file.checks.iter().any(|check| check.flags.0.get(NAME).or(check.flags.0.get("as")) == Some(name))
+    };
+    let mut names =
+        [usual_name.into()].into_iter().chain((2..).map(|number| format!("{usual_name} {number}"))).map(Setting::Text);
+    let name = typed.0.get(NAME).cloned().or_else(|| names.find(|name| !is_taken(name))).unwrap_or(Setting::Cleared);
+    ensure!(!is_taken(&name), "{} has another check of that --name", path.display());
+    flags.0.insert(NAME.into(), name);
+
+    let own_files = Some(&sources[..]).filter(|_| file.defaults.files.as_ref() != Some(&sources));
+    let earlier = file.text.trim_end();
+    let text = format!("{earlier}{}{}", if earlier.is_empty() { "" } else { "\n\n" }, table(&flags, own_files));
+    ensure!(
+        text.parse::<toml::Table>().is_ok(),
+        "cannot add to {}: write its checks as `[[{TABLE}]]` tables",
+        path.display()
+    );
+    files::write_atomically(path, text)?;
+    Ok(format!("saved to {}", path.display()))
+}
+
+fn table(flags: &Written, sources: Option<&[PathBuf]>) -> String {
+    let mut entries = Vec::from_iter(&flags.0);
+    entries.sort_by_key(|(key, _)| FIRST_KEYS.iter().position(|first| first == key).unwrap_or(FIRST_KEYS.len()));
+    let line = |(key, setting): (&String, &Setting)| match setting {
+        Setting::On => format!("{key} = true\n"),
+        Setting::Text(text) => format!("{key} = {}\n", toml::Value::from(text.as_str())),
+        Setting::Cleared => format!("{key} = false\n"),
+    };
+    let listed =
+        |sources: &[PathBuf]| toml::Value::from(Vec::from_iter(sources.iter().map(|it| it.display().to_string())));
+    let files = sources.map(|sources| format!("{FILES} = {}\n", listed(sources)));
+    format!("[[{TABLE}]]\n{}", String::from_iter(entries.into_iter().map(line).chain(files)))
+}
+
+/// Both are absolute.
+fn relative(file: &Path, folder: &Path) -> PathBuf {
+    let shared = file.components().zip(folder.components()).take_while(|(left, right)| left == right).count();
+    folder.components().skip(shared).map(|_| Component::ParentDir).chain(file.components().skip(shared)).collect()
+}

@@ -1,0 +1,170 @@
+//! Where several results are right, a reproducer must store the one that the oracle calls canonical,
+//! since whatever runs it only compares bits.
+
+use clarith_arith::curves::{Coordinates, Points};
+use clarith_arith::number::BitTest;
+use clarith_arith::{IBig, Layout, Leeway, Modulus, Name, Radix, ResultRange, Type, Value};
+
+use super::Probe;
+use super::body::buffer;
+use crate::emit::{Code, Variable};
+
+const ARITHMETIC: &str = include_str!("canonical.cl");
+
+/// How a result's numbers lie in its buffer.
+fn layout(probe: &Probe, ty: Type) -> Layout {
+    match ty {
+        Type::Limbs(layout) => layout,
+        Type::Big(_) => probe.subject.claim.contract.storage.layout(ty),
+        _ => Layout::new(ty, Radix::whole(ty.bits()), ty.bits()),
+    }
+}
+
+/// The 32-bit words of a `clarith_number`: room for any result, its sign, and what a step may add.
+fn words(probe: &Probe) -> usize {
+    let numbers = probe.results().map(|(_, result)| layout(probe, result.ty));
+    let bits = numbers.map(|it| usize::from(it.word_bits) * usize::from(it.limbs)).max().unwrap_or(0);
+    bits.div_ceil(32) + 3
+}
+
+/// Writes the functions that [`store`] needs, if it needs any.
+pub(super) fn define(probe: &Probe, code: &mut Code) {
+    let needs_numbers = |leeway: &Leeway| matches!(leeway, Leeway::Residue { .. } | Leeway::Point(..));
+    if let Some(promise) = probe.subject.claim.promises().iter().find(|promise| needs_numbers(&promise.leeway)) {
+        let (_, result) = probe.results().find(|(name, _)| *name == promise.name).expect("a result of the claim");
+        let layout = layout(probe, result.ty);
+        let (numerator, denominator) = layout.radix.fraction();
+        code.verbatim(format!("#define CLARITH_LIMB {}\n#define CLARITH_WORDS {}", layout.word(), words(probe)));
+        code.verbatim(format!(
+            "#define CLARITH_START(limb) (((limb) * {numerator} + {}) / {denominator})",
+            denominator - 1
+        ));
+        code.verbatim(ARITHMETIC);
+    }
+}
+
+pub(super) fn store(probe: &Probe, name: Name, result: &Variable, code: &mut Code) {
+    let (variable, width) = (&result.name, if result.width > 1 { result.width.to_string() } else { String::new() });
+    let leeway = &probe.subject.claim.promise(name).leeway;
+    if result.ty.is_float() {
+        // Through the bits, which no option for fast math may second-guess.
+        let magnitude = format!("(as_uint{width}({variable}) & 0x7fffffffu)");
+        code.line(format!("{variable} = {magnitude} > 0x7f800000u ? as_float(0x7fc00000u) : {variable};"));
+        if probe.oracle.liberties.ignores_zero_sign {
+            code.line(format!("{variable} = as_float{width}({magnitude} == 0u ? 0u : as_uint{width}({variable}));"));
+        }
+    } else if let Leeway::Truth = leeway {
+        code.line(format!("{variable} = {}!!{variable};", if result.width > 1 { "-" } else { "" }));
+    }
+    result.store(code, &buffer(name));
+
+    let (Leeway::Residue { range, .. } | Leeway::Point(_, range)) = leeway else {
+        return;
+    };
+    let lanes = result.width;
+    code.block(
+        format!(
+            "for (size_t clarith_row = {lanes} * clarith_i; clarith_row < {lanes} * clarith_i + {lanes}; clarith_row++)"
+        ),
+        |code| {
+            Rewriter { probe, layout: layout(probe, result.ty), code }.rewrite(name, leeway, range);
+        },
+    );
+}
+
+/// Replaces the result in row `clarith_row` of its buffer.
+struct Rewriter<'a> {
+    probe: &'a Probe,
+    layout: Layout,
+    code: &'a mut Code,
+}
+
+impl Rewriter<'_> {
+    fn constant(&mut self, name: &str, number: &IBig) {
+        let limbs = Value::new(Type::Big(number.bit_len().max(1) as u16), number.clone()).limbs();
+        let limbs = Vec::from_iter(limbs.iter().map(|limb| format!("{limb:#x}u"))).join(", ");
+        self.code.line(format!("const clarith_number {name} = {{{{{limbs}}}}};"));
+    }
+
+    fn rewrite(&mut self, name: Name, leeway: &Leeway, range: &ResultRange) {
+        let Layout { limbs, numbers, .. } = self.layout;
+        let count = usize::from(limbs) * usize::from(numbers);
+        self.code.line(format!("global CLARITH_LIMB *clarith_result = {} + {count} * clarith_row;", buffer(name)));
+        self.code.line(format!("clarith_number clarith_x[{numbers}];"));
+        self.code.for_each(
+            numbers.into(),
+            format!("clarith_x[clarith_k] = clarith_read(clarith_result + {limbs} * clarith_k, {limbs})"),
+        );
+        self.check_range(range);
+
+        match leeway {
+            Leeway::Point(points, _) => self.make_affine(points),
+            Leeway::Residue { modulus: Modulus::Fixed(modulus), .. } => self.constant("clarith_modulus", modulus),
+            _ => {
+                let limbs = layout(self.probe, self.probe.subject.ty()).limbs;
+                let read = format!("clarith_read({} + {limbs} * clarith_row, {limbs})", buffer(Name::M));
+                self.code.line(format!("clarith_number clarith_modulus = clarith_magnitude({read});"));
+            }
+        }
+        if numbers == 1 {
+            self.code.line(
+                "if (!clarith_is_zero(clarith_modulus)) clarith_x[0] = clarith_residue(clarith_x[0], clarith_modulus);",
+            );
+        }
+        self.code.for_each(numbers.into(), "if (!clarith_is_sound) clarith_x[clarith_k] = clarith_small(-1)");
+        self.code.for_each(
+            numbers.into(),
+            format!("clarith_write(clarith_result + {limbs} * clarith_k, {limbs}, clarith_x[clarith_k])"),
+        );
+    }
+
+    fn check_range(&mut self, range: &ResultRange) {
+        self.code.line("bool clarith_is_sound = true;");
+        let (bound, number) = match range {
+            ResultRange::Anywhere => return,
+            ResultRange::Below(bound) => (bound, "clarith_x[clarith_k]"),
+            ResultRange::Within(bound) => (bound, "clarith_magnitude(clarith_x[clarith_k])"),
+        };
+        if bound.bit_len() < 32 * words(self.probe) - 1 {
+            self.constant("clarith_bound", bound);
+            self.code.for_each(
+                self.layout.numbers.into(),
+                format!("clarith_is_sound &= clarith_is_below({number}, clarith_bound)"),
+            );
+        }
+    }
+
+    /// Leaves x and y in the first two coordinates, and zero in the others.
+    fn make_affine(&mut self, points: &Points) {
+        let (form, count) = (points.form(Name::R).unwrap_or_default(), self.layout.numbers.into());
+        self.constant("clarith_modulus", &points.curve.prime);
+        self.constant("clarith_unit", &points.unit);
+        self.code.verbatim("#define CLARITH_TIMES(x, y) clarith_product(x, y, clarith_modulus)");
+        self.code.for_each(count, "clarith_x[clarith_k] = CLARITH_TIMES(clarith_residue(clarith_x[clarith_k], clarith_modulus), clarith_unit)");
+
+        let [x, y, z, last] = [0, 1, 2, 3].map(|at| format!("clarith_x[{at}]"));
+        let times = |left: &str, right: &str| format!("CLARITH_TIMES({left}, {right})");
+        let same = |left: String, right: String| format!("clarith_is_zero(clarith_difference({left}, {right}))");
+        let (square, cube) = (times(&z, &z), times(&times(&z, &z), &z));
+        let (divisors, agreement) = match form {
+            Coordinates::Affine => return,
+            Coordinates::Jacobian => ([square, cube], None),
+            Coordinates::Projective => ([z.clone(), z], None),
+            Coordinates::Xyzz => {
+                ([z, last.clone()], Some(format!("clarith_is_infinite || {}", same(cube, times(&last, &last)))))
+            }
+            Coordinates::Extended => ([z.clone(), z.clone()], Some(same(times(&x, &y), times(&z, &last)))),
+        };
+        let [under_x, under_y] = divisors;
+        let code = &mut *self.code;
+        code.line(format!("clarith_number clarith_under_x = {under_x}, clarith_under_y = {under_y};"));
+        code.line("clarith_number clarith_both = clarith_inverse(CLARITH_TIMES(clarith_under_x, clarith_under_y), clarith_modulus);");
+        code.line("bool clarith_is_infinite = clarith_is_zero(clarith_both);");
+        agreement.into_iter().for_each(|agreement| code.line(format!("clarith_is_sound &= {agreement};")));
+        code.line(format!("{x} = {};", times(&times(&x, "clarith_under_y"), "clarith_both")));
+        code.line(format!("{y} = {};", times(&times(&y, "clarith_under_x"), "clarith_both")));
+        let may_be_zero = if points.curve.is_edwards() { "" } else { "clarith_is_infinite || " };
+        code.line(format!("clarith_is_sound &= {may_be_zero}!clarith_is_zero({x}) || !clarith_is_zero({y});"));
+        code.for_each(count - 2, "clarith_x[2 + clarith_k] = clarith_small(0)");
+    }
+}

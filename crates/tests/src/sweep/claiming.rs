@@ -1,0 +1,127 @@
+//! From the flags of a check to what they claim of the function.
+
+use clarith_arith::curves::{Curve, Points};
+use clarith_arith::expr::{self, Condition, Formula, Scope};
+use clarith_arith::number::BitTest;
+use clarith_arith::ops::{self, Family};
+use clarith_arith::{Claim, Contract, IBig, Name, Storage, Type};
+use clarith_core::emit::Limbs;
+
+use super::check::unfit;
+use super::{Check, SetupError};
+
+impl Check {
+    /// Where no type is asked for: `u256`, or the least multiple of 64 bits that holds a larger modulus.
+    pub fn usual_type(&self) -> Type {
+        let modulus = |ty| Self { ty, ..self.clone() }.modulus();
+        match (modulus(Type::U256), modulus(Type::WIDEST)) {
+            (Ok(_), _) => Type::U256,
+            (_, Ok(Some(modulus))) => Type::Big(modulus.bit_len().next_multiple_of(64).max(256) as u16),
+            _ => Type::WIDEST,
+        }
+    }
+
+    pub(crate) fn claim(&self) -> Result<Claim, SetupError> {
+        if self.ty.is_native() && (self.limbs != Limbs::default() || self.radix.is_some()) {
+            return unfit("--limbs, --order and --radix are for u256 and the other big widths");
+        }
+        let modulus = self.modulus()?;
+        // The limbs of a radix make a width of their own, which is also Montgomery's.
+        let ty = match self.radix.zip(modulus.as_ref()) {
+            Some((radix, modulus)) => Type::Big(radix.start(radix.limbs_for(modulus.bit_len())) as u16),
+            None => self.ty,
+        };
+        let (formula, points) = match self.curve {
+            Some(curve) => self.on_points(curve, ty).map(|(formula, points)| (formula, Some(points)))?,
+            None => (self.formula(ty)?, None),
+        };
+        let mut names = Vec::from_iter(formula.operands().into_iter().map(|(name, _)| name));
+        names.retain(|&name| points.as_ref().is_none_or(|points| points.form(name).is_none()));
+        names.extend(modulus.is_some().then_some(Name::M));
+        let condition = self
+            .condition
+            .as_ref()
+            .map(|text| Condition::parse(text, ty, &names).map_err(|it| it.located("--where", text)));
+        let bound = |flag, text: &Option<String>| {
+            let read =
+                |text: &String| expr::unbounded_constant(text, modulus.as_ref()).map_err(|it| it.located(flag, text));
+            text.as_ref().map(read).transpose()
+        };
+        let contract = Contract {
+            inputs_below: bound("--inputs-below", &self.inputs_below)?,
+            result_below: bound("--result-below", &self.result_below)?,
+            unreduced: self.unreduced || self.result_below.is_some(),
+            montgomery: self.montgomery,
+            condition: condition.transpose()?,
+            has_carry: self.mentions(Name::Carry),
+            reads_modulus: self.mentions(Name::M),
+            storage: Storage { word: self.limbs.ty, radix: self.radix, slack: self.slack },
+            modulus,
+            points,
+        };
+        Ok(Claim::new(formula, contract)?)
+    }
+
+    /// That of the flag, or else the curve's.
+    fn modulus(&self) -> Result<Option<IBig>, SetupError> {
+        let read = |text: &String| expr::constant(text, self.ty).map_err(|it| it.located("--modulus", text));
+        let modulus = self.modulus.as_ref().map(read).transpose()?.map(|modulus| modulus.number());
+        let Some(Curve { name, prime, .. }) = self.curve else {
+            return Ok(modulus);
+        };
+        match modulus {
+            Some(modulus) if modulus != *prime => unfit(&format!("--modulus is not the prime of {name}; leave it out")),
+            _ if prime.bit_len() > self.ty.bits() => {
+                unfit(&format!("a coordinate of {name} has {} bits, and does not fit in {}", prime.bit_len(), self.ty))
+            }
+            _ => Ok(Some(prime.clone())),
+        }
+    }
+
+    fn on_points(&self, curve: &'static Curve, ty: Type) -> Result<(Formula, Points), SetupError> {
+        let operation = ops::find_on_points(self.formula.trim(), ty);
+        let Some((operation, Family::Point(kind))) = operation.map(|it| (it, it.family)) else {
+            let names = Vec::from_iter(ops::of_points(ty).map(|operation| operation.name)).join(", ");
+            return unfit(&format!("with --curve, --as is one of {names}; for its field, use --modulus"));
+        };
+        let mut points =
+            Points::new(curve, kind, self.coordinates.unwrap_or_default(), if self.montgomery { ty.bits() } else { 0 });
+        points.is_incomplete = self.incomplete;
+        let forms = operation.operands.iter().chain(&[Name::R]).filter_map(|&name| points.form(name));
+        match forms.into_iter().find(|form| !form.suit(curve)) {
+            Some(form) if curve.is_edwards() => {
+                unfit(&format!("{form} coordinates are for Weierstrass curves, and {} is an Edwards curve", curve.name))
+            }
+            Some(form) => {
+                unfit(&format!("{form} coordinates are for Edwards curves, and {} is a Weierstrass curve", curve.name))
+            }
+            None => Ok((Formula::of(operation), points)),
+        }
+    }
+
+    fn formula(&self, ty: Type) -> Result<Formula, SetupError> {
+        let name = self.formula.trim();
+        if ops::find_on_points(name, ty).is_some() || self.coordinates.is_some() || self.incomplete {
+            return unfit("operations on points, --coordinates and --incomplete need a --curve");
+        }
+        let own = ops::find_for_check(name, ty);
+        // Residues must not wrap at the type's width, and in a modular operation they do not.
+        let is_modular = own.is_some_and(|operation| operation.operands.contains(&Name::M));
+        let has_residues = self.montgomery || (self.radix.is_some() && self.modulus.is_some());
+        let is_exact = self.exact || (has_residues && !is_modular);
+        let scope = Scope { is_exact, ..Scope::with_operands(ty) };
+        let unbounded = ops::find(name, Type::Unbounded).filter(|_| is_exact || !ty.is_native());
+        let text = match (unbounded, own) {
+            (_, Some(operation)) if !is_exact => return Ok(Formula::of(operation)),
+            (Some(operation), _) | (_, Some(operation)) => operation.usage(),
+            (None, None) => self.formula.clone(),
+        };
+        let formula = Formula::parse(&text, &scope).map_err(|mistake| {
+            let help = ops::help_for_unknown(name, &[if ty.is_native() { ty } else { Type::U256 }])
+                .filter(|_| unbounded.is_none());
+            let help = help.or(mistake.help.clone());
+            mistake.with_help(help).located("--as", &text)
+        });
+        Ok(formula?)
+    }
+}

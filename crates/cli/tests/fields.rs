@@ -162,6 +162,11 @@ fn a_cuda_header_is_checked_as_it_stands() {
     sandbox.run("run bugs").exits(1);
     let template = "check field.cuh --type uint --as 'a + a' --call 'r = field::twice(a)'";
     sandbox.run(template).exits(2).says("field.cuh:19: `twice` is a template");
+
+    sandbox.write("plain.h", "__device__ unsigned twice(unsigned x) { return x + x; }");
+    let plain = "check plain.h --type uint --as 'a + a' --call 'r = twice(a)' --shape scalar";
+    sandbox.run(plain).exits(2).says("add --cuda");
+    sandbox.run(&format!("{plain} --cuda")).exits(0);
 }
 
 #[test]

@@ -43,6 +43,11 @@ pub fn constant_names() -> impl Iterator<Item = &'static str> {
     CONSTANTS.iter().map(|(name, _)| *name)
 }
 
+/// Those that fit in `u256`, which the calculator and the benchmarks go up to.
+pub fn constants_of_u256() -> impl Iterator<Item = &'static (&'static str, IBig)> {
+    CONSTANTS.iter().filter(|(_, value)| value.bit_len() <= Type::U256.bits())
+}
+
 pub fn constant_name(number: &IBig) -> Option<&'static str> {
     // A word may well be one of the small primes by chance.
     CONSTANTS.iter().find(|(_, value)| value == number && value.bit_len() > 64).map(|(name, _)| *name)

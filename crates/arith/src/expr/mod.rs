@@ -15,7 +15,7 @@ mod tree;
 mod typing;
 
 pub use condition::Condition;
-pub use constants::{CONSTANTS, constant, constant_name, constant_names, unbounded_constant};
+pub use constants::{CONSTANTS, constant, constant_name, constant_names, constants_of_u256, unbounded_constant};
 pub use formula::Formula;
 pub use parser::{MAX_DEPTH, MAX_LENGTH};
 pub use tree::{Node, Step, Term};

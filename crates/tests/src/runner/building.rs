@@ -154,7 +154,10 @@ fn explain(
         None if shape == Shape::Unoptimised => (Status::Skip, "it builds only with optimisation".into(), fault),
         None => (Status::Error, format!("the call does not compile in the {shape} shape"), fault),
     };
-    if status == Status::Error && !station.device().runs_ptx() && fault.in_full().contains("asm") {
+    let looks_like_cuda = || !check.is_cuda() && (fault.in_full() + &subject.prelude).contains("__device__");
+    if status == Status::Error && looks_like_cuda() {
+        message += "; if this is CUDA, add --cuda";
+    } else if status == Status::Error && !station.device().runs_ptx() && fault.in_full().contains("asm") {
         message += "; inline PTX needs NVIDIA's driver, or --backend ptx-emulated";
     }
     Ok(CaseResult { status, message: Some(message), ..from_fault(fault, &mut station.rig.session)? })

@@ -24,6 +24,8 @@ pub struct Check {
     /// What its cases are called, in place of the formula.
     pub name: Option<String>,
     pub files: Vec<PathBuf>,
+    /// Whether they are CUDA, whatever their names.
+    pub cuda: bool,
     /// An operation's name, or an expression.
     pub formula: String,
     pub call: String,
@@ -78,6 +80,7 @@ impl Check {
         Self {
             name: None,
             files,
+            cuda: false,
             formula: formula.into(),
             call: call.into(),
             ty,
@@ -118,7 +121,7 @@ impl Check {
             claim: claim.into(),
         };
         self.check_call(&subject.claim)?;
-        let is_cuda = self.files.iter().any(|file| cuda::is_cuda(file));
+        let is_cuda = self.is_cuda();
         let needs_ptx = is_cuda && translate_cuda(&mut subject, &self.run_options)?;
 
         let mut sweep = Sweep { check: Some(self.clone()), needs_ptx, ..Sweep::new(subject, extent) };
@@ -129,6 +132,10 @@ impl Check {
             sweep.notes.push(format!("the count is scaled to the cost, at {count} for each case; --count sets it"));
         }
         if sweep.shapes.is_empty() { unfit("none of those shapes applies to this function") } else { Ok(sweep) }
+    }
+
+    pub(crate) fn is_cuda(&self) -> bool {
+        self.cuda || self.files.iter().any(|file| cuda::is_cuda(file))
     }
 
     fn check_call(&self, claim: &Claim) -> Result<(), SetupError> {

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use clarith_arith::expr::CONSTANTS;
+use clarith_arith::expr::constants_of_u256;
 use clarith_core::backend::Backend;
 use clarith_core::bench::{self, Measurement, Peaks, Selection};
 use ratatui::layout::{Constraint, Rect};
@@ -53,9 +53,10 @@ impl Commands for Benchmarks {
         Command::<Self>::new(&["Enter"], "chart", "Give the chart the focus", |it, _| it.panes.is_reading = true)
             .when(|it, _| !it.panes.is_reading),
         Command::<Self>::new(&["m"], "modulus", "Take the next modulus for modular operations", |it, cx| {
-            let next = it.modulus.map_or(0, |index| (index + 1) % CONSTANTS.len());
+            let moduli = Vec::from_iter(constants_of_u256());
+            let next = it.modulus.map_or(0, |index| (index + 1) % moduli.len());
             it.modulus = Some(next);
-            cx.model.say(format!("Modular operations are measured modulo {}", CONSTANTS[next].0));
+            cx.model.say(format!("Modular operations are measured modulo {}", moduli[next].0));
         }),
         Command::<Self>::new(&["y"], "copy", "Copy all rates as JSON", |it, cx| {
             let results: Vec<_> = it.bars.iter().flat_map(|bar| &bar.rate).collect();
@@ -79,7 +80,7 @@ impl Benchmarks {
         let selection = Selection {
             operations: names.into_iter().map(String::from).collect(),
             backend: Some(build.backend).filter(|backend| *backend != Backend::Auto),
-            modulus: self.modulus.map(|index| CONSTANTS[index].1.clone()),
+            modulus: self.modulus.and_then(|index| constants_of_u256().nth(index)).map(|(_, value)| value.clone()),
             ..Selection::default()
         };
         let plans = cx.model.devices.for_work().map_err(String::from).and_then(|devices| {

@@ -28,6 +28,10 @@ pub struct Description {
     #[arg(long, value_name = "NAME")]
     name: Option<String>,
 
+    /// The files are CUDA, though their names end in neither .cu nor .cuh
+    #[arg(long)]
+    cuda: bool,
+
     /// The operands' types: char to ulong, float, or a width from u96 to u4096 [default: u256, or what holds the modulus]
     #[arg(long = "type", short = 't', value_name = "T,…", value_delimiter = ',', value_parser = Type::for_check)]
     types: Vec<Type>,
@@ -132,6 +136,7 @@ impl Description {
         };
         let check = Check {
             name: self.name.filter(|name| !name.trim().is_empty()),
+            cuda: self.cuda,
             limbs: emit::Limbs { ty, big_endian: self.order == Order::Be },
             radix: self.radix,
             slack: self.slack,

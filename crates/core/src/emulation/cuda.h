@@ -56,6 +56,14 @@ typedef uint uint32_t;
 typedef long int64_t;
 typedef ulong uint64_t;
 
+// OpenCL C's own have room for four lanes.
+#define int3 cuda_int3
+#define uint3 cuda_uint3
+#define make_int3(...) ((int3){__VA_ARGS__})
+#define make_uint3(...) ((uint3){__VA_ARGS__})
+typedef struct { int x, y, z; } int3;
+typedef struct { uint x, y, z; } uint3;
+
 int __mulhi(int x, int y) { return mul_hi(x, y); }
 uint __umulhi(uint x, uint y) { return mul_hi(x, y); }
 long __mul64hi(long x, long y) { return mul_hi(x, y); }

@@ -37,6 +37,8 @@ pub struct Declaration<'a> {
     /// The names in it that are declared elsewhere.
     pub uses: HashSet<&'a str>,
     pub is_built_in: bool,
+    /// The namespaces that it is in, outermost first.
+    pub scope: Vec<&'a str>,
 }
 
 #[derive(Default)]
@@ -70,18 +72,27 @@ pub fn is_member(tokens: &Tokens, index: usize) -> bool {
 }
 
 pub fn read<'a>(tokens: &Tokens<'a>, variables: &[String]) -> Source<'a> {
-    let (mut source, mut next) = (Source::default(), 0);
+    // A name for each open brace, which is empty unless it is a namespace's.
+    let (mut source, mut next, mut open) = (Source::default(), 0, Vec::new());
     while next < tokens.len() {
         next += match [0, 1, 2].map(|ahead| tokens.get(next + ahead)) {
-            ["}" | ";", ..] => 1,
-            ["namespace", "{", _] => 2,
-            ["extern", _, "{"] => 3,
+            [";", ..] => 1,
+            ["}", ..] => {
+                open.pop();
+                1
+            }
+            ["namespace", "{", _] | ["extern", _, "{"] => {
+                open.push("");
+                if tokens.get(next + 1) == "{" { 2 } else { 3 }
+            }
             ["namespace", name, "{"] => {
                 source.namespaces.push(name);
+                open.push(name);
                 3
             }
             _ => {
-                let mut declaration = declaration(tokens, next);
+                let scope = open.iter().copied().filter(|name| !name.is_empty()).collect();
+                let mut declaration = Declaration { scope, ..declaration(tokens, next) };
                 if declaration.names == [CALL] {
                     declaration.uses.retain(|name| !variables.iter().any(|variable| variable == name));
                 }
@@ -137,7 +148,14 @@ fn declaration<'a>(tokens: &Tokens<'a>, start: usize) -> Declaration<'a> {
         names.clear();
     }
     let is_built_in = tokens.place(start).1.trim_matches('"') == OWN_FILE;
-    Declaration { uses: uses(tokens, start..end, &kind), tokens: start..end, kind, names, is_built_in }
+    Declaration {
+        uses: uses(tokens, start..end, &kind),
+        tokens: start..end,
+        kind,
+        names,
+        is_built_in,
+        scope: Vec::new(),
+    }
 }
 
 /// A function's parameters, and the locals that plainly follow their types, hide other names.

@@ -2,17 +2,18 @@
 //! code and templates besides.
 //!
 //! ```text
-//! preprocessed source ─ tokens ─ declarations ─ needs ─ spelling
+//! preprocessed source ─ tokens ─ declarations ─ scopes ─ needs ─ spelling
 //! ```
 
 mod declarations;
 mod needs;
+mod scopes;
 mod spelling;
 #[cfg(test)]
 mod tests;
 
+use crate::EmulationError;
 use crate::tokens::Tokens;
-use crate::{EmulationError, Remark};
 
 /// The function whose body is the call.
 pub const CALL: &str = "clarith_call";
@@ -26,15 +27,19 @@ pub struct Translation {
     pub source: String,
     pub call: String,
     pub has_asm: bool,
+    /// It shifts by something other than a number.
+    pub has_variable_shift: bool,
 }
 
 /// `text` is preprocessed, and defines [`CALL`], which is given the `variables`.
 pub fn translate(text: &str, variables: &[String]) -> Result<Translation, EmulationError> {
-    let tokens = Tokens::new(text);
-    let translation = || -> Result<Translation, Remark> {
-        tokens.check_brackets()?;
-        let all = declarations::read(&tokens, variables);
-        spelling::write(&tokens, &all.namespaces, &needs::of_call(&tokens, &all.declarations)?)
-    };
-    translation().map_err(|refusal| EmulationError(tokens.located(&refusal)))
+    let original = Tokens::new(text);
+    original.check_brackets().map_err(|refusal| EmulationError(original.located(&refusal)))?;
+    let text = scopes::with_distinct_names(&original, &declarations::read(&original, variables));
+
+    let tokens = Tokens::new(&text);
+    let all = declarations::read(&tokens, variables);
+    let needed = needs::of_call(&tokens, &all.declarations);
+    let translation = needed.and_then(|needed| spelling::write(&tokens, &all.namespaces, &needed));
+    translation.map_err(|refusal| EmulationError(tokens.located(&refusal)))
 }

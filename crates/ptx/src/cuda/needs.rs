@@ -1,6 +1,7 @@
 //! Which declarations a call comes to, and whether OpenCL C can say them.
 
 use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
 
 use super::CALL;
 use super::declarations::{Declaration, Kind, Value, items};
@@ -40,7 +41,9 @@ pub fn of_call<'a, 't>(tokens: &Tokens<'t>, all: &'a [Declaration<'t>]) -> Resul
         }
     }
     let needed = Vec::from_iter(needed.into_iter().map(|position| &all[position]));
-    needed.iter().find_map(|declaration| objection(tokens, declaration)).map_or(Ok(needed), Err)
+    let objection =
+        |declaration: &&Declaration| objection(tokens, declaration).or(overload_on_bool(tokens, declaration, &needed));
+    needed.iter().find_map(objection).map_or(Ok(needed.clone()), Err)
 }
 
 /// Of the declarations of one name, those that device code means by it.
@@ -90,9 +93,56 @@ fn objection(tokens: &Tokens, declaration: &Declaration) -> Option<Remark> {
             refusal(at, format!("`{name}` is a class, and {ONLY}; pass its limbs to a plain function"))
         }
         Kind::Function { parameters, .. } => {
-            let at = items(tokens, parameters.clone()).into_iter().flatten().find(|&index| tokens.get(index) == "=")?;
-            refusal(at, format!("`{name}` has a default argument, and {ONLY}"))
+            let default =
+                items(tokens, parameters.clone()).into_iter().flatten().find(|&index| tokens.get(index) == "=");
+            let default = default.and_then(|at| refusal(at, format!("`{name}` has a default argument, and {ONLY}")));
+            default.or_else(|| inside().find_map(|at| refusal(at, changed_meaning(tokens, parameters, at)?.into())))
         }
         _ => None,
     }
+}
+
+/// Why the token would compile as OpenCL C, and mean something else.
+fn changed_meaning(tokens: &Tokens, parameters: &Range<usize>, at: usize) -> Option<&'static str> {
+    let is_array_reference = |name: &str| {
+        parameters.clone().any(|index| [0, 1, 2, 3].map(|ahead| tokens.get(index + ahead)) == ["&", name, ")", "["])
+    };
+    let is_comparison = |index: usize| {
+        let [before, own, after] = [index - 1, index, index + 1].map(|it| tokens.get(it));
+        let is_ordering = matches!(own, "<" | ">")
+            && before != own
+            && after != own
+            && before != "-"
+            && !before.ends_with("_cast")
+            && after != "(";
+        is_ordering || own == "!" || (own == after && matches!(own, "=" | "&" | "|"))
+    };
+    let gives_bool = || {
+        let value = Vec::from_iter(tokens.outermost(at + 3..tokens.len()).take_while(|&it| tokens.get(it) != ";"));
+        value.iter().copied().any(is_comparison) && value.iter().all(|&index| tokens.get(index) != "?")
+    };
+    match [0, 1, 2, 3].map(|ahead| tokens.get(at + ahead)) {
+        ["sizeof", "(", name, ")"] | ["sizeof", name, "/" | ")" | ";", _] if is_array_reference(name) => {
+            Some("OpenCL C would take this for the size of a pointer; write out the array's length")
+        }
+        ["auto", _, "=", _] if gives_bool() => {
+            Some("a comparison is an `int` in OpenCL C; write `bool` for this `auto`")
+        }
+        _ => None,
+    }
+}
+
+fn overload_on_bool(tokens: &Tokens, declaration: &Declaration, needed: &[&Declaration]) -> Option<Remark> {
+    let Kind::Function { parameters, .. } = &declaration.kind else {
+        return None;
+    };
+    let has_bool = |parameters: &Range<usize>| parameters.clone().any(|index| tokens.get(index) == "bool");
+    let is_rival = |other: &&Declaration| match &other.kind {
+        Kind::Function { parameters: others, .. } if other.names == declaration.names => {
+            !has_bool(others) && items(tokens, others.clone()).len() == items(tokens, parameters.clone()).len()
+        }
+        _ => false,
+    };
+    let why = "a comparison is an `int` in OpenCL C, and would choose another overload than this; rename it";
+    (has_bool(parameters) && needed.iter().any(is_rival)).then(|| Remark::new(parameters.start, why.to_owned()))
 }

@@ -82,7 +82,14 @@ pub fn write<'t>(
     let speller = Speller { tokens, namespaces, needed, functions: functions(tokens, needed)?, types };
 
     let has_asm = needed.iter().flat_map(|it| it.tokens.clone()).any(|index| is_asm(tokens.get(index)));
-    let mut translation = Translation { source: String::new(), call: String::new(), has_asm };
+    let is_variable_shift = |index: usize| {
+        let [first, second, count] = [0, 1, 2].map(|ahead| tokens.get(index + ahead));
+        let count = if count == "=" { tokens.get(index + 3) } else { count };
+        first == second && matches!(first, "<" | ">") && !count.starts_with(|it: char| it.is_ascii_digit())
+    };
+    let has_variable_shift =
+        needed.iter().filter(|it| !it.is_built_in).flat_map(|it| it.tokens.clone()).any(is_variable_shift);
+    let mut translation = Translation { source: String::new(), call: String::new(), has_asm, has_variable_shift };
     for &declaration in needed {
         match declaration.kind {
             Kind::Function { body: Some(body), .. } if declaration.names == [CALL] => {

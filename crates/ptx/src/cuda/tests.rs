@@ -30,6 +30,14 @@ fn each_habit_of_cuda_has_its_spelling() {
         ),
         ("__constant__ int P[] = {1}; int f() { return P[0]; }", "int f_cu() { int P[] = {1}; { return P[0]; }}"),
         ("__constant__ int P[] = {1}; int f(int *P) { return P[0]; }", "int f_cu(int *P) { return P[0]; }"),
+        (
+            "namespace p { int g() { } } namespace q { long g() { } int h() { g(); } } int f() { p::g(); q::h(); }",
+            "int p__g_cu() { } long q__g_cu() { } int h_cu() { q__g_cu(); } int f_cu() { p__g_cu(); h_cu(); }",
+        ),
+        (
+            "namespace n { const int P = 7; } int f() { int P = 1; return P + n::P; }",
+            "constant const int n__P = 7; int f_cu() { int P = 1; return P + n__P; }",
+        ),
         ("void f() { int half; }", "void f_cu() { int half_cu; }"),
         ("void f(); __device__ void f(int x) { }", "void f_cu(int x) { }"),
     ];
@@ -48,6 +56,9 @@ fn what_cannot_be_said_is_refused_only_where_the_call_needs_it() {
         ("void f() { int i = threadIdx.x; }", "uses `threadIdx`"),
         ("__constant__ int P[8];\nvoid f() { g(P); }", "`P` has no value"),
         ("void f(int x = 1) { }", "default argument"),
+        ("void f(int (&x)[4]) { g(sizeof(x)); }", "the size of a pointer"),
+        ("void f(int x) { auto carry = x < 1; }", "write `bool`"),
+        ("void f(bool x) { } void f(int x) { }", "another overload"),
     ];
     for (source, why) in rows {
         let refusal = translated(source, "f()").unwrap_err();

@@ -17,6 +17,11 @@ use regex::Regex;
 use super::{Extent, SetupError, Sweep, caveats};
 
 const CUDA_NOTE: &str = "CUDA was compiled as OpenCL C, so the verdict is on the code and not on nvcc";
+const SHIFT_NOTE: &str =
+    "a shift by the width or more is undefined in CUDA; here its count wrapped, and nvcc may differ";
+
+/// A reference becomes a pointer, which cannot convert what it is bound to. Some drivers would only warn.
+const STRICT_POINTERS: &str = "#pragma clang diagnostic error \"-Wincompatible-pointer-types\"\n";
 
 /// The flags of `clarith check`.
 #[derive(Clone, Debug)]
@@ -121,12 +126,13 @@ impl Check {
             claim: claim.into(),
         };
         self.check_call(&subject.claim)?;
-        let is_cuda = self.is_cuda();
-        let needs_ptx = is_cuda && translate_cuda(&mut subject, &self.run_options)?;
+        let cuda = self.is_cuda().then(|| translate_cuda(&mut subject, &self.run_options)).transpose()?;
+        let needs_ptx = cuda.as_ref().is_some_and(|it| it.has_asm);
 
         let mut sweep = Sweep { check: Some(self.clone()), needs_ptx, ..Sweep::new(subject, extent) };
         sweep.caveats = caveats::of(self, &sweep, extent);
-        sweep.notes.extend(is_cuda.then(|| CUDA_NOTE.into()));
+        sweep.notes.extend(cuda.is_some().then(|| CUDA_NOTE.into()));
+        sweep.notes.extend(cuda.is_some_and(|it| it.has_variable_shift).then(|| SHIFT_NOTE.into()));
         if extent.count.is_none() && (sweep.subject.ty().bits() > 320 || self.curve.is_some()) {
             let count = grouped(&sweep.quota.count.to_string(), 3);
             sweep.notes.push(format!("the count is scaled to the cost, at {count} for each case; --count sets it"));
@@ -185,8 +191,7 @@ impl Check {
     }
 }
 
-/// Returns whether the call comes to inline PTX.
-fn translate_cuda(subject: &mut Subject, run_options: &str) -> Result<bool, SetupError> {
+fn translate_cuda(subject: &mut Subject, run_options: &str) -> Result<cuda::Translation, SetupError> {
     let signature = &subject.claim.signature;
     let names = signature.inputs.iter().map(|input| input.name).chain(signature.outputs().into_iter().map(|it| it.0));
     let variables = Vec::from_iter(names.map(|name| name.to_string()));
@@ -194,8 +199,9 @@ fn translate_cuda(subject: &mut Subject, run_options: &str) -> Result<bool, Setu
     let translation = cuda::to_opencl(&subject.prelude, &subject.call, &variables, &options)?;
     // A reproducer takes the translation, and has no use for the files.
     subject.files.clear();
-    (subject.prelude, subject.call) = (translation.source.into(), translation.call);
-    Ok(translation.has_asm)
+    (subject.prelude, subject.call) =
+        (format!("{STRICT_POINTERS}{}", translation.source).into(), translation.call.clone());
+    Ok(translation)
 }
 
 #[cfg(test)]

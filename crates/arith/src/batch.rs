@@ -151,6 +151,11 @@ impl Batch {
         Self::new(self.columns.iter_mut().map(rest).collect())
     }
 
+    /// `rest` has the same columns.
+    pub fn append(&mut self, rest: Self) {
+        self.columns.iter_mut().zip(rest.columns).for_each(|(column, rest)| column.bytes.extend(rest.bytes));
+    }
+
     /// A hash of each row, whatever the order of the columns. Rows of 64 bits or fewer never share one.
     pub fn fingerprints(&self) -> Vec<u64> {
         let mut columns = Vec::from_iter(&self.columns);

@@ -2,7 +2,7 @@
 
 use crate::expr::{Formula, Node};
 use crate::number::{BitTest, power_of_two};
-use crate::ops::{Family, Operation};
+use crate::ops::{Aim, Operation};
 use crate::{
     Contract, Domain, IBig, Input, Layout, Leeway, Modulus, Name, ResultRange, Signature, Tuple, Type, UnfitContract,
     Value, reference,
@@ -121,7 +121,11 @@ impl Claim {
     pub fn cost(&self) -> u64 {
         let size = (self.formula.ty.bits() as f64 / 256.0).max(1.0);
         let cost = |(operation, _): (Operation, _)| {
-            let growth = if matches!(operation.family, Family::Power) { 2.25 } else { 1.5 };
+            let growth = match operation.aim {
+                Aim::Power => 2.25,
+                Aim::Bits | Aim::Sum | Aim::ModularSum | Aim::Shift => 1.0,
+                _ => 1.5,
+            };
             operation.cost * size.powf(growth).ceil() as u64
         };
         self.formula.operations().map(cost).max().unwrap_or(size as u64)

@@ -99,13 +99,14 @@ impl Curve {
         let (Equation::Weierstrass { a, b }, true) = (&self.equation, self.is_whole_group) else {
             return None;
         };
-        // A square root, since each such prime here is 3 modulo 4.
-        let y = number::modular_power(
-            &((&x * &x + a) * &x + b),
-            &((&self.prime).unsigned_abs() / 4_u8 + 1_u8),
-            &self.prime,
-        );
-        Some(Point::At(x, y)).filter(|point| self.has(point))
+        let y = self.square_root(&self.reduced((&x * &x + a) * &x + b))?;
+        Some(Point::At(x, y))
+    }
+
+    /// Of a reduced number. Only where the prime is 3 modulo 4 is one sure to be found.
+    pub(crate) fn square_root(&self, square: &IBig) -> Option<IBig> {
+        let root = number::modular_power(square, &((&self.prime).unsigned_abs() / 4_u8 + 1_u8), &self.prime);
+        (self.reduced(&root * &root) == *square).then_some(root)
     }
 
     /// Where a is zero, the number by which x can be multiplied with y unchanged.

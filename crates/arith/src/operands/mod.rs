@@ -8,6 +8,7 @@ mod patterns;
 mod points;
 mod random;
 mod reductions;
+mod solving;
 #[cfg(test)]
 mod tests;
 
@@ -15,6 +16,7 @@ pub use fma::hard_fma;
 use lazy::Loosener;
 use points::PointSource;
 pub use random::Random;
+use solving::Solver;
 
 use crate::expr::{Condition, Node, Term};
 use crate::number::{self, low_word};
@@ -52,6 +54,7 @@ pub struct Generator {
     /// The modulus, where operands may be past it.
     lazy_modulus: Option<IBig>,
     points: Option<PointSource>,
+    solver: Option<Solver>,
 }
 
 impl Mark {
@@ -111,7 +114,7 @@ impl Generator {
         let bounds = claim.contract.condition.iter().flat_map(Condition::bounds).collect();
         let lazy_modulus = claim.contract.modulus.clone().filter(|_| claim.contract.is_lazy());
         let points = claim.contract.points.as_ref().map(PointSource::new);
-        Self { marks: marks.collect(), signature, bounds, lazy_modulus, points }
+        Self { marks: marks.collect(), solver: Solver::of(claim), signature, bounds, lazy_modulus, points }
     }
 
     fn loosener<'a>(&'a self, input: &'a Input) -> Loosener<'a> {
@@ -149,16 +152,33 @@ impl Generator {
         if let Some(points) = &self.points {
             return points.edges(&self.signature, limit as usize);
         }
-        let free = self.signature.free_inputs().count().max(1) as u32;
+        let mut batch = self.single_limbs(limit as usize / 2);
+        let (free, limit) = (self.signature.free_inputs().count().max(1) as u32, limit - batch.rows() as u64);
         let side = (1_u64..).take_while(|side| side.pow(free) <= limit.min(MAX_EDGES)).last().unwrap_or(0);
         let lists = Vec::from_iter(
             self.signature.inputs.iter().map(|input| edge_values(self.loosener(input), &self.bounds, side as usize)),
         );
-        let mut batch = self.signature.empty_batch();
         for mut number in 0..lists.iter().map(Vec::len).product() {
             for (column, list) in batch.columns.iter_mut().zip(&lists) {
                 column.push(list[number % list.len()].clone());
                 number /= list.len();
+            }
+        }
+        batch
+    }
+
+    /// Tuples in which one limb of one operand is all that differs from zero, or from its bound.
+    fn single_limbs(&self, limit: usize) -> Batch {
+        let (mut batch, inputs) = (self.signature.empty_batch(), &self.signature.inputs);
+        for chosen in self.signature.free_inputs().filter(|input| !input.ty.is_native()) {
+            let steps = (0..chosen.width()).step_by(32).map(number::power_of_two);
+            for number in steps.flat_map(|step| chosen.bound().map(|bound| bound - &step).into_iter().chain([step])) {
+                let bits = |input: &Input| if input == chosen { input.bits_for(number.clone()) } else { IBig::ZERO };
+                if batch.rows() < limit {
+                    let columns = batch.columns.iter_mut().zip(inputs);
+                    columns
+                        .for_each(|(column, input)| column.push(input.fixed().cloned().unwrap_or_else(|| bits(input))));
+                }
             }
         }
         batch
@@ -206,6 +226,11 @@ impl Generator {
             for ((input, column), aimed) in self.signature.inputs.iter().zip(&mut batch.columns).zip(&mut aimed) {
                 column.push(input.fixed().cloned().unwrap_or_else(|| self.hard_bits(input, aimed.take(), random)));
             }
+        }
+        if let Some(solver) = &self.solver {
+            let mut solved = batch.split_off(rows - rows / 4);
+            solver.aim(&mut solved, &self.signature, random);
+            batch.append(solved);
         }
         batch
     }

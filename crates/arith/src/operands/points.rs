@@ -3,7 +3,7 @@
 use super::Random;
 use super::lazy::Loosener;
 use crate::curves::{Coordinates, Point, PointOperation, Points};
-use crate::number::{ones, power_of_two, wrapped};
+use crate::number::{BitTest, ones, power_of_two, wrapped};
 use crate::{Batch, IBig, Input, Name, Signature, Type};
 
 /// Sums of two of so many ordinary points stand in for random ones, which are dear.
@@ -38,6 +38,8 @@ enum Scaling {
     Hard,
     /// Hard, and the same for both.
     Shared,
+    /// Such that the two X, once they have a common denominator, differ in just one limb.
+    Close,
 }
 
 impl PointSource {
@@ -87,7 +89,8 @@ impl PointSource {
     pub fn hard(&self, signature: &Signature, rows: usize, random: &mut Random) -> Batch {
         let drawn = |_| {
             let a = self.hard_point(random);
-            let scaling = random.pick(&[Scaling::Hard, Scaling::Hard, Scaling::Shared, Scaling::Tiny(1, 1)]);
+            let scaling =
+                random.pick(&[Scaling::Hard, Scaling::Hard, Scaling::Shared, Scaling::Tiny(1, 1), Scaling::Close]);
             let b = if self.points.operation == PointOperation::Add { self.partner(&a, random) } else { a.clone() };
             let (a, b) = if random.one_in(2) { (a, b) } else { (b, a) };
             Drawn { a, b, scalar: self.hard_scalar(random), scaling }
@@ -169,11 +172,28 @@ impl PointSource {
         z.max(IBig::ONE)
     }
 
+    /// The Z for one of the points, where the other's is 1.
+    fn closing_z(&self, a: &Point, b: &Point, random: &mut Random) -> Option<IBig> {
+        let (curve, (Point::At(from, _), Point::At(to, _))) = (self.points.curve, (a, b)) else {
+            return None;
+        };
+        let gap = IBig::from(1 + random.below(8)) << (32 * random.below(curve.prime.bit_len().div_ceil(32)));
+        let gap = self.points.plain(if random.one_in(2) { -gap } else { gap });
+        let scale = curve.quotient(gap, curve.reduced(to - from));
+        let is_linear = [Name::A, Name::B].iter().any(|&it| self.points.form(it) == Some(Coordinates::Projective));
+        (if is_linear { Some(scale) } else { curve.square_root(&scale) }).filter(|z| !z.is_zero())
+    }
+
     fn batch(&self, signature: &Signature, tuples: Vec<Drawn>, random: &mut Random) -> Batch {
         let mut batch = signature.empty_batch();
         for Drawn { a, b, scalar, scaling } in tuples {
-            let z_of_a = self.z(Name::A, &a, scaling, random);
-            let z_of_b = if scaling == Scaling::Shared { z_of_a.clone() } else { self.z(Name::B, &b, scaling, random) };
+            let mut z_of_a = self.z(Name::A, &a, scaling, random);
+            let mut z_of_b =
+                if scaling == Scaling::Shared { z_of_a.clone() } else { self.z(Name::B, &b, scaling, random) };
+            if let Some(z) = (scaling == Scaling::Close).then(|| self.closing_z(&a, &b, random)).flatten() {
+                let is_affine = self.points.form(Name::A) == Some(Coordinates::Affine);
+                (z_of_a, z_of_b) = if is_affine { (IBig::ONE, z) } else { (z, IBig::ONE) };
+            }
             for (input, column) in signature.inputs.iter().zip(&mut batch.columns) {
                 let (point, z) = if input.name == Name::A { (&a, &z_of_a) } else { (&b, &z_of_b) };
                 column.push(match (input.fixed(), self.points.form(input.name)) {
@@ -206,8 +226,8 @@ impl PointSource {
             held[..2].iter_mut().for_each(|it| *it = random.pick(&[&*it, &others[0], &others[1]]).clone());
         }
         let loosener = Loosener { input, modulus: Some(&self.points.curve.prime) };
-        // The zeros of infinity stay plain zeros.
-        let limbs = |number: IBig| match number.is_zero() && *point == Point::Infinity {
+        // No function is expected to know an affine infinity by anything but plain zeros.
+        let limbs = |number: IBig| match *point == Point::Infinity && form == Coordinates::Affine {
             true => layout.tight(&number),
             false => loosener.limbs(layout, &loosener.lifted(number, random), random),
         };

@@ -66,6 +66,7 @@ impl Reduction<'_> {
             1 => return [a.clone(), random.digits_with_hard_row(&a, self.width)],
             2 if self.is_montgomery => return self.with_hard_partial_sum(random),
             3 | 4 => return random.factors_with_like_limbs(self.width).map(|it| self.keeping_low_limbs(it)),
+            5 if self.is_montgomery && random.one_in(2) => return self.with_greatest_partial_sum(random),
             _ => {}
         }
         match self.wish(random) {
@@ -90,6 +91,13 @@ impl Reduction<'_> {
         let b = self.any_factor(random);
         let sum = random.residue(modulus);
         [(sum << done) * inverse(&wrapped(b.clone(), done), modulus) % modulus, b]
+    }
+
+    /// The running sum nears twice the modulus while the digits of `b` and of the quotient are all ones.
+    fn with_greatest_partial_sum(&self, random: &mut Random) -> [IBig; 2] {
+        let done = random.length(self.modulus.bit_len()).min(self.modulus.bit_len() - 1);
+        let a = self.modulus - wrapped(self.modulus * 2, done);
+        [a % self.modulus, self.keeping_low_limbs(random.hard(self.width) | ones(done))]
     }
 
     /// A number whose square is aimed.

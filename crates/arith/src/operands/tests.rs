@@ -65,6 +65,45 @@ fn rows_of_montgomerys_reduction_have_limbs_of_all_ones() {
 }
 
 #[test]
+fn montgomerys_running_sum_needs_its_last_carry() {
+    let p = &prime("p256.p");
+    // Its lowest limb is all ones, so each digit of the quotient is the sum's lowest.
+    let overflows = |it: &[IBig]| {
+        let mut sum = IBig::ZERO;
+        (0..8).any(|digit| {
+            let grown = &sum + &it[0] * wrapped(&it[1] >> (32 * digit), 32);
+            sum = (wrapped(grown.clone(), 32) * p + &grown) >> 32;
+            grown.bit_len() > 288
+        })
+    };
+    assert!(hits("montmul", Type::U256, Some(p), overflows) > 10);
+}
+
+#[test]
+fn each_limb_of_a_wide_number_is_tried_alone() {
+    let edges = generator(ops::find("cmp", Type::WIDEST).unwrap(), None).1.edges(2048);
+    for limb in 0..128 {
+        let is_alone = |row| edges.tuple(row).values().map(Value::bits).eq([&IBig::ZERO, &power_of_two(32 * limb)]);
+        assert!((0..edges.rows()).any(is_alone), "limb {limb}");
+    }
+}
+
+#[test]
+fn a_sum_of_large_products_lands_beside_the_modulus() {
+    let p = prime("bn254.p");
+    let formula =
+        Formula::parse("a * d + b * c", &expr::Scope { is_exact: true, ..expr::Scope::with_operands(Type::U256) });
+    let claim = Claim::new(formula.unwrap(), Contract { modulus: Some(p.clone()), ..Contract::default() }).unwrap();
+    let batch = Generator::new(&claim, claim.signature.clone()).hard(4000, &mut Random::new(3, "sum"));
+    let results = Oracle::new(claim).expect(&batch).outputs;
+    let is_large = |row| {
+        batch.tuple(row).values().all(|it| (200..254).contains(&(&p - it.bits()).min(it.bits().clone()).bit_len()))
+    };
+    let is_beside = |row| (&p - results[Name::R].value(row).bits()).bit_len() < 128;
+    assert!((0..4000).filter(|&row| is_large(row) && is_beside(row)).count() > 5);
+}
+
+#[test]
 fn no_modulus_bounds_an_exponent() {
     assert!(hits("powmod", Type::U256, Some(&prime("bn254.p")), |it| it[1].bit(255)) > 400);
 }

@@ -10,7 +10,9 @@ const SAMPLE: usize = 256;
 pub(super) fn of(check: &Check, sweep: &Sweep, extent: &Extent) -> Vec<String> {
     let unfit = extent.shapes.iter().filter(|shape| !sweep.shapes.contains(shape));
     let unfit = unfit.map(|shape| format!("the {shape} shape does not apply to this function, and was not tried"));
-    unfit.chain(of_wrapping(check, &sweep.subject.claim)).collect()
+    let is_one_sided = check.ty.is_signed() && check.inputs_below.is_some();
+    let negatives = is_one_sided.then(|| "under --inputs-below, no operand is negative".into());
+    unfit.chain(negatives).chain(of_wrapping(check, &sweep.subject.claim)).collect()
 }
 
 /// What `--exact` would change, where nobody would expect a difference.

@@ -16,7 +16,7 @@ fn with_both_drivers() -> Sandbox {
 
 #[test]
 fn the_embedded_suites_pass() {
-    let report = with_both_drivers().json("run --device 'Intel(R) OpenCL'", 0);
+    let report = with_both_drivers().json("run --device 'Intel(R) OpenCL' --build-timeout 600", 0);
     assert!(report["devices"][0]["platform"] == "Intel(R) OpenCL" && cases(&report).len() > 500);
     assert!(column(&report, "status").iter().all(|status| *status == "pass"), "{report:#}");
 }

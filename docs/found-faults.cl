@@ -21,13 +21,13 @@ kernel_name: sign_of_bits
 arg_out: 0 buffer uint[1] 0x80000000
 arg_in: 1 buffer uint[1] 0x80000000
 
-# PoCL 3.1 and 7.1 store nothing at all, unless optimisation is off.
+# PoCL 3.1 and 7.1 store nothing at all.
 [test]
 name: abs of a literal minimum
 kernel_name: magnitude_of_minimum
 arg_out: 0 buffer uint[1] 0x80000000
 
-# PoCL 3.1 gives 0x7fffffff and PoCL 7.1 gives 1, unless optimisation is off.
+# PoCL 3.1 gives 0x7fffffff and PoCL 7.1 gives 1.
 [test]
 name: abs_diff from a literal minimum
 kernel_name: distance_from_minimum

@@ -14,7 +14,7 @@ use crate::environment::Environment;
 use crate::exit::Exit;
 use crate::output;
 
-/// Work with the JSON reports of run, sweep and check
+/// Work with the JSON reports of run, sweep, check and fuzz
 #[derive(Subcommand)]
 #[command(
     after_help = "Examples:\n  clarith report merge shard-*.json -o all.json\n  clarith report diff old.json new.json"

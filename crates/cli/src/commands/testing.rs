@@ -129,7 +129,9 @@ fn write_reproducers(report: &Report, folder: &Path, environment: &Environment) 
     }
     output::note(format!("{} written to {}", counted(written.len(), "reproducer"), folder.display()));
     if let unconfirmed @ 1.. = written.iter().filter(|reproducer| !reproducer.is_confirmed).count() {
-        output::note(format!("note: {unconfirmed} of them could not be run first, since the device is not at hand"));
+        output::note(format!(
+            "note: {unconfirmed} of them could not be run first, since the run was stopped or the device is not at hand"
+        ));
     }
     problems
 }

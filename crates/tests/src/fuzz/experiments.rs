@@ -1,6 +1,7 @@
 //! What a shrunk failure depends on. Blame goes no further than these experiments do.
 
 use clarith_arith::programs::WorkSize;
+use clarith_core::worker::Fault;
 
 use super::compiler::{Compiler, Conditions, UNOPTIMISED};
 use super::failure::Failure;
@@ -10,7 +11,10 @@ use crate::report::{Diagnosis, Rerun, RerunResult, Setting};
 pub fn smallest_launch(compiler: &mut dyn Compiler, failure: Failure, item: usize) -> (Failure, usize, Option<String>) {
     let specimen = failure.specimen();
     let WorkSize { items, group } = specimen.size;
-    if failure.kernel.len() > 1 || compiler.is_out_of_time() {
+    if failure.kernel.len() > 1
+        || compiler.is_out_of_time()
+        || failure.seen.as_ref().is_err_and(|it| matches!(it.fault, Fault::Build { .. }))
+    {
         return (failure, item, None);
     }
     let mut fails_at = |size| failure.again_with(compiler, specimen.uniform(item, size)?);
@@ -52,10 +56,11 @@ pub fn diagnose(compiler: &mut dyn Compiler, failure: &Failure) -> Diagnosis {
         let others = clarith_text::counted(others, "other program");
         observations.push(format!("It depends on its neighbours: it fails only in a kernel with {others}."));
     }
-    Diagnosis { patterns: Vec::new(), verdict: verdict(&reruns, needs_options), observations, reruns }
+    let verdict = verdict(&reruns, needs_options, failure.seen.is_ok());
+    Diagnosis { patterns: Vec::new(), verdict, observations, reruns }
 }
 
-fn verdict(reruns: &[Rerun], needs_options: bool) -> String {
+fn verdict(reruns: &[Rerun], needs_options: bool, has_results: bool) -> String {
     let results = |is_here: bool| {
         let there = reruns.iter().filter(move |rerun| (rerun.setting == Setting::OptimisationOff) == is_here);
         Vec::from_iter(there.map(|rerun| rerun.result))
@@ -72,5 +77,10 @@ fn verdict(reruns: &[Rerun], needs_options: bool) -> String {
         }
         false => "",
     };
-    format!("{culprit}: OpenCL C defines every step of this program on these operands.{doubt}")
+    let reason = if has_results {
+        "OpenCL C defines every step of this program on these operands"
+    } else {
+        "this is a valid program"
+    };
+    format!("{culprit}: {reason}.{doubt}")
 }

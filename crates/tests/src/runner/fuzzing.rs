@@ -18,7 +18,8 @@ use crate::compare::Compare;
 use crate::expectations::Entry;
 use crate::fuzz::{Campaign, Compiler, Conditions, Driver, Harvest, Length};
 use crate::launch::{Rig, Stopped, from_printed_fault};
-use crate::report::{CaseResult, GivenUp, Outcome, Report, Status};
+use crate::report::{CaseResult, GivenUp, Outcome, Report, Status, Summary};
+use crate::suite::case_id;
 
 /// How long after the end of a timed run its last failures may still be shrunk.
 const GRACE: Duration = Duration::from_secs(15);
@@ -61,7 +62,40 @@ impl Run {
             report.warnings.push(warning.clone());
             on_event(Event::Warning(warning));
         }
-        Ok(Report { programs: Some(total(|it| &it.programs)), ..report })
+        for (device, shared) in self.devices.iter().zip(&shared) {
+            // One of them may be a fault that the lists do not know.
+            let is_excused = !report.cases.iter().any(|case| case.device == device.label && case.is_unexpected());
+            if let (passed_over @ 1.., true) = (shared.passed_over.load(Ordering::Relaxed), is_excused) {
+                report.cases.push(self.as_listed(unshrunk(passed_over), device));
+                on_event(Event::Finished(report.cases[report.cases.len() - 1].clone()));
+            }
+        }
+        Ok(Report { programs: Some(total(|it| &it.programs)), summary: Summary::of(&report.cases), ..report })
+    }
+
+    /// With its device, and what the lists make of it.
+    fn as_listed(&self, mut result: CaseResult, device: &Device) -> CaseResult {
+        let lists = &self.settings.expectations;
+        let entry = Entry { file: CaseResult::FUZZ_SUITE, id: &result.id, ended_by: None, compare: Compare::Strict };
+        if let Some(pattern) = lists.skip_pattern(entry) {
+            (result.listed_by, result.status) = (Some(pattern.into()), Status::Skip);
+        } else {
+            result.outcome = lists.outcome(entry, result.status);
+            let excuse = lists.flake_pattern(entry, result.status).filter(|_| result.outcome == Some(Outcome::Flake));
+            result.listed_by = excuse.map(String::from);
+        }
+        CaseResult { device: device.label.clone(), ..result }
+    }
+}
+
+fn unshrunk(programs: u64) -> CaseResult {
+    let (suite, name) = (CaseResult::FUZZ_SUITE, "unshrunk");
+    let message = format!("{} went unshrunk, and may show a new fault", counted(programs, "wrong program"));
+    CaseResult {
+        id: case_id(suite, name),
+        suite: suite.into(),
+        name: name.into(),
+        ..CaseResult::with(Status::Fail, message)
     }
 }
 
@@ -167,19 +201,8 @@ impl Fuzzer<'_> {
         self.send(Message::Advanced(0.0));
     }
 
-    /// Says what the lists make of a result, and sends it on.
-    fn tell(&self, order: usize, mut result: CaseResult) {
-        let lists = &self.run.settings.expectations;
-        let entry = Entry { file: CaseResult::FUZZ_SUITE, id: &result.id, ended_by: None, compare: Compare::Strict };
-        if let Some(pattern) = lists.skip_pattern(entry) {
-            (result.listed_by, result.status) = (Some(pattern.into()), Status::Skip);
-        } else {
-            result.outcome = lists.outcome(entry, result.status);
-            let excuse = lists.flake_pattern(entry, result.status).filter(|_| result.outcome == Some(Outcome::Flake));
-            result.listed_by = excuse.map(String::from);
-        }
-        result.device = self.device().label.clone();
+    fn tell(&self, order: usize, result: CaseResult) {
         let order = (self.device_position, Position { job: order, case: None });
-        self.send(Message::Finished { order, result: result.into() });
+        self.send(Message::Finished { order, result: self.run.as_listed(result, self.device()).into() });
     }
 }

@@ -1,8 +1,9 @@
 //! What a function is said to compute: a formula, and the terms on which it does so.
 
 use crate::expr::{Formula, Node};
+use crate::float::{Bound, Gauge, Liberties, Operands};
 use crate::number::{BitTest, power_of_two};
-use crate::ops::{Aim, Operation};
+use crate::ops::{Aim, Family, Operation};
 use crate::{
     Contract, Domain, IBig, Input, Layout, Leeway, Modulus, Name, ResultRange, Signature, Tuple, Type, UnfitContract,
     Value, reference,
@@ -24,20 +25,24 @@ pub struct Promise {
     /// The formula on the values that the function is given.
     pub reference: Node,
     pub leeway: Leeway,
+    /// For floats, unless each step rounds as IEEE 754 says. All of a claim's results have one, or none has.
+    pub gauge: Option<Gauge>,
 }
 
 impl Claim {
     /// Just the formula.
     pub fn plain(formula: Formula) -> Self {
-        Self::unchecked(formula, Contract::default())
+        let gauges = built_in_gauges(&formula, None);
+        Self::unchecked(formula, Contract::default(), gauges)
     }
 
     pub fn new(formula: Formula, contract: Contract) -> Result<Self, UnfitContract> {
         check(&formula, &contract)?;
-        Ok(Self::unchecked(formula, contract))
+        let gauges = gauges(&formula, contract.ulps)?;
+        Ok(Self::unchecked(formula, contract, gauges))
     }
 
-    fn unchecked(formula: Formula, contract: Contract) -> Self {
+    fn unchecked(formula: Formula, contract: Contract, gauges: Vec<Gauge>) -> Self {
         let mut operands = formula.operands();
         let needs_modulus = contract.modulus.is_some() && (contract.unreduced || contract.reads_modulus);
         if needs_modulus && operands.iter().all(|(name, _)| *name != Name::M) {
@@ -45,9 +50,10 @@ impl Claim {
         }
         let inputs = operands.into_iter().map(|(name, ty)| input(name, ty, &formula, &contract)).collect();
 
+        let mut gauges = gauges.into_iter();
         let promise = |(name, root)| {
             let reference = reference::of((name, root), &formula, &contract);
-            Promise { leeway: leeway(name, reference.ty, &formula, &contract), name, reference }
+            Promise { leeway: leeway(name, reference.ty, &formula, &contract), name, reference, gauge: gauges.next() }
         };
         let results = Vec::from_iter(formula.roots().map(promise));
         let mut types = results.iter().map(|it| (it.name, stored_type(it.name, it.reference.ty, &contract)));
@@ -64,6 +70,17 @@ impl Claim {
         self.results.iter().find(|promise| promise.name == name).expect("one of the claim's results")
     }
 
+    pub fn is_gauged(&self) -> bool {
+        self.results[0].gauge.is_some()
+    }
+
+    /// A built-in that has no bound cannot fail, which is no use in a check.
+    pub fn check_bounded(&self) -> Result<(), UnfitContract> {
+        let roots = self.formula.roots().filter_map(|(_, root)| root.operation());
+        let mut unbounded = roots.filter(|it| self.contract.ulps.is_none() && !usual_bound(*it).judges_errors());
+        unbounded.next().map_or(Ok(()), |operation| Err(UnfitContract::Unbounded(operation.name)))
+    }
+
     /// Whether `r` could be kept in that operand's place.
     pub fn is_like_result(&self, input: &Input) -> bool {
         let has_same_form = self.contract.points.as_ref().is_none_or(|it| it.form(input.name) == it.form(Name::R));
@@ -76,7 +93,20 @@ impl Claim {
         // The low half of an unreduced result could be anything.
         let is_big = !self.signature.result.is_native() && leeway.is_none();
         let takes_low_half = |input: &Input| is_big && !input.ty.is_native() && input.name != Name::M;
-        let first = self.signature.inputs.first().filter(|_| !matches!(leeway, Leeway::Truth));
+        // The host must know each result that is fed back.
+        let is_foreseen = |(operation, _): (Operation, _)| {
+            operation.function().is_none()
+                || matches!(
+                    operation.family,
+                    Family::Sum { .. }
+                        | Family::Difference { .. }
+                        | Family::Product
+                        | Family::Fused
+                        | Family::Conversion
+                )
+        };
+        let is_known = self.contract.ulps.is_none() && self.formula.operations().all(is_foreseen);
+        let first = self.signature.inputs.first().filter(|_| is_known && !matches!(leeway, Leeway::Truth));
         first.filter(|input| self.is_like_result(input) || takes_low_half(input))
     }
 
@@ -101,6 +131,7 @@ impl Claim {
         let flags = [
             contract.points.as_ref().map(|points| format!("--curve {}", points.curve.name)),
             formula.is_exact.then(|| "--exact".into()),
+            contract.ulps.map(|ulps| format!("--ulps {ulps}")),
             contract.montgomery.then(|| "--montgomery".into()),
             contract.storage.radix.map(|radix| format!("--radix {radix}")),
             (contract.inputs_below.is_some() && reference::reduces_operands(formula, contract))
@@ -132,6 +163,37 @@ impl Claim {
     }
 }
 
+/// On ordinary operands and an ordinary device.
+fn usual_bound(operation: Operation) -> Bound {
+    let operands = Operands::none(operation.ty, operation.result_type(), false, Liberties::default());
+    let ones = operands.with_values(operation.operands.iter().map(|_| 1.0));
+    operation.function().map_or(Bound::Nearest, |function| function.bound(&ones))
+}
+
+/// Empty unless each result is one built-in on floats.
+fn built_in_gauges(formula: &Formula, ulps: Option<f64>) -> Vec<Gauge> {
+    let gauges: Option<_> = formula.roots().map(|(_, root)| Gauge::of_built_in(root, ulps)).collect();
+    gauges.filter(|_| formula.truths.is_empty()).unwrap_or_default()
+}
+
+fn gauges(formula: &Formula, ulps: Option<f64>) -> Result<Vec<Gauge>, UnfitContract> {
+    let built_in = built_in_gauges(formula, ulps);
+    let inexact = formula.operations().find(|(operation, _)| usual_bound(*operation) != Bound::Nearest);
+    match (ulps, inexact) {
+        _ if !built_in.is_empty() && (ulps.is_none() || formula.root.ty.is_float()) => Ok(built_in),
+        (Some(ulps), _) => {
+            let gauge = |(_, root): (_, &Node)| {
+                Gauge::of_built_in(root, Some(ulps))
+                    .filter(|_| root.ty.is_float())
+                    .map_or_else(|| Gauge::of_formula(root, &formula.text, ulps), Ok)
+            };
+            formula.roots().map(gauge).collect::<Result<_, _>>().map_err(UnfitContract::NotReal)
+        }
+        (None, Some((operation, _))) => Err(UnfitContract::InexactStep(operation.name)),
+        (None, None) => Ok(Vec::new()),
+    }
+}
+
 fn check(formula: &Formula, contract: &Contract) -> Result<(), UnfitContract> {
     use UnfitContract::*;
     let Contract { modulus, inputs_below, result_below, unreduced, montgomery, storage, .. } = contract;
@@ -157,6 +219,7 @@ fn check(formula: &Formula, contract: &Contract) -> Result<(), UnfitContract> {
         is_below_modulus(result_below).then_some(NoRoomForResults),
         (contract.points.is_some() && is_below_modulus(inputs_below)).then_some(NoRoomForPoints),
         (contract.has_carry && (storage.radix.is_some() || contract.points.is_some())).then_some(CarryOfLimbs),
+        (contract.has_carry && has_floats).then_some(CarryOfFloats),
     ];
     objections.into_iter().flatten().next().map_or_else(|| storage.check(formula.ty), Err)
 }

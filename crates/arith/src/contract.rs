@@ -26,6 +26,8 @@ pub struct Contract {
     pub storage: Storage,
     /// Where the formula is an operation on points, whose field the modulus is.
     pub points: Option<Points>,
+    /// The error allowed in a float, from the formula's real value.
+    pub ulps: Option<f64>,
 }
 
 /// How a function holds a big integer.
@@ -69,6 +71,16 @@ pub enum UnfitContract {
     LimbTooWide { bits: f64, word: Type },
     #[error("`carry` has no meaning with --radix or --curve; name a second result instead, as in 'r = …; s = …'")]
     CarryOfLimbs,
+    #[error("`carry` has no meaning for floats")]
+    CarryOfFloats,
+    #[error(
+        "`{0}` need not be correctly rounded, so this formula has no one right result; say what error is allowed with --ulps"
+    )]
+    InexactStep(&'static str),
+    #[error("OpenCL C sets no bound on the error of `{0}`; say what is allowed with --ulps")]
+    Unbounded(&'static str),
+    #[error("{}", .0.message)]
+    NotReal(clarith_text::Mistake),
 }
 
 impl Storage {

@@ -64,28 +64,45 @@ pub struct Real {
     pub overflowed: bool,
 }
 
-/// Decimal or C hex notation, `inf` or `nan`, in any letter case.
-pub fn real(text: &str, ty: Type) -> Result<Real, String> {
+/// Of a tidy number in decimal or C hex notation.
+fn digits_and_exponent(text: &str) -> Option<(&str, i32)> {
     static FORM: LazyLock<Regex> = LazyLock::new(|| {
         let decimal = r"([0-9]+\.?[0-9]*|\.[0-9]+)(?:e([+-]?[0-9]+))?";
         let hex = r"(0x(?:[0-9a-f]+\.?[0-9a-f]*|\.[0-9a-f]+))(?:p([+-]?[0-9]+))?";
         Regex::new(&format!("^(?:{decimal}|{hex})f?$")).expect("a valid pattern")
     });
+    let parts = FORM.captures(text)?;
+    // Far past every type's range, and small enough for the reader's own arithmetic.
+    let exponent = parts.get(2).or(parts.get(4)).map_or("0", |it| it.as_str());
+    let exponent = exponent.parse::<f64>().unwrap_or(0.0).clamp(-12_000.0, 12_000.0);
+    Some((parts.get(1).or(parts.get(3))?.as_str(), exponent as i32))
+}
+
+/// The exact magnitude of such a number, as a numerator and a denominator.
+pub(crate) fn ratio(text: &str) -> Option<(IBig, IBig)> {
+    let (_, text) = tidy(text).ok()?;
+    let (digits, exponent) = digits_and_exponent(&text)?;
+    let (digits, radix, base, per_digit) = digits.strip_prefix("0x").map_or((digits, 10, 10, 1), |hex| (hex, 16, 2, 4));
+    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+    let exponent = exponent - per_digit * fraction.len() as i32;
+    let power = |exponent: i32| IBig::from(base).pow(exponent.max(0) as usize);
+    Some((IBig::from_str_radix(&format!("{whole}{fraction}"), radix).ok()? * power(exponent), power(-exponent)))
+}
+
+pub(crate) fn is_pi(name: &str) -> bool {
+    ["pi", "m_pi", "m_pi_f"].contains(&name.to_lowercase().as_str())
+}
+
+/// Decimal or C hex notation, `inf` or `nan`, in any letter case.
+pub fn real(text: &str, ty: Type) -> Result<Real, String> {
     let (sign, digits) = tidy(text)?;
     let malformed = || format!("{} is not a number", quoted(text));
     let (plain, is_finite) = match digits.as_str() {
         "inf" | "infinity" => ("inf".to_owned(), false),
         "nan" => ("nan".to_owned(), false),
         _ => {
-            let parts = FORM.captures(&digits).ok_or_else(malformed)?;
-            let (digits, letter) = match parts.get(1) {
-                Some(decimal) => (decimal.as_str(), 'e'),
-                None => (&parts[3], 'p'),
-            };
-            // Far past every type's range, and small enough for the reader's own arithmetic.
-            let exponent = parts.get(2).or(parts.get(4)).map_or("0", |it| it.as_str());
-            let exponent = exponent.parse::<f64>().unwrap_or(0.0).clamp(-12_000.0, 12_000.0);
-            (format!("{digits}{letter}{}", exponent as i32), true)
+            let (digits, exponent) = digits_and_exponent(&digits).ok_or_else(malformed)?;
+            (format!("{digits}{}{exponent}", if digits.starts_with("0x") { 'p' } else { 'e' }), true)
         }
     };
     let bits = float::nearest(ty, &format!("{sign}{plain}")).ok_or_else(malformed)?;

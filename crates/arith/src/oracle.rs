@@ -3,19 +3,10 @@
 use std::sync::Arc;
 
 use crate::expr::Step;
+use crate::float::{Errors, Format, Judge};
 use crate::number::{low_word, residue};
-use crate::ops::{Evaluated, Family, Fate};
-use crate::{Batch, Claim, Column, IBig, Input, Leeway, Modulus, Name, Tuple, Type, Value, float};
-
-/// What the device, or the build options, let a compiler do with floats.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Liberties {
-    /// A subnormal may become zero.
-    pub flushes: bool,
-    pub ignores_zero_sign: bool,
-    /// NaN and infinity may be assumed never to occur.
-    pub assumes_finite: bool,
-}
+use crate::ops::{Evaluated, Fate};
+use crate::{Batch, Claim, Column, IBig, Input, Leeway, Liberties, Modulus, Name, Tuple, Type, Value, float};
 
 #[derive(Clone, Debug)]
 pub struct Oracle {
@@ -40,6 +31,14 @@ impl Expected {
     }
 }
 
+/// What became of a batch of results.
+#[derive(Default)]
+pub struct Judgement {
+    pub wrong_rows: Vec<usize>,
+    /// Of floats.
+    pub errors: Errors,
+}
+
 fn keep_only(admitted: &mut [bool], kept: impl IntoIterator<Item = bool>) {
     admitted.iter_mut().zip(kept).for_each(|(admitted, is_kept)| *admitted &= is_kept);
 }
@@ -50,7 +49,39 @@ impl Oracle {
         Self { claim: claim.into(), in_vector: false, rounds: 1, liberties: Liberties::default() }
     }
 
+    /// `None` where a result is compared with the expected one.
+    pub fn judge_of(&self, name: Name) -> Option<Judge<'_>> {
+        let gauge = self.claim.promise(name).gauge.as_ref().filter(|_| self.rounds == 1)?;
+        Some(gauge.under(self.liberties, self.in_vector))
+    }
+
+    fn judges(&self) -> impl Iterator<Item = (Name, Judge<'_>)> {
+        self.claim.promises().iter().filter_map(|promise| Some((promise.name, self.judge_of(promise.name)?)))
+    }
+
+    /// As [`Self::expect`], but without the outputs that judging has no need of.
+    pub fn prepare(&self, inputs: &Batch) -> Expected {
+        if self.judge_of(Name::R).is_none() {
+            return self.expect(inputs);
+        }
+        let mut admitted = vec![true; inputs.rows()];
+        self.admit_inputs(inputs, &mut admitted);
+        self.judges().for_each(|(_, judge)| keep_only(&mut admitted, judge.rows(inputs).map(|row| judge.admits(&row))));
+        Expected { outputs: Batch::default(), admitted }
+    }
+
     pub fn expect(&self, inputs: &Batch) -> Expected {
+        if self.judge_of(Name::R).is_some() {
+            let column = |((name, judge), (_, ty)): ((Name, Judge), _)| {
+                Column::of_words(
+                    name,
+                    ty,
+                    Vec::from_iter(judge.rows(inputs).map(|row| judge.nearest(&row))).into_iter(),
+                )
+            };
+            let outputs = Batch::new(self.judges().zip(self.claim.signature.results()).map(column).collect());
+            return Expected { outputs, ..self.prepare(inputs) };
+        }
         let mut admitted = vec![true; inputs.rows()];
         let mut outputs = self.round(inputs, &mut admitted);
         for _ in 1..self.rounds {
@@ -73,8 +104,7 @@ impl Oracle {
         batches.take(self.rounds as usize).map(|batch| batch.tuple(0)).collect()
     }
 
-    /// The outputs of one call.
-    fn round(&self, inputs: &Batch, admitted: &mut [bool]) -> Batch {
+    fn admit_inputs(&self, inputs: &Batch, admitted: &mut [bool]) {
         let Claim { signature, contract, .. } = &*self.claim;
         for input in &signature.inputs {
             let (column, Some(bound)) = (&inputs[input.name], input.bound()) else {
@@ -89,6 +119,12 @@ impl Oracle {
         if let Some(condition) = &contract.condition {
             keep_only(admitted, condition.holds(&self.with_modulus(inputs)));
         }
+    }
+
+    /// The outputs of one call, step by step.
+    fn round(&self, inputs: &Batch, admitted: &mut [bool]) -> Batch {
+        let Claim { signature, contract, .. } = &*self.claim;
+        self.admit_inputs(inputs, admitted);
         if let Some(points) = &contract.points {
             return Batch::new(vec![points.results(inputs, signature.result, admitted)]);
         }
@@ -136,26 +172,52 @@ impl Oracle {
         next
     }
 
-    fn is_one_step(&self) -> bool {
-        self.rounds == 1 && self.claim.formula.operations().count() == 1
-    }
-
+    /// A later step can build only on a result that every device must give.
     fn admit_floats(&self, step: &Step, admitted: &mut [bool]) {
-        if !matches!(step.operation.family, Family::Fused) {
+        let (Some(function), liberties) = (step.operation.function(), self.liberties) else {
             return;
-        }
-        // A flush in the middle of a computation has too many right outcomes to judge.
-        let flushing_spreads = self.liberties.flushes && !self.is_one_step();
+        };
+        let types = Vec::from_iter(step.operation.operands.iter().map(|&name| step.operation.operand_type(name)));
+        let is_plain = |ty: Type, word: u64| {
+            let (format, value) = (Format::of(ty), float::widen(ty, word));
+            let is_doubtful = format.is_signalling(word)
+                || (liberties.assumes_finite && !value.is_finite())
+                || (liberties.flushes_in(ty) && value != 0.0 && value.abs() <= format.least_normal());
+            !(ty.is_float() && is_doubtful)
+        };
         let is_admitted = |row: usize| {
-            let bits = |column: &Evaluated| column.numbers.small()[row] as u32;
-            let operands = [0, 1, 2].map(|at| bits(&step.arguments[at]));
-            let is_finite = operands.into_iter().chain([bits(step.results)]).all(|it| f32::from_bits(it).is_finite());
-            (is_finite || !self.liberties.assumes_finite) && !(flushing_spreads && float::flushing_matters(operands))
+            let operands = step.operation.operands_in(step.arguments, row, self.in_vector, liberties);
+            let result = step.results.numbers.small()[row] as u64;
+            // A zero that comes of an underflow may be flushed to the other one.
+            let may_flush_to_zero = liberties.flushes_in(operands.result)
+                && float::widen(operands.result, result) == 0.0
+                && !operands.has_special();
+            types.iter().zip(operands.words).all(|(&ty, word)| is_plain(ty, word))
+                && is_plain(operands.result, result)
+                && !may_flush_to_zero
+                && function.has_one_result(&operands)
         };
         keep_only(admitted, (0..step.results.fates.len()).map(is_admitted));
     }
 
+    pub fn judge(&self, inputs: &Batch, expected: &Batch, actual: &Batch) -> Judgement {
+        let mut judgement = Judgement::default();
+        for (name, judge) in self.judges() {
+            judgement.wrong_rows.extend(judge.wrong_rows(inputs, &actual[name], &mut judgement.errors));
+        }
+        if self.judge_of(Name::R).is_none() {
+            judgement.wrong_rows = self.differing_rows(inputs, expected, actual);
+        }
+        judgement.wrong_rows.sort_unstable();
+        judgement.wrong_rows.dedup();
+        judgement
+    }
+
     pub fn wrong_rows(&self, inputs: &Batch, expected: &Batch, actual: &Batch) -> Vec<usize> {
+        self.judge(inputs, expected, actual).wrong_rows
+    }
+
+    fn differing_rows(&self, inputs: &Batch, expected: &Batch, actual: &Batch) -> Vec<usize> {
         let mut wrong = Vec::new();
         for wanted in &expected.columns {
             let (got, size) = (&actual[wanted.name], wanted.ty.bytes());
@@ -170,8 +232,6 @@ impl Oracle {
             let is_right_too = |row| self.allows(name, &inputs.tuple(row), &wanted.value(row), &got.value(row));
             wrong.extend(differing.filter(|&row| !(may_differ && is_right_too(row))));
         }
-        wrong.sort_unstable();
-        wrong.dedup();
         if let Some(feedable) = self.claim.feedable().filter(|_| self.rounds > 1) {
             wrong.retain(|&row| !self.ended_early(&feedable, &inputs.tuple(row), &actual.select(&[row])));
         }
@@ -207,20 +267,10 @@ impl Oracle {
 
     /// Whether a result is right, even if it is not the expected one.
     pub fn allows(&self, name: Name, operands: &Tuple, expected: &Value, actual: &Value) -> bool {
-        let is_equivalent = self.right(name, operands, expected) == self.canonical(name, operands, actual);
-        if is_equivalent || !expected.ty.is_float() {
-            return is_equivalent;
+        match self.judge_of(name) {
+            Some(judge) => judge.measure(&judge.row(operands), actual.word()).is_right,
+            None => self.right(name, operands, expected) == self.canonical(name, operands, actual),
         }
-        let (wanted, got) = (expected.word() as u32, actual.word() as u32);
-        let mut may_have_flushed = false;
-        if self.liberties.flushes && self.is_one_step() {
-            self.claim.promise(name).reference.evaluate_by_steps(&Batch::of([operands]), self.in_vector, &mut |step| {
-                if let [a, b, c] = step.arguments {
-                    may_have_flushed = float::flushing_allows([a, b, c].map(|it| it.numbers.small()[0] as u32), got);
-                }
-            });
-        }
-        float::same(wanted, got) || may_have_flushed
     }
 
     /// The canonical form of an expected result. That is worked out by the formula, and need not be in range itself.
@@ -231,12 +281,13 @@ impl Oracle {
         }
     }
 
-    /// One bit pattern to stand for all the results that its leeway, or the sign of a zero, makes alike.
+    /// One bit pattern to stand for all the results that its leeway makes alike, and for every NaN.
     pub fn canonical(&self, name: Name, operands: &Tuple, result: &Value) -> Value {
-        if result.ty.is_float() && self.liberties.ignores_zero_sign && float::is_zero(result.word() as u32) {
-            return Value::new(result.ty, 0);
+        match result.ty.is_float().then(|| float::widen(result.ty, result.word())) {
+            Some(0.0) if self.liberties.ignores_zero_sign => Value::new(result.ty, 0),
+            Some(value) if value.is_nan() => Value::new(result.ty, Format::of(result.ty).nan()),
+            _ => self.claim.promise(name).leeway.canonical(operands, result),
         }
-        self.claim.promise(name).leeway.canonical(operands, result)
     }
 }
 
@@ -303,24 +354,5 @@ mod tests {
             oracle.allows(Name::R, &tuple(&oracle, &["1", "2", "251"]), &expected, &actual)
         };
         assert_eq!([254, -248, -3].map(allows), [true, true, false]);
-    }
-
-    #[test]
-    fn each_liberty_excuses_only_its_own() {
-        let verdicts = |liberties| {
-            let oracle = Oracle { liberties, ..oracle("fma(a, b, c)", Type::Float, "") };
-            [["0x1p-126", "0.5", "0"], ["-0", "1", "-0"], ["inf", "1", "0"]].map(|values| {
-                let operands = tuple(&oracle, &values);
-                let zero = Value::new(Type::Float, 0);
-                oracle
-                    .expect_one(&operands)
-                    .is_none_or(|right| oracle.allows(Name::R, &operands, &right[&Name::R], &zero))
-            })
-        };
-        let strict = Liberties::default();
-        assert_eq!(verdicts(strict), [false, false, false]);
-        assert_eq!(verdicts(Liberties { flushes: true, ..strict }), [true, false, false]);
-        assert_eq!(verdicts(Liberties { ignores_zero_sign: true, ..strict }), [false, true, false]);
-        assert_eq!(verdicts(Liberties { assumes_finite: true, ..strict }), [false, false, true]);
     }
 }

@@ -42,8 +42,11 @@ impl Type {
     /// OpenCL C's own integers.
     pub const INTEGERS: [Self; 8] = [Char, Uchar, Short, Ushort, Int, Uint, Long, Ulong];
 
+    pub const FLOATS: [Self; 3] = [Half, Float, Double];
+
     /// The types that have operations.
-    pub const OPERANDS: [Self; 10] = [Char, Uchar, Short, Ushort, Int, Uint, Long, Ulong, Float, Self::U256];
+    pub const OPERANDS: [Self; 12] =
+        [Char, Uchar, Short, Ushort, Int, Uint, Long, Ulong, Half, Float, Double, Self::U256];
 
     /// For an unbounded integer, the size past which its value counts as undefined.
     pub const fn bits(self) -> usize {
@@ -170,7 +173,7 @@ impl TryFrom<String> for Type {
 
     fn try_from(name: String) -> Result<Self, String> {
         let big = Self::width_named(&name).filter(|bits| (1..Unbounded.bits()).contains(bits));
-        let others = || Self::named(&name, Self::OPERANDS.into_iter().chain([Half, Double]));
+        let others = || Self::named(&name, Self::OPERANDS);
         let ty = big.map(|bits| Big(bits as u16)).or_else(others).or_else(|| name.parse().ok().map(Limbs));
         ty.ok_or_else(|| format!("{name:?} is not a type"))
     }

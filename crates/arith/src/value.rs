@@ -120,7 +120,7 @@ impl Value {
     /// The shortest exact way to write it in an expression.
     pub fn literal(&self) -> String {
         match self.ty {
-            Type::Float => format!("as_float({})", self.hex()),
+            ty if ty.is_float() && float::widen(ty, self.word()).is_nan() => format!("as_{ty}({})", self.hex()),
             Type::Limbs(Layout { numbers: 2.., .. }) => {
                 format!("({})", Vec::from_iter(self.parts().iter().map(Self::literal)).join(", "))
             }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::time::Duration;
 
 use clarith_arith::Type;
+use clarith_arith::float::ulps_in_words;
 use clarith_tests::report::{CaseResult, Finding, Outcome, Report, Status, Summary, WrongProgram, WrongResults};
 use clarith_text::{counted, grouped, printable, printable_line};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -157,6 +158,7 @@ impl Console {
                 count => vec![row(&counted(count, "file"), &cases)],
             };
             text += &if report.has_fuzzed() { findings(&cases) } else { output::table(&rows, 2) };
+            text += &accuracy_table(&cases);
             text.extend(widespread_causes(&cases).into_iter().map(|line| format!("  {}\n", printable_line(&line))));
         }
         let counts = match report.programs {
@@ -195,6 +197,24 @@ fn findings(cases: &[&CaseResult]) -> String {
         Some(format!("  {}{others}\n", printable_line(shortest)))
     };
     causes.iter().filter_map(line).collect()
+}
+
+/// Each function's worst error over its shapes, but for those that must be exact and are.
+fn accuracy_table(cases: &[&CaseResult]) -> String {
+    let function = |case: &CaseResult| case.name.rsplit_once(' ').map(|(function, _)| function.to_owned());
+    let row = |shapes: &[&CaseResult]| {
+        let measured = shapes.iter().filter_map(|case| case.accuracy.as_deref());
+        let worst = measured.max_by(|left, right| left.share_of_bound().total_cmp(&right.share_of_bound()))?;
+        let failure = shapes.iter().find(|case| case.status.is_bad()).map(|case| format!("FAIL: {}", case.cause()));
+        let is_shown = failure.is_some() || worst.allowed_ulps != Some(0.0);
+        let place = if worst.worst_operands.len() > 3 || worst.max_ulps == 0.0 { String::new() } else { worst.place() };
+        let remark = Vec::from_iter([place].into_iter().filter(|it| !it.is_empty()).chain(failure)).join("  ");
+        let row = [function(shapes[0])?, ulps_in_words(worst.max_ulps), worst.bound_in_words(), remark];
+        is_shown.then(|| row.map(|text| printable_line(&text)).into())
+    };
+    let rows = Vec::from_iter(cases.chunk_by(|left, right| function(left) == function(right)).filter_map(row));
+    let heading = ["function", "worst ulps", "bound", "at"].map(String::from).into();
+    if rows.is_empty() { String::new() } else { format!("\n{}", output::table(&[vec![heading], rows].concat(), 2)) }
 }
 
 /// An id has no commas, for the sake of baselines. A formula reads better with them.
@@ -283,6 +303,7 @@ fn remarks(report: &Report) -> Vec<String> {
             counted(report.cached_programs, "program")
         ));
     }
+    remarks.extend(report.left_out.as_deref().map(printable_line));
     remarks.extend(report.shard.map(|shard| format!("This is shard {shard}.")));
     remarks.extend(report.partial.then(|| "The run was cut short, so these results are partial.".into()));
     remarks

@@ -1,6 +1,5 @@
 //! The paths through the 256-bit library, and what it takes to build a program on each.
 
-use clarith_arith::Liberties;
 use clarith_text::DeviceLabel;
 use serde::{Deserialize, Serialize};
 use strum::VariantNames;
@@ -86,7 +85,7 @@ impl Backend {
             Self::PtxEmulated => "-DCLARITH_FORCE_PTX -DCLARITH_PTX_EMULATED",
         };
         let has_exact_fma = device.float.fma
-            && device.liberties(options) == Liberties::default()
+            && device.liberties(options).keeps_fma_exact()
             && !device.is(Peculiarity::RoundsTowardZero);
         format!("{path}{} {options}", if has_exact_fma { " -DCLARITH_DEVICE_EXACT_FMA" } else { "" }).trim().into()
     }

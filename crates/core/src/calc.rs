@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use clarith_arith::expr::{self, Formula};
+use clarith_arith::float::{self, Measure};
 use clarith_arith::ops::{Answer, Evaluated, Family, Operation, Undefined};
 use clarith_arith::{Batch, Name, Tuple, Type, Value};
 use clarith_text::Mistake;
@@ -40,6 +41,8 @@ pub struct Step {
     /// `None` without a device.
     pub actual: Option<Reading>,
     pub is_wrong: bool,
+    /// Of the device's result, if that is a float.
+    pub measure: Option<Measure>,
 }
 
 #[derive(Clone, Debug)]
@@ -121,6 +124,16 @@ impl Calculator {
             harness.run(&mut self.session, Sending { probe: 0, batches: &[&inputs], group: GROUP_SIZE, limit })?;
         let (expected, actual) = (probe.oracle.expect(&inputs), &ran.results[0]);
         step.is_wrong = expected.admitted[0] && !probe.wrong_rows(&inputs, &expected.outputs, actual).is_empty();
+        let judge = probe.oracle.judge_of(Name::R).filter(|_| expected.admitted[0]);
+        step.measure = judge.map(|it| it.measure(&it.row(&operands), actual.outputs[Name::R].value(0).word()));
+        notes.extend(step.error());
+        for (name, _) in &probe.subject.claim.signature.further_results {
+            notes.push(format!(
+                "`{}` also gave {name} = {}",
+                step.operation.name,
+                actual.outputs[*name].value(0).literal()
+            ));
+        }
         Ok(step.actual.insert(actual.reading(Name::R, 0)).value.clone())
     }
 }
@@ -144,7 +157,11 @@ fn calculate(formula: &Formula, device: Option<&mut Calculator>) -> Result<Calcu
     let reference = formula.value().map(|answer| answer.value);
     let is_wrong = steps.iter().any(|step| step.is_wrong);
     let agree = device.filter(|_| is_wrong || reference.is_ok()).map(|_| !is_wrong);
-    if agree == Some(true) && reference.as_ref().is_ok_and(|reference| reference.decimal() != value.decimal()) {
+    let is_approximate = steps.iter().any(|step| step.error().is_some());
+    if agree == Some(true)
+        && !is_approximate
+        && reference.as_ref().is_ok_and(|reference| reference.decimal() != value.decimal())
+    {
         notes.push("the device flushed a subnormal to zero, or took another liberty that OpenCL allows it here".into());
     }
     let mut seen = std::collections::HashSet::new();
@@ -166,7 +183,8 @@ impl Working<'_> {
             |(argument, &name): (&Evaluated, _)| Value::new(operation.operand_type(name), argument.numbers.get(0));
         let operands = Vec::from_iter(arguments.iter().zip(operation.operands).map(value));
         let expected = operation.answer(&operands, false);
-        let mut step = Step { operation, span: span.clone(), operands, expected, actual: None, is_wrong: false };
+        let mut step =
+            Step { operation, span: span.clone(), operands, expected, actual: None, is_wrong: false, measure: None };
         self.notes.extend(step.note());
         match (&step.expected, &mut self.device) {
             // What a device makes of an undefined operator is worth seeing. A broken contract is not.
@@ -182,6 +200,15 @@ impl Working<'_> {
 }
 
 impl Step {
+    /// Where the device's result is not the nearest one.
+    fn error(&self) -> Option<String> {
+        let Measure { ulps, allowed, .. } = self.measure?;
+        let ulps = ulps.filter(|ulps| *ulps > 0.5 && ulps.is_finite())?;
+        let bound =
+            allowed.map_or("OpenCL sets no bound".into(), |it| format!("OpenCL allows {}", float::ulps_in_words(it)));
+        Some(format!("`{}` is {} ulps from exact, and {bound}", self.operation.name, float::ulps_in_words(ulps)))
+    }
+
     fn note(&self) -> Option<String> {
         let (name, ty) = (self.operation.name, self.operation.ty);
         let answer = match &self.expected {

@@ -1,6 +1,6 @@
 //! What is known of platforms and devices, and how a user picks among them.
 
-use clarith_arith::Liberties;
+use clarith_arith::float::{Liberties, Relaxation};
 use clarith_text::{DeviceLabel, quoted};
 use serde::{Deserialize, Serialize};
 
@@ -19,10 +19,13 @@ pub enum DeviceKind {
 #[serde(rename_all = "kebab-case")]
 pub enum Peculiarity {
     BigEndian,
-    /// This and the next two are for the embedded profile.
+    /// This and the next three are for the embedded profile.
     NoLong,
     RoundsTowardZero,
     NoInfinities,
+    Embedded,
+    HalvesRoundTowardZero,
+    FlushesHalves,
 }
 
 /// How a worker finds a device again.
@@ -128,10 +131,20 @@ impl Device {
         let has = |option: &str| options.split_whitespace().any(|word| word == option);
         let is_relaxed = has("-cl-fast-relaxed-math");
         let is_unsafe = is_relaxed || has("-cl-unsafe-math-optimizations");
+        let flushes = is_unsafe || has("-cl-denorms-are-zero");
         Liberties {
-            flushes: is_unsafe || has("-cl-denorms-are-zero") || !self.float.denormals,
+            flushes: flushes || !self.float.denormals,
+            flushes_halves: flushes || self.is(Peculiarity::FlushesHalves),
+            flushes_doubles: flushes,
             ignores_zero_sign: is_unsafe || has("-cl-no-signed-zeros"),
             assumes_finite: is_relaxed || has("-cl-finite-math-only") || self.is(Peculiarity::NoInfinities),
+            relaxation: match (is_unsafe, self.api_version()) {
+                (false, _) => Relaxation::None,
+                (true, 20..) => Relaxation::Tabled,
+                (true, _) => Relaxation::Unbounded,
+            },
+            is_embedded: self.is(Peculiarity::Embedded),
+            rounds_division: has("-cl-fp32-correctly-rounded-divide-sqrt"),
         }
     }
 

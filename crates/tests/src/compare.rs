@@ -50,7 +50,7 @@ impl Compare {
 
 /// Piglit's suite marks an unspecified result with a tolerance as wide as the significand.
 fn allows_anything(ty: Type, ulps: u64) -> bool {
-    ulps >> (float::fraction_bits(ty) + 1) > 0
+    ulps >> (float::Format::of(ty).fraction_bits + 1) > 0
 }
 
 fn strictly(ty: Type, expected: u64, actual: u64, tolerance: Tolerance) -> bool {

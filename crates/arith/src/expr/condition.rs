@@ -7,7 +7,7 @@ use clarith_text::Mistake;
 use super::parser::{self, Syntax, SyntaxKind};
 use super::{Node, Scope, Term};
 use crate::ops::Numbers;
-use crate::{Batch, IBig, Name, Tuple, Type, float};
+use crate::{Batch, IBig, Name, Tuple, Type, Value, float};
 
 #[derive(Clone, Debug)]
 pub enum Condition {
@@ -20,9 +20,10 @@ pub enum Condition {
 }
 
 impl Condition {
-    /// It may name only the operands in `names`.
-    pub fn parse(text: &str, ty: Type, names: &[Name]) -> Result<Self, Mistake> {
-        Self::resolve(&parser::parse(text)?, &Scope::with_operands(ty), names)
+    /// It may name only these `operands`.
+    pub fn parse(text: &str, ty: Type, operands: &[(Name, Type)]) -> Result<Self, Mistake> {
+        let scope = Scope { operand_types: operands.iter().copied().collect(), ..Scope::with_operands(ty) };
+        Self::resolve(&parser::parse(text)?, &scope, &Vec::from_iter(operands.iter().map(|(name, _)| *name)))
     }
 
     fn side(syntax: &Syntax, scope: &Scope, names: &[Name]) -> Result<Node, Mistake> {
@@ -63,14 +64,23 @@ impl Condition {
         }
     }
 
-    /// The integers that it compares something with. A function is most often wrong at its very bound.
-    pub fn bounds(&self) -> Vec<IBig> {
+    /// The constants that it compares something with. A function is most often wrong at its very bound.
+    fn constants(&self) -> Vec<Value> {
         match self {
-            Self::All(parts) | Self::Any(parts) => parts.iter().flat_map(Self::bounds).collect(),
-            Self::Not(part) => part.bounds(),
-            Self::Compare(_, sides) => sides.iter().filter_map(integer_constant).collect(),
+            Self::All(parts) | Self::Any(parts) => parts.iter().flat_map(Self::constants).collect(),
+            Self::Not(part) => part.constants(),
+            Self::Compare(_, sides) => sides.iter().filter_map(constant).collect(),
             Self::NonZero(_) => Vec::new(),
         }
+    }
+
+    pub fn bounds(&self) -> Vec<IBig> {
+        self.constants().iter().filter(|it| !it.ty.is_float()).map(Value::number).collect()
+    }
+
+    pub fn float_bounds(&self) -> Vec<f64> {
+        let floats = self.constants().into_iter().filter(|it| it.ty.is_float());
+        floats.map(|it| float::widen(it.ty, it.word())).filter(|it| it.is_finite()).collect()
     }
 
     /// A number that the operand is plainly kept below, as by `a < 1000 && b <= 99`.
@@ -80,7 +90,8 @@ impl Condition {
             Self::Compare(ways, sides) if *ways != [Ordering::Equal] => {
                 let below = |operand: &Node, limit, barred| {
                     let is_ours = matches!(operand.term, Term::Operand(it) if it == name);
-                    let limit = integer_constant(limit).filter(|_| is_ours && !ways.contains(&barred))?;
+                    let limit =
+                        constant(limit).filter(|it| is_ours && !it.ty.is_float() && !ways.contains(&barred))?.number();
                     Some(limit + u8::from(ways.contains(&Ordering::Equal)))
                 };
                 below(&sides[0], &sides[1], Ordering::Greater).or_else(|| below(&sides[1], &sides[0], Ordering::Less))
@@ -107,7 +118,7 @@ impl Condition {
             Self::NonZero(node) => {
                 let side = node.evaluate(operands, false);
                 let is_zero = |row| match node.ty.is_float() {
-                    true => float::is_zero(side.numbers.small()[row] as u32),
+                    true => float::widen(node.ty, side.numbers.small()[row] as u64) == 0.0,
                     false => side.numbers.get(row).is_zero(),
                 };
                 rows.map(|row| Truth::of(!is_zero(row), side.fates[row].is_defined())).collect()
@@ -125,10 +136,9 @@ impl Condition {
     }
 }
 
-fn integer_constant(node: &Node) -> Option<IBig> {
+fn constant(node: &Node) -> Option<Value> {
     let has_operands = node.descendants().iter().any(|it| matches!(it.term, Term::Operand(_)));
-    let answer = (!has_operands && !node.ty.is_float()).then(|| node.answer(&Tuple::new(), false))?;
-    Some(answer.ok()?.value.number())
+    Some((!has_operands).then(|| node.answer(&Tuple::new(), false))?.ok()?.value)
 }
 
 /// Kleene's logic, in which `b == 0 || a / b > 1` is true at zero, as in C.

@@ -38,7 +38,16 @@ impl Formula {
             truths.extend(scope.is_truth(syntax).then_some(name));
         }
         let (_, root) = further.remove(0);
-        Ok(Self { text: text.into(), root, further, truths, ty: scope.ty, is_exact: scope.is_exact })
+        Self { text: text.into(), root, further, truths, ty: scope.ty, is_exact: scope.is_exact }.with_one_type_each()
+    }
+
+    /// An operand takes the type of its place, such as an `int` in `ldexp(a, b)`.
+    fn with_one_type_each(self) -> Result<Self, Mistake> {
+        let operands = self.operands();
+        let Some(&[(name, first), (_, second)]) = operands.windows(2).find(|pair| pair[0].0 == pair[1].0) else {
+            return Ok(self);
+        };
+        Err(Mistake::new(0..self.text.len(), format!("`{name}` is used both as {first} and as {second}; convert it")))
     }
 
     /// The tree of each result.
@@ -55,8 +64,10 @@ impl Formula {
     pub fn of(operation: Operation) -> Self {
         let text = operation.usage();
         let operand = |&name| Node { term: Term::Operand(name), ty: operation.operand_type(name), span: 0..text.len() };
-        let root = Node::applying(operation, operation.operands.iter().map(operand).collect(), 0..text.len());
-        Self { text, root, further: Vec::new(), truths: Vec::new(), ty: operation.ty, is_exact: false }
+        let node = |part| Node::applying(part, operation.operands.iter().map(operand).collect(), 0..text.len());
+        let (root, further) =
+            (node(operation), Name::RESULTS[1..].iter().copied().zip(operation.further().map(node)).collect());
+        Self { text, root, further, truths: Vec::new(), ty: operation.ty, is_exact: false }
     }
 
     /// The operation, if the formula is just that on its own operands.
@@ -65,7 +76,9 @@ impl Formula {
             return None;
         };
         let is_own = |(node, &own): (&Node, _)| matches!(node.uncast().term, Term::Operand(name) if name == own);
-        (self.further.is_empty() && nodes.iter().zip(operation.operands).all(is_own)).then_some(*operation)
+        let has_own_results = self.further.is_empty()
+            || self.further.iter().map(|(_, it)| it.operation()).eq(operation.further().map(Some));
+        (has_own_results && nodes.iter().zip(operation.operands).all(is_own)).then_some(*operation)
     }
 
     /// The operation's name, or else the whole text.

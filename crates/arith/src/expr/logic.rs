@@ -60,8 +60,11 @@ impl Scope {
         if !self.has_operands {
             return Err(Mistake::new(span, "`?:` is only for the formulas of `check`"));
         }
-        let [condition, then, otherwise] = parts.each_ref().map(|part| self.integer(part));
-        let (then, otherwise) = (then?, otherwise?);
+        let (condition, side) = (self.integer(&parts[0]), |part| self.resolve(part, self.number_type()));
+        let (then, otherwise) = (side(&parts[1])?, side(&parts[2])?);
+        if then.ty.is_float() != otherwise.ty.is_float() {
+            return Err(Mistake::new(otherwise.span, format!("this is of type {}, not {}", otherwise.ty, then.ty)));
+        }
         let wider = std::cmp::max_by_key(otherwise.ty, then.ty, |ty| ty.bits());
         Ok(choice(condition?, then.cast(wider), otherwise.cast(wider), span))
     }

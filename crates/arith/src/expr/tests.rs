@@ -129,7 +129,10 @@ fn limits_hold_before_the_stack_runs_out() {
 fn conditions_compare_by_the_operands_type() {
     let holds = |text, ty| {
         let operands = Tuple::from([(Name::A, Value::new(ty, 0xff)), (Name::B, Value::new(ty, 0))]);
-        Condition::parse(text, ty, &Name::OPERANDS).unwrap().holds(&Batch::of([&operands])).eq([true])
+        Condition::parse(text, ty, &Name::OPERANDS.map(|name| (name, ty)))
+            .unwrap()
+            .holds(&Batch::of([&operands]))
+            .eq([true])
     };
     assert!(!holds("a / b != 0", Uint) && !holds("!(a / b)", Uint) && holds("b == 0 || a / b > 1", Uint));
     assert!(holds("a < 0 && !b", Char));
@@ -162,6 +165,6 @@ fn a_constant_is_exact_or_refused() {
     for text in ["2^521 - 1", "2^256 + 297", "2^256 / 3", "3 - 5", "9^9^9"] {
         assert_eq!(constant(text, Type::U256).unwrap_err().message, "this does not fit in 256 bits", "{text}");
     }
-    assert!(Condition::parse("a < 2^256", Type::U256, &[Name::A]).is_err());
-    assert!(Condition::parse("b != 0", Type::U256, &[Name::A]).is_err());
+    assert!(Condition::parse("a < 2^256", Type::U256, &[(Name::A, Type::U256)]).is_err());
+    assert!(Condition::parse("b != 0", Type::U256, &[(Name::A, Type::U256)]).is_err());
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::ops::{Answer, Evaluated, Fate, Operation, Undefined};
+use crate::ops::{self, Answer, Evaluated, Fate, Operation, Undefined};
 use crate::{Batch, Name, Tuple, Type, Value};
 
 #[derive(Clone, Debug)]
@@ -46,7 +46,15 @@ impl Node {
     }
 
     pub fn cast(self, ty: Type) -> Self {
-        if self.ty == ty { self } else { Self { span: self.span.clone(), term: Term::Cast(self.into()), ty } }
+        let span = self.span.clone();
+        match (self.ty, ty.is_float()) {
+            (own, _) if own == ty => self,
+            (own, true) => {
+                let conversion = ops::find(&format!("convert_{ty}"), own).expect("each number converts to a float");
+                Self::applying(conversion, vec![self], span)
+            }
+            _ => Self { span, term: Term::Cast(self.into()), ty },
+        }
     }
 
     /// What is inside any casts.
@@ -55,6 +63,10 @@ impl Node {
             Term::Cast(inner) => inner.uncast(),
             _ => self,
         }
+    }
+
+    pub fn operation(&self) -> Option<Operation> {
+        if let Term::Apply(operation, _) = self.term { Some(operation) } else { None }
     }
 
     fn children(&self) -> &[Self] {

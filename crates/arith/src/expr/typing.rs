@@ -7,6 +7,7 @@ use clarith_text::{Mistake, counted, quoted, suggestion};
 
 use super::parser::{Syntax, SyntaxKind};
 use super::{CONSTANTS, Node, Term, constant_names};
+use crate::float::Format;
 use crate::literal::{self, Integer, LeadingZero};
 use crate::number::BitTest;
 use crate::ops::{self, Family, Operation};
@@ -21,6 +22,8 @@ pub struct Scope {
     /// Whether operations are on unbounded integers, where they have a meaning there.
     pub is_exact: bool,
     pub variables: BTreeMap<String, Value>,
+    /// Those that are known already, and may be integers beside floats.
+    pub operand_types: BTreeMap<Name, Type>,
 }
 
 /// A call that is being typed.
@@ -43,6 +46,7 @@ impl Call<'_> {
             "pow" if !ty.is_float() => {
                 Some("`^` means power, which only big integers have; exclusive or is `xor(a, b)`".into())
             }
+            "abs" | "mod" if ty.is_float() => Some(format!("for floats it is `f{}`", self.name)),
             "eq" | "ne" | "lt" | "le" | "gt" | "ge" if !ty.is_native() => Some("`cmp(a, b)` gives -1, 0 or 1".into()),
             _ => ops::help_for_unknown(self.name, &[ty]),
         };
@@ -52,7 +56,7 @@ impl Call<'_> {
 
 impl Scope {
     pub fn new(ty: Type) -> Self {
-        Self { ty, has_operands: false, is_exact: false, variables: BTreeMap::new() }
+        Self { ty, has_operands: false, is_exact: false, variables: BTreeMap::new(), operand_types: BTreeMap::new() }
     }
 
     pub fn with_operands(ty: Type) -> Self {
@@ -66,7 +70,7 @@ impl Scope {
         }
         let span = syntax.span.clone();
         let literal = match wanted {
-            Type::Float => float_literal(syntax)?,
+            _ if wanted.is_float() => float_literal(syntax, wanted)?,
             _ => integer_literal(syntax, wanted)?.map(|it| fit(&it, wanted, &span)).transpose()?,
         };
         match (literal, &syntax.kind) {
@@ -89,7 +93,8 @@ impl Scope {
 
     fn look_up(&self, name: &str, wanted: Type, span: Range<usize>) -> Result<Node, Mistake> {
         if let Some(operand) = self.operand(name) {
-            return Ok(Node { term: Term::Operand(operand), ty: self.ty, span });
+            let ty = self.operand_types.get(&operand).copied().filter(|_| self.ty.is_float()).unwrap_or(self.ty);
+            return Ok(Node { term: Term::Operand(operand), ty, span });
         }
         let constant = CONSTANTS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
         let constant = constant.map(|(_, number)| Value::new(Type::WIDEST, number.clone()));
@@ -98,7 +103,10 @@ impl Scope {
             Some(value) if value.ty.is_float() || wanted.is_float() => {
                 return Err(Mistake::new(
                     span,
-                    format!("`{name}` is of type {}, not {wanted}", value.ty.min(Type::U256)),
+                    format!(
+                        "`{name}` is of type {}, not {wanted}",
+                        if value.ty.is_native() { value.ty } else { Type::U256 }
+                    ),
                 ));
             }
             // A comparison's -1 becomes all ones.
@@ -154,13 +162,21 @@ impl Scope {
         }
         let ty = self.type_of_operation(computed.iter().flatten());
         let find = if self.has_operands { ops::find_for_check } else { ops::find };
-        let operation = find(call.name, ty).ok_or_else(|| call.unknown(ty))?;
+        let on_own_floats = || find(call.name, self.ty).filter(|_| self.ty.is_float());
+        let operation = find(call.name, ty).or_else(on_own_floats).ok_or_else(|| call.unknown(ty))?;
         call.check_arity(operation)?;
 
         let mut nodes = Vec::new();
         for ((node, argument), &name) in computed.into_iter().zip(call.arguments).zip(operation.operands) {
             let wanted = operation.operand_type(name);
-            let node = node.map_or_else(|| self.resolve(argument, wanted), Ok)?;
+            let mut node = node.map_or_else(|| self.resolve(argument, wanted), Ok)?;
+            if matches!(node.term, Term::Operand(_))
+                && node.ty.is_float()
+                && !wanted.is_float()
+                && operation.ty.is_float()
+            {
+                node.ty = wanted;
+            }
             let objection = match node.ty {
                 Type::Unbounded if matches!(operation.family, Family::Conversion) && !operation.rounds() => {
                     return Ok(Node { span: call.span, ..node.cast(operation.result_type()) });
@@ -189,7 +205,7 @@ impl Scope {
 
 fn is_literal(syntax: &Syntax, ty: Type) -> bool {
     match ty {
-        Type::Float => !matches!(float_literal(syntax), Ok(None)),
+        _ if ty.is_float() => !matches!(float_literal(syntax, ty), Ok(None)),
         _ => !matches!(integer_literal(syntax, ty), Ok(None)),
     }
 }
@@ -238,23 +254,25 @@ fn fit(literal: &Integer, ty: Type, span: &Range<usize>) -> Result<Value, Mistak
     Err(Mistake::new(span.clone(), format!("this does not fit in {ty}, which holds {range}")))
 }
 
-fn float_literal(syntax: &Syntax) -> Result<Option<Value>, Mistake> {
-    let mistake = |message: String| Mistake::new(syntax.span.clone(), message);
-    let float = |bits: u64| Value::new(Type::Float, bits);
-    match &syntax.kind {
-        SyntaxKind::Name(name) => Ok(literal::real(name, Type::Float).ok().map(|real| float(real.bits))),
-        SyntaxKind::Number(text) => match literal::real(text, Type::Float).map_err(mistake)? {
-            real if real.overflowed => Err(mistake("this does not fit in float; infinity is `inf`".into())),
-            real => Ok(Some(float(real.bits))),
+fn float_literal(syntax: &Syntax, ty: Type) -> Result<Option<Value>, Mistake> {
+    let (mistake, format) = (|message: String| Mistake::new(syntax.span.clone(), message), Format::of(ty));
+    let bits = match &syntax.kind {
+        SyntaxKind::Name(name) if literal::is_pi(name) => Some(format.nearest(std::f64::consts::PI)),
+        SyntaxKind::Name(name) => literal::real(name, ty).ok().map(|real| real.bits),
+        SyntaxKind::Number(text) => match literal::real(text, ty).map_err(mistake)? {
+            real if real.overflowed => return Err(mistake(format!("this does not fit in {ty}; infinity is `inf`"))),
+            real => Some(real.bits),
         },
         SyntaxKind::Call { name, arguments, .. } => match (name.as_str(), arguments.as_slice()) {
-            ("neg", [operand]) => Ok(float_literal(operand)?.map(|value| float(value.word() ^ 1 << 31))),
-            ("as_float", [operand]) => match integer_literal(operand, Type::Uint)? {
-                Some(bits) => Ok(Some(float(fit(&bits, Type::Uint, &operand.span)?.word()))),
-                None => Err(mistake("`as_float` takes a bit pattern, such as 0x3f800000".into())),
-            },
-            _ => Ok(None),
+            ("neg", [operand]) => float_literal(operand, ty)?.map(|value| value.word() ^ format.sign()),
+            (name, [operand]) if name == format!("as_{ty}") => {
+                let word = Type::integer(ty.bits(), false).unwrap_or(ty);
+                let help = || mistake(format!("`{name}` takes a bit pattern, such as {:#x}", format.nearest(1.0)));
+                Some(fit(&integer_literal(operand, word)?.ok_or_else(help)?, word, &operand.span)?.word())
+            }
+            _ => None,
         },
-        SyntaxKind::Choice(_) => Ok(None),
-    }
+        SyntaxKind::Choice(_) => None,
+    };
+    Ok(bits.map(|bits| Value::new(ty, bits)))
 }

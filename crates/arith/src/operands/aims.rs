@@ -26,7 +26,7 @@ impl Target<'_> {
         let (a, b) = (loose(0), loose(1));
         let c = if matches!(self.aim, Aim::Quotient | Aim::Shift | Aim::Root) { IBig::ZERO } else { loose(2) };
         match self.aim {
-            Aim::Bits | Aim::Rounding => [a, b, c],
+            Aim::Bits | Aim::Rounding | Aim::Angle | Aim::HalfTurns | Aim::Length | Aim::Blend => [a, b, c],
             Aim::Sum if self.given[1].is_some() => [self.addend(&b, random), b, c],
             Aim::Sum => [a.clone(), self.addend(&a, random), c],
             Aim::Product if self.given[1].is_some() => [self.factor(&b, random), b, c],

@@ -20,27 +20,6 @@ pub fn integer(width: usize) -> Vec<IBig> {
     values.into_iter().map(|value| wrapped(value, width)).collect()
 }
 
-/// Zero, one and its neighbours, the ends of the subnormal and normal ranges, infinity and NaN.
-pub const FLOAT_MAGNITUDES: [u32; 12] = [
-    0,
-    0x3f80_0000,
-    0x3f00_0000,
-    0x4000_0000,
-    0x3f80_0001,
-    0x3f7f_ffff,
-    0x0000_0001,
-    0x007f_ffff,
-    0x0080_0000,
-    0x7f7f_ffff,
-    0x7f80_0000,
-    0x7fc0_0000,
-];
-
-pub fn float() -> Vec<IBig> {
-    let signed = FLOAT_MAGNITUDES.into_iter().flat_map(|bits| [bits, bits | 1 << 31]);
-    signed.map(IBig::from).collect()
-}
-
 /// Where arithmetic modulo `modulus` wraps.
 pub fn modular(modulus: &IBig) -> [IBig; 4] {
     let half = modulus >> 1;

@@ -1,70 +1,81 @@
 //! Operands on which a fused multiply-add is hard to round.
 
 use super::Random;
-use super::edges::FLOAT_MAGNITUDES;
-use crate::float;
-use crate::number::low_word;
+use super::floats::special_values;
+use crate::float::{Format, Rounding};
 
-const SIGN: u32 = 1 << 31;
-
-/// `significand` with its leading one at 2^`exponent`, rounded if that is subnormal.
-fn scaled(significand: u32, exponent: i32) -> u32 {
-    let length = (u32::BITS - significand.leading_zeros()) as i32;
-    float::round(&significand.into(), (exponent + 1 - length).into())
+struct Maker<'a> {
+    format: Format,
+    random: &'a mut Random,
 }
 
-impl Random {
-    fn significand(&mut self) -> u32 {
-        let bits = if self.one_in(2) { self.hard(23) } else { self.bits(23) };
-        low_word(&bits) as u32 | 1 << 23
+impl Maker<'_> {
+    /// `significand` with its leading one at 2^`exponent` and either sign, rounded if that is subnormal.
+    fn scaled(&mut self, significand: u64, exponent: i32) -> u64 {
+        let last = i64::from(exponent) - i64::from(significand.ilog2());
+        self.format.rounded(self.random.one_in(2), significand.into(), last, Rounding::NearestEven)
     }
 
-    fn sign(&mut self) -> u32 {
-        if self.one_in(2) { SIGN } else { 0 }
+    fn significand(&mut self) -> u64 {
+        self.random.fraction(self.format) | 1 << self.format.fraction_bits
+    }
+
+    fn addend(&mut self, exponent: i32) -> u64 {
+        let significand = self.significand();
+        self.scaled(significand, exponent)
     }
 
     /// Two factors whose product is near 2^`exponent`.
-    fn factors(&mut self, [x, y]: [u32; 2], exponent: i32) -> [u32; 2] {
-        let least = if self.one_in(8) { -149 } else { -126 };
-        let first = self.between(least.max(exponent - 127).min(127), (exponent - least).clamp(least, 127));
-        [scaled(x, first) | self.sign(), scaled(y, exponent - first) | self.sign()]
+    fn factors(&mut self, [x, y]: [u64; 2], exponent: i32) -> [u64; 2] {
+        let greatest = self.format.greatest_exponent();
+        let least = if self.random.one_in(8) { self.format.finest_exponent() } else { self.format.least_exponent() };
+        let first = self
+            .random
+            .between(least.max(exponent - greatest).min(greatest), (exponent - least).clamp(least, greatest));
+        [self.scaled(x, first), self.scaled(y, exponent - first)]
+    }
+
+    fn operands(&mut self) -> ([u64; 2], u64) {
+        let (format, bits) = (self.format, self.format.fraction_bits as i32 + 1);
+        let [finest, least, greatest] = [format.finest_exponent(), format.least_exponent(), format.greatest_exponent()];
+        let result = match self.random.below(4) {
+            0 => self.random.between(finest - 3, least + 6),
+            1 if self.random.one_in(2) => self.random.between(greatest - 3, greatest + 1),
+            _ => self.random.between(least, greatest),
+        };
+        let any = [self.significand(), self.significand()];
+        match self.random.below(6) {
+            // The product is a hair from half of the addend's last place.
+            0 => {
+                let (step, half) = (1 + self.random.below((1 << (bits / 3)) - 1) as u64, bits / 2);
+                let just_under = [(1 << (bits - 1)) + step, (1 << bits) - 2 * step];
+                let just_over = [(1 << half) + 1, (1 << (2 * half)) - (1 << half) + 1];
+                let pair = self.random.pick(&[just_under, just_over]);
+                let exponent = result.max(least) - bits - 1 - self.random.between(0, 1);
+                (self.factors(pair, exponent), self.addend(result))
+            }
+            // The product is a tie, which only a far smaller addend breaks.
+            1 => {
+                let pair = [(any[0] >> ((bits - 1) / 2)) | 1, (any[1] >> (bits / 2)) | 1];
+                let exponent = (result - self.random.between(bits, 4 * bits - 6)).max(finest);
+                (self.factors(pair, result), self.addend(exponent))
+            }
+            // The addend cancels most of the product.
+            2 => {
+                let [a, b] = self.factors(any, result);
+                let opposite = format.nearest(-format.value(a) * format.value(b));
+                ([a, b], format.at_rank(format.rank(opposite) + i64::from(self.random.between(-2, 2))))
+            }
+            _ => {
+                let reach = self.random.pick(&[2, bits + 2, 2 * bits + 4]);
+                let exponent = result + self.random.between(-reach, reach);
+                (self.factors(any, exponent), self.addend(result))
+            }
+        }
     }
 }
 
-pub fn hard_fma(random: &mut Random) -> [u32; 3] {
-    let result = match random.below(4) {
-        0 => random.between(-152, -120),
-        1 if random.one_in(2) => random.between(124, 128),
-        _ => random.between(-126, 127),
-    };
-    let any = [random.significand(), random.significand()];
-    let addend = |random: &mut Random, exponent: i32| scaled(random.significand(), exponent) | random.sign();
-    let ([a, b], c) = match random.below(6) {
-        // The product is a hair from half of the addend's last place.
-        0 => {
-            let step = 1 + random.below(255) as u32;
-            let just_under = [(1 << 23) + step, (1 << 24) - 2 * step];
-            let just_over = [(1 << 12) + 1, (1 << 24) - (1 << 12) + 1];
-            let pair = random.pick(&[just_under, just_over]);
-            let exponent = result.max(-126) - 25 - random.between(0, 1);
-            (random.factors(pair, exponent), addend(random, result))
-        }
-        // The product is a tie, which only a far smaller addend breaks.
-        1 => {
-            let pair = [(any[0] >> 11) | 1, (any[1] >> 12) | 1];
-            let exponent = (result - random.between(24, 90)).max(-149);
-            (random.factors(pair, result), addend(random, exponent))
-        }
-        // The addend cancels most of the product.
-        2 => {
-            let [a, b] = random.factors(any, result);
-            ([a, b], (float::fma([a, b, 0]) ^ SIGN).wrapping_add_signed(random.between(-2, 2)))
-        }
-        _ => {
-            let reach = random.pick(&[2, 26, 52]);
-            let exponent = result + random.between(-reach, reach);
-            (random.factors(any, exponent), addend(random, result))
-        }
-    };
-    [a, b, c].map(|bits| if random.one_in(16) { random.pick(&FLOAT_MAGNITUDES) | random.sign() } else { bits })
+pub fn hard_fma(format: Format, random: &mut Random) -> [u64; 3] {
+    let ([a, b], c) = Maker { format, random }.operands();
+    [a, b, c].map(|bits| if random.one_in(16) { random.pick(&special_values(format)[..24]) } else { bits })
 }

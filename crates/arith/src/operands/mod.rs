@@ -2,6 +2,7 @@
 
 mod aims;
 mod edges;
+mod floats;
 mod fma;
 mod lazy;
 mod patterns;
@@ -12,6 +13,8 @@ mod solving;
 #[cfg(test)]
 mod tests;
 
+use floats::FloatSource;
+pub use floats::special_values;
 pub use fma::hard_fma;
 use lazy::Loosener;
 use points::PointSource;
@@ -19,6 +22,7 @@ pub use random::Random;
 use solving::Solver;
 
 use crate::expr::{Condition, Node, Term};
+use crate::float::Format;
 use crate::number::{self, low_word};
 use crate::ops::{Aim, Family, Operation};
 use crate::{Batch, Claim, Column, IBig, Input, Name, Signature, Type, Value};
@@ -54,6 +58,7 @@ pub struct Generator {
     /// The modulus, where operands may be past it.
     lazy_modulus: Option<IBig>,
     points: Option<PointSource>,
+    floats: Option<FloatSource>,
     solver: Option<Solver>,
 }
 
@@ -91,9 +96,6 @@ impl Mark {
     }
 
     fn arguments(&self, signature: &Signature, random: &mut Random) -> [IBig; 3] {
-        if self.aim == Aim::Rounding {
-            return hard_fma(random).map(IBig::from);
-        }
         let given = [0, 1, 2].map(|at| match self.arguments.get(at) {
             Some(Argument::Given(value)) => Some(value),
             _ => None,
@@ -110,11 +112,13 @@ impl Mark {
 impl Generator {
     /// `signature` is the claim's own, perhaps with inputs fixed, narrowed or in another order.
     pub fn new(claim: &Claim, signature: Signature) -> Self {
-        let marks = claim.formula.operations().flat_map(|(it, nodes)| Mark::all_of(it, nodes, claim, &signature));
+        let on_integers = claim.formula.operations().filter(|(operation, _)| !operation.ty.is_float());
+        let marks = on_integers.flat_map(|(it, nodes)| Mark::all_of(it, nodes, claim, &signature));
         let bounds = claim.contract.condition.iter().flat_map(Condition::bounds).collect();
         let lazy_modulus = claim.contract.modulus.clone().filter(|_| claim.contract.is_lazy());
         let points = claim.contract.points.as_ref().map(PointSource::new);
-        Self { marks: marks.collect(), solver: Solver::of(claim), signature, bounds, lazy_modulus, points }
+        let (floats, solver) = (FloatSource::of(claim), Solver::of(claim));
+        Self { marks: marks.collect(), signature, bounds, lazy_modulus, points, floats, solver }
     }
 
     fn loosener<'a>(&'a self, input: &'a Input) -> Loosener<'a> {
@@ -155,9 +159,12 @@ impl Generator {
         let mut batch = self.single_limbs(limit as usize / 2);
         let (free, limit) = (self.signature.free_inputs().count().max(1) as u32, limit - batch.rows() as u64);
         let side = (1_u64..).take_while(|side| side.pow(free) <= limit.min(MAX_EDGES)).last().unwrap_or(0);
-        let lists = Vec::from_iter(
-            self.signature.inputs.iter().map(|input| edge_values(self.loosener(input), &self.bounds, side as usize)),
-        );
+        let values =
+            |input: &Input| match self.floats.as_ref().filter(|_| input.ty.is_float() && input.fixed().is_none()) {
+                Some(floats) => floats.edges(Format::of(input.ty), side as usize).into_iter().map(IBig::from).collect(),
+                None => edge_values(self.loosener(input), &self.bounds, side as usize),
+            };
+        let lists = Vec::from_iter(self.signature.inputs.iter().map(values));
         for mut number in 0..lists.iter().map(Vec::len).product() {
             for (column, list) in batch.columns.iter_mut().zip(&lists) {
                 column.push(list[number % list.len()].clone());
@@ -214,8 +221,11 @@ impl Generator {
         let mut batch = self.signature.empty_batch();
         let mut aimed = vec![None; self.signature.inputs.len()];
         for _ in 0..rows {
+            if let Some(floats) = &self.floats {
+                floats.aim(&self.signature, &mut aimed, random);
+            }
             if let Some(mark) = self.marks.get(random.below(self.marks.len()))
-                && (mark.ty.is_float() || !random.one_in(3))
+                && !random.one_in(3)
             {
                 for (argument, value) in mark.arguments.iter().zip(mark.arguments(&self.signature, random)) {
                     if let Argument::Free(at) = *argument {
@@ -269,14 +279,12 @@ fn edge_values(loosener: Loosener, bounds: &[IBig], limit: usize) -> Vec<IBig> {
     if let Some(bits) = input.fixed() {
         return vec![bits.clone()];
     }
-    let mut numbers = if input.ty.is_float() { edges::float() } else { edges::integer(input.width()) };
+    let mut numbers = edges::integer(input.width());
     if let Some(bound) = input.bound() {
         numbers.splice(2..2, edges::modular(bound));
     }
-    if !input.ty.is_float() {
-        let marks = bounds.iter().cloned().chain(loosener.multiples());
-        numbers.splice(2..2, marks.flat_map(|mark| [0, -1, 1].map(|step| &mark + step)));
-    }
+    let marks = bounds.iter().cloned().chain(loosener.multiples());
+    numbers.splice(2..2, marks.flat_map(|mark| [0, -1, 1].map(|step| &mark + step)));
     let mut patterns = Vec::from_iter(numbers.into_iter().map(|number| input.bits_for(number)));
     patterns.splice(1..1, loosener.loosest());
     let mut kept = Vec::new();

@@ -113,7 +113,8 @@ fn rounding_through_double_goes_wrong() {
     let misrounds = |it: &[IBig]| {
         let bits = [0, 1, 2].map(|at| low_word(&it[at]) as u32);
         let [a, b, c] = bits.map(|bits| f64::from(f32::from_bits(bits)));
-        !float::same(((a * b + c) as f32).to_bits(), float::fma(bits))
+        let fused = ops::find("fma", Type::Float).unwrap().answer(&bits.map(|it| Value::new(Type::Float, it)), false);
+        !float::same(Type::Float, ((a * b + c) as f32).to_bits().into(), fused.unwrap().value.word())
     };
     assert!(hits("fma", Type::Float, None, misrounds) > 100);
 }
@@ -121,7 +122,7 @@ fn rounding_through_double_goes_wrong() {
 #[test]
 fn every_operation_gets_operands_that_it_takes_under_any_modulus() {
     for operation in ops::all() {
-        let moduli = [1, 3, 127].map(IBig::from).into_iter().filter(|_| !operation.rounds()).map(Some);
+        let moduli = [1, 3, 127].map(IBig::from).into_iter().filter(|_| operation.function().is_none()).map(Some);
         for modulus in moduli.chain([None]) {
             let (claim, generator) = generator(operation, modulus.as_ref());
             let oracle = Oracle::new(claim);

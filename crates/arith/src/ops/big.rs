@@ -1,12 +1,12 @@
 //! Operations on big integers. Edge cases follow the EVM: a zero divisor or modulus gives 0.
 
-use super::entry::{BigReference, Reference, Yields};
+use super::entry::{BigReference, Derived, Reference};
 use super::{Aim, Benchmark, ElementCalls, Entry, Family, Feed};
 use crate::Name::{self, A, B, C, M};
 use crate::number::{self, BitTest, SquareRoot, UnsignedAbs, inverse, power_of_two, residue, signed, wrapped};
 use crate::{IBig, Type};
 
-const SIGN: Yields = Yields::Fixed(Type::Int);
+const SIGN: Derived = Derived::Fixed(Type::Int);
 
 const CHAINED: Benchmark = Benchmark::feeding(Feed::Result);
 const FRESH: Benchmark = Benchmark::feeding(Feed::Fresh);
@@ -115,14 +115,14 @@ pub static ENTRIES: &[Entry] = &[
     big("mulhi", &[A, B], "r = clarith_u256_mulhi(a, b)", |width, [a, b, _]| Ok((a * b) >> width))
         .aimed(Aim::Product).timed(FRESH.multiplying(64)),
     big("mul_wide", &[A, B], "r = clarith_u256_mul_wide(a, b)", |_, [a, b, _]| Ok(a * b))
-        .of(Family::Product, Aim::Product).yielding(Yields::Doubled).timed(CHAINED.multiplying(64).unrolled(4)),
+        .of(Family::Product, Aim::Product).yielding(Derived::Doubled).timed(CHAINED.multiplying(64).unrolled(4)),
     big("mul_word", &[A, B],
         "uint high; r.lo = clarith_u256_mul_word(a, b.limb[0], &high); r.hi = clarith_u256_from_uint(high)",
-        |_, [a, b, _]| Ok(a * low_limb(b))).aimed(Aim::Product).yielding(Yields::Doubled).timed(CHAINED.multiplying(8)),
+        |_, [a, b, _]| Ok(a * low_limb(b))).aimed(Aim::Product).yielding(Derived::Doubled).timed(CHAINED.multiplying(8)),
     big("sqr", &[A], "r = clarith_u256_sqr(a)", |_, [a, ..]| Ok(a * a))
         .of(Family::Square, Aim::Bits).timed(FRESH.multiplying(18)),
     big("sqr_wide", &[A], "r = clarith_u256_sqr_wide(a)", |_, [a, ..]| Ok(a * a))
-        .of(Family::Square, Aim::Bits).yielding(Yields::Doubled).timed(FRESH.multiplying(36)),
+        .of(Family::Square, Aim::Bits).yielding(Derived::Doubled).timed(FRESH.multiplying(36)),
     big("pow", &[A, B], "r = clarith_u256_pow(a, b)", |width, [a, b, _]| Ok(power(width, a, b)))
         .of(Family::Power, Aim::Power).costing(8).timed(raising(18, 32)),
 
@@ -140,7 +140,7 @@ pub static ENTRIES: &[Entry] = &[
         |_, [a, b, _]| Ok(remainder(a, &low_limb(b)))).aimed(Aim::Quotient).timed(DIVIDING.multiplying(8)),
     big("div_wide", &[A, B, C], "clarith_u512 both = {b, a}; clarith_u256 rest; r = clarith_u256_divrem_wide(both, c, &rest)",
         |width, [high, low, c]| Ok(quotient(&((high << width) + low), c)))
-        .aimed(Aim::WideQuotient).yielding(Yields::Doubled).timed(DIVIDING_WIDE),
+        .aimed(Aim::WideQuotient).yielding(Derived::Doubled).timed(DIVIDING_WIDE),
     big("mod_wide", &[A, B, C], "clarith_u512 both = {b, a}; clarith_u256 rest; clarith_u256_divrem_wide(both, c, &rest); r = rest",
         |width, [high, low, c]| Ok(remainder(&((high << width) + low), c))).aimed(Aim::WideQuotient).timed(DIVIDING_WIDE),
 

@@ -3,6 +3,7 @@
 use super::Undefined;
 use super::native::NativeReference;
 use crate::curves::PointOperation;
+use crate::float::Function;
 use crate::{IBig, Name, Type};
 
 /// What kind of arithmetic it is, for those who explain its results and its faults.
@@ -57,6 +58,13 @@ pub enum Aim {
     Root,
     Narrow24,
     Rounding,
+    /// In radians.
+    Angle,
+    HalfTurns,
+    /// Lanes whose squares may leave the range.
+    Length,
+    /// Two ends, and a share between them.
+    Blend,
 }
 
 /// How OpenCL C writes it inside an expression.
@@ -105,10 +113,12 @@ pub struct Benchmark {
     pub times_field_call: bool,
 }
 
+/// The type of a result or an operand, given the operation's.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Yields {
+pub(super) enum Derived {
     Same,
     Unsigned,
+    Signed,
     /// True is 1 in a scalar and -1 in a vector.
     Truth,
     Doubled,
@@ -122,13 +132,12 @@ pub(super) type BigReference = fn(usize, [&IBig; 3]) -> Result<IBig, Undefined>;
 pub(super) enum Reference {
     Native(&'static dyn NativeReference),
     Big(BigReference),
-    Fused,
-    ToFloat,
+    Float(&'static Function),
     /// The answer depends on the curve, so its claim works that out.
     OnCurve,
 }
 
-/// In the calls, which are OpenCL C statements that set `r`, `#` stands for a vector's width.
+/// In the calls, which are OpenCL C statements that set `r`, `#` stands for a vector's width and `@` for the type.
 #[derive(Clone, Copy)]
 pub struct Entry {
     pub name: &'static str,
@@ -159,9 +168,30 @@ pub struct Entry {
     pub keeps_residues: bool,
     pub benchmark: Option<Benchmark>,
     pub notation: Notation,
-    pub(super) yields: Yields,
-    pub(super) second_is_unsigned: bool,
+    /// Whether a sweep that names nothing takes it.
+    pub is_usual: bool,
+    /// Whether it works on each lane of a vector by itself.
+    pub is_lanewise: bool,
+    /// OpenCL C's name, where its own also says how many lanes it takes.
+    pub built_in: Option<&'static str>,
+    /// What its call leaves in `s`, `t` and `u`.
+    pub(super) further: &'static [Entry],
+    pub(super) yields: Derived,
+    pub(super) odd_operand: Option<(Name, Derived)>,
     pub(super) reference: Reference,
+}
+
+impl Derived {
+    pub(super) fn from(self, ty: Type) -> Type {
+        let found = match self {
+            Self::Same => None,
+            Self::Unsigned => Type::integer(ty.bits(), false),
+            Self::Signed | Self::Truth => Type::integer(ty.bits(), true),
+            Self::Doubled => ty.doubled(),
+            Self::Fixed(ty) => Some(ty),
+        };
+        found.unwrap_or(ty)
+    }
 }
 
 impl Benchmark {
@@ -205,8 +235,12 @@ impl Entry {
             keeps_residues: false,
             benchmark: None,
             notation: Notation::Function,
-            yields: Yields::Same,
-            second_is_unsigned: false,
+            yields: Derived::Same,
+            odd_operand: None,
+            is_usual: true,
+            is_lanewise: true,
+            built_in: None,
+            further: &[],
             reference,
         }
     }
@@ -219,7 +253,7 @@ impl Entry {
         Self { aim, ..self }
     }
 
-    pub(super) const fn yielding(self, yields: Yields) -> Self {
+    pub(super) const fn yielding(self, yields: Derived) -> Self {
         Self { yields, ..self }
     }
 

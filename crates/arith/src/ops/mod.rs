@@ -5,6 +5,7 @@
 
 mod big;
 mod entry;
+mod floats;
 mod native;
 mod numbers;
 mod points;
@@ -13,11 +14,12 @@ mod tests;
 mod unbounded;
 
 pub use entry::{Aim, Benchmark, ElementCalls, Entry, Family, Feed, Notation};
-use entry::{Reference, Yields};
+use entry::{Derived, Reference};
 pub use numbers::{Evaluated, Fate, Numbers, Undefined};
 
+use crate::float::{Function, Operands};
 use crate::number::{self, BitTest};
-use crate::{IBig, Name, Type, Value, float};
+use crate::{IBig, Liberties, Name, Type, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Answer {
@@ -59,7 +61,7 @@ fn at_their_types(entries: &'static [Entry]) -> impl Iterator<Item = Operation> 
 
 /// Every operation that a device can run, at every type.
 pub fn all() -> impl Iterator<Item = Operation> {
-    at_their_types(native::ENTRIES).chain(at_their_types(big::ENTRIES))
+    at_their_types(native::ENTRIES).chain(at_their_types(&floats::ENTRIES)).chain(at_their_types(big::ENTRIES))
 }
 
 /// The library has one width of big integers, and the host any.
@@ -114,21 +116,39 @@ impl Operation {
     }
 
     pub fn operand_type(&self, name: Name) -> Type {
-        match name == Name::B && self.second_is_unsigned {
-            true => Type::integer(self.ty.bits(), false).unwrap_or(self.ty),
-            false => self.ty,
-        }
+        self.odd_operand.filter(|(odd, _)| *odd == name).map_or(self.ty, |(_, derived)| derived.from(self.ty))
     }
 
     pub fn result_type(&self) -> Type {
-        let found = match self.yields {
-            Yields::Same => None,
-            Yields::Unsigned => Type::integer(self.ty.bits(), false),
-            Yields::Truth => Type::integer(self.ty.bits(), true),
-            Yields::Doubled => self.ty.doubled(),
-            Yields::Fixed(ty) => Some(ty),
-        };
-        found.unwrap_or(self.ty)
+        self.yields.from(self.ty)
+    }
+
+    /// What gives each of its results after `r`.
+    pub fn further(&self) -> impl Iterator<Item = Self> + use<> {
+        let ty = self.ty;
+        self.entry.further.iter().map(move |entry| Self { entry, ty })
+    }
+
+    /// Its meaning, if it takes or gives floats.
+    pub fn function(&self) -> Option<&'static Function> {
+        if let Reference::Float(function) = self.reference { Some(function) } else { None }
+    }
+
+    /// One row of its `arguments`, for that function.
+    pub fn operands_in(&self, arguments: &[Evaluated], row: usize, in_vector: bool, liberties: Liberties) -> Operands {
+        let word =
+            |(&name, argument): (&Name, &Evaluated)| (self.operand_type(name), argument.numbers.small()[row] as u64);
+        Operands::none(self.ty, self.result_type(), in_vector, liberties)
+            .with(self.operands.iter().zip(arguments).map(word))
+    }
+
+    /// Its call at its own type. `#` still stands for a vector's width.
+    pub fn typed_call(&self) -> String {
+        self.call.replace('@', &self.ty.to_string())
+    }
+
+    pub fn is_conversion(&self) -> bool {
+        matches!(self.family, Family::Conversion) || self.notation == Notation::SaturatingConversion
     }
 
     /// `mulmod(a, b, m)`.
@@ -138,7 +158,7 @@ impl Operation {
 
     /// Whether it computes in `int`, as C's operators do on narrower scalars.
     pub fn is_promoted(&self) -> bool {
-        self.is_operator() && self.ty.bits() < 32
+        self.is_operator() && self.ty.bits() < 32 && !self.ty.is_float()
     }
 
     pub fn is_operator(&self) -> bool {
@@ -147,7 +167,7 @@ impl Operation {
 
     /// Whether it is a comparison or a logical operator.
     pub fn yields_truth(&self) -> bool {
-        matches!(self.yields, Yields::Truth)
+        matches!(self.yields, Derived::Truth)
     }
 
     /// Whether they differ at most in their type.
@@ -179,14 +199,15 @@ impl Operation {
             }
             Reference::Big(reference) => self.apply_big(reference, three.map(Numbers::large)),
             Reference::OnCurve => unreachable!("{self:?} is no step of a formula"),
-            Reference::Fused => {
-                let [a, b, c] = three.map(Numbers::small);
-                let fused = |row: usize| float::fma([a[row], b[row], c[row]].map(|bits| bits as u32)).into();
-                Evaluated::exact(Numbers::Small((0..a.len()).map(fused).collect()))
-            }
-            Reference::ToFloat => {
-                let rounded = |&number: &i128| float::round(&number.into(), 0).into();
-                Evaluated::exact(Numbers::Small(three[0].small().iter().map(rounded).collect()))
+            Reference::Float(function) => {
+                let answer = |row| match self.operands_in(arguments, row, in_vector, Liberties::default()) {
+                    operands if (function.domain)(&operands) => {
+                        (operands.result.number(function.nearest(&operands)), Fate::Exact)
+                    }
+                    _ => (0, Fate::Undefined(Undefined::OutsideDomain)),
+                };
+                let (numbers, fates) = (0..arguments[0].fates.len()).map(answer).unzip();
+                Evaluated { numbers: Numbers::Small(numbers), fates }
             }
         };
         arguments.iter().for_each(|argument| results.inherit_fates(argument));

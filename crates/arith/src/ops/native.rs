@@ -1,14 +1,14 @@
-//! Operations on OpenCL C's own types: its operators, built-ins and conversions, and ours.
+//! Operations on OpenCL C's integers: its operators, built-ins and conversions, and ours.
 //!
 //! The rules are those of the OpenCL C specification, sections "Operators", "Conversions and Type
 //! Casting" and "Integer Functions". Where it is silent C99 holds, and where in doubt we do not judge.
 
 use super::Notation::{self, Increment, Infix, Prefix};
 use super::Undefined::{Beyond24Bits, CrossedBounds, DivisionByZero, QuotientOverflow, SignedOverflow};
-use super::entry::{Reference, Yields};
+use super::entry::{Derived, Reference};
 use super::{Aim, Benchmark, Entry, Evaluated, Family, Fate, Feed, Numbers, Undefined};
 use crate::Name::{self, A, B, C};
-use crate::Type::{self, Char, Float, Int, Long, Short, Uchar, Uint, Ulong, Ushort};
+use crate::Type::{self, Char, Int, Long, Short, Uchar, Uint, Ulong, Ushort};
 
 type Exact = Result<i128, Undefined>;
 
@@ -132,13 +132,13 @@ where
 }
 
 const fn conversion(name: &'static str, call: &'static str, to: Type) -> Entry {
-    function(name, &[A], call, &|_, [a, ..]| Ok(a)).of(Family::Conversion, Aim::Bits).yielding(Yields::Fixed(to))
+    function(name, &[A], call, &|_, [a, ..]| Ok(a)).of(Family::Conversion, Aim::Bits).yielding(Derived::Fixed(to))
 }
 
 const fn saturating_conversion(name: &'static str, call: &'static str, to: Type) -> Entry {
     Entry { notation: Notation::SaturatingConversion, ..function(name, &[A], call, &|t, [a, ..]| t.saturated(a)) }
         .of(Family::Saturating(|[a, ..]| a), Aim::Bits)
-        .yielding(Yields::Fixed(to))
+        .yielding(Derived::Fixed(to))
 }
 
 const fn average(name: &'static str, call: &'static str) -> Entry {
@@ -148,10 +148,6 @@ const fn average(name: &'static str, call: &'static str) -> Entry {
 const fn upper_average(name: &'static str, call: &'static str) -> Entry {
     function(name, &[A, B], call, &|_, [a, b, _]| Ok((a + b + 1) >> 1))
         .of(Family::Average { rounds_up: true }, Aim::Sum)
-}
-
-const fn fused(name: &'static str, call: &'static str) -> Entry {
-    Entry::new(name, &[Float], &[A, B, C], call, Reference::Fused).of(Family::Fused, Aim::Rounding)
 }
 
 impl Entry {
@@ -168,7 +164,7 @@ impl Entry {
     }
 
     const fn relating(self) -> Self {
-        self.yielding(Yields::Truth).aimed(Aim::Sum)
+        self.yielding(Derived::Truth).aimed(Aim::Sum)
     }
 }
 
@@ -204,10 +200,10 @@ pub static ENTRIES: &[Entry] = &[
     operator("ge", Infix(">="), &[A, B], "r = a >= b", &|t, [a, b, _]| t.truth(a >= b)).relating(),
     operator("land", Infix("&&"), &[A, B], "r = a && b", &|t, [a, b, _]| t.truth(a != 0 && b != 0)).relating(),
     operator("lor", Infix("||"), &[A, B], "r = a || b", &|t, [a, b, _]| t.truth(a != 0 || b != 0)).relating(),
-    operator("lnot", Prefix("!"), &[A], "r = !a", &|t, [a, ..]| t.truth(a == 0)).yielding(Yields::Truth),
+    operator("lnot", Prefix("!"), &[A], "r = !a", &|t, [a, ..]| t.truth(a == 0)).yielding(Derived::Truth),
 
-    function("abs", &[A], "r = abs(a)", &|_, [a, ..]| Ok(a.abs())).yielding(Yields::Unsigned),
-    function("abs_diff", &[A, B], "r = abs_diff(a, b)", &|_, [a, b, _]| Ok((a - b).abs())).yielding(Yields::Unsigned).aimed(Aim::Sum),
+    function("abs", &[A], "r = abs(a)", &|_, [a, ..]| Ok(a.abs())).yielding(Derived::Unsigned),
+    function("abs_diff", &[A, B], "r = abs_diff(a, b)", &|_, [a, b, _]| Ok((a - b).abs())).yielding(Derived::Unsigned).aimed(Aim::Sum),
     function("add_sat", &[A, B], "r = add_sat(a, b)", &|t, [a, b, _]| t.saturated(a + b))
         .of(Family::Saturating(|[a, b, _]| a + b), Aim::Sum),
     function("sub_sat", &[A, B], "r = sub_sat(a, b)", &|t, [a, b, _]| t.saturated(a - b))
@@ -229,8 +225,8 @@ pub static ENTRIES: &[Entry] = &[
         .of(Family::Saturating(|[a, b, c]| a.wrapping_mul(b).wrapping_add(c)), Aim::ProductSum),
     function("mul24", &[A, B], "r = mul24(a, b)", &|t, [a, b, _]| t.product_24(a, b)).only_for(&[Int, Uint]).aimed(Aim::Narrow24),
     function("mad24", &[A, B, C], "r = mad24(a, b, c)", &|t, [a, b, c]| t.without_overflow(t.product_24(a, b)? + c)).only_for(&[Int, Uint]).aimed(Aim::Narrow24),
-    Entry { second_is_unsigned: true, ..function("upsample", &[A, B], "r = upsample(a, b)", &|t, [high, low, _]| Ok(high << t.ty.bits() | low)) }
-        .only_for(&[Char, Uchar, Short, Ushort, Int, Uint]).yielding(Yields::Doubled),
+    Entry { odd_operand: Some((B, Derived::Unsigned)), ..function("upsample", &[A, B], "r = upsample(a, b)", &|t, [high, low, _]| Ok(high << t.ty.bits() | low)) }
+        .only_for(&[Char, Uchar, Short, Ushort, Int, Uint]).yielding(Derived::Doubled),
     function("bitselect", &[A, B, C], "r = bitselect(a, b, c)", &|_, [a, b, c]| Ok(a & !c | b & c)),
     function("select", &[A, B, C], "r = select(a, b, c)", &|t, [a, b, c]| {
         let second = if t.in_vector { t.unsigned(c) >> (t.ty.bits() - 1) != 0 } else { c != 0 };
@@ -253,13 +249,7 @@ pub static ENTRIES: &[Entry] = &[
     saturating_conversion("convert_uint_sat", "r = convert_uint#_sat(a)", Uint),
     saturating_conversion("convert_long_sat", "r = convert_long#_sat(a)", Long),
     saturating_conversion("convert_ulong_sat", "r = convert_ulong#_sat(a)", Ulong),
-    Entry::new("convert_float", &Type::INTEGERS, &[A], "r = convert_float#(a)", Reference::ToFloat)
-        .of(Family::Conversion, Aim::Bits).yielding(Yields::Fixed(Float)),
-
-    fused("fma", "r = fma(a, b, c)"),
 
     average("clarith_hadd", "r = clarith_hadd(a, b)").within("hadd.h").timed(CHAINED.unrolled(64)),
     upper_average("clarith_rhadd", "r = clarith_rhadd(a, b)").within("hadd.h").timed(CHAINED.unrolled(64)),
-    fused("clarith_fma", "r = clarith_fma(a, b, c)").within("fma.h").timed(CHAINED),
-    fused("clarith_fma_soft", "r = clarith_fma_soft(a, b, c)").within("fma.h"),
 ];

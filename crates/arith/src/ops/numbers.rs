@@ -17,6 +17,8 @@ pub enum Undefined {
     Beyond24Bits,
     #[error("clamp is undefined when its minimum is above its maximum")]
     CrossedBounds,
+    #[error("OpenCL C defines no result for these operands")]
+    OutsideDomain,
     #[error("Montgomery arithmetic needs an odd modulus")]
     EvenModulus,
     #[error("Montgomery arithmetic needs operands below the modulus")]

@@ -44,7 +44,12 @@ impl Repertoire {
             let is_expression = operation.notation != Notation::Increment;
             let is_cast = matches!(operation.family, Family::Conversion);
             let is_integer = [operation.ty, operation.result_type()].iter().all(|ty| Type::INTEGERS.contains(ty));
-            is_integer && is_expression && !is_cast && operation.header.is_none() && is_supported(*operation)
+            is_integer
+                && operation.is_usual
+                && is_expression
+                && !is_cast
+                && operation.header.is_none()
+                && is_supported(*operation)
         };
         let operations = Vec::from_iter(ops::all().filter(is_usable));
         let is_wanted = |ty: &Type| types.contains(ty) && operations.iter().any(|operation| operation.ty == *ty);

@@ -26,6 +26,7 @@ Examples:
   clarith calc 'invmod(3, secp256k1.p)' --format json
   clarith calc '-128 % 3' --type char
   clarith calc 'fma(0x1p-126, 0.5, 0)' --type float
+  clarith calc 'sinpi(1) / exp(0.1)' --type double
   clarith calc < expressions.txt")]
 pub struct Calc {
     /// Without one, each line of standard input is evaluated, and `ans` is the last result

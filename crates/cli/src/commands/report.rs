@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Subcommand;
+use clarith_arith::float::ulps_in_words;
 use clarith_tests::report::{self, Change, ChangeKind, Status};
 use clarith_text::{counted, printable_line};
 use serde_json::json;
@@ -113,5 +114,9 @@ fn row(change: &Change) -> Vec<String> {
     };
     let [before, after] = [change.before, change.after].map(|status| status.map_or("absent", Status::name));
     let device = change.device.as_ref().map_or_else(String::new, |device| format!(" on {device}"));
-    vec![kind.into(), format!("{before} -> {after}"), printable_line(&format!("{}{device}", change.id))]
+    let (kind, shift) = match change.max_ulps.filter(|_| before == after) {
+        Some([old, new]) => ("less accurate", format!("{} -> {} ulps", ulps_in_words(old), ulps_in_words(new))),
+        None => (kind, format!("{before} -> {after}")),
+    };
+    vec![kind.into(), shift, printable_line(&format!("{}{device}", change.id))]
 }

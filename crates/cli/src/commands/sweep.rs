@@ -18,10 +18,12 @@ Examples:
   clarith sweep --type char
   clarith sweep mad_sat --type long,ulong --repro bugs/
   clarith sweep div --type short --shape scalar --exhaustive
+  clarith sweep math conversions --type float
+  clarith sweep exp --type float --shape scalar,vector --exhaustive
   clarith sweep --type u256 --count 10^6
   clarith sweep mulmod --modulus secp256k1.p")]
 pub struct Sweep {
-    /// Operations, as `clarith list --operations` names them [default: all]
+    /// Operations, as `clarith list --operations` names them, or the groups integers, math, conversions and all [default: integers and fma]
     #[arg(value_name = "OP", value_delimiter = ',')]
     operations: Vec<String>,
 
@@ -80,6 +82,10 @@ impl Sweep {
             &self.extent.into(),
         )?;
         anyhow::ensure!(!sweeps.is_empty(), "none of those shapes and options applies to those operations");
+        let has_floats = self.types.is_empty() || self.types.contains(&Type::Float);
+        if self.operations.is_empty() && has_floats {
+            self.testing.leave_out("Of floats, only fma was swept; `clarith sweep math conversions` takes the rest.");
+        }
         self.testing.run(environment, sweeps.into_iter().map(Job::whole).collect())
     }
 }

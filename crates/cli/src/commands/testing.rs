@@ -170,12 +170,20 @@ pub struct Judging {
     /// Stop after this many unexpected failures
     #[arg(long, value_name = "N", help_heading = "CI")]
     max_fails: Option<usize>,
+
+    #[arg(skip)]
+    left_out: Option<String>,
 }
 
 impl Testing {
     /// Takes `seed` unless one was given.
     pub fn default_seed(&mut self, seed: Option<u64>) {
         self.judging.seed = self.judging.seed.or(seed);
+    }
+
+    /// For the summary.
+    pub fn leave_out(&mut self, words: &str) {
+        self.judging.left_out = Some(words.into());
     }
 
     pub fn run(&self, environment: &Environment, jobs: Vec<Job>) -> anyhow::Result<Exit> {
@@ -254,7 +262,7 @@ impl Judging {
             }
         })?;
         drop(progress);
-        let report = Report { shard, ..report };
+        let report = Report { shard, left_out: self.left_out.clone(), ..report };
         Ok(environment.unless_signalled(self.reports.write(&report, self.reports.is_live(), environment)))
     }
 }

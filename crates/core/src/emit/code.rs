@@ -2,6 +2,8 @@
 
 use std::fmt::{Display, Write};
 
+use clarith_arith::Type;
+
 const INDENT: &str = "    ";
 
 #[derive(Default)]
@@ -32,6 +34,13 @@ impl Code {
     /// A statement for each `clarith_k` below `count`.
     pub fn for_each(&mut self, count: usize, statement: impl Display) {
         self.line(format!("for (int clarith_k = 0; clarith_k < {count}; clarith_k++) {statement};"));
+    }
+
+    /// Turns on those of `half` and `double` that it `uses`.
+    pub fn enable_floats(&mut self, uses: impl Fn(Type) -> bool) {
+        for ty in [Type::Half, Type::Double].into_iter().filter(|&ty| uses(ty)) {
+            self.verbatim(format!("#pragma OPENCL EXTENSION cl_khr_fp{} : enable", ty.bits()));
+        }
     }
 
     /// Its body knows its work-item as `clarith_i`.

@@ -1,7 +1,7 @@
 //! A whole expression as one kernel, with a block for each step.
 
-use clarith_arith::Value;
 use clarith_arith::expr::{Node, Term};
+use clarith_arith::{Name, Value};
 
 use super::{Code, Passing, Variable};
 
@@ -24,6 +24,7 @@ impl Lowered {
                 .push(format!("global const {} *in{number}", Variable::new("", input.ty, Passing::Whole).element()));
         }
         let mut code = Code::default();
+        code.enable_floats(|ty| root.descendants().iter().any(|node| node.ty == ty));
         code.kernel(name, &parameters, |code| {
             let name = Lowering::default().value_of(root, code);
             Variable { name, ..result }.store(code, "out");
@@ -76,7 +77,10 @@ impl Lowering {
                         code.line("uint carry = 0;");
                     }
                     code.line(format!("{} r;", step.type_name()));
-                    code.line(format!("{};", operation.call.replace('#', "")));
+                    for (name, further) in Name::RESULTS[1..].iter().zip(operation.further()) {
+                        code.line(format!("{} {name};", further.result_type()));
+                    }
+                    code.line(format!("{};", operation.typed_call().replace('#', "")));
                     step.assign(code, "r");
                 });
                 step.name

@@ -164,6 +164,8 @@ pub fn literal(value: &Value) -> String {
     let suffix = if value.ty.bits() == 64 { "l" } else { "" };
     match value.ty {
         Type::Float => format!("as_float({}u)", value.hex()),
+        Type::Half => format!("as_half((ushort){})", value.hex()),
+        Type::Double => format!("as_double({}ul)", value.hex()),
         Type::U512 => format!("(clarith_u512){{{}}}", value.halves().each_ref().map(initialiser).join(", ")),
         Type::Big(_) => format!("(clarith_{}){}", value.ty, initialiser(value)),
         // The least of these has no decimal literal.

@@ -90,7 +90,7 @@ impl Body<'_> {
         for (name, result) in self.probe.results() {
             match self.purpose {
                 Purpose::Test => result.store(code, &buffer(name)),
-                Purpose::Reproducer => canonical::store(self.probe, name, &result, code),
+                Purpose::Reproducer { has_ranges } => canonical::store(self.probe, name, &result, has_ranges, code),
             }
         }
         if self.probe.has_guards() {
@@ -192,6 +192,8 @@ fn filled(variable: &Variable, word: &str) -> String {
     };
     match ty {
         Type::Float => format!("as_float({word})"),
+        Type::Half => format!("as_half((ushort){word})"),
+        Type::Double => format!("as_double((uint2)({word}))"),
         Type::Long | Type::Ulong => format!("({ty})upsample({word}, {word})"),
         _ => format!("({ty}){word}"),
     }

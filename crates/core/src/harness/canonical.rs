@@ -2,11 +2,12 @@
 //! since whatever runs it only compares bits.
 
 use clarith_arith::curves::{Coordinates, Points};
+use clarith_arith::float::Format;
 use clarith_arith::number::BitTest;
 use clarith_arith::{IBig, Layout, Leeway, Modulus, Name, Radix, ResultRange, Type, Value};
 
-use super::Probe;
 use super::body::buffer;
+use super::{Parameter, Probe};
 use crate::emit::{Code, Variable};
 
 const ARITHMETIC: &str = include_str!("canonical.cl");
@@ -43,33 +44,57 @@ pub(super) fn define(probe: &Probe, code: &mut Code) {
     }
 }
 
-pub(super) fn store(probe: &Probe, name: Name, result: &Variable, code: &mut Code) {
+/// The head of a loop over the work-item's rows, which are `clarith_row`.
+fn each_row(lanes: usize) -> String {
+    format!(
+        "for (size_t clarith_row = {lanes} * clarith_i; clarith_row < {lanes} * clarith_i + {lanes}; clarith_row++)"
+    )
+}
+
+pub(super) fn store(probe: &Probe, name: Name, result: &Variable, has_ranges: bool, code: &mut Code) {
     let (variable, width) = (&result.name, if result.width > 1 { result.width.to_string() } else { String::new() });
     let leeway = &probe.subject.claim.promise(name).leeway;
-    if result.ty.is_float() {
+    if let Some(word) = Type::integer(result.ty.bits(), false).filter(|_| result.ty.is_float()) {
         // Through the bits, which no option for fast math may second-guess.
-        let magnitude = format!("(as_uint{width}({variable}) & 0x7fffffffu)");
-        code.line(format!("{variable} = {magnitude} > 0x7f800000u ? as_float(0x7fc00000u) : {variable};"));
+        let (format, bits) = (Format::of(result.ty), format!("as_{word}{width}({variable})"));
+        let constant = |bits: u64| format!("({word}{width}){}", Value::new(word, bits).hex());
+        let (magnitude, as_float) =
+            (format!("({bits} & {})", constant(format.sign() - 1)), format!("as_{}{width}", result.ty));
+        let mut replace = |test: String, by: u64| {
+            code.line(format!(
+                "{variable} = {as_float}(({word}{width})({magnitude} {test} ? {} : {bits}));",
+                constant(by)
+            ));
+        };
+        replace(format!("> {}", constant(format.infinity())), format.nan());
         if probe.oracle.liberties.ignores_zero_sign {
-            code.line(format!("{variable} = as_float{width}({magnitude} == 0u ? 0u : as_uint{width}({variable}));"));
+            replace(format!("== {}", constant(0)), 0);
         }
     } else if let Leeway::Truth = leeway {
         code.line(format!("{variable} = {}!!{variable};", if result.width > 1 { "-" } else { "" }));
     }
     result.store(code, &buffer(name));
+    if has_ranges {
+        code.line("// Any result that is allowed counts as the nearest one.");
+        code.block(each_row(result.width), |code| {
+            let stored = format!("{}[clarith_row]", buffer(name));
+            code.line(format!(
+                "global const {} *clarith_range = {} + 3 * clarith_row;",
+                result.ty,
+                Parameter::Range(name).name()
+            ));
+            code.line(format!(
+                "if (clarith_range[0] <= {stored} && {stored} <= clarith_range[2]) {stored} = clarith_range[1];"
+            ));
+        });
+    }
 
     let (Leeway::Residue { range, .. } | Leeway::Point(_, range)) = leeway else {
         return;
     };
-    let lanes = result.width;
-    code.block(
-        format!(
-            "for (size_t clarith_row = {lanes} * clarith_i; clarith_row < {lanes} * clarith_i + {lanes}; clarith_row++)"
-        ),
-        |code| {
-            Rewriter { probe, layout: layout(probe, result.ty), code }.rewrite(name, leeway, range);
-        },
-    );
+    code.block(each_row(result.width), |code| {
+        Rewriter { probe, layout: layout(probe, result.ty), code }.rewrite(name, leeway, range);
+    });
 }
 
 /// Replaces the result in row `clarith_row` of its buffer.

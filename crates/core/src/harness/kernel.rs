@@ -22,13 +22,15 @@ pub(super) enum Purpose {
     /// The compiler's messages name the lines of the user's call.
     Test,
     /// It is for people to read, and where several results are right it stores the canonical one.
-    Reproducer,
+    Reproducer { has_ranges: bool },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Parameter {
     Input(Name),
     Output(Name),
+    /// In a reproducer, three values for each result: the least that is right, the nearest and the greatest.
+    Range(Name),
     /// A `uint` for each work-item, with a bit for each guard that it broke.
     BrokenGuards,
     Rounds,
@@ -40,9 +42,10 @@ pub enum Parameter {
 }
 
 impl Parameter {
-    fn name(self) -> String {
+    pub(super) fn name(self) -> String {
         match self {
             Self::Input(name) | Self::Output(name) => buffer(name),
+            Self::Range(name) => format!("{}_range", buffer(name)),
             Self::BrokenGuards => "clarith_guards".into(),
             Self::Rounds => "clarith_rounds".into(),
             Self::Start => "clarith_start".into(),
@@ -55,7 +58,7 @@ impl Parameter {
     /// The value of a parameter that is a `uint`, for the probe at `index` of its kernel.
     pub fn word(self, probe: &Probe, index: usize, items: usize) -> Option<u32> {
         match self {
-            Self::Input(_) | Self::Output(_) | Self::BrokenGuards => None,
+            Self::Input(_) | Self::Output(_) | Self::Range(_) | Self::BrokenGuards => None,
             Self::Rounds => Some(probe.variant.rounds),
             Self::Start => Some(u32::from_le_bytes([probe.variant.start; 4])),
             Self::Items => Some(items as u32),
@@ -86,6 +89,7 @@ impl Probe {
     pub fn buffer_type(&self, parameter: Parameter) -> Option<Type> {
         let signature = &self.subject.claim.signature;
         match parameter {
+            Parameter::Range(name) => self.buffer_type(Parameter::Output(name)),
             _ if !self.parameters().contains(&parameter) => None,
             Parameter::Input(name) => signature.input(name).map(|input| input.ty),
             Parameter::Output(name) => signature.outputs().into_iter().find(|(it, _)| *it == name).map(|(_, ty)| ty),
@@ -96,12 +100,21 @@ impl Probe {
 
     fn pointer_type(&self, parameter: Parameter) -> Option<String> {
         let element = self.variable(Name::R, self.buffer_type(parameter)?).element();
-        Some(format!("global {}{element} *", if matches!(parameter, Parameter::Input(_)) { "const " } else { "" }))
+        Some(format!(
+            "global {}{element} *",
+            if matches!(parameter, Parameter::Input(_) | Parameter::Range(_)) { "const " } else { "" }
+        ))
     }
 
     /// The kernel for this probe alone, as a reproducer has it. It follows the prelude.
-    pub fn reproducing_kernel(&self) -> String {
-        own_kernel(self, Purpose::Reproducer)
+    pub fn reproducing_kernel(&self, has_ranges: bool) -> String {
+        own_kernel(self, Purpose::Reproducer { has_ranges })
+    }
+
+    /// Those of that kernel.
+    pub fn reproducing_parameters(&self, has_ranges: bool) -> Vec<Parameter> {
+        let ranges = self.results().filter(|_| has_ranges).map(|(name, _)| Parameter::Range(name));
+        self.parameters().into_iter().chain(ranges).collect()
     }
 }
 
@@ -117,8 +130,9 @@ const SPARE_ITEMS_LEAVE: &str = "if (clarith_i >= clarith_items) return;";
 
 fn own_kernel(probe: &Probe, purpose: Purpose) -> String {
     let declared = |it: Parameter| format!("{}{}", probe.pointer_type(it).unwrap_or("uint ".into()), it.name());
-    let mut code = preamble(probe, purpose);
-    code.kernel(KERNEL, &Vec::from_iter(probe.parameters().into_iter().map(declared)), |code| {
+    let parameters = probe.reproducing_parameters(purpose == Purpose::Reproducer { has_ranges: true });
+    let mut code = preamble(std::slice::from_ref(probe), purpose);
+    code.kernel(KERNEL, &Vec::from_iter(parameters.into_iter().map(declared)), |code| {
         code.line(SPARE_ITEMS_LEAVE);
         Body { probe, purpose }.write(code);
     });
@@ -142,7 +156,7 @@ fn shared_kernel(probes: &[Probe]) -> (String, Vec<Parameter>) {
         Body { probe, purpose: Purpose::Test }.write(code);
     };
 
-    let mut code = preamble(&probes[0], Purpose::Test);
+    let mut code = preamble(probes, Purpose::Test);
     code.kernel(KERNEL, &Vec::from_iter(parameters.iter().map(declared)), |code| {
         code.line(SPARE_ITEMS_LEAVE);
         for (branch, probes) in probes.chunks(PROBES_IN_BRANCH).enumerate() {
@@ -156,8 +170,9 @@ fn shared_kernel(probes: &[Probe]) -> (String, Vec<Parameter>) {
     (code.finish(), parameters)
 }
 
-fn preamble(probe: &Probe, purpose: Purpose) -> Code {
-    let (subject, mut code) = (&probe.subject, Code::default());
+pub(super) fn preamble(probes: &[Probe], purpose: Purpose) -> Code {
+    let (subject, mut code) = (&probes[0].subject, Code::default());
+    code.enable_floats(|ty| probes.iter().any(|probe| probe.subject.has(ty)));
     if subject.author == Author::User {
         let signature = &subject.claim.signature;
         let own = signature.inputs.iter().map(|input| input.name).chain(signature.results().into_iter().map(|it| it.0));
@@ -169,8 +184,8 @@ fn preamble(probe: &Probe, purpose: Purpose) -> Code {
         let word = Variable { width: subject.width, ..Variable::new("", limbs.ty, Passing::Whole) }.type_name();
         code.line(format!("typedef {word} __attribute__((__may_alias__)) clarith_limb{};", limbs.ty.bits()));
     }
-    if purpose == Purpose::Reproducer {
-        canonical::define(probe, &mut code);
+    if purpose != Purpose::Test {
+        canonical::define(&probes[0], &mut code);
     }
     code
 }

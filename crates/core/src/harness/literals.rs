@@ -1,10 +1,11 @@
 //! The constants that the `literal` shape builds into its kernels.
 
 use clarith_arith::expr::CONSTANTS;
+use clarith_arith::float::Format;
 use clarith_arith::number::{ones, power_of_two, wrapped};
 use clarith_arith::operands::Random;
 use clarith_arith::ops::Aim;
-use clarith_arith::{IBig, Input, Name, Type, Value};
+use clarith_arith::{IBig, Input, Name, Value};
 
 use super::Subject;
 
@@ -23,7 +24,8 @@ pub fn of(subject: &Subject, seed: u64) -> Vec<(Name, Value)> {
     for input in subject.claim.signature.free_inputs().filter(|input| input.name <= Name::C || input.name == Name::M) {
         let is_divisor = divides && matches!(input.name, Name::B | Name::M);
         let numbers = match input.ty {
-            Type::Float => vec![0x3f80_0000.into(), 0x8000_0000_u32.into(), 0x3eaa_aaab.into(), random.bits(32)],
+            ty if ty.is_float() => floats(subject, Format::of(ty), &mut random),
+            _ if subject.ty().is_float() => vec![IBig::ZERO, 2.into(), (-3).into(), random.hard(input.ty.bits())],
             ty if ty.is_native() => native(input, is_divisor, &mut random),
             _ if input.name == Name::A && subject.formula().operands().len() > 1 => vec![],
             _ => big(input, is_divisor, &mut random),
@@ -38,6 +40,16 @@ pub fn of(subject: &Subject, seed: u64) -> Vec<(Name, Value)> {
         }
     }
     literals
+}
+
+/// With one operand, each is all that the compiler's constant folder is asked.
+fn floats(subject: &Subject, format: Format, random: &mut Random) -> Vec<IBig> {
+    let drawn = f64::from(random.between(-8000, 8000)) / 1000.0;
+    let values: &[f64] = match subject.formula().operands().len() {
+        1 => &[1.0, -0.0, 0.5, -2.5, f64::INFINITY, drawn],
+        _ => &[1.0, -0.0, drawn],
+    };
+    values.iter().map(|&value| format.nearest(value).into()).collect()
 }
 
 /// Each costs a whole copy of a large function, so there are few.

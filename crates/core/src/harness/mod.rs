@@ -12,6 +12,7 @@ mod kernel;
 mod launch;
 mod literals;
 mod probe;
+mod screen;
 mod shape;
 mod subject;
 
@@ -19,6 +20,7 @@ pub use guards::Trespass;
 pub use kernel::{KERNEL, MAX_PROBES, Parameter};
 pub use launch::{GROUP_SIZE, Ran, Sending};
 pub use probe::{Probe, Reading, Results};
+pub use screen::Screen;
 pub use shape::{Shape, Variant};
 pub use subject::{Author, Subject};
 
@@ -44,13 +46,23 @@ pub struct Harness {
 impl Harness {
     /// The probes must share their prelude and build options.
     pub fn new(probes: Vec<Probe>, settings: &BuildSettings, device: &Device) -> Result<Self, EmulationError> {
+        let (kernel, parameters) = kernel::write(&probes);
+        Self::around(&kernel, parameters, probes, settings, device)
+    }
+
+    fn around(
+        kernel: &str,
+        parameters: Vec<Parameter>,
+        probes: Vec<Probe>,
+        settings: &BuildSettings,
+        device: &Device,
+    ) -> Result<Self, EmulationError> {
         let subject = &probes[0].subject;
         let prelude = match subject.author {
             Author::User => subject.prelude.to_string(),
             _ => kernels::inlined_with_lines(&subject.prelude, "harness"),
         };
-        let (kernel, parameters) = kernel::write(&probes);
-        let source = prelude + &includes::line_marker(1, "harness") + &kernel;
+        let source = prelude + &includes::line_marker(1, "harness") + kernel;
 
         let options = format!("{} {}", probes[0].own_options(), subject.include_path.around(&settings.options));
         // The device's own operators hold no PTX to emulate.

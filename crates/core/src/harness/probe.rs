@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use clarith_arith::operands::Generator;
-use clarith_arith::{Batch, Liberties, Name, Oracle, Signature, Tuple, Value};
+use clarith_arith::{Batch, Judgement, Liberties, Name, Oracle, Signature, Tuple, Value};
 
 use super::guards::Trespass;
 use super::{Author, Subject, Variant};
@@ -139,16 +139,23 @@ impl Probe {
     }
 
     /// What was expected in a wrong row and what came, for the first of its results that is wrong.
-    pub fn readings(&self, operands: &Tuple, expected: &Batch, actual: &Results, row: usize) -> [Reading; 2] {
-        let name = self.oracle.first_wrong(operands, expected, &actual.outputs, row);
-        [Reading::of(expected, name, row), actual.reading(name, row)]
+    pub fn readings(&self, inputs: &Batch, expected: &Batch, actual: &Results, row: usize) -> [Reading; 2] {
+        let (inputs, outputs) = (inputs.select(&[row]), actual.outputs.select(&[row]));
+        let expected =
+            if expected.columns.is_empty() { self.oracle.expect(&inputs).outputs } else { expected.select(&[row]) };
+        let name = self.oracle.first_wrong(&inputs.tuple(0), &expected, &outputs, 0);
+        [Reading::of(&expected, name, 0), actual.reading(name, row)]
+    }
+
+    pub fn judge(&self, inputs: &Batch, expected: &Batch, actual: &Results) -> Judgement {
+        let mut judgement = self.oracle.judge(inputs, expected, &actual.outputs);
+        judgement.wrong_rows.extend((0..actual.broken_guards.len()).filter(|&row| actual.broken_guards[row] != 0));
+        judgement.wrong_rows.sort_unstable();
+        judgement.wrong_rows.dedup();
+        judgement
     }
 
     pub fn wrong_rows(&self, inputs: &Batch, expected: &Batch, actual: &Results) -> Vec<usize> {
-        let mut wrong = self.oracle.wrong_rows(inputs, expected, &actual.outputs);
-        wrong.extend((0..actual.broken_guards.len()).filter(|&row| actual.broken_guards[row] != 0));
-        wrong.sort_unstable();
-        wrong.dedup();
-        wrong
+        self.judge(inputs, expected, actual).wrong_rows
     }
 }

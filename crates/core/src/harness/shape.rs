@@ -81,7 +81,8 @@ impl Shape {
         let signature = &subject.claim.signature;
         let is_users = subject.author == Author::User;
 
-        let takes_vectors = subject.ty().is_native() && !signature.has_carry && subject.width == 1;
+        let is_lanewise = subject.formula().operations().all(|(operation, _)| operation.is_lanewise);
+        let takes_vectors = subject.ty().is_native() && is_lanewise && !signature.has_carry && subject.width == 1;
         let widths: &[usize] = if takes_vectors { &VECTOR_WIDTHS } else { &[] };
         // Only the vector shapes may assume that a user's function takes vectors.
         let some_widths: &[usize] = if takes_vectors && !is_users { &[1, 2, 4] } else { &[1] };

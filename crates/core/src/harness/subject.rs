@@ -52,8 +52,8 @@ impl Subject {
     pub fn of(operation: Operation, backend: Backend) -> Self {
         let lanes_call = operation.lanes_call.filter(|_| backend == Backend::Lanes);
         let (call, passing, header) = match lanes_call {
-            Some(call) => (call, Passing::Lanes, Some("lanes.h")),
-            None => (operation.call, Passing::Whole, operation.header),
+            Some(call) => (call.into(), Passing::Lanes, Some("lanes.h")),
+            None => (operation.typed_call(), Passing::Whole, operation.header),
         };
         let contract = Contract { has_carry: operation.reports_carry && lanes_call.is_none(), ..Contract::default() };
         Self {
@@ -63,7 +63,7 @@ impl Subject {
             files: Vec::new(),
             prelude: header.map(include).unwrap_or_default().into(),
             include_path: Arc::default(),
-            call: call.into(),
+            call,
             guarded: Vec::new(),
             scratch: Vec::new(),
             width: 1,
@@ -125,20 +125,28 @@ impl Subject {
         }
     }
 
-    fn check_peculiarities(&self, device: &Device) -> Result<(), &'static str> {
+    /// Whether one of its operands or results has the type.
+    pub fn has(&self, ty: Type) -> bool {
         let signature = &self.claim.signature;
-        let mut types = signature.inputs.iter().map(|input| input.ty).chain([signature.result]);
+        signature.inputs.iter().any(|input| input.ty == ty) || signature.results().iter().any(|(_, it)| *it == ty)
+    }
+
+    fn check_peculiarities(&self, device: &Device) -> Result<(), &'static str> {
         let needs_long = self.author == Author::Library
-            || types.any(|ty| ty.is_native() && ty.bits() == 64)
+            || self.has(Type::Long)
+            || self.has(Type::Ulong)
             || matches!(self.passing, Passing::Limbs(limbs) if limbs.ty.bits() == 64);
         let rounds = self.author != Author::Library && self.formula().operations().any(|(it, _)| it.rounds());
+        let rounds_toward_zero = device.is(Peculiarity::RoundsTowardZero)
+            || (device.is(Peculiarity::HalvesRoundTowardZero) && self.has(Type::Half));
         let obstacles = [
-            (Peculiarity::BigEndian, true, "the device is big-endian, and operands are sent little-endian"),
-            (Peculiarity::NoLong, needs_long, "the device has no 64-bit integers"),
-            (Peculiarity::RoundsTowardZero, rounds, "the device rounds toward zero, and the reference to nearest"),
+            (device.is(Peculiarity::BigEndian), "the device is big-endian, and operands are sent little-endian"),
+            (device.is(Peculiarity::NoLong) && needs_long, "the device has no 64-bit integers"),
+            (!device.float.half && self.has(Type::Half), "the device has no half, since it lacks cl_khr_fp16"),
+            (!device.float.double && self.has(Type::Double), "the device has no double, since it lacks cl_khr_fp64"),
+            (rounds_toward_zero && rounds, "the device rounds toward zero, and the reference to nearest"),
         ];
-        let obstacle = obstacles.into_iter().find(|&(peculiarity, matters, _)| matters && device.is(peculiarity));
-        obstacle.map_or(Ok(()), |(.., why)| Err(why))
+        obstacles.into_iter().find(|(applies, _)| *applies).map_or(Ok(()), |(_, why)| Err(why))
     }
 }
 

@@ -40,11 +40,16 @@ fn describe_device(device: &cl::Device) -> Result<Device, ClError> {
     let item_sizes = device.max_work_item_sizes().unwrap_or_default();
     let features = device.opencl_c_features().unwrap_or_default();
     let is_embedded = text(device.profile()) == "EMBEDDED_PROFILE";
+    let halves_lack =
+        |ability| has("cl_khr_fp16") && device.half_fp_config().is_ok_and(|it| it != 0 && it & ability == 0);
     let peculiarities = [
         (Peculiarity::BigEndian, !device.endian_little().unwrap_or(true)),
         (Peculiarity::NoLong, is_embedded && !has("cles_khr_int64")),
         (Peculiarity::RoundsTowardZero, is_embedded && single & CL_FP_ROUND_TO_NEAREST == 0),
         (Peculiarity::NoInfinities, is_embedded && single & CL_FP_INF_NAN == 0),
+        (Peculiarity::Embedded, is_embedded),
+        (Peculiarity::HalvesRoundTowardZero, halves_lack(CL_FP_ROUND_TO_NEAREST)),
+        (Peculiarity::FlushesHalves, halves_lack(CL_FP_DENORM)),
     ];
     Ok(Device {
         peculiarities: peculiarities.into_iter().filter_map(|(peculiarity, has)| has.then_some(peculiarity)).collect(),

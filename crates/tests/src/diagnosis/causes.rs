@@ -4,6 +4,8 @@ use clarith_arith::curves::{Flaw, Situation};
 use clarith_arith::{Claim, Name, Value};
 use clarith_core::harness::Trespass;
 
+use super::floats::FloatCause;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Cause {
     Trespassed(Trespass),
@@ -24,12 +26,7 @@ pub enum Cause {
     SaturatedEarly,
     SumOverflowed,
     RoundedTowardZero,
-    ZeroSign,
-    Flushed,
-    DoubleRounding,
-    NotFused,
-    SubnormalWrong,
-    OneUlp,
+    Float(FloatCause),
     AddBackMissing,
     QuotientOffByOne,
     CarryLost(usize),
@@ -48,13 +45,24 @@ impl Cause {
     pub fn is_habit(&self) -> bool {
         matches!(
             self,
-            Floored | TakenAsUnsigned | SumOverflowed | RoundedTowardZero | LimbIgnored(..) | LimbMisread(..)
+            Float(FloatCause::Rounded(_))
+                | Floored
+                | TakenAsUnsigned
+                | SumOverflowed
+                | RoundedTowardZero
+                | LimbIgnored(..)
+                | LimbMisread(..)
         )
     }
 
     /// Whether it describes a result more than it explains one.
     pub fn is_vague(&self) -> bool {
-        matches!(self, CarriesLost | OneUlp | Flawed(Flaw::OffCurve | Flaw::Inconsistent))
+        matches!(
+            self,
+            CarriesLost
+                | Float(FloatCause::OneUlp | FloatCause::Inaccurate)
+                | Flawed(Flaw::OffCurve | Flaw::Inconsistent)
+        )
     }
 
     /// Whether the result is right but for its size.
@@ -129,12 +137,7 @@ impl Cause {
             SaturatedEarly => fixed("saturated at the wrong time", "The result is an end of the type's range, where the exact result is not at or past that end."),
             SumOverflowed => fixed("sum overflowed before halving", "The operands were added in their own type, which lost the top bit."),
             RoundedTowardZero => fixed("halved toward zero", "A negative sum was divided by two, where it should be shifted, which rounds down."),
-            ZeroSign => fixed("wrong sign of zero", "The result is zero, with the other sign."),
-            Flushed => fixed("flushed subnormal", "A subnormal operand or result was taken for zero."),
-            DoubleRounding => fixed("double rounding", "The result was rounded to a wider format first, which hid that it was not quite a tie."),
-            NotFused => fixed("product rounded first", "The product was rounded before the addition, so this is not a fused operation."),
-            SubnormalWrong => fixed("subnormal mishandled", "An operand or the result is subnormal, and the answer is neither exact nor flushed."),
-            OneUlp => fixed("off by one ulp", "The result is the neighbour of the correctly rounded one."),
+            Float(cause) => cause.describe(),
             AddBackMissing => fixed("missing add-back", "A digit of the quotient is one too large, as when long division leaves out its last correction."),
             QuotientOffByOne => fixed("quotient off by one", "The division is one step out, as when an estimate by a reciprocal is not corrected."),
             CarryLost(limb) => (format!("carry lost at limb {limb}"), format!("The result is short by 2^{}: the carry into {radix}-bit limb {limb} went missing.", radix.start(*limb))),

@@ -4,10 +4,11 @@ use clarith_arith::curves::{Flaw, Situation};
 use clarith_arith::expr::Term;
 use clarith_arith::number::{self, BitTest, PowerOfTwo, UnsignedAbs, power_of_two, residue, wrapped};
 use clarith_arith::ops::{self, Aim, Family, Operation};
-use clarith_arith::{IBig, Leeway, Name, Oracle, Tuple, Type, Value, float};
+use clarith_arith::{IBig, Leeway, Name, Oracle, Tuple, Type, Value};
 use clarith_core::harness::UNWRITTEN;
 
 use super::causes::Cause::{self, *};
+use super::floats::{self, FloatCause};
 use crate::sweep::Miss;
 
 /// Each way to misread a limb takes the reference another run on every miss, so a dear one gets none.
@@ -37,7 +38,7 @@ impl<'a> Classifier<'a> {
     pub fn scene(self, operands: &'a Tuple, name: Name) -> Scene<'a> {
         let Oracle { claim, in_vector, .. } = self.0;
         let outermost = match &claim.promise(name).reference.term {
-            Term::Apply(operation, nodes) if claim.contract.points.is_none() => {
+            Term::Apply(operation, nodes) if claim.contract.points.is_none() && !floats::concern(claim) => {
                 let arguments = nodes.iter().map(|node| node.answer(operands, *in_vector).map(|it| it.value));
                 arguments.collect::<Result<_, _>>().ok().map(|arguments| Outermost { operation: *operation, arguments })
             }
@@ -59,6 +60,11 @@ impl<'a> Classifier<'a> {
         causes.push(Unwritten);
         match self.0.claim.contract.points {
             Some(_) => causes.extend(causes_on_points(&scenes)),
+            None if floats::concern(&self.0.claim) => {
+                let ordinary =
+                    Vec::from_iter(misses.iter().copied().filter(|miss| floats::is_ordinary(&miss.expected.value)));
+                causes.extend(FloatCause::all().map(Float).chain(constant_result(&ordinary).map(Constant)));
+            }
             None => causes.extend(self.causes_on_numbers(&misses)),
         }
         let mut distinct = Vec::new();
@@ -70,7 +76,6 @@ impl<'a> Classifier<'a> {
         let claim = &self.0.claim;
         let mut causes = vec![CarryOutMissing, CarryOutWrong, TopCarryLost, ReducedTooFar, Floored];
         causes.extend([WrappedNotSaturated, TakenAsUnsigned, SaturatedEarly, SumOverflowed, RoundedTowardZero]);
-        causes.extend([ZeroSign, Flushed, DoubleRounding, NotFused, SubnormalWrong, OneUlp]);
         causes.extend([AddBackMissing, QuotientOffByOne]);
         causes.extend(constant_result(misses).map(Constant));
 
@@ -139,6 +144,7 @@ impl Scene<'_> {
             Some(answer.cast(claim.contract.storage.type_for(answer.ty)))
         };
         match *cause {
+            Float(FloatCause::Rounded(rounding)) => floats::rounded(self.oracle, self.name, self.operands, rounding),
             LimbIgnored(name, limb) => with_limb(name, limb, None),
             LimbMisread(name, limb, other) => with_limb(name, limb, Some(other)),
             _ => self.outermost.as_ref()?.prediction(cause, self.oracle.in_vector),
@@ -185,6 +191,7 @@ impl Scene<'_> {
             CarriesLost => claim.contract.storage.radix.is_none() && has_lost_carries(expected, actual),
             OneBitOff(bit) => differing_bit(miss) == Some(*bit),
             _ if cause.is_habit() => self.prediction(cause).is_some_and(|it| self.is_same(&it, &miss.actual.value)),
+            Float(cause) => cause.explains(self.oracle, miss),
             _ => self.outermost.as_ref().is_some_and(|outermost| outermost.explains(cause, expected, actual)),
         }
     }
@@ -273,12 +280,6 @@ impl Outermost {
             .divisor()
             .map(|it| if matches!(self.operation.family, Family::Quotient { .. }) { IBig::ONE } else { -it });
         match (cause, self.operation.family, step) {
-            (_, Family::Fused, _) => {
-                explains_fma(cause, [0, 1, 2].map(|at| small(at) as u32), expected.word() as u32, actual.word() as u32)
-            }
-            (DoubleRounding, Family::Conversion, _) => {
-                actual.ty.is_float() && is((small(0) as f64 as f32).to_bits().into())
-            }
             (WrappedNotSaturated, Family::Saturating(unclamped), _) => is(unclamped([0, 1, 2].map(small)).into()),
             (SaturatedEarly, Family::Saturating(_), _) => {
                 is(actual.ty.least().into()) || is(actual.ty.greatest().into())
@@ -289,23 +290,5 @@ impl Outermost {
             (QuotientOffByOne, _, Some(step)) => is(expected.number() + &step) || is(expected.number() - step),
             _ => false,
         }
-    }
-}
-
-fn explains_fma(cause: &Cause, operands: [u32; 3], expected: u32, actual: u32) -> bool {
-    let [a, b, c] = operands.map(f32::from_bits);
-    match cause {
-        _ if float::is_zero(expected) && float::is_zero(actual) => *cause == ZeroSign,
-        _ if f32::from_bits(expected).is_nan() => false,
-        SubnormalWrong => float::flushing_matters(operands) && !explains_fma(&Flushed, operands, expected, actual),
-        // Some flush a product or a result that would have rounded up to a normal number.
-        Flushed => {
-            float::flushing_allows(operands, actual)
-                || (float::flushing_matters(operands) && (float::is_zero(actual) || actual == operands[2]))
-        }
-        DoubleRounding => float::same(((f64::from(a) * f64::from(b) + f64::from(c)) as f32).to_bits(), actual),
-        NotFused => float::same((a * b + c).to_bits(), actual),
-        OneUlp => float::ulps_apart(Type::Float, expected.into(), actual.into()) == 1,
-        _ => false,
     }
 }

@@ -5,8 +5,10 @@
 //!                                   └──── Rerunner ────┘
 //! ```
 
+mod boundaries;
 mod causes;
 mod classify;
+mod floats;
 mod grouping;
 mod opinions;
 mod readings;
@@ -18,6 +20,7 @@ mod sweeps;
 mod tests;
 mod witness;
 
+pub use boundaries::sharpen;
 pub use rerunner::{NoReruns, Rerunner};
 pub use suites::{Failure, of_suite_case};
 pub use sweeps::of_sweep_case;

@@ -105,7 +105,10 @@ fn other_formulas(original: &Alternative, formula: &Formula) -> Vec<Alternative>
         (ty.bits() < 32).then(|| format!("convert_{}({promoted})", formula.root.ty)),
         Some(formula.with_conversions(|node| changes_sign(node).then_some(ty))),
     ];
-    let texts = texts.into_iter().flatten().filter(|text| ty.is_native() && !formula.is_exact && *text != formula.text);
+    let texts = texts
+        .into_iter()
+        .flatten()
+        .filter(|text| Type::INTEGERS.contains(&ty) && !formula.is_exact && *text != formula.text);
     let reading = |formula: String| {
         let change = format!("--as {}", quoted(&formula).replace('`', "'"));
         original.with(change, Check { formula, ..original.check.clone() })

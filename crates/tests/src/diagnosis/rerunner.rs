@@ -50,7 +50,7 @@ pub trait Rerunner {
             return Some(Vec::new());
         }
         let all = Batch::of(taken);
-        let admitted = probe.oracle.expect(&all).admitted_rows();
+        let admitted = probe.oracle.prepare(&all).admitted_rows();
         let inputs =
             all.select(&Vec::from_iter(admitted.into_iter().flat_map(|row| vec![row; probe.tuples_per_item()])));
         self.misses(Experiment { probe, inputs: &inputs, group: GROUP_SIZE, venue: Venue::Here }).ok()
@@ -59,7 +59,7 @@ pub trait Rerunner {
 
 /// What a device's `results` come to.
 pub fn judge(probe: &Probe, inputs: &Batch, results: &Results) -> Result<Vec<Miss>, Inconclusive> {
-    let expected = probe.oracle.expect(inputs);
+    let expected = probe.oracle.prepare(inputs);
     if expected.admitted.contains(&false) {
         return Err(Inconclusive::DidNotRun);
     }

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use clarith_arith::float::{self, Format};
 use clarith_arith::number::{BitTest, UnsignedAbs, ones, power_of_two};
 use clarith_arith::{Claim, IBig, Input, Name, Tuple, Type, Value};
 use clarith_core::harness::Probe;
@@ -30,12 +31,18 @@ pub struct Complexity {
 }
 
 impl Complexity {
-    /// Simple are numbers near zero or an end of their type, and big ones with few runs of ones.
+    /// Simple are integers near zero or an end of their type, big ones with few runs of ones, and short floats near 1.
     fn of_value(value: &Value) -> Self {
         let (ty, bits) = (value.ty, value.bits());
         let set_in = |bits: &IBig| bits.unsigned_abs().count_ones();
         match ty {
-            Type::Float => Self { digits: set_in(bits), size: bits.clone() },
+            Type::Half | Type::Float | Type::Double => {
+                let (format, number) = (Format::of(ty), float::widen(ty, value.word()));
+                let length = format.fraction_bits.saturating_sub(value.word().trailing_zeros()) as usize;
+                let exponent = if number == 0.0 { 0.0 } else { number.abs().log2().floor().abs().min(4096.0) };
+                let digits = 2 * usize::from(number != 0.0) + length + (exponent as u32 + 1).ilog2() as usize;
+                Self { digits, size: (2 * exponent as u32 + u32::from(number.is_sign_negative())).into() }
+            }
             Type::Big(_) | Type::Limbs(_) => {
                 let runs = set_in(&(bits & !(bits << 1)));
                 Self { digits: 32 * runs + set_in(bits).min(8) + bits.bit_len().div_ceil(8), size: bits >> 2 }
@@ -70,6 +77,9 @@ pub fn simplest(misses: impl IntoIterator<Item = Miss>, claim: &Claim) -> Option
 /// The same changes in the same order for any value of a type, and then some of its own.
 fn simpler_values(value: &Value) -> Vec<IBig> {
     let (width, bits) = (value.ty.bits(), value.bits());
+    if value.ty.is_float() {
+        return simpler_floats(Format::of(value.ty), value.word());
+    }
     let mut values = vec![0.into(), 1.into(), 2.into(), ones(width), -bits, bits - 1, bits + 1];
     values.extend([1, 8, 32].map(|count| value.number() >> count));
 
@@ -91,6 +101,17 @@ fn simpler_values(value: &Value) -> Vec<IBig> {
     let ends = (1..width).filter(|&bit| width > 64 && edges.bit(bit)).take(48);
     values.extend(ends.flat_map(|bit| [bits ^ power_of_two(bit), bits ^ power_of_two(bit - 1)]));
     values
+}
+
+/// Plain values, the same digits nearer to 1, and fewer digits.
+fn simpler_floats(format: Format, bits: u64) -> Vec<IBig> {
+    let number = format.value(bits);
+    let exponent = number.abs().log2().floor().clamp(-1074.0, 1023.0);
+    let nearer =
+        [1.0, 0.5, 0.25, 0.125, 1.0 / exponent.abs().max(1.0)].map(|share| number / (exponent * share).trunc().exp2());
+    let plain = [0.0, 1.0, 2.0, 0.5, 3.0, -0.0, -1.0, -2.0, -0.5, number.abs()].into_iter().chain(nearer);
+    let shorter = (1..=format.fraction_bits).flat_map(|cut| [bits >> cut << cut, ((bits >> cut) + 1) << cut]);
+    plain.map(|value| format.nearest(value)).chain(shorter).map(IBig::from).collect()
 }
 
 /// The bits of a user's limbs, with one limb at an edge, or with none too large.

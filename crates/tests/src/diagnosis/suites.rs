@@ -46,8 +46,7 @@ struct Outcomes {
 }
 
 fn same(right: &Value, other: &Value) -> bool {
-    right == other
-        || ([right.ty, other.ty] == [Type::Float; 2] && float::same(right.word() as u32, other.word() as u32))
+    right == other || (right.ty == other.ty && right.ty.is_float() && float::same(right.ty, right.word(), other.word()))
 }
 
 impl<'a> Elementwise<'a> {
@@ -59,8 +58,9 @@ impl<'a> Elementwise<'a> {
         let result = arguments().find_map(|(position, it)| Some(Placed { position, data: &it.output()?.data }))?;
 
         let name = format!("_{}_", loadout.case.kernel.to_lowercase());
-        let mut named =
-            Vec::from_iter(ops::of_type(inputs.first()?.data.ty).filter(|it| name.contains(&format!("_{}_", it.name))));
+        let mut named = Vec::from_iter(
+            ops::of_type(inputs.first()?.data.ty).filter(|it| it.is_usual && name.contains(&format!("_{}_", it.name))),
+        );
         named.sort_by_key(|operation| std::cmp::Reverse(operation.name.len()));
         named.into_iter().find_map(|operation| {
             let oracle =

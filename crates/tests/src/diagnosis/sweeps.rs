@@ -13,7 +13,7 @@ use super::grouping::{self, Group, RightResults};
 use super::opinions::{self, Opinions};
 use super::rerunner::{Experiment, Inconclusive};
 use super::witness::{Showing, Witness};
-use super::{Rerunner, readings};
+use super::{Rerunner, floats, readings};
 use crate::launch::Venue;
 use crate::report::{
     Analysis, CaseResult, Counterexample, Evidence, Example, Excerpt, FaultMap, Finding, Pattern, Reproducer, Rerun,
@@ -80,7 +80,7 @@ pub fn of_sweep_case(rerunner: &mut dyn Rerunner, findings: &Findings, check: Op
     };
     let evidence = Evidence {
         finding: Finding::Results(WrongResults { failed: findings.failed(), example, analysis }),
-        source: Some(Excerpt { origin: KERNEL.into(), first_line: 1, text: shown.reproducing_kernel() }),
+        source: Some(Excerpt { origin: KERNEL.into(), first_line: 1, text: shown.reproducing_kernel(false) }),
         output: stoppage.map(|it| it.output.clone()).filter(|output| !output.is_empty()),
         build_log: None,
     };
@@ -139,6 +139,7 @@ fn example(probe: &Probe, operands: &Tuple, expected: &Reading, actual: Option<&
         let [actual, expected] = [actual, expected].map(|reading| points.words(Name::R, &reading.value));
         if actual == expected { format!("gave {actual}") } else { format!("gave {actual}, not {expected}") }
     });
+    let outcome = outcome.or_else(|| floats::outcome(&probe.oracle, operands, expected, actual?));
     Example { expression, outcome, values }
 }
 
@@ -216,7 +217,11 @@ fn opinions_on(rerunner: &mut dyn Rerunner, witness: &Witness, findings: &Findin
     }
 
     if let Some(check) = check {
-        let built_in = probe.subject.formula().plain_operation().filter(|_| miss.actual.value != miss.expected.value);
+        let built_in = probe
+            .subject
+            .formula()
+            .plain_operation()
+            .filter(|it| miss.actual.value != miss.expected.value && check.may_use(*it));
         opinions.wrong_built_in =
             built_in.filter(|&it| opinions::built_in_agrees(rerunner, probe, it, &miss.operands, &miss.actual.value));
         if opinions.wrong_built_in.is_none() && opinions.complaint.is_none() {

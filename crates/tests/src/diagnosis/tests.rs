@@ -9,6 +9,7 @@ use clarith_core::harness::{Author, GROUP_SIZE, Probe, Results, Variant};
 
 use super::causes::Cause::{self, *};
 use super::classify::Classifier;
+use super::floats::FloatCause;
 use super::grouping::{self, RightResults};
 use super::rerunner::{Experiment, Inconclusive, judge};
 use super::{Rerunner, of_sweep_case};
@@ -222,8 +223,14 @@ fn each_known_fault_is_named() {
         (Type::U256, "div", &["2^200", "2^100 + 1"], "2^100", AddBackMissing),
         (Type::U256, "addmod", &["5", "6", "7"], "11", NotReduced),
         (Type::U256, "addmod", &["2^255", "2^255 + 1", "2^256 - 189"], "1", TopCarryLost),
-        (Type::Float, "fma", &["0x1p-126", "0.5", "0"], "0", Flushed),
-        (Type::Float, "fma", &["as_float(0x3f801001)", "as_float(0xb37fe002)", "1.5"], "1.5", DoubleRounding),
+        (Type::Float, "fma", &["0x1p-126", "0.5", "0"], "0", Float(FloatCause::Flushed)),
+        (
+            Type::Float,
+            "fma",
+            &["as_float(0x3f801001)", "as_float(0xb37fe002)", "1.5"],
+            "1.5",
+            Float(FloatCause::DoubleRounding),
+        ),
         (Type::Int, "add", &["1", "2"], "77", Unknown),
     ];
     for (ty, name, arguments, actual, cause) in table {

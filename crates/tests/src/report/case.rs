@@ -4,7 +4,7 @@ use clarith_core::backend::Backend;
 use clarith_text::{CaseId, DeviceLabel, SuiteName};
 use serde::{Deserialize, Serialize};
 
-use super::Evidence;
+use super::{Accuracy, Evidence};
 
 #[derive(
     Clone,
@@ -96,6 +96,9 @@ pub struct CaseResult {
     /// What limits the verdict, whichever that is.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
+    /// Of floats.
+    #[serde(flatten)]
+    pub accuracy: Option<Box<Accuracy>>,
     #[serde(flatten)]
     pub evidence: Box<Evidence>,
 }

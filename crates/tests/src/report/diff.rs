@@ -16,7 +16,7 @@ pub enum ChangeKind {
     Other,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Change {
     pub kind: ChangeKind,
     pub id: CaseId,
@@ -25,6 +25,9 @@ pub struct Change {
     /// `None` where that run has no such case.
     pub before: Option<Status>,
     pub after: Option<Status>,
+    /// The worst error before and after, where it has grown.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_ulps: Option<[f64; 2]>,
 }
 
 /// Regressions come first. Two runs on one device each are paired whatever their devices, so
@@ -33,20 +36,22 @@ pub fn diff(before: &Report, after: &Report) -> Vec<Change> {
     let has_repeats =
         |report: &Report| BTreeSet::from_iter(report.cases.iter().map(|case| &case.id)).len() < report.cases.len();
     let by_device = has_repeats(before) || has_repeats(after);
-    let mut pairs: BTreeMap<_, [Option<Status>; 2]> = BTreeMap::new();
+    let mut pairs: BTreeMap<_, [Option<&CaseResult>; 2]> = BTreeMap::new();
     for (side, report) in [before, after].into_iter().enumerate() {
         // A stale row for a file with cases has a result of its own, which is no case.
         let files = BTreeSet::from_iter(report.cases.iter().filter(|case| !case.whole_file).map(|case| &case.suite));
         let is_stale_row =
             |case: &CaseResult| case.whole_file && case.status == Status::Pass && files.contains(&case.suite);
         for case in report.cases.iter().filter(|case| !is_stale_row(case)) {
-            pairs.entry((&case.id, by_device.then_some(&case.device))).or_default()[side] = Some(settled(case));
+            pairs.entry((&case.id, by_device.then_some(&case.device))).or_default()[side] = Some(case);
         }
     }
-    let change = |((id, device), [before, after]): ((&CaseId, Option<&DeviceLabel>), [Option<Status>; 2])| {
+    let has_same_seed = before.options.seed == after.options.seed;
+    let change = |((id, device), cases): ((&CaseId, Option<&DeviceLabel>), [Option<&CaseResult>; 2])| {
+        let ([before, after], max_ulps) = (cases.map(|case| case.map(settled)), growth(cases, has_same_seed));
         let is_bad = |status: Option<Status>| status.is_some_and(Status::is_bad);
         let kind = match (before, after) {
-            _ if before == after => return None,
+            _ if before == after => max_ulps.map(|_| ChangeKind::Other)?,
             (Some(Status::Pass), _) | (Some(Status::Fail), Some(Status::Crash | Status::Timeout)) => {
                 ChangeKind::Regression
             }
@@ -54,7 +59,7 @@ pub fn diff(before: &Report, after: &Report) -> Vec<Change> {
             (_, Some(Status::Pass)) if is_bad(before) => ChangeKind::Fix,
             _ => ChangeKind::Other,
         };
-        Some(Change { kind, id: id.clone(), device: device.cloned(), before, after })
+        Some(Change { kind, id: id.clone(), device: device.cloned(), before, after, max_ulps })
     };
     let mut changes: Vec<_> = pairs.into_iter().filter_map(change).collect();
     changes.sort_by_key(|change| change.kind);
@@ -64,4 +69,12 @@ pub fn diff(before: &Report, after: &Report) -> Vec<Change> {
 /// A flake passed on its second try, or is known to come and go.
 fn settled(case: &CaseResult) -> Status {
     if case.outcome == Some(Outcome::Flake) { Status::Pass } else { case.status }
+}
+
+/// Other operands alone move a worst error a little.
+fn growth([before, after]: [Option<&CaseResult>; 2], has_same_seed: bool) -> Option<[f64; 2]> {
+    let [old, new] = [before?.accuracy.as_ref()?.max_ulps, after?.accuracy.as_ref()?.max_ulps];
+    let has_same_operands = before?.tested == after?.tested && (has_same_seed || before?.tested >= Some(1 << 32));
+    let noise = if has_same_operands { 0.01 } else { 0.5 + old / 2.0 };
+    (new > old + noise).then_some([old, new])
 }

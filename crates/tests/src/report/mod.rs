@@ -1,5 +1,6 @@
 //! The record of a run, and the forms in which it is written.
 
+mod accuracy;
 mod case;
 mod diagnosis;
 mod diff;
@@ -21,6 +22,7 @@ use clarith_core::worker::Fault;
 use clarith_text::DeviceLabel;
 use serde::{Deserialize, Serialize};
 
+pub use accuracy::{Accuracy, Range};
 pub use case::{CaseResult, Outcome, Status};
 pub use diagnosis::{Diagnosis, Example, Pattern, Reproducer, Rerun, RerunResult, Setting, Uniform};
 pub use diff::{Change, ChangeKind, diff};
@@ -68,6 +70,9 @@ pub struct Report {
     /// What bears on the whole run: doubts about inline PTX, a condition that leaves few operands.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
+    /// What a sweep that named nothing did not take, and how to ask for that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub left_out: Option<String>,
     pub cases: Vec<CaseResult>,
     #[serde(default)]
     pub summary: Summary,

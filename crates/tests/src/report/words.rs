@@ -23,6 +23,7 @@ impl CaseResult {
         // A program's message has its values.
         lines.extend(evidence.value_lines().into_iter().filter(|_| evidence.program().is_none()));
         lines.extend(evidence.buffers().iter().filter(|buffer| buffer.total > 1).flat_map(WrongBuffer::lines));
+        lines.extend(self.accuracy.iter().flat_map(|accuracy| accuracy.lines()));
         lines.extend(evidence.diagnosis().into_iter().flat_map(Diagnosis::lines));
         lines.extend(self.notes.iter().map(|note| format!("note: {note}")));
         for (title, log) in [("build log", &evidence.build_log), ("output", &evidence.output)] {

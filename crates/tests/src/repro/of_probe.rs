@@ -1,5 +1,8 @@
 //! The reproducer of a sweep's failure: the probe's own kernel, and one work-group of operands.
 
+use std::collections::BTreeMap;
+
+use clarith_arith::float::Format;
 use clarith_arith::{Batch, Name, Tuple, Type, Value};
 use clarith_core::harness::{KERNEL, Parameter, Probe};
 use clarith_core::worker::protocol::Grid;
@@ -12,6 +15,8 @@ impl Reproducer {
     pub(crate) fn of_probe(probe: &Probe, tuples: &[Tuple]) -> Self {
         let (subject, items) = (&probe.subject, tuples.len() / probe.tuples_per_item());
         let expected = probe.oracle.expect(&Batch::of(tuples)).outputs;
+        let ranges = ranges(probe, tuples);
+        let has_ranges = ranges.values().flatten().any(Option::is_some);
         let value = |parameter, row: usize| match parameter {
             Parameter::Input(name) => tuples[row][&name].clone(),
             Parameter::Output(Name::Carry) => expected[Name::Carry].value(row),
@@ -22,6 +27,16 @@ impl Reproducer {
             let Some(ty) = probe.buffer_type(parameter) else {
                 return Argument::Value(buffer(Type::Uint, vec![value(parameter, 0)]));
             };
+            if let Parameter::Range(name) = parameter {
+                // Where only one result is right, the range is empty, and the bits are compared.
+                let empty =
+                    || [Value::new(ty, if ty.is_float() { Format::of(ty).nearest(1.0) } else { 1 }), Value::new(ty, 0)];
+                let three = |(row, range): (usize, &Option<[Value; 2]>)| {
+                    let [least, greatest] = range.clone().unwrap_or_else(empty);
+                    [least, value(Parameter::Output(name), row), greatest]
+                };
+                return input(buffer(ty, ranges[&name].iter().enumerate().flat_map(three).collect()));
+            }
             let data = buffer(ty, (0..tuples.len()).map(|row| value(parameter, row)).collect());
             match parameter {
                 Parameter::Input(_) => input(data),
@@ -35,14 +50,27 @@ impl Reproducer {
             kernel: KERNEL.into(),
             expect_fail: false,
             grid: Grid { dimensions: 1, global: group, local: Some(group), offset: None },
-            arguments: (0..).zip(probe.parameters().into_iter().map(argument)).collect(),
+            arguments: (0..).zip(probe.reproducing_parameters(has_ranges).into_iter().map(argument)).collect(),
         };
         let prelude = if subject.files.is_empty() { &subject.prelude } else { "" };
         Self {
             files: subject.files.clone(),
-            source: format!("{prelude}\n{}", probe.reproducing_kernel()),
+            source: format!("{prelude}\n{}", probe.reproducing_kernel(has_ranges)),
             description: describe::test_section(&case),
             options: probe.own_options(),
         }
     }
+}
+
+/// For each result that is judged by its error, and each tuple: the least and the greatest right value, if they differ.
+fn ranges(probe: &Probe, tuples: &[Tuple]) -> BTreeMap<Name, Vec<Option<[Value; 2]>>> {
+    let of_result = |(name, ty): (Name, Type)| {
+        let judge = probe.oracle.judge_of(name)?;
+        let of_repeats = |repeats: &[Tuple]| {
+            let [least, greatest] = judge.allowed_range(&judge.row(&repeats[0]));
+            vec![(least != greatest).then(|| [least, greatest].map(|bits| Value::new(ty, bits))); repeats.len()]
+        };
+        Some((name, tuples.chunk_by(PartialEq::eq).flat_map(of_repeats).collect()))
+    };
+    probe.subject.claim.signature.results().into_iter().filter_map(of_result).collect()
 }

@@ -13,8 +13,8 @@ use super::{Position, Station, building};
 use crate::diagnosis::{self, NoReruns, Rerunner};
 use crate::launch::{Stopped, from_fault};
 use crate::plan::{Job, Origin};
-use crate::report::{CaseResult, Status};
-use crate::sweep::{Findings, Pack, Patience, Quota, Supply, Sweep, Tally, Trial};
+use crate::report::{Accuracy, CaseResult, Status};
+use crate::sweep::{Findings, Pack, Patience, Quota, Shortlist, Supply, Sweep, Tally, Trial};
 
 /// A condition that leaves less than this share of what was asked for gets a warning.
 const FEW: u64 = 16;
@@ -138,6 +138,10 @@ fn run_case(
         None if findings.tested == 0 => CaseResult::with(Status::Skip, "no operands that it is meant for were found"),
         None => CaseResult::default(),
     };
+    result.accuracy = Accuracy::of(&findings.errors, case.shape).map(Box::new);
+    if let Some((accuracy, failing)) = result.accuracy.as_mut().zip(findings.failing.first()) {
+        diagnosis::sharpen(rerunner, &failing.probe, &mut accuracy.ranges);
+    }
     let status = result.status;
     if status.is_bad() && trusts_pack {
         result
@@ -206,14 +210,25 @@ impl Course {
         patience: Patience,
     ) -> Result<(), Fault> {
         let seed = station.settings().seed;
-        let Station { rig, progress, .. } = station;
+        let (Station { rig, progress, .. }, probe) = (&mut *station, &harness.probes[index]);
+        let mut advance = |fraction: f64| progress.advance((self.done as f64 + fraction) / self.variants as f64);
+        let shortlist =
+            if self.quota.is_exhaustive { Shortlist::of(probe, rig, |it| advance(it / 2.0))? } else { None };
+        let (expects_failure, start) = shortlist.as_ref().map_or((false, 0.0), |it| (it.has_failure, 0.5));
         // An earlier fault may have cost the worker.
         if !rig.session.holds(&harness.program) {
             harness.warm_up(&mut rig.session)?;
         }
-        let supply = Supply::new(&harness.probes[index], self.quota, seed, &mut self.tally);
-        let advance = |fraction: f64| progress.advance((self.done as f64 + fraction) / self.variants as f64);
-        Trial::new(&mut rig.session, harness, index, self.quota, &mut self.findings).run(supply, patience, advance)
+        let supply = Supply::new(probe, self.quota, seed, &mut self.tally).keeping_to(shortlist);
+        let trial = Trial::new(&mut rig.session, harness, index, self.quota, &mut self.findings);
+        trial.run(supply, patience, |fraction| advance(start + (1.0 - start) * fraction))?;
+        if expects_failure && self.findings.is_clean() {
+            let name = probe.subject.formula().name();
+            station.warn(format!(
+                "{name} was wrong in a loop over neighbouring operands, and right when they were sent singly"
+            ));
+        }
+        Ok(())
     }
 
     /// The driver is blamed for an operation only on the evidence of a kernel that holds nothing else.
@@ -222,7 +237,7 @@ impl Course {
         match first.try_variant(station, harness, index, Patience::UntilAnythingFails) {
             Err(Fault::Cancelled) => return Err(Fault::Cancelled),
             Ok(()) if first.findings.is_clean() => {
-                self.findings.add_counts(&first.findings);
+                self.findings.add_counts(first.findings);
                 self.tally = first.tally;
                 return Ok(());
             }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use clarith_arith::curves::{Curve, Forms};
+use clarith_arith::ops::Operation;
 use clarith_arith::{Claim, Name, Radix, Type};
 use clarith_core::backend::Backend;
 use clarith_core::emit::{Limbs, Passing};
@@ -50,6 +51,7 @@ pub struct Check {
     pub curve: Option<&'static Curve>,
     pub coordinates: Option<Forms>,
     pub incomplete: bool,
+    pub ulps: Option<f64>,
     /// In place of the run's.
     pub backend: Option<Backend>,
     /// Beside the run's.
@@ -103,6 +105,7 @@ impl Check {
             curve: None,
             coordinates: None,
             incomplete: false,
+            ulps: None,
             backend: None,
             options: String::new(),
             run_options: String::new(),
@@ -146,7 +149,8 @@ impl Check {
 
     fn check_call(&self, claim: &Claim) -> Result<(), SetupError> {
         static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"\b(u?(char|short|int|long)\d*|u?int\d+_t|float)\s+(?<name>\w+)").expect("a valid pattern")
+            Regex::new(r"\b(u?(char|short|int|long)\d*|u?int\d+_t|(half|float|double)\d*)\s+(?<name>\w+)")
+                .expect("a valid pattern")
         });
         for (name, _) in claim.signature.results() {
             if DECLARATION.captures_iter(&self.call).any(|found| found["name"].parse() == Ok(name)) {
@@ -179,6 +183,19 @@ impl Check {
 
     pub(crate) fn mentions(&self, name: Name) -> bool {
         self.uses_of(name).next().is_some()
+    }
+
+    /// False if the call and the files never name the built-in. They may share its mistake all the same.
+    pub(crate) fn may_use(&self, operation: Operation) -> bool {
+        let name = operation.built_in.unwrap_or(operation.name);
+        let names_it = |text: &str| text.split(|it: char| !it.is_alphanumeric() && it != '_').any(|word| word == name);
+        let is_in_file = |file: &PathBuf| {
+            files::read_text(file).is_ok_and(|text| names_it(&text) || includes::may_read_files(&text))
+        };
+        operation.is_operator()
+            || operation.is_conversion()
+            || names_it(&self.call)
+            || self.files.iter().any(is_in_file)
     }
 
     /// The variables whose addresses the call has: arrays, and any that it takes the address of.

@@ -4,7 +4,7 @@ use clarith_arith::curves::{Curve, Points};
 use clarith_arith::expr::{self, Condition, Formula, Scope};
 use clarith_arith::number::BitTest;
 use clarith_arith::ops::{self, Family};
-use clarith_arith::{Claim, Contract, IBig, Name, Storage, Type};
+use clarith_arith::{Claim, Contract, IBig, Name, Storage, Type, UnfitContract};
 use clarith_core::emit::Limbs;
 
 use super::check::unfit;
@@ -35,9 +35,9 @@ impl Check {
             Some(curve) => self.on_points(curve, ty).map(|(formula, points)| (formula, Some(points)))?,
             None => (self.formula(ty)?, None),
         };
-        let mut names = Vec::from_iter(formula.operands().into_iter().map(|(name, _)| name));
-        names.retain(|&name| points.as_ref().is_none_or(|points| points.form(name).is_none()));
-        names.extend(modulus.is_some().then_some(Name::M));
+        let mut names = formula.operands();
+        names.retain(|&(name, _)| points.as_ref().is_none_or(|points| points.form(name).is_none()));
+        names.extend(modulus.is_some().then_some((Name::M, ty)));
         let condition = self
             .condition
             .as_ref()
@@ -58,8 +58,13 @@ impl Check {
             storage: Storage { word: self.limbs.ty, radix: self.radix, slack: self.slack },
             modulus,
             points,
+            ulps: self.ulps,
         };
-        Ok(Claim::new(formula, contract)?)
+        let text = formula.text.clone();
+        match Claim::new(formula, contract).and_then(|claim| claim.check_bounded().map(|()| claim)) {
+            Err(UnfitContract::NotReal(mistake)) => Err(mistake.located("--as", &text).into()),
+            claim => Ok(claim?),
+        }
     }
 
     /// That of the flag, or else the curve's.
@@ -110,7 +115,7 @@ impl Check {
         let has_residues = self.montgomery || (self.radix.is_some() && self.modulus.is_some());
         let is_exact = self.exact || (has_residues && !is_modular);
         let scope = Scope { is_exact, ..Scope::with_operands(ty) };
-        let unbounded = ops::find(name, Type::Unbounded).filter(|_| is_exact || !ty.is_native());
+        let unbounded = ops::find(name, Type::Unbounded).filter(|_| (is_exact || !ty.is_native()) && !ty.is_float());
         let text = match (unbounded, own) {
             (_, Some(operation)) if !is_exact => return Ok(Formula::of(operation)),
             (Some(operation), _) | (_, Some(operation)) => operation.usage(),

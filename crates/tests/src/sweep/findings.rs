@@ -1,6 +1,7 @@
 //! What one case of a sweep has shown so far, in bounded memory.
 
-use clarith_arith::{Batch, Tuple};
+use clarith_arith::float::Errors;
+use clarith_arith::{Batch, Judgement, Tuple};
 use clarith_core::harness::{Probe, Reading, Results};
 use clarith_core::worker::Fault;
 use rayon::prelude::*;
@@ -10,6 +11,9 @@ use super::supply::Samples;
 
 /// Enough for every pair of an 8-bit type.
 const MISSES_KEPT: usize = 1 << 16;
+
+/// Each of these may need the exact reference again and again.
+const FLOAT_MISSES_KEPT: usize = 1 << 11;
 
 /// Enough to refute an explanation by.
 const RIGHT_TUPLES_KEPT: usize = 512;
@@ -31,9 +35,8 @@ impl Miss {
     }
 
     pub fn in_row(probe: &Probe, inputs: &Batch, expected: &Batch, results: &Results, row: usize) -> Self {
-        let operands = inputs.tuple(row);
-        let [expected, actual] = probe.readings(&operands, expected, results, row);
-        Self::new(operands, expected, actual)
+        let [expected, actual] = probe.readings(inputs, expected, results, row);
+        Self::new(inputs.tuple(row), expected, actual)
     }
 }
 
@@ -77,6 +80,7 @@ pub struct Findings {
     pub unexplained: Option<Fault>,
     /// It was stopped too often to go on.
     pub is_abandoned: bool,
+    pub errors: Errors,
     wrong: Distinct,
     /// Which of the misses are kept.
     sieve: Sieve,
@@ -103,7 +107,8 @@ impl Findings {
     }
 
     /// Takes in the findings of a variant in which nothing went wrong.
-    pub fn add_counts(&mut self, clean: &Self) {
+    pub fn add_counts(&mut self, clean: Self) {
+        self.errors.merge(clean.errors);
         self.tested = self.tested.max(clean.tested);
         self.uniform_rows += clean.uniform_rows;
     }
@@ -116,14 +121,15 @@ impl Findings {
     pub fn judge(&mut self, probe: &Probe, batch: &[Samples], results: &[Results], group: usize) {
         let sieve = self.wrong.sieve();
         let sift = |(samples, results): (&Samples, &Results)| {
-            let rows = probe.wrong_rows(&samples.inputs, &samples.expected, results);
+            let Judgement { wrong_rows: rows, errors } = probe.judge(&samples.inputs, &samples.expected, results);
             let fingerprints = rows.iter().copied().zip(samples.inputs.select(&rows).fingerprints());
-            (Vec::from_iter(fingerprints.filter(|(_, fingerprint)| sieve.passes(*fingerprint))), rows)
+            (Vec::from_iter(fingerprints.filter(|(_, fingerprint)| sieve.passes(*fingerprint))), rows, errors)
         };
         let sifted: Vec<_> = batch.par_iter().zip(results).map(sift).collect();
 
         let mut rows_before = 0;
-        for ((samples, results), (fingerprints, wrong_rows)) in batch.iter().zip(results).zip(sifted) {
+        for ((samples, results), (fingerprints, wrong_rows, errors)) in batch.iter().zip(results).zip(sifted) {
+            self.errors.merge(errors);
             self.tested = self.tested.max(samples.tested.saturating_sub(self.left_out));
             self.uniform_rows += if samples.is_uniform { samples.rows() as u64 } else { 0 };
             self.rows.judged += samples.rows() as u64;
@@ -166,7 +172,8 @@ impl Findings {
         };
         let miss = Miss::in_row(&failing.probe, &samples.inputs, &samples.expected, results, row);
         failing.misses.push(Miss { is_uniform: samples.is_uniform, fingerprint, ..miss });
-        if self.kept() > MISSES_KEPT {
+        let most = if failing.probe.subject.claim.is_gauged() { FLOAT_MISSES_KEPT } else { MISSES_KEPT };
+        if self.kept() > most {
             self.sieve = self.sieve.finer();
             for failing in &mut self.failing {
                 failing.misses.retain(|miss| self.sieve.passes(miss.fingerprint));

@@ -5,14 +5,16 @@ mod check;
 mod claiming;
 mod distinct;
 mod findings;
+mod naming;
 mod pack;
 mod queue;
+mod shortlist;
 mod supply;
 mod trial;
 
 use std::sync::Arc;
 
-use clarith_arith::ops::{self, Operation};
+use clarith_arith::ops::Operation;
 use clarith_arith::{IBig, Name, Type, UnfitContract};
 use clarith_core::backend::{Backend, CannotRunPtx};
 use clarith_core::device::Device;
@@ -24,6 +26,7 @@ use strum::VariantArray;
 pub use check::{Check, joined_files};
 pub(crate) use findings::{Failing, Findings, Miss, Stoppage};
 pub(crate) use pack::Pack;
+pub(crate) use shortlist::Shortlist;
 pub(crate) use supply::{Quota, Supply, Tally};
 pub(crate) use trial::{Patience, Trial};
 
@@ -97,7 +100,7 @@ impl Sweep {
         }
     }
 
-    /// Sweeps of the named operations at the named types. Without names, the device's own
+    /// Sweeps of the named operations at the named types. A name may be a group's. Without names, the device's usual
     /// operations are meant, and for `u256` the library's. A `modulus` is fixed at build time.
     pub fn of_operations(
         names: &[String],
@@ -114,23 +117,21 @@ impl Sweep {
         let runs_as_asked =
             |it: &Subject| backend != Backend::Lanes || it.ty().is_native() || it.passing == Passing::Lanes;
 
-        let mut subjects = Vec::new();
+        let (mut subjects, mut taken) = (Vec::new(), Vec::new());
         for name in names {
-            for operation in named_operations(name, types)? {
+            for operation in naming::named(name, types)? {
                 let subject = subject(operation)?;
                 if !runs_as_asked(&subject) {
                     return Err(SetupError::Unfit(format!("the lanes back end has no {}", quoted(name))));
                 }
-                if subjects.iter().all(|known: &Subject| known.formula().plain_operation() != Some(operation)) {
+                if !taken.contains(&operation) {
+                    taken.push(operation);
                     subjects.push(subject);
                 }
             }
         }
         if names.is_empty() {
-            let is_meant = |ty: &Type| if types.is_empty() { ty.is_native() } else { types.contains(ty) };
-            let operations = Type::OPERANDS.into_iter().filter(is_meant).flat_map(ops::of_type);
-            let operations = operations.filter(|it| !it.ty.is_native() || it.header.is_none());
-            let operations = operations.filter(|it| modulus.is_none() || is_modular(it));
+            let operations = naming::unnamed(types).filter(|it| modulus.is_none() || is_modular(it));
             // An even modulus leaves out Montgomery's operations.
             subjects.extend(operations.flat_map(subject).filter(runs_as_asked));
         }
@@ -160,19 +161,4 @@ impl Sweep {
             backend => backend.resolve(device),
         }
     }
-}
-
-/// With no types given, `add` means the device's, and `mulmod` the library's.
-fn named_operations(name: &str, types: &[Type]) -> Result<Vec<Operation>, SetupError> {
-    let at = |types: &[Type]| Vec::from_iter(types.iter().filter_map(|&ty| ops::find(name, ty)));
-    let mut found = at(if types.is_empty() { &Type::OPERANDS } else { types });
-    if types.is_empty() && found.len() > 1 {
-        found.retain(|operation| operation.ty.is_native());
-    }
-    if found.is_empty() {
-        let help =
-            ops::help_for_unknown(name, &Type::OPERANDS).unwrap_or("`clarith list --operations` names them".into());
-        return Err(SetupError::Unfit(format!("no operation {} here; {help}", quoted(name))));
-    }
-    Ok(found)
 }

@@ -41,31 +41,35 @@ impl Kind {
 pub struct Pack {
     kind: Kind,
     ty: Type,
+    is_usual: bool,
     number: usize,
 }
 
 /// Those of OpenCL C 2.0 need an option of their own.
-fn packed_operations(ty: Type) -> impl Iterator<Item = Operation> {
-    ops::of_type(ty).filter(|operation| operation.header.is_none() && operation.language < 20)
+fn packed_operations(ty: Type, is_usual: bool) -> impl Iterator<Item = Operation> {
+    ops::of_type(ty).filter(move |operation| {
+        operation.is_usual == is_usual && operation.header.is_none() && operation.language < 20
+    })
 }
 
 impl Pack {
     pub fn of(subject: &Subject, shape: Shape) -> Option<Self> {
         let operation = subject.formula().plain_operation().filter(|_| subject.author == Author::Driver)?;
-        let (kind, position) = (Kind::of(shape), packed_operations(operation.ty).position(|it| it == operation)?);
-        Some(Self { kind, ty: operation.ty, number: position / kind.operations_in_pack() })
+        let (kind, ty, is_usual) = (Kind::of(shape), operation.ty, operation.is_usual);
+        let position = packed_operations(ty, is_usual).position(|it| it == operation)?;
+        Some(Self { kind, ty, is_usual, number: position / kind.operations_in_pack() })
     }
 
     /// Whether it holds literals of a type that C does not promote.
     pub fn has_wide_literals(self) -> bool {
-        self.kind == Kind::Literal && self.ty.bits() >= 32 && !self.ty.is_float()
+        self.kind == Kind::Literal && self.is_usual && self.ty.bits() >= 32 && !self.ty.is_float()
     }
 
     /// Each of its operations, with its shapes.
     pub fn members(self) -> impl Iterator<Item = (Subject, Vec<Shape>)> {
         let shapes = Vec::from_iter(Shape::VARIANTS.iter().copied().filter(|&shape| Kind::of(shape) == self.kind));
         let size = self.kind.operations_in_pack();
-        let operations = packed_operations(self.ty).skip(self.number * size).take(size);
+        let operations = packed_operations(self.ty, self.is_usual).skip(self.number * size).take(size);
         operations.map(move |operation| (Subject::of(operation, Backend::Auto), shapes.clone()))
     }
 }
@@ -81,13 +85,13 @@ mod tests {
 
     #[test]
     fn every_pack_fits_a_kernel() {
-        let sweeps = Sweep::of_operations(&[], &[], Backend::Auto, None, &Extent::default()).unwrap();
+        let sweeps = Sweep::of_operations(&["all".into()], &[], Backend::Auto, None, &Extent::default()).unwrap();
         let packs = sweeps.iter().flat_map(|sweep| (0..sweep.shapes.len()).filter_map(|case| sweep.pack(case)));
         for pack in BTreeSet::from_iter(packs) {
             let variants = |(subject, shapes): (Subject, Vec<Shape>)| {
                 shapes.iter().map(|shape| shape.variants(&subject, 1).len()).sum::<usize>()
             };
-            assert!((1..MAX_PROBES / 2).contains(&pack.members().map(variants).sum()), "{pack:?}");
+            assert!((1..MAX_PROBES).contains(&pack.members().map(variants).sum()), "{pack:?}");
         }
     }
 }

@@ -9,6 +9,7 @@ use clarith_arith::{Batch, Claim, Name};
 use clarith_core::harness::Probe;
 use rayon::prelude::*;
 
+use super::Shortlist;
 use super::distinct::{Distinct, EXACT_UP_TO};
 
 /// Domains up to this size are always tried whole, and so are the first two operands of 8 bits.
@@ -72,6 +73,7 @@ impl Tally {
 /// Tuples that may be sent, filling a whole number of work-items.
 pub struct Samples {
     pub inputs: Batch,
+    /// It has no columns for floats that are judged by their error.
     pub expected: Batch,
     /// Each is as likely as any other. Otherwise they are edge values, or aimed at a fault.
     pub is_uniform: bool,
@@ -136,6 +138,8 @@ pub struct Supply<'a> {
     drawn: u64,
     drawn_at_last_find: u64,
     admitted_in_walk: u64,
+    /// What is left of the walk, once a device has cleared the rest.
+    shortlist: Option<Shortlist>,
 }
 
 impl<'a> Supply<'a> {
@@ -160,6 +164,15 @@ impl<'a> Supply<'a> {
             drawn: 0,
             drawn_at_last_find: 0,
             admitted_in_walk: 0,
+            shortlist: None,
+        }
+    }
+
+    /// For a walk through the whole domain.
+    pub fn keeping_to(self, shortlist: Option<Shortlist>) -> Self {
+        match shortlist {
+            Some(it) => Self { walk_length: it.len(), admitted_in_walk: it.cleared(), shortlist: Some(it), ..self },
+            None => self,
         }
     }
 
@@ -176,7 +189,7 @@ impl<'a> Supply<'a> {
     /// Drops the tuples that must not be sent, and fills the last work-item with repeats.
     fn chunk(&self, inputs: Batch, is_uniform: bool) -> Chunk {
         let is_uniform = is_uniform && self.probe.variant.has_whole_domain();
-        let expected = self.probe.oracle.expect(&inputs);
+        let expected = self.probe.oracle.prepare(&inputs);
         let (lanes, admitted) = (self.probe.tuples_per_item(), expected.admitted.iter().filter(|it| **it).count());
         let is_as_wanted = admitted == inputs.rows() && admitted % lanes == 0 && self.probe.variant.scalars.is_empty();
         let rows = (!is_as_wanted).then(|| self.fill_work_items(&inputs, &expected.admitted_rows()));
@@ -217,7 +230,7 @@ impl<'a> Supply<'a> {
     fn typical(&self) -> Chunk {
         let rows = Quota::scaled(1 << 10, &self.probe.subject.claim).count.min(64);
         let inputs = self.generator.uniform(rows as usize, &mut self.random("typical", 0));
-        let first = self.probe.oracle.expect(&inputs).admitted_rows().into_iter().take(1);
+        let first = self.probe.oracle.prepare(&inputs).admitted_rows().into_iter().take(1);
         Chunk { admitted: 0, ..self.chunk(inputs.select(&Vec::from_iter(first)), true) }
     }
 
@@ -230,7 +243,10 @@ impl<'a> Supply<'a> {
 
     fn walk(&self, steps: Range<u64>) -> Vec<Chunk> {
         if self.wanted == 0 {
-            return self.numbered(steps, |step| step);
+            return match &self.shortlist {
+                Some(shortlist) => self.numbered(steps, |step| shortlist.get(step)),
+                None => self.numbered(steps, |step| step),
+            };
         }
         // Every pair of the first two operands, each with some third. A scalar stays the same along a row.
         let mut thirds = vec![0; SMALL_DOMAIN as usize];

@@ -222,7 +222,7 @@ impl<'a> Trial<'a> {
         self.findings.stoppages.push(Stoppage {
             probe: self.probe().clone(),
             operands: item.inputs.tuple(0),
-            expected: Reading::of(&item.expected, Name::R, 0),
+            expected: Reading::of(&self.probe().oracle.expect(&item.inputs).outputs, Name::R, 0),
             fault,
             output: self.session.take_printed(),
         });

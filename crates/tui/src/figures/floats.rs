@@ -34,7 +34,7 @@ fn cells(value: &Value) -> Vec<String> {
     }
     let bits = value.binary();
     let (sign, rest) = bits.split_at(1);
-    let (exponent, fraction) = rest.split_at(rest.len() - float::fraction_bits(value.ty) as usize);
+    let (exponent, fraction) = rest.split_at(rest.len() - float::Format::of(value.ty).fraction_bits as usize);
     let biased = exponent.bytes().fold(0, |sum, digit| 2 * sum + i32::from(digit - b'0'));
     let scale = match (exponent.contains('1'), exponent.contains('0'), fraction.contains('1')) {
         (false, _, false) => "zero".into(),

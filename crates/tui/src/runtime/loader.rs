@@ -41,7 +41,8 @@ fn item(headings: Vec<String>, label: String, source: Origin) -> Item {
 }
 
 fn load_sweeps(backend: Backend, extent: &Extent, loaded: &mut Loaded) {
-    let own = Sweep::of_operations(&[], &Type::OPERANDS, backend, None, extent);
+    let usual = Vec::from_iter(Type::OPERANDS.into_iter().filter(|&ty| ops::of_type(ty).any(|it| it.is_usual)));
+    let own = Sweep::of_operations(&[], &usual, backend, None, extent);
     let library = ops::all().filter(|it| it.header.is_some() && it.ty.is_native()).map(|it| it.name.into());
     let library =
         Sweep::of_operations(&Vec::from_iter(BTreeSet::<String>::from_iter(library)), &[], backend, None, extent);

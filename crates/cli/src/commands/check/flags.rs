@@ -32,7 +32,7 @@ pub struct Description {
     #[arg(long)]
     cuda: bool,
 
-    /// The operands' types: char to ulong, float, or a width from u96 to u4096 [default: u256, or what holds the modulus]
+    /// The operands' types: char to ulong, half, float, double, or a width from u96 to u4096 [default: u256, or what holds the modulus]
     #[arg(long = "type", short = 't', value_name = "T,…", value_delimiter = ',', value_parser = Type::for_check)]
     types: Vec<Type>,
 
@@ -96,6 +96,10 @@ pub struct Description {
     #[arg(long)]
     incomplete: bool,
 
+    /// For floats, the error allowed from the real value of --as [default: the specification's for that built-in]
+    #[arg(long, value_name = "X", value_parser = ulps)]
+    ulps: Option<f64>,
+
     #[command(flatten)]
     extent: ExtentFlags,
 }
@@ -116,6 +120,15 @@ enum Order {
 
 fn slack(text: &str) -> Result<f64, &'static str> {
     text.trim().parse().ok().filter(|bits| (0.0..=64.0).contains(bits)).ok_or("expected bits, from 0 to 64")
+}
+
+fn ulps(text: &str) -> Result<f64, &'static str> {
+    let is_meant = |ulps: &f64| *ulps == 0.0 || (0.5..=1e15).contains(ulps);
+    text.trim()
+        .parse()
+        .ok()
+        .filter(is_meant)
+        .ok_or("expected ulps from 0.5 to 1e15, or 0 for a correctly rounded result")
 }
 
 fn lanes(text: &str) -> Result<usize, &'static str> {
@@ -151,6 +164,7 @@ impl Description {
             curve: self.curve,
             coordinates: self.coordinates,
             incomplete: self.incomplete,
+            ulps: self.ulps,
             ..Check::new(files, &formula, &call, Type::U256)
         };
         self.types.extend(self.types.is_empty().then(|| check.usual_type()));

@@ -1,0 +1,266 @@
+//! Exponentials, logarithms and angles of reals, by their series. Each loses at most [`LOST_BITS`].
+//!
+//! A function that returns `None` has no real value there.
+
+use std::sync::LazyLock;
+
+use super::Real;
+use crate::IBig;
+use crate::number::BitTest;
+
+pub const LOST_BITS: usize = 24;
+
+pub const MAX_PRECISION: usize = 3072;
+
+/// The size of the greatest exponent or angle that is worked out. Any `double` is smaller.
+pub const MAX_ARGUMENT_SIZE: i64 = 1100;
+
+/// Enough to reduce such an argument at any precision.
+const CONSTANT_BITS: usize = 8192;
+
+/// The arc tangent of 1/n, or with a `sign` of 1 the hyperbolic one, in fixed point.
+fn arc_of_reciprocal(n: u32, sign: i32) -> IBig {
+    let (mut power, mut sum) = ((IBig::ONE << CONSTANT_BITS) / n, IBig::ZERO);
+    for odd in (1_u32..).step_by(2) {
+        if power.is_zero() {
+            break;
+        }
+        sum += &power / odd;
+        power = power * sign / (n * n);
+    }
+    sum
+}
+
+fn constant(fixed: &IBig, precision: usize) -> Real {
+    let kept = (precision + 2).min(CONSTANT_BITS);
+    Real::whole(fixed >> (CONSTANT_BITS - kept), precision).scaled(-(kept as i64)).inexact()
+}
+
+/// By Machin's formula.
+pub fn pi(precision: usize) -> Real {
+    static PI: LazyLock<IBig> = LazyLock::new(|| 16 * arc_of_reciprocal(5, -1) - 4 * arc_of_reciprocal(239, -1));
+    constant(&PI, precision)
+}
+
+pub fn ln_2(precision: usize) -> Real {
+    static LN_2: LazyLock<IBig> = LazyLock::new(|| 2 * arc_of_reciprocal(3, 1));
+    constant(&LN_2, precision)
+}
+
+pub fn ln_10(precision: usize) -> Real {
+    static LN_FIVE_QUARTERS: LazyLock<IBig> = LazyLock::new(|| 2 * arc_of_reciprocal(9, 1));
+    constant(&LN_FIVE_QUARTERS, precision) + ln_2(precision) * 3
+}
+
+/// Adds terms until they no longer count. `next` makes term number k, from 1 up, of the one before.
+pub(super) fn series(first: Real, mut next: impl FnMut(&Real, i32) -> Real) -> Real {
+    let (mut sum, mut term) = (first.clone(), first);
+    for k in 1.. {
+        term = next(&term, k);
+        sum = sum + &term;
+        if term.is_zero() || term.leading() + sum.precision() < sum.leading() {
+            break;
+        }
+    }
+    sum
+}
+
+impl Real {
+    pub fn pi(&self) -> Self {
+        pi(self.precision())
+    }
+
+    pub(super) fn one(&self) -> Self {
+        Self::whole(1, self.precision())
+    }
+
+    /// The nearest multiple of a constant, and what is left.
+    fn reduced(&self, step: impl Fn(usize) -> Self) -> (IBig, Self) {
+        if self.size() < -2 {
+            return (IBig::ZERO, self.clone());
+        }
+        // A `double` can come within 2^-61 of a multiple of π/2.
+        let wide = self.finer(self.size() + 80);
+        let step = step(wide.precision());
+        let count = (&wide / &step).to_integer();
+        let rest = &wide - step * Self::whole(count.clone(), wide.precision());
+        (count, rest.at(self.precision()))
+    }
+
+    pub fn exp(&self) -> Self {
+        let greatest = || self.one().scaled(MAX_ARGUMENT_SIZE + 1).signed_as(self);
+        let (twos, rest) = if self.size() > MAX_ARGUMENT_SIZE { greatest().reduced(ln_2) } else { self.reduced(ln_2) };
+        (rest.exp_m1() + 1).scaled(twos)
+    }
+
+    pub fn exp2(&self) -> Self {
+        match self.is_whole() && self.size() <= MAX_ARGUMENT_SIZE {
+            true => self.one().scaled(self.to_integer()),
+            false => self.exp_of_product(ln_2),
+        }
+    }
+
+    /// e to the power of itself times a `factor`, which is worked out to as many bits as that needs.
+    pub fn exp_of_product(&self, factor: impl Fn(usize) -> Self) -> Self {
+        let size = (self.size() + factor(64).size()).clamp(0, MAX_ARGUMENT_SIZE);
+        (self * factor(self.precision() + size as usize)).exp().at(self.precision())
+    }
+
+    pub fn exp_m1(&self) -> Self {
+        if self.size() >= 0 {
+            return self.exp() - 1;
+        }
+        let halvings = (self.size() + 10).max(0);
+        let small = self.clone().scaled(-halvings);
+        let grown = series(small.clone(), |term, k| term * &small / (k + 1));
+        (0..halvings).fold(grown, |grown, _| (&grown + 2) * grown)
+    }
+
+    /// x + sign x^3 / 3 + x^5 / 5 + …, for a small x.
+    fn arc_series(&self, sign: i32) -> Self {
+        let (square, mut power) = (self.square() * sign, self.clone());
+        series(self.clone(), |_, k| {
+            power = &power * &square;
+            &power / (2 * k + 1)
+        })
+    }
+
+    pub fn ln(&self) -> Option<Self> {
+        (*self > 0).then(|| {
+            // That leaves a number from 2/3 to 4/3.
+            let twos = (self * 3).leading() - 1_u8;
+            let near_one = self.clone().scaled(-&twos);
+            let rest = ((&near_one - 1) / (near_one + 1)).arc_series(1).scaled(1);
+            rest + ln_2(self.precision()) * Self::whole(twos, self.precision())
+        })
+    }
+
+    pub fn ln_1p(&self) -> Option<Self> {
+        if self.size() < -2 { Some((self / (self + 2)).arc_series(1).scaled(1)) } else { (self + 1).ln() }
+    }
+
+    pub fn pow(&self, power: &Self) -> Option<Self> {
+        if self.is_zero() || (self.is_negative() && !power.is_whole()) {
+            return (self.is_zero() && !power.is_negative()).then(|| self.one() * i32::from(power.is_zero()));
+        }
+        // Small powers are often exact, or ties.
+        if power.is_whole() && power.size() < 4 {
+            let product = (0..power.to_f64().abs() as u32).fold(self.one(), |product, _| product * self);
+            return Some(if power.is_negative() { product.recip() } else { product });
+        }
+        let size = power.exp_of_product(|bits| self.abs().at(bits.max(self.precision())).ln().expect("it is positive"));
+        Some(if power.is_odd() { size.signed_as(self) } else { size })
+    }
+
+    pub fn root(&self, degree: &Self) -> Option<Self> {
+        let has_root = !degree.is_zero() && (degree.is_odd() || !self.is_negative());
+        Some(self.abs().pow(&has_root.then(|| degree.recip())?)?.signed_as(self))
+    }
+
+    /// The sine of so many quarter turns and then itself, which is small.
+    fn sine_after(&self, quarters: IBig) -> Self {
+        let (square, is_cosine) = (-self.square(), quarters.bit(0));
+        let size = match is_cosine {
+            true => series(self.one(), |term, k| term * &square / (2 * k * (2 * k - 1))),
+            false => series(self.clone(), |term, k| term * &square / (2 * k * (2 * k + 1))),
+        };
+        if quarters.bit(1) { -size } else { size }
+    }
+
+    /// The sine, so many quarter turns on.
+    fn sine(&self, later: u8) -> Self {
+        let (quarters, rest) = self.reduced(|bits| pi(bits).scaled(-1));
+        rest.sine_after(quarters + later)
+    }
+
+    fn sine_of_half_turns(&self, later: u8) -> Self {
+        let quarters = self.clone().scaled(1).to_integer();
+        let rest = self - Self::whole(quarters.clone(), self.precision()).scaled(-1);
+        (if rest.is_zero() { rest } else { rest * self.pi() }).sine_after(quarters + later)
+    }
+
+    pub fn sin(&self) -> Self {
+        self.sine(0)
+    }
+
+    pub fn cos(&self) -> Self {
+        self.sine(1)
+    }
+
+    pub fn sin_pi(&self) -> Self {
+        self.sine_of_half_turns(0)
+    }
+
+    pub fn cos_pi(&self) -> Self {
+        self.sine_of_half_turns(1)
+    }
+
+    pub fn over(&self, divisor: &Self) -> Option<Self> {
+        (!divisor.is_zero()).then(|| self / divisor)
+    }
+
+    pub fn square_root(&self) -> Option<Self> {
+        (!self.is_negative()).then(|| self.sqrt())
+    }
+
+    pub fn atan(&self) -> Self {
+        if self.size() >= 1 {
+            return self.pi().scaled(-1).signed_as(self) - self.recip().atan();
+        }
+        let halvings = (self.size() + 4).max(0);
+        let small = (0..halvings).fold(self.clone(), |x, _| &x / ((x.square() + 1).sqrt() + 1));
+        small.arc_series(-1).scaled(halvings)
+    }
+
+    /// The angle of the point (`x`, itself).
+    pub fn atan2(&self, x: &Self) -> Self {
+        match self.over(x) {
+            None => (self.pi() * i32::from(!self.is_zero())).scaled(-1).signed_as(self),
+            Some(slope) if x.is_negative() => slope.atan() + self.pi().signed_as(self),
+            Some(slope) => slope.atan(),
+        }
+    }
+
+    /// The other leg of a right triangle whose hypotenuse is 1.
+    fn other_leg(&self) -> Option<Self> {
+        ((-self + 1) * (self + 1)).square_root()
+    }
+
+    pub fn asin(&self) -> Option<Self> {
+        Some(self.atan2(&self.other_leg()?))
+    }
+
+    pub fn acos(&self) -> Option<Self> {
+        Some(self.other_leg()?.atan2(self))
+    }
+
+    pub fn sinh(&self) -> Self {
+        let grown = self.abs().exp_m1();
+        (&grown / (&grown + 1) + grown).scaled(-1).signed_as(self)
+    }
+
+    pub fn cosh(&self) -> Self {
+        self.clone().scaled(-1).sinh().square().scaled(1) + 1
+    }
+
+    pub fn tanh(&self) -> Self {
+        let grown = self.abs().scaled(1).exp_m1();
+        let size = if self.size() < 0 { &grown / (&grown + 2) } else { -(grown + 2).recip().scaled(1) + 1 };
+        size.signed_as(self)
+    }
+
+    pub fn asinh(&self) -> Option<Self> {
+        let square = self.square();
+        Some((&square / ((&square + 1).sqrt() + 1) + self.abs()).ln_1p()?.signed_as(self))
+    }
+
+    pub fn acosh(&self) -> Option<Self> {
+        let excess = Some(self - 1).filter(|excess| !excess.is_negative())?;
+        (((&excess + 2) * &excess).sqrt() + excess).ln_1p()
+    }
+
+    pub fn atanh(&self) -> Option<Self> {
+        let room = Some(-self.abs() + 1).filter(|room| *room > 0)?;
+        Some((self.abs().scaled(1) / room).ln_1p()?.scaled(-1).signed_as(self))
+    }
+}

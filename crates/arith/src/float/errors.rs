@@ -1,0 +1,153 @@
+//! The errors of many results: the worst of all, and the worst in each binade of the first operand.
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
+use super::Format;
+use crate::{Batch, Name, Tuple, Type, Value};
+
+/// What became of one result.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Measure {
+    pub is_right: bool,
+    /// Infinite for a NaN or an infinity that is out of place. `None` where there is nothing to measure.
+    pub ulps: Option<f64>,
+    /// The bound on these operands, if there is one.
+    pub allowed: Option<f64>,
+}
+
+impl Measure {
+    pub(super) const UNJUDGED: Self = Self { is_right: true, ulps: None, allowed: None };
+
+    /// A bound may vary with the operands, so the worst error is the greatest share of its own.
+    fn badness(&self) -> Option<(bool, f64)> {
+        let ulps = self.ulps?;
+        Some((self.allowed.is_some(), self.allowed.filter(|&it| it > 0.0).map_or(ulps, |allowed| ulps / allowed)))
+    }
+}
+
+/// Operands by their ranks.
+type Span = RangeInclusive<i64>;
+
+fn joined(left: &Span, right: &Span) -> Span {
+    *left.start().min(right.start())..=*left.end().max(right.end())
+}
+
+#[derive(Clone, Debug)]
+struct Binade {
+    worst: f64,
+    tried: Span,
+    wrong: Option<Span>,
+}
+
+impl Binade {
+    fn merge(&mut self, other: &Self) {
+        self.worst = self.worst.max(other.worst);
+        self.tried = joined(&self.tried, &other.tried);
+        self.wrong = self.wrong.iter().chain(&other.wrong).cloned().reduce(|left, right| joined(&left, &right));
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Errors {
+    pub worst: Option<(Measure, Tuple)>,
+    /// The first operand, if that is a float.
+    operand: Option<(Name, Type)>,
+    /// By a rank without its fraction. Infinities and NaN have none.
+    binades: BTreeMap<i64, Binade>,
+}
+
+/// A stretch of the first operand's values, with both ends.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Stretch {
+    pub is_right: bool,
+    pub ends: [Value; 2],
+    pub binades: usize,
+}
+
+/// Adds the rows of one batch.
+pub(super) struct Tally<'a> {
+    errors: &'a mut Errors,
+    inputs: &'a Batch,
+    first_operands: Vec<u64>,
+    worst: Option<(Measure, usize)>,
+}
+
+impl Tally<'_> {
+    #[inline]
+    pub fn add(&mut self, row: usize, measure: Measure) {
+        if measure.badness() > self.worst.and_then(|(worst, _)| worst.badness()) {
+            self.worst = Some((measure, row));
+        }
+        let Some(format) = self.errors.operand.map(|(_, ty)| Format::of(ty)) else {
+            return;
+        };
+        if self.first_operands[row] & !format.sign() < format.infinity() {
+            let rank = format.rank(self.first_operands[row]);
+            let wrong = (!measure.is_right).then_some(rank..=rank);
+            let own = Binade { worst: measure.ulps.unwrap_or(0.0), tried: rank..=rank, wrong };
+            self.errors.binades.entry(rank >> format.fraction_bits).and_modify(|it| it.merge(&own)).or_insert(own);
+        }
+    }
+}
+
+impl Drop for Tally<'_> {
+    fn drop(&mut self) {
+        self.errors.keep_if_worse(self.worst.map(|(measure, row)| (measure, self.inputs.tuple(row))));
+    }
+}
+
+impl Errors {
+    pub(super) fn of_batch<'a>(&'a mut self, inputs: &'a Batch) -> Tally<'a> {
+        let first = inputs.columns.iter().min_by_key(|column| column.name).filter(|column| column.ty.is_float());
+        self.operand = first.map(|column| (column.name, column.ty));
+        let first_operands = first.map(|column| column.map_words(|word| word)).unwrap_or_default();
+        Tally { errors: self, inputs, first_operands, worst: None }
+    }
+
+    fn keep_if_worse(&mut self, other: Option<(Measure, Tuple)>) {
+        let badness = |worst: &Option<(Measure, Tuple)>| worst.as_ref().and_then(|(measure, _)| measure.badness());
+        if badness(&other) > badness(&self.worst) {
+            self.worst = other;
+        }
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        self.keep_if_worse(other.worst);
+        self.operand = self.operand.or(other.operand);
+        for (key, binade) in other.binades {
+            self.binades.entry(key).and_modify(|known| known.merge(&binade)).or_insert(binade);
+        }
+    }
+
+    pub fn operand(&self) -> Option<Name> {
+        self.operand.map(|(name, _)| name)
+    }
+
+    /// Whether it is negative, its exponent, and its worst error. Subnormals have the exponent below the least.
+    pub fn binades(&self) -> impl Iterator<Item = (bool, i32, f64)> {
+        let bias = self.operand.map_or(0, |(_, ty)| Format::of(ty).greatest_exponent());
+        self.binades.iter().map(move |(&key, it)| (key < 0, if key < 0 { !key } else { key } as i32 - bias, it.worst))
+    }
+
+    /// In order, the runs of binades that have wrong results, and the stretches between them that have none.
+    pub fn stretches(&self) -> Vec<Stretch> {
+        let Some((_, ty)) = self.operand else {
+            return Vec::new();
+        };
+        let binades = Vec::from_iter(self.binades.values());
+        let runs = Vec::from_iter(binades.chunk_by(|left, right| left.wrong.is_some() == right.wrong.is_some()));
+        let wrong_in = |at: usize| {
+            let run = runs.get(at)?;
+            Some(joined(run[0].wrong.as_ref()?, run[run.len() - 1].wrong.as_ref()?))
+        };
+        let stretch = |(at, run): (usize, &&[&Binade])| {
+            let start = wrong_in(at.wrapping_sub(1)).map_or(*run[0].tried.start(), |before| before.end() + 1);
+            let end = wrong_in(at + 1).map_or(*run[run.len() - 1].tried.end(), |after| after.start() - 1);
+            let ends = wrong_in(at).map_or([start, end], |wrong| [*wrong.start(), *wrong.end()]);
+            let ends = ends.map(|rank| Value::new(ty, Format::of(ty).at_rank(rank)));
+            Stretch { is_right: run[0].wrong.is_none(), ends, binades: run.len() }
+        };
+        runs.iter().enumerate().map(stretch).collect()
+    }
+}

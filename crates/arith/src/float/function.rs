@@ -1,0 +1,293 @@
+//! What an operation on floats means, and how near a result must come to that.
+
+use super::{Format, Liberties, Real, Rounding};
+use crate::Type;
+
+pub const MAX_OPERANDS: usize = 8;
+
+/// Some twice a `double`'s bits more than are lost.
+pub(super) const USUAL_PRECISION: usize = 128;
+
+/// One row, which reads as the slice of its values.
+#[derive(Clone, Copy, Debug)]
+pub struct Operands {
+    /// Those of the operation and of its result.
+    pub ty: Type,
+    pub result: Type,
+    pub in_vector: bool,
+    pub liberties: Liberties,
+    pub(super) count: usize,
+    pub(super) values: [f64; MAX_OPERANDS],
+    /// The bits, for what a `double` cannot hold: a `long`, or a NaN's payload.
+    pub words: [u64; MAX_OPERANDS],
+}
+
+impl std::ops::Deref for Operands {
+    type Target = [f64];
+
+    fn deref(&self) -> &[f64] {
+        &self.values[..self.count]
+    }
+}
+
+/// The number that bits of one of OpenCL C's types stand for.
+#[inline]
+pub(super) fn value_of(ty: Type, word: u64) -> f64 {
+    if ty.is_float() { Format::of(ty).value(word) } else { ty.number(word) as f64 }
+}
+
+impl Operands {
+    pub fn none(ty: Type, result: Type, in_vector: bool, liberties: Liberties) -> Self {
+        Self { ty, result, in_vector, liberties, count: 0, values: [0.0; MAX_OPERANDS], words: [0; MAX_OPERANDS] }
+    }
+
+    #[inline]
+    pub fn with(mut self, operands: impl IntoIterator<Item = (Type, u64)>) -> Self {
+        for (ty, word) in operands {
+            (self.values[self.count], self.words[self.count]) = (value_of(ty, word), word);
+            self.count += 1;
+        }
+        self
+    }
+
+    pub fn with_values(self, values: impl IntoIterator<Item = f64>) -> Self {
+        self.with(values.into_iter().map(|value| (Type::Double, value.to_bits())))
+    }
+
+    pub fn format(&self) -> Format {
+        Format::of(self.ty)
+    }
+
+    pub fn are_finite(&self) -> bool {
+        self.iter().all(|value| value.is_finite())
+    }
+
+    /// Whether one is a zero, an infinity or a NaN.
+    pub fn has_special(&self) -> bool {
+        self.iter().any(|&value| value == 0.0 || !value.is_finite())
+    }
+
+    /// Of their magnitudes.
+    pub fn greatest(&self) -> f64 {
+        self.iter().fold(0.0, |greatest, value| value.abs().max(greatest))
+    }
+
+    pub fn truth(&self, holds: bool) -> Definite {
+        Definite::Integer(i128::from(holds) * if self.in_vector { -1 } else { 1 })
+    }
+}
+
+/// A result that is no approximation.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Definite {
+    /// Once it is rounded to the nearest value of its type.
+    Float(f64),
+    Integer(i128),
+    Either(f64, f64),
+    /// Only its sign and the low seven bits of its magnitude count.
+    Quotient(i32),
+    /// The bits of any NaN of `half`.
+    HalfNan,
+    Anything,
+}
+
+impl Definite {
+    /// The first of its values.
+    pub(super) fn value(self) -> f64 {
+        match self {
+            Self::Float(value) | Self::Either(value, _) => value,
+            Self::Integer(number) => number as f64,
+            Self::Quotient(number) => number.into(),
+            Self::HalfNan => Format::HALF.nan() as f64,
+            Self::Anything => 0.0,
+        }
+    }
+
+    pub(super) fn word(self, ty: Type) -> u64 {
+        match self {
+            Self::Integer(number) => number as u64,
+            _ if ty.is_float() => Format::of(ty).nearest(self.value()),
+            _ => self.value() as i64 as u64,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Bound {
+    /// Correctly rounded.
+    Nearest,
+    /// That, or this value.
+    NearestOr(f64),
+    Ulps(f64),
+    Absolute(f64),
+    /// The error is measured, and only the edge cases are judged.
+    OnlyEdges,
+    /// Nothing is judged.
+    None,
+}
+
+impl Bound {
+    pub fn judges_errors(self) -> bool {
+        !matches!(self, Self::OnlyEdges | Self::None)
+    }
+}
+
+pub type OfOperands<T> = Box<dyn Fn(&Operands) -> T + Send + Sync>;
+
+/// The value on finite operands, if it is a real number.
+pub type Exact = Box<dyn Fn(&[Real]) -> Option<Real> + Send + Sync>;
+
+pub struct Function {
+    pub kind: Kind,
+    /// Every approximation has one. Without it, a formula's real value cannot pass through the function.
+    pub exact: Option<Exact>,
+    /// Where OpenCL C defines it.
+    pub domain: OfOperands<bool>,
+    /// It may flush subnormals on any device.
+    pub always_flushes: bool,
+    /// The sign of a zero can change a result that is not zero.
+    pub sees_zero_sign: bool,
+    /// Its result is its operand, rounded. So a wrong one may be that in another mode.
+    pub only_rounds: Option<Rounded>,
+}
+
+/// What a number is rounded to.
+#[derive(Clone, Copy)]
+pub enum Rounded {
+    ToInteger,
+    ToResult,
+    ToHalfBits,
+}
+
+pub enum Kind {
+    Definite(OfOperands<Definite>),
+    Approximation(Approximation),
+}
+
+pub struct Approximation {
+    /// Right at every edge case, and elsewhere within `doubt` ulps of a `double`.
+    pub quick: OfOperands<f64>,
+    /// Zero for IEEE's own operations, whose results can be rounded once more without harm.
+    pub doubt: f64,
+    /// Whether the specification prescribes this quick result exactly.
+    pub is_edge: fn(&Operands, f64) -> bool,
+    pub bound: OfOperands<Bound>,
+}
+
+/// What is quickly known of a result.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Estimate {
+    Definite(Definite),
+    /// The truth is within `doubt` of it, which is infinite if nothing is known.
+    Near {
+        value: f64,
+        doubt: f64,
+    },
+}
+
+impl Estimate {
+    pub fn value(self) -> f64 {
+        match self {
+            Self::Definite(definite) => definite.value(),
+            Self::Near { value, .. } => value,
+        }
+    }
+}
+
+/// A true result.
+#[derive(Clone, Debug)]
+pub(super) enum Truth {
+    Real(Real),
+    /// An infinity or a NaN.
+    Special(f64),
+}
+
+impl Truth {
+    pub fn of(value: f64, precision: usize) -> Self {
+        if value.is_finite() { Self::Real(Real::of(value, precision)) } else { Self::Special(value) }
+    }
+
+    /// An exact zero takes the sign of the `quick` result.
+    pub fn to_bits(&self, format: Format, rounding: Rounding, quick: f64) -> u64 {
+        match self {
+            Self::Real(real) if real.is_zero() => format.sign_if(quick == 0.0 && quick.is_sign_negative()),
+            Self::Real(real) => real.to_bits(format, rounding),
+            Self::Special(value) => format.nearest(*value),
+        }
+    }
+}
+
+impl Function {
+    #[inline]
+    pub(super) fn estimate(&self, operands: &Operands) -> Estimate {
+        let approximation = match &self.kind {
+            Kind::Definite(definite) => return Estimate::Definite(definite(operands)),
+            Kind::Approximation(approximation) => approximation,
+        };
+        let value = (approximation.quick)(operands);
+        let is_nan = value.is_nan() && (approximation.doubt.is_finite() || !operands.are_finite());
+        if is_nan || (approximation.is_edge)(operands, value) {
+            return Estimate::Definite(Definite::Float(value));
+        }
+        let doubt = approximation.doubt.max(0.5) * Format::DOUBLE.ulp(value.abs().next_up());
+        Estimate::Near { value, doubt: doubt.max(f64::from_bits(1)) }
+    }
+
+    pub fn bound(&self, operands: &Operands) -> Bound {
+        match &self.kind {
+            Kind::Definite(_) => Bound::Nearest,
+            Kind::Approximation(approximation) => (approximation.bound)(operands),
+        }
+    }
+
+    /// Otherwise the quick result stands. A real has no minus zero.
+    pub(super) fn takes_as_reals(&self, operands: &Operands) -> bool {
+        operands.are_finite() && !(self.sees_zero_sign && operands.iter().any(|it| *it == 0.0 && it.is_sign_negative()))
+    }
+
+    /// Where its estimate is only near.
+    pub(super) fn truth(&self, operands: &Operands) -> Truth {
+        let has_reals = self.takes_as_reals(operands);
+        let at = |precision| {
+            let reals = has_reals.then(|| Vec::from_iter(operands.iter().map(|&it| Real::of(it, precision))));
+            self.exact.as_ref()?(&reals?)
+        };
+        let Some(real) = at(USUAL_PRECISION) else {
+            return Truth::of(self.estimate(operands).value(), USUAL_PRECISION);
+        };
+        // The side of a power of two sets the ulp, and for a tiny operand x it shows only in x^2.
+        let tininess = -Real::of(operands[0], 64).size();
+        let is_at_power =
+            || real.abs().at(64).scaled(60 - real.size()).to_whole(Rounding::NearestEven).is_power_of_two();
+        let finer =
+            ((32..=1074).contains(&tininess) && is_at_power()).then(|| at(USUAL_PRECISION + 2 * tininess as usize));
+        Truth::Real(finer.flatten().unwrap_or(real))
+    }
+
+    /// The bits of the correctly rounded result, or of one of several that are right.
+    pub fn nearest(&self, operands: &Operands) -> u64 {
+        let format = Format::of(operands.result);
+        match (self.estimate(operands), &self.kind) {
+            (Estimate::Definite(definite), _) => definite.word(operands.result),
+            (Estimate::Near { value, .. }, Kind::Approximation(Approximation { doubt: 0.0, .. })) => {
+                format.nearest(value)
+            }
+            (Estimate::Near { value, doubt }, _) => rounded_if_sure(format, value, doubt)
+                .unwrap_or_else(|| self.truth(operands).to_bits(format, Rounding::NearestEven, value)),
+        }
+    }
+
+    /// Whether OpenCL C allows it just one result here, so that a later step can build on that.
+    pub fn has_one_result(&self, operands: &Operands) -> bool {
+        let is_open = matches!(
+            self.estimate(operands),
+            Estimate::Definite(Definite::Either(..) | Definite::Quotient(_) | Definite::HalfNan | Definite::Anything)
+        );
+        !is_open && self.bound(operands) == Bound::Nearest
+    }
+}
+
+pub(super) fn rounded_if_sure(format: Format, value: f64, doubt: f64) -> Option<u64> {
+    let [low, high] = [value - doubt, value + doubt].map(|end| format.nearest(end));
+    (low == high && doubt.is_finite() && format != Format::DOUBLE).then_some(low)
+}

@@ -1,0 +1,54 @@
+//! What a device, or the build options, let a compiler do with floats.
+
+use crate::Type;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Liberties {
+    /// A subnormal `float` may become zero, and likewise the other two.
+    pub flushes: bool,
+    pub flushes_halves: bool,
+    pub flushes_doubles: bool,
+    pub ignores_zero_sign: bool,
+    /// NaN and infinity may be assumed never to occur.
+    pub assumes_finite: bool,
+    pub relaxation: Relaxation,
+    /// The embedded profile's bounds hold.
+    pub is_embedded: bool,
+    /// No liberty, but a duty: a `float` quotient or square root is correctly rounded.
+    pub rounds_division: bool,
+}
+
+/// What `-cl-unsafe-math-optimizations` does to the bounds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Relaxation {
+    #[default]
+    None,
+    /// Those of `float` have a table of their own.
+    Tabled,
+    /// Before OpenCL 2.0 none are left.
+    Unbounded,
+}
+
+impl Liberties {
+    pub fn relaxes(self) -> bool {
+        self.relaxation != Relaxation::None
+    }
+
+    pub fn flushes_in(self, ty: Type) -> bool {
+        match ty {
+            Type::Half => self.flushes_halves,
+            Type::Float => self.flushes,
+            Type::Double => self.flushes_doubles,
+            _ => false,
+        }
+    }
+
+    pub fn flushing(self) -> Self {
+        Self { flushes: true, flushes_halves: true, flushes_doubles: true, ..self }
+    }
+
+    /// Whether an `fma` of floats is IEEE's in every case.
+    pub fn keeps_fma_exact(self) -> bool {
+        !(self.flushes || self.ignores_zero_sign || self.assumes_finite)
+    }
+}

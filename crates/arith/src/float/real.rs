@@ -1,0 +1,284 @@
+//! Real numbers to any precision, with exponents of any size: `log1p(exp(a))` must work at 1e38.
+//!
+//! Each operation rounds to odd. So a result remembers on which side of a shorter number it lies,
+//! and rounding it again to a float is as good as rounding the true result once.
+
+use std::cmp::Ordering;
+use std::ops::{Add, Div, Mul, Neg, Sub};
+
+use dashu_int::ops::{DivRem, SquareRootRem};
+
+use super::format::parts;
+use super::{Format, Rounding};
+use crate::IBig;
+use crate::number::{BitTest, UnsignedAbs};
+
+/// Sizes are cut off here, which is far past every format and every precision.
+const VAST: i64 = 1 << 24;
+
+/// `digits` x 2^`exponent`.
+#[derive(Clone, Debug)]
+pub struct Real {
+    digits: IBig,
+    exponent: IBig,
+    /// The most bits in its digits. A result has the greater of its operands'.
+    precision: usize,
+    /// Whether nothing was rounded on the way to it.
+    is_exact: bool,
+}
+
+fn clamped(number: &IBig) -> i64 {
+    i64::try_from(number).unwrap_or(if *number < IBig::ZERO { -VAST } else { VAST }).clamp(-VAST, VAST)
+}
+
+impl Real {
+    pub fn whole(number: impl Into<IBig>, precision: usize) -> Self {
+        Self { digits: number.into(), exponent: IBig::ZERO, precision, is_exact: true }.at(precision)
+    }
+
+    /// `value` is finite.
+    pub fn of(value: f64, precision: usize) -> Self {
+        let (magnitude, exponent) = parts(value);
+        let size = Self::whole(magnitude, precision).scaled(exponent);
+        if value < 0.0 { -size } else { size }
+    }
+
+    pub fn precision(&self) -> usize {
+        self.precision
+    }
+
+    pub fn is_exact(&self) -> bool {
+        self.is_exact
+    }
+
+    /// The same, known to be only near the truth.
+    pub fn inexact(self) -> Self {
+        Self { is_exact: false, ..self }
+    }
+
+    /// With another precision.
+    pub fn at(mut self, precision: usize) -> Self {
+        if let excess @ 1.. = self.digits.bit_len().saturating_sub(precision) {
+            let loses_bits = self.digits.trailing_zeros() < Some(excess);
+            self.digits = self.digits >> excess | u8::from(loses_bits);
+            self.exponent += excess;
+            self.is_exact &= !loses_bits;
+        }
+        Self { precision, ..self }
+    }
+
+    /// With room for so many more bits.
+    pub fn finer(&self, bits: i64) -> Self {
+        self.clone().at(self.precision + bits.max(0) as usize)
+    }
+
+    /// Times 2^`exponent`.
+    pub fn scaled(self, exponent: impl Into<IBig>) -> Self {
+        Self { exponent: self.exponent + exponent.into(), ..self }
+    }
+
+    pub fn is_zero(&self) -> bool {
+        self.digits.is_zero()
+    }
+
+    pub fn is_negative(&self) -> bool {
+        self.digits < IBig::ZERO
+    }
+
+    pub fn abs(&self) -> Self {
+        if self.is_negative() { -self } else { self.clone() }
+    }
+
+    /// Negated if `other` is negative.
+    pub fn signed_as(self, other: &Self) -> Self {
+        if other.is_negative() { -self } else { self }
+    }
+
+    /// The exponent of its leading bit, unless it is zero.
+    pub fn leading(&self) -> IBig {
+        &self.exponent + self.digits.bit_len() - 1
+    }
+
+    /// The same within ±2^24, where zero is the smallest of all.
+    pub fn size(&self) -> i64 {
+        if self.is_zero() { -VAST } else { clamped(&self.leading()) }
+    }
+
+    pub fn is_power_of_two(&self) -> bool {
+        self.digits.trailing_zeros().is_some_and(|zeros| zeros + 1 == self.digits.bit_len())
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.digits.trailing_zeros().is_none_or(|zeros| clamped(&self.exponent) + zeros as i64 >= 0)
+    }
+
+    pub fn is_odd(&self) -> bool {
+        self.digits.trailing_zeros().is_some_and(|zeros| clamped(&self.exponent) + zeros as i64 == 0)
+    }
+
+    pub fn floor(&self) -> Self {
+        match usize::try_from(-clamped(&self.exponent)) {
+            Ok(fraction) => Self::whole(&self.digits >> fraction, self.precision),
+            Err(_) => self.clone(),
+        }
+    }
+
+    pub fn to_whole(&self, rounding: Rounding) -> Self {
+        if self.is_whole() {
+            return self.clone();
+        }
+        let below = self.floor();
+        let goes_up = match (rounding, (self - &below).scaled(1).partial_cmp(&1)) {
+            (Rounding::Down, _) => false,
+            (Rounding::Up, _) => true,
+            (Rounding::TowardZero, _) => self.is_negative(),
+            (Rounding::NearestEven, Some(Ordering::Equal)) => below.is_odd(),
+            (Rounding::NearestAway, Some(Ordering::Equal)) => !self.is_negative(),
+            (_, order) => order == Some(Ordering::Greater),
+        };
+        below + i32::from(goes_up)
+    }
+
+    /// The nearest integer, which must be of a size that fits in memory.
+    pub fn to_integer(&self) -> IBig {
+        let whole = self.to_whole(Rounding::NearestEven);
+        match clamped(&whole.exponent) {
+            shift @ 0.. => whole.digits << shift as usize,
+            shift => whole.digits >> -shift as usize,
+        }
+    }
+
+    pub fn to_bits(&self, format: Format, rounding: Rounding) -> u64 {
+        let Self { digits, exponent, .. } = self.clone().at(120);
+        let magnitude = u128::try_from(digits.unsigned_abs()).expect("120 bits fit");
+        format.rounded(self.is_negative(), magnitude, clamped(&exponent), rounding)
+    }
+
+    pub fn to_f64(&self) -> f64 {
+        f64::from_bits(self.to_bits(Format::DOUBLE, Rounding::NearestEven))
+    }
+
+    pub fn recip(&self) -> Self {
+        Self::whole(1, self.precision) / self
+    }
+
+    pub fn square(&self) -> Self {
+        self * self
+    }
+
+    /// It is not negative.
+    pub fn sqrt(&self) -> Self {
+        let shift = 2 * self.precision + 2 + usize::from(self.exponent.bit(0));
+        let (root, rest) = (&self.digits << shift).unsigned_abs().sqrt_rem();
+        let digits = IBig::from(root << 1) + u8::from(!rest.is_zero());
+        Self { digits, exponent: ((&self.exponent - shift) >> 1) - 1, ..*self }.at(self.precision)
+    }
+
+    fn joined(&self, other: &Self, digits: IBig, exponent: IBig) -> Self {
+        let precision = self.precision.max(other.precision);
+        Self { digits, exponent, precision, is_exact: self.is_exact && other.is_exact }.at(precision)
+    }
+
+    fn sum(&self, other: &Self) -> Self {
+        let is_smaller = self.is_zero() || (!other.is_zero() && self.leading() < other.leading());
+        let (large, small) = if is_smaller { (other, self) } else { (self, other) };
+        if small.is_zero() {
+            return self.joined(other, large.digits.clone(), large.exponent.clone());
+        }
+        // Far below the last place, only its sign matters.
+        let negligible = large.leading() - (self.precision.max(other.precision) + 2);
+        let sign = small.digits.signum();
+        let (digits, exponent) =
+            if small.leading() < negligible { (&sign, &negligible) } else { (&small.digits, &small.exponent) };
+        match clamped(&(&large.exponent - exponent)) {
+            gap @ 0.. => self.joined(other, (&large.digits << gap as usize) + digits, exponent.clone()),
+            gap => self.joined(other, &large.digits + (digits << -gap as usize), large.exponent.clone()),
+        }
+    }
+
+    fn difference(&self, other: &Self) -> Self {
+        self.sum(&-other)
+    }
+
+    fn product(&self, other: &Self) -> Self {
+        self.joined(other, &self.digits * &other.digits, &self.exponent + &other.exponent)
+    }
+
+    /// `other` is not zero.
+    fn quotient(&self, other: &Self) -> Self {
+        let shift = self.precision.max(other.precision) + 2 + other.digits.bit_len() - self.digits.bit_len();
+        let (quotient, rest) = (&self.digits << shift).div_rem(&other.digits);
+        let digits = (quotient << 1) + rest.signum() * other.digits.signum();
+        self.joined(other, digits, &self.exponent - &other.exponent - (shift + 1))
+    }
+}
+
+/// Each operator takes a real on its left, and a real or a small integer on its right.
+macro_rules! operators {
+    ($($Trait:ident $method:ident $work:ident),*) => {$(
+        operators!(@for Real, $Trait $method $work);
+        operators!(@for &Real, $Trait $method $work);
+    )*};
+    (@for $Left:ty, $Trait:ident $method:ident $work:ident) => {
+        impl $Trait<&Real> for $Left {
+            type Output = Real;
+            fn $method(self, other: &Real) -> Real {
+                self.$work(other)
+            }
+        }
+        impl $Trait<Real> for $Left {
+            type Output = Real;
+            fn $method(self, other: Real) -> Real {
+                self.$work(&other)
+            }
+        }
+        impl $Trait<i32> for $Left {
+            type Output = Real;
+            fn $method(self, other: i32) -> Real {
+                self.$work(&Real::whole(other, self.precision))
+            }
+        }
+    };
+}
+
+operators!(Add add sum, Sub sub difference, Mul mul product, Div div quotient);
+
+impl Neg for Real {
+    type Output = Self;
+
+    fn neg(self) -> Self {
+        Self { digits: -self.digits, ..self }
+    }
+}
+
+impl Neg for &Real {
+    type Output = Real;
+
+    fn neg(self) -> Real {
+        -self.clone()
+    }
+}
+
+impl PartialEq for Real {
+    fn eq(&self, other: &Self) -> bool {
+        self.difference(other).is_zero()
+    }
+}
+
+impl PartialOrd for Real {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.difference(other).digits.cmp(&IBig::ZERO))
+    }
+}
+
+impl PartialEq<i32> for Real {
+    fn eq(&self, other: &i32) -> bool {
+        *self == Self::whole(*other, self.precision)
+    }
+}
+
+impl PartialOrd<i32> for Real {
+    fn partial_cmp(&self, other: &i32) -> Option<Ordering> {
+        self.partial_cmp(&Self::whole(*other, self.precision))
+    }
+}

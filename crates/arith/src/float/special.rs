@@ -1,0 +1,101 @@
+//! The error function and the gamma function of reals. Sections are those of NIST's DLMF.
+
+use std::sync::LazyLock;
+
+use super::Real;
+use super::elementary::series;
+use crate::IBig;
+
+/// Enough of Stirling's series for the greatest precision.
+const STIRLING_TERMS: usize = 256;
+
+/// 1, 2, 16, 272, …, by the recurrence of Knuth and Buckholtz.
+static TANGENT_NUMBERS: LazyLock<Vec<IBig>> = LazyLock::new(|| {
+    let mut numbers = vec![IBig::ONE; STIRLING_TERMS];
+    for k in 1..STIRLING_TERMS {
+        numbers[k] = &numbers[k - 1] * k;
+    }
+    for k in 1..STIRLING_TERMS {
+        for j in k..STIRLING_TERMS {
+            numbers[j] = &numbers[j - 1] * (j - k) + &numbers[j] * (j - k + 2);
+        }
+    }
+    numbers
+});
+
+impl Real {
+    /// Whether the asymptotic series of `erfc` reaches its precision.
+    fn is_in_tail(&self) -> bool {
+        self.square() > self.precision() as i32
+    }
+
+    fn bell(&self) -> Self {
+        (-self.finer(self.precision() as i64).square()).exp().at(self.precision()) / self.pi().sqrt()
+    }
+
+    /// 7.6.2.
+    pub fn erf(&self) -> Self {
+        if self.is_in_tail() {
+            return (-self.abs().erfc() + 1).signed_as(self);
+        }
+        let growth = self.square().scaled(1);
+        series(self.clone(), |term, k| term * &growth / (2 * k + 1)) * self.bell().scaled(1)
+    }
+
+    /// 7.12.1.
+    pub fn erfc(&self) -> Self {
+        if self.is_negative() {
+            return self.abs().erf() + 1;
+        }
+        if self.is_in_tail() {
+            let decay = -self.square().scaled(1).recip();
+            return series(self.recip(), |term, k| term * &decay * (2 * k - 1)) * self.bell();
+        }
+        let cancelled = 1.5 * self.square().to_f64();
+        (-self.finer(cancelled as i64).erf() + 1).at(self.precision())
+    }
+
+    /// 5.11.1, for a large number. Its k-th coefficient is ±T(k) / ((2k - 1) 4^k (4^k - 1)).
+    fn stirling(&self) -> Option<Self> {
+        let (precision, step) = (self.precision(), -self.square().recip());
+        let mut sum =
+            (self.clone().scaled(1) - 1).scaled(-1) * self.ln()? - self + self.pi().scaled(1).ln()?.scaled(-1);
+        let mut power = self.recip();
+        for (k, tangent) in (1..).zip(TANGENT_NUMBERS.iter()) {
+            let divisor = ((IBig::ONE << (2 * k)) - 1) * (2 * k - 1) << (2 * k);
+            let term = Self::whole(tangent.clone(), precision) / Self::whole(divisor, precision) * &power;
+            (sum, power) = (sum + &term, power * &step);
+            if term.size() + (precision as i64) < sum.size() {
+                break;
+            }
+        }
+        Some(sum)
+    }
+
+    /// Of the gamma function's magnitude.
+    pub fn ln_gamma(&self) -> Option<Self> {
+        if *self == 1 || *self == 2 {
+            return Some(self * 0);
+        }
+        // Near those zeros it is a difference of large numbers.
+        let mut x = self.finer(96);
+        let logarithm = if *self > 0 {
+            let mut product = x.one();
+            while x < self.precision() as i32 {
+                (product, x) = (product * &x, x + 1);
+            }
+            x.stirling()? - product.ln()?
+        } else if self.is_whole() {
+            return None;
+        } else {
+            // 5.5.3.
+            (x.pi() / x.sin_pi().abs()).ln()? - (-x + 1).ln_gamma()?
+        };
+        Some(logarithm.at(self.precision()))
+    }
+
+    pub fn gamma(&self) -> Option<Self> {
+        let size = self.finer(16).ln_gamma()?.exp().at(self.precision());
+        Some(if self.is_negative() { size.signed_as(&self.sin_pi()) } else { size })
+    }
+}

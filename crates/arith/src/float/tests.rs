@@ -1,0 +1,265 @@
+use rustc_apfloat::ieee::{Double, Half, Single};
+use rustc_apfloat::{Float, FloatConvert, Round};
+
+use super::function::Estimate;
+use super::*;
+use crate::expr::{self, Formula, Scope};
+use crate::operands::{Generator, Random, hard_fma};
+use crate::{Claim, Contract, Name, Oracle, Tuple, Value, ops};
+
+#[test]
+fn rounding_agrees_with_llvms_software_floats() {
+    let mut random = Random::new(1, "rounding");
+    let modes = [
+        (Rounding::NearestEven, Round::NearestTiesToEven),
+        (Rounding::TowardZero, Round::TowardZero),
+        (Rounding::Up, Round::TowardPositive),
+        (Rounding::Down, Round::TowardNegative),
+        (Rounding::NearestAway, Round::NearestTiesToAway),
+    ];
+    for _ in 0..20_000 {
+        let value = (random.word() as i64 >> random.below(64)) as f64 * two_to(random.between(-220, 100));
+        let (ours, theirs) = random.pick(&modes);
+        let wide = Double::from_bits(value.to_bits().into());
+        let (half, single): (Half, Single) =
+            (wide.convert_r(theirs, &mut false).value, wide.convert_r(theirs, &mut false).value);
+        assert_eq!(u128::from(Format::HALF.narrowed(value, ours)), half.to_bits(), "{value:e} {ours}");
+        assert_eq!(u128::from(Format::FLOAT.narrowed(value, ours)), single.to_bits(), "{value:e} {ours}");
+        assert_eq!(Format::HALF.nearest(Format::HALF.value(half.to_bits() as u64)), half.to_bits() as u64);
+    }
+}
+
+#[test]
+fn fma_agrees_with_llvms_software_floats() {
+    fn compare<F: Float>(ty: Type) {
+        let (mut random, fma) = (Random::new(1, "fma"), ops::find("fma", ty).unwrap());
+        for _ in 0..20_000 {
+            let operands = hard_fma(Format::of(ty), &mut random);
+            let [a, b, c] = operands.map(|bits| F::from_bits(bits.into()));
+            let ours = fma.answer(&operands.map(|bits| Value::new(ty, bits)), false).unwrap().value.word();
+            assert!(same(ty, ours, a.mul_add(b, c).value.to_bits() as u64), "{operands:x?}");
+        }
+    }
+    compare::<Half>(Type::Half);
+    compare::<Single>(Type::Float);
+    compare::<Double>(Type::Double);
+}
+
+fn references_agree(function: &Function, row: &Operands) -> bool {
+    let reals = Vec::from_iter(row.iter().map(|&it| Real::of(it, 128)));
+    let (estimate, format) = (function.estimate(row), Format::of(row.result));
+    let Some(exact) = function.exact.as_ref().and_then(|exact| exact(&reals)) else {
+        // `normalize` has a result for a vector of zeros.
+        return !estimate.value().is_finite() || row.greatest() == 0.0;
+    };
+    match estimate {
+        Estimate::Near { doubt: f64::INFINITY, .. } => true,
+        Estimate::Near { value, doubt } if value.is_finite() => {
+            (exact - Real::of(value, 64)).abs() <= Real::of(doubt, 64)
+        }
+        Estimate::Definite(_) if row.result.is_float() => {
+            let [exact, quick] =
+                [exact.to_bits(format, Rounding::NearestEven), function.nearest(row)].map(|it| format.value(it));
+            // `fract` stops short of 1.
+            exact == quick || (exact, quick) == (1.0, 1.0 - format.epsilon() / 2.0)
+        }
+        _ => exact.to_f64() == estimate.value(),
+    }
+}
+
+/// The two share no code: the quick one is pxfm's and the processor's. `CLARITH_TEST_ROWS` asks for more.
+#[test]
+fn the_quick_reference_is_within_its_doubt_of_the_exact_one() {
+    let rows = std::env::var("CLARITH_TEST_ROWS").map_or(300, |it| it.parse().unwrap());
+    let mut disagreements = Vec::new();
+    for operation in ops::all().filter(|it| matches!(it.ty, Type::Float | Type::Double)) {
+        let claim = Claim::plain(Formula::of(operation));
+        let (generator, mut random) = (Generator::new(&claim, claim.signature.clone()), Random::new(2, operation.name));
+        let batches =
+            [generator.edges(rows as u64), generator.hard(rows, &mut random), generator.uniform(rows / 4, &mut random)];
+        for (part, promise) in [operation].into_iter().chain(operation.further()).zip(claim.promises()) {
+            let (function, judge) =
+                (part.function().unwrap(), promise.gauge.as_ref().unwrap().under(Liberties::default(), false));
+            let is_meant =
+                |row: &Operands| function.exact.is_some() && function.takes_as_reals(row) && judge.admits(row);
+            let wrong = batches
+                .iter()
+                .flat_map(|batch| judge.rows(batch))
+                .filter(is_meant)
+                .find(|row| !references_agree(function, row));
+            disagreements.extend(
+                wrong.map(|row| format!("{operation:?} of {:?} is not {:?}", &row[..], function.estimate(&row))),
+            );
+        }
+    }
+    assert!(disagreements.is_empty(), "{}", disagreements.join("\n"));
+}
+
+#[test]
+fn edge_cases_are_those_of_another_c_library() {
+    type Theirs = fn(&[f64]) -> f64;
+    let table: [(&str, Theirs); 27] = [
+        ("exp", |x| libm::exp(x[0])),
+        ("exp2", |x| libm::exp2(x[0])),
+        ("exp10", |x| libm::exp10(x[0])),
+        ("expm1", |x| libm::expm1(x[0])),
+        ("log", |x| libm::log(x[0])),
+        ("log2", |x| libm::log2(x[0])),
+        ("log10", |x| libm::log10(x[0])),
+        ("log1p", |x| libm::log1p(x[0])),
+        ("sinh", |x| libm::sinh(x[0])),
+        ("cosh", |x| libm::cosh(x[0])),
+        ("tanh", |x| libm::tanh(x[0])),
+        ("asinh", |x| libm::asinh(x[0])),
+        ("acosh", |x| if x[0] < 1.0 { f64::NAN } else { libm::acosh(x[0]) }),
+        ("atanh", |x| libm::atanh(x[0])),
+        ("sin", |x| libm::sin(x[0])),
+        ("cos", |x| libm::cos(x[0])),
+        ("tan", |x| libm::tan(x[0])),
+        ("asin", |x| libm::asin(x[0])),
+        ("acos", |x| libm::acos(x[0])),
+        ("atan", |x| libm::atan(x[0])),
+        ("atan2", |x| libm::atan2(x[0], x[1])),
+        ("pow", |x| libm::pow(x[0], x[1])),
+        ("hypot", |x| libm::hypot(x[0], x[1])),
+        ("erf", |x| libm::erf(x[0])),
+        ("erfc", |x| libm::erfc(x[0])),
+        ("tgamma", |x| libm::tgamma(x[0])),
+        ("lgamma", |x| libm::lgamma(x[0])),
+    ];
+    for (name, theirs) in table {
+        let claim = Claim::plain(Formula::of(ops::find(name, Type::Double).unwrap()));
+        let judge = claim.promises()[0].gauge.as_ref().unwrap().under(Liberties::default(), false);
+        for row in judge.rows(&Generator::new(&claim, claim.signature.clone()).edges(4096)) {
+            let theirs = theirs(&row).to_bits();
+            assert!(judge.measure(&row, theirs).is_right, "{name} of {:?} is not {}", &row[..], judge.roughly(&row));
+        }
+    }
+}
+
+fn oracle(text: &str, ty: Type, ulps: Option<f64>, liberties: Liberties) -> Oracle {
+    let formula = Formula::parse(text, &Scope::with_operands(ty)).unwrap();
+    Oracle { liberties, ..Oracle::new(Claim::new(formula, Contract { ulps, ..Contract::default() }).unwrap()) }
+}
+
+/// Those of the `results` that are right.
+fn allowed(oracle: &Oracle, operands: &str, results: &str) -> String {
+    let inputs = oracle.claim.signature.inputs.iter().zip(operands.split(' '));
+    let operands: Tuple = inputs.map(|(input, text)| (input.name, expr::constant(text, input.ty).unwrap())).collect();
+    let Some(expected) = oracle.expect_one(&operands) else {
+        return "not sent".into();
+    };
+    let expected = &expected[&Name::R];
+    let is_right =
+        |text: &&str| oracle.allows(Name::R, &operands, expected, &expr::constant(text, expected.ty).unwrap());
+    Vec::from_iter(results.split(' ').filter(is_right)).join(" ")
+}
+
+#[test]
+fn built_ins_are_held_to_the_specification() {
+    let table = [
+        ("sinpi(a)", "1", "0 -0 1e-45", "0"),
+        ("sinpi(a)", "-2", "0 -0", "-0"),
+        ("cospi(a)", "-1.5", "0 -0", "0"),
+        ("tanpi(a)", "1", "0 -0", "-0"),
+        ("tanpi(a)", "-1", "0 -0", "0"),
+        ("tanpi(a)", "-0.5", "inf -inf", "-inf"),
+        ("tanpi(a)", "1.5", "inf -inf", "-inf"),
+        ("atanpi(a)", "-0", "0 -0", "-0"),
+        ("atan2pi(a, b)", "-0 -0", "-1 1 -0", "-1"),
+        ("atan2pi(a, b)", "inf -inf", "0.75 0.7500001", "0.75"),
+        ("atan2(a, b)", "-0 -1", "-3.1415927 3.1415927 -3.141593", "-3.1415927 -3.141593"),
+        ("tgamma(a)", "-0", "inf -inf nan", "-inf"),
+        ("tgamma(a)", "-3", "inf nan", "nan"),
+        ("powr(a, b)", "1 inf", "1 nan", "nan"),
+        ("powr(a, b)", "-0 -3", "inf -inf", "inf"),
+        ("rootn(a, b)", "-0 -3", "inf -inf", "-inf"),
+        ("rootn(a, b)", "-8 3", "-2 nan", "-2"),
+        ("pown(a, b)", "nan 0", "1 nan", "1"),
+        ("fract(a)", "-1e-20", "1 0.99999994", "0.99999994"),
+        ("fmax(a, b)", "0 -0", "0 -0", "0 -0"),
+        ("maxmag(a, b)", "-3 3", "-3 3", "3"),
+        ("minmag(a, b)", "nan -3", "nan -3", "-3"),
+        ("ilogb(a)", "0", "-2147483648 -2147483647 -127", "-2147483648 -2147483647"),
+        ("nextafter(a, b)", "-1e-45 1", "0 -0", "-0"),
+        // An ulp at a power of two is the gap below it, and just above one it is the gap above.
+        ("exp2(a)", "1", "0x1.fffffap0 0x1.fffff8p0 0x1.000002p1 0x1.000004p1", "0x1.fffffap0 0x1.000002p1"),
+        ("exp(a)", "1e-40", "0x1.000006p0 0x1.000008p0", "0x1.000006p0"),
+        ("cos(a)", "1e-40", "0x1.fffff8p-1 0x1.fffff6p-1", "0x1.fffff8p-1"),
+        ("exp(a)", "0", "1 1.0000001", "1"),
+        ("exp(a)", "88.72283", "inf 3.4027985e38", "3.4027985e38"),
+        ("exp(a)", "1000", "inf 3.4028235e38", "inf"),
+        ("a / b", "3.4028235e38 1", "inf -inf", "inf"),
+        ("a + b", "1 0x1p-24", "1 1.0000001", "1"),
+        ("mad(a, b, c)", "0x1.001p0 0x1.001p0 -1", "0x1p-11 0x1.0008p-11 0x1.0004p-11", "0x1p-11 0x1.0008p-11"),
+        (
+            "fma(a, b, c)",
+            "as_float(0x97000800) as_float(0x1cfff001) as_float(0x00010002)",
+            "0x1.0001p-133 0x1.0002p-133",
+            "0x1.0001p-133",
+        ),
+        ("native_sin(a)", "1", "nan 5", "nan 5"),
+        ("convert_int(a)", "3e9", "0", "not sent"),
+        ("convert_uchar_sat_rte(a)", "254.5", "254 255", "254"),
+        ("convert_long_sat(a)", "nan", "0 -1", "0"),
+        ("vstore_half_rtz(a)", "1e6", "0x7bff 0x7c00", "0x7bff"),
+        ("vstore_half(a)", "nan", "0x7e00 0xfc01 0x7c00", "0x7e00 0xfc01"),
+    ];
+    for (text, operands, results, right) in table {
+        assert_eq!(
+            allowed(&oracle(text, Type::Float, None, Liberties::default()), operands, results),
+            right,
+            "{text} of {operands}"
+        );
+    }
+}
+
+#[test]
+fn each_liberty_excuses_only_its_own() {
+    let strict = Liberties::default();
+    let relaxed = Liberties { relaxation: Relaxation::Tabled, ..strict };
+    let table = [
+        (strict.flushing(), "fma(a, b, c)", "0x1p-126 0.5 0", "0x1p-127 -0 0x1p-126", "0x1p-127 -0"),
+        (strict.flushing(), "fma(a, b, c)", "1e-45 0x1p125 0", "0x1p-24 0 1", "0x1p-24 0"),
+        (strict.flushing(), "fma(a, b, c)", "0x1p-126 1 0", "0", ""),
+        (strict.flushing(), "log(a)", "1e-40", "-inf 0", "-inf"),
+        (strict.flushing(), "a * b + c", "0x1p-126 0.5 1", "1", "not sent"),
+        (Liberties { ignores_zero_sign: true, ..strict }, "sinpi(a)", "1", "0 -0 1e-45", "0 -0"),
+        (Liberties { assumes_finite: true, ..strict }, "exp(a)", "100", "0", "not sent"),
+        (Liberties { is_embedded: true, ..strict }, "exp2(a)", "1", "0x1.fffff8p0 0x1.fffff6p0", "0x1.fffff8p0"),
+        (Liberties { rounds_division: true, ..strict }, "a / b", "1 3", "0.33333334 0.3333333", "0.33333334"),
+        (relaxed, "sin(a)", "1", "0.8418 0.8421", "0.8418"),
+        (relaxed, "sin(a)", "4", "7", "7"),
+    ];
+    for (liberties, text, operands, results, right) in table {
+        assert_eq!(
+            allowed(&oracle(text, Type::Float, None, liberties), operands, results),
+            right,
+            "{text} of {operands}"
+        );
+    }
+}
+
+#[test]
+fn a_formula_means_its_real_value() {
+    let table = [
+        (Type::Float, "log1p(exp(a))", "1e38", "1e38 inf", "1e38"),
+        (Type::Double, "exp(a) - 1 - a", "1e-100", "5e-201 0", "5e-201"),
+        (Type::Double, "exp(a) - exp(b)", "3e-200 1e-200", "2e-200 0", "2e-200"),
+        (Type::Double, "sin(a)^2 + cos(a)^2 - 1", "1e22", "0 -0 1e-300", "0 -0"),
+        (Type::Double, "sin(pi * a)", "1e15", "0 0.1", "0"),
+        (Type::Float, "a * 0.1 - 1", "10", "0 1.4901161e-8", "0"),
+        (Type::Float, "1 - tanh(a)", "30", "1.7513021e-26 0", "1.7513021e-26"),
+        (Type::Float, "a > 0 ? a : expm1(a)", "-1e-30", "-1e-30 0", "-1e-30"),
+        (Type::Float, "1 / (a * a * a)", "-0", "inf -inf", "-inf"),
+        (Type::Float, "exp(a) / (exp(a) + 1)", "inf", "1 nan", "nan"),
+        (Type::Float, "sin(a) / a", "0", "1", "not sent"),
+    ];
+    for (ty, text, operands, results, right) in table {
+        assert_eq!(
+            allowed(&oracle(text, ty, Some(2.0), Liberties::default()), operands, results),
+            right,
+            "{text} of {operands}"
+        );
+    }
+}

@@ -1,0 +1,98 @@
+//! Conversions from and to floats, in each rounding mode, and halves that are only loaded and stored.
+
+use super::super::entry::Derived;
+use super::super::{Aim, Entry, Family};
+use super::Draft;
+use crate::Name;
+use crate::Type::{self, Double, Float, Ushort};
+use crate::float::{Definite, Format, Operands, Rounded, Rounding};
+
+/// Each suffix, and `None` for the default.
+const MODES: [(&str, Option<Rounding>); 5] = [
+    ("", None),
+    ("_rte", Some(Rounding::NearestEven)),
+    ("_rtz", Some(Rounding::TowardZero)),
+    ("_rtp", Some(Rounding::Up)),
+    ("_rtn", Some(Rounding::Down)),
+];
+
+pub fn drafts() -> Vec<Draft> {
+    let mut drafts = vec![load_half()];
+    for (suffix, rounding) in MODES {
+        for to in Type::INTEGERS {
+            let rounding = rounding.unwrap_or(Rounding::TowardZero);
+            drafts.extend([to_integer(to, suffix, rounding), saturating(to, suffix, rounding)]);
+        }
+        let mode = rounding.unwrap_or(Rounding::NearestEven);
+        for to in Type::FLOATS {
+            let is_usual = to == Float && rounding.is_none();
+            let of_integers = to_float(to, suffix, mode).only_for(&Type::INTEGERS).with(|it| Entry { is_usual, ..it });
+            let of_floats = to_float(to, suffix, mode);
+            // In a formula's real value, a plain conversion is no step.
+            drafts.extend([
+                of_integers,
+                if rounding.is_none() { of_floats.exactly(|x| Some(x[0].clone())) } else { of_floats },
+            ]);
+        }
+        drafts.push(store_half(suffix, mode));
+    }
+    drafts.into_iter().map(|draft| draft.with(|entry| entry.of(Family::Conversion, Aim::Bits))).collect()
+}
+
+fn conversion(to: Type, suffix: &str, result: impl Fn(&Operands) -> Definite + Send + Sync + 'static) -> Draft {
+    Draft::definite(&format!("convert_{to}{suffix}"), 1, result)
+        .called(format!("r = convert_{to}#{suffix}(a)"))
+        .yielding(Derived::Fixed(to))
+        .rounding(if to.is_float() { Rounded::ToResult } else { Rounded::ToInteger })
+}
+
+fn clamped(to: Type, rounding: Rounding) -> impl Fn(&Operands) -> Definite {
+    move |x| Definite::Integer((rounding.to_integer(x[0]) as i128).clamp(to.least(), to.greatest()))
+}
+
+/// Out of range, the result is the implementation's to define.
+fn to_integer(to: Type, suffix: &str, rounding: Rounding) -> Draft {
+    let is_in_range = move |x: &Operands| x[0] >= to.least() as f64 && x[0].ceil() as i128 <= to.greatest();
+    conversion(to, suffix, clamped(to, rounding)).defined_where(is_in_range)
+}
+
+fn saturating(to: Type, suffix: &str, rounding: Rounding) -> Draft {
+    conversion(to, &format!("_sat{suffix}"), clamped(to, rounding))
+}
+
+fn to_float(to: Type, suffix: &str, rounding: Rounding) -> Draft {
+    let format = Format::of(to);
+    let bits = move |x: &Operands| match x.ty.number(x.words[0]) {
+        _ if x.ty.is_float() => format.narrowed(x[0], rounding),
+        number => format.rounded(number < 0, number.unsigned_abs(), 0, rounding),
+    };
+    conversion(to, suffix, move |x| Definite::Float(format.value(bits(x))))
+}
+
+/// Only bytes may be read as another type, and without `cl_khr_fp16` there are no variables of `half`.
+const BYTES: &str = "uchar bytes[32] __attribute__((aligned(32))) = {0}";
+
+fn load_half() -> Draft {
+    Draft::definite("vload_half", 1, |x| Definite::Float(Format::HALF.value(x.words[0])))
+        .called(format!(
+            "{BYTES}; for (int k = 0; k < sizeof a; k++) bytes[k] = ((uchar *)&a)[k]; r = vload_half#(0, (half *)bytes)"
+        ))
+        .only_for(&[Ushort, Float])
+        .taking(Name::A, Derived::Fixed(Ushort))
+        .yielding(Derived::Fixed(Float))
+        .defined_where(|x| !(x.liberties.is_embedded && Format::HALF.is_subnormal(Format::HALF.value(x.words[0]))))
+}
+
+fn store_half(suffix: &str, rounding: Rounding) -> Draft {
+    let bits = move |x: &Operands| match x[0].is_nan() {
+        true => Definite::HalfNan,
+        false => Definite::Integer(Format::HALF.narrowed(x[0], rounding).into()),
+    };
+    Draft::definite(&format!("vstore_half{suffix}"), 1, bits)
+        .called(format!("{BYTES}; vstore_half#{suffix}(a, 0, (half *)bytes); for (int k = 0; k < sizeof r; k++) ((uchar *)&r)[k] = bytes[k]"))
+        .only_for(&[Float, Double])
+        .yielding(Derived::Fixed(Ushort))
+        .rounding(Rounded::ToHalfBits)
+        // The embedded profile may flush them.
+        .defined_where(|x| !(x.liberties.is_embedded && Format::HALF.is_subnormal(x[0])))
+}

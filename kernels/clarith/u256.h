@@ -5,18 +5,31 @@
 #ifndef CLARITH_U256_H
 #define CLARITH_U256_H
 
-#include "u256/types.h"
+#include "word/types.h"
 
-#include "u256/add.h"
-#include "u256/bits.h"
-#include "u256/compare.h"
-#include "u256/div.h"
-#include "u256/gcd.h"
-#include "u256/memory.h"
-#include "u256/modular.h"
-#include "u256/montgomery.h"
-#include "u256/mul.h"
-#include "u256/pow.h"
-#include "u256/sqrt.h"
+#include "word/arithmetic.h"
+#include "word/divide.h"
+#include "word/divsteps.h"
+#include "word/table.h"
+
+// An initialiser, from words in the order in which a number is printed.
+#define CLARITH_U256(w7, w6, w5, w4, w3, w2, w1, w0) {w0, w1, w2, w3, w4, w5, w6, w7}
+
+#define CLARITH_BITS 256
+#include "uint/types.inc"
+#if CLARITH_USES_PTX
+#include "ptx/u256.inc"
+#endif
+#include "uint.inc"
+#undef CLARITH_BITS
+
+// Montgomery's context has a shorter name at this width.
+typedef clarith_u256_mont clarith_mont;
+#define clarith_mont_init clarith_u256_mont_init
+#define clarith_mont_enter clarith_u256_mont_enter
+#define clarith_mont_leave clarith_u256_mont_leave
+#define clarith_mont_mul clarith_u256_mont_mul
+#define clarith_mont_sqr clarith_u256_mont_sqr
+#define clarith_mont_pow clarith_u256_mont_pow
 
 #endif

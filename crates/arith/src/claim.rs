@@ -91,7 +91,7 @@ impl Claim {
     pub fn fed_input(&self) -> Option<&Input> {
         let leeway = &self.promise(Name::R).leeway;
         // The low half of an unreduced result could be anything.
-        let is_big = !self.signature.result.is_native() && leeway.is_none();
+        let is_big = !self.signature.result.is_native() && leeway.is_none() && self.contract.points.is_none();
         let takes_low_half = |input: &Input| is_big && !input.ty.is_native() && input.name != Name::M;
         // The host must know each result that is fed back.
         let is_foreseen = |(operation, _): (Operation, _)| {
@@ -229,8 +229,8 @@ fn stored_type(name: Name, ty: Type, contract: &Contract) -> Type {
     let storage = contract.storage;
     match contract.points.as_ref().filter(|_| name != Name::M).map(|points| points.form(name)) {
         Some(Some(form)) => Type::Limbs(Layout { numbers: form.count() as u8, ..storage.layout(ty) }),
-        Some(None) => storage.type_for(Type::U256),
-        None => storage.type_for(ty),
+        Some(None) if name != Name::R => storage.type_for(Type::U256),
+        _ => storage.type_for(ty),
     }
 }
 
@@ -274,6 +274,7 @@ fn leeway(name: Name, ty: Type, formula: &Formula, contract: &Contract) -> Leewa
     let has_radix = contract.storage.radix.is_some() && !ty.is_native();
     match (&contract.points, &contract.modulus) {
         _ if formula.truths.contains(&name) => Leeway::Truth,
+        (Some(points), _) if points.form(name).is_none() => Leeway::None,
         (Some(points), Some(modulus)) => Leeway::Point(points.clone().into(), range(modulus)),
         (_, Some(modulus)) if is_number && (contract.unreduced || (has_radix && ty == formula.ty)) => {
             Leeway::Residue { modulus: Modulus::Fixed(modulus.clone()), range: range(modulus) }

@@ -5,7 +5,8 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Layout;
+use crate::number::BitTest;
+use crate::{IBig, Layout};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(into = "String", try_from = "String")]
@@ -44,9 +45,26 @@ impl Type {
 
     pub const FLOATS: [Self; 3] = [Half, Float, Double];
 
-    /// The types that have operations.
+    /// The types that have operations, but for the library's other widths.
     pub const OPERANDS: [Self; 12] =
         [Char, Uchar, Short, Ushort, Int, Uint, Long, Ulong, Half, Float, Double, Self::U256];
+
+    pub const LIBRARY_WIDTHS: &str = "its widths are the multiples of 64 from 128 to 1024";
+
+    /// The big integers of the kernel library.
+    pub fn library_widths() -> impl DoubleEndedIterator<Item = Self> {
+        (128..=1024).step_by(64).map(Big)
+    }
+
+    /// `u256`, or the least multiple of 64 bits that holds a larger number.
+    pub fn holding(number: &IBig) -> Self {
+        Big(number.bit_len().next_multiple_of(64).max(256) as u16)
+    }
+
+    /// Whether the calculator and sweeps take it.
+    pub fn has_operations(self) -> bool {
+        self.is_native() || Self::library_widths().any(|ty| ty == self)
+    }
 
     /// For an unbounded integer, the size past which its value counts as undefined.
     pub const fn bits(self) -> usize {
@@ -76,6 +94,10 @@ impl Type {
     /// Whether it is one of OpenCL C's own.
     pub const fn is_native(self) -> bool {
         !matches!(self, Big(_) | Limbs(_) | Unbounded)
+    }
+
+    pub const fn is_point(self) -> bool {
+        matches!(self, Limbs(Layout { numbers: 2.., .. }))
     }
 
     /// OpenCL C's integer of this width, if it has one.
@@ -128,7 +150,7 @@ impl Type {
             Some(64) => Err("that is `ulong`".into()),
             Some(bits) if (96..=Self::WIDEST.bits()).contains(&bits) && bits % 32 == 0 => Ok(Big(bits as u16)),
             Some(_) => Err("a width is a multiple of 32 from 96 to 4096; for limbs of other sizes, see --radix".into()),
-            None => name.parse().map_err(|types| format!("{types}, and other widths such as u384")),
+            None => name.parse(),
         }
     }
 
@@ -157,7 +179,8 @@ impl FromStr for Type {
 
     fn from_str(name: &str) -> Result<Self, String> {
         let names = || Self::OPERANDS.map(String::from).join(", ");
-        Self::named(name, Self::OPERANDS).ok_or_else(|| format!("the types are {}", names()))
+        let found = Self::named(name, Self::OPERANDS.into_iter().chain(Self::library_widths()));
+        found.ok_or_else(|| format!("the types are {}, and other widths such as u384", names()))
     }
 }
 

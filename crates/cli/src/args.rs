@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clarith_arith::curves::Curve;
+use clarith_arith::expr::Structure;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, ValueEnum};
 use clarith_arith::literal::{self, LeadingZero};
 use clarith_arith::{Type, expr};
@@ -123,6 +125,35 @@ where
     T: std::str::FromStr<Err: Into<Box<dyn std::error::Error + Send + Sync>>> + Clone + Send + Sync + 'static,
 {
     names.into().try_map(|name| name.parse::<T>())
+}
+
+/// The types that have operations. Help lists only one width of big integers.
+pub fn operand_type() -> impl TypedValueParser<Value = Type> {
+    let value = |ty: Type| PossibleValue::new(ty.to_string()).hide(!Type::OPERANDS.contains(&ty));
+    let others = Type::library_widths().filter(|ty| !Type::OPERANDS.contains(ty));
+    one_of(Vec::from_iter(Type::OPERANDS.into_iter().chain(others).map(value)))
+}
+
+/// A field or a curve of the library.
+#[derive(Args)]
+pub struct StructureFlags {
+    /// Work in a field with this modulus, fixed at build time
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
+    modulus: Option<String>,
+
+    /// Work on the points of secp256k1, p256, bn254, bls12_381, bls12_377 or ed25519
+    #[arg(long, value_name = "NAME", value_parser = Curve::named, conflicts_with = "modulus")]
+    curve: Option<&'static Curve>,
+}
+
+impl StructureFlags {
+    pub fn read(&self) -> anyhow::Result<Structure> {
+        Ok(match (&self.modulus, self.curve) {
+            (Some(text), _) => Structure::Field(expr::modulus(text).map_err(|it| it.located("--modulus", text))?),
+            (_, Some(curve)) => Structure::Curve(curve),
+            _ => Structure::None,
+        })
+    }
 }
 
 pub fn seconds(text: &str) -> Result<Duration, String> {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use clarith_arith::expr::{self, Formula};
+use clarith_arith::expr::{self, Formula, Structure};
 use clarith_arith::float::{self, Measure};
 use clarith_arith::ops::{Answer, Evaluated, Family, Operation, Undefined};
 use clarith_arith::{Batch, Name, Tuple, Type, Value};
@@ -75,12 +75,14 @@ pub struct Calculator {
     session: Session,
     settings: BuildSettings,
     harnesses: HashMap<(&'static str, Type), Arc<Harness>>,
+    /// What the harnesses were built for.
+    structure: Structure,
 }
 
 impl Calculator {
     pub fn new(session: Session, settings: &BuildSettings) -> Result<Self, CannotRunPtx> {
         let settings = settings.resolve(session.device())?;
-        Ok(Self { session, settings, harnesses: HashMap::new() })
+        Ok(Self { session, settings, harnesses: HashMap::new(), structure: Structure::None })
     }
 
     pub fn backend(&self) -> Backend {
@@ -92,6 +94,10 @@ impl Calculator {
     }
 
     pub fn evaluate(&mut self, formula: &Formula) -> Result<Calculation, CalcError> {
+        if self.structure != formula.structure {
+            self.harnesses.clear();
+            self.structure = formula.structure.clone();
+        }
         calculate(formula, Some(self))
     }
 
@@ -100,7 +106,13 @@ impl Calculator {
             return Ok(harness.clone());
         }
         let device = self.session.device();
-        let subject = Subject::of(operation, self.settings.backend);
+        let subject = match &self.structure {
+            _ if operation.curve.is_some() => Subject::on_curve(operation, true),
+            Structure::Field(modulus) if operation.operands.contains(&Name::M) => {
+                Subject::modulo(operation, self.settings.backend, modulus).map_err(|it| CalcError::Unsupported(it.to_string()))?
+            }
+            _ => Subject::of(operation, self.settings.backend),
+        };
         subject.language_option(&self.settings.options, device).map_err(CalcError::Unsupported)?;
         let probe = Probe::new(subject.into(), Variant::SCALAR, &self.settings.options, device);
         let harness = Arc::new(Harness::new(vec![probe], &self.settings, device)?);
@@ -113,7 +125,7 @@ impl Calculator {
     fn carry_out(&mut self, step: &mut Step, notes: &mut Vec<String>) -> Result<Value, CalcError> {
         let harness = self.harness(step.operation)?;
         let probe = &harness.probes[0];
-        if self.backend() == Backend::Lanes && probe.subject.passing == Passing::Whole && !step.operation.ty.is_native()
+        if self.backend() == Backend::Lanes && probe.subject.passing != Passing::Lanes && !step.operation.ty.is_native()
         {
             notes.push(format!("the lanes back end has no `{}`, so the portable one ran it", step.operation.name));
         }
@@ -123,6 +135,9 @@ impl Calculator {
         let ran =
             harness.run(&mut self.session, Sending { probe: 0, batches: &[&inputs], group: GROUP_SIZE, limit })?;
         let (expected, actual) = (probe.oracle.expect(&inputs), &ran.results[0]);
+        if self.structure != Structure::None && !expected.admitted[0] {
+            return Err(CalcError::Mistake(Mistake::new(step.span.clone(), "an operand of this is not below the modulus")));
+        }
         step.is_wrong = expected.admitted[0] && !probe.wrong_rows(&inputs, &expected.outputs, actual).is_empty();
         let judge = probe.oracle.judge_of(Name::R).filter(|_| expected.admitted[0]);
         step.measure = judge.map(|it| it.measure(&it.row(&operands), actual.outputs[Name::R].value(0).word()));

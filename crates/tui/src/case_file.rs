@@ -28,10 +28,9 @@ fn appended(text: &str, formula: &Formula) -> Result<String, String> {
     let (description, code) = text.rsplit_once(CLOSING).ok_or("That file has no description to add a case to.")?;
     let mut code = code.to_owned();
 
-    for header in formula.operations().filter_map(|(operation, _)| operation.header) {
-        let include = format!("#include \"clarith/{header}\"");
-        if !code.contains(&include) {
-            _ = write!(code, "\n{include}\n");
+    for include in formula.operations().filter_map(|(operation, _)| operation.include()) {
+        if !code.contains(include.trim_end()) {
+            _ = write!(code, "\n{include}");
         }
     }
     // A failure is diagnosed if its kernel's name holds the operation's.

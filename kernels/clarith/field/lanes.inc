@@ -1,4 +1,5 @@
-// Internal, for ../field.inc: eight elements at once. x is held as x 2^261 mod m, below 2m.
+// Internal, for ../field.inc: eight elements at once. x is held as a value below 2.1 * 2^258 that
+// is congruent to x 2^261. A product of two, or a sum of two products, is reduced to such a value.
 
 typedef struct {
     clarith_lanes impl;
@@ -37,13 +38,13 @@ CLARITH_IMPL_FUNCTION clarith_lanes CLARITH_FIELD(lanes_store)(CLARITH_IMPL_ELEM
 CLARITH_IMPL_INLINE CLARITH_IMPL_ELEMENTS CLARITH_FIELD(lanes_mul)(CLARITH_IMPL_ELEMENTS a,
                                                                    CLARITH_IMPL_ELEMENTS b) {
     clarith_impl_lanes_modulus by = CLARITH_FIELD(impl_lanes_modulus)();
-    a.impl = clarith_impl_lanes_redc(a.impl, b.impl, false, 261, &by);
+    a.impl = clarith_impl_lanes_redc(a.impl, b.impl, false, 0, 261, &by);
     return a;
 }
 
 CLARITH_IMPL_INLINE CLARITH_IMPL_ELEMENTS CLARITH_FIELD(lanes_sqr)(CLARITH_IMPL_ELEMENTS a) {
     clarith_impl_lanes_modulus by = CLARITH_FIELD(impl_lanes_modulus)();
-    a.impl = clarith_impl_lanes_redc(a.impl, a.impl, true, 261, &by);
+    a.impl = clarith_impl_lanes_redc(a.impl, a.impl, true, 0, 261, &by);
     return a;
 }
 
@@ -55,5 +56,52 @@ CLARITH_IMPL_FUNCTION CLARITH_IMPL_ELEMENTS CLARITH_FIELD(lanes_pow)(CLARITH_IMP
     x.impl = clarith_impl_lanes_pow(x.impl, e, CLARITH_FIELD(impl_lanes_constant)(r, 5), &by);
     return x;
 }
+
+CLARITH_IMPL_FUNCTION CLARITH_IMPL_ELEMENTS CLARITH_FIELD(lanes_splat)(CLARITH_ELEMENT x) {
+    return CLARITH_FIELD(lanes_load)(clarith_lanes_splat(CLARITH_FIELD(store)(x)));
+}
+
+CLARITH_IMPL_INLINE CLARITH_IMPL_ELEMENTS CLARITH_FIELD(lanes_zero)(void) {
+    return (CLARITH_IMPL_ELEMENTS){clarith_lanes_splat(clarith_u256_from_uint(0))};
+}
+
+CLARITH_IMPL_INLINE CLARITH_IMPL_ELEMENTS CLARITH_FIELD(lanes_one)(void) {
+    clarith_u256 r = {CLARITH_FIELD_R};
+    return (CLARITH_IMPL_ELEMENTS){CLARITH_FIELD(impl_lanes_constant)(r, 5)};
+}
+
+// a in the lanes where `first` is not zero, and b in the others.
+CLARITH_IMPL_INLINE CLARITH_IMPL_ELEMENTS CLARITH_FIELD(lanes_select)(long8 first, CLARITH_IMPL_ELEMENTS a, CLARITH_IMPL_ELEMENTS b) {
+    a.impl = clarith_impl_lanes_choose(as_ulong8(first != 0), a.impl, b.impl);
+    return a;
+}
+
+// -1 in the lanes that are zero, and 0 in the others.
+CLARITH_IMPL_INLINE long8 CLARITH_FIELD(lanes_is_zero)(CLARITH_IMPL_ELEMENTS a) {
+#if CLARITH_FIELD_BITS >= 240
+    // The lowest digit tells which multiple of m it could be, and that is seldom one in range.
+    ulong8 times = (0 - clarith_impl_digit_product(a.impl.digit[0], (ulong8)(CLARITH_FIELD_NEG_INV))) & CLARITH_IMPL_DIGIT_MASK;
+    if (!any(times >> (261 - CLARITH_FIELD_BITS) == 0)) {
+        return 0;
+    }
+#endif
+    clarith_lanes residues = CLARITH_FIELD(lanes_store)(a);
+    ulong8 bits = 0;
+    CLARITH_IMPL_UNROLLED for (int i = 0; i < 9; i++) {
+        bits |= residues.digit[i];
+    }
+    return bits == 0;
+}
+
+CLARITH_IMPL_INLINE CLARITH_IMPL_ELEMENTS CLARITH_FIELD(lanes_mul_add_mul)(CLARITH_IMPL_ELEMENTS a, CLARITH_IMPL_ELEMENTS b, CLARITH_IMPL_ELEMENTS c, CLARITH_IMPL_ELEMENTS d) {
+    clarith_impl_lanes_modulus by = CLARITH_FIELD(impl_lanes_modulus)();
+    clarith_lanes factors[2] = {c.impl, d.impl};
+    a.impl = clarith_impl_lanes_redc(a.impl, b.impl, false, factors, 261, &by);
+    return a;
+}
+
+#ifdef CLARITH_FIELD_LANES_LESS
+#include "lane_sums.inc"
+#endif
 
 #undef CLARITH_IMPL_ELEMENTS

@@ -12,7 +12,7 @@
 #ifndef CLARITH_FIELD_SIGNED51_H
 #define CLARITH_FIELD_SIGNED51_H
 
-#include "../u256/bits.h"
+#include "../u256.h"
 
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 

@@ -5,7 +5,6 @@
 #ifndef CLARITH_LANES_MONTGOMERY_H
 #define CLARITH_LANES_MONTGOMERY_H
 
-#include "../u256/pow.h"
 #include "arithmetic.h"
 #include "memory.h"
 
@@ -27,18 +26,21 @@ CLARITH_IMPL_INLINE clarith_impl_lanes_modulus clarith_impl_lanes_prepare(clarit
 }
 
 // A value congruent to a b / R and below a b / R + m; to a^2 / R if `square`. R is 2^radix_bits,
-// either 2^256 or 2^261.
+// either 2^256 or 2^261. Unless `pair` is null, the product of those two is added to a b.
 //
 // Column by column: the "finely integrated product scanning" of Koc, Acar and Kaliski, 1996.
-// A column is at most 18 products below 2^58 and a carry, so it fits its lane.
+// A column is at most 27 products below 2^58 and a carry, so it fits its lane.
 CLARITH_IMPL_INLINE clarith_lanes clarith_impl_lanes_redc(clarith_lanes a, clarith_lanes b,
-                                                          bool square, int radix_bits,
+                                                          bool square, const clarith_lanes *pair, int radix_bits,
                                                           const clarith_impl_lanes_modulus *by) {
     const int spare = 261 - radix_bits;
     ulong8 q[9], top[10];
     ulong8 carry = 0;
     CLARITH_IMPL_UNROLLED_ON_CPU for (int k = 0; k < 17; k++) {
         ulong8 sum = square ? clarith_impl_square_column(&a, k) : clarith_impl_column(&a, &b, k);
+        if (pair) {
+            sum += clarith_impl_column(&pair[0], &pair[1], k);
+        }
         CLARITH_IMPL_UNROLLED_ON_CPU for (int i = 0; i < 9; i++) {
             if (i < k && k - i < 9) {
                 sum += clarith_impl_digit_product(q[i], by->m.digit[k - i]);
@@ -74,22 +76,22 @@ CLARITH_IMPL_INLINE clarith_lanes clarith_impl_lanes_reduce_once(clarith_lanes a
 CLARITH_IMPL_INLINE clarith_lanes clarith_lanes_montmul(clarith_lanes a, clarith_lanes b,
                                                         clarith_lanes m) {
     clarith_impl_lanes_modulus by = clarith_impl_lanes_prepare(m);
-    return clarith_impl_lanes_reduce_once(clarith_impl_lanes_redc(a, b, false, 256, &by), m);
+    return clarith_impl_lanes_reduce_once(clarith_impl_lanes_redc(a, b, false, 0, 256, &by), m);
 }
 
 // a^2 / 2^256 mod m. Requires m odd and a < m.
 CLARITH_IMPL_INLINE clarith_lanes clarith_lanes_montsqr(clarith_lanes a, clarith_lanes m) {
     clarith_impl_lanes_modulus by = clarith_impl_lanes_prepare(m);
-    return clarith_impl_lanes_reduce_once(clarith_impl_lanes_redc(a, a, true, 256, &by), m);
+    return clarith_impl_lanes_reduce_once(clarith_impl_lanes_redc(a, a, true, 0, 256, &by), m);
 }
 
 // One copy of the product, for the places where its call does not matter.
 CLARITH_IMPL_FUNCTION clarith_lanes clarith_impl_lanes_times(clarith_lanes a, clarith_lanes b,
                                                              const clarith_impl_lanes_modulus *by) {
-    return clarith_impl_lanes_redc(a, b, false, 261, by);
+    return clarith_impl_lanes_redc(a, b, false, 0, 261, by);
 }
 
-// a / 2^261 mod m. Requires a < 2m.
+// a / 2^261 mod m.
 CLARITH_IMPL_INLINE clarith_lanes clarith_impl_lanes_leave(clarith_lanes a,
                                                            const clarith_impl_lanes_modulus *by) {
     clarith_lanes one = clarith_lanes_splat(clarith_u256_from_uint(1));
@@ -98,7 +100,7 @@ CLARITH_IMPL_INLINE clarith_lanes clarith_impl_lanes_leave(clarith_lanes a,
 
 // x^e in the radix 2^261, where `one` is 2^261 mod m. Requires x, one < 2m.
 //
-// Fixed windows, as in u256/window.inc. Lanes differ in the power they need, so each reads them all.
+// Fixed windows, as in ../uint/window.inc. Lanes differ in the power they need, so each reads them all.
 CLARITH_IMPL_FUNCTION clarith_lanes clarith_impl_lanes_pow(clarith_lanes x, clarith_lanes e,
                                                            clarith_lanes one,
                                                            const clarith_impl_lanes_modulus *by) {
@@ -112,7 +114,7 @@ CLARITH_IMPL_FUNCTION clarith_lanes clarith_impl_lanes_pow(clarith_lanes x, clar
         ulong8 bits = (e.digit[limb] | e.digit[limb + 1] << 29) >> 3 * limb;
         CLARITH_IMPL_ROLLED for (int shift = 28; shift >= 0; shift -= 4) {
             CLARITH_IMPL_ROLLED for (int i = 0; i < 4; i++) {
-                r = clarith_impl_lanes_redc(r, r, true, 261, by);
+                r = clarith_impl_lanes_redc(r, r, true, 0, 261, by);
             }
             ulong8 window = bits >> shift & 15;
             clarith_lanes factor = one;
@@ -148,7 +150,7 @@ CLARITH_IMPL_FUNCTION clarith_lanes clarith_lanes_powmod(clarith_lanes x, clarit
     clarith_lanes_store(exponents, e);
     CLARITH_IMPL_ROLLED for (int lane = 0; lane < CLARITH_LANES; lane++) {
         if (!clarith_impl_is_odd(moduli[lane])) {
-            values[lane] = clarith_impl_pow_dividing(bases[lane], exponents[lane], moduli[lane]);
+            values[lane] = clarith_u256_impl_pow_dividing(bases[lane], exponents[lane], moduli[lane]);
         }
     }
     return clarith_lanes_load(values);

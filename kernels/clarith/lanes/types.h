@@ -5,7 +5,7 @@
 #ifndef CLARITH_LANES_TYPES_H
 #define CLARITH_LANES_TYPES_H
 
-#include "../u256/bits.h"
+#include "../u256.h"
 
 #define CLARITH_LANES 8
 

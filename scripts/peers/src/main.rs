@@ -6,19 +6,30 @@
 mod ec_gpu;
 mod host;
 mod sppark;
+mod task;
 
 use std::env;
-use std::time::{Duration};
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use clarith_arith::{Name, Tuple, Type, Value};
-use ruint::aliases::{U256};
-use clarith_core::backend::{Backend};
-use clarith_core::bench::work::{Work};
-use clarith_core::bench::{self, Function, Measurement, Selection, Workload, per_second};
+use clarith_arith::expr;
+use clarith_core::backend::Backend;
+use clarith_core::bench::{self, Selection, Workload, per_second};
 use clarith_core::device::{Device, DeviceKind};
-use clarith_core::discovery::{discover};
+use clarith_core::discovery::discover;
 use clarith_core::worker::{self, Cancel, Limits, Pool};
+
+use task::Task;
+
+/// A modulus, and the operations that are timed with it.
+type Rows = &'static [(&'static str, &'static [&'static str])];
+
+const ON_CPU: Rows = &[("bn254.p", &["point_add", "butterfly", "montmul", "montsqr", "mul", "div"])];
+const ON_GPU: Rows = &[
+    ("bn254.p", &["point_add", "butterfly", "montmul", "montsqr", "invmod"]),
+    ("bls12_381.r", &["butterfly", "montmul"]),
+    ("bls12_381.p", &["point_add", "montmul", "montsqr"]),
+];
 
 const WORKER: &str = "--worker";
 
@@ -50,30 +61,29 @@ fn main() -> Result<()> {
 
 fn compare(pool: &Pool, device: &Device) -> Result<()> {
     let is_cpu = device.kind == DeviceKind::Cpu;
-    let operations: &[&str] =
-        if is_cpu { &["montmul", "montsqr", "mul", "div"] } else { &["montmul", "montsqr", "invmod"] };
+    let rows = if is_cpu { ON_CPU } else { ON_GPU };
     let (passes, cores) = if is_cpu { (CPU_PASSES, f64::from(device.compute_units)) } else { (1, 1.0) };
-    let sppark = if device.runs_ptx() { sppark::Program::build()? } else { None };
+    let sppark = if device.runs_ptx() { sppark::Programs::build()? } else { None };
     let mut session = pool.session(device);
     let peaks = bench::Peaks::measure(&mut session)?;
     println!("{}{}: {}", device.label, if is_cpu { ", per core" } else { "" }, peaks.summary());
 
-    for &name in operations {
+    for (modulus, &name) in rows.iter().flat_map(|(modulus, names)| names.iter().map(move |name| (modulus, name))) {
         let selection = Selection {
             operations: vec![name.into()],
             backend: (!is_cpu).then_some(Backend::Auto),
             workload: Some(Workload::Chained),
+            modulus: expr::modulus(modulus).ok(),
             ..Selection::default()
         };
         let plan = bench::plan(&selection, device)?;
-        // The peers fix their modulus at build time too.
-        let work = Work::new(&Measurement { function: plan[0].function.map(|_| Function::Fixed), ..plan[0].clone() }, device);
+        let task = Task::new(&plan[0], device);
         let mut best: Vec<Entry> = Vec::new();
         for _ in 0..passes {
             let mut entries = Vec::new();
-            entries.extend(sppark.as_ref().map(|program| program.time(&work)).transpose()?);
-            entries.extend(if is_cpu { host::time(&work)? } else { None });
-            entries.extend(ec_gpu::time(&mut session, &work)?.map(|(library, rate)| (library, rate / cores)));
+            entries.extend(sppark.as_ref().map(|programs| programs.time(&task)).transpose()?.flatten());
+            entries.extend(if is_cpu { host::time(&task)? } else { Vec::new() });
+            entries.extend(ec_gpu::time(&mut session, &task)?.map(|(library, rate)| (library, rate / cores)));
             for measurement in &plan {
                 let rate = bench::measure(&mut session, measurement, "", &peaks)?;
                 ensure!(rate.verified, "clarith gave wrong results for {measurement}");
@@ -84,31 +94,9 @@ fn compare(pool: &Pool, device: &Device) -> Result<()> {
             best = entries;
         }
         for (library, rate) in &best {
-            println!("  {name:8} {library:27} {:>9}  {:5.2} x {}", per_second(*rate, ""), rate / best[0].1, best[0].0);
+            let (speed, (peer, peers_rate)) = (per_second(*rate, ""), &best[0]);
+            println!("  {modulus:11} {name:9} {library:27} {speed:>9}  {:5.2} x {peer}", rate / peers_rate);
         }
     }
-    Ok(())
-}
-
-/// Fails unless `results` are those of every tuple of `work` after `rounds`.
-/// The operands `a` and `b` of each tuple. An operation that lacks one gets zero.
-fn operands(work: &Work) -> Vec<[U256; 2]> {
-    let operand = |tuple: &Tuple, name| tuple.get(&name).map_or(U256::ZERO, number);
-    work.tuples.iter().map(|tuple| [Name::A, Name::B].map(|name| operand(tuple, name))).collect()
-}
-
-fn number(value: &Value) -> U256 {
-    let mut bytes = Vec::new();
-    value.append_bytes(&mut bytes);
-    U256::from_le_slice(&bytes)
-}
-
-fn stride() -> U256 {
-    number(&Value::new(Type::U256, bench::work::stride()))
-}
-
-fn verify(library: &str, work: &Work, rounds: u64, results: &[u8]) -> Result<()> {
-    let expected = (0..work.tuples.len()).flat_map(|tuple| work.expected(tuple, rounds));
-    ensure!(expected.eq(results.iter().copied()), "{library} gave wrong results");
     Ok(())
 }

@@ -1,52 +1,89 @@
-// The chains of `clarith bench` on sppark's BN254 base field.
+// The chains of `clarith bench` on one of sppark's fields. The build defines FIELD, and its HEADER.
 //
 //   chains OPERATION ROUNDS
 //
-// Reads 32 values of a, 32 of b and the counter's stride. Writes the rate, then the 32 results.
+// Reads 32 tuples of three numbers, then the shared ones. Writes the rate, then the results.
 #include <algorithm>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
-#include <cstring>
+#include <map>
+#include <string>
+#include <vector>
 
-#include <ff/alt_bn128.hpp>
+#include HEADER
 
-constexpr int TUPLES = 32, GROUP = 256, ITEMS_PER_UNIT = 8192, WARM_UPS = 2, TIMED = 5;
+#define ADD(a, b) ((a) + (b))
+#define SUB(a, b) ((a) - (b))
+#define MUL(a, b) ((a) * (b))
+#define SQR(a) sqr(a)
+#include "formulas.h"
+
+constexpr int TUPLES = 32, ITEMS_PER_UNIT = 8192, WARM_UPS = 2, TIMED = 5, MOST_RESULTS = 4;
 
 struct alignas(16) Number {
-    uint32_t limb[8];
+    uint32_t limb[LIMBS];
 };
 
 struct Operands {
-    Number a[TUPLES], b[TUPLES], stride;
+    Number tuples[TUPLES][3], shared[2 * TERMS];
 };
 
-enum Operation { MONTMUL, MONTSQR, INVMOD };
+enum Operation { MONTMUL, MONTSQR, INVMOD, BUTTERFLIES, POINT_ADDS };
 
-template <Operation operation, int unrolled>
+constexpr int results_of(Operation operation) {
+    return operation == POINT_ADDS ? 4 : operation == BUTTERFLIES ? 2 : 1;
+}
+
+template <Operation operation, int results, int unrolled>
 __global__ void chain(const Operands *in, Number *out, int rounds) {
 #ifdef __CUDA_ARCH__
+    using Element = FIELD;
+    constexpr bool is_in_field = operation == BUTTERFLIES || operation == POINT_ADDS;
+    auto read = [](const Number &number) {
+        Element x(number.limb);
+        if (is_in_field) x.to();
+        return x;
+    };
+    __shared__ Number storage[2 * TERMS];
+    Element *table = reinterpret_cast<Element *>(storage);
+    if (operation == POINT_ADDS) {
+        if (threadIdx.x < 2 * TERMS) table[threadIdx.x] = read(in->shared[threadIdx.x]);
+        __syncthreads();
+    }
+
     int i = blockIdx.x * blockDim.x + threadIdx.x;
-    alt_bn128::fp_mont x(in->a[i % TUPLES].limb), y(in->b[i % TUPLES].limb);
-    Number counter = in->a[i % TUPLES], stride = in->stride;
+    const Number *own = in->tuples[i % TUPLES];
+    Element x = read(own[0]), y = read(own[1]), w = read(own[2]), zz = Element::one(), zzz = zz;
+    Number counter = own[0], stride = in->shared[0];
 #pragma unroll unrolled
     for (int round = 0; round < rounds; round++) {
         if (operation == MONTMUL) {
             x *= y;
         } else if (operation == MONTSQR) {
             x.sqr();
+        } else if (operation == BUTTERFLIES) {
+            BUTTERFLY(x, y, w)
+        } else if (operation == POINT_ADDS) {
+            Element term_x = table[round % TERMS * 2], term_y = table[round % TERMS * 2 + 1];
+            POINT_ADD(x, y, zz, zzz, term_x, term_y)
         } else {
             x.to();
             x = x.reciprocal();
             x.from();
             uint64_t sum = 0;
-            for (int k = 0; k < 8; k++) {
+            for (int k = 0; k < LIMBS; k++) {
                 sum = (sum >> 32) + counter.limb[k] + stride.limb[k];
                 x[k] ^= counter.limb[k] = (uint32_t)sum;
             }
         }
     }
-    for (int k = 0; k < 8; k++) out[i].limb[k] = x[k];
+    Element last[MOST_RESULTS] = {x, y, zz, zzz};
+#pragma unroll
+    for (int place = 0; place < results; place++) {
+        if (is_in_field) last[place].from();
+        for (int k = 0; k < LIMBS; k++) out[i * results + place].limb[k] = last[place][k];
+    }
 #endif
 }
 
@@ -57,42 +94,48 @@ static void check(cudaError_t error) {
     }
 }
 
-// The better of a rolled and an unrolled loop, each by its median launch.
-template <Operation operation> static float milliseconds(const Operands *in, Number *out, int items, int rounds) {
+// The best of a rolled and an unrolled loop in three sizes of group, each by its median launch.
+template <Operation operation> static void report(const Operands *in, Number *out, int items, int rounds) {
+    constexpr int results = results_of(operation), unrolled = operation == INVMOD || operation == POINT_ADDS ? 1 : 4;
     cudaEvent_t start, end;
     check(cudaEventCreate(&start));
     check(cudaEventCreate(&end));
     float best = 1e9f, times[WARM_UPS + TIMED];
-    for (auto kernel : {chain<operation, 1>, chain<operation, operation == INVMOD ? 1 : 4>}) {
-        for (float &time : times) {
-            check(cudaEventRecord(start));
-            kernel<<<items / GROUP, GROUP>>>(in, out, rounds);
-            check(cudaEventRecord(end));
-            check(cudaEventSynchronize(end));
-            check(cudaEventElapsedTime(&time, start, end));
+    for (auto kernel : {chain<operation, results, 1>, chain<operation, results, unrolled>}) {
+        for (int group : {64, 128, 256}) {
+            for (float &time : times) {
+                check(cudaEventRecord(start));
+                kernel<<<items / group, group>>>(in, out, rounds);
+                check(cudaGetLastError());
+                check(cudaEventRecord(end));
+                check(cudaEventSynchronize(end));
+                check(cudaEventElapsedTime(&time, start, end));
+            }
+            std::sort(times + WARM_UPS, times + WARM_UPS + TIMED);
+            best = std::min(best, times[WARM_UPS + TIMED / 2]);
         }
-        std::sort(times + WARM_UPS, times + WARM_UPS + TIMED);
-        best = std::min(best, times[WARM_UPS + TIMED / 2]);
     }
-    return best;
+    double rate = 1e3 * items * rounds / best;
+    std::vector<Number> numbers(TUPLES * results);
+    check(cudaMemcpy(numbers.data(), out, numbers.size() * sizeof(Number), cudaMemcpyDeviceToHost));
+    fwrite(&rate, sizeof rate, 1, stdout);
+    fwrite(numbers.data(), sizeof(Number), numbers.size(), stdout);
 }
 
 int main(int count, char **arguments) {
-    Operands operands, *in;
-    if (count != 3 || fread(&operands, sizeof operands, 1, stdin) != 1) return 2;
-    int units, rounds = atoi(arguments[2]);
+    Operands operands = {}, *in;
+    if (count != 3 || fread(&operands, 1, sizeof operands, stdin) < sizeof operands.tuples) return 2;
+    int units;
     check(cudaDeviceGetAttribute(&units, cudaDevAttrMultiProcessorCount, 0));
     int items = units * ITEMS_PER_UNIT;
 
-    Number results[TUPLES], *out;
+    Number *out;
     check(cudaMalloc(&in, sizeof operands));
-    check(cudaMalloc(&out, items * sizeof(Number)));
+    check(cudaMalloc(&out, items * MOST_RESULTS * sizeof(Number)));
     check(cudaMemcpy(in, &operands, sizeof operands, cudaMemcpyHostToDevice));
-    auto time = !strcmp(arguments[1], "montmul")   ? milliseconds<MONTMUL>
-                : !strcmp(arguments[1], "montsqr") ? milliseconds<MONTSQR>
-                                                   : milliseconds<INVMOD>;
-    double rate = 1e3 * items * rounds / time(in, out, items, rounds);
-    check(cudaMemcpy(results, out, sizeof results, cudaMemcpyDeviceToHost));
-    fwrite(&rate, sizeof rate, 1, stdout);
-    fwrite(results, sizeof results, 1, stdout);
+    const std::map<std::string, decltype(&report<MONTMUL>)> reports = {
+        {"montmul", report<MONTMUL>},       {"montsqr", report<MONTSQR>},      {"invmod", report<INVMOD>},
+        {"butterfly", report<BUTTERFLIES>}, {"point_add", report<POINT_ADDS>},
+    };
+    reports.at(arguments[1])(in, out, items, atoi(arguments[2]));
 }

@@ -1,55 +1,72 @@
-//! sppark, compiled by nvcc into a program of its own. It runs on CUDA's first device.
+//! sppark, compiled by nvcc into a program for each field. They run on CUDA's first device.
 
-use std::io::{ErrorKind};
-use std::process::{Command};
+use std::io::ErrorKind;
+use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
-use clarith_core::bench::work::{Work};
+use clarith_arith::expr::constant_name;
 use tempfile::TempDir;
 
-use crate::{Entry, operands, stride, verify};
+use crate::Entry;
+use crate::task::Task;
 
-/// sppark's header also declares host types, from blst. None is used here.
+/// sppark's headers also declare host types, from blst. None is used here.
 const BLST_DECLARATIONS: &str = "\
-typedef uint64_t vec256[4];
+typedef uint64_t vec256[4], vec384[6];
 #define TO_LIMB_T(limb) limb
 template <size_t, const vec256, uint64_t, const vec256, const vec256> struct blst_256_t {};
+template <size_t, const vec384, uint64_t, const vec384, const vec384> struct blst_384_t {};
 ";
 
-pub struct Program(TempDir);
+/// A modulus, and the options that name sppark's field for it.
+const FIELDS: [(&str, [&str; 3]); 3] = [
+    ("bn254.p", ["-DHEADER=<ff/alt_bn128.hpp>", "-DFIELD=alt_bn128::fp_mont", "-DLIMBS=8"]),
+    ("bls12_381.r", ["-DHEADER=<ff/bls12-381.hpp>", "-DFIELD=bls12_381::fr_mont", "-DLIMBS=8"]),
+    ("bls12_381.p", ["-DHEADER=<ff/bls12-381.hpp>", "-DFIELD=bls12_381::fp_mont", "-DLIMBS=12"]),
+];
 
-impl Program {
+pub struct Programs(TempDir);
+
+impl Programs {
     /// None without nvcc. `SPPARK_ROOT` names the headers, on a machine other than the one that built this.
     pub fn build() -> Result<Option<Self>> {
         let folder = tempfile::tempdir()?;
         fs::write(folder.path().join("chains.cu"), include_str!("sppark.cu"))?;
+        fs::write(folder.path().join("formulas.h"), include_str!("formulas.h"))?;
         fs::write(folder.path().join("blst_t.hpp"), BLST_DECLARATIONS)?;
         let root = env::var("SPPARK_ROOT").unwrap_or(env!("SPPARK_ROOT").into());
-        let arguments = ["-O3", "-std=c++17", "-arch=native", "-I.", "-I", &root, "chains.cu", "-o", "chains"];
-        match Command::new("nvcc").args(arguments).current_dir(&folder).status() {
-            Err(error) if error.kind() == ErrorKind::NotFound => {
+        let start = |(modulus, field): (&str, [&str; 3])| {
+            let arguments = ["-O3", "-std=c++17", "-arch=native", "-I.", "-I", &root, "chains.cu", "-o", modulus];
+            Command::new("nvcc").args(field).args(arguments).current_dir(&folder).spawn()
+        };
+        for compiler in FIELDS.map(start) {
+            if compiler.as_ref().is_err_and(|error| error.kind() == ErrorKind::NotFound) {
                 eprintln!("sppark is left out: there is no nvcc");
-                Ok(None)
+                return Ok(None);
             }
-            status => status?.success().then_some(Some(Self(folder))).context("nvcc failed"),
+            ensure!(compiler?.wait()?.success(), "nvcc failed");
         }
+        Ok(Some(Self(folder)))
     }
 
-    pub fn time(&self, work: &Work) -> Result<Entry> {
-        let name = work.measurement.operation.name;
-        let rounds = if name == "invmod" { 32 } else { 1536 };
-        let pairs = operands(work);
-        let operands = (0..2).flat_map(|at| pairs.iter().map(move |pair| pair[at]));
-        let numbers = operands.chain([stride()]).flat_map(|number| number.to_le_bytes::<32>());
+    pub fn time(&self, task: &Task) -> Result<Option<Entry>> {
+        let Some((program, _)) = FIELDS.into_iter().find(|(name, _)| constant_name(&task.modulus) == Some(name)) else {
+            return Ok(None);
+        };
+        let rounds = match task.name {
+            "invmod" => 32,
+            "point_add" => 256,
+            _ => 1024,
+        };
         let input = self.0.path().join("operands");
-        fs::write(&input, Vec::from_iter(numbers))?;
+        fs::write(&input, task.bytes(task.tuples.as_flattened().iter().chain(&task.shared)))?;
 
-        let mut command = Command::new(self.0.path().join("chains"));
-        let output = command.arg(name).arg(rounds.to_string()).stdin(fs::File::open(input)?).output()?;
+        let mut command = Command::new(self.0.path().join(program));
+        let output = command.arg(task.name).arg(rounds.to_string()).stdin(fs::File::open(input)?).output()?;
         ensure!(output.status.success(), "sppark failed: {}", String::from_utf8_lossy(&output.stderr));
         let (rate, results) = output.stdout.split_first_chunk().context("sppark printed nothing")?;
-        verify("sppark", work, rounds, results)?;
-        Ok(("sppark".into(), f64::from_le_bytes(*rate)))
+        task.verify("sppark", rounds, results)?;
+        Ok(Some(("sppark".into(), f64::from_le_bytes(*rate))))
     }
 }

@@ -89,6 +89,11 @@ pub struct Forms([Coordinates; 3]);
 impl Forms {
     const NAMES: [Name; 3] = [Name::A, Name::B, Name::R];
 
+    /// `form` for all but those that are `affine`.
+    pub fn except(form: Coordinates, affine: &[Name]) -> Self {
+        Self(Self::NAMES.map(|name| if affine.contains(&name) { Affine } else { form }))
+    }
+
     pub fn is_uniform(self) -> bool {
         self == self.0[0].into()
     }

@@ -1,5 +1,6 @@
 //! The group law in affine coordinates, as textbooks give it. Code under test hardly ever computes this way.
 
+use super::Encoding;
 use crate::IBig;
 use crate::number::{self, BitTest, UnsignedAbs, inverse, residue};
 
@@ -28,6 +29,13 @@ pub struct Curve {
     pub order: IBig,
     /// Whether the generator's multiples are all the points.
     pub is_whole_group: bool,
+    pub encoding: Encoding,
+}
+
+impl PartialEq for Curve {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
 }
 
 impl Curve {
@@ -86,8 +94,8 @@ impl Curve {
         Point::At(x, y)
     }
 
+    /// The scalar must not be negative.
     pub fn multiply(&self, point: &Point, scalar: &IBig) -> Point {
-        let scalar = residue(scalar, &self.order);
         (0..scalar.bit_len()).rev().fold(self.identity(), |sum, bit| {
             let doubled = self.add(&sum, &sum);
             if scalar.bit(bit) { self.add(&doubled, point) } else { doubled }

@@ -1,13 +1,17 @@
 //! Elliptic curves: their group law, the forms in which code holds points, and claims about them.
 
 mod coordinates;
+mod encoding;
 mod law;
+mod operation;
 mod points;
 mod table;
 #[cfg(test)]
 mod tests;
 
 pub use coordinates::{Coordinates, Forms};
+pub use encoding::Encoding;
+pub use operation::PointOperation;
 pub use law::{Curve, Equation, Point};
-pub use points::{Flaw, PointOperation, Points, Situation};
+pub use points::{Flaw, Points, Situation};
 pub use table::CURVES;

@@ -1,20 +1,12 @@
 //! A function on points: which operands it is meant for, what it must give, and how it may fail.
 
-use super::{Coordinates, Curve, Forms, Point};
+use super::operation::Outcome;
+use super::{Coordinates, Curve, Forms, Point, PointOperation};
 use crate::number::{inverse, power_of_two};
 use crate::{Batch, Column, IBig, Name, Tuple, Type, Value};
 
 /// Multiples of the generator up to this are called by their names.
 const NAMED_MULTIPLES: usize = 4;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum PointOperation {
-    Add,
-    Double,
-    Negate,
-    /// By the scalar `b`.
-    Multiply,
-}
 
 /// What is special about some operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,8 +55,7 @@ impl Points {
 
     /// `None` for what is no point.
     pub fn form(&self, name: Name) -> Option<Coordinates> {
-        let is_point = matches!(name, Name::A | Name::R) || (name == Name::B && self.operation == PointOperation::Add);
-        is_point.then(|| self.forms.of(name))
+        self.operation.is_point(name).then(|| self.forms.of(name))
     }
 
     /// The generator times a small number.
@@ -94,24 +85,19 @@ impl Points {
     }
 
     /// What is special about the operands, and the right result. `None` if they are no points of the curve.
-    fn work_out(&self, operands: &Tuple) -> Option<(Situation, Point)> {
-        use PointOperation::{Add, Multiply, Negate};
+    fn work_out(&self, operands: &Tuple) -> Option<(Situation, Outcome)> {
         let (curve, identity) = (self.curve, &self.multiples[0]);
         let point = |name| self.point(name, &operands[&name]).filter(|point| curve.has(point));
-        let (a, b) = (point(Name::A)?, if self.operation == Add { Some(point(Name::B)?) } else { None });
-        let scalar = (self.operation == Multiply).then(|| operands[&Name::B].number());
-        let result = match (&b, &scalar) {
-            (_, Some(scalar)) => curve.multiply(&a, scalar),
-            _ if self.operation == Negate => curve.negate(&a),
-            _ => curve.add(&a, b.as_ref().unwrap_or(&a)),
-        };
+        let given = self.operation.operands(curve, operands, point)?;
+        let result = self.operation.apply(curve, &given);
+        let are_equal = self.operation.is_point(Name::B) && given.a == given.b;
         let is_in_disguise = || operands[&Name::A].numbers()[..2] != operands[&Name::B].numbers()[..2];
-        let situation = match b {
-            _ if a == *identity || b.as_ref() == Some(identity) => Situation::InfiniteOperand,
-            _ if result == *identity => Situation::InfiniteResult,
-            Some(b) if a == b && is_in_disguise() => Situation::EqualInDisguise,
-            Some(b) if a == b => Situation::Equal,
-            _ if scalar.is_some_and(|scalar| scalar > curve.order) => Situation::ScalarPastOrder,
+        let situation = match &result {
+            _ if given.a == *identity || given.b == *identity => Situation::InfiniteOperand,
+            Outcome::Point(point) if point == identity => Situation::InfiniteResult,
+            _ if are_equal && is_in_disguise() => Situation::EqualInDisguise,
+            _ if are_equal => Situation::Equal,
+            _ if given.scalar > curve.order => Situation::ScalarPastOrder,
             _ => Situation::Ordinary,
         };
         Some((situation, result))
@@ -124,7 +110,11 @@ impl Points {
             let is_meant = |(situation, _): &(Situation, _)| !self.is_incomplete || *situation == Situation::Ordinary;
             let outcome = admitted.then(|| self.work_out(&inputs.tuple(row))).flatten().filter(is_meant);
             *admitted = outcome.is_some();
-            let result = outcome.map_or(Value::new(ty, 0), |(_, point)| self.value(Name::R, ty, &point, 1));
+            let result = match outcome {
+                Some((_, Outcome::Point(point))) => self.value(Name::R, ty, &point, 1),
+                Some((_, Outcome::Number(number))) => Value::new(ty, number),
+                None => Value::new(ty, 0),
+            };
             result.append_bytes(&mut column.bytes);
         }
         column
@@ -149,6 +139,7 @@ impl Points {
 
     /// `None` for a result that is merely another point.
     pub fn flaw(&self, expected: &Value, actual: &Value) -> Option<Flaw> {
+        self.form(Name::R)?;
         match self.point(Name::R, actual) {
             None => Some(Flaw::Inconsistent),
             Some(point) if !self.curve.has(&point) => Some(Flaw::OffCurve),
@@ -170,6 +161,9 @@ impl Points {
 
     /// `2G`, `-G with Z = 2`, or `P` for any other.
     pub fn words(&self, name: Name, value: &Value) -> String {
+        if self.form(name).is_none() {
+            return value.literal();
+        }
         let Some(point) = self.point(name, value).filter(|point| self.curve.has(point)) else {
             return "no point of the curve".into();
         };
@@ -190,11 +184,8 @@ impl Points {
 
     /// `point_add(G, -G)`.
     pub(crate) fn expression(&self, function: &str, operands: &Tuple) -> String {
-        let words = |(&name, value): (&Name, &Value)| match self.form(name) {
-            Some(_) => Some(self.words(name, value)),
-            None => (name != Name::M).then(|| value.literal()),
-        };
-        format!("{function}({})", Vec::from_iter(operands.iter().filter_map(words)).join(", "))
+        let words = operands.iter().filter(|(name, _)| **name != Name::M).map(|(&name, value)| self.words(name, value));
+        format!("{function}({})", Vec::from_iter(words).join(", "))
     }
 
     /// Lower is simpler: small multiples of the generator, and a tiny Z.

@@ -43,9 +43,8 @@ pub fn constant_names() -> impl Iterator<Item = &'static str> {
     CONSTANTS.iter().map(|(name, _)| *name)
 }
 
-/// Those that fit in `u256`, which the calculator and the benchmarks go up to.
-pub fn constants_of_u256() -> impl Iterator<Item = &'static (&'static str, IBig)> {
-    CONSTANTS.iter().filter(|(_, value)| value.bit_len() <= Type::U256.bits())
+pub fn constants_fitting(ty: Type) -> impl Iterator<Item = &'static (&'static str, IBig)> {
+    CONSTANTS.iter().filter(move |(_, value)| value.bit_len() <= ty.bits())
 }
 
 pub fn constant_name(number: &IBig) -> Option<&'static str> {
@@ -60,7 +59,13 @@ pub fn constant(text: &str, ty: Type) -> Result<Value, Mistake> {
     at(ty).or_else(|mistake| at(Type::U256).ok().filter(|_| !ty.is_float()).ok_or(mistake))
 }
 
-/// The same on unbounded integers, where `m` is any `modulus`.
+/// A modulus for the library. It is read as `u256` if it fits that.
+pub fn modulus(text: &str) -> Result<IBig, Mistake> {
+    let widest = Type::library_widths().next_back().unwrap_or(Type::U256);
+    constant(text, Type::U256).or_else(|_| constant(text, widest)).map(|modulus| modulus.number())
+}
+
+/// The exact value on unbounded integers, where `m` is any `modulus`.
 pub fn unbounded_constant(text: &str, modulus: Option<&IBig>) -> Result<IBig, Mistake> {
     let variables = modulus.iter().map(|&modulus| ("m".into(), Value::new(Type::Unbounded, modulus.clone()))).collect();
     let formula = Formula::parse(text, &Scope { is_exact: true, variables, ..Scope::new(Type::Unbounded) })?;

@@ -3,7 +3,7 @@
 use clarith_text::Mistake;
 
 use super::typing::Scope;
-use super::{Node, Term, parser};
+use super::{Node, Structure, Term, parser};
 use crate::ops::{Answer, Operation, Undefined};
 use crate::{Name, Tuple, Type};
 
@@ -20,6 +20,7 @@ pub struct Formula {
     pub ty: Type,
     /// Its steps are worked out on unbounded integers.
     pub is_exact: bool,
+    pub structure: Structure,
 }
 
 impl Formula {
@@ -38,7 +39,7 @@ impl Formula {
             truths.extend(scope.is_truth(syntax).then_some(name));
         }
         let (_, root) = further.remove(0);
-        Self { text: text.into(), root, further, truths, ty: scope.ty, is_exact: scope.is_exact }.with_one_type_each()
+        Self { text: text.into(), root, further, truths, ty: scope.ty, is_exact: scope.is_exact, structure: scope.structure.clone() }.with_one_type_each()
     }
 
     /// An operand takes the type of its place, such as an `int` in `ldexp(a, b)`.
@@ -67,7 +68,7 @@ impl Formula {
         let node = |part| Node::applying(part, operation.operands.iter().map(operand).collect(), 0..text.len());
         let (root, further) =
             (node(operation), Name::RESULTS[1..].iter().copied().zip(operation.further().map(node)).collect());
-        Self { text, root, further, truths: Vec::new(), ty: operation.ty, is_exact: false }
+        Self { text, root, further, truths: Vec::new(), ty: operation.ty, is_exact: false, structure: Structure::None }
     }
 
     /// The operation, if the formula is just that on its own operands.

@@ -10,13 +10,15 @@ mod logic;
 pub(crate) mod parser;
 #[cfg(test)]
 mod tests;
-pub(crate) mod tokens;
+pub(crate) mod structures;
+mod tokens;
 mod tree;
 mod typing;
 
 pub use condition::Condition;
-pub use constants::{CONSTANTS, constant, constant_name, constant_names, constants_of_u256, unbounded_constant};
+pub use constants::{CONSTANTS, constant, constant_name, constant_names, constants_fitting, modulus, unbounded_constant};
 pub use formula::Formula;
 pub use parser::{MAX_DEPTH, MAX_LENGTH};
 pub use tree::{Node, Step, Term};
 pub use typing::Scope;
+pub use structures::Structure;

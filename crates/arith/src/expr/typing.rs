@@ -6,7 +6,7 @@ use std::ops::Range;
 use clarith_text::{Mistake, counted, quoted, suggestion};
 
 use super::parser::{Syntax, SyntaxKind};
-use super::{CONSTANTS, Node, Term, constant_names};
+use super::{CONSTANTS, Node, Structure, Term, constant_names};
 use crate::float::Format;
 use crate::literal::{self, Integer, LeadingZero};
 use crate::number::BitTest;
@@ -24,6 +24,7 @@ pub struct Scope {
     pub variables: BTreeMap<String, Value>,
     /// Those that are known already, and may be integers beside floats.
     pub operand_types: BTreeMap<Name, Type>,
+    pub structure: Structure,
 }
 
 /// A call that is being typed.
@@ -48,6 +49,7 @@ impl Call<'_> {
             }
             "abs" | "mod" if ty.is_float() => Some(format!("for floats it is `f{}`", self.name)),
             "eq" | "ne" | "lt" | "le" | "gt" | "ge" if !ty.is_native() => Some("`cmp(a, b)` gives -1, 0 or 1".into()),
+            _ if ops::of_fields(ty).any(|it| it.name == self.name) => Some("the calculator has it in a field: see --modulus".into()),
             _ => ops::help_for_unknown(self.name, &[ty]),
         };
         Mistake::new(self.name_span.clone(), format!("{ty} has no operation {}", quoted(self.name))).with_help(help)
@@ -56,7 +58,7 @@ impl Call<'_> {
 
 impl Scope {
     pub fn new(ty: Type) -> Self {
-        Self { ty, has_operands: false, is_exact: false, variables: BTreeMap::new(), operand_types: BTreeMap::new() }
+        Self { ty, has_operands: false, is_exact: false, variables: BTreeMap::new(), operand_types: BTreeMap::new(), structure: Structure::None }
     }
 
     pub fn with_operands(ty: Type) -> Self {
@@ -67,6 +69,9 @@ impl Scope {
     pub(super) fn resolve(&self, syntax: &Syntax, wanted: Type) -> Result<Node, Mistake> {
         if let Some(truth) = self.truth(syntax)? {
             return Ok(truth);
+        }
+        if let Some(node) = self.in_structure(syntax)? {
+            return Ok(node);
         }
         let span = syntax.span.clone();
         let literal = match wanted {
@@ -100,6 +105,9 @@ impl Scope {
         let constant = constant.map(|(_, number)| Value::new(Type::WIDEST, number.clone()));
         let value = match self.variables.get(name).cloned().or(constant) {
             Some(value) if value.ty == wanted => value,
+            Some(Value { ty: Type::Limbs(_), .. }) => {
+                return Err(Mistake::new(span, format!("`{name}` is a point, and a number is needed here")));
+            }
             Some(value) if value.ty.is_float() || wanted.is_float() => {
                 return Err(Mistake::new(
                     span,

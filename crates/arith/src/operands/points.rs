@@ -2,7 +2,7 @@
 
 use super::Random;
 use super::lazy::Loosener;
-use crate::curves::{Coordinates, Point, PointOperation, Points};
+use crate::curves::{Coordinates, Point, Points};
 use crate::number::{BitTest, ones, power_of_two, wrapped};
 use crate::{Batch, IBig, Input, Name, Signature, Type};
 
@@ -68,9 +68,9 @@ impl PointSource {
             for a in &small {
                 let drawn =
                     |b: &Point, scalar: &IBig| Drawn { a: a.clone(), b: b.clone(), scalar: scalar.clone(), scaling };
-                match self.points.operation {
-                    PointOperation::Multiply => tuples.extend(scalars.iter().map(|scalar| drawn(a, scalar))),
-                    _ => tuples.extend(small.iter().map(|b| drawn(b, order))),
+                match self.points.operation.has_scalar() {
+                    true => tuples.extend(scalars.iter().map(|scalar| drawn(a, scalar))),
+                    false => tuples.extend(small.iter().map(|b| drawn(b, order))),
                 }
             }
         }
@@ -91,7 +91,7 @@ impl PointSource {
             let a = self.hard_point(random);
             let scaling =
                 random.pick(&[Scaling::Hard, Scaling::Hard, Scaling::Shared, Scaling::Tiny(1, 1), Scaling::Close]);
-            let b = if self.points.operation == PointOperation::Add { self.partner(&a, random) } else { a.clone() };
+            let b = if self.points.operation.is_point(Name::B) { self.partner(&a, random) } else { a.clone() };
             let (a, b) = if random.one_in(2) { (a, b) } else { (b, a) };
             Drawn { a, b, scalar: self.hard_scalar(random), scaling }
         };

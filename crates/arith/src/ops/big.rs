@@ -1,7 +1,7 @@
 //! Operations on big integers. Edge cases follow the EVM: a zero divisor or modulus gives 0.
 
 use super::entry::{BigReference, Derived, Reference};
-use super::{Aim, Benchmark, ElementCalls, Entry, Family, Feed};
+use super::{Aim, Benchmark, ElementCalls, Entry, Family, Feed, FieldCall};
 use crate::Name::{self, A, B, C, M};
 use crate::number::{self, BitTest, SquareRoot, UnsignedAbs, inverse, power_of_two, residue, signed, wrapped};
 use crate::{IBig, Type};
@@ -13,9 +13,9 @@ const FRESH: Benchmark = Benchmark::feeding(Feed::Fresh);
 const DIVIDING: Benchmark = Benchmark::feeding(Feed::FreshDivisor(B));
 const DIVIDING_WIDE: Benchmark = Benchmark::feeding(Feed::FreshDivisor(C)).multiplying(68);
 const MULTIPLYING: Benchmark =
-    CHAINED.multiplying(132).on_elements("mulmod", "r = field_mul(a, b)", Some("r = field_lanes_mul(a, b)"));
+    CHAINED.multiplying(132).on_elements("mulmod", "r = $mul(a, b)");
 const SQUARING: Benchmark =
-    CHAINED.multiplying(104).on_elements("sqrmod", "r = field_sqr(a)", Some("r = field_lanes_sqr(a)"));
+    CHAINED.multiplying(104).on_elements("sqrmod", "r = $sqr(a)");
 
 /// A power by windows, from the products in its squares and multiplications.
 const fn raising(square: u32, product: u32) -> Benchmark {
@@ -62,13 +62,13 @@ fn out_of_montgomery(width: usize, a: IBig, m: &IBig) -> IBig {
     a * inverse(&power_of_two(width), m) % m
 }
 
-const fn big(name: &'static str, operands: &'static [Name], call: &'static str, reference: BigReference) -> Entry {
-    Entry::new(name, &[Type::U256], operands, call, Reference::Big(reference)).within("u256.h").timed(FRESH)
+pub(super) const fn big(name: &'static str, operands: &'static [Name], call: &'static str, reference: BigReference) -> Entry {
+    Entry::new(name, &[Type::U256], operands, call, Reference::Big(reference)).within("@.h").timed(FRESH)
 }
 
 impl Benchmark {
-    const fn on_elements(self, meaning: &'static str, call: &'static str, lanes_call: Option<&'static str>) -> Self {
-        Self { on_elements: Some(ElementCalls { call, lanes_call, meaning }), ..self }
+    const fn on_elements(self, meaning: &'static str, call: &'static str) -> Self {
+        Self { on_elements: Some(ElementCalls { call, meaning }), ..self }
     }
 
     const fn and_in_field(self) -> Self {
@@ -85,12 +85,12 @@ impl Entry {
         Self { lanes_call: Some(call), ..self }
     }
 
-    const fn in_field(self, call: &'static str) -> Self {
-        Self { field_call: Some(call), ..self }
+    const fn in_field(self, text: &'static str) -> Self {
+        Self { field_call: Some(FieldCall { text, has_lanes: false, needs_prime: false }), ..self }
     }
 
-    const fn in_field_lanes(self, call: &'static str) -> Self {
-        Self { field_lanes_call: Some(call), ..self }
+    const fn in_field_and_lanes(self, text: &'static str) -> Self {
+        Self { field_call: Some(FieldCall { text, has_lanes: true, needs_prime: false }), ..self }
     }
 
     const fn montgomery(self) -> Self {
@@ -100,98 +100,95 @@ impl Entry {
 
 #[rustfmt::skip]
 pub static ENTRIES: &[Entry] = &[
-    big("add", &[A, B], "clarith_u256_add_carry(a, b, &carry); r = clarith_u256_add(a, b)", |_, [a, b, _]| Ok(a + b))
+    big("add", &[A, B], "clarith_@_add_carry(a, b, &carry); r = clarith_@_add(a, b)", |_, [a, b, ..]| Ok(a + b))
         .carrying(Family::Sum { carry_in: false }).in_lanes("r = clarith_lanes_add(a, b)").timed(CHAINED.unrolled(64)),
-    big("sub", &[A, B], "clarith_u256_sub_borrow(a, b, &carry); r = clarith_u256_sub(a, b)", |_, [a, b, _]| Ok(a - b))
+    big("sub", &[A, B], "clarith_@_sub_borrow(a, b, &carry); r = clarith_@_sub(a, b)", |_, [a, b, ..]| Ok(a - b))
         .carrying(Family::Difference { borrow_in: false }).in_lanes("r = clarith_lanes_sub(a, b)").timed(CHAINED.unrolled(64)),
-    big("addc", &[A, B, C], "carry = c.limb[0] & 1; r = clarith_u256_add_carry(a, b, &carry)", |_, [a, b, c]| Ok(a + b + c % 2))
+    big("addc", &[A, B, C], "carry = c.limb[0] & 1; r = clarith_@_add_carry(a, b, &carry)", |_, [a, b, c, ..]| Ok(a + b + c % 2))
         .carrying(Family::Sum { carry_in: true }).timed(CHAINED),
-    big("subb", &[A, B, C], "carry = c.limb[0] & 1; r = clarith_u256_sub_borrow(a, b, &carry)", |_, [a, b, c]| Ok(a - b - c % 2))
+    big("subb", &[A, B, C], "carry = c.limb[0] & 1; r = clarith_@_sub_borrow(a, b, &carry)", |_, [a, b, c, ..]| Ok(a - b - c % 2))
         .carrying(Family::Difference { borrow_in: true }).timed(CHAINED),
-    big("neg", &[A], "r = clarith_u256_neg(a)", |_, [a, ..]| Ok(-a)),
+    big("neg", &[A], "r = clarith_@_neg(a)", |_, [a, ..]| Ok(-a)),
 
-    big("mul", &[A, B], "r = clarith_u256_mul(a, b)", |_, [a, b, _]| Ok(a * b))
+    big("mul", &[A, B], "r = clarith_@_mul(a, b)", |_, [a, b, ..]| Ok(a * b))
         .of(Family::Product, Aim::Product).in_lanes("r = clarith_lanes_mul(a, b)").timed(CHAINED.multiplying(32).unrolled(4)),
-    big("mulhi", &[A, B], "r = clarith_u256_mulhi(a, b)", |width, [a, b, _]| Ok((a * b) >> width))
+    big("mulhi", &[A, B], "r = clarith_@_mulhi(a, b)", |width, [a, b, ..]| Ok((a * b) >> width))
         .aimed(Aim::Product).timed(FRESH.multiplying(64)),
-    big("mul_wide", &[A, B], "r = clarith_u256_mul_wide(a, b)", |_, [a, b, _]| Ok(a * b))
+    big("mul_wide", &[A, B], "r = clarith_@_mul_wide(a, b)", |_, [a, b, ..]| Ok(a * b))
         .of(Family::Product, Aim::Product).yielding(Derived::Doubled).timed(CHAINED.multiplying(64).unrolled(4)),
     big("mul_word", &[A, B],
-        "uint high; r.lo = clarith_u256_mul_word(a, b.limb[0], &high); r.hi = clarith_u256_from_uint(high)",
-        |_, [a, b, _]| Ok(a * low_limb(b))).aimed(Aim::Product).yielding(Derived::Doubled).timed(CHAINED.multiplying(8)),
-    big("sqr", &[A], "r = clarith_u256_sqr(a)", |_, [a, ..]| Ok(a * a))
+        "uint high; r.lo = clarith_@_mul_word(a, b.limb[0], &high); r.hi = clarith_@_from_uint(high)",
+        |_, [a, b, ..]| Ok(a * low_limb(b))).aimed(Aim::Product).yielding(Derived::Doubled).timed(CHAINED.multiplying(8)),
+    big("sqr", &[A], "r = clarith_@_sqr(a)", |_, [a, ..]| Ok(a * a))
         .of(Family::Square, Aim::Bits).timed(FRESH.multiplying(18)),
-    big("sqr_wide", &[A], "r = clarith_u256_sqr_wide(a)", |_, [a, ..]| Ok(a * a))
+    big("sqr_wide", &[A], "r = clarith_@_sqr_wide(a)", |_, [a, ..]| Ok(a * a))
         .of(Family::Square, Aim::Bits).yielding(Derived::Doubled).timed(FRESH.multiplying(36)),
-    big("pow", &[A, B], "r = clarith_u256_pow(a, b)", |width, [a, b, _]| Ok(power(width, a, b)))
+    big("pow", &[A, B], "r = clarith_@_pow(a, b)", |width, [a, b, ..]| Ok(power(width, a, b)))
         .of(Family::Power, Aim::Power).costing(8).timed(raising(18, 32)),
 
-    big("div", &[A, B], "r = clarith_u256_div(a, b)", |_, [a, b, _]| Ok(quotient(a, b)))
+    big("div", &[A, B], "r = clarith_@_div(a, b)", |_, [a, b, ..]| Ok(quotient(a, b)))
         .of(Family::Quotient { twos_complement: false }, Aim::Quotient).timed(DIVIDING.multiplying(20)),
-    big("mod", &[A, B], "r = clarith_u256_mod(a, b)", |_, [a, b, _]| Ok(remainder(a, b)))
+    big("mod", &[A, B], "r = clarith_@_mod(a, b)", |_, [a, b, ..]| Ok(remainder(a, b)))
         .of(Family::Remainder { twos_complement: false }, Aim::Quotient).timed(DIVIDING.multiplying(20)),
-    big("sdiv", &[A, B], "r = clarith_u256_sdiv(a, b)", |width, [a, b, _]| Ok(wrapped(as_signed(width, a, b, quotient), width)))
+    big("sdiv", &[A, B], "r = clarith_@_sdiv(a, b)", |width, [a, b, ..]| Ok(wrapped(as_signed(width, a, b, quotient), width)))
         .of(Family::Quotient { twos_complement: true }, Aim::Quotient).timed(DIVIDING.multiplying(20)),
-    big("smod", &[A, B], "r = clarith_u256_smod(a, b)", |width, [a, b, _]| Ok(wrapped(as_signed(width, a, b, remainder), width)))
+    big("smod", &[A, B], "r = clarith_@_smod(a, b)", |width, [a, b, ..]| Ok(wrapped(as_signed(width, a, b, remainder), width)))
         .of(Family::Remainder { twos_complement: true }, Aim::Quotient).timed(DIVIDING.multiplying(20)),
-    big("div_word", &[A, B], "uint rest; r = clarith_u256_div_word(a, b.limb[0], &rest)",
-        |_, [a, b, _]| Ok(quotient(a, &low_limb(b)))).aimed(Aim::Quotient).timed(DIVIDING.multiplying(8)),
-    big("mod_word", &[A, B], "uint rest; clarith_u256_div_word(a, b.limb[0], &rest); r = clarith_u256_from_uint(rest)",
-        |_, [a, b, _]| Ok(remainder(a, &low_limb(b)))).aimed(Aim::Quotient).timed(DIVIDING.multiplying(8)),
-    big("div_wide", &[A, B, C], "clarith_u512 both = {b, a}; clarith_u256 rest; r = clarith_u256_divrem_wide(both, c, &rest)",
-        |width, [high, low, c]| Ok(quotient(&((high << width) + low), c)))
+    big("div_word", &[A, B], "uint rest; r = clarith_@_div_word(a, b.limb[0], &rest)",
+        |_, [a, b, ..]| Ok(quotient(a, &low_limb(b)))).aimed(Aim::Quotient).timed(DIVIDING.multiplying(8)),
+    big("mod_word", &[A, B], "uint rest; clarith_@_div_word(a, b.limb[0], &rest); r = clarith_@_from_uint(rest)",
+        |_, [a, b, ..]| Ok(remainder(a, &low_limb(b)))).aimed(Aim::Quotient).timed(DIVIDING.multiplying(8)),
+    big("div_wide", &[A, B, C], "clarith_@_wide both = {b, a}; clarith_@ rest; r = clarith_@_divrem_wide(both, c, &rest)",
+        |width, [high, low, c, ..]| Ok(quotient(&((high << width) + low), c)))
         .aimed(Aim::WideQuotient).yielding(Derived::Doubled).timed(DIVIDING_WIDE),
-    big("mod_wide", &[A, B, C], "clarith_u512 both = {b, a}; clarith_u256 rest; clarith_u256_divrem_wide(both, c, &rest); r = rest",
-        |width, [high, low, c]| Ok(remainder(&((high << width) + low), c))).aimed(Aim::WideQuotient).timed(DIVIDING_WIDE),
+    big("mod_wide", &[A, B, C], "clarith_@_wide both = {b, a}; clarith_@ rest; clarith_@_divrem_wide(both, c, &rest); r = rest",
+        |width, [high, low, c, ..]| Ok(remainder(&((high << width) + low), c))).aimed(Aim::WideQuotient).timed(DIVIDING_WIDE),
 
-    big("and", &[A, B], "r = clarith_u256_and(a, b)", |_, [a, b, _]| Ok(a & b)),
-    big("or", &[A, B], "r = clarith_u256_or(a, b)", |_, [a, b, _]| Ok(a | b)),
-    big("xor", &[A, B], "r = clarith_u256_xor(a, b)", |_, [a, b, _]| Ok(a ^ b)),
-    big("not", &[A], "r = clarith_u256_not(a)", |width, [a, ..]| Ok(wrapped(!a, width))),
-    big("shl", &[A, B], "r = clarith_u256_shl(a, b)", |width, [a, b, _]| Ok(a << shift_count(width, b))).of(Family::Shift, Aim::Shift),
-    big("shr", &[A, B], "r = clarith_u256_shr(a, b)", |width, [a, b, _]| Ok(a >> shift_count(width, b))).of(Family::Shift, Aim::Shift),
-    big("sar", &[A, B], "r = clarith_u256_sar(a, b)",
-        |width, [a, b, _]| Ok(wrapped(signed(a.clone(), width) >> shift_count(width, b), width))).of(Family::Shift, Aim::Shift),
-    big("clz", &[A], "r = clarith_u256_from_uint(clarith_u256_clz(a))", |width, [a, ..]| Ok((width - a.bit_len()).into())),
-    big("popcount", &[A], "r = clarith_u256_from_uint(clarith_u256_popcount(a))", |_, [a, ..]| Ok(a.unsigned_abs().count_ones().into())),
-    big("cmp", &[A, B], "r = clarith_u256_cmp(a, b)", |_, [a, b, _]| Ok(order(a, b))).aimed(Aim::Sum).yielding(SIGN),
-    big("scmp", &[A, B], "r = clarith_u256_scmp(a, b)", |width, [a, b, _]| Ok(as_signed(width, a, b, order)))
+    big("and", &[A, B], "r = clarith_@_and(a, b)", |_, [a, b, ..]| Ok(a & b)),
+    big("or", &[A, B], "r = clarith_@_or(a, b)", |_, [a, b, ..]| Ok(a | b)),
+    big("xor", &[A, B], "r = clarith_@_xor(a, b)", |_, [a, b, ..]| Ok(a ^ b)),
+    big("not", &[A], "r = clarith_@_not(a)", |width, [a, ..]| Ok(wrapped(!a, width))),
+    big("shl", &[A, B], "r = clarith_@_shl(a, b)", |width, [a, b, ..]| Ok(a << shift_count(width, b))).of(Family::Shift, Aim::Shift),
+    big("shr", &[A, B], "r = clarith_@_shr(a, b)", |width, [a, b, ..]| Ok(a >> shift_count(width, b))).of(Family::Shift, Aim::Shift),
+    big("sar", &[A, B], "r = clarith_@_sar(a, b)",
+        |width, [a, b, ..]| Ok(wrapped(signed(a.clone(), width) >> shift_count(width, b), width))).of(Family::Shift, Aim::Shift),
+    big("clz", &[A], "r = clarith_@_from_uint(clarith_@_clz(a))", |width, [a, ..]| Ok((width - a.bit_len()).into())),
+    big("popcount", &[A], "r = clarith_@_from_uint(clarith_@_popcount(a))", |_, [a, ..]| Ok(a.unsigned_abs().count_ones().into())),
+    big("cmp", &[A, B], "r = clarith_@_cmp(a, b)", |_, [a, b, ..]| Ok(order(a, b))).aimed(Aim::Sum).yielding(SIGN),
+    big("scmp", &[A, B], "r = clarith_@_scmp(a, b)", |width, [a, b, ..]| Ok(as_signed(width, a, b, order)))
         .aimed(Aim::Sum).yielding(SIGN),
 
-    big("addmod", &[A, B, M], "r = clarith_u256_addmod(a, b, m)", |_, [a, b, m]| Ok(residue(&(a + b), m)))
-        .aimed(Aim::ModularSum).timed(CHAINED.on_elements("addmod", "r = field_add(a, b)", None))
-        .in_field("r = field_store(field_add(field_load(a), field_load(b)))"),
-    big("submod", &[A, B, M], "r = clarith_u256_submod(a, b, m)", |_, [a, b, m]| Ok(residue(&(a - b), m)))
-        .aimed(Aim::ModularSum).timed(CHAINED.on_elements("submod", "r = field_sub(a, b)", None))
-        .in_field("r = field_store(field_sub(field_load(a), field_load(b)))"),
-    big("mulmod", &[A, B, M], "r = clarith_u256_mulmod(a, b, m)", |_, [a, b, m]| Ok(residue(&(a * b), m)))
+    big("addmod", &[A, B, M], "r = clarith_@_addmod(a, b, m)", |_, [a, b, m, ..]| Ok(residue(&(a + b), m)))
+        .aimed(Aim::ModularSum).timed(CHAINED.on_elements("addmod", "r = $add(a, b)"))
+        .in_field_and_lanes("r = $store($add($load(a), $load(b)))"),
+    big("submod", &[A, B, M], "r = clarith_@_submod(a, b, m)", |_, [a, b, m, ..]| Ok(residue(&(a - b), m)))
+        .aimed(Aim::ModularSum).timed(CHAINED.on_elements("submod", "r = $sub(a, b)"))
+        .in_field_and_lanes("r = $store($sub($load(a), $load(b)))"),
+    big("mulmod", &[A, B, M], "r = clarith_@_mulmod(a, b, m)", |_, [a, b, m, ..]| Ok(residue(&(a * b), m)))
         .aimed(Aim::ModularProduct).timed(MULTIPLYING)
-        .in_field("r = field_store(field_mul(field_load(a), field_load(b)))")
-        .in_field_lanes("r = field_lanes_store(field_lanes_mul(field_lanes_load(a), field_lanes_load(b)))"),
-    big("sqrmod", &[A, M], "r = clarith_u256_mulmod(a, a, m)", |_, [a, m, _]| Ok(residue(&(a * a), m)))
+        .in_field_and_lanes("r = $store($mul($load(a), $load(b)))"),
+    big("sqrmod", &[A, M], "r = clarith_@_mulmod(a, a, m)", |_, [a, m, ..]| Ok(residue(&(a * a), m)))
         .aimed(Aim::ModularProduct).timed(SQUARING)
-        .in_field("r = field_store(field_sqr(field_load(a)))")
-        .in_field_lanes("r = field_lanes_store(field_lanes_sqr(field_lanes_load(a)))"),
-    big("powmod", &[A, B, M], "r = clarith_u256_powmod(a, b, m)", |_, [a, b, m]| Ok(number::modular_power(a, &b.unsigned_abs(), m)))
+        .in_field_and_lanes("r = $store($sqr($load(a)))"),
+    big("powmod", &[A, B, M], "r = clarith_@_powmod(a, b, m)", |_, [a, b, m, ..]| Ok(number::modular_power(a, &b.unsigned_abs(), m)))
         .of(Family::Power, Aim::Power).costing(16).timed(raising(104, 132).and_in_field())
         .in_lanes("r = clarith_lanes_powmod(a, b, m)")
-        .in_field("r = field_store(field_pow(field_load(a), b))")
-        .in_field_lanes("r = field_lanes_store(field_lanes_pow(field_lanes_load(a), b))"),
-    big("invmod", &[A, M], "r = clarith_u256_invmod(a, m)", |_, [a, m, _]| Ok(inverse(a, m)))
+        .in_field_and_lanes("r = $store($pow($load(a), b))"),
+    big("invmod", &[A, M], "r = clarith_@_invmod(a, m)", |_, [a, m, ..]| Ok(inverse(a, m)))
         .aimed(Aim::CommonFactor).costing(4).timed(FRESH.multiplying(18 * 90).and_in_field())
-        .in_field("r = field_store(field_inv(field_load(a)))"),
-    big("gcd", &[A, B], "r = clarith_u256_gcd(a, b)", |_, [a, b, _]| Ok(number::gcd(a, b)))
+        .in_field("r = $store($inv($load(a)))"),
+    big("gcd", &[A, B], "r = clarith_@_gcd(a, b)", |_, [a, b, ..]| Ok(number::gcd(a, b)))
         .aimed(Aim::CommonFactor).costing(4).timed(FRESH.multiplying(18 * 36)),
-    big("isqrt", &[A], "r = clarith_u256_isqrt(a)", |_, [a, ..]| Ok(a.sqrt().into())).aimed(Aim::Root).timed(FRESH.multiplying(20)),
+    big("isqrt", &[A], "r = clarith_@_isqrt(a)", |_, [a, ..]| Ok(a.sqrt().into())).aimed(Aim::Root).timed(FRESH.multiplying(20)),
 
-    big("montmul", &[A, B, M], "r = clarith_u256_montmul(a, b, m)", |width, [a, b, m]| Ok(out_of_montgomery(width, a * b, m)))
+    big("montmul", &[A, B, M], "r = clarith_@_montmul(a, b, m)", |width, [a, b, m, ..]| Ok(out_of_montgomery(width, a * b, m)))
         .montgomery().timed(MULTIPLYING.and_in_field())
-        .in_lanes("r = clarith_lanes_montmul(a, b, m)").in_field("r = field_montmul(a, b)"),
-    big("montsqr", &[A, M], "r = clarith_u256_montsqr(a, m)", |width, [a, m, _]| Ok(out_of_montgomery(width, a * a, m)))
+        .in_lanes("r = clarith_lanes_montmul(a, b, m)").in_field("r = $montmul(a, b)"),
+    big("montsqr", &[A, M], "r = clarith_@_montsqr(a, m)", |width, [a, m, ..]| Ok(out_of_montgomery(width, a * a, m)))
         .montgomery().timed(SQUARING.and_in_field())
-        .in_lanes("r = clarith_lanes_montsqr(a, m)").in_field("r = field_montsqr(a)"),
-    big("mont_enter", &[A, M], "clarith_mont mont = clarith_mont_init(m); r = clarith_mont_enter(a, &mont)",
-        |width, [a, m, _]| Ok((a << width) % m)).montgomery().timed(CHAINED.multiplying(132)),
-    big("mont_leave", &[A, M], "clarith_mont mont = clarith_mont_init(m); r = clarith_mont_leave(a, &mont)",
-        |width, [a, m, _]| Ok(out_of_montgomery(width, a.clone(), m))).montgomery().timed(CHAINED.multiplying(68)),
+        .in_lanes("r = clarith_lanes_montsqr(a, m)").in_field("r = $montsqr(a)"),
+    big("mont_enter", &[A, M], "clarith_@_mont mont = clarith_@_mont_init(m); r = clarith_@_mont_enter(a, &mont)",
+        |width, [a, m, ..]| Ok((a << width) % m)).montgomery().timed(CHAINED.multiplying(132)),
+    big("mont_leave", &[A, M], "clarith_@_mont mont = clarith_@_mont_init(m); r = clarith_@_mont_leave(a, &mont)",
+        |width, [a, m, ..]| Ok(out_of_montgomery(width, a.clone(), m))).montgomery().timed(CHAINED.multiplying(68)),
 ];

@@ -90,12 +90,20 @@ pub enum Feed {
     FreshDivisor(Name),
 }
 
-/// Calls on a field's own elements, in whatever form it keeps them.
+/// A call into a field that is fixed at build time, on plain numbers.
+#[derive(Clone, Copy, Debug)]
+pub struct FieldCall {
+    pub text: &'static str,
+    /// Whether the field's lanes have all that it names.
+    pub has_lanes: bool,
+    pub needs_prime: bool,
+}
+
+/// A call on a field's own elements or their lanes, in whatever form it keeps them.
 #[derive(Clone, Copy, Debug)]
 pub struct ElementCalls {
     pub call: &'static str,
-    pub lanes_call: Option<&'static str>,
-    /// What they compute between loading and storing, which cancels any radix.
+    /// What it computes between loading and storing, which cancels any radix.
     pub meaning: &'static str,
 }
 
@@ -126,7 +134,7 @@ pub(super) enum Derived {
 }
 
 /// The exact result, given the type's width.
-pub(super) type BigReference = fn(usize, [&IBig; 3]) -> Result<IBig, Undefined>;
+pub(super) type BigReference = fn(usize, [&IBig; 5]) -> Result<IBig, Undefined>;
 
 #[derive(Clone, Copy)]
 pub(super) enum Reference {
@@ -137,7 +145,8 @@ pub(super) enum Reference {
     OnCurve,
 }
 
-/// In the calls, which are OpenCL C statements that set `r`, `#` stands for a vector's width and `@` for the type.
+/// In the calls, which are OpenCL C statements that set `r`, `#` stands for a vector's width, `@` for the type,
+/// and `$` for the prefix of a field's functions.
 #[derive(Clone, Copy)]
 pub struct Entry {
     pub name: &'static str,
@@ -151,10 +160,9 @@ pub struct Entry {
     pub header: Option<&'static str>,
     /// The call on eight numbers at once.
     pub lanes_call: Option<&'static str>,
-    /// The call into a field that is fixed at build time and named `field`.
-    pub field_call: Option<&'static str>,
-    /// The call on eight numbers of such a field.
-    pub field_lanes_call: Option<&'static str>,
+    pub field_call: Option<FieldCall>,
+    /// The points that the library's call takes or gives in affine coordinates.
+    pub affine: &'static [Name],
     /// Sets of operands that may be scalars beside vectors.
     pub scalar_overloads: &'static [&'static [Name]],
     pub aim: Aim,
@@ -226,7 +234,7 @@ impl Entry {
             header: None,
             lanes_call: None,
             field_call: None,
-            field_lanes_call: None,
+            affine: &[],
             scalar_overloads: &[],
             aim: Aim::Bits,
             cost: 1,

@@ -5,6 +5,7 @@
 
 mod big;
 mod entry;
+mod fields;
 mod floats;
 mod native;
 mod numbers;
@@ -13,10 +14,11 @@ mod points;
 mod tests;
 mod unbounded;
 
-pub use entry::{Aim, Benchmark, ElementCalls, Entry, Family, Feed, Notation};
+pub use entry::{Aim, Benchmark, ElementCalls, Entry, Family, Feed, FieldCall, Notation};
 use entry::{Derived, Reference};
 pub use numbers::{Evaluated, Fate, Numbers, Undefined};
 
+use crate::curves::Curve;
 use crate::float::{Function, Operands};
 use crate::number::{self, BitTest};
 use crate::{IBig, Liberties, Name, Type, Value};
@@ -33,6 +35,8 @@ pub struct Answer {
 pub struct Operation {
     entry: &'static Entry,
     pub ty: Type,
+    /// Where it is the library's. In a formula, its points are then values in affine coordinates.
+    pub curve: Option<&'static Curve>,
 }
 
 impl std::ops::Deref for Operation {
@@ -45,7 +49,7 @@ impl std::ops::Deref for Operation {
 
 impl PartialEq for Operation {
     fn eq(&self, other: &Self) -> bool {
-        self.is_like(*other) && self.ty == other.ty
+        self.is_like(*other) && self.ty == other.ty && self.curve == other.curve
     }
 }
 
@@ -56,7 +60,7 @@ impl std::fmt::Debug for Operation {
 }
 
 fn at_their_types(entries: &'static [Entry]) -> impl Iterator<Item = Operation> {
-    entries.iter().flat_map(|entry| entry.types.iter().map(move |&ty| Operation { entry, ty }))
+    entries.iter().flat_map(|entry| entry.types.iter().map(move |&ty| Operation::new(entry, ty)))
 }
 
 /// Every operation that a device can run, at every type.
@@ -64,7 +68,7 @@ pub fn all() -> impl Iterator<Item = Operation> {
     at_their_types(native::ENTRIES).chain(at_their_types(&floats::ENTRIES)).chain(at_their_types(big::ENTRIES))
 }
 
-/// The library has one width of big integers, and the host any.
+/// Big integers are listed at one width, and have any.
 pub fn of_type(ty: Type) -> impl Iterator<Item = Operation> {
     let unbounded = at_their_types(unbounded::GROWING).chain(at_their_types(unbounded::OTHERS));
     let listed = if let Type::Big(_) = ty { Type::U256 } else { ty };
@@ -83,12 +87,22 @@ pub fn find(name: &str, ty: Type) -> Option<Operation> {
 pub fn find_for_check(name: &str, ty: Type) -> Option<Operation> {
     let is_word = matches!(ty, Type::Uint | Type::Ulong);
     let modular = big::ENTRIES.iter().filter(|entry| is_word && entry.operands.contains(&Name::M));
-    find(name, ty).or_else(|| named(name, modular.map(|entry| Operation { entry, ty })))
+    find(name, ty).or_else(|| named(name, modular.map(|entry| Operation::new(entry, ty))))
 }
 
-/// Those on points whose coordinates are of the type.
+/// Those that only a field has, where it loads numbers of the type.
+pub fn of_fields(ty: Type) -> impl Iterator<Item = Operation> {
+    fields::ENTRIES.iter().filter(move |_| !ty.is_native()).map(move |entry| Operation::new(entry, ty))
+}
+
+/// The library's, on a curve.
+pub fn on_curve(curve: &'static Curve) -> impl Iterator<Item = Operation> {
+    points::ENTRIES.iter().map(|entry| Operation { entry, ty: curve.coordinate_type(), curve: Some(curve) })
+}
+
+/// Those of a user's function on points whose coordinates are of the type.
 pub fn of_points(ty: Type) -> impl Iterator<Item = Operation> {
-    points::ENTRIES.iter().map(move |entry| Operation { entry, ty })
+    points::ENTRIES.iter().filter(|entry| entry.is_usual).map(move |entry| Operation::new(entry, ty))
 }
 
 pub fn find_on_points(name: &str, ty: Type) -> Option<Operation> {
@@ -102,13 +116,23 @@ pub fn help_for_unknown(name: &str, types: &[Type]) -> Option<String> {
     if !elsewhere.is_empty() {
         return Some(format!("it is an operation of {}; choose with --type", elsewhere.join(", ")));
     }
+    if named(name, of_fields(Type::U256)).is_some() {
+        return Some("it is an operation of the library's fields; choose one with --modulus".into());
+    }
+    if points::ENTRIES.iter().any(|entry| entry.name.eq_ignore_ascii_case(name)) {
+        return Some("it is an operation on points; choose with --curve".into());
+    }
     let near = all().filter(|operation| types.contains(&operation.ty));
     clarith_text::suggestion(name, near.map(|operation| operation.entry.name))
 }
 
 impl Operation {
+    const fn new(entry: &'static Entry, ty: Type) -> Self {
+        Self { entry, ty, curve: None }
+    }
+
     /// `a * b` modulo `m`, on unbounded integers.
-    pub(crate) const MODULAR_PRODUCT: Self = Self { entry: &unbounded::MODULAR_PRODUCT, ty: Type::Unbounded };
+    pub(crate) const MODULAR_PRODUCT: Self = Self::new(&unbounded::MODULAR_PRODUCT, Type::Unbounded);
 
     /// The same on unbounded integers, if its result can outgrow its operands.
     pub(crate) fn without_wrapping(&self) -> Option<Self> {
@@ -116,17 +140,23 @@ impl Operation {
     }
 
     pub fn operand_type(&self, name: Name) -> Type {
+        if let (Some(curve), Family::Point(operation)) = (self.curve, self.family) {
+            return if operation.is_point(name) { curve.affine_type() } else { Type::U256 };
+        }
         self.odd_operand.filter(|(odd, _)| *odd == name).map_or(self.ty, |(_, derived)| derived.from(self.ty))
     }
 
     pub fn result_type(&self) -> Type {
-        self.yields.from(self.ty)
+        match (self.curve, self.yields) {
+            (Some(curve), Derived::Same) => curve.affine_type(),
+            _ => self.yields.from(self.ty),
+        }
     }
 
     /// What gives each of its results after `r`.
     pub fn further(&self) -> impl Iterator<Item = Self> + use<> {
         let ty = self.ty;
-        self.entry.further.iter().map(move |entry| Self { entry, ty })
+        self.entry.further.iter().map(move |entry| Self::new(entry, ty))
     }
 
     /// Its meaning, if it takes or gives floats.
@@ -145,6 +175,21 @@ impl Operation {
     /// Its call at its own type. `#` still stands for a vector's width.
     pub fn typed_call(&self) -> String {
         self.call.replace('@', &self.ty.to_string())
+    }
+
+    /// The line that includes the library's header for it.
+    pub fn include(&self) -> Option<String> {
+        self.header.map(|header| format!("#include \"clarith/{}\"\n", header.replace('@', &self.ty.to_string())))
+    }
+
+    /// The same as a claim has it, whose contract says how points are held.
+    pub fn on_any_curve(self) -> Self {
+        Self { curve: None, ..self }
+    }
+
+    /// Whether the library has it only in a field.
+    pub fn needs_field(&self) -> bool {
+        of_fields(self.ty).any(|it| it == *self)
     }
 
     pub fn is_conversion(&self) -> bool {
@@ -189,16 +234,17 @@ impl Operation {
     /// so some answers depend on `in_vector`.
     pub fn apply(&self, arguments: &[Evaluated], in_vector: bool) -> Evaluated {
         // An operation ignores the arguments that it lacks, so its last stands in for them.
-        let three = [0, 1, 2].map(|at| &arguments[at.min(arguments.len() - 1)].numbers);
+        let five: [_; 5] = std::array::from_fn(|at| &arguments[at.min(arguments.len() - 1)].numbers);
+        let three = [five[0], five[1], five[2]];
         let mut results = match self.reference {
             Reference::Native(reference) => reference
                 .on_columns(native::Types::new(self.ty, self.result_type(), in_vector), three.map(Numbers::small)),
             Reference::Big(reference) if self.ty.is_native() => {
-                let widened = three.map(|numbers| numbers.clone().cast(Type::Unbounded));
+                let widened = five.map(|numbers| numbers.clone().cast(Type::Unbounded));
                 self.apply_big(reference, widened.each_ref().map(Numbers::large))
             }
-            Reference::Big(reference) => self.apply_big(reference, three.map(Numbers::large)),
-            Reference::OnCurve => unreachable!("{self:?} is no step of a formula"),
+            Reference::Big(reference) => self.apply_big(reference, five.map(Numbers::large)),
+            Reference::OnCurve => self.apply_on_curve(arguments),
             Reference::Float(function) => {
                 let answer = |row| match self.operands_in(arguments, row, in_vector, Liberties::default()) {
                     operands if (function.domain)(&operands) => {
@@ -214,10 +260,10 @@ impl Operation {
         results
     }
 
-    fn apply_big(&self, reference: entry::BigReference, [a, b, c]: [&[IBig]; 3]) -> Evaluated {
+    fn apply_big(&self, reference: entry::BigReference, columns: [&[IBig]; 5]) -> Evaluated {
         let result = self.result_type();
         let answer = |row: usize| {
-            let arguments = [&a[row], &b[row], &c[row]];
+            let arguments = columns.map(|column| &column[row]);
             match self.check_montgomery_operands(arguments).and_then(|()| reference(self.ty.bits(), arguments)) {
                 Err(why) => (IBig::ZERO, Fate::Undefined(why)),
                 Ok(exact) => match result {
@@ -231,12 +277,27 @@ impl Operation {
                 },
             }
         };
-        let (numbers, fates) = (0..a.len()).map(answer).unzip();
+        let (numbers, fates) = (0..columns[0].len()).map(answer).unzip();
         let numbers = Numbers::Large(numbers);
         Evaluated { numbers: if result.is_native() { numbers.cast(result) } else { numbers }, fates }
     }
 
-    fn check_montgomery_operands(&self, arguments: [&IBig; 3]) -> Result<(), Undefined> {
+    fn apply_on_curve(&self, arguments: &[Evaluated]) -> Evaluated {
+        let (Some(curve), Family::Point(operation)) = (self.curve, self.family) else {
+            unreachable!("{self:?} is no step of a formula");
+        };
+        let answer = |row: usize| {
+            let value = |(&name, argument): (&Name, &Evaluated)| (name, Value::new(self.operand_type(name), argument.numbers.get(row)));
+            match operation.on_affine(curve, &self.operands.iter().zip(arguments).map(value).collect()) {
+                Some(bits) => (bits, Fate::Exact),
+                None => (IBig::ZERO, Fate::Undefined(Undefined::OffCurve)),
+            }
+        };
+        let (numbers, fates) = (0..arguments[0].fates.len()).map(answer).unzip();
+        Evaluated { numbers: Numbers::Large(numbers).cast(self.result_type()), fates }
+    }
+
+    fn check_montgomery_operands(&self, arguments: [&IBig; 5]) -> Result<(), Undefined> {
         let (modulus, reduced) = (arguments[self.operands.len() - 1], &arguments[..self.montgomery_operands]);
         if !reduced.is_empty() && !modulus.bit(0) {
             return Err(Undefined::EvenModulus);

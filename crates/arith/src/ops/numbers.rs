@@ -23,6 +23,8 @@ pub enum Undefined {
     EvenModulus,
     #[error("Montgomery arithmetic needs operands below the modulus")]
     UnreducedOperand,
+    #[error("this is no point of the curve")]
+    OffCurve,
     #[error("this has no meaning for a negative number")]
     Negative,
     #[error("this takes more than {} bits", Type::Unbounded.bits())]
@@ -102,9 +104,10 @@ impl Evaluated {
     }
 
     pub fn repeating(value: &Value, rows: usize) -> Self {
-        Self::exact(match value.ty.is_native() {
-            true => Numbers::Small(vec![value.ty.number(value.word()); rows]),
-            false => Numbers::Large(vec![value.number(); rows]),
+        Self::exact(match value.ty {
+            ty if ty.is_native() => Numbers::Small(vec![ty.number(value.word()); rows]),
+            ty if ty.is_point() => Numbers::Large(vec![value.bits().clone(); rows]),
+            _ => Numbers::Large(vec![value.number(); rows]),
         })
     }
 

@@ -1,7 +1,8 @@
 //! `clarith bench`.
 
 use clap::Args;
-use clarith_arith::{Type, expr};
+use clarith_arith::Type;
+use clarith_arith::expr::Structure;
 use clarith_core::backend::Backend;
 use clarith_core::bench::{self, BenchError, Event, Measurement, Peaks, Rate, Selection, Workload};
 use clarith_core::device::Device;
@@ -11,7 +12,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use strum::VariantNames;
 
-use crate::args::{Destination, Format, one_of};
+use crate::args::{Destination, Format, StructureFlags, one_of, operand_type};
 use crate::environment::Environment;
 use crate::exit::Exit;
 use crate::output::{self, BAD, HEADING, Painter};
@@ -21,27 +22,28 @@ use crate::output::{self, BAD, HEADING, Painter};
 #[command(after_help = "\
 Without --backend, each back end that suits the device is measured; auto is the fastest for each operation.
 A modular operation has up to three forms: field (on a field's own elements), fixed (the modulus is known
-at build time) and run-time. The share is of the multiply peak if chained, and of the copy peak if streaming.
+at build time) and run-time. The default field and curve are BN254's.
+The share is of the multiply peak if chained, and of the copy peak if streaming.
 
 Examples:
   clarith bench add mul mul_wide
   clarith bench montmul --modulus secp256k1.p --workload chained
+  clarith bench butterfly point_add --curve bls12_381
   clarith bench hadd fma --format json")]
 pub struct Bench {
-    /// 256-bit operations, hadd, rhadd or fma [default: all]
+    /// Operations on big integers, butterfly, point_add, point_mul, point_mul_generator, hadd, rhadd or fma [default: all]
     #[arg(value_name = "OP", value_delimiter = ',')]
     operations: Vec<String>,
 
-    /// The modulus of the modular operations [default: bn254.p]
-    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
-    modulus: Option<String>,
+    #[command(flatten)]
+    structure: StructureFlags,
 
     /// Measure only this workload
     #[arg(long, value_name = "W", ignore_case = true, value_parser = one_of::<Workload>(Workload::VARIANTS))]
     workload: Option<Workload>,
 
-    /// The integer types for hadd and rhadd [default: int]
-    #[arg(long = "type", short = 't', value_name = "T", value_delimiter = ',', ignore_case = true, value_parser = one_of::<Type>(Type::OPERANDS.map(String::from)))]
+    /// The integer types for hadd and rhadd, and the widths from u128 to u1024 for the rest [default: int and u256]
+    #[arg(long = "type", short = 't', value_name = "T", value_delimiter = ',', ignore_case = true, value_parser = operand_type())]
     types: Vec<Type>,
 
     #[command(flatten)]
@@ -68,13 +70,18 @@ struct Table {
 impl Bench {
     /// `backend` is the flag alone, since leaving it out is not the same as `auto` here.
     pub fn run(self, environment: &Environment, backend: Option<Backend>) -> anyhow::Result<Exit> {
-        let modulus = |text: &String| expr::constant(text, Type::U256).map_err(|it| it.located("--modulus", text));
+        let (modulus, curve) = match self.structure.read()? {
+            Structure::None => (None, None),
+            Structure::Field(modulus) => (Some(modulus), None),
+            Structure::Curve(curve) => (None, Some(curve)),
+        };
         let selection = Selection {
             operations: self.operations,
             types: self.types,
             backend: backend.or(Some(environment.config.backend).filter(|it| *it != Backend::Auto)),
             workload: self.workload,
-            modulus: self.modulus.as_ref().map(modulus).transpose()?.map(|it| it.number()),
+            modulus,
+            curve,
         };
         // Bad input is reported even where there is no device.
         bench::plan(&Selection { backend: None, ..selection.clone() }, &Device::default())?;
@@ -153,11 +160,11 @@ impl Table {
     }
 
     fn row(&mut self, rate: &Rate) {
-        let op = if Type::INTEGERS.contains(&rate.ty) { format!("{} {}", rate.op, rate.ty) } else { rate.op.clone() };
+        let op = if !matches!(rate.ty, Type::U256 | Type::Float) && rate.curve.is_none() { format!("{} {}", rate.op, rate.ty) } else { rate.op.clone() };
         let [spread, share] = [rate.spread, rate.share_of_peak].map(|part| format!("{:.1}%", 100.0 * part));
         let form = rate.function.map(|function| function.to_string()).unwrap_or_default();
         let (backend, workload) = (rate.backend.to_string(), rate.workload.to_string());
-        let modulus = rate.modulus.as_deref().unwrap_or_default();
+        let modulus = rate.curve.as_deref().or(rate.modulus.as_deref()).unwrap_or_default();
         let row = aligned([&op, &form, &backend, &workload, &rate.speed(), &spread, &share, modulus]);
         let verdict = if rate.verified { String::new() } else { self.painter.paint(BAD, "WRONG RESULTS") };
         self.add(&format!("{}  {verdict}", row.trim_end()));

@@ -10,7 +10,7 @@ use clarith_core::worker::Fault;
 use clarith_text::{grouped, printable_line};
 use serde_json::json;
 
-use crate::args::{Destination, Format, one_of};
+use crate::args::{Destination, Format, StructureFlags, operand_type};
 use crate::environment::Environment;
 use crate::exit::Exit;
 use crate::output::{self, BAD, GOOD, Painter};
@@ -19,7 +19,10 @@ use crate::output::{self, BAD, GOOD, Painter};
 #[derive(Args)]
 #[command(after_help = "\
 Operators bind as in C, and ^ means power. Every operation is also a function: see `clarith list --operations`.
-Constants: secp256k1.p secp256k1.n p256.p p256.n bn254.p bn254.r bls12_381.r curve25519.p
+Constants: secp256k1.p secp256k1.n p256.p p256.n bn254.p bn254.r bls12_381.p bls12_381.r bls12_377.p bls12_377.r
+  curve25519.p ed25519.n goldilocks.p babybear.p m31.p
+With --modulus, operators are the field's, and so are inv and sqrt. With --curve, G is the generator, O the
+identity, n the order, and point(x, y) any other point.
 
 Examples:
   clarith calc '2^255 - 19'
@@ -27,15 +30,20 @@ Examples:
   clarith calc '-128 % 3' --type char
   clarith calc 'fma(0x1p-126, 0.5, 0)' --type float
   clarith calc 'sinpi(1) / exp(0.1)' --type double
+  clarith calc 'sqrt(2) / 3' --modulus secp256k1.p
+  clarith calc 'compress(5 * G - G)' --curve secp256k1
   clarith calc < expressions.txt")]
 pub struct Calc {
     /// Without one, each line of standard input is evaluated, and `ans` is the last result
     #[arg(value_name = "EXPR", allow_hyphen_values = true)]
     expression: Option<String>,
 
-    /// The type of its literals
-    #[arg(long = "type", short = 't', value_name = "T", default_value = "u256", ignore_case = true, value_parser = one_of::<Type>(Type::OPERANDS.map(String::from)))]
-    ty: Type,
+    /// The type of its literals; any multiple of 64 from u128 to u1024 too [default: u256, or what holds the modulus]
+    #[arg(long = "type", short = 't', value_name = "T", ignore_case = true, value_parser = operand_type())]
+    ty: Option<Type>,
+
+    #[command(flatten)]
+    structure: StructureFlags,
 
     #[command(flatten)]
     destination: Destination,
@@ -51,7 +59,7 @@ struct Sitting<'a> {
 
 impl Calc {
     pub fn run(self, environment: &Environment) -> anyhow::Result<Exit> {
-        let scope = Scope::new(self.ty);
+        let scope = Scope::within(self.structure.read()?, self.ty).map_err(anyhow::Error::msg)?;
         let formula = self
             .expression
             .as_ref()
@@ -157,14 +165,7 @@ fn as_json(formula: &Formula, calculation: &Calculation, calculator: &Calculator
 
 fn as_table(formula: &Formula, calculation: &Calculation, calculator: &Calculator, painter: Painter) -> String {
     let value = &calculation.value;
-    let mut rows = vec![("decimal", value.decimal()), ("hex", value.hex())];
-    rows.push(match !value.ty.is_native() {
-        true => (
-            "limbs",
-            Vec::from_iter(value.limbs().iter().map(|limb| format!("{limb:08x}"))).join(" ") + "  (least first)",
-        ),
-        false => ("binary", grouped(&value.binary(), 8)),
-    });
+    let mut rows = value_rows(value);
     rows.extend(calculation.carry().map(|carry| ("carry", u8::from(carry).to_string())));
     let backend = if formula.root.descendants().iter().any(|node| !node.ty.is_native()) {
         format!(", back end {}", calculator.backend())
@@ -190,4 +191,16 @@ fn as_table(formula: &Formula, calculation: &Calculation, calculator: &Calculato
         printable_line(&Vec::from_iter(formula.text.split_whitespace()).join(" ")),
         output::table(&rows, 2)
     )
+}
+
+fn value_rows(value: &Value) -> Vec<(&'static str, String)> {
+    if value.ty.is_point() {
+        return ["x", "y"].into_iter().zip(value.parts().iter().map(Value::hex)).collect();
+    }
+    let limbs = Vec::from_iter(value.limbs().iter().map(|limb| format!("{limb:08x}"))).join(" ");
+    let digits = match value.ty.is_native() {
+        true => ("binary", grouped(&value.binary(), 8)),
+        false => ("limbs", limbs + "  (least first)"),
+    };
+    vec![("decimal", value.decimal()), ("hex", value.hex()), digits]
 }

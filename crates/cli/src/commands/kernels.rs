@@ -4,8 +4,10 @@ use std::path::PathBuf;
 
 use clap::Subcommand;
 use clarith_arith::expr;
-use clarith_core::{files, kernels};
-use clarith_text::counted;
+use clarith_arith::curves::Curve;
+use clarith_core::files;
+use clarith_core::kernels::{self, Export, Field, NamedCurve};
+use clarith_text::{counted, quoted};
 
 use crate::exit::Exit;
 use crate::output;
@@ -19,7 +21,8 @@ pub enum Kernels {
 Examples:
   clarith kernels export include/
   clarith kernels export . --single-file
-  clarith kernels export include/ --field fq=bn254.p --field 'fe=2^255 - 19'")]
+  clarith kernels export include/ --field fq=bn254.p --field 'fe=2^255 - 19'
+  clarith kernels export include/ --width 384 --curve g1=bls12_381")]
     Export {
         /// Where to write it
         #[arg(value_name = "DIR")]
@@ -28,6 +31,14 @@ Examples:
         /// Write everything as one file, clarith.h, that includes nothing
         #[arg(long)]
         single_file: bool,
+
+        /// Also write clarith/uN.h: integers of N bits, a multiple of 64 from 128 to 1024; repeatable
+        #[arg(long = "width", value_name = "N", value_delimiter = ',')]
+        widths: Vec<usize>,
+
+        /// Also write NAME.h: the points of secp256k1, p256, bn254, bls12_381, bls12_377 or ed25519; repeatable
+        #[arg(long = "curve", value_name = "[NAME=]CURVE")]
+        curves: Vec<String>,
 
         /// Also write NAME.h: the constants and functions of a field with this odd modulus; repeatable
         #[arg(long = "field", visible_alias = "modulus", value_name = "[NAME=]MODULUS")]
@@ -39,29 +50,33 @@ Examples:
     },
 }
 
+/// `NAME=VALUE`, or just the value.
+fn named(text: &str) -> (Option<&str>, &str) {
+    text.split_once('=').map_or((None, text), |(name, value)| (Some(name.trim()), value))
+}
+
+fn field(text: &str) -> anyhow::Result<Field> {
+    let (name, modulus) = named(text);
+    let modulus = kernels::field_modulus(modulus)?;
+    Ok(Field::new(&name.or(expr::constant_name(&modulus)).unwrap_or("field").replace('.', "_"), &modulus)?)
+}
+
+fn curve(text: &str) -> anyhow::Result<NamedCurve> {
+    let (name, curve) = named(text);
+    let curve = Curve::named(curve).map_err(|known| anyhow::anyhow!("no curve is called {}; {known}", quoted(curve)))?;
+    Ok(NamedCurve::new(name.unwrap_or(curve.name), curve)?)
+}
+
 impl Kernels {
     pub fn run(self) -> anyhow::Result<Exit> {
-        let Self::Export { folder, single_file, fields, force } = self;
-        let mut outputs: Vec<(String, String)> = match single_file {
-            true => vec![("clarith.h".into(), kernels::source())],
-            false => kernels::files().map(|(path, text)| (path.into(), text.into())).collect(),
+        let Self::Export { folder, single_file, widths, fields, curves, force } = self;
+        let export = Export {
+            widths,
+            fields: fields.iter().map(|text| field(text)).collect::<Result<_, _>>()?,
+            curves: curves.iter().map(|text| curve(text)).collect::<Result<_, _>>()?,
         };
-        let mut names = Vec::new();
-        for field in &fields {
-            let (name, text) =
-                field.split_once('=').map_or((None, field.as_str()), |(name, text)| (Some(name.trim()), text));
-            let modulus = kernels::field_modulus(text)?;
-            let name = name.or(expr::constant_name(&modulus)).unwrap_or("field").replace('.', "_");
-            anyhow::ensure!(
-                !names.contains(&name),
-                "two fields are named `{name}`; name each, as in --field NAME=MODULUS"
-            );
-            match single_file {
-                true => outputs[0].1 += &kernels::field(&name, text)?,
-                false => outputs.push((format!("{name}.h"), kernels::field_header(&name, &modulus)?)),
-            }
-            names.push(name);
-        }
+        export.check()?;
+        let outputs = if single_file { vec![("clarith.h".into(), export.single_file())] } else { export.files() };
         let is_users =
             |path: &PathBuf| path.exists() && !files::read_text(path).is_ok_and(|it| kernels::is_unedited_export(&it));
         let users = Vec::from_iter(outputs.iter().map(|(path, _)| folder.join(path)).filter(is_users));
@@ -83,7 +98,12 @@ impl Kernels {
             counted(outputs.len(), "file"),
             folder.display()
         ));
-        names.iter().for_each(|name| output::note(format!("the field's type is {name}_t")));
+        for field in &export.fields {
+            output::note(format!("the field's type is {}_t, of at most {} bytes", field.name, field.bytes()));
+        }
+        for curve in &export.curves {
+            output::note(format!("the curve's type is {}_t, of {} bytes", curve.name, curve.bytes()));
+        }
         Ok(Exit::Success)
     }
 }

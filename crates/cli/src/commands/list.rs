@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use clap::Args;
+use clarith_arith::curves::CURVES;
 use clarith_arith::{Type, ops};
 use clarith_tests::plan::{Job, Origin};
 use clarith_tests::suite::{self, Detail};
@@ -103,7 +104,8 @@ impl List {
 
     fn list_operations(&self) -> anyhow::Result<Exit> {
         let mut types: BTreeMap<String, Vec<Type>> = BTreeMap::new();
-        ops::all().for_each(|operation| types.entry(operation.usage()).or_default().push(operation.ty));
+        let of_library = ops::of_fields(Type::U256).chain(ops::on_curve(&CURVES[0]));
+        ops::all().chain(of_library).for_each(|operation| types.entry(operation.usage()).or_default().push(operation.ty));
         let row = |(signature, types): (&String, &Vec<Type>)| {
             let names = Vec::from_iter(types.iter().map(Type::to_string)).join(" ");
             vec![signature.clone(), names.replace(&Type::INTEGERS.map(String::from).join(" "), "char..ulong")]

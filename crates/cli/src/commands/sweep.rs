@@ -1,13 +1,15 @@
 //! `clarith sweep`.
 
 use clap::Args;
-use clarith_arith::{Type, expr};
+use clarith_arith::Type;
+use clarith_arith::expr::Structure;
+use clarith_arith::number::BitTest;
 use clarith_core::harness::Shape;
 use clarith_tests::plan::Job;
 use clarith_tests::sweep::{self, Extent};
 
 use super::testing::Testing;
-use crate::args::{count, one_of};
+use crate::args::{StructureFlags, count, operand_type};
 use crate::environment::Environment;
 use crate::exit::Exit;
 
@@ -21,19 +23,20 @@ Examples:
   clarith sweep math conversions --type float
   clarith sweep exp --type float --shape scalar,vector --exhaustive
   clarith sweep --type u256 --count 10^6
-  clarith sweep mulmod --modulus secp256k1.p")]
+  clarith sweep mulmod --modulus secp256k1.p
+  clarith sweep field --modulus bls12_381.p
+  clarith sweep --curve ed25519")]
 pub struct Sweep {
-    /// Operations, as `clarith list --operations` names them, or the groups integers, math, conversions and all [default: integers and fma]
+    /// Operations, as `clarith list --operations` names them, or the groups integers, math, conversions, field and all [default: integers and fma]
     #[arg(value_name = "OP", value_delimiter = ',')]
     operations: Vec<String>,
 
-    /// The types to test; u256 means the library [default: all of OpenCL C's own]
-    #[arg(long = "type", short = 't', value_name = "T,…", value_delimiter = ',', ignore_case = true, value_parser = one_of::<Type>(Type::OPERANDS.map(String::from)))]
+    /// The types to test; u256, or any multiple of 64 from u128 to u1024, means the library [default: all of OpenCL C's own]
+    #[arg(long = "type", short = 't', value_name = "T,…", value_delimiter = ',', ignore_case = true, value_parser = operand_type())]
     types: Vec<Type>,
 
-    /// Test the library's modular operations in a field with this modulus, fixed at build time
-    #[arg(long, value_name = "EXPR")]
-    modulus: Option<String>,
+    #[command(flatten)]
+    structure: StructureFlags,
 
     #[command(flatten)]
     extent: ExtentFlags,
@@ -65,20 +68,32 @@ impl From<ExtentFlags> for Extent {
 
 impl Sweep {
     pub fn run(mut self, environment: &Environment) -> anyhow::Result<Exit> {
-        let modulus = self
-            .modulus
-            .as_ref()
-            .map(|text| expr::constant(text, Type::U256).map_err(|it| it.located("--modulus", text)));
-        let modulus = modulus.transpose()?.map(|modulus| modulus.number());
-        anyhow::ensure!(modulus.as_ref().is_none_or(|it| !it.is_zero()), "no operand is below a --modulus of 0");
-        if modulus.is_some() && self.types.is_empty() {
-            self.types.push(Type::U256);
+        let structure = self.structure.read()?;
+        match &structure {
+            Structure::None => {}
+            Structure::Field(modulus) => {
+                anyhow::ensure!(!modulus.is_zero(), "no operand is below a --modulus of 0");
+                if let Some(ty) = self.types.iter().find(|ty| !ty.is_native() && modulus.bit_len() > ty.bits()) {
+                    anyhow::bail!("--modulus does not fit in {ty}");
+                }
+                if self.types.is_empty() {
+                    self.types.push(Type::holding(modulus));
+                }
+                if self.operations.is_empty() && modulus.bit(0) {
+                    self.testing.leave_out("A field has more functions than these; the group `field` takes them all.");
+                }
+            }
+            Structure::Curve(curve) => {
+                let own = curve.coordinate_type();
+                anyhow::ensure!(self.types.iter().all(|ty| *ty == own), "the coordinates of {} are {own}; leave out --type", curve.name);
+                self.types = vec![own];
+            }
         }
         let sweeps = sweep::Sweep::of_operations(
             &self.operations,
             &self.types,
             environment.config.backend,
-            modulus.as_ref(),
+            &structure,
             &self.extent.into(),
         )?;
         anyhow::ensure!(!sweeps.is_empty(), "none of those shapes and options applies to those operations");

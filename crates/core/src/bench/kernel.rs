@@ -8,27 +8,39 @@ use super::work::{Work, stride};
 use super::{Function, Measurement, Workload};
 use crate::backend::Backend;
 use crate::emit::{self, Code, Passing, Variable};
-use crate::kernels::field_header;
+use crate::harness::library::{LANES_HEADER, field_for, in_field};
 
 impl Measurement {
     /// The statements that set `r`, if the library has the operation as this function.
-    pub(super) fn call(&self) -> Option<&'static str> {
+    pub(super) fn call(&self) -> Option<String> {
         let (operation, benchmark) = (self.operation, self.operation.benchmark?);
-        match (self.function, self.backend == Backend::Lanes) {
+        let has_lanes = self.backend == Backend::Lanes;
+        match self.function {
+            _ if has_lanes && operation.ty != Type::U256 => None,
             // A stream would time the conversions.
-            (Some(Function::Field), _) if self.workload == Workload::Streaming => None,
-            (Some(Function::Field), true) => benchmark.on_elements?.lanes_call,
-            (Some(Function::Field), false) => Some(benchmark.on_elements?.call),
-            (Some(Function::Fixed), _) if !benchmark.times_field_call => None,
-            (Some(Function::Fixed), true) => operation.field_lanes_call,
-            (Some(Function::Fixed), false) => operation.field_call,
-            (_, true) => operation.lanes_call,
-            (_, false) => Some(operation.call),
+            Some(Function::Field | Function::Limbs) if self.workload == Workload::Streaming => None,
+            Some(Function::Field | Function::Limbs) => Some(in_field(benchmark.on_elements?.call, has_lanes)),
+            Some(Function::Fixed) => {
+                let call = operation.field_call.filter(|call| benchmark.times_field_call && (call.has_lanes || !has_lanes));
+                Some(in_field(call?.text, has_lanes))
+            }
+            _ if has_lanes => operation.lanes_call.map(String::from),
+            _ => Some(operation.typed_call()),
+        }
+    }
+
+    /// That of the field named `field`, for a form that has one.
+    pub(super) fn field_header(&self) -> String {
+        let modulus = self.modulus.as_ref().filter(|_| self.function != Some(Function::RunTime));
+        match modulus.and_then(|modulus| field_for(self.operation, modulus).ok()) {
+            Some(field) if self.function == Some(Function::Limbs) => field.in_limbs().header(),
+            Some(field) => field.header(),
+            None => String::new(),
         }
     }
 
     pub(super) fn passing(&self) -> Passing {
-        match (self.function == Some(Function::Field), self.backend == Backend::Lanes) {
+        match (self.function.is_some_and(Function::is_on_elements), self.backend == Backend::Lanes) {
             (true, true) => Passing::ElementLanes,
             (true, false) => Passing::Element,
             (false, true) => Passing::Lanes,
@@ -40,16 +52,14 @@ impl Measurement {
 pub fn source(work: &Work) -> String {
     let it = &work.measurement;
     let operand = |name: Name| Variable::new(name, it.operation.ty, it.passing());
-    let result = Variable::new(Name::R, it.operation.result_type(), it.passing());
+    let result_type = it.operation.result_type();
+    let result = Variable::new(Name::R, result_type, it.passing().for_type(result_type, it.operation.ty));
     let stored = if it.workload == Workload::Chained { operand(Name::A) } else { result.clone() };
     let reads_modulus = it.function == Some(Function::RunTime);
 
     let mut code = Code::default();
-    let header = if it.backend == Backend::Lanes { "lanes.h" } else { it.operation.header.unwrap_or_default() };
-    code.verbatim(format!("#include \"clarith/{header}\""));
-    if let Some(Ok(field)) = it.modulus.as_ref().filter(|_| !reads_modulus).map(|it| field_header("field", it)) {
-        code.verbatim(field);
-    }
+    let include = if it.backend == Backend::Lanes { Some(LANES_HEADER.into()) } else { it.operation.include() };
+    code.verbatim(include.unwrap_or_default() + &it.field_header());
     let input = |&name: &Name| format!("global const {} *in_{name}", operand(name).element());
     let mut parameters = Vec::from_iter(it.operation.operands.iter().map(input));
     parameters.extend([format!("global {} *out", stored.element()), "uint rounds".into()]);
@@ -75,14 +85,15 @@ pub fn source(work: &Work) -> String {
 /// The loop around `step`, which [`Work::expected`] repeats on the host.
 fn chain(code: &mut Code, work: &Work, step: &str) {
     let operation = work.measurement.operation;
+    let number = format!("clarith_{}", operation.ty);
     let result = match operation.result_type() {
-        ty if ty == operation.ty => "r",
-        Type::Big(_) => "clarith_u256_xor(r.lo, r.hi)",
-        _ => "clarith_u256_from_uint(r)",
+        ty if ty == operation.ty => "r".into(),
+        Type::Big(_) => format!("{number}_xor(r.lo, r.hi)"),
+        _ => format!("{number}_from_uint(r)"),
     };
     if work.feed != Feed::Result {
-        let stride = emit::literal(&Value::new(operation.ty, stride()));
-        code.line(format!("clarith_u256 counter = a, stride = {stride};"));
+        let stride = emit::literal(&Value::new(operation.ty, stride(operation.ty)));
+        code.line(format!("{number} counter = a, stride = {stride};"));
     }
     let unrolled = work.unrolled;
     code.block(format!("CLARITH_IMPL_ROLLED for (uint done = 0; done < rounds; done += {unrolled})"), |code| {
@@ -90,7 +101,7 @@ fn chain(code: &mut Code, work: &Work, step: &str) {
             code.line(step);
             code.line(match work.feed {
                 Feed::Result => format!("a = {result};"),
-                _ => format!("counter = clarith_u256_add(counter, stride); a = clarith_u256_xor({result}, counter);"),
+                _ => format!("counter = {number}_add(counter, stride); a = {number}_xor({result}, counter);"),
             });
             if let Feed::FreshDivisor(divisor) = work.feed {
                 code.line(format!("{divisor}.limb[0] ^= a.limb[0];"));

@@ -6,6 +6,7 @@ mod kernel;
 mod peak;
 mod plan;
 // The comparison with other libraries times them on the same work, in the same way.
+pub mod real;
 pub mod timing;
 pub mod work;
 
@@ -32,6 +33,8 @@ pub struct Rate {
     pub workload: Workload,
     /// A constant's name, or else the number in hex.
     pub modulus: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub curve: Option<String>,
     #[serde(rename = "form")]
     pub function: Option<Function>,
     /// From the median launch.
@@ -89,11 +92,25 @@ pub fn run<'a>(
 
 /// One measurement, set against peaks that are already known.
 pub fn measure(session: &mut Session, it: &Measurement, options: &str, peaks: &Peaks) -> Result<Rate, BenchError> {
-    let work = work::Work::new(it, session.device());
-    let timing = timing::time(session, &work.job(options, session.device())?, |at, rounds| work.expected(at, rounds))?;
-    let peak = match it.workload {
-        Workload::Chained => peaks.multiplies_per_second / work.multiplies,
-        Workload::Streaming => peaks.copy_bytes_per_second / work.bytes_moved(),
+    let rate = measure_alone(session, it, options, peaks)?;
+    if !it.has_rival || !rate.verified {
+        return Ok(rate);
+    }
+    let rival = measure_alone(session, &Measurement { backend: Backend::Portable, ..it.clone() }, options, peaks)?;
+    Ok(if !rival.verified || rival.ops_per_second > rate.ops_per_second { rival } else { rate })
+}
+
+fn measure_alone(session: &mut Session, it: &Measurement, options: &str, peaks: &Peaks) -> Result<Rate, BenchError> {
+    let mut peak = peaks.multiplies_per_second / it.multiplies();
+    let timing = if let Some(kernel) = real::Kernel::of(it.operation) {
+        let work = real::RealWork::new(it, kernel);
+        timing::time(session, &work.job(options, session.device())?, |at, rounds, result| work.is_right(at, rounds, result))?
+    } else {
+        let work = work::Work::new(it, session.device());
+        if it.workload == Workload::Streaming {
+            peak = peaks.copy_bytes_per_second / work.bytes_moved();
+        }
+        timing::time(session, &work.job(options, session.device())?, |at, rounds, result| work.expected(at, rounds) == result)?
     };
     Ok(Rate {
         device: session.device().label.clone(),
@@ -102,6 +119,7 @@ pub fn measure(session: &mut Session, it: &Measurement, options: &str, peaks: &P
         backend: it.backend,
         workload: it.workload,
         modulus: it.modulus.as_ref().map(|m| constant_name(m).map_or_else(|| format!("{m:#x}"), Into::into)),
+        curve: it.operation.curve.map(|curve| curve.name.into()),
         function: it.function,
         ops_per_second: timing.steps_per_second,
         spread: timing.spread,

@@ -56,10 +56,12 @@ fn job(source: String, workload: Workload, element_bytes: usize) -> Job {
         program: Program::from_source(source, String::new()),
         workload,
         inputs: vec![input],
+        shared: Vec::new(),
         tuples: TUPLES,
         result_bytes: element_bytes,
         tuples_per_item: 1,
         unrolled: 1,
+        gpu_group: Job::USUAL_GPU_GROUP,
     }
 }
 
@@ -82,15 +84,15 @@ kernel void {KERNEL}(global const {ty} *seeds, global {ty} *results, uint rounds
 }}"
     );
     let job = Job { tuples_per_item: lanes, unrolled: UNROLLED, ..job(source, Workload::Chained, 8) };
-    let expected = |at: usize, rounds: u64| {
+    let is_right = |at: usize, rounds: u64, result: &[u8]| {
         let seed = u64::from_le_bytes(job.inputs[0].as_chunks().0[at]);
         let mut sums = Vec::from_iter((0..SUMS).map(|k| seed.wrapping_add(k)));
         for k in (0..sums.len()).cycle().take((rounds * SUMS) as usize) {
             sums[k] = sums[k].wrapping_add((sums[(k + 1) % sums.len()] & 0xffff_ffff) * MULTIPLIER);
         }
-        sums.iter().fold(0, |total, sum| total ^ sum).to_le_bytes().into()
+        sums.iter().fold(0, |total, sum| total ^ sum).to_le_bytes() == result
     };
-    let timing = time(session, &job, expected)?;
+    let timing = time(session, &job, is_right)?;
     timing.verified.then_some(timing.steps_per_second * SUMS as f64).ok_or(BenchError::WrongPeak("multiply"))
 }
 
@@ -102,6 +104,6 @@ fn copy(session: &mut Session) -> Result<f64, BenchError> {
 }}"
     );
     let job = job(source, Workload::Streaming, BYTES);
-    let timing = time(session, &job, |at, _| job.inputs[0][at * BYTES..][..BYTES].into())?;
+    let timing = time(session, &job, |at, _, result| job.inputs[0][at * BYTES..].starts_with(result))?;
     timing.verified.then_some(timing.steps_per_second * 2.0 * BYTES as f64).ok_or(BenchError::WrongPeak("copy"))
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use clarith_arith::expr::CONSTANTS;
+use clarith_arith::curves::{CURVES, Curve};
 use clarith_arith::number::BitTest;
 use clarith_arith::ops::{self, Family, Operation};
 use clarith_arith::{IBig, Name, Type};
@@ -10,10 +10,15 @@ use clarith_text::{quoted, suggestion};
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
+use super::real::Kernel;
+use super::work::stride;
+use crate::harness::UnfitModulus;
+use crate::harness::library::field_for;
 use crate::backend::{Backend, CannotRunPtx};
 use crate::device::{Device, DeviceKind};
 
-const DEFAULT_MODULUS: &str = "bn254.p";
+/// Each is for the width that holds it.
+const DEFAULT_CURVES: [&str; 2] = ["bn254", "bls12_381"];
 
 #[derive(
     Clone,
@@ -44,6 +49,10 @@ pub enum Workload {
 pub enum Function {
     /// On a field's own elements, which are loaded before the chain and stored after it.
     Field,
+    /// The same without doubles, where the field would use them.
+    Limbs,
+    /// The library's own for a curve.
+    Curve,
     /// On plain numbers, with the modulus fixed at build time.
     Fixed,
     /// On plain numbers, with the modulus read at run time.
@@ -52,16 +61,24 @@ pub enum Function {
     Software,
 }
 
+impl Function {
+    pub fn is_on_elements(self) -> bool {
+        matches!(self, Self::Field | Self::Limbs)
+    }
+}
+
 /// The default is everything.
 #[derive(Clone, Debug, Default)]
 pub struct Selection {
     pub operations: Vec<String>,
-    /// For `hadd` and `rhadd`, which are otherwise measured on `int`.
+    /// For `hadd` and `rhadd`, which are otherwise measured on `int`; and the widths of big integers.
     pub types: Vec<Type>,
     /// `Auto` is the fastest for each operation, and none is each that suits the device.
     pub backend: Option<Backend>,
     pub workload: Option<Workload>,
     pub modulus: Option<IBig>,
+    /// Its prime is the modulus, unless there is another.
+    pub curve: Option<&'static Curve>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -71,6 +88,8 @@ pub struct Measurement {
     pub workload: Workload,
     pub modulus: Option<IBig>,
     pub function: Option<Function>,
+    /// The portable back end is timed too, and the faster is reported.
+    pub has_rival: bool,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -83,30 +102,65 @@ pub enum PlanError {
     EvenModulus(&'static str),
     #[error("the `lanes` back end has no {0}")]
     NotInLanes(&'static str),
+    #[error("the modulus does not fit in {0}")]
+    LargeModulus(Type),
+    #[error("{0} is timed only in a chain")]
+    NoStream(&'static str),
+    #[error(transparent)]
+    Field(#[from] UnfitModulus),
     #[error(transparent)]
     Backend(#[from] CannotRunPtx),
 }
 
-/// The library's operations that are timed.
-fn operations(types: &[Type]) -> impl Iterator<Item = Operation> {
-    let integers = Vec::from_iter(types.iter().copied().filter(|ty| Type::INTEGERS.contains(ty)));
-    let integers = if integers.is_empty() { vec![Type::Int] } else { integers };
-    let types = [Type::U256].into_iter().chain(integers).chain([Type::Float]);
-    types.flat_map(ops::of_type).filter(|it| it.benchmark.is_some())
+fn default_curves() -> impl Iterator<Item = &'static Curve> {
+    DEFAULT_CURVES.into_iter().flat_map(Curve::named)
+}
+
+impl Selection {
+    fn given_modulus(&self) -> Option<&IBig> {
+        self.modulus.as_ref().or(self.curve.map(|curve| &curve.prime))
+    }
+
+    /// Where no curve has the width, an odd number with two bits to spare.
+    fn modulus_for(&self, operation: Operation) -> Option<IBig> {
+        let of_width = default_curves().find(|curve| curve.coordinate_type() == operation.ty);
+        let known = operation.curve.map(|curve| &curve.prime).or(self.given_modulus()).or(of_width.map(|curve| &curve.prime));
+        let modulus = known.cloned().unwrap_or_else(|| stride(operation.ty) >> 2 | IBig::ONE);
+        (operation.curve.is_some() || operation.operands.contains(&Name::M)).then_some(modulus)
+    }
+
+    /// The library's operations that are timed.
+    fn offered(&self) -> impl Iterator<Item = Operation> {
+        let among_types = |is_kind: fn(&Type) -> bool, usual: Type| {
+            let types = Vec::from_iter(self.types.iter().copied().filter(is_kind));
+            if types.is_empty() { vec![usual] } else { types }
+        };
+        let widths = among_types(|ty| !ty.is_native(), self.given_modulus().map_or(Type::U256, Type::holding));
+        let has_prime = |curve: &&Curve| self.modulus.as_ref() == Some(&curve.prime);
+        let of_width = default_curves().find(|curve| widths.contains(&curve.coordinate_type()));
+        let curve = self.curve.or(CURVES.iter().find(has_prime)).or(of_width.filter(|_| self.modulus.is_none()));
+
+        let big = widths.into_iter().flat_map(|ty| ops::of_type(ty).chain(ops::of_fields(ty)));
+        let native = among_types(|ty| Type::INTEGERS.contains(ty), Type::Int).into_iter().chain([Type::Float]);
+        big.chain(curve.into_iter().flat_map(ops::on_curve)).chain(native.flat_map(ops::of_type)).filter(|it| it.benchmark.is_some())
+    }
 }
 
 /// What [`Selection::operations`] may hold. The prefix `clarith_` can be left out.
 pub fn operation_names() -> Vec<&'static str> {
-    operations(&[]).map(|operation| operation.name).collect()
+    Selection::default().offered().map(|operation| operation.name).collect()
 }
 
-fn named(name: &str, types: &[Type]) -> Result<Vec<Operation>, PlanError> {
+fn named(name: &str, selection: &Selection) -> Result<Vec<Operation>, PlanError> {
     let short = |name: &'static str| name.trim_start_matches("clarith_");
     let wanted = name.trim().to_lowercase();
-    let found = Vec::from_iter(operations(types).filter(|it| it.name == wanted || short(it.name) == wanted));
+    let found = Vec::from_iter(selection.offered().filter(|it| it.name == wanted || short(it.name) == wanted));
     if found.is_empty() {
         let names = Vec::from_iter(operation_names().into_iter().map(short));
-        let help = suggestion(&wanted, names.clone()).unwrap_or_else(|| format!("there are {}", names.join(", ")));
+        let help = match names.contains(&&*wanted) {
+            true => "it needs a --curve".into(),
+            false => suggestion(&wanted, names.clone()).unwrap_or_else(|| format!("there are {}", names.join(", "))),
+        };
         return Err(PlanError::UnknownOperation { name: name.into(), help });
     }
     Ok(found)
@@ -118,14 +172,18 @@ pub fn plan(selection: &Selection, device: &Device) -> Result<Vec<Measurement>, 
     if selection.modulus.as_ref().is_some_and(|modulus| *modulus <= IBig::ONE) {
         return Err(PlanError::TinyModulus);
     }
+    let is_too_narrow = |ty: &&Type| !ty.is_native() && selection.given_modulus().is_some_and(|it| it.bit_len() > ty.bits());
+    if let Some(&ty) = selection.types.iter().find(is_too_narrow) {
+        return Err(PlanError::LargeModulus(ty));
+    }
     let native = selection.backend.unwrap_or_default().resolve(device)?;
     if selection.operations.is_empty() {
-        let each = operations(&selection.types).filter_map(|it| measurements(it, selection, native, device).ok());
+        let each = selection.offered().filter_map(|it| measurements(it, selection, native, device).ok());
         return Ok(each.flatten().collect());
     }
     let mut plan = Vec::new();
     for name in &selection.operations {
-        for operation in named(name, &selection.types)? {
+        for operation in named(name, selection)? {
             if plan.iter().all(|it: &Measurement| it.operation != operation) {
                 plan.extend(measurements(operation, selection, native, device)?);
             }
@@ -134,55 +192,89 @@ pub fn plan(selection: &Selection, device: &Device) -> Result<Vec<Measurement>, 
     Ok(plan)
 }
 
+/// The forms that an operation may have, before the back end is known.
+fn functions(operation: Operation, modulus: Option<&IBig>) -> Result<Vec<Option<Function>>, PlanError> {
+    use Function::*;
+    let Some(modulus) = modulus else {
+        return Ok(if operation.ty == Type::Float { vec![Some(Hardware), Some(Software)] } else { vec![None] });
+    };
+    let functions: &[_] = match (Kernel::of(operation), field_for(operation, modulus)) {
+        (Some(_), Err(unfit)) => return Err(unfit.into()),
+        (Some(Kernel::Butterfly), _) => &[Field, Limbs],
+        (Some(Kernel::PointAdd(curve)), _) if !curve.is_edwards() => &[Curve, Field, Limbs],
+        (Some(_), _) => &[Curve],
+        (None, Ok(_)) => &[Field, Limbs, Fixed, RunTime],
+        (None, Err(_)) if operation.montgomery_operands == 0 || modulus.bit(0) => &[RunTime],
+        (None, Err(_)) => return Err(PlanError::EvenModulus(operation.name)),
+    };
+    Ok(functions.iter().copied().map(Some).collect())
+}
+
+impl Measurement {
+    fn exists(&self, device: &Device) -> bool {
+        let field = self.modulus.as_ref().and_then(|modulus| field_for(self.operation, modulus).ok());
+        let uses_doubles = self.backend == Backend::Ptx && device.has_fast_double() && field.is_some_and(|it| it.may_use_doubles());
+        match (Kernel::of(self.operation), self.function) {
+            (_, Some(Function::Limbs)) if !uses_doubles => false,
+            (None, _) => self.call().is_some(),
+            _ if self.workload == Workload::Streaming => false,
+            (_, function) => self.backend != Backend::Lanes || (function == Some(Function::Field) && self.operation.ty == Type::U256),
+        }
+    }
+
+    /// The 32-bit products in one operation, by the textbook method.
+    pub(super) fn multiplies(&self) -> f64 {
+        let (listed, operation) = (self.operation.benchmark.map_or(1, |it| it.multiplies), self.operation);
+        let growth = match operation.family {
+            _ if listed == 1 || operation.ty.is_native() => 0,
+            Family::Power => 3,
+            _ => 2,
+        };
+        f64::from(listed) * (operation.ty.bits() as f64 / 256.0).powi(growth)
+    }
+}
+
 fn measurements(
     operation: Operation,
     selection: &Selection,
     native: Backend,
     device: &Device,
 ) -> Result<Vec<Measurement>, PlanError> {
-    let default = CONSTANTS.iter().find(|(name, _)| *name == DEFAULT_MODULUS).map(|(_, value)| value);
-    let modulus = selection.modulus.as_ref().or(default).filter(|_| operation.operands.contains(&Name::M));
-    let functions: &[_] = match modulus.map(|modulus| modulus.bit(0)) {
-        Some(true) => &[Some(Function::Field), Some(Function::Fixed), Some(Function::RunTime)],
-        Some(false) if operation.montgomery_operands == 0 => &[Some(Function::RunTime)],
-        Some(false) => return Err(PlanError::EvenModulus(operation.name)),
-        None if operation.ty == Type::Float => &[Some(Function::Hardware), Some(Function::Software)],
-        None => &[None],
-    };
+    let modulus = selection.modulus_for(operation);
+    let functions = functions(operation, modulus.as_ref())?;
     let mut found = Vec::new();
-    for workload in
-        Workload::VARIANTS.iter().copied().filter(|it| selection.workload.is_none_or(|wanted| wanted == *it))
-    {
+    for &workload in Workload::VARIANTS.iter().filter(|it| selection.workload.is_none_or(|wanted| wanted == **it)) {
         let on = |backend| {
-            let each = functions.iter().map(move |&function| Measurement {
-                operation,
-                backend,
-                workload,
-                modulus: modulus.cloned(),
-                function,
-            });
-            Vec::from_iter(each.filter(|it| it.call().is_some()))
+            let each = functions.iter().map(|&function| Measurement { operation, backend, workload, modulus: modulus.clone(), function, has_rival: false });
+            Vec::from_iter(each.filter(|it| it.exists(device)))
         };
         let lanes = if device.kind == DeviceKind::Cpu { on(Backend::Lanes) } else { Vec::new() };
-        // Lanes repay their conversions only in a chain of products, or in a power.
-        let multiplies = !matches!(operation.family, Family::Sum { .. } | Family::Difference { .. });
-        let lanes_win = !lanes.is_empty() && multiplies && (workload == Workload::Chained || modulus.is_some());
+        // Which is faster depends on the CPU and its compiler, so only timing both can tell.
+        let with_rival = |own: Measurement| match lanes.iter().find(|it| it.function == own.function) {
+            Some(lanes) => Measurement { has_rival: true, ..lanes.clone() },
+            None => own,
+        };
         found.extend(match selection.backend {
-            _ if operation.ty != Type::U256 => on(Backend::Portable),
+            _ if operation.ty.is_native() => on(Backend::Portable),
             None if native == Backend::Ptx => [on(native), on(Backend::Portable)].concat(),
-            None => [lanes, on(native)].concat(),
-            Some(Backend::Auto) if lanes_win => lanes,
+            None => [lanes.clone(), on(native)].concat(),
+            Some(Backend::Auto) => on(native).into_iter().map(with_rival).collect(),
             Some(_) => on(native),
         });
     }
-    if found.is_empty() { Err(PlanError::NotInLanes(operation.name)) } else { Ok(found) }
+    match found.is_empty() {
+        true if selection.workload == Some(Workload::Streaming) && Kernel::of(operation).is_some() => Err(PlanError::NoStream(operation.name)),
+        true => Err(PlanError::NotInLanes(operation.name)),
+        false => Ok(found),
+    }
 }
 
 /// `montmul, field, ptx, chained`.
 impl fmt::Display for Measurement {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let function = self.function.map(|function| format!("{function}, ")).unwrap_or_default();
-        write!(formatter, "{}, {function}{}, {}", self.operation.name, self.backend, self.workload)
+        let backend = if self.has_rival { Backend::Auto } else { self.backend };
+        write!(formatter, "{}, {function}{backend}, {}", self.operation.name, self.workload)
     }
 }
 
@@ -204,10 +296,11 @@ mod tests {
     #[test]
     fn back_ends_suit_the_device() {
         use DeviceKind::{Cpu, Gpu};
-        let table: [(_, _, _, &[&str]); 7] = [
+        let table: [(_, _, _, &[&str]); 8] = [
             ("mul", None, Gpu, &["mul, ptx", "mul, portable"]),
             ("mul", None, Cpu, &["mul, lanes", "mul, portable"]),
-            ("mul", Some(Backend::Auto), Cpu, &["mul, lanes"]),
+            ("mul", Some(Backend::Auto), Cpu, &["mul, auto"]),
+            ("point_add", None, Cpu, &["point_add, field, lanes", "point_add, curve, portable", "point_add, field, portable"]),
             ("div", Some(Backend::Auto), Cpu, &["div, portable"]),
             ("MUL", Some(Backend::PtxEmulated), Cpu, &["mul, ptx-emulated"]),
             ("fma", None, Gpu, &["clarith_fma, hardware, portable", "clarith_fma, software, portable"]),

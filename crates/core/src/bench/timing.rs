@@ -9,7 +9,7 @@ use crate::program::Program;
 use crate::worker::Session;
 use crate::worker::protocol::{Argument, Buffer, Launch, Launched};
 
-/// It takes the inputs, the results and a `uint` number of rounds.
+/// It takes the inputs, any shared buffer, the results and a `uint` number of rounds.
 pub const KERNEL: &str = "clarith_bench";
 
 /// Long enough to hide the cost of starting a launch.
@@ -26,11 +26,14 @@ pub struct Job {
     pub workload: Workload,
     /// Each holds `tuples` elements, and is repeated to fill its buffer.
     pub inputs: Vec<Vec<u8>>,
+    /// A table that all work-items read, unless it is empty.
+    pub shared: Vec<u8>,
     pub tuples: usize,
     pub result_bytes: usize,
     pub tuples_per_item: u64,
     /// The number of rounds must be a multiple of this.
     pub unrolled: u64,
+    pub gpu_group: u64,
 }
 
 pub struct Timing {
@@ -55,13 +58,15 @@ impl Size {
     }
 }
 
-fn group_size(device: &Device) -> u64 {
-    device.largest_group(if device.kind == DeviceKind::Gpu { 256 } else { 16 })
-}
-
 impl Job {
+    pub const USUAL_GPU_GROUP: u64 = 256;
+
+    fn group_size(&self, device: &Device) -> u64 {
+        device.largest_group(if device.kind == DeviceKind::Gpu { self.gpu_group } else { 16 })
+    }
+
     fn tuples_per_group(&self, device: &Device) -> u64 {
-        group_size(device) * self.tuples_per_item
+        self.group_size(device) * self.tuples_per_item
     }
 
     /// A chain fills every compute unit many times over. A stream is far larger than any cache.
@@ -80,13 +85,14 @@ impl Job {
 
     fn launch(&self, session: &mut Session, size: Size, repeats: usize) -> Result<Launched, BenchError> {
         let tuples = size.groups * self.tuples_per_group(session.device());
-        let buffer = |pattern: &[u8], element_bytes: usize, returned: usize| {
-            let size = tuples as usize * element_bytes;
+        let buffer = |pattern: &[u8], size: usize, returned: usize| {
             Argument::Buffer(Buffer { size, pattern: pattern.into(), window: None, returned: returned.min(size) })
         };
-        let inputs = self.inputs.iter().map(|input| buffer(input, input.len() / self.tuples, 0));
-        let rest = [buffer(&[UNWRITTEN], self.result_bytes, CHECKED_BYTES), Argument::uint(size.rounds as u32)];
-        let (arguments, group) = (inputs.chain(rest).collect(), group_size(session.device()));
+        let inputs = self.inputs.iter().map(|input| buffer(input, tuples as usize * input.len() / self.tuples, 0));
+        let shared = (!self.shared.is_empty()).then(|| buffer(&self.shared, self.shared.len(), 0));
+        let checked = CHECKED_BYTES / self.result_bytes * self.result_bytes;
+        let rest = [buffer(&[UNWRITTEN], tuples as usize * self.result_bytes, checked), Argument::uint(size.rounds as u32)];
+        let (arguments, group) = (inputs.chain(shared).chain(rest).collect(), self.group_size(session.device()));
         let launch =
             Launch { repeats: repeats as u32, ..Launch::linear(KERNEL, arguments, size.groups * group, group) };
         // Some drivers compile again for each size of launch.
@@ -110,11 +116,11 @@ impl Job {
     }
 }
 
-/// `expected` gives the bytes of one tuple's result after a number of rounds.
+/// `is_right` judges the bytes of one tuple's result after a number of rounds.
 pub fn time(
     session: &mut Session,
     job: &Job,
-    expected: impl Fn(usize, u64) -> Vec<u8> + Sync,
+    is_right: impl Fn(usize, u64, &[u8]) -> bool + Sync,
 ) -> Result<Timing, BenchError> {
     let size = job.calibrate(session)?;
     let launched = job.launch(session, size, WARM_UPS + TIMED_LAUNCHES)?;
@@ -123,13 +129,15 @@ pub fn time(
     let median = *seconds.get(TIMED_LAUNCHES / 2).filter(|median| **median > 0.0).ok_or(BenchError::NoClock)?;
 
     let tuples = size.groups * job.tuples_per_group(session.device());
-    let distinct = (0..job.tuples.min(tuples as usize)).into_par_iter();
-    let pattern: Vec<u8> = distinct.flat_map_iter(|at| expected(at, size.rounds)).collect();
-    let results = launched.returned.get(job.inputs.len()).filter(|results| !results.is_empty());
+    let results = launched.returned.iter().rfind(|bytes| !bytes.is_empty()).map_or(&[][..], |bytes| bytes);
+    let distinct = &results[..results.len().min(job.tuples * job.result_bytes)];
+    let verified = !distinct.is_empty()
+        && results.chunks(distinct.len()).all(|repeat| distinct.starts_with(repeat))
+        && distinct.par_chunks(job.result_bytes).enumerate().all(|(at, result)| is_right(at, size.rounds, result));
     Ok(Timing {
         steps_per_second: (tuples * size.rounds) as f64 / median,
         spread: (seconds[seconds.len() - 1] - seconds[0]) / median,
-        verified: results.is_some_and(|results| results.chunks(pattern.len()).all(|it| pattern.starts_with(it))),
+        verified,
     })
 }
 

@@ -14,10 +14,10 @@ use crate::kernels;
 /// The device's own `fma` is one instruction.
 const HARDWARE_UNROLLED: u64 = 64;
 
-/// What a counter advances by between fresh operands: the fraction of the golden ratio.
-pub fn stride() -> IBig {
+/// What a counter advances by between fresh operands: the fraction of the golden ratio, repeated to fill the type.
+pub fn stride(ty: Type) -> IBig {
     let words = [0x9e3779b97f4a7c15_u64, 0xf39cc0605cedc834, 0x1082276bf3a27251, 0xf86c6a11d0c18e95];
-    words.into_iter().fold(IBig::ZERO, |stride, word| (stride << 64) + word)
+    words.into_iter().cycle().take(ty.bits().div_ceil(64)).fold(IBig::ZERO, |stride, word| (stride << 64) + word)
 }
 
 pub struct Work {
@@ -26,8 +26,6 @@ pub struct Work {
     /// Rounds in each turn of the chain's loop.
     pub unrolled: u64,
     pub tuples: Vec<Tuple>,
-    /// The products in one operation, by the textbook method.
-    pub multiplies: f64,
     reference: Operation,
 }
 
@@ -40,7 +38,7 @@ impl Work {
             (Workload::Chained, DeviceKind::Gpu, _) => benchmark.unrolled,
             _ => 1,
         };
-        let on_elements = benchmark.on_elements.filter(|_| function == Some(Function::Field));
+        let on_elements = benchmark.on_elements.filter(|_| function.is_some_and(Function::is_on_elements));
         // Too many for a branch predictor to learn. A chain varies by itself.
         let count = if workload == Workload::Chained { 32 } else { 4096 };
         let mut random = Random::new(0, operation.name);
@@ -49,7 +47,6 @@ impl Work {
             feed: benchmark.feed,
             unrolled,
             tuples: (0..count).map(|_| operands(measurement, &mut random)).collect(),
-            multiplies: benchmark.multiplies.into(),
             reference: on_elements.and_then(|calls| ops::find(calls.meaning, operation.ty)).unwrap_or(operation),
         }
     }
@@ -66,10 +63,12 @@ impl Work {
             program: backend.prepare(source, &format!("{forced} {options}"), device)?.program,
             workload,
             inputs: Batch::of(&self.tuples).columns.into_iter().map(|column| column.bytes).collect(),
+            shared: Vec::new(),
             tuples: self.tuples.len(),
             result_bytes: self.stored_type().bytes(),
             tuples_per_item: self.measurement.passing().lanes() as u64,
             unrolled: self.unrolled,
+            gpu_group: Job::USUAL_GPU_GROUP,
         })
     }
 
@@ -98,7 +97,8 @@ impl Work {
     }
 
     fn end_of_chain(&self, mut operands: Tuple, rounds: u64) -> Value {
-        let (ty, stride) = (self.measurement.operation.ty, stride());
+        let ty = self.measurement.operation.ty;
+        let stride = stride(ty);
         let mut counter = operands[&Name::A].bits().clone();
         for _ in 0..rounds {
             counter += &stride;
@@ -129,7 +129,7 @@ fn operands(measurement: &Measurement, random: &mut Random) -> Tuple {
         // Just below 1, so that a chain neither overflows nor settles.
         (Aim::Rounding, Name::B, _) => random.bits(8) + 0x3f7f_ff00,
         (Aim::Rounding, ..) => random.bits(23) + 0x3f80_0000,
-        (Aim::Shift, Name::B, _) => random.bits(8),
+        (Aim::Shift, Name::B, _) => random.below(width).into(),
         (Aim::Quotient, Name::B, _) => random.bits(width / 2),
         (Aim::Power, Name::B, _) => random.bits(width) | power_of_two(width - 1) | IBig::ONE,
         (.., Some(modulus)) => random.bits(width) % modulus,

@@ -17,7 +17,7 @@ impl Lowered {
     pub fn new(root: &Node, name: &str) -> Self {
         let mut inputs = Vec::new();
         collect_constants(root, &mut inputs);
-        let result = Variable::new("", root.ty, Passing::Whole);
+        let result = result_of(root, "");
         let mut parameters = vec![format!("global {} *out", result.element())];
         for (input, number) in inputs.iter().zip(1..) {
             parameters
@@ -31,6 +31,11 @@ impl Lowered {
         });
         Self { text: code.finish(), inputs }
     }
+}
+
+fn result_of(node: &Node, name: &str) -> Variable {
+    let own = node.operation().map_or(node.ty, |operation| operation.ty);
+    Variable::new(name, node.ty, Passing::Whole.for_type(node.ty, own))
 }
 
 /// In the order in which they are written.
@@ -67,7 +72,7 @@ impl Lowering {
             Term::Apply(operation, arguments) => {
                 let values = Vec::from_iter(arguments.iter().map(|argument| self.value_of(argument, code)));
                 self.steps += 1;
-                let step = whole(&format!("step{}", self.steps), node.ty);
+                let step = result_of(node, &format!("step{}", self.steps));
                 code.line(format!("{} {};", step.type_name(), step.name));
                 code.block("", |code| {
                     for ((name, argument), value) in operation.operands.iter().zip(arguments).zip(&values) {

@@ -24,6 +24,8 @@ impl Default for Limbs {
 pub enum Passing {
     /// As `clarith_u256` and its kin. OpenCL C's own types are always passed whole.
     Whole,
+    /// As the two halves of a product, such as `clarith_u384_wide`.
+    Halves,
     Limbs(Limbs),
     /// Eight at once, as `clarith_lanes`.
     Lanes,
@@ -34,6 +36,12 @@ pub enum Passing {
 }
 
 impl Passing {
+    /// How a value of the type is passed, where numbers of the type `own` are passed in this way.
+    pub fn for_type(self, ty: Type, own: Type) -> Self {
+        let is_product = own != Type::U256 && !own.is_native() && own.doubled() == Some(ty);
+        if self == Self::Whole && is_product { Self::Halves } else { self }
+    }
+
     /// How many numbers a variable holds.
     pub fn lanes(self) -> usize {
         if matches!(self, Self::Lanes | Self::ElementLanes) { 8 } else { 1 }
@@ -59,6 +67,7 @@ impl Variable {
         match self.passing {
             _ if self.ty.is_native() => self.ty.to_string(),
             Passing::Limbs(limbs) => limbs.ty.to_string(),
+            Passing::Halves => format!("clarith_u{}_wide", self.ty.bits() / 2),
             _ => format!("clarith_{}", self.ty),
         }
     }
@@ -67,7 +76,7 @@ impl Variable {
     pub fn type_name(&self) -> String {
         match self.passing {
             Passing::Whole if self.width > 1 => format!("{}{}", self.ty, self.width),
-            Passing::Whole => self.element(),
+            Passing::Whole | Passing::Halves => self.element(),
             Passing::Limbs(limbs) => format!("clarith_limb{}", limbs.ty.bits()),
             Passing::Lanes => "clarith_lanes".into(),
             Passing::Element => "field_t".into(),

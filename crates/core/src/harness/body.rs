@@ -21,7 +21,7 @@ pub(super) fn buffer(name: Name) -> String {
 impl Probe {
     pub(super) fn variable(&self, name: Name, ty: Type) -> Variable {
         let width = if self.variant.scalars.contains(&name) { 1 } else { self.variant.width };
-        Variable { width, ..Variable::new(name, ty, self.subject.passing) }
+        Variable { width, ..Variable::new(name, ty, self.subject.passing.for_type(ty, self.subject.ty())) }
     }
 
     pub(super) fn result(&self) -> Variable {
@@ -131,6 +131,7 @@ impl Body<'_> {
         match result.passing {
             _ if self.probe.takes_start() => filled(result, "clarith_start"),
             Passing::Limbs(_) => "0".into(),
+            Passing::Halves => format!("({}){{0}}", result.type_name()),
             Passing::Lanes => "clarith_lanes_splat(clarith_u256_from_uint(0))".into(),
             _ if result.ty.is_native() => "0".into(),
             _ => emit::literal(&Value::new(result.ty, 0)),

@@ -4,16 +4,15 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clarith_arith::expr::Formula;
-use clarith_arith::number::BitTest;
 use clarith_arith::ops::Operation;
-use clarith_arith::{Claim, Contract, IBig, Name, Type, UnfitContract};
+use clarith_arith::{Claim, Contract, Name, Type};
 use serde::{Deserialize, Serialize};
 
+use super::library::LANES_HEADER;
 use crate::backend::Backend;
 use crate::device::{self, Device, Peculiarity};
 use crate::emit::Passing;
 use crate::includes::IncludePath;
-use crate::kernels;
 
 /// Whose code the call runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -50,18 +49,24 @@ pub struct Subject {
 impl Subject {
     /// An operation of the table. Where the lanes back end lacks it, it stays scalar.
     pub fn of(operation: Operation, backend: Backend) -> Self {
-        let lanes_call = operation.lanes_call.filter(|_| backend == Backend::Lanes);
-        let (call, passing, header) = match lanes_call {
-            Some(call) => (call.into(), Passing::Lanes, Some("lanes.h")),
-            None => (operation.typed_call(), Passing::Whole, operation.header),
+        let lanes_call = operation.lanes_call.filter(|_| backend == Backend::Lanes && operation.ty == Type::U256);
+        let (call, passing, include) = match lanes_call {
+            Some(call) => (call.into(), Passing::Lanes, Some(LANES_HEADER.into())),
+            None => (operation.typed_call(), Passing::Whole, operation.include()),
         };
         let contract = Contract { has_carry: operation.reports_carry && lanes_call.is_none(), ..Contract::default() };
+        let claim = Claim::new(Formula::of(operation), contract).expect("an operation has operands");
+        let author = if include.is_some() { Author::Library } else { Author::Driver };
+        Self { author, ..Self::of_library(claim, call, passing, include.unwrap_or_default()) }
+    }
+
+    pub(super) fn of_library(claim: Claim, call: String, passing: Passing, prelude: String) -> Self {
         Self {
-            author: if header.is_some() { Author::Library } else { Author::Driver },
-            claim: Claim::new(Formula::of(operation), contract).expect("an operation has operands").into(),
+            author: Author::Library,
+            claim: claim.into(),
             passing,
             files: Vec::new(),
-            prelude: header.map(include).unwrap_or_default().into(),
+            prelude: prelude.into(),
             include_path: Arc::default(),
             call,
             guarded: Vec::new(),
@@ -69,27 +74,6 @@ impl Subject {
             width: 1,
             options: String::new(),
         }
-    }
-
-    /// A modular operation with a fixed modulus. It goes through a field that is fixed at build
-    /// time, where it has that form.
-    pub fn modulo(operation: Operation, backend: Backend, modulus: &IBig) -> Result<Self, UnfitContract> {
-        let plain = Self::of(operation, backend);
-        let contract = Contract { modulus: Some(modulus.clone()), ..plain.claim.contract.clone() };
-        let plain = Self { claim: Claim::new(Formula::of(operation), contract)?.into(), ..plain };
-
-        let in_field = match operation.field_lanes_call.filter(|_| backend == Backend::Lanes) {
-            Some(call) => Some((call, Passing::Lanes, include("lanes.h"))),
-            None if plain.passing == Passing::Lanes => None,
-            None => operation.field_call.map(|call| (call, plain.passing, plain.prelude.to_string())),
-        };
-        let is_field = modulus.bit(0) && *modulus != IBig::ONE;
-        Ok(match in_field.filter(|_| is_field).zip(kernels::field_header("field", modulus).ok()) {
-            Some(((call, passing, includes), field)) => {
-                Self { call: call.into(), passing, prelude: (includes + &field).into(), ..plain }
-            }
-            None => plain,
-        })
     }
 
     pub fn formula(&self) -> &Formula {
@@ -148,8 +132,4 @@ impl Subject {
         ];
         obstacles.into_iter().find(|(applies, _)| *applies).map_or(Ok(()), |(_, why)| Err(why))
     }
-}
-
-fn include(header: &str) -> String {
-    format!("#include \"clarith/{header}\"\n")
 }

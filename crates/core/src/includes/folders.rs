@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use crate::files::{self, FileError, UserFolders};
+use crate::kernels::width::Generated;
 use crate::{kernels, os};
 
 /// `-I` options for some folders. Drivers split options at every space, quoted or not, so an
@@ -75,5 +76,8 @@ impl IncludePath {
 fn write_library(folder: &Path) -> Result<(), FileError> {
     let mut stale =
         kernels::files().filter(|(path, text)| fs::read(folder.join(path)).ok().as_deref() != Some(text.as_bytes()));
-    stale.try_for_each(|(path, text)| files::write_atomically(&folder.join(path), text))
+    stale.try_for_each(|(path, text)| files::write_atomically(&folder.join(path), text))?;
+    // These are dear to compare, and the folder is named for what writes them.
+    let mut missing = Generated::all().filter(|file| !folder.join(file.path()).exists());
+    missing.try_for_each(|file| files::write_atomically(&folder.join(file.path()), &file.text()))
 }

@@ -38,7 +38,8 @@ pub fn options_may_read_files(options: &str) -> bool {
 
 /// Whether the program uses the library's big integers, and so has a back end.
 pub fn uses_big_integers(source: &str, options: &str, device: &Device) -> bool {
-    let mentions = |text: &str| text.contains("clarith_u256") || text.contains("clarith/u256.h");
+    static MENTION: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"clarith[_/]u\d{3}").expect("a valid pattern"));
+    let mentions = |text: &str| MENTION.is_match(text);
     let is_in_header =
         || emulation::trace_includes(source, options, Target::Itself(device)).is_ok_and(|it| mentions(&it));
     mentions(source) || (may_read_files(source) && is_in_header())

@@ -1,81 +1,184 @@
 //! The header that fixes a modulus at build time.
 
 use clarith_arith::number::{BitTest, inverse, power_of_two as power};
-use clarith_arith::{IBig, Type, Value, expr};
-use clarith_text::quoted;
+use clarith_arith::{IBig, Prime, Type, Value, expr};
+
+use super::{HeaderError, check_name, width};
 
 pub(super) const OPENING: &str = "// Arithmetic modulo 0x";
 
-/// Why a field cannot be made. Its `Display` form is the message for a user.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct FieldError(String);
+/// Five digits of 64 bits.
+const BYTES_IN_DOUBLES: usize = 40;
 
 /// The value of a modulus written as an expression.
-pub fn field_modulus(text: &str) -> Result<IBig, FieldError> {
-    let modulus = expr::constant(text, Type::U256)
-        .map_err(|mistake| FieldError(mistake.located("modulus", text).to_string()))?
-        .number();
+pub fn field_modulus(text: &str) -> Result<IBig, HeaderError> {
+    let modulus = expr::modulus(text).map_err(|mistake| HeaderError(mistake.located("modulus", text).to_string()))?;
     if !modulus.bit(0) || modulus == IBig::ONE {
-        let message = format!("a field's modulus must be odd and above 1, which {modulus} is not");
-        return Err(FieldError(message));
+        return Err(HeaderError(format!("a field's modulus must be odd and above 1, which {modulus} is not")));
     }
     Ok(modulus)
 }
 
-/// Constants for an odd modulus `m`, then the `#include` that turns them into functions.
-pub fn field_header(name: &str, m: &IBig) -> Result<String, FieldError> {
-    let is_identifier = name.starts_with(|first: char| first.is_ascii_alphabetic())
-        && name.chars().all(|next| next.is_ascii_alphanumeric() || next == '_');
-    if !is_identifier {
-        return Err(FieldError(format!("a field's name must be a C identifier, which {} is not", quoted(name))));
-    }
-    let limbs = |value: IBig| {
-        Vec::from_iter(Value::new(Type::U256, value).limbs().iter().map(|limb| format!("{limb:#010x}u"))).join(", ")
-    };
-    let negated_inverse = power(64) - inverse(m, &power(64));
-    let fold = u64::try_from(power(m.bit_len()) - m).unwrap_or(0);
-    let (bits, guard) = (m.bit_len(), format!("CLARITH_FIELD_{name}_H"));
-    let (modulus_limbs, r, r2) = (limbs(m.clone()), limbs(power(256) % m), limbs(power(512) % m));
-    let digits = double_precision_digits(m).unwrap_or_default();
-    Ok(format!(
-        "{OPENING}{m:x}: the type {name}_t and its functions.
-// Written by clarith. Limbs are least significant first.
-#ifndef {guard}
-#define {guard}
+/// A field with an odd modulus.
+#[derive(Clone)]
+#[doc(hidden)]
+pub struct Field {
+    pub name: String,
+    modulus: IBig,
+    /// Of the numbers that it loads.
+    width: usize,
+    may_use_doubles: bool,
+}
 
-#define CLARITH_FIELD(name) {name}_##name
-#define CLARITH_FIELD_MODULUS {modulus_limbs}
+#[doc(hidden)]
+impl Field {
+    pub fn new(name: &str, modulus: &IBig) -> Result<Self, HeaderError> {
+        check_name("field", name)?;
+        let has_room_for_doubles = modulus * 100_u32 < power(255) * 49_u32;
+        let width = Type::holding(modulus).bits();
+        Ok(Self { name: name.into(), modulus: modulus.clone(), width, may_use_doubles: has_room_for_doubles })
+    }
+
+    /// Doubles win a chain of products, and lose wherever there are sums too.
+    pub(crate) fn in_limbs(self) -> Self {
+        Self { may_use_doubles: false, ..self }
+    }
+
+    pub(crate) fn may_use_doubles(&self) -> bool {
+        self.may_use_doubles && self.narrow().is_none()
+    }
+
+    /// The same field at the least width that holds it, if that is less than its own.
+    fn narrow(&self) -> Option<Self> {
+        let width = self.modulus.bit_len().next_multiple_of(64).max(128);
+        (width < self.width).then(|| Self { name: format!("{}_impl_narrow", self.name), width, ..self.clone().in_limbs() })
+    }
+
+    /// Those of the library that it includes.
+    pub fn widths(&self) -> impl Iterator<Item = usize> + use<> {
+        self.narrow().map(|narrow| narrow.width).into_iter().chain([self.width])
+    }
+
+    /// The size of an element, in the build that makes it largest.
+    pub fn bytes(&self) -> usize {
+        match self.narrow() {
+            Some(narrow) => narrow.bytes(),
+            None if self.may_use_doubles => BYTES_IN_DOUBLES,
+            None => self.width / 8,
+        }
+    }
+
+    /// How it holds a residue in limbs, as `field.inc` chooses. It must have no narrow form.
+    pub(super) fn held(&self, residue: &IBig) -> IBig {
+        let is_folded = self.modulus.bit_len() >= self.width - 1 && (1..1 << 63).contains(&self.fold());
+        if is_folded { residue.clone() } else { (residue << self.width) % &self.modulus }
+    }
+
+    fn fold(&self) -> u64 {
+        u64::try_from(power(self.modulus.bit_len()) - &self.modulus).unwrap_or(0)
+    }
+
+    pub fn header(&self) -> String {
+        let Self { name, modulus, .. } = self;
+        let adicity = Prime::new(modulus).map(|it| format!("#define {name}_TWO_ADICITY {}\n", it.two_adicity));
+        let definitions = String::from_iter(self.narrow().iter().chain([self]).map(Self::definition));
+        format!(
+            "{}
+// Room for an element in any build. A host in C may read these, if it defines CLARITH_HOST.
+#define {name}_BYTES {}
+{}
+#ifndef CLARITH_HOST
+{}{definitions}#endif
+
+#endif
+",
+            self.opening(),
+            self.bytes(),
+            adicity.unwrap_or_default(),
+            String::from_iter(self.widths().map(width::include)),
+        )
+    }
+
+    fn opening(&self) -> String {
+        let Self { name, modulus, .. } = self;
+        format!(
+            "{OPENING}{modulus:x}: the type {name}_t and its functions.
+// Written by clarith. Limbs are least significant first.
+#ifndef CLARITH_FIELD_{name}_H
+#define CLARITH_FIELD_{name}_H
+"
+        )
+    }
+
+    /// All that the first release's header had before its `#include`.
+    pub(super) fn first_form(&self) -> String {
+        format!("{}\n{}{}", self.opening(), self.constants(), self.digits())
+    }
+
+    /// Constants, then the `#include` that turns them into functions.
+    fn definition(&self) -> String {
+        let (m, mut text) = (&self.modulus, format!("\n{}", self.constants()));
+        text += &format!("#define CLARITH_FIELD_WIDTH {}\n", self.width);
+        text += &match self.narrow() {
+            Some(Self { name, width, .. }) => {
+                format!("#define CLARITH_FIELD_NARROW(name) {name}_##name\n#define CLARITH_FIELD_NARROW_WIDTH {width}\n")
+            }
+            None => self.digits(),
+        };
+        if let Some(prime) = Prime::new(m) {
+            text += &format!("#define CLARITH_FIELD_TWO_ADICITY {}\n", prime.two_adicity);
+            text += &format!("#define CLARITH_FIELD_ROOT {}\n", limbs(&prime.root_of_unity(prime.two_adicity), self.width));
+        }
+        if self.width == Type::U256.bits() {
+            let multiple = power(258) / m * m;
+            text += &format!("#define CLARITH_FIELD_LANES_LESS {}\n", digits(&(power(261) - &multiple), 9, 29));
+            text += &format!("#define CLARITH_FIELD_LANES_MORE {}\n", digits(&(3 * multiple + 1), 9, 29));
+        }
+        text + "#include \"clarith/field.inc\"\n"
+    }
+
+    fn constants(&self) -> String {
+        let Self { name, modulus: m, width, .. } = self;
+        let [modulus, r, r2] = [m.clone(), power(*width) % m, power(2 * width) % m].map(|it| limbs(&it, *width));
+        let (negated_inverse, bits, fold) = (power(64) - inverse(m, &power(64)), m.bit_len(), self.fold());
+        format!(
+            "#define CLARITH_FIELD(name) {name}_##name
+#define CLARITH_FIELD_MODULUS {modulus}
 #define CLARITH_FIELD_R {r}
 #define CLARITH_FIELD_R2 {r2}
 #define CLARITH_FIELD_NEG_INV {negated_inverse:#x}ul
 #define CLARITH_FIELD_BITS {bits}
 #define CLARITH_FIELD_FOLD {fold:#x}ul
-{digits}#include \"clarith/field.inc\"
-
-#endif
 "
-    ))
-}
-
-/// The constants of `field/doubles.inc`, if the modulus leaves it enough room below 2^255.
-fn double_precision_digits(m: &IBig) -> Option<String> {
-    if m * 100_u32 >= power(255) * 49_u32 {
-        return None;
+        )
     }
-    let digits = |value: &IBig| {
-        Vec::from_iter((0..5).map(|place: usize| format!("{:#x}l", (value >> (51 * place)) % power(51)))).join(", ")
-    };
-    let (modulus, shift) = (digits(m), digits(&inverse(&power(51), m)));
-    let negated_inverse = power(51) - inverse(m, &power(51));
-    let zero = digits(&((power(254) + m - IBig::ONE) / m * m));
-    Some(format!(
-        "#define CLARITH_FIELD_DIGITS \\
+
+    /// The constants of `field/doubles.inc`, if it may be used.
+    fn digits(&self) -> String {
+        let m = &self.modulus;
+        if !self.may_use_doubles {
+            return String::new();
+        }
+        let zero = (power(254) + m - IBig::ONE) / m * m;
+        let [modulus, shift, zero] = [m, &inverse(&power(51), m), &zero].map(|it| digits(it, 5, 51));
+        let negated_inverse = power(51) - inverse(m, &power(51));
+        format!(
+            "#define CLARITH_FIELD_DIGITS \\
     {modulus}, \\
     {shift}, \\
     {negated_inverse:#x}l
 #define CLARITH_FIELD_ZERO_DIGITS \\
     {zero}
 "
-    ))
+        )
+    }
+}
+
+pub(super) fn limbs(number: &IBig, width: usize) -> String {
+    let limbs = Value::new(Type::Big(width as u16), number.clone()).limbs();
+    Vec::from_iter(limbs.iter().map(|limb| format!("{limb:#010x}u"))).join(", ")
+}
+
+fn digits(number: &IBig, count: usize, bits: usize) -> String {
+    Vec::from_iter((0..count).map(|place| format!("{:#x}l", (number >> (bits * place)) % power(bits)))).join(", ")
 }

@@ -61,7 +61,7 @@ impl Inliner {
             if is_repeatable || self.done.insert(path.clone()) {
                 // What one field includes behind an `#if`, the next may need too.
                 let earlier = (is_repeatable && folder == Path::new("")).then(|| self.done.clone());
-                self.write(contents, &path.to_string_lossy(), path.parent().unwrap_or(folder));
+                self.write(&contents, &path.to_string_lossy(), path.parent().unwrap_or(folder));
                 self.done = earlier.unwrap_or_else(|| std::mem::take(&mut self.done));
                 self.mark(number + 1, name);
             } else {

@@ -1,7 +1,7 @@
 //! The source of clarith's OpenCL C library, for Rust programs that build their own kernels.
 //!
-//! Put [`source`] in front of your kernels, and [`field`] after it for arithmetic modulo a
-//! fixed number. No include path is needed.
+//! Put [`source`] in front of your kernels, and after it any [`width`], [`field`] or [`curve`]
+//! that they use. No include path is needed.
 //!
 //! ```
 //! use clarith_core::kernels;
@@ -13,26 +13,45 @@
 //! # Ok::<(), kernels::FieldError>(())
 //! ```
 
+mod chains;
+mod curve;
+mod export;
 mod field;
 mod inline;
 mod released;
+mod statement;
+pub(crate) mod width;
 
+use std::borrow::Cow;
+
+use clarith_arith::curves::Curve;
+use clarith_text::quoted;
 use include_dir::{Dir, DirEntry, include_dir};
 
-pub use field::FieldError;
 #[doc(hidden)]
-pub use field::{field_header, field_modulus};
-#[doc(hidden)]
-pub use inline::{inlined, inlined_with_lines};
-#[doc(hidden)]
-pub use released::is_unedited_export;
+pub use {
+    curve::NamedCurve,
+    export::Export,
+    field::{Field, field_modulus},
+    inline::{inlined, inlined_with_lines},
+    released::is_unedited_export,
+};
+use width::Generated;
+
+/// Why a field, a width or a curve cannot be made. Its `Display` form is the message for a user.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct HeaderError(String);
+
+/// The error of [`field`].
+pub type FieldError = HeaderError;
 
 static LIBRARY: Dir = include_dir!("$CARGO_MANIFEST_DIR/kernels");
 
 /// The headers that users include.
 const HEADERS: [&str; 4] = ["u256.h", "lanes.h", "hadd.h", "fma.h"];
 
-/// Every file of the library, as its path (such as `clarith/u256.h`) and its text.
+/// Every file of the library but those of other widths than 256 bits, as its path (such as `clarith/u256.h`) and its text.
 pub fn files() -> impl Iterator<Item = (&'static str, &'static str)> {
     let mut pending: Vec<&DirEntry> = LIBRARY.entries().iter().rev().collect();
     std::iter::from_fn(move || {
@@ -45,17 +64,42 @@ pub fn files() -> impl Iterator<Item = (&'static str, &'static str)> {
 
 /// Differs between any two versions of the library.
 pub(crate) fn version() -> String {
-    released::digest(&String::from_iter(files().flat_map(|(path, text)| [path, text])))
+    // The kept chains show any change in what writes the others.
+    let texts = String::from_iter(files().flat_map(|(path, text)| [path, text]));
+    released::digest(&(texts + &Generated::Header(128).text()))
 }
 
-fn file(path: &str) -> Option<&'static str> {
-    LIBRARY.get_file(path)?.contents_utf8()
+fn file(path: &str) -> Option<Cow<'static, str>> {
+    match LIBRARY.get_file(path) {
+        Some(file) => file.contents_utf8().map(Cow::from),
+        None => Generated::all().find(|file| file.path() == path).map(|file| file.text().into()),
+    }
 }
 
-/// The whole library as one text that includes nothing.
+fn top_includes() -> String {
+    HEADERS.map(|name| format!("#include \"clarith/{name}\"\n")).concat()
+}
+
+fn check_name(kind: &str, name: &str) -> Result<(), HeaderError> {
+    let is_identifier = name.starts_with(|first: char| first.is_ascii_alphabetic())
+        && name.chars().all(|next| next.is_ascii_alphanumeric() || next == '_');
+    let message = || format!("a {kind}'s name must be a C identifier, which {} is not", quoted(name));
+    if is_identifier { Ok(()) } else { Err(HeaderError(message())) }
+}
+
+/// The library, with integers of 256 bits, as one text that includes nothing.
 pub fn source() -> String {
-    let top = HEADERS.map(|name| format!("#include \"clarith/{name}\"\n")).concat();
-    inlined(&top)
+    inlined(&top_includes())
+}
+
+/// The type `clarith_uN` of so many `bits` and its functions, as text to follow [`source`].
+///
+/// # Errors
+///
+/// Unless `bits` is a multiple of 64 from 128 to 1024.
+pub fn width(bits: usize) -> Result<String, HeaderError> {
+    width::check(bits)?;
+    Ok(inlined(&width::include(bits)))
 }
 
 /// The type `NAME_t` and its functions modulo an odd `modulus`, as text to follow [`source`].
@@ -65,8 +109,25 @@ pub fn source() -> String {
 ///
 /// # Errors
 ///
-/// If `name` is not a C identifier, or `modulus` is malformed, even, or 1.
+/// If `name` is not a C identifier, or `modulus` is malformed, even, 1, or longer than 1024 bits.
 pub fn field(name: &str, modulus: &str) -> Result<String, FieldError> {
-    let header = field_header(name, &field_modulus(modulus)?)?;
-    Ok(inlined(&header))
+    Ok(inlined(&Field::new(name, &field_modulus(modulus)?)?.header()))
+}
+
+/// How many bytes to allow for each element of that [`field`]. No build needs more.
+///
+/// # Errors
+///
+/// As for [`field`].
+pub fn element_bytes(modulus: &str) -> Result<usize, FieldError> {
+    Ok(Field::new("field", &field_modulus(modulus)?)?.bytes())
+}
+
+/// The points `NAME_t` of a `curve` such as `secp256k1`, and their functions, as text to follow [`source`].
+///
+/// # Errors
+///
+/// If `name` is not a C identifier, or the curve is unknown.
+pub fn curve(name: &str, curve: &str) -> Result<String, HeaderError> {
+    Ok(inlined(&NamedCurve::new(name, Curve::named(curve).map_err(HeaderError)?)?.header()))
 }

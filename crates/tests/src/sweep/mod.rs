@@ -14,12 +14,13 @@ mod trial;
 
 use std::sync::Arc;
 
+use clarith_arith::expr::Structure;
 use clarith_arith::ops::Operation;
-use clarith_arith::{IBig, Name, Type, UnfitContract};
+use clarith_arith::{Name, Type, UnfitContract};
 use clarith_core::backend::{Backend, CannotRunPtx};
 use clarith_core::device::Device;
 use clarith_core::emit::Passing;
-use clarith_core::harness::{Author, Shape, Subject};
+use clarith_core::harness::{Author, Shape, Subject, UnfitModulus};
 use clarith_text::quoted;
 use strum::VariantArray;
 
@@ -45,6 +46,8 @@ pub enum SetupError {
     Malformed(#[from] clarith_text::Diagnostic),
     #[error(transparent)]
     Contract(#[from] UnfitContract),
+    #[error(transparent)]
+    Modulus(#[from] UnfitModulus),
     #[error(transparent)]
     Cuda(#[from] clarith_core::emulation::EmulationError),
     #[error("{0}")]
@@ -79,7 +82,11 @@ pub struct Sweep {
 
 impl Sweep {
     fn new(subject: Subject, extent: &Extent) -> Self {
+        let in_field_only = subject.formula().operations().any(|(operation, _)| operation.needs_field());
+        let is_large = subject.claim.contract.points.is_some() || in_field_only || !Type::OPERANDS.contains(&subject.ty());
         let (usual_shapes, usual_count) = match subject.author {
+            // Each further shape would compile a large function again.
+            Author::Library if is_large => (&[Shape::Scalar, Shape::Loop][..], SWEEP_COUNT),
             Author::User => (&Shape::FOR_USERS[..], CHECK_COUNT),
             _ => (Shape::VARIANTS, SWEEP_COUNT),
         };
@@ -101,29 +108,34 @@ impl Sweep {
     }
 
     /// Sweeps of the named operations at the named types. A name may be a group's. Without names, the device's usual
-    /// operations are meant, and for `u256` the library's. A `modulus` is fixed at build time.
+    /// operations are meant, and for big integers the library's. A field or a curve is fixed at build time.
     pub fn of_operations(
         names: &[String],
         types: &[Type],
         backend: Backend,
-        modulus: Option<&IBig>,
+        structure: &Structure,
         extent: &Extent,
     ) -> Result<Vec<Self>, SetupError> {
         let is_modular = |operation: &Operation| operation.operands.contains(&Name::M);
-        let subject = |operation: Operation| match modulus.filter(|_| is_modular(&operation)) {
-            Some(modulus) => Subject::modulo(operation, backend, modulus),
-            None => Ok(Subject::of(operation, backend)),
+        let subject = |operation: Operation| match structure {
+            _ if operation.curve.is_some() => Ok(Subject::on_curve(operation, false)),
+            Structure::Field(modulus) if is_modular(&operation) => Subject::modulo(operation, backend, modulus),
+            _ => Ok(Subject::of(operation, backend)),
         };
         let runs_as_asked =
             |it: &Subject| backend != Backend::Lanes || it.ty().is_native() || it.passing == Passing::Lanes;
 
         let (mut subjects, mut taken) = (Vec::new(), Vec::new());
         for name in names {
-            for operation in naming::named(name, types)? {
-                let subject = subject(operation)?;
-                if !runs_as_asked(&subject) {
-                    return Err(SetupError::Unfit(format!("the lanes back end has no {}", quoted(name))));
-                }
+            let is_group = naming::is_group(name);
+            for operation in naming::named(name, types, structure)? {
+                // A group leaves out what the modulus or the back end rules out.
+                let subject = match subject(operation) {
+                    Ok(subject) if runs_as_asked(&subject) => subject,
+                    _ if is_group => continue,
+                    Ok(_) => return Err(SetupError::Unfit(format!("the lanes back end has no {}", quoted(name)))),
+                    Err(unfit) => return Err(unfit.into()),
+                };
                 if !taken.contains(&operation) {
                     taken.push(operation);
                     subjects.push(subject);
@@ -131,7 +143,7 @@ impl Sweep {
             }
         }
         if names.is_empty() {
-            let operations = naming::unnamed(types).filter(|it| modulus.is_none() || is_modular(it));
+            let operations = naming::unnamed(types, structure);
             // An even modulus leaves out Montgomery's operations.
             subjects.extend(operations.flat_map(subject).filter(runs_as_asked));
         }
@@ -151,7 +163,10 @@ impl Sweep {
     /// `mod char scalar`.
     pub fn case_name(&self, index: usize) -> String {
         let name = self.check.as_ref().and_then(|check| check.name.as_deref()).unwrap_or(self.subject.formula().name());
-        format!("{name} {} {}", self.subject.ty(), self.shapes[index])
+        match self.subject.claim.contract.points.as_ref().filter(|_| self.check.is_none()) {
+            Some(points) => format!("{name} {} {}", points.curve.name, self.shapes[index]),
+            None => format!("{name} {} {}", self.subject.ty(), self.shapes[index]),
+        }
     }
 
     /// The back end that it runs by on a device, where the run asks for `usual`.

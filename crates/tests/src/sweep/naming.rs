@@ -1,6 +1,7 @@
 //! Which operations a sweep means by its names and types.
 
-use clarith_arith::Type;
+use clarith_arith::expr::Structure;
+use clarith_arith::{Name, Type};
 use clarith_arith::ops::{self, Operation};
 use clarith_text::quoted;
 
@@ -12,44 +13,61 @@ enum Group {
     Integers,
     Math,
     Conversions,
+    Field,
     All,
 }
 
 impl Group {
     fn has(self, operation: Operation) -> bool {
         match self {
-            Self::Integers => !operation.ty.is_float() && (operation.is_usual || !operation.is_conversion()),
+            Self::Integers => !operation.ty.is_float() && !operation.needs_field() && (operation.is_usual || !operation.is_conversion()),
             Self::Math => operation.ty.is_float() && !operation.is_conversion(),
             Self::Conversions => operation.is_conversion(),
+            Self::Field => operation.operands.contains(&Name::M),
             Self::All => true,
         }
     }
 }
 
-/// Those of the device, and of `u256` the library's.
-fn at(types: &[Type]) -> impl Iterator<Item = Operation> {
-    let is_meant = move |ty: &Type| if types.is_empty() { ty.is_native() } else { types.contains(ty) };
-    Type::OPERANDS
-        .into_iter()
-        .filter(is_meant)
-        .flat_map(ops::of_type)
-        .filter(|it| !it.ty.is_native() || it.header.is_none())
+pub fn is_group(name: &str) -> bool {
+    name.parse::<Group>().is_ok()
 }
 
-/// The usual ones. `half` and `double` have none, so whoever names those types gets all of theirs.
-pub fn unnamed(types: &[Type]) -> impl Iterator<Item = Operation> {
-    at(types).filter(|it| it.is_usual || (!types.is_empty() && matches!(it.ty, Type::Half | Type::Double)))
+/// Every operation of the types, or of the curve.
+fn offered(types: &[Type], structure: &Structure) -> Vec<Operation> {
+    let every_type = Type::OPERANDS.into_iter().chain(Type::library_widths().filter(|ty| *ty != Type::U256));
+    let types = every_type.filter(|ty| if types.is_empty() { Type::OPERANDS.contains(ty) } else { types.contains(ty) });
+    match structure {
+        Structure::None => types.flat_map(ops::of_type).collect(),
+        Structure::Field(_) => types.flat_map(|ty| ops::of_type(ty).chain(ops::of_fields(ty))).collect(),
+        Structure::Curve(curve) => ops::on_curve(curve).collect(),
+    }
+}
+
+/// Those of the device, and of big integers the library's.
+fn at(types: &[Type], structure: &Structure) -> impl Iterator<Item = Operation> {
+    let is_meant = |it: &Operation| if it.ty.is_native() { it.header.is_none() } else { !types.is_empty() };
+    offered(types, structure).into_iter().filter(is_meant)
+}
+
+/// The usual ones. `half`, `double` and curves have none, so whoever names those gets all of theirs.
+pub fn unnamed(types: &[Type], structure: &Structure) -> impl Iterator<Item = Operation> {
+    at(types, structure).filter(move |it| match structure {
+        Structure::None => it.is_usual || (!types.is_empty() && matches!(it.ty, Type::Half | Type::Double)),
+        Structure::Field(_) => it.is_usual && Group::Field.has(*it),
+        Structure::Curve(_) => true,
+    })
 }
 
 /// With no types given, `add` means the device's on integers, and `mulmod` the library's.
-pub fn named(name: &str, types: &[Type]) -> Result<Vec<Operation>, SetupError> {
+pub fn named(name: &str, types: &[Type], structure: &Structure) -> Result<Vec<Operation>, SetupError> {
     let group = name.parse::<Group>().ok();
     let has_name = |operation: &Operation| {
         [operation.name].iter().chain(&operation.built_in).any(|it| it.eq_ignore_ascii_case(name))
     };
-    let mut found = match (group, if types.is_empty() { &Type::OPERANDS } else { types }) {
-        (Some(group), _) => Vec::from_iter(at(types).filter(|it| group.has(*it))),
-        (None, types) => Vec::from_iter(types.iter().copied().flat_map(ops::of_type).filter(has_name)),
+    let mut found = match group {
+        Some(group) => Vec::from_iter(at(types, structure).filter(|it| group.has(*it))),
+        None => Vec::from_iter(offered(types, structure).into_iter().filter(has_name)),
     };
     if types.is_empty() && group.is_none() {
         for is_preferred in [|it: &Operation| it.ty.is_native(), |it: &Operation| it.is_usual] {

@@ -2,7 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use clarith_arith::expr::constants_of_u256;
+use clarith_arith::Type;
+use clarith_arith::expr::constants_fitting;
 use clarith_core::backend::Backend;
 use clarith_core::bench::{self, Measurement, Peaks, Selection};
 use ratatui::layout::{Constraint, Rect};
@@ -53,7 +54,7 @@ impl Commands for Benchmarks {
         Command::<Self>::new(&["Enter"], "chart", "Give the chart the focus", |it, _| it.panes.is_reading = true)
             .when(|it, _| !it.panes.is_reading),
         Command::<Self>::new(&["m"], "modulus", "Take the next modulus for modular operations", |it, cx| {
-            let moduli = Vec::from_iter(constants_of_u256());
+            let moduli = Vec::from_iter(constants_fitting(Type::U256));
             let next = it.modulus.map_or(0, |index| (index + 1) % moduli.len());
             it.modulus = Some(next);
             cx.model.say(format!("Modular operations are measured modulo {}", moduli[next].0));
@@ -80,7 +81,7 @@ impl Benchmarks {
         let selection = Selection {
             operations: names.into_iter().map(String::from).collect(),
             backend: Some(build.backend).filter(|backend| *backend != Backend::Auto),
-            modulus: self.modulus.and_then(|index| constants_of_u256().nth(index)).map(|(_, value)| value.clone()),
+            modulus: self.modulus.and_then(|index| constants_fitting(Type::U256).nth(index)).map(|(_, value)| value.clone()),
             ..Selection::default()
         };
         let plans = cx.model.devices.for_work().map_err(String::from).and_then(|devices| {

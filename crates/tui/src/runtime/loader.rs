@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, VecDeque};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use clarith_arith::expr::Structure;
 use clarith_arith::{Type, ops};
 use clarith_core::backend::Backend;
 use clarith_core::files;
@@ -42,10 +43,10 @@ fn item(headings: Vec<String>, label: String, source: Origin) -> Item {
 
 fn load_sweeps(backend: Backend, extent: &Extent, loaded: &mut Loaded) {
     let usual = Vec::from_iter(Type::OPERANDS.into_iter().filter(|&ty| ops::of_type(ty).any(|it| it.is_usual)));
-    let own = Sweep::of_operations(&[], &usual, backend, None, extent);
+    let own = Sweep::of_operations(&[], &usual, backend, &Structure::None, extent);
     let library = ops::all().filter(|it| it.header.is_some() && it.ty.is_native()).map(|it| it.name.into());
     let library =
-        Sweep::of_operations(&Vec::from_iter(BTreeSet::<String>::from_iter(library)), &[], backend, None, extent);
+        Sweep::of_operations(&Vec::from_iter(BTreeSet::<String>::from_iter(library)), &[], backend, &Structure::None, extent);
     for sweeps in [own, library] {
         match sweeps {
             Ok(sweeps) => loaded.items.extend(sweeps.into_iter().map(|sweep| {

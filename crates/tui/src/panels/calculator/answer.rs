@@ -1,7 +1,8 @@
 //! One expression's answers, from the host and from each device that was asked.
 
 use clarith_arith::Value;
-use clarith_arith::expr::{Formula, constant_name, constants_of_u256};
+use clarith_arith::Type;
+use clarith_arith::expr::{Formula, constant_name, constants_fitting};
 use clarith_core::calc::{self, CalcError, Calculation, Step};
 use clarith_text::Mistake;
 
@@ -220,6 +221,6 @@ pub fn write_welcome(model: &Model, page: &mut Page) -> String {
         page.hanging(vec![Key.of(format!("{example:24} "))], vec![Faint.of(remark)]);
     }
     page.heading("Constants");
-    page.text(Plain, &Vec::from_iter(constants_of_u256().map(|(name, _)| *name)).join(", "));
+    page.text(Plain, &Vec::from_iter(constants_fitting(Type::U256).map(|(name, _)| *name)).join(", "));
     "Answer".into()
 }

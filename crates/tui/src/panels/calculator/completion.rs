@@ -1,6 +1,6 @@
 //! Completing the name that the cursor is at the end of.
 
-use clarith_arith::expr::{Scope, constants_of_u256};
+use clarith_arith::expr::{Scope, constants_fitting};
 use clarith_arith::{Type, ops};
 
 use crate::ui::Role::{Accent, Cursor, Plain};
@@ -33,7 +33,7 @@ impl Completion {
     /// `None` if no name starts that way.
     pub fn new(field: &Field, scope: &Scope) -> Option<Self> {
         let word = last_word(field.before_cursor());
-        let constants = constants_of_u256().filter(|_| !scope.ty.is_native()).map(|(name, _)| *name);
+        let constants = constants_fitting(scope.ty).filter(|_| !scope.ty.is_native()).map(|(name, _)| *name);
         let values = scope.variables.keys().map(String::as_str).chain(constants).map(|name| (name.into(), name.into()));
         let functions = ops::of_type(scope.ty).map(|it| (format!("{}(", it.name), it.usage()));
         let fits = |(name, _): &(String, String)| name != word && name.to_lowercase().starts_with(&word.to_lowercase());

@@ -1,0 +1,151 @@
+//! The carry chains of one width, in PTX. `kernels/clarith/uint.inc` says what each computes.
+
+use super::statement::{Operand, Statement, limbs_of, registers};
+
+/// From this many limbs up, three half products and their sums take less than four.
+const KARATSUBA_LIMBS: usize = 8;
+
+pub(super) fn text(bits: usize) -> String {
+    let width = Width { limbs: bits / 32 };
+    let (low, wide) = (width.of("r"), [width.of("r.lo"), width.of("r.hi")].concat());
+    let functions = [
+        width.sum(Sum::Add, false),
+        width.sum(Sum::Add, true),
+        width.sum(Sum::Sub, false),
+        width.sum(Sum::Sub, true),
+        width.mad_word(),
+        width.mul("mul", &low),
+        width.mul("mul_wide", &wide),
+        width.sqr("sqr", &low),
+        width.sqr("sqr_wide", &wide),
+        width.redc(),
+    ];
+    format!("// Internal: the carry chains of ../uint.inc for {bits} bits. Written by clarith.\n\n{}", functions.join("\n"))
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Sum {
+    Add,
+    Sub,
+}
+
+struct Width {
+    limbs: usize,
+}
+
+const ZERO: Operand = Operand::Immediate(0);
+
+/// The steps of a chain that sets each of `results` from the `xs` and `ys` beside it.
+fn steps(results: &[Operand], xs: &[Operand], ys: &[Operand]) -> Vec<[Operand; 3]> {
+    let at = |list: &[Operand], place: usize| list.get(place).cloned().unwrap_or(ZERO);
+    results.iter().enumerate().map(|(place, result)| [result.clone(), at(xs, place), at(ys, place)]).collect()
+}
+
+impl Width {
+    fn of(&self, number: &str) -> Vec<Operand> {
+        limbs_of(number, self.limbs)
+    }
+
+    fn function(&self, name: &str, parameters: &str, asm: &Statement, outputs: &[Operand]) -> String {
+        let result = if outputs.len() == 2 * self.limbs { "CLARITH_WIDE" } else { "CLARITH_UINT" };
+        let body = asm.render(outputs);
+        format!("CLARITH_IMPL_OVERLOADED {result} clarith_impl_{name}(\n    {parameters}) {{\n    {result} r;\n{body}    return r;\n}}\n")
+    }
+
+    fn sum(&self, sum: Sum, takes_flag: bool) -> String {
+        let (name, flag, setter) = match sum {
+            Sum::Add => ("add", "carry", Operand::Immediate(u32::MAX)),
+            Sum::Sub => ("sub", "borrow", ZERO),
+        };
+        let (mut asm, out) = (Statement::default(), Operand::Variable(format!("*{flag}")));
+        let outputs = [self.of("r"), vec![out.clone()]].concat();
+        let mut chain = steps(&outputs, &self.of("a"), &self.of("b"));
+        if takes_flag {
+            asm.note(format!("Sets the flag unless the {flag} coming in is zero."));
+            chain.insert(0, [Operand::Register('t', 0), setter, Operand::Variable("in".into())]);
+        }
+        asm.chain(name, &chain);
+        if sum == Sum::Sub {
+            asm.instruction("and.b32", &[&out, &out, &Operand::Immediate(1)]);
+        }
+        let (name, taken) = if takes_flag { (format!("{name}_{flag}"), "uint in, ") } else { (name.into(), "") };
+        self.function(&name, &format!("CLARITH_UINT a, CLARITH_UINT b, {taken}uint *{flag}"), &asm, &outputs)
+    }
+
+    fn mad_word(&self) -> String {
+        let (mut asm, outputs) = (Statement::default(), [self.of("r"), vec![Operand::Variable("*high".into())]].concat());
+        asm.start_from(&self.of("c"));
+        asm.row(0, &self.of("a"), &Operand::Variable("w".into()), outputs.len());
+        asm.merge(&outputs, 0);
+        self.function("mad_word", "CLARITH_UINT a, uint w, CLARITH_UINT c, uint *high", &asm, &outputs)
+    }
+
+    fn mul(&self, name: &str, outputs: &[Operand]) -> String {
+        let (mut asm, a, b) = (Statement::default(), self.of("a"), self.of("b"));
+        if outputs.len() > self.limbs && self.limbs >= KARATSUBA_LIMBS {
+            karatsuba(&mut asm, outputs, &a, &b);
+        } else {
+            schoolbook(&mut asm, outputs, &a, &b);
+        }
+        self.function(name, "CLARITH_UINT a, CLARITH_UINT b", &asm, outputs)
+    }
+
+    fn sqr(&self, name: &str, outputs: &[Operand]) -> String {
+        let (mut asm, a, width) = (Statement::default(), self.of("a"), outputs.len());
+        for i in 0..(width / 2).min(self.limbs - 1) {
+            asm.note(format!("a[{i}] times the limbs above it"));
+            asm.row(2 * i + 1, &a[i + 1..], &a[i], width);
+        }
+        let total = &registers('e', width)[1..];
+        asm.merge(total, 1);
+        asm.note("Each of those products occurs twice.");
+        asm.chain("add", &steps(total, total, total));
+        asm.note("The squares of the limbs");
+        asm.add_squares(outputs, &a, &[&[ZERO], total].concat());
+        self.function(name, "CLARITH_UINT a", &asm, outputs)
+    }
+
+    fn redc(&self) -> String {
+        let mut asm = Statement::default();
+        asm.start_from(&self.of("a"));
+        for i in 0..self.limbs {
+            asm.note(format!("Add the q m that clears limb {i}."));
+            asm.clear_limb(i, &self.of("m"), &Operand::Variable("neg_inv".into()));
+        }
+        asm.merge(&self.of("r"), self.limbs);
+        self.function("redc", "CLARITH_UINT a, CLARITH_UINT m, uint neg_inv", &asm, &self.of("r"))
+    }
+}
+
+fn schoolbook(asm: &mut Statement, product: &[Operand], xs: &[Operand], ys: &[Operand]) {
+    asm.start_from(&[]);
+    for (place, y) in ys.iter().enumerate() {
+        asm.note(format!("Row {place}"));
+        asm.row(place, xs, y, product.len());
+    }
+    asm.merge(product, 0);
+}
+
+/// Karatsuba and Ofman, 1962. The multiplier is the busiest unit, and the sums run beside it.
+fn karatsuba(asm: &mut Statement, product: &[Operand], a: &[Operand], b: &[Operand]) {
+    let (limbs, half) = (a.len(), a.len() / 2);
+    let (low, high) = product.split_at(limbs);
+    asm.note("The product of the low halves");
+    schoolbook(asm, low, &a[..half], &b[..half]);
+    asm.note("The product of the high halves");
+    schoolbook(asm, high, &a[half..], &b[half..]);
+
+    asm.note("z = s t, where s and t are the sums of the halves. Their top limbs are 0 or 1.");
+    let (s, t, z) = (registers('s', half + 1), registers('t', half + 1), registers('z', limbs + 1));
+    asm.chain("add", &steps(&s, &a[..half], &a[half..]));
+    asm.chain("add", &steps(&t, &b[..half], &b[half..]));
+    schoolbook(asm, &z[..limbs], &s[..half], &t[..half]);
+    asm.instruction("and.b32", &[&z[limbs], &s[half], &t[half]]);
+    asm.add_if(&s[half], &steps(&z[half..], &z[half..], &t[..half]));
+    asm.add_if(&t[half], &steps(&z[half..], &z[half..], &s[..half]));
+
+    asm.note("Less the first two products, that is the middle term.");
+    asm.chain("sub", &steps(&z, &z, low));
+    asm.chain("sub", &steps(&z, &z, high));
+    asm.chain("add", &steps(&product[half..], &product[half..], &z));
+}

@@ -1,0 +1,55 @@
+//! The files that `clarith kernels export` writes.
+
+use std::collections::BTreeSet;
+
+use super::released::sealed;
+use super::width::{self, Generated};
+use super::{Field, HeaderError, NamedCurve, files, inlined, top_includes};
+
+/// What is wanted beside the library itself.
+#[derive(Default)]
+#[doc(hidden)]
+pub struct Export {
+    pub widths: Vec<usize>,
+    pub fields: Vec<Field>,
+    pub curves: Vec<NamedCurve>,
+}
+
+#[doc(hidden)]
+impl Export {
+    fn all_fields(&self) -> impl Iterator<Item = &Field> {
+        self.fields.iter().chain(self.curves.iter().map(|curve| &curve.field))
+    }
+
+    pub fn check(&self) -> Result<(), HeaderError> {
+        self.widths.iter().copied().try_for_each(width::check)?;
+        let mut taken = BTreeSet::new();
+        let mut names = self.all_fields().map(|field| &field.name).chain(self.curves.iter().map(|curve| &curve.name));
+        names.find(|name| !taken.insert(*name)).map_or(Ok(()), |name| {
+            Err(HeaderError(format!("two fields or curves are named `{name}`; name each, as in --field NAME=MODULUS")))
+        })
+    }
+
+    fn all_widths(&self) -> BTreeSet<usize> {
+        self.all_fields().flat_map(Field::widths).chain(self.widths.iter().copied()).collect()
+    }
+
+    fn headers(&self) -> impl Iterator<Item = (&String, String)> {
+        let fields = self.fields.iter().map(|field| (&field.name, field.header()));
+        fields.chain(self.curves.iter().map(|curve| (&curve.name, curve.header())))
+    }
+
+    /// Each as its path and its text.
+    pub fn files(&self) -> Vec<(String, String)> {
+        let widths = self.all_widths().into_iter().flat_map(Generated::of_width).map(|file| (file.path(), file.text()));
+        let written = widths.chain(self.headers().map(|(name, text)| (format!("{name}.h"), text)));
+        let kept = files().map(|(path, text)| (path.into(), text.into()));
+        kept.chain(written.map(|(path, text)| (path, sealed(text)))).collect()
+    }
+
+    /// One text that includes nothing.
+    pub fn single_file(&self) -> String {
+        let parts = self.all_widths().into_iter().map(width::include).chain(self.headers().map(|(_, text)| text));
+        sealed(inlined(&(top_includes() + &String::from_iter(parts))))
+    }
+}

@@ -1,0 +1,227 @@
+//! One `asm` statement of PTX in the making. Nothing promises the carry flag between two of them.
+//!
+//! The assembler fuses a `mad.lo.cc` and the `madc.hi.cc` after it into one wide multiply-add, but
+//! only when the two limbs are an aligned pair of registers. So products go into two accumulators:
+//! `e` for those that start at an even limb, and `o` for those that start at an odd one. The two are
+//! added once, at the end.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+/// How many operands or registers are listed on a line.
+const IN_LINE: usize = 4;
+const REGISTERS_IN_LINE: usize = 16;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Operand {
+    Immediate(u32),
+    /// One of the statement's own.
+    Register(char, usize),
+    /// An expression of OpenCL C.
+    Variable(String),
+    Limb(String, usize),
+}
+
+pub(super) fn limbs_of(number: &str, count: usize) -> Vec<Operand> {
+    (0..count).map(|place| Operand::Limb(number.into(), place)).collect()
+}
+
+pub(super) fn registers(letter: char, count: usize) -> Vec<Operand> {
+    (0..count).map(|place| Operand::Register(letter, place)).collect()
+}
+
+/// Each `#` of the text stands for the next operand.
+struct Instruction {
+    text: String,
+    operands: Vec<Operand>,
+}
+
+enum Line {
+    Note(String),
+    Code(Vec<Instruction>),
+}
+
+#[derive(Default)]
+pub(super) struct Statement {
+    lines: Vec<Line>,
+    /// `e` and `o`. A limb is zero until it is written.
+    accumulators: [BTreeMap<usize, Operand>; 2],
+    /// Other registers than words.
+    declarations: BTreeSet<&'static str>,
+}
+
+/// `mad.lo` becomes `madc.lo.cc.u32` in the middle of a chain.
+fn opcode(name: &str, carry_in: bool, carry_out: bool) -> String {
+    let (stem, half) = name.split_at(name.find('.').unwrap_or(name.len()));
+    format!("{stem}{}{half}{}.u32", if carry_in { "c" } else { "" }, if carry_out { ".cc" } else { "" })
+}
+
+fn instruction(code: &str, operands: &[&Operand]) -> Instruction {
+    let text = format!("{code} {};", vec!["#"; operands.len()].join(", "));
+    Instruction { text, operands: operands.iter().copied().cloned().collect() }
+}
+
+impl Statement {
+    pub fn note(&mut self, text: impl Into<String>) {
+        self.lines.push(Line::Note(text.into()));
+    }
+
+    pub fn instruction(&mut self, code: &str, operands: &[&Operand]) {
+        self.lines.push(Line::Code(vec![instruction(code, operands)]));
+    }
+
+    /// One `add` or `sub` for each result and its two operands, with the carry passed along.
+    pub fn chain(&mut self, name: &str, steps: &[[Operand; 3]]) {
+        for (place, operands) in steps.iter().enumerate() {
+            self.instruction(&opcode(name, place > 0, place + 1 < steps.len()), &operands.each_ref());
+        }
+    }
+
+    pub fn add_if(&mut self, flag: &Operand, steps: &[[Operand; 3]]) {
+        self.declarations.insert(".reg .pred p;");
+        self.instruction("setp.ne.u32 p,", &[flag, &Operand::Immediate(0)]);
+        self.chain("@p add", steps);
+    }
+
+    /// Sets the accumulators to a number.
+    pub fn start_from(&mut self, limbs: &[Operand]) {
+        self.accumulators = [limbs.iter().cloned().enumerate().collect(), BTreeMap::new()];
+    }
+
+    /// The register that a limb of an accumulator moves to, and its value until now.
+    fn update(&mut self, parity: usize, place: usize) -> (Operand, Operand) {
+        let after = Operand::Register(if parity == 0 { 'e' } else { 'o' }, place);
+        let before = self.accumulators[parity].insert(place, after.clone());
+        (after, before.unwrap_or(Operand::Immediate(0)))
+    }
+
+    /// Adds y times every second of `xs`, with the first at `start`. Limbs from `width` up are dropped.
+    fn products(&mut self, start: usize, xs: &[Operand], y: &Operand, width: usize, carry_in: bool) {
+        let factors = Vec::from_iter((start..width).zip(xs).step_by(2));
+        let Some(&(last, _)) = factors.last() else {
+            return;
+        };
+        let (parity, end) = (start % 2, last + 2);
+        let written = &self.accumulators[parity];
+        let is_fresh = !carry_in && factors.iter().all(|(place, _)| !written.contains_key(place));
+        let spills = end < width && written.contains_key(&last);
+        for (place, x) in factors {
+            if is_fresh && place + 1 < width {
+                self.wide_product(place, x, y);
+                continue;
+            }
+            let half = |(limb, name): (usize, &str)| {
+                let (after, before) = self.update(parity, limb);
+                let code = opcode(name, carry_in || (limb > start && !is_fresh), spills || limb + 1 < end.min(width));
+                instruction(&code, &[&after, x, y, &before])
+            };
+            let halves = (place..width).zip(["mad.lo", "mad.hi"]).map(half).collect();
+            self.lines.push(Line::Code(halves));
+        }
+        if spills {
+            // This is the top limb of the whole sum so far, so it cannot overflow in turn.
+            let (after, before) = self.update(1 - parity, end);
+            self.instruction("addc.u32", &[&after, &before, &Operand::Immediate(0)]);
+        }
+    }
+
+    /// As `mul.lo` and `mul.hi`, the assembler would not always fuse them.
+    fn wide_product(&mut self, place: usize, x: &Operand, y: &Operand) {
+        self.declarations.insert(".reg .u64 w;");
+        let halves = [place, place + 1].map(|limb| self.update(place % 2, limb).0);
+        let split = Instruction { text: "mov.b64 {#, #}, w;".into(), operands: halves.into() };
+        self.lines.push(Line::Code(vec![instruction("mul.wide.u32 w,", &[x, y]), split]));
+    }
+
+    /// Adds xs y at `place`. The chain with the top limb goes first, to take the other's carry.
+    pub fn row(&mut self, place: usize, xs: &[Operand], y: &Operand, width: usize) {
+        for first in [(xs.len() - 1) % 2, xs.len() % 2] {
+            self.products(place + first, &xs[first..], y, width, false);
+        }
+    }
+
+    /// One step of Montgomery's reduction.
+    pub fn clear_limb(&mut self, place: usize, modulus: &[Operand], negated_inverse: &Operand) {
+        let (low, q) = (self.accumulators[place % 2][&place].clone(), Operand::Register('q', 0));
+        if place > 0 {
+            // The carry out of this limb enters the chain that starts at the next.
+            self.instruction("add.cc.u32", &[&low, &Operand::Register('e', place), &Operand::Register('o', place)]);
+        }
+        self.instruction("mul.lo.u32", &[&q, &low, negated_inverse]);
+        self.products(place + 1, &modulus[1..], &q, 2 * modulus.len(), place > 0);
+        self.products(place, modulus, &q, 2 * modulus.len(), false);
+    }
+
+    /// Sets `results` to `addends` and the square of each of `xs`, two limbs apart.
+    pub fn add_squares(&mut self, results: &[Operand], xs: &[Operand], addends: &[Operand]) {
+        for (place, (result, addend)) in results.iter().zip(addends).enumerate() {
+            let code = opcode(if place % 2 == 0 { "mad.lo" } else { "mad.hi" }, place > 0, place + 1 < results.len());
+            self.instruction(&code, &[result, &xs[place / 2], &xs[place / 2], addend]);
+        }
+    }
+
+    /// Writes e + o, from the limb `start` up.
+    pub fn merge(&mut self, results: &[Operand], start: usize) {
+        self.note("e + o");
+        let mut steps = Vec::new();
+        for (place, result) in (start..).zip(results) {
+            match self.accumulators.each_ref().map(|limbs| limbs.get(&place).cloned()) {
+                [Some(only), None] | [None, Some(only)] if steps.is_empty() => self.instruction("mov.u32", &[result, &only]),
+                both => {
+                    let [even, odd] = both.map(|limb| limb.unwrap_or(Operand::Immediate(0)));
+                    steps.push([result.clone(), even, odd]);
+                }
+            }
+        }
+        self.chain("add", &steps);
+    }
+
+    fn operands(&self) -> BTreeSet<&Operand> {
+        let instructions = self.lines.iter().flat_map(|line| match line {
+            Line::Code(instructions) => instructions.as_slice(),
+            Line::Note(_) => &[],
+        });
+        instructions.flat_map(|instruction| &instruction.operands).collect()
+    }
+
+    pub fn render(&self, outputs: &[Operand]) -> String {
+        let operands = self.operands().into_iter().filter(|it| !matches!(it, Operand::Immediate(_)) && !outputs.contains(it));
+        let (own, inputs): (Vec<_>, Vec<_>) = operands.partition(|it| matches!(it, Operand::Register(..)));
+        let numbers = BTreeMap::from_iter(outputs.iter().chain(inputs.iter().copied()).zip(0..));
+        let written = |operand: &Operand| numbers.get(operand).map_or_else(|| operand.to_string(), |number| format!("%{number}"));
+        let filled = |instruction: &Instruction| {
+            let operands = instruction.operands.iter().map(written).chain([String::new()]);
+            String::from_iter(instruction.text.split('#').zip(operands).map(|(text, operand)| format!("{text}{operand}")))
+        };
+        let quoted = |code: &str| format!("\"{code}\\n\"");
+
+        let words = own.chunks(REGISTERS_IN_LINE).map(|some| format!(".reg .u32 {};", listed(some, Operand::to_string)));
+        let mut lines = vec![quoted("{")];
+        lines.extend(words.chain(self.declarations.iter().map(|it| it.to_string())).map(|it| quoted(&it)));
+        lines.extend(self.lines.iter().map(|line| match line {
+            Line::Note(text) => format!("// {text}"),
+            Line::Code(instructions) => quoted(&Vec::from_iter(instructions.iter().map(filled)).join(" ")),
+        }));
+        lines.push(quoted("}"));
+        for (constraint, operands) in [("=&r", Vec::from_iter(outputs)), ("r", inputs)] {
+            let rows = operands.chunks(IN_LINE).map(|some| listed(some, |it| format!("\"{constraint}\"({it})")));
+            lines.push(format!(": {}", Vec::from_iter(rows).join(",\n          ")));
+        }
+        format!("    __asm__(\n        {});\n", lines.join("\n        "))
+    }
+}
+
+fn listed(operands: &[&Operand], write: impl Fn(&Operand) -> String) -> String {
+    Vec::from_iter(operands.iter().copied().map(write)).join(", ")
+}
+
+impl std::fmt::Display for Operand {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Immediate(number @ 0..=9) => number.fmt(formatter),
+            Self::Immediate(number) => write!(formatter, "{number:#x}"),
+            Self::Register(letter, place) => write!(formatter, "{letter}{place}"),
+            Self::Variable(expression) => expression.fmt(formatter),
+            Self::Limb(number, place) => write!(formatter, "{number}.limb[{place}]"),
+        }
+    }
+}

@@ -1,0 +1,125 @@
+// Internal, for ../curve.inc: y^2 = x^3 + a x + b, in XYZZ coordinates.
+//
+// The formulas and their letters are those of Bernstein and Lange's Explicit-Formulas Database:
+// dbl-2008-s-1, add-2008-s and madd-2008-s. The affine identity is (0, 0), which no such curve has.
+
+// The point (x / zz, y / zzz), where zz^3 = zzz^2. The identity has zz = zzz = 0.
+typedef struct {
+    CLARITH_ELEMENT x, y, zz, zzz;
+} CLARITH_POINT;
+
+CLARITH_IMPL_INLINE CLARITH_POINT CLARITH_CURVE(identity)(void) {
+    return (CLARITH_POINT){CLARITH_F(zero)(), CLARITH_F(zero)(), CLARITH_F(zero)(), CLARITH_F(zero)()};
+}
+
+CLARITH_IMPL_INLINE bool CLARITH_CURVE(is_identity)(CLARITH_POINT a) {
+    return CLARITH_F(is_zero)(a.zz);
+}
+
+CLARITH_IMPL_INLINE bool CLARITH_CURVE(impl_is_affine_identity)(CLARITH_AFFINE a) {
+    return CLARITH_F(is_zero)(a.y) && CLARITH_F(is_zero)(a.x);
+}
+
+CLARITH_IMPL_INLINE CLARITH_POINT CLARITH_CURVE(from_affine)(CLARITH_AFFINE a) {
+    CLARITH_ELEMENT z = CLARITH_F(select)(CLARITH_CURVE(impl_is_affine_identity)(a), CLARITH_F(zero)(), CLARITH_F(one)());
+    return (CLARITH_POINT){a.x, a.y, z, z};
+}
+
+CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_CURVE(impl_denominator)(CLARITH_POINT a) {
+    return a.zzz;
+}
+
+CLARITH_IMPL_INLINE CLARITH_AFFINE CLARITH_CURVE(impl_divide)(CLARITH_POINT a, CLARITH_ELEMENT inverse) {
+    CLARITH_ELEMENT inverse_of_z = CLARITH_F(mul)(a.zz, inverse);
+    return (CLARITH_AFFINE){CLARITH_F(mul)(a.x, CLARITH_F(sqr)(inverse_of_z)), CLARITH_F(mul)(a.y, inverse)};
+}
+
+CLARITH_IMPL_INLINE CLARITH_POINT CLARITH_CURVE(neg)(CLARITH_POINT a) {
+    a.y = CLARITH_F(neg)(a.y);
+    return a;
+}
+
+CLARITH_IMPL_INLINE CLARITH_AFFINE CLARITH_CURVE(neg_affine)(CLARITH_AFFINE a) {
+    a.y = CLARITH_F(neg)(a.y);
+    return a;
+}
+
+CLARITH_IMPL_FUNCTION bool CLARITH_CURVE(eq)(CLARITH_POINT a, CLARITH_POINT b) {
+    if (CLARITH_CURVE(is_identity)(a) || CLARITH_CURVE(is_identity)(b)) {
+        return CLARITH_CURVE(is_identity)(a) && CLARITH_CURVE(is_identity)(b);
+    }
+    return CLARITH_F(is_zero)(CLARITH_F(mul_sub_mul)(a.x, b.zz, b.x, a.zz)) && CLARITH_F(is_zero)(CLARITH_F(mul_sub_mul)(a.y, b.zzz, b.y, a.zzz));
+}
+
+// The identity and a point with y = 0 both give zz = 0, so neither needs a branch.
+CLARITH_IMPL_FUNCTION CLARITH_POINT CLARITH_CURVE(double)(CLARITH_POINT a) {
+    CLARITH_ELEMENT u = CLARITH_F(double)(a.y), v = CLARITH_F(sqr)(u);
+    CLARITH_ELEMENT w = CLARITH_F(mul)(u, v), s = CLARITH_F(mul)(a.x, v);
+#if CLARITH_CURVE_A == 0
+    CLARITH_ELEMENT third = CLARITH_F(sqr)(a.x);
+#else
+    CLARITH_ELEMENT third = CLARITH_F(mul)(CLARITH_F(sub)(a.x, a.zz), CLARITH_F(add)(a.x, a.zz));
+#endif
+    CLARITH_ELEMENT m = CLARITH_F(add)(CLARITH_F(double)(third), third);
+    a.x = CLARITH_F(sub)(CLARITH_F(sqr)(m), CLARITH_F(double)(s));
+    a.y = CLARITH_F(mul_sub_mul)(m, CLARITH_F(sub)(s, a.x), w, a.y);
+    a.zz = CLARITH_F(mul)(v, a.zz);
+    a.zzz = CLARITH_F(mul)(w, a.zzz);
+    return a;
+}
+
+// The sum of `a` and the point whose x and y are greater by p and r, over the same denominators.
+CLARITH_IMPL_INLINE CLARITH_POINT CLARITH_CURVE(impl_add_difference)(CLARITH_POINT a, CLARITH_ELEMENT p, CLARITH_ELEMENT r) {
+    // Opposite points need no branch: a p of zero makes zz zero.
+    if (CLARITH_F(is_zero)(p) && CLARITH_F(is_zero)(r)) {
+        return CLARITH_CURVE(double)(a);
+    }
+    CLARITH_ELEMENT pp = CLARITH_F(sqr)(p);
+    CLARITH_ELEMENT ppp = CLARITH_F(mul)(p, pp), q = CLARITH_F(mul)(a.x, pp);
+    a.zz = CLARITH_F(mul)(a.zz, pp);
+    a.zzz = CLARITH_F(mul)(a.zzz, ppp);
+    a.x = CLARITH_F(sub)(CLARITH_F(sub)(CLARITH_F(sqr)(r), ppp), CLARITH_F(double)(q));
+    a.y = CLARITH_F(mul_sub_mul)(r, CLARITH_F(sub)(q, a.x), a.y, ppp);
+    return a;
+}
+
+CLARITH_IMPL_FUNCTION CLARITH_POINT CLARITH_CURVE(add)(CLARITH_POINT a, CLARITH_POINT b) {
+    if (CLARITH_CURVE(is_identity)(b)) {
+        return a;
+    }
+    if (CLARITH_CURVE(is_identity)(a)) {
+        return b;
+    }
+    CLARITH_POINT scaled = {CLARITH_F(mul)(a.x, b.zz), CLARITH_F(mul)(a.y, b.zzz), CLARITH_F(mul)(a.zz, b.zz), CLARITH_F(mul)(a.zzz, b.zzz)};
+    return CLARITH_CURVE(impl_add_difference)(scaled, CLARITH_F(sub)(CLARITH_F(mul)(b.x, a.zz), scaled.x), CLARITH_F(sub)(CLARITH_F(mul)(b.y, a.zzz), scaled.y));
+}
+
+CLARITH_IMPL_FUNCTION CLARITH_POINT CLARITH_CURVE(add_affine)(CLARITH_POINT a, CLARITH_AFFINE b) {
+    if (CLARITH_CURVE(impl_is_affine_identity)(b)) {
+        return a;
+    }
+    if (CLARITH_CURVE(is_identity)(a)) {
+        return (CLARITH_POINT){b.x, b.y, CLARITH_F(one)(), CLARITH_F(one)()};
+    }
+    return CLARITH_CURVE(impl_add_difference)(a, CLARITH_F(sub)(CLARITH_F(mul)(b.x, a.zz), a.x), CLARITH_F(sub)(CLARITH_F(mul)(b.y, a.zzz), a.y));
+}
+
+// x^3 + a x + b.
+CLARITH_IMPL_FUNCTION CLARITH_ELEMENT CLARITH_CURVE(impl_y_squared)(CLARITH_ELEMENT x) {
+    CLARITH_UINT b = {CLARITH_CURVE_B};
+    CLARITH_ELEMENT factor = CLARITH_F(sqr)(x);
+#if CLARITH_CURVE_A != 0
+    factor = CLARITH_F(sub)(factor, CLARITH_F(from_uint)(-(CLARITH_CURVE_A)));
+#endif
+    return CLARITH_F(add)(CLARITH_F(mul)(factor, x), CLARITH_F(load)(b));
+}
+
+CLARITH_IMPL_FUNCTION bool CLARITH_CURVE(is_on_curve)(CLARITH_AFFINE a) {
+    return CLARITH_CURVE(impl_is_affine_identity)(a) || CLARITH_F(eq)(CLARITH_F(sqr)(a.y), CLARITH_CURVE(impl_y_squared)(a.x));
+}
+
+// Whether some point has this x, which must be below the prime. `a` becomes the one whose y is even.
+CLARITH_IMPL_FUNCTION bool CLARITH_CURVE(impl_lift)(CLARITH_UINT x, CLARITH_AFFINE *a) {
+    a->x = CLARITH_F(load)(x);
+    return CLARITH_F(sqrt)(CLARITH_CURVE(impl_y_squared)(a->x), &a->y) && clarith_impl_less(x, CLARITH_F(modulus)());
+}

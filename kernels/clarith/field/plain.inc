@@ -1,0 +1,58 @@
+// Internal, for ../field.inc: Montgomery arithmetic on plain numbers, with R = 2^N.
+
+CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_FIELD(modulus)(void) {
+    // Constants are named variables, since a constant compound literal crashes rusticl 22.
+    CLARITH_UINT m = {CLARITH_FIELD_MODULUS};
+    return m;
+}
+
+#if CLARITH_USES_PTX
+// Volatile hides it from the assembler, which splits a wide multiply-add in two when it knows that
+// a limb is 1 or all ones.
+static volatile __constant uint CLARITH_FIELD(impl_limbs)[] = {CLARITH_FIELD_MODULUS,
+                                                               (uint)CLARITH_FIELD_NEG_INV};
+#endif
+
+// A number up to m that is congruent to x / R.
+CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_FIELD(impl_redc)(CLARITH_UINT x) {
+#if CLARITH_USES_PTX
+    CLARITH_UINT m;
+    CLARITH_IMPL_EACH_LIMB(i) {
+        m.limb[i] = CLARITH_FIELD(impl_limbs)[i];
+    }
+    return clarith_impl_redc(x, m, CLARITH_FIELD(impl_limbs)[CLARITH_IMPL_LIMBS]);
+#else
+    return clarith_impl_redc(x, CLARITH_IMPL_M, (clarith_impl_word)CLARITH_FIELD_NEG_INV);
+#endif
+}
+
+// (a + b) mod bound, where the bound is m, or 2m with a bit to spare. Requires a + b < 2 bound.
+CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_FIELD(impl_sum)(CLARITH_UINT a, CLARITH_UINT b, CLARITH_UINT bound) {
+#if CLARITH_FIELD_BITS < CLARITH_BITS
+    // Nothing carries out, and the top bit is the sign.
+    CLARITH_UINT sum = CLARITH_U(add)(a, b), less = CLARITH_U(sub)(sum, bound);
+    return clarith_impl_choose(clarith_impl_is_negative(less), sum, less);
+#else
+    return clarith_impl_add_residues(a, b, bound);
+#endif
+}
+
+// t / R mod m. Requires t < m R.
+CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_FIELD(impl_reduce)(CLARITH_WIDE t) {
+    return CLARITH_FIELD(impl_sum)(t.hi, CLARITH_FIELD(impl_redc)(t.lo), CLARITH_IMPL_M);
+}
+
+// x / R mod m.
+CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_FIELD(impl_leave)(CLARITH_UINT x) {
+    return CLARITH_FIELD(impl_reduce)((CLARITH_WIDE){x, CLARITH_U(from_uint)(0)});
+}
+
+// a b / R mod m. Requires a < m or b < m.
+CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_FIELD(montmul)(CLARITH_UINT a, CLARITH_UINT b) {
+    return CLARITH_FIELD(impl_reduce)(CLARITH_U(mul_wide)(a, b));
+}
+
+// a^2 / R mod m. Requires a < m.
+CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_FIELD(montsqr)(CLARITH_UINT a) {
+    return CLARITH_FIELD(impl_reduce)(CLARITH_U(sqr_wide)(a));
+}

@@ -1,0 +1,684 @@
+// Internal: the carry chains of ../uint.inc for 256 bits. Written by clarith.
+
+CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_add(
+    CLARITH_UINT a, CLARITH_UINT b, uint *carry) {
+    CLARITH_UINT r;
+    __asm__(
+        "{\n"
+        "add.cc.u32 %0, %9, %17;\n"
+        "addc.cc.u32 %1, %10, %18;\n"
+        "addc.cc.u32 %2, %11, %19;\n"
+        "addc.cc.u32 %3, %12, %20;\n"
+        "addc.cc.u32 %4, %13, %21;\n"
+        "addc.cc.u32 %5, %14, %22;\n"
+        "addc.cc.u32 %6, %15, %23;\n"
+        "addc.cc.u32 %7, %16, %24;\n"
+        "addc.u32 %8, 0, 0;\n"
+        "}\n"
+        : "=&r"(r.limb[0]), "=&r"(r.limb[1]), "=&r"(r.limb[2]), "=&r"(r.limb[3]),
+          "=&r"(r.limb[4]), "=&r"(r.limb[5]), "=&r"(r.limb[6]), "=&r"(r.limb[7]),
+          "=&r"(*carry)
+        : "r"(a.limb[0]), "r"(a.limb[1]), "r"(a.limb[2]), "r"(a.limb[3]),
+          "r"(a.limb[4]), "r"(a.limb[5]), "r"(a.limb[6]), "r"(a.limb[7]),
+          "r"(b.limb[0]), "r"(b.limb[1]), "r"(b.limb[2]), "r"(b.limb[3]),
+          "r"(b.limb[4]), "r"(b.limb[5]), "r"(b.limb[6]), "r"(b.limb[7]));
+    return r;
+}
+
+CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_add_carry(
+    CLARITH_UINT a, CLARITH_UINT b, uint in, uint *carry) {
+    CLARITH_UINT r;
+    __asm__(
+        "{\n"
+        ".reg .u32 t0;\n"
+        // Sets the flag unless the carry coming in is zero.
+        "add.cc.u32 t0, 0xffffffff, %9;\n"
+        "addc.cc.u32 %0, %10, %18;\n"
+        "addc.cc.u32 %1, %11, %19;\n"
+        "addc.cc.u32 %2, %12, %20;\n"
+        "addc.cc.u32 %3, %13, %21;\n"
+        "addc.cc.u32 %4, %14, %22;\n"
+        "addc.cc.u32 %5, %15, %23;\n"
+        "addc.cc.u32 %6, %16, %24;\n"
+        "addc.cc.u32 %7, %17, %25;\n"
+        "addc.u32 %8, 0, 0;\n"
+        "}\n"
+        : "=&r"(r.limb[0]), "=&r"(r.limb[1]), "=&r"(r.limb[2]), "=&r"(r.limb[3]),
+          "=&r"(r.limb[4]), "=&r"(r.limb[5]), "=&r"(r.limb[6]), "=&r"(r.limb[7]),
+          "=&r"(*carry)
+        : "r"(in), "r"(a.limb[0]), "r"(a.limb[1]), "r"(a.limb[2]),
+          "r"(a.limb[3]), "r"(a.limb[4]), "r"(a.limb[5]), "r"(a.limb[6]),
+          "r"(a.limb[7]), "r"(b.limb[0]), "r"(b.limb[1]), "r"(b.limb[2]),
+          "r"(b.limb[3]), "r"(b.limb[4]), "r"(b.limb[5]), "r"(b.limb[6]),
+          "r"(b.limb[7]));
+    return r;
+}
+
+CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_sub(
+    CLARITH_UINT a, CLARITH_UINT b, uint *borrow) {
+    CLARITH_UINT r;
+    __asm__(
+        "{\n"
+        "sub.cc.u32 %0, %9, %17;\n"
+        "subc.cc.u32 %1, %10, %18;\n"
+        "subc.cc.u32 %2, %11, %19;\n"
+        "subc.cc.u32 %3, %12, %20;\n"
+        "subc.cc.u32 %4, %13, %21;\n"
+        "subc.cc.u32 %5, %14, %22;\n"
+        "subc.cc.u32 %6, %15, %23;\n"
+        "subc.cc.u32 %7, %16, %24;\n"
+        "subc.u32 %8, 0, 0;\n"
+        "and.b32 %8, %8, 1;\n"
+        "}\n"
+        : "=&r"(r.limb[0]), "=&r"(r.limb[1]), "=&r"(r.limb[2]), "=&r"(r.limb[3]),
+          "=&r"(r.limb[4]), "=&r"(r.limb[5]), "=&r"(r.limb[6]), "=&r"(r.limb[7]),
+          "=&r"(*borrow)
+        : "r"(a.limb[0]), "r"(a.limb[1]), "r"(a.limb[2]), "r"(a.limb[3]),
+          "r"(a.limb[4]), "r"(a.limb[5]), "r"(a.limb[6]), "r"(a.limb[7]),
+          "r"(b.limb[0]), "r"(b.limb[1]), "r"(b.limb[2]), "r"(b.limb[3]),
+          "r"(b.limb[4]), "r"(b.limb[5]), "r"(b.limb[6]), "r"(b.limb[7]));
+    return r;
+}
+
+CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_sub_borrow(
+    CLARITH_UINT a, CLARITH_UINT b, uint in, uint *borrow) {
+    CLARITH_UINT r;
+    __asm__(
+        "{\n"
+        ".reg .u32 t0;\n"
+        // Sets the flag unless the borrow coming in is zero.
+        "sub.cc.u32 t0, 0, %9;\n"
+        "subc.cc.u32 %0, %10, %18;\n"
+        "subc.cc.u32 %1, %11, %19;\n"
+        "subc.cc.u32 %2, %12, %20;\n"
+        "subc.cc.u32 %3, %13, %21;\n"
+        "subc.cc.u32 %4, %14, %22;\n"
+        "subc.cc.u32 %5, %15, %23;\n"
+        "subc.cc.u32 %6, %16, %24;\n"
+        "subc.cc.u32 %7, %17, %25;\n"
+        "subc.u32 %8, 0, 0;\n"
+        "and.b32 %8, %8, 1;\n"
+        "}\n"
+        : "=&r"(r.limb[0]), "=&r"(r.limb[1]), "=&r"(r.limb[2]), "=&r"(r.limb[3]),
+          "=&r"(r.limb[4]), "=&r"(r.limb[5]), "=&r"(r.limb[6]), "=&r"(r.limb[7]),
+          "=&r"(*borrow)
+        : "r"(in), "r"(a.limb[0]), "r"(a.limb[1]), "r"(a.limb[2]),
+          "r"(a.limb[3]), "r"(a.limb[4]), "r"(a.limb[5]), "r"(a.limb[6]),
+          "r"(a.limb[7]), "r"(b.limb[0]), "r"(b.limb[1]), "r"(b.limb[2]),
+          "r"(b.limb[3]), "r"(b.limb[4]), "r"(b.limb[5]), "r"(b.limb[6]),
+          "r"(b.limb[7]));
+    return r;
+}
+
+CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_mad_word(
+    CLARITH_UINT a, uint w, CLARITH_UINT c, uint *high) {
+    CLARITH_UINT r;
+    __asm__(
+        "{\n"
+        ".reg .u32 e0, e1, e2, e3, e4, e5, e6, e7, o1, o2, o3, o4, o5, o6, o7, o8;\n"
+        ".reg .u64 w;\n"
+        "mul.wide.u32 w, %11, %9; mov.b64 {o1, o2}, w;\n"
+        "mul.wide.u32 w, %13, %9; mov.b64 {o3, o4}, w;\n"
+        "mul.wide.u32 w, %15, %9; mov.b64 {o5, o6}, w;\n"
+        "mul.wide.u32 w, %17, %9; mov.b64 {o7, o8}, w;\n"
+        "mad.lo.cc.u32 e0, %10, %9, %18; madc.hi.cc.u32 e1, %10, %9, %19;\n"
+        "madc.lo.cc.u32 e2, %12, %9, %20; madc.hi.cc.u32 e3, %12, %9, %21;\n"
+        "madc.lo.cc.u32 e4, %14, %9, %22; madc.hi.cc.u32 e5, %14, %9, %23;\n"
+        "madc.lo.cc.u32 e6, %16, %9, %24; madc.hi.cc.u32 e7, %16, %9, %25;\n"
+        "addc.u32 o8, o8, 0;\n"
+        // e + o
+        "mov.u32 %0, e0;\n"
+        "add.cc.u32 %1, e1, o1;\n"
+        "addc.cc.u32 %2, e2, o2;\n"
+        "addc.cc.u32 %3, e3, o3;\n"
+        "addc.cc.u32 %4, e4, o4;\n"
+        "addc.cc.u32 %5, e5, o5;\n"
+        "addc.cc.u32 %6, e6, o6;\n"
+        "addc.cc.u32 %7, e7, o7;\n"
+        "addc.u32 %8, 0, o8;\n"
+        "}\n"
+        : "=&r"(r.limb[0]), "=&r"(r.limb[1]), "=&r"(r.limb[2]), "=&r"(r.limb[3]),
+          "=&r"(r.limb[4]), "=&r"(r.limb[5]), "=&r"(r.limb[6]), "=&r"(r.limb[7]),
+          "=&r"(*high)
+        : "r"(w), "r"(a.limb[0]), "r"(a.limb[1]), "r"(a.limb[2]),
+          "r"(a.limb[3]), "r"(a.limb[4]), "r"(a.limb[5]), "r"(a.limb[6]),
+          "r"(a.limb[7]), "r"(c.limb[0]), "r"(c.limb[1]), "r"(c.limb[2]),
+          "r"(c.limb[3]), "r"(c.limb[4]), "r"(c.limb[5]), "r"(c.limb[6]),
+          "r"(c.limb[7]));
+    return r;
+}
+
+CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_mul(
+    CLARITH_UINT a, CLARITH_UINT b) {
+    CLARITH_UINT r;
+    __asm__(
+        "{\n"
+        ".reg .u32 e0, e1, e2, e3, e4, e5, e6, e7, o1, o2, o3, o4, o5, o6, o7;\n"
+        ".reg .u64 w;\n"
+        // Row 0
+        "mul.wide.u32 w, %9, %16; mov.b64 {o1, o2}, w;\n"
+        "mul.wide.u32 w, %11, %16; mov.b64 {o3, o4}, w;\n"
+        "mul.wide.u32 w, %13, %16; mov.b64 {o5, o6}, w;\n"
+        "mad.lo.u32 o7, %15, %16, 0;\n"
+        "mul.wide.u32 w, %8, %16; mov.b64 {e0, e1}, w;\n"
+        "mul.wide.u32 w, %10, %16; mov.b64 {e2, e3}, w;\n"
+        "mul.wide.u32 w, %12, %16; mov.b64 {e4, e5}, w;\n"
+        "mul.wide.u32 w, %14, %16; mov.b64 {e6, e7}, w;\n"
+        // Row 1
+        "mad.lo.cc.u32 e2, %9, %17, e2; madc.hi.cc.u32 e3, %9, %17, e3;\n"
+        "madc.lo.cc.u32 e4, %11, %17, e4; madc.hi.cc.u32 e5, %11, %17, e5;\n"
+        "madc.lo.cc.u32 e6, %13, %17, e6; madc.hi.u32 e7, %13, %17, e7;\n"
+        "mad.lo.cc.u32 o1, %8, %17, o1; madc.hi.cc.u32 o2, %8, %17, o2;\n"
+        "madc.lo.cc.u32 o3, %10, %17, o3; madc.hi.cc.u32 o4, %10, %17, o4;\n"
+        "madc.lo.cc.u32 o5, %12, %17, o5; madc.hi.cc.u32 o6, %12, %17, o6;\n"
+        "madc.lo.u32 o7, %14, %17, o7;\n"
+        // Row 2
+        "mad.lo.cc.u32 o3, %9, %18, o3; madc.hi.cc.u32 o4, %9, %18, o4;\n"
+        "madc.lo.cc.u32 o5, %11, %18, o5; madc.hi.cc.u32 o6, %11, %18, o6;\n"
+        "madc.lo.u32 o7, %13, %18, o7;\n"
+        "mad.lo.cc.u32 e2, %8, %18, e2; madc.hi.cc.u32 e3, %8, %18, e3;\n"
+        "madc.lo.cc.u32 e4, %10, %18, e4; madc.hi.cc.u32 e5, %10, %18, e5;\n"
+        "madc.lo.cc.u32 e6, %12, %18, e6; madc.hi.u32 e7, %12, %18, e7;\n"
+        // Row 3
+        "mad.lo.cc.u32 e4, %9, %19, e4; madc.hi.cc.u32 e5, %9, %19, e5;\n"
+        "madc.lo.cc.u32 e6, %11, %19, e6; madc.hi.u32 e7, %11, %19, e7;\n"
+        "mad.lo.cc.u32 o3, %8, %19, o3; madc.hi.cc.u32 o4, %8, %19, o4;\n"
+        "madc.lo.cc.u32 o5, %10, %19, o5; madc.hi.cc.u32 o6, %10, %19, o6;\n"
+        "madc.lo.u32 o7, %12, %19, o7;\n"
+        // Row 4
+        "mad.lo.cc.u32 o5, %9, %20, o5; madc.hi.cc.u32 o6, %9, %20, o6;\n"
+        "madc.lo.u32 o7, %11, %20, o7;\n"
+        "mad.lo.cc.u32 e4, %8, %20, e4; madc.hi.cc.u32 e5, %8, %20, e5;\n"
+        "madc.lo.cc.u32 e6, %10, %20, e6; madc.hi.u32 e7, %10, %20, e7;\n"
+        // Row 5
+        "mad.lo.cc.u32 e6, %9, %21, e6; madc.hi.u32 e7, %9, %21, e7;\n"
+        "mad.lo.cc.u32 o5, %8, %21, o5; madc.hi.cc.u32 o6, %8, %21, o6;\n"
+        "madc.lo.u32 o7, %10, %21, o7;\n"
+        // Row 6
+        "mad.lo.u32 o7, %9, %22, o7;\n"
+        "mad.lo.cc.u32 e6, %8, %22, e6; madc.hi.u32 e7, %8, %22, e7;\n"
+        // Row 7
+        "mad.lo.u32 o7, %8, %23, o7;\n"
+        // e + o
+        "mov.u32 %0, e0;\n"
+        "add.cc.u32 %1, e1, o1;\n"
+        "addc.cc.u32 %2, e2, o2;\n"
+        "addc.cc.u32 %3, e3, o3;\n"
+        "addc.cc.u32 %4, e4, o4;\n"
+        "addc.cc.u32 %5, e5, o5;\n"
+        "addc.cc.u32 %6, e6, o6;\n"
+        "addc.u32 %7, e7, o7;\n"
+        "}\n"
+        : "=&r"(r.limb[0]), "=&r"(r.limb[1]), "=&r"(r.limb[2]), "=&r"(r.limb[3]),
+          "=&r"(r.limb[4]), "=&r"(r.limb[5]), "=&r"(r.limb[6]), "=&r"(r.limb[7])
+        : "r"(a.limb[0]), "r"(a.limb[1]), "r"(a.limb[2]), "r"(a.limb[3]),
+          "r"(a.limb[4]), "r"(a.limb[5]), "r"(a.limb[6]), "r"(a.limb[7]),
+          "r"(b.limb[0]), "r"(b.limb[1]), "r"(b.limb[2]), "r"(b.limb[3]),
+          "r"(b.limb[4]), "r"(b.limb[5]), "r"(b.limb[6]), "r"(b.limb[7]));
+    return r;
+}
+
+CLARITH_IMPL_OVERLOADED CLARITH_WIDE clarith_impl_mul_wide(
+    CLARITH_UINT a, CLARITH_UINT b) {
+    CLARITH_WIDE r;
+    __asm__(
+        "{\n"
+        ".reg .u32 e0, e1, e2, e3, e4, e5, e6, e7, o1, o2, o3, o4, o5, o6, s0, s1;\n"
+        ".reg .u32 s2, s3, s4, t0, t1, t2, t3, t4, z0, z1, z2, z3, z4, z5, z6, z7;\n"
+        ".reg .u32 z8;\n"
+        ".reg .pred p;\n"
+        ".reg .u64 w;\n"
+        // The product of the low halves
+        // Row 0
+        "mul.wide.u32 w, %17, %24; mov.b64 {o1, o2}, w;\n"
+        "mul.wide.u32 w, %19, %24; mov.b64 {o3, o4}, w;\n"
+        "mul.wide.u32 w, %16, %24; mov.b64 {e0, e1}, w;\n"
+        "mul.wide.u32 w, %18, %24; mov.b64 {e2, e3}, w;\n"
+        // Row 1
+        "mad.lo.cc.u32 e2, %17, %25, e2; madc.hi.cc.u32 e3, %17, %25, e3;\n"
+        "madc.lo.cc.u32 e4, %19, %25, 0; madc.hi.u32 e5, %19, %25, 0;\n"
+        "mad.lo.cc.u32 o1, %16, %25, o1; madc.hi.cc.u32 o2, %16, %25, o2;\n"
+        "madc.lo.cc.u32 o3, %18, %25, o3; madc.hi.cc.u32 o4, %18, %25, o4;\n"
+        "addc.u32 e5, e5, 0;\n"
+        // Row 2
+        "mad.lo.cc.u32 o3, %17, %26, o3; madc.hi.cc.u32 o4, %17, %26, o4;\n"
+        "madc.lo.cc.u32 o5, %19, %26, 0; madc.hi.u32 o6, %19, %26, 0;\n"
+        "mad.lo.cc.u32 e2, %16, %26, e2; madc.hi.cc.u32 e3, %16, %26, e3;\n"
+        "madc.lo.cc.u32 e4, %18, %26, e4; madc.hi.cc.u32 e5, %18, %26, e5;\n"
+        "addc.u32 o6, o6, 0;\n"
+        // Row 3
+        "mad.lo.cc.u32 e4, %17, %27, e4; madc.hi.cc.u32 e5, %17, %27, e5;\n"
+        "madc.lo.cc.u32 e6, %19, %27, 0; madc.hi.u32 e7, %19, %27, 0;\n"
+        "mad.lo.cc.u32 o3, %16, %27, o3; madc.hi.cc.u32 o4, %16, %27, o4;\n"
+        "madc.lo.cc.u32 o5, %18, %27, o5; madc.hi.cc.u32 o6, %18, %27, o6;\n"
+        "addc.u32 e7, e7, 0;\n"
+        // e + o
+        "mov.u32 %0, e0;\n"
+        "add.cc.u32 %1, e1, o1;\n"
+        "addc.cc.u32 %2, e2, o2;\n"
+        "addc.cc.u32 %3, e3, o3;\n"
+        "addc.cc.u32 %4, e4, o4;\n"
+        "addc.cc.u32 %5, e5, o5;\n"
+        "addc.cc.u32 %6, e6, o6;\n"
+        "addc.u32 %7, e7, 0;\n"
+        // The product of the high halves
+        // Row 0
+        "mul.wide.u32 w, %21, %28; mov.b64 {o1, o2}, w;\n"
+        "mul.wide.u32 w, %23, %28; mov.b64 {o3, o4}, w;\n"
+        "mul.wide.u32 w, %20, %28; mov.b64 {e0, e1}, w;\n"
+        "mul.wide.u32 w, %22, %28; mov.b64 {e2, e3}, w;\n"
+        // Row 1
+        "mad.lo.cc.u32 e2, %21, %29, e2; madc.hi.cc.u32 e3, %21, %29, e3;\n"
+        "madc.lo.cc.u32 e4, %23, %29, 0; madc.hi.u32 e5, %23, %29, 0;\n"
+        "mad.lo.cc.u32 o1, %20, %29, o1; madc.hi.cc.u32 o2, %20, %29, o2;\n"
+        "madc.lo.cc.u32 o3, %22, %29, o3; madc.hi.cc.u32 o4, %22, %29, o4;\n"
+        "addc.u32 e5, e5, 0;\n"
+        // Row 2
+        "mad.lo.cc.u32 o3, %21, %30, o3; madc.hi.cc.u32 o4, %21, %30, o4;\n"
+        "madc.lo.cc.u32 o5, %23, %30, 0; madc.hi.u32 o6, %23, %30, 0;\n"
+        "mad.lo.cc.u32 e2, %20, %30, e2; madc.hi.cc.u32 e3, %20, %30, e3;\n"
+        "madc.lo.cc.u32 e4, %22, %30, e4; madc.hi.cc.u32 e5, %22, %30, e5;\n"
+        "addc.u32 o6, o6, 0;\n"
+        // Row 3
+        "mad.lo.cc.u32 e4, %21, %31, e4; madc.hi.cc.u32 e5, %21, %31, e5;\n"
+        "madc.lo.cc.u32 e6, %23, %31, 0; madc.hi.u32 e7, %23, %31, 0;\n"
+        "mad.lo.cc.u32 o3, %20, %31, o3; madc.hi.cc.u32 o4, %20, %31, o4;\n"
+        "madc.lo.cc.u32 o5, %22, %31, o5; madc.hi.cc.u32 o6, %22, %31, o6;\n"
+        "addc.u32 e7, e7, 0;\n"
+        // e + o
+        "mov.u32 %8, e0;\n"
+        "add.cc.u32 %9, e1, o1;\n"
+        "addc.cc.u32 %10, e2, o2;\n"
+        "addc.cc.u32 %11, e3, o3;\n"
+        "addc.cc.u32 %12, e4, o4;\n"
+        "addc.cc.u32 %13, e5, o5;\n"
+        "addc.cc.u32 %14, e6, o6;\n"
+        "addc.u32 %15, e7, 0;\n"
+        // z = s t, where s and t are the sums of the halves. Their top limbs are 0 or 1.
+        "add.cc.u32 s0, %16, %20;\n"
+        "addc.cc.u32 s1, %17, %21;\n"
+        "addc.cc.u32 s2, %18, %22;\n"
+        "addc.cc.u32 s3, %19, %23;\n"
+        "addc.u32 s4, 0, 0;\n"
+        "add.cc.u32 t0, %24, %28;\n"
+        "addc.cc.u32 t1, %25, %29;\n"
+        "addc.cc.u32 t2, %26, %30;\n"
+        "addc.cc.u32 t3, %27, %31;\n"
+        "addc.u32 t4, 0, 0;\n"
+        // Row 0
+        "mul.wide.u32 w, s1, t0; mov.b64 {o1, o2}, w;\n"
+        "mul.wide.u32 w, s3, t0; mov.b64 {o3, o4}, w;\n"
+        "mul.wide.u32 w, s0, t0; mov.b64 {e0, e1}, w;\n"
+        "mul.wide.u32 w, s2, t0; mov.b64 {e2, e3}, w;\n"
+        // Row 1
+        "mad.lo.cc.u32 e2, s1, t1, e2; madc.hi.cc.u32 e3, s1, t1, e3;\n"
+        "madc.lo.cc.u32 e4, s3, t1, 0; madc.hi.u32 e5, s3, t1, 0;\n"
+        "mad.lo.cc.u32 o1, s0, t1, o1; madc.hi.cc.u32 o2, s0, t1, o2;\n"
+        "madc.lo.cc.u32 o3, s2, t1, o3; madc.hi.cc.u32 o4, s2, t1, o4;\n"
+        "addc.u32 e5, e5, 0;\n"
+        // Row 2
+        "mad.lo.cc.u32 o3, s1, t2, o3; madc.hi.cc.u32 o4, s1, t2, o4;\n"
+        "madc.lo.cc.u32 o5, s3, t2, 0; madc.hi.u32 o6, s3, t2, 0;\n"
+        "mad.lo.cc.u32 e2, s0, t2, e2; madc.hi.cc.u32 e3, s0, t2, e3;\n"
+        "madc.lo.cc.u32 e4, s2, t2, e4; madc.hi.cc.u32 e5, s2, t2, e5;\n"
+        "addc.u32 o6, o6, 0;\n"
+        // Row 3
+        "mad.lo.cc.u32 e4, s1, t3, e4; madc.hi.cc.u32 e5, s1, t3, e5;\n"
+        "madc.lo.cc.u32 e6, s3, t3, 0; madc.hi.u32 e7, s3, t3, 0;\n"
+        "mad.lo.cc.u32 o3, s0, t3, o3; madc.hi.cc.u32 o4, s0, t3, o4;\n"
+        "madc.lo.cc.u32 o5, s2, t3, o5; madc.hi.cc.u32 o6, s2, t3, o6;\n"
+        "addc.u32 e7, e7, 0;\n"
+        // e + o
+        "mov.u32 z0, e0;\n"
+        "add.cc.u32 z1, e1, o1;\n"
+        "addc.cc.u32 z2, e2, o2;\n"
+        "addc.cc.u32 z3, e3, o3;\n"
+        "addc.cc.u32 z4, e4, o4;\n"
+        "addc.cc.u32 z5, e5, o5;\n"
+        "addc.cc.u32 z6, e6, o6;\n"
+        "addc.u32 z7, e7, 0;\n"
+        "and.b32 z8, s4, t4;\n"
+        "setp.ne.u32 p, s4, 0;\n"
+        "@p add.cc.u32 z4, z4, t0;\n"
+        "@p addc.cc.u32 z5, z5, t1;\n"
+        "@p addc.cc.u32 z6, z6, t2;\n"
+        "@p addc.cc.u32 z7, z7, t3;\n"
+        "@p addc.u32 z8, z8, 0;\n"
+        "setp.ne.u32 p, t4, 0;\n"
+        "@p add.cc.u32 z4, z4, s0;\n"
+        "@p addc.cc.u32 z5, z5, s1;\n"
+        "@p addc.cc.u32 z6, z6, s2;\n"
+        "@p addc.cc.u32 z7, z7, s3;\n"
+        "@p addc.u32 z8, z8, 0;\n"
+        // Less the first two products, that is the middle term.
+        "sub.cc.u32 z0, z0, %0;\n"
+        "subc.cc.u32 z1, z1, %1;\n"
+        "subc.cc.u32 z2, z2, %2;\n"
+        "subc.cc.u32 z3, z3, %3;\n"
+        "subc.cc.u32 z4, z4, %4;\n"
+        "subc.cc.u32 z5, z5, %5;\n"
+        "subc.cc.u32 z6, z6, %6;\n"
+        "subc.cc.u32 z7, z7, %7;\n"
+        "subc.u32 z8, z8, 0;\n"
+        "sub.cc.u32 z0, z0, %8;\n"
+        "subc.cc.u32 z1, z1, %9;\n"
+        "subc.cc.u32 z2, z2, %10;\n"
+        "subc.cc.u32 z3, z3, %11;\n"
+        "subc.cc.u32 z4, z4, %12;\n"
+        "subc.cc.u32 z5, z5, %13;\n"
+        "subc.cc.u32 z6, z6, %14;\n"
+        "subc.cc.u32 z7, z7, %15;\n"
+        "subc.u32 z8, z8, 0;\n"
+        "add.cc.u32 %4, %4, z0;\n"
+        "addc.cc.u32 %5, %5, z1;\n"
+        "addc.cc.u32 %6, %6, z2;\n"
+        "addc.cc.u32 %7, %7, z3;\n"
+        "addc.cc.u32 %8, %8, z4;\n"
+        "addc.cc.u32 %9, %9, z5;\n"
+        "addc.cc.u32 %10, %10, z6;\n"
+        "addc.cc.u32 %11, %11, z7;\n"
+        "addc.cc.u32 %12, %12, z8;\n"
+        "addc.cc.u32 %13, %13, 0;\n"
+        "addc.cc.u32 %14, %14, 0;\n"
+        "addc.u32 %15, %15, 0;\n"
+        "}\n"
+        : "=&r"(r.lo.limb[0]), "=&r"(r.lo.limb[1]), "=&r"(r.lo.limb[2]), "=&r"(r.lo.limb[3]),
+          "=&r"(r.lo.limb[4]), "=&r"(r.lo.limb[5]), "=&r"(r.lo.limb[6]), "=&r"(r.lo.limb[7]),
+          "=&r"(r.hi.limb[0]), "=&r"(r.hi.limb[1]), "=&r"(r.hi.limb[2]), "=&r"(r.hi.limb[3]),
+          "=&r"(r.hi.limb[4]), "=&r"(r.hi.limb[5]), "=&r"(r.hi.limb[6]), "=&r"(r.hi.limb[7])
+        : "r"(a.limb[0]), "r"(a.limb[1]), "r"(a.limb[2]), "r"(a.limb[3]),
+          "r"(a.limb[4]), "r"(a.limb[5]), "r"(a.limb[6]), "r"(a.limb[7]),
+          "r"(b.limb[0]), "r"(b.limb[1]), "r"(b.limb[2]), "r"(b.limb[3]),
+          "r"(b.limb[4]), "r"(b.limb[5]), "r"(b.limb[6]), "r"(b.limb[7]));
+    return r;
+}
+
+CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_sqr(
+    CLARITH_UINT a) {
+    CLARITH_UINT r;
+    __asm__(
+        "{\n"
+        ".reg .u32 e1, e2, e3, e4, e5, e6, e7, o1, o2, o3, o4, o5, o6, o7;\n"
+        ".reg .u64 w;\n"
+        // a[0] times the limbs above it
+        "mul.wide.u32 w, %9, %8; mov.b64 {o1, o2}, w;\n"
+        "mul.wide.u32 w, %11, %8; mov.b64 {o3, o4}, w;\n"
+        "mul.wide.u32 w, %13, %8; mov.b64 {o5, o6}, w;\n"
+        "mad.lo.u32 o7, %15, %8, 0;\n"
+        "mul.wide.u32 w, %10, %8; mov.b64 {e2, e3}, w;\n"
+        "mul.wide.u32 w, %12, %8; mov.b64 {e4, e5}, w;\n"
+        "mul.wide.u32 w, %14, %8; mov.b64 {e6, e7}, w;\n"
+        // a[1] times the limbs above it
+        "mad.lo.cc.u32 e4, %11, %9, e4; madc.hi.cc.u32 e5, %11, %9, e5;\n"
+        "madc.lo.cc.u32 e6, %13, %9, e6; madc.hi.u32 e7, %13, %9, e7;\n"
+        "mad.lo.cc.u32 o3, %10, %9, o3; madc.hi.cc.u32 o4, %10, %9, o4;\n"
+        "madc.lo.cc.u32 o5, %12, %9, o5; madc.hi.cc.u32 o6, %12, %9, o6;\n"
+        "madc.lo.u32 o7, %14, %9, o7;\n"
+        // a[2] times the limbs above it
+        "mad.lo.cc.u32 o5, %11, %10, o5; madc.hi.cc.u32 o6, %11, %10, o6;\n"
+        "madc.lo.u32 o7, %13, %10, o7;\n"
+        "mad.lo.cc.u32 e6, %12, %10, e6; madc.hi.u32 e7, %12, %10, e7;\n"
+        // a[3] times the limbs above it
+        "mad.lo.u32 o7, %12, %11, o7;\n"
+        // e + o
+        "mov.u32 e1, o1;\n"
+        "add.cc.u32 e2, e2, o2;\n"
+        "addc.cc.u32 e3, e3, o3;\n"
+        "addc.cc.u32 e4, e4, o4;\n"
+        "addc.cc.u32 e5, e5, o5;\n"
+        "addc.cc.u32 e6, e6, o6;\n"
+        "addc.u32 e7, e7, o7;\n"
+        // Each of those products occurs twice.
+        "add.cc.u32 e1, e1, e1;\n"
+        "addc.cc.u32 e2, e2, e2;\n"
+        "addc.cc.u32 e3, e3, e3;\n"
+        "addc.cc.u32 e4, e4, e4;\n"
+        "addc.cc.u32 e5, e5, e5;\n"
+        "addc.cc.u32 e6, e6, e6;\n"
+        "addc.u32 e7, e7, e7;\n"
+        // The squares of the limbs
+        "mad.lo.cc.u32 %0, %8, %8, 0;\n"
+        "madc.hi.cc.u32 %1, %8, %8, e1;\n"
+        "madc.lo.cc.u32 %2, %9, %9, e2;\n"
+        "madc.hi.cc.u32 %3, %9, %9, e3;\n"
+        "madc.lo.cc.u32 %4, %10, %10, e4;\n"
+        "madc.hi.cc.u32 %5, %10, %10, e5;\n"
+        "madc.lo.cc.u32 %6, %11, %11, e6;\n"
+        "madc.hi.u32 %7, %11, %11, e7;\n"
+        "}\n"
+        : "=&r"(r.limb[0]), "=&r"(r.limb[1]), "=&r"(r.limb[2]), "=&r"(r.limb[3]),
+          "=&r"(r.limb[4]), "=&r"(r.limb[5]), "=&r"(r.limb[6]), "=&r"(r.limb[7])
+        : "r"(a.limb[0]), "r"(a.limb[1]), "r"(a.limb[2]), "r"(a.limb[3]),
+          "r"(a.limb[4]), "r"(a.limb[5]), "r"(a.limb[6]), "r"(a.limb[7]));
+    return r;
+}
+
+CLARITH_IMPL_OVERLOADED CLARITH_WIDE clarith_impl_sqr_wide(
+    CLARITH_UINT a) {
+    CLARITH_WIDE r;
+    __asm__(
+        "{\n"
+        ".reg .u32 e1, e2, e3, e4, e5, e6, e7, e8, e9, e10, e11, e12, e13, e14, e15, o1;\n"
+        ".reg .u32 o2, o3, o4, o5, o6, o7, o8, o9, o10, o11, o12, o13, o14;\n"
+        ".reg .u64 w;\n"
+        // a[0] times the limbs above it
+        "mul.wide.u32 w, %17, %16; mov.b64 {o1, o2}, w;\n"
+        "mul.wide.u32 w, %19, %16; mov.b64 {o3, o4}, w;\n"
+        "mul.wide.u32 w, %21, %16; mov.b64 {o5, o6}, w;\n"
+        "mul.wide.u32 w, %23, %16; mov.b64 {o7, o8}, w;\n"
+        "mul.wide.u32 w, %18, %16; mov.b64 {e2, e3}, w;\n"
+        "mul.wide.u32 w, %20, %16; mov.b64 {e4, e5}, w;\n"
+        "mul.wide.u32 w, %22, %16; mov.b64 {e6, e7}, w;\n"
+        // a[1] times the limbs above it
+        "mad.lo.cc.u32 e4, %19, %17, e4; madc.hi.cc.u32 e5, %19, %17, e5;\n"
+        "madc.lo.cc.u32 e6, %21, %17, e6; madc.hi.cc.u32 e7, %21, %17, e7;\n"
+        "madc.lo.cc.u32 e8, %23, %17, 0; madc.hi.u32 e9, %23, %17, 0;\n"
+        "mad.lo.cc.u32 o3, %18, %17, o3; madc.hi.cc.u32 o4, %18, %17, o4;\n"
+        "madc.lo.cc.u32 o5, %20, %17, o5; madc.hi.cc.u32 o6, %20, %17, o6;\n"
+        "madc.lo.cc.u32 o7, %22, %17, o7; madc.hi.cc.u32 o8, %22, %17, o8;\n"
+        "addc.u32 e9, e9, 0;\n"
+        // a[2] times the limbs above it
+        "mad.lo.cc.u32 o5, %19, %18, o5; madc.hi.cc.u32 o6, %19, %18, o6;\n"
+        "madc.lo.cc.u32 o7, %21, %18, o7; madc.hi.cc.u32 o8, %21, %18, o8;\n"
+        "madc.lo.cc.u32 o9, %23, %18, 0; madc.hi.u32 o10, %23, %18, 0;\n"
+        "mad.lo.cc.u32 e6, %20, %18, e6; madc.hi.cc.u32 e7, %20, %18, e7;\n"
+        "madc.lo.cc.u32 e8, %22, %18, e8; madc.hi.cc.u32 e9, %22, %18, e9;\n"
+        "addc.u32 o10, o10, 0;\n"
+        // a[3] times the limbs above it
+        "mad.lo.cc.u32 e8, %21, %19, e8; madc.hi.cc.u32 e9, %21, %19, e9;\n"
+        "madc.lo.cc.u32 e10, %23, %19, 0; madc.hi.u32 e11, %23, %19, 0;\n"
+        "mad.lo.cc.u32 o7, %20, %19, o7; madc.hi.cc.u32 o8, %20, %19, o8;\n"
+        "madc.lo.cc.u32 o9, %22, %19, o9; madc.hi.cc.u32 o10, %22, %19, o10;\n"
+        "addc.u32 e11, e11, 0;\n"
+        // a[4] times the limbs above it
+        "mad.lo.cc.u32 o9, %21, %20, o9; madc.hi.cc.u32 o10, %21, %20, o10;\n"
+        "madc.lo.cc.u32 o11, %23, %20, 0; madc.hi.u32 o12, %23, %20, 0;\n"
+        "mad.lo.cc.u32 e10, %22, %20, e10; madc.hi.cc.u32 e11, %22, %20, e11;\n"
+        "addc.u32 o12, o12, 0;\n"
+        // a[5] times the limbs above it
+        "mul.wide.u32 w, %23, %21; mov.b64 {e12, e13}, w;\n"
+        "mad.lo.cc.u32 o11, %22, %21, o11; madc.hi.cc.u32 o12, %22, %21, o12;\n"
+        "addc.u32 e13, e13, 0;\n"
+        // a[6] times the limbs above it
+        "mul.wide.u32 w, %23, %22; mov.b64 {o13, o14}, w;\n"
+        // e + o
+        "mov.u32 e1, o1;\n"
+        "add.cc.u32 e2, e2, o2;\n"
+        "addc.cc.u32 e3, e3, o3;\n"
+        "addc.cc.u32 e4, e4, o4;\n"
+        "addc.cc.u32 e5, e5, o5;\n"
+        "addc.cc.u32 e6, e6, o6;\n"
+        "addc.cc.u32 e7, e7, o7;\n"
+        "addc.cc.u32 e8, e8, o8;\n"
+        "addc.cc.u32 e9, e9, o9;\n"
+        "addc.cc.u32 e10, e10, o10;\n"
+        "addc.cc.u32 e11, e11, o11;\n"
+        "addc.cc.u32 e12, e12, o12;\n"
+        "addc.cc.u32 e13, e13, o13;\n"
+        "addc.cc.u32 e14, 0, o14;\n"
+        "addc.u32 e15, 0, 0;\n"
+        // Each of those products occurs twice.
+        "add.cc.u32 e1, e1, e1;\n"
+        "addc.cc.u32 e2, e2, e2;\n"
+        "addc.cc.u32 e3, e3, e3;\n"
+        "addc.cc.u32 e4, e4, e4;\n"
+        "addc.cc.u32 e5, e5, e5;\n"
+        "addc.cc.u32 e6, e6, e6;\n"
+        "addc.cc.u32 e7, e7, e7;\n"
+        "addc.cc.u32 e8, e8, e8;\n"
+        "addc.cc.u32 e9, e9, e9;\n"
+        "addc.cc.u32 e10, e10, e10;\n"
+        "addc.cc.u32 e11, e11, e11;\n"
+        "addc.cc.u32 e12, e12, e12;\n"
+        "addc.cc.u32 e13, e13, e13;\n"
+        "addc.cc.u32 e14, e14, e14;\n"
+        "addc.u32 e15, e15, e15;\n"
+        // The squares of the limbs
+        "mad.lo.cc.u32 %0, %16, %16, 0;\n"
+        "madc.hi.cc.u32 %1, %16, %16, e1;\n"
+        "madc.lo.cc.u32 %2, %17, %17, e2;\n"
+        "madc.hi.cc.u32 %3, %17, %17, e3;\n"
+        "madc.lo.cc.u32 %4, %18, %18, e4;\n"
+        "madc.hi.cc.u32 %5, %18, %18, e5;\n"
+        "madc.lo.cc.u32 %6, %19, %19, e6;\n"
+        "madc.hi.cc.u32 %7, %19, %19, e7;\n"
+        "madc.lo.cc.u32 %8, %20, %20, e8;\n"
+        "madc.hi.cc.u32 %9, %20, %20, e9;\n"
+        "madc.lo.cc.u32 %10, %21, %21, e10;\n"
+        "madc.hi.cc.u32 %11, %21, %21, e11;\n"
+        "madc.lo.cc.u32 %12, %22, %22, e12;\n"
+        "madc.hi.cc.u32 %13, %22, %22, e13;\n"
+        "madc.lo.cc.u32 %14, %23, %23, e14;\n"
+        "madc.hi.u32 %15, %23, %23, e15;\n"
+        "}\n"
+        : "=&r"(r.lo.limb[0]), "=&r"(r.lo.limb[1]), "=&r"(r.lo.limb[2]), "=&r"(r.lo.limb[3]),
+          "=&r"(r.lo.limb[4]), "=&r"(r.lo.limb[5]), "=&r"(r.lo.limb[6]), "=&r"(r.lo.limb[7]),
+          "=&r"(r.hi.limb[0]), "=&r"(r.hi.limb[1]), "=&r"(r.hi.limb[2]), "=&r"(r.hi.limb[3]),
+          "=&r"(r.hi.limb[4]), "=&r"(r.hi.limb[5]), "=&r"(r.hi.limb[6]), "=&r"(r.hi.limb[7])
+        : "r"(a.limb[0]), "r"(a.limb[1]), "r"(a.limb[2]), "r"(a.limb[3]),
+          "r"(a.limb[4]), "r"(a.limb[5]), "r"(a.limb[6]), "r"(a.limb[7]));
+    return r;
+}
+
+CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_redc(
+    CLARITH_UINT a, CLARITH_UINT m, uint neg_inv) {
+    CLARITH_UINT r;
+    __asm__(
+        "{\n"
+        ".reg .u32 e0, e1, e2, e3, e4, e5, e6, e7, e8, e9, e10, e11, e12, e13, e14, e15;\n"
+        ".reg .u32 o1, o2, o3, o4, o5, o6, o7, o8, o9, o10, o11, o12, o13, o14, q0;\n"
+        ".reg .u64 w;\n"
+        // Add the q m that clears limb 0.
+        "mul.lo.u32 q0, %9, %8;\n"
+        "mul.wide.u32 w, %18, q0; mov.b64 {o1, o2}, w;\n"
+        "mul.wide.u32 w, %20, q0; mov.b64 {o3, o4}, w;\n"
+        "mul.wide.u32 w, %22, q0; mov.b64 {o5, o6}, w;\n"
+        "mul.wide.u32 w, %24, q0; mov.b64 {o7, o8}, w;\n"
+        "mad.lo.cc.u32 e0, %17, q0, %9; madc.hi.cc.u32 e1, %17, q0, %10;\n"
+        "madc.lo.cc.u32 e2, %19, q0, %11; madc.hi.cc.u32 e3, %19, q0, %12;\n"
+        "madc.lo.cc.u32 e4, %21, q0, %13; madc.hi.cc.u32 e5, %21, q0, %14;\n"
+        "madc.lo.cc.u32 e6, %23, q0, %15; madc.hi.cc.u32 e7, %23, q0, %16;\n"
+        "addc.u32 o8, o8, 0;\n"
+        // Add the q m that clears limb 1.
+        "add.cc.u32 o1, e1, o1;\n"
+        "mul.lo.u32 q0, o1, %8;\n"
+        "madc.lo.cc.u32 e2, %18, q0, e2; madc.hi.cc.u32 e3, %18, q0, e3;\n"
+        "madc.lo.cc.u32 e4, %20, q0, e4; madc.hi.cc.u32 e5, %20, q0, e5;\n"
+        "madc.lo.cc.u32 e6, %22, q0, e6; madc.hi.cc.u32 e7, %22, q0, e7;\n"
+        "madc.lo.cc.u32 e8, %24, q0, 0; madc.hi.u32 e9, %24, q0, 0;\n"
+        "mad.lo.cc.u32 o1, %17, q0, o1; madc.hi.cc.u32 o2, %17, q0, o2;\n"
+        "madc.lo.cc.u32 o3, %19, q0, o3; madc.hi.cc.u32 o4, %19, q0, o4;\n"
+        "madc.lo.cc.u32 o5, %21, q0, o5; madc.hi.cc.u32 o6, %21, q0, o6;\n"
+        "madc.lo.cc.u32 o7, %23, q0, o7; madc.hi.cc.u32 o8, %23, q0, o8;\n"
+        "addc.u32 e9, e9, 0;\n"
+        // Add the q m that clears limb 2.
+        "add.cc.u32 e2, e2, o2;\n"
+        "mul.lo.u32 q0, e2, %8;\n"
+        "madc.lo.cc.u32 o3, %18, q0, o3; madc.hi.cc.u32 o4, %18, q0, o4;\n"
+        "madc.lo.cc.u32 o5, %20, q0, o5; madc.hi.cc.u32 o6, %20, q0, o6;\n"
+        "madc.lo.cc.u32 o7, %22, q0, o7; madc.hi.cc.u32 o8, %22, q0, o8;\n"
+        "madc.lo.cc.u32 o9, %24, q0, 0; madc.hi.u32 o10, %24, q0, 0;\n"
+        "mad.lo.cc.u32 e2, %17, q0, e2; madc.hi.cc.u32 e3, %17, q0, e3;\n"
+        "madc.lo.cc.u32 e4, %19, q0, e4; madc.hi.cc.u32 e5, %19, q0, e5;\n"
+        "madc.lo.cc.u32 e6, %21, q0, e6; madc.hi.cc.u32 e7, %21, q0, e7;\n"
+        "madc.lo.cc.u32 e8, %23, q0, e8; madc.hi.cc.u32 e9, %23, q0, e9;\n"
+        "addc.u32 o10, o10, 0;\n"
+        // Add the q m that clears limb 3.
+        "add.cc.u32 o3, e3, o3;\n"
+        "mul.lo.u32 q0, o3, %8;\n"
+        "madc.lo.cc.u32 e4, %18, q0, e4; madc.hi.cc.u32 e5, %18, q0, e5;\n"
+        "madc.lo.cc.u32 e6, %20, q0, e6; madc.hi.cc.u32 e7, %20, q0, e7;\n"
+        "madc.lo.cc.u32 e8, %22, q0, e8; madc.hi.cc.u32 e9, %22, q0, e9;\n"
+        "madc.lo.cc.u32 e10, %24, q0, 0; madc.hi.u32 e11, %24, q0, 0;\n"
+        "mad.lo.cc.u32 o3, %17, q0, o3; madc.hi.cc.u32 o4, %17, q0, o4;\n"
+        "madc.lo.cc.u32 o5, %19, q0, o5; madc.hi.cc.u32 o6, %19, q0, o6;\n"
+        "madc.lo.cc.u32 o7, %21, q0, o7; madc.hi.cc.u32 o8, %21, q0, o8;\n"
+        "madc.lo.cc.u32 o9, %23, q0, o9; madc.hi.cc.u32 o10, %23, q0, o10;\n"
+        "addc.u32 e11, e11, 0;\n"
+        // Add the q m that clears limb 4.
+        "add.cc.u32 e4, e4, o4;\n"
+        "mul.lo.u32 q0, e4, %8;\n"
+        "madc.lo.cc.u32 o5, %18, q0, o5; madc.hi.cc.u32 o6, %18, q0, o6;\n"
+        "madc.lo.cc.u32 o7, %20, q0, o7; madc.hi.cc.u32 o8, %20, q0, o8;\n"
+        "madc.lo.cc.u32 o9, %22, q0, o9; madc.hi.cc.u32 o10, %22, q0, o10;\n"
+        "madc.lo.cc.u32 o11, %24, q0, 0; madc.hi.u32 o12, %24, q0, 0;\n"
+        "mad.lo.cc.u32 e4, %17, q0, e4; madc.hi.cc.u32 e5, %17, q0, e5;\n"
+        "madc.lo.cc.u32 e6, %19, q0, e6; madc.hi.cc.u32 e7, %19, q0, e7;\n"
+        "madc.lo.cc.u32 e8, %21, q0, e8; madc.hi.cc.u32 e9, %21, q0, e9;\n"
+        "madc.lo.cc.u32 e10, %23, q0, e10; madc.hi.cc.u32 e11, %23, q0, e11;\n"
+        "addc.u32 o12, o12, 0;\n"
+        // Add the q m that clears limb 5.
+        "add.cc.u32 o5, e5, o5;\n"
+        "mul.lo.u32 q0, o5, %8;\n"
+        "madc.lo.cc.u32 e6, %18, q0, e6; madc.hi.cc.u32 e7, %18, q0, e7;\n"
+        "madc.lo.cc.u32 e8, %20, q0, e8; madc.hi.cc.u32 e9, %20, q0, e9;\n"
+        "madc.lo.cc.u32 e10, %22, q0, e10; madc.hi.cc.u32 e11, %22, q0, e11;\n"
+        "madc.lo.cc.u32 e12, %24, q0, 0; madc.hi.u32 e13, %24, q0, 0;\n"
+        "mad.lo.cc.u32 o5, %17, q0, o5; madc.hi.cc.u32 o6, %17, q0, o6;\n"
+        "madc.lo.cc.u32 o7, %19, q0, o7; madc.hi.cc.u32 o8, %19, q0, o8;\n"
+        "madc.lo.cc.u32 o9, %21, q0, o9; madc.hi.cc.u32 o10, %21, q0, o10;\n"
+        "madc.lo.cc.u32 o11, %23, q0, o11; madc.hi.cc.u32 o12, %23, q0, o12;\n"
+        "addc.u32 e13, e13, 0;\n"
+        // Add the q m that clears limb 6.
+        "add.cc.u32 e6, e6, o6;\n"
+        "mul.lo.u32 q0, e6, %8;\n"
+        "madc.lo.cc.u32 o7, %18, q0, o7; madc.hi.cc.u32 o8, %18, q0, o8;\n"
+        "madc.lo.cc.u32 o9, %20, q0, o9; madc.hi.cc.u32 o10, %20, q0, o10;\n"
+        "madc.lo.cc.u32 o11, %22, q0, o11; madc.hi.cc.u32 o12, %22, q0, o12;\n"
+        "madc.lo.cc.u32 o13, %24, q0, 0; madc.hi.u32 o14, %24, q0, 0;\n"
+        "mad.lo.cc.u32 e6, %17, q0, e6; madc.hi.cc.u32 e7, %17, q0, e7;\n"
+        "madc.lo.cc.u32 e8, %19, q0, e8; madc.hi.cc.u32 e9, %19, q0, e9;\n"
+        "madc.lo.cc.u32 e10, %21, q0, e10; madc.hi.cc.u32 e11, %21, q0, e11;\n"
+        "madc.lo.cc.u32 e12, %23, q0, e12; madc.hi.cc.u32 e13, %23, q0, e13;\n"
+        "addc.u32 o14, o14, 0;\n"
+        // Add the q m that clears limb 7.
+        "add.cc.u32 o7, e7, o7;\n"
+        "mul.lo.u32 q0, o7, %8;\n"
+        "madc.lo.cc.u32 e8, %18, q0, e8; madc.hi.cc.u32 e9, %18, q0, e9;\n"
+        "madc.lo.cc.u32 e10, %20, q0, e10; madc.hi.cc.u32 e11, %20, q0, e11;\n"
+        "madc.lo.cc.u32 e12, %22, q0, e12; madc.hi.cc.u32 e13, %22, q0, e13;\n"
+        "madc.lo.cc.u32 e14, %24, q0, 0; madc.hi.u32 e15, %24, q0, 0;\n"
+        "mad.lo.cc.u32 o7, %17, q0, o7; madc.hi.cc.u32 o8, %17, q0, o8;\n"
+        "madc.lo.cc.u32 o9, %19, q0, o9; madc.hi.cc.u32 o10, %19, q0, o10;\n"
+        "madc.lo.cc.u32 o11, %21, q0, o11; madc.hi.cc.u32 o12, %21, q0, o12;\n"
+        "madc.lo.cc.u32 o13, %23, q0, o13; madc.hi.cc.u32 o14, %23, q0, o14;\n"
+        "addc.u32 e15, e15, 0;\n"
+        // e + o
+        "add.cc.u32 %0, e8, o8;\n"
+        "addc.cc.u32 %1, e9, o9;\n"
+        "addc.cc.u32 %2, e10, o10;\n"
+        "addc.cc.u32 %3, e11, o11;\n"
+        "addc.cc.u32 %4, e12, o12;\n"
+        "addc.cc.u32 %5, e13, o13;\n"
+        "addc.cc.u32 %6, e14, o14;\n"
+        "addc.u32 %7, e15, 0;\n"
+        "}\n"
+        : "=&r"(r.limb[0]), "=&r"(r.limb[1]), "=&r"(r.limb[2]), "=&r"(r.limb[3]),
+          "=&r"(r.limb[4]), "=&r"(r.limb[5]), "=&r"(r.limb[6]), "=&r"(r.limb[7])
+        : "r"(neg_inv), "r"(a.limb[0]), "r"(a.limb[1]), "r"(a.limb[2]),
+          "r"(a.limb[3]), "r"(a.limb[4]), "r"(a.limb[5]), "r"(a.limb[6]),
+          "r"(a.limb[7]), "r"(m.limb[0]), "r"(m.limb[1]), "r"(m.limb[2]),
+          "r"(m.limb[3]), "r"(m.limb[4]), "r"(m.limb[5]), "r"(m.limb[6]),
+          "r"(m.limb[7]));
+    return r;
+}

@@ -10,8 +10,8 @@
 //   CLARITH_FIELD_BITS      the length of m
 //   CLARITH_FIELD_FOLD      2^BITS - m if that is below 2^64, else 0
 //
-// It may define those that open field/narrow.inc, doubles.inc, prime.inc and lane_sums.inc too.
-// A header from an earlier release has fewer. All are undefined again at the end.
+// It may define those that open field/narrow.inc, montgomery.inc, doubles.inc, prime.inc and
+// lane_sums.inc too. A header from an earlier release has fewer. All are undefined again at the end.
 #include "u256.h"
 
 #ifndef CLARITH_FIELD_WIDTH
@@ -51,6 +51,7 @@
 #undef CLARITH_FIELD_LANES_MORE
 #undef CLARITH_FIELD_ROOT
 #undef CLARITH_FIELD_TWO_ADICITY
+#undef CLARITH_FIELD_SHIFT
 #undef CLARITH_FIELD_ZERO_DIGITS
 #undef CLARITH_FIELD_DIGITS
 #undef CLARITH_FIELD_NARROW_WIDTH

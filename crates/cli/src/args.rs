@@ -3,21 +3,12 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clarith_arith::curves::Curve;
-use clarith_arith::expr::Structure;
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, ValueEnum};
-use clarith_arith::literal::{self, LeadingZero};
-use clarith_arith::{Type, expr};
 use clarith_core::backend::Backend;
+use clarith_flags::values::{backend, comparison, jobs, seconds};
 use clarith_tests::compare::Compare;
-use strum::VariantNames;
 
 use crate::commands::Command;
-
-const MAX_COUNT: u64 = 1 << 48;
-const MAX_JOBS: usize = 256;
-const MAX_SECONDS: f64 = 1e9;
 
 /// A terminal lab for OpenCL arithmetic: is the wrong number your kernel's fault, or the driver's?
 #[derive(Parser)]
@@ -61,7 +52,7 @@ pub struct Setup {
     pub devices: Vec<String>,
 
     /// The path through the 256-bit library [default: auto]
-    #[arg(long, value_name = "B", global = true, ignore_case = true, value_parser = one_of::<Backend>(Backend::VARIANTS))]
+    #[arg(long, value_name = "B", global = true, ignore_case = true, value_parser = backend())]
     pub backend: Option<Backend>,
 
     /// Options to add to every build
@@ -69,7 +60,7 @@ pub struct Setup {
     pub build_options: Option<String>,
 
     /// How suites' outputs are judged [default: strict]
-    #[arg(long, value_name = "HOW", global = true, ignore_case = true, value_parser = one_of::<Compare>(["strict", "piglit"]))]
+    #[arg(long, value_name = "HOW", global = true, ignore_case = true, value_parser = comparison())]
     pub compare: Option<Compare>,
 
     /// Worker processes for each device [default: one for each core, up to 8, or 32 for fuzz]
@@ -119,68 +110,3 @@ impl Destination {
     }
 }
 
-/// Lets help and completions list the choices.
-pub fn one_of<T>(names: impl Into<PossibleValuesParser>) -> impl TypedValueParser<Value = T>
-where
-    T: std::str::FromStr<Err: Into<Box<dyn std::error::Error + Send + Sync>>> + Clone + Send + Sync + 'static,
-{
-    names.into().try_map(|name| name.parse::<T>())
-}
-
-/// The types that have operations. Help lists only one width of big integers.
-pub fn operand_type() -> impl TypedValueParser<Value = Type> {
-    let value = |ty: Type| PossibleValue::new(ty.to_string()).hide(!Type::OPERANDS.contains(&ty));
-    let others = Type::library_widths().filter(|ty| !Type::OPERANDS.contains(ty));
-    one_of(Vec::from_iter(Type::OPERANDS.into_iter().chain(others).map(value)))
-}
-
-/// A field or a curve of the library.
-#[derive(Args)]
-pub struct StructureFlags {
-    /// Work in a field with this modulus, fixed at build time
-    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
-    modulus: Option<String>,
-
-    /// Work on the points of secp256k1, p256, bn254, bls12_381, bls12_377 or ed25519
-    #[arg(long, value_name = "NAME", value_parser = Curve::named, conflicts_with = "modulus")]
-    curve: Option<&'static Curve>,
-}
-
-impl StructureFlags {
-    pub fn read(&self) -> anyhow::Result<Structure> {
-        Ok(match (&self.modulus, self.curve) {
-            (Some(text), _) => Structure::Field(expr::modulus(text).map_err(|it| it.located("--modulus", text))?),
-            (_, Some(curve)) => Structure::Curve(curve),
-            _ => Structure::None,
-        })
-    }
-}
-
-pub fn seconds(text: &str) -> Result<Duration, String> {
-    let seconds = text.trim().parse().ok().filter(|seconds| (1e-3..=MAX_SECONDS).contains(seconds));
-    seconds.map(Duration::from_secs_f64).ok_or_else(|| format!("expected seconds, from 0.001 to {MAX_SECONDS}"))
-}
-
-pub fn jobs(text: &str) -> Result<usize, String> {
-    text.parse()
-        .ok()
-        .filter(|jobs| *jobs <= MAX_JOBS)
-        .ok_or_else(|| format!("expected a number of workers, up to {MAX_JOBS}"))
-}
-
-/// Such as `1e6` or `2^20`.
-pub fn count(text: &str) -> Result<u64, String> {
-    let count =
-        expr::constant(&text.replace(['e', 'E'], if text.contains(['x', 'X']) { "e" } else { "*10^" }), Type::U256)
-            .map_err(|it| it.message)?;
-    u64::try_from(count.number())
-        .ok()
-        .filter(|count| (1..=MAX_COUNT).contains(count))
-        .ok_or("expected a count from 1 to 2^48".into())
-}
-
-/// As in an expression, so `0x` and `_` may be used.
-pub fn whole_number(text: &str) -> Result<u64, String> {
-    let number = literal::integer(text.trim(), LeadingZero::Decimal)?.number;
-    number.try_into().map_err(|_| "expected a number from 0 to 2^64 - 1".into())
-}

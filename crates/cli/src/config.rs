@@ -94,7 +94,7 @@ impl Config {
     fn set(&mut self, (key, value): Entry) -> Result<(), Mistake> {
         let name = key.get_ref().to_lowercase().replace('-', "_");
         let wrong = |message: String| Mistake::new(value.span(), format!("bad value for `{name}`: {message}"));
-        let seconds = || args::seconds(&typed::<f64>(&value)?.to_string());
+        let seconds = || values::seconds(&typed::<f64>(&value)?.to_string());
         match name.as_str() {
             "format_version" if typed::<u32>(&value).map_err(wrong)? > FORMAT_VERSION => {
                 return Err(wrong(format!("this clarith reads up to version {FORMAT_VERSION}; update clarith")));
@@ -108,7 +108,7 @@ impl Config {
             "backend" => self.backend = typed::<String>(&value).and_then(|name| name.trim().parse()).map_err(wrong)?,
             "build_options" => self.build_options = typed(&value).map_err(wrong)?,
             "compare" => self.compare = typed::<String>(&value).and_then(|name| name.trim().parse()).map_err(wrong)?,
-            "jobs" => self.jobs = typed::<i64>(&value).and_then(|jobs| args::jobs(&jobs.to_string())).map_err(wrong)?,
+            "jobs" => self.jobs = typed::<i64>(&value).and_then(|jobs| values::jobs(&jobs.to_string())).map_err(wrong)?,
             "timeout" => self.timeout = seconds().map_err(wrong)?,
             "build_timeout" => self.build_timeout = seconds().map_err(wrong)?,
             "cache" => self.cache = typed(&value).map_err(wrong)?,

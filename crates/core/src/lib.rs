@@ -1,4 +1,4 @@
-//! OpenCL C kernels for 256-bit integers, `hadd` and an exactly rounded `fma`.
+//! OpenCL C kernels for big integers, fields, curves, `hadd` and an exactly rounded `fma`.
 //!
 //! [`kernels`] gives a Rust program their source, and is this crate's whole public interface.
 //! The other modules are the engine of the `clarith` program: they are hidden, and change
@@ -36,6 +36,8 @@ pub mod harness;
 pub mod includes;
 #[doc(hidden)]
 pub mod oclgrind;
+#[doc(hidden)]
+pub mod profile;
 #[doc(hidden)]
 pub mod program;
 #[doc(hidden)]

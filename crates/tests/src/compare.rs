@@ -1,13 +1,13 @@
 //! Whether one component of an output is right.
 
-use std::str::FromStr;
 
 use clarith_arith::number::UnsignedAbs;
 use clarith_arith::{Type, Value, float};
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumString, strum::VariantNames)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum Compare {
     #[default]
     Strict,
@@ -21,18 +21,6 @@ pub enum Tolerance {
     Steps(u64),
     /// For floats only.
     Absolute(f64),
-}
-
-impl FromStr for Compare {
-    type Err = String;
-
-    fn from_str(name: &str) -> Result<Self, String> {
-        match name.to_lowercase().as_str() {
-            "strict" => Ok(Self::Strict),
-            "piglit" => Ok(Self::Piglit),
-            _ => Err("the comparisons are strict and piglit".into()),
-        }
-    }
 }
 
 impl Compare {

@@ -1,13 +1,14 @@
 //! Which cases a run is to take: jobs, filters and shards.
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use clarith_text::CaseId;
 
 use crate::report::Shard;
-use crate::suite::{Loaded, Suite, Unreadable, case_id};
-use crate::sweep::Sweep;
+use crate::suite::{DEMONSTRATION, Loaded, Suite, Unreadable, case_id};
+use crate::sweep::{self, Sweep};
 
 /// Where cases come from.
 #[derive(Clone, Debug)]
@@ -108,6 +109,12 @@ impl Job {
         let origin = origin.into();
         Self { cases: (0..origin.case_count()).collect(), origin }
     }
+}
+
+/// The checks that go with any of the named suites.
+pub fn checks_beside(names: &[PathBuf]) -> Vec<Job> {
+    let is_named = names.iter().any(|name| name.as_os_str() == DEMONSTRATION);
+    if is_named { sweep::demonstration().into_iter().map(Job::whole).collect() } else { Vec::new() }
 }
 
 pub fn case_count(jobs: &[Job]) -> usize {

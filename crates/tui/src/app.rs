@@ -41,7 +41,7 @@ impl App {
             Message::Input(event) => self.take_input(&event),
             message => {
                 let mut cx = context(&mut self.model, self.area);
-                self.panels.iter_mut().for_each(|panel| panel.receive(&message, &mut cx));
+                self.panels.iter_mut().chain(&mut self.popups).for_each(|view| view.receive(&message, &mut cx));
                 let requests = cx.requests;
                 self.model.receive(message);
                 self.grant(requests);

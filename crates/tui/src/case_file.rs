@@ -16,8 +16,9 @@ const LONGEST_NAME: usize = 60;
 
 fn buffer(value: &Value) -> String {
     match value.ty {
-        Type::U512 => format!("u256[2] {}", value.halves().map(|half| half.hex()).join(" ")),
         Type::U256 => format!("u256[1] {}", value.literal()),
+        // Suites have no other width.
+        Type::Big(bits) => format!("uint[{}] {}", bits / 32, Vec::from_iter(value.limbs().iter().map(|it| format!("{it:#x}"))).join(" ")),
         ty => format!("{ty}[1] {}", value.decimal()),
     }
 }

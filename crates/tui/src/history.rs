@@ -4,7 +4,9 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use clarith_arith::Type;
+use clarith_arith::expr::{Scope, Structure, constant_name};
 use clarith_core::files;
+use clarith_flags::{ScopeFlags, Written};
 use serde::{Deserialize, Serialize};
 
 const FORMAT_VERSION: u32 = 1;
@@ -15,6 +17,40 @@ pub struct Entry {
     #[serde(rename = "type")]
     pub ty: Type,
     pub expression: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    modulus: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    curve: Option<String>,
+}
+
+impl Entry {
+    pub fn plain(ty: Type, expression: &str) -> Self {
+        Self::new(&Scope::new(ty), expression)
+    }
+
+    pub fn new(scope: &Scope, expression: &str) -> Self {
+        let (modulus, curve) = match &scope.structure {
+            Structure::None => (None, None),
+            Structure::Field(it) => (Some(constant_name(it).map_or_else(|| it.to_string(), Into::into)), None),
+            Structure::Curve(it) => (None, Some(it.name.into())),
+        };
+        Self { ty: scope.ty, expression: expression.into(), modulus, curve }
+    }
+
+    /// Those of `clarith calc` that mean the same.
+    pub fn flags(&self) -> Written {
+        Written::of_texts([("type", Some(self.ty.to_string())), ("modulus", self.modulus.clone()), ("curve", self.curve.clone())])
+    }
+
+    pub fn structure(&self) -> Structure {
+        let scope = self.flags().parse::<ScopeFlags>().ok().and_then(|flags| flags.scope().ok());
+        scope.map(|scope| scope.structure).unwrap_or_default()
+    }
+
+    /// What its numbers are.
+    pub fn setting(&self) -> String {
+        self.modulus.as_ref().map(|it| format!("modulo {it}")).or(self.curve.clone()).unwrap_or(self.ty.to_string())
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -38,7 +74,7 @@ pub fn read(path: &Path) -> Result<Vec<Entry>, String> {
     }
     let entries: Vec<Entry> =
         serde_json::from_value(history.entries.unwrap_or_default()).map_err(|error| refused(&error))?;
-    Ok(entries.into_iter().filter(|entry| Type::OPERANDS.contains(&entry.ty)).collect())
+    Ok(entries.into_iter().filter(|entry| entry.ty.has_operations()).collect())
 }
 
 /// Reads the file again first, to keep what another lab has added meanwhile.
@@ -61,7 +97,7 @@ mod tests {
     const VERSION_1: &str = include_str!("../fixtures/history-v1.json");
 
     fn entry(ty: Type, expression: &str) -> Entry {
-        Entry { ty, expression: expression.into() }
+        Entry::plain(ty, expression)
     }
 
     #[test]

@@ -10,14 +10,20 @@ use clarith_core::calc::Calculation;
 use clarith_core::device::{Device, Inventory};
 use clarith_core::doctor::Finding;
 use clarith_tests::plan::{Job, Origin};
-use clarith_tests::report::{Excerpt, Report};
+use clarith_tests::report::{Change, Excerpt, Report};
 use clarith_tests::runner::{self, Settings};
-use clarith_tests::sweep::{Check, Extent};
+use clarith_tests::sweep::Extent;
+use clarith_tests::expectations::Expectations;
+use clarith_tests::fuzz::Campaign;
+use clarith_flags::Written;
+use clarith_arith::Tuple;
+use clarith_core::harness::Subject;
+use clarith_core::profile::{Ranks, Sample};
 use clarith_text::DeviceLabel;
 
 use crate::figures::map::Picture;
 use crate::history::Entry;
-use crate::model::Record;
+use crate::model::{Record, headings};
 
 pub enum Message {
     Input(crossterm::event::Event),
@@ -38,6 +44,10 @@ pub enum Message {
         answer: Result<Calculation, String>,
     },
     Measuring(Measuring),
+    Charted(Arc<Charting>, DeviceLabel, Result<Vec<Sample>, String>),
+    Compared([PathBuf; 2], Result<Vec<Change>, String>),
+    /// A check was added to this file.
+    CheckSaved(PathBuf),
     /// What came of an effect, in words for the user.
     Done(Result<String, String>),
 }
@@ -50,6 +60,8 @@ pub enum Effect {
         present: Vec<Device>,
         jobs: Vec<Job>,
         settings: Settings,
+        /// In place of the jobs.
+        campaign: Option<Campaign>,
     },
     CancelRun,
     /// Works out the picture of a failure's map.
@@ -66,6 +78,11 @@ pub enum Effect {
         build_options: String,
     },
     CancelMeasuring,
+    /// Replaces any chart that is being measured.
+    Chart { charting: Arc<Charting>, devices: Vec<Device>, build: BuildSettings },
+    Compare([PathBuf; 2]),
+    SaveCheck { list: PathBuf, files: Vec<PathBuf>, flags: Written, run_options: String },
+    SaveBaseline(PathBuf, Arc<Report>),
     ReadHistory,
     Remember(Entry),
     AppendCase(PathBuf, Formula),
@@ -81,6 +98,33 @@ pub enum Effect {
     CaptureMouse(bool),
     Suspend,
     Quit,
+}
+
+/// A range of one function to measure, around some operands.
+pub struct Charting {
+    pub subject: Arc<Subject>,
+    pub ranks: Ranks,
+    pub around: Tuple,
+}
+
+/// The user's checks. The tree holds one set of them at a time.
+#[derive(Clone, Debug)]
+pub enum Checks {
+    Typed { files: Vec<PathBuf>, flags: Written },
+    File(PathBuf),
+}
+
+impl Checks {
+    /// What a typed one is called while it cannot be set up.
+    pub const TYPED_NAME: &str = "your check";
+}
+
+/// Which of the items that are read are then run.
+#[derive(Clone, Debug)]
+pub enum Rerun {
+    None,
+    All,
+    Reading(Vec<PathBuf>),
 }
 
 /// News of a benchmark.
@@ -111,11 +155,10 @@ pub enum Wanted {
         path: PathBuf,
         id: String,
     },
-    Check {
-        check: Box<Check>,
-        extent: Extent,
-        runs: bool,
-    },
+    /// As the form asks for it.
+    Sweep(Backend, Written),
+    Checks { checks: Checks, extent: Written, run_options: String, rerun: Rerun },
+    Baseline(Option<PathBuf>),
 }
 
 pub struct Loaded {
@@ -123,7 +166,14 @@ pub struct Loaded {
     pub items: Vec<Item>,
     /// With their files' names.
     pub reports: Vec<(String, Report)>,
+    pub expectations: Option<Arc<Expectations>>,
     pub problems: Vec<String>,
+}
+
+impl Loaded {
+    pub fn new(wanted: Wanted, items: Vec<Item>) -> Self {
+        Self { wanted, items, reports: Vec::new(), expectations: None, problems: Vec::new() }
+    }
 }
 
 /// A source of cases, and its place in the tree.
@@ -139,4 +189,15 @@ pub struct Item {
     pub again: Option<Wanted>,
     /// The user asked for it, so it runs when nothing is selected.
     pub is_named: bool,
+}
+
+impl Item {
+    pub fn reads_any(&self, files: &[PathBuf]) -> bool {
+        self.files.iter().any(|file| files.contains(file))
+    }
+
+    /// Whether it is one of the user's checks.
+    pub fn is_check(&self) -> bool {
+        self.headings.first().is_some_and(|heading| heading == headings::CHECK)
+    }
 }

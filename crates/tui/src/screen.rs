@@ -15,8 +15,8 @@ use ratatui::layout::{Margin, Position, Rect, Size};
 
 use crate::app::App;
 use crate::everywhere::Everywhere;
-use crate::figures::{progress, tally_words};
-use crate::model::Model;
+use crate::figures::{number, progress, tally_words};
+use crate::model::{Mark, Model, Run};
 use crate::ui::Role::{Accent, Bad, Faint, Good, Key, Plain, Strong, Tab};
 use crate::ui::{Canvas, Page, Piece, Theme, is_text, shortened, width_of};
 use crate::view::{AnyView, Hint, Keys};
@@ -93,17 +93,23 @@ fn draw_notice(model: &Model, body: Rect, canvas: &mut Canvas) {
     canvas.rows(inside, page.rows());
 }
 
+fn counts(run: &Run) -> Vec<Piece> {
+    let Some(programs) = run.programs else { return tally_words(&run.tally) };
+    let found = run.tally.count(Mark::Failed);
+    vec![if found > 0 { Bad } else { Good }.of(counted(found, "finding")), Plain.of(format!(" among {} programs", number(programs)))]
+}
+
 fn run_status(model: &Model) -> Vec<Piece> {
     match &model.run {
         _ if model.is_waiting() && model.devices.inventory.is_none() => vec![Accent.of("Waiting for devices…")],
         _ if model.is_waiting() => vec![Accent.of("Waiting for suites…")],
         Some(run) if run.ending.is_none() => {
             let mut row = progress(run.done / run.total.max(1) as f64, run.elapsed);
-            row.extend(tally_words(&run.tally));
+            row.extend(counts(run));
             row
         }
         Some(run) => {
-            let mut row = tally_words(&run.tally);
+            let mut row = counts(run);
             row.extend(run.ending.iter().map(|ending| Faint.of(format!(" {ending}"))));
             row
         }

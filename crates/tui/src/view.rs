@@ -1,9 +1,9 @@
 //! What every panel and popup is: a table of commands, some state, and a way to draw it.
 
-use clarith_arith::Type;
 use crossterm::event::Event;
 use ratatui::layout::{Position, Rect};
 
+use crate::history::Entry;
 use crate::message::{Effect, Message};
 use crate::model::{Model, Spot};
 use crate::ui::{Canvas, Row};
@@ -61,7 +61,9 @@ pub enum Destination {
     Inspection(Spot),
     /// The suites or check that are about to be read.
     Opened,
-    Calculation(String, Type),
+    /// The failures, as fuzzing brings them.
+    Findings,
+    Calculation(Entry),
 }
 
 /// What a view asks of the lab around it.

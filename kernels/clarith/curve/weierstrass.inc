@@ -51,36 +51,42 @@ CLARITH_IMPL_FUNCTION bool CLARITH_CURVE(eq)(CLARITH_POINT a, CLARITH_POINT b) {
     return CLARITH_F(is_zero)(CLARITH_F(mul_sub_mul)(a.x, b.zz, b.x, a.zz)) && CLARITH_F(is_zero)(CLARITH_F(mul_sub_mul)(a.y, b.zzz, b.y, a.zzz));
 }
 
-// The identity and a point with y = 0 both give zz = 0, so neither needs a branch.
-CLARITH_IMPL_FUNCTION CLARITH_POINT CLARITH_CURVE(double)(CLARITH_POINT a) {
-    CLARITH_ELEMENT u = CLARITH_F(double)(a.y), v = CLARITH_F(sqr)(u);
-    CLARITH_ELEMENT w = CLARITH_F(mul)(u, v), s = CLARITH_F(mul)(a.x, v);
+// 3 x^2 + a zz^2: the rise of the tangent, whose run is 2 y.
+CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_CURVE(impl_rise)(CLARITH_POINT a) {
 #if CLARITH_CURVE_A == 0
     CLARITH_ELEMENT third = CLARITH_F(sqr)(a.x);
 #else
     CLARITH_ELEMENT third = CLARITH_F(mul)(CLARITH_F(sub)(a.x, a.zz), CLARITH_F(add)(a.x, a.zz));
 #endif
-    CLARITH_ELEMENT m = CLARITH_F(add)(CLARITH_F(double)(third), third);
-    a.x = CLARITH_F(sub)(CLARITH_F(sqr)(m), CLARITH_F(double)(s));
-    a.y = CLARITH_F(mul_sub_mul)(m, CLARITH_F(sub)(s, a.x), w, a.y);
-    a.zz = CLARITH_F(mul)(v, a.zz);
-    a.zzz = CLARITH_F(mul)(w, a.zzz);
-    return a;
+    return CLARITH_F(add)(CLARITH_F(double)(third), third);
 }
 
-// The sum of `a` and the point whose x and y are greater by p and r, over the same denominators.
-CLARITH_IMPL_INLINE CLARITH_POINT CLARITH_CURVE(impl_add_difference)(CLARITH_POINT a, CLARITH_ELEMENT p, CLARITH_ELEMENT r) {
-    // Opposite points need no branch: a p of zero makes zz zero.
-    if (CLARITH_F(is_zero)(p) && CLARITH_F(is_zero)(r)) {
-        return CLARITH_CURVE(double)(a);
-    }
+// Follows the line through `a` with the run p and the rise r to its last point, and negates that.
+// A vertical line needs no branch: a p of zero makes zz zero.
+CLARITH_IMPL_INLINE CLARITH_POINT CLARITH_CURVE(impl_follow)(CLARITH_POINT a, CLARITH_ELEMENT p, CLARITH_ELEMENT r, bool is_tangent) {
     CLARITH_ELEMENT pp = CLARITH_F(sqr)(p);
     CLARITH_ELEMENT ppp = CLARITH_F(mul)(p, pp), q = CLARITH_F(mul)(a.x, pp);
     a.zz = CLARITH_F(mul)(a.zz, pp);
     a.zzz = CLARITH_F(mul)(a.zzz, ppp);
-    a.x = CLARITH_F(sub)(CLARITH_F(sub)(CLARITH_F(sqr)(r), ppp), CLARITH_F(double)(q));
+    a.x = CLARITH_F(sub)(CLARITH_F(sqr)(r), CLARITH_F(double)(q));
+    a.x = CLARITH_F(select)(is_tangent, a.x, CLARITH_F(sub)(a.x, ppp));
     a.y = CLARITH_F(mul_sub_mul)(r, CLARITH_F(sub)(q, a.x), a.y, ppp);
     return a;
+}
+
+CLARITH_IMPL_FUNCTION CLARITH_POINT CLARITH_CURVE(double)(CLARITH_POINT a) {
+    return CLARITH_CURVE(impl_follow)(a, CLARITH_F(double)(a.y), CLARITH_CURVE(impl_rise)(a), true);
+}
+
+// The sum of `a` and the point whose x and y are greater by p and r, over the same denominators.
+// Equal points share the rest of the code, which a second copy would crowd out of the registers.
+CLARITH_IMPL_INLINE CLARITH_POINT CLARITH_CURVE(impl_add_difference)(CLARITH_POINT a, CLARITH_ELEMENT p, CLARITH_ELEMENT r) {
+    bool are_equal = CLARITH_F(is_zero)(p) && CLARITH_F(is_zero)(r);
+    if (are_equal) {
+        p = CLARITH_F(double)(a.y);
+        r = CLARITH_CURVE(impl_rise)(a);
+    }
+    return CLARITH_CURVE(impl_follow)(a, p, r, are_equal);
 }
 
 CLARITH_IMPL_FUNCTION CLARITH_POINT CLARITH_CURVE(add)(CLARITH_POINT a, CLARITH_POINT b) {

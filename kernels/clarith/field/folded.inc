@@ -61,7 +61,7 @@ CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(sqr)(CLARITH_ELEMENT a) {
 
 CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(mul_add_mul)(CLARITH_ELEMENT a, CLARITH_ELEMENT b, CLARITH_ELEMENT c, CLARITH_ELEMENT d) {
     uint carry;
-    CLARITH_WIDE t = clarith_impl_add_wide(CLARITH_U(mul_wide)(a.impl, b.impl), CLARITH_U(mul_wide)(c.impl, d.impl), &carry);
+    CLARITH_WIDE t = clarith_impl_add_wide(XK & 2 ? clarith_impl_mul_by_halves(a.impl, b.impl) : CLARITH_U(mul_wide)(a.impl, b.impl), XK & 4 ? clarith_impl_mul_by_halves(c.impl, d.impl) : CLARITH_U(mul_wide)(c.impl, d.impl), &carry);
     t.hi = clarith_impl_fold_carry(carry, t.hi, CLARITH_IMPL_K);
     a.impl = clarith_impl_fold(t, CLARITH_IMPL_K);
     return a;

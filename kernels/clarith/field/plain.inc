@@ -7,20 +7,28 @@ CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_FIELD(modulus)(void) {
 }
 
 #if CLARITH_USES_PTX
-// Volatile hides it from the assembler, which splits a wide multiply-add in two when it knows that
+// Volatile hides them from the assembler, which splits a wide multiply-add in two when it knows that
 // a limb is 1 or all ones.
-static volatile __constant uint CLARITH_FIELD(impl_limbs)[] = {CLARITH_FIELD_MODULUS,
-                                                               (uint)CLARITH_FIELD_NEG_INV};
+static volatile __constant uint CLARITH_FIELD(impl_limbs)[] = {
+    CLARITH_FIELD_MODULUS, (uint)CLARITH_FIELD_NEG_INV,
+#ifdef CLARITH_FIELD_SHIFT
+    CLARITH_FIELD_SHIFT
+#endif
+};
+
+CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_FIELD(impl_hidden)(int first) {
+    CLARITH_UINT x;
+    CLARITH_IMPL_EACH_LIMB(i) {
+        x.limb[i] = CLARITH_FIELD(impl_limbs)[first + i];
+    }
+    return x;
+}
 #endif
 
 // A number up to m that is congruent to x / R.
 CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_FIELD(impl_redc)(CLARITH_UINT x) {
 #if CLARITH_USES_PTX
-    CLARITH_UINT m;
-    CLARITH_IMPL_EACH_LIMB(i) {
-        m.limb[i] = CLARITH_FIELD(impl_limbs)[i];
-    }
-    return clarith_impl_redc(x, m, CLARITH_FIELD(impl_limbs)[CLARITH_IMPL_LIMBS]);
+    return clarith_impl_redc(x, CLARITH_FIELD(impl_hidden)(0), CLARITH_FIELD(impl_limbs)[CLARITH_IMPL_LIMBS]);
 #else
     return clarith_impl_redc(x, CLARITH_IMPL_M, (clarith_impl_word)CLARITH_FIELD_NEG_INV);
 #endif
@@ -49,7 +57,7 @@ CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_FIELD(impl_leave)(CLARITH_UINT x) {
 
 // a b / R mod m. Requires a < m or b < m.
 CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_FIELD(montmul)(CLARITH_UINT a, CLARITH_UINT b) {
-    return CLARITH_FIELD(impl_reduce)(CLARITH_U(mul_wide)(a, b));
+    return CLARITH_FIELD(impl_reduce)(clarith_impl_mul_by_halves(a, b));
 }
 
 // a^2 / R mod m. Requires a < m.

@@ -223,6 +223,122 @@ CLARITH_IMPL_OVERLOADED CLARITH_WIDE clarith_impl_mul_wide(
     CLARITH_WIDE r;
     __asm__(
         "{\n"
+        ".reg .u32 e0, e1, e2, e3, e4, e5, e6, e7, e8, e9, e10, e11, e12, e13, e14, e15;\n"
+        ".reg .u32 o1, o2, o3, o4, o5, o6, o7, o8, o9, o10, o11, o12, o13, o14;\n"
+        ".reg .u64 w;\n"
+        // Row 0
+        "mul.wide.u32 w, %17, %24; mov.b64 {o1, o2}, w;\n"
+        "mul.wide.u32 w, %19, %24; mov.b64 {o3, o4}, w;\n"
+        "mul.wide.u32 w, %21, %24; mov.b64 {o5, o6}, w;\n"
+        "mul.wide.u32 w, %23, %24; mov.b64 {o7, o8}, w;\n"
+        "mul.wide.u32 w, %16, %24; mov.b64 {e0, e1}, w;\n"
+        "mul.wide.u32 w, %18, %24; mov.b64 {e2, e3}, w;\n"
+        "mul.wide.u32 w, %20, %24; mov.b64 {e4, e5}, w;\n"
+        "mul.wide.u32 w, %22, %24; mov.b64 {e6, e7}, w;\n"
+        // Row 1
+        "mad.lo.cc.u32 e2, %17, %25, e2; madc.hi.cc.u32 e3, %17, %25, e3;\n"
+        "madc.lo.cc.u32 e4, %19, %25, e4; madc.hi.cc.u32 e5, %19, %25, e5;\n"
+        "madc.lo.cc.u32 e6, %21, %25, e6; madc.hi.cc.u32 e7, %21, %25, e7;\n"
+        "madc.lo.cc.u32 e8, %23, %25, 0; madc.hi.u32 e9, %23, %25, 0;\n"
+        "mad.lo.cc.u32 o1, %16, %25, o1; madc.hi.cc.u32 o2, %16, %25, o2;\n"
+        "madc.lo.cc.u32 o3, %18, %25, o3; madc.hi.cc.u32 o4, %18, %25, o4;\n"
+        "madc.lo.cc.u32 o5, %20, %25, o5; madc.hi.cc.u32 o6, %20, %25, o6;\n"
+        "madc.lo.cc.u32 o7, %22, %25, o7; madc.hi.cc.u32 o8, %22, %25, o8;\n"
+        "addc.u32 e9, e9, 0;\n"
+        // Row 2
+        "mad.lo.cc.u32 o3, %17, %26, o3; madc.hi.cc.u32 o4, %17, %26, o4;\n"
+        "madc.lo.cc.u32 o5, %19, %26, o5; madc.hi.cc.u32 o6, %19, %26, o6;\n"
+        "madc.lo.cc.u32 o7, %21, %26, o7; madc.hi.cc.u32 o8, %21, %26, o8;\n"
+        "madc.lo.cc.u32 o9, %23, %26, 0; madc.hi.u32 o10, %23, %26, 0;\n"
+        "mad.lo.cc.u32 e2, %16, %26, e2; madc.hi.cc.u32 e3, %16, %26, e3;\n"
+        "madc.lo.cc.u32 e4, %18, %26, e4; madc.hi.cc.u32 e5, %18, %26, e5;\n"
+        "madc.lo.cc.u32 e6, %20, %26, e6; madc.hi.cc.u32 e7, %20, %26, e7;\n"
+        "madc.lo.cc.u32 e8, %22, %26, e8; madc.hi.cc.u32 e9, %22, %26, e9;\n"
+        "addc.u32 o10, o10, 0;\n"
+        // Row 3
+        "mad.lo.cc.u32 e4, %17, %27, e4; madc.hi.cc.u32 e5, %17, %27, e5;\n"
+        "madc.lo.cc.u32 e6, %19, %27, e6; madc.hi.cc.u32 e7, %19, %27, e7;\n"
+        "madc.lo.cc.u32 e8, %21, %27, e8; madc.hi.cc.u32 e9, %21, %27, e9;\n"
+        "madc.lo.cc.u32 e10, %23, %27, 0; madc.hi.u32 e11, %23, %27, 0;\n"
+        "mad.lo.cc.u32 o3, %16, %27, o3; madc.hi.cc.u32 o4, %16, %27, o4;\n"
+        "madc.lo.cc.u32 o5, %18, %27, o5; madc.hi.cc.u32 o6, %18, %27, o6;\n"
+        "madc.lo.cc.u32 o7, %20, %27, o7; madc.hi.cc.u32 o8, %20, %27, o8;\n"
+        "madc.lo.cc.u32 o9, %22, %27, o9; madc.hi.cc.u32 o10, %22, %27, o10;\n"
+        "addc.u32 e11, e11, 0;\n"
+        // Row 4
+        "mad.lo.cc.u32 o5, %17, %28, o5; madc.hi.cc.u32 o6, %17, %28, o6;\n"
+        "madc.lo.cc.u32 o7, %19, %28, o7; madc.hi.cc.u32 o8, %19, %28, o8;\n"
+        "madc.lo.cc.u32 o9, %21, %28, o9; madc.hi.cc.u32 o10, %21, %28, o10;\n"
+        "madc.lo.cc.u32 o11, %23, %28, 0; madc.hi.u32 o12, %23, %28, 0;\n"
+        "mad.lo.cc.u32 e4, %16, %28, e4; madc.hi.cc.u32 e5, %16, %28, e5;\n"
+        "madc.lo.cc.u32 e6, %18, %28, e6; madc.hi.cc.u32 e7, %18, %28, e7;\n"
+        "madc.lo.cc.u32 e8, %20, %28, e8; madc.hi.cc.u32 e9, %20, %28, e9;\n"
+        "madc.lo.cc.u32 e10, %22, %28, e10; madc.hi.cc.u32 e11, %22, %28, e11;\n"
+        "addc.u32 o12, o12, 0;\n"
+        // Row 5
+        "mad.lo.cc.u32 e6, %17, %29, e6; madc.hi.cc.u32 e7, %17, %29, e7;\n"
+        "madc.lo.cc.u32 e8, %19, %29, e8; madc.hi.cc.u32 e9, %19, %29, e9;\n"
+        "madc.lo.cc.u32 e10, %21, %29, e10; madc.hi.cc.u32 e11, %21, %29, e11;\n"
+        "madc.lo.cc.u32 e12, %23, %29, 0; madc.hi.u32 e13, %23, %29, 0;\n"
+        "mad.lo.cc.u32 o5, %16, %29, o5; madc.hi.cc.u32 o6, %16, %29, o6;\n"
+        "madc.lo.cc.u32 o7, %18, %29, o7; madc.hi.cc.u32 o8, %18, %29, o8;\n"
+        "madc.lo.cc.u32 o9, %20, %29, o9; madc.hi.cc.u32 o10, %20, %29, o10;\n"
+        "madc.lo.cc.u32 o11, %22, %29, o11; madc.hi.cc.u32 o12, %22, %29, o12;\n"
+        "addc.u32 e13, e13, 0;\n"
+        // Row 6
+        "mad.lo.cc.u32 o7, %17, %30, o7; madc.hi.cc.u32 o8, %17, %30, o8;\n"
+        "madc.lo.cc.u32 o9, %19, %30, o9; madc.hi.cc.u32 o10, %19, %30, o10;\n"
+        "madc.lo.cc.u32 o11, %21, %30, o11; madc.hi.cc.u32 o12, %21, %30, o12;\n"
+        "madc.lo.cc.u32 o13, %23, %30, 0; madc.hi.u32 o14, %23, %30, 0;\n"
+        "mad.lo.cc.u32 e6, %16, %30, e6; madc.hi.cc.u32 e7, %16, %30, e7;\n"
+        "madc.lo.cc.u32 e8, %18, %30, e8; madc.hi.cc.u32 e9, %18, %30, e9;\n"
+        "madc.lo.cc.u32 e10, %20, %30, e10; madc.hi.cc.u32 e11, %20, %30, e11;\n"
+        "madc.lo.cc.u32 e12, %22, %30, e12; madc.hi.cc.u32 e13, %22, %30, e13;\n"
+        "addc.u32 o14, o14, 0;\n"
+        // Row 7
+        "mad.lo.cc.u32 e8, %17, %31, e8; madc.hi.cc.u32 e9, %17, %31, e9;\n"
+        "madc.lo.cc.u32 e10, %19, %31, e10; madc.hi.cc.u32 e11, %19, %31, e11;\n"
+        "madc.lo.cc.u32 e12, %21, %31, e12; madc.hi.cc.u32 e13, %21, %31, e13;\n"
+        "madc.lo.cc.u32 e14, %23, %31, 0; madc.hi.u32 e15, %23, %31, 0;\n"
+        "mad.lo.cc.u32 o7, %16, %31, o7; madc.hi.cc.u32 o8, %16, %31, o8;\n"
+        "madc.lo.cc.u32 o9, %18, %31, o9; madc.hi.cc.u32 o10, %18, %31, o10;\n"
+        "madc.lo.cc.u32 o11, %20, %31, o11; madc.hi.cc.u32 o12, %20, %31, o12;\n"
+        "madc.lo.cc.u32 o13, %22, %31, o13; madc.hi.cc.u32 o14, %22, %31, o14;\n"
+        "addc.u32 e15, e15, 0;\n"
+        // e + o
+        "mov.u32 %0, e0;\n"
+        "add.cc.u32 %1, e1, o1;\n"
+        "addc.cc.u32 %2, e2, o2;\n"
+        "addc.cc.u32 %3, e3, o3;\n"
+        "addc.cc.u32 %4, e4, o4;\n"
+        "addc.cc.u32 %5, e5, o5;\n"
+        "addc.cc.u32 %6, e6, o6;\n"
+        "addc.cc.u32 %7, e7, o7;\n"
+        "addc.cc.u32 %8, e8, o8;\n"
+        "addc.cc.u32 %9, e9, o9;\n"
+        "addc.cc.u32 %10, e10, o10;\n"
+        "addc.cc.u32 %11, e11, o11;\n"
+        "addc.cc.u32 %12, e12, o12;\n"
+        "addc.cc.u32 %13, e13, o13;\n"
+        "addc.cc.u32 %14, e14, o14;\n"
+        "addc.u32 %15, e15, 0;\n"
+        "}\n"
+        : "=&r"(r.lo.limb[0]), "=&r"(r.lo.limb[1]), "=&r"(r.lo.limb[2]), "=&r"(r.lo.limb[3]),
+          "=&r"(r.lo.limb[4]), "=&r"(r.lo.limb[5]), "=&r"(r.lo.limb[6]), "=&r"(r.lo.limb[7]),
+          "=&r"(r.hi.limb[0]), "=&r"(r.hi.limb[1]), "=&r"(r.hi.limb[2]), "=&r"(r.hi.limb[3]),
+          "=&r"(r.hi.limb[4]), "=&r"(r.hi.limb[5]), "=&r"(r.hi.limb[6]), "=&r"(r.hi.limb[7])
+        : "r"(a.limb[0]), "r"(a.limb[1]), "r"(a.limb[2]), "r"(a.limb[3]),
+          "r"(a.limb[4]), "r"(a.limb[5]), "r"(a.limb[6]), "r"(a.limb[7]),
+          "r"(b.limb[0]), "r"(b.limb[1]), "r"(b.limb[2]), "r"(b.limb[3]),
+          "r"(b.limb[4]), "r"(b.limb[5]), "r"(b.limb[6]), "r"(b.limb[7]));
+    return r;
+}
+
+CLARITH_IMPL_OVERLOADED CLARITH_WIDE clarith_impl_mul_by_halves(
+    CLARITH_UINT a, CLARITH_UINT b) {
+    CLARITH_WIDE r;
+    __asm__(
+        "{\n"
         ".reg .u32 e0, e1, e2, e3, e4, e5, e6, e7, o1, o2, o3, o4, o5, o6, s0, s1;\n"
         ".reg .u32 s2, s3, s4, t0, t1, t2, t3, t4, z0, z1, z2, z3, z4, z5, z6, z7;\n"
         ".reg .u32 z8;\n"
@@ -680,5 +796,130 @@ CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_redc(
           "r"(a.limb[7]), "r"(m.limb[0]), "r"(m.limb[1]), "r"(m.limb[2]),
           "r"(m.limb[3]), "r"(m.limb[4]), "r"(m.limb[5]), "r"(m.limb[6]),
           "r"(m.limb[7]));
+    return r;
+}
+
+CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_loose_redc(
+    CLARITH_UINT a, CLARITH_UINT m, uint neg_inv, CLARITH_UINT shift) {
+    CLARITH_UINT r;
+    __asm__(
+        "{\n"
+        ".reg .u32 e2, e3, e4, e5, e6, e7, e8, e9, e10, e11, e12, e13, e14, e15, o1, o2;\n"
+        ".reg .u32 o3, o4, o5, o6, o7, o8, o9, o10, o11, o12, o13, o14, q0;\n"
+        ".reg .u64 w;\n"
+        // Move limb 0 up, times 1 / 2^32.
+        "add.u32 q0, %9, 0;\n"
+        "mad.lo.cc.u32 e2, %26, q0, %11; madc.hi.cc.u32 e3, %26, q0, %12;\n"
+        "madc.lo.cc.u32 e4, %28, q0, %13; madc.hi.cc.u32 e5, %28, q0, %14;\n"
+        "madc.lo.cc.u32 e6, %30, q0, %15; madc.hi.cc.u32 e7, %30, q0, %16;\n"
+        "madc.lo.cc.u32 e8, %32, q0, 0; madc.hi.u32 e9, %32, q0, 0;\n"
+        "mul.wide.u32 w, %25, q0; mov.b64 {o1, o2}, w;\n"
+        "mul.wide.u32 w, %27, q0; mov.b64 {o3, o4}, w;\n"
+        "mul.wide.u32 w, %29, q0; mov.b64 {o5, o6}, w;\n"
+        "mul.wide.u32 w, %31, q0; mov.b64 {o7, o8}, w;\n"
+        // Move limb 1 up, times 1 / 2^32.
+        "add.u32 q0, %10, o1;\n"
+        "mad.lo.cc.u32 o3, %26, q0, o3; madc.hi.cc.u32 o4, %26, q0, o4;\n"
+        "madc.lo.cc.u32 o5, %28, q0, o5; madc.hi.cc.u32 o6, %28, q0, o6;\n"
+        "madc.lo.cc.u32 o7, %30, q0, o7; madc.hi.cc.u32 o8, %30, q0, o8;\n"
+        "madc.lo.cc.u32 o9, %32, q0, 0; madc.hi.u32 o10, %32, q0, 0;\n"
+        "add.cc.u32 q0, %10, o1;\n"
+        "madc.lo.cc.u32 e2, %25, q0, e2; madc.hi.cc.u32 e3, %25, q0, e3;\n"
+        "madc.lo.cc.u32 e4, %27, q0, e4; madc.hi.cc.u32 e5, %27, q0, e5;\n"
+        "madc.lo.cc.u32 e6, %29, q0, e6; madc.hi.cc.u32 e7, %29, q0, e7;\n"
+        "madc.lo.cc.u32 e8, %31, q0, e8; madc.hi.cc.u32 e9, %31, q0, e9;\n"
+        "addc.u32 o10, o10, 0;\n"
+        // Move limb 2 up, times 1 / 2^32.
+        "add.u32 q0, e2, o2;\n"
+        "mad.lo.cc.u32 e4, %26, q0, e4; madc.hi.cc.u32 e5, %26, q0, e5;\n"
+        "madc.lo.cc.u32 e6, %28, q0, e6; madc.hi.cc.u32 e7, %28, q0, e7;\n"
+        "madc.lo.cc.u32 e8, %30, q0, e8; madc.hi.cc.u32 e9, %30, q0, e9;\n"
+        "madc.lo.cc.u32 e10, %32, q0, 0; madc.hi.u32 e11, %32, q0, 0;\n"
+        "add.cc.u32 q0, e2, o2;\n"
+        "madc.lo.cc.u32 o3, %25, q0, o3; madc.hi.cc.u32 o4, %25, q0, o4;\n"
+        "madc.lo.cc.u32 o5, %27, q0, o5; madc.hi.cc.u32 o6, %27, q0, o6;\n"
+        "madc.lo.cc.u32 o7, %29, q0, o7; madc.hi.cc.u32 o8, %29, q0, o8;\n"
+        "madc.lo.cc.u32 o9, %31, q0, o9; madc.hi.cc.u32 o10, %31, q0, o10;\n"
+        "addc.u32 e11, e11, 0;\n"
+        // Move limb 3 up, times 1 / 2^32.
+        "add.u32 q0, e3, o3;\n"
+        "mad.lo.cc.u32 o5, %26, q0, o5; madc.hi.cc.u32 o6, %26, q0, o6;\n"
+        "madc.lo.cc.u32 o7, %28, q0, o7; madc.hi.cc.u32 o8, %28, q0, o8;\n"
+        "madc.lo.cc.u32 o9, %30, q0, o9; madc.hi.cc.u32 o10, %30, q0, o10;\n"
+        "madc.lo.cc.u32 o11, %32, q0, 0; madc.hi.u32 o12, %32, q0, 0;\n"
+        "add.cc.u32 q0, e3, o3;\n"
+        "madc.lo.cc.u32 e4, %25, q0, e4; madc.hi.cc.u32 e5, %25, q0, e5;\n"
+        "madc.lo.cc.u32 e6, %27, q0, e6; madc.hi.cc.u32 e7, %27, q0, e7;\n"
+        "madc.lo.cc.u32 e8, %29, q0, e8; madc.hi.cc.u32 e9, %29, q0, e9;\n"
+        "madc.lo.cc.u32 e10, %31, q0, e10; madc.hi.cc.u32 e11, %31, q0, e11;\n"
+        "addc.u32 o12, o12, 0;\n"
+        // Move limb 4 up, times 1 / 2^32.
+        "add.u32 q0, e4, o4;\n"
+        "mad.lo.cc.u32 e6, %26, q0, e6; madc.hi.cc.u32 e7, %26, q0, e7;\n"
+        "madc.lo.cc.u32 e8, %28, q0, e8; madc.hi.cc.u32 e9, %28, q0, e9;\n"
+        "madc.lo.cc.u32 e10, %30, q0, e10; madc.hi.cc.u32 e11, %30, q0, e11;\n"
+        "madc.lo.cc.u32 e12, %32, q0, 0; madc.hi.u32 e13, %32, q0, 0;\n"
+        "add.cc.u32 q0, e4, o4;\n"
+        "madc.lo.cc.u32 o5, %25, q0, o5; madc.hi.cc.u32 o6, %25, q0, o6;\n"
+        "madc.lo.cc.u32 o7, %27, q0, o7; madc.hi.cc.u32 o8, %27, q0, o8;\n"
+        "madc.lo.cc.u32 o9, %29, q0, o9; madc.hi.cc.u32 o10, %29, q0, o10;\n"
+        "madc.lo.cc.u32 o11, %31, q0, o11; madc.hi.cc.u32 o12, %31, q0, o12;\n"
+        "addc.u32 e13, e13, 0;\n"
+        // Move limb 5 up, times 1 / 2^32.
+        "add.u32 q0, e5, o5;\n"
+        "mad.lo.cc.u32 o7, %26, q0, o7; madc.hi.cc.u32 o8, %26, q0, o8;\n"
+        "madc.lo.cc.u32 o9, %28, q0, o9; madc.hi.cc.u32 o10, %28, q0, o10;\n"
+        "madc.lo.cc.u32 o11, %30, q0, o11; madc.hi.cc.u32 o12, %30, q0, o12;\n"
+        "madc.lo.cc.u32 o13, %32, q0, 0; madc.hi.u32 o14, %32, q0, 0;\n"
+        "add.cc.u32 q0, e5, o5;\n"
+        "madc.lo.cc.u32 e6, %25, q0, e6; madc.hi.cc.u32 e7, %25, q0, e7;\n"
+        "madc.lo.cc.u32 e8, %27, q0, e8; madc.hi.cc.u32 e9, %27, q0, e9;\n"
+        "madc.lo.cc.u32 e10, %29, q0, e10; madc.hi.cc.u32 e11, %29, q0, e11;\n"
+        "madc.lo.cc.u32 e12, %31, q0, e12; madc.hi.cc.u32 e13, %31, q0, e13;\n"
+        "addc.u32 o14, o14, 0;\n"
+        // Add the q m that clears limb 6.
+        "add.cc.u32 e6, e6, o6;\n"
+        "mul.lo.u32 q0, e6, %8;\n"
+        "madc.lo.cc.u32 o7, %18, q0, o7; madc.hi.cc.u32 o8, %18, q0, o8;\n"
+        "madc.lo.cc.u32 o9, %20, q0, o9; madc.hi.cc.u32 o10, %20, q0, o10;\n"
+        "madc.lo.cc.u32 o11, %22, q0, o11; madc.hi.cc.u32 o12, %22, q0, o12;\n"
+        "madc.lo.cc.u32 o13, %24, q0, o13; madc.hi.cc.u32 o14, %24, q0, o14;\n"
+        "addc.u32 e15, 0, 0;\n"
+        "mad.lo.cc.u32 e6, %17, q0, e6; madc.hi.cc.u32 e7, %17, q0, e7;\n"
+        "madc.lo.cc.u32 e8, %19, q0, e8; madc.hi.cc.u32 e9, %19, q0, e9;\n"
+        "madc.lo.cc.u32 e10, %21, q0, e10; madc.hi.cc.u32 e11, %21, q0, e11;\n"
+        "madc.lo.cc.u32 e12, %23, q0, e12; madc.hi.cc.u32 e13, %23, q0, e13;\n"
+        "addc.u32 o14, o14, 0;\n"
+        // Add the q m that clears limb 7.
+        "add.cc.u32 o7, e7, o7;\n"
+        "mul.lo.u32 q0, o7, %8;\n"
+        "madc.lo.cc.u32 e8, %18, q0, e8; madc.hi.cc.u32 e9, %18, q0, e9;\n"
+        "madc.lo.cc.u32 e10, %20, q0, e10; madc.hi.cc.u32 e11, %20, q0, e11;\n"
+        "madc.lo.cc.u32 e12, %22, q0, e12; madc.hi.cc.u32 e13, %22, q0, e13;\n"
+        "madc.lo.cc.u32 e14, %24, q0, 0; madc.hi.u32 e15, %24, q0, e15;\n"
+        "mad.lo.cc.u32 o7, %17, q0, o7; madc.hi.cc.u32 o8, %17, q0, o8;\n"
+        "madc.lo.cc.u32 o9, %19, q0, o9; madc.hi.cc.u32 o10, %19, q0, o10;\n"
+        "madc.lo.cc.u32 o11, %21, q0, o11; madc.hi.cc.u32 o12, %21, q0, o12;\n"
+        "madc.lo.cc.u32 o13, %23, q0, o13; madc.hi.cc.u32 o14, %23, q0, o14;\n"
+        "addc.u32 e15, e15, 0;\n"
+        // e + o
+        "add.cc.u32 %0, e8, o8;\n"
+        "addc.cc.u32 %1, e9, o9;\n"
+        "addc.cc.u32 %2, e10, o10;\n"
+        "addc.cc.u32 %3, e11, o11;\n"
+        "addc.cc.u32 %4, e12, o12;\n"
+        "addc.cc.u32 %5, e13, o13;\n"
+        "addc.cc.u32 %6, e14, o14;\n"
+        "addc.u32 %7, e15, 0;\n"
+        "}\n"
+        : "=&r"(r.limb[0]), "=&r"(r.limb[1]), "=&r"(r.limb[2]), "=&r"(r.limb[3]),
+          "=&r"(r.limb[4]), "=&r"(r.limb[5]), "=&r"(r.limb[6]), "=&r"(r.limb[7])
+        : "r"(neg_inv), "r"(a.limb[0]), "r"(a.limb[1]), "r"(a.limb[2]),
+          "r"(a.limb[3]), "r"(a.limb[4]), "r"(a.limb[5]), "r"(a.limb[6]),
+          "r"(a.limb[7]), "r"(m.limb[0]), "r"(m.limb[1]), "r"(m.limb[2]),
+          "r"(m.limb[3]), "r"(m.limb[4]), "r"(m.limb[5]), "r"(m.limb[6]),
+          "r"(m.limb[7]), "r"(shift.limb[0]), "r"(shift.limb[1]), "r"(shift.limb[2]),
+          "r"(shift.limb[3]), "r"(shift.limb[4]), "r"(shift.limb[5]), "r"(shift.limb[6]),
+          "r"(shift.limb[7]));
     return r;
 }

@@ -16,7 +16,7 @@ CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_mont_reduce(CLARITH_WIDE t, CL
 
 CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_mont_mul(CLARITH_UINT a, CLARITH_UINT b,
                                                        CLARITH_UINT m, clarith_impl_word neg_inv) {
-    return clarith_impl_mont_reduce(CLARITH_U(mul_wide)(a, b), m, neg_inv);
+    return clarith_impl_mont_reduce(clarith_impl_mul_by_halves(a, b), m, neg_inv);
 }
 
 CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_mont_sqr(CLARITH_UINT a, CLARITH_UINT m,

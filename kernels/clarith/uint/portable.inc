@@ -75,6 +75,11 @@ CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_mul(CLARITH_UINT a, CLARITH_UI
 #endif
 }
 
+// Here the sums would cost more than they save.
+CLARITH_IMPL_OVERLOADED CLARITH_WIDE clarith_impl_mul_by_halves(CLARITH_UINT a, CLARITH_UINT b) {
+    return clarith_impl_mul_wide(a, b);
+}
+
 // The compiler finds that a[i] a[j] and a[j] a[i] are the same product.
 CLARITH_IMPL_OVERLOADED CLARITH_WIDE clarith_impl_sqr_wide(CLARITH_UINT a) {
     return clarith_impl_mul_wide(a, a);

@@ -12,7 +12,7 @@ use std::env;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use clarith_arith::expr;
+use clarith_arith::expr::{self, Structure};
 use clarith_core::backend::Backend;
 use clarith_core::bench::{self, Selection, Workload, per_second};
 use clarith_core::device::{Device, DeviceKind};
@@ -73,7 +73,7 @@ fn compare(pool: &Pool, device: &Device) -> Result<()> {
             operations: vec![name.into()],
             backend: (!is_cpu).then_some(Backend::Auto),
             workload: Some(Workload::Chained),
-            modulus: expr::modulus(modulus).ok(),
+            structure: expr::modulus(modulus).map(Structure::Field).unwrap_or_default(),
             ..Selection::default()
         };
         let plan = bench::plan(&selection, device)?;

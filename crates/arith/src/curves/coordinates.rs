@@ -26,12 +26,17 @@ pub enum Coordinates {
 use Coordinates::{Affine, Extended, Jacobian, Projective, Xyzz};
 
 impl Coordinates {
-    pub fn count(self) -> usize {
+    pub fn names(self) -> &'static [&'static str] {
         match self {
-            Affine => 2,
-            Jacobian | Projective => 3,
-            Xyzz | Extended => 4,
+            Affine => &["x", "y"],
+            Jacobian | Projective => &["X", "Y", "Z"],
+            Xyzz => &["X", "Y", "ZZ", "ZZZ"],
+            Extended => &["X", "Y", "Z", "T"],
         }
+    }
+
+    pub fn count(self) -> usize {
+        self.names().len()
     }
 
     pub fn suit(self, curve: &Curve) -> bool {

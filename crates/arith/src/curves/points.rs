@@ -182,6 +182,14 @@ impl Points {
         }
     }
 
+    /// As [`Self::words`], but with the plain x and y of a point that has no name.
+    pub fn description(&self, name: Name, value: &Value) -> String {
+        match self.point(name, value).filter(|point| self.curve.has(point) && self.times(point).is_none()) {
+            Some(Point::At(x, y)) => format!("x = {x:#x}, y = {y:#x}"),
+            _ => self.words(name, value),
+        }
+    }
+
     /// `point_add(G, -G)`.
     pub(crate) fn expression(&self, function: &str, operands: &Tuple) -> String {
         let words = operands.iter().filter(|(name, _)| **name != Name::M).map(|(&name, value)| self.words(name, value));

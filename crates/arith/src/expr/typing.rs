@@ -84,11 +84,22 @@ impl Scope {
             (None, SyntaxKind::Choice(parts)) => self.choice(parts, span),
             (None, SyntaxKind::Call { name, name_span, arguments, .. }) => {
                 let call = Call { name, name_span, arguments, span };
+                if let Some(ty) = name.parse().ok().filter(|ty| Type::INTEGERS.contains(ty) && self.ty.is_native()) {
+                    return self.typed(ty, call);
+                }
                 match ops::find(name, Type::Unbounded).filter(|_| self.is_exact && !self.ty.is_float()) {
                     Some(operation) => self.apply_exactly(operation, call),
                     None => self.apply(call),
                 }
             }
+        }
+    }
+
+    /// `short(-1)` is a literal of that type, and `short(a + b)` a conversion to it.
+    fn typed(&self, ty: Type, call: Call) -> Result<Node, Mistake> {
+        match call.arguments {
+            [literal] if is_literal(literal, ty) => Ok(Node { span: call.span, ..self.resolve(literal, ty)? }),
+            _ => self.apply(Call { name: &format!("convert_{ty}"), ..call }),
         }
     }
 

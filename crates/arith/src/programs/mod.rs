@@ -15,6 +15,7 @@ mod lessons;
 mod mix;
 mod numbers;
 mod operands;
+mod parts;
 mod retype;
 mod smaller;
 #[cfg(test)]
@@ -26,5 +27,6 @@ pub use evaluate::Lanes;
 pub use lessons::Lesson;
 pub use mix::{Extra, Repertoire};
 pub use operands::{Specimen, WorkSize};
+pub use parts::Part;
 pub use smaller::{Candidate, Rank};
 pub use tree::{Expr, Form, Handing, Program, Query, Sort};

@@ -2,7 +2,6 @@
 
 use clap::Args;
 use clarith_arith::Type;
-use clarith_arith::expr::Structure;
 use clarith_core::backend::Backend;
 use clarith_core::bench::{self, BenchError, Event, Measurement, Peaks, Rate, Selection, Workload};
 use clarith_core::device::Device;
@@ -12,7 +11,9 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use strum::VariantNames;
 
-use crate::args::{Destination, Format, StructureFlags, one_of, operand_type};
+use crate::args::{Destination, Format};
+use clarith_flags::StructureFlags;
+use clarith_flags::values::{one_of, operand_type};
 use crate::environment::Environment;
 use crate::exit::Exit;
 use crate::output::{self, BAD, HEADING, Painter};
@@ -70,18 +71,12 @@ struct Table {
 impl Bench {
     /// `backend` is the flag alone, since leaving it out is not the same as `auto` here.
     pub fn run(self, environment: &Environment, backend: Option<Backend>) -> anyhow::Result<Exit> {
-        let (modulus, curve) = match self.structure.read()? {
-            Structure::None => (None, None),
-            Structure::Field(modulus) => (Some(modulus), None),
-            Structure::Curve(curve) => (None, Some(curve)),
-        };
         let selection = Selection {
             operations: self.operations,
             types: self.types,
             backend: backend.or(Some(environment.config.backend).filter(|it| *it != Backend::Auto)),
             workload: self.workload,
-            modulus,
-            curve,
+            structure: self.structure.read()?,
         };
         // Bad input is reported even where there is no device.
         bench::plan(&Selection { backend: None, ..selection.clone() }, &Device::default())?;

@@ -4,13 +4,14 @@ use std::io::{self, BufRead, Read};
 
 use clap::Args;
 use clarith_arith::expr::{Formula, MAX_LENGTH, Scope};
-use clarith_arith::{Type, Value};
+use clarith_arith::Value;
 use clarith_core::calc::{CalcError, Calculation, Calculator};
 use clarith_core::worker::Fault;
 use clarith_text::{grouped, printable_line};
 use serde_json::json;
 
-use crate::args::{Destination, Format, StructureFlags, operand_type};
+use crate::args::{Destination, Format};
+use clarith_flags::ScopeFlags;
 use crate::environment::Environment;
 use crate::exit::Exit;
 use crate::output::{self, BAD, GOOD, Painter};
@@ -38,12 +39,8 @@ pub struct Calc {
     #[arg(value_name = "EXPR", allow_hyphen_values = true)]
     expression: Option<String>,
 
-    /// The type of its literals; any multiple of 64 from u128 to u1024 too [default: u256, or what holds the modulus]
-    #[arg(long = "type", short = 't', value_name = "T", ignore_case = true, value_parser = operand_type())]
-    ty: Option<Type>,
-
     #[command(flatten)]
-    structure: StructureFlags,
+    scope: ScopeFlags,
 
     #[command(flatten)]
     destination: Destination,
@@ -59,7 +56,7 @@ struct Sitting<'a> {
 
 impl Calc {
     pub fn run(self, environment: &Environment) -> anyhow::Result<Exit> {
-        let scope = Scope::within(self.structure.read()?, self.ty).map_err(anyhow::Error::msg)?;
+        let scope = self.scope.scope()?;
         let formula = self
             .expression
             .as_ref()

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::Args;
 use clarith_arith::curves::CURVES;
 use clarith_arith::{Type, ops};
-use clarith_tests::plan::{Job, Origin};
+use clarith_tests::plan::{self, Job, Origin};
 use clarith_tests::suite::{self, Detail};
 use clarith_text::{counted, printable_line};
 use serde::{Serialize, Serializer};
@@ -67,8 +67,9 @@ impl List {
             self.names = suite::embedded_names().into_iter().map(PathBuf::from).collect();
         }
         let mut exit = Exit::Success;
-        let mut jobs =
-            self.selection.apply(suite::find_in(Detail::Names, &self.names).into_iter().map(Job::whole).collect())?;
+        let suites = suite::find_in(Detail::Names, &self.names).into_iter().map(Job::whole);
+        let checks = if self.suites { Vec::new() } else { plan::checks_beside(&self.names) };
+        let mut jobs = self.selection.apply(suites.chain(checks).collect())?;
         jobs.retain(|job| {
             let Origin::Unreadable(unreadable) = &job.origin else {
                 return true;

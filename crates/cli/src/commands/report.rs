@@ -3,9 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Subcommand;
-use clarith_arith::float::ulps_in_words;
-use clarith_tests::report::{self, Change, ChangeKind, Status};
-use clarith_text::{counted, printable_line};
+use clarith_tests::report::{self, Change, ChangeKind};
 use serde_json::json;
 
 use super::testing::Reports;
@@ -79,13 +77,9 @@ impl Report {
                 let changes = report::diff(&read(&before)?.1, &read(&after)?.1);
                 let count = |kind| changes.iter().filter(|change| change.kind == kind).count();
                 let (regressions, fixes) = (count(ChangeKind::Regression), count(ChangeKind::Fix));
-                let totals = format!(
-                    "{}, {fixes} fixed, {}\n",
-                    counted(regressions, "regression"),
-                    counted(count(ChangeKind::Other), "other change")
-                );
+                let (rows, totals) = (changes.iter().map(|change| change.words().into()), Change::totals(&changes));
                 let json = json!({"regressions": regressions, "fixes": fixes, "changes": changes});
-                destination.write(&json, || output::table(&Vec::from_iter(changes.iter().map(row)), 0) + &totals)?;
+                destination.write(&json, || output::table(&Vec::from_iter(rows), 0) + &totals + "\n")?;
                 Ok(if regressions > 0 { Exit::Failed } else { Exit::Success })
             }
             Self::Baseline { files, output } => {
@@ -104,19 +98,4 @@ impl Report {
             }
         }
     }
-}
-
-fn row(change: &Change) -> Vec<String> {
-    let kind = match change.kind {
-        ChangeKind::Regression => "regression",
-        ChangeKind::Fix => "fixed",
-        ChangeKind::Other => "changed",
-    };
-    let [before, after] = [change.before, change.after].map(|status| status.map_or("absent", Status::name));
-    let device = change.device.as_ref().map_or_else(String::new, |device| format!(" on {device}"));
-    let (kind, shift) = match change.max_ulps.filter(|_| before == after) {
-        Some([old, new]) => ("less accurate", format!("{} -> {} ulps", ulps_in_words(old), ulps_in_words(new))),
-        None => (kind, format!("{before} -> {after}")),
-    };
-    vec![kind.into(), shift, printable_line(&format!("{}{device}", change.id))]
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use clarith_tests::plan::Job;
+use clarith_tests::plan::{self, Job};
 use clarith_tests::suite;
 
 use super::testing::Testing;
@@ -34,6 +34,8 @@ impl Run {
         for name in self.names.iter().filter(is_embedded).filter(|name| name.exists()).map(|name| name.display()) {
             output::note(format!("warning: `{name}` means the embedded suite; write ./{name} for your own"));
         }
-        self.testing.run(environment, suite::find(&self.names).into_iter().map(Job::whole).collect())
+        let mut jobs = Vec::from_iter(suite::find(&self.names).into_iter().map(Job::whole));
+        jobs.extend(plan::checks_beside(&self.names));
+        self.testing.run(environment, jobs)
     }
 }

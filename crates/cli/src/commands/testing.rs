@@ -14,7 +14,7 @@ use clarith_tests::repro;
 use clarith_tests::runner::{Event, Rehearsal, Run, Settings};
 use clarith_text::{counted, quoted};
 
-use crate::args;
+use clarith_flags::values;
 use crate::console::{Console, Progress};
 use crate::environment::Environment;
 use crate::exit::{self, Exit};
@@ -149,7 +149,7 @@ pub struct Testing {
 #[derive(Args)]
 pub struct Judging {
     /// The seed of all random operands [default: a new one]
-    #[arg(long, value_name = "S", value_parser = args::whole_number)]
+    #[arg(long, value_name = "S", value_parser = values::whole_number)]
     seed: Option<u64>,
 
     #[command(flatten)]

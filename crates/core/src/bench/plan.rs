@@ -3,6 +3,7 @@
 use std::fmt;
 
 use clarith_arith::curves::{CURVES, Curve};
+use clarith_arith::expr::Structure;
 use clarith_arith::number::BitTest;
 use clarith_arith::ops::{self, Family, Operation};
 use clarith_arith::{IBig, Name, Type};
@@ -76,9 +77,8 @@ pub struct Selection {
     /// `Auto` is the fastest for each operation, and none is each that suits the device.
     pub backend: Option<Backend>,
     pub workload: Option<Workload>,
-    pub modulus: Option<IBig>,
-    /// Its prime is the modulus, unless there is another.
-    pub curve: Option<&'static Curve>,
+    /// A curve's prime is also the modulus.
+    pub structure: Structure,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -118,7 +118,11 @@ fn default_curves() -> impl Iterator<Item = &'static Curve> {
 
 impl Selection {
     fn given_modulus(&self) -> Option<&IBig> {
-        self.modulus.as_ref().or(self.curve.map(|curve| &curve.prime))
+        match &self.structure {
+            Structure::None => None,
+            Structure::Field(modulus) => Some(modulus),
+            Structure::Curve(curve) => Some(&curve.prime),
+        }
     }
 
     /// Where no curve has the width, an odd number with two bits to spare.
@@ -136,13 +140,14 @@ impl Selection {
             if types.is_empty() { vec![usual] } else { types }
         };
         let widths = among_types(|ty| !ty.is_native(), self.given_modulus().map_or(Type::U256, Type::holding));
-        let has_prime = |curve: &&Curve| self.modulus.as_ref() == Some(&curve.prime);
-        let of_width = default_curves().find(|curve| widths.contains(&curve.coordinate_type()));
-        let curve = self.curve.or(CURVES.iter().find(has_prime)).or(of_width.filter(|_| self.modulus.is_none()));
+        let curve = match self.given_modulus() {
+            Some(modulus) => CURVES.iter().find(|curve| curve.prime == *modulus),
+            None => default_curves().find(|curve| widths.contains(&curve.coordinate_type())),
+        };
 
-        let big = widths.into_iter().flat_map(|ty| ops::of_type(ty).chain(ops::of_fields(ty)));
+        let big = widths.into_iter().flat_map(|ty| ops::of_fields(ty).chain(ops::of_type(ty)));
         let native = among_types(|ty| Type::INTEGERS.contains(ty), Type::Int).into_iter().chain([Type::Float]);
-        big.chain(curve.into_iter().flat_map(ops::on_curve)).chain(native.flat_map(ops::of_type)).filter(|it| it.benchmark.is_some())
+        curve.into_iter().flat_map(ops::on_curve).chain(big).chain(native.flat_map(ops::of_type)).filter(|it| it.benchmark.is_some())
     }
 }
 
@@ -169,7 +174,7 @@ fn named(name: &str, selection: &Selection) -> Result<Vec<Operation>, PlanError>
 /// An operation that the back end or the modulus rules out is an error if it is asked for by
 /// name, and otherwise left out.
 pub fn plan(selection: &Selection, device: &Device) -> Result<Vec<Measurement>, PlanError> {
-    if selection.modulus.as_ref().is_some_and(|modulus| *modulus <= IBig::ONE) {
+    if selection.given_modulus().is_some_and(|modulus| *modulus <= IBig::ONE) {
         return Err(PlanError::TinyModulus);
     }
     let is_too_narrow = |ty: &&Type| !ty.is_native() && selection.given_modulus().is_some_and(|it| it.bit_len() > ty.bits());

@@ -19,18 +19,22 @@ pub struct Reading {
     /// Only where the function reports one.
     pub carry: Option<bool>,
     pub trespass: Option<Trespass>,
+    /// The call's other results.
+    pub others: Vec<(Name, Value)>,
 }
 
 impl Reading {
     pub fn of(outputs: &Batch, name: Name, row: usize) -> Self {
         let carry = outputs.get(Name::Carry).map(|carries| carries.value(row).word() != 0);
-        Self { name, carry, ..outputs[name].value(row).into() }
+        let others = outputs.columns.iter().filter(|it| it.name != name && it.name != Name::Carry);
+        let others = others.map(|column| (column.name, column.value(row))).collect();
+        Self { name, carry, others, ..outputs[name].value(row).into() }
     }
 }
 
 impl From<Value> for Reading {
     fn from(value: Value) -> Self {
-        Self { name: Name::R, value, carry: None, trespass: None }
+        Self { name: Name::R, value, carry: None, trespass: None, others: Vec::new() }
     }
 }
 

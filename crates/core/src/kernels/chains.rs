@@ -14,11 +14,13 @@ pub(super) fn text(bits: usize) -> String {
         width.sum(Sum::Sub, false),
         width.sum(Sum::Sub, true),
         width.mad_word(),
-        width.mul("mul", &low),
-        width.mul("mul_wide", &wide),
+        width.mul("mul", &low, schoolbook),
+        width.mul("mul_wide", &wide, schoolbook),
+        width.mul("mul_by_halves", &wide, if width.limbs >= KARATSUBA_LIMBS { karatsuba } else { schoolbook }),
         width.sqr("sqr", &low),
         width.sqr("sqr_wide", &wide),
-        width.redc(),
+        width.redc(false),
+        width.redc(true),
     ];
     format!("// Internal: the carry chains of ../uint.inc for {bits} bits. Written by clarith.\n\n{}", functions.join("\n"))
 }
@@ -32,6 +34,9 @@ enum Sum {
 struct Width {
     limbs: usize,
 }
+
+/// Writes the product of two numbers.
+type Method = fn(&mut Statement, &[Operand], &[Operand], &[Operand]);
 
 const ZERO: Operand = Operand::Immediate(0);
 
@@ -80,13 +85,9 @@ impl Width {
         self.function("mad_word", "CLARITH_UINT a, uint w, CLARITH_UINT c, uint *high", &asm, &outputs)
     }
 
-    fn mul(&self, name: &str, outputs: &[Operand]) -> String {
-        let (mut asm, a, b) = (Statement::default(), self.of("a"), self.of("b"));
-        if outputs.len() > self.limbs && self.limbs >= KARATSUBA_LIMBS {
-            karatsuba(&mut asm, outputs, &a, &b);
-        } else {
-            schoolbook(&mut asm, outputs, &a, &b);
-        }
+    fn mul(&self, name: &str, outputs: &[Operand], method: Method) -> String {
+        let mut asm = Statement::default();
+        method(&mut asm, outputs, &self.of("a"), &self.of("b"));
         self.function(name, "CLARITH_UINT a, CLARITH_UINT b", &asm, outputs)
     }
 
@@ -105,15 +106,22 @@ impl Width {
         self.function(name, "CLARITH_UINT a", &asm, outputs)
     }
 
-    fn redc(&self) -> String {
+    /// Moving a limb up needs no quotient, but leaves more than m unless two limbs are cleared after it.
+    fn redc(&self, is_loose: bool) -> String {
         let mut asm = Statement::default();
         asm.start_from(&self.of("a"));
         for i in 0..self.limbs {
-            asm.note(format!("Add the q m that clears limb {i}."));
-            asm.clear_limb(i, &self.of("m"), &Operand::Variable("neg_inv".into()));
+            if is_loose && i + 2 < self.limbs {
+                asm.note(format!("Move limb {i} up, times 1 / 2^32."));
+                asm.move_limb(i, &self.of("shift"));
+            } else {
+                asm.note(format!("Add the q m that clears limb {i}."));
+                asm.clear_limb(i, &self.of("m"), &Operand::Variable("neg_inv".into()));
+            }
         }
         asm.merge(&self.of("r"), self.limbs);
-        self.function("redc", "CLARITH_UINT a, CLARITH_UINT m, uint neg_inv", &asm, &self.of("r"))
+        let (name, shift) = if is_loose { ("loose_redc", ", CLARITH_UINT shift") } else { ("redc", "") };
+        self.function(name, &format!("CLARITH_UINT a, CLARITH_UINT m, uint neg_inv{shift}"), &asm, &self.of("r"))
     }
 }
 

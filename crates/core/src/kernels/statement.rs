@@ -151,6 +151,19 @@ impl Statement {
         self.products(place, modulus, &q, 2 * modulus.len(), false);
     }
 
+    /// Adds the limb at `place` times `shift` one place higher, and forgets that limb.
+    pub fn move_limb(&mut self, place: usize, shift: &[Operand]) {
+        let [even, odd] = self.accumulators.each_ref().map(|it| it.get(&place).cloned().unwrap_or(Operand::Immediate(0)));
+        let q = Operand::Register('q', 0);
+        self.instruction("add.u32", &[&q, &even, &odd]);
+        self.products(place + 2, &shift[1..], &q, 2 * shift.len(), false);
+        if place > 0 {
+            // Again, for its carry.
+            self.instruction("add.cc.u32", &[&q, &even, &odd]);
+        }
+        self.products(place + 1, shift, &q, 2 * shift.len(), place > 0);
+    }
+
     /// Sets `results` to `addends` and the square of each of `xs`, two limbs apart.
     pub fn add_squares(&mut self, results: &[Operand], xs: &[Operand], addends: &[Operand]) {
         for (place, (result, addend)) in results.iter().zip(addends).enumerate() {

@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use clarith_arith::{Name, Tuple};
+use clarith_arith::curves::Points;
+use clarith_arith::{Value, Name, Tuple};
 use clarith_core::harness::{Author, GROUP_SIZE, KERNEL, Probe, Reading, Variant};
 use clarith_core::worker::Fault;
 use clarith_text::{counted, grouped};
@@ -15,7 +16,7 @@ use super::rerunner::{Experiment, Inconclusive};
 use super::witness::{Showing, Witness};
 use super::{Rerunner, floats, readings};
 use crate::launch::Venue;
-use crate::report::{
+use crate::report::{OtherResult, PointName, 
     Analysis, CaseResult, Counterexample, Evidence, Example, Excerpt, FaultMap, Finding, Pattern, Reproducer, Rerun,
     Setting, Status, Uniform, WrongResults,
 };
@@ -129,6 +130,8 @@ fn example(probe: &Probe, operands: &Tuple, expected: &Reading, actual: Option<&
     let values = Counterexample {
         shape: Some(probe.variant.to_string()),
         limb_bits: Some(storage.word.bits()).filter(|&bits| bits != 32 && storage.radix.is_none()),
+        other_results: actual.map(|actual| other_results(probe, operands, expected, actual)).unwrap_or_default(),
+        points: claim.contract.points.as_ref().map(|it| point_names(it, operands, expected, actual)).unwrap_or_default(),
         ..Counterexample::new(operands, expected, actual)
     };
     let mut expression = claim.expression(expected.name, operands);
@@ -141,6 +144,26 @@ fn example(probe: &Probe, operands: &Tuple, expected: &Reading, actual: Option<&
     });
     let outcome = outcome.or_else(|| floats::outcome(&probe.oracle, operands, expected, actual?));
     Example { expression, outcome, values }
+}
+
+fn other_results(probe: &Probe, operands: &Tuple, expected: &Reading, actual: &Reading) -> Vec<OtherResult> {
+    let result = |((name, expected), (_, actual)): (&(Name, Value), &(Name, Value))| OtherResult {
+        name: name.to_string(),
+        right: probe.oracle.allows(*name, operands, expected, actual),
+        expected: expected.clone(),
+        actual: actual.clone(),
+    };
+    expected.others.iter().zip(&actual.others).map(result).collect()
+}
+
+fn point_names(points: &Points, operands: &Tuple, expected: &Reading, actual: Option<&Reading>) -> Vec<PointName> {
+    let results = [("expected", Some(expected)), ("actual", actual)].into_iter();
+    let results = results.filter_map(|(label, reading)| Some((label.into(), Name::R, &reading?.value)));
+    let named = |(label, name, value): (String, Name, &Value)| {
+        let coordinates = points.form(name)?.names().iter().map(|it| it.to_string()).collect();
+        Some(PointName { name: label, coordinates, point: points.description(name, value) })
+    };
+    operands.iter().map(|(&name, value)| (name.to_string(), name, value)).chain(results).filter_map(named).collect()
 }
 
 fn pattern(findings: &Findings, group: &Group, witness: &Witness) -> Pattern {

@@ -1,6 +1,6 @@
 //! A failure as a case of a report.
 
-use clarith_arith::programs::{Expr, Form, Program, Sort};
+use clarith_arith::programs::{Expr, Form, Program, Sort, Specimen};
 use clarith_arith::{Type, Value};
 use clarith_core::bundle::{Bundle, KERNEL};
 use clarith_core::emit;
@@ -9,7 +9,7 @@ use clarith_core::harness::UNWRITTEN;
 use super::failure::Failure;
 use crate::launch::from_printed_fault;
 use crate::report::{
-    CaseResult, Counterexample, Diagnosis, Excerpt, Finding, Operand, Reproducer, Status, WrongProgram,
+    CaseResult, Counterexample, Diagnosis, Excerpt, Finding, Operand, ProgramNode, Reproducer, Status, WrongProgram,
 };
 use crate::suite::case_id;
 
@@ -36,7 +36,7 @@ pub fn name(program: &Program) -> String {
 }
 
 /// `item` is the work-item to show.
-pub fn case(failure: &Failure, item: usize, diagnosis: Diagnosis, reproducer: Option<Reproducer>) -> CaseResult {
+pub fn case(failure: &Failure, item: usize, nodes: Vec<ProgramNode>, diagnosis: Diagnosis, reproducer: Option<Reproducer>) -> CaseResult {
     let program = &failure.specimen().program;
     let (mut result, example) = match &failure.seen {
         Ok(results) => {
@@ -46,7 +46,8 @@ pub fn case(failure: &Failure, item: usize, diagnosis: Diagnosis, reproducer: Op
         Err(mishap) => (from_printed_fault(mishap.fault.clone(), mishap.printed.clone()).unwrap_or_default(), None),
     };
     let text = emit::function_in_one_line(program);
-    result.evidence.finding = Finding::Program(WrongProgram { text, example, diagnosis, like: None, reproducer });
+    let expression = failure.seen.as_ref().ok().map(|results| failure.specimen().expression(item, wrong_lane(failure.specimen(), item, results)));
+    result.evidence.finding = Finding::Program(WrongProgram { text, example, nodes, expression, diagnosis, like: None, reproducer });
     result.evidence.source =
         Some(Excerpt { origin: KERNEL.into(), first_line: 1, text: Bundle::new(&failure.kernel).source });
     let (suite, name) = (CaseResult::FUZZ_SUITE, name(program));
@@ -61,16 +62,21 @@ fn number(number: i128) -> String {
     }
 }
 
-fn numbers(lanes: &[i128]) -> String {
+pub fn numbers(lanes: &[i128]) -> String {
     let listed = Vec::from_iter(lanes.iter().copied().map(number)).join(", ");
     if lanes.len() == 1 { listed } else { format!("({listed})") }
+}
+
+fn wrong_lane(specimen: &Specimen, item: usize, results: &[i128]) -> usize {
+    let width = specimen.program.root.sort.width;
+    (0..width).find(|lane| specimen.expected[item * width + lane] != results[item * width + lane]).unwrap_or(0)
 }
 
 fn wrong_value(failure: &Failure, item: usize, results: &[i128]) -> (String, Counterexample) {
     let specimen = failure.specimen();
     let Sort { ty, width } = specimen.program.root.sort;
     let [expected, actual] = [&specimen.expected[..], results].map(|lanes| &lanes[item * width..][..width]);
-    let lane = (0..width).find(|&lane| expected[lane] != actual[lane]).unwrap_or(0);
+    let lane = wrong_lane(specimen, item, results);
 
     let arguments = Vec::from_iter(specimen.operands_of(item).map(|(_, lanes)| numbers(lanes))).join(", ");
     let place = if specimen.program.asks_work_item() { format!(" in work-item {item}") } else { String::new() };

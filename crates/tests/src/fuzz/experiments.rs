@@ -1,11 +1,14 @@
 //! What a shrunk failure depends on. Blame goes no further than these experiments do.
 
-use clarith_arith::programs::WorkSize;
+use std::collections::BTreeMap;
+
+use clarith_arith::programs::{Part, WorkSize};
 use clarith_core::worker::Fault;
 
 use super::compiler::{Compiler, Conditions, UNOPTIMISED};
+use super::describe::numbers;
 use super::failure::Failure;
-use crate::report::{Diagnosis, Rerun, RerunResult, Setting};
+use crate::report::{Diagnosis, ProgramNode, Rerun, RerunResult, Setting};
 
 /// The smallest launch that still fails, with its wrong work-item, and what is said of that.
 pub fn smallest_launch(compiler: &mut dyn Compiler, failure: Failure, item: usize) -> (Failure, usize, Option<String>) {
@@ -32,6 +35,28 @@ pub fn smallest_launch(compiler: &mut dyn Compiler, failure: Failure, item: usiz
     };
     let item = smaller.wrong_items().first().copied().unwrap_or(0);
     (smaller, item, Some(observation))
+}
+
+/// Each node's value in one work-item. Asking a device for an inner one would change the program
+/// and may hide the fault, so those run as programs of their own.
+pub fn nodes(compiler: &mut dyn Compiler, failure: &Failure, item: usize) -> Vec<ProgramNode> {
+    let (specimen, Ok(whole)) = (failure.specimen(), &failure.seen) else {
+        return Vec::new();
+    };
+    let parts = specimen.parts(item);
+    let (places, inner): (Vec<_>, Vec<_>) =
+        parts.iter().enumerate().skip(1).filter_map(|(at, part)| Some((at, specimen.alone(part.node)?))).unzip();
+    let is_worth_running = !inner.is_empty() && !compiler.is_out_of_time();
+    let alone = is_worth_running.then(|| compiler.run(&inner, Conditions::Usual).ok()).flatten().unwrap_or_default();
+    let results = BTreeMap::from_iter(places.into_iter().zip(&alone).chain([(0, whole)]));
+    let node = |(at, part): (usize, &Part)| ProgramNode {
+        depth: part.depth,
+        label: part.label(),
+        sort: part.node.sort.to_string(),
+        expected: numbers(&part.lanes),
+        actual: results.get(&at).map(|lanes| numbers(&lanes[item * part.lanes.len()..][..part.lanes.len()])),
+    };
+    parts.iter().enumerate().map(node).collect()
 }
 
 /// Whether it goes wrong under other conditions too. `None` if it cannot be run there.

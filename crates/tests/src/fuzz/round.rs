@@ -111,7 +111,8 @@ fn follow_up(mut shrinker: Shrinker, failure: Failure) -> Discovery {
     let mut diagnosis = experiments::diagnose(shrinker.compiler, &failure);
     diagnosis.observations.extend(on_launch);
     diagnosis.observations.extend(lesson.trigger().map(|trigger| format!("Every wrong result needs {trigger}.")));
-    let mut result = describe::case(&failure, item, diagnosis, shrinker.compiler.reproducer(&failure.kernel));
+    let nodes = experiments::nodes(shrinker.compiler, &failure, item);
+    let mut result = describe::case(&failure, item, nodes, diagnosis, shrinker.compiler.reproducer(&failure.kernel));
     result.notes.extend(note.map(String::from));
     Discovery { result: Some(result.timed_from(started)), lesson }
 }
@@ -132,7 +133,7 @@ fn unrepeated(compiler: &dyn Compiler, failure: &Failure) -> Discovery {
     };
     let (wrong, diagnosis) = (failure.wrong_items(), Diagnosis { verdict: verdict.into(), ..Diagnosis::default() });
     Discovery {
-        result: Some(describe::case(failure, wrong[0], diagnosis, None)),
+        result: Some(describe::case(failure, wrong[0], Vec::new(), diagnosis, None)),
         lesson: Lesson::new(failure.specimen(), &[]),
     }
 }

@@ -101,7 +101,7 @@ impl Accuracy {
         Vec::from_iter(self.worst_operands.iter().map(|it| format!("{} = {}", it.name, it.value.literal()))).join(", ")
     }
 
-    pub(super) fn lines(&self) -> Vec<String> {
+    pub fn lines(&self) -> Vec<String> {
         let name = self.worst_operands.first().map_or("a", |operand| &operand.name);
         let words = |range: &Range| match range.from == range.to {
             true => range.from.literal(),

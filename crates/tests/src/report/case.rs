@@ -118,7 +118,7 @@ impl CaseResult {
 
     /// Whether it is of a sweep, a check or fuzzing, and so in no file.
     pub fn is_generated(&self) -> bool {
-        [Self::SWEEP_SUITE, Self::CHECK_SUITE, Self::FUZZ_SUITE].contains(&&*self.suite)
+        [Self::SWEEP_SUITE, Self::CHECK_SUITE, Self::FUZZ_SUITE].contains(&&*self.suite) || self.tested.is_some()
     }
 
     /// Whether it makes the run fail.

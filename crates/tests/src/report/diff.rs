@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use clarith_text::{CaseId, DeviceLabel};
+use clarith_arith::float::ulps_in_words;
+use clarith_text::{CaseId, DeviceLabel, counted, printable_line};
 use serde::Serialize;
 
 use super::{CaseResult, Outcome, Report, Status};
@@ -28,6 +29,27 @@ pub struct Change {
     /// The worst error before and after, where it has grown.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max_ulps: Option<[f64; 2]>,
+}
+
+impl Change {
+    /// Its kind, what it went from and to, and its case.
+    pub fn words(&self) -> [String; 3] {
+        let [before, after] = [self.before, self.after].map(|status| status.map_or("absent", Status::name));
+        let (kind, shift) = match (self.max_ulps.filter(|_| before == after), self.kind) {
+            (Some([old, new]), _) => ("less accurate", format!("{} -> {} ulps", ulps_in_words(old), ulps_in_words(new))),
+            (_, ChangeKind::Regression) => ("regression", format!("{before} -> {after}")),
+            (_, ChangeKind::Fix) => ("fixed", format!("{before} -> {after}")),
+            (_, ChangeKind::Other) => ("changed", format!("{before} -> {after}")),
+        };
+        let device = self.device.as_ref().map_or_else(String::new, |device| format!(" on {device}"));
+        [kind.into(), shift, printable_line(&format!("{}{device}", self.id))]
+    }
+
+    pub fn totals(changes: &[Self]) -> String {
+        let count = |kind| changes.iter().filter(|change| change.kind == kind).count();
+        let (regressions, others) = (counted(count(ChangeKind::Regression), "regression"), counted(count(ChangeKind::Other), "other change"));
+        format!("{regressions}, {} fixed, {others}", count(ChangeKind::Fix))
+    }
 }
 
 /// Regressions come first. Two runs on one device each are paired whatever their devices, so

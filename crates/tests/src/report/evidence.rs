@@ -1,13 +1,14 @@
 //! What a failure shows: values, buffers, logs and source.
 
 use clarith_arith::expr::{Formula, Scope};
+use clarith_arith::programs::Specimen;
 use clarith_arith::{Name, Tuple, Type, Value};
 use clarith_core::harness::Reading;
 use clarith_text::CaseId;
 use serde::{Deserialize, Serialize};
 
 use super::stored::StoredEvidence;
-use super::{Diagnosis, FaultMap, Reproducer};
+use super::{Diagnosis, FaultMap, OtherResult, PointName, ProgramNode, Reproducer};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(into = "StoredEvidence", from = "StoredEvidence")]
@@ -38,6 +39,9 @@ pub struct WrongProgram {
     pub text: String,
     /// A vector's lanes are operands of their own, and the results are those of the first wrong lane.
     pub example: Option<Counterexample>,
+    pub nodes: Vec<ProgramNode>,
+    /// That lane, as the calculator takes it.
+    pub expression: Option<String>,
     /// It has no patterns.
     pub diagnosis: Diagnosis,
     /// An earlier finding that seems to have the same cause.
@@ -83,6 +87,10 @@ pub struct Counterexample {
     /// The size of the user's limbs, where they are full and that is not 32.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub limb_bits: Option<usize>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other_results: Vec<OtherResult>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub points: Vec<PointName>,
 }
 
 /// What can be said once it is known what was to be computed.
@@ -119,7 +127,7 @@ impl Counterexample {
     }
 
     pub fn plain(operands: Vec<Operand>, expected: Value, actual: Option<Value>) -> Self {
-        Self { operands, expected, actual, carry: None, shape: None, result: None, limb_bits: None }
+        Self { operands, expected, actual, carry: None, shape: None, result: None, limb_bits: None, other_results: Vec::new(), points: Vec::new() }
     }
 }
 
@@ -264,13 +272,16 @@ impl Evidence {
 
     /// The failing computation as the calculator takes it, with its type.
     pub fn expression(&self) -> Option<(String, Type)> {
+        if let Some(program) = self.program() {
+            return Some((program.expression.clone()?, Specimen::CALCULATED_AT));
+        }
         let (formula, example) = self.formula().zip(self.example())?;
         let operands = example.operands.iter().filter_map(|it| Some((it.name.parse().ok()?, it.value.clone())));
         let result = example.result.as_ref().and_then(|name| name.parse().ok()).unwrap_or(Name::R);
         let text = formula.with_values(result, &operands.collect());
         // A check may use widths and operations that no device has.
         let is_calculable =
-            Type::OPERANDS.contains(&formula.ty) && Formula::parse(&text, &Scope::new(formula.ty)).is_ok();
+            formula.ty.has_operations() && Formula::parse(&text, &Scope::new(formula.ty)).is_ok();
         is_calculable.then_some((text, formula.ty))
     }
 }

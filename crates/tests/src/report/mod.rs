@@ -8,6 +8,7 @@ mod evidence;
 mod junit;
 mod map;
 mod merge;
+mod parts;
 mod piglit;
 mod shard;
 mod stored;
@@ -32,6 +33,7 @@ pub use evidence::{
 };
 pub use map::{Cell, FaultMap};
 pub use merge::{MergeError, merge};
+pub use parts::{OtherResult, PointName, ProgramNode};
 pub use shard::{Shard, shard_ranges};
 
 use crate::compare::Compare;

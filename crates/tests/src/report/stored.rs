@@ -5,7 +5,7 @@ use clarith_text::CaseId;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Analysis, Carry, Counterexample, Diagnosis, Evidence, Excerpt, FaultMap, Finding, Operand, Overrun, Reproducer,
+    Analysis, Carry, Counterexample, Diagnosis, Evidence, Excerpt, FaultMap, Finding, Operand, OtherResult, Overrun, PointName, ProgramNode, Reproducer,
     WrongBuffer, WrongMemory, WrongProgram, WrongResults,
 };
 
@@ -30,6 +30,14 @@ pub(super) struct StoredEvidence {
     limb_bits: Option<usize>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     operands: Vec<Operand>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    other_results: Vec<OtherResult>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    points: Vec<PointName>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    nodes: Vec<ProgramNode>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    expression: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     expected: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -60,10 +68,10 @@ pub(super) struct StoredEvidence {
 
 impl StoredEvidence {
     fn with_example(self, example: Option<Counterexample>) -> Self {
-        let Some(Counterexample { operands, expected, actual, carry, shape, result, limb_bits }) = example else {
+        let Some(Counterexample { operands, expected, actual, carry, shape, result, limb_bits, other_results, points }) = example else {
             return self;
         };
-        Self { operands, expected: Some(expected), actual, carry, shape, result, limb_bits, ..self }
+        Self { operands, expected: Some(expected), actual, carry, shape, result, limb_bits, other_results, points, ..self }
     }
 
     fn with_analysis(self, analysis: Option<Analysis>) -> Self {
@@ -87,8 +95,8 @@ impl From<Evidence> for StoredEvidence {
                 let stored = Self { failed, buffers, overruns, strict_only: is_strict_only, ..texts };
                 stored.with_example(example).with_analysis(analysis)
             }
-            Finding::Program(WrongProgram { text, example, diagnosis, like, reproducer }) => {
-                Self { program: Some(text), diagnosis: Some(diagnosis), like, reproducer, ..texts }
+            Finding::Program(WrongProgram { text, example, nodes, expression, diagnosis, like, reproducer }) => {
+                Self { program: Some(text), nodes, expression, diagnosis: Some(diagnosis), like, reproducer, ..texts }
                     .with_example(example)
             }
         }
@@ -107,12 +115,14 @@ impl From<StoredEvidence> for Evidence {
             shape,
             result,
             limb_bits,
+            other_results: stored.other_results,
+            points: stored.points,
         });
         let diagnosis = stored.diagnosis.unwrap_or_default();
         let texts =
             Self { source: stored.source, build_log: stored.build_log, output: stored.output, ..Self::default() };
         if let Some(text) = stored.program {
-            let program = WrongProgram { text, example, diagnosis, like: stored.like, reproducer: stored.reproducer };
+            let program = WrongProgram { text, example, nodes: stored.nodes, expression: stored.expression, diagnosis, like: stored.like, reproducer: stored.reproducer };
             return Self { finding: Finding::Program(program), ..texts };
         }
         let known = stored.operation.zip(stored.ty);

@@ -6,6 +6,9 @@ use super::{LoadError, Suite, load};
 
 static SUITES: Dir = include_dir!("$CARGO_MANIFEST_DIR/suites");
 
+/// The suite that is wrong on purpose.
+pub const DEMONSTRATION: &str = "demo-faults";
+
 /// Some devices rightly fail these, and every device fails the demonstration.
 pub fn runs_by_default(name: &str) -> bool {
     !name.ends_with("-faults")

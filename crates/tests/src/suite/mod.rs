@@ -19,7 +19,7 @@ use clarith_text::CaseId;
 pub use argument::{ADDRESSING_MODES, CHANNEL_ORDERS, CHANNEL_TYPES, FILTER_MODES};
 pub use data::{Data, Fill};
 pub use description::without_description;
-pub use embedded::{embedded, embedded_names, runs_by_default};
+pub use embedded::{DEMONSTRATION, embedded, embedded_names, runs_by_default};
 pub use find::{Loaded, Unreadable, find, find_in, is_suite_file};
 pub use load::{Detail, LoadError, load, load_with_description};
 pub use requirements::Requirements;

@@ -12,6 +12,7 @@ use clarith_core::emulation::cuda;
 use clarith_core::files::{self, FileError};
 use clarith_core::harness::{Author, Subject};
 use clarith_core::includes::{self, IncludePath};
+use clarith_core::kernels;
 use clarith_text::grouped;
 use regex::Regex;
 
@@ -30,6 +31,8 @@ pub struct Check {
     /// What its cases are called, in place of the formula.
     pub name: Option<String>,
     pub files: Vec<PathBuf>,
+    /// Source of our own, in their place.
+    pub embedded: Option<&'static str>,
     /// Whether they are CUDA, whatever their names.
     pub cuda: bool,
     /// An operation's name, or an expression.
@@ -87,6 +90,7 @@ impl Check {
         Self {
             name: None,
             files,
+            embedded: None,
             cuda: false,
             formula: formula.into(),
             call: call.into(),
@@ -115,13 +119,17 @@ impl Check {
     /// Reads the files.
     pub fn sweep(&self, extent: &Extent) -> Result<Sweep, SetupError> {
         let claim = self.claim()?;
+        let (prelude, include_path) = match self.embedded {
+            Some(source) => (kernels::inlined(source), IncludePath::default()),
+            None => (joined_files(&self.files)?, IncludePath::for_files(self.files.iter().map(PathBuf::as_path))?),
+        };
         let mut subject = Subject {
             author: Author::User,
             guarded: self.writable(&claim),
             passing: self.passing(),
             files: self.files.iter().map(|file| std::path::absolute(file).unwrap_or(file.clone())).collect(),
-            prelude: joined_files(&self.files)?.into(),
-            include_path: IncludePath::for_files(self.files.iter().map(PathBuf::as_path))?.into(),
+            prelude: prelude.into(),
+            include_path: include_path.into(),
             call: self.call.clone(),
             scratch: Vec::new(),
             width: self.width,
@@ -195,6 +203,7 @@ impl Check {
         operation.is_operator()
             || operation.is_conversion()
             || names_it(&self.call)
+            || self.embedded.is_some_and(names_it)
             || self.files.iter().any(is_in_file)
     }
 

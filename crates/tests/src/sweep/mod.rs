@@ -3,6 +3,7 @@
 mod caveats;
 mod check;
 mod claiming;
+mod demonstration;
 mod distinct;
 mod findings;
 mod naming;
@@ -12,6 +13,7 @@ mod shortlist;
 mod supply;
 mod trial;
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use clarith_arith::expr::Structure;
@@ -25,6 +27,7 @@ use clarith_text::quoted;
 use strum::VariantArray;
 
 pub use check::{Check, joined_files};
+pub use demonstration::demonstration;
 pub(crate) use findings::{Failing, Findings, Miss, Stoppage};
 pub(crate) use pack::Pack;
 pub(crate) use shortlist::Shortlist;
@@ -156,17 +159,31 @@ impl Sweep {
         Pack::of(&self.subject, self.shapes[index]).filter(|_| !self.quota.is_long())
     }
 
+    /// The user's files, if it is a check.
+    pub fn files(&self) -> &[PathBuf] {
+        self.check.as_ref().map_or(&[], |check| &check.files)
+    }
+
+    /// `mod char`, which its cases' names start with.
+    pub fn name(&self) -> String {
+        let name = self.check.as_ref().and_then(|check| check.name.as_deref()).unwrap_or(self.subject.formula().name());
+        match self.subject.claim.contract.points.as_ref().filter(|_| self.check.is_none()) {
+            Some(points) => format!("{name} {}", points.curve.name),
+            None => format!("{name} {}", self.subject.ty()),
+        }
+    }
+
     pub fn suite(&self) -> &'static str {
-        if self.subject.author == Author::User { CaseResult::CHECK_SUITE } else { CaseResult::SWEEP_SUITE }
+        match &self.check {
+            Some(Check { embedded: Some(_), .. }) => crate::suite::DEMONSTRATION,
+            Some(_) => CaseResult::CHECK_SUITE,
+            None => CaseResult::SWEEP_SUITE,
+        }
     }
 
     /// `mod char scalar`.
     pub fn case_name(&self, index: usize) -> String {
-        let name = self.check.as_ref().and_then(|check| check.name.as_deref()).unwrap_or(self.subject.formula().name());
-        match self.subject.claim.contract.points.as_ref().filter(|_| self.check.is_none()) {
-            Some(points) => format!("{name} {} {}", points.curve.name, self.shapes[index]),
-            None => format!("{name} {} {}", self.subject.ty(), self.shapes[index]),
-        }
+        format!("{} {}", self.name(), self.shapes[index])
     }
 
     /// The back end that it runs by on a device, where the run asks for `usual`.

@@ -2,6 +2,7 @@
 
 use clarith_arith::Value;
 use clarith_arith::ops::Operation;
+use clarith_tests::report::PointName;
 use clarith_text::grouped;
 
 use super::{division, floats, limbs, number};
@@ -27,6 +28,8 @@ pub struct Comparison {
     pub answers: Vec<Labelled>,
     /// The size of a big number's limbs: 32 or 64.
     pub limb_bits: usize,
+    /// Of those values that are points, where that is known.
+    pub points: Vec<PointName>,
 }
 
 impl Comparison {

@@ -4,7 +4,7 @@ use clarith_tests::report::{CaseResult, Diagnosis, Evidence, Finding, RerunResul
 
 use super::comparison::{Comparison, Labelled, brief};
 use super::map::{MARGIN, Picture, SIDE, Window};
-use super::{limbs, number, source};
+use super::{limbs, meanings, number, program, source};
 use crate::ui::Role::{Bad, Doubt, Faint, Good, Key, Plain, Strong};
 use crate::ui::{Page, Table};
 
@@ -18,6 +18,7 @@ pub fn comparison(evidence: &Evidence) -> Option<Comparison> {
         operands: example.operands.iter().map(|it| Labelled::new(&it.name, it.value.clone())).collect(),
         expected: Labelled::new("expected", example.expected.clone()),
         answers: example.actual.iter().map(|actual| Labelled::new("actual", actual.clone())).collect(),
+        points: example.points.clone(),
         limb_bits: if example.limb_bits == Some(64) { 64 } else { 32 },
     })
 }
@@ -53,7 +54,16 @@ pub fn write(
         write_buffer(buffer, page);
         page.gap();
     }
-    if let Some(comparison) = &comparison {
+    // Where limbs stand for something else, that comes first and they follow the diagnosis.
+    let is_indirect = |it: &Comparison| !it.points.is_empty() || meanings::is_loose(&it.expected.value);
+    let nodes = evidence.program().map_or(&[][..], |it| &it.nodes);
+    if !nodes.is_empty() {
+        program::write(nodes, page);
+    } else if let Some(comparison) = comparison.as_ref().filter(|it| !it.points.is_empty()) {
+        meanings::write_points(&comparison.points, page);
+    } else if let Some(comparison) = comparison.as_ref().filter(|it| is_indirect(it)) {
+        meanings::write_sums(comparison, page);
+    } else if let Some(comparison) = &comparison {
         let rows = (page.width.saturating_sub(BESIDE_MAP + MARGIN + 6) / 2).min(height / 2).clamp(6, 10) & !1;
         let map = picture.map(|picture| small_map(picture, rows));
         match map.as_ref().filter(|map| BESIDE_MAP + map.width <= page.width) {
@@ -69,8 +79,16 @@ pub fn write(
             }
         }
     }
+    evidence.example().inspect(|example| meanings::write_other_results(&example.other_results, page));
+    if let Some(accuracy) = &result.accuracy {
+        page.text(Plain, &accuracy.lines().join("\n"));
+    }
     later.iter().for_each(|buffer| write_buffer(buffer, page));
     evidence.diagnosis().inspect(|diagnosis| write_diagnosis(diagnosis, page));
+    if let Some(comparison) = comparison.as_ref().filter(|it| is_indirect(it)) {
+        page.heading("As they are held");
+        comparison.write_values(page);
+    }
     result.notes.iter().for_each(|note| page.hanging(vec![Doubt.of("! ")], vec![Plain.of(note)]));
     if &*result.suite == CaseResult::CHECK_SUITE && !warnings.is_empty() {
         page.heading("Warnings");

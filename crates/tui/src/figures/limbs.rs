@@ -74,7 +74,9 @@ pub fn write(comparison: &Comparison, page: &mut Page) {
     // A point has a row for each coordinate.
     let rows = |it: &Labelled| {
         let (name, parts) = (label(&it.label), parts(it));
-        let named = |(at, part)| (if parts.len() > 1 { format!("{name}.{at}") } else { name.clone() }, cells(part));
+        let known = comparison.points.iter().find(|point| point.name == it.label);
+        let coordinate = |at: usize| known.and_then(|point| point.coordinates.get(at)).map_or(if at == 0 { "x" } else { "y" }, |it| it);
+        let named = |(at, part)| (if parts.len() > 1 { format!("{name}.{}", coordinate(at)) } else { name.clone() }, cells(part));
         Vec::from_iter(parts.iter().enumerate().map(named))
     };
     let mut table = Table::of_parts("limb", (0..count).rev());
@@ -88,7 +90,10 @@ pub fn write(comparison: &Comparison, page: &mut Page) {
         // Other limbs than the expected ones may well be right.
         if has_one_form(comparison) { table.add_compared(&name, cells, right.clone()) } else { table.add(&name, cells) }
     }
-    table.write(page);
+    // Of a wide number, only the block of limbs where it first goes wrong can be on the screen at once.
+    let wrong = comparison.wrong_answers().next().filter(|_| has_one_form(comparison));
+    let pairs = wrong.map(|answer| cells(&answer.value).into_iter().zip(cells(&comparison.expected.value)));
+    table.write_from(pairs.and_then(|mut pairs| pairs.rposition(|(actual, right)| actual != right)).unwrap_or(0), page);
 }
 
 fn has_one_form(comparison: &Comparison) -> bool {
@@ -151,6 +156,7 @@ mod tests {
             expected: value("0"),
             answers: vec![],
             limb_bits: 32,
+            points: Vec::new(),
         };
         carries(&comparison).unwrap().into
     }

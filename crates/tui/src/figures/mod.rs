@@ -1,5 +1,6 @@
 //! Numbers, failures and progress, laid out for reading. Several panels show each of these.
 
+pub mod accuracy;
 pub mod chart;
 pub mod comparison;
 mod division;
@@ -7,6 +8,8 @@ pub mod failure;
 mod floats;
 mod limbs;
 pub mod map;
+mod meanings;
+mod program;
 pub mod source;
 
 use std::time::Duration;
@@ -30,12 +33,22 @@ pub fn cases(count: usize) -> String {
 
 impl Mark {
     pub fn role(self) -> Role {
-        [Good, Bad, Faint, Doubt, Accent][self as usize]
+        self.look().0
+    }
+
+    fn look(self) -> (Role, char, &'static str) {
+        match self {
+            Self::Passed => (Good, '✓', "passed"),
+            Self::Failed => (Bad, '✗', "failed"),
+            Self::Skipped => (Faint, '–', "skipped"),
+            Self::Excused => (Doubt, '!', "excused"),
+            Self::Waiting => (Accent, '○', "waiting"),
+        }
     }
 
     /// The mark's glyph, then `text`.
     pub fn with(self, text: &str) -> Piece {
-        self.role().of(format!("{} {text}", ['✓', '✗', '–', '!', '○'][self as usize]))
+        self.role().of(format!("{} {text}", self.look().1))
     }
 }
 
@@ -45,8 +58,7 @@ fn counts(tally: &Tally) -> impl Iterator<Item = (Mark, String)> {
 
 /// `4 passed, 10 failed`.
 pub fn tally_words(tally: &Tally) -> Row {
-    const WORDS: [&str; 5] = ["passed", "failed", "skipped", "excused", "waiting"];
-    let words = counts(tally).map(|(mark, count)| vec![mark.role().of(format!("{count} {}", WORDS[mark as usize]))]);
+    let words = counts(tally).map(|(mark, count)| vec![mark.role().of(format!("{count} {}", mark.look().2))]);
     let no_passes = (tally.count(Mark::Passed) == 0).then(|| vec![Plain.of("0 passed")]);
     Vec::from_iter(no_passes.into_iter().chain(words)).join(&Plain.of(", "))
 }

@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use clarith_core::device::Device;
 use clarith_tests::report::Report;
-use clarith_tests::sweep::Check;
+use clarith_flags::check::is_checks_file;
+use clarith_flags::{Setting, Written};
 
 use super::{Mark, Model, Run, Spot, Tally, Target};
-use crate::message::{Effect, Loaded, Wanted};
+use crate::message::{Checks, Effect, Loaded, Rerun, Wanted};
 
 impl Model {
     pub fn load(&mut self, wanted: Wanted) {
@@ -19,18 +20,40 @@ impl Model {
     /// Sweeps and the check depend on the settings, and are made again when those change.
     pub fn load_generated(&mut self) {
         self.load(Wanted::Sweeps(self.settings.build.backend, self.extent.clone()));
-        self.load_check(false);
+        self.load_checks(Rerun::None);
     }
 
-    pub fn run_check(&mut self, check: Check) {
-        self.check = Some(check);
-        self.load_check(true);
+    /// What the options say of how much to try.
+    pub fn extent_flags(&self) -> Written {
+        let mut flags = Written::of_texts([("count", self.extent.count.map(|count| count.to_string()))]);
+        flags.0.extend(self.extent.exhaustive.then(|| ("exhaustive".into(), Setting::On)));
+        flags
     }
 
-    fn load_check(&mut self, runs: bool) {
-        if let Some(check) = self.check.clone() {
-            let check = Check { run_options: self.settings.build.options.clone(), ..check };
-            self.load(Wanted::Check { check: check.into(), extent: self.extent.clone(), runs });
+    /// Suites, folders, reports and a file of checks.
+    pub fn open(&mut self, paths: Vec<PathBuf>) {
+        let (mut lists, others): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| is_checks_file(path));
+        if !others.is_empty() {
+            self.load(Wanted::Paths(others));
+        }
+        if lists.len() > 1 {
+            self.complain("The lab holds one file of checks at a time, and has opened the last.");
+        }
+        if let Some(list) = lists.pop() {
+            self.checks = Some(Checks::File(list));
+            self.load_checks(Rerun::None);
+        }
+    }
+
+    pub fn run_checks(&mut self, checks: Checks) {
+        self.checks = Some(checks);
+        self.load_checks(Rerun::All);
+    }
+
+    fn load_checks(&mut self, rerun: Rerun) {
+        if let Some(checks) = self.checks.clone() {
+            let (extent, run_options) = (self.extent_flags(), self.settings.build.options.clone());
+            self.load(Wanted::Checks { checks, extent, run_options, rerun });
         }
     }
 
@@ -39,18 +62,43 @@ impl Model {
     }
 
     pub(super) fn reload(&mut self, saved: &[PathBuf]) {
-        let affected = self.tree.items().filter(|(_, item)| item.files.iter().any(|file| saved.contains(file)));
-        let wanted: Vec<_> = affected.filter_map(|(_, item)| item.again.clone()).collect();
-        wanted.into_iter().for_each(|wanted| self.load(wanted));
+        let affected = Vec::from_iter(self.tree.items().map(|(_, item)| item).filter(|item| item.reads_any(saved)));
+        let has_checks = affected.iter().any(|item| item.is_check());
+        let suites = Vec::from_iter(affected.into_iter().filter_map(|item| item.again.clone()));
+        suites.into_iter().for_each(|wanted| self.load(wanted));
+        if has_checks {
+            self.load_checks(Rerun::Reading(saved.into()));
+        }
     }
 
-    pub(super) fn shelve(&mut self, Loaded { wanted, items, reports, problems }: Loaded) {
+    pub(super) fn shelve(&mut self, Loaded { wanted, items, reports, expectations, problems }: Loaded) {
         self.loads_awaited -= 1;
-        let runs_now = matches!(wanted, Wanted::Again { .. } | Wanted::Check { runs: true, .. });
+        let rerun = match &wanted {
+            Wanted::Again { .. } | Wanted::Sweep(..) => &Rerun::All,
+            Wanted::Checks { rerun, .. } => rerun,
+            _ => &Rerun::None,
+        };
+        let (mut shelved, mut gone) = (Vec::new(), Vec::new());
         for item in items {
-            let (node, gone) = self.tree.shelve(item);
-            gone.into_iter().for_each(|case| self.results.forget(&self.tree, case));
+            let runs_now = match rerun {
+                Rerun::None => false,
+                Rerun::All => true,
+                Rerun::Reading(saved) => item.reads_any(saved),
+            };
+            let (node, lost) = self.tree.shelve(item);
+            gone.extend(lost);
+            shelved.push(node);
             self.queued.extend(runs_now.then(|| Target::Nodes(vec![node])));
+        }
+        if let Wanted::Checks { rerun, .. } = &wanted {
+            let former = self.tree.items().filter(|(node, item)| item.is_check() && !shelved.contains(node));
+            gone.extend(Vec::from_iter(former.map(|(node, _)| node)).into_iter().flat_map(|node| self.tree.remove(node)));
+            // Another function may have had the same name.
+            gone.extend(shelved.iter().flat_map(|&node| self.tree.cases(node)).filter(|_| !matches!(rerun, Rerun::Reading(_))));
+        }
+        gone.into_iter().for_each(|case| self.results.forget(&self.tree, case));
+        if let (Wanted::Baseline(file), Some(expectations)) = (wanted, expectations) {
+            (self.baseline, self.settings.expectations) = (file, expectations);
         }
         reports.into_iter().for_each(|(name, report)| self.show_report(&name, report));
         self.tree.recount();

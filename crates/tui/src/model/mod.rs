@@ -12,7 +12,9 @@ use std::sync::Arc;
 
 use clarith_tests::report::Report;
 use clarith_tests::runner::Settings;
-use clarith_tests::sweep::{Check, Extent};
+pub use clarith_tests::suite::DEMONSTRATION;
+use clarith_tests::sweep::Extent;
+use clarith_flags::Written;
 
 pub use devices::Devices;
 pub use filter::{Filter, Showing};
@@ -20,18 +22,18 @@ pub use results::{Column, Mark, Record, Results, Spot, Tally};
 pub use running::{Run, Target};
 pub use tree::{NodeId, Tree, headings};
 
-use crate::message::{Effect, Message, Wanted};
-
-/// The suite that is wrong on purpose.
-pub const DEMONSTRATION: &str = "demo-faults";
+use crate::message::{Checks, Effect, Message, Wanted};
 
 pub struct Model {
     pub devices: Devices,
     pub settings: Settings,
     /// Of sweeps and checks.
     pub extent: Extent,
-    /// The last one that was set up.
-    pub check: Option<Check>,
+    checks: Option<Checks>,
+    /// What was last typed into those forms.
+    pub last_check: Written,
+    pub last_sweep: Written,
+    pub baseline: Option<PathBuf>,
     pub tree: Tree,
     pub results: Results,
     /// The one that is going, or else the last.
@@ -57,7 +59,10 @@ impl Model {
             devices: Devices::wanting(devices),
             settings,
             extent: Extent::default(),
-            check: None,
+            checks: None,
+            last_check: Written::default(),
+            last_sweep: Written::default(),
+            baseline: None,
             tree: Tree::new(),
             results: Results::default(),
             run: None,
@@ -72,9 +77,7 @@ impl Model {
         };
         model.load(Wanted::Embedded);
         model.load_generated();
-        if !paths.is_empty() {
-            model.load(Wanted::Paths(paths));
-        }
+        model.open(paths);
         model
     }
 
@@ -96,6 +99,7 @@ impl Model {
             Message::Examined(findings) => self.devices.findings = findings,
             Message::Loaded(loaded) => self.shelve(loaded),
             Message::Saved(files) => self.reload(&files),
+            Message::CheckSaved(list) => self.run_checks(Checks::File(list)),
             Message::Running(event) => self.follow_run(event),
             Message::RunEnded(report) => self.end_run(report),
             Message::Tick => self.run.iter_mut().for_each(Run::tick),

@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use clarith_core::device::Device;
-use clarith_tests::plan::Origin;
+use clarith_tests::fuzz::Campaign;
+use clarith_tests::plan::{Job, Origin};
 use clarith_tests::report::{RecordedOptions, Report};
 use clarith_tests::runner::Event;
 use clarith_tests::suite::runs_by_default;
@@ -20,12 +21,15 @@ pub enum Target {
     Nodes(Vec<NodeId>),
     /// One case, on the device where it failed if that is present.
     Again(Spot),
+    Fuzzing(Campaign),
 }
 
 pub struct Run {
     /// In cases, over all devices.
     pub done: f64,
     pub total: usize,
+    /// While fuzzing, how many have been tried.
+    pub programs: Option<u64>,
     pub tally: Tally,
     pub elapsed: Duration,
     /// How it ended, in words that follow its counts.
@@ -39,7 +43,7 @@ pub struct Run {
 impl Run {
     fn new(total: usize, columns: Vec<(DeviceLabel, usize)>, options: RecordedOptions) -> Self {
         let (tally, started, options) = (Tally::default(), Instant::now(), options.into());
-        Self { done: 0.0, total, tally, elapsed: Duration::ZERO, ending: None, started, columns, options }
+        Self { done: 0.0, total, programs: None, tally, elapsed: Duration::ZERO, ending: None, started, columns, options }
     }
 
     pub(super) fn from_report(tally: Tally, ending: String) -> Self {
@@ -86,6 +90,7 @@ impl Model {
         let tree = &self.tree;
         match target {
             Target::Nodes(nodes) => nodes.iter().flat_map(|&node| tree.cases(node)).collect(),
+            Target::Fuzzing(_) => Vec::new(),
             Target::Again(spot) => tree.cases(spot.node).collect(),
             Target::Usual(_) if tree[Tree::ROOT].selected > 0 => {
                 tree.cases(Tree::ROOT).filter(|&case| tree[case].selected > 0).collect()
@@ -117,20 +122,27 @@ impl Model {
         if self.queued.is_empty() || self.is_busy() || self.is_loading() || self.devices.inventory.is_none() {
             return;
         }
-        let targets = std::mem::take(&mut self.queued);
+        // Fuzzing is a run of its own.
+        let is_fuzzing = |target: &Target| matches!(target, Target::Fuzzing(_));
+        let together = self.queued.iter().position(is_fuzzing).unwrap_or(self.queued.len()).max(1);
+        let targets = Vec::from_iter(self.queued.drain(..together));
         let devices = match self.devices_for(&targets) {
             Ok(devices) => devices,
             Err(advice) => return self.complain(advice),
         };
+        if let [Target::Fuzzing(campaign)] = &targets[..] {
+            return self.start(devices, &[], Vec::new(), Some(campaign.clone()));
+        }
         let wanted: Vec<_> = targets.iter().flat_map(|target| self.cases_of(target)).collect();
         let (cases, jobs) = self.tree.jobs(&wanted);
         match (&wanted[..], &jobs[..]) {
-            ([], _) => return self.complain("There is nothing to run."),
-            (_, []) => {
-                return self.complain("Only a report knows that. Open its file with o, or set up its check with c.");
-            }
-            _ => {}
+            ([], _) => self.complain("There is nothing to run."),
+            (_, []) => self.complain("Only its result is known. Open its file or its saved reproducer with o, or set up its check with c."),
+            _ => self.start(devices, &cases, jobs, None),
         }
+    }
+
+    fn start(&mut self, devices: Vec<Device>, cases: &[NodeId], jobs: Vec<Job>, campaign: Option<Campaign>) {
         let columns: Vec<_> = devices.iter().map(|it| (it.label.clone(), self.results.column_for(it, None))).collect();
         for &(_, column) in &columns {
             cases.iter().for_each(|&node| self.results.await_result(&self.tree, Spot { node, column }));
@@ -138,9 +150,9 @@ impl Model {
         let settings = self.settings.clone();
         let (backend, build_options) = (settings.build.backend, settings.build.options.clone());
         let options = RecordedOptions { backend, build_options, compare: settings.compare, seed: settings.seed };
-        self.run = Some(Run::new(cases.len() * devices.len(), columns, options));
+        self.run = Some(Run { programs: campaign.as_ref().map(|_| 0), ..Run::new(cases.len() * devices.len(), columns, options) });
         self.warnings.clear();
-        self.effects.push(Effect::Run { devices, present: self.devices.all().cloned().collect(), jobs, settings });
+        self.effects.push(Effect::Run { devices, present: self.devices.all().cloned().collect(), jobs, settings, campaign });
     }
 
     pub(super) fn follow_run(&mut self, event: Event) {
@@ -149,12 +161,16 @@ impl Model {
             Event::Finished(result) => {
                 run.tally.add(Mark::of(&result), 1);
                 let column = run.columns.iter().find(|(label, _)| *label == result.device);
+                if run.programs.is_some() {
+                    self.tree.find_or_add(&result);
+                    self.tree.recount();
+                }
                 if let Some((node, &(_, column))) = self.tree.find(&result).zip(column) {
                     self.results.record(&self.tree, Spot { node, column }, result, &run.options);
                 }
             }
             Event::Progress { done, total } => (run.done, run.total) = (done, total),
-            Event::Fuzzed { .. } => {}
+            Event::Fuzzed { programs, fraction } => (run.programs, run.done, run.total) = (Some(programs), fraction, 1),
             Event::Warning(warning) => self.warnings.push(warning),
             Event::GivenUp(it) => self.complain(format!("Gave up on {}: {}", it.device, it.reason)),
         }
@@ -166,6 +182,7 @@ impl Model {
             (Ok(report), Some(run)) => {
                 let how = if report.partial { "when stopped, after" } else { "in" };
                 run.ending = Some(format!("{how} {:.1} s", report.seconds));
+                run.programs = report.programs;
                 self.last_report = Some(report);
             }
             (report, _) => {

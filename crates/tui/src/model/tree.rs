@@ -12,11 +12,12 @@ use crate::message::Item;
 /// The top of the tree, in the order shown.
 pub mod headings {
     pub const FILES: &str = "Your files";
-    pub const CHECK: &str = "Your function";
+    pub const CHECK: &str = "Your checks";
+    pub const FUZZING: &str = "Found by fuzzing";
     pub const REPORTS: &str = "Only in reports";
     pub const EMBEDDED: &str = "Embedded suites";
     pub const SWEEPS: &str = "Sweeps";
-    pub const ALL: [&str; 5] = [FILES, CHECK, REPORTS, EMBEDDED, SWEEPS];
+    pub const ALL: [&str; 6] = [FILES, CHECK, FUZZING, REPORTS, EMBEDDED, SWEEPS];
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -123,9 +124,9 @@ impl Tree {
     /// Adds the item, or renews it. Returns its node, and those of the cases that it no longer has.
     pub fn shelve(&mut self, item: Item) -> (NodeId, Vec<NodeId>) {
         let (source, suite) = (item.source.clone(), item.source.name().to_owned());
-        // All sweeps share one name.
+        // Sweeps share their suite's name, and so do checks.
         let node = match self.names(&suite).suite {
-            _ if suite == "sweep" => self.heading(item.headings.iter().chain([&item.label])),
+            _ if matches!(source, Origin::Sweep(_)) => self.heading(item.headings.iter().chain([&item.label])),
             Some(node) => node,
             None => {
                 let heading = self.heading(&item.headings);
@@ -133,6 +134,10 @@ impl Tree {
                 *self.names(&suite).suite.insert(node)
             }
         };
+        // A result names only its case, so two sources cannot both have that.
+        let owner = |index| self[*self.names[&suite].cases.get(&source.case_name(index))?].parent;
+        let rivals = Vec::from_iter((0..source.case_count()).filter_map(owner).filter(|&it| it != node && self[it].item.is_some()));
+        let evicted = Vec::from_iter(rivals.into_iter().flat_map(|rival| self.remove(rival)));
         let mut gone = std::mem::take(&mut self.nodes[node.0].children);
         gone.iter().for_each(|old| self.nodes[old.0].case = None);
         let was_selected = self[node].selected > 0 && self[node].selected == self[node].cases;
@@ -153,6 +158,7 @@ impl Tree {
             }
         }
         gone.retain(|&old| self[old].case.is_none());
+        gone.extend(evicted);
 
         let shelved = &mut self.nodes[node.0];
         let is_named = item.is_named || shelved.item.as_ref().is_some_and(|old| old.is_named);
@@ -162,6 +168,21 @@ impl Tree {
         shelved.item = Some(Box::new(Item { is_named, ..item }));
         self.revision += 1;
         (node, gone)
+    }
+
+    /// Takes an item out of the tree. Returns its node, and those of its cases.
+    pub fn remove(&mut self, node: NodeId) -> Vec<NodeId> {
+        let removed = Vec::from_iter(self.descendants(node));
+        if let Some(parent) = self[node].parent {
+            self.nodes[parent.0].children.retain(|&child| child != node);
+        }
+        for gone in &removed {
+            let gone = &mut self.nodes[gone.0];
+            *gone = Node { parent: gone.parent, ..Node::default() };
+        }
+        self.names.values_mut().for_each(|names| _ = names.suite.take_if(|suite| *suite == node));
+        self.revision += 1;
+        removed
     }
 
     fn add_case(&mut self, parent: NodeId, suite: &str, name: &str, id: &str) -> NodeId {
@@ -183,6 +204,10 @@ impl Tree {
     /// The same for a saved result, whose suite or case the lab may never have seen.
     pub fn find_or_add(&mut self, result: &CaseResult) -> NodeId {
         self.find(result).unwrap_or_else(|| {
+            if &*result.suite == CaseResult::FUZZ_SUITE {
+                let heading = self.heading([&headings::FUZZING.into()]);
+                return self.add_case(heading, &result.suite, &result.name, &result.id);
+            }
             let known = self.names(&result.suite).suite.filter(|&node| !self[node].is_case());
             let suite = known.unwrap_or_else(|| self.heading([&headings::REPORTS.into(), &result.suite.to_string()]));
             self.names(&result.suite).suite.get_or_insert(suite);

@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use clarith_arith::Type;
-use clarith_arith::expr::constants_fitting;
+use clarith_arith::curves::CURVES;
+use clarith_arith::expr::{CONSTANTS, Structure};
 use clarith_core::backend::Backend;
 use clarith_core::bench::{self, Measurement, Peaks, Selection};
 use ratatui::layout::{Constraint, Rect};
@@ -28,8 +28,8 @@ struct Progress {
 pub struct Benchmarks {
     panes: Panes<&'static str>,
     selected: Vec<&'static str>,
-    /// An index into the constants. Without one, the benchmarks take their own default.
-    modulus: Option<usize>,
+    /// Without a field or a curve, the benchmarks take their own default.
+    structure: Structure,
     bars: Vec<Bar>,
     peaks: Vec<Peaks>,
     progress: Option<Progress>,
@@ -54,10 +54,12 @@ impl Commands for Benchmarks {
         Command::<Self>::new(&["Enter"], "chart", "Give the chart the focus", |it, _| it.panes.is_reading = true)
             .when(|it, _| !it.panes.is_reading),
         Command::<Self>::new(&["m"], "modulus", "Take the next modulus for modular operations", |it, cx| {
-            let moduli = Vec::from_iter(constants_fitting(Type::U256));
-            let next = it.modulus.map_or(0, |index| (index + 1) % moduli.len());
-            it.modulus = Some(next);
-            cx.model.say(format!("Modular operations are measured modulo {}", moduli[next].0));
+            let moduli = CONSTANTS.iter().map(|(name, modulus)| (*name, Structure::Field(modulus.clone())));
+            cx.model.say(format!("Modular operations are measured modulo {}", it.take_next(moduli.collect())));
+        }),
+        Command::<Self>::new(&["v"], "curve", "Take the next curve, and its field", |it, cx| {
+            let curves = CURVES.iter().map(|curve| (curve.name, Structure::Curve(curve)));
+            cx.model.say(format!("Points and modular operations are those of {}", it.take_next(curves.collect())));
         }),
         Command::<Self>::new(&["y"], "copy", "Copy all rates as JSON", |it, cx| {
             let results: Vec<_> = it.bars.iter().flat_map(|bar| &bar.rate).collect();
@@ -68,6 +70,14 @@ impl Commands for Benchmarks {
 }
 
 impl Benchmarks {
+    /// Returns the name of the one that it takes.
+    fn take_next(&mut self, mut named: Vec<(&'static str, Structure)>) -> &'static str {
+        let next = named.iter().position(|(_, it)| *it == self.structure).map_or(0, |now| (now + 1) % named.len());
+        let (name, structure) = named.swap_remove(next);
+        self.structure = structure;
+        name
+    }
+
     fn measure(&mut self, cx: &mut Context) {
         if self.progress.is_some() || cx.model.is_running() {
             return cx.model.complain("The devices are busy, which would spoil the figures. Esc cancels their work.");
@@ -81,7 +91,7 @@ impl Benchmarks {
         let selection = Selection {
             operations: names.into_iter().map(String::from).collect(),
             backend: Some(build.backend).filter(|backend| *backend != Backend::Auto),
-            modulus: self.modulus.and_then(|index| constants_fitting(Type::U256).nth(index)).map(|(_, value)| value.clone()),
+            structure: self.structure.clone(),
             ..Selection::default()
         };
         let plans = cx.model.devices.for_work().map_err(String::from).and_then(|devices| {

@@ -2,209 +2,164 @@
 
 use std::path::PathBuf;
 
-use clarith_arith::Type;
-use clarith_arith::expr::Formula;
+use clap::Args;
+use clarith_arith::expr::{Formula, Scope};
 use clarith_core::backend::Backend;
-use clarith_core::emit::Limbs;
+use clarith_flags::{FuzzFlags, ScopeFlags, SweepFlags, Written, values};
 use clarith_tests::compare::Compare;
-use clarith_tests::sweep::Check;
-use clarith_text::quoted;
-use strum::VariantNames;
 
-use super::form::{Form, Question};
+use super::changes::Changes;
+use super::form::Form;
+use super::question::Question;
+use crate::history::Entry;
 use crate::message::{Effect, Wanted};
-use crate::model::Model;
-use crate::view::{AnyView, Destination, Request};
-
-const NO_OR_YES: [&str; 2] = ["no", "yes"];
+use crate::model::{Model, Target};
+use crate::view::{Destination, Request};
 
 /// As a shell would take it, where a terminal has quoted a dropped file or the user typed `~/`.
-fn path(text: &str) -> Result<PathBuf, String> {
+pub(super) fn path(text: Option<String>) -> Result<PathBuf, String> {
+    let text = text.ok_or("Name a file.")?;
     let is_quoted = text.starts_with(['\'', '"']) || text.contains("\\ ");
-    let text = shlex::split(text).filter(|_| is_quoted).map_or_else(|| text.into(), |words| words.join(" "));
-    match text.strip_prefix("~/").zip(std::env::home_dir()) {
-        Some((rest, home)) => Ok(home.join(rest)),
-        None if text.is_empty() => Err("Name a file.".into()),
-        None => Ok(text.into()),
-    }
+    let text = shlex::split(&text).filter(|_| is_quoted).map_or(text, |words| words.join(" "));
+    Ok(text.strip_prefix("~/").zip(std::env::home_dir()).map_or_else(|| text.clone().into(), |(rest, home)| home.join(rest)))
 }
 
-fn whole_number(label: &str, text: &str) -> Result<u64, String> {
-    text.replace('_', "").parse().map_err(|_| format!("{label}: {} is not a whole number.", quoted(text)))
-}
-
-pub fn open_path() -> impl AnyView + use<> {
-    let help = "A suite (.cl or .program_test), a folder of them, or a report saved as .json.";
-    Form::new("Open", [Question::text("Path", "", help)], |[text], cx| {
-        cx.model.load(Wanted::Paths(vec![path(text)?]));
+pub fn open_path() -> Form {
+    let help = "A suite (.cl or .program_test), a folder of them, a file of checks (.toml), or a report (.json).";
+    Form::new("Open", vec![Question::text("path", "", help)], |mut answers, cx| {
+        cx.model.open(vec![path(answers.take("path"))?]);
         cx.request(Request::GoTo(Destination::Opened));
         Ok(())
     })
 }
 
-pub fn save_report() -> impl AnyView + use<> {
-    let help = "The JSON that `clarith run` writes, and the lab opens. A file of that name is replaced.";
-    Form::new("Write the last run's report", [Question::text("File", "clarith-report.json", help)], |[text], cx| {
-        let file = path(text)?;
-        cx.model.effects.extend(cx.model.last_report.clone().map(|report| Effect::SaveReport(file, report)));
-        Ok(())
-    })
-}
-
-pub fn append_case(formula: Formula, model: &Model) -> impl AnyView + use<> {
-    let help = "The case expects the host's answer, and brings its own kernel. A new file is created.";
-    Form::new("Append to a suite", [Question::text("File", &model.case_file, help)], move |[text], cx| {
-        cx.effect(Effect::AppendCase(path(text)?, formula.clone()));
-        cx.model.case_file = text.into();
-        Ok(())
-    })
-}
-
-pub fn options(model: &Model) -> impl AnyView + use<> {
-    let (settings, extent) = (&model.settings, &model.extent);
-    let comparisons = ["strict", "piglit"];
-    let count = extent.count.map_or_else(String::new, |count| count.to_string());
-    let questions = [
-        Question::text("Build options", &settings.build.options, "For the OpenCL compiler, such as -cl-opt-disable."),
-        Question::choice(
-            "Back end",
-            Backend::VARIANTS,
-            &settings.build.backend.to_string(),
-            "The path through the 256-bit library. Left and Right choose.",
-        ),
-        Question::choice(
-            "Compare",
-            &comparisons,
-            comparisons[settings.compare as usize],
-            "Strict also fails what piglit's own runner lets pass.",
-        ),
-        Question::text("Seed", &settings.seed.to_string(), "Sweeps and checks draw their operands from it."),
-        Question::text(
-            "Operands",
-            &count,
-            "How many to try in each case of a sweep or check. Leave it empty for the usual number.",
-        ),
-        Question::choice(
-            "Exhaustive",
-            &NO_OR_YES,
-            NO_OR_YES[usize::from(extent.exhaustive)],
-            "Try every tuple, where there are at most 2^32.",
-        ),
+pub fn save_report() -> Form {
+    let questions = vec![
+        Question::text("report", "clarith-report.json", "The JSON that `clarith run` writes, and the lab opens. A file of that name is replaced."),
+        Question::text("baseline", "", "Optional. A file that expects this run's failures, for --baseline or the options."),
     ];
-    Form::new("Options", questions, |[options, backend, compare, seed, count, exhaustive], cx| {
-        let (model, backend) = (&mut *cx.model, backend.parse::<Backend>()?);
-        model
-            .devices
-            .chosen
-            .iter()
-            .try_for_each(|device| backend.resolve(device).map(drop))
-            .map_err(|it| it.to_string())?;
-        let seed = whole_number("Seed", seed)?;
-        let count = (!count.is_empty()).then(|| whole_number("Operands", count)).transpose()?;
-        if count == Some(0) {
-            return Err("Operands: a sweep needs at least one.".into());
+    Form::new("Write the last run's report", questions, |mut answers, cx| {
+        let Some(report) = cx.model.last_report.clone() else { return Ok(()) };
+        let baseline = answers.take("baseline").map(|text| path(Some(text))).transpose()?;
+        if answers.0.contains_key("report") || baseline.is_none() {
+            cx.effect(Effect::SaveReport(path(answers.take("report"))?, report.clone()));
         }
-        (model.settings.build.options, model.settings.build.backend, model.settings.seed) =
-            (options.into(), backend, seed);
-        model.settings.compare = if compare == "piglit" { Compare::Piglit } else { Compare::Strict };
-        (model.extent.count, model.extent.exhaustive) = (count, exhaustive == "yes");
+        cx.model.effects.extend(baseline.map(|file| Effect::SaveBaseline(file, report)));
+        Ok(())
+    })
+}
+
+/// It starts with the reports that are open.
+pub fn compare_reports(model: &Model) -> Form {
+    let mut open = Vec::from_iter(model.results.columns.iter().filter_map(|column| column.report.as_deref()));
+    open.dedup();
+    let question = |at: usize, key, help| Question::text(key, open.get(at).unwrap_or(&""), help);
+    let questions = vec![question(0, "before", "The earlier report, as .json."), question(1, "after", "The later one.")];
+    Form::new("Compare two reports", questions, |mut answers, cx| {
+        let files = [path(answers.take("before"))?, path(answers.take("after"))?];
+        cx.open(Changes::of(files.clone()));
+        cx.effect(Effect::Compare(files));
+        Ok(())
+    })
+}
+
+pub fn append_case(formula: Formula, model: &Model) -> Form {
+    let help = "The case expects the host's answer, and brings its own kernel. A new file is created.";
+    Form::new("Append to a suite", vec![Question::text("file", &model.case_file, help)], move |mut answers, cx| {
+        let text = answers.take("file");
+        cx.effect(Effect::AppendCase(path(text.clone())?, formula.clone()));
+        cx.model.case_file = text.unwrap_or_default();
+        Ok(())
+    })
+}
+
+pub fn fuzz() -> Form {
+    Form::new("Fuzz the compiler with random programs", Question::of_flags::<FuzzFlags>(&Written::default()), |answers, cx| {
+        let campaign = answers.read::<FuzzFlags>()?.campaign(None);
+        cx.model.run(Target::Fuzzing(campaign));
+        cx.request(Request::GoTo(Destination::Findings));
+        Ok(())
+    })
+}
+
+pub fn sweep(model: &Model) -> Form {
+    Form::new("Sweep operations, a field or a curve", Question::of_flags::<SweepFlags>(&model.last_sweep), |answers, cx| {
+        answers.read::<SweepFlags>()?;
+        cx.model.last_sweep = answers.clone();
+        cx.model.load(Wanted::Sweep(cx.model.settings.build.backend, cx.model.extent_flags().under(&answers)));
+        cx.request(Request::GoTo(Destination::Opened));
+        Ok(())
+    })
+}
+
+pub fn numbers(scope: &Scope, expression: &str) -> Form {
+    let mut flags = Entry::new(scope, expression).flags();
+    // A modulus or a curve brings its own.
+    flags.take("type");
+    let (expression, ty) = (expression.to_owned(), scope.ty);
+    Form::new("Calculate with", Question::of_flags::<ScopeFlags>(&flags), move |answers, cx| {
+        let scope = answers.read::<ScopeFlags>()?.scope().map_err(|error| error.to_string())?;
+        let scope = if answers.0.is_empty() { Scope::new(ty) } else { scope };
+        cx.request(Request::GoTo(Destination::Calculation(Entry::new(&scope, &expression))));
+        Ok(())
+    })
+}
+
+#[derive(Args)]
+struct Options {
+    /// Options to add to every build, such as -cl-opt-disable
+    #[arg(long)]
+    build_options: Option<String>,
+
+    /// The path through the kernel library
+    #[arg(long, default_value = "auto", value_parser = values::backend())]
+    backend: Backend,
+
+    /// Strict also fails what piglit's own runner lets pass
+    #[arg(long, default_value = "strict", value_parser = values::comparison())]
+    compare: Compare,
+
+    /// Sweeps, checks and fuzzing draw their operands from it
+    #[arg(long, value_parser = values::whole_number)]
+    seed: Option<u64>,
+
+    /// Operands for each case of a sweep or a check, such as 10^6; empty for the usual number
+    #[arg(long, value_parser = values::count)]
+    count: Option<u64>,
+
+    /// Try every tuple, where there are at most 2^32
+    #[arg(long)]
+    exhaustive: bool,
+
+    /// A file of the failures to expect, as w writes it
+    #[arg(long)]
+    baseline: Option<String>,
+}
+
+pub fn options(model: &Model) -> Form {
+    let settings = &model.settings;
+    let written = model.extent_flags().under(&Written::of_texts([
+        ("build-options", Some(settings.build.options.clone())),
+        ("backend", Some(settings.build.backend.to_string())),
+        ("compare", Some(settings.compare.to_string())),
+        ("seed", Some(settings.seed.to_string())),
+        ("baseline", model.baseline.as_ref().map(|file| file.display().to_string())),
+    ]));
+    Form::new("Options", Question::of_flags::<Options>(&written), |answers, cx| {
+        let (options, model): (Options, _) = (answers.read()?, &mut *cx.model);
+        for device in &model.devices.chosen {
+            options.backend.resolve(device).map_err(|it| it.to_string())?;
+        }
+        let baseline = options.baseline.map(|text| path(Some(text))).transpose()?;
+        model.settings.build.options = options.build_options.unwrap_or_default();
+        model.settings.build.backend = options.backend;
+        model.settings.compare = options.compare;
+        model.settings.seed = options.seed.unwrap_or(model.settings.seed);
+        (model.extent.count, model.extent.exhaustive) = (options.count, options.exhaustive);
+        if baseline.is_some() || model.baseline.is_some() {
+            model.load(Wanted::Baseline(baseline));
+        }
         model.load_generated();
         Ok(())
     })
-}
-
-pub fn check(model: &Model) -> impl AnyView + use<> {
-    let last = model.check.as_ref();
-    let text = |of: fn(&Check) -> Option<&String>| last.and_then(of).map_or("", String::as_str);
-    let pick = |choices: [&'static str; 2], of: fn(&Check) -> bool| choices[usize::from(last.is_some_and(of))];
-    let files = last.iter().flat_map(|check| &check.files).filter_map(|file| file.to_str());
-    let (limbs, orders) = (["u32", "u64"], ["le", "be"]);
-    let questions = [
-        Question::text(
-            "Files",
-            &shlex::try_join(files).unwrap_or_default(),
-            "Your OpenCL C, joined in order. Quote a path that has spaces.",
-        ),
-        Question::text(
-            "Should compute",
-            text(|it| Some(&it.formula)),
-            "An operation such as mul, or an expression such as addmod(a, a, m).",
-        ),
-        Question::text(
-            "Call",
-            text(|it| Some(&it.call)),
-            "OpenCL C that sets r from a, b, c and m: mul_asm(r, a, b), or r = my_hadd(a, b). A uint `carry` is checked if the call mentions it.",
-        ),
-        Question::choice(
-            "Type",
-            &Type::OPERANDS,
-            &last.map_or(Type::U256, |it| it.ty).to_string(),
-            "Of the operands. Left and Right choose.",
-        ),
-        Question::text(
-            "Modulus",
-            text(|it| it.modulus.as_ref()),
-            "Optional. Fixes m and keeps the operands below it, as in secp256k1.p.",
-        ),
-        Question::text(
-            "Where",
-            text(|it| it.condition.as_ref()),
-            "Optional. Only the operands that the function is meant for, as in a != 0.",
-        ),
-        Question::choice(
-            "Limbs",
-            &limbs,
-            pick(limbs, |it| it.limbs.ty == Type::Ulong),
-            "A u256 is a uint[8], or a ulong[4].",
-        ),
-        Question::choice(
-            "Order",
-            &orders,
-            pick(orders, |it| it.limbs.big_endian),
-            "The least significant limb first, or the most.",
-        ),
-        Question::choice(
-            "Unreduced",
-            &NO_OR_YES,
-            pick(NO_OR_YES, |it| it.unreduced),
-            "Accept any result that is right modulo m.",
-        ),
-        Question::choice(
-            "Exact",
-            &NO_OR_YES,
-            pick(NO_OR_YES, |it| it.exact),
-            "Work the formula out on unbounded integers, and reduce or wrap it once.",
-        ),
-        Question::choice(
-            "Montgomery",
-            &NO_OR_YES,
-            pick(NO_OR_YES, |it| it.montgomery),
-            "Operands and the result are held in Montgomery's form.",
-        ),
-    ];
-    Form::new(
-        "Check your function",
-        questions,
-        |[files, formula, call, ty, modulus, condition, limbs, order, unreduced, exact, montgomery], cx| {
-            if [files, formula, call].contains(&"") {
-                return Err(
-                    "A check needs its files, what it should compute, and the call. Tab moves between them.".into()
-                );
-            }
-            let files = shlex::split(files).ok_or("Files: a quote is not closed.")?;
-            let optional = |text: &str| (!text.is_empty()).then(|| text.into());
-            let files = files.iter().map(|file| path(file)).collect::<Result<_, _>>()?;
-            cx.model.run_check(Check {
-                limbs: Limbs { ty: if limbs == "u64" { Type::Ulong } else { Type::Uint }, big_endian: order == "be" },
-                exact: exact == "yes",
-                montgomery: montgomery == "yes",
-                modulus: optional(modulus),
-                unreduced: unreduced == "yes",
-                condition: optional(condition),
-                ..Check::new(files, formula, call, ty.parse()?)
-            });
-            cx.request(Request::GoTo(Destination::Opened));
-            Ok(())
-        },
-    )
 }

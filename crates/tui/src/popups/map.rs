@@ -9,6 +9,7 @@ use ratatui::layout::Rect;
 use crate::figures::comparison::{Comparison, Labelled};
 use crate::figures::map::{self, MARGIN, Pair, Picture, SIDE, Window};
 use crate::figures::number;
+use crate::history::Entry;
 use crate::model::{Model, Record};
 use crate::ui::Role::{Bad, Doubt, Faint, Good, Plain};
 use crate::ui::{Canvas, Page, inside};
@@ -70,10 +71,7 @@ impl Map {
         let cell = self.picture.cell(self.cursor);
         if let Some(formula) = evidence.formula() {
             let operands = formula.operands().into_iter().map(|(name, _)| name).zip([cell.a.clone(), cell.b.clone()]);
-            cx.request(Request::GoTo(Destination::Calculation(
-                formula.with_values(Name::R, &operands.collect()),
-                formula.ty,
-            )));
+            cx.request(Request::GoTo(Destination::Calculation(Entry::plain(formula.ty, &formula.with_values(Name::R, &operands.collect())))));
         }
     }
 
@@ -89,6 +87,7 @@ impl Map {
         if let Some((expected, actual)) = cell.results.clone() {
             let comparison = Comparison {
                 limb_bits: 32,
+ points: Vec::new(),
                 operation: self.record.result.evidence.formula().and_then(|formula| formula.plain_operation()),
                 operands: vec![Labelled::new("a", cell.a.clone()), Labelled::new("b", cell.b.clone())],
                 expected: Labelled::new("expected", expected),

@@ -1,6 +1,10 @@
 //! Views that open over a panel, and close with Esc.
 
+pub mod accuracy;
+mod changes;
+pub mod check;
 mod form;
 pub mod forms;
 pub mod help;
 pub mod map;
+mod question;

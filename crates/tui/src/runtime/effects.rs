@@ -1,28 +1,25 @@
 //! Carrying out effects, each on the thread that it belongs to.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use clarith_core::bench::{self, BenchError, Measurement};
-use clarith_core::device::Device;
-use clarith_core::worker::{Cancel, Fault, Pool};
-use clarith_core::{discovery, doctor, files};
-use clarith_tests::report::Excerpt;
-use clarith_tests::repro;
-use clarith_tests::runner::{Rehearsal, Run};
+use clarith_core::files;
+use clarith_core::worker::{Cancel, Pool};
+use clarith_tests::report::{self, Excerpt, Report};
+use clarith_tests::runner::Run;
 use clarith_text::{counted, printable};
 
 use super::calculators::Calculators;
 use super::terminal::Terminal;
 use super::watcher::Watcher;
-use super::{Outbox, loader};
+use super::work::{chart, discover, measure, run, save_reproducer};
+use super::{Outbox, checks, loader};
 use crate::figures::map::Picture;
-use crate::message::{Effect, Measuring, Message, Wanted};
-use crate::model::Record;
+use crate::message::{Effect, Message, Wanted};
 use crate::{Lab, case_file, history};
 
 /// How long cancelled work gets to remove its workers and temporary files when the lab closes.
@@ -56,6 +53,7 @@ pub struct Services {
     calculators: Calculators,
     run: Cancel,
     benchmark: Cancel,
+    chart: Cancel,
     /// Each thread that uses a device holds a sender, so the channel closes when all have ended.
     working: (Sender<()>, mpsc::Receiver<()>),
 }
@@ -74,6 +72,7 @@ impl Services {
             outbox,
             run: Cancel::default(),
             benchmark: Cancel::default(),
+            chart: Cancel::default(),
             working: mpsc::channel(),
         }
     }
@@ -106,18 +105,29 @@ impl Services {
         match effect {
             Effect::Discover => _ = self.spawn(discover),
             Effect::Load(wanted) => self.load(wanted),
-            Effect::Run { devices, present, jobs, settings } => {
-                self.run = self.spawn(|pool, outbox| {
-                    let report =
-                        Run { pool, devices, present, jobs, settings }.execute(|it| outbox.send(Message::Running(it)));
-                    outbox.send(Message::RunEnded(report.map(Arc::new).map_err(|error| error.to_string())));
-                });
+            Effect::Run { devices, present, jobs, settings, campaign } => {
+                self.run = self.spawn(|pool, outbox| run(&Run { pool, devices, present, jobs, settings }, campaign, outbox));
             }
             Effect::CancelRun => self.run.cancel(),
             Effect::Measure { plans, build_options } => {
                 self.benchmark = self.spawn(move |pool, outbox| measure(&pool, &plans, &build_options, outbox));
             }
             Effect::CancelMeasuring => self.benchmark.cancel(),
+            Effect::Chart { charting, devices, build } => {
+                self.chart.cancel();
+                self.chart = self.spawn(move |pool, outbox| chart(&pool, &charting, &devices, &build, outbox));
+            }
+            Effect::Compare(files) => self.reader.add(|outbox| {
+                let changes = Report::read(&files[0]).and_then(|before| Ok(report::diff(&before, &Report::read(&files[1])?)));
+                outbox.send(Message::Compared(files, changes.map_err(|error| error.to_string())));
+            }),
+            Effect::SaveCheck { list, files, flags, run_options } => self.writer.add(move |outbox| {
+                let outcome = checks::save(&list, &files, &flags, &run_options);
+                if outcome.is_ok() {
+                    outbox.send(Message::CheckSaved(list));
+                }
+                outbox.send(Message::Done(outcome));
+            }),
             Effect::Decode(record) => self.reader.add(|outbox| {
                 let picture = record.result.evidence.cells().and_then(|cells| Picture::new(&cells));
                 outbox.send(Message::Decoded(record, picture.map(Arc::new)));
@@ -135,10 +145,8 @@ impl Services {
                 let pool = self.pool.clone();
                 self.write(move || save_reproducer(&record, &device, &folder, &pool));
             }
-            Effect::SaveReport(file, report) => self.write(move || {
-                files::write_output(&file, &report.to_json()).map_err(|error| error.to_string())?;
-                Ok(format!("Wrote {}", file.display()))
-            }),
+            Effect::SaveReport(file, report) => self.write(move || wrote(&file, &report.to_json())),
+            Effect::SaveBaseline(file, report) => self.write(move || wrote(&file, &report.to_baseline())),
             Effect::Copy(text) => {
                 terminal.copy(&printable(&text))?;
                 let size = counted(text.chars().count(), "character");
@@ -182,47 +190,9 @@ impl Services {
     }
 }
 
-fn discover(pool: Pool, outbox: &Outbox) {
-    let inventory = discovery::discover(&pool);
-    let is_amiss = inventory.problem.is_some() || inventory.platforms.iter().any(|platform| platform.problem.is_some());
-    outbox.send(Message::Discovered(inventory));
-    if is_amiss {
-        outbox.send(Message::Examined(doctor::examine(&pool)));
-    }
-}
-
-fn measure(pool: &Pool, plans: &[(Vec<Measurement>, Device)], build_options: &str, outbox: &Outbox) {
-    for (plan, device) in plans {
-        let mut remaining = plan.iter();
-        let outcome = bench::run(&mut pool.session(device), plan, build_options, |event| {
-            let mut finished =
-                |rate| remaining.next().map(|it| Measuring::Finished(device.label.clone(), it.clone(), rate));
-            let news = match event {
-                bench::Event::Peaks(peaks) => Some(Measuring::Peaks(peaks)),
-                bench::Event::Started(measurement) => Some(Measuring::Started(measurement.clone())),
-                bench::Event::Measured(rate) => finished(Ok(rate)),
-                bench::Event::Failed(_, error) => finished(Err(error.to_string())),
-            };
-            news.into_iter().for_each(|news| outbox.send(Message::Measuring(news)));
-        });
-        match outcome {
-            Ok(()) => {}
-            Err(BenchError::Fault(Fault::Cancelled)) => break,
-            Err(error) => outbox.send(Message::Done(Err(format!("Cannot measure {}: {error}", device.label)))),
-        }
-    }
-    outbox.send(Message::Measuring(Measuring::Ended));
-}
-
-fn save_reproducer(record: &Record, device: &Device, folder: &std::path::Path, pool: &Pool) -> Result<String, String> {
-    let stage = Rehearsal { pool, present: std::slice::from_ref(device), workers: 1 };
-    let outcomes = repro::write(&record.result, device, &record.options, folder, &stage);
-    let written = outcomes.into_iter().collect::<Result<Vec<_>, _>>().map_err(|error| error.to_string())?;
-    let names = Vec::from_iter(written.iter().map(|it| it.path.display().to_string())).join("\n");
-    match written.len() {
-        0 => Err("This failure has no operands to repeat.".into()),
-        count => Ok(format!("Saved {}, with a bug report in .md beside it:\n{names}", counted(count, "reproducer"))),
-    }
+fn wrote(file: &Path, text: &str) -> Result<String, String> {
+    files::write_output(file, text).map_err(|error| error.to_string())?;
+    Ok(format!("Wrote {}", file.display()))
 }
 
 fn copy_of(excerpt: &Excerpt) -> io::Result<tempfile::NamedTempFile> {

@@ -4,26 +4,32 @@ use std::collections::{BTreeSet, VecDeque};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use clarith_arith::expr::Structure;
+use clarith_arith::expr::{Structure, constant_name};
 use clarith_arith::{Type, ops};
 use clarith_core::backend::Backend;
 use clarith_core::files;
 use clarith_tests::plan::Origin;
 use clarith_tests::report::Report;
 use clarith_tests::suite::{self, Code, Unreadable};
-use clarith_tests::sweep::{Check, Extent, Sweep};
+use clarith_tests::sweep::{self, Extent, Sweep};
+use clarith_flags::SweepFlags;
+use clarith_tests::expectations::Expectations;
 
+use super::checks;
 use crate::message::{Item, Loaded, Wanted};
 use crate::model::{DEMONSTRATION, headings};
 
 pub fn load(wanted: Wanted) -> Loaded {
-    let mut loaded = Loaded { wanted: wanted.clone(), items: Vec::new(), reports: Vec::new(), problems: Vec::new() };
+    let mut loaded = Loaded::new(wanted.clone(), Vec::new());
     match &wanted {
         Wanted::Embedded => {
             let mut names = Vec::from_iter(suite::embedded_names().into_iter().map(PathBuf::from));
             // A newcomer must see it without scrolling.
             names.sort_by_key(|name| name != Path::new(DEMONSTRATION));
             loaded.items.extend(suite::find(&names).into_iter().map(|it| suite_item(it, &[], false)));
+            let headings = vec![headings::EMBEDDED.into(), DEMONSTRATION.into()];
+            loaded.items[0] = Item { headings: headings.clone(), label: "wrong kernels".into(), ..loaded.items[0].clone() };
+            loaded.items.extend(sweep::demonstration().into_iter().map(|it| item(headings.clone(), it.name(), it.into())));
         }
         Wanted::Sweeps(backend, extent) => load_sweeps(*backend, extent, &mut loaded),
         Wanted::Paths(paths) => load_paths(paths, &mut loaded),
@@ -32,27 +38,40 @@ pub fn load(wanted: Wanted) -> Loaded {
             let suite = suite::load(path, id).map_err(|error| unreadable(error.to_string()));
             loaded.items.push(suite_item(suite, &[], false));
         }
-        Wanted::Check { check, extent, .. } => loaded.items.push(check_item(check, extent)),
+        Wanted::Sweep(backend, flags) => match flags.read::<SweepFlags>().and_then(|it| it.sweeps(*backend).map_err(|it| it.to_string())) {
+            Ok((sweeps, _)) => loaded.items.extend(sweeps.into_iter().map(sweep_item)),
+            Err(problem) => loaded.problems.push(problem),
+        },
+        Wanted::Checks { checks, extent, run_options, .. } => loaded.items = checks::items(checks, extent, run_options),
+        Wanted::Baseline(file) => match Expectations::read(file.as_slice(), &[], &[]) {
+            Ok(expectations) => loaded.expectations = Some(expectations.into()),
+            Err(error) => loaded.problems.push(error.to_string()),
+        },
     }
     loaded
 }
 
-fn item(headings: Vec<String>, label: String, source: Origin) -> Item {
+pub(super) fn item(headings: Vec<String>, label: String, source: Origin) -> Item {
     Item { headings, label, source, files: Vec::new(), again: None, is_named: false }
 }
 
+fn sweep_item(sweep: Sweep) -> Item {
+    let contract = &sweep.subject.claim.contract;
+    let group = match (&contract.points, &contract.modulus) {
+        (Some(points), _) => points.curve.name.into(),
+        (_, Some(modulus)) => format!("modulo {}", constant_name(modulus).map_or_else(|| format!("{modulus:#x}"), Into::into)),
+        _ => sweep.subject.ty().to_string(),
+    };
+    item(vec![headings::SWEEPS.into(), group], sweep.subject.formula().name().into(), sweep.into())
+}
+
 fn load_sweeps(backend: Backend, extent: &Extent, loaded: &mut Loaded) {
-    let usual = Vec::from_iter(Type::OPERANDS.into_iter().filter(|&ty| ops::of_type(ty).any(|it| it.is_usual)));
-    let own = Sweep::of_operations(&[], &usual, backend, &Structure::None, extent);
     let library = ops::all().filter(|it| it.header.is_some() && it.ty.is_native()).map(|it| it.name.into());
-    let library =
-        Sweep::of_operations(&Vec::from_iter(BTreeSet::<String>::from_iter(library)), &[], backend, &Structure::None, extent);
-    for sweeps in [own, library] {
-        match sweeps {
-            Ok(sweeps) => loaded.items.extend(sweeps.into_iter().map(|sweep| {
-                let headings = vec![headings::SWEEPS.into(), sweep.subject.ty().to_string()];
-                item(headings, sweep.subject.formula().name().into(), sweep.into())
-            })),
+    let library = Vec::from_iter(BTreeSet::<String>::from_iter(library));
+    let lists: [(&[String], &[Type]); 3] = [(&[], &Type::OPERANDS), (&["all".into()], &[Type::Float]), (&library, &[])];
+    for (names, types) in lists {
+        match Sweep::of_operations(names, types, backend, &Structure::None, extent) {
+            Ok(sweeps) => loaded.items.extend(sweeps.into_iter().map(sweep_item)),
             Err(error) => loaded.problems.push(error.to_string()),
         }
     }
@@ -112,16 +131,6 @@ fn suite_item(suite: suite::Loaded, named: &[PathBuf], is_named: bool) -> Item {
     Item { files, again, is_named, ..item(headings, label, source) }
 }
 
-fn check_item(check: &Check, extent: &Extent) -> Item {
-    let source = check.sweep(extent).map_or_else(
-        |error| Origin::from(Err(Unreadable { id: "check".into(), name: "check".into(), message: error.to_string() })),
-        Origin::from,
-    );
-    let files = with_includes(check.files.iter().cloned());
-    let again = Some(Wanted::Check { check: check.clone().into(), extent: extent.clone(), runs: true });
-    Item { files, again, is_named: true, ..item(vec![headings::CHECK.into()], check.call.clone(), source) }
-}
-
 /// A guess that is good enough to watch by: a file too many costs nothing.
 fn included_names(text: &str) -> impl Iterator<Item = &str> {
     text.lines()
@@ -130,7 +139,7 @@ fn included_names(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The files' real paths, then those of the files beside them that they include.
-fn with_includes(paths: impl Iterator<Item = PathBuf>) -> Vec<PathBuf> {
+pub(super) fn with_includes(paths: impl Iterator<Item = PathBuf>) -> Vec<PathBuf> {
     let (mut found, mut waiting) = (Vec::new(), VecDeque::from_iter(paths));
     while let Some(path) = waiting.pop_front() {
         if let Some(real) = fs::canonicalize(&path).ok().filter(|real| real.is_file() && !found.contains(real)) {

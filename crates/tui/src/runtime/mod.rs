@@ -4,10 +4,12 @@
 //! sleeps on that channel, with no timer unless a device is working.
 
 mod calculators;
+mod checks;
 mod effects;
 mod loader;
 mod terminal;
 mod watcher;
+mod work;
 
 use std::io;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};

@@ -120,3 +120,41 @@ impl Terminal {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::Read;
+
+    use portable_pty::{CommandBuilder, PtySize, native_pty_system};
+
+    use super::*;
+
+    const IN_CHILD: &str = "CLARITH_PANIC_IN_TERMINAL";
+
+    /// It runs itself again in a pseudo-terminal, where a thread of the lab panics.
+    #[test]
+    fn a_panic_hands_the_terminal_back_before_it_is_printed() {
+        if env::var_os(IN_CHILD).is_some() {
+            let _terminal = Terminal::enter(true).unwrap();
+            _ = std::thread::spawn(|| panic!("on purpose")).join();
+            return;
+        }
+        let pair = native_pty_system().openpty(PtySize::default()).unwrap();
+        let settings = || format!("{:?}", pair.master.get_termios().unwrap().local_flags);
+        let (before, mut command) = (settings(), CommandBuilder::new(env::current_exe().unwrap()));
+        command.args(["a_panic_hands_the_terminal_back", "--nocapture"]);
+        command.env(IN_CHILD, "1");
+        let mut child = pair.slave.spawn_command(command).unwrap();
+        drop(pair.slave);
+        let mut output = String::new();
+        _ = pair.master.try_clone_reader().unwrap().read_to_string(&mut output);
+        assert_eq!((child.wait().unwrap().exit_code(), settings()), (PANICKED as u32, before));
+
+        let (earlier, _) = output.split_once("on purpose").expect(&output);
+        // The alternate screen, the mouse and bracketed paste.
+        for mode in [1049, 1000, 2004] {
+            let [on, off] = ['h', 'l'].map(|end| earlier.rfind(&format!("\x1b[?{mode}{end}")));
+            assert!(on.is_some() && on < off, "{mode} in {output:?}");
+        }
+    }
+}

@@ -254,16 +254,16 @@ fn load(wanted: Wanted) -> Loaded {
                 &["mod".into()],
                 &["char".parse().unwrap()],
                 Backend::Auto,
-                None,
+                &Default::default(),
                 &Extent::default(),
             );
             sweeps.unwrap().into_iter().map(|sweep| item(headings::SWEEPS, "mod", sweep.into())).collect()
         }
         Wanted::Paths(paths) => paths.iter().map(|path| users_file(&path.to_string_lossy(), 4)).collect(),
         Wanted::Again { path, .. } => vec![users_file(&path.to_string_lossy(), 3)],
-        Wanted::Check { .. } => Vec::new(),
+        Wanted::Checks { .. } | Wanted::Sweep(..) | Wanted::Baseline(_) => Vec::new(),
     };
-    Loaded { wanted, items, reports: Vec::new(), problems: Vec::new() }
+    Loaded::new(wanted, items)
 }
 
 /// The second device flips a bit of limb 5 in its last step.
@@ -291,6 +291,7 @@ fn measure(plan: &[Measurement], device: &Device) -> Vec<Measuring> {
             backend: it.backend,
             workload: it.workload,
             modulus: None,
+            curve: None,
             function: it.function,
             ops_per_second,
             spread: 0.0,

@@ -47,6 +47,11 @@ impl Table {
     }
 
     pub fn write(&self, page: &mut Page) {
+        self.write_from(0, page);
+    }
+
+    /// The block that holds this column comes first.
+    pub fn write_from(&self, column: usize, page: &mut Page) {
         let length = |text: &String| text.chars().count();
         let label_width =
             self.lines.iter().map(|line| &line.label).chain([&self.corner]).map(length).max().unwrap_or(0);
@@ -54,7 +59,7 @@ impl Table {
             |(column, header)| self.lines.iter().map(|it| length(&it.cells[column])).fold(length(header), usize::max);
         let widths: Vec<_> = self.headers.iter().enumerate().map(widest).collect();
 
-        let mut start = 0;
+        let (mut start, mut blocks) = (0, Vec::new());
         while start < widths.len() {
             let mut used = label_width + 1;
             let fitting = widths[start..].iter().take_while(|&width| {
@@ -65,16 +70,15 @@ impl Table {
             if self.joint == "_" {
                 count = 1 << count.ilog2();
             }
-            if start > 0 {
+            blocks.push(start..start + count);
+            start += count;
+        }
+        blocks.sort_by_key(|block| !block.contains(&column));
+        for (place, block) in blocks.into_iter().enumerate() {
+            if place > 0 {
                 page.gap();
             }
-            let block = Block {
-                table: self,
-                label_width,
-                columns: (start..start + count).map(|at| (at, widths[at])).collect(),
-            };
-            block.write(page);
-            start += count;
+            Block { table: self, label_width, columns: block.map(|at| (at, widths[at])).collect() }.write(page);
         }
     }
 }

@@ -154,6 +154,7 @@ impl Answer {
         };
         let comparison = Comparison {
             limb_bits: 32,
+            points: Vec::new(),
             operation: step.map(|step| step.operation),
             operands: step.map(operands).unwrap_or_default(),
             expected: Labelled::new(
@@ -185,10 +186,14 @@ impl Answer {
 
 fn write_value(host: &Calculation, page: &mut Page) {
     let value = &host.value;
+    if value.ty.is_point() {
+        let row = |(name, coordinate): (&str, Value)| page.hanging(vec![Faint.of(name)], vec![Strong.of(brief(&coordinate))]);
+        return ["x = ", "y = "].into_iter().zip(value.parts()).for_each(row);
+    }
     let forms = if !value.ty.is_native() { [brief(value), decimal(value)] } else { [decimal(value), value.hex()] };
     let mut row = vec![Strong.of(&forms[0])];
     row.extend(
-        constant_name(value.bits()).filter(|_| value.ty.bits() == 256).map(|name| Faint.of(format!("  {name}"))),
+        constant_name(value.bits()).filter(|_| !value.ty.is_native()).map(|name| Faint.of(format!("  {name}"))),
     );
     page.hanging(vec![Faint.of("= ")], row);
     let other = if forms[0] == forms[1] { format!("{:#x}", value.word()) } else { forms[1].clone() };
@@ -216,6 +221,7 @@ pub fn write_welcome(model: &Model, page: &mut Page) -> String {
         ("x = 0xffff_ffff << 128", "Enter keeps x, and the last answer as ans"),
         ("mulmod", "Ctrl-X gives it hard operands"),
         ("-128 % 3", "Ctrl-T changes the type, here to char"),
+        ("5 * G - G", "Ctrl-G takes a curve, a field or another width"),
     ];
     for (example, remark) in examples {
         page.hanging(vec![Key.of(format!("{example:24} "))], vec![Faint.of(remark)]);

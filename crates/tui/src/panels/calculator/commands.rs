@@ -1,6 +1,6 @@
 //! The calculator's keys, and what they do.
 
-use clarith_arith::expr::{Formula, Scope};
+use clarith_arith::expr::{Formula, Scope, Structure};
 use clarith_arith::operands::{Generator, Random};
 use clarith_arith::{Batch, Claim, Name, Oracle, Type, ops};
 
@@ -30,19 +30,22 @@ impl Commands for Calculator {
             |it, _| it.is_typing() && (it.completion.is_some() || Completion::new(&it.field, &it.scope).is_some()),
         ),
         Command::<Self>::new(&["t", "Ctrl-T"], "type", "Take the next type", |it, _| it.step_type(1)),
+        Command::<Self>::new(&["m", "Ctrl-G"], "field, curve", "Take any width, a field or a curve", |it, cx| {
+            cx.open(forms::numbers(&it.scope, it.field.text()))
+        }),
         Command::<Self>::new(&["T"], "", "Take the previous type", |it, _| it.step_type(Type::OPERANDS.len() - 1)),
         Command::<Self>::new(
             &["x", "Ctrl-X"],
             "hard operands",
             "Fill the operation with operands made to be hard",
             |it, cx| it.fill(Generator::hard, cx.model),
-        ),
+        ).when(Self::is_plain),
         Command::<Self>::new(
             &["u", "Ctrl-R"],
             "random",
             "Fill the operation with uniform random operands",
             |it, cx| it.fill(Generator::uniform, cx.model),
-        ),
+        ).when(Self::is_plain),
         Command::<Self>::new(&["b", "Ctrl-O"], "back ends", "Ask every back end, or only the chosen one", |it, _| {
             it.asks_every_backend ^= true
         }),
@@ -54,7 +57,7 @@ impl Commands for Calculator {
                 it.answer.as_ref().inspect(|answer| cx.open(forms::append_case(answer.formula.clone(), cx.model)));
             },
         )
-        .when(|it, _| it.answer.is_some()),
+        .when(|it, _| it.answer.as_ref().is_some_and(|answer| answer.formula.structure == Structure::None)),
         Command::<Self>::new(&["y"], "copy", "Copy the host's answer in hex", |it, cx| {
             cx.model.effects.extend(it.answer.as_ref().and_then(Answer::value).map(|value| Effect::Copy(value.hex())))
         })
@@ -72,14 +75,18 @@ impl Commands for Calculator {
 }
 
 impl Calculator {
+    fn is_plain(&self, _: &Model) -> bool {
+        self.scope.structure == Structure::None
+    }
+
     fn step_type(&mut self, steps: usize) {
         let now = Type::OPERANDS.iter().position(|ty| *ty == self.scope.ty).unwrap_or(0);
         self.scope.ty = Type::OPERANDS[(now + steps) % Type::OPERANDS.len()];
+        self.scope.structure = Structure::None;
     }
 
     fn recall(&mut self, step: isize) {
-        let draft = Entry { ty: self.scope.ty, expression: self.field.text().into() };
-        self.tape.recall(step, draft).inspect(|entry| self.set(&entry.expression, entry.ty));
+        self.tape.recall(step, self.entry()).inspect(|entry| self.set(entry));
     }
 
     fn complete(&mut self, _: &mut Context) {
@@ -94,10 +101,10 @@ impl Calculator {
         {
             self.scope.variables.insert(name.into(), value);
         }
-        let entry = Entry { ty: self.scope.ty, expression: text };
+        let entry = Entry::new(&self.scope, &text);
         self.tape.add(entry.clone(), answer.value());
         cx.effect(Effect::Remember(entry));
-        self.set("", self.scope.ty);
+        self.set_text("");
     }
 
     /// Fills `a`, `b`, `c` and `m` if the input has them. Otherwise it takes the outermost operation.
@@ -116,7 +123,7 @@ impl Calculator {
         let random = self.random.get_or_insert_with(|| Random::new(model.settings.seed, "calculator"));
         let drawn = draw(&generator, 100, random);
         if let Some(&row) = oracle.expect(&drawn).admitted_rows().first() {
-            self.set(&oracle.claim.formula.with_values(Name::R, &drawn.tuple(row)), ty);
+            self.set_text(&oracle.claim.formula.with_values(Name::R, &drawn.tuple(row)));
         }
     }
 }

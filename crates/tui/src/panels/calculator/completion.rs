@@ -1,7 +1,7 @@
 //! Completing the name that the cursor is at the end of.
 
-use clarith_arith::expr::{Scope, constants_fitting};
-use clarith_arith::{Type, ops};
+use clarith_arith::expr::{Scope, Structure, constants_fitting};
+use clarith_arith::{Name, Type, ops};
 
 use crate::ui::Role::{Accent, Cursor, Plain};
 use crate::ui::{Field, Row, shortened, width_of};
@@ -34,8 +34,13 @@ impl Completion {
     pub fn new(field: &Field, scope: &Scope) -> Option<Self> {
         let word = last_word(field.before_cursor());
         let constants = constants_fitting(scope.ty).filter(|_| !scope.ty.is_native()).map(|(name, _)| *name);
-        let values = scope.variables.keys().map(String::as_str).chain(constants).map(|name| (name.into(), name.into()));
-        let functions = ops::of_type(scope.ty).map(|it| (format!("{}(", it.name), it.usage()));
+        let values = scope.variables.keys().map(String::as_str).chain(scope.structure.names().iter().copied()).chain(constants).map(|name| (name.into(), name.into()));
+        let functions: Vec<_> = match scope.structure {
+            Structure::None => ops::of_type(scope.ty).collect(),
+            Structure::Field(_) => ops::of_type(scope.ty).chain(ops::of_fields(scope.ty)).filter(|it| it.operands.contains(&Name::M)).collect(),
+            Structure::Curve(curve) => ops::on_curve(curve).chain(ops::of_type(scope.ty)).collect(),
+        };
+        let functions = functions.into_iter().map(|it| (format!("{}(", it.name), it.usage()));
         let fits = |(name, _): &(String, String)| name != word && name.to_lowercase().starts_with(&word.to_lowercase());
         let names: Vec<_> = values.chain(functions).filter(fits).collect();
         (!word.is_empty() && !names.is_empty()).then_some(Self { names, chosen: None, bytes: word.len() })

@@ -20,6 +20,7 @@ use strum::VariantArray;
 use self::answer::Answer;
 use self::completion::Completion;
 use self::tape::Tape;
+use crate::history::Entry;
 use crate::message::{Answerer, Effect, Message};
 use crate::model::Model;
 use crate::ui::Role::{Bad, Faint};
@@ -46,7 +47,7 @@ pub struct Calculator {
     answer: Option<Answer>,
     mistake: Option<Mistake>,
     /// What `answer` and `mistake` were worked out from.
-    read: (String, Type),
+    read: Entry,
     questions: u64,
     random: Option<Random>,
     /// While Tab goes round the names that fit.
@@ -66,7 +67,7 @@ impl Default for Calculator {
             asks_every_backend: false,
             answer: None,
             mistake: None,
-            read: (String::new(), Type::U256),
+            read: Entry::plain(Type::U256, ""),
             questions: 0,
             random: None,
             completion: None,
@@ -89,8 +90,17 @@ fn assignment(text: &str) -> (Option<&str>, usize) {
 }
 
 impl Calculator {
-    fn set(&mut self, text: &str, ty: Type) {
-        (self.field, self.scope.ty, self.completion) = (Field::new(text), ty, None);
+    fn set_text(&mut self, text: &str) {
+        (self.field, self.completion) = (Field::new(text), None);
+    }
+
+    fn set(&mut self, entry: &Entry) {
+        self.set_text(&entry.expression);
+        (self.scope.ty, self.scope.structure) = (entry.ty, entry.structure());
+    }
+
+    fn entry(&self) -> Entry {
+        Entry::new(&self.scope, self.field.text())
     }
 
     fn answerers(&self, model: &Model) -> Vec<Answerer> {
@@ -112,11 +122,11 @@ impl Calculator {
 
     /// Works out the host's answer if the input has changed, and asks the devices that have not been asked.
     fn evaluate(&mut self, cx: &mut Context) {
-        let input = (self.field.text().to_owned(), self.scope.ty);
+        let input = self.entry();
         if self.read != input {
-            let start = assignment(&input.0).1;
-            let is_blank = input.0.trim().is_empty();
-            match Formula::parse(&input.0[start..], &self.scope).and_then(Answer::on_host) {
+            let start = assignment(&input.expression).1;
+            let is_blank = input.expression.trim().is_empty();
+            match Formula::parse(&input.expression[start..], &self.scope).and_then(Answer::on_host) {
                 Ok(answer) => (self.answer, self.mistake) = (Some(answer), None),
                 Err(_) if is_blank => self.mistake = None,
                 Err(it) => self.mistake = Some(Mistake { span: start + it.span.start..start + it.span.end, ..it }),
@@ -179,7 +189,11 @@ impl View for Calculator {
         let under =
             |at| [Focus::Answer, Focus::Tape].into_iter().zip(&self.readers).find(|(_, it)| it.area.contains(at));
         let pane = match gesture {
-            Gesture::OtherPane => [Focus::Answer, Focus::Tape, Focus::Input][self.focus as usize],
+            Gesture::OtherPane => match self.focus {
+ Focus::Input => Focus::Answer,
+ Focus::Answer => Focus::Tape,
+ Focus::Tape => Focus::Input,
+ },
             Gesture::Click(at) | Gesture::Wheel(at, _) => under(at).map_or(Focus::Input, |(pane, _)| pane),
             _ => self.focus,
         };
@@ -194,8 +208,8 @@ impl View for Calculator {
     }
 
     fn accept(&mut self, destination: &Destination, _: &mut Context) -> bool {
-        let Destination::Calculation(text, ty) = destination else { return false };
-        self.set(text, *ty);
+        let Destination::Calculation(entry) = destination else { return false };
+        self.set(entry);
         self.enter();
         true
     }
@@ -239,7 +253,7 @@ impl View for Calculator {
     }
 
     fn draw(&self, _: &Model, _: Rect, canvas: &mut Canvas) {
-        let area = canvas.pane(self.input_area, &format!("Expression · {}", self.scope.ty), self.is_typing());
+        let area = canvas.pane(self.input_area, &format!("Expression · {}", self.entry().setting()), self.is_typing());
         let (lines, advice) = (self.field.lines(area.width, self.marked()), self.advice(area.width));
         let height = (lines.rows.len().min(MOST_INPUT_ROWS) as u16).min(area.height);
         lines.draw(Rect { height, ..area }, self.is_typing(), canvas);

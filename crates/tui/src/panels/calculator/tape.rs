@@ -53,9 +53,9 @@ impl Tape {
             page.hanging(vec![Accent.of(name), Faint.of(" = ")], vec![Plain.of(brief(value))]);
         }
         page.gap();
-        for (Entry { ty, expression }, value) in self.entries.iter().rev().take(SHOWN) {
-            let ty = (*ty != Type::U256).then(|| Faint.of(format!("{ty}: ")));
-            page.line(shortened(&Vec::from_iter(ty.into_iter().chain([Plain.of(expression)])), page.width));
+        for (entry, value) in self.entries.iter().rev().take(SHOWN) {
+            let ty = (*entry != Entry::plain(Type::U256, &entry.expression)).then(|| Faint.of(format!("{}: ", entry.setting())));
+            page.line(shortened(&Vec::from_iter(ty.into_iter().chain([Plain.of(&entry.expression)])), page.width));
             value.as_ref().inspect(|value| page.hanging(vec![Faint.of("  = ")], vec![Faint.of(brief(value))]));
         }
     }

@@ -3,6 +3,8 @@
 use clarith_tests::report::Evidence;
 
 use super::Failures;
+use crate::history::Entry;
+use crate::popups::accuracy::Chart;
 use crate::message::Effect;
 use crate::model::Target;
 use crate::popups::map::Map;
@@ -25,9 +27,13 @@ impl Commands for Failures {
         Command::<Self>::new(&["N", "p"], "", "Go to the previous failure", |it, _| it.step(-1)).when(Self::has_one),
         Command::new(&["m"], "map", "Explore the map of all 65_536 operand pairs", Self::open_map)
             .when(|it, model| it.picture(model).is_some()),
+        Command::<Self>::new(&["a"], "chart", "Chart its error across the inputs", |it, cx| {
+            it.spot().inspect(|spot| Chart::open(spot.node, cx));
+        })
+        .when(|it, model| it.spot().is_some_and(|spot| Chart::applies(model, spot.node))),
         Command::<Self>::new(&["x"], "calc", "Try these operands in the calculator", |it, cx| {
             let expression = it.evidence(cx.model).and_then(Evidence::expression);
-            cx.requests.extend(expression.map(|(text, ty)| Request::GoTo(Destination::Calculation(text, ty))));
+            cx.requests.extend(expression.map(|(text, ty)| Request::GoTo(Destination::Calculation(Entry::plain(ty, &text)))));
         })
         .when(|it, model| it.evidence(model).is_some_and(|it| it.expression().is_some())),
         Command::<Self>::new(&["s"], "reproducer", "Save a reproducer and a bug report", |it, cx| {

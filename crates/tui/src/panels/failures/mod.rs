@@ -121,7 +121,9 @@ impl View for Failures {
     }
 
     fn accept(&mut self, destination: &Destination, cx: &mut Context) -> bool {
-        let (Destination::Failure(spot) | Destination::Inspection(spot)) = destination else { return false };
+        let (Destination::Failure(spot) | Destination::Inspection(spot)) = destination else {
+            return matches!(destination, Destination::Findings);
+        };
         self.search = Search::default();
         self.list(cx.model);
         self.panes.list.go_to(Entry::Failure(*spot));

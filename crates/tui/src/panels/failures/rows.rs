@@ -50,9 +50,11 @@ pub fn nothing_failed(model: &Model, width: u16) -> Page {
     page.gap();
     page.line(vec![
         Key.of("r"),
-        Plain.of(" runs the suites, and "),
+        Plain.of(" runs the suites, "),
         Key.of("c"),
-        Plain.of(" checks a function of your own."),
+        Plain.of(" checks a function of your own, and "),
+        Key.of("F"),
+        Plain.of(" fuzzes.")
     ]);
     page.line(vec![
         Plain.of("To see a fault explained, press "),

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::{Suites, details};
 use crate::model::{Model, NodeId, Spot, Target, Tree};
+use crate::popups::accuracy::Chart;
 use crate::view::{Command, Commands, Context, Destination, Request};
 
 impl Commands for Suites {
@@ -30,6 +31,10 @@ impl Commands for Suites {
             .when(|it, model| it.search.is_typing || !it.filter().is_empty() && !model.is_running()),
         Command::<Self>::new(&["n"], "next failure", "Go to the next failure", |it, cx| it.go_to_failure(cx.model))
             .when(|_, model| model.results.failure_count() > 0),
+        Command::<Self>::new(&["a"], "chart", "Chart this function's error across its inputs", |it, cx| {
+            it.panes.list.current().inspect(|&node| Chart::open(node, cx));
+        })
+        .when(|it, model| it.panes.list.current().is_some_and(|node| Chart::applies(model, node))),
         Command::new(&["Enter"], "open", "Open or close this row; on a failure, inspect it", Self::open),
         Command::<Self>::new(&["/"], "filter", "Show only the cases whose id holds each word", |it, _| {
             (it.search.is_typing, it.panes.is_reading) = (true, false)

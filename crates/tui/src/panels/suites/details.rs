@@ -11,7 +11,7 @@ use clarith_tests::sweep::Sweep;
 
 use crate::figures::comparison::brief;
 use crate::figures::{cases, failure, number, source, tally_words};
-use crate::message::Effect;
+use crate::message::{Checks, Effect};
 use crate::model::{Column, DEMONSTRATION, Mark, Model, NodeId, Tally, Tree, headings};
 use crate::ui::Page;
 use crate::ui::Role::{Bad, Doubt, Faint, Key, Plain, Strong};
@@ -35,7 +35,7 @@ pub fn write(model: &Model, node: Option<NodeId>, last_kernel: &mut LastKernel, 
     let (node, source) = (&model.tree[id], model.tree.item_of(id).map(|item| &item.source));
     if let Some(Origin::Unreadable(unreadable)) = source {
         page.text(Bad, &unreadable.message);
-        let key = if unreadable.name == "check" { "c" } else { "e" };
+        let key = if unreadable.name == Checks::TYPED_NAME { "c" } else { "e" };
         page.line(vec![Key.of(key), Plain.of(" edits it. It runs when it is saved.")]);
         return node.label.clone();
     }
@@ -67,9 +67,11 @@ pub fn write(model: &Model, node: Option<NodeId>, last_kernel: &mut LastKernel, 
 fn about_heading(label: &str) -> Option<&'static str> {
     Some(match label {
         headings::FILES => "The suites that you opened. Each runs again when it is saved.",
-        headings::CHECK => "Your own function, tried on hard operands. It runs again when its files are saved.",
+        headings::CHECK => "Your own functions, tried on hard operands. Each runs again when its files are saved.",
+        headings::FUZZING => "Random programs that a compiler got wrong, each shrunk as far as it goes.",
+        DEMONSTRATION => "Kernels that are WRONG ON PURPOSE, to show what a failure looks like.",
         headings::REPORTS => "Cases of saved reports whose suites are not open.",
-        headings::EMBEDDED => "Fixed cases for each integer type, hadd, fma and the 256-bit library.",
+        headings::EMBEDDED => "Fixed cases for each integer type, hadd, fma, big integers, fields and curves.",
         headings::SWEEPS => "Every operator and built-in on generated operands, in each shape of kernel.",
         _ => return None,
     })
@@ -83,7 +85,8 @@ fn write_welcome(model: &Model, page: &mut Page) {
         selected => format!("the {} selected", cases(selected)),
     };
     page.gap();
-    page.line(vec![Key.of("r"), Plain.of(format!(" runs {what}."))]);
+    let others = [Key.of("c"), Plain.of(" checks your function. "), Key.of("F"), Plain.of(" fuzzes.")];
+    page.line([Key.of("r"), Plain.of(format!(" runs {what}. "))].into_iter().chain(others).collect());
     page.line(vec![
         Plain.of("To see a fault explained, select "),
         Strong.of(DEMONSTRATION),
@@ -138,7 +141,15 @@ fn write_sweep(sweep: &Sweep, model: &Model, page: &mut Page) {
     if subject.author == Author::User {
         model.warnings.iter().for_each(|warning| page.text(Doubt, warning));
     }
-    let whose = ["the device's own", "clarith's library", "yours"][subject.author as usize];
+    let whose = match subject.author {
+        Author::Driver => "the device's own",
+        Author::Library => "clarith's library",
+        Author::User if sweep.files().is_empty() => "wrong on purpose",
+        Author::User => "yours",
+    };
+    if subject.charted_input().is_some() {
+        page.line(vec![Key.of("a"), Plain.of(" charts its error across the inputs.")]);
+    }
     page.field("Operation", Plain.of(format!("{} on {}, {whose}", subject.formula().text, subject.ty())));
     page.field("Call", Plain.of(subject.call.replace('#', "")));
     subject.files.iter().for_each(|file| page.field("File", Plain.of(file.display())));

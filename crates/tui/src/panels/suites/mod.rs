@@ -16,6 +16,13 @@ use crate::ui::Role::{Faint, Key, Plain};
 use crate::ui::{Canvas, Panes, Reader, Search, Split, below, inside};
 use crate::view::{Context, Destination, Gesture, View};
 
+/// The cursor goes to what the user opens, checks or sweeps.
+enum Following {
+    Awaited,
+    /// The first item's headings and label.
+    Read(Vec<String>, String),
+}
+
 #[derive(Default)]
 pub struct Suites {
     panes: Panes<NodeId>,
@@ -29,8 +36,7 @@ pub struct Suites {
     last_kernel: details::LastKernel,
     /// Until the user moves the cursor, it stays at the top as suites arrive.
     is_moved: bool,
-    /// The cursor goes to what the user opens or checks: its source's name, empty until it is read.
-    follows: Option<String>,
+    follows: Option<Following>,
 }
 
 impl Suites {
@@ -147,27 +153,24 @@ impl View for Suites {
     fn accept(&mut self, destination: &Destination, _: &mut Context) -> bool {
         let Destination::Opened = destination else { return false };
         self.clear_filter();
-        (self.panes.is_reading, self.follows) = (false, Some(String::new()));
+        (self.panes.is_reading, self.follows) = (false, Some(Following::Awaited));
         true
     }
 
     fn receive(&mut self, message: &Message, _: &mut Context) {
-        if let (Message::Loaded(loaded), Some(name)) = (message, &mut self.follows)
-            && matches!(loaded.wanted, Wanted::Paths(_) | Wanted::Check { .. })
+        if let (Message::Loaded(loaded), Some(Following::Awaited)) = (message, &self.follows)
+            && matches!(loaded.wanted, Wanted::Paths(_) | Wanted::Checks { .. } | Wanted::Sweep(..))
         {
-            *name = loaded.items.first().map_or_else(String::new, |item| item.source.name().into());
+            self.follows = loaded.items.first().map(|item| Following::Read(item.headings.clone(), item.label.clone()));
         }
     }
 
     fn settle(&mut self, cx: &mut Context) {
         let model = &*cx.model;
         self.list(model);
-        if let Some(name) = self.follows.take_if(|_| !model.is_loading()) {
-            model
-                .tree
-                .items()
-                .find(|(_, item)| item.source.name() == name)
-                .inspect(|(node, _)| self.reveal(*node, model));
+        if let Some(Following::Read(headings, label)) = self.follows.take_if(|it| matches!(it, Following::Read(..))) {
+            let found = model.tree.items().find(|(_, item)| item.headings == headings && item.label == label);
+            found.inspect(|(node, _)| self.reveal(*node, model));
         }
         let split =
             Split { beside: Constraint::Percentage(62), above: Constraint::Length(cx.area.height.saturating_sub(6)) };

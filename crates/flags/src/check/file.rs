@@ -1,21 +1,20 @@
 //! A file of checks. Its keys are the long names of flags, and their values are read as the flags' are.
 
 use std::collections::BTreeMap;
-use std::error::Error;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Args;
-use clap::error::ContextKind;
 use clarith_core::backend::Backend;
 use clarith_core::files;
 use clarith_text::{Diagnostic, Mistake, quoted, suggestion};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::flags::{Description, Setting, Written, flags_of};
-use crate::args;
+use super::Description;
+use crate::written::{Setting, Written, flags_of, objection};
+use crate::values;
 
 pub const TABLE: &str = "check";
 pub const FILES: &str = "files";
@@ -27,8 +26,10 @@ const MAX_BYTES: u64 = 1 << 20;
 pub struct CheckKeys {
     #[command(flatten)]
     pub description: Description,
-    #[arg(long)]
+    /// The back end of this check alone
+    #[arg(long, ignore_case = true, value_parser = values::backend())]
     pub backend: Option<Backend>,
+    /// Options to add to its builds
     #[arg(long)]
     pub build_options: Option<String>,
 }
@@ -36,15 +37,15 @@ pub struct CheckKeys {
 /// The keys of the whole run, which stand only at the top.
 #[derive(Args)]
 pub struct RunKeys {
-    #[arg(long, value_parser = args::whole_number)]
+    #[arg(long, value_parser = values::whole_number)]
     pub seed: Option<u64>,
     #[arg(long = "device", value_delimiter = ',')]
     pub devices: Vec<String>,
-    #[arg(long, value_parser = args::jobs)]
+    #[arg(long, value_parser = values::jobs)]
     pub jobs: Option<usize>,
-    #[arg(long, value_parser = args::seconds)]
+    #[arg(long, value_parser = values::seconds)]
     pub timeout: Option<Duration>,
-    #[arg(long, value_parser = args::seconds)]
+    #[arg(long, value_parser = values::seconds)]
     pub build_timeout: Option<Duration>,
 }
 
@@ -81,6 +82,11 @@ impl ChecksFile {
 
     pub fn located(&self, mistake: Mistake) -> Diagnostic {
         mistake.located(&self.path.display().to_string(), &self.text)
+    }
+
+    /// Those of all its checks.
+    pub fn sources(&self) -> Vec<PathBuf> {
+        self.checks.iter().filter_map(|check| self.completed(check).files).flatten().collect()
     }
 
     /// With the defaults filled in, and its files as they are reached from the working folder.
@@ -199,10 +205,7 @@ impl<'a> Entry<'a> {
                 Some(self.words()?.join(separator)).filter(|it| !it.is_empty()).map_or(Setting::Cleared, Setting::Text)
             }
         };
-        Written([(self.name.clone(), setting.clone())].into()).parse::<T>().map_err(|error| {
-            let choices = error.get(ContextKind::ValidValue).map(|choices| format!("expected one of {choices}"));
-            self.wrong(error.source().map(ToString::to_string).or(choices).unwrap_or(error.kind().to_string()))
-        })?;
+        Written([(self.name.clone(), setting.clone())].into()).parse::<T>().map_err(|error| self.wrong(objection(&error)))?;
         Ok(Some(setting))
     }
 }

@@ -6,7 +6,7 @@ use anyhow::ensure;
 use clarith_core::files;
 
 use super::file::{ChecksFile, FILES, TABLE, Table, is_checks_file};
-use super::flags::{Setting, Written};
+use crate::{Setting, Written};
 
 const NAME: &str = "name";
 

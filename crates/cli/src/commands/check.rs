@@ -1,25 +1,19 @@
 //! `clarith check`.
 
-mod file;
-mod flags;
-mod save;
-
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use anyhow::{bail, ensure};
+use anyhow::ensure;
 use clap::Args;
+use clarith_flags::check::{self, ChecksFile, RunKeys, is_checks_file, sweeps_in, sweeps_of};
+use clarith_flags::{Setting, Written};
 use clarith_tests::plan::Job;
-use clarith_tests::sweep::{self, SetupError, Sweep};
-use clarith_text::{Mistake, quoted};
 
 use super::testing::Testing;
 use crate::args::Setup;
 use crate::environment::Environment;
 use crate::exit::Exit;
 use crate::output;
-use file::{CheckKeys, ChecksFile, FILES, RunKeys, TABLE, Table, is_checks_file};
-use flags::{Setting, Written};
 
 /// Test a function of your own on the operands that break such functions
 #[derive(Args)]
@@ -56,10 +50,7 @@ pub struct Check {
 impl Check {
     /// A file of checks may have settings for the whole run, so the environment is made here.
     pub fn run(mut self, mut setup: Setup) -> anyhow::Result<Exit> {
-        let of_builds =
-            [("backend", setup.backend.map(|it| it.to_string())), ("build-options", setup.build_options.clone())];
-        let of_builds =
-            Written(of_builds.into_iter().filter_map(|(key, it)| Some((key.into(), Setting::Text(it?)))).collect());
+        let of_builds = Written::of_texts([("backend", setup.backend.map(|it| it.to_string())), ("build-options", setup.build_options.clone())]);
         let (lists, sources): (Vec<_>, Vec<_>) = self.files.iter().cloned().partition(|file| is_checks_file(file));
         ensure!(lists.is_empty() || sources.is_empty(), "name either source files or files of checks, not both");
         ensure!(lists.is_empty() || self.save.is_none(), "--save is for a check that is typed, not for a file of them");
@@ -82,7 +73,7 @@ impl Check {
             sweeps.extend(sweeps_in(list, &self.typed.under(&cleared), options, &mut ids)?);
         }
         if let Some(path) = &self.save {
-            output::note(save::append(
+            output::note(check::append(
                 path,
                 &self.typed.under(&of_builds),
                 &sources,
@@ -104,52 +95,3 @@ impl Check {
     }
 }
 
-fn sweeps_of(flags: &Written, sources: Vec<PathBuf>, run_options: &str) -> anyhow::Result<Vec<Sweep>> {
-    let CheckKeys { description, backend, build_options } = flags.parse()?;
-    let (checks, extent) = description.checks(sources)?;
-    let options = build_options.unwrap_or_default();
-    let own = |check| sweep::Check { backend, options: options.clone(), run_options: run_options.into(), ..check };
-    Ok(checks.into_iter().map(|check| own(check).sweep(&extent)).collect::<Result<_, _>>()?)
-}
-
-/// `ids` are those of the cases so far.
-fn sweeps_in(
-    file: &ChecksFile,
-    typed: &Written,
-    run_options: &str,
-    ids: &mut HashSet<String>,
-) -> anyhow::Result<Vec<Sweep>> {
-    ensure!(!file.checks.is_empty(), "{} has no `[[{TABLE}]]`", file.path.display());
-    let mut all = Vec::new();
-    for check in file.checks.iter().map(|check| file.completed(check)) {
-        let Some(sources) = check.files.clone().filter(|files| !files.is_empty()) else {
-            bail!(file.located(Mistake::new(check.header, format!("this check has no `{FILES}`"))));
-        };
-        let sweeps = sweeps_of(&check.flags.under(typed), sources, run_options);
-        for sweep in sweeps.map_err(|error| file.located(placed(&error, &check, typed)))? {
-            if let Some(name) =
-                (0..sweep.shapes.len()).map(|it| sweep.case_name(it)).find(|it| !ids.insert(it.replace(',', "-")))
-            {
-                let mistake =
-                    Mistake::new(check.header, format!("an earlier check has the case {} too", quoted(&name)));
-                bail!(file.located(mistake.with_help("give each check a `name` of its own".to_owned())));
-            }
-            all.push(sweep);
-        }
-    }
-    Ok(all)
-}
-
-/// At the key that is to blame, if that is known, and otherwise at the check's first line.
-fn placed(error: &anyhow::Error, check: &Table, typed: &Written) -> Mistake {
-    let place =
-        |key: &str| check.places.get(key).filter(|_| !typed.0.contains_key(key)).unwrap_or(&check.header).clone();
-    match error.downcast_ref() {
-        Some(SetupError::Malformed(it)) => {
-            let key = it.origin.trim_start_matches('-');
-            Mistake::new(place(key), format!("bad value for `{key}`: {}", it.message)).with_help(it.help.clone())
-        }
-        Some(SetupError::File(_)) => Mistake::new(place(FILES), error.to_string()),
-        _ => Mistake::new(check.header.clone(), error.to_string()),
-    }
-}

@@ -1,16 +1,14 @@
 //! The flags that describe one check, on the command line and in a file alike.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use clap::parser::ValueSource;
-use clap::{ArgMatches, Args, Command, FromArgMatches, ValueEnum};
+use clap::{Args, ValueEnum};
 use clarith_arith::curves::{Curve, Forms};
 use clarith_arith::{Radix, Type};
 use clarith_core::emit;
 use clarith_tests::sweep::{Check, Extent};
 
-use super::super::sweep::ExtentFlags;
+use crate::ExtentFlags;
 
 const VECTOR_WIDTHS: [usize; 6] = [1, 2, 3, 4, 8, 16];
 
@@ -174,68 +172,3 @@ impl Description {
     }
 }
 
-/// What a flag was given.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Setting {
-    /// A switch that is on.
-    On,
-    Text(String),
-    /// As if it had not been given, whatever the default.
-    Cleared,
-}
-
-/// Flags as they were written, by their long names. In this form they are merged and saved.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Written(pub BTreeMap<String, Setting>);
-
-impl Written {
-    /// Reads them as the flags of `T`.
-    pub fn parse<T: Args>(&self) -> Result<T, clap::Error> {
-        let word = |(name, setting): (&String, &Setting)| match setting {
-            Setting::On => Some(format!("--{name}")),
-            Setting::Text(text) => Some(format!("--{name}={text}")),
-            Setting::Cleared => None,
-        };
-        T::from_arg_matches(&flags_of::<T>().try_get_matches_from(self.0.iter().filter_map(word))?)
-    }
-
-    /// With `others` taking the place of its own.
-    pub fn under(&self, others: &Self) -> Self {
-        Self(self.0.iter().chain(&others.0).map(|(name, setting)| (name.clone(), setting.clone())).collect())
-    }
-}
-
-pub fn flags_of<T: Args>() -> Command {
-    T::augment_args(Command::new("").no_binary_name(true).disable_help_flag(true))
-}
-
-/// On the command line, they are those of a [`Description`].
-impl Args for Written {
-    fn augment_args(command: Command) -> Command {
-        Description::augment_args(command)
-    }
-
-    fn augment_args_for_update(command: Command) -> Command {
-        Description::augment_args_for_update(command)
-    }
-}
-
-impl FromArgMatches for Written {
-    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let mut written = Self::default();
-        written.update_from_arg_matches(matches).map(|()| written)
-    }
-
-    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
-        for flag in flags_of::<Description>().get_arguments() {
-            let id = flag.get_id().as_str();
-            if let (Some(name), Some(ValueSource::CommandLine)) = (flag.get_long(), matches.value_source(id)) {
-                let values = Vec::from_iter(matches.get_raw(id).into_iter().flatten().map(|it| it.to_string_lossy()));
-                let setting =
-                    if flag.get_action().takes_values() { Setting::Text(values.join(",")) } else { Setting::On };
-                self.0.insert(name.into(), setting);
-            }
-        }
-        Ok(())
-    }
-}

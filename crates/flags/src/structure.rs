@@ -1,0 +1,47 @@
+//! The flags that choose a field or a curve.
+
+use clap::Args;
+use clarith_arith::Type;
+use clarith_arith::curves::Curve;
+use clarith_arith::expr::{self, Scope, Structure};
+
+use crate::values::operand_type;
+
+/// A field or a curve of the library.
+#[derive(Args)]
+pub struct StructureFlags {
+    /// Work in a field with this modulus, fixed at build time
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
+    modulus: Option<String>,
+
+    /// Work on the points of secp256k1, p256, bn254, bls12_381, bls12_377 or ed25519
+    #[arg(long, value_name = "NAME", value_parser = Curve::named, conflicts_with = "modulus")]
+    curve: Option<&'static Curve>,
+}
+
+impl StructureFlags {
+    pub fn read(&self) -> anyhow::Result<Structure> {
+        Ok(match (&self.modulus, self.curve) {
+            (Some(text), _) => Structure::Field(expr::modulus(text).map_err(|it| it.located("--modulus", text))?),
+            (_, Some(curve)) => Structure::Curve(curve),
+            _ => Structure::None,
+        })
+    }
+}
+
+/// What a calculator's numbers are.
+#[derive(Args)]
+pub struct ScopeFlags {
+    /// The type of literals; any multiple of 64 from u128 to u1024 too [default: u256, or what holds the modulus]
+    #[arg(long = "type", short = 't', value_name = "T", ignore_case = true, value_parser = operand_type())]
+    ty: Option<Type>,
+
+    #[command(flatten)]
+    structure: StructureFlags,
+}
+
+impl ScopeFlags {
+    pub fn scope(&self) -> anyhow::Result<Scope> {
+        Scope::within(self.structure.read()?, self.ty).map_err(anyhow::Error::msg)
+    }
+}

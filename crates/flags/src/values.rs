@@ -1,0 +1,66 @@
+//! The parsers of single values.
+
+use std::time::Duration;
+
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clarith_arith::literal::{self, LeadingZero};
+use clarith_arith::{Type, expr};
+use clarith_core::backend::Backend;
+use clarith_tests::compare::Compare;
+use strum::VariantNames;
+
+const MAX_COUNT: u64 = 1 << 48;
+const MAX_JOBS: usize = 256;
+const MAX_SECONDS: f64 = 1e9;
+
+/// Lets help and completions list the choices.
+pub fn one_of<T>(names: impl Into<PossibleValuesParser>) -> impl TypedValueParser<Value = T>
+where
+    T: std::str::FromStr<Err: Into<Box<dyn std::error::Error + Send + Sync>>> + Clone + Send + Sync + 'static,
+{
+    names.into().try_map(|name| name.parse::<T>())
+}
+
+/// The types that have operations. Help lists only one width of big integers.
+pub fn operand_type() -> impl TypedValueParser<Value = Type> {
+    let value = |ty: Type| PossibleValue::new(ty.to_string()).hide(!Type::OPERANDS.contains(&ty));
+    let others = Type::library_widths().filter(|ty| !Type::OPERANDS.contains(ty));
+    one_of(Vec::from_iter(Type::OPERANDS.into_iter().chain(others).map(value)))
+}
+
+pub fn seconds(text: &str) -> Result<Duration, String> {
+    let seconds = text.trim().parse().ok().filter(|seconds| (1e-3..=MAX_SECONDS).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or_else(|| format!("expected seconds, from 0.001 to {MAX_SECONDS}"))
+}
+
+pub fn jobs(text: &str) -> Result<usize, String> {
+    text.parse()
+        .ok()
+        .filter(|jobs| *jobs <= MAX_JOBS)
+        .ok_or_else(|| format!("expected a number of workers, up to {MAX_JOBS}"))
+}
+
+/// Such as `1e6` or `2^20`.
+pub fn count(text: &str) -> Result<u64, String> {
+    let count =
+        expr::constant(&text.replace(['e', 'E'], if text.contains(['x', 'X']) { "e" } else { "*10^" }), Type::U256)
+            .map_err(|it| it.message)?;
+    u64::try_from(count.number())
+        .ok()
+        .filter(|count| (1..=MAX_COUNT).contains(count))
+        .ok_or("expected a count from 1 to 2^48".into())
+}
+
+/// As in an expression, so `0x` and `_` may be used.
+pub fn whole_number(text: &str) -> Result<u64, String> {
+    let number = literal::integer(text.trim(), LeadingZero::Decimal)?.number;
+    number.try_into().map_err(|_| "expected a number from 0 to 2^64 - 1".into())
+}
+
+pub fn backend() -> impl TypedValueParser<Value = Backend> {
+    one_of(Backend::VARIANTS)
+}
+
+pub fn comparison() -> impl TypedValueParser<Value = Compare> {
+    one_of(Compare::VARIANTS)
+}

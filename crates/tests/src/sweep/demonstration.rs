@@ -1,0 +1,23 @@
+//! The checks that run with the demonstration's suite. A suite could show neither a chart nor a point.
+
+use clarith_arith::Type;
+use clarith_arith::curves::Curve;
+use clarith_core::harness::Shape;
+
+use super::{Check, Extent, Sweep};
+
+const POINT_CALL: &str = "demo_point_add((clarith_u256 *)r, (clarith_u256 *)a, (clarith_u256 *)b, *(clarith_u256 *)m)";
+
+pub fn demonstration() -> Vec<Sweep> {
+    let check = |name: &str, formula, call, ty| Check {
+        name: Some(name.into()),
+        embedded: Some(include_str!("demonstration.cl")),
+        ..Check::new(Vec::new(), formula, call, ty)
+    };
+    let checks = [
+        (check("tanh by its textbook formula", "tanh", "r = demo_tanh(a)", Type::Float), 4096),
+        (Check { curve: Curve::named("secp256k1").ok(), ..check("point_add that cannot double", "point_add", POINT_CALL, Type::U256) }, 512),
+    ];
+    let extent = |count| Extent { shapes: vec![Shape::Scalar], count: Some(count), exhaustive: false };
+    checks.iter().map(|(check, count)| check.sweep(&extent(*count)).expect("the demonstration is well formed")).collect()
+}

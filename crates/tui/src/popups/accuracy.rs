@@ -1,0 +1,260 @@
+//! The chart of a float function's error, with a cursor that reads it out. Zooming measures afresh.
+
+use std::sync::Arc;
+
+use clarith_arith::float::{Format, two_to, ulps_in_words};
+use clarith_arith::{Input, Name, Tuple, Type, Value};
+use clarith_core::harness::Subject;
+use clarith_core::profile::{self, Ranks, Sample};
+use clarith_tests::plan::Origin;
+use clarith_tests::report::Accuracy;
+use ratatui::layout::Rect;
+
+use crate::figures::accuracy::{self, Axis, MARGIN, worst};
+use crate::message::{Charting, Effect, Message};
+use crate::model::{Column, Model, NodeId};
+use crate::ui::Role::{Bad, Faint, Good, Plain, Strong};
+use crate::ui::{Canvas, Page, Row, inside, shortened};
+use crate::view::{Command, Commands, Context, Gesture, Request, View};
+
+/// How much of the range is left by zooming in once.
+const ZOOM: i128 = 16;
+
+struct Series {
+    name: String,
+    is_stored: bool,
+    /// `None` while the device measures.
+    samples: Option<Result<Vec<Sample>, String>>,
+}
+
+impl Series {
+    fn samples(&self) -> &[Sample] {
+        self.samples.as_ref().and_then(|it| it.as_deref().ok()).unwrap_or_default()
+    }
+}
+
+pub struct Chart {
+    title: String,
+    /// A function that only a report knows cannot be measured.
+    subject: Option<Arc<Subject>>,
+    /// The worst operands so far. All but the first keep these values.
+    around: Tuple,
+    series: Vec<Series>,
+    axis: Axis,
+    /// The ranges that were zoomed in from.
+    wider: Vec<Ranks>,
+    cursor: i64,
+}
+
+impl Commands for Chart {
+    const COMMANDS: &'static [Command<Self>] = &[
+        Command::new(&["Esc", "a"], "back", "Close the chart", |_, cx| cx.request(Request::ClosePopup)),
+        Command::new(&["+", "=", "Enter"], "zoom in", "Zoom in on the cursor, and measure that range afresh", Self::zoom_in)
+            .when(|it, _| it.subject.is_some() && it.axis.count() > it.axis.columns as i128),
+        Command::new(&["-"], "out", "Zoom out", Self::zoom_out).when(|it, _| !it.wider.is_empty()),
+        Command::<Self>::new(&["n"], "next edge", "Go to where results next turn from right to wrong, or back", |it, _| it.go_to_edge()),
+        Command::<Self>::new(&["w"], "worst", "Go to the worst error", |it, _| it.go_to_worst()),
+        Command::<Self>::new(&["Left", "h"], "move", "Left by a column", |it, _| it.shift(-1)),
+        Command::<Self>::new(&["Right", "l"], "move", "Right by a column", |it, _| it.shift(1)),
+    ];
+}
+
+fn subject_of(model: &Model, node: NodeId) -> Option<&Arc<Subject>> {
+    let Origin::Sweep(sweep) = &model.tree.item_of(node)?.source else { return None };
+    sweep.subject.charted_input().map(|_| &sweep.subject)
+}
+
+/// That of the node's own case, or of the first below it that has one.
+fn accuracy_in<'a>(column: &'a Column, model: &Model, node: NodeId) -> Option<&'a Accuracy> {
+    let of_floats = |it: &&Accuracy| it.worst_operands.first().is_some_and(|first| first.value.ty.is_float());
+    let of_case = |case| column.cell(case)?.record.as_ref()?.result.accuracy.as_deref().filter(of_floats);
+    let is_one_function = model.tree[node].is_case() || model.tree[node].item.is_some();
+    is_one_function.then(|| model.tree.cases(node).find_map(of_case))?
+}
+
+/// The worst error of each binade, at its least operand.
+fn stored_series(column: &Column, accuracy: &Accuracy, format: Format) -> Option<Series> {
+    let binades = accuracy.binades.as_ref()?;
+    let side = |(sign, errors): (f64, &Vec<Option<f32>>)| {
+        let sample = |(exponent, ulps): (i32, &Option<f32>)| {
+            let (rank, ulps) = (format.rank(format.nearest(sign * two_to(exponent.clamp(-1074, 1023)))), f64::from((*ulps)?));
+            let is_right = accuracy.allowed_ulps.is_none_or(|allowed| ulps <= allowed);
+            Some(Sample { rank, ulps, allowed: accuracy.allowed_ulps, is_right, results: None })
+        };
+        Vec::from_iter((binades.first_exponent..=i32::MAX).zip(errors).filter_map(sample))
+    };
+    let mut samples = [(-1.0, &binades.negative), (1.0, &binades.positive)].map(side).concat();
+    samples.sort_by_key(|sample| sample.rank);
+    Some(Series { name: format!("by binade, {}", column.title()), is_stored: true, samples: Some(Ok(samples)) })
+}
+
+fn ordinary(input: &Input) -> (Name, Value) {
+    (input.name, Value::new(input.ty, if input.ty.is_float() { Format::of(input.ty).nearest(1.5) } else { 2 }))
+}
+
+impl Chart {
+    pub fn applies(model: &Model, node: NodeId) -> bool {
+        let has_binades = |column| accuracy_in(column, model, node).is_some_and(|it| it.binades.is_some());
+        subject_of(model, node).is_some() || model.results.columns.iter().any(has_binades)
+    }
+
+    pub fn open(node: NodeId, cx: &mut Context) {
+        let model = &*cx.model;
+        let (subject, columns) = (subject_of(model, node).cloned(), &model.results.columns);
+        let known = Vec::from_iter(columns.iter().filter_map(|column| Some((column, accuracy_in(column, model, node)?))));
+        let mut around = Tuple::from_iter(subject.iter().flat_map(|it| it.claim.signature.inputs.iter().map(ordinary)));
+        let worst = known.iter().map(|(_, it)| it).max_by(|left, right| left.max_ulps.total_cmp(&right.max_ulps));
+        for operand in worst.iter().flat_map(|it| &it.worst_operands) {
+            let fits = |name: &Name| subject.is_none() || around.get(name).is_some_and(|own| own.ty == operand.value.ty);
+            let name = operand.name.parse().ok().filter(fits);
+            around.extend(name.map(|name| (name, operand.value.clone())));
+        }
+        let Some(first) = around.values().next().filter(|first| first.ty.is_float()) else { return };
+        let (ty, format): (Type, _) = (first.ty, Format::of(first.ty));
+        let stored = known.iter().filter(|(column, _)| column.report.is_some() || subject.is_none());
+        let mut chart = Self {
+            title: model.tree.item_of(node).map_or(&model.tree[node].label, |item| &item.label).clone(),
+            series: stored.filter_map(|(column, accuracy)| stored_series(column, accuracy, format)).collect(),
+            axis: Axis::new(ty, format.rank(format.infinity() | format.sign())..=format.rank(format.infinity()), 0),
+            wider: Vec::new(),
+            cursor: format.rank(first.word()),
+            subject,
+            around,
+        };
+        chart.measure(cx);
+        cx.open(chart);
+    }
+
+    fn measure(&mut self, cx: &mut Context) {
+        let Some(subject) = self.subject.clone() else { return };
+        let devices = cx.model.devices.chosen.clone();
+        self.series.retain(|series| series.is_stored);
+        self.series.splice(..0, devices.iter().map(|it| Series { name: it.label.to_string(), is_stored: false, samples: None }));
+        if let Some(first) = self.around.values_mut().next() {
+            *first = Value::new(first.ty, Format::of(first.ty).at_rank(self.cursor));
+        }
+        let charting = Charting { subject, ranks: self.axis.ranks.clone(), around: self.around.clone() };
+        cx.effect(Effect::Chart { charting: charting.into(), devices, build: cx.model.settings.build.clone() });
+    }
+
+    fn zoom_in(&mut self, cx: &mut Context) {
+        let count = (self.axis.count() / ZOOM).max(self.axis.columns as i128);
+        let (first, last) = (i128::from(*self.axis.ranks.start()), i128::from(*self.axis.ranks.end()));
+        let start = (i128::from(self.cursor) - count / 2).clamp(first, last + 1 - count);
+        self.wider.push(std::mem::replace(&mut self.axis.ranks, start as i64..=(start + count - 1) as i64));
+        self.measure(cx);
+    }
+
+    fn zoom_out(&mut self, cx: &mut Context) {
+        self.axis.ranks = self.wider.pop().unwrap_or(self.axis.ranks.clone());
+        self.measure(cx);
+    }
+
+    fn go_to_column(&mut self, column: usize) {
+        let column = column.min(self.axis.columns - 1);
+        let worst = self.series.iter().find_map(|series| worst(self.axis.within(column, series.samples())));
+        self.cursor = worst.map_or(self.axis.start_of(column), |sample| sample.rank);
+    }
+
+    fn shift(&mut self, by: isize) {
+        self.go_to_column(self.axis.column_of(self.cursor).saturating_add_signed(by));
+    }
+
+    fn go_to_worst(&mut self) {
+        let columns = self.series.iter().flat_map(|it| (0..self.axis.columns).filter_map(|at| worst(self.axis.within(at, it.samples()))));
+        self.cursor = worst(&Vec::from_iter(columns.cloned())).map_or(self.cursor, |sample| sample.rank);
+    }
+
+    /// To the outermost wrong operand of the next stretch of wrong columns, or of the end of this one.
+    fn go_to_edge(&mut self) {
+        let Self { axis, series, .. } = &*self;
+        let wrong_in = |column: usize| {
+            let samples = series.iter().flat_map(move |series| axis.within(column, series.samples()));
+            samples.filter(|sample| !sample.is_right).map(|sample| sample.rank)
+        };
+        let is_right = |column: Option<usize>| column.is_none_or(|it| it == axis.columns || wrong_in(it).next().is_none());
+        let ends = |column: usize| {
+            [wrong_in(column).min().filter(|_| is_right(column.checked_sub(1))), wrong_in(column).max().filter(|_| is_right(Some(column + 1)))]
+        };
+        let edges = Vec::from_iter((0..self.axis.columns).flat_map(ends).flatten());
+        self.cursor = edges.iter().find(|&&edge| edge > self.cursor).or(edges.first()).copied().unwrap_or(self.cursor);
+    }
+
+    /// The sample at the cursor, or else the worst in its column.
+    fn readout(&self, index: usize, series: &Series) -> Row {
+        let samples = self.axis.within(self.axis.column_of(self.cursor), series.samples());
+        let mut row = vec![accuracy::mark(index), Plain.of(" ")];
+        match (&series.samples, samples.iter().find(|sample| sample.rank == self.cursor).or(worst(samples))) {
+            (None, _) => row.push(Faint.of("measuring…")),
+            (Some(Err(problem)), _) => row.push(Bad.of(problem.lines().next().unwrap_or_default())),
+            (_, None) => row.push(Faint.of("nothing was tried here")),
+            (_, Some(sample)) => {
+                let (role, glyph) = if sample.is_right { (Good, '✓') } else { (Bad, '✗') };
+                row.push(role.of(format!("{glyph} {} ulps", ulps_in_words(sample.ulps))));
+                row.extend((sample.rank != self.cursor).then(|| Plain.of(format!(" at {}", self.axis.label(sample.rank)))));
+                row.extend(sample.results.as_ref().map(|[nearest, actual]| match nearest == actual {
+                    true => Plain.of(format!(": gave {}", actual.decimal())),
+                    false => Plain.of(format!(": gave {}, for {}", actual.decimal(), nearest.decimal())),
+                }));
+            }
+        }
+        row.push(Faint.of(format!(" · {}", series.name)));
+        row
+    }
+
+    fn operands(&self) -> Row {
+        let mut others = self.around.iter().map(|(name, value)| (name, value.literal()));
+        let first = others.next().map(|(name, _)| Strong.of(format!("{name} = {}", self.axis.label(self.cursor))));
+        let others = others.map(|(name, value)| Plain.of(format!(", {name} = {value}")));
+        let method = match &self.subject {
+            None => String::new(),
+            Some(_) if self.axis.count() <= profile::SAMPLES => " · every float in this range".into(),
+            Some(_) => format!(" · the worst of {} samples", profile::SAMPLES),
+        };
+        first.into_iter().chain(others).chain([Faint.of(method)]).collect()
+    }
+}
+
+impl View for Chart {
+    fn title(&self) -> &str {
+        "Accuracy"
+    }
+
+    fn navigate(&mut self, gesture: Gesture, cx: &mut Context) {
+        let area = inside(cx.area);
+        match gesture {
+            Gesture::Lines(count) | Gesture::Wheel(_, count) => self.shift(count.signum()),
+            Gesture::Pages(count) => self.shift(8 * count),
+            Gesture::Home => self.go_to_column(0),
+            Gesture::End => self.go_to_column(usize::MAX),
+            Gesture::Click(at) if area.contains(at) => self.go_to_column(usize::from(at.x - area.x).saturating_sub(MARGIN)),
+            Gesture::Click(_) | Gesture::OtherPane => {}
+        }
+    }
+
+    fn receive(&mut self, message: &Message, _: &mut Context) {
+        let Message::Charted(charting, device, samples) = message else { return };
+        let is_asked = self.subject.as_ref().is_some_and(|it| Arc::ptr_eq(it, &charting.subject)) && charting.ranks == self.axis.ranks;
+        if let Some(series) = self.series.iter_mut().find(|it| is_asked && !it.is_stored && it.name == **device) {
+            series.samples = Some(samples.clone());
+        }
+    }
+
+    fn settle(&mut self, cx: &mut Context) {
+        self.axis = Axis::new(self.axis.ty, self.axis.ranks.clone(), inside(cx.area).width.into());
+    }
+
+    fn draw(&self, _: &Model, area: Rect, canvas: &mut Canvas) {
+        let area = canvas.pane(area, &format!("Error of {} · the line is its bound", self.title), true);
+        let mut page = Page::new(area.width);
+        let rows = usize::from(area.height).saturating_sub(3 + self.series.len().max(1)).max(2);
+        let samples = Vec::from_iter(self.series.iter().map(Series::samples));
+        accuracy::write(&self.axis, &samples, self.axis.column_of(self.cursor), rows, &mut page);
+        let readouts = self.series.iter().enumerate().map(|(index, series)| self.readout(index, series));
+        [self.operands()].into_iter().chain(readouts).for_each(|row| page.line(shortened(&row, page.width)));
+        if self.series.is_empty() {
+            page.text(Bad, "No device is chosen. Screen 1 has them.");
+        }
+        canvas.rows(area, page.rows());
+    }
+}

@@ -1,0 +1,64 @@
+//! The form for a check. It has every flag, and shows a few of them at a time.
+
+use clarith_flags::check::CheckKeys;
+use clarith_flags::Written;
+
+use super::form::{Form, MORE};
+use super::forms::path;
+use super::question::Question;
+use crate::message::{Checks, Effect};
+use crate::model::Model;
+use crate::view::{Context, Destination, Request};
+
+const FILES: &str = "files";
+const SAVE: &str = "save";
+
+const ALWAYS_SHOWN: [&str; 3] = ["as", "call", "type"];
+
+/// A flag that none of these names is in the last.
+const SECTIONS: [(&str, &[&str]); 5] = [
+    ("field", &["modulus", "montgomery", "exact", "unreduced", "inputs-below", "result-below"]),
+    ("limbs", &["limbs", "order", "radix", "slack"]),
+    ("curve", &["curve", "coordinates", "incomplete"]),
+    ("range", &["where", "ulps", "count", "exhaustive"]),
+    ("other", &[]),
+];
+
+pub fn form(model: &Model) -> Form {
+    let mut last = model.last_check.clone();
+    let files = Question::text(FILES, &last.take(FILES).unwrap_or_default(), "Your OpenCL C or CUDA, joined in order. Quote a path that has spaces.");
+    let help = "Optional. A file of checks to add it to, such as checks.toml, which is then opened.";
+    let save = Question::text(SAVE, &last.take(SAVE).unwrap_or_default(), help);
+    let sections = [""].into_iter().chain(SECTIONS.map(|(name, _)| name)).map(String::from).collect();
+    let more = Question::choice(MORE, sections, "Which further flags to show");
+
+    let (first, mut further): (Vec<_>, Vec<_>) =
+        Question::of_flags::<CheckKeys>(&last).into_iter().partition(|it| ALWAYS_SHOWN.contains(&&*it.key));
+    for question in &mut further {
+        let named = SECTIONS.iter().find(|(_, keys)| keys.contains(&&*question.key));
+        question.section = named.or(SECTIONS.last()).map(|(name, _)| *name);
+    }
+    let questions = [files].into_iter().chain(first).chain([save, more]).chain(further);
+    Form::new("Check your function", questions.collect(), submit)
+}
+
+fn submit(answers: Written, cx: &mut Context) -> Result<(), String> {
+    if [FILES, "as", "call"].iter().any(|key| !answers.0.contains_key(*key)) {
+        return Err("A check needs its files, what it computes (as), and the call. Tab moves between them.".into());
+    }
+    let mut flags = answers.clone();
+    let files = shlex::split(&flags.take(FILES).unwrap_or_default()).ok_or("files: a quote is not closed.")?;
+    let files = files.into_iter().map(|file| path(Some(file))).collect::<Result<_, _>>()?;
+    let save = flags.take(SAVE).map(|file| path(Some(file))).transpose()?;
+    flags.read::<CheckKeys>()?;
+    cx.model.last_check = answers;
+    match save {
+        Some(list) => {
+            let run_options = cx.model.settings.build.options.clone();
+            cx.effect(Effect::SaveCheck { list, files, flags, run_options });
+        }
+        None => cx.model.run_checks(Checks::Typed { files, flags }),
+    }
+    cx.request(Request::GoTo(Destination::Opened));
+    Ok(())
+}

@@ -1,0 +1,46 @@
+//! Reading the user's checks, typed or in a file, and adding one to a file.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use clarith_flags::Written;
+use clarith_flags::check::{self, ChecksFile};
+use clarith_tests::plan::Origin;
+use clarith_tests::suite::Unreadable;
+
+use super::loader::{item, with_includes};
+use crate::message::{Checks, Item};
+use crate::model::headings;
+
+/// `extent` says how much to try, where the lab's options do.
+pub fn items(checks: &Checks, extent: &Written, run_options: &str) -> Vec<Item> {
+    let mut headings = vec![headings::CHECK.to_owned()];
+    let (sweeps, list, sources) = match checks {
+        Checks::Typed { files, flags } => (check::sweeps_of(&extent.under(flags), files.clone(), run_options), None, files.clone()),
+        Checks::File(path) => {
+            headings.push(path.display().to_string());
+            let file = ChecksFile::read(path);
+            let sources = file.as_ref().map(ChecksFile::sources).unwrap_or_default();
+            (file.and_then(|file| check::sweeps_in(&file, extent, run_options, &mut HashSet::new())), Some(path), sources)
+        }
+    };
+    match sweeps {
+        Ok(sweeps) => Vec::from_iter(sweeps.into_iter().map(|sweep| {
+            let files = with_includes(sweep.files().iter().chain(list).cloned());
+            Item { files, is_named: true, ..item(headings.clone(), sweep.name(), sweep.into()) }
+        })),
+        Err(error) => {
+            let name = list.map_or(Checks::TYPED_NAME.into(), |path| path.display().to_string());
+            let source = Origin::from(Err(Unreadable { id: name.clone(), name: name.clone(), message: error.to_string() }));
+            let files = with_includes(list.cloned().into_iter().chain(sources));
+            vec![Item { files, is_named: true, ..item(vec![headings::CHECK.into()], name, source) }]
+        }
+    }
+}
+
+/// Only a check that can be set up is saved. Returns what was done.
+pub fn save(list: &Path, files: &[PathBuf], flags: &Written, run_options: &str) -> Result<String, String> {
+    let sweeps = check::sweeps_of(flags, files.into(), run_options);
+    let saved = sweeps.and_then(|sweeps| check::append(list, flags, files, sweeps[0].subject.formula().name()));
+    saved.map_err(|error| format!("Nothing was saved; c has your answers.\n{error}"))
+}

@@ -1,0 +1,80 @@
+//! What the lab asks of devices. Each of these blocks its thread, and reports as it goes.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use clarith_core::backend::BuildSettings;
+use clarith_core::bench::{self, BenchError, Measurement};
+use clarith_core::device::Device;
+use clarith_core::worker::{Fault, Pool};
+use clarith_core::{discovery, doctor, profile};
+use clarith_tests::fuzz::Campaign;
+use clarith_tests::repro;
+use clarith_tests::runner::{Rehearsal, Run};
+use clarith_text::counted;
+
+use super::Outbox;
+use crate::message::{Charting, Measuring, Message};
+use crate::model::Record;
+
+pub(super) fn run(run: &Run, campaign: Option<Campaign>, outbox: &Outbox) {
+    let on_event = |event| outbox.send(Message::Running(event));
+    let report = match campaign {
+        Some(campaign) => run.fuzz(&campaign, on_event),
+        None => run.execute(on_event),
+    };
+    outbox.send(Message::RunEnded(report.map(Arc::new).map_err(|error| error.to_string())));
+}
+
+pub(super) fn chart(pool: &Pool, charting: &Arc<Charting>, devices: &[Device], build: &BuildSettings, outbox: &Outbox) {
+    let Charting { subject, ranks, around } = &**charting;
+    for device in devices {
+        let samples = profile::measure(&mut pool.session(device), subject, build, ranks, around);
+        if !pool.cancel.is_cancelled() {
+            outbox.send(Message::Charted(charting.clone(), device.label.clone(), samples.map_err(|it| it.to_string())));
+        }
+    }
+}
+
+pub(super) fn discover(pool: Pool, outbox: &Outbox) {
+    let inventory = discovery::discover(&pool);
+    let is_amiss = inventory.problem.is_some() || inventory.platforms.iter().any(|platform| platform.problem.is_some());
+    outbox.send(Message::Discovered(inventory));
+    if is_amiss {
+        outbox.send(Message::Examined(doctor::examine(&pool)));
+    }
+}
+
+pub(super) fn measure(pool: &Pool, plans: &[(Vec<Measurement>, Device)], build_options: &str, outbox: &Outbox) {
+    for (plan, device) in plans {
+        let mut remaining = plan.iter();
+        let outcome = bench::run(&mut pool.session(device), plan, build_options, |event| {
+            let mut finished =
+                |rate| remaining.next().map(|it| Measuring::Finished(device.label.clone(), it.clone(), rate));
+            let news = match event {
+                bench::Event::Peaks(peaks) => Some(Measuring::Peaks(peaks)),
+                bench::Event::Started(measurement) => Some(Measuring::Started(measurement.clone())),
+                bench::Event::Measured(rate) => finished(Ok(rate)),
+                bench::Event::Failed(_, error) => finished(Err(error.to_string())),
+            };
+            news.into_iter().for_each(|news| outbox.send(Message::Measuring(news)));
+        });
+        match outcome {
+            Ok(()) => {}
+            Err(BenchError::Fault(Fault::Cancelled)) => break,
+            Err(error) => outbox.send(Message::Done(Err(format!("Cannot measure {}: {error}", device.label)))),
+        }
+    }
+    outbox.send(Message::Measuring(Measuring::Ended));
+}
+
+pub(super) fn save_reproducer(record: &Record, device: &Device, folder: &Path, pool: &Pool) -> Result<String, String> {
+    let stage = Rehearsal { pool, present: std::slice::from_ref(device), workers: 1 };
+    let outcomes = repro::write(&record.result, device, &record.options, folder, &stage);
+    let written = outcomes.into_iter().collect::<Result<Vec<_>, _>>().map_err(|error| error.to_string())?;
+    let names = Vec::from_iter(written.iter().map(|it| it.path.display().to_string())).join("\n");
+    match written.len() {
+        0 => Err("This failure has no operands to repeat.".into()),
+        count => Ok(format!("Saved {}, with a bug report in .md beside it:\n{names}", counted(count, "reproducer"))),
+    }
+}

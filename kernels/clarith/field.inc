@@ -9,15 +9,19 @@
 //   CLARITH_FIELD_NEG_INV   -1/m mod 2^64
 //   CLARITH_FIELD_BITS      the length of m
 //   CLARITH_FIELD_FOLD      2^BITS - m if that is below 2^64, else 0
+//   CLARITH_FIELD_HEADROOM  2^N / m, or 8 if that is less. Without it, what BITS makes sure of
 //
-// It may define those that open field/narrow.inc, montgomery.inc, doubles.inc, prime.inc and
-// lane_sums.inc too. A header from an earlier release has fewer. All are undefined again at the end.
+// It may define those that open field/narrow.inc, doubles.inc, prime.inc and lane_sums.inc too.
+// A header from an earlier release has fewer. All are undefined again at the end.
 #include "u256.h"
 
 #ifndef CLARITH_FIELD_WIDTH
 #define CLARITH_FIELD_WIDTH 256
 #endif
 #define CLARITH_BITS CLARITH_FIELD_WIDTH
+#ifndef CLARITH_FIELD_HEADROOM
+#define CLARITH_FIELD_HEADROOM (CLARITH_BITS - CLARITH_FIELD_BITS >= 2 ? 4 : CLARITH_BITS - CLARITH_FIELD_BITS + 1)
+#endif
 #define CLARITH_ELEMENT CLARITH_FIELD(t)
 #define CLARITH_IMPL_M CLARITH_FIELD(modulus)()
 
@@ -43,6 +47,7 @@
 #include "field/lanes.inc"
 #endif
 
+#undef CLARITH_IMPL_BY_M
 #undef CLARITH_IMPL_M
 #undef CLARITH_ELEMENT
 #undef CLARITH_BITS
@@ -51,7 +56,7 @@
 #undef CLARITH_FIELD_LANES_MORE
 #undef CLARITH_FIELD_ROOT
 #undef CLARITH_FIELD_TWO_ADICITY
-#undef CLARITH_FIELD_SHIFT
+#undef CLARITH_FIELD_HEADROOM
 #undef CLARITH_FIELD_ZERO_DIGITS
 #undef CLARITH_FIELD_DIGITS
 #undef CLARITH_FIELD_NARROW_WIDTH

@@ -11,8 +11,11 @@
 //   mul_by_halves(a, b)           as mul_wide, with a quarter fewer products and many more sums
 //   redc(a, m, neg_inv)           (a + q m) / 2^N, for the q < 2^N that makes it exact. At most m.
 //                                 Requires neg_inv = -1/m modulo one word.
-//   loose_redc(a, m, neg_inv, shift)   only in PTX: a congruent number below m + m / 2^31 + 2, for
-//                                 fewer products. Requires shift = 1 / 2^32 mod m, and m < 2^(N-2).
+//
+// PTX has two more, which need fewer sums than their steps would:
+//
+//   mont_product(a, b, m, neg_inv)          (a b + q m) / 2^N, likewise. Requires a + m < 2^N.
+//   mont_products(a, b, c, d, m, neg_inv)   the same for a b + c d. Requires a + c + m < 2^N.
 
 // A loop over the rows of a product or a quotient. Unrolled, long ones take minutes to compile.
 #define CLARITH_IMPL_MOST_UNROLLED_ROWS 8

@@ -12,7 +12,8 @@ use serde::de::IntoDeserializer;
 use toml::Spanned;
 use toml::de::{DeString, DeTable, DeValue};
 
-use crate::{args, output};
+use clarith_flags::values;
+use crate::{output};
 
 const FILE_NAME: &str = "config.toml";
 const TABLE: &str = "clarith";

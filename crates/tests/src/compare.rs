@@ -7,12 +7,16 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumString, strum::VariantNames)]
 #[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive, parse_err_ty = String, parse_err_fn = unknown)]
 pub enum Compare {
     #[default]
     Strict,
     /// As `cl-program-tester` does, flaws included.
     Piglit,
+}
+
+fn unknown(_: &str) -> String {
+    "the comparisons are strict and piglit".into()
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

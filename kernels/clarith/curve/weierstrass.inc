@@ -81,7 +81,7 @@ CLARITH_IMPL_FUNCTION CLARITH_POINT CLARITH_CURVE(double)(CLARITH_POINT a) {
 // The sum of `a` and the point whose x and y are greater by p and r, over the same denominators.
 // Equal points share the rest of the code, which a second copy would crowd out of the registers.
 CLARITH_IMPL_INLINE CLARITH_POINT CLARITH_CURVE(impl_add_difference)(CLARITH_POINT a, CLARITH_ELEMENT p, CLARITH_ELEMENT r) {
-    bool are_equal = CLARITH_F(is_zero)(p) && CLARITH_F(is_zero)(r);
+    bool are_equal = CLARITH_F(impl_may_be_zero)(p) && CLARITH_F(is_zero)(p) && CLARITH_F(is_zero)(r);
     if (are_equal) {
         p = CLARITH_F(double)(a.y);
         r = CLARITH_CURVE(impl_rise)(a);
@@ -101,11 +101,13 @@ CLARITH_IMPL_FUNCTION CLARITH_POINT CLARITH_CURVE(add)(CLARITH_POINT a, CLARITH_
 }
 
 CLARITH_IMPL_FUNCTION CLARITH_POINT CLARITH_CURVE(add_affine)(CLARITH_POINT a, CLARITH_AFFINE b) {
-    if (CLARITH_CURVE(impl_is_affine_identity)(b)) {
-        return a;
-    }
-    if (CLARITH_CURVE(is_identity)(a)) {
-        return (CLARITH_POINT){b.x, b.y, CLARITH_F(one)(), CLARITH_F(one)()};
+    if (CLARITH_F(impl_may_be_zero)(b.y) | CLARITH_F(impl_may_be_zero)(a.zz)) {
+        if (CLARITH_CURVE(impl_is_affine_identity)(b)) {
+            return a;
+        }
+        if (CLARITH_CURVE(is_identity)(a)) {
+            return (CLARITH_POINT){b.x, b.y, CLARITH_F(one)(), CLARITH_F(one)()};
+        }
     }
     return CLARITH_CURVE(impl_add_difference)(a, CLARITH_F(sub)(CLARITH_F(mul)(b.x, a.zz), a.x), CLARITH_F(sub)(CLARITH_F(mul)(b.y, a.zzz), a.y));
 }

@@ -21,10 +21,14 @@ CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(double)(CLARITH_ELEMENT a) {
     return CLARITH_FIELD(add)(a, a);
 }
 
-// a b - c d.
+// a b - c d. A way of holding elements may have a cheaper negation for this.
+#ifndef CLARITH_IMPL_NEGATED_FACTOR
+#define CLARITH_IMPL_NEGATED_FACTOR CLARITH_FIELD(neg)
+#endif
 CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(mul_sub_mul)(CLARITH_ELEMENT a, CLARITH_ELEMENT b, CLARITH_ELEMENT c, CLARITH_ELEMENT d) {
-    return CLARITH_FIELD(mul_add_mul)(a, b, CLARITH_FIELD(neg)(c), d);
+    return CLARITH_FIELD(mul_add_mul)(a, b, CLARITH_IMPL_NEGATED_FACTOR(c), d);
 }
+#undef CLARITH_IMPL_NEGATED_FACTOR
 
 CLARITH_IMPL_INLINE bool CLARITH_FIELD(eq)(CLARITH_ELEMENT a, CLARITH_ELEMENT b) {
     return CLARITH_FIELD(is_zero)(CLARITH_FIELD(sub)(a, b));

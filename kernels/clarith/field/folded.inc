@@ -32,6 +32,12 @@ CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(select)(bool first, CLARITH_EL
     return a;
 }
 
+// False for nearly all others, and far cheaper than is_zero.
+CLARITH_IMPL_INLINE bool CLARITH_FIELD(impl_may_be_zero)(CLARITH_ELEMENT a) {
+    uint low = a.impl.limb[0], m = CLARITH_IMPL_M.limb[0];
+    return (low == 0) | (low == m) | (CLARITH_FIELD_BITS < CLARITH_BITS && low == 2 * m);
+}
+
 CLARITH_IMPL_INLINE bool CLARITH_FIELD(is_zero)(CLARITH_ELEMENT a) {
     CLARITH_UINT x = CLARITH_FIELD(impl_below_twice)(a.impl);
     return CLARITH_U(is_zero)(x) | CLARITH_U(eq)(x, CLARITH_IMPL_M);
@@ -61,7 +67,7 @@ CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(sqr)(CLARITH_ELEMENT a) {
 
 CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(mul_add_mul)(CLARITH_ELEMENT a, CLARITH_ELEMENT b, CLARITH_ELEMENT c, CLARITH_ELEMENT d) {
     uint carry;
-    CLARITH_WIDE t = clarith_impl_add_wide(XK & 2 ? clarith_impl_mul_by_halves(a.impl, b.impl) : CLARITH_U(mul_wide)(a.impl, b.impl), XK & 4 ? clarith_impl_mul_by_halves(c.impl, d.impl) : CLARITH_U(mul_wide)(c.impl, d.impl), &carry);
+    CLARITH_WIDE t = clarith_impl_add_wide(CLARITH_U(mul_wide)(a.impl, b.impl), CLARITH_U(mul_wide)(c.impl, d.impl), &carry);
     t.hi = clarith_impl_fold_carry(carry, t.hi, CLARITH_IMPL_K);
     a.impl = clarith_impl_fold(t, CLARITH_IMPL_K);
     return a;

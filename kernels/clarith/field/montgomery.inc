@@ -2,10 +2,8 @@
 //
 // Where m has two bits to spare, that may also be m too large. The product of two such values is
 // then below 2m with no final subtraction: Walter, "Montgomery exponentiation needs no final
-// subtractions", 1999. If m is also a little short of a power of two, the header defines:
-//
-//   CLARITH_FIELD_SHIFT   1 / 2^32 mod m, in limbs
-#define CLARITH_IMPL_IS_LOOSE (CLARITH_FIELD_BITS <= CLARITH_BITS - 2)
+// subtractions", 1999.
+#define CLARITH_IMPL_IS_LOOSE (CLARITH_FIELD_HEADROOM >= 4)
 
 typedef struct {
     CLARITH_UINT impl;
@@ -21,19 +19,12 @@ CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_FIELD(impl_bound)(void) {
     return bound;
 }
 
-CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_FIELD(impl_loose_redc)(CLARITH_UINT x) {
-#if CLARITH_USES_PTX && defined(CLARITH_FIELD_SHIFT) && XJ
-    return clarith_impl_loose_redc(x, CLARITH_FIELD(impl_hidden)(0), CLARITH_FIELD(impl_limbs)[CLARITH_IMPL_LIMBS], CLARITH_FIELD(impl_hidden)(CLARITH_IMPL_LIMBS + 1));
-#else
-    return CLARITH_FIELD(impl_redc)(x);
-#endif
-}
-
-CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_FIELD(impl_settle)(CLARITH_WIDE product) {
+CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(impl_of_product)(CLARITH_WIDE t) {
+    CLARITH_UINT low = clarith_impl_redc(clarith_impl_fence(t.lo), CLARITH_IMPL_BY_M);
 #if CLARITH_IMPL_IS_LOOSE
-    return CLARITH_U(add)(product.hi, CLARITH_FIELD(impl_loose_redc)(product.lo));
+    return (CLARITH_ELEMENT){CLARITH_U(add)(t.hi, low)};
 #else
-    return CLARITH_FIELD(impl_reduce)(product);
+    return (CLARITH_ELEMENT){CLARITH_FIELD(impl_sum)(t.hi, low, CLARITH_IMPL_M)};
 #endif
 }
 
@@ -56,6 +47,11 @@ CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(select)(bool first, CLARITH_EL
     return a;
 }
 
+// False for nearly all others, and far cheaper than is_zero.
+CLARITH_IMPL_INLINE bool CLARITH_FIELD(impl_may_be_zero)(CLARITH_ELEMENT a) {
+    return (a.impl.limb[0] == 0) | (a.impl.limb[0] == CLARITH_IMPL_M.limb[0]);
+}
+
 CLARITH_IMPL_INLINE bool CLARITH_FIELD(is_zero)(CLARITH_ELEMENT a) {
     return CLARITH_U(is_zero)(a.impl) | (CLARITH_IMPL_IS_LOOSE && CLARITH_U(eq)(a.impl, CLARITH_IMPL_M));
 }
@@ -70,29 +66,46 @@ CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(sub)(CLARITH_ELEMENT a, CLARIT
     return a;
 }
 
+// Karatsuba's sums would slow a real formula down, though they speed up products alone.
 CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(mul)(CLARITH_ELEMENT a, CLARITH_ELEMENT b) {
-    a.impl = CLARITH_FIELD(impl_settle)(XK & 1 ? clarith_impl_mul_by_halves(a.impl, b.impl) : CLARITH_U(mul_wide)(a.impl, b.impl));
+#if CLARITH_USES_PTX && CLARITH_FIELD_HEADROOM >= 2
+    a.impl = clarith_impl_fence(clarith_impl_mont_product(a.impl, b.impl, CLARITH_IMPL_BY_M));
+#if !CLARITH_IMPL_IS_LOOSE
+    a.impl = CLARITH_FIELD(impl_below)(a.impl, CLARITH_IMPL_M);
+#endif
     return a;
+#else
+    return CLARITH_FIELD(impl_of_product)(CLARITH_U(mul_wide)(a.impl, b.impl));
+#endif
 }
 
 CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(sqr)(CLARITH_ELEMENT a) {
-    a.impl = CLARITH_FIELD(impl_settle)(CLARITH_U(sqr_wide)(a.impl));
-    return a;
+    return CLARITH_FIELD(impl_of_product)(CLARITH_U(sqr_wide)(a.impl));
 }
 
+// c may be the bound itself. The sum is at most 8m^2 if elements are loose, and otherwise 2m^2.
 CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(mul_add_mul)(CLARITH_ELEMENT a, CLARITH_ELEMENT b, CLARITH_ELEMENT c, CLARITH_ELEMENT d) {
-    uint carry;
-    CLARITH_WIDE t = clarith_impl_add_wide(XK & 2 ? clarith_impl_mul_by_halves(a.impl, b.impl) : CLARITH_U(mul_wide)(a.impl, b.impl), XK & 4 ? clarith_impl_mul_by_halves(c.impl, d.impl) : CLARITH_U(mul_wide)(c.impl, d.impl), &carry);
-#if CLARITH_FIELD_BITS <= CLARITH_BITS - 3
-    // t is below 8m^2, and so below m 2^N.
-    a.impl = CLARITH_FIELD(impl_settle)(t);
+#if CLARITH_USES_PTX && CLARITH_FIELD_HEADROOM >= 5
+    a.impl = clarith_impl_fence(clarith_impl_mont_products(a.impl, b.impl, c.impl, d.impl, CLARITH_IMPL_BY_M));
+#if CLARITH_FIELD_HEADROOM < 8
+    a.impl = CLARITH_FIELD(impl_below)(a.impl, CLARITH_FIELD(impl_bound)());
+#endif
 #else
-#if CLARITH_FIELD_BITS == CLARITH_BITS
+    uint carry;
+    CLARITH_WIDE t = clarith_impl_add_wide(CLARITH_U(mul_wide)(a.impl, b.impl), CLARITH_U(mul_wide)(c.impl, d.impl), &carry);
+#if CLARITH_FIELD_HEADROOM == 1
     t.hi = clarith_impl_reduce_once(carry, t.hi, CLARITH_IMPL_M);
 #endif
-    a.impl = CLARITH_FIELD(impl_sum)(t.hi, CLARITH_FIELD(impl_loose_redc)(t.lo), CLARITH_FIELD(impl_bound)());
+    CLARITH_UINT low = clarith_impl_redc(clarith_impl_fence(t.lo), CLARITH_IMPL_BY_M);
+    a.impl = CLARITH_FIELD(impl_sum)(t.hi, low, CLARITH_FIELD(impl_bound)());
 #endif
     return a;
 }
 
+// -a, as a factor for mul_add_mul. That needs no correction for zero.
+CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(impl_negated_factor)(CLARITH_ELEMENT a) {
+    return (CLARITH_ELEMENT){CLARITH_U(sub)(CLARITH_FIELD(impl_bound)(), a.impl)};
+}
+
+#define CLARITH_IMPL_NEGATED_FACTOR CLARITH_FIELD(impl_negated_factor)
 #undef CLARITH_IMPL_IS_LOOSE

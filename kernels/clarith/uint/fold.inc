@@ -37,7 +37,7 @@ CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_changing_low(int bits, CLARITH
 
 CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_fold(CLARITH_WIDE t, ulong k) {
     ulong high;
-    CLARITH_UINT r = clarith_impl_mad_ulong(t.hi, k, t.lo, &high);
+    CLARITH_UINT r = clarith_impl_mad_ulong(clarith_impl_fence(t.hi), k, t.lo, &high);
 
     // high is at most k, so this product has at most 128 bits.
     ulong upper = k >> 32 == 0 ? 0 : mul_hi(high, k);

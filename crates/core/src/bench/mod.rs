@@ -20,6 +20,7 @@ use clarith_arith::Type;
 use clarith_arith::expr::constant_name;
 
 use crate::backend::Backend;
+use crate::device::DeviceKind;
 use crate::emulation::EmulationError;
 use crate::worker::{Fault, Session};
 
@@ -104,7 +105,12 @@ fn measure_alone(session: &mut Session, it: &Measurement, options: &str, peaks: 
     let mut peak = peaks.multiplies_per_second / it.multiplies();
     let timing = if let Some(kernel) = real::Kernel::of(it.operation) {
         let work = real::RealWork::new(it, kernel);
-        timing::time(session, &work.job(options, session.device())?, |at, rounds, result| work.is_right(at, rounds, result))?
+        let mut job = work.job(options, session.device())?;
+        let is_right = |at, rounds, result: &[u8]| work.is_right(at, rounds, result);
+        let first = timing::time(session, &job, is_right)?;
+        job.gpu_group = real::GPU_GROUPS[1];
+        let second = (session.device().kind == DeviceKind::Gpu && first.verified).then(|| timing::time(session, &job, is_right));
+        second.transpose()?.filter(|it| !it.verified || it.steps_per_second > first.steps_per_second).unwrap_or(first)
     } else {
         let work = work::Work::new(it, session.device());
         if it.workload == Workload::Streaming {

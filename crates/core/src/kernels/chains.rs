@@ -19,8 +19,9 @@ pub(super) fn text(bits: usize) -> String {
         width.mul("mul_by_halves", &wide, if width.limbs >= KARATSUBA_LIMBS { karatsuba } else { schoolbook }),
         width.sqr("sqr", &low),
         width.sqr("sqr_wide", &wide),
-        width.redc(false),
-        width.redc(true),
+        width.redc(),
+        width.mont_products("mont_product", &[["a", "b"]]),
+        width.mont_products("mont_products", &[["a", "b"], ["c", "d"]]),
     ];
     format!("// Internal: the carry chains of ../uint.inc for {bits} bits. Written by clarith.\n\n{}", functions.join("\n"))
 }
@@ -106,22 +107,33 @@ impl Width {
         self.function(name, "CLARITH_UINT a", &asm, outputs)
     }
 
-    /// Moving a limb up needs no quotient, but leaves more than m unless two limbs are cleared after it.
-    fn redc(&self, is_loose: bool) -> String {
+    fn clear_limb(&self, asm: &mut Statement, place: usize, width: usize) {
+        asm.note(format!("Add the q m that clears limb {place}."));
+        asm.clear_limb(place, &self.of("m"), &Operand::Variable("neg_inv".into()), width);
+    }
+
+    fn redc(&self) -> String {
         let mut asm = Statement::default();
         asm.start_from(&self.of("a"));
-        for i in 0..self.limbs {
-            if is_loose && i + 2 < self.limbs {
-                asm.note(format!("Move limb {i} up, times 1 / 2^32."));
-                asm.move_limb(i, &self.of("shift"));
-            } else {
-                asm.note(format!("Add the q m that clears limb {i}."));
-                asm.clear_limb(i, &self.of("m"), &Operand::Variable("neg_inv".into()));
+        (0..self.limbs).for_each(|place| self.clear_limb(&mut asm, place, 2 * self.limbs));
+        asm.merge(&self.of("r"), self.limbs);
+        self.function("redc", "CLARITH_UINT a, CLARITH_UINT m, uint neg_inv", &asm, &self.of("r"))
+    }
+
+    /// A row of each product, then one of the reduction, so that `e` and `o` are added only once.
+    fn mont_products(&self, name: &str, products: &[[&str; 2]]) -> String {
+        let mut asm = Statement::default();
+        for place in 0..self.limbs {
+            let width = place + self.limbs + 1;
+            for [x, y] in products {
+                asm.note(format!("{x} {y}[{place}]"));
+                asm.row(place, &self.of(x), &self.of(y)[place], width);
             }
+            self.clear_limb(&mut asm, place, width);
         }
         asm.merge(&self.of("r"), self.limbs);
-        let (name, shift) = if is_loose { ("loose_redc", ", CLARITH_UINT shift") } else { ("redc", "") };
-        self.function(name, &format!("CLARITH_UINT a, CLARITH_UINT m, uint neg_inv{shift}"), &asm, &self.of("r"))
+        let factors = String::from_iter(products.as_flattened().iter().map(|factor| format!("CLARITH_UINT {factor}, ")));
+        self.function(name, &format!("{factors}CLARITH_UINT m, uint neg_inv"), &asm, &self.of("r"))
     }
 }
 

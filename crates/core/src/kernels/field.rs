@@ -125,10 +125,7 @@ impl Field {
             }
             None => self.digits(),
         };
-        // A loose reduction may leave a little more than m.
-        if (m + (m >> 20_usize)).bit_len() == m.bit_len() && m.bit_len() + 2 <= self.width {
-            text += &format!("#define CLARITH_FIELD_SHIFT {}\n", limbs(&inverse(&power(32), m), self.width));
-        }
+        text += &format!("#define CLARITH_FIELD_HEADROOM {}\n", (power(self.width) / m).min(8.into()));
         if let Some(prime) = Prime::new(m) {
             text += &format!("#define CLARITH_FIELD_TWO_ADICITY {}\n", prime.two_adicity);
             text += &format!("#define CLARITH_FIELD_ROOT {}\n", limbs(&prime.root_of_unity(prime.two_adicity), self.width));

@@ -140,28 +140,15 @@ impl Statement {
     }
 
     /// One step of Montgomery's reduction.
-    pub fn clear_limb(&mut self, place: usize, modulus: &[Operand], negated_inverse: &Operand) {
+    pub fn clear_limb(&mut self, place: usize, modulus: &[Operand], negated_inverse: &Operand, width: usize) {
         let (low, q) = (self.accumulators[place % 2][&place].clone(), Operand::Register('q', 0));
         if place > 0 {
             // The carry out of this limb enters the chain that starts at the next.
             self.instruction("add.cc.u32", &[&low, &Operand::Register('e', place), &Operand::Register('o', place)]);
         }
         self.instruction("mul.lo.u32", &[&q, &low, negated_inverse]);
-        self.products(place + 1, &modulus[1..], &q, 2 * modulus.len(), place > 0);
-        self.products(place, modulus, &q, 2 * modulus.len(), false);
-    }
-
-    /// Adds the limb at `place` times `shift` one place higher, and forgets that limb.
-    pub fn move_limb(&mut self, place: usize, shift: &[Operand]) {
-        let [even, odd] = self.accumulators.each_ref().map(|it| it.get(&place).cloned().unwrap_or(Operand::Immediate(0)));
-        let q = Operand::Register('q', 0);
-        self.instruction("add.u32", &[&q, &even, &odd]);
-        self.products(place + 2, &shift[1..], &q, 2 * shift.len(), false);
-        if place > 0 {
-            // Again, for its carry.
-            self.instruction("add.cc.u32", &[&q, &even, &odd]);
-        }
-        self.products(place + 1, shift, &q, 2 * shift.len(), place > 0);
+        self.products(place + 1, &modulus[1..], &q, width, place > 0);
+        self.products(place, modulus, &q, width, false);
     }
 
     /// Sets `results` to `addends` and the square of each of `xs`, two limbs apart.

@@ -19,8 +19,8 @@ const TERMS: usize = 16;
 const TABLE_BITS: usize = 8;
 const SCALAR_BITS: usize = 256;
 
-/// These need so many registers that a larger group would leave some idle.
-const GPU_GROUP: u64 = 128;
+/// These kernels need so many registers that a size of group may leave some idle. The better counts.
+pub const GPU_GROUPS: [u64; 2] = [128, 256];
 
 #[derive(Clone, Copy)]
 pub enum Kernel {
@@ -139,7 +139,7 @@ impl RealWork {
             result_bytes: self.kernel.results() * self.ty().bytes(),
             tuples_per_item: self.measurement.passing().lanes() as u64,
             unrolled: self.kernel.least_rounds(),
-            gpu_group: GPU_GROUP,
+            gpu_group: GPU_GROUPS[0],
         })
     }
 

@@ -58,12 +58,25 @@ fn transform(numbers: &mut [U256]) -> Result<(), Box<dyn Error>> {
     // SAFETY: each buffer holds `count` of its kind, the kernels stay below that, and the read blocks.
     unsafe {
         let plain = Buffer::<U256>::create(&context, CL_MEM_COPY_HOST_PTR, count, numbers.as_mut_ptr().cast())?;
-        let elements = Buffer::<u8>::create(&context, CL_MEM_READ_WRITE, count * kernels::element_bytes(MODULUS)?, null_mut())?;
-        ExecuteKernel::new(&load).set_arg(&elements).set_arg(&plain).set_global_work_size(count).enqueue_nd_range(&queue)?;
+        let elements =
+            Buffer::<u8>::create(&context, CL_MEM_READ_WRITE, count * kernels::element_bytes(MODULUS)?, null_mut())?;
+        ExecuteKernel::new(&load)
+            .set_arg(&elements)
+            .set_arg(&plain)
+            .set_global_work_size(count)
+            .enqueue_nd_range(&queue)?;
         for stage in 0..count.ilog2() {
-            ExecuteKernel::new(&butterflies).set_arg(&elements).set_arg(&stage).set_global_work_size(count / 2).enqueue_nd_range(&queue)?;
+            ExecuteKernel::new(&butterflies)
+                .set_arg(&elements)
+                .set_arg(&stage)
+                .set_global_work_size(count / 2)
+                .enqueue_nd_range(&queue)?;
         }
-        ExecuteKernel::new(&store).set_arg(&elements).set_arg(&plain).set_global_work_size(count).enqueue_nd_range(&queue)?;
+        ExecuteKernel::new(&store)
+            .set_arg(&elements)
+            .set_arg(&plain)
+            .set_global_work_size(count)
+            .enqueue_nd_range(&queue)?;
         queue.enqueue_read_buffer(&plain, CL_BLOCKING, 0, numbers, &[])?;
     }
     Ok(())

@@ -26,7 +26,8 @@
 
 #define CLARITH_IMPL_OVERLOADED CLARITH_IMPL_INLINE __attribute__((overloadable))
 
-// A pointer that names no address space is generic where the compiler has that, and otherwise private.
+// A pointer that names no address space is generic where the compiler has that, and otherwise
+// private.
 #define CLARITH_IMPL_DEFAULT_SPACE
 
 // An array stays in registers only if every loop that indexes it is unrolled.

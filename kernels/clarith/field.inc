@@ -20,18 +20,21 @@
 #endif
 #define CLARITH_BITS CLARITH_FIELD_WIDTH
 #ifndef CLARITH_FIELD_HEADROOM
-#define CLARITH_FIELD_HEADROOM (CLARITH_BITS - CLARITH_FIELD_BITS >= 2 ? 4 : CLARITH_BITS - CLARITH_FIELD_BITS + 1)
+#define CLARITH_FIELD_HEADROOM \
+    (CLARITH_BITS - CLARITH_FIELD_BITS >= 2 ? 4 : CLARITH_BITS - CLARITH_FIELD_BITS + 1)
 #endif
 #define CLARITH_ELEMENT CLARITH_FIELD(t)
 #define CLARITH_IMPL_M CLARITH_FIELD(modulus)()
 
 #include "field/plain.inc"
 
-// Each of these defines the type of an element, PREFIX_t, and its one, load, store, select, is_zero,
-// add, sub, mul, sqr and mul_add_mul. How an element is held is internal, except that zero bits are 0.
+// Each of these defines the type of an element, PREFIX_t, and its one, load, store, select,
+// is_zero, add, sub, mul, sqr and mul_add_mul. How an element is held is internal, except that zero
+// bits are 0.
 #ifdef CLARITH_FIELD_NARROW
 #include "field/narrow.inc"
-#elif CLARITH_FIELD_BITS >= CLARITH_BITS - 1 && CLARITH_FIELD_FOLD != 0 && CLARITH_FIELD_FOLD >> 63 == 0
+#elif CLARITH_FIELD_BITS >= CLARITH_BITS - 1 && CLARITH_FIELD_FOLD != 0 && \
+    CLARITH_FIELD_FOLD >> 63 == 0
 #include "field/folded.inc"
 #elif CLARITH_USES_PTX && defined(CLARITH_DEVICE_FAST_DOUBLE) && defined(CLARITH_FIELD_DIGITS)
 #include "field/doubles.inc"

@@ -104,8 +104,10 @@ CLARITH_IMPL_FUNCTION uint clarith_impl_fma_bits(uint a, uint b, uint c) {
         clarith_impl_scaled product = clarith_impl_align_top(sum, 61);
         clarith_impl_scaled addend = clarith_impl_align_top(clarith_impl_decode_float(abs_c), 61);
         sum.exponent = max(product.exponent, addend.exponent);
-        long p = (long)clarith_impl_shift_sticky(product.significand, sum.exponent - product.exponent);
-        long q = (long)clarith_impl_shift_sticky(addend.significand, sum.exponent - addend.exponent);
+        long p =
+            (long)clarith_impl_shift_sticky(product.significand, sum.exponent - product.exponent);
+        long q =
+            (long)clarith_impl_shift_sticky(addend.significand, sum.exponent - addend.exponent);
         long total = sign == (c & CLARITH_IMPL_SIGN) ? p + q : p - q;
         if (total == 0) {
             return 0;

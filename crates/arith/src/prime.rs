@@ -38,7 +38,9 @@ impl<'a> Prime<'a> {
     fn passes_for(&self, base: &IBig) -> bool {
         let (first, minus_one) = (self.power(base, self.two_adicity), self.modulus - 1_u8);
         let squares = std::iter::successors(Some(first.clone()), |last| Some(last * last % self.modulus));
-        (base % self.modulus).is_zero() || first == IBig::ONE || squares.take(self.two_adicity).any(|it| it == minus_one)
+        (base % self.modulus).is_zero()
+            || first == IBig::ONE
+            || squares.take(self.two_adicity).any(|it| it == minus_one)
     }
 
     fn has_root(&self, number: &IBig) -> bool {

@@ -109,4 +109,3 @@ impl Destination {
         crate::output::deliver(&text, self.output.as_deref())
     }
 }
-

@@ -12,8 +12,8 @@ use serde::de::IntoDeserializer;
 use toml::Spanned;
 use toml::de::{DeString, DeTable, DeValue};
 
+use crate::output;
 use clarith_flags::values;
-use crate::{output};
 
 const FILE_NAME: &str = "config.toml";
 const TABLE: &str = "clarith";
@@ -109,7 +109,9 @@ impl Config {
             "backend" => self.backend = typed::<String>(&value).and_then(|name| name.trim().parse()).map_err(wrong)?,
             "build_options" => self.build_options = typed(&value).map_err(wrong)?,
             "compare" => self.compare = typed::<String>(&value).and_then(|name| name.trim().parse()).map_err(wrong)?,
-            "jobs" => self.jobs = typed::<i64>(&value).and_then(|jobs| values::jobs(&jobs.to_string())).map_err(wrong)?,
+            "jobs" => {
+                self.jobs = typed::<i64>(&value).and_then(|jobs| values::jobs(&jobs.to_string())).map_err(wrong)?
+            }
             "timeout" => self.timeout = seconds().map_err(wrong)?,
             "build_timeout" => self.build_timeout = seconds().map_err(wrong)?,
             "cache" => self.cache = typed(&value).map_err(wrong)?,

@@ -43,6 +43,12 @@ fn the_host_follows_every_kind_of_chain() {
 }
 
 #[test]
+fn the_host_follows_real_kernels() {
+    let report = Sandbox::new().json("bench butterfly point_add --backend portable", 0);
+    assert_eq!(verified(&report, &["op", "form"]), ["butterfly field", "point_add curve", "point_add field"]);
+}
+
+#[test]
 fn a_modulus_is_reported_by_its_name() {
     let command = "bench montmul --modulus '2^255 - 19' --workload chained --backend portable";
     assert_eq!(

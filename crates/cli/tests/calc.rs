@@ -15,6 +15,8 @@ fn the_device_and_the_host_agree() {
         ("'invmod(3, curve25519.p)'", BigUint::from(3_u8).modinv(&p).unwrap().to_string()),
         ("'mul_wide(curve25519.p, curve25519.p)'", p.pow(2).to_string()),
         ("'0XFFFFFFFF FFFFFFFF\n + 1'", (1_u128 << 64).to_string()),
+        ("'2^383 + 1' --type u384", ((BigUint::from(1_u8) << 383_u32) + 1_u8).to_string()),
+        ("'1 / 2' --modulus 101", "51".into()),
         ("'cmp(1, 2)'", "-1".into()),
         ("'-128 % 3' --type char", "-2".into()),
         ("'mad_sat(100, 100, 5)' --type uchar", "255".into()),
@@ -28,6 +30,14 @@ fn the_device_and_the_host_agree() {
             "{answer}"
         );
     }
+}
+
+#[test]
+fn points_and_roots_have_their_published_values() {
+    let sandbox = Sandbox::new();
+    sandbox.run("calc '2 * G + G' --curve secp256k1").exits(0).says("f9308a01").says("agrees");
+    let root = sandbox.json("calc 'root_of_unity(28)' --modulus bn254.r", 0);
+    assert_eq!(root["bits"], "0x2a3c09f0a58a7e8500e0a7eb8ef62abc402d111e41112ed49bd61b6e725b19f0");
 }
 
 #[test]

@@ -7,7 +7,7 @@ mod common;
 
 use clarith_arith::operands::Random;
 use clarith_arith::{IBig, number};
-use clarith_core::kernels::{field_header, field_modulus};
+use clarith_core::kernels::{Field, field_modulus};
 
 use common::Sandbox;
 
@@ -56,7 +56,7 @@ fn check(modulus: &str) {
         let first = [&a * &b, &a * &a, &a + &b, &a - &b];
         results.extend(first.map(|value| format!(" {:#x}", number::residue(&(value * &a), m))));
     }
-    let (header, outputs, inputs) = (field_header("f", m).unwrap(), 4 * PAIRS, 10 * PAIRS);
+    let (header, outputs, inputs) = (Field::new("f", m).unwrap().header(), 4 * PAIRS, 10 * PAIRS);
     let suite = format!(
         "/*!
 [config]

@@ -83,19 +83,19 @@ fn what_cannot_be_judged_is_refused() {
 #[test]
 fn a_sweep_measures_each_function_and_a_diff_shows_one_that_got_worse() {
     let sandbox = Sandbox::new();
-    let sweep = "sweep exp frexp normalize3 vstore_half_rtp --type float,double,half --shape scalar -n 2000 --seed 1";
+    let sweep = "sweep exp2 frexp normalize3 vstore_half_rtp --type float,double,half --shape scalar -n 2000 --seed 1";
     let mut report = sandbox.json(sweep, 0);
-    for name in ["exp float scalar", "exp double scalar"] {
+    for name in ["exp2 float scalar", "exp2 double scalar"] {
         let case = case(&report, name);
         assert!((0.4..3.0).contains(&case["max_ulps"].as_f64().unwrap()) && case["allowed_ulps"] == 3.0, "{case}");
         assert!(case["binades"]["positive"].as_array().unwrap().len() > 250);
     }
     let has_half = report["devices"][0]["float"]["half"] == true;
-    assert_eq!(case(&report, "exp half scalar")["status"], if has_half { "pass" } else { "skip" });
+    assert_eq!(case(&report, "exp2 half scalar")["status"], if has_half { "pass" } else { "skip" });
 
     sandbox.write("before.json", report.to_string());
     let mut cases = report["cases"].as_array_mut().unwrap().iter_mut();
-    cases.find(|case| case["name"] == "exp float scalar").unwrap()["max_ulps"] = 2.9.into();
+    cases.find(|case| case["name"] == "exp2 float scalar").unwrap()["max_ulps"] = 2.9.into();
     sandbox.write("after.json", report.to_string());
     sandbox.run("report diff before.json after.json").exits(0).says("less accurate").says("-> 2.9 ulps");
     sandbox.run("report merge before.json --format human").exits(0).says("worst ulps");

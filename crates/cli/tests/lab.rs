@@ -31,7 +31,8 @@ fn a_newcomer_finds_a_fault_saves_it_and_multiplies_two_big_numbers() {
     let sandbox = Sandbox::new();
     let mut lab = Terminal::open(&sandbox, &[]);
     lab.shows("demo-faults").press("1").shows("1 chosen").press(" ").shows("no device chosen");
-    lab.press(ENTER).shows("1 chosen").press("2 r").shows("4 passed, 10 failed in");
+    lab.press(ENTER).shows("1 chosen").press("2 r").shows("4 passed, 12 failed in");
+    lab.press("/floored\r");
 
     lab.press("n").shows("expected -2, actual 1").press(ENTER).shows("floored division");
     lab.shows("-128 = (-42) * 3 + (-2)").shows("-128 = (-43) * 3 + 1").shows("m explores");
@@ -45,9 +46,41 @@ fn a_newcomer_finds_a_fault_saves_it_and_multiplies_two_big_numbers() {
     let [a, b] = [3_u8, 7].map(|base| BigUint::from(base).modpow(&1000_u32.into(), &(BigUint::from(1_u8) << 256)));
     let limbs = (&a * &b).to_u32_digits();
     let product = Vec::from_iter(limbs[..8].iter().rev().map(|limb| format!("{limb:08x}"))).join("_");
-    lab.press(CTRL_U).press(&CTRL_T.repeat(9)).shows("Expression · u256").paste(&format!("{a:#x} * {b}"));
+    lab.press(CTRL_U).press(&CTRL_T.repeat(11)).shows("Expression · u256").paste(&format!("{a:#x} * {b}"));
     lab.shows(&format!("host {product}")).shows(&format!("dev  {product}")).shows("dev agrees");
     lab.press("\x1bq").exits(0);
+}
+
+#[test]
+fn a_newcomer_sees_where_a_tanh_goes_wrong_and_why_a_point_addition_fails() {
+    let sandbox = Sandbox::new();
+    let mut lab = Terminal::open(&sandbox, &[]);
+    lab.shows("demo-faults").press("/demo tanh\rr").shows("1 failed in").press("3").shows("cancellation");
+    lab.press("a").shows("gave NaN, for 1.0").press("n").shows("a = -0.0").press("+").shows("- out");
+    lab.escape_to("cancellation").press("2/").press(CTRL_U).press("demo point\rr").shows("Failures (2)");
+    lab.press("3n").shows("no doubling case").shows("expected 2G").press("q").exits(0);
+}
+
+#[test]
+fn fuzzing_shows_where_a_program_parts_from_the_host_and_saves_it() {
+    let sandbox = Sandbox::new();
+    let mut lab = Terminal::open(&sandbox, &["--build-options", "-Dpopcount=clz"]);
+    lab.shows("· portable").press("F\r").shows("Failures (").escape_to("when stopped");
+    lab.press("3").shows("they part here").press("s").shows("Saved 1 reproducer").press("q").exits(0);
+    assert_eq!(column(&sandbox.json("run clarith-repro", 1), "status"), ["fail"]);
+}
+
+#[test]
+fn a_file_of_checks_keeps_its_results_and_follows_its_source() {
+    let sandbox = Sandbox::new();
+    sandbox.write("mine.cl", "uchar average(uchar a, uchar b) { return (uchar)(a + b) / 2; }\n");
+    let defaults = "files = ['mine.cl']\nas = 'hadd'\ntype = 'uchar'\ncall = 'r = average(a, b)'\n";
+    sandbox.write("checks.toml", format!("{defaults}[[check]]\nshape = 'scalar'\n[[check]]\nshape = 'loop'\n"));
+    let mut lab = Terminal::open(&sandbox, &["checks.toml"]);
+    lab.shows("Your checks").press("r").shows("0 passed, 2 failed in");
+    lab.press("O").shows("Options").press("\r3").shows("Failures · 2");
+    sandbox.write("mine.cl", "uchar average(uchar a, uchar b) { return (a + b) / 2; }\n");
+    lab.shows("2 passed in").press("q").exits(0);
 }
 
 #[test]
@@ -121,12 +154,12 @@ fn expressions_become_cases_that_pass() {
     let sandbox = Sandbox::new();
     let mut lab = Terminal::open(&sandbox, &[]);
     lab.shows("clarith").press("4");
-    // Ctrl-T leads from u256 to char, and eight more to float.
+    // Ctrl-T leads from u256 to char, and nine more to float.
     let expressions = [
         (0, "mulmod(2^200 + 1, 3, secp256k1.p) + cmp(1, 2)"),
         (0, "mul_wide(p256.p, p256.n)"),
         (1, "abs(-128) % clarith_hadd(3, 8)"),
-        (8, "fma(0x1p-100, 1e-3, -0.0)"),
+        (9, "fma(0x1p-100, 1e-3, -0.0)"),
     ];
     for (steps, expression) in expressions {
         lab.press(CTRL_U).press(&CTRL_T.repeat(steps)).paste(expression).press(CTRL_S).shows("Append to a suite");

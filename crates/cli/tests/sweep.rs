@@ -44,6 +44,29 @@ fn fields_fixed_at_build_time_are_right() {
 }
 
 #[test]
+fn whole_fields_are_right_however_much_room_their_modulus_leaves() {
+    let operations = "submod mulmod mul_add_mul mul_sub_mul";
+    for modulus in ["bn254.p", "bls12_381.r", "bls12_377.r", "2^254-245", "bls12_381.p", "2^127-1"] {
+        assert_library_passes(&format!("{operations} --modulus {modulus} --shape scalar"), "ptx-emulated", 500);
+    }
+    assert_library_passes("field --modulus bn254.r --shape scalar", "portable", 20);
+}
+
+#[test]
+fn another_width_is_right() {
+    for backend in ["portable", "ptx-emulated"] {
+        assert_library_passes("add mul_wide div montmul invmod --type u320 --shape scalar", backend, 1000);
+    }
+}
+
+#[test]
+fn curves_pass_their_sweep_and_their_suite() {
+    assert_library_passes("--curve bn254 --shape scalar", "portable", 100);
+    assert_library_passes("point_add point_double --curve ed25519 --shape scalar", "ptx-emulated", 100);
+    assert!(Sandbox::new().json("run curves", 0)["summary"]["pass"].as_u64() > Some(20));
+}
+
+#[test]
 fn results_may_overwrite_operands_and_feed_loops() {
     for backend in ["portable", "ptx-emulated"] {
         assert_library_passes("add sub mul mul_wide montmul --type u256 --shape in-place,aliased,loop", backend, 1000);

@@ -109,7 +109,8 @@ impl Calculator {
         let subject = match &self.structure {
             _ if operation.curve.is_some() => Subject::on_curve(operation, true),
             Structure::Field(modulus) if operation.operands.contains(&Name::M) => {
-                Subject::modulo(operation, self.settings.backend, modulus).map_err(|it| CalcError::Unsupported(it.to_string()))?
+                Subject::modulo(operation, self.settings.backend, modulus)
+                    .map_err(|it| CalcError::Unsupported(it.to_string()))?
             }
             _ => Subject::of(operation, self.settings.backend),
         };
@@ -136,7 +137,10 @@ impl Calculator {
             harness.run(&mut self.session, Sending { probe: 0, batches: &[&inputs], group: GROUP_SIZE, limit })?;
         let (expected, actual) = (probe.oracle.expect(&inputs), &ran.results[0]);
         if self.structure != Structure::None && !expected.admitted[0] {
-            return Err(CalcError::Mistake(Mistake::new(step.span.clone(), "an operand of this is not below the modulus")));
+            return Err(CalcError::Mistake(Mistake::new(
+                step.span.clone(),
+                "an operand of this is not below the modulus",
+            )));
         }
         step.is_wrong = expected.admitted[0] && !probe.wrong_rows(&inputs, &expected.outputs, actual).is_empty();
         let judge = probe.oracle.judge_of(Name::R).filter(|_| expected.admitted[0]);

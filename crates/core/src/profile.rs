@@ -34,7 +34,10 @@ impl Subject {
     /// The operand that its error can be charted along.
     pub fn charted_input(&self) -> Option<&Input> {
         let signature = &self.claim.signature;
-        signature.inputs.first().filter(|first| first.ty.is_float() && signature.result.is_float() && self.claim.is_gauged())
+        signature
+            .inputs
+            .first()
+            .filter(|first| first.ty.is_float() && signature.result.is_float() && self.claim.is_gauged())
     }
 }
 
@@ -65,11 +68,16 @@ pub fn measure(
     let (device, format) = (session.device(), Format::of(input.ty));
     let settings = settings.resolve(device).map_err(|it| unsupported(it.to_string()))?;
     subject.language_option(&settings.options, device).map_err(unsupported)?;
-    let harness = Harness::new(vec![Probe::new(subject.clone(), Variant::SCALAR, &settings.options, device)], &settings, device)?;
+    let harness =
+        Harness::new(vec![Probe::new(subject.clone(), Variant::SCALAR, &settings.options, device)], &settings, device)?;
     let probe = &harness.probes[0];
 
-    let tuple = |rank: i64| Tuple::from_iter(around.clone().into_iter().chain([(input.name, Value::new(input.ty, format.at_rank(rank)))]));
-    let all = Batch::of(&Vec::from_iter(spread(ranks, format, format.rank(around[&input.name].word())).into_iter().map(tuple)));
+    let tuple = |rank: i64| {
+        Tuple::from_iter(around.clone().into_iter().chain([(input.name, Value::new(input.ty, format.at_rank(rank)))]))
+    };
+    let all = Batch::of(&Vec::from_iter(
+        spread(ranks, format, format.rank(around[&input.name].word())).into_iter().map(tuple),
+    ));
     let mut rows = probe.oracle.prepare(&all).admitted_rows();
     let Some(&last) = rows.last() else {
         return Ok(Vec::new());

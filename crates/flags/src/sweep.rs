@@ -70,17 +70,15 @@ impl SweepFlags {
             }
             Structure::Curve(curve) => {
                 let own = curve.coordinate_type();
-                anyhow::ensure!(self.types.iter().all(|ty| *ty == own), "the coordinates of {} are {own}; leave out --type", curve.name);
+                anyhow::ensure!(
+                    self.types.iter().all(|ty| *ty == own),
+                    "the coordinates of {} are {own}; leave out --type",
+                    curve.name
+                );
                 self.types = vec![own];
             }
         }
-        let sweeps = Sweep::of_operations(
-            &self.operations,
-            &self.types,
-            backend,
-            &structure,
-            &self.extent.into(),
-        )?;
+        let sweeps = Sweep::of_operations(&self.operations, &self.types, backend, &structure, &self.extent.into())?;
         anyhow::ensure!(!sweeps.is_empty(), "none of those shapes and options applies to those operations");
         let has_floats = self.types.is_empty() || self.types.contains(&Type::Float);
         if self.operations.is_empty() && has_floats {

@@ -4,10 +4,7 @@ use std::collections::BTreeMap;
 use std::error::Error;
 
 use clap::error::ContextKind;
-use clap::parser::ValueSource;
-use clap::{Arg, ArgMatches, Args, Command, FromArgMatches};
-
-use crate::check::Description;
+use clap::{Arg, Args, Command};
 
 /// What a flag was given.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,7 +27,9 @@ impl Written {
         let is_positional = |name: &str| flags.get_positionals().any(|flag| key_of(flag) == name);
         let words = |(name, setting): (&String, &Setting)| match setting {
             Setting::On => vec![format!("--{name}")],
-            Setting::Text(text) if is_positional(name) => text.split_whitespace().map(|it| it.trim_matches(',').into()).collect(),
+            Setting::Text(text) if is_positional(name) => {
+                text.split_whitespace().map(|it| it.trim_matches(',').into()).collect()
+            }
             Setting::Text(text) => vec![format!("--{name}={text}")],
             Setting::Cleared => Vec::new(),
         };
@@ -75,35 +74,4 @@ pub(crate) fn objection(error: &clap::Error) -> String {
     let choices = error.get(ContextKind::ValidValue).map(|choices| format!("expected one of {choices}"));
     let rival = error.get(ContextKind::PriorArg).map(|rival| format!("it cannot go with {rival}"));
     error.source().map(ToString::to_string).or(choices).or(rival).unwrap_or(error.kind().to_string())
-}
-
-/// On the command line, they are those of a [`Description`].
-impl Args for Written {
-    fn augment_args(command: Command) -> Command {
-        Description::augment_args(command)
-    }
-
-    fn augment_args_for_update(command: Command) -> Command {
-        Description::augment_args_for_update(command)
-    }
-}
-
-impl FromArgMatches for Written {
-    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let mut written = Self::default();
-        written.update_from_arg_matches(matches).map(|()| written)
-    }
-
-    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
-        for flag in flags_of::<Description>().get_arguments() {
-            let id = flag.get_id().as_str();
-            if let (Some(name), Some(ValueSource::CommandLine)) = (flag.get_long(), matches.value_source(id)) {
-                let values = Vec::from_iter(matches.get_raw(id).into_iter().flatten().map(|it| it.to_string_lossy()));
-                let setting =
-                    if flag.get_action().takes_values() { Setting::Text(values.join(",")) } else { Setting::On };
-                self.0.insert(name.into(), setting);
-            }
-        }
-        Ok(())
-    }
 }

@@ -7,8 +7,8 @@ use crate::everywhere::Everywhere;
 use crate::message::{Effect, Message};
 use crate::model::Model;
 use crate::popups::help::Help;
-use crate::ui::{is_text, key_name};
-use crate::view::{AnyView, Context, Gesture, Keys, Request};
+use crate::ui::{Gesture, is_text, key_name};
+use crate::view::{AnyView, Context, Keys, Request};
 use crate::{panels, screen};
 
 const WHEEL_LINES: isize = 3;

@@ -18,7 +18,11 @@ fn buffer(value: &Value) -> String {
     match value.ty {
         Type::U256 => format!("u256[1] {}", value.literal()),
         // Suites have no other width.
-        Type::Big(bits) => format!("uint[{}] {}", bits / 32, Vec::from_iter(value.limbs().iter().map(|it| format!("{it:#x}"))).join(" ")),
+        Type::Big(bits) => format!(
+            "uint[{}] {}",
+            bits / 32,
+            Vec::from_iter(value.limbs().iter().map(|it| format!("{it:#x}"))).join(" ")
+        ),
         ty => format!("{ty}[1] {}", value.decimal()),
     }
 }

@@ -3,7 +3,8 @@
 use crate::message::Effect;
 use crate::model::{Filter, Target};
 use crate::popups::{check, forms};
-use crate::view::{Command, Commands, Destination, Gesture, Request};
+use crate::ui::Gesture;
+use crate::view::{Command, Commands, Destination, Request};
 
 pub struct Everywhere;
 
@@ -21,15 +22,22 @@ impl Commands for Everywhere {
             cx.requests.extend(first.map(|spot| Request::GoTo(Destination::Failure(spot))));
         })
         .when(|_, model| model.results.failure_count() > 0),
-        Command::new(&["o"], "open", "Open a suite, a folder of suites, a file of checks or a saved report", |_, cx| {
-            cx.open(forms::open_path())
-        }),
+        Command::new(
+            &["o"],
+            "open",
+            "Open a suite, a folder of suites, a file of checks or a saved report",
+            |_, cx| cx.open(forms::open_path()),
+        ),
         Command::new(&["c"], "check", "Check a function of your own against the host", |_, cx| {
             cx.open(check::form(cx.model))
         }),
         Command::new(&["F"], "fuzz", "Fuzz the compiler with random programs", |_, cx| cx.open(forms::fuzz())),
-        Command::new(&["S"], "sweep", "Sweep some operations, a width, a field or a curve", |_, cx| cx.open(forms::sweep(cx.model))),
-        Command::new(&["O"], "", "Set the options: back end, seed, baseline and more", |_, cx| cx.open(forms::options(cx.model))),
+        Command::new(&["S"], "sweep", "Sweep some operations, a width, a field or a curve", |_, cx| {
+            cx.open(forms::sweep(cx.model))
+        }),
+        Command::new(&["O"], "", "Set the options: back end, seed, baseline and more", |_, cx| {
+            cx.open(forms::options(cx.model))
+        }),
         Command::new(&["D"], "", "Compare two saved reports", |_, cx| cx.open(forms::compare_reports(cx.model))),
         Command::<Self>::new(&["w"], "", "Write the last run's report, or a baseline, to a file", |_, cx| {
             cx.open(forms::save_report())

@@ -39,7 +39,11 @@ impl Entry {
 
     /// Those of `clarith calc` that mean the same.
     pub fn flags(&self) -> Written {
-        Written::of_texts([("type", Some(self.ty.to_string())), ("modulus", self.modulus.clone()), ("curve", self.curve.clone())])
+        Written::of_texts([
+            ("type", Some(self.ty.to_string())),
+            ("modulus", self.modulus.clone()),
+            ("curve", self.curve.clone()),
+        ])
     }
 
     pub fn structure(&self) -> Structure {

@@ -3,22 +3,22 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use clarith_arith::Tuple;
 use clarith_arith::expr::Formula;
 use clarith_core::backend::{Backend, BuildSettings};
 use clarith_core::bench::{Measurement, Peaks, Rate};
 use clarith_core::calc::Calculation;
 use clarith_core::device::{Device, Inventory};
 use clarith_core::doctor::Finding;
+use clarith_core::harness::Subject;
+use clarith_core::profile::{Ranks, Sample};
+use clarith_flags::Written;
+use clarith_tests::expectations::Expectations;
+use clarith_tests::fuzz::Campaign;
 use clarith_tests::plan::{Job, Origin};
 use clarith_tests::report::{Change, Excerpt, Report};
 use clarith_tests::runner::{self, Settings};
 use clarith_tests::sweep::Extent;
-use clarith_tests::expectations::Expectations;
-use clarith_tests::fuzz::Campaign;
-use clarith_flags::Written;
-use clarith_arith::Tuple;
-use clarith_core::harness::Subject;
-use clarith_core::profile::{Ranks, Sample};
 use clarith_text::DeviceLabel;
 
 use crate::figures::map::Picture;
@@ -79,9 +79,18 @@ pub enum Effect {
     },
     CancelMeasuring,
     /// Replaces any chart that is being measured.
-    Chart { charting: Arc<Charting>, devices: Vec<Device>, build: BuildSettings },
+    Chart {
+        charting: Arc<Charting>,
+        devices: Vec<Device>,
+        build: BuildSettings,
+    },
     Compare([PathBuf; 2]),
-    SaveCheck { list: PathBuf, files: Vec<PathBuf>, flags: Written, run_options: String },
+    SaveCheck {
+        list: PathBuf,
+        files: Vec<PathBuf>,
+        flags: Written,
+        run_options: String,
+    },
     SaveBaseline(PathBuf, Arc<Report>),
     ReadHistory,
     Remember(Entry),
@@ -157,7 +166,12 @@ pub enum Wanted {
     },
     /// As the form asks for it.
     Sweep(Backend, Written),
-    Checks { checks: Checks, extent: Written, run_options: String, rerun: Rerun },
+    Checks {
+        checks: Checks,
+        extent: Written,
+        run_options: String,
+        rerun: Rerun,
+    },
     Baseline(Option<PathBuf>),
 }
 
@@ -167,12 +181,14 @@ pub struct Loaded {
     /// With their files' names.
     pub reports: Vec<(String, Report)>,
     pub expectations: Option<Arc<Expectations>>,
+    /// What a file of checks asks for.
+    pub seed: Option<u64>,
     pub problems: Vec<String>,
 }
 
 impl Loaded {
     pub fn new(wanted: Wanted, items: Vec<Item>) -> Self {
-        Self { wanted, items, reports: Vec::new(), expectations: None, problems: Vec::new() }
+        Self { wanted, items, reports: Vec::new(), expectations: None, seed: None, problems: Vec::new() }
     }
 }
 

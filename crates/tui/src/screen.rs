@@ -96,7 +96,10 @@ fn draw_notice(model: &Model, body: Rect, canvas: &mut Canvas) {
 fn counts(run: &Run) -> Vec<Piece> {
     let Some(programs) = run.programs else { return tally_words(&run.tally) };
     let found = run.tally.count(Mark::Failed);
-    vec![if found > 0 { Bad } else { Good }.of(counted(found, "finding")), Plain.of(format!(" among {} programs", number(programs)))]
+    vec![
+        if found > 0 { Bad } else { Good }.of(counted(found, "finding")),
+        Plain.of(format!(" among {} programs", number(programs))),
+    ]
 }
 
 fn run_status(model: &Model) -> Vec<Piece> {

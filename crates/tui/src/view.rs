@@ -1,12 +1,12 @@
 //! What every panel and popup is: a table of commands, some state, and a way to draw it.
 
 use crossterm::event::Event;
-use ratatui::layout::{Position, Rect};
+use ratatui::layout::Rect;
 
 use crate::history::Entry;
 use crate::message::{Effect, Message};
 use crate::model::{Model, Spot};
-use crate::ui::{Canvas, Row};
+use crate::ui::{Canvas, Gesture, Row};
 
 /// The one description of something that a key does, behind the key itself, the key bar and help.
 pub struct Command<V> {
@@ -40,18 +40,6 @@ pub struct Hint {
     pub label: &'static str,
     pub help: &'static str,
     pub applies: bool,
-}
-
-/// Ways of moving about, which every view takes alike.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Gesture {
-    Lines(isize),
-    Pages(isize),
-    Home,
-    End,
-    OtherPane,
-    Click(Position),
-    Wheel(Position, isize),
 }
 
 /// Something that one panel wants another to show.

@@ -24,7 +24,10 @@ CLARITH_IMPL_INLINE bool CLARITH_CURVE(impl_is_greater)(CLARITH_ELEMENT y) {
 
 CLARITH_IMPL_FUNCTION CLARITH_COMPRESSED CLARITH_CURVE(compress)(CLARITH_AFFINE a) {
     CLARITH_UINT x = CLARITH_F(store)(a.x);
-    CLARITH_IMPL_TOP_LIMB(x) |= CLARITH_IMPL_ALWAYS | (CLARITH_CURVE(impl_is_affine_identity)(a) ? CLARITH_IMPL_IDENTITY : 0) | (CLARITH_CURVE(impl_is_greater)(a.y) ? CLARITH_IMPL_GREATER : 0);
+    CLARITH_IMPL_TOP_LIMB(x) |=
+        CLARITH_IMPL_ALWAYS |
+        (CLARITH_CURVE(impl_is_affine_identity)(a) ? CLARITH_IMPL_IDENTITY : 0) |
+        (CLARITH_CURVE(impl_is_greater)(a.y) ? CLARITH_IMPL_GREATER : 0);
     CLARITH_COMPRESSED c;
     CLARITH_IMPL_WRITE(c.byte, x);
     return c;
@@ -33,11 +36,13 @@ CLARITH_IMPL_FUNCTION CLARITH_COMPRESSED CLARITH_CURVE(compress)(CLARITH_AFFINE 
 // Whether the bytes are those of a point. If not, `a` becomes the identity.
 CLARITH_IMPL_FUNCTION bool CLARITH_CURVE(decompress)(CLARITH_COMPRESSED c, CLARITH_AFFINE *a) {
     CLARITH_UINT x = CLARITH_IMPL_READ(c.byte);
-    uint flags = CLARITH_IMPL_TOP_LIMB(x) & (CLARITH_IMPL_ALWAYS | CLARITH_IMPL_IDENTITY | CLARITH_IMPL_GREATER);
+    uint flags = CLARITH_IMPL_TOP_LIMB(x) &
+                 (CLARITH_IMPL_ALWAYS | CLARITH_IMPL_IDENTITY | CLARITH_IMPL_GREATER);
     CLARITH_IMPL_TOP_LIMB(x) ^= flags;
     bool is_greater = (flags & CLARITH_IMPL_GREATER) != 0;
     if ((flags & ~CLARITH_IMPL_GREATER) == CLARITH_IMPL_ALWAYS && CLARITH_CURVE(impl_lift)(x, a)) {
-        a->y = CLARITH_F(select)(CLARITH_CURVE(impl_is_greater)(a->y) == is_greater, a->y, CLARITH_F(neg)(a->y));
+        a->y = CLARITH_F(select)(CLARITH_CURVE(impl_is_greater)(a->y) == is_greater, a->y,
+                                 CLARITH_F(neg)(a->y));
         // A y of zero is never the greater.
         if (!is_greater || !CLARITH_F(is_zero)(a->y)) {
             return true;

@@ -39,7 +39,8 @@ CLARITH_IMPL_FUNCTION bool CLARITH_CURVE(is_in_subgroup)(CLARITH_POINT a) {
 
 // A table for `base` has a row for each `bits` bits of a scalar, from 1 to 16. Entry j of row i is
 // j 2^(bits i) base. This writes one entry, and nothing for an index past the end.
-CLARITH_IMPL_FUNCTION void CLARITH_CURVE(fill_table)(__global CLARITH_AFFINE *table, CLARITH_AFFINE base, uint bits, uint index) {
+CLARITH_IMPL_FUNCTION void CLARITH_CURVE(fill_table)(__global CLARITH_AFFINE *table,
+                                                     CLARITH_AFFINE base, uint bits, uint index) {
     if (index >= CLARITH_TABLE_ENTRIES(bits)) {
         return;
     }
@@ -55,13 +56,15 @@ CLARITH_IMPL_FUNCTION void CLARITH_CURVE(fill_table)(__global CLARITH_AFFINE *ta
 }
 
 // k times the table's base, with one addition for each row.
-#define CLARITH_IMPL_MUL_TABLE(space) \
-    CLARITH_IMPL_OVERLOADED CLARITH_POINT CLARITH_CURVE(mul_table)(const space CLARITH_AFFINE *table, uint bits, clarith_u256 k) { \
+#define CLARITH_IMPL_MUL_TABLE(space)                                                             \
+    CLARITH_IMPL_OVERLOADED CLARITH_POINT CLARITH_CURVE(mul_table)(                               \
+        const space CLARITH_AFFINE *table, uint bits, clarith_u256 k) {                           \
         CLARITH_POINT sum = CLARITH_CURVE(from_affine)(table[clarith_impl_bits_at(&k, 0, bits)]); \
-        CLARITH_IMPL_ROLLED for (uint row = 1; row * bits < 256; row++) { \
-            sum = CLARITH_CURVE(add_affine)(sum, table[row << bits | clarith_impl_bits_at(&k, row * bits, bits)]); \
-        } \
-        return sum; \
+        CLARITH_IMPL_ROLLED for (uint row = 1; row * bits < 256; row++) {                         \
+            sum = CLARITH_CURVE(add_affine)(                                                      \
+                sum, table[row << bits | clarith_impl_bits_at(&k, row * bits, bits)]);            \
+        }                                                                                         \
+        return sum;                                                                               \
     }
 
 CLARITH_IMPL_MUL_TABLE(__global)

@@ -9,7 +9,8 @@ typedef struct {
 } CLARITH_POINT;
 
 CLARITH_IMPL_INLINE CLARITH_POINT CLARITH_CURVE(identity)(void) {
-    return (CLARITH_POINT){CLARITH_F(zero)(), CLARITH_F(zero)(), CLARITH_F(zero)(), CLARITH_F(zero)()};
+    return (CLARITH_POINT){CLARITH_F(zero)(), CLARITH_F(zero)(), CLARITH_F(zero)(),
+                           CLARITH_F(zero)()};
 }
 
 CLARITH_IMPL_INLINE bool CLARITH_CURVE(is_identity)(CLARITH_POINT a) {
@@ -21,7 +22,8 @@ CLARITH_IMPL_INLINE bool CLARITH_CURVE(impl_is_affine_identity)(CLARITH_AFFINE a
 }
 
 CLARITH_IMPL_INLINE CLARITH_POINT CLARITH_CURVE(from_affine)(CLARITH_AFFINE a) {
-    CLARITH_ELEMENT z = CLARITH_F(select)(CLARITH_CURVE(impl_is_affine_identity)(a), CLARITH_F(zero)(), CLARITH_F(one)());
+    CLARITH_ELEMENT z = CLARITH_F(select)(CLARITH_CURVE(impl_is_affine_identity)(a),
+                                          CLARITH_F(zero)(), CLARITH_F(one)());
     return (CLARITH_POINT){a.x, a.y, z, z};
 }
 
@@ -29,9 +31,11 @@ CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_CURVE(impl_denominator)(CLARITH_POIN
     return a.zzz;
 }
 
-CLARITH_IMPL_INLINE CLARITH_AFFINE CLARITH_CURVE(impl_divide)(CLARITH_POINT a, CLARITH_ELEMENT inverse) {
+CLARITH_IMPL_INLINE CLARITH_AFFINE CLARITH_CURVE(impl_divide)(CLARITH_POINT a,
+                                                              CLARITH_ELEMENT inverse) {
     CLARITH_ELEMENT inverse_of_z = CLARITH_F(mul)(a.zz, inverse);
-    return (CLARITH_AFFINE){CLARITH_F(mul)(a.x, CLARITH_F(sqr)(inverse_of_z)), CLARITH_F(mul)(a.y, inverse)};
+    return (CLARITH_AFFINE){CLARITH_F(mul)(a.x, CLARITH_F(sqr)(inverse_of_z)),
+                            CLARITH_F(mul)(a.y, inverse)};
 }
 
 CLARITH_IMPL_INLINE CLARITH_POINT CLARITH_CURVE(neg)(CLARITH_POINT a) {
@@ -48,7 +52,8 @@ CLARITH_IMPL_FUNCTION bool CLARITH_CURVE(eq)(CLARITH_POINT a, CLARITH_POINT b) {
     if (CLARITH_CURVE(is_identity)(a) || CLARITH_CURVE(is_identity)(b)) {
         return CLARITH_CURVE(is_identity)(a) && CLARITH_CURVE(is_identity)(b);
     }
-    return CLARITH_F(is_zero)(CLARITH_F(mul_sub_mul)(a.x, b.zz, b.x, a.zz)) && CLARITH_F(is_zero)(CLARITH_F(mul_sub_mul)(a.y, b.zzz, b.y, a.zzz));
+    return CLARITH_F(is_zero)(CLARITH_F(mul_sub_mul)(a.x, b.zz, b.x, a.zz)) &&
+           CLARITH_F(is_zero)(CLARITH_F(mul_sub_mul)(a.y, b.zzz, b.y, a.zzz));
 }
 
 // 3 x^2 + a zz^2: the rise of the tangent, whose run is 2 y.
@@ -63,7 +68,8 @@ CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_CURVE(impl_rise)(CLARITH_POINT a) {
 
 // Follows the line through `a` with the run p and the rise r to its last point, and negates that.
 // A vertical line needs no branch: a p of zero makes zz zero.
-CLARITH_IMPL_INLINE CLARITH_POINT CLARITH_CURVE(impl_follow)(CLARITH_POINT a, CLARITH_ELEMENT p, CLARITH_ELEMENT r, bool is_tangent) {
+CLARITH_IMPL_INLINE CLARITH_POINT CLARITH_CURVE(impl_follow)(CLARITH_POINT a, CLARITH_ELEMENT p,
+                                                             CLARITH_ELEMENT r, bool is_tangent) {
     CLARITH_ELEMENT pp = CLARITH_F(sqr)(p);
     CLARITH_ELEMENT ppp = CLARITH_F(mul)(p, pp), q = CLARITH_F(mul)(a.x, pp);
     a.zz = CLARITH_F(mul)(a.zz, pp);
@@ -80,8 +86,11 @@ CLARITH_IMPL_FUNCTION CLARITH_POINT CLARITH_CURVE(double)(CLARITH_POINT a) {
 
 // The sum of `a` and the point whose x and y are greater by p and r, over the same denominators.
 // Equal points share the rest of the code, which a second copy would crowd out of the registers.
-CLARITH_IMPL_INLINE CLARITH_POINT CLARITH_CURVE(impl_add_difference)(CLARITH_POINT a, CLARITH_ELEMENT p, CLARITH_ELEMENT r) {
-    bool are_equal = CLARITH_F(impl_may_be_zero)(p) && CLARITH_F(is_zero)(p) && CLARITH_F(is_zero)(r);
+CLARITH_IMPL_INLINE CLARITH_POINT CLARITH_CURVE(impl_add_difference)(CLARITH_POINT a,
+                                                                     CLARITH_ELEMENT p,
+                                                                     CLARITH_ELEMENT r) {
+    bool are_equal =
+        CLARITH_F(impl_may_be_zero)(p) && CLARITH_F(is_zero)(p) && CLARITH_F(is_zero)(r);
     if (are_equal) {
         p = CLARITH_F(double)(a.y);
         r = CLARITH_CURVE(impl_rise)(a);
@@ -96,8 +105,11 @@ CLARITH_IMPL_FUNCTION CLARITH_POINT CLARITH_CURVE(add)(CLARITH_POINT a, CLARITH_
     if (CLARITH_CURVE(is_identity)(a)) {
         return b;
     }
-    CLARITH_POINT scaled = {CLARITH_F(mul)(a.x, b.zz), CLARITH_F(mul)(a.y, b.zzz), CLARITH_F(mul)(a.zz, b.zz), CLARITH_F(mul)(a.zzz, b.zzz)};
-    return CLARITH_CURVE(impl_add_difference)(scaled, CLARITH_F(sub)(CLARITH_F(mul)(b.x, a.zz), scaled.x), CLARITH_F(sub)(CLARITH_F(mul)(b.y, a.zzz), scaled.y));
+    CLARITH_POINT scaled = {CLARITH_F(mul)(a.x, b.zz), CLARITH_F(mul)(a.y, b.zzz),
+                            CLARITH_F(mul)(a.zz, b.zz), CLARITH_F(mul)(a.zzz, b.zzz)};
+    return CLARITH_CURVE(impl_add_difference)(scaled,
+                                              CLARITH_F(sub)(CLARITH_F(mul)(b.x, a.zz), scaled.x),
+                                              CLARITH_F(sub)(CLARITH_F(mul)(b.y, a.zzz), scaled.y));
 }
 
 CLARITH_IMPL_FUNCTION CLARITH_POINT CLARITH_CURVE(add_affine)(CLARITH_POINT a, CLARITH_AFFINE b) {
@@ -109,7 +121,8 @@ CLARITH_IMPL_FUNCTION CLARITH_POINT CLARITH_CURVE(add_affine)(CLARITH_POINT a, C
             return (CLARITH_POINT){b.x, b.y, CLARITH_F(one)(), CLARITH_F(one)()};
         }
     }
-    return CLARITH_CURVE(impl_add_difference)(a, CLARITH_F(sub)(CLARITH_F(mul)(b.x, a.zz), a.x), CLARITH_F(sub)(CLARITH_F(mul)(b.y, a.zzz), a.y));
+    return CLARITH_CURVE(impl_add_difference)(a, CLARITH_F(sub)(CLARITH_F(mul)(b.x, a.zz), a.x),
+                                              CLARITH_F(sub)(CLARITH_F(mul)(b.y, a.zzz), a.y));
 }
 
 // x^3 + a x + b.
@@ -123,11 +136,14 @@ CLARITH_IMPL_FUNCTION CLARITH_ELEMENT CLARITH_CURVE(impl_y_squared)(CLARITH_ELEM
 }
 
 CLARITH_IMPL_FUNCTION bool CLARITH_CURVE(is_on_curve)(CLARITH_AFFINE a) {
-    return CLARITH_CURVE(impl_is_affine_identity)(a) || CLARITH_F(eq)(CLARITH_F(sqr)(a.y), CLARITH_CURVE(impl_y_squared)(a.x));
+    return CLARITH_CURVE(impl_is_affine_identity)(a) ||
+           CLARITH_F(eq)(CLARITH_F(sqr)(a.y), CLARITH_CURVE(impl_y_squared)(a.x));
 }
 
-// Whether some point has this x, which must be below the prime. `a` becomes the one whose y is even.
+// Whether some point has this x, which must be below the prime. `a` becomes the one whose y is
+// even.
 CLARITH_IMPL_FUNCTION bool CLARITH_CURVE(impl_lift)(CLARITH_UINT x, CLARITH_AFFINE *a) {
     a->x = CLARITH_F(load)(x);
-    return CLARITH_F(sqrt)(CLARITH_CURVE(impl_y_squared)(a->x), &a->y) && clarith_impl_less(x, CLARITH_F(modulus)());
+    return CLARITH_F(sqrt)(CLARITH_CURVE(impl_y_squared)(a->x), &a->y) &&
+           clarith_impl_less(x, CLARITH_F(modulus)());
 }

@@ -25,7 +25,9 @@ CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(double)(CLARITH_ELEMENT a) {
 #ifndef CLARITH_IMPL_NEGATED_FACTOR
 #define CLARITH_IMPL_NEGATED_FACTOR CLARITH_FIELD(neg)
 #endif
-CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(mul_sub_mul)(CLARITH_ELEMENT a, CLARITH_ELEMENT b, CLARITH_ELEMENT c, CLARITH_ELEMENT d) {
+CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(mul_sub_mul)(CLARITH_ELEMENT a, CLARITH_ELEMENT b,
+                                                               CLARITH_ELEMENT c,
+                                                               CLARITH_ELEMENT d) {
     return CLARITH_FIELD(mul_add_mul)(a, b, CLARITH_IMPL_NEGATED_FACTOR(c), d);
 }
 #undef CLARITH_IMPL_NEGATED_FACTOR
@@ -57,26 +59,31 @@ CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(impl_or_one)(CLARITH_ELEMENT x
     return CLARITH_FIELD(select)(CLARITH_FIELD(is_zero)(x), CLARITH_FIELD(one)(), x);
 }
 
-// 1/x, or 0 for 0, given the inverse of the product `before` x. That becomes the inverse of `before`.
-CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(impl_peel)(CLARITH_ELEMENT *inverse, CLARITH_ELEMENT before, CLARITH_ELEMENT x) {
+// 1/x, or 0 for 0, given the inverse of the product `before` x. That becomes the inverse of
+// `before`.
+CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(impl_peel)(CLARITH_ELEMENT *inverse,
+                                                             CLARITH_ELEMENT before,
+                                                             CLARITH_ELEMENT x) {
     CLARITH_ELEMENT own = CLARITH_FIELD(mul)(*inverse, before);
     *inverse = CLARITH_FIELD(mul)(*inverse, CLARITH_FIELD(impl_or_one)(x));
     return CLARITH_FIELD(select)(CLARITH_FIELD(is_zero)(x), x, own);
 }
 
 // The inverses of `count` elements for the cost of one, and three products each: Montgomery,
-// "Speeding the Pollard and elliptic curve methods of factorization", 1987. The arrays must not overlap.
-#define CLARITH_IMPL_BATCH_INV(space) \
-    CLARITH_IMPL_OVERLOADED void CLARITH_FIELD(batch_inv)(space CLARITH_ELEMENT *inverses, const space CLARITH_ELEMENT *elements, uint count) { \
-        CLARITH_ELEMENT product = CLARITH_FIELD(one)(); \
-        CLARITH_IMPL_ROLLED for (uint i = 0; i < count; i++) { \
-            inverses[i] = product; \
-            product = CLARITH_FIELD(mul)(product, CLARITH_FIELD(impl_or_one)(elements[i])); \
-        } \
-        CLARITH_ELEMENT inverse = CLARITH_FIELD(inv)(product); \
-        CLARITH_IMPL_ROLLED for (uint i = count; i-- > 0;) { \
-            inverses[i] = CLARITH_FIELD(impl_peel)(&inverse, inverses[i], elements[i]); \
-        } \
+// "Speeding the Pollard and elliptic curve methods of factorization", 1987. The arrays must not
+// overlap.
+#define CLARITH_IMPL_BATCH_INV(space)                                                         \
+    CLARITH_IMPL_OVERLOADED void CLARITH_FIELD(batch_inv)(                                    \
+        space CLARITH_ELEMENT *inverses, const space CLARITH_ELEMENT *elements, uint count) { \
+        CLARITH_ELEMENT product = CLARITH_FIELD(one)();                                       \
+        CLARITH_IMPL_ROLLED for (uint i = 0; i < count; i++) {                                \
+            inverses[i] = product;                                                            \
+            product = CLARITH_FIELD(mul)(product, CLARITH_FIELD(impl_or_one)(elements[i]));   \
+        }                                                                                     \
+        CLARITH_ELEMENT inverse = CLARITH_FIELD(inv)(product);                                \
+        CLARITH_IMPL_ROLLED for (uint i = count; i-- > 0;) {                                  \
+            inverses[i] = CLARITH_FIELD(impl_peel)(&inverse, inverses[i], elements[i]);       \
+        }                                                                                     \
     }
 
 CLARITH_IMPL_BATCH_INV(__global)

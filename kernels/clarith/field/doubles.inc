@@ -44,7 +44,8 @@ CLARITH_IMPL_FUNCTION CLARITH_ELEMENT CLARITH_FIELD(load)(clarith_u256 x) {
 }
 
 CLARITH_IMPL_INLINE clarith_u256 CLARITH_FIELD(impl_positive)(CLARITH_ELEMENT x) {
-    return clarith_impl_from_signed51(clarith_impl_add_multiple51(x.impl, 1, CLARITH_FIELD(impl_zero)()));
+    return clarith_impl_from_signed51(
+        clarith_impl_add_multiple51(x.impl, 1, CLARITH_FIELD(impl_zero)()));
 }
 
 CLARITH_IMPL_FUNCTION clarith_u256 CLARITH_FIELD(store)(CLARITH_ELEMENT x) {
@@ -52,7 +53,8 @@ CLARITH_IMPL_FUNCTION clarith_u256 CLARITH_FIELD(store)(CLARITH_ELEMENT x) {
     return clarith_impl_add_residues(halved, halved, CLARITH_IMPL_M);
 }
 
-CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(select)(bool first, CLARITH_ELEMENT a, CLARITH_ELEMENT b) {
+CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(select)(bool first, CLARITH_ELEMENT a,
+                                                          CLARITH_ELEMENT b) {
     CLARITH_IMPL_EACH_DIGIT(i) {
         long x = a.impl.digit[i], y = b.impl.digit[i];
         a.impl.digit[i] = first ? x : y;
@@ -64,7 +66,8 @@ CLARITH_IMPL_INLINE bool CLARITH_FIELD(is_zero)(CLARITH_ELEMENT a) {
 #if CLARITH_FIELD_BITS == 254
     // The multiples in range are -m, 0 and m, so their positive forms are m, 2m and 3m.
     clarith_u256 m = CLARITH_IMPL_M, x = clarith_u256_sub(CLARITH_FIELD(impl_positive)(a), m);
-    return clarith_u256_is_zero(x) | clarith_u256_eq(x, m) | clarith_u256_eq(clarith_u256_sub(x, m), m);
+    return clarith_u256_is_zero(x) | clarith_u256_eq(x, m) |
+           clarith_u256_eq(clarith_u256_sub(x, m), m);
 #else
     return clarith_u256_is_zero(CLARITH_FIELD(store)(a));
 #endif
@@ -94,6 +97,8 @@ CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(sqr)(CLARITH_ELEMENT a) {
 }
 
 // The columns have no room for a second product, so each is reduced.
-CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(mul_add_mul)(CLARITH_ELEMENT a, CLARITH_ELEMENT b, CLARITH_ELEMENT c, CLARITH_ELEMENT d) {
+CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(mul_add_mul)(CLARITH_ELEMENT a, CLARITH_ELEMENT b,
+                                                               CLARITH_ELEMENT c,
+                                                               CLARITH_ELEMENT d) {
     return CLARITH_FIELD(add)(CLARITH_FIELD(mul)(a, b), CLARITH_FIELD(mul)(c, d));
 }

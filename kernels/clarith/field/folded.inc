@@ -27,7 +27,8 @@ CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_FIELD(store)(CLARITH_ELEMENT x) {
     return clarith_impl_reduce_once(0, CLARITH_FIELD(impl_below_twice)(x.impl), CLARITH_IMPL_M);
 }
 
-CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(select)(bool first, CLARITH_ELEMENT a, CLARITH_ELEMENT b) {
+CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(select)(bool first, CLARITH_ELEMENT a,
+                                                          CLARITH_ELEMENT b) {
     a.impl = clarith_impl_choose(first, a.impl, b.impl);
     return a;
 }
@@ -65,9 +66,12 @@ CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(sqr)(CLARITH_ELEMENT a) {
     return a;
 }
 
-CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(mul_add_mul)(CLARITH_ELEMENT a, CLARITH_ELEMENT b, CLARITH_ELEMENT c, CLARITH_ELEMENT d) {
+CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(mul_add_mul)(CLARITH_ELEMENT a, CLARITH_ELEMENT b,
+                                                               CLARITH_ELEMENT c,
+                                                               CLARITH_ELEMENT d) {
     uint carry;
-    CLARITH_WIDE t = clarith_impl_add_wide(CLARITH_U(mul_wide)(a.impl, b.impl), CLARITH_U(mul_wide)(c.impl, d.impl), &carry);
+    CLARITH_WIDE t = clarith_impl_add_wide(CLARITH_U(mul_wide)(a.impl, b.impl),
+                                           CLARITH_U(mul_wide)(c.impl, d.impl), &carry);
     t.hi = clarith_impl_fold_carry(carry, t.hi, CLARITH_IMPL_K);
     a.impl = clarith_impl_fold(t, CLARITH_IMPL_K);
     return a;

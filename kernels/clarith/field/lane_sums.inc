@@ -18,7 +18,8 @@ CLARITH_IMPL_INLINE clarith_lanes CLARITH_FIELD(impl_lanes_settle)(clarith_lanes
     return sum;
 }
 
-CLARITH_IMPL_INLINE CLARITH_IMPL_ELEMENTS CLARITH_FIELD(lanes_add)(CLARITH_IMPL_ELEMENTS a, CLARITH_IMPL_ELEMENTS b) {
+CLARITH_IMPL_INLINE CLARITH_IMPL_ELEMENTS CLARITH_FIELD(lanes_add)(CLARITH_IMPL_ELEMENTS a,
+                                                                   CLARITH_IMPL_ELEMENTS b) {
     CLARITH_IMPL_UNROLLED for (int i = 0; i < 9; i++) {
         a.impl.digit[i] += b.impl.digit[i];
     }
@@ -27,7 +28,8 @@ CLARITH_IMPL_INLINE CLARITH_IMPL_ELEMENTS CLARITH_FIELD(lanes_add)(CLARITH_IMPL_
 }
 
 // a + 3M - b, which is positive. It is formed in two's complement, so that every digit is too.
-CLARITH_IMPL_INLINE CLARITH_IMPL_ELEMENTS CLARITH_FIELD(lanes_sub)(CLARITH_IMPL_ELEMENTS a, CLARITH_IMPL_ELEMENTS b) {
+CLARITH_IMPL_INLINE CLARITH_IMPL_ELEMENTS CLARITH_FIELD(lanes_sub)(CLARITH_IMPL_ELEMENTS a,
+                                                                   CLARITH_IMPL_ELEMENTS b) {
     const ulong more[9] = {CLARITH_FIELD_LANES_MORE};
     CLARITH_IMPL_UNROLLED for (int i = 0; i < 9; i++) {
         a.impl.digit[i] += more[i] + CLARITH_IMPL_DIGIT_MASK - b.impl.digit[i];
@@ -44,10 +46,13 @@ CLARITH_IMPL_INLINE CLARITH_IMPL_ELEMENTS CLARITH_FIELD(lanes_double)(CLARITH_IM
     return CLARITH_FIELD(lanes_add)(a, a);
 }
 
-CLARITH_IMPL_INLINE CLARITH_IMPL_ELEMENTS CLARITH_FIELD(lanes_mul_sub_mul)(CLARITH_IMPL_ELEMENTS a, CLARITH_IMPL_ELEMENTS b, CLARITH_IMPL_ELEMENTS c, CLARITH_IMPL_ELEMENTS d) {
+CLARITH_IMPL_INLINE CLARITH_IMPL_ELEMENTS
+CLARITH_FIELD(lanes_mul_sub_mul)(CLARITH_IMPL_ELEMENTS a, CLARITH_IMPL_ELEMENTS b,
+                                 CLARITH_IMPL_ELEMENTS c, CLARITH_IMPL_ELEMENTS d) {
     return CLARITH_FIELD(lanes_mul_add_mul)(a, b, CLARITH_FIELD(lanes_neg)(c), d);
 }
 
-CLARITH_IMPL_INLINE long8 CLARITH_FIELD(lanes_eq)(CLARITH_IMPL_ELEMENTS a, CLARITH_IMPL_ELEMENTS b) {
+CLARITH_IMPL_INLINE long8 CLARITH_FIELD(lanes_eq)(CLARITH_IMPL_ELEMENTS a,
+                                                  CLARITH_IMPL_ELEMENTS b) {
     return CLARITH_FIELD(lanes_is_zero)(CLARITH_FIELD(lanes_sub)(a, b));
 }

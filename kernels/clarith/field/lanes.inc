@@ -15,7 +15,8 @@ CLARITH_IMPL_INLINE clarith_impl_lanes_modulus CLARITH_FIELD(impl_lanes_modulus)
 }
 
 // x 2^doublings mod m in every lane, which takes a constant from one radix to the other.
-CLARITH_IMPL_INLINE clarith_lanes CLARITH_FIELD(impl_lanes_constant)(clarith_u256 x, int doublings) {
+CLARITH_IMPL_INLINE clarith_lanes CLARITH_FIELD(impl_lanes_constant)(clarith_u256 x,
+                                                                     int doublings) {
     CLARITH_IMPL_UNROLLED_ON_CPU for (int i = 0; i < doublings; i++) {
         x = clarith_impl_add_residues(x, x, CLARITH_IMPL_M);
     }
@@ -71,7 +72,9 @@ CLARITH_IMPL_INLINE CLARITH_IMPL_ELEMENTS CLARITH_FIELD(lanes_one)(void) {
 }
 
 // a in the lanes where `first` is not zero, and b in the others.
-CLARITH_IMPL_INLINE CLARITH_IMPL_ELEMENTS CLARITH_FIELD(lanes_select)(long8 first, CLARITH_IMPL_ELEMENTS a, CLARITH_IMPL_ELEMENTS b) {
+CLARITH_IMPL_INLINE CLARITH_IMPL_ELEMENTS CLARITH_FIELD(lanes_select)(long8 first,
+                                                                      CLARITH_IMPL_ELEMENTS a,
+                                                                      CLARITH_IMPL_ELEMENTS b) {
     a.impl = clarith_impl_lanes_choose(as_ulong8(first != 0), a.impl, b.impl);
     return a;
 }
@@ -80,7 +83,9 @@ CLARITH_IMPL_INLINE CLARITH_IMPL_ELEMENTS CLARITH_FIELD(lanes_select)(long8 firs
 CLARITH_IMPL_INLINE long8 CLARITH_FIELD(lanes_is_zero)(CLARITH_IMPL_ELEMENTS a) {
 #if CLARITH_FIELD_BITS >= 240
     // The lowest digit tells which multiple of m it could be, and that is seldom one in range.
-    ulong8 times = (0 - clarith_impl_digit_product(a.impl.digit[0], (ulong8)(CLARITH_FIELD_NEG_INV))) & CLARITH_IMPL_DIGIT_MASK;
+    ulong8 times =
+        (0 - clarith_impl_digit_product(a.impl.digit[0], (ulong8)(CLARITH_FIELD_NEG_INV))) &
+        CLARITH_IMPL_DIGIT_MASK;
     if (!any(times >> (261 - CLARITH_FIELD_BITS) == 0)) {
         return 0;
     }
@@ -93,7 +98,9 @@ CLARITH_IMPL_INLINE long8 CLARITH_FIELD(lanes_is_zero)(CLARITH_IMPL_ELEMENTS a) 
     return bits == 0;
 }
 
-CLARITH_IMPL_INLINE CLARITH_IMPL_ELEMENTS CLARITH_FIELD(lanes_mul_add_mul)(CLARITH_IMPL_ELEMENTS a, CLARITH_IMPL_ELEMENTS b, CLARITH_IMPL_ELEMENTS c, CLARITH_IMPL_ELEMENTS d) {
+CLARITH_IMPL_INLINE CLARITH_IMPL_ELEMENTS
+CLARITH_FIELD(lanes_mul_add_mul)(CLARITH_IMPL_ELEMENTS a, CLARITH_IMPL_ELEMENTS b,
+                                 CLARITH_IMPL_ELEMENTS c, CLARITH_IMPL_ELEMENTS d) {
     clarith_impl_lanes_modulus by = CLARITH_FIELD(impl_lanes_modulus)();
     clarith_lanes factors[2] = {c.impl, d.impl};
     a.impl = clarith_impl_lanes_redc(a.impl, b.impl, false, factors, 261, &by);

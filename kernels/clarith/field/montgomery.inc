@@ -14,7 +14,8 @@ CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_FIELD(impl_bound)(void) {
     // By shifts, which the compiler works out. It cannot see into a carry chain.
     CLARITH_UINT m = CLARITH_IMPL_M, bound;
     CLARITH_IMPL_EACH_LIMB(i) {
-        bound.limb[i] = CLARITH_IMPL_IS_LOOSE ? m.limb[i] << 1 | (i > 0 ? m.limb[i - 1] >> 31 : 0) : m.limb[i];
+        bound.limb[i] =
+            CLARITH_IMPL_IS_LOOSE ? m.limb[i] << 1 | (i > 0 ? m.limb[i - 1] >> 31 : 0) : m.limb[i];
     }
     return bound;
 }
@@ -42,7 +43,8 @@ CLARITH_IMPL_FUNCTION CLARITH_UINT CLARITH_FIELD(store)(CLARITH_ELEMENT x) {
     return CLARITH_FIELD(impl_leave)(x.impl);
 }
 
-CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(select)(bool first, CLARITH_ELEMENT a, CLARITH_ELEMENT b) {
+CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(select)(bool first, CLARITH_ELEMENT a,
+                                                          CLARITH_ELEMENT b) {
     a.impl = clarith_impl_choose(first, a.impl, b.impl);
     return a;
 }
@@ -53,7 +55,8 @@ CLARITH_IMPL_INLINE bool CLARITH_FIELD(impl_may_be_zero)(CLARITH_ELEMENT a) {
 }
 
 CLARITH_IMPL_INLINE bool CLARITH_FIELD(is_zero)(CLARITH_ELEMENT a) {
-    return CLARITH_U(is_zero)(a.impl) | (CLARITH_IMPL_IS_LOOSE && CLARITH_U(eq)(a.impl, CLARITH_IMPL_M));
+    return CLARITH_U(is_zero)(a.impl) |
+           (CLARITH_IMPL_IS_LOOSE && CLARITH_U(eq)(a.impl, CLARITH_IMPL_M));
 }
 
 CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(add)(CLARITH_ELEMENT a, CLARITH_ELEMENT b) {
@@ -84,15 +87,19 @@ CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(sqr)(CLARITH_ELEMENT a) {
 }
 
 // c may be the bound itself. The sum is at most 8m^2 if elements are loose, and otherwise 2m^2.
-CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(mul_add_mul)(CLARITH_ELEMENT a, CLARITH_ELEMENT b, CLARITH_ELEMENT c, CLARITH_ELEMENT d) {
+CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(mul_add_mul)(CLARITH_ELEMENT a, CLARITH_ELEMENT b,
+                                                               CLARITH_ELEMENT c,
+                                                               CLARITH_ELEMENT d) {
 #if CLARITH_USES_PTX && CLARITH_FIELD_HEADROOM >= 5
-    a.impl = clarith_impl_fence(clarith_impl_mont_products(a.impl, b.impl, c.impl, d.impl, CLARITH_IMPL_BY_M));
+    a.impl = clarith_impl_fence(
+        clarith_impl_mont_products(a.impl, b.impl, c.impl, d.impl, CLARITH_IMPL_BY_M));
 #if CLARITH_FIELD_HEADROOM < 8
     a.impl = CLARITH_FIELD(impl_below)(a.impl, CLARITH_FIELD(impl_bound)());
 #endif
 #else
     uint carry;
-    CLARITH_WIDE t = clarith_impl_add_wide(CLARITH_U(mul_wide)(a.impl, b.impl), CLARITH_U(mul_wide)(c.impl, d.impl), &carry);
+    CLARITH_WIDE t = clarith_impl_add_wide(CLARITH_U(mul_wide)(a.impl, b.impl),
+                                           CLARITH_U(mul_wide)(c.impl, d.impl), &carry);
 #if CLARITH_FIELD_HEADROOM == 1
     t.hi = clarith_impl_reduce_once(carry, t.hi, CLARITH_IMPL_M);
 #endif

@@ -3,7 +3,8 @@
 //
 //   CLARITH_FIELD_NARROW(name)   that field's PREFIX_##name
 //   CLARITH_FIELD_NARROW_WIDTH   its width
-#define CLARITH_IMPL_NARROW_U(name) CLARITH_IMPL_PASTE(CLARITH_IMPL_PASTE(clarith_u, CLARITH_FIELD_NARROW_WIDTH), _##name)
+#define CLARITH_IMPL_NARROW_U(name) \
+    CLARITH_IMPL_PASTE(CLARITH_IMPL_PASTE(clarith_u, CLARITH_FIELD_NARROW_WIDTH), _##name)
 
 typedef CLARITH_FIELD_NARROW(t) CLARITH_ELEMENT;
 
@@ -20,7 +21,8 @@ CLARITH_IMPL_FUNCTION clarith_u256 CLARITH_FIELD(store)(CLARITH_ELEMENT x) {
     return CLARITH_IMPL_NARROW_U(to_u256)(CLARITH_FIELD_NARROW(store)(x));
 }
 
-CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(select)(bool first, CLARITH_ELEMENT a, CLARITH_ELEMENT b) {
+CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(select)(bool first, CLARITH_ELEMENT a,
+                                                          CLARITH_ELEMENT b) {
     return CLARITH_FIELD_NARROW(select)(first, a, b);
 }
 
@@ -44,7 +46,9 @@ CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(sqr)(CLARITH_ELEMENT a) {
     return CLARITH_FIELD_NARROW(sqr)(a);
 }
 
-CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(mul_add_mul)(CLARITH_ELEMENT a, CLARITH_ELEMENT b, CLARITH_ELEMENT c, CLARITH_ELEMENT d) {
+CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(mul_add_mul)(CLARITH_ELEMENT a, CLARITH_ELEMENT b,
+                                                               CLARITH_ELEMENT c,
+                                                               CLARITH_ELEMENT d) {
     return CLARITH_FIELD_NARROW(mul_add_mul)(a, b, c, d);
 }
 

@@ -220,7 +220,8 @@ CLARITH_IMPL_INLINE clarith_impl_signed51 clarith_impl_sum51(clarith_impl_signed
 CLARITH_IMPL_INLINE clarith_impl_signed51 clarith_impl_half_to_signed51(clarith_u256 a) {
     clarith_impl_signed51 x;
     CLARITH_IMPL_EACH_DIGIT(i) {
-        ulong bits = upsample(clarith_impl_limb_at(a, 51 * i + 33), clarith_impl_limb_at(a, 51 * i + 1));
+        ulong bits =
+            upsample(clarith_impl_limb_at(a, 51 * i + 33), clarith_impl_limb_at(a, 51 * i + 1));
         x.digit[i] = as_long(bits) & CLARITH_IMPL_LOW_51;
     }
     return x;

@@ -57,7 +57,8 @@ CLARITH_IMPL_INLINE clarith_lanes clarith_impl_to_lanes(clarith_impl_eight n) {
     ulong digits[9][8];
     CLARITH_IMPL_ROLLED for (int lane = 0; lane < 8; lane++) {
         CLARITH_IMPL_UNROLLED for (int i = 0; i < 9; i++) {
-            digits[i][lane] = clarith_impl_limb_at(n.number[lane], 29 * i) & CLARITH_IMPL_DIGIT_MASK;
+            digits[i][lane] =
+                clarith_impl_limb_at(n.number[lane], 29 * i) & CLARITH_IMPL_DIGIT_MASK;
         }
     }
     clarith_lanes r;

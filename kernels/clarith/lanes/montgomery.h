@@ -31,7 +31,8 @@ CLARITH_IMPL_INLINE clarith_impl_lanes_modulus clarith_impl_lanes_prepare(clarit
 // Column by column: the "finely integrated product scanning" of Koc, Acar and Kaliski, 1996.
 // A column is at most 27 products below 2^58 and a carry, so it fits its lane.
 CLARITH_IMPL_INLINE clarith_lanes clarith_impl_lanes_redc(clarith_lanes a, clarith_lanes b,
-                                                          bool square, const clarith_lanes *pair, int radix_bits,
+                                                          bool square, const clarith_lanes *pair,
+                                                          int radix_bits,
                                                           const clarith_impl_lanes_modulus *by) {
     const int spare = 261 - radix_bits;
     ulong8 q[9], top[10];
@@ -100,7 +101,8 @@ CLARITH_IMPL_INLINE clarith_lanes clarith_impl_lanes_leave(clarith_lanes a,
 
 // x^e in the radix 2^261, where `one` is 2^261 mod m. Requires x, one < 2m.
 //
-// Fixed windows, as in ../uint/window.inc. Lanes differ in the power they need, so each reads them all.
+// Fixed windows, as in ../uint/window.inc. Lanes differ in the power they need, so each reads them
+// all.
 CLARITH_IMPL_FUNCTION clarith_lanes clarith_impl_lanes_pow(clarith_lanes x, clarith_lanes e,
                                                            clarith_lanes one,
                                                            const clarith_impl_lanes_modulus *by) {
@@ -150,7 +152,8 @@ CLARITH_IMPL_FUNCTION clarith_lanes clarith_lanes_powmod(clarith_lanes x, clarit
     clarith_lanes_store(exponents, e);
     CLARITH_IMPL_ROLLED for (int lane = 0; lane < CLARITH_LANES; lane++) {
         if (!clarith_impl_is_odd(moduli[lane])) {
-            values[lane] = clarith_u256_impl_pow_dividing(bases[lane], exponents[lane], moduli[lane]);
+            values[lane] =
+                clarith_u256_impl_pow_dividing(bases[lane], exponents[lane], moduli[lane]);
         }
     }
     return clarith_lanes_load(values);

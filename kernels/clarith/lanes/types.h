@@ -25,7 +25,8 @@ typedef struct {
 } clarith_lanes;
 
 // clarith's own `lanes` back end is portable only in that it has no PTX.
-#if __clang_major__ >= 19 && defined(__x86_64__) && (!defined(CLARITH_FORCE_PORTABLE) || defined(CLARITH_BACKEND_LANES))
+#if __clang_major__ >= 19 && defined(__x86_64__) && \
+    (!defined(CLARITH_FORCE_PORTABLE) || defined(CLARITH_BACKEND_LANES))
 #define CLARITH_IMPL_X86_ASSEMBLY
 #endif
 

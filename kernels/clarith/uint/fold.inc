@@ -25,8 +25,10 @@ CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_mad_ulong(CLARITH_UINT a, ulon
     return c;
 }
 
-// `changed`, where that is known to differ from `a` only in its low `bits`. No code is left for the rest.
-CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_changing_low(int bits, CLARITH_UINT a, CLARITH_UINT changed) {
+// `changed`, where that is known to differ from `a` only in its low `bits`. No code is left for the
+// rest.
+CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_changing_low(int bits, CLARITH_UINT a,
+                                                               CLARITH_UINT changed) {
     CLARITH_IMPL_EACH_WORD(i) {
         if (i * CLARITH_IMPL_WORD_BITS < bits) {
             CLARITH_IMPL_WORD(a, i) = CLARITH_IMPL_WORD(changed, i);
@@ -60,7 +62,8 @@ CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_fold_carry(uint carry, CLARITH
 }
 
 // Likewise, a second borrow leaves a value within k of 2^N.
-CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_fold_sub(CLARITH_UINT a, CLARITH_UINT b, ulong k) {
+CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_fold_sub(CLARITH_UINT a, CLARITH_UINT b,
+                                                           ulong k) {
     uint borrow;
     a = clarith_impl_sub(a, b, &borrow);
     a = clarith_impl_sub(a, CLARITH_U(from_ulong)(borrow != 0 ? k : 0), &borrow);

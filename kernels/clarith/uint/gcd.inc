@@ -35,9 +35,10 @@ CLARITH_IMPL_OVERLOADED bool clarith_impl_signed30_is_zero(CLARITH_IMPL_SIGNED30
 }
 
 // (u x + v y + k m) / 2^30. Requires the division to be exact.
-CLARITH_IMPL_OVERLOADED CLARITH_IMPL_SIGNED30 clarith_impl_combine(int u, CLARITH_IMPL_SIGNED30 x, int v,
-                                                               CLARITH_IMPL_SIGNED30 y, int k,
-                                                               const CLARITH_IMPL_SIGNED30 *m) {
+CLARITH_IMPL_OVERLOADED CLARITH_IMPL_SIGNED30 clarith_impl_combine(int u, CLARITH_IMPL_SIGNED30 x,
+                                                                   int v, CLARITH_IMPL_SIGNED30 y,
+                                                                   int k,
+                                                                   const CLARITH_IMPL_SIGNED30 *m) {
     CLARITH_IMPL_SIGNED30 r;
     long sum = 0;
     CLARITH_IMPL_UNROLLED for (int i = 0; i <= CLARITH_IMPL_LAST; i++) {
@@ -55,10 +56,9 @@ CLARITH_IMPL_OVERLOADED CLARITH_IMPL_SIGNED30 clarith_impl_combine(int u, CLARIT
 }
 
 // (u d + v e) / 2^30 modulo m, given inverse = 1/m mod 2^30. Keeps values within (-2m, m).
-CLARITH_IMPL_OVERLOADED CLARITH_IMPL_SIGNED30 clarith_impl_combine_mod(int u, CLARITH_IMPL_SIGNED30 d,
-                                                                   int v, CLARITH_IMPL_SIGNED30 e,
-                                                                   CLARITH_IMPL_SIGNED30 m,
-                                                                   uint inverse) {
+CLARITH_IMPL_OVERLOADED CLARITH_IMPL_SIGNED30
+clarith_impl_combine_mod(int u, CLARITH_IMPL_SIGNED30 d, int v, CLARITH_IMPL_SIGNED30 e,
+                         CLARITH_IMPL_SIGNED30 m, uint inverse) {
     // First as if m were added to a negative d or e, then lowered to make the division exact.
     int k = (d.digit[CLARITH_IMPL_LAST] < 0 ? u : 0) + (e.digit[CLARITH_IMPL_LAST] < 0 ? v : 0);
     uint low = (uint)u * (uint)d.digit[0] + (uint)v * (uint)e.digit[0];

@@ -1,6 +1,7 @@
 // Loads and stores of N/8 bytes, in either byte order and at any alignment.
 //
-// Each is overloaded on the address space: global, local, private or generic, and constant for loads.
+// Each is overloaded on the address space: global, local, private or generic, and constant for
+// loads.
 
 // The place of the byte that is worth 256^i.
 #define CLARITH_IMPL_PLACE(i, is_big_endian) (is_big_endian ? CLARITH_BITS / 8 - 1 - i : i)

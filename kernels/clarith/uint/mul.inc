@@ -39,7 +39,8 @@ CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_fence(CLARITH_UINT a) {
 }
 
 // a + b, with 0 or 1 carried out.
-CLARITH_IMPL_OVERLOADED CLARITH_WIDE clarith_impl_add_wide(CLARITH_WIDE a, CLARITH_WIDE b, uint *carry) {
+CLARITH_IMPL_OVERLOADED CLARITH_WIDE clarith_impl_add_wide(CLARITH_WIDE a, CLARITH_WIDE b,
+                                                           uint *carry) {
     a.lo = clarith_impl_add(a.lo, b.lo, carry);
     a.hi = clarith_impl_add_carry(a.hi, b.hi, *carry, carry);
     return a;

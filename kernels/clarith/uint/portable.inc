@@ -11,8 +11,8 @@ CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_add_carry(CLARITH_UINT a, CLAR
     return a;
 }
 
-CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_sub_borrow(CLARITH_UINT a, CLARITH_UINT b, uint in,
-                                                         uint *borrow) {
+CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_sub_borrow(CLARITH_UINT a, CLARITH_UINT b,
+                                                             uint in, uint *borrow) {
     bool c = in != 0;
     CLARITH_IMPL_EACH_WORD(i) {
         clarith_impl_word x = CLARITH_IMPL_WORD(a, i), y = CLARITH_IMPL_WORD(b, i);
@@ -27,7 +27,8 @@ CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_add(CLARITH_UINT a, CLARITH_UI
     return clarith_impl_add_carry(a, b, 0, carry);
 }
 
-CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_sub(CLARITH_UINT a, CLARITH_UINT b, uint *borrow) {
+CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_sub(CLARITH_UINT a, CLARITH_UINT b,
+                                                      uint *borrow) {
     return clarith_impl_sub_borrow(a, b, 0, borrow);
 }
 
@@ -65,8 +66,8 @@ CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_mul(CLARITH_UINT a, CLARITH_UI
         clarith_impl_word y = CLARITH_IMPL_WORD(b, i), carry = 0;
         CLARITH_IMPL_EACH_WORD(j) {
             if (i + j < CLARITH_IMPL_WORDS - 1) {
-                CLARITH_IMPL_WORD(r, i + j) =
-                    clarith_impl_mac(CLARITH_IMPL_WORD(a, j), y, CLARITH_IMPL_WORD(r, i + j), &carry);
+                CLARITH_IMPL_WORD(r, i + j) = clarith_impl_mac(CLARITH_IMPL_WORD(a, j), y,
+                                                               CLARITH_IMPL_WORD(r, i + j), &carry);
             }
         }
         CLARITH_IMPL_TOP_WORD(r) += CLARITH_IMPL_WORD(a, CLARITH_IMPL_WORDS - 1 - i) * y + carry;

@@ -26,7 +26,8 @@ CLARITH_IMPL_FUNCTION CLARITH_UINT CLARITH_U(impl_pow_dividing)(CLARITH_UINT x, 
                                                              CLARITH_UINT m) {
     CLARITH_UINT r = CLARITH_U(from_uint)(CLARITH_U(is_zero)(m) ? 0 : 1);
     // Two steps for each bit, square then multiply, so that the division is compiled only once.
-    CLARITH_IMPL_ROLLED for (int step = 2 * CLARITH_BITS - 1 - 2 * (int)CLARITH_U(clz)(e); step >= 0; step--) {
+    CLARITH_IMPL_ROLLED for (int step = 2 * CLARITH_BITS - 1 - 2 * (int)CLARITH_U(clz)(e);
+                             step >= 0; step--) {
         bool square = (step & 1) != 0;
         if (square || (e.limb[step >> 6] >> (step >> 1 & 31) & 1) != 0) {
             r = CLARITH_U(mulmod)(r, clarith_impl_choose(square, r, x), m);
@@ -42,5 +43,6 @@ CLARITH_IMPL_FUNCTION CLARITH_UINT CLARITH_U(powmod)(CLARITH_UINT x, CLARITH_UIN
         return CLARITH_U(impl_pow_dividing)(x, e, m);
     }
     CLARITH_U(mont) ctx = CLARITH_U(mont_init)(m);
-    return CLARITH_U(mont_leave)(CLARITH_U(mont_pow)(CLARITH_U(mont_enter)(x, &ctx), e, &ctx), &ctx);
+    return CLARITH_U(mont_leave)(CLARITH_U(mont_pow)(CLARITH_U(mont_enter)(x, &ctx), e, &ctx),
+                                 &ctx);
 }

@@ -49,7 +49,8 @@ CLARITH_IMPL_INLINE clarith_u256 CLARITH_U(to_u256)(CLARITH_UINT x) {
 }
 
 // Word by word, because ?: on structures goes through memory.
-CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_choose(bool first, CLARITH_UINT a, CLARITH_UINT b) {
+CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_choose(bool first, CLARITH_UINT a,
+                                                         CLARITH_UINT b) {
     CLARITH_IMPL_EACH_WORD(i) {
         clarith_impl_word x = CLARITH_IMPL_WORD(a, i), y = CLARITH_IMPL_WORD(b, i);
         CLARITH_IMPL_WORD(a, i) = first ? x : y;
@@ -72,7 +73,8 @@ CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_push_low(CLARITH_UINT a, clari
 }
 
 // Shifts right by one word, taking `high` in at the top.
-CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_push_high(CLARITH_UINT a, clarith_impl_word high) {
+CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_push_high(CLARITH_UINT a,
+                                                            clarith_impl_word high) {
     CLARITH_IMPL_UNROLLED for (int i = 1; i < CLARITH_IMPL_WORDS; i++) {
         CLARITH_IMPL_WORD(a, i - 1) = CLARITH_IMPL_WORD(a, i);
     }

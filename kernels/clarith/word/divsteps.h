@@ -7,8 +7,8 @@
 //   (delta, f, g) -> (1 - delta, g, (g - f) / 2)             if delta > 0 and g is odd
 //                    (1 + delta, f, (g + (g mod 2) f) / 2)   otherwise
 //
-// It keeps gcd(f, g), and reaches g = 0 in about two steps for each bit. Thirty steps depend only on
-// the low 30 bits of f and g, so they run on single limbs and are applied as one matrix.
+// It keeps gcd(f, g), and reaches g = 0 in about two steps for each bit. Thirty steps depend only
+// on the low 30 bits of f and g, so they run on single limbs and are applied as one matrix.
 #ifndef CLARITH_WORD_DIVSTEPS_H
 #define CLARITH_WORD_DIVSTEPS_H
 

@@ -75,7 +75,8 @@ impl Task {
     /// Fails unless `results` are those of every tuple after `rounds`.
     pub fn verify(&self, library: &str, rounds: u64, results: &[u8]) -> Result<()> {
         let each = results.chunks(self.results * self.ty.bytes());
-        let is_right = each.len() == self.tuples.len() && each.enumerate().all(|(at, it)| self.is_right(at, rounds, it));
+        let is_right =
+            each.len() == self.tuples.len() && each.enumerate().all(|(at, it)| self.is_right(at, rounds, it));
         ensure!(is_right, "{library} gave wrong results");
         Ok(())
     }

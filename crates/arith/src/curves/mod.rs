@@ -11,7 +11,7 @@ mod tests;
 
 pub use coordinates::{Coordinates, Forms};
 pub use encoding::Encoding;
-pub use operation::PointOperation;
 pub use law::{Curve, Equation, Point};
+pub use operation::PointOperation;
 pub use points::{Flaw, Points, Situation};
 pub use table::CURVES;

@@ -45,8 +45,15 @@ impl PointOperation {
     }
 
     /// `None` unless `point` finds one in each operand that should be one.
-    pub(super) fn operands(self, curve: &Curve, tuple: &Tuple, point: impl Fn(Name) -> Option<Point>) -> Option<Operands> {
-        let point = |name| if self.is_point(name) && tuple.contains_key(&name) { point(name) } else { Some(curve.generator.clone()) };
+    pub(super) fn operands(
+        self,
+        curve: &Curve,
+        tuple: &Tuple,
+        point: impl Fn(Name) -> Option<Point>,
+    ) -> Option<Operands> {
+        let point = |name| {
+            if self.is_point(name) && tuple.contains_key(&name) { point(name) } else { Some(curve.generator.clone()) }
+        };
         let scalar = if self.has_scalar() { tuple[&Name::B].number() } else { IBig::ONE };
         Some(Operands { a: point(Name::A)?, b: point(Name::B)?, scalar })
     }
@@ -65,7 +72,8 @@ impl PointOperation {
 
     /// The bits of the result, where all points are affine.
     pub(crate) fn on_affine(self, curve: &Curve, tuple: &Tuple) -> Option<IBig> {
-        let operands = self.operands(curve, tuple, |name| curve.point_in(Coordinates::Affine, &tuple[&name].numbers()))?;
+        let operands =
+            self.operands(curve, tuple, |name| curve.point_in(Coordinates::Affine, &tuple[&name].numbers()))?;
         Some(match self.apply(curve, &operands) {
             Outcome::Point(point) => curve.affine(&point).bits().clone(),
             Outcome::Number(number) => number,

@@ -10,7 +10,13 @@ fn hex(digits: &str) -> IBig {
     IBig::from_str_radix(digits, 16).expect("hex digits")
 }
 
-fn curve(name: &'static str, encoding: Encoding, [prime, order]: [&str; 2], equation: Equation, [x, y]: [&str; 2]) -> Curve {
+fn curve(
+    name: &'static str,
+    encoding: Encoding,
+    [prime, order]: [&str; 2],
+    equation: Equation,
+    [x, y]: [&str; 2],
+) -> Curve {
     let constant = |name: &str| CONSTANTS.iter().find(|it| it.0 == name).expect("a constant's name").1.clone();
     let (prime, order) = (constant(prime), constant(order));
     // By Hasse's bound, any larger group would have at least twice as many points.

@@ -39,7 +39,16 @@ impl Formula {
             truths.extend(scope.is_truth(syntax).then_some(name));
         }
         let (_, root) = further.remove(0);
-        Self { text: text.into(), root, further, truths, ty: scope.ty, is_exact: scope.is_exact, structure: scope.structure.clone() }.with_one_type_each()
+        Self {
+            text: text.into(),
+            root,
+            further,
+            truths,
+            ty: scope.ty,
+            is_exact: scope.is_exact,
+            structure: scope.structure.clone(),
+        }
+        .with_one_type_each()
     }
 
     /// An operand takes the type of its place, such as an `int` in `ldexp(a, b)`.

@@ -8,17 +8,19 @@ mod constants;
 mod formula;
 mod logic;
 pub(crate) mod parser;
+pub(crate) mod structures;
 #[cfg(test)]
 mod tests;
-pub(crate) mod structures;
 mod tokens;
 mod tree;
 mod typing;
 
 pub use condition::Condition;
-pub use constants::{CONSTANTS, constant, constant_name, constant_names, constants_fitting, modulus, unbounded_constant};
+pub use constants::{
+    CONSTANTS, constant, constant_name, constant_names, constants_fitting, modulus, unbounded_constant,
+};
 pub use formula::Formula;
 pub use parser::{MAX_DEPTH, MAX_LENGTH};
+pub use structures::Structure;
 pub use tree::{Node, Step, Term};
 pub use typing::Scope;
-pub use structures::Structure;

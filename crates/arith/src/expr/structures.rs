@@ -52,7 +52,9 @@ impl Scope {
         let own = match &structure {
             Structure::None => ty.unwrap_or(Type::U256),
             Structure::Field(modulus) if modulus.bit(0) && *modulus > IBig::ONE => Type::holding(modulus),
-            Structure::Field(modulus) => return Err(format!("a field's modulus must be odd and above 1, which {modulus} is not")),
+            Structure::Field(modulus) => {
+                return Err(format!("a field's modulus must be odd and above 1, which {modulus} is not"));
+            }
             Structure::Curve(_) => Type::U256,
         };
         match ty.filter(|ty| *ty != own) {
@@ -91,7 +93,8 @@ impl Scope {
             nodes.push(constant(modulus.clone()));
             Node::applying(operation, nodes, span.clone())
         };
-        if let ("div", [dividend, divisor], Some(mul), Some(inv)) = (&**name, &arguments[..], find("mul"), find("inv")) {
+        if let ("div", [dividend, divisor], Some(mul), Some(inv)) = (&**name, &arguments[..], find("mul"), find("inv"))
+        {
             let inverse = applying(inv, vec![self.in_field(divisor, modulus)?]);
             return Ok(applying(mul, vec![self.in_field(dividend, modulus)?, inverse]));
         }
@@ -104,11 +107,18 @@ impl Scope {
             return Err(mistake(format!("`{name}` needs a prime modulus")));
         }
         let arguments = match arguments.split_last() {
-            Some((Syntax { kind: SyntaxKind::Name(last), .. }, rest)) if last == "m" && arguments.len() == operation.operands.len() => rest,
+            Some((Syntax { kind: SyntaxKind::Name(last), .. }, rest))
+                if last == "m" && arguments.len() == operation.operands.len() =>
+            {
+                rest
+            }
             _ => arguments,
         };
         if arguments.len() + 1 != operation.operands.len() {
-            return Err(mistake(format!("in a field, `{name}` takes {}", counted(operation.operands.len() - 1, "operand"))));
+            return Err(mistake(format!(
+                "in a field, `{name}` takes {}",
+                counted(operation.operands.len() - 1, "operand")
+            )));
         }
         let node = |(argument, &name)| match (operation.family, name) {
             (ops::Family::Power, Name::B) => plain.resolve(argument, self.ty),
@@ -132,12 +142,16 @@ impl Scope {
                 let plain = Self { ty, structure: Structure::None, ..self.clone() };
                 let coordinate = |it| Ok(plain.resolve(it, ty)?.exact_value(ty)?.number());
                 let coordinates = arguments.iter().map(coordinate).collect::<Result<Vec<_>, Mistake>>()?;
-                let off_curve = || Mistake::new(syntax.span.clone(), format!("this is not the x and y of a point of {}", curve.name));
+                let off_curve = || {
+                    Mistake::new(syntax.span.clone(), format!("this is not the x and y of a point of {}", curve.name))
+                };
                 constant(curve.affine(&curve.point_in(Coordinates::Affine, &coordinates).ok_or_else(off_curve)?))
             }
             SyntaxKind::Call { name, name_span, arguments, .. } if self.concerns_points(syntax) => {
                 let nodes = arguments.iter().map(|it| self.resolve(it, self.ty)).collect::<Result<_, _>>()?;
-                of_points(name, nodes, curve, &syntax.span).map(Some).map_err(|why| Mistake::new(name_span.clone(), why))
+                of_points(name, nodes, curve, &syntax.span)
+                    .map(Some)
+                    .map_err(|why| Mistake::new(name_span.clone(), why))
             }
             _ => Ok(None),
         }
@@ -172,7 +186,11 @@ fn of_points(name: &str, mut nodes: Vec<Node>, curve: &'static Curve, span: &Ran
     if name == "mul" && nodes.first().is_some_and(|first| first.ty == Type::U256) {
         nodes.reverse();
     }
-    applying(operation.ok_or_else(|| format!("points have no operation `{name}`; they have + - * == and {}", known()))?, nodes, span)
+    applying(
+        operation.ok_or_else(|| format!("points have no operation `{name}`; they have + - * == and {}", known()))?,
+        nodes,
+        span,
+    )
 }
 
 fn applying(operation: Operation, nodes: Vec<Node>, span: &Range<usize>) -> Result<Node, String> {

@@ -49,7 +49,9 @@ impl Call<'_> {
             }
             "abs" | "mod" if ty.is_float() => Some(format!("for floats it is `f{}`", self.name)),
             "eq" | "ne" | "lt" | "le" | "gt" | "ge" if !ty.is_native() => Some("`cmp(a, b)` gives -1, 0 or 1".into()),
-            _ if ops::of_fields(ty).any(|it| it.name == self.name) => Some("the calculator has it in a field: see --modulus".into()),
+            _ if ops::of_fields(ty).any(|it| it.name == self.name) => {
+                Some("the calculator has it in a field: see --modulus".into())
+            }
             _ => ops::help_for_unknown(self.name, &[ty]),
         };
         Mistake::new(self.name_span.clone(), format!("{ty} has no operation {}", quoted(self.name))).with_help(help)
@@ -58,7 +60,14 @@ impl Call<'_> {
 
 impl Scope {
     pub fn new(ty: Type) -> Self {
-        Self { ty, has_operands: false, is_exact: false, variables: BTreeMap::new(), operand_types: BTreeMap::new(), structure: Structure::None }
+        Self {
+            ty,
+            has_operands: false,
+            is_exact: false,
+            variables: BTreeMap::new(),
+            operand_types: BTreeMap::new(),
+            structure: Structure::None,
+        }
     }
 
     pub fn with_operands(ty: Type) -> Self {

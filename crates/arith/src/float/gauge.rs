@@ -255,7 +255,11 @@ impl Judge<'_> {
 
     /// The wrong rows. Each error goes into `errors`.
     pub(crate) fn wrong_rows(&self, inputs: &Batch, actual: &Column, errors: &mut Errors) -> Vec<usize> {
-        let (mut wrong, mut refined, mut trusts_quick, mut worst) = (Vec::new(), 0, true, 0.0_f64);
+        let (mut wrong, mut worst) = (Vec::new(), 0.0_f64);
+        // The exact reference is slow. It confirms the first failures, and the rest only if it overturned one.
+        let mut trusts_quick = true;
+        // It also measures a few right results, where the quick one is too coarse to name the worst.
+        let mut refined = 0;
         let mut tally = errors.of_batch(inputs);
         for (row, (operands, actual)) in self.rows(inputs).zip(actual.map_words(|word| word)).enumerate() {
             let Screening { mut measure, doubt, is_sure } = self.screen(&operands, actual);
@@ -358,8 +362,9 @@ impl Judge<'_> {
         };
         let (format, bound) = (self.format(), self.bound(operands));
         let (got, [least_ulp, ulp]) = (format.value(actual), [-doubt, doubt].map(|it| format.ulp(value.abs() + it)));
-        // An overflow is right for any truth past the greatest number.
-        let is_overflow = got.is_infinite() && doubt.is_finite() && value * got.signum() - doubt > format.greatest();
+        // An infinity stands for every number from the first one past the range.
+        let is_past = |size: f64| size >= format.greatest() + format.ulp(format.greatest());
+        let is_overflow = got.is_infinite() && doubt.is_finite() && is_past(value * got.signum() - doubt);
         let gap = if is_overflow || got == value { 0.0 } else { (got - value).abs() };
         let (least, most) = ((gap - doubt) / ulp, if is_overflow { 0.0 } else { (gap + doubt) / least_ulp });
 

@@ -36,7 +36,7 @@ pub fn widen(ty: Type, bits: u64) -> f64 {
     Format::of(ty).value(bits)
 }
 
-/// The shortest decimal that reads back as the same value.
+/// A decimal that reads back as the same value: the shortest, except for `half`.
 pub fn decimal(ty: Type, bits: u64) -> String {
     match ty {
         Type::Double => format!("{:?}", widen(ty, bits)),
@@ -58,19 +58,18 @@ pub(crate) fn nearest(ty: Type, text: &str) -> Option<u64> {
 
 /// How many steps lie between two values that are not NaN. The two zeros are one value.
 pub fn ulps_apart(ty: Type, left: u64, right: u64) -> u64 {
-    let sign = 1 << (ty.bits() - 1);
+    let format = Format::of(ty);
     let rank = |bits: u64| {
-        let magnitude = (bits & !sign) as i64;
-        if bits & sign == 0 { magnitude } else { -magnitude }
+        let magnitude = (bits & !format.sign()) as i64;
+        if bits & format.sign() == 0 { magnitude } else { -magnitude }
     };
     rank(left).abs_diff(rank(right))
 }
 
 /// How many steps away from zero stay within `bound` of a value.
 pub fn ulps_within(ty: Type, bits: u64, bound: f64) -> u64 {
-    let value = widen(ty, bits).abs();
-    let edge = nearest(ty, &format!("{:e}", value + bound)).filter(|_| value.is_finite());
-    edge.map_or(0, |edge| ulps_apart(ty, bits & !(1 << (ty.bits() - 1)), edge))
+    let (format, value) = (Format::of(ty), widen(ty, bits).abs());
+    if value.is_finite() { ulps_apart(ty, bits & !format.sign(), format.nearest(value + bound)) } else { 0 }
 }
 
 /// Equal bits, or both NaN: OpenCL promises no payload.

@@ -198,6 +198,8 @@ fn built_ins_are_held_to_the_specification() {
             "0x1.0001p-133 0x1.0002p-133",
             "0x1.0001p-133",
         ),
+        ("length2(a, b)", "1 nan", "nan 1", "nan"),
+        ("length3(a, b, c)", "3e38 3e38 nan", "nan inf", "not sent"),
         ("native_sin(a)", "1", "nan 5", "nan 5"),
         ("convert_int(a)", "3e9", "0", "not sent"),
         ("convert_uchar_sat_rte(a)", "254.5", "254 255", "254"),

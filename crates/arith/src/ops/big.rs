@@ -12,10 +12,8 @@ const CHAINED: Benchmark = Benchmark::feeding(Feed::Result);
 const FRESH: Benchmark = Benchmark::feeding(Feed::Fresh);
 const DIVIDING: Benchmark = Benchmark::feeding(Feed::FreshDivisor(B));
 const DIVIDING_WIDE: Benchmark = Benchmark::feeding(Feed::FreshDivisor(C)).multiplying(68);
-const MULTIPLYING: Benchmark =
-    CHAINED.multiplying(132).on_elements("mulmod", "r = $mul(a, b)");
-const SQUARING: Benchmark =
-    CHAINED.multiplying(104).on_elements("sqrmod", "r = $sqr(a)");
+const MULTIPLYING: Benchmark = CHAINED.multiplying(132).on_elements("mulmod", "r = $mul(a, b)");
+const SQUARING: Benchmark = CHAINED.multiplying(104).on_elements("sqrmod", "r = $sqr(a)");
 
 /// A power by windows, from the products in its squares and multiplications.
 const fn raising(square: u32, product: u32) -> Benchmark {
@@ -62,7 +60,12 @@ fn out_of_montgomery(width: usize, a: IBig, m: &IBig) -> IBig {
     a * inverse(&power_of_two(width), m) % m
 }
 
-pub(super) const fn big(name: &'static str, operands: &'static [Name], call: &'static str, reference: BigReference) -> Entry {
+pub(super) const fn big(
+    name: &'static str,
+    operands: &'static [Name],
+    call: &'static str,
+    reference: BigReference,
+) -> Entry {
     Entry::new(name, &[Type::U256], operands, call, Reference::Big(reference)).within("@.h").timed(FRESH)
 }
 

@@ -2,7 +2,7 @@
 
 use super::big::big;
 use super::entry::BigReference;
-use super::{Aim, Benchmark, Entry, FieldCall, Feed};
+use super::{Aim, Benchmark, Entry, Feed, FieldCall};
 use crate::Name::{self, A, B, C, D, M};
 use crate::number::{inverse, low_word, residue};
 use crate::{IBig, Prime};
@@ -24,7 +24,8 @@ const fn of_prime(text: &'static str) -> FieldCall {
 }
 
 const fn butterfly(reference: BigReference) -> Entry {
-    let call = anywhere("$t x = $load(a), u = $mul($load(b), $load(c)); r = $store($add(x, u)); s = $store($sub(x, u))");
+    let call =
+        anywhere("$t x = $load(a), u = $mul($load(b), $load(c)); r = $store($add(x, u)); s = $store($sub(x, u))");
     in_field("butterfly", &[A, B, C, M], call, reference)
 }
 

@@ -287,7 +287,9 @@ impl Operation {
             unreachable!("{self:?} is no step of a formula");
         };
         let answer = |row: usize| {
-            let value = |(&name, argument): (&Name, &Evaluated)| (name, Value::new(self.operand_type(name), argument.numbers.get(row)));
+            let value = |(&name, argument): (&Name, &Evaluated)| {
+                (name, Value::new(self.operand_type(name), argument.numbers.get(row)))
+            };
             match operation.on_affine(curve, &self.operands.iter().zip(arguments).map(value).collect()) {
                 Some(bits) => (bits, Fate::Exact),
                 None => (IBig::ZERO, Fate::Undefined(Undefined::OffCurve)),

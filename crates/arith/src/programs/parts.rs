@@ -55,13 +55,17 @@ impl Specimen {
 }
 
 fn written(node: &Expr, lane: usize, parts: &[Part]) -> String {
-    let lanes_of = |node: &Expr| &parts.iter().find(|part| std::ptr::eq(part.node, node)).expect("one of the parts").lanes;
-    let (ty, part) = (node.sort.ty, |at: usize, lane: usize| written(&node.parts[at], lane % node.parts[at].sort.width, parts));
+    let lanes_of =
+        |node: &Expr| &parts.iter().find(|part| std::ptr::eq(part.node, node)).expect("one of the parts").lanes;
+    let (ty, part) =
+        (node.sort.ty, |at: usize, lane: usize| written(&node.parts[at], lane % node.parts[at].sort.width, parts));
     let value = Value::new(ty, lanes_of(node)[lane]);
     let text = match &node.form {
-        Form::Apply(operation) => {
-            Some(format!("{}({})", operation.name, Vec::from_iter((0..node.parts.len()).map(|at| part(at, lane))).join(", ")))
-        }
+        Form::Apply(operation) => Some(format!(
+            "{}({})",
+            operation.name,
+            Vec::from_iter((0..node.parts.len()).map(|at| part(at, lane))).join(", ")
+        )),
         Form::Cast => Some(format!("{ty}({})", part(0, lane))),
         Form::Function { .. } => Some(part(0, lane)),
         Form::Choice | Form::Branch => Some(part(if lanes_of(&node.parts[0])[0] != 0 { 1 } else { 2 }, lane)),

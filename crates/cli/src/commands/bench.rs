@@ -12,11 +12,11 @@ use serde::Serialize;
 use strum::VariantNames;
 
 use crate::args::{Destination, Format};
-use clarith_flags::StructureFlags;
-use clarith_flags::values::{one_of, operand_type};
 use crate::environment::Environment;
 use crate::exit::Exit;
 use crate::output::{self, BAD, HEADING, Painter};
+use clarith_flags::StructureFlags;
+use clarith_flags::values::{one_of, operand_type};
 
 /// Measure the kernel library's throughput, and verify what was measured
 #[derive(Args)]
@@ -155,7 +155,11 @@ impl Table {
     }
 
     fn row(&mut self, rate: &Rate) {
-        let op = if !matches!(rate.ty, Type::U256 | Type::Float) && rate.curve.is_none() { format!("{} {}", rate.op, rate.ty) } else { rate.op.clone() };
+        let op = if !matches!(rate.ty, Type::U256 | Type::Float) && rate.curve.is_none() {
+            format!("{} {}", rate.op, rate.ty)
+        } else {
+            rate.op.clone()
+        };
         let [spread, share] = [rate.spread, rate.share_of_peak].map(|part| format!("{:.1}%", 100.0 * part));
         let form = rate.function.map(|function| function.to_string()).unwrap_or_default();
         let (backend, workload) = (rate.backend.to_string(), rate.workload.to_string());

@@ -3,18 +3,18 @@
 use std::io::{self, BufRead, Read};
 
 use clap::Args;
-use clarith_arith::expr::{Formula, MAX_LENGTH, Scope};
 use clarith_arith::Value;
+use clarith_arith::expr::{Formula, MAX_LENGTH, Scope};
 use clarith_core::calc::{CalcError, Calculation, Calculator};
 use clarith_core::worker::Fault;
 use clarith_text::{grouped, printable_line};
 use serde_json::json;
 
 use crate::args::{Destination, Format};
-use clarith_flags::ScopeFlags;
 use crate::environment::Environment;
 use crate::exit::Exit;
 use crate::output::{self, BAD, GOOD, Painter};
+use clarith_flags::ScopeFlags;
 
 /// Evaluate an expression on the device and on the host, and compare
 #[derive(Args)]

@@ -50,7 +50,10 @@ pub struct Check {
 impl Check {
     /// A file of checks may have settings for the whole run, so the environment is made here.
     pub fn run(mut self, mut setup: Setup) -> anyhow::Result<Exit> {
-        let of_builds = Written::of_texts([("backend", setup.backend.map(|it| it.to_string())), ("build-options", setup.build_options.clone())]);
+        let of_builds = Written::of_texts([
+            ("backend", setup.backend.map(|it| it.to_string())),
+            ("build-options", setup.build_options.clone()),
+        ]);
         let (lists, sources): (Vec<_>, Vec<_>) = self.files.iter().cloned().partition(|file| is_checks_file(file));
         ensure!(lists.is_empty() || sources.is_empty(), "name either source files or files of checks, not both");
         ensure!(lists.is_empty() || self.save.is_none(), "--save is for a check that is typed, not for a file of them");
@@ -94,4 +97,3 @@ impl Check {
         setup.build_timeout = setup.build_timeout.or(keys.build_timeout);
     }
 }
-

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use clap::Subcommand;
-use clarith_arith::expr;
 use clarith_arith::curves::Curve;
+use clarith_arith::expr;
 use clarith_core::files;
 use clarith_core::kernels::{self, Export, Field, NamedCurve};
 use clarith_text::{counted, quoted};
@@ -63,7 +63,8 @@ fn field(text: &str) -> anyhow::Result<Field> {
 
 fn curve(text: &str) -> anyhow::Result<NamedCurve> {
     let (name, curve) = named(text);
-    let curve = Curve::named(curve).map_err(|known| anyhow::anyhow!("no curve is called {}; {known}", quoted(curve)))?;
+    let curve =
+        Curve::named(curve).map_err(|known| anyhow::anyhow!("no curve is called {}; {known}", quoted(curve)))?;
     Ok(NamedCurve::new(name.unwrap_or(curve.name), curve)?)
 }
 

@@ -106,7 +106,9 @@ impl List {
     fn list_operations(&self) -> anyhow::Result<Exit> {
         let mut types: BTreeMap<String, Vec<Type>> = BTreeMap::new();
         let of_library = ops::of_fields(Type::U256).chain(ops::on_curve(&CURVES[0]));
-        ops::all().chain(of_library).for_each(|operation| types.entry(operation.usage()).or_default().push(operation.ty));
+        ops::all()
+            .chain(of_library)
+            .for_each(|operation| types.entry(operation.usage()).or_default().push(operation.ty));
         let row = |(signature, types): (&String, &Vec<Type>)| {
             let names = Vec::from_iter(types.iter().map(Type::to_string)).join(" ");
             vec![signature.clone(), names.replace(&Type::INTEGERS.map(String::from).join(" "), "char..ulong")]

@@ -14,11 +14,11 @@ use clarith_tests::repro;
 use clarith_tests::runner::{Event, Rehearsal, Run, Settings};
 use clarith_text::{counted, quoted};
 
-use clarith_flags::values;
 use crate::console::{Console, Progress};
 use crate::environment::Environment;
 use crate::exit::{self, Exit};
 use crate::output::{self, Painter};
+use clarith_flags::values;
 
 #[derive(Args)]
 #[command(next_help_heading = "Choosing cases")]

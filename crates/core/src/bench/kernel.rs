@@ -21,7 +21,8 @@ impl Measurement {
             Some(Function::Field | Function::Limbs) if self.workload == Workload::Streaming => None,
             Some(Function::Field | Function::Limbs) => Some(in_field(benchmark.on_elements?.call, has_lanes)),
             Some(Function::Fixed) => {
-                let call = operation.field_call.filter(|call| benchmark.times_field_call && (call.has_lanes || !has_lanes));
+                let call =
+                    operation.field_call.filter(|call| benchmark.times_field_call && (call.has_lanes || !has_lanes));
                 Some(in_field(call?.text, has_lanes))
             }
             _ if has_lanes => operation.lanes_call.map(String::from),

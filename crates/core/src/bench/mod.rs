@@ -109,14 +109,17 @@ fn measure_alone(session: &mut Session, it: &Measurement, options: &str, peaks: 
         let is_right = |at, rounds, result: &[u8]| work.is_right(at, rounds, result);
         let first = timing::time(session, &job, is_right)?;
         job.gpu_group = real::GPU_GROUPS[1];
-        let second = (session.device().kind == DeviceKind::Gpu && first.verified).then(|| timing::time(session, &job, is_right));
+        let second =
+            (session.device().kind == DeviceKind::Gpu && first.verified).then(|| timing::time(session, &job, is_right));
         second.transpose()?.filter(|it| !it.verified || it.steps_per_second > first.steps_per_second).unwrap_or(first)
     } else {
         let work = work::Work::new(it, session.device());
         if it.workload == Workload::Streaming {
             peak = peaks.copy_bytes_per_second / work.bytes_moved();
         }
-        timing::time(session, &work.job(options, session.device())?, |at, rounds, result| work.expected(at, rounds) == result)?
+        timing::time(session, &work.job(options, session.device())?, |at, rounds, result| {
+            work.expected(at, rounds) == result
+        })?
     };
     Ok(Rate {
         device: session.device().label.clone(),

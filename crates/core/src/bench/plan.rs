@@ -13,10 +13,10 @@ use strum::VariantArray;
 
 use super::real::Kernel;
 use super::work::stride;
-use crate::harness::UnfitModulus;
-use crate::harness::library::field_for;
 use crate::backend::{Backend, CannotRunPtx};
 use crate::device::{Device, DeviceKind};
+use crate::harness::UnfitModulus;
+use crate::harness::library::field_for;
 
 /// Each is for the width that holds it.
 const DEFAULT_CURVES: [&str; 2] = ["bn254", "bls12_381"];
@@ -128,7 +128,8 @@ impl Selection {
     /// Where no curve has the width, an odd number with two bits to spare.
     fn modulus_for(&self, operation: Operation) -> Option<IBig> {
         let of_width = default_curves().find(|curve| curve.coordinate_type() == operation.ty);
-        let known = operation.curve.map(|curve| &curve.prime).or(self.given_modulus()).or(of_width.map(|curve| &curve.prime));
+        let known =
+            operation.curve.map(|curve| &curve.prime).or(self.given_modulus()).or(of_width.map(|curve| &curve.prime));
         let modulus = known.cloned().unwrap_or_else(|| stride(operation.ty) >> 2 | IBig::ONE);
         (operation.curve.is_some() || operation.operands.contains(&Name::M)).then_some(modulus)
     }
@@ -147,7 +148,12 @@ impl Selection {
 
         let big = widths.into_iter().flat_map(|ty| ops::of_fields(ty).chain(ops::of_type(ty)));
         let native = among_types(|ty| Type::INTEGERS.contains(ty), Type::Int).into_iter().chain([Type::Float]);
-        curve.into_iter().flat_map(ops::on_curve).chain(big).chain(native.flat_map(ops::of_type)).filter(|it| it.benchmark.is_some())
+        curve
+            .into_iter()
+            .flat_map(ops::on_curve)
+            .chain(big)
+            .chain(native.flat_map(ops::of_type))
+            .filter(|it| it.benchmark.is_some())
     }
 }
 
@@ -177,7 +183,8 @@ pub fn plan(selection: &Selection, device: &Device) -> Result<Vec<Measurement>, 
     if selection.given_modulus().is_some_and(|modulus| *modulus <= IBig::ONE) {
         return Err(PlanError::TinyModulus);
     }
-    let is_too_narrow = |ty: &&Type| !ty.is_native() && selection.given_modulus().is_some_and(|it| it.bit_len() > ty.bits());
+    let is_too_narrow =
+        |ty: &&Type| !ty.is_native() && selection.given_modulus().is_some_and(|it| it.bit_len() > ty.bits());
     if let Some(&ty) = selection.types.iter().find(is_too_narrow) {
         return Err(PlanError::LargeModulus(ty));
     }
@@ -218,12 +225,15 @@ fn functions(operation: Operation, modulus: Option<&IBig>) -> Result<Vec<Option<
 impl Measurement {
     fn exists(&self, device: &Device) -> bool {
         let field = self.modulus.as_ref().and_then(|modulus| field_for(self.operation, modulus).ok());
-        let uses_doubles = self.backend == Backend::Ptx && device.has_fast_double() && field.is_some_and(|it| it.may_use_doubles());
+        let uses_doubles =
+            self.backend == Backend::Ptx && device.has_fast_double() && field.is_some_and(|it| it.may_use_doubles());
         match (Kernel::of(self.operation), self.function) {
             (_, Some(Function::Limbs)) if !uses_doubles => false,
             (None, _) => self.call().is_some(),
             _ if self.workload == Workload::Streaming => false,
-            (_, function) => self.backend != Backend::Lanes || (function == Some(Function::Field) && self.operation.ty == Type::U256),
+            (_, function) => {
+                self.backend != Backend::Lanes || (function == Some(Function::Field) && self.operation.ty == Type::U256)
+            }
         }
     }
 
@@ -250,7 +260,14 @@ fn measurements(
     let mut found = Vec::new();
     for &workload in Workload::VARIANTS.iter().filter(|it| selection.workload.is_none_or(|wanted| wanted == **it)) {
         let on = |backend| {
-            let each = functions.iter().map(|&function| Measurement { operation, backend, workload, modulus: modulus.clone(), function, has_rival: false });
+            let each = functions.iter().map(|&function| Measurement {
+                operation,
+                backend,
+                workload,
+                modulus: modulus.clone(),
+                function,
+                has_rival: false,
+            });
             Vec::from_iter(each.filter(|it| it.exists(device)))
         };
         let lanes = if device.kind == DeviceKind::Cpu { on(Backend::Lanes) } else { Vec::new() };
@@ -268,7 +285,9 @@ fn measurements(
         });
     }
     match found.is_empty() {
-        true if selection.workload == Some(Workload::Streaming) && Kernel::of(operation).is_some() => Err(PlanError::NoStream(operation.name)),
+        true if selection.workload == Some(Workload::Streaming) && Kernel::of(operation).is_some() => {
+            Err(PlanError::NoStream(operation.name))
+        }
         true => Err(PlanError::NotInLanes(operation.name)),
         false => Ok(found),
     }
@@ -305,7 +324,12 @@ mod tests {
             ("mul", None, Gpu, &["mul, ptx", "mul, portable"]),
             ("mul", None, Cpu, &["mul, lanes", "mul, portable"]),
             ("mul", Some(Backend::Auto), Cpu, &["mul, auto"]),
-            ("point_add", None, Cpu, &["point_add, field, lanes", "point_add, curve, portable", "point_add, field, portable"]),
+            (
+                "point_add",
+                None,
+                Cpu,
+                &["point_add, field, lanes", "point_add, curve, portable", "point_add, field, portable"],
+            ),
             ("div", Some(Backend::Auto), Cpu, &["div, portable"]),
             ("MUL", Some(Backend::PtxEmulated), Cpu, &["mul, ptx-emulated"]),
             ("fma", None, Gpu, &["clarith_fma, hardware, portable", "clarith_fma, software, portable"]),

@@ -91,7 +91,8 @@ impl Job {
         let inputs = self.inputs.iter().map(|input| buffer(input, tuples as usize * input.len() / self.tuples, 0));
         let shared = (!self.shared.is_empty()).then(|| buffer(&self.shared, self.shared.len(), 0));
         let checked = CHECKED_BYTES / self.result_bytes * self.result_bytes;
-        let rest = [buffer(&[UNWRITTEN], tuples as usize * self.result_bytes, checked), Argument::uint(size.rounds as u32)];
+        let rest =
+            [buffer(&[UNWRITTEN], tuples as usize * self.result_bytes, checked), Argument::uint(size.rounds as u32)];
         let (arguments, group) = (inputs.chain(shared).chain(rest).collect(), self.group_size(session.device()));
         let launch =
             Launch { repeats: repeats as u32, ..Launch::linear(KERNEL, arguments, size.groups * group, group) };

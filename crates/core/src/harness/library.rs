@@ -62,7 +62,12 @@ impl Subject {
         };
         let has_lanes = call.has_lanes && backend == Backend::Lanes && operation.ty == Type::U256;
         let (passing, lanes) = if has_lanes { (Passing::Lanes, LANES_HEADER) } else { (Passing::Whole, "") };
-        Ok(Self { call: in_field(call.text, has_lanes), passing, prelude: format!("{lanes}{}", field.header()).into(), ..plain })
+        Ok(Self {
+            call: in_field(call.text, has_lanes),
+            passing,
+            prelude: format!("{lanes}{}", field.header()).into(),
+            ..plain
+        })
     }
 
     /// An operation of the library on a curve. Its points are in the library's own coordinates, unless `is_affine`.
@@ -71,7 +76,11 @@ impl Subject {
             unreachable!("{operation:?} is not on a curve");
         };
         let forms = Forms::except(if is_affine { Coordinates::Affine } else { curve.working_form() }, operation.affine);
-        let contract = Contract { modulus: Some(curve.prime.clone()), points: Some(Points::new(curve, kind, forms, 0)), ..Contract::default() };
+        let contract = Contract {
+            modulus: Some(curve.prime.clone()),
+            points: Some(Points::new(curve, kind, forms, 0)),
+            ..Contract::default()
+        };
         let claim = Claim::new(Formula::of(operation.on_any_curve()), contract).expect("a curve's prime is odd");
 
         let named = NamedCurve::new("curve", curve).expect("the name is an identifier");
@@ -88,7 +97,9 @@ impl Subject {
 }
 
 fn generator_table(curve: &NamedCurve) -> String {
-    let row = |coordinate: &clarith_arith::Value| String::from_iter(coordinate.limbs().iter().map(|limb| format!(" {limb:#x},")));
+    let row = |coordinate: &clarith_arith::Value| {
+        String::from_iter(coordinate.limbs().iter().map(|limb| format!(" {limb:#x},")))
+    };
     let rows = Vec::from_iter(curve.table(TABLE_BITS).iter().map(row)).join("\n   ");
     format!("#define TABLE_BITS {TABLE_BITS}\n__constant curve_affine_t table[] = {{\n   {rows}\n}};\n")
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use crate::files::{self, FileError, UserFolders};
-use crate::kernels::width::Generated;
+use crate::kernels::Generated;
 use crate::{kernels, os};
 
 /// `-I` options for some folders. Drivers split options at every space, quoted or not, so an

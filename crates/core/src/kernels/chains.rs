@@ -23,7 +23,10 @@ pub(super) fn text(bits: usize) -> String {
         width.mont_products("mont_product", &[["a", "b"]]),
         width.mont_products("mont_products", &[["a", "b"], ["c", "d"]]),
     ];
-    format!("// Internal: the carry chains of ../uint.inc for {bits} bits. Written by clarith.\n\n{}", functions.join("\n"))
+    format!(
+        "// Internal: the carry chains of ../uint.inc for {bits} bits. Written by clarith.\n\n{}",
+        functions.join("\n")
+    )
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -55,7 +58,9 @@ impl Width {
     fn function(&self, name: &str, parameters: &str, asm: &Statement, outputs: &[Operand]) -> String {
         let result = if outputs.len() == 2 * self.limbs { "CLARITH_WIDE" } else { "CLARITH_UINT" };
         let body = asm.render(outputs);
-        format!("CLARITH_IMPL_OVERLOADED {result} clarith_impl_{name}(\n    {parameters}) {{\n    {result} r;\n{body}    return r;\n}}\n")
+        format!(
+            "CLARITH_IMPL_OVERLOADED {result} clarith_impl_{name}(\n    {parameters}) {{\n    {result} r;\n{body}    return r;\n}}\n"
+        )
     }
 
     fn sum(&self, sum: Sum, takes_flag: bool) -> String {
@@ -79,7 +84,8 @@ impl Width {
     }
 
     fn mad_word(&self) -> String {
-        let (mut asm, outputs) = (Statement::default(), [self.of("r"), vec![Operand::Variable("*high".into())]].concat());
+        let (mut asm, outputs) =
+            (Statement::default(), [self.of("r"), vec![Operand::Variable("*high".into())]].concat());
         asm.start_from(&self.of("c"));
         asm.row(0, &self.of("a"), &Operand::Variable("w".into()), outputs.len());
         asm.merge(&outputs, 0);
@@ -132,7 +138,8 @@ impl Width {
             self.clear_limb(&mut asm, place, width);
         }
         asm.merge(&self.of("r"), self.limbs);
-        let factors = String::from_iter(products.as_flattened().iter().map(|factor| format!("CLARITH_UINT {factor}, ")));
+        let factors =
+            String::from_iter(products.as_flattened().iter().map(|factor| format!("CLARITH_UINT {factor}, ")));
         self.function(name, &format!("{factors}CLARITH_UINT m, uint neg_inv"), &asm, &self.of("r"))
     }
 }

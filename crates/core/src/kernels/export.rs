@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::released::sealed;
-use super::width::{self, Generated};
 use super::{Field, HeaderError, NamedCurve, files, inlined, top_includes};
+use super::{Generated, width};
 
 /// What is wanted beside the library itself.
 #[derive(Default)]

@@ -51,7 +51,11 @@ impl Field {
     /// The same field at the least width that holds it, if that is less than its own.
     fn narrow(&self) -> Option<Self> {
         let width = self.modulus.bit_len().next_multiple_of(64).max(128);
-        (width < self.width).then(|| Self { name: format!("{}_impl_narrow", self.name), width, ..self.clone().in_limbs() })
+        (width < self.width).then(|| Self {
+            name: format!("{}_impl_narrow", self.name),
+            width,
+            ..self.clone().in_limbs()
+        })
     }
 
     /// Those of the library that it includes.
@@ -121,14 +125,17 @@ impl Field {
         text += &format!("#define CLARITH_FIELD_WIDTH {}\n", self.width);
         text += &match self.narrow() {
             Some(Self { name, width, .. }) => {
-                format!("#define CLARITH_FIELD_NARROW(name) {name}_##name\n#define CLARITH_FIELD_NARROW_WIDTH {width}\n")
+                format!(
+                    "#define CLARITH_FIELD_NARROW(name) {name}_##name\n#define CLARITH_FIELD_NARROW_WIDTH {width}\n"
+                )
             }
             None => self.digits(),
         };
         text += &format!("#define CLARITH_FIELD_HEADROOM {}\n", (power(self.width) / m).min(8.into()));
         if let Some(prime) = Prime::new(m) {
             text += &format!("#define CLARITH_FIELD_TWO_ADICITY {}\n", prime.two_adicity);
-            text += &format!("#define CLARITH_FIELD_ROOT {}\n", limbs(&prime.root_of_unity(prime.two_adicity), self.width));
+            text +=
+                &format!("#define CLARITH_FIELD_ROOT {}\n", limbs(&prime.root_of_unity(prime.two_adicity), self.width));
         }
         if self.width == Type::U256.bits() {
             let multiple = power(258) / m * m;

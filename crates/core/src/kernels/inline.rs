@@ -62,7 +62,9 @@ impl Inliner {
                 // What one field includes behind an `#if`, the next may need too.
                 let earlier = (is_repeatable && folder == Path::new("")).then(|| self.done.clone());
                 self.write(&contents, &path.to_string_lossy(), path.parent().unwrap_or(folder));
-                self.done = earlier.unwrap_or_else(|| std::mem::take(&mut self.done));
+                if let Some(earlier) = earlier {
+                    self.done = earlier;
+                }
                 self.mark(number + 1, name);
             } else {
                 self.output.push('\n');

@@ -17,17 +17,20 @@ mod chains;
 mod curve;
 mod export;
 mod field;
+mod generated;
 mod inline;
 mod released;
 mod statement;
 pub(crate) mod width;
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 use clarith_arith::curves::Curve;
 use clarith_text::quoted;
 use include_dir::{Dir, DirEntry, include_dir};
 
+pub(crate) use generated::Generated;
 #[doc(hidden)]
 pub use {
     curve::NamedCurve,
@@ -36,7 +39,6 @@ pub use {
     inline::{inlined, inlined_with_lines},
     released::is_unedited_export,
 };
-use width::Generated;
 
 /// Why a field, a width or a curve cannot be made. Its `Display` form is the message for a user.
 #[derive(Debug, thiserror::Error)]
@@ -64,9 +66,11 @@ pub fn files() -> impl Iterator<Item = (&'static str, &'static str)> {
 
 /// Differs between any two versions of the library.
 pub(crate) fn version() -> String {
-    // The kept chains show any change in what writes the others.
-    let texts = String::from_iter(files().flat_map(|(path, text)| [path, text]));
-    released::digest(&(texts + &Generated::Header(128).text()))
+    static VERSION: LazyLock<String> = LazyLock::new(|| {
+        let kept = String::from_iter(files().flat_map(|(path, text)| [path, text]));
+        released::digest(&(kept + &Generated::samples().map(Generated::text).concat()))
+    });
+    VERSION.clone()
 }
 
 fn file(path: &str) -> Option<Cow<'static, str>> {

@@ -27,7 +27,8 @@ fn fixed_parts(text: &str) -> Option<Vec<&str>> {
     let fields = parts.map(|field| {
         let (modulus, rest) = field.split_once(": the type ")?;
         let (name, _) = rest.split_once("_t and its functions")?;
-        let modulus = Some(modulus).filter(|digits| digits.len() <= 64).and_then(|it| IBig::from_str_radix(it, 16).ok());
+        let modulus =
+            Some(modulus).filter(|digits| digits.len() <= 64).and_then(|it| IBig::from_str_radix(it, 16).ok());
         let constants = Field::new(name, &modulus.filter(|modulus| *modulus > IBig::ONE)?).ok()?.first_form();
         field.strip_prefix(constants.strip_prefix(OPENING)?)
     });
@@ -56,6 +57,8 @@ mod tests {
         let export = Export { fields: vec![Field::new("fq", &65521.into()).unwrap()], ..Export::default() };
         let single = export.single_file();
         assert!(export.files().iter().map(|(_, text)| text).chain([&single]).all(|text| is_unedited_export(text)));
-        assert!(!is_unedited_export(&single.replace("BITS 16", "BITS 17")) && !is_unedited_export(&(single + "// mine\n")));
+        assert!(
+            !is_unedited_export(&single.replace("BITS 16", "BITS 17")) && !is_unedited_export(&(single + "// mine\n"))
+        );
     }
 }

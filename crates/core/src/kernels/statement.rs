@@ -165,7 +165,9 @@ impl Statement {
         let mut steps = Vec::new();
         for (place, result) in (start..).zip(results) {
             match self.accumulators.each_ref().map(|limbs| limbs.get(&place).cloned()) {
-                [Some(only), None] | [None, Some(only)] if steps.is_empty() => self.instruction("mov.u32", &[result, &only]),
+                [Some(only), None] | [None, Some(only)] if steps.is_empty() => {
+                    self.instruction("mov.u32", &[result, &only])
+                }
                 both => {
                     let [even, odd] = both.map(|limb| limb.unwrap_or(Operand::Immediate(0)));
                     steps.push([result.clone(), even, odd]);
@@ -184,17 +186,22 @@ impl Statement {
     }
 
     pub fn render(&self, outputs: &[Operand]) -> String {
-        let operands = self.operands().into_iter().filter(|it| !matches!(it, Operand::Immediate(_)) && !outputs.contains(it));
+        let operands =
+            self.operands().into_iter().filter(|it| !matches!(it, Operand::Immediate(_)) && !outputs.contains(it));
         let (own, inputs): (Vec<_>, Vec<_>) = operands.partition(|it| matches!(it, Operand::Register(..)));
         let numbers = BTreeMap::from_iter(outputs.iter().chain(inputs.iter().copied()).zip(0..));
-        let written = |operand: &Operand| numbers.get(operand).map_or_else(|| operand.to_string(), |number| format!("%{number}"));
+        let written =
+            |operand: &Operand| numbers.get(operand).map_or_else(|| operand.to_string(), |number| format!("%{number}"));
         let filled = |instruction: &Instruction| {
             let operands = instruction.operands.iter().map(written).chain([String::new()]);
-            String::from_iter(instruction.text.split('#').zip(operands).map(|(text, operand)| format!("{text}{operand}")))
+            String::from_iter(
+                instruction.text.split('#').zip(operands).map(|(text, operand)| format!("{text}{operand}")),
+            )
         };
         let quoted = |code: &str| format!("\"{code}\\n\"");
 
-        let words = own.chunks(REGISTERS_IN_LINE).map(|some| format!(".reg .u32 {};", listed(some, Operand::to_string)));
+        let words =
+            own.chunks(REGISTERS_IN_LINE).map(|some| format!(".reg .u32 {};", listed(some, Operand::to_string)));
         let mut lines = vec![quoted("{")];
         lines.extend(words.chain(self.declarations.iter().map(|it| it.to_string())).map(|it| quoted(&it)));
         lines.extend(self.lines.iter().map(|line| match line {

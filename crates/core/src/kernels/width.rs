@@ -2,38 +2,7 @@
 
 use clarith_arith::Type;
 
-use super::{HeaderError, chains};
-
-/// A file of the library that is written when it is wanted.
-#[derive(Clone, Copy)]
-pub(crate) enum Generated {
-    Header(usize),
-    Chains(usize),
-}
-
-impl Generated {
-    pub fn of_width(bits: usize) -> impl Iterator<Item = Self> {
-        [Self::Header(bits), Self::Chains(bits)].into_iter().filter(move |_| bits != Type::U256.bits())
-    }
-
-    pub fn all() -> impl Iterator<Item = Self> {
-        Type::library_widths().flat_map(|ty| Self::of_width(ty.bits()))
-    }
-
-    pub fn path(self) -> String {
-        match self {
-            Self::Header(bits) => format!("clarith/u{bits}.h"),
-            Self::Chains(bits) => format!("clarith/ptx/u{bits}.inc"),
-        }
-    }
-
-    pub fn text(self) -> String {
-        match self {
-            Self::Header(bits) => header(bits),
-            Self::Chains(bits) => chains::text(bits),
-        }
-    }
-}
+use super::{Generated, HeaderError};
 
 pub(super) fn check(bits: usize) -> Result<(), HeaderError> {
     match Type::library_widths().any(|ty| ty.bits() == bits) {
@@ -46,7 +15,7 @@ pub(crate) fn include(bits: usize) -> String {
     format!("#include \"{}\"\n", Generated::Header(bits).path())
 }
 
-fn header(bits: usize) -> String {
+pub(super) fn header(bits: usize) -> String {
     let mut words = Vec::from_iter((0..bits / 32).map(|place| format!("w{place}")));
     let least_first = words.join(", ");
     words.reverse();
@@ -73,19 +42,4 @@ fn header(bits: usize) -> String {
 #endif
 "#
     )
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_chains_that_are_kept_as_a_file_are_current() {
-        let (chains, kept) = (Generated::Chains(256), super::super::file("clarith/ptx/u256.inc"));
-        if std::env::var_os("CLARITH_WRITE_CHAINS").is_some() {
-            std::fs::write(format!("kernels/{}", chains.path()), chains.text()).unwrap();
-        } else {
-            assert!(kept.unwrap() == chains.text(), "run this test with CLARITH_WRITE_CHAINS=1");
-        }
-    }
 }

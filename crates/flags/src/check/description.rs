@@ -171,4 +171,3 @@ impl Description {
         Ok((self.types.iter().map(|&ty| Check { ty, ..check.clone() }).collect(), self.extent.into()))
     }
 }
-

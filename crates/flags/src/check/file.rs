@@ -13,8 +13,8 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::Description;
-use crate::written::{Setting, Written, flags_of, objection};
 use crate::values;
+use crate::written::{Setting, Written, flags_of, objection};
 
 pub const TABLE: &str = "check";
 pub const FILES: &str = "files";
@@ -205,7 +205,9 @@ impl<'a> Entry<'a> {
                 Some(self.words()?.join(separator)).filter(|it| !it.is_empty()).map_or(Setting::Cleared, Setting::Text)
             }
         };
-        Written([(self.name.clone(), setting.clone())].into()).parse::<T>().map_err(|error| self.wrong(objection(&error)))?;
+        Written([(self.name.clone(), setting.clone())].into())
+            .parse::<T>()
+            .map_err(|error| self.wrong(objection(&error)))?;
         Ok(Some(setting))
     }
 }

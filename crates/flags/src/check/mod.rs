@@ -3,6 +3,7 @@
 mod description;
 mod file;
 mod save;
+mod typed;
 
 use std::collections::HashSet;
 use std::path::PathBuf;

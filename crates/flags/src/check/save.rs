@@ -36,9 +36,8 @@ pub fn append(path: &Path, typed: &Written, sources: &[PathBuf], usual_name: &st
         return Ok(format!("{} has this check already", path.display()));
     }
 
-    let is_taken = |name: &Setting| {
-        file.checks.iter().any(|check| check.flags.0.get(NAME).or(check.flags.0.get("as")) == Some(name))
-    };
+    let taken = Vec::from_iter(file.checks.iter().filter_map(|check| name_of(&file.completed(check).flags)));
+    let is_taken = |name: &Setting| taken.contains(name);
     let mut names =
         [usual_name.into()].into_iter().chain((2..).map(|number| format!("{usual_name} {number}"))).map(Setting::Text);
     let name = typed.0.get(NAME).cloned().or_else(|| names.find(|name| !is_taken(name))).unwrap_or(Setting::Cleared);
@@ -55,6 +54,15 @@ pub fn append(path: &Path, typed: &Written, sources: &[PathBuf], usual_name: &st
     );
     files::write_atomically(path, text)?;
     Ok(format!("saved to {}", path.display()))
+}
+
+/// A check without a name of its own may have that of the operation that `as` calls.
+fn name_of(flags: &Written) -> Option<Setting> {
+    match (flags.0.get(NAME), flags.0.get("as")) {
+        (Some(name @ Setting::Text(_)), _) => Some(name.clone()),
+        (_, Some(Setting::Text(formula))) => Some(Setting::Text(formula.split('(').next()?.trim().into())),
+        _ => None,
+    }
 }
 
 fn table(flags: &Written, sources: Option<&[PathBuf]>) -> String {

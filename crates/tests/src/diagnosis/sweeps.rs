@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use clarith_arith::curves::Points;
-use clarith_arith::{Value, Name, Tuple};
+use clarith_arith::{Name, Tuple, Value};
 use clarith_core::harness::{Author, GROUP_SIZE, KERNEL, Probe, Reading, Variant};
 use clarith_core::worker::Fault;
 use clarith_text::{counted, grouped};
@@ -16,9 +16,9 @@ use super::rerunner::{Experiment, Inconclusive};
 use super::witness::{Showing, Witness};
 use super::{Rerunner, floats, readings};
 use crate::launch::Venue;
-use crate::report::{OtherResult, PointName, 
-    Analysis, CaseResult, Counterexample, Evidence, Example, Excerpt, FaultMap, Finding, Pattern, Reproducer, Rerun,
-    Setting, Status, Uniform, WrongResults,
+use crate::report::{
+    Analysis, CaseResult, Counterexample, Evidence, Example, Excerpt, FaultMap, Finding, OtherResult, Pattern,
+    PointName, Reproducer, Rerun, Setting, Status, Uniform, WrongResults,
 };
 use crate::sweep::{Check, Failing, Findings, Miss, Stoppage};
 
@@ -131,7 +131,12 @@ fn example(probe: &Probe, operands: &Tuple, expected: &Reading, actual: Option<&
         shape: Some(probe.variant.to_string()),
         limb_bits: Some(storage.word.bits()).filter(|&bits| bits != 32 && storage.radix.is_none()),
         other_results: actual.map(|actual| other_results(probe, operands, expected, actual)).unwrap_or_default(),
-        points: claim.contract.points.as_ref().map(|it| point_names(it, operands, expected, actual)).unwrap_or_default(),
+        points: claim
+            .contract
+            .points
+            .as_ref()
+            .map(|it| point_names(it, operands, expected, actual))
+            .unwrap_or_default(),
         ..Counterexample::new(operands, expected, actual)
     };
     let mut expression = claim.expression(expected.name, operands);

@@ -36,7 +36,13 @@ pub fn name(program: &Program) -> String {
 }
 
 /// `item` is the work-item to show.
-pub fn case(failure: &Failure, item: usize, nodes: Vec<ProgramNode>, diagnosis: Diagnosis, reproducer: Option<Reproducer>) -> CaseResult {
+pub fn case(
+    failure: &Failure,
+    item: usize,
+    nodes: Vec<ProgramNode>,
+    diagnosis: Diagnosis,
+    reproducer: Option<Reproducer>,
+) -> CaseResult {
     let program = &failure.specimen().program;
     let (mut result, example) = match &failure.seen {
         Ok(results) => {
@@ -46,8 +52,13 @@ pub fn case(failure: &Failure, item: usize, nodes: Vec<ProgramNode>, diagnosis: 
         Err(mishap) => (from_printed_fault(mishap.fault.clone(), mishap.printed.clone()).unwrap_or_default(), None),
     };
     let text = emit::function_in_one_line(program);
-    let expression = failure.seen.as_ref().ok().map(|results| failure.specimen().expression(item, wrong_lane(failure.specimen(), item, results)));
-    result.evidence.finding = Finding::Program(WrongProgram { text, example, nodes, expression, diagnosis, like: None, reproducer });
+    let expression = failure
+        .seen
+        .as_ref()
+        .ok()
+        .map(|results| failure.specimen().expression(item, wrong_lane(failure.specimen(), item, results)));
+    result.evidence.finding =
+        Finding::Program(WrongProgram { text, example, nodes, expression, diagnosis, like: None, reproducer });
     result.evidence.source =
         Some(Excerpt { origin: KERNEL.into(), first_line: 1, text: Bundle::new(&failure.kernel).source });
     let (suite, name) = (CaseResult::FUZZ_SUITE, name(program));

@@ -36,7 +36,9 @@ impl Change {
     pub fn words(&self) -> [String; 3] {
         let [before, after] = [self.before, self.after].map(|status| status.map_or("absent", Status::name));
         let (kind, shift) = match (self.max_ulps.filter(|_| before == after), self.kind) {
-            (Some([old, new]), _) => ("less accurate", format!("{} -> {} ulps", ulps_in_words(old), ulps_in_words(new))),
+            (Some([old, new]), _) => {
+                ("less accurate", format!("{} -> {} ulps", ulps_in_words(old), ulps_in_words(new)))
+            }
             (_, ChangeKind::Regression) => ("regression", format!("{before} -> {after}")),
             (_, ChangeKind::Fix) => ("fixed", format!("{before} -> {after}")),
             (_, ChangeKind::Other) => ("changed", format!("{before} -> {after}")),
@@ -47,7 +49,8 @@ impl Change {
 
     pub fn totals(changes: &[Self]) -> String {
         let count = |kind| changes.iter().filter(|change| change.kind == kind).count();
-        let (regressions, others) = (counted(count(ChangeKind::Regression), "regression"), counted(count(ChangeKind::Other), "other change"));
+        let (regressions, others) =
+            (counted(count(ChangeKind::Regression), "regression"), counted(count(ChangeKind::Other), "other change"));
         format!("{regressions}, {} fixed, {others}", count(ChangeKind::Fix))
     }
 }

@@ -127,7 +127,17 @@ impl Counterexample {
     }
 
     pub fn plain(operands: Vec<Operand>, expected: Value, actual: Option<Value>) -> Self {
-        Self { operands, expected, actual, carry: None, shape: None, result: None, limb_bits: None, other_results: Vec::new(), points: Vec::new() }
+        Self {
+            operands,
+            expected,
+            actual,
+            carry: None,
+            shape: None,
+            result: None,
+            limb_bits: None,
+            other_results: Vec::new(),
+            points: Vec::new(),
+        }
     }
 }
 
@@ -280,8 +290,7 @@ impl Evidence {
         let result = example.result.as_ref().and_then(|name| name.parse().ok()).unwrap_or(Name::R);
         let text = formula.with_values(result, &operands.collect());
         // A check may use widths and operations that no device has.
-        let is_calculable =
-            formula.ty.has_operations() && Formula::parse(&text, &Scope::new(formula.ty)).is_ok();
+        let is_calculable = formula.ty.has_operations() && Formula::parse(&text, &Scope::new(formula.ty)).is_ok();
         is_calculable.then_some((text, formula.ty))
     }
 }

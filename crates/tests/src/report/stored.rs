@@ -5,8 +5,8 @@ use clarith_text::CaseId;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Analysis, Carry, Counterexample, Diagnosis, Evidence, Excerpt, FaultMap, Finding, Operand, OtherResult, Overrun, PointName, ProgramNode, Reproducer,
-    WrongBuffer, WrongMemory, WrongProgram, WrongResults,
+    Analysis, Carry, Counterexample, Diagnosis, Evidence, Excerpt, FaultMap, Finding, Operand, OtherResult, Overrun,
+    PointName, ProgramNode, Reproducer, WrongBuffer, WrongMemory, WrongProgram, WrongResults,
 };
 
 #[derive(Default, Serialize, Deserialize)]
@@ -68,10 +68,23 @@ pub(super) struct StoredEvidence {
 
 impl StoredEvidence {
     fn with_example(self, example: Option<Counterexample>) -> Self {
-        let Some(Counterexample { operands, expected, actual, carry, shape, result, limb_bits, other_results, points }) = example else {
+        let Some(Counterexample { operands, expected, actual, carry, shape, result, limb_bits, other_results, points }) =
+            example
+        else {
             return self;
         };
-        Self { operands, expected: Some(expected), actual, carry, shape, result, limb_bits, other_results, points, ..self }
+        Self {
+            operands,
+            expected: Some(expected),
+            actual,
+            carry,
+            shape,
+            result,
+            limb_bits,
+            other_results,
+            points,
+            ..self
+        }
     }
 
     fn with_analysis(self, analysis: Option<Analysis>) -> Self {
@@ -122,7 +135,15 @@ impl From<StoredEvidence> for Evidence {
         let texts =
             Self { source: stored.source, build_log: stored.build_log, output: stored.output, ..Self::default() };
         if let Some(text) = stored.program {
-            let program = WrongProgram { text, example, nodes: stored.nodes, expression: stored.expression, diagnosis, like: stored.like, reproducer: stored.reproducer };
+            let program = WrongProgram {
+                text,
+                example,
+                nodes: stored.nodes,
+                expression: stored.expression,
+                diagnosis,
+                like: stored.like,
+                reproducer: stored.reproducer,
+            };
             return Self { finding: Finding::Program(program), ..texts };
         }
         let known = stored.operation.zip(stored.ty);

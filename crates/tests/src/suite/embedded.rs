@@ -9,9 +9,9 @@ static SUITES: Dir = include_dir!("$CARGO_MANIFEST_DIR/suites");
 /// The suite that is wrong on purpose.
 pub const DEMONSTRATION: &str = "demo-faults";
 
-/// Some devices rightly fail these, and every device fails the demonstration.
+/// Some devices rightly fail the suites of faults, and some take minutes to compile the curves.
 pub fn runs_by_default(name: &str) -> bool {
-    !name.ends_with("-faults")
+    !name.ends_with("-faults") && name != "curves"
 }
 
 /// Those that run by default come first.

@@ -16,8 +16,17 @@ pub fn demonstration() -> Vec<Sweep> {
     };
     let checks = [
         (check("tanh by its textbook formula", "tanh", "r = demo_tanh(a)", Type::Float), 4096),
-        (Check { curve: Curve::named("secp256k1").ok(), ..check("point_add that cannot double", "point_add", POINT_CALL, Type::U256) }, 512),
+        (
+            Check {
+                curve: Curve::named("secp256k1").ok(),
+                ..check("point_add that cannot double", "point_add", POINT_CALL, Type::U256)
+            },
+            512,
+        ),
     ];
     let extent = |count| Extent { shapes: vec![Shape::Scalar], count: Some(count), exhaustive: false };
-    checks.iter().map(|(check, count)| check.sweep(&extent(*count)).expect("the demonstration is well formed")).collect()
+    checks
+        .iter()
+        .map(|(check, count)| check.sweep(&extent(*count)).expect("the demonstration is well formed"))
+        .collect()
 }

@@ -86,7 +86,8 @@ pub struct Sweep {
 impl Sweep {
     fn new(subject: Subject, extent: &Extent) -> Self {
         let in_field_only = subject.formula().operations().any(|(operation, _)| operation.needs_field());
-        let is_large = subject.claim.contract.points.is_some() || in_field_only || !Type::OPERANDS.contains(&subject.ty());
+        let is_large =
+            subject.claim.contract.points.is_some() || in_field_only || !Type::OPERANDS.contains(&subject.ty());
         let (usual_shapes, usual_count) = match subject.author {
             // Each further shape would compile a large function again.
             Author::Library if is_large => (&[Shape::Scalar, Shape::Loop][..], SWEEP_COUNT),

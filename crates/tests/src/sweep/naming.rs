@@ -1,8 +1,8 @@
 //! Which operations a sweep means by its names and types.
 
 use clarith_arith::expr::Structure;
-use clarith_arith::{Name, Type};
 use clarith_arith::ops::{self, Operation};
+use clarith_arith::{Name, Type};
 use clarith_text::quoted;
 
 use super::SetupError;
@@ -20,7 +20,11 @@ enum Group {
 impl Group {
     fn has(self, operation: Operation) -> bool {
         match self {
-            Self::Integers => !operation.ty.is_float() && !operation.needs_field() && (operation.is_usual || !operation.is_conversion()),
+            Self::Integers => {
+                !operation.ty.is_float()
+                    && !operation.needs_field()
+                    && (operation.is_usual || !operation.is_conversion())
+            }
             Self::Math => operation.ty.is_float() && !operation.is_conversion(),
             Self::Conversions => operation.is_conversion(),
             Self::Field => operation.operands.contains(&Name::M),

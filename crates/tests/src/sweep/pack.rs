@@ -85,7 +85,8 @@ mod tests {
 
     #[test]
     fn every_pack_fits_a_kernel() {
-        let sweeps = Sweep::of_operations(&["all".into()], &[], Backend::Auto, &Default::default(), &Extent::default()).unwrap();
+        let sweeps =
+            Sweep::of_operations(&["all".into()], &[], Backend::Auto, &Default::default(), &Extent::default()).unwrap();
         let packs = sweeps.iter().flat_map(|sweep| (0..sweep.shapes.len()).filter_map(|case| sweep.pack(case)));
         for pack in BTreeSet::from_iter(packs) {
             let variants = |(subject, shapes): (Subject, Vec<Shape>)| {

@@ -1,7 +1,7 @@
 //! Errors in ulps along a range of floats: bars for the first series, marks for the others, and the bound as a line.
 
-use clarith_arith::float::{self, Format, ulps_in_words};
 use clarith_arith::Type;
+use clarith_arith::float::{self, Format, ulps_in_words};
 use clarith_core::profile::{Ranks, Sample};
 
 use crate::ui::Role::{Accent, Bad, Doubt, Faint, Key, Plain, Strong};
@@ -47,7 +47,8 @@ impl Axis {
 
     /// Of samples that are in order.
     pub fn within<'a>(&self, column: usize, samples: &'a [Sample]) -> &'a [Sample] {
-        let [start, end] = [column, column + 1].map(|it| samples.partition_point(|sample| sample.rank < self.start_of(it)));
+        let [start, end] =
+            [column, column + 1].map(|it| samples.partition_point(|sample| sample.rank < self.start_of(it)));
         &samples[start..end]
     }
 
@@ -90,7 +91,9 @@ impl Scale {
 
 /// So many `rows` of the plot, then its axis in two more.
 pub fn write(axis: &Axis, series: &[&[Sample]], cursor: usize, rows: usize, page: &mut Page) {
-    let columns = Vec::from_iter((0..axis.columns).map(|it| Vec::from_iter(series.iter().map(|all| worst(axis.within(it, all))))));
+    let columns = Vec::from_iter(
+        (0..axis.columns).map(|it| Vec::from_iter(series.iter().map(|all| worst(axis.within(it, all))))),
+    );
     let shown = || columns.iter().flatten().flatten();
     let highest = shown().map(|it| it.ulps.max(2.0 * it.allowed.unwrap_or(0.0))).fold(2.0, f64::max);
     let scale = Scale { top_exponent: highest.log2().ceil().min(GREATEST_EXPONENT), rows };
@@ -98,7 +101,9 @@ pub fn write(axis: &Axis, series: &[&[Sample]], cursor: usize, rows: usize, page
     for row in (0..rows).rev() {
         let label = match bound.filter(|bound| scale.row_of(*bound) == row) {
             Some(bound) => Doubt.of(format!("{:>6.6} ", ulps_in_words(bound))),
-            None if row == rows - 1 && scale.top_exponent > 13.0 => Faint.of(format!("{:>6} ", format!("2^{}", scale.top_exponent))),
+            None if row == rows - 1 && scale.top_exponent > 13.0 => {
+                Faint.of(format!("{:>6} ", format!("2^{}", scale.top_exponent)))
+            }
             None if row == rows - 1 => Faint.of(format!("{:>6} ", scale.top_exponent.exp2())),
             None if row == 0 => Faint.of("   1/8 "),
             None => Plain.repeated(" ", MARGIN - 1),
@@ -124,7 +129,9 @@ fn cell(column: &[Option<&Sample>], scale: &Scale, row: usize, is_cursor: bool) 
     match (marked, bar) {
         (Some((series, sample)), _) if sample.is_right => mark(series),
         (Some((series, _)), _) => Bad.of(mark(series).text()),
-        (_, Some((sample, eighths @ 1..))) => if sample.is_right { Accent } else { Bad }.of(EIGHTHS[eighths.min(8) - 1]),
+        (_, Some((sample, eighths @ 1..))) => {
+            if sample.is_right { Accent } else { Bad }.of(EIGHTHS[eighths.min(8) - 1])
+        }
         _ if is_cursor => Key.of("┊"),
         _ if is_bound => Doubt.of("─"),
         _ => Plain.of(" "),

@@ -75,8 +75,12 @@ pub fn write(comparison: &Comparison, page: &mut Page) {
     let rows = |it: &Labelled| {
         let (name, parts) = (label(&it.label), parts(it));
         let known = comparison.points.iter().find(|point| point.name == it.label);
-        let coordinate = |at: usize| known.and_then(|point| point.coordinates.get(at)).map_or(if at == 0 { "x" } else { "y" }, |it| it);
-        let named = |(at, part)| (if parts.len() > 1 { format!("{name}.{}", coordinate(at)) } else { name.clone() }, cells(part));
+        let coordinate = |at: usize| {
+            known.and_then(|point| point.coordinates.get(at)).map_or(if at == 0 { "x" } else { "y" }, |it| it)
+        };
+        let named = |(at, part)| {
+            (if parts.len() > 1 { format!("{name}.{}", coordinate(at)) } else { name.clone() }, cells(part))
+        };
         Vec::from_iter(parts.iter().enumerate().map(named))
     };
     let mut table = Table::of_parts("limb", (0..count).rev());

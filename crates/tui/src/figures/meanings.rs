@@ -9,7 +9,8 @@ use crate::ui::{Page, Role};
 
 fn write_rows(rows: Vec<(&str, Role, String)>, page: &mut Page) {
     let width = rows.iter().map(|(name, ..)| name.chars().count()).max().unwrap_or(0);
-    rows.iter().for_each(|(name, role, text)| page.hanging(vec![Faint.of(format!("{name:width$} "))], vec![role.of(text)]));
+    rows.iter()
+        .for_each(|(name, role, text)| page.hanging(vec![Faint.of(format!("{name:width$} "))], vec![role.of(text)]));
 }
 
 fn role_of(name: &str) -> Role {
@@ -19,7 +20,10 @@ fn role_of(name: &str) -> Role {
 pub fn write_points(points: &[PointName], page: &mut Page) {
     // Each coordinate gets a line, since it fills one.
     let rows = points.iter().flat_map(|it| it.point.split(", ").enumerate().map(move |(at, part)| (it, at, part)));
-    write_rows(rows.map(|(it, at, part)| (if at == 0 { &*it.name } else { "" }, role_of(&it.name), part.into())).collect(), page);
+    write_rows(
+        rows.map(|(it, at, part)| (if at == 0 { &*it.name } else { "" }, role_of(&it.name), part.into())).collect(),
+        page,
+    );
 }
 
 pub fn is_loose(value: &Value) -> bool {

@@ -2,8 +2,8 @@
 
 use clarith_tests::report::ProgramNode;
 
-use crate::ui::Role::{Bad, Faint, Good, Plain, Strong};
 use crate::ui::Page;
+use crate::ui::Role::{Bad, Faint, Good, Plain, Strong};
 
 /// Deeper nodes are indented no further.
 const DEEPEST: usize = 10;
@@ -22,6 +22,9 @@ pub fn write(nodes: &[ProgramNode], page: &mut Page) {
         } else if node.actual.is_some() {
             row.push(Good.of("  ✓ right by itself"));
         }
-        page.hanging(vec![Plain.of(format!("{:names$} ", name(node))), Faint.of(format!("{:sorts$} ", node.sort))], row);
+        page.hanging(
+            vec![Plain.of(format!("{:names$} ", name(node))), Faint.of(format!("{:sorts$} ", node.sort))],
+            row,
+        );
     }
 }

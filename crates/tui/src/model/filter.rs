@@ -15,11 +15,25 @@ pub enum Showing {
 
 impl Showing {
     pub fn next(self) -> Self {
-        [Self::Failed, Self::Differing, Self::Passed, Self::Skipped, Self::NotRun, Self::All][self as usize]
+        match self {
+            Self::All => Self::Failed,
+            Self::Failed => Self::Differing,
+            Self::Differing => Self::Passed,
+            Self::Passed => Self::Skipped,
+            Self::Skipped => Self::NotRun,
+            Self::NotRun => Self::All,
+        }
     }
 
     pub fn name(self) -> &'static str {
-        ["all", "failed", "devices disagree", "passed", "skipped", "not run"][self as usize]
+        match self {
+            Self::All => "all",
+            Self::Failed => "failed",
+            Self::Differing => "devices disagree",
+            Self::Passed => "passed",
+            Self::Skipped => "skipped",
+            Self::NotRun => "not run",
+        }
     }
 }
 

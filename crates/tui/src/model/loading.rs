@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clarith_core::device::Device;
-use clarith_tests::report::Report;
 use clarith_flags::check::is_checks_file;
 use clarith_flags::{Setting, Written};
+use clarith_tests::report::Report;
 
 use super::{Mark, Model, Run, Spot, Tally, Target};
 use crate::message::{Checks, Effect, Loaded, Rerun, Wanted};
@@ -17,10 +17,10 @@ impl Model {
         self.effects.push(Effect::Load(wanted));
     }
 
-    /// Sweeps and the check depend on the settings, and are made again when those change.
+    /// The usual sweeps and the checks depend on the settings. Making them again keeps their results.
     pub fn load_generated(&mut self) {
         self.load(Wanted::Sweeps(self.settings.build.backend, self.extent.clone()));
-        self.load_checks(Rerun::None);
+        self.load_checks(Rerun::Reading(Vec::new()));
     }
 
     /// What the options say of how much to try.
@@ -71,7 +71,7 @@ impl Model {
         }
     }
 
-    pub(super) fn shelve(&mut self, Loaded { wanted, items, reports, expectations, problems }: Loaded) {
+    pub(super) fn shelve(&mut self, Loaded { wanted, items, reports, expectations, seed, problems }: Loaded) {
         self.loads_awaited -= 1;
         let rerun = match &wanted {
             Wanted::Again { .. } | Wanted::Sweep(..) => &Rerun::All,
@@ -92,9 +92,16 @@ impl Model {
         }
         if let Wanted::Checks { rerun, .. } = &wanted {
             let former = self.tree.items().filter(|(node, item)| item.is_check() && !shelved.contains(node));
-            gone.extend(Vec::from_iter(former.map(|(node, _)| node)).into_iter().flat_map(|node| self.tree.remove(node)));
+            gone.extend(
+                Vec::from_iter(former.map(|(node, _)| node)).into_iter().flat_map(|node| self.tree.remove(node)),
+            );
             // Another function may have had the same name.
-            gone.extend(shelved.iter().flat_map(|&node| self.tree.cases(node)).filter(|_| !matches!(rerun, Rerun::Reading(_))));
+            gone.extend(
+                shelved.iter().flat_map(|&node| self.tree.cases(node)).filter(|_| !matches!(rerun, Rerun::Reading(_))),
+            );
+        }
+        if let (Some(seed), Rerun::None | Rerun::All) = (seed, rerun) {
+            self.settings.seed = seed;
         }
         gone.into_iter().for_each(|case| self.results.forget(&self.tree, case));
         if let (Wanted::Baseline(file), Some(expectations)) = (wanted, expectations) {
@@ -118,7 +125,7 @@ impl Model {
         }
         if !self.is_running() {
             let partial = if report.partial { ", which was cut short" } else { "" };
-            self.run = Some(Run::from_report(tally, format!("in {name}{partial}")));
+            self.run = Some(Run::from_report(tally, format!("in {name}{partial}"), report.partial));
             self.warnings = report.warnings;
         }
     }

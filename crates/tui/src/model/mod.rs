@@ -10,11 +10,11 @@ mod tree;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use clarith_flags::Written;
 use clarith_tests::report::Report;
 use clarith_tests::runner::Settings;
 pub use clarith_tests::suite::DEMONSTRATION;
 use clarith_tests::sweep::Extent;
-use clarith_flags::Written;
 
 pub use devices::Devices;
 pub use filter::{Filter, Showing};

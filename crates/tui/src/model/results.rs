@@ -163,8 +163,9 @@ impl Results {
         change(cell);
         let after = cell.mark();
         for node in tree.lineage(spot.node).filter(|_| before != after) {
-            before.inspect(|&mark| entries[node.0].1.add(mark, -1));
-            after.inspect(|&mark| entries[node.0].1.add(mark, 1));
+            for (mark, count) in [before.zip(Some(-1)), after.zip(Some(1))].into_iter().flatten() {
+                entries[node.0].1.add(mark, count);
+            }
         }
         self.revision += 1;
     }

@@ -34,6 +34,7 @@ pub struct Run {
     pub elapsed: Duration,
     /// How it ended, in words that follow its counts.
     pub ending: Option<String>,
+    pub is_partial: bool,
     started: Instant,
     /// Each device's label and column.
     columns: Vec<(DeviceLabel, usize)>,
@@ -43,11 +44,26 @@ pub struct Run {
 impl Run {
     fn new(total: usize, columns: Vec<(DeviceLabel, usize)>, options: RecordedOptions) -> Self {
         let (tally, started, options) = (Tally::default(), Instant::now(), options.into());
-        Self { done: 0.0, total, programs: None, tally, elapsed: Duration::ZERO, ending: None, started, columns, options }
+        Self {
+            done: 0.0,
+            total,
+            programs: None,
+            tally,
+            elapsed: Duration::ZERO,
+            ending: None,
+            is_partial: false,
+            started,
+            columns,
+            options,
+        }
     }
 
-    pub(super) fn from_report(tally: Tally, ending: String) -> Self {
-        Self { tally, ending: Some(ending), ..Self::new(0, Vec::new(), RecordedOptions::default()) }
+    pub(super) fn from_report(tally: Tally, ending: String, is_partial: bool) -> Self {
+        Self { tally, ending: Some(ending), is_partial, ..Self::new(0, Vec::new(), RecordedOptions::default()) }
+    }
+
+    pub fn has_tested_something(&self) -> bool {
+        self.tally.count(Mark::Passed) > 0 || self.programs > Some(0)
     }
 
     pub(super) fn tick(&mut self) {
@@ -137,7 +153,9 @@ impl Model {
         let (cases, jobs) = self.tree.jobs(&wanted);
         match (&wanted[..], &jobs[..]) {
             ([], _) => self.complain("There is nothing to run."),
-            (_, []) => self.complain("Only its result is known. Open its file or its saved reproducer with o, or set up its check with c."),
+            (_, []) => self.complain(
+                "Only its result is known. Open its file or its saved reproducer with o, or set up its check with c.",
+            ),
             _ => self.start(devices, &cases, jobs, None),
         }
     }
@@ -150,9 +168,18 @@ impl Model {
         let settings = self.settings.clone();
         let (backend, build_options) = (settings.build.backend, settings.build.options.clone());
         let options = RecordedOptions { backend, build_options, compare: settings.compare, seed: settings.seed };
-        self.run = Some(Run { programs: campaign.as_ref().map(|_| 0), ..Run::new(cases.len() * devices.len(), columns, options) });
+        self.run = Some(Run {
+            programs: campaign.as_ref().map(|_| 0),
+            ..Run::new(cases.len() * devices.len(), columns, options)
+        });
         self.warnings.clear();
-        self.effects.push(Effect::Run { devices, present: self.devices.all().cloned().collect(), jobs, settings, campaign });
+        self.effects.push(Effect::Run {
+            devices,
+            present: self.devices.all().cloned().collect(),
+            jobs,
+            settings,
+            campaign,
+        });
     }
 
     pub(super) fn follow_run(&mut self, event: Event) {
@@ -182,7 +209,7 @@ impl Model {
             (Ok(report), Some(run)) => {
                 let how = if report.partial { "when stopped, after" } else { "in" };
                 run.ending = Some(format!("{how} {:.1} s", report.seconds));
-                run.programs = report.programs;
+                (run.programs, run.is_partial) = (report.programs, report.partial);
                 self.last_report = Some(report);
             }
             (report, _) => {

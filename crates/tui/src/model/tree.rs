@@ -123,51 +123,67 @@ impl Tree {
 
     /// Adds the item, or renews it. Returns its node, and those of the cases that it no longer has.
     pub fn shelve(&mut self, item: Item) -> (NodeId, Vec<NodeId>) {
-        let (source, suite) = (item.source.clone(), item.source.name().to_owned());
+        let node = self.node_for(&item);
+        let evicted = self.evict_rivals(node, &item.source);
+        let was_selected = self[node].selected > 0 && self[node].selected == self[node].cases;
+        let gone = self.renew_cases(node, &item.source, was_selected);
+
+        let shelved = &mut self.nodes[node.0];
+        let is_named = item.is_named || shelved.item.as_ref().is_some_and(|old| old.is_named);
+        (shelved.id, shelved.selected) = (item.source.id().to_lowercase(), was_selected.into());
+        shelved.case = item.source.is_one_case().then_some(0);
+        shelved.label.clone_from(&item.label);
+        shelved.item = Some(Box::new(Item { is_named, ..item }));
+        self.revision += 1;
+        (node, [gone, evicted].concat())
+    }
+
+    fn node_for(&mut self, item: &Item) -> NodeId {
+        let suite = item.source.name();
         // Sweeps share their suite's name, and so do checks.
-        let node = match self.names(&suite).suite {
-            _ if matches!(source, Origin::Sweep(_)) => self.heading(item.headings.iter().chain([&item.label])),
+        match self.names(suite).suite {
+            _ if matches!(item.source, Origin::Sweep(_)) => self.heading(item.headings.iter().chain([&item.label])),
             Some(node) => node,
             None => {
                 let heading = self.heading(&item.headings);
                 let node = self.add(heading, &item.label);
-                *self.names(&suite).suite.insert(node)
+                *self.names(suite).suite.insert(node)
             }
-        };
-        // A result names only its case, so two sources cannot both have that.
-        let owner = |index| self[*self.names[&suite].cases.get(&source.case_name(index))?].parent;
-        let rivals = Vec::from_iter((0..source.case_count()).filter_map(owner).filter(|&it| it != node && self[it].item.is_some()));
-        let evicted = Vec::from_iter(rivals.into_iter().flat_map(|rival| self.remove(rival)));
+        }
+    }
+
+    /// A result names only its case, so two sources cannot both have that.
+    fn evict_rivals(&mut self, node: NodeId, source: &Origin) -> Vec<NodeId> {
+        let owner = |index| self[*self.names[source.name()].cases.get(&source.case_name(index))?].parent;
+        let rivals = Vec::from_iter(
+            (0..source.case_count()).filter_map(owner).filter(|&it| it != node && self[it].item.is_some()),
+        );
+        rivals.into_iter().flat_map(|rival| self.remove(rival)).collect()
+    }
+
+    /// Returns those that the source no longer has.
+    fn renew_cases(&mut self, node: NodeId, source: &Origin, was_selected: bool) -> Vec<NodeId> {
+        let suite = source.name();
         let mut gone = std::mem::take(&mut self.nodes[node.0].children);
         gone.iter().for_each(|old| self.nodes[old.0].case = None);
-        let was_selected = self[node].selected > 0 && self[node].selected == self[node].cases;
         for index in (0..source.case_count()).filter(|_| !source.is_one_case()) {
             let name = source.case_name(index);
-            let case = match self.names[&suite].cases.get(&name).filter(|&&case| self[case].parent == Some(node)) {
+            let case = match self.names[suite].cases.get(&name).filter(|&&case| self[case].parent == Some(node)) {
                 Some(&case) => {
                     self.nodes[node.0].children.push(case);
                     case
                 }
-                None => self.add_case(node, &suite, &name, &source.case_id(index)),
+                None => self.add_case(node, suite, &name, &source.case_id(index)),
             };
             let case = &mut self.nodes[case.0];
             case.case = Some(index);
             case.selected |= usize::from(was_selected);
-            if let Origin::Sweep(sweep) = &source {
+            if let Origin::Sweep(sweep) = source {
                 case.label = sweep.shapes[index].to_string();
             }
         }
         gone.retain(|&old| self[old].case.is_none());
-        gone.extend(evicted);
-
-        let shelved = &mut self.nodes[node.0];
-        let is_named = item.is_named || shelved.item.as_ref().is_some_and(|old| old.is_named);
-        (shelved.id, shelved.selected) = (source.id().to_lowercase(), was_selected.into());
-        shelved.case = source.is_one_case().then_some(0);
-        shelved.label.clone_from(&item.label);
-        shelved.item = Some(Box::new(Item { is_named, ..item }));
-        self.revision += 1;
-        (node, gone)
+        gone
     }
 
     /// Takes an item out of the tree. Returns its node, and those of its cases.

@@ -13,8 +13,8 @@ use crate::figures::progress;
 use crate::message::{Effect, Measuring, Message};
 use crate::model::Model;
 use crate::ui::Role::{Accent, Faint, Good, Key, Plain};
-use crate::ui::{Canvas, Page, Panes, Reader, Row, Split, fitted, inside};
-use crate::view::{Command, Commands, Context, Gesture, View};
+use crate::ui::{Canvas, Gesture, Page, Panes, Reader, Row, Split, fitted, inside};
+use crate::view::{Command, Commands, Context, View};
 
 struct Progress {
     done: usize,

@@ -11,8 +11,8 @@ use crate::message::{Effect, Message};
 use crate::model::Model;
 use crate::popups::forms;
 use crate::ui::Role::{Bad, Faint, Good, Key, Plain, Strong};
-use crate::ui::{Canvas, Page, Panes, Reader, Row, Split, below, inside};
-use crate::view::{Command, Commands, Context, Gesture, View};
+use crate::ui::{Canvas, Gesture, Page, Panes, Reader, Row, Split, below, inside};
+use crate::view::{Command, Commands, Context, View};
 
 /// The settings above the list, and a blank line.
 const SETTINGS_HEIGHT: u16 = 2;

@@ -14,8 +14,8 @@ use crate::figures::accuracy::{self, Axis, MARGIN, worst};
 use crate::message::{Charting, Effect, Message};
 use crate::model::{Column, Model, NodeId};
 use crate::ui::Role::{Bad, Faint, Good, Plain, Strong};
-use crate::ui::{Canvas, Page, Row, inside, shortened};
-use crate::view::{Command, Commands, Context, Gesture, Request, View};
+use crate::ui::{Canvas, Gesture, Page, Row, inside, shortened};
+use crate::view::{Command, Commands, Context, Request, View};
 
 /// How much of the range is left by zooming in once.
 const ZOOM: i128 = 16;
@@ -49,10 +49,20 @@ pub struct Chart {
 impl Commands for Chart {
     const COMMANDS: &'static [Command<Self>] = &[
         Command::new(&["Esc", "a"], "back", "Close the chart", |_, cx| cx.request(Request::ClosePopup)),
-        Command::new(&["+", "=", "Enter"], "zoom in", "Zoom in on the cursor, and measure that range afresh", Self::zoom_in)
-            .when(|it, _| it.subject.is_some() && it.axis.count() > it.axis.columns as i128),
+        Command::new(
+            &["+", "=", "Enter"],
+            "zoom in",
+            "Zoom in on the cursor, and measure that range afresh",
+            Self::zoom_in,
+        )
+        .when(|it, _| it.subject.is_some() && it.axis.count() > it.axis.columns as i128),
         Command::new(&["-"], "out", "Zoom out", Self::zoom_out).when(|it, _| !it.wider.is_empty()),
-        Command::<Self>::new(&["n"], "next edge", "Go to where results next turn from right to wrong, or back", |it, _| it.go_to_edge()),
+        Command::<Self>::new(
+            &["n"],
+            "next edge",
+            "Go to where results next turn from right to wrong, or back",
+            |it, _| it.go_to_edge(),
+        ),
         Command::<Self>::new(&["w"], "worst", "Go to the worst error", |it, _| it.go_to_worst()),
         Command::<Self>::new(&["Left", "h"], "move", "Left by a column", |it, _| it.shift(-1)),
         Command::<Self>::new(&["Right", "l"], "move", "Right by a column", |it, _| it.shift(1)),
@@ -77,8 +87,10 @@ fn stored_series(column: &Column, accuracy: &Accuracy, format: Format) -> Option
     let binades = accuracy.binades.as_ref()?;
     let side = |(sign, errors): (f64, &Vec<Option<f32>>)| {
         let sample = |(exponent, ulps): (i32, &Option<f32>)| {
-            let (rank, ulps) = (format.rank(format.nearest(sign * two_to(exponent.clamp(-1074, 1023)))), f64::from((*ulps)?));
-            let is_right = accuracy.allowed_ulps.is_none_or(|allowed| ulps <= allowed);
+            let (rank, ulps) =
+                (format.rank(format.nearest(sign * two_to(exponent.clamp(-1074, 1023)))), f64::from((*ulps)?));
+            // Only a failure has ranges. A bound that varies is known at the worst operands alone.
+            let is_right = accuracy.ranges.is_empty() || accuracy.allowed_ulps.is_none_or(|allowed| ulps <= allowed);
             Some(Sample { rank, ulps, allowed: accuracy.allowed_ulps, is_right, results: None })
         };
         Vec::from_iter((binades.first_exponent..=i32::MAX).zip(errors).filter_map(sample))
@@ -101,11 +113,13 @@ impl Chart {
     pub fn open(node: NodeId, cx: &mut Context) {
         let model = &*cx.model;
         let (subject, columns) = (subject_of(model, node).cloned(), &model.results.columns);
-        let known = Vec::from_iter(columns.iter().filter_map(|column| Some((column, accuracy_in(column, model, node)?))));
+        let known =
+            Vec::from_iter(columns.iter().filter_map(|column| Some((column, accuracy_in(column, model, node)?))));
         let mut around = Tuple::from_iter(subject.iter().flat_map(|it| it.claim.signature.inputs.iter().map(ordinary)));
         let worst = known.iter().map(|(_, it)| it).max_by(|left, right| left.max_ulps.total_cmp(&right.max_ulps));
         for operand in worst.iter().flat_map(|it| &it.worst_operands) {
-            let fits = |name: &Name| subject.is_none() || around.get(name).is_some_and(|own| own.ty == operand.value.ty);
+            let fits =
+                |name: &Name| subject.is_none() || around.get(name).is_some_and(|own| own.ty == operand.value.ty);
             let name = operand.name.parse().ok().filter(fits);
             around.extend(name.map(|name| (name, operand.value.clone())));
         }
@@ -129,7 +143,10 @@ impl Chart {
         let Some(subject) = self.subject.clone() else { return };
         let devices = cx.model.devices.chosen.clone();
         self.series.retain(|series| series.is_stored);
-        self.series.splice(..0, devices.iter().map(|it| Series { name: it.label.to_string(), is_stored: false, samples: None }));
+        self.series.splice(
+            ..0,
+            devices.iter().map(|it| Series { name: it.label.to_string(), is_stored: false, samples: None }),
+        );
         if let Some(first) = self.around.values_mut().next() {
             *first = Value::new(first.ty, Format::of(first.ty).at_rank(self.cursor));
         }
@@ -161,7 +178,10 @@ impl Chart {
     }
 
     fn go_to_worst(&mut self) {
-        let columns = self.series.iter().flat_map(|it| (0..self.axis.columns).filter_map(|at| worst(self.axis.within(at, it.samples()))));
+        let columns = self
+            .series
+            .iter()
+            .flat_map(|it| (0..self.axis.columns).filter_map(|at| worst(self.axis.within(at, it.samples()))));
         self.cursor = worst(&Vec::from_iter(columns.cloned())).map_or(self.cursor, |sample| sample.rank);
     }
 
@@ -172,9 +192,13 @@ impl Chart {
             let samples = series.iter().flat_map(move |series| axis.within(column, series.samples()));
             samples.filter(|sample| !sample.is_right).map(|sample| sample.rank)
         };
-        let is_right = |column: Option<usize>| column.is_none_or(|it| it == axis.columns || wrong_in(it).next().is_none());
+        let is_right =
+            |column: Option<usize>| column.is_some_and(|it| it < axis.columns && wrong_in(it).next().is_none());
         let ends = |column: usize| {
-            [wrong_in(column).min().filter(|_| is_right(column.checked_sub(1))), wrong_in(column).max().filter(|_| is_right(Some(column + 1)))]
+            [
+                wrong_in(column).min().filter(|_| is_right(column.checked_sub(1))),
+                wrong_in(column).max().filter(|_| is_right(Some(column + 1))),
+            ]
         };
         let edges = Vec::from_iter((0..self.axis.columns).flat_map(ends).flatten());
         self.cursor = edges.iter().find(|&&edge| edge > self.cursor).or(edges.first()).copied().unwrap_or(self.cursor);
@@ -191,7 +215,9 @@ impl Chart {
             (_, Some(sample)) => {
                 let (role, glyph) = if sample.is_right { (Good, '✓') } else { (Bad, '✗') };
                 row.push(role.of(format!("{glyph} {} ulps", ulps_in_words(sample.ulps))));
-                row.extend((sample.rank != self.cursor).then(|| Plain.of(format!(" at {}", self.axis.label(sample.rank)))));
+                row.extend(
+                    (sample.rank != self.cursor).then(|| Plain.of(format!(" at {}", self.axis.label(sample.rank)))),
+                );
                 row.extend(sample.results.as_ref().map(|[nearest, actual]| match nearest == actual {
                     true => Plain.of(format!(": gave {}", actual.decimal())),
                     false => Plain.of(format!(": gave {}, for {}", actual.decimal(), nearest.decimal())),
@@ -227,14 +253,17 @@ impl View for Chart {
             Gesture::Pages(count) => self.shift(8 * count),
             Gesture::Home => self.go_to_column(0),
             Gesture::End => self.go_to_column(usize::MAX),
-            Gesture::Click(at) if area.contains(at) => self.go_to_column(usize::from(at.x - area.x).saturating_sub(MARGIN)),
+            Gesture::Click(at) if area.contains(at) => {
+                self.go_to_column(usize::from(at.x - area.x).saturating_sub(MARGIN))
+            }
             Gesture::Click(_) | Gesture::OtherPane => {}
         }
     }
 
     fn receive(&mut self, message: &Message, _: &mut Context) {
         let Message::Charted(charting, device, samples) = message else { return };
-        let is_asked = self.subject.as_ref().is_some_and(|it| Arc::ptr_eq(it, &charting.subject)) && charting.ranks == self.axis.ranks;
+        let is_asked = self.subject.as_ref().is_some_and(|it| Arc::ptr_eq(it, &charting.subject))
+            && charting.ranks == self.axis.ranks;
         if let Some(series) = self.series.iter_mut().find(|it| is_asked && !it.is_stored && it.name == **device) {
             series.samples = Some(samples.clone());
         }

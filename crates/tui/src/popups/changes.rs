@@ -8,8 +8,8 @@ use ratatui::layout::Rect;
 use crate::message::Message;
 use crate::model::Model;
 use crate::ui::Role::{Bad, Doubt, Faint, Good, Plain, Strong};
-use crate::ui::{Canvas, Page, Reader};
-use crate::view::{Command, Commands, Context, Gesture, Request, View};
+use crate::ui::{Canvas, Gesture, Page, Reader};
+use crate::view::{Command, Commands, Context, Request, View};
 
 /// More would take longer than a frame to lay out.
 const MOST_SHOWN: usize = 1000;
@@ -22,7 +22,8 @@ pub struct Changes {
 }
 
 impl Commands for Changes {
-    const COMMANDS: &'static [Command<Self>] = &[Command::new(&["Esc"], "close", "Close", |_, cx| cx.request(Request::ClosePopup))];
+    const COMMANDS: &'static [Command<Self>] =
+        &[Command::new(&["Esc"], "close", "Close", |_, cx| cx.request(Request::ClosePopup))];
 }
 
 impl Changes {
@@ -42,7 +43,10 @@ fn write(changes: &[Change], page: &mut Page) {
             ChangeKind::Fix => Good,
             ChangeKind::Other => Doubt,
         };
-        page.hanging(vec![role.of(format!("{word:kinds$} ")), Faint.of(format!("{shift:shifts$} "))], vec![Plain.of(case)]);
+        page.hanging(
+            vec![role.of(format!("{word:kinds$} ")), Faint.of(format!("{shift:shifts$} "))],
+            vec![Plain.of(case)],
+        );
     }
     if changes.len() > MOST_SHOWN {
         page.text(Faint, "… `clarith report diff` lists them all.");

@@ -1,7 +1,7 @@
 //! The form for a check. It has every flag, and shows a few of them at a time.
 
-use clarith_flags::check::CheckKeys;
 use clarith_flags::Written;
+use clarith_flags::check::CheckKeys;
 
 use super::form::{Form, MORE};
 use super::forms::path;
@@ -26,7 +26,11 @@ const SECTIONS: [(&str, &[&str]); 5] = [
 
 pub fn form(model: &Model) -> Form {
     let mut last = model.last_check.clone();
-    let files = Question::text(FILES, &last.take(FILES).unwrap_or_default(), "Your OpenCL C or CUDA, joined in order. Quote a path that has spaces.");
+    let files = Question::text(
+        FILES,
+        &last.take(FILES).unwrap_or_default(),
+        "Your OpenCL C or CUDA, joined in order. Quote a path that has spaces.",
+    );
     let help = "Optional. A file of checks to add it to, such as checks.toml, which is then opened.";
     let save = Question::text(SAVE, &last.take(SAVE).unwrap_or_default(), help);
     let sections = [""].into_iter().chain(SECTIONS.map(|(name, _)| name)).map(String::from).collect();

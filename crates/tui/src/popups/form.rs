@@ -7,8 +7,8 @@ use ratatui::layout::{Position, Rect};
 use super::question::Question;
 use crate::model::Model;
 use crate::ui::Role::{Bad, Cursor, Faint, Key, Plain, Strong};
-use crate::ui::{Canvas, Page, Row, below, centred, inside};
-use crate::view::{Command, Commands, Context, Gesture, Request, View};
+use crate::ui::{Canvas, Gesture, Page, Row, below, centred, inside};
+use crate::view::{Command, Commands, Context, Request, View};
 
 const WIDTH: u16 = 90;
 
@@ -60,7 +60,10 @@ impl Form {
         let chosen = self.questions.iter().find(|question| question.key == MORE).map(|it| it.field.text());
         let is_shown = |&index: &usize| {
             let question = &self.questions[index];
-            question.section.is_none() || question.section == chosen || question.answer().is_some() || index == self.current
+            question.section.is_none()
+                || question.section == chosen
+                || question.answer().is_some()
+                || index == self.current
         };
         (0..self.questions.len()).filter(is_shown).collect()
     }
@@ -139,10 +142,17 @@ impl View for Form {
         for (line, &index) in area.rows().zip(&in_view) {
             let (question, is_current) = (&self.questions[index], index == self.current);
             let (role, pointer) = if is_current { (Key, '›') } else { (Faint, ' ') };
-            canvas.row(line, &[vec![role.of(format!("{:width$} {pointer} ", question.key))], choices(question, is_current)].concat());
+            canvas.row(
+                line,
+                &[vec![role.of(format!("{:width$} {pointer} ", question.key))], choices(question, is_current)].concat(),
+            );
             if question.choices.is_empty() {
                 let indent = line.width.min(width as u16 + 3);
-                question.field.draw(Rect { x: line.x + indent, width: line.width - indent, ..line }, is_current, canvas);
+                question.field.draw(
+                    Rect { x: line.x + indent, width: line.width - indent, ..line },
+                    is_current,
+                    canvas,
+                );
             }
         }
         canvas.rows(below(area, in_view.len() as u16 + 1), self.advice(area.width).rows());

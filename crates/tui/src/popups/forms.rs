@@ -21,7 +21,10 @@ pub(super) fn path(text: Option<String>) -> Result<PathBuf, String> {
     let text = text.ok_or("Name a file.")?;
     let is_quoted = text.starts_with(['\'', '"']) || text.contains("\\ ");
     let text = shlex::split(&text).filter(|_| is_quoted).map_or(text, |words| words.join(" "));
-    Ok(text.strip_prefix("~/").zip(std::env::home_dir()).map_or_else(|| text.clone().into(), |(rest, home)| home.join(rest)))
+    Ok(text
+        .strip_prefix("~/")
+        .zip(std::env::home_dir())
+        .map_or_else(|| text.clone().into(), |(rest, home)| home.join(rest)))
 }
 
 pub fn open_path() -> Form {
@@ -35,8 +38,16 @@ pub fn open_path() -> Form {
 
 pub fn save_report() -> Form {
     let questions = vec![
-        Question::text("report", "clarith-report.json", "The JSON that `clarith run` writes, and the lab opens. A file of that name is replaced."),
-        Question::text("baseline", "", "Optional. A file that expects this run's failures, for --baseline or the options."),
+        Question::text(
+            "report",
+            "clarith-report.json",
+            "The JSON that `clarith run` writes, and the lab opens. A file of that name is replaced.",
+        ),
+        Question::text(
+            "baseline",
+            "",
+            "Optional. A file that expects this run's failures, for --baseline or the options.",
+        ),
     ];
     Form::new("Write the last run's report", questions, |mut answers, cx| {
         let Some(report) = cx.model.last_report.clone() else { return Ok(()) };
@@ -54,7 +65,8 @@ pub fn compare_reports(model: &Model) -> Form {
     let mut open = Vec::from_iter(model.results.columns.iter().filter_map(|column| column.report.as_deref()));
     open.dedup();
     let question = |at: usize, key, help| Question::text(key, open.get(at).unwrap_or(&""), help);
-    let questions = vec![question(0, "before", "The earlier report, as .json."), question(1, "after", "The later one.")];
+    let questions =
+        vec![question(0, "before", "The earlier report, as .json."), question(1, "after", "The later one.")];
     Form::new("Compare two reports", questions, |mut answers, cx| {
         let files = [path(answers.take("before"))?, path(answers.take("after"))?];
         cx.open(Changes::of(files.clone()));
@@ -74,22 +86,30 @@ pub fn append_case(formula: Formula, model: &Model) -> Form {
 }
 
 pub fn fuzz() -> Form {
-    Form::new("Fuzz the compiler with random programs", Question::of_flags::<FuzzFlags>(&Written::default()), |answers, cx| {
-        let campaign = answers.read::<FuzzFlags>()?.campaign(None);
-        cx.model.run(Target::Fuzzing(campaign));
-        cx.request(Request::GoTo(Destination::Findings));
-        Ok(())
-    })
+    Form::new(
+        "Fuzz the compiler with random programs",
+        Question::of_flags::<FuzzFlags>(&Written::default()),
+        |answers, cx| {
+            let campaign = answers.read::<FuzzFlags>()?.campaign(None);
+            cx.model.run(Target::Fuzzing(campaign));
+            cx.request(Request::GoTo(Destination::Findings));
+            Ok(())
+        },
+    )
 }
 
 pub fn sweep(model: &Model) -> Form {
-    Form::new("Sweep operations, a field or a curve", Question::of_flags::<SweepFlags>(&model.last_sweep), |answers, cx| {
-        answers.read::<SweepFlags>()?;
-        cx.model.last_sweep = answers.clone();
-        cx.model.load(Wanted::Sweep(cx.model.settings.build.backend, cx.model.extent_flags().under(&answers)));
-        cx.request(Request::GoTo(Destination::Opened));
-        Ok(())
-    })
+    Form::new(
+        "Sweep operations, a field or a curve",
+        Question::of_flags::<SweepFlags>(&model.last_sweep),
+        |answers, cx| {
+            answers.read::<SweepFlags>()?;
+            cx.model.last_sweep = answers.clone();
+            cx.model.load(Wanted::Sweep(cx.model.settings.build.backend, cx.model.extent_flags().under(&answers)));
+            cx.request(Request::GoTo(Destination::Opened));
+            Ok(())
+        },
+    )
 }
 
 pub fn numbers(scope: &Scope, expression: &str) -> Form {
@@ -151,6 +171,7 @@ pub fn options(model: &Model) -> Form {
             options.backend.resolve(device).map_err(|it| it.to_string())?;
         }
         let baseline = options.baseline.map(|text| path(Some(text))).transpose()?;
+        let before = (model.settings.build.clone(), model.extent_flags());
         model.settings.build.options = options.build_options.unwrap_or_default();
         model.settings.build.backend = options.backend;
         model.settings.compare = options.compare;
@@ -159,7 +180,9 @@ pub fn options(model: &Model) -> Form {
         if baseline.is_some() || model.baseline.is_some() {
             model.load(Wanted::Baseline(baseline));
         }
-        model.load_generated();
+        if before != (model.settings.build.clone(), model.extent_flags()) {
+            model.load_generated();
+        }
         Ok(())
     })
 }

@@ -5,8 +5,8 @@ use ratatui::layout::Rect;
 use crate::everywhere::Everywhere;
 use crate::model::Model;
 use crate::ui::Role::{Key, Plain};
-use crate::ui::{Canvas, Page, Reader, centred};
-use crate::view::{AnyView, Command, Commands, Context, Gesture, Hint, Keys, Request, View};
+use crate::ui::{Canvas, Gesture, Page, Reader, centred};
+use crate::view::{AnyView, Command, Commands, Context, Hint, Keys, Request, View};
 
 const WIDTH: u16 = 88;
 const KEYS_WIDTH: usize = 14;

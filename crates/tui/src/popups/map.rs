@@ -12,8 +12,8 @@ use crate::figures::number;
 use crate::history::Entry;
 use crate::model::{Model, Record};
 use crate::ui::Role::{Bad, Doubt, Faint, Good, Plain};
-use crate::ui::{Canvas, Page, inside};
-use crate::view::{Command, Commands, Context, Destination, Gesture, Request, View};
+use crate::ui::{Canvas, Gesture, Page, inside};
+use crate::view::{Command, Commands, Context, Destination, Request, View};
 
 const LEAST_SPAN: usize = 8;
 const READOUT_WIDTH: usize = 37;
@@ -71,7 +71,10 @@ impl Map {
         let cell = self.picture.cell(self.cursor);
         if let Some(formula) = evidence.formula() {
             let operands = formula.operands().into_iter().map(|(name, _)| name).zip([cell.a.clone(), cell.b.clone()]);
-            cx.request(Request::GoTo(Destination::Calculation(Entry::plain(formula.ty, &formula.with_values(Name::R, &operands.collect())))));
+            cx.request(Request::GoTo(Destination::Calculation(Entry::plain(
+                formula.ty,
+                &formula.with_values(Name::R, &operands.collect()),
+            ))));
         }
     }
 
@@ -87,7 +90,7 @@ impl Map {
         if let Some((expected, actual)) = cell.results.clone() {
             let comparison = Comparison {
                 limb_bits: 32,
- points: Vec::new(),
+                points: Vec::new(),
                 operation: self.record.result.evidence.formula().and_then(|formula| formula.plain_operation()),
                 operands: vec![Labelled::new("a", cell.a.clone()), Labelled::new("b", cell.b.clone())],
                 expected: Labelled::new("expected", expected),

@@ -25,7 +25,15 @@ pub struct Question {
 impl Question {
     pub fn text(key: &str, answer: &str, help: &str) -> Self {
         let field = Field::new(answer);
-        Self { key: key.into(), help: help.into(), choices: Vec::new(), field, section: None, usual: String::new(), is_switch: false }
+        Self {
+            key: key.into(),
+            help: help.into(),
+            choices: Vec::new(),
+            field,
+            section: None,
+            usual: String::new(),
+            is_switch: false,
+        }
     }
 
     /// The first choice is the usual one.

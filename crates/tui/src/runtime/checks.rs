@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use clarith_flags::Written;
-use clarith_flags::check::{self, ChecksFile};
+use clarith_flags::check::{self, ChecksFile, RunKeys};
 use clarith_tests::plan::Origin;
 use clarith_tests::suite::Unreadable;
 
@@ -16,26 +16,44 @@ use crate::model::headings;
 pub fn items(checks: &Checks, extent: &Written, run_options: &str) -> Vec<Item> {
     let mut headings = vec![headings::CHECK.to_owned()];
     let (sweeps, list, sources) = match checks {
-        Checks::Typed { files, flags } => (check::sweeps_of(&extent.under(flags), files.clone(), run_options), None, files.clone()),
+        Checks::Typed { files, flags } => {
+            (check::sweeps_of(&extent.under(flags), files.clone(), run_options), None, files.clone())
+        }
         Checks::File(path) => {
             headings.push(path.display().to_string());
             let file = ChecksFile::read(path);
             let sources = file.as_ref().map(ChecksFile::sources).unwrap_or_default();
-            (file.and_then(|file| check::sweeps_in(&file, extent, run_options, &mut HashSet::new())), Some(path), sources)
+            (
+                file.and_then(|file| check::sweeps_in(&file, extent, run_options, &mut HashSet::new())),
+                Some(path),
+                sources,
+            )
         }
     };
     match sweeps {
-        Ok(sweeps) => Vec::from_iter(sweeps.into_iter().map(|sweep| {
-            let files = with_includes(sweep.files().iter().chain(list).cloned());
-            Item { files, is_named: true, ..item(headings.clone(), sweep.name(), sweep.into()) }
-        })),
+        Ok(sweeps) => {
+            let mut labels = HashSet::new();
+            Vec::from_iter(sweeps.into_iter().map(|sweep| {
+                let files = with_includes(sweep.files().iter().chain(list).cloned());
+                // Checks of one name may differ only in their shapes.
+                let label = if labels.insert(sweep.name()) { sweep.name() } else { sweep.case_name(0) };
+                Item { files, is_named: true, ..item(headings.clone(), label, sweep.into()) }
+            }))
+        }
         Err(error) => {
             let name = list.map_or(Checks::TYPED_NAME.into(), |path| path.display().to_string());
-            let source = Origin::from(Err(Unreadable { id: name.clone(), name: name.clone(), message: error.to_string() }));
+            let source =
+                Origin::from(Err(Unreadable { id: name.clone(), name: name.clone(), message: error.to_string() }));
             let files = with_includes(list.cloned().into_iter().chain(sources));
             vec![Item { files, is_named: true, ..item(vec![headings::CHECK.into()], name, source) }]
         }
     }
+}
+
+/// A file that cannot be read has none, and [`items`] says why.
+pub fn seed(checks: &Checks) -> Option<u64> {
+    let Checks::File(path) = checks else { return None };
+    ChecksFile::read(path).ok()?.run.parse::<RunKeys>().ok()?.seed
 }
 
 /// Only a check that can be set up is saved. Returns what was done.

@@ -89,7 +89,10 @@ impl Services {
     fn spawn(&self, work: impl FnOnce(Pool, &Outbox) + Send + 'static) -> Cancel {
         let (pool, outbox, working) = (self.pool.scoped(), self.outbox.clone(), self.working.0.clone());
         let cancel = pool.cancel.clone();
-        thread::spawn(move || (work(pool, &outbox), drop(working)));
+        thread::spawn(move || {
+            work(pool, &outbox);
+            drop(working);
+        });
         cancel
     }
 
@@ -106,7 +109,8 @@ impl Services {
             Effect::Discover => _ = self.spawn(discover),
             Effect::Load(wanted) => self.load(wanted),
             Effect::Run { devices, present, jobs, settings, campaign } => {
-                self.run = self.spawn(|pool, outbox| run(&Run { pool, devices, present, jobs, settings }, campaign, outbox));
+                self.run =
+                    self.spawn(|pool, outbox| run(&Run { pool, devices, present, jobs, settings }, campaign, outbox));
             }
             Effect::CancelRun => self.run.cancel(),
             Effect::Measure { plans, build_options } => {
@@ -118,7 +122,8 @@ impl Services {
                 self.chart = self.spawn(move |pool, outbox| chart(&pool, &charting, &devices, &build, outbox));
             }
             Effect::Compare(files) => self.reader.add(|outbox| {
-                let changes = Report::read(&files[0]).and_then(|before| Ok(report::diff(&before, &Report::read(&files[1])?)));
+                let changes =
+                    Report::read(&files[0]).and_then(|before| Ok(report::diff(&before, &Report::read(&files[1])?)));
                 outbox.send(Message::Compared(files, changes.map_err(|error| error.to_string())));
             }),
             Effect::SaveCheck { list, files, flags, run_options } => self.writer.add(move |outbox| {
@@ -171,10 +176,10 @@ impl Services {
         self.reader.add(move |outbox| {
             let mut loaded = loader::load(wanted);
             let mut watcher = watcher.lock().expect("a panic ends the lab");
-            let watching = loaded.items.iter().flat_map(|item| &item.files).try_for_each(|file| watcher.watch(file));
-            loaded
-                .problems
-                .extend(watching.err().map(|error| format!("Saved files will not run again by themselves: {error}")));
+            let files = loaded.items.iter().flat_map(|item| &item.files);
+            if let Some(error) = Vec::from_iter(files.filter_map(|file| watcher.watch(file).err())).first() {
+                loaded.problems.push(format!("Some saved files will not run again by themselves: {error}"));
+            }
             outbox.send(Message::Loaded(loaded));
         });
     }

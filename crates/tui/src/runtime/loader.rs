@@ -8,12 +8,12 @@ use clarith_arith::expr::{Structure, constant_name};
 use clarith_arith::{Type, ops};
 use clarith_core::backend::Backend;
 use clarith_core::files;
+use clarith_flags::SweepFlags;
+use clarith_tests::expectations::Expectations;
 use clarith_tests::plan::Origin;
 use clarith_tests::report::Report;
 use clarith_tests::suite::{self, Code, Unreadable};
 use clarith_tests::sweep::{self, Extent, Sweep};
-use clarith_flags::SweepFlags;
-use clarith_tests::expectations::Expectations;
 
 use super::checks;
 use crate::message::{Item, Loaded, Wanted};
@@ -28,8 +28,11 @@ pub fn load(wanted: Wanted) -> Loaded {
             names.sort_by_key(|name| name != Path::new(DEMONSTRATION));
             loaded.items.extend(suite::find(&names).into_iter().map(|it| suite_item(it, &[], false)));
             let headings = vec![headings::EMBEDDED.into(), DEMONSTRATION.into()];
-            loaded.items[0] = Item { headings: headings.clone(), label: "wrong kernels".into(), ..loaded.items[0].clone() };
-            loaded.items.extend(sweep::demonstration().into_iter().map(|it| item(headings.clone(), it.name(), it.into())));
+            loaded.items[0] =
+                Item { headings: headings.clone(), label: "wrong kernels".into(), ..loaded.items[0].clone() };
+            loaded
+                .items
+                .extend(sweep::demonstration().into_iter().map(|it| item(headings.clone(), it.name(), it.into())));
         }
         Wanted::Sweeps(backend, extent) => load_sweeps(*backend, extent, &mut loaded),
         Wanted::Paths(paths) => load_paths(paths, &mut loaded),
@@ -38,11 +41,15 @@ pub fn load(wanted: Wanted) -> Loaded {
             let suite = suite::load(path, id).map_err(|error| unreadable(error.to_string()));
             loaded.items.push(suite_item(suite, &[], false));
         }
-        Wanted::Sweep(backend, flags) => match flags.read::<SweepFlags>().and_then(|it| it.sweeps(*backend).map_err(|it| it.to_string())) {
-            Ok((sweeps, _)) => loaded.items.extend(sweeps.into_iter().map(sweep_item)),
-            Err(problem) => loaded.problems.push(problem),
-        },
-        Wanted::Checks { checks, extent, run_options, .. } => loaded.items = checks::items(checks, extent, run_options),
+        Wanted::Sweep(backend, flags) => {
+            match flags.read::<SweepFlags>().and_then(|it| it.sweeps(*backend).map_err(|it| it.to_string())) {
+                Ok((sweeps, _)) => loaded.items.extend(sweeps.into_iter().map(sweep_item)),
+                Err(problem) => loaded.problems.push(problem),
+            }
+        }
+        Wanted::Checks { checks, extent, run_options, .. } => {
+            (loaded.items, loaded.seed) = (checks::items(checks, extent, run_options), checks::seed(checks));
+        }
         Wanted::Baseline(file) => match Expectations::read(file.as_slice(), &[], &[]) {
             Ok(expectations) => loaded.expectations = Some(expectations.into()),
             Err(error) => loaded.problems.push(error.to_string()),
@@ -59,7 +66,9 @@ fn sweep_item(sweep: Sweep) -> Item {
     let contract = &sweep.subject.claim.contract;
     let group = match (&contract.points, &contract.modulus) {
         (Some(points), _) => points.curve.name.into(),
-        (_, Some(modulus)) => format!("modulo {}", constant_name(modulus).map_or_else(|| format!("{modulus:#x}"), Into::into)),
+        (_, Some(modulus)) => {
+            format!("modulo {}", constant_name(modulus).map_or_else(|| format!("{modulus:#x}"), Into::into))
+        }
         _ => sweep.subject.ty().to_string(),
     };
     item(vec![headings::SWEEPS.into(), group], sweep.subject.formula().name().into(), sweep.into())

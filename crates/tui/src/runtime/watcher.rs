@@ -39,7 +39,7 @@ impl Watcher {
     /// Its folder is watched, since many editors save by putting a new file in the old one's place.
     pub fn watch(&mut self, file: &Path) -> notify::Result<()> {
         self.stamps.lock()?.entry(file.into()).or_insert_with(|| stamp(file));
-        let Some(folder) = file.parent().filter(|folder| self.folders.insert(folder.to_path_buf())) else {
+        let Some(folder) = file.parent().filter(|folder| !self.folders.contains(*folder)) else {
             return Ok(());
         };
         let (stamps, outbox) = (self.stamps.clone(), self.outbox.clone());
@@ -47,7 +47,9 @@ impl Watcher {
             Some(debouncer) => debouncer,
             unstarted => unstarted.insert(new_debouncer(QUIET, move |events| report(events, &stamps, &outbox))?),
         };
-        debouncer.watcher().watch(folder, RecursiveMode::NonRecursive)
+        debouncer.watcher().watch(folder, RecursiveMode::NonRecursive)?;
+        self.folders.insert(folder.into());
+        Ok(())
     }
 }
 

@@ -114,12 +114,7 @@ fn a_saved_report_stands_beside_a_live_run() {
     rig.app.model.load(Wanted::Paths(Vec::new()));
     rig.app.model.effects.clear();
     let reports = vec![("ci.json".into(), Report { cases, ..Report::default() })];
-    rig.pending.push_back(Message::Loaded(Loaded {
-        wanted: Wanted::Paths(Vec::new()),
-        items: vec![],
-        reports,
-        problems: vec![],
-    }));
+    rig.pending.push_back(Message::Loaded(Loaded { reports, ..Loaded::new(Wanted::Paths(Vec::new()), Vec::new()) }));
     rig.catch_up();
     rig.shows("5 failed in ci.json").shows("gone.cl").press("3").shows(FIRST_FAILURE);
     rig.press("r").shows("Failures (6)").press("/ g o n e Enter r").shows("Only a report knows that");

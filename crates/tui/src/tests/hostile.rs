@@ -74,7 +74,7 @@ fn control_characters_are_spelt_out_wherever_they_come_from() {
     (failure.message, failure.evidence.build_log, failure.evidence.output) =
         (Some(EVIL.into()), Some(EVIL.into()), Some(EVIL.into()));
     failure.evidence.source = Some(Excerpt { origin: EVIL.into(), first_line: 1, text: EVIL.into() });
-    rig.send(Message::History(vec![Entry { ty: "u256".parse().unwrap(), expression: EVIL.into() }]));
+    rig.send(Message::History(vec![Entry::plain("u256".parse().unwrap(), EVIL)]));
 
     for keys in ["1 s", "End", "2 r n", "3", "m", "4", "Up", "Esc 5 r"] {
         let screen = rig.press(keys).screen();

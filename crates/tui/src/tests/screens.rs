@@ -37,6 +37,9 @@ fn suites() {
     snapshot("suites-after-a-run", with_both_devices().press("Space r n n"));
     snapshot("suites-filtered", with_both_devices().press("Space r / f l o o r"));
     snapshot("check", Rig::new(&[]).press("c").paste("mul.cl").press("Tab").paste("mul").press("Tab"));
+    snapshot("check-in-a-field", Rig::new(&[]).press("c Tab Tab Tab Tab Tab Right"));
+    snapshot("sweep", Rig::new(&[]).press("S"));
+    snapshot("fuzz", Rig::new(&[]).press("F"));
     snapshot("help", Rig::new(&[]).press("?"));
 }
 
@@ -57,6 +60,11 @@ fn calculator() {
     snapshot("calculator", rig.press("4"));
     snapshot("calculator-disagreeing", rig.paste("x = 2^192 - 1").press("Enter").paste("x + secp256k1.p"));
     snapshot("calculator-mistake", rig.paste("+ mulmud(1, 2, 3)"));
+    snapshot(
+        "calculator-point",
+        Rig::new(&[]).press("4 Ctrl-G Tab Tab").paste("secp256k1").press("Enter").paste("3 * G"),
+    );
+    snapshot("calculator-wide", Rig::new(&[]).press("4 Ctrl-G").paste("u1024").press("Enter").paste("2^1000 - 1"));
     snapshot("calculator-long", Rig::new(&[]).press("4 Esc T T T i").paste("-9000000000 / 7").press("PageDown"));
 }
 

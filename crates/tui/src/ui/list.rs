@@ -2,9 +2,9 @@
 
 use ratatui::layout::Rect;
 
+use super::Gesture;
 use super::Role::{Accent, Cursor};
 use super::{Canvas, Row, fitted};
-use crate::view::Gesture;
 
 pub struct List<T> {
     items: Vec<T>,
@@ -36,7 +36,9 @@ impl<T: Copy + PartialEq> List<T> {
     pub fn replace(&mut self, items: Vec<T>) {
         let (current, line) = (self.current(), self.cursor.saturating_sub(self.first));
         self.items = items;
-        current.inspect(|&item| self.go_to(item));
+        if let Some(item) = current {
+            self.go_to(item);
+        }
         self.go_to_index(self.cursor);
         self.first = self.cursor.saturating_sub(line);
     }

@@ -2,6 +2,7 @@
 
 mod canvas;
 mod field;
+mod gesture;
 mod keys;
 mod list;
 mod page;
@@ -14,6 +15,7 @@ mod theme;
 
 pub use canvas::{Canvas, below, centred, inside};
 pub use field::Field;
+pub use gesture::Gesture;
 pub use keys::{is_text, key_name};
 pub use list::List;
 pub use page::Page;

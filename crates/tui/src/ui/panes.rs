@@ -3,8 +3,8 @@
 
 use ratatui::layout::{Constraint, Layout, Rect};
 
+use super::Gesture;
 use super::{List, Reader};
-use crate::view::Gesture;
 
 pub const WIDE: u16 = 118;
 

@@ -2,8 +2,8 @@
 
 use ratatui::layout::Rect;
 
+use super::Gesture;
 use super::{Canvas, Page, inside};
-use crate::view::Gesture;
 
 pub struct Reader {
     pub area: Rect,

@@ -102,8 +102,11 @@ fn exact_norm(x: &[Real], lanes: usize) -> Option<Real> {
 
 fn norm(built_in: &str, lanes: usize, vectors: usize, bounds: Bounds) -> Draft {
     let quick = move |x: &Operands| offsets(x, lanes).fold(0.0, pxfm::f_hypot);
-    let is_ambiguous =
-        move |x: &Operands| offsets(x, lanes).any(f64::is_nan) && offsets(x, lanes).any(f64::is_infinite);
+    // Beside a NaN, lanes that are infinite or may overflow give either NaN or, as in `hypot`, infinity.
+    let is_ambiguous = move |x: &Operands| {
+        let is_huge = |offset: f64| offset.abs() >= x.format().greatest() / 4.0;
+        offsets(x, lanes).any(f64::is_nan) && offsets(x, lanes).any(is_huge)
+    };
     let draft = Draft::approximation((&name_for(built_in, lanes), vectors * lanes), bounds, quick, move |x| {
         exact_norm(x, lanes)
     });

@@ -86,7 +86,9 @@ impl RealWork {
         let tuple = |_| match kernel {
             Kernel::Butterfly => Vec::from_iter((0..3).map(|_| random.bits(1024) % &modulus)),
             Kernel::PointAdd(curve) => point(curve, &mut random).coordinates().into(),
-            Kernel::PointMul(curve) => [&point(curve, &mut random).coordinates()[..], &[random.bits(SCALAR_BITS)]].concat(),
+            Kernel::PointMul(curve) => {
+                [&point(curve, &mut random).coordinates()[..], &[random.bits(SCALAR_BITS)]].concat()
+            }
             Kernel::PublicKey(_) => vec![random.bits(SCALAR_BITS)],
         };
         // Fewer scalars would reach only a part of the table, which a cache would hold.
@@ -120,7 +122,9 @@ impl RealWork {
             None => self.measurement.field_header() + "#define FIELD(name) field##name\n#define OWN_FORMULA\n",
         };
         let ty = self.ty();
-        let names = format!("typedef clarith_{ty} number;\n#define TO_U256 clarith_{ty}_to_u256\n#define TABLE_BITS {TABLE_BITS}\n");
+        let names = format!(
+            "typedef clarith_{ty} number;\n#define TO_U256 clarith_{ty}_to_u256\n#define TABLE_BITS {TABLE_BITS}\n"
+        );
         [lanes, &library, &names, include_str!("elements.cl"), self.kernel.text()].concat()
     }
 
@@ -145,20 +149,29 @@ impl RealWork {
 
     /// Whether the bytes are what a tuple must end with. A point may be in any scaling.
     pub fn is_right(&self, tuple: usize, rounds: u64, bytes: &[u8]) -> bool {
-        let results = Vec::from_iter(bytes.chunks(self.ty().bytes()).map(|it| Value::from_bytes(self.ty(), it).number()));
+        let results =
+            Vec::from_iter(bytes.chunks(self.ty().bytes()).map(|it| Value::from_bytes(self.ty(), it).number()));
         let (given, rounds) = (&self.tuples[tuple], 0..rounds as usize);
         let start = || Point::At(given[0].clone(), given[1].clone());
         let (curve, form, expected) = match self.kernel {
             Kernel::Butterfly => {
-                let step = |[x, y]: [IBig; 2], _| [&x + &y * &given[2], x - y * &given[2]].map(|it| residue(&it, &self.modulus));
+                let step = |[x, y]: [IBig; 2], _| {
+                    [&x + &y * &given[2], x - y * &given[2]].map(|it| residue(&it, &self.modulus))
+                };
                 return results == rounds.fold([given[0].clone(), given[1].clone()], step);
             }
-            Kernel::PointAdd(curve) => {
-                (curve, curve.working_form(), rounds.fold(start(), |sum, round| curve.add(&sum, &self.terms[round % TERMS])))
+            Kernel::PointAdd(curve) => (
+                curve,
+                curve.working_form(),
+                rounds.fold(start(), |sum, round| curve.add(&sum, &self.terms[round % TERMS])),
+            ),
+            Kernel::PointMul(curve) => {
+                (curve, curve.working_form(), rounds.fold(start(), |it, _| curve.multiply(&it, &given[2])))
             }
-            Kernel::PointMul(curve) => (curve, curve.working_form(), rounds.fold(start(), |it, _| curve.multiply(&it, &given[2]))),
             Kernel::PublicKey(curve) => {
-                let key = |last: Point, _| curve.multiply(&curve.generator, &wrapped(last.coordinates()[0].clone(), SCALAR_BITS));
+                let key = |last: Point, _| {
+                    curve.multiply(&curve.generator, &wrapped(last.coordinates()[0].clone(), SCALAR_BITS))
+                };
                 (curve, Coordinates::Affine, rounds.fold(Point::At(given[0].clone(), IBig::ZERO), key))
             }
         };

@@ -1,7 +1,7 @@
 //! One expression's answers, from the host and from each device that was asked.
 
-use clarith_arith::Value;
 use clarith_arith::Type;
+use clarith_arith::Value;
 use clarith_arith::expr::{Formula, constant_name, constants_fitting};
 use clarith_core::calc::{self, CalcError, Calculation, Step};
 use clarith_text::Mistake;
@@ -187,14 +187,13 @@ impl Answer {
 fn write_value(host: &Calculation, page: &mut Page) {
     let value = &host.value;
     if value.ty.is_point() {
-        let row = |(name, coordinate): (&str, Value)| page.hanging(vec![Faint.of(name)], vec![Strong.of(brief(&coordinate))]);
+        let row =
+            |(name, coordinate): (&str, Value)| page.hanging(vec![Faint.of(name)], vec![Strong.of(brief(&coordinate))]);
         return ["x = ", "y = "].into_iter().zip(value.parts()).for_each(row);
     }
     let forms = if !value.ty.is_native() { [brief(value), decimal(value)] } else { [decimal(value), value.hex()] };
     let mut row = vec![Strong.of(&forms[0])];
-    row.extend(
-        constant_name(value.bits()).filter(|_| !value.ty.is_native()).map(|name| Faint.of(format!("  {name}"))),
-    );
+    row.extend(constant_name(value.bits()).filter(|_| !value.ty.is_native()).map(|name| Faint.of(format!("  {name}"))));
     page.hanging(vec![Faint.of("= ")], row);
     let other = if forms[0] == forms[1] { format!("{:#x}", value.word()) } else { forms[1].clone() };
     let carry = host.carry().map(|carry| if carry { Doubt } else { Faint }.of(format!("  carry {}", u8::from(carry))));

@@ -39,13 +39,15 @@ impl Commands for Calculator {
             "hard operands",
             "Fill the operation with operands made to be hard",
             |it, cx| it.fill(Generator::hard, cx.model),
-        ).when(Self::is_plain),
+        )
+        .when(Self::is_plain),
         Command::<Self>::new(
             &["u", "Ctrl-R"],
             "random",
             "Fill the operation with uniform random operands",
             |it, cx| it.fill(Generator::uniform, cx.model),
-        ).when(Self::is_plain),
+        )
+        .when(Self::is_plain),
         Command::<Self>::new(&["b", "Ctrl-O"], "back ends", "Ask every back end, or only the chosen one", |it, _| {
             it.asks_every_backend ^= true
         }),

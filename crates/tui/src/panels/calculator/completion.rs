@@ -34,10 +34,19 @@ impl Completion {
     pub fn new(field: &Field, scope: &Scope) -> Option<Self> {
         let word = last_word(field.before_cursor());
         let constants = constants_fitting(scope.ty).filter(|_| !scope.ty.is_native()).map(|(name, _)| *name);
-        let values = scope.variables.keys().map(String::as_str).chain(scope.structure.names().iter().copied()).chain(constants).map(|name| (name.into(), name.into()));
+        let values = scope
+            .variables
+            .keys()
+            .map(String::as_str)
+            .chain(scope.structure.names().iter().copied())
+            .chain(constants)
+            .map(|name| (name.into(), name.into()));
         let functions: Vec<_> = match scope.structure {
             Structure::None => ops::of_type(scope.ty).collect(),
-            Structure::Field(_) => ops::of_type(scope.ty).chain(ops::of_fields(scope.ty)).filter(|it| it.operands.contains(&Name::M)).collect(),
+            Structure::Field(_) => ops::of_type(scope.ty)
+                .chain(ops::of_fields(scope.ty))
+                .filter(|it| it.operands.contains(&Name::M))
+                .collect(),
             Structure::Curve(curve) => ops::on_curve(curve).chain(ops::of_type(scope.ty)).collect(),
         };
         let functions = functions.into_iter().map(|it| (format!("{}(", it.name), it.usage()));
@@ -51,7 +60,7 @@ impl Completion {
         let chosen = *self.chosen.insert(self.chosen.map_or(0, |last| (last + 1) % self.names.len()));
         let before = field.before_cursor().len() - self.bytes;
         field.replace_before_cursor(self.bytes, &self.names[chosen].0);
-        self.bytes = field.before_cursor().len() - before;
+        self.bytes = field.before_cursor().len().saturating_sub(before);
         self.names.len() > 1
     }
 

@@ -24,8 +24,8 @@ use crate::history::Entry;
 use crate::message::{Answerer, Effect, Message};
 use crate::model::Model;
 use crate::ui::Role::{Bad, Faint};
-use crate::ui::{Canvas, Field, Page, Reader, WIDE, below};
-use crate::view::{Context, Destination, Gesture, View};
+use crate::ui::{Canvas, Field, Gesture, Page, Reader, WIDE, below};
+use crate::view::{Context, Destination, View};
 
 const MOST_INPUT_ROWS: usize = 6;
 
@@ -190,10 +190,10 @@ impl View for Calculator {
             |at| [Focus::Answer, Focus::Tape].into_iter().zip(&self.readers).find(|(_, it)| it.area.contains(at));
         let pane = match gesture {
             Gesture::OtherPane => match self.focus {
- Focus::Input => Focus::Answer,
- Focus::Answer => Focus::Tape,
- Focus::Tape => Focus::Input,
- },
+                Focus::Input => Focus::Answer,
+                Focus::Answer => Focus::Tape,
+                Focus::Tape => Focus::Input,
+            },
             Gesture::Click(at) | Gesture::Wheel(at, _) => under(at).map_or(Focus::Input, |(pane, _)| pane),
             _ => self.focus,
         };

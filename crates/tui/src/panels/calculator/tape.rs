@@ -54,7 +54,8 @@ impl Tape {
         }
         page.gap();
         for (entry, value) in self.entries.iter().rev().take(SHOWN) {
-            let ty = (*entry != Entry::plain(Type::U256, &entry.expression)).then(|| Faint.of(format!("{}: ", entry.setting())));
+            let ty = (*entry != Entry::plain(Type::U256, &entry.expression))
+                .then(|| Faint.of(format!("{}: ", entry.setting())));
             page.line(shortened(&Vec::from_iter(ty.into_iter().chain([Plain.of(&entry.expression)])), page.width));
             value.as_ref().inspect(|value| page.hanging(vec![Faint.of("  = ")], vec![Faint.of(brief(value))]));
         }

@@ -1,12 +1,12 @@
 //! The keys of the list of failures and the inspector, and what they do.
 
-use clarith_tests::report::Evidence;
+use clarith_tests::report::{CaseResult, Evidence};
 
 use super::Failures;
 use crate::history::Entry;
-use crate::popups::accuracy::Chart;
 use crate::message::Effect;
 use crate::model::Target;
+use crate::popups::accuracy::Chart;
 use crate::popups::map::Map;
 use crate::ui::Search;
 use crate::view::{Command, Commands, Context, Destination, Request};
@@ -33,7 +33,11 @@ impl Commands for Failures {
         .when(|it, model| it.spot().is_some_and(|spot| Chart::applies(model, spot.node))),
         Command::<Self>::new(&["x"], "calc", "Try these operands in the calculator", |it, cx| {
             let expression = it.evidence(cx.model).and_then(Evidence::expression);
-            cx.requests.extend(expression.map(|(text, ty)| Request::GoTo(Destination::Calculation(Entry::plain(ty, &text)))));
+            if it.record(cx.model).is_some_and(|record| &*record.result.suite == CaseResult::FUZZ_SUITE) {
+                cx.model.say("Each operation is a launch of its own here, so a miscompile may not show.");
+            }
+            cx.requests
+                .extend(expression.map(|(text, ty)| Request::GoTo(Destination::Calculation(Entry::plain(ty, &text)))));
         })
         .when(|it, model| it.evidence(model).is_some_and(|it| it.expression().is_some())),
         Command::<Self>::new(&["s"], "reproducer", "Save a reproducer and a bug report", |it, cx| {

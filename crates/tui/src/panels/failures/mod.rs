@@ -16,8 +16,8 @@ use crate::figures::{failure, number};
 use crate::message::{Effect, Message};
 use crate::model::{Filter, Model, Record, Showing, Spot};
 use crate::ui::Role::{Key, Plain};
-use crate::ui::{Canvas, Page, Panes, Reader, Search, Split, below, inside};
-use crate::view::{Context, Destination, Gesture, View};
+use crate::ui::{Canvas, Gesture, Page, Panes, Reader, Search, Split, below, inside};
+use crate::view::{Context, Destination, View};
 
 #[derive(Default)]
 pub struct Failures {
@@ -71,7 +71,7 @@ impl Failures {
         let mut entries = Vec::new();
         self.shown = 0;
         for (index, (cause, spots)) in model.results.causes.iter().enumerate() {
-            let cause = cause.to_lowercase();
+            let cause = cause.to_lowercase().replace(',', "-");
             let shown = spots.iter().filter(|spot| basis.0.matches_text(model, spot.node, &cause));
             let shown: Vec<_> = shown.copied().map(Entry::Failure).collect();
             self.shown += shown.len();

@@ -44,6 +44,8 @@ pub fn nothing_failed(model: &Model, width: u16) -> Page {
     let mut page = Page::new(width);
     page.line(vec![match &model.run {
         _ if model.is_running() => Plain.of("Nothing has failed so far."),
+        Some(run) if run.is_partial => Plain.of("Nothing had failed when the run was cut short."),
+        Some(run) if !run.has_tested_something() => Plain.of("Nothing failed, but nothing passed either."),
         Some(_) => Good.of("✓ Nothing failed."),
         None => Plain.of("Failures gather here, grouped by their cause."),
     }]);
@@ -54,7 +56,7 @@ pub fn nothing_failed(model: &Model, width: u16) -> Page {
         Key.of("c"),
         Plain.of(" checks a function of your own, and "),
         Key.of("F"),
-        Plain.of(" fuzzes.")
+        Plain.of(" fuzzes."),
     ]);
     page.line(vec![
         Plain.of("To see a fault explained, press "),

@@ -13,8 +13,8 @@ use crate::figures::{cases, number};
 use crate::message::{Message, Wanted};
 use crate::model::{Filter, Model, NodeId, Showing, Tree, headings};
 use crate::ui::Role::{Faint, Key, Plain};
-use crate::ui::{Canvas, Panes, Reader, Search, Split, below, inside};
-use crate::view::{Context, Destination, Gesture, View};
+use crate::ui::{Canvas, Gesture, Panes, Reader, Search, Split, below, inside};
+use crate::view::{Context, Destination, View};
 
 /// The cursor goes to what the user opens, checks or sweeps.
 enum Following {
@@ -90,7 +90,9 @@ impl Suites {
         let is_new_filter = self.listed.as_ref().is_some_and(|(old, ..)| *old != basis.0);
         if is_new_filter {
             self.toggled[1].clear();
-            self.panes.list.current().filter(|_| basis.0.is_empty()).inspect(|&it| self.open_above(it, &model.tree));
+            if let Some(current) = self.panes.list.current().filter(|_| basis.0.is_empty()) {
+                self.open_above(current, &model.tree);
+            }
         }
         let mut rows = Vec::new();
         let roots = &model.tree[Tree::ROOT].children;
@@ -170,7 +172,9 @@ impl View for Suites {
         self.list(model);
         if let Some(Following::Read(headings, label)) = self.follows.take_if(|it| matches!(it, Following::Read(..))) {
             let found = model.tree.items().find(|(_, item)| item.headings == headings && item.label == label);
-            found.inspect(|(node, _)| self.reveal(*node, model));
+            if let Some((node, _)) = found {
+                self.reveal(node, model);
+            }
         }
         let split =
             Split { beside: Constraint::Percentage(62), above: Constraint::Length(cx.area.height.saturating_sub(6)) };

@@ -202,6 +202,10 @@ impl Oracle {
 
     pub fn judge(&self, inputs: &Batch, expected: &Batch, actual: &Batch) -> Judgement {
         let mut judgement = Judgement::default();
+        // Nothing was launched, so there are no columns of results.
+        if inputs.rows() == 0 {
+            return judgement;
+        }
         for (name, judge) in self.judges() {
             judgement.wrong_rows.extend(judge.wrong_rows(inputs, &actual[name], &mut judgement.errors));
         }

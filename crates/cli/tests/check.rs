@@ -15,8 +15,8 @@ fn mutated(file: &str, place: &str, fault: &str) -> Sandbox {
     assert_eq!(text.matches(place).count(), 1, "{file} no longer has {place:?} once");
     sandbox.write(file, text.replace(place, &format!("{place}\n#ifdef FAULT\n{fault}\n#endif\n")));
     // With words of 32 bits, as on a GPU, every limb has a carry of its own to lose.
-    let types = sandbox.read("clarith/u256/types.h").replace("defined(__SIZEOF_INT128__)", "0");
-    sandbox.write("clarith/u256/types.h", types);
+    let types = sandbox.read("clarith/word/types.h").replace("defined(__SIZEOF_INT128__)", "0");
+    sandbox.write("clarith/word/types.h", types);
     sandbox.write(
         "mine.cl",
         "#include \"clarith/u256.h\"\n#include \"clarith/fma.h\"\n#define N(x) (*(clarith_u256 *)x)\n",
@@ -45,7 +45,7 @@ fn assert_rare(failure: &Value, pattern: &str) {
 #[test]
 fn a_carry_lost_at_any_limb_of_a_sum_is_caught() {
     let fault = "if (i + 1 == FAULT && CLARITH_IMPL_WORD(a, i) == 0 && CLARITH_IMPL_WORD(b, i) == 0) c = 0;";
-    let sandbox = mutated("clarith/u256/portable.h", "1, CLARITH_IMPL_WORD(b, i), &c);", fault);
+    let sandbox = mutated("clarith/uint/portable.inc", "1, CLARITH_IMPL_WORD(b, i), &c);", fault);
     let failures = caught(&sandbox, "--as add --call 'N(r) = clarith_u256_add(N(a), N(b))'", &[2, 3, 4, 5, 6, 7]);
     (2..).zip(&failures).for_each(|(limb, failure)| assert_rare(failure, &format!("carry lost at limb {limb}")));
 }
@@ -53,7 +53,7 @@ fn a_carry_lost_at_any_limb_of_a_sum_is_caught() {
 #[test]
 fn a_carry_lost_at_any_limb_of_a_product_is_caught() {
     let fault = "if (i + 1 == FAULT && CLARITH_IMPL_WORD(c, i) == 0 && carry == (clarith_impl_word)-1) carry--;";
-    let sandbox = mutated("clarith/u256/portable.h", "w, CLARITH_IMPL_WORD(c, i), &carry);", fault);
+    let sandbox = mutated("clarith/uint/portable.inc", "w, CLARITH_IMPL_WORD(c, i), &carry);", fault);
     let call = "--as mul_wide --call '*(clarith_u512 *)r = clarith_u256_mul_wide(N(a), N(b))'";
     for failure in caught(&sandbox, call, &[2, 5, 8]) {
         assert!(patterns(&failure)[0].starts_with("carry lost at limb"), "{failure:#}");
@@ -62,14 +62,14 @@ fn a_carry_lost_at_any_limb_of_a_product_is_caught() {
 
 #[test]
 fn a_missing_add_back_is_caught() {
-    let sandbox = mutated("clarith/u256/div.h", "u = clarith_impl_sub(u, product, &borrow);", "top = high + borrow;");
+    let sandbox = mutated("clarith/uint/div.inc", "u = clarith_impl_sub(u, product, &borrow);", "top = high + borrow;");
     let failures = caught(&sandbox, "--as div --call 'N(r) = clarith_u256_div(N(a), N(b))'", &[1]);
     assert!(patterns(&failures[0]).contains(&"missing add-back"), "{:#}", failures[0]);
 }
 
 #[test]
 fn a_skipped_final_subtraction_is_caught() {
-    let sandbox = mutated("clarith/u256/modular.h", "reduced = clarith_impl_sub(a, m, &borrow);", "borrow = 1;");
+    let sandbox = mutated("clarith/uint/modular.inc", "reduced = clarith_impl_sub(a, m, &borrow);", "borrow = 1;");
     let call = "--as montmul --modulus secp256k1.p --call 'N(r) = clarith_u256_montmul(N(a), N(b), N(m))'";
     assert_rare(&caught(&sandbox, call, &[1])[0], "right but not reduced");
     sandbox

@@ -66,6 +66,18 @@ fn an_exhaustive_check_finds_one_wrong_operand_among_all() {
 }
 
 #[test]
+fn a_failure_with_no_smaller_operand_is_still_a_failure() {
+    with_floats().run("check floats.cl -t float --as exp --call 'r = 0' --where 'a == 1' --shape scalar").exits(1);
+}
+
+#[test]
+fn a_check_that_build_options_leave_without_a_bound_does_not_pass() {
+    let check =
+        "check floats.cl -t double --as exp --call 'r = 0' --shape scalar --build-options -cl-fast-relaxed-math";
+    with_floats().run(check).exits(2).says("give one with --ulps");
+}
+
+#[test]
 fn what_cannot_be_judged_is_refused() {
     let sandbox = with_floats();
     let table = [

@@ -128,7 +128,7 @@ fn a_check_is_set_up_in_the_lab_and_follows_its_header() {
     sandbox.write("mine.cl", "#include \"average.h\"\n");
     sandbox.write("average.h", "uchar average(uchar a, uchar b) { return (uchar)(a + b) / 2; }\n");
     let mut lab = Terminal::open(&sandbox, &[]);
-    lab.shows("clarith").press("cmine.cl\thadd\tr = average(a, b)\tu\r").shows("failed in");
+    lab.shows("clarith").press("cmine.cl\thadd\tr = average(a, b)\tuchar\r").shows("failed in");
     lab.press("3").shows("hadd(a, b) on uchar").shows("m explores");
     sandbox.write("average.h", "uchar average(uchar a, uchar b) { return (a + b) / 2; }\n");
     lab.shows("✓ Nothing failed").press("q").exits(0);

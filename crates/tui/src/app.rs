@@ -6,10 +6,11 @@ use ratatui::layout::{Position, Rect};
 use crate::everywhere::Everywhere;
 use crate::message::{Effect, Message};
 use crate::model::Model;
+use crate::panels;
 use crate::popups::help::Help;
+use crate::screen::{self, Scene};
 use crate::ui::{Gesture, is_text, key_name};
 use crate::view::{AnyView, Context, Keys, Request};
-use crate::{panels, screen};
 
 const WHEEL_LINES: isize = 3;
 
@@ -70,8 +71,12 @@ impl App {
     }
 
     /// The view that has the keyboard.
-    pub fn front(&self) -> &dyn AnyView {
-        self.popups.last().unwrap_or(&self.panels[self.shown]).as_ref()
+    pub fn scene(&self) -> Scene<'_> {
+        Scene { model: &self.model, panels: &self.panels, shown: self.shown, popups: &self.popups }
+    }
+
+    fn front(&self) -> &dyn AnyView {
+        self.scene().front()
     }
 
     fn with_front(&mut self, action: impl FnOnce(&mut dyn AnyView, &mut Context)) {
@@ -124,7 +129,7 @@ impl App {
         let request = match mouse.kind {
             MouseEventKind::ScrollUp => Request::Navigate(Gesture::Wheel(position, -WHEEL_LINES)),
             MouseEventKind::ScrollDown => Request::Navigate(Gesture::Wheel(position, WHEEL_LINES)),
-            MouseEventKind::Down(MouseButton::Left) => screen::tab_at(self, self.area, position)
+            MouseEventKind::Down(MouseButton::Left) => screen::tab_at(&self.scene(), self.area, position)
                 .map_or(Request::Navigate(Gesture::Click(position)), Request::Show),
             _ => return,
         };

@@ -16,14 +16,13 @@ use clarith_flags::Written;
 use clarith_tests::expectations::Expectations;
 use clarith_tests::fuzz::Campaign;
 use clarith_tests::plan::{Job, Origin};
-use clarith_tests::report::{Change, Excerpt, Report};
+use clarith_tests::report::{CaseResult, Change, Excerpt, RecordedOptions, Report};
 use clarith_tests::runner::{self, Settings};
 use clarith_tests::sweep::Extent;
 use clarith_text::DeviceLabel;
 
 use crate::figures::map::Picture;
 use crate::history::Entry;
-use crate::model::{Record, headings};
 
 pub enum Message {
     Input(crossterm::event::Event),
@@ -190,6 +189,23 @@ impl Loaded {
     pub fn new(wanted: Wanted, items: Vec<Item>) -> Self {
         Self { wanted, items, reports: Vec::new(), expectations: None, seed: None, problems: Vec::new() }
     }
+}
+
+/// A result, with the options of its run.
+pub struct Record {
+    pub result: CaseResult,
+    pub options: Arc<RecordedOptions>,
+}
+
+/// The top of the tree, in the order shown.
+pub mod headings {
+    pub const FILES: &str = "Your files";
+    pub const CHECK: &str = "Your checks";
+    pub const FUZZING: &str = "Found by fuzzing";
+    pub const REPORTS: &str = "Only in reports";
+    pub const EMBEDDED: &str = "Embedded suites";
+    pub const SWEEPS: &str = "Sweeps";
+    pub const ALL: [&str; 6] = [FILES, CHECK, FUZZING, REPORTS, EMBEDDED, SWEEPS];
 }
 
 /// A source of cases, and its place in the tree.

@@ -13,7 +13,6 @@ use clarith_text::counted;
 use ratatui::Frame;
 use ratatui::layout::{Margin, Position, Rect, Size};
 
-use crate::app::App;
 use crate::everywhere::Everywhere;
 use crate::figures::{number, progress, tally_words};
 use crate::model::{Mark, Model, Run};
@@ -26,11 +25,26 @@ const LEAST_SIZE: Size = Size::new(40, 10);
 /// Help and quit, which end the table of commands and always keep their room.
 const PINNED_KEYS: usize = 2;
 
+/// What is to be drawn.
+pub struct Scene<'a> {
+    pub model: &'a Model,
+    pub panels: &'a [Box<dyn AnyView>],
+    pub shown: usize,
+    pub popups: &'a [Box<dyn AnyView>],
+}
+
+impl<'a> Scene<'a> {
+    /// The view that has the keyboard.
+    pub fn front(&self) -> &'a dyn AnyView {
+        self.popups.last().unwrap_or(&self.panels[self.shown]).as_ref()
+    }
+}
+
 pub fn body(screen: Rect) -> Rect {
     Rect { y: screen.y + 1, height: screen.height.saturating_sub(3), ..screen }
 }
 
-pub fn draw(app: &App, theme: Theme, frame: &mut Frame) {
+pub fn draw(scene: &Scene, theme: Theme, frame: &mut Frame) {
     let screen = frame.area();
     let mut canvas = Canvas::new(frame.buffer_mut(), theme);
     if screen.width < LEAST_SIZE.width || screen.height < LEAST_SIZE.height {
@@ -39,42 +53,42 @@ pub fn draw(app: &App, theme: Theme, frame: &mut Frame) {
         return canvas.rows(screen, page.rows());
     }
     let line = |y| Rect { y, height: 1, ..screen }.inner(Margin::new(1, 0));
-    canvas.row(line(screen.y), &tabs(app, screen).concat());
-    for view in [&app.panels[app.shown]].into_iter().chain(&app.popups) {
+    canvas.row(line(screen.y), &tabs(scene, screen).concat());
+    for view in [&scene.panels[scene.shown]].into_iter().chain(scene.popups) {
         canvas.caret = None;
-        view.draw(&app.model, body(screen), &mut canvas);
+        view.draw(scene.model, body(screen), &mut canvas);
     }
-    draw_notice(&app.model, body(screen), &mut canvas);
-    draw_status(app, line(screen.bottom() - 2), &mut canvas);
-    draw_keys(app, line(screen.bottom() - 1), &mut canvas);
+    draw_notice(scene.model, body(screen), &mut canvas);
+    draw_status(scene, line(screen.bottom() - 2), &mut canvas);
+    draw_keys(scene, line(screen.bottom() - 1), &mut canvas);
     if let Some(caret) = canvas.caret {
         frame.set_cursor_position(caret);
     }
 }
 
 /// The lab's name, then a tab for each panel. Where titles do not fit, only the shown one has its own.
-fn tabs(app: &App, screen: Rect) -> Vec<Vec<Piece>> {
+fn tabs(scene: &Scene, screen: Rect) -> Vec<Vec<Piece>> {
     let tabs = |is_roomy: bool| {
         let tab = |(index, panel): (usize, &dyn AnyView)| {
             let (number, title) = (index + 1, panel.title());
-            let badge = Some(panel.badge(&app.model)).filter(|&count| count > 0).map(|count| format!("({count}) "));
+            let badge = Some(panel.badge(scene.model)).filter(|&count| count > 0).map(|count| format!("({count}) "));
             let badge = badge.unwrap_or_default();
-            match (index == app.shown, is_roomy) {
+            match (index == scene.shown, is_roomy) {
                 (true, _) => vec![Tab.of(format!(" {number} {title} {badge}"))],
                 (false, true) => vec![Key.of(format!(" {number}")), Plain.of(format!(" {title} ")), Bad.of(badge)],
                 (false, false) => vec![Key.of(format!(" {number} "))],
             }
         };
         Vec::from_iter(
-            [vec![Strong.of("clarith ")]].into_iter().chain(app.panels.iter().map(Box::as_ref).enumerate().map(tab)),
+            [vec![Strong.of("clarith ")]].into_iter().chain(scene.panels.iter().map(Box::as_ref).enumerate().map(tab)),
         )
     };
     Some(tabs(true)).filter(|tabs| width_of(&tabs.concat()) + 2 <= screen.width.into()).unwrap_or_else(|| tabs(false))
 }
 
-pub fn tab_at(app: &App, screen: Rect, position: Position) -> Option<usize> {
+pub fn tab_at(scene: &Scene, screen: Rect, position: Position) -> Option<usize> {
     let mut end = usize::from(screen.x) + 1;
-    let found = tabs(app, screen).iter().position(|tab| {
+    let found = tabs(scene, screen).iter().position(|tab| {
         end += width_of(tab);
         position.y == screen.y && usize::from(position.x) < end
     });
@@ -120,9 +134,9 @@ fn run_status(model: &Model) -> Vec<Piece> {
     }
 }
 
-fn draw_status(app: &App, area: Rect, canvas: &mut Canvas) {
-    let model = &app.model;
-    let left = app.panels.iter().find_map(|panel| panel.status()).unwrap_or_else(|| run_status(model));
+fn draw_status(scene: &Scene, area: Rect, canvas: &mut Canvas) {
+    let model = scene.model;
+    let left = scene.panels.iter().find_map(|panel| panel.status()).unwrap_or_else(|| run_status(model));
     let backend = model.settings.build.backend;
     let (role, name, detail) = match &model.devices.chosen[..] {
         _ if model.devices.inventory.is_none() => (Faint, "looking for devices…".into(), String::new()),
@@ -140,14 +154,14 @@ fn draw_status(app: &App, area: Rect, canvas: &mut Canvas) {
     }
 }
 
-fn draw_keys(app: &App, area: Rect, canvas: &mut Canvas) {
-    let mut hints = app.front().hints(&app.model);
-    let everywhere = Everywhere.hints(&app.model);
-    let left_out = if app.popups.is_empty() { 0 } else { everywhere.len() - PINNED_KEYS };
+fn draw_keys(scene: &Scene, area: Rect, canvas: &mut Canvas) {
+    let mut hints = scene.front().hints(scene.model);
+    let everywhere = Everywhere.hints(scene.model);
+    let left_out = if scene.popups.is_empty() { 0 } else { everywhere.len() - PINNED_KEYS };
     hints.extend(everywhere.into_iter().skip(left_out));
     let mut taken = Vec::new();
     let entry = |hint: &Hint| {
-        let is_free = |key: &&&str| !(taken.contains(*key) || app.front().is_typing() && is_text(key));
+        let is_free = |key: &&&str| !(taken.contains(*key) || scene.front().is_typing() && is_text(key));
         let key = hint.keys.iter().find(is_free).filter(|_| hint.applies && !hint.label.is_empty());
         taken.extend(hint.keys.iter().filter(|_| hint.applies));
         key.map_or_else(Vec::new, |key| vec![Plain.of("  "), Key.of(key), Plain.of(format!(" {}", hint.label))])
@@ -155,7 +169,8 @@ fn draw_keys(app: &App, area: Rect, canvas: &mut Canvas) {
     let mut entries: Vec<_> = hints.iter().map(entry).collect();
     let pinned = entries.split_off(entries.len() - PINNED_KEYS).concat();
     // While a device works, the way to stop it matters most.
-    let is_cancel = |entry: &Vec<Piece>| app.model.is_running() && entry.get(1).is_some_and(|key| key.text() == "Esc");
+    let is_cancel =
+        |entry: &Vec<Piece>| scene.model.is_running() && entry.get(1).is_some_and(|key| key.text() == "Esc");
     entries.sort_by_key(|entry| !is_cancel(entry));
 
     let mut room = usize::from(area.width).saturating_sub(width_of(&pinned)) + 2;

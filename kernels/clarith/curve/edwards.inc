@@ -74,9 +74,8 @@ CLARITH_IMPL_INLINE CLARITH_POINT CLARITH_CURVE(impl_add)(CLARITH_POINT a, CLARI
     CLARITH_ELEMENT differences =
         CLARITH_F(mul)(CLARITH_F(sub)(a.y, a.x), CLARITH_F(sub)(b.y, b.x));
     CLARITH_ELEMENT sums = CLARITH_F(mul)(CLARITH_F(add)(a.y, a.x), CLARITH_F(add)(b.y, b.x));
-    CLARITH_ELEMENT c = CLARITH_F(double)(
-                        CLARITH_F(mul)(CLARITH_F(mul)(a.t, b.t), CLARITH_CURVE(impl_d)())),
-                    d = CLARITH_F(double)(zz);
+    CLARITH_ELEMENT dtt = CLARITH_F(mul)(CLARITH_F(mul)(a.t, b.t), CLARITH_CURVE(impl_d)());
+    CLARITH_ELEMENT c = CLARITH_F(double)(dtt), d = CLARITH_F(double)(zz);
     return CLARITH_CURVE(impl_of_fractions)(CLARITH_F(sub)(sums, differences), CLARITH_F(sub)(d, c),
                                             CLARITH_F(add)(d, c),
                                             CLARITH_F(add)(sums, differences));
@@ -92,7 +91,6 @@ CLARITH_IMPL_FUNCTION CLARITH_POINT CLARITH_CURVE(add_affine)(CLARITH_POINT a, C
 
 CLARITH_IMPL_FUNCTION bool CLARITH_CURVE(is_on_curve)(CLARITH_AFFINE a) {
     CLARITH_ELEMENT xx = CLARITH_F(sqr)(a.x), yy = CLARITH_F(sqr)(a.y);
-    return CLARITH_F(eq)(CLARITH_F(sub)(yy, xx),
-                         CLARITH_F(add)(CLARITH_F(one)(), CLARITH_F(mul)(CLARITH_CURVE(impl_d)(),
-                                                                         CLARITH_F(mul)(xx, yy))));
+    CLARITH_ELEMENT dxxyy = CLARITH_F(mul)(CLARITH_CURVE(impl_d)(), CLARITH_F(mul)(xx, yy));
+    return CLARITH_F(eq)(CLARITH_F(sub)(yy, xx), CLARITH_F(add)(CLARITH_F(one)(), dxxyy));
 }

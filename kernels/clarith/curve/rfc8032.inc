@@ -21,11 +21,10 @@ CLARITH_IMPL_FUNCTION bool CLARITH_CURVE(decompress)(CLARITH_COMPRESSED c, CLARI
     a->y = CLARITH_F(load)(y);
 
     // x^2 = (y^2 - 1) / (d y^2 + 1).
-    CLARITH_ELEMENT yy = CLARITH_F(sqr)(a->y),
-                    divisor = CLARITH_F(add)(CLARITH_F(mul)(CLARITH_CURVE(impl_d)(), yy),
-                                             CLARITH_F(one)());
-    bool has_x = CLARITH_F(sqrt)(
-        CLARITH_F(mul)(CLARITH_F(sub)(yy, CLARITH_F(one)()), CLARITH_F(inv)(divisor)), &a->x);
+    CLARITH_ELEMENT one = CLARITH_F(one)(), yy = CLARITH_F(sqr)(a->y);
+    CLARITH_ELEMENT divisor = CLARITH_F(add)(CLARITH_F(mul)(CLARITH_CURVE(impl_d)(), yy), one);
+    CLARITH_ELEMENT xx = CLARITH_F(mul)(CLARITH_F(sub)(yy, one), CLARITH_F(inv)(divisor));
+    bool has_x = CLARITH_F(sqrt)(xx, &a->x);
     if (!has_x || !clarith_impl_less(y, CLARITH_F(modulus)()) ||
         (is_odd && CLARITH_F(is_zero)(a->x))) {
         *a = (CLARITH_AFFINE){CLARITH_F(zero)(), CLARITH_F(one)()};

@@ -140,8 +140,7 @@ CLARITH_IMPL_FUNCTION bool CLARITH_CURVE(is_on_curve)(CLARITH_AFFINE a) {
            CLARITH_F(eq)(CLARITH_F(sqr)(a.y), CLARITH_CURVE(impl_y_squared)(a.x));
 }
 
-// Whether some point has this x, which must be below the prime. `a` becomes the one whose y is
-// even.
+// Whether some point has this x, which must be below the prime. `a` becomes the one with an even y.
 CLARITH_IMPL_FUNCTION bool CLARITH_CURVE(impl_lift)(CLARITH_UINT x, CLARITH_AFFINE *a) {
     a->x = CLARITH_F(load)(x);
     return CLARITH_F(sqrt)(CLARITH_CURVE(impl_y_squared)(a->x), &a->y) &&

@@ -63,12 +63,12 @@ CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_U(mont_sqr)(CLARITH_UINT a, const CLARI
 
 // x R mod m, for any x: one factor below m is enough.
 CLARITH_IMPL_FUNCTION CLARITH_UINT CLARITH_U(mont_enter)(CLARITH_UINT x,
-                                                         const CLARITH_U(mont) * ctx) {
+                                                         const CLARITH_U(mont) *ctx) {
     return CLARITH_U(mont_mul)(x, ctx->r2, ctx);
 }
 
 // x / R mod m, for any x.
 CLARITH_IMPL_FUNCTION CLARITH_UINT CLARITH_U(mont_leave)(CLARITH_UINT x,
-                                                         const CLARITH_U(mont) * ctx) {
+                                                         const CLARITH_U(mont) *ctx) {
     return clarith_impl_reduce_once(0, clarith_impl_redc(x, ctx->m, ctx->neg_inv), ctx->m);
 }

@@ -1,7 +1,7 @@
 // Internal: the carry chains of ../uint.inc in plain OpenCL C, a word at a time.
 
 CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_add_carry(CLARITH_UINT a, CLARITH_UINT b, uint in,
-                                                        uint *carry) {
+                                                            uint *carry) {
     clarith_impl_word c = in != 0;
     CLARITH_IMPL_EACH_WORD(i) {
         CLARITH_IMPL_WORD(a, i) =
@@ -33,7 +33,8 @@ CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_sub(CLARITH_UINT a, CLARITH_UI
 }
 
 CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_mad_word(CLARITH_UINT a, clarith_impl_word w,
-                                                       CLARITH_UINT c, clarith_impl_word *high) {
+                                                           CLARITH_UINT c,
+                                                           clarith_impl_word *high) {
     clarith_impl_word carry = 0;
     CLARITH_IMPL_EACH_WORD(i) {
         CLARITH_IMPL_WORD(c, i) =

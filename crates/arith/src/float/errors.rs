@@ -10,6 +10,8 @@ use crate::{Batch, Name, Tuple, Type, Value};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Measure {
     pub is_right: bool,
+    /// False where any result would have passed, for want of a bound or of a true value.
+    pub is_judged: bool,
     /// Infinite for a NaN or an infinity that is out of place. `None` where there is nothing to measure.
     pub ulps: Option<f64>,
     /// The bound on these operands, if there is one.
@@ -17,7 +19,7 @@ pub struct Measure {
 }
 
 impl Measure {
-    pub(super) const UNJUDGED: Self = Self { is_right: true, ulps: None, allowed: None };
+    pub(super) const EXCUSED: Self = Self { is_right: true, is_judged: true, ulps: None, allowed: None };
 
     /// A bound may vary with the operands, so the worst error is the greatest share of its own.
     fn badness(&self) -> Option<(bool, f64)> {
@@ -51,6 +53,8 @@ impl Binade {
 #[derive(Clone, Debug, Default)]
 pub struct Errors {
     pub worst: Option<(Measure, Tuple)>,
+    pub judged: u64,
+    pub unjudged: u64,
     /// The first operand, if that is a float.
     operand: Option<(Name, Type)>,
     /// By a rank without its fraction. Infinities and NaN have none.
@@ -76,6 +80,7 @@ pub(super) struct Tally<'a> {
 impl Tally<'_> {
     #[inline]
     pub fn add(&mut self, row: usize, measure: Measure) {
+        *(if measure.is_judged { &mut self.errors.judged } else { &mut self.errors.unjudged }) += 1;
         if measure.badness() > self.worst.and_then(|(worst, _)| worst.badness()) {
             self.worst = Some((measure, row));
         }
@@ -114,6 +119,8 @@ impl Errors {
 
     pub fn merge(&mut self, other: Self) {
         self.keep_if_worse(other.worst);
+        self.judged += other.judged;
+        self.unjudged += other.unjudged;
         self.operand = self.operand.or(other.operand);
         for (key, binade) in other.binades {
             self.binades.entry(key).and_modify(|known| known.merge(&binade)).or_insert(binade);

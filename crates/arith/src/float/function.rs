@@ -148,15 +148,15 @@ pub struct Function {
     /// The sign of a zero can change a result that is not zero.
     pub sees_zero_sign: bool,
     /// Its result is its operand, rounded. So a wrong one may be that in another mode.
-    pub only_rounds: Option<Rounded>,
+    pub only_rounds: Option<RoundedTo>,
 }
 
 /// What a number is rounded to.
 #[derive(Clone, Copy)]
-pub enum Rounded {
-    ToInteger,
-    ToResult,
-    ToHalfBits,
+pub enum RoundedTo {
+    Integer,
+    Result,
+    HalfBits,
 }
 
 pub enum Kind {

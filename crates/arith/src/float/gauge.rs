@@ -8,7 +8,7 @@ use clarith_text::Mistake;
 use super::errors::{Errors, Measure};
 use super::formula::Expression;
 use super::function::{Estimate, Truth, USUAL_PRECISION, rounded_if_sure, value_of};
-use super::{Bound, Definite, Format, Function, Kind, Liberties, Operands, Real, Relaxation, Rounded, Rounding};
+use super::{Bound, Definite, Format, Function, Kind, Liberties, Operands, Real, Relaxation, RoundedTo, Rounding};
 use crate::expr::{Node, Term};
 use crate::ops::Operation;
 use crate::{Batch, Column, Tuple, Type, Value};
@@ -134,12 +134,12 @@ impl Judge<'_> {
         }
     }
 
-    fn truth(&self, operands: &Operands) -> Option<Truth> {
+    pub(super) fn truth(&self, operands: &Operands) -> Option<Truth> {
         match &self.gauge.ideal {
             Ideal::BuiltIn(operation) => Some(operation.function()?.truth(operands)),
             // A formula that has no real value claims nothing.
             Ideal::Formula(expression) => expression
-                .truth(operands)
+                .truth(operands, self.bound(operands) == Bound::Nearest)
                 .filter(|truth| !matches!(truth, Truth::Special(it) if it.is_nan() && operands.are_finite())),
         }
     }
@@ -230,14 +230,14 @@ impl Judge<'_> {
             ty => Truth::Real(Real::whole(ty.number(operands.words[0]), USUAL_PRECISION)),
         };
         let bits = match (only_rounds, self.estimate(operands)) {
-            (Some(Rounded::ToInteger), _) if result.is_float() => {
+            (Some(RoundedTo::Integer), _) if result.is_float() => {
                 self.format().nearest(rounding.to_integer(operands[0]))
             }
-            (Some(Rounded::ToInteger), _) => {
+            (Some(RoundedTo::Integer), _) => {
                 (rounding.to_integer(operands[0]) as i128).clamp(result.least(), result.greatest()) as u64
             }
-            (Some(Rounded::ToResult), _) => first().to_bits(self.format(), rounding, operands[0]),
-            (Some(Rounded::ToHalfBits), _) => first().to_bits(Format::HALF, rounding, operands[0]),
+            (Some(RoundedTo::Result), _) => first().to_bits(self.format(), rounding, operands[0]),
+            (Some(RoundedTo::HalfBits), _) => first().to_bits(Format::HALF, rounding, operands[0]),
             (None, Estimate::Near { value, .. })
                 if matches!(self.bound(operands), Bound::Nearest | Bound::Ulps(..1.0)) =>
             {
@@ -292,7 +292,8 @@ impl Judge<'_> {
             Bound::OnlyEdges | Bound::None => None,
         };
         let is_right = allowed.is_none_or(|allowed| ulps <= allowed);
-        Measure { is_right, ulps: Some(ulps).filter(|ulps| ulps.is_finite() || !is_right), allowed }
+        let ulps = Some(ulps).filter(|ulps| ulps.is_finite() || !is_right);
+        Measure { is_right, is_judged: allowed.is_some(), ulps, allowed }
     }
 
     fn is_same(&self, wanted: u64, actual: u64) -> bool {
@@ -309,7 +310,7 @@ impl Judge<'_> {
         let is_nearest = || self.is_same(self.nearest(operands), actual);
         match bound {
             Bound::Nearest | Bound::NearestOr(_) if is_nearest() => Measure { is_right: true, ..measure },
-            Bound::NearestOr(other) if self.is_same(self.format().nearest(other), actual) => Measure::UNJUDGED,
+            Bound::NearestOr(other) if self.is_same(self.format().nearest(other), actual) => Measure::EXCUSED,
             Bound::Nearest | Bound::NearestOr(_) => Measure { is_right: false, ..measure },
             _ => measure,
         }
@@ -327,7 +328,7 @@ impl Judge<'_> {
             Definite::Float(_) | Definite::Integer(_) => self.is_same(definite.word(ty), actual),
         };
         if !ty.is_float() {
-            return Measure { is_right: is_met, ulps: None, allowed: None };
+            return Measure { is_right: is_met, ..Measure::EXCUSED };
         }
         let [wanted, got] = [definite.word(ty), actual].map(|word| self.format().value(word));
         let ulp = self.format().ulp(wanted);
@@ -341,7 +342,7 @@ impl Judge<'_> {
         let is_right = match bound {
             Bound::None => true,
             Bound::NearestOr(other) if !is_met && self.is_same(self.format().nearest(other), actual) => {
-                return Measure::UNJUDGED;
+                return Measure::EXCUSED;
             }
             Bound::Absolute(_) => measure.is_right,
             _ if is_approximation && self.setting.liberties.relaxes() && bound != Bound::Nearest => measure.is_right,
@@ -350,7 +351,8 @@ impl Judge<'_> {
             _ => is_met,
         };
         let allowed = if is_approximation || self.gauge.ulps.is_some() { measure.allowed } else { Some(0.0) };
-        Measure { is_right, allowed, ulps: if is_right { measure.ulps } else { Some(ulps) } }
+        let ulps = if is_right { measure.ulps } else { Some(ulps) };
+        Measure { is_right, is_judged: bound != Bound::None, allowed, ulps }
     }
 
     #[inline]
@@ -390,7 +392,7 @@ impl Judge<'_> {
             Estimate::Near { .. } => self.truth(operands),
         };
         let truth = match truth {
-            None => return Measure::UNJUDGED,
+            None => return Measure { is_judged: false, ..Measure::EXCUSED },
             Some(Truth::Special(value)) => return self.against(Definite::Float(value), operands, actual),
             Some(Truth::Real(truth)) => truth,
         };
@@ -418,7 +420,7 @@ impl Judge<'_> {
         if measure.is_right || !(is_invalid() || self.flushing_allows(operands, actual)) {
             measure
         } else {
-            Measure::UNJUDGED
+            Measure::EXCUSED
         }
     }
 

@@ -21,7 +21,7 @@ mod tests;
 pub(crate) use elementary::{ln_2, ln_10, pi};
 pub use errors::{Errors, Measure, Stretch};
 pub use format::{Format, Rounding, two_to};
-pub(crate) use function::{Approximation, Definite, Kind, Rounded};
+pub(crate) use function::{Approximation, Definite, Kind, RoundedTo};
 pub use function::{Bound, Function, Operands};
 pub use gauge::{Gauge, Judge};
 pub use liberties::{Liberties, Relaxation};

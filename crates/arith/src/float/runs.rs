@@ -64,11 +64,10 @@ impl Cubic {
         };
         Some(move |run: u32| {
             let samples = PLACES.map(|place| judge.of_one_operand((run << RUN_BITS | place).into()));
-            samples
-                .iter()
-                .all(Option::is_some)
-                .then(|| Self::through(samples.map(Option::unwrap_or_default), bound))
-                .unwrap_or_default()
+            match samples.contains(&None) {
+                true => Self::default(),
+                false => Self::through(samples.map(Option::unwrap_or_default), bound),
+            }
         })
     }
 

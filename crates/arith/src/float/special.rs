@@ -62,7 +62,7 @@ impl Real {
             (self.clone().scaled(1) - 1).scaled(-1) * self.ln()? - self + self.pi().scaled(1).ln()?.scaled(-1);
         let mut power = self.recip();
         for (k, tangent) in (1..).zip(TANGENT_NUMBERS.iter()) {
-            let divisor = ((IBig::ONE << (2 * k)) - 1) * (2 * k - 1) << (2 * k);
+            let divisor = (((IBig::ONE << (2 * k)) - 1) * (2 * k - 1)) << (2 * k);
             let term = Self::whole(tangent.clone(), precision) / Self::whole(divisor, precision) * &power;
             (sum, power) = (sum + &term, power * &step);
             if term.size() + (precision as i64) < sum.size() {
@@ -75,7 +75,7 @@ impl Real {
     /// Of the gamma function's magnitude.
     pub fn ln_gamma(&self) -> Option<Self> {
         if *self == 1 || *self == 2 {
-            return Some(self * 0);
+            return Some(Self::whole(0, self.precision()));
         }
         // Near those zeros it is a difference of large numbers.
         let mut x = self.finer(96);

@@ -1,7 +1,7 @@
 use rustc_apfloat::ieee::{Double, Half, Single};
 use rustc_apfloat::{Float, FloatConvert, Round};
 
-use super::function::Estimate;
+use super::function::{Estimate, Truth};
 use super::*;
 use crate::expr::{self, Formula, Scope};
 use crate::operands::{Generator, Random, hard_fma};
@@ -263,5 +263,46 @@ fn a_formula_means_its_real_value() {
             right,
             "{text} of {operands}"
         );
+    }
+}
+
+#[test]
+fn a_formula_is_judged_at_its_jumps_and_ties() {
+    let table = [
+        (Type::Float, "floor(a / 3 * 3)", "7", "6 7", "7"),
+        (Type::Float, "floor(a * 0.7)", "2560", "1791 1792", "1792"),
+        (Type::Float, "floor(a * 0.1)", "-20", "-3 -2", "-2"),
+        (Type::Float, "floor(log(a) / log(2))", "8", "2 3", "3"),
+        (Type::Float, "a * 0.1 == 2 ? 1 : a", "20", "1 20", "1"),
+        (Type::Float, "fract(a * 0.1)", "0x1p80", "0 0.6", "0.6"),
+        (Type::Float, "a - 360 * trunc(a / 360)", "0x1.2p59", "128 144", "144"),
+        (Type::Float, "a * 0.1", "0x19p-149", "0x2p-149 0x3p-149", "0x2p-149"),
+        (Type::Float, "a * 0.1", "0x23p-149", "0x3p-149 0x4p-149", "0x4p-149"),
+        // These are only near a jump, by less than any precision shows.
+        (Type::Float, "floor(2 * tanh(a))", "1e30", "1", "1"),
+        (Type::Float, "ceil(1 + exp(-a))", "1e30", "2", "2"),
+    ];
+    for (ty, text, operands, results, right) in table {
+        let oracle = oracle(text, ty, Some(0.0), Liberties::default());
+        assert_eq!(allowed(&oracle, operands, results), right, "{text} of {operands}");
+    }
+}
+
+#[test]
+fn a_formulas_quick_value_is_within_its_doubt() {
+    let formulas = ["a - b * trunc(a / b)", "sin(a * 0.1) / (b * b - 1)", "fmod(a * 0.3, b)", "a * 0.1 < b ? a : -a"];
+    for text in formulas {
+        let oracle = oracle(text, Type::Float, Some(1.0), Liberties::default());
+        let (claim, judge) = (&oracle.claim, oracle.judge_of(Name::R).unwrap());
+        let batch = Generator::new(claim, claim.signature.clone()).hard(3000, &mut Random::new(3, text));
+        let mut compared = 0;
+        for row in judge.rows(&batch) {
+            let (value, doubt) = judge.within(&row);
+            if let Some(Truth::Real(truth)) = judge.truth(&row).filter(|_| (value + doubt).is_finite()) {
+                assert!((truth - Real::of(value, 64)).abs() <= Real::of(doubt, 64), "{text} of {:?}", &row[..]);
+                compared += 1;
+            }
+        }
+        assert!(compared > 300, "{text}: {compared}");
     }
 }

@@ -52,6 +52,6 @@ fn a_preprocessor_error_names_the_users_line() {
 #[test]
 fn our_own_ptx_is_in_the_subset_and_draws_no_warning() {
     let (source, options) = (kernels::source(), "-DCLARITH_FORCE_PTX");
-    assert!(emulate(&source, options, &device()).unwrap().1 >= 10);
+    assert!(emulate(&source, &format!("{options} -DCLARITH_PTX_EMULATED"), &device()).unwrap().1 >= 10);
     assert_eq!(warnings(&source, "any", options, &device()).unwrap(), []);
 }

@@ -79,5 +79,5 @@ fn write_library(folder: &Path) -> Result<(), FileError> {
     stale.try_for_each(|(path, text)| files::write_atomically(&folder.join(path), text))?;
     // These are dear to compare, and the folder is named for what writes them.
     let mut missing = Generated::all().filter(|file| !folder.join(file.path()).exists());
-    missing.try_for_each(|file| files::write_atomically(&folder.join(file.path()), &file.text()))
+    missing.try_for_each(|file| files::write_atomically(&folder.join(file.path()), file.text()))
 }

@@ -51,6 +51,9 @@ pub trait Rerunner {
         }
         let all = Batch::of(taken);
         let admitted = probe.oracle.prepare(&all).admitted_rows();
+        if admitted.is_empty() {
+            return Some(Vec::new());
+        }
         let inputs =
             all.select(&Vec::from_iter(admitted.into_iter().flat_map(|row| vec![row; probe.tuples_per_item()])));
         self.misses(Experiment { probe, inputs: &inputs, group: GROUP_SIZE, venue: Venue::Here }).ok()

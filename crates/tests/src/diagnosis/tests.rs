@@ -169,7 +169,8 @@ fn a_fault_that_does_not_come_back_has_no_reproducer() {
 #[test]
 fn blame_follows_the_experiments() {
     let verdict = |function: fn(&Call) -> bool| {
-        diagnose(&Check::of("max", Type::Uint), |it| &it.right + u8::from(function(it))).verdict
+        let check = Check { call: "r = max(a, b)".into(), ..Check::of("max", Type::Uint) };
+        diagnose(&check, |it| &it.right + u8::from(function(it))).verdict
     };
     assert!(verdict(|_| true).starts_with("Most likely this driver: its own `max`"));
     assert!(verdict(|it| it.is_optimised && !it.is_built_in).contains("depends on optimisation"));

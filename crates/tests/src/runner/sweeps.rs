@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Instant;
 
+use clarith_arith::float::Errors;
 use clarith_core::backend::Backend;
 use clarith_core::harness::{Author, Harness, Probe, Shape, Subject, UNWRITTEN, Variant};
 use clarith_core::worker::Fault;
@@ -132,10 +133,14 @@ fn run_case(
     let investigates = may_experiment
         && !is_interrupted
         && findings.status().is_some_and(|status| station.is_surprising(case.place, status));
+    let is_users = case.sweep.subject.author == Author::User;
     let rerunner: &mut dyn Rerunner = if investigates { &mut station.rig } else { &mut NoReruns };
     let mut result = match diagnosis::of_sweep_case(rerunner, &findings, case.sweep.check.as_ref()).or(ending) {
         Some(failure) => failure,
         None if findings.tested == 0 => CaseResult::with(Status::Skip, "no operands that it is meant for were found"),
+        None if is_users && findings.errors.unjudged > 0 && findings.errors.judged == 0 => {
+            CaseResult::with(Status::Skip, format!("no result could be judged: {}", why_unjudged(case)))
+        }
         None => CaseResult::default(),
     };
     result.accuracy = Accuracy::of(&findings.errors, case.shape).map(Box::new);
@@ -268,6 +273,14 @@ fn add_notes(station: &mut Station, case: &Case, harness: &Harness, findings: &F
     if result.status == Status::Pass && case.shape == Shape::Scalar && needs_clean_result(station, harness) {
         result.notes.push("the result is right only if r starts as zero; --shape dirty fails on that".into());
     }
+    let Errors { judged, unjudged, .. } = findings.errors;
+    if subject.author == Author::User && judged > 0 && unjudged > 0 {
+        result.notes.push(format!(
+            "{unjudged} of {} results were not judged: {}",
+            judged + unjudged,
+            why_unjudged(case)
+        ));
+    }
 
     let wanted = quota.whole_domain(probe).unwrap_or(quota.count).min(quota.count);
     let is_whole = probe.variant.has_whole_domain() && probe.variant.rounds == 1 && !findings.is_abandoned;
@@ -280,6 +293,13 @@ fn add_notes(station: &mut Station, case: &Case, harness: &Harness, findings: &F
             formula.name(),
             formula.ty
         ));
+    }
+}
+
+fn why_unjudged(case: &Case) -> &'static str {
+    match case.sweep.subject.claim.contract.ulps {
+        Some(_) => "the formula has no real value there, or none that can be pinned down",
+        None => "under these build options the specification sets no bound there; give one with --ulps",
     }
 }
 

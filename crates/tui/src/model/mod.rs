@@ -18,9 +18,9 @@ use clarith_tests::sweep::Extent;
 
 pub use devices::Devices;
 pub use filter::{Filter, Showing};
-pub use results::{Column, Mark, Record, Results, Spot, Tally};
+pub use results::{Column, Mark, Results, Spot, Tally};
 pub use running::{Run, Target};
-pub use tree::{NodeId, Tree, headings};
+pub use tree::{NodeId, Tree};
 
 use crate::message::{Checks, Effect, Message, Wanted};
 

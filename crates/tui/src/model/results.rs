@@ -8,18 +8,13 @@ use clarith_core::device::Device;
 use clarith_tests::report::{CaseResult, Outcome, RecordedOptions, Status};
 
 use super::{NodeId, Tree};
+use crate::message::Record;
 
 /// One case in one column.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Spot {
     pub node: NodeId,
     pub column: usize,
-}
-
-/// A result, with the options of its run.
-pub struct Record {
-    pub result: CaseResult,
-    pub options: Arc<RecordedOptions>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -7,18 +7,7 @@ use std::ops::Index;
 use clarith_tests::plan::{Job, Origin};
 use clarith_tests::report::CaseResult;
 
-use crate::message::Item;
-
-/// The top of the tree, in the order shown.
-pub mod headings {
-    pub const FILES: &str = "Your files";
-    pub const CHECK: &str = "Your checks";
-    pub const FUZZING: &str = "Found by fuzzing";
-    pub const REPORTS: &str = "Only in reports";
-    pub const EMBEDDED: &str = "Embedded suites";
-    pub const SWEEPS: &str = "Sweeps";
-    pub const ALL: [&str; 6] = [FILES, CHECK, FUZZING, REPORTS, EMBEDDED, SWEEPS];
-}
+use crate::message::{Item, headings};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId(pub(super) usize);

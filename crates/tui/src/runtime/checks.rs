@@ -9,8 +9,7 @@ use clarith_tests::plan::Origin;
 use clarith_tests::suite::Unreadable;
 
 use super::loader::{item, with_includes};
-use crate::message::{Checks, Item};
-use crate::model::headings;
+use crate::message::{Checks, Item, headings};
 
 /// `extent` says how much to try, where the lab's options do.
 pub fn items(checks: &Checks, extent: &Written, run_options: &str) -> Vec<Item> {

@@ -16,8 +16,8 @@ use clarith_tests::suite::{self, Code, Unreadable};
 use clarith_tests::sweep::{self, Extent, Sweep};
 
 use super::checks;
-use crate::message::{Item, Loaded, Wanted};
-use crate::model::{DEMONSTRATION, headings};
+use crate::message::{Item, Loaded, Wanted, headings};
+use crate::model::DEMONSTRATION;
 
 pub fn load(wanted: Wanted) -> Loaded {
     let mut loaded = Loaded::new(wanted.clone(), Vec::new());

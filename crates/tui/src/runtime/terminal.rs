@@ -72,7 +72,7 @@ impl Terminal {
     }
 
     pub fn draw(&mut self, app: &App) -> io::Result<()> {
-        self.screen.draw(|frame| screen::draw(app, self.theme, frame)).map(drop)
+        self.screen.draw(|frame| screen::draw(&app.scene(), self.theme, frame)).map(drop)
     }
 
     pub fn capture_mouse(&mut self, captures: bool) -> io::Result<()> {

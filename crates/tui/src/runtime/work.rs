@@ -14,8 +14,7 @@ use clarith_tests::runner::{Rehearsal, Run};
 use clarith_text::counted;
 
 use super::Outbox;
-use crate::message::{Charting, Measuring, Message};
-use crate::model::Record;
+use crate::message::{Charting, Measuring, Message, Record};
 
 pub(super) fn run(run: &Run, campaign: Option<Campaign>, outbox: &Outbox) {
     let on_event = |event| outbox.send(Message::Running(event));

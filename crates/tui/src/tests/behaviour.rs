@@ -117,7 +117,7 @@ fn a_saved_report_stands_beside_a_live_run() {
     rig.pending.push_back(Message::Loaded(Loaded { reports, ..Loaded::new(Wanted::Paths(Vec::new()), Vec::new()) }));
     rig.catch_up();
     rig.shows("5 failed in ci.json").shows("gone.cl").press("3").shows(FIRST_FAILURE);
-    rig.press("r").shows("Failures (6)").press("/ g o n e Enter r").shows("Only a report knows that");
+    rig.press("r").shows("Failures (6)").press("/ g o n e Enter r").shows("Only its result is known");
 }
 
 #[test]

@@ -24,8 +24,8 @@ use ratatui::layout::Rect;
 
 use crate::app::App;
 use crate::figures::map::Picture;
-use crate::message::{Answerer, Effect, Item, Loaded, Measuring, Message, Wanted};
-use crate::model::{DEMONSTRATION, Model, headings};
+use crate::message::{Answerer, Effect, Item, Loaded, Measuring, Message, Wanted, headings};
+use crate::model::{DEMONSTRATION, Model};
 use crate::screen;
 use crate::ui::{Theme, key_name};
 
@@ -165,7 +165,7 @@ impl Rig {
     pub fn draw(&mut self) -> Buffer {
         self.app.settle(self.area).into_iter().for_each(|effect| self.answer(effect));
         let mut terminal = Terminal::new(TestBackend::new(self.area.width, self.area.height)).unwrap();
-        terminal.draw(|frame| screen::draw(&self.app, self.theme, frame)).unwrap().buffer.clone()
+        terminal.draw(|frame| screen::draw(&self.app.scene(), self.theme, frame)).unwrap().buffer.clone()
     }
 
     pub fn screen(&mut self) -> String {

@@ -5,7 +5,7 @@ use super::super::{Aim, Entry, Family};
 use super::Draft;
 use crate::Name;
 use crate::Type::{self, Double, Float, Ushort};
-use crate::float::{Definite, Format, Operands, Rounded, Rounding};
+use crate::float::{Definite, Format, Operands, RoundedTo, Rounding};
 
 /// Each suffix, and `None` for the default.
 const MODES: [(&str, Option<Rounding>); 5] = [
@@ -43,7 +43,7 @@ fn conversion(to: Type, suffix: &str, result: impl Fn(&Operands) -> Definite + S
     Draft::definite(&format!("convert_{to}{suffix}"), 1, result)
         .called(format!("r = convert_{to}#{suffix}(a)"))
         .yielding(Derived::Fixed(to))
-        .rounding(if to.is_float() { Rounded::ToResult } else { Rounded::ToInteger })
+        .rounding(if to.is_float() { RoundedTo::Result } else { RoundedTo::Integer })
 }
 
 fn clamped(to: Type, rounding: Rounding) -> impl Fn(&Operands) -> Definite {
@@ -92,7 +92,7 @@ fn store_half(suffix: &str, rounding: Rounding) -> Draft {
         .called(format!("{BYTES}; vstore_half#{suffix}(a, 0, (half *)bytes); for (int k = 0; k < sizeof r; k++) ((uchar *)&r)[k] = bytes[k]"))
         .only_for(&[Float, Double])
         .yielding(Derived::Fixed(Ushort))
-        .rounding(Rounded::ToHalfBits)
+        .rounding(RoundedTo::HalfBits)
         // The embedded profile may flush them.
         .defined_where(|x| !(x.liberties.is_embedded && Format::HALF.is_subnormal(x[0])))
 }

@@ -8,7 +8,7 @@ use super::Draft;
 use crate::Name::{A, B, C};
 use crate::Type::{Char, Int, Long, Short};
 use crate::float::Definite::{self, Either, Float, Integer};
-use crate::float::{Operands, Real, Rounded, Rounding};
+use crate::float::{Operands, Real, RoundedTo, Rounding};
 
 pub fn drafts() -> Vec<Draft> {
     [signs(), choices(), whole_parts(), exponents(), remainders(), comparisons(), tests()]
@@ -96,7 +96,7 @@ fn choices() -> Vec<Draft> {
 fn whole(name: &str, rounding: Rounding) -> Draft {
     Draft::definite(name, 1, move |x| Float(rounding.to_integer(x[0])))
         .exactly(move |x| Some(x[0].to_whole(rounding)))
-        .rounding(Rounded::ToInteger)
+        .rounding(RoundedTo::Integer)
 }
 
 fn whole_parts() -> Vec<Draft> {

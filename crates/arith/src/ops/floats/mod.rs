@@ -14,7 +14,7 @@ use super::entry::{Derived, Reference};
 use super::{Aim, Entry, Notation};
 use crate::Name;
 use crate::Type::{self, Double, Float, Half};
-use crate::float::{Approximation, Bound, Definite, Function, Kind, Operands, Real, Relaxation, Rounded};
+use crate::float::{Approximation, Bound, Definite, Function, Kind, Operands, Real, Relaxation, RoundedTo};
 
 pub static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
     let drafts = [math::drafts(), definite::drafts(), geometry::drafts(), conversions::drafts()];
@@ -111,7 +111,7 @@ impl Draft {
         self
     }
 
-    fn rounding(mut self, to: Rounded) -> Self {
+    fn rounding(mut self, to: RoundedTo) -> Self {
         self.function.only_rounds = Some(to);
         self
     }

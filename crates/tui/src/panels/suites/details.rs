@@ -11,8 +11,8 @@ use clarith_tests::sweep::Sweep;
 
 use crate::figures::comparison::brief;
 use crate::figures::{cases, failure, number, source, tally_words};
-use crate::message::{Checks, Effect};
-use crate::model::{Column, DEMONSTRATION, Mark, Model, NodeId, Tally, Tree, headings};
+use crate::message::{Checks, Effect, headings};
+use crate::model::{Column, DEMONSTRATION, Mark, Model, NodeId, Tally, Tree};
 use crate::ui::Page;
 use crate::ui::Role::{Bad, Doubt, Faint, Key, Plain, Strong};
 

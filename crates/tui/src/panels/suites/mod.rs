@@ -10,8 +10,8 @@ use crossterm::event::Event;
 use ratatui::layout::{Constraint, Rect};
 
 use crate::figures::{cases, number};
-use crate::message::{Message, Wanted};
-use crate::model::{Filter, Model, NodeId, Showing, Tree, headings};
+use crate::message::{Message, Wanted, headings};
+use crate::model::{Filter, Model, NodeId, Showing, Tree};
 use crate::ui::Role::{Faint, Key, Plain};
 use crate::ui::{Canvas, Gesture, Panes, Reader, Search, Split, below, inside};
 use crate::view::{Context, Destination, View};

@@ -1,0 +1,105 @@
+//! The real value of a user's formula, in which no step rounds.
+
+mod quick;
+mod slow;
+
+use clarith_text::Mistake;
+
+use super::elementary;
+use super::function::{Kind, MAX_OPERANDS, Truth};
+use super::{Function, Operands, Real};
+use crate::expr::{Node, Term};
+use crate::ops::Operation;
+use crate::{IBig, Type, literal};
+
+#[derive(Clone, Debug)]
+pub(super) enum Expression {
+    /// One of the operands, by its position.
+    Leaf(usize),
+    Literal(Literal),
+    Apply(Operation, Vec<Expression>),
+    Choice(Box<[Expression; 3]>),
+}
+
+/// A number as it was written, and not as a float holds it.
+#[derive(Clone, Debug)]
+pub(super) enum Literal {
+    Plain(f64),
+    Ratio { numerator: IBig, denominator: IBig, nearest: f64, is_double: bool },
+    Pi { sign: i32 },
+}
+
+impl Literal {
+    fn new(text: &str, value: f64) -> Self {
+        let (text, sign) = (text.trim_matches(|it: char| !it.is_alphanumeric() && it != '.'), value.signum() as i32);
+        match literal::ratio(text).filter(|(numerator, _)| !numerator.is_zero()) {
+            Some((numerator, denominator)) => {
+                let numerator = numerator * sign;
+                let ratio = Real::whole(numerator.clone(), 256) / Real::whole(denominator.clone(), 256);
+                let nearest = ratio.to_f64();
+                let is_double = nearest.is_finite() && ratio == Real::of(nearest, 64);
+                Self::Ratio { numerator, denominator, nearest, is_double }
+            }
+            None if literal::is_pi(text) => Self::Pi { sign },
+            None => Self::Plain(value),
+        }
+    }
+
+    fn truth(&self, precision: usize) -> Truth {
+        match self {
+            Self::Plain(value) => Truth::of(*value, precision),
+            Self::Ratio { numerator, denominator, .. } => {
+                Truth::Real(Real::whole(numerator.clone(), precision) / Real::whole(denominator.clone(), precision))
+            }
+            Self::Pi { sign } => Truth::Real(elementary::pi(precision) * *sign),
+        }
+    }
+}
+
+impl Expression {
+    /// Adds to `leaves` the parts that need no reals: operands, and what is worked out from them exactly.
+    pub fn new(node: &Node, text: &str, leaves: &mut Vec<Node>) -> Result<Self, Mistake> {
+        let mut part = |node| Self::new(node, text, leaves);
+        match &node.term {
+            Term::Constant(value) => {
+                let value = super::function::value_of(value.ty, value.word());
+                Ok(Self::Literal(if node.ty.is_float() {
+                    Literal::new(&text[node.span.clone()], value)
+                } else {
+                    Literal::Plain(value)
+                }))
+            }
+            Term::Choice(parts) => Ok(Self::Choice([part(&parts[0])?, part(&parts[1])?, part(&parts[2])?].into())),
+            Term::Apply(operation, nodes) if operation.function().is_some_and(|it| it.exact.is_some()) => {
+                Ok(Self::Apply(*operation, nodes.iter().map(part).collect::<Result<_, _>>()?))
+            }
+            _ => Self::leaf(node, leaves),
+        }
+    }
+
+    fn leaf(node: &Node, leaves: &mut Vec<Node>) -> Result<Self, Mistake> {
+        let mistake = |message: &str| Err(Mistake::new(node.span.clone(), message));
+        let approximates = |node: &&Node| {
+            let function = node.operation().and_then(|it| it.function());
+            function.is_some_and(|it| matches!(it.kind, Kind::Approximation(_)))
+        };
+        if node.descendants().iter().any(approximates) {
+            return mistake(
+                "this works on a float's bits or on integers, and under --ulps its operand is a real number",
+            );
+        }
+        let is_same =
+            |known: &Node| matches!((&known.term, &node.term), (Term::Operand(it), Term::Operand(name)) if it == name);
+        let position = leaves.iter().position(is_same).unwrap_or(leaves.len());
+        if position == MAX_OPERANDS {
+            return mistake("under --ulps a formula has at most eight operands, and this counts as another");
+        }
+        leaves.extend((position == leaves.len()).then(|| node.clone()));
+        Ok(Self::Leaf(position))
+    }
+}
+
+fn step_of(operation: Operation, like: &Operands) -> (&'static Function, Operands) {
+    let function = operation.function().expect("only functions of floats are steps");
+    (function, Operands::none(Type::Double, operation.result_type(), false, like.liberties))
+}

@@ -1,0 +1,178 @@
+//! A formula in reals.
+//!
+//! It may cancel any number of bits. So it is worked out once plainly and again with each inexact
+//! step nudged, and the precision is raised until they agree (Vignes's CESTAC, in brief).
+
+use super::{Expression, step_of};
+use crate::float::elementary::{LOST_BITS, MAX_ARGUMENT_SIZE, MAX_PRECISION};
+use crate::float::function::{Approximation, Kind, Truth};
+use crate::float::{Format, Operands, Real, Rounding, two_to};
+use crate::number::BitTest;
+use crate::ops::{Aim, Operation};
+
+const FIRST_PRECISION: usize = 192;
+
+/// The workings must agree to so many bits below the result's last place.
+const SPARE_BITS: i64 = 24;
+
+/// They differ from step to step, so that no few of them cancel.
+const NUDGES: [i32; 7] = [257, -409, 619, -827, 1063, -1289, 1511];
+
+impl Expression {
+    /// `None` if it cannot be pinned down. With `must_round`, that includes its side of a tie.
+    pub fn truth(&self, operands: &Operands, must_round: bool) -> Option<Truth> {
+        let format = Format::of(operands.result);
+        let precisions = std::iter::successors(Some(FIRST_PRECISION), |it| Some(2 * it));
+        let attempts = precisions.take_while(|&it| it <= MAX_PRECISION).map(|precision| (precision, false));
+        for (precision, snaps) in attempts.chain([(MAX_PRECISION, true)]) {
+            let start = Working { operands, precision, snaps, direction: 0, steps: 0, jump: Jump::None };
+            let mut working = start;
+            let plain = working.value_of(self)?;
+            let directions: &[i32] = match working.jump {
+                Jump::None => &[1],
+                Jump::Possible => &[1, -1],
+                Jump::Reached => continue,
+            };
+            let agrees = |&direction: &i32| {
+                let nudged = Working { direction, ..start }.value_of(self);
+                nudged.is_some_and(|nudged| agree(&plain, &nudged, format, must_round))
+            };
+            if directions.iter().all(agrees) {
+                return Some(plain);
+            }
+        }
+        None
+    }
+}
+
+fn agree(plain: &Truth, nudged: &Truth, format: Format, must_round: bool) -> bool {
+    match (plain, nudged) {
+        (Truth::Real(plain), Truth::Real(nudged)) => {
+            // Past the greatest number, an ulp stays as it is, and only the size matters.
+            let last_place = i64::from(format.last_place(plain.size())).max(plain.size() - 64);
+            let gap = plain - nudged;
+            let rounded = |end: Real| format.value(end.to_bits(format, Rounding::NearestEven));
+            gap.size() < last_place - SPARE_BITS && (!must_round || rounded(plain - &gap) == rounded(plain + &gap))
+        }
+        (Truth::Special(plain), Truth::Special(nudged)) => format.nearest(*plain) == format.nearest(*nudged),
+        _ => false,
+    }
+}
+
+/// How near a working came to a place where the formula jumps.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Jump {
+    None,
+    /// Something like `floor` took an inexact operand.
+    Possible,
+    /// Inexact operands were compared, and could not be told apart.
+    Reached,
+}
+
+#[derive(Clone, Copy)]
+struct Working<'a> {
+    operands: &'a Operands,
+    precision: usize,
+    /// The last resort: see [`snapped`].
+    snaps: bool,
+    /// Of the nudges.
+    direction: i32,
+    steps: usize,
+    jump: Jump,
+}
+
+impl Working<'_> {
+    fn value_of(&mut self, expression: &Expression) -> Option<Truth> {
+        let truth = match expression {
+            Expression::Leaf(position) => return Some(Truth::of(self.operands[*position], self.precision)),
+            Expression::Literal(literal) => literal.truth(self.precision),
+            Expression::Choice(parts) => {
+                let is_false = matches!(self.value_of(&parts[0])?, Truth::Real(it) if it.is_zero());
+                return self.value_of(if is_false { &parts[2] } else { &parts[1] });
+            }
+            Expression::Apply(operation, parts) => self.apply(*operation, parts)?,
+        };
+        self.steps += 1;
+        Some(match truth {
+            Truth::Real(real) if !real.is_exact() => {
+                let nudge = self.direction * NUDGES[self.steps % NUDGES.len()];
+                Truth::Real((&real * nudge).scaled(LOST_BITS as i64 - self.precision as i64) + real)
+            }
+            truth => truth,
+        })
+    }
+
+    fn apply(&mut self, operation: Operation, parts: &[Expression]) -> Option<Truth> {
+        let (function, step) = step_of(operation, self.operands);
+        let (mut reals, mut stand_ins) = (Vec::new(), Vec::new());
+        for part in parts {
+            match self.value_of(part)? {
+                Truth::Real(real) if is_beyond_reach(&real, operation) => return None,
+                Truth::Real(real) => {
+                    stand_ins.push(self.stand_in(part, &real));
+                    reals.push(real);
+                }
+                Truth::Special(value) => stand_ins.push(value),
+            }
+        }
+        let step = step.with_values(stand_ins);
+        let quick = || function.estimate(&step).value();
+        if !function.takes_as_reals(&step) {
+            return Some(Truth::of(quick(), self.precision));
+        }
+        let Some(result) = function.exact.as_ref()?(&reals) else {
+            return Some(Truth::Special(Some(quick()).filter(|it| it.is_infinite()).unwrap_or(f64::NAN)));
+        };
+        if reals.iter().all(Real::is_exact) {
+            return Some(Truth::Real(result));
+        }
+        Some(Truth::Real(match (&function.kind, &reals[..]) {
+            (Kind::Definite(_), [left, right]) if !step.result.is_float() && are_alike(left, right) => {
+                self.jump = Jump::Reached;
+                result
+            }
+            (Kind::Definite(_), _) => {
+                self.jump = self.jump.max(Jump::Possible);
+                result
+            }
+            (Kind::Approximation(Approximation { doubt: 0.0, .. }), _) if self.snaps => snapped(result, &reals),
+            _ => result,
+        }))
+    }
+
+    /// A `double` of the same kind: zero only if it is, and then with the sign that IEEE gives it.
+    fn stand_in(&self, part: &Expression, real: &Real) -> f64 {
+        if real.is_zero() {
+            return 0.0_f64.copysign(part.estimate(self.operands).value());
+        }
+        real.to_f64().abs().clamp(two_to(-1074), f64::MAX).copysign(real.to_f64())
+    }
+}
+
+/// Whether they agree in three quarters of their bits.
+fn are_alike(left: &Real, right: &Real) -> bool {
+    (left - right).size() < left.size() - (left.precision() * 3 / 4) as i64
+}
+
+/// The number of half as many bits that it is very near to, if there is one.
+fn short_twin(real: &Real) -> Option<Real> {
+    let shift = real.leading() - real.precision() / 2;
+    let short = Real::whole(real.clone().scaled(-&shift).to_integer(), real.precision()).scaled(shift);
+    are_alike(real, &short).then_some(short)
+}
+
+/// In `20 * 0.1` or `log(8) / log(2)`, arithmetic on endless numbers comes out even, and is taken to.
+/// That does not hold of `1 + exp(-1e30)` or `2 * tanh(1e30)`, which are only near.
+fn snapped(result: Real, arguments: &[Real]) -> Real {
+    let is_lost = |it: &Real| !it.is_zero() && it.size() < result.size() - (result.precision() / 2) as i64;
+    let is_only_near = |it: &Real| !it.is_exact() && short_twin(it).is_some();
+    let may_snap = !arguments.iter().any(|it| is_lost(it) || is_only_near(it));
+    short_twin(&result).filter(|_| may_snap).unwrap_or(result)
+}
+
+/// An angle that cannot be reduced, or an exponential that was cut off.
+fn is_beyond_reach(argument: &Real, operation: Operation) -> bool {
+    let is_angle = matches!(operation.aim, Aim::Angle | Aim::HalfTurns);
+    let is_cut_off = argument.leading().bit_len() as i64 > MAX_ARGUMENT_SIZE + 1;
+    !argument.is_zero() && (is_cut_off || (is_angle && argument.size() > MAX_ARGUMENT_SIZE))
+}

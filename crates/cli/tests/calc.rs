@@ -99,3 +99,9 @@ fn the_program_explains_itself() {
         sandbox.run(&format!("{} --help", name.trim_start_matches("clarith"))).exits(0).says("Examples:");
     }
 }
+
+#[test]
+fn a_root_or_an_inverse_that_does_not_exist_is_noted() {
+    let sandbox = Sandbox::new();
+    sandbox.run("calc 'sqrt(3) / 0' --modulus 7").says("`sqrtmod` has no result").says("`invmod` has no result");
+}

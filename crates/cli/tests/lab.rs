@@ -80,7 +80,18 @@ fn a_file_of_checks_keeps_its_results_and_follows_its_source() {
     lab.shows("Your checks").press("r").shows("0 passed, 2 failed in");
     lab.press("O").shows("Options").press("\r3").shows("Failures · 2");
     sandbox.write("mine.cl", "uchar average(uchar a, uchar b) { return (a + b) / 2; }\n");
-    lab.shows("2 passed in").press("q").exits(0);
+    lab.shows("2 passed in");
+
+    // Neither a mistake in the list nor a missing source makes the lab lose sight of them.
+    let list = sandbox.read("checks.toml");
+    sandbox.write("checks.toml", format!("{list}bad = ["));
+    lab.shows("checks.toml:");
+    sandbox.write("checks.toml", list);
+    lab.shows("2 passed in");
+    fs::remove_file(sandbox.path("mine.cl")).unwrap();
+    lab.shows("cannot read");
+    sandbox.write("mine.cl", "uchar average(uchar a, uchar b) { return a; }\n");
+    lab.shows("0 passed, 2 failed in").press("q").exits(0);
 }
 
 #[test]

@@ -234,6 +234,9 @@ impl Step {
             Ok(answer) => answer,
             Err(why) => return Some(format!("{why}, so any answer from `{name}` is allowed")),
         };
+        if let Some(stand_in) = self.operation.stand_in.filter(|&it| answer.value.number() == it.into()) {
+            return Some(format!("`{name}` has no result here, and gives {stand_in} in its place"));
+        }
         let result = answer.value.ty;
         match self.operation.promoted_answer(&self.operands) {
             Some(promoted) if answer.wrapped => Some(format!(

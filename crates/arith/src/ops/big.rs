@@ -177,7 +177,7 @@ pub static ENTRIES: &[Entry] = &[
         .of(Family::Power, Aim::Power).costing(16).timed(raising(104, 132).and_in_field())
         .in_lanes("r = clarith_lanes_powmod(a, b, m)")
         .in_field_and_lanes("r = $store($pow($load(a), b))"),
-    big("invmod", &[A, M], "r = clarith_@_invmod(a, m)", |_, [a, m, ..]| Ok(inverse(a, m)))
+    big("invmod", &[A, M], "r = clarith_@_invmod(a, m)", |_, [a, m, ..]| Ok(inverse(a, m))).or_else(0)
         .aimed(Aim::CommonFactor).costing(4).timed(FRESH.multiplying(18 * 90).and_in_field())
         .in_field("r = $store($inv($load(a)))"),
     big("gcd", &[A, B], "r = clarith_@_gcd(a, b)", |_, [a, b, ..]| Ok(number::gcd(a, b)))

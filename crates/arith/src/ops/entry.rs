@@ -174,6 +174,8 @@ pub struct Entry {
     pub montgomery_operands: usize,
     /// Operands that are congruent modulo anything give results that are.
     pub keeps_residues: bool,
+    /// The result that stands for having none.
+    pub stand_in: Option<u8>,
     pub benchmark: Option<Benchmark>,
     pub notation: Notation,
     /// Whether a sweep that names nothing takes it.
@@ -245,6 +247,7 @@ impl Entry {
             notation: Notation::Function,
             yields: Derived::Same,
             odd_operand: None,
+            stand_in: None,
             is_usual: true,
             is_lanewise: true,
             built_in: None,
@@ -275,6 +278,10 @@ impl Entry {
 
     pub(super) const fn costing(self, cost: u64) -> Self {
         Self { cost, ..self }
+    }
+
+    pub(super) const fn or_else(self, stand_in: u8) -> Self {
+        Self { stand_in: Some(stand_in), ..self }
     }
 
     pub(super) const fn timed(self, benchmark: Benchmark) -> Self {

@@ -50,10 +50,11 @@ pub static ENTRIES: &[Entry] = &[
     Entry { further: &DIFFERENCE, ..butterfly(|_, [a, b, c, m, _]| Ok((a + b * c) % m)) }
         .timed(Benchmark::feeding(Feed::Result).multiplying(132)),
 
+    // A root is even, so 1 can stand for none.
     in_field("sqrtmod", &[A, M], of_prime("$t root; r = $sqrt($load(a), &root) ? $store(root) : $store($add(root, $one()))"),
-        |_, [a, m, ..]| Ok(Prime::assumed(m).square_root(a).unwrap_or(IBig::ONE))).costing(64),
+        |_, [a, m, ..]| Ok(Prime::assumed(m).square_root(a).unwrap_or(IBig::ONE))).or_else(1).costing(64),
     in_field("root_of_unity", &[A, M], of_prime("r = $store($root_of_unity(a.limb[0] & 1023))"),
-        |_, [a, m, ..]| Ok(Prime::assumed(m).root_of_unity(low_word(a) as usize & 1023))).aimed(Aim::Shift).costing(64),
+        |_, [a, m, ..]| Ok(Prime::assumed(m).root_of_unity(low_word(a) as usize & 1023))).or_else(0).aimed(Aim::Shift).costing(64),
     in_field("batch_inv", &[A, B, C, M],
         of_prime("$t x[3] = {$load(a), $load(b), $load(c)}, y[3]; $batch_inv(y, x, 3); r = $store($sub($add($double(y[0]), y[1]), y[2]))"),
         |_, [a, b, c, m, _]| Ok(residue(&(2 * inverse(a, m) + inverse(b, m) - inverse(c, m)), m))).costing(8),

@@ -91,7 +91,7 @@ impl Comparison {
 }
 
 pub fn decimal(value: &Value) -> String {
-    if value.ty.is_float() { value.decimal() } else { number(value.decimal()) }
+    if value.ty.is_float() { value.decimal() } else { Vec::from_iter(value.numbers().iter().map(number)).join(", ") }
 }
 
 /// As short as it can be read: a big number in hex without its leading zeros, and others in decimal.

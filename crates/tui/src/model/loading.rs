@@ -33,21 +33,29 @@ impl Model {
     /// Suites, folders, reports and a file of checks.
     pub fn open(&mut self, paths: Vec<PathBuf>) {
         let (mut lists, others): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| is_checks_file(path));
-        if !others.is_empty() {
-            self.load(Wanted::Paths(others));
+        // Checks come first, so that a report's cases find them in the tree.
+        if let Some(list) = lists.pop() {
+            self.replace_checks(Checks::File(list), Rerun::None);
         }
-        if lists.len() > 1 {
+        if !lists.is_empty() {
             self.complain("The lab holds one file of checks at a time, and has opened the last.");
         }
-        if let Some(list) = lists.pop() {
-            self.checks = Some(Checks::File(list));
-            self.load_checks(Rerun::None);
+        if !others.is_empty() {
+            self.load(Wanted::Paths(others));
         }
     }
 
     pub fn run_checks(&mut self, checks: Checks) {
-        self.checks = Some(checks);
-        self.load_checks(Rerun::All);
+        self.replace_checks(checks, Rerun::All);
+    }
+
+    fn replace_checks(&mut self, checks: Checks, rerun: Rerun) {
+        if let Some(Checks::File(former)) = self.checks.replace(checks.clone())
+            && !matches!(checks, Checks::File(list) if list == former)
+        {
+            self.say(format!("The lab holds one set of checks at a time, so {} is closed.", former.display()));
+        }
+        self.load_checks(rerun);
     }
 
     fn load_checks(&mut self, rerun: Rerun) {
@@ -88,7 +96,10 @@ impl Model {
             let (node, lost) = self.tree.shelve(item);
             gone.extend(lost);
             shelved.push(node);
-            self.queued.extend(runs_now.then(|| Target::Nodes(vec![node])));
+            if runs_now {
+                self.results.forget_passes(&self.tree, node);
+                self.queued.push(Target::Nodes(vec![node]));
+            }
         }
         if let Wanted::Checks { rerun, .. } = &wanted {
             let former = self.tree.items().filter(|(node, item)| item.is_check() && !shelved.contains(node));

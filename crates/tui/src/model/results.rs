@@ -214,6 +214,20 @@ impl Results {
         (0..self.columns.len()).for_each(|column| self.replace(tree, Spot { node, column }, Cell::default()));
     }
 
+    /// Of this lab's runs, once they no longer speak for the source. A failure stays to be read.
+    pub fn forget_passes(&mut self, tree: &Tree, node: NodeId) {
+        for node in tree.descendants(node) {
+            for column in 0..self.columns.len() {
+                let has_passed = self.columns[column].cell(node).is_some_and(|cell| cell.last == Some(Mark::Passed));
+                if has_passed && self.columns[column].report.is_none() {
+                    self.change(tree, Spot { node, column }, |cell| {
+                        *cell = Cell { is_waiting: cell.is_waiting, ..Cell::default() }
+                    });
+                }
+            }
+        }
+    }
+
     pub fn clear(&mut self) {
         *self = Self { revision: self.revision + 1, ..Self::default() };
     }

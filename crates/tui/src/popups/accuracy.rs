@@ -20,6 +20,9 @@ use crate::view::{Command, Commands, Context, Request, View};
 /// How much of the range is left by zooming in once.
 const ZOOM: i128 = 16;
 
+/// Right results count as a stretch from one part in so many of the range.
+const LEAST_STRETCH: i128 = 128;
+
 struct Series {
     name: String,
     is_stored: bool,
@@ -35,6 +38,7 @@ impl Series {
 
 pub struct Chart {
     title: String,
+    node: NodeId,
     /// A function that only a report knows cannot be measured.
     subject: Option<Arc<Subject>>,
     /// The worst operands so far. All but the first keep these values.
@@ -44,6 +48,8 @@ pub struct Chart {
     /// The ranges that were zoomed in from.
     wider: Vec<Ranks>,
     cursor: i64,
+    /// Whether a run or the user has put the cursor somewhere.
+    is_placed: bool,
 }
 
 impl Commands for Chart {
@@ -132,6 +138,8 @@ impl Chart {
             axis: Axis::new(ty, format.rank(format.infinity() | format.sign())..=format.rank(format.infinity()), 0),
             wider: Vec::new(),
             cursor: format.rank(first.word()),
+            is_placed: !known.is_empty(),
+            node,
             subject,
             around,
         };
@@ -171,6 +179,7 @@ impl Chart {
         let column = column.min(self.axis.columns - 1);
         let worst = self.series.iter().find_map(|series| worst(self.axis.within(column, series.samples())));
         self.cursor = worst.map_or(self.axis.start_of(column), |sample| sample.rank);
+        self.is_placed = true;
     }
 
     fn shift(&mut self, by: isize) {
@@ -185,22 +194,22 @@ impl Chart {
         self.cursor = worst(&Vec::from_iter(columns.cloned())).map_or(self.cursor, |sample| sample.rank);
     }
 
-    /// To the outermost wrong operand of the next stretch of wrong columns, or of the end of this one.
+    /// To the next wrong operand that borders on a stretch of right ones.
     fn go_to_edge(&mut self) {
-        let Self { axis, series, .. } = &*self;
-        let wrong_in = |column: usize| {
-            let samples = series.iter().flat_map(move |series| axis.within(column, series.samples()));
-            samples.filter(|sample| !sample.is_right).map(|sample| sample.rank)
+        let samples = self.series.iter().flat_map(Series::samples);
+        let mut samples = Vec::from_iter(samples.filter(|sample| self.axis.ranks.contains(&sample.rank)));
+        samples.sort_by_key(|sample| sample.rank);
+        let runs = Vec::from_iter(samples.chunk_by(|left, right| left.is_right == right.is_right));
+        let is_stretch = |run: &[&Sample]| {
+            let width = i128::from(run[run.len() - 1].rank) - i128::from(run[0].rank);
+            run[0].is_right && width * LEAST_STRETCH >= self.axis.count()
         };
-        let is_right =
-            |column: Option<usize>| column.is_some_and(|it| it < axis.columns && wrong_in(it).next().is_none());
-        let ends = |column: usize| {
-            [
-                wrong_in(column).min().filter(|_| is_right(column.checked_sub(1))),
-                wrong_in(column).max().filter(|_| is_right(Some(column + 1))),
-            ]
+        let edge = |pair: &[&[&Sample]]| match pair {
+            [before, after] if is_stretch(before) => Some(after[0].rank),
+            [before, after] if is_stretch(after) => Some(before[before.len() - 1].rank),
+            _ => None,
         };
-        let edges = Vec::from_iter((0..self.axis.columns).flat_map(ends).flatten());
+        let edges = Vec::from_iter(runs.windows(2).filter_map(edge));
         self.cursor = edges.iter().find(|&&edge| edge > self.cursor).or(edges.first()).copied().unwrap_or(self.cursor);
     }
 
@@ -266,11 +275,24 @@ impl View for Chart {
             && charting.ranks == self.axis.ranks;
         if let Some(series) = self.series.iter_mut().find(|it| is_asked && !it.is_stored && it.name == **device) {
             series.samples = Some(samples.clone());
+            if !std::mem::replace(&mut self.is_placed, true) {
+                self.go_to_worst();
+            }
         }
     }
 
     fn settle(&mut self, cx: &mut Context) {
         self.axis = Axis::new(self.axis.ty, self.axis.ranks.clone(), inside(cx.area).width.into());
+        // Saving its source makes the function anew.
+        let current = subject_of(cx.model, self.node);
+        if current.map(Arc::as_ptr) == self.subject.as_ref().map(Arc::as_ptr) {
+            return;
+        }
+        let signature = |subject: Option<&Arc<Subject>>| subject.map(|it| it.claim.signature.clone());
+        let is_alike = signature(current) == signature(self.subject.as_ref());
+        self.subject = current.filter(|_| is_alike).cloned();
+        self.series.retain(|series| series.is_stored);
+        self.measure(cx);
     }
 
     fn draw(&self, _: &Model, area: Rect, canvas: &mut Canvas) {
@@ -281,8 +303,10 @@ impl View for Chart {
         accuracy::write(&self.axis, &samples, self.axis.column_of(self.cursor), rows, &mut page);
         let readouts = self.series.iter().enumerate().map(|(index, series)| self.readout(index, series));
         [self.operands()].into_iter().chain(readouts).for_each(|row| page.line(shortened(&row, page.width)));
-        if self.series.is_empty() {
-            page.text(Bad, "No device is chosen. Screen 1 has them.");
+        match (&self.series[..], &self.subject) {
+            ([], Some(_)) => page.text(Bad, "No device is chosen. Screen 1 has them."),
+            ([], None) => page.text(Bad, "The function has changed, and this chart is no longer of it."),
+            _ => {}
         }
         canvas.rows(area, page.rows());
     }

@@ -13,7 +13,7 @@ use super::form::Form;
 use super::question::Question;
 use crate::history::Entry;
 use crate::message::{Effect, Wanted};
-use crate::model::{Model, Target};
+use crate::model::{Model, Target, Tree};
 use crate::view::{Destination, Request};
 
 /// As a shell would take it, where a terminal has quoted a dropped file or the user typed `~/`.
@@ -46,7 +46,7 @@ pub fn save_report() -> Form {
         Question::text(
             "baseline",
             "",
-            "Optional. A file that expects this run's failures, for --baseline or the options.",
+            "Optional. A file that expects this run's failures, for --baseline or the options. It too is replaced.",
         ),
     ];
     Form::new("Write the last run's report", questions, |mut answers, cx| {
@@ -179,6 +179,9 @@ pub fn options(model: &Model) -> Form {
         (model.extent.count, model.extent.exhaustive) = (options.count, options.exhaustive);
         if baseline.is_some() || model.baseline.is_some() {
             model.load(Wanted::Baseline(baseline));
+        }
+        if before.0.options != model.settings.build.options {
+            model.results.forget_passes(&model.tree, Tree::ROOT);
         }
         if before != (model.settings.build.clone(), model.extent_flags()) {
             model.load_generated();

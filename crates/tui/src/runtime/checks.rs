@@ -41,10 +41,9 @@ pub fn items(checks: &Checks, extent: &Written, run_options: &str) -> Vec<Item> 
         }
         Err(error) => {
             let name = list.map_or(Checks::TYPED_NAME.into(), |path| path.display().to_string());
-            let source =
-                Origin::from(Err(Unreadable { id: name.clone(), name: name.clone(), message: error.to_string() }));
+            let source = Origin::from(Err(Unreadable { id: name.clone(), name, message: error.to_string() }));
             let files = with_includes(list.cloned().into_iter().chain(sources));
-            vec![Item { files, is_named: true, ..item(vec![headings::CHECK.into()], name, source) }]
+            vec![Item { files, is_named: true, ..item(headings, "cannot be set up".into(), source) }]
         }
     }
 }

@@ -147,11 +147,18 @@ fn included_names(text: &str) -> impl Iterator<Item = &str> {
         .filter_map(|line| line.split(['"', '<', '>']).nth(1))
 }
 
+/// That of a file which is missing too, since it may come back.
+fn real_path(path: &Path) -> Option<PathBuf> {
+    let in_real_folder =
+        || Some(fs::canonicalize(std::path::absolute(path).ok()?.parent()?).ok()?.join(path.file_name()?));
+    fs::canonicalize(path).ok().or_else(in_real_folder).filter(|real| real.is_file() || !real.exists())
+}
+
 /// The files' real paths, then those of the files beside them that they include.
 pub(super) fn with_includes(paths: impl Iterator<Item = PathBuf>) -> Vec<PathBuf> {
     let (mut found, mut waiting) = (Vec::new(), VecDeque::from_iter(paths));
     while let Some(path) = waiting.pop_front() {
-        if let Some(real) = fs::canonicalize(&path).ok().filter(|real| real.is_file() && !found.contains(real)) {
+        if let Some(real) = real_path(&path).filter(|real| !found.contains(real)) {
             let text = files::read_text(&real).unwrap_or_default();
             waiting.extend(included_names(&text).filter_map(|name| Some(path.parent()?.join(name))));
             found.push(real);

@@ -8,6 +8,7 @@ use ratatui::style::Color;
 
 use super::rig::Rig;
 use crate::message::{Effect, Loaded, Message, Wanted};
+use crate::model::{Mark, Tree};
 use crate::ui::Theme;
 
 const FIRST_FAILURE: &str = "demo-faults@floored % of a negative char";
@@ -118,6 +119,17 @@ fn a_saved_report_stands_beside_a_live_run() {
     rig.catch_up();
     rig.shows("5 failed in ci.json").shows("gone.cl").press("3").shows(FIRST_FAILURE);
     rig.press("r").shows("Failures (6)").press("/ g o n e Enter r").shows("Only its result is known");
+}
+
+#[test]
+fn passes_under_other_build_options_are_forgotten_and_failures_kept() {
+    let mut rig = Rig::new(&[]);
+    let counts =
+        |rig: &Rig| [Mark::Passed, Mark::Failed].map(|it| rig.app.model.results.columns[0].tally(Tree::ROOT).count(it));
+    rig.press("t");
+    let [passed, failed] = counts(&rig);
+    rig.press("O - w Enter");
+    assert!(passed > 0 && counts(&rig) == [0, failed]);
 }
 
 #[test]

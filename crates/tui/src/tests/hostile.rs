@@ -26,7 +26,8 @@ fn random_keys_clicks_and_resizes_never_panic() {
         let (mut random, mut rig) = (Random::new(seed, "keys"), Rig::starting(&["mine.cl"]));
         for _ in 0..1000 {
             let [width, height] = [rig.area.width, rig.area.height].map(usize::from);
-            let hints = rig.app.scene().front().hints(&rig.app.model).into_iter().chain(Everywhere.hints(&rig.app.model));
+            let hints =
+                rig.app.scene().front().hints(&rig.app.model).into_iter().chain(Everywhere.hints(&rig.app.model));
             let bound = Vec::from_iter(hints.flat_map(|hint| hint.keys).copied());
             let event = match random.below(16) {
                 0 => Event::Paste(if random.one_in(8) { &long } else { random.pick(&pastes) }.into()),

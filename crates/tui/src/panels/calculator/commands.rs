@@ -55,11 +55,12 @@ impl Commands for Calculator {
             &["s", "Ctrl-S"],
             "save case",
             "Append the expression to a suite file as a case",
-            |it, cx| {
-                it.answer.as_ref().inspect(|answer| cx.open(forms::append_case(answer.formula.clone(), cx.model)));
+            |it, cx| match it.answer.as_ref().filter(|answer| answer.formula.structure == Structure::None) {
+                Some(answer) => cx.open(forms::append_case(answer.formula.clone(), cx.model)),
+                None => cx.model.complain("An expression in a field or on a curve cannot be saved as a case."),
             },
         )
-        .when(|it, _| it.answer.as_ref().is_some_and(|answer| answer.formula.structure == Structure::None)),
+        .when(|it, _| it.answer.is_some()),
         Command::<Self>::new(&["y"], "copy", "Copy the host's answer in hex", |it, cx| {
             cx.model.effects.extend(it.answer.as_ref().and_then(Answer::value).map(|value| Effect::Copy(value.hex())))
         })
@@ -98,7 +99,12 @@ impl Calculator {
 
     fn keep(&mut self, cx: &mut Context) {
         let text = self.field.text().trim().to_owned();
-        let Some(answer) = self.answer.as_ref().filter(|_| self.mistake.is_none() && !text.is_empty()) else { return };
+        match &self.mistake {
+            Some(mistake) if self.is_completing() => return cx.model.complain(&mistake.message),
+            Some(_) => return,
+            None => {}
+        }
+        let Some(answer) = self.answer.as_ref().filter(|_| !text.is_empty()) else { return };
         for (name, value) in [Some("ans"), assignment(&text).0].into_iter().filter_map(|name| name.zip(answer.value()))
         {
             self.scope.variables.insert(name.into(), value);

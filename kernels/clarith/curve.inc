@@ -17,10 +17,6 @@
 #define CLARITH_AFFINE CLARITH_CURVE(affine_t)
 #define CLARITH_COMPRESSED CLARITH_CURVE(compressed_t)
 
-#ifndef CLARITH_TABLE_ENTRIES
-#define CLARITH_TABLE_ENTRIES(bits) ((255 / (bits) + 1) << (bits))
-#endif
-
 typedef struct {
     CLARITH_ELEMENT x, y;
 } CLARITH_AFFINE;

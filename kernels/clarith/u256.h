@@ -15,6 +15,8 @@
 // An initialiser, from words in the order in which a number is printed.
 #define CLARITH_U256(w7, w6, w5, w4, w3, w2, w1, w0) {w0, w1, w2, w3, w4, w5, w6, w7}
 
+#define CLARITH_IMPL_LIMBS_OF_256(a) (a).limb
+
 #define CLARITH_BITS 256
 #include "uint/types.inc"
 #if CLARITH_USES_PTX

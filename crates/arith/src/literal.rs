@@ -89,6 +89,13 @@ pub(crate) fn ratio(text: &str) -> Option<(IBig, IBig)> {
     Some((IBig::from_str_radix(&format!("{whole}{fraction}"), radix).ok()? * power(exponent), power(-exponent)))
 }
 
+/// The bits of a number whose suffix makes it a `float`, as in `0.1f`.
+pub(crate) fn as_single(text: &str) -> Option<u64> {
+    let (_, text) = tidy(text).ok()?;
+    let (digits, _) = digits_and_exponent(&text)?;
+    (text.ends_with('f') && digits != text).then(|| real(&text, Type::Float).ok().map(|it| it.bits))?
+}
+
 pub(crate) fn is_pi(name: &str) -> bool {
     ["pi", "m_pi", "m_pi_f"].contains(&name.to_lowercase().as_str())
 }

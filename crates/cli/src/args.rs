@@ -51,7 +51,7 @@ pub struct Setup {
     #[arg(long = "device", short = 'd', value_name = "D", global = true)]
     pub devices: Vec<String>,
 
-    /// The path through the 256-bit library [default: auto]
+    /// The path through the kernel library [default: auto]
     #[arg(long, value_name = "B", global = true, ignore_case = true, value_parser = backend())]
     pub backend: Option<Backend>,
 

@@ -105,3 +105,11 @@ fn a_root_or_an_inverse_that_does_not_exist_is_noted() {
     let sandbox = Sandbox::new();
     sandbox.run("calc 'sqrt(3) / 0' --modulus 7").says("`sqrtmod` has no result").says("`invmod` has no result");
 }
+
+#[test]
+fn scalars_and_exponents_do_not_wrap() {
+    let sandbox = Sandbox::new();
+    sandbox.run("calc '3 ^ -1' --modulus 7").exits(0).says("decimal  5");
+    sandbox.run("calc '-1 * G == -G' --curve secp256k1").exits(0).says("decimal  1");
+    sandbox.run("calc '2 * n * G' --curve secp256k1").exits(2).says("does not fit");
+}

@@ -85,6 +85,7 @@ fn what_cannot_be_judged_is_refused() {
         ("-t float --as native_sin", "sets no bound"),
         ("-t int --as 'a + 1' --ulps 1", "--ulps is for floats"),
         ("-t float --as 'logb(exp(a))' --ulps 1", "its operand is a real number"),
+        ("-t float --as 'maxmag(a, 0.1) - a' --ulps 1", "its operand is a real number"),
         ("-t float --as 'ldexp(a, a)'", "`a` is used both as"),
     ];
     for (flags, why) in table {

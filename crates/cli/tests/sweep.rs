@@ -56,14 +56,21 @@ fn whole_fields_are_right_however_much_room_their_modulus_leaves() {
 fn another_width_is_right() {
     for backend in ["portable", "ptx-emulated"] {
         assert_library_passes("add mul_wide div montmul invmod --type u320 --shape scalar", backend, 1000);
+        // This one's type is unlike the others.
+        assert_library_passes("addc shl --type u512 --shape scalar,narrowed", backend, 200);
     }
 }
 
 #[test]
-fn curves_pass_their_sweep_and_their_suite() {
+fn curves_pass_their_sweeps() {
     assert_library_passes("--curve bn254 --shape scalar", "portable", 100);
     assert_library_passes("point_add point_double --curve ed25519 --shape scalar", "ptx-emulated", 100);
-    assert!(Sandbox::new().json("run curves", 0)["summary"]["pass"].as_u64() > Some(20));
+}
+
+#[test]
+fn each_curve_passes_its_suite() {
+    let suites = ["secp256k1", "p256", "bn254", "bls12_381", "bls12_377", "ed25519"].map(|it| format!("curve-{it}"));
+    assert!(Sandbox::new().json(&format!("run {}", suites.join(" ")), 0)["summary"]["pass"].as_u64() > Some(20));
 }
 
 #[test]

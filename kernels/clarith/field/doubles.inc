@@ -74,19 +74,19 @@ CLARITH_IMPL_INLINE bool CLARITH_FIELD(is_zero)(CLARITH_ELEMENT a) {
 }
 
 CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(add)(CLARITH_ELEMENT a,
-                                                            CLARITH_ELEMENT b) {
+                                                       CLARITH_ELEMENT b) {
     a.impl = clarith_impl_sum51(a.impl, false, b.impl, CLARITH_FIELD(impl_zero)());
     return a;
 }
 
 CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(sub)(CLARITH_ELEMENT a,
-                                                            CLARITH_ELEMENT b) {
+                                                       CLARITH_ELEMENT b) {
     a.impl = clarith_impl_sum51(a.impl, true, b.impl, CLARITH_FIELD(impl_zero)());
     return a;
 }
 
 CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(mul)(CLARITH_ELEMENT a,
-                                                            CLARITH_ELEMENT b) {
+                                                       CLARITH_ELEMENT b) {
     a.impl = clarith_impl_mont_mul51(a.impl, b.impl, false, CLARITH_FIELD(impl_modulus51)());
     return a;
 }

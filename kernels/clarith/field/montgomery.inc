@@ -14,8 +14,9 @@ CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_FIELD(impl_bound)(void) {
     // By shifts, which the compiler works out. It cannot see into a carry chain.
     CLARITH_UINT m = CLARITH_IMPL_M, bound;
     CLARITH_IMPL_EACH_LIMB(i) {
-        bound.limb[i] =
-            CLARITH_IMPL_IS_LOOSE ? m.limb[i] << 1 | (i > 0 ? m.limb[i - 1] >> 31 : 0) : m.limb[i];
+        uint limb = CLARITH_IMPL_LIMB(m, i), below = i > 0 ? CLARITH_IMPL_LIMB(m, i - 1) : 0;
+        uint doubled = (uint)(upsample(limb, below) >> 31);
+        CLARITH_IMPL_LIMB(bound, i) = CLARITH_IMPL_IS_LOOSE ? doubled : limb;
     }
     return bound;
 }
@@ -51,7 +52,8 @@ CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(select)(bool first, CLARITH_EL
 
 // False for nearly all others, and far cheaper than is_zero.
 CLARITH_IMPL_INLINE bool CLARITH_FIELD(impl_may_be_zero)(CLARITH_ELEMENT a) {
-    return (a.impl.limb[0] == 0) | (a.impl.limb[0] == CLARITH_IMPL_M.limb[0]);
+    uint low = clarith_impl_low_limb(a.impl);
+    return (low == 0) | (low == clarith_impl_low_limb(CLARITH_IMPL_M));
 }
 
 CLARITH_IMPL_INLINE bool CLARITH_FIELD(is_zero)(CLARITH_ELEMENT a) {

@@ -15,7 +15,7 @@ static volatile __constant uint CLARITH_FIELD(impl_limbs)[] = {CLARITH_FIELD_MOD
 CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_FIELD(impl_hidden_modulus)(void) {
     CLARITH_UINT m;
     CLARITH_IMPL_EACH_LIMB(i) {
-        m.limb[i] = CLARITH_FIELD(impl_limbs)[i];
+        CLARITH_IMPL_LIMB(m, i) = CLARITH_FIELD(impl_limbs)[i];
     }
     return m;
 }

@@ -16,12 +16,12 @@ CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_U(neg)(CLARITH_UINT a) {
 
 // a + b + carry. Any non-zero carry counts as 1 going in; 0 or 1 comes out.
 CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_U(add_carry)(CLARITH_UINT a, CLARITH_UINT b,
-                                                        uint *carry) {
+                                                      uint *carry) {
     return clarith_impl_add_carry(a, b, *carry, carry);
 }
 
 // a - b - borrow. Any non-zero borrow counts as 1 going in; 0 or 1 comes out.
 CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_U(sub_borrow)(CLARITH_UINT a, CLARITH_UINT b,
-                                                         uint *borrow) {
+                                                       uint *borrow) {
     return clarith_impl_sub_borrow(a, b, *borrow, borrow);
 }

@@ -51,15 +51,16 @@ CLARITH_IMPL_INLINE uint CLARITH_U(clz)(CLARITH_UINT a) {
 // The 32 bits of a from bit `first` up. Meant for a constant.
 CLARITH_IMPL_OVERLOADED uint clarith_impl_limb_at(CLARITH_UINT a, int first) {
     int i = first >> 5;
-    uint low = i < CLARITH_IMPL_LIMBS ? a.limb[i] : 0;
-    uint high = i + 1 < CLARITH_IMPL_LIMBS ? a.limb[i + 1] : 0;
+    uint low = i < CLARITH_IMPL_LIMBS ? CLARITH_IMPL_LIMB(a, i) : 0;
+    uint high = i + 1 < CLARITH_IMPL_LIMBS ? CLARITH_IMPL_LIMB(a, i + 1) : 0;
     return (uint)(upsample(high, low) >> (first & 31));
 }
 
 // `count` bits of a from bit `first` up, where that is known only at run time. Requires count < 32.
 CLARITH_IMPL_OVERLOADED uint clarith_impl_bits_at(const CLARITH_UINT *a, uint first, uint count) {
     uint i = first >> 5;
-    ulong bits = upsample(i + 1 < CLARITH_IMPL_LIMBS ? a->limb[i + 1] : 0u, a->limb[i]);
+    uint above = i + 1 < CLARITH_IMPL_LIMBS ? CLARITH_IMPL_LIMB(*a, i + 1) : 0u;
+    ulong bits = upsample(above, CLARITH_IMPL_LIMB(*a, i));
     return (uint)(bits >> (first & 31)) & ((1u << count) - 1);
 }
 
@@ -73,7 +74,7 @@ CLARITH_IMPL_OVERLOADED uint clarith_impl_bits_at(const CLARITH_UINT *a, uint fi
 // A barrel shifter: one stage for each bit of the count above a word, so that no array is
 // indexed by a run-time value, which would move it out of registers.
 CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_shift_in(CLARITH_UINT high, CLARITH_UINT low,
-                                                       uint count) {
+                                                           uint count) {
     clarith_impl_word w[2 * CLARITH_IMPL_WORDS];
     CLARITH_IMPL_EACH_WORD(i) {
         w[i] = CLARITH_IMPL_WORD(low, i);
@@ -97,7 +98,7 @@ CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_shift_in(CLARITH_UINT high, CL
 
 // a >> count, for a count below N, with the words above a equal to `fill`.
 CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_shift_right(CLARITH_UINT a, uint count,
-                                                          clarith_impl_word fill) {
+                                                              clarith_impl_word fill) {
     clarith_impl_word w[2 * CLARITH_IMPL_WORDS];
     CLARITH_IMPL_EACH_WORD(i) {
         w[i] = CLARITH_IMPL_WORD(a, i);
@@ -141,8 +142,8 @@ CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_U(sar_bits)(CLARITH_UINT a, uint count)
 }
 
 CLARITH_IMPL_OVERLOADED uint clarith_impl_shift_count(CLARITH_UINT count) {
-    uint low = count.limb[0];
-    count.limb[0] = 0;
+    uint low = CLARITH_IMPL_LIMB(count, 0);
+    CLARITH_IMPL_LIMB(count, 0) = 0;
     return CLARITH_U(is_zero)(count) ? low : CLARITH_BITS;
 }
 

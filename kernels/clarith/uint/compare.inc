@@ -17,7 +17,7 @@ CLARITH_IMPL_OVERLOADED bool clarith_impl_is_negative(CLARITH_UINT a) {
 }
 
 CLARITH_IMPL_OVERLOADED bool clarith_impl_is_odd(CLARITH_UINT a) {
-    return (a.limb[0] & 1) != 0;
+    return (CLARITH_IMPL_LIMB(a, 0) & 1) != 0;
 }
 
 CLARITH_IMPL_OVERLOADED bool clarith_impl_less(CLARITH_UINT a, CLARITH_UINT b) {

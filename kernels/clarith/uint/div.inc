@@ -21,7 +21,7 @@ CLARITH_IMPL_OVERLOADED CLARITH_U(impl_divisor) clarith_impl_prepare_divisor(CLA
 
 // (r, low) / d, leaving the remainder in r. Requires r < d.
 CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_long_divide(CLARITH_UINT *r, CLARITH_UINT low,
-                                                          CLARITH_U(impl_divisor) by) {
+                                                              CLARITH_U(impl_divisor) by) {
     const int second = CLARITH_IMPL_WORDS - 2;
     clarith_impl_word d1 = CLARITH_IMPL_TOP_WORD(by.d), d0 = CLARITH_IMPL_WORD(by.d, second);
     CLARITH_UINT u = *r;
@@ -50,7 +50,7 @@ CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_long_divide(CLARITH_UINT *r, C
 
 // (r, low) / b for the b that `by` was prepared from, leaving the remainder in r. Requires r < b.
 CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_divide(CLARITH_UINT *r, CLARITH_UINT low,
-                                                     CLARITH_U(impl_divisor) by) {
+                                                         CLARITH_U(impl_divisor) by) {
     uint shift = (uint)by.shift;
     CLARITH_UINT u = clarith_impl_shift_in(*r, low, shift);
     CLARITH_UINT q = clarith_impl_long_divide(&u, clarith_impl_shift_left(low, shift), by);
@@ -59,7 +59,7 @@ CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_divide(CLARITH_UINT *r, CLARIT
 }
 
 CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_U(divrem)(CLARITH_UINT a, CLARITH_UINT b,
-                                                     CLARITH_UINT *remainder) {
+                                                   CLARITH_UINT *remainder) {
     CLARITH_UINT q = CLARITH_U(from_uint)(0), r = q;
     if (!CLARITH_U(is_zero)(b)) {
         q = clarith_impl_divide(&r, a, clarith_impl_prepare_divisor(b));
@@ -80,7 +80,7 @@ CLARITH_IMPL_FUNCTION CLARITH_UINT CLARITH_U(mod)(CLARITH_UINT a, CLARITH_UINT b
 }
 
 CLARITH_IMPL_FUNCTION CLARITH_WIDE CLARITH_U(divrem_wide)(CLARITH_WIDE a, CLARITH_UINT b,
-                                                            CLARITH_UINT *remainder) {
+                                                          CLARITH_UINT *remainder) {
     CLARITH_UINT r = CLARITH_U(from_uint)(0);
     CLARITH_WIDE q = {r, r};
     if (!CLARITH_U(is_zero)(b)) {
@@ -101,11 +101,11 @@ CLARITH_IMPL_FUNCTION CLARITH_WIDE CLARITH_U(divrem_wide)(CLARITH_WIDE a, CLARIT
 CLARITH_IMPL_FUNCTION CLARITH_UINT CLARITH_U(div_word)(CLARITH_UINT a, uint w, uint *remainder) {
     ulong inverse = ULONG_MAX / max(w, 1u), r = 0;
     CLARITH_IMPL_UNROLLED for (int i = CLARITH_IMPL_LIMBS - 1; i >= 0; i--) {
-        ulong u = r << 32 | a.limb[i];
+        ulong u = r << 32 | CLARITH_IMPL_LIMB(a, i);
         // The inverse is at most 1 below 2^64 / w, so q is at most 1 below the digit.
         uint q = (uint)mul_hi(u, inverse);
         r = u - (ulong)q * w;
-        a.limb[i] = q + (r >= w ? 1 : 0);
+        CLARITH_IMPL_LIMB(a, i) = q + (r >= w ? 1 : 0);
         r -= r >= w ? w : 0;
     }
     *remainder = w == 0 ? 0 : (uint)r;

@@ -5,7 +5,7 @@
 
 // a k + c, with the 64 bits above 2^N in high.
 CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_mad_ulong(CLARITH_UINT a, ulong k, CLARITH_UINT c,
-                                                        ulong *high) {
+                                                            ulong *high) {
     clarith_impl_word above;
     c = clarith_impl_mad_word(a, (clarith_impl_word)k, c, &above);
     *high = above;
@@ -19,7 +19,7 @@ CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_mad_ulong(CLARITH_UINT a, ulon
             shifted = clarith_impl_mad_word(a, upper, shifted, &above);
         }
         *high = clarith_impl_join(above, CLARITH_IMPL_TOP_LIMB(shifted));
-        c = clarith_impl_push_low(shifted, c.limb[0]);
+        c = clarith_impl_push_low(shifted, CLARITH_IMPL_LIMB(c, 0));
     }
 #endif
     return c;
@@ -44,8 +44,8 @@ CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_fold(CLARITH_WIDE t, ulong k) 
     // high is at most k, so this product has at most 128 bits.
     ulong upper = k >> 32 == 0 ? 0 : mul_hi(high, k);
     CLARITH_UINT product = CLARITH_U(from_ulong)(high * k);
-    product.limb[2] = (uint)upper;
-    product.limb[3] = (uint)(upper >> 32);
+    CLARITH_IMPL_LIMB(product, 2) = (uint)upper;
+    CLARITH_IMPL_LIMB(product, 3) = (uint)(upper >> 32);
     uint carry;
     r = clarith_impl_add(r, product, &carry);
 

@@ -21,7 +21,8 @@ CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_from_signed30(CLARITH_IMPL_SIG
     CLARITH_UINT a;
     CLARITH_IMPL_EACH_LIMB(i) {
         int k = 32 * i / 30, first = 32 * i % 30;
-        a.limb[i] = (uint)(upsample((uint)x.digit[k + 1], (uint)x.digit[k] << 2) >> (first + 2));
+        CLARITH_IMPL_LIMB(a, i) =
+            (uint)(upsample((uint)x.digit[k + 1], (uint)x.digit[k] << 2) >> (first + 2));
     }
     return a;
 }
@@ -68,8 +69,8 @@ clarith_impl_combine_mod(int u, CLARITH_IMPL_SIGNED30 d, int v, CLARITH_IMPL_SIG
 
 // Advances f and g by thirty steps, and returns the matrix that did it.
 CLARITH_IMPL_OVERLOADED clarith_impl_transition clarith_impl_advance(int *twice_delta,
-                                                                 CLARITH_IMPL_SIGNED30 *f,
-                                                                 CLARITH_IMPL_SIGNED30 *g) {
+                                                                     CLARITH_IMPL_SIGNED30 *f,
+                                                                     CLARITH_IMPL_SIGNED30 *g) {
     uint low_f = (uint)f->digit[0], low_g = (uint)g->digit[0];
     clarith_impl_transition a = clarith_impl_divsteps(twice_delta, &low_f, &low_g);
     clarith_impl_transition b = clarith_impl_divsteps(twice_delta, &low_f, &low_g);
@@ -111,7 +112,7 @@ CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_invert_odd(CLARITH_UINT a, CLA
     CLARITH_IMPL_SIGNED30 f = modulus, g = clarith_impl_to_signed30(a);
     CLARITH_IMPL_SIGNED30 d = clarith_impl_to_signed30(CLARITH_U(from_uint)(0));
     CLARITH_IMPL_SIGNED30 e = clarith_impl_to_signed30(one);
-    uint inverse = (uint)clarith_impl_word_inverse(m.limb[0]);
+    uint inverse = (uint)clarith_impl_word_inverse(CLARITH_IMPL_LIMB(m, 0));
     int twice_delta = 1;
     while (!clarith_impl_signed30_is_zero(g)) {
         clarith_impl_transition t = clarith_impl_advance(&twice_delta, &f, &g);
@@ -138,7 +139,7 @@ CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_invert_odd(CLARITH_UINT a, CLA
 // m y - 1 = k a, and the inverse is m - k. The division by a is exact, so it can be a
 // multiplication by 1/a mod 2^N.
 CLARITH_IMPL_FUNCTION CLARITH_UINT CLARITH_U(impl_invert_even)(CLARITH_UINT a, CLARITH_UINT m,
-                                                            CLARITH_UINT y) {
+                                                               CLARITH_UINT y) {
     CLARITH_UINT one = CLARITH_U(from_uint)(1), two = CLARITH_U(from_uint)(2);
     if (CLARITH_U(is_zero)(y)) {
         return clarith_impl_or_zero(CLARITH_U(eq)(a, one) && !CLARITH_U(is_zero)(m), one);

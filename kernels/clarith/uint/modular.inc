@@ -2,7 +2,7 @@
 
 // (carry, a) mod m. Requires (carry, a) < 2m.
 CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_reduce_once(uint carry, CLARITH_UINT a,
-                                                          CLARITH_UINT m) {
+                                                              CLARITH_UINT m) {
     uint borrow;
     CLARITH_UINT reduced = clarith_impl_sub(a, m, &borrow);
     return clarith_impl_choose(borrow > carry, a, reduced);
@@ -10,7 +10,7 @@ CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_reduce_once(uint carry, CLARIT
 
 // (a + b) mod m. Requires a + b < 2m.
 CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_add_residues(CLARITH_UINT a, CLARITH_UINT b,
-                                                           CLARITH_UINT m) {
+                                                               CLARITH_UINT m) {
     uint carry;
     CLARITH_UINT sum = clarith_impl_add(a, b, &carry);
     return clarith_impl_reduce_once(carry, sum, m);
@@ -18,7 +18,7 @@ CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_add_residues(CLARITH_UINT a, C
 
 // (a - b) mod m. Requires a, b < m.
 CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_sub_residues(CLARITH_UINT a, CLARITH_UINT b,
-                                                           CLARITH_UINT m) {
+                                                               CLARITH_UINT m) {
     uint borrow;
     CLARITH_UINT difference = clarith_impl_sub(a, b, &borrow);
     return CLARITH_U(add)(difference, clarith_impl_or_zero(borrow != 0, m));
@@ -32,7 +32,7 @@ CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_mod_wide(CLARITH_WIDE a, CLARI
 
 // Operands that are already below m need no division.
 CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_U(addmod)(CLARITH_UINT a, CLARITH_UINT b,
-                                                     CLARITH_UINT m) {
+                                                   CLARITH_UINT m) {
     uint carry, borrow;
     CLARITH_UINT sum = clarith_impl_add(a, b, &carry);
     CLARITH_UINT less_m = clarith_impl_sub(sum, m, &borrow);
@@ -46,7 +46,7 @@ CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_U(addmod)(CLARITH_UINT a, CLARITH_UINT 
 
 // The result is never negative: submod(0, 1, m) is m - 1.
 CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_U(submod)(CLARITH_UINT a, CLARITH_UINT b,
-                                                     CLARITH_UINT m) {
+                                                   CLARITH_UINT m) {
     uint borrow;
     CLARITH_UINT difference = clarith_impl_sub(a, b, &borrow);
     CLARITH_UINT r = clarith_impl_negate_if(borrow != 0, difference);
@@ -57,6 +57,6 @@ CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_U(submod)(CLARITH_UINT a, CLARITH_UINT 
 }
 
 CLARITH_IMPL_FUNCTION CLARITH_UINT CLARITH_U(mulmod)(CLARITH_UINT a, CLARITH_UINT b,
-                                                       CLARITH_UINT m) {
+                                                     CLARITH_UINT m) {
     return clarith_impl_mod_wide(CLARITH_U(mul_wide)(a, b), m);
 }

@@ -10,23 +10,24 @@ CLARITH_IMPL_OVERLOADED clarith_impl_word clarith_impl_neg_inv(CLARITH_UINT m) {
 
 // t / R mod m. Requires t < m R.
 CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_mont_reduce(CLARITH_WIDE t, CLARITH_UINT m,
-                                                          clarith_impl_word neg_inv) {
+                                                              clarith_impl_word neg_inv) {
     return clarith_impl_add_residues(t.hi, clarith_impl_redc(t.lo, m, neg_inv), m);
 }
 
 CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_mont_mul(CLARITH_UINT a, CLARITH_UINT b,
-                                                       CLARITH_UINT m, clarith_impl_word neg_inv) {
+                                                           CLARITH_UINT m,
+                                                           clarith_impl_word neg_inv) {
     return clarith_impl_mont_reduce(clarith_impl_mul_by_halves(a, b), m, neg_inv);
 }
 
 CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_mont_sqr(CLARITH_UINT a, CLARITH_UINT m,
-                                                       clarith_impl_word neg_inv) {
+                                                           clarith_impl_word neg_inv) {
     return clarith_impl_mont_reduce(CLARITH_U(sqr_wide)(a), m, neg_inv);
 }
 
 // a b / R mod m. Requires m odd and a, b < m.
 CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_U(montmul)(CLARITH_UINT a, CLARITH_UINT b,
-                                                      CLARITH_UINT m) {
+                                                    CLARITH_UINT m) {
     return clarith_impl_mont_mul(a, b, m, clarith_impl_neg_inv(m));
 }
 
@@ -52,7 +53,7 @@ CLARITH_IMPL_FUNCTION CLARITH_U(mont) CLARITH_U(mont_init)(CLARITH_UINT m) {
 
 // Requires a, b < m.
 CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_U(mont_mul)(CLARITH_UINT a, CLARITH_UINT b,
-                                                  const CLARITH_U(mont) *ctx) {
+                                                     const CLARITH_U(mont) *ctx) {
     return clarith_impl_mont_mul(a, b, ctx->m, ctx->neg_inv);
 }
 

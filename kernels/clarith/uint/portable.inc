@@ -93,7 +93,7 @@ CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_sqr(CLARITH_UINT a) {
 
 // Each step adds the multiple of m that clears the low word, and drops that word.
 CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_redc(CLARITH_UINT a, CLARITH_UINT m,
-                                                   clarith_impl_word neg_inv) {
+                                                       clarith_impl_word neg_inv) {
     CLARITH_IMPL_EACH_ROW(i) {
         clarith_impl_word high;
         a = clarith_impl_mad_word(m, CLARITH_IMPL_WORD(a, 0) * neg_inv, a, &high);

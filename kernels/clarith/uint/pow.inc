@@ -11,7 +11,7 @@ CLARITH_IMPL_FUNCTION CLARITH_UINT CLARITH_U(pow)(CLARITH_UINT x, CLARITH_UINT e
 
 // x^e, with x and the result in Montgomery form and e plain. Requires x < m.
 CLARITH_IMPL_FUNCTION CLARITH_UINT CLARITH_U(mont_pow)(CLARITH_UINT x, CLARITH_UINT e,
-                                                    const CLARITH_U(mont) *ctx) {
+                                                       const CLARITH_U(mont) *ctx) {
     CLARITH_U(mont) own = *ctx;
 #define CLARITH_IMPL_FACTOR CLARITH_UINT
 #define CLARITH_IMPL_ONE CLARITH_U(mont_leave)(own.r2, ctx)
@@ -23,13 +23,13 @@ CLARITH_IMPL_FUNCTION CLARITH_UINT CLARITH_U(mont_pow)(CLARITH_UINT x, CLARITH_U
 // x^e mod m by a division at every step, for the moduli that have no Montgomery form.
 // Requires m != 1.
 CLARITH_IMPL_FUNCTION CLARITH_UINT CLARITH_U(impl_pow_dividing)(CLARITH_UINT x, CLARITH_UINT e,
-                                                             CLARITH_UINT m) {
+                                                                CLARITH_UINT m) {
     CLARITH_UINT r = CLARITH_U(from_uint)(CLARITH_U(is_zero)(m) ? 0 : 1);
     // Two steps for each bit, square then multiply, so that the division is compiled only once.
     CLARITH_IMPL_ROLLED for (int step = 2 * CLARITH_BITS - 1 - 2 * (int)CLARITH_U(clz)(e);
                              step >= 0; step--) {
         bool square = (step & 1) != 0;
-        if (square || (e.limb[step >> 6] >> (step >> 1 & 31) & 1) != 0) {
+        if (square || (CLARITH_IMPL_LIMB(e, step >> 6) >> (step >> 1 & 31) & 1) != 0) {
             r = CLARITH_U(mulmod)(r, clarith_impl_choose(square, r, x), m);
         }
     }
@@ -38,7 +38,7 @@ CLARITH_IMPL_FUNCTION CLARITH_UINT CLARITH_U(impl_pow_dividing)(CLARITH_UINT x, 
 
 // x^e mod m, for any m. m = 0 gives 0.
 CLARITH_IMPL_FUNCTION CLARITH_UINT CLARITH_U(powmod)(CLARITH_UINT x, CLARITH_UINT e,
-                                                       CLARITH_UINT m) {
+                                                     CLARITH_UINT m) {
     if (!clarith_impl_is_odd(m)) {
         return CLARITH_U(impl_pow_dividing)(x, e, m);
     }

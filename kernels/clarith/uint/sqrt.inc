@@ -12,14 +12,15 @@ CLARITH_IMPL_FUNCTION CLARITH_UINT CLARITH_U(isqrt)(CLARITH_UINT a) {
     const int half_limbs = CLARITH_IMPL_LIMBS / 2;
     CLARITH_UINT x;
     CLARITH_IMPL_EACH_LIMB(i) {
-        x.limb[i] = i < half_limbs ? ~0u : 0;
+        CLARITH_IMPL_LIMB(x, i) = i < half_limbs ? ~0u : 0;
     }
-    x.limb[half_limbs - 1] =
-        clarith_impl_isqrt_64(upsample(CLARITH_IMPL_TOP_LIMB(a), a.limb[CLARITH_IMPL_LIMBS - 2]));
+    ulong top = upsample(CLARITH_IMPL_TOP_LIMB(a), CLARITH_IMPL_LIMB(a, CLARITH_IMPL_LIMBS - 2));
+    CLARITH_IMPL_LIMB(x, half_limbs - 1) = clarith_impl_isqrt_64(top);
     CLARITH_IMPL_ROLLED for (int right = 32; right < CLARITH_BITS / 2; right *= 2) {
         x = clarith_impl_shift_right(CLARITH_U(add)(x, CLARITH_U(div)(a, x)), 1, 0);
     }
-    bool too_large = x.limb[half_limbs] != 0 || clarith_impl_less(a, CLARITH_U(sqr)(x));
+    bool too_large =
+        CLARITH_IMPL_LIMB(x, half_limbs) != 0 || clarith_impl_less(a, CLARITH_U(sqr)(x));
     x = CLARITH_U(sub)(x, CLARITH_U(from_uint)(too_large));
     return clarith_impl_shift_right(x, scale, 0);
 }

@@ -12,14 +12,9 @@ typedef struct {
     CLARITH_UINT lo, hi;
 } CLARITH_WIDE;
 #else
-// Both a width of its own and the double of this one. Its sixteen limbs are declared as an array
-// without a length, since {lo, hi} could not initialise a union of the two views.
+// Both a width of its own and the double of this one, so it alone has no array of limbs.
 typedef struct {
-    union {
-        clarith_u256 lo;
-        uint limb[0];
-    };
-    clarith_u256 hi;
+    clarith_u256 lo, hi;
 } clarith_u512, clarith_u256_wide;
 #endif
 
@@ -35,7 +30,7 @@ CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_U(from_uint)(uint x) {
 CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_U(from_u256)(clarith_u256 x) {
     CLARITH_UINT r;
     CLARITH_IMPL_EACH_LIMB(i) {
-        r.limb[i] = i < 8 ? x.limb[i] : 0;
+        CLARITH_IMPL_LIMB(r, i) = i < 8 ? x.limb[i] : 0;
     }
     return r;
 }
@@ -43,9 +38,13 @@ CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_U(from_u256)(clarith_u256 x) {
 CLARITH_IMPL_INLINE clarith_u256 CLARITH_U(to_u256)(CLARITH_UINT x) {
     clarith_u256 r;
     CLARITH_IMPL_UNROLLED for (int i = 0; i < 8; i++) {
-        r.limb[i] = i < CLARITH_IMPL_LIMBS ? x.limb[i] : 0;
+        r.limb[i] = i < CLARITH_IMPL_LIMBS ? CLARITH_IMPL_LIMB(x, i) : 0;
     }
     return r;
+}
+
+CLARITH_IMPL_OVERLOADED uint clarith_impl_low_limb(CLARITH_UINT a) {
+    return CLARITH_IMPL_LIMB(a, 0);
 }
 
 // Word by word, because ?: on structures goes through memory.

@@ -20,6 +20,10 @@
 #define CLARITH_U(name) CLARITH_IMPL_PASTE(CLARITH_UINT, _##name)
 #define CLARITH_WIDE CLARITH_U(wide)
 
+// Limb i of a. Each width's header says how to reach its limbs, since 512 bits need a cast, and
+// with one everywhere rusticl would compile for minutes.
+#define CLARITH_IMPL_LIMB(a, i) (CLARITH_IMPL_PASTE(CLARITH_IMPL_LIMBS_OF_, CLARITH_BITS)(a)[i])
+
 // A word is what the device multiplies in one step: two limbs on a 64-bit CPU, else one.
 // CLARITH_IMPL_WORD(a, i) is word i of a, and can be assigned to.
 #if !CLARITH_USES_PTX && defined(__SIZEOF_INT128__) && \
@@ -33,12 +37,12 @@ typedef ulong __attribute__((may_alias)) clarith_impl_limb_pair;
 #define CLARITH_IMPL_WORD_BITS 32
 typedef uint clarith_impl_word;
 typedef ulong clarith_impl_double_word;
-#define CLARITH_IMPL_WORD(a, i) ((a).limb[i])
+#define CLARITH_IMPL_WORD(a, i) CLARITH_IMPL_LIMB(a, i)
 #endif
 
 #define CLARITH_IMPL_LIMBS (CLARITH_BITS / 32)
 #define CLARITH_IMPL_WORDS (CLARITH_BITS / CLARITH_IMPL_WORD_BITS)
-#define CLARITH_IMPL_TOP_LIMB(a) ((a).limb[CLARITH_IMPL_LIMBS - 1])
+#define CLARITH_IMPL_TOP_LIMB(a) CLARITH_IMPL_LIMB(a, CLARITH_IMPL_LIMBS - 1)
 #define CLARITH_IMPL_TOP_WORD(a) CLARITH_IMPL_WORD(a, CLARITH_IMPL_WORDS - 1)
 
 #define CLARITH_IMPL_EACH_WORD(i) \

@@ -79,6 +79,19 @@ impl Node {
         Some(Value::new(ty, number.clone())).filter(|value| value.number() == number).ok_or_else(|| self.too_large(ty))
     }
 
+    /// For a scalar or an exponent, which must not wrap: whether it is negative, and its magnitude.
+    pub(super) fn sign_and_size(self) -> Result<(bool, Self), Mistake> {
+        if !matches!(self.term, Term::Apply(..)) || matches!(self.ty, Type::Limbs(_)) {
+            return Ok((false, self));
+        }
+        let number = self.without_wrapping(self.ty)?.number();
+        match number < crate::IBig::ZERO {
+            _ if (&number).unsigned_abs().bit_len() > self.ty.bits() => Err(self.too_large(self.ty)),
+            true => Ok((true, Self::constant(Value::new(self.ty, -number), self.span))),
+            false => Ok((false, self)),
+        }
+    }
+
     fn too_large(&self, ty: Type) -> Mistake {
         Mistake::new(self.span.clone(), format!("this does not fit in {} bits", ty.bits()))
     }

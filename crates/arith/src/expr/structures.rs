@@ -120,11 +120,23 @@ impl Scope {
                 counted(operation.operands.len() - 1, "operand")
             )));
         }
-        let node = |(argument, &name)| match (operation.family, name) {
-            (ops::Family::Power, Name::B) => plain.resolve(argument, self.ty),
-            _ => self.in_field(argument, modulus),
-        };
-        Ok(applying(operation, arguments.iter().zip(operation.operands).map(node).collect::<Result<_, _>>()?))
+        let (mut nodes, mut inverts) = (Vec::new(), false);
+        for (position, argument) in arguments.iter().enumerate() {
+            let is_count =
+                matches!(operation.aim, ops::Aim::Power | ops::Aim::Shift) && position + 1 == arguments.len();
+            if is_count {
+                let (is_negative, size) = plain.resolve(argument, self.ty)?.sign_and_size()?;
+                inverts = is_negative;
+                nodes.push(size);
+            } else {
+                nodes.push(self.in_field(argument, modulus)?);
+            }
+        }
+        let node = applying(operation, nodes);
+        Ok(match find("inv").filter(|_| inverts) {
+            Some(inv) => applying(inv, vec![node]),
+            None => node,
+        })
     }
 
     fn on_curve(&self, syntax: &Syntax, curve: &'static Curve) -> Result<Option<Node>, Mistake> {
@@ -148,10 +160,13 @@ impl Scope {
                 constant(curve.affine(&curve.point_in(Coordinates::Affine, &coordinates).ok_or_else(off_curve)?))
             }
             SyntaxKind::Call { name, name_span, arguments, .. } if self.concerns_points(syntax) => {
-                let nodes = arguments.iter().map(|it| self.resolve(it, self.ty)).collect::<Result<_, _>>()?;
-                of_points(name, nodes, curve, &syntax.span)
-                    .map(Some)
-                    .map_err(|why| Mistake::new(name_span.clone(), why))
+                let parts = arguments.iter().map(|it| self.resolve(it, self.ty)?.sign_and_size());
+                let (signs, nodes): (Vec<_>, _) = parts.collect::<Result<_, _>>()?;
+                let of_points = |name, nodes| {
+                    of_points(name, nodes, curve, &syntax.span).map_err(|why| Mistake::new(name_span.clone(), why))
+                };
+                let node = of_points(name, nodes)?;
+                Ok(Some(if signs.contains(&true) { of_points("neg", vec![node])? } else { node }))
             }
             _ => Ok(None),
         }

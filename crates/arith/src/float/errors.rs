@@ -87,7 +87,7 @@ impl Tally<'_> {
         let Some(format) = self.errors.operand.map(|(_, ty)| Format::of(ty)) else {
             return;
         };
-        if self.first_operands[row] & !format.sign() < format.infinity() {
+        if measure.is_judged && self.first_operands[row] & !format.sign() < format.infinity() {
             let rank = format.rank(self.first_operands[row]);
             let wrong = (!measure.is_right).then_some(rank..=rank);
             let own = Binade { worst: measure.ulps.unwrap_or(0.0), tried: rank..=rank, wrong };

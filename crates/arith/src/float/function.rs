@@ -283,7 +283,17 @@ impl Function {
             self.estimate(operands),
             Estimate::Definite(Definite::Either(..) | Definite::Quotient(_) | Definite::HalfNan | Definite::Anything)
         );
-        !is_open && self.bound(operands) == Bound::Nearest
+        !is_open && self.bound(operands) == Bound::Nearest && !self.reads_sign_of_nan(operands)
+    }
+
+    /// IEEE 754 leaves open the sign of a NaN that an earlier step made.
+    fn reads_sign_of_nan(&self, operands: &Operands) -> bool {
+        let mut negated = *operands;
+        for position in (0..operands.count).filter(|&position| operands[position].is_nan()) {
+            negated.values[position] = -operands[position];
+        }
+        let [plain, negated] = [operands, &negated].map(|it| self.estimate(it).value());
+        plain.to_bits() != negated.to_bits() && !plain.is_nan()
     }
 }
 

@@ -309,7 +309,9 @@ impl Judge<'_> {
     fn with_nearest(&self, measure: Measure, bound: Bound, operands: &Operands, actual: u64) -> Measure {
         let is_nearest = || self.is_same(self.nearest(operands), actual);
         match bound {
-            Bound::Nearest | Bound::NearestOr(_) if is_nearest() => Measure { is_right: true, ..measure },
+            Bound::Nearest | Bound::NearestOr(_) if is_nearest() => {
+                Measure { is_right: true, ulps: measure.ulps.map(|ulps| ulps.min(0.5)), ..measure }
+            }
             Bound::NearestOr(other) if self.is_same(self.format().nearest(other), actual) => Measure::EXCUSED,
             Bound::Nearest | Bound::NearestOr(_) => Measure { is_right: false, ..measure },
             _ => measure,
@@ -393,6 +395,10 @@ impl Judge<'_> {
         };
         let truth = match truth {
             None => return Measure { is_judged: false, ..Measure::EXCUSED },
+            // A zero within a formula may have either sign, and so may its pole.
+            Some(Truth::Special(pole)) if self.gauge.function().is_none() && !operands.has_special() => {
+                return self.against(Definite::Either(pole, -pole), operands, actual);
+            }
             Some(Truth::Special(value)) => return self.against(Definite::Float(value), operands, actual),
             Some(Truth::Real(truth)) => truth,
         };
@@ -475,8 +481,11 @@ impl Judge<'_> {
             false => (ty.number(nearest), [ty.least(), ty.greatest()]),
         };
         let word = |place: i128| if ty.is_float() { format.at_rank(place as i64) } else { place as u64 };
+        let may_flush =
+            ty.is_float() && format.is_subnormal(format.value(nearest)) && self.measure(operands, 0).is_right;
         ends.map(|end| {
-            let (mut right, mut wrong) = (centre, end + (end - centre).signum());
+            let start = if may_flush && end.signum() != centre.signum() { 0 } else { centre };
+            let (mut right, mut wrong) = (start, end + (end - start).signum());
             // Outward in doubling steps, since flushing allows results that are not next to the others.
             let mut step = 1;
             while (wrong - right).abs() > 1 {

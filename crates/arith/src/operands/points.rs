@@ -150,9 +150,15 @@ impl PointSource {
 
     fn hard_scalar(&self, random: &mut Random) -> IBig {
         let order = &self.points.curve.order;
-        let scalar = match random.below(4) {
+        let scalar = match random.below(5) {
             0 => order * (random.bits(SCALAR_BITS) % (ones(SCALAR_BITS) / order + 1)) + random.between(-40, 40),
             1 => order - random.hard(SCALAR_BITS / 2),
+            // Recoding into signed digits adds half the base to each, and it is that sum which is hard.
+            2 => {
+                let digit = random.pick(&[2, 3, 4, 4, 4, 5, 6, 8]);
+                let halves: IBig = (digit - 1..SCALAR_BITS).step_by(digit).map(power_of_two).sum();
+                random.hard(SCALAR_BITS) - halves
+            }
             _ => random.hard(SCALAR_BITS),
         };
         random.fit_below(wrapped(scalar, SCALAR_BITS), &self.scalar_bound())

@@ -107,9 +107,9 @@ pub static ENTRIES: &[Entry] = &[
         .carrying(Family::Sum { carry_in: false }).in_lanes("r = clarith_lanes_add(a, b)").timed(CHAINED.unrolled(64)),
     big("sub", &[A, B], "clarith_@_sub_borrow(a, b, &carry); r = clarith_@_sub(a, b)", |_, [a, b, ..]| Ok(a - b))
         .carrying(Family::Difference { borrow_in: false }).in_lanes("r = clarith_lanes_sub(a, b)").timed(CHAINED.unrolled(64)),
-    big("addc", &[A, B, C], "carry = c.limb[0] & 1; r = clarith_@_add_carry(a, b, &carry)", |_, [a, b, c, ..]| Ok(a + b + c % 2))
+    big("addc", &[A, B, C], "carry = *(uint *)&c & 1; r = clarith_@_add_carry(a, b, &carry)", |_, [a, b, c, ..]| Ok(a + b + c % 2))
         .carrying(Family::Sum { carry_in: true }).timed(CHAINED),
-    big("subb", &[A, B, C], "carry = c.limb[0] & 1; r = clarith_@_sub_borrow(a, b, &carry)", |_, [a, b, c, ..]| Ok(a - b - c % 2))
+    big("subb", &[A, B, C], "carry = *(uint *)&c & 1; r = clarith_@_sub_borrow(a, b, &carry)", |_, [a, b, c, ..]| Ok(a - b - c % 2))
         .carrying(Family::Difference { borrow_in: true }).timed(CHAINED),
     big("neg", &[A], "r = clarith_@_neg(a)", |_, [a, ..]| Ok(-a)),
 
@@ -120,7 +120,7 @@ pub static ENTRIES: &[Entry] = &[
     big("mul_wide", &[A, B], "r = clarith_@_mul_wide(a, b)", |_, [a, b, ..]| Ok(a * b))
         .of(Family::Product, Aim::Product).yielding(Derived::Doubled).timed(CHAINED.multiplying(64).unrolled(4)),
     big("mul_word", &[A, B],
-        "uint high; r.lo = clarith_@_mul_word(a, b.limb[0], &high); r.hi = clarith_@_from_uint(high)",
+        "uint high; r.lo = clarith_@_mul_word(a, *(uint *)&b, &high); r.hi = clarith_@_from_uint(high)",
         |_, [a, b, ..]| Ok(a * low_limb(b))).aimed(Aim::Product).yielding(Derived::Doubled).timed(CHAINED.multiplying(8)),
     big("sqr", &[A], "r = clarith_@_sqr(a)", |_, [a, ..]| Ok(a * a))
         .of(Family::Square, Aim::Bits).timed(FRESH.multiplying(18)),
@@ -137,9 +137,9 @@ pub static ENTRIES: &[Entry] = &[
         .of(Family::Quotient { twos_complement: true }, Aim::Quotient).timed(DIVIDING.multiplying(20)),
     big("smod", &[A, B], "r = clarith_@_smod(a, b)", |width, [a, b, ..]| Ok(wrapped(as_signed(width, a, b, remainder), width)))
         .of(Family::Remainder { twos_complement: true }, Aim::Quotient).timed(DIVIDING.multiplying(20)),
-    big("div_word", &[A, B], "uint rest; r = clarith_@_div_word(a, b.limb[0], &rest)",
+    big("div_word", &[A, B], "uint rest; r = clarith_@_div_word(a, *(uint *)&b, &rest)",
         |_, [a, b, ..]| Ok(quotient(a, &low_limb(b)))).aimed(Aim::Quotient).timed(DIVIDING.multiplying(8)),
-    big("mod_word", &[A, B], "uint rest; clarith_@_div_word(a, b.limb[0], &rest); r = clarith_@_from_uint(rest)",
+    big("mod_word", &[A, B], "uint rest; clarith_@_div_word(a, *(uint *)&b, &rest); r = clarith_@_from_uint(rest)",
         |_, [a, b, ..]| Ok(remainder(a, &low_limb(b)))).aimed(Aim::Quotient).timed(DIVIDING.multiplying(8)),
     big("div_wide", &[A, B, C], "clarith_@_wide both = {b, a}; clarith_@ rest; r = clarith_@_divrem_wide(both, c, &rest)",
         |width, [high, low, c, ..]| Ok(quotient(&((high << width) + low), c)))

@@ -40,7 +40,7 @@ pub static ENTRIES: &[Entry] = &[
     in_field("is_zero_sum", &[A, B, M], anywhere("r = $store($select($is_zero($add($load(a), $load(b))), $one(), $zero()))"),
         |_, [a, b, m, ..]| Ok(((a + b) % m).is_zero().into())).aimed(Aim::ModularSum),
     in_field("is_odd", &[A, M], scalar("r = $store($from_uint($is_odd($load(a))))"), |_, [a, m, ..]| Ok((a % m) & IBig::ONE)),
-    in_field("from_ulong", &[A, M], scalar("r = $store($from_ulong(upsample(a.limb[1], a.limb[0])))"),
+    in_field("from_ulong", &[A, M], scalar("r = $store($from_ulong(upsample(((uint *)&a)[1], *(uint *)&a)))"),
         |_, [a, m, ..]| Ok(IBig::from(low_word(a)) % m)),
 
     in_field("mul_add_mul", &[A, B, C, D, M], anywhere("r = $store($mul_add_mul($load(a), $load(b), $load(c), $load(d)))"),
@@ -53,7 +53,7 @@ pub static ENTRIES: &[Entry] = &[
     // A root is even, so 1 can stand for none.
     in_field("sqrtmod", &[A, M], of_prime("$t root; r = $sqrt($load(a), &root) ? $store(root) : $store($add(root, $one()))"),
         |_, [a, m, ..]| Ok(Prime::assumed(m).square_root(a).unwrap_or(IBig::ONE))).or_else(1).costing(64),
-    in_field("root_of_unity", &[A, M], of_prime("r = $store($root_of_unity(a.limb[0] & 1023))"),
+    in_field("root_of_unity", &[A, M], of_prime("r = $store($root_of_unity(*(uint *)&a & 1023))"),
         |_, [a, m, ..]| Ok(Prime::assumed(m).root_of_unity(low_word(a) as usize & 1023))).or_else(0).aimed(Aim::Shift).costing(64),
     in_field("batch_inv", &[A, B, C, M],
         of_prime("$t x[3] = {$load(a), $load(b), $load(c)}, y[3]; $batch_inv(y, x, 3); r = $store($sub($add($double(y[0]), y[1]), y[2]))"),

@@ -22,8 +22,8 @@ use clarith_flags::values::{one_of, operand_type};
 #[derive(Args)]
 #[command(after_help = "\
 Without --backend, each back end that suits the device is measured; auto is the fastest for each operation.
-A modular operation has up to three forms: field (on a field's own elements), fixed (the modulus is known
-at build time) and run-time. The default field and curve are BN254's.
+The forms are field (on a field's own elements), limbs (the same without doubles), curve (a curve's own
+functions), fixed (the modulus is known at build time) and run-time. The default field and curve are BN254's.
 The share is of the multiply peak if chained, and of the copy peak if streaming.
 
 Examples:

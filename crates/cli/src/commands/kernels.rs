@@ -103,7 +103,13 @@ impl Kernels {
             output::note(format!("the field's type is {}_t, of at most {} bytes", field.name, field.bytes()));
         }
         for curve in &export.curves {
-            output::note(format!("the curve's type is {}_t, of {} bytes", curve.name, curve.bytes()));
+            output::note(format!(
+                "the curve's type is {}_t, of {} bytes: {} in affine coordinates, and {} compressed",
+                curve.name,
+                curve.bytes(),
+                curve.affine_bytes(),
+                curve.compressed_bytes()
+            ));
         }
         Ok(Exit::Success)
     }

@@ -20,6 +20,7 @@ fn the_harness_is_clean_under_oclgrind() {
         assert!(column(&report, "status").iter().all(|status| *status == "pass"), "{report:#}");
     }
     sandbox.run("sweep mul --type ulong --shape vector,overloads --count 64").exits(0);
+    sandbox.run("sweep field --modulus bn254.p --shape scalar --count 16").exits(0);
 
     sandbox.write("f.cl", "uint peek(uint *a) { return a[8] & 0; }");
     sandbox.run("check f.cl --as 'a & 0' --call 'r[0] = peek(a)' --count 64").exits(1).says("Invalid read of size 4");

@@ -105,7 +105,7 @@ fn chain(code: &mut Code, work: &Work, step: &str) {
                 _ => format!("counter = {number}_add(counter, stride); a = {number}_xor({result}, counter);"),
             });
             if let Feed::FreshDivisor(divisor) = work.feed {
-                code.line(format!("{divisor}.limb[0] ^= a.limb[0];"));
+                code.line(format!("*(uint *)&{divisor} ^= *(uint *)&a;"));
             }
         });
     });

@@ -188,5 +188,5 @@ pub fn literal(value: &Value) -> String {
 
 fn initialiser(value: &Value) -> String {
     let limbs = Vec::from_iter(value.limbs().into_iter().map(|limb| format!("{limb:#x}u")));
-    format!("{{{{{}}}}}", if value.bits().is_zero() { "0".into() } else { limbs.join(", ") })
+    format!("{{{}}}", if value.bits().is_zero() { "0".into() } else { limbs.join(", ") })
 }

@@ -116,8 +116,9 @@ impl Body<'_> {
                 format!("clarith_k < {} ? {loaded} : 0", width / limbs.ty.bits())
             }
             (Some(Narrowing { width, .. }), _) if !input.ty.is_native() => {
-                let limbs = Vec::from_iter((0..width / 32).map(|limb| format!("{loaded}.limb[{limb}]")));
-                format!("({}){{{{{}}}}}", variable.type_name(), limbs.join(", "))
+                let limb = |at| format!("((__global const uint *)&{loaded})[{at}]");
+                let limbs = Vec::from_iter((0..width / 32).map(limb));
+                format!("({}){{{}}}", variable.type_name(), limbs.join(", "))
             }
             (Some(Narrowing { width, signed: false }), _) => format!("{loaded} & {:#x}", number::ones(width)),
             (Some(Narrowing { width, signed: true }), _) => {

@@ -52,7 +52,11 @@ fn steps(results: &[Operand], xs: &[Operand], ys: &[Operand]) -> Vec<[Operand; 3
 
 impl Width {
     fn of(&self, number: &str) -> Vec<Operand> {
-        limbs_of(number, self.limbs)
+        match self.limbs {
+            // A `clarith_u512` is two halves.
+            16 => ["lo", "hi"].map(|half| limbs_of(&format!("{number}.{half}"), 8)).concat(),
+            limbs => limbs_of(number, limbs),
+        }
     }
 
     fn function(&self, name: &str, parameters: &str, asm: &Statement, outputs: &[Operand]) -> String {

@@ -20,6 +20,14 @@ impl NamedCurve {
         Ok(Self { name: name.into(), field: Field::new(&format!("{name}_field"), &curve.prime)?.in_limbs(), curve })
     }
 
+    pub fn affine_bytes(&self) -> usize {
+        2 * self.field.bytes()
+    }
+
+    pub fn compressed_bytes(&self) -> usize {
+        self.curve.coordinate_type().bytes() + usize::from(matches!(self.curve.encoding, Encoding::Sec1))
+    }
+
     /// A point has four coordinates.
     pub fn bytes(&self) -> usize {
         4 * self.field.bytes()
@@ -32,11 +40,11 @@ impl NamedCurve {
             Equation::Weierstrass { a, b } => format!("A {a}\n#define CLARITH_CURVE_B {}", limbs(b, width)),
             Equation::Edwards { d } => format!("D {}", limbs(d, width)),
         };
-        let (encoding, extra_bytes) = match curve.encoding {
-            Encoding::Sec1 => ("SEC1", 1),
-            Encoding::Zcash => ("ZCASH", 0),
-            Encoding::Arkworks => ("ARKWORKS", 0),
-            Encoding::Rfc8032 => ("RFC8032", 0),
+        let encoding = match curve.encoding {
+            Encoding::Sec1 => "SEC1",
+            Encoding::Zcash => "ZCASH",
+            Encoding::Arkworks => "ARKWORKS",
+            Encoding::Rfc8032 => "RFC8032",
         };
         let [x, y] = curve.generator.coordinates().map(|it| limbs(&it, width));
         format!(
@@ -47,6 +55,7 @@ impl NamedCurve {
 #define {name}_BYTES {}
 #define {name}_AFFINE_BYTES {}
 #define {name}_COMPRESSED_BYTES {}
+#define CLARITH_TABLE_ENTRIES(bits) ((255 / (bits) + 1) << (bits))
 
 {}
 #ifndef CLARITH_HOST
@@ -65,8 +74,8 @@ impl NamedCurve {
 ",
             curve.name,
             self.bytes(),
-            self.bytes() / 2,
-            width / 8 + extra_bytes,
+            self.affine_bytes(),
+            self.compressed_bytes(),
             field.header(),
             limbs(&curve.order, Type::U256.bits()),
         )

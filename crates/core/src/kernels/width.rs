@@ -20,6 +20,7 @@ pub(super) fn header(bits: usize) -> String {
     let least_first = words.join(", ");
     words.reverse();
     let as_printed = words.join(", ");
+    let limbs = if bits == 512 { "((uint *)&(a))" } else { "(a).limb" };
     format!(
         r#"// {bits}-bit unsigned arithmetic: the functions of u256.h, as clarith_u{bits}_. Written by clarith.
 #ifndef CLARITH_U{bits}_H
@@ -30,6 +31,8 @@ pub(super) fn header(bits: usize) -> String {
 // An initialiser, from words in the order in which a number is printed.
 #define CLARITH_U{bits}({as_printed}) \
     {{{least_first}}}
+
+#define CLARITH_IMPL_LIMBS_OF_{bits}(a) {limbs}
 
 #define CLARITH_BITS {bits}
 #include "uint/types.inc"

@@ -127,7 +127,7 @@ impl FloatCause {
             ),
             NotANumber => ("NaN for a number", "The function has a value here."),
             OneUlp => ("off by one ulp", "The result is the neighbour of the correctly rounded one."),
-            Inaccurate => ("past the bound", "The result is near the right one, and not near enough."),
+            Inaccurate => ("past the bound", "The error is past the bound, and has none of the usual causes."),
         };
         (name.into(), explanation.into())
     }

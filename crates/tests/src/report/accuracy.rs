@@ -78,11 +78,13 @@ impl Accuracy {
         let (measure, operands) = errors.worst.as_ref()?;
         let operand = |(name, value): (_, &Value)| Operand { name: format!("{name}"), value: value.clone() };
         let max_ulps = stored(measure.ulps?);
+        // With other operands, a stretch of the first may have been right by luck.
+        let stretches = errors.stretches().into_iter().filter(|it| !it.is_right || operands.len() == 1);
         Some(Self {
             max_ulps,
             allowed_ulps: measure.allowed.map(stored),
             worst_operands: operands.iter().map(operand).collect(),
-            ranges: if shape == Shape::Literal { Vec::new() } else { ranges(errors.stretches()) },
+            ranges: if shape == Shape::Literal { Vec::new() } else { ranges(stretches.collect()) },
             binades: Binades::of(errors).filter(|_| shape == Shape::Scalar && max_ulps > 0.0),
         })
     }

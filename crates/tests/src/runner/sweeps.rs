@@ -276,7 +276,7 @@ fn add_notes(station: &mut Station, case: &Case, harness: &Harness, findings: &F
     let Errors { judged, unjudged, .. } = findings.errors;
     if subject.author == Author::User && judged > 0 && unjudged > 0 {
         result.notes.push(format!(
-            "{unjudged} of {} results were not judged: {}",
+            "up to {unjudged} of {} results were not judged: {}",
             judged + unjudged,
             why_unjudged(case)
         ));
@@ -299,7 +299,7 @@ fn add_notes(station: &mut Station, case: &Case, harness: &Harness, findings: &F
 fn why_unjudged(case: &Case) -> &'static str {
     match case.sweep.subject.claim.contract.ulps {
         Some(_) => "the formula has no real value there, or none that can be pinned down",
-        None => "under these build options the specification sets no bound there; give one with --ulps",
+        None => "the specification, with any build options, sets no bound there; give one with --ulps",
     }
 }
 

@@ -11,7 +11,7 @@ pub const DEMONSTRATION: &str = "demo-faults";
 
 /// Some devices rightly fail the suites of faults, and some take minutes to compile the curves.
 pub fn runs_by_default(name: &str) -> bool {
-    !name.ends_with("-faults") && name != "curves"
+    !name.ends_with("-faults") && !name.starts_with("curve-")
 }
 
 /// Those that run by default come first.

@@ -80,6 +80,9 @@ pub fn named(name: &str, types: &[Type], structure: &Structure) -> Result<Vec<Op
             }
         }
     }
+    if found.is_empty() && matches!((group, structure), (Some(Group::Field), Structure::None)) {
+        return Err(SetupError::Unfit("the group `field` needs a --modulus".into()));
+    }
     if found.is_empty() {
         let help =
             ops::help_for_unknown(name, &Type::OPERANDS).unwrap_or("`clarith list --operations` names them".into());

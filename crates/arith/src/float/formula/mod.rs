@@ -6,11 +6,11 @@ mod slow;
 use clarith_text::Mistake;
 
 use super::elementary;
-use super::function::{Kind, MAX_OPERANDS, Truth};
-use super::{Function, Operands, Real};
+use super::function::{Kind, MAX_OPERANDS, Truth, value_of};
+use super::{Format, Function, Operands, Real};
 use crate::expr::{Node, Term};
 use crate::ops::Operation;
-use crate::{IBig, Type, literal};
+use crate::{IBig, Type, Value, literal};
 
 #[derive(Clone, Debug)]
 pub(super) enum Expression {
@@ -18,6 +18,8 @@ pub(super) enum Expression {
     Leaf(usize),
     Literal(Literal),
     Apply(Operation, Vec<Expression>),
+    /// On integers that come of reals, as in `a > 0.1 && a < 5`.
+    OnIntegers(Operation, Vec<Expression>),
     Choice(Box<[Expression; 3]>),
 }
 
@@ -32,6 +34,9 @@ pub(super) enum Literal {
 impl Literal {
     fn new(text: &str, value: f64) -> Self {
         let (text, sign) = (text.trim_matches(|it: char| !it.is_alphanumeric() && it != '.'), value.signum() as i32);
+        if let Some(bits) = literal::as_single(text) {
+            return Self::Plain(Format::FLOAT.value(bits).copysign(value));
+        }
         match literal::ratio(text).filter(|(numerator, _)| !numerator.is_zero()) {
             Some((numerator, denominator)) => {
                 let numerator = numerator * sign;
@@ -43,6 +48,10 @@ impl Literal {
             None if literal::is_pi(text) => Self::Pi { sign },
             None => Self::Plain(value),
         }
+    }
+
+    fn is_exactly(&self, value: f64) -> bool {
+        matches!(*self, Self::Plain(own) | Self::Ratio { nearest: own, is_double: true, .. } if own == value || own.is_nan())
     }
 
     fn truth(&self, precision: usize) -> Truth {
@@ -62,7 +71,7 @@ impl Expression {
         let mut part = |node| Self::new(node, text, leaves);
         match &node.term {
             Term::Constant(value) => {
-                let value = super::function::value_of(value.ty, value.word());
+                let value = value_of(value.ty, value.word());
                 Ok(Self::Literal(if node.ty.is_float() {
                     Literal::new(&text[node.span.clone()], value)
                 } else {
@@ -73,30 +82,49 @@ impl Expression {
             Term::Apply(operation, nodes) if operation.function().is_some_and(|it| it.exact.is_some()) => {
                 Ok(Self::Apply(*operation, nodes.iter().map(part).collect::<Result<_, _>>()?))
             }
-            _ => Self::leaf(node, leaves),
+            _ if !needs_reals(node, text) => Self::leaf(node, leaves),
+            Term::Apply(operation, nodes) if operation.function().is_none() => {
+                Ok(Self::OnIntegers(*operation, nodes.iter().map(part).collect::<Result<_, _>>()?))
+            }
+            Term::Cast(inner) if inner.ty.is_signed() && node.ty.is_signed() && inner.ty.bits() <= node.ty.bits() => {
+                part(inner)
+            }
+            _ => {
+                let why = "this works on a float's bits, and under --ulps its operand is a real number";
+                Err(Mistake::new(node.span.clone(), why).with_help("a literal such as 0.1f is a float".to_owned()))
+            }
         }
     }
 
     fn leaf(node: &Node, leaves: &mut Vec<Node>) -> Result<Self, Mistake> {
-        let mistake = |message: &str| Err(Mistake::new(node.span.clone(), message));
-        let approximates = |node: &&Node| {
-            let function = node.operation().and_then(|it| it.function());
-            function.is_some_and(|it| matches!(it.kind, Kind::Approximation(_)))
-        };
-        if node.descendants().iter().any(approximates) {
-            return mistake(
-                "this works on a float's bits or on integers, and under --ulps its operand is a real number",
-            );
-        }
         let is_same =
             |known: &Node| matches!((&known.term, &node.term), (Term::Operand(it), Term::Operand(name)) if it == name);
         let position = leaves.iter().position(is_same).unwrap_or(leaves.len());
         if position == MAX_OPERANDS {
-            return mistake("under --ulps a formula has at most eight operands, and this counts as another");
+            let why = "under --ulps a formula has at most eight operands, and this counts as another";
+            return Err(Mistake::new(node.span.clone(), why));
         }
         leaves.extend((position == leaves.len()).then(|| node.clone()));
         Ok(Self::Leaf(position))
     }
+}
+
+/// Whether some step or literal of it would be rounded, if it were worked out in floats.
+fn needs_reals(node: &Node, text: &str) -> bool {
+    node.descendants().into_iter().any(|node| match &node.term {
+        Term::Constant(value) if node.ty.is_float() => {
+            let value = value_of(value.ty, value.word());
+            !Literal::new(&text[node.span.clone()], value).is_exactly(value)
+        }
+        Term::Apply(operation, _) => operation.function().is_some_and(|it| matches!(it.kind, Kind::Approximation(_))),
+        _ => false,
+    })
+}
+
+/// NaN where it is undefined.
+fn on_integers(operation: Operation, arguments: &[f64]) -> f64 {
+    let arguments = Vec::from_iter(arguments.iter().map(|&it| Value::new(operation.ty, it as i128)));
+    operation.answer(&arguments, false).map_or(f64::NAN, |it| value_of(it.value.ty, it.value.word()))
 }
 
 fn step_of(operation: Operation, like: &Operands) -> (&'static Function, Operands) {

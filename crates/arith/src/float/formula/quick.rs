@@ -1,6 +1,6 @@
 //! A formula in doubles, with a running bound on the error of each step.
 
-use super::{Expression, Literal, step_of};
+use super::{Expression, Literal, on_integers, step_of};
 use crate::float::function::{Estimate, Kind, MAX_OPERANDS};
 use crate::float::{Format, Function, Operands};
 use crate::ops::{Aim, Operation};
@@ -47,6 +47,11 @@ impl Expression {
                 let condition = parts[0].rough(operands);
                 let side = parts[if condition.value == 0.0 { 2 } else { 1 }].rough(operands);
                 if condition.may_equal(Rough::exact(0.0)) { Rough { doubt: f64::INFINITY, ..side } } else { side }
+            }
+            Self::OnIntegers(operation, parts) => {
+                let parts = Vec::from_iter(parts.iter().map(|part| part.rough(operands)));
+                let value = on_integers(*operation, &Vec::from_iter(parts.iter().map(|it| it.value)));
+                Rough { value, doubt: if parts.iter().all(|it| it.doubt == 0.0) { 0.0 } else { f64::INFINITY } }
             }
             Self::Apply(operation, parts) => {
                 let mut arguments = [Rough::default(); MAX_OPERANDS];

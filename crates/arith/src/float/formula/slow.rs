@@ -3,7 +3,7 @@
 //! It may cancel any number of bits. So it is worked out once plainly and again with each inexact
 //! step nudged, and the precision is raised until they agree (Vignes's CESTAC, in brief).
 
-use super::{Expression, step_of};
+use super::{Expression, on_integers, step_of};
 use crate::float::elementary::{LOST_BITS, MAX_ARGUMENT_SIZE, MAX_PRECISION};
 use crate::float::function::{Approximation, Kind, Truth};
 use crate::float::{Format, Operands, Real, Rounding, two_to};
@@ -25,7 +25,8 @@ impl Expression {
         let precisions = std::iter::successors(Some(FIRST_PRECISION), |it| Some(2 * it));
         let attempts = precisions.take_while(|&it| it <= MAX_PRECISION).map(|precision| (precision, false));
         for (precision, snaps) in attempts.chain([(MAX_PRECISION, true)]) {
-            let start = Working { operands, precision, snaps, direction: 0, steps: 0, jump: Jump::None };
+            let start =
+                Working { operands, precision, snaps, direction: 0, steps: 0, has_noise: false, jump: Jump::None };
             let mut working = start;
             let plain = working.value_of(self)?;
             let directions: &[i32] = match working.jump {
@@ -34,7 +35,8 @@ impl Expression {
                 Jump::Reached => continue,
             };
             let agrees = |&direction: &i32| {
-                let nudged = Working { direction, ..start }.value_of(self);
+                let mut working = Working { direction, ..start };
+                let nudged = working.value_of(self).filter(|_| working.jump != Jump::Reached);
                 nudged.is_some_and(|nudged| agree(&plain, &nudged, format, must_round))
             };
             if directions.iter().all(agrees) {
@@ -48,9 +50,12 @@ impl Expression {
 fn agree(plain: &Truth, nudged: &Truth, format: Format, must_round: bool) -> bool {
     match (plain, nudged) {
         (Truth::Real(plain), Truth::Real(nudged)) => {
-            // Past the greatest number, an ulp stays as it is, and only the size matters.
-            let last_place = i64::from(format.last_place(plain.size())).max(plain.size() - 64);
             let gap = plain - nudged;
+            // Far past the greatest number, only the size matters.
+            if plain.size() > i64::from(format.greatest_exponent()) + 2 {
+                return gap.is_zero() || gap.leading() < plain.leading() - SPARE_BITS;
+            }
+            let last_place = i64::from(format.last_place(plain.size()));
             let rounded = |end: Real| format.value(end.to_bits(format, Rounding::NearestEven));
             gap.size() < last_place - SPARE_BITS && (!must_round || rounded(plain - &gap) == rounded(plain + &gap))
         }
@@ -65,7 +70,7 @@ enum Jump {
     None,
     /// Something like `floor` took an inexact operand.
     Possible,
-    /// Inexact operands were compared, and could not be told apart.
+    /// This precision cannot tell on which side it is.
     Reached,
 }
 
@@ -78,6 +83,8 @@ struct Working<'a> {
     /// Of the nudges.
     direction: i32,
     steps: usize,
+    /// Some step has cancelled all that was known of its operands.
+    has_noise: bool,
     jump: Jump,
 }
 
@@ -87,8 +94,22 @@ impl Working<'_> {
             Expression::Leaf(position) => return Some(Truth::of(self.operands[*position], self.precision)),
             Expression::Literal(literal) => literal.truth(self.precision),
             Expression::Choice(parts) => {
-                let is_false = matches!(self.value_of(&parts[0])?, Truth::Real(it) if it.is_zero());
+                let condition = self.value_of(&parts[0])?;
+                if matches!(&condition, Truth::Real(it) if !it.is_exact()) {
+                    self.may_jump();
+                }
+                let is_false = matches!(condition, Truth::Real(it) if it.is_zero());
                 return self.value_of(if is_false { &parts[2] } else { &parts[1] });
+            }
+            Expression::OnIntegers(operation, parts) => {
+                let number = |part| match self.value_of(part)? {
+                    Truth::Real(real) => Some(real.to_f64()),
+                    Truth::Special(_) => None,
+                };
+                Truth::of(
+                    on_integers(*operation, &parts.iter().map(number).collect::<Option<Vec<_>>>()?),
+                    self.precision,
+                )
             }
             Expression::Apply(operation, parts) => self.apply(*operation, parts)?,
         };
@@ -120,24 +141,59 @@ impl Working<'_> {
         if !function.takes_as_reals(&step) {
             return Some(Truth::of(quick(), self.precision));
         }
-        let Some(result) = function.exact.as_ref()?(&reals) else {
-            return Some(Truth::Special(Some(quick()).filter(|it| it.is_infinite()).unwrap_or(f64::NAN)));
+        let result = match function.exact.as_ref()?(&reals) {
+            result if reals.iter().all(Real::is_exact) => result,
+            Some(result) => Some(self.with_doubts(operation, &function.kind, &reals, result)),
+            None => {
+                // It may be only just outside the domain.
+                if reals.iter().any(is_only_near) {
+                    self.jump = Jump::Reached;
+                }
+                None
+            }
         };
-        if reals.iter().all(Real::is_exact) {
-            return Some(Truth::Real(result));
-        }
-        Some(Truth::Real(match (&function.kind, &reals[..]) {
-            (Kind::Definite(_), [left, right]) if !step.result.is_float() && are_alike(left, right) => {
+        let pole = || Truth::Special(Some(quick()).filter(|it| it.is_infinite()).unwrap_or(f64::NAN));
+        Some(result.map_or_else(pole, Truth::Real))
+    }
+
+    fn may_jump(&mut self) {
+        self.jump = self.jump.max(if self.has_noise { Jump::Reached } else { Jump::Possible });
+    }
+
+    /// Notes what inexact `arguments` leave open of a step's result.
+    fn with_doubts(&mut self, operation: Operation, kind: &Kind, arguments: &[Real], result: Real) -> Real {
+        let inexact = arguments.iter().filter(|it| !it.is_exact());
+        let greatest = inexact.map(Real::size).max().unwrap_or_default();
+        let is_noise = !result.is_exact() && result.size() < greatest - trusted_bits(self.precision);
+        match (kind, operation.aim, arguments) {
+            (Kind::Definite(_), Aim::Quotient, [dividend, divisor])
+                if self.snaps
+                    && dividend
+                        .over(divisor)
+                        .and_then(|it| snapped(&it, arguments))
+                        .is_some_and(|it| it.is_whole()) =>
+            {
+                return Real::whole(0, self.precision);
+            }
+            (Kind::Definite(_), _, [left, right]) if !operation.result_type().is_float() && are_alike(left, right) => {
                 self.jump = Jump::Reached;
-                result
             }
-            (Kind::Definite(_), _) => {
-                self.jump = self.jump.max(Jump::Possible);
-                result
+            (Kind::Definite(_), ..) => {
+                self.has_noise |= is_noise;
+                self.may_jump();
             }
-            (Kind::Approximation(Approximation { doubt: 0.0, .. }), _) if self.snaps => snapped(result, &reals),
-            _ => result,
-        }))
+            (_, Aim::Angle | Aim::HalfTurns, _) if 2 * greatest > self.precision as i64 => self.jump = Jump::Reached,
+            (Kind::Approximation(Approximation { doubt: 0.0, .. }), aim, _) if self.snaps => {
+                let near = if is_noise && aim == Aim::Sum { Real::whole(0, self.precision) } else { result.clone() };
+                if let Some(even) = snapped(&near, arguments) {
+                    return even;
+                }
+                self.has_noise |= is_noise && aim == Aim::Sum;
+            }
+            (_, Aim::Sum | Aim::Angle | Aim::HalfTurns, _) => self.has_noise |= is_noise,
+            _ => {}
+        }
+        result
     }
 
     /// A `double` of the same kind: zero only if it is, and then with the sign that IEEE gives it.
@@ -149,9 +205,13 @@ impl Working<'_> {
     }
 }
 
-/// Whether they agree in three quarters of their bits.
+fn trusted_bits(precision: usize) -> i64 {
+    (precision * 3 / 4) as i64
+}
+
 fn are_alike(left: &Real, right: &Real) -> bool {
-    (left - right).size() < left.size() - (left.precision() * 3 / 4) as i64
+    let gap = left - right;
+    gap.is_zero() || gap.leading() < left.leading() - trusted_bits(left.precision())
 }
 
 /// The number of half as many bits that it is very near to, if there is one.
@@ -161,13 +221,15 @@ fn short_twin(real: &Real) -> Option<Real> {
     are_alike(real, &short).then_some(short)
 }
 
+fn is_only_near(real: &Real) -> bool {
+    !real.is_exact() && short_twin(real).is_some()
+}
+
 /// In `20 * 0.1` or `log(8) / log(2)`, arithmetic on endless numbers comes out even, and is taken to.
 /// That does not hold of `1 + exp(-1e30)` or `2 * tanh(1e30)`, which are only near.
-fn snapped(result: Real, arguments: &[Real]) -> Real {
+fn snapped(result: &Real, arguments: &[Real]) -> Option<Real> {
     let is_lost = |it: &Real| !it.is_zero() && it.size() < result.size() - (result.precision() / 2) as i64;
-    let is_only_near = |it: &Real| !it.is_exact() && short_twin(it).is_some();
-    let may_snap = !arguments.iter().any(|it| is_lost(it) || is_only_near(it));
-    short_twin(&result).filter(|_| may_snap).unwrap_or(result)
+    short_twin(result).filter(|_| !arguments.iter().any(|it| is_lost(it) || is_only_near(it)))
 }
 
 /// An angle that cannot be reduced, or an exponential that was cut off.

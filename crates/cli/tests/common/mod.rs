@@ -39,6 +39,8 @@ impl Sandbox {
         let mut variables = Vec::from(["config", "cache", "state"].map(home));
         // Tests share PoCL's own cache, since compiling is most of their time.
         variables.push(("POCL_CACHE_DIR".into(), Path::new(env!("CARGO_TARGET_TMPDIR")).join("pocl").into()));
+        // Vectorising across work-items takes a seventh of that time.
+        variables.push(("POCL_WORK_GROUP_METHOD".into(), "loops".into()));
         Self { folder, variables }
     }
 
@@ -182,5 +184,17 @@ pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
     while !holds() {
         assert!(started.elapsed() < Duration::from_secs(120), "never saw that {what}");
         std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+/// Every case passes, having compared at least `least` results on the back end that was asked for.
+#[track_caller]
+pub fn assert_library_passes(arguments: &str, backend: &str, least: u64) {
+    let report = Sandbox::new().json(&format!("sweep {arguments} --backend {backend} --count {least} --seed 1"), 0);
+    for case in cases(&report) {
+        assert!(
+            case["status"] == "pass" && case["tested"].as_u64() >= Some(least) && case["backend"] == backend,
+            "{case:#}"
+        );
     }
 }

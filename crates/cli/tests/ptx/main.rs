@@ -60,11 +60,6 @@ fn statements_in_the_forms_of_real_code() {
     assert_all_passed_in_emulation(&run_emulated(&sandbox, "ptx/statements.cl", 0));
 }
 
-#[test]
-fn the_librarys_own_ptx_passes_its_suites() {
-    assert_all_passed_in_emulation(&run_emulated(&Sandbox::new(), "u256 u256-field", 0));
-}
-
 /// Checks `ulong sum(ulong a, ulong b)`, whose `body` is on line 3.
 fn check_sum(body: &str) -> common::Finished {
     let sandbox = Sandbox::new();

@@ -22,7 +22,7 @@ CELL_WIDTH, CELL_HEIGHT, MARGIN = 9, 19, 12
 # The keys to press, and the text to wait for after each.
 SCENE = [
     (["2"], "demo-faults"),
-    (["Space", "r"], "failed in"),
+    (["Right", "Down", "t"], "failed in"),
     (["3"], "m explores"),
 ]
 

@@ -59,19 +59,6 @@ fn every_link_in_the_manual_leads_somewhere() {
 }
 
 #[test]
-fn the_pyopencl_example_runs_on_the_exported_header() {
-    let sandbox = Sandbox::new();
-    sandbox.run("kernels export . --single-file --curve secp256k1").exits(0);
-    // The keys of BIP 340's first two test vectors.
-    let arguments = ["clarith.h", "3", "0xb7e151628aed2a6abf7158809cf4f3c762e7160f38b4da56a784d9045190cfef"];
-    let output = sandbox.python().arg(repository().join("examples/public_keys.py")).args(arguments).output().unwrap();
-    Finished::from(output)
-        .exits(0)
-        .says("02f9308a019258c31049344f85f89d5229b531c845836f99b08601f113bce036f9\n")
-        .says("02dff1d77f2a671c5f36183726db2341be58feae1da2deced843240f7b502ba659\n");
-}
-
-#[test]
 fn the_exported_library_builds_as_opencl_c_1_2_without_warnings() {
     let sandbox = Sandbox::new();
     sandbox

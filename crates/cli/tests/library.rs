@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{Sandbox, assert_library_passes, cases};
+use common::{Finished, Sandbox, assert_library_passes, cases, repository};
 
 #[test]
 fn the_librarys_ptx_is_right_when_emulated() {
@@ -56,4 +56,36 @@ fn the_librarys_ptx_passes_its_suites() {
     let report = Sandbox::new().json("run u256 u256-field --backend ptx-emulated", 0);
     assert!(cases(&report).len() > 200);
     assert!(cases(&report).iter().all(|case| case["status"] == "pass" && case["backend"] == "ptx-emulated"));
+}
+
+#[test]
+fn the_lanes_are_right() {
+    assert_library_passes("--type u256 --shape scalar,loop", "lanes", 2000);
+}
+
+#[test]
+fn results_may_overwrite_operands_and_feed_loops() {
+    for backend in ["portable", "ptx-emulated"] {
+        assert_library_passes("add sub mul mul_wide montmul --type u256 --shape in-place,aliased,loop", backend, 1000);
+    }
+}
+
+#[test]
+fn our_hadd_and_fma_are_right_at_every_width() {
+    let report = Sandbox::new()
+        .json("sweep clarith_hadd clarith_rhadd clarith_fma clarith_fma_soft --shape scalar,vector --seed 1", 0);
+    assert_eq!(report["summary"]["pass"], 2 * (2 * 8 + 2));
+}
+
+#[test]
+fn the_pyopencl_example_runs_on_the_exported_header() {
+    let sandbox = Sandbox::new();
+    sandbox.run("kernels export . --single-file --curve secp256k1").exits(0);
+    // The keys of BIP 340's first two test vectors.
+    let arguments = ["clarith.h", "3", "0xb7e151628aed2a6abf7158809cf4f3c762e7160f38b4da56a784d9045190cfef"];
+    let output = sandbox.python().arg(repository().join("examples/public_keys.py")).args(arguments).output().unwrap();
+    Finished::from(output)
+        .exits(0)
+        .says("02f9308a019258c31049344f85f89d5229b531c845836f99b08601f113bce036f9\n")
+        .says("02dff1d77f2a671c5f36183726db2341be58feae1da2deced843240f7b502ba659\n");
 }

@@ -10,25 +10,6 @@ fn the_portable_library_is_right() {
 }
 
 #[test]
-fn the_lanes_are_right() {
-    assert_library_passes("--type u256 --shape scalar,loop", "lanes", 2000);
-}
-
-#[test]
-fn results_may_overwrite_operands_and_feed_loops() {
-    for backend in ["portable", "ptx-emulated"] {
-        assert_library_passes("add sub mul mul_wide montmul --type u256 --shape in-place,aliased,loop", backend, 1000);
-    }
-}
-
-#[test]
-fn our_hadd_and_fma_are_right_at_every_width() {
-    let report = Sandbox::new()
-        .json("sweep clarith_hadd clarith_rhadd clarith_fma clarith_fma_soft --shape scalar,vector --seed 1", 0);
-    assert_eq!(report["summary"]["pass"], 2 * (2 * 8 + 2));
-}
-
-#[test]
 fn every_shape_of_the_devices_operations_raises_no_false_alarm() {
     let report = Sandbox::new()
         .json("sweep div shl lt clamp select upsample convert_uchar_sat mad24 fma --type char,int,float --seed 1", 0);

@@ -36,6 +36,14 @@ const IN_FIELD: [(&str, &str); 9] = [
 ];
 
 impl Structure {
+    /// The error is why no field has this modulus.
+    pub fn check_modulus(modulus: &IBig) -> Result<(), String> {
+        match modulus.bit(0) && *modulus > IBig::ONE {
+            true => Ok(()),
+            false => Err(format!("a field's modulus must be odd and above 1, which {modulus} is not")),
+        }
+    }
+
     /// The names that it adds.
     pub fn names(&self) -> &'static [&'static str] {
         match self {
@@ -51,9 +59,9 @@ impl Scope {
     pub fn within(structure: Structure, ty: Option<Type>) -> Result<Self, String> {
         let own = match &structure {
             Structure::None => ty.unwrap_or(Type::U256),
-            Structure::Field(modulus) if modulus.bit(0) && *modulus > IBig::ONE => Type::holding(modulus),
             Structure::Field(modulus) => {
-                return Err(format!("a field's modulus must be odd and above 1, which {modulus} is not"));
+                Structure::check_modulus(modulus)?;
+                Type::holding(modulus)
             }
             Structure::Curve(_) => Type::U256,
         };

@@ -1,8 +1,7 @@
 //! The library's fields and curves as subjects.
 
 use clarith_arith::curves::{Coordinates, Forms, PointOperation, Points};
-use clarith_arith::expr::Formula;
-use clarith_arith::number::BitTest;
+use clarith_arith::expr::{Formula, Structure};
 use clarith_arith::ops::{Family, Operation};
 use clarith_arith::{Claim, Contract, IBig, Prime, Type, UnfitContract};
 
@@ -35,9 +34,7 @@ pub(crate) fn in_field(call: &str, has_lanes: bool) -> String {
 
 /// The field with this modulus, if there is one and it has the operation.
 pub(crate) fn field_for(operation: Operation, modulus: &IBig) -> Result<Field, UnfitModulus> {
-    if !modulus.bit(0) || *modulus == IBig::ONE {
-        return Err(UnfitModulus::NoField(operation.name));
-    }
+    Structure::check_modulus(modulus).map_err(|_| UnfitModulus::NoField(operation.name))?;
     if Type::holding(modulus) != operation.ty {
         return Err(UnfitModulus::OtherWidth(Type::holding(modulus)));
     }

@@ -13,9 +13,7 @@ const BYTES_IN_DOUBLES: usize = 40;
 /// The value of a modulus written as an expression.
 pub fn field_modulus(text: &str) -> Result<IBig, HeaderError> {
     let modulus = expr::modulus(text).map_err(|mistake| HeaderError(mistake.located("modulus", text).to_string()))?;
-    if !modulus.bit(0) || modulus == IBig::ONE {
-        return Err(HeaderError(format!("a field's modulus must be odd and above 1, which {modulus} is not")));
-    }
+    expr::Structure::check_modulus(&modulus).map_err(HeaderError)?;
     Ok(modulus)
 }
 
@@ -84,8 +82,9 @@ impl Field {
 
     pub fn header(&self) -> String {
         let Self { name, modulus, .. } = self;
-        let adicity = Prime::new(modulus).map(|it| format!("#define {name}_TWO_ADICITY {}\n", it.two_adicity));
-        let definitions = String::from_iter(self.narrow().iter().chain([self]).map(Self::definition));
+        let prime = Prime::new(modulus);
+        let adicity = prime.as_ref().map(|it| format!("#define {name}_TWO_ADICITY {}\n", it.two_adicity));
+        let definitions = String::from_iter(self.narrow().iter().chain([self]).map(|it| it.definition(prime.as_ref())));
         format!(
             "{}
 // Room for an element in any build. A host in C may read these, if it defines CLARITH_HOST.
@@ -120,7 +119,7 @@ impl Field {
     }
 
     /// Constants, then the `#include` that turns them into functions.
-    fn definition(&self) -> String {
+    fn definition(&self, prime: Option<&Prime>) -> String {
         let (m, mut text) = (&self.modulus, format!("\n{}", self.constants()));
         text += &format!("#define CLARITH_FIELD_WIDTH {}\n", self.width);
         text += &match self.narrow() {
@@ -132,7 +131,7 @@ impl Field {
             None => self.digits(),
         };
         text += &format!("#define CLARITH_FIELD_HEADROOM {}\n", (power(self.width) / m).min(8.into()));
-        if let Some(prime) = Prime::new(m) {
+        if let Some(prime) = prime {
             text += &format!("#define CLARITH_FIELD_TWO_ADICITY {}\n", prime.two_adicity);
             text +=
                 &format!("#define CLARITH_FIELD_ROOT {}\n", limbs(&prime.root_of_unity(prime.two_adicity), self.width));

@@ -9,10 +9,10 @@ use clarith_tests::plan::Origin;
 use clarith_tests::suite::Unreadable;
 
 use super::loader::{item, with_includes};
-use crate::message::{Checks, Item, headings};
+use crate::message::{Checks, Item, Loaded, headings};
 
 /// `extent` says how much to try, where the lab's options do.
-pub fn items(checks: &Checks, extent: &Written, run_options: &str) -> Vec<Item> {
+pub fn load(checks: &Checks, extent: &Written, run_options: &str, loaded: &mut Loaded) {
     let mut headings = vec![headings::CHECK.to_owned()];
     let (sweeps, list, sources) = match checks {
         Checks::Typed { files, flags } => {
@@ -21,6 +21,7 @@ pub fn items(checks: &Checks, extent: &Written, run_options: &str) -> Vec<Item> 
         Checks::File(path) => {
             headings.push(path.display().to_string());
             let file = ChecksFile::read(path);
+            loaded.seed = file.as_ref().ok().and_then(|file| file.run.parse::<RunKeys>().ok()?.seed);
             let sources = file.as_ref().map(ChecksFile::sources).unwrap_or_default();
             (
                 file.and_then(|file| check::sweeps_in(&file, extent, run_options, &mut HashSet::new())),
@@ -29,7 +30,7 @@ pub fn items(checks: &Checks, extent: &Written, run_options: &str) -> Vec<Item> 
             )
         }
     };
-    match sweeps {
+    loaded.items = match sweeps {
         Ok(sweeps) => {
             let mut labels = HashSet::new();
             Vec::from_iter(sweeps.into_iter().map(|sweep| {
@@ -45,13 +46,7 @@ pub fn items(checks: &Checks, extent: &Written, run_options: &str) -> Vec<Item> 
             let files = with_includes(list.cloned().into_iter().chain(sources));
             vec![Item { files, is_named: true, ..item(headings, "cannot be set up".into(), source) }]
         }
-    }
-}
-
-/// A file that cannot be read has none, and [`items`] says why.
-pub fn seed(checks: &Checks) -> Option<u64> {
-    let Checks::File(path) = checks else { return None };
-    ChecksFile::read(path).ok()?.run.parse::<RunKeys>().ok()?.seed
+    };
 }
 
 /// Only a check that can be set up is saved. Returns what was done.

@@ -47,9 +47,7 @@ pub fn load(wanted: Wanted) -> Loaded {
                 Err(problem) => loaded.problems.push(problem),
             }
         }
-        Wanted::Checks { checks, extent, run_options, .. } => {
-            (loaded.items, loaded.seed) = (checks::items(checks, extent, run_options), checks::seed(checks));
-        }
+        Wanted::Checks { checks, extent, run_options, .. } => checks::load(checks, extent, run_options, &mut loaded),
         Wanted::Baseline(file) => match Expectations::read(file.as_slice(), &[], &[]) {
             Ok(expectations) => loaded.expectations = Some(expectations.into()),
             Err(error) => loaded.problems.push(error.to_string()),

@@ -288,6 +288,9 @@ impl Function {
 
     /// IEEE 754 leaves open the sign of a NaN that an earlier step made.
     fn reads_sign_of_nan(&self, operands: &Operands) -> bool {
+        if !operands.iter().any(|it| it.is_nan()) {
+            return false;
+        }
         let mut negated = *operands;
         for position in (0..operands.count).filter(|&position| operands[position].is_nan()) {
             negated.values[position] = -operands[position];

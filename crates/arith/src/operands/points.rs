@@ -1,5 +1,7 @@
 //! Operands for a function on points: special pairs, odd scalings, hard coordinates and hard scalars.
 
+use std::collections::BTreeSet;
+
 use super::Random;
 use super::lazy::Loosener;
 use crate::curves::{Coordinates, Point, Points};
@@ -10,6 +12,9 @@ use crate::{Batch, IBig, Input, Name, Signature, Type};
 const POOL: usize = 256;
 
 const SCALAR_BITS: usize = 256;
+
+/// The most bits that a multiplication is expected to take at once.
+const WIDEST_WINDOW: usize = 16;
 
 /// How often a hard x is nudged in search of a point that has it.
 const TRIES_FOR_X: usize = 8;
@@ -63,6 +68,8 @@ impl PointSource {
             [0_i8, 1, -1, 2, -2, 3].into_iter().flat_map(|step| centres.iter().map(move |centre| centre + step));
         let scalars = Vec::from_iter(near_centres.filter(|scalar| wrapped(scalar.clone(), SCALAR_BITS) == *scalar));
 
+        // These are tried only with the first point, so that a small count reaches them all.
+        let mut doubling = if self.points.operation.has_scalar() { self.doubling_scalars() } else { Vec::new() };
         let mut tuples = Vec::new();
         for scaling in [Scaling::Tiny(1, 1), Scaling::Tiny(1, 2), Scaling::Tiny(2, 1)] {
             for a in &small {
@@ -72,10 +79,27 @@ impl PointSource {
                     true => tuples.extend(scalars.iter().map(|scalar| drawn(a, scalar))),
                     false => tuples.extend(small.iter().map(|b| drawn(b, order))),
                 }
+                tuples.extend(doubling.drain(..).map(|scalar| drawn(a, &scalar)));
             }
         }
         tuples.truncate(limit);
         self.batch(signature, tuples, &mut Random::new(0, "edges"))
+    }
+
+    /// A scalar that is the sum of two congruent parts: a multiple of 2^`place`, and a signed rest
+    /// that is smaller. A multiplication that adds those parts must double.
+    fn doubling_at(&self, place: usize, rest_is_negative: bool) -> IBig {
+        let order = &self.points.curve.order;
+        let above = ((order >> place) + u8::from(!rest_is_negative)) << place;
+        2 * above - order
+    }
+
+    /// For the last step of each size of window, whichever end it starts from.
+    fn doubling_scalars(&self) -> Vec<IBig> {
+        let places = (1..=WIDEST_WINDOW).flat_map(|bits| [bits, SCALAR_BITS - bits]);
+        let scalars = places.flat_map(|place| [false, true].map(|is_negative| self.doubling_at(place, is_negative)));
+        let fits = |scalar: &IBig| wrapped(scalar.clone(), SCALAR_BITS) == *scalar;
+        BTreeSet::from_iter(scalars.filter(fits)).into_iter().collect()
     }
 
     pub fn uniform(&self, signature: &Signature, rows: usize, random: &mut Random) -> Batch {
@@ -150,7 +174,7 @@ impl PointSource {
 
     fn hard_scalar(&self, random: &mut Random) -> IBig {
         let order = &self.points.curve.order;
-        let scalar = match random.below(5) {
+        let scalar = match random.below(6) {
             0 => order * (random.bits(SCALAR_BITS) % (ones(SCALAR_BITS) / order + 1)) + random.between(-40, 40),
             1 => order - random.hard(SCALAR_BITS / 2),
             // Recoding into signed digits adds half the base to each, and it is that sum which is hard.
@@ -159,6 +183,7 @@ impl PointSource {
                 let halves: IBig = (digit - 1..SCALAR_BITS).step_by(digit).map(power_of_two).sum();
                 random.hard(SCALAR_BITS) - halves
             }
+            3 => self.doubling_at(random.below(SCALAR_BITS), random.one_in(2)),
             _ => random.hard(SCALAR_BITS),
         };
         random.fit_below(wrapped(scalar, SCALAR_BITS), &self.scalar_bound())
@@ -238,5 +263,29 @@ impl PointSource {
             false => loosener.limbs(layout, &loosener.lifted(number, random), random),
         };
         layout.stored(&Vec::from_iter(held.into_iter().flat_map(limbs)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::curves::{Curve, Forms, PointOperation};
+
+    #[test]
+    fn every_size_of_window_meets_a_doubling_from_either_end() {
+        let curve = Curve::named("bn254").unwrap();
+        let points = Points::new(curve, PointOperation::Multiply, Forms::except(Coordinates::Affine, &[]), 0);
+        let scalars = PointSource::new(&points).doubling_scalars();
+        let doubles_at = |place: usize| {
+            scalars.iter().any(|scalar| {
+                let low = wrapped(scalar.clone(), place);
+                !low.is_zero() && ((scalar - &low - &low) % &curve.order).is_zero()
+            })
+        };
+        assert!(scalars.len() <= 64);
+        for bits in 1..=WIDEST_WINDOW {
+            // The order has 254 bits, so those are all that a reduced scalar's top window can start below.
+            assert!(doubles_at(bits) && doubles_at(253 / bits * bits), "{bits}");
+        }
     }
 }

@@ -63,6 +63,7 @@ pub fn objection_to(report: &Report) -> Option<String> {
             Some(format!("every case was skipped, so nothing was tested: {reason}"))
         }
         _ if report.options.backend == clarith_core::backend::Backend::PtxEmulated
+            && report.summary.crash + report.summary.timeout == 0
             && emulated().all(|count| count == 0) =>
         {
             Some("no `asm` statement was found to emulate".into())

@@ -57,7 +57,10 @@ impl Harness {
     /// Builds the program and launches it on nothing, since some drivers compile only then.
     pub fn warm_up(&self, session: &mut Session) -> Result<(), Fault> {
         let limit = session.pool().limits.build;
-        self.run(session, Sending { probe: 0, batches: &[], group: GROUP_SIZE, limit }).map(drop)
+        match self.run(session, Sending { probe: 0, batches: &[], group: GROUP_SIZE, limit }) {
+            Err(Fault::Timeout { limit, .. }) => Err(Fault::Timeout { doing: "building the program".into(), limit }),
+            outcome => outcome.map(drop),
+        }
     }
 
     pub fn run(&self, session: &mut Session, sending: Sending) -> Result<Ran, Fault> {

@@ -75,6 +75,17 @@ fn an_export_replaces_only_what_an_export_wrote() {
 }
 
 #[test]
+fn an_export_renews_the_widths_that_are_there() {
+    let sandbox = Sandbox::new();
+    sandbox.run("kernels export out --width 384").exits(0);
+    let chains = sandbox.read("out/clarith/ptx/u384.inc");
+    std::fs::remove_file(sandbox.path("out/clarith/ptx/u384.inc")).unwrap();
+    sandbox.run("kernels export out").exits(0);
+    assert_eq!(sandbox.read("out/clarith/ptx/u384.inc"), chains);
+    assert!(!sandbox.path("out/clarith/u320.h").exists());
+}
+
+#[test]
 fn a_reproducer_replaces_neither_another_nor_notes_on_itself() {
     let sandbox = Sandbox::new();
     sandbox.write("f.cl", "uint f(uint a, uint b) { return a | b; }\nuint g(uint a, uint b) { return a ^ b; }");

@@ -71,13 +71,18 @@ fn curve(text: &str) -> anyhow::Result<NamedCurve> {
 impl Kernels {
     pub fn run(self) -> anyhow::Result<Exit> {
         let Self::Export { folder, single_file, widths, fields, curves, force } = self;
-        let export = Export {
+        let mut export = Export {
             widths,
             fields: fields.iter().map(|text| field(text)).collect::<Result<_, _>>()?,
             curves: curves.iter().map(|text| curve(text)).collect::<Result<_, _>>()?,
         };
         export.check()?;
-        let outputs = if single_file { vec![("clarith.h".into(), export.single_file())] } else { export.files() };
+        let outputs = if single_file {
+            vec![("clarith.h".into(), export.single_file())]
+        } else {
+            export.renew_widths_in(&folder);
+            export.files()
+        };
         let is_users =
             |path: &PathBuf| path.exists() && !files::read_text(path).is_ok_and(|it| kernels::is_unedited_export(&it));
         let users = Vec::from_iter(outputs.iter().map(|(path, _)| folder.join(path)).filter(is_users));

@@ -1,6 +1,9 @@
 //! The files that `clarith kernels export` writes.
 
 use std::collections::BTreeSet;
+use std::path::Path;
+
+use clarith_arith::Type;
 
 use super::released::sealed;
 use super::{Field, HeaderError, NamedCurve, files, inlined, top_includes};
@@ -28,6 +31,12 @@ impl Export {
         names.find(|name| !taken.insert(*name)).map_or(Ok(()), |name| {
             Err(HeaderError(format!("two fields or curves are named `{name}`; name each, as in --field NAME=MODULUS")))
         })
+    }
+
+    /// Adds the widths that `folder` has. An earlier release's chains may lack some that this one calls.
+    pub fn renew_widths_in(&mut self, folder: &Path) {
+        let is_there = |bits: &usize| Generated::of_width(*bits).any(|file| folder.join(file.path()).exists());
+        self.widths.extend(Type::library_widths().map(|ty| ty.bits()).filter(is_there));
     }
 
     fn all_widths(&self) -> BTreeSet<usize> {

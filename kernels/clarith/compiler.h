@@ -16,15 +16,25 @@
 #define CLARITH_IMPL_INLINE static inline __attribute__((unused, always_inline))
 #endif
 
-// A long routine, which the compiler may keep out of line. Not on SPIR: rusticl 22 does not copy
-// a structure that is passed by value, so a routine would change its caller's operand.
-#if defined(__SPIR32__) || defined(__SPIR64__)
+// A long routine, which the compiler may keep out of line. Two get structures wrong that are passed
+// by value to such a one. rusticl 22 does not copy them. NVIDIA's inlines it after all, but by then
+// takes them for its own private memory, even where they are arguments of the kernel.
+#if defined(__SPIR32__) || defined(__SPIR64__) || \
+    (defined(__NV_CL_C_VERSION) && !defined(CLARITH_PTX_EMULATED))
 #define CLARITH_IMPL_FUNCTION CLARITH_IMPL_INLINE
 #else
 #define CLARITH_IMPL_FUNCTION static inline __attribute__((unused))
 #endif
 
 #define CLARITH_IMPL_OVERLOADED CLARITH_IMPL_INLINE __attribute__((overloadable))
+
+// A product of two whole numbers. With a formula's products inlined, Intel's CPU runtime compiles
+// for minutes, and its code is slower too.
+#if defined(__INTEL_LLVM_COMPILER) && defined(cl_intel_vec_len_hint)
+#define CLARITH_IMPL_PRODUCT static __attribute__((unused, noinline, overloadable))
+#else
+#define CLARITH_IMPL_PRODUCT CLARITH_IMPL_OVERLOADED
+#endif
 
 // A pointer that names no address space is generic where the compiler has that, and otherwise
 // private.

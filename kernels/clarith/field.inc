@@ -11,8 +11,8 @@
 //   CLARITH_FIELD_FOLD      2^BITS - m if that is below 2^64, else 0
 //   CLARITH_FIELD_HEADROOM  2^N / m, or 8 if that is less. Without it, what BITS makes sure of
 //
-// It may define those that open field/narrow.inc, doubles.inc, prime.inc and lane_sums.inc too.
-// A header from an earlier release has fewer. All are undefined again at the end.
+// It may define those that open field/narrow.inc, doubles.inc, tensor.inc, prime.inc and
+// lane_sums.inc too. A header from an earlier release has fewer. All are undefined at the end.
 #include "u256.h"
 
 #ifndef CLARITH_FIELD_WIDTH
@@ -27,6 +27,12 @@
 #define CLARITH_IMPL_M CLARITH_FIELD(modulus)()
 
 #include "field/plain.inc"
+#if CLARITH_USES_PTX && defined(CLARITH_TENSOR_GROUP) && defined(CLARITH_FIELD_MATRIX)
+#define CLARITH_IMPL_BY_MATRIX 1
+#include "field/tensor.inc"
+#else
+#define CLARITH_IMPL_BY_MATRIX 0
+#endif
 
 // Each of these defines the type of an element, PREFIX_t, and its one, load, store, select,
 // is_zero, add, sub, mul, sqr and mul_add_mul. How an element is held is internal, except that zero
@@ -36,7 +42,8 @@
 #elif CLARITH_FIELD_BITS >= CLARITH_BITS - 1 && CLARITH_FIELD_FOLD != 0 && \
     CLARITH_FIELD_FOLD >> 63 == 0
 #include "field/folded.inc"
-#elif CLARITH_USES_PTX && defined(CLARITH_DEVICE_FAST_DOUBLE) && defined(CLARITH_FIELD_DIGITS)
+#elif CLARITH_USES_PTX && defined(CLARITH_DEVICE_FAST_DOUBLE) && defined(CLARITH_FIELD_DIGITS) && \
+    !CLARITH_IMPL_BY_MATRIX
 #include "field/doubles.inc"
 #else
 #include "field/montgomery.inc"
@@ -50,6 +57,7 @@
 #include "field/lanes.inc"
 #endif
 
+#undef CLARITH_IMPL_BY_MATRIX
 #undef CLARITH_IMPL_BY_M
 #undef CLARITH_IMPL_M
 #undef CLARITH_ELEMENT
@@ -60,6 +68,7 @@
 #undef CLARITH_FIELD_ROOT
 #undef CLARITH_FIELD_TWO_ADICITY
 #undef CLARITH_FIELD_HEADROOM
+#undef CLARITH_FIELD_MATRIX
 #undef CLARITH_FIELD_ZERO_DIGITS
 #undef CLARITH_FIELD_DIGITS
 #undef CLARITH_FIELD_NARROW_WIDTH

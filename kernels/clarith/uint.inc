@@ -12,10 +12,14 @@
 //   redc(a, m, neg_inv)           (a + q m) / 2^N, for the q < 2^N that makes it exact. At most m.
 //                                 Requires neg_inv = -1/m modulo one word.
 //
-// PTX has two more, which need fewer sums than their steps would:
+// PTX has more, which need fewer sums than their steps would:
 //
 //   mont_product(a, b, m, neg_inv)          (a b + q m) / 2^N, likewise. Requires a + m < 2^N.
 //   mont_products(a, b, c, d, m, neg_inv)   the same for a b + c d. Requires a + c + m < 2^N.
+//   mad_word_shifted(a, w, c, d, &high)     a w + c + d 2^32, with the 64 bits above N in high
+//   sub_signed(a, b, m)                     a - b, and m more if its top bit is set
+//   products_wide(a, b, c, d)               all 2N bits of a b + c d. Requires a + c < 2^N. Only
+//                                           the widths of field/tensor.inc have it.
 
 // A loop over the rows of a product or a quotient. Unrolled, long ones take minutes to compile.
 #define CLARITH_IMPL_MOST_UNROLLED_ROWS 8

@@ -1,33 +1,34 @@
 // Internal, for ../curve.inc: multiples of a point, by any scalar of 256 bits.
 
-// k a, by signed digits of four bits. Adding 8 to each digit of k turns -8 to 7 into 0 to 15.
+// k a, by odd digits from -15 to 15: Joye and Tunstall, "Exponent recoding and regular
+// exponentiation algorithms", 2009. No digit is zero, so the work-items of a warp stay together.
 CLARITH_IMPL_FUNCTION CLARITH_POINT CLARITH_CURVE(mul)(CLARITH_POINT a, clarith_u256 k) {
-    CLARITH_POINT multiples[8];
-    multiples[0] = a;
+    CLARITH_POINT twice = CLARITH_CURVE(double)(a), odd_multiples[8];
+    odd_multiples[0] = a;
     CLARITH_IMPL_ROLLED for (int i = 1; i < 8; i++) {
-        multiples[i] = CLARITH_CURVE(add)(multiples[i - 1], a);
+        odd_multiples[i] = CLARITH_CURVE(add)(odd_multiples[i - 1], twice);
     }
 
-    const uint eights = 0x88888888u;
-    clarith_u256 offset = {eights, eights, eights, eights, eights, eights, eights, eights};
-    uint carry = 0;
-    k = clarith_u256_add_carry(k, offset, &carry);
-    CLARITH_POINT sum = CLARITH_CURVE(identity)();
-    if (carry != 0) {
-        sum = a;
-    }
-    CLARITH_IMPL_ROLLED for (int first = 252; first >= 0; first -= 4) {
-        CLARITH_IMPL_ROLLED for (int i = 0; i < 4; i++) {
-            sum = CLARITH_CURVE(double)(sum);
-        }
-        int digit = (int)clarith_impl_bits_at(&k, first, 4) - 8;
-        if (digit != 0) {
-            CLARITH_POINT term = multiples[(digit < 0 ? -digit : digit) - 1];
-            if (digit < 0) {
-                term = CLARITH_CURVE(neg)(term);
+    // Four bits d of this stand for the digit 2d - 15 of k | 1.
+    clarith_u256 digits = clarith_u256_shr_bits(k, 1);
+    digits.limb[7] |= 1u << 31;
+    CLARITH_POINT sum = odd_multiples[(digits.limb[7] >> 28) - 8];
+
+    // An even k has one more step, which only takes `a` off again.
+    int last = clarith_impl_is_odd(k) ? 0 : -4;
+    CLARITH_IMPL_ROLLED for (int first = 248; first >= last; first -= 4) {
+        int digit = -1;
+        if (first >= 0) {
+            CLARITH_IMPL_ROLLED for (int i = 0; i < 4; i++) {
+                sum = CLARITH_CURVE(double)(sum);
             }
-            sum = CLARITH_CURVE(add)(sum, term);
+            digit = 2 * (int)clarith_impl_bits_at(digits, first, 4) - 15;
         }
+        CLARITH_POINT term = odd_multiples[(digit < 0 ? -digit : digit) / 2];
+        if (digit < 0) {
+            term = CLARITH_CURVE(neg)(term);
+        }
+        sum = CLARITH_CURVE(add)(sum, term);
     }
     return sum;
 }
@@ -56,15 +57,16 @@ CLARITH_IMPL_FUNCTION void CLARITH_CURVE(fill_table)(__global CLARITH_AFFINE *ta
 }
 
 // k times the table's base, with one addition for each row.
-#define CLARITH_IMPL_MUL_TABLE(space)                                                             \
-    CLARITH_IMPL_OVERLOADED CLARITH_POINT CLARITH_CURVE(mul_table)(                               \
-        const space CLARITH_AFFINE *table, uint bits, clarith_u256 k) {                           \
-        CLARITH_POINT sum = CLARITH_CURVE(from_affine)(table[clarith_impl_bits_at(&k, 0, bits)]); \
-        CLARITH_IMPL_ROLLED for (uint row = 1; row * bits < 256; row++) {                         \
-            sum = CLARITH_CURVE(add_affine)(                                                      \
-                sum, table[row << bits | clarith_impl_bits_at(&k, row * bits, bits)]);            \
-        }                                                                                         \
-        return sum;                                                                               \
+#define CLARITH_IMPL_MUL_TABLE(space)                                                      \
+    CLARITH_IMPL_OVERLOADED CLARITH_POINT CLARITH_CURVE(mul_table)(                        \
+        const space CLARITH_AFFINE *table, uint bits, clarith_u256 k) {                    \
+        uint mask = (1u << bits) - 1;                                                      \
+        CLARITH_POINT sum = CLARITH_CURVE(from_affine)(table[k.limb[0] & mask]);           \
+        CLARITH_IMPL_ROLLED for (uint row = 1; row * bits < 256; row++) {                  \
+            k = clarith_impl_shift_right(k, bits & 31, 0);                                 \
+            sum = CLARITH_CURVE(add_affine)(sum, table[row << bits | (k.limb[0] & mask)]); \
+        }                                                                                  \
+        return sum;                                                                        \
     }
 
 CLARITH_IMPL_MUL_TABLE(__global)

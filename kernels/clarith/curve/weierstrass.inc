@@ -27,6 +27,13 @@ CLARITH_IMPL_INLINE CLARITH_POINT CLARITH_CURVE(from_affine)(CLARITH_AFFINE a) {
     return (CLARITH_POINT){a.x, a.y, z, z};
 }
 
+CLARITH_IMPL_INLINE CLARITH_POINT CLARITH_CURVE(impl_select)(bool first, CLARITH_POINT a,
+                                                             CLARITH_POINT b) {
+    return (CLARITH_POINT){CLARITH_F(select)(first, a.x, b.x), CLARITH_F(select)(first, a.y, b.y),
+                           CLARITH_F(select)(first, a.zz, b.zz),
+                           CLARITH_F(select)(first, a.zzz, b.zzz)};
+}
+
 CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_CURVE(impl_denominator)(CLARITH_POINT a) {
     return a.zzz;
 }
@@ -74,7 +81,7 @@ CLARITH_IMPL_INLINE CLARITH_POINT CLARITH_CURVE(impl_follow)(CLARITH_POINT a, CL
     CLARITH_ELEMENT ppp = CLARITH_F(mul)(p, pp), q = CLARITH_F(mul)(a.x, pp);
     a.zz = CLARITH_F(mul)(a.zz, pp);
     a.zzz = CLARITH_F(mul)(a.zzz, ppp);
-    a.x = CLARITH_F(sub)(CLARITH_F(sqr)(r), CLARITH_F(double)(q));
+    a.x = CLARITH_F(sub)(CLARITH_F(sub)(CLARITH_F(sqr)(r), q), q);
     a.x = CLARITH_F(select)(is_tangent, a.x, CLARITH_F(sub)(a.x, ppp));
     a.y = CLARITH_F(mul_sub_mul)(r, CLARITH_F(sub)(q, a.x), a.y, ppp);
     return a;
@@ -113,13 +120,15 @@ CLARITH_IMPL_FUNCTION CLARITH_POINT CLARITH_CURVE(add)(CLARITH_POINT a, CLARITH_
 }
 
 CLARITH_IMPL_FUNCTION CLARITH_POINT CLARITH_CURVE(add_affine)(CLARITH_POINT a, CLARITH_AFFINE b) {
+    // With a return for each identity, every addition would start by copying `a`.
+    bool has_identity = false;
     if (CLARITH_F(impl_may_be_zero)(b.y) | CLARITH_F(impl_may_be_zero)(a.zz)) {
-        if (CLARITH_CURVE(impl_is_affine_identity)(b)) {
-            return a;
-        }
-        if (CLARITH_CURVE(is_identity)(a)) {
-            return (CLARITH_POINT){b.x, b.y, CLARITH_F(one)(), CLARITH_F(one)()};
-        }
+        bool starts = CLARITH_CURVE(is_identity)(a);
+        has_identity = starts | CLARITH_CURVE(impl_is_affine_identity)(b);
+        a = CLARITH_CURVE(impl_select)(starts, CLARITH_CURVE(from_affine)(b), a);
+    }
+    if (has_identity) {
+        return a;
     }
     return CLARITH_CURVE(impl_add_difference)(a, CLARITH_F(sub)(CLARITH_F(mul)(b.x, a.zz), a.x),
                                               CLARITH_F(sub)(CLARITH_F(mul)(b.y, a.zzz), a.y));

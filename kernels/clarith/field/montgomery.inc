@@ -21,12 +21,24 @@ CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_FIELD(impl_bound)(void) {
     return bound;
 }
 
+// Requires x < 2m.
+CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(impl_of_loose)(CLARITH_UINT x) {
+#if !CLARITH_IMPL_IS_LOOSE
+    x = CLARITH_FIELD(impl_below)(x, CLARITH_IMPL_M);
+#endif
+    return (CLARITH_ELEMENT){x};
+}
+
 CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(impl_of_product)(CLARITH_WIDE t) {
+#if CLARITH_IMPL_BY_MATRIX
+    return CLARITH_FIELD(impl_of_loose)(CLARITH_FIELD(impl_reduce_by_matrix)(t));
+#else
     CLARITH_UINT low = clarith_impl_redc(clarith_impl_fence(t.lo), CLARITH_IMPL_BY_M);
 #if CLARITH_IMPL_IS_LOOSE
     return (CLARITH_ELEMENT){CLARITH_U(add)(t.hi, low)};
 #else
     return (CLARITH_ELEMENT){CLARITH_FIELD(impl_sum)(t.hi, low, CLARITH_IMPL_M)};
+#endif
 #endif
 }
 
@@ -67,18 +79,19 @@ CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(add)(CLARITH_ELEMENT a, CLARIT
 }
 
 CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(sub)(CLARITH_ELEMENT a, CLARITH_ELEMENT b) {
+#if CLARITH_USES_PTX && CLARITH_FIELD_HEADROOM >= 2
+    a.impl = clarith_impl_sub_signed(a.impl, b.impl, CLARITH_FIELD(impl_bound)());
+#else
     a.impl = clarith_impl_sub_residues(a.impl, b.impl, CLARITH_FIELD(impl_bound)());
+#endif
     return a;
 }
 
 // Karatsuba's sums would slow a real formula down, though they speed up products alone.
 CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(mul)(CLARITH_ELEMENT a, CLARITH_ELEMENT b) {
-#if CLARITH_USES_PTX && CLARITH_FIELD_HEADROOM >= 2
-    a.impl = clarith_impl_fence(clarith_impl_mont_product(a.impl, b.impl, CLARITH_IMPL_BY_M));
-#if !CLARITH_IMPL_IS_LOOSE
-    a.impl = CLARITH_FIELD(impl_below)(a.impl, CLARITH_IMPL_M);
-#endif
-    return a;
+#if CLARITH_USES_PTX && CLARITH_FIELD_HEADROOM >= 2 && !CLARITH_IMPL_BY_MATRIX
+    return CLARITH_FIELD(impl_of_loose)(
+        clarith_impl_fence(clarith_impl_mont_product(a.impl, b.impl, CLARITH_IMPL_BY_M)));
 #else
     return CLARITH_FIELD(impl_of_product)(CLARITH_U(mul_wide)(a.impl, b.impl));
 #endif
@@ -92,9 +105,14 @@ CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(sqr)(CLARITH_ELEMENT a) {
 CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(mul_add_mul)(CLARITH_ELEMENT a, CLARITH_ELEMENT b,
                                                                CLARITH_ELEMENT c,
                                                                CLARITH_ELEMENT d) {
-#if CLARITH_USES_PTX && CLARITH_FIELD_HEADROOM >= 5
+#if CLARITH_IMPL_BY_MATRIX || (CLARITH_USES_PTX && CLARITH_FIELD_HEADROOM >= 5)
+#if CLARITH_IMPL_BY_MATRIX
+    a.impl = CLARITH_FIELD(impl_reduce_by_matrix)(
+        clarith_impl_products_wide(a.impl, b.impl, c.impl, d.impl));
+#else
     a.impl = clarith_impl_fence(
         clarith_impl_mont_products(a.impl, b.impl, c.impl, d.impl, CLARITH_IMPL_BY_M));
+#endif
 #if CLARITH_FIELD_HEADROOM < 8
     a.impl = CLARITH_FIELD(impl_below)(a.impl, CLARITH_FIELD(impl_bound)());
 #endif

@@ -148,7 +148,7 @@ CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_mad_word(
     return r;
 }
 
-CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_mul(
+CLARITH_IMPL_PRODUCT CLARITH_UINT clarith_impl_mul(
     CLARITH_UINT a, CLARITH_UINT b) {
     CLARITH_UINT r;
     __asm__(
@@ -218,7 +218,7 @@ CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_mul(
     return r;
 }
 
-CLARITH_IMPL_OVERLOADED CLARITH_WIDE clarith_impl_mul_wide(
+CLARITH_IMPL_PRODUCT CLARITH_WIDE clarith_impl_mul_wide(
     CLARITH_UINT a, CLARITH_UINT b) {
     CLARITH_WIDE r;
     __asm__(
@@ -334,7 +334,7 @@ CLARITH_IMPL_OVERLOADED CLARITH_WIDE clarith_impl_mul_wide(
     return r;
 }
 
-CLARITH_IMPL_OVERLOADED CLARITH_WIDE clarith_impl_mul_by_halves(
+CLARITH_IMPL_PRODUCT CLARITH_WIDE clarith_impl_mul_by_halves(
     CLARITH_UINT a, CLARITH_UINT b) {
     CLARITH_WIDE r;
     __asm__(
@@ -509,7 +509,7 @@ CLARITH_IMPL_OVERLOADED CLARITH_WIDE clarith_impl_mul_by_halves(
     return r;
 }
 
-CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_sqr(
+CLARITH_IMPL_PRODUCT CLARITH_UINT clarith_impl_sqr(
     CLARITH_UINT a) {
     CLARITH_UINT r;
     __asm__(
@@ -569,7 +569,7 @@ CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_sqr(
     return r;
 }
 
-CLARITH_IMPL_OVERLOADED CLARITH_WIDE clarith_impl_sqr_wide(
+CLARITH_IMPL_PRODUCT CLARITH_WIDE clarith_impl_sqr_wide(
     CLARITH_UINT a) {
     CLARITH_WIDE r;
     __asm__(
@@ -676,7 +676,7 @@ CLARITH_IMPL_OVERLOADED CLARITH_WIDE clarith_impl_sqr_wide(
     return r;
 }
 
-CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_redc(
+CLARITH_IMPL_PRODUCT CLARITH_UINT clarith_impl_redc(
     CLARITH_UINT a, CLARITH_UINT m, uint neg_inv) {
     CLARITH_UINT r;
     __asm__(
@@ -799,7 +799,7 @@ CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_redc(
     return r;
 }
 
-CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_mont_product(
+CLARITH_IMPL_PRODUCT CLARITH_UINT clarith_impl_mont_product(
     CLARITH_UINT a, CLARITH_UINT b, CLARITH_UINT m, uint neg_inv) {
     CLARITH_UINT r;
     __asm__(
@@ -1003,7 +1003,7 @@ CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_mont_product(
     return r;
 }
 
-CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_mont_products(
+CLARITH_IMPL_PRODUCT CLARITH_UINT clarith_impl_mont_products(
     CLARITH_UINT a, CLARITH_UINT b, CLARITH_UINT c, CLARITH_UINT d, CLARITH_UINT m, uint neg_inv) {
     CLARITH_UINT r;
     __asm__(
@@ -1288,5 +1288,292 @@ CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_mont_products(
           "r"(d.limb[7]), "r"(m.limb[0]), "r"(m.limb[1]), "r"(m.limb[2]),
           "r"(m.limb[3]), "r"(m.limb[4]), "r"(m.limb[5]), "r"(m.limb[6]),
           "r"(m.limb[7]));
+    return r;
+}
+
+CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_mad_word_shifted(
+    CLARITH_UINT a, uint w, CLARITH_UINT c, CLARITH_UINT d, ulong *high) {
+    CLARITH_UINT r;
+    uint above, top;
+    __asm__(
+        "{\n"
+        ".reg .u32 e0, e1, e2, e3, e4, e5, e6, e7, e8, o1, o2, o3, o4, o5, o6, o7;\n"
+        ".reg .u32 o8, o9;\n"
+        "mad.lo.cc.u32 o1, %12, %10, %27;\n"
+        "madc.hi.cc.u32 o2, %12, %10, %28;\n"
+        "madc.lo.cc.u32 o3, %14, %10, %29;\n"
+        "madc.hi.cc.u32 o4, %14, %10, %30;\n"
+        "madc.lo.cc.u32 o5, %16, %10, %31;\n"
+        "madc.hi.cc.u32 o6, %16, %10, %32;\n"
+        "madc.lo.cc.u32 o7, %18, %10, %33;\n"
+        "madc.hi.cc.u32 o8, %18, %10, %34;\n"
+        "addc.u32 o9, 0, 0;\n"
+        "mad.lo.cc.u32 e0, %11, %10, %19;\n"
+        "madc.hi.cc.u32 e1, %11, %10, %20;\n"
+        "madc.lo.cc.u32 e2, %13, %10, %21;\n"
+        "madc.hi.cc.u32 e3, %13, %10, %22;\n"
+        "madc.lo.cc.u32 e4, %15, %10, %23;\n"
+        "madc.hi.cc.u32 e5, %15, %10, %24;\n"
+        "madc.lo.cc.u32 e6, %17, %10, %25;\n"
+        "madc.hi.cc.u32 e7, %17, %10, %26;\n"
+        "addc.u32 e8, 0, 0;\n"
+        // e + o
+        "mov.u32 %0, e0;\n"
+        "add.cc.u32 %1, e1, o1;\n"
+        "addc.cc.u32 %2, e2, o2;\n"
+        "addc.cc.u32 %3, e3, o3;\n"
+        "addc.cc.u32 %4, e4, o4;\n"
+        "addc.cc.u32 %5, e5, o5;\n"
+        "addc.cc.u32 %6, e6, o6;\n"
+        "addc.cc.u32 %7, e7, o7;\n"
+        "addc.cc.u32 %8, e8, o8;\n"
+        "addc.u32 %9, 0, o9;\n"
+        "}\n"
+        : "=&r"(r.limb[0]), "=&r"(r.limb[1]), "=&r"(r.limb[2]), "=&r"(r.limb[3]),
+          "=&r"(r.limb[4]), "=&r"(r.limb[5]), "=&r"(r.limb[6]), "=&r"(r.limb[7]),
+          "=&r"(above), "=&r"(top)
+        : "r"(w), "r"(a.limb[0]), "r"(a.limb[1]), "r"(a.limb[2]),
+          "r"(a.limb[3]), "r"(a.limb[4]), "r"(a.limb[5]), "r"(a.limb[6]),
+          "r"(a.limb[7]), "r"(c.limb[0]), "r"(c.limb[1]), "r"(c.limb[2]),
+          "r"(c.limb[3]), "r"(c.limb[4]), "r"(c.limb[5]), "r"(c.limb[6]),
+          "r"(c.limb[7]), "r"(d.limb[0]), "r"(d.limb[1]), "r"(d.limb[2]),
+          "r"(d.limb[3]), "r"(d.limb[4]), "r"(d.limb[5]), "r"(d.limb[6]),
+          "r"(d.limb[7]));
+    *high = upsample(top, above);
+    return r;
+}
+
+CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_sub_signed(
+    CLARITH_UINT a, CLARITH_UINT b, CLARITH_UINT m) {
+    CLARITH_UINT r;
+    __asm__(
+        "{\n"
+        ".reg .pred p;\n"
+        "sub.cc.u32 %0, %8, %16;\n"
+        "subc.cc.u32 %1, %9, %17;\n"
+        "subc.cc.u32 %2, %10, %18;\n"
+        "subc.cc.u32 %3, %11, %19;\n"
+        "subc.cc.u32 %4, %12, %20;\n"
+        "subc.cc.u32 %5, %13, %21;\n"
+        "subc.cc.u32 %6, %14, %22;\n"
+        "subc.u32 %7, %15, %23;\n"
+        "setp.lt.s32 p, %7, 0;\n"
+        "@p add.cc.u32 %0, %0, %24;\n"
+        "@p addc.cc.u32 %1, %1, %25;\n"
+        "@p addc.cc.u32 %2, %2, %26;\n"
+        "@p addc.cc.u32 %3, %3, %27;\n"
+        "@p addc.cc.u32 %4, %4, %28;\n"
+        "@p addc.cc.u32 %5, %5, %29;\n"
+        "@p addc.cc.u32 %6, %6, %30;\n"
+        "@p addc.u32 %7, %7, %31;\n"
+        "}\n"
+        : "=&r"(r.limb[0]), "=&r"(r.limb[1]), "=&r"(r.limb[2]), "=&r"(r.limb[3]),
+          "=&r"(r.limb[4]), "=&r"(r.limb[5]), "=&r"(r.limb[6]), "=&r"(r.limb[7])
+        : "r"(a.limb[0]), "r"(a.limb[1]), "r"(a.limb[2]), "r"(a.limb[3]),
+          "r"(a.limb[4]), "r"(a.limb[5]), "r"(a.limb[6]), "r"(a.limb[7]),
+          "r"(b.limb[0]), "r"(b.limb[1]), "r"(b.limb[2]), "r"(b.limb[3]),
+          "r"(b.limb[4]), "r"(b.limb[5]), "r"(b.limb[6]), "r"(b.limb[7]),
+          "r"(m.limb[0]), "r"(m.limb[1]), "r"(m.limb[2]), "r"(m.limb[3]),
+          "r"(m.limb[4]), "r"(m.limb[5]), "r"(m.limb[6]), "r"(m.limb[7]));
+    return r;
+}
+
+CLARITH_IMPL_PRODUCT CLARITH_WIDE clarith_impl_products_wide(
+    CLARITH_UINT a, CLARITH_UINT b, CLARITH_UINT c, CLARITH_UINT d) {
+    CLARITH_WIDE r;
+    __asm__(
+        "{\n"
+        ".reg .u32 e0, e1, e2, e3, e4, e5, e6, e7, e8, e9, e10, e11, e12, e13, e14, e15;\n"
+        ".reg .u32 o1, o2, o3, o4, o5, o6, o7, o8, o9, o10, o11, o12, o13, o14;\n"
+        ".reg .u64 w;\n"
+        // a b[0]
+        "mul.wide.u32 w, %17, %24; mov.b64 {o1, o2}, w;\n"
+        "mul.wide.u32 w, %19, %24; mov.b64 {o3, o4}, w;\n"
+        "mul.wide.u32 w, %21, %24; mov.b64 {o5, o6}, w;\n"
+        "mul.wide.u32 w, %23, %24; mov.b64 {o7, o8}, w;\n"
+        "mul.wide.u32 w, %16, %24; mov.b64 {e0, e1}, w;\n"
+        "mul.wide.u32 w, %18, %24; mov.b64 {e2, e3}, w;\n"
+        "mul.wide.u32 w, %20, %24; mov.b64 {e4, e5}, w;\n"
+        "mul.wide.u32 w, %22, %24; mov.b64 {e6, e7}, w;\n"
+        // c d[0]
+        "mad.lo.cc.u32 o1, %33, %40, o1; madc.hi.cc.u32 o2, %33, %40, o2;\n"
+        "madc.lo.cc.u32 o3, %35, %40, o3; madc.hi.cc.u32 o4, %35, %40, o4;\n"
+        "madc.lo.cc.u32 o5, %37, %40, o5; madc.hi.cc.u32 o6, %37, %40, o6;\n"
+        "madc.lo.cc.u32 o7, %39, %40, o7; madc.hi.u32 o8, %39, %40, o8;\n"
+        "mad.lo.cc.u32 e0, %32, %40, e0; madc.hi.cc.u32 e1, %32, %40, e1;\n"
+        "madc.lo.cc.u32 e2, %34, %40, e2; madc.hi.cc.u32 e3, %34, %40, e3;\n"
+        "madc.lo.cc.u32 e4, %36, %40, e4; madc.hi.cc.u32 e5, %36, %40, e5;\n"
+        "madc.lo.cc.u32 e6, %38, %40, e6; madc.hi.cc.u32 e7, %38, %40, e7;\n"
+        "addc.u32 o8, o8, 0;\n"
+        // a b[1]
+        "mad.lo.cc.u32 e2, %17, %25, e2; madc.hi.cc.u32 e3, %17, %25, e3;\n"
+        "madc.lo.cc.u32 e4, %19, %25, e4; madc.hi.cc.u32 e5, %19, %25, e5;\n"
+        "madc.lo.cc.u32 e6, %21, %25, e6; madc.hi.cc.u32 e7, %21, %25, e7;\n"
+        "madc.lo.cc.u32 e8, %23, %25, 0; madc.hi.u32 e9, %23, %25, 0;\n"
+        "mad.lo.cc.u32 o1, %16, %25, o1; madc.hi.cc.u32 o2, %16, %25, o2;\n"
+        "madc.lo.cc.u32 o3, %18, %25, o3; madc.hi.cc.u32 o4, %18, %25, o4;\n"
+        "madc.lo.cc.u32 o5, %20, %25, o5; madc.hi.cc.u32 o6, %20, %25, o6;\n"
+        "madc.lo.cc.u32 o7, %22, %25, o7; madc.hi.cc.u32 o8, %22, %25, o8;\n"
+        "addc.u32 e9, e9, 0;\n"
+        // c d[1]
+        "mad.lo.cc.u32 e2, %33, %41, e2; madc.hi.cc.u32 e3, %33, %41, e3;\n"
+        "madc.lo.cc.u32 e4, %35, %41, e4; madc.hi.cc.u32 e5, %35, %41, e5;\n"
+        "madc.lo.cc.u32 e6, %37, %41, e6; madc.hi.cc.u32 e7, %37, %41, e7;\n"
+        "madc.lo.cc.u32 e8, %39, %41, e8; madc.hi.u32 e9, %39, %41, e9;\n"
+        "mad.lo.cc.u32 o1, %32, %41, o1; madc.hi.cc.u32 o2, %32, %41, o2;\n"
+        "madc.lo.cc.u32 o3, %34, %41, o3; madc.hi.cc.u32 o4, %34, %41, o4;\n"
+        "madc.lo.cc.u32 o5, %36, %41, o5; madc.hi.cc.u32 o6, %36, %41, o6;\n"
+        "madc.lo.cc.u32 o7, %38, %41, o7; madc.hi.cc.u32 o8, %38, %41, o8;\n"
+        "addc.u32 e9, e9, 0;\n"
+        // a b[2]
+        "mad.lo.cc.u32 o3, %17, %26, o3; madc.hi.cc.u32 o4, %17, %26, o4;\n"
+        "madc.lo.cc.u32 o5, %19, %26, o5; madc.hi.cc.u32 o6, %19, %26, o6;\n"
+        "madc.lo.cc.u32 o7, %21, %26, o7; madc.hi.cc.u32 o8, %21, %26, o8;\n"
+        "madc.lo.cc.u32 o9, %23, %26, 0; madc.hi.u32 o10, %23, %26, 0;\n"
+        "mad.lo.cc.u32 e2, %16, %26, e2; madc.hi.cc.u32 e3, %16, %26, e3;\n"
+        "madc.lo.cc.u32 e4, %18, %26, e4; madc.hi.cc.u32 e5, %18, %26, e5;\n"
+        "madc.lo.cc.u32 e6, %20, %26, e6; madc.hi.cc.u32 e7, %20, %26, e7;\n"
+        "madc.lo.cc.u32 e8, %22, %26, e8; madc.hi.cc.u32 e9, %22, %26, e9;\n"
+        "addc.u32 o10, o10, 0;\n"
+        // c d[2]
+        "mad.lo.cc.u32 o3, %33, %42, o3; madc.hi.cc.u32 o4, %33, %42, o4;\n"
+        "madc.lo.cc.u32 o5, %35, %42, o5; madc.hi.cc.u32 o6, %35, %42, o6;\n"
+        "madc.lo.cc.u32 o7, %37, %42, o7; madc.hi.cc.u32 o8, %37, %42, o8;\n"
+        "madc.lo.cc.u32 o9, %39, %42, o9; madc.hi.u32 o10, %39, %42, o10;\n"
+        "mad.lo.cc.u32 e2, %32, %42, e2; madc.hi.cc.u32 e3, %32, %42, e3;\n"
+        "madc.lo.cc.u32 e4, %34, %42, e4; madc.hi.cc.u32 e5, %34, %42, e5;\n"
+        "madc.lo.cc.u32 e6, %36, %42, e6; madc.hi.cc.u32 e7, %36, %42, e7;\n"
+        "madc.lo.cc.u32 e8, %38, %42, e8; madc.hi.cc.u32 e9, %38, %42, e9;\n"
+        "addc.u32 o10, o10, 0;\n"
+        // a b[3]
+        "mad.lo.cc.u32 e4, %17, %27, e4; madc.hi.cc.u32 e5, %17, %27, e5;\n"
+        "madc.lo.cc.u32 e6, %19, %27, e6; madc.hi.cc.u32 e7, %19, %27, e7;\n"
+        "madc.lo.cc.u32 e8, %21, %27, e8; madc.hi.cc.u32 e9, %21, %27, e9;\n"
+        "madc.lo.cc.u32 e10, %23, %27, 0; madc.hi.u32 e11, %23, %27, 0;\n"
+        "mad.lo.cc.u32 o3, %16, %27, o3; madc.hi.cc.u32 o4, %16, %27, o4;\n"
+        "madc.lo.cc.u32 o5, %18, %27, o5; madc.hi.cc.u32 o6, %18, %27, o6;\n"
+        "madc.lo.cc.u32 o7, %20, %27, o7; madc.hi.cc.u32 o8, %20, %27, o8;\n"
+        "madc.lo.cc.u32 o9, %22, %27, o9; madc.hi.cc.u32 o10, %22, %27, o10;\n"
+        "addc.u32 e11, e11, 0;\n"
+        // c d[3]
+        "mad.lo.cc.u32 e4, %33, %43, e4; madc.hi.cc.u32 e5, %33, %43, e5;\n"
+        "madc.lo.cc.u32 e6, %35, %43, e6; madc.hi.cc.u32 e7, %35, %43, e7;\n"
+        "madc.lo.cc.u32 e8, %37, %43, e8; madc.hi.cc.u32 e9, %37, %43, e9;\n"
+        "madc.lo.cc.u32 e10, %39, %43, e10; madc.hi.u32 e11, %39, %43, e11;\n"
+        "mad.lo.cc.u32 o3, %32, %43, o3; madc.hi.cc.u32 o4, %32, %43, o4;\n"
+        "madc.lo.cc.u32 o5, %34, %43, o5; madc.hi.cc.u32 o6, %34, %43, o6;\n"
+        "madc.lo.cc.u32 o7, %36, %43, o7; madc.hi.cc.u32 o8, %36, %43, o8;\n"
+        "madc.lo.cc.u32 o9, %38, %43, o9; madc.hi.cc.u32 o10, %38, %43, o10;\n"
+        "addc.u32 e11, e11, 0;\n"
+        // a b[4]
+        "mad.lo.cc.u32 o5, %17, %28, o5; madc.hi.cc.u32 o6, %17, %28, o6;\n"
+        "madc.lo.cc.u32 o7, %19, %28, o7; madc.hi.cc.u32 o8, %19, %28, o8;\n"
+        "madc.lo.cc.u32 o9, %21, %28, o9; madc.hi.cc.u32 o10, %21, %28, o10;\n"
+        "madc.lo.cc.u32 o11, %23, %28, 0; madc.hi.u32 o12, %23, %28, 0;\n"
+        "mad.lo.cc.u32 e4, %16, %28, e4; madc.hi.cc.u32 e5, %16, %28, e5;\n"
+        "madc.lo.cc.u32 e6, %18, %28, e6; madc.hi.cc.u32 e7, %18, %28, e7;\n"
+        "madc.lo.cc.u32 e8, %20, %28, e8; madc.hi.cc.u32 e9, %20, %28, e9;\n"
+        "madc.lo.cc.u32 e10, %22, %28, e10; madc.hi.cc.u32 e11, %22, %28, e11;\n"
+        "addc.u32 o12, o12, 0;\n"
+        // c d[4]
+        "mad.lo.cc.u32 o5, %33, %44, o5; madc.hi.cc.u32 o6, %33, %44, o6;\n"
+        "madc.lo.cc.u32 o7, %35, %44, o7; madc.hi.cc.u32 o8, %35, %44, o8;\n"
+        "madc.lo.cc.u32 o9, %37, %44, o9; madc.hi.cc.u32 o10, %37, %44, o10;\n"
+        "madc.lo.cc.u32 o11, %39, %44, o11; madc.hi.u32 o12, %39, %44, o12;\n"
+        "mad.lo.cc.u32 e4, %32, %44, e4; madc.hi.cc.u32 e5, %32, %44, e5;\n"
+        "madc.lo.cc.u32 e6, %34, %44, e6; madc.hi.cc.u32 e7, %34, %44, e7;\n"
+        "madc.lo.cc.u32 e8, %36, %44, e8; madc.hi.cc.u32 e9, %36, %44, e9;\n"
+        "madc.lo.cc.u32 e10, %38, %44, e10; madc.hi.cc.u32 e11, %38, %44, e11;\n"
+        "addc.u32 o12, o12, 0;\n"
+        // a b[5]
+        "mad.lo.cc.u32 e6, %17, %29, e6; madc.hi.cc.u32 e7, %17, %29, e7;\n"
+        "madc.lo.cc.u32 e8, %19, %29, e8; madc.hi.cc.u32 e9, %19, %29, e9;\n"
+        "madc.lo.cc.u32 e10, %21, %29, e10; madc.hi.cc.u32 e11, %21, %29, e11;\n"
+        "madc.lo.cc.u32 e12, %23, %29, 0; madc.hi.u32 e13, %23, %29, 0;\n"
+        "mad.lo.cc.u32 o5, %16, %29, o5; madc.hi.cc.u32 o6, %16, %29, o6;\n"
+        "madc.lo.cc.u32 o7, %18, %29, o7; madc.hi.cc.u32 o8, %18, %29, o8;\n"
+        "madc.lo.cc.u32 o9, %20, %29, o9; madc.hi.cc.u32 o10, %20, %29, o10;\n"
+        "madc.lo.cc.u32 o11, %22, %29, o11; madc.hi.cc.u32 o12, %22, %29, o12;\n"
+        "addc.u32 e13, e13, 0;\n"
+        // c d[5]
+        "mad.lo.cc.u32 e6, %33, %45, e6; madc.hi.cc.u32 e7, %33, %45, e7;\n"
+        "madc.lo.cc.u32 e8, %35, %45, e8; madc.hi.cc.u32 e9, %35, %45, e9;\n"
+        "madc.lo.cc.u32 e10, %37, %45, e10; madc.hi.cc.u32 e11, %37, %45, e11;\n"
+        "madc.lo.cc.u32 e12, %39, %45, e12; madc.hi.u32 e13, %39, %45, e13;\n"
+        "mad.lo.cc.u32 o5, %32, %45, o5; madc.hi.cc.u32 o6, %32, %45, o6;\n"
+        "madc.lo.cc.u32 o7, %34, %45, o7; madc.hi.cc.u32 o8, %34, %45, o8;\n"
+        "madc.lo.cc.u32 o9, %36, %45, o9; madc.hi.cc.u32 o10, %36, %45, o10;\n"
+        "madc.lo.cc.u32 o11, %38, %45, o11; madc.hi.cc.u32 o12, %38, %45, o12;\n"
+        "addc.u32 e13, e13, 0;\n"
+        // a b[6]
+        "mad.lo.cc.u32 o7, %17, %30, o7; madc.hi.cc.u32 o8, %17, %30, o8;\n"
+        "madc.lo.cc.u32 o9, %19, %30, o9; madc.hi.cc.u32 o10, %19, %30, o10;\n"
+        "madc.lo.cc.u32 o11, %21, %30, o11; madc.hi.cc.u32 o12, %21, %30, o12;\n"
+        "madc.lo.cc.u32 o13, %23, %30, 0; madc.hi.u32 o14, %23, %30, 0;\n"
+        "mad.lo.cc.u32 e6, %16, %30, e6; madc.hi.cc.u32 e7, %16, %30, e7;\n"
+        "madc.lo.cc.u32 e8, %18, %30, e8; madc.hi.cc.u32 e9, %18, %30, e9;\n"
+        "madc.lo.cc.u32 e10, %20, %30, e10; madc.hi.cc.u32 e11, %20, %30, e11;\n"
+        "madc.lo.cc.u32 e12, %22, %30, e12; madc.hi.cc.u32 e13, %22, %30, e13;\n"
+        "addc.u32 o14, o14, 0;\n"
+        // c d[6]
+        "mad.lo.cc.u32 o7, %33, %46, o7; madc.hi.cc.u32 o8, %33, %46, o8;\n"
+        "madc.lo.cc.u32 o9, %35, %46, o9; madc.hi.cc.u32 o10, %35, %46, o10;\n"
+        "madc.lo.cc.u32 o11, %37, %46, o11; madc.hi.cc.u32 o12, %37, %46, o12;\n"
+        "madc.lo.cc.u32 o13, %39, %46, o13; madc.hi.u32 o14, %39, %46, o14;\n"
+        "mad.lo.cc.u32 e6, %32, %46, e6; madc.hi.cc.u32 e7, %32, %46, e7;\n"
+        "madc.lo.cc.u32 e8, %34, %46, e8; madc.hi.cc.u32 e9, %34, %46, e9;\n"
+        "madc.lo.cc.u32 e10, %36, %46, e10; madc.hi.cc.u32 e11, %36, %46, e11;\n"
+        "madc.lo.cc.u32 e12, %38, %46, e12; madc.hi.cc.u32 e13, %38, %46, e13;\n"
+        "addc.u32 o14, o14, 0;\n"
+        // a b[7]
+        "mad.lo.cc.u32 e8, %17, %31, e8; madc.hi.cc.u32 e9, %17, %31, e9;\n"
+        "madc.lo.cc.u32 e10, %19, %31, e10; madc.hi.cc.u32 e11, %19, %31, e11;\n"
+        "madc.lo.cc.u32 e12, %21, %31, e12; madc.hi.cc.u32 e13, %21, %31, e13;\n"
+        "madc.lo.cc.u32 e14, %23, %31, 0; madc.hi.u32 e15, %23, %31, 0;\n"
+        "mad.lo.cc.u32 o7, %16, %31, o7; madc.hi.cc.u32 o8, %16, %31, o8;\n"
+        "madc.lo.cc.u32 o9, %18, %31, o9; madc.hi.cc.u32 o10, %18, %31, o10;\n"
+        "madc.lo.cc.u32 o11, %20, %31, o11; madc.hi.cc.u32 o12, %20, %31, o12;\n"
+        "madc.lo.cc.u32 o13, %22, %31, o13; madc.hi.cc.u32 o14, %22, %31, o14;\n"
+        "addc.u32 e15, e15, 0;\n"
+        // c d[7]
+        "mad.lo.cc.u32 e8, %33, %47, e8; madc.hi.cc.u32 e9, %33, %47, e9;\n"
+        "madc.lo.cc.u32 e10, %35, %47, e10; madc.hi.cc.u32 e11, %35, %47, e11;\n"
+        "madc.lo.cc.u32 e12, %37, %47, e12; madc.hi.cc.u32 e13, %37, %47, e13;\n"
+        "madc.lo.cc.u32 e14, %39, %47, e14; madc.hi.u32 e15, %39, %47, e15;\n"
+        "mad.lo.cc.u32 o7, %32, %47, o7; madc.hi.cc.u32 o8, %32, %47, o8;\n"
+        "madc.lo.cc.u32 o9, %34, %47, o9; madc.hi.cc.u32 o10, %34, %47, o10;\n"
+        "madc.lo.cc.u32 o11, %36, %47, o11; madc.hi.cc.u32 o12, %36, %47, o12;\n"
+        "madc.lo.cc.u32 o13, %38, %47, o13; madc.hi.cc.u32 o14, %38, %47, o14;\n"
+        "addc.u32 e15, e15, 0;\n"
+        // e + o
+        "mov.u32 %0, e0;\n"
+        "add.cc.u32 %1, e1, o1;\n"
+        "addc.cc.u32 %2, e2, o2;\n"
+        "addc.cc.u32 %3, e3, o3;\n"
+        "addc.cc.u32 %4, e4, o4;\n"
+        "addc.cc.u32 %5, e5, o5;\n"
+        "addc.cc.u32 %6, e6, o6;\n"
+        "addc.cc.u32 %7, e7, o7;\n"
+        "addc.cc.u32 %8, e8, o8;\n"
+        "addc.cc.u32 %9, e9, o9;\n"
+        "addc.cc.u32 %10, e10, o10;\n"
+        "addc.cc.u32 %11, e11, o11;\n"
+        "addc.cc.u32 %12, e12, o12;\n"
+        "addc.cc.u32 %13, e13, o13;\n"
+        "addc.cc.u32 %14, e14, o14;\n"
+        "addc.u32 %15, e15, 0;\n"
+        "}\n"
+        : "=&r"(r.lo.limb[0]), "=&r"(r.lo.limb[1]), "=&r"(r.lo.limb[2]), "=&r"(r.lo.limb[3]),
+          "=&r"(r.lo.limb[4]), "=&r"(r.lo.limb[5]), "=&r"(r.lo.limb[6]), "=&r"(r.lo.limb[7]),
+          "=&r"(r.hi.limb[0]), "=&r"(r.hi.limb[1]), "=&r"(r.hi.limb[2]), "=&r"(r.hi.limb[3]),
+          "=&r"(r.hi.limb[4]), "=&r"(r.hi.limb[5]), "=&r"(r.hi.limb[6]), "=&r"(r.hi.limb[7])
+        : "r"(a.limb[0]), "r"(a.limb[1]), "r"(a.limb[2]), "r"(a.limb[3]),
+          "r"(a.limb[4]), "r"(a.limb[5]), "r"(a.limb[6]), "r"(a.limb[7]),
+          "r"(b.limb[0]), "r"(b.limb[1]), "r"(b.limb[2]), "r"(b.limb[3]),
+          "r"(b.limb[4]), "r"(b.limb[5]), "r"(b.limb[6]), "r"(b.limb[7]),
+          "r"(c.limb[0]), "r"(c.limb[1]), "r"(c.limb[2]), "r"(c.limb[3]),
+          "r"(c.limb[4]), "r"(c.limb[5]), "r"(c.limb[6]), "r"(c.limb[7]),
+          "r"(d.limb[0]), "r"(d.limb[1]), "r"(d.limb[2]), "r"(d.limb[3]),
+          "r"(d.limb[4]), "r"(d.limb[5]), "r"(d.limb[6]), "r"(d.limb[7]));
     return r;
 }

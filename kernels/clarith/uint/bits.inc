@@ -57,10 +57,15 @@ CLARITH_IMPL_OVERLOADED uint clarith_impl_limb_at(CLARITH_UINT a, int first) {
 }
 
 // `count` bits of a from bit `first` up, where that is known only at run time. Requires count < 32.
-CLARITH_IMPL_OVERLOADED uint clarith_impl_bits_at(const CLARITH_UINT *a, uint first, uint count) {
-    uint i = first >> 5;
-    uint above = i + 1 < CLARITH_IMPL_LIMBS ? CLARITH_IMPL_LIMB(*a, i + 1) : 0u;
-    ulong bits = upsample(above, CLARITH_IMPL_LIMB(*a, i));
+//
+// By selection: an index would put `a` in memory, where NVIDIA's compiler can overwrite an argument
+// that is passed by value in a loop.
+CLARITH_IMPL_OVERLOADED uint clarith_impl_bits_at(CLARITH_UINT a, uint first, uint count) {
+    ulong bits = 0;
+    CLARITH_IMPL_EACH_LIMB(i) {
+        ulong pair = upsample(clarith_impl_limb_at(a, 32 * i + 32), CLARITH_IMPL_LIMB(a, i));
+        bits = first >> 5 == (uint)i ? pair : bits;
+    }
     return (uint)(bits >> (first & 31)) & ((1u << count) - 1);
 }
 

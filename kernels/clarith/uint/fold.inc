@@ -6,6 +6,11 @@
 // a k + c, with the 64 bits above 2^N in high.
 CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_mad_ulong(CLARITH_UINT a, ulong k, CLARITH_UINT c,
                                                             ulong *high) {
+#if CLARITH_USES_PTX
+    if (k >> 32 == 1) {
+        return clarith_impl_mad_word_shifted(a, (uint)k, c, a, high);
+    }
+#endif
     clarith_impl_word above;
     c = clarith_impl_mad_word(a, (clarith_impl_word)k, c, &above);
     *high = above;
@@ -13,11 +18,7 @@ CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_mad_ulong(CLARITH_UINT a, ulon
     uint upper = (uint)(k >> 32);
     if (upper != 0) {
         CLARITH_UINT shifted = clarith_impl_push_high(c, above);
-        if (upper == 1) {
-            shifted = clarith_impl_add(a, shifted, &above);
-        } else {
-            shifted = clarith_impl_mad_word(a, upper, shifted, &above);
-        }
+        shifted = clarith_impl_mad_word(a, upper, shifted, &above);
         *high = clarith_impl_join(above, CLARITH_IMPL_TOP_LIMB(shifted));
         c = clarith_impl_push_low(shifted, CLARITH_IMPL_LIMB(c, 0));
     }
@@ -42,8 +43,8 @@ CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_fold(CLARITH_WIDE t, ulong k) 
     CLARITH_UINT r = clarith_impl_mad_ulong(clarith_impl_fence(t.hi), k, t.lo, &high);
 
     // high is at most k, so this product has at most 128 bits.
-    ulong upper = k >> 32 == 0 ? 0 : mul_hi(high, k);
-    CLARITH_UINT product = CLARITH_U(from_ulong)(high * k);
+    ulong upper;
+    CLARITH_UINT product = CLARITH_U(from_ulong)(clarith_impl_mul_by_bound(high, k, &upper));
     CLARITH_IMPL_LIMB(product, 2) = (uint)upper;
     CLARITH_IMPL_LIMB(product, 3) = (uint)(upper >> 32);
     uint carry;

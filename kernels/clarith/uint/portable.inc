@@ -44,17 +44,17 @@ CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_mad_word(CLARITH_UINT a, clari
     return c;
 }
 
-// Schoolbook multiplication. Each row finishes one word of the low half.
-CLARITH_IMPL_OVERLOADED CLARITH_WIDE clarith_impl_mul_wide(CLARITH_UINT a, CLARITH_UINT b) {
-    CLARITH_WIDE r;
-    r.hi = CLARITH_U(from_uint)(0);
+// Schoolbook multiplication. Each row uses up a word of b, which makes room for one of the low
+// half. So no word is indexed by the row, and a rolled loop keeps them all in registers.
+CLARITH_IMPL_PRODUCT CLARITH_WIDE clarith_impl_mul_wide(CLARITH_UINT a, CLARITH_UINT b) {
+    CLARITH_UINT sum = CLARITH_U(from_uint)(0);
     CLARITH_IMPL_EACH_ROW(i) {
         clarith_impl_word high;
-        r.hi = clarith_impl_mad_word(a, CLARITH_IMPL_WORD(b, i), r.hi, &high);
-        CLARITH_IMPL_WORD(r.lo, i) = CLARITH_IMPL_WORD(r.hi, 0);
-        r.hi = clarith_impl_push_high(r.hi, high);
+        sum = clarith_impl_mad_word(a, CLARITH_IMPL_WORD(b, 0), sum, &high);
+        b = clarith_impl_push_high(b, CLARITH_IMPL_WORD(sum, 0));
+        sum = clarith_impl_push_high(sum, high);
     }
-    return r;
+    return (CLARITH_WIDE){b, sum};
 }
 
 // The same rows, cut short. The last product of each needs no high word, which is cheaper.
@@ -92,8 +92,8 @@ CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_sqr(CLARITH_UINT a) {
 }
 
 // Each step adds the multiple of m that clears the low word, and drops that word.
-CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_redc(CLARITH_UINT a, CLARITH_UINT m,
-                                                       clarith_impl_word neg_inv) {
+CLARITH_IMPL_PRODUCT CLARITH_UINT clarith_impl_redc(CLARITH_UINT a, CLARITH_UINT m,
+                                                    clarith_impl_word neg_inv) {
     CLARITH_IMPL_EACH_ROW(i) {
         clarith_impl_word high;
         a = clarith_impl_mad_word(m, CLARITH_IMPL_WORD(a, 0) * neg_inv, a, &high);

@@ -29,7 +29,7 @@ CLARITH_IMPL_FUNCTION CLARITH_UINT CLARITH_U(impl_pow_dividing)(CLARITH_UINT x, 
     CLARITH_IMPL_ROLLED for (int step = 2 * CLARITH_BITS - 1 - 2 * (int)CLARITH_U(clz)(e);
                              step >= 0; step--) {
         bool square = (step & 1) != 0;
-        if (square || (CLARITH_IMPL_LIMB(e, step >> 6) >> (step >> 1 & 31) & 1) != 0) {
+        if (square || clarith_impl_bits_at(e, step >> 1, 1) != 0) {
             r = CLARITH_U(mulmod)(r, clarith_impl_choose(square, r, x), m);
         }
     }

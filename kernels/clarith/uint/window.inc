@@ -17,15 +17,18 @@ CLARITH_IMPL_ROLLED for (uint i = 1; i < 1 << CLARITH_IMPL_WINDOW_BITS; i++) {
 }
 
 int window = max(CLARITH_BITS - 1 - (int)CLARITH_U(clz)(e), 0) / CLARITH_IMPL_WINDOW_BITS;
-uint bits = clarith_impl_bits_at(&e, window * CLARITH_IMPL_WINDOW_BITS, CLARITH_IMPL_WINDOW_BITS);
+uint bits = clarith_impl_bits_at(e, window * CLARITH_IMPL_WINDOW_BITS, CLARITH_IMPL_WINDOW_BITS);
 CLARITH_IMPL_AT(bits, place) {
     r = powers[place];
 }
+// The next window is always at the top.
+e = CLARITH_U(shl_bits)(e, CLARITH_BITS - window * CLARITH_IMPL_WINDOW_BITS);
 CLARITH_IMPL_ROLLED while (window-- > 0) {
     CLARITH_IMPL_ROLLED for (int i = 0; i < CLARITH_IMPL_WINDOW_BITS; i++) {
         r = CLARITH_IMPL_SQUARED(r);
     }
-    bits = clarith_impl_bits_at(&e, window * CLARITH_IMPL_WINDOW_BITS, CLARITH_IMPL_WINDOW_BITS);
+    bits = CLARITH_IMPL_TOP_LIMB(e) >> (32 - CLARITH_IMPL_WINDOW_BITS);
+    e = clarith_impl_shift_left(e, CLARITH_IMPL_WINDOW_BITS);
     CLARITH_IMPL_AT(bits, place) {
         x = powers[place];
     }

@@ -48,6 +48,18 @@ CLARITH_IMPL_INLINE ulong clarith_impl_funnel_right(ulong high, ulong low, uint 
 }
 #endif
 
+// The low half of a k, and the other in `high`, for a constant k that is at least a.
+CLARITH_IMPL_INLINE ulong clarith_impl_mul_by_bound(ulong a, ulong k, ulong *high) {
+    // Such a k is 2^32 and a remainder, whose product with a fits 64 bits.
+    if (CLARITH_IMPL_WORD_BITS == 32 && k >> 31 == 2) {
+        ulong low = a * (uint)k, middle = (low >> 32) + a;
+        *high = middle >> 32;
+        return upsample((uint)middle, (uint)low);
+    }
+    *high = k >> 32 == 0 ? 0 : mul_hi(a, k);
+    return a * k;
+}
+
 // 1/m modulo one word. Requires m odd. (3m) ^ 2 is right to 5 bits, and each step doubles that.
 CLARITH_IMPL_INLINE clarith_impl_word clarith_impl_word_inverse(clarith_impl_word m) {
     clarith_impl_word x = (3 * m) ^ 2;

@@ -55,3 +55,14 @@ fn our_own_ptx_is_in_the_subset_and_draws_no_warning() {
     assert!(emulate(&source, &format!("{options} -DCLARITH_PTX_EMULATED"), &device()).unwrap().1 >= 10);
     assert_eq!(warnings(&source, "any", options, &device()).unwrap(), []);
 }
+
+#[test]
+fn ptx_for_tensor_cores_draws_no_warning_and_hides_none() {
+    let kernel = r#"kernel void k(global f_t *x, global uint *n) {
+        *x = f_mul(*x, *x);
+        asm("mov.u32 %0, 1;" : "=r"(*n) : "r"(*n));
+    }"#;
+    let source = kernels::source() + &kernels::field("f", "bls12_381.p").unwrap() + kernel;
+    let found = warnings(&source, "k", "-DCLARITH_FORCE_PTX -DCLARITH_TENSOR_GROUP=128", &device()).unwrap();
+    assert!(matches!(&found[..], [only] if only.to_string().contains("never used")), "{found:?}");
+}

@@ -1,5 +1,6 @@
 //! The carry chains of one width, in PTX. `kernels/clarith/uint.inc` says what each computes.
 
+use super::matrix;
 use super::statement::{Operand, Statement, limbs_of, registers};
 
 /// From this many limbs up, three half products and their sums take less than four.
@@ -8,7 +9,7 @@ const KARATSUBA_LIMBS: usize = 8;
 pub(super) fn text(bits: usize) -> String {
     let width = Width { limbs: bits / 32 };
     let (low, wide) = (width.of("r"), [width.of("r.lo"), width.of("r.hi")].concat());
-    let functions = [
+    let mut functions = vec![
         width.sum(Sum::Add, false),
         width.sum(Sum::Add, true),
         width.sum(Sum::Sub, false),
@@ -22,7 +23,12 @@ pub(super) fn text(bits: usize) -> String {
         width.redc(),
         width.mont_products("mont_product", &[["a", "b"]]),
         width.mont_products("mont_products", &[["a", "b"], ["c", "d"]]),
+        width.mad_word_shifted(),
+        width.sub_signed(),
     ];
+    if matrix::WIDTHS.contains(&bits) {
+        functions.push(width.products_wide(&wide));
+    }
     format!(
         "// Internal: the carry chains of ../uint.inc for {bits} bits. Written by clarith.\n\n{}",
         functions.join("\n")
@@ -50,6 +56,12 @@ fn steps(results: &[Operand], xs: &[Operand], ys: &[Operand]) -> Vec<[Operand; 3
     results.iter().enumerate().map(|(place, result)| [result.clone(), at(xs, place), at(ys, place)]).collect()
 }
 
+fn definition(specifier: &str, result: &str, name: &str, parameters: &str, body: &str) -> String {
+    format!(
+        "{specifier} {result} clarith_impl_{name}(\n    {parameters}) {{\n    {result} r;\n{body}    return r;\n}}\n"
+    )
+}
+
 impl Width {
     fn of(&self, number: &str) -> Vec<Operand> {
         match self.limbs {
@@ -60,11 +72,12 @@ impl Width {
     }
 
     fn function(&self, name: &str, parameters: &str, asm: &Statement, outputs: &[Operand]) -> String {
+        definition("CLARITH_IMPL_OVERLOADED", "CLARITH_UINT", name, parameters, &asm.render(outputs))
+    }
+
+    fn product(&self, name: &str, parameters: &str, asm: &Statement, outputs: &[Operand]) -> String {
         let result = if outputs.len() == 2 * self.limbs { "CLARITH_WIDE" } else { "CLARITH_UINT" };
-        let body = asm.render(outputs);
-        format!(
-            "CLARITH_IMPL_OVERLOADED {result} clarith_impl_{name}(\n    {parameters}) {{\n    {result} r;\n{body}    return r;\n}}\n"
-        )
+        definition("CLARITH_IMPL_PRODUCT", result, name, parameters, &asm.render(outputs))
     }
 
     fn sum(&self, sum: Sum, takes_flag: bool) -> String {
@@ -96,10 +109,35 @@ impl Width {
         self.function("mad_word", "CLARITH_UINT a, uint w, CLARITH_UINT c, uint *high", &asm, &outputs)
     }
 
+    /// Each accumulator starts from one of the addends, so the second costs no sums.
+    fn mad_word_shifted(&self) -> String {
+        let (mut asm, a, w) = (Statement::default(), self.of("a"), Operand::Variable("w".into()));
+        let every_second = |first: usize| Vec::from_iter(a[first..].iter().step_by(2).map(|limb| [limb, &w]));
+        let (even, odd) = (registers('e', self.limbs + 1), registers('o', self.limbs + 2));
+        asm.add_products(&odd[1..], &every_second(1), &self.of("d"));
+        asm.add_products(&even, &every_second(0), &self.of("c"));
+
+        asm.note("e + o");
+        let above = ["above", "top"].map(|name| Operand::Variable(name.into()));
+        let outputs = [self.of("r"), above.into()].concat();
+        asm.instruction("mov.u32", &[&outputs[0], &even[0]]);
+        asm.chain("add", &steps(&outputs[1..], &even[1..], &odd[1..]));
+        let body = format!("    uint above, top;\n{}    *high = upsample(top, above);\n", asm.render(&outputs));
+        let parameters = "CLARITH_UINT a, uint w, CLARITH_UINT c, CLARITH_UINT d, ulong *high";
+        definition("CLARITH_IMPL_OVERLOADED", "CLARITH_UINT", "mad_word_shifted", parameters, &body)
+    }
+
+    fn sub_signed(&self) -> String {
+        let (mut asm, r) = (Statement::default(), self.of("r"));
+        asm.chain("sub", &steps(&r, &self.of("a"), &self.of("b")));
+        asm.add_if(&r[self.limbs - 1], "lt.s32", &steps(&r, &r, &self.of("m")));
+        self.function("sub_signed", "CLARITH_UINT a, CLARITH_UINT b, CLARITH_UINT m", &asm, &r)
+    }
+
     fn mul(&self, name: &str, outputs: &[Operand], method: Method) -> String {
         let mut asm = Statement::default();
         method(&mut asm, outputs, &self.of("a"), &self.of("b"));
-        self.function(name, "CLARITH_UINT a, CLARITH_UINT b", &asm, outputs)
+        self.product(name, "CLARITH_UINT a, CLARITH_UINT b", &asm, outputs)
     }
 
     fn sqr(&self, name: &str, outputs: &[Operand]) -> String {
@@ -113,8 +151,8 @@ impl Width {
         asm.note("Each of those products occurs twice.");
         asm.chain("add", &steps(total, total, total));
         asm.note("The squares of the limbs");
-        asm.add_squares(outputs, &a, &[&[ZERO], total].concat());
-        self.function(name, "CLARITH_UINT a", &asm, outputs)
+        asm.add_products(outputs, &Vec::from_iter(a.iter().map(|limb| [limb, limb])), &[&[ZERO], total].concat());
+        self.product(name, "CLARITH_UINT a", &asm, outputs)
     }
 
     fn clear_limb(&self, asm: &mut Statement, place: usize, width: usize) {
@@ -127,24 +165,34 @@ impl Width {
         asm.start_from(&self.of("a"));
         (0..self.limbs).for_each(|place| self.clear_limb(&mut asm, place, 2 * self.limbs));
         asm.merge(&self.of("r"), self.limbs);
-        self.function("redc", "CLARITH_UINT a, CLARITH_UINT m, uint neg_inv", &asm, &self.of("r"))
+        self.product("redc", "CLARITH_UINT a, CLARITH_UINT m, uint neg_inv", &asm, &self.of("r"))
+    }
+
+    fn row_of_each(&self, asm: &mut Statement, products: &[[&str; 2]], place: usize) {
+        for [x, y] in products {
+            asm.note(format!("{x} {y}[{place}]"));
+            asm.row(place, &self.of(x), &self.of(y)[place], place + self.limbs + 1);
+        }
+    }
+
+    fn products_wide(&self, outputs: &[Operand]) -> String {
+        let mut asm = Statement::default();
+        (0..self.limbs).for_each(|place| self.row_of_each(&mut asm, &[["a", "b"], ["c", "d"]], place));
+        asm.merge(outputs, 0);
+        self.product("products_wide", "CLARITH_UINT a, CLARITH_UINT b, CLARITH_UINT c, CLARITH_UINT d", &asm, outputs)
     }
 
     /// A row of each product, then one of the reduction, so that `e` and `o` are added only once.
     fn mont_products(&self, name: &str, products: &[[&str; 2]]) -> String {
         let mut asm = Statement::default();
         for place in 0..self.limbs {
-            let width = place + self.limbs + 1;
-            for [x, y] in products {
-                asm.note(format!("{x} {y}[{place}]"));
-                asm.row(place, &self.of(x), &self.of(y)[place], width);
-            }
-            self.clear_limb(&mut asm, place, width);
+            self.row_of_each(&mut asm, products, place);
+            self.clear_limb(&mut asm, place, place + self.limbs + 1);
         }
         asm.merge(&self.of("r"), self.limbs);
         let factors =
             String::from_iter(products.as_flattened().iter().map(|factor| format!("CLARITH_UINT {factor}, ")));
-        self.function(name, &format!("{factors}CLARITH_UINT m, uint neg_inv"), &asm, &self.of("r"))
+        self.product(name, &format!("{factors}CLARITH_UINT m, uint neg_inv"), &asm, &self.of("r"))
     }
 }
 
@@ -172,8 +220,8 @@ fn karatsuba(asm: &mut Statement, product: &[Operand], a: &[Operand], b: &[Opera
     asm.chain("add", &steps(&t, &b[..half], &b[half..]));
     schoolbook(asm, &z[..limbs], &s[..half], &t[..half]);
     asm.instruction("and.b32", &[&z[limbs], &s[half], &t[half]]);
-    asm.add_if(&s[half], &steps(&z[half..], &z[half..], &t[..half]));
-    asm.add_if(&t[half], &steps(&z[half..], &z[half..], &s[..half]));
+    asm.add_if(&s[half], "ne.u32", &steps(&z[half..], &z[half..], &t[..half]));
+    asm.add_if(&t[half], "ne.u32", &steps(&z[half..], &z[half..], &s[..half]));
 
     asm.note("Less the first two products, that is the middle term.");
     asm.chain("sub", &steps(&z, &z, low));

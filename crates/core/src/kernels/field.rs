@@ -1,9 +1,9 @@
 //! The header that fixes a modulus at build time.
 
-use clarith_arith::number::{BitTest, inverse, power_of_two as power};
+use clarith_arith::number::{BitTest, inverse, low_word, power_of_two as power};
 use clarith_arith::{IBig, Prime, Type, Value, expr};
 
-use super::{HeaderError, check_name, width};
+use super::{HeaderError, check_name, matrix, width};
 
 pub(super) const OPENING: &str = "// Arithmetic modulo 0x";
 
@@ -44,6 +44,18 @@ impl Field {
 
     pub(crate) fn may_use_doubles(&self) -> bool {
         self.may_use_doubles && self.narrow().is_none()
+    }
+
+    /// A reduction by the matrix may add a little more than m, for which the headroom must have slack.
+    pub(crate) fn may_use_tensor_cores(&self) -> bool {
+        let headroom = self.headroom_over(&self.modulus);
+        let has_slack = headroom >= 2 && self.headroom_over(&(&self.modulus + (&self.modulus >> 16))) == headroom;
+        has_slack && matrix::WIDTHS.contains(&self.width) && self.narrow().is_none()
+    }
+
+    /// How many times `number` fits in the width, up to 8.
+    fn headroom_over(&self, number: &IBig) -> u64 {
+        low_word(&(power(self.width) / number).min(8.into()))
     }
 
     /// The same field at the least width that holds it, if that is less than its own.
@@ -130,7 +142,10 @@ impl Field {
             }
             None => self.digits(),
         };
-        text += &format!("#define CLARITH_FIELD_HEADROOM {}\n", (power(self.width) / m).min(8.into()));
+        text += &format!("#define CLARITH_FIELD_HEADROOM {}\n", self.headroom_over(m));
+        if self.may_use_tensor_cores() {
+            text += &matrix::definition(m, self.width);
+        }
         if let Some(prime) = prime {
             text += &format!("#define CLARITH_FIELD_TWO_ADICITY {}\n", prime.two_adicity);
             text +=
@@ -188,4 +203,21 @@ pub(super) fn limbs(number: &IBig, width: usize) -> String {
 
 fn digits(number: &IBig, count: usize, bits: usize) -> String {
     Vec::from_iter((0..count).map(|place| format!("{:#x}l", (number >> (bits * place)) % power(bits)))).join(", ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_matrix_needs_a_width_for_it_and_slack_in_the_headroom() {
+        let has_matrix = |modulus: &&str| {
+            Field::new("f", &field_modulus(modulus).unwrap()).unwrap().header().contains("CLARITH_FIELD_MATRIX")
+        };
+        let fit = ["bn254.p", "bls12_381.r", "bls12_377.p", "2^255 - 2^240 - 1", "2^254 + 1", "2^192 + 1"];
+        assert!(fit.iter().all(has_matrix));
+        let too_tight = ["p256.p", "curve25519.p", "2^255 + 1", "2^254 - 2^230 - 1", "2^253 - 1", "2^381 - 1"];
+        let other_widths = ["2^192 - 1", "2^300 + 1", "2^400 + 1"];
+        assert_eq!(too_tight.iter().chain(&other_widths).copied().find(has_matrix), None);
+    }
 }

@@ -19,6 +19,7 @@ mod export;
 mod field;
 mod generated;
 mod inline;
+mod matrix;
 mod released;
 mod statement;
 pub(crate) mod width;
@@ -87,8 +88,15 @@ fn top_includes() -> String {
 fn check_name(kind: &str, name: &str) -> Result<(), HeaderError> {
     let is_identifier = name.starts_with(|first: char| first.is_ascii_alphabetic())
         && name.chars().all(|next| next.is_ascii_alphanumeric() || next == '_');
-    let message = || format!("a {kind}'s name must be a C identifier, which {} is not", quoted(name));
-    if is_identifier { Ok(()) } else { Err(HeaderError(message())) }
+    // The type is `NAME_t`, and these are OpenCL C's own.
+    let is_reserved = ["size", "ptrdiff", "intptr", "uintptr", "event", "sampler"].contains(&name);
+    match (is_identifier, is_reserved) {
+        (false, _) => {
+            Err(HeaderError(format!("a {kind}'s name must be a C identifier, which {} is not", quoted(name))))
+        }
+        (_, true) => Err(HeaderError(format!("a {kind} cannot be named {}: OpenCL C has a {name}_t", quoted(name)))),
+        _ => Ok(()),
+    }
 }
 
 /// The library, with integers of 256 bits, as one text that includes nothing.
@@ -113,7 +121,7 @@ pub fn width(bits: usize) -> Result<String, HeaderError> {
 ///
 /// # Errors
 ///
-/// If `name` is not a C identifier, or `modulus` is malformed, even, 1, or longer than 1024 bits.
+/// If `name` is not a free C identifier, or `modulus` is malformed, even, 1, or longer than 1024 bits.
 pub fn field(name: &str, modulus: &str) -> Result<String, FieldError> {
     Ok(inlined(&Field::new(name, &field_modulus(modulus)?)?.header()))
 }
@@ -131,7 +139,7 @@ pub fn element_bytes(modulus: &str) -> Result<usize, FieldError> {
 ///
 /// # Errors
 ///
-/// If `name` is not a C identifier, or the curve is unknown.
+/// If `name` is not a free C identifier, or the curve is unknown.
 pub fn curve(name: &str, curve: &str) -> Result<String, HeaderError> {
     Ok(inlined(&NamedCurve::new(name, Curve::named(curve).map_err(HeaderError)?)?.header()))
 }

@@ -76,9 +76,10 @@ impl Statement {
         }
     }
 
-    pub fn add_if(&mut self, flag: &Operand, steps: &[[Operand; 3]]) {
+    /// A chain of sums, if `value` passes a `test` against zero such as `ne.u32`.
+    pub fn add_if(&mut self, value: &Operand, test: &str, steps: &[[Operand; 3]]) {
         self.declarations.insert(".reg .pred p;");
-        self.instruction("setp.ne.u32 p,", &[flag, &Operand::Immediate(0)]);
+        self.instruction(&format!("setp.{test} p,"), &[value, &Operand::Immediate(0)]);
         self.chain("@p add", steps);
     }
 
@@ -151,11 +152,17 @@ impl Statement {
         self.products(place, modulus, &q, width, false);
     }
 
-    /// Sets `results` to `addends` and the square of each of `xs`, two limbs apart.
-    pub fn add_squares(&mut self, results: &[Operand], xs: &[Operand], addends: &[Operand]) {
-        for (place, (result, addend)) in results.iter().zip(addends).enumerate() {
-            let code = opcode(if place % 2 == 0 { "mad.lo" } else { "mad.hi" }, place > 0, place + 1 < results.len());
-            self.instruction(&code, &[result, &xs[place / 2], &xs[place / 2], addend]);
+    /// Sets `results` to `addends` and the product of each of `factors`, two limbs apart. A result
+    /// past those is the carry.
+    pub fn add_products(&mut self, results: &[Operand], factors: &[[&Operand; 2]], addends: &[Operand]) {
+        let zero = Operand::Immediate(0);
+        for (place, result) in results.iter().enumerate() {
+            let code = |name| opcode(name, place > 0, place + 1 < results.len());
+            let half = if place % 2 == 0 { "mad.lo" } else { "mad.hi" };
+            match factors.get(place / 2) {
+                Some([x, y]) => self.instruction(&code(half), &[result, x, y, &addends[place]]),
+                None => self.instruction(&code("add"), &[result, &zero, &zero]),
+            }
         }
     }
 

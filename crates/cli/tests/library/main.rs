@@ -1,5 +1,7 @@
 //! The kernel library's widths, fields, curves and PTX, which are slow to compile. `scripts/test-library` runs these.
 
+mod by_matrix;
+#[path = "../common/mod.rs"]
 mod common;
 
 use common::{Finished, Sandbox, assert_library_passes, cases, repository};
@@ -46,8 +48,15 @@ fn curves_pass_their_sweeps() {
 }
 
 #[test]
+fn a_curve_is_right_on_the_model_of_tensor_cores() {
+    let sweep = "point_add point_add_affine point_double --curve bn254 --shape scalar";
+    assert_library_passes(&format!("{sweep} --build-options=-DCLARITH_TENSOR_GROUP=32"), "ptx-emulated", 100);
+}
+
+#[test]
 fn each_curve_passes_its_suite() {
-    let suites = ["secp256k1", "p256", "bn254", "bls12_381", "bls12_377", "ed25519"].map(|it| format!("curve-{it}"));
+    let suites =
+        ["secp256k1", "p256", "bn254", "bls12_381", "bls12_377", "ed25519", "warps"].map(|it| format!("curve-{it}"));
     assert!(Sandbox::new().json(&format!("run {}", suites.join(" ")), 0)["summary"]["pass"].as_u64() > Some(20));
 }
 

@@ -191,6 +191,17 @@ fn a_reproducer_passes_once_its_fault_is_mended() {
 }
 
 #[test]
+fn a_reproducer_has_the_headers_that_its_back_end_includes() {
+    let sandbox = Sandbox::new();
+    sandbox.write("chosen.h", "#define SUM clarith_u256_xor");
+    sandbox.write("f.cl", "#include \"clarith/u256.h\"\n#ifdef CLARITH_FORCE_PORTABLE\n#include \"chosen.h\"\n#endif");
+    let call = "*(clarith_u256 *)r = SUM(*(clarith_u256 *)a, *(clarith_u256 *)b)";
+    sandbox.run(&format!("check f.cl --as add --shape scalar --call '{call}' --repro bugs")).exits(1);
+    fs::remove_file(sandbox.path("chosen.h")).unwrap();
+    assert_eq!(column(&sandbox.json("run bugs", 1), "status"), ["fail"]);
+}
+
+#[test]
 fn reproducers_stand_alone_and_fail_by_piglits_rules_too() {
     let sandbox = with_messy_code();
     sandbox.copy("false_passes.cl");

@@ -23,9 +23,14 @@ struct Inliner {
     output: String,
 }
 
+/// A field's or a curve's header names the library as a user does, wherever it lies itself.
+fn is_from_outside(name: &str) -> bool {
+    name.starts_with("clarith/")
+}
+
 /// The library's path for `name`, as a file in `folder` of the library includes it.
 fn resolve(folder: &Path, name: &str) -> PathBuf {
-    let mut path = folder.to_owned();
+    let mut path = if is_from_outside(name) { PathBuf::new() } else { folder.to_owned() };
     for part in name.split('/') {
         match part {
             ".." => drop(path.pop()),
@@ -50,8 +55,8 @@ impl Inliner {
     fn write(&mut self, text: &str, name: &str, folder: &Path) {
         self.mark(1, name);
         for (line, number) in text.lines().zip(1..) {
-            let path =
-                line.strip_prefix("#include \"").and_then(|rest| rest.split('"').next()).map(|it| resolve(folder, it));
+            let included = line.strip_prefix("#include \"").and_then(|rest| rest.split('"').next());
+            let path = included.map(|it| resolve(folder, it));
             let Some((contents, path)) = path.and_then(|path| Some((super::file(path.to_str()?)?, path))) else {
                 self.output.extend([line, "\n"]);
                 continue;
@@ -60,7 +65,7 @@ impl Inliner {
             let is_repeatable = path.extension().is_some_and(|it| it == "inc");
             if is_repeatable || self.done.insert(path.clone()) {
                 // What one field includes behind an `#if`, the next may need too.
-                let earlier = (is_repeatable && folder == Path::new("")).then(|| self.done.clone());
+                let earlier = (is_repeatable && included.is_some_and(is_from_outside)).then(|| self.done.clone());
                 self.write(&contents, &path.to_string_lossy(), path.parent().unwrap_or(folder));
                 if let Some(earlier) = earlier {
                     self.done = earlier;
@@ -76,6 +81,13 @@ impl Inliner {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_curve_of_the_library_includes_nothing_once_inlined() {
+        let text = inlined("#include \"clarith/curves/bls12_381.h\"\n#include \"clarith/curves/bn254.h\"\n");
+        assert!(!text.lines().any(|line| line.starts_with("#include")));
+        assert_eq!(text.matches("#define CLARITH_WORD_WARP_H").count(), 2);
+    }
 
     #[test]
     fn each_field_has_the_headers_that_only_some_fields_reach() {

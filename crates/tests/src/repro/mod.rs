@@ -98,17 +98,14 @@ impl Reproducer {
         let options = format!("{} {}", self.options.replace(NEWEST_LANGUAGE, language), recorded.build_options);
         let target =
             if case.backend == Some(Backend::PtxEmulated) { Target::Nvidia(device) } else { Target::Itself(device) };
-        let (source, options) = (
-            self.as_one_text(origin, &options, target).map_err(|it| it.to_string())?,
-            includes::without_folders(&options),
-        );
+        // The back end's macros decide which headers are included.
+        let backend = case.backend.unwrap_or_default();
+        let source =
+            self.as_one_text(origin, &backend.options(&options, device), target).map_err(|it| it.to_string())?;
+        let options = includes::without_folders(&options);
         let (source, options) = match source.contains("CLARITH_") || case.backend.is_some() {
             true => {
-                let prepared = case
-                    .backend
-                    .unwrap_or(Backend::Auto)
-                    .prepare(source, &options, device)
-                    .map_err(|error| error.to_string())?;
+                let prepared = backend.prepare(source, &options, device).map_err(|error| error.to_string())?;
                 (prepared.source, prepared.program.options().to_owned())
             }
             false => (source, options),

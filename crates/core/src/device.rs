@@ -84,6 +84,9 @@ pub struct Device {
     pub max_work_item_sizes: Vec<u64>,
     pub float: FloatSupport,
     pub images: bool,
+    /// The major number of NVIDIA's compute capability.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub compute_capability: Option<u32>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub peculiarities: Vec<Peculiarity>,
     pub extensions: String,
@@ -98,6 +101,11 @@ impl Device {
     /// Only NVIDIA's own compiler takes inline PTX, not PoCL or rusticl on the same card.
     pub fn runs_ptx(&self) -> bool {
         self.platform.contains("NVIDIA")
+    }
+
+    /// The library's use of tensor cores needs `stmatrix`, which came with Hopper.
+    pub fn runs_tensor_ptx(&self) -> bool {
+        self.runs_ptx() && self.compute_capability >= Some(9)
     }
 
     /// Whether doubles outrun the integer multiplier. OpenCL has no query for it, so this names

@@ -71,12 +71,12 @@ fn compare(pool: &Pool, device: &Device) -> Result<()> {
     for (modulus, &name) in rows.iter().flat_map(|(modulus, names)| names.iter().map(move |name| (modulus, name))) {
         let selection = Selection {
             operations: vec![name.into()],
-            backend: (!is_cpu).then_some(Backend::Auto),
             workload: Some(Workload::Chained),
             structure: expr::modulus(modulus).map(Structure::Field).unwrap_or_default(),
             ..Selection::default()
         };
-        let plan = bench::plan(&selection, device)?;
+        let mut plan = bench::plan(&selection, device)?;
+        plan.retain(|it| !device.runs_ptx() || it.backend != Backend::Portable);
         let task = Task::new(&plan[0], device);
         let mut best: Vec<Entry> = Vec::new();
         for _ in 0..passes {

@@ -94,10 +94,10 @@ pub fn run<'a>(
 /// One measurement, set against peaks that are already known.
 pub fn measure(session: &mut Session, it: &Measurement, options: &str, peaks: &Peaks) -> Result<Rate, BenchError> {
     let rate = measure_alone(session, it, options, peaks)?;
-    if !it.has_rival || !rate.verified {
+    let Some(backend) = it.rival.filter(|_| rate.verified) else {
         return Ok(rate);
-    }
-    let rival = measure_alone(session, &Measurement { backend: Backend::Portable, ..it.clone() }, options, peaks)?;
+    };
+    let rival = measure_alone(session, &Measurement { backend, ..it.clone() }, options, peaks)?;
     Ok(if !rival.verified || rival.ops_per_second > rate.ops_per_second { rival } else { rate })
 }
 
@@ -107,11 +107,16 @@ fn measure_alone(session: &mut Session, it: &Measurement, options: &str, peaks: 
         let work = real::RealWork::new(it, kernel);
         let mut job = work.job(options, session.device())?;
         let is_right = |at, rounds, result: &[u8]| work.is_right(at, rounds, result);
-        let first = timing::time(session, &job, is_right)?;
-        job.gpu_group = real::GPU_GROUPS[1];
-        let second =
-            (session.device().kind == DeviceKind::Gpu && first.verified).then(|| timing::time(session, &job, is_right));
-        second.transpose()?.filter(|it| !it.verified || it.steps_per_second > first.steps_per_second).unwrap_or(first)
+        let mut best = timing::time(session, &job, is_right)?;
+        let others = if session.device().kind == DeviceKind::Gpu { &real::GPU_GROUPS[1..] } else { &[] };
+        for &group in others {
+            job.gpu_group = group;
+            let timing = timing::time(session, &job, is_right)?;
+            if best.verified && (!timing.verified || timing.steps_per_second > best.steps_per_second) {
+                best = timing;
+            }
+        }
+        best
     } else {
         let work = work::Work::new(it, session.device());
         if it.workload == Workload::Streaming {

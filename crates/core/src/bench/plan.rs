@@ -17,6 +17,7 @@ use crate::backend::{Backend, CannotRunPtx};
 use crate::device::{Device, DeviceKind};
 use crate::harness::UnfitModulus;
 use crate::harness::library::field_for;
+use crate::kernels::Field;
 
 /// Each is for the width that holds it.
 const DEFAULT_CURVES: [&str; 2] = ["bn254", "bls12_381"];
@@ -88,8 +89,8 @@ pub struct Measurement {
     pub workload: Workload,
     pub modulus: Option<IBig>,
     pub function: Option<Function>,
-    /// The portable back end is timed too, and the faster is reported.
-    pub has_rival: bool,
+    /// A back end that is timed too. The faster is reported.
+    pub rival: Option<Backend>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -223,10 +224,14 @@ fn functions(operation: Operation, modulus: Option<&IBig>) -> Result<Vec<Option<
 }
 
 impl Measurement {
+    fn field(&self) -> Option<Field> {
+        field_for(self.operation, self.modulus.as_ref()?).ok()
+    }
+
     fn exists(&self, device: &Device) -> bool {
-        let field = self.modulus.as_ref().and_then(|modulus| field_for(self.operation, modulus).ok());
-        let uses_doubles =
-            self.backend == Backend::Ptx && device.has_fast_double() && field.is_some_and(|it| it.may_use_doubles());
+        let uses_doubles = self.backend == Backend::Ptx
+            && device.has_fast_double()
+            && self.field().is_some_and(|it| it.may_use_doubles());
         match (Kernel::of(self.operation), self.function) {
             (_, Some(Function::Limbs)) if !uses_doubles => false,
             (None, _) => self.call().is_some(),
@@ -235,6 +240,16 @@ impl Measurement {
                 self.backend != Backend::Lanes || (function == Some(Function::Field) && self.operation.ty == Type::U256)
             }
         }
+    }
+
+    /// Whether the `tensor` back end differs here from `ptx`.
+    fn has_products_for_tensor_cores(&self) -> bool {
+        let multiplies_elements = match self.function {
+            Some(Function::Field | Function::Curve) => Kernel::of(self.operation).is_some() || self.multiplies() > 1.0,
+            Some(Function::Fixed) => matches!(self.operation.family, Family::Power),
+            _ => false,
+        };
+        multiplies_elements && self.field().is_some_and(|it| it.may_use_tensor_cores())
     }
 
     /// The 32-bit products in one operation, by the textbook method.
@@ -266,20 +281,24 @@ fn measurements(
                 workload,
                 modulus: modulus.clone(),
                 function,
-                has_rival: false,
+                rival: None,
             });
             Vec::from_iter(each.filter(|it| it.exists(device)))
         };
-        let lanes = if device.kind == DeviceKind::Cpu { on(Backend::Lanes) } else { Vec::new() };
-        // Which is faster depends on the CPU and its compiler, so only timing both can tell.
-        let with_rival = |own: Measurement| match lanes.iter().find(|it| it.function == own.function) {
-            Some(lanes) => Measurement { has_rival: true, ..lanes.clone() },
+        // What may be faster than the native back end. Only timing both can tell.
+        let challengers = match device.kind {
+            DeviceKind::Cpu => on(Backend::Lanes),
+            _ if !device.runs_tensor_ptx() => Vec::new(),
+            _ => on(Backend::Tensor).into_iter().filter(Measurement::has_products_for_tensor_cores).collect(),
+        };
+        let with_rival = |own: Measurement| match challengers.iter().find(|it| it.function == own.function) {
+            Some(challenger) => Measurement { rival: Some(native), ..challenger.clone() },
             None => own,
         };
         found.extend(match selection.backend {
             _ if operation.ty.is_native() => on(Backend::Portable),
-            None if native == Backend::Ptx => [on(native), on(Backend::Portable)].concat(),
-            None => [lanes.clone(), on(native)].concat(),
+            None if native == Backend::Ptx => [challengers.clone(), on(native), on(Backend::Portable)].concat(),
+            None => [challengers.clone(), on(native)].concat(),
             Some(Backend::Auto) => on(native).into_iter().map(with_rival).collect(),
             Some(_) => on(native),
         });
@@ -297,7 +316,7 @@ fn measurements(
 impl fmt::Display for Measurement {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let function = self.function.map(|function| format!("{function}, ")).unwrap_or_default();
-        let backend = if self.has_rival { Backend::Auto } else { self.backend };
+        let backend = if self.rival.is_some() { Backend::Auto } else { self.backend };
         write!(formatter, "{}, {function}{backend}, {}", self.operation.name, self.workload)
     }
 }
@@ -341,6 +360,24 @@ mod tests {
     }
 
     #[test]
+    fn tensor_cores_are_timed_only_where_they_have_work() {
+        let hopper = Device { compute_capability: Some(9), ..device(DeviceKind::Gpu) };
+        let on_tensor_cores = |modulus: &str| {
+            let structure = Structure::Field(clarith_arith::expr::modulus(modulus).unwrap());
+            let plan =
+                plan(&Selection { structure, workload: Some(Workload::Chained), ..Selection::default() }, &hopper);
+            let found = plan.unwrap().into_iter().filter(|it| it.backend == Backend::Tensor);
+            Vec::from_iter(found.map(|it| format!("{} {}", it.operation.name, it.function.unwrap())))
+        };
+        assert_eq!(
+            on_tensor_cores("bn254.r"),
+            ["butterfly field", "mulmod field", "sqrmod field", "powmod fixed", "montmul field", "montsqr field"]
+        );
+        assert!(on_tensor_cores("bls12_381.p").contains(&"point_add curve".into()));
+        assert!(on_tensor_cores("secp256k1.p").is_empty());
+    }
+
+    #[test]
     fn the_default_plan_has_every_operation_in_both_workloads() {
         let plan = plan(&Selection::default(), &device(DeviceKind::Cpu)).unwrap();
         for operation in ops::of_type(Type::U256) {
@@ -357,5 +394,7 @@ mod tests {
         assert!(message("montmull", None).contains("montmul`"));
         assert!(message("div", Some(Backend::Lanes)).contains("has no div"));
         assert!(message("mul", Some(Backend::Ptx)).contains("cannot run"));
+        let older_card = chained("mul", Some(Backend::Tensor), DeviceKind::Gpu).unwrap_err();
+        assert!(older_card.to_string().contains("compute capability 9.0"));
     }
 }

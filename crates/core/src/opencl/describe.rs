@@ -78,6 +78,9 @@ fn describe_device(device: &cl::Device) -> Result<Device, ClError> {
         max_constant_bytes: device.max_constant_buffer_size().ok(),
         features: Vec::from_iter(features.iter().map(feature_name)).join(" "),
         images: device.image_support().unwrap_or_default(),
+        compute_capability: has("cl_nv_device_attribute_query")
+            .then(|| device.compute_capability_major_nv().ok())
+            .flatten(),
         extensions: extensions.clone(),
         ..Device::default()
     })

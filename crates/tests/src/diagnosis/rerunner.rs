@@ -92,7 +92,7 @@ impl Rig {
     fn has_ptx(&self, probe: &Probe) -> bool {
         let emulating = BuildSettings { backend: Backend::PtxEmulated, ..self.build.clone() };
         let emulated = || Harness::new(vec![probe.clone()], &emulating, self.session.device());
-        self.build.backend == Backend::Ptx && emulated().ok().is_none_or(|harness| harness.emulated_statements > 0)
+        self.build.backend.is_native_ptx() && emulated().ok().is_none_or(|harness| harness.emulated_statements > 0)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use clarith_core::backend::{Backend, BuildSettings};
+use clarith_core::backend::BuildSettings;
 use clarith_core::device::Device;
 use clarith_core::oclgrind;
 use clarith_core::worker::{Pool, Session};
@@ -51,7 +51,7 @@ impl Rig {
     /// Each other device, with what a report calls it.
     pub fn witnesses(&self, has_ptx: bool) -> Vec<(Venue, Setting)> {
         let described = |(position, witness): (usize, &Session)| {
-            let backend = Some(backend_on(witness.device(), self.build.backend, has_ptx));
+            let backend = Some(self.build.nearest_on(witness.device(), has_ptx).backend);
             let backend = backend.filter(|&backend| has_ptx && backend != self.build.backend);
             (
                 Venue::Witness { position, has_ptx },
@@ -75,16 +75,7 @@ impl Rig {
                 (self.simulator.get_or_insert_with(|| pool.session(device)), has_ptx)
             }
         };
-        let backend = backend_on(session.device(), self.build.backend, has_ptx);
-        Some((session, BuildSettings { backend, options: self.build.options.clone() }))
-    }
-}
-
-/// The same source must run there, or a right answer would say nothing about the driver.
-fn backend_on(device: &Device, backend: Backend, has_ptx: bool) -> Backend {
-    match (backend, device.runs_ptx()) {
-        (Backend::Ptx, false) if has_ptx => Backend::PtxEmulated,
-        (Backend::Ptx, false) => Backend::Portable,
-        _ => backend,
+        let build = self.build.nearest_on(session.device(), has_ptx);
+        Some((session, build))
     }
 }

@@ -115,7 +115,7 @@ fn first_that_builds(
 
 fn check_ptx(station: &Station, harness: Harness) -> Result<Harness, Box<CaseResult>> {
     let (subject, backend) = (&harness.probes[0].subject, station.rig.build.backend);
-    if subject.author == Author::User && matches!(backend, Backend::Ptx | Backend::PtxEmulated) {
+    if subject.author == Author::User && (backend.is_native_ptx() || backend == Backend::PtxEmulated) {
         if backend == Backend::PtxEmulated && harness.emulated_statements == 0 {
             let message = "no `asm` statement is left after preprocessing, so there is nothing to emulate";
             return Err(CaseResult::with(Status::Error, message).into());

@@ -323,7 +323,7 @@ fn name_backend(station: &Station, harness: &Harness, result: &mut CaseResult) {
     let is_emulated = backend == Backend::PtxEmulated && subject.author != Author::Driver;
     let uses_library =
         !subject.ty().is_native() && (subject.author == Author::Library || harness.uses_big_integers(station.device()));
-    let may_run_ptx = backend == Backend::Ptx && subject.author == Author::User;
+    let may_run_ptx = backend.is_native_ptx() && subject.author == Author::User;
     result.backend = (is_emulated || uses_library || may_run_ptx).then_some(backend);
     result.emulated_statements = is_emulated.then_some(harness.emulated_statements);
 }

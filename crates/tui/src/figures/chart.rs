@@ -61,7 +61,7 @@ fn write_bar(bar: &Bar, fastest: f64, page: &mut Page) {
     let role = match backend {
         _ if !rate.verified => Bad,
         Backend::Ptx => Good,
-        Backend::Lanes => Doubt,
+        Backend::Lanes | Backend::Tensor => Doubt,
         _ => Accent,
     };
     row.extend(fitted(&[role.of(blocks)], room));

@@ -19,8 +19,8 @@ const TERMS: usize = 16;
 const TABLE_BITS: usize = 8;
 const SCALAR_BITS: usize = 256;
 
-/// These kernels need so many registers that a size of group may leave some idle. The better counts.
-pub const GPU_GROUPS: [u64; 2] = [128, 256];
+/// These kernels need so many registers that a size of group may leave some idle. The best counts.
+pub const GPU_GROUPS: [u64; 3] = [128, 64, 256];
 
 #[derive(Clone, Copy)]
 pub enum Kernel {

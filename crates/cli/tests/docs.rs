@@ -47,13 +47,23 @@ fn the_examples_in_the_manual_run() {
     assert!(pages().map(|page| run_examples(&page)).sum::<usize>() >= 16);
 }
 
+fn has_anchor(page: &Path, anchor: &str) -> bool {
+    let text = fs::read_to_string(page).unwrap().to_lowercase();
+    let mut headings = text.lines().filter_map(|line| line.strip_prefix('#')).map(|it| it.trim_matches(['#', ' ']));
+    let is_dropped = |it: char| !it.is_alphanumeric() && !"-_".contains(it);
+    headings.any(|heading| heading.replace(' ', "-").replace(is_dropped, "") == anchor)
+}
+
 #[test]
 fn every_link_in_the_manual_leads_somewhere() {
     for page in pages() {
         let text = fs::read_to_string(&page).unwrap();
-        let targets = text.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next());
-        for target in targets.filter(|target| !target.contains("://") && !target.contains(' ')) {
-            assert!(page.parent().unwrap().join(target).exists(), "{} links to {target}", page.display());
+        let links = text.split("](").skip(1).filter_map(|rest| rest.split(')').next());
+        for link in links.filter(|link| !link.contains("://") && !link.contains(' ')) {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let is_there = target.exists() && (anchor.is_empty() || has_anchor(&target, anchor));
+            assert!(is_there, "{} links to {link}", page.display());
         }
     }
 }

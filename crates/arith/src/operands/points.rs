@@ -47,6 +47,10 @@ enum Scaling {
     Close,
 }
 
+fn fits_scalar(number: &IBig) -> bool {
+    wrapped(number.clone(), SCALAR_BITS) == *number
+}
+
 impl PointSource {
     pub fn new(points: &Points) -> Self {
         let (curve, mut random) = (points.curve, Random::new(0, "points"));
@@ -66,7 +70,7 @@ impl PointSource {
             [IBig::ZERO, order.clone(), power_of_two(SCALAR_BITS), order >> 1, power_of_two(255), order * 2];
         let near_centres =
             [0_i8, 1, -1, 2, -2, 3].into_iter().flat_map(|step| centres.iter().map(move |centre| centre + step));
-        let scalars = Vec::from_iter(near_centres.filter(|scalar| wrapped(scalar.clone(), SCALAR_BITS) == *scalar));
+        let scalars = Vec::from_iter(near_centres.filter(fits_scalar));
 
         // These are tried only with the first point, so that a small count reaches them all.
         let mut doubling = if self.points.operation.has_scalar() { self.doubling_scalars() } else { Vec::new() };
@@ -98,8 +102,7 @@ impl PointSource {
     fn doubling_scalars(&self) -> Vec<IBig> {
         let places = (1..=WIDEST_WINDOW).flat_map(|bits| [bits, SCALAR_BITS - bits]);
         let scalars = places.flat_map(|place| [false, true].map(|is_negative| self.doubling_at(place, is_negative)));
-        let fits = |scalar: &IBig| wrapped(scalar.clone(), SCALAR_BITS) == *scalar;
-        BTreeSet::from_iter(scalars.filter(fits)).into_iter().collect()
+        BTreeSet::from_iter(scalars.filter(fits_scalar)).into_iter().collect()
     }
 
     pub fn uniform(&self, signature: &Signature, rows: usize, random: &mut Random) -> Batch {

@@ -110,9 +110,12 @@ fn measure_alone(session: &mut Session, it: &Measurement, options: &str, peaks: 
         let mut best = timing::time(session, &job, is_right)?;
         let others = if session.device().kind == DeviceKind::Gpu { &real::GPU_GROUPS[1..] } else { &[] };
         for &group in others {
+            if !best.verified {
+                break;
+            }
             job.gpu_group = group;
             let timing = timing::time(session, &job, is_right)?;
-            if best.verified && (!timing.verified || timing.steps_per_second > best.steps_per_second) {
+            if !timing.verified || timing.steps_per_second > best.steps_per_second {
                 best = timing;
             }
         }

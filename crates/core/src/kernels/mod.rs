@@ -88,15 +88,14 @@ fn top_includes() -> String {
 fn check_name(kind: &str, name: &str) -> Result<(), HeaderError> {
     let is_identifier = name.starts_with(|first: char| first.is_ascii_alphabetic())
         && name.chars().all(|next| next.is_ascii_alphanumeric() || next == '_');
-    // The type is `NAME_t`, and these are OpenCL C's own.
-    let is_reserved = ["size", "ptrdiff", "intptr", "uintptr", "event", "sampler"].contains(&name);
-    match (is_identifier, is_reserved) {
-        (false, _) => {
-            Err(HeaderError(format!("a {kind}'s name must be a C identifier, which {} is not", quoted(name))))
-        }
-        (_, true) => Err(HeaderError(format!("a {kind} cannot be named {}: OpenCL C has a {name}_t", quoted(name)))),
-        _ => Ok(()),
+    if !is_identifier {
+        return Err(HeaderError(format!("a {kind}'s name must be a C identifier, which {} is not", quoted(name))));
     }
+    // The type is `NAME_t`, and these are OpenCL C's own.
+    if ["size", "ptrdiff", "intptr", "uintptr", "event", "sampler"].contains(&name) {
+        return Err(HeaderError(format!("a {kind} cannot be named {}: OpenCL C has a {name}_t", quoted(name))));
+    }
+    Ok(())
 }
 
 /// The library, with integers of 256 bits, as one text that includes nothing.

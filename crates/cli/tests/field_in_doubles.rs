@@ -9,7 +9,7 @@ use clarith_arith::operands::Random;
 use clarith_arith::{IBig, number};
 use clarith_core::kernels::{Field, field_modulus};
 
-use common::Sandbox;
+use common::assert_emulated_check_passes;
 
 const PAIRS: usize = 512;
 const DIGIT: i64 = 1 << 51;
@@ -57,24 +57,13 @@ fn check(modulus: &str) {
         results.extend(first.map(|value| format!(" {:#x}", number::residue(&(value * &a), m))));
     }
     let (header, outputs, inputs) = (Field::new("f", m).unwrap().header(), 4 * PAIRS, 10 * PAIRS);
-    let suite = format!(
-        "/*!
-[config]
-name: doubles
-[test]
-name: extremes
-kernel_name: check
-global_size: {PAIRS} 0 0
-arg_out: 0 buffer u256[{outputs}]{results}
-arg_in: 1 buffer long[{inputs}]{digits}
-!*/
-{header}{KERNEL}"
+    assert_emulated_check_passes(
+        &format!("{header}{KERNEL}"),
+        "-DCLARITH_DEVICE_FAST_DOUBLE -cl-single-precision-constant",
+        PAIRS,
+        &format!("u256[{outputs}]{results}"),
+        &format!("long[{inputs}]{digits}"),
     );
-    let sandbox = Sandbox::new();
-    sandbox.write("doubles.cl", suite);
-    let options = "-DCLARITH_DEVICE_FAST_DOUBLE -cl-single-precision-constant";
-    let report = sandbox.json(&format!("run doubles.cl --backend ptx-emulated --build-options '{options}'"), 0);
-    assert_eq!(report["summary"]["pass"], 1);
 }
 
 #[test]

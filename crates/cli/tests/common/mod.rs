@@ -198,3 +198,26 @@ pub fn assert_library_passes(arguments: &str, backend: &str, least: u64) {
         );
     }
 }
+
+/// The kernel `check` in `source` gives `results` from `operands` under emulated PTX. Both are
+/// buffers as a suite writes them: `uint[2] 1 2`.
+#[track_caller]
+pub fn assert_emulated_check_passes(source: &str, options: &str, work_items: usize, results: &str, operands: &str) {
+    let suite = format!(
+        "/*!
+[config]
+name: emulated
+[test]
+name: extremes
+kernel_name: check
+global_size: {work_items} 0 0
+arg_out: 0 buffer {results}
+arg_in: 1 buffer {operands}
+!*/
+{source}"
+    );
+    let sandbox = Sandbox::new();
+    sandbox.write("emulated.cl", suite);
+    let report = sandbox.json(&format!("run emulated.cl --backend ptx-emulated --build-options='{options}'"), 0);
+    assert_eq!(report["summary"]["pass"], 1);
+}

@@ -8,9 +8,12 @@ use clarith_arith::operands::Random;
 use clarith_arith::{IBig, Type, Value};
 use clarith_core::kernels::{Field, field_modulus};
 
-use crate::common::Sandbox;
+use crate::common::assert_emulated_check_passes;
 
 const TUPLES: usize = 256;
+
+/// Builds only if the matrix is in use.
+const NEEDS_MATRIX: &str = "f_impl_sums unused(f_impl_sums sums) { return sums; }";
 
 /// Gives the low limb of each residue, and whether the element is in range.
 const KERNEL: &str = "
@@ -42,26 +45,13 @@ fn check(modulus: &str) {
         results.extend(residues.map(|it| format!(" {:#x} 1", number::low_word(&it) as u32)));
     }
     let (header, outputs, inputs) = (Field::new("f", m).unwrap().header(), 5 * TUPLES, 4 * TUPLES * ty.bits() / 32);
-    let suite = format!(
-        "/*!
-[config]
-name: matrix
-[test]
-name: extremes
-kernel_name: check
-global_size: {TUPLES} 0 0
-arg_out: 0 buffer uint2[{outputs}]{results}
-arg_in: 1 buffer uint[{inputs}]{limbs}
-!*/
-{header}
-// Builds only if the matrix is in use.
-f_impl_sums unused(f_impl_sums sums) {{ return sums; }}
-{KERNEL}"
+    assert_emulated_check_passes(
+        &format!("{header}{NEEDS_MATRIX}{KERNEL}"),
+        "-DCLARITH_TENSOR_GROUP=32",
+        TUPLES,
+        &format!("uint2[{outputs}]{results}"),
+        &format!("uint[{inputs}]{limbs}"),
     );
-    let sandbox = Sandbox::new();
-    sandbox.write("matrix.cl", suite);
-    let report = sandbox.json("run matrix.cl --backend ptx-emulated --build-options=-DCLARITH_TENSOR_GROUP=32", 0);
-    assert_eq!(report["summary"]["pass"], 1);
 }
 
 #[test]

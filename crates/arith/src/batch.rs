@@ -145,6 +145,16 @@ impl Batch {
         Self::new(self.columns.iter().map(|column| column.select(rows)).collect())
     }
 
+    /// Puts the rows of `part`, which has the same columns, in these places.
+    pub fn overwrite(&mut self, rows: &[usize], part: &Self) {
+        for (column, new) in self.columns.iter_mut().zip(&part.columns) {
+            let size = column.ty.bytes();
+            rows.iter()
+                .enumerate()
+                .for_each(|(at, row)| column.bytes[row * size..][..size].copy_from_slice(new.element(at)));
+        }
+    }
+
     /// Keeps the rows before `row`, and returns the rest.
     pub fn split_off(&mut self, row: usize) -> Self {
         let rest = |column: &mut Column| Column { bytes: column.bytes.split_off(row * column.ty.bytes()), ..*column };

@@ -1,5 +1,7 @@
 //! What a function is said to compute: a formula, and the terms on which it does so.
 
+use std::sync::Arc;
+
 use crate::expr::{Formula, Node};
 use crate::float::{Bound, Gauge, Liberties, Operands};
 use crate::number::{BitTest, power_of_two};
@@ -16,6 +18,8 @@ pub struct Claim {
     pub signature: Signature,
     /// In the order of the signature's results.
     results: Vec<Promise>,
+    /// The same claim of vectors, where it differs because their lanes are not promoted.
+    pub of_vectors: Option<Arc<Claim>>,
 }
 
 /// What is claimed of one result.
@@ -25,8 +29,19 @@ pub struct Promise {
     /// The formula on the values that the function is given.
     pub reference: Node,
     pub leeway: Leeway,
+    /// The least and the greatest of each of one number's limbs, where limbs are not full.
+    pub limb_limits: Option<Vec<(i128, i128)>>,
     /// For floats, unless each step rounds as IEEE 754 says. All of a claim's results have one, or none has.
     pub gauge: Option<Gauge>,
+}
+
+impl Promise {
+    pub fn admits_limbs(&self, result: &Value) -> bool {
+        match (result.ty, &self.limb_limits) {
+            (Type::Limbs(layout), Some(limits)) => layout.has_limbs_within(result.bits(), limits),
+            _ => true,
+        }
+    }
 }
 
 impl Claim {
@@ -53,13 +68,15 @@ impl Claim {
         let mut gauges = gauges.into_iter();
         let promise = |(name, root)| {
             let reference = reference::of((name, root), &formula, &contract);
-            Promise { leeway: leeway(name, reference.ty, &formula, &contract), name, reference, gauge: gauges.next() }
+            let (leeway, limb_limits) =
+                (leeway(name, reference.ty, &formula, &contract), limb_limits(name, reference.ty, &contract));
+            Promise { name, reference, leeway, limb_limits, gauge: gauges.next() }
         };
         let results = Vec::from_iter(formula.roots().map(promise));
         let mut types = results.iter().map(|it| (it.name, stored_type(it.name, it.reference.ty, &contract)));
         let (_, result) = types.next().expect("a formula has a result");
         let signature = Signature { inputs, result, further_results: types.collect(), has_carry: contract.has_carry };
-        Self { formula, contract, signature, results }
+        Self { formula, contract, signature, results, of_vectors: None }
     }
 
     pub fn promises(&self) -> &[Promise] {
@@ -130,7 +147,7 @@ impl Claim {
         let Self { formula, contract, .. } = self;
         let flags = [
             contract.points.as_ref().map(|points| format!("--curve {}", points.curve.name)),
-            formula.is_exact.then(|| "--exact".into()),
+            formula.is_exact.then(|| if contract.modulus.is_some() { "--modulus" } else { "--exact" }.into()),
             contract.ulps.map(|ulps| format!("--ulps {ulps}")),
             contract.montgomery.then(|| "--montgomery".into()),
             contract.storage.radix.map(|radix| format!("--radix {radix}")),
@@ -241,6 +258,18 @@ fn below(bound: IBig, ty: Type, contract: &Contract) -> Domain {
     if is_needed { Domain::Below(bound.min(capacity)) } else { Domain::Any }
 }
 
+fn within(bound: IBig, ty: Type) -> Domain {
+    if bound > (-ty.least()).into() { Domain::Any } else { Domain::Within(bound) }
+}
+
+/// `ty` is that of the result's number.
+fn limb_limits(name: Name, ty: Type, contract: &Contract) -> Option<Vec<(i128, i128)>> {
+    let (Type::Limbs(layout), Some(_)) = (stored_type(name, ty, contract), contract.storage.radix) else {
+        return None;
+    };
+    Some(contract.storage.result_limits(layout, contract.result_below.as_ref().or(contract.inputs_below.as_ref())))
+}
+
 fn input(name: Name, ty: Type, formula: &Formula, contract: &Contract) -> Input {
     let stored = stored_type(name, ty, contract);
     if let Some(modulus) = contract.modulus.as_ref().filter(|_| name == Name::M) {
@@ -254,7 +283,12 @@ fn input(name: Name, ty: Type, formula: &Formula, contract: &Contract) -> Input 
     let ceiling = contract.condition.as_ref().and_then(|condition| condition.ceiling(name));
     let ceiling = ceiling.filter(|ceiling| !ty.is_signed() && !ty.is_float() && *ceiling > IBig::ZERO);
     let bound = own.or(whole).into_iter().chain(ceiling).min();
-    let input = Input::new(name, stored, bound.map_or(Domain::Any, |bound| below(bound, stored, contract)));
+    let domain = match bound {
+        Some(bound) if stored.is_signed() && contract.inputs_below.is_some() => within(bound, stored),
+        Some(bound) => below(bound, stored, contract),
+        None => Domain::Any,
+    };
+    let input = Input::new(name, stored, domain);
     match (stored, input.bound()) {
         (Type::Limbs(layout), Some(bound)) if is_residue => {
             Input { slack: contract.storage.limits(layout, bound), ..input }

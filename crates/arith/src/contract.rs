@@ -9,7 +9,7 @@ use crate::{IBig, Layout, Radix, Type};
 pub struct Contract {
     /// Fixes `m`, and keeps the other operands below it, exponents excepted.
     pub modulus: Option<IBig>,
-    /// Bounds the operands in place of the modulus.
+    /// Bounds the magnitude of the operands, in place of the modulus.
     pub inputs_below: Option<IBig>,
     /// Any result that is right modulo `m` passes.
     pub unreduced: bool,
@@ -39,11 +39,13 @@ pub struct Storage {
     pub radix: Option<Radix>,
     /// By how many bits an operand's limbs may be too large.
     pub slack: Option<f64>,
+    /// The same for a result's, where that differs.
+    pub result_slack: Option<f64>,
 }
 
 impl Default for Storage {
     fn default() -> Self {
-        Self { word: Type::Uint, radix: None, slack: None }
+        Self { word: Type::Uint, radix: None, slack: None, result_slack: None }
     }
 }
 
@@ -117,16 +119,29 @@ impl Storage {
         let limit = |limb: usize| {
             let top_width = (bound - 1_u8).bit_len().saturating_sub(layout.radix.start(top));
             let width = if limb == top { top_width } else { layout.width_of(limb) };
-            let most = ((width as f64 + slack).exp2() as i128 - 1).min(self.word.greatest());
-            (if self.word.is_signed() { -most } else { 0 }, most)
+            self.limit(width, slack)
         };
         Some((0..=top).map(limit).collect())
+    }
+
+    /// The range of each limb of a result. The top one may also be as wide as numbers below `bound` make it.
+    pub(crate) fn result_limits(self, layout: Layout, bound: Option<&IBig>) -> Vec<(i128, i128)> {
+        let (slack, top) = (self.result_slack.or(self.slack).unwrap_or(0.0), usize::from(layout.limbs) - 1);
+        let top_width = bound.map_or(0, |bound| (bound - 1_u8).bit_len().saturating_sub(layout.radix.start(top)));
+        let width = |limb| layout.width_of(limb).max(if limb == top { top_width } else { 0 });
+        (0..=top).map(|limb| self.limit(width(limb), slack)).collect()
+    }
+
+    fn limit(self, width: usize, slack: f64) -> (i128, i128) {
+        let most = ((width as f64 + slack).exp2() as i128 - 1).min(self.word.greatest());
+        (if self.word.is_signed() { -most } else { 0 }, most)
     }
 
     pub(crate) fn check(self, ty: Type) -> Result<(), UnfitContract> {
         let Some(radix) = self.radix else {
             return match self.slack {
                 Some(_) => Err(UnfitContract::NeedsRadix("--slack")),
+                None if self.result_slack.is_some() => Err(UnfitContract::NeedsRadix("--result-slack")),
                 None if self.word.is_signed() => Err(UnfitContract::NeedsRadix("a signed limb")),
                 None if !ty.is_native() && !ty.bits().is_multiple_of(self.word.bits()) => {
                     Err(UnfitContract::PartLimb(ty))

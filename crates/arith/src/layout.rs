@@ -96,6 +96,12 @@ impl Layout {
         (0..self.stored_bits() / word.bits()).map(|at| word.number(limb(at))).collect()
     }
 
+    /// `limits` are the least and the greatest of each of one number's limbs.
+    pub fn has_limbs_within(self, stored: &IBig, limits: &[(i128, i128)]) -> bool {
+        let limbs = self.limbs_in(stored);
+        limbs.iter().zip(limits.iter().cycle()).all(|(limb, (least, most))| (least..=most).contains(&limb))
+    }
+
     /// The memory that holds these limbs.
     pub fn stored(self, limbs: &[i128]) -> IBig {
         let size = usize::from(self.word_bits) / 8;

@@ -1,12 +1,13 @@
 //! Which operands may be sent, and which results are right, a batch at a time.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use crate::expr::Step;
+use crate::expr::{Node, Step};
 use crate::float::{Errors, Format, Judge};
 use crate::number::{low_word, residue};
-use crate::ops::{Evaluated, Fate};
-use crate::{Batch, Claim, Column, IBig, Input, Leeway, Liberties, Modulus, Name, Tuple, Type, Value, float};
+use crate::ops::{Evaluated, Fate, Undefined};
+use crate::{Batch, Claim, Column, IBig, Input, Leeway, Liberties, Modulus, Name, Promise, Tuple, Type, Value, float};
 
 #[derive(Clone, Debug)]
 pub struct Oracle {
@@ -66,8 +67,45 @@ impl Oracle {
         }
         let mut admitted = vec![true; inputs.rows()];
         self.admit_inputs(inputs, &mut admitted);
-        self.judges().for_each(|(_, judge)| keep_only(&mut admitted, judge.rows(inputs).map(|row| judge.admits(&row))));
+        for promise in self.claim.promises() {
+            keep_only(&mut admitted, self.fates(promise, inputs).into_iter().map(Fate::is_defined));
+        }
         Expected { outputs: Batch::default(), admitted }
+    }
+
+    /// For each row, whether one result has a right answer.
+    fn fates(&self, promise: &Promise, inputs: &Batch) -> Vec<Fate> {
+        let Some(judge) = self.judge_of(promise.name) else {
+            return self.evaluate(&promise.reference, inputs).fates;
+        };
+        let fate = |row| if judge.admits(&row) { Fate::Exact } else { Fate::Undefined(Undefined::OutsideDomain) };
+        let mut fates = Vec::from_iter(judge.rows(inputs).map(fate));
+        // A part that has no value matters only where the result depends on it.
+        for leaf in judge.computed_leaves() {
+            let of_leaf = self.evaluate(leaf, inputs).fates;
+            let rows = Vec::from_iter((0..inputs.rows()).filter(|&row| !of_leaf[row].is_defined()));
+            let of_whole = self.evaluate(&promise.reference, &inputs.select(&rows)).fates;
+            rows.into_iter()
+                .zip(of_whole)
+                .filter(|(_, it)| !it.is_defined())
+                .for_each(|(row, _)| fates[row] = of_leaf[row]);
+        }
+        fates
+    }
+
+    /// The rows that the function is meant for, whether or not its formula has a value there.
+    pub fn meant_rows(&self, inputs: &Batch) -> Vec<usize> {
+        let mut admitted = vec![true; inputs.rows()];
+        self.admit_inputs(inputs, &mut admitted);
+        Expected { outputs: Batch::default(), admitted }.admitted_rows()
+    }
+
+    /// Why some of those rows are not sent.
+    pub fn undefined_among(&self, inputs: &Batch) -> BTreeSet<Undefined> {
+        let meant = inputs.select(&self.meant_rows(inputs));
+        let promises = self.claim.promises().iter().filter(|_| self.claim.contract.points.is_none());
+        let why = |fate| if let Fate::Undefined(why) = fate { Some(why) } else { None };
+        promises.flat_map(|promise| self.fates(promise, &meant)).filter_map(why).collect()
     }
 
     pub fn expect(&self, inputs: &Batch) -> Expected {
@@ -112,12 +150,15 @@ impl Oracle {
             };
             match input.ty {
                 Type::Limbs(_) => keep_only(admitted, column.values().map(|value| input.admits(&value))),
-                ty if ty.is_native() => keep_only(admitted, column.map_words(|word| word < low_word(bound))),
+                ty if ty.is_native() => {
+                    let range = i128::from(low_word(&input.least()) as i64)..i128::from(low_word(bound));
+                    keep_only(admitted, column.map_words(|word| range.contains(&ty.number(word))));
+                }
                 _ => keep_only(admitted, column.patterns().map(|bits| bits < *bound)),
             }
         }
         if let Some(condition) = &contract.condition {
-            keep_only(admitted, condition.holds(&self.with_modulus(inputs)));
+            keep_only(admitted, condition.holds(inputs));
         }
     }
 
@@ -130,8 +171,7 @@ impl Oracle {
         }
         let (mut outputs, mut carry) = (Vec::new(), None);
         for (promise, (name, ty)) in self.claim.promises().iter().zip(signature.results()) {
-            let admit = &mut |step: Step| self.admit_floats(&step, admitted);
-            let results = promise.reference.evaluate_by_steps(inputs, self.in_vector, admit);
+            let results = self.evaluate(&promise.reference, inputs);
             keep_only(admitted, results.fates.iter().map(|fate| fate.is_defined()));
             outputs.push(results.to_column(name, ty));
             if signature.has_carry && name == Name::R {
@@ -140,16 +180,6 @@ impl Oracle {
             }
         }
         Batch::new(outputs.into_iter().chain(carry).collect())
-    }
-
-    /// A condition may name a fixed modulus that the function does not take.
-    fn with_modulus(&self, inputs: &Batch) -> Batch {
-        let (mut inputs, Claim { formula, contract, .. }) = (inputs.clone(), &*self.claim);
-        if let Some(modulus) = &contract.modulus {
-            let moduli = Evaluated::repeating(&Value::new(formula.ty, modulus.clone()), inputs.rows());
-            inputs.replace(moduli.to_column(Name::M, contract.storage.type_for(formula.ty)));
-        }
-        inputs
     }
 
     /// The next round's inputs. Of several right results, the reduced one stands for all.
@@ -172,42 +202,64 @@ impl Oracle {
         next
     }
 
-    /// A later step can build only on a result that every device must give.
-    fn admit_floats(&self, step: &Step, admitted: &mut [bool]) {
-        let (Some(function), liberties) = (step.operation.function(), self.liberties) else {
-            return;
+    /// A later step can build only on a result that every device must give, so any other counts as undefined.
+    fn evaluate(&self, node: &Node, inputs: &Batch) -> Evaluated {
+        let has_signalling_nan = |row: usize| {
+            let mut floats = inputs.columns.iter().filter(|column| column.ty.is_float());
+            floats.any(|column| Format::of(column.ty).is_signalling(column.value(row).word()))
         };
-        let types = Vec::from_iter(step.operation.operands.iter().map(|&name| step.operation.operand_type(name)));
+        node.evaluate_by_steps(inputs, self.in_vector, &mut |step: Step| {
+            for row in (0..step.results.fates.len()).filter(|_| step.operation.function().is_some()) {
+                if step.results.fates[row].is_defined() && !self.has_one_result(&step, row, || has_signalling_nan(row))
+                {
+                    step.results.fates[row] = Fate::Undefined(Undefined::SeveralResults);
+                }
+            }
+        })
+    }
+
+    fn has_one_result(&self, step: &Step, row: usize, has_signalling_nan: impl Fn() -> bool) -> bool {
+        let (operation, liberties) = (step.operation, self.liberties);
+        let function = operation.function().expect("it is a step on floats");
         let is_plain = |ty: Type, word: u64| {
             let (format, value) = (Format::of(ty), float::widen(ty, word));
-            let is_doubtful = format.is_signalling(word)
-                || (liberties.assumes_finite && !value.is_finite())
+            let is_doubtful = (liberties.assumes_finite && !value.is_finite())
                 || (liberties.flushes_in(ty) && value != 0.0 && value.abs() <= format.least_normal());
             !(ty.is_float() && is_doubtful)
         };
-        let is_admitted = |row: usize| {
-            let operands = step.operation.operands_in(step.arguments, row, self.in_vector, liberties);
-            let result = step.results.numbers.small()[row] as u64;
-            // A zero that comes of an underflow may be flushed to the other one.
-            let may_flush_to_zero = liberties.flushes_in(operands.result)
-                && float::widen(operands.result, result) == 0.0
-                && !operands.has_special();
-            types.iter().zip(operands.words).all(|(&ty, word)| is_plain(ty, word))
-                && is_plain(operands.result, result)
-                && !may_flush_to_zero
-                && function.has_one_result(&operands)
-        };
-        keep_only(admitted, (0..step.results.fates.len()).map(is_admitted));
+        let operands = operation.operands_in(step.arguments, row, self.in_vector, liberties);
+        let result = step.results.numbers.small()[row] as u64;
+        let value = operands.result.is_float().then(|| float::widen(operands.result, result));
+        // A zero that comes of an underflow may be flushed to the other one.
+        let may_flush_to_zero = liberties.flushes_in(operands.result) && value == Some(0.0) && !operands.has_special();
+        // `fmax` passes over a quiet NaN, and may return a NaN for a signalling one.
+        let drops_nan = value.is_some_and(|it| !it.is_nan()) && operands.iter().any(|it| it.is_nan());
+        operation.operands.iter().zip(operands.words).all(|(&name, word)| is_plain(operation.operand_type(name), word))
+            && is_plain(operands.result, result)
+            && !may_flush_to_zero
+            && !(drops_nan && has_signalling_nan())
+            && function.has_one_result(&operands)
     }
 
     pub fn judge(&self, inputs: &Batch, expected: &Batch, actual: &Batch) -> Judgement {
+        self.judge_until(inputs, expected, actual, &|| false)
+    }
+
+    /// A formula's real value can take long. Once `is_cancelled`, results that would need it stay unjudged.
+    pub fn judge_until(
+        &self,
+        inputs: &Batch,
+        expected: &Batch,
+        actual: &Batch,
+        is_cancelled: &dyn Fn() -> bool,
+    ) -> Judgement {
         let mut judgement = Judgement::default();
         // Nothing was launched, so there are no columns of results.
         if inputs.rows() == 0 {
             return judgement;
         }
         for (name, judge) in self.judges() {
-            judgement.wrong_rows.extend(judge.wrong_rows(inputs, &actual[name], &mut judgement.errors));
+            judgement.wrong_rows.extend(judge.wrong_rows(inputs, &actual[name], &mut judgement.errors, is_cancelled));
         }
         if self.judge_of(Name::R).is_none() {
             judgement.wrong_rows = self.differing_rows(inputs, expected, actual);
@@ -290,6 +342,7 @@ impl Oracle {
         match result.ty.is_float().then(|| float::widen(result.ty, result.word())) {
             Some(0.0) if self.liberties.ignores_zero_sign => Value::new(result.ty, 0),
             Some(value) if value.is_nan() => Value::new(result.ty, Format::of(result.ty).nan()),
+            _ if !self.claim.promise(name).admits_limbs(result) => Value::new(result.ty, -1),
             _ => self.claim.promise(name).leeway.canonical(operands, result),
         }
     }
@@ -323,7 +376,7 @@ mod tests {
         let table: [(_, _, _, &[&str], _); 13] = [
             ("convert_long(a) * b", Type::Int, "", &["3", "-2"], "-6 0"),
             ("convert_char(a) + b", Type::Int, "", &["257", "1000"], "1001 1"),
-            ("(a + b) >> 1", Type::Uchar, "", &["200", "100"], "22 1"),
+            ("(a + b) >> 1", Type::Uchar, "", &["200", "100"], "150 0"),
             ("(a + b) >> 1", Type::Uchar, "exact", &["200", "100"], "150 0"),
             ("a * b", Type::Int, "exact", &["65536", "65537"], "65536 1"),
             ("a - b", Type::Uchar, "exact mod 251", &["1", "2"], "250 0"),

@@ -35,6 +35,8 @@ impl Name {
 pub enum Domain {
     Any,
     Below(IBig),
+    /// Of a signed type, on either side of zero.
+    Within(IBig),
     Fixed(IBig),
 }
 
@@ -62,14 +64,11 @@ impl Input {
         Self { name, ty, domain, narrowing: None, slack: None }
     }
 
-    /// Whether a value is in its domain. A signed one must not be negative, if there is a bound.
+    /// Whether a value is in its domain.
     pub fn admits(&self, value: &Value) -> bool {
-        let is_within = |bound: &IBig, number: &IBig| IBig::ZERO <= *number && number < bound;
+        let is_within = |bound: &IBig, number: &IBig| self.least() <= *number && number < bound;
         match (self.ty, &self.slack, self.bound()) {
-            (Type::Limbs(layout), Some(limits), _) => {
-                let limbs = layout.limbs_in(value.bits());
-                limbs.iter().zip(limits.iter().cycle()).all(|(limb, (least, most))| (least..=most).contains(&limb))
-            }
+            (Type::Limbs(layout), Some(limits), _) => layout.has_limbs_within(value.bits(), limits),
             (Type::Limbs(layout), None, Some(bound)) => {
                 let numbers = value.numbers();
                 numbers.iter().all(|number| is_within(bound, number)) && layout.holding(&numbers) == *value.bits()
@@ -95,9 +94,14 @@ impl Input {
 
     pub fn bound(&self) -> Option<&IBig> {
         match &self.domain {
-            Domain::Below(bound) => Some(bound),
+            Domain::Below(bound) | Domain::Within(bound) => Some(bound),
             _ => None,
         }
+    }
+
+    /// The least number that it can be, if it has a bound.
+    pub fn least(&self) -> IBig {
+        if let Domain::Within(bound) = &self.domain { 1 - bound } else { IBig::ZERO }
     }
 
     /// How many of its bits can be chosen.
@@ -121,7 +125,7 @@ impl Input {
         match &self.domain {
             Domain::Below(_) if matches!(self.ty, Type::Limbs(_)) => power_of_two(self.ty.bits().max(64)),
             Domain::Any => power_of_two(self.width()),
-            Domain::Below(bound) => power_of_two(self.width()).min(bound.clone()),
+            Domain::Below(bound) | Domain::Within(bound) => power_of_two(self.width()).min(bound - self.least()),
             Domain::Fixed(_) => IBig::ONE,
         }
     }

@@ -1,5 +1,6 @@
 //! A run as a person reads it: a progress bar, each failure, and a summary.
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::time::Duration;
 
@@ -16,8 +17,14 @@ const SUITES_LISTED: usize = 24;
 
 const STEPS_IN_CASE: f64 = 1e4;
 
-/// It is drawn on standard error, and only if that is a terminal.
-pub struct Progress(ProgressBar);
+/// Where there is no terminal, as in a CI job's log, a line takes the place of the bar this often.
+const BETWEEN_LINES: Duration = Duration::from_secs(30);
+
+/// It is drawn on standard error.
+pub struct Progress {
+    bar: ProgressBar,
+    last_line: Cell<Duration>,
+}
 
 impl Progress {
     pub fn new() -> Self {
@@ -27,31 +34,40 @@ impl Progress {
         if !bar.is_hidden() {
             bar.enable_steady_tick(Duration::from_millis(250));
         }
-        Self(bar)
+        Self { bar, last_line: Cell::default() }
     }
 
     pub fn show(&self, done: f64, total: usize, failures: usize) {
-        self.0.set_length((total as f64 * STEPS_IN_CASE) as u64);
-        self.0.set_position((done * STEPS_IN_CASE) as u64);
-        self.0.set_message(format!("{}/{total}, {failures} failed", (done + 1e-6) as u64));
+        self.bar.set_length((total as f64 * STEPS_IN_CASE) as u64);
+        self.bar.set_position((done * STEPS_IN_CASE) as u64);
+        self.say(format!("{}/{total}, {failures} failed", (done + 1e-6) as u64));
+    }
+
+    fn say(&self, message: String) {
+        let elapsed = self.bar.elapsed();
+        if self.bar.is_hidden() && elapsed >= self.last_line.get() + BETWEEN_LINES {
+            self.last_line.set(elapsed);
+            output::note(format!("{message}, {} s gone", elapsed.as_secs()));
+        }
+        self.bar.set_message(message);
     }
 
     pub fn show_fuzzing(&self, programs: u64, fraction: f64, findings: usize) {
-        self.0.set_length(STEPS_IN_CASE as u64);
-        self.0.set_position((fraction * STEPS_IN_CASE) as u64);
-        let rate = programs as f64 / self.0.elapsed().as_secs_f64();
-        self.0.set_message(format!("{rate:.0} programs a second, {}", counted(findings, "finding")));
+        self.bar.set_length(STEPS_IN_CASE as u64);
+        self.bar.set_position((fraction * STEPS_IN_CASE) as u64);
+        let rate = programs as f64 / self.bar.elapsed().as_secs_f64();
+        self.say(format!("{rate:.0} programs a second, {}", counted(findings, "finding")));
     }
 
     /// Lets `write` print above the bar.
     pub fn suspend<T>(&self, write: impl FnOnce() -> T) -> T {
-        self.0.suspend(write)
+        self.bar.suspend(write)
     }
 }
 
 impl Drop for Progress {
     fn drop(&mut self) {
-        self.0.finish_and_clear();
+        self.bar.finish_and_clear();
     }
 }
 
@@ -158,6 +174,7 @@ impl Console {
                 count => vec![row(&counted(count, "file"), &cases)],
             };
             text += &if report.has_fuzzed() { findings(&cases) } else { output::table(&rows, 2) };
+            text.extend(what_was_tried(&cases).map(|line| format!("  {}\n", printable_line(&line))));
             text += &accuracy_table(&cases);
             text.extend(widespread_causes(&cases).into_iter().map(|line| format!("  {}\n", printable_line(&line))));
         }
@@ -199,9 +216,38 @@ fn findings(cases: &[&CaseResult]) -> String {
     causes.iter().filter_map(line).collect()
 }
 
+/// A generated case's name, without its shape and with it.
+fn function_and_shape(case: &CaseResult) -> (&str, &str) {
+    case.name.rsplit_once(' ').unwrap_or((&case.name, ""))
+}
+
+fn by_function<'a>(cases: &'a [&'a CaseResult]) -> impl Iterator<Item = &'a [&'a CaseResult]> {
+    cases.chunk_by(|left, right| function_and_shape(left).0 == function_and_shape(right).0)
+}
+
+/// A line for each of the user's functions that passed.
+fn what_was_tried<'a>(cases: &'a [&'a CaseResult]) -> impl Iterator<Item = String> {
+    let line = |shapes: &[&CaseResult]| {
+        let passed = Vec::from_iter(shapes.iter().filter(|case| case.status == Status::Pass));
+        let is_right = !shapes.iter().any(|case| case.status.is_bad());
+        let (function, _) =
+            function_and_shape(passed.first().filter(|it| is_right && *it.suite == *CaseResult::CHECK_SUITE)?);
+        let tested = grouped(&passed.iter().filter_map(|case| case.tested).sum::<u64>().to_string(), 3);
+        let names = Vec::from_iter(passed.iter().map(|case| function_and_shape(case).1)).join(", ");
+        let mut parts = vec![format!("{function}: right on {} of operands ({names})", counted(tested, "tuple"))];
+        parts.extend(passed.iter().find_map(|case| case.safe_in_place).map(|is_safe| match is_safe {
+            true => "safe in place".into(),
+            false => "not safe in place, which fails under --shape aliased".into(),
+        }));
+        let left_out = BTreeSet::from_iter(passed.iter().flat_map(|case| &case.left_out).map(String::as_str));
+        parts.extend((!left_out.is_empty()).then(|| format!("left out: {}", Vec::from_iter(left_out).join(", "))));
+        Some(parts.join("; "))
+    };
+    by_function(cases).filter_map(line)
+}
+
 /// Each function's worst error over its shapes, but for those that must be exact and are.
 fn accuracy_table(cases: &[&CaseResult]) -> String {
-    let function = |case: &CaseResult| case.name.rsplit_once(' ').map(|(function, _)| function.to_owned());
     let row = |shapes: &[&CaseResult]| {
         let measured = shapes.iter().filter_map(|case| case.accuracy.as_deref());
         let worst = measured.max_by(|left, right| left.share_of_bound().total_cmp(&right.share_of_bound()))?;
@@ -209,10 +255,11 @@ fn accuracy_table(cases: &[&CaseResult]) -> String {
         let is_shown = failure.is_some() || worst.allowed_ulps != Some(0.0);
         let place = if worst.worst_operands.len() > 3 || worst.max_ulps == 0.0 { String::new() } else { worst.place() };
         let remark = Vec::from_iter([place].into_iter().filter(|it| !it.is_empty()).chain(failure)).join("  ");
-        let row = [function(shapes[0])?, ulps_in_words(worst.max_ulps), worst.bound_in_words(), remark];
+        let row =
+            [function_and_shape(shapes[0]).0.into(), ulps_in_words(worst.max_ulps), worst.bound_in_words(), remark];
         is_shown.then(|| row.map(|text| printable_line(&text)).into())
     };
-    let rows = Vec::from_iter(cases.chunk_by(|left, right| function(left) == function(right)).filter_map(row));
+    let rows = Vec::from_iter(by_function(cases).filter_map(row));
     let heading = ["function", "worst ulps", "bound", "at"].map(String::from).into();
     if rows.is_empty() { String::new() } else { format!("\n{}", output::table(&[vec![heading], rows].concat(), 2)) }
 }
@@ -285,6 +332,10 @@ fn listed_counts(report: &Report) -> impl Iterator<Item = String> {
 fn remarks(report: &Report) -> Vec<String> {
     let mut remarks = Vec::from_iter(notes(report));
     remarks.extend(listed_counts(report));
+    let is_partly_judged = |case: &&CaseResult| *case.suite == *CaseResult::SWEEP_SUITE && !case.left_out.is_empty();
+    if let partly @ 1.. = report.cases.iter().filter(is_partly_judged).count() {
+        remarks.push(format!("In {}, some results have no bound, and were only measured.", counted(partly, "case")));
+    }
     if let Some(tested) = report.cases.iter().filter_map(|case| case.tested).reduce(u64::saturating_add) {
         let (tested, seed) = (grouped(&tested.to_string(), 3), report.options.seed);
         remarks.push(format!("{tested} results were compared; --seed {seed} repeats these operands."));

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use clarith_arith::expr::{self, Formula, Structure};
 use clarith_arith::float::{self, Measure};
-use clarith_arith::ops::{Answer, Evaluated, Family, Operation, Undefined};
+use clarith_arith::ops::{Aim, Answer, Evaluated, Family, Operation, Undefined};
 use clarith_arith::{Batch, Name, Tuple, Type, Value};
 use clarith_text::Mistake;
 
@@ -228,6 +228,11 @@ impl Step {
         Some(format!("`{}` is {} ulps from exact, and {bound}", self.operation.name, float::ulps_in_words(ulps)))
     }
 
+    fn divides_by_zero(&self) -> bool {
+        let divides = matches!(self.operation.aim, Aim::Quotient | Aim::WideQuotient) || self.operation.is_modular();
+        divides && !self.operation.ty.is_native() && self.operands.last().is_some_and(|it| it.bits().is_zero())
+    }
+
     fn note(&self) -> Option<String> {
         let (name, ty) = (self.operation.name, self.operation.ty);
         let answer = match &self.expected {
@@ -236,6 +241,11 @@ impl Step {
         };
         if let Some(stand_in) = self.operation.stand_in.filter(|&it| answer.value.number() == it.into()) {
             return Some(format!("`{name}` has no result here, and gives {stand_in} in its place"));
+        }
+        if self.divides_by_zero() {
+            return Some(format!(
+                "`{name}` has no result for a zero divisor; the library gives 0 in its place, as the EVM does"
+            ));
         }
         let result = answer.value.ty;
         match self.operation.promoted_answer(&self.operands) {

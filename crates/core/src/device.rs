@@ -137,15 +137,15 @@ impl Device {
     /// What may be done with floats in a program that is built with `options`.
     pub fn liberties(&self, options: &str) -> Liberties {
         let has = |option: &str| options.split_whitespace().any(|word| word == option);
-        let is_relaxed = has("-cl-fast-relaxed-math");
-        let is_unsafe = is_relaxed || has("-cl-unsafe-math-optimizations");
+        let is_unsafe = has("-cl-fast-relaxed-math") || has("-cl-unsafe-math-optimizations");
         let flushes = is_unsafe || has("-cl-denorms-are-zero");
         Liberties {
             flushes: flushes || !self.float.denormals,
             flushes_halves: flushes || self.is(Peculiarity::FlushesHalves),
             flushes_doubles: flushes,
             ignores_zero_sign: is_unsafe || has("-cl-no-signed-zeros"),
-            assumes_finite: is_relaxed || has("-cl-finite-math-only") || self.is(Peculiarity::NoInfinities),
+            // Unsafe math may assume that operands and results are valid.
+            assumes_finite: is_unsafe || has("-cl-finite-math-only") || self.is(Peculiarity::NoInfinities),
             relaxation: match (is_unsafe, self.api_version()) {
                 (false, _) => Relaxation::None,
                 (true, 20..) => Relaxation::Tabled,

@@ -13,7 +13,7 @@ use crate::values::{count, operand_type};
 
 #[derive(Args)]
 pub struct SweepFlags {
-    /// Operations, as `clarith list --operations` names them, or the groups integers, math, conversions, field and all [default: integers and fma]
+    /// Operations, as `clarith list --operations` names them, or the groups integers, math, conversions, field and all [default: all]
     #[arg(value_name = "OP", value_delimiter = ',')]
     operations: Vec<String>,
 
@@ -34,11 +34,11 @@ pub struct ExtentFlags {
     #[arg(long, short = 'n', value_name = "N", value_parser = count)]
     count: Option<u64>,
 
-    /// Try every tuple of operands, where there are at most 2^32
+    /// Try every tuple of operands; a case with more than 2^32 cannot pass
     #[arg(long)]
     exhaustive: bool,
 
-    /// The kernels to put around the operation: scalar, vector, overloads, literal, narrowed, in-place, loop, unoptimised, aliased, dirty
+    /// The kernels to put around the operation: scalar, vector, overloads, literal, narrowed, in-place, loop, unoptimised, aliased
     #[arg(long = "shape", value_name = "S,…", value_delimiter = ',')]
     shapes: Vec<Shape>,
 }
@@ -50,9 +50,7 @@ impl From<ExtentFlags> for Extent {
 }
 
 impl SweepFlags {
-    /// With a word on what a sweep that names nothing leaves out.
-    pub fn sweeps(mut self, backend: Backend) -> anyhow::Result<(Vec<Sweep>, Option<&'static str>)> {
-        let mut left_out = None;
+    pub fn sweeps(mut self, backend: Backend) -> anyhow::Result<Vec<Sweep>> {
         let structure = self.structure.read()?;
         match &structure {
             Structure::None => {}
@@ -63,9 +61,6 @@ impl SweepFlags {
                 }
                 if self.types.is_empty() {
                     self.types.push(Type::holding(modulus));
-                }
-                if self.operations.is_empty() && modulus.bit(0) {
-                    left_out = Some("A field has more functions than these; the group `field` takes them all.");
                 }
             }
             Structure::Curve(curve) => {
@@ -80,10 +75,6 @@ impl SweepFlags {
         }
         let sweeps = Sweep::of_operations(&self.operations, &self.types, backend, &structure, &self.extent.into())?;
         anyhow::ensure!(!sweeps.is_empty(), "none of those shapes and options applies to those operations");
-        let has_floats = self.types.is_empty() || self.types.contains(&Type::Float);
-        if self.operations.is_empty() && has_floats {
-            left_out = Some("Of floats, only fma was swept; `clarith sweep math conversions` takes the rest.");
-        }
-        Ok((sweeps, left_out))
+        Ok(sweeps)
     }
 }

@@ -72,10 +72,9 @@ impl Coordinates {
             (Affine, [x, y]) if x.is_zero() && y.is_zero() && !curve.is_edwards() => return Some(Point::Infinity),
             (Affine, [x, y]) => return Some(Point::At(x.clone(), y.clone())),
             (Jacobian, [x, y, z]) => (x, y, [z * z, z * z * z]),
-            (Projective, [x, y, z]) => (x, y, [z.clone(), z.clone()]),
-            (Xyzz, [x, y, zz, zzz]) if is_zero(zz * zzz) || is_zero(zz.pow(3) - zzz * zzz) => {
-                (x, y, [zz.clone(), zzz.clone()])
-            }
+            // The only projective point of the curve with Z = 0 is (0 : 1 : 0).
+            (Projective, [x, y, z]) if !z.is_zero() || (x.is_zero() && !y.is_zero()) => (x, y, [z.clone(), z.clone()]),
+            (Xyzz, [x, y, zz, zzz]) if is_zero(zz.pow(3) - zzz * zzz) => (x, y, [zz.clone(), zzz.clone()]),
             (Extended, [x, y, z, t]) if is_zero(t * z - x * y) => (x, y, [z.clone(), z.clone()]),
             _ => return None,
         };

@@ -25,7 +25,7 @@ pub enum Situation {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Flaw {
     WrongSign,
-    /// T, or ZZ and ZZZ, do not agree with the other coordinates.
+    /// T, or ZZ and ZZZ, or a Z of zero, do not agree with the other coordinates.
     Inconsistent,
     OffCurve,
 }

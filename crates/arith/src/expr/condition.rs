@@ -1,77 +1,128 @@
 //! `--where`: which operands a function is meant for. Only the host evaluates this.
+//!
+//! Its integers are exact, so `a + b <= 0xffffffff` says that a sum fits in a `uint`.
 
-use std::cmp::Ordering;
+use std::cmp::Ordering::{self, Equal, Greater, Less};
 
 use clarith_text::Mistake;
 
 use super::parser::{self, Syntax, SyntaxKind};
 use super::{Node, Scope, Term};
+use crate::number::{BitTest, UnsignedAbs};
 use crate::ops::Numbers;
-use crate::{Batch, IBig, Name, Tuple, Type, Value, float};
+use crate::{Batch, IBig, Name, Type, Value, float};
 
 #[derive(Clone, Debug)]
 pub enum Condition {
     All(Vec<Condition>),
     Any(Vec<Condition>),
     Not(Box<Condition>),
-    /// Holds if the two sides compare in one of these ways.
-    Compare(&'static [Ordering], Box<[Node; 2]>),
-    NonZero(Box<Node>),
+    Compare(Box<Comparison>),
+}
+
+/// Holds if the two sides compare in one of these ways.
+#[derive(Clone, Debug)]
+pub struct Comparison {
+    pub ways: Vec<Ordering>,
+    pub sides: [Node; 2],
+}
+
+struct Reader<'a> {
+    scope: Scope,
+    modulus: Option<&'a IBig>,
+}
+
+impl Reader<'_> {
+    /// `wanted` is the type of a literal here.
+    fn side(&self, syntax: &Syntax, wanted: Type) -> Result<Node, Mistake> {
+        let Self { scope, modulus } = self;
+        let side = if scope.promotes() { scope.promoted_value(syntax)? } else { scope.resolve(syntax, wanted)? };
+        let side = side.rewritten(&|node| match (&node.term, modulus) {
+            (Term::Operand(Name::M), &Some(it)) => {
+                Some(Node::constant(Value::new(node.ty, it.clone()), node.span.clone()))
+            }
+            _ => None,
+        });
+        let is_absent = |it: &&Node| matches!(it.term, Term::Operand(name) if !scope.operand_types.contains_key(&name));
+        match side.descendants().into_iter().find(is_absent) {
+            Some(absent) => Err(Mistake::new(absent.span.clone(), "the function has no such operand")),
+            None => Ok(side),
+        }
+    }
+
+    fn comparison(&self, ways: &[Ordering], left: &Syntax, right: &Syntax) -> Result<Condition, Mistake> {
+        let left = self.side(left, self.scope.number_type())?;
+        let right = self.side(right, if left.ty.is_float() { left.ty } else { self.scope.number_type() })?;
+        if ways == [Equal] {
+            check_in_range(&left, &right).and(check_in_range(&right, &left))?;
+        }
+        Ok(Condition::Compare(Comparison { ways: ways.into(), sides: [left, right] }.into()))
+    }
+
+    fn condition(&self, syntax: &Syntax) -> Result<Condition, Mistake> {
+        let not = |condition: Condition| Condition::Not(condition.into());
+        let is_nonzero = || {
+            let side = self.side(syntax, self.scope.number_type())?;
+            let zero = Node::constant(Value::new(side.ty, 0), 0..0);
+            Ok(not(Condition::Compare(Comparison { ways: vec![Equal], sides: [side, zero] }.into())))
+        };
+        let SyntaxKind::Call { name, arguments, .. } = &syntax.kind else {
+            return is_nonzero();
+        };
+        let each = || arguments.iter().map(|it| self.condition(it)).collect::<Result<_, _>>();
+        match (name.as_str(), arguments.as_slice()) {
+            ("land", _) => each().map(Condition::All),
+            ("lor", _) => each().map(Condition::Any),
+            ("lnot", [operand]) => self.condition(operand).map(not),
+            ("eq", [left, right]) => self.comparison(&[Equal], left, right),
+            ("ne", [left, right]) => self.comparison(&[Equal], left, right).map(not),
+            ("lt", [left, right]) => self.comparison(&[Less], left, right),
+            ("le", [left, right]) => self.comparison(&[Less, Equal], left, right),
+            ("gt", [left, right]) => self.comparison(&[Greater], left, right),
+            ("ge", [left, right]) => self.comparison(&[Greater, Equal], left, right),
+            _ => is_nonzero(),
+        }
+    }
+}
+
+/// In C, `a != -1` leaves out all ones of an unsigned `a`. Here it would leave out nothing, unnoticed.
+fn check_in_range(operand: &Node, other: &Node) -> Result<(), Mistake> {
+    let is_integer = matches!(operand.term, Term::Operand(_)) && !operand.ty.is_float();
+    let Some(number) = other.constant_value().filter(|it| is_integer && !it.ty.is_float()).map(|it| it.number()) else {
+        return Ok(());
+    };
+    let cut = Value::new(operand.ty, number.clone());
+    if cut.number() == number || (&number).unsigned_abs().bit_len() > operand.ty.bits() {
+        return Ok(());
+    }
+    let why = format!("no {} is equal to this, since nothing wraps in a condition", operand.ty);
+    Err(Mistake::new(other.span.clone(), why).with_help(format!("the same bits are {}", cut.literal())))
 }
 
 impl Condition {
-    /// It may name only these `operands`.
-    pub fn parse(text: &str, ty: Type, operands: &[(Name, Type)]) -> Result<Self, Mistake> {
-        let scope = Scope { operand_types: operands.iter().copied().collect(), ..Scope::with_operands(ty) };
-        Self::resolve(&parser::parse(text)?, &scope, &Vec::from_iter(operands.iter().map(|(name, _)| *name)))
+    /// It may name only these `operands`, and `m` if there is a fixed `modulus`.
+    pub fn parse(text: &str, ty: Type, operands: &[(Name, Type)], modulus: Option<&IBig>) -> Result<Self, Mistake> {
+        let operand_types = operands.iter().copied().collect();
+        let scope = Scope { operand_types, is_exact: !ty.is_float(), ..Scope::with_operands(ty) };
+        Reader { scope, modulus }.condition(&parser::parse(text)?)
     }
 
-    fn side(syntax: &Syntax, scope: &Scope, names: &[Name]) -> Result<Node, Mistake> {
-        let side = scope.resolve(syntax, scope.ty)?;
-        let operands = Vec::from_iter(side.descendants().into_iter().filter(|it| matches!(it.term, Term::Operand(..))));
-        if let Some(absent) =
-            operands.iter().find(|it| matches!(it.term, Term::Operand(name) if !names.contains(&name)))
-        {
-            return Err(Mistake::new(absent.span.clone(), "the function has no such operand"));
+    pub fn comparisons(&self) -> Vec<&Comparison> {
+        match self {
+            Self::All(parts) | Self::Any(parts) => parts.iter().flat_map(Self::comparisons).collect(),
+            Self::Not(part) => part.comparisons(),
+            Self::Compare(comparison) => vec![comparison],
         }
-        // `-1` is all ones, but `2^256` would be a baffling zero.
-        if operands.is_empty() && !matches!(&syntax.kind, SyntaxKind::Call { name, .. } if name == "neg") {
-            side.exact_value(side.ty)
-                .map_err(|it| it.with_help("arithmetic wraps here, so `a + b >= a` says that a sum fits".to_owned()))?;
-        }
-        Ok(side)
     }
 
-    fn resolve(syntax: &Syntax, scope: &Scope, names: &[Name]) -> Result<Self, Mistake> {
-        use Ordering::{Equal, Greater, Less};
-        let node = |syntax| Self::side(syntax, scope, names);
-        let SyntaxKind::Call { name, arguments, .. } = &syntax.kind else {
-            return Ok(Self::NonZero(node(syntax)?.into()));
-        };
-        let each = || arguments.iter().map(|it| Self::resolve(it, scope, names)).collect::<Result<_, _>>();
-        let compare = |ways, left, right| Ok(Self::Compare(ways, [node(left)?, node(right)?].into()));
-        match (name.as_str(), arguments.as_slice()) {
-            ("land", _) => each().map(Self::All),
-            ("lor", _) => each().map(Self::Any),
-            ("lnot", [operand]) => Ok(Self::Not(Self::resolve(operand, scope, names)?.into())),
-            ("eq", [left, right]) => compare(&[Equal], left, right),
-            ("ne", [left, right]) => Ok(Self::Not(compare(&[Equal], left, right)?.into())),
-            ("lt", [left, right]) => compare(&[Less], left, right),
-            ("le", [left, right]) => compare(&[Less, Equal], left, right),
-            ("gt", [left, right]) => compare(&[Greater], left, right),
-            ("ge", [left, right]) => compare(&[Greater, Equal], left, right),
-            _ => Ok(Self::NonZero(node(syntax)?.into())),
-        }
+    pub fn reads(&self, name: Name) -> bool {
+        self.comparisons().iter().flat_map(|it| &it.sides).any(|side| side.reads(name))
     }
 
     /// The constants that it compares something with. A function is most often wrong at its very bound.
-    fn constants(&self) -> Vec<Value> {
-        match self {
-            Self::All(parts) | Self::Any(parts) => parts.iter().flat_map(Self::constants).collect(),
-            Self::Not(part) => part.constants(),
-            Self::Compare(_, sides) => sides.iter().filter_map(constant).collect(),
-            Self::NonZero(_) => Vec::new(),
-        }
+    pub fn constants(&self) -> Vec<Value> {
+        let written = self.comparisons().into_iter().flat_map(|it| &it.sides).filter(|side| !side.span.is_empty());
+        written.filter_map(Node::constant_value).collect()
     }
 
     pub fn bounds(&self) -> Vec<IBig> {
@@ -87,14 +138,15 @@ impl Condition {
     pub fn ceiling(&self, name: Name) -> Option<IBig> {
         match self {
             Self::All(parts) => parts.iter().filter_map(|part| part.ceiling(name)).min(),
-            Self::Compare(ways, sides) if *ways != [Ordering::Equal] => {
-                let below = |operand: &Node, limit, barred| {
+            Self::Compare(comparison) if comparison.ways != [Equal] => {
+                let Comparison { ways, sides } = &**comparison;
+                let below = |operand: &Node, limit: &Node, barred| {
                     let is_ours = matches!(operand.term, Term::Operand(it) if it == name);
                     let limit =
-                        constant(limit).filter(|it| is_ours && !it.ty.is_float() && !ways.contains(&barred))?.number();
-                    Some(limit + u8::from(ways.contains(&Ordering::Equal)))
+                        limit.constant_value().filter(|it| is_ours && !it.ty.is_float() && !ways.contains(&barred));
+                    Some(limit?.number() + u8::from(ways.contains(&Equal)))
                 };
-                below(&sides[0], &sides[1], Ordering::Greater).or_else(|| below(&sides[1], &sides[0], Ordering::Less))
+                below(&sides[0], &sides[1], Greater).or_else(|| below(&sides[1], &sides[0], Less))
             }
             _ => None,
         }
@@ -110,35 +162,30 @@ impl Condition {
             let each = parts.iter().map(|part| part.truths(operands));
             each.reduce(|left, right| left.into_iter().zip(right).map(|(left, right)| join(left, right)).collect())
         };
-        let rows = 0..operands.rows();
         match self {
             Self::All(parts) => joined(parts, Truth::min).unwrap_or_default(),
             Self::Any(parts) => joined(parts, Truth::max).unwrap_or_default(),
             Self::Not(part) => part.truths(operands).into_iter().map(Truth::negated).collect(),
-            Self::NonZero(node) => {
-                let side = node.evaluate(operands, false);
-                let is_zero = |row| match node.ty.is_float() {
-                    true => float::widen(node.ty, side.numbers.small()[row] as u64) == 0.0,
-                    false => side.numbers.get(row).is_zero(),
-                };
-                rows.map(|row| Truth::of(!is_zero(row), side.fates[row].is_defined())).collect()
-            }
-            Self::Compare(ways, sides) => {
-                let [left, right] = [&sides[0], &sides[1]].map(|side| side.evaluate(operands, false));
-                let truth = |row: usize| {
-                    let order = order([(sides[0].ty, &left.numbers), (sides[1].ty, &right.numbers)], row);
-                    let is_defined = left.fates[row].is_defined() && right.fates[row].is_defined();
-                    Truth::of(order.is_some_and(|order| ways.contains(&order)), is_defined)
-                };
-                rows.map(truth).collect()
-            }
+            Self::Compare(comparison) => comparison.truths(operands),
         }
     }
 }
 
-fn constant(node: &Node) -> Option<Value> {
-    let has_operands = node.descendants().iter().any(|it| matches!(it.term, Term::Operand(_)));
-    Some((!has_operands).then(|| node.answer(&Tuple::new(), false))?.ok()?.value)
+impl Comparison {
+    pub fn holds(&self, operands: &Batch) -> impl Iterator<Item = bool> + use<> {
+        self.truths(operands).into_iter().map(|truth| truth == Truth::True)
+    }
+
+    fn truths(&self, operands: &Batch) -> Vec<Truth> {
+        let Self { ways, sides } = self;
+        let [left, right] = sides.each_ref().map(|side| side.evaluate(operands, false));
+        let truth = |row: usize| {
+            let order = order([(sides[0].ty, &left.numbers), (sides[1].ty, &right.numbers)], row);
+            let is_defined = left.fates[row].is_defined() && right.fates[row].is_defined();
+            Truth::of(order.is_some_and(|order| ways.contains(&order)), is_defined)
+        };
+        (0..operands.rows()).map(truth).collect()
+    }
 }
 
 /// Kleene's logic, in which `b == 0 || a / b > 1` is true at zero, as in C.
@@ -165,9 +212,9 @@ impl Truth {
 
 fn order(sides: [(Type, &Numbers); 2], row: usize) -> Option<Ordering> {
     if sides.iter().any(|(ty, _)| ty.is_float()) {
-        let real = |(ty, numbers): (Type, &Numbers)| match numbers.small()[row] {
-            bits if ty.is_float() => float::widen(ty, bits as u64),
-            integer => integer as f64,
+        let real = |(ty, numbers): (Type, &Numbers)| match ty.is_float() {
+            true => float::widen(ty, numbers.small()[row] as u64),
+            false => numbers.get(row).to_f64().value(),
         };
         return real(sides[0]).partial_cmp(&real(sides[1]));
     }

@@ -35,7 +35,8 @@ impl Formula {
                 let place = written.as_ref().map_or(&syntax.span, |token| &token.span).clone();
                 return Err(Mistake::new(place, "results are written `r = …; s = …; t = …; u = …`, in that order"));
             };
-            further.push((name, scope.resolve(syntax, scope.ty)?));
+            let root = if scope.promotes() { scope.promoted_result(syntax) } else { scope.resolve(syntax, scope.ty) };
+            further.push((name, root?));
             truths.extend(scope.is_truth(syntax).then_some(name));
         }
         let (_, root) = further.remove(0);
@@ -130,6 +131,10 @@ impl Formula {
                     || name.to_string(),
                     |value| super::constant_name(&value.number()).map_or_else(|| value.literal(), Into::into),
                 ),
+                // The calculator promotes nothing from one step to the next.
+                Term::Cast(inner) if node.ty.is_native() && inner.ty.is_native() => {
+                    format!("convert_{}({})", node.ty, write(inner, operands))
+                }
                 Term::Cast(inner) => write(inner, operands),
                 Term::Apply(operation, nodes) => {
                     let arguments: Vec<_> = nodes.iter().map(|node| write(node, operands)).collect();

@@ -5,12 +5,8 @@ use std::ops::Range;
 use clarith_text::Mistake;
 
 use super::parser::{Syntax, SyntaxKind};
-use super::{Node, Scope, Term};
+use super::{Node, Scope};
 use crate::{Type, Value, ops};
-
-fn choice(condition: Node, then: Node, otherwise: Node, span: Range<usize>) -> Node {
-    Node { ty: then.ty, term: Term::Choice([condition, then, otherwise].into()), span }
-}
 
 impl Scope {
     fn has_own_logic(&self) -> bool {
@@ -23,7 +19,7 @@ impl Scope {
             if (*is_operator || self.has_own_logic()) && ops::find(name, Type::Int).is_some_and(|it| it.yields_truth()))
     }
 
-    fn number_type(&self) -> Type {
+    pub(super) fn number_type(&self) -> Type {
         if self.is_exact && !self.ty.is_float() { Type::Unbounded } else { self.ty }
     }
 
@@ -37,12 +33,12 @@ impl Scope {
         let nodes = arguments.iter().map(|it| self.integer(it)).collect::<Result<Vec<_>, _>>()?;
         let span = || syntax.span.clone();
         let [no, yes] = [0, 1].map(|number| Node::constant(Value::new(Type::Int, number), span()));
-        let is_true = |node: &Node| choice(node.clone(), yes.clone(), no.clone(), span());
+        let is_true = |node: &Node| Node::choosing(node.clone(), yes.clone(), no.clone(), span());
         Ok(match (name.as_str(), ops::find(name, Type::Unbounded), &nodes[..]) {
             (_, Some(comparison), [_, _]) => Some(Node::applying(comparison, nodes, span()).cast(Type::Int)),
-            ("land", _, [left, right]) => Some(choice(left.clone(), is_true(right), no.clone(), span())),
-            ("lor", _, [left, right]) => Some(choice(left.clone(), yes.clone(), is_true(right), span())),
-            ("lnot", _, [operand]) => Some(choice(operand.clone(), no.clone(), yes.clone(), span())),
+            ("land", _, [left, right]) => Some(Node::choosing(left.clone(), is_true(right), no.clone(), span())),
+            ("lor", _, [left, right]) => Some(Node::choosing(left.clone(), yes.clone(), is_true(right), span())),
+            ("lnot", _, [operand]) => Some(Node::choosing(operand.clone(), no.clone(), yes.clone(), span())),
             _ => None,
         })
     }
@@ -66,6 +62,6 @@ impl Scope {
             return Err(Mistake::new(otherwise.span, format!("this is of type {}, not {}", otherwise.ty, then.ty)));
         }
         let wider = std::cmp::max_by_key(otherwise.ty, then.ty, |ty| ty.bits());
-        Ok(choice(condition?, then.cast(wider), otherwise.cast(wider), span))
+        Ok(Node::choosing(condition?, then.cast(wider), otherwise.cast(wider), span))
     }
 }

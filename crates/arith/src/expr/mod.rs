@@ -7,7 +7,9 @@ mod condition;
 mod constants;
 mod formula;
 mod logic;
+mod narrow_products;
 pub(crate) mod parser;
+mod promotion;
 pub(crate) mod structures;
 #[cfg(test)]
 mod tests;
@@ -15,7 +17,7 @@ mod tokens;
 mod tree;
 mod typing;
 
-pub use condition::Condition;
+pub use condition::{Comparison, Condition};
 pub use constants::{
     CONSTANTS, constant, constant_name, constant_names, constants_fitting, modulus, unbounded_constant,
 };

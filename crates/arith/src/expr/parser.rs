@@ -5,6 +5,7 @@ use std::ops::Range;
 use clarith_text::{Mistake, quoted};
 
 use super::tokens::{self, Kind, Token};
+use crate::Type;
 
 /// The most bytes in an expression.
 pub const MAX_LENGTH: usize = 16 << 10;
@@ -177,6 +178,7 @@ impl Parser {
             (Kind::Number, _) => return leaf(SyntaxKind::Number(text)),
             (Kind::Name, _) if self.take_if("(").is_some() => return self.arguments(token),
             (Kind::Name, _) => return leaf(SyntaxKind::Name(text)),
+            (_, "(") if self.is_at_cast() => return self.cast(token),
             (_, "(") => {
                 let inner = self.expression(0)?;
                 let close = self.take_if(")").ok_or_else(|| self.unexpected("an operator or `)`"))?;
@@ -190,6 +192,19 @@ impl Parser {
         let operand = self.expression(SIGN_STRENGTH)?;
         let whole = span.start..operand.span.end;
         call(name, token, vec![operand], whole)
+    }
+
+    /// Whether a type's name and a closing bracket come next.
+    fn is_at_cast(&self) -> bool {
+        self.peek().text.parse().is_ok_and(Type::is_native) && self.tokens[self.next + 1].text == ")"
+    }
+
+    /// `(uint)a` is `convert_uint(a)`.
+    fn cast(&mut self, opening: Token) -> Result<Syntax, Mistake> {
+        let (ty, _) = (self.take(), self.take());
+        let operand = self.expression(SIGN_STRENGTH)?;
+        let whole = opening.span.start..operand.span.end;
+        call(&format!("convert_{}", ty.text), ty, vec![operand], whole)
     }
 
     fn arguments(&mut self, name: Token) -> Result<Syntax, Mistake> {

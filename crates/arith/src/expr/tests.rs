@@ -129,7 +129,7 @@ fn limits_hold_before_the_stack_runs_out() {
 fn conditions_compare_by_the_operands_type() {
     let holds = |text, ty| {
         let operands = Tuple::from([(Name::A, Value::new(ty, 0xff)), (Name::B, Value::new(ty, 0))]);
-        Condition::parse(text, ty, &Name::OPERANDS.map(|name| (name, ty)))
+        Condition::parse(text, ty, &Name::OPERANDS.map(|name| (name, ty)), None)
             .unwrap()
             .holds(&Batch::of([&operands]))
             .eq([true])
@@ -138,6 +138,7 @@ fn conditions_compare_by_the_operands_type() {
     assert!(holds("a < 0 && !b", Char));
     assert!(!holds("a < 0 || b != 0", Uchar));
     assert!(holds("a % 2 == 1 && a < 2^128", U256));
+    assert!(holds("a + a > 255 && b - a < 0", Uchar) && holds("b - a < 0 && a << 255 > 2^256", U256));
 }
 
 proptest! {
@@ -165,6 +166,12 @@ fn a_constant_is_exact_or_refused() {
     for text in ["2^521 - 1", "2^256 + 297", "2^256 / 3", "3 - 5", "9^9^9"] {
         assert_eq!(constant(text, Type::U256).unwrap_err().message, "this does not fit in 256 bits", "{text}");
     }
-    assert!(Condition::parse("a < 2^256", Type::U256, &[(Name::A, Type::U256)]).is_err());
-    assert!(Condition::parse("b != 0", Type::U256, &[(Name::A, Type::U256)]).is_err());
+}
+
+#[test]
+fn a_condition_that_cannot_mean_what_it_seems_to_is_refused() {
+    let objection = |text| Condition::parse(text, Uint, &[(Name::A, Uint)], None).err().map(|it| it.message);
+    assert_eq!(objection("b != 0").unwrap(), "the function has no such operand");
+    assert!(objection("a != -1").unwrap().starts_with("no uint is equal to this"));
+    assert_eq!(objection("a < 2^32 && a != 0xffffffff"), None);
 }

@@ -45,6 +45,11 @@ impl Node {
         Self { term: Term::Apply(operation, arguments), ty: operation.result_type(), span }
     }
 
+    /// Both sides have the same type.
+    pub(super) fn choosing(condition: Self, then: Self, otherwise: Self, span: Range<usize>) -> Self {
+        Self { ty: then.ty, term: Term::Choice([condition, then, otherwise].into()), span }
+    }
+
     pub fn cast(self, ty: Type) -> Self {
         let span = self.span.clone();
         match (self.ty, ty.is_float()) {
@@ -92,6 +97,20 @@ impl Node {
     /// Whether the operand is in it.
     pub fn reads(&self, name: Name) -> bool {
         self.descendants().iter().any(|node| matches!(node.term, Term::Operand(it) if it == name))
+    }
+
+    /// `None` if it reads an operand, or is undefined.
+    pub fn constant_value(&self) -> Option<Value> {
+        let has_operands = self.descendants().iter().any(|it| matches!(it.term, Term::Operand(_)));
+        Some((!has_operands).then(|| self.answer(&Tuple::new(), false))?.ok()?.value)
+    }
+
+    /// Whether it is a modular operation whose modulus is an operand.
+    pub(super) fn is_residue_of_operand(&self) -> bool {
+        let Term::Apply(operation, arguments) = &self.term else {
+            return false;
+        };
+        operation.is_modular() && arguments.last().is_some_and(|it| matches!(it.uncast().term, Term::Operand(_)))
     }
 
     /// A copy in which each outermost node for which `replace` has an answer is that answer, at the same type.

@@ -21,6 +21,8 @@ pub struct Scope {
     pub has_operands: bool,
     /// Whether operations are on unbounded integers, where they have a meaning there.
     pub is_exact: bool,
+    /// Whether the operands are lanes of vectors, which are not promoted.
+    pub in_vector: bool,
     pub variables: BTreeMap<String, Value>,
     /// Those that are known already, and may be integers beside floats.
     pub operand_types: BTreeMap<Name, Type>,
@@ -28,21 +30,21 @@ pub struct Scope {
 }
 
 /// A call that is being typed.
-struct Call<'a> {
-    name: &'a str,
-    name_span: &'a Range<usize>,
-    arguments: &'a [Syntax],
-    span: Range<usize>,
+pub(super) struct Call<'a> {
+    pub name: &'a str,
+    pub name_span: &'a Range<usize>,
+    pub arguments: &'a [Syntax],
+    pub span: Range<usize>,
 }
 
 impl Call<'_> {
-    fn check_arity(&self, operation: Operation) -> Result<(), Mistake> {
+    pub fn check_arity(&self, operation: Operation) -> Result<(), Mistake> {
         let (given, wanted) = (self.arguments.len(), operation.operands.len());
         let message = || format!("`{}` takes {}, not {given}", operation.usage(), counted(wanted, "operand"));
         if given == wanted { Ok(()) } else { Err(Mistake::new(self.name_span.clone(), message())) }
     }
 
-    fn unknown(&self, ty: Type) -> Mistake {
+    pub fn unknown(&self, ty: Type) -> Mistake {
         let help = match self.name {
             "pow" if !ty.is_float() => {
                 Some("`^` means power, which only big integers have; exclusive or is `xor(a, b)`".into())
@@ -64,6 +66,7 @@ impl Scope {
             ty,
             has_operands: false,
             is_exact: false,
+            in_vector: false,
             variables: BTreeMap::new(),
             operand_types: BTreeMap::new(),
             structure: Structure::None,
@@ -112,7 +115,7 @@ impl Scope {
         }
     }
 
-    fn operand(&self, name: &str) -> Option<Name> {
+    pub(super) fn operand(&self, name: &str) -> Option<Name> {
         name.parse().ok().filter(|name| self.has_operands && Name::OPERANDS.contains(name))
     }
 
@@ -164,7 +167,7 @@ impl Scope {
         call.check_arity(operation)?;
         let nodes = call.arguments.iter().map(|it| self.resolve(it, Type::Unbounded)).collect::<Result<Vec<_>, _>>()?;
         if let Some(float) = nodes.iter().find(|node| node.ty.is_float()) {
-            return Err(Mistake::new(float.span.clone(), "this is a float, and --exact is for integers"));
+            return Err(Mistake::new(float.span.clone(), "this is a float, and exact arithmetic is for integers"));
         }
         let varies = |node: &Node| node.descendants().iter().any(|it| matches!(it.term, Term::Operand(_)));
         if let (Family::Power, [_, exponent]) = (operation.family, &nodes[..])
@@ -209,7 +212,14 @@ impl Scope {
                 Type::Unbounded if matches!(operation.family, Family::Conversion) && !operation.rounds() => {
                     return Ok(Node { span: call.span, ..node.cast(operation.result_type()) });
                 }
-                Type::Unbounded => format!("`{}` depends on a width, and under --exact this has none", call.name),
+                // A residue is below its modulus, so it has that operand's width.
+                Type::Unbounded if node.is_residue_of_operand() => {
+                    nodes.push(node);
+                    continue;
+                }
+                Type::Unbounded => {
+                    format!("`{}` depends on a width, and this is worked out exactly, so it has none", call.name)
+                }
                 Type::Big(bits) if node.ty != wanted => format!("this gives {bits} bits, so it can only be outermost"),
                 ty if ty.is_float() != wanted.is_float() => format!("this is of type {ty}, not {wanted}"),
                 _ => {
@@ -231,7 +241,7 @@ impl Scope {
     }
 }
 
-fn is_literal(syntax: &Syntax, ty: Type) -> bool {
+pub(super) fn is_literal(syntax: &Syntax, ty: Type) -> bool {
     match ty {
         _ if ty.is_float() => !matches!(float_literal(syntax, ty), Ok(None)),
         _ => !matches!(integer_literal(syntax, ty), Ok(None)),

@@ -10,16 +10,25 @@ use crate::{Batch, Name, Tuple, Type, Value};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Measure {
     pub is_right: bool,
-    /// False where any result would have passed, for want of a bound or of a true value.
-    pub is_judged: bool,
+    /// Why any result would have passed, if it would.
+    pub unjudged: Option<Unjudged>,
     /// Infinite for a NaN or an infinity that is out of place. `None` where there is nothing to measure.
     pub ulps: Option<f64>,
     /// The bound on these operands, if there is one.
     pub allowed: Option<f64>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unjudged {
+    /// The specification allows any error here.
+    NoBound,
+    /// The reference cannot tell what the formula's value is.
+    Undecided,
+}
+
 impl Measure {
-    pub(super) const EXCUSED: Self = Self { is_right: true, is_judged: true, ulps: None, allowed: None };
+    pub(super) const EXCUSED: Self = Self { is_right: true, unjudged: None, ulps: None, allowed: None };
+    pub(super) const UNDECIDED: Self = Self { unjudged: Some(Unjudged::Undecided), ..Self::EXCUSED };
 
     /// A bound may vary with the operands, so the worst error is the greatest share of its own.
     fn badness(&self) -> Option<(bool, f64)> {
@@ -54,7 +63,10 @@ impl Binade {
 pub struct Errors {
     pub worst: Option<(Measure, Tuple)>,
     pub judged: u64,
-    pub unjudged: u64,
+    /// Results that were only measured, for want of a bound.
+    pub unbounded: u64,
+    /// The first operands on which the reference could not decide.
+    pub undecided: Option<Tuple>,
     /// The first operand, if that is a float.
     operand: Option<(Name, Type)>,
     /// By a rank without its fraction. Infinities and NaN have none.
@@ -80,14 +92,18 @@ pub(super) struct Tally<'a> {
 impl Tally<'_> {
     #[inline]
     pub fn add(&mut self, row: usize, measure: Measure) {
-        *(if measure.is_judged { &mut self.errors.judged } else { &mut self.errors.unjudged }) += 1;
+        match measure.unjudged {
+            None => self.errors.judged += 1,
+            Some(Unjudged::NoBound) => self.errors.unbounded += 1,
+            Some(Unjudged::Undecided) => _ = self.errors.undecided.get_or_insert_with(|| self.inputs.tuple(row)),
+        }
         if measure.badness() > self.worst.and_then(|(worst, _)| worst.badness()) {
             self.worst = Some((measure, row));
         }
         let Some(format) = self.errors.operand.map(|(_, ty)| Format::of(ty)) else {
             return;
         };
-        if measure.is_judged && self.first_operands[row] & !format.sign() < format.infinity() {
+        if measure.unjudged.is_none() && self.first_operands[row] & !format.sign() < format.infinity() {
             let rank = format.rank(self.first_operands[row]);
             let wrong = (!measure.is_right).then_some(rank..=rank);
             let own = Binade { worst: measure.ulps.unwrap_or(0.0), tried: rank..=rank, wrong };
@@ -120,7 +136,8 @@ impl Errors {
     pub fn merge(&mut self, other: Self) {
         self.keep_if_worse(other.worst);
         self.judged += other.judged;
-        self.unjudged += other.unjudged;
+        self.unbounded += other.unbounded;
+        self.undecided = self.undecided.take().or(other.undecided);
         self.operand = self.operand.or(other.operand);
         for (key, binade) in other.binades {
             self.binades.entry(key).and_modify(|known| known.merge(&binade)).or_insert(binade);

@@ -149,6 +149,14 @@ pub struct Function {
     pub sees_zero_sign: bool,
     /// Its result is its operand, rounded. So a wrong one may be that in another mode.
     pub only_rounds: Option<RoundedTo>,
+    /// An operator, a choice or a conversion, which stays exact where fast math lifts the bounds of the rest.
+    pub is_basic: bool,
+    /// The embedded profile lets any zero that it gives in `float` be positive.
+    pub may_give_plus_zero: bool,
+    /// Its magnitude comes near to 1 on finite operands, and never reaches it.
+    pub stays_below_one: bool,
+    /// Whether one operand decides its result, whatever the others are.
+    pub is_settled_by: Option<fn(f64) -> bool>,
 }
 
 /// What a number is rounded to.
@@ -225,6 +233,10 @@ impl Function {
             Kind::Approximation(approximation) => approximation,
         };
         let value = (approximation.quick)(operands);
+        let may_lose_sign = self.may_give_plus_zero && operands.liberties.is_embedded && operands.result == Type::Float;
+        if may_lose_sign && Format::FLOAT.nearest(value) == Format::FLOAT.sign() {
+            return Estimate::Definite(Definite::Either(-0.0, 0.0));
+        }
         let is_nan = value.is_nan() && (approximation.doubt.is_finite() || !operands.are_finite());
         if is_nan || (approximation.is_edge)(operands, value) {
             return Estimate::Definite(Definite::Float(value));
@@ -235,6 +247,7 @@ impl Function {
 
     pub fn bound(&self, operands: &Operands) -> Bound {
         match &self.kind {
+            _ if !self.is_basic && operands.liberties.lifts_bounds_of(operands.ty) => Bound::None,
             Kind::Definite(_) => Bound::Nearest,
             Kind::Approximation(approximation) => (approximation.bound)(operands),
         }

@@ -5,7 +5,7 @@
 
 use clarith_text::Mistake;
 
-use super::errors::{Errors, Measure};
+use super::errors::{Errors, Measure, Unjudged};
 use super::formula::Expression;
 use super::function::{Estimate, Truth, USUAL_PRECISION, rounded_if_sure, value_of};
 use super::{Bound, Definite, Format, Function, Kind, Liberties, Operands, Real, Relaxation, RoundedTo, Rounding};
@@ -15,6 +15,9 @@ use crate::{Batch, Column, Tuple, Type, Value};
 
 /// Once the exact reference has confirmed so many wrong results of a batch, the rest are only counted.
 const CONFIRMED_IN_BATCH: usize = 4;
+
+/// An undecided result has cost every precision, and one is enough to deny the case a pass.
+const UNDECIDED_IN_BATCH: usize = 4;
 
 /// How many right results of a batch may be measured exactly, and how many of the first always are.
 const REFINED_IN_BATCH: usize = 256;
@@ -122,6 +125,11 @@ impl Judge<'_> {
         (0..inputs.rows()).map(move |row| self.setting.with(columns.iter().map(|(ty, words)| (*ty, words[row]))))
     }
 
+    /// The parts of the formula that are worked out without reals, such as `ilogb(a)`.
+    pub(crate) fn computed_leaves(&self) -> impl Iterator<Item = &Node> {
+        self.gauge.leaves.iter().filter(|leaf| !matches!(leaf.uncast().term, Term::Operand(_) | Term::Constant(_)))
+    }
+
     pub fn row(&self, operands: &Tuple) -> Operands {
         self.rows(&Batch::of([operands])).next().expect("a tuple is a row")
     }
@@ -137,10 +145,7 @@ impl Judge<'_> {
     pub(super) fn truth(&self, operands: &Operands) -> Option<Truth> {
         match &self.gauge.ideal {
             Ideal::BuiltIn(operation) => Some(operation.function()?.truth(operands)),
-            // A formula that has no real value claims nothing.
-            Ideal::Formula(expression) => expression
-                .truth(operands, self.bound(operands) == Bound::Nearest)
-                .filter(|truth| !matches!(truth, Truth::Special(it) if it.is_nan() && operands.are_finite())),
+            Ideal::Formula(expression) => expression.truth(operands, self.bound(operands) == Bound::Nearest),
         }
     }
 
@@ -183,7 +188,7 @@ impl Judge<'_> {
                 !operands.are_finite() || matches!(self.estimate(operands), Estimate::Definite(_))
             }
             Some(_) => !operands.are_finite() || operands[0] == 0.0,
-            None => !operands.are_finite(),
+            None => !operands.are_finite() || self.roughly(operands).is_nan(),
         }
     }
 
@@ -202,13 +207,8 @@ impl Judge<'_> {
         if function.is_some_and(|function| !(function.domain)(operands)) {
             return false;
         }
-        let is_approximation = function.is_none_or(|it| matches!(it.kind, Kind::Approximation(_)));
-        if liberties.assumes_finite || (liberties.relaxes() && is_approximation) {
-            let is_finite = || self.format().value(self.format().nearest(self.roughly(operands))).is_finite();
-            return operands.are_finite() && (!self.gauge.result.is_float() || is_finite());
-        }
-        let has_no_value = || matches!(self.within(operands), (value, doubt) if value.is_nan() && doubt.is_finite());
-        function.is_some() || !operands.are_finite() || !has_no_value()
+        let is_finite = || self.format().value(self.format().nearest(self.roughly(operands))).is_finite();
+        !liberties.assumes_finite || (operands.are_finite() && (!self.gauge.result.is_float() || is_finite()))
     }
 
     /// The bits of the correctly rounded result, or of one of several that are right.
@@ -254,8 +254,14 @@ impl Judge<'_> {
     }
 
     /// The wrong rows. Each error goes into `errors`.
-    pub(crate) fn wrong_rows(&self, inputs: &Batch, actual: &Column, errors: &mut Errors) -> Vec<usize> {
-        let (mut wrong, mut worst) = (Vec::new(), 0.0_f64);
+    pub(crate) fn wrong_rows(
+        &self,
+        inputs: &Batch,
+        actual: &Column,
+        errors: &mut Errors,
+        is_cancelled: &dyn Fn() -> bool,
+    ) -> Vec<usize> {
+        let (mut wrong, mut worst, mut undecided) = (Vec::new(), 0.0_f64, 0);
         // The exact reference is slow. It confirms the first failures, and the rest only if it overturned one.
         let mut trusts_quick = true;
         // It also measures a few right results, where the quick one is too coarse to name the worst.
@@ -263,19 +269,23 @@ impl Judge<'_> {
         let mut tally = errors.of_batch(inputs);
         for (row, (operands, actual)) in self.rows(inputs).zip(actual.map_words(|word| word)).enumerate() {
             let Screening { mut measure, doubt, is_sure } = self.screen(&operands, actual);
-            if !is_sure || !measure.is_right {
+            if (!is_sure || !measure.is_right) && (is_cancelled() || (!is_sure && undecided >= UNDECIDED_IN_BATCH)) {
+                measure = Measure::UNDECIDED;
+            } else if !is_sure || !measure.is_right {
                 let excused = self.excused(Measure { is_right: false, ..measure }, &operands, actual);
                 if excused.is_right {
                     measure = excused;
                 } else if !is_sure || !trusts_quick || wrong.len() < CONFIRMED_IN_BATCH {
                     measure = self.settle(&operands, actual);
+                    undecided += usize::from(measure == Measure::UNDECIDED);
                     trusts_quick &= !is_sure || !measure.is_right;
                 }
             } else if let Some(ulps) = measure.ulps.filter(|_| doubt > FINE_ENOUGH && refined < REFINED_IN_BATCH)
                 && (row < ALWAYS_REFINED || (ulps > 0.0 && ulps + doubt > worst))
             {
                 refined += 1;
-                measure = self.settle(&operands, actual);
+                measure =
+                    Some(self.settle(&operands, actual)).filter(|it| *it != Measure::UNDECIDED).unwrap_or(measure);
             }
             worst = worst.max(measure.ulps.unwrap_or(0.0));
             wrong.extend((!measure.is_right).then_some(row));
@@ -293,7 +303,7 @@ impl Judge<'_> {
         };
         let is_right = allowed.is_none_or(|allowed| ulps <= allowed);
         let ulps = Some(ulps).filter(|ulps| ulps.is_finite() || !is_right);
-        Measure { is_right, is_judged: allowed.is_some(), ulps, allowed }
+        Measure { is_right, unjudged: allowed.is_none().then_some(Unjudged::NoBound), ulps, allowed }
     }
 
     fn is_same(&self, wanted: u64, actual: u64) -> bool {
@@ -329,8 +339,9 @@ impl Judge<'_> {
             Definite::Anything => true,
             Definite::Float(_) | Definite::Integer(_) => self.is_same(definite.word(ty), actual),
         };
+        let unjudged = (bound == Bound::None).then_some(Unjudged::NoBound);
         if !ty.is_float() {
-            return Measure { is_right: is_met, ..Measure::EXCUSED };
+            return Measure { is_right: is_met || unjudged.is_some(), unjudged, ..Measure::EXCUSED };
         }
         let [wanted, got] = [definite.word(ty), actual].map(|word| self.format().value(word));
         let ulp = self.format().ulp(wanted);
@@ -352,9 +363,13 @@ impl Judge<'_> {
             Bound::Ulps(_) if self.gauge.ulps.is_some() && wanted != 0.0 => measure.is_right,
             _ => is_met,
         };
-        let allowed = if is_approximation || self.gauge.ulps.is_some() { measure.allowed } else { Some(0.0) };
+        let allowed = if is_approximation || self.gauge.ulps.is_some() || unjudged.is_some() {
+            measure.allowed
+        } else {
+            Some(0.0)
+        };
         let ulps = if is_right { measure.ulps } else { Some(ulps) };
-        Measure { is_right, is_judged: bound != Bound::None, allowed, ulps }
+        Measure { is_right, unjudged, allowed, ulps }
     }
 
     #[inline]
@@ -387,14 +402,15 @@ impl Judge<'_> {
     }
 
     fn settle(&self, operands: &Operands, actual: u64) -> Measure {
+        let is_approximation = self.is_smooth() || self.gauge.function().is_none();
         let truth = match self.estimate(operands) {
             // That the operands are outside the domain is to be confirmed too.
-            Estimate::Definite(definite) if definite.value().is_nan() && self.is_smooth() => self.truth(operands),
+            Estimate::Definite(definite) if definite.value().is_nan() && is_approximation => self.truth(operands),
             Estimate::Definite(definite) => return self.against(definite, operands, actual),
             Estimate::Near { .. } => self.truth(operands),
         };
         let truth = match truth {
-            None => return Measure { is_judged: false, ..Measure::EXCUSED },
+            None => return Measure::UNDECIDED,
             // A zero within a formula may have either sign, and so may its pole.
             Some(Truth::Special(pole)) if self.gauge.function().is_none() && !operands.has_special() => {
                 return self.against(Definite::Either(pole, -pole), operands, actual);

@@ -34,6 +34,11 @@ impl Liberties {
         self.relaxation != Relaxation::None
     }
 
+    /// The specification gives relaxed bounds only for `float`, and only from OpenCL 2.0 on.
+    pub fn lifts_bounds_of(self, ty: Type) -> bool {
+        self.relaxation == Relaxation::Unbounded || (self.relaxation == Relaxation::Tabled && ty != Type::Float)
+    }
+
     pub fn flushes_in(self, ty: Type) -> bool {
         match ty {
             Type::Half => self.flushes_halves,

@@ -19,7 +19,7 @@ mod special;
 mod tests;
 
 pub(crate) use elementary::{ln_2, ln_10, pi};
-pub use errors::{Errors, Measure, Stretch};
+pub use errors::{Errors, Measure, Stretch, Unjudged};
 pub use format::{Format, Rounding, two_to};
 pub(crate) use function::{Approximation, Definite, Kind, RoundedTo};
 pub use function::{Bound, Function, Operands};

@@ -22,6 +22,12 @@ pub fn special_values(format: Format) -> Vec<u64> {
     sizes.into_iter().map(|size| format.nearest(size)).flat_map(|bits| [bits, bits | format.sign()]).collect()
 }
 
+/// A carry out of a full payload changes the exponent, and cutting off a small one leaves an infinity.
+fn nans_with_payloads(format: Format) -> impl Iterator<Item = u64> {
+    let payloads = [format.sign() - 1, format.infinity() + 1, format.nan() - 1, format.nan() + 1];
+    payloads.into_iter().flat_map(move |bits| [bits, bits | format.sign()])
+}
+
 /// The bits of each binade's first number and of the one before it, from 1 outward.
 fn binade_ends(format: Format) -> impl Iterator<Item = u64> {
     let exponents = (0..=-format.finest_exponent()).flat_map(|distance| [distance, -distance - 1]);
@@ -52,6 +58,10 @@ impl Random {
     pub(super) fn fraction(&mut self, format: Format) -> u64 {
         let width = format.fraction_bits as usize;
         low_word(&if self.one_in(2) { self.hard(width) } else { self.bits(width) })
+    }
+
+    fn nan(&mut self, format: Format) -> u64 {
+        format.sign_if(self.one_in(2)) | format.infinity() | self.fraction(format).max(1)
     }
 
     /// From 0 up to 1.
@@ -116,7 +126,8 @@ impl FloatSource {
             |&landmark: &f64| [0, -1, 1].map(|step| format.at_rank(format.rank(format.nearest(landmark)) + step));
         let mut edges = special_values(format);
         let later = edges.split_off(24);
-        edges.extend(self.bounds.iter().flat_map(around).chain(later).chain(self.landmarks.iter().flat_map(around)));
+        edges.extend(self.bounds.iter().flat_map(around).chain(nans_with_payloads(format)).chain(later));
+        edges.extend(self.landmarks.iter().flat_map(around));
         let mut seen = std::collections::HashSet::new();
         edges.into_iter().chain(binade_ends(format)).filter(|&bits| seen.insert(bits)).take(limit).collect()
     }
@@ -180,7 +191,7 @@ impl FloatSource {
             (14, _) => return format.nearest(random.sized(-greatest, greatest)),
             _ => format.value(random.pick(&special_values(format))),
         };
-        if centre.is_nan() { format.nan() } else { random.near(format, format.nearest(centre)) }
+        if centre.is_nan() { random.nan(format) } else { random.near(format, format.nearest(centre)) }
     }
 
     /// Evenly by value or by rank, between two neighbours among the bounds.
@@ -237,7 +248,7 @@ fn related(format: Format, aim: Aim, earlier: &[f64], random: &mut Random) -> u6
         (_, 1 | 2) => return format.nearest(other * random.sized(-2, 1)),
         _ => return format.nearest(other * random.sized(-precision - 2, precision + 2)),
     };
-    if value.is_nan() { format.nan() } else { random.near(format, format.nearest(value)) }
+    if value.is_nan() { random.nan(format) } else { random.near(format, format.nearest(value)) }
 }
 
 /// For a function of one float, the operands at which its result changes its sign or its kind.

@@ -4,28 +4,33 @@ mod aims;
 mod edges;
 mod floats;
 mod fma;
+mod inverses;
 mod lazy;
 mod patterns;
 mod points;
 mod random;
 mod reductions;
+mod repair;
 mod solving;
 #[cfg(test)]
 mod tests;
 
+use dashu_int::ops::Abs;
 use floats::FloatSource;
 pub use floats::special_values;
 pub use fma::hard_fma;
 use lazy::Loosener;
 use points::PointSource;
 pub use random::Random;
+use repair::Repair;
+pub use repair::starved_operand;
 use solving::Solver;
 
 use crate::expr::{Condition, Node, Term};
 use crate::float::Format;
 use crate::number::{self, low_word};
 use crate::ops::{Aim, Family, Operation};
-use crate::{Batch, Claim, Column, IBig, Input, Name, Signature, Type, Value};
+use crate::{Batch, Claim, Column, Domain, IBig, Input, Name, Signature, Type, Value};
 
 /// The most tuples of edge values.
 const MAX_EDGES: u64 = 1 << 16;
@@ -60,6 +65,7 @@ pub struct Generator {
     points: Option<PointSource>,
     floats: Option<FloatSource>,
     solver: Option<Solver>,
+    repair: Option<Repair>,
 }
 
 impl Mark {
@@ -118,7 +124,15 @@ impl Generator {
         let lazy_modulus = claim.contract.modulus.clone().filter(|_| claim.contract.is_lazy());
         let points = claim.contract.points.as_ref().map(PointSource::new);
         let (floats, solver) = (FloatSource::of(claim), Solver::of(claim));
-        Self { marks: marks.collect(), signature, bounds, lazy_modulus, points, floats, solver }
+        let plain =
+            Self { marks: marks.collect(), signature, bounds, lazy_modulus, points, floats, solver, repair: None };
+        Self { repair: Repair::of(claim, &plain), ..plain }
+    }
+
+    fn repair(&self, batch: &mut Batch, random: &mut Random) {
+        if let Some(repair) = &self.repair {
+            repair.apply(batch, self, random);
+        }
     }
 
     fn loosener<'a>(&'a self, input: &'a Input) -> Loosener<'a> {
@@ -142,10 +156,12 @@ impl Generator {
                 *number = rest;
                 digit
             });
+            let least = input.least();
             if input.ty.is_native() && input.narrowing.is_none() {
-                return Column::of_words(input.name, input.ty, digits);
+                let least = low_word(&least);
+                return Column::of_words(input.name, input.ty, digits.map(|digit| digit.wrapping_add(least)));
             }
-            digits.for_each(|digit| column.push(input.narrowed(digit.into())));
+            digits.for_each(|digit| column.push(input.narrowed(&least + digit)));
             column
         };
         Batch::new(self.signature.inputs.iter().map(column).collect())
@@ -191,33 +207,44 @@ impl Generator {
         batch
     }
 
+    /// As evenly spread as the claim's condition lets them be.
     pub fn uniform(&self, rows: usize, random: &mut Random) -> Batch {
-        if let Some(points) = &self.points {
-            return points.uniform(&self.signature, rows, random);
-        }
-        let column = |input: &Input| {
-            let mut column = Column::empty(input.name, input.ty);
-            for _ in 0..rows {
-                column.push(match (input.fixed(), input.bound(), input.ty) {
-                    (Some(bits), ..) => bits.clone(),
-                    (_, _, Type::Limbs(layout)) if input.slack.is_some() => {
-                        layout.stored(&self.loosener(input).any_limbs(layout, true, random))
-                    }
-                    // The spare bits even out the residues.
-                    (_, Some(bound), _) => input.bits_for(random.bits(input.width() + 32) % bound),
-                    _ => input.bits_for(random.bits(input.width())),
-                });
-            }
-            column
+        let mut batch = match &self.points {
+            Some(points) => points.uniform(&self.signature, rows, random),
+            None => Batch::new(self.signature.inputs.iter().map(|it| self.uniform_column(it, rows, random)).collect()),
         };
-        Batch::new(self.signature.inputs.iter().map(column).collect())
+        self.repair(&mut batch, random);
+        batch
+    }
+
+    fn uniform_column(&self, input: &Input, rows: usize, random: &mut Random) -> Column {
+        let (mut column, least) = (Column::empty(input.name, input.ty), input.least());
+        let size = input.bound().map(|bound| bound - &least);
+        for _ in 0..rows {
+            column.push(match (input.fixed(), &size, input.ty) {
+                (Some(bits), ..) => bits.clone(),
+                (_, _, Type::Limbs(layout)) if input.slack.is_some() => {
+                    layout.stored(&self.loosener(input).any_limbs(layout, true, random))
+                }
+                // The spare bits even out the residues.
+                (_, Some(size), _) => input.bits_for(random.bits(input.width() + 32) % size + &least),
+                _ => input.bits_for(random.bits(input.width())),
+            });
+        }
+        column
     }
 
     /// Patterned operands, mostly aimed at one of the formula's operations.
     pub fn hard(&self, rows: usize, random: &mut Random) -> Batch {
-        if let Some(points) = &self.points {
-            return points.hard(&self.signature, rows, random);
-        }
+        let mut batch = match &self.points {
+            Some(points) => points.hard(&self.signature, rows, random),
+            None => self.hard_numbers(rows, random),
+        };
+        self.repair(&mut batch, random);
+        batch
+    }
+
+    fn hard_numbers(&self, rows: usize, random: &mut Random) -> Batch {
         let mut batch = self.signature.empty_batch();
         let mut aimed = vec![None; self.signature.inputs.len()];
         for _ in 0..rows {
@@ -259,6 +286,11 @@ impl Generator {
         if let Some(modulus) = self.lazy_modulus.as_ref().filter(|_| random.one_in(8)) {
             number = random.residue(modulus);
         }
+        // Where an operand may be negative, its magnitude is what is fitted.
+        let is_negative = matches!(input.domain, Domain::Within(_)) && (number < IBig::ZERO || random.one_in(3));
+        if is_negative {
+            number = number::signed(number, input.ty.bits()).abs();
+        }
         number = match input.bound() {
             Some(bound) => random.fit_below(number, bound),
             None => number::wrapped(number, input.ty.bits()),
@@ -266,8 +298,13 @@ impl Generator {
         if self.lazy_modulus.as_ref().is_some_and(|modulus| number < *modulus) {
             number = loosener.lifted(number, random);
         }
+        self.bits_holding(input, if is_negative { -number } else { number }, random)
+    }
+
+    /// Limbs that have slack may be loose.
+    fn bits_holding(&self, input: &Input, number: IBig, random: &mut Random) -> IBig {
         match input.ty {
-            Type::Limbs(layout) => layout.stored(&loosener.limbs(layout, &number, random)),
+            Type::Limbs(layout) => layout.stored(&self.loosener(input).limbs(layout, &number, random)),
             _ => input.narrowed(number),
         }
     }
@@ -285,6 +322,9 @@ fn edge_values(loosener: Loosener, bounds: &[IBig], limit: usize) -> Vec<IBig> {
     }
     let marks = bounds.iter().cloned().chain(loosener.multiples());
     numbers.splice(2..2, marks.flat_map(|mark| [0, -1, 1].map(|step| &mark + step)));
+    if let Domain::Within(_) = input.domain {
+        numbers = numbers.into_iter().flat_map(|number| [number.clone(), -number]).collect();
+    }
     let mut patterns = Vec::from_iter(numbers.into_iter().map(|number| input.bits_for(number)));
     patterns.splice(1..1, loosener.loosest());
     let mut kept = Vec::new();

@@ -178,8 +178,8 @@ pub struct Entry {
     pub stand_in: Option<u8>,
     pub benchmark: Option<Benchmark>,
     pub notation: Notation,
-    /// Whether a sweep that names nothing takes it.
-    pub is_usual: bool,
+    /// An operation on points that a user's function cannot be checked as.
+    pub(super) is_library_only: bool,
     /// Whether it works on each lane of a vector by itself.
     pub is_lanewise: bool,
     /// OpenCL C's name, where its own also says how many lanes it takes.
@@ -248,7 +248,7 @@ impl Entry {
             yields: Derived::Same,
             odd_operand: None,
             stand_in: None,
-            is_usual: true,
+            is_library_only: false,
             is_lanewise: true,
             built_in: None,
             further: &[],

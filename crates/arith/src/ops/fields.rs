@@ -8,7 +8,7 @@ use crate::number::{inverse, low_word, residue};
 use crate::{IBig, Prime};
 
 const fn in_field(name: &'static str, operands: &'static [Name], call: FieldCall, reference: BigReference) -> Entry {
-    Entry { field_call: Some(call), is_usual: false, benchmark: None, ..big(name, operands, "", reference) }
+    Entry { field_call: Some(call), benchmark: None, ..big(name, operands, "", reference) }
 }
 
 const fn anywhere(text: &'static str) -> FieldCall {

@@ -19,7 +19,7 @@ use entry::{Derived, Reference};
 pub use numbers::{Evaluated, Fate, Numbers, Undefined};
 
 use crate::curves::Curve;
-use crate::float::{Function, Operands};
+use crate::float::{self, Function, Operands};
 use crate::number::{self, BitTest};
 use crate::{IBig, Liberties, Name, Type, Value};
 
@@ -83,11 +83,17 @@ pub fn find(name: &str, ty: Type) -> Option<Operation> {
     named(name, of_type(ty))
 }
 
-/// Also the modular operations on words, which no device has and a user's function may.
+/// Also what no device has and a user's function may: the modular operations on words, and every product of `ushort`.
 pub fn find_for_check(name: &str, ty: Type) -> Option<Operation> {
     let is_word = matches!(ty, Type::Uint | Type::Ulong);
     let modular = big::ENTRIES.iter().filter(|entry| is_word && entry.operands.contains(&Name::M));
-    find(name, ty).or_else(|| named(name, modular.map(|entry| Operation::new(entry, ty))))
+    let whole_product = at_their_types(native::WHOLE_PRODUCT).filter(|it| it.ty == ty);
+    named(name, whole_product.chain(of_type(ty)).chain(modular.map(|entry| Operation::new(entry, ty))))
+}
+
+/// One that has a meaning at any width. A plain power is left out, since it would mostly be too large.
+pub fn find_without_width(name: &str) -> Option<Operation> {
+    find(name, Type::Unbounded).filter(|it| it.is_modular() || !matches!(it.family, Family::Power))
 }
 
 /// Those that only a field has, where it loads numbers of the type.
@@ -102,7 +108,7 @@ pub fn on_curve(curve: &'static Curve) -> impl Iterator<Item = Operation> {
 
 /// Those of a user's function on points whose coordinates are of the type.
 pub fn of_points(ty: Type) -> impl Iterator<Item = Operation> {
-    points::ENTRIES.iter().filter(|entry| entry.is_usual).map(move |entry| Operation::new(entry, ty))
+    points::ENTRIES.iter().filter(|entry| !entry.is_library_only).map(move |entry| Operation::new(entry, ty))
 }
 
 pub fn find_on_points(name: &str, ty: Type) -> Option<Operation> {
@@ -144,6 +150,15 @@ impl Operation {
             return if operation.is_point(name) { curve.affine_type() } else { Type::U256 };
         }
         self.odd_operand.filter(|(odd, _)| *odd == name).map_or(self.ty, |(_, derived)| derived.from(self.ty))
+    }
+
+    /// Whether the operand's type need not be the operation's.
+    pub fn has_own_type(&self, name: Name) -> bool {
+        self.odd_operand.is_some_and(|(odd, _)| odd == name)
+    }
+
+    pub fn is_modular(&self) -> bool {
+        self.operands.contains(&Name::M)
     }
 
     pub fn result_type(&self) -> Type {
@@ -257,7 +272,24 @@ impl Operation {
             }
         };
         arguments.iter().for_each(|argument| results.inherit_fates(argument));
+        self.keep_settled_results(arguments, &mut results);
         results
+    }
+
+    /// `ldexp(NaN, n)` is NaN for every `n`, so it has an answer even where `n` is `ilogb(NaN)`, which has none.
+    fn keep_settled_results(&self, arguments: &[Evaluated], results: &mut Evaluated) {
+        let Some(is_settled_by) = self.function().and_then(|function| function.is_settled_by) else {
+            return;
+        };
+        for (row, fate) in results.fates.iter_mut().enumerate().filter(|(_, fate)| fate.is_unknown()) {
+            let settles = |(argument, &name): (&Evaluated, &Name)| {
+                let (ty, word) = (self.operand_type(name), argument.numbers.small()[row] as u64);
+                argument.fates[row].is_defined() && ty.is_float() && is_settled_by(float::widen(ty, word))
+            };
+            if arguments.iter().zip(self.operands).any(settles) {
+                *fate = Fate::Exact;
+            }
+        }
     }
 
     fn apply_big(&self, reference: entry::BigReference, columns: [&[IBig]; 5]) -> Evaluated {

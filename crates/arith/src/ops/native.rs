@@ -168,6 +168,11 @@ impl Entry {
     }
 }
 
+/// C's own `*` overflows an `int` on large operands of `ushort`. A user's function need not.
+pub static WHOLE_PRODUCT: &[Entry] = &[operator("mul", Infix("*"), &[A, B], "r = a * b", &|_, [a, b, _]| Ok(a * b))
+    .of(Family::Product, Aim::Product)
+    .only_for(&[Ushort])];
+
 #[rustfmt::skip]
 pub static ENTRIES: &[Entry] = &[
     operator("add", Infix("+"), &[A, B], "r = a + b", &|t, [a, b, _]| t.without_overflow(a + b))
@@ -228,10 +233,10 @@ pub static ENTRIES: &[Entry] = &[
     Entry { odd_operand: Some((B, Derived::Unsigned)), ..function("upsample", &[A, B], "r = upsample(a, b)", &|t, [high, low, _]| Ok(high << t.ty.bits() | low)) }
         .only_for(&[Char, Uchar, Short, Ushort, Int, Uint]).yielding(Derived::Doubled),
     function("bitselect", &[A, B, C], "r = bitselect(a, b, c)", &|_, [a, b, c]| Ok(a & !c | b & c)),
-    function("select", &[A, B, C], "r = select(a, b, c)", &|t, [a, b, c]| {
+    Entry { odd_operand: Some((C, Derived::Same)), ..function("select", &[A, B, C], "r = select(a, b, c)", &|t, [a, b, c]| {
         let second = if t.in_vector { t.unsigned(c) >> (t.ty.bits() - 1) != 0 } else { c != 0 };
         Ok(if second { b } else { a })
-    }),
+    }) },
 
     conversion("convert_char", "r = convert_char#(a)", Char),
     conversion("convert_uchar", "r = convert_uchar#(a)", Uchar),

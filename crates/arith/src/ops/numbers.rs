@@ -19,6 +19,8 @@ pub enum Undefined {
     CrossedBounds,
     #[error("OpenCL C defines no result for these operands")]
     OutsideDomain,
+    #[error("OpenCL C allows this step more than one result")]
+    SeveralResults,
     #[error("Montgomery arithmetic needs an odd modulus")]
     EvenModulus,
     #[error("Montgomery arithmetic needs operands below the modulus")]
@@ -29,6 +31,26 @@ pub enum Undefined {
     Negative,
     #[error("this takes more than {} bits", Type::Unbounded.bits())]
     TooLarge,
+}
+
+impl Undefined {
+    /// For a list of what a check left out.
+    pub fn in_brief(self) -> &'static str {
+        match self {
+            Self::SignedOverflow => "signed overflow",
+            Self::DivisionByZero => "zero divisors",
+            Self::QuotientOverflow => "quotients that overflow",
+            Self::Beyond24Bits => "operands beyond 24 bits",
+            Self::CrossedBounds => "crossed bounds",
+            Self::OutsideDomain => "operands for which OpenCL C defines no result",
+            Self::SeveralResults => "operands for which OpenCL C allows a step several results",
+            Self::EvenModulus => "even moduli",
+            Self::UnreducedOperand => "unreduced operands",
+            Self::OffCurve => "points off the curve",
+            Self::Negative => "negative counts and roots",
+            Self::TooLarge => "steps of more than 16,384 bits",
+        }
+    }
 }
 
 /// A later one overrides an earlier one.
@@ -43,6 +65,14 @@ pub enum Fate {
 impl Fate {
     pub fn is_defined(self) -> bool {
         !matches!(self, Self::Undefined(_))
+    }
+
+    /// Whether it is some value that we cannot name. A division by zero may also end the program.
+    pub(super) fn is_unknown(self) -> bool {
+        matches!(
+            self,
+            Self::Undefined(Undefined::SignedOverflow | Undefined::OutsideDomain | Undefined::SeveralResults)
+        )
     }
 }
 

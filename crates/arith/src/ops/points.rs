@@ -20,7 +20,7 @@ const fn taking(products: u32) -> Benchmark {
 
 impl Entry {
     const fn with_affine(self, affine: &'static [Name]) -> Self {
-        Self { affine, is_usual: false, ..self }
+        Self { affine, is_library_only: true, ..self }
     }
 }
 

@@ -45,7 +45,7 @@ impl Repertoire {
             let is_cast = matches!(operation.family, Family::Conversion);
             let is_integer = [operation.ty, operation.result_type()].iter().all(|ty| Type::INTEGERS.contains(ty));
             is_integer
-                && operation.is_usual
+                && operation.function().is_none()
                 && is_expression
                 && !is_cast
                 && operation.header.is_none()

@@ -3,6 +3,7 @@
 use super::evaluate::Evaluation;
 use super::{Expr, Form, Lanes, Program, Specimen};
 use crate::expr::{Formula, Scope};
+use crate::ops::Family;
 use crate::{Type, Value};
 
 /// One node, with what the host makes of it.
@@ -40,6 +41,20 @@ impl Specimen {
             pending.extend(node.parts.iter().rev().map(|part| (part, depth + 1)));
         }
         parts
+    }
+
+    /// Whether a value is converted to a signed type that cannot hold it, with a result that C leaves to the implementation.
+    pub fn cuts_to_signed(&self, item: usize) -> bool {
+        let parts = self.parts(item);
+        let is_cut = |pair: &[Part]| {
+            let is_conversion = match pair[0].node.form {
+                Form::Apply(operation) => matches!(operation.family, Family::Conversion),
+                ref form => *form == Form::Cast,
+            };
+            is_conversion && pair[0].node.sort.ty.is_signed() && pair[0].lanes != pair[1].lanes
+        };
+        // A conversion's one part comes right after it.
+        parts.windows(2).any(is_cut)
     }
 
     /// A node as a program of its own, on the same operands. `None` for a leaf, or one that needs its loop.

@@ -30,9 +30,8 @@ pub struct Sweep {
 }
 
 impl Sweep {
-    pub fn run(mut self, environment: &Environment) -> anyhow::Result<Exit> {
-        let (sweeps, left_out) = self.flags.sweeps(environment.config.backend)?;
-        left_out.inspect(|it| self.testing.leave_out(it));
+    pub fn run(self, environment: &Environment) -> anyhow::Result<Exit> {
+        let sweeps = self.flags.sweeps(environment.config.backend)?;
         self.testing.run(environment, sweeps.into_iter().map(Job::whole).collect())
     }
 }

@@ -1,10 +1,11 @@
 //! The OpenCL C around one call. Every name but those of operands and results is prefixed,
 //! so that none clashes with the user's.
 
-use clarith_arith::{Input, Name, Narrowing, Type, Value, number};
+use clarith_arith::{Input, Leeway, Name, Narrowing, Type, Value, number};
 
 use super::kernel::Purpose;
-use super::{Author, Probe, UNWRITTEN, canonical, feeding, guards};
+use super::start::{self, filled};
+use super::{Author, Call, Probe, Start, Substitution, canonical, feeding, guards};
 use crate::emit::{self, Code, Passing, Variable};
 use crate::includes::line_marker;
 
@@ -21,7 +22,17 @@ pub(super) fn buffer(name: Name) -> String {
 impl Probe {
     pub(super) fn variable(&self, name: Name, ty: Type) -> Variable {
         let width = if self.variant.scalars.contains(&name) { 1 } else { self.variant.width };
-        Variable { width, ..Variable::new(name, ty, self.subject.passing.for_type(ty, self.subject.ty())) }
+        Variable { width, ..Variable::new(self.place(name), ty, self.subject.passing.for_type(ty, self.subject.ty())) }
+    }
+
+    /// What the kernel calls a variable that the call knows by this name.
+    fn place(&self, name: Name) -> String {
+        let name = self.variant.overwritten.filter(|_| name == Name::R).unwrap_or(name);
+        if self.is_guarded(name) { guards::member(name) } else { name.to_string() }
+    }
+
+    fn is_guarded(&self, name: Name) -> bool {
+        self.has_guards() && self.subject.guarded.contains(&name)
     }
 
     pub(super) fn result(&self) -> Variable {
@@ -32,9 +43,13 @@ impl Probe {
         self.subject.claim.signature.results().into_iter().map(|(name, ty)| (name, self.variable(name, ty)))
     }
 
-    /// Whether `r` starts as the kernel's parameter `clarith_start`, which has one byte throughout.
+    /// Whether results start as one of the kernel's parameters says.
     pub(super) fn takes_start(&self) -> bool {
-        self.subject.author == Author::User && self.variant.overwritten.is_none()
+        self.subject.author == Author::User
+    }
+
+    fn outputs(&self) -> impl Iterator<Item = (Name, Variable)> {
+        self.subject.claim.signature.outputs().into_iter().map(|(name, ty)| (name, self.variable(name, ty)))
     }
 }
 
@@ -44,7 +59,7 @@ impl Body<'_> {
         let signature = self.probe.signature();
         let mut guarded = Vec::new();
         let mut declare = |code: &mut Code, name: Name, variable: Variable, value: String| {
-            if self.probe.has_guards() && subject.guarded.contains(&name) {
+            if self.probe.is_guarded(name) {
                 guards::declare(code, name, &variable);
                 variable.assign(code, &value);
                 guarded.push((name, variable));
@@ -59,21 +74,11 @@ impl Body<'_> {
         }
         for &name in &subject.scratch {
             let variable = self.probe.variable(name, subject.claim.contract.storage.type_for(subject.ty()));
-            declare(
-                code,
-                name,
-                variable.clone(),
-                filled(&variable, &format!("{:#x}u", u32::from_le_bytes([UNWRITTEN; 4]))),
-            );
+            declare(code, name, variable.clone(), filled(&variable, &Start::Rubbish.literal()));
         }
-        for (name, result) in self.probe.results() {
-            match variant.overwritten.filter(|_| name == Name::R) {
-                Some(operand) => code.verbatim(format!("#define r {operand}")),
-                None => declare(code, name, result.clone(), self.start(&result)),
-            }
-        }
-        if signature.has_carry {
-            self.probe.variable(Name::Carry, Type::Uint).declare(code, "0");
+        for (name, output) in self.probe.outputs().filter(|(name, _)| *name != Name::R || variant.overwritten.is_none())
+        {
+            declare(code, name, output.clone(), self.start(name, &output));
         }
 
         if variant.rounds > 1 {
@@ -96,10 +101,11 @@ impl Body<'_> {
         if self.probe.has_guards() {
             code.line("uint clarith_broken = 0;");
             guarded.iter().for_each(|(name, variable)| guards::inspect(code, *name, variable));
-            code.line("clarith_guards[clarith_i] = clarith_broken;");
+            match variant.width {
+                1 => code.line("clarith_guards[clarith_i] = clarith_broken;"),
+                width => code.line(format!("vstore{width}((uint{width})clarith_broken, clarith_i, clarith_guards);")),
+            }
         }
-        let macros = guarded.into_iter().map(|(name, _)| name).chain(variant.overwritten.map(|_| Name::R));
-        macros.for_each(|name| code.verbatim(format!("#undef {name}")));
     }
 
     /// The expression for an operand, after anything that it needs.
@@ -127,22 +133,32 @@ impl Body<'_> {
         }
     }
 
-    /// What a result holds before the call.
-    fn start(&self, result: &Variable) -> String {
-        match result.passing {
-            _ if self.probe.takes_start() => filled(result, "clarith_start"),
-            Passing::Limbs(_) => "0".into(),
-            Passing::Halves => format!("({}){{0}}", result.type_name()),
+    /// What an output holds before the call.
+    fn start(&self, name: Name, output: &Variable) -> String {
+        let is_truth = name == Name::Carry || matches!(self.probe.subject.claim.promise(name).leeway, Leeway::Truth);
+        match output.passing {
+            _ if self.probe.takes_start() => filled(output, if is_truth { start::TRUTH } else { start::WORD }),
+            // The library adds the carry that it is given.
+            _ if name == Name::Carry => "0".into(),
+            Passing::Halves => format!("({}){{0}}", output.type_name()),
             Passing::Lanes => "clarith_lanes_splat(clarith_u256_from_uint(0))".into(),
-            _ if result.ty.is_native() => "0".into(),
-            _ => emit::literal(&Value::new(result.ty, 0)),
+            Passing::Whole if !output.ty.is_native() => emit::literal(&Value::new(output.ty, 0)),
+            _ => filled(output, &Start::Rubbish.literal()),
         }
     }
 
     fn call(&self, code: &mut Code) {
-        let Probe { subject, variant, .. } = self.probe;
-        let call = subject.call.trim().trim_end_matches(';');
+        let (probe, Probe { subject, variant, .. }) = (self.probe, self.probe);
+        let names = Name::OPERANDS.into_iter().chain(Name::RESULTS).chain([Name::Carry]);
+        let moved = names.filter(|&name| probe.place(name) != name.to_string());
+        let mut macros = Vec::from_iter(moved.map(|name| (name, format!("({})", probe.place(name)))));
+        let call = match subject.substitution {
+            Substitution::Macros => subject.call.clone(),
+            Substitution::Rewriting => Call::new(&subject.call).with_replaced(&std::mem::take(&mut macros)),
+        };
+        let call = call.trim().trim_end_matches(';');
         code.block("", |code| {
+            macros.iter().for_each(|(name, place)| code.verbatim(format!("#define {name} {place}")));
             match subject.author {
                 // The semicolon has a line of its own, since the call may end in a comment.
                 Author::User if self.purpose == Purpose::Test => {
@@ -153,11 +169,13 @@ impl Body<'_> {
                 _ if variant.width > 1 => code.line(format!("{};", call.replace('#', &variant.width.to_string()))),
                 _ => code.line(format!("{};", call.replace('#', ""))),
             }
+            macros.iter().for_each(|(name, _)| code.verbatim(format!("#undef {name}")));
             // Inside the block, since the call may declare a `carry` of its own.
             if subject.claim.signature.has_carry {
+                let carry = probe.place(Name::Carry);
                 code.line(match variant.width {
-                    1 => "clarith_carry[clarith_i] = carry != 0;".into(),
-                    width => format!("vstore{width}(convert_uint{width}(-(carry != 0u)), clarith_i, clarith_carry);"),
+                    1 => format!("clarith_carry[clarith_i] = {carry} != 0;"),
+                    width => format!("vstore{width}(convert_uint{width}(-({carry} != 0u)), clarith_i, clarith_carry);"),
                 });
             }
         });
@@ -172,32 +190,15 @@ impl Body<'_> {
                 _ if Some(input.name) != fed && subject.author != Author::User => continue,
                 _ if Some(input.name) != fed => self.operand(code, input),
                 Some(_) => result.limb(),
-                None if result.ty == input.ty => "r".into(),
-                None => "r.lo".into(),
+                None if result.ty == input.ty => result.name.clone(),
+                None => format!("{}.lo", result.name),
             };
             self.probe.variable(input.name, input.ty).assign(code, &value);
         }
-        if self.probe.takes_start() {
-            self.probe.results().for_each(|(_, result)| result.assign(code, &self.start(&result)));
+        for (name, output) in self.probe.outputs().filter(|(name, _)| self.probe.takes_start() || *name == Name::Carry)
+        {
+            output.assign(code, &self.start(name, &output));
         }
-        if subject.claim.signature.has_carry {
-            code.line("carry = 0;");
-        }
-    }
-}
-
-/// The variable, or one of its limbs, with every byte taken from the `uint` expression `word`.
-fn filled(variable: &Variable, word: &str) -> String {
-    let ty = match variable.passing {
-        Passing::Limbs(limbs) => limbs.ty,
-        _ => variable.ty,
-    };
-    match ty {
-        Type::Float => format!("as_float({word})"),
-        Type::Half => format!("as_half((ushort){word})"),
-        Type::Double => format!("as_double((uint2)({word}))"),
-        Type::Long | Type::Ulong => format!("({ty})upsample({word}, {word})"),
-        _ => format!("({ty}){word}"),
     }
 }
 

@@ -8,7 +8,7 @@ use clarith_arith::{IBig, Layout, Leeway, Modulus, Name, Radix, ResultRange, Typ
 
 use super::body::buffer;
 use super::{Parameter, Probe};
-use crate::emit::{Code, Variable};
+use crate::emit::{self, Code, Variable};
 
 const ARITHMETIC: &str = include_str!("canonical.cl");
 
@@ -121,6 +121,7 @@ impl Rewriter<'_> {
             format!("clarith_x[clarith_k] = clarith_read(clarith_result + {limbs} * clarith_k, {limbs})"),
         );
         self.check_range(range);
+        self.check_limbs(name, count);
 
         match leeway {
             Leeway::Point(points, _) => self.make_affine(points),
@@ -159,6 +160,18 @@ impl Rewriter<'_> {
         }
     }
 
+    fn check_limbs(&mut self, name: Name, count: usize) {
+        let Some(limits) = &self.probe.subject.claim.promise(name).limb_limits else {
+            return;
+        };
+        let literal = |limit: i128| emit::literal(&Value::new(self.layout.word(), limit));
+        let pairs =
+            Vec::from_iter(limits.iter().map(|&(least, most)| format!("{{{}, {}}}", literal(least), literal(most))));
+        self.code.line(format!("const CLARITH_LIMB clarith_limits[{}][2] = {{{}}};", pairs.len(), pairs.join(", ")));
+        let (limb, limits) = ("clarith_result[clarith_k]", format!("clarith_limits[clarith_k % {}]", pairs.len()));
+        self.code.for_each(count, format!("clarith_is_sound &= {limits}[0] <= {limb} && {limb} <= {limits}[1]"));
+    }
+
     /// Leaves x and y in the first two coordinates, and zero in the others.
     fn make_affine(&mut self, points: &Points) {
         let (form, count) = (points.form(Name::R).unwrap_or_default(), self.layout.numbers.into());
@@ -174,10 +187,11 @@ impl Rewriter<'_> {
         let (divisors, agreement) = match form {
             Coordinates::Affine => return,
             Coordinates::Jacobian => ([square, cube], None),
-            Coordinates::Projective => ([z.clone(), z], None),
-            Coordinates::Xyzz => {
-                ([z, last.clone()], Some(format!("clarith_is_infinite || {}", same(cube, times(&last, &last)))))
-            }
+            Coordinates::Projective => (
+                [z.clone(), z],
+                Some(format!("!clarith_is_infinite || (clarith_is_zero({x}) && !clarith_is_zero({y}))")),
+            ),
+            Coordinates::Xyzz => ([z, last.clone()], Some(same(cube, times(&last, &last)))),
             Coordinates::Extended => ([z.clone(), z.clone()], Some(same(times(&x, &y), times(&z, &last)))),
         };
         let [under_x, under_y] = divisors;

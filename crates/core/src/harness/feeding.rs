@@ -16,10 +16,13 @@ pub(super) fn leave_unless_feedable(probe: &Probe, code: &mut Code) {
     // The call may have overwritten `m`.
     let modulus = is_by_operand.then(|| probe.variable(Name::M, feedable.ty).in_buffer(&buffer(Name::M)));
     let Some(count) = result.limb_count() else {
-        let greatest = feedable.bound().map(|bound| emit::literal(&Value::new(feedable.ty, bound - 1)));
-        let too_large = modulus.map(|it| format!("r >= {it}")).or(greatest.map(|it| format!("r > {it}")));
-        let negative = if feedable.ty.is_signed() { "r < 0 || " } else { "" };
-        return too_large.into_iter().for_each(|it| code.line(format!("if ({negative}{it}) break;")));
+        let (r, literal) = (&result.name, |number| emit::literal(&Value::new(feedable.ty, number)));
+        let greatest = feedable.bound().map(|bound| literal(bound - 1));
+        let too_large = modulus.map(|it| format!("{r} >= {it}")).or(greatest.map(|it| format!("{r} > {it}")));
+        let too_small = feedable.ty.is_signed().then(|| format!("{r} < {} || ", literal(feedable.least())));
+        return too_large
+            .into_iter()
+            .for_each(|it| code.line(format!("if ({}{it}) break;", too_small.as_deref().unwrap_or(""))));
     };
 
     let storage = claim.contract.storage;

@@ -1,12 +1,13 @@
 //! Guards on both sides of a user's operands, which show a write outside them.
 //!
-//! The variable becomes the middle of a struct, and its name a macro, so that `sizeof` and `&`
+//! The variable becomes the middle of a struct, and the call names that member, so that `sizeof` and `&`
 //! mean what they would without the guards.
 
 use std::fmt;
 
 use clarith_arith::Name;
 
+use super::start;
 use crate::emit::{Code, Variable};
 
 /// In elements. With limbs it keeps the variable aligned, and holds a product of twice its size.
@@ -37,16 +38,17 @@ impl Trespass {
     }
 
     pub(super) fn first_in(broken_guards: u32) -> Option<Self> {
-        let guardable = Name::OPERANDS.into_iter().chain(Name::RESULTS);
+        let guardable = Name::OPERANDS.into_iter().chain(Name::RESULTS).chain([Name::Carry]);
         guardable.flat_map(Self::beside).find(|trespass| broken_guards & trespass.bit() != 0)
     }
 
     /// The guard's element number `clarith_k`, and what it holds. Guards differ from each other, or
-    /// a loop that ran one limb too far could copy one to the next unseen.
+    /// a loop that ran one limb too far could copy one to the next unseen. They change with the
+    /// start, so that no store can leave them as they were under both.
     fn element(self, variable: &Variable) -> (String, String) {
         let mark = 0x3c5a_1e70 + 0x11 * self.bit().trailing_zeros();
         let place = format!("clarith_guarded_{}.clarith_{}[clarith_k]", self.name, self.side);
-        (place, format!("({})(clarith_k - {mark:#x})", variable.type_name()))
+        (place, start::filled(variable, &format!("({} ^ (clarith_k - {mark:#x}u))", start::WORD)))
     }
 }
 
@@ -59,12 +61,15 @@ impl fmt::Display for Trespass {
     }
 }
 
-/// Leaves the variable's name defined as a macro.
+/// What the variable is called once it is guarded.
+pub(super) fn member(name: Name) -> String {
+    format!("clarith_guarded_{name}.clarith_value")
+}
+
 pub(super) fn declare(code: &mut Code, name: Name, variable: &Variable) {
     let (ty, length) = (variable.type_name(), variable.limb_count().map(|it| format!("[{it}]")).unwrap_or_default());
     let members = format!("{ty} clarith_before[{GUARD_LENGTH}], clarith_value{length}, clarith_after[{GUARD_LENGTH}];");
     code.line(format!("struct {{ {members} }} clarith_guarded_{name} __attribute__((__aligned__(64)));"));
-    code.verbatim(format!("#define {name} (clarith_guarded_{name}.clarith_value)"));
     for (place, mark) in Trespass::beside(name).map(|guard| guard.element(variable)) {
         code.for_each(GUARD_LENGTH, format!("{place} = {mark}"));
     }
@@ -74,6 +79,7 @@ pub(super) fn declare(code: &mut Code, name: Name, variable: &Variable) {
 pub(super) fn inspect(code: &mut Code, name: Name, variable: &Variable) {
     for guard in Trespass::beside(name) {
         let (place, mark) = guard.element(variable);
-        code.for_each(GUARD_LENGTH, format!("if ({place} != {mark}) clarith_broken |= {:#x}", guard.bit()));
+        let differs = if variable.width > 1 { format!("any({place} != {mark})") } else { format!("{place} != {mark}") };
+        code.for_each(GUARD_LENGTH, format!("if ({differs}) clarith_broken |= {:#x}", guard.bit()));
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use clarith_arith::{Name, Type};
 
 use super::body::{Body, buffer};
-use super::{Author, Probe, canonical};
+use super::{Author, Probe, canonical, start};
 use crate::emit::{Code, Passing, Variable};
 
 pub const KERNEL: &str = "clarith_harness";
@@ -48,7 +48,7 @@ impl Parameter {
             Self::Range(name) => format!("{}_range", buffer(name)),
             Self::BrokenGuards => "clarith_guards".into(),
             Self::Rounds => "clarith_rounds".into(),
-            Self::Start => "clarith_start".into(),
+            Self::Start => start::WORD.into(),
             Self::Items => "clarith_items".into(),
             Self::Branch => "clarith_branch".into(),
             Self::Probe => "clarith_probe".into(),
@@ -60,7 +60,7 @@ impl Parameter {
         match self {
             Self::Input(_) | Self::Output(_) | Self::Range(_) | Self::BrokenGuards => None,
             Self::Rounds => Some(probe.variant.rounds),
-            Self::Start => Some(u32::from_le_bytes([probe.variant.start; 4])),
+            Self::Start => Some(if probe.subject.is_zeroed { 0 } else { probe.variant.start.word() }),
             Self::Items => Some(items as u32),
             Self::Branch => Some(1 << (index / PROBES_IN_BRANCH)),
             Self::Probe => Some(1 << (index % PROBES_IN_BRANCH)),

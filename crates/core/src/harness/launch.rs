@@ -7,12 +7,12 @@ use std::time::Duration;
 use clarith_arith::{Batch, Column, Name, Type};
 use rayon::prelude::*;
 
-use super::{Harness, KERNEL, Parameter, Results, UNWRITTEN};
+use super::{Harness, KERNEL, Parameter, Probe, Results, Start, UNWRITTEN, Variant};
 use crate::os::FileExt;
 use crate::worker::protocol::{Argument, Launch, Region};
 use crate::worker::{Fault, Session};
 
-/// PoCL compiles a kernel again for each size of group, so sweeps keep to one.
+/// PoCL compiles a kernel again for each size of group, so there are [few](Probe::group_sizes).
 pub const GROUP_SIZE: usize = 64;
 
 /// One launch.
@@ -56,21 +56,44 @@ fn unshared(error: io::Error) -> Fault {
 impl Harness {
     /// Builds the program and launches it on nothing, since some drivers compile only then.
     pub fn warm_up(&self, session: &mut Session) -> Result<(), Fault> {
+        self.warm_up_in(session, GROUP_SIZE)
+    }
+
+    /// The same in every size of group that a sweep uses.
+    pub fn warm_up_for_sweep(&self, session: &mut Session) -> Result<(), Fault> {
+        self.probes[0].group_sizes().iter().try_for_each(|&group| self.warm_up_in(session, group))
+    }
+
+    fn warm_up_in(&self, session: &mut Session, group: usize) -> Result<(), Fault> {
         let limit = session.pool().limits.build;
-        match self.run(session, Sending { probe: 0, batches: &[], group: GROUP_SIZE, limit }) {
+        match self.run_once(session, Sending { probe: 0, batches: &[], group, limit }, &self.probes[0]) {
             Err(Fault::Timeout { limit, .. }) => Err(Fault::Timeout { doing: "building the program".into(), limit }),
             outcome => outcome.map(drop),
         }
     }
 
+    /// A call that may leave part of a result as it was is launched from [both starts](Start).
     pub fn run(&self, session: &mut Session, sending: Sending) -> Result<Ran, Fault> {
+        let probe = &self.probes[sending.probe];
+        let mut ran = self.run_once(session, sending, probe)?;
+        if probe.subject.may_keep_start() {
+            let complement = probe.with_variant(Variant { start: Start::Complement, ..probe.variant.clone() });
+            for (first, second) in ran.results.iter_mut().zip(self.run_once(session, sending, &complement)?.results) {
+                first.broken_guards.iter_mut().zip(second.broken_guards).for_each(|(broken, too)| *broken |= too);
+                first.from_complement = Some(second.outputs).filter(|outputs| *outputs != first.outputs);
+            }
+        }
+        Ok(ran)
+    }
+
+    fn run_once(&self, session: &mut Session, sending: Sending, probe: &Probe) -> Result<Ran, Fault> {
         let mut rows = 0;
         let mut parts = Vec::new();
         for &batch in sending.batches {
             parts.push((rows, batch));
             rows += batch.rows();
         }
-        let (launch, places) = self.lay_out(&sending, rows, session);
+        let (launch, places) = self.lay_out(&sending, probe, rows, session);
 
         let shared = session.shared_memory(&self.program)?;
         make_room(shared, launch.shared_bytes()).map_err(unshared)?;
@@ -89,8 +112,7 @@ impl Harness {
         Ok(Ran { results, seconds: launched.seconds.iter().sum(), group })
     }
 
-    fn lay_out(&self, sending: &Sending, rows: usize, session: &Session) -> (Launch, Vec<Placed>) {
-        let probe = &self.probes[sending.probe];
+    fn lay_out(&self, sending: &Sending, probe: &Probe, rows: usize, session: &Session) -> (Launch, Vec<Placed>) {
         let items = rows / probe.tuples_per_item();
         let (mut arguments, mut places, mut end) = (Vec::new(), Vec::new(), 0);
         for &parameter in &self.parameters {
@@ -128,7 +150,7 @@ fn read_results(shared: &File, places: &[Placed], first_row: usize, rows: usize)
         let mut bytes = vec![0; rows * place.ty.bytes()];
         shared.read_exact_at(&mut bytes, place.offset(first_row)).map(|()| Column { name, ty: place.ty, bytes })
     };
-    let mut results = Results { outputs: Batch::default(), broken_guards: Vec::new() };
+    let mut results = Results { outputs: Batch::default(), broken_guards: Vec::new(), from_complement: None };
     for place in places {
         match place.parameter {
             Parameter::Output(name) => results.outputs.columns.push(read(place, name)?),

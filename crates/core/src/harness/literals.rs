@@ -2,7 +2,7 @@
 
 use clarith_arith::expr::CONSTANTS;
 use clarith_arith::float::Format;
-use clarith_arith::number::{ones, power_of_two, wrapped};
+use clarith_arith::number::{ones, power_of_two, signed, wrapped};
 use clarith_arith::operands::Random;
 use clarith_arith::ops::Aim;
 use clarith_arith::{IBig, Input, Name, Value};
@@ -31,7 +31,9 @@ pub fn of(subject: &Subject, seed: u64) -> Vec<(Name, Value)> {
             _ => big(input, is_divisor, &mut random),
         };
         for number in numbers {
-            let number = wrapped(number, input.width());
+            // A negative one stays so, where the operand may be.
+            let number =
+                if input.least() < IBig::ZERO { signed(number, input.width()) } else { wrapped(number, input.width()) };
             let number = input.bound().map_or(number.clone(), |bound| number % bound);
             let literal = (input.name, Value::of_number(input.ty, number));
             if !literals.contains(&literal) {

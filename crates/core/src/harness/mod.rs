@@ -5,6 +5,7 @@
 //! it, the two make a [`Probe`], and a [`Harness`] is a program that holds one probe or many.
 
 mod body;
+mod call;
 mod canonical;
 mod feeding;
 mod guards;
@@ -15,8 +16,10 @@ mod literals;
 mod probe;
 mod screen;
 mod shape;
+mod start;
 mod subject;
 
+pub use call::Call;
 pub use guards::Trespass;
 pub use kernel::{KERNEL, MAX_PROBES, Parameter};
 pub use launch::{GROUP_SIZE, Ran, Sending};
@@ -24,7 +27,8 @@ pub use library::UnfitModulus;
 pub use probe::{Probe, Reading, Results};
 pub use screen::Screen;
 pub use shape::{Shape, Variant};
-pub use subject::{Author, Subject};
+pub use start::Start;
+pub use subject::{Author, Subject, Substitution};
 
 use crate::backend::{Backend, BuildSettings};
 use crate::device::Device;
@@ -77,11 +81,6 @@ impl Harness {
             parameters,
             source,
         })
-    }
-
-    /// The program of one probe, for a variant that differs only in the kernel's arguments.
-    pub fn with_variant(&self, variant: Variant) -> Self {
-        Self { probes: vec![self.probes[0].with_variant(variant)], ..self.clone() }
     }
 
     pub fn uses_big_integers(&self, device: &Device) -> bool {

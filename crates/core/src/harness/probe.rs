@@ -6,7 +6,7 @@ use clarith_arith::operands::Generator;
 use clarith_arith::{Batch, Judgement, Liberties, Name, Oracle, Signature, Tuple, Value};
 
 use super::guards::Trespass;
-use super::{Author, Subject, Variant};
+use super::{Author, GROUP_SIZE, Start, Subject, Variant};
 use crate::device::Device;
 use crate::oclgrind;
 
@@ -19,6 +19,8 @@ pub struct Reading {
     /// Only where the function reports one.
     pub carry: Option<bool>,
     pub trespass: Option<Trespass>,
+    /// The start that this came of, where the other start gave something else.
+    pub start: Option<Start>,
     /// The call's other results.
     pub others: Vec<(Name, Value)>,
 }
@@ -34,18 +36,37 @@ impl Reading {
 
 impl From<Value> for Reading {
     fn from(value: Value) -> Self {
-        Self { name: Name::R, value, carry: None, trespass: None, others: Vec::new() }
+        Self { name: Name::R, value, carry: None, trespass: None, start: None, others: Vec::new() }
     }
 }
 
 /// What came back for a batch.
 pub struct Results {
     pub outputs: Batch,
-    /// For each work-item, the guards that it broke. Empty if there are no guards.
+    /// For each row, the guards that its work-item broke. Empty if there are no guards.
     pub broken_guards: Vec<u32>,
+    /// The outputs from the [other start](Start), if any of them differs.
+    pub from_complement: Option<Batch>,
 }
 
 impl Results {
+    pub fn select(&self, rows: &[usize]) -> Self {
+        Self {
+            outputs: self.outputs.select(rows),
+            broken_guards: rows.iter().filter_map(|&row| self.broken_guards.get(row).copied()).collect(),
+            from_complement: self.from_complement.as_ref().map(|outputs| outputs.select(rows)),
+        }
+    }
+
+    /// The first output that has other bits in this row of the `others`.
+    pub fn first_unlike(&self, others: &Batch, row: usize) -> Option<Name> {
+        self.outputs.columns.iter().find(|it| it.element(row) != others[it.name].element(row)).map(|it| it.name)
+    }
+
+    fn depending_on_start(&self, row: usize) -> Option<Name> {
+        self.first_unlike(self.from_complement.as_ref()?, row)
+    }
+
     pub fn reading(&self, name: Name, row: usize) -> Reading {
         Reading {
             trespass: self.broken_guards.get(row).copied().and_then(Trespass::first_in),
@@ -82,14 +103,15 @@ impl Probe {
 
     pub fn with_variant(&self, variant: Variant) -> Self {
         let variant = Variant { width: variant.width.max(self.subject.width), ..variant };
-        let oracle = Oracle { in_vector: variant.width > 1, rounds: variant.rounds, ..self.oracle.clone() };
+        let (in_vector, of_scalars) = (variant.width > 1, &self.subject.claim);
+        let claim = of_scalars.of_vectors.as_ref().filter(|_| in_vector).unwrap_or(of_scalars).clone();
+        let oracle = Oracle { claim, in_vector, rounds: variant.rounds, ..self.oracle };
         Self { variant, oracle, ..self.clone() }
     }
 
     /// For the same device and options, so the subject must need no other language.
     pub fn with_subject(&self, subject: Subject) -> Self {
-        let oracle = Oracle { claim: subject.claim.clone(), ..self.oracle.clone() };
-        Self { subject: subject.into(), oracle, ..self.clone() }
+        Self { subject: subject.into(), ..self.clone() }.with_variant(self.variant.clone())
     }
 
     /// What the compiler must be told, beside the user's options and include path.
@@ -102,7 +124,14 @@ impl Probe {
     pub(super) fn has_guards(&self) -> bool {
         // Without the optimiser Oclgrind sees each stray access itself, reads too, and guards would hide them.
         let is_watched = self.is_on_oclgrind && !self.variant.is_optimised();
-        !self.subject.guarded.is_empty() && self.variant.width == 1 && !is_watched
+        !self.subject.guarded.is_empty() && !is_watched
+    }
+
+    /// A compiler that packs work-items into vectors has other versions of its built-ins for a work-item
+    /// that is alone. So a sweep tries both, wherever there is an optimiser.
+    pub fn group_sizes(&self) -> &'static [usize] {
+        let has_two_versions = self.subject.author == Author::Driver && self.variant.is_optimised();
+        if has_two_versions { &[GROUP_SIZE, 1] } else { &[GROUP_SIZE] }
     }
 
     /// How many tuples of operands one work-item takes.
@@ -125,7 +154,7 @@ impl Probe {
     }
 
     pub fn generator(&self) -> Generator {
-        Generator::new(&self.subject.claim, self.signature())
+        Generator::new(&self.oracle.claim, self.signature())
     }
 
     /// The right reading, or `None` for operands that this kernel cannot or must not be given.
@@ -144,22 +173,39 @@ impl Probe {
 
     /// What was expected in a wrong row and what came, for the first of its results that is wrong.
     pub fn readings(&self, inputs: &Batch, expected: &Batch, actual: &Results, row: usize) -> [Reading; 2] {
-        let (inputs, outputs) = (inputs.select(&[row]), actual.outputs.select(&[row]));
+        let (inputs, mut actual) = (inputs.select(&[row]), actual.select(&[row]));
         let expected =
             if expected.columns.is_empty() { self.oracle.expect(&inputs).outputs } else { expected.select(&[row]) };
-        let name = self.oracle.first_wrong(&inputs.tuple(0), &expected, &outputs, 0);
-        [Reading::of(&expected, name, 0), actual.reading(name, row)]
+        let is_right = |outputs: &Batch| self.oracle.wrong_rows(&inputs, &expected, outputs).is_empty();
+
+        let unsteady = actual.depending_on_start(0);
+        let mut start = unsteady.map(|_| Start::Rubbish);
+        if let Some(outputs) = actual.from_complement.take().filter(|_| start.is_some() && is_right(&actual.outputs)) {
+            (actual.outputs, start) = (outputs, Some(Start::Complement));
+        }
+        let first_wrong = || self.oracle.first_wrong(&inputs.tuple(0), &expected, &actual.outputs, 0);
+        let name = unsteady.filter(|&name| name != Name::Carry).unwrap_or_else(first_wrong);
+        [Reading::of(&expected, name, 0), Reading { start, ..actual.reading(name, 0) }]
     }
 
-    pub fn judge(&self, inputs: &Batch, expected: &Batch, actual: &Results) -> Judgement {
-        let mut judgement = self.oracle.judge(inputs, expected, &actual.outputs);
-        judgement.wrong_rows.extend((0..actual.broken_guards.len()).filter(|&row| actual.broken_guards[row] != 0));
-        judgement.wrong_rows.sort_unstable();
-        judgement.wrong_rows.dedup();
+    /// Once `is_cancelled`, what would take long to judge is left undecided.
+    pub fn judge(
+        &self,
+        inputs: &Batch,
+        expected: &Batch,
+        actual: &Results,
+        is_cancelled: &dyn Fn() -> bool,
+    ) -> Judgement {
+        let mut judgement = self.oracle.judge_until(inputs, expected, &actual.outputs, is_cancelled);
+        let wrong_rows = &mut judgement.wrong_rows;
+        wrong_rows.extend((0..actual.broken_guards.len()).filter(|&row| actual.broken_guards[row] != 0));
+        wrong_rows.extend((0..inputs.rows()).filter(|&row| actual.depending_on_start(row).is_some()));
+        wrong_rows.sort_unstable();
+        wrong_rows.dedup();
         judgement
     }
 
     pub fn wrong_rows(&self, inputs: &Batch, expected: &Batch, actual: &Results) -> Vec<usize> {
-        self.judge(inputs, expected, actual).wrong_rows
+        self.judge(inputs, expected, actual, &|| false).wrong_rows
     }
 }

@@ -9,7 +9,7 @@ use clarith_arith::float::runs::{Cubic, FRACTION_BITS, RUN, RUN_BITS, Strays};
 
 use super::body::Body;
 use super::kernel::{self, Purpose};
-use super::{GROUP_SIZE, Harness, KERNEL, Probe, UNWRITTEN};
+use super::{GROUP_SIZE, Harness, KERNEL, Parameter, Probe, UNWRITTEN};
 use crate::backend::BuildSettings;
 use crate::device::{Device, Peculiarity};
 use crate::program::Program;
@@ -18,6 +18,7 @@ use crate::worker::{Fault, Session};
 
 pub struct Screen {
     program: Program,
+    start: u32,
 }
 
 fn write(probe: &Probe) -> Option<String> {
@@ -72,10 +73,11 @@ impl Screen {
         let (signature, variant) = (&probe.subject.claim.signature, &probe.variant);
         let is_of_floats = signature.inputs.iter().all(|it| it.ty == Type::Float)
             && signature.outputs().iter().map(|it| it.1).eq([Type::Float]);
-        let is_plain = variant.has_whole_domain() && variant.rounds == 1 && variant.start == 0 && !probe.has_guards();
+        let is_plain =
+            variant.has_whole_domain() && variant.rounds == 1 && !probe.has_guards() && !probe.subject.may_keep_start();
         let kernel = (is_of_floats && is_plain && !device.is(Peculiarity::NoLong)).then(|| write(probe))??;
         let harness = Harness::around(&kernel, Vec::new(), vec![probe.clone()], settings, device).ok()?;
-        Some(Self { program: harness.program })
+        Some(Self { program: harness.program, start: Parameter::Start.word(probe, 0, 0)? })
     }
 
     /// For the runs from number `first` on, which fill whole work-groups. Also returns the device's own time.
@@ -92,7 +94,7 @@ impl Screen {
             Argument::input(bytes),
             Argument::output(16 * cubics.len(), UNWRITTEN),
             Argument::uint(first),
-            Argument::uint(0),
+            Argument::uint(self.start),
         ];
         let group = session.device().largest_group(GROUP_SIZE as u64);
         let launched = session.launch_within(

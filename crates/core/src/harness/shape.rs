@@ -5,7 +5,7 @@ use std::fmt;
 use clarith_arith::{Name, Narrowing, Type, Value};
 use strum::VariantNames;
 
-use super::{Author, Subject, UNWRITTEN, literals};
+use super::{Author, GROUP_SIZE, Start, Subject, literals};
 
 #[derive(
     Clone,
@@ -23,7 +23,9 @@ use super::{Author, Subject, UNWRITTEN, literals};
 )]
 #[strum(serialize_all = "kebab-case", ascii_case_insensitive, parse_err_ty = String, parse_err_fn = unknown)]
 pub enum Shape {
+    /// Stored files of checks may call it `dirty`.
     #[default]
+    #[strum(to_string = "scalar", serialize = "dirty")]
     Scalar,
     Vector,
     Overloads,
@@ -34,10 +36,9 @@ pub enum Shape {
     #[strum(to_string = "unoptimised", serialize = "unoptimized")]
     Unoptimised,
     Aliased,
-    Dirty,
 }
 
-use Shape::{Aliased, Dirty, InPlace, Literal, Loop, Narrowed, Overloads, Scalar, Unoptimised, Vector};
+use Shape::{Aliased, InPlace, Literal, Loop, Narrowed, Overloads, Scalar, Unoptimised, Vector};
 
 fn unknown(_: &str) -> String {
     format!("the shapes are {}", Shape::VARIANTS.join(", "))
@@ -62,12 +63,13 @@ pub struct Variant {
     pub overwritten: Option<Name>,
     /// How often the call is made, with the result as its next first operand.
     pub rounds: u32,
-    /// What each byte of `r` starts as.
-    pub start: u8,
+    pub start: Start,
+    /// The work-items in a work-group.
+    pub group: usize,
 }
 
 impl Shape {
-    /// A correct function need not take vectors, its own result as an operand, or an `r` of rubbish.
+    /// A correct function need not take vectors, or its own result as an operand.
     pub const FOR_USERS: [Self; 5] = [Scalar, Literal, Narrowed, Loop, Unoptimised];
 
     pub fn applies_to(self, subject: &Subject) -> bool {
@@ -115,9 +117,7 @@ impl Shape {
                 let extended = narrowed.filter(|it| it.narrowing.is_some_and(|it| it.signed));
                 some_widths.iter().copied().filter(|&width| width != 2).map(of_width).chain(extended).collect()
             }
-            // Between them, every bit starts both clear and set.
-            Dirty if is_users => [UNWRITTEN, !UNWRITTEN].map(|start| Variant { start, ..plain() }).into(),
-            Loop | Dirty => Vec::new(),
+            Loop => Vec::new(),
         }
     }
 }
@@ -147,7 +147,8 @@ impl Variant {
         narrowing: None,
         overwritten: None,
         rounds: 1,
-        start: 0,
+        start: Start::Rubbish,
+        group: GROUP_SIZE,
     };
 
     pub fn is_optimised(&self) -> bool {
@@ -178,7 +179,7 @@ impl fmt::Display for Variant {
         }));
         parts.extend(self.overwritten.map(|name| format!("result in {name}")));
         parts.extend((self.rounds > 1).then(|| format!("{} rounds", self.rounds)));
-        parts.extend((self.start != 0).then(|| format!("each byte of r starts as {:#x}", self.start)));
+        parts.extend((self.group != GROUP_SIZE).then(|| format!("work-groups of {}", self.group)));
         formatter.write_str(&parts.join(", "))
     }
 }

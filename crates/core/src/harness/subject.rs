@@ -8,6 +8,7 @@ use clarith_arith::ops::Operation;
 use clarith_arith::{Claim, Contract, Name, Type};
 use serde::{Deserialize, Serialize};
 
+use super::Call;
 use super::library::LANES_HEADER;
 use crate::backend::Backend;
 use crate::device::{self, Device, Peculiarity};
@@ -25,6 +26,15 @@ pub enum Author {
     User,
 }
 
+/// How a name in the call comes to mean a guarded variable, or another operand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Substitution {
+    /// The name is a macro. The compiler's messages then show the call as it was written.
+    Macros,
+    /// The call is rewritten, which leaves members and the user's own macros alone.
+    Rewriting,
+}
+
 #[derive(Clone, Debug)]
 pub struct Subject {
     pub author: Author,
@@ -38,6 +48,9 @@ pub struct Subject {
     pub call: String,
     /// The variables that lie between guards, since the call can write through their addresses.
     pub guarded: Vec<Name>,
+    pub substitution: Substitution,
+    /// The call adds into its results, so they start as zero.
+    pub is_zeroed: bool,
     /// Operands that the claim lacks and the call names. They hold rubbish.
     pub scratch: Vec<Name>,
     /// Lanes of every variable, where the call takes only vectors; otherwise 1.
@@ -70,9 +83,27 @@ impl Subject {
             include_path: Arc::default(),
             call,
             guarded: Vec::new(),
+            substitution: Substitution::Macros,
+            is_zeroed: false,
             scratch: Vec::new(),
             width: 1,
             options: String::new(),
+        }
+    }
+
+    /// Whether the call could leave part of a result as it found it.
+    pub fn may_keep_start(&self) -> bool {
+        let call = Call::new(&self.call);
+        let is_assigned = |&(name, _): &(Name, Type)| call.only_assigns(name);
+        self.author == Author::User && !self.is_zeroed && !self.claim.signature.outputs().iter().all(is_assigned)
+    }
+
+    /// The ways that may work for this call, the better first.
+    pub fn substitutions(&self) -> &'static [Substitution] {
+        let call = Call::new(&self.call);
+        match self.guarded.iter().any(|&name| call.has_other_use_for(name)) {
+            true => &[Substitution::Rewriting],
+            false => &[Substitution::Macros, Substitution::Rewriting],
         }
     }
 

@@ -50,15 +50,23 @@ pub struct Description {
     #[arg(long, value_name = "BITS", value_parser = slack)]
     slack: Option<f64>,
 
+    /// The same for each limb of a result [default: --slack]
+    #[arg(long, value_name = "BITS", value_parser = slack)]
+    result_slack: Option<f64>,
+
+    /// The function adds into a cleared result, so results and carry start as zero and not as rubbish
+    #[arg(long)]
+    zeroed: bool,
+
     /// Operands and results are vectors of so many lanes; so are limbs
     #[arg(long, value_name = "N", value_parser = lanes)]
     vector: Option<usize>,
 
-    /// Fix m, and keep the operands below it, but not exponents
+    /// Fix m, keep the operands below it, and work --as out exactly modulo it
     #[arg(long, value_name = "EXPR")]
     modulus: Option<String>,
 
-    /// Keep the operands below this in place of the modulus, such as '2*m' or '2^256'
+    /// Keep the operands' magnitudes below this in place of the modulus, such as '2*m' or '2^256'
     #[arg(long, value_name = "EXPR")]
     inputs_below: Option<String>,
 
@@ -70,7 +78,7 @@ pub struct Description {
     #[arg(long, value_name = "EXPR")]
     result_below: Option<String>,
 
-    /// Work --as out on unbounded integers, then reduce it by --modulus, or else wrap it once
+    /// Work --as out on unbounded integers, and wrap it once at the end
     #[arg(long)]
     exact: bool,
 
@@ -151,6 +159,8 @@ impl Description {
             limbs: emit::Limbs { ty, big_endian: self.order == Order::Be },
             radix: self.radix,
             slack: self.slack,
+            result_slack: self.result_slack,
+            zeroed: self.zeroed,
             width: self.vector.unwrap_or(1),
             modulus: self.modulus,
             inputs_below: self.inputs_below,

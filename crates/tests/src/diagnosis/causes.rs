@@ -10,6 +10,8 @@ use super::floats::FloatCause;
 pub enum Cause {
     Trespassed(Trespass),
     Unwritten,
+    DependsOnStart,
+    LimbTooLarge,
     Constant(Value),
     CarryOutMissing,
     CarryOutWrong,
@@ -67,7 +69,7 @@ impl Cause {
 
     /// Whether the result is right but for its size.
     pub fn is_only_unreduced(&self) -> bool {
-        matches!(self, NotReduced | OutOfRange)
+        matches!(self, NotReduced | OutOfRange | LimbTooLarge)
     }
 
     /// Its name without its place, if it has one.
@@ -117,6 +119,8 @@ impl Cause {
             Trespassed(trespass) => (trespass.to_string(), "The call changed memory beside that variable, whatever its result.".into()),
             Constant(value) => ("always the same result".into(), format!("Whatever was expected, the result is {}.", value.literal())),
             Unwritten => fixed("result never written", "The output still holds what it was filled with."),
+            DependsOnStart => fixed("part of the result is not written", "It changes with what the result or `carry` held before the call, so some of that is kept or added to, or a variable is read before it is set. If the function adds into a cleared result, pass --zeroed."),
+            LimbTooLarge => fixed("right but a limb is too large", "The number is right, and a limb of it is outside the radix and the slack. If the next function can take that, pass --result-slack."),
             CarryOutMissing => fixed("carry out missing", "The value is right, but the carry out is clear where it should be set."),
             CarryOutWrong => fixed("carry out wrongly set", "The value is right, but the carry out is set where it should be clear."),
             NotReduced => fixed("right but not reduced", "The result is off by a multiple of the modulus: a final subtraction is missing. If that is meant, pass --unreduced."),
@@ -128,7 +132,7 @@ impl Cause {
             Mishandled(Situation::ScalarPastOrder) => fixed("scalar past the order", "The scalar is above the group's order. If the function is not meant for that, pass --incomplete."),
             Flawed(Flaw::WrongSign) => fixed("wrong sign", "The result is the opposite of the right point."),
             Flawed(Flaw::OffCurve) => fixed("off the curve", "The result is no point of the curve: the formula or the field's arithmetic is wrong."),
-            Flawed(Flaw::Inconsistent) => fixed("coordinates disagree", "T is not X Y / Z, or ZZ^3 is not ZZZ^2, or an Edwards point has a Z of zero."),
+            Flawed(Flaw::Inconsistent) => fixed("coordinates disagree", "T is not X Y / Z, or ZZ^3 is not ZZZ^2, or Z is zero in what is not the point at infinity."),
             TopCarryLost => ("not reduced after a carry out of the top limb".into(), format!("The result is short by 2^{}, modulo m: the last step overflowed, and its carry was dropped.", ty.bits())),
             ReducedTooFar => fixed("modulus subtracted once too often", "The result is the right one less the modulus, wrapped below zero."),
             Floored => fixed("floored division", "The quotient was rounded down, as in Python. C rounds toward zero, so a remainder has the dividend's sign."),

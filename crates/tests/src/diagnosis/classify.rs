@@ -57,7 +57,7 @@ impl<'a> Classifier<'a> {
     pub fn candidates(self, misses: &[(&Miss, &Scene)]) -> Vec<Cause> {
         let (misses, scenes): (Vec<&Miss>, Vec<&Scene>) = misses.iter().copied().unzip();
         let mut causes = Vec::from_iter(misses.iter().filter_map(|miss| miss.actual.trespass.map(Trespassed)));
-        causes.push(Unwritten);
+        causes.extend([DependsOnStart, Unwritten, LimbTooLarge]);
         match self.0.claim.contract.points {
             Some(_) => causes.extend(causes_on_points(&scenes)),
             None if floats::concern(&self.0.claim) => {
@@ -161,22 +161,26 @@ impl Scene<'_> {
         let (claim, modulus) = (&self.oracle.claim, self.modulus());
         let (expected, actual) = (&plain(&miss.expected.value), &plain(&miss.actual.value));
         let is_value_right = || self.is_same(&miss.expected.value, &miss.actual.value);
+        let promise = claim.promise(self.name);
+        let is_in_range = || promise.leeway.is_in_range(&miss.actual.value);
+        let meaning = |value| promise.leeway.meaning(self.operands, value);
+        let means_the_same = || meaning(&miss.actual.value) == meaning(&miss.expected.value);
         match cause {
             Unknown => true,
             Trespassed(trespass) => miss.actual.trespass == Some(*trespass),
             _ if miss.actual.trespass.is_some() => false,
+            DependsOnStart => miss.actual.start.is_some(),
+            _ if miss.actual.start.is_some() => false,
             CarryOutMissing => is_value_right() && miss.expected.carry == Some(true),
             CarryOutWrong => is_value_right() && miss.expected.carry == Some(false),
             _ if miss.expected.carry.is_some() && is_value_right() => false,
             Unwritten => miss.actual.value == Value::filled(miss.actual.value.ty, UNWRITTEN) && actual.ty.bits() > 8,
             Constant(value) => miss.actual.value == *value,
-            NotReduced | OutOfRange => match &claim.promise(self.name).leeway {
+            LimbTooLarge => !promise.admits_limbs(&miss.actual.value) && is_in_range() && means_the_same(),
+            NotReduced | OutOfRange => match promise.leeway {
                 Leeway::Truth => false,
                 Leeway::None => modulus.is_some_and(|m| residue(&(actual.number() - expected.number()), &m).is_zero()),
-                leeway => {
-                    leeway.meaning(self.operands, &miss.actual.value)
-                        == leeway.meaning(self.operands, &miss.expected.value)
-                }
+                _ => !is_in_range() && means_the_same(),
             },
             Mishandled(Situation::Equal) => matches!(self.situation, Situation::Equal | Situation::EqualInDisguise),
             Mishandled(situation) => self.situation == *situation,

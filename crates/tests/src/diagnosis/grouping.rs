@@ -97,9 +97,9 @@ fn take_group<'a>(clues: &mut Vec<Clue<'a>>, cause: Cause) -> Group<'a> {
     Group { causes: vec![cause], misses }
 }
 
-/// Among many misses of no known pattern, a few fit some cause by chance. A broken guard is seen, not inferred.
+/// Among many misses of no known pattern, a few fit some cause by chance. A broken guard and a kept start are seen, not inferred.
 fn is_coincidence(group: &Group, unknown: usize) -> bool {
-    group.misses.len() <= unknown / 8 && !matches!(group.causes[0], Cause::Trespassed(_))
+    group.misses.len() <= unknown / 8 && !matches!(group.causes[0], Cause::Trespassed(_) | Cause::DependsOnStart)
 }
 
 /// The causes that explain some of a survey of the clues, and that the other results do not refute.

@@ -3,7 +3,7 @@
 use clarith_arith::ops::Operation;
 use clarith_arith::{Batch, Tuple, Value};
 use clarith_core::backend::Backend;
-use clarith_core::harness::{Author, GROUP_SIZE, Probe, Subject, Variant};
+use clarith_core::harness::{Author, GROUP_SIZE, Probe, Subject};
 
 use super::Rerunner;
 use super::rerunner::Experiment;
@@ -18,6 +18,10 @@ pub struct Opinions {
     pub needs_neighbours: bool,
     /// It was right when it was run again in a kernel of its own.
     pub has_vanished: bool,
+    /// It could not be run again, or there was no time to.
+    pub was_not_rerun: bool,
+    /// The right result is one that C leaves to the implementation.
+    pub is_implementation_defined: bool,
     /// The device's own operation gives the same wrong result.
     pub wrong_built_in: Option<Operation>,
     /// Oclgrind's.
@@ -41,7 +45,7 @@ pub fn built_in_agrees(
     let subject = Subject { width: like.subject.width, ..Subject::of(operation, Backend::Auto) };
     let cast = |&name| (name, operands[&name].cast(operation.operand_type(name)));
     let operands: Tuple = operation.operands.iter().map(cast).collect();
-    let probe = like.with_subject(subject).with_variant(Variant { start: 0, ..like.variant.clone() });
+    let probe = like.with_subject(subject);
     let inputs = Batch::of(vec![&operands; GROUP_SIZE * probe.tuples_per_item()]);
     let misses = rerunner.misses(Experiment { probe: &probe, inputs: &inputs, group: GROUP_SIZE, venue: Venue::Here });
     misses.is_ok_and(|misses| misses.iter().any(|miss| miss.actual.value == *wrong))
@@ -104,8 +108,18 @@ impl Opinions {
     }
 
     fn verdict_on_driver(&self) -> String {
+        if self.has_vanished {
+            return "Either the compiler, or a build option that changes the operation: it was wrong in the sweep's \
+                    own kernel, and right when it was run again alone."
+                .into();
+        }
         let sentences = [
-            (true, "The driver: OpenCL C defines this result, and the kernel holds nothing but the operation."),
+            (
+                self.is_implementation_defined,
+                "The driver, if its conversions to a signed type keep the low bits, which OpenCL C leaves to the implementation.",
+            ),
+            (!self.is_implementation_defined, "The driver: OpenCL C defines this result."),
+            (!self.was_not_rerun, "The kernel holds nothing but the operation."),
             (self.is_here(RerunResult::Right), "It depends on optimisation, which points at the compiler."),
             (
                 self.is_elsewhere(RerunResult::Wrong),

@@ -94,7 +94,7 @@ fn other_coordinates(original: &Alternative) -> Vec<Alternative> {
     ]
 }
 
-/// The formula as C would read it: narrow operands become `int`, and `abs` keeps its operand's sign.
+/// The formula as it is often meant: built-ins take narrow operands as `int`, and `abs` keeps its operand's sign.
 fn other_formulas(original: &Alternative, formula: &Formula) -> Vec<Alternative> {
     let ty = formula.ty;
     let is_operand = |node: &Node| matches!(node.term, Term::Operand(_));
@@ -128,7 +128,11 @@ fn readings(check: &Check, formula: &Formula, is_mostly_wrong: bool) -> Vec<Alte
         readings.extend(Vec::from_iter(others));
     };
     // It is never taken away: a reference that wraps would agree with a function that overflows.
-    also("--exact", |check| &mut check.exact, |it| !it.check.exact && !it.check.montgomery && it.check.curve.is_none());
+    also(
+        "--exact",
+        |check| &mut check.exact,
+        |it| !it.check.exact && it.check.modulus.is_none() && it.check.curve.is_none(),
+    );
     also("--montgomery", |check| &mut check.montgomery, |_| true);
     // By itself, an unreduced result is a pattern that names its flag, and as often as not a fault.
     also(
@@ -152,7 +156,10 @@ pub fn find(
 ) -> Option<String> {
     let original = &witness.probe;
     // A kernel of any other shape fails for a reason of that shape's own.
-    if !original.variant.has_whole_domain() || witness.miss.actual.trespass.is_some() {
+    if !original.variant.has_whole_domain()
+        || witness.miss.actual.trespass.is_some()
+        || witness.miss.actual.start.is_some()
+    {
         return None;
     }
     let is_right = |reading: &Alternative| {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use clarith_arith::{Batch, Tuple};
 use clarith_core::backend::{Backend, BuildSettings};
-use clarith_core::harness::{GROUP_SIZE, Harness, Probe, Results, Sending};
+use clarith_core::harness::{Harness, Probe, Results, Sending};
 use clarith_core::worker::Fault;
 
 use crate::launch::{Rig, Venue};
@@ -56,7 +56,7 @@ pub trait Rerunner {
         }
         let inputs =
             all.select(&Vec::from_iter(admitted.into_iter().flat_map(|row| vec![row; probe.tuples_per_item()])));
-        self.misses(Experiment { probe, inputs: &inputs, group: GROUP_SIZE, venue: Venue::Here }).ok()
+        self.misses(Experiment { probe, inputs: &inputs, group: probe.variant.group, venue: Venue::Here }).ok()
     }
 }
 

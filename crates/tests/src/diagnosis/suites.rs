@@ -58,9 +58,8 @@ impl<'a> Elementwise<'a> {
         let result = arguments().find_map(|(position, it)| Some(Placed { position, data: &it.output()?.data }))?;
 
         let name = format!("_{}_", loadout.case.kernel.to_lowercase());
-        let mut named = Vec::from_iter(
-            ops::of_type(inputs.first()?.data.ty).filter(|it| it.is_usual && name.contains(&format!("_{}_", it.name))),
-        );
+        let mut named =
+            Vec::from_iter(ops::of_type(inputs.first()?.data.ty).filter(|it| name.contains(&format!("_{}_", it.name))));
         named.sort_by_key(|operation| std::cmp::Reverse(operation.name.len()));
         named.into_iter().find_map(|operation| {
             let oracle =

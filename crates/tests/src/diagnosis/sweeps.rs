@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use clarith_arith::curves::Points;
 use clarith_arith::{Name, Tuple, Value};
-use clarith_core::harness::{Author, GROUP_SIZE, KERNEL, Probe, Reading, Variant};
+use clarith_core::harness::{Author, KERNEL, Probe, Reading, Variant};
 use clarith_core::worker::Fault;
 use clarith_text::{counted, grouped};
 
@@ -53,8 +53,8 @@ impl Findings {
 /// `None` if nothing went wrong. `check` is what the user asked for, if it is their function.
 pub fn of_sweep_case(rerunner: &mut dyn Rerunner, findings: &Findings, check: Option<&Check>) -> Option<CaseResult> {
     let status = findings.status()?;
-    let groups =
-        grouping::ranked(Vec::from_iter(findings.failing.iter().flat_map(|failing| groups_of(rerunner, failing))));
+    let groups = Vec::from_iter(findings.failing.iter().flat_map(|failing| groups_of(rerunner, failing)));
+    let groups = without_special_cases(grouping::ranked(groups), findings);
     let witnesses = Vec::from_iter((0..groups.len()).filter_map(|at| witness_of(rerunner, findings, &groups, at)));
 
     let mut patterns = Vec::from_iter(findings.stoppages.iter().map(stoppage_pattern));
@@ -105,10 +105,41 @@ fn groups_of<'a>(rerunner: &mut dyn Rerunner, failing: &'a Failing) -> Vec<Group
     vec![Group { causes: commonest.map_or_else(unexplained, |group| group.causes), misses: misses.iter().collect() }]
 }
 
+fn holds(failing: &Failing, miss: &Miss) -> bool {
+    failing.misses.as_ptr_range().contains(&std::ptr::from_ref(miss))
+}
+
+/// Two habits can agree in one variant, as a floored and an unsigned remainder do by a literal 16.
+/// The habit that explains the other variants too then stands for both.
+fn without_special_cases<'a>(mut groups: Vec<Group<'a>>, findings: &Findings) -> Vec<Group<'a>> {
+    let explains = |cause: &Cause, miss: &Miss| {
+        let failing = findings.failing.iter().find(|failing| holds(failing, miss));
+        failing.is_some_and(|it| {
+            Classifier(&it.probe.oracle).scene(&miss.operands, miss.expected.name).explains(cause, miss)
+        })
+    };
+    for at in (0..groups.len()).rev() {
+        let own = &groups[at];
+        let some_misses = || own.misses.iter().step_by(own.misses.len().div_ceil(MISSES_RETRIED));
+        let covers = |&other: &usize| {
+            let cause = &groups[other].causes[0];
+            other != at
+                && own.causes[0].is_habit()
+                && cause.is_habit()
+                && some_misses().all(|miss| explains(cause, miss))
+        };
+        if let Some(other) = (0..groups.len()).find(covers) {
+            let misses = std::mem::take(&mut groups[at].misses);
+            groups[other].misses.extend(misses);
+            groups.remove(at);
+        }
+    }
+    grouping::ranked(groups)
+}
+
 /// From the first variant that showed the group. Its example must not turn into one of another group.
 fn witness_of(rerunner: &mut dyn Rerunner, findings: &Findings, groups: &[Group], at: usize) -> Option<Witness> {
     let group = &groups[at];
-    let holds = |failing: &Failing, miss: &Miss| failing.misses.as_ptr_range().contains(&std::ptr::from_ref(miss));
     let failing = findings.failing.iter().find(|failing| holds(failing, group.misses[0]))?;
     let own = Vec::from_iter(group.misses.iter().copied().filter(|miss| holds(failing, miss)));
 
@@ -125,7 +156,7 @@ fn witness_of(rerunner: &mut dyn Rerunner, findings: &Findings, groups: &[Group]
 }
 
 fn example(probe: &Probe, operands: &Tuple, expected: &Reading, actual: Option<&Reading>) -> Example {
-    let claim = &probe.subject.claim;
+    let claim = &probe.oracle.claim;
     let storage = claim.contract.storage;
     let values = Counterexample {
         shape: Some(probe.variant.to_string()),
@@ -173,6 +204,8 @@ fn point_names(points: &Points, operands: &Tuple, expected: &Reading, actual: Op
 
 fn pattern(findings: &Findings, group: &Group, witness: &Witness) -> Pattern {
     let Witness { probe, miss, tuples, showing } = witness;
+    let start = miss.actual.start.unwrap_or(probe.variant.start);
+    let from_same_start = probe.with_variant(Variant { start, ..probe.variant.clone() });
     let (name, explanation) = group.describe(&probe.subject.claim);
     let tried = findings.uniform_rows.min(findings.tested);
     let hits = findings.scaled(group.misses.iter().filter(|miss| miss.is_uniform).count()).min(tried);
@@ -183,7 +216,7 @@ fn pattern(findings: &Findings, group: &Group, witness: &Witness) -> Pattern {
         count: findings.scaled(group.misses.len()),
         uniform: (tried > 0).then_some(Uniform { hits, tried }),
         example: example(probe, &miss.operands, &miss.expected, Some(&miss.actual)),
-        reproducer: (*showing != Showing::Vanished).then(|| Reproducer::of_probe(probe, tuples)),
+        reproducer: (*showing != Showing::Vanished).then(|| Reproducer::of_probe(&from_same_start, tuples)),
     }
 }
 
@@ -211,6 +244,8 @@ fn opinions_on(rerunner: &mut dyn Rerunner, witness: &Witness, findings: &Findin
         least_group: Some(witness.group()).filter(|&group| *showing == Showing::Alone && group > 1),
         needs_neighbours: *showing == Showing::AmongNeighbours,
         has_vanished: *showing == Showing::Vanished,
+        was_not_rerun: *showing == Showing::NotRun,
+        is_implementation_defined: is_cut_to_signed(probe, &miss.operands),
         ..Opinions::default()
     };
     if *showing == Showing::NotRun {
@@ -261,6 +296,13 @@ fn opinions_on(rerunner: &mut dyn Rerunner, witness: &Witness, findings: &Findin
     opinions
 }
 
+/// Whether the operation's exact result does not fit the signed type that it is converted to.
+fn is_cut_to_signed(probe: &Probe, operands: &Tuple) -> bool {
+    let (formula, in_vector) = (probe.subject.formula(), probe.oracle.in_vector);
+    let converts = formula.plain_operation().is_some_and(|it| it.is_conversion() || (it.is_promoted() && !in_vector));
+    converts && formula.root.ty.is_signed() && formula.root.answer(operands, in_vector).is_ok_and(|it| it.wrapped)
+}
+
 /// The witness's own operands, and others from all over the case.
 fn some_failed(findings: &Findings, witness: &Miss) -> Vec<Tuple> {
     let all = findings.failing.iter().flat_map(|failing| &failing.misses);
@@ -279,7 +321,7 @@ fn fault_map(rerunner: &mut dyn Rerunner, probe: &Probe) -> Option<FaultMap> {
     for half in expected.admitted_rows().chunks(FaultMap::PAIRS / 2) {
         let mut rows = half.to_vec();
         rows.resize(rows.len().next_multiple_of(variant.width), half[0]);
-        let experiment = Experiment { probe, inputs: &pairs.select(&rows), group: GROUP_SIZE, venue: Venue::Here };
+        let experiment = Experiment { probe, inputs: &pairs.select(&rows), group: variant.group, venue: Venue::Here };
         wrong.extend(rerunner.misses(experiment).ok()?.into_iter().map(|miss| (miss.operands, miss.actual.value)));
     }
     let result = |row| wrong.get(&pairs.tuple(row)).cloned().unwrap_or_else(|| expected.outputs[Name::R].value(row));

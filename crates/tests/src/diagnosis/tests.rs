@@ -54,7 +54,7 @@ impl<F: Fn(&Call) -> IBig> Pretend<F> {
                 launches_before: self.launches,
             }));
         }
-        Results { outputs: Batch::new(vec![column]), broken_guards: Vec::new() }
+        Results { outputs: Batch::new(vec![column]), broken_guards: Vec::new(), from_complement: None }
     }
 }
 

@@ -45,9 +45,11 @@ impl Witness {
         misses.truncate(MISSES_RETRIED);
 
         let own = &failing.probe;
-        let mut probes = vec![own.with_variant(Variant::SCALAR), own.clone()];
-        probes.dedup_by(|left, right| left.variant == right.variant);
-        for probe in probes {
+        let mut variants = vec![Variant::SCALAR, Variant { group: GROUP_SIZE, ..own.variant.clone() }];
+        variants.dedup();
+        let in_each_group =
+            |variant: Variant| own.group_sizes().iter().map(move |&group| Variant { group, ..variant.clone() });
+        for probe in variants.into_iter().flat_map(in_each_group).map(|variant| own.with_variant(variant)) {
             // A single call may go wrong in any round of a loop.
             let rounds = if probe.variant.rounds > 1 { 1 } else { usize::MAX };
             let tuples = misses.iter().flat_map(|miss| own.oracle.rounds_from(&miss.operands).into_iter().take(rounds));

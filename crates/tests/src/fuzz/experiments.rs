@@ -81,11 +81,11 @@ pub fn diagnose(compiler: &mut dyn Compiler, failure: &Failure) -> Diagnosis {
         let others = clarith_text::counted(others, "other program");
         observations.push(format!("It depends on its neighbours: it fails only in a kernel with {others}."));
     }
-    let verdict = verdict(&reruns, needs_options, failure.seen.is_ok());
+    let verdict = verdict(&reruns, needs_options, failure);
     Diagnosis { patterns: Vec::new(), verdict, observations, reruns }
 }
 
-fn verdict(reruns: &[Rerun], needs_options: bool, has_results: bool) -> String {
+fn verdict(reruns: &[Rerun], needs_options: bool, failure: &Failure) -> String {
     let results = |is_here: bool| {
         let there = reruns.iter().filter(move |rerun| (rerun.setting == Setting::OptimisationOff) == is_here);
         Vec::from_iter(there.map(|rerun| rerun.result))
@@ -102,10 +102,12 @@ fn verdict(reruns: &[Rerun], needs_options: bool, has_results: bool) -> String {
         }
         false => "",
     };
-    let reason = if has_results {
-        "OpenCL C defines every step of this program on these operands"
-    } else {
-        "this is a valid program"
+    let reason = match failure.seen {
+        Err(_) => ": this is a valid program",
+        Ok(_) if failure.wrong_items().into_iter().all(|item| failure.specimen().cuts_to_signed(item)) => {
+            ", if its conversions to a signed type keep the low bits, which OpenCL C leaves to the implementation"
+        }
+        Ok(_) => ": OpenCL C defines every step of this program on these operands",
     };
-    format!("{culprit}: {reason}.{doubt}")
+    format!("{culprit}{reason}.{doubt}")
 }

@@ -88,6 +88,12 @@ pub struct CaseResult {
     /// In a sweep, how many distinct tuples of operands were judged.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tested: Option<u64>,
+    /// The kinds of operands that have no right answer, and so are no part of the verdict.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub left_out: Vec<String>,
+    /// Whether a user's function is also right where `r` is one of its operands.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub safe_in_place: Option<bool>,
     #[serde(default)]
     pub seconds: f64,
     /// Why it did not pass.

@@ -5,13 +5,16 @@ use std::sync::Arc;
 use clarith_arith::Name;
 use clarith_arith::number::power_of_two;
 use clarith_core::backend::Backend;
-use clarith_core::harness::{Author, Harness, Probe, Shape, Subject, Variant};
+use clarith_core::harness::{Author, Call, Harness, Probe, Shape, Subject, Variant};
 use clarith_core::worker::Fault;
 
 use super::Station;
 use crate::launch::{Stopped, from_fault};
 use crate::report::{CaseResult, Status};
 use crate::sweep::{Check, Pack, Sweep};
+
+const NAME_CLASH: &str = "the call compiles only without guards around its operands, so a stray write would go unseen; \
+                          a macro uses the name of an operand or a result for something else, so rename that";
 
 /// Why there is no harness.
 enum Obstacle {
@@ -29,7 +32,7 @@ fn build(station: &mut Station, subjects: &[(Arc<Subject>, Vec<Variant>)]) -> Re
         );
     }
     let harness = Harness::new(probes, &rig.build, device).map_err(|error| Obstacle::Unfit(error.to_string()))?;
-    harness.warm_up(&mut rig.session).map_err(Obstacle::Fault)?;
+    harness.warm_up_for_sweep(&mut rig.session).map_err(Obstacle::Fault)?;
     Ok(harness)
 }
 
@@ -64,7 +67,7 @@ fn pack_of(station: &mut Station, pack: Pack, chosen: impl Fn(Vec<Variant>) -> V
 pub fn case(station: &mut Station, sweep: &Sweep, shape: Shape) -> Result<Result<Harness, Box<CaseResult>>, Stopped> {
     let variants = shape.variants(&sweep.subject, station.settings().seed);
     let built = match &sweep.check {
-        Some(check) => first_that_builds(station, check, &sweep.subject, &variants),
+        Some(_) => first_that_builds(station, &sweep.subject, &variants),
         None => build(station, &[(sweep.subject.clone(), variants)]),
     };
     let result = match (built, &sweep.check) {
@@ -83,34 +86,34 @@ pub fn case(station: &mut Station, sweep: &Sweep, shape: Shape) -> Result<Result
     Ok(Err(result.into()))
 }
 
-/// Guards make macros of the operands' names, which a call may use for other things too. And a name
-/// that the formula lacks may be one of the user's own, or a variable that the call expects of us.
-fn first_that_builds(
-    station: &mut Station,
-    check: &Check,
-    subject: &Subject,
-    variants: &[Variant],
-) -> Result<Harness, Obstacle> {
-    let is_spare = |&name: &Name| check.mentions(name) && subject.claim.signature.input(name).is_none();
+/// The function in place, for a check that did not ask for that shape.
+pub fn in_place(station: &mut Station, subject: &Arc<Subject>) -> Option<Harness> {
+    let variants = Some(Shape::Aliased.variants(subject, 0)).filter(|variants| !variants.is_empty())?;
+    build(station, &[(subject.clone(), variants)]).ok()
+}
+
+/// Only the compiler knows whether the user's macros clash with ours, and whether a name that the
+/// formula lacks is one of the user's own or a variable that the call expects of us.
+fn first_that_builds(station: &mut Station, subject: &Subject, variants: &[Variant]) -> Result<Harness, Obstacle> {
+    let call = Call::new(&subject.call);
+    let is_spare = |&name: &Name| call.uses(name) && subject.claim.signature.input(name).is_none();
     let spare = Vec::from_iter([Name::A, Name::B, Name::C].into_iter().filter(is_spare));
-    let mut scaffolds = Vec::new();
-    for guarded in [&subject.guarded[..], &[]] {
-        for scratch in [&[], &spare[..]] {
-            if !scaffolds.contains(&(guarded, scratch)) {
-                scaffolds.push((guarded, scratch));
+    let guarded =
+        Vec::from_iter(subject.guarded.iter().chain(spare.iter().filter(|_| !subject.guarded.is_empty())).copied());
+    let with_spare = (!spare.is_empty()).then(|| Subject { scratch: spare, guarded, ..subject.clone() });
+
+    // The call is most like what was written in the first substitution, so its errors are the ones to show.
+    let mut failures = Vec::new();
+    for subject in [subject].into_iter().chain(&with_spare) {
+        failures.clear();
+        for &substitution in subject.substitutions() {
+            match build(station, &[(Subject { substitution, ..subject.clone() }.into(), variants.into())]) {
+                Err(failure @ Obstacle::Fault(Fault::Build { .. })) => failures.push(failure),
+                outcome => return outcome,
             }
         }
     }
-
-    let mut outcome = Err(Obstacle::Fault(Fault::Cancelled));
-    for (guarded, scratch) in scaffolds {
-        let subject = Subject { guarded: guarded.into(), scratch: scratch.into(), ..subject.clone() };
-        outcome = build(station, &[(subject.into(), variants.into())]);
-        if !matches!(outcome, Err(Obstacle::Fault(Fault::Build { .. }))) {
-            break;
-        }
-    }
-    outcome
+    Err(failures.remove(0))
 }
 
 fn check_ptx(station: &Station, harness: Harness) -> Result<Harness, Box<CaseResult>> {
@@ -125,6 +128,11 @@ fn check_ptx(station: &Station, harness: Harness) -> Result<Harness, Box<CaseRes
     Ok(harness)
 }
 
+fn builds_without_guards(station: &mut Station, subject: &Subject) -> bool {
+    let unguarded = Subject { guarded: Vec::new(), ..subject.clone() };
+    !subject.guarded.is_empty() && first_that_builds(station, &unguarded, &[Variant::SCALAR]).is_ok()
+}
+
 /// Finds the least that does not build: the files, the call, or the call in this shape.
 fn explain(
     station: &mut Station,
@@ -137,7 +145,7 @@ fn explain(
         Err(Obstacle::Fault(fault)) => Some(fault),
         _ => None,
     };
-    let plain_fault = fault_of(first_that_builds(station, check, subject, &[Variant::SCALAR]));
+    let plain_fault = fault_of(first_that_builds(station, subject, &[Variant::SCALAR]));
     let (status, mut message, fault) = match plain_fault {
         Some(plain_fault) => {
             let without_call = Subject { call: String::new(), guarded: Vec::new(), ..subject.clone() };
@@ -147,6 +155,7 @@ fn explain(
                 }
                 (Some(fault), [file]) => (Status::Error, format!("{} does not compile", file.display()), fault),
                 (Some(fault), _) => (Status::Error, "the files do not compile".into(), fault),
+                (None, _) if builds_without_guards(station, subject) => (Status::Error, NAME_CLASH.into(), plain_fault),
                 (None, _) => (Status::Error, "the call does not compile".into(), plain_fault),
             }
         }

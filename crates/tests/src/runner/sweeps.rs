@@ -4,21 +4,26 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Instant;
 
-use clarith_arith::float::Errors;
+use clarith_arith::Name;
 use clarith_core::backend::Backend;
-use clarith_core::harness::{Author, Harness, Probe, Shape, Subject, UNWRITTEN, Variant};
+use clarith_core::harness::{Author, Call, Harness, Probe, Shape, Subject};
 use clarith_core::worker::Fault;
-use clarith_text::{counted, grouped};
 
 use super::{Position, Station, building};
 use crate::diagnosis::{self, NoReruns, Rerunner};
 use crate::launch::{Stopped, from_fault};
 use crate::plan::{Job, Origin};
 use crate::report::{Accuracy, CaseResult, Status};
-use crate::sweep::{Findings, Pack, Patience, Quota, Shortlist, Supply, Sweep, Tally, Trial};
+use crate::sweep::{Findings, Pack, Patience, Quota, Shortfall, Shortlist, Supply, Sweep, Tally, Trial};
 
-/// A condition that leaves less than this share of what was asked for gets a warning.
-const FEW: u64 = 16;
+/// How many edge values are looked at, to say what a check leaves out.
+const EDGES_SURVEYED: u64 = 1 << 11;
+
+/// Tuples for each operand that the result overwrites, where the shape `aliased` was not asked for.
+const IN_PLACE_COUNT: u64 = 1 << 12;
+
+const WRONG_IN_LOOP: &str =
+    "a result is wrong in a kernel that loops over neighbouring operands, and right when they are sent singly";
 
 /// The cases of the sweeps among `jobs`, by the program that each is in.
 pub fn programs(jobs: &[Job]) -> Vec<Vec<Position>> {
@@ -59,15 +64,18 @@ pub fn run(station: &mut Station, places: &[Position]) -> Result<(), Stopped> {
         let (Origin::Sweep(sweep), Some(index)) = (station.origin(place), place.case) else {
             continue;
         };
-        sweep.caveats.iter().for_each(|caveat| station.warn(caveat.clone()));
         match sweep.backend(station.settings().build.backend, station.device()) {
             Ok(backend) => station.rig.build.backend = backend,
             Err(error) => return station.finish(place, CaseResult::with(Status::Error, error.to_string())),
         }
-        let unsupported = sweep.subject.language_option(&station.rig.build.options, station.device()).err();
+        let (shape, lacking) =
+            (sweep.shapes[index], sweep.subject.language_option(&station.rig.build.options, station.device()));
+        let unfit =
+            (!shape.applies_to(&sweep.subject)).then(|| format!("the {shape} shape does not apply to this function"));
+        let unsupported = lacking.err().or(unfit);
         match station.listed_skip(place).or(unsupported.map(|why| CaseResult::with(Status::Skip, why))) {
             Some(skip) => station.finish(place, skip)?,
-            None => cases.push(Case { place, sweep, shape: sweep.shapes[index], pack: sweep.pack(index) }),
+            None => cases.push(Case { place, sweep, shape, pack: sweep.pack(index) }),
         }
     }
 
@@ -96,7 +104,9 @@ fn run_alone(station: &mut Station, case: &Case, pack_failed: bool) -> Result<()
     match building::case(station, case.sweep, case.shape)? {
         Ok(harness) => {
             if pack_failed {
-                warn_of_packing(station);
+                let device = &station.device().label;
+                station
+                    .warn(format!("{device} did not build a kernel of many operations, so each of those gets its own"));
             }
             run_case(station, case, &harness, None, false)?;
             station.rig.session.offer_to_cache(&harness.program);
@@ -104,14 +114,6 @@ fn run_alone(station: &mut Station, case: &Case, pack_failed: bool) -> Result<()
         }
         Err(result) => station.finish(case.place, *result),
     }
-}
-
-fn warn_of_packing(station: &Station) {
-    station.warn(format!(
-        "{} fails on a large kernel that holds many operations, though each works in a kernel of its own. \
-         That is a fault of its compiler; the verdicts are those of the small kernels",
-        station.device().label
-    ));
 }
 
 /// The case may have more probes in an `extra` program. With `trusts_pack`, a failure in a shared kernel is taken as it is.
@@ -133,16 +135,13 @@ fn run_case(
     let investigates = may_experiment
         && !is_interrupted
         && findings.status().is_some_and(|status| station.is_surprising(case.place, status));
-    let is_users = case.sweep.subject.author == Author::User;
+    let probes = Vec::from_iter(positions(case, harness).into_iter().map(|index| &harness.probes[index]));
     let rerunner: &mut dyn Rerunner = if investigates { &mut station.rig } else { &mut NoReruns };
-    let mut result = match diagnosis::of_sweep_case(rerunner, &findings, case.sweep.check.as_ref()).or(ending) {
-        Some(failure) => failure,
-        None if findings.tested == 0 => CaseResult::with(Status::Skip, "no operands that it is meant for were found"),
-        None if is_users && findings.errors.unjudged > 0 && findings.errors.judged == 0 => {
-            CaseResult::with(Status::Skip, format!("no result could be judged: {}", why_unjudged(case)))
-        }
-        None => CaseResult::default(),
-    };
+    let mut result = diagnosis::of_sweep_case(rerunner, &findings, case.sweep.check.as_ref())
+        .or(ending)
+        .or_else(|| findings.is_wrong_in_loop.then(|| CaseResult::with(Status::Fail, WRONG_IN_LOOP)))
+        .or_else(|| Some(Shortfall::of(&findings, &probes, case.sweep.quota)?.into_result(probes[0])))
+        .unwrap_or_default();
     result.accuracy = Accuracy::of(&findings.errors, case.shape).map(Box::new);
     if let Some((accuracy, failing)) = result.accuracy.as_mut().zip(findings.failing.first()) {
         diagnosis::sharpen(rerunner, &failing.probe, &mut accuracy.ranges);
@@ -155,8 +154,15 @@ fn run_case(
     } else if status.is_bad() {
         station.budget.charge(started);
     }
-    result.tested = Some(findings.tested);
-    add_notes(station, case, harness, &findings, &mut result);
+    result.tested = Some(findings.judged());
+    result.notes.extend(case.sweep.notes.iter().cloned());
+    if findings.errors.unbounded > 0 && findings.errors.judged > 0 {
+        result.left_out.push("operands on which the specification sets no bound".into());
+    }
+    if status == Status::Pass && case.sweep.check.is_some() {
+        result.left_out.extend(undefined_operands(case, probes[0]));
+        result.safe_in_place = is_safe_in_place(station, case, &probes[0].subject);
+    }
     name_backend(station, harness, &mut result);
     station.finish(case.place, result)?;
     if is_interrupted { Err(Stopped) } else { Ok(status) }
@@ -179,8 +185,7 @@ fn attempt<'a>(
     let probes_in = |harness| positions(case, harness).into_iter().map(move |index| (harness, index));
     let positions = Vec::from_iter(harnesses.flat_map(probes_in));
     let quota = Quota { count: case.sweep.quota.count.div_ceil(positions.len() as u64), ..case.sweep.quota };
-    let mut course =
-        Course { findings: Findings::default(), tally: Tally::default(), quota, done: 0, variants: positions.len() };
+    let mut course = Course::new(quota, positions.len());
     for (harness, index) in positions {
         let outcome = match harness.probes[index].subject.author {
             Author::Driver if harness.probes.len() > 1 && !trusts_pack => {
@@ -188,7 +193,7 @@ fn attempt<'a>(
             }
             _ => course.try_variant(station, harness, index, Patience::ToTheEnd),
         };
-        if outcome.is_err() || course.findings.is_abandoned {
+        if outcome.is_err() || course.findings.is_abandoned || course.findings.errors.undecided.is_some() {
             return Attempt { findings: course.findings, fault: outcome.err() };
         }
         course.done += 1;
@@ -207,6 +212,10 @@ struct Course {
 }
 
 impl Course {
+    fn new(quota: Quota, variants: usize) -> Self {
+        Self { findings: Findings::default(), tally: Tally::default(), quota, done: 0, variants }
+    }
+
     fn try_variant(
         &mut self,
         station: &mut Station,
@@ -222,100 +231,65 @@ impl Course {
         let (expects_failure, start) = shortlist.as_ref().map_or((false, 0.0), |it| (it.has_failure, 0.5));
         // An earlier fault may have cost the worker.
         if !rig.session.holds(&harness.program) {
-            harness.warm_up(&mut rig.session)?;
+            harness.warm_up_for_sweep(&mut rig.session)?;
         }
         let supply = Supply::new(probe, self.quota, seed, &mut self.tally).keeping_to(shortlist);
         let trial = Trial::new(&mut rig.session, harness, index, self.quota, &mut self.findings);
         trial.run(supply, patience, |fraction| advance(start + (1.0 - start) * fraction))?;
-        if expects_failure && self.findings.is_clean() {
-            let name = probe.subject.formula().name();
-            station.warn(format!(
-                "{name} was wrong in a loop over neighbouring operands, and right when they were sent singly"
-            ));
-        }
+        self.findings.is_wrong_in_loop |= expects_failure && self.findings.is_clean();
         Ok(())
     }
 
-    /// The driver is blamed for an operation only on the evidence of a kernel that holds nothing else.
+    /// A failure is explained best in a kernel that holds nothing else. One that shows only among
+    /// other operations is a wrong result all the same.
     fn try_and_confirm(&mut self, station: &mut Station, harness: &Harness, index: usize) -> Result<(), Fault> {
-        let mut first = Self { findings: Findings::default(), tally: self.tally.clone(), ..*self };
-        match first.try_variant(station, harness, index, Patience::UntilAnythingFails) {
+        let mut shared = Self { findings: Findings::default(), tally: self.tally.clone(), ..*self };
+        let fault = match shared.try_variant(station, harness, index, Patience::UntilAnythingFails) {
             Err(Fault::Cancelled) => return Err(Fault::Cancelled),
-            Ok(()) if first.findings.is_clean() => {
-                self.findings.add_counts(first.findings);
-                self.tally = first.tally;
+            Ok(()) if shared.findings.is_clean() => {
+                self.findings.add_counts(shared.findings);
+                self.tally = shared.tally;
                 return Ok(());
             }
-            _ => {}
-        }
+            outcome => outcome.err(),
+        };
         let alone = Harness::new(vec![harness.probes[index].clone()], &station.rig.build, station.device());
         let faults_before = self.findings.failing.len() + self.findings.stoppages.len();
         self.try_variant(station, &alone.map_err(|error| Fault::Refused(error.to_string()))?, 0, Patience::ToTheEnd)?;
         if self.findings.failing.len() + self.findings.stoppages.len() == faults_before {
-            warn_of_packing(station);
+            self.findings.add_failures(shared.findings);
+            // A driver may refuse so large a kernel, but it must not crash in it.
+            self.findings.unexplained = self.findings.unexplained.take().or(fault.filter(Fault::killed_worker));
         }
         Ok(())
     }
 }
 
-fn add_notes(station: &mut Station, case: &Case, harness: &Harness, findings: &Findings, result: &mut CaseResult) {
-    let (quota, positions) = (case.sweep.quota, positions(case, harness));
-    let probe = &harness.probes[positions[0]];
-    let subject = &probe.subject;
-    result.notes.extend(case.sweep.notes.iter().cloned());
-    if quota.is_exhaustive && positions.iter().any(|&index| quota.whole_domain(&harness.probes[index]).is_none()) {
-        result.notes.push("sampled, not exhaustive: there are more than 2^32 tuples of operands".into());
+/// What a user's function was not tried on, since its formula has no one value there.
+fn undefined_operands(case: &Case, probe: &Probe) -> Vec<String> {
+    let claim = &probe.subject.claim;
+    if case.shape != case.sweep.shapes[0] || claim.contract.points.is_some() {
+        return Vec::new();
     }
-    if subject.guarded.len() < case.sweep.subject.guarded.len() {
-        let why = "the call builds only without guards, so a write outside an operand goes unseen";
-        result.notes.push(format!("{why}; it may use the name of an operand or a result for something else too"));
-    }
-    if result.status == Status::Pass && case.shape == Shape::Scalar && needs_clean_result(station, harness) {
-        result.notes.push("the result is right only if r starts as zero; --shape dirty fails on that".into());
-    }
-    let Errors { judged, unjudged, .. } = findings.errors;
-    if subject.author == Author::User && judged > 0 && unjudged > 0 {
-        result.notes.push(format!(
-            "up to {unjudged} of {} results were not judged: {}",
-            judged + unjudged,
-            why_unjudged(case)
-        ));
-    }
-
-    let wanted = quota.whole_domain(probe).unwrap_or(quota.count).min(quota.count);
-    let is_whole = probe.variant.has_whole_domain() && probe.variant.rounds == 1 && !findings.is_abandoned;
-    if subject.claim.contract.condition.is_some() && is_whole && findings.tested * FEW < wanted {
-        let left = counted(grouped(&findings.tested.to_string(), 3), "distinct tuple");
-        result.notes.push(format!("--where left only {left} of operands"));
-        let formula = subject.formula();
-        station.warn(format!(
-            "--where leaves few operands for {} on {}, so a pass says little",
-            formula.name(),
-            formula.ty
-        ));
-    }
+    let edges = probe.generator().edges(Quota::scaled(EDGES_SURVEYED, claim).count);
+    probe.oracle.undefined_among(&edges).into_iter().map(|why| why.in_brief().into()).collect()
 }
 
-fn why_unjudged(case: &Case) -> &'static str {
-    match case.sweep.subject.claim.contract.ulps {
-        Some(_) => "the formula has no real value there, or none that can be pinned down",
-        None => "the specification, with any build options, sets no bound there; give one with --ulps",
+/// The user has not claimed that it is, so this decides no verdict. `None` where the question does not arise.
+fn is_safe_in_place(station: &mut Station, case: &Case, subject: &Arc<Subject>) -> Option<bool> {
+    let is_open = !case.sweep.shapes.contains(&Shape::Aliased) && !Call::new(&subject.call).only_assigns(Name::R);
+    (case.shape == Shape::Scalar && is_open && !subject.is_zeroed).then_some(())?;
+    let harness = building::in_place(station, subject)?;
+    let count = case.sweep.quota.count.min(Quota::scaled(IN_PLACE_COUNT, &subject.claim).count);
+    let mut course = Course { done: 1, ..Course::new(Quota { count, is_exhaustive: false }, 1) };
+    for index in 0..harness.probes.len() {
+        match course.try_variant(station, &harness, index, Patience::UntilAnythingFails) {
+            Ok(()) if course.findings.is_clean() => {}
+            Err(fault) if !fault.killed_worker() => return None,
+            _ => return Some(false),
+        }
     }
-}
-
-/// Tries a user's scalar kernel again, with an `r` that starts as rubbish.
-fn needs_clean_result(station: &mut Station, harness: &Harness) -> bool {
-    let quota =
-        Quota { count: Quota::scaled(1 << 12, &harness.probes[0].subject.claim).count.min(256), is_exhaustive: false };
-    if harness.probes[0].subject.author != Author::User {
-        return false;
-    }
-    [UNWRITTEN, !UNWRITTEN].into_iter().any(|start| {
-        let dirty = harness.with_variant(Variant { start, ..Variant::SCALAR });
-        let mut course = Course { findings: Findings::default(), tally: Tally::default(), quota, done: 1, variants: 1 };
-        let outcome = course.try_variant(station, &dirty, 0, Patience::UntilAnythingFails);
-        !course.findings.is_clean() || outcome.is_err_and(|fault| fault.killed_worker())
-    })
+    Some(true)
 }
 
 fn name_backend(station: &Station, harness: &Harness, result: &mut CaseResult) {

@@ -1,7 +1,6 @@
 //! A user's own function, as the subject of a sweep.
 
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 use clarith_arith::curves::{Curve, Forms};
 use clarith_arith::ops::Operation;
@@ -10,13 +9,12 @@ use clarith_core::backend::Backend;
 use clarith_core::emit::{Limbs, Passing};
 use clarith_core::emulation::cuda;
 use clarith_core::files::{self, FileError};
-use clarith_core::harness::{Author, Subject};
+use clarith_core::harness::{Author, Call, Shape, Subject, Substitution};
 use clarith_core::includes::{self, IncludePath};
 use clarith_core::kernels;
 use clarith_text::grouped;
-use regex::Regex;
 
-use super::{Extent, SetupError, Sweep, caveats};
+use super::{Extent, SetupError, Sweep};
 
 const CUDA_NOTE: &str = "CUDA was compiled as OpenCL C, so the verdict is on the code and not on nvcc";
 const SHIFT_NOTE: &str =
@@ -42,6 +40,9 @@ pub struct Check {
     pub limbs: Limbs,
     pub radix: Option<Radix>,
     pub slack: Option<f64>,
+    pub result_slack: Option<f64>,
+    /// The function adds into a cleared result.
+    pub zeroed: bool,
     /// Lanes of every variable; 1 for scalars.
     pub width: usize,
     pub modulus: Option<String>,
@@ -98,6 +99,8 @@ impl Check {
             limbs: Limbs::default(),
             radix: None,
             slack: None,
+            result_slack: None,
+            zeroed: false,
             width: 1,
             modulus: None,
             inputs_below: None,
@@ -131,6 +134,8 @@ impl Check {
             prelude: prelude.into(),
             include_path: include_path.into(),
             call: self.call.clone(),
+            substitution: Substitution::Macros,
+            is_zeroed: self.zeroed,
             scratch: Vec::new(),
             width: self.width,
             options: self.options.clone(),
@@ -141,14 +146,24 @@ impl Check {
         let needs_ptx = cuda.as_ref().is_some_and(|it| it.has_asm);
 
         let mut sweep = Sweep { check: Some(self.clone()), needs_ptx, ..Sweep::new(subject, extent) };
-        sweep.caveats = caveats::of(self, &sweep, extent);
+        if sweep.shapes.is_empty() {
+            return unfit("none of those shapes applies to this function");
+        }
+        // A shape that was asked for and does not apply is still a case, which is skipped.
+        sweep.shapes.extend(&extent.shapes);
+        sweep.shapes.sort_unstable();
+        sweep.shapes.dedup();
+        if sweep.shapes.iter().any(|it| matches!(it, Shape::Vector | Shape::Overloads) && it.applies_to(&sweep.subject))
+        {
+            self.claim_of(true)?;
+        }
         sweep.notes.extend(cuda.is_some().then(|| CUDA_NOTE.into()));
         sweep.notes.extend(cuda.is_some_and(|it| it.has_variable_shift).then(|| SHIFT_NOTE.into()));
         if extent.count.is_none() && (sweep.subject.ty().bits() > 320 || self.curve.is_some()) {
             let count = grouped(&sweep.quota.count.to_string(), 3);
             sweep.notes.push(format!("the count is scaled to the cost, at {count} for each case; --count sets it"));
         }
-        if sweep.shapes.is_empty() { unfit("none of those shapes applies to this function") } else { Ok(sweep) }
+        Ok(sweep)
     }
 
     pub(crate) fn is_cuda(&self) -> bool {
@@ -156,12 +171,9 @@ impl Check {
     }
 
     fn check_call(&self, claim: &Claim) -> Result<(), SetupError> {
-        static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
-            Regex::new(r"\b(u?(char|short|int|long)\d*|u?int\d+_t|(half|float|double)\d*)\s+(?<name>\w+)")
-                .expect("a valid pattern")
-        });
+        let call = Call::new(&self.call);
         for (name, _) in claim.signature.results() {
-            if DECLARATION.captures_iter(&self.call).any(|found| found["name"].parse() == Ok(name)) {
+            if call.declares(name) && !call.uses(name) {
                 return unfit(&format!("--call must not declare `{name}`, which exists already"));
             }
             if !self.mentions(name) {
@@ -177,20 +189,9 @@ impl Check {
         if self.ty.is_native() { Passing::Whole } else { Passing::Limbs(self.limbs) }
     }
 
-    /// The words of the call, each with any `&` before it. A comment or a struct's member is one word.
-    fn words(&self) -> impl Iterator<Item = &str> {
-        static WORD: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r"//.*|(?s:/\*.*?\*/)|(?:\.|->|&[\s(]*)?\w+").expect("a valid pattern"));
-        WORD.find_iter(&self.call).map(|word| word.as_str())
-    }
-
-    fn uses_of(&self, name: Name) -> impl Iterator<Item = &str> {
-        let is_prefix = |letter: char| letter.is_whitespace() || matches!(letter, '&' | '(');
-        self.words().filter(move |word| word.trim_start_matches(is_prefix).parse() == Ok(name))
-    }
-
     pub(crate) fn mentions(&self, name: Name) -> bool {
-        self.uses_of(name).next().is_some()
+        let call = Call::new(&self.call);
+        call.uses(name) || call.declares(name)
     }
 
     /// False if the call and the files never name the built-in. They may share its mistake all the same.
@@ -207,12 +208,16 @@ impl Check {
             || self.files.iter().any(is_in_file)
     }
 
-    /// The variables whose addresses the call has: arrays, and any that it takes the address of.
+    /// The variables whose addresses the call may have. A macro can take one unseen, so a scalar
+    /// goes without guards only in a call such as `r = f(a, b)`.
     fn writable(&self, claim: &Claim) -> Vec<Name> {
-        let inputs = claim.signature.inputs.iter().map(|input| (input.name, input.ty));
-        let variables = inputs.chain(claim.signature.results());
-        let is_writable =
-            |&(name, ty): &(Name, Type)| !ty.is_native() || self.uses_of(name).any(|it| it.starts_with('&'));
+        let (call, signature) = (Call::new(&self.call), &claim.signature);
+        let is_assignment = signature.results().iter().all(|&(name, _)| call.only_assigns(name));
+        let is_writable = |&(name, ty): &(Name, Type)| match name {
+            Name::Carry => !call.declares(name) && !call.only_assigns(name),
+            _ => !ty.is_native() || call.takes_address_of(name) || !is_assignment,
+        };
+        let variables = signature.inputs.iter().map(|input| (input.name, input.ty)).chain(signature.outputs());
         variables.filter(is_writable).map(|(name, _)| name).collect()
     }
 }

@@ -22,6 +22,15 @@ impl Check {
     }
 
     pub(crate) fn claim(&self) -> Result<Claim, SetupError> {
+        let mut claim = self.claim_of(self.width > 1)?;
+        if self.ty.is_native() && self.width == 1 {
+            claim.of_vectors = self.claim_of(true).ok().filter(|it| it.signature == claim.signature).map(Into::into);
+        }
+        Ok(claim)
+    }
+
+    /// Of a call on scalars, or with `in_vector` on vectors.
+    pub(super) fn claim_of(&self, in_vector: bool) -> Result<Claim, SetupError> {
         if self.ty.is_native() && (self.limbs != Limbs::default() || self.radix.is_some()) {
             return unfit("--limbs, --order and --radix are for u256 and the other big widths");
         }
@@ -33,15 +42,14 @@ impl Check {
         };
         let (formula, points) = match self.curve {
             Some(curve) => self.on_points(curve, ty).map(|(formula, points)| (formula, Some(points)))?,
-            None => (self.formula(ty)?, None),
+            None => (self.formula(ty, in_vector)?, None),
         };
         let mut names = formula.operands();
         names.retain(|&(name, _)| points.as_ref().is_none_or(|points| points.form(name).is_none()));
-        names.extend(modulus.is_some().then_some((Name::M, ty)));
         let condition = self
             .condition
             .as_ref()
-            .map(|text| Condition::parse(text, ty, &names).map_err(|it| it.located("--where", text)));
+            .map(|text| Condition::parse(text, ty, &names, modulus.as_ref()).map_err(|it| it.located("--where", text)));
         let bound = |flag, text: &Option<String>| {
             let read =
                 |text: &String| expr::unbounded_constant(text, modulus.as_ref()).map_err(|it| it.located(flag, text));
@@ -55,7 +63,12 @@ impl Check {
             condition: condition.transpose()?,
             has_carry: self.mentions(Name::Carry),
             reads_modulus: self.mentions(Name::M),
-            storage: Storage { word: self.limbs.ty, radix: self.radix, slack: self.slack },
+            storage: Storage {
+                word: self.limbs.ty,
+                radix: self.radix,
+                slack: self.slack,
+                result_slack: self.result_slack,
+            },
             modulus,
             points,
             ulps: self.ulps,
@@ -104,17 +117,19 @@ impl Check {
         }
     }
 
-    fn formula(&self, ty: Type) -> Result<Formula, SetupError> {
+    fn formula(&self, ty: Type, in_vector: bool) -> Result<Formula, SetupError> {
         let name = self.formula.trim();
         if ops::find_on_points(name, ty).is_some() || self.coordinates.is_some() || self.incomplete {
             return unfit("operations on points, --coordinates and --incomplete need a --curve");
         }
         let own = ops::find_for_check(name, ty);
         // Residues must not wrap at the type's width, and in a modular operation they do not.
-        let is_modular = own.is_some_and(|operation| operation.operands.contains(&Name::M));
-        let has_residues = self.montgomery || (self.radix.is_some() && self.modulus.is_some());
-        let is_exact = self.exact || (has_residues && !is_modular);
-        let scope = Scope { is_exact, ..Scope::with_operands(ty) };
+        let has_residues = (self.modulus.is_some() || self.montgomery) && !own.is_some_and(|it| it.is_modular());
+        // C leaves a signed overflow undefined, but a function that reports one is meant for it.
+        let reports_overflow = matches!(ty, Type::Int | Type::Long) && self.mentions(Name::Carry);
+        let has_no_width = own.is_none() && !ty.is_float() && ops::find_without_width(name).is_some();
+        let is_exact = self.exact || (!ty.is_float() && has_residues) || reports_overflow || has_no_width;
+        let scope = Scope { is_exact, in_vector, ..Scope::with_operands(ty) };
         let unbounded = ops::find(name, Type::Unbounded).filter(|_| (is_exact || !ty.is_native()) && !ty.is_float());
         let text = match (unbounded, own) {
             (_, Some(operation)) if !is_exact => return Ok(Formula::of(operation)),

@@ -3,7 +3,7 @@
 use clarith_arith::float::Errors;
 use clarith_arith::{Batch, Judgement, Tuple};
 use clarith_core::harness::{Probe, Reading, Results};
-use clarith_core::worker::Fault;
+use clarith_core::worker::{Cancel, Fault};
 use rayon::prelude::*;
 
 use super::distinct::{Distinct, Sieve};
@@ -78,6 +78,8 @@ pub struct Findings {
     pub stoppages: Vec<Stoppage>,
     /// A crash that no single tuple repeated.
     pub unexplained: Option<Fault>,
+    /// A loop over neighbouring floats gave a result that is far from right, and no single operand did.
+    pub is_wrong_in_loop: bool,
     /// It was stopped too often to go on.
     pub is_abandoned: bool,
     pub errors: Errors,
@@ -113,15 +115,30 @@ impl Findings {
         self.uniform_rows += clean.uniform_rows;
     }
 
+    /// Takes in what went wrong in a kernel of many operations, and not in the operation's own.
+    pub fn add_failures(&mut self, shared: Self) {
+        for mut failing in shared.failing {
+            failing.misses.retain(|miss| self.wrong.insert(miss.fingerprint));
+            self.failing.push(failing);
+        }
+    }
+
+    /// The distinct tuples that had a bound to meet.
+    pub fn judged(&self) -> u64 {
+        let Errors { judged, unbounded, .. } = self.errors;
+        if unbounded == 0 { self.tested } else { self.tested.min(judged).max(self.failed()) }
+    }
+
     pub(super) fn start_variant(&mut self) {
         self.rows = Rows::default();
     }
 
     /// Takes in one launch, whose work-groups had `group` work-items.
-    pub fn judge(&mut self, probe: &Probe, batch: &[Samples], results: &[Results], group: usize) {
+    pub fn judge(&mut self, probe: &Probe, batch: &[Samples], results: &[Results], group: usize, cancel: &Cancel) {
         let sieve = self.wrong.sieve();
         let sift = |(samples, results): (&Samples, &Results)| {
-            let Judgement { wrong_rows: rows, errors } = probe.judge(&samples.inputs, &samples.expected, results);
+            let Judgement { wrong_rows: rows, errors } =
+                probe.judge(&samples.inputs, &samples.expected, results, &|| cancel.is_cancelled());
             let fingerprints = rows.iter().copied().zip(samples.inputs.select(&rows).fingerprints());
             (Vec::from_iter(fingerprints.filter(|(_, fingerprint)| sieve.passes(*fingerprint))), rows, errors)
         };

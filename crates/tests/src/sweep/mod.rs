@@ -1,6 +1,5 @@
 //! Generated tests: of the device's own operations, of the library, or of a user's function.
 
-mod caveats;
 mod check;
 mod claiming;
 mod demonstration;
@@ -9,6 +8,7 @@ mod findings;
 mod naming;
 mod pack;
 mod queue;
+mod shortfall;
 mod shortlist;
 mod supply;
 mod trial;
@@ -18,7 +18,7 @@ use std::sync::Arc;
 
 use clarith_arith::expr::Structure;
 use clarith_arith::ops::Operation;
-use clarith_arith::{Name, Type, UnfitContract};
+use clarith_arith::{Type, UnfitContract};
 use clarith_core::backend::{Backend, CannotRunPtx};
 use clarith_core::device::Device;
 use clarith_core::emit::Passing;
@@ -30,6 +30,7 @@ pub use check::{Check, joined_files};
 pub use demonstration::demonstration;
 pub(crate) use findings::{Failing, Findings, Miss, Stoppage};
 pub(crate) use pack::Pack;
+pub(crate) use shortfall::Shortfall;
 pub(crate) use shortlist::Shortlist;
 pub(crate) use supply::{Quota, Supply, Tally};
 pub(crate) use trial::{Patience, Trial};
@@ -75,8 +76,6 @@ pub struct Sweep {
     /// What the user asked for, if this is their function.
     pub(crate) check: Option<Check>,
     pub(crate) quota: Quota,
-    /// Warnings about how the check was asked for.
-    pub(crate) caveats: Vec<String>,
     /// What limits the verdict of each case.
     pub(crate) notes: Vec<String>,
     /// It is CUDA with inline PTX, which has no other path.
@@ -104,14 +103,13 @@ impl Sweep {
                 .collect(),
             subject: subject.into(),
             check: None,
-            caveats: Vec::new(),
             notes: Vec::new(),
             needs_ptx: false,
             quota: Quota { count, is_exhaustive: extent.exhaustive },
         }
     }
 
-    /// Sweeps of the named operations at the named types. A name may be a group's. Without names, the device's usual
+    /// Sweeps of the named operations at the named types. A name may be a group's. Without names, all the device's
     /// operations are meant, and for big integers the library's. A field or a curve is fixed at build time.
     pub fn of_operations(
         names: &[String],
@@ -120,10 +118,9 @@ impl Sweep {
         structure: &Structure,
         extent: &Extent,
     ) -> Result<Vec<Self>, SetupError> {
-        let is_modular = |operation: &Operation| operation.operands.contains(&Name::M);
         let subject = |operation: Operation| match structure {
             _ if operation.curve.is_some() => Ok(Subject::on_curve(operation, false)),
-            Structure::Field(modulus) if is_modular(&operation) => Subject::modulo(operation, backend, modulus),
+            Structure::Field(modulus) if operation.is_modular() => Subject::modulo(operation, backend, modulus),
             _ => Ok(Subject::of(operation, backend)),
         };
         let runs_as_asked =

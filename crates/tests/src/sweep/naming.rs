@@ -1,8 +1,8 @@
 //! Which operations a sweep means by its names and types.
 
+use clarith_arith::Type;
 use clarith_arith::expr::Structure;
 use clarith_arith::ops::{self, Operation};
-use clarith_arith::{Name, Type};
 use clarith_text::quoted;
 
 use super::SetupError;
@@ -20,14 +20,10 @@ enum Group {
 impl Group {
     fn has(self, operation: Operation) -> bool {
         match self {
-            Self::Integers => {
-                !operation.ty.is_float()
-                    && !operation.needs_field()
-                    && (operation.is_usual || !operation.is_conversion())
-            }
+            Self::Integers => !operation.ty.is_float() && !operation.needs_field(),
             Self::Math => operation.ty.is_float() && !operation.is_conversion(),
             Self::Conversions => operation.is_conversion(),
-            Self::Field => operation.operands.contains(&Name::M),
+            Self::Field => operation.is_modular(),
             Self::All => true,
         }
     }
@@ -54,16 +50,12 @@ fn at(types: &[Type], structure: &Structure) -> impl Iterator<Item = Operation> 
     offered(types, structure).into_iter().filter(is_meant)
 }
 
-/// The usual ones. `half`, `double` and curves have none, so whoever names those gets all of theirs.
+/// All of the device's, the field's or the curve's.
 pub fn unnamed(types: &[Type], structure: &Structure) -> impl Iterator<Item = Operation> {
-    at(types, structure).filter(move |it| match structure {
-        Structure::None => it.is_usual || (!types.is_empty() && matches!(it.ty, Type::Half | Type::Double)),
-        Structure::Field(_) => it.is_usual && Group::Field.has(*it),
-        Structure::Curve(_) => true,
-    })
+    at(types, structure).filter(move |it| !matches!(structure, Structure::Field(_)) || Group::Field.has(*it))
 }
 
-/// With no types given, `add` means the device's on integers, and `mulmod` the library's.
+/// With no types given, `add` means the device's, and `mulmod` the library's.
 pub fn named(name: &str, types: &[Type], structure: &Structure) -> Result<Vec<Operation>, SetupError> {
     let group = name.parse::<Group>().ok();
     let has_name = |operation: &Operation| {
@@ -73,12 +65,8 @@ pub fn named(name: &str, types: &[Type], structure: &Structure) -> Result<Vec<Op
         Some(group) => Vec::from_iter(at(types, structure).filter(|it| group.has(*it))),
         None => Vec::from_iter(offered(types, structure).into_iter().filter(has_name)),
     };
-    if types.is_empty() && group.is_none() {
-        for is_preferred in [|it: &Operation| it.ty.is_native(), |it: &Operation| it.is_usual] {
-            if found.iter().any(is_preferred) {
-                found.retain(is_preferred);
-            }
-        }
+    if types.is_empty() && found.iter().any(|it| it.ty.is_native()) {
+        found.retain(|it| it.ty.is_native());
     }
     if found.is_empty() && matches!((group, structure), (Some(Group::Field), Structure::None)) {
         return Err(SetupError::Unfit("the group `field` needs a --modulus".into()));

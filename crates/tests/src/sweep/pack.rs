@@ -41,35 +41,35 @@ impl Kind {
 pub struct Pack {
     kind: Kind,
     ty: Type,
-    is_usual: bool,
+    has_floats: bool,
     number: usize,
 }
 
 /// Those of OpenCL C 2.0 need an option of their own.
-fn packed_operations(ty: Type, is_usual: bool) -> impl Iterator<Item = Operation> {
+fn packed_operations(ty: Type, has_floats: bool) -> impl Iterator<Item = Operation> {
     ops::of_type(ty).filter(move |operation| {
-        operation.is_usual == is_usual && operation.header.is_none() && operation.language < 20
+        operation.function().is_some() == has_floats && operation.header.is_none() && operation.language < 20
     })
 }
 
 impl Pack {
     pub fn of(subject: &Subject, shape: Shape) -> Option<Self> {
         let operation = subject.formula().plain_operation().filter(|_| subject.author == Author::Driver)?;
-        let (kind, ty, is_usual) = (Kind::of(shape), operation.ty, operation.is_usual);
-        let position = packed_operations(ty, is_usual).position(|it| it == operation)?;
-        Some(Self { kind, ty, is_usual, number: position / kind.operations_in_pack() })
+        let (kind, ty, has_floats) = (Kind::of(shape), operation.ty, operation.function().is_some());
+        let position = packed_operations(ty, has_floats).position(|it| it == operation)?;
+        Some(Self { kind, ty, has_floats, number: position / kind.operations_in_pack() })
     }
 
     /// Whether it holds literals of a type that C does not promote.
     pub fn has_wide_literals(self) -> bool {
-        self.kind == Kind::Literal && self.is_usual && self.ty.bits() >= 32 && !self.ty.is_float()
+        self.kind == Kind::Literal && !self.has_floats && self.ty.bits() >= 32
     }
 
     /// Each of its operations, with its shapes.
     pub fn members(self) -> impl Iterator<Item = (Subject, Vec<Shape>)> {
         let shapes = Vec::from_iter(Shape::VARIANTS.iter().copied().filter(|&shape| Kind::of(shape) == self.kind));
         let size = self.kind.operations_in_pack();
-        let operations = packed_operations(self.ty, self.is_usual).skip(self.number * size).take(size);
+        let operations = packed_operations(self.ty, self.has_floats).skip(self.number * size).take(size);
         operations.map(move |operation| (Subject::of(operation, Backend::Auto), shapes.clone()))
     }
 }

@@ -5,7 +5,7 @@ use std::thread;
 use std::time::Duration;
 
 use clarith_arith::{Name, Type};
-use clarith_core::harness::{Author, GROUP_SIZE, Harness, Probe, Reading, Sending};
+use clarith_core::harness::{Author, GROUP_SIZE, Harness, Probe, Reading, Results, Sending, Variant};
 use clarith_core::worker::{Fault, Session};
 
 use super::queue::Queue;
@@ -20,6 +20,9 @@ const MAX_BYTES_WHEN_LONG: usize = 16 << 20;
 
 const BATCH_SECONDS: f64 = 0.1;
 const GROWTH: usize = 64;
+
+/// A long case tries only its first tuples in a second size of group, since a GPU is slow in groups of one.
+const MAX_ITEMS_REGROUPED: usize = 1 << 20;
 
 /// A batch that killed its worker is tried again in this many parts.
 const PARTS_AFTER_FAULT: usize = 256;
@@ -45,6 +48,7 @@ pub struct Trial<'a> {
     pace: Pace,
     search: Option<Search>,
     faults: usize,
+    items_sent: usize,
 }
 
 /// How fast the probe has been.
@@ -126,6 +130,7 @@ impl<'a> Trial<'a> {
             pace: Pace::new(&harness.probes[index], quota),
             search: None,
             faults: 0,
+            items_sent: 0,
         }
     }
 
@@ -153,8 +158,12 @@ impl<'a> Trial<'a> {
                     Err(fault) if patience == Patience::UntilAnythingFails => return Err(fault),
                     Err(fault) => queue.put_back(self.recover(fault, batch)?),
                 }
-                if self.findings.is_abandoned || (patience == Patience::UntilAnythingFails && !self.findings.is_clean())
-                {
+                if cancel.is_cancelled() {
+                    return Err(Fault::Cancelled);
+                }
+                // A result that cannot be judged denies the case a pass, and more of them would be slow.
+                let is_over = self.findings.is_abandoned || self.findings.errors.undecided.is_some();
+                if is_over || (patience == Patience::UntilAnythingFails && !self.findings.is_clean()) {
                     return Ok(());
                 }
             }
@@ -175,13 +184,36 @@ impl<'a> Trial<'a> {
         // So large a grid may be compiled for anew.
         let compiling = if items > MAX_ITEMS { limits.build } else { Duration::ZERO };
         let limit = self.pace.limit(items, limits.launch).max(compiling.min(limits.launch));
-        let ran = self
-            .harness
-            .run(self.session, Sending { probe: self.index, batches: &inputs, group: GROUP_SIZE, limit })?;
-        self.pace.measure(items, ran.seconds);
-        self.findings.judge(self.probe(), batch, &ran.results, ran.group);
+        let sending = Sending { probe: self.index, batches: &inputs, group: GROUP_SIZE, limit };
+        let ran = self.harness.run(self.session, sending)?;
+        let (mut seconds, cancel) = (ran.seconds, self.session.pool().cancel.clone());
+        self.findings.judge(self.probe(), batch, &ran.results, ran.group, &cancel);
+
+        let other_groups = self.probe().group_sizes().iter().filter(|&&group| group != GROUP_SIZE);
+        for &group in other_groups.filter(|_| self.items_sent < MAX_ITEMS_REGROUPED) {
+            let again = self.harness.run(self.session, Sending { group, ..sending })?;
+            seconds += again.seconds;
+            let all = batch.iter().zip(&ran.results).zip(&again.results);
+            let (samples, results): (Vec<_>, Vec<_>) =
+                all.filter_map(|((samples, first), second)| self.changed_items(samples, first, second)).unzip();
+            let probe = self.probe().with_variant(Variant { group, ..self.probe().variant.clone() });
+            self.findings.judge(&probe, &samples, &results, again.group, &cancel);
+        }
+        self.items_sent += items;
+        self.pace.measure(items, seconds);
         self.clear_of_suspicion(items * self.probe().tuples_per_item());
         Ok(())
+    }
+
+    /// The work-items whose `second` results are not those that have been judged already.
+    fn changed_items(&self, samples: &Samples, first: &Results, second: &Results) -> Option<(Samples, Results)> {
+        (first.outputs != second.outputs).then(|| {
+            let all = Vec::from_iter(0..samples.rows());
+            let is_changed =
+                |item: &&[usize]| item.iter().any(|&row| first.first_unlike(&second.outputs, row).is_some());
+            let rows = Vec::from_iter(all.chunks(self.probe().tuples_per_item()).filter(is_changed).flatten().copied());
+            (samples.select(&rows), second.select(&rows))
+        })
     }
 
     fn clear_of_suspicion(&mut self, rows: usize) {
@@ -212,7 +244,7 @@ impl<'a> Trial<'a> {
             self.record_stoppage(fault, &batch[0]);
             Vec::new()
         };
-        self.harness.warm_up(self.session)?;
+        self.harness.warm_up_for_sweep(self.session)?;
         Ok(again)
     }
 

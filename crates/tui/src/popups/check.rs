@@ -18,7 +18,7 @@ const ALWAYS_SHOWN: [&str; 3] = ["as", "call", "type"];
 /// A flag that none of these names is in the last.
 const SECTIONS: [(&str, &[&str]); 5] = [
     ("field", &["modulus", "montgomery", "exact", "unreduced", "inputs-below", "result-below"]),
-    ("limbs", &["limbs", "order", "radix", "slack"]),
+    ("limbs", &["limbs", "order", "radix", "slack", "result-slack"]),
     ("curve", &["curve", "coordinates", "incomplete"]),
     ("range", &["where", "ulps", "count", "exhaustive"]),
     ("other", &[]),

@@ -43,7 +43,7 @@ pub fn load(wanted: Wanted) -> Loaded {
         }
         Wanted::Sweep(backend, flags) => {
             match flags.read::<SweepFlags>().and_then(|it| it.sweeps(*backend).map_err(|it| it.to_string())) {
-                Ok((sweeps, _)) => loaded.items.extend(sweeps.into_iter().map(sweep_item)),
+                Ok(sweeps) => loaded.items.extend(sweeps.into_iter().map(sweep_item)),
                 Err(problem) => loaded.problems.push(problem),
             }
         }
@@ -75,7 +75,7 @@ fn sweep_item(sweep: Sweep) -> Item {
 fn load_sweeps(backend: Backend, extent: &Extent, loaded: &mut Loaded) {
     let library = ops::all().filter(|it| it.header.is_some() && it.ty.is_native()).map(|it| it.name.into());
     let library = Vec::from_iter(BTreeSet::<String>::from_iter(library));
-    let lists: [(&[String], &[Type]); 3] = [(&[], &Type::OPERANDS), (&["all".into()], &[Type::Float]), (&library, &[])];
+    let lists: [(&[String], &[Type]); 2] = [(&[], &Type::OPERANDS), (&library, &[])];
     for (names, types) in lists {
         match Sweep::of_operations(names, types, backend, &Structure::None, extent) {
             Ok(sweeps) => loaded.items.extend(sweeps.into_iter().map(sweep_item)),

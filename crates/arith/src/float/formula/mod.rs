@@ -86,9 +86,8 @@ impl Expression {
             Term::Apply(operation, nodes) if operation.function().is_none() => {
                 Ok(Self::OnIntegers(*operation, nodes.iter().map(part).collect::<Result<_, _>>()?))
             }
-            Term::Cast(inner) if inner.ty.is_signed() && node.ty.is_signed() && inner.ty.bits() <= node.ty.bits() => {
-                part(inner)
-            }
+            Term::Cast(inner) if keeps_value(inner, node.ty) => part(inner),
+            Term::Apply(operation, nodes) if operation.rounds() && !operation.ty.is_float() => part(&nodes[0]),
             _ => {
                 let why = "this works on a float's bits, and under --ulps its operand is a real number";
                 Err(Mistake::new(node.span.clone(), why).with_help("a literal such as 0.1f is a float".to_owned()))
@@ -109,6 +108,12 @@ impl Expression {
     }
 }
 
+/// Whether a cast to the type leaves the node's integer as it is.
+fn keeps_value(node: &Node, ty: Type) -> bool {
+    let is_truth = node.operation().is_some_and(|it| it.yields_truth());
+    node.ty.is_signed() && ty.is_signed() && (node.ty.bits() <= ty.bits() || is_truth)
+}
+
 /// Whether some step or literal of it would be rounded, if it were worked out in floats.
 fn needs_reals(node: &Node, text: &str) -> bool {
     node.descendants().into_iter().any(|node| match &node.term {
@@ -121,10 +126,10 @@ fn needs_reals(node: &Node, text: &str) -> bool {
     })
 }
 
-/// NaN where it is undefined.
-fn on_integers(operation: Operation, arguments: &[f64]) -> f64 {
+/// `None` where it is undefined.
+fn on_integers(operation: Operation, arguments: &[f64]) -> Option<f64> {
     let arguments = Vec::from_iter(arguments.iter().map(|&it| Value::new(operation.ty, it as i128)));
-    operation.answer(&arguments, false).map_or(f64::NAN, |it| value_of(it.value.ty, it.value.word()))
+    operation.answer(&arguments, false).ok().map(|it| value_of(it.value.ty, it.value.word()))
 }
 
 fn step_of(operation: Operation, like: &Operands) -> (&'static Function, Operands) {

@@ -1,7 +1,7 @@
 //! A formula in doubles, with a running bound on the error of each step.
 
 use super::{Expression, Literal, on_integers, step_of};
-use crate::float::function::{Estimate, Kind, MAX_OPERANDS};
+use crate::float::function::{Definite, Estimate, Kind, MAX_OPERANDS};
 use crate::float::{Format, Function, Operands};
 use crate::ops::{Aim, Operation};
 
@@ -32,8 +32,10 @@ impl Rough {
 
 impl Expression {
     pub fn estimate(&self, operands: &Operands) -> Estimate {
-        let Rough { value, doubt } = self.rough(operands);
-        Estimate::Near { value, doubt: doubt + Rough::rounded(value).doubt }
+        match self.rough(operands) {
+            Rough { value, doubt } if value.is_nan() && doubt.is_finite() => Estimate::Definite(Definite::Float(value)),
+            Rough { value, doubt } => Estimate::Near { value, doubt: doubt + Rough::rounded(value).doubt },
+        }
     }
 
     fn rough(&self, operands: &Operands) -> Rough {
@@ -51,7 +53,8 @@ impl Expression {
             Self::OnIntegers(operation, parts) => {
                 let parts = Vec::from_iter(parts.iter().map(|part| part.rough(operands)));
                 let value = on_integers(*operation, &Vec::from_iter(parts.iter().map(|it| it.value)));
-                Rough { value, doubt: if parts.iter().all(|it| it.doubt == 0.0) { 0.0 } else { f64::INFINITY } }
+                let is_known = value.is_some() && parts.iter().all(|it| it.doubt == 0.0);
+                Rough { value: value.unwrap_or_default(), doubt: if is_known { 0.0 } else { f64::INFINITY } }
             }
             Self::Apply(operation, parts) => {
                 let mut arguments = [Rough::default(); MAX_OPERANDS];

@@ -5,7 +5,7 @@
 
 use super::{Expression, on_integers, step_of};
 use crate::float::elementary::{LOST_BITS, MAX_ARGUMENT_SIZE, MAX_PRECISION};
-use crate::float::function::{Approximation, Kind, Truth};
+use crate::float::function::{Approximation, Exact, Kind, Truth};
 use crate::float::{Format, Operands, Real, Rounding, two_to};
 use crate::number::BitTest;
 use crate::ops::{Aim, Operation};
@@ -44,6 +44,14 @@ impl Expression {
             }
         }
         None
+    }
+
+    /// `tanh(1e30)` is below 1, however little.
+    fn can_be(&self, value: &Real) -> bool {
+        let Self::Apply(operation, _) = self else {
+            return true;
+        };
+        !operation.function().is_some_and(|it| it.stays_below_one) || value.abs() < 1
     }
 }
 
@@ -107,7 +115,7 @@ impl Working<'_> {
                     Truth::Special(_) => None,
                 };
                 Truth::of(
-                    on_integers(*operation, &parts.iter().map(number).collect::<Option<Vec<_>>>()?),
+                    on_integers(*operation, &parts.iter().map(number).collect::<Option<Vec<_>>>()?)?,
                     self.precision,
                 )
             }
@@ -117,7 +125,9 @@ impl Working<'_> {
         Some(match truth {
             Truth::Real(real) if !real.is_exact() => {
                 let nudge = self.direction * NUDGES[self.steps % NUDGES.len()];
-                Truth::Real((&real * nudge).scaled(LOST_BITS as i64 - self.precision as i64) + real)
+                let nudge = (&real * nudge).scaled(LOST_BITS as i64 - self.precision as i64);
+                let nudged = &real + &nudge;
+                Truth::Real(if expression.can_be(&nudged) { nudged } else { real - nudge })
             }
             truth => truth,
         })
@@ -128,7 +138,7 @@ impl Working<'_> {
         let (mut reals, mut stand_ins) = (Vec::new(), Vec::new());
         for part in parts {
             match self.value_of(part)? {
-                Truth::Real(real) if is_beyond_reach(&real, operation) => return None,
+                Truth::Real(real) if is_irreducible(&real, operation) => return None,
                 Truth::Real(real) => {
                     stand_ins.push(self.stand_in(part, &real));
                     reals.push(real);
@@ -141,7 +151,11 @@ impl Working<'_> {
         if !function.takes_as_reals(&step) {
             return Some(Truth::of(quick(), self.precision));
         }
-        let result = match function.exact.as_ref()?(&reals) {
+        let exact = function.exact.as_ref()?;
+        if reals.iter().any(is_cut_off) && !has_reached_limit(exact, &reals) {
+            return None;
+        }
+        let result = match exact(&reals) {
             result if reals.iter().all(Real::is_exact) => result,
             Some(result) => Some(self.with_doubts(operation, &function.kind, &reals, result)),
             None => {
@@ -232,9 +246,23 @@ fn snapped(result: &Real, arguments: &[Real]) -> Option<Real> {
     short_twin(result).filter(|_| !arguments.iter().any(|it| is_lost(it) || is_only_near(it)))
 }
 
-/// An angle that cannot be reduced, or an exponential that was cut off.
-fn is_beyond_reach(argument: &Real, operation: Operation) -> bool {
-    let is_angle = matches!(operation.aim, Aim::Angle | Aim::HalfTurns);
-    let is_cut_off = argument.leading().bit_len() as i64 > MAX_ARGUMENT_SIZE + 1;
-    !argument.is_zero() && (is_cut_off || (is_angle && argument.size() > MAX_ARGUMENT_SIZE))
+fn is_irreducible(argument: &Real, operation: Operation) -> bool {
+    matches!(operation.aim, Aim::Angle | Aim::HalfTurns) && argument.size() > MAX_ARGUMENT_SIZE
+}
+
+/// Of such an exponential it is known only that it is at least this large, or at most this small.
+fn is_cut_off(real: &Real) -> bool {
+    !real.is_zero() && real.leading().bit_len() as i64 > MAX_ARGUMENT_SIZE + 1
+}
+
+/// Whether the result would be the same, were the one argument that was cut off far more extreme.
+/// That holds of `exp(-x)` and `1 + x`, and not of `log(x)`.
+fn has_reached_limit(function: &Exact, arguments: &[Real]) -> bool {
+    let further = |it: &Real| if is_cut_off(it) { it * it.abs() } else { it.clone() };
+    let results = function(arguments).zip(function(&Vec::from_iter(arguments.iter().map(further))));
+    let is_same = |(near, far): (Real, Real)| match is_cut_off(&near) && is_cut_off(&far) {
+        true => near.is_negative() == far.is_negative() && near.size() == far.size(),
+        false => are_alike(&near, &far),
+    };
+    arguments.iter().filter(|it| is_cut_off(it)).count() == 1 && results.is_some_and(is_same)
 }

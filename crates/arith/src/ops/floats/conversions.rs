@@ -1,7 +1,7 @@
 //! Conversions from and to floats, in each rounding mode, and halves that are only loaded and stored.
 
 use super::super::entry::Derived;
-use super::super::{Aim, Entry, Family};
+use super::super::{Aim, Family};
 use super::Draft;
 use crate::Name;
 use crate::Type::{self, Double, Float, Ushort};
@@ -25,8 +25,7 @@ pub fn drafts() -> Vec<Draft> {
         }
         let mode = rounding.unwrap_or(Rounding::NearestEven);
         for to in Type::FLOATS {
-            let is_usual = to == Float && rounding.is_none();
-            let of_integers = to_float(to, suffix, mode).only_for(&Type::INTEGERS).with(|it| Entry { is_usual, ..it });
+            let of_integers = to_float(to, suffix, mode).only_for(&Type::INTEGERS);
             let of_floats = to_float(to, suffix, mode);
             // In a formula's real value, a plain conversion is no step.
             drafts.extend([
@@ -36,7 +35,7 @@ pub fn drafts() -> Vec<Draft> {
         }
         drafts.push(store_half(suffix, mode));
     }
-    drafts.into_iter().map(|draft| draft.with(|entry| entry.of(Family::Conversion, Aim::Bits))).collect()
+    drafts.into_iter().map(|draft| draft.basic().with(|entry| entry.of(Family::Conversion, Aim::Bits))).collect()
 }
 
 fn conversion(to: Type, suffix: &str, result: impl Fn(&Operands) -> Definite + Send + Sync + 'static) -> Draft {

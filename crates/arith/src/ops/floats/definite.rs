@@ -11,10 +11,8 @@ use crate::float::Definite::{self, Either, Float, Integer};
 use crate::float::{Operands, Real, RoundedTo, Rounding};
 
 pub fn drafts() -> Vec<Draft> {
-    [signs(), choices(), whole_parts(), exponents(), remainders(), comparisons(), tests()]
-        .into_iter()
-        .flatten()
-        .collect()
+    let basic = [signs(), choices(), comparisons(), tests()].into_iter().flatten().map(Draft::basic);
+    basic.chain([whole_parts(), exponents(), remainders()].into_iter().flatten()).collect()
 }
 
 fn plain(name: &str, operands: usize, result: fn(&Operands) -> f64) -> Draft {
@@ -149,7 +147,10 @@ fn exponents() -> Vec<Draft> {
     };
     let exponent = |x: &Operands| Integer(if x.are_finite() { libm::frexp(x[0]).1.into() } else { 0 });
     vec![
-        Draft::definite("ilogb", 1, ilogb).yielding(Derived::Fixed(Int)),
+        // Zero is a pole, which options for fast math let a driver assume away.
+        Draft::definite("ilogb", 1, ilogb)
+            .yielding(Derived::Fixed(Int))
+            .defined_where(|x| x[0] != 0.0 || !x.liberties.assumes_finite),
         plain("logb", 1, logb),
         plain("frexp", 1, |x| libm::frexp(x[0]).0)
             .called("r = frexp(a, &s)")
@@ -157,6 +158,7 @@ fn exponents() -> Vec<Draft> {
         plain("ldexp", 2, |x| libm::scalbn(x[0], x[1] as i32))
             .exactly(|x| Some(x[0].clone().scaled(x[1].to_integer())))
             .taking(B, Derived::Fixed(Int))
+            .settled_by(|x| x == 0.0 || !x.is_finite())
             .with_scalars(&[&[B]]),
         Draft::definite("nextafter", 2, next_after).aimed(Aim::Sum),
     ]

@@ -5,7 +5,7 @@ use super::super::{Aim, Entry};
 use super::{Bounds, Draft, UNBOUNDED, kept};
 use crate::Name;
 use crate::Type::{self, Float};
-use crate::float::{Bound, Format, Operands, Real, two_to};
+use crate::float::{Bound, Definite, Format, Operands, Real, two_to};
 
 pub fn drafts() -> Vec<Draft> {
     let mut drafts = Vec::new();
@@ -82,9 +82,13 @@ fn dot(lanes: usize) -> Draft {
 
 fn cross(lanes: usize) -> Draft {
     let lane = |lane: usize| {
-        let (next, last, weight) = ((lane + 1) % 3, (lane + 2) % 3, i32::from(lane < 3));
-        let quick = move |x: &Operands| (x[next] * x[lanes + last] - x[last] * x[lanes + next]) * f64::from(weight);
-        let exact = move |x: &[Real]| Some((&x[next] * &x[lanes + last] - &x[last] * &x[lanes + next]) * weight);
+        // The fourth lane is zero, whatever the operands are.
+        if lane == 3 {
+            return Draft::definite(&name_for("cross", lanes), 2 * lanes, |_| Definite::Either(0.0, -0.0));
+        }
+        let (next, last) = ((lane + 1) % 3, (lane + 2) % 3);
+        let quick = move |x: &Operands| x[next] * x[lanes + last] - x[last] * x[lanes + next];
+        let exact = move |x: &[Real]| Some(&x[next] * &x[lanes + last] - &x[last] * &x[lanes + next]);
         of_products(Draft::approximation((&name_for("cross", lanes), 2 * lanes), [UNBOUNDED; 5], quick, exact), 3.0)
     };
     on_vectors(lane(0).followed_by((1..lanes).map(lane)), "cross", lanes)

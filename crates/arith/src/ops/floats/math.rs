@@ -10,7 +10,7 @@ use super::super::entry::Derived;
 use super::super::{Aim, Benchmark, Entry, Family, Feed};
 use super::{Bounds, Draft, ROUNDED, UNBOUNDED, is_usual_edge, relaxed};
 use crate::Name::{A, B, C};
-use crate::Type::{Double, Float, Half, Int};
+use crate::Type::{Float, Int};
 use crate::float::{Bound, Definite, Operands, Real, ln_2, ln_10, two_to};
 
 const CORRECT: Bounds = [ROUNDED; 5];
@@ -39,7 +39,7 @@ fn but_not_at_zero(x: &Operands, result: f64) -> bool {
 }
 
 fn divide(name: &str, bounds: Bounds) -> Draft {
-    binary(name, bounds, |a, b| a / b, Real::over).doubting(0.0).aimed(Aim::Quotient)
+    binary(name, bounds, |a, b| a / b, Real::over).doubting(0.0).settled_by(f64::is_nan).aimed(Aim::Quotient)
 }
 
 fn square_root(name: &str, bounds: Bounds) -> Draft {
@@ -58,6 +58,7 @@ fn fused(name: &str) -> Draft {
         .with_edges(|x, result| {
             !x.are_finite() || (x.has_special() && result == 0.0 && x[0].abs().min(x[1].abs()) == 0.0)
         })
+        .settled_by(f64::is_nan)
         .with(|entry| entry.of(Family::Fused, Aim::Rounding))
 }
 
@@ -65,8 +66,7 @@ fn arithmetic() -> Vec<Draft> {
     let as_asked =
         |x: &Operands, usual| if x.ty == Float && x.liberties.rounds_division { Bound::Nearest } else { usual };
     let of_family = |family, aim| move |entry: Entry| entry.of(family, aim);
-    let usual = |draft: Draft| draft.only_for(&[Float]).with(|entry| Entry { is_usual: true, ..entry });
-    let ours = |name| usual(fused(name)).with(|entry| entry.within("fma.h"));
+    let ours = |name| fused(name).only_for(&[Float]).basic().with(|entry| entry.within("fma.h"));
     let unfused = |x: &Operands, _| {
         let product = x.format().value(x.format().nearest(x[0] * x[1]));
         let may_flush = x.liberties.flushes && (x[0] * x[1]).abs() < x.format().least_normal();
@@ -78,15 +78,15 @@ fn arithmetic() -> Vec<Draft> {
     };
     vec![
         binary("add", CORRECT, |a, b| a + b, |a, b| Some(a + b))
-            .doubting(0.0)
+            .arithmetic()
             .infix("+")
             .with(of_family(Family::Sum { carry_in: false }, Aim::Sum)),
         binary("sub", CORRECT, |a, b| a - b, |a, b| Some(a - b))
-            .doubting(0.0)
+            .arithmetic()
             .infix("-")
             .with(of_family(Family::Difference { borrow_in: false }, Aim::Sum)),
         binary("mul", CORRECT, |a, b| a * b, |a, b| Some(a * b))
-            .doubting(0.0)
+            .arithmetic()
             .infix("*")
             .with(of_family(Family::Product, Aim::Product)),
         divide("div", [2.5, ROUNDED, 1.0, 3.0, 1.0]).infix("/").bounded(as_asked).relaxed(relaxed::quotient),
@@ -94,8 +94,7 @@ fn arithmetic() -> Vec<Draft> {
             .doubting(0.0)
             .aimed(Aim::Sum),
         square_root("sqrt", [3.0, ROUNDED, 1.5, 4.0, 1.5]).bounded(as_asked),
-        usual(fused("fma")),
-        fused("fma").only_for(&[Half, Double]),
+        fused("fma"),
         ours("clarith_fma").with(|entry| entry.timed(Benchmark::feeding(Feed::Result))),
         ours("clarith_fma_soft"),
         fused("mad").bounded(unfused).with(of_family(Family::Other, Aim::Rounding)),
@@ -150,7 +149,9 @@ fn exponentials() -> Vec<Draft> {
             .relaxed(relaxed::beside_one),
         unary("sinh", [4.0, 4.0, 2.0, 4.0, 3.0], f_sinh, |x| Some(x.sinh())).relaxed(relaxed::hyperbolic),
         unary("cosh", [4.0, 4.0, 2.0, 4.0, 3.0], f_cosh, |x| Some(x.cosh())).relaxed(relaxed::hyperbolic),
-        unary("tanh", [5.0, 5.0, 2.0, 5.0, 3.0], f_tanh, |x| Some(x.tanh())).relaxed(relaxed::hyperbolic),
+        unary("tanh", [5.0, 5.0, 2.0, 5.0, 3.0], f_tanh, |x| Some(x.tanh()))
+            .staying_below_one()
+            .relaxed(relaxed::hyperbolic),
         unary("asinh", [4.0, 4.0, 2.0, 4.0, 3.0], f_asinh, Real::asinh).relaxed(relaxed::asinh),
         unary("acosh", [4.0, 4.0, 2.0, 4.0, 3.0], f_acosh, Real::acosh).with_edges(or_at_one).relaxed(relaxed::acosh),
         unary("atanh", [5.0, 5.0, 2.0, 5.0, 3.0], f_atanh, Real::atanh).with_edges(or_at_one).relaxed(relaxed::atanh),
@@ -291,7 +292,7 @@ fn special() -> Vec<Draft> {
         x => Definite::Integer(if x < 0.0 && x.floor() % 2.0 != 0.0 { -1 } else { 1 }),
     };
     vec![
-        unary("erf", SPECIAL, f_erf, |x| Some(x.erf())),
+        unary("erf", SPECIAL, f_erf, |x| Some(x.erf())).staying_below_one(),
         unary("erfc", SPECIAL, f_erfc, |x| Some(x.erfc())).with_edges(but_not_at_zero),
         unary("tgamma", SPECIAL, f_tgamma, Real::gamma).doubting(2.0),
         ln_gamma("lgamma"),

@@ -13,8 +13,8 @@ use std::sync::LazyLock;
 use super::entry::{Derived, Reference};
 use super::{Aim, Entry, Notation};
 use crate::Name;
-use crate::Type::{self, Double, Float, Half};
-use crate::float::{Approximation, Bound, Definite, Function, Kind, Operands, Real, Relaxation, RoundedTo};
+use crate::Type::{self, Double, Half};
+use crate::float::{Approximation, Bound, Definite, Function, Kind, Operands, Real, RoundedTo};
 
 pub static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
     let drafts = [math::drafts(), definite::drafts(), geometry::drafts(), conversions::drafts()];
@@ -67,7 +67,7 @@ impl Draft {
         let entry = Entry::new(kept(name.into()), &Type::FLOATS, operands, kept(call), Reference::OnCurve);
         let domain = Box::new(|_: &Operands| true);
         Self {
-            entry: Entry { is_usual: false, ..entry },
+            entry,
             function: Function {
                 kind,
                 exact: None,
@@ -75,6 +75,10 @@ impl Draft {
                 always_flushes: false,
                 sees_zero_sign: false,
                 only_rounds: None,
+                is_basic: false,
+                may_give_plus_zero: false,
+                stays_below_one: false,
+                is_settled_by: None,
             },
             relaxed: None,
         }
@@ -109,6 +113,27 @@ impl Draft {
     fn seeing_zero_sign(mut self) -> Self {
         self.function.sees_zero_sign = true;
         self
+    }
+
+    fn basic(mut self) -> Self {
+        self.function.is_basic = true;
+        self
+    }
+
+    fn staying_below_one(mut self) -> Self {
+        self.function.stays_below_one = true;
+        self
+    }
+
+    fn settled_by(mut self, settles: fn(f64) -> bool) -> Self {
+        self.function.is_settled_by = Some(settles);
+        self
+    }
+
+    /// A sum, a difference or a product.
+    fn arithmetic(mut self) -> Self {
+        self.function.may_give_plus_zero = true;
+        self.basic().doubting(0.0).settled_by(f64::is_nan)
     }
 
     fn rounding(mut self, to: RoundedTo) -> Self {
@@ -188,12 +213,9 @@ impl Draft {
 
     fn finish(self) -> Entry {
         let relaxed = self.relaxed;
-        let bound = move |operands: &Operands, usual| match (operands.liberties.relaxation, relaxed) {
-            (Relaxation::None, _) => usual,
-            (Relaxation::Tabled, Some(relaxed)) if operands.ty == Float => relaxed(operands, usual),
-            (Relaxation::Tabled, None) if operands.ty == Float => usual,
-            (_, None) if usual == Bound::Nearest => usual,
-            _ => Bound::None,
+        let bound = move |operands: &Operands, usual| match relaxed {
+            Some(relaxed) if operands.liberties.relaxes() => relaxed(operands, usual),
+            _ => usual,
         };
         let Self { entry, function, .. } = self.bounded(bound);
         Entry { reference: Reference::Float(Box::leak(function.into())), ..entry }

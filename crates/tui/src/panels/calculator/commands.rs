@@ -118,7 +118,8 @@ impl Calculator {
     /// Fills `a`, `b`, `c` and `m` if the input has them. Otherwise it takes the outermost operation.
     fn fill(&mut self, draw: fn(&Generator, usize, &mut Random) -> Batch, model: &Model) {
         let (ty, text) = (self.scope.ty, self.field.text());
-        let own = Formula::parse(text, &Scope { has_operands: true, ..self.scope.clone() }).ok();
+        // As in a vector, the calculator promotes nothing from one step to the next.
+        let own = Formula::parse(text, &Scope { has_operands: true, in_vector: true, ..self.scope.clone() }).ok();
         let formula = own.filter(|formula| !formula.operands().is_empty()).or_else(|| {
             let named = ops::find(text.split('(').next().unwrap_or_default().trim(), ty);
             let last =

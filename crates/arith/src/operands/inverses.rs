@@ -1,0 +1,152 @@
+//! Working an expression backwards: the value of one operand that gives it a wanted value.
+//!
+//! Each step goes from an operation's result to one of its arguments, and keeps the others as they are,
+//! as in Niemetz, Preiner and Biere's propagation-based local search. A step may miss, so the caller checks.
+
+use super::Random;
+use crate::expr::{Node, Term};
+use crate::float::{self, Format};
+use crate::number::{inverse, low_word, ones, power_of_two, residue};
+use crate::ops::Operation;
+use crate::{Batch, IBig, Name, Type};
+
+/// One row of one operation. Floats are their bits.
+struct Step<'a> {
+    ty: Type,
+    wanted: IBig,
+    /// The present values of the argument that is to change, of the other one, and of the last.
+    own: IBig,
+    other: IBig,
+    last: IBig,
+    is_first: bool,
+    random: &'a mut Random,
+}
+
+type Inverse = fn(Step) -> IBig;
+
+fn quotient(dividend: IBig, divisor: &IBig) -> IBig {
+    if divisor.is_zero() { dividend } else { dividend / divisor }
+}
+
+fn remainder(dividend: &IBig, divisor: &IBig) -> IBig {
+    if divisor.is_zero() { IBig::ZERO } else { dividend % divisor }
+}
+
+fn count(number: &IBig, most: usize) -> usize {
+    usize::try_from(number).map_or(most, |count| count.min(most))
+}
+
+fn with_either_sign(number: IBig, random: &mut Random) -> IBig {
+    if random.one_in(2) { -number } else { number }
+}
+
+fn with_bits_set(Step { ty, wanted, random, .. }: Step) -> IBig {
+    let mut places = Vec::from_iter(0..ty.bits());
+    (0..count(&wanted, ty.bits())).map(|_| power_of_two(places.swap_remove(random.below(places.len())))).sum()
+}
+
+/// For the argument at `position`.
+fn of_integers(operation: Operation, position: usize) -> Option<Inverse> {
+    Some(match (operation.name, position) {
+        ("add", _) => |it| it.wanted - it.other,
+        ("sub", _) => |it| if it.is_first { it.wanted + it.other } else { it.other - it.wanted },
+        ("neg", _) => |it| -it.wanted,
+        ("not", _) => |it| !it.wanted,
+        ("xor", _) => |it| it.wanted ^ it.other,
+        ("and", _) => |it| it.own & !it.other | it.wanted,
+        ("or", _) => |it| it.own & &it.other | it.wanted & !it.other,
+        ("mul", _) => |it| quotient(it.wanted, &it.other),
+        ("div", 0) => |it| it.wanted * &it.other + remainder(&it.own, &it.other),
+        ("mod", 0) => |it| &it.own - remainder(&it.own, &it.other) + it.wanted,
+        ("shl", 0) => |it| it.wanted >> count(&it.other, it.ty.bits()),
+        ("shr", 0) => |it| {
+            let places = count(&it.other, it.ty.bits());
+            it.wanted << places | it.own & ones(places)
+        },
+        ("abs", _) => |it| with_either_sign(it.wanted, it.random),
+        ("abs_diff", _) => |it| it.other + with_either_sign(it.wanted, it.random),
+        ("min" | "max", _) => |it| it.wanted,
+        ("clz", _) => {
+            |it| (it.own & ones(it.ty.bits()) | power_of_two(it.ty.bits() - 1)) >> count(&it.wanted, it.ty.bits())
+        }
+        ("ctz", _) => |it| (it.own | IBig::ONE) << count(&it.wanted, it.ty.bits()),
+        ("popcount", _) => with_bits_set,
+        ("addmod", ..2) => |it| residue(&(it.wanted - it.other), &it.last),
+        ("submod", ..2) => {
+            |it| residue(&if it.is_first { it.wanted + it.other } else { it.other - it.wanted }, &it.last)
+        }
+        ("mulmod", ..2) => |it| residue(&(it.wanted * inverse(&it.other, &it.last)), &it.last),
+        _ if operation.is_conversion() && !operation.rounds() => |it| it.wanted,
+        _ => return None,
+    })
+}
+
+impl Step<'_> {
+    /// `solve` is given the wanted value and the other argument.
+    fn in_reals(&self, solve: impl Fn(f64, f64) -> f64) -> IBig {
+        let [wanted, other] = [&self.wanted, &self.other].map(|bits| float::widen(self.ty, low_word(bits)));
+        Format::of(self.ty).nearest(solve(wanted, other)).into()
+    }
+
+    fn with_own_sign(&self, magnitude: u64) -> IBig {
+        (low_word(&self.own) & Format::of(self.ty).sign() | magnitude).into()
+    }
+}
+
+fn of_floats(operation: Operation) -> Option<Inverse> {
+    Some(match operation.name {
+        "add" => |it| it.in_reals(|sum, other| sum - other),
+        "sub" => {
+            |it| it.in_reals(|difference, other| if it.is_first { difference + other } else { other - difference })
+        }
+        "mul" => |it| it.in_reals(|product, other| product / other),
+        "div" => |it| it.in_reals(|ratio, other| if it.is_first { ratio * other } else { other / ratio }),
+        "neg" => |it| it.in_reals(|negated, _| -negated),
+        "fabs" => |it| it.with_own_sign(low_word(&it.wanted)),
+        "fmin" | "fmax" | "min" | "max" => |it| it.wanted,
+        "isinf" => |it| if it.wanted.is_zero() { it.own } else { it.with_own_sign(Format::of(it.ty).infinity()) },
+        "isnan" => |it| if it.wanted.is_zero() { it.own } else { it.own | Format::of(it.ty).infinity() },
+        _ => return None,
+    })
+}
+
+fn inverse_of(operation: Operation, position: usize) -> Option<Inverse> {
+    if operation.ty.is_float() { of_floats(operation) } else { of_integers(operation, position) }
+}
+
+/// Whether there is a way back from the node to the operand.
+pub fn leads_to(node: &Node, name: Name) -> bool {
+    match &node.term {
+        Term::Operand(own) => *own == name,
+        Term::Cast(inner) => leads_to(inner, name),
+        Term::Apply(operation, nodes) => way_down(*operation, nodes, name).is_some(),
+        Term::Constant(_) | Term::Choice(_) => false,
+    }
+}
+
+fn way_down(operation: Operation, nodes: &[Node], name: Name) -> Option<(usize, Inverse)> {
+    let step =
+        |position| Some((position, inverse_of(operation, position)?)).filter(|_| leads_to(&nodes[position], name));
+    (0..nodes.len()).find_map(step)
+}
+
+/// For each of the `rows`, a value of the operand that is likely to give the node its `wanted` one.
+/// The node must [lead to](leads_to) the operand.
+pub fn solve(node: &Node, name: Name, wanted: Vec<IBig>, rows: &Batch, random: &mut Random) -> Vec<IBig> {
+    match &node.term {
+        Term::Cast(inner) => solve(inner, name, wanted, rows, random),
+        Term::Apply(operation, nodes) => {
+            let (position, inverse) = way_down(*operation, nodes, name).expect("the node leads to the operand");
+            let arguments = Vec::from_iter(nodes.iter().map(|node| node.evaluate(rows, false).numbers));
+            let (last, is_first) = (nodes.len() - 1, position == 0);
+            let step = |(row, wanted)| {
+                let [own, other, last] =
+                    [position, usize::from(is_first).min(last), last].map(|at| arguments[at].get(row));
+                inverse(Step { ty: operation.ty, wanted, own, other, last, is_first, random })
+            };
+            let wanted = wanted.into_iter().enumerate().map(step).collect();
+            solve(&nodes[position], name, wanted, rows, random)
+        }
+        _ => wanted,
+    }
+}

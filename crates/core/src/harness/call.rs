@@ -1,0 +1,186 @@
+//! What a user's call does with the names of operands and results, as far as its tokens tell.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use clarith_arith::Name;
+use regex::Regex;
+
+/// After these a name is used, where after any other word it is declared.
+const KEYWORDS: [&str; 5] = ["sizeof", "return", "else", "do", "case"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Role {
+    /// The harness's own variable.
+    Ours,
+    /// The call declares a variable of that name, or uses one that it has declared.
+    Declared,
+    Member,
+}
+
+#[derive(Debug)]
+struct Occurrence {
+    name: Name,
+    role: Role,
+    span: Range<usize>,
+    has_address_taken: bool,
+    /// It is assigned by a statement that always runs.
+    is_assigned: bool,
+}
+
+pub struct Call<'a> {
+    text: &'a str,
+    occurrences: Vec<Occurrence>,
+}
+
+/// An open bracket.
+struct Scope {
+    is_struct: bool,
+    /// Its present statement began as a declaration, so a comma begins another.
+    is_declaring: bool,
+    declared: Vec<Name>,
+}
+
+impl Scope {
+    fn new(is_struct: bool) -> Self {
+        Self { is_struct, is_declaring: false, declared: Vec::new() }
+    }
+}
+
+fn is_word(token: &str) -> bool {
+    token.starts_with(|first: char| first.is_alphabetic() || first == '_') && !KEYWORDS.contains(&token)
+}
+
+/// Whether a word that follows these tokens is being declared. `x * a` is a product, unless it begins a statement.
+fn precedes_declarator(before: &[&str], scope: &Scope) -> bool {
+    let stars = before.iter().rev().take_while(|token| **token == "*").count();
+    match before[..before.len() - stars] {
+        [.., ","] => scope.is_declaring,
+        [.., ty] if stars == 0 => is_word(ty),
+        [ty] | [.., ";" | "{" | "}", ty] | [.., "for", "(", ty] => is_word(ty),
+        [.., qualifier, ty] => is_word(qualifier) && is_word(ty),
+        [] => false,
+    }
+}
+
+impl<'a> Call<'a> {
+    pub fn new(text: &'a str) -> Self {
+        static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+            let pattern = r#"//.*|(?s:/\*.*?\*/)|"(\\.|[^"\\])*"|'(\\.|[^'\\])*'|\.?\d[\w.]*|\w+|->|::|&&|==|\S"#;
+            Regex::new(pattern).expect("a valid pattern")
+        });
+        let is_comment = |token: &str| token.starts_with("//") || token.starts_with("/*");
+        let found = Vec::from_iter(TOKEN.find_iter(text).filter(|token| !is_comment(token.as_str())));
+        let tokens = Vec::from_iter(found.iter().map(|token| token.as_str()));
+
+        let (mut scopes, mut occurrences) = (vec![Scope::new(false)], Vec::new());
+        for (at, &token) in tokens.iter().enumerate() {
+            let (before, depth) = (&tokens[..at], scopes.len());
+            let scope = &mut scopes[depth - 1];
+            let is_declarator = is_word(token) && precedes_declarator(before, scope);
+            scope.is_declaring = (scope.is_declaring || is_declarator) && token != ";";
+            if let Ok(name) = token.parse() {
+                let is_member = scope.is_struct || matches!(before, [.., "." | "->" | "::"]);
+                scope.declared.extend((is_declarator && !is_member).then_some(name));
+                let is_declared = scopes.iter().any(|scope| scope.declared.contains(&name));
+                let starts_statement = depth == 1 && matches!(before, [] | [.., ";" | "}"]);
+                occurrences.push(Occurrence {
+                    name,
+                    role: if is_member {
+                        Role::Member
+                    } else if is_declared {
+                        Role::Declared
+                    } else {
+                        Role::Ours
+                    },
+                    span: found[at].range(),
+                    has_address_taken: before.iter().rfind(|token| **token != "(") == Some(&"&"),
+                    is_assigned: starts_statement && tokens.get(at + 1) == Some(&"="),
+                });
+            }
+            match token {
+                "{" => {
+                    scopes.push(Scope::new(matches!(before, [.., "struct" | "union"] | [.., "struct" | "union", _])))
+                }
+                "(" | "[" => scopes.push(Scope::new(false)),
+                "}" | ")" | "]" if depth > 1 => {
+                    // What the head of a loop declares lasts through its body.
+                    let closed = scopes.remove(depth - 1);
+                    scopes[depth - 2].declared.extend(closed.declared.into_iter().filter(|_| token == ")"));
+                }
+                _ => {}
+            }
+        }
+        Self { text, occurrences }
+    }
+
+    fn of(&self, name: Name, role: Role) -> impl Iterator<Item = &Occurrence> {
+        self.occurrences.iter().filter(move |it| it.name == name && it.role == role)
+    }
+
+    /// Whether it uses the harness's variable.
+    pub fn uses(&self, name: Name) -> bool {
+        self.of(name, Role::Ours).next().is_some()
+    }
+
+    /// Whether it has a variable of its own by that name.
+    pub fn declares(&self, name: Name) -> bool {
+        self.of(name, Role::Declared).next().is_some()
+    }
+
+    pub fn takes_address_of(&self, name: Name) -> bool {
+        self.of(name, Role::Ours).any(|it| it.has_address_taken)
+    }
+
+    /// As in `r = f(a, b)`, which writes all of `r` and nothing beside it.
+    pub fn only_assigns(&self, name: Name) -> bool {
+        matches!(Vec::from_iter(self.of(name, Role::Ours))[..], [only] if only.is_assigned)
+    }
+
+    /// Whether the name is also a member's or a local variable's, so that it cannot be a macro.
+    pub(super) fn has_other_use_for(&self, name: Name) -> bool {
+        self.occurrences.iter().any(|it| it.name == name && it.role != Role::Ours)
+    }
+
+    /// Its text, with these expressions in place of the harness's variables.
+    pub(super) fn with_replaced(&self, replacements: &[(Name, String)]) -> String {
+        let mut text = self.text.to_owned();
+        for Occurrence { name, span, .. } in self.occurrences.iter().rev().filter(|it| it.role == Role::Ours) {
+            if let Some((_, replacement)) = replacements.iter().find(|(replaced, _)| replaced == name) {
+                text.replace_range(span.clone(), replacement);
+            }
+        }
+        text
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_harnesss_own_variables_are_replaced() {
+        let table = [
+            ("view x; x.a = a; f(r, x . a, p->a)", "view x; x.a = A; f(r, x . a, p->a)"),
+            ("view x = {.a = a, y * a}; // a", "view x = {.a = A, y * A}; // a"),
+            (
+                "struct pair { uint *a, *b; } x = {a}; f(\"a\", 'a', 0xa)",
+                "struct pair { uint *a, *b; } x = {A}; f(\"a\", 'a', 0xa)",
+            ),
+            ("{ uint k = f(a, a), *a = 0; g(a); } g(sizeof a)", "{ uint k = f(A, A), *a = 0; g(a); } g(sizeof A)"),
+            ("g(a); for (const uint *a = x; *a; a++) g(a)", "g(A); for (const uint *a = x; *a; a++) g(a)"),
+            ("if (x) y = 1; else a = (uint)a * a", "if (x) y = 1; else A = (uint)A * A"),
+        ];
+        for (call, replaced) in table {
+            assert_eq!(Call::new(call).with_replaced(&[(Name::A, "A".into())]), replaced);
+        }
+    }
+
+    #[test]
+    fn a_result_is_only_assigned_by_a_statement_that_always_runs() {
+        let only_assigns = |call| Call::new(call).only_assigns(Name::R);
+        assert!(["r = f(a)", "uint2 z = f(a); s = z.y; r = z.r"].into_iter().all(only_assigns));
+        let others = ["f(&r)", "if (a) r = 1", "r += a", "r = r | a", "r == a", "for (; a; r = 1) a--", "{ r = 1; }"];
+        assert!(!others.into_iter().any(only_assigns));
+    }
+}

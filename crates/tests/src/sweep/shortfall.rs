@@ -1,0 +1,61 @@
+//! Why a case in which nothing was wrong is still no pass: something that was asked for was not tried, or not judged.
+
+use clarith_arith::operands::starved_operand;
+use clarith_arith::{Name, Tuple};
+use clarith_core::harness::{Author, Probe};
+
+use super::{Findings, Quota};
+use crate::report::{CaseResult, Status};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Shortfall {
+    #[error("no operands that it is meant for were found")]
+    NoOperands,
+    #[error(
+        "the check could not be made: --where admits almost no value of `{0}` that is drawn, and cannot be solved for it. \
+         Simplify it, or bound `{0}` and add --exhaustive, or make such operands from others in --as and in the call"
+    )]
+    NarrowCondition(Name),
+    #[error("only measured: the specification, with any build options, sets no bound here")]
+    OnlyMeasured,
+    #[error(
+        "no result could be judged: the specification, with any build options, sets no bound here; give one with --ulps"
+    )]
+    NoBound,
+    #[error(
+        "the check could not be made: the reference cannot work out the formula at {}. \
+         Leave such operands out with --where, or write the formula in another way",
+        Vec::from_iter(.0.iter().map(|(name, value)| format!("{name} = {}", value.literal()))).join(", ")
+    )]
+    Undecided(Tuple),
+    #[error("not exhaustive: there are more than 2^32 tuples of operands, and only a sample was tried")]
+    NotExhaustive,
+}
+
+impl Shortfall {
+    /// `probes` are those of the case.
+    pub fn of(findings: &Findings, probes: &[&Probe], quota: Quota) -> Option<Self> {
+        let (subject, errors) = (&probes[0].subject, &findings.errors);
+        let is_whole = probes.iter().all(|probe| quota.whole_domain(probe).is_some());
+        if let Some(operands) = &errors.undecided {
+            Some(Self::Undecided(operands.clone()))
+        } else if let Some(name) = (!is_whole).then(|| starved_operand(&subject.claim)).flatten() {
+            Some(Self::NarrowCondition(name))
+        } else if findings.tested == 0 {
+            Some(Self::NoOperands)
+        } else if errors.judged == 0 && errors.unbounded > 0 {
+            Some(if subject.author == Author::User { Self::NoBound } else { Self::OnlyMeasured })
+        } else {
+            (quota.is_exhaustive && !is_whole).then_some(Self::NotExhaustive)
+        }
+    }
+
+    /// A user's check must not succeed by the cases beside this one, so there it is an error. But a
+    /// literal or a loop may rightly leave no operands, and a sweep covers what the device allows.
+    pub fn into_result(self, probe: &Probe) -> CaseResult {
+        let has_all_operands = probe.variant.has_whole_domain() && probe.variant.rounds == 1;
+        let is_expected = !has_all_operands && matches!(self, Self::NoOperands | Self::NoBound);
+        let is_error = probe.subject.author == Author::User && !is_expected;
+        CaseResult::with(if is_error { Status::Error } else { Status::Skip }, self.to_string())
+    }
+}

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::expr::{Formula, Node};
+use crate::expr::{CONSTANTS, Formula, Node};
 use crate::float::{Bound, Gauge, Liberties, Operands};
 use crate::number::{BitTest, power_of_two};
 use crate::ops::{Aim, Family, Operation};
@@ -147,7 +147,7 @@ impl Claim {
         let Self { formula, contract, .. } = self;
         let flags = [
             contract.points.as_ref().map(|points| format!("--curve {}", points.curve.name)),
-            formula.is_exact.then(|| if contract.modulus.is_some() { "--modulus" } else { "--exact" }.into()),
+            formula.is_exact.then(|| contract.modulus.as_ref().map_or("--exact".into(), modulus_flag)),
             contract.ulps.map(|ulps| format!("--ulps {ulps}")),
             contract.montgomery.then(|| "--montgomery".into()),
             contract.storage.radix.map(|radix| format!("--radix {radix}")),
@@ -178,6 +178,11 @@ impl Claim {
         };
         self.formula.operations().map(cost).max().unwrap_or(size as u64)
     }
+}
+
+fn modulus_flag(modulus: &IBig) -> String {
+    let name = CONSTANTS.iter().find(|(_, value)| value == modulus).map(|(name, _)| name.to_string());
+    format!("--modulus {}", name.unwrap_or_else(|| Value::new(Type::WIDEST, modulus.clone()).literal()))
 }
 
 /// On ordinary operands and an ordinary device.

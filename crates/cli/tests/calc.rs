@@ -113,3 +113,11 @@ fn scalars_and_exponents_do_not_wrap() {
     sandbox.run("calc '-1 * G == -G' --curve secp256k1").exits(0).says("decimal  1");
     sandbox.run("calc '2 * n * G' --curve secp256k1").exits(2).says("does not fit");
 }
+
+#[test]
+fn a_zero_divisor_is_said_to_be_the_librarys_convention() {
+    let sandbox = Sandbox::new();
+    for expression in ["7 / 0", "7 % 0", "mulmod(2, 3, 0)"] {
+        sandbox.run(&format!("calc '{expression}'")).exits(0).says("the library gives 0 in its place");
+    }
+}

@@ -24,57 +24,89 @@ fn scalar_case(sandbox: &Sandbox, flags: &str, code: i32) -> Value {
 }
 
 #[test]
-fn a_write_outside_any_operand_fails_and_is_named() {
+fn exhaustive_tries_everything_or_says_that_it_did_not() {
     let sandbox = with_source("");
-    let table = [
-        ("--as add --call 'r[8] = add(r, a, b)'", "wrote past the end of r"),
-        ("--as add --call 'add(r, a, b); ((uint *)b)[-1] = 0'", "wrote before the start of b"),
-        ("--as neg --type char --call 'r = -a; (&a)[1] = 0'", "wrote past the end of a"),
-    ];
-    for (flags, pattern) in table {
-        assert_eq!(patterns(&scalar_case(&sandbox, &format!("{flags} --count 100"), 1)), [pattern]);
+    let rare = "--as add --type uint --inputs-below 3000 --call 'r = a + b + (a == 1234 && b == 2345)' --count 1000";
+    scalar_case(&sandbox, rare, 0);
+    let all = scalar_case(&sandbox, &format!("{rare} --exhaustive"), 1);
+    assert_eq!((all["tested"].as_u64(), all["failed"].as_u64()), (Some(9_000_000), Some(1)));
+    sandbox.run("sweep clz --type ulong --shape scalar --exhaustive").exits(2).says("only a sample was tried");
+    assert_eq!(scalar_case(&sandbox, "--as clz --type ulong --call 'r = clz(a)' --exhaustive", 2)["status"], "error");
+}
+
+#[test]
+fn a_condition_is_exact_and_keeps_out_what_it_cannot_decide() {
+    let sandbox = with_source("");
+    scalar_case(&sandbox, "--type uint --as add --call 'r = b ? a + b : ~a' --where 'a / b != 0'", 0);
+    let average = "--type uint --exact --as '(a + b) / 2' --call 'r = (a + b) / 2' --where";
+    scalar_case(&sandbox, &format!("{average} 'a + b <= 0xffffffff'"), 0);
+    scalar_case(&sandbox, &format!("{average} 'a + b <= 0x100000000'"), 1);
+}
+
+#[test]
+fn a_narrow_condition_is_met_or_the_check_is_an_error() {
+    let sandbox = with_source("");
+    let multiples = "--type uint --as a --where 'a % 1000003 == 0' --call";
+    scalar_case(&sandbox, &format!("{multiples} 'r = a > 5000000 ? 0 : a'"), 1);
+    assert_eq!(scalar_case(&sandbox, &format!("{multiples} 'r = a'"), 0)["tested"], 4295);
+    assert_eq!(scalar_case(&sandbox, "--type int --as a --call 'r = 3' --where 'a == 3'", 0)["tested"], 1);
+    for condition in ["a * a % 1000003 == 0", "a < 0"] {
+        let case = scalar_case(&sandbox, &format!("--type uint --as a --call 'r = a' --where '{condition}'"), 2);
+        assert!(case["status"] == "error" && case["message"].to_string().contains("could not be made"), "{case}");
     }
 }
 
 #[test]
-fn guards_change_nothing_that_a_call_can_see() {
-    let sandbox = with_source("typedef struct { uint a[8]; } boxed;\nconstant uint c[1] = {0};");
-    let calls = [
-        "add(r, *&a, b); r[0] += sizeof(a) - 32 + (size_t)b % 64",
-        "add(r, a, b); r[0] += c[0]",
-        "add(((boxed *)r)->a, a, b)",
+fn under_a_modulus_a_formula_does_not_wrap() {
+    let sandbox = with_source("");
+    let table = [
+        ("a * b", "(ulong)a * b % m", "a * b % m"),
+        ("a * b % m", "(ulong)a * b % m", "a * b % m"),
+        ("a - b", "a + (m - b)", "a - b"),
     ];
-    let notes =
-        calls.map(|call| scalar_case(&sandbox, &format!("--as add --count 100 --call '{call}'"), 0)["notes"].clone());
-    assert!(notes[0].is_null() && notes[1].is_null() && notes[2].to_string().contains("without guards"), "{notes:?}");
-    scalar_case(&sandbox, "--as 'b + c' --count 100 --call 'add(a, b, c); for (int i = 0; i < 8; i++) r[i] = a[i]'", 0);
+    for (formula, right, wrong) in table {
+        let flags = format!("--type uint --modulus m31.p --unreduced --count 2000 --as '{formula}' --call");
+        scalar_case(&sandbox, &format!("{flags} 'r = {right}'"), 0);
+        scalar_case(&sandbox, &format!("{flags} 'r = {wrong}'"), 1);
+    }
 }
 
 #[test]
-fn a_result_that_needs_a_clean_start_passes_with_a_note() {
+fn a_function_is_tried_on_every_operand_that_it_has_an_answer_for() {
     let sandbox = with_source("");
-    let check = "check f.cl --as add --count 100 --call 'add(r, r, a); add(r, r, b)'";
-    sandbox.run(check).exits(0).says("only if r starts as zero");
-    sandbox.run(&format!("{check} --shape dirty")).exits(1).says("each byte of r starts as");
+    let table = [
+        ("--type ushort --as mul", "r = (uint)a * b", "uint p = (uint)a * b; r = p >> 31 ? 0 : p"),
+        ("--type int --as 'a >> 1' --inputs-below 1000", "r = abs(a) < 1000 ? a >> 1 : 0", "r = (uint)a >> 1"),
+        ("--type int --as add", "r = (uint)a + b; carry = r != (long)a + b", "r = (uint)a + b; carry = 0"),
+        ("--type uint --as gcd", "while (b) { uint k = a % b; a = b; b = k; } r = a", "r = 1"),
+    ];
+    for (flags, right, wrong) in table {
+        scalar_case(&sandbox, &format!("{flags} --count 2000 --call '{right}'"), 0);
+        scalar_case(&sandbox, &format!("{flags} --count 2000 --call '{wrong}'"), 1);
+    }
 }
 
 #[test]
-fn exhaustive_tries_everything_or_says_that_it_did_not() {
+fn a_pass_says_what_was_tried_and_what_was_not() {
     let sandbox = with_source("");
-    let rare = "--as add --type uint --modulus 3000 --call 'r = a + b + (a == 1234 && b == 2345)' --count 1000";
-    scalar_case(&sandbox, rare, 0);
-    let all = scalar_case(&sandbox, &format!("{rare} --exhaustive"), 1);
-    assert_eq!((all["tested"].as_u64(), all["failed"].as_u64()), (Some(9_000_000), Some(1)));
-    sandbox.run("sweep clz --type ulong --shape scalar --exhaustive").exits(0).says("sampled, not exhaustive");
+    let check = "check f.cl --count 1000 --as 'a / b + 1' --type int --call 'r = a / b + 1' --shape scalar";
+    let left_out = "left out: quotients that overflow, signed overflow, zero divisors";
+    sandbox.run(check).exits(0).says(&format!("right on 1_000 tuples of operands (scalar); {left_out}"));
+    let report = sandbox.json("check f.cl --count 100 --as 'a < b' --call 'r = 0' --shape scalar,aliased", 1);
+    assert_eq!(column(&report, "status"), ["fail", "skip"]);
 }
 
 #[test]
-fn a_condition_keeps_out_what_it_cannot_decide_and_warns_if_it_leaves_few() {
-    let sandbox = with_source("");
-    scalar_case(&sandbox, "--type uint --as add --call 'r = b ? a + b : ~a' --where 'a / b != 0'", 0);
-    let report = sandbox.json("check f.cl --as mul --call 'r[0] = 0' --where 'a == 0 && b == 0' --shape scalar", 0);
-    assert_eq!(cases(&report)[0]["tested"], 1);
-    assert!(report["warnings"][0].as_str().unwrap().contains("--where leaves few"), "{report:#}");
+fn lanes_are_not_promoted_where_scalars_are() {
+    let average = "--type uchar --as '(a + b) >> 1' --call 'r = (a + b) >> 1' --shape scalar,vector";
+    with_source("").run(&format!("check f.cl {average}")).exits(0).says("2 passed");
+}
+
+#[test]
+fn a_habit_that_explains_every_literal_is_the_only_one_named() {
+    let remainder = "--type int --as mod --call 'r = (uint)a % b' --shape literal --count 8000 --seed 1";
+    let report = with_source("").json(&format!("check f.cl {remainder}"), 1);
+    assert_eq!(patterns(&cases(&report)[0]), ["int taken as unsigned"]);
 }
 
 #[test]

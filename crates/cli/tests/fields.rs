@@ -71,6 +71,41 @@ fn loose_limbs() {
 }
 
 #[test]
+fn a_results_limbs_keep_to_the_radix_and_the_slack() {
+    let sandbox = Sandbox::new();
+    sandbox.write("f.cl", "");
+    let loosen = "for (int i = 0; i < 10; i++) r[i] = a[i]; if (r[1] >= 31) r[1] -= 31, r[0] += 31u << 26";
+    let check = format!("check f.cl --as a --modulus secp256k1.p --radix 26 --shape scalar -n 500 --call '{loosen}'");
+    sandbox.run(&format!("{check} --repro bugs")).exits(1).says("right but a limb is too large").says("in limb 0");
+    sandbox.run("run bugs").exits(1);
+    sandbox.run(&format!("{check} --unreduced --result-slack 4")).exits(1);
+    sandbox.run(&format!("{check} --result-slack 5")).exits(0);
+}
+
+#[test]
+fn only_the_point_at_infinity_may_have_a_z_of_zero() {
+    let negate = "#include \"clarith/u256.h\"
+        void negate(clarith_u256 *r, clarith_u256 *a, clarith_u256 *m, int count, uint4 infinity) {
+            for (int i = 0; i < count; i++) r[i] = i == 1 ? clarith_u256_submod(*m, a[1], *m) : a[i];
+            for (int i = 0; i < count && clarith_u256_is_zero(a[2]); i++) r[i] = clarith_u256_from_uint(infinity[i]);
+        }";
+    let sandbox = Sandbox::new();
+    sandbox.write("f.cl", negate);
+    let table = [
+        ("projective", "3, (uint4)(0, 7, 0, 0)", 0),
+        ("projective", "3, (uint4)(0, 0, 0, 0)", 1),
+        ("projective", "3, (uint4)(5, 7, 0, 0)", 1),
+        ("xyzz", "4, (uint4)(5, 7, 0, 0)", 0),
+        ("xyzz", "4, (uint4)(1, 1, 1, 0)", 1),
+    ];
+    for (coordinates, rest, code) in table {
+        let flags = format!("--as point_neg --curve bn254 --coordinates {coordinates} --shape scalar -n 100");
+        let call = format!("negate((clarith_u256 *)r, (clarith_u256 *)a, (clarith_u256 *)m, {rest})");
+        sandbox.run(&format!("check f.cl {flags} --call '{call}'")).exits(code);
+    }
+}
+
+#[test]
 fn vectors_of_limbs() {
     tells_apart("--as add --vector 4 --call 'add_lanes(r, a, b)' --count 4000", 8, &[(9, "")]);
 }

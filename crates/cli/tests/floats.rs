@@ -78,6 +78,49 @@ fn a_check_that_build_options_leave_without_a_bound_does_not_pass() {
 }
 
 #[test]
+fn a_formula_is_held_to_its_nans_and_its_limits() {
+    let table = [
+        ("--as 'sqrt(a) * 1' --ulps 4", "sqrt(a)", "a < 0 && a > -1e30f ? 42 : sqrt(a)"),
+        ("--as 'sin(a) / a' --ulps 8 --where 'fabs(a) < 3'", "a == 0 ? 1 : sin(a) / a", "a == 0 ? 0 : sin(a) / a"),
+        ("--as 'exp(-exp(exp(a)))' --ulps 4 --where 'a > 10 && a < 1e30'", "0", "a > 1000 ? -1 : 0"),
+        ("--as 'floor(tanh(a))' --ulps 1 --where 'a > 0.5 && a < 1e30'", "0", "a > 2000 ? 12345 : 0"),
+        ("--as 'a != a ? a : a * (ilogb(a) & 1)'", "a * (ilogb(a) & 1)", "a != a ? 0 : a * (ilogb(a) & 1)"),
+        ("--as a", "a", "as_uint(a) == 0x7fffffff ? 0 : a"),
+    ];
+    let sandbox = with_floats();
+    for (flags, right, wrong) in table {
+        let check = format!("check floats.cl -t float {flags} --shape scalar -n 300 --seed 1 --call");
+        sandbox.run(&format!("{check} 'r = {right}'")).exits(0);
+        sandbox.run(&format!("{check} 'r = {wrong}'")).exits(1);
+    }
+}
+
+#[test]
+fn the_fourth_lane_of_a_cross_product_is_zero() {
+    let cross = "float4 p = cross((float4)(a, b, c, d), (float4)(e, f, g, h)); r = p.x; s = p.y; t = p.z; u =";
+    let check = |last| format!("check floats.cl -t float --as cross4 --shape scalar -n 300 --call '{cross} {last}'");
+    with_floats().run(&check("0")).exits(0);
+    with_floats().run(&check("fabs(a) > 4 ? 1e-7f : 0")).exits(1);
+}
+
+#[test]
+fn a_result_that_the_reference_cannot_decide_is_an_error_that_names_its_operand() {
+    let flags = "--as 'floor(1 / (1 + exp(-a)))' --ulps 1 --call 'r = 0' --where 'a < 1e30' --shape scalar";
+    with_floats()
+        .run(&format!("check floats.cl -t float {flags}"))
+        .exits(2)
+        .says("cannot work out the formula at a = ");
+}
+
+#[test]
+fn what_a_sweep_only_measures_is_skipped() {
+    let sweep = "sweep sin fmod fract fabs --type double --shape scalar -n 500 --build-options -cl-fast-relaxed-math";
+    let report = Sandbox::new().json(sweep, 0);
+    assert_eq!(column(&report, "status"), ["skip", "skip", "skip", "pass"]);
+    assert!(cases(&report)[0]["max_ulps"].is_number() && cases(&report)[0]["tested"] == 0, "{report:#}");
+}
+
+#[test]
 fn what_cannot_be_judged_is_refused() {
     let sandbox = with_floats();
     let table = [

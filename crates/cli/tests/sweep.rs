@@ -21,6 +21,21 @@ fn every_shape_of_the_devices_operations_raises_no_false_alarm() {
 }
 
 #[test]
+fn a_sweep_that_names_nothing_has_every_operation() {
+    let sandbox = Sandbox::new();
+    sandbox.write("everything", ".*");
+    let names = |command: &str| column(&sandbox.json(&format!("{command} --skips everything"), 2), "name").join("\n");
+    let usual = names("sweep");
+    assert!(
+        ["tanh half scalar", "convert_int_sat_rtp double vector", "mad_sat long loop"]
+            .iter()
+            .all(|it| usual.contains(it))
+    );
+    assert!(usual == names("sweep all") && names("sweep add").contains("add float scalar"));
+    assert_eq!(names("sweep --modulus bn254.p"), names("sweep field --modulus bn254.p"));
+}
+
+#[test]
 fn what_cannot_be_swept_is_refused() {
     let sandbox = Sandbox::new();
     sandbox.run("sweep mad_sta").exits(2).says("did you mean `mad_sat`?");

@@ -15,7 +15,7 @@ const UNSIGNED: &[&str] = &["uchar", "ushort", "uint", "ulong"];
 const MODULI: &[&str] = &["secp256k1.p", "p256.p", "bn254.p", "bls12_381.r", "curve25519.p"];
 
 /// These give a function every operand that it is meant for, so a mutant cannot pass them.
-const SEARCHING_SHAPES: &[&str] = &["scalar", "unoptimised", "dirty"];
+const SEARCHING_SHAPES: &[&str] = &["scalar", "unoptimised"];
 const OTHER_SHAPES: &[&str] = &["literal", "narrowed", "loop", "in-place", "aliased"];
 
 const OPTIONS: &[&str] =

@@ -126,6 +126,40 @@ fn limits_hold_before_the_stack_runs_out() {
 }
 
 #[test]
+fn a_formula_of_scalars_is_typed_as_in_c_and_stored_as_its_operands_are() {
+    let table: &[(Type, &str, [i64; 2], &str)] = &[
+        (Uchar, "(a + b) >> 1", [200, 100], "uchar 150"),
+        (Uchar, "~a == b", [255, 0], "char 0"),
+        (Char, "(a & 0xff) / 2", [-2, 0], "char 127"),
+        (Char, "abs(a - b)", [127, -128], "uchar 255"),
+        (Uchar, "a * 257", [255, 0], "int 65535"),
+        (Uint, "(a < b) - 1 < 0", [5, 3], "int 1"),
+        (Uint, "(ulong)a * b >> 32", [1 << 31, 6], "ulong 3"),
+        (Uint, "select(a, b, a < b) / 2", [1, 0xffff_fffe], "uint 2147483647"),
+        (Int, "a < 0x80000000", [-1, 0], "int 0"),
+        (Ulong, "1 << b", [0, 33], "ulong 2"),
+        (Ulong, "1ul << b", [0, 33], "ulong 8589934592"),
+        (Int, "b != 0 && a / b > 1", [7, 0], "int 0"),
+        (Uint, "gcd(a, b) + 1", [12, 18], "uint 7"),
+        (Ushort, "a * b", [65535, 65535], "ushort 1"),
+        (Ushort, "a * b + a", [65535, 65535], "ushort 0"),
+        (Ushort, "a * b >> 16", [65535, 65535], "ushort 65534"),
+        (Ushort, "a * b % 251", [65535, 65535], "undefined"),
+        (Int, "a * b + a", [65535, 65535], "undefined"),
+    ];
+    for &(ty, text, [a, b], expected) in table {
+        let formula = Formula::parse(text, &Scope::with_operands(ty)).unwrap();
+        let operands = Tuple::from([(Name::A, Value::new(ty, a)), (Name::B, Value::new(ty, b))]);
+        let answer = formula.root.answer(&operands, false);
+        let shown = answer.map_or("undefined".into(), |it| format!("{} {}", it.value.ty, it.value.decimal()));
+        assert_eq!(shown, expected, "{text} on {ty}");
+    }
+    for (text, why) in [("a & (1 << 40)", "modulo 32"), ("a + 010", "octal")] {
+        assert!(Formula::parse(text, &Scope::with_operands(Ulong)).unwrap_err().message.contains(why));
+    }
+}
+
+#[test]
 fn conditions_compare_by_the_operands_type() {
     let holds = |text, ty| {
         let operands = Tuple::from([(Name::A, Value::new(ty, 0xff)), (Name::B, Value::new(ty, 0))]);

@@ -433,17 +433,40 @@ impl Judge<'_> {
         self.with_nearest(self.measured(bound, ulps, super::two_to(last_place)), bound, operands, actual)
     }
 
-    /// A wrong result is right after all, if flushing or a signalling NaN accounts for it.
+    /// A wrong result is right after all, if flushing, a signalling NaN or a limit accounts for it.
     fn excused(&self, measure: Measure, operands: &Operands, actual: u64) -> Measure {
         let types = || self.gauge.leaves.iter().map(|leaf| leaf.ty);
         // OpenCL C asks for no support of them, so one may act as IEEE 754 or as C99 has it.
         let signals = |(ty, &word): (Type, &u64)| ty.is_float() && Format::of(ty).is_signalling(word);
         let is_invalid = || value_of(self.gauge.result, actual).is_nan() && types().zip(&operands.words).any(signals);
-        if measure.is_right || !(is_invalid() || self.flushing_allows(operands, actual)) {
+        if measure.is_right
+            || !(is_invalid() || self.flushing_allows(operands, actual) || self.is_limit(operands, actual))
+        {
             measure
         } else {
             Measure::EXCUSED
         }
+    }
+
+    /// `sin(a) / a` is NaN at 0, and a function that gives 1 there is right too. So where a formula has
+    /// no value, a result may be the one that it has at all the nearest operands.
+    fn is_limit(&self, operands: &Operands, actual: u64) -> bool {
+        if self.gauge.function().is_some() || !operands.are_finite() || !self.roughly(operands).is_nan() {
+            return false;
+        }
+        let moved = |position: usize| {
+            [f64::next_up, f64::next_down].map(|step| {
+                let mut near = *operands;
+                near.values[position] = step(near[position]);
+                near
+            })
+        };
+        let has_value = |near: &Operands| {
+            !matches!(self.estimate(near), Estimate::Definite(_)) && matches!(self.truth(near), Some(Truth::Real(_)))
+        };
+        let floats = (0..operands.len()).filter(|&position| self.gauge.leaves[position].ty.is_float());
+        let nearest = Vec::from_iter(floats.flat_map(moved).filter(has_value));
+        !nearest.is_empty() && nearest.iter().all(|near| self.settle(near, actual).is_right)
     }
 
     /// The specification's "Edge Case Behavior in Flush to Zero Mode".

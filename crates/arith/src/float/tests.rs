@@ -200,6 +200,11 @@ fn built_ins_are_held_to_the_specification() {
         ),
         ("length2(a, b)", "1 nan", "nan 1", "nan"),
         ("length3(a, b, c)", "3e38 3e38 nan", "nan inf", "not sent"),
+        ("a != a ? a : ldexp(a, ilogb(a))", "as_float(0x7f800001)", "inf nan", "nan"),
+        ("ldexp(a, 7 - ilogb(a))", "nan", "0 nan", "nan"),
+        ("ldexp(a, 7 - ilogb(a))", "-0", "0 -0", "-0"),
+        ("convert_float(ilogb(a)) + 1", "0", "0", "not sent"),
+        ("fmax(fabs(a), b) + b", "as_float(0x7f800001) 1", "2 nan", "not sent"),
         ("native_sin(a)", "1", "nan 5", "nan 5"),
         ("convert_int(a)", "3e9", "0", "not sent"),
         ("convert_uchar_sat_rte(a)", "254.5", "254 255", "254"),
@@ -220,6 +225,7 @@ fn built_ins_are_held_to_the_specification() {
 fn each_liberty_excuses_only_its_own() {
     let strict = Liberties::default();
     let relaxed = Liberties { relaxation: Relaxation::Tabled, ..strict };
+    let embedded = Liberties { is_embedded: true, ..strict };
     let table = [
         (strict.flushing(), "fma(a, b, c)", "0x1p-126 0.5 0", "0x1p-127 -0 0x1p-126", "0x1p-127 -0"),
         (strict.flushing(), "fma(a, b, c)", "1e-45 0x1p125 0", "0x1p-24 0 1", "0x1p-24 0"),
@@ -229,10 +235,17 @@ fn each_liberty_excuses_only_its_own() {
         (strict.flushing(), "a * b + c", "0x1p-126 0.5 1", "1", "not sent"),
         (Liberties { ignores_zero_sign: true, ..strict }, "sinpi(a)", "1", "0 -0 1e-45", "0 -0"),
         (Liberties { assumes_finite: true, ..strict }, "exp(a)", "100", "0", "not sent"),
-        (Liberties { is_embedded: true, ..strict }, "exp2(a)", "1", "0x1.fffff8p0 0x1.fffff6p0", "0x1.fffff8p0"),
+        (embedded, "exp2(a)", "1", "0x1.fffff8p0 0x1.fffff6p0", "0x1.fffff8p0"),
         (Liberties { rounds_division: true, ..strict }, "a / b", "1 3", "0.33333334 0.3333333", "0.33333334"),
         (relaxed, "sin(a)", "1", "0.8418 0.8421", "0.8418"),
         (relaxed, "sin(a)", "4", "7", "7"),
+        (relaxed, "fmod(a, b)", "7 4", "3 -1", "3"),
+        (Liberties { relaxation: Relaxation::Unbounded, ..strict }, "fmod(a, b)", "7 4", "3 -1", "3 -1"),
+        (Liberties { assumes_finite: true, ..strict }, "ilogb(a)", "0", "-127", "not sent"),
+        (embedded, "a * b", "-1 0", "0 -0 1", "0 -0"),
+        (embedded, "a + b", "-0 -0", "0 -0", "0 -0"),
+        (embedded, "a - b", "1 1", "0 -0", "0"),
+        (strict, "a * b", "-1 0", "0 -0", "-0"),
     ];
     for (liberties, text, operands, results, right) in table {
         assert_eq!(
@@ -256,7 +269,15 @@ fn a_formula_means_its_real_value() {
         (Type::Float, "a > 0 ? a : expm1(a)", "-1e-30", "-1e-30 0", "-1e-30"),
         (Type::Float, "1 / (a * a * a)", "-0", "inf -inf", "-inf"),
         (Type::Float, "exp(a) / (exp(a) + 1)", "inf", "1 nan", "nan"),
-        (Type::Float, "sin(a) / a", "0", "1", "not sent"),
+        (Type::Float, "sin(a) / a", "0", "1 42 nan", "1 nan"),
+        (Type::Double, "log(a) / (a - 1)", "1", "1 0 nan", "1 nan"),
+        (Type::Float, "a / b * 1", "0 0", "0 1 inf nan", "nan"),
+        (Type::Float, "sqrt(a) * 1", "-1e-45", "0 42 nan", "nan"),
+        (Type::Float, "exp(-exp(exp(a)))", "1e30", "-1 0", "0"),
+        (Type::Float, "1 / (1 + exp(exp(a)))", "1e30", "1 0", "0"),
+        (Type::Float, "floor(tanh(a))", "1e30", "0 1", "0"),
+        (Type::Float, "isnan(a) ? a : a * ldexp(1, -ilogb(a))", "nan", "0 nan", "nan"),
+        (Type::Float, "a * convert_float(convert_int(b))", "1 3e9", "0", "not sent"),
     ];
     for (ty, text, operands, results, right) in table {
         assert_eq!(
@@ -293,7 +314,7 @@ fn a_formula_is_judged_at_its_jumps_and_ties() {
         (Type::Float, "exp(a) - 1", "1e30", "42 inf", "inf"),
         (Type::Float, "1 / (1 - a)", "1", "-inf 0 inf", "-inf inf"),
         // These are only near a jump, by less than any precision shows.
-        (Type::Float, "floor(2 * tanh(a))", "1e30", "1", "1"),
+        (Type::Float, "floor(2 * tanh(a))", "1e30", "1 2", "1"),
         (Type::Float, "ceil(1 + exp(-a))", "1e30", "2", "2"),
     ];
     for (ty, text, operands, results, right) in table {

@@ -133,3 +133,41 @@ fn every_operation_gets_operands_that_it_takes_under_any_modulus() {
         }
     }
 }
+
+fn claim_where(ty: Type, condition: &str) -> Claim {
+    let formula = Formula::parse("r = a; s = b", &expr::Scope::with_operands(ty)).unwrap();
+    let condition = expr::Condition::parse(condition, ty, &formula.operands(), None).unwrap();
+    Claim::new(formula, Contract { condition: Some(condition), ..Contract::default() }).unwrap()
+}
+
+#[test]
+fn operands_are_built_to_meet_a_narrow_condition() {
+    let table = [
+        (Type::Uint, "a % 1000003 == 7"),
+        (Type::Int, "a > 1000000 && a < 1005000 && b == -a"),
+        (Type::Ulong, "a + b == 1000000007"),
+        (Type::Ulong, "(a & 0xffffff) == 0x123456 && a >> 56 == 9"),
+        (Type::Long, "abs_diff(a, b) < 3 || !(popcount(a) != 5)"),
+        (Type::U256, "mulmod(a, b, bn254.p) == 1"),
+        (Type::U256, "clz(a) == 100"),
+        (Type::Float, "a >= 1 && a < 1.001"),
+        (Type::Double, "isnan(a) && isinf(b)"),
+    ];
+    for (ty, condition) in table {
+        let claim = claim_where(ty, condition);
+        let drawn = Generator::new(&claim, claim.signature.clone()).uniform(4096, &mut Random::new(1, condition));
+        let met = crate::Oracle::new(claim.clone()).meant_rows(&drawn);
+        let values =
+            std::collections::HashSet::<_>::from_iter(met.iter().map(|&row| drawn[crate::Name::A].element(row)));
+        assert!(values.len() > 500, "{condition}: {}", values.len());
+        assert_eq!(starved_operand(&claim), None, "{condition}");
+    }
+}
+
+#[test]
+fn a_condition_that_only_a_few_edge_values_meet_is_noticed() {
+    for condition in ["a * a % 1000003 == 0", "a % 1000003 == 0 && a % 999983 == 0"] {
+        assert_eq!(starved_operand(&claim_where(Type::Ulong, condition)), Some(crate::Name::A), "{condition}");
+    }
+    assert_eq!(starved_operand(&claim_where(Type::Ulong, "a == 1 && b == 2")), None);
+}

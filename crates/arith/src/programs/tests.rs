@@ -135,3 +135,11 @@ fn faults_are_grouped_by_trigger_or_by_program() {
     assert!(untriggered(&high(Int)).shares_cause_with(&untriggered(&apply("clz", &[high(Long)]))));
     assert!(!untriggered(&high(Int)).shares_cause_with(&untriggered(&negated)));
 }
+
+#[test]
+fn a_cast_to_a_signed_type_that_cannot_hold_its_value_is_known_as_one() {
+    let narrowed = with_operands(&input(0, Int).fitted(Sort::scalar(Short)));
+    let fits = |item: usize| (Short.least()..=Short.greatest()).contains(&narrowed.operands[0][item]);
+    assert!((0..SIZE.items).all(|item| narrowed.cuts_to_signed(item) != fits(item)));
+    assert_eq!(BTreeSet::from_iter((0..SIZE.items).map(fits)).len(), 2);
+}

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::common::{Sandbox, cases, column};
+use crate::common::{Finished, Sandbox, cases, column};
 
 /// With the system's PoCL and Intel's runtime, and no other driver.
 fn with_both_drivers() -> Sandbox {
@@ -43,4 +43,29 @@ fn under_piglits_comparison_a_failure_that_needs_an_earlier_case_is_no_flake() {
         column(&sandbox.json("run s.cl --compare piglit --device 'Intel(R) OpenCL'", 1), "status"),
         ["pass", "fail"]
     );
+}
+
+fn sweep_on_intel(arguments: &str) -> Finished {
+    with_both_drivers().run(&format!("sweep {arguments} --shape scalar --count 500 --device 'Intel(R) OpenCL'"))
+}
+
+/// Intel's compiler takes a macro in place of a built-in, which stands in for a fault here.
+#[test]
+fn a_wrong_result_fails_a_sweep_in_whatever_kernel_and_group_it_shows() {
+    let only_when_shared = "hadd --type int '--build-options=-Dhadd(x,y)=(hadd(x,y)+(__LINE__>60))'";
+    sweep_on_intel(only_when_shared).exits(1).says("right when it was run again alone");
+    let only_in_small_groups = "hadd --type int '--build-options=-Dhadd(x,y)=(hadd(x,y)+(get_local_size(0)<2))'";
+    sweep_on_intel(only_in_small_groups).exits(1).says("work-groups of 1").says("OpenCL C defines this result");
+}
+
+#[test]
+fn a_conversion_that_does_not_fit_is_not_called_defined() {
+    let saturating = "convert_char --type int '--build-options=-Dconvert_char(x)=convert_char_sat(x)'";
+    sweep_on_intel(saturating).exits(1).says("leaves to the implementation");
+}
+
+#[test]
+fn fast_math_lifts_the_rules_that_it_says() {
+    sweep_on_intel("fmod fract ilogb fabs --type double --build-options=-cl-fast-relaxed-math").exits(0);
+    sweep_on_intel("ilogb isnan fmax --type float --build-options=-cl-unsafe-math-optimizations").exits(0);
 }

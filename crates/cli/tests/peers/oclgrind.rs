@@ -7,7 +7,7 @@ use crate::common::{Sandbox, column};
 fn the_harness_is_clean_under_oclgrind() {
     let sandbox = Sandbox::new().with_only_oclgrind();
     sandbox.copy("corpus.cl");
-    let every_shape = "--count 64 --shape scalar,literal,narrowed,in-place,loop,unoptimised,aliased,dirty";
+    let every_shape = "--count 64 --shape scalar,literal,narrowed,in-place,loop,unoptimised,aliased";
     let commands = [
         "check corpus.cl --as add --call 'carry = big_add(r, a, b)' --order be --build-options=-DTOP_LIMB_FIRST",
         "check corpus.cl --as montmul --modulus bn254.p --unreduced --limbs u64 --build-options=-DWIDE_LIMBS \

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use clarith_arith::curves::Points;
-use clarith_arith::{Name, Tuple, Value};
+use clarith_arith::{Name, Promise, Tuple, Type, Value};
 use clarith_core::harness::{Author, KERNEL, Probe, Reading, Variant};
 use clarith_core::worker::Fault;
 use clarith_text::{counted, grouped};
@@ -179,7 +179,19 @@ fn example(probe: &Probe, operands: &Tuple, expected: &Reading, actual: Option<&
         if actual == expected { format!("gave {actual}") } else { format!("gave {actual}, not {expected}") }
     });
     let outcome = outcome.or_else(|| floats::outcome(&probe.oracle, operands, expected, actual?));
+    let outcome = actual.and_then(|actual| oversized_limb(claim.promise(actual.name), &actual.value)).or(outcome);
     Example { expression, outcome, values }
+}
+
+/// The number alone would look right.
+fn oversized_limb(promise: &Promise, result: &Value) -> Option<String> {
+    let (Type::Limbs(layout), Some(limits)) = (result.ty, &promise.limb_limits) else {
+        return None;
+    };
+    let limbs = layout.limbs_in(result.bits()).into_iter().zip(limits.iter().cycle());
+    let (at, (limb, (least, most))) =
+        limbs.enumerate().find(|(_, (limb, (least, most)))| limb < least || limb > most)?;
+    Some(format!("gave {limb} in limb {at}, which may hold {least} to {most}"))
 }
 
 fn other_results(probe: &Probe, operands: &Tuple, expected: &Reading, actual: &Reading) -> Vec<OtherResult> {

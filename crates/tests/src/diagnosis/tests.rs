@@ -86,7 +86,7 @@ fn diagnose(check: &Check, function: impl Fn(&Call) -> IBig) -> Diagnosis {
     let (mut findings, mut tally) = (Findings::default(), Tally::default());
     for samples in Supply::new(&probe, Quota { count: 8000, is_exhaustive: false }, 1, &mut tally).flatten() {
         let results = device.results(&probe, &samples.inputs, GROUP_SIZE);
-        findings.judge(&probe, &[samples], &[results], GROUP_SIZE);
+        findings.judge(&probe, &[samples], &[results], GROUP_SIZE, &Default::default());
     }
     let result = of_sweep_case(&mut device, &findings, Some(check)).expect("the function is wrong");
     result.evidence.diagnosis().unwrap().clone()

@@ -369,6 +369,14 @@ arg_out: 0 buffer u256[2] \
 #define CLARITH_FIELD_NEG_INV 0xd838091dd2253531ul
 #define CLARITH_FIELD_BITS 256
 #define CLARITH_FIELD_FOLD 0x1000003d1ul
+#define CLARITH_FIELD_WIDTH 256
+#define CLARITH_FIELD_HEADROOM 1
+#define CLARITH_FIELD_LANES_LESS \
+    0xf44, 0x20, 0x0, 0x0, 0x0, \
+    0x0, 0x0, 0x0, 0x1c000000
+#define CLARITH_FIELD_LANES_MORE \
+    0x1fffd235, 0x1fffff9f, 0x1fffffff, 0x1fffffff, 0x1fffffff, \
+    0x1fffffff, 0x1fffffff, 0x1fffffff, 0xbffffff
 #include "clarith/field.inc"
 
 #define CLARITH_FIELD(name) curve25519_##name
@@ -384,6 +392,14 @@ arg_out: 0 buffer u256[2] \
 #define CLARITH_FIELD_NEG_INV 0x86bca1af286bca1bul
 #define CLARITH_FIELD_BITS 255
 #define CLARITH_FIELD_FOLD 0x13ul
+#define CLARITH_FIELD_WIDTH 256
+#define CLARITH_FIELD_HEADROOM 2
+#define CLARITH_FIELD_LANES_LESS \
+    0x98, 0x0, 0x0, 0x0, 0x0, \
+    0x0, 0x0, 0x0, 0x1c000000
+#define CLARITH_FIELD_LANES_MORE \
+    0x1ffffe39, 0x1fffffff, 0x1fffffff, 0x1fffffff, 0x1fffffff, \
+    0x1fffffff, 0x1fffffff, 0x1fffffff, 0xbffffff
 #include "clarith/field.inc"
 
 #define CLARITH_FIELD(name) bn254_##name
@@ -399,6 +415,14 @@ arg_out: 0 buffer u256[2] \
 #define CLARITH_FIELD_NEG_INV 0x87d20782e4866389ul
 #define CLARITH_FIELD_BITS 254
 #define CLARITH_FIELD_FOLD 0x0ul
+#define CLARITH_FIELD_WIDTH 256
+#define CLARITH_FIELD_HEADROOM 5
+#define CLARITH_FIELD_LANES_LESS \
+    0x1dbf392d, 0xaa41101, 0xa989a84, 0x48424dd, 0x1c052926, \
+    0x403b031, 0x124f85a9, 0x1270ddbb, 0x1c07c590
+#define CLARITH_FIELD_LANES_MORE \
+    0x6c2547a, 0x13ccfa, 0x363073, 0x12739168, 0xbf0848d, \
+    0x13f4ef6a, 0x9116f04, 0x8ad66cd, 0xbe8af4e
 #define CLARITH_FIELD_DIGITS \
     154029749239111.0, 612489067865988.0, 1694766016103850.0, 22935798733632.0, 851317936231194.0, \
     324664056633514.0, 96566577995231.0, 1117491690367775.0, 134030102137171.0, 215951800464420.0, \

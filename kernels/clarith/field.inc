@@ -2,27 +2,20 @@
 // the header that `clarith kernels export --field` writes, which defines:
 //
 //   CLARITH_FIELD(name)     PREFIX_##name
-//   CLARITH_FIELD_WIDTH     N, the width of the numbers that it loads. Without it, 256
+//   CLARITH_FIELD_WIDTH     N, the width of the numbers that it loads
 //   CLARITH_FIELD_MODULUS   m, as N/32 uint literals, least significant first
 //   CLARITH_FIELD_R         2^N mod m, likewise
 //   CLARITH_FIELD_R2        2^2N mod m, likewise
 //   CLARITH_FIELD_NEG_INV   -1/m mod 2^64
 //   CLARITH_FIELD_BITS      the length of m
 //   CLARITH_FIELD_FOLD      2^BITS - m if that is below 2^64, else 0
-//   CLARITH_FIELD_HEADROOM  2^N / m, or 8 if that is less. Without it, what BITS makes sure of
+//   CLARITH_FIELD_HEADROOM  2^N / m, or 8 if that is less
 //
 // It may define those that open field/narrow.inc, doubles.inc, tensor.inc, prime.inc and
-// lane_sums.inc too. A header from an earlier release has fewer. All are undefined at the end.
+// lane_sums.inc too; at 256 bits it must define the last. All are undefined at the end.
 #include "u256.h"
 
-#ifndef CLARITH_FIELD_WIDTH
-#define CLARITH_FIELD_WIDTH 256
-#endif
 #define CLARITH_BITS CLARITH_FIELD_WIDTH
-#ifndef CLARITH_FIELD_HEADROOM
-#define CLARITH_FIELD_HEADROOM \
-    (CLARITH_BITS - CLARITH_FIELD_BITS >= 2 ? 4 : CLARITH_BITS - CLARITH_FIELD_BITS + 1)
-#endif
 #define CLARITH_ELEMENT CLARITH_FIELD(t)
 #define CLARITH_IMPL_M CLARITH_FIELD(modulus)()
 

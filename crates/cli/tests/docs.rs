@@ -91,5 +91,5 @@ fn the_exported_library_builds_as_opencl_c_1_2_without_warnings() {
     );
     sandbox.run("run all.cl --build-options '-I include -cl-std=CL1.2 -Werror'").exits(0);
     sandbox.run("kernels export include --field 10").exits(2).says("must be odd");
-    sandbox.run("kernels export include --field size=7").exits(2).says("size_t");
+    sandbox.run("kernels export include --field size=7").exits(2).says("`size_`");
 }

@@ -102,3 +102,23 @@ fn a_reproducer_replaces_neither_another_nor_notes_on_itself() {
     assert_eq!(sandbox.read(report), "my notes");
     assert!(sandbox.read(&report.replace(".md", ".cl")).contains("r = f(a, b)"));
 }
+
+#[test]
+fn an_export_refuses_names_that_clash() {
+    let sandbox = Sandbox::new();
+    let table = [
+        ("--field g_affine=bn254.r --curve g=bn254", "both define `g_affine_"),
+        ("--field g_field=7 --curve g=bn254", "two fields or curves are named `g_field`"),
+        ("--field f=bn254.r --field f_lanes=bn254.p", "both define `f_lanes_"),
+        ("--field f=bn254.r --field f_batch=bn254.p", "both define `f_batch_inv`"),
+        ("--field f=7 --field f_impl_narrow=bn254.p", "`f_impl_narrow`"),
+        ("--field atomic=7", "OpenCL C has names that start with `atomic_`"),
+        ("--curve convert=bn254", "OpenCL C has names"),
+        ("--field clarith_u256=7", "the library has names"),
+    ];
+    for (flags, why) in table {
+        sandbox.run(&format!("kernels export out {flags}")).exits(2).says(why);
+        assert!(!sandbox.path("out").exists());
+    }
+    sandbox.run("kernels export out --field g_scalar=bn254.r --curve g=bn254 --field atomics=7").exits(0);
+}

@@ -107,8 +107,6 @@ CLARITH_FIELD(lanes_mul_add_mul)(CLARITH_IMPL_ELEMENTS a, CLARITH_IMPL_ELEMENTS 
     return a;
 }
 
-#ifdef CLARITH_FIELD_LANES_LESS
 #include "lane_sums.inc"
-#endif
 
 #undef CLARITH_IMPL_ELEMENTS

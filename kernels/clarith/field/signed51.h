@@ -9,8 +9,8 @@
 // - One factor is scaled by 2^-1074. The bits of such a double are the integer itself, up to 2^53,
 //   so neither that factor nor the low parts need converting.
 // - Products are formed a row at a time, so that the factor they share is read once.
-#ifndef CLARITH_FIELD_SIGNED51_H
-#define CLARITH_FIELD_SIGNED51_H
+#ifndef CLARITH_IMPL_SIGNED51_H
+#define CLARITH_IMPL_SIGNED51_H
 
 #include "../u256.h"
 

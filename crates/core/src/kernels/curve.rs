@@ -3,8 +3,9 @@
 use clarith_arith::curves::{Curve, Encoding, Equation, Point};
 use clarith_arith::{IBig, Type, Value};
 
+use super::HeaderError;
 use super::field::{Field, limbs};
-use super::{HeaderError, check_name};
+use super::names::check_name;
 
 #[doc(hidden)]
 pub struct NamedCurve {

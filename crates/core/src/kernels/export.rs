@@ -5,7 +5,8 @@ use std::path::Path;
 
 use clarith_arith::Type;
 
-use super::released::sealed;
+use super::names::check_apart;
+use super::seal::sealed;
 use super::{Field, HeaderError, NamedCurve, files, inlined, top_includes};
 use super::{Generated, width};
 
@@ -26,14 +27,10 @@ impl Export {
 
     pub fn check(&self) -> Result<(), HeaderError> {
         self.widths.iter().copied().try_for_each(width::check)?;
-        let mut taken = BTreeSet::new();
-        let mut names = self.all_fields().map(|field| &field.name).chain(self.curves.iter().map(|curve| &curve.name));
-        names.find(|name| !taken.insert(*name)).map_or(Ok(()), |name| {
-            Err(HeaderError(format!("two fields or curves are named `{name}`; name each, as in --field NAME=MODULUS")))
-        })
+        check_apart(self.all_fields().flat_map(Field::prefixes), self.curves.iter().map(|curve| &curve.name))
     }
 
-    /// Adds the widths that `folder` has. An earlier release's chains may lack some that this one calls.
+    /// Adds the widths that `folder` has. Their headers must match the rest of the library, which is replaced.
     pub fn renew_widths_in(&mut self, folder: &Path) {
         let is_there = |bits: &usize| Generated::of_width(*bits).any(|file| folder.join(file.path()).exists());
         self.widths.extend(Type::library_widths().map(|ty| ty.bits()).filter(is_there));
@@ -53,12 +50,12 @@ impl Export {
         let widths = self.all_widths().into_iter().flat_map(Generated::of_width).map(|file| (file.path(), file.text()));
         let written = widths.chain(self.headers().map(|(name, text)| (format!("{name}.h"), text)));
         let kept = files().map(|(path, text)| (path.into(), text.into()));
-        kept.chain(written.map(|(path, text)| (path, sealed(text)))).collect()
+        kept.chain(written).map(|(path, text)| (path, sealed(&text))).collect()
     }
 
     /// One text that includes nothing.
     pub fn single_file(&self) -> String {
         let parts = self.all_widths().into_iter().map(width::include).chain(self.headers().map(|(_, text)| text));
-        sealed(inlined(&(top_includes() + &String::from_iter(parts))))
+        sealed(&inlined(&(top_includes() + &String::from_iter(parts))))
     }
 }

@@ -3,9 +3,8 @@
 use clarith_arith::number::{BitTest, inverse, low_word, power_of_two as power};
 use clarith_arith::{IBig, Prime, Type, Value, expr};
 
-use super::{HeaderError, check_name, matrix, width};
-
-pub(super) const OPENING: &str = "// Arithmetic modulo 0x";
+use super::names::check_name;
+use super::{HeaderError, matrix, width};
 
 /// Five digits of 64 bits.
 const BYTES_IN_DOUBLES: usize = 40;
@@ -68,6 +67,11 @@ impl Field {
         })
     }
 
+    /// What the identifiers that it defines start with.
+    pub(super) fn prefixes(&self) -> impl Iterator<Item = String> + use<> {
+        [self.name.clone()].into_iter().chain(self.narrow().map(|narrow| narrow.name))
+    }
+
     /// Those of the library that it includes.
     pub fn widths(&self) -> impl Iterator<Item = usize> + use<> {
         self.narrow().map(|narrow| narrow.width).into_iter().chain([self.width])
@@ -98,7 +102,11 @@ impl Field {
         let adicity = prime.as_ref().map(|it| format!("#define {name}_TWO_ADICITY {}\n", it.two_adicity));
         let definitions = String::from_iter(self.narrow().iter().chain([self]).map(|it| it.definition(prime.as_ref())));
         format!(
-            "{}
+            "// Arithmetic modulo {modulus:#x}: the type {name}_t and its functions.
+// Written by clarith. Limbs are least significant first.
+#ifndef CLARITH_FIELD_{name}_H
+#define CLARITH_FIELD_{name}_H
+
 // Room for an element in any build. A host in C may read these, if it defines CLARITH_HOST.
 #define {name}_BYTES {}
 {}
@@ -107,27 +115,10 @@ impl Field {
 
 #endif
 ",
-            self.opening(),
             self.bytes(),
             adicity.unwrap_or_default(),
             String::from_iter(self.widths().map(width::include)),
         )
-    }
-
-    fn opening(&self) -> String {
-        let Self { name, modulus, .. } = self;
-        format!(
-            "{OPENING}{modulus:x}: the type {name}_t and its functions.
-// Written by clarith. Limbs are least significant first.
-#ifndef CLARITH_FIELD_{name}_H
-#define CLARITH_FIELD_{name}_H
-"
-        )
-    }
-
-    /// All that the first release's header had before its `#include`.
-    pub(super) fn first_form(&self) -> String {
-        format!("{}\n{}{}", self.opening(), self.constants(), self.digits())
     }
 
     /// Constants, then the `#include` that turns them into functions.

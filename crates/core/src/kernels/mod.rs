@@ -10,7 +10,7 @@
 //!     + &kernels::field("fq", "bn254.p")?
 //!     + "kernel void square(global clarith_u256 *x) { *x = fq_store(fq_sqr(fq_load(*x))); }";
 //! assert!(program.contains("clarith_u256_mul"));
-//! # Ok::<(), kernels::FieldError>(())
+//! # Ok::<(), kernels::HeaderError>(())
 //! ```
 
 mod chains;
@@ -20,7 +20,8 @@ mod field;
 mod generated;
 mod inline;
 mod matrix;
-mod released;
+mod names;
+mod seal;
 mod statement;
 pub(crate) mod width;
 
@@ -28,7 +29,6 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use clarith_arith::curves::Curve;
-use clarith_text::quoted;
 use include_dir::{Dir, DirEntry, include_dir};
 
 pub(crate) use generated::Generated;
@@ -38,16 +38,13 @@ pub use {
     export::Export,
     field::{Field, field_modulus},
     inline::{inlined, inlined_with_lines},
-    released::is_unedited_export,
+    seal::is_unedited_export,
 };
 
 /// Why a field, a width or a curve cannot be made. Its `Display` form is the message for a user.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub struct HeaderError(String);
-
-/// The error of [`field`].
-pub type FieldError = HeaderError;
 
 static LIBRARY: Dir = include_dir!("$CARGO_MANIFEST_DIR/kernels");
 
@@ -69,7 +66,7 @@ pub fn files() -> impl Iterator<Item = (&'static str, &'static str)> {
 pub(crate) fn version() -> String {
     static VERSION: LazyLock<String> = LazyLock::new(|| {
         let kept = String::from_iter(files().flat_map(|(path, text)| [path, text]));
-        released::digest(&(kept + &Generated::samples().map(Generated::text).concat()))
+        seal::digest(&(kept + &Generated::samples().map(Generated::text).concat()))
     });
     VERSION.clone()
 }
@@ -83,19 +80,6 @@ fn file(path: &str) -> Option<Cow<'static, str>> {
 
 fn top_includes() -> String {
     HEADERS.map(|name| format!("#include \"clarith/{name}\"\n")).concat()
-}
-
-fn check_name(kind: &str, name: &str) -> Result<(), HeaderError> {
-    let is_identifier = name.starts_with(|first: char| first.is_ascii_alphabetic())
-        && name.chars().all(|next| next.is_ascii_alphanumeric() || next == '_');
-    if !is_identifier {
-        return Err(HeaderError(format!("a {kind}'s name must be a C identifier, which {} is not", quoted(name))));
-    }
-    // The type is `NAME_t`, and these are OpenCL C's own.
-    if ["size", "ptrdiff", "intptr", "uintptr", "event", "sampler"].contains(&name) {
-        return Err(HeaderError(format!("a {kind} cannot be named {}: OpenCL C has a {name}_t", quoted(name))));
-    }
-    Ok(())
 }
 
 /// The library, with integers of 256 bits, as one text that includes nothing.
@@ -121,7 +105,7 @@ pub fn width(bits: usize) -> Result<String, HeaderError> {
 /// # Errors
 ///
 /// If `name` is not a free C identifier, or `modulus` is malformed, even, 1, or longer than 1024 bits.
-pub fn field(name: &str, modulus: &str) -> Result<String, FieldError> {
+pub fn field(name: &str, modulus: &str) -> Result<String, HeaderError> {
     Ok(inlined(&Field::new(name, &field_modulus(modulus)?)?.header()))
 }
 
@@ -130,7 +114,7 @@ pub fn field(name: &str, modulus: &str) -> Result<String, FieldError> {
 /// # Errors
 ///
 /// As for [`field`].
-pub fn element_bytes(modulus: &str) -> Result<usize, FieldError> {
+pub fn element_bytes(modulus: &str) -> Result<usize, HeaderError> {
     Ok(Field::new("field", &field_modulus(modulus)?)?.bytes())
 }
 

@@ -6,6 +6,7 @@ use std::{fs, io};
 use clarith_text::counted;
 use serde::Serialize;
 
+use crate::device::{Device, Inventory, Platform};
 use crate::discovery::{self, Registration};
 use crate::files::UserFolders;
 use crate::worker::protocol::Request;
@@ -31,6 +32,8 @@ pub enum Condition {
     BrokenIcdFile,
     NoDevices,
     DriverCrashes,
+    /// It has devices when it is loaded alone, and lacks some when all drivers are loaded.
+    DriverConflict,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -65,7 +68,7 @@ fn unwritable_pocl_cache() -> Option<(PathBuf, io::Error)> {
     Some((folder, error))
 }
 
-/// Examines the loader, then each driver on its own.
+/// Examines the loader, then each driver on its own and beside the others.
 pub fn examine(pool: &Pool) -> Vec<Finding> {
     let finding = |condition, subject: &str, detail: String, cure: &str| {
         let (subject, cure) = (subject.into(), Some(cure.into()));
@@ -74,12 +77,11 @@ pub fn examine(pool: &Pool) -> Vec<Finding> {
     if let Err(fault) = ask(pool, &Request::LoadLoader) {
         return finding(Condition::NoLoader, "OpenCL loader", fault.to_string(), INSTALL_LOADER);
     }
-    let drivers = discovery::registrations();
+    let (drivers, inventory) = (discovery::registrations(), discovery::discover(pool));
     if !drivers.is_empty() {
-        return drivers.iter().flat_map(|driver| examine_driver(pool, driver)).collect();
+        return drivers.iter().flat_map(|driver| examine_driver(pool, driver, &inventory)).collect();
     }
     // Some systems build their driver into the library, and register none.
-    let inventory = discovery::discover(pool);
     if inventory.devices().next().is_some() {
         let platforms = inventory.platforms.iter();
         return platforms.map(|platform| examine_platform("OpenCL library", platform)).collect();
@@ -93,7 +95,8 @@ fn ask(pool: &Pool, request: &Request) -> Result<(), Fault> {
     Process::start(pool, None)?.ask(request, pool.limits.start).map(drop)
 }
 
-fn examine_driver(pool: &Pool, driver: &Registration) -> Vec<Finding> {
+/// `inventory` is what every other command finds.
+fn examine_driver(pool: &Pool, driver: &Registration, inventory: &Inventory) -> Vec<Finding> {
     let finding = |condition, detail: String, cure: String| {
         let (subject, cure) = (driver.origin.clone(), Some(cure));
         vec![Finding { condition, subject, detail, cure }]
@@ -124,8 +127,29 @@ fn examine_driver(pool: &Pool, driver: &Registration) -> Vec<Finding> {
              same version."
                 .into(),
         ),
-        Ok(platforms) => Vec::from_iter(platforms.iter().map(|it| examine_platform(&driver.origin, it))),
+        Ok(platforms) => {
+            let examine = |it| {
+                conflict(&driver.origin, library, it, inventory).unwrap_or_else(|| examine_platform(&driver.origin, it))
+            };
+            platforms.iter().map(examine).collect()
+        }
     }
+}
+
+/// A finding if the platform, loaded `alone`, has a device that the `inventory` lacks.
+fn conflict(origin: &str, library: &str, alone: &Platform, inventory: &Inventory) -> Option<Finding> {
+    let is_found =
+        |device: &&Device| inventory.devices().any(|it| it.name == device.name && it.platform == device.platform);
+    let missing = Vec::from_iter(alone.devices.iter().filter(|it| !is_found(it)).map(|device| device.name.as_str()));
+    (!missing.is_empty()).then(|| Finding {
+        condition: Condition::DriverConflict,
+        subject: origin.into(),
+        detail: format!("{}: works alone, but beside the other drivers it lacks {}", alone.name, missing.join(", ")),
+        cure: Some(format!(
+            "Load it alone, with OCL_ICD_VENDORS={library}. Drivers often clash because they need different \
+             versions of one library, such as LLVM."
+        )),
+    })
 }
 
 fn crash_cure(origin: &str) -> String {
@@ -135,7 +159,7 @@ fn crash_cure(origin: &str) -> String {
     )
 }
 
-fn examine_platform(origin: &str, platform: &crate::device::Platform) -> Finding {
+fn examine_platform(origin: &str, platform: &Platform) -> Finding {
     let names: Vec<_> = platform.devices.iter().map(|device| device.name.as_str()).collect();
     let (condition, detail, cure) = match &platform.problem {
         None => {

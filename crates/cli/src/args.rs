@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Args, Parser, ValueEnum};
+use clap::{Args, Parser};
 use clarith_core::backend::Backend;
 use clarith_flags::values::{backend, comparison, jobs, seconds};
 use clarith_tests::compare::Compare;
@@ -82,30 +82,4 @@ pub struct Setup {
     /// Settings to use in place of ./config.toml and your own
     #[arg(long, value_name = "FILE", global = true)]
     pub config: Option<PathBuf>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum Format {
-    Human,
-    Json,
-}
-
-/// How and where a command's results are written.
-#[derive(Args)]
-pub struct Destination {
-    /// How to write the results
-    #[arg(long, value_name = "F", default_value = "human", ignore_case = true)]
-    pub format: Format,
-
-    /// Write the results to a file, not to standard output
-    #[arg(long, short = 'o', value_name = "FILE")]
-    pub output: Option<PathBuf>,
-}
-
-impl Destination {
-    /// Writes whichever form was asked for.
-    pub fn write(&self, json: &impl serde::Serialize, human: impl FnOnce() -> String) -> anyhow::Result<()> {
-        let text = if self.format == Format::Json { crate::output::json(json) } else { human() };
-        crate::output::deliver(&text, self.output.as_deref())
-    }
 }

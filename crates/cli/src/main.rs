@@ -4,6 +4,7 @@ mod args;
 mod commands;
 mod config;
 mod console;
+mod destination;
 mod environment;
 mod exit;
 mod output;

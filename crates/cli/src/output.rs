@@ -9,7 +9,7 @@ use std::thread;
 use std::time::Duration;
 
 use clap::builder::styling::{AnsiColor, Style};
-use clarith_core::files;
+use clarith_core::files::{self, OutputKind};
 use clarith_core::worker::Cancel;
 use clarith_text::printable;
 use serde::Serialize;
@@ -76,21 +76,28 @@ pub fn print(text: &str) -> anyhow::Result<()> {
     })
 }
 
-pub fn write(file: &Path, text: String) -> anyhow::Result<()> {
+pub fn write(file: &Path, kind: OutputKind, text: String) -> anyhow::Result<()> {
     let (is_stream, file) = (files::is_stream(file), file.to_owned());
-    let write = move || Ok(files::write_output(&file, &text)?);
+    let write = move || Ok(files::write_output(&file, kind, &text)?);
     if is_stream { unless_stuck(write) } else { write() }
 }
 
 /// To `file`, or else to standard output, which also gets what the file could not take.
-pub fn deliver(text: &str, file: Option<&Path>) -> anyhow::Result<()> {
-    files::check_outputs(file)?;
-    match file.map(|file| write(file, text.into())) {
+pub fn deliver(text: &str, file: Option<&Path>, kind: OutputKind) -> anyhow::Result<()> {
+    match file.map(|file| write(file, kind, text.into())) {
         Some(Ok(())) => Ok(()),
         Some(Err(error)) => {
             print(text).and(Err(anyhow::anyhow!("{error}; the results went to standard output instead")))
         }
         None => print(text),
+    }
+}
+
+/// For a command that could not do its work, and so has nothing that is worth an earlier output.
+pub fn refuse_to_replace<'a>(outputs: impl IntoIterator<Item = &'a Path>, why: &str) -> anyhow::Result<()> {
+    match outputs.into_iter().find(|file| files::would_replace(file)) {
+        Some(file) => anyhow::bail!("{why}\nnothing was written, so that {} stays as it is", file.display()),
+        None => Ok(()),
     }
 }
 

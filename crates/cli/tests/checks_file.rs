@@ -82,3 +82,42 @@ fn a_mistake_has_its_line_and_a_suggestion() {
         with_checks(format!("{CHECKS}{lines}")).run("check tests/checks.toml").exits(2).says(place).says(advice);
     }
 }
+
+const TYPED: &str =
+    "check src/f.cl --type uint --as sub --call 'r = less(a, b)' --shape scalar --count 10 --build-options -DFAULT=0";
+
+#[test]
+fn saving_keeps_every_byte_and_follows_the_files_encoding() {
+    let windows = CHECKS.replace('\n', "\r\n");
+    let latin1 = [b"# d\xe9j\xe0 vu\r\n", windows.as_bytes(), b"\r\n\r\n  "].concat();
+    let utf16 = Vec::from_iter(format!("\u{feff}{windows}").encode_utf16().flat_map(u16::to_le_bytes));
+    for before in [latin1, utf16] {
+        let sandbox = with_checks(&before);
+        sandbox.run(&format!("{TYPED} --save tests/checks.toml")).exits(0).says("saved");
+        let after = std::fs::read(sandbox.path("tests/checks.toml")).unwrap();
+        let count = |wanted: u8| after.iter().filter(|byte| **byte == wanted).count();
+        assert!(after.starts_with(&before) && count(b'\r') == count(b'\n'), "{}", after.escape_ascii());
+        sandbox.run("check tests/checks.toml --filter 'sub uint'").exits(0);
+    }
+}
+
+#[test]
+fn checks_that_are_saved_at_once_are_all_kept() {
+    let sandbox = &with_checks("");
+    std::thread::scope(|scope| {
+        for number in 0..8 {
+            scope.spawn(move || sandbox.run(&format!("{TYPED} --where 'a > {number}' --save new/all.toml")).exits(0));
+        }
+    });
+    assert_eq!(sandbox.read("new/all.toml").matches("[[check]]").count(), 8);
+}
+
+#[test]
+fn a_refused_check_is_not_saved() {
+    let sandbox = with_checks(CHECKS);
+    for typed in [format!("{TYPED} --filter nothing"), format!("{TYPED} -o src/f.cl"), TYPED.replace("less", "lesser")]
+    {
+        sandbox.run(&format!("{typed} --save tests/checks.toml")).exits(2);
+        assert_eq!(sandbox.read("tests/checks.toml"), CHECKS, "{typed}");
+    }
+}

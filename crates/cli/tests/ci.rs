@@ -1,4 +1,4 @@
-//! Baselines, shards, reports, and standing in for piglit's runner.
+//! Baselines, reports, and standing in for piglit's runner.
 
 mod common;
 
@@ -46,22 +46,6 @@ fn skips_and_flakes_are_regular_expressions() {
 fn a_run_stops_at_its_limit_of_failures() {
     let report = Sandbox::new().json("run demo-faults --max-fails 2", 1);
     assert!(report["partial"] == true && (2..5).contains(&report["summary"]["fail"].as_u64().unwrap()), "{report:#}");
-}
-
-#[test]
-fn shards_merge_into_the_whole_run() {
-    let sandbox = with_mixed_suite();
-    for (shard, code) in [(1, 0), (2, 1), (3, 0)] {
-        sandbox.run(&format!("run mixed.cl --shard {shard}/3 --format json --output {shard}.json")).exits(code);
-    }
-    let merged = sandbox.run("report merge 1.json 2.json 3.json").exits(1).json();
-    assert_eq!(column(&merged, "id"), column(&sandbox.json("run mixed.cl", 1), "id"));
-    assert!(merged["partial"].is_null() && merged["devices"][0]["driver_version"].is_string());
-
-    sandbox.run("report merge 1.json 3.json --output some.json").exits(2).says("missing shards: 2/3");
-    assert!(sandbox.run("report merge some.json 2.json").exits(1).json()["partial"].is_null());
-    sandbox.run("report merge 1.json 1.json").exits(2).says("repeats");
-    sandbox.run("run mixed.cl --shard 0/3").exits(2);
 }
 
 #[test]
@@ -177,24 +161,13 @@ fn junit_classes_name_the_device_and_the_suite() {
 }
 
 #[test]
-fn missing_shards_are_named_as_ranges() {
+fn a_row_stands_for_one_of_two_cases_that_differ_in_letter_case() {
     let sandbox = with_mixed_suite();
-    sandbox.run("run mixed.cl --shard 7/100000 --format json --output 7.json").exits(0);
-    let missing = "missing shards: 1/100000 to 6/100000, 8/100000 to 100000/100000\n";
-    sandbox.run("report merge 7.json --output all.json").exits(2).says(missing);
-}
-
-#[test]
-fn shards_that_share_a_skipped_file_merge() {
-    let sandbox = with_mixed_suite();
-    sandbox.write(
-        "mixed.cl",
-        sandbox.read("mixed.cl").replace("[config]", "[config]\nrequire_device_extensions: cl_none"),
-    );
-    for shard in 1..=2 {
-        sandbox.run(&format!("run mixed.cl --shard {shard}/2 --format json --output {shard}.json"));
-    }
-    assert_eq!(column(&sandbox.run("report merge 1.json 2.json").json(), "status"), ["skip"]);
+    sandbox.write("mixed.cl", sandbox.read("mixed.cl").replace(r#"right, <&> "quoted""#, "WRONG"));
+    sandbox.write("fails.txt", "mixed@wrong,Fail\n");
+    sandbox.run("run mixed.cl --baseline fails.txt").exits(0);
+    sandbox.write("mixed.cl", sandbox.read("mixed.cl").replace(".5 500", ".5 501"));
+    sandbox.run("run mixed.cl --baseline fails.txt").exits(1);
 }
 
 #[test]

@@ -161,6 +161,24 @@ fn a_report_that_the_lab_writes_opens_without_a_device() {
 }
 
 #[test]
+fn the_lab_asks_before_it_replaces_a_report_and_spares_a_users_baseline() {
+    let sandbox = Sandbox::new();
+    sandbox.write("mine.cl", suite("adds one", "*r = a + 2;"));
+    sandbox.run("run mine.cl --format json --output clarith-report.json").exits(1);
+    sandbox.write("fails.txt", "# Kept by hand.\nother@case,Fail\n");
+    let files = || ["clarith-report.json", "fails.txt"].map(|name| sandbox.read(name));
+    let before = files();
+
+    let mut lab = Terminal::open(&sandbox, &[]);
+    lab.shows("clarith").press("omine.cl\r").shows("Your files").press("r").shows("1 failed in");
+    lab.press("w\r").shows("That file exists").press(ENTER);
+    lab.press("w\tfails.txt\r").shows("it is not a baseline");
+    assert_eq!(files(), before);
+    lab.press("w\r").shows("That file exists").press("y\r").shows("Wrote clarith-report.json").press("q").exits(0);
+    assert_ne!(files()[0], before[0]);
+}
+
+#[test]
 fn expressions_become_cases_that_pass() {
     let sandbox = Sandbox::new();
     let mut lab = Terminal::open(&sandbox, &[]);

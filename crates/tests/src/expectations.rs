@@ -1,14 +1,14 @@
 //! Baselines and lists of skips and flakes, in deqp-runner's formats and with its meanings.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use clarith_core::files::{self, FileError};
-use clarith_text::{Diagnostic, Mistake, printable_line, quoted, suggestion};
-use regex::Regex;
+use clarith_text::{CaseId, Diagnostic, Mistake, printable_line, quoted, suggestion};
 
 use crate::compare::Compare;
-use crate::report::{CaseResult, Outcome, Report, Status};
+use crate::patterns::{Pattern, Patterns};
+use crate::report::{Outcome, Status};
 
 /// A baseline's word for a result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,14 +49,10 @@ pub struct Expectations {
     rows: HashMap<String, Listed>,
     /// Everything that comes before an `@` in some row.
     groups: HashSet<String>,
-    skips: Vec<Pattern>,
-    flakes: Vec<Pattern>,
-}
-
-#[derive(Clone, Debug)]
-struct Pattern {
-    line: String,
-    regex: Regex,
+    /// The rows that spell a case's id exactly, and so stand for no case that is spelt otherwise.
+    reserved: HashSet<String>,
+    skips: Patterns,
+    flakes: Patterns,
 }
 
 /// A case, as it is looked up in the lists.
@@ -74,8 +70,9 @@ pub struct Entry<'a> {
 /// How deep lists may include each other.
 const MAX_NESTING: usize = 16;
 
-fn matching<'a>(patterns: &'a [Pattern], name: &str) -> Option<&'a str> {
-    patterns.iter().find(|pattern| pattern.regex.is_match(name)).map(|pattern| pattern.line.as_str())
+/// The word that a baseline has for a `status`.
+pub(crate) fn word_for(status: Status) -> &'static str {
+    WORDS.iter().find(|(_, listed)| *listed == Listed::Status(status)).map_or("Fail", |(word, _)| word)
 }
 
 fn listed(word: &str) -> Option<Listed> {
@@ -97,10 +94,10 @@ fn for_each_line(
     Ok(())
 }
 
-fn patterns(paths: &[PathBuf]) -> Result<Vec<Pattern>, ListError> {
+fn patterns(paths: &[PathBuf]) -> Result<Patterns, ListError> {
     let (mut patterns, mut seen) = (Vec::new(), HashSet::new());
     paths.iter().try_for_each(|path| add_patterns(path, 0, &mut seen, &mut patterns))?;
-    Ok(patterns)
+    Ok(Patterns::new(patterns))
 }
 
 /// A line that ends in `.txt` names another list, relative to this one.
@@ -139,11 +136,7 @@ fn pattern(line: &str) -> Result<Pattern, (String, Option<String>)> {
         let help = "skips and flakes are regular expressions, without a status";
         return Err(("this is a baseline's row".into(), Some(help.into())));
     }
-    // As in deqp-runner, the dots of a plain name stand for themselves.
-    let is_plain = !line.contains(['*', '+', '?', '[', '(', '{', '\\', '|', '^', '$']);
-    let regex = Regex::new(&if is_plain { regex::escape(line) } else { line.into() });
-    let regex = regex.map_err(|error| ("this is not a regular expression".into(), Some(error.to_string())))?;
-    Ok(Pattern { line: line.into(), regex })
+    Pattern::new(line).map_err(|error| ("this is not a regular expression".into(), Some(error.to_string())))
 }
 
 impl Expectations {
@@ -153,6 +146,25 @@ impl Expectations {
             for_each_line(path, |line| expectations.add_row(line))?;
         }
         Ok(expectations)
+    }
+
+    /// Keeps the row for `f@nan` from also standing for `f@NaN`, where the run has both cases.
+    pub fn reserve_rows_for(&mut self, ids: impl Iterator<Item = CaseId>) {
+        if !self.rows.is_empty() {
+            self.reserved.extend(ids.map(|id| id.to_string()).filter(|id| self.rows.contains_key(id)));
+        }
+    }
+
+    /// Whether the baseline expects that this file cannot be read.
+    pub fn expects_error(&self, file: &str) -> bool {
+        self.row(file).is_some_and(|row| row.expects(Status::Error))
+    }
+
+    /// The same for lists that hold the same, wherever their files are.
+    pub fn digest(&self) -> String {
+        let (skips, flakes) = (BTreeSet::from_iter(self.skips.lines()), BTreeSet::from_iter(self.flakes.lines()));
+        let text = format!("{:?} {skips:?} {flakes:?}", BTreeMap::from_iter(&self.rows));
+        blake3::hash(text.as_bytes()).to_hex()[..16].into()
     }
 
     fn add_row(&mut self, line: &str) -> Result<(), (String, Option<String>)> {
@@ -183,19 +195,22 @@ impl Expectations {
 
     /// Piglit's own runner writes names in lower case, and we spell out what would break a line.
     fn row(&self, id: &str) -> Option<Listed> {
-        let other_spelling = || [id.to_lowercase(), printable_line(id)].iter().find_map(|id| self.rows.get(id));
+        let other_spelling = || {
+            let spellings = [id.to_lowercase(), printable_line(id)];
+            spellings.iter().filter(|id| !self.reserved.contains(*id)).find_map(|id| self.rows.get(id))
+        };
         if self.rows.is_empty() { None } else { self.rows.get(id).or_else(other_spelling).copied() }
     }
 
     /// The line that skips it. deqp-runner skips only whole files.
     pub fn skip_pattern(&self, entry: Entry) -> Option<&str> {
-        let own = || matching(&self.skips, entry.id).filter(|_| entry.compare == Compare::Strict);
-        matching(&self.skips, entry.file).or_else(own)
+        let own = || self.skips.first_match(entry.id).filter(|_| entry.compare == Compare::Strict);
+        self.skips.first_match(entry.file).or_else(own)
     }
 
     /// The line that excuses a surprise from it.
     pub fn flake_pattern(&self, entry: Entry, status: Status) -> Option<&str> {
-        let (own, files) = (matching(&self.flakes, entry.id), matching(&self.flakes, entry.file));
+        let (own, files) = (self.flakes.first_match(entry.id), self.flakes.first_match(entry.file));
         match entry.compare {
             Compare::Strict => own.or(files),
             // There a crash or a timeout is its file's result, and no later case is run.
@@ -246,34 +261,12 @@ impl Listed {
     }
 }
 
-/// As a baseline's first field.
-fn field(id: &str) -> String {
-    let id = printable_line(id);
-    let needs_quotes = id.starts_with(['#', '\u{feff}']) || id.trim() != id || id.contains([',', '"']);
-    if needs_quotes { format!("\"{}\"", id.replace('"', "\"\"")) } else { id }
-}
-
-impl Report {
-    /// A row for each case that went wrong, on whichever device it went worst.
-    pub fn to_baseline(&self) -> String {
-        let mut rows: BTreeMap<&str, Status> = BTreeMap::new();
-        let is_steady_failure = |case: &&CaseResult| case.status.is_bad() && case.outcome != Some(Outcome::Flake);
-        for case in self.cases.iter().filter(is_steady_failure) {
-            let worst = rows.entry(&case.id).or_default();
-            *worst = case.status.max(*worst);
-        }
-        let word = |status| {
-            WORDS.iter().find(|(_, listed)| *listed == Listed::Status(status)).map_or("Fail", |(word, _)| word)
-        };
-        rows.into_iter().map(|(id, status)| format!("{},{}\n", field(id), word(status))).collect()
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::Outcome::{ExpectedFail, Flake, UnexpectedPass};
     use super::Status::{Crash, Error, Fail, Pass, Skip, Timeout};
     use super::*;
+    use crate::report::CaseResult;
 
     fn read(baseline: &str, flakes: &str) -> Result<Expectations, String> {
         let folder = tempfile::tempdir().unwrap();
@@ -335,8 +328,8 @@ mod tests {
     #[test]
     fn a_written_baseline_reads_back() {
         for id in ["s@say \"hi\" = é", "#a@x", " a@x", "a@x ", "two\nlines@x", "a\tb@x"] {
-            let cases = vec![CaseResult { id: id.into(), status: Crash, ..Default::default() }];
-            let baseline = Report { cases, ..Default::default() }.to_baseline();
+            let cases = [CaseResult { id: id.into(), status: Crash, ..Default::default() }];
+            let baseline = crate::baseline::updated("", &cases);
             assert_eq!(read(&baseline, "").unwrap().outcome(entry(id), Crash), Some(ExpectedFail), "{baseline}");
         }
     }

@@ -11,7 +11,11 @@ pub mod report;
 
 pub mod suite;
 
+mod patterns;
+
 pub mod expectations;
+
+pub mod baseline;
 
 mod launch;
 

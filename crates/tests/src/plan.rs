@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use clarith_core::files;
 use clarith_text::CaseId;
 
 use crate::report::Shard;
-use crate::suite::{DEMONSTRATION, Loaded, Suite, Unreadable, case_id};
-use crate::sweep::{self, Sweep};
+use crate::suite::{Code, DEMONSTRATION, Loaded, Suite, Unreadable, case_id};
+use crate::sweep::{self, Check, Sweep};
 
 /// Where cases come from.
 #[derive(Clone, Debug)]
@@ -86,6 +87,12 @@ impl Origin {
         if self.is_one_case() { self.id().into() } else { case_id(self.id(), &self.case_name(index)) }
     }
 
+    /// The least that a shard is dealt. A file is never split, since a case may fail only after
+    /// another one, and a baseline's row for the file is judged by all its cases.
+    fn least_share(&self, index: usize) -> CaseId {
+        if matches!(self, Self::Sweep(_)) { self.case_id(index) } else { self.id().into() }
+    }
+
     /// The same for cases that are compiled together.
     fn program_name(&self, index: usize) -> CaseId {
         match self {
@@ -121,6 +128,34 @@ pub fn case_count(jobs: &[Job]) -> usize {
     jobs.iter().map(|job| job.cases.len()).sum()
 }
 
+pub fn case_ids(jobs: &[Job]) -> impl Iterator<Item = CaseId> {
+    jobs.iter().flat_map(|job| job.cases.iter().map(|&case| job.origin.case_id(case)))
+}
+
+/// The same for runs of the same cases, in any order and wherever their files are.
+pub fn digest(jobs: &[Job]) -> String {
+    let of_job = |job: &Job| {
+        let contents = match &job.origin {
+            Origin::Suite(suite) => match &suite.code {
+                Code::Source(source) => format!("{} {}", suite.build_options, source.text),
+                Code::Binary(bytes) => blake3::hash(bytes).to_string(),
+            },
+            Origin::Sweep(sweep) => {
+                // A pipe cannot be read twice.
+                let plain_files = sweep.files().iter().filter(|file| file.is_file());
+                let sources = Vec::from_iter(plain_files.map(|file| files::read_text(file).ok()));
+                let check = sweep.check.clone().map(|check| Check { files: Vec::new(), ..check });
+                format!("{:?} {check:?} {sources:?}", sweep.quota)
+            }
+            Origin::Unreadable(_) => String::new(),
+        };
+        let ids = Vec::from_iter(case_ids(std::slice::from_ref(job)));
+        *blake3::hash(format!("{ids:?} {contents}").as_bytes()).as_bytes()
+    };
+    let digests = Vec::from_iter(BTreeSet::from_iter(jobs.iter().map(of_job)));
+    blake3::hash(digests.as_flattened()).to_hex()[..16].into()
+}
+
 /// Keeps the cases whose id holds any of the `texts`, in any letter case. A file that cannot be
 /// read stays, since its cases might have matched.
 pub fn filter(jobs: &mut Vec<Job>, texts: &[String]) {
@@ -138,12 +173,13 @@ pub fn filter(jobs: &mut Vec<Job>, texts: &[String]) {
 
 impl Shard {
     /// Deals whole programs out in the order of their names, so that each is compiled once. With
-    /// fewer programs than shards, it deals cases.
+    /// fewer programs than shards, it deals the cases of sweeps one by one.
     pub fn take(self, jobs: &mut Vec<Job>) {
         let names = |name: fn(&Origin, usize) -> CaseId| {
             BTreeSet::from_iter(jobs.iter().flat_map(|job| job.cases.iter().map(move |&case| name(&job.origin, case))))
         };
-        let name = if names(Origin::program_name).len() >= self.count { Origin::program_name } else { Origin::case_id };
+        let name =
+            if names(Origin::program_name).len() >= self.count { Origin::program_name } else { Origin::least_share };
         let ours = BTreeSet::from_iter(names(name).into_iter().skip(self.index - 1).step_by(self.count));
         for Job { origin, cases } in jobs.iter_mut() {
             cases.retain(|&case| ours.contains(&name(origin, case)));
@@ -157,7 +193,7 @@ mod tests {
     use super::*;
 
     fn ids(jobs: &[Job]) -> Vec<CaseId> {
-        jobs.iter().flat_map(|job| job.cases.iter().map(|&case| job.origin.case_id(case))).collect()
+        case_ids(jobs).collect()
     }
 
     #[test]
@@ -171,7 +207,7 @@ mod tests {
                 shard.take(&mut backwards);
                 backwards.reverse();
                 assert_eq!(ids(&forwards), ids(&backwards));
-                assert!(count > all.len() || forwards.iter().all(|job| job.cases.len() == job.origin.case_count()));
+                assert!(forwards.iter().all(|job| job.cases.len() == job.origin.case_count()));
                 dealt.extend(ids(&forwards));
             }
             let mut expected = ids(&all);

@@ -8,6 +8,7 @@ use crate::message::{Effect, Message};
 use crate::model::Model;
 use crate::panels;
 use crate::popups::help::Help;
+use crate::popups::save_run;
 use crate::screen::{self, Scene};
 use crate::ui::{Gesture, is_text, key_name};
 use crate::view::{AnyView, Context, Keys, Request};
@@ -40,6 +41,7 @@ impl App {
     pub fn update(&mut self, message: Message) -> Vec<Effect> {
         match message {
             Message::Input(event) => self.take_input(&event),
+            Message::WouldReplace(files, existing) => self.popups.push(Box::new(save_run::confirm(files, &existing))),
             message => {
                 let mut cx = context(&mut self.model, self.area);
                 self.panels.iter_mut().chain(&mut self.popups).for_each(|view| view.receive(&message, &mut cx));

@@ -28,10 +28,12 @@ fn buffer(value: &Value) -> String {
 }
 
 /// The suite's `text` with the case, and with its kernel and headers unless it has them already.
-fn appended(text: &str, formula: &Formula) -> Result<String, String> {
+/// All that was there stays byte for byte.
+fn appended(text: &str, formula: &Formula) -> Result<Vec<u8>, String> {
     let expected = formula.value().map_err(|why| format!("There is no answer to expect: {why}."))?;
-    let (description, code) = text.rsplit_once(CLOSING).ok_or("That file has no description to add a case to.")?;
-    let mut code = code.to_owned();
+    let (description, old_code) = text.rsplit_once(CLOSING).ok_or("That file has no description to add a case to.")?;
+    let mut code = old_code.replace("\r\n", "\n");
+    let old_length = code.len();
 
     for include in formula.operations().filter_map(|(operation, _)| operation.include()) {
         if !code.contains(include.trim_end()) {
@@ -62,7 +64,10 @@ fn appended(text: &str, formula: &Formula) -> Result<String, String> {
     for (value, index) in Lowered::new(&formula.root, &name).inputs.iter().zip(1..) {
         _ = writeln!(case, "arg_in:  {index} buffer {}", buffer(value));
     }
-    Ok(format!("{}\n\n{case}arg_out: 0 buffer {}\n{CLOSING}{code}", description.trim_end(), buffer(&expected.value)))
+    let gap = if description.ends_with('\n') { "\n" } else { "\n\n" };
+    let case = format!("{gap}{case}arg_out: 0 buffer {}\n", buffer(&expected.value));
+    let [case, code] = [&case, &code[old_length..]].map(|new| files::encoded_like(text.as_bytes(), new));
+    Ok([description.as_bytes(), &case, CLOSING.as_bytes(), old_code.as_bytes(), &code].concat())
 }
 
 /// The rest of the file stays as it is, line endings included.
@@ -71,6 +76,7 @@ pub fn append(path: &Path, formula: &Formula) -> Result<(), String> {
     if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("cl")) {
         return Err(format!("{name} must be a .cl file, to hold the case's kernel."));
     }
+    let _lock = files::lock(path).map_err(|error| error.to_string())?;
     let text = match path.exists() {
         true => {
             suite::load(path, "").map_err(|error| format!("Mend {name} first.\n{error}"))?;
@@ -79,9 +85,7 @@ pub fn append(path: &Path, formula: &Formula) -> Result<(), String> {
         }
         false => NEW_SUITE.into(),
     };
-    let new = appended(&text.replace("\r\n", "\n"), formula)?;
-    let new = if text.contains("\r\n") { new.replace('\n', "\r\n") } else { new };
-    files::write_atomically(path, new).map_err(|error| error.to_string())
+    files::write_atomically(path, appended(&text, formula)?).map_err(|error| error.to_string())
 }
 
 #[cfg(test)]
@@ -112,6 +116,22 @@ mod tests {
         let text = fs::read_to_string(&path).unwrap();
         assert_eq!((text.matches("kernel void").count(), text.matches("#include").count()), (3, 1));
         assert_eq!(text.matches('\n').count(), text.matches("\r\n").count());
+    }
+
+    #[test]
+    fn several_labs_at_once_add_their_cases_and_change_no_other_byte() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = &folder.path().join("mine.cl");
+        let (description, code) = ("/*!\r\n[config]\nname: mixed  \n\n\n", "!*/\n// mine\r\n// too\n");
+        fs::write(path, [description, code].concat()).unwrap();
+        std::thread::scope(|scope| {
+            for number in 0..8 {
+                scope.spawn(move || append(path, &formula(&format!("{number} + 1"), Type::Int)).unwrap());
+            }
+        });
+        let text = fs::read_to_string(path).unwrap();
+        assert!(text.starts_with(description) && text.contains(code), "{text:?}");
+        assert_eq!(suite::load(path, "").unwrap().cases.len(), 8);
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use crate::message::Effect;
 use crate::model::{Filter, Target};
-use crate::popups::{check, forms};
+use crate::popups::{check, forms, save_run};
 use crate::ui::Gesture;
 use crate::view::{Command, Commands, Destination, Request};
 
@@ -40,7 +40,7 @@ impl Commands for Everywhere {
         }),
         Command::new(&["D"], "", "Compare two saved reports", |_, cx| cx.open(forms::compare_reports(cx.model))),
         Command::<Self>::new(&["w"], "", "Write the last run's report, or a baseline, to a file", |_, cx| {
-            cx.open(forms::save_report())
+            cx.open(save_run::form())
         })
         .when(|_, model| model.last_report.is_some()),
         Command::new(&["Up", "k"], "", "Up a line", |_, cx| cx.request(Request::Navigate(Gesture::Lines(-1)))),

@@ -83,6 +83,7 @@ pub fn read(path: &Path) -> Result<Vec<Entry>, String> {
 
 /// Reads the file again first, to keep what another lab has added meanwhile.
 pub fn append(path: &Path, entry: Entry) -> Result<(), String> {
+    let _lock = files::lock(path).map_err(|error| error.to_string())?;
     let mut entries = read(path)?;
     entries.retain(|old| *old != entry);
     entries.push(entry);
@@ -119,6 +120,18 @@ mod tests {
         let path = folder.path().join("new/history.json");
         ["1", "2", "1"].into_iter().for_each(|text| append(&path, entry(Type::Int, text)).unwrap());
         assert_eq!(read(&path).unwrap(), [entry(Type::Int, "2"), entry(Type::Int, "1")]);
+    }
+
+    #[test]
+    fn several_labs_at_once_lose_no_entry() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = &folder.path().join("history.json");
+        std::thread::scope(|scope| {
+            for number in 0..8 {
+                scope.spawn(move || append(path, entry(Type::Int, &number.to_string())).unwrap());
+            }
+        });
+        assert_eq!(read(path).unwrap().len(), 8);
     }
 
     #[test]

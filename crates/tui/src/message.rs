@@ -25,6 +25,8 @@ use crate::figures::map::Picture;
 use crate::history::Entry;
 
 pub enum Message {
+    /// Nothing was written, because the files in the list exist and the user must be asked.
+    WouldReplace(RunFiles, Vec<PathBuf>),
     Input(crossterm::event::Event),
     /// Time has passed while a device works.
     Tick,
@@ -90,12 +92,11 @@ pub enum Effect {
         flags: Written,
         run_options: String,
     },
-    SaveBaseline(PathBuf, Arc<Report>),
     ReadHistory,
     Remember(Entry),
     AppendCase(PathBuf, Formula),
     SaveReproducer(Arc<Record>, Box<Device>),
-    SaveReport(PathBuf, Arc<Report>),
+    SaveRun(RunFiles),
     Copy(String),
     Edit {
         file: PathBuf,
@@ -106,6 +107,16 @@ pub enum Effect {
     CaptureMouse(bool),
     Suspend,
     Quit,
+}
+
+/// The files that a run is to be written to.
+#[derive(Clone)]
+pub struct RunFiles {
+    pub run: Arc<Report>,
+    pub report: Option<PathBuf>,
+    pub baseline: Option<PathBuf>,
+    /// The user has agreed to change those that exist.
+    pub is_confirmed: bool,
 }
 
 /// A range of one function to measure, around some operands.

@@ -5,13 +5,14 @@ use clarith_arith::Type;
 use clarith_core::backend::Backend;
 use clarith_core::bench::{self, BenchError, Event, Measurement, Peaks, Rate, Selection, Workload};
 use clarith_core::device::Device;
+use clarith_core::files::Topic;
 use clarith_core::worker::Fault;
 use clarith_text::printable_line;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use strum::VariantNames;
 
-use crate::args::{Destination, Format};
+use crate::destination::{Destination, Format};
 use crate::environment::Environment;
 use crate::exit::Exit;
 use crate::output::{self, BAD, HEADING, Painter};
@@ -80,7 +81,7 @@ impl Bench {
         };
         // Bad input is reported even where there is no device.
         bench::plan(&Selection { backend: None, ..selection.clone() }, &Device::default())?;
-        clarith_core::files::check_outputs(self.destination.output.as_deref())?;
+        self.destination.check(Topic::Bench)?;
         let devices = environment.devices()?;
         let plans = devices.iter().map(|device| bench::plan(&selection, device)).collect::<Result<Vec<_>, _>>()?;
 
@@ -99,7 +100,10 @@ impl Bench {
         }
         table.progress.finish_and_clear();
         findings.partial = findings.results.len() < plans.iter().map(Vec::len).sum();
-        self.destination.write(&findings, || table.kept)?;
+        match self.destination.refuse_to_replace("nothing was measured") {
+            Err(refusal) if findings.results.is_empty() => output::error(refusal),
+            _ => self.destination.write(Topic::Bench, &findings, || table.kept)?,
+        }
         Ok(environment.unless_signalled(exit))
     }
 }

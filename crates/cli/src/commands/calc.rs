@@ -6,11 +6,12 @@ use clap::Args;
 use clarith_arith::Value;
 use clarith_arith::expr::{Formula, MAX_LENGTH, Scope};
 use clarith_core::calc::{CalcError, Calculation, Calculator};
+use clarith_core::files::Topic;
 use clarith_core::worker::Fault;
 use clarith_text::{grouped, printable_line};
 use serde_json::json;
 
-use crate::args::{Destination, Format};
+use crate::destination::{Destination, Format};
 use crate::environment::Environment;
 use crate::exit::Exit;
 use crate::output::{self, BAD, GOOD, Painter};
@@ -62,6 +63,7 @@ impl Calc {
             .as_ref()
             .map(|text| Formula::parse(text, &scope).map_err(|it| it.located("expression", text)));
         let formula = formula.transpose()?;
+        self.destination.check(Topic::Calc)?;
         let calculators = environment
             .devices()?
             .into_iter()
@@ -77,7 +79,7 @@ impl Calc {
             None => sitting.answer_each_line()?,
         };
         if self.destination.output.is_some() && !sitting.kept.is_empty() {
-            output::deliver(&sitting.kept, self.destination.output.as_deref())?;
+            self.destination.write_text(Topic::Calc, &sitting.kept)?;
         }
         Ok(exit)
     }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::ensure;
 use clap::Args;
-use clarith_flags::check::{self, ChecksFile, RunKeys, is_checks_file, sweeps_in, sweeps_of};
+use clarith_flags::check::{ChecksFile, NewCheck, RunKeys, is_checks_file, sweeps_in, sweeps_of};
 use clarith_flags::{Setting, Written};
 use clarith_tests::plan::Job;
 
@@ -75,15 +75,21 @@ impl Check {
         for list in &lists {
             sweeps.extend(sweeps_in(list, &self.typed.under(&cleared), options, &mut ids)?);
         }
-        if let Some(path) = &self.save {
-            output::note(check::append(
-                path,
-                &self.typed.under(&of_builds),
-                &sources,
-                sweeps[0].subject.formula().name(),
-            )?);
-        }
-        self.testing.run(&environment, sweeps.into_iter().map(Job::whole).collect())
+        let usual_name = sweeps[0].subject.formula().name().to_owned();
+        let jobs = Vec::from_iter(sweeps.into_iter().map(Job::whole));
+        let Some(path) = &self.save else {
+            return self.testing.run(&environment, jobs);
+        };
+        let flags = self.typed.under(&of_builds);
+        let new = NewCheck { flags: &flags, sources: &sources, usual_name: &usual_name };
+        new.can_be_saved_to(path)?;
+        // Only the run shows whether the call compiles.
+        let exit = self.testing.run(&environment, jobs)?;
+        output::note(match exit {
+            Exit::Success | Exit::Failed => new.save_to(path)?,
+            _ => format!("the check gave no verdict, so {} was not changed", path.display()),
+        });
+        Ok(exit)
     }
 
     /// Takes what a file says of the run, where no flag has spoken.

@@ -2,10 +2,11 @@
 
 use clap::Args;
 use clarith_core::device::{Device, Inventory};
+use clarith_core::files::{Topic, would_replace};
 use clarith_text::printable_line;
 use serde_json::json;
 
-use crate::args::Destination;
+use crate::destination::Destination;
 use crate::environment::Environment;
 use crate::exit::Exit;
 use crate::output::{self, DOUBTFUL, HEADING, Painter};
@@ -20,8 +21,12 @@ pub struct Devices {
 
 impl Devices {
     pub fn run(self, environment: &Environment) -> anyhow::Result<Exit> {
+        self.destination.check(Topic::Devices)?;
         let inventory = environment.inventory();
-        let chosen = inventory.select(&environment.config.devices);
+        let chosen = match inventory.select(&environment.config.devices) {
+            Err(error) if self.destination.output.as_deref().is_some_and(would_replace) => return Err(error.into()),
+            chosen => chosen,
+        };
         let platforms = inventory.platforms.iter().map(|it| {
             let devices: Vec<_> = it.devices.iter().map(|device| device.index).collect();
             json!({"name": it.name, "vendor": it.vendor, "version": it.version, "devices": devices, "problem": it.problem})
@@ -29,7 +34,7 @@ impl Devices {
         let selected: Vec<_> = chosen.iter().flatten().map(|device| device.index).collect();
         let json = json!({"devices": Vec::from_iter(inventory.devices()), "platforms": Vec::from_iter(platforms), "selected": selected});
         let painter = Painter::for_results(self.destination.output.as_deref());
-        self.destination.write(&json, || listing(&inventory, &selected, painter))?;
+        self.destination.write(Topic::Devices, &json, || listing(&inventory, &selected, painter))?;
         chosen?;
         Ok(Exit::Success)
     }

@@ -2,10 +2,11 @@
 
 use clap::Args;
 use clarith_core::doctor::{self, Condition, Finding};
+use clarith_core::files::Topic;
 use clarith_text::printable_line;
 use serde_json::json;
 
-use crate::args::Destination;
+use crate::destination::Destination;
 use crate::environment::Environment;
 use crate::exit::Exit;
 use crate::output::{BAD, GOOD, Painter};
@@ -20,6 +21,7 @@ pub struct Doctor {
 
 impl Doctor {
     pub fn run(self, environment: &Environment) -> anyhow::Result<Exit> {
+        self.destination.check(Topic::Doctor)?;
         let findings = doctor::examine(&environment.pool);
         let is_usable = findings.iter().any(|finding| finding.condition == Condition::Healthy);
         let painter = Painter::for_results(self.destination.output.as_deref());
@@ -36,7 +38,8 @@ impl Doctor {
         let conclusion =
             if is_usable { "\nclarith has a device to run on.\n" } else { "\nThere is no usable device.\n" };
         let json = json!({"usable": is_usable, "findings": findings});
-        self.destination.write(&json, || findings.iter().map(paragraph).collect::<String>() + conclusion)?;
+        self.destination
+            .write(Topic::Doctor, &json, || findings.iter().map(paragraph).collect::<String>() + conclusion)?;
         Ok(if is_usable { Exit::Success } else { Exit::NoDevice })
     }
 }

@@ -39,6 +39,6 @@ impl Fuzz {
         let devices = inventory.select(&environment.config.devices)?;
         let mut run = self.judging.run_on(devices, &inventory, lists, environment);
         run.settings.workers = environment.workers(USUAL_MAX_WORKERS);
-        self.judging.follow(&run, self.shard, environment, |on_event| run.fuzz(&campaign, on_event))
+        self.judging.follow(&run, self.shard, &[], environment, |on_event| run.fuzz(&campaign, on_event))
     }
 }

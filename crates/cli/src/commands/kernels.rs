@@ -44,7 +44,7 @@ Examples:
         #[arg(long = "field", visible_alias = "modulus", value_name = "[NAME=]MODULUS")]
         fields: Vec<String>,
 
-        /// Replace files that were edited, or are not clarith's
+        /// Replace files that were edited, or lack the seal that an export ends each file with
         #[arg(long)]
         force: bool,
     },
@@ -83,8 +83,9 @@ impl Kernels {
             export.renew_widths_in(&folder);
             export.files()
         };
-        let is_users =
-            |path: &PathBuf| path.exists() && !files::read_text(path).is_ok_and(|it| kernels::is_unedited_export(&it));
+        outputs.iter().try_for_each(|(path, _)| files::check_writable(&folder.join(path)))?;
+        let is_replaceable = |text: String| text.is_empty() || kernels::is_unedited_export(&text);
+        let is_users = |path: &PathBuf| path.exists() && !files::read_text(path).is_ok_and(is_replaceable);
         let users = Vec::from_iter(outputs.iter().map(|(path, _)| folder.join(path)).filter(is_users));
         if let (Some(first), false) = (users.first(), force) {
             let others = if users.len() > 1 {
@@ -93,7 +94,7 @@ impl Kernels {
                 String::new()
             };
             anyhow::bail!(
-                "nothing was written: {}{others} would be replaced, and is edited or not clarith's; --force allows that",
+                "nothing was written: {}{others} would be replaced, and lacks the seal of an unedited export; --force allows that",
                 first.display()
             );
         }

@@ -6,14 +6,15 @@ use std::path::PathBuf;
 use clap::Args;
 use clarith_arith::curves::CURVES;
 use clarith_arith::{Type, ops};
+use clarith_core::files::Topic;
 use clarith_tests::plan::{self, Job, Origin};
 use clarith_tests::suite::{self, Detail};
 use clarith_text::{counted, printable_line};
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
-use super::testing::Selection;
-use crate::args::Destination;
+use super::selection::Selection;
+use crate::destination::Destination;
 use crate::exit::Exit;
 use crate::output;
 
@@ -60,6 +61,7 @@ fn one_case_at_a_time<S: Serializer>(jobs: &[Job], serializer: S) -> Result<S::O
 
 impl List {
     pub fn run(mut self) -> anyhow::Result<Exit> {
+        self.destination.check(if self.operations { Topic::Operations } else { Topic::Suites })?;
         if self.operations {
             return self.list_operations();
         }
@@ -78,11 +80,14 @@ impl List {
             exit = Exit::BadInput;
             false
         });
+        if exit == Exit::BadInput {
+            self.destination.refuse_to_replace("a suite cannot be listed")?;
+        }
         let suites = Vec::from_iter(jobs.iter().map(|Job { origin, cases }| {
             json!({"id": origin.id(), "suite": origin.name(), "title": origin.title(), "cases": cases.len()})
         }));
         let json = Listing { cases: if self.suites { &[] } else { &jobs }, suites };
-        self.destination.write(&json, || self.listing(&jobs))?;
+        self.destination.write(Topic::Suites, &json, || self.listing(&jobs))?;
         Ok(exit)
     }
 
@@ -113,8 +118,9 @@ impl List {
             let names = Vec::from_iter(types.iter().map(Type::to_string)).join(" ");
             vec![signature.clone(), names.replace(&Type::INTEGERS.map(String::from).join(" "), "char..ulong")]
         };
-        self.destination
-            .write(&json!({"operations": types}), || output::table(&Vec::from_iter(types.iter().map(row)), 0))?;
+        self.destination.write(Topic::Operations, &json!({"operations": types}), || {
+            output::table(&Vec::from_iter(types.iter().map(row)), 0)
+        })?;
         Ok(Exit::Success)
     }
 }

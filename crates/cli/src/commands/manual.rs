@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::Context as _;
 use clap::{Args, CommandFactory};
 use clap_complete::Shell;
+use clarith_core::files::{self, OutputKind};
 
 use crate::args::Cli;
 use crate::exit::Exit;
@@ -40,15 +41,25 @@ pub struct Man {
 
 impl Man {
     pub fn run(self) -> anyhow::Result<Exit> {
-        if let Some(folder) = self.folder {
-            let written =
-                std::fs::create_dir_all(&folder).and_then(|()| clap_mangen::generate_to(Cli::command(), &folder));
-            return written
-                .map(|()| Exit::Success)
-                .map_err(|error| clarith_core::files::FileError::writing(&folder, error).into());
+        let Some(folder) = self.folder else {
+            return output::print(&page(Cli::command())?.1).map(|()| Exit::Success);
+        };
+        let mut program = Cli::command().disable_help_subcommand(true);
+        program.build();
+        let (mut commands, mut pages) = (vec![program], Vec::new());
+        while let Some(command) = commands.pop() {
+            commands.extend(command.get_subcommands().cloned());
+            pages.push(page(command).map(|(name, text)| (folder.join(name), text))?);
         }
-        let mut page = Vec::new();
-        clap_mangen::Man::new(Cli::command()).render(&mut page).context("cannot render the page")?;
-        output::print(&String::from_utf8(page)?).map(|()| Exit::Success)
+        files::check_outputs(pages.iter().map(|(path, _)| (path.as_path(), OutputKind::ManPage)))?;
+        pages.iter().try_for_each(|(path, text)| files::write_output(path, OutputKind::ManPage, text))?;
+        Ok(Exit::Success)
     }
+}
+
+/// Its file's name, and its text.
+fn page(command: clap::Command) -> anyhow::Result<(String, String)> {
+    let (page, mut text) = (clap_mangen::Man::new(command), Vec::new());
+    page.render(&mut text).context("cannot render the page")?;
+    Ok((page.get_filename(), String::from_utf8(text)?))
 }

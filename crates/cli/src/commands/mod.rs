@@ -11,7 +11,9 @@ mod lab;
 mod list;
 mod manual;
 mod report;
+mod reports;
 mod run;
+mod selection;
 mod sweep;
 mod testing;
 

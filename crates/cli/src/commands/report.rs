@@ -2,15 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
+use anyhow::ensure;
 use clap::Subcommand;
+use clarith_core::files::Topic;
+use clarith_tests::baseline;
 use clarith_tests::report::{self, Change, ChangeKind};
 use serde_json::json;
 
-use super::testing::Reports;
-use crate::args::Destination;
+use super::reports::Reports;
 use crate::config::Config;
+use crate::destination::Destination;
 use crate::environment::Environment;
-use crate::exit::Exit;
+use crate::exit::{self, Exit};
 use crate::output;
 
 /// Work with the JSON reports of run, sweep, check and fuzz
@@ -69,31 +72,39 @@ impl Report {
         match self {
             Self::Merge { files, reports } => {
                 let merged = report::merge(files.iter().map(read).collect::<Result<_, _>>()?)?;
-                reports.spare_inputs()?;
+                if let Some(why) = exit::objection_to(&merged).filter(|_| !merged.missing_shards.is_empty()) {
+                    reports.refuse_to_replace(&why)?;
+                }
+                reports.check(Topic::WholeRun)?;
                 // Devices are looked for only to run reproducers on, and that needs no config file.
                 Ok(reports.write(&merged, false, &Environment::new(Config { cache: false, ..Config::default() })?))
             }
             Self::Diff { before, after, destination } => {
-                let changes = report::diff(&read(&before)?.1, &read(&after)?.1);
+                let ((_, before), (name, after)) = (read(before)?, read(after)?);
+                let changes = report::diff(&before, &after);
                 let count = |kind| changes.iter().filter(|change| change.kind == kind).count();
                 let (regressions, fixes) = (count(ChangeKind::Regression), count(ChangeKind::Fix));
+                ensure!(
+                    regressions > 0 || !after.partial,
+                    "{name} is of an incomplete run, which may hide regressions"
+                );
+                destination.check(Topic::Diff)?;
                 let (rows, totals) = (changes.iter().map(|change| change.words().into()), Change::totals(&changes));
                 let json = json!({"regressions": regressions, "fixes": fixes, "changes": changes});
-                destination.write(&json, || output::table(&Vec::from_iter(rows), 0) + &totals + "\n")?;
+                destination.write(Topic::Diff, &json, || output::table(&Vec::from_iter(rows), 0) + &totals + "\n")?;
                 Ok(if regressions > 0 { Exit::Failed } else { Exit::Success })
             }
             Self::Baseline { files, output } => {
-                let mut all = report::Report::default();
+                let mut cases = Vec::new();
                 for file in &files {
                     let (name, report) = read(file)?;
-                    if report.partial {
-                        output::note(format!(
-                            "warning: {name} is of a run that was cut short, so failures may be missing"
-                        ));
-                    }
-                    all.cases.extend(report.cases);
+                    ensure!(!report.partial, "{name} is of an incomplete run, so its baseline would lack failures");
+                    cases.extend(report.cases);
                 }
-                output::deliver(&all.to_baseline(), output.as_deref())?;
+                match output {
+                    Some(file) => baseline::write(&file, &cases)?,
+                    None => output::print(&baseline::updated("", &cases))?,
+                }
                 Ok(Exit::Success)
             }
         }

@@ -1,140 +1,23 @@
-//! What `run`, `sweep`, `check` and `fuzz` share: choosing cases, running them, and writing reports.
+//! What `run`, `sweep`, `check` and `fuzz` share: running cases, and judging them by the user's lists.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::ensure;
-use clap::{Args, ValueEnum};
+use clap::Args;
 use clarith_core::backend::CannotRunPtx;
 use clarith_core::device::{Device, Inventory};
-use clarith_core::files;
+use clarith_core::files::Topic;
 use clarith_tests::expectations::Expectations;
 use clarith_tests::plan::{self, Job, Origin};
-use clarith_tests::report::{Report, Shard};
-use clarith_tests::repro;
-use clarith_tests::runner::{Event, Rehearsal, Run, Settings};
-use clarith_text::{counted, quoted};
+use clarith_tests::report::{Report, Shard, WholeRun};
+use clarith_tests::runner::{Event, Run, Settings};
 
-use crate::console::{Console, Progress};
+use super::reports::Reports;
+use super::selection::{self, Selection};
+use crate::console::Progress;
 use crate::environment::Environment;
-use crate::exit::{self, Exit};
-use crate::output::{self, Painter};
+use crate::exit::Exit;
+use crate::output;
 use clarith_flags::values;
-
-#[derive(Args)]
-#[command(next_help_heading = "Choosing cases")]
-pub struct Selection {
-    /// Only cases whose id holds this text, in any letter case; repeatable
-    #[arg(long = "filter", short = 'f', value_name = "TEXT", allow_hyphen_values = true)]
-    filters: Vec<String>,
-
-    /// Only this part of the cases, counting from 1
-    #[arg(long, value_name = "I/N")]
-    shard: Option<Shard>,
-}
-
-impl Selection {
-    pub fn apply(&self, mut jobs: Vec<Job>) -> anyhow::Result<Vec<Job>> {
-        ensure!(!jobs.is_empty(), "there is no such case");
-        plan::filter(&mut jobs, &self.filters);
-        ensure!(
-            !jobs.is_empty(),
-            "no case's id holds {}",
-            Vec::from_iter(self.filters.iter().map(|it| quoted(it))).join(" or ")
-        );
-        self.shard.into_iter().for_each(|shard| shard.take(&mut jobs));
-        Ok(jobs)
-    }
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub enum ReportFormat {
-    Human,
-    Json,
-    Piglit,
-}
-
-/// The files that a report becomes.
-#[derive(Args)]
-#[command(next_help_heading = "Results")]
-pub struct Reports {
-    /// How to write the results
-    #[arg(long, value_name = "F", default_value = "human", ignore_case = true)]
-    format: ReportFormat,
-
-    /// Write the results to a file, not to standard output
-    #[arg(long, short = 'o', value_name = "FILE")]
-    output: Option<PathBuf>,
-
-    /// Also write JUnit XML
-    #[arg(long, value_name = "FILE")]
-    junit: Option<PathBuf>,
-
-    /// Write a self-contained reproducer and a bug report for each distinct failure
-    #[arg(long, value_name = "DIR")]
-    repro: Option<PathBuf>,
-}
-
-impl Reports {
-    fn console(&self, devices: usize) -> Console {
-        Console::new(Painter::for_results(self.output.as_deref()), devices)
-    }
-
-    /// To be called once the inputs are read.
-    pub fn spare_inputs(&self) -> anyhow::Result<()> {
-        Ok(files::check_outputs(self.output.iter().chain(&self.junit).map(PathBuf::as_path))?)
-    }
-
-    /// Whether failures can be printed as they come.
-    fn is_live(&self) -> bool {
-        self.format == ReportFormat::Human && self.output.is_none()
-    }
-
-    /// One file that cannot be written does not stop the others.
-    pub fn write(&self, report: &Report, failures_are_shown: bool, environment: &Environment) -> Exit {
-        let mut console = self.console(report.devices.len());
-        let text = match self.format {
-            ReportFormat::Human if failures_are_shown => console.summary(report),
-            ReportFormat::Human => {
-                report.cases.iter().map(|case| console.case(case)).collect::<String>() + &console.summary(report)
-            }
-            ReportFormat::Json => report.to_json(),
-            ReportFormat::Piglit => report.to_piglit(),
-        };
-        let mut problems =
-            Vec::from_iter(self.junit.iter().filter_map(|file| output::write(file, report.to_junit()).err()));
-        problems.extend(output::deliver(&text, self.output.as_deref()).err());
-        if self.output.is_some() {
-            output::note(Console::new(Painter::PLAIN, report.devices.len()).summary(report).trim_end());
-        }
-        if let Some(folder) = &self.repro {
-            problems.extend(write_reproducers(report, folder, environment));
-        }
-        problems.extend(exit::objection_to(report).map(anyhow::Error::msg));
-        problems.into_iter().map(Exit::reporting).fold(Exit::of(report), Exit::max)
-    }
-}
-
-/// Returns the files that could not be written.
-fn write_reproducers(report: &Report, folder: &Path, environment: &Environment) -> Vec<anyhow::Error> {
-    let has_failures = report.cases.iter().any(|case| case.is_unexpected());
-    let present = if has_failures { environment.inventory().devices().cloned().collect() } else { Vec::new() };
-    let stage = Rehearsal { pool: &environment.pool, present: &present, workers: environment.settings().workers };
-    let (mut written, mut problems) = (Vec::new(), Vec::new());
-    for outcome in repro::write_all(report, folder, &stage) {
-        match outcome {
-            Ok(reproducer) => written.push(reproducer),
-            Err(repro::ReproError::File(error)) => problems.push(error.into()),
-            Err(impossible) => output::note(format!("note: {impossible}")),
-        }
-    }
-    output::note(format!("{} written to {}", counted(written.len(), "reproducer"), folder.display()));
-    if let unconfirmed @ 1.. = written.iter().filter(|reproducer| !reproducer.is_confirmed).count() {
-        output::note(format!(
-            "note: {unconfirmed} of them could not be run first, since the run was stopped or the device is not at hand"
-        ));
-    }
-    problems
-}
 
 #[derive(Args)]
 pub struct Testing {
@@ -187,12 +70,18 @@ impl Testing {
     }
 
     pub fn run(&self, environment: &Environment, jobs: Vec<Job>) -> anyhow::Result<Exit> {
-        let lists = self.judging.read_lists()?;
-        let jobs = self.selection.apply(jobs)?;
+        let mut lists = self.judging.read_lists()?;
+        lists.reserve_rows_for(plan::case_ids(&jobs));
+        let all = self.selection.filter(jobs)?;
+        let jobs = self.selection.own_share(all.clone());
         let unreadable = Vec::from_iter(jobs.iter().filter_map(|job| match &job.origin {
             Origin::Unreadable(unreadable) => Some(unreadable.message.clone()),
             _ => None,
         }));
+        // A mistyped name must not cost the last report, unless a baseline expects the error.
+        if all.iter().all(|job| matches!(job.origin, Origin::Unreadable(_)) && !lists.expects_error(job.origin.id())) {
+            self.judging.reports.refuse_to_replace(&unreadable.join("\n"))?;
+        }
         let inventory = environment.inventory();
         let devices = inventory.select(&environment.config.devices);
         // Whoever reads only the console must learn of a bad file too.
@@ -204,7 +93,7 @@ impl Testing {
             devices => devices?,
         };
         let run = Run { jobs, ..self.judging.run_on(devices, &inventory, lists, environment) };
-        self.judging.follow(&run, self.selection.shard, environment, |on_event| run.execute(on_event))
+        self.judging.follow(&run, self.selection.shard, &all, environment, |on_event| run.execute(on_event))
     }
 }
 
@@ -212,7 +101,7 @@ impl Judging {
     /// They are the last inputs, so the outputs are checked here.
     pub fn read_lists(&self) -> anyhow::Result<Expectations> {
         let lists = Expectations::read(&self.baselines, &self.skips, &self.flakes)?;
-        self.reports.spare_inputs()?;
+        self.reports.check(Topic::Run)?;
         Ok(lists)
     }
 
@@ -235,11 +124,12 @@ impl Judging {
         Run { pool: environment.pool.clone(), devices, present, jobs: Vec::new(), settings }
     }
 
-    /// Shows the events of `execute` as they come, and writes its report.
+    /// Shows the events of `execute` as they come, and writes its report. `all` are the jobs of every shard.
     pub fn follow(
         &self,
         run: &Run,
         shard: Option<Shard>,
+        all: &[Job],
         environment: &Environment,
         execute: impl FnOnce(&mut dyn FnMut(Event)) -> Result<Report, CannotRunPtx>,
     ) -> anyhow::Result<Exit> {
@@ -262,7 +152,12 @@ impl Judging {
             }
         })?;
         drop(progress);
-        let report = Report { shard, left_out: self.left_out.clone(), ..report };
+        let whole_run = shard.map(|_| {
+            let (command, flags) = selection::shared_arguments();
+            let (cases, lists) = (plan::digest(all), run.settings.expectations.digest());
+            WholeRun { command, flags, cases, lists, devices: run.devices.len() }
+        });
+        let report = Report { shard, whole_run, left_out: self.left_out.clone(), ..report };
         Ok(environment.unless_signalled(self.reports.write(&report, self.reports.is_live(), environment)))
     }
 }

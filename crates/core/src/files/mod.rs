@@ -1,19 +1,23 @@
 //! Reading users' files, and writing files so that a failure loses nothing.
 
+mod kinds;
 mod outputs;
+mod writing;
 
-use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use etcetera::BaseStrategy;
 
-pub use outputs::{check_outputs, is_stream, write_output};
-
-use crate::os;
+pub use kinds::{OutputKind, Topic};
+pub use outputs::{check_outputs, is_stream, read_output, would_replace, write_output};
+pub use writing::{Lock, check_writable, lock, write_atomically};
 
 /// The largest suite, source, list or config that is read.
 pub const MAX_FILE_BYTES: u64 = 64 << 20;
+
+pub const MAX_REPORT_BYTES: u64 = 2 << 30;
 
 #[derive(Debug, thiserror::Error)]
 #[error("cannot {action} {}: {cause}", path.display())]
@@ -36,10 +40,14 @@ impl FileError {
 }
 
 pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, FileError> {
+    outputs::note_input(path);
+    read_within(path, limit)
+}
+
+fn read_within(path: &Path, limit: u64) -> Result<Vec<u8>, FileError> {
     let too_large = || io::Error::other(format!("it is over the limit of {} MiB", limit >> 20));
     let read = || {
         let file = File::open(path)?;
-        outputs::note_input(path);
         if file.metadata()?.len() > limit {
             return Err(too_large());
         }
@@ -69,28 +77,16 @@ pub fn read_text_within(path: &Path, limit: u64) -> Result<String, FileError> {
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
-/// For clarith's own files, and those that a user asks to have changed. Reports go through [`write_output`].
-///
-/// Replaces `path` in one step, creating its folder. On failure the old file stays whole.
-pub fn write_atomically(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), FileError> {
-    let write = || {
-        // Renaming over a link, or over a device, would replace the link or device itself.
-        let old = fs::metadata(path).ok();
-        if old.as_ref().is_some_and(|old| !old.is_file()) {
-            return fs::write(path, contents.as_ref());
-        }
-        let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-        let folder = target.parent().unwrap_or(&target);
-        fs::create_dir_all(folder)?;
-        let mut draft = tempfile::Builder::new()
-            .permissions(old.map_or_else(os::new_file_permissions, |old| old.permissions()))
-            .tempfile_in(folder)?;
-        draft.as_file_mut().write_all(contents.as_ref())?;
-        draft.as_file().sync_data()?;
-        draft.persist(&target)?;
-        Ok(())
-    };
-    write().map_err(|cause| FileError::writing(path, cause))
+/// `text` in the encoding and with the line endings of a `file`, so that it can be added to that file.
+pub fn encoded_like(file: &[u8], text: &str) -> Vec<u8> {
+    let (decoded, encoding, _) = encoding_rs::UTF_8.decode(file);
+    let ending = ["\r\n", "\n", "\r"].into_iter().find(|ending| decoded.contains(ending)).unwrap_or("\n");
+    let text = text.replace('\n', ending);
+    match encoding {
+        _ if encoding == encoding_rs::UTF_16LE => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        _ if encoding == encoding_rs::UTF_16BE => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        _ => text.into(),
+    }
 }
 
 /// Where clarith keeps one user's files, by the custom of the system.
@@ -114,6 +110,8 @@ impl UserFolders {
 
 #[cfg(test)]
 mod tests {
+    use std::fs;
+
     use super::*;
 
     #[test]
@@ -131,16 +129,5 @@ mod tests {
     fn an_endless_file_is_refused() {
         let error = read_bytes(Path::new("/dev/zero"), 1 << 20).unwrap_err();
         assert!(error.to_string().contains("limit of 1 MiB"), "{error}");
-    }
-
-    #[test]
-    fn writing_through_a_link_keeps_the_link() {
-        let folder = tempfile::tempdir().unwrap();
-        let (real, link) = (folder.path().join("real"), folder.path().join("link"));
-        fs::write(&real, "old").unwrap();
-        os::link(&real, &link).unwrap();
-        write_atomically(&link, "new").unwrap();
-        assert!(link.is_symlink());
-        assert_eq!(fs::read_to_string(real).unwrap(), "new");
     }
 }

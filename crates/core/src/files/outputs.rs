@@ -1,5 +1,5 @@
-//! The one routine that writes what users ask to have written. It spares the run's inputs and its
-//! other outputs, and writes to devices, pipes and open descriptors as they are.
+//! The one routine that writes what users ask to have written. It replaces only an earlier output of
+//! the same kind, and writes to devices, pipes and open descriptors as they are.
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
@@ -7,11 +7,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::{FileError, write_atomically};
+use super::writing::real_path;
+use super::{FileError, MAX_REPORT_BYTES, OutputKind, check_writable, read_within, write_atomically};
 use crate::os;
-
-/// Files that a run may not have read itself, and a compiler may have.
-const SOURCE_EXTENSIONS: [&str; 9] = ["cl", "program_test", "h", "inc", "c", "hpp", "cu", "cuh", "clh"];
 
 /// Every file that this process has read. All reading goes through one function, so no command can
 /// forget to declare an input.
@@ -24,52 +22,55 @@ pub(super) fn note_input(path: &Path) {
     inputs().extend(fs::canonicalize(path));
 }
 
-/// The same for every way of naming a file, whether or not it exists yet.
-fn identity(path: &Path) -> PathBuf {
-    fs::canonicalize(path).unwrap_or_else(|_| {
-        let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
-        // A link to a file that is yet to be written.
-        let path = fs::read_link(&path).map_or(path.clone(), |target| path.with_file_name("").join(target));
-        match (path.parent(), path.file_name()) {
-            (Some(folder), Some(name)) => identity(folder).join(name),
-            (Some(folder), None) => identity(folder).parent().unwrap_or(folder).into(),
-            _ => path,
-        }
-    })
-}
-
 /// Whether writing adds to what is there.
 pub fn is_stream(path: &Path) -> bool {
     os::standard_stream(path).is_some()
         || os::names_descriptor(path)
-        || fs::metadata(path).is_ok_and(|it| !it.is_file())
+        || fs::metadata(path).is_ok_and(|it| !it.is_file() && !it.is_dir())
 }
 
-/// Refuses reports that would replace an input, source code, or each other. Call it once the inputs
-/// are read, and before the work is done.
-pub fn check_outputs<'a>(paths: impl IntoIterator<Item = &'a Path>) -> Result<(), FileError> {
+/// Whether writing would replace a file, and not create one or add to a stream.
+pub fn would_replace(path: &Path) -> bool {
+    path.exists() && !is_stream(path)
+}
+
+fn refused(path: &Path, why: impl Into<String>) -> FileError {
+    FileError::writing(path, io::Error::other(why.into()))
+}
+
+/// The earlier output that one of this `kind` would replace, which is empty if there is none.
+/// Any other file is refused.
+pub fn read_output(path: &Path, kind: OutputKind) -> Result<String, FileError> {
+    if is_stream(path) {
+        return Ok(String::new());
+    }
+    if inputs().contains(&real_path(path)) {
+        return Err(refused(path, "it is an input of this command, and the output would replace it"));
+    }
+    check_writable(path)?;
+    let bytes = if path.exists() { read_within(path, MAX_REPORT_BYTES)? } else { Vec::new() };
+    String::from_utf8(bytes).ok().filter(|text| text.is_empty() || kind.recognises(text)).ok_or_else(|| {
+        let advice = "name another file, or remove this one";
+        refused(path, format!("it is not a {kind} as clarith writes one, and the output would replace it; {advice}"))
+    })
+}
+
+/// Refuses outputs that would replace an input, a file of another kind, or each other. Call it once
+/// the inputs are read, and before the work is done.
+pub fn check_outputs<'a>(outputs: impl IntoIterator<Item = (&'a Path, OutputKind)>) -> Result<(), FileError> {
     let mut taken = BTreeSet::new();
-    for path in paths.into_iter().filter(|path| !is_stream(path)) {
-        let real = identity(path);
-        let is_source =
-            real.extension().is_some_and(|it| SOURCE_EXTENSIONS.iter().any(|known| it.eq_ignore_ascii_case(known)));
-        let objection = if is_source && real.exists() {
-            "it is source code, and a report would replace it"
-        } else if inputs().contains(&real) {
-            "it is an input of this run, and a report would replace it"
-        } else if !taken.insert(real) {
-            "two outputs name the same file"
-        } else {
-            continue;
-        };
-        return Err(FileError::writing(path, io::Error::other(objection)));
+    for (path, kind) in outputs.into_iter().filter(|(path, _)| !is_stream(path)) {
+        if !taken.insert(real_path(path)) {
+            return Err(refused(path, "two outputs name the same file"));
+        }
+        read_output(path, kind)?;
     }
     Ok(())
 }
 
-/// Writes a report. It waits for as long as a pipe has no reader.
-pub fn write_output(path: &Path, text: &str) -> Result<(), FileError> {
-    check_outputs([path])?;
+/// It waits for as long as a pipe has no reader.
+pub fn write_output(path: &Path, kind: OutputKind, text: &str) -> Result<(), FileError> {
+    read_output(path, kind)?;
     if !is_stream(path) {
         return write_atomically(path, text);
     }

@@ -19,7 +19,7 @@ use crate::written::{Setting, Written, flags_of, objection};
 pub const TABLE: &str = "check";
 pub const FILES: &str = "files";
 
-const MAX_BYTES: u64 = 1 << 20;
+pub const MAX_BYTES: u64 = 1 << 20;
 
 /// The keys of a check.
 #[derive(Args)]

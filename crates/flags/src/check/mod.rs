@@ -15,7 +15,7 @@ use clarith_text::{Mistake, quoted};
 pub use description::Description;
 pub use file::{CheckKeys, ChecksFile, RunKeys, is_checks_file};
 use file::{FILES, TABLE, Table};
-pub use save::append;
+pub use save::NewCheck;
 
 use crate::Written;
 

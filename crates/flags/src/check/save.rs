@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::ensure;
 use clarith_core::files;
 
-use super::file::{ChecksFile, FILES, TABLE, Table, is_checks_file};
+use super::file::{ChecksFile, FILES, MAX_BYTES, TABLE, Table, is_checks_file};
 use crate::{Setting, Written};
 
 const NAME: &str = "name";
@@ -13,9 +13,40 @@ const NAME: &str = "name";
 /// These read best at the top of a check.
 const FIRST_KEYS: [&str; 3] = [NAME, "as", "call"];
 
-/// Returns what was done. `usual_name` is numbered if it is taken, and one that was typed is refused.
-pub fn append(path: &Path, typed: &Written, sources: &[PathBuf], usual_name: &str) -> anyhow::Result<String> {
+/// A check as it was typed.
+#[derive(Clone, Copy)]
+pub struct NewCheck<'a> {
+    pub flags: &'a Written,
+    pub sources: &'a [PathBuf],
+    /// It is numbered if it is taken. A name that was typed is refused instead.
+    pub usual_name: &'a str,
+}
+
+impl NewCheck<'_> {
+    /// Gives the error that saving would, and changes nothing.
+    pub fn can_be_saved_to(self, path: &Path) -> anyhow::Result<()> {
+        addition(path, self).map(drop)
+    }
+
+    /// Adds it after the bytes that the file has. Returns what was done.
+    pub fn save_to(self, path: &Path) -> anyhow::Result<String> {
+        self.can_be_saved_to(path)?;
+        let _lock = files::lock(path)?;
+        let Some(addition) = addition(path, self)? else {
+            return Ok(format!("{} has this check already", path.display()));
+        };
+        let mut bytes = if path.exists() { files::read_bytes(path, MAX_BYTES)? } else { Vec::new() };
+        bytes.extend(files::encoded_like(&bytes, &addition));
+        ensure!(bytes.len() as u64 <= MAX_BYTES, "cannot add to {}: it would be too large to read", path.display());
+        files::write_atomically(path, bytes)?;
+        Ok(format!("saved to {}", path.display()))
+    }
+}
+
+/// The text to add to the file, unless it has the check already.
+fn addition(path: &Path, NewCheck { flags: typed, sources, usual_name }: NewCheck) -> anyhow::Result<Option<String>> {
     ensure!(is_checks_file(path), "--save takes a file of checks, whose name ends in .toml");
+    files::check_writable(path)?;
     let file = if path.exists() { ChecksFile::read(path)? } else { ChecksFile::default() };
     let folder = std::path::absolute(path)?.with_file_name("");
     let folder = folder.canonicalize().unwrap_or(folder);
@@ -33,7 +64,7 @@ pub fn append(path: &Path, typed: &Written, sources: &[PathBuf], usual_name: &st
         has_same_files && unnamed(&file.completed(check).flags) == unnamed(&flags)
     };
     if file.checks.iter().any(is_same) {
-        return Ok(format!("{} has this check already", path.display()));
+        return Ok(None);
     }
 
     let taken = Vec::from_iter(file.checks.iter().filter_map(|check| name_of(&file.completed(check).flags)));
@@ -45,15 +76,15 @@ pub fn append(path: &Path, typed: &Written, sources: &[PathBuf], usual_name: &st
     flags.0.insert(NAME.into(), name);
 
     let own_files = Some(&sources[..]).filter(|_| file.defaults.files.as_ref() != Some(&sources));
-    let earlier = file.text.trim_end();
-    let text = format!("{earlier}{}{}", if earlier.is_empty() { "" } else { "\n\n" }, table(&flags, own_files));
+    let gap =
+        if file.text.is_empty() { 0 } else { 2 - file.text.chars().rev().take(2).take_while(|it| *it == '\n').count() };
+    let addition = "\n".repeat(gap) + &table(&flags, own_files);
     ensure!(
-        text.parse::<toml::Table>().is_ok(),
+        (file.text + &addition).parse::<toml::Table>().is_ok(),
         "cannot add to {}: write its checks as `[[{TABLE}]]` tables",
         path.display()
     );
-    files::write_atomically(path, text)?;
-    Ok(format!("saved to {}", path.display()))
+    Ok(Some(addition))
 }
 
 /// A check without a name of its own may have that of the operation that `as` calls.

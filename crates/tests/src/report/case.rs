@@ -116,6 +116,12 @@ impl CaseResult {
         Self { seconds: started.elapsed().as_micros() as f64 / 1e6, ..self }
     }
 
+    /// What the ids of its suite's cases start with. Unlike `suite`, it does not depend on where the file is.
+    pub fn suite_id(&self) -> &str {
+        let start = self.id.strip_suffix(&self.name.replace(',', "-")).and_then(|it| it.strip_suffix('@'));
+        start.filter(|_| !self.whole_file).unwrap_or(&self.id)
+    }
+
     /// Whether it is of a sweep, a check or fuzzing, and so in no file.
     pub fn is_generated(&self) -> bool {
         [Self::SWEEP_SUITE, Self::CHECK_SUITE, Self::FUZZ_SUITE].contains(&&*self.suite) || self.tested.is_some()

@@ -77,7 +77,7 @@ pub fn diff(before: &Report, after: &Report) -> Vec<Change> {
         let is_bad = |status: Option<Status>| status.is_some_and(Status::is_bad);
         let kind = match (before, after) {
             _ if before == after => max_ulps.map(|_| ChangeKind::Other)?,
-            (Some(Status::Pass), _) | (Some(Status::Fail), Some(Status::Crash | Status::Timeout)) => {
+            (Some(Status::Pass), _) | (Some(Status::Fail), Some(Status::Crash | Status::Timeout | Status::Error)) => {
                 ChangeKind::Regression
             }
             _ if is_bad(after) && !is_bad(before) => ChangeKind::Regression,

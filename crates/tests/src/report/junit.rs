@@ -28,15 +28,21 @@ impl Report {
             }
             junit.add_test_suite(suite);
         }
+        // A CI system may read only this file, and the cases that did run may all have passed.
+        if self.partial {
+            let mut status = TestCaseStatus::non_success(NonSuccessKind::Error);
+            status.set_message("the run was cut short or lacks shards, so some cases have no result");
+            let mut suite = TestSuite::new("clarith");
+            suite.add_test_case(TestCase::new("the run is complete", status));
+            junit.add_test_suite(suite);
+        }
         junit.to_string().expect("writing to memory") + "\n"
     }
 }
 
 /// The device and the suite's id, which no move of a file changes. Jenkins splits it at its last dot.
 fn class_name(case: &CaseResult) -> String {
-    let own_part = case.name.replace(',', "-");
-    let suite = case.id.strip_suffix(&own_part).and_then(|it| it.strip_suffix('@')).filter(|_| !case.whole_file);
-    [&*case.device, suite.unwrap_or(&case.id)].map(|part| printable_line(part).replace('.', "_")).join(".")
+    [&*case.device, case.suite_id()].map(|part| printable_line(part).replace('.', "_")).join(".")
 }
 
 fn test_case(case: &CaseResult) -> TestCase {

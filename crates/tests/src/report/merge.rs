@@ -1,8 +1,10 @@
 //! Joining the reports of shards.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use super::{CaseResult, RecordedOptions, Report, Shard, Summary};
+use clarith_text::{CaseId, DeviceLabel};
+
+use super::{CaseResult, RecordedOptions, Report, Shard, Status, Summary};
 
 #[derive(Debug, thiserror::Error)]
 pub enum MergeError {
@@ -10,68 +12,143 @@ pub enum MergeError {
     DifferentSplits(String, String),
     #[error("{0} and {1} were run with different back ends, build options or comparisons")]
     DifferentOptions(String, String),
+    #[error("{first} and {second} are not shards of one run: they differ in {difference}")]
+    DifferentRuns { first: String, second: String, difference: String },
     #[error("{report} repeats {what}")]
     Repeated { report: String, what: String },
 }
 
 /// Each report comes with the name that the user knows it by.
 pub fn merge(reports: Vec<(String, Report)>) -> Result<Report, MergeError> {
+    check_alike(&reports)?;
+    let missing_shards = missing_shards(&reports);
+    let is_incomplete = !missing_shards.is_empty();
+    let was_cut_short =
+        |report: &Report| report.has_partial_shard || report.partial && report.missing_shards.is_empty();
+    let has_partial_shard = reports.iter().any(|(_, report)| was_cut_short(report));
+    let whole_run = reports.iter().find_map(|(_, report)| report.whole_run.clone());
+
     let mut reports = reports.into_iter();
-    let (first_name, mut merged) = reports.next().unwrap_or_default();
-    let split = |report: &Report| report.shard.or(report.missing_shards.first().copied()).map(|shard| shard.count);
-    let mut count = split(&merged);
-    let mut present: HashSet<Shard> = shards_in(&merged).collect();
-    let mut seen: HashSet<_> = merged.cases.iter().map(|case| (case.device.clone(), case.id.clone())).collect();
-    for (name, mut report) in reports {
-        if count.zip(split(&report)).is_some_and(|(ours, theirs)| ours != theirs) {
-            return Err(MergeError::DifferentSplits(first_name, name));
+    let mut union = Union::new(reports.next().unwrap_or_default().1);
+    for (name, report) in reports {
+        union.add(report).map_err(|what| MergeError::Repeated { report: name, what })?;
+    }
+    Ok(Report {
+        shard: None,
+        missing_shards,
+        whole_run: whole_run.filter(|_| is_incomplete),
+        has_partial_shard: has_partial_shard && is_incomplete,
+        partial: has_partial_shard || is_incomplete,
+        summary: Summary::of(&union.report.cases),
+        ..union.report
+    })
+}
+
+/// How many shards its run has, unless it is of a whole run.
+fn shard_count(report: &Report) -> Option<usize> {
+    report.shard.or(report.missing_shards.first().copied()).map(|shard| shard.count)
+}
+
+fn check_alike(reports: &[(String, Report)]) -> Result<(), MergeError> {
+    // Shards that name no seed each draw their own. A seed that is named is among the whole run's flags.
+    let options = |report: &Report| RecordedOptions { seed: 0, ..report.options.clone() };
+    let parts = Vec::from_iter(reports.iter().filter(|(_, report)| shard_count(report).is_some()));
+    for ((first, left), (second, right)) in reports.iter().zip(reports.iter().skip(1)) {
+        if options(left) != options(right) {
+            return Err(MergeError::DifferentOptions(first.clone(), second.clone()));
         }
-        // Shards that name no seed each draw their own.
-        if (RecordedOptions { seed: merged.options.seed, ..report.options.clone() }) != merged.options {
-            return Err(MergeError::DifferentOptions(first_name, name));
+    }
+    for ((first, left), (second, right)) in parts.iter().copied().zip(parts.iter().copied().skip(1)) {
+        if shard_count(left) != shard_count(right) {
+            return Err(MergeError::DifferentSplits(first.clone(), second.clone()));
         }
-        // Each shard that was dealt a case of a file says if that file is skipped or does not build.
-        if report.shard.is_some_and(|shard| !present.contains(&shard)) {
-            report.cases.retain(|case| !case.whole_file || !merged.cases.iter().any(|known| is_repeat(known, case)));
+        let is_same_version = left.clarith_version == right.clarith_version;
+        let difference = match (&left.whole_run, &right.whole_run) {
+            (Some(ours), Some(theirs)) if is_same_version => ours.difference(theirs),
+            (None, None) if is_same_version => None,
+            _ => Some("their versions of clarith".into()),
+        };
+        if let Some(difference) = difference {
+            return Err(MergeError::DifferentRuns { first: first.clone(), second: second.clone(), difference });
         }
-        if report.programs.is_some() {
-            if let Some(shard) = report.shard.filter(|shard| present.contains(shard)) {
-                return Err(MergeError::Repeated { what: format!("shard {shard}"), report: name });
+    }
+    Ok(())
+}
+
+/// A shard's report holds itself, and a merged one all that it does not miss.
+fn shards_in(report: &Report) -> impl Iterator<Item = Shard> + use<> {
+    let all = report.missing_shards.first().copied().into_iter().flat_map(|shard| Shard::all(shard.count));
+    let missing = HashSet::<Shard>::from_iter(report.missing_shards.iter().copied());
+    all.filter(move |shard| !missing.contains(shard)).chain(report.shard)
+}
+
+/// Shards may run on unlike devices. But if one was run again on another device, all must have been.
+fn missing_shards(reports: &[(String, Report)]) -> Vec<Shard> {
+    let mut runs: HashMap<Shard, HashSet<Vec<&DeviceLabel>>> = HashMap::new();
+    for (_, report) in reports {
+        for shard in shards_in(report) {
+            runs.entry(shard).or_default().insert(report.devices.iter().map(|device| &device.label).collect());
+        }
+    }
+    let most = runs.values().map(HashSet::len).max().unwrap_or(1);
+    let all = reports.iter().find_map(|(_, report)| shard_count(report)).into_iter().flat_map(Shard::all);
+    all.filter(|shard| runs.get(shard).map_or(0, HashSet::len) < most).collect()
+}
+
+/// The reports that have been joined so far.
+struct Union {
+    report: Report,
+    shards: HashSet<Shard>,
+    statuses: HashMap<(DeviceLabel, CaseId), Status>,
+}
+
+fn key(case: &CaseResult) -> (DeviceLabel, CaseId) {
+    (case.device.clone(), case.id.clone())
+}
+
+impl Union {
+    fn new(report: Report) -> Self {
+        let statuses = report.cases.iter().map(|case| (key(case), case.status)).collect();
+        Self { shards: shards_in(&report).collect(), statuses, report }
+    }
+
+    /// The error is what `other` repeats.
+    fn add(&mut self, mut other: Report) -> Result<(), String> {
+        let repeated_shard = other.shard.filter(|shard| self.shards.contains(shard));
+        // In stored reports, several shards may each say that one file is skipped or does not build.
+        if other.shard.is_some() && repeated_shard.is_none() {
+            other.cases.retain(|case| !case.whole_file || self.statuses.get(&key(case)) != Some(&case.status));
+        }
+        if other.programs.is_some() {
+            if let Some(shard) = repeated_shard {
+                return Err(format!("shard {shard}"));
             }
             // Runs of fuzzing try different programs, which may shrink to the same one.
-            report.cases.retain(|case| !seen.contains(&(case.device.clone(), case.id.clone())));
+            other.cases.retain(|case| !self.statuses.contains_key(&key(case)));
         }
-        if let Some(case) = report.cases.iter().find(|case| !seen.insert((case.device.clone(), case.id.clone()))) {
-            return Err(MergeError::Repeated { what: format!("{} on {}", case.id, case.device), report: name });
+        if let Some(case) = other.cases.iter().find(|case| self.statuses.insert(key(case), case.status).is_some()) {
+            return Err(format!("{} on {}", case.id, case.device));
         }
-        count = count.or(split(&report));
-        present.extend(shards_in(&report));
-        for device in report.devices {
+        self.shards.extend(shards_in(&other));
+
+        let merged = &mut self.report;
+        // A report has room for one seed, which would not repeat these failures.
+        if other.options.seed != merged.options.seed {
+            let note = format!("it ran with --seed {}", other.options.seed);
+            let failures = other.cases.iter_mut().filter(|case| case.status.is_bad() && case.tested.is_some());
+            failures.for_each(|case| case.notes.push(note.clone()));
+        }
+        for device in other.devices {
             if merged.device(&device.label).is_none() {
                 merged.devices.push(device);
             }
         }
-        merged.partial |= report.partial && report.missing_shards.is_empty();
-        merged.cached_programs += report.cached_programs;
-        merged.programs = merged.programs.into_iter().chain(report.programs).reduce(u64::saturating_add);
-        merged.seconds += report.seconds;
-        merged.given_up.extend(report.given_up);
-        merged.warnings.extend(report.warnings);
-        merged.cases.extend(report.cases);
+        merged.cached_programs += other.cached_programs;
+        merged.programs = merged.programs.into_iter().chain(other.programs).reduce(u64::saturating_add);
+        merged.seconds += other.seconds;
+        merged.given_up.extend(other.given_up);
+        merged.warnings.extend(other.warnings);
+        merged.cases.extend(other.cases);
+        Ok(())
     }
-    let missing_shards: Vec<_> =
-        count.into_iter().flat_map(Shard::all).filter(|shard| !present.contains(shard)).collect();
-    let partial = (merged.partial && merged.missing_shards.is_empty()) || !missing_shards.is_empty();
-    Ok(Report { shard: None, missing_shards, partial, summary: Summary::of(&merged.cases), ..merged })
-}
-
-fn is_repeat(known: &CaseResult, case: &CaseResult) -> bool {
-    known.id == case.id && known.device == case.device && known.status == case.status
-}
-
-/// A shard's report holds itself, and a merged one all that it does not miss.
-fn shards_in(report: &Report) -> impl Iterator<Item = Shard> {
-    let all = report.missing_shards.first().into_iter().flat_map(|shard| Shard::all(shard.count));
-    let missing = HashSet::<Shard>::from_iter(report.missing_shards.iter().copied());
-    all.filter(move |shard| !missing.contains(shard)).chain(report.shard)
 }

@@ -18,7 +18,7 @@ use std::path::Path;
 
 use clarith_core::backend::Backend;
 use clarith_core::device::Device;
-use clarith_core::files::{self, FileError};
+use clarith_core::files::{self, FileError, MAX_REPORT_BYTES};
 use clarith_core::worker::Fault;
 use clarith_text::DeviceLabel;
 use serde::{Deserialize, Serialize};
@@ -34,13 +34,11 @@ pub use evidence::{
 pub use map::{Cell, FaultMap};
 pub use merge::{MergeError, merge};
 pub use parts::{OtherResult, PointName, ProgramNode};
-pub use shard::{Shard, shard_ranges};
+pub use shard::{Shard, WholeRun, shard_ranges};
 
 use crate::compare::Compare;
 
 pub const FORMAT_VERSION: u32 = 1;
-
-pub const MAX_REPORT_BYTES: u64 = 2 << 30;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Report {
@@ -54,7 +52,13 @@ pub struct Report {
     /// In a merged report.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub missing_shards: Vec<Shard>,
-    /// The run was cut short.
+    /// In a shard's report, and in a merged one that lacks shards.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub whole_run: Option<WholeRun>,
+    /// In a merged report that lacks shards: it will be partial even once it has them.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_partial_shard: bool,
+    /// The run was cut short, or lacks shards.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub partial: bool,
     /// How many programs came from clarith's cache instead of the compiler.

@@ -1,5 +1,6 @@
 //! The parts that a run can be split into.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
 
@@ -18,6 +19,37 @@ impl Shard {
 
     pub fn all(count: usize) -> impl Iterator<Item = Self> {
         (1..=count).map(move |index| Self { index, count })
+    }
+}
+
+/// What all the shards of one run have in common. Shards that differ in any of it were dealt
+/// different cases or judged them differently, so together they may miss a failure.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct WholeRun {
+    pub command: String,
+    /// By their long names.
+    pub flags: BTreeMap<String, Vec<String>>,
+    /// A digest of the cases that were dealt out.
+    pub cases: String,
+    /// A digest of the baselines, skips and flakes.
+    pub lists: String,
+    /// How many each shard runs on.
+    pub devices: usize,
+}
+
+impl WholeRun {
+    /// The first thing in which they differ, in words.
+    pub(super) fn difference(&self, other: &Self) -> Option<String> {
+        let flag = self.flags.keys().chain(other.flags.keys()).find(|it| self.flags.get(*it) != other.flags.get(*it));
+        Some(match flag {
+            _ if self.command != other.command => format!("their commands, {} and {}", self.command, other.command),
+            Some(flag) => format!("--{flag}"),
+            None if self.cases != other.cases => "their cases or sources".into(),
+            None if self.lists != other.lists => "their baselines, skips or flakes".into(),
+            None if self.devices != other.devices => "how many devices they ran on".into(),
+            None => return None,
+        })
     }
 }
 

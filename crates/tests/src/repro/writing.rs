@@ -156,15 +156,18 @@ impl Draft {
             }
             _ => {}
         }
+        let _lock = files::lock(&folder.join(&self.file))?;
         // Whatever is there stays: it may be of another function, or hold a user's notes.
         let stem = self.file.trim_end_matches(".cl");
         let names = [self.file.clone()].into_iter().chain((2..).map(|number| format!("{stem}-{number}.cl")));
         let is_ours = |path: &PathBuf| match path.exists() {
-            true => files::read_text(path).is_ok_and(|text| text == self.text),
+            true => path.is_file() && files::read_text(path).is_ok_and(|text| text == self.text),
             false => !path.with_extension("md").exists(),
         };
         let path = names.map(|name| folder.join(name)).find(is_ours).unwrap_or_default();
-        files::write_atomically(&path, &self.text)?;
+        if !path.exists() {
+            files::write_atomically(&path, &self.text)?;
+        }
         if !path.with_extension("md").exists() {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
             files::write_atomically(

@@ -36,30 +36,6 @@ pub fn open_path() -> Form {
     })
 }
 
-pub fn save_report() -> Form {
-    let questions = vec![
-        Question::text(
-            "report",
-            "clarith-report.json",
-            "The JSON that `clarith run` writes, and the lab opens. A file of that name is replaced.",
-        ),
-        Question::text(
-            "baseline",
-            "",
-            "Optional. A file that expects this run's failures, for --baseline or the options. It too is replaced.",
-        ),
-    ];
-    Form::new("Write the last run's report", questions, |mut answers, cx| {
-        let Some(report) = cx.model.last_report.clone() else { return Ok(()) };
-        let baseline = answers.take("baseline").map(|text| path(Some(text))).transpose()?;
-        if answers.0.contains_key("report") || baseline.is_none() {
-            cx.effect(Effect::SaveReport(path(answers.take("report"))?, report.clone()));
-        }
-        cx.model.effects.extend(baseline.map(|file| Effect::SaveBaseline(file, report)));
-        Ok(())
-    })
-}
-
 /// It starts with the reports that are open.
 pub fn compare_reports(model: &Model) -> Form {
     let mut open = Vec::from_iter(model.results.columns.iter().filter_map(|column| column.report.as_deref()));

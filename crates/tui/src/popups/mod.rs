@@ -8,3 +8,4 @@ pub mod forms;
 pub mod help;
 pub mod map;
 mod question;
+pub mod save_run;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use clarith_flags::Written;
-use clarith_flags::check::{self, ChecksFile, RunKeys};
+use clarith_flags::check::{self, ChecksFile, NewCheck, RunKeys};
 use clarith_tests::plan::Origin;
 use clarith_tests::suite::Unreadable;
 
@@ -52,6 +52,8 @@ pub fn load(checks: &Checks, extent: &Written, run_options: &str, loaded: &mut L
 /// Only a check that can be set up is saved. Returns what was done.
 pub fn save(list: &Path, files: &[PathBuf], flags: &Written, run_options: &str) -> Result<String, String> {
     let sweeps = check::sweeps_of(flags, files.into(), run_options);
-    let saved = sweeps.and_then(|sweeps| check::append(list, flags, files, sweeps[0].subject.formula().name()));
+    let saved = sweeps.and_then(|sweeps| {
+        NewCheck { flags, sources: files, usual_name: sweeps[0].subject.formula().name() }.save_to(list)
+    });
     saved.map_err(|error| format!("Nothing was saved; c has your answers.\n{error}"))
 }

@@ -1,13 +1,12 @@
 //! Carrying out effects, each on the thread that it belongs to.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
-use clarith_core::files;
 use clarith_core::worker::{Cancel, Pool};
 use clarith_tests::report::{self, Excerpt, Report};
 use clarith_tests::runner::Run;
@@ -17,7 +16,7 @@ use super::calculators::Calculators;
 use super::terminal::Terminal;
 use super::watcher::Watcher;
 use super::work::{chart, discover, measure, run, save_reproducer};
-use super::{Outbox, checks, loader};
+use super::{Outbox, checks, loader, run_files};
 use crate::figures::map::Picture;
 use crate::message::{Effect, Message, Wanted};
 use crate::{Lab, case_file, history};
@@ -150,8 +149,7 @@ impl Services {
                 let pool = self.pool.clone();
                 self.write(move || save_reproducer(&record, &device, &folder, &pool));
             }
-            Effect::SaveReport(file, report) => self.write(move || wrote(&file, &report.to_json())),
-            Effect::SaveBaseline(file, report) => self.write(move || wrote(&file, &report.to_baseline())),
+            Effect::SaveRun(files) => self.writer.add(|outbox| outbox.send(run_files::save(files))),
             Effect::Copy(text) => {
                 terminal.copy(&printable(&text))?;
                 let size = counted(text.chars().count(), "character");
@@ -193,11 +191,6 @@ impl Services {
                 .for_each(|it| outbox.send(it))
         });
     }
-}
-
-fn wrote(file: &Path, text: &str) -> Result<String, String> {
-    files::write_output(file, text).map_err(|error| error.to_string())?;
-    Ok(format!("Wrote {}", file.display()))
 }
 
 fn copy_of(excerpt: &Excerpt) -> io::Result<tempfile::NamedTempFile> {

@@ -7,6 +7,7 @@ mod calculators;
 mod checks;
 mod effects;
 mod loader;
+mod run_files;
 mod terminal;
 mod watcher;
 mod work;

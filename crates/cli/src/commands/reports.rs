@@ -1,0 +1,120 @@
+//! The files that a run's report becomes, for the commands that run cases and for `report merge`.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum};
+use clarith_core::files::{self, OutputKind, Topic};
+use clarith_tests::report::Report;
+use clarith_tests::repro;
+use clarith_tests::runner::Rehearsal;
+use clarith_text::counted;
+
+use crate::console::Console;
+use crate::environment::Environment;
+use crate::exit::{self, Exit};
+use crate::output::{self, Painter};
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum ReportFormat {
+    Human,
+    Json,
+    Piglit,
+}
+
+/// The files that a report becomes.
+#[derive(Args)]
+#[command(next_help_heading = "Results")]
+pub struct Reports {
+    /// How to write the results
+    #[arg(long, value_name = "F", default_value = "human", ignore_case = true)]
+    format: ReportFormat,
+
+    /// Write the results to a file, not to standard output
+    #[arg(long, short = 'o', value_name = "FILE")]
+    output: Option<PathBuf>,
+
+    /// Also write JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+
+    /// Write a self-contained reproducer and a bug report for each distinct failure
+    #[arg(long, value_name = "DIR")]
+    repro: Option<PathBuf>,
+}
+
+impl Reports {
+    pub fn console(&self, devices: usize) -> Console {
+        Console::new(Painter::for_results(self.output.as_deref()), devices)
+    }
+
+    fn kind(&self, topic: Topic) -> OutputKind {
+        match self.format {
+            ReportFormat::Human => OutputKind::Text(topic),
+            ReportFormat::Json => OutputKind::Json(topic),
+            ReportFormat::Piglit => OutputKind::Piglit,
+        }
+    }
+
+    /// Refuses files that the reports may not replace. Call it once the inputs are read.
+    pub fn check(&self, topic: Topic) -> anyhow::Result<()> {
+        let output = self.output.as_deref().map(|file| (file, self.kind(topic)));
+        Ok(files::check_outputs(output.into_iter().chain(self.junit.as_deref().map(|file| (file, OutputKind::Junit))))?)
+    }
+
+    /// See [`output::refuse_to_replace`].
+    pub fn refuse_to_replace(&self, why: &str) -> anyhow::Result<()> {
+        output::refuse_to_replace(self.output.iter().chain(&self.junit).map(PathBuf::as_path), why)
+    }
+
+    /// Whether failures can be printed as they come.
+    pub fn is_live(&self) -> bool {
+        self.format == ReportFormat::Human && self.output.is_none()
+    }
+
+    /// One file that cannot be written does not stop the others.
+    pub fn write(&self, report: &Report, failures_are_shown: bool, environment: &Environment) -> Exit {
+        let mut console = self.console(report.devices.len());
+        let text = match self.format {
+            ReportFormat::Human if failures_are_shown => console.summary(report),
+            ReportFormat::Human => {
+                report.cases.iter().map(|case| console.case(case)).collect::<String>() + &console.summary(report)
+            }
+            ReportFormat::Json => report.to_json(),
+            ReportFormat::Piglit => report.to_piglit(),
+        };
+        let mut problems = Vec::from_iter(
+            self.junit.iter().filter_map(|file| output::write(file, OutputKind::Junit, report.to_junit()).err()),
+        );
+        problems.extend(output::deliver(&text, self.output.as_deref(), self.kind(Topic::Run)).err());
+        if self.output.is_some() {
+            output::note(Console::new(Painter::PLAIN, report.devices.len()).summary(report).trim_end());
+        }
+        if let Some(folder) = &self.repro {
+            problems.extend(write_reproducers(report, folder, environment));
+        }
+        problems.extend(exit::objection_to(report).map(anyhow::Error::msg));
+        problems.into_iter().map(Exit::reporting).fold(Exit::of(report), Exit::max)
+    }
+}
+
+/// Returns the files that could not be written.
+fn write_reproducers(report: &Report, folder: &Path, environment: &Environment) -> Vec<anyhow::Error> {
+    let has_failures = report.cases.iter().any(|case| case.is_unexpected());
+    let present = if has_failures { environment.inventory().devices().cloned().collect() } else { Vec::new() };
+    let stage = Rehearsal { pool: &environment.pool, present: &present, workers: environment.settings().workers };
+    let (mut written, mut problems) = (Vec::new(), Vec::new());
+    for outcome in repro::write_all(report, folder, &stage) {
+        match outcome {
+            Ok(reproducer) => written.push(reproducer),
+            Err(repro::ReproError::File(error)) => problems.push(error.into()),
+            Err(impossible) => output::note(format!("note: {impossible}")),
+        }
+    }
+    output::note(format!("{} written to {}", counted(written.len(), "reproducer"), folder.display()));
+    if let unconfirmed @ 1.. = written.iter().filter(|reproducer| !reproducer.is_confirmed).count() {
+        output::note(format!(
+            "note: {unconfirmed} of them could not be run first, since the run was stopped or the device is not at hand"
+        ));
+    }
+    problems
+}

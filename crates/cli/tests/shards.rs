@@ -80,6 +80,21 @@ fn shards_may_differ_in_where_their_files_are_and_how_they_are_run() {
 }
 
 #[test]
+fn shards_of_a_file_of_checks_merge_unless_it_changed_between_them() {
+    let sandbox = Sandbox::new();
+    sandbox.write("f.cl", "uint f(uint a, uint b) { return a + b; }");
+    let checks =
+        "seed = 1\n[[check]]\nfiles = 'f.cl'\nas = 'add'\ncall = 'r = f(a, b)'\ntype = 'uint'\nshape = 'scalar'";
+    sandbox.write("checks.toml", checks);
+    run_shard(&sandbox, "check checks.toml --count 10", "1/2", "1.json");
+    for (old, new, code) in [("", "", 0), ("seed = 1", "seed = 2", 2), ("f(a, b)", "f(b, a)", 2)] {
+        sandbox.write("checks.toml", checks.replace(old, new));
+        run_shard(&sandbox, "check checks.toml --count 10", "2/2", "2.json");
+        sandbox.run("report merge 1.json 2.json").exits(code);
+    }
+}
+
+#[test]
 fn a_shard_that_was_cut_short_or_that_one_device_lacks_is_no_pass() {
     let sandbox = with_two_suites();
     for shard in 1..=2 {

@@ -39,3 +39,23 @@ pub fn write(path: &Path, cases: &[CaseResult]) -> Result<(), FileError> {
     let earlier = files::read_output(path, OutputKind::Baseline)?;
     files::write_output(path, OutputKind::Baseline, &updated(&earlier, cases))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::compare::Compare;
+    use crate::expectations::{Entry, Expectations};
+
+    #[test]
+    fn a_written_baseline_reads_back_and_is_updated() {
+        for id in ["s@say \"hi\" = é", "#a@x", " a@x", "a@x ", "two\nlines@x", "a\tb@x"] {
+            let file = tempfile::NamedTempFile::new().unwrap();
+            for status in [Status::Fail, Status::Crash] {
+                write(file.path(), &[CaseResult { id: id.into(), status, ..Default::default() }]).unwrap();
+            }
+            let lists = Expectations::read(&[file.path().into()], &[], &[]).unwrap();
+            let entry = Entry { file: id.split('@').next().unwrap(), id, ended_by: None, compare: Compare::Strict };
+            assert_eq!(lists.outcome(entry, Status::Crash), Some(Outcome::ExpectedFail), "{id:?}");
+        }
+    }
+}

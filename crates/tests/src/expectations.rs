@@ -266,7 +266,6 @@ mod tests {
     use super::Outcome::{ExpectedFail, Flake, UnexpectedPass};
     use super::Status::{Crash, Error, Fail, Pass, Skip, Timeout};
     use super::*;
-    use crate::report::CaseResult;
 
     fn read(baseline: &str, flakes: &str) -> Result<Expectations, String> {
         let folder = tempfile::tempdir().unwrap();
@@ -323,14 +322,5 @@ mod tests {
         assert!(read("a,Fail\na,Crash", "").unwrap_err().contains("listed already"));
         assert!(read("", "\n(").unwrap_err().contains("flakes:2:1: this is not a regular expression"));
         assert!(read("", "a,Fail").unwrap_err().contains("a baseline's row"));
-    }
-
-    #[test]
-    fn a_written_baseline_reads_back() {
-        for id in ["s@say \"hi\" = é", "#a@x", " a@x", "a@x ", "two\nlines@x", "a\tb@x"] {
-            let cases = [CaseResult { id: id.into(), status: Crash, ..Default::default() }];
-            let baseline = crate::baseline::updated("", &cases);
-            assert_eq!(read(&baseline, "").unwrap().outcome(entry(id), Crash), Some(ExpectedFail), "{baseline}");
-        }
     }
 }

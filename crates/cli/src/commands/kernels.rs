@@ -94,7 +94,7 @@ impl Kernels {
                 String::new()
             };
             anyhow::bail!(
-                "nothing was written: {}{others} would be replaced, and lacks the seal of an unedited export; --force allows that",
+                "nothing was written: {}{others} would be replaced, with no seal to show an unedited export; --force allows that",
                 first.display()
             );
         }

@@ -153,7 +153,9 @@ impl Judging {
         })?;
         drop(progress);
         let whole_run = shard.map(|_| {
-            let (command, flags) = selection::shared_arguments();
+            let (command, mut flags) = selection::shared_arguments();
+            // A file of checks may have named the seed.
+            flags.extend(self.seed.map(|seed| ("seed".into(), vec![seed.to_string()])));
             let (cases, lists) = (plan::digest(all), run.settings.expectations.digest());
             WholeRun { command, flags, cases, lists, devices: run.devices.len() }
         });

@@ -15,6 +15,8 @@ static TAKEN_BY_OPENCL: LazyLock<Regex> = LazyLock::new(|| {
         "size|ptrdiff|u?intptr|event|sampler|queue|ndrange|clk_event|reserve_id|kernel_enqueue_flags|image[123]d(_.*)?",
         "as|convert|half|native|memory|get_image_channel|atom|atomic(_fetch|_size|_ptrdiff|_u?intptr)?",
         "(intel_)?(work|sub)_group_.*",
+        // PoCL's headers define these two for every kernel.
+        "dev_image|dev_sampler",
     ];
     Regex::new(&format!("^({})$", names.join("|"))).expect("the pattern is valid")
 });

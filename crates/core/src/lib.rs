@@ -45,3 +45,4 @@ pub mod worker;
 
 mod opencl;
 mod os;
+mod stopwatch;

@@ -11,7 +11,7 @@ use std::process::{Child, Command, ExitStatus};
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec};
-use rustix::process::{Pid, Signal};
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions};
 
 pub use std::os::unix::fs::{FileExt, symlink as link};
 pub use std::os::unix::net::UnixStream as Channel;
@@ -53,33 +53,30 @@ pub struct Spawned {
     pub channel: Channel,
     /// Its standard output and error together. Reading never blocks.
     pub printed: Channel,
-    /// A nameless file, which the worker maps.
-    pub shared: File,
 }
 
 #[cfg(target_os = "linux")]
-fn nameless_file() -> io::Result<File> {
+pub fn nameless_file() -> io::Result<File> {
     Ok(rustix::fs::memfd_create("clarith", rustix::fs::MemfdFlags::CLOEXEC)?.into())
 }
 
 #[cfg(not(target_os = "linux"))]
-use tempfile::tempfile as nameless_file;
+pub use tempfile::tempfile as nameless_file;
 
 /// Starts a worker with the protocol on its standard input, a two-way socket, and the shared
 /// memory on its standard output. It leads a process group, so Ctrl-C passes it by and a
 /// kill also reaches any linker that its driver started.
-pub fn spawn_worker(mut command: Command) -> io::Result<Spawned> {
+pub fn spawn_worker(mut command: Command, shared: &File) -> io::Result<Spawned> {
     let (channel, their_channel) = Channel::pair()?;
     let (printed, their_output) = Channel::pair()?;
     printed.set_nonblocking(true)?;
-    let shared = nameless_file()?;
     let child = command
         .stdin(OwnedFd::from(their_channel))
         .stdout(shared.try_clone()?)
         .stderr(OwnedFd::from(their_output))
         .process_group(0)
         .spawn()?;
-    Ok(Spawned { child, channel, printed, shared })
+    Ok(Spawned { child, channel, printed })
 }
 
 /// A command for a tool that bad input can make greedy. Its memory is limited where the system can
@@ -122,6 +119,19 @@ pub fn reply_is_ready(worker: &Spawned, patience: Duration) -> bool {
     let mut watched = [&worker.channel, &worker.printed].map(|end| PollFd::new(end, PollFlags::IN));
     let patience = Timespec::try_from(patience).unwrap_or_default();
     rustix::event::poll(&mut watched, Some(&patience)).is_ok() && !watched[0].revents().is_empty()
+}
+
+/// Whether a signal such as SIGSTOP holds the child.
+pub fn is_stopped(child: &Child) -> bool {
+    let options = WaitIdOptions::STOPPED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
+    matches!(rustix::process::waitid(WaitId::Pid(Pid::from_child(child)), options), Ok(Some(_)))
+}
+
+/// Whether a process ended by a signal that users, schedulers and the out-of-memory killer send.
+/// Faulty code raises other signals, such as SIGSEGV and SIGABRT.
+pub fn was_killed_from_outside(status: ExitStatus) -> bool {
+    let sent = [Signal::KILL, Signal::TERM, Signal::INT, Signal::HUP, Signal::QUIT, Signal::USR1, Signal::USR2];
+    sent.into_iter().any(|signal| status.signal() == Some(signal.as_raw()))
 }
 
 /// `SIGSEGV (signal 11)`, or `exit code 3`.

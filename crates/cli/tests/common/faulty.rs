@@ -18,5 +18,6 @@ pub fn build_faulty_driver(sandbox: &Sandbox, flags: &[&str]) -> PathBuf {
 pub fn with_faulty_driver() -> Sandbox {
     let sandbox = Sandbox::new();
     let driver = build_faulty_driver(&sandbox, &[]);
-    sandbox.with("OPENCL_DYLIB_PATH", driver)
+    let markers = sandbox.path(".");
+    sandbox.with("OPENCL_DYLIB_PATH", driver).with("MARKERS", markers)
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::io::{self, Read, Seek, Write};
 use std::path::Path;
-use std::process::{ChildStdout, Stdio};
+use std::process::{Child, ChildStdout, Stdio};
 use std::sync::{LazyLock, mpsc};
 use std::thread;
 use std::time::Duration;
@@ -15,6 +15,7 @@ use regex::Regex;
 use super::{EmulationError, Target, predefined};
 use crate::device::Device;
 use crate::os;
+use crate::stopwatch::{Stopwatch, TICK};
 
 const MAX_SECONDS: u64 = 30;
 const MAX_MEMORY_MIB: u64 = 2048;
@@ -77,7 +78,7 @@ fn run_program(program: &str, source: &str, arguments: &[String]) -> io::Result<
         .stdout(Stdio::piped())
         .stderr(messages.try_clone()?)
         .spawn()?;
-    let output = child.stdout.take().map_or(Ok(Vec::new()), read_within_limits);
+    let output = child.stdout.take().map_or(Ok(Vec::new()), |output| read_within_limits(output, &child));
     if output.is_err() {
         os::kill_worker(&child);
     }
@@ -97,20 +98,24 @@ fn run_program(program: &str, source: &str, arguments: &[String]) -> io::Result<
     Err(io::Error::other(format!("`{program} -E` ended with {ending}\n{}", printable(lines.join("\n").trim()))))
 }
 
-fn read_within_limits(output: ChildStdout) -> io::Result<Vec<u8>> {
+fn read_within_limits(output: ChildStdout, child: &Child) -> io::Result<Vec<u8>> {
     let (sender, receiver) = mpsc::channel();
     thread::spawn(move || {
         let mut bytes = Vec::new();
         let read = output.take((MAX_SOURCE_MIB as u64) << 20).read_to_end(&mut bytes);
         sender.send(read.map(|_| bytes))
     });
-    match receiver.recv_timeout(Duration::from_secs(MAX_SECONDS)) {
-        Ok(Ok(bytes)) if bytes.len() >> 20 >= MAX_SOURCE_MIB => {
-            Err(io::Error::other(format!("it expands to more than {MAX_SOURCE_MIB} MiB")))
+    let mut stopwatch = Stopwatch::start();
+    while stopwatch.tick(os::is_stopped(child)) < Duration::from_secs(MAX_SECONDS) {
+        match receiver.recv_timeout(TICK) {
+            Ok(Ok(bytes)) if bytes.len() >> 20 >= MAX_SOURCE_MIB => {
+                return Err(io::Error::other(format!("it expands to more than {MAX_SOURCE_MIB} MiB")));
+            }
+            Ok(read) => return read,
+            Err(_) => {}
         }
-        Ok(read) => read,
-        Err(_) => Err(io::Error::other(format!("it takes more than {MAX_SECONDS} seconds"))),
     }
+    Err(io::Error::other(format!("it takes more than {MAX_SECONDS} seconds")))
 }
 
 /// One line of the preprocessor's output, as an OpenCL compiler takes it.

@@ -17,6 +17,12 @@ pub enum Fault {
     Lost(String),
     #[error("the driver crashed while {doing}: {exit}")]
     Crash { doing: String, exit: String },
+    /// Another process ended the worker, which says nothing about the driver or the kernel.
+    #[error(
+        "its worker was killed from outside while {doing}, by {signal}; \
+         look for a lack of memory, or for a limit of the batch system"
+    )]
+    Killed { doing: String, signal: String },
     #[error("timed out after {limit:.1?} while {doing}")]
     Timeout { doing: String, limit: Duration },
     /// Oclgrind saw the kernel do what has no meaning.
@@ -34,8 +40,13 @@ impl Fault {
         Self::Lost("its worker's reply made no sense".into())
     }
 
+    /// Whether the driver or the kernel cost the worker.
     pub fn killed_worker(&self) -> bool {
         matches!(self, Self::Lost(_) | Self::Crash { .. } | Self::Timeout { .. } | Self::Complaint(_))
+    }
+
+    pub fn is_from_outside(&self) -> bool {
+        matches!(self, Self::Killed { .. })
     }
 
     /// The message, followed by any build log.

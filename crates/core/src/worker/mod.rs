@@ -8,6 +8,7 @@ mod process;
 pub mod protocol;
 mod serve;
 mod session;
+mod transfer;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -23,7 +24,17 @@ pub use session::{Built, Session};
 use crate::cache::Cache;
 use crate::device::Device;
 
-/// How long each kind of request may take.
+/// How often work is begun in all, if its workers are killed from outside.
+const TRIES_IF_KILLED: u32 = 3;
+
+/// Begins `work` again if its worker is killed from outside. It is told which try this is, from 0.
+pub(crate) fn retry_if_killed<T>(mut work: impl FnMut(u32) -> Result<T, Fault>) -> Result<T, Fault> {
+    let last = TRIES_IF_KILLED - 1;
+    let ended = (0..last).map(&mut work).find(|outcome| !outcome.as_ref().is_err_and(Fault::is_from_outside));
+    ended.unwrap_or_else(|| work(last))
+}
+
+/// How long each kind of request may take. Time for which a process is stopped does not count.
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
     /// Listing devices, or opening one.

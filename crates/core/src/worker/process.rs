@@ -5,18 +5,15 @@ use std::fs::File;
 use std::io::Read;
 use std::path::PathBuf;
 use std::process::Command;
+use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use super::protocol::{self, Reply, Request};
+use super::transfer::Transfer;
 use super::{Cancel, Fault, Pool};
 use crate::os;
-
-/// How often a wait looks up to see whether it should end.
-const TICK: Duration = Duration::from_millis(20);
-
-/// How long a worker may stall in the middle of a message.
-const TRANSFER_LIMIT: Duration = Duration::from_secs(30);
+use crate::stopwatch::{Stopwatch, TICK};
 
 /// PoCL, NVIDIA, Mesa, Intel and AMD.
 const DRIVER_CACHES_OFF: [(&str, &str); 5] = [
@@ -29,12 +26,19 @@ const DRIVER_CACHES_OFF: [(&str, &str); 5] = [
 
 pub(crate) struct Process {
     worker: os::Spawned,
+    /// A nameless file, which the worker maps.
+    shared: Arc<File>,
     cancel: Cancel,
     printed: Capture,
 }
 
 impl Process {
     pub fn start(pool: &Pool, only_driver: Option<&str>) -> Result<Self, Fault> {
+        Self::start_sharing(pool, only_driver, None)
+    }
+
+    /// The same with the shared memory of an earlier worker, and so with the operands in it.
+    pub fn start_sharing(pool: &Pool, only_driver: Option<&str>, shared: Option<Arc<File>>) -> Result<Self, Fault> {
         let mut command = Command::new(&pool.program);
         command.args(&pool.arguments);
         if !pool.driver_caches {
@@ -44,25 +48,27 @@ impl Process {
             // ocl-icd reads the first, and Khronos's loader the second.
             command.env("OCL_ICD_VENDORS", library).env("OCL_ICD_FILENAMES", library);
         }
-        let started = os::spawn_worker(command).and_then(|worker| {
-            worker.channel.set_read_timeout(Some(TRANSFER_LIMIT))?;
-            worker.channel.set_write_timeout(Some(TRANSFER_LIMIT))?;
-            Ok(worker)
-        });
-        Ok(Self {
-            worker: started.map_err(|error| Fault::Unavailable(format!("cannot start a worker: {error}")))?,
-            cancel: pool.cancel.clone(),
-            printed: Capture::default(),
-        })
+        let start = || -> std::io::Result<Self> {
+            let shared = shared.map_or_else(|| os::nameless_file().map(Arc::new), Ok)?;
+            let worker = os::spawn_worker(command, &shared)?;
+            worker.channel.set_read_timeout(Some(TICK))?;
+            worker.channel.set_write_timeout(Some(TICK))?;
+            Ok(Self { worker, shared, cancel: pool.cancel.clone(), printed: Capture::default() })
+        };
+        start().map_err(|error| Fault::Unavailable(format!("cannot start a worker: {error}")))
     }
 
-    /// After a fault for which [`Fault::killed_worker`] holds, or a cancellation, drop `self`.
+    fn transfer(&self) -> Transfer<'_> {
+        Transfer { worker: &self.worker, cancel: &self.cancel }
+    }
+
+    /// Drop `self` after a cancellation, or a fault that ended or spoilt the worker.
     pub fn ask(&mut self, request: &Request, limit: Duration) -> Result<Reply, Fault> {
         let doing = request.activity();
-        let started = Instant::now();
-        if protocol::send(&self.worker.channel, request).is_err() {
+        if protocol::send(self.transfer(), request).is_err() {
             return Err(self.autopsy(doing));
         }
+        let mut stopwatch = Stopwatch::start();
         loop {
             if self.cancel.is_cancelled() {
                 return Err(Fault::Cancelled);
@@ -70,12 +76,12 @@ impl Process {
             let replied = os::reply_is_ready(&self.worker, TICK);
             self.printed.drain(&self.worker.printed);
             if replied {
-                return protocol::receive(&self.worker.channel).unwrap_or_else(|_| Err(self.autopsy(doing)));
+                return protocol::receive(self.transfer()).unwrap_or_else(|_| Err(self.autopsy(doing)));
             }
             if matches!(self.worker.child.try_wait(), Ok(Some(_))) {
                 return Err(self.autopsy(doing));
             }
-            if started.elapsed() > limit {
+            if stopwatch.tick(os::is_stopped(&self.worker.child)) > limit {
                 return Err(Fault::Timeout { doing: doing.into(), limit });
             }
         }
@@ -86,8 +92,8 @@ impl Process {
         std::mem::take(&mut self.printed).into_text()
     }
 
-    pub fn shared(&self) -> &File {
-        &self.worker.shared
+    pub fn shared(&self) -> &Arc<File> {
+        &self.shared
     }
 
     pub fn libraries(&self) -> Option<BTreeSet<PathBuf>> {
@@ -95,11 +101,18 @@ impl Process {
     }
 
     fn autopsy(&mut self, doing: &str) -> Fault {
-        // Its socket closes a moment before it can be waited for.
-        for _ in 0..25 {
+        // Its socket closes before it can be waited for, and freeing much memory takes a while.
+        for _ in 0..250 {
+            if self.cancel.is_cancelled() {
+                return Fault::Cancelled;
+            }
             if let Ok(Some(status)) = self.worker.child.try_wait() {
                 self.printed.drain(&self.worker.printed);
-                return Fault::Crash { doing: doing.into(), exit: os::describe_exit(status) };
+                let (doing, exit) = (doing.into(), os::describe_exit(status));
+                return match os::was_killed_from_outside(status) {
+                    true => Fault::Killed { doing, signal: exit },
+                    false => Fault::Crash { doing, exit },
+                };
             }
             thread::sleep(TICK);
         }

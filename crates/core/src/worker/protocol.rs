@@ -3,6 +3,7 @@
 
 use std::io::{self, Read, Write};
 use std::ops::Range;
+use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -27,7 +28,7 @@ pub(crate) enum Request {
     Open { platform: usize, device: usize },
     Build { slot: usize, code: Code, options: String },
     Export { slot: usize },
-    Launch { slot: usize, launch: Launch },
+    Launch { slot: usize, launch: Arc<Launch> },
 }
 
 impl Request {

@@ -1,7 +1,7 @@
 //! The worker's side: answer requests until the parent goes.
 
 use std::io;
-use std::sync::mpsc;
+use std::sync::{Arc, mpsc};
 use std::thread;
 
 use super::Fault;
@@ -54,7 +54,7 @@ fn answer(request: Request, open: &mut Option<OpenDevice>, shared: &mut SharedMe
             Ok(Reply::Binary(binary.into()))
         }
         Request::Launch { slot, launch } => {
-            open.as_ref().ok_or_else(no_device)?.launch(slot, launch, shared).map(Reply::Launched)
+            open.as_ref().ok_or_else(no_device)?.launch(slot, Arc::unwrap_or_clone(launch), shared).map(Reply::Launched)
         }
     }
 }

@@ -1,11 +1,13 @@
 //! One device's worker, replaced as needed, with the programs that it has built.
+//!
+//! If a worker is killed from outside, its request goes to a fresh one, and the caller never knows.
 
 use std::fs::File;
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::protocol::{Argument, Code, Launch, Launched, Reply, Request};
-use super::{Fault, Pool, Process};
+use super::{Fault, Pool, Process, retry_if_killed};
 use crate::cache::{Driver, Key};
 use crate::device::Device;
 use crate::oclgrind;
@@ -39,13 +41,15 @@ pub struct Session {
     pool: Pool,
     device: Device,
     worker: Option<Worker>,
+    /// The shared memory of a worker that was killed from outside, which the next one takes over.
+    orphaned_memory: Option<Arc<File>>,
     printed: String,
     deaths_in_a_row: u32,
 }
 
 impl Session {
     pub(super) fn new(pool: Pool, device: Device) -> Self {
-        Self { pool, device, worker: None, printed: String::new(), deaths_in_a_row: 0 }
+        Self { pool, device, worker: None, orphaned_memory: None, printed: String::new(), deaths_in_a_row: 0 }
     }
 
     pub fn device(&self) -> &Device {
@@ -72,23 +76,25 @@ impl Session {
 
     /// Makes sure that the current worker holds `program`.
     pub fn build(&mut self, program: &Program) -> Result<Arc<Built>, Fault> {
-        self.load(program).map(|(_, built)| built)
+        retry_if_killed(|_| self.load(program)).map(|(_, built)| built)
     }
 
     /// The same for a program that will not come back: it takes the place of those before it.
     pub fn build_alone(&mut self, program: &Program, limit: Duration) -> Result<(), Fault> {
-        if !self.holds(program) {
-            self.worker()?.programs.clear();
+        if !self.holds(program)
+            && let Some(worker) = &mut self.worker
+        {
+            worker.programs.clear();
         }
         let usual = std::mem::replace(&mut self.pool.limits.build, limit);
-        let built = self.load(program);
+        let built = self.build(program);
         self.pool.limits.build = usual;
         built.map(drop)
     }
 
     /// The memory that is shared with the worker that holds `program`.
     pub(crate) fn shared_memory(&mut self, program: &Program) -> Result<&File, Fault> {
-        self.load(program)?;
+        self.build(program)?;
         Ok(self.worker()?.process.shared())
     }
 
@@ -107,8 +113,14 @@ impl Session {
     }
 
     pub fn launch_within(&mut self, program: &Program, launch: Launch, limit: Duration) -> Result<Launched, Fault> {
-        let (slot, _) = self.load(program)?;
-        let Reply::Launched(launched) = self.ask(&Request::Launch { slot, launch }, limit)? else {
+        let launch = Arc::new(launch);
+        let reply = retry_if_killed(|retries| {
+            let (slot, _) = self.load(program)?;
+            // Some drivers compile at a worker's first launch, which the caller's limit does not allow for.
+            let limit = if retries == 0 { limit } else { limit.saturating_add(self.pool.limits.build) };
+            self.ask(&Request::Launch { slot, launch: launch.clone() }, limit)
+        });
+        let Reply::Launched(launched) = reply? else {
             return Err(Fault::garbled());
         };
         self.deaths_in_a_row = 0;
@@ -185,7 +197,7 @@ impl Session {
                     cache.count_hit();
                     return Ok(Built { cached: true, ..built });
                 }
-                Err(Fault::Cancelled) => return Err(Fault::Cancelled),
+                Err(fault @ (Fault::Cancelled | Fault::Killed { .. })) => return Err(fault),
                 Err(_) => cache.forget(key),
             }
         }
@@ -204,9 +216,15 @@ impl Session {
         let process = &mut self.worker()?.process;
         let reply = process.ask(request, limit);
         self.printed = process.take_printed();
-        if reply.as_ref().is_err_and(|fault| fault.killed_worker() || *fault == Fault::Cancelled) {
-            self.worker = None;
-            self.deaths_in_a_row += 1;
+        match &reply {
+            Err(Fault::Killed { .. }) => {
+                self.orphaned_memory = self.worker.take().map(|worker| worker.process.shared().clone());
+            }
+            Err(fault) if fault.killed_worker() || *fault == Fault::Cancelled => {
+                self.worker = None;
+                self.deaths_in_a_row += 1;
+            }
+            _ => {}
         }
         reply
     }
@@ -214,18 +232,22 @@ impl Session {
     fn worker(&mut self) -> Result<&mut Worker, Fault> {
         let worker = match self.worker.take() {
             Some(worker) => worker,
-            None => self.start_worker().inspect_err(|_| self.deaths_in_a_row += 1)?,
+            None => {
+                self.start_worker().inspect_err(|fault| self.deaths_in_a_row += u32::from(!fault.is_from_outside()))?
+            }
         };
         Ok(self.worker.insert(worker))
     }
 
     fn start_worker(&mut self) -> Result<Worker, Fault> {
         let address = &self.device.address;
-        let mut process = Process::start(&self.pool, address.only_driver.as_deref())?;
+        let mut process =
+            Process::start_sharing(&self.pool, address.only_driver.as_deref(), self.orphaned_memory.clone())?;
         let open = Request::Open { platform: address.platform, device: address.device };
         let opened = process.ask(&open, self.pool.limits.start);
         self.printed = process.take_printed();
         opened?;
+        self.orphaned_memory = None;
         let libraries = self.pool.cache.as_ref().and_then(|_| process.libraries());
         let driver = libraries.and_then(|libraries| Driver::identify(&self.device, &libraries));
         Ok(Worker { process, driver, programs: Vec::new() })

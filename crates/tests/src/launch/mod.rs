@@ -27,6 +27,7 @@ pub fn from_printed_fault(fault: Fault, printed: String) -> Result<CaseResult, S
         Fault::Cancelled => return Err(Stopped),
         Fault::Build { log, .. } => (Status::Fail, Some(log.clone())),
         Fault::Refused(_) | Fault::Complaint(_) => (Status::Fail, None),
+        Fault::Killed { .. } => (Status::Error, None),
         Fault::Timeout { .. } => (Status::Timeout, None),
         Fault::Lost(_) | Fault::Crash { .. } | Fault::Unavailable(_) => (Status::Crash, None),
     };

@@ -1,6 +1,6 @@
 //! Running a campaign of fuzzing: each of a device's workers plays one round after another.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
@@ -29,14 +29,19 @@ struct Shared {
     ledger: Ledger,
     programs: AtomicU64,
     passed_over: AtomicU64,
+    was_killed: AtomicBool,
 }
 
 impl Run {
     /// In place of the jobs. Returns when every worker has gone.
     pub fn fuzz(&self, campaign: &Campaign, mut on_event: impl FnMut(Event)) -> Result<Report, CannotRunPtx> {
         let ledger = || Ledger::new(matches!(campaign.length, Length::Programs(_)));
-        let shared =
-            self.devices.iter().map(|_| Shared { ledger: ledger(), programs: 0.into(), passed_over: 0.into() });
+        let shared = self.devices.iter().map(|_| Shared {
+            ledger: ledger(),
+            programs: 0.into(),
+            passed_over: 0.into(),
+            was_killed: false.into(),
+        });
         let shared = Vec::from_iter(shared);
         let total =
             |counter: fn(&Shared) -> &AtomicU64| shared.iter().map(|it| counter(it).load(Ordering::Relaxed)).sum();
@@ -99,6 +104,12 @@ fn unshrunk(programs: u64) -> CaseResult {
     }
 }
 
+/// A result that stands for all of a device's fuzzing.
+fn whole_run(result: CaseResult) -> Box<CaseResult> {
+    let suite = CaseResult::FUZZ_SUITE;
+    Box::new(CaseResult { id: suite.into(), suite: suite.into(), name: suite.into(), whole_file: true, ..result })
+}
+
 struct Fuzzer<'a> {
     run: &'a Run,
     campaign: &'a Campaign,
@@ -151,16 +162,6 @@ impl Fuzzer<'_> {
     /// What the device can be asked, once it has run a program that cannot be at fault. Otherwise,
     /// any result that takes the place of the run.
     fn prepare(&self, driver: &mut Driver) -> Result<Repertoire, Option<Box<CaseResult>>> {
-        let whole_run = |result: CaseResult| {
-            let suite = CaseResult::FUZZ_SUITE;
-            Box::new(CaseResult {
-                id: suite.into(),
-                suite: suite.into(),
-                name: suite.into(),
-                whole_file: true,
-                ..result
-            })
-        };
         let (device, options) = (self.device(), &self.run.settings.build.options);
         let is_supported = |operation| Subject::of(operation, Backend::Auto).language_option(options, device).is_ok();
         let repertoire =
@@ -176,10 +177,19 @@ impl Fuzzer<'_> {
             let message = Some("not even a trivial program builds with these options".into());
             return Err(Some(whole_run(CaseResult { status: Status::Error, message, ..refused })));
         }
-        if mishap.fault != Fault::Cancelled {
+        if mishap.fault.is_from_outside() {
+            self.note_killed(&mishap.fault);
+        } else if mishap.fault != Fault::Cancelled {
             self.give_up(driver, &mishap.fault);
         }
         Err(None)
+    }
+
+    /// Some programs went untested, which is told once for each device.
+    fn note_killed(&self, fault: &Fault) {
+        if !self.shared.was_killed.swap(true, Ordering::Relaxed) {
+            self.tell(0, *whole_run(CaseResult::with(Status::Error, fault.to_string())));
+        }
     }
 
     fn check_device(&self, driver: &mut Driver) {
@@ -193,7 +203,8 @@ impl Fuzzer<'_> {
         driver.rig.session.pool().cancel.cancel();
     }
 
-    fn enter(&self, position: u64, Harvest { programs, discoveries, passed_over, warnings }: Harvest) {
+    fn enter(&self, position: u64, Harvest { programs, discoveries, passed_over, warnings, killed }: Harvest) {
+        killed.iter().for_each(|fault| self.note_killed(fault));
         self.shared.programs.fetch_add(programs as u64, Ordering::Relaxed);
         self.shared.passed_over.fetch_add(passed_over as u64, Ordering::Relaxed);
         warnings.into_iter().for_each(|warning| self.send(Message::Warning(warning)));

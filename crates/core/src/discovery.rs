@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::device::{Inventory, Platform};
 use crate::worker::protocol::{Reply, Request};
-use crate::worker::{Fault, Pool, Process};
+use crate::worker::{Fault, Pool, Process, retry_if_killed};
 use crate::{files, os};
 
 /// A driver that OpenCL's loader is told to load.
@@ -55,7 +55,7 @@ pub fn vendors_folder() -> PathBuf {
 }
 
 pub fn discover(pool: &Pool) -> Inventory {
-    let fault = match platforms(pool, None) {
+    let fault = match retry_if_killed(|_| platforms(pool, None)) {
         Ok(platforms) if platforms.is_empty() => {
             let problem = "the OpenCL loader found no driver".into();
             return Inventory::new(platforms, Some(problem));
@@ -87,7 +87,7 @@ pub(crate) fn platforms(pool: &Pool, only_driver: Option<&str>) -> Result<Vec<Pl
         let mut platform: Platform = match worker.ask(&Request::DescribePlatform(index), pool.limits.start) {
             Ok(Reply::Platform(json)) => serde_json::from_str(&json).map_err(|_| Fault::garbled())?,
             Ok(_) => return Err(Fault::garbled()),
-            Err(Fault::Cancelled) => return Err(Fault::Cancelled),
+            Err(fault @ (Fault::Cancelled | Fault::Killed { .. })) => return Err(fault),
             Err(fault) => {
                 worker = start()?;
                 unusable(name, &fault)

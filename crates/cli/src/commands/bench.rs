@@ -174,6 +174,7 @@ impl Table {
         let (exit, cause) = match error {
             BenchError::Fault(fault @ Fault::Unavailable(_)) => (Exit::NoDevice, fault.to_string()),
             BenchError::Fault(fault @ Fault::Build { bad_options: true, .. }) => (Exit::BadInput, fault.in_full()),
+            BenchError::Fault(fault @ Fault::Killed { .. }) => (Exit::BadInput, fault.to_string()),
             BenchError::Fault(fault) => (Exit::Failed, fault.in_full()),
             _ => (Exit::Failed, error.to_string()),
         };

@@ -116,6 +116,7 @@ impl Sitting<'_> {
                     output::error(format!("{}: {error}", calculator.device_label()));
                     exit = exit.max(match error {
                         CalcError::Device(Fault::Unavailable(_)) => Exit::NoDevice,
+                        CalcError::Device(Fault::Killed { .. }) => Exit::BadInput,
                         CalcError::Device(_) => Exit::Failed,
                         _ => Exit::BadInput,
                     });

@@ -21,7 +21,7 @@ impl Mishap {
     /// `None` if it says nothing about the kernel.
     pub fn symptom(&self) -> Option<Symptom> {
         match self.fault {
-            Fault::Cancelled | Fault::Unavailable(_) => None,
+            Fault::Cancelled | Fault::Killed { .. } | Fault::Unavailable(_) => None,
             Fault::Crash { .. } | Fault::Lost(_) => Some(Symptom::Crash),
             Fault::Timeout { .. } => Some(Symptom::Hang),
             Fault::Build { .. } | Fault::Refused(_) | Fault::Complaint(_) => Some(Symptom::Refusal),

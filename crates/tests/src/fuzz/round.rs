@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use clarith_arith::operands::Random;
 use clarith_arith::programs::{Lesson, Repertoire, Specimen};
+use clarith_core::worker::Fault;
 
 use super::compiler::{Compiler, Conditions};
 use super::failure::{Failure, Symptom};
@@ -29,6 +30,8 @@ pub struct Harvest {
     /// Wrong programs that were not followed up.
     pub passed_over: usize,
     pub warnings: Vec<String>,
+    /// Why the round was left unfinished, if its workers were killed from outside.
+    pub killed: Option<Fault>,
 }
 
 impl Round {
@@ -49,7 +52,10 @@ impl Round {
         while !kernel.is_empty() && followed < MAX_FOLLOWED {
             let failures = confirmed_failures(compiler, &kernel, &mut harvest.warnings);
             let judged = match failures.first() {
-                Some(failure) if failure.symptom().is_none() => break,
+                Some(Failure { seen: Err(mishap), .. }) if mishap.symptom().is_none() => {
+                    harvest.killed = Some(mishap.fault.clone()).filter(Fault::is_from_outside);
+                    break;
+                }
                 Some(Failure { seen: Err(_), kernel: blamed, .. }) => {
                     kernel.extract_if(.., |specimen| blamed.iter().any(|it| it.program == specimen.program)).count()
                 }

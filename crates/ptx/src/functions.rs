@@ -10,6 +10,8 @@ use super::tokens::Tokens;
 pub struct Function<'a> {
     pub name: &'a str,
     pub is_kernel: bool,
+    /// The host cannot launch a kernel that has internal linkage.
+    pub is_internal: bool,
     /// From its `{` up to its `}`.
     pub body: Range<usize>,
 }
@@ -64,7 +66,8 @@ pub fn outline<'a>(tokens: &Tokens<'a>) -> Result<Outline<'a>, Remark> {
             ";" => (name, is_kernel, start) = (None, false, index + 1),
             "{" => {
                 if let Some(name) = name {
-                    outline.functions.push(Function { name, is_kernel, body: index..end });
+                    let is_internal = (start..index).any(|at| tokens.get(at) == "internal_linkage");
+                    outline.functions.push(Function { name, is_kernel, is_internal, body: index..end });
                 } else {
                     outline.first_stray_asm =
                         outline.first_stray_asm.or((index..end).find(|&at| is_asm(tokens.get(at))));

@@ -25,8 +25,6 @@ mod tokens;
 mod translate;
 mod types;
 
-use std::collections::HashSet;
-
 use tokens::Tokens;
 
 /// The most source that is read, or written.
@@ -37,12 +35,12 @@ pub const MAX_SOURCE_MIB: usize = 64;
 #[error("{0}")]
 pub struct EmulationError(pub String);
 
-/// Something in an `asm` statement that works only by luck. It prints as `file:line: text`.
+/// Something in `asm` statements that works only by luck. It prints as `file:line, line: text`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, thiserror::Error)]
 #[error("{0}")]
 pub struct Warning(String);
 
-/// An error or a warning, whose place is still the index of a C token.
+/// An error, whose place is still the index of a C token.
 #[derive(Debug)]
 struct Remark {
     token: usize,
@@ -61,7 +59,7 @@ pub fn emulate(text: &str) -> Result<(String, usize), EmulationError> {
     let rewritten = || {
         let outline = functions::outline(&tokens)?;
         let mut bodies = translate::bodies(&tokens, &outline.functions);
-        let is_used = outline.reached_from(&tokens, |function| function.is_kernel);
+        let is_used = outline.reached_from(&tokens, |function| function.is_kernel && !function.is_internal);
         let used = bodies.iter_mut().zip(is_used).filter_map(|(body, is_used)| is_used.then_some(body));
         let refusals = used.flat_map(|body| body.refusals.drain(..));
         if let Some(first) = refusals.chain(outline.stray_asm()).min_by_key(|refusal| refusal.token) {
@@ -81,8 +79,6 @@ pub fn warnings(text: &str, entry: &str) -> Vec<Warning> {
     let outline = functions::outline(&tokens).unwrap_or_default();
     let bodies = translate::bodies(&tokens, &outline.functions);
     let is_used = outline.reached_from(&tokens, |function| function.name == entry);
-    let remarks = bodies.iter().zip(is_used).filter(|(_, is_used)| *is_used).flat_map(|(body, _)| lints::of_body(body));
-    // A macro repeats its statements on one line.
-    let mut seen = HashSet::new();
-    remarks.map(|remark| Warning(tokens.located(&remark))).filter(|warning| seen.insert(warning.clone())).collect()
+    let used = bodies.iter().zip(is_used).filter_map(|(body, is_used)| is_used.then_some(body));
+    lints::warnings(&tokens, used).into_iter().map(Warning).collect()
 }

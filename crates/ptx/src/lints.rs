@@ -1,64 +1,107 @@
 //! Warnings about `asm` that is right in emulation, and on a GPU only while the compiler is kind.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::Remark;
+use clarith_text::printable_line;
+
 use super::statement::Role;
+use super::tokens::Tokens;
 use super::translate::{Body, Translated};
 
-pub fn of_body(body: &Body) -> Vec<Remark> {
-    let mut remarks = Vec::new();
-    // Code in this style has a statement for each limb, so once for a function is enough.
-    let first_taker = body.statements.iter().position(Translated::takes_carry);
-    for (index, translated) in body.statements.iter().enumerate() {
-        let crossing = (first_taker == Some(index)).then(|| {
-            "the carry crosses `asm` statements, where nothing promises to keep it; put the whole chain in one".into()
-        });
-        let messages = [early_clobbers(translated), unused(translated), overwritten_inputs(translated), crossing];
-        let at_keyword = |message| Remark { token: translated.statement.tokens.start, message };
-        remarks.extend(messages.into_iter().flatten().map(at_keyword));
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Lint {
+    EarlyClobber,
+    UnusedOperand,
+    OverwrittenInput,
+    CrossingCarry,
+}
+
+impl Lint {
+    /// About the operands of one statement, or without them about several statements.
+    fn message(self, operands: Option<&BTreeSet<usize>>) -> String {
+        let subject = |noun: &str| {
+            let names = Vec::from_iter(operands.into_iter().flatten().map(|number| format!("%{number}")));
+            match names.as_slice() {
+                [] => format!("an {noun} is"),
+                [one] => format!("{noun} {one} is"),
+                many => format!("{noun}s {} are", many.join(", ")),
+            }
+        };
+        match self {
+            Self::EarlyClobber => format!(
+                "{} written before the last input is read, and may share its register; add `&`, as in \"=&r\" or \"+&r\"",
+                subject("output")
+            ),
+            Self::UnusedOperand => format!("{} never used", subject("operand")),
+            Self::OverwrittenInput => {
+                format!("{} overwritten, which the compiler does not expect; use \"+r\" or a `.reg`", subject("input"))
+            }
+            Self::CrossingCarry => {
+                "the carry crosses `asm` statements, where nothing promises to keep it; put the whole chain in one"
+                    .into()
+            }
+        }
     }
-    remarks
+}
+
+/// One warning for each lint that fires in the `bodies`, with all its places.
+pub fn warnings<'a>(tokens: &Tokens, bodies: impl Iterator<Item = &'a Body<'a>>) -> Vec<String> {
+    // A macro repeats its statements on one line, and that line is one place.
+    let mut found: BTreeMap<Lint, BTreeMap<(String, u32), BTreeSet<usize>>> = BTreeMap::new();
+    for body in bodies {
+        // Code in this style has a statement for each limb, so once for a function is enough.
+        let first_taker = body.statements.iter().position(Translated::takes_carry);
+        for (index, translated) in body.statements.iter().enumerate() {
+            let of_operands = [
+                (Lint::EarlyClobber, early_clobbers(translated)),
+                (Lint::UnusedOperand, unused(translated)),
+                (Lint::OverwrittenInput, overwritten_inputs(translated)),
+            ];
+            let crossing = (first_taker == Some(index)).then(|| (Lint::CrossingCarry, BTreeSet::new()));
+            for (lint, operands) in of_operands.into_iter().filter(|(_, operands)| !operands.is_empty()).chain(crossing)
+            {
+                let place = tokens.file_and_line(translated.statement.tokens.start);
+                found.entry(lint).or_default().entry(place).or_default().extend(operands);
+            }
+        }
+    }
+    let warning = |(lint, places): (&Lint, &BTreeMap<_, _>)| {
+        let operands = places.values().next().filter(|_| places.len() == 1);
+        printable_line(&format!("{}: {}", listed(&Vec::from_iter(places.keys())), lint.message(operands)))
+    };
+    found.iter().map(warning).collect()
+}
+
+/// `a.cl:3, 9 and b.h:2`.
+fn listed(places: &[&(String, u32)]) -> String {
+    let of_file = |places: &[&(String, u32)]| {
+        format!("{}:{}", places[0].0, Vec::from_iter(places.iter().map(|(_, line)| line.to_string())).join(", "))
+    };
+    Vec::from_iter(places.chunk_by(|one, next| one.0 == next.0).map(of_file)).join(" and ")
 }
 
 /// The compiler may give an output the register of an input, unless the output is marked `&`.
-fn early_clobbers(translated: &Translated) -> Option<String> {
+fn early_clobbers(translated: &Translated) -> BTreeSet<usize> {
     let operands = &translated.statement.operands;
     let is_input = |&number: &usize| operands[number].role == Role::Input;
-    let last_read = translated.effects.iter().rposition(|effects| effects.reads.iter().any(is_input))?;
+    let last_read = translated.effects.iter().rposition(|effects| effects.reads.iter().any(is_input)).unwrap_or(0);
     let written = translated.effects[..last_read].iter().flat_map(|effects| effects.writes.iter().copied());
-    let exposed = written.filter(|&number| operands[number].is_output() && !operands[number].early_clobber);
-    Some(format!(
-        "{} written before the last input is read, and may share its register; add `&`, as in \"=&r\" or \"+&r\"",
-        subject("output", exposed)?
-    ))
+    written.filter(|&number| operands[number].is_output() && !operands[number].early_clobber).collect()
 }
 
-fn unused(translated: &Translated) -> Option<String> {
+fn unused(translated: &Translated) -> BTreeSet<usize> {
     // An empty statement is a barrier to the optimiser, and its operands are the point.
-    translated.effects.first()?;
+    if translated.effects.is_empty() {
+        return BTreeSet::new();
+    }
     let used = translated.effects.iter().flat_map(|effects| effects.reads.iter().chain(&effects.writes));
     let used = BTreeSet::from_iter(used);
     let operands = translated.statement.operands.iter().enumerate();
     let unused = operands.filter(|(number, operand)| !used.contains(number) && !matches!(operand.role, Role::Tied(_)));
-    Some(format!("{} never used", subject("operand", unused.map(|(number, _)| number))?))
+    unused.map(|(number, _)| number).collect()
 }
 
-fn overwritten_inputs(translated: &Translated) -> Option<String> {
+fn overwritten_inputs(translated: &Translated) -> BTreeSet<usize> {
     let written = translated.effects.iter().flat_map(|effects| effects.writes.iter().copied());
-    let inputs = written.filter(|&number| !translated.statement.operands[number].is_output());
-    Some(format!(
-        "{} overwritten, which the compiler does not expect; use \"+r\" or a `.reg`",
-        subject("input", inputs)?
-    ))
-}
-
-/// `output %0 is`, or `outputs %0, %1 are`; `None` if there are none.
-fn subject(noun: &str, numbers: impl Iterator<Item = usize>) -> Option<String> {
-    let names = Vec::from_iter(BTreeSet::from_iter(numbers).iter().map(|number| format!("%{number}")));
-    match names.as_slice() {
-        [] => None,
-        [one] => Some(format!("{noun} {one} is")),
-        many => Some(format!("{noun}s {} are", many.join(", "))),
-    }
+    written.filter(|&number| !translated.statement.operands[number].is_output()).collect()
 }

@@ -113,6 +113,14 @@ fn an_early_output_needs_its_mark() {
 }
 
 #[test]
+fn a_mistake_in_many_statements_is_one_warning_with_their_places() {
+    let statement = r#"asm("add.cc.u32 %0, %2, 1; addc.u32 %1, %3, 0;" : "=r"(r[0]), "=r"(r[1]) : "r"(a), "r"(b));"#;
+    let warnings = warned(&format!("{statement}\n{statement} {statement}\n#line 7 \"other.h\"\n{statement}"));
+    let start = "my.cl:2, 3 and other.h:7: an output is written before";
+    assert!(matches!(&warnings[..], [one] if one.starts_with(start)), "{warnings:?}");
+}
+
+#[test]
 fn unused_operands_and_overwritten_inputs_are_named() {
     let unused = warned(r#"asm("add.u32 %1, %2, %2;" : "=r"(a), "=r"(b) : "r"(b), "r"(a));"#);
     assert_eq!(unused, ["my.cl:2: operands %0, %3 are never used"]);

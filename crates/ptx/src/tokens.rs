@@ -118,10 +118,15 @@ impl<'a> Tokens<'a> {
         (line, self.files[..stretches].last().map_or("\"<source>\"", |(_, quoted)| quoted))
     }
 
+    pub fn file_and_line(&self, index: usize) -> (String, u32) {
+        let (line, file) = self.place(index);
+        (string_value(file).unwrap_or("<source>".into()), line)
+    }
+
     /// `file:line: message`, on one line.
     pub fn located(&self, remark: &Remark) -> String {
-        let (line, file) = self.place(remark.token);
-        printable_line(&format!("{}:{line}: {}", string_value(file).as_deref().unwrap_or("<source>"), remark.message))
+        let (file, line) = self.file_and_line(remark.token);
+        printable_line(&format!("{file}:{line}: {}", remark.message))
     }
 }
 

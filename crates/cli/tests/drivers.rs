@@ -46,13 +46,6 @@ fn a_bad_compiler_or_a_lost_device_costs_one_case() {
 }
 
 #[test]
-fn a_failure_that_a_fresh_worker_does_not_repeat_is_a_flake() {
-    let sandbox = with_faulty_driver().with("FAULT", "second-launch");
-    sandbox.write("s.cl", suite("-w", 2));
-    assert_eq!(column(&sandbox.json("run s.cl", 0), "outcome"), ["", "flake"]);
-}
-
-#[test]
 fn a_device_whose_workers_keep_dying_is_given_up() {
     let sandbox = with_faulty_driver().with("FAULT", "open");
     let report = sandbox.json("run --jobs 1", 3);

@@ -2,6 +2,7 @@
 
 mod common;
 
+use common::faulty::with_faulty_driver;
 use common::{Sandbox, case, cases, column, patterns};
 
 #[test]
@@ -58,6 +59,72 @@ fn what_piglit_lets_pass_fails_strictly_and_says_so() {
     assert!(cases(&report).iter().all(|case| case["status"] == "fail" && case["strict_only"] == true), "{report:#}");
     assert_eq!(case(&report, "past the end")["message"], "wrote up to 8 bytes past the end of argument 0");
     assert_eq!(case(&report, "unwritten")["message"], "argument 0 was never written at [1]");
+}
+
+/// A suite whose cases are the `tests` of the kernel `k`.
+fn suite_of(kernel: &str, tests: &[&str]) -> String {
+    let tests = String::from_iter(tests.iter().map(|test| format!("[test]\n{test}\n")));
+    format!("/*!\n[config]\nkernel_name: k\n{tests}!*/\nkernel void k{kernel}")
+}
+
+#[test]
+fn a_value_that_no_kernel_can_give_is_an_error_of_its_case() {
+    let sandbox = Sandbox::new();
+    let tests =
+        ["arg_out: 0 buffer uchar[1] 256\narg_in: 1 uchar 255", "arg_out: 0 buffer uchar[1] 2\narg_in: 1 uchar 1"];
+    sandbox.write("s.cl", suite_of("(global uchar *out, uchar x) { *out = x + 1; }", &tests));
+    let report = sandbox.json("run s.cl", 2);
+    assert_eq!(column(&report, "status"), ["error", "pass"]);
+    assert!(column(&report, "message")[0].starts_with("s.cl:5:28: `256` does not fit in uchar"), "{report:#}");
+    assert_eq!(column(&sandbox.json("run s.cl --compare piglit", 0), "status"), ["pass", "pass"]);
+}
+
+#[test]
+fn no_tolerance_lets_an_idle_kernel_pass() {
+    let sandbox = Sandbox::new();
+    let table = [
+        ("char[1] 0 tolerance 127", "fail"),
+        ("char[1] -1 tolerance 127", "fail"),
+        ("uchar[1] 127 tolerance 127", "fail"),
+        ("uchar[1] 128 tolerance 127", "fail"),
+        ("float[1] 1 tolerance 1e30", "fail"),
+        ("uchar[2] 128 0 tolerance 128", "fail"),
+        ("uchar[1] 128 tolerance 128", "skip"),
+        ("float[1] 1 tolerance 16777216 ulp", "skip"),
+    ];
+    let tests = table.map(|(output, _)| format!("arg_out: 0 buffer {output}"));
+    sandbox.write("s.cl", suite_of("(global void *out) {}", &tests.each_ref().map(String::as_str)));
+    let report = sandbox.json("run s.cl", 1);
+    assert_eq!(column(&report, "status"), table.map(|(_, status)| status));
+    assert!(column(&report, "message")[7].contains("accepts any result"));
+}
+
+#[test]
+fn zeros_are_scratch_space_only_if_no_case_has_data_there() {
+    let sandbox = Sandbox::new();
+    let kernel = "(global int *out, global int *in) { if (*in == 0) *in = 1; *out = *in; }";
+    let [zero, five] =
+        [(1, 0), (5, 5)].map(|(out, x)| format!("arg_out: 0 buffer int[1] {out}\narg_in: 1 buffer int[1] {x}"));
+    sandbox.write("data.cl", suite_of(kernel, &[&zero, &five]));
+    sandbox.write("scratch.cl", suite_of(kernel, &[&zero]));
+    assert_eq!(column(&sandbox.json("run .", 1), "status"), ["fail", "pass", "pass"]);
+}
+
+#[test]
+fn a_local_size_over_the_kernels_own_limit_is_a_skip() {
+    let sandbox = with_faulty_driver().with("FAULT", "small-groups");
+    let [small, large] =
+        [8, 16].map(|size| format!("global_size: 16 0 0\nlocal_size: {size} 0 0\narg_out: 0 buffer int[16] repeat 1"));
+    sandbox.write("s.cl", suite_of("(global int *out) { out[get_global_id(0)] = 1; }", &[&small, &large]));
+    assert_eq!(column(&sandbox.json("run s.cl --device cpu", 0), "status"), ["pass", "skip"]);
+    assert_eq!(column(&sandbox.json("run s.cl --device cpu --compare piglit", 1), "status"), ["pass", "fail"]);
+}
+
+#[test]
+fn a_named_kernel_must_exist_even_in_a_program_without_any() {
+    let sandbox = Sandbox::new();
+    sandbox.write("s.cl", "/*!\n[config]\nkernel_name: k\n!*/\nvoid k(void) {}");
+    sandbox.run("run s.cl").exits(1).says("the program has no kernel `k`");
 }
 
 #[test]

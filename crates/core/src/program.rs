@@ -1,7 +1,5 @@
 //! A program as it is sent to a worker, and whether its text says all there is to it.
 
-use clarith_arith::operands::Random;
-
 use crate::includes;
 use crate::worker::protocol::Code;
 
@@ -29,14 +27,8 @@ impl Program {
         &self.options
     }
 
-    /// Some drivers' own caches look at the top file alone, so one that reads others is never the same twice.
-    pub(crate) fn code(&self) -> Code {
-        match &self.code {
-            Code::Source(source) if !self.cacheable => {
-                Code::Source(format!("{source}\n/* {} {} */\n", Random::fresh_seed(), Random::fresh_seed()))
-            }
-            code => code.clone(),
-        }
+    pub(crate) fn code(&self) -> &Code {
+        &self.code
     }
 
     pub(crate) fn id(&self) -> blake3::Hash {

@@ -1,7 +1,8 @@
 //! Whether one component of an output is right.
 
-use clarith_arith::number::UnsignedAbs;
+use clarith_arith::number::{UnsignedAbs, power_of_two};
 use clarith_arith::{Type, Value, float};
+use clarith_core::harness::UNWRITTEN;
 use serde::{Deserialize, Serialize};
 
 #[derive(
@@ -49,6 +50,15 @@ impl Compare {
             (Self::Piglit, _) => as_piglit(expected.ty, expected.word(), actual.word(), tolerance),
         }
     }
+}
+
+/// A value that does not pass for `expected` by the strict rules. `None` if every value does.
+pub fn wrong_value(expected: &Value, tolerance: Tolerance) -> Option<Value> {
+    let ty = expected.ty;
+    // All ones are a NaN or the greatest unsigned number, and the last two are the ends of a signed type.
+    let filled = [UNWRITTEN, !UNWRITTEN, 0xff, 0].into_iter().map(|byte| Value::filled(ty, byte));
+    let signed_ends = [0, 1].into_iter().map(|less: u8| Value::new(ty, power_of_two(ty.bits() - 1) - less));
+    filled.chain(signed_ends).find(|value| !Compare::Strict.matches(expected, value, tolerance))
 }
 
 /// Piglit's suite marks an unspecified result with a tolerance as wide as the significand.

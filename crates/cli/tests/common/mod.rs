@@ -4,6 +4,7 @@
 #![allow(dead_code)]
 
 pub mod faulty;
+pub mod headers;
 
 use std::ffi::OsString;
 use std::fs;

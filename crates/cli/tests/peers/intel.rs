@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::common::{Sandbox, cases, column};
+use crate::common::{Sandbox, cases, column, headers};
 
 /// With the system's PoCL and Intel's runtime, and no other driver.
 fn with_both_drivers() -> Sandbox {
@@ -34,13 +34,23 @@ fn a_second_opinion_tells_the_kernel_from_the_driver() {
 }
 
 #[test]
-fn under_piglits_comparison_a_failure_that_needs_an_earlier_case_is_no_flake() {
+fn a_failure_that_needs_an_earlier_case_is_no_flake() {
     let sandbox = with_both_drivers();
     let case = "[test]\nkernel_name: count\narg_out: 0 buffer int[1] 1\n";
     let program = "global int calls = 0;\nkernel void count(global int *out) { *out = ++calls; }";
     sandbox.write("s.cl", format!("/*!\n[config]\nbuild_options: -cl-std=CL2.0\n{case}{case}!*/\n{program}"));
-    assert_eq!(
-        column(&sandbox.json("run s.cl --compare piglit --device 'Intel(R) OpenCL'", 1), "status"),
-        ["pass", "fail"]
-    );
+    for compare in ["strict", "piglit"] {
+        let report = sandbox.json(&format!("run s.cl --compare {compare} --device 'Intel(R) OpenCL'"), 1);
+        assert_eq!(column(&report, "status"), ["pass", "fail"]);
+    }
+}
+
+#[test]
+fn a_verdict_depends_on_no_working_folder_encoding_or_line_end() {
+    headers::assert_verdicts_hold(with_both_drivers, "'Intel(R) OpenCL'");
+}
+
+#[test]
+fn a_checked_files_kernels_are_compiled_only_if_called() {
+    headers::assert_only_called_kernels_count(&with_both_drivers(), "'Intel(R) OpenCL'");
 }

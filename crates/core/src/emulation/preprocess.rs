@@ -14,6 +14,7 @@ use regex::Regex;
 
 use super::{EmulationError, Target, predefined};
 use crate::device::Device;
+use crate::includes::CompilerInput;
 use crate::os;
 use crate::stopwatch::{Stopwatch, TICK};
 
@@ -34,9 +35,8 @@ pub fn run(source: &str, options: &str, device: &Device) -> Result<String, Emula
 
 /// The same with no predefined macros, and with the headers in `system_folder` as the system's.
 pub fn run_bare(source: &str, options: &str, system_folder: &Path) -> io::Result<String> {
-    let system = ["-isystem".into(), system_folder.display().to_string()];
-    let arguments = Vec::from_iter(system.into_iter().chain(arguments(options, None)));
-    run_program("cc", source, &arguments).map(|output| all_for_the_driver(&output))
+    let system = ["-isystem", &system_folder.to_string_lossy()];
+    run_cc(source, options, None, &system).map(|output| all_for_the_driver(&output))
 }
 
 fn all_for_the_driver(output: &str) -> String {
@@ -44,8 +44,16 @@ fn all_for_the_driver(output: &str) -> String {
 }
 
 pub fn run_with(source: &str, options: &str, target: Target, flags: &[&str]) -> io::Result<String> {
-    let flags = flags.iter().map(ToString::to_string);
-    run_program("cc", source, &Vec::from_iter(flags.chain(arguments(options, Some(target)))))
+    run_cc(source, options, Some(target), flags)
+}
+
+fn run_cc(source: &str, options: &str, target: Option<Target>, flags: &[&str]) -> io::Result<String> {
+    let input = CompilerInput::new(source, options)?;
+    let arguments = Vec::from_iter(flags.iter().map(ToString::to_string).chain(arguments(&input.options, target)));
+    match run_program("cc", &input.source, &arguments, input.working_folder.as_deref().unwrap_or(".")) {
+        Ok(output) => Ok(input.with_real_paths(&output)),
+        Err(error) => Err(io::Error::other(input.with_real_paths(&error.to_string()))),
+    }
 }
 
 fn arguments(options: &str, target: Option<Target>) -> Vec<String> {
@@ -66,12 +74,13 @@ fn arguments(options: &str, target: Option<Target>) -> Vec<String> {
     arguments
 }
 
-fn run_program(program: &str, source: &str, arguments: &[String]) -> io::Result<String> {
+fn run_program(program: &str, source: &str, arguments: &[String], folder: &str) -> io::Result<String> {
     let (mut input, mut messages) = (tempfile::tempfile()?, tempfile::tempfile()?);
     input.write_all(source.as_bytes())?;
     input.rewind()?;
     let mut child = os::confined_command(program, MAX_MEMORY_MIB)
         .args(arguments)
+        .current_dir(folder)
         .env_remove("CPATH")
         .env_remove("C_INCLUDE_PATH")
         .stdin(input)
@@ -143,13 +152,13 @@ mod tests {
 
     #[test]
     fn a_missing_preprocessor_gets_advice() {
-        let error = run_program("clarith-has-no-such-cc", "", &[]).unwrap_err();
+        let error = run_program("clarith-has-no-such-cc", "", &[], ".").unwrap_err();
         assert!(error.to_string().contains("install gcc or clang"), "{error}");
     }
 
     #[test]
     fn endless_output_is_cut_short() {
-        let error = run_program("yes", "", &[]).unwrap_err();
+        let error = run_program("yes", "", &[], ".").unwrap_err();
         assert_eq!(error.to_string(), "it expands to more than 64 MiB");
     }
 

@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use super::compiler_input::working_folder;
 use super::{IncludePath, PRAGMA_ONCE};
 use crate::emulation::{self, EmulationError};
 use crate::{files, kernels};
@@ -59,7 +60,7 @@ pub fn flatten(
     target: emulation::Target,
 ) -> Result<String, EmulationError> {
     static MARKER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"^# (\d+) "(.*)"( \d)?"#).expect("a valid pattern"));
-    let mut flat = String::new();
+    let (mut flat, folder) = (String::new(), working_folder(options).unwrap_or_default());
     let (mut current, mut outer) = (Open::new(source), Vec::new());
     for line in emulation::trace_includes(source, options, target)?.lines() {
         let Some(marker) = MARKER.captures(line) else {
@@ -73,7 +74,8 @@ pub fn flatten(
             Some(" 1") => {
                 let is_wanted = current.written == current.next || current.written + 1 == current.next;
                 let text = if is_wanted && current.written > 0 {
-                    contents(&marker[2], path, &mut flat)?
+                    let name = marker[2].replace("\\\"", "\"").replace("\\\\", "\\");
+                    contents(&folder.join(name), path, &mut flat)?
                 } else {
                     String::new()
                 };
@@ -93,14 +95,13 @@ pub fn flatten(
 
 /// The text of a user's file. A header of the library is written whole at once, with the paths
 /// that only a driver's own macros would choose.
-fn contents(name: &str, path: &IncludePath, flat: &mut String) -> Result<String, EmulationError> {
-    let file = name.replace("\\\"", "\"").replace("\\\\", "\\");
-    match path.name_in_library(Path::new(&file)) {
+fn contents(file: &Path, path: &IncludePath, flat: &mut String) -> Result<String, EmulationError> {
+    match path.name_in_library(file) {
         Some(header) => {
             *flat += &kernels::inlined(&format!("#include \"{header}\"\n"));
             Ok(String::new())
         }
-        None => files::read_text(Path::new(&file)).map_err(|error| EmulationError(error.to_string())),
+        None => files::read_text(file).map_err(|error| EmulationError(error.to_string())),
     }
 }
 
@@ -117,7 +118,7 @@ mod tests {
             ("once.h", "#pragma once\nint once;"),
         ];
         headers.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
-        let path = IncludePath::for_files([folder.path().join("top.cl").as_path()]).unwrap();
+        let path = IncludePath::for_files([folder.path().join("once.h").as_path()]).unwrap();
         let flat =
             |source| flatten(source, &path.around(""), &path, emulation::Target::Itself(&Device::default())).unwrap();
 

@@ -3,20 +3,34 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use super::links::{Links, temporary_folder};
 use crate::files::{self, FileError, UserFolders};
 use crate::kernels::Generated;
 use crate::{kernels, os};
 
-/// `-I` options for some folders. Drivers split options at every space, quoted or not, so an
-/// awkward folder is reached through a temporary link, which lasts as long as this value.
+/// `-I` options for some folders. They hold as long as this value lasts.
 #[derive(Debug, Default)]
 pub struct IncludePath {
     /// They come before the user's options.
-    pub options: String,
+    options: String,
     /// It comes after them, so that a copy of the library in a folder of theirs is found first.
-    pub library_option: String,
+    library_option: String,
     library: Option<PathBuf>,
-    temporary: Vec<tempfile::TempDir>,
+    links: Links,
+    temporary_library: Option<tempfile::TempDir>,
+}
+
+/// False for a pipe, or a name such as `/dev/stdin`.
+pub(super) fn is_ordinary_file(path: &Path) -> bool {
+    path.is_file() && !os::names_descriptor(path)
+}
+
+/// Where a file's neighbours are. Text that is piped in has those of the working folder.
+pub(super) fn folder_of(file: &Path) -> io::Result<PathBuf> {
+    match is_ordinary_file(file) {
+        true => std::path::absolute(file).map(|file| file.parent().unwrap_or(&file).into()),
+        false => std::env::current_dir(),
+    }
 }
 
 impl IncludePath {
@@ -24,7 +38,7 @@ impl IncludePath {
     pub fn for_files<'a>(files: impl IntoIterator<Item = &'a Path>) -> Result<Self, FileError> {
         let mut path = Self::default();
         for file in files {
-            let option = std::path::absolute(file).and_then(|file| path.option_for(file.parent().unwrap_or(&file)));
+            let option = folder_of(file).and_then(|folder| path.option_for(&folder));
             path.options += &option.map_err(|cause| FileError::reading(file, cause))?;
         }
         let library = path.lay_out_library()?;
@@ -38,27 +52,19 @@ impl IncludePath {
         format!("{} {options}{}", self.options, self.library_option).trim().into()
     }
 
+    /// Ours after all that piglit's runner would search: the working folder, and those of the `options`.
+    pub fn after_piglits(&self, options: &str) -> String {
+        format!("-I . {options}{}{}", self.options, self.library_option)
+    }
+
     /// The library's own name for a file, if it is in our copy.
     pub(super) fn name_in_library(&self, file: &Path) -> Option<String> {
         let (file, library) = (fs::canonicalize(file).ok()?, fs::canonicalize(self.library.as_ref()?).ok()?);
         Some(file.strip_prefix(library).ok()?.to_str()?.into())
     }
 
-    fn temporary_folder(&mut self) -> io::Result<PathBuf> {
-        let folder = tempfile::Builder::new().prefix("clarith-").tempdir()?;
-        let path = folder.path().to_owned();
-        self.temporary.push(folder);
-        Ok(path)
-    }
-
     fn option_for(&mut self, folder: &Path) -> io::Result<String> {
-        let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"/._-+@".contains(byte);
-        if folder.as_os_str().as_encoded_bytes().iter().all(is_plain) {
-            return Ok(format!(" -I {}", folder.display()));
-        }
-        let link = self.temporary_folder()?.join("include");
-        os::link(folder, &link)?;
-        Ok(format!(" -I {}", link.display()))
+        Ok(format!(" -I {}", self.links.plain_name(folder)?))
     }
 
     /// In the user's cache folder if that can be written, since the same path keeps drivers' caches warm.
@@ -67,8 +73,9 @@ impl IncludePath {
         if let Some(folder) = lasting.filter(|folder| write_library(folder).is_ok()) {
             return Ok(folder);
         }
-        let folder = self.temporary_folder().map_err(|cause| FileError::writing(&std::env::temp_dir(), cause))?;
-        write_library(&folder).map(|()| folder)
+        let folder = temporary_folder().map_err(|cause| FileError::writing(&std::env::temp_dir(), cause))?;
+        let folder = self.temporary_library.insert(folder).path();
+        write_library(folder).map(|()| folder.into())
     }
 }
 

@@ -1,15 +1,24 @@
 //! Included files. What `#include` means is left to compilers: users' source reaches the driver as
 //! it is, with the library on the include path.
 
+mod checked_files;
+mod compiler_input;
 mod flatten;
 mod folders;
+mod headers;
+mod links;
+mod options;
+mod transcoded;
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 
+pub use checked_files::{joined_files, joined_without_unused_kernels};
+pub(crate) use compiler_input::CompilerInput;
 pub use flatten::flatten;
 pub use folders::IncludePath;
+pub use options::{options_may_read_files, without_folders};
 
 use crate::device::Device;
 use crate::emulation::{self, Target};
@@ -27,15 +36,6 @@ pub fn may_read_files(source: &str) -> bool {
     READING.is_match(&LINE_SPLICE.replace_all(source, ""))
 }
 
-/// Whether build options, or a variable that may hold some, can make a compiler read a file unasked.
-pub fn options_may_read_files(options: &str) -> bool {
-    let words = options.split(|letter: char| letter.is_whitespace() || matches!(letter, ',' | '"' | '\''));
-    words
-        .into_iter()
-        .any(|word| word.starts_with('@') || ["-include", "-imacros"].iter().any(|it| word.starts_with(it)))
-        || options.contains("--include")
-}
-
 /// Whether the program uses the library's big integers, and so has a back end.
 pub fn uses_big_integers(source: &str, options: &str, device: &Device) -> bool {
     static MENTION: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"clarith[_/]u\d{3}").expect("a valid pattern"));
@@ -45,21 +45,10 @@ pub fn uses_big_integers(source: &str, options: &str, device: &Device) -> bool {
     mentions(source) || (may_read_files(source) && is_in_header())
 }
 
-pub fn may_be_included_once(header: &str) -> bool {
-    PRAGMA_ONCE.is_match(header)
-}
-
 /// A line that makes the compiler report what follows as `line` of `name`.
 pub fn line_marker(line: usize, name: &str) -> String {
     let name = name.replace('\\', "\\\\").replace('"', "\\\"");
     format!("#line {line} \"{}\"\n", name.replace(char::is_control, "?"))
-}
-
-/// Build options without their `-I` ones.
-pub fn without_folders(options: &str) -> String {
-    static FOLDER: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r#"(^|\s)-I\s*("[^"]*"|\S+)"#).expect("a valid pattern"));
-    FOLDER.replace_all(options, "").trim().into()
 }
 
 #[cfg(test)]

@@ -164,7 +164,7 @@ impl OpenDevice {
         };
         let event = event.map_err(|error| match error.0 {
             CL_DEVICE_NOT_AVAILABLE | CL_OUT_OF_RESOURCES => lost("clEnqueueNDRangeKernel")(error),
-            _ => refused("clEnqueueNDRangeKernel")(error),
+            _ => self.group_too_large(kernel, grid).unwrap_or_else(|| refused("clEnqueueNDRangeKernel")(error)),
         })?;
         if let Err(error) = self.queue.finish().and_then(|()| event.wait()) {
             std::mem::forget(event);
@@ -173,6 +173,15 @@ impl OpenDevice {
         let start = event.profiling_command_start().unwrap_or_default();
         let end = event.profiling_command_end().unwrap_or_default();
         Ok(end.saturating_sub(start) as f64 * 1e-9)
+    }
+
+    /// A kernel's limit may lawfully be below the device's. One that requires a size has no such excuse.
+    fn group_too_large(&self, kernel: &Kernel, grid: &Grid) -> Option<Fault> {
+        let device = self.context.default_device();
+        let items = grid.local?.into_iter().take(grid.dimensions as usize).fold(1, u64::saturating_mul);
+        let limit = kernel.get_work_group_size(device).ok()? as u64;
+        let requires_size = kernel.get_compile_work_group_size(device).ok()?.iter().any(|&size| size > 0);
+        (items > limit && !requires_size).then_some(Fault::GroupTooLarge { limit })
     }
 
     fn read_back(&self, bound: &mut Bound, shared: &mut [u8]) -> Result<Vec<u8>, ClError> {

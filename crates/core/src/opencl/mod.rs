@@ -12,6 +12,7 @@ use opencl3::command_queue::{CL_QUEUE_PROFILING_ENABLE, CommandQueue};
 use opencl3::context::Context;
 use opencl3::device::{CL_DEVICE_TYPE_ALL, Device};
 use opencl3::error_codes::{CL_INVALID_BUILD_OPTIONS, CL_PLATFORM_NOT_FOUND_KHR, ClError};
+use opencl3::kernel::Kernel;
 use opencl3::platform::Platform;
 use opencl3::program::Program;
 
@@ -94,8 +95,8 @@ impl OpenDevice {
         Ok(Self { programs: HashMap::new(), queue, context })
     }
 
-    /// Returns the build log and the kernels' names.
-    pub fn build(&mut self, slot: usize, code: &Code, options: &str) -> Result<(String, Vec<String>), Fault> {
+    /// Returns the build log.
+    pub fn build(&mut self, slot: usize, code: &Code, options: &str) -> Result<String, Fault> {
         let devices = self.context.devices();
         let created = match code {
             Code::Source(source) => Program::create_from_source(&self.context, source),
@@ -116,9 +117,12 @@ impl OpenDevice {
         if let Err(code) = outcome {
             return Err(rejected(ClError(code), log));
         }
-        let names = program.get_kernel_names().unwrap_or_default();
         self.programs.insert(slot, program);
-        Ok((log, names.split_terminator(';').map(String::from).collect()))
+        Ok(log)
+    }
+
+    pub fn has_kernel(&self, slot: usize, name: &str) -> Result<bool, Fault> {
+        Ok(Kernel::create(self.program(slot)?, without_nul(name)?).is_ok())
     }
 
     pub fn export(&self, slot: usize) -> Result<Vec<u8>, Fault> {

@@ -12,6 +12,8 @@ pub enum Fault {
     /// The driver refused a call, and is probably still well.
     #[error("{0}")]
     Refused(String),
+    #[error("the local size is over this kernel's limit on the device, which is {limit}")]
+    GroupTooLarge { limit: u64 },
     /// The driver failed while a kernel was running; its context cannot be trusted.
     #[error("the device was lost: {0}")]
     Lost(String),

@@ -1,13 +1,14 @@
 //! One worker process, from its parent's side: deadlines, death, and what it prints.
 
 use std::collections::{BTreeSet, VecDeque};
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::Read;
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Arc;
-use std::thread;
 use std::time::{Duration, Instant};
+use std::{env, thread};
 
 use super::protocol::{self, Reply, Request};
 use super::transfer::Transfer;
@@ -23,6 +24,24 @@ const DRIVER_CACHES_OFF: [(&str, &str); 5] = [
     ("NEO_CACHE_PERSISTENT", "0"),
     ("AMD_COMGR_CACHE", "0"),
 ];
+
+/// Variables that name folders which drivers use while they compile. A worker changes its working
+/// folder for that, so it needs them as absolute paths.
+const FOLDER_VARIABLES: [&str; 7] = [
+    "POCL_CACHE_DIR",
+    "CUDA_CACHE_PATH",
+    "MESA_SHADER_CACHE_DIR",
+    "NEO_CACHE_DIR",
+    "XDG_CACHE_HOME",
+    "TMPDIR",
+    "LD_LIBRARY_PATH",
+];
+
+fn with_absolute_folders(variable: &str) -> Option<(&str, OsString)> {
+    let value = env::var_os(variable)?;
+    let folders = env::split_paths(&value).map(|folder| std::path::absolute(&folder).unwrap_or(folder));
+    Some((variable, env::join_paths(folders).ok()?))
+}
 
 pub(crate) struct Process {
     worker: os::Spawned,
@@ -40,7 +59,7 @@ impl Process {
     /// The same with the shared memory of an earlier worker, and so with the operands in it.
     pub fn start_sharing(pool: &Pool, only_driver: Option<&str>, shared: Option<Arc<File>>) -> Result<Self, Fault> {
         let mut command = Command::new(&pool.program);
-        command.args(&pool.arguments);
+        command.args(&pool.arguments).envs(FOLDER_VARIABLES.into_iter().filter_map(with_absolute_folders));
         if !pool.driver_caches {
             command.envs(DRIVER_CACHES_OFF);
         }

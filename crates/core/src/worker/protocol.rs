@@ -26,7 +26,8 @@ pub(crate) enum Request {
     ListPlatforms,
     DescribePlatform(usize),
     Open { platform: usize, device: usize },
-    Build { slot: usize, code: Code, options: String },
+    Build { slot: usize, code: Code, options: String, working_folder: Option<String> },
+    FindKernel { slot: usize, name: String },
     Export { slot: usize },
     Launch { slot: usize, launch: Arc<Launch> },
 }
@@ -39,6 +40,7 @@ impl Request {
             Self::DescribePlatform(_) => "listing devices",
             Self::Open { .. } => "opening the device",
             Self::Build { .. } => "building the program",
+            Self::FindKernel { .. } => "looking for the kernel",
             Self::Export { .. } => "exporting the program",
             Self::Launch { .. } => "running the kernel",
         }
@@ -53,8 +55,8 @@ pub(crate) enum Reply {
     Platform(String),
     Built {
         log: String,
-        kernels: Vec<String>,
     },
+    KernelExists(bool),
     Binary(ByteBuf),
     Launched(Launched),
 }

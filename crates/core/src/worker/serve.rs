@@ -1,8 +1,7 @@
 //! The worker's side: answer requests until the parent goes.
 
-use std::io;
 use std::sync::{Arc, mpsc};
-use std::thread;
+use std::{env, io, thread};
 
 use super::Fault;
 use super::protocol::{self, Reply, Request};
@@ -45,9 +44,12 @@ fn answer(request: Request, open: &mut Option<OpenDevice>, shared: &mut SharedMe
             *open = Some(OpenDevice::open(platform, device)?);
             Ok(Reply::Done)
         }
-        Request::Build { slot, code, options } => {
-            let (log, kernels) = open.as_mut().ok_or_else(no_device)?.build(slot, &code, &options)?;
-            Ok(Reply::Built { log, kernels })
+        Request::Build { slot, code, options, working_folder } => {
+            let device = open.as_mut().ok_or_else(no_device)?;
+            in_folder(working_folder, || device.build(slot, &code, &options)).map(|log| Reply::Built { log })
+        }
+        Request::FindKernel { slot, name } => {
+            open.as_ref().ok_or_else(no_device)?.has_kernel(slot, &name).map(Reply::KernelExists)
         }
         Request::Export { slot } => {
             let binary = open.as_ref().ok_or_else(no_device)?.export(slot)?;
@@ -57,4 +59,16 @@ fn answer(request: Request, open: &mut Option<OpenDevice>, shared: &mut SharedMe
             open.as_ref().ok_or_else(no_device)?.launch(slot, Arc::unwrap_or_clone(launch), shared).map(Reply::Launched)
         }
     }
+}
+
+fn in_folder<T>(folder: Option<String>, work: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
+    let Some(folder) = folder else {
+        return work();
+    };
+    let before = env::current_dir();
+    env::set_current_dir(&folder).map_err(|error| Fault::Refused(format!("cannot compile in {folder}: {error}")))?;
+    let outcome = work();
+    // If the earlier folder has been deleted, no driver can miss it.
+    let _ = before.and_then(env::set_current_dir);
+    outcome
 }

@@ -6,10 +6,13 @@ use std::fs::File;
 use std::sync::Arc;
 use std::time::Duration;
 
+use clarith_arith::operands::Random;
+
 use super::protocol::{Argument, Code, Launch, Launched, Reply, Request};
 use super::{Fault, Pool, Process, retry_if_killed};
 use crate::cache::{Driver, Key};
 use crate::device::Device;
+use crate::includes::CompilerInput;
 use crate::oclgrind;
 use crate::program::Program;
 
@@ -19,7 +22,6 @@ const PROGRAM_SLOTS: usize = 96;
 #[derive(Debug)]
 pub struct Built {
     pub log: String,
-    pub kernels: Vec<String>,
     /// Whether the program came from clarith's cache of binaries.
     pub cached: bool,
 }
@@ -90,6 +92,17 @@ impl Session {
         let built = self.build(program);
         self.pool.limits.build = usual;
         built.map(drop)
+    }
+
+    pub fn has_kernel(&mut self, program: &Program, name: &str) -> Result<bool, Fault> {
+        let reply = retry_if_killed(|_| {
+            let (slot, _) = self.load(program)?;
+            self.ask(&Request::FindKernel { slot, name: name.into() }, self.pool.limits.build)
+        });
+        let Reply::KernelExists(exists) = reply? else {
+            return Err(Fault::garbled());
+        };
+        Ok(exists)
     }
 
     /// The memory that is shared with the worker that holds `program`.
@@ -192,7 +205,7 @@ impl Session {
         if let Some((cache, key)) = self.pool.cache.clone().zip(self.cache_key(program))
             && let Some(binary) = cache.load(key)
         {
-            match self.build_code(slot, Code::Binary(binary), program.options()) {
+            match self.build_code(slot, Code::Binary(binary), program.options(), None) {
                 Ok(built) => {
                     cache.count_hit();
                     return Ok(Built { cached: true, ..built });
@@ -201,13 +214,34 @@ impl Session {
                 Err(_) => cache.forget(key),
             }
         }
-        self.build_code(slot, program.code(), program.options())
+        match program.code() {
+            Code::Source(source) if !program.is_cacheable() => self.build_with_headers(slot, source, program.options()),
+            code => self.build_code(slot, code.clone(), program.options(), None),
+        }
     }
 
-    fn build_code(&mut self, slot: usize, code: Code, options: &str) -> Result<Built, Fault> {
+    fn build_with_headers(&mut self, slot: usize, source: &str, options: &str) -> Result<Built, Fault> {
+        let input = CompilerInput::new(source, options)
+            .map_err(|error| Fault::Refused(format!("cannot prepare the program's headers: {error}")))?;
+        // Some drivers' own caches look at the top file alone, so that is never the same twice.
+        let source = format!("{}\n/* {} {} */\n", input.source, Random::fresh_seed(), Random::fresh_seed());
+        let mut outcome = self.build_code(slot, Code::Source(source), &input.options, input.working_folder.clone());
+        if let Ok(Built { log, .. }) | Err(Fault::Build { log, .. }) = &mut outcome {
+            *log = input.with_real_paths(log);
+        }
+        outcome
+    }
+
+    fn build_code(
+        &mut self,
+        slot: usize,
+        code: Code,
+        options: &str,
+        working_folder: Option<String>,
+    ) -> Result<Built, Fault> {
         let options = options.into();
-        match self.ask(&Request::Build { slot, code, options }, self.pool.limits.build)? {
-            Reply::Built { log, kernels } => Ok(Built { log, kernels, cached: false }),
+        match self.ask(&Request::Build { slot, code, options, working_folder }, self.pool.limits.build)? {
+            Reply::Built { log } => Ok(Built { log, cached: false }),
             _ => Err(Fault::garbled()),
         }
     }

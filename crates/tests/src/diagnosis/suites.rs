@@ -260,7 +260,8 @@ fn reruns(rig: &mut Rig, suite: &Suite, loadout: &Loadout, compiled: &Compiled) 
         let (session, build) = rig.at(venue)?;
         let options = format!("{} {}", build.options, if venue == Venue::Here { "-cl-opt-disable" } else { "" });
         let compiled =
-            compile(suite, &BuildSettings { options, ..build }, session.device(), compiled.newest_api).ok()?;
+            compile(suite, &BuildSettings { options, ..build }, session.device(), compiled.newest_api, loadout.compare)
+                .ok()?;
         let (result, _) = loadout.attempt(session, &compiled).ok()?;
         (result.status == Status::Pass || result.evidence.example().is_some()).then_some(result.status != Status::Pass)
     };

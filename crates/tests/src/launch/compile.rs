@@ -6,6 +6,7 @@ use clarith_core::includes::{self, IncludePath};
 use clarith_core::kernels;
 use clarith_core::program::Program;
 
+use crate::compare::Compare;
 use crate::report::{CaseResult, Status};
 use crate::suite::{Case, Code, Suite};
 
@@ -26,12 +27,21 @@ impl Compiled {
     }
 }
 
+/// A suite's `options`, with the folders in which its headers are looked for.
+pub fn with_include_path(options: &str, path: &IncludePath, compare: Compare) -> String {
+    match compare {
+        Compare::Strict => path.around(options),
+        Compare::Piglit => path.after_piglits(options),
+    }
+}
+
 /// The suite's program as `device` is to be given it, or the skip or error that takes its place.
 pub fn compile(
     suite: &Suite,
     build: &BuildSettings,
     device: &Device,
     newest_api: u32,
+    compare: Compare,
 ) -> Result<Compiled, Box<CaseResult>> {
     let error = |error: &dyn std::error::Error| Box::new(CaseResult::with(Status::Error, error.to_string()));
     let language =
@@ -62,8 +72,9 @@ pub fn compile(
     let has_includes = includes::may_read_files(&text) || includes::options_may_read_files(&options);
     if has_includes {
         include_path = IncludePath::for_files([source.origin.as_ref()]).map_err(|it| error(&it))?;
+        options = with_include_path(&options, &include_path, compare);
     }
-    let options = format!("{options}{}{}", include_path.options, include_path.library_option).trim().to_owned();
+    let options = options.trim().to_owned();
 
     // Other programs get exactly the options that piglit would give them. A reproducer has its own.
     let is_emulated = build.backend == Backend::PtxEmulated;

@@ -10,7 +10,7 @@ use clarith_core::worker::protocol::{self, Buffer, Image, Launch};
 use clarith_core::worker::{Cancel, Fault, Session};
 
 use super::{Compiled, Stopped, from_fault};
-use crate::compare::{Compare, Tolerance};
+use crate::compare::{Compare, Tolerance, wrong_value};
 use crate::report::{
     CaseResult, Counterexample, Element, Finding, Operand, Overrun, Place, Status, WrongBuffer, WrongMemory,
 };
@@ -28,6 +28,8 @@ pub struct Loadout<'a> {
     pub compare: Compare,
     /// What each argument holds before the launch.
     pub contents: Vec<Vec<u8>>,
+    /// The indices of the inputs that the kernel may write to.
+    pub scratch: Vec<u32>,
 }
 
 /// The wrong components of one output.
@@ -42,18 +44,19 @@ fn guard_byte(position: usize) -> u8 {
     0xc3 ^ (position as u8).wrapping_mul(29)
 }
 
-/// Values that do not pass for the expected ones.
+/// For each value that the output lists, one that does not pass for it, if there is any.
+fn wrong_values(Output { data, tolerance }: &Output) -> impl Iterator<Item = Option<Value>> {
+    let listed: &[u8] = if let Fill::Listed(listed) = &data.fill { listed } else { &[] };
+    listed.chunks_exact(data.ty.bytes()).map(|expected| wrong_value(&Value::from_bytes(data.ty, expected), *tolerance))
+}
+
+/// An output starts out wrong, so that a kernel cannot pass by leaving it alone.
 fn prefill(output: &Output) -> Vec<u8> {
-    let data = &output.data;
-    let Fill::Listed(listed) = &data.fill else {
-        return vec![UNWRITTEN; data.size()];
-    };
-    let unwritten = Value::filled(data.ty, UNWRITTEN);
-    let passes =
-        |expected| Compare::Strict.matches(&Value::from_bytes(data.ty, expected), &unwritten, output.tolerance);
-    let fills =
-        listed.chunks_exact(data.ty.bytes()).map(|expected| if passes(expected) { !UNWRITTEN } else { UNWRITTEN });
-    data.laid_out(&Vec::from_iter(fills.flat_map(|fill| std::iter::repeat_n(fill, data.ty.bytes()))))
+    let mut listed = Vec::new();
+    for wrong in wrong_values(output) {
+        wrong.unwrap_or_else(|| Value::filled(output.data.ty, UNWRITTEN)).append_bytes(&mut listed);
+    }
+    output.data.laid_out(&listed)
 }
 
 pub fn launch_of(kernel: String, case: &Case, arguments: Vec<protocol::Argument>) -> Launch {
@@ -70,7 +73,7 @@ impl<'a> Loadout<'a> {
                 (_, Some(output), Compare::Piglit) => vec![0; output.data.size()],
                 _ => Vec::new(),
             });
-        Self { case, compare, contents: contents.collect() }
+        Self { case, compare, contents: contents.collect(), scratch: Vec::new() }
     }
 
     fn arguments(&self) -> impl Iterator<Item = (usize, u32, &'a Argument)> {
@@ -124,6 +127,9 @@ impl<'a> Loadout<'a> {
         });
         let (memory, overruns) = match unwrapped {
             Ok(unwrapped) => unwrapped,
+            Err(fault @ Fault::GroupTooLarge { .. }) if self.compare == Compare::Strict => {
+                return Ok((CaseResult::with(Status::Skip, fault.to_string()), Vec::new()));
+            }
             Err(fault) => return Ok((from_fault(fault, session)?, Vec::new())),
         };
         let complaint = session.complaint().filter(|_| self.compare == Compare::Strict);
@@ -149,8 +155,7 @@ impl<'a> Loadout<'a> {
                 let (before, rest) = returned.split_at_checked(GUARD_BYTES)?;
                 let (inside, after) = rest.split_at_checked(sent.len())?;
                 let is_changed = |byte: &u8| *byte != guard_byte(position);
-                // An input of nothing but zeros is scratch space, as in piglit's `global-memory.cl`.
-                let is_only_input = argument.output().is_none() && sent.iter().any(|byte| *byte != 0);
+                let is_only_input = argument.output().is_none() && !self.scratch.contains(&index);
                 let changed_input =
                     || (inside != sent).then(|| inside.iter().zip(sent).position(|(now, then)| now != then)).flatten();
                 let damage = [
@@ -237,6 +242,9 @@ impl<'a> Loadout<'a> {
             complaints.push("the test has no `arg_out`, so it checks nothing".into());
         }
 
+        let accepts_anything = self.compare == Compare::Strict
+            && outputs.iter().flat_map(|(_, _, output)| wrong_values(output)).all(|wrong| wrong.is_none());
+
         let mut found =
             WrongMemory { overruns, is_strict_only: self.compare == Compare::Strict, ..WrongMemory::default() };
         for (position, argument, output) in outputs {
@@ -262,6 +270,9 @@ impl<'a> Loadout<'a> {
             }
         }
         Ok(match complaints.is_empty() {
+            true if accepts_anything => {
+                CaseResult::with(Status::Skip, "its tolerance accepts any result, so nothing could be judged")
+            }
             true => CaseResult::default(),
             false => CaseResult {
                 evidence: Finding::Memory(found).into(),

@@ -6,7 +6,7 @@ mod rig;
 
 use clarith_core::worker::{Fault, Session};
 
-pub use compile::{Compiled, compile};
+pub use compile::{Compiled, compile, with_include_path};
 pub use loadout::{Loadout, launch_of};
 pub use rig::{Rig, Venue};
 
@@ -26,7 +26,7 @@ pub fn from_printed_fault(fault: Fault, printed: String) -> Result<CaseResult, S
     let (status, build_log) = match &fault {
         Fault::Cancelled => return Err(Stopped),
         Fault::Build { log, .. } => (Status::Fail, Some(log.clone())),
-        Fault::Refused(_) | Fault::Complaint(_) => (Status::Fail, None),
+        Fault::Refused(_) | Fault::GroupTooLarge { .. } | Fault::Complaint(_) => (Status::Fail, None),
         Fault::Killed { .. } => (Status::Error, None),
         Fault::Timeout { .. } => (Status::Timeout, None),
         Fault::Lost(_) | Fault::Crash { .. } | Fault::Unavailable(_) => (Status::Crash, None),

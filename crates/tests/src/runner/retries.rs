@@ -1,12 +1,13 @@
-//! Trying suites' unexpected failures again in a fresh worker, since an earlier case may have spoilt
-//! the last one. A fresh worker is dear, so failures wait for one together.
+//! Trying suites' unexpected failures again, to learn whether each fails alone, only after the earlier
+//! cases of its file, or only at times. A fresh worker is dear, so failures wait for one together.
+//!
+//! A retry explains a failure and does not excuse it, since a kernel with a race is right on most runs.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::suites::Built;
 use super::{Position, Station};
-use crate::compare::Compare;
 use crate::diagnosis::{self, Failure};
 use crate::launch::Stopped;
 use crate::report::{CaseResult, Finding, Outcome, Status};
@@ -17,10 +18,17 @@ const LEAST_WAIT: Duration = Duration::from_secs(1);
 /// It also waits this many times as long as the last fresh worker took to get going.
 const WAIT_PER_START: u32 = 8;
 
+const ONLY_IN_ORDER: &str = "it fails in this way only after the earlier cases of its file";
+const ONLY_AT_TIMES: &str = "it did not fail in this way when it was tried again, as with a race or an unsteady device";
+
 struct Suspect<'a> {
     file: Arc<Built<'a>>,
     place: Position,
-    first: CaseResult,
+    /// The first case of its file that the same worker ran.
+    first_in_worker: usize,
+    result: CaseResult,
+    /// What it gave alone, if that was not the same failure.
+    status_alone: Option<Status>,
 }
 
 #[derive(Default)]
@@ -31,67 +39,100 @@ pub struct Backlog<'a> {
 }
 
 impl<'a> Backlog<'a> {
-    pub fn add(&mut self, file: &Arc<Built<'a>>, place: Position, first: CaseResult) {
+    pub fn add(&mut self, file: &Arc<Built<'a>>, place: Position, first_in_worker: usize, result: CaseResult) {
         self.oldest.get_or_insert_with(Instant::now);
-        self.suspects.push(Suspect { file: file.clone(), place, first });
-    }
-
-    /// A run with `max_fails` must learn of its failures before it goes on. After a crash or a
-    /// timeout there is a fresh worker anyway.
-    fn is_due(&self, max_fails: Option<usize>) -> bool {
-        let has_waited =
-            self.oldest.is_some_and(|oldest| oldest.elapsed() > LEAST_WAIT.max(WAIT_PER_START * self.last_start));
-        has_waited || self.suspects.last().is_some_and(|last| max_fails.is_some() || last.first.status != Status::Fail)
+        self.suspects.push(Suspect { file: file.clone(), place, first_in_worker, result, status_alone: None });
     }
 }
 
+/// For between the cases of a file, which otherwise keep their worker. A run with `max_fails` must learn
+/// of its failures before it goes on, and after a crash or a timeout the worker is gone anyway.
+pub fn settle_if_urgent(station: &mut Station) -> Result<(), Stopped> {
+    let is_urgent = |last: &Suspect| station.settings().max_fails.is_some() || last.result.status != Status::Fail;
+    if station.backlog.suspects.last().is_some_and(is_urgent) { settle(station) } else { Ok(()) }
+}
+
+/// For between files.
 pub fn settle_if_due(station: &mut Station) -> Result<(), Stopped> {
-    if station.backlog.is_due(station.settings().max_fails) { settle(station) } else { Ok(()) }
+    let wait = LEAST_WAIT.max(WAIT_PER_START * station.backlog.last_start);
+    if station.backlog.oldest.is_some_and(|oldest| oldest.elapsed() > wait) { settle(station) } else { Ok(()) }
 }
 
 /// Sends on every waiting failure. If the run has been stopped, they stand as they are.
 pub fn settle(station: &mut Station) -> Result<(), Stopped> {
-    let suspects = std::mem::take(&mut station.backlog.suspects);
+    let mut suspects = std::mem::take(&mut station.backlog.suspects);
     if station.backlog.oldest.take().is_none() {
         return Ok(());
     }
+    _ = retry_alone(station, &mut suspects).and_then(|()| {
+        let mut by_worker = suspects
+            .chunk_by_mut(|one, next| (one.place.job, one.first_in_worker) == (next.place.job, next.first_in_worker));
+        by_worker.try_for_each(|suspects| retry_in_order(station, suspects))
+    });
+    // What the retries leave behind must not reach the cases that are still to come.
     station.rig.session.restart();
-
-    // Backwards, so that no case comes after one that spoilt it the first time.
-    let (mut settled, started) = (Vec::new(), Instant::now());
-    for Suspect { file, place, first } in suspects.into_iter().rev() {
-        let second = station.check_cancel().and_then(|()| file.attempt(station, place));
-        if settled.is_empty() {
-            station.backlog.last_start = started.elapsed().min(LEAST_WAIT * 4);
-        }
-        let result = match second {
-            Ok((mut second, memory)) if second.status.is_bad() => {
-                diagnose(station, &file, place, &mut second, &memory);
-                second
-            }
-            Ok(_) if station.settings().compare == Compare::Piglit && fails_in_order(station, &file, place) => {
-                let notes = vec!["it passes alone, and fails again after the earlier cases of its file".into()];
-                CaseResult { notes, ..first }
-            }
-            Ok(_) => CaseResult { outcome: Some(Outcome::Flake), ..first },
-            Err(Stopped) => first,
-        };
-        settled.push((place, result));
-    }
-    settled.into_iter().rev().for_each(|(place, result)| station.send_result(place, result));
+    suspects.into_iter().for_each(|suspect| station.send_result(suspect.place, suspect.result));
     station.check_device()
 }
 
-/// deqp-runner tries a whole file again, so what one case does to a later one is no flake there.
-fn fails_in_order(station: &mut Station, file: &Built, place: Position) -> bool {
+fn is_same_failure(first: &CaseResult, again: &CaseResult) -> bool {
+    first.status == again.status && first.evidence.example() == again.evidence.example()
+}
+
+fn retry_alone(station: &mut Station, suspects: &mut [Suspect]) -> Result<(), Stopped> {
     station.rig.session.restart();
-    let cases = station.run.jobs[place.job].cases.iter().map(|&case| Position { case: Some(case), ..place });
-    let mut has_failed = true;
-    for case in cases.take_while(|earlier| *earlier <= place) {
-        has_failed = file.attempt(station, case).map_or(true, |(result, _)| result.status.is_bad());
+    let mut started = Some(Instant::now());
+    // Backwards, so that no case comes after one that spoilt it the first time.
+    for suspect in suspects.iter_mut().rev() {
+        station.check_cancel()?;
+        let (mut again, memory) = suspect.file.attempt(station, suspect.place)?;
+        if let Some(started) = started.take() {
+            station.backlog.last_start = started.elapsed().min(LEAST_WAIT * 4);
+        }
+        if is_same_failure(&suspect.result, &again) {
+            diagnose(station, &suspect.file, suspect.place, &mut again, &memory);
+            suspect.result = again;
+        } else if again.status != Status::Error {
+            suspect.status_alone = Some(again.status);
+        }
     }
+    Ok(())
+}
+
+/// Runs again what one worker ran of one file, as far as the last of its `suspects` that is still unexplained.
+fn retry_in_order(station: &mut Station, suspects: &mut [Suspect]) -> Result<(), Stopped> {
+    let mut unexplained = suspects.iter_mut().filter(|suspect| suspect.status_alone.is_some()).peekable();
+    let Some((file, job, first)) = unexplained.peek().map(|it| (it.file.clone(), it.place.job, it.first_in_worker))
+    else {
+        return Ok(());
+    };
     station.rig.session.restart();
-    has_failed
+    for index in station.run.jobs[job].cases_to_launch().into_iter().filter(|&index| index >= first) {
+        let place = Position { job, case: Some(index) };
+        if unexplained.peek().is_none() || station.listed_skip(place).is_some() {
+            continue;
+        }
+        station.check_cancel()?;
+        let (again, _) = file.attempt(station, place)?;
+        if let Some(suspect) = unexplained.next_if(|suspect| suspect.place == place) {
+            suspect.explain(&again);
+        }
+    }
+    Ok(())
+}
+
+impl Suspect<'_> {
+    fn explain(&mut self, in_order: &CaseResult) {
+        // The driver would not launch the kernel, as when another program holds the device's memory.
+        let never_ran = self.result.status == Status::Fail && self.result.evidence.finding == Finding::Nothing;
+        if is_same_failure(&self.result, in_order) {
+            self.result.notes.push(ONLY_IN_ORDER.into());
+        } else if never_ran && self.status_alone == Some(Status::Pass) && in_order.status == Status::Pass {
+            self.result.outcome = Some(Outcome::Flake);
+        } else {
+            self.result.notes.push(ONLY_AT_TIMES.into());
+        }
+    }
 }
 
 fn diagnose(station: &mut Station, file: &Built, place: Position, result: &mut CaseResult, memory: &[Vec<u8>]) {

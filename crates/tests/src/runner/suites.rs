@@ -1,15 +1,16 @@
 //! Running one suite file: its gates, its build, then each case.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
 
 use clarith_arith::operands::Random;
+use clarith_core::device::language_asked_for;
 use clarith_core::program::Program;
 use clarith_core::worker::{Fault, Session};
 use regex::Regex;
 
-use super::{Position, Station, retries};
+use super::{Position, Settings, Station, retries};
 use crate::compare::Compare;
 use crate::launch::{Compiled, Loadout, Stopped, compile, from_fault};
 use crate::plan::Origin;
@@ -22,6 +23,7 @@ const EXCERPT_LINES: usize = 120;
 pub(super) struct Built<'a> {
     pub suite: &'a Suite,
     pub compiled: Compiled,
+    read_only_buffers: HashSet<(&'a str, u32)>,
     /// By kernel. Finding one takes a search through the whole file.
     excerpts: Mutex<HashMap<String, Option<Excerpt>>>,
 }
@@ -37,7 +39,9 @@ impl<'a> Built<'a> {
 
     pub fn loadout(&self, station: &Station, place: Position) -> Loadout<'a> {
         let (settings, case) = (station.settings(), self.case(place));
-        Loadout::new(case, settings.compare, &mut Random::new(settings.seed, &case.name))
+        let indices = case.arguments.iter().map(|(index, _)| *index);
+        let scratch = indices.filter(|&index| !self.read_only_buffers.contains(&(&case.kernel, index))).collect();
+        Loadout { scratch, ..Loadout::new(case, settings.compare, &mut Random::new(settings.seed, &case.name)) }
     }
 
     /// Why the case cannot run on this device.
@@ -48,15 +52,18 @@ impl<'a> Built<'a> {
             return Some("the local size is over the device's limit".into());
         }
         let kernel = self.compiled.kernel_for(case);
-        let is_missing = |station: &mut Station| {
-            station.rig.session.build(&self.compiled.program).is_ok_and(|built| !built.kernels.contains(&kernel))
-        };
+        let is_missing =
+            |station: &mut Station| station.rig.session.has_kernel(&self.compiled.program, &kernel) == Ok(false);
         (kernel != case.kernel && is_missing(station)).then(|| format!("the lanes back end needs a kernel `{kernel}`"))
     }
 
     /// Runs a case once. Also returns what its arguments held afterwards.
     pub fn attempt(&self, station: &mut Station, place: Position) -> Result<(CaseResult, Vec<Vec<u8>>), Stopped> {
         let (case, started) = (self.case(place), Instant::now());
+        let impossible = place.case.and_then(|index| self.suite.impossible_values.get(&index));
+        if let Some(value) = impossible.filter(|_| station.settings().compare == Compare::Strict) {
+            return Ok((self.labelled(CaseResult::with(Status::Error, value.to_string())), Vec::new()));
+        }
         if let Some(why) = self.obstacle(station, case) {
             return Ok((self.labelled(CaseResult::with(Status::Skip, why)), Vec::new()));
         }
@@ -79,11 +86,21 @@ pub(super) fn run(station: &mut Station, job: usize) -> Result<(), Stopped> {
         (_, Origin::Unreadable(it)) => return station.finish(whole, CaseResult::with(Status::Error, &it.message)),
         (_, Origin::Sweep(_)) => return Ok(()),
     };
-    let file = match compile(suite, &station.rig.build, station.device(), station.settings().newest_api) {
-        Ok(compiled) => Arc::new(Built { suite, compiled, excerpts: Mutex::default() }),
+    let Settings { newest_api, compare, .. } = *station.settings();
+    let file = match compile(suite, &station.rig.build, station.device(), newest_api, compare) {
+        Ok(compiled) => Arc::new(Built {
+            suite,
+            compiled,
+            read_only_buffers: suite.read_only_buffers(),
+            excerpts: Mutex::default(),
+        }),
         Err(result) => return station.finish(whole, *result),
     };
 
+    // Another file had the very same program, and may have changed its variables.
+    if station.rig.session.holds(&file.compiled.program) {
+        station.rig.session.restart();
+    }
     let built = build_with_retry(station, whole, &file)?;
     let goes_on = !suite.cases.is_empty() && (built.status == Status::Pass || built.outcome == Some(Outcome::Flake));
     if !goes_on || built.status != Status::Pass {
@@ -94,32 +111,45 @@ pub(super) fn run(station: &mut Station, job: usize) -> Result<(), Stopped> {
     }
 
     station.rig.session.store_in_cache(&file.compiled.program);
-    // NVIDIA's compiler goes on treating warnings as it was once told to, in later programs too.
-    if suite.build_options.split_whitespace().any(|option| option == "-w" || option.starts_with("-W")) {
+    if may_affect_later_files(&suite.build_options) || may_affect_later_files(&station.rig.build.options) {
         station.rig.session.restart();
     }
     Ok(())
 }
 
+/// Whether a program with these options can leave something behind in its worker.
+fn may_affect_later_files(options: &str) -> bool {
+    // NVIDIA's compiler goes on treating warnings as it was once told to.
+    let sets_warnings = options.split_whitespace().any(|option| option == "-w" || option.starts_with("-W"));
+    // OpenCL C 2.0 brought variables at program scope. PoCL shares them between programs that differ only in comments.
+    sets_warnings || language_asked_for(options).is_some_and(|version| version >= 20)
+}
+
 fn run_cases<'a>(station: &mut Station<'a>, job: usize, file: &Arc<Built<'a>>) -> Result<(), Stopped> {
-    let chosen = &station.run.jobs[job].cases;
-    let (mut ran_all, mut any_failed) = (chosen.len() == file.suite.cases.len(), false);
-    for &index in chosen {
+    let chosen = &station.run.jobs[job];
+    let (mut ran_all, mut any_failed) = (chosen.cases.len() == file.suite.cases.len(), false);
+    let mut first_in_worker = 0;
+    for index in chosen.cases_to_launch() {
         station.check_cancel()?;
         let place = Position { job, case: Some(index) };
+        if !station.rig.session.holds(&file.compiled.program) {
+            first_in_worker = index;
+        }
         let listed_skip = station.listed_skip(place);
         ran_all &= listed_skip.is_none();
         let result = listed_skip.map_or_else(|| file.attempt(station, place).map(|(result, _)| result), Ok)?;
         any_failed |= result.status.is_bad();
         station.note_status(place, result.status);
-        if station.is_surprising(place, result.status) {
-            station.backlog.add(file, place, result);
+        if chosen.of_other_shards.contains(&index) {
+            station.check_device()?;
+        } else if station.is_surprising(place, result.status) {
+            station.backlog.add(file, place, first_in_worker, result);
             station.progress.count_case();
             station.check_device()?;
         } else {
             station.finish(place, result)?;
         }
-        retries::settle_if_due(station)?;
+        retries::settle_if_urgent(station)?;
     }
 
     // The file's own row must hold too. One for a crash or a timeout is met by the case that had it.
@@ -134,6 +164,7 @@ fn run_cases<'a>(station: &mut Station<'a>, job: usize, file: &Arc<Built<'a>>) -
 }
 
 /// An unexpected failure is tried again in a fresh worker, since an earlier file may have spoilt this one.
+/// No kernel has run yet, so one that then builds is a flake.
 fn build_with_retry(station: &mut Station, whole: Position, file: &Built) -> Result<CaseResult, Stopped> {
     let first = build(station, file.suite, &file.compiled.program)?;
     if !station.is_surprising(whole, first.status) {
@@ -155,12 +186,11 @@ fn build(station: &mut Station, suite: &Suite, program: &Program) -> Result<Case
         Ok(_) if suite.expect_build_fail => {
             CaseResult::with(Status::Fail, "the program built, and was expected not to")
         }
-        Ok(built) => {
-            match suite.kernel.as_ref().filter(|name| !built.kernels.is_empty() && !built.kernels.contains(name)) {
-                Some(name) => CaseResult::with(Status::Fail, format!("the program has no kernel `{name}`")),
-                None => CaseResult::default(),
-            }
-        }
+        Ok(_) => match suite.kernel.as_ref().map(|name| (name, session.has_kernel(program, name))) {
+            Some((name, Ok(false))) => CaseResult::with(Status::Fail, format!("the program has no kernel `{name}`")),
+            Some((_, Err(fault))) => from_fault(fault, session)?,
+            _ => CaseResult::default(),
+        },
         Err(Fault::Build { .. }) if suite.expect_build_fail => {
             match is_strict.then(|| fault_in_options(session, suite)).flatten() {
                 Some(fault) => {

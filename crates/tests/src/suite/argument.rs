@@ -4,12 +4,12 @@ use std::iter::Peekable;
 use std::str::SplitWhitespace;
 
 use clarith_arith::literal::{self, LeadingZero};
-use clarith_arith::number::BitTest;
-use clarith_arith::{IBig, Type, Value, float};
+use clarith_arith::{IBig, Type, float};
 use clarith_core::worker::protocol::{ImageFormat, Sampler};
 use clarith_text::{Mistake, counted, quoted, suggestion};
 
 use super::lines::Entry;
+use super::values::{self, Fit};
 use super::{Argument, Data, Fill, MAX_BUFFER_BYTES, Output};
 use crate::compare::Tolerance;
 
@@ -56,8 +56,16 @@ pub enum Direction {
     Out,
 }
 
-pub fn parse(entry: &Entry, direction: Direction) -> Result<(u32, Argument), Mistake> {
-    let mut words = Words { entry, direction, rest: entry.value().split_whitespace().peekable() };
+/// A value that its type cannot hold.
+pub struct Misfit {
+    pub direction: Direction,
+    pub fit: Fit,
+    pub mistake: Mistake,
+}
+
+/// Also returns the argument's first value that does not fit.
+pub fn parse(entry: &Entry, direction: Direction) -> Result<(u32, Argument, Option<Misfit>), Mistake> {
+    let mut words = Words { entry, direction, misfit: None, rest: entry.value().split_whitespace().peekable() };
     let index = words.number("an argument's index", MAX_INDEX)? as u32;
     let kind = words.next("a type, `buffer`, `image` or `sampler`")?;
     let argument = match (kind.to_lowercase().as_str(), direction) {
@@ -69,7 +77,7 @@ pub fn parse(entry: &Entry, direction: Direction) -> Result<(u32, Argument), Mis
     };
     match words.rest.next() {
         Some(extra) => Err(entry.mistake(extra, format!("unexpected {}", quoted(extra)))),
-        None => Ok((index, argument)),
+        None => Ok((index, argument, words.misfit)),
     }
 }
 
@@ -91,6 +99,7 @@ pub fn whole_number(entry: &Entry, word: &str, what: &str, limit: u64) -> Result
 struct Words<'a> {
     entry: &'a Entry,
     direction: Direction,
+    misfit: Option<Misfit>,
     rest: Peekable<SplitWhitespace<'a>>,
 }
 
@@ -214,15 +223,31 @@ impl<'a> Words<'a> {
         let is_keyword = |word: &&str| ["tolerance", "image_type"].iter().any(|it| it.eq_ignore_ascii_case(word));
         let mut bytes = Vec::new();
         while let Some(word) = self.rest.next_if(|word| !is_keyword(word)) {
-            append_component(word, ty, &mut bytes).map_err(|message| {
+            let fit = values::append(word, ty, &mut bytes).map_err(|message| {
                 let help =
                     word.contains(',').then(|| "values are separated by spaces, and a fraction follows a `.`".into());
                 self.entry
                     .mistake(word, message)
                     .with_help(help.or(suggestion(word, ["repeat", "random", "tolerance"])))
             })?;
+            if fit != Fit::Fits && self.misfit.is_none() {
+                self.note_misfit(word, ty, fit)?;
+            }
         }
         Ok((Fill::Listed(bytes), repeats))
+    }
+
+    fn note_misfit(&mut self, word: &str, ty: Type, fit: Fit) -> Result<(), Mistake> {
+        let mistake = self.entry.mistake(word, values::does_not_fit(word, ty));
+        if self.direction == Direction::In && !values::input_may_be_too_large(ty) {
+            return Err(mistake);
+        }
+        let help = match fit {
+            Fit::Overflowed => "no kernel can give it; expect `inf`, or use a wider type",
+            _ => "no kernel can give it; expect the value that it wraps to, or its bits in hex, or use a wider type",
+        };
+        self.misfit = Some(Misfit { direction: self.direction, fit, mistake: mistake.with_help(help.to_owned()) });
+        Ok(())
     }
 
     fn checked(&self, data: Data, repeats: bool, type_word: &str) -> Result<Data, Mistake> {
@@ -265,28 +290,4 @@ impl<'a> Words<'a> {
             _ => whole_number(self.entry, word, "a whole tolerance of 0 or more", u64::MAX).map(Tolerance::Steps),
         }
     }
-}
-
-fn append_component(word: &str, ty: Type, bytes: &mut Vec<u8>) -> Result<(), String> {
-    let too_large = || Err(format!("{} does not fit in {ty}", quoted(word)));
-    if ty.is_float() {
-        let real = literal::real(word, ty)?;
-        // Piglit's own suite writes halves that are far too large.
-        if real.overflowed && ty != Type::Half {
-            return too_large();
-        }
-        bytes.extend_from_slice(&real.bits.to_le_bytes()[..ty.bytes()]);
-        return Ok(());
-    }
-    // Numbers pasted with their leading zeros are common at 256 bits, and octal is not.
-    let number = literal::integer(word, if ty.is_native() { LeadingZero::Octal } else { LeadingZero::Decimal })?.number;
-    let number = match ty {
-        _ if number < IBig::ZERO && !ty.is_signed() => return Err(format!("{ty} cannot be negative")),
-        Type::U256 if number.bit_len() > 256 => return too_large(),
-        Type::U256 => number,
-        // As in piglit, whose suite relies on it: saturated to 64 bits, then cut to the type.
-        _ => number.clamp(i64::MIN.into(), u64::MAX.into()),
-    };
-    Value::new(ty, number).append_bytes(bytes);
-    Ok(())
 }

@@ -39,6 +39,10 @@ impl Data {
         (component / self.width * self.stride() + component % self.width) * self.ty.bytes()
     }
 
+    pub fn is_all_zeros(&self) -> bool {
+        matches!(&self.fill, Fill::Listed(bytes) if bytes.iter().all(|&byte| byte == 0))
+    }
+
     /// `None` where the data is random.
     pub fn listed(&self, component: usize) -> Option<Value> {
         let Fill::Listed(bytes) = &self.fill else {

@@ -6,8 +6,9 @@ use clarith_core::worker::protocol::Grid;
 use clarith_text::{Mistake, quoted, suggestion};
 use regex::RegexBuilder;
 
-use super::argument::{self, Direction, boolean, whole_number};
+use super::argument::{self, Direction, Misfit, boolean, whole_number};
 use super::lines::{Entry, Section};
+use super::values::Fit;
 use super::{Argument, Case, MAX_CASE_BYTES, MAX_WORK_ITEMS, Requirements, work_items};
 
 const SHARED_KEYS: [&str; 7] =
@@ -129,12 +130,13 @@ pub fn config(section: &Section) -> Result<Config<'_>, Mistake> {
     }
 }
 
-/// `position` counts from 1, and names a test that has no name.
-pub fn test(section: &Section, defaults: &Shared, position: usize) -> Result<Case, Mistake> {
+/// `position` counts from 1, and names a test that has no name. Also returns any value that the
+/// test expects and no kernel can give.
+pub fn test(section: &Section, defaults: &Shared, position: usize) -> Result<(Case, Option<Mistake>), Mistake> {
     let mut shared = Shared { name: None, ..defaults.clone() };
-    let mut arguments = BTreeMap::new();
+    let (mut arguments, mut misfits) = (BTreeMap::new(), Vec::new());
     for entry in &section.entries {
-        let (index, argument) = match entry.key.as_str() {
+        let (index, argument, misfit) = match entry.key.as_str() {
             "arg_in" => argument::parse(entry, Direction::In)?,
             "arg_out" => argument::parse(entry, Direction::Out)?,
             _ if shared.set(entry)? => continue,
@@ -146,6 +148,7 @@ pub fn test(section: &Section, defaults: &Shared, position: usize) -> Result<Cas
             None => argument,
         };
         arguments.insert(index, argument);
+        misfits.extend(misfit);
     }
     let mistake = |message: String| Mistake::new(section.header.clone(), message);
     if arguments.values().map(Argument::size).sum::<usize>() > MAX_CASE_BYTES {
@@ -156,13 +159,22 @@ pub fn test(section: &Section, defaults: &Shared, position: usize) -> Result<Cas
     if local != Some(global) && work_items(global) > MAX_WORK_ITEMS {
         return Err(mistake(format!("this test's `global_size` is over the limit of {MAX_WORK_ITEMS} work-items")));
     }
-    Ok(Case {
+    let case = Case {
         name: shared.name.unwrap_or_else(|| format!("test {position}")),
         kernel: shared.kernel.ok_or_else(|| mistake("this test has no `kernel_name`".into()))?,
         expect_fail: shared.expect_fail,
         grid: shared.grid,
         arguments: arguments.into_iter().collect(),
-    })
+    };
+    Ok((case, impossible_value(misfits)))
+}
+
+/// Piglit's suite fills a buffer with a `half` that is too large, and expects it back where nothing
+/// is stored. Infinity is then sent, and infinity is rightly expected.
+fn impossible_value(misfits: Vec<Misfit>) -> Option<Mistake> {
+    let sends_infinity = misfits.iter().any(|it| (it.direction, it.fit) == (Direction::In, Fit::Overflowed));
+    let is_impossible = |it: &Misfit| it.direction == Direction::Out && !(sends_infinity && it.fit == Fit::Overflowed);
+    misfits.into_iter().find(is_impossible).map(|it| it.mistake)
 }
 
 /// An index that is named in both directions is one buffer, filled and then checked.

@@ -108,8 +108,10 @@ fn parse(
     let config_entries = config_section.read(text)?;
     let config = keys::config(&config_entries)?;
     let mut cases = Vec::with_capacity(of_kind(Kind::Test).count());
-    for (section, position) in of_kind(Kind::Test).zip(1..) {
-        let case = keys::test(&section.read(text)?, &config.shared, position)?;
+    let mut impossible_values = HashMap::new();
+    for (index, section) in of_kind(Kind::Test).enumerate() {
+        let (case, impossible) = keys::test(&section.read(text)?, &config.shared, index + 1)?;
+        impossible_values.extend(impossible.map(|mistake| (index, mistake.located(origin, text))));
         cases.push(if detail == Detail::Whole {
             case
         } else {
@@ -144,6 +146,7 @@ fn parse(
         build_options,
         expect_build_fail,
         cases,
+        impossible_values,
         ..Suite::building(code)
     })
 }
@@ -188,6 +191,7 @@ impl Suite {
             expect_build_fail: false,
             kernel: None,
             cases: Vec::new(),
+            impossible_values: HashMap::new(),
         }
     }
 

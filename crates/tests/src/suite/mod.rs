@@ -9,12 +9,14 @@ mod keys;
 mod lines;
 mod load;
 mod requirements;
+mod values;
 
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use clarith_core::worker::protocol::{Grid, ImageFormat, Sampler};
-use clarith_text::CaseId;
+use clarith_text::{CaseId, Diagnostic};
 
 pub use argument::{ADDRESSING_MODES, CHANNEL_ORDERS, CHANNEL_TYPES, FILTER_MODES};
 pub use data::{Data, Fill};
@@ -52,6 +54,24 @@ pub struct Suite {
     pub kernel: Option<String>,
     /// Without any, the suite only builds its program.
     pub cases: Vec<Case>,
+    /// By the index of its case, an expected value that does not fit its type. The case holds it cut.
+    pub impossible_values: HashMap<usize, Diagnostic>,
+}
+
+impl Suite {
+    /// The buffers that a kernel must not write to, by its name and their index. Piglit's format has
+    /// no word for scratch space, so its suite passes that as an input that is all zeros in every case.
+    pub fn read_only_buffers(&self) -> HashSet<(&str, u32)> {
+        let holds_data = |argument: &Argument| match argument {
+            Argument::Memory { input: Some(input), output: None, .. } => !input.is_all_zeros(),
+            _ => false,
+        };
+        let arguments = self.cases.iter().flat_map(|case| case.arguments.iter().map(move |argument| (case, argument)));
+        arguments
+            .filter(|(_, (_, it))| holds_data(it))
+            .map(|(case, (index, _))| (case.kernel.as_str(), *index))
+            .collect()
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -67,6 +67,33 @@ fn a_mistake_has_its_place_and_cause() {
 }
 
 #[test]
+fn an_expected_value_must_fit_its_type() {
+    let is_impossible = |keys: &str| !parse(&format!("{HEADER}{keys}\n!*/")).unwrap().impossible_values.is_empty();
+    let expecting = |value: &&str| is_impossible(&format!("arg_out: 0 buffer {}", value.replacen(' ', "[1] ", 1)));
+    let too_large = format!("u256 0x1{}", "0".repeat(64));
+    let impossible = [
+        "char 128",
+        "char -129",
+        "char 0x100",
+        "char -0x81",
+        "uchar 256",
+        "int 2147483648",
+        "long 9223372036854775808",
+        "ulong 18446744073709551616",
+        "half 65520",
+        "float 1e39",
+        "double -1e309",
+        &too_large,
+    ];
+    let possible =
+        ["char 127", "char -128", "char 0xff", "uchar 255", "long 0xffffffffffffffff", "half 65519", "float inf"];
+    assert_eq!(Vec::from_iter(impossible.into_iter().filter(expecting)), impossible);
+    assert_eq!(possible.into_iter().find(expecting), None);
+    assert!(!is_impossible("arg_in: 0 char 300\narg_out: 1 buffer char[1] 44"));
+    assert!(!is_impossible("arg_in: 0 buffer half[1] 1e6\narg_out: 0 buffer half[1] 1e6"));
+}
+
+#[test]
 fn a_description_with_wrong_markers_is_no_build_test() {
     assert!(parse(&format!("{HEADER}*/")).unwrap_err().contains("f.cl:5:1: a description must close with `!*/`"));
     assert!(parse("/*\n[config]\n!*/").unwrap_err().contains("must open with `/*!`"));

@@ -102,12 +102,19 @@ impl Origin {
 pub struct Job {
     pub origin: Origin,
     pub cases: Vec<usize>,
+    /// Earlier cases of a suite, which other shards report. A case can affect later ones, so they run here too.
+    pub of_other_shards: BTreeSet<usize>,
 }
 
 impl Job {
     pub fn whole(origin: impl Into<Origin>) -> Self {
         let origin = origin.into();
-        Self { cases: (0..origin.case_count()).collect(), origin }
+        Self { cases: (0..origin.case_count()).collect(), origin, of_other_shards: BTreeSet::new() }
+    }
+
+    /// In the order of the file.
+    pub fn cases_to_launch(&self) -> BTreeSet<usize> {
+        self.cases.iter().chain(&self.of_other_shards).copied().collect()
     }
 }
 
@@ -125,7 +132,7 @@ pub fn case_count(jobs: &[Job]) -> usize {
 /// read stays, since its cases might have matched.
 pub fn filter(jobs: &mut Vec<Job>, texts: &[String]) {
     let texts: Vec<_> = texts.iter().map(|text| text.to_lowercase().replace(',', "-")).collect();
-    for Job { origin, cases } in
+    for Job { origin, cases, .. } in
         jobs.iter_mut().filter(|job| !texts.is_empty() && !matches!(job.origin, Origin::Unreadable(_)))
     {
         cases.retain(|&case| {
@@ -145,8 +152,11 @@ impl Shard {
         };
         let name = if names(Origin::program_name).len() >= self.count { Origin::program_name } else { Origin::case_id };
         let ours = BTreeSet::from_iter(names(name).into_iter().skip(self.index - 1).step_by(self.count));
-        for Job { origin, cases } in jobs.iter_mut() {
-            cases.retain(|&case| ours.contains(&name(origin, case)));
+        for Job { origin, cases, of_other_shards } in jobs.iter_mut() {
+            let others = Vec::from_iter(cases.extract_if(.., |case| !ours.contains(&name(origin, *case))));
+            if let (Origin::Suite(_), Some(&last)) = (origin, cases.last()) {
+                of_other_shards.extend(others.into_iter().filter(|&case| case < last));
+            }
         }
         jobs.retain(|job| !job.cases.is_empty());
     }

@@ -24,7 +24,9 @@ impl Mishap {
             Fault::Cancelled | Fault::Killed { .. } | Fault::Unavailable(_) => None,
             Fault::Crash { .. } | Fault::Lost(_) => Some(Symptom::Crash),
             Fault::Timeout { .. } => Some(Symptom::Hang),
-            Fault::Build { .. } | Fault::Refused(_) | Fault::Complaint(_) => Some(Symptom::Refusal),
+            Fault::Build { .. } | Fault::Refused(_) | Fault::GroupTooLarge { .. } | Fault::Complaint(_) => {
+                Some(Symptom::Refusal)
+            }
         }
     }
 }

@@ -19,10 +19,10 @@ use clarith_core::kernels;
 
 pub use writing::{Rehearsed, ReproError, Stage, Written, write, write_all};
 
-use crate::compare::Tolerance;
+use crate::compare::{Compare, Tolerance};
+use crate::launch::with_include_path;
 use crate::report::{CaseResult, RecordedOptions, Reproducer};
 use crate::suite::{self, Argument, Code, Data, Fill, Output, Suite};
-use crate::sweep::joined_files;
 
 const NEWEST_LANGUAGE: &str = "-cl-std=CL3.0";
 
@@ -72,9 +72,15 @@ impl Reproducer {
     }
 
     /// `origin` is the user's file that the source is from, if it is not our own.
-    fn as_one_text(&self, origin: Option<PathBuf>, options: &str, target: Target) -> Result<String, Box<dyn Error>> {
+    fn as_one_text(
+        &self,
+        origin: Option<PathBuf>,
+        options: &str,
+        target: Target,
+        compare: Compare,
+    ) -> Result<String, Box<dyn Error>> {
         let files = Vec::from_iter(self.files.iter().chain(&origin).map(PathBuf::as_path));
-        let source = without_line_markers(&joined_files(&self.files)?) + &self.source;
+        let source = without_line_markers(&includes::joined_without_unused_kernels(&self.files)?) + &self.source;
         if files.is_empty() {
             return Ok(kernels::inlined(&source));
         }
@@ -82,7 +88,8 @@ impl Reproducer {
             return Ok(source);
         }
         let path = IncludePath::for_files(files)?;
-        Ok(includes::flatten(&source, &path.around(options), &path, target)?)
+        let options = if origin.is_some() { with_include_path(options, &path, compare) } else { path.around(options) };
+        Ok(includes::flatten(&source, &options, &path, target)?)
     }
 
     /// The whole `.cl` file, and its build options.
@@ -100,8 +107,9 @@ impl Reproducer {
             if case.backend == Some(Backend::PtxEmulated) { Target::Nvidia(device) } else { Target::Itself(device) };
         // The back end's macros decide which headers are included.
         let backend = case.backend.unwrap_or_default();
-        let source =
-            self.as_one_text(origin, &backend.options(&options, device), target).map_err(|it| it.to_string())?;
+        let source = self
+            .as_one_text(origin, &backend.options(&options, device), target, recorded.compare)
+            .map_err(|it| it.to_string())?;
         let options = includes::without_folders(&options);
         let (source, options) = match source.contains("CLARITH_") || case.backend.is_some() {
             true => {

@@ -23,7 +23,7 @@ const FEW: u64 = 16;
 /// The cases of the sweeps among `jobs`, by the program that each is in.
 pub fn programs(jobs: &[Job]) -> Vec<Vec<Position>> {
     let (mut programs, mut packs) = (Vec::<Vec<Position>>::new(), BTreeMap::new());
-    for (job, Job { origin, cases }) in jobs.iter().enumerate() {
+    for (job, Job { origin, cases, .. }) in jobs.iter().enumerate() {
         let Origin::Sweep(sweep) = origin else {
             continue;
         };

@@ -1,6 +1,6 @@
 //! A user's own function, as the subject of a sweep.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use clarith_arith::curves::{Curve, Forms};
@@ -9,7 +9,7 @@ use clarith_arith::{Claim, Name, Radix, Type};
 use clarith_core::backend::Backend;
 use clarith_core::emit::{Limbs, Passing};
 use clarith_core::emulation::cuda;
-use clarith_core::files::{self, FileError};
+use clarith_core::files;
 use clarith_core::harness::{Author, Subject};
 use clarith_core::includes::{self, IncludePath};
 use clarith_core::kernels;
@@ -63,23 +63,6 @@ pub struct Check {
     pub run_options: String,
 }
 
-/// The files' text in order, marked so that the compiler names their own lines.
-pub fn joined_files(paths: &[PathBuf]) -> Result<String, FileError> {
-    let marked = |path: &PathBuf| {
-        let text = files::read_text(path)?;
-        let absolute = std::path::absolute(path).ok().filter(|it| it.to_str().is_some_and(|it| !it.contains('"')));
-        // Only as an include does a file's `#pragma once` hold, or its own folder come before the working one.
-        let is_elsewhere = absolute.as_deref().and_then(Path::parent) != std::env::current_dir().ok().as_deref();
-        let has_neighbours = is_elsewhere && includes::may_read_files(&text) && path.is_file();
-        let is_utf8 = || std::fs::read_to_string(path).is_ok();
-        Ok(match absolute.filter(|_| (has_neighbours || includes::may_be_included_once(&text)) && is_utf8()) {
-            Some(path) => format!("#include \"{}\"\n", path.display()),
-            None => includes::line_marker(1, &path.to_string_lossy()) + &text + "\n\n",
-        })
-    };
-    paths.iter().map(marked).collect()
-}
-
 pub(super) fn unfit<T>(message: &str) -> Result<T, SetupError> {
     Err(SetupError::Unfit(message.into()))
 }
@@ -121,7 +104,13 @@ impl Check {
         let claim = self.claim()?;
         let (prelude, include_path) = match self.embedded {
             Some(source) => (kernels::inlined(source), IncludePath::default()),
-            None => (joined_files(&self.files)?, IncludePath::for_files(self.files.iter().map(PathBuf::as_path))?),
+            None if self.is_cuda() => {
+                (includes::joined_files(&self.files)?, IncludePath::for_files(self.files.iter().map(PathBuf::as_path))?)
+            }
+            None => (
+                includes::joined_without_unused_kernels(&self.files)?,
+                IncludePath::for_files(self.files.iter().map(PathBuf::as_path))?,
+            ),
         };
         let mut subject = Subject {
             author: Author::User,

@@ -26,7 +26,7 @@ use clarith_core::harness::{Author, Shape, Subject, UnfitModulus};
 use clarith_text::quoted;
 use strum::VariantArray;
 
-pub use check::{Check, joined_files};
+pub use check::Check;
 pub use demonstration::demonstration;
 pub(crate) use findings::{Failing, Findings, Miss, Stoppage};
 pub(crate) use pack::Pack;

@@ -253,7 +253,7 @@ impl Tree {
             let start = cases.len();
             cases.extend(self.cases(node).filter(|&case| is_wanted[case.0] && self[case].case.is_some()));
             let indices: Vec<_> = cases[start..].iter().filter_map(|&case| self[case].case).collect();
-            jobs.extend((!indices.is_empty()).then(|| Job { origin: item.source.clone(), cases: indices }));
+            jobs.extend((!indices.is_empty()).then(|| Job { cases: indices, ..Job::whole(item.source.clone()) }));
         }
         (cases, jobs)
     }

@@ -121,13 +121,6 @@ fn a_local_size_over_the_kernels_own_limit_is_a_skip() {
 }
 
 #[test]
-fn a_named_kernel_must_exist_even_in_a_program_without_any() {
-    let sandbox = Sandbox::new();
-    sandbox.write("s.cl", "/*!\n[config]\nkernel_name: k\n!*/\nvoid k(void) {}");
-    sandbox.run("run s.cl").exits(1).says("the program has no kernel `k`");
-}
-
-#[test]
 fn files_that_only_build_or_must_not() {
     let sandbox = Sandbox::new();
     let must_not_build = |options: &str, code: &str| {

@@ -54,3 +54,10 @@ fn a_verdict_depends_on_no_working_folder_encoding_or_line_end() {
 fn a_checked_files_kernels_are_compiled_only_if_called() {
     headers::assert_only_called_kernels_count(&with_both_drivers(), "'Intel(R) OpenCL'");
 }
+
+#[test]
+fn a_named_kernel_must_exist_though_the_driver_lists_none() {
+    let sandbox = with_both_drivers();
+    sandbox.write("s.cl", "/*!\n[config]\nkernel_name: k\n!*/\nvoid k(void) {}");
+    sandbox.run("run s.cl --device 'Intel(R) OpenCL'").exits(1).says("the program has no kernel `k`");
+}

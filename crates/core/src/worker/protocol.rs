@@ -3,6 +3,7 @@
 
 use std::io::{self, Read, Write};
 use std::ops::Range;
+use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -25,9 +26,10 @@ pub(crate) enum Request {
     ListPlatforms,
     DescribePlatform(usize),
     Open { platform: usize, device: usize },
-    Build { slot: usize, code: Code, options: String },
+    Build { slot: usize, code: Code, options: String, working_folder: Option<String> },
+    FindKernel { slot: usize, name: String },
     Export { slot: usize },
-    Launch { slot: usize, launch: Launch },
+    Launch { slot: usize, launch: Arc<Launch> },
 }
 
 impl Request {
@@ -38,6 +40,7 @@ impl Request {
             Self::DescribePlatform(_) => "listing devices",
             Self::Open { .. } => "opening the device",
             Self::Build { .. } => "building the program",
+            Self::FindKernel { .. } => "looking for the kernel",
             Self::Export { .. } => "exporting the program",
             Self::Launch { .. } => "running the kernel",
         }
@@ -52,8 +55,8 @@ pub(crate) enum Reply {
     Platform(String),
     Built {
         log: String,
-        kernels: Vec<String>,
     },
+    KernelExists(bool),
     Binary(ByteBuf),
     Launched(Launched),
 }

@@ -1,13 +1,18 @@
 //! One device's worker, replaced as needed, with the programs that it has built.
+//!
+//! If a worker is killed from outside, its request goes to a fresh one, and the caller never knows.
 
 use std::fs::File;
 use std::sync::Arc;
 use std::time::Duration;
 
+use clarith_arith::operands::Random;
+
 use super::protocol::{Argument, Code, Launch, Launched, Reply, Request};
-use super::{Fault, Pool, Process};
+use super::{Fault, Pool, Process, retry_if_killed};
 use crate::cache::{Driver, Key};
 use crate::device::Device;
+use crate::includes::CompilerInput;
 use crate::oclgrind;
 use crate::program::Program;
 
@@ -17,7 +22,6 @@ const PROGRAM_SLOTS: usize = 96;
 #[derive(Debug)]
 pub struct Built {
     pub log: String,
-    pub kernels: Vec<String>,
     /// Whether the program came from clarith's cache of binaries.
     pub cached: bool,
 }
@@ -39,13 +43,15 @@ pub struct Session {
     pool: Pool,
     device: Device,
     worker: Option<Worker>,
+    /// The shared memory of a worker that was killed from outside, which the next one takes over.
+    orphaned_memory: Option<Arc<File>>,
     printed: String,
     deaths_in_a_row: u32,
 }
 
 impl Session {
     pub(super) fn new(pool: Pool, device: Device) -> Self {
-        Self { pool, device, worker: None, printed: String::new(), deaths_in_a_row: 0 }
+        Self { pool, device, worker: None, orphaned_memory: None, printed: String::new(), deaths_in_a_row: 0 }
     }
 
     pub fn device(&self) -> &Device {
@@ -72,23 +78,36 @@ impl Session {
 
     /// Makes sure that the current worker holds `program`.
     pub fn build(&mut self, program: &Program) -> Result<Arc<Built>, Fault> {
-        self.load(program).map(|(_, built)| built)
+        retry_if_killed(|_| self.load(program)).map(|(_, built)| built)
     }
 
     /// The same for a program that will not come back: it takes the place of those before it.
     pub fn build_alone(&mut self, program: &Program, limit: Duration) -> Result<(), Fault> {
-        if !self.holds(program) {
-            self.worker()?.programs.clear();
+        if !self.holds(program)
+            && let Some(worker) = &mut self.worker
+        {
+            worker.programs.clear();
         }
         let usual = std::mem::replace(&mut self.pool.limits.build, limit);
-        let built = self.load(program);
+        let built = self.build(program);
         self.pool.limits.build = usual;
         built.map(drop)
     }
 
+    pub fn has_kernel(&mut self, program: &Program, name: &str) -> Result<bool, Fault> {
+        let reply = retry_if_killed(|_| {
+            let (slot, _) = self.load(program)?;
+            self.ask(&Request::FindKernel { slot, name: name.into() }, self.pool.limits.build)
+        });
+        let Reply::KernelExists(exists) = reply? else {
+            return Err(Fault::garbled());
+        };
+        Ok(exists)
+    }
+
     /// The memory that is shared with the worker that holds `program`.
     pub(crate) fn shared_memory(&mut self, program: &Program) -> Result<&File, Fault> {
-        self.load(program)?;
+        self.build(program)?;
         Ok(self.worker()?.process.shared())
     }
 
@@ -107,8 +126,14 @@ impl Session {
     }
 
     pub fn launch_within(&mut self, program: &Program, launch: Launch, limit: Duration) -> Result<Launched, Fault> {
-        let (slot, _) = self.load(program)?;
-        let Reply::Launched(launched) = self.ask(&Request::Launch { slot, launch }, limit)? else {
+        let launch = Arc::new(launch);
+        let reply = retry_if_killed(|retries| {
+            let (slot, _) = self.load(program)?;
+            // Some drivers compile at a worker's first launch, which the caller's limit does not allow for.
+            let limit = if retries == 0 { limit } else { limit.saturating_add(self.pool.limits.build) };
+            self.ask(&Request::Launch { slot, launch: launch.clone() }, limit)
+        });
+        let Reply::Launched(launched) = reply? else {
             return Err(Fault::garbled());
         };
         self.deaths_in_a_row = 0;
@@ -180,22 +205,43 @@ impl Session {
         if let Some((cache, key)) = self.pool.cache.clone().zip(self.cache_key(program))
             && let Some(binary) = cache.load(key)
         {
-            match self.build_code(slot, Code::Binary(binary), program.options()) {
+            match self.build_code(slot, Code::Binary(binary), program.options(), None) {
                 Ok(built) => {
                     cache.count_hit();
                     return Ok(Built { cached: true, ..built });
                 }
-                Err(Fault::Cancelled) => return Err(Fault::Cancelled),
+                Err(fault @ (Fault::Cancelled | Fault::Killed { .. })) => return Err(fault),
                 Err(_) => cache.forget(key),
             }
         }
-        self.build_code(slot, program.code(), program.options())
+        match program.code() {
+            Code::Source(source) if !program.is_cacheable() => self.build_with_headers(slot, source, program.options()),
+            code => self.build_code(slot, code.clone(), program.options(), None),
+        }
     }
 
-    fn build_code(&mut self, slot: usize, code: Code, options: &str) -> Result<Built, Fault> {
+    fn build_with_headers(&mut self, slot: usize, source: &str, options: &str) -> Result<Built, Fault> {
+        let input = CompilerInput::new(source, options)
+            .map_err(|error| Fault::Refused(format!("cannot prepare the program's headers: {error}")))?;
+        // Some drivers' own caches look at the top file alone, so that is never the same twice.
+        let source = format!("{}\n/* {} {} */\n", input.source, Random::fresh_seed(), Random::fresh_seed());
+        let mut outcome = self.build_code(slot, Code::Source(source), &input.options, input.working_folder.clone());
+        if let Ok(Built { log, .. }) | Err(Fault::Build { log, .. }) = &mut outcome {
+            *log = input.with_real_paths(log);
+        }
+        outcome
+    }
+
+    fn build_code(
+        &mut self,
+        slot: usize,
+        code: Code,
+        options: &str,
+        working_folder: Option<String>,
+    ) -> Result<Built, Fault> {
         let options = options.into();
-        match self.ask(&Request::Build { slot, code, options }, self.pool.limits.build)? {
-            Reply::Built { log, kernels } => Ok(Built { log, kernels, cached: false }),
+        match self.ask(&Request::Build { slot, code, options, working_folder }, self.pool.limits.build)? {
+            Reply::Built { log } => Ok(Built { log, cached: false }),
             _ => Err(Fault::garbled()),
         }
     }
@@ -204,9 +250,15 @@ impl Session {
         let process = &mut self.worker()?.process;
         let reply = process.ask(request, limit);
         self.printed = process.take_printed();
-        if reply.as_ref().is_err_and(|fault| fault.killed_worker() || *fault == Fault::Cancelled) {
-            self.worker = None;
-            self.deaths_in_a_row += 1;
+        match &reply {
+            Err(Fault::Killed { .. }) => {
+                self.orphaned_memory = self.worker.take().map(|worker| worker.process.shared().clone());
+            }
+            Err(fault) if fault.killed_worker() || *fault == Fault::Cancelled => {
+                self.worker = None;
+                self.deaths_in_a_row += 1;
+            }
+            _ => {}
         }
         reply
     }
@@ -214,18 +266,22 @@ impl Session {
     fn worker(&mut self) -> Result<&mut Worker, Fault> {
         let worker = match self.worker.take() {
             Some(worker) => worker,
-            None => self.start_worker().inspect_err(|_| self.deaths_in_a_row += 1)?,
+            None => {
+                self.start_worker().inspect_err(|fault| self.deaths_in_a_row += u32::from(!fault.is_from_outside()))?
+            }
         };
         Ok(self.worker.insert(worker))
     }
 
     fn start_worker(&mut self) -> Result<Worker, Fault> {
         let address = &self.device.address;
-        let mut process = Process::start(&self.pool, address.only_driver.as_deref())?;
+        let mut process =
+            Process::start_sharing(&self.pool, address.only_driver.as_deref(), self.orphaned_memory.clone())?;
         let open = Request::Open { platform: address.platform, device: address.device };
         let opened = process.ask(&open, self.pool.limits.start);
         self.printed = process.take_printed();
         opened?;
+        self.orphaned_memory = None;
         let libraries = self.pool.cache.as_ref().and_then(|_| process.libraries());
         let driver = libraries.and_then(|libraries| Driver::identify(&self.device, &libraries));
         Ok(Worker { process, driver, programs: Vec::new() })

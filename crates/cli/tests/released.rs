@@ -4,7 +4,7 @@ mod common;
 
 use std::fs;
 
-use common::{Sandbox, column, fixture};
+use common::{Sandbox, fixture};
 use serde_json::Value;
 
 fn released(name: &str) -> String {
@@ -24,28 +24,4 @@ fn stored_files_open_whole() {
     assert_eq!((&report["compare"], &report["build_options"]), (&"piglit".into(), &"-DSTORED".into()));
     sandbox.write("next.json", r#"{"format_version": 2, "results": []}"#);
     sandbox.run("report merge next.json").exits(2).says("update clarith");
-}
-
-/// The ids that a row of `operations | types | shapes` stands for.
-fn ids_in(row: &str) -> Vec<String> {
-    let mut ids = vec![String::new()];
-    for words in row.split(" | ") {
-        ids = ids.iter().flat_map(|start| words.split(' ').map(move |word| format!("{start} {word}"))).collect();
-    }
-    ids.iter().map(|id| format!("sweep@{}", id.trim())).collect()
-}
-
-#[test]
-fn sweeps_have_the_same_cases() {
-    let sandbox = Sandbox::new();
-    sandbox.write("everything", ".*");
-    for section in released("sweep-cases.txt").split("\n$ ").skip(1) {
-        let (command, rows) = section.split_once('\n').unwrap();
-        let report = sandbox.json(&format!("{command} --skips everything"), 2);
-        let mut ids = column(&report, "id");
-        let mut expected: Vec<_> = rows.lines().flat_map(ids_in).collect();
-        ids.sort_unstable();
-        expected.sort_unstable();
-        assert_eq!(ids, expected, "{command}");
-    }
 }

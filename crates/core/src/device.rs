@@ -151,6 +151,7 @@ impl Device {
                 (true, 20..) => Relaxation::Tabled,
                 (true, _) => Relaxation::Unbounded,
             },
+            computes_halves_in_float: false,
             is_embedded: self.is(Peculiarity::Embedded),
             rounds_division: has("-cl-fp32-correctly-rounded-divide-sqrt"),
         }

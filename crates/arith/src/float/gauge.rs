@@ -462,7 +462,8 @@ impl Judge<'_> {
             })
         };
         let has_value = |near: &Operands| {
-            !matches!(self.estimate(near), Estimate::Definite(_)) && matches!(self.truth(near), Some(Truth::Real(_)))
+            let is_number = |truth| !matches!(truth, Truth::Special(value) if value.is_nan());
+            !matches!(self.estimate(near), Estimate::Definite(_)) && self.truth(near).is_some_and(is_number)
         };
         let floats = (0..operands.len()).filter(|&position| self.gauge.leaves[position].ty.is_float());
         let nearest = Vec::from_iter(floats.flat_map(moved).filter(has_value));

@@ -12,6 +12,8 @@ pub struct Liberties {
     /// NaN and infinity may be assumed never to occur.
     pub assumes_finite: bool,
     pub relaxation: Relaxation,
+    /// A driver may convert halves to `float` for an operation, which rounds an `fma` twice.
+    pub computes_halves_in_float: bool,
     /// The embedded profile's bounds hold.
     pub is_embedded: bool,
     /// No liberty, but a duty: a `float` quotient or square root is correctly rounded.

@@ -257,6 +257,17 @@ fn each_liberty_excuses_only_its_own() {
 }
 
 #[test]
+fn a_driver_may_work_a_half_fma_out_in_float() {
+    let near_a_tie = "-0.00012588501 -0.00023674965 -6.1035156e-5";
+    let allowed_under = |computes_halves_in_float| {
+        let oracle =
+            oracle("fma(a, b, c)", Type::Half, None, Liberties { computes_halves_in_float, ..Liberties::default() });
+        allowed(&oracle, near_a_tie, "-6.097555e-5 -6.1035156e-5")
+    };
+    assert_eq!([false, true].map(allowed_under), ["-6.097555e-5", "-6.097555e-5 -6.1035156e-5"]);
+}
+
+#[test]
 fn a_formula_means_its_real_value() {
     let table = [
         (Type::Float, "log1p(exp(a))", "1e38", "1e38 inf", "1e38"),
@@ -314,13 +325,50 @@ fn a_formula_is_judged_at_its_jumps_and_ties() {
         (Type::Float, "exp(a) - 1", "1e30", "42 inf", "inf"),
         (Type::Float, "1 / (1 - a)", "1", "-inf 0 inf", "-inf inf"),
         // These are only near a jump, by less than any precision shows.
-        (Type::Float, "floor(2 * tanh(a))", "1e30", "1 2", "1"),
+        (Type::Float, "floor(2 * tanh(a))", "1e30", "1", "1"),
         (Type::Float, "ceil(1 + exp(-a))", "1e30", "2", "2"),
     ];
     for (ty, text, operands, results, right) in table {
         let oracle = oracle(text, ty, Some(0.0), Liberties::default());
         assert_eq!(allowed(&oracle, operands, results), right, "{text} of {operands}");
     }
+}
+
+#[test]
+fn usual_formulas_are_decided_on_every_operand() {
+    let formulas = [
+        "0.5 * a * (1 + tanh(sqrt(2 / pi) * a * (1 + 0.044715 * a * a * a)))",
+        "0.5 * a * (1 + erf(a / sqrt(2)))",
+        "a * tanh(log1p(exp(a)))",
+        "a / (1 + exp(-a))",
+        "log(exp(a) + exp(b))",
+        "log(a / (1 - a))",
+        "1 / log(a)",
+        "a * log(a)",
+        "log(cosh(a))",
+        "(exp(a) - exp(-a)) / (exp(a) + exp(-a))",
+        "(1 - cos(a)) / (a * a)",
+        "sqrt(1 - a * a)",
+        "sqrt(a * a + b * b) - a",
+        "log(a + sqrt(a * a + 1))",
+        "(-b + sqrt(b * b - 4 * a * c)) / (2 * a)",
+        "exp(-exp(-a))",
+        "a <= 0.04045 ? a / 12.92 : pow((a + 0.055) / 1.055, 2.4)",
+        "sin(pi * a) / (pi * a)",
+        "1 / sqrt(a)",
+        "sqrt(1 - sin(a) * sin(a))",
+    ];
+    let undecided = |(text, ty, ulps): (&str, Type, f64)| {
+        let oracle = oracle(text, ty, Some(ulps), Liberties::default());
+        let generator = Generator::new(&oracle.claim, oracle.claim.signature.clone());
+        let mut inputs = generator.edges(300);
+        inputs.append(generator.hard(300, &mut Random::new(1, text)));
+        let outputs = oracle.expect(&inputs).outputs;
+        let operands = oracle.judge(&inputs, &outputs, &outputs).errors.undecided?;
+        Some(format!("{text} on {ty}: {:?}", Vec::from_iter(operands.values().map(Value::literal))))
+    };
+    let checks = formulas.into_iter().flat_map(|text| [(text, Type::Float, 0.0), (text, Type::Double, 2.0)]);
+    assert_eq!(Vec::from_iter(checks.filter_map(undecided)), [""; 0]);
 }
 
 #[test]

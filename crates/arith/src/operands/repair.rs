@@ -16,7 +16,7 @@ const NARROW: usize = 8;
 const SAMPLE: usize = 256;
 
 /// Meeting one comparison may break another.
-const ROUNDS: usize = 3;
+const ROUNDS: usize = 4;
 
 /// Rows that make the same choices of a comparison and an operand.
 const ROWS_ALIKE: usize = 64;
@@ -74,6 +74,18 @@ fn converted(number: IBig, from: Type, to: Type) -> IBig {
     }
 }
 
+/// Each number of bits up to `width` is as likely as any other.
+fn of_any_length(width: usize, random: &mut Random) -> IBig {
+    let length = random.below(width + 1);
+    random.bits(length)
+}
+
+fn set(batch: &mut Batch, input: &Input, numbers: Vec<IBig>, generator: &Generator, random: &mut Random) {
+    let column = batch.columns.iter_mut().find(|it| it.name == input.name).expect("the condition reads it");
+    column.bytes.clear();
+    numbers.into_iter().for_each(|number| column.push(generator.bits_holding(input, number, random)));
+}
+
 impl Repair {
     /// `None` where drawing alone serves, and where repairing adds nothing to it.
     pub fn of(claim: &Claim, generator: &Generator) -> Option<Self> {
@@ -125,9 +137,14 @@ impl Repair {
             self.beside(limit, if side == 0 { way } else { way.reverse() }, own.ty, input.width(), random)
         }));
         let solutions = inverses::solve(own, input.name, wanted, &part, random);
-        let column = part.columns.iter_mut().find(|it| it.name == input.name).expect("the condition reads it");
-        column.bytes.clear();
-        solutions.into_iter().for_each(|number| column.push(generator.bits_holding(input, number, random)));
+        set(&mut part, input, solutions, generator, random);
+
+        // No `a` makes `a + b` small while `b` is large. A small `a` lets the next round solve for `b`.
+        let unsolved = rows_where(goal.holds(&part), false);
+        let small = Vec::from_iter(unsolved.iter().map(|_| of_any_length(input.width(), random)));
+        let mut rest = part.select(&unsolved);
+        set(&mut rest, input, small, generator, random);
+        part.overwrite(&unsolved, &rest);
         batch.overwrite(&rows, &part);
     }
 
@@ -143,10 +160,7 @@ impl Repair {
         let distance = match random.below(4) {
             0 | 1 if !gap.is_zero() => random.bits(gap.bit_len() + 32) % gap,
             0 => random.bits(width),
-            _ => {
-                let length = random.below(width + 1);
-                random.bits(length)
-            }
+            _ => of_any_length(width, random),
         };
         at_rank(ty, if way == Less { limit - 1 - distance } else { limit + 1 + distance })
     }

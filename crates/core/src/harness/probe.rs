@@ -90,7 +90,8 @@ impl Probe {
         let options = &format!("{} {options}", subject.options);
         let allowed = device.liberties(options);
         // The library promises exact subnormals on any device.
-        let liberties = Liberties { flushes: allowed.flushes && subject.author != Author::Library, ..allowed };
+        let flushes = allowed.flushes && subject.author != Author::Library;
+        let liberties = Liberties { flushes, computes_halves_in_float: subject.author == Author::Driver, ..allowed };
         Self {
             oracle: Oracle { liberties, ..Oracle::new(subject.claim.clone()) },
             language_option: subject.language_option(options, device).unwrap_or_default(),

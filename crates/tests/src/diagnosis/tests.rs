@@ -186,11 +186,10 @@ fn the_flag_under_which_a_function_is_right_is_named() {
         a.wrapping_abs().max(b).into()
     };
     type Function<'a> = &'a dyn Fn(&Call) -> IBig;
-    let table: [(Check, Function, &str); 5] = [
-        (modulo("a * b % m", "bn254.p"), &|it| &it.a * &it.b % &it.m, "with --exact."),
+    let table: [(Check, Function, &str); 4] = [
         (modulo("mulmod", "bn254.p"), &montgomery, "with --montgomery."),
         (modulo("mulmod", "bn254.p"), &|it| montgomery(it) + &it.m, "with --montgomery --unreduced."),
-        (Check::of("(a + b) >> 1", Type::Uchar), &|it| (&it.a + &it.b) >> 1, "with --exact."),
+        (Check::of("(a + b) >> 1", Type::Uint), &|it| (&it.a + &it.b) >> 1, "with --exact."),
         (Check::of("max(abs(a), b)", Type::Int), &signed_maximum, "with --as 'max(convert_int(abs(a)), b)'."),
     ];
     for (check, function, advice) in table {

@@ -156,6 +156,8 @@ impl Working<'_> {
             return None;
         }
         let result = match exact(&reals) {
+            // A series cannot tell that `log(1)` is exactly zero, and a pole may depend on that.
+            Some(zero) if zero.is_zero() && reals.iter().all(Real::is_exact) => Some(Real::whole(0, self.precision)),
             result if reals.iter().all(Real::is_exact) => result,
             Some(result) => Some(self.with_doubts(operation, &function.kind, &reals, result)),
             None => {

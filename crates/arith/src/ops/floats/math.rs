@@ -10,7 +10,7 @@ use super::super::entry::Derived;
 use super::super::{Aim, Benchmark, Entry, Family, Feed};
 use super::{Bounds, Draft, ROUNDED, UNBOUNDED, is_usual_edge, relaxed};
 use crate::Name::{A, B, C};
-use crate::Type::{Float, Int};
+use crate::Type::{Float, Half, Int};
 use crate::float::{Bound, Definite, Operands, Real, ln_2, ln_10, two_to};
 
 const CORRECT: Bounds = [ROUNDED; 5];
@@ -67,6 +67,12 @@ fn arithmetic() -> Vec<Draft> {
         |x: &Operands, usual| if x.ty == Float && x.liberties.rounds_division { Bound::Nearest } else { usual };
     let of_family = |family, aim| move |entry: Entry| entry.of(family, aim);
     let ours = |name| fused(name).only_for(&[Float]).basic().with(|entry| entry.within("fma.h"));
+    let or_in_float = |x: &Operands, usual| {
+        let rounded_twice = f64::from((x[0] as f32).mul_add(x[1] as f32, x[2] as f32));
+        let differs = || x.format().nearest(rounded_twice) != x.format().nearest(x[0].mul_add(x[1], x[2]));
+        let may_widen = x.ty == Half && x.liberties.computes_halves_in_float;
+        if may_widen && differs() { Bound::NearestOr(rounded_twice) } else { usual }
+    };
     let unfused = |x: &Operands, _| {
         let product = x.format().value(x.format().nearest(x[0] * x[1]));
         let may_flush = x.liberties.flushes && (x[0] * x[1]).abs() < x.format().least_normal();
@@ -94,7 +100,7 @@ fn arithmetic() -> Vec<Draft> {
             .doubting(0.0)
             .aimed(Aim::Sum),
         square_root("sqrt", [3.0, ROUNDED, 1.5, 4.0, 1.5]).bounded(as_asked),
-        fused("fma"),
+        fused("fma").bounded(or_in_float),
         ours("clarith_fma").with(|entry| entry.timed(Benchmark::feeding(Feed::Result))),
         ours("clarith_fma_soft"),
         fused("mad").bounded(unfused).with(of_family(Family::Other, Aim::Rounding)),

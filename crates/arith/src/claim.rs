@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::expr::{CONSTANTS, Formula, Node};
+use crate::expr::{CONSTANTS, Formula, Node, Term};
 use crate::float::{Bound, Gauge, Liberties, Operands};
 use crate::number::{BitTest, power_of_two};
-use crate::ops::{Aim, Family, Operation};
+use crate::ops::{self, Aim, Family, Operation};
 use crate::{
     Contract, Domain, IBig, Input, Layout, Leeway, Modulus, Name, ResultRange, Signature, Tuple, Type, UnfitContract,
     Value, reference,
@@ -241,9 +241,25 @@ fn check(formula: &Formula, contract: &Contract) -> Result<(), UnfitContract> {
         is_below_modulus(result_below).then_some(NoRoomForResults),
         (contract.points.is_some() && is_below_modulus(inputs_below)).then_some(NoRoomForPoints),
         (contract.has_carry && (storage.radix.is_some() || contract.points.is_some())).then_some(CarryOfLimbs),
+        (modulus.is_some() && compares_unreduced(formula, contract)).then_some(AmbiguousEquality),
         (contract.has_carry && has_floats).then_some(CarryOfFloats),
     ];
     objections.into_iter().flatten().next().map_or_else(|| storage.check(formula.ty), Err)
+}
+
+/// Whether it asks if two numbers are equal that may differ by a multiple of the modulus, as `a == 0` does of
+/// unreduced operands. Taken as it is written, that would pass a test for zero that overlooks `m`.
+fn compares_unreduced(formula: &Formula, contract: &Contract) -> bool {
+    let may_be_unreduced = |side: &Node| match &side.uncast().term {
+        Term::Operand(_) => contract.is_lazy() && !contract.montgomery,
+        Term::Apply(operation, _) => operation.keeps_residues && side.constant_value().is_none(),
+        _ => false,
+    };
+    let is_equality =
+        |operation: Operation| ["eq", "ne"].into_iter().any(|it| ops::find(it, Type::Unbounded) == Some(operation));
+    let names_modulus = |side: &Node| side.reads(Name::M) && !side.operation().is_some_and(|it| it.is_modular());
+    let mut equalities = formula.operations().filter(|(operation, _)| is_equality(*operation));
+    equalities.any(|(_, sides)| sides.iter().any(may_be_unreduced) && !sides.iter().any(names_modulus))
 }
 
 /// What holds the variable, whose numbers are of the type.

@@ -73,6 +73,11 @@ pub enum UnfitContract {
     LimbTooWide { bits: f64, word: Type },
     #[error("`carry` has no meaning with --radix or --curve; name a second result instead, as in 'r = …; s = …'")]
     CarryOfLimbs,
+    #[error(
+        "a side of `==` or `!=` can be m or more here, so say what is meant: `(x - y) % m == 0` for equal residues, \
+         or --inputs-below without --modulus for equal numbers"
+    )]
+    AmbiguousEquality,
     #[error("`carry` has no meaning for floats")]
     CarryOfFloats,
     #[error(

@@ -159,6 +159,8 @@ fn only_the_variable_carry_is_checked_and_the_call_may_declare_it() {
     check("r = a + b; bool carry = r < a").exits(0);
     check("state s; s.carry = 0; r = a + b /* no carry */ // nor carry").exits(0);
     check("r = a + b; carry = r <= a").exits(1).says("carry out wrongly set");
+    check("uint carry = 0; r = a + b + carry").exits(0);
+    check("r = a + b; return").exits(2).says("must not `return`");
     check("uint r = a + b").exits(2).says("must not declare");
 }
 

@@ -121,3 +121,14 @@ fn a_refused_check_is_not_saved() {
         assert_eq!(sandbox.read("tests/checks.toml"), CHECKS, "{typed}");
     }
 }
+
+#[test]
+fn a_new_file_of_checks_cannot_be_the_output_too() {
+    let sandbox = Sandbox::new();
+    sandbox.write("f.cl", "");
+    sandbox
+        .run("check f.cl --type int --as a --call 'r = a' --save new.toml --output new.toml")
+        .exits(2)
+        .says("an input");
+    assert!(!sandbox.path("new.toml").exists());
+}

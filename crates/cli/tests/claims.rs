@@ -103,6 +103,27 @@ fn lanes_are_not_promoted_where_scalars_are() {
 }
 
 #[test]
+fn a_vector_is_tried_with_all_its_lanes_alike_and_chooses_by_their_top_bits() {
+    let sandbox = with_source("");
+    let third = "--type uint --vector 8 --as 'a / 3' --count 4000 --call";
+    scalar_case(&sandbox, &format!("{third} 'r = all(a < 32768) ? a * 21846 >> 16 : a / 3'"), 0);
+    scalar_case(&sandbox, &format!("{third} 'r = all(a < 65536) ? a * 21846 >> 16 : a / 3'"), 1);
+    scalar_case(&sandbox, "--type int --vector 4 --as 'a ? b : c' --call 'r = a ? b : c' --count 1000", 0);
+}
+
+#[test]
+fn an_equality_of_unreduced_numbers_must_say_what_it_means() {
+    let sandbox = with_source("");
+    let check = |formula: &str, call: &str| {
+        let lazy = "--type uint --modulus babybear.p --inputs-below 2*m --shape scalar --count 1000";
+        sandbox.run(&format!("check f.cl {lazy} --as '{formula}' --call 'r = {call}'"))
+    };
+    check("a == 0", "a == 0").exits(2).says("say what is meant");
+    check("a % m == 0", "a == 0").exits(1);
+    check("a % m == 0", "a == 0 || a == m").exits(0);
+}
+
+#[test]
 fn a_habit_that_explains_every_literal_is_the_only_one_named() {
     let remainder = "--type int --as mod --call 'r = (uint)a % b' --shape literal --count 8000 --seed 1";
     let report = with_source("").json(&format!("check f.cl {remainder}"), 1);

@@ -231,11 +231,12 @@ fn a_broken_driver_is_named_and_hides_no_other() {
 }
 
 #[test]
-fn a_fault_of_the_packing_fails_no_operation_and_is_told_once() {
+fn a_result_that_is_wrong_only_in_a_shared_kernel_fails() {
     let sandbox = with_faulty_driver().with("FAULT", "packing");
-    let report = sandbox.json("sweep add_sat --type uint --shape scalar,vector --count 500 --device cpu", 0);
-    assert_eq!(column(&report, "status"), ["pass", "pass"]);
-    assert_eq!(report["warnings"].as_array().map(Vec::len), Some(1), "{report:#}");
+    let report = sandbox.json("sweep add_sat --type uint --shape scalar,vector --count 500 --device cpu", 1);
+    assert_eq!(column(&report, "status"), ["fail", "fail"]);
+    let verdict = report["cases"][0]["diagnosis"]["verdict"].to_string();
+    assert!(verdict.contains("right when it was run again alone"), "{verdict}");
 }
 
 #[test]

@@ -48,7 +48,8 @@ fn a_comparison_may_give_any_true_value() {
 
 #[test]
 fn several_results() {
-    let divide = "--type u128 --as 'r = a / b; s = a % b' --where 'b != 0' --call 'divide(r, s, a, b)' --count 4000";
+    let divide =
+        "--type u128 --as 'r = a / b; s = a % b' --where 'b != 0' --call 'divide(r, s, a, b)' --zeroed -n 4000";
     tells_apart(divide, 4, &[(3, "quotient off by one")]);
     let product = "--as 'r = a * c - b * d; s = a * d + b * c' --modulus bls12_381.p --montgomery --count 2000";
     tells_apart(&format!("{product} --call 'complex_multiply(r, s, a, b, c, d, m)'"), 12, &[(10, "")]);

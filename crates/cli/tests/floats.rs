@@ -78,18 +78,19 @@ fn a_check_that_build_options_leave_without_a_bound_does_not_pass() {
 }
 
 #[test]
-fn a_formula_is_held_to_its_nans_and_its_limits() {
+fn a_formula_is_held_to_its_nans_its_limits_and_its_ties() {
     let table = [
         ("--as 'sqrt(a) * 1' --ulps 4", "sqrt(a)", "a < 0 && a > -1e30f ? 42 : sqrt(a)"),
         ("--as 'sin(a) / a' --ulps 8 --where 'fabs(a) < 3'", "a == 0 ? 1 : sin(a) / a", "a == 0 ? 0 : sin(a) / a"),
         ("--as 'exp(-exp(exp(a)))' --ulps 4 --where 'a > 10 && a < 1e30'", "0", "a > 1000 ? -1 : 0"),
         ("--as 'floor(tanh(a))' --ulps 1 --where 'a > 0.5 && a < 1e30'", "0", "a > 2000 ? 12345 : 0"),
         ("--as 'a != a ? a : a * (ilogb(a) & 1)'", "a * (ilogb(a) & 1)", "a != a ? 0 : a * (ilogb(a) & 1)"),
+        ("--as 'a * b + c' --ulps 0", "fma(a, b, c)", "(double)a * b + c"),
         ("--as a", "a", "as_uint(a) == 0x7fffffff ? 0 : a"),
     ];
     let sandbox = with_floats();
     for (flags, right, wrong) in table {
-        let check = format!("check floats.cl -t float {flags} --shape scalar -n 300 --seed 1 --call");
+        let check = format!("check floats.cl -t float {flags} --shape scalar -n 1000 --seed 1 --call");
         sandbox.run(&format!("{check} 'r = {right}'")).exits(0);
         sandbox.run(&format!("{check} 'r = {wrong}'")).exits(1);
     }

@@ -8,6 +8,13 @@ use super::parser::{Syntax, SyntaxKind};
 use super::{Node, Scope};
 use crate::{Type, Value, ops};
 
+/// That is what `?:` asks of each lane of a vector.
+fn is_top_bit_set(node: Node) -> Node {
+    let (signed, span) = (Type::integer(node.ty.bits(), true).unwrap_or(node.ty), node.span.clone());
+    let zero = Node::constant(Value::new(signed, 0), 0..0);
+    Node::applying(ops::find("lt", signed).expect("integers can be compared"), vec![node, zero], span)
+}
+
 impl Scope {
     fn has_own_logic(&self) -> bool {
         self.has_operands && !self.ty.is_float() && (self.is_exact || !self.ty.is_native())
@@ -62,6 +69,7 @@ impl Scope {
             return Err(Mistake::new(otherwise.span, format!("this is of type {}, not {}", otherwise.ty, then.ty)));
         }
         let wider = std::cmp::max_by_key(otherwise.ty, then.ty, |ty| ty.bits());
-        Ok(Node::choosing(condition?, then.cast(wider), otherwise.cast(wider), span))
+        let condition = if self.in_vector && !self.has_own_logic() { is_top_bit_set(condition?) } else { condition? };
+        Ok(Node::choosing(condition, then.cast(wider), otherwise.cast(wider), span))
     }
 }

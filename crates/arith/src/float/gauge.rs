@@ -89,7 +89,7 @@ impl Gauge {
             ));
         }
         let mut leaves = Vec::new();
-        let ideal = Ideal::Formula(Expression::new(node, text, &mut leaves)?);
+        let ideal = Ideal::Formula(Expression::of_result(node, text, &mut leaves)?);
         Ok(Self { leaves, ideal, ulps: Some(ulps), ty: node.ty, result: node.ty })
     }
 

@@ -109,7 +109,9 @@ impl FloatSource {
             Term::Constant(value) if value.ty.is_float() => Some(float::widen(value.ty, value.word())),
             _ => None,
         });
-        let aims = Vec::from_iter(claim.formula.operations().map(|(operation, _)| operation.aim));
+        let mut aims = Vec::from_iter(claim.formula.operations().map(|(operation, _)| operation.aim));
+        // `a * b + c` has the hard cases of an `fma`.
+        aims.extend((aims.contains(&Aim::Sum) && aims.contains(&Aim::Product)).then_some(Aim::Rounding));
         let landmarks = bounds.iter().copied().chain(constants).chain(changes(claim)).collect();
         let converts_integers = !claim.formula.ty.is_float();
         claim.formula.nodes().any(|node| node.ty.is_float()).then_some(Self {

@@ -198,10 +198,13 @@ pub fn starved_operand(claim: &Claim) -> Option<Name> {
     }
 
     let drawn = generator.hard(SURVEY / claim.cost() as usize + LEAST_VARIETY, random);
-    let admitted = Oracle::new(claim.clone()).meant_rows(&drawn);
-    let is_starved = |name: &Name| {
-        let is_read = unsolved.iter().any(|goal| goal.sides.iter().any(|side| side.reads(*name)));
-        is_read && HashSet::<_>::from_iter(admitted.iter().map(|&row| drawn[*name].element(row))).len() < LEAST_VARIETY
+    let admitted = drawn.select(&Oracle::new(claim.clone()).meant_rows(&drawn));
+    // Operands that meet one alternative say nothing of another.
+    let starved_in = |goal: &Comparison| {
+        let met = admitted.select(&rows_where(goal.holds(&admitted), true));
+        let variety = |name| HashSet::<_>::from_iter((0..met.rows()).map(|row| met[name].element(row))).len();
+        let mut read = inputs.iter().map(|it| it.name).filter(|&name| goal.sides.iter().any(|side| side.reads(name)));
+        read.find(|&name| variety(name) < LEAST_VARIETY)
     };
-    inputs.iter().map(|input| input.name).find(is_starved)
+    unsolved.into_iter().find_map(starved_in)
 }

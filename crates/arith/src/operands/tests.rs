@@ -166,7 +166,7 @@ fn operands_are_built_to_meet_a_narrow_condition() {
 
 #[test]
 fn a_condition_that_only_a_few_edge_values_meet_is_noticed() {
-    for condition in ["a * a % 1000003 == 0", "a % 1000003 == 0 && a % 999983 == 0"] {
+    for condition in ["a * a % 1000003 == 0", "a % 1000003 == 0 && a % 999983 == 0", "a < 2^32 || a * a == 10^24"] {
         assert_eq!(starved_operand(&claim_where(Type::Ulong, condition)), Some(crate::Name::A), "{condition}");
     }
     assert_eq!(starved_operand(&claim_where(Type::Ulong, "a == 1 && b == 2")), None);

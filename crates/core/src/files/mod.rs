@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use etcetera::BaseStrategy;
 
 pub use kinds::{OutputKind, Topic};
-pub use outputs::{check_outputs, is_stream, read_output, would_replace, write_output};
+pub use outputs::{check_outputs, is_stream, note_input, read_output, would_replace, write_output};
 pub use writing::{Lock, check_writable, lock, write_atomically};
 
 /// The largest suite, source, list or config that is read.
@@ -40,7 +40,7 @@ impl FileError {
 }
 
 pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, FileError> {
-    outputs::note_input(path);
+    note_input(path);
     read_within(path, limit)
 }
 

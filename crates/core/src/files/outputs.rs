@@ -18,8 +18,9 @@ fn inputs() -> MutexGuard<'static, BTreeSet<PathBuf>> {
     INPUTS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-pub(super) fn note_input(path: &Path) {
-    inputs().extend(fs::canonicalize(path));
+/// No output may then take its name, whether or not it exists yet.
+pub fn note_input(path: &Path) {
+    inputs().insert(real_path(path));
 }
 
 /// Whether writing adds to what is there.

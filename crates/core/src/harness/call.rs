@@ -26,11 +26,17 @@ struct Occurrence {
     has_address_taken: bool,
     /// It is assigned by a statement that always runs.
     is_assigned: bool,
+    /// Its value is used, by a statement that does not set it.
+    is_read: bool,
+    /// It is inside no brackets.
+    is_outermost: bool,
 }
 
 pub struct Call<'a> {
     text: &'a str,
     occurrences: Vec<Occurrence>,
+    /// It can leave the kernel before its results are stored.
+    pub returns: bool,
 }
 
 /// An open bracket.
@@ -84,6 +90,7 @@ impl<'a> Call<'a> {
                 scope.declared.extend((is_declarator && !is_member).then_some(name));
                 let is_declared = scopes.iter().any(|scope| scope.declared.contains(&name));
                 let starts_statement = depth == 1 && matches!(before, [] | [.., ";" | "}"]);
+                let statement = before.rsplit(|token| [";", "{", "}"].contains(token)).next().unwrap_or_default();
                 occurrences.push(Occurrence {
                     name,
                     role: if is_member {
@@ -96,6 +103,10 @@ impl<'a> Call<'a> {
                     span: found[at].range(),
                     has_address_taken: before.iter().rfind(|token| **token != "(") == Some(&"&"),
                     is_assigned: starts_statement && tokens.get(at + 1) == Some(&"="),
+                    is_read: !is_declarator
+                        && statement.first().is_some_and(|first| *first != token)
+                        && tokens.get(at + 1) != Some(&"="),
+                    is_outermost: depth == 1,
                 });
             }
             match token {
@@ -111,7 +122,7 @@ impl<'a> Call<'a> {
                 _ => {}
             }
         }
-        Self { text, occurrences }
+        Self { text, occurrences, returns: tokens.contains(&"return") }
     }
 
     fn of(&self, name: Name, role: Role) -> impl Iterator<Item = &Occurrence> {
@@ -126,6 +137,15 @@ impl<'a> Call<'a> {
     /// Whether it has a variable of its own by that name.
     pub fn declares(&self, name: Name) -> bool {
         self.of(name, Role::Declared).next().is_some()
+    }
+
+    /// Whether it leaves a carry to be checked. One of its own that it goes on to use is only a step on the way.
+    pub fn reports_carry(&self) -> bool {
+        let own = Vec::from_iter(self.of(Name::Carry, Role::Declared));
+        match own.first().zip(own.last()) {
+            Some((first, last)) if first.is_outermost => !last.is_read || last.has_address_taken,
+            _ => self.uses(Name::Carry),
+        }
     }
 
     pub fn takes_address_of(&self, name: Name) -> bool {
@@ -174,6 +194,16 @@ mod tests {
         for (call, replaced) in table {
             assert_eq!(Call::new(call).with_replaced(&[(Name::A, "A".into())]), replaced);
         }
+    }
+
+    #[test]
+    fn a_carry_that_the_call_only_works_with_is_not_its_result() {
+        let reports = |call| Call::new(call).reports_carry();
+        let reported =
+            ["carry = f(r)", "bool carry = f(r)", "uint carry; f(r, &carry)", "uint carry = f(r); carry = !carry"];
+        assert!(reported.into_iter().all(reports));
+        let own = ["uint carry = f(r); reduce(r, carry)", "{ uint carry = f(r); }", "x.carry = f(r)", "f(r) // carry"];
+        assert!(!own.into_iter().any(reports));
     }
 
     #[test]

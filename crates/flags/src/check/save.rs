@@ -25,6 +25,7 @@ pub struct NewCheck<'a> {
 impl NewCheck<'_> {
     /// Gives the error that saving would, and changes nothing.
     pub fn can_be_saved_to(self, path: &Path) -> anyhow::Result<()> {
+        files::note_input(path);
         addition(path, self).map(drop)
     }
 

@@ -72,7 +72,7 @@ impl Run {
             let is_excused = !report.cases.iter().any(|case| case.device == device.label && case.is_unexpected());
             if let (passed_over @ 1.., true) = (shared.passed_over.load(Ordering::Relaxed), is_excused) {
                 report.cases.push(self.as_listed(unshrunk(passed_over), device));
-                on_event(Event::Finished(report.cases[report.cases.len() - 1].clone()));
+                on_event(Event::Finished(report.cases[report.cases.len() - 1].clone().into()));
             }
         }
         Ok(Report { programs: Some(total(|it| &it.programs)), summary: Summary::of(&report.cases), ..report })

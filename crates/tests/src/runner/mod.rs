@@ -69,7 +69,7 @@ impl Settings {
 
 #[derive(Clone, Debug)]
 pub enum Event {
-    Finished(CaseResult),
+    Finished(Box<CaseResult>),
     /// In cases, over all devices. A long sweep counts in fractions.
     Progress {
         done: f64,
@@ -198,7 +198,7 @@ impl Record {
             Message::Finished { order, result } => {
                 self.failures += usize::from(result.status.is_bad() && result.outcome.is_none());
                 self.cases.push((order, (*result).clone()));
-                Event::Finished(*result)
+                Event::Finished(result)
             }
             Message::Advanced(cases) => {
                 self.done += cases;

@@ -159,6 +159,9 @@ impl Check {
 
     fn check_call(&self, claim: &Claim) -> Result<(), SetupError> {
         let call = Call::new(&self.call);
+        if call.returns {
+            return unfit("--call must not `return`, since its results are stored after it; use `else`, or a function");
+        }
         for (name, _) in claim.signature.results() {
             if call.declares(name) && !call.uses(name) {
                 return unfit(&format!("--call must not declare `{name}`, which exists already"));
@@ -176,9 +179,10 @@ impl Check {
         if self.ty.is_native() { Passing::Whole } else { Passing::Limbs(self.limbs) }
     }
 
+    /// Whether the call sets or reads the harness's variable.
     pub(crate) fn mentions(&self, name: Name) -> bool {
         let call = Call::new(&self.call);
-        call.uses(name) || call.declares(name)
+        if name == Name::Carry { call.reports_carry() } else { call.uses(name) }
     }
 
     /// False if the call and the files never name the built-in. They may share its mistake all the same.

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use clarith_arith::operands::{Generator, Random};
 use clarith_arith::{Batch, Claim, Name};
-use clarith_core::harness::Probe;
+use clarith_core::harness::{Author, Probe};
 use rayon::prelude::*;
 
 use super::Shortlist;
@@ -19,6 +19,9 @@ const WALKED_CHUNK: u64 = 1 << 14;
 const WALKED_CHUNKS_IN_ROUND: u64 = 64;
 const DRAWN_CHUNK: u64 = 1 << 10;
 const DRAWN_CHUNKS_IN_ROUND: u64 = 128;
+
+/// Of edge values and of hard ones. Each takes a whole vector.
+const MOST_BROADCAST: u64 = 1 << 12;
 
 /// How many tuples may be drawn for each one wanted, where few are defined, meant or new.
 const DRAWS_PER_TUPLE: u64 = 32;
@@ -111,6 +114,8 @@ struct Chunk {
 enum Phase {
     /// One ordinary work-item, to time the function on.
     Typical,
+    /// Vectors whose lanes all hold the same tuple, since a user's function may branch on `all` of them.
+    Broadcast,
     /// Part of the domain, in order.
     Walk(Range<u64>),
     Edges,
@@ -234,6 +239,18 @@ impl<'a> Supply<'a> {
         Chunk { admitted: 0, ..self.chunk(inputs.select(&Vec::from_iter(first)), true) }
     }
 
+    fn broadcast(&self) -> Vec<Chunk> {
+        let lanes = self.probe.variant.width;
+        if lanes == 1 || self.probe.subject.author != Author::User {
+            return Vec::new();
+        }
+        let count = (self.wanted.max(self.walk_length) / 16).min(MOST_BROADCAST);
+        let mut tuples = self.generator.edges(count);
+        tuples.append(self.generator.hard(count as usize, &mut self.random("broadcast", 0)));
+        let rows = Vec::from_iter((0..tuples.rows() * lanes).map(|row| row / lanes));
+        vec![Chunk { admitted: 0, ..self.chunk(tuples.select(&rows), false) }]
+    }
+
     /// The chunks for some `steps`, each of which `number` turns into a place in the domain.
     fn numbered(&self, steps: Range<u64>, number: impl Fn(u64) -> u64 + Sync) -> Vec<Chunk> {
         let starts = Vec::from_iter(steps.clone().step_by(WALKED_CHUNK as usize));
@@ -323,7 +340,7 @@ impl<'a> Supply<'a> {
     fn fraction_done(&self) -> f64 {
         match &self.phase {
             Phase::Walk(steps) if self.wanted == 0 => steps.start as f64 / self.walk_length as f64,
-            Phase::Typical | Phase::Walk(_) => 0.0,
+            Phase::Typical | Phase::Broadcast | Phase::Walk(_) => 0.0,
             _ => 1.0 - self.missing() as f64 / self.wanted.max(1) as f64,
         }
     }
@@ -341,12 +358,13 @@ impl Iterator for Supply<'_> {
 
     /// A round may be empty, so that whoever waits for it can notice a cancellation.
     fn next(&mut self) -> Option<Vec<Samples>> {
-        let is_drawing = !matches!(self.phase, Phase::Typical | Phase::Walk(_));
+        let is_drawing = !matches!(self.phase, Phase::Typical | Phase::Broadcast | Phase::Walk(_));
         if is_drawing && self.missing() == 0 {
             return None;
         }
         let (chunks, next_phase) = match std::mem::replace(&mut self.phase, Phase::Done) {
-            Phase::Typical => (vec![self.typical()], Phase::Walk(0..self.walk_length)),
+            Phase::Typical => (vec![self.typical()], Phase::Broadcast),
+            Phase::Broadcast => (self.broadcast(), Phase::Walk(0..self.walk_length)),
             Phase::Walk(steps) if steps.is_empty() => {
                 if self.walk_length > 0 {
                     self.goal = self.tally.others.count() + self.wanted;

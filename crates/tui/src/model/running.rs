@@ -193,7 +193,7 @@ impl Model {
                     self.tree.recount();
                 }
                 if let Some((node, &(_, column))) = self.tree.find(&result).zip(column) {
-                    self.results.record(&self.tree, Spot { node, column }, result, &run.options);
+                    self.results.record(&self.tree, Spot { node, column }, *result, &run.options);
                 }
             }
             Event::Progress { done, total } => (run.done, run.total) = (done, total),

@@ -102,7 +102,7 @@ fn a_file_that_does_not_build_is_one_failure_until_it_does() {
         ..CaseResult::default()
     };
     unbuilt.evidence.build_log = Some("error: expected ';'".into());
-    rig.send(Message::Running(runner::Event::Finished(unbuilt)));
+    rig.send(Message::Running(runner::Event::Finished(unbuilt.into())));
     rig.press("3").shows("Failures (1)").shows("error: expected ';'");
     rig.press("r").shows("Failures (2)").hides("did not build");
 }

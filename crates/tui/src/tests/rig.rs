@@ -222,14 +222,14 @@ impl Rig {
             let name = source.case_name(*case);
             let failure =
                 self.failures.iter().take(if device.index == 0 { usize::MAX } else { 1 }).find(|it| it.name == name);
-            events.push(runner::Event::Finished(CaseResult {
+            events.push(runner::Event::Finished(Box::new(CaseResult {
                 device: device.label.clone(),
                 id: source.case_id(*case),
                 suite: source.name().into(),
                 name,
                 whole_file: source.is_one_case(),
                 ..failure.cloned().unwrap_or_default()
-            }));
+            })));
             events.push(runner::Event::Progress {
                 done: (events.len() / 2 + 1) as f64,
                 total: cases.len() * devices.len(),

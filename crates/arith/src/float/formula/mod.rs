@@ -65,9 +65,22 @@ impl Literal {
     }
 }
 
+/// Whether it is a cast from one float to another, with no rounding mode of its own.
+fn converts_floats(operation: Operation) -> bool {
+    operation.is_conversion() && operation.function().is_some_and(|it| it.exact.is_some())
+}
+
 impl Expression {
+    /// A cast around the whole formula only says what type the result has. Any other one rounds.
+    pub fn of_result(root: &Node, text: &str, leaves: &mut Vec<Node>) -> Result<Self, Mistake> {
+        match &root.term {
+            Term::Apply(operation, nodes) if converts_floats(*operation) => Self::new(&nodes[0], text, leaves),
+            _ => Self::new(root, text, leaves),
+        }
+    }
+
     /// Adds to `leaves` the parts that need no reals: operands, and what is worked out from them exactly.
-    pub fn new(node: &Node, text: &str, leaves: &mut Vec<Node>) -> Result<Self, Mistake> {
+    fn new(node: &Node, text: &str, leaves: &mut Vec<Node>) -> Result<Self, Mistake> {
         let mut part = |node| Self::new(node, text, leaves);
         match &node.term {
             Term::Constant(value) => {
@@ -79,6 +92,10 @@ impl Expression {
                 }))
             }
             Term::Choice(parts) => Ok(Self::Choice([part(&parts[0])?, part(&parts[1])?, part(&parts[2])?].into())),
+            // A real number needs no wider type.
+            Term::Apply(operation, nodes) if converts_floats(*operation) && node.ty.bits() >= operation.ty.bits() => {
+                part(&nodes[0])
+            }
             Term::Apply(operation, nodes) if operation.function().is_some_and(|it| it.exact.is_some()) => {
                 Ok(Self::Apply(*operation, nodes.iter().map(part).collect::<Result<_, _>>()?))
             }

@@ -5,7 +5,7 @@ use super::super::{Aim, Family};
 use super::Draft;
 use crate::Name;
 use crate::Type::{self, Double, Float, Ushort};
-use crate::float::{Definite, Format, Operands, RoundedTo, Rounding};
+use crate::float::{Definite, Format, Operands, Real, RoundedTo, Rounding};
 
 /// Each suffix, and `None` for the default.
 const MODES: [(&str, Option<Rounding>); 5] = [
@@ -27,11 +27,11 @@ pub fn drafts() -> Vec<Draft> {
         for to in Type::FLOATS {
             let of_integers = to_float(to, suffix, mode).only_for(&Type::INTEGERS);
             let of_floats = to_float(to, suffix, mode);
-            // In a formula's real value, a plain conversion is no step.
-            drafts.extend([
-                of_integers,
-                if rounding.is_none() { of_floats.exactly(|x| Some(x[0].clone())) } else { of_floats },
-            ]);
+            let rounded = move |x: &[Real]| {
+                let value = Format::of(to).value(x[0].to_bits(Format::of(to), mode));
+                value.is_finite().then(|| Real::of(value, x[0].precision()))
+            };
+            drafts.extend([of_integers, if rounding.is_none() { of_floats.exactly(rounded) } else { of_floats }]);
         }
         drafts.push(store_half(suffix, mode));
     }

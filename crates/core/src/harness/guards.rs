@@ -47,7 +47,7 @@ impl Trespass {
     /// start, so that no store can leave them as they were under both.
     fn element(self, variable: &Variable) -> (String, String) {
         let mark = 0x3c5a_1e70 + 0x11 * self.bit().trailing_zeros();
-        let place = format!("clarith_guarded_{}.clarith_{}[clarith_k]", self.name, self.side);
+        let place = format!("clarith_guarded_{}.clarith_{}.clarith_marks[clarith_k]", self.name, self.side);
         (place, start::filled(variable, &format!("({} ^ (clarith_k - {mark:#x}u))", start::WORD)))
     }
 }
@@ -68,7 +68,9 @@ pub(super) fn member(name: Name) -> String {
 
 pub(super) fn declare(code: &mut Code, name: Name, variable: &Variable) {
     let (ty, length) = (variable.type_name(), variable.limb_count().map(|it| format!("[{it}]")).unwrap_or_default());
-    let members = format!("{ty} clarith_before[{GUARD_LENGTH}], clarith_value{length}, clarith_after[{GUARD_LENGTH}];");
+    // Only in a union must the compiler expect a store through a pointer to another type.
+    let guard = format!("union {{ {ty} clarith_marks[{GUARD_LENGTH}]; }}");
+    let members = format!("{guard} clarith_before; {ty} clarith_value{length}; {guard} clarith_after;");
     code.line(format!("struct {{ {members} }} clarith_guarded_{name} __attribute__((__aligned__(64)));"));
     for (place, mark) in Trespass::beside(name).map(|guard| guard.element(variable)) {
         code.for_each(GUARD_LENGTH, format!("{place} = {mark}"));

@@ -280,6 +280,7 @@ fn is_safe_in_place(station: &mut Station, case: &Case, subject: &Arc<Subject>) 
     let is_open = !case.sweep.shapes.contains(&Shape::Aliased) && !Call::new(&subject.call).only_assigns(Name::R);
     (case.shape == Shape::Scalar && is_open && !subject.is_zeroed).then_some(())?;
     let harness = building::in_place(station, subject)?;
+    station.rig.session.offer_to_cache(&harness.program);
     let count = case.sweep.quota.count.min(Quota::scaled(IN_PLACE_COUNT, &subject.claim).count);
     let mut course = Course { done: 1, ..Course::new(Quota { count, is_exhaustive: false }, 1) };
     for index in 0..harness.probes.len() {

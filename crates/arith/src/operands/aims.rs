@@ -15,8 +15,8 @@ pub struct Target<'a> {
     pub given: [Option<&'a IBig>; 3],
     /// Where it is fixed.
     pub modulus: Option<&'a IBig>,
-    /// It multiplies its first argument by itself, so that the modulus is its second.
-    pub is_square: bool,
+    /// It adds its first argument to itself, or multiplies it by itself.
+    pub has_equal_arguments: bool,
 }
 
 impl Target<'_> {
@@ -161,6 +161,10 @@ impl Target<'_> {
     fn modular_sum(&self, random: &mut Random) -> [IBig; 3] {
         let modulus = self.modulus(random);
         let (a, result) = (random.residue(&modulus), random.residue(&modulus));
+        if self.has_equal_arguments {
+            let half: IBig = (result + &modulus * random.below(2)) >> 1;
+            return [half.clone(), half, modulus];
+        }
         let b = match random.below(4) {
             0 => residue(&(result - &a), &modulus),
             1 => residue(&(result + &a), &modulus),
@@ -177,7 +181,7 @@ impl Target<'_> {
             modulus => modulus,
         };
         let reduction = Reduction { modulus: &modulus, width: self.width, is_montgomery };
-        if self.is_square {
+        if self.has_equal_arguments {
             return [reduction.root(random), modulus, IBig::ZERO];
         }
         let [a, b] = reduction.factors(random);

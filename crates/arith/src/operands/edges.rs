@@ -1,7 +1,7 @@
 //! The values at which a type's behaviour changes, simplest first.
 
 use crate::IBig;
-use crate::number::{ones, power_of_two, wrapped};
+use crate::number::{ones, power_of_two, residue, wrapped};
 
 /// Of an integer with `width` bits, signed or not.
 pub fn integer(width: usize) -> Vec<IBig> {
@@ -24,4 +24,9 @@ pub fn integer(width: usize) -> Vec<IBig> {
 pub fn modular(modulus: &IBig) -> [IBig; 4] {
     let half = modulus >> 1;
     [modulus - 1, modulus - 2, half.clone(), half + 1]
+}
+
+/// 1, -1, 2 and -2, times a radix of `width` bits.
+pub fn in_montgomery_form(modulus: &IBig, width: usize) -> [IBig; 4] {
+    [1, -1, 2, -2].map(|element| residue(&(IBig::from(element) << width), modulus))
 }

@@ -51,7 +51,7 @@ struct Mark {
     ty: Type,
     arguments: Vec<Argument>,
     modulus: Option<IBig>,
-    is_square: bool,
+    has_equal_arguments: bool,
 }
 
 #[derive(Clone)]
@@ -62,6 +62,8 @@ pub struct Generator {
     bounds: Vec<IBig>,
     /// The modulus, where operands may be past it.
     lazy_modulus: Option<IBig>,
+    /// What stands for 1, -1, 2 and -2, where operands are in Montgomery's form.
+    small_elements: Vec<IBig>,
     points: Option<PointSource>,
     floats: Option<FloatSource>,
     solver: Option<Solver>,
@@ -95,10 +97,11 @@ impl Mark {
             (aim, _) => (aim, None),
         };
         let factors = &arguments[..arguments.len() - usize::from(operation.operands.contains(&Name::M))];
-        let is_square = factors.windows(2).all(|pair| pair[0] == pair[1]);
+        let has_equal_arguments = factors.windows(2).all(|pair| pair[0] == pair[1]);
         let ty = if operation.ty == Type::Unbounded { claim.formula.ty } else { operation.ty };
         let aims = [own].into_iter().chain(modular.filter(|_| modulus.is_some()));
-        aims.map(|aim| Self { aim, ty, arguments: arguments.clone(), modulus: modulus.clone(), is_square }).collect()
+        aims.map(|aim| Self { aim, ty, arguments: arguments.clone(), modulus: modulus.clone(), has_equal_arguments })
+            .collect()
     }
 
     fn arguments(&self, signature: &Signature, random: &mut Random) -> [IBig; 3] {
@@ -110,8 +113,8 @@ impl Mark {
             Some(narrowing) => (narrowing.width.min(self.ty.bits()), narrowing.signed),
             None => (self.ty.bits(), self.ty.is_signed()),
         };
-        let (aim, modulus, is_square) = (self.aim, self.modulus.as_ref(), self.is_square);
-        aims::Target { aim, width, signed, given, modulus, is_square }.operands(random)
+        let (aim, modulus, has_equal_arguments) = (self.aim, self.modulus.as_ref(), self.has_equal_arguments);
+        aims::Target { aim, width, signed, given, modulus, has_equal_arguments }.operands(random)
     }
 }
 
@@ -124,8 +127,13 @@ impl Generator {
         let lazy_modulus = claim.contract.modulus.clone().filter(|_| claim.contract.is_lazy());
         let points = claim.contract.points.as_ref().map(PointSource::new);
         let (floats, solver) = (FloatSource::of(claim), Solver::of(claim));
+        let is_montgomery =
+            claim.contract.montgomery || claim.formula.operations().any(|(it, _)| it.montgomery_operands > 0);
+        let modulus = claim.contract.modulus.iter().filter(|_| is_montgomery);
+        let small_elements = modulus.flat_map(|it| edges::in_montgomery_form(it, claim.formula.ty.bits())).collect();
+        let marks = marks.collect();
         let plain =
-            Self { marks: marks.collect(), signature, bounds, lazy_modulus, points, floats, solver, repair: None };
+            Self { marks, signature, bounds, lazy_modulus, small_elements, points, floats, solver, repair: None };
         Self { repair: Repair::of(claim, &plain), ..plain }
     }
 
@@ -178,7 +186,7 @@ impl Generator {
         let values =
             |input: &Input| match self.floats.as_ref().filter(|_| input.ty.is_float() && input.fixed().is_none()) {
                 Some(floats) => floats.edges(Format::of(input.ty), side as usize).into_iter().map(IBig::from).collect(),
-                None => edge_values(self.loosener(input), &self.bounds, side as usize),
+                None => edge_values(self.loosener(input), &self.bounds, &self.small_elements, side as usize),
             };
         let lists = Vec::from_iter(self.signature.inputs.iter().map(values));
         for mut number in 0..lists.iter().map(Vec::len).product() {
@@ -311,12 +319,13 @@ impl Generator {
 }
 
 /// The bits of at most `limit` of the simplest.
-fn edge_values(loosener: Loosener, bounds: &[IBig], limit: usize) -> Vec<IBig> {
+fn edge_values(loosener: Loosener, bounds: &[IBig], small_elements: &[IBig], limit: usize) -> Vec<IBig> {
     let input = loosener.input;
     if let Some(bits) = input.fixed() {
         return vec![bits.clone()];
     }
     let mut numbers = edges::integer(input.width());
+    numbers.splice(2..2, small_elements.iter().cloned());
     if let Some(bound) = input.bound() {
         numbers.splice(2..2, edges::modular(bound));
     }

@@ -67,6 +67,7 @@ impl Reduction<'_> {
             2 if self.is_montgomery => return self.with_hard_partial_sum(random),
             3 | 4 => return random.factors_with_like_limbs(self.width).map(|it| self.keeping_low_limbs(it)),
             5 if self.is_montgomery && random.one_in(2) => return self.with_greatest_partial_sum(random),
+            5 if !self.is_montgomery && random.one_in(2) => return self.just_below_modulus(random),
             _ => {}
         }
         match self.wish(random) {
@@ -82,6 +83,14 @@ impl Reduction<'_> {
                 [product / &a + random.below(2), a]
             }
         }
+    }
+
+    /// The greatest high halves fold furthest, and what is left is the product of the distances from the modulus.
+    fn just_below_modulus(&self, random: &mut Random) -> [IBig; 2] {
+        let length = random.length(self.modulus.bit_len());
+        let product = if random.one_in(2) { power_of_two(length) } else { random.hard(length) };
+        let distance = random.hard(length.div_ceil(2)).max(IBig::ONE);
+        [product / &distance + random.below(2), distance].map(|it| residue(&-it, self.modulus))
     }
 
     /// After the first digits of `b`, Montgomery's running sum is `a` times them, over their radix.

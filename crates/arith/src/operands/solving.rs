@@ -1,9 +1,9 @@
-//! Aiming at the result of a modular formula, whose last sum is of values that no operand sets directly.
+//! Aiming at the result of a modular formula, whose last sum is not of two operands that are ours to choose.
 
 use super::Random;
 use crate::expr::Node;
 use crate::number::{inverse, residue};
-use crate::{Batch, Claim, Column, IBig, Name, Signature, Type};
+use crate::{Batch, Claim, Column, IBig, Input, Name, Signature, Type};
 
 #[derive(Clone)]
 pub struct Solver {
@@ -13,10 +13,27 @@ pub struct Solver {
 
 impl Solver {
     pub fn of(claim: &Claim) -> Option<Self> {
-        let has_steps = claim.formula.operations().nth(1).is_some() && claim.contract.points.is_none();
+        let has_steps = claim.formula.operations().nth(1).is_some();
+        let operands = Vec::from_iter(claim.signature.inputs.iter().filter(|input| input.name != Name::M));
         let references = claim.promises().iter().map(|promise| promise.reference.clone()).collect();
-        let modulus = claim.contract.modulus.clone().filter(|modulus| has_steps && *modulus > IBig::ONE)?;
+        let modulus = claim.contract.modulus.clone().filter(|it| claim.contract.points.is_none() && *it > IBig::ONE)?;
+        // A lone operation on two operands has aims of its own, and so have squares and inverses.
         Some(Self { references, modulus })
+            .filter(|solver| has_steps || matches!(operands[..], [only] if solver.is_linear(only, &claim.signature)))
+    }
+
+    /// As far as the first few values of its only operand tell.
+    fn is_linear(&self, operand: &Input, signature: &Signature) -> bool {
+        let mut batch = signature.empty_batch();
+        for (input, column) in signature.inputs.iter().zip(&mut batch.columns) {
+            let number = |at: usize| if input == operand { at.into() } else { self.modulus.clone() };
+            (0..4).for_each(|at| column.push(input.bits_for(number(at))));
+        }
+        self.references.iter().all(|reference| {
+            let results = reference.evaluate(&batch, false).numbers.cast(Type::Unbounded);
+            let is_straight = |it: &[IBig]| residue(&(&it[0] + &it[2] - &it[1] * 2), &self.modulus).is_zero();
+            results.large().windows(3).all(is_straight) && results.get(0) != results.get(1)
+        })
     }
 
     /// Sets one operand so that a result is a hard residue. That works if the formula is linear in it,

@@ -103,6 +103,57 @@ fn a_sum_of_large_products_lands_beside_the_modulus() {
     assert!((0..4000).filter(|&row| is_large(row) && is_beside(row)).count() > 5);
 }
 
+fn modular_generator(formula: &str, modulus: Option<&IBig>, montgomery: bool) -> Generator {
+    let scope = expr::Scope { is_exact: modulus.is_some(), ..expr::Scope::with_operands(Type::U256) };
+    let contract = Contract { modulus: modulus.cloned(), montgomery, ..Contract::default() };
+    let claim = Claim::new(Formula::parse(formula, &scope).unwrap(), contract).unwrap();
+    Generator::new(&claim, claim.signature.clone())
+}
+
+#[test]
+fn a_borrow_crosses_a_limb_when_a_function_of_one_operand_subtracts() {
+    let p = &prime("bn254.p");
+    type Subtraction = fn(&IBig, &IBig) -> [IBig; 2];
+    let doubling: Subtraction = |a, m| [a * 2, m.clone()];
+    let table: [(&str, Option<&IBig>, Subtraction); 5] = [
+        ("addmod(a, a, m)", Some(p), doubling),
+        ("addmod(a, a, m)", None, doubling),
+        ("2 * a", Some(p), doubling),
+        ("a << 1", Some(p), doubling),
+        ("-a", Some(p), |a, m| [m.clone(), a.clone()]),
+    ];
+    for (formula, modulus, subtraction) in table {
+        let batch = modular_generator(formula, modulus, false).hard(8000, &mut Random::new(3, formula));
+        let crosses = |&row: &usize| {
+            let m = batch.get(Name::M).map_or(p.clone(), |column| column.value(row).number());
+            let [x, y] = subtraction(&batch[Name::A].value(row).number(), &m);
+            let [x_limbs, y_limbs] = [&x, &y].map(|it| [0, 64].map(|shift| low_word(&(it >> shift))));
+            m == *p && x >= y && x_limbs[0] < y_limbs[0] && x_limbs[1] == y_limbs[1]
+        };
+        let hits = (0..batch.rows()).filter(crosses).count();
+        assert!(hits >= if modulus.is_some() { 20 } else { 2 }, "{formula}: {hits}");
+    }
+}
+
+#[test]
+fn one_and_minus_one_in_montgomerys_form_are_edge_values() {
+    let p = &prime("bn254.p");
+    let (edges, one) = (modular_generator("a * b", Some(p), true).edges(256), power_of_two(256) % p);
+    for element in [p - &one, one] {
+        assert!((0..edges.rows()).any(|row| edges[Name::B].value(row).number() == element));
+    }
+}
+
+#[test]
+fn factors_just_below_the_modulus_leave_a_product_just_past_a_limb() {
+    let p = &prime("secp256k1.p");
+    let is_such = |it: &[IBig]| {
+        let distances = [p - &it[0], p - &it[1]];
+        (&distances[0] * &distances[1]) >> 32 == power_of_two(32) && distances.iter().all(|it| it.bit_len() <= 65)
+    };
+    assert!(hits("mulmod", Type::U256, Some(p), is_such) >= 2);
+}
+
 #[test]
 fn no_modulus_bounds_an_exponent() {
     assert!(hits("powmod", Type::U256, Some(&prime("bn254.p")), |it| it[1].bit(255)) > 400);

@@ -123,7 +123,8 @@ pub fn help_for_unknown(name: &str, types: &[Type]) -> Option<String> {
         return Some(format!("it is an operation of {}; choose with --type", elsewhere.join(", ")));
     }
     if named(name, of_fields(Type::U256)).is_some() {
-        return Some("it is an operation of the library's fields; choose one with --modulus".into());
+        let uses = "`sweep` and `bench` take it with --modulus, and a formula spells it out";
+        return Some(format!("it is an operation of the library's fields; {uses}"));
     }
     if points::ENTRIES.iter().any(|entry| entry.name.eq_ignore_ascii_case(name)) {
         return Some("it is an operation on points; choose with --curve".into());

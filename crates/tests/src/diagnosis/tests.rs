@@ -185,11 +185,12 @@ fn the_flag_under_which_a_function_is_right_is_named() {
         let [a, b] = [&it.a, &it.b].map(|it| low_word(it) as i32);
         a.wrapping_abs().max(b).into()
     };
+    let unsigned_average = |it: &Call| (wrapped(it.a.clone(), 32) + wrapped(it.b.clone(), 32)) >> 1;
     type Function<'a> = &'a dyn Fn(&Call) -> IBig;
     let table: [(Check, Function, &str); 4] = [
         (modulo("mulmod", "bn254.p"), &montgomery, "with --montgomery."),
         (modulo("mulmod", "bn254.p"), &|it| montgomery(it) + &it.m, "with --montgomery --unreduced."),
-        (Check::of("(a + b) >> 1", Type::Uint), &|it| (&it.a + &it.b) >> 1, "with --exact."),
+        (Check::of("(a + b) >> 1", Type::Uint), &unsigned_average, "with --exact."),
         (Check::of("max(abs(a), b)", Type::Int), &signed_maximum, "with --as 'max(convert_int(abs(a)), b)'."),
     ];
     for (check, function, advice) in table {

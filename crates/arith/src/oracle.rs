@@ -339,6 +339,8 @@ impl Oracle {
 
     /// One bit pattern to stand for all the results that its leeway makes alike, and for every NaN.
     pub fn canonical(&self, name: Name, operands: &Tuple, result: &Value) -> Value {
+        let cleared = self.claim.contract.points.as_ref().map(|points| points.without_free_coordinates(result));
+        let result = cleared.as_ref().unwrap_or(result);
         match result.ty.is_float().then(|| float::widen(result.ty, result.word())) {
             Some(0.0) if self.liberties.ignores_zero_sign => Value::new(result.ty, 0),
             Some(value) if value.is_nan() => Value::new(result.ty, Format::of(result.ty).nan()),

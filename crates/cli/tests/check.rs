@@ -135,6 +135,16 @@ fn a_hang_is_traced_to_its_operands_and_the_check_goes_on() {
 }
 
 #[test]
+fn the_reproducer_of_a_hang_has_every_lane_of_its_vector() {
+    let sandbox = with_messy_code();
+    let call = "r = a; for (volatile int stuck = a.y == 0 && a.x != 0; stuck;) {}";
+    let flags = "--type uint --vector 2 --as a --shape scalar --seed 1 --timeout 5 --device cpu";
+    sandbox.run(&format!("check messy.cl {flags} --call '{call}' --repro hung")).exits(1).says("its first lane");
+    let report = sandbox.json("run hung --timeout 2 --device cpu", 1);
+    assert!(report["summary"]["timeout"].as_u64() > Some(0), "{report:#}");
+}
+
+#[test]
 fn a_call_that_does_not_compile_names_the_users_line() {
     let sandbox = with_messy_code();
     sandbox.write("my code/second.cl", "\u{feff}#include \"third.h\"\r\n\r\nint f(int x) { return y; }\r\n");

@@ -107,6 +107,25 @@ fn only_the_point_at_infinity_may_have_a_z_of_zero() {
 }
 
 #[test]
+fn a_jacobian_infinity_need_have_only_its_z_written() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "f.cl",
+        "#include \"clarith/u256.h\"
+        void negate(clarith_u256 *r, clarith_u256 *a, clarith_u256 *m, int first_limb) {
+            for (int i = first_limb; i < 8; i++) r[2].limb[i] = a[2].limb[i];
+            if (!clarith_u256_is_zero(a[2])) r[0] = a[0], r[1] = clarith_u256_submod(*m, a[1], *m), r[2] = a[2];
+        }",
+    );
+    for (first_limb, code) in [(0, 0), (1, 1)] {
+        let call = format!("negate((clarith_u256 *)r, (clarith_u256 *)a, (clarith_u256 *)m, {first_limb})");
+        sandbox
+            .run(&format!("check f.cl --as point_neg --curve bn254 --coordinates jacobian -n 200 --call '{call}'"))
+            .exits(code);
+    }
+}
+
+#[test]
 fn vectors_of_limbs() {
     tells_apart("--as add --vector 4 --call 'add_lanes(r, a, b)' --count 4000", 8, &[(9, "")]);
 }

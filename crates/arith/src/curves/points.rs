@@ -120,6 +120,19 @@ impl Points {
         column
     }
 
+    /// Whether a Z of zero leaves the result's X and Y without meaning.
+    pub fn has_free_infinity(&self) -> bool {
+        matches!(self.form(Name::R), Some(Coordinates::Jacobian | Coordinates::Xyzz))
+    }
+
+    /// With zeros for an X and a Y that have no meaning, since they need not even be written.
+    pub(crate) fn without_free_coordinates(&self, result: &Value) -> Value {
+        let numbers = result.numbers();
+        let is_free = self.has_free_infinity() && self.curve.reduced(numbers[2].clone()).is_zero();
+        let bits = if is_free { 2 * result.ty.bits() / numbers.len() } else { 0 };
+        Value::new(result.ty, result.bits() >> bits << bits)
+    }
+
     /// A result's plain x and y, in the places of its first two coordinates. Infinity is all zeros,
     /// and what is no point at all is all ones.
     pub(crate) fn canonical(&self, result: &Value) -> Value {

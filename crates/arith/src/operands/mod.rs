@@ -8,6 +8,7 @@ mod inverses;
 mod lazy;
 mod patterns;
 mod points;
+mod polynomials;
 mod random;
 mod reductions;
 mod repair;

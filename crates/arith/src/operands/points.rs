@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::Random;
 use super::lazy::Loosener;
-use crate::curves::{Coordinates, Point, Points};
-use crate::number::{BitTest, ones, power_of_two, wrapped};
+use crate::curves::{Coordinates, Point, PointOperation, Points};
+use crate::number::{BitTest, inverse, ones, power_of_two, wrapped};
 use crate::{Batch, IBig, Input, Name, Signature, Type};
 
 /// Sums of two of so many ordinary points stand in for random ones, which are dear.
@@ -120,7 +120,8 @@ impl PointSource {
                 random.pick(&[Scaling::Hard, Scaling::Hard, Scaling::Shared, Scaling::Tiny(1, 1), Scaling::Close]);
             let b = if self.points.operation.is_point(Name::B) { self.partner(&a, random) } else { a.clone() };
             let (a, b) = if random.one_in(2) { (a, b) } else { (b, a) };
-            Drawn { a, b, scalar: self.hard_scalar(random), scaling }
+            let scalar = self.hard_scalar(random);
+            Drawn { a: self.with_hard_multiple(&scalar, random).unwrap_or(a), b, scalar, scaling }
         };
         self.batch(signature, (0..rows).map(drawn).collect(), random)
     }
@@ -148,6 +149,18 @@ impl PointSource {
             _ => None,
         };
         special.unwrap_or_else(|| self.ordinary(random))
+    }
+
+    /// Now and then, a point whose double or multiple has a hard x. Each costs a multiplication.
+    fn with_hard_multiple(&self, scalar: &IBig, random: &mut Random) -> Option<Point> {
+        let (times, odds) = match self.points.operation {
+            PointOperation::Double => (&IBig::from(2), 64),
+            PointOperation::Multiply => (scalar, 4),
+            _ => return None,
+        };
+        (self.points.form(Name::R) == Some(Coordinates::Affine) && random.one_in(odds)).then_some(())?;
+        let (curve, result) = (self.points.curve, self.point_near(&self.hard_element(random), 0, random)?);
+        Some(curve.multiply(&result, &inverse(times, &curve.order)))
     }
 
     /// Often one that formulas treat specially beside `a`, or that a careless comparison takes for it.
@@ -206,6 +219,15 @@ impl PointSource {
         z.max(IBig::ONE)
     }
 
+    /// The usual doublings in Jacobian coordinates give a Z of 2YZ, or of YZ. This makes that hard.
+    fn z_for_hard_double(&self, a: &Point, random: &mut Random) -> Option<IBig> {
+        let (curve, Point::At(_, y)) = (self.points.curve, a) else {
+            return None;
+        };
+        let square = curve.square_root(&curve.quotient(self.hard_element(random), y * (1 + random.below(2))))?;
+        curve.square_root(&square).filter(|z| !z.is_zero())
+    }
+
     /// The Z for one of the points, where the other's is 1.
     fn closing_z(&self, a: &Point, b: &Point, random: &mut Random) -> Option<IBig> {
         let (curve, (Point::At(from, _), Point::At(to, _))) = (self.points.curve, (a, b)) else {
@@ -227,6 +249,11 @@ impl PointSource {
             if let Some(z) = (scaling == Scaling::Close).then(|| self.closing_z(&a, &b, random)).flatten() {
                 let is_affine = self.points.form(Name::A) == Some(Coordinates::Affine);
                 (z_of_a, z_of_b) = if is_affine { (IBig::ONE, z) } else { (z, IBig::ONE) };
+            }
+            let is_jacobian_doubling = self.points.operation == PointOperation::Double
+                && self.points.form(Name::A) == Some(Coordinates::Jacobian);
+            if is_jacobian_doubling && scaling == Scaling::Shared {
+                z_of_a = self.z_for_hard_double(&a, random).unwrap_or(z_of_a);
             }
             for (input, column) in signature.inputs.iter().zip(&mut batch.columns) {
                 let (point, z) = if input.name == Name::A { (&a, &z_of_a) } else { (&b, &z_of_b) };
@@ -272,7 +299,23 @@ impl PointSource {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::curves::{Curve, Forms, PointOperation};
+    use crate::curves::{Curve, Forms};
+
+    #[test]
+    fn doubles_and_multiples_are_given_a_tiny_x_or_z() {
+        let (curve, mut random) = (Curve::named("secp256k1").unwrap(), Random::new(1, "results"));
+        let source =
+            |operation| PointSource::new(&Points::new(curve, operation, Forms::except(Coordinates::Affine, &[]), 0));
+        let is_tiny = |number: &IBig| number.bit_len() <= 32;
+        for (operation, times, rows) in [(PointOperation::Double, 2, 1000), (PointOperation::Multiply, 12345, 64)] {
+            let (source, times) = (source(operation), IBig::from(times));
+            let mut points = (0..rows).filter_map(|_| source.with_hard_multiple(&times, &mut random));
+            assert!(points.any(|it| matches!(curve.multiply(&it, &times), Point::At(x, _) if is_tiny(&x))), "{times}");
+        }
+        let (source, Point::At(_, y)) = (source(PointOperation::Double), &curve.generator) else { unreachable!() };
+        let mut scalings = (0..50).filter_map(|_| source.z_for_hard_double(&curve.generator, &mut random));
+        assert!(scalings.any(|z| is_tiny(&curve.reduced(2 * y * z.pow(4)))));
+    }
 
     #[test]
     fn every_size_of_window_meets_a_doubling_from_either_end() {

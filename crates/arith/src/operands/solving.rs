@@ -1,9 +1,17 @@
-//! Aiming at the result of a modular formula, whose last sum is not of two operands that are ours to choose.
+//! Aiming at the result of a modular formula, whose last step is not on two operands that are ours to choose.
 
 use super::Random;
+use super::polynomials::Polynomial;
 use crate::expr::Node;
-use crate::number::{inverse, residue};
+use crate::number::{BitTest, inverse, residue};
 use crate::{Batch, Claim, Column, IBig, Input, Name, Signature, Type};
+
+/// It takes in the powers that hashes such as Poseidon raise to.
+const MAX_DEGREE: usize = 7;
+
+/// A root costs as much as thousands of products, so only one row in so many gets one, and none past this size.
+const ROWS_PER_ROOT: usize = 256;
+const MAX_BITS_FOR_ROOTS: usize = 768;
 
 #[derive(Clone)]
 pub struct Solver {
@@ -11,51 +19,93 @@ pub struct Solver {
     modulus: IBig,
 }
 
+/// One result, as a function of one operand.
+struct Function<'a> {
+    reference: &'a Node,
+    input: &'a Input,
+    modulus: &'a IBig,
+}
+
 impl Solver {
     pub fn of(claim: &Claim) -> Option<Self> {
-        let has_steps = claim.formula.operations().nth(1).is_some();
-        let operands = Vec::from_iter(claim.signature.inputs.iter().filter(|input| input.name != Name::M));
+        let steps = claim.formula.operations().count();
+        let operands = claim.signature.inputs.iter().filter(|input| input.name != Name::M).count();
+        // A lone operation on two operands has aims of its own.
+        let is_wanted = (steps > 1 || (steps == 1 && operands == 1)) && claim.contract.points.is_none();
         let references = claim.promises().iter().map(|promise| promise.reference.clone()).collect();
-        let modulus = claim.contract.modulus.clone().filter(|it| claim.contract.points.is_none() && *it > IBig::ONE)?;
-        // A lone operation on two operands has aims of its own, and so have squares and inverses.
+        let modulus = claim.contract.modulus.clone().filter(|modulus| is_wanted && *modulus > IBig::ONE)?;
         Some(Self { references, modulus })
-            .filter(|solver| has_steps || matches!(operands[..], [only] if solver.is_linear(only, &claim.signature)))
     }
 
-    /// As far as the first few values of its only operand tell.
-    fn is_linear(&self, operand: &Input, signature: &Signature) -> bool {
-        let mut batch = signature.empty_batch();
-        for (input, column) in signature.inputs.iter().zip(&mut batch.columns) {
-            let number = |at: usize| if input == operand { at.into() } else { self.modulus.clone() };
-            (0..4).for_each(|at| column.push(input.bits_for(number(at))));
-        }
-        self.references.iter().all(|reference| {
-            let results = reference.evaluate(&batch, false).numbers.cast(Type::Unbounded);
-            let is_straight = |it: &[IBig]| residue(&(&it[0] + &it[2] - &it[1] * 2), &self.modulus).is_zero();
-            results.large().windows(3).all(is_straight) && results.get(0) != results.get(1)
-        })
-    }
-
-    /// Sets one operand so that a result is a hard residue. That works if the formula is linear in it,
-    /// and otherwise does no harm.
+    /// Sets one operand so that a result is a hard residue: in every row if the formula is linear in it or an inverse,
+    /// and otherwise in a few. Where that misses, it does no harm.
     pub fn aim(&self, batch: &mut Batch, signature: &Signature, random: &mut Random) {
         let inputs = Vec::from_iter(signature.free_inputs().filter(|it| it.name != Name::M && it.narrowing.is_none()));
         let Some(input) = inputs.get(random.below(inputs.len())) else {
             return;
         };
-        let (reference, modulus) = (&self.references[random.below(self.references.len())], &self.modulus);
+        let reference = &self.references[random.below(self.references.len())];
+        let function = Function { reference, input, modulus: &self.modulus };
+        let mut few = batch.split_off(batch.rows() - batch.rows().div_ceil(ROWS_PER_ROOT));
+        let polynomials = function.interpolate(&mut few);
+        if polynomials.iter().all(|polynomial| polynomial.degree() < 2) {
+            function.aim_linear(batch, random);
+        } else if polynomials.iter().all(|polynomial| polynomial.degree() > MAX_DEGREE) {
+            function.aim_as_inverse(batch, random);
+        }
+        function.aim_by_roots(&mut few, &polynomials, random);
+        batch.append(few);
+    }
+}
+
+impl<'a> Function<'a> {
+    fn set(&self, batch: &mut Batch, numbers: Vec<IBig>) {
+        let mut column = Column::empty(self.input.name, self.input.ty);
+        numbers.into_iter().for_each(|number| column.push(self.input.bits_for(number)));
+        batch.columns.iter_mut().filter(|it| it.name == self.input.name).for_each(|it| *it = column.clone());
+    }
+
+    /// It leaves the operand set to the numbers.
+    fn at(&self, batch: &mut Batch, numbers: Vec<IBig>) -> Vec<IBig> {
+        self.set(batch, numbers);
+        self.reference.evaluate(batch, false).numbers.cast(Type::Unbounded).large().to_vec()
+    }
+
+    fn at_each_below(&self, batch: &mut Batch, bound: usize) -> Vec<Vec<IBig>> {
         let rows = batch.rows();
-        let mut set = |numbers: Vec<IBig>| {
-            let mut column = Column::empty(input.name, input.ty);
-            numbers.into_iter().for_each(|number| column.push(input.bits_for(number)));
-            batch.columns.iter_mut().filter(|it| it.name == input.name).for_each(|it| *it = column.clone());
-            reference.evaluate(batch, false).numbers.cast(Type::Unbounded)
-        };
-        let [at_zero, at_one] = [0, 1].map(|number| set(vec![number.into(); rows]));
+        (0..bound).map(|number| self.at(batch, vec![number.into(); rows])).collect()
+    }
+
+    /// For each row. One value more than is needed gives any other function too high a degree.
+    fn interpolate(&self, batch: &mut Batch) -> Vec<Polynomial<'a>> {
+        let values = self.at_each_below(batch, MAX_DEGREE + 2);
+        let of_row = |row: usize| Polynomial::through(values.iter().map(|it| it[row].clone()).collect(), self.modulus);
+        (0..batch.rows()).map(of_row).collect()
+    }
+
+    fn aim_linear(&self, batch: &mut Batch, random: &mut Random) {
+        let (values, modulus) = (self.at_each_below(batch, 2), self.modulus);
         let solved = |(start, next): (&IBig, &IBig)| {
             let slope = residue(&(next - start), modulus);
             residue(&((random.residue(modulus) - start) * inverse(&slope, modulus)), modulus)
         };
-        set(at_zero.large().iter().zip(at_one.large()).map(solved).collect());
+        self.set(batch, values[0].iter().zip(&values[1]).map(solved).collect());
+    }
+
+    /// Of the functions that are no such polynomial, the usual one is an inverse, which undoes itself.
+    fn aim_as_inverse(&self, batch: &mut Batch, random: &mut Random) {
+        let wanted = (0..batch.rows()).map(|_| random.residue(self.modulus)).collect();
+        let undone = self.at(batch, wanted);
+        self.set(batch, undone.iter().map(|it| residue(it, self.modulus)).collect());
+    }
+
+    fn aim_by_roots(&self, batch: &mut Batch, polynomials: &[Polynomial], random: &mut Random) {
+        let solved = |polynomial: &Polynomial| {
+            // With so few rows, many go to zero, where a last subtraction is most often missed.
+            let wanted = if random.one_in(3) { IBig::ZERO } else { random.residue(self.modulus) };
+            let is_in_reach = polynomial.degree() <= MAX_DEGREE && self.modulus.bit_len() <= MAX_BITS_FOR_ROOTS;
+            is_in_reach.then(|| polynomial.solve(&wanted, random)).flatten().unwrap_or(wanted)
+        };
+        self.set(batch, polynomials.iter().map(solved).collect());
     }
 }

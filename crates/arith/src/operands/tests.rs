@@ -136,6 +136,25 @@ fn a_borrow_crosses_a_limb_when_a_function_of_one_operand_subtracts() {
 }
 
 #[test]
+fn powers_and_inverses_are_given_tiny_results() {
+    let p = &prime("bn254.r");
+    for formula in ["a * a * a + 7", "a * a + b * b", "a^5", "invmod(a, m)"] {
+        let scope = expr::Scope { is_exact: true, ..expr::Scope::with_operands(Type::U256) };
+        let contract = Contract { modulus: Some(p.clone()), montgomery: true, ..Contract::default() };
+        let claim = Claim::new(Formula::parse(formula, &scope).unwrap(), contract).unwrap();
+        let generator = Generator::new(&claim, claim.signature.clone());
+        let (oracle, mut random) = (Oracle::new(claim), Random::new(3, formula));
+        let has_tiny_result = |_| {
+            let batch = generator.hard(8, &mut random);
+            let results = oracle.expect(&batch).outputs;
+            let is_large = |row| batch.tuple(row).values().all(|it| it.bits().bit_len() > 200);
+            (0..8).any(|row| is_large(row) && results[Name::R].value(row).bits().bit_len() <= 32)
+        };
+        assert!((0..60).map(has_tiny_result).filter(|&it| it).count() >= 2, "{formula}");
+    }
+}
+
+#[test]
 fn one_and_minus_one_in_montgomerys_form_are_edge_values() {
     let p = &prime("bn254.p");
     let (edges, one) = (modular_generator("a * b", Some(p), true).edges(256), power_of_two(256) % p);

@@ -115,6 +115,15 @@ impl Rewriter<'_> {
         let Layout { limbs, numbers, .. } = self.layout;
         let count = usize::from(limbs) * usize::from(numbers);
         self.code.line(format!("global CLARITH_LIMB *clarith_result = {} + {count} * clarith_row;", buffer(name)));
+        if let Leeway::Point(points, _) = leeway
+            && points.has_free_infinity()
+        {
+            self.constant("clarith_prime", &points.curve.prime);
+            let z = format!("clarith_residue(clarith_read(clarith_result + 2 * {limbs}, {limbs}), clarith_prime)");
+            self.code.block(format!("if (clarith_is_zero({z}))"), |code| {
+                code.for_each(2 * usize::from(limbs), "clarith_result[clarith_k] = 0");
+            });
+        }
         self.code.line(format!("clarith_number clarith_x[{numbers}];"));
         self.code.for_each(
             numbers.into(),

@@ -200,7 +200,11 @@ impl Probe {
         let mut judgement = self.oracle.judge_until(inputs, expected, &actual.outputs, is_cancelled);
         let wrong_rows = &mut judgement.wrong_rows;
         wrong_rows.extend((0..actual.broken_guards.len()).filter(|&row| actual.broken_guards[row] != 0));
-        wrong_rows.extend((0..inputs.rows()).filter(|&row| actual.depending_on_start(row).is_some()));
+        match actual.from_complement.as_ref().filter(|_| self.oracle.claim.contract.points.is_some()) {
+            // Infinity may leave X and Y as they were, so a point need only be right from both starts.
+            Some(outputs) => wrong_rows.extend(self.oracle.wrong_rows(inputs, expected, outputs)),
+            None => wrong_rows.extend((0..inputs.rows()).filter(|&row| actual.depending_on_start(row).is_some())),
+        }
         wrong_rows.sort_unstable();
         wrong_rows.dedup();
         judgement

@@ -239,14 +239,15 @@ fn stoppage_pattern(Stoppage { probe, operands, expected, fault, .. }: &Stoppage
         Fault::Complaint(_) => ("undefined behaviour", ""),
         _ => ("crashes", ""),
     };
+    let cause = if operands.len() > 1 { "On a vector with these in its first lane" } else { "On these operands alone" };
     Pattern {
         name: name.into(),
         kind: None,
-        explanation: format!("On these operands alone: {fault}. {LEAVE_OUT}{advice}."),
+        explanation: format!("{cause}: {fault}. {LEAVE_OUT}{advice}."),
         count: 1,
         uniform: None,
-        example: example(probe, operands, expected, None),
-        reproducer: Some(Reproducer::of_probe(probe, &vec![operands.clone(); probe.tuples_per_item()])),
+        example: example(probe, &operands[0], expected, None),
+        reproducer: Some(Reproducer::of_probe(probe, operands)),
     }
 }
 

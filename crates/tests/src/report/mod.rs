@@ -76,7 +76,7 @@ pub struct Report {
     /// What bears on the whole run: doubts about inline PTX, a condition that leaves few operands.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
-    /// What a sweep that named nothing did not take, and how to ask for that.
+    /// What a sweep that named nothing did not take. Only reports stored before 0.3.0 have it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub left_out: Option<String>,
     pub cases: Vec<CaseResult>,

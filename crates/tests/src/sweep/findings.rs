@@ -43,7 +43,9 @@ impl Miss {
 /// Operands on which the kernel hung or crashed, or did what Oclgrind objects to.
 pub struct Stoppage {
     pub probe: Probe,
-    pub operands: Tuple,
+    /// Those of one work-item: a tuple for each lane.
+    pub operands: Vec<Tuple>,
+    /// Of the first lane.
     pub expected: Reading,
     pub fault: Fault,
     pub output: String,
@@ -80,7 +82,7 @@ pub struct Findings {
     pub unexplained: Option<Fault>,
     /// A loop over neighbouring floats gave a result that is far from right, and no single operand did.
     pub is_wrong_in_loop: bool,
-    /// It was stopped too often to go on.
+    /// It was stopped too often, or has failed and is too slow, to go on.
     pub is_abandoned: bool,
     pub errors: Errors,
     wrong: Distinct,

@@ -2,9 +2,9 @@
 
 use std::sync::mpsc;
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use clarith_arith::{Name, Type};
+use clarith_arith::{Name, Tuple, Type};
 use clarith_core::harness::{Author, GROUP_SIZE, Harness, Probe, Reading, Results, Sending, Variant};
 use clarith_core::worker::{Fault, Session};
 
@@ -49,6 +49,8 @@ pub struct Trial<'a> {
     search: Option<Search>,
     faults: usize,
     items_sent: usize,
+    /// When it gives up, if it has found wrong results by then. A long case is expected to take its time.
+    deadline: Option<Instant>,
 }
 
 /// How fast the probe has been.
@@ -122,6 +124,7 @@ impl<'a> Trial<'a> {
         findings: &'a mut Findings,
     ) -> Self {
         findings.start_variant();
+        let deadline = Instant::now().checked_add(session.pool().limits.launch).filter(|_| !quota.is_long());
         Self {
             session,
             harness,
@@ -131,6 +134,7 @@ impl<'a> Trial<'a> {
             search: None,
             faults: 0,
             items_sent: 0,
+            deadline,
         }
     }
 
@@ -152,6 +156,10 @@ impl<'a> Trial<'a> {
                 let Some(last) = batch.last() else {
                     return if cancel.is_cancelled() { Err(Fault::Cancelled) } else { Ok(()) };
                 };
+                if !self.findings.failing.is_empty() && self.deadline.is_some_and(|it| it < Instant::now()) {
+                    self.findings.is_abandoned = true;
+                    return Ok(());
+                }
                 progress(last.fraction_done);
                 match self.send(&batch) {
                     Ok(()) => {}
@@ -253,7 +261,7 @@ impl<'a> Trial<'a> {
         let is_general = self.pace.measured.is_none() || matches!(fault, Fault::Complaint(_));
         self.findings.stoppages.push(Stoppage {
             probe: self.probe().clone(),
-            operands: item.inputs.tuple(0),
+            operands: (0..item.rows()).map(|row| item.inputs.tuple(row)).collect(),
             expected: Reading::of(&self.probe().oracle.expect(&item.inputs).outputs, Name::R, 0),
             fault,
             output: self.session.take_printed(),
@@ -270,9 +278,8 @@ impl<'a> Trial<'a> {
         }
         let free: Vec<Name> = self.probe().signature().free_inputs().map(|input| input.name).collect();
         let is_like_fatal = |&row: &usize| {
-            let shares =
-                |fatal: &Stoppage| free.iter().any(|&name| fatal.operands[&name] == samples.inputs[name].value(row));
-            self.findings.stoppages.iter().any(shares)
+            let shares = |fatal: &Tuple| free.iter().any(|&name| fatal[&name] == samples.inputs[name].value(row));
+            self.findings.stoppages.iter().flat_map(|stoppage| &stoppage.operands).any(shares)
         };
         let rows = Vec::from_iter(0..samples.rows());
         let items = rows.chunks(self.probe().tuples_per_item()).filter(|item| !item.iter().any(is_like_fatal));

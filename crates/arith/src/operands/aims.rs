@@ -3,7 +3,7 @@
 use super::Random;
 use super::reductions::Reduction;
 use crate::IBig;
-use crate::number::{self, BitTest, inverse, ones, power_of_two, residue, wrapped};
+use crate::number::{self, BitTest, SquareRoot, inverse, ones, power_of_two, residue, wrapped};
 use crate::ops::Aim;
 
 /// What one operation's operands are drawn for.
@@ -127,7 +127,7 @@ impl Target<'_> {
     /// A shared factor, a simple inverse, or a long run of equal quotients.
     fn common_factor(&self, random: &mut Random) -> [IBig; 3] {
         let modulus = self.modulus(random);
-        let (a, b) = match random.below(4) {
+        let (a, b) = match random.below(5) {
             0 => {
                 let length = random.length(self.width);
                 let (factor, rest) = (random.hard(length), self.width - length);
@@ -140,6 +140,8 @@ impl Target<'_> {
                 pairs.take_while(|(_, b)| b.bit_len() <= self.width).last().unwrap_or_default()
             }
             2 => (inverse(&random.residue(&modulus), &modulus), modulus),
+            // Euclid's algorithm is slowest where the modulus and the number are in the golden ratio.
+            3 => ((IBig::from((modulus.pow(2) * 5_u8).sqrt()) - &modulus) / 2 + random.nudge(), modulus),
             _ => (random.residue(&modulus), modulus),
         };
         [a, b, IBig::ZERO]

@@ -1,6 +1,6 @@
 //! Operands for functions of floats: where their formats, and the functions themselves, change behaviour.
 
-use super::{Random, hard_fma};
+use super::{Random, halfway, hard_fma};
 use crate::expr::{Condition, Term};
 use crate::float::{self, Format, Liberties, Real, Rounding, two_to};
 use crate::number::{low_word, power_of_two};
@@ -110,8 +110,9 @@ impl FloatSource {
             _ => None,
         });
         let mut aims = Vec::from_iter(claim.formula.operations().map(|(operation, _)| operation.aim));
-        // `a * b + c` has the hard cases of an `fma`.
+        // `a * b + c` has the hard cases of an `fma`, and the root of a sum those of a length.
         aims.extend((aims.contains(&Aim::Sum) && aims.contains(&Aim::Product)).then_some(Aim::Rounding));
+        aims.extend((aims.contains(&Aim::Sum) && aims.contains(&Aim::Root)).then_some(Aim::Length));
         let landmarks = bounds.iter().copied().chain(constants).chain(changes(claim)).collect();
         let converts_integers = !claim.formula.ty.is_float();
         claim.formula.nodes().any(|node| node.ty.is_float()).then_some(Self {
@@ -140,14 +141,20 @@ impl FloatSource {
         let mut inputs = Vec::from_iter(signature.inputs.iter().zip(aimed));
         inputs.sort_by_key(|(input, _)| input.name);
         let format = Format::of(inputs[0].0.ty);
-        let fused = (aim == Aim::Rounding && inputs.iter().all(|(it, _)| it.ty == inputs[0].0.ty))
-            .then(|| hard_fma(format, random));
+        let hard_to_round = match aim {
+            _ if inputs.iter().any(|(it, _)| it.ty != inputs[0].0.ty) => Vec::new(),
+            Aim::Rounding => hard_fma(format, random).into(),
+            Aim::Root if random.one_in(4) => vec![halfway::radicand(format, random)],
+            Aim::Quotient if random.one_in(4) => halfway::dividend_and_divisor(format, random).into(),
+            Aim::Length if random.one_in(4) => halfway::sides(format, random).into(),
+            _ => Vec::new(),
+        };
         let mut earlier: Vec<f64> = Vec::new();
         for (position, (input, aimed)) in inputs.into_iter().enumerate() {
             let bits = match (input.fixed(), input.ty.is_float(), earlier.is_empty() || random.one_in(4)) {
                 (Some(bits), ..) => Some(low_word(bits)),
                 (_, false, _) => self.integer(input, aim, earlier.first().copied(), format, random),
-                _ if fused.is_some() && position < 3 => fused.map(|operands| operands[position]),
+                _ if position < hard_to_round.len() => Some(hard_to_round[position]),
                 (_, true, true) => Some(self.alone(Format::of(input.ty), aim, random)),
                 (_, true, false) => Some(related(Format::of(input.ty), aim, &earlier, random)),
             };

@@ -4,6 +4,7 @@ mod aims;
 mod edges;
 mod floats;
 mod fma;
+mod halfway;
 mod inverses;
 mod lazy;
 mod patterns;

@@ -174,6 +174,16 @@ fn factors_just_below_the_modulus_leave_a_product_just_past_a_limb() {
 }
 
 #[test]
+fn euclids_algorithm_is_made_slow_under_a_fixed_modulus() {
+    // It takes 150 steps on average.
+    let is_slow = |it: &[IBig]| {
+        let step = |(a, b): &(IBig, IBig)| (!b.is_zero()).then(|| (b.clone(), a % b));
+        std::iter::successors(Some((it[1].clone(), it[0].clone())), step).count() > 250
+    };
+    assert!(hits("invmod", Type::U256, Some(&prime("bn254.p")), is_slow) > 20);
+}
+
+#[test]
 fn no_modulus_bounds_an_exponent() {
     assert!(hits("powmod", Type::U256, Some(&prime("bn254.p")), |it| it[1].bit(255)) > 400);
 }

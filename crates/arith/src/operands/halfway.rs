@@ -1,0 +1,91 @@
+//! Operands whose root, quotient or length is halfway between two floats, or a hair from it.
+//! The congruences are those of Kahan's and Parks's tests of rounding.
+
+use super::Random;
+use crate::IBig;
+use crate::float::{Format, two_to};
+use crate::number::{inverse, low_word, power_of_two};
+
+fn precision(format: Format) -> i32 {
+    format.fraction_bits as i32 + 1
+}
+
+/// Odd, and with exactly so many bits.
+fn odd(bits: i32, random: &mut Random) -> u128 {
+    u128::from(random.word() >> (64 - bits) | 1 << (bits - 1) | 1)
+}
+
+/// A power of two that is often near 1, and whose square is in range.
+fn scale(format: Format, random: &mut Random) -> f64 {
+    let reach = random.pick(&[2, format.greatest_exponent() / 2 - 1]);
+    two_to(random.between(-reach, reach))
+}
+
+/// A halfway number is odd and has one bit more than a float. Its square is nearly a float if the low half is tiny.
+pub fn radicand(format: Format, random: &mut Random) -> u64 {
+    let precision = precision(format);
+    let (low_half, cut) = (1 + 8 * i128::from(random.between(-256, 256)), precision + random.between(1, 2));
+    let lifted = |root: i128, bit: i32| root + (((root * root - low_half) >> bit & 1) << (bit - 1));
+    let root = (3..cut).fold(1, lifted);
+    let least = root.min((1 << (cut - 1)) - root);
+    let halfway = if cut == precision + 1 { (1 << precision) + least } else { (2 << precision) - least };
+    format.nearest((halfway * halfway) as f64 * two_to(-2 * precision) * scale(format, random).powi(2))
+}
+
+/// A quotient can be exactly halfway only where it is subnormal.
+pub fn dividend_and_divisor(format: Format, random: &mut Random) -> [u64; 2] {
+    let precision = precision(format);
+    if random.one_in(2) {
+        let [halfway, divisor] = [(); 2].map(|()| odd(random.between(1, precision / 2), random) as f64);
+        let shift = two_to(random.between(0, 3));
+        return [halfway * divisor * shift * format.value(1), 2.0 * divisor * shift].map(|it| format.nearest(it));
+    }
+    let (divisor, radix) = (odd(precision, random), 2_u128 << precision);
+    let reciprocal = low_word(&inverse(&IBig::from(divisor), &power_of_two(precision as usize + 1)));
+    let halfway = u128::from(reciprocal) * odd(random.between(1, 3), random) % radix;
+    let halfway = halfway.max(radix - halfway);
+    let operands = [(halfway * divisor) as f64 * two_to(-2 * precision), divisor as f64 * two_to(-precision)];
+    operands.map(|it| format.nearest(it * scale(format, random)))
+}
+
+/// The shorter side is just enough to lengthen the longer by an odd number of half ulps.
+pub fn sides(format: Format, random: &mut Random) -> [u64; 2] {
+    let (longer, halves) = (odd(precision(format), random) as f64, odd(random.between(1, 2), random) as f64);
+    let unit = two_to(-precision(format)) * scale(format, random);
+    [longer, (halves * longer + halves * halves / 4.0).sqrt()].map(|side| format.nearest(side * unit))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn count(mut is_hit: impl FnMut(&mut Random) -> bool) -> usize {
+        let mut random = Random::new(1, "halfway");
+        (0..1000).filter(|_| is_hit(&mut random)).count()
+    }
+
+    #[test]
+    fn a_root_that_is_one_step_short_is_misrounded() {
+        let misrounds = |random: &mut Random| {
+            let x = f64::from_bits(radicand(Format::DOUBLE, random));
+            let (guess, slope) = (x.sqrt() * (1.0 + two_to(-48)), 0.5 / x.sqrt() * (1.0 + two_to(-44)));
+            guess.mul_add(-guess, x).mul_add(slope, guess) != x.sqrt()
+        };
+        assert!(count(misrounds) > 100);
+    }
+
+    #[test]
+    fn shortcuts_through_double_are_misrounded() {
+        let format = Format::of(crate::Type::Float);
+        let by_reciprocal = |random: &mut Random| {
+            let [a, b] = dividend_and_divisor(format, random).map(|bits| format.value(bits));
+            (a * b.recip()) as f32 != a as f32 / b as f32
+        };
+        assert!(count(by_reciprocal) > 5);
+        let is_rounded_to_halfway = |random: &mut Random| {
+            let [a, b] = sides(format, random).map(|bits| format.value(bits));
+            a.hypot(b).to_bits() % (1 << 29) == 1 << 28
+        };
+        assert!(count(is_rounded_to_halfway) > 5);
+    }
+}

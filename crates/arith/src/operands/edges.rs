@@ -1,7 +1,8 @@
 //! The values at which a type's behaviour changes, simplest first.
 
-use crate::IBig;
 use crate::number::{ones, power_of_two, residue, wrapped};
+use crate::ops::Aim;
+use crate::{Claim, IBig};
 
 /// Of an integer with `width` bits, signed or not.
 pub fn integer(width: usize) -> Vec<IBig> {
@@ -26,7 +27,17 @@ pub fn modular(modulus: &IBig) -> [IBig; 4] {
     [modulus - 1, modulus - 2, half.clone(), half + 1]
 }
 
-/// 1, -1, 2 and -2, times a radix of `width` bits.
-pub fn in_montgomery_form(modulus: &IBig, width: usize) -> [IBig; 4] {
-    [1, -1, 2, -2].map(|element| residue(&(IBig::from(element) << width), modulus))
+/// Exponents around the order of the field's group, and 1, -1, 2 and -2 in Montgomery's form, where the claim has those.
+pub fn of_field(claim: &Claim) -> Vec<IBig> {
+    let (Some(modulus), mut values) = (&claim.contract.modulus, Vec::new()) else {
+        return Vec::new();
+    };
+    if claim.formula.operations().any(|(operation, _)| operation.aim == Aim::Power) {
+        values.extend(modular(modulus).into_iter().chain([modulus.clone(), modulus * 2 - 2]));
+    }
+    if claim.contract.montgomery || claim.formula.operations().any(|(it, _)| it.montgomery_operands > 0) {
+        values
+            .extend([1, -1, 2, -2].map(|element| residue(&(IBig::from(element) << claim.formula.ty.bits()), modulus)));
+    }
+    values
 }

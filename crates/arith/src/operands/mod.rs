@@ -64,8 +64,8 @@ pub struct Generator {
     bounds: Vec<IBig>,
     /// The modulus, where operands may be past it.
     lazy_modulus: Option<IBig>,
-    /// What stands for 1, -1, 2 and -2, where operands are in Montgomery's form.
-    small_elements: Vec<IBig>,
+    /// The edge values that the claim's modulus adds to those of the type.
+    field_edges: Vec<IBig>,
     points: Option<PointSource>,
     floats: Option<FloatSource>,
     solver: Option<Solver>,
@@ -129,13 +129,9 @@ impl Generator {
         let lazy_modulus = claim.contract.modulus.clone().filter(|_| claim.contract.is_lazy());
         let points = claim.contract.points.as_ref().map(PointSource::new);
         let (floats, solver) = (FloatSource::of(claim), Solver::of(claim));
-        let is_montgomery =
-            claim.contract.montgomery || claim.formula.operations().any(|(it, _)| it.montgomery_operands > 0);
-        let modulus = claim.contract.modulus.iter().filter(|_| is_montgomery);
-        let small_elements = modulus.flat_map(|it| edges::in_montgomery_form(it, claim.formula.ty.bits())).collect();
+        let field_edges = edges::of_field(claim);
         let marks = marks.collect();
-        let plain =
-            Self { marks, signature, bounds, lazy_modulus, small_elements, points, floats, solver, repair: None };
+        let plain = Self { marks, signature, bounds, lazy_modulus, field_edges, points, floats, solver, repair: None };
         Self { repair: Repair::of(claim, &plain), ..plain }
     }
 
@@ -188,7 +184,7 @@ impl Generator {
         let values =
             |input: &Input| match self.floats.as_ref().filter(|_| input.ty.is_float() && input.fixed().is_none()) {
                 Some(floats) => floats.edges(Format::of(input.ty), side as usize).into_iter().map(IBig::from).collect(),
-                None => edge_values(self.loosener(input), &self.bounds, &self.small_elements, side as usize),
+                None => edge_values(self.loosener(input), &self.bounds, &self.field_edges, side as usize),
             };
         let lists = Vec::from_iter(self.signature.inputs.iter().map(values));
         for mut number in 0..lists.iter().map(Vec::len).product() {
@@ -321,13 +317,13 @@ impl Generator {
 }
 
 /// The bits of at most `limit` of the simplest.
-fn edge_values(loosener: Loosener, bounds: &[IBig], small_elements: &[IBig], limit: usize) -> Vec<IBig> {
+fn edge_values(loosener: Loosener, bounds: &[IBig], field_edges: &[IBig], limit: usize) -> Vec<IBig> {
     let input = loosener.input;
     if let Some(bits) = input.fixed() {
         return vec![bits.clone()];
     }
     let mut numbers = edges::integer(input.width());
-    numbers.splice(2..2, small_elements.iter().cloned());
+    numbers.splice(2..2, field_edges.iter().cloned());
     if let Some(bound) = input.bound() {
         numbers.splice(2..2, edges::modular(bound));
     }

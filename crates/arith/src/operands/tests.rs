@@ -184,6 +184,14 @@ fn euclids_algorithm_is_made_slow_under_a_fixed_modulus() {
 }
 
 #[test]
+fn zero_is_raised_to_the_order_of_the_group() {
+    let p = prime("bn254.p");
+    let edges = generator(ops::find("powmod", Type::U256).unwrap(), Some(&p)).1.edges(256);
+    let is_such = |row| [Name::A, Name::B].map(|name| edges[name].value(row).number()) == [IBig::ZERO, &p - 1];
+    assert!((0..edges.rows()).any(is_such));
+}
+
+#[test]
 fn no_modulus_bounds_an_exponent() {
     assert!(hits("powmod", Type::U256, Some(&prime("bn254.p")), |it| it[1].bit(255)) > 400);
 }

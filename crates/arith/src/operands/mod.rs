@@ -1,6 +1,7 @@
 //! Operands for a claim: edge values, ones aimed at known kinds of fault, and uniform ones.
 
 mod aims;
+mod dividends;
 mod edges;
 mod floats;
 mod fma;
@@ -18,6 +19,7 @@ mod solving;
 mod tests;
 
 use dashu_int::ops::Abs;
+use dividends::Dividends;
 use floats::FloatSource;
 pub use floats::special_values;
 pub use fma::hard_fma;
@@ -69,6 +71,7 @@ pub struct Generator {
     points: Option<PointSource>,
     floats: Option<FloatSource>,
     solver: Option<Solver>,
+    dividends: Option<Dividends>,
     repair: Option<Repair>,
 }
 
@@ -125,13 +128,25 @@ impl Generator {
     pub fn new(claim: &Claim, signature: Signature) -> Self {
         let on_integers = claim.formula.operations().filter(|(operation, _)| !operation.ty.is_float());
         let marks = on_integers.flat_map(|(it, nodes)| Mark::all_of(it, nodes, claim, &signature));
-        let bounds = claim.contract.condition.iter().flat_map(Condition::bounds).collect();
+        let bounds = Vec::from_iter(claim.contract.condition.iter().flat_map(Condition::bounds));
+        let dividends = Dividends::of(claim, &bounds);
         let lazy_modulus = claim.contract.modulus.clone().filter(|_| claim.contract.is_lazy());
         let points = claim.contract.points.as_ref().map(PointSource::new);
         let (floats, solver) = (FloatSource::of(claim), Solver::of(claim));
         let field_edges = edges::of_field(claim);
         let marks = marks.collect();
-        let plain = Self { marks, signature, bounds, lazy_modulus, field_edges, points, floats, solver, repair: None };
+        let plain = Self {
+            marks,
+            signature,
+            bounds,
+            lazy_modulus,
+            field_edges,
+            points,
+            floats,
+            solver,
+            dividends,
+            repair: None,
+        };
         Self { repair: Repair::of(claim, &plain), ..plain }
     }
 
@@ -275,6 +290,11 @@ impl Generator {
             solver.aim(&mut solved, &self.signature, random);
             batch.append(solved);
         }
+        if let Some(dividends) = &self.dividends {
+            let mut solved = batch.split_off(rows - rows / 4);
+            dividends.aim(&mut solved, &self.signature, random);
+            batch.append(solved);
+        }
         batch
     }
 
@@ -314,6 +334,13 @@ impl Generator {
             _ => input.narrowed(number),
         }
     }
+}
+
+/// Replaces the input's column.
+fn set_operand(batch: &mut Batch, input: &Input, numbers: &[IBig]) {
+    let mut column = Column::empty(input.name, input.ty);
+    numbers.iter().for_each(|number| column.push(input.bits_for(number.clone())));
+    batch.columns.iter_mut().filter(|it| it.name == input.name).for_each(|it| *it = column.clone());
 }
 
 /// The bits of at most `limit` of the simplest.

@@ -1,10 +1,10 @@
 //! Aiming at the result of a modular formula, whose last step is not on two operands that are ours to choose.
 
-use super::Random;
 use super::polynomials::Polynomial;
+use super::{Random, set_operand};
 use crate::expr::Node;
 use crate::number::{BitTest, inverse, residue};
-use crate::{Batch, Claim, Column, IBig, Input, Name, Signature, Type};
+use crate::{Batch, Claim, IBig, Input, Name, Signature, Type};
 
 /// It takes in the powers that hashes such as Poseidon raise to.
 const MAX_DEGREE: usize = 7;
@@ -60,9 +60,7 @@ impl Solver {
 
 impl<'a> Function<'a> {
     fn set(&self, batch: &mut Batch, numbers: Vec<IBig>) {
-        let mut column = Column::empty(self.input.name, self.input.ty);
-        numbers.into_iter().for_each(|number| column.push(self.input.bits_for(number)));
-        batch.columns.iter_mut().filter(|it| it.name == self.input.name).for_each(|it| *it = column.clone());
+        set_operand(batch, self.input, &numbers);
     }
 
     /// It leaves the operand set to the numbers.

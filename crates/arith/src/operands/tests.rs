@@ -259,3 +259,32 @@ fn a_condition_that_only_a_few_edge_values_meet_is_noticed() {
     }
     assert_eq!(starved_operand(&claim_where(Type::Ulong, "a == 1 && b == 2")), None);
 }
+
+#[test]
+fn a_reciprocal_that_is_too_short_for_a_bounded_product_is_found_out() {
+    let table = [
+        ("(a * b + 5000) / 10000", "a <= 10000 && b <= 10000", [5000, 10000, 27487791, 38]),
+        ("a * b / 1000", "a <= 2600 && b <= 2600", [0, 1000, 4294968, 32]),
+        ("(a * b + c) / 1000", "a <= 2481 && b <= 2481 && c < 1000", [0, 1000, 4294968, 32]),
+    ];
+    for (text, condition, [addend, divisor, reciprocal, shift]) in table {
+        let scope = expr::Scope { is_exact: true, ..expr::Scope::with_operands(Type::Uint) };
+        let formula = Formula::parse(text, &scope).unwrap();
+        let condition = expr::Condition::parse(condition, Type::Uint, &formula.operands(), None).unwrap();
+        let claim = Claim::new(formula, Contract { condition: Some(condition), ..Contract::default() }).unwrap();
+        let (generator, mut random) = (Generator::new(&claim, claim.signature.clone()), Random::new(1, text));
+        let oracle = Oracle::new(claim);
+        let count_wrong = |_| {
+            let batch = generator.hard(4000, &mut random);
+            let is_wrong = |&row: &usize| {
+                let [a, b, c] =
+                    [Name::A, Name::B, Name::C].map(|it| batch.get(it).map_or(0, |it| it.value(row).word()));
+                let dividend: u64 = a * b + c + addend;
+                (dividend * reciprocal) >> shift != dividend / divisor
+            };
+            oracle.meant_rows(&batch).into_iter().filter(is_wrong).count()
+        };
+        let wrong: usize = (0..12).map(count_wrong).sum();
+        assert!(wrong >= 3, "{text}: {wrong}");
+    }
+}

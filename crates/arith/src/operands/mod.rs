@@ -336,7 +336,7 @@ impl Generator {
     }
 }
 
-/// Replaces the input's column.
+/// Unlike `Batch::replace`, it keeps the columns in the order of the signature.
 fn set_operand(batch: &mut Batch, input: &Input, numbers: &[IBig]) {
     let mut column = Column::empty(input.name, input.ty);
     numbers.iter().for_each(|number| column.push(input.bits_for(number.clone())));

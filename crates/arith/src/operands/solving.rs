@@ -59,13 +59,9 @@ impl Solver {
 }
 
 impl<'a> Function<'a> {
-    fn set(&self, batch: &mut Batch, numbers: Vec<IBig>) {
-        set_operand(batch, self.input, &numbers);
-    }
-
     /// It leaves the operand set to the numbers.
     fn at(&self, batch: &mut Batch, numbers: Vec<IBig>) -> Vec<IBig> {
-        self.set(batch, numbers);
+        set_operand(batch, self.input, &numbers);
         self.reference.evaluate(batch, false).numbers.cast(Type::Unbounded).large().to_vec()
     }
 
@@ -87,14 +83,14 @@ impl<'a> Function<'a> {
             let slope = residue(&(next - start), modulus);
             residue(&((random.residue(modulus) - start) * inverse(&slope, modulus)), modulus)
         };
-        self.set(batch, values[0].iter().zip(&values[1]).map(solved).collect());
+        set_operand(batch, self.input, &Vec::from_iter(values[0].iter().zip(&values[1]).map(solved)));
     }
 
     /// Of the functions that are no such polynomial, the usual one is an inverse, which undoes itself.
     fn aim_as_inverse(&self, batch: &mut Batch, random: &mut Random) {
         let wanted = (0..batch.rows()).map(|_| random.residue(self.modulus)).collect();
         let undone = self.at(batch, wanted);
-        self.set(batch, undone.iter().map(|it| residue(it, self.modulus)).collect());
+        set_operand(batch, self.input, &Vec::from_iter(undone.iter().map(|it| residue(it, self.modulus))));
     }
 
     fn aim_by_roots(&self, batch: &mut Batch, polynomials: &[Polynomial], random: &mut Random) {
@@ -104,6 +100,6 @@ impl<'a> Function<'a> {
             let is_in_reach = polynomial.degree() <= MAX_DEGREE && self.modulus.bit_len() <= MAX_BITS_FOR_ROOTS;
             is_in_reach.then(|| polynomial.solve(&wanted, random)).flatten().unwrap_or(wanted)
         };
-        self.set(batch, polynomials.iter().map(solved).collect());
+        set_operand(batch, self.input, &Vec::from_iter(polynomials.iter().map(solved)));
     }
 }

@@ -1,7 +1,7 @@
 //! Operands built backwards from the result that brings out a rare branch.
 
-use super::Random;
 use super::reductions::Reduction;
+use super::{Random, divsteps};
 use crate::IBig;
 use crate::number::{self, BitTest, SquareRoot, inverse, ones, power_of_two, residue, wrapped};
 use crate::ops::Aim;
@@ -124,10 +124,10 @@ impl Target<'_> {
         self.modulus.cloned().unwrap_or_else(|| random.modulus(self.width - usize::from(self.signed)))
     }
 
-    /// A shared factor, a simple inverse, or a long run of equal quotients.
+    /// A shared factor, a simple inverse, or a number on which a usual algorithm is slow.
     fn common_factor(&self, random: &mut Random) -> [IBig; 3] {
         let modulus = self.modulus(random);
-        let (a, b) = match random.below(5) {
+        let (a, b) = match random.below(7) {
             0 => {
                 let length = random.length(self.width);
                 let (factor, rest) = (random.hard(length), self.width - length);
@@ -142,6 +142,7 @@ impl Target<'_> {
             2 => (inverse(&random.residue(&modulus), &modulus), modulus),
             // Euclid's algorithm is slowest where the modulus and the number are in the golden ratio.
             3 => ((IBig::from((modulus.pow(2) * 5_u8).sqrt()) - &modulus) / 2 + random.nudge(), modulus),
+            4 | 5 => (divsteps::slow_operand(&modulus, random), modulus),
             _ => (random.residue(&modulus), modulus),
         };
         [a, b, IBig::ZERO]

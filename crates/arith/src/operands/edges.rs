@@ -1,8 +1,9 @@
 //! The values at which a type's behaviour changes, simplest first.
 
-use crate::number::{ones, power_of_two, residue, wrapped};
+use crate::number::{BitTest, ones, power_of_two, residue, wrapped};
 use crate::ops::Aim;
-use crate::{Claim, IBig};
+use crate::prime::Prime;
+use crate::{Claim, IBig, Name};
 
 /// Of an integer with `width` bits, signed or not.
 pub fn integer(width: usize) -> Vec<IBig> {
@@ -40,4 +41,29 @@ pub fn of_field(claim: &Claim) -> Vec<IBig> {
             .extend([1, -1, 2, -2].map(|element| residue(&(IBig::from(element) << claim.formula.ty.bits()), modulus)));
     }
     values
+}
+
+/// The operands whose squares are nearest to a multiple of a one-word prime, for a modular formula of one operand.
+///
+/// A quotient that is estimated in floating point is off by one only there. A product meets each such residue
+/// with many pairs of factors, but a square meets it with two operands at most, so they are all listed.
+#[derive(Clone)]
+pub struct SquareRoots {
+    prime: IBig,
+}
+
+impl SquareRoots {
+    const GREATEST_DISTANCE: i32 = 256;
+
+    pub fn of(claim: &Claim) -> Option<Self> {
+        let prime = claim.contract.modulus.clone().filter(|it| it.bit_len() <= 64 && Prime::new(it).is_some())?;
+        let operands = claim.signature.inputs.iter().filter(|input| input.name != Name::M).count();
+        (operands == 1 && claim.contract.points.is_none()).then_some(Self { prime })
+    }
+
+    pub fn roots(&self) -> impl Iterator<Item = IBig> {
+        let squares = (1..=Self::GREATEST_DISTANCE).flat_map(|it| [it, -it]).map(|it| residue(&it.into(), &self.prime));
+        let roots = squares.filter_map(|square| Prime::assumed(&self.prime).square_root(&square));
+        roots.flat_map(|root| [residue(&-&root, &self.prime), root])
+    }
 }

@@ -2,6 +2,7 @@
 
 mod aims;
 mod dividends;
+mod divsteps;
 mod edges;
 mod floats;
 mod fma;
@@ -20,6 +21,7 @@ mod tests;
 
 use dashu_int::ops::Abs;
 use dividends::Dividends;
+use edges::SquareRoots;
 use floats::FloatSource;
 pub use floats::special_values;
 pub use fma::hard_fma;
@@ -68,6 +70,7 @@ pub struct Generator {
     lazy_modulus: Option<IBig>,
     /// The edge values that the claim's modulus adds to those of the type.
     field_edges: Vec<IBig>,
+    square_roots: Option<SquareRoots>,
     points: Option<PointSource>,
     floats: Option<FloatSource>,
     solver: Option<Solver>,
@@ -141,6 +144,7 @@ impl Generator {
             bounds,
             lazy_modulus,
             field_edges,
+            square_roots: SquareRoots::of(claim),
             points,
             floats,
             solver,
@@ -206,6 +210,12 @@ impl Generator {
             for (column, list) in batch.columns.iter_mut().zip(&lists) {
                 column.push(list[number % list.len()].clone());
                 number /= list.len();
+            }
+        }
+        let room = limit as usize - lists.iter().map(Vec::len).product::<usize>().min(limit as usize);
+        for root in self.square_roots.iter().flat_map(SquareRoots::roots).take(room) {
+            for (column, input) in batch.columns.iter_mut().zip(&self.signature.inputs) {
+                column.push(input.fixed().cloned().unwrap_or_else(|| input.bits_for(root.clone())));
             }
         }
         batch

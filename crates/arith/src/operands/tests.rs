@@ -184,6 +184,32 @@ fn euclids_algorithm_is_made_slow_under_a_fixed_modulus() {
 }
 
 #[test]
+fn division_steps_are_made_to_run_long() {
+    // Uniform operands need about 126, 531 and 517 steps.
+    let table = [(ones(61), 2, 145), (prime("secp256k1.p"), 2, 600), (prime("secp256k1.p"), 1, 547)];
+    for (modulus, first_twice_delta, bound) in table {
+        let is_slow = |it: &[IBig]| {
+            let step = |(twice_delta, f, g): &(i32, IBig, IBig)| match g.bit(0) {
+                _ if g.is_zero() => None,
+                true if *twice_delta > 0 => Some((2 - twice_delta, g.clone(), (g - f) >> 1)),
+                is_odd => Some((twice_delta + 2, f.clone(), (g + f * u8::from(is_odd)) >> 1)),
+            };
+            std::iter::successors(Some((first_twice_delta, it[1].clone(), it[0].clone())), step).count() > bound
+        };
+        let hits = hits("invmod", Type::U256, Some(&modulus), is_slow);
+        assert!(hits > 2, "{hits} take {bound} steps");
+    }
+}
+
+#[test]
+fn both_roots_of_a_small_residue_are_edge_values() {
+    let edges = modular_generator("a * a", Some(&1004535809.into()), false).edges(4096);
+    for root_of_33 in [935924264, 1004535809 - 935924264] {
+        assert!((0..edges.rows()).any(|row| edges[Name::A].value(row).number() == root_of_33.into()));
+    }
+}
+
+#[test]
 fn zero_is_raised_to_the_order_of_the_group() {
     let p = prime("bn254.p");
     let edges = generator(ops::find("powmod", Type::U256).unwrap(), Some(&p)).1.edges(256);

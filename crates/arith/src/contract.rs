@@ -1,6 +1,6 @@
 //! The terms on which a function computes its formula.
 
-use crate::curves::Points;
+use crate::curves::PointSpec;
 use crate::expr::Condition;
 use crate::number::{BitTest, power_of_two};
 use crate::{IBig, Layout, Radix, Type};
@@ -25,7 +25,7 @@ pub struct Contract {
     pub reads_modulus: bool,
     pub storage: Storage,
     /// Where the formula is an operation on points, whose field the modulus is.
-    pub points: Option<Points>,
+    pub points: Option<PointSpec>,
     /// The error allowed in a float, from the formula's real value.
     pub ulps: Option<f64>,
 }
@@ -50,7 +50,7 @@ impl Default for Storage {
 }
 
 #[derive(Debug, thiserror::Error)]
-pub enum UnfitContract {
+pub enum ContractError {
     #[error("--as must use at least one of the operands a to h and m")]
     NoOperands,
     #[error("no operand is below {0} {1}")]
@@ -87,7 +87,7 @@ pub enum UnfitContract {
     #[error("OpenCL C sets no bound on the error of `{0}`; say what is allowed with --ulps")]
     Unbounded(&'static str),
     #[error("{}", .0.message)]
-    NotReal(clarith_text::Mistake),
+    NotReal(clarith_text::SourceError),
 }
 
 impl Storage {
@@ -142,20 +142,20 @@ impl Storage {
         (if self.word.is_signed() { -most } else { 0 }, most)
     }
 
-    pub(crate) fn check(self, ty: Type) -> Result<(), UnfitContract> {
+    pub(crate) fn check(self, ty: Type) -> Result<(), ContractError> {
         let Some(radix) = self.radix else {
             return match self.slack {
-                Some(_) => Err(UnfitContract::NeedsRadix("--slack")),
-                None if self.result_slack.is_some() => Err(UnfitContract::NeedsRadix("--result-slack")),
-                None if self.word.is_signed() => Err(UnfitContract::NeedsRadix("a signed limb")),
+                Some(_) => Err(ContractError::NeedsRadix("--slack")),
+                None if self.result_slack.is_some() => Err(ContractError::NeedsRadix("--result-slack")),
+                None if self.word.is_signed() => Err(ContractError::NeedsRadix("a signed limb")),
                 None if !ty.is_native() && !ty.bits().is_multiple_of(self.word.bits()) => {
-                    Err(UnfitContract::PartLimb(ty))
+                    Err(ContractError::PartLimb(ty))
                 }
                 None => Ok(()),
             };
         };
         let bits = radix.start(1) as f64 + self.slack.unwrap_or(0.0);
-        if bits > self.room() as f64 { Err(UnfitContract::LimbTooWide { bits, word: self.word }) } else { Ok(()) }
+        if bits > self.room() as f64 { Err(ContractError::LimbTooWide { bits, word: self.word }) } else { Ok(()) }
     }
 }
 

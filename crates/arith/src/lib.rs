@@ -1,7 +1,7 @@
 //! What a right answer is. Nothing here reads a file or knows a device.
 //!
 //! ```text
-//! text ─ expr ─ Formula ─ Claim ┬ Signature ─ operands ─ Batch ─┐
+//! text ─ expr ─ Formula ─ Spec ┬ Signature ─ operands ─ Batch ─┐
 //!          └ ops                └ Oracle ───────────────────────┴─ right results
 //! ```
 //!
@@ -10,13 +10,12 @@
 #![doc(hidden)]
 
 mod batch;
-mod claim;
 mod contract;
 pub mod curves;
+mod equivalence;
 pub mod expr;
 pub mod float;
 mod layout;
-mod leeway;
 pub mod literal;
 pub mod number;
 pub mod operands;
@@ -26,18 +25,19 @@ mod prime;
 pub mod programs;
 mod reference;
 mod signature;
+mod spec;
 mod types;
 mod value;
 
 pub use batch::{Batch, Column, Tuple};
-pub use claim::{Claim, Promise};
-pub use contract::{Contract, Storage, UnfitContract};
+pub use contract::{Contract, ContractError, Storage};
 pub use dashu_int::{IBig, UBig};
-pub use float::Liberties;
+pub use equivalence::{Equivalence, Modulus, ResultRange};
+pub use float::FastMath;
 pub use layout::{Layout, Radix};
-pub use leeway::{Leeway, Modulus, ResultRange};
-pub use oracle::{Expected, Judgement, Oracle};
+pub use oracle::{BatchVerdict, Expected, Oracle};
 pub use prime::Prime;
 pub use signature::{Domain, Input, Name, Narrowing, Signature};
+pub use spec::{Postcondition, Spec};
 pub use types::Type;
 pub use value::Value;

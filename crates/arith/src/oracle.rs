@@ -6,17 +6,19 @@ use std::sync::Arc;
 use crate::expr::{Node, Step};
 use crate::float::{Errors, Format, Judge};
 use crate::number::{low_word, residue};
-use crate::ops::{Evaluated, Fate, Undefined};
-use crate::{Batch, Claim, Column, IBig, Input, Leeway, Liberties, Modulus, Name, Promise, Tuple, Type, Value, float};
+use crate::ops::{EvalStatus, Evaluated, Undefined};
+use crate::{
+    Batch, Column, Equivalence, FastMath, IBig, Input, Modulus, Name, Postcondition, Spec, Tuple, Type, Value, float,
+};
 
 #[derive(Clone, Debug)]
 pub struct Oracle {
-    pub claim: Arc<Claim>,
+    pub spec: Arc<Spec>,
     /// Lanes of a vector are not promoted to `int`.
     pub in_vector: bool,
     /// How often the function is called, with each result as its next first operand.
     pub rounds: u32,
-    pub liberties: Liberties,
+    pub fast_math: FastMath,
 }
 
 pub struct Expected {
@@ -34,7 +36,7 @@ impl Expected {
 
 /// What became of a batch of results.
 #[derive(Default)]
-pub struct Judgement {
+pub struct BatchVerdict {
     pub wrong_rows: Vec<usize>,
     /// Of floats.
     pub errors: Errors,
@@ -46,18 +48,21 @@ fn keep_only(admitted: &mut [bool], kept: impl IntoIterator<Item = bool>) {
 
 impl Oracle {
     /// For one call on scalars, by the strictest rules.
-    pub fn new(claim: impl Into<Arc<Claim>>) -> Self {
-        Self { claim: claim.into(), in_vector: false, rounds: 1, liberties: Liberties::default() }
+    pub fn new(spec: impl Into<Arc<Spec>>) -> Self {
+        Self { spec: spec.into(), in_vector: false, rounds: 1, fast_math: FastMath::default() }
     }
 
     /// `None` where a result is compared with the expected one.
     pub fn judge_of(&self, name: Name) -> Option<Judge<'_>> {
-        let gauge = self.claim.promise(name).gauge.as_ref().filter(|_| self.rounds == 1)?;
-        Some(gauge.under(self.liberties, self.in_vector))
+        let ulp_oracle = self.spec.postcondition(name).ulp_oracle.as_ref().filter(|_| self.rounds == 1)?;
+        Some(ulp_oracle.under(self.fast_math, self.in_vector))
     }
 
     fn judges(&self) -> impl Iterator<Item = (Name, Judge<'_>)> {
-        self.claim.promises().iter().filter_map(|promise| Some((promise.name, self.judge_of(promise.name)?)))
+        self.spec
+            .postconditions()
+            .iter()
+            .filter_map(|postcondition| Some((postcondition.name, self.judge_of(postcondition.name)?)))
     }
 
     /// As [`Self::expect`], but without the outputs that judging has no need of.
@@ -67,30 +72,31 @@ impl Oracle {
         }
         let mut admitted = vec![true; inputs.rows()];
         self.admit_inputs(inputs, &mut admitted);
-        for promise in self.claim.promises() {
-            keep_only(&mut admitted, self.fates(promise, inputs).into_iter().map(Fate::is_defined));
+        for postcondition in self.spec.postconditions() {
+            keep_only(&mut admitted, self.statuses(postcondition, inputs).into_iter().map(EvalStatus::is_defined));
         }
         Expected { outputs: Batch::default(), admitted }
     }
 
     /// For each row, whether one result has a right answer.
-    fn fates(&self, promise: &Promise, inputs: &Batch) -> Vec<Fate> {
-        let Some(judge) = self.judge_of(promise.name) else {
-            return self.evaluate(&promise.reference, inputs).fates;
+    fn statuses(&self, postcondition: &Postcondition, inputs: &Batch) -> Vec<EvalStatus> {
+        let Some(judge) = self.judge_of(postcondition.name) else {
+            return self.evaluate(&postcondition.reference, inputs).statuses;
         };
-        let fate = |row| if judge.admits(&row) { Fate::Exact } else { Fate::Undefined(Undefined::OutsideDomain) };
-        let mut fates = Vec::from_iter(judge.rows(inputs).map(fate));
+        let status =
+            |row| if judge.admits(&row) { EvalStatus::Exact } else { EvalStatus::Undefined(Undefined::OutsideDomain) };
+        let mut statuses = Vec::from_iter(judge.rows(inputs).map(status));
         // A part that has no value matters only where the result depends on it.
         for leaf in judge.computed_leaves() {
-            let of_leaf = self.evaluate(leaf, inputs).fates;
+            let of_leaf = self.evaluate(leaf, inputs).statuses;
             let rows = Vec::from_iter((0..inputs.rows()).filter(|&row| !of_leaf[row].is_defined()));
-            let of_whole = self.evaluate(&promise.reference, &inputs.select(&rows)).fates;
+            let of_whole = self.evaluate(&postcondition.reference, &inputs.select(&rows)).statuses;
             rows.into_iter()
                 .zip(of_whole)
                 .filter(|(_, it)| !it.is_defined())
-                .for_each(|(row, _)| fates[row] = of_leaf[row]);
+                .for_each(|(row, _)| statuses[row] = of_leaf[row]);
         }
-        fates
+        statuses
     }
 
     /// The rows that the function is meant for, whether or not its formula has a value there.
@@ -103,9 +109,9 @@ impl Oracle {
     /// Why some of those rows are not sent.
     pub fn undefined_among(&self, inputs: &Batch) -> BTreeSet<Undefined> {
         let meant = inputs.select(&self.meant_rows(inputs));
-        let promises = self.claim.promises().iter().filter(|_| self.claim.contract.points.is_none());
-        let why = |fate| if let Fate::Undefined(why) = fate { Some(why) } else { None };
-        promises.flat_map(|promise| self.fates(promise, &meant)).filter_map(why).collect()
+        let postconditions = self.spec.postconditions().iter().filter(|_| self.spec.contract.points.is_none());
+        let why = |status| if let EvalStatus::Undefined(why) = status { Some(why) } else { None };
+        postconditions.flat_map(|postcondition| self.statuses(postcondition, &meant)).filter_map(why).collect()
     }
 
     pub fn expect(&self, inputs: &Batch) -> Expected {
@@ -117,7 +123,7 @@ impl Oracle {
                     Vec::from_iter(judge.rows(inputs).map(|row| judge.nearest(&row))).into_iter(),
                 )
             };
-            let outputs = Batch::new(self.judges().zip(self.claim.signature.results()).map(column).collect());
+            let outputs = Batch::new(self.judges().zip(self.spec.signature.results()).map(column).collect());
             return Expected { outputs, ..self.prepare(inputs) };
         }
         let mut admitted = vec![true; inputs.rows()];
@@ -143,7 +149,7 @@ impl Oracle {
     }
 
     fn admit_inputs(&self, inputs: &Batch, admitted: &mut [bool]) {
-        let Claim { signature, contract, .. } = &*self.claim;
+        let Spec { signature, contract, .. } = &*self.spec;
         for input in &signature.inputs {
             let (column, Some(bound)) = (&inputs[input.name], input.bound()) else {
                 continue;
@@ -164,18 +170,18 @@ impl Oracle {
 
     /// The outputs of one call, step by step.
     fn round(&self, inputs: &Batch, admitted: &mut [bool]) -> Batch {
-        let Claim { signature, contract, .. } = &*self.claim;
+        let Spec { signature, contract, .. } = &*self.spec;
         self.admit_inputs(inputs, admitted);
         if let Some(points) = &contract.points {
             return Batch::new(vec![points.results(inputs, signature.result, admitted)]);
         }
         let (mut outputs, mut carry) = (Vec::new(), None);
-        for (promise, (name, ty)) in self.claim.promises().iter().zip(signature.results()) {
-            let results = self.evaluate(&promise.reference, inputs);
-            keep_only(admitted, results.fates.iter().map(|fate| fate.is_defined()));
+        for (postcondition, (name, ty)) in self.spec.postconditions().iter().zip(signature.results()) {
+            let results = self.evaluate(&postcondition.reference, inputs);
+            keep_only(admitted, results.statuses.iter().map(|status| status.is_defined()));
             outputs.push(results.to_column(name, ty));
             if signature.has_carry && name == Name::R {
-                let wrapped = results.fates.iter().map(|&fate| (fate == Fate::Wrapped).into());
+                let wrapped = results.statuses.iter().map(|&status| (status == EvalStatus::Wrapped).into());
                 carry = Some(Column::of_words(Name::Carry, Type::Uint, wrapped));
             }
         }
@@ -185,12 +191,12 @@ impl Oracle {
     /// The next round's inputs. Of several right results, the reduced one stands for all.
     fn feed(&self, inputs: &Batch, outputs: &Batch, admitted: &mut [bool]) -> Batch {
         let mut next = inputs.clone();
-        let Some(fed) = self.claim.fed_input() else {
+        let Some(fed) = self.spec.fed_input() else {
             return next;
         };
         let (results, mut column) = (&outputs[Name::R], Column::empty(fed.name, fed.ty));
         for (row, admitted) in admitted.iter_mut().enumerate() {
-            let Leeway::Residue { modulus, .. } = &self.claim.promise(Name::R).leeway else {
+            let Equivalence::Residue { modulus, .. } = &self.spec.postcondition(Name::R).equivalence else {
                 column.bytes.extend(&results.element(row)[..fed.ty.bytes()]);
                 continue;
             };
@@ -209,29 +215,30 @@ impl Oracle {
             floats.any(|column| Format::of(column.ty).is_signalling(column.value(row).word()))
         };
         node.evaluate_by_steps(inputs, self.in_vector, &mut |step: Step| {
-            for row in (0..step.results.fates.len()).filter(|_| step.operation.function().is_some()) {
-                if step.results.fates[row].is_defined() && !self.has_one_result(&step, row, || has_signalling_nan(row))
+            for row in (0..step.results.statuses.len()).filter(|_| step.operation.function().is_some()) {
+                if step.results.statuses[row].is_defined()
+                    && !self.has_one_result(&step, row, || has_signalling_nan(row))
                 {
-                    step.results.fates[row] = Fate::Undefined(Undefined::SeveralResults);
+                    step.results.statuses[row] = EvalStatus::Undefined(Undefined::SeveralResults);
                 }
             }
         })
     }
 
     fn has_one_result(&self, step: &Step, row: usize, has_signalling_nan: impl Fn() -> bool) -> bool {
-        let (operation, liberties) = (step.operation, self.liberties);
+        let (operation, fast_math) = (step.operation, self.fast_math);
         let function = operation.function().expect("it is a step on floats");
         let is_plain = |ty: Type, word: u64| {
             let (format, value) = (Format::of(ty), float::widen(ty, word));
-            let is_doubtful = (liberties.assumes_finite && !value.is_finite())
-                || (liberties.flushes_in(ty) && value != 0.0 && value.abs() <= format.least_normal());
+            let is_doubtful = (fast_math.assumes_finite && !value.is_finite())
+                || (fast_math.flushes_in(ty) && value != 0.0 && value.abs() <= format.least_normal());
             !(ty.is_float() && is_doubtful)
         };
-        let operands = operation.operands_in(step.arguments, row, self.in_vector, liberties);
+        let operands = operation.operands_in(step.arguments, row, self.in_vector, fast_math);
         let result = step.results.numbers.small()[row] as u64;
         let value = operands.result.is_float().then(|| float::widen(operands.result, result));
         // A zero that comes of an underflow may be flushed to the other one.
-        let may_flush_to_zero = liberties.flushes_in(operands.result) && value == Some(0.0) && !operands.has_special();
+        let may_flush_to_zero = fast_math.flushes_in(operands.result) && value == Some(0.0) && !operands.has_special();
         // `fmax` passes over a quiet NaN, and may return a NaN for a signalling one.
         let drops_nan = value.is_some_and(|it| !it.is_nan()) && operands.iter().any(|it| it.is_nan());
         operation.operands.iter().zip(operands.words).all(|(&name, word)| is_plain(operation.operand_type(name), word))
@@ -241,7 +248,7 @@ impl Oracle {
             && function.has_one_result(&operands)
     }
 
-    pub fn judge(&self, inputs: &Batch, expected: &Batch, actual: &Batch) -> Judgement {
+    pub fn judge(&self, inputs: &Batch, expected: &Batch, actual: &Batch) -> BatchVerdict {
         self.judge_until(inputs, expected, actual, &|| false)
     }
 
@@ -252,8 +259,8 @@ impl Oracle {
         expected: &Batch,
         actual: &Batch,
         is_cancelled: &dyn Fn() -> bool,
-    ) -> Judgement {
-        let mut judgement = Judgement::default();
+    ) -> BatchVerdict {
+        let mut judgement = BatchVerdict::default();
         // Nothing was launched, so there are no columns of results.
         if inputs.rows() == 0 {
             return judgement;
@@ -282,13 +289,13 @@ impl Oracle {
             }
             let name = wanted.name;
             let may_differ =
-                name != Name::Carry && (wanted.ty.is_float() || !self.claim.promise(name).leeway.is_none());
+                name != Name::Carry && (wanted.ty.is_float() || !self.spec.postcondition(name).equivalence.is_none());
             let pairs = wanted.bytes.chunks_exact(size).zip(got.bytes.chunks_exact(size)).enumerate();
             let differing = pairs.filter(|(_, (wanted, got))| wanted != got).map(|(row, _)| row);
             let is_right_too = |row| self.allows(name, &inputs.tuple(row), &wanted.value(row), &got.value(row));
             wrong.extend(differing.filter(|&row| !(may_differ && is_right_too(row))));
         }
-        if let Some(feedable) = self.claim.feedable().filter(|_| self.rounds > 1) {
+        if let Some(feedable) = self.spec.feedable().filter(|_| self.rounds > 1) {
             wrong.retain(|&row| !self.ended_early(&feedable, &inputs.tuple(row), &actual.select(&[row])));
         }
         wrong
@@ -297,8 +304,8 @@ impl Oracle {
     /// Whether a loop's outputs are right for an earlier round, whose result could not be fed back.
     fn ended_early(&self, feedable: &Input, operands: &Tuple, actual: &Batch) -> bool {
         let result = actual[Name::R].value(0);
-        let is_feedable = match &self.claim.promise(Name::R).leeway {
-            Leeway::Residue { modulus: Modulus::Operand, .. } => {
+        let is_feedable = match &self.spec.postcondition(Name::R).equivalence {
+            Equivalence::Residue { modulus: Modulus::Operand, .. } => {
                 (IBig::ZERO..operands[&Name::M].number()).contains(&result.number())
             }
             _ => feedable.admits(&result),
@@ -317,8 +324,8 @@ impl Oracle {
     pub fn first_wrong(&self, operands: &Tuple, expected: &Batch, actual: &Batch, row: usize) -> Name {
         let is_wrong =
             |&name: &Name| !self.allows(name, operands, &expected[name].value(row), &actual[name].value(row));
-        let names = self.claim.promises().iter().map(|promise| promise.name);
-        names.filter(|_| self.claim.promises().len() > 1).find(is_wrong).unwrap_or(Name::R)
+        let names = self.spec.postconditions().iter().map(|postcondition| postcondition.name);
+        names.filter(|_| self.spec.postconditions().len() > 1).find(is_wrong).unwrap_or(Name::R)
     }
 
     /// Whether a result is right, even if it is not the expected one.
@@ -333,19 +340,19 @@ impl Oracle {
     pub fn right(&self, name: Name, operands: &Tuple, expected: &Value) -> Value {
         match expected.ty.is_float() {
             true => self.canonical(name, operands, expected),
-            false => self.claim.promise(name).leeway.meaning(operands, expected),
+            false => self.spec.postcondition(name).equivalence.meaning(operands, expected),
         }
     }
 
-    /// One bit pattern to stand for all the results that its leeway makes alike, and for every NaN.
+    /// One bit pattern to stand for all the results that its equivalence makes alike, and for every NaN.
     pub fn canonical(&self, name: Name, operands: &Tuple, result: &Value) -> Value {
-        let cleared = self.claim.contract.points.as_ref().map(|points| points.without_free_coordinates(result));
+        let cleared = self.spec.contract.points.as_ref().map(|points| points.without_free_coordinates(result));
         let result = cleared.as_ref().unwrap_or(result);
         match result.ty.is_float().then(|| float::widen(result.ty, result.word())) {
-            Some(0.0) if self.liberties.ignores_zero_sign => Value::new(result.ty, 0),
+            Some(0.0) if self.fast_math.ignores_zero_sign => Value::new(result.ty, 0),
             Some(value) if value.is_nan() => Value::new(result.ty, Format::of(result.ty).nan()),
-            _ if !self.claim.promise(name).admits_limbs(result) => Value::new(result.ty, -1),
-            _ => self.claim.promise(name).leeway.canonical(operands, result),
+            _ if !self.spec.postcondition(name).admits_limbs(result) => Value::new(result.ty, -1),
+            _ => self.spec.postcondition(name).equivalence.canonical(operands, result),
         }
     }
 }
@@ -365,11 +372,11 @@ mod tests {
             has_carry: true,
             ..Contract::default()
         };
-        Oracle::new(Claim::new(Formula::parse(text, &scope).unwrap(), contract).unwrap())
+        Oracle::new(Spec::new(Formula::parse(text, &scope).unwrap(), contract).unwrap())
     }
 
     fn tuple(oracle: &Oracle, values: &[&str]) -> Tuple {
-        let inputs = oracle.claim.signature.inputs.iter().zip(values);
+        let inputs = oracle.spec.signature.inputs.iter().zip(values);
         inputs.map(|(input, text)| (input.name, expr::constant(text, input.ty).unwrap())).collect()
     }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use clarith_core::backend::Backend;
 use clarith_core::files::{self, UserFolders};
 use clarith_tests::compare::Compare;
-use clarith_text::{Mistake, quoted, suggestion};
+use clarith_text::{SourceError, quoted, suggestion};
 use serde::Deserialize;
 use serde::de::IntoDeserializer;
 use toml::Spanned;
@@ -73,15 +73,15 @@ impl Config {
         Ok(Self::parse(&text).map_err(|mistake| mistake.located(&path.display().to_string(), &text))?)
     }
 
-    fn parse(text: &str) -> Result<Self, Mistake> {
+    fn parse(text: &str) -> Result<Self, SourceError> {
         let document =
-            DeTable::parse(text).map_err(|error| Mistake::new(error.span().unwrap_or(0..0), error.message()))?;
+            DeTable::parse(text).map_err(|error| SourceError::new(error.span().unwrap_or(0..0), error.message()))?;
         let (tables, loose): (Vec<Entry>, Vec<Entry>) =
             document.into_inner().into_iter().partition(|(_, value)| value.get_ref().is_table());
         let (ours, others): (Vec<Entry>, Vec<Entry>) =
             tables.into_iter().partition(|(name, _)| name.get_ref().eq_ignore_ascii_case(TABLE));
         if let ([], [(name, _), ..]) = (&ours[..], &others[..]) {
-            let mistake = Mistake::new(name.span(), format!("unknown table {}", quoted(name.get_ref())));
+            let mistake = SourceError::new(name.span(), format!("unknown table {}", quoted(name.get_ref())));
             return Err(mistake.with_help(format!("settings go under `[{TABLE}]`")));
         }
         // In a file that is shared with another program, all but our table is that program's.
@@ -92,9 +92,9 @@ impl Config {
         Ok(config)
     }
 
-    fn set(&mut self, (key, value): Entry) -> Result<(), Mistake> {
+    fn set(&mut self, (key, value): Entry) -> Result<(), SourceError> {
         let name = key.get_ref().to_lowercase().replace('-', "_");
-        let wrong = |message: String| Mistake::new(value.span(), format!("bad value for `{name}`: {message}"));
+        let wrong = |message: String| SourceError::new(value.span(), format!("bad value for `{name}`: {message}"));
         let seconds = || values::seconds(&typed::<f64>(&value)?.to_string());
         match name.as_str() {
             "format_version" if typed::<u32>(&value).map_err(wrong)? > FORMAT_VERSION => {
@@ -121,7 +121,7 @@ impl Config {
             _ => {
                 let help = suggestion(&name, KEYS).unwrap_or_else(|| format!("the settings are {}", KEYS.join(", ")));
                 return Err(
-                    Mistake::new(key.span(), format!("unknown setting {}", quoted(key.get_ref()))).with_help(help)
+                    SourceError::new(key.span(), format!("unknown setting {}", quoted(key.get_ref()))).with_help(help)
                 );
             }
         }

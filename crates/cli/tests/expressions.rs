@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 use clarith_arith::expr::{Formula, Scope};
 use clarith_arith::operands::{Generator, Random};
-use clarith_arith::{Claim, Contract, Name, Oracle, Type};
+use clarith_arith::{Contract, Name, Oracle, Spec, Type};
 
 use common::{Sandbox, cases};
 
@@ -87,15 +87,15 @@ impl Writer {
 
 fn oracle(text: &str, ty: Type) -> Option<Oracle> {
     let formula = Formula::parse(text, &Scope::with_operands(ty)).ok()?;
-    Some(Oracle::new(Claim::new(formula, Contract::default()).ok()?))
+    Some(Oracle::new(Spec::new(formula, Contract::default()).ok()?))
 }
 
 /// The share of some operands on which both have a value, and the share on which those values differ.
 fn compared(formula: &str, call: &str, ty: Type) -> Option<[f64; 2]> {
     const ROWS: usize = 1000;
     let (ours, theirs) = (oracle(formula, ty)?, oracle(call, ty)?);
-    (ours.claim.signature == theirs.claim.signature).then_some(())?;
-    let inputs = Generator::new(&ours.claim, ours.claim.signature.clone()).hard(ROWS, &mut Random::new(0, formula));
+    (ours.spec.signature == theirs.spec.signature).then_some(())?;
+    let inputs = Generator::new(&ours.spec, ours.spec.signature.clone()).hard(ROWS, &mut Random::new(0, formula));
     let (wanted, got) = (ours.expect(&inputs), theirs.expect(&inputs));
     let defined = BTreeSet::from_iter((0..ROWS).filter(|&row| wanted.admitted[row] && got.admitted[row]));
     let differing =

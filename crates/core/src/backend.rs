@@ -4,7 +4,7 @@ use clarith_text::DeviceLabel;
 use serde::{Deserialize, Serialize};
 use strum::VariantNames;
 
-use crate::device::{Device, Peculiarity};
+use crate::device::{Device, Quirk};
 use crate::emulation::{self, EmulationError};
 use crate::program::Program;
 
@@ -112,9 +112,8 @@ impl Backend {
             Self::Lanes => "-DCLARITH_FORCE_PORTABLE -DCLARITH_BACKEND_LANES",
             Self::PtxEmulated => "-DCLARITH_FORCE_PTX -DCLARITH_PTX_EMULATED",
         };
-        let has_exact_fma = device.float.fma
-            && device.liberties(options).keeps_fma_exact()
-            && !device.is(Peculiarity::RoundsTowardZero);
+        let has_exact_fma =
+            device.float.fma && device.fast_math(options).keeps_fma_exact() && !device.is(Quirk::RoundsTowardZero);
         format!("{path}{} {options}", if has_exact_fma { " -DCLARITH_DEVICE_EXACT_FMA" } else { "" }).trim().into()
     }
 

@@ -169,7 +169,7 @@ mod tests {
     }
 
     #[test]
-    fn a_damaged_or_misplaced_entry_misses() {
+    fn a_damaged_or_misplaced_entry_mismatches() {
         let folder = tempfile::tempdir().unwrap();
         let cache = Cache::new(folder.path().into(), 1 << 20);
         cache.store(key("a"), &BTreeSet::new(), vec![1, 2, 3]);
@@ -184,7 +184,7 @@ mod tests {
     }
 
     #[test]
-    fn a_replaced_compiler_library_misses() {
+    fn a_replaced_compiler_library_mismatches() {
         let folder = tempfile::tempdir().unwrap();
         let cache = Cache::new(folder.path().into(), 1 << 20);
         let library = folder.path().join("libcompiler.so");

@@ -6,23 +6,23 @@ use std::sync::Arc;
 
 use clarith_arith::expr::{self, Formula, Structure};
 use clarith_arith::float::{self, Measure};
-use clarith_arith::ops::{Aim, Answer, Evaluated, Family, Operation, Undefined};
+use clarith_arith::ops::{Answer, Evaluated, Family, Operation, Strategy, Undefined};
 use clarith_arith::{Batch, Name, Tuple, Type, Value};
-use clarith_text::Mistake;
+use clarith_text::SourceError;
 
 use crate::backend::{Backend, BuildSettings, CannotRunPtx};
 use crate::emit::Passing;
 use crate::emulation::EmulationError;
-use crate::harness::{GROUP_SIZE, Harness, Probe, Reading, Sending, Subject, Variant};
-use crate::worker::{Fault, Session};
+use crate::harness::{CallResult, GROUP_SIZE, Harness, HarnessLaunch, Subject, TestCall, Variant};
+use crate::worker::{Session, WorkerError};
 
 #[derive(Debug, thiserror::Error)]
 pub enum CalcError {
     /// Operands that an operation does not take.
     #[error("{}", .0.message)]
-    Mistake(Mistake),
+    SourceError(SourceError),
     #[error("{}", .0.in_full())]
-    Device(#[from] Fault),
+    Device(#[from] WorkerError),
     #[error(transparent)]
     Emulation(#[from] EmulationError),
     #[error("{0}")]
@@ -39,7 +39,7 @@ pub struct Step {
     /// The host's answer for these operands.
     pub expected: Result<Answer, Undefined>,
     /// `None` without a device.
-    pub actual: Option<Reading>,
+    pub actual: Option<CallResult>,
     pub is_wrong: bool,
     /// Of the device's result, if that is a float.
     pub measure: Option<Measure>,
@@ -115,8 +115,8 @@ impl Calculator {
             _ => Subject::of(operation, self.settings.backend),
         };
         subject.language_option(&self.settings.options, device).map_err(CalcError::Unsupported)?;
-        let probe = Probe::new(subject.into(), Variant::SCALAR, &self.settings.options, device);
-        let harness = Arc::new(Harness::new(vec![probe], &self.settings, device)?);
+        let test_call = TestCall::new(subject.into(), Variant::SCALAR, &self.settings.options, device);
+        let harness = Arc::new(Harness::new(vec![test_call], &self.settings, device)?);
         harness.warm_up(&mut self.session)?;
         self.session.offer_to_cache(&harness.program);
         self.harnesses.insert((operation.name, operation.ty), harness.clone());
@@ -125,28 +125,30 @@ impl Calculator {
 
     fn carry_out(&mut self, step: &mut Step, notes: &mut Vec<String>) -> Result<Value, CalcError> {
         let harness = self.harness(step.operation)?;
-        let probe = &harness.probes[0];
-        if self.backend() == Backend::Lanes && probe.subject.passing != Passing::Lanes && !step.operation.ty.is_native()
+        let test_call = &harness.test_calls[0];
+        if self.backend() == Backend::Lanes
+            && test_call.subject.passing != Passing::Lanes
+            && !step.operation.ty.is_native()
         {
             notes.push(format!("the lanes back end has no `{}`, so the portable one ran it", step.operation.name));
         }
         let operands: Tuple = step.operation.operands.iter().copied().zip(step.operands.clone()).collect();
-        let inputs = Batch::of(vec![&operands; probe.tuples_per_item()]);
+        let inputs = Batch::of(vec![&operands; test_call.tuples_per_item()]);
         let limit = self.session.pool().limits.launch;
-        let ran =
-            harness.run(&mut self.session, Sending { probe: 0, batches: &[&inputs], group: GROUP_SIZE, limit })?;
-        let (expected, actual) = (probe.oracle.expect(&inputs), &ran.results[0]);
+        let ran = harness
+            .run(&mut self.session, HarnessLaunch { test_call: 0, batches: &[&inputs], group: GROUP_SIZE, limit })?;
+        let (expected, actual) = (test_call.oracle.expect(&inputs), &ran.results[0]);
         if self.structure != Structure::None && !expected.admitted[0] {
-            return Err(CalcError::Mistake(Mistake::new(
+            return Err(CalcError::SourceError(SourceError::new(
                 step.span.clone(),
                 "an operand of this is not below the modulus",
             )));
         }
-        step.is_wrong = expected.admitted[0] && !probe.wrong_rows(&inputs, &expected.outputs, actual).is_empty();
-        let judge = probe.oracle.judge_of(Name::R).filter(|_| expected.admitted[0]);
+        step.is_wrong = expected.admitted[0] && !test_call.wrong_rows(&inputs, &expected.outputs, actual).is_empty();
+        let judge = test_call.oracle.judge_of(Name::R).filter(|_| expected.admitted[0]);
         step.measure = judge.map(|it| it.measure(&it.row(&operands), actual.outputs[Name::R].value(0).word()));
         notes.extend(step.error());
-        for (name, _) in &probe.subject.claim.signature.further_results {
+        for (name, _) in &test_call.subject.spec.signature.further_results {
             notes.push(format!(
                 "`{}` also gave {name} = {}",
                 step.operation.name,
@@ -211,7 +213,7 @@ impl Working<'_> {
                 *results = Evaluated::repeating(&device.carry_out(&mut step, &mut self.notes)?, 1);
             }
             (Ok(_), _) => {}
-            (Err(why), _) => return Err(CalcError::Mistake(Mistake::new(span.clone(), why.to_string()))),
+            (Err(why), _) => return Err(CalcError::SourceError(SourceError::new(span.clone(), why.to_string()))),
         }
         self.steps.push(step);
         Ok(())
@@ -229,7 +231,8 @@ impl Step {
     }
 
     fn divides_by_zero(&self) -> bool {
-        let divides = matches!(self.operation.aim, Aim::Quotient | Aim::WideQuotient) || self.operation.is_modular();
+        let divides = matches!(self.operation.strategy, Strategy::Quotient | Strategy::WideQuotient)
+            || self.operation.is_modular();
         divides && !self.operation.ty.is_native() && self.operands.last().is_some_and(|it| it.bits().is_zero())
     }
 

@@ -1,6 +1,6 @@
 //! What is known of platforms and devices, and how a user picks among them.
 
-use clarith_arith::float::{Liberties, Relaxation};
+use clarith_arith::float::{FastMath, Relaxation};
 use clarith_text::{DeviceLabel, quoted};
 use serde::{Deserialize, Serialize};
 
@@ -17,7 +17,7 @@ pub enum DeviceKind {
 /// A way in which a device lawfully differs from the usual ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Peculiarity {
+pub enum Quirk {
     BigEndian,
     /// This and the next three are for the embedded profile.
     NoLong,
@@ -87,8 +87,8 @@ pub struct Device {
     /// The major number of NVIDIA's compute capability.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub compute_capability: Option<u32>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub peculiarities: Vec<Peculiarity>,
+    #[serde(rename = "peculiarities", skip_serializing_if = "Vec::is_empty")]
+    pub quirks: Vec<Quirk>,
     pub extensions: String,
     /// The optional features of OpenCL C 3.0 that it has, as in `__opencl_c_int64`.
     #[serde(skip_serializing_if = "String::is_empty")]
@@ -130,29 +130,29 @@ impl Device {
         1 << limit.min(self.max_work_group_size).max(1).ilog2()
     }
 
-    pub fn is(&self, peculiarity: Peculiarity) -> bool {
-        self.peculiarities.contains(&peculiarity)
+    pub fn is(&self, quirk: Quirk) -> bool {
+        self.quirks.contains(&quirk)
     }
 
     /// What may be done with floats in a program that is built with `options`.
-    pub fn liberties(&self, options: &str) -> Liberties {
+    pub fn fast_math(&self, options: &str) -> FastMath {
         let has = |option: &str| options.split_whitespace().any(|word| word == option);
         let is_unsafe = has("-cl-fast-relaxed-math") || has("-cl-unsafe-math-optimizations");
         let flushes = is_unsafe || has("-cl-denorms-are-zero");
-        Liberties {
+        FastMath {
             flushes: flushes || !self.float.denormals,
-            flushes_halves: flushes || self.is(Peculiarity::FlushesHalves),
+            flushes_halves: flushes || self.is(Quirk::FlushesHalves),
             flushes_doubles: flushes,
             ignores_zero_sign: is_unsafe || has("-cl-no-signed-zeros"),
             // Unsafe math may assume that operands and results are valid.
-            assumes_finite: is_unsafe || has("-cl-finite-math-only") || self.is(Peculiarity::NoInfinities),
+            assumes_finite: is_unsafe || has("-cl-finite-math-only") || self.is(Quirk::NoInfinities),
             relaxation: match (is_unsafe, self.api_version()) {
                 (false, _) => Relaxation::None,
                 (true, 20..) => Relaxation::Tabled,
                 (true, _) => Relaxation::Unbounded,
             },
             computes_halves_in_float: false,
-            is_embedded: self.is(Peculiarity::Embedded),
+            is_embedded: self.is(Quirk::Embedded),
             rounds_division: has("-cl-fp32-correctly-rounded-divide-sqrt"),
         }
     }
@@ -330,7 +330,7 @@ mod tests {
     }
 
     #[test]
-    fn a_miss_lists_what_there_is() {
+    fn a_mismatch_lists_what_there_is() {
         let error = inventory().select(&["radeon".into()]).unwrap_err();
         assert!(error.to_string().contains("2  RTX 4090 (NVIDIA CUDA)"), "{error}");
     }

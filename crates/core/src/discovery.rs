@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::device::{Inventory, Platform};
 use crate::worker::protocol::{Reply, Request};
-use crate::worker::{Fault, Pool, Process, retry_if_killed};
+use crate::worker::{Pool, Process, WorkerError, retry_if_killed};
 use crate::{files, os};
 
 /// A driver that OpenCL's loader is told to load.
@@ -76,18 +76,18 @@ pub fn discover(pool: &Pool) -> Inventory {
 }
 
 /// The platforms of all drivers, or of just one.
-pub(crate) fn platforms(pool: &Pool, only_driver: Option<&str>) -> Result<Vec<Platform>, Fault> {
+pub(crate) fn platforms(pool: &Pool, only_driver: Option<&str>) -> Result<Vec<Platform>, WorkerError> {
     let start = || Process::start(pool, only_driver);
     let mut worker = start()?;
     let Reply::PlatformNames(names) = worker.ask(&Request::ListPlatforms, pool.limits.start)? else {
-        return Err(Fault::garbled());
+        return Err(WorkerError::garbled());
     };
     let mut found = Vec::new();
     for (index, name) in names.into_iter().enumerate() {
         let mut platform: Platform = match worker.ask(&Request::DescribePlatform(index), pool.limits.start) {
-            Ok(Reply::Platform(json)) => serde_json::from_str(&json).map_err(|_| Fault::garbled())?,
-            Ok(_) => return Err(Fault::garbled()),
-            Err(fault @ (Fault::Cancelled | Fault::Killed { .. })) => return Err(fault),
+            Ok(Reply::Platform(json)) => serde_json::from_str(&json).map_err(|_| WorkerError::garbled())?,
+            Ok(_) => return Err(WorkerError::garbled()),
+            Err(fault @ (WorkerError::Cancelled | WorkerError::Killed { .. })) => return Err(fault),
             Err(fault) => {
                 worker = start()?;
                 unusable(name, &fault)
@@ -104,7 +104,7 @@ pub(crate) fn platforms(pool: &Pool, only_driver: Option<&str>) -> Result<Vec<Pl
     Ok(found)
 }
 
-fn unusable(name: String, fault: &Fault) -> Platform {
+fn unusable(name: String, fault: &WorkerError) -> Platform {
     let problem = Some(fault.to_string());
     Platform { name, problem, ..Platform::default() }
 }

@@ -10,7 +10,7 @@ use crate::device::{Device, Inventory, Platform};
 use crate::discovery::{self, Registration};
 use crate::files::UserFolders;
 use crate::worker::protocol::Request;
-use crate::worker::{Fault, Pool, Process};
+use crate::worker::{Pool, Process, WorkerError};
 
 pub const SHORT_ADVICE: &str = "Install your GPU's OpenCL driver, or PoCL to run on the CPU \
      (Debian and Ubuntu: `sudo apt install pocl-opencl-icd`). `clarith doctor` says more.";
@@ -91,7 +91,7 @@ pub fn examine(pool: &Pool) -> Vec<Finding> {
     finding(Condition::NoDriver, "OpenCL drivers", detail, INSTALL_DRIVER)
 }
 
-fn ask(pool: &Pool, request: &Request) -> Result<(), Fault> {
+fn ask(pool: &Pool, request: &Request) -> Result<(), WorkerError> {
     Process::start(pool, None)?.ask(request, pool.limits.start).map(drop)
 }
 

@@ -13,8 +13,6 @@ pub mod backend;
 #[doc(hidden)]
 pub mod bench;
 #[doc(hidden)]
-pub mod bundle;
-#[doc(hidden)]
 pub mod cache;
 #[doc(hidden)]
 pub mod calc;
@@ -30,6 +28,8 @@ pub mod emit;
 pub mod emulation;
 #[doc(hidden)]
 pub mod files;
+#[doc(hidden)]
+pub mod fuzz_kernel;
 #[doc(hidden)]
 pub mod harness;
 #[doc(hidden)]

@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use crate::backend::BuildSettings;
 use crate::calc::CalcError;
-use crate::harness::{GROUP_SIZE, Harness, Probe, Sending, Subject, Variant};
+use crate::harness::{GROUP_SIZE, Harness, HarnessLaunch, Subject, TestCall, Variant};
 use crate::worker::Session;
 
 /// A range of no more floats than this is measured whole.
@@ -33,11 +33,11 @@ pub struct Sample {
 impl Subject {
     /// The operand that its error can be charted along.
     pub fn charted_input(&self) -> Option<&Input> {
-        let signature = &self.claim.signature;
+        let signature = &self.spec.signature;
         signature
             .inputs
             .first()
-            .filter(|first| first.ty.is_float() && signature.result.is_float() && self.claim.is_gauged())
+            .filter(|first| first.ty.is_float() && signature.result.is_float() && self.spec.is_judged_in_ulps())
     }
 }
 
@@ -68,9 +68,12 @@ pub fn measure(
     let (device, format) = (session.device(), Format::of(input.ty));
     let settings = settings.resolve(device).map_err(|it| unsupported(it.to_string()))?;
     subject.language_option(&settings.options, device).map_err(unsupported)?;
-    let harness =
-        Harness::new(vec![Probe::new(subject.clone(), Variant::SCALAR, &settings.options, device)], &settings, device)?;
-    let probe = &harness.probes[0];
+    let harness = Harness::new(
+        vec![TestCall::new(subject.clone(), Variant::SCALAR, &settings.options, device)],
+        &settings,
+        device,
+    )?;
+    let test_call = &harness.test_calls[0];
 
     let tuple = |rank: i64| {
         Tuple::from_iter(around.clone().into_iter().chain([(input.name, Value::new(input.ty, format.at_rank(rank)))]))
@@ -78,18 +81,18 @@ pub fn measure(
     let all = Batch::of(&Vec::from_iter(
         spread(ranks, format, format.rank(around[&input.name].word())).into_iter().map(tuple),
     ));
-    let mut rows = probe.oracle.prepare(&all).admitted_rows();
+    let mut rows = test_call.oracle.prepare(&all).admitted_rows();
     let Some(&last) = rows.last() else {
         return Ok(Vec::new());
     };
     let count = rows.len();
-    rows.resize(count.next_multiple_of(probe.tuples_per_item()), last);
+    rows.resize(count.next_multiple_of(test_call.tuples_per_item()), last);
     let inputs = all.select(&rows);
 
     harness.warm_up(session)?;
     let limit = session.pool().limits.launch;
-    let ran = harness.run(session, Sending { probe: 0, batches: &[&inputs], group: GROUP_SIZE, limit })?;
-    let judge = probe.oracle.judge_of(Name::R).expect("a charted function has a gauge");
+    let ran = harness.run(session, HarnessLaunch { test_call: 0, batches: &[&inputs], group: GROUP_SIZE, limit })?;
+    let judge = test_call.oracle.judge_of(Name::R).expect("a charted function has a gauge");
     let sample = |row: usize| {
         let (operands, actual) = (judge.row(&inputs.tuple(row)), ran.results[0].outputs[Name::R].value(row));
         let measure = judge.measure(&operands, actual.word());

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use clap::Args;
 use clarith_arith::Type;
-use clarith_arith::programs::Extra;
+use clarith_arith::programs::OptionalFeature;
 use clarith_tests::fuzz::{Campaign, Length};
 use clarith_tests::report::Shard;
 use strum::VariantNames;
@@ -26,8 +26,8 @@ pub struct FuzzFlags {
     types: Vec<Type>,
 
     /// Leave these out of the programs
-    #[arg(long, value_name = "WHAT,…", value_delimiter = ',', ignore_case = true, value_parser = one_of::<Extra>(Extra::VARIANTS))]
-    without: Vec<Extra>,
+    #[arg(long, value_name = "WHAT,…", value_delimiter = ',', ignore_case = true, value_parser = one_of::<OptionalFeature>(OptionalFeature::VARIANTS))]
+    without: Vec<OptionalFeature>,
 }
 
 impl FuzzFlags {

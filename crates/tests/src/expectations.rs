@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use clarith_core::files::{self, FileError};
-use clarith_text::{CaseId, Diagnostic, Mistake, printable_line, quoted, suggestion};
+use clarith_text::{CaseId, Diagnostic, SourceError, printable_line, quoted, suggestion};
 
 use crate::compare::Compare;
 use crate::patterns::{Pattern, Patterns};
@@ -88,7 +88,7 @@ fn for_each_line(
     let text = files::read_text(path)?;
     for line in text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')) {
         let start = line.as_ptr() as usize - text.as_ptr() as usize;
-        let mistake = |(message, help)| Mistake::new(start..start + line.len(), message).with_help(help);
+        let mistake = |(message, help)| SourceError::new(start..start + line.len(), message).with_help(help);
         read(line).map_err(|objection| mistake(objection).located(&path.display().to_string(), &text))?;
     }
     Ok(())

@@ -145,7 +145,7 @@ pub fn digest(jobs: &[Job]) -> String {
                 let plain_files = sweep.files().iter().filter(|file| file.is_file());
                 let sources = Vec::from_iter(plain_files.map(|file| files::read_text(file).ok()));
                 let check = sweep.check.clone().map(|check| Check { files: Vec::new(), ..check });
-                format!("{:?} {check:?} {sources:?}", sweep.quota)
+                format!("{:?} {check:?} {sources:?}", sweep.budget)
             }
             Origin::Unreadable(_) => String::new(),
         };

@@ -9,13 +9,13 @@ use crate::{printable, printable_line};
 
 /// A mistake at some bytes of a text that the caller still holds.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Mistake {
+pub struct SourceError {
     pub span: Range<usize>,
     pub message: String,
     pub help: Option<String>,
 }
 
-impl Mistake {
+impl SourceError {
     pub fn new(span: Range<usize>, message: impl Into<String>) -> Self {
         let message = message.into();
         Self { span, message, help: None }
@@ -55,7 +55,7 @@ impl Mistake {
     }
 }
 
-/// A [`Mistake`] that can be shown on its own, with a caret under its cause.
+/// A [`SourceError`] that can be shown on its own, with a caret under its cause.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic(Box<Located>);
 
@@ -101,7 +101,7 @@ mod tests {
 
     #[test]
     fn the_caret_sits_under_the_cause() {
-        let mistake = Mistake::new(9..12, "bad word").with_help("drop it".to_owned());
+        let mistake = SourceError::new(9..12, "bad word").with_help("drop it".to_owned());
         let shown = mistake.located("f.cl", "first\né bad\n").to_string();
         assert!(shown.starts_with("f.cl:2:3: bad word"), "{shown}");
         assert!(shown.contains("2 | é bad\n  |   ^^^"), "{shown}");

@@ -7,7 +7,7 @@
 mod diagnostic;
 mod names;
 
-pub use diagnostic::{Diagnostic, Located, Mistake};
+pub use diagnostic::{Diagnostic, Located, SourceError};
 pub use names::{CaseId, DeviceLabel, SuiteName};
 
 /// `text` with every character that could drive a terminal spelt out. Line breaks stay.

@@ -88,9 +88,9 @@ impl Coordinates {
 
 /// The coordinates of `a`, `b` and `r`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Forms([Coordinates; 3]);
+pub struct OperandCoordinates([Coordinates; 3]);
 
-impl Forms {
+impl OperandCoordinates {
     const NAMES: [Name; 3] = [Name::A, Name::B, Name::R];
 
     /// `form` for all but those that are `affine`.
@@ -107,14 +107,14 @@ impl Forms {
     }
 }
 
-impl From<Coordinates> for Forms {
+impl From<Coordinates> for OperandCoordinates {
     fn from(form: Coordinates) -> Self {
         Self([form; 3])
     }
 }
 
 /// `jacobian`, or `a=affine,r=jacobian`. A kind without a name is for those that are not named.
-impl FromStr for Forms {
+impl FromStr for OperandCoordinates {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {

@@ -1,4 +1,4 @@
-//! Elliptic curves: their group law, the forms in which code holds points, and claims about them.
+//! Elliptic curves: their group law, the forms in which code holds points, and specs about them.
 
 mod coordinates;
 mod encoding;
@@ -9,9 +9,9 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-pub use coordinates::{Coordinates, Forms};
+pub use coordinates::{Coordinates, OperandCoordinates};
 pub use encoding::Encoding;
 pub use law::{Curve, Equation, Point};
 pub use operation::PointOperation;
-pub use points::{Flaw, Points, Situation};
+pub use points::{PointDefect, PointSpec, SpecialCase};
 pub use table::CURVES;

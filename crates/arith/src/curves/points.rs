@@ -1,7 +1,7 @@
 //! A function on points: which operands it is meant for, what it must give, and how it may fail.
 
 use super::operation::Outcome;
-use super::{Coordinates, Curve, Forms, Point, PointOperation};
+use super::{Coordinates, Curve, OperandCoordinates, Point, PointOperation};
 use crate::number::{inverse, power_of_two};
 use crate::{Batch, Column, IBig, Name, Tuple, Type, Value};
 
@@ -10,7 +10,7 @@ const NAMED_MULTIPLES: usize = 4;
 
 /// What is special about some operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Situation {
+pub enum SpecialCase {
     Ordinary,
     InfiniteOperand,
     /// In different scalings.
@@ -23,7 +23,7 @@ pub enum Situation {
 
 /// What is wrong with a result, whatever its operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Flaw {
+pub enum PointDefect {
     WrongSign,
     /// T, or ZZ and ZZZ, or a Z of zero, do not agree with the other coordinates.
     Inconsistent,
@@ -31,12 +31,12 @@ pub enum Flaw {
 }
 
 #[derive(Clone, Debug)]
-pub struct Points {
+pub struct PointSpec {
     pub curve: &'static Curve,
     pub operation: PointOperation,
     /// It is meant only for ordinary operands.
     pub is_incomplete: bool,
-    forms: Forms,
+    forms: OperandCoordinates,
     /// How 1 is held, and the inverse of that.
     one: IBig,
     pub unit: IBig,
@@ -44,9 +44,14 @@ pub struct Points {
     multiples: Vec<Point>,
 }
 
-impl Points {
+impl PointSpec {
     /// Coordinates are held times 2 to the power `montgomery_bits`.
-    pub fn new(curve: &'static Curve, operation: PointOperation, forms: Forms, montgomery_bits: usize) -> Self {
+    pub fn new(
+        curve: &'static Curve,
+        operation: PointOperation,
+        forms: OperandCoordinates,
+        montgomery_bits: usize,
+    ) -> Self {
         let one = curve.reduced(power_of_two(montgomery_bits));
         let multiples = std::iter::successors(Some(curve.identity()), |last| Some(curve.add(last, &curve.generator)));
         let (unit, multiples) = (inverse(&one, &curve.prime), multiples.take(NAMED_MULTIPLES + 1).collect());
@@ -85,7 +90,7 @@ impl Points {
     }
 
     /// What is special about the operands, and the right result. `None` if they are no points of the curve.
-    fn work_out(&self, operands: &Tuple) -> Option<(Situation, Outcome)> {
+    fn work_out(&self, operands: &Tuple) -> Option<(SpecialCase, Outcome)> {
         let (curve, identity) = (self.curve, &self.multiples[0]);
         let point = |name| self.point(name, &operands[&name]).filter(|point| curve.has(point));
         let given = self.operation.operands(curve, operands, point)?;
@@ -93,12 +98,12 @@ impl Points {
         let are_equal = self.operation.is_point(Name::B) && given.a == given.b;
         let is_in_disguise = || operands[&Name::A].numbers()[..2] != operands[&Name::B].numbers()[..2];
         let situation = match &result {
-            _ if given.a == *identity || given.b == *identity => Situation::InfiniteOperand,
-            Outcome::Point(point) if point == identity => Situation::InfiniteResult,
-            _ if are_equal && is_in_disguise() => Situation::EqualInDisguise,
-            _ if are_equal => Situation::Equal,
-            _ if given.scalar > curve.order => Situation::ScalarPastOrder,
-            _ => Situation::Ordinary,
+            _ if given.a == *identity || given.b == *identity => SpecialCase::InfiniteOperand,
+            Outcome::Point(point) if point == identity => SpecialCase::InfiniteResult,
+            _ if are_equal && is_in_disguise() => SpecialCase::EqualInDisguise,
+            _ if are_equal => SpecialCase::Equal,
+            _ if given.scalar > curve.order => SpecialCase::ScalarPastOrder,
+            _ => SpecialCase::Ordinary,
         };
         Some((situation, result))
     }
@@ -107,7 +112,8 @@ impl Points {
     pub(crate) fn results(&self, inputs: &Batch, ty: Type, admitted: &mut [bool]) -> Column {
         let mut column = Column::empty(Name::R, ty);
         for (row, admitted) in admitted.iter_mut().enumerate() {
-            let is_meant = |(situation, _): &(Situation, _)| !self.is_incomplete || *situation == Situation::Ordinary;
+            let is_meant =
+                |(situation, _): &(SpecialCase, _)| !self.is_incomplete || *situation == SpecialCase::Ordinary;
             let outcome = admitted.then(|| self.work_out(&inputs.tuple(row))).flatten().filter(is_meant);
             *admitted = outcome.is_some();
             let result = match outcome {
@@ -146,18 +152,18 @@ impl Points {
         Value::new(result.ty, bits)
     }
 
-    pub fn situation(&self, operands: &Tuple) -> Situation {
-        self.work_out(operands).map_or(Situation::Ordinary, |(situation, _)| situation)
+    pub fn situation(&self, operands: &Tuple) -> SpecialCase {
+        self.work_out(operands).map_or(SpecialCase::Ordinary, |(situation, _)| situation)
     }
 
     /// `None` for a result that is merely another point.
-    pub fn flaw(&self, expected: &Value, actual: &Value) -> Option<Flaw> {
+    pub fn flaw(&self, expected: &Value, actual: &Value) -> Option<PointDefect> {
         self.form(Name::R)?;
         match self.point(Name::R, actual) {
-            None => Some(Flaw::Inconsistent),
-            Some(point) if !self.curve.has(&point) => Some(Flaw::OffCurve),
+            None => Some(PointDefect::Inconsistent),
+            Some(point) if !self.curve.has(&point) => Some(PointDefect::OffCurve),
             Some(point) => {
-                (Some(self.curve.negate(&point)) == self.point(Name::R, expected)).then_some(Flaw::WrongSign)
+                (Some(self.curve.negate(&point)) == self.point(Name::R, expected)).then_some(PointDefect::WrongSign)
             }
         }
     }

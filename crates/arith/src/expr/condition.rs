@@ -4,7 +4,7 @@
 
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
-use clarith_text::Mistake;
+use clarith_text::SourceError;
 
 use super::parser::{self, Syntax, SyntaxKind};
 use super::{Node, Scope, Term};
@@ -34,7 +34,7 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     /// `wanted` is the type of a literal here.
-    fn side(&self, syntax: &Syntax, wanted: Type) -> Result<Node, Mistake> {
+    fn side(&self, syntax: &Syntax, wanted: Type) -> Result<Node, SourceError> {
         let Self { scope, modulus } = self;
         let side = if scope.promotes() { scope.promoted_value(syntax)? } else { scope.resolve(syntax, wanted)? };
         let side = side.rewritten(&|node| match (&node.term, modulus) {
@@ -45,12 +45,12 @@ impl Reader<'_> {
         });
         let is_absent = |it: &&Node| matches!(it.term, Term::Operand(name) if !scope.operand_types.contains_key(&name));
         match side.descendants().into_iter().find(is_absent) {
-            Some(absent) => Err(Mistake::new(absent.span.clone(), "the function has no such operand")),
+            Some(absent) => Err(SourceError::new(absent.span.clone(), "the function has no such operand")),
             None => Ok(side),
         }
     }
 
-    fn comparison(&self, ways: &[Ordering], left: &Syntax, right: &Syntax) -> Result<Condition, Mistake> {
+    fn comparison(&self, ways: &[Ordering], left: &Syntax, right: &Syntax) -> Result<Condition, SourceError> {
         let left = self.side(left, self.scope.number_type())?;
         let right = self.side(right, if left.ty.is_float() { left.ty } else { self.scope.number_type() })?;
         if ways == [Equal] {
@@ -59,7 +59,7 @@ impl Reader<'_> {
         Ok(Condition::Compare(Comparison { ways: ways.into(), sides: [left, right] }.into()))
     }
 
-    fn condition(&self, syntax: &Syntax) -> Result<Condition, Mistake> {
+    fn condition(&self, syntax: &Syntax) -> Result<Condition, SourceError> {
         let not = |condition: Condition| Condition::Not(condition.into());
         let is_nonzero = || {
             let side = self.side(syntax, self.scope.number_type())?;
@@ -86,7 +86,7 @@ impl Reader<'_> {
 }
 
 /// In C, `a != -1` leaves out all ones of an unsigned `a`. Here it would leave out nothing, unnoticed.
-fn check_in_range(operand: &Node, other: &Node) -> Result<(), Mistake> {
+fn check_in_range(operand: &Node, other: &Node) -> Result<(), SourceError> {
     let is_integer = matches!(operand.term, Term::Operand(_)) && !operand.ty.is_float();
     let Some(number) = other.constant_value().filter(|it| is_integer && !it.ty.is_float()).map(|it| it.number()) else {
         return Ok(());
@@ -96,12 +96,12 @@ fn check_in_range(operand: &Node, other: &Node) -> Result<(), Mistake> {
         return Ok(());
     }
     let why = format!("no {} is equal to this, since nothing wraps in a condition", operand.ty);
-    Err(Mistake::new(other.span.clone(), why).with_help(format!("the same bits are {}", cut.literal())))
+    Err(SourceError::new(other.span.clone(), why).with_help(format!("the same bits are {}", cut.literal())))
 }
 
 impl Condition {
     /// It may name only these `operands`, and `m` if there is a fixed `modulus`.
-    pub fn parse(text: &str, ty: Type, operands: &[(Name, Type)], modulus: Option<&IBig>) -> Result<Self, Mistake> {
+    pub fn parse(text: &str, ty: Type, operands: &[(Name, Type)], modulus: Option<&IBig>) -> Result<Self, SourceError> {
         let operand_types = operands.iter().copied().collect();
         let scope = Scope { operand_types, is_exact: !ty.is_float(), ..Scope::with_operands(ty) };
         Reader { scope, modulus }.condition(&parser::parse(text)?)
@@ -181,7 +181,7 @@ impl Comparison {
         let [left, right] = sides.each_ref().map(|side| side.evaluate(operands, false));
         let truth = |row: usize| {
             let order = order([(sides[0].ty, &left.numbers), (sides[1].ty, &right.numbers)], row);
-            let is_defined = left.fates[row].is_defined() && right.fates[row].is_defined();
+            let is_defined = left.statuses[row].is_defined() && right.statuses[row].is_defined();
             Truth::of(order.is_some_and(|order| ways.contains(&order)), is_defined)
         };
         (0..operands.rows()).map(truth).collect()

@@ -3,7 +3,7 @@
 
 use std::sync::LazyLock;
 
-use clarith_text::Mistake;
+use clarith_text::SourceError;
 
 use super::{Formula, Node, Scope, Term};
 use crate::number::{BitTest, UnsignedAbs};
@@ -53,34 +53,34 @@ pub fn constant_name(number: &IBig) -> Option<&'static str> {
 }
 
 /// The exact value of an expression without variables, which must fit its type.
-pub fn constant(text: &str, ty: Type) -> Result<Value, Mistake> {
+pub fn constant(text: &str, ty: Type) -> Result<Value, SourceError> {
     let at = |read_at| Formula::parse(text, &Scope::new(read_at))?.root.exact_value(ty);
     // The steps of `2^32 - 5` do not fit the `uint` that holds its value.
     at(ty).or_else(|mistake| at(Type::U256).ok().filter(|_| !ty.is_float()).ok_or(mistake))
 }
 
 /// A modulus for the library. It is read as `u256` if it fits that.
-pub fn modulus(text: &str) -> Result<IBig, Mistake> {
+pub fn modulus(text: &str) -> Result<IBig, SourceError> {
     let widest = Type::library_widths().next_back().unwrap_or(Type::U256);
     constant(text, Type::U256).or_else(|_| constant(text, widest)).map(|modulus| modulus.number())
 }
 
 /// The exact value on unbounded integers, where `m` is any `modulus`.
-pub fn unbounded_constant(text: &str, modulus: Option<&IBig>) -> Result<IBig, Mistake> {
+pub fn unbounded_constant(text: &str, modulus: Option<&IBig>) -> Result<IBig, SourceError> {
     let variables = modulus.iter().map(|&modulus| ("m".into(), Value::new(Type::Unbounded, modulus.clone()))).collect();
     let formula = Formula::parse(text, &Scope { is_exact: true, variables, ..Scope::new(Type::Unbounded) })?;
-    formula.value().map(|answer| answer.value.number()).map_err(|why| Mistake::new(0..text.len(), why.to_string()))
+    formula.value().map(|answer| answer.value.number()).map_err(|why| SourceError::new(0..text.len(), why.to_string()))
 }
 
 impl Node {
     /// The value of a node without operands, if it fits `ty`.
-    pub(super) fn exact_value(&self, ty: Type) -> Result<Value, Mistake> {
+    pub(super) fn exact_value(&self, ty: Type) -> Result<Value, SourceError> {
         let number = self.without_wrapping(ty)?.number();
         Some(Value::new(ty, number.clone())).filter(|value| value.number() == number).ok_or_else(|| self.too_large(ty))
     }
 
     /// For a scalar or an exponent, which must not wrap: whether it is negative, and its magnitude.
-    pub(super) fn sign_and_size(self) -> Result<(bool, Self), Mistake> {
+    pub(super) fn sign_and_size(self) -> Result<(bool, Self), SourceError> {
         if !matches!(self.term, Term::Apply(..)) || matches!(self.ty, Type::Limbs(_)) {
             return Ok((false, self));
         }
@@ -92,11 +92,11 @@ impl Node {
         }
     }
 
-    fn too_large(&self, ty: Type) -> Mistake {
-        Mistake::new(self.span.clone(), format!("this does not fit in {} bits", ty.bits()))
+    fn too_large(&self, ty: Type) -> SourceError {
+        SourceError::new(self.span.clone(), format!("this does not fit in {} bits", ty.bits()))
     }
 
-    fn without_wrapping(&self, ty: Type) -> Result<Value, Mistake> {
+    fn without_wrapping(&self, ty: Type) -> Result<Value, SourceError> {
         let answer = match &self.uncast().term {
             Term::Apply(operation, nodes) if !operation.ty.is_native() => {
                 let values = nodes.iter().map(|node| node.without_wrapping(ty)).collect::<Result<Vec<_>, _>>()?;
@@ -111,7 +111,7 @@ impl Node {
         match answer {
             Ok(Answer { value, .. }) => Ok(value),
             Err(Undefined::TooLarge | Undefined::Negative) => Err(self.too_large(ty)),
-            Err(why) => Err(Mistake::new(self.span.clone(), why.to_string())),
+            Err(why) => Err(SourceError::new(self.span.clone(), why.to_string())),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! An expression as the user wrote it, with its tree.
 
-use clarith_text::Mistake;
+use clarith_text::SourceError;
 
 use super::typing::Scope;
 use super::{Node, Structure, Term, parser};
@@ -24,7 +24,7 @@ pub struct Formula {
 }
 
 impl Formula {
-    pub fn parse(text: &str, scope: &Scope) -> Result<Self, Mistake> {
+    pub fn parse(text: &str, scope: &Scope) -> Result<Self, SourceError> {
         let results =
             if scope.has_operands { parser::parse_results(text)? } else { vec![(None, parser::parse(text)?)] };
         let (mut further, mut truths) = (Vec::new(), Vec::new());
@@ -33,7 +33,7 @@ impl Formula {
                 |name: &&Name| written.as_ref().map_or(results.len() == 1, |it| it.text.parse() == Ok(**name));
             let Some(&name) = Name::RESULTS.get(position).filter(is_next) else {
                 let place = written.as_ref().map_or(&syntax.span, |token| &token.span).clone();
-                return Err(Mistake::new(place, "results are written `r = …; s = …; t = …; u = …`, in that order"));
+                return Err(SourceError::new(place, "results are written `r = …; s = …; t = …; u = …`, in that order"));
             };
             let root = if scope.promotes() { scope.promoted_result(syntax) } else { scope.resolve(syntax, scope.ty) };
             further.push((name, root?));
@@ -53,12 +53,15 @@ impl Formula {
     }
 
     /// An operand takes the type of its place, such as an `int` in `ldexp(a, b)`.
-    fn with_one_type_each(self) -> Result<Self, Mistake> {
+    fn with_one_type_each(self) -> Result<Self, SourceError> {
         let operands = self.operands();
         let Some(&[(name, first), (_, second)]) = operands.windows(2).find(|pair| pair[0].0 == pair[1].0) else {
             return Ok(self);
         };
-        Err(Mistake::new(0..self.text.len(), format!("`{name}` is used both as {first} and as {second}; convert it")))
+        Err(SourceError::new(
+            0..self.text.len(),
+            format!("`{name}` is used both as {first} and as {second}; convert it"),
+        ))
     }
 
     /// The tree of each result.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use clarith_text::Mistake;
+use clarith_text::SourceError;
 
 use super::parser::{Syntax, SyntaxKind};
 use super::{Node, Scope};
@@ -31,7 +31,7 @@ impl Scope {
     }
 
     /// An `int`, if `syntax` is a comparison or a logical operator that is typed here.
-    pub(super) fn truth(&self, syntax: &Syntax) -> Result<Option<Node>, Mistake> {
+    pub(super) fn truth(&self, syntax: &Syntax) -> Result<Option<Node>, SourceError> {
         let (SyntaxKind::Call { name, arguments, .. }, true) =
             (&syntax.kind, self.has_own_logic() && self.is_truth(syntax))
         else {
@@ -50,23 +50,23 @@ impl Scope {
         })
     }
 
-    fn integer(&self, syntax: &Syntax) -> Result<Node, Mistake> {
+    fn integer(&self, syntax: &Syntax) -> Result<Node, SourceError> {
         match self.resolve(syntax, self.number_type())? {
             node if node.ty.is_float() => {
-                Err(Mistake::new(node.span, "this is a float, and an integer is needed here"))
+                Err(SourceError::new(node.span, "this is a float, and an integer is needed here"))
             }
             node => Ok(node),
         }
     }
 
-    pub(super) fn choice(&self, parts: &[Syntax; 3], span: Range<usize>) -> Result<Node, Mistake> {
+    pub(super) fn choice(&self, parts: &[Syntax; 3], span: Range<usize>) -> Result<Node, SourceError> {
         if !self.has_operands {
-            return Err(Mistake::new(span, "`?:` is only for the formulas of `check`"));
+            return Err(SourceError::new(span, "`?:` is only for the formulas of `check`"));
         }
         let (condition, side) = (self.integer(&parts[0]), |part| self.resolve(part, self.number_type()));
         let (then, otherwise) = (side(&parts[1])?, side(&parts[2])?);
         if then.ty.is_float() != otherwise.ty.is_float() {
-            return Err(Mistake::new(otherwise.span, format!("this is of type {}, not {}", otherwise.ty, then.ty)));
+            return Err(SourceError::new(otherwise.span, format!("this is of type {}, not {}", otherwise.ty, then.ty)));
         }
         let wider = std::cmp::max_by_key(otherwise.ty, then.ty, |ty| ty.bits());
         let condition = if self.in_vector && !self.has_own_logic() { is_top_bit_set(condition?) } else { condition? };

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use clarith_text::{Mistake, quoted};
+use clarith_text::{SourceError, quoted};
 
 use super::tokens::{self, Kind, Token};
 use crate::Type;
@@ -61,14 +61,14 @@ fn infix(symbol: &str) -> Option<(&'static str, u8)> {
     })
 }
 
-pub fn parse(text: &str) -> Result<Syntax, Mistake> {
+pub fn parse(text: &str) -> Result<Syntax, SourceError> {
     let mut parser = Parser::new(text)?;
     let syntax = parser.expression(0)?;
     parser.end().map(|()| syntax)
 }
 
 /// `r = …; s = …`, each with the token of its name. One expression needs no name.
-pub fn parse_results(text: &str) -> Result<Vec<(Option<Token>, Syntax)>, Mistake> {
+pub fn parse_results(text: &str) -> Result<Vec<(Option<Token>, Syntax)>, SourceError> {
     let (mut parser, mut results) = (Parser::new(text)?, Vec::new());
     loop {
         let is_named = parser.tokens.get(parser.next + 1).is_some_and(|next| next.text == "=");
@@ -86,31 +86,31 @@ struct Parser {
     nesting: usize,
 }
 
-fn too_deep(span: Range<usize>) -> Mistake {
-    Mistake::new(span, format!("the expression is nested past the limit of {MAX_DEPTH} levels"))
+fn too_deep(span: Range<usize>) -> SourceError {
+    SourceError::new(span, format!("the expression is nested past the limit of {MAX_DEPTH} levels"))
 }
 
-fn depth_above(parts: &[Syntax], place: &Range<usize>) -> Result<usize, Mistake> {
+fn depth_above(parts: &[Syntax], place: &Range<usize>) -> Result<usize, SourceError> {
     let depth = 1 + parts.iter().map(|part| part.depth).max().unwrap_or(0);
     if depth > MAX_DEPTH { Err(too_deep(place.clone())) } else { Ok(depth) }
 }
 
 /// `token` is the function's name, or the operator that stands for `name`.
-fn call(name: &str, token: Token, arguments: Vec<Syntax>, span: Range<usize>) -> Result<Syntax, Mistake> {
+fn call(name: &str, token: Token, arguments: Vec<Syntax>, span: Range<usize>) -> Result<Syntax, SourceError> {
     let (depth, is_operator) = (depth_above(&arguments, &token.span)?, token.kind == Kind::Symbol);
     let kind = SyntaxKind::Call { name: name.to_lowercase(), name_span: token.span, is_operator, arguments };
     Ok(Syntax { kind, span, depth })
 }
 
 impl Parser {
-    fn new(text: &str) -> Result<Self, Mistake> {
+    fn new(text: &str) -> Result<Self, SourceError> {
         if text.len() > MAX_LENGTH {
-            return Err(Mistake::new(0..1, format!("the expression is over the limit of {MAX_LENGTH} bytes")));
+            return Err(SourceError::new(0..1, format!("the expression is over the limit of {MAX_LENGTH} bytes")));
         }
         Ok(Self { tokens: tokens::split(text)?, next: 0, nesting: 0 })
     }
 
-    fn end(&self) -> Result<(), Mistake> {
+    fn end(&self) -> Result<(), SourceError> {
         if self.peek().kind == Kind::End { Ok(()) } else { Err(self.unexpected("an operator")) }
     }
 
@@ -128,17 +128,17 @@ impl Parser {
         (self.peek().text == symbol).then(|| self.take())
     }
 
-    fn unexpected(&self, wanted: &str) -> Mistake {
+    fn unexpected(&self, wanted: &str) -> SourceError {
         let token = self.peek();
         let found = match token.kind {
             Kind::End => "the end".into(),
             _ => quoted(&token.text),
         };
-        Mistake::new(token.span.clone(), format!("expected {wanted}, found {found}"))
+        SourceError::new(token.span.clone(), format!("expected {wanted}, found {found}"))
     }
 
     /// Takes operators that bind at least as tightly as `weakest`.
-    fn expression(&mut self, weakest: u8) -> Result<Syntax, Mistake> {
+    fn expression(&mut self, weakest: u8) -> Result<Syntax, SourceError> {
         if self.nesting > MAX_DEPTH {
             return Err(too_deep(self.peek().span.clone()));
         }
@@ -157,7 +157,7 @@ impl Parser {
         Ok(left)
     }
 
-    fn choice(&mut self, condition: Syntax) -> Result<Syntax, Mistake> {
+    fn choice(&mut self, condition: Syntax) -> Result<Syntax, SourceError> {
         let then = self.expression(0)?;
         self.take_if(":").ok_or_else(|| self.unexpected("an operator or `:`"))?;
         let parts = [condition, then, self.expression(0)?];
@@ -165,7 +165,7 @@ impl Parser {
         Ok(Syntax { depth: depth_above(&parts, &span)?, kind: SyntaxKind::Choice(parts.into()), span })
     }
 
-    fn operand(&mut self) -> Result<Syntax, Mistake> {
+    fn operand(&mut self) -> Result<Syntax, SourceError> {
         let starts_operand = matches!(self.peek().kind, Kind::Number | Kind::Name)
             || matches!(self.peek().text.as_str(), "(" | "+" | "-" | "~" | "!");
         if !starts_operand {
@@ -200,14 +200,14 @@ impl Parser {
     }
 
     /// `(uint)a` is `convert_uint(a)`.
-    fn cast(&mut self, opening: Token) -> Result<Syntax, Mistake> {
+    fn cast(&mut self, opening: Token) -> Result<Syntax, SourceError> {
         let (ty, _) = (self.take(), self.take());
         let operand = self.expression(SIGN_STRENGTH)?;
         let whole = opening.span.start..operand.span.end;
         call(&format!("convert_{}", ty.text), ty, vec![operand], whole)
     }
 
-    fn arguments(&mut self, name: Token) -> Result<Syntax, Mistake> {
+    fn arguments(&mut self, name: Token) -> Result<Syntax, SourceError> {
         let mut arguments = vec![self.expression(0)?];
         while self.take_if(",").is_some() {
             arguments.push(self.expression(0)?);

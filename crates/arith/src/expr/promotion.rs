@@ -4,7 +4,7 @@
 //! The result is converted to the type that the formula would have without any promotion, so
 //! `(a + b) >> 1` on `uchar` is worked out in `int` and gives a `uchar`.
 
-use clarith_text::Mistake;
+use clarith_text::SourceError;
 
 use super::narrow_products;
 use super::parser::{Syntax, SyntaxKind};
@@ -85,7 +85,7 @@ impl Scope {
     }
 
     /// One result of a formula.
-    pub(super) fn promoted_result(&self, syntax: &Syntax) -> Result<Node, Mistake> {
+    pub(super) fn promoted_result(&self, syntax: &Syntax) -> Result<Node, SourceError> {
         if self.is_one_operation(syntax) {
             return self.resolve(syntax, self.ty);
         }
@@ -101,7 +101,7 @@ impl Scope {
     }
 
     /// The value of an expression, as it is before it is stored.
-    pub(super) fn promoted_value(&self, syntax: &Syntax) -> Result<Node, Mistake> {
+    pub(super) fn promoted_value(&self, syntax: &Syntax) -> Result<Node, SourceError> {
         Ok(self.typed_beside(syntax, self.ty)?.node)
     }
 
@@ -146,7 +146,7 @@ impl Scope {
     }
 
     /// `beside` is the type of what it is combined with.
-    fn typed_beside(&self, syntax: &Syntax, beside: Type) -> Result<Typed, Mistake> {
+    fn typed_beside(&self, syntax: &Syntax, beside: Type) -> Result<Typed, SourceError> {
         let is_real = beside.is_float() || (self.ty.is_float() && !Self::is_whole(syntax));
         if self.is_untyped(syntax) && is_real {
             let ty = if beside.is_float() { beside } else { self.ty };
@@ -173,8 +173,8 @@ impl Scope {
         }
     }
 
-    fn integer_literal(&self, text: &str, syntax: &Syntax, beside: Type) -> Result<Typed, Mistake> {
-        let mistake = |message: String| Mistake::new(syntax.span.clone(), message);
+    fn integer_literal(&self, text: &str, syntax: &Syntax, beside: Type) -> Result<Typed, SourceError> {
+        let mistake = |message: String| SourceError::new(syntax.span.clone(), message);
         let literal = literal::integer(text, LeadingZero::Decimal).map_err(mistake)?;
         if text.starts_with('0') && !literal.is_pattern && literal.number > 7.into() {
             return Err(mistake("C reads a number with a leading 0 as octal; write it without".into()));
@@ -188,7 +188,7 @@ impl Scope {
     }
 
     /// C has neither `2^40` nor `m31.p`. They take the type beside them, if they fit that.
-    fn named_integer(&self, syntax: &Syntax, beside: Type) -> Result<Typed, Mistake> {
+    fn named_integer(&self, syntax: &Syntax, beside: Type) -> Result<Typed, SourceError> {
         let at = |ty| Self { ty, ..self.clone() }.resolve(syntax, ty);
         at(beside.promoted())
             .map(Typed::constant)
@@ -196,7 +196,7 @@ impl Scope {
     }
 
     /// Numbers wait until the type of the others is known. Among themselves they are beside `alone`.
-    fn typed_together(&self, parts: &[Syntax], alone: Type) -> Result<Vec<Typed>, Mistake> {
+    fn typed_together(&self, parts: &[Syntax], alone: Type) -> Result<Vec<Typed>, SourceError> {
         let known = |part| (!self.is_untyped(part)).then(|| self.typed_beside(part, self.ty)).transpose();
         let known = parts.iter().map(known).collect::<Result<Vec<_>, _>>()?;
         let types = known.iter().flatten().map(|it| match it.unpromoted {
@@ -215,7 +215,7 @@ impl Scope {
         if self.ty.is_float() { Type::Int } else { self.ty }
     }
 
-    fn operator(&self, call: Call, syntax: &Syntax) -> Result<Typed, Mistake> {
+    fn operator(&self, call: Call, syntax: &Syntax) -> Result<Typed, SourceError> {
         let on_int = ops::find(call.name, Type::Int).expect("it is one of C's operators");
         call.check_arity(on_int)?;
         let parts = self.typed_together(call.arguments, self.integer_type())?;
@@ -243,20 +243,20 @@ impl Scope {
     }
 
     /// That of its left side. Nobody who writes `1 << 40` means what C makes of it.
-    fn type_of_shift(&self, parts: &[Typed], syntax: &Syntax) -> Result<Type, Mistake> {
+    fn type_of_shift(&self, parts: &[Typed], syntax: &Syntax) -> Result<Type, SourceError> {
         let (shifted, count) = (&parts[0], parts[1].node.constant_value().map(|it| it.number()));
         let ty = shifted.node.ty.promoted();
         let is_lost = |count: IBig| (ty.bits().into()..self.ty.bits().into()).contains(&count);
         if shifted.unpromoted.is_none() && count.is_some_and(is_lost) {
             let why = format!("this shifts a number of type {ty}, so C takes the count modulo {}", ty.bits());
             return Err(
-                Mistake::new(syntax.span.clone(), why).with_help("give it a suffix, as in `1ul << 40`".to_owned())
+                SourceError::new(syntax.span.clone(), why).with_help("give it a suffix, as in `1ul << 40`".to_owned())
             );
         }
         Ok(ty)
     }
 
-    fn conditional(&self, parts: &[Syntax; 3], syntax: &Syntax) -> Result<Typed, Mistake> {
+    fn conditional(&self, parts: &[Syntax; 3], syntax: &Syntax) -> Result<Typed, SourceError> {
         let condition = self.typed_beside(&parts[0], self.integer_type())?.node;
         let condition = if condition.ty.is_float() { is_nonzero(condition, syntax) } else { condition };
         let sides = self.typed_together(&parts[1..], self.integer_type())?;
@@ -271,7 +271,7 @@ impl Scope {
     }
 
     /// A built-in is not promoted: it takes the type of its widest argument.
-    fn function(&self, call: Call, syntax: &Syntax) -> Result<Typed, Mistake> {
+    fn function(&self, call: Call, syntax: &Syntax) -> Result<Typed, SourceError> {
         if let Some(ty) = call.name.parse().ok().filter(|ty| Type::INTEGERS.contains(ty)) {
             return match call.arguments {
                 [literal] if is_literal(literal, ty) => self.resolve(syntax, ty).map(Typed::as_itself),
@@ -300,7 +300,7 @@ impl Scope {
                 }
                 _ if self.is_untyped(written) && !wanted.is_float() => Ok(self.typed_beside(written, wanted)?.node),
                 node if node.ty.is_float() && !wanted.is_float() => {
-                    Err(Mistake::new(node.span, format!("this is of type {}, not {wanted}", node.ty)))
+                    Err(SourceError::new(node.span, format!("this is of type {}, not {wanted}", node.ty)))
                 }
                 node => Ok(node),
             }
@@ -337,7 +337,7 @@ impl Scope {
     }
 
     /// OpenCL C has no `gcd`, and a user's function may compute one all the same.
-    fn unbounded_function(&self, call: Call, parts: Vec<Typed>) -> Result<Typed, Mistake> {
+    fn unbounded_function(&self, call: Call, parts: Vec<Typed>) -> Result<Typed, SourceError> {
         let ty = common_type(&parts);
         let operation = ops::find_without_width(call.name).filter(|_| !ty.is_float());
         let operation = operation.ok_or_else(|| call.unknown(if ty.is_float() { ty } else { self.integer_type() }))?;

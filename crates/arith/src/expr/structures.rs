@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use clarith_text::{Mistake, counted};
+use clarith_text::{SourceError, counted};
 
 use super::parser::{Syntax, SyntaxKind};
 use super::{Node, Scope};
@@ -72,7 +72,7 @@ impl Scope {
     }
 
     /// `None` for what means the same without the structure.
-    pub(super) fn in_structure(&self, syntax: &Syntax) -> Result<Option<Node>, Mistake> {
+    pub(super) fn in_structure(&self, syntax: &Syntax) -> Result<Option<Node>, SourceError> {
         match &self.structure {
             Structure::None => Ok(None),
             Structure::Field(modulus) => self.in_field(syntax, modulus).map(Some),
@@ -86,7 +86,7 @@ impl Scope {
         plain
     }
 
-    fn in_field(&self, syntax: &Syntax, modulus: &IBig) -> Result<Node, Mistake> {
+    fn in_field(&self, syntax: &Syntax, modulus: &IBig) -> Result<Node, SourceError> {
         let (plain, span) = (self.plain(modulus), syntax.span.clone());
         let constant = |number: IBig| Node::constant(Value::new(self.ty, number), span.clone());
         let SyntaxKind::Call { name, name_span, arguments, .. } = &syntax.kind else {
@@ -106,7 +106,7 @@ impl Scope {
             let inverse = applying(inv, vec![self.in_field(divisor, modulus)?]);
             return Ok(applying(mul, vec![self.in_field(dividend, modulus)?, inverse]));
         }
-        let mistake = |message: String| Mistake::new(name_span.clone(), message);
+        let mistake = |message: String| SourceError::new(name_span.clone(), message);
         let operation = find(name).ok_or_else(|| {
             let known = "it has + - * / ^ ==, inv, sqrt, and the operations that take `m`";
             mistake(format!("a field has no operation `{name}`")).with_help(known.to_owned())
@@ -130,8 +130,8 @@ impl Scope {
         }
         let (mut nodes, mut inverts) = (Vec::new(), false);
         for (position, argument) in arguments.iter().enumerate() {
-            let is_count =
-                matches!(operation.aim, ops::Aim::Power | ops::Aim::Shift) && position + 1 == arguments.len();
+            let is_count = matches!(operation.strategy, ops::Strategy::Power | ops::Strategy::Shift)
+                && position + 1 == arguments.len();
             if is_count {
                 let (is_negative, size) = plain.resolve(argument, self.ty)?.sign_and_size()?;
                 inverts = is_negative;
@@ -147,7 +147,7 @@ impl Scope {
         })
     }
 
-    fn on_curve(&self, syntax: &Syntax, curve: &'static Curve) -> Result<Option<Node>, Mistake> {
+    fn on_curve(&self, syntax: &Syntax, curve: &'static Curve) -> Result<Option<Node>, SourceError> {
         let constant = |value| Ok(Some(Node::constant(value, syntax.span.clone())));
         match &syntax.kind {
             SyntaxKind::Name(name) => match (self.variables.get(name), name.as_str()) {
@@ -161,9 +161,12 @@ impl Scope {
                 let ty = curve.coordinate_type();
                 let plain = Self { ty, structure: Structure::None, ..self.clone() };
                 let coordinate = |it| Ok(plain.resolve(it, ty)?.exact_value(ty)?.number());
-                let coordinates = arguments.iter().map(coordinate).collect::<Result<Vec<_>, Mistake>>()?;
+                let coordinates = arguments.iter().map(coordinate).collect::<Result<Vec<_>, SourceError>>()?;
                 let off_curve = || {
-                    Mistake::new(syntax.span.clone(), format!("this is not the x and y of a point of {}", curve.name))
+                    SourceError::new(
+                        syntax.span.clone(),
+                        format!("this is not the x and y of a point of {}", curve.name),
+                    )
                 };
                 constant(curve.affine(&curve.point_in(Coordinates::Affine, &coordinates).ok_or_else(off_curve)?))
             }
@@ -171,7 +174,7 @@ impl Scope {
                 let parts = arguments.iter().map(|it| self.resolve(it, self.ty)?.sign_and_size());
                 let (signs, nodes): (Vec<_>, _) = parts.collect::<Result<_, _>>()?;
                 let of_points = |name, nodes| {
-                    of_points(name, nodes, curve, &syntax.span).map_err(|why| Mistake::new(name_span.clone(), why))
+                    of_points(name, nodes, curve, &syntax.span).map_err(|why| SourceError::new(name_span.clone(), why))
                 };
                 let node = of_points(name, nodes)?;
                 Ok(Some(if signs.contains(&true) { of_points("neg", vec![node])? } else { node }))

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use clarith_text::{Mistake, quoted};
+use clarith_text::{SourceError, quoted};
 use regex::Regex;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,7 +32,7 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 /// The last token is always [`Kind::End`].
-pub fn split(text: &str) -> Result<Vec<Token>, Mistake> {
+pub fn split(text: &str) -> Result<Vec<Token>, SourceError> {
     let mut tokens = Vec::new();
     let mut rest = text;
     loop {
@@ -45,7 +45,7 @@ pub fn split(text: &str) -> Result<Vec<Token>, Mistake> {
         };
         let found = TOKEN.captures(rest).ok_or_else(|| {
             let message = format!("{} has no meaning in an expression", quoted(&next.to_string()));
-            Mistake::new(start..start + next.len_utf8(), message)
+            SourceError::new(start..start + next.len_utf8(), message)
         })?;
         let (kind, word) = match &found[0] {
             word if found.name("number").is_some() => (Kind::Number, word.split_whitespace().collect()),

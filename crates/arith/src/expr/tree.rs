@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::ops::{self, Answer, Evaluated, Fate, Operation, Undefined};
+use crate::ops::{self, Answer, EvalStatus, Evaluated, Operation, Undefined};
 use crate::{Batch, Name, Tuple, Type, Value};
 
 #[derive(Clone, Debug)]
@@ -140,15 +140,16 @@ impl Node {
             Term::Constant(value) => Evaluated::repeating(value, operands.columns.first().map_or(1, |it| it.rows())),
             Term::Operand(name) => Evaluated::of_column(&operands[*name]),
             Term::Cast(inner) => {
-                let Evaluated { numbers, mut fates } = inner.evaluate_by_steps(operands, in_vector, observe);
+                let Evaluated { numbers, mut statuses } = inner.evaluate_by_steps(operands, in_vector, observe);
                 let exact = (inner.ty == Type::Unbounded).then(|| numbers.clone());
                 let numbers = numbers.cast(self.ty);
                 // Leaving the unbounded integers is where an exact formula wraps.
                 if let Some(exact) = exact {
-                    let wrapped = fates.iter_mut().enumerate().filter(|(row, _)| numbers.get(*row) != exact.get(*row));
-                    wrapped.for_each(|(_, fate)| *fate = Fate::Wrapped.max(*fate));
+                    let wrapped =
+                        statuses.iter_mut().enumerate().filter(|(row, _)| numbers.get(*row) != exact.get(*row));
+                    wrapped.for_each(|(_, status)| *status = EvalStatus::Wrapped.max(*status));
                 }
-                Evaluated { numbers, fates }
+                Evaluated { numbers, statuses }
             }
             Term::Apply(operation, nodes) => {
                 let arguments =

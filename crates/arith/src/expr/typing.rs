@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use clarith_text::{Mistake, counted, quoted, suggestion};
+use clarith_text::{SourceError, counted, quoted, suggestion};
 
 use super::parser::{Syntax, SyntaxKind};
 use super::{CONSTANTS, Node, Structure, Term, constant_names};
@@ -38,13 +38,13 @@ pub(super) struct Call<'a> {
 }
 
 impl Call<'_> {
-    pub fn check_arity(&self, operation: Operation) -> Result<(), Mistake> {
+    pub fn check_arity(&self, operation: Operation) -> Result<(), SourceError> {
         let (given, wanted) = (self.arguments.len(), operation.operands.len());
         let message = || format!("`{}` takes {}, not {given}", operation.usage(), counted(wanted, "operand"));
-        if given == wanted { Ok(()) } else { Err(Mistake::new(self.name_span.clone(), message())) }
+        if given == wanted { Ok(()) } else { Err(SourceError::new(self.name_span.clone(), message())) }
     }
 
-    pub fn unknown(&self, ty: Type) -> Mistake {
+    pub fn unknown(&self, ty: Type) -> SourceError {
         let help = match self.name {
             "pow" if !ty.is_float() => {
                 Some("`^` means power, which only big integers have; exclusive or is `xor(a, b)`".into())
@@ -56,7 +56,7 @@ impl Call<'_> {
             }
             _ => ops::help_for_unknown(self.name, &[ty]),
         };
-        Mistake::new(self.name_span.clone(), format!("{ty} has no operation {}", quoted(self.name))).with_help(help)
+        SourceError::new(self.name_span.clone(), format!("{ty} has no operation {}", quoted(self.name))).with_help(help)
     }
 }
 
@@ -78,7 +78,7 @@ impl Scope {
     }
 
     /// `wanted` is the type of a literal in this place.
-    pub(super) fn resolve(&self, syntax: &Syntax, wanted: Type) -> Result<Node, Mistake> {
+    pub(super) fn resolve(&self, syntax: &Syntax, wanted: Type) -> Result<Node, SourceError> {
         if let Some(truth) = self.truth(syntax)? {
             return Ok(truth);
         }
@@ -108,7 +108,7 @@ impl Scope {
     }
 
     /// `short(-1)` is a literal of that type, and `short(a + b)` a conversion to it.
-    fn typed(&self, ty: Type, call: Call) -> Result<Node, Mistake> {
+    fn typed(&self, ty: Type, call: Call) -> Result<Node, SourceError> {
         match call.arguments {
             [literal] if is_literal(literal, ty) => Ok(Node { span: call.span, ..self.resolve(literal, ty)? }),
             _ => self.apply(Call { name: &format!("convert_{ty}"), ..call }),
@@ -119,7 +119,7 @@ impl Scope {
         name.parse().ok().filter(|name| self.has_operands && Name::OPERANDS.contains(name))
     }
 
-    fn look_up(&self, name: &str, wanted: Type, span: Range<usize>) -> Result<Node, Mistake> {
+    fn look_up(&self, name: &str, wanted: Type, span: Range<usize>) -> Result<Node, SourceError> {
         if let Some(operand) = self.operand(name) {
             let ty = self.operand_types.get(&operand).copied().filter(|_| self.ty.is_float()).unwrap_or(self.ty);
             return Ok(Node { term: Term::Operand(operand), ty, span });
@@ -129,10 +129,10 @@ impl Scope {
         let value = match self.variables.get(name).cloned().or(constant) {
             Some(value) if value.ty == wanted => value,
             Some(Value { ty: Type::Limbs(_), .. }) => {
-                return Err(Mistake::new(span, format!("`{name}` is a point, and a number is needed here")));
+                return Err(SourceError::new(span, format!("`{name}` is a point, and a number is needed here")));
             }
             Some(value) if value.ty.is_float() || wanted.is_float() => {
-                return Err(Mistake::new(
+                return Err(SourceError::new(
                     span,
                     format!(
                         "`{name}` is of type {}, not {wanted}",
@@ -144,7 +144,7 @@ impl Scope {
             Some(value) if value.ty.is_signed() && !wanted.is_native() => value.cast(wanted),
             Some(value) => fit(&Integer { number: value.number(), is_pattern: false }, wanted, &span)?,
             None => {
-                let mistake = Mistake::new(span, format!("unknown name {}", quoted(name)));
+                let mistake = SourceError::new(span, format!("unknown name {}", quoted(name)));
                 return Err(mistake.with_help(self.help_for_name(name)));
             }
         };
@@ -163,23 +163,24 @@ impl Scope {
         suggestion(name, known).or(self.has_operands.then(|| "the operands are a to h, and m".into()))
     }
 
-    fn apply_exactly(&self, operation: Operation, call: Call) -> Result<Node, Mistake> {
+    fn apply_exactly(&self, operation: Operation, call: Call) -> Result<Node, SourceError> {
         call.check_arity(operation)?;
         let nodes = call.arguments.iter().map(|it| self.resolve(it, Type::Unbounded)).collect::<Result<Vec<_>, _>>()?;
         if let Some(float) = nodes.iter().find(|node| node.ty.is_float()) {
-            return Err(Mistake::new(float.span.clone(), "this is a float, and exact arithmetic is for integers"));
+            return Err(SourceError::new(float.span.clone(), "this is a float, and exact arithmetic is for integers"));
         }
         let varies = |node: &Node| node.descendants().iter().any(|it| matches!(it.term, Term::Operand(_)));
         if let (Family::Power, [_, exponent]) = (operation.family, &nodes[..])
             && varies(exponent)
         {
-            let mistake = Mistake::new(exponent.span.clone(), "an exact power with this exponent is mostly too large");
+            let mistake =
+                SourceError::new(exponent.span.clone(), "an exact power with this exponent is mostly too large");
             return Err(mistake.with_help("use `powmod(a, b, m)`; exclusive or is `xor(a, b)`".to_owned()));
         }
         Ok(Node::applying(operation, nodes, call.span))
     }
 
-    fn apply(&self, call: Call) -> Result<Node, Mistake> {
+    fn apply(&self, call: Call) -> Result<Node, SourceError> {
         // Literals wait until the operation's type is known.
         let mut computed: Vec<Option<Node>> = Vec::new();
         for argument in call.arguments {
@@ -227,7 +228,7 @@ impl Scope {
                     continue;
                 }
             };
-            return Err(Mistake::new(node.span, objection));
+            return Err(SourceError::new(node.span, objection));
         }
         Ok(Node::applying(operation, nodes, call.span))
     }
@@ -250,8 +251,8 @@ pub(super) fn is_literal(syntax: &Syntax, ty: Type) -> bool {
 
 /// A number with its sign. The small types have no power, so `2^15` is a literal there too.
 /// For the others a sign is an operation, and wraps.
-fn integer_literal(syntax: &Syntax, ty: Type) -> Result<Option<Integer>, Mistake> {
-    let mistake = |message: String| Mistake::new(syntax.span.clone(), message);
+fn integer_literal(syntax: &Syntax, ty: Type) -> Result<Option<Integer>, SourceError> {
+    let mistake = |message: String| SourceError::new(syntax.span.clone(), message);
     let (name, arguments, is_sign) = match &syntax.kind {
         SyntaxKind::Number(text) => return literal::integer(text, LeadingZero::Decimal).map(Some).map_err(mistake),
         // `neg(1)` is spelt as an operation, and stays one.
@@ -260,7 +261,7 @@ fn integer_literal(syntax: &Syntax, ty: Type) -> Result<Option<Integer>, Mistake
         }
         _ => return Ok(None),
     };
-    let unsigned = |operand| -> Result<Option<IBig>, Mistake> {
+    let unsigned = |operand| -> Result<Option<IBig>, SourceError> {
         let plain = integer_literal(operand, ty)?.filter(|it| !it.is_pattern || it.number <= (-ty.least()).into());
         Ok(plain.map(|it| it.number).filter(|number| *number >= IBig::ZERO))
     };
@@ -280,7 +281,7 @@ fn integer_literal(syntax: &Syntax, ty: Type) -> Result<Option<Integer>, Mistake
     Ok(number.map(|number| Integer { number, is_pattern: false }))
 }
 
-fn fit(literal: &Integer, ty: Type, span: &Range<usize>) -> Result<Value, Mistake> {
+fn fit(literal: &Integer, ty: Type, span: &Range<usize>) -> Result<Value, SourceError> {
     let value = Value::new(ty, literal.number.clone());
     if value.number() == literal.number || (literal.is_pattern && *value.bits() == literal.number) {
         return Ok(value);
@@ -289,11 +290,11 @@ fn fit(literal: &Integer, ty: Type, span: &Range<usize>) -> Result<Value, Mistak
         Type::Big(_) | Type::Unbounded => format!("0 to 2^{} - 1", ty.bits()),
         _ => format!("{} to {}", ty.least(), ty.greatest()),
     };
-    Err(Mistake::new(span.clone(), format!("this does not fit in {ty}, which holds {range}")))
+    Err(SourceError::new(span.clone(), format!("this does not fit in {ty}, which holds {range}")))
 }
 
-fn float_literal(syntax: &Syntax, ty: Type) -> Result<Option<Value>, Mistake> {
-    let (mistake, format) = (|message: String| Mistake::new(syntax.span.clone(), message), Format::of(ty));
+fn float_literal(syntax: &Syntax, ty: Type) -> Result<Option<Value>, SourceError> {
+    let (mistake, format) = (|message: String| SourceError::new(syntax.span.clone(), message), Format::of(ty));
     let bits = match &syntax.kind {
         SyntaxKind::Name(name) if literal::is_pi(name) => Some(format.nearest(std::f64::consts::PI)),
         SyntaxKind::Name(name) => literal::real(name, ty).ok().map(|real| real.bits),

@@ -75,7 +75,7 @@ pub struct Errors {
 
 /// A stretch of the first operand's values, with both ends.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Stretch {
+pub struct OperandRange {
     pub is_right: bool,
     pub ends: [Value; 2],
     pub binades: usize,
@@ -155,7 +155,7 @@ impl Errors {
     }
 
     /// In order, the runs of binades that have wrong results, and the stretches between them that have none.
-    pub fn stretches(&self) -> Vec<Stretch> {
+    pub fn stretches(&self) -> Vec<OperandRange> {
         let Some((_, ty)) = self.operand else {
             return Vec::new();
         };
@@ -170,7 +170,7 @@ impl Errors {
             let end = wrong_in(at + 1).map_or(*run[run.len() - 1].tried.end(), |after| after.start() - 1);
             let ends = wrong_in(at).map_or([start, end], |wrong| [*wrong.start(), *wrong.end()]);
             let ends = ends.map(|rank| Value::new(ty, Format::of(ty).at_rank(rank)));
-            Stretch { is_right: run[0].wrong.is_none(), ends, binades: run.len() }
+            OperandRange { is_right: run[0].wrong.is_none(), ends, binades: run.len() }
         };
         runs.iter().enumerate().map(stretch).collect()
     }

@@ -1,6 +1,6 @@
 //! What an operation on floats means, and how near a result must come to that.
 
-use super::{Format, Liberties, Real, Rounding};
+use super::{FastMath, Format, Real, Rounding};
 use crate::Type;
 
 pub const MAX_OPERANDS: usize = 8;
@@ -15,7 +15,7 @@ pub struct Operands {
     pub ty: Type,
     pub result: Type,
     pub in_vector: bool,
-    pub liberties: Liberties,
+    pub fast_math: FastMath,
     pub(super) count: usize,
     pub(super) values: [f64; MAX_OPERANDS],
     /// The bits, for what a `double` cannot hold: a `long`, or a NaN's payload.
@@ -37,8 +37,8 @@ pub(super) fn value_of(ty: Type, word: u64) -> f64 {
 }
 
 impl Operands {
-    pub fn none(ty: Type, result: Type, in_vector: bool, liberties: Liberties) -> Self {
-        Self { ty, result, in_vector, liberties, count: 0, values: [0.0; MAX_OPERANDS], words: [0; MAX_OPERANDS] }
+    pub fn none(ty: Type, result: Type, in_vector: bool, fast_math: FastMath) -> Self {
+        Self { ty, result, in_vector, fast_math, count: 0, values: [0.0; MAX_OPERANDS], words: [0; MAX_OPERANDS] }
     }
 
     #[inline]
@@ -233,7 +233,7 @@ impl Function {
             Kind::Approximation(approximation) => approximation,
         };
         let value = (approximation.quick)(operands);
-        let may_lose_sign = self.may_give_plus_zero && operands.liberties.is_embedded && operands.result == Type::Float;
+        let may_lose_sign = self.may_give_plus_zero && operands.fast_math.is_embedded && operands.result == Type::Float;
         if may_lose_sign && Format::FLOAT.nearest(value) == Format::FLOAT.sign() {
             return Estimate::Definite(Definite::Either(-0.0, 0.0));
         }
@@ -247,7 +247,7 @@ impl Function {
 
     pub fn bound(&self, operands: &Operands) -> Bound {
         match &self.kind {
-            _ if !self.is_basic && operands.liberties.lifts_bounds_of(operands.ty) => Bound::None,
+            _ if !self.is_basic && operands.fast_math.lifts_bounds_of(operands.ty) => Bound::None,
             Kind::Definite(_) => Bound::Nearest,
             Kind::Approximation(approximation) => (approximation.bound)(operands),
         }

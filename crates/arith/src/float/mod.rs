@@ -1,33 +1,33 @@
 //! Floats: their formats, their true results, and how far a device's may lie from those.
 //!
 //! ```text
-//! Real ─ elementary, special ─ Function ┬ Gauge ─ Errors
+//! Real ─ elementary, special ─ Function ┬ Ulp oracle ─ Errors
 //!                              formula ─┘
 //! ```
 
 mod elementary;
 mod errors;
+mod fast_math;
 mod format;
 mod formula;
 mod function;
-mod gauge;
-mod liberties;
 mod real;
 pub mod runs;
 mod special;
 #[cfg(test)]
 mod tests;
+mod ulp_oracle;
 
 pub(crate) use elementary::{ln_2, ln_10, pi};
-pub use errors::{Errors, Measure, Stretch, Unjudged};
+pub use errors::{Errors, Measure, OperandRange, Unjudged};
+pub use fast_math::{FastMath, Relaxation};
 pub use format::{Format, Rounding, two_to};
 pub(crate) use function::{Approximation, Definite, Kind, RoundedTo};
 pub use function::{Bound, Function, Operands};
-pub use gauge::{Gauge, Judge};
-pub use liberties::{Liberties, Relaxation};
 pub(crate) use real::Real;
 use rustc_apfloat::ieee::{Double, Half, Single};
 use rustc_apfloat::{Float, Round};
+pub use ulp_oracle::{Judge, UlpOracle};
 
 use crate::Type;
 

@@ -5,7 +5,7 @@ use super::function::{Estimate, Truth};
 use super::*;
 use crate::expr::{self, Formula, Scope};
 use crate::operands::{Generator, Random, hard_fma};
-use crate::{Claim, Contract, Name, Oracle, Tuple, Value, ops};
+use crate::{Contract, Name, Oracle, Spec, Tuple, Value, ops};
 
 #[test]
 fn rounding_agrees_with_llvms_software_floats() {
@@ -73,13 +73,15 @@ fn the_quick_reference_is_within_its_doubt_of_the_exact_one() {
     let rows = std::env::var("CLARITH_TEST_ROWS").map_or(300, |it| it.parse().unwrap());
     let mut disagreements = Vec::new();
     for operation in ops::all().filter(|it| matches!(it.ty, Type::Float | Type::Double)) {
-        let claim = Claim::plain(Formula::of(operation));
-        let (generator, mut random) = (Generator::new(&claim, claim.signature.clone()), Random::new(2, operation.name));
+        let spec = Spec::plain(Formula::of(operation));
+        let (generator, mut random) = (Generator::new(&spec, spec.signature.clone()), Random::new(2, operation.name));
         let batches =
             [generator.edges(rows as u64), generator.hard(rows, &mut random), generator.uniform(rows / 4, &mut random)];
-        for (part, promise) in [operation].into_iter().chain(operation.further()).zip(claim.promises()) {
-            let (function, judge) =
-                (part.function().unwrap(), promise.gauge.as_ref().unwrap().under(Liberties::default(), false));
+        for (part, postcondition) in [operation].into_iter().chain(operation.further()).zip(spec.postconditions()) {
+            let (function, judge) = (
+                part.function().unwrap(),
+                postcondition.ulp_oracle.as_ref().unwrap().under(FastMath::default(), false),
+            );
             let is_meant =
                 |row: &Operands| function.exact.is_some() && function.takes_as_reals(row) && judge.admits(row);
             let wrong = batches
@@ -128,23 +130,23 @@ fn edge_cases_are_those_of_another_c_library() {
         ("lgamma", |x| libm::lgamma(x[0])),
     ];
     for (name, theirs) in table {
-        let claim = Claim::plain(Formula::of(ops::find(name, Type::Double).unwrap()));
-        let judge = claim.promises()[0].gauge.as_ref().unwrap().under(Liberties::default(), false);
-        for row in judge.rows(&Generator::new(&claim, claim.signature.clone()).edges(4096)) {
+        let spec = Spec::plain(Formula::of(ops::find(name, Type::Double).unwrap()));
+        let judge = spec.postconditions()[0].ulp_oracle.as_ref().unwrap().under(FastMath::default(), false);
+        for row in judge.rows(&Generator::new(&spec, spec.signature.clone()).edges(4096)) {
             let theirs = theirs(&row).to_bits();
             assert!(judge.measure(&row, theirs).is_right, "{name} of {:?} is not {}", &row[..], judge.roughly(&row));
         }
     }
 }
 
-fn oracle(text: &str, ty: Type, ulps: Option<f64>, liberties: Liberties) -> Oracle {
+fn oracle(text: &str, ty: Type, ulps: Option<f64>, fast_math: FastMath) -> Oracle {
     let formula = Formula::parse(text, &Scope::with_operands(ty)).unwrap();
-    Oracle { liberties, ..Oracle::new(Claim::new(formula, Contract { ulps, ..Contract::default() }).unwrap()) }
+    Oracle { fast_math, ..Oracle::new(Spec::new(formula, Contract { ulps, ..Contract::default() }).unwrap()) }
 }
 
 /// Those of the `results` that are right.
 fn allowed(oracle: &Oracle, operands: &str, results: &str) -> String {
-    let inputs = oracle.claim.signature.inputs.iter().zip(operands.split(' '));
+    let inputs = oracle.spec.signature.inputs.iter().zip(operands.split(' '));
     let operands: Tuple = inputs.map(|(input, text)| (input.name, expr::constant(text, input.ty).unwrap())).collect();
     let Some(expected) = oracle.expect_one(&operands) else {
         return "not sent".into();
@@ -214,7 +216,7 @@ fn built_ins_are_held_to_the_specification() {
     ];
     for (text, operands, results, right) in table {
         assert_eq!(
-            allowed(&oracle(text, Type::Float, None, Liberties::default()), operands, results),
+            allowed(&oracle(text, Type::Float, None, FastMath::default()), operands, results),
             right,
             "{text} of {operands}"
         );
@@ -223,9 +225,9 @@ fn built_ins_are_held_to_the_specification() {
 
 #[test]
 fn each_liberty_excuses_only_its_own() {
-    let strict = Liberties::default();
-    let relaxed = Liberties { relaxation: Relaxation::Tabled, ..strict };
-    let embedded = Liberties { is_embedded: true, ..strict };
+    let strict = FastMath::default();
+    let relaxed = FastMath { relaxation: Relaxation::Tabled, ..strict };
+    let embedded = FastMath { is_embedded: true, ..strict };
     let table = [
         (strict.flushing(), "fma(a, b, c)", "0x1p-126 0.5 0", "0x1p-127 -0 0x1p-126", "0x1p-127 -0"),
         (strict.flushing(), "fma(a, b, c)", "1e-45 0x1p125 0", "0x1p-24 0 1", "0x1p-24 0"),
@@ -233,23 +235,23 @@ fn each_liberty_excuses_only_its_own() {
         (strict.flushing(), "log(a)", "1e-40", "-inf 0", "-inf"),
         (strict, "signbit(a * b)", "inf 0", "0 1", "not sent"),
         (strict.flushing(), "a * b + c", "0x1p-126 0.5 1", "1", "not sent"),
-        (Liberties { ignores_zero_sign: true, ..strict }, "sinpi(a)", "1", "0 -0 1e-45", "0 -0"),
-        (Liberties { assumes_finite: true, ..strict }, "exp(a)", "100", "0", "not sent"),
+        (FastMath { ignores_zero_sign: true, ..strict }, "sinpi(a)", "1", "0 -0 1e-45", "0 -0"),
+        (FastMath { assumes_finite: true, ..strict }, "exp(a)", "100", "0", "not sent"),
         (embedded, "exp2(a)", "1", "0x1.fffff8p0 0x1.fffff6p0", "0x1.fffff8p0"),
-        (Liberties { rounds_division: true, ..strict }, "a / b", "1 3", "0.33333334 0.3333333", "0.33333334"),
+        (FastMath { rounds_division: true, ..strict }, "a / b", "1 3", "0.33333334 0.3333333", "0.33333334"),
         (relaxed, "sin(a)", "1", "0.8418 0.8421", "0.8418"),
         (relaxed, "sin(a)", "4", "7", "7"),
         (relaxed, "fmod(a, b)", "7 4", "3 -1", "3"),
-        (Liberties { relaxation: Relaxation::Unbounded, ..strict }, "fmod(a, b)", "7 4", "3 -1", "3 -1"),
-        (Liberties { assumes_finite: true, ..strict }, "ilogb(a)", "0", "-127", "not sent"),
+        (FastMath { relaxation: Relaxation::Unbounded, ..strict }, "fmod(a, b)", "7 4", "3 -1", "3 -1"),
+        (FastMath { assumes_finite: true, ..strict }, "ilogb(a)", "0", "-127", "not sent"),
         (embedded, "a * b", "-1 0", "0 -0 1", "0 -0"),
         (embedded, "a + b", "-0 -0", "0 -0", "0 -0"),
         (embedded, "a - b", "1 1", "0 -0", "0"),
         (strict, "a * b", "-1 0", "0 -0", "-0"),
     ];
-    for (liberties, text, operands, results, right) in table {
+    for (fast_math, text, operands, results, right) in table {
         assert_eq!(
-            allowed(&oracle(text, Type::Float, None, liberties), operands, results),
+            allowed(&oracle(text, Type::Float, None, fast_math), operands, results),
             right,
             "{text} of {operands}"
         );
@@ -261,7 +263,7 @@ fn a_driver_may_work_a_half_fma_out_in_float() {
     let near_a_tie = "-0.00012588501 -0.00023674965 -6.1035156e-5";
     let allowed_under = |computes_halves_in_float| {
         let oracle =
-            oracle("fma(a, b, c)", Type::Half, None, Liberties { computes_halves_in_float, ..Liberties::default() });
+            oracle("fma(a, b, c)", Type::Half, None, FastMath { computes_halves_in_float, ..FastMath::default() });
         allowed(&oracle, near_a_tie, "-6.097555e-5 -6.1035156e-5")
     };
     assert_eq!([false, true].map(allowed_under), ["-6.097555e-5", "-6.097555e-5 -6.1035156e-5"]);
@@ -295,7 +297,7 @@ fn a_formula_means_its_real_value() {
     ];
     for (ty, text, operands, results, right) in table {
         assert_eq!(
-            allowed(&oracle(text, ty, Some(2.0), Liberties::default()), operands, results),
+            allowed(&oracle(text, ty, Some(2.0), FastMath::default()), operands, results),
             right,
             "{text} of {operands}"
         );
@@ -332,7 +334,7 @@ fn a_formula_is_judged_at_its_jumps_and_ties() {
         (Type::Float, "ceil(1 + exp(-a))", "1e30", "2", "2"),
     ];
     for (ty, text, operands, results, right) in table {
-        let oracle = oracle(text, ty, Some(0.0), Liberties::default());
+        let oracle = oracle(text, ty, Some(0.0), FastMath::default());
         assert_eq!(allowed(&oracle, operands, results), right, "{text} of {operands}");
     }
 }
@@ -362,8 +364,8 @@ fn usual_formulas_are_decided_on_every_operand() {
         "sqrt(1 - sin(a) * sin(a))",
     ];
     let undecided = |(text, ty, ulps): (&str, Type, f64)| {
-        let oracle = oracle(text, ty, Some(ulps), Liberties::default());
-        let generator = Generator::new(&oracle.claim, oracle.claim.signature.clone());
+        let oracle = oracle(text, ty, Some(ulps), FastMath::default());
+        let generator = Generator::new(&oracle.spec, oracle.spec.signature.clone());
         let mut inputs = generator.edges(300);
         inputs.append(generator.hard(300, &mut Random::new(1, text)));
         let outputs = oracle.expect(&inputs).outputs;
@@ -378,9 +380,9 @@ fn usual_formulas_are_decided_on_every_operand() {
 fn a_formulas_quick_value_is_within_its_doubt() {
     let formulas = ["a - b * trunc(a / b)", "sin(a * 0.1) / (b * b - 1)", "fmod(a * 0.3, b)", "a * 0.1 < b ? a : -a"];
     for text in formulas {
-        let oracle = oracle(text, Type::Float, Some(1.0), Liberties::default());
-        let (claim, judge) = (&oracle.claim, oracle.judge_of(Name::R).unwrap());
-        let batch = Generator::new(claim, claim.signature.clone()).hard(3000, &mut Random::new(3, text));
+        let oracle = oracle(text, Type::Float, Some(1.0), FastMath::default());
+        let (spec, judge) = (&oracle.spec, oracle.judge_of(Name::R).unwrap());
+        let batch = Generator::new(spec, spec.signature.clone()).hard(3000, &mut Random::new(3, text));
         let mut compared = 0;
         for row in judge.rows(&batch) {
             let (value, doubt) = judge.within(&row);

@@ -4,8 +4,8 @@
 use super::{Random, set_operand};
 use crate::expr::{Node, Term};
 use crate::number::{BitTest, inverse, residue};
-use crate::ops::{Aim, Operation};
-use crate::{Batch, Claim, IBig, Signature, Type};
+use crate::ops::{Operation, Strategy};
+use crate::{Batch, IBig, Signature, Spec, Type};
 
 #[derive(Clone)]
 pub struct Dividends {
@@ -16,10 +16,10 @@ pub struct Dividends {
 }
 
 impl Dividends {
-    /// `bounds` are the numbers that the claim's condition compares with.
-    pub fn of(claim: &Claim, bounds: &[IBig]) -> Option<Self> {
-        let division = |(operation, nodes): (Operation, &[Node])| match (operation.aim, nodes) {
-            (Aim::Quotient, [dividend, divisor]) => match (&dividend.uncast().term, &divisor.uncast().term) {
+    /// `bounds` are the numbers that the spec's condition compares with.
+    pub fn of(spec: &Spec, bounds: &[IBig]) -> Option<Self> {
+        let division = |(operation, nodes): (Operation, &[Node])| match (operation.strategy, nodes) {
+            (Strategy::Quotient, [dividend, divisor]) => match (&dividend.uncast().term, &divisor.uncast().term) {
                 (Term::Apply(..), Term::Constant(it)) if it.number() > IBig::ONE => {
                     Some((dividend.clone(), it.number()))
                 }
@@ -27,12 +27,12 @@ impl Dividends {
             },
             _ => None,
         };
-        let divisions = Vec::from_iter(claim.formula.operations().filter_map(division));
-        let of_inputs = claim.signature.inputs.iter().filter_map(|input| Some(input.bound()? - IBig::ONE));
+        let divisions = Vec::from_iter(spec.formula.operations().filter_map(division));
+        let of_inputs = spec.signature.inputs.iter().filter_map(|input| Some(input.bound()? - IBig::ONE));
         let limits = Vec::from_iter(bounds.iter().cloned().chain(of_inputs).filter(|limit| *limit > IBig::ZERO));
-        let is_plain = claim.contract.modulus.is_none()
-            && claim.formula.nodes().all(|node| !node.ty.is_float())
-            && claim.signature.inputs.iter().all(|input| !matches!(input.ty, Type::Limbs(_)));
+        let is_plain = spec.contract.modulus.is_none()
+            && spec.formula.nodes().all(|node| !node.ty.is_float())
+            && spec.signature.inputs.iter().all(|input| !matches!(input.ty, Type::Limbs(_)));
         (is_plain && !divisions.is_empty() && !limits.is_empty()).then_some(Self { divisions, limits })
     }
 

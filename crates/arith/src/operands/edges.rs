@@ -1,9 +1,9 @@
 //! The values at which a type's behaviour changes, simplest first.
 
 use crate::number::{BitTest, ones, power_of_two, residue, wrapped};
-use crate::ops::Aim;
+use crate::ops::Strategy;
 use crate::prime::Prime;
-use crate::{Claim, IBig, Name};
+use crate::{IBig, Name, Spec};
 
 /// Of an integer with `width` bits, signed or not.
 pub fn integer(width: usize) -> Vec<IBig> {
@@ -28,17 +28,16 @@ pub fn modular(modulus: &IBig) -> [IBig; 4] {
     [modulus - 1, modulus - 2, half.clone(), half + 1]
 }
 
-/// Exponents around the order of the field's group, and 1, -1, 2 and -2 in Montgomery's form, where the claim has those.
-pub fn of_field(claim: &Claim) -> Vec<IBig> {
-    let (Some(modulus), mut values) = (&claim.contract.modulus, Vec::new()) else {
+/// Exponents around the order of the field's group, and 1, -1, 2 and -2 in Montgomery's form, where the spec has those.
+pub fn of_field(spec: &Spec) -> Vec<IBig> {
+    let (Some(modulus), mut values) = (&spec.contract.modulus, Vec::new()) else {
         return Vec::new();
     };
-    if claim.formula.operations().any(|(operation, _)| operation.aim == Aim::Power) {
+    if spec.formula.operations().any(|(operation, _)| operation.strategy == Strategy::Power) {
         values.extend(modular(modulus).into_iter().chain([modulus.clone(), modulus * 2 - 2]));
     }
-    if claim.contract.montgomery || claim.formula.operations().any(|(it, _)| it.montgomery_operands > 0) {
-        values
-            .extend([1, -1, 2, -2].map(|element| residue(&(IBig::from(element) << claim.formula.ty.bits()), modulus)));
+    if spec.contract.montgomery || spec.formula.operations().any(|(it, _)| it.montgomery_operands > 0) {
+        values.extend([1, -1, 2, -2].map(|element| residue(&(IBig::from(element) << spec.formula.ty.bits()), modulus)));
     }
     values
 }
@@ -55,10 +54,10 @@ pub struct SquareRoots {
 impl SquareRoots {
     const GREATEST_DISTANCE: i32 = 256;
 
-    pub fn of(claim: &Claim) -> Option<Self> {
-        let prime = claim.contract.modulus.clone().filter(|it| it.bit_len() <= 64 && Prime::new(it).is_some())?;
-        let operands = claim.signature.inputs.iter().filter(|input| input.name != Name::M).count();
-        (operands == 1 && claim.contract.points.is_none()).then_some(Self { prime })
+    pub fn of(spec: &Spec) -> Option<Self> {
+        let prime = spec.contract.modulus.clone().filter(|it| it.bit_len() <= 64 && Prime::new(it).is_some())?;
+        let operands = spec.signature.inputs.iter().filter(|input| input.name != Name::M).count();
+        (operands == 1 && spec.contract.points.is_none()).then_some(Self { prime })
     }
 
     pub fn roots(&self) -> impl Iterator<Item = IBig> {

@@ -2,10 +2,10 @@
 
 use super::{Random, halfway, hard_fma};
 use crate::expr::{Condition, Term};
-use crate::float::{self, Format, Liberties, Real, Rounding, two_to};
+use crate::float::{self, FastMath, Format, Real, Rounding, two_to};
 use crate::number::{low_word, power_of_two};
-use crate::ops::Aim;
-use crate::{Claim, IBig, Input, Signature};
+use crate::ops::Strategy;
+use crate::{IBig, Input, Signature, Spec};
 
 /// How many changes in a function's behaviour are looked for. A sine has no end of them.
 const MAX_LANDMARKS: usize = 48;
@@ -91,7 +91,7 @@ impl Random {
 
 #[derive(Clone)]
 pub struct FloatSource {
-    aims: Vec<Aim>,
+    strategies: Vec<Strategy>,
     /// Where the function or the condition changes: zeros, poles, overflow, the ends of a domain.
     landmarks: Vec<f64>,
     /// The numbers that the condition compares with, in order.
@@ -101,22 +101,27 @@ pub struct FloatSource {
 }
 
 impl FloatSource {
-    pub fn of(claim: &Claim) -> Option<Self> {
-        let mut bounds = Vec::from_iter(claim.contract.condition.iter().flat_map(Condition::float_bounds));
+    pub fn of(spec: &Spec) -> Option<Self> {
+        let mut bounds = Vec::from_iter(spec.contract.condition.iter().flat_map(Condition::float_bounds));
         bounds.extend(Vec::from_iter(bounds.iter().map(|bound| -bound)));
         bounds.sort_by(f64::total_cmp);
-        let constants = claim.formula.nodes().filter_map(|node| match &node.term {
+        let constants = spec.formula.nodes().filter_map(|node| match &node.term {
             Term::Constant(value) if value.ty.is_float() => Some(float::widen(value.ty, value.word())),
             _ => None,
         });
-        let mut aims = Vec::from_iter(claim.formula.operations().map(|(operation, _)| operation.aim));
+        let mut strategies = Vec::from_iter(spec.formula.operations().map(|(operation, _)| operation.strategy));
         // `a * b + c` has the hard cases of an `fma`, and the root of a sum those of a length.
-        aims.extend((aims.contains(&Aim::Sum) && aims.contains(&Aim::Product)).then_some(Aim::Rounding));
-        aims.extend((aims.contains(&Aim::Sum) && aims.contains(&Aim::Root)).then_some(Aim::Length));
-        let landmarks = bounds.iter().copied().chain(constants).chain(changes(claim)).collect();
-        let converts_integers = !claim.formula.ty.is_float();
-        claim.formula.nodes().any(|node| node.ty.is_float()).then_some(Self {
-            aims,
+        strategies.extend(
+            (strategies.contains(&Strategy::Sum) && strategies.contains(&Strategy::Product))
+                .then_some(Strategy::Rounding),
+        );
+        strategies.extend(
+            (strategies.contains(&Strategy::Sum) && strategies.contains(&Strategy::Root)).then_some(Strategy::Length),
+        );
+        let landmarks = bounds.iter().copied().chain(constants).chain(changes(spec)).collect();
+        let converts_integers = !spec.formula.ty.is_float();
+        spec.formula.nodes().any(|node| node.ty.is_float()).then_some(Self {
+            strategies,
             landmarks,
             bounds,
             converts_integers,
@@ -137,35 +142,35 @@ impl FloatSource {
 
     /// Sets the bits of the inputs that it has a choice for.
     pub fn aim(&self, signature: &Signature, aimed: &mut [Option<IBig>], random: &mut Random) {
-        let aim = self.aims.get(random.below(self.aims.len())).copied().unwrap_or(Aim::Bits);
+        let strategy = self.strategies.get(random.below(self.strategies.len())).copied().unwrap_or(Strategy::Bits);
         let mut inputs = Vec::from_iter(signature.inputs.iter().zip(aimed));
         inputs.sort_by_key(|(input, _)| input.name);
         let format = Format::of(inputs[0].0.ty);
-        let hard_to_round = match aim {
+        let hard_to_round = match strategy {
             _ if inputs.iter().any(|(it, _)| it.ty != inputs[0].0.ty) => Vec::new(),
-            Aim::Rounding => hard_fma(format, random).into(),
-            Aim::Root if random.one_in(4) => vec![halfway::radicand(format, random)],
-            Aim::Quotient if random.one_in(4) => halfway::dividend_and_divisor(format, random).into(),
-            Aim::Length if random.one_in(4) => halfway::sides(format, random).into(),
+            Strategy::Rounding => hard_fma(format, random).into(),
+            Strategy::Root if random.one_in(4) => vec![halfway::radicand(format, random)],
+            Strategy::Quotient if random.one_in(4) => halfway::dividend_and_divisor(format, random).into(),
+            Strategy::Length if random.one_in(4) => halfway::sides(format, random).into(),
             _ => Vec::new(),
         };
         let mut earlier: Vec<f64> = Vec::new();
         for (position, (input, aimed)) in inputs.into_iter().enumerate() {
             let bits = match (input.fixed(), input.ty.is_float(), earlier.is_empty() || random.one_in(4)) {
                 (Some(bits), ..) => Some(low_word(bits)),
-                (_, false, _) => self.integer(input, aim, earlier.first().copied(), format, random),
+                (_, false, _) => self.integer(input, strategy, earlier.first().copied(), format, random),
                 _ if position < hard_to_round.len() => Some(hard_to_round[position]),
-                (_, true, true) => Some(self.alone(Format::of(input.ty), aim, random)),
-                (_, true, false) => Some(related(Format::of(input.ty), aim, &earlier, random)),
+                (_, true, true) => Some(self.alone(Format::of(input.ty), strategy, random)),
+                (_, true, false) => Some(related(Format::of(input.ty), strategy, &earlier, random)),
             };
             earlier.extend(bits.filter(|_| input.ty.is_float()).map(|bits| float::widen(input.ty, bits)));
             *aimed = bits.map(IBig::from);
         }
     }
 
-    fn alone(&self, format: Format, aim: Aim, random: &mut Random) -> u64 {
+    fn alone(&self, format: Format, strategy: Strategy, random: &mut Random) -> u64 {
         let (precision, greatest) = (format.fraction_bits as i32 + 1, format.greatest_exponent());
-        let centre = match (random.below(16), aim) {
+        let centre = match (random.below(16), strategy) {
             (0..6, _) if !self.bounds.is_empty() => return self.between_bounds(format, random),
             (0..3, _) => return format.nearest(random.sized(-2, 3)),
             (3..5, _) => return format.nearest(random.sized(-precision - 2, 10)),
@@ -184,8 +189,8 @@ impl FloatSource {
                         * binade.signum(),
                 );
             }
-            (8 | 9, Aim::Angle) => (random.sized(0, precision).round()) * std::f64::consts::FRAC_PI_2,
-            (10, Aim::Angle) => {
+            (8 | 9, Strategy::Angle) => (random.sized(0, precision).round()) * std::f64::consts::FRAC_PI_2,
+            (10, Strategy::Angle) => {
                 format.value(hard_angle(format, random.between(1, greatest))) * random.sized(0, 0).signum()
             }
             (8..=10, _) => {
@@ -216,7 +221,14 @@ impl FloatSource {
         }
     }
 
-    fn integer(&self, input: &Input, aim: Aim, first: Option<f64>, format: Format, random: &mut Random) -> Option<u64> {
+    fn integer(
+        &self,
+        input: &Input,
+        strategy: Strategy,
+        first: Option<f64>,
+        format: Format,
+        random: &mut Random,
+    ) -> Option<u64> {
         let (Some(first), false) = (first, self.converts_integers) else {
             let length = 1 + random.below(input.ty.bits());
             return random
@@ -227,7 +239,7 @@ impl FloatSource {
         let number = match random.below(4) {
             0 => return None,
             1 => random.between(-12, 12).into(),
-            _ if aim == Aim::Power => result_exponent(format, random) / first.abs().log2(),
+            _ if strategy == Strategy::Power => result_exponent(format, random) / first.abs().log2(),
             _ => result_exponent(format, random) - first.abs().log2(),
         };
         Some(i64::from(number as i32) as u64)
@@ -242,18 +254,18 @@ fn result_exponent(format: Format, random: &mut Random) -> f64 {
 }
 
 /// An operand that makes a hard pair with one of the `earlier` ones.
-fn related(format: Format, aim: Aim, earlier: &[f64], random: &mut Random) -> u64 {
+fn related(format: Format, strategy: Strategy, earlier: &[f64], random: &mut Random) -> u64 {
     let (other, precision) = (random.pick(earlier), format.fraction_bits as i32 + 1);
-    let value = match (aim, random.below(4)) {
-        (Aim::Blend, _) if earlier.len() == 2 => random.share(),
-        (Aim::Power, 0) => random.sized(-1, 5).round(),
-        (Aim::Power, _) => result_exponent(format, random) / other.abs().log2(),
-        (Aim::Product, 0 | 1) => result_exponent(format, random).exp2() / other,
-        (Aim::Quotient, 0) => other / result_exponent(format, random).exp2(),
-        (Aim::Quotient, 1) => other / ((2.0 * random.sized(-1, 9)).round() / 2.0),
+    let value = match (strategy, random.below(4)) {
+        (Strategy::Blend, _) if earlier.len() == 2 => random.share(),
+        (Strategy::Power, 0) => random.sized(-1, 5).round(),
+        (Strategy::Power, _) => result_exponent(format, random) / other.abs().log2(),
+        (Strategy::Product, 0 | 1) => result_exponent(format, random).exp2() / other,
+        (Strategy::Quotient, 0) => other / result_exponent(format, random).exp2(),
+        (Strategy::Quotient, 1) => other / ((2.0 * random.sized(-1, 9)).round() / 2.0),
         (_, 0) => other * random.sized(0, 0).signum(),
         // Half an ulp of it, for a sum that is a tie.
-        (Aim::Sum, 1) => format.ulp(other) * (f64::from(random.between(-4, 3)) + 0.5),
+        (Strategy::Sum, 1) => format.ulp(other) * (f64::from(random.between(-4, 3)) + 0.5),
         (_, 1 | 2) => return format.nearest(other * random.sized(-2, 1)),
         _ => return format.nearest(other * random.sized(-precision - 2, precision + 2)),
     };
@@ -261,13 +273,13 @@ fn related(format: Format, aim: Aim, earlier: &[f64], random: &mut Random) -> u6
 }
 
 /// For a function of one float, the operands at which its result changes its sign or its kind.
-fn changes(claim: &Claim) -> Vec<f64> {
-    let (signature, gauge) = (&claim.signature, claim.promises()[0].gauge.as_ref());
-    let (Some(gauge), [input], true) = (gauge, &signature.inputs[..], signature.result.is_float()) else {
+fn changes(spec: &Spec) -> Vec<f64> {
+    let (signature, ulp_oracle) = (&spec.signature, spec.postconditions()[0].ulp_oracle.as_ref());
+    let (Some(ulp_oracle), [input], true) = (ulp_oracle, &signature.inputs[..], signature.result.is_float()) else {
         return Vec::new();
     };
     let (judge, format, result) =
-        (gauge.under(Liberties::default(), false), Format::of(input.ty), Format::of(signature.result));
+        (ulp_oracle.under(FastMath::default(), false), Format::of(input.ty), Format::of(signature.result));
     if !input.ty.is_float() {
         return Vec::new();
     }

@@ -1,6 +1,5 @@
-//! Operands for a claim: edge values, ones aimed at known kinds of fault, and uniform ones.
+//! Operands for a spec: edge values, ones aimed at known kinds of fault, and uniform ones.
 
-mod aims;
 mod dividends;
 mod divsteps;
 mod edges;
@@ -16,6 +15,7 @@ mod random;
 mod reductions;
 mod repair;
 mod solving;
+mod strategies;
 #[cfg(test)]
 mod tests;
 
@@ -35,8 +35,8 @@ use solving::Solver;
 use crate::expr::{Condition, Node, Term};
 use crate::float::Format;
 use crate::number::{self, low_word};
-use crate::ops::{Aim, Family, Operation};
-use crate::{Batch, Claim, Column, Domain, IBig, Input, Name, Signature, Type, Value};
+use crate::ops::{Family, Operation, Strategy};
+use crate::{Batch, Column, Domain, IBig, Input, Name, Signature, Spec, Type, Value};
 
 /// The most tuples of edge values.
 const MAX_EDGES: u64 = 1 << 16;
@@ -53,7 +53,7 @@ enum Argument {
 /// An operation inside the formula, as something to aim at.
 #[derive(Clone)]
 struct Mark {
-    aim: Aim,
+    strategy: Strategy,
     ty: Type,
     arguments: Vec<Argument>,
     modulus: Option<IBig>,
@@ -64,11 +64,11 @@ struct Mark {
 pub struct Generator {
     pub signature: Signature,
     marks: Vec<Mark>,
-    /// The numbers at which the claim's condition changes.
+    /// The numbers at which the spec's condition changes.
     bounds: Vec<IBig>,
     /// The modulus, where operands may be past it.
     lazy_modulus: Option<IBig>,
-    /// The edge values that the claim's modulus adds to those of the type.
+    /// The edge values that the spec's modulus adds to those of the type.
     field_edges: Vec<IBig>,
     square_roots: Option<SquareRoots>,
     points: Option<PointSource>,
@@ -80,9 +80,9 @@ pub struct Generator {
 
 impl Mark {
     /// An operation is aimed at as it stands and, under a modulus, as a step of modular arithmetic.
-    fn all_of(operation: Operation, nodes: &[Node], claim: &Claim, signature: &Signature) -> Vec<Self> {
+    fn all_of(operation: Operation, nodes: &[Node], spec: &Spec, signature: &Signature) -> Vec<Self> {
         let argument = |node: &Node| match &node.uncast().term {
-            Term::Constant(value) => Argument::Given(number::wrapped(value.number(), claim.formula.ty.bits())),
+            Term::Constant(value) => Argument::Given(number::wrapped(value.number(), spec.formula.ty.bits())),
             Term::Operand(name) => match signature.inputs.iter().position(|input| input.name == *name) {
                 Some(at) => match (&signature.inputs[at].ty, signature.inputs[at].fixed()) {
                     (&ty @ Type::Limbs(_), Some(bits)) => Argument::Given(Value::new(ty, bits.clone()).number()),
@@ -95,20 +95,27 @@ impl Mark {
         let arguments = Vec::from_iter(nodes.iter().map(argument));
         let modulus = match (operation.operands.last(), arguments.last()) {
             (Some(Name::M), Some(Argument::Given(modulus))) => Some(modulus.clone()),
-            _ => claim.contract.modulus.clone(),
+            _ => spec.contract.modulus.clone(),
         };
-        let product = if claim.contract.montgomery { Aim::MontgomeryProduct } else { Aim::ModularProduct };
-        let (own, modular) = match (operation.aim, operation.family) {
-            (Aim::ModularProduct, _) => (product, None),
-            (aim @ Aim::Product, _) | (aim, Family::Square) => (aim, Some(product)),
-            (aim @ Aim::Sum, _) => (aim, Some(Aim::ModularSum)),
-            (aim, _) => (aim, None),
+        let product = if spec.contract.montgomery { Strategy::MontgomeryProduct } else { Strategy::ModularProduct };
+        let (own, modular) = match (operation.strategy, operation.family) {
+            (Strategy::ModularProduct, _) => (product, None),
+            (strategy @ Strategy::Product, _) | (strategy, Family::Square) => (strategy, Some(product)),
+            (strategy @ Strategy::Sum, _) => (strategy, Some(Strategy::ModularSum)),
+            (strategy, _) => (strategy, None),
         };
         let factors = &arguments[..arguments.len() - usize::from(operation.operands.contains(&Name::M))];
         let has_equal_arguments = factors.windows(2).all(|pair| pair[0] == pair[1]);
-        let ty = if operation.ty == Type::Unbounded { claim.formula.ty } else { operation.ty };
-        let aims = [own].into_iter().chain(modular.filter(|_| modulus.is_some()));
-        aims.map(|aim| Self { aim, ty, arguments: arguments.clone(), modulus: modulus.clone(), has_equal_arguments })
+        let ty = if operation.ty == Type::Unbounded { spec.formula.ty } else { operation.ty };
+        let strategies = [own].into_iter().chain(modular.filter(|_| modulus.is_some()));
+        strategies
+            .map(|strategy| Self {
+                strategy,
+                ty,
+                arguments: arguments.clone(),
+                modulus: modulus.clone(),
+                has_equal_arguments,
+            })
             .collect()
     }
 
@@ -121,22 +128,22 @@ impl Mark {
             Some(narrowing) => (narrowing.width.min(self.ty.bits()), narrowing.signed),
             None => (self.ty.bits(), self.ty.is_signed()),
         };
-        let (aim, modulus, has_equal_arguments) = (self.aim, self.modulus.as_ref(), self.has_equal_arguments);
-        aims::Target { aim, width, signed, given, modulus, has_equal_arguments }.operands(random)
+        let (strategy, modulus, has_equal_arguments) = (self.strategy, self.modulus.as_ref(), self.has_equal_arguments);
+        strategies::Target { strategy, width, signed, given, modulus, has_equal_arguments }.operands(random)
     }
 }
 
 impl Generator {
-    /// `signature` is the claim's own, perhaps with inputs fixed, narrowed or in another order.
-    pub fn new(claim: &Claim, signature: Signature) -> Self {
-        let on_integers = claim.formula.operations().filter(|(operation, _)| !operation.ty.is_float());
-        let marks = on_integers.flat_map(|(it, nodes)| Mark::all_of(it, nodes, claim, &signature));
-        let bounds = Vec::from_iter(claim.contract.condition.iter().flat_map(Condition::bounds));
-        let dividends = Dividends::of(claim, &bounds);
-        let lazy_modulus = claim.contract.modulus.clone().filter(|_| claim.contract.is_lazy());
-        let points = claim.contract.points.as_ref().map(PointSource::new);
-        let (floats, solver) = (FloatSource::of(claim), Solver::of(claim));
-        let field_edges = edges::of_field(claim);
+    /// `signature` is the spec's own, perhaps with inputs fixed, narrowed or in another order.
+    pub fn new(spec: &Spec, signature: Signature) -> Self {
+        let on_integers = spec.formula.operations().filter(|(operation, _)| !operation.ty.is_float());
+        let marks = on_integers.flat_map(|(it, nodes)| Mark::all_of(it, nodes, spec, &signature));
+        let bounds = Vec::from_iter(spec.contract.condition.iter().flat_map(Condition::bounds));
+        let dividends = Dividends::of(spec, &bounds);
+        let lazy_modulus = spec.contract.modulus.clone().filter(|_| spec.contract.is_lazy());
+        let points = spec.contract.points.as_ref().map(PointSource::new);
+        let (floats, solver) = (FloatSource::of(spec), Solver::of(spec));
+        let field_edges = edges::of_field(spec);
         let marks = marks.collect();
         let plain = Self {
             marks,
@@ -144,14 +151,14 @@ impl Generator {
             bounds,
             lazy_modulus,
             field_edges,
-            square_roots: SquareRoots::of(claim),
+            square_roots: SquareRoots::of(spec),
             points,
             floats,
             solver,
             dividends,
             repair: None,
         };
-        Self { repair: Repair::of(claim, &plain), ..plain }
+        Self { repair: Repair::of(spec, &plain), ..plain }
     }
 
     fn repair(&self, batch: &mut Batch, random: &mut Random) {
@@ -238,7 +245,7 @@ impl Generator {
         batch
     }
 
-    /// As evenly spread as the claim's condition lets them be.
+    /// As evenly spread as the spec's condition lets them be.
     pub fn uniform(&self, rows: usize, random: &mut Random) -> Batch {
         let mut batch = match &self.points {
             Some(points) => points.uniform(&self.signature, rows, random),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::Random;
 use super::lazy::Loosener;
-use crate::curves::{Coordinates, Point, PointOperation, Points};
+use crate::curves::{Coordinates, Point, PointOperation, PointSpec};
 use crate::number::{BitTest, inverse, ones, power_of_two, wrapped};
 use crate::{Batch, IBig, Input, Name, Signature, Type};
 
@@ -21,7 +21,7 @@ const TRIES_FOR_X: usize = 8;
 
 #[derive(Clone)]
 pub struct PointSource {
-    points: Points,
+    points: PointSpec,
     pool: Vec<Point>,
     cube_root_of_one: Option<IBig>,
 }
@@ -52,7 +52,7 @@ fn fits_scalar(number: &IBig) -> bool {
 }
 
 impl PointSource {
-    pub fn new(points: &Points) -> Self {
+    pub fn new(points: &PointSpec) -> Self {
         let (curve, mut random) = (points.curve, Random::new(0, "points"));
         // Fibonacci's rule soon leaves small multiples behind.
         let mut pool = vec![curve.generator.clone(), curve.multiply(&curve.generator, &random.bits(32))];
@@ -299,13 +299,14 @@ impl PointSource {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::curves::{Curve, Forms};
+    use crate::curves::{Curve, OperandCoordinates};
 
     #[test]
     fn doubles_and_multiples_are_given_a_tiny_x_or_z() {
         let (curve, mut random) = (Curve::named("secp256k1").unwrap(), Random::new(1, "results"));
-        let source =
-            |operation| PointSource::new(&Points::new(curve, operation, Forms::except(Coordinates::Affine, &[]), 0));
+        let source = |operation| {
+            PointSource::new(&PointSpec::new(curve, operation, OperandCoordinates::except(Coordinates::Affine, &[]), 0))
+        };
         let is_tiny = |number: &IBig| number.bit_len() <= 32;
         for (operation, times, rows) in [(PointOperation::Double, 2, 1000), (PointOperation::Multiply, 12345, 64)] {
             let (source, times) = (source(operation), IBig::from(times));
@@ -320,7 +321,8 @@ mod tests {
     #[test]
     fn every_size_of_window_meets_a_doubling_from_either_end() {
         let curve = Curve::named("bn254").unwrap();
-        let points = Points::new(curve, PointOperation::Multiply, Forms::except(Coordinates::Affine, &[]), 0);
+        let points =
+            PointSpec::new(curve, PointOperation::Multiply, OperandCoordinates::except(Coordinates::Affine, &[]), 0);
         let scalars = PointSource::new(&points).doubling_scalars();
         let doubles_at = |place: usize| {
             scalars.iter().any(|scalar| {

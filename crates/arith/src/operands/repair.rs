@@ -9,7 +9,7 @@ use super::{Generator, Random, inverses};
 use crate::expr::{Comparison, Condition, Node, Term};
 use crate::float::{self, Format};
 use crate::number::{BitTest, UnsignedAbs, low_word};
-use crate::{Batch, Claim, IBig, Input, Name, Oracle, Type, Value};
+use crate::{Batch, IBig, Input, Name, Oracle, Spec, Type, Value};
 
 /// A condition is narrow if uniform operands meet it less often than once in so many.
 const NARROW: usize = 8;
@@ -88,8 +88,8 @@ fn set(batch: &mut Batch, input: &Input, numbers: Vec<IBig>, generator: &Generat
 
 impl Repair {
     /// `None` where drawing alone serves, and where repairing adds nothing to it.
-    pub fn of(claim: &Claim, generator: &Generator) -> Option<Self> {
-        let condition = claim.contract.condition.clone()?;
+    pub fn of(spec: &Spec, generator: &Generator) -> Option<Self> {
+        let condition = spec.contract.condition.clone()?;
         let repair = Self { constants: condition.constants(), condition };
         let random = &mut Random::new(0, "repair");
         let mut sample = repair.sample(generator, SAMPLE, random);
@@ -173,10 +173,10 @@ fn is_solvable(goal: &Comparison, inputs: &[&Input]) -> bool {
     inputs.iter().any(|it| occurs_once(it.name) && goal.sides.iter().any(|side| inverses::leads_to(side, it.name)))
 }
 
-/// An operand of which next to no values can be found that meet the claim's condition, though there may be many.
-pub fn starved_operand(claim: &Claim) -> Option<Name> {
-    let condition = claim.contract.condition.clone()?;
-    let (generator, random) = (Generator::new(claim, claim.signature.clone()), &mut Random::new(0, "survey"));
+/// An operand of which next to no values can be found that meet the spec's condition, though there may be many.
+pub fn starved_operand(spec: &Spec) -> Option<Name> {
+    let condition = spec.contract.condition.clone()?;
+    let (generator, random) = (Generator::new(spec, spec.signature.clone()), &mut Random::new(0, "survey"));
     let repair = Repair { constants: Vec::new(), condition };
     let mut sample = repair.sample(&generator, SURVEY, random);
     let is_rare = |met: usize| SAMPLE * met < SURVEY;
@@ -184,7 +184,7 @@ pub fn starved_operand(claim: &Claim) -> Option<Name> {
         return None;
     }
 
-    let inputs = Vec::from_iter(claim.signature.free_inputs());
+    let inputs = Vec::from_iter(spec.signature.free_inputs());
     let mut hard_goals = goals(&repair.condition, false, &mut |_| None);
     hard_goals.retain(|goal| is_rare(goal.holds(&sample).filter(|holds| *holds).count()));
     let mut unsolved = Vec::from_iter(hard_goals.iter().filter(|goal| !is_solvable(goal, &inputs)));
@@ -197,8 +197,8 @@ pub fn starved_operand(claim: &Claim) -> Option<Name> {
         return None;
     }
 
-    let drawn = generator.hard(SURVEY / claim.cost() as usize + LEAST_VARIETY, random);
-    let admitted = drawn.select(&Oracle::new(claim.clone()).meant_rows(&drawn));
+    let drawn = generator.hard(SURVEY / spec.cost() as usize + LEAST_VARIETY, random);
+    let admitted = drawn.select(&Oracle::new(spec.clone()).meant_rows(&drawn));
     // Operands that meet one alternative say nothing of another.
     let starved_in = |goal: &Comparison| {
         let met = admitted.select(&rows_where(goal.holds(&admitted), true));

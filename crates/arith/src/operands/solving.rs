@@ -4,7 +4,7 @@ use super::polynomials::Polynomial;
 use super::{Random, set_operand};
 use crate::expr::Node;
 use crate::number::{BitTest, inverse, residue};
-use crate::{Batch, Claim, IBig, Input, Name, Signature, Type};
+use crate::{Batch, IBig, Input, Name, Signature, Spec, Type};
 
 /// It takes in the powers that hashes such as Poseidon raise to.
 const MAX_DEGREE: usize = 7;
@@ -27,13 +27,13 @@ struct Function<'a> {
 }
 
 impl Solver {
-    pub fn of(claim: &Claim) -> Option<Self> {
-        let steps = claim.formula.operations().count();
-        let operands = claim.signature.inputs.iter().filter(|input| input.name != Name::M).count();
+    pub fn of(spec: &Spec) -> Option<Self> {
+        let steps = spec.formula.operations().count();
+        let operands = spec.signature.inputs.iter().filter(|input| input.name != Name::M).count();
         // A lone operation on two operands has aims of its own.
-        let is_wanted = (steps > 1 || (steps == 1 && operands == 1)) && claim.contract.points.is_none();
-        let references = claim.promises().iter().map(|promise| promise.reference.clone()).collect();
-        let modulus = claim.contract.modulus.clone().filter(|modulus| is_wanted && *modulus > IBig::ONE)?;
+        let is_wanted = (steps > 1 || (steps == 1 && operands == 1)) && spec.contract.points.is_none();
+        let references = spec.postconditions().iter().map(|postcondition| postcondition.reference.clone()).collect();
+        let modulus = spec.contract.modulus.clone().filter(|modulus| is_wanted && *modulus > IBig::ONE)?;
         Some(Self { references, modulus })
     }
 

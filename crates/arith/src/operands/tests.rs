@@ -7,11 +7,11 @@ fn prime(name: &str) -> IBig {
     expr::constant(name, Type::U256).unwrap().number()
 }
 
-fn generator(operation: Operation, modulus: Option<&IBig>) -> (Claim, Generator) {
-    let claim =
-        Claim::new(Formula::of(operation), Contract { modulus: modulus.cloned(), ..Contract::default() }).unwrap();
-    let generator = Generator::new(&claim, claim.signature.clone());
-    (claim, generator)
+fn generator(operation: Operation, modulus: Option<&IBig>) -> (Spec, Generator) {
+    let spec =
+        Spec::new(Formula::of(operation), Contract { modulus: modulus.cloned(), ..Contract::default() }).unwrap();
+    let generator = Generator::new(&spec, spec.signature.clone());
+    (spec, generator)
 }
 
 /// How many of 4000 hard tuples have a property that uniform ones almost never have.
@@ -93,9 +93,9 @@ fn a_sum_of_large_products_lands_beside_the_modulus() {
     let p = prime("bn254.p");
     let formula =
         Formula::parse("a * d + b * c", &expr::Scope { is_exact: true, ..expr::Scope::with_operands(Type::U256) });
-    let claim = Claim::new(formula.unwrap(), Contract { modulus: Some(p.clone()), ..Contract::default() }).unwrap();
-    let batch = Generator::new(&claim, claim.signature.clone()).hard(4000, &mut Random::new(3, "sum"));
-    let results = Oracle::new(claim).expect(&batch).outputs;
+    let spec = Spec::new(formula.unwrap(), Contract { modulus: Some(p.clone()), ..Contract::default() }).unwrap();
+    let batch = Generator::new(&spec, spec.signature.clone()).hard(4000, &mut Random::new(3, "sum"));
+    let results = Oracle::new(spec).expect(&batch).outputs;
     let is_large = |row| {
         batch.tuple(row).values().all(|it| (200..254).contains(&(&p - it.bits()).min(it.bits().clone()).bit_len()))
     };
@@ -106,8 +106,8 @@ fn a_sum_of_large_products_lands_beside_the_modulus() {
 fn modular_generator(formula: &str, modulus: Option<&IBig>, montgomery: bool) -> Generator {
     let scope = expr::Scope { is_exact: modulus.is_some(), ..expr::Scope::with_operands(Type::U256) };
     let contract = Contract { modulus: modulus.cloned(), montgomery, ..Contract::default() };
-    let claim = Claim::new(Formula::parse(formula, &scope).unwrap(), contract).unwrap();
-    Generator::new(&claim, claim.signature.clone())
+    let spec = Spec::new(Formula::parse(formula, &scope).unwrap(), contract).unwrap();
+    Generator::new(&spec, spec.signature.clone())
 }
 
 #[test]
@@ -141,9 +141,9 @@ fn powers_and_inverses_are_given_tiny_results() {
     for formula in ["a * a * a + 7", "a * a + b * b", "a^5", "invmod(a, m)"] {
         let scope = expr::Scope { is_exact: true, ..expr::Scope::with_operands(Type::U256) };
         let contract = Contract { modulus: Some(p.clone()), montgomery: true, ..Contract::default() };
-        let claim = Claim::new(Formula::parse(formula, &scope).unwrap(), contract).unwrap();
-        let generator = Generator::new(&claim, claim.signature.clone());
-        let (oracle, mut random) = (Oracle::new(claim), Random::new(3, formula));
+        let spec = Spec::new(Formula::parse(formula, &scope).unwrap(), contract).unwrap();
+        let generator = Generator::new(&spec, spec.signature.clone());
+        let (oracle, mut random) = (Oracle::new(spec), Random::new(3, formula));
         let has_tiny_result = |_| {
             let batch = generator.hard(8, &mut random);
             let results = oracle.expect(&batch).outputs;
@@ -238,8 +238,8 @@ fn every_operation_gets_operands_that_it_takes_under_any_modulus() {
     for operation in ops::all() {
         let moduli = [1, 3, 127].map(IBig::from).into_iter().filter(|_| operation.function().is_none()).map(Some);
         for modulus in moduli.chain([None]) {
-            let (claim, generator) = generator(operation, modulus.as_ref());
-            let oracle = Oracle::new(claim);
+            let (spec, generator) = generator(operation, modulus.as_ref());
+            let oracle = Oracle::new(spec);
             let mut random = Random::new(5, operation.name);
             let batches = [generator.edges(64), generator.hard(200, &mut random), generator.uniform(50, &mut random)];
             let admitted: usize = batches.iter().map(|batch| oracle.expect(batch).admitted_rows().len()).sum();
@@ -248,10 +248,10 @@ fn every_operation_gets_operands_that_it_takes_under_any_modulus() {
     }
 }
 
-fn claim_where(ty: Type, condition: &str) -> Claim {
+fn spec_where(ty: Type, condition: &str) -> Spec {
     let formula = Formula::parse("r = a; s = b", &expr::Scope::with_operands(ty)).unwrap();
     let condition = expr::Condition::parse(condition, ty, &formula.operands(), None).unwrap();
-    Claim::new(formula, Contract { condition: Some(condition), ..Contract::default() }).unwrap()
+    Spec::new(formula, Contract { condition: Some(condition), ..Contract::default() }).unwrap()
 }
 
 #[test]
@@ -268,22 +268,22 @@ fn operands_are_built_to_meet_a_narrow_condition() {
         (Type::Double, "isnan(a) && isinf(b)"),
     ];
     for (ty, condition) in table {
-        let claim = claim_where(ty, condition);
-        let drawn = Generator::new(&claim, claim.signature.clone()).uniform(4096, &mut Random::new(1, condition));
-        let met = crate::Oracle::new(claim.clone()).meant_rows(&drawn);
+        let spec = spec_where(ty, condition);
+        let drawn = Generator::new(&spec, spec.signature.clone()).uniform(4096, &mut Random::new(1, condition));
+        let met = crate::Oracle::new(spec.clone()).meant_rows(&drawn);
         let values =
             std::collections::HashSet::<_>::from_iter(met.iter().map(|&row| drawn[crate::Name::A].element(row)));
         assert!(values.len() > 500, "{condition}: {}", values.len());
-        assert_eq!(starved_operand(&claim), None, "{condition}");
+        assert_eq!(starved_operand(&spec), None, "{condition}");
     }
 }
 
 #[test]
 fn a_condition_that_only_a_few_edge_values_meet_is_noticed() {
     for condition in ["a * a % 1000003 == 0", "a % 1000003 == 0 && a % 999983 == 0", "a < 2^32 || a * a == 10^24"] {
-        assert_eq!(starved_operand(&claim_where(Type::Ulong, condition)), Some(crate::Name::A), "{condition}");
+        assert_eq!(starved_operand(&spec_where(Type::Ulong, condition)), Some(crate::Name::A), "{condition}");
     }
-    assert_eq!(starved_operand(&claim_where(Type::Ulong, "a == 1 && b == 2")), None);
+    assert_eq!(starved_operand(&spec_where(Type::Ulong, "a == 1 && b == 2")), None);
 }
 
 #[test]
@@ -297,9 +297,9 @@ fn a_reciprocal_that_is_too_short_for_a_bounded_product_is_found_out() {
         let scope = expr::Scope { is_exact: true, ..expr::Scope::with_operands(Type::Uint) };
         let formula = Formula::parse(text, &scope).unwrap();
         let condition = expr::Condition::parse(condition, Type::Uint, &formula.operands(), None).unwrap();
-        let claim = Claim::new(formula, Contract { condition: Some(condition), ..Contract::default() }).unwrap();
-        let (generator, mut random) = (Generator::new(&claim, claim.signature.clone()), Random::new(1, text));
-        let oracle = Oracle::new(claim);
+        let spec = Spec::new(formula, Contract { condition: Some(condition), ..Contract::default() }).unwrap();
+        let (generator, mut random) = (Generator::new(&spec, spec.signature.clone()), Random::new(1, text));
+        let oracle = Oracle::new(spec);
         let count_wrong = |_| {
             let batch = generator.hard(4000, &mut random);
             let is_wrong = |&row: &usize| {

@@ -41,7 +41,7 @@ pub enum Family {
 
 /// The kind of operands that bring out an operation's rare branches and known faults.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Aim {
+pub enum Strategy {
     Bits,
     Sum,
     Product,
@@ -141,7 +141,7 @@ pub(super) enum Reference {
     Native(&'static dyn NativeReference),
     Big(BigReference),
     Float(&'static Function),
-    /// The answer depends on the curve, so its claim works that out.
+    /// The answer depends on the curve, so its spec works that out.
     OnCurve,
 }
 
@@ -165,7 +165,7 @@ pub struct Entry {
     pub affine: &'static [Name],
     /// Sets of operands that may be scalars beside vectors.
     pub scalar_overloads: &'static [&'static [Name]],
-    pub aim: Aim,
+    pub strategy: Strategy,
     /// Roughly how many times slower than a sum it is, to size default sweeps.
     pub cost: u64,
     /// The first version of OpenCL C that has it, times ten.
@@ -238,7 +238,7 @@ impl Entry {
             field_call: None,
             affine: &[],
             scalar_overloads: &[],
-            aim: Aim::Bits,
+            strategy: Strategy::Bits,
             cost: 1,
             language: 10,
             montgomery_operands: 0,
@@ -256,12 +256,12 @@ impl Entry {
         }
     }
 
-    pub(super) const fn of(self, family: Family, aim: Aim) -> Self {
-        Self { family, aim, ..self }
+    pub(super) const fn of(self, family: Family, strategy: Strategy) -> Self {
+        Self { family, strategy, ..self }
     }
 
-    pub(super) const fn aimed(self, aim: Aim) -> Self {
-        Self { aim, ..self }
+    pub(super) const fn with_strategy(self, strategy: Strategy) -> Self {
+        Self { strategy, ..self }
     }
 
     pub(super) const fn yielding(self, yields: Derived) -> Self {

@@ -14,14 +14,14 @@ mod points;
 mod tests;
 mod unbounded;
 
-pub use entry::{Aim, Benchmark, ElementCalls, Entry, Family, Feed, FieldCall, Notation};
+pub use entry::{Benchmark, ElementCalls, Entry, Family, Feed, FieldCall, Notation, Strategy};
 use entry::{Derived, Reference};
-pub use numbers::{Evaluated, Fate, Numbers, Undefined};
+pub use numbers::{EvalStatus, Evaluated, Numbers, Undefined};
 
 use crate::curves::Curve;
 use crate::float::{self, Function, Operands};
 use crate::number::{self, BitTest};
-use crate::{IBig, Liberties, Name, Type, Value};
+use crate::{FastMath, IBig, Name, Type, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Answer {
@@ -181,10 +181,10 @@ impl Operation {
     }
 
     /// One row of its `arguments`, for that function.
-    pub fn operands_in(&self, arguments: &[Evaluated], row: usize, in_vector: bool, liberties: Liberties) -> Operands {
+    pub fn operands_in(&self, arguments: &[Evaluated], row: usize, in_vector: bool, fast_math: FastMath) -> Operands {
         let word =
             |(&name, argument): (&Name, &Evaluated)| (self.operand_type(name), argument.numbers.small()[row] as u64);
-        Operands::none(self.ty, self.result_type(), in_vector, liberties)
+        Operands::none(self.ty, self.result_type(), in_vector, fast_math)
             .with(self.operands.iter().zip(arguments).map(word))
     }
 
@@ -198,7 +198,7 @@ impl Operation {
         self.header.map(|header| format!("#include \"clarith/{}\"\n", header.replace('@', &self.ty.to_string())))
     }
 
-    /// The same as a claim has it, whose contract says how points are held.
+    /// The same as a spec has it, whose contract says how points are held.
     pub fn on_any_curve(self) -> Self {
         Self { curve: None, ..self }
     }
@@ -262,17 +262,17 @@ impl Operation {
             Reference::Big(reference) => self.apply_big(reference, five.map(Numbers::large)),
             Reference::OnCurve => self.apply_on_curve(arguments),
             Reference::Float(function) => {
-                let answer = |row| match self.operands_in(arguments, row, in_vector, Liberties::default()) {
+                let answer = |row| match self.operands_in(arguments, row, in_vector, FastMath::default()) {
                     operands if (function.domain)(&operands) => {
-                        (operands.result.number(function.nearest(&operands)), Fate::Exact)
+                        (operands.result.number(function.nearest(&operands)), EvalStatus::Exact)
                     }
-                    _ => (0, Fate::Undefined(Undefined::OutsideDomain)),
+                    _ => (0, EvalStatus::Undefined(Undefined::OutsideDomain)),
                 };
-                let (numbers, fates) = (0..arguments[0].fates.len()).map(answer).unzip();
-                Evaluated { numbers: Numbers::Small(numbers), fates }
+                let (numbers, statuses) = (0..arguments[0].statuses.len()).map(answer).unzip();
+                Evaluated { numbers: Numbers::Small(numbers), statuses }
             }
         };
-        arguments.iter().for_each(|argument| results.inherit_fates(argument));
+        arguments.iter().for_each(|argument| results.inherit_statuses(argument));
         self.keep_settled_results(arguments, &mut results);
         results
     }
@@ -282,13 +282,13 @@ impl Operation {
         let Some(is_settled_by) = self.function().and_then(|function| function.is_settled_by) else {
             return;
         };
-        for (row, fate) in results.fates.iter_mut().enumerate().filter(|(_, fate)| fate.is_unknown()) {
+        for (row, status) in results.statuses.iter_mut().enumerate().filter(|(_, status)| status.is_unknown()) {
             let settles = |(argument, &name): (&Evaluated, &Name)| {
                 let (ty, word) = (self.operand_type(name), argument.numbers.small()[row] as u64);
-                argument.fates[row].is_defined() && ty.is_float() && is_settled_by(float::widen(ty, word))
+                argument.statuses[row].is_defined() && ty.is_float() && is_settled_by(float::widen(ty, word))
             };
             if arguments.iter().zip(self.operands).any(settles) {
-                *fate = Fate::Exact;
+                *status = EvalStatus::Exact;
             }
         }
     }
@@ -298,21 +298,21 @@ impl Operation {
         let answer = |row: usize| {
             let arguments = columns.map(|column| &column[row]);
             match self.check_montgomery_operands(arguments).and_then(|()| reference(self.ty.bits(), arguments)) {
-                Err(why) => (IBig::ZERO, Fate::Undefined(why)),
+                Err(why) => (IBig::ZERO, EvalStatus::Undefined(why)),
                 Ok(exact) => match result {
                     Type::Unbounded if exact.bit_len() >= result.bits() => {
-                        (IBig::ZERO, Fate::Undefined(Undefined::TooLarge))
+                        (IBig::ZERO, EvalStatus::Undefined(Undefined::TooLarge))
                     }
                     Type::Big(_) if exact < IBig::ZERO || exact.bit_len() > result.bits() => {
-                        (number::wrapped(exact, result.bits()), Fate::Wrapped)
+                        (number::wrapped(exact, result.bits()), EvalStatus::Wrapped)
                     }
-                    _ => (exact, Fate::Exact),
+                    _ => (exact, EvalStatus::Exact),
                 },
             }
         };
-        let (numbers, fates) = (0..columns[0].len()).map(answer).unzip();
+        let (numbers, statuses) = (0..columns[0].len()).map(answer).unzip();
         let numbers = Numbers::Large(numbers);
-        Evaluated { numbers: if result.is_native() { numbers.cast(result) } else { numbers }, fates }
+        Evaluated { numbers: if result.is_native() { numbers.cast(result) } else { numbers }, statuses }
     }
 
     fn apply_on_curve(&self, arguments: &[Evaluated]) -> Evaluated {
@@ -324,12 +324,12 @@ impl Operation {
                 (name, Value::new(self.operand_type(name), argument.numbers.get(row)))
             };
             match operation.on_affine(curve, &self.operands.iter().zip(arguments).map(value).collect()) {
-                Some(bits) => (bits, Fate::Exact),
-                None => (IBig::ZERO, Fate::Undefined(Undefined::OffCurve)),
+                Some(bits) => (bits, EvalStatus::Exact),
+                None => (IBig::ZERO, EvalStatus::Undefined(Undefined::OffCurve)),
             }
         };
-        let (numbers, fates) = (0..arguments[0].fates.len()).map(answer).unzip();
-        Evaluated { numbers: Numbers::Large(numbers).cast(self.result_type()), fates }
+        let (numbers, statuses) = (0..arguments[0].statuses.len()).map(answer).unzip();
+        Evaluated { numbers: Numbers::Large(numbers).cast(self.result_type()), statuses }
     }
 
     fn check_montgomery_operands(&self, arguments: [&IBig; 5]) -> Result<(), Undefined> {

@@ -6,7 +6,7 @@
 use super::Notation::{self, Increment, Infix, Prefix};
 use super::Undefined::{Beyond24Bits, CrossedBounds, DivisionByZero, QuotientOverflow, SignedOverflow};
 use super::entry::{Derived, Reference};
-use super::{Aim, Benchmark, Entry, Evaluated, Family, Fate, Feed, Numbers, Undefined};
+use super::{Benchmark, Entry, EvalStatus, Evaluated, Family, Feed, Numbers, Strategy, Undefined};
 use crate::Name::{self, A, B, C};
 use crate::Type::{self, Char, Int, Long, Short, Uchar, Uint, Ulong, Ushort};
 
@@ -21,20 +21,20 @@ pub trait NativeReference: Sync {
 
 impl<F: Fn(Types, [i128; 3]) -> Exact + Sync> NativeReference for F {
     fn on_columns(&self, types: Types, [a, b, c]: [&[i128]; 3]) -> Evaluated {
-        let mut fates = vec![Fate::Exact; a.len()];
-        let stored = |(((&a, &b), &c), fate): (((_, _), _), &mut Fate)| match self(types, [a, b, c]) {
+        let mut statuses = vec![EvalStatus::Exact; a.len()];
+        let stored = |(((&a, &b), &c), status): (((_, _), _), &mut EvalStatus)| match self(types, [a, b, c]) {
             Ok(exact) => {
                 let stored = types.result.number(exact as u64);
-                *fate = if stored == exact { Fate::Exact } else { Fate::Wrapped };
+                *status = if stored == exact { EvalStatus::Exact } else { EvalStatus::Wrapped };
                 stored
             }
             Err(why) => {
-                *fate = Fate::Undefined(why);
+                *status = EvalStatus::Undefined(why);
                 0
             }
         };
-        let numbers = a.iter().zip(b).zip(c).zip(&mut fates).map(stored).collect();
-        Evaluated { numbers: Numbers::Small(numbers), fates }
+        let numbers = a.iter().zip(b).zip(c).zip(&mut statuses).map(stored).collect();
+        Evaluated { numbers: Numbers::Small(numbers), statuses }
     }
 }
 
@@ -132,22 +132,23 @@ where
 }
 
 const fn conversion(name: &'static str, call: &'static str, to: Type) -> Entry {
-    function(name, &[A], call, &|_, [a, ..]| Ok(a)).of(Family::Conversion, Aim::Bits).yielding(Derived::Fixed(to))
+    function(name, &[A], call, &|_, [a, ..]| Ok(a)).of(Family::Conversion, Strategy::Bits).yielding(Derived::Fixed(to))
 }
 
 const fn saturating_conversion(name: &'static str, call: &'static str, to: Type) -> Entry {
     Entry { notation: Notation::SaturatingConversion, ..function(name, &[A], call, &|t, [a, ..]| t.saturated(a)) }
-        .of(Family::Saturating(|[a, ..]| a), Aim::Bits)
+        .of(Family::Saturating(|[a, ..]| a), Strategy::Bits)
         .yielding(Derived::Fixed(to))
 }
 
 const fn average(name: &'static str, call: &'static str) -> Entry {
-    function(name, &[A, B], call, &|_, [a, b, _]| Ok((a + b) >> 1)).of(Family::Average { rounds_up: false }, Aim::Sum)
+    function(name, &[A, B], call, &|_, [a, b, _]| Ok((a + b) >> 1))
+        .of(Family::Average { rounds_up: false }, Strategy::Sum)
 }
 
 const fn upper_average(name: &'static str, call: &'static str) -> Entry {
     function(name, &[A, B], call, &|_, [a, b, _]| Ok((a + b + 1) >> 1))
-        .of(Family::Average { rounds_up: true }, Aim::Sum)
+        .of(Family::Average { rounds_up: true }, Strategy::Sum)
 }
 
 impl Entry {
@@ -164,34 +165,34 @@ impl Entry {
     }
 
     const fn relating(self) -> Self {
-        self.yielding(Derived::Truth).aimed(Aim::Sum)
+        self.yielding(Derived::Truth).with_strategy(Strategy::Sum)
     }
 }
 
 /// C's own `*` overflows an `int` on large operands of `ushort`. A user's function need not.
 pub static WHOLE_PRODUCT: &[Entry] = &[operator("mul", Infix("*"), &[A, B], "r = a * b", &|_, [a, b, _]| Ok(a * b))
-    .of(Family::Product, Aim::Product)
+    .of(Family::Product, Strategy::Product)
     .only_for(&[Ushort])];
 
 #[rustfmt::skip]
 pub static ENTRIES: &[Entry] = &[
     operator("add", Infix("+"), &[A, B], "r = a + b", &|t, [a, b, _]| t.without_overflow(a + b))
-        .of(Family::Sum { carry_in: false }, Aim::Sum),
+        .of(Family::Sum { carry_in: false }, Strategy::Sum),
     operator("sub", Infix("-"), &[A, B], "r = a - b", &|t, [a, b, _]| t.without_overflow(a - b))
-        .of(Family::Difference { borrow_in: false }, Aim::Sum),
+        .of(Family::Difference { borrow_in: false }, Strategy::Sum),
     operator("mul", Infix("*"), &[A, B], "r = a * b", &|t, [a, b, _]| t.without_overflow(a.wrapping_mul(b)))
-        .of(Family::Product, Aim::Product),
+        .of(Family::Product, Strategy::Product),
     operator("div", Infix("/"), &[A, B], "r = a / b", &|t, [a, b, _]| Ok(t.quotient_and_remainder(a, b)?.0))
-        .of(Family::Quotient { twos_complement: false }, Aim::Quotient),
+        .of(Family::Quotient { twos_complement: false }, Strategy::Quotient),
     operator("mod", Infix("%"), &[A, B], "r = a % b", &|t, [a, b, _]| Ok(t.quotient_and_remainder(a, b)?.1))
-        .of(Family::Remainder { twos_complement: false }, Aim::Quotient),
+        .of(Family::Remainder { twos_complement: false }, Strategy::Quotient),
     operator("and", Infix("&"), &[A, B], "r = a & b", &|_, [a, b, _]| Ok(a & b)),
     operator("or", Infix("|"), &[A, B], "r = a | b", &|_, [a, b, _]| Ok(a | b)),
     operator("xor", Infix("^"), &[A, B], "r = a ^ b", &|_, [a, b, _]| Ok(a ^ b)),
     operator("shl", Infix("<<"), &[A, B], "r = a << b", &|t, [a, b, _]| Ok(a << t.shift_count(b)))
-        .of(Family::Shift, Aim::Shift).with_scalars(&[&[B]]),
+        .of(Family::Shift, Strategy::Shift).with_scalars(&[&[B]]),
     operator("shr", Infix(">>"), &[A, B], "r = a >> b", &|t, [a, b, _]| Ok(a >> t.shift_count(b)))
-        .of(Family::Shift, Aim::Shift).with_scalars(&[&[B]]),
+        .of(Family::Shift, Strategy::Shift).with_scalars(&[&[B]]),
     operator("neg", Prefix("-"), &[A], "r = -a", &|t, [a, ..]| t.without_overflow(-a)),
     operator("not", Prefix("~"), &[A], "r = ~a", &|t, [a, ..]| Ok(t.ty.number(!a as u64))),
     operator("inc", Increment, &[A], "r = a; ++r", &|t, [a, ..]| t.without_overflow(a + 1)),
@@ -208,28 +209,28 @@ pub static ENTRIES: &[Entry] = &[
     operator("lnot", Prefix("!"), &[A], "r = !a", &|t, [a, ..]| t.truth(a == 0)).yielding(Derived::Truth),
 
     function("abs", &[A], "r = abs(a)", &|_, [a, ..]| Ok(a.abs())).yielding(Derived::Unsigned),
-    function("abs_diff", &[A, B], "r = abs_diff(a, b)", &|_, [a, b, _]| Ok((a - b).abs())).yielding(Derived::Unsigned).aimed(Aim::Sum),
+    function("abs_diff", &[A, B], "r = abs_diff(a, b)", &|_, [a, b, _]| Ok((a - b).abs())).yielding(Derived::Unsigned).with_strategy(Strategy::Sum),
     function("add_sat", &[A, B], "r = add_sat(a, b)", &|t, [a, b, _]| t.saturated(a + b))
-        .of(Family::Saturating(|[a, b, _]| a + b), Aim::Sum),
+        .of(Family::Saturating(|[a, b, _]| a + b), Strategy::Sum),
     function("sub_sat", &[A, B], "r = sub_sat(a, b)", &|t, [a, b, _]| t.saturated(a - b))
-        .of(Family::Saturating(|[a, b, _]| a - b), Aim::Sum),
+        .of(Family::Saturating(|[a, b, _]| a - b), Strategy::Sum),
     average("hadd", "r = hadd(a, b)"),
     upper_average("rhadd", "r = rhadd(a, b)"),
-    function("max", &[A, B], "r = max(a, b)", &|_, [a, b, _]| Ok(a.max(b))).aimed(Aim::Sum).with_scalars(&[&[B]]),
-    function("min", &[A, B], "r = min(a, b)", &|_, [a, b, _]| Ok(a.min(b))).aimed(Aim::Sum).with_scalars(&[&[B]]),
+    function("max", &[A, B], "r = max(a, b)", &|_, [a, b, _]| Ok(a.max(b))).with_strategy(Strategy::Sum).with_scalars(&[&[B]]),
+    function("min", &[A, B], "r = min(a, b)", &|_, [a, b, _]| Ok(a.min(b))).with_strategy(Strategy::Sum).with_scalars(&[&[B]]),
     function("clamp", &[A, B, C], "r = clamp(a, b, c)", &|_, [a, low, high]| {
         if low > high { Err(CrossedBounds) } else { Ok(a.clamp(low, high)) }
     }).with_scalars(&[&[B, C]]).since(11),
     function("clz", &[A], "r = clz(a)", &|t, [a, ..]| Ok(i128::from(t.unsigned(a).leading_zeros()) + t.ty.bits() as i128 - 64)),
     function("ctz", &[A], "r = ctz(a)", &|t, [a, ..]| Ok(i128::from(a.trailing_zeros()).min(t.ty.bits() as i128))).since(20),
     function("popcount", &[A], "r = popcount(a)", &|t, [a, ..]| Ok(t.unsigned(a).count_ones().into())).since(12),
-    function("rotate", &[A, B], "r = rotate(a, b)", &|t, [a, b, _]| t.rotated(a, b)).aimed(Aim::Shift),
-    function("mul_hi", &[A, B], "r = mul_hi(a, b)", &|t, [a, b, _]| Ok(t.high_half(a, b))).aimed(Aim::Product),
-    function("mad_hi", &[A, B, C], "r = mad_hi(a, b, c)", &|t, [a, b, c]| t.without_overflow(t.high_half(a, b) + c)).aimed(Aim::Product),
+    function("rotate", &[A, B], "r = rotate(a, b)", &|t, [a, b, _]| t.rotated(a, b)).with_strategy(Strategy::Shift),
+    function("mul_hi", &[A, B], "r = mul_hi(a, b)", &|t, [a, b, _]| Ok(t.high_half(a, b))).with_strategy(Strategy::Product),
+    function("mad_hi", &[A, B, C], "r = mad_hi(a, b, c)", &|t, [a, b, c]| t.without_overflow(t.high_half(a, b) + c)).with_strategy(Strategy::Product),
     function("mad_sat", &[A, B, C], "r = mad_sat(a, b, c)", &|t, [a, b, c]| t.saturated(a.saturating_mul(b).saturating_add(c)))
-        .of(Family::Saturating(|[a, b, c]| a.wrapping_mul(b).wrapping_add(c)), Aim::ProductSum),
-    function("mul24", &[A, B], "r = mul24(a, b)", &|t, [a, b, _]| t.product_24(a, b)).only_for(&[Int, Uint]).aimed(Aim::Narrow24),
-    function("mad24", &[A, B, C], "r = mad24(a, b, c)", &|t, [a, b, c]| t.without_overflow(t.product_24(a, b)? + c)).only_for(&[Int, Uint]).aimed(Aim::Narrow24),
+        .of(Family::Saturating(|[a, b, c]| a.wrapping_mul(b).wrapping_add(c)), Strategy::ProductSum),
+    function("mul24", &[A, B], "r = mul24(a, b)", &|t, [a, b, _]| t.product_24(a, b)).only_for(&[Int, Uint]).with_strategy(Strategy::Narrow24),
+    function("mad24", &[A, B, C], "r = mad24(a, b, c)", &|t, [a, b, c]| t.without_overflow(t.product_24(a, b)? + c)).only_for(&[Int, Uint]).with_strategy(Strategy::Narrow24),
     Entry { odd_operand: Some((B, Derived::Unsigned)), ..function("upsample", &[A, B], "r = upsample(a, b)", &|t, [high, low, _]| Ok(high << t.ty.bits() | low)) }
         .only_for(&[Char, Uchar, Short, Ushort, Int, Uint]).yielding(Derived::Doubled),
     function("bitselect", &[A, B, C], "r = bitselect(a, b, c)", &|_, [a, b, c]| Ok(a & !c | b & c)),

@@ -55,14 +55,14 @@ impl Undefined {
 
 /// A later one overrides an earlier one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Fate {
+pub enum EvalStatus {
     Exact,
     /// Here or in a step before, the exact result did not fit.
     Wrapped,
     Undefined(Undefined),
 }
 
-impl Fate {
+impl EvalStatus {
     pub fn is_defined(self) -> bool {
         !matches!(self, Self::Undefined(_))
     }
@@ -121,7 +121,7 @@ impl Numbers {
 pub struct Evaluated {
     /// An undefined one is zero, or worked out from such a zero.
     pub numbers: Numbers,
-    pub fates: Vec<Fate>,
+    pub statuses: Vec<EvalStatus>,
 }
 
 impl Evaluated {
@@ -130,7 +130,7 @@ impl Evaluated {
             Numbers::Small(numbers) => numbers.len(),
             Numbers::Large(numbers) => numbers.len(),
         };
-        Self { numbers, fates: vec![Fate::Exact; rows] }
+        Self { numbers, statuses: vec![EvalStatus::Exact; rows] }
     }
 
     pub fn repeating(value: &Value, rows: usize) -> Self {
@@ -162,32 +162,35 @@ impl Evaluated {
     }
 
     pub fn answer(&self, row: usize, ty: Type) -> Result<Answer, Undefined> {
-        match self.fates[row] {
-            Fate::Undefined(why) => Err(why),
-            fate => Ok(Answer { value: Value::new(ty, self.numbers.get(row)), wrapped: fate == Fate::Wrapped }),
+        match self.statuses[row] {
+            EvalStatus::Undefined(why) => Err(why),
+            status => {
+                Ok(Answer { value: Value::new(ty, self.numbers.get(row)), wrapped: status == EvalStatus::Wrapped })
+            }
         }
     }
 
     /// C's `?:`, in which only the side that is chosen has to be defined.
     pub(crate) fn choosing([condition, then, otherwise]: [Self; 3]) -> Self {
-        let sides = Vec::from_iter((0..condition.fates.len()).map(|row| match condition.numbers.get(row).is_zero() {
-            true => (&otherwise, row),
-            false => (&then, row),
-        }));
+        let sides =
+            Vec::from_iter((0..condition.statuses.len()).map(|row| match condition.numbers.get(row).is_zero() {
+                true => (&otherwise, row),
+                false => (&then, row),
+            }));
         let numbers = match then.numbers {
             Numbers::Small(_) => Numbers::Small(sides.iter().map(|&(side, row)| side.numbers.small()[row]).collect()),
             Numbers::Large(_) => Numbers::Large(sides.iter().map(|&(side, row)| side.numbers.get(row)).collect()),
         };
-        let fate = |&(side, row): &(&Self, usize)| match condition.fates[row] {
-            undefined @ Fate::Undefined(_) => undefined,
-            _ => side.fates[row],
+        let status = |&(side, row): &(&Self, usize)| match condition.statuses[row] {
+            undefined @ EvalStatus::Undefined(_) => undefined,
+            _ => side.statuses[row],
         };
-        Self { numbers, fates: sides.iter().map(fate).collect() }
+        Self { numbers, statuses: sides.iter().map(status).collect() }
     }
 
-    pub(super) fn inherit_fates(&mut self, argument: &Self) {
-        for (own, &earlier) in self.fates.iter_mut().zip(&argument.fates) {
-            if earlier != Fate::Exact && (own.is_defined() || !earlier.is_defined()) {
+    pub(super) fn inherit_statuses(&mut self, argument: &Self) {
+        for (own, &earlier) in self.statuses.iter_mut().zip(&argument.statuses) {
+            if earlier != EvalStatus::Exact && (own.is_defined() || !earlier.is_defined()) {
                 *own = earlier;
             }
         }

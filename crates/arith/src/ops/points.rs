@@ -3,14 +3,14 @@
 //! The library's curve is named `curve` in the calls, and `points.cl` of the harness reads and writes its points.
 
 use super::entry::{Derived, Reference};
-use super::{Aim, Benchmark, Entry, Family, Feed};
+use super::{Benchmark, Entry, Family, Feed, Strategy};
 use crate::Name::{self, A, B, R};
 use crate::Type;
 use crate::curves::PointOperation::{self, Add, Compress, Double, Equal, Keep, Multiply, MultiplyGenerator, Negate};
 
 const fn point(name: &'static str, operands: &'static [Name], operation: PointOperation, call: &'static str) -> Entry {
     let entry = Entry::new(name, &[], operands, call, Reference::OnCurve);
-    entry.of(Family::Point(operation), Aim::Bits).within("@.h").costing(8)
+    entry.of(Family::Point(operation), Strategy::Bits).within("@.h").costing(8)
 }
 
 /// From the products of field elements in it.

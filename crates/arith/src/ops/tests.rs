@@ -2,7 +2,7 @@ use num_bigint::BigUint;
 
 use super::*;
 use crate::operands::{Generator, Random};
-use crate::{Claim, expr::Formula};
+use crate::{Spec, expr::Formula};
 
 #[test]
 fn names_are_unique_within_a_type() {
@@ -39,8 +39,8 @@ fn references_agree_with_num_bigint() {
     let converted = |value: &Value| BigUint::new(value.limbs());
     for (name, reference) in table {
         let operation = find(name, Type::U256).unwrap();
-        let claim = Claim::plain(Formula::of(operation));
-        let batch = Generator::new(&claim, claim.signature.clone()).hard(1000, &mut Random::new(7, name));
+        let spec = Spec::plain(Formula::of(operation));
+        let batch = Generator::new(&spec, spec.signature.clone()).hard(1000, &mut Random::new(7, name));
         let mut compared = 0;
         for row in 0..batch.rows() {
             let values = Vec::from_iter(batch.tuple(row).into_values());

@@ -1,6 +1,6 @@
 //! Working a program out for every work-item at once.
 
-use super::{Expr, Form, Handing, Query, WorkSize};
+use super::{Expr, ExprKind, Query, StructPassing, WorkSize};
 use crate::ops::{Evaluated, Numbers, Operation};
 
 /// The numbers of one scalar or vector: a work-item's lanes, then the next one's.
@@ -52,27 +52,29 @@ impl<'a> Evaluation<'a> {
     }
 
     fn work_out(&mut self, node: &'a Expr) -> Lanes {
-        let (items, width) = (self.size.items, node.sort.width);
+        let (items, width) = (self.size.items, node.value_type.width);
         let by_lane = |number: &dyn Fn(usize, usize) -> i128| {
             Lanes::from_iter((0..items).flat_map(|item| (0..width).map(move |lane| number(item, lane))))
         };
-        let outside_loop = if node.form == Form::Loop { &node.parts[..2] } else { &node.parts[..] };
+        let outside_loop = if node.kind == ExprKind::Loop { &node.parts[..2] } else { &node.parts[..] };
         let mut parts = Vec::from_iter(outside_loop.iter().map(|part| self.value(part)));
-        match &node.form {
-            Form::Input(number) => self.operands[*number].clone(),
-            Form::Literal(number) => vec![*number; items * width],
-            Form::WorkItem(query) => by_lane(&|item, _| self.size.answer(*query, item) as i128),
-            Form::Carried => self.carried.clone(),
-            Form::Turn => vec![self.turn; items],
-            Form::Cast => parts[0].iter().map(|&number| node.sort.ty.number(number as u64)).collect(),
-            Form::Apply(operation) => self.apply(*operation, parts, width),
-            Form::Choice | Form::Branch => {
+        match &node.kind {
+            ExprKind::Input(number) => self.operands[*number].clone(),
+            ExprKind::Literal(number) => vec![*number; items * width],
+            ExprKind::WorkItem(query) => by_lane(&|item, _| self.size.answer(*query, item) as i128),
+            ExprKind::Carried => self.carried.clone(),
+            ExprKind::Turn => vec![self.turn; items],
+            ExprKind::Cast => parts[0].iter().map(|&number| node.value_type.ty.number(number as u64)).collect(),
+            ExprKind::Apply(operation) => self.apply(*operation, parts, width),
+            ExprKind::Choice | ExprKind::Branch => {
                 by_lane(&|item, lane| parts[if parts[0][item] != 0 { 1 } else { 2 }][item * width + lane])
             }
-            Form::Vector => by_lane(&|item, lane| parts[lane % parts.len()][item]),
-            Form::Swizzle(lanes) => by_lane(&|item, lane| parts[0][item * node.parts[0].sort.width + lanes[lane]]),
-            Form::Loop => self.repeat(&node.parts[2], &parts[0], &parts[1]),
-            Form::Array => {
+            ExprKind::Vector => by_lane(&|item, lane| parts[lane % parts.len()][item]),
+            ExprKind::Swizzle(lanes) => {
+                by_lane(&|item, lane| parts[0][item * node.parts[0].value_type.width + lanes[lane]])
+            }
+            ExprKind::Loop => self.repeat(&node.parts[2], &parts[0], &parts[1]),
+            ExprKind::Array => {
                 let (written, value, read, elements) = (&parts[0], &parts[1], &parts[2], &parts[3..]);
                 self.require(|item| written[item].max(read[item]) < elements.len() as i128);
                 by_lane(&|item, lane| match elements.get(read[item] as usize) {
@@ -80,11 +82,11 @@ impl<'a> Evaluation<'a> {
                     _ => value[item * width + lane],
                 })
             }
-            Form::Struct { handing, written, read } => {
-                let sees_change = written == read && *handing != Handing::ByValue;
+            ExprKind::Struct { handing, written, read } => {
+                let sees_change = written == read && *handing != StructPassing::ByValue;
                 parts.swap_remove(if sees_change { 0 } else { 1 + read })
             }
-            Form::Function { .. } => parts.swap_remove(0),
+            ExprKind::Function { .. } => parts.swap_remove(0),
         }
     }
 
@@ -94,13 +96,13 @@ impl<'a> Evaluation<'a> {
 
     fn apply(&mut self, operation: Operation, arguments: Vec<Lanes>, width: usize) -> Lanes {
         let arguments = Vec::from_iter(arguments.into_iter().map(|lanes| Evaluated::exact(Numbers::Small(lanes))));
-        let Evaluated { numbers, fates } = operation.apply(&arguments, width > 1);
-        self.require(|item| fates[item * width..][..width].iter().all(|fate| fate.is_defined()));
+        let Evaluated { numbers, statuses } = operation.apply(&arguments, width > 1);
+        self.require(|item| statuses[item * width..][..width].iter().all(|status| status.is_defined()));
         numbers.small().into()
     }
 
     fn repeat(&mut self, step: &'a Expr, turns: &[i128], start: &[i128]) -> Lanes {
-        let width = step.sort.width;
+        let width = step.value_type.width;
         self.require(|item| turns[item] <= MAX_TURNS);
         self.carried = start.into();
         // At least once, so that every node has a value.

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use super::evaluate::Evaluation;
 use super::generate::Generator;
-use super::{Expr, Form, Sort, WorkSize, numbers};
+use super::{Expr, ExprKind, ValueType, WorkSize, numbers};
 use crate::Type;
 use crate::expr::parser::{self, Syntax, SyntaxKind};
 use crate::literal::{self, LeadingZero};
@@ -115,13 +115,13 @@ pub static IDIOMS: LazyLock<Vec<Idiom>> =
 
 impl Idiom {
     /// `None` if it needs a type that may not be used.
-    pub(super) fn instance(&self, sort: Sort, depth: usize, generator: &mut Generator) -> Option<Expr> {
-        Instance { sort, depth, generator, named: Vec::new() }.build(&self.0)
+    pub(super) fn instance(&self, value_type: ValueType, depth: usize, generator: &mut Generator) -> Option<Expr> {
+        Instance { value_type, depth, generator, named: Vec::new() }.build(&self.0)
     }
 }
 
 struct Instance<'a, 'b> {
-    sort: Sort,
+    value_type: ValueType,
     depth: usize,
     generator: &'a mut Generator<'b>,
     named: Vec<(String, Expr)>,
@@ -156,11 +156,11 @@ impl Instance<'_, '_> {
     }
 
     fn literal(&self, number: i128) -> Expr {
-        Expr::literal(self.sort.of(promoted(self.sort)), number)
+        Expr::literal(self.value_type.of(promoted(self.value_type)), number)
     }
 
     fn draw(&mut self, name: &str) -> Expr {
-        let (ty, random) = (self.sort.ty, &mut *self.generator.random);
+        let (ty, random) = (self.value_type.ty, &mut *self.generator.random);
         let number = match name {
             "w" => ty.bits() as i128,
             "j" | "k" => numbers::shift_count(ty, random),
@@ -169,23 +169,23 @@ impl Instance<'_, '_> {
             "m" | "n" => numbers::hard(ty, random),
             _ => {
                 let depth = random.below(self.depth + 1);
-                return self.generator.expression(self.sort, depth);
+                return self.generator.expression(self.value_type, depth);
             }
         };
         self.literal(number)
     }
 
     fn call(&mut self, name: &str, mut arguments: Vec<Expr>) -> Option<Expr> {
-        let repertoire = self.generator.mix.repertoire;
-        let ty = arguments[0].sort.ty;
-        let allowed = |bits, signed| Type::integer(bits, signed).filter(|ty| repertoire.types.contains(ty));
+        let supported_features = self.generator.feature_set.supported_features;
+        let ty = arguments[0].value_type.ty;
+        let allowed = |bits, signed| Type::integer(bits, signed).filter(|ty| supported_features.types.contains(ty));
         let cast_to = match name {
-            "own" => self.sort.ty,
+            "own" => self.value_type.ty,
             "wide" => allowed(2 * ty.bits(), ty.is_signed())?,
             "narrow" => allowed(ty.bits() >> self.generator.random.between(1, 2), ty.is_signed())?,
             "signed" => Type::integer(ty.bits(), true)?,
             "unsigned" => Type::integer(ty.bits(), false)?,
-            "shl" | "shr" => return self.operate(name, promoted(arguments[0].sort), arguments),
+            "shl" | "shr" => return self.operate(name, promoted(arguments[0].value_type), arguments),
             _ => return self.operate(name, common_type(&arguments), arguments),
         };
         Some(arguments.remove(0).cast(cast_to))
@@ -193,19 +193,19 @@ impl Instance<'_, '_> {
 
     /// Arithmetic on literals alone is done here, as a person would.
     fn operate(&self, name: &str, ty: Type, arguments: Vec<Expr>) -> Option<Expr> {
-        let applied = Expr::apply(self.generator.mix.repertoire.operation(name, ty)?, arguments);
-        if !applied.parts.iter().all(|part| matches!(part.form, Form::Literal(_))) {
+        let applied = Expr::apply(self.generator.feature_set.supported_features.operation(name, ty)?, arguments);
+        if !applied.parts.iter().all(|part| matches!(part.kind, ExprKind::Literal(_))) {
             return Some(applied);
         }
         let evaluation = Evaluation::of(&applied, &[], WorkSize::SINGLE);
-        evaluation.is_defined[0].then(|| Expr::literal(applied.sort, evaluation.result()[0]))
+        evaluation.is_defined[0].then(|| Expr::literal(applied.value_type, evaluation.result()[0]))
     }
 }
 
-fn promoted(sort: Sort) -> Type {
-    if sort.is_vector() { sort.ty } else { sort.ty.promoted() }
+fn promoted(value_type: ValueType) -> Type {
+    if value_type.is_vector() { value_type.ty } else { value_type.ty.promoted() }
 }
 
 fn common_type(arguments: &[Expr]) -> Type {
-    arguments.iter().map(|argument| promoted(argument.sort)).reduce(Type::common).unwrap_or(Type::Int)
+    arguments.iter().map(|argument| promoted(argument.value_type)).reduce(Type::common).unwrap_or(Type::Int)
 }

@@ -6,7 +6,7 @@ use strum::VariantArray;
 
 use super::evaluate::{Evaluation, Step};
 use super::numbers::{self, Edge};
-use super::{Expr, Form, Lanes, Lesson, Program, Sort};
+use super::{Expr, ExprKind, Lanes, Program, Suppression, ValueType};
 use crate::operands::Random;
 use crate::ops::Family;
 
@@ -32,7 +32,7 @@ impl WorkSize {
 
 /// A program, with operands for each work-item on which it is defined.
 #[derive(Clone, Debug)]
-pub struct Specimen {
+pub struct FuzzCase {
     pub program: Program,
     pub size: WorkSize,
     /// For each input.
@@ -41,13 +41,13 @@ pub struct Specimen {
 }
 
 /// Operands to start from.
-pub(super) struct Heritage {
+pub(super) struct SeedOperands {
     pub operands: Vec<Lanes>,
     /// The work-items that keep theirs, if the program is defined on them.
     pub kept: Vec<usize>,
 }
 
-impl Specimen {
+impl FuzzCase {
     /// `None` if the program is not defined on all of these operands.
     pub fn new(program: Program, size: WorkSize, operands: Vec<Lanes>) -> Option<Self> {
         let evaluation = Evaluation::of(&program.root, &operands, size);
@@ -57,25 +57,25 @@ impl Specimen {
 
     /// One that any driver should manage.
     pub fn trivial() -> Self {
-        let (program, _) = Program::new(&Expr::leaf(Sort::UINT, Form::Input(0)));
+        let (program, _) = Program::new(&Expr::leaf(ValueType::UINT, ExprKind::Input(0)));
         Self { program, size: WorkSize::SINGLE, operands: vec![vec![1]], expected: vec![1] }
     }
 
-    /// `None` if too few operands were found on which it is defined, and which no lesson warns of.
+    /// `None` if too few operands were found on which it is defined, and which no suppression warns of.
     pub(super) fn choose(
         program: Program,
         size: WorkSize,
-        heritage: Option<Heritage>,
-        lessons: &[Lesson],
+        heritage: Option<SeedOperands>,
+        suppressions: &[Suppression],
         random: &mut Random,
     ) -> Option<Self> {
         let mut search = Search::new(&program, size, random);
-        let Heritage { operands: mut offer, kept } =
-            heritage.unwrap_or_else(|| Heritage { operands: search.fresh_offer(), kept: Vec::new() });
+        let SeedOperands { operands: mut offer, kept } =
+            heritage.unwrap_or_else(|| SeedOperands { operands: search.fresh_offer(), kept: Vec::new() });
         for round in 1..=*OFFERS.end() {
             let evaluation = Evaluation::of(&program.root, &offer, size);
             let mut is_fit = evaluation.is_defined.clone();
-            lessons.iter().for_each(|lesson| lesson.strike_out(&evaluation, &mut is_fit));
+            suppressions.iter().for_each(|suppression| suppression.strike_out(&evaluation, &mut is_fit));
             search.consider(&offer, &evaluation.steps, &is_fit, if round == 1 { &kept } else { &[] });
             if round >= *OFFERS.start() && !search.seats.contains(&Seat::Empty) {
                 break;
@@ -88,15 +88,15 @@ impl Specimen {
 
     /// The work-items whose results differ from the right ones.
     pub fn wrong_items(&self, results: &[i128]) -> Vec<usize> {
-        let width = self.program.root.sort.width;
+        let width = self.program.root.value_type.width;
         let pairs = self.expected.chunks(width).zip(results.chunks(width)).enumerate();
         pairs.filter(|(_, (expected, actual))| expected != actual).map(|(item, _)| item).collect()
     }
 
     /// One work-item's lanes of each input.
-    pub fn operands_of(&self, item: usize) -> impl Iterator<Item = (Sort, &[i128])> {
+    pub fn operands_of(&self, item: usize) -> impl Iterator<Item = (ValueType, &[i128])> {
         let inputs = self.program.inputs.iter().zip(&self.operands);
-        inputs.map(move |(&sort, lanes)| (sort, &lanes[item * sort.width..][..sort.width]))
+        inputs.map(move |(&value_type, lanes)| (value_type, &lanes[item * value_type.width..][..value_type.width]))
     }
 
     /// A launch in which every work-item has this one's operands.
@@ -112,7 +112,7 @@ impl Specimen {
         for other in (0..self.size.items).step_by(VARIED_STEP).filter(|&other| other != item) {
             copy_item(program, &self.operands, item, &mut operands, other);
             let input = random.below(program.inputs.len() + 1);
-            if let Some(&Sort { ty, width }) = program.inputs.get(input) {
+            if let Some(&ValueType { ty, width }) = program.inputs.get(input) {
                 operands[input][other * width + random.below(width)] = numbers::hard(ty, random);
             }
         }
@@ -132,9 +132,9 @@ impl Specimen {
 
     /// Copies in which one lane of one input of a work-item is simpler, simplest first.
     pub fn with_simpler_lane(&self, item: usize, input: usize, lane: usize) -> impl Iterator<Item = Self> {
-        let sort = self.program.inputs[input];
-        let at = item * sort.width + lane;
-        numbers::simpler(sort.ty, self.operands[input][at]).into_iter().filter_map(move |number| {
+        let value_type = self.program.inputs[input];
+        let at = item * value_type.width + lane;
+        numbers::simpler(value_type.ty, self.operands[input][at]).into_iter().filter_map(move |number| {
             let mut operands = self.operands.clone();
             operands[input][at] = number;
             Self::new(self.program.clone(), self.size, operands)
@@ -164,13 +164,13 @@ struct Search<'a> {
 
 impl<'a> Search<'a> {
     fn new(program: &'a Program, size: WorkSize, random: &'a mut Random) -> Self {
-        let literal = |node: &Expr| match node.form {
-            Form::Literal(number) => Some(number),
+        let literal = |node: &Expr| match node.kind {
+            ExprKind::Literal(number) => Some(number),
             _ => None,
         };
         Self {
             literals: program.root.nodes().into_iter().filter_map(literal).collect(),
-            chosen: program.inputs.iter().map(|sort| vec![0; size.items * sort.width]).collect(),
+            chosen: program.inputs.iter().map(|value_type| vec![0; size.items * value_type.width]).collect(),
             seats: vec![Seat::Empty; size.items],
             reached: HashMap::new(),
             program,
@@ -182,20 +182,20 @@ impl<'a> Search<'a> {
     /// Hard numbers, and neighbours of the program's literals and of the work-item's other operands.
     fn fresh_offer(&mut self) -> Vec<Lanes> {
         let mut offer: Vec<Lanes> = Vec::new();
-        for sort in &self.program.inputs {
+        for value_type in &self.program.inputs {
             let number = |at: usize| {
                 let like = match self.random.below(8) {
                     0 if !self.literals.is_empty() => self.random.pick(&self.literals),
                     1 if !offer.is_empty() => {
                         let other = self.random.below(offer.len());
                         let width = self.program.inputs[other].width;
-                        offer[other][at / sort.width * width + at % width]
+                        offer[other][at / value_type.width * width + at % width]
                     }
-                    _ => return numbers::hard(sort.ty, self.random),
+                    _ => return numbers::hard(value_type.ty, self.random),
                 };
-                sort.ty.number(self.random.pick(&[like, like, like + 1, like - 1, -like, !like]) as u64)
+                value_type.ty.number(self.random.pick(&[like, like, like + 1, like - 1, -like, !like]) as u64)
             };
-            let lanes = (0..self.size.items * sort.width).map(number).collect();
+            let lanes = (0..self.size.items * value_type.width).map(number).collect();
             offer.push(lanes);
         }
         offer
@@ -206,11 +206,12 @@ impl<'a> Search<'a> {
         let mut offer = self.fresh_offer();
         for item in 0..self.size.items {
             let node = evaluation.steps[self.random.below(evaluation.steps.len())].node;
-            let (lane, edge) = (self.random.below(node.sort.width), self.random.pick(Edge::VARIANTS));
+            let (lane, edge) = (self.random.below(node.value_type.width), self.random.pick(Edge::VARIANTS));
             if self.random.one_in(2)
-                && let Some((input, number)) = self.solve(evaluation, node, (item, lane), edge.number(node.sort.ty))
+                && let Some((input, number)) =
+                    self.solve(evaluation, node, (item, lane), edge.number(node.value_type.ty))
             {
-                let Sort { ty, width } = self.program.inputs[input];
+                let ValueType { ty, width } = self.program.inputs[input];
                 copy_item(self.program, last, item, &mut offer, item);
                 offer[input][item * width + lane % width] = ty.number(number as u64);
             }
@@ -218,27 +219,34 @@ impl<'a> Search<'a> {
         offer
     }
 
-    /// An input, and a number for it, that may give `node` the value `aim` in one lane of one work-item.
+    /// An input, and a number for it, that may give `node` the value `strategy` in one lane of one work-item.
     /// It does wherever the way there is through sums, differences, bit operations and casts.
-    fn solve(&mut self, evaluation: &Evaluation, node: &Expr, at: (usize, usize), aim: i128) -> Option<(usize, i128)> {
-        if let Form::Input(input) = node.form {
-            return Some((input, aim));
+    fn solve(
+        &mut self,
+        evaluation: &Evaluation,
+        node: &Expr,
+        at: (usize, usize),
+        strategy: i128,
+    ) -> Option<(usize, i128)> {
+        if let ExprKind::Input(input) = node.kind {
+            return Some((input, strategy));
         }
-        let value =
-            |node: &Expr| Some(evaluation.values_of(node).next()?[at.0 * node.sort.width + at.1 % node.sort.width]);
+        let value = |node: &Expr| {
+            Some(evaluation.values_of(node).next()?[at.0 * node.value_type.width + at.1 % node.value_type.width])
+        };
         let varying =
-            Vec::from_iter((0..node.parts.len()).filter(|&it| !matches!(node.parts[it].form, Form::Literal(_))));
+            Vec::from_iter((0..node.parts.len()).filter(|&it| !matches!(node.parts[it].kind, ExprKind::Literal(_))));
         let position = *varying.get(self.random.below(varying.len()))?;
         let (part, reached) = (&node.parts[position], value(node)?);
-        let aim = match node.form {
-            Form::Apply(operation) => match operation.family {
-                Family::Difference { .. } if position == 1 => value(part)? - (aim - reached),
-                Family::Sum { .. } | Family::Difference { .. } => value(part)? + (aim - reached),
-                _ => value(part)? ^ aim ^ reached,
+        let strategy = match node.kind {
+            ExprKind::Apply(operation) => match operation.family {
+                Family::Difference { .. } if position == 1 => value(part)? - (strategy - reached),
+                Family::Sum { .. } | Family::Difference { .. } => value(part)? + (strategy - reached),
+                _ => value(part)? ^ strategy ^ reached,
             },
-            _ => value(part)? ^ aim ^ reached,
+            _ => value(part)? ^ strategy ^ reached,
         };
-        self.solve(evaluation, part, at, aim)
+        self.solve(evaluation, part, at, strategy)
     }
 
     fn consider(&mut self, offer: &[Lanes], steps: &[Step], is_fit: &[bool], kept: &[usize]) {
@@ -247,8 +255,9 @@ impl<'a> Search<'a> {
         for Step { node, value } in steps {
             let reached = self.reached.entry(*node).or_default();
             for (bit, edge) in Edge::VARIANTS.iter().enumerate() {
-                let number = edge.number(node.sort.ty);
-                let items = value.iter().enumerate().filter(|it| *it.1 == number).map(|it| it.0 / node.sort.width);
+                let number = edge.number(node.value_type.ty);
+                let items =
+                    value.iter().enumerate().filter(|it| *it.1 == number).map(|it| it.0 / node.value_type.width);
                 if *reached >> bit & 1 == 0
                     && let Some(item) = items.into_iter().find(|&item| is_free(&self.seats, item))
                 {
@@ -280,7 +289,7 @@ impl<'a> Search<'a> {
 }
 
 fn copy_item(program: &Program, from: &[Lanes], source: usize, to: &mut [Lanes], target: usize) {
-    for ((Sort { width, .. }, from), to) in program.inputs.iter().zip(from).zip(to) {
+    for ((ValueType { width, .. }, from), to) in program.inputs.iter().zip(from).zip(to) {
         to[target * width..][..*width].copy_from_slice(&from[source * width..][..*width]);
     }
 }

@@ -8,12 +8,12 @@ use crate::ops::Operation;
 
 /// The type of a scalar or a vector.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Sort {
+pub struct ValueType {
     pub ty: Type,
     pub width: usize,
 }
 
-impl Sort {
+impl ValueType {
     pub const UINT: Self = Self::scalar(Type::Uint);
 
     pub const fn scalar(ty: Type) -> Self {
@@ -29,7 +29,7 @@ impl Sort {
     }
 }
 
-impl fmt::Display for Sort {
+impl fmt::Display for ValueType {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.is_vector() { write!(formatter, "{}{}", self.ty, self.width) } else { self.ty.fmt(formatter) }
     }
@@ -47,7 +47,7 @@ pub enum Query {
 
 /// Where a structure has one of its fields changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::VariantArray)]
-pub enum Handing {
+pub enum StructPassing {
     InPlace,
     /// In a function that has only a copy, so the change is lost.
     ByValue,
@@ -59,7 +59,7 @@ pub enum Handing {
 /// What a node does. The brackets list its parts.
 #[derive(Clone, Debug, PartialEq, strum::Display)]
 #[strum(serialize_all = "lowercase")]
-pub enum Form {
+pub enum ExprKind {
     Input(usize),
     /// The same in every lane.
     Literal(i128),
@@ -87,7 +87,7 @@ pub enum Form {
     Array,
     /// `[value written, fields…]`
     Struct {
-        handing: Handing,
+        handing: StructPassing,
         written: usize,
         read: usize,
     },
@@ -99,72 +99,74 @@ pub enum Form {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Expr {
-    pub sort: Sort,
-    pub form: Form,
+    pub value_type: ValueType,
+    pub kind: ExprKind,
     pub parts: Vec<Expr>,
 }
 
 impl Expr {
-    pub fn leaf(sort: Sort, form: Form) -> Self {
-        Self { sort, form, parts: Vec::new() }
+    pub fn leaf(value_type: ValueType, kind: ExprKind) -> Self {
+        Self { value_type, kind, parts: Vec::new() }
     }
 
     /// `number` is wrapped to the type.
-    pub fn literal(sort: Sort, number: i128) -> Self {
-        Self::leaf(sort, Form::Literal(sort.ty.number(number as u64)))
+    pub fn literal(value_type: ValueType, number: i128) -> Self {
+        Self::leaf(value_type, ExprKind::Literal(value_type.ty.number(number as u64)))
     }
 
     /// The arguments have one width, and are cast as the operation needs.
     pub fn apply(operation: Operation, arguments: Vec<Self>) -> Self {
-        let sort = arguments[0].sort;
-        let promoted = operation.at(Type::Int).filter(|_| operation.is_promoted() && !sort.is_vector());
+        let value_type = arguments[0].value_type;
+        let promoted = operation.at(Type::Int).filter(|_| operation.is_promoted() && !value_type.is_vector());
         let cast = |(argument, &name): (Self, _)| {
             argument.cast(operation.operand_type(name)).cast(promoted.unwrap_or(operation).operand_type(name))
         };
         let parts = arguments.into_iter().zip(operation.operands).map(cast).collect();
         let operation = promoted.unwrap_or(operation);
-        let ty = if operation.yields_truth() && !sort.is_vector() { Type::Int } else { operation.result_type() };
-        Self { sort: sort.of(ty), form: Form::Apply(operation), parts }
+        let ty = if operation.yields_truth() && !value_type.is_vector() { Type::Int } else { operation.result_type() };
+        Self { value_type: value_type.of(ty), kind: ExprKind::Apply(operation), parts }
     }
 
     /// Leaves out the casts that change nothing.
     pub fn cast(mut self, ty: Type) -> Self {
-        let sort = self.sort.of(ty);
-        match self.form {
-            _ if self.sort == sort => self,
-            Form::Literal(number) => Self::literal(sort, number),
-            Form::Cast if ty.bits() <= self.sort.ty.bits() || holds(self.sort.ty, self.parts[0].sort.ty) => {
+        let value_type = self.value_type.of(ty);
+        match self.kind {
+            _ if self.value_type == value_type => self,
+            ExprKind::Literal(number) => Self::literal(value_type, number),
+            ExprKind::Cast
+                if ty.bits() <= self.value_type.ty.bits() || holds(self.value_type.ty, self.parts[0].value_type.ty) =>
+            {
                 self.parts.remove(0).cast(ty)
             }
-            _ => Self { sort, form: Form::Cast, parts: vec![self] },
+            _ => Self { value_type, kind: ExprKind::Cast, parts: vec![self] },
         }
     }
 
     /// Of scalars of one type: one for each lane, or one for all.
     pub fn vector(width: usize, mut scalars: Vec<Self>) -> Self {
-        let sort = Sort { width, ..scalars[0].sort };
+        let value_type = ValueType { width, ..scalars[0].value_type };
         match &scalars[..] {
             _ if width == 1 => scalars.remove(0),
-            [Self { form: Form::Literal(number), .. }] => Self::literal(sort, *number),
-            _ => Self { sort, form: Form::Vector, parts: scalars },
+            [Self { kind: ExprKind::Literal(number), .. }] => Self::literal(value_type, *number),
+            _ => Self { value_type, kind: ExprKind::Vector, parts: scalars },
         }
     }
 
     /// A scalar counts as having every lane.
     pub fn swizzle(self, lanes: Vec<usize>) -> Self {
-        let sort = Sort { width: lanes.len(), ..self.sort };
-        match self.form {
-            Form::Literal(number) => Self::literal(sort, number),
-            _ if !self.sort.is_vector() => Self::vector(sort.width, vec![self]),
-            _ if lanes.iter().copied().eq(0..self.sort.width) => self,
-            _ => Self { sort, form: Form::Swizzle(lanes), parts: vec![self] },
+        let value_type = ValueType { width: lanes.len(), ..self.value_type };
+        match self.kind {
+            ExprKind::Literal(number) => Self::literal(value_type, number),
+            _ if !self.value_type.is_vector() => Self::vector(value_type.width, vec![self]),
+            _ if lanes.iter().copied().eq(0..self.value_type.width) => self,
+            _ => Self { value_type, kind: ExprKind::Swizzle(lanes), parts: vec![self] },
         }
     }
 
-    /// Made to stand where `sort` is wanted.
-    pub fn fitted(self, sort: Sort) -> Self {
-        let lanes = (0..sort.width).map(|lane| lane % self.sort.width).collect();
-        self.swizzle(lanes).cast(sort.ty)
+    /// Made to stand where `value_type` is wanted.
+    pub fn fitted(self, value_type: ValueType) -> Self {
+        let lanes = (0..value_type.width).map(|lane| lane % self.value_type.width).collect();
+        self.swizzle(lanes).cast(value_type.ty)
     }
 
     /// This node and all below it, each before its parts.
@@ -179,19 +181,19 @@ impl Expr {
 
     /// What is inside any casts.
     pub fn uncast(&self) -> &Self {
-        if self.form == Form::Cast { self.parts[0].uncast() } else { self }
+        if self.kind == ExprKind::Cast { self.parts[0].uncast() } else { self }
     }
 
     /// The variables that it needs from outside itself, each once.
     pub fn variables(&self) -> Vec<&Self> {
         let mut variables = Vec::new();
-        if matches!(self.form, Form::Input(_) | Form::Carried | Form::Turn) {
+        if matches!(self.kind, ExprKind::Input(_) | ExprKind::Carried | ExprKind::Turn) {
             variables.push(self);
         }
         for (at, part) in self.parts.iter().enumerate() {
-            let is_step = self.form == Form::Loop && at == 2;
+            let is_step = self.kind == ExprKind::Loop && at == 2;
             for variable in part.variables() {
-                if (!is_step || matches!(variable.form, Form::Input(_))) && !variables.contains(&variable) {
+                if (!is_step || matches!(variable.kind, ExprKind::Input(_))) && !variables.contains(&variable) {
                     variables.push(variable);
                 }
             }
@@ -201,26 +203,26 @@ impl Expr {
 
     /// Whether it has a meaning outside a loop.
     pub fn is_closed(&self) -> bool {
-        self.variables().iter().all(|variable| matches!(variable.form, Form::Input(_)))
+        self.variables().iter().all(|variable| matches!(variable.kind, ExprKind::Input(_)))
     }
 
     /// A copy in which each outermost node for which `replace` has an answer is that answer.
     pub fn rewritten(&self, replace: &mut impl FnMut(&Self) -> Option<Self>) -> Self {
         if let Some(replacement) = replace(self) {
-            return replacement.fitted(self.sort);
+            return replacement.fitted(self.value_type);
         }
         let mut parts = Vec::from_iter(self.parts.iter().map(|part| part.rewritten(replace)));
-        match &self.form {
-            Form::Cast => parts.remove(0).cast(self.sort.ty),
-            Form::Vector => Self::vector(self.sort.width, parts),
-            Form::Swizzle(lanes) => parts.remove(0).swizzle(lanes.clone()),
-            form => Self { sort: self.sort, form: form.clone(), parts },
+        match &self.kind {
+            ExprKind::Cast => parts.remove(0).cast(self.value_type.ty),
+            ExprKind::Vector => Self::vector(self.value_type.width, parts),
+            ExprKind::Swizzle(lanes) => parts.remove(0).swizzle(lanes.clone()),
+            kind => Self { value_type: self.value_type, kind: kind.clone(), parts },
         }
     }
 
     pub fn operations(&self) -> impl Iterator<Item = Operation> {
-        self.nodes().into_iter().filter_map(|node| match node.form {
-            Form::Apply(operation) => Some(operation),
+        self.nodes().into_iter().filter_map(|node| match node.kind {
+            ExprKind::Apply(operation) => Some(operation),
             _ => None,
         })
     }
@@ -234,7 +236,7 @@ fn holds(outer: Type, inner: Type) -> bool {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Program {
     /// In the order of their first use.
-    pub inputs: Vec<Sort>,
+    pub inputs: Vec<ValueType>,
     pub root: Expr,
 }
 
@@ -243,15 +245,15 @@ impl Program {
     pub fn new(root: &Expr) -> (Self, Vec<usize>) {
         let (mut inputs, mut former) = (Vec::new(), Vec::new());
         let root = root.rewritten(&mut |node| {
-            let Form::Input(number) = node.form else {
+            let ExprKind::Input(number) = node.kind else {
                 return None;
             };
             let position = former.iter().position(|&known| known == number).unwrap_or_else(|| {
                 former.push(number);
-                inputs.push(node.sort);
+                inputs.push(node.value_type);
                 former.len() - 1
             });
-            Some(Expr::leaf(node.sort, Form::Input(position)))
+            Some(Expr::leaf(node.value_type, ExprKind::Input(position)))
         });
         (Self { inputs, root }, former)
     }
@@ -263,13 +265,13 @@ impl Program {
 
     /// Whether its result depends on which work-item runs it.
     pub fn asks_work_item(&self) -> bool {
-        self.root.nodes().iter().any(|node| matches!(node.form, Form::WorkItem(_)))
+        self.root.nodes().iter().any(|node| matches!(node.kind, ExprKind::WorkItem(_)))
     }
 
     /// The same for all programs that differ only in their larger literals.
     pub fn canonical(&self) -> Self {
-        let root = self.root.rewritten(&mut |node| match node.form {
-            Form::Literal(number) => Some(Expr::literal(node.sort, numbers::canonical(number))),
+        let root = self.root.rewritten(&mut |node| match node.kind {
+            ExprKind::Literal(number) => Some(Expr::literal(node.value_type, numbers::canonical(number))),
             _ => None,
         });
         Self { inputs: self.inputs.clone(), root }

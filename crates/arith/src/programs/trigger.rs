@@ -6,7 +6,7 @@ use strum::VariantArray;
 
 use super::evaluate::Evaluation;
 use super::numbers::Edge;
-use super::{Expr, Form, Specimen};
+use super::{Expr, ExprKind, FuzzCase};
 use crate::Type;
 use crate::ops::{Notation, Operation};
 
@@ -32,8 +32,10 @@ enum Place {
 
 /// The operation whose result `node` casts, without widening it.
 fn narrowed(node: &Expr) -> Option<Operation> {
-    match (&node.form, &node.parts[..]) {
-        (Form::Cast, [Expr { form: Form::Apply(operation), sort, .. }]) if node.sort.ty.bits() <= sort.ty.bits() => {
+    match (&node.kind, &node.parts[..]) {
+        (ExprKind::Cast, [Expr { kind: ExprKind::Apply(operation), value_type, .. }])
+            if node.value_type.ty.bits() <= value_type.ty.bits() =>
+        {
             Some(*operation)
         }
         _ => None,
@@ -42,12 +44,12 @@ fn narrowed(node: &Expr) -> Option<Operation> {
 
 impl Trigger {
     /// The innermost one, if there is any.
-    pub(super) fn find(specimen: &Specimen, wrong: &[usize]) -> Option<Self> {
-        let evaluation = Evaluation::of(&specimen.program.root, &specimen.operands, specimen.size);
+    pub(super) fn find(fuzz_case: &FuzzCase, wrong: &[usize]) -> Option<Self> {
+        let evaluation = Evaluation::of(&fuzz_case.program.root, &fuzz_case.operands, fuzz_case.size);
         let mut places = Vec::new();
         for step in &evaluation.steps {
-            places.extend(narrowed(step.node).map(|operation| (operation, Place::Narrowed(step.node.sort.ty))));
-            if let Form::Apply(operation) = step.node.form
+            places.extend(narrowed(step.node).map(|operation| (operation, Place::Narrowed(step.node.value_type.ty))));
+            if let ExprKind::Apply(operation) = step.node.kind
                 && operation.notation == Notation::Function
             {
                 places.extend((0..operation.operands.len()).map(|argument| (operation, Place::Argument(argument))));
@@ -56,7 +58,7 @@ impl Trigger {
         let explains = |trigger: &Self| {
             let items = trigger.items(&evaluation);
             let is_needed = wrong.len() > 1 && wrong.iter().all(|item| items.contains(item));
-            is_needed && (items.len() - wrong.len()) * RARITY <= specimen.size.items - wrong.len()
+            is_needed && (items.len() - wrong.len()) * RARITY <= fuzz_case.size.items - wrong.len()
         };
         let at_edges = |(operation, place)| Edge::VARIANTS.iter().map(move |&edge| Self { operation, place, edge });
         places.into_iter().flat_map(at_edges).find(explains)
@@ -64,9 +66,9 @@ impl Trigger {
 
     /// The node whose value it is about, if `node` is such a place.
     fn watched<'a>(&self, node: &'a Expr) -> Option<&'a Expr> {
-        match (self.place, &node.form) {
-            (Place::Argument(at), Form::Apply(operation)) if self.covers(*operation) => Some(&node.parts[at]),
-            (Place::Narrowed(ty), _) if ty.bits() == node.sort.ty.bits() => {
+        match (self.place, &node.kind) {
+            (Place::Argument(at), ExprKind::Apply(operation)) if self.covers(*operation) => Some(&node.parts[at]),
+            (Place::Narrowed(ty), _) if ty.bits() == node.value_type.ty.bits() => {
                 narrowed(node).filter(|operation| self.operation.is_like(*operation)).map(|_| node)
             }
             _ => None,
@@ -81,9 +83,10 @@ impl Trigger {
     pub(super) fn items(&self, evaluation: &Evaluation) -> Vec<usize> {
         let mut items = Vec::new();
         for node in evaluation.steps.iter().filter_map(|step| self.watched(step.node)) {
-            let edge = self.edge.number(node.sort.ty);
+            let edge = self.edge.number(node.value_type.ty);
             for lanes in evaluation.values_of(node) {
-                items.extend(lanes.iter().enumerate().filter(|it| *it.1 == edge).map(|it| it.0 / node.sort.width));
+                items
+                    .extend(lanes.iter().enumerate().filter(|it| *it.1 == edge).map(|it| it.0 / node.value_type.width));
             }
         }
         items.sort_unstable();

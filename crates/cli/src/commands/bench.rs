@@ -6,7 +6,7 @@ use clarith_core::backend::Backend;
 use clarith_core::bench::{self, BenchError, Event, Measurement, Peaks, Rate, Selection, Workload};
 use clarith_core::device::Device;
 use clarith_core::files::Topic;
-use clarith_core::worker::Fault;
+use clarith_core::worker::WorkerError;
 use clarith_text::printable_line;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
@@ -134,7 +134,7 @@ fn measure(
         }
     });
     match outcome {
-        Ok(()) | Err(BenchError::Fault(Fault::Cancelled)) => exit,
+        Ok(()) | Err(BenchError::WorkerError(WorkerError::Cancelled)) => exit,
         Err(error) => exit.max(table.failure(&device.label, &error)),
     }
 }
@@ -176,10 +176,12 @@ impl Table {
 
     fn failure(&self, place: &str, error: &BenchError) -> Exit {
         let (exit, cause) = match error {
-            BenchError::Fault(fault @ Fault::Unavailable(_)) => (Exit::NoDevice, fault.to_string()),
-            BenchError::Fault(fault @ Fault::Build { bad_options: true, .. }) => (Exit::BadInput, fault.in_full()),
-            BenchError::Fault(fault @ Fault::Killed { .. }) => (Exit::BadInput, fault.to_string()),
-            BenchError::Fault(fault) => (Exit::Failed, fault.in_full()),
+            BenchError::WorkerError(fault @ WorkerError::Unavailable(_)) => (Exit::NoDevice, fault.to_string()),
+            BenchError::WorkerError(fault @ WorkerError::Build { bad_options: true, .. }) => {
+                (Exit::BadInput, fault.in_full())
+            }
+            BenchError::WorkerError(fault @ WorkerError::Killed { .. }) => (Exit::BadInput, fault.to_string()),
+            BenchError::WorkerError(fault) => (Exit::Failed, fault.in_full()),
             _ => (Exit::Failed, error.to_string()),
         };
         self.progress.suspend(|| output::error(format!("{place}: {cause}")));

@@ -7,7 +7,7 @@ use clarith_arith::Value;
 use clarith_arith::expr::{Formula, MAX_LENGTH, Scope};
 use clarith_core::calc::{CalcError, Calculation, Calculator};
 use clarith_core::files::Topic;
-use clarith_core::worker::Fault;
+use clarith_core::worker::WorkerError;
 use clarith_text::{grouped, printable_line};
 use serde_json::json;
 
@@ -111,14 +111,14 @@ impl Sitting<'_> {
         for calculator in &mut self.calculators {
             let calculation = match calculator.evaluate(formula) {
                 Ok(calculation) => calculation,
-                Err(CalcError::Mistake(mistake)) => {
+                Err(CalcError::SourceError(mistake)) => {
                     return Ok(Exit::reporting(mistake.located(origin, &formula.text).into()));
                 }
                 Err(error) => {
                     output::error(format!("{}: {error}", calculator.device_label()));
                     exit = exit.max(match error {
-                        CalcError::Device(Fault::Unavailable(_)) => Exit::NoDevice,
-                        CalcError::Device(Fault::Killed { .. }) => Exit::BadInput,
+                        CalcError::Device(WorkerError::Unavailable(_)) => Exit::NoDevice,
+                        CalcError::Device(WorkerError::Killed { .. }) => Exit::BadInput,
                         CalcError::Device(_) => Exit::Failed,
                         _ => Exit::BadInput,
                     });

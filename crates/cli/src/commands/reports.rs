@@ -6,7 +6,7 @@ use clap::{Args, ValueEnum};
 use clarith_core::files::{self, OutputKind, Topic};
 use clarith_tests::report::Report;
 use clarith_tests::repro;
-use clarith_tests::runner::Rehearsal;
+use clarith_tests::runner::ReproVerifier;
 use clarith_text::counted;
 
 use crate::console::Console;
@@ -101,7 +101,7 @@ impl Reports {
 fn write_reproducers(report: &Report, folder: &Path, environment: &Environment) -> Vec<anyhow::Error> {
     let has_failures = report.cases.iter().any(|case| case.is_unexpected());
     let present = if has_failures { environment.inventory().devices().cloned().collect() } else { Vec::new() };
-    let stage = Rehearsal { pool: &environment.pool, present: &present, workers: environment.settings().workers };
+    let stage = ReproVerifier { pool: &environment.pool, present: &present, workers: environment.settings().workers };
     let (mut written, mut problems) = (Vec::new(), Vec::new());
     for outcome in repro::write_all(report, folder, &stage) {
         match outcome {

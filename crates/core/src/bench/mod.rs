@@ -22,7 +22,7 @@ use clarith_arith::expr::constant_name;
 use crate::backend::Backend;
 use crate::device::DeviceKind;
 use crate::emulation::EmulationError;
-use crate::worker::{Fault, Session};
+use crate::worker::{Session, WorkerError};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rate {
@@ -50,7 +50,7 @@ pub struct Rate {
 #[derive(Debug, thiserror::Error)]
 pub enum BenchError {
     #[error(transparent)]
-    Fault(#[from] Fault),
+    WorkerError(#[from] WorkerError),
     #[error(transparent)]
     Emulation(#[from] EmulationError),
     #[error("the device's clock gave no time for a launch")]
@@ -71,7 +71,7 @@ pub enum Event<'a> {
 
 /// Measures the device's peaks and then each of `plan`, built with the user's `options`.
 ///
-/// It ends early only if the peaks cannot be measured, or with [`Fault::Cancelled`].
+/// It ends early only if the peaks cannot be measured, or with [`WorkerError::Cancelled`].
 pub fn run<'a>(
     session: &mut Session,
     plan: &'a [Measurement],
@@ -84,7 +84,7 @@ pub fn run<'a>(
         report(Event::Started(measurement));
         match measure(session, measurement, options, &peaks) {
             Ok(rate) => report(Event::Measured(rate)),
-            Err(BenchError::Fault(Fault::Cancelled)) => return Err(Fault::Cancelled.into()),
+            Err(BenchError::WorkerError(WorkerError::Cancelled)) => return Err(WorkerError::Cancelled.into()),
             Err(error) => report(Event::Failed(measurement, error)),
         }
     }

@@ -15,7 +15,7 @@ use super::real::Kernel;
 use super::work::stride;
 use crate::backend::{Backend, CannotRunPtx};
 use crate::device::{Device, DeviceKind};
-use crate::harness::UnfitModulus;
+use crate::harness::ModulusError;
 use crate::harness::library::field_for;
 use crate::kernels::Field;
 
@@ -108,7 +108,7 @@ pub enum PlanError {
     #[error("{0} is timed only in a chain")]
     NoStream(&'static str),
     #[error(transparent)]
-    Field(#[from] UnfitModulus),
+    Field(#[from] ModulusError),
     #[error(transparent)]
     Backend(#[from] CannotRunPtx),
 }

@@ -2,7 +2,7 @@
 
 use clarith_arith::number::power_of_two;
 use clarith_arith::operands::Random;
-use clarith_arith::ops::{self, Aim, Feed, Operation};
+use clarith_arith::ops::{self, Feed, Operation, Strategy};
 use clarith_arith::{Batch, IBig, Name, Tuple, Type, Value};
 
 use super::timing::Job;
@@ -124,17 +124,17 @@ impl Work {
 /// Uniform over the full width, except where that would make the operation trivial.
 fn operands(measurement: &Measurement, random: &mut Random) -> Tuple {
     let (operation, width) = (measurement.operation, measurement.operation.ty.bits());
-    let mut bits = |name| match (operation.aim, name, &measurement.modulus) {
+    let mut bits = |name| match (operation.strategy, name, &measurement.modulus) {
         (_, Name::M, Some(modulus)) => modulus.clone(),
         // Just below 1, so that a chain neither overflows nor settles.
-        (Aim::Rounding, Name::B, _) => random.bits(8) + 0x3f7f_ff00,
-        (Aim::Rounding, ..) => random.bits(23) + 0x3f80_0000,
-        (Aim::Shift, Name::B, _) => random.below(width).into(),
-        (Aim::Quotient, Name::B, _) => random.bits(width / 2),
-        (Aim::Power, Name::B, _) => random.bits(width) | power_of_two(width - 1) | IBig::ONE,
+        (Strategy::Rounding, Name::B, _) => random.bits(8) + 0x3f7f_ff00,
+        (Strategy::Rounding, ..) => random.bits(23) + 0x3f80_0000,
+        (Strategy::Shift, Name::B, _) => random.below(width).into(),
+        (Strategy::Quotient, Name::B, _) => random.bits(width / 2),
+        (Strategy::Power, Name::B, _) => random.bits(width) | power_of_two(width - 1) | IBig::ONE,
         (.., Some(modulus)) => random.bits(width) % modulus,
         // Even factors would leave zero after a few rounds.
-        (Aim::Product | Aim::Power, ..) => random.bits(width) | IBig::ONE,
+        (Strategy::Product | Strategy::Power, ..) => random.bits(width) | IBig::ONE,
         _ => random.bits(width),
     };
     operation.operands.iter().map(|&name| (name, Value::new(operation.ty, bits(name)))).collect()

@@ -1,10 +1,10 @@
 //! A random program as a function that a person might have written.
 
 use clarith_arith::ops::{Family, Notation, Operation};
-use clarith_arith::programs::{Expr, Form, Handing, Program};
+use clarith_arith::programs::{Expr, ExprKind, Program, StructPassing};
 
 use super::Code;
-use super::phrase::Phrase;
+use super::c_expr::CExpr;
 
 /// The variable that counts a loop's turns.
 const TURN: &str = "i";
@@ -12,7 +12,8 @@ const TURN: &str = "i";
 /// The structures and functions that it needs come before it, and their names start with its own.
 pub fn function(program: &Program, name: &str) -> String {
     let mut unit = Unit { name, definitions: String::new(), helpers: 0 };
-    let inputs = program.inputs.iter().enumerate().map(|(number, &sort)| Expr::leaf(sort, Form::Input(number)));
+    let inputs =
+        program.inputs.iter().enumerate().map(|(number, &value_type)| Expr::leaf(value_type, ExprKind::Input(number)));
     let main = unit.function("", name, &Vec::from_iter(inputs), &program.root, "");
     unit.definitions + &main
 }
@@ -38,10 +39,10 @@ impl Unit<'_> {
     fn function(&mut self, attribute: &str, name: &str, variables: &[Expr], result: &Expr, carried: &str) -> String {
         let mut body =
             Body { unit: self, shared: shared_nodes(result), named: Vec::new(), locals: 0, carried: carried.into() };
-        let parameters = Vec::from_iter(variables.iter().map(|it| format!("{} {}", it.sort, body.variable(it))));
+        let parameters = Vec::from_iter(variables.iter().map(|it| format!("{} {}", it.value_type, body.variable(it))));
         let parameters = if parameters.is_empty() { "void".into() } else { parameters.join(", ") };
         let mut code = Code::default();
-        code.block(format!("{attribute}{} {name}({parameters})", result.sort), |code| {
+        code.block(format!("{attribute}{} {name}({parameters})", result.value_type), |code| {
             let result = body.converted(result, code);
             code.line(format!("return {result};"));
         });
@@ -67,7 +68,7 @@ struct Body<'a, 'u> {
     unit: &'a mut Unit<'u>,
     shared: Vec<&'a Expr>,
     /// The shared nodes whose variables are in scope.
-    named: Vec<(&'a Expr, Phrase)>,
+    named: Vec<(&'a Expr, CExpr)>,
     locals: usize,
     carried: String,
 }
@@ -79,94 +80,96 @@ impl<'a> Body<'a, '_> {
     }
 
     fn variable(&self, node: &Expr) -> String {
-        match node.form {
-            Form::Input(number) => Program::input_name(number),
-            Form::Carried => self.carried.clone(),
+        match node.kind {
+            ExprKind::Input(number) => Program::input_name(number),
+            ExprKind::Carried => self.carried.clone(),
             _ => TURN.into(),
         }
     }
 
     /// With the node's own type, as a built-in's argument must have.
-    fn exact(&mut self, node: &'a Expr, code: &mut Code) -> Phrase {
-        self.value(node, code).cast(node.sort.ty)
+    fn exact(&mut self, node: &'a Expr, code: &mut Code) -> CExpr {
+        self.value(node, code).cast(node.value_type.ty)
     }
 
     /// For a place where C converts a scalar to the node's type by itself.
-    fn converted(&mut self, node: &'a Expr, code: &mut Code) -> Phrase {
-        let is_implied = node.form == Form::Cast && !node.sort.is_vector();
+    fn converted(&mut self, node: &'a Expr, code: &mut Code) -> CExpr {
+        let is_implied = node.kind == ExprKind::Cast && !node.value_type.is_vector();
         self.value(if is_implied { &node.parts[0] } else { node }, code)
     }
 
-    fn all_converted(&mut self, nodes: &'a [Expr], code: &mut Code) -> Vec<Phrase> {
+    fn all_converted(&mut self, nodes: &'a [Expr], code: &mut Code) -> Vec<CExpr> {
         nodes.iter().map(|node| self.converted(node, code)).collect()
     }
 
     /// Writes any statements that the node needs, and returns an expression for it.
-    fn value(&mut self, node: &'a Expr, code: &mut Code) -> Phrase {
+    fn value(&mut self, node: &'a Expr, code: &mut Code) -> CExpr {
         if let Some((_, name)) = self.named.iter().find(|(named, _)| *named == node) {
             return name.clone();
         }
-        let phrase = self.spell(node, code);
+        let c_expr = self.spell(node, code);
         if !self.shared.contains(&node) {
-            return phrase;
+            return c_expr;
         }
-        let name = Phrase::whole(self.local('t'), node.sort);
-        code.line(format!("{} {name} = {phrase};", node.sort));
+        let name = CExpr::whole(self.local('t'), node.value_type);
+        code.line(format!("{} {name} = {c_expr};", node.value_type));
         self.named.push((node, name.clone()));
         name
     }
 
-    fn spell(&mut self, node: &'a Expr, code: &mut Code) -> Phrase {
-        let Expr { sort, form, parts } = node;
-        match form {
-            Form::Input(_) | Form::Carried | Form::Turn => Phrase::whole(self.variable(node), *sort),
-            Form::Literal(number) if sort.is_vector() => Phrase::vector(&[Phrase::literal(*number, sort.ty)], *sort),
-            Form::Literal(number) => Phrase::literal(*number, sort.ty),
-            Form::WorkItem(query) => Phrase::size(format!("{query}(0)")),
-            Form::Cast => self.value(&parts[0], code).cast(sort.ty),
-            Form::Apply(operation) => self.application(*operation, node, code),
-            Form::Choice => self.choice(node, code),
-            Form::Branch => self.branch(node, code),
-            Form::Vector => Phrase::vector(&self.all_converted(parts, code), *sort),
-            Form::Swizzle(lanes) => self.value(&parts[0], code).swizzled(lanes),
-            Form::Loop => self.repetition(node, code),
-            Form::Array => self.array(node, code),
-            &Form::Struct { handing, written, read } => {
-                let variable = self.structure(parts, handing, written, code);
-                Phrase::whole(format!("{variable}.m{read}"), *sort)
+    fn spell(&mut self, node: &'a Expr, code: &mut Code) -> CExpr {
+        let Expr { value_type, kind, parts } = node;
+        match kind {
+            ExprKind::Input(_) | ExprKind::Carried | ExprKind::Turn => CExpr::whole(self.variable(node), *value_type),
+            ExprKind::Literal(number) if value_type.is_vector() => {
+                CExpr::vector(&[CExpr::literal(*number, value_type.ty)], *value_type)
             }
-            Form::Function { may_inline } => self.call(&parts[0], *may_inline),
+            ExprKind::Literal(number) => CExpr::literal(*number, value_type.ty),
+            ExprKind::WorkItem(query) => CExpr::size(format!("{query}(0)")),
+            ExprKind::Cast => self.value(&parts[0], code).cast(value_type.ty),
+            ExprKind::Apply(operation) => self.application(*operation, node, code),
+            ExprKind::Choice => self.choice(node, code),
+            ExprKind::Branch => self.branch(node, code),
+            ExprKind::Vector => CExpr::vector(&self.all_converted(parts, code), *value_type),
+            ExprKind::Swizzle(lanes) => self.value(&parts[0], code).swizzled(lanes),
+            ExprKind::Loop => self.repetition(node, code),
+            ExprKind::Array => self.array(node, code),
+            &ExprKind::Struct { handing, written, read } => {
+                let variable = self.structure(parts, handing, written, code);
+                CExpr::whole(format!("{variable}.m{read}"), *value_type)
+            }
+            ExprKind::Function { may_inline } => self.call(&parts[0], *may_inline),
         }
     }
 
-    fn application(&mut self, operation: Operation, node: &'a Expr, code: &mut Code) -> Phrase {
-        let Expr { sort, parts, .. } = node;
+    fn application(&mut self, operation: Operation, node: &'a Expr, code: &mut Code) -> CExpr {
+        let Expr { value_type, parts, .. } = node;
         let name = match operation.notation {
             Notation::Prefix(symbol) => {
-                return Phrase::prefix(symbol, &self.converted(&parts[0], code).promoting_to(operation.ty), *sort);
+                return CExpr::prefix(symbol, &self.converted(&parts[0], code).promoting_to(operation.ty), *value_type);
             }
             Notation::Infix(symbol) => {
                 let [left, right] = [0, 1].map(|at| self.converted(&parts[at], code));
                 // Only the low bits of a count matter, whatever its type.
                 let pair = match operation.family {
                     Family::Shift => [left.promoting_to(operation.ty), right],
-                    _ => Phrase::converting_to([left, right], operation.ty),
+                    _ => CExpr::converting_to([left, right], operation.ty),
                 };
-                return Phrase::infix(symbol, &pair, *sort);
+                return CExpr::infix(symbol, &pair, *value_type);
             }
-            Notation::SaturatingConversion => format!("convert_{sort}_sat"),
+            Notation::SaturatingConversion => format!("convert_{value_type}_sat"),
             Notation::Function | Notation::Increment => operation.name.into(),
         };
-        Phrase::call(name, &Vec::from_iter(parts.iter().map(|part| self.exact(part, code))), *sort)
+        CExpr::call(name, &Vec::from_iter(parts.iter().map(|part| self.exact(part, code))), *value_type)
     }
 
-    fn choice(&mut self, node: &'a Expr, code: &mut Code) -> Phrase {
+    fn choice(&mut self, node: &'a Expr, code: &mut Code) -> CExpr {
         let condition = self.value(&node.parts[0], code);
-        let arms = match node.sort.ty == node.sort.ty.promoted() {
-            true => Phrase::converting_to([1, 2].map(|at| self.converted(&node.parts[at], code)), node.sort.ty),
+        let arms = match node.value_type.ty == node.value_type.ty.promoted() {
+            true => CExpr::converting_to([1, 2].map(|at| self.converted(&node.parts[at], code)), node.value_type.ty),
             false => [1, 2].map(|at| self.value(&node.parts[at], code)),
         };
-        Phrase::conditional(&condition, &arms)
+        CExpr::conditional(&condition, &arms)
     }
 
     /// A block that sets `variable`. What is named inside it is forgotten after it.
@@ -179,18 +182,18 @@ impl<'a> Body<'a, '_> {
         self.named.truncate(in_scope);
     }
 
-    fn branch(&mut self, node: &'a Expr, code: &mut Code) -> Phrase {
+    fn branch(&mut self, node: &'a Expr, code: &mut Code) -> CExpr {
         let (condition, variable) = (self.value(&node.parts[0], code), self.local('x'));
-        code.line(format!("{} {variable};", node.sort));
+        code.line(format!("{} {variable};", node.value_type));
         self.assigning_block(format!("if ({condition})"), &variable, &node.parts[1], code);
         self.assigning_block("else".into(), &variable, &node.parts[2], code);
-        Phrase::whole(variable, node.sort)
+        CExpr::whole(variable, node.value_type)
     }
 
-    fn repetition(&mut self, node: &'a Expr, code: &mut Code) -> Phrase {
+    fn repetition(&mut self, node: &'a Expr, code: &mut Code) -> CExpr {
         let (turns, start) = (self.value(&node.parts[0], code).operand(), self.converted(&node.parts[1], code));
         let variable = self.local('y');
-        code.line(format!("{} {variable} = {start};", node.sort));
+        code.line(format!("{} {variable} = {start};", node.value_type));
         self.carried.clone_from(&variable);
         self.assigning_block(
             format!("for (uint {TURN} = 0; {TURN} < {turns}; {TURN}++)"),
@@ -198,38 +201,39 @@ impl<'a> Body<'a, '_> {
             &node.parts[2],
             code,
         );
-        Phrase::whole(variable, node.sort)
+        CExpr::whole(variable, node.value_type)
     }
 
-    fn array(&mut self, node: &'a Expr, code: &mut Code) -> Phrase {
+    fn array(&mut self, node: &'a Expr, code: &mut Code) -> CExpr {
         let elements = self.all_converted(&node.parts[3..], code);
         let [written, read] = [0, 2].map(|at| self.value(&node.parts[at], code));
         let (value, array) = (self.converted(&node.parts[1], code), self.local('v'));
-        code.line(format!("{} {array}[{}] = {{{}}};", node.sort, elements.len(), Phrase::list(&elements)));
+        code.line(format!("{} {array}[{}] = {{{}}};", node.value_type, elements.len(), CExpr::list(&elements)));
         code.line(format!("{array}[{written}] = {value};"));
-        Phrase::whole(format!("{array}[{read}]"), node.sort)
+        CExpr::whole(format!("{array}[{read}]"), node.value_type)
     }
 
     /// Returns the name of the variable, once its field has been written.
-    fn structure(&mut self, parts: &'a [Expr], handing: Handing, written: usize, code: &mut Code) -> String {
+    fn structure(&mut self, parts: &'a [Expr], handing: StructPassing, written: usize, code: &mut Code) -> String {
         let (fields, value) = (self.all_converted(&parts[1..], code), self.converted(&parts[0], code));
         let (name, variable) = (self.unit.helper_name(), self.local('s'));
-        let members = String::from_iter(parts[1..].iter().enumerate().map(|(at, it)| format!("{} m{at}; ", it.sort)));
+        let members =
+            String::from_iter(parts[1..].iter().enumerate().map(|(at, it)| format!("{} m{at}; ", it.value_type)));
         self.unit.definitions += &format!("struct {name} {{ {members}}};\n");
-        code.line(format!("struct {name} {variable} = {{{}}};", Phrase::list(&fields)));
+        code.line(format!("struct {name} {variable} = {{{}}};", CExpr::list(&fields)));
 
-        let (new, set) = (parts[0].sort, format!("{name}_set"));
+        let (new, set) = (parts[0].value_type, format!("{name}_set"));
         let (definition, statement) = match handing {
-            Handing::InPlace => (String::new(), format!("{variable}.m{written} = {value};")),
-            Handing::ByValue => (
+            StructPassing::InPlace => (String::new(), format!("{variable}.m{written} = {value};")),
+            StructPassing::ByValue => (
                 format!("void {set}(struct {name} s, {new} x) {{ s.m{written} = x; }}\n"),
                 format!("{set}({variable}, {value});"),
             ),
-            Handing::ByPointer => (
+            StructPassing::ByPointer => (
                 format!("void {set}(struct {name} *s, {new} x) {{ s->m{written} = x; }}\n"),
                 format!("{set}(&{variable}, {value});"),
             ),
-            Handing::Returned => (
+            StructPassing::Returned => (
                 format!("struct {name} {set}(struct {name} s, {new} x) {{ s.m{written} = x; return s; }}\n"),
                 format!("{variable} = {set}({variable}, {value});"),
             ),
@@ -239,12 +243,12 @@ impl<'a> Body<'a, '_> {
         variable
     }
 
-    fn call(&mut self, body: &Expr, may_inline: bool) -> Phrase {
+    fn call(&mut self, body: &Expr, may_inline: bool) -> CExpr {
         let (name, variables) = (self.unit.helper_name(), Vec::from_iter(body.variables().into_iter().cloned()));
         let attribute = if may_inline { "" } else { "__attribute__((noinline)) " };
         let definition = self.unit.function(attribute, &name, &variables, body, &self.carried);
         self.unit.definitions += &definition;
-        let arguments = variables.iter().map(|variable| Phrase::whole(self.variable(variable), variable.sort));
-        Phrase::call(name, &Vec::from_iter(arguments), body.sort)
+        let arguments = variables.iter().map(|variable| CExpr::whole(self.variable(variable), variable.value_type));
+        CExpr::call(name, &Vec::from_iter(arguments), body.value_type)
     }
 }

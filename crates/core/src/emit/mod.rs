@@ -1,9 +1,9 @@
 //! The one emitter of OpenCL C, behind the harness, the benchmarks, random programs and saved calculations.
 
+mod c_expr;
 mod code;
 mod function;
 mod lowering;
-mod phrase;
 mod variable;
 
 pub use code::Code;

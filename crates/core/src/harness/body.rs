@@ -1,16 +1,16 @@
 //! The OpenCL C around one call. Every name but those of operands and results is prefixed,
 //! so that none clashes with the user's.
 
-use clarith_arith::{Input, Leeway, Name, Narrowing, Type, Value, number};
+use clarith_arith::{Equivalence, Input, Name, Narrowing, Type, Value, number};
 
 use super::kernel::Purpose;
 use super::start::{self, filled};
-use super::{Author, Call, Probe, Start, Substitution, canonical, feeding, guards};
+use super::{Author, Call, Start, Substitution, TestCall, canonical, feeding, guards};
 use crate::emit::{self, Code, Passing, Variable};
 use crate::includes::line_marker;
 
 pub(super) struct Body<'a> {
-    pub probe: &'a Probe,
+    pub test_call: &'a TestCall,
     pub purpose: Purpose,
 }
 
@@ -19,7 +19,7 @@ pub(super) fn buffer(name: Name) -> String {
     format!("clarith_{name}")
 }
 
-impl Probe {
+impl TestCall {
     pub(super) fn variable(&self, name: Name, ty: Type) -> Variable {
         let width = if self.variant.scalars.contains(&name) { 1 } else { self.variant.width };
         Variable { width, ..Variable::new(self.place(name), ty, self.subject.passing.for_type(ty, self.subject.ty())) }
@@ -36,11 +36,11 @@ impl Probe {
     }
 
     pub(super) fn result(&self) -> Variable {
-        self.variable(Name::R, self.subject.claim.signature.result)
+        self.variable(Name::R, self.subject.spec.signature.result)
     }
 
     pub(super) fn results(&self) -> impl Iterator<Item = (Name, Variable)> {
-        self.subject.claim.signature.results().into_iter().map(|(name, ty)| (name, self.variable(name, ty)))
+        self.subject.spec.signature.results().into_iter().map(|(name, ty)| (name, self.variable(name, ty)))
     }
 
     /// Whether results start as one of the kernel's parameters says.
@@ -49,17 +49,17 @@ impl Probe {
     }
 
     fn outputs(&self) -> impl Iterator<Item = (Name, Variable)> {
-        self.subject.claim.signature.outputs().into_iter().map(|(name, ty)| (name, self.variable(name, ty)))
+        self.subject.spec.signature.outputs().into_iter().map(|(name, ty)| (name, self.variable(name, ty)))
     }
 }
 
 impl Body<'_> {
     pub fn write(&self, code: &mut Code) {
-        let Probe { subject, variant, .. } = self.probe;
-        let signature = self.probe.signature();
+        let TestCall { subject, variant, .. } = self.test_call;
+        let signature = self.test_call.signature();
         let mut guarded = Vec::new();
         let mut declare = |code: &mut Code, name: Name, variable: Variable, value: String| {
-            if self.probe.is_guarded(name) {
+            if self.test_call.is_guarded(name) {
                 guards::declare(code, name, &variable);
                 variable.assign(code, &value);
                 guarded.push((name, variable));
@@ -70,13 +70,14 @@ impl Body<'_> {
 
         for input in &signature.inputs {
             let value = self.operand(code, input);
-            declare(code, input.name, self.probe.variable(input.name, input.ty), value);
+            declare(code, input.name, self.test_call.variable(input.name, input.ty), value);
         }
         for &name in &subject.scratch {
-            let variable = self.probe.variable(name, subject.claim.contract.storage.type_for(subject.ty()));
+            let variable = self.test_call.variable(name, subject.spec.contract.storage.type_for(subject.ty()));
             declare(code, name, variable.clone(), filled(&variable, &Start::Rubbish.literal()));
         }
-        for (name, output) in self.probe.outputs().filter(|(name, _)| *name != Name::R || variant.overwritten.is_none())
+        for (name, output) in
+            self.test_call.outputs().filter(|(name, _)| *name != Name::R || variant.overwritten.is_none())
         {
             declare(code, name, output.clone(), self.start(name, &output));
         }
@@ -85,20 +86,20 @@ impl Body<'_> {
             code.block("for (uint clarith_round = 1;; clarith_round++)", |code| {
                 self.call(code);
                 code.line("if (clarith_round == clarith_rounds) break;");
-                feeding::leave_unless_feedable(self.probe, code);
+                feeding::leave_unless_feedable(self.test_call, code);
                 self.prepare_next_round(code, &signature.inputs);
             });
         } else {
             self.call(code);
         }
 
-        for (name, result) in self.probe.results() {
+        for (name, result) in self.test_call.results() {
             match self.purpose {
                 Purpose::Test => result.store(code, &buffer(name)),
-                Purpose::Reproducer { has_ranges } => canonical::store(self.probe, name, &result, has_ranges, code),
+                Purpose::Reproducer { has_ranges } => canonical::store(self.test_call, name, &result, has_ranges, code),
             }
         }
-        if self.probe.has_guards() {
+        if self.test_call.has_guards() {
             code.line("uint clarith_broken = 0;");
             guarded.iter().for_each(|(name, variable)| guards::inspect(code, *name, variable));
             match variant.width {
@@ -110,7 +111,7 @@ impl Body<'_> {
 
     /// The expression for an operand, after anything that it needs.
     fn operand(&self, code: &mut Code, input: &Input) -> String {
-        let (variable, variant) = (self.probe.variable(input.name, input.ty), &self.probe.variant);
+        let (variable, variant) = (self.test_call.variable(input.name, input.ty), &self.test_call.variant);
         let (buffer, loaded) = (buffer(input.name), variable.in_buffer(&buffer(input.name)));
         if let Some((_, value)) = variant.literal.as_ref().filter(|(name, _)| *name == input.name) {
             return constant(code, &variable, value);
@@ -135,9 +136,10 @@ impl Body<'_> {
 
     /// What an output holds before the call.
     fn start(&self, name: Name, output: &Variable) -> String {
-        let is_truth = name == Name::Carry || matches!(self.probe.subject.claim.promise(name).leeway, Leeway::Truth);
+        let is_truth = name == Name::Carry
+            || matches!(self.test_call.subject.spec.postcondition(name).equivalence, Equivalence::Truth);
         match output.passing {
-            _ if self.probe.takes_start() => filled(output, if is_truth { start::TRUTH } else { start::WORD }),
+            _ if self.test_call.takes_start() => filled(output, if is_truth { start::TRUTH } else { start::WORD }),
             // The library adds the carry that it is given.
             _ if name == Name::Carry => "0".into(),
             Passing::Halves => format!("({}){{0}}", output.type_name()),
@@ -148,10 +150,10 @@ impl Body<'_> {
     }
 
     fn call(&self, code: &mut Code) {
-        let (probe, Probe { subject, variant, .. }) = (self.probe, self.probe);
+        let (test_call, TestCall { subject, variant, .. }) = (self.test_call, self.test_call);
         let names = Name::OPERANDS.into_iter().chain(Name::RESULTS).chain([Name::Carry]);
-        let moved = names.filter(|&name| probe.place(name) != name.to_string());
-        let mut macros = Vec::from_iter(moved.map(|name| (name, format!("({})", probe.place(name)))));
+        let moved = names.filter(|&name| test_call.place(name) != name.to_string());
+        let mut macros = Vec::from_iter(moved.map(|name| (name, format!("({})", test_call.place(name)))));
         let call = match subject.substitution {
             Substitution::Macros => subject.call.clone(),
             Substitution::Rewriting => Call::new(&subject.call).with_replaced(&std::mem::take(&mut macros)),
@@ -171,8 +173,8 @@ impl Body<'_> {
             }
             macros.iter().for_each(|(name, _)| code.verbatim(format!("#undef {name}")));
             // Inside the block, since the call may declare a `carry` of its own.
-            if subject.claim.signature.has_carry {
-                let carry = probe.place(Name::Carry);
+            if subject.spec.signature.has_carry {
+                let carry = test_call.place(Name::Carry);
                 code.line(match variant.width {
                     1 => format!("clarith_carry[clarith_i] = {carry} != 0;"),
                     width => format!("vstore{width}(convert_uint{width}(-({carry} != 0u)), clarith_i, clarith_carry);"),
@@ -183,8 +185,8 @@ impl Body<'_> {
 
     /// The result becomes the first operand. A user's call may have overwritten the others.
     fn prepare_next_round(&self, code: &mut Code, inputs: &[Input]) {
-        let (subject, result) = (&self.probe.subject, self.probe.result());
-        let fed = subject.claim.fed_input().map(|input| input.name);
+        let (subject, result) = (&self.test_call.subject, self.test_call.result());
+        let fed = subject.spec.fed_input().map(|input| input.name);
         for input in inputs {
             let value = match result.limb_count() {
                 _ if Some(input.name) != fed && subject.author != Author::User => continue,
@@ -193,9 +195,10 @@ impl Body<'_> {
                 None if result.ty == input.ty => result.name.clone(),
                 None => format!("{}.lo", result.name),
             };
-            self.probe.variable(input.name, input.ty).assign(code, &value);
+            self.test_call.variable(input.name, input.ty).assign(code, &value);
         }
-        for (name, output) in self.probe.outputs().filter(|(name, _)| self.probe.takes_start() || *name == Name::Carry)
+        for (name, output) in
+            self.test_call.outputs().filter(|(name, _)| self.test_call.takes_start() || *name == Name::Carry)
         {
             output.assign(code, &self.start(name, &output));
         }

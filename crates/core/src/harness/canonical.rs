@@ -1,41 +1,45 @@
 //! Where several results are right, a reproducer must store the one that the oracle calls canonical,
 //! since whatever runs it only compares bits.
 
-use clarith_arith::curves::{Coordinates, Points};
+use clarith_arith::curves::{Coordinates, PointSpec};
 use clarith_arith::float::Format;
 use clarith_arith::number::BitTest;
-use clarith_arith::{IBig, Layout, Leeway, Modulus, Name, Radix, ResultRange, Type, Value};
+use clarith_arith::{Equivalence, IBig, Layout, Modulus, Name, Radix, ResultRange, Type, Value};
 
 use super::body::buffer;
-use super::{Parameter, Probe};
+use super::{Parameter, TestCall};
 use crate::emit::{self, Code, Variable};
 
 const ARITHMETIC: &str = include_str!("canonical.cl");
 
 /// How a result's numbers lie in its buffer.
-fn layout(probe: &Probe, ty: Type) -> Layout {
+fn layout(test_call: &TestCall, ty: Type) -> Layout {
     match ty {
         Type::Limbs(layout) => layout,
-        Type::Big(_) => probe.subject.claim.contract.storage.layout(ty),
+        Type::Big(_) => test_call.subject.spec.contract.storage.layout(ty),
         _ => Layout::new(ty, Radix::whole(ty.bits()), ty.bits()),
     }
 }
 
 /// The 32-bit words of a `clarith_number`: room for any result, its sign, and what a step may add.
-fn words(probe: &Probe) -> usize {
-    let numbers = probe.results().map(|(_, result)| layout(probe, result.ty));
+fn words(test_call: &TestCall) -> usize {
+    let numbers = test_call.results().map(|(_, result)| layout(test_call, result.ty));
     let bits = numbers.map(|it| usize::from(it.word_bits) * usize::from(it.limbs)).max().unwrap_or(0);
     bits.div_ceil(32) + 3
 }
 
 /// Writes the functions that [`store`] needs, if it needs any.
-pub(super) fn define(probe: &Probe, code: &mut Code) {
-    let needs_numbers = |leeway: &Leeway| matches!(leeway, Leeway::Residue { .. } | Leeway::Point(..));
-    if let Some(promise) = probe.subject.claim.promises().iter().find(|promise| needs_numbers(&promise.leeway)) {
-        let (_, result) = probe.results().find(|(name, _)| *name == promise.name).expect("a result of the claim");
-        let layout = layout(probe, result.ty);
+pub(super) fn define(test_call: &TestCall, code: &mut Code) {
+    let needs_numbers =
+        |equivalence: &Equivalence| matches!(equivalence, Equivalence::Residue { .. } | Equivalence::Point(..));
+    if let Some(postcondition) =
+        test_call.subject.spec.postconditions().iter().find(|postcondition| needs_numbers(&postcondition.equivalence))
+    {
+        let (_, result) =
+            test_call.results().find(|(name, _)| *name == postcondition.name).expect("a result of the claim");
+        let layout = layout(test_call, result.ty);
         let (numerator, denominator) = layout.radix.fraction();
-        code.verbatim(format!("#define CLARITH_LIMB {}\n#define CLARITH_WORDS {}", layout.word(), words(probe)));
+        code.verbatim(format!("#define CLARITH_LIMB {}\n#define CLARITH_WORDS {}", layout.word(), words(test_call)));
         code.verbatim(format!(
             "#define CLARITH_START(limb) (((limb) * {numerator} + {}) / {denominator})",
             denominator - 1
@@ -51,9 +55,9 @@ fn each_row(lanes: usize) -> String {
     )
 }
 
-pub(super) fn store(probe: &Probe, name: Name, result: &Variable, has_ranges: bool, code: &mut Code) {
+pub(super) fn store(test_call: &TestCall, name: Name, result: &Variable, has_ranges: bool, code: &mut Code) {
     let (variable, width) = (&result.name, if result.width > 1 { result.width.to_string() } else { String::new() });
-    let leeway = &probe.subject.claim.promise(name).leeway;
+    let equivalence = &test_call.subject.spec.postcondition(name).equivalence;
     if let Some(word) = Type::integer(result.ty.bits(), false).filter(|_| result.ty.is_float()) {
         // Through the bits, which no option for fast math may second-guess.
         let (format, bits) = (Format::of(result.ty), format!("as_{word}{width}({variable})"));
@@ -67,10 +71,10 @@ pub(super) fn store(probe: &Probe, name: Name, result: &Variable, has_ranges: bo
             ));
         };
         replace(format!("> {}", constant(format.infinity())), format.nan());
-        if probe.oracle.liberties.ignores_zero_sign {
+        if test_call.oracle.fast_math.ignores_zero_sign {
             replace(format!("== {}", constant(0)), 0);
         }
-    } else if let Leeway::Truth = leeway {
+    } else if let Equivalence::Truth = equivalence {
         code.line(format!("{variable} = {}!!{variable};", if result.width > 1 { "-" } else { "" }));
     }
     result.store(code, &buffer(name));
@@ -89,17 +93,17 @@ pub(super) fn store(probe: &Probe, name: Name, result: &Variable, has_ranges: bo
         });
     }
 
-    let (Leeway::Residue { range, .. } | Leeway::Point(_, range)) = leeway else {
+    let (Equivalence::Residue { range, .. } | Equivalence::Point(_, range)) = equivalence else {
         return;
     };
     code.block(each_row(result.width), |code| {
-        Rewriter { probe, layout: layout(probe, result.ty), code }.rewrite(name, leeway, range);
+        Rewriter { test_call, layout: layout(test_call, result.ty), code }.rewrite(name, equivalence, range);
     });
 }
 
 /// Replaces the result in row `clarith_row` of its buffer.
 struct Rewriter<'a> {
-    probe: &'a Probe,
+    test_call: &'a TestCall,
     layout: Layout,
     code: &'a mut Code,
 }
@@ -111,11 +115,11 @@ impl Rewriter<'_> {
         self.code.line(format!("const clarith_number {name} = {{{{{limbs}}}}};"));
     }
 
-    fn rewrite(&mut self, name: Name, leeway: &Leeway, range: &ResultRange) {
+    fn rewrite(&mut self, name: Name, equivalence: &Equivalence, range: &ResultRange) {
         let Layout { limbs, numbers, .. } = self.layout;
         let count = usize::from(limbs) * usize::from(numbers);
         self.code.line(format!("global CLARITH_LIMB *clarith_result = {} + {count} * clarith_row;", buffer(name)));
-        if let Leeway::Point(points, _) = leeway
+        if let Equivalence::Point(points, _) = equivalence
             && points.has_free_infinity()
         {
             self.constant("clarith_prime", &points.curve.prime);
@@ -132,11 +136,11 @@ impl Rewriter<'_> {
         self.check_range(range);
         self.check_limbs(name, count);
 
-        match leeway {
-            Leeway::Point(points, _) => self.make_affine(points),
-            Leeway::Residue { modulus: Modulus::Fixed(modulus), .. } => self.constant("clarith_modulus", modulus),
+        match equivalence {
+            Equivalence::Point(points, _) => self.make_affine(points),
+            Equivalence::Residue { modulus: Modulus::Fixed(modulus), .. } => self.constant("clarith_modulus", modulus),
             _ => {
-                let limbs = layout(self.probe, self.probe.subject.ty()).limbs;
+                let limbs = layout(self.test_call, self.test_call.subject.ty()).limbs;
                 let read = format!("clarith_read({} + {limbs} * clarith_row, {limbs})", buffer(Name::M));
                 self.code.line(format!("clarith_number clarith_modulus = clarith_magnitude({read});"));
             }
@@ -160,7 +164,7 @@ impl Rewriter<'_> {
             ResultRange::Below(bound) => (bound, "clarith_x[clarith_k]"),
             ResultRange::Within(bound) => (bound, "clarith_magnitude(clarith_x[clarith_k])"),
         };
-        if bound.bit_len() < 32 * words(self.probe) - 1 {
+        if bound.bit_len() < 32 * words(self.test_call) - 1 {
             self.constant("clarith_bound", bound);
             self.code.for_each(
                 self.layout.numbers.into(),
@@ -170,7 +174,7 @@ impl Rewriter<'_> {
     }
 
     fn check_limbs(&mut self, name: Name, count: usize) {
-        let Some(limits) = &self.probe.subject.claim.promise(name).limb_limits else {
+        let Some(limits) = &self.test_call.subject.spec.postcondition(name).limb_limits else {
             return;
         };
         let literal = |limit: i128| emit::literal(&Value::new(self.layout.word(), limit));
@@ -182,7 +186,7 @@ impl Rewriter<'_> {
     }
 
     /// Leaves x and y in the first two coordinates, and zero in the others.
-    fn make_affine(&mut self, points: &Points) {
+    fn make_affine(&mut self, points: &PointSpec) {
         let (form, count) = (points.form(Name::R).unwrap_or_default(), self.layout.numbers.into());
         self.constant("clarith_modulus", &points.curve.prime);
         self.constant("clarith_unit", &points.unit);

@@ -1,20 +1,21 @@
 //! Ending a loop at a result that the function is not meant to be given.
 
-use clarith_arith::{Input, Leeway, Modulus, Name, Type, Value};
+use clarith_arith::{Equivalence, Input, Modulus, Name, Type, Value};
 
-use super::Probe;
+use super::TestCall;
 use super::body::buffer;
 use crate::emit::{self, Code};
 
 /// Writes nothing where the host knows every result beforehand.
-pub(super) fn leave_unless_feedable(probe: &Probe, code: &mut Code) {
-    let (claim, result) = (&probe.subject.claim, probe.result());
-    let Some(feedable) = claim.feedable() else {
+pub(super) fn leave_unless_feedable(test_call: &TestCall, code: &mut Code) {
+    let (spec, result) = (&test_call.subject.spec, test_call.result());
+    let Some(feedable) = spec.feedable() else {
         return;
     };
-    let is_by_operand = matches!(claim.promise(Name::R).leeway, Leeway::Residue { modulus: Modulus::Operand, .. });
+    let is_by_operand =
+        matches!(spec.postcondition(Name::R).equivalence, Equivalence::Residue { modulus: Modulus::Operand, .. });
     // The call may have overwritten `m`.
-    let modulus = is_by_operand.then(|| probe.variable(Name::M, feedable.ty).in_buffer(&buffer(Name::M)));
+    let modulus = is_by_operand.then(|| test_call.variable(Name::M, feedable.ty).in_buffer(&buffer(Name::M)));
     let Some(count) = result.limb_count() else {
         let (r, literal) = (&result.name, |number| emit::literal(&Value::new(feedable.ty, number)));
         let greatest = feedable.bound().map(|bound| literal(bound - 1));
@@ -25,7 +26,7 @@ pub(super) fn leave_unless_feedable(probe: &Probe, code: &mut Code) {
             .for_each(|it| code.line(format!("if ({}{it}) break;", too_small.as_deref().unwrap_or(""))));
     };
 
-    let storage = claim.contract.storage;
+    let storage = spec.contract.storage;
     let layout = if let Type::Limbs(layout) = feedable.ty { layout } else { storage.layout(feedable.ty) };
     let (limb, limbs) = (result.limb(), usize::from(layout.limbs));
     let table = |code: &mut Code, name: &str, numbers: Vec<i128>| {

@@ -22,12 +22,12 @@ enum Side {
 
 /// A write into a guard.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Trespass {
+pub struct GuardViolation {
     name: Name,
     side: Side,
 }
 
-impl Trespass {
+impl GuardViolation {
     fn beside(name: Name) -> [Self; 2] {
         [Side::After, Side::Before].map(|side| Self { name, side })
     }
@@ -39,7 +39,7 @@ impl Trespass {
 
     pub(super) fn first_in(broken_guards: u32) -> Option<Self> {
         let guardable = Name::OPERANDS.into_iter().chain(Name::RESULTS).chain([Name::Carry]);
-        guardable.flat_map(Self::beside).find(|trespass| broken_guards & trespass.bit() != 0)
+        guardable.flat_map(Self::beside).find(|guard_violation| broken_guards & guard_violation.bit() != 0)
     }
 
     /// The guard's element number `clarith_k`, and what it holds. Guards differ from each other, or
@@ -52,7 +52,7 @@ impl Trespass {
     }
 }
 
-impl fmt::Display for Trespass {
+impl fmt::Display for GuardViolation {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.side {
             Side::Before => write!(formatter, "wrote before the start of {}", self.name),
@@ -72,14 +72,14 @@ pub(super) fn declare(code: &mut Code, name: Name, variable: &Variable) {
     let guard = format!("union {{ {ty} clarith_marks[{GUARD_LENGTH}]; }}");
     let members = format!("{guard} clarith_before; {ty} clarith_value{length}; {guard} clarith_after;");
     code.line(format!("struct {{ {members} }} clarith_guarded_{name} __attribute__((__aligned__(64)));"));
-    for (place, mark) in Trespass::beside(name).map(|guard| guard.element(variable)) {
+    for (place, mark) in GuardViolation::beside(name).map(|guard| guard.element(variable)) {
         code.for_each(GUARD_LENGTH, format!("{place} = {mark}"));
     }
 }
 
 /// Adds to the `uint` named `clarith_broken`.
 pub(super) fn inspect(code: &mut Code, name: Name, variable: &Variable) {
-    for guard in Trespass::beside(name) {
+    for guard in GuardViolation::beside(name) {
         let (place, mark) = guard.element(variable);
         let differs = if variable.width > 1 { format!("any({place} != {mark})") } else { format!("{place} != {mark}") };
         code.for_each(GUARD_LENGTH, format!("if ({differs}) clarith_broken |= {:#x}", guard.bit()));

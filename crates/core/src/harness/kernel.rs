@@ -1,21 +1,21 @@
-//! The kernel that holds one probe, or many.
+//! The kernel that holds one test call, or many.
 
 use std::collections::BTreeSet;
 
 use clarith_arith::{Name, Type};
 
 use super::body::{Body, buffer};
-use super::{Author, Probe, canonical, start};
+use super::{Author, TestCall, canonical, start};
 use crate::emit::{Code, Passing, Variable};
 
 pub const KERNEL: &str = "clarith_harness";
 
-/// A kernel with many probes is told which to run by a bit in each of two masks. As cases of one
+/// A kernel with many test calls is told which to run by a bit in each of two masks. As cases of one
 /// `switch`, their like ends would be merged, and what one of them shows would depend on the others.
-const PROBES_IN_BRANCH: usize = 24;
+const TEST_CALLS_IN_BRANCH: usize = 24;
 
-/// The most probes in one kernel.
-pub const MAX_PROBES: usize = 32 * PROBES_IN_BRANCH;
+/// The most test calls in one kernel.
+pub const MAX_TEST_CALLS: usize = 32 * TEST_CALLS_IN_BRANCH;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Purpose {
@@ -36,9 +36,9 @@ pub enum Parameter {
     Rounds,
     Start,
     Items,
-    /// The two masks that choose a probe.
+    /// The two masks that choose a test call.
     Branch,
-    Probe,
+    TestCall,
 }
 
 impl Parameter {
@@ -51,31 +51,31 @@ impl Parameter {
             Self::Start => start::WORD.into(),
             Self::Items => "clarith_items".into(),
             Self::Branch => "clarith_branch".into(),
-            Self::Probe => "clarith_probe".into(),
+            Self::TestCall => "clarith_probe".into(),
         }
     }
 
-    /// The value of a parameter that is a `uint`, for the probe at `index` of its kernel.
-    pub fn word(self, probe: &Probe, index: usize, items: usize) -> Option<u32> {
+    /// The value of a parameter that is a `uint`, for the test call at `index` of its kernel.
+    pub fn word(self, test_call: &TestCall, index: usize, items: usize) -> Option<u32> {
         match self {
             Self::Input(_) | Self::Output(_) | Self::Range(_) | Self::BrokenGuards => None,
-            Self::Rounds => Some(probe.variant.rounds),
-            Self::Start => Some(if probe.subject.is_zeroed { 0 } else { probe.variant.start.word() }),
+            Self::Rounds => Some(test_call.variant.rounds),
+            Self::Start => Some(if test_call.subject.is_zeroed { 0 } else { test_call.variant.start.word() }),
             Self::Items => Some(items as u32),
-            Self::Branch => Some(1 << (index / PROBES_IN_BRANCH)),
-            Self::Probe => Some(1 << (index % PROBES_IN_BRANCH)),
+            Self::Branch => Some(1 << (index / TEST_CALLS_IN_BRANCH)),
+            Self::TestCall => Some(1 << (index % TEST_CALLS_IN_BRANCH)),
         }
     }
 }
 
-impl Probe {
-    /// Those of a kernel that holds this probe alone.
+impl TestCall {
+    /// Those of a kernel that holds this test call alone.
     pub fn parameters(&self) -> Vec<Parameter> {
-        let claim = &self.subject.claim;
+        let spec = &self.subject.spec;
         let is_literal = |name| self.variant.literal.as_ref().is_some_and(|(literal, _)| *literal == name);
-        let is_loaded = |&name: &Name| !is_literal(name) || (name == Name::M && claim.contract.unreduced);
-        let inputs = claim.signature.inputs.iter().map(|input| input.name).filter(is_loaded).map(Parameter::Input);
-        let outputs = claim.signature.outputs().into_iter().map(|(name, _)| Parameter::Output(name));
+        let is_loaded = |&name: &Name| !is_literal(name) || (name == Name::M && spec.contract.unreduced);
+        let inputs = spec.signature.inputs.iter().map(|input| input.name).filter(is_loaded).map(Parameter::Input);
+        let outputs = spec.signature.outputs().into_iter().map(|(name, _)| Parameter::Output(name));
         let others = [
             self.has_guards().then_some(Parameter::BrokenGuards),
             (self.variant.rounds > 1).then_some(Parameter::Rounds),
@@ -85,9 +85,9 @@ impl Probe {
         inputs.chain(outputs).chain(others.into_iter().flatten()).collect()
     }
 
-    /// The type of the values in a buffer that this probe uses.
+    /// The type of the values in a buffer that this test call uses.
     pub fn buffer_type(&self, parameter: Parameter) -> Option<Type> {
-        let signature = &self.subject.claim.signature;
+        let signature = &self.subject.spec.signature;
         match parameter {
             Parameter::Range(name) => self.buffer_type(Parameter::Output(name)),
             _ if !self.parameters().contains(&parameter) => None,
@@ -106,7 +106,7 @@ impl Probe {
         ))
     }
 
-    /// The kernel for this probe alone, as a reproducer has it. It follows the prelude.
+    /// The kernel for this test call alone, as a reproducer has it. It follows the prelude.
     pub fn reproducing_kernel(&self, has_ranges: bool) -> String {
         own_kernel(self, Purpose::Reproducer { has_ranges })
     }
@@ -119,50 +119,52 @@ impl Probe {
 }
 
 /// The kernel's text, and its parameters.
-pub(super) fn write(probes: &[Probe]) -> (String, Vec<Parameter>) {
-    match probes {
-        [probe] => (own_kernel(probe, Purpose::Test), probe.parameters()),
-        _ => shared_kernel(probes),
+pub(super) fn write(test_calls: &[TestCall]) -> (String, Vec<Parameter>) {
+    match test_calls {
+        [test_call] => (own_kernel(test_call, Purpose::Test), test_call.parameters()),
+        _ => shared_kernel(test_calls),
     }
 }
 
 const SPARE_ITEMS_LEAVE: &str = "if (clarith_i >= clarith_items) return;";
 
-fn own_kernel(probe: &Probe, purpose: Purpose) -> String {
-    let declared = |it: Parameter| format!("{}{}", probe.pointer_type(it).unwrap_or("uint ".into()), it.name());
-    let parameters = probe.reproducing_parameters(purpose == Purpose::Reproducer { has_ranges: true });
-    let mut code = preamble(std::slice::from_ref(probe), purpose);
+fn own_kernel(test_call: &TestCall, purpose: Purpose) -> String {
+    let declared = |it: Parameter| format!("{}{}", test_call.pointer_type(it).unwrap_or("uint ".into()), it.name());
+    let parameters = test_call.reproducing_parameters(purpose == Purpose::Reproducer { has_ranges: true });
+    let mut code = preamble(std::slice::from_ref(test_call), purpose);
     code.kernel(KERNEL, &Vec::from_iter(parameters.into_iter().map(declared)), |code| {
         code.line(SPARE_ITEMS_LEAVE);
-        Body { probe, purpose }.write(code);
+        Body { test_call, purpose }.write(code);
     });
     code.finish()
 }
 
 /// Some drivers compile each kernel apart, and compiling is the cost.
-fn shared_kernel(probes: &[Probe]) -> (String, Vec<Parameter>) {
-    let masks = [Parameter::Branch, Parameter::Probe];
-    let parameters = Vec::from_iter(BTreeSet::from_iter(probes.iter().flat_map(Probe::parameters).chain(masks)));
-    let declared = |parameter: &Parameter| match parameter.word(&probes[0], 0, 0) {
+fn shared_kernel(test_calls: &[TestCall]) -> (String, Vec<Parameter>) {
+    let masks = [Parameter::Branch, Parameter::TestCall];
+    let parameters = Vec::from_iter(BTreeSet::from_iter(test_calls.iter().flat_map(TestCall::parameters).chain(masks)));
+    let declared = |parameter: &Parameter| match parameter.word(&test_calls[0], 0, 0) {
         Some(_) => format!("uint {}", parameter.name()),
         None => format!("global uchar *{}_bytes", parameter.name()),
     };
-    let write_probe = |code: &mut Code, probe: &Probe| {
-        for parameter in probe.parameters() {
-            if let Some(pointer) = probe.pointer_type(parameter) {
+    let write_test_call = |code: &mut Code, test_call: &TestCall| {
+        for parameter in test_call.parameters() {
+            if let Some(pointer) = test_call.pointer_type(parameter) {
                 code.line(format!("{pointer}{name} = ({pointer}){name}_bytes;", name = parameter.name()));
             }
         }
-        Body { probe, purpose: Purpose::Test }.write(code);
+        Body { test_call, purpose: Purpose::Test }.write(code);
     };
 
-    let mut code = preamble(probes, Purpose::Test);
+    let mut code = preamble(test_calls, Purpose::Test);
     code.kernel(KERNEL, &Vec::from_iter(parameters.iter().map(declared)), |code| {
         code.line(SPARE_ITEMS_LEAVE);
-        for (branch, probes) in probes.chunks(PROBES_IN_BRANCH).enumerate() {
+        for (branch, test_calls) in test_calls.chunks(TEST_CALLS_IN_BRANCH).enumerate() {
             code.block(format!("if (clarith_branch & {:#x}u)", 1_u32 << branch), |code| {
-                for (index, probe) in probes.iter().enumerate() {
-                    code.block(format!("if (clarith_probe & {:#x}u)", 1_u32 << index), |code| write_probe(code, probe));
+                for (index, test_call) in test_calls.iter().enumerate() {
+                    code.block(format!("if (clarith_probe & {:#x}u)", 1_u32 << index), |code| {
+                        write_test_call(code, test_call)
+                    });
                 }
             });
         }
@@ -170,11 +172,11 @@ fn shared_kernel(probes: &[Probe]) -> (String, Vec<Parameter>) {
     (code.finish(), parameters)
 }
 
-pub(super) fn preamble(probes: &[Probe], purpose: Purpose) -> Code {
-    let (subject, mut code) = (&probes[0].subject, Code::default());
-    code.enable_floats(|ty| probes.iter().any(|probe| probe.subject.has(ty)));
+pub(super) fn preamble(test_calls: &[TestCall], purpose: Purpose) -> Code {
+    let (subject, mut code) = (&test_calls[0].subject, Code::default());
+    code.enable_floats(|ty| test_calls.iter().any(|test_call| test_call.subject.has(ty)));
     if subject.author == Author::User {
-        let signature = &subject.claim.signature;
+        let signature = &subject.spec.signature;
         let own = signature.inputs.iter().map(|input| input.name).chain(signature.results().into_iter().map(|it| it.0));
         let names = BTreeSet::from_iter(own.chain([Name::A, Name::B, Name::C, Name::M, Name::Carry]));
         names.into_iter().for_each(|name| code.verbatim(format!("#undef {name}")));
@@ -185,7 +187,7 @@ pub(super) fn preamble(probes: &[Probe], purpose: Purpose) -> Code {
         code.line(format!("typedef {word} __attribute__((__may_alias__)) clarith_limb{};", limbs.ty.bits()));
     }
     if purpose != Purpose::Test {
-        canonical::define(&probes[0], &mut code);
+        canonical::define(&test_calls[0], &mut code);
     }
     code
 }

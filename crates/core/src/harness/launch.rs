@@ -7,19 +7,19 @@ use std::time::Duration;
 use clarith_arith::{Batch, Column, Name, Type};
 use rayon::prelude::*;
 
-use super::{Harness, KERNEL, Parameter, Probe, Results, Start, UNWRITTEN, Variant};
+use super::{Harness, KERNEL, Parameter, Results, Start, TestCall, UNWRITTEN, Variant};
 use crate::os::FileExt;
 use crate::worker::protocol::{Argument, Launch, Region};
-use crate::worker::{Fault, Session};
+use crate::worker::{Session, WorkerError};
 
-/// PoCL compiles a kernel again for each size of group, so there are [few](Probe::group_sizes).
+/// PoCL compiles a kernel again for each size of group, so there are [few](Test call::group_sizes).
 pub const GROUP_SIZE: usize = 64;
 
 /// One launch.
 #[derive(Clone, Copy)]
-pub struct Sending<'a> {
-    /// The probe's position in the harness.
-    pub probe: usize,
+pub struct HarnessLaunch<'a> {
+    /// The test call's position in the harness.
+    pub test_call: usize,
     /// They follow each other in the buffers. Each fills a whole number of work-items, and the
     /// tuples of a work-item agree in their scalar operands.
     pub batches: &'a [&'a Batch],
@@ -28,7 +28,7 @@ pub struct Sending<'a> {
     pub limit: Duration,
 }
 
-pub struct Ran {
+pub struct HarnessOutput {
     /// One for each batch.
     pub results: Vec<Results>,
     /// The device's own time.
@@ -36,7 +36,7 @@ pub struct Ran {
     pub group: usize,
 }
 
-/// Where one of the probe's buffers lies in the shared memory.
+/// Where one of the test call's buffers lies in the shared memory.
 struct Placed {
     parameter: Parameter,
     ty: Type,
@@ -49,35 +49,37 @@ impl Placed {
     }
 }
 
-fn unshared(error: io::Error) -> Fault {
-    Fault::Unavailable(format!("cannot share memory with a worker: {error}"))
+fn unshared(error: io::Error) -> WorkerError {
+    WorkerError::Unavailable(format!("cannot share memory with a worker: {error}"))
 }
 
 impl Harness {
     /// Builds the program and launches it on nothing, since some drivers compile only then.
-    pub fn warm_up(&self, session: &mut Session) -> Result<(), Fault> {
+    pub fn warm_up(&self, session: &mut Session) -> Result<(), WorkerError> {
         self.warm_up_in(session, GROUP_SIZE)
     }
 
     /// The same in every size of group that a sweep uses.
-    pub fn warm_up_for_sweep(&self, session: &mut Session) -> Result<(), Fault> {
-        self.probes[0].group_sizes().iter().try_for_each(|&group| self.warm_up_in(session, group))
+    pub fn warm_up_for_sweep(&self, session: &mut Session) -> Result<(), WorkerError> {
+        self.test_calls[0].group_sizes().iter().try_for_each(|&group| self.warm_up_in(session, group))
     }
 
-    fn warm_up_in(&self, session: &mut Session, group: usize) -> Result<(), Fault> {
+    fn warm_up_in(&self, session: &mut Session, group: usize) -> Result<(), WorkerError> {
         let limit = session.pool().limits.build;
-        match self.run_once(session, Sending { probe: 0, batches: &[], group, limit }, &self.probes[0]) {
-            Err(Fault::Timeout { limit, .. }) => Err(Fault::Timeout { doing: "building the program".into(), limit }),
+        match self.run_once(session, HarnessLaunch { test_call: 0, batches: &[], group, limit }, &self.test_calls[0]) {
+            Err(WorkerError::Timeout { limit, .. }) => {
+                Err(WorkerError::Timeout { doing: "building the program".into(), limit })
+            }
             outcome => outcome.map(drop),
         }
     }
 
     /// A call that may leave part of a result as it was is launched from [both starts](Start).
-    pub fn run(&self, session: &mut Session, sending: Sending) -> Result<Ran, Fault> {
-        let probe = &self.probes[sending.probe];
-        let mut ran = self.run_once(session, sending, probe)?;
-        if probe.subject.may_keep_start() {
-            let complement = probe.with_variant(Variant { start: Start::Complement, ..probe.variant.clone() });
+    pub fn run(&self, session: &mut Session, sending: HarnessLaunch) -> Result<HarnessOutput, WorkerError> {
+        let test_call = &self.test_calls[sending.test_call];
+        let mut ran = self.run_once(session, sending, test_call)?;
+        if test_call.subject.may_keep_start() {
+            let complement = test_call.with_variant(Variant { start: Start::Complement, ..test_call.variant.clone() });
             for (first, second) in ran.results.iter_mut().zip(self.run_once(session, sending, &complement)?.results) {
                 first.broken_guards.iter_mut().zip(second.broken_guards).for_each(|(broken, too)| *broken |= too);
                 first.from_complement = Some(second.outputs).filter(|outputs| *outputs != first.outputs);
@@ -86,14 +88,19 @@ impl Harness {
         Ok(ran)
     }
 
-    fn run_once(&self, session: &mut Session, sending: Sending, probe: &Probe) -> Result<Ran, Fault> {
+    fn run_once(
+        &self,
+        session: &mut Session,
+        sending: HarnessLaunch,
+        test_call: &TestCall,
+    ) -> Result<HarnessOutput, WorkerError> {
         let mut rows = 0;
         let mut parts = Vec::new();
         for &batch in sending.batches {
             parts.push((rows, batch));
             rows += batch.rows();
         }
-        let (launch, places) = self.lay_out(&sending, probe, rows, session);
+        let (launch, places) = self.lay_out(&sending, test_call, rows, session);
 
         let shared = session.shared_memory(&self.program)?;
         make_room(shared, launch.shared_bytes()).map_err(unshared)?;
@@ -106,28 +113,36 @@ impl Harness {
             parts.par_iter().map(read).collect::<io::Result<_>>().map_err(unshared)?
         };
         if let Some(complaint) = session.complaint() {
-            return Err(Fault::Complaint(complaint));
+            return Err(WorkerError::Complaint(complaint));
         }
         let group = launched.grid.local.map_or(1, |[group, ..]| group as usize);
-        Ok(Ran { results, seconds: launched.seconds.iter().sum(), group })
+        Ok(HarnessOutput { results, seconds: launched.seconds.iter().sum(), group })
     }
 
-    fn lay_out(&self, sending: &Sending, probe: &Probe, rows: usize, session: &Session) -> (Launch, Vec<Placed>) {
-        let items = rows / probe.tuples_per_item();
+    fn lay_out(
+        &self,
+        sending: &HarnessLaunch,
+        test_call: &TestCall,
+        rows: usize,
+        session: &Session,
+    ) -> (Launch, Vec<Placed>) {
+        let items = rows / test_call.tuples_per_item();
         let (mut arguments, mut places, mut end) = (Vec::new(), Vec::new(), 0);
         for &parameter in &self.parameters {
-            arguments.push(match (parameter.word(probe, sending.probe, items), probe.buffer_type(parameter)) {
-                (Some(word), _) => Argument::uint(word),
-                (None, Some(ty)) if rows > 0 => {
-                    let bytes = end..end + rows * ty.bytes();
-                    places.push(Placed { parameter, ty, start: bytes.start });
-                    end = bytes.end;
-                    let fill = (!matches!(parameter, Parameter::Input(_))).then_some(UNWRITTEN);
-                    Argument::Shared(Region { bytes, fill })
-                }
-                // OpenCL has no empty buffer.
-                _ => Argument::input(vec![0]),
-            });
+            arguments.push(
+                match (parameter.word(test_call, sending.test_call, items), test_call.buffer_type(parameter)) {
+                    (Some(word), _) => Argument::uint(word),
+                    (None, Some(ty)) if rows > 0 => {
+                        let bytes = end..end + rows * ty.bytes();
+                        places.push(Placed { parameter, ty, start: bytes.start });
+                        end = bytes.end;
+                        let fill = (!matches!(parameter, Parameter::Input(_))).then_some(UNWRITTEN);
+                        Argument::Shared(Region { bytes, fill })
+                    }
+                    // OpenCL has no empty buffer.
+                    _ => Argument::input(vec![0]),
+                },
+            );
         }
         let group = session.device().largest_group(sending.group as u64);
         (Launch::linear(KERNEL, arguments, items.max(1) as u64, group), places)

@@ -1,9 +1,9 @@
 //! The library's fields and curves as subjects.
 
-use clarith_arith::curves::{Coordinates, Forms, PointOperation, Points};
+use clarith_arith::curves::{Coordinates, OperandCoordinates, PointOperation, PointSpec};
 use clarith_arith::expr::{Formula, Structure};
 use clarith_arith::ops::{Family, Operation};
-use clarith_arith::{Claim, Contract, IBig, Prime, Type, UnfitContract};
+use clarith_arith::{Contract, ContractError, IBig, Prime, Spec, Type};
 
 use super::Subject;
 use crate::backend::Backend;
@@ -16,9 +16,9 @@ const TABLE_BITS: usize = 2;
 pub(crate) const LANES_HEADER: &str = "#include \"clarith/lanes.h\"\n";
 
 #[derive(Debug, thiserror::Error)]
-pub enum UnfitModulus {
+pub enum ModulusError {
     #[error(transparent)]
-    Contract(#[from] UnfitContract),
+    Contract(#[from] ContractError),
     #[error("{0} is an operation of a field, which needs an odd --modulus above 1")]
     NoField(&'static str),
     #[error("{0} needs a prime --modulus")]
@@ -33,13 +33,13 @@ pub(crate) fn in_field(call: &str, has_lanes: bool) -> String {
 }
 
 /// The field with this modulus, if there is one and it has the operation.
-pub(crate) fn field_for(operation: Operation, modulus: &IBig) -> Result<Field, UnfitModulus> {
-    Structure::check_modulus(modulus).map_err(|_| UnfitModulus::NoField(operation.name))?;
+pub(crate) fn field_for(operation: Operation, modulus: &IBig) -> Result<Field, ModulusError> {
+    Structure::check_modulus(modulus).map_err(|_| ModulusError::NoField(operation.name))?;
     if Type::holding(modulus) != operation.ty {
-        return Err(UnfitModulus::OtherWidth(Type::holding(modulus)));
+        return Err(ModulusError::OtherWidth(Type::holding(modulus)));
     }
     if operation.field_call.is_some_and(|call| call.needs_prime) && Prime::new(modulus).is_none() {
-        return Err(UnfitModulus::Composite(operation.name));
+        return Err(ModulusError::Composite(operation.name));
     }
     Ok(Field::new("field", modulus).expect("the name is an identifier"))
 }
@@ -47,10 +47,10 @@ pub(crate) fn field_for(operation: Operation, modulus: &IBig) -> Result<Field, U
 impl Subject {
     /// A modular operation with a fixed modulus. It goes through a field that is fixed at build
     /// time, where it has that form.
-    pub fn modulo(operation: Operation, backend: Backend, modulus: &IBig) -> Result<Self, UnfitModulus> {
+    pub fn modulo(operation: Operation, backend: Backend, modulus: &IBig) -> Result<Self, ModulusError> {
         let plain = Self::of(operation, backend);
-        let contract = Contract { modulus: Some(modulus.clone()), ..plain.claim.contract.clone() };
-        let plain = Self { claim: Claim::new(Formula::of(operation), contract)?.into(), ..plain };
+        let contract = Contract { modulus: Some(modulus.clone()), ..plain.spec.contract.clone() };
+        let plain = Self { spec: Spec::new(Formula::of(operation), contract)?.into(), ..plain };
 
         let (call, field) = match (operation.field_call, field_for(operation, modulus)) {
             (_, Err(unfit)) if operation.needs_field() => return Err(unfit),
@@ -72,13 +72,16 @@ impl Subject {
         let (Some(curve), Family::Point(kind)) = (operation.curve, operation.family) else {
             unreachable!("{operation:?} is not on a curve");
         };
-        let forms = Forms::except(if is_affine { Coordinates::Affine } else { curve.working_form() }, operation.affine);
+        let forms = OperandCoordinates::except(
+            if is_affine { Coordinates::Affine } else { curve.working_form() },
+            operation.affine,
+        );
         let contract = Contract {
             modulus: Some(curve.prime.clone()),
-            points: Some(Points::new(curve, kind, forms, 0)),
+            points: Some(PointSpec::new(curve, kind, forms, 0)),
             ..Contract::default()
         };
-        let claim = Claim::new(Formula::of(operation.on_any_curve()), contract).expect("a curve's prime is odd");
+        let spec = Spec::new(Formula::of(operation.on_any_curve()), contract).expect("a curve's prime is odd");
 
         let named = NamedCurve::new("curve", curve).expect("the name is an identifier");
         let mut prelude = format!("{}typedef clarith_{} number;\n", named.header(), operation.ty);
@@ -89,7 +92,7 @@ impl Subject {
         if kind == PointOperation::MultiplyGenerator {
             prelude += &generator_table(&named);
         }
-        Self::of_library(claim, operation.call.into(), Passing::Limbs(Limbs::default()), prelude)
+        Self::of_library(spec, operation.call.into(), Passing::Limbs(Limbs::default()), prelude)
     }
 }
 

@@ -4,7 +4,7 @@ use clarith_arith::expr::CONSTANTS;
 use clarith_arith::float::Format;
 use clarith_arith::number::{ones, power_of_two, signed, wrapped};
 use clarith_arith::operands::Random;
-use clarith_arith::ops::Aim;
+use clarith_arith::ops::Strategy;
 use clarith_arith::{IBig, Input, Name, Value};
 
 use super::Subject;
@@ -14,14 +14,14 @@ const DRAWN_DIVISORS: usize = 12;
 
 /// For each input, values that compilers treat specially and some that vary with the seed.
 pub fn of(subject: &Subject, seed: u64) -> Vec<(Name, Value)> {
-    if subject.passing.lanes() > 1 || subject.claim.contract.points.is_some() {
+    if subject.passing.lanes() > 1 || subject.spec.contract.points.is_some() {
         return Vec::new();
     }
     let mut random = Random::new(seed, &format!("literals of {} {}", subject.formula().text, subject.ty()));
-    let divides = subject.formula().operations().any(|(operation, _)| operation.aim == Aim::Quotient);
+    let divides = subject.formula().operations().any(|(operation, _)| operation.strategy == Strategy::Quotient);
     let mut literals = Vec::new();
     // Each literal is another copy of the function to compile.
-    for input in subject.claim.signature.free_inputs().filter(|input| input.name <= Name::C || input.name == Name::M) {
+    for input in subject.spec.signature.free_inputs().filter(|input| input.name <= Name::C || input.name == Name::M) {
         let is_divisor = divides && matches!(input.name, Name::B | Name::M);
         let numbers = match input.ty {
             ty if ty.is_float() => floats(subject, Format::of(ty), &mut random),

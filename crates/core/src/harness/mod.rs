@@ -2,7 +2,7 @@
 //! reach a device.
 //!
 //! A [`Subject`] is a call and what it is claimed to compute. A [`Variant`] is one kernel around
-//! it, the two make a [`Probe`], and a [`Harness`] is a program that holds one probe or many.
+//! it, the two make a [`TestCall`], and a [`Harness`] is a program that holds one test call or many.
 
 mod body;
 mod call;
@@ -13,22 +13,22 @@ mod kernel;
 mod launch;
 pub(crate) mod library;
 mod literals;
-mod probe;
 mod screen;
 mod shape;
 mod start;
 mod subject;
+mod test_call;
 
 pub use call::Call;
-pub use guards::Trespass;
-pub use kernel::{KERNEL, MAX_PROBES, Parameter};
-pub use launch::{GROUP_SIZE, Ran, Sending};
-pub use library::UnfitModulus;
-pub use probe::{Probe, Reading, Results};
+pub use guards::GuardViolation;
+pub use kernel::{KERNEL, MAX_TEST_CALLS, Parameter};
+pub use launch::{GROUP_SIZE, HarnessLaunch, HarnessOutput};
+pub use library::ModulusError;
 pub use screen::Screen;
 pub use shape::{Shape, Variant};
 pub use start::Start;
 pub use subject::{Author, Subject, Substitution};
+pub use test_call::{CallResult, Results, TestCall};
 
 use crate::backend::{Backend, BuildSettings};
 use crate::device::Device;
@@ -41,7 +41,7 @@ pub const UNWRITTEN: u8 = 0xa5;
 
 #[derive(Clone)]
 pub struct Harness {
-    pub probes: Vec<Probe>,
+    pub test_calls: Vec<TestCall>,
     pub program: Program,
     pub emulated_statements: usize,
     parameters: Vec<Parameter>,
@@ -50,32 +50,32 @@ pub struct Harness {
 }
 
 impl Harness {
-    /// The probes must share their prelude and build options.
-    pub fn new(probes: Vec<Probe>, settings: &BuildSettings, device: &Device) -> Result<Self, EmulationError> {
-        let (kernel, parameters) = kernel::write(&probes);
-        Self::around(&kernel, parameters, probes, settings, device)
+    /// The test calls must share their prelude and build options.
+    pub fn new(test_calls: Vec<TestCall>, settings: &BuildSettings, device: &Device) -> Result<Self, EmulationError> {
+        let (kernel, parameters) = kernel::write(&test_calls);
+        Self::around(&kernel, parameters, test_calls, settings, device)
     }
 
     fn around(
         kernel: &str,
         parameters: Vec<Parameter>,
-        probes: Vec<Probe>,
+        test_calls: Vec<TestCall>,
         settings: &BuildSettings,
         device: &Device,
     ) -> Result<Self, EmulationError> {
-        let subject = &probes[0].subject;
+        let subject = &test_calls[0].subject;
         let prelude = match subject.author {
             Author::User => subject.prelude.to_string(),
             _ => kernels::inlined_with_lines(&subject.prelude, "harness"),
         };
         let source = prelude + &includes::line_marker(1, "harness") + kernel;
 
-        let options = format!("{} {}", probes[0].own_options(), subject.include_path.around(&settings.options));
+        let options = format!("{} {}", test_calls[0].own_options(), subject.include_path.around(&settings.options));
         // The device's own operators hold no PTX to emulate.
         let backend = if subject.author == Author::Driver { Backend::Auto } else { settings.backend };
         let prepared = backend.prepare(source.clone(), &options, device)?;
         Ok(Self {
-            probes,
+            test_calls,
             program: prepared.program,
             emulated_statements: prepared.emulated_statements,
             parameters,

@@ -9,24 +9,24 @@ use clarith_arith::float::runs::{Cubic, FRACTION_BITS, RUN, RUN_BITS, Strays};
 
 use super::body::Body;
 use super::kernel::{self, Purpose};
-use super::{GROUP_SIZE, Harness, KERNEL, Parameter, Probe, UNWRITTEN};
+use super::{GROUP_SIZE, Harness, KERNEL, Parameter, TestCall, UNWRITTEN};
 use crate::backend::BuildSettings;
-use crate::device::{Device, Peculiarity};
+use crate::device::{Device, Quirk};
 use crate::program::Program;
 use crate::worker::protocol::{Argument, Launch};
-use crate::worker::{Fault, Session};
+use crate::worker::{Session, WorkerError};
 
 pub struct Screen {
     program: Program,
     start: u32,
 }
 
-fn write(probe: &Probe) -> Option<String> {
-    let [input] = &probe.subject.claim.signature.inputs[..] else {
+fn write(test_call: &TestCall) -> Option<String> {
+    let [input] = &test_call.subject.spec.signature.inputs[..] else {
         return None;
     };
-    let width = probe.variant.width;
-    let mut code = kernel::preamble(std::slice::from_ref(probe), Purpose::Test);
+    let width = test_call.variant.width;
+    let mut code = kernel::preamble(std::slice::from_ref(test_call), Purpose::Test);
     let parameters = [
         "global const long *clarith_cubics",
         "global long *clarith_strays",
@@ -43,7 +43,7 @@ fn write(probe: &Probe) -> Option<String> {
             code.for_each(width, format!("clarith_{}[clarith_k] = as_float(clarith_base + {place})", input.name));
             code.block("", |code| {
                 code.line("const size_t clarith_i = 0;");
-                Body { probe, purpose: Purpose::Test }.write(code);
+                Body { test_call, purpose: Purpose::Test }.write(code);
             });
             code.block(format!("for (int clarith_k = 0; clarith_k < {width}; clarith_k++)"), |code| {
                 code.line(format!("int clarith_x = {place}, clarith_bits = as_int(clarith_r[clarith_k]);"));
@@ -68,16 +68,18 @@ fn write(probe: &Probe) -> Option<String> {
 }
 
 impl Screen {
-    /// `None` unless the probe is one call from any `float` to a `float`.
-    pub fn of(probe: &Probe, settings: &BuildSettings, device: &Device) -> Option<Self> {
-        let (signature, variant) = (&probe.subject.claim.signature, &probe.variant);
+    /// `None` unless the test call is one call from any `float` to a `float`.
+    pub fn of(test_call: &TestCall, settings: &BuildSettings, device: &Device) -> Option<Self> {
+        let (signature, variant) = (&test_call.subject.spec.signature, &test_call.variant);
         let is_of_floats = signature.inputs.iter().all(|it| it.ty == Type::Float)
             && signature.outputs().iter().map(|it| it.1).eq([Type::Float]);
-        let is_plain =
-            variant.has_whole_domain() && variant.rounds == 1 && !probe.has_guards() && !probe.subject.may_keep_start();
-        let kernel = (is_of_floats && is_plain && !device.is(Peculiarity::NoLong)).then(|| write(probe))??;
-        let harness = Harness::around(&kernel, Vec::new(), vec![probe.clone()], settings, device).ok()?;
-        Some(Self { program: harness.program, start: Parameter::Start.word(probe, 0, 0)? })
+        let is_plain = variant.has_whole_domain()
+            && variant.rounds == 1
+            && !test_call.has_guards()
+            && !test_call.subject.may_keep_start();
+        let kernel = (is_of_floats && is_plain && !device.is(Quirk::NoLong)).then(|| write(test_call))??;
+        let harness = Harness::around(&kernel, Vec::new(), vec![test_call.clone()], settings, device).ok()?;
+        Some(Self { program: harness.program, start: Parameter::Start.word(test_call, 0, 0)? })
     }
 
     /// For the runs from number `first` on, which fill whole work-groups. Also returns the device's own time.
@@ -87,7 +89,7 @@ impl Screen {
         first: u32,
         cubics: &[Cubic],
         limit: Duration,
-    ) -> Result<(Vec<Strays>, f64), Fault> {
+    ) -> Result<(Vec<Strays>, f64), WorkerError> {
         let bytes =
             Vec::from_iter(cubics.iter().flat_map(|cubic| cubic.coefficients).map(i64::to_le_bytes)).into_flattened();
         let arguments = vec![

@@ -80,7 +80,7 @@ impl Shape {
     pub fn variants(self, subject: &Subject, seed: u64) -> Vec<Variant> {
         let plain = || Variant { shape: self, ..Variant::SCALAR };
         let of_width = |width| Variant { width, ..plain() };
-        let signature = &subject.claim.signature;
+        let signature = &subject.spec.signature;
         let is_users = subject.author == Author::User;
 
         let is_lanewise = subject.formula().operations().all(|(operation, _)| operation.is_lanewise);
@@ -88,7 +88,7 @@ impl Shape {
         let widths: &[usize] = if takes_vectors { &VECTOR_WIDTHS } else { &[] };
         // Only the vector shapes may assume that a user's function takes vectors.
         let some_widths: &[usize] = if takes_vectors && !is_users { &[1, 2, 4] } else { &[1] };
-        let like_result = signature.inputs.iter().filter(|input| subject.claim.is_like_result(input));
+        let like_result = signature.inputs.iter().filter(|input| subject.spec.is_like_result(input));
         let overwriting = like_result.map(|input| Variant { overwritten: Some(input.name), ..plain() });
         let narrowed = narrowings(subject).into_iter().map(|it| Variant { narrowing: Some(it), ..plain() });
 
@@ -111,8 +111,8 @@ impl Shape {
             }
             Aliased => overwriting.collect(),
             // A loop that may end early cannot do so for one lane alone.
-            Loop if subject.width > 1 && subject.claim.feedable().is_some() => Vec::new(),
-            Loop if subject.claim.fed_input().is_some() => vec![Variant { rounds: LOOP_ROUNDS, ..plain() }],
+            Loop if subject.width > 1 && subject.spec.feedable().is_some() => Vec::new(),
+            Loop if subject.spec.fed_input().is_some() => vec![Variant { rounds: LOOP_ROUNDS, ..plain() }],
             Unoptimised => {
                 let extended = narrowed.filter(|it| it.narrowing.is_some_and(|it| it.signed));
                 some_widths.iter().copied().filter(|&width| width != 2).map(of_width).chain(extended).collect()
@@ -124,7 +124,7 @@ impl Shape {
 
 /// Compilers divide through a float when they can see that both operands fit in 24 bits.
 fn narrowings(subject: &Subject) -> Vec<Narrowing> {
-    let has_limbs = subject.claim.signature.inputs.iter().any(|input| matches!(input.ty, Type::Limbs(_)));
+    let has_limbs = subject.spec.signature.inputs.iter().any(|input| matches!(input.ty, Type::Limbs(_)));
     let half = [(subject.ty().bits() / 128).max(1) * 64];
     let (masked, extended): (&[usize], &[usize]) = match subject.ty().bits() {
         _ if subject.ty().is_float() || subject.passing.lanes() > 1 || subject.width > 1 || has_limbs => (&[], &[]),

@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use clarith_arith::expr::Formula;
 use clarith_arith::ops::Operation;
-use clarith_arith::{Claim, Contract, Name, Type};
+use clarith_arith::{Contract, Name, Spec, Type};
 use serde::{Deserialize, Serialize};
 
 use super::Call;
 use super::library::LANES_HEADER;
 use crate::backend::Backend;
-use crate::device::{self, Device, Peculiarity};
+use crate::device::{self, Device, Quirk};
 use crate::emit::Passing;
 use crate::includes::IncludePath;
 
@@ -38,7 +38,7 @@ pub enum Substitution {
 #[derive(Clone, Debug)]
 pub struct Subject {
     pub author: Author,
-    pub claim: Arc<Claim>,
+    pub spec: Arc<Spec>,
     pub passing: Passing,
     /// The user's files, whose text is the prelude.
     pub files: Vec<PathBuf>,
@@ -51,7 +51,7 @@ pub struct Subject {
     pub substitution: Substitution,
     /// The call adds into its results, so they start as zero.
     pub is_zeroed: bool,
-    /// Operands that the claim lacks and the call names. They hold rubbish.
+    /// Operands that the spec lacks and the call names. They hold rubbish.
     pub scratch: Vec<Name>,
     /// Lanes of every variable, where the call takes only vectors; otherwise 1.
     pub width: usize,
@@ -68,15 +68,15 @@ impl Subject {
             None => (operation.typed_call(), Passing::Whole, operation.include()),
         };
         let contract = Contract { has_carry: operation.reports_carry && lanes_call.is_none(), ..Contract::default() };
-        let claim = Claim::new(Formula::of(operation), contract).expect("an operation has operands");
+        let spec = Spec::new(Formula::of(operation), contract).expect("an operation has operands");
         let author = if include.is_some() { Author::Library } else { Author::Driver };
-        Self { author, ..Self::of_library(claim, call, passing, include.unwrap_or_default()) }
+        Self { author, ..Self::of_library(spec, call, passing, include.unwrap_or_default()) }
     }
 
-    pub(super) fn of_library(claim: Claim, call: String, passing: Passing, prelude: String) -> Self {
+    pub(super) fn of_library(spec: Spec, call: String, passing: Passing, prelude: String) -> Self {
         Self {
             author: Author::Library,
-            claim: claim.into(),
+            spec: spec.into(),
             passing,
             files: Vec::new(),
             prelude: prelude.into(),
@@ -95,7 +95,7 @@ impl Subject {
     pub fn may_keep_start(&self) -> bool {
         let call = Call::new(&self.call);
         let is_assigned = |&(name, _): &(Name, Type)| call.only_assigns(name);
-        self.author == Author::User && !self.is_zeroed && !self.claim.signature.outputs().iter().all(is_assigned)
+        self.author == Author::User && !self.is_zeroed && !self.spec.signature.outputs().iter().all(is_assigned)
     }
 
     /// The ways that may work for this call, the better first.
@@ -108,12 +108,12 @@ impl Subject {
     }
 
     pub fn formula(&self) -> &Formula {
-        &self.claim.formula
+        &self.spec.formula
     }
 
     /// The type that its formula is read at.
     pub fn ty(&self) -> Type {
-        self.claim.formula.ty
+        self.spec.formula.ty
     }
 
     /// The least version of OpenCL C that it builds in, times ten. A user may write `ctz` in any.
@@ -142,7 +142,7 @@ impl Subject {
 
     /// Whether one of its operands or results has the type.
     pub fn has(&self, ty: Type) -> bool {
-        let signature = &self.claim.signature;
+        let signature = &self.spec.signature;
         signature.inputs.iter().any(|input| input.ty == ty) || signature.results().iter().any(|(_, it)| *it == ty)
     }
 
@@ -152,11 +152,11 @@ impl Subject {
             || self.has(Type::Ulong)
             || matches!(self.passing, Passing::Limbs(limbs) if limbs.ty.bits() == 64);
         let rounds = self.author != Author::Library && self.formula().operations().any(|(it, _)| it.rounds());
-        let rounds_toward_zero = device.is(Peculiarity::RoundsTowardZero)
-            || (device.is(Peculiarity::HalvesRoundTowardZero) && self.has(Type::Half));
+        let rounds_toward_zero =
+            device.is(Quirk::RoundsTowardZero) || (device.is(Quirk::HalvesRoundTowardZero) && self.has(Type::Half));
         let obstacles = [
-            (device.is(Peculiarity::BigEndian), "the device is big-endian, and operands are sent little-endian"),
-            (device.is(Peculiarity::NoLong) && needs_long, "the device has no 64-bit integers"),
+            (device.is(Quirk::BigEndian), "the device is big-endian, and operands are sent little-endian"),
+            (device.is(Quirk::NoLong) && needs_long, "the device has no 64-bit integers"),
             (!device.float.half && self.has(Type::Half), "the device has no half, since it lacks cl_khr_fp16"),
             (!device.float.double && self.has(Type::Double), "the device has no double, since it lacks cl_khr_fp64"),
             (rounds_toward_zero && rounds, "the device rounds toward zero, and the reference to nearest"),

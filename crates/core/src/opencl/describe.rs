@@ -6,10 +6,10 @@ use opencl3::device::{
 use opencl3::error_codes::ClError;
 
 use super::{failure, platform_and_devices};
-use crate::device::{Address, Device, DeviceKind, FloatSupport, Peculiarity, Platform};
-use crate::worker::Fault;
+use crate::device::{Address, Device, DeviceKind, FloatSupport, Platform, Quirk};
+use crate::worker::WorkerError;
 
-pub fn describe_platform(index: usize) -> Result<Platform, Fault> {
+pub fn describe_platform(index: usize) -> Result<Platform, WorkerError> {
     let (handle, devices) = platform_and_devices(index)?;
     let mut platform = Platform {
         name: text(handle.name()),
@@ -42,20 +42,20 @@ fn describe_device(device: &cl::Device) -> Result<Device, ClError> {
     let is_embedded = text(device.profile()) == "EMBEDDED_PROFILE";
     let halves_lack =
         |ability| has("cl_khr_fp16") && device.half_fp_config().is_ok_and(|it| it != 0 && it & ability == 0);
-    let peculiarities = [
-        (Peculiarity::BigEndian, !device.endian_little().unwrap_or(true)),
-        (Peculiarity::NoLong, is_embedded && !has("cles_khr_int64")),
-        (Peculiarity::RoundsTowardZero, is_embedded && single & CL_FP_ROUND_TO_NEAREST == 0),
-        (Peculiarity::NoInfinities, is_embedded && single & CL_FP_INF_NAN == 0),
-        (Peculiarity::Embedded, is_embedded),
-        (Peculiarity::HalvesRoundTowardZero, halves_lack(CL_FP_ROUND_TO_NEAREST)),
-        (Peculiarity::FlushesHalves, halves_lack(CL_FP_DENORM)),
+    let quirks = [
+        (Quirk::BigEndian, !device.endian_little().unwrap_or(true)),
+        (Quirk::NoLong, is_embedded && !has("cles_khr_int64")),
+        (Quirk::RoundsTowardZero, is_embedded && single & CL_FP_ROUND_TO_NEAREST == 0),
+        (Quirk::NoInfinities, is_embedded && single & CL_FP_INF_NAN == 0),
+        (Quirk::Embedded, is_embedded),
+        (Quirk::HalvesRoundTowardZero, halves_lack(CL_FP_ROUND_TO_NEAREST)),
+        (Quirk::FlushesHalves, halves_lack(CL_FP_DENORM)),
     ];
     Ok(Device {
-        peculiarities: peculiarities.into_iter().filter_map(|(peculiarity, has)| has.then_some(peculiarity)).collect(),
+        quirks: quirks.into_iter().filter_map(|(quirk, has)| has.then_some(quirk)).collect(),
         name: device.name()?.trim().into(),
         kind: match device.dev_type().unwrap_or_default() {
-            // Oclgrind claims to be every kind at once, and must not win the default over a GPU.
+            // Oclgrind specs to be every kind at once, and must not win the default over a GPU.
             kind if kind & CL_DEVICE_TYPE_CPU != 0 => DeviceKind::Cpu,
             kind if kind & CL_DEVICE_TYPE_GPU != 0 => DeviceKind::Gpu,
             _ => DeviceKind::Other,

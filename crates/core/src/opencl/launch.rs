@@ -13,7 +13,7 @@ use opencl3::memory::{
 use opencl3::types::{CL_BLOCKING, cl_image_desc, cl_image_format};
 
 use super::{OpenDevice, SharedMemory, failure, refused, without_nul};
-use crate::worker::Fault;
+use crate::worker::WorkerError;
 use crate::worker::protocol::{Argument, Buffer, Grid, Image, Launch, Launched, Region};
 
 /// OpenCL's largest pixel: four 32-bit channels.
@@ -28,12 +28,12 @@ enum Bound {
     Sampler { _sampler: cl::Sampler },
 }
 
-fn lost(call: &str) -> impl Fn(ClError) -> Fault {
-    move |error| Fault::Lost(failure(call, error))
+fn lost(call: &str) -> impl Fn(ClError) -> WorkerError {
+    move |error| WorkerError::Lost(failure(call, error))
 }
 
 impl OpenDevice {
-    pub fn launch(&self, slot: usize, mut launch: Launch, shared: &mut SharedMemory) -> Result<Launched, Fault> {
+    pub fn launch(&self, slot: usize, mut launch: Launch, shared: &mut SharedMemory) -> Result<Launched, WorkerError> {
         let kernel = Kernel::create(self.program(slot)?, without_nul(&launch.kernel)?)
             .map_err(refused(&format!("clCreateKernel for `{}`", launch.kernel)))?;
         if let Some([group, ..]) = launch.grid.local.as_mut().filter(|_| launch.may_shrink_group) {
@@ -53,7 +53,7 @@ impl OpenDevice {
             let returned = returned.collect::<Result<_, _>>().map_err(lost("reading results"))?;
             Ok(Launched { returned, seconds, grid: launch.grid })
         })();
-        if let Err(Fault::Lost(_)) = outcome {
+        if let Err(WorkerError::Lost(_)) = outcome {
             // Releases fail on a lost device, and opencl3 would panic. The worker is ended next.
             std::mem::forget((kernel, bound));
         }
@@ -143,9 +143,9 @@ impl OpenDevice {
     }
 
     /// Returns the device's time in seconds.
-    fn run(&self, kernel: &Kernel, grid: &Grid) -> Result<f64, Fault> {
+    fn run(&self, kernel: &Kernel, grid: &Grid) -> Result<f64, WorkerError> {
         if !(1..=3).contains(&grid.dimensions) {
-            return Err(Fault::Refused(format!("OpenCL has no grid of {} dimensions", grid.dimensions)));
+            return Err(WorkerError::Refused(format!("OpenCL has no grid of {} dimensions", grid.dimensions)));
         }
         let [offset, global, local] = [grid.offset, Some(grid.global), grid.local]
             .map(|sizes| sizes.map(|sizes| sizes.map(|size| size as usize)));
@@ -176,12 +176,12 @@ impl OpenDevice {
     }
 
     /// A kernel's limit may lawfully be below the device's. One that requires a size has no such excuse.
-    fn group_too_large(&self, kernel: &Kernel, grid: &Grid) -> Option<Fault> {
+    fn group_too_large(&self, kernel: &Kernel, grid: &Grid) -> Option<WorkerError> {
         let device = self.context.default_device();
         let items = grid.local?.into_iter().take(grid.dimensions as usize).fold(1, u64::saturating_mul);
         let limit = kernel.get_work_group_size(device).ok()? as u64;
         let requires_size = kernel.get_compile_work_group_size(device).ok()?.iter().any(|&size| size > 0);
-        (items > limit && !requires_size).then_some(Fault::GroupTooLarge { limit })
+        (items > limit && !requires_size).then_some(WorkerError::GroupTooLarge { limit })
     }
 
     fn read_back(&self, bound: &mut Bound, shared: &mut [u8]) -> Result<Vec<u8>, ClError> {

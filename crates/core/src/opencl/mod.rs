@@ -19,7 +19,7 @@ use opencl3::program::Program;
 pub use describe::describe_platform;
 pub use shared::SharedMemory;
 
-use crate::worker::Fault;
+use crate::worker::WorkerError;
 use crate::worker::protocol::Code;
 
 /// A build log beyond this is a cascade, and its start has the cause.
@@ -29,34 +29,34 @@ fn failure(call: &str, error: ClError) -> String {
     format!("{call} failed: {error} ({})", error.0)
 }
 
-fn refused(call: &str) -> impl Fn(ClError) -> Fault {
-    move |error| Fault::Refused(failure(call, error))
+fn refused(call: &str) -> impl Fn(ClError) -> WorkerError {
+    move |error| WorkerError::Refused(failure(call, error))
 }
 
 /// opencl3 panics on a NUL in a name or option.
-fn without_nul(text: &str) -> Result<&str, Fault> {
+fn without_nul(text: &str) -> Result<&str, WorkerError> {
     match text.contains('\0') {
-        true => Err(Fault::Refused(format!("{text:?} holds a NUL character"))),
+        true => Err(WorkerError::Refused(format!("{text:?} holds a NUL character"))),
         false => Ok(text),
     }
 }
 
-pub fn load_loader() -> Result<(), Fault> {
+pub fn load_loader() -> Result<(), WorkerError> {
     match cl3::load_library() {
         Ok(_) => Ok(()),
-        Err(error) => Err(Fault::Unavailable(format!("no OpenCL loader is installed ({error})"))),
+        Err(error) => Err(WorkerError::Unavailable(format!("no OpenCL loader is installed ({error})"))),
     }
 }
 
 /// Loads a driver's library as the loader would, to learn why it does not load.
-pub fn load_library(name: &str) -> Result<(), Fault> {
+pub fn load_library(name: &str) -> Result<(), WorkerError> {
     // SAFETY: this runs the library's initialisers, as the loader does. We call nothing in it,
     // and never unload it.
     let library = unsafe { libloading::Library::new(name) };
-    library.map(std::mem::forget).map_err(|error| Fault::Unavailable(error.to_string()))
+    library.map(std::mem::forget).map_err(|error| WorkerError::Unavailable(error.to_string()))
 }
 
-fn platforms() -> Result<Vec<Platform>, Fault> {
+fn platforms() -> Result<Vec<Platform>, WorkerError> {
     load_loader()?;
     match opencl3::platform::get_platforms() {
         Err(ClError(CL_PLATFORM_NOT_FOUND_KHR)) => Ok(Vec::new()),
@@ -64,13 +64,13 @@ fn platforms() -> Result<Vec<Platform>, Fault> {
     }
 }
 
-pub fn platform_names() -> Result<Vec<String>, Fault> {
+pub fn platform_names() -> Result<Vec<String>, WorkerError> {
     let name = |platform: &Platform| platform.name().unwrap_or_else(|_| "unnamed platform".into());
     Ok(platforms()?.iter().map(name).collect())
 }
 
-fn platform_and_devices(index: usize) -> Result<(Platform, Vec<Device>), Fault> {
-    let gone = || Fault::Unavailable("the platform has gone".into());
+fn platform_and_devices(index: usize) -> Result<(Platform, Vec<Device>), WorkerError> {
+    let gone = || WorkerError::Unavailable("the platform has gone".into());
     let platform = *platforms()?.get(index).ok_or_else(gone)?;
     let ids = platform.get_devices(CL_DEVICE_TYPE_ALL).map_err(refused("clGetDeviceIDs"))?;
     Ok((platform, ids.into_iter().map(Device::new).collect()))
@@ -84,10 +84,10 @@ pub struct OpenDevice {
 }
 
 impl OpenDevice {
-    pub fn open(platform: usize, device: usize) -> Result<Self, Fault> {
-        let unavailable = |call| move |error| Fault::Unavailable(failure(call, error));
+    pub fn open(platform: usize, device: usize) -> Result<Self, WorkerError> {
+        let unavailable = |call| move |error| WorkerError::Unavailable(failure(call, error));
         let (_, devices) = platform_and_devices(platform)?;
-        let gone = || Fault::Unavailable("the device has gone".into());
+        let gone = || WorkerError::Unavailable("the device has gone".into());
         let context =
             Context::from_device(devices.get(device).ok_or_else(gone)?).map_err(unavailable("clCreateContext"))?;
         let queue = CommandQueue::create_default(&context, CL_QUEUE_PROFILING_ENABLE)
@@ -96,14 +96,14 @@ impl OpenDevice {
     }
 
     /// Returns the build log.
-    pub fn build(&mut self, slot: usize, code: &Code, options: &str) -> Result<String, Fault> {
+    pub fn build(&mut self, slot: usize, code: &Code, options: &str) -> Result<String, WorkerError> {
         let devices = self.context.devices();
         let created = match code {
             Code::Source(source) => Program::create_from_source(&self.context, source),
             // SAFETY: the devices are this context's own, and there is one binary for the one device.
             Code::Binary(binary) => unsafe { Program::create_from_binary(&self.context, devices, &[binary]) },
         };
-        let rejected = |error: ClError, log| Fault::Build {
+        let rejected = |error: ClError, log| WorkerError::Build {
             error: error.to_string(),
             log,
             bad_options: error.0 == CL_INVALID_BUILD_OPTIONS,
@@ -121,17 +121,17 @@ impl OpenDevice {
         Ok(log)
     }
 
-    pub fn has_kernel(&self, slot: usize, name: &str) -> Result<bool, Fault> {
+    pub fn has_kernel(&self, slot: usize, name: &str) -> Result<bool, WorkerError> {
         Ok(Kernel::create(self.program(slot)?, without_nul(name)?).is_ok())
     }
 
-    pub fn export(&self, slot: usize) -> Result<Vec<u8>, Fault> {
+    pub fn export(&self, slot: usize) -> Result<Vec<u8>, WorkerError> {
         let binaries = self.program(slot)?.get_binaries().map_err(refused("clGetProgramInfo"))?;
         let binary = binaries.into_iter().find(|binary| !binary.is_empty());
-        binary.ok_or_else(|| Fault::Refused("the driver exports no binary".into()))
+        binary.ok_or_else(|| WorkerError::Refused("the driver exports no binary".into()))
     }
 
-    fn program(&self, slot: usize) -> Result<&Program, Fault> {
-        self.programs.get(&slot).ok_or_else(|| Fault::Refused("the program is not built".into()))
+    fn program(&self, slot: usize) -> Result<&Program, WorkerError> {
+        self.programs.get(&slot).ok_or_else(|| WorkerError::Refused("the program is not built".into()))
     }
 }

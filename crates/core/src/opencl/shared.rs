@@ -4,7 +4,7 @@ use std::fs::File;
 
 use memmap2::MmapMut;
 
-use crate::worker::Fault;
+use crate::worker::WorkerError;
 
 pub struct SharedMemory {
     file: File,
@@ -17,12 +17,13 @@ impl SharedMemory {
     }
 
     /// At least the first `size` bytes, which the parent has made room for.
-    pub(super) fn bytes(&mut self, size: usize) -> Result<&mut [u8], Fault> {
+    pub(super) fn bytes(&mut self, size: usize) -> Result<&mut [u8], WorkerError> {
         if self.mapped.as_deref().map_or(0, <[u8]>::len) < size {
             // SAFETY: the file has no name, and is shared only with the parent. That never shortens
             // it, and touches it only between requests.
             let mapped = unsafe { MmapMut::map_mut(&self.file) };
-            self.mapped = Some(mapped.map_err(|error| Fault::Refused(format!("cannot map shared memory: {error}")))?);
+            self.mapped =
+                Some(mapped.map_err(|error| WorkerError::Refused(format!("cannot map shared memory: {error}")))?);
         }
         Ok(self.mapped.as_deref_mut().unwrap_or_default())
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
-pub enum Fault {
+pub enum WorkerError {
     /// The compiler said no.
     #[error("the program did not build ({error})")]
     Build { error: String, log: String, bad_options: bool },
@@ -37,7 +37,7 @@ pub enum Fault {
     Cancelled,
 }
 
-impl Fault {
+impl WorkerError {
     pub(crate) fn garbled() -> Self {
         Self::Lost("its worker's reply made no sense".into())
     }

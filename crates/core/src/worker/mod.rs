@@ -16,7 +16,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-pub use fault::Fault;
+pub use fault::WorkerError;
 pub(crate) use process::Process;
 pub use serve::serve;
 pub use session::{Built, Session};
@@ -28,9 +28,9 @@ use crate::device::Device;
 const TRIES_IF_KILLED: u32 = 3;
 
 /// Begins `work` again if its worker is killed from outside. It is told which try this is, from 0.
-pub(crate) fn retry_if_killed<T>(mut work: impl FnMut(u32) -> Result<T, Fault>) -> Result<T, Fault> {
+pub(crate) fn retry_if_killed<T>(mut work: impl FnMut(u32) -> Result<T, WorkerError>) -> Result<T, WorkerError> {
     let last = TRIES_IF_KILLED - 1;
-    let ended = (0..last).map(&mut work).find(|outcome| !outcome.as_ref().is_err_and(Fault::is_from_outside));
+    let ended = (0..last).map(&mut work).find(|outcome| !outcome.as_ref().is_err_and(WorkerError::is_from_outside));
     ended.unwrap_or_else(|| work(last))
 }
 

@@ -12,7 +12,7 @@ use std::{env, thread};
 
 use super::protocol::{self, Reply, Request};
 use super::transfer::Transfer;
-use super::{Cancel, Fault, Pool};
+use super::{Cancel, Pool, WorkerError};
 use crate::os;
 use crate::stopwatch::{Stopwatch, TICK};
 
@@ -52,12 +52,16 @@ pub(crate) struct Process {
 }
 
 impl Process {
-    pub fn start(pool: &Pool, only_driver: Option<&str>) -> Result<Self, Fault> {
+    pub fn start(pool: &Pool, only_driver: Option<&str>) -> Result<Self, WorkerError> {
         Self::start_sharing(pool, only_driver, None)
     }
 
     /// The same with the shared memory of an earlier worker, and so with the operands in it.
-    pub fn start_sharing(pool: &Pool, only_driver: Option<&str>, shared: Option<Arc<File>>) -> Result<Self, Fault> {
+    pub fn start_sharing(
+        pool: &Pool,
+        only_driver: Option<&str>,
+        shared: Option<Arc<File>>,
+    ) -> Result<Self, WorkerError> {
         let mut command = Command::new(&pool.program);
         command.args(&pool.arguments).envs(FOLDER_VARIABLES.into_iter().filter_map(with_absolute_folders));
         if !pool.driver_caches {
@@ -74,7 +78,7 @@ impl Process {
             worker.channel.set_write_timeout(Some(TICK))?;
             Ok(Self { worker, shared, cancel: pool.cancel.clone(), printed: Capture::default() })
         };
-        start().map_err(|error| Fault::Unavailable(format!("cannot start a worker: {error}")))
+        start().map_err(|error| WorkerError::Unavailable(format!("cannot start a worker: {error}")))
     }
 
     fn transfer(&self) -> Transfer<'_> {
@@ -82,7 +86,7 @@ impl Process {
     }
 
     /// Drop `self` after a cancellation, or a fault that ended or spoilt the worker.
-    pub fn ask(&mut self, request: &Request, limit: Duration) -> Result<Reply, Fault> {
+    pub fn ask(&mut self, request: &Request, limit: Duration) -> Result<Reply, WorkerError> {
         let doing = request.activity();
         if protocol::send(self.transfer(), request).is_err() {
             return Err(self.autopsy(doing));
@@ -90,7 +94,7 @@ impl Process {
         let mut stopwatch = Stopwatch::start();
         loop {
             if self.cancel.is_cancelled() {
-                return Err(Fault::Cancelled);
+                return Err(WorkerError::Cancelled);
             }
             let replied = os::reply_is_ready(&self.worker, TICK);
             self.printed.drain(&self.worker.printed);
@@ -101,7 +105,7 @@ impl Process {
                 return Err(self.autopsy(doing));
             }
             if stopwatch.tick(os::is_stopped(&self.worker.child)) > limit {
-                return Err(Fault::Timeout { doing: doing.into(), limit });
+                return Err(WorkerError::Timeout { doing: doing.into(), limit });
             }
         }
     }
@@ -119,23 +123,23 @@ impl Process {
         os::loaded_libraries(&self.worker.child)
     }
 
-    fn autopsy(&mut self, doing: &str) -> Fault {
+    fn autopsy(&mut self, doing: &str) -> WorkerError {
         // Its socket closes before it can be waited for, and freeing much memory takes a while.
         for _ in 0..250 {
             if self.cancel.is_cancelled() {
-                return Fault::Cancelled;
+                return WorkerError::Cancelled;
             }
             if let Ok(Some(status)) = self.worker.child.try_wait() {
                 self.printed.drain(&self.worker.printed);
                 let (doing, exit) = (doing.into(), os::describe_exit(status));
                 return match os::was_killed_from_outside(status) {
-                    true => Fault::Killed { doing, signal: exit },
-                    false => Fault::Crash { doing, exit },
+                    true => WorkerError::Killed { doing, signal: exit },
+                    false => WorkerError::Crash { doing, exit },
                 };
             }
             thread::sleep(TICK);
         }
-        Fault::garbled()
+        WorkerError::garbled()
     }
 }
 

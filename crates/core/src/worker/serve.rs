@@ -3,7 +3,7 @@
 use std::sync::{Arc, mpsc};
 use std::{env, io, thread};
 
-use super::Fault;
+use super::WorkerError;
 use super::protocol::{self, Reply, Request};
 use crate::opencl::{self, OpenDevice, SharedMemory};
 use crate::os;
@@ -30,15 +30,15 @@ pub fn serve() -> io::Error {
     os::kill_own_group()
 }
 
-fn answer(request: Request, open: &mut Option<OpenDevice>, shared: &mut SharedMemory) -> Result<Reply, Fault> {
-    let no_device = || Fault::Refused("no device is open".into());
+fn answer(request: Request, open: &mut Option<OpenDevice>, shared: &mut SharedMemory) -> Result<Reply, WorkerError> {
+    let no_device = || WorkerError::Refused("no device is open".into());
     match request {
         Request::LoadLoader => opencl::load_loader().map(|()| Reply::Done),
         Request::LoadLibrary(name) => opencl::load_library(&name).map(|()| Reply::Done),
         Request::ListPlatforms => opencl::platform_names().map(Reply::PlatformNames),
         Request::DescribePlatform(index) => {
             let platform = opencl::describe_platform(index)?;
-            serde_json::to_string(&platform).map(Reply::Platform).map_err(|_| Fault::garbled())
+            serde_json::to_string(&platform).map(Reply::Platform).map_err(|_| WorkerError::garbled())
         }
         Request::Open { platform, device } => {
             *open = Some(OpenDevice::open(platform, device)?);
@@ -61,12 +61,13 @@ fn answer(request: Request, open: &mut Option<OpenDevice>, shared: &mut SharedMe
     }
 }
 
-fn in_folder<T>(folder: Option<String>, work: impl FnOnce() -> Result<T, Fault>) -> Result<T, Fault> {
+fn in_folder<T>(folder: Option<String>, work: impl FnOnce() -> Result<T, WorkerError>) -> Result<T, WorkerError> {
     let Some(folder) = folder else {
         return work();
     };
     let before = env::current_dir();
-    env::set_current_dir(&folder).map_err(|error| Fault::Refused(format!("cannot compile in {folder}: {error}")))?;
+    env::set_current_dir(&folder)
+        .map_err(|error| WorkerError::Refused(format!("cannot compile in {folder}: {error}")))?;
     let outcome = work();
     // If the earlier folder has been deleted, no driver can miss it.
     let _ = before.and_then(env::set_current_dir);

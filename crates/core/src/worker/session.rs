@@ -9,7 +9,7 @@ use std::time::Duration;
 use clarith_arith::operands::Random;
 
 use super::protocol::{Argument, Code, Launch, Launched, Reply, Request};
-use super::{Fault, Pool, Process, retry_if_killed};
+use super::{Pool, Process, WorkerError, retry_if_killed};
 use crate::cache::{Driver, Key};
 use crate::device::Device;
 use crate::includes::CompilerInput;
@@ -77,12 +77,12 @@ impl Session {
     }
 
     /// Makes sure that the current worker holds `program`.
-    pub fn build(&mut self, program: &Program) -> Result<Arc<Built>, Fault> {
+    pub fn build(&mut self, program: &Program) -> Result<Arc<Built>, WorkerError> {
         retry_if_killed(|_| self.load(program)).map(|(_, built)| built)
     }
 
     /// The same for a program that will not come back: it takes the place of those before it.
-    pub fn build_alone(&mut self, program: &Program, limit: Duration) -> Result<(), Fault> {
+    pub fn build_alone(&mut self, program: &Program, limit: Duration) -> Result<(), WorkerError> {
         if !self.holds(program)
             && let Some(worker) = &mut self.worker
         {
@@ -94,19 +94,19 @@ impl Session {
         built.map(drop)
     }
 
-    pub fn has_kernel(&mut self, program: &Program, name: &str) -> Result<bool, Fault> {
+    pub fn has_kernel(&mut self, program: &Program, name: &str) -> Result<bool, WorkerError> {
         let reply = retry_if_killed(|_| {
             let (slot, _) = self.load(program)?;
             self.ask(&Request::FindKernel { slot, name: name.into() }, self.pool.limits.build)
         });
         let Reply::KernelExists(exists) = reply? else {
-            return Err(Fault::garbled());
+            return Err(WorkerError::garbled());
         };
         Ok(exists)
     }
 
     /// The memory that is shared with the worker that holds `program`.
-    pub(crate) fn shared_memory(&mut self, program: &Program) -> Result<&File, Fault> {
+    pub(crate) fn shared_memory(&mut self, program: &Program) -> Result<&File, WorkerError> {
         self.build(program)?;
         Ok(self.worker()?.process.shared())
     }
@@ -121,11 +121,16 @@ impl Session {
         oclgrind::complaint(&self.printed)
     }
 
-    pub fn launch(&mut self, program: &Program, launch: Launch) -> Result<Launched, Fault> {
+    pub fn launch(&mut self, program: &Program, launch: Launch) -> Result<Launched, WorkerError> {
         self.launch_within(program, launch, self.pool.limits.launch)
     }
 
-    pub fn launch_within(&mut self, program: &Program, launch: Launch, limit: Duration) -> Result<Launched, Fault> {
+    pub fn launch_within(
+        &mut self,
+        program: &Program,
+        launch: Launch,
+        limit: Duration,
+    ) -> Result<Launched, WorkerError> {
         let launch = Arc::new(launch);
         let reply = retry_if_killed(|retries| {
             let (slot, _) = self.load(program)?;
@@ -134,7 +139,7 @@ impl Session {
             self.ask(&Request::Launch { slot, launch: launch.clone() }, limit)
         });
         let Reply::Launched(launched) = reply? else {
-            return Err(Fault::garbled());
+            return Err(WorkerError::garbled());
         };
         self.deaths_in_a_row = 0;
         Ok(launched)
@@ -167,7 +172,7 @@ impl Session {
 
     /// Why the device should be given up: workers keep dying, even on a kernel that cannot be
     /// at fault.
-    pub fn hopeless(&mut self) -> Option<Fault> {
+    pub fn hopeless(&mut self) -> Option<WorkerError> {
         const DEATHS_BEFORE_DOUBT: u32 = 4;
         if self.deaths_in_a_row < DEATHS_BEFORE_DOUBT {
             return None;
@@ -175,14 +180,14 @@ impl Session {
         let source = "kernel void clarith_canary(global uchar *out) { *out = 1; }";
         let launch = Launch::linear("clarith_canary", vec![Argument::output(1, 0)], 1, 1);
         let outcome = self.launch(&Program::from_source(source.into(), String::new()), launch);
-        outcome.err().filter(|fault| *fault != Fault::Cancelled)
+        outcome.err().filter(|fault| *fault != WorkerError::Cancelled)
     }
 
     fn cache_key(&self, program: &Program) -> Option<Key> {
         self.worker.as_ref()?.driver.as_ref()?.key(program)
     }
 
-    fn load(&mut self, program: &Program) -> Result<(usize, Arc<Built>), Fault> {
+    fn load(&mut self, program: &Program) -> Result<(usize, Arc<Built>), WorkerError> {
         let programs = &mut self.worker()?.programs;
         let loaded = match programs.iter().position(|loaded| loaded.program == program.id()) {
             Some(position) => programs.remove(position),
@@ -201,7 +206,7 @@ impl Session {
         Ok(found)
     }
 
-    fn build_into(&mut self, slot: usize, program: &Program) -> Result<Built, Fault> {
+    fn build_into(&mut self, slot: usize, program: &Program) -> Result<Built, WorkerError> {
         if let Some((cache, key)) = self.pool.cache.clone().zip(self.cache_key(program))
             && let Some(binary) = cache.load(key)
         {
@@ -210,7 +215,7 @@ impl Session {
                     cache.count_hit();
                     return Ok(Built { cached: true, ..built });
                 }
-                Err(fault @ (Fault::Cancelled | Fault::Killed { .. })) => return Err(fault),
+                Err(fault @ (WorkerError::Cancelled | WorkerError::Killed { .. })) => return Err(fault),
                 Err(_) => cache.forget(key),
             }
         }
@@ -220,13 +225,13 @@ impl Session {
         }
     }
 
-    fn build_with_headers(&mut self, slot: usize, source: &str, options: &str) -> Result<Built, Fault> {
+    fn build_with_headers(&mut self, slot: usize, source: &str, options: &str) -> Result<Built, WorkerError> {
         let input = CompilerInput::new(source, options)
-            .map_err(|error| Fault::Refused(format!("cannot prepare the program's headers: {error}")))?;
+            .map_err(|error| WorkerError::Refused(format!("cannot prepare the program's headers: {error}")))?;
         // Some drivers' own caches look at the top file alone, so that is never the same twice.
         let source = format!("{}\n/* {} {} */\n", input.source, Random::fresh_seed(), Random::fresh_seed());
         let mut outcome = self.build_code(slot, Code::Source(source), &input.options, input.working_folder.clone());
-        if let Ok(Built { log, .. }) | Err(Fault::Build { log, .. }) = &mut outcome {
+        if let Ok(Built { log, .. }) | Err(WorkerError::Build { log, .. }) = &mut outcome {
             *log = input.with_real_paths(log);
         }
         outcome
@@ -238,23 +243,23 @@ impl Session {
         code: Code,
         options: &str,
         working_folder: Option<String>,
-    ) -> Result<Built, Fault> {
+    ) -> Result<Built, WorkerError> {
         let options = options.into();
         match self.ask(&Request::Build { slot, code, options, working_folder }, self.pool.limits.build)? {
             Reply::Built { log } => Ok(Built { log, cached: false }),
-            _ => Err(Fault::garbled()),
+            _ => Err(WorkerError::garbled()),
         }
     }
 
-    fn ask(&mut self, request: &Request, limit: Duration) -> Result<Reply, Fault> {
+    fn ask(&mut self, request: &Request, limit: Duration) -> Result<Reply, WorkerError> {
         let process = &mut self.worker()?.process;
         let reply = process.ask(request, limit);
         self.printed = process.take_printed();
         match &reply {
-            Err(Fault::Killed { .. }) => {
+            Err(WorkerError::Killed { .. }) => {
                 self.orphaned_memory = self.worker.take().map(|worker| worker.process.shared().clone());
             }
-            Err(fault) if fault.killed_worker() || *fault == Fault::Cancelled => {
+            Err(fault) if fault.killed_worker() || *fault == WorkerError::Cancelled => {
                 self.worker = None;
                 self.deaths_in_a_row += 1;
             }
@@ -263,7 +268,7 @@ impl Session {
         reply
     }
 
-    fn worker(&mut self) -> Result<&mut Worker, Fault> {
+    fn worker(&mut self) -> Result<&mut Worker, WorkerError> {
         let worker = match self.worker.take() {
             Some(worker) => worker,
             None => {
@@ -273,7 +278,7 @@ impl Session {
         Ok(self.worker.insert(worker))
     }
 
-    fn start_worker(&mut self) -> Result<Worker, Fault> {
+    fn start_worker(&mut self) -> Result<Worker, WorkerError> {
         let address = &self.device.address;
         let mut process =
             Process::start_sharing(&self.pool, address.only_driver.as_deref(), self.orphaned_memory.clone())?;

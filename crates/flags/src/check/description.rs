@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use clarith_arith::curves::{Curve, Forms};
+use clarith_arith::curves::{Curve, OperandCoordinates};
 use clarith_arith::{Radix, Type};
 use clarith_core::emit;
 use clarith_tests::sweep::{Check, Extent};
@@ -96,7 +96,7 @@ pub struct Description {
 
     /// affine, jacobian, projective, xyzz or extended; or for each, such as a=jacobian,b=affine,r=jacobian [default: affine]
     #[arg(long, value_name = "K")]
-    coordinates: Option<Forms>,
+    coordinates: Option<OperandCoordinates>,
 
     /// Leave out infinity, equal or opposite points, and scalars past the order
     #[arg(long)]

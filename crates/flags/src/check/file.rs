@@ -8,7 +8,7 @@ use std::time::Duration;
 use clap::Args;
 use clarith_core::backend::Backend;
 use clarith_core::files;
-use clarith_text::{Diagnostic, Mistake, quoted, suggestion};
+use clarith_text::{Diagnostic, SourceError, quoted, suggestion};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -80,7 +80,7 @@ impl ChecksFile {
         Ok(file)
     }
 
-    pub fn located(&self, mistake: Mistake) -> Diagnostic {
+    pub fn located(&self, mistake: SourceError) -> Diagnostic {
         mistake.located(&self.path.display().to_string(), &self.text)
     }
 
@@ -100,17 +100,17 @@ impl ChecksFile {
         }
     }
 
-    fn parse(&mut self) -> Result<(), Mistake> {
+    fn parse(&mut self) -> Result<(), SourceError> {
         let text = &self.text.clone();
         let document =
-            DeTable::parse(text).map_err(|error| Mistake::new(error.span().unwrap_or(0..0), error.message()))?;
+            DeTable::parse(text).map_err(|error| SourceError::new(error.span().unwrap_or(0..0), error.message()))?;
         for (key, value) in document.get_ref() {
             let entry = Entry::new(key, value, text);
             let tables = value.get_ref().as_array().map_or(std::slice::from_ref(value), |tables| tables);
             if entry.name == TABLE {
                 self.checks.extend(tables.iter().map(|table| check(table, text)).collect::<Result<Vec<_>, _>>()?);
             } else if tables.iter().any(|table| table.get_ref().is_table()) {
-                let mistake = Mistake::new(key.span(), format!("unknown table {}", quoted(key.get_ref())));
+                let mistake = SourceError::new(key.span(), format!("unknown table {}", quoted(key.get_ref())));
                 return Err(mistake.with_help(format!("each check starts with `[[{TABLE}]]`")));
             } else if let Some(setting) = entry.setting::<RunKeys>()? {
                 self.run.0.insert(entry.name, setting);
@@ -122,8 +122,8 @@ impl ChecksFile {
     }
 }
 
-fn check(value: &Spanned<DeValue>, text: &str) -> Result<Table, Mistake> {
-    let misplaced = || Mistake::new(value.span(), format!("each check starts with `[[{TABLE}]]`"));
+fn check(value: &Spanned<DeValue>, text: &str) -> Result<Table, SourceError> {
+    let misplaced = || SourceError::new(value.span(), format!("each check starts with `[[{TABLE}]]`"));
     let mut table = Table { header: value.span(), ..Table::default() };
     for (key, value) in value.get_ref().as_table().ok_or_else(misplaced)? {
         table.set(Entry::new(key, value, text))?;
@@ -132,9 +132,9 @@ fn check(value: &Spanned<DeValue>, text: &str) -> Result<Table, Mistake> {
 }
 
 impl Table {
-    fn set(&mut self, entry: Entry) -> Result<(), Mistake> {
+    fn set(&mut self, entry: Entry) -> Result<(), SourceError> {
         if self.places.insert(entry.name.clone(), entry.value.span()).is_some() {
-            return Err(Mistake::new(entry.key, format!("`{}` is given twice", entry.name)));
+            return Err(SourceError::new(entry.key, format!("`{}` is given twice", entry.name)));
         }
         if entry.name == FILES {
             self.files = Some(entry.words()?.into_iter().map(PathBuf::from).collect());
@@ -164,11 +164,11 @@ impl<'a> Entry<'a> {
         Self { name: key.get_ref().to_lowercase().replace('_', "-"), key: key.span(), value, text }
     }
 
-    fn wrong(&self, why: impl std::fmt::Display) -> Mistake {
-        Mistake::new(self.value.span(), format!("bad value for `{}`: {why}", self.name))
+    fn wrong(&self, why: impl std::fmt::Display) -> SourceError {
+        SourceError::new(self.value.span(), format!("bad value for `{}`: {why}", self.name))
     }
 
-    fn unknown(&self) -> Mistake {
+    fn unknown(&self) -> SourceError {
         let (of_run, mut names) = (names_of::<RunKeys>(), names_of::<CheckKeys>());
         let is_of_run = of_run.contains(&self.name);
         names.extend(of_run.into_iter().chain([FILES.into()]));
@@ -177,11 +177,11 @@ impl<'a> Entry<'a> {
             Some(suggestion) => suggestion,
             None => format!("the keys are {}; other flags go on the command line", names.join(", ")),
         };
-        Mistake::new(self.key.clone(), format!("unknown key {}", quoted(&self.name))).with_help(help)
+        SourceError::new(self.key.clone(), format!("unknown key {}", quoted(&self.name))).with_help(help)
     }
 
     /// The value, or those of a list. A number is taken as it is written, however large.
-    fn words(&self) -> Result<Vec<String>, Mistake> {
+    fn words(&self) -> Result<Vec<String>, SourceError> {
         let word = |value: &Spanned<DeValue>| match value.get_ref() {
             DeValue::String(text) => Ok(text.to_string()),
             DeValue::Integer(_) | DeValue::Float(_) => Ok(self.text[value.span()].into()),
@@ -191,7 +191,7 @@ impl<'a> Entry<'a> {
     }
 
     /// `None` unless it is one of the flags of `T`.
-    fn setting<T: Args>(&self) -> Result<Option<Setting>, Mistake> {
+    fn setting<T: Args>(&self) -> Result<Option<Setting>, SourceError> {
         let flags = flags_of::<T>();
         let Some(flag) = flags.get_arguments().find(|flag| flag.get_long() == Some(&self.name)) else {
             return Ok(None);

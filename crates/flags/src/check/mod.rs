@@ -10,7 +10,7 @@ use std::path::PathBuf;
 
 use anyhow::{bail, ensure};
 use clarith_tests::sweep::{Check, SetupError, Sweep};
-use clarith_text::{Mistake, quoted};
+use clarith_text::{SourceError, quoted};
 
 pub use description::Description;
 pub use file::{CheckKeys, ChecksFile, RunKeys, is_checks_file};
@@ -38,7 +38,7 @@ pub fn sweeps_in(
     let mut all = Vec::new();
     for check in file.checks.iter().map(|check| file.completed(check)) {
         let Some(sources) = check.files.clone().filter(|files| !files.is_empty()) else {
-            bail!(file.located(Mistake::new(check.header, format!("this check has no `{FILES}`"))));
+            bail!(file.located(SourceError::new(check.header, format!("this check has no `{FILES}`"))));
         };
         let sweeps = sweeps_of(&check.flags.under(typed), sources, run_options);
         for sweep in sweeps.map_err(|error| file.located(placed(&error, &check, typed)))? {
@@ -46,7 +46,7 @@ pub fn sweeps_in(
                 (0..sweep.shapes.len()).map(|it| sweep.case_name(it)).find(|it| !ids.insert(it.replace(',', "-")))
             {
                 let mistake =
-                    Mistake::new(check.header, format!("an earlier check has the case {} too", quoted(&name)));
+                    SourceError::new(check.header, format!("an earlier check has the case {} too", quoted(&name)));
                 bail!(file.located(mistake.with_help("give each check a `name` of its own".to_owned())));
             }
             all.push(sweep);
@@ -56,15 +56,15 @@ pub fn sweeps_in(
 }
 
 /// At the key that is to blame, if that is known, and otherwise at the check's first line.
-fn placed(error: &anyhow::Error, check: &Table, typed: &Written) -> Mistake {
+fn placed(error: &anyhow::Error, check: &Table, typed: &Written) -> SourceError {
     let place =
         |key: &str| check.places.get(key).filter(|_| !typed.0.contains_key(key)).unwrap_or(&check.header).clone();
     match error.downcast_ref() {
         Some(SetupError::Malformed(it)) => {
             let key = it.origin.trim_start_matches('-');
-            Mistake::new(place(key), format!("bad value for `{key}`: {}", it.message)).with_help(it.help.clone())
+            SourceError::new(place(key), format!("bad value for `{key}`: {}", it.message)).with_help(it.help.clone())
         }
-        Some(SetupError::File(_)) => Mistake::new(place(FILES), error.to_string()),
-        _ => Mistake::new(check.header.clone(), error.to_string()),
+        Some(SetupError::File(_)) => SourceError::new(place(FILES), error.to_string()),
+        _ => SourceError::new(check.header.clone(), error.to_string()),
     }
 }

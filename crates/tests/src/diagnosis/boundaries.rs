@@ -2,7 +2,7 @@
 
 use clarith_arith::float::Format;
 use clarith_arith::{Tuple, Value};
-use clarith_core::harness::Probe;
+use clarith_core::harness::TestCall;
 
 use super::Rerunner;
 use crate::report::Range;
@@ -11,8 +11,8 @@ const ROUNDS: usize = 4;
 const TRIED_IN_ROUND: i64 = 256;
 
 /// Moves each end of a right range inward, past any wrong results within a binade of it.
-pub fn sharpen(rerunner: &mut dyn Rerunner, probe: &Probe, ranges: &mut [Range]) {
-    let [input] = &probe.subject.claim.signature.inputs[..] else {
+pub fn sharpen(rerunner: &mut dyn Rerunner, test_call: &TestCall, ranges: &mut [Range]) {
+    let [input] = &test_call.subject.spec.signature.inputs[..] else {
         return;
     };
     let format = Format::of(input.ty);
@@ -30,10 +30,10 @@ pub fn sharpen(rerunner: &mut dyn Rerunner, probe: &Probe, ranges: &mut [Range])
             let tuples = Vec::from_iter(
                 (1..=reach / step).map(|count| Tuple::from([(input.name, value(wrong + inward * count * step))])),
             );
-            let misses = rerunner.misses_among(probe, &tuples).unwrap_or_default();
-            wrong = misses
+            let mismatches = rerunner.mismatches_among(test_call, &tuples).unwrap_or_default();
+            wrong = mismatches
                 .iter()
-                .map(|miss| rank(&miss.operands[&input.name]))
+                .map(|mismatch| rank(&mismatch.operands[&input.name]))
                 .max_by_key(|it| it * inward)
                 .unwrap_or(wrong);
             reach = step - 1;

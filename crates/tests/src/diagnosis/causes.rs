@@ -1,14 +1,14 @@
 //! The known ways of going wrong, and what to tell a user about each.
 
-use clarith_arith::curves::{Flaw, Situation};
-use clarith_arith::{Claim, Name, Value};
-use clarith_core::harness::Trespass;
+use clarith_arith::curves::{PointDefect, SpecialCase};
+use clarith_arith::{Name, Spec, Value};
+use clarith_core::harness::GuardViolation;
 
 use super::floats::FloatCause;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Cause {
-    Trespassed(Trespass),
+    GuardViolated(GuardViolation),
     Unwritten,
     DependsOnStart,
     LimbTooLarge,
@@ -18,8 +18,8 @@ pub enum Cause {
     NotReduced,
     OutOfRange,
     /// It is wrong on special points, and not on most others.
-    Mishandled(Situation),
-    Flawed(Flaw),
+    Mishandled(SpecialCase),
+    Flawed(PointDefect),
     TopCarryLost,
     ReducedTooFar,
     Floored,
@@ -63,7 +63,7 @@ impl Cause {
             self,
             CarriesLost
                 | Float(FloatCause::OneUlp | FloatCause::Inaccurate)
-                | Flawed(Flaw::OffCurve | Flaw::Inconsistent)
+                | Flawed(PointDefect::OffCurve | PointDefect::Inconsistent)
         )
     }
 
@@ -88,7 +88,7 @@ impl Cause {
     }
 
     /// A name for causes of one kind, and a sentence on what it means.
-    pub fn describe_all(causes: &[Self], claim: &Claim) -> (String, String) {
+    pub fn describe_all(causes: &[Self], spec: &Spec) -> (String, String) {
         let placed = |cause: &Self| match *cause {
             CarryLost(place) | BorrowLost(place) | OneBitOff(place) => Some(place),
             _ => None,
@@ -98,7 +98,7 @@ impl Cause {
         let list = Vec::from_iter(places.iter().map(usize::to_string)).join(", ");
         let first = causes.iter().find(|cause| placed(cause).is_some()).unwrap_or(&causes[0]);
         let (name, explanation) = match first {
-            _ if places.len() < 2 => return first.describe(claim),
+            _ if places.len() < 2 => return first.describe(spec),
             CarryLost(_) => ("carry lost at limbs", "The result is short by a carry into one or more of these limbs."),
             BorrowLost(_) => (
                 "borrow lost at limbs",
@@ -112,11 +112,11 @@ impl Cause {
         (format!("{name} {list}"), explanation.into())
     }
 
-    fn describe(&self, claim: &Claim) -> (String, String) {
-        let (ty, radix) = (claim.formula.ty, claim.contract.storage.spacing());
+    fn describe(&self, spec: &Spec) -> (String, String) {
+        let (ty, radix) = (spec.formula.ty, spec.contract.storage.spacing());
         let fixed = |name: &str, explanation: &str| (name.into(), explanation.into());
         match self {
-            Trespassed(trespass) => (trespass.to_string(), "The call changed memory beside that variable, whatever its result.".into()),
+            GuardViolated(guard_violation) => (guard_violation.to_string(), "The call changed memory beside that variable, whatever its result.".into()),
             Constant(value) => ("always the same result".into(), format!("Whatever was expected, the result is {}.", value.literal())),
             Unwritten => fixed("result never written", "The output still holds what it was filled with."),
             DependsOnStart => fixed("part of the result is not written", "It changes with what the result or `carry` held before the call, so some of that is kept or added to, or a variable is read before it is set. If the function adds into a cleared result, pass --zeroed."),
@@ -125,14 +125,14 @@ impl Cause {
             CarryOutWrong => fixed("carry out wrongly set", "The value is right, but the carry out is set where it should be clear."),
             NotReduced => fixed("right but not reduced", "The result is off by a multiple of the modulus: a final subtraction is missing. If that is meant, pass --unreduced."),
             OutOfRange => fixed("right but out of range", "The result is right modulo m, and only breaks the bound of --result-below."),
-            Mishandled(Situation::Equal) => fixed("no doubling case", "The formula for a sum does not hold for equal points. If it is not meant for them, pass --incomplete."),
-            Mishandled(Situation::EqualInDisguise) => fixed("no doubling case for rescaled points", "Equal points are not seen to be equal when their Z differ."),
-            Mishandled(Situation::InfiniteOperand) => fixed("infinity not handled", "An operand is the identity. If the function is not meant for that, pass --incomplete."),
-            Mishandled(Situation::InfiniteResult) => fixed("infinity not handled as a result", "The points are opposite, or the scalar is a multiple of the order. If the function is not meant for that, pass --incomplete."),
-            Mishandled(Situation::ScalarPastOrder) => fixed("scalar past the order", "The scalar is above the group's order. If the function is not meant for that, pass --incomplete."),
-            Flawed(Flaw::WrongSign) => fixed("wrong sign", "The result is the opposite of the right point."),
-            Flawed(Flaw::OffCurve) => fixed("off the curve", "The result is no point of the curve: the formula or the field's arithmetic is wrong."),
-            Flawed(Flaw::Inconsistent) => fixed("coordinates disagree", "T is not X Y / Z, or ZZ^3 is not ZZZ^2, or Z is zero in what is not the point at infinity."),
+            Mishandled(SpecialCase::Equal) => fixed("no doubling case", "The formula for a sum does not hold for equal points. If it is not meant for them, pass --incomplete."),
+            Mishandled(SpecialCase::EqualInDisguise) => fixed("no doubling case for rescaled points", "Equal points are not seen to be equal when their Z differ."),
+            Mishandled(SpecialCase::InfiniteOperand) => fixed("infinity not handled", "An operand is the identity. If the function is not meant for that, pass --incomplete."),
+            Mishandled(SpecialCase::InfiniteResult) => fixed("infinity not handled as a result", "The points are opposite, or the scalar is a multiple of the order. If the function is not meant for that, pass --incomplete."),
+            Mishandled(SpecialCase::ScalarPastOrder) => fixed("scalar past the order", "The scalar is above the group's order. If the function is not meant for that, pass --incomplete."),
+            Flawed(PointDefect::WrongSign) => fixed("wrong sign", "The result is the opposite of the right point."),
+            Flawed(PointDefect::OffCurve) => fixed("off the curve", "The result is no point of the curve: the formula or the field's arithmetic is wrong."),
+            Flawed(PointDefect::Inconsistent) => fixed("coordinates disagree", "T is not X Y / Z, or ZZ^3 is not ZZZ^2, or Z is zero in what is not the point at infinity."),
             TopCarryLost => ("not reduced after a carry out of the top limb".into(), format!("The result is short by 2^{}, modulo m: the last step overflowed, and its carry was dropped.", ty.bits())),
             ReducedTooFar => fixed("modulus subtracted once too often", "The result is the right one less the modulus, wrapped below zero."),
             Floored => fixed("floored division", "The quotient was rounded down, as in Python. C rounds toward zero, so a remainder has the dividend's sign."),
@@ -153,7 +153,7 @@ impl Cause {
             ),
             CarriesLost => fixed("carries lost at several limbs", "Some limbs are out by one or two, and all others are right."),
             OneBitOff(bit) => (format!("off by 2^{bit}"), "With limbs of another size, this is a carry that was lost or doubled at that bit.".into()),
-            Unknown | Mishandled(Situation::Ordinary) => fixed("no known pattern", "None of the usual faults predicts these results."),
+            Unknown | Mishandled(SpecialCase::Ordinary) => fixed("no known pattern", "None of the usual faults predicts these results."),
         }
     }
 }

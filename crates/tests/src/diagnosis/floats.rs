@@ -2,12 +2,12 @@
 
 use clarith_arith::expr::Step;
 use clarith_arith::float::{self, Format, Measure, Rounding, ulps_in_words};
-use clarith_arith::ops::{Aim, Evaluated, Family};
-use clarith_arith::{Batch, Claim, Contract, Name, Oracle, Tuple, Type, Value};
-use clarith_core::harness::Reading;
+use clarith_arith::ops::{Evaluated, Family, Strategy};
+use clarith_arith::{Batch, Contract, Name, Oracle, Spec, Tuple, Type, Value};
+use clarith_core::harness::CallResult;
 use strum::VariantArray;
 
-use crate::sweep::Miss;
+use crate::sweep::Mismatch;
 
 /// An error of so many times its bound is a fault of some kind, and no mere lack of digits.
 const GROSS: f64 = 16.0;
@@ -34,8 +34,8 @@ pub enum FloatCause {
 
 use FloatCause::*;
 
-pub fn concern(claim: &Claim) -> bool {
-    claim.formula.nodes().any(|node| node.ty.is_float())
+pub fn concern(spec: &Spec) -> bool {
+    spec.formula.nodes().any(|node| node.ty.is_float())
 }
 
 /// Neither tiny nor huge. Many faults turn all of those into the same zero or infinity.
@@ -50,8 +50,8 @@ pub fn rounded(oracle: &Oracle, name: Name, operands: &Tuple, rounding: Rounding
 }
 
 /// What came and what was expected, with the error where that says more.
-pub fn outcome(oracle: &Oracle, operands: &Tuple, expected: &Reading, actual: &Reading) -> Option<String> {
-    let judge = oracle.judge_of(expected.name).filter(|_| actual.trespass.is_none())?;
+pub fn outcome(oracle: &Oracle, operands: &Tuple, expected: &CallResult, actual: &CallResult) -> Option<String> {
+    let judge = oracle.judge_of(expected.name).filter(|_| actual.guard_violation.is_none())?;
     let Measure { ulps, allowed, .. } = judge.measure(&judge.row(operands), actual.value.word());
     let excess = ulps.zip(allowed).filter(|(ulps, allowed)| ulps.is_finite() && ulps > allowed && *allowed > 0.5);
     let excess = excess
@@ -62,7 +62,7 @@ pub fn outcome(oracle: &Oracle, operands: &Tuple, expected: &Reading, actual: &R
 /// A wrong result, as numbers.
 struct Case<'a> {
     oracle: &'a Oracle,
-    miss: &'a Miss,
+    mismatch: &'a Mismatch,
     format: Format,
     /// Those that are floats.
     operands: Vec<f64>,
@@ -132,12 +132,12 @@ impl FloatCause {
         (name.into(), explanation.into())
     }
 
-    pub fn explains(self, oracle: &Oracle, miss: &Miss) -> bool {
-        let ty = miss.expected.value.ty;
+    pub fn explains(self, oracle: &Oracle, mismatch: &Mismatch) -> bool {
+        let ty = mismatch.expected.value.ty;
         let number = |value: &Value| if value.ty.is_float() { float::widen(value.ty, value.word()) } else { f64::NAN };
-        let operands = miss.operands.values().filter(|it| it.ty.is_float()).map(number).collect();
-        let [expected, actual] = [&miss.expected, &miss.actual].map(|reading| number(&reading.value));
-        let case = Case { oracle, miss, format: Format::of(ty), operands, expected, actual };
+        let operands = mismatch.operands.values().filter(|it| it.ty.is_float()).map(number).collect();
+        let [expected, actual] = [&mismatch.expected, &mismatch.actual].map(|reading| number(&reading.value));
+        let case = Case { oracle, mismatch, format: Format::of(ty), operands, expected, actual };
         match self {
             Flushed => case.is_flushed(),
             EdgeCase => case.is_edge() && !(ty.is_float() && expected == -actual) && !case.is_flushed(),
@@ -148,41 +148,43 @@ impl FloatCause {
 
 impl Case<'_> {
     fn is_right_under(&self, oracle: &Oracle, actual: &Value) -> bool {
-        oracle.allows(self.miss.expected.name, &self.miss.operands, &self.miss.expected.value, actual)
+        oracle.allows(self.mismatch.expected.name, &self.mismatch.operands, &self.mismatch.expected.value, actual)
     }
 
     fn is(&self, value: f64) -> bool {
-        float::same(self.miss.actual.value.ty, self.format.nearest(value), self.miss.actual.value.word())
+        float::same(self.mismatch.actual.value.ty, self.format.nearest(value), self.mismatch.actual.value.word())
     }
 
     fn is_edge(&self) -> bool {
-        let judge = self.oracle.judge_of(self.miss.expected.name);
-        judge.map_or(self.operands.iter().any(|it| !it.is_finite()), |it| it.is_edge_case(&it.row(&self.miss.operands)))
+        let judge = self.oracle.judge_of(self.mismatch.expected.name);
+        judge.map_or(self.operands.iter().any(|it| !it.is_finite()), |it| {
+            it.is_edge_case(&it.row(&self.mismatch.operands))
+        })
     }
 
     fn has_subnormal(&self) -> bool {
         let is_subnormal =
             |it: &Value| it.ty.is_float() && Format::of(it.ty).is_subnormal(float::widen(it.ty, it.word()));
-        self.miss.operands.values().chain([&self.miss.expected.value]).any(is_subnormal)
+        self.mismatch.operands.values().chain([&self.mismatch.expected.value]).any(is_subnormal)
     }
 
     /// Some flush a product, or a result that would have rounded up to a normal number.
     fn is_flushed(&self) -> bool {
-        let flushing = Oracle { liberties: self.oracle.liberties.flushing(), ..self.oracle.clone() };
+        let flushing = Oracle { fast_math: self.oracle.fast_math.flushing(), ..self.oracle.clone() };
         let lost_product = || self.fused().is_some_and(|[a, b, c]| self.format.is_subnormal(a * b) && self.is(c));
         let is_lost = self.actual == 0.0 && self.expected != 0.0 && self.expected.abs() <= self.format.least_normal();
         let is_zero_sign = self.expected == 0.0 && self.actual == 0.0;
-        !is_zero_sign && (is_lost || lost_product() || self.is_right_under(&flushing, &self.miss.actual.value))
+        !is_zero_sign && (is_lost || lost_product() || self.is_right_under(&flushing, &self.mismatch.actual.value))
     }
 
     /// The operands, if it is just an `fma`.
     fn fused(&self) -> Option<[f64; 3]> {
-        let operation = self.oracle.claim.formula.plain_operation()?;
+        let operation = self.oracle.spec.formula.plain_operation()?;
         self.operands[..].try_into().ok().filter(|_| matches!(operation.family, Family::Fused))
     }
 
-    fn has_aim(&self, aims: &[Aim]) -> bool {
-        self.oracle.claim.formula.operations().any(|(operation, _)| aims.contains(&operation.aim))
+    fn has_aim(&self, strategies: &[Strategy]) -> bool {
+        self.oracle.spec.formula.operations().any(|(operation, _)| strategies.contains(&operation.strategy))
     }
 
     fn greatest(&self) -> f64 {
@@ -191,17 +193,17 @@ impl Case<'_> {
 
     /// Whether a step of the formula, done in its own type, has such a result from ordinary operands.
     fn has_step(&self, is_such: impl Fn(f64) -> bool) -> bool {
-        let (claim, mut found) = (&self.oracle.claim, false);
+        let (spec, mut found) = (&self.oracle.spec, false);
         let mut observe = |step: Step| {
             let value = |column: &Evaluated| float::widen(step.operation.ty, column.numbers.small()[0] as u64);
             let is_of_floats =
-                step.operation.ty.is_float() && step.operation.rounds() && step.operation.aim != Aim::Sum;
+                step.operation.ty.is_float() && step.operation.rounds() && step.operation.strategy != Strategy::Sum;
             found |=
                 is_of_floats && is_such(value(step.results)) && step.arguments.iter().all(|it| value(it).is_normal());
         };
-        if claim.formula.operations().nth(1).is_some() {
-            claim.promise(self.miss.expected.name).reference.evaluate_by_steps(
-                &Batch::of([&self.miss.operands]),
+        if spec.formula.operations().nth(1).is_some() {
+            spec.postcondition(self.mismatch.expected.name).reference.evaluate_by_steps(
+                &Batch::of([&self.mismatch.operands]),
                 false,
                 &mut observe,
             );
@@ -210,34 +212,35 @@ impl Case<'_> {
     }
 
     fn rounded_twice(&self) -> Option<f64> {
-        let operation = self.oracle.claim.formula.plain_operation()?;
-        let first = self.miss.operands.values().next()?;
+        let operation = self.oracle.spec.formula.plain_operation()?;
+        let first = self.mismatch.operands.values().next()?;
         let once = match self.fused() {
             Some([a, b, c]) => a.mul_add(b, c),
             None if !operation.is_conversion() => return None,
             None if first.ty.is_float() => self.operands[0],
             None => first.ty.number(first.word()) as f64,
         };
-        Some(if self.miss.actual.value.ty == Type::Half { f64::from(once as f32) } else { once })
+        Some(if self.mismatch.actual.value.ty == Type::Half { f64::from(once as f32) } else { once })
     }
 
     /// Whether it is the result of rounding only once, where each step should be.
     fn is_real_value(&self) -> bool {
-        let Claim { formula, contract, .. } = &*self.oracle.claim;
-        let real = || Claim::new(formula.clone(), Contract { ulps: Some(0.5), ..contract.clone() }).ok();
-        let claim = (!self.oracle.claim.is_gauged() && self.actual.is_finite()).then(real).flatten();
-        claim.is_some_and(|claim| self.is_right_under(&Oracle::new(claim), &self.miss.actual.value))
+        let Spec { formula, contract, .. } = &*self.oracle.spec;
+        let real = || Spec::new(formula.clone(), Contract { ulps: Some(0.5), ..contract.clone() }).ok();
+        let spec = (!self.oracle.spec.is_judged_in_ulps() && self.actual.is_finite()).then(real).flatten();
+        spec.is_some_and(|spec| self.is_right_under(&Oracle::new(spec), &self.mismatch.actual.value))
     }
 
     fn shows(&self, cause: FloatCause) -> bool {
         let Self { expected, actual, format, .. } = *self;
         let (gap, size) = ((actual - expected).abs(), self.greatest());
-        let bound = self.oracle.judge_of(self.miss.expected.name).map(|it| it.bound(&it.row(&self.miss.operands)));
+        let bound =
+            self.oracle.judge_of(self.mismatch.expected.name).map(|it| it.bound(&it.row(&self.mismatch.operands)));
         let allowed = if let Some(float::Bound::Ulps(ulps)) = bound { ulps.max(1.0) } else { 1.0 };
         let is_near = gap <= GROSS * allowed * format.ulp(expected);
         let is_gross = || expected.is_finite() && !is_near && !self.is_edge();
-        let is_angle = self.has_aim(&[Aim::Angle, Aim::HalfTurns]) && size > 1.0;
-        let is_large = || size > format.greatest().sqrt() / 2.0 && (actual == 0.0 || self.has_aim(&[Aim::Length]));
+        let is_angle = self.has_aim(&[Strategy::Angle, Strategy::HalfTurns]) && size > 1.0;
+        let is_large = || size > format.greatest().sqrt() / 2.0 && (actual == 0.0 || self.has_aim(&[Strategy::Length]));
         match cause {
             ZeroSign => expected == 0.0 && actual == 0.0,
             Sign => expected != 0.0 && actual == -expected && (!is_angle || self.is_edge()),
@@ -259,15 +262,16 @@ impl Case<'_> {
                     && ((!actual.is_finite() && size > 1.0) || is_large() || self.has_step(f64::is_infinite))
             }
             UnderflowInside => {
-                let has_tiny_squares = self.has_aim(&[Aim::Length]) && size < format.least_normal().sqrt() * 2.0;
+                let has_tiny_squares = self.has_aim(&[Strategy::Length]) && size < format.least_normal().sqrt() * 2.0;
                 is_gross()
                     && expected.abs() >= format.least_normal()
                     && (has_tiny_squares || self.has_step(|it| it.abs() < format.least_normal()))
             }
             Cancellation => {
-                let scale = if self.has_aim(&[Aim::Product]) { size * size } else { size }.max(size).max(1.0);
-                let is_other =
-                    || [Flushed, UnderflowInside, OverflowInside].iter().any(|it| it.explains(self.oracle, self.miss));
+                let scale = if self.has_aim(&[Strategy::Product]) { size * size } else { size }.max(size).max(1.0);
+                let is_other = || {
+                    [Flushed, UnderflowInside, OverflowInside].iter().any(|it| it.explains(self.oracle, self.mismatch))
+                };
                 !is_angle
                     && is_gross()
                     && gap <= 4.0 * format.epsilon() * scale
@@ -285,9 +289,9 @@ impl Case<'_> {
             OneUlp => {
                 allowed == 1.0
                     && float::ulps_apart(
-                        self.miss.actual.value.ty,
-                        self.miss.expected.value.word(),
-                        self.miss.actual.value.word(),
+                        self.mismatch.actual.value.ty,
+                        self.mismatch.expected.value.word(),
+                        self.mismatch.actual.value.word(),
                     ) == 1
             }
             Inaccurate => gap > 0.0 && gap <= expected.abs() / 4.0 + format.ulp(0.0) * GROSS * allowed,

@@ -2,29 +2,29 @@
 
 use std::cmp::Reverse;
 
-use clarith_arith::{Claim, Tuple, Value};
+use clarith_arith::{Spec, Tuple, Value};
 
 use super::causes::Cause;
 use super::classify::{Classifier, Scene};
-use crate::sweep::Miss;
+use crate::sweep::Mismatch;
 
 /// How many misses are tried against every cause, to find the causes that are worth trying on all.
 const SURVEYED: usize = 96;
 const SURVEYS: usize = 4;
 const MAX_CAUSES: usize = 32;
 
-/// Tuples on which the function was right. Each miss stands beside `per_miss` of those.
+/// Tuples on which the function was right. Each miss stands beside `per_mismatch` of those.
 #[derive(Clone, Copy, Default)]
 pub struct RightResults<'a> {
     pub sample: &'a [Tuple],
-    pub per_miss: f64,
+    pub per_mismatch: f64,
 }
 
 /// Misses that went wrong in one way.
 pub struct Group<'a> {
     /// One cause, or one kind of cause at several places.
     pub causes: Vec<Cause>,
-    pub misses: Vec<&'a Miss>,
+    pub mismatches: Vec<&'a Mismatch>,
 }
 
 impl Group<'_> {
@@ -37,19 +37,19 @@ impl Group<'_> {
     }
 
     /// Its name, and a sentence on what it means.
-    pub fn describe(&self, claim: &Claim) -> (String, String) {
-        Cause::describe_all(&self.causes, claim)
+    pub fn describe(&self, spec: &Spec) -> (String, String) {
+        Cause::describe_all(&self.causes, spec)
     }
 }
 
 struct Clue<'a> {
-    miss: &'a Miss,
+    mismatch: &'a Mismatch,
     scene: Scene<'a>,
 }
 
 impl Clue<'_> {
     fn fits(&self, cause: &Cause) -> bool {
-        self.scene.explains(cause, self.miss)
+        self.scene.explains(cause, self.mismatch)
     }
 }
 
@@ -66,9 +66,11 @@ impl Contender {
 }
 
 /// A group for each cause, in no order. See [`ranked`].
-pub fn by_cause<'a>(classifier: Classifier<'a>, misses: &'a [Miss], right: RightResults) -> Vec<Group<'a>> {
+pub fn by_cause<'a>(classifier: Classifier<'a>, mismatches: &'a [Mismatch], right: RightResults) -> Vec<Group<'a>> {
     let mut unexplained = Vec::from_iter(
-        misses.iter().map(|miss| Clue { miss, scene: classifier.scene(&miss.operands, miss.expected.name) }),
+        mismatches
+            .iter()
+            .map(|mismatch| Clue { mismatch, scene: classifier.scene(&mismatch.operands, mismatch.expected.name) }),
     );
 
     // These are no arithmetic error, and must not pass for one.
@@ -76,7 +78,7 @@ pub fn by_cause<'a>(classifier: Classifier<'a>, misses: &'a [Miss], right: Right
 
     let mut groups = Vec::new();
     for _ in 0..SURVEYS {
-        let causes = cover(contenders(classifier, &unexplained, misses.len(), right));
+        let causes = cover(contenders(classifier, &unexplained, mismatches.len(), right));
         if causes.is_empty() {
             break;
         }
@@ -84,28 +86,29 @@ pub fn by_cause<'a>(classifier: Classifier<'a>, misses: &'a [Miss], right: Right
     }
 
     let mut unknown = take_group(&mut unexplained, Cause::Unknown);
-    let coincidences = groups.extract_if(.., |group| is_coincidence(group, unknown.misses.len())).collect::<Vec<_>>();
-    unknown.misses.extend(coincidences.into_iter().flat_map(|group| group.misses));
+    let coincidences =
+        groups.extract_if(.., |group| is_coincidence(group, unknown.mismatches.len())).collect::<Vec<_>>();
+    unknown.mismatches.extend(coincidences.into_iter().flat_map(|group| group.mismatches));
 
     groups.extend([unknown, unreduced]);
-    groups.retain(|group| !group.misses.is_empty());
+    groups.retain(|group| !group.mismatches.is_empty());
     groups
 }
 
 fn take_group<'a>(clues: &mut Vec<Clue<'a>>, cause: Cause) -> Group<'a> {
-    let misses = clues.extract_if(.., |clue| clue.fits(&cause)).map(|clue| clue.miss).collect();
-    Group { causes: vec![cause], misses }
+    let mismatches = clues.extract_if(.., |clue| clue.fits(&cause)).map(|clue| clue.mismatch).collect();
+    Group { causes: vec![cause], mismatches }
 }
 
 /// Among many misses of no known pattern, a few fit some cause by chance. A broken guard and a kept start are seen, not inferred.
 fn is_coincidence(group: &Group, unknown: usize) -> bool {
-    group.misses.len() <= unknown / 8 && !matches!(group.causes[0], Cause::Trespassed(_) | Cause::DependsOnStart)
+    group.mismatches.len() <= unknown / 8 && !matches!(group.causes[0], Cause::GuardViolated(_) | Cause::DependsOnStart)
 }
 
 /// The causes that explain some of a survey of the clues, and that the other results do not refute.
-fn contenders(classifier: Classifier, clues: &[Clue], all_misses: usize, right: RightResults) -> Vec<Contender> {
+fn contenders(classifier: Classifier, clues: &[Clue], all_mismatches: usize, right: RightResults) -> Vec<Contender> {
     let survey = Vec::from_iter(clues.iter().step_by(clues.len().div_ceil(SURVEYED).max(1)));
-    let candidates = classifier.candidates(&Vec::from_iter(survey.iter().map(|clue| (clue.miss, &clue.scene))));
+    let candidates = classifier.candidates(&Vec::from_iter(survey.iter().map(|clue| (clue.mismatch, &clue.scene))));
     let contender = |cause| Contender { explains: survey.iter().map(|clue| clue.fits(&cause)).collect(), cause };
 
     // A habit shows wherever it can, so each result where it should have shown, and did not, counts against it.
@@ -113,18 +116,18 @@ fn contenders(classifier: Classifier, clues: &[Clue], all_misses: usize, right: 
         let would_show = |scene: &Scene, expected: Value| {
             scene.prediction(&contender.cause).is_some_and(|it| !scene.is_same(&it, &expected))
         };
-        let is_other_miss =
-            |(clue, fits): &(&&Clue, &bool)| !**fits && would_show(&clue.scene, clue.miss.expected.value.clone());
-        let other_misses = survey.iter().zip(&contender.explains).filter(is_other_miss).count();
+        let is_other_mismatch =
+            |(clue, fits): &(&&Clue, &bool)| !**fits && would_show(&clue.scene, clue.mismatch.expected.value.clone());
+        let other_mismatches = survey.iter().zip(&contender.explains).filter(is_other_mismatch).count();
         let is_spared = |tuple: &&Tuple| {
-            let name = survey[0].miss.expected.name;
+            let name = survey[0].mismatch.expected.name;
             let expected = classifier.0.expect_one(tuple).and_then(|mut outputs| outputs.remove(&name));
             expected.is_some_and(|expected| would_show(&classifier.scene(tuple, name), expected))
         };
         let share_spared = right.sample.iter().filter(is_spared).count() as f64 / right.sample.len().max(1) as f64;
-        let misses_per_surveyed = clues.len() as f64 / survey.len() as f64;
-        let spared = share_spared * right.per_miss * all_misses as f64 / misses_per_surveyed;
-        other_misses as f64 + spared > contender.hits() as f64
+        let mismatches_per_surveyed = clues.len() as f64 / survey.len() as f64;
+        let spared = share_spared * right.per_mismatch * all_mismatches as f64 / mismatches_per_surveyed;
+        other_mismatches as f64 + spared > contender.hits() as f64
     };
     let stands = |contender: &Contender| contender.hits() > 0 && !(contender.cause.is_habit() && is_refuted(contender));
     candidates.into_iter().map(contender).filter(stands).collect()
@@ -158,11 +161,11 @@ pub fn ranked<'a>(groups: impl IntoIterator<Item = Group<'a>>) -> Vec<Group<'a>>
             Some(known) => {
                 let new = Vec::from_iter(group.causes.into_iter().filter(|cause| !known.causes.contains(cause)));
                 known.causes.extend(new);
-                known.misses.extend(group.misses);
+                known.mismatches.extend(group.mismatches);
             }
             None => joined.push(group),
         }
     }
-    joined.sort_by_key(|group| (group.is_only_unreduced(), group.is(&Cause::Unknown), Reverse(group.misses.len())));
+    joined.sort_by_key(|group| (group.is_only_unreduced(), group.is(&Cause::Unknown), Reverse(group.mismatches.len())));
     joined
 }

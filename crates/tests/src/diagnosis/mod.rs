@@ -12,13 +12,13 @@ mod floats;
 mod grouping;
 mod opinions;
 mod readings;
+mod reduced_failure;
 mod rerunner;
 mod shrink;
 mod suites;
 mod sweeps;
 #[cfg(test)]
 mod tests;
-mod witness;
 
 pub use boundaries::sharpen;
 pub use rerunner::{NoReruns, Rerunner};

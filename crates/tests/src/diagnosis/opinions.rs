@@ -3,11 +3,11 @@
 use clarith_arith::ops::Operation;
 use clarith_arith::{Batch, Tuple, Value};
 use clarith_core::backend::Backend;
-use clarith_core::harness::{Author, GROUP_SIZE, Probe, Subject};
+use clarith_core::harness::{Author, GROUP_SIZE, Subject, TestCall};
 
 use super::Rerunner;
 use super::rerunner::Experiment;
-use crate::launch::Venue;
+use crate::launch::RerunTarget;
 use crate::report::{Diagnosis, Pattern, Rerun, RerunResult, Setting};
 
 #[derive(Default)]
@@ -34,7 +34,7 @@ pub struct Opinions {
 /// work-group of kernels like `like`.
 pub fn built_in_agrees(
     rerunner: &mut dyn Rerunner,
-    like: &Probe,
+    like: &TestCall,
     operation: Operation,
     operands: &Tuple,
     wrong: &Value,
@@ -45,10 +45,15 @@ pub fn built_in_agrees(
     let subject = Subject { width: like.subject.width, ..Subject::of(operation, Backend::Auto) };
     let cast = |&name| (name, operands[&name].cast(operation.operand_type(name)));
     let operands: Tuple = operation.operands.iter().map(cast).collect();
-    let probe = like.with_subject(subject);
-    let inputs = Batch::of(vec![&operands; GROUP_SIZE * probe.tuples_per_item()]);
-    let misses = rerunner.misses(Experiment { probe: &probe, inputs: &inputs, group: GROUP_SIZE, venue: Venue::Here });
-    misses.is_ok_and(|misses| misses.iter().any(|miss| miss.actual.value == *wrong))
+    let test_call = like.with_subject(subject);
+    let inputs = Batch::of(vec![&operands; GROUP_SIZE * test_call.tuples_per_item()]);
+    let mismatches = rerunner.mismatches(Experiment {
+        test_call: &test_call,
+        inputs: &inputs,
+        group: GROUP_SIZE,
+        rerun_target: RerunTarget::Here,
+    });
+    mismatches.is_ok_and(|mismatches| mismatches.iter().any(|mismatch| mismatch.actual.value == *wrong))
 }
 
 impl Opinions {

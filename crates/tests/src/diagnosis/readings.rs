@@ -5,14 +5,14 @@ use clarith_arith::curves::Coordinates;
 use clarith_arith::expr::{Formula, Node, Term};
 use clarith_arith::{Input, Name, Tuple, Type, Value};
 use clarith_core::emit::Limbs;
-use clarith_core::harness::{GROUP_SIZE, Probe, Subject};
+use clarith_core::harness::{GROUP_SIZE, Subject, TestCall};
 use clarith_text::quoted;
 
 use super::Rerunner;
+use super::reduced_failure::ReducedFailure;
 use super::rerunner::Experiment;
-use super::witness::Witness;
-use crate::launch::Venue;
-use crate::sweep::{Check, Quota, Supply, Tally};
+use crate::launch::RerunTarget;
+use crate::sweep::{Budget, Check, OperandStream, Tally};
 
 /// How many tuples a reading must be right on, beside those that failed.
 const CONFIRMING: u64 = 1 << 14;
@@ -150,35 +150,35 @@ fn readings(check: &Check, formula: &Formula, is_mostly_wrong: bool) -> Vec<Alte
 pub fn find(
     rerunner: &mut dyn Rerunner,
     check: &Check,
-    witness: &Witness,
+    reduced_failure: &ReducedFailure,
     failed: &[Tuple],
     is_mostly_wrong: bool,
 ) -> Option<String> {
-    let original = &witness.probe;
+    let original = &reduced_failure.test_call;
     // A kernel of any other shape fails for a reason of that shape's own.
     if !original.variant.has_whole_domain()
-        || witness.miss.actual.trespass.is_some()
-        || witness.miss.actual.start.is_some()
+        || reduced_failure.mismatch.actual.guard_violation.is_some()
+        || reduced_failure.mismatch.actual.start.is_some()
     {
         return None;
     }
     let is_right = |reading: &Alternative| {
-        let Ok(claim) = reading.check.claim() else {
+        let Ok(spec) = reading.check.spec() else {
             return false;
         };
         let passing = reading.check.passing();
-        let probe =
-            original.with_subject(Subject { claim: claim.into(), passing, ..Subject::clone(&original.subject) });
+        let test_call =
+            original.with_subject(Subject { spec: spec.into(), passing, ..Subject::clone(&original.subject) });
         // Points that are held another way are other bits, so those that failed cannot be sent again.
         let holds_points_anew = is_mostly_wrong && check.curve.is_some();
-        (holds_points_anew || is_right_on_failed(rerunner, &probe, failed)) && is_right_on_new(rerunner, &probe)
+        (holds_points_anew || is_right_on_failed(rerunner, &test_call, failed)) && is_right_on_new(rerunner, &test_call)
     };
     let right = readings(check, original.subject.formula(), is_mostly_wrong).into_iter().find(is_right)?;
     Some(in_words(&right.changes))
 }
 
-fn is_right_on_failed(rerunner: &mut dyn Rerunner, probe: &Probe, failed: &[Tuple]) -> bool {
-    let signature = probe.signature();
+fn is_right_on_failed(rerunner: &mut dyn Rerunner, test_call: &TestCall, failed: &[Tuple]) -> bool {
+    let signature = test_call.signature();
     let retyped = |tuple: &Tuple| {
         let value = |input: &Input| match input.fixed() {
             Some(bits) => Some(Value::new(input.ty, bits.clone())),
@@ -187,15 +187,17 @@ fn is_right_on_failed(rerunner: &mut dyn Rerunner, probe: &Probe, failed: &[Tupl
         signature.inputs.iter().map(|input| Some((input.name, value(input)?))).collect::<Option<Tuple>>()
     };
     // A reading under which they would not be sent explains nothing.
-    let tuples = Vec::from_iter(failed.iter().filter_map(retyped).filter(|tuple| probe.expected(tuple).is_some()));
-    8 * tuples.len() > 7 * failed.len() && rerunner.misses_among(probe, &tuples).is_some_and(|misses| misses.is_empty())
+    let tuples = Vec::from_iter(failed.iter().filter_map(retyped).filter(|tuple| test_call.expected(tuple).is_some()));
+    8 * tuples.len() > 7 * failed.len()
+        && rerunner.mismatches_among(test_call, &tuples).is_some_and(|mismatches| mismatches.is_empty())
 }
 
-fn is_right_on_new(rerunner: &mut dyn Rerunner, probe: &Probe) -> bool {
+fn is_right_on_new(rerunner: &mut dyn Rerunner, test_call: &TestCall) -> bool {
     let mut tally = Tally::default();
-    let quota = Quota::scaled(CONFIRMING, &probe.subject.claim);
-    Supply::new(probe, quota, 0, &mut tally).flatten().all(|samples| {
-        let experiment = Experiment { probe, inputs: &samples.inputs, group: GROUP_SIZE, venue: Venue::Here };
-        samples.rows() == 0 || rerunner.misses(experiment).is_ok_and(|misses| misses.is_empty())
+    let budget = Budget::scaled(CONFIRMING, &test_call.subject.spec);
+    OperandStream::new(test_call, budget, 0, &mut tally).flatten().all(|samples| {
+        let experiment =
+            Experiment { test_call, inputs: &samples.inputs, group: GROUP_SIZE, rerun_target: RerunTarget::Here };
+        samples.rows() == 0 || rerunner.mismatches(experiment).is_ok_and(|mismatches| mismatches.is_empty())
     })
 }

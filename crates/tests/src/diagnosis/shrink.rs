@@ -4,11 +4,11 @@ use std::time::{Duration, Instant};
 
 use clarith_arith::float::{self, Format};
 use clarith_arith::number::{BitTest, UnsignedAbs, ones, power_of_two};
-use clarith_arith::{Claim, IBig, Input, Name, Tuple, Type, Value};
-use clarith_core::harness::Probe;
+use clarith_arith::{IBig, Input, Name, Spec, Tuple, Type, Value};
+use clarith_core::harness::TestCall;
 
 use super::Rerunner;
-use crate::sweep::Miss;
+use crate::sweep::Mismatch;
 
 /// A slow function gets a less simple example, not a longer wait.
 const PATIENCE: Duration = Duration::from_millis(700);
@@ -57,8 +57,8 @@ impl Complexity {
         }
     }
 
-    pub fn of(operands: &Tuple, claim: &Claim) -> Self {
-        let of_operand = |(&name, value): (&Name, &Value)| match &claim.contract.points {
+    pub fn of(operands: &Tuple, spec: &Spec) -> Self {
+        let of_operand = |(&name, value): (&Name, &Value)| match &spec.contract.points {
             // A simpler point outweighs any scalar.
             Some(points) if points.form(name).is_some() => {
                 Self { digits: points.complexity(name, value) << 16, size: IBig::ZERO }
@@ -70,8 +70,8 @@ impl Complexity {
     }
 }
 
-pub fn simplest(misses: impl IntoIterator<Item = Miss>, claim: &Claim) -> Option<Miss> {
-    misses.into_iter().min_by_key(|miss| Complexity::of(&miss.operands, claim))
+pub fn simplest(mismatches: impl IntoIterator<Item = Mismatch>, spec: &Spec) -> Option<Mismatch> {
+    mismatches.into_iter().min_by_key(|mismatch| Complexity::of(&mismatch.operands, spec))
 }
 
 /// The same changes in the same order for any value of a type, and then some of its own.
@@ -130,8 +130,8 @@ fn simpler_limbs(input: &Input, value: &Value) -> Vec<IBig> {
 }
 
 /// Every combination of simpler points, since equal or opposite ones must change together.
-fn with_simpler_points(claim: &Claim, current: &Tuple) -> Vec<Tuple> {
-    let (Some(points), mut tuples) = (&claim.contract.points, vec![current.clone()]) else {
+fn with_simpler_points(spec: &Spec, current: &Tuple) -> Vec<Tuple> {
+    let (Some(points), mut tuples) = (&spec.contract.points, vec![current.clone()]) else {
         return Vec::new();
     };
     for (&name, value) in current.iter().filter(|(name, _)| points.form(**name).is_some()) {
@@ -144,13 +144,13 @@ fn with_simpler_points(claim: &Claim, current: &Tuple) -> Vec<Tuple> {
     tuples
 }
 
-fn simpler_tuples(probe: &Probe, current: &Tuple) -> Vec<Tuple> {
-    let claim = &probe.subject.claim;
-    let is_number = |input: &&Input| claim.contract.points.as_ref().is_none_or(|it| it.form(input.name).is_none());
-    let mut alone = with_simpler_points(claim, current);
+fn simpler_tuples(test_call: &TestCall, current: &Tuple) -> Vec<Tuple> {
+    let spec = &test_call.subject.spec;
+    let is_number = |input: &&Input| spec.contract.points.as_ref().is_none_or(|it| it.form(input.name).is_none());
+    let mut alone = with_simpler_points(spec, current);
     // Operands that must stay in step, as when they are equal in a limb, also change together.
     let mut together: Vec<Tuple> = Vec::new();
-    for input in probe.signature().free_inputs().filter(is_number) {
+    for input in test_call.signature().free_inputs().filter(is_number) {
         let values = [simpler_limbs(input, &current[&input.name]), simpler_values(&current[&input.name])].concat();
         together.resize(together.len().max(values.len()), current.clone());
         for (number, all) in values.into_iter().zip(&mut together) {
@@ -160,20 +160,26 @@ fn simpler_tuples(probe: &Probe, current: &Tuple) -> Vec<Tuple> {
             alone.push(candidate);
         }
     }
-    let limit = Complexity::of(current, claim);
-    let mut simpler = Vec::from_iter(alone.into_iter().chain(together).filter(|it| Complexity::of(it, claim) < limit));
+    let limit = Complexity::of(current, spec);
+    let mut simpler = Vec::from_iter(alone.into_iter().chain(together).filter(|it| Complexity::of(it, spec) < limit));
     // A dear function is given only the simplest.
-    simpler.sort_by_cached_key(|candidate| Complexity::of(candidate, claim));
-    simpler.truncate((ROUND_COST / claim.cost()).max(1) as usize);
+    simpler.sort_by_cached_key(|candidate| Complexity::of(candidate, spec));
+    simpler.truncate((ROUND_COST / spec.cost()).max(1) as usize);
     simpler
 }
 
 /// Each round tries many simpler tuples in one launch, and keeps the simplest that is still `alike`.
-pub fn shrink(rerunner: &mut dyn Rerunner, probe: &Probe, mut best: Miss, alike: impl Fn(&Miss) -> bool) -> Miss {
+pub fn shrink(
+    rerunner: &mut dyn Rerunner,
+    test_call: &TestCall,
+    mut best: Mismatch,
+    alike: impl Fn(&Mismatch) -> bool,
+) -> Mismatch {
     let started = Instant::now();
     for _ in (0..).take_while(|&round| started.elapsed() < PATIENCE * if round < LEAST_ROUNDS { 4 } else { 1 }) {
-        let misses = rerunner.misses_among(probe, &simpler_tuples(probe, &best.operands)).unwrap_or_default();
-        match simplest(misses.into_iter().filter(&alike), &probe.subject.claim) {
+        let mismatches =
+            rerunner.mismatches_among(test_call, &simpler_tuples(test_call, &best.operands)).unwrap_or_default();
+        match simplest(mismatches.into_iter().filter(&alike), &test_call.subject.spec) {
             Some(simpler) => best = simpler,
             None => break,
         }

@@ -2,21 +2,21 @@
 
 use clarith_arith::expr::Formula;
 use clarith_arith::ops::{self, Operation};
-use clarith_arith::{Claim, Name, Oracle, Tuple, Type, Value, float};
+use clarith_arith::{Name, Oracle, Spec, Tuple, Type, Value, float};
 use clarith_core::backend::{Backend, BuildSettings};
-use clarith_core::harness::{Author, Probe, Subject, UNWRITTEN, Variant};
+use clarith_core::harness::{Author, Subject, TestCall, UNWRITTEN, Variant};
 use clarith_core::worker::protocol::{self, Grid};
 
 use super::classify::Classifier;
 use super::grouping::{self, Group, RightResults};
 use super::opinions::{self, Opinions};
 use super::shrink::Complexity;
-use crate::launch::{Compiled, Loadout, Rig, Venue, compile, launch_of};
+use crate::launch::{CaseBuffers, Compiled, DeviceSet, RerunTarget, compile, launch_of};
 use crate::report::{
     Analysis, Counterexample, Example, FaultMap, Pattern, Rerun, Setting, Status, Uniform, WrongMemory,
 };
 use crate::suite::{Argument, Data, Suite};
-use crate::sweep::Miss;
+use crate::sweep::Mismatch;
 
 /// Enough elements to recognise an operation by, and to find its patterns in.
 const ELEMENTS_EXAMINED: usize = 1 << 12;
@@ -31,7 +31,7 @@ struct Placed<'a> {
 
 /// A case, read as one operation applied to each element.
 struct Elementwise<'a> {
-    loadout: &'a Loadout<'a>,
+    case_buffers: &'a CaseBuffers<'a>,
     operation: Operation,
     oracle: Oracle,
     inputs: Vec<Placed<'a>>,
@@ -41,7 +41,7 @@ struct Elementwise<'a> {
 /// What the suite's own kernel gave.
 #[derive(Default)]
 struct Outcomes {
-    misses: Vec<Miss>,
+    mismatches: Vec<Mismatch>,
     right: Vec<Tuple>,
 }
 
@@ -51,21 +51,21 @@ fn same(right: &Value, other: &Value) -> bool {
 
 impl<'a> Elementwise<'a> {
     /// The kernel's name must hold the operation's, and the case's expected values must be its results.
-    fn recognise(loadout: &'a Loadout) -> Option<Self> {
-        let arguments = || loadout.case.arguments.iter().map(|(_, argument)| argument).enumerate();
+    fn recognise(case_buffers: &'a CaseBuffers) -> Option<Self> {
+        let arguments = || case_buffers.case.arguments.iter().map(|(_, argument)| argument).enumerate();
         let inputs =
             Vec::from_iter(arguments().filter_map(|(position, it)| Some(Placed { position, data: it.input()? })));
         let result = arguments().find_map(|(position, it)| Some(Placed { position, data: &it.output()?.data }))?;
 
-        let name = format!("_{}_", loadout.case.kernel.to_lowercase());
+        let name = format!("_{}_", case_buffers.case.kernel.to_lowercase());
         let mut named =
             Vec::from_iter(ops::of_type(inputs.first()?.data.ty).filter(|it| name.contains(&format!("_{}_", it.name))));
         named.sort_by_key(|operation| std::cmp::Reverse(operation.name.len()));
         named.into_iter().find_map(|operation| {
             let oracle =
-                Oracle { in_vector: result.data.width > 1, ..Oracle::new(Claim::plain(Formula::of(operation))) };
+                Oracle { in_vector: result.data.width > 1, ..Oracle::new(Spec::plain(Formula::of(operation))) };
             let inputs = inputs.get(..operation.operands.len())?.into();
-            Some(Self { loadout, operation, oracle, inputs, result }).filter(Self::expects_its_results)
+            Some(Self { case_buffers, operation, oracle, inputs, result }).filter(Self::expects_its_results)
         })
     }
 
@@ -89,7 +89,7 @@ impl<'a> Elementwise<'a> {
 
     fn operands(&self, at: usize) -> Tuple {
         let operand = |(&name, Placed { position, data }): (&Name, &Placed)| {
-            let value = data.read(&self.loadout.contents[*position], at % data.components());
+            let value = data.read(&self.case_buffers.contents[*position], at % data.components());
             (name, Value::new(self.operation.operand_type(name), value.bits().clone()))
         };
         self.operation.operands.iter().zip(&self.inputs).map(operand).collect()
@@ -110,7 +110,7 @@ impl<'a> Elementwise<'a> {
     fn sort_into(&self, outcomes: &mut Outcomes, operands: Tuple, actual: Value) {
         match self.reference(&operands) {
             Some(expected) if same(&expected, &actual) => outcomes.right.push(operands),
-            Some(expected) => outcomes.misses.push(Miss::new(operands, expected.into(), actual.into())),
+            Some(expected) => outcomes.mismatches.push(Mismatch::new(operands, expected.into(), actual.into())),
             None => {}
         }
     }
@@ -118,7 +118,7 @@ impl<'a> Elementwise<'a> {
     /// Of the case's first wrong elements, and the right ones among its first.
     fn outcomes(&self, memory: &[Vec<u8>]) -> Outcomes {
         let Placed { position, data } = self.result;
-        let wrong = self.loadout.wrong_components(memory, position).take(ELEMENTS_EXAMINED);
+        let wrong = self.case_buffers.wrong_components(memory, position).take(ELEMENTS_EXAMINED);
         let mut wrong = Vec::from_iter(wrong.map(|component| component / self.parts()));
         wrong.dedup();
         let mut outcomes = Outcomes::default();
@@ -134,7 +134,7 @@ impl<'a> Elementwise<'a> {
 
     /// Whether the kernel is one work-item for each element of three plain buffers.
     fn is_mappable(&self) -> bool {
-        let (case, result) = (self.loadout.case, self.result.data);
+        let (case, result) = (self.case_buffers.case, self.result.data);
         let is_plain_buffer = |(_, argument): &(u32, Argument)| matches!(argument, Argument::Memory { image: None, input, output } if input.is_some() != output.is_some());
         let has_one_item_each = case.grid.dimensions == 1 && case.grid.global[0] == result.elements as u64;
         let is_in_step = |input: &Placed| (input.data.width, input.data.elements) == (result.width, result.elements);
@@ -143,9 +143,9 @@ impl<'a> Elementwise<'a> {
     }
 
     /// Runs the suite's own kernel on every pair of an 8-bit operation.
-    fn on_all_pairs(&self, rig: &mut Rig, compiled: &Compiled) -> Option<(FaultMap, Outcomes)> {
-        let (case, result) = (self.loadout.case, self.result.data);
-        let pairs = FaultMap::pairs(&self.oracle.claim).filter(|_| self.is_mappable())?;
+    fn on_all_pairs(&self, device_set: &mut DeviceSet, compiled: &Compiled) -> Option<(FaultMap, Outcomes)> {
+        let (case, result) = (self.case_buffers.case, self.result.data);
+        let pairs = FaultMap::pairs(&self.oracle.spec).filter(|_| self.is_mappable())?;
         let is_sent = self.oracle.expect(&pairs).admitted;
         let argument = |position| match self.inputs.iter().position(|input| input.position == position) {
             Some(at) => {
@@ -157,7 +157,7 @@ impl<'a> Elementwise<'a> {
         let mut launch = launch_of(case.kernel.clone(), case, (0..3).map(argument).collect());
         launch.grid =
             Grid { global: [(FaultMap::PAIRS / result.width) as u64, 1, 1], local: Some([1; 3]), ..case.grid };
-        let launched = rig.session.launch(&compiled.program, launch).ok()?;
+        let launched = device_set.session.launch(&compiled.program, launch).ok()?;
 
         let elements = launched.returned.get(self.result.position)?.chunks_exact(result.ty.bytes());
         let results = Vec::from_iter(
@@ -171,21 +171,21 @@ impl<'a> Elementwise<'a> {
     }
 
     /// `tried_all` says that the outcomes are of every pair.
-    fn patterns(&self, Outcomes { misses, right }: &Outcomes, tried_all: bool) -> Vec<Pattern> {
+    fn patterns(&self, Outcomes { mismatches, right }: &Outcomes, tried_all: bool) -> Vec<Pattern> {
         let sample = Vec::from_iter(right.iter().step_by(right.len().div_ceil(RIGHT_ELEMENTS_KEPT).max(1)).cloned());
-        let per_miss = right.len() as f64 / misses.len() as f64;
+        let per_mismatch = right.len() as f64 / mismatches.len() as f64;
         let pattern = |group: Group| {
-            let Miss { operands, expected, actual, .. } =
-                group.misses.iter().min_by_key(|miss| Complexity::of(&miss.operands, &self.oracle.claim))?;
-            let (name, explanation) = group.describe(&self.oracle.claim);
-            let count = group.misses.len() as u64;
-            let expression = self.oracle.claim.expression(expected.name, operands);
+            let Mismatch { operands, expected, actual, .. } =
+                group.mismatches.iter().min_by_key(|mismatch| Complexity::of(&mismatch.operands, &self.oracle.spec))?;
+            let (name, explanation) = group.describe(&self.oracle.spec);
+            let count = group.mismatches.len() as u64;
+            let expression = self.oracle.spec.expression(expected.name, operands);
             Some(Pattern {
                 name,
                 kind: group.causes[0].kind().map(Into::into),
                 explanation,
                 count,
-                uniform: tried_all.then_some(Uniform { hits: count, tried: (misses.len() + right.len()) as u64 }),
+                uniform: tried_all.then_some(Uniform { hits: count, tried: (mismatches.len() + right.len()) as u64 }),
                 example: Example {
                     expression,
                     outcome: None,
@@ -194,15 +194,16 @@ impl<'a> Elementwise<'a> {
                 reproducer: None,
             })
         };
-        let groups = grouping::by_cause(Classifier(&self.oracle), misses, RightResults { sample: &sample, per_miss });
+        let groups =
+            grouping::by_cause(Classifier(&self.oracle), mismatches, RightResults { sample: &sample, per_mismatch });
         grouping::ranked(groups).into_iter().filter_map(pattern).collect()
     }
 
-    fn built_in_agrees(&self, rig: &mut Rig, miss: &Miss) -> bool {
+    fn built_in_agrees(&self, device_set: &mut DeviceSet, mismatch: &Mismatch) -> bool {
         let (subject, variant) =
             (Subject::of(self.operation, Backend::Auto), Variant { width: self.result.data.width, ..Variant::SCALAR });
-        let like = Probe::new(subject.into(), variant, &rig.build.options, rig.session.device());
-        opinions::built_in_agrees(rig, &like, self.operation, &miss.operands, &miss.actual.value)
+        let like = TestCall::new(subject.into(), variant, &device_set.build.options, device_set.session.device());
+        opinions::built_in_agrees(device_set, &like, self.operation, &mismatch.operands, &mismatch.actual.value)
     }
 }
 
@@ -210,28 +211,33 @@ impl<'a> Elementwise<'a> {
 pub struct Failure<'a> {
     pub suite: &'a Suite,
     pub compiled: &'a Compiled,
-    pub loadout: &'a Loadout<'a>,
+    pub case_buffers: &'a CaseBuffers<'a>,
     /// What the case's arguments held afterwards.
     pub memory: &'a [Vec<u8>],
 }
 
-/// Adds to `wrong` what can be learnt. Without a `rig`, nothing more is run.
-pub fn of_suite_case(mut rig: Option<&mut Rig>, failure: &Failure, wrong: &mut WrongMemory) {
-    let Failure { suite, compiled, loadout, memory } = *failure;
-    let Some(case) = Elementwise::recognise(loadout).filter(|_| wrong.example.is_some()) else {
+/// Adds to `wrong` what can be learnt. Without a `device_set`, nothing more is run.
+pub fn of_suite_case(mut device_set: Option<&mut DeviceSet>, failure: &Failure, wrong: &mut WrongMemory) {
+    let Failure { suite, compiled, case_buffers, memory } = *failure;
+    let Some(case) = Elementwise::recognise(case_buffers).filter(|_| wrong.example.is_some()) else {
         return;
     };
     let own = case.outcomes(memory);
-    let Some(first) = own.misses.first() else {
+    let Some(first) = own.mismatches.first() else {
         return;
     };
 
     // The larger launch counts only if it repeats the case's own wrong results.
     let repeats = |(_, all): &(FaultMap, Outcomes)| {
-        let all = std::collections::HashMap::<_, _>::from_iter(all.misses.iter().map(|it| (&it.operands, &it.actual)));
-        own.misses.iter().all(|miss| all.get(&miss.operands) == Some(&&miss.actual))
+        let all =
+            std::collections::HashMap::<_, _>::from_iter(all.mismatches.iter().map(|it| (&it.operands, &it.actual)));
+        own.mismatches.iter().all(|mismatch| all.get(&mismatch.operands) == Some(&&mismatch.actual))
     };
-    let (map, all) = rig.as_deref_mut().and_then(|rig| case.on_all_pairs(rig, compiled)).filter(repeats).unzip();
+    let (map, all) = device_set
+        .as_deref_mut()
+        .and_then(|device_set| case.on_all_pairs(device_set, compiled))
+        .filter(repeats)
+        .unzip();
     let patterns = case.patterns(all.as_ref().unwrap_or(&own), all.is_some());
 
     // Only of our own suites do we know that the kernel holds nothing else.
@@ -240,9 +246,10 @@ pub fn of_suite_case(mut rig: Option<&mut Rig>, failure: &Failure, wrong: &mut W
         (true, Some(_)) => Author::Library,
         (true, None) => Author::Driver,
     };
-    let opinions = rig.map(|rig| Opinions {
-        reruns: reruns(rig, suite, loadout, compiled),
-        wrong_built_in: Some(case.operation).filter(|_| author == Author::User && case.built_in_agrees(rig, first)),
+    let opinions = device_set.map(|device_set| Opinions {
+        reruns: reruns(device_set, suite, case_buffers, compiled),
+        wrong_built_in: Some(case.operation)
+            .filter(|_| author == Author::User && case.built_in_agrees(device_set, first)),
         ..Opinions::default()
     });
 
@@ -252,17 +259,23 @@ pub fn of_suite_case(mut rig: Option<&mut Rig>, failure: &Failure, wrong: &mut W
     wrong.analysis = Some(Analysis { operation, ty: case.operation.ty, flags: Vec::new(), diagnosis, map });
 }
 
-fn reruns(rig: &mut Rig, suite: &Suite, loadout: &Loadout, compiled: &Compiled) -> Vec<Rerun> {
-    let mut settings = vec![(Venue::Here, Setting::OptimisationOff)];
-    settings.extend(rig.witnesses(compiled.backend.is_some()));
-    let mut shows = |venue| {
-        let (session, build) = rig.at(venue)?;
-        let options = format!("{} {}", build.options, if venue == Venue::Here { "-cl-opt-disable" } else { "" });
-        let compiled =
-            compile(suite, &BuildSettings { options, ..build }, session.device(), compiled.newest_api, loadout.compare)
-                .ok()?;
-        let (result, _) = loadout.attempt(session, &compiled).ok()?;
+fn reruns(device_set: &mut DeviceSet, suite: &Suite, case_buffers: &CaseBuffers, compiled: &Compiled) -> Vec<Rerun> {
+    let mut settings = vec![(RerunTarget::Here, Setting::OptimisationOff)];
+    settings.extend(device_set.reference_devices(compiled.backend.is_some()));
+    let mut shows = |rerun_target| {
+        let (session, build) = device_set.at(rerun_target)?;
+        let options =
+            format!("{} {}", build.options, if rerun_target == RerunTarget::Here { "-cl-opt-disable" } else { "" });
+        let compiled = compile(
+            suite,
+            &BuildSettings { options, ..build },
+            session.device(),
+            compiled.newest_api,
+            case_buffers.compare,
+        )
+        .ok()?;
+        let (result, _) = case_buffers.attempt(session, &compiled).ok()?;
         (result.status == Status::Pass || result.evidence.example().is_some()).then_some(result.status != Status::Pass)
     };
-    settings.into_iter().map(|(venue, setting)| Rerun::new(setting, shows(venue))).collect()
+    settings.into_iter().map(|(rerun_target, setting)| Rerun::new(setting, shows(rerun_target))).collect()
 }

@@ -2,35 +2,35 @@
 
 use std::collections::HashMap;
 
-use clarith_arith::curves::Points;
-use clarith_arith::{Name, Promise, Tuple, Type, Value};
-use clarith_core::harness::{Author, KERNEL, Probe, Reading, Variant};
-use clarith_core::worker::Fault;
+use clarith_arith::curves::PointSpec;
+use clarith_arith::{Name, Postcondition, Tuple, Type, Value};
+use clarith_core::harness::{Author, CallResult, KERNEL, TestCall, Variant};
+use clarith_core::worker::WorkerError;
 use clarith_text::{counted, grouped};
 
 use super::causes::Cause;
 use super::classify::Classifier;
 use super::grouping::{self, Group, RightResults};
 use super::opinions::{self, Opinions};
+use super::reduced_failure::{ReducedFailure, Showing};
 use super::rerunner::{Experiment, Inconclusive};
-use super::witness::{Showing, Witness};
 use super::{Rerunner, floats, readings};
-use crate::launch::Venue;
+use crate::launch::RerunTarget;
 use crate::report::{
     Analysis, CaseResult, Counterexample, Evidence, Example, Excerpt, FaultMap, Finding, OtherResult, Pattern,
     PointName, Reproducer, Rerun, Setting, Status, Uniform, WrongResults,
 };
-use crate::sweep::{Check, Failing, Findings, Miss, Stoppage};
+use crate::sweep::{Check, Crash, Failing, Findings, Mismatch};
 
 /// How many of a loop's misses are tried as single calls, and how many misses under another reading.
-const MISSES_RETRIED: usize = 256;
+const MISMATCHES_RETRIED: usize = 256;
 
 impl Findings {
     /// `None` if nothing went wrong on any tuple.
     pub fn status(&self) -> Option<Status> {
-        match self.stoppages.first().map(|stoppage| &stoppage.fault) {
-            Some(Fault::Timeout { .. }) => Some(Status::Timeout),
-            Some(Fault::Complaint(_)) => Some(Status::Fail),
+        match self.crashes.first().map(|crash| &crash.fault) {
+            Some(WorkerError::Timeout { .. }) => Some(Status::Timeout),
+            Some(WorkerError::Complaint(_)) => Some(Status::Fail),
             Some(_) => Some(Status::Crash),
             None => (self.kept() > 0).then_some(Status::Fail),
         }
@@ -40,7 +40,7 @@ impl Findings {
         let number = |count: u64| grouped(&count.to_string(), 3);
         let (failed, kept) = (self.failed(), self.kept() as u64);
         let parts = [
-            self.stoppages.first().map(|stoppage| stoppage.fault.to_string()),
+            self.crashes.first().map(|crash| crash.fault.to_string()),
             (failed > 0).then(|| format!("{} of {} results are wrong", number(failed), number(self.tested))),
             (failed > kept).then(|| format!("patterns are from {} of them", number(kept))),
             (self.left_out > 0).then(|| format!("{} like it left out", counted(self.left_out, "tuple"))),
@@ -55,82 +55,97 @@ pub fn of_sweep_case(rerunner: &mut dyn Rerunner, findings: &Findings, check: Op
     let status = findings.status()?;
     let groups = Vec::from_iter(findings.failing.iter().flat_map(|failing| groups_of(rerunner, failing)));
     let groups = without_special_cases(grouping::ranked(groups), findings);
-    let witnesses = Vec::from_iter((0..groups.len()).filter_map(|at| witness_of(rerunner, findings, &groups, at)));
+    let reduced_failures =
+        Vec::from_iter((0..groups.len()).filter_map(|at| reduced_failure_of(rerunner, findings, &groups, at)));
 
-    let mut patterns = Vec::from_iter(findings.stoppages.iter().map(stoppage_pattern));
-    patterns.extend(groups.iter().zip(&witnesses).map(|(group, witness)| pattern(findings, group, witness)));
+    let mut patterns = Vec::from_iter(findings.crashes.iter().map(crash_pattern));
+    patterns.extend(
+        groups.iter().zip(&reduced_failures).map(|(group, reduced_failure)| pattern(findings, group, reduced_failure)),
+    );
 
-    let stoppage = findings.stoppages.first();
-    let shown = stoppage.map(|it| &it.probe).or(witnesses.first().map(|it| &it.probe))?;
-    let mut opinions = witnesses.first().map(|it| opinions_on(rerunner, it, findings, check)).unwrap_or_default();
-    if let Some(Fault::Complaint(complaint)) = stoppage.map(|it| &it.fault) {
+    let crash = findings.crashes.first();
+    let shown = crash.map(|it| &it.test_call).or(reduced_failures.first().map(|it| &it.test_call))?;
+    let mut opinions =
+        reduced_failures.first().map(|it| opinions_on(rerunner, it, findings, check)).unwrap_or_default();
+    if let Some(WorkerError::Complaint(complaint)) = crash.map(|it| &it.fault) {
         opinions.complaint = Some(complaint.clone());
     }
     // The shapes that only repeat the scalar's failure do not repeat its map.
-    let is_own_shape =
-        |witness: &&Witness| findings.failing.iter().any(|it| it.probe.variant.shape == witness.probe.variant.shape);
-    let map = witnesses.first().filter(is_own_shape).and_then(|witness| fault_map(rerunner, &witness.probe));
+    let is_own_shape = |reduced_failure: &&ReducedFailure| {
+        findings.failing.iter().any(|it| it.test_call.variant.shape == reduced_failure.test_call.variant.shape)
+    };
+    let map = reduced_failures
+        .first()
+        .filter(is_own_shape)
+        .and_then(|reduced_failure| fault_map(rerunner, &reduced_failure.test_call));
 
     let (subject, example) = (&shown.subject, patterns[0].example.values.clone());
     let analysis = Analysis {
         operation: subject.formula().text.clone(),
         ty: subject.ty(),
-        flags: subject.claim.flags(),
+        flags: subject.spec.flags(),
         diagnosis: opinions.into_diagnosis(subject.author, patterns),
         map,
     };
     let evidence = Evidence {
         finding: Finding::Results(WrongResults { failed: findings.failed(), example, analysis }),
         source: Some(Excerpt { origin: KERNEL.into(), first_line: 1, text: shown.reproducing_kernel(false) }),
-        output: stoppage.map(|it| it.output.clone()).filter(|output| !output.is_empty()),
+        output: crash.map(|it| it.output.clone()).filter(|output| !output.is_empty()),
         build_log: None,
     };
     Some(CaseResult { evidence: evidence.into(), ..CaseResult::with(status, findings.summary()) })
 }
 
 fn groups_of<'a>(rerunner: &mut dyn Rerunner, failing: &'a Failing) -> Vec<Group<'a>> {
-    let Failing { probe, misses, .. } = failing;
-    if probe.variant.rounds == 1 || misses.is_empty() {
-        let right = RightResults { sample: &failing.right, per_miss: failing.right_per_miss };
-        return grouping::by_cause(Classifier(&probe.oracle), misses, right);
+    let Failing { test_call, mismatches, .. } = failing;
+    if test_call.variant.rounds == 1 || mismatches.is_empty() {
+        let right = RightResults { sample: &failing.right, per_mismatch: failing.right_per_mismatch };
+        return grouping::by_cause(Classifier(&test_call.oracle), mismatches, right);
     }
     // Later rounds blur what went wrong in a loop, so it is named after a single call's fault.
-    let single = probe.with_variant(Variant::SCALAR);
-    let rounds =
-        Vec::from_iter(misses.iter().take(MISSES_RETRIED).flat_map(|miss| probe.oracle.rounds_from(&miss.operands)));
-    let again = rerunner.misses_among(&single, &rounds).unwrap_or_default();
-    let right = RightResults { sample: &failing.right, per_miss: failing.right_per_miss };
+    let single = test_call.with_variant(Variant::SCALAR);
+    let rounds = Vec::from_iter(
+        mismatches
+            .iter()
+            .take(MISMATCHES_RETRIED)
+            .flat_map(|mismatch| test_call.oracle.rounds_from(&mismatch.operands)),
+    );
+    let again = rerunner.mismatches_among(&single, &rounds).unwrap_or_default();
+    let right = RightResults { sample: &failing.right, per_mismatch: failing.right_per_mismatch };
     let commonest = grouping::ranked(grouping::by_cause(Classifier(&single.oracle), &again, right)).into_iter().next();
-    let unexplained = || vec![misses[0].actual.trespass.map_or(Cause::Unknown, Cause::Trespassed)];
-    vec![Group { causes: commonest.map_or_else(unexplained, |group| group.causes), misses: misses.iter().collect() }]
+    let unexplained = || vec![mismatches[0].actual.guard_violation.map_or(Cause::Unknown, Cause::GuardViolated)];
+    vec![Group {
+        causes: commonest.map_or_else(unexplained, |group| group.causes),
+        mismatches: mismatches.iter().collect(),
+    }]
 }
 
-fn holds(failing: &Failing, miss: &Miss) -> bool {
-    failing.misses.as_ptr_range().contains(&std::ptr::from_ref(miss))
+fn holds(failing: &Failing, mismatch: &Mismatch) -> bool {
+    failing.mismatches.as_ptr_range().contains(&std::ptr::from_ref(mismatch))
 }
 
 /// Two habits can agree in one variant, as a floored and an unsigned remainder do by a literal 16.
 /// The habit that explains the other variants too then stands for both.
 fn without_special_cases<'a>(mut groups: Vec<Group<'a>>, findings: &Findings) -> Vec<Group<'a>> {
-    let explains = |cause: &Cause, miss: &Miss| {
-        let failing = findings.failing.iter().find(|failing| holds(failing, miss));
+    let explains = |cause: &Cause, mismatch: &Mismatch| {
+        let failing = findings.failing.iter().find(|failing| holds(failing, mismatch));
         failing.is_some_and(|it| {
-            Classifier(&it.probe.oracle).scene(&miss.operands, miss.expected.name).explains(cause, miss)
+            Classifier(&it.test_call.oracle).scene(&mismatch.operands, mismatch.expected.name).explains(cause, mismatch)
         })
     };
     for at in (0..groups.len()).rev() {
         let own = &groups[at];
-        let some_misses = || own.misses.iter().step_by(own.misses.len().div_ceil(MISSES_RETRIED));
+        let some_mismatches = || own.mismatches.iter().step_by(own.mismatches.len().div_ceil(MISMATCHES_RETRIED));
         let covers = |&other: &usize| {
             let cause = &groups[other].causes[0];
             other != at
                 && own.causes[0].is_habit()
                 && cause.is_habit()
-                && some_misses().all(|miss| explains(cause, miss))
+                && some_mismatches().all(|mismatch| explains(cause, mismatch))
         };
         if let Some(other) = (0..groups.len()).find(covers) {
-            let misses = std::mem::take(&mut groups[at].misses);
-            groups[other].misses.extend(misses);
+            let mismatches = std::mem::take(&mut groups[at].mismatches);
+            groups[other].mismatches.extend(mismatches);
             groups.remove(at);
         }
     }
@@ -138,54 +153,54 @@ fn without_special_cases<'a>(mut groups: Vec<Group<'a>>, findings: &Findings) ->
 }
 
 /// From the first variant that showed the group. Its example must not turn into one of another group.
-fn witness_of(rerunner: &mut dyn Rerunner, findings: &Findings, groups: &[Group], at: usize) -> Option<Witness> {
+fn reduced_failure_of(
+    rerunner: &mut dyn Rerunner,
+    findings: &Findings,
+    groups: &[Group],
+    at: usize,
+) -> Option<ReducedFailure> {
     let group = &groups[at];
-    let failing = findings.failing.iter().find(|failing| holds(failing, group.misses[0]))?;
-    let own = Vec::from_iter(group.misses.iter().copied().filter(|miss| holds(failing, miss)));
+    let failing = findings.failing.iter().find(|failing| holds(failing, group.mismatches[0]))?;
+    let own = Vec::from_iter(group.mismatches.iter().copied().filter(|mismatch| holds(failing, mismatch)));
 
     let earlier = groups[..at].iter().filter(|other| !other.is(&Cause::Unknown)).flat_map(|other| &other.causes);
-    let unreduced = Classifier(&failing.probe.oracle).unreduced();
+    let unreduced = Classifier(&failing.test_call.oracle).unreduced();
     let others = Vec::from_iter(earlier.chain([&unreduced]));
-    let alike = |probe: &Probe, miss: &Miss| {
-        let scene = Classifier(&probe.oracle).scene(&miss.operands, miss.expected.name);
-        let fits = |cause: &Cause| scene.explains(cause, miss);
+    let alike = |test_call: &TestCall, mismatch: &Mismatch| {
+        let scene = Classifier(&test_call.oracle).scene(&mismatch.operands, mismatch.expected.name);
+        let fits = |cause: &Cause| scene.explains(cause, mismatch);
         let is_others = || !group.is_only_unreduced() && others.iter().copied().any(fits);
-        probe.variant.rounds > 1 || (group.causes.iter().any(fits) && !is_others())
+        test_call.variant.rounds > 1 || (group.causes.iter().any(fits) && !is_others())
     };
-    Some(Witness::find(rerunner, failing, &own, alike))
+    Some(ReducedFailure::find(rerunner, failing, &own, alike))
 }
 
-fn example(probe: &Probe, operands: &Tuple, expected: &Reading, actual: Option<&Reading>) -> Example {
-    let claim = &probe.oracle.claim;
-    let storage = claim.contract.storage;
+fn example(test_call: &TestCall, operands: &Tuple, expected: &CallResult, actual: Option<&CallResult>) -> Example {
+    let spec = &test_call.oracle.spec;
+    let storage = spec.contract.storage;
     let values = Counterexample {
-        shape: Some(probe.variant.to_string()),
+        shape: Some(test_call.variant.to_string()),
         limb_bits: Some(storage.word.bits()).filter(|&bits| bits != 32 && storage.radix.is_none()),
-        other_results: actual.map(|actual| other_results(probe, operands, expected, actual)).unwrap_or_default(),
-        points: claim
-            .contract
-            .points
-            .as_ref()
-            .map(|it| point_names(it, operands, expected, actual))
-            .unwrap_or_default(),
+        other_results: actual.map(|actual| other_results(test_call, operands, expected, actual)).unwrap_or_default(),
+        points: spec.contract.points.as_ref().map(|it| point_names(it, operands, expected, actual)).unwrap_or_default(),
         ..Counterexample::new(operands, expected, actual)
     };
-    let mut expression = claim.expression(expected.name, operands);
-    if !claim.flags().is_empty() {
-        expression += &format!(" under {}", claim.flags().join(" "));
+    let mut expression = spec.expression(expected.name, operands);
+    if !spec.flags().is_empty() {
+        expression += &format!(" under {}", spec.flags().join(" "));
     }
-    let outcome = claim.contract.points.as_ref().zip(actual).map(|(points, actual)| {
+    let outcome = spec.contract.points.as_ref().zip(actual).map(|(points, actual)| {
         let [actual, expected] = [actual, expected].map(|reading| points.words(Name::R, &reading.value));
         if actual == expected { format!("gave {actual}") } else { format!("gave {actual}, not {expected}") }
     });
-    let outcome = outcome.or_else(|| floats::outcome(&probe.oracle, operands, expected, actual?));
-    let outcome = actual.and_then(|actual| oversized_limb(claim.promise(actual.name), &actual.value)).or(outcome);
+    let outcome = outcome.or_else(|| floats::outcome(&test_call.oracle, operands, expected, actual?));
+    let outcome = actual.and_then(|actual| oversized_limb(spec.postcondition(actual.name), &actual.value)).or(outcome);
     Example { expression, outcome, values }
 }
 
 /// The number alone would look right.
-fn oversized_limb(promise: &Promise, result: &Value) -> Option<String> {
-    let (Type::Limbs(layout), Some(limits)) = (result.ty, &promise.limb_limits) else {
+fn oversized_limb(postcondition: &Postcondition, result: &Value) -> Option<String> {
+    let (Type::Limbs(layout), Some(limits)) = (result.ty, &postcondition.limb_limits) else {
         return None;
     };
     let limbs = layout.limbs_in(result.bits()).into_iter().zip(limits.iter().cycle());
@@ -194,17 +209,27 @@ fn oversized_limb(promise: &Promise, result: &Value) -> Option<String> {
     Some(format!("gave {limb} in limb {at}, which may hold {least} to {most}"))
 }
 
-fn other_results(probe: &Probe, operands: &Tuple, expected: &Reading, actual: &Reading) -> Vec<OtherResult> {
+fn other_results(
+    test_call: &TestCall,
+    operands: &Tuple,
+    expected: &CallResult,
+    actual: &CallResult,
+) -> Vec<OtherResult> {
     let result = |((name, expected), (_, actual)): (&(Name, Value), &(Name, Value))| OtherResult {
         name: name.to_string(),
-        right: probe.oracle.allows(*name, operands, expected, actual),
+        right: test_call.oracle.allows(*name, operands, expected, actual),
         expected: expected.clone(),
         actual: actual.clone(),
     };
     expected.others.iter().zip(&actual.others).map(result).collect()
 }
 
-fn point_names(points: &Points, operands: &Tuple, expected: &Reading, actual: Option<&Reading>) -> Vec<PointName> {
+fn point_names(
+    points: &PointSpec,
+    operands: &Tuple,
+    expected: &CallResult,
+    actual: Option<&CallResult>,
+) -> Vec<PointName> {
     let results = [("expected", Some(expected)), ("actual", actual)].into_iter();
     let results = results.filter_map(|(label, reading)| Some((label.into(), Name::R, &reading?.value)));
     let named = |(label, name, value): (String, Name, &Value)| {
@@ -214,29 +239,29 @@ fn point_names(points: &Points, operands: &Tuple, expected: &Reading, actual: Op
     operands.iter().map(|(&name, value)| (name.to_string(), name, value)).chain(results).filter_map(named).collect()
 }
 
-fn pattern(findings: &Findings, group: &Group, witness: &Witness) -> Pattern {
-    let Witness { probe, miss, tuples, showing } = witness;
-    let start = miss.actual.start.unwrap_or(probe.variant.start);
-    let from_same_start = probe.with_variant(Variant { start, ..probe.variant.clone() });
-    let (name, explanation) = group.describe(&probe.subject.claim);
+fn pattern(findings: &Findings, group: &Group, reduced_failure: &ReducedFailure) -> Pattern {
+    let ReducedFailure { test_call, mismatch, tuples, showing } = reduced_failure;
+    let start = mismatch.actual.start.unwrap_or(test_call.variant.start);
+    let from_same_start = test_call.with_variant(Variant { start, ..test_call.variant.clone() });
+    let (name, explanation) = group.describe(&test_call.subject.spec);
     let tried = findings.uniform_rows.min(findings.tested);
-    let hits = findings.scaled(group.misses.iter().filter(|miss| miss.is_uniform).count()).min(tried);
+    let hits = findings.scaled(group.mismatches.iter().filter(|mismatch| mismatch.is_uniform).count()).min(tried);
     Pattern {
         name,
         kind: group.causes[0].kind().map(Into::into),
         explanation,
-        count: findings.scaled(group.misses.len()),
+        count: findings.scaled(group.mismatches.len()),
         uniform: (tried > 0).then_some(Uniform { hits, tried }),
-        example: example(probe, &miss.operands, &miss.expected, Some(&miss.actual)),
-        reproducer: (*showing != Showing::Vanished).then(|| Reproducer::of_probe(&from_same_start, tuples)),
+        example: example(test_call, &mismatch.operands, &mismatch.expected, Some(&mismatch.actual)),
+        reproducer: (*showing != Showing::Vanished).then(|| Reproducer::of_test_call(&from_same_start, tuples)),
     }
 }
 
-fn stoppage_pattern(Stoppage { probe, operands, expected, fault, .. }: &Stoppage) -> Pattern {
+fn crash_pattern(Crash { test_call, operands, expected, fault, .. }: &Crash) -> Pattern {
     const LEAVE_OUT: &str = "If the function is not meant for them, leave them out with --where";
     let (name, advice) = match fault {
-        Fault::Timeout { .. } => ("hangs", "; if it is only slow on them, raise --timeout"),
-        Fault::Complaint(_) => ("undefined behaviour", ""),
+        WorkerError::Timeout { .. } => ("hangs", "; if it is only slow on them, raise --timeout"),
+        WorkerError::Complaint(_) => ("undefined behaviour", ""),
         _ => ("crashes", ""),
     };
     let cause = if operands.len() > 1 { "On a vector with these in its first lane" } else { "On these operands alone" };
@@ -246,29 +271,34 @@ fn stoppage_pattern(Stoppage { probe, operands, expected, fault, .. }: &Stoppage
         explanation: format!("{cause}: {fault}. {LEAVE_OUT}{advice}."),
         count: 1,
         uniform: None,
-        example: example(probe, &operands[0], expected, None),
-        reproducer: Some(Reproducer::of_probe(probe, operands)),
+        example: example(test_call, &operands[0], expected, None),
+        reproducer: Some(Reproducer::of_test_call(test_call, operands)),
     }
 }
 
-fn opinions_on(rerunner: &mut dyn Rerunner, witness: &Witness, findings: &Findings, check: Option<&Check>) -> Opinions {
-    let Witness { probe, miss, showing, .. } = witness;
+fn opinions_on(
+    rerunner: &mut dyn Rerunner,
+    reduced_failure: &ReducedFailure,
+    findings: &Findings,
+    check: Option<&Check>,
+) -> Opinions {
+    let ReducedFailure { test_call, mismatch, showing, .. } = reduced_failure;
     let mut opinions = Opinions {
-        least_group: Some(witness.group()).filter(|&group| *showing == Showing::Alone && group > 1),
+        least_group: Some(reduced_failure.group()).filter(|&group| *showing == Showing::Alone && group > 1),
         needs_neighbours: *showing == Showing::AmongNeighbours,
         has_vanished: *showing == Showing::Vanished,
         was_not_rerun: *showing == Showing::NotRun,
-        is_implementation_defined: is_cut_to_signed(probe, &miss.operands),
+        is_implementation_defined: is_cut_to_signed(test_call, &mismatch.operands),
         ..Opinions::default()
     };
     if *showing == Showing::NotRun {
         return opinions;
     }
 
-    let unoptimised = probe.with_variant(probe.variant.optimised(false));
-    if probe.subject.author != Author::Driver {
-        let simulator = rerunner.simulator(probe);
-        if let Err(Inconclusive::Complaint(complaint)) = witness.misses(rerunner, &unoptimised, simulator) {
+    let unoptimised = test_call.with_variant(test_call.variant.optimised(false));
+    if test_call.subject.author != Author::Driver {
+        let simulator = rerunner.simulator(test_call);
+        if let Err(Inconclusive::Complaint(complaint)) = reduced_failure.mismatches(rerunner, &unoptimised, simulator) {
             opinions.complaint = Some(complaint);
         }
     }
@@ -276,67 +306,79 @@ fn opinions_on(rerunner: &mut dyn Rerunner, witness: &Witness, findings: &Findin
         return opinions;
     }
 
-    let (setting, toggled) = match probe.variant.is_optimised() {
+    let (setting, toggled) = match test_call.variant.is_optimised() {
         true => (Setting::OptimisationOff, unoptimised),
-        false => (Setting::OptimisationOn, probe.with_variant(probe.variant.optimised(true))),
+        false => (Setting::OptimisationOn, test_call.with_variant(test_call.variant.optimised(true))),
     };
-    let mut rerun = |rerunner: &mut dyn Rerunner, setting, probe: &Probe, venue| {
-        let shows = match witness.shows(rerunner, probe, venue) {
+    let mut rerun = |rerunner: &mut dyn Rerunner, setting, test_call: &TestCall, rerun_target| {
+        let shows = match reduced_failure.shows(rerunner, test_call, rerun_target) {
             Err(Inconclusive::Complaint(_)) => Some(true),
             shows => shows.ok(),
         };
         opinions.reruns.push(Rerun::new(setting, shows));
     };
-    rerun(rerunner, setting, &toggled, Venue::Here);
-    for (venue, setting) in rerunner.other_devices(probe) {
-        rerun(rerunner, setting, probe, venue);
+    rerun(rerunner, setting, &toggled, RerunTarget::Here);
+    for (rerun_target, setting) in rerunner.other_devices(test_call) {
+        rerun(rerunner, setting, test_call, rerun_target);
     }
 
     if let Some(check) = check {
-        let built_in = probe
+        let built_in = test_call
             .subject
             .formula()
             .plain_operation()
-            .filter(|it| miss.actual.value != miss.expected.value && check.may_use(*it));
-        opinions.wrong_built_in =
-            built_in.filter(|&it| opinions::built_in_agrees(rerunner, probe, it, &miss.operands, &miss.actual.value));
+            .filter(|it| mismatch.actual.value != mismatch.expected.value && check.may_use(*it));
+        opinions.wrong_built_in = built_in.filter(|&it| {
+            opinions::built_in_agrees(rerunner, test_call, it, &mismatch.operands, &mismatch.actual.value)
+        });
         if opinions.wrong_built_in.is_none() && opinions.complaint.is_none() {
             let is_mostly_wrong = findings.failed() >= findings.tested / 8;
             opinions.other_reading =
-                readings::find(rerunner, check, witness, &some_failed(findings, miss), is_mostly_wrong);
+                readings::find(rerunner, check, reduced_failure, &some_failed(findings, mismatch), is_mostly_wrong);
         }
     }
     opinions
 }
 
 /// Whether the operation's exact result does not fit the signed type that it is converted to.
-fn is_cut_to_signed(probe: &Probe, operands: &Tuple) -> bool {
-    let (formula, in_vector) = (probe.subject.formula(), probe.oracle.in_vector);
+fn is_cut_to_signed(test_call: &TestCall, operands: &Tuple) -> bool {
+    let (formula, in_vector) = (test_call.subject.formula(), test_call.oracle.in_vector);
     let converts = formula.plain_operation().is_some_and(|it| it.is_conversion() || (it.is_promoted() && !in_vector));
     converts && formula.root.ty.is_signed() && formula.root.answer(operands, in_vector).is_ok_and(|it| it.wrapped)
 }
 
 /// The witness's own operands, and others from all over the case.
-fn some_failed(findings: &Findings, witness: &Miss) -> Vec<Tuple> {
-    let all = findings.failing.iter().flat_map(|failing| &failing.misses);
-    let spread = all.step_by(findings.kept().div_ceil(MISSES_RETRIED).max(1));
-    spread.chain([witness]).map(|miss| miss.operands.clone()).collect()
+fn some_failed(findings: &Findings, reduced_failure: &Mismatch) -> Vec<Tuple> {
+    let all = findings.failing.iter().flat_map(|failing| &failing.mismatches);
+    let spread = all.step_by(findings.kept().div_ceil(MISMATCHES_RETRIED).max(1));
+    spread.chain([reduced_failure]).map(|mismatch| mismatch.operands.clone()).collect()
 }
 
-fn fault_map(rerunner: &mut dyn Rerunner, probe: &Probe) -> Option<FaultMap> {
-    let variant = &probe.variant;
+fn fault_map(rerunner: &mut dyn Rerunner, test_call: &TestCall) -> Option<FaultMap> {
+    let variant = &test_call.variant;
     let takes_each_pair = variant.has_whole_domain() && variant.scalars.is_empty() && variant.rounds == 1;
-    let pairs = FaultMap::pairs(&probe.subject.claim).filter(|_| takes_each_pair)?;
-    let expected = probe.oracle.expect(&pairs);
+    let pairs = FaultMap::pairs(&test_call.subject.spec).filter(|_| takes_each_pair)?;
+    let expected = test_call.oracle.expect(&pairs);
 
     let mut wrong = HashMap::new();
     // In halves, since PoCL would compile anew for so large a grid.
     for half in expected.admitted_rows().chunks(FaultMap::PAIRS / 2) {
         let mut rows = half.to_vec();
         rows.resize(rows.len().next_multiple_of(variant.width), half[0]);
-        let experiment = Experiment { probe, inputs: &pairs.select(&rows), group: variant.group, venue: Venue::Here };
-        wrong.extend(rerunner.misses(experiment).ok()?.into_iter().map(|miss| (miss.operands, miss.actual.value)));
+        let experiment = Experiment {
+            test_call,
+            inputs: &pairs.select(&rows),
+            group: variant.group,
+            rerun_target: RerunTarget::Here,
+        };
+        wrong.extend(
+            rerunner
+                .mismatches(experiment)
+                .ok()?
+                .into_iter()
+                .map(|mismatch| (mismatch.operands, mismatch.actual.value)),
+        );
     }
     let result = |row| wrong.get(&pairs.tuple(row)).cloned().unwrap_or_else(|| expected.outputs[Name::R].value(row));
-    Some(FaultMap::new(&probe.oracle, (0..pairs.rows()).map(|row| expected.admitted[row].then(|| result(row)))))
+    Some(FaultMap::new(&test_call.oracle, (0..pairs.rows()).map(|row| expected.admitted[row].then(|| result(row)))))
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use clarith_arith::number::{BitTest, inverse, low_word, power_of_two, wrapped};
 use clarith_arith::{Batch, Column, IBig, Name, Tuple, Type, expr};
 use clarith_core::device::Device;
-use clarith_core::harness::{Author, GROUP_SIZE, Probe, Results, Variant};
+use clarith_core::harness::{Author, GROUP_SIZE, Results, TestCall, Variant};
 
 use super::causes::Cause::{self, *};
 use super::classify::Classifier;
@@ -13,9 +13,9 @@ use super::floats::FloatCause;
 use super::grouping::{self, RightResults};
 use super::rerunner::{Experiment, Inconclusive, judge};
 use super::{Rerunner, of_sweep_case};
-use crate::launch::Venue;
+use crate::launch::RerunTarget;
 use crate::report::{Diagnosis, Setting};
-use crate::sweep::{Check, Findings, Miss, Quota, Supply, Tally};
+use crate::sweep::{Budget, Check, Findings, Mismatch, OperandStream, Tally};
 
 /// One work-item's call.
 struct Call {
@@ -35,13 +35,14 @@ struct Pretend<F> {
 }
 
 impl<F: Fn(&Call) -> IBig> Pretend<F> {
-    fn results(&mut self, probe: &Probe, inputs: &Batch, group: usize) -> Results {
-        let expected = probe.oracle.expect(inputs).outputs;
-        let mut column = Column::empty(Name::R, probe.subject.claim.signature.result);
+    fn results(&mut self, test_call: &TestCall, inputs: &Batch, group: usize) -> Results {
+        let expected = test_call.oracle.expect(inputs).outputs;
+        let mut column = Column::empty(Name::R, test_call.subject.spec.signature.result);
         for row in 0..inputs.rows() {
             let [a, b, m] =
                 [Name::A, Name::B, Name::M].map(|it| inputs.get(it).map_or(IBig::ZERO, |it| it.value(row).number()));
-            let (is_optimised, is_built_in) = (probe.variant.is_optimised(), probe.subject.author == Author::Driver);
+            let (is_optimised, is_built_in) =
+                (test_call.variant.is_optimised(), test_call.subject.author == Author::Driver);
             let right = expected[Name::R].value(row).number();
             column.push((self.function)(&Call {
                 a,
@@ -59,34 +60,38 @@ impl<F: Fn(&Call) -> IBig> Pretend<F> {
 }
 
 impl<F: Fn(&Call) -> IBig> Rerunner for Pretend<F> {
-    fn misses(&mut self, Experiment { probe, inputs, group, venue }: Experiment) -> Result<Vec<Miss>, Inconclusive> {
-        if venue != Venue::Here {
+    fn mismatches(
+        &mut self,
+        Experiment { test_call, inputs, group, rerun_target }: Experiment,
+    ) -> Result<Vec<Mismatch>, Inconclusive> {
+        if rerun_target != RerunTarget::Here {
             return Err(Inconclusive::DidNotRun);
         }
         self.launches += 1;
-        judge(probe, inputs, &self.results(probe, inputs, group))
+        judge(test_call, inputs, &self.results(test_call, inputs, group))
     }
 
-    fn other_devices(&mut self, _: &Probe) -> Vec<(Venue, Setting)> {
+    fn other_devices(&mut self, _: &TestCall) -> Vec<(RerunTarget, Setting)> {
         Vec::new()
     }
 
-    fn simulator(&mut self, _: &Probe) -> Venue {
-        Venue::Simulator { has_ptx: false }
+    fn simulator(&mut self, _: &TestCall) -> RerunTarget {
+        RerunTarget::Simulator { has_ptx: false }
     }
 }
 
-fn scalar_probe(check: &Check) -> Probe {
-    Probe::new(Arc::new(check.subject_for_tests()), Variant::SCALAR, "", &Device::default())
+fn scalar_test_call(check: &Check) -> TestCall {
+    TestCall::new(Arc::new(check.subject_for_tests()), Variant::SCALAR, "", &Device::default())
 }
 
 /// The device's own operations are right, unless the function says otherwise.
 fn diagnose(check: &Check, function: impl Fn(&Call) -> IBig) -> Diagnosis {
-    let (probe, mut device) = (scalar_probe(check), Pretend { function, launches: 0 });
+    let (test_call, mut device) = (scalar_test_call(check), Pretend { function, launches: 0 });
     let (mut findings, mut tally) = (Findings::default(), Tally::default());
-    for samples in Supply::new(&probe, Quota { count: 8000, is_exhaustive: false }, 1, &mut tally).flatten() {
-        let results = device.results(&probe, &samples.inputs, GROUP_SIZE);
-        findings.judge(&probe, &[samples], &[results], GROUP_SIZE, &Default::default());
+    for samples in OperandStream::new(&test_call, Budget { count: 8000, is_exhaustive: false }, 1, &mut tally).flatten()
+    {
+        let results = device.results(&test_call, &samples.inputs, GROUP_SIZE);
+        findings.judge(&test_call, &[samples], &[results], GROUP_SIZE, &Default::default());
     }
     let result = of_sweep_case(&mut device, &findings, Some(check)).expect("the function is wrong");
     result.evidence.diagnosis().unwrap().clone()
@@ -235,12 +240,12 @@ fn each_known_fault_is_named() {
         (Type::Int, "add", &["1", "2"], "77", Unknown),
     ];
     for (ty, name, arguments, actual, cause) in table {
-        let (probe, value) = (scalar_probe(&Check::of(name, ty)), |text| expr::constant(text, ty).unwrap());
+        let (test_call, value) = (scalar_test_call(&Check::of(name, ty)), |text| expr::constant(text, ty).unwrap());
         let operands: Tuple =
-            probe.signature().inputs.iter().zip(arguments).map(|(input, text)| (input.name, value(text))).collect();
-        let expected = probe.expected(&operands).unwrap();
-        let misses = [Miss::new(operands, expected, value(actual).into())];
-        let groups = grouping::by_cause(Classifier(&probe.oracle), &misses, RightResults::default());
+            test_call.signature().inputs.iter().zip(arguments).map(|(input, text)| (input.name, value(text))).collect();
+        let expected = test_call.expected(&operands).unwrap();
+        let mismatches = [Mismatch::new(operands, expected, value(actual).into())];
+        let groups = grouping::by_cause(Classifier(&test_call.oracle), &mismatches, RightResults::default());
         assert_eq!(groups[0].causes, [cause], "{name} of {arguments:?}");
     }
 }

@@ -2,11 +2,11 @@
 
 use std::time::{Duration, Instant};
 
-use clarith_arith::programs::{Lanes, Specimen};
-use clarith_core::bundle::Bundle;
-use clarith_core::worker::Fault;
+use clarith_arith::programs::{FuzzCase, Lanes};
+use clarith_core::fuzz_kernel::FuzzKernel;
+use clarith_core::worker::WorkerError;
 
-use crate::launch::{Rig, Venue};
+use crate::launch::{DeviceSet, RerunTarget};
 use crate::report::{Reproducer, Setting};
 
 pub const UNOPTIMISED: &str = "-cl-opt-disable";
@@ -27,28 +27,28 @@ pub enum Conditions {
     Afresh,
     Unoptimised,
     WithoutOptions,
-    Elsewhere(Venue),
+    Elsewhere(RerunTarget),
 }
 
 /// A kernel that gave no results.
 #[derive(Clone, Debug)]
 pub struct Mishap {
-    pub fault: Fault,
+    pub fault: WorkerError,
     /// By the driver.
     pub printed: String,
 }
 
 pub trait Compiler {
-    /// Runs the specimens as one kernel, and returns the results of each.
-    fn run(&mut self, specimens: &[Specimen], conditions: Conditions) -> Result<Vec<Lanes>, Mishap>;
+    /// Runs the fuzz cases as one kernel, and returns the results of each.
+    fn run(&mut self, fuzz_cases: &[FuzzCase], conditions: Conditions) -> Result<Vec<Lanes>, Mishap>;
 
     /// The user's build options.
     fn options(&self) -> &str;
 
     /// The other devices, and what a report calls each.
-    fn witnesses(&self) -> Vec<(Venue, Setting)>;
+    fn reference_devices(&self) -> Vec<(RerunTarget, Setting)>;
 
-    fn reproducer(&self, specimens: &[Specimen]) -> Option<Reproducer>;
+    fn reproducer(&self, fuzz_cases: &[FuzzCase]) -> Option<Reproducer>;
 
     /// Whether shrinking must make do with what it has.
     fn is_out_of_time(&self) -> bool;
@@ -56,59 +56,60 @@ pub trait Compiler {
 
 /// A real one.
 pub struct Driver {
-    pub rig: Rig,
+    pub device_set: DeviceSet,
     shrinks_until: Option<Instant>,
     slowest: Duration,
     programs_in_worker: usize,
 }
 
 impl Driver {
-    pub fn new(rig: Rig, shrinks_until: Option<Instant>) -> Self {
-        Self { rig, shrinks_until, slowest: Duration::ZERO, programs_in_worker: 0 }
+    pub fn new(device_set: DeviceSet, shrinks_until: Option<Instant>) -> Self {
+        Self { device_set, shrinks_until, slowest: Duration::ZERO, programs_in_worker: 0 }
     }
 }
 
 impl Compiler for Driver {
-    fn run(&mut self, specimens: &[Specimen], conditions: Conditions) -> Result<Vec<Lanes>, Mishap> {
-        self.programs_in_worker += specimens.len();
+    fn run(&mut self, fuzz_cases: &[FuzzCase], conditions: Conditions) -> Result<Vec<Lanes>, Mishap> {
+        self.programs_in_worker += fuzz_cases.len();
         if conditions == Conditions::Afresh || self.programs_in_worker > PROGRAMS_PER_WORKER {
-            self.rig.session.restart();
+            self.device_set.session.restart();
             self.programs_in_worker = 0;
         }
-        let allowed = self.rig.session.pool().limits.build;
+        let allowed = self.device_set.session.pool().limits.build;
         let suspicious = (SUSPICION * self.slowest).max(LEAST_SUSPICIOUS).min(allowed);
-        let (venue, options, limit) = match conditions {
-            Conditions::Usual => (Venue::Here, self.options().into(), suspicious),
-            Conditions::Afresh => (Venue::Here, self.options().into(), allowed),
-            Conditions::Unoptimised => (Venue::Here, format!("{} {UNOPTIMISED}", self.options()), allowed),
-            Conditions::WithoutOptions => (Venue::Here, String::new(), allowed),
-            Conditions::Elsewhere(venue) => (venue, self.options().into(), allowed),
+        let (rerun_target, options, limit) = match conditions {
+            Conditions::Usual => (RerunTarget::Here, self.options().into(), suspicious),
+            Conditions::Afresh => (RerunTarget::Here, self.options().into(), allowed),
+            Conditions::Unoptimised => (RerunTarget::Here, format!("{} {UNOPTIMISED}", self.options()), allowed),
+            Conditions::WithoutOptions => (RerunTarget::Here, String::new(), allowed),
+            Conditions::Elsewhere(rerun_target) => (rerun_target, self.options().into(), allowed),
         };
-        let (session, _) = self.rig.at(venue).expect("a venue that the rig named");
+        let (session, _) = self.device_set.at(rerun_target).expect("a venue that the rig named");
         let started = Instant::now();
-        let results = Bundle::new(specimens).run(session, &options, limit);
+        let results = FuzzKernel::new(fuzz_cases).run(session, &options, limit);
         let results = results.map_err(|fault| Mishap { fault, printed: session.take_printed() })?;
-        if venue == Venue::Here {
+        if rerun_target == RerunTarget::Here {
             self.slowest = self.slowest.max(started.elapsed());
         }
         Ok(results)
     }
 
     fn options(&self) -> &str {
-        &self.rig.build.options
+        &self.device_set.build.options
     }
 
-    fn witnesses(&self) -> Vec<(Venue, Setting)> {
-        self.rig.witnesses(false)
+    fn reference_devices(&self) -> Vec<(RerunTarget, Setting)> {
+        self.device_set.reference_devices(false)
     }
 
-    fn reproducer(&self, specimens: &[Specimen]) -> Option<Reproducer> {
-        let bundle = Bundle::new(specimens);
-        let options = bundle.own_options(self.options(), self.rig.session.device()).ok()?;
-        Some(Reproducer::of_bundle(&bundle, options))
+    fn reproducer(&self, fuzz_cases: &[FuzzCase]) -> Option<Reproducer> {
+        let fuzz_kernel = FuzzKernel::new(fuzz_cases);
+        let options = fuzz_kernel.own_options(self.options(), self.device_set.session.device()).ok()?;
+        Some(Reproducer::of_fuzz_kernel(&fuzz_kernel, options))
     }
 
     fn is_out_of_time(&self) -> bool {
-        self.rig.session.pool().cancel.is_cancelled() || self.shrinks_until.is_some_and(|end| Instant::now() > end)
+        self.device_set.session.pool().cancel.is_cancelled()
+            || self.shrinks_until.is_some_and(|end| Instant::now() > end)
     }
 }

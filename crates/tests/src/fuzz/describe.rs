@@ -1,9 +1,9 @@
 //! A failure as a case of a report.
 
-use clarith_arith::programs::{Expr, Form, Program, Sort, Specimen};
+use clarith_arith::programs::{Expr, ExprKind, FuzzCase, Program, ValueType};
 use clarith_arith::{Type, Value};
-use clarith_core::bundle::{Bundle, KERNEL};
 use clarith_core::emit;
+use clarith_core::fuzz_kernel::{FuzzKernel, KERNEL};
 use clarith_core::harness::UNWRITTEN;
 
 use super::failure::Failure;
@@ -18,10 +18,10 @@ const PARTS_NAMED: usize = 4;
 
 /// `abs.lt-3f9a12c4`: its parts, innermost first, and a hash of its canonical text.
 pub fn name(program: &Program) -> String {
-    let part = |node: &Expr| match &node.form {
-        Form::Apply(operation) => Some(operation.name.to_owned()),
-        form @ (Form::Choice | Form::Branch | Form::Loop | Form::Array) => Some(form.to_string()),
-        form @ (Form::Struct { .. } | Form::Function { .. } | Form::Swizzle(_)) => Some(form.to_string()),
+    let part = |node: &Expr| match &node.kind {
+        ExprKind::Apply(operation) => Some(operation.name.to_owned()),
+        kind @ (ExprKind::Choice | ExprKind::Branch | ExprKind::Loop | ExprKind::Array) => Some(kind.to_string()),
+        kind @ (ExprKind::Struct { .. } | ExprKind::Function { .. } | ExprKind::Swizzle(_)) => Some(kind.to_string()),
         _ => None,
     };
     let mut parts: Vec<String> = Vec::new();
@@ -30,7 +30,7 @@ pub fn name(program: &Program) -> String {
             parts.push(part);
         }
     }
-    let parts = if parts.is_empty() { program.root.form.to_string() } else { parts.join(".") };
+    let parts = if parts.is_empty() { program.root.kind.to_string() } else { parts.join(".") };
     let hash = blake3::hash(emit::function_in_one_line(&program.canonical()).as_bytes());
     format!("{parts}-{}", &hash.to_hex()[..8])
 }
@@ -43,7 +43,7 @@ pub fn case(
     diagnosis: Diagnosis,
     reproducer: Option<Reproducer>,
 ) -> CaseResult {
-    let program = &failure.specimen().program;
+    let program = &failure.fuzz_case().program;
     let (mut result, example) = match &failure.seen {
         Ok(results) => {
             let (message, example) = wrong_value(failure, item, results);
@@ -56,11 +56,11 @@ pub fn case(
         .seen
         .as_ref()
         .ok()
-        .map(|results| failure.specimen().expression(item, wrong_lane(failure.specimen(), item, results)));
+        .map(|results| failure.fuzz_case().expression(item, wrong_lane(failure.fuzz_case(), item, results)));
     result.evidence.finding =
         Finding::Program(WrongProgram { text, example, nodes, expression, diagnosis, like: None, reproducer });
     result.evidence.source =
-        Some(Excerpt { origin: KERNEL.into(), first_line: 1, text: Bundle::new(&failure.kernel).source });
+        Some(Excerpt { origin: KERNEL.into(), first_line: 1, text: FuzzKernel::new(&failure.kernel).source });
     let (suite, name) = (CaseResult::FUZZ_SUITE, name(program));
     CaseResult { id: case_id(suite, &name), suite: suite.into(), name, ..result }
 }
@@ -78,30 +78,30 @@ pub fn numbers(lanes: &[i128]) -> String {
     if lanes.len() == 1 { listed } else { format!("({listed})") }
 }
 
-fn wrong_lane(specimen: &Specimen, item: usize, results: &[i128]) -> usize {
-    let width = specimen.program.root.sort.width;
-    (0..width).find(|lane| specimen.expected[item * width + lane] != results[item * width + lane]).unwrap_or(0)
+fn wrong_lane(fuzz_case: &FuzzCase, item: usize, results: &[i128]) -> usize {
+    let width = fuzz_case.program.root.value_type.width;
+    (0..width).find(|lane| fuzz_case.expected[item * width + lane] != results[item * width + lane]).unwrap_or(0)
 }
 
 fn wrong_value(failure: &Failure, item: usize, results: &[i128]) -> (String, Counterexample) {
-    let specimen = failure.specimen();
-    let Sort { ty, width } = specimen.program.root.sort;
-    let [expected, actual] = [&specimen.expected[..], results].map(|lanes| &lanes[item * width..][..width]);
-    let lane = wrong_lane(specimen, item, results);
+    let fuzz_case = failure.fuzz_case();
+    let ValueType { ty, width } = fuzz_case.program.root.value_type;
+    let [expected, actual] = [&fuzz_case.expected[..], results].map(|lanes| &lanes[item * width..][..width]);
+    let lane = wrong_lane(fuzz_case, item, results);
 
-    let arguments = Vec::from_iter(specimen.operands_of(item).map(|(_, lanes)| numbers(lanes))).join(", ");
-    let place = if specimen.program.asks_work_item() { format!(" in work-item {item}") } else { String::new() };
+    let arguments = Vec::from_iter(fuzz_case.operands_of(item).map(|(_, lanes)| numbers(lanes))).join(", ");
+    let place = if fuzz_case.program.asks_work_item() { format!(" in work-item {item}") } else { String::new() };
     let outcome = match is_unwritten(ty, actual) {
         true => format!("stored nothing, and must give {}", numbers(expected)),
         false => format!("gave {}, not {}", numbers(actual), numbers(expected)),
     };
 
     let mut operands = Vec::new();
-    for (input, (sort, lanes)) in specimen.operands_of(item).enumerate() {
+    for (input, (value_type, lanes)) in fuzz_case.operands_of(item).enumerate() {
         for (lane, &number) in lanes.iter().enumerate() {
-            let name =
-                Program::input_name(input) + &if sort.is_vector() { format!(".s{lane:x}") } else { String::new() };
-            operands.push(Operand { name, value: Value::new(sort.ty, number) });
+            let name = Program::input_name(input)
+                + &if value_type.is_vector() { format!(".s{lane:x}") } else { String::new() };
+            operands.push(Operand { name, value: Value::new(value_type.ty, number) });
         }
     }
     let [expected, actual] = [expected, actual].map(|lanes| Value::new(ty, lanes[lane]));

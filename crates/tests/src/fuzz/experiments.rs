@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use clarith_arith::programs::{Part, WorkSize};
-use clarith_core::worker::Fault;
+use clarith_core::worker::WorkerError;
 
 use super::compiler::{Compiler, Conditions, UNOPTIMISED};
 use super::describe::numbers;
@@ -12,19 +12,19 @@ use crate::report::{Diagnosis, ProgramNode, Rerun, RerunResult, Setting};
 
 /// The smallest launch that still fails, with its wrong work-item, and what is said of that.
 pub fn smallest_launch(compiler: &mut dyn Compiler, failure: Failure, item: usize) -> (Failure, usize, Option<String>) {
-    let specimen = failure.specimen();
-    let WorkSize { items, group } = specimen.size;
+    let fuzz_case = failure.fuzz_case();
+    let WorkSize { items, group } = fuzz_case.size;
     if failure.kernel.len() > 1
         || compiler.is_out_of_time()
-        || failure.seen.as_ref().is_err_and(|it| matches!(it.fault, Fault::Build { .. }))
+        || failure.seen.as_ref().is_err_and(|it| matches!(it.fault, WorkerError::Build { .. }))
     {
         return (failure, item, None);
     }
-    let mut fails_at = |size| failure.again_with(compiler, specimen.uniform(item, size)?);
+    let mut fails_at = |size| failure.again_with(compiler, fuzz_case.uniform(item, size)?);
     let one_group = WorkSize { items: group, group };
     let (smaller, observation) = if let Some(single) = fails_at(WorkSize::SINGLE) {
         (single, "A single work-item shows it.".into())
-    } else if specimen.program.asks_work_item() || failure.seen.is_err() {
+    } else if fuzz_case.program.asks_work_item() || failure.seen.is_err() {
         let observation = format!("It shows among {items} work-items in groups of {group}, and not in a single one.");
         return (failure, item, Some(observation));
     } else if let Some(grouped) = fails_at(one_group) {
@@ -40,19 +40,19 @@ pub fn smallest_launch(compiler: &mut dyn Compiler, failure: Failure, item: usiz
 /// Each node's value in one work-item. Asking a device for an inner one would change the program
 /// and may hide the fault, so those run as programs of their own.
 pub fn nodes(compiler: &mut dyn Compiler, failure: &Failure, item: usize) -> Vec<ProgramNode> {
-    let (specimen, Ok(whole)) = (failure.specimen(), &failure.seen) else {
+    let (fuzz_case, Ok(whole)) = (failure.fuzz_case(), &failure.seen) else {
         return Vec::new();
     };
-    let parts = specimen.parts(item);
+    let parts = fuzz_case.parts(item);
     let (places, inner): (Vec<_>, Vec<_>) =
-        parts.iter().enumerate().skip(1).filter_map(|(at, part)| Some((at, specimen.alone(part.node)?))).unzip();
+        parts.iter().enumerate().skip(1).filter_map(|(at, part)| Some((at, fuzz_case.alone(part.node)?))).unzip();
     let is_worth_running = !inner.is_empty() && !compiler.is_out_of_time();
     let alone = is_worth_running.then(|| compiler.run(&inner, Conditions::Usual).ok()).flatten().unwrap_or_default();
     let results = BTreeMap::from_iter(places.into_iter().zip(&alone).chain([(0, whole)]));
     let node = |(at, part): (usize, &Part)| ProgramNode {
         depth: part.depth,
         label: part.label(),
-        sort: part.node.sort.to_string(),
+        sort: part.node.value_type.to_string(),
         expected: numbers(&part.lanes),
         actual: results.get(&at).map(|lanes| numbers(&lanes[item * part.lanes.len()..][..part.lanes.len()])),
     };
@@ -62,7 +62,7 @@ pub fn nodes(compiler: &mut dyn Compiler, failure: &Failure, item: usize) -> Vec
 /// Whether it goes wrong under other conditions too. `None` if it cannot be run there.
 fn shows(compiler: &mut dyn Compiler, failure: &Failure, conditions: Conditions) -> Option<bool> {
     match compiler.run(&failure.kernel, conditions) {
-        Ok(results) => Some(results[failure.blamed] != failure.specimen().expected),
+        Ok(results) => Some(results[failure.blamed] != failure.fuzz_case().expected),
         Err(mishap) => (mishap.symptom() == failure.symptom()).then_some(true),
     }
 }
@@ -70,7 +70,10 @@ fn shows(compiler: &mut dyn Compiler, failure: &Failure, conditions: Conditions)
 pub fn diagnose(compiler: &mut dyn Compiler, failure: &Failure) -> Diagnosis {
     let is_optimised = !compiler.options().split_whitespace().any(|option| option == UNOPTIMISED);
     let unoptimised = is_optimised.then_some((Conditions::Unoptimised, Setting::OptimisationOff));
-    let elsewhere = compiler.witnesses().into_iter().map(|(venue, setting)| (Conditions::Elsewhere(venue), setting));
+    let elsewhere = compiler
+        .reference_devices()
+        .into_iter()
+        .map(|(rerun_target, setting)| (Conditions::Elsewhere(rerun_target), setting));
     let rerun = |(conditions, setting)| Rerun::new(setting, shows(compiler, failure, conditions));
     let reruns = Vec::from_iter(unoptimised.into_iter().chain(elsewhere).map(rerun));
 
@@ -104,7 +107,7 @@ fn verdict(reruns: &[Rerun], needs_options: bool, failure: &Failure) -> String {
     };
     let reason = match failure.seen {
         Err(_) => ": this is a valid program",
-        Ok(_) if failure.wrong_items().into_iter().all(|item| failure.specimen().cuts_to_signed(item)) => {
+        Ok(_) if failure.wrong_items().into_iter().all(|item| failure.fuzz_case().cuts_to_signed(item)) => {
             ", if its conversions to a signed type keep the low bits, which OpenCL C leaves to the implementation"
         }
         Ok(_) => ": OpenCL C defines every step of this program on these operands",

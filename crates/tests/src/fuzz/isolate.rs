@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use clarith_arith::programs::Specimen;
+use clarith_arith::programs::FuzzCase;
 
 use super::compiler::{Compiler, Conditions};
 use super::failure::Failure;
@@ -11,8 +11,8 @@ use super::failure::Failure;
 const THINNING_TRIES: usize = 48;
 
 /// What is wrong in a kernel, in the order of its programs. One that gives no results is one failure.
-pub fn failures(compiler: &mut dyn Compiler, kernel: &[Specimen], conditions: Conditions) -> Vec<Failure> {
-    let shared = Rc::<[Specimen]>::from(kernel);
+pub fn failures(compiler: &mut dyn Compiler, kernel: &[FuzzCase], conditions: Conditions) -> Vec<Failure> {
+    let shared = Rc::<[FuzzCase]>::from(kernel);
     let failure = |blamed: usize, seen| Failure { kernel: shared.clone(), blamed, seen };
     match compiler.run(kernel, conditions) {
         Ok(results) => {
@@ -40,7 +40,7 @@ pub fn isolate(compiler: &mut dyn Compiler, failure: &Failure) -> Option<Failure
     if failure.seen.is_err() {
         return Some(thinned(compiler, failure.clone()));
     }
-    failure.again_in(compiler, [failure.specimen().clone()].into(), 0).or_else(|| {
+    failure.again_in(compiler, [failure.fuzz_case().clone()].into(), 0).or_else(|| {
         let again = Failure::of(compiler, failure.kernel.clone(), failure.blamed, Conditions::Afresh)?;
         Some(thinned(compiler, again))
     })

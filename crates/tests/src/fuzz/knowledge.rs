@@ -1,23 +1,23 @@
 //! The findings so far, as later rounds need them.
 
-use clarith_arith::programs::Lesson;
+use clarith_arith::programs::Suppression;
 
 use crate::report::CaseResult;
 
-/// The most lessons that are kept from programs which shrank to a known one.
+/// The most suppressions that are kept from programs which shrank to a known one.
 const MAX_REPEATS: usize = 256;
 
 #[derive(Clone, Default)]
 pub struct Knowledge {
-    /// For each lesson, the name of its finding, if it is a finding's own.
+    /// For each suppression, the name of its finding, if it is a finding's own.
     names: Vec<Option<String>>,
-    pub(super) lessons: Vec<Lesson>,
+    pub(super) suppressions: Vec<Suppression>,
 }
 
 pub struct Discovery {
     /// `None` for another way to a known fault, which is only to be steered around.
     pub result: Option<CaseResult>,
-    pub lesson: Lesson,
+    pub suppression: Suppression,
 }
 
 impl Knowledge {
@@ -26,26 +26,27 @@ impl Knowledge {
     }
 
     /// Whether it was news.
-    pub fn learn(&mut self, Discovery { result, lesson }: &Discovery) -> bool {
+    pub fn learn(&mut self, Discovery { result, suppression }: &Discovery) -> bool {
         let is_news = match result {
             Some(result) => !self.has(&result.name),
             None => self.names.iter().filter(|name| name.is_none()).count() < MAX_REPEATS,
         };
         if is_news {
             self.names.push(result.as_ref().map(|result| result.name.clone()));
-            self.lessons.push(lesson.clone());
+            self.suppressions.push(suppression.clone());
         }
         is_news
     }
 
-    /// As it was when it had so many lessons.
-    pub fn first(&self, lessons: usize) -> Self {
-        Self { names: self.names[..lessons].into(), lessons: self.lessons[..lessons].into() }
+    /// As it was when it had so many suppressions.
+    pub fn first(&self, suppressions: usize) -> Self {
+        Self { names: self.names[..suppressions].into(), suppressions: self.suppressions[..suppressions].into() }
     }
 
     /// The name of the first finding that seems to have the same cause.
-    pub fn first_like(&self, lesson: &Lesson) -> Option<&str> {
-        let mut like = self.lessons.iter().zip(&self.names).filter(|(known, _)| known.shares_cause_with(lesson));
+    pub fn first_like(&self, suppression: &Suppression) -> Option<&str> {
+        let mut like =
+            self.suppressions.iter().zip(&self.names).filter(|(known, _)| known.shares_cause_with(suppression));
         like.find_map(|(_, name)| name.as_deref())
     }
 }

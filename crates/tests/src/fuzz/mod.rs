@@ -1,8 +1,8 @@
 //! Fuzzing a compiler: rounds of random programs, whose failures are isolated, shrunk and explained.
 //!
 //! ```text
-//! Round ─ specimens ─ isolate ─ Failure ─ shrink ─ experiments ─ describe ─ Discovery
-//!   └ lessons from earlier rounds      └──── Compiler ────┘
+//! Round ─ fuzz cases ─ isolate ─ Failure ─ shrink ─ experiments ─ describe ─ Discovery
+//!   └ suppressions from earlier rounds      └──── Compiler ────┘
 //! ```
 
 mod compiler;
@@ -19,7 +19,7 @@ mod tests;
 use std::time::Duration;
 
 use clarith_arith::Type;
-use clarith_arith::programs::Extra;
+use clarith_arith::programs::OptionalFeature;
 
 pub(crate) use compiler::{Compiler, Conditions, Driver};
 pub(crate) use knowledge::{Discovery, Knowledge};
@@ -28,14 +28,14 @@ pub(crate) use round::{Harvest, Round};
 use crate::report::Shard;
 
 /// How many programs are compiled together.
-pub const BUNDLE: usize = 200;
+pub const FUZZ_KERNEL: usize = 200;
 
 /// What the user asked for.
 #[derive(Clone, Debug)]
 pub struct Campaign {
     pub length: Length,
     pub types: Vec<Type>,
-    pub without: Vec<Extra>,
+    pub without: Vec<OptionalFeature>,
     pub shard: Option<Shard>,
 }
 
@@ -53,9 +53,9 @@ impl Campaign {
         let number = position * count as u64 + index as u64 - 1;
         let left = match self.length {
             Length::Time(_) => u64::MAX,
-            Length::Programs(programs) => programs.saturating_sub(number * BUNDLE as u64),
+            Length::Programs(programs) => programs.saturating_sub(number * FUZZ_KERNEL as u64),
         };
-        (left > 0).then_some(Round { number, programs: left.min(BUNDLE as u64) as usize })
+        (left > 0).then_some(Round { number, programs: left.min(FUZZ_KERNEL as u64) as usize })
     }
 
     /// How much of it is done on one device.

@@ -3,8 +3,8 @@
 use std::time::Instant;
 
 use clarith_arith::operands::Random;
-use clarith_arith::programs::{Lesson, Repertoire, Specimen};
-use clarith_core::worker::Fault;
+use clarith_arith::programs::{FuzzCase, SupportedFeatures, Suppression};
+use clarith_core::worker::WorkerError;
 
 use super::compiler::{Compiler, Conditions};
 use super::failure::{Failure, Symptom};
@@ -31,7 +31,7 @@ pub struct Harvest {
     pub passed_over: usize,
     pub warnings: Vec<String>,
     /// Why the round was left unfinished, if its workers were killed from outside.
-    pub killed: Option<Fault>,
+    pub killed: Option<WorkerError>,
 }
 
 impl Round {
@@ -39,12 +39,12 @@ impl Round {
     pub fn play(
         self,
         compiler: &mut dyn Compiler,
-        repertoire: &Repertoire,
+        supported_features: &SupportedFeatures,
         seed: u64,
         mut known: Knowledge,
     ) -> Harvest {
         let mut random = Random::new(seed, &format!("fuzz {}", self.number));
-        let mut kernel = repertoire.specimens(self.programs, &known.lessons, &mut random);
+        let mut kernel = supported_features.fuzz_cases(self.programs, &known.suppressions, &mut random);
 
         let mut harvest = Harvest::default();
         let mut followed = 0;
@@ -53,17 +53,21 @@ impl Round {
             let failures = confirmed_failures(compiler, &kernel, &mut harvest.warnings);
             let judged = match failures.first() {
                 Some(Failure { seen: Err(mishap), .. }) if mishap.symptom().is_none() => {
-                    harvest.killed = Some(mishap.fault.clone()).filter(Fault::is_from_outside);
+                    harvest.killed = Some(mishap.fault.clone()).filter(WorkerError::is_from_outside);
                     break;
                 }
                 Some(Failure { seen: Err(_), kernel: blamed, .. }) => {
-                    kernel.extract_if(.., |specimen| blamed.iter().any(|it| it.program == specimen.program)).count()
+                    kernel.extract_if(.., |fuzz_case| blamed.iter().any(|it| it.program == fuzz_case.program)).count()
                 }
                 _ => std::mem::take(&mut kernel).len(),
             };
             harvest.programs += judged;
             for failure in failures {
-                if known.lessons.iter().any(|lesson| lesson.explains(failure.specimen(), &failure.wrong_items())) {
+                if known
+                    .suppressions
+                    .iter()
+                    .any(|suppression| suppression.explains(failure.fuzz_case(), &failure.wrong_items()))
+                {
                     continue;
                 }
                 if followed == MAX_FOLLOWED {
@@ -71,7 +75,7 @@ impl Round {
                     continue;
                 }
                 followed += 1;
-                let shrinker = Shrinker { compiler, repertoire, known: &known, random: &mut random };
+                let shrinker = Shrinker { compiler, supported_features, known: &known, random: &mut random };
                 let discovery = follow_up(shrinker, failure);
                 known.learn(&discovery);
                 harvest.discoveries.push(discovery);
@@ -83,7 +87,7 @@ impl Round {
 
 /// A kernel that gave no results counts only if the same happens in a fresh worker with more time:
 /// an earlier kernel may have spoilt the last one, and what seemed a hang may only be slow.
-fn confirmed_failures(compiler: &mut dyn Compiler, kernel: &[Specimen], warnings: &mut Vec<String>) -> Vec<Failure> {
+fn confirmed_failures(compiler: &mut dyn Compiler, kernel: &[FuzzCase], warnings: &mut Vec<String>) -> Vec<Failure> {
     let failures = isolate::failures(compiler, kernel, Conditions::Usual);
     let [first @ Failure { seen: Err(mishap), .. }] = &failures[..] else {
         return failures;
@@ -108,27 +112,27 @@ fn follow_up(mut shrinker: Shrinker, failure: Failure) -> Discovery {
     let (failure, note) = match shrinker.program(failure) {
         Shrunk::Smallest(failure) => (failure, None),
         Shrunk::CutShort(failure) => (failure, Some("shrinking was cut short, so a smaller program may fail too")),
-        Shrunk::Known(last) => return Discovery { result: None, lesson: Lesson::new(last.specimen(), &[]) },
+        Shrunk::Known(last) => return Discovery { result: None, suppression: Suppression::new(last.fuzz_case(), &[]) },
     };
-    let lesson = lesson_of(&mut shrinker, &failure);
+    let suppression = suppression_of(&mut shrinker, &failure);
     let (failure, item) = shrink::operands(shrinker.compiler, failure);
     let (failure, item, on_launch) = experiments::smallest_launch(shrinker.compiler, failure, item);
 
     let mut diagnosis = experiments::diagnose(shrinker.compiler, &failure);
     diagnosis.observations.extend(on_launch);
-    diagnosis.observations.extend(lesson.trigger().map(|trigger| format!("Every wrong result needs {trigger}.")));
+    diagnosis.observations.extend(suppression.trigger().map(|trigger| format!("Every wrong result needs {trigger}.")));
     let nodes = experiments::nodes(shrinker.compiler, &failure, item);
     let mut result = describe::case(&failure, item, nodes, diagnosis, shrinker.compiler.reproducer(&failure.kernel));
     result.notes.extend(note.map(String::from));
-    Discovery { result: Some(result.timed_from(started)), lesson }
+    Discovery { result: Some(result.timed_from(started)), suppression }
 }
 
 /// One wrong work-item says little of what the fault needs, so there are first made to be more.
-fn lesson_of(shrinker: &mut Shrinker, failure: &Failure) -> Lesson {
-    let varied = failure.wrong_items().first().map(|&item| failure.specimen().varied_around(item, shrinker.random));
-    let varied = varied.and_then(|specimen| failure.again_with(shrinker.compiler, specimen));
+fn suppression_of(shrinker: &mut Shrinker, failure: &Failure) -> Suppression {
+    let varied = failure.wrong_items().first().map(|&item| failure.fuzz_case().varied_around(item, shrinker.random));
+    let varied = varied.and_then(|fuzz_case| failure.again_with(shrinker.compiler, fuzz_case));
     let failure = varied.as_ref().unwrap_or(failure);
-    Lesson::new(failure.specimen(), &failure.wrong_items())
+    Suppression::new(failure.fuzz_case(), &failure.wrong_items())
 }
 
 /// A wrong value is wrong even once.
@@ -140,6 +144,6 @@ fn unrepeated(compiler: &dyn Compiler, failure: &Failure) -> Discovery {
     let (wrong, diagnosis) = (failure.wrong_items(), Diagnosis { verdict: verdict.into(), ..Diagnosis::default() });
     Discovery {
         result: Some(describe::case(failure, wrong[0], Vec::new(), diagnosis, None)),
-        lesson: Lesson::new(failure.specimen(), &[]),
+        suppression: Suppression::new(failure.fuzz_case(), &[]),
     }
 }

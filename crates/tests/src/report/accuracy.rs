@@ -1,7 +1,7 @@
 //! How near a case's floats came to the truth.
 
 use clarith_arith::Value;
-use clarith_arith::float::{Errors, Stretch, ulps_in_words};
+use clarith_arith::float::{Errors, OperandRange, ulps_in_words};
 use clarith_core::harness::Shape;
 use serde::{Deserialize, Serialize};
 
@@ -62,8 +62,8 @@ impl Binades {
     }
 }
 
-fn ranges(stretches: Vec<Stretch>) -> Vec<Range> {
-    let wider = |(at, own): (usize, &Stretch)| {
+fn ranges(stretches: Vec<OperandRange>) -> Vec<Range> {
+    let wider = |(at, own): (usize, &OperandRange)| {
         let alike = stretches.iter().enumerate().filter(|(_, other)| other.is_right == own.is_right);
         alike.filter(|&(place, other)| (other.binades, at) > (own.binades, place)).count()
     };

@@ -1,9 +1,9 @@
 //! What a failure shows: values, buffers, logs and source.
 
 use clarith_arith::expr::{Formula, Scope};
-use clarith_arith::programs::Specimen;
+use clarith_arith::programs::FuzzCase;
 use clarith_arith::{Name, Tuple, Type, Value};
-use clarith_core::harness::Reading;
+use clarith_core::harness::CallResult;
 use clarith_text::CaseId;
 use serde::{Deserialize, Serialize};
 
@@ -115,7 +115,7 @@ pub struct Operand {
 }
 
 impl Counterexample {
-    pub fn new(operands: &Tuple, expected: &Reading, actual: Option<&Reading>) -> Self {
+    pub fn new(operands: &Tuple, expected: &CallResult, actual: Option<&CallResult>) -> Self {
         let operand = |(name, value): (_, &Value)| Operand { name: format!("{name}"), value: value.clone() };
         let carries = expected.carry.zip(actual.and_then(|actual| actual.carry));
         let operands = operands.iter().map(operand).collect();
@@ -283,7 +283,7 @@ impl Evidence {
     /// The failing computation as the calculator takes it, with its type.
     pub fn expression(&self) -> Option<(String, Type)> {
         if let Some(program) = self.program() {
-            return Some((program.expression.clone()?, Specimen::CALCULATED_AT));
+            return Some((program.expression.clone()?, FuzzCase::CALCULATED_AT));
         }
         let (formula, example) = self.formula().zip(self.example())?;
         let operands = example.operands.iter().filter_map(|it| Some((it.name.parse().ok()?, it.value.clone())));

@@ -1,7 +1,7 @@
 //! The results for all 65,536 pairs of an 8-bit operation, to be drawn.
 
 use clarith_arith::operands::Generator;
-use clarith_arith::{Batch, Claim, Name, Oracle, Value};
+use clarith_arith::{Batch, Name, Oracle, Spec, Value};
 use serde::{Deserialize, Serialize};
 
 use super::Evidence;
@@ -30,17 +30,17 @@ impl Cell {
 impl FaultMap {
     pub const PAIRS: usize = 1 << 16;
 
-    /// Every pair, with the first operand changing fastest, if the claim is just a formula of two bytes.
-    pub(crate) fn pairs(claim: &Claim) -> Option<Batch> {
-        let signature = &claim.signature;
-        let is_plain = claim.flags().is_empty() && matches!(claim.promises(), [only] if only.leeway.is_none());
+    /// Every pair, with the first operand changing fastest, if the spec is just a formula of two bytes.
+    pub(crate) fn pairs(spec: &Spec) -> Option<Batch> {
+        let signature = &spec.signature;
+        let is_plain = spec.flags().is_empty() && matches!(spec.postconditions(), [only] if only.equivalence.is_none());
         let is_mappable = is_plain && signature.inputs.len() == 2 && signature.size() == Some(Self::PAIRS as u64);
         let has_bytes = signature.inputs.iter().all(|input| input.ty.bits() == 8);
-        (is_mappable && has_bytes).then(|| Generator::new(claim, signature.clone()).numbered((0..1 << 16).collect()))
+        (is_mappable && has_bytes).then(|| Generator::new(spec, signature.clone()).numbered((0..1 << 16).collect()))
     }
 
     pub(crate) fn new(oracle: &Oracle, results: impl Iterator<Item = Option<Value>>) -> Self {
-        let digits = oracle.claim.signature.result.bits() / 4;
+        let digits = oracle.spec.signature.result.bits() / 4;
         let written = |result: Option<Value>| result.map_or_else(|| "-".repeat(digits), |it| it.hex()[2..].into());
         Self { in_vector: oracle.in_vector, results: results.map(written).collect() }
     }
@@ -54,8 +54,8 @@ impl Evidence {
     /// The map's cells. The pair with bit patterns `a` and `b` is at `256 * b + a`.
     pub fn cells(&self) -> Option<Vec<Cell>> {
         let (map, formula) = self.map().zip(self.formula())?;
-        let oracle = Oracle { in_vector: map.in_vector, ..Oracle::new(Claim::plain(formula)) };
-        let (pairs, ty) = (FaultMap::pairs(&oracle.claim)?, oracle.claim.signature.result);
+        let oracle = Oracle { in_vector: map.in_vector, ..Oracle::new(Spec::plain(formula)) };
+        let (pairs, ty) = (FaultMap::pairs(&oracle.spec)?, oracle.spec.signature.result);
         let expected = oracle.expect(&pairs);
         let cell = |(row, digits): (usize, &[u8])| {
             let actual = str::from_utf8(digits).ok().and_then(|digits| u64::from_str_radix(digits, 16).ok());

@@ -19,7 +19,7 @@ use std::path::Path;
 use clarith_core::backend::Backend;
 use clarith_core::device::Device;
 use clarith_core::files::{self, FileError, MAX_REPORT_BYTES};
-use clarith_core::worker::Fault;
+use clarith_core::worker::WorkerError;
 use clarith_text::DeviceLabel;
 use serde::{Deserialize, Serialize};
 
@@ -102,7 +102,7 @@ pub struct GivenUp {
 }
 
 impl GivenUp {
-    pub(crate) fn on(device: &Device, fault: &Fault) -> Self {
+    pub(crate) fn on(device: &Device, fault: &WorkerError) -> Self {
         let reason = format!("its workers keep dying, even on a trivial kernel: {fault}");
         Self { device: device.label.clone(), reason }
     }

@@ -102,8 +102,8 @@ impl Pattern {
 
     /// Whether random testing would have found it.
     pub fn rarity(&self) -> Option<String> {
-        const ENOUGH_TO_MISS: u64 = 100;
-        self.uniform.filter(|it| it.hits > 0 || it.tried >= ENOUGH_TO_MISS).map(|uniform| match uniform.hits {
+        const ENOUGH_TO_MISMATCH: u64 = 100;
+        self.uniform.filter(|it| it.hits > 0 || it.tried >= ENOUGH_TO_MISMATCH).map(|uniform| match uniform.hits {
             0 => format!("uniform operands miss it: 0 in {} tried", number(uniform.tried)),
             hits => format!("uniform operands hit it: {} in {} tried", number(hits), number(uniform.tried)),
         })

@@ -6,21 +6,21 @@ use clarith_core::backend::Backend;
 
 use super::{describe, listed};
 use crate::compare::{Compare, Tolerance};
-use crate::launch::Loadout;
+use crate::launch::CaseBuffers;
 use crate::report::{CaseResult, Place};
 use crate::suite::{Argument, Case, Data, Fill, Output};
 
 /// The case with nothing left to the strict rules: random inputs are written out, outputs start
 /// wrong, and the bytes past a buffer's end that were overwritten are checked.
 pub fn explicit(case: &Case, result: &CaseResult, seed: u64) -> Case {
-    let loadout = Loadout::new(case, Compare::Strict, &mut Random::new(seed, &case.name));
+    let case_buffers = CaseBuffers::new(case, Compare::Strict, &mut Random::new(seed, &case.name));
     let unpadded = |data: &Data, memory: &[u8]| Data {
         fill: listed(data.ty, (0..data.components()).map(|at| data.read(memory, at))).fill,
         ..data.clone()
     };
     let mut explicit = case.clone();
     explicit.kernel += if result.backend == Some(Backend::Lanes) { "_lanes" } else { "" };
-    for ((index, argument), before) in explicit.arguments.iter_mut().zip(&loadout.contents) {
+    for ((index, argument), before) in explicit.arguments.iter_mut().zip(&case_buffers.contents) {
         let Argument::Memory { input, output, image } = argument else {
             continue;
         };

@@ -3,8 +3,8 @@
 mod describe;
 mod explicit;
 mod markdown;
-mod of_bundle;
-mod of_probe;
+mod of_fuzz_kernel;
+mod of_test_call;
 mod writing;
 
 use std::error::Error;
@@ -17,7 +17,7 @@ use clarith_core::emulation::Target;
 use clarith_core::includes::{self, IncludePath};
 use clarith_core::kernels;
 
-pub use writing::{Rehearsed, ReproError, Stage, Written, write, write_all};
+pub use writing::{ReproError, ReproOutcome, ReproRunner, Written, write, write_all};
 
 use crate::compare::{Compare, Tolerance};
 use crate::launch::with_include_path;

@@ -18,7 +18,7 @@ pub enum ReproError {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Rehearsed {
+pub enum ReproOutcome {
     Failed,
     Passed,
     DidNotBuild,
@@ -27,9 +27,9 @@ pub enum Rehearsed {
 }
 
 /// Where reproducers are run before they are written.
-pub trait Stage {
+pub trait ReproRunner {
     /// What becomes of each file on the `recorded` device.
-    fn rehearse(&self, files: &[PathBuf], recorded: &Device) -> Vec<Rehearsed>;
+    fn verify(&self, files: &[PathBuf], recorded: &Device) -> Vec<ReproOutcome>;
 }
 
 pub struct Written {
@@ -57,13 +57,13 @@ pub fn write(
     device: &Device,
     recorded: &RecordedOptions,
     folder: &Path,
-    stage: &dyn Stage,
+    stage: &dyn ReproRunner,
 ) -> Vec<Result<Written, ReproError>> {
     write_for_device([case].into_iter(), device, recorded, folder, stage)
 }
 
 /// The same for every unexpected failure of a run, leaving out those that repeat another.
-pub fn write_all(report: &Report, folder: &Path, stage: &dyn Stage) -> Vec<Result<Written, ReproError>> {
+pub fn write_all(report: &Report, folder: &Path, stage: &dyn ReproRunner) -> Vec<Result<Written, ReproError>> {
     let is_failure = |case: &&CaseResult| case.is_unexpected() && case.status.is_bad() && case.status != Status::Error;
     let of_device = |device: &Device| {
         let cases = report.cases.iter().filter(is_failure).filter(|case| case.device == device.label);
@@ -77,7 +77,7 @@ fn write_for_device<'a>(
     device: &Device,
     recorded: &RecordedOptions,
     folder: &Path,
-    stage: &dyn Stage,
+    stage: &dyn ReproRunner,
 ) -> Vec<Result<Written, ReproError>> {
     let (mut outcomes, mut drafts, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
     for draft in cases.flat_map(|case| drafts_of(case, device, recorded)) {
@@ -87,7 +87,7 @@ fn write_for_device<'a>(
             Err(error) => outcomes.push(Err(error)),
         }
     }
-    match rehearse(&drafts, device, stage) {
+    match verify(&drafts, device, stage) {
         Ok(rehearsed) => {
             outcomes.extend(drafts.iter().zip(rehearsed).map(|(draft, it)| draft.publish(it, device, folder)))
         }
@@ -96,14 +96,14 @@ fn write_for_device<'a>(
     outcomes
 }
 
-fn rehearse(drafts: &[Draft], device: &Device, stage: &dyn Stage) -> Result<Vec<Rehearsed>, FileError> {
+fn verify(drafts: &[Draft], device: &Device, stage: &dyn ReproRunner) -> Result<Vec<ReproOutcome>, FileError> {
     if drafts.is_empty() {
         return Ok(Vec::new());
     }
     let folder = tempfile::tempdir().map_err(|cause| FileError::writing(&std::env::temp_dir(), cause))?;
     let paths = Vec::from_iter(drafts.iter().map(|draft| folder.path().join(&draft.file)));
     drafts.iter().zip(&paths).try_for_each(|(draft, path)| files::write_atomically(path, &draft.text))?;
-    Ok(stage.rehearse(&paths, device))
+    Ok(stage.verify(&paths, device))
 }
 
 fn drafts_of(case: &CaseResult, device: &Device, recorded: &RecordedOptions) -> Vec<Result<Draft, ReproError>> {
@@ -147,11 +147,11 @@ fn with_only(case: &CaseResult, pattern: &Pattern) -> CaseResult {
 }
 
 impl Draft {
-    fn publish(&self, rehearsed: Rehearsed, device: &Device, folder: &Path) -> Result<Written, ReproError> {
+    fn publish(&self, rehearsed: ReproOutcome, device: &Device, folder: &Path) -> Result<Written, ReproError> {
         let is_of_build = self.case.evidence.build_log.is_some();
         match rehearsed {
-            Rehearsed::Passed => return Err(impossible(&self.case, "the one that was made for it does not fail")),
-            Rehearsed::DidNotBuild if !is_of_build => {
+            ReproOutcome::Passed => return Err(impossible(&self.case, "the one that was made for it does not fail")),
+            ReproOutcome::DidNotBuild if !is_of_build => {
                 return Err(impossible(&self.case, "the one that was made for it does not build"));
             }
             _ => {}
@@ -175,6 +175,6 @@ impl Draft {
                 markdown::bug_report(&self.case, device, &self.options, &name),
             )?;
         }
-        Ok(Written { path, is_confirmed: rehearsed != Rehearsed::NotRun })
+        Ok(Written { path, is_confirmed: rehearsed != ReproOutcome::NotRun })
     }
 }

@@ -9,13 +9,13 @@ const ALWAYS_ALLOWED: usize = 12;
 /// Later ones do while experiments take less than this share of the time.
 const SHARE_OF_TIME: f64 = 0.25;
 
-pub struct Budget {
+pub struct ExperimentBudget {
     started: Instant,
     spent: Duration,
     failures: usize,
 }
 
-impl Budget {
+impl ExperimentBudget {
     pub fn new() -> Self {
         Self { started: Instant::now(), spent: Duration::ZERO, failures: 0 }
     }

@@ -4,20 +4,20 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
-use clarith_arith::programs::{Repertoire, Specimen};
+use clarith_arith::programs::{FuzzCase, SupportedFeatures};
 use clarith_core::backend::{Backend, CannotRunPtx};
 use clarith_core::device::Device;
 use clarith_core::harness::{GROUP_SIZE, Subject};
-use clarith_core::worker::{Fault, Pool};
+use clarith_core::worker::{Pool, WorkerError};
 use clarith_text::counted;
 
-use super::ledger::Ledger;
-use super::station::Position;
+use super::executor::Position;
+use super::round_scheduler::RoundScheduler;
 use super::{Event, Message, Run};
 use crate::compare::Compare;
 use crate::expectations::Entry;
 use crate::fuzz::{Campaign, Compiler, Conditions, Driver, Harvest, Length};
-use crate::launch::{Rig, Stopped, from_printed_fault};
+use crate::launch::{DeviceSet, Stopped, from_printed_fault};
 use crate::report::{CaseResult, GivenUp, Outcome, Report, Status, Summary};
 use crate::suite::case_id;
 
@@ -26,7 +26,7 @@ const GRACE: Duration = Duration::from_secs(15);
 
 /// What the workers of one device share.
 struct Shared {
-    ledger: Ledger,
+    round_scheduler: RoundScheduler,
     programs: AtomicU64,
     passed_over: AtomicU64,
     was_killed: AtomicBool,
@@ -35,9 +35,9 @@ struct Shared {
 impl Run {
     /// In place of the jobs. Returns when every worker has gone.
     pub fn fuzz(&self, campaign: &Campaign, mut on_event: impl FnMut(Event)) -> Result<Report, CannotRunPtx> {
-        let ledger = || Ledger::new(matches!(campaign.length, Length::Programs(_)));
+        let round_scheduler = || RoundScheduler::new(matches!(campaign.length, Length::Programs(_)));
         let shared = self.devices.iter().map(|_| Shared {
-            ledger: ledger(),
+            round_scheduler: round_scheduler(),
             programs: 0.into(),
             passed_over: 0.into(),
             was_killed: false.into(),
@@ -48,9 +48,9 @@ impl Run {
         let started = Instant::now();
         // No program comes twice, so a cache would only fill the disk.
         let pool = Pool { cache: None, driver_caches: false, ..self.pool.clone() };
-        let work = |device_position: usize, rig: Rig, sender: Sender<Message>| {
+        let work = |device_position: usize, device_set: DeviceSet, sender: Sender<Message>| {
             let shared = &shared[device_position];
-            Fuzzer { run: self, campaign, shared, device_position, sender, started }.work(rig)
+            Fuzzer { run: self, campaign, shared, device_position, sender, started }.work(device_set)
         };
         let mut report = self.dispatch(&pool, self.settings.workers, work, |event| {
             on_event(match event {
@@ -129,25 +129,27 @@ impl Fuzzer<'_> {
         let _ = self.sender.send(message);
     }
 
-    fn work(&self, rig: Rig) -> Result<(), Stopped> {
+    fn work(&self, device_set: DeviceSet) -> Result<(), Stopped> {
         let end = match self.campaign.length {
             Length::Time(time) => Some(self.started + time),
             Length::Programs(_) => None,
         };
-        let cancel = rig.session.pool().cancel.clone();
-        let mut driver = Driver::new(rig, end.map(|end| end + GRACE));
-        let repertoire = self.prepare(&mut driver);
+        let cancel = device_set.session.pool().cancel.clone();
+        let mut driver = Driver::new(device_set, end.map(|end| end + GRACE));
+        let supported_features = self.prepare(&mut driver);
         loop {
-            let (position, knowledge) = self.shared.ledger.start();
+            let (position, knowledge) = self.shared.round_scheduler.start();
             // However short the time, something is tested.
             let is_in_time = position == 0 || end.is_none_or(|end| Instant::now() < end);
             let round = self.campaign.round(position).filter(|_| is_in_time && !cancel.is_cancelled());
-            let harvest = match (&repertoire, round) {
-                (Ok(repertoire), Some(round)) => round.play(&mut driver, repertoire, self.run.settings.seed, knowledge),
+            let harvest = match (&supported_features, round) {
+                (Ok(supported_features), Some(round)) => {
+                    round.play(&mut driver, supported_features, self.run.settings.seed, knowledge)
+                }
                 _ => Harvest::default(),
             };
             self.enter(position, harvest);
-            match (&repertoire, round) {
+            match (&supported_features, round) {
                 (Err(obstacle), _) if position == 0 => obstacle.iter().for_each(|it| self.tell(0, it.as_ref().clone())),
                 (Ok(_), Some(_)) => {
                     self.check_device(&mut driver);
@@ -161,46 +163,49 @@ impl Fuzzer<'_> {
 
     /// What the device can be asked, once it has run a program that cannot be at fault. Otherwise,
     /// any result that takes the place of the run.
-    fn prepare(&self, driver: &mut Driver) -> Result<Repertoire, Option<Box<CaseResult>>> {
+    fn prepare(&self, driver: &mut Driver) -> Result<SupportedFeatures, Option<Box<CaseResult>>> {
         let (device, options) = (self.device(), &self.run.settings.build.options);
         let is_supported = |operation| Subject::of(operation, Backend::Auto).language_option(options, device).is_ok();
-        let repertoire =
-            Repertoire::new(&self.campaign.types, device.largest_group(GROUP_SIZE as u64) as usize, is_supported)
-                .ok_or_else(|| {
-                    whole_run(CaseResult::with(Status::Skip, "the device cannot be sent operands of these types"))
-                })?;
-        let Err(mishap) = driver.run(&[Specimen::trivial()], Conditions::Afresh) else {
-            return Ok(repertoire.without(&self.campaign.without));
+        let supported_features = SupportedFeatures::new(
+            &self.campaign.types,
+            device.largest_group(GROUP_SIZE as u64) as usize,
+            is_supported,
+        )
+        .ok_or_else(|| {
+            whole_run(CaseResult::with(Status::Skip, "the device cannot be sent operands of these types"))
+        })?;
+        let Err(mishap) = driver.run(&[FuzzCase::trivial()], Conditions::Afresh) else {
+            return Ok(supported_features.without(&self.campaign.without));
         };
-        if let Fault::Build { .. } = mishap.fault {
+        if let WorkerError::Build { .. } = mishap.fault {
             let refused = from_printed_fault(mishap.fault, mishap.printed).unwrap_or_default();
             let message = Some("not even a trivial program builds with these options".into());
             return Err(Some(whole_run(CaseResult { status: Status::Error, message, ..refused })));
         }
         if mishap.fault.is_from_outside() {
             self.note_killed(&mishap.fault);
-        } else if mishap.fault != Fault::Cancelled {
+        } else if mishap.fault != WorkerError::Cancelled {
             self.give_up(driver, &mishap.fault);
         }
         Err(None)
     }
 
     /// Some programs went untested, which is told once for each device.
-    fn note_killed(&self, fault: &Fault) {
+    fn note_killed(&self, fault: &WorkerError) {
         if !self.shared.was_killed.swap(true, Ordering::Relaxed) {
             self.tell(0, *whole_run(CaseResult::with(Status::Error, fault.to_string())));
         }
     }
 
     fn check_device(&self, driver: &mut Driver) {
-        if let Some(fault) = driver.rig.session.hopeless() {
+        if let Some(fault) = driver.device_set.session.hopeless() {
             self.give_up(driver, &fault);
         }
     }
 
-    fn give_up(&self, driver: &Driver, fault: &Fault) {
+    fn give_up(&self, driver: &Driver, fault: &WorkerError) {
         self.send(Message::GivenUp(GivenUp::on(self.device(), fault)));
-        driver.rig.session.pool().cancel.cancel();
+        driver.device_set.session.pool().cancel.cancel();
     }
 
     fn enter(&self, position: u64, Harvest { programs, discoveries, passed_over, warnings, killed }: Harvest) {
@@ -208,7 +213,7 @@ impl Fuzzer<'_> {
         self.shared.programs.fetch_add(programs as u64, Ordering::Relaxed);
         self.shared.passed_over.fetch_add(passed_over as u64, Ordering::Relaxed);
         warnings.into_iter().for_each(|warning| self.send(Message::Warning(warning)));
-        self.shared.ledger.finish(position, discoveries, |order, result| self.tell(order, result));
+        self.shared.round_scheduler.finish(position, discoveries, |order, result| self.tell(order, result));
         self.send(Message::Advanced(0.0));
     }
 

@@ -1,15 +1,15 @@
 //! Running jobs on devices, and the one stream of events that every front end shows.
 //!
-//! Each device has a queue of tasks, and a few [`Station`]s that take from it: a thread with a
+//! Each device has a queue of tasks, and a few [`Executor`]s that take from it: a thread with a
 //! worker process. The calling thread puts what they send in order.
 
 mod budget;
 mod building;
+mod executor;
 mod fuzzing;
-mod ledger;
-mod rehearsal;
+mod repro_verifier;
 mod retries;
-mod station;
+mod round_scheduler;
 mod suites;
 mod sweeps;
 
@@ -22,13 +22,13 @@ use clarith_core::backend::{BuildSettings, CannotRunPtx};
 use clarith_core::device::Device;
 use clarith_core::worker::Pool;
 
-pub use rehearsal::Rehearsal;
-use station::{Position, Station};
+use executor::{Executor, Position};
+pub use repro_verifier::ReproVerifier;
 pub use suites::excerpt;
 
 use crate::compare::Compare;
 use crate::expectations::Expectations;
-use crate::launch::{Rig, Stopped};
+use crate::launch::{DeviceSet, Stopped};
 use crate::plan::{self, Job, Origin};
 use crate::report::{CaseResult, FORMAT_VERSION, GivenUp, RecordedOptions, Report, Summary};
 
@@ -115,12 +115,12 @@ impl Run {
         let tasks: Vec<_> =
             files.map(Task::File).chain(sweeps::programs(&self.jobs).into_iter().map(Task::Sweeps)).collect();
         let next_tasks = Vec::from_iter(self.devices.iter().map(|_| AtomicUsize::new(0)));
-        let work = |position: usize, rig, sender| {
-            let mut station = Station::new(self, rig, position, sender);
+        let work = |position: usize, device_set, sender| {
+            let mut executor = Executor::new(self, device_set, position, sender);
             let mut taken = std::iter::from_fn(|| tasks.get(next_tasks[position].fetch_add(1, Ordering::Relaxed)));
-            let outcome = taken.try_for_each(|task| station.work(task));
+            let outcome = taken.try_for_each(|task| executor.work(task));
             // A stop has been noticed above, or does not matter any more.
-            _ = retries::settle(&mut station);
+            _ = retries::settle(&mut executor);
             outcome
         };
         self.dispatch(&self.pool, self.settings.workers.min(tasks.len()), work, on_event)
@@ -131,7 +131,7 @@ impl Run {
         &self,
         pool: &Pool,
         workers: usize,
-        work: impl Fn(usize, Rig, mpsc::Sender<Message>) -> Result<(), Stopped> + Sync,
+        work: impl Fn(usize, DeviceSet, mpsc::Sender<Message>) -> Result<(), Stopped> + Sync,
         mut on_event: impl FnMut(Event),
     ) -> Result<Report, CannotRunPtx> {
         let builds =
@@ -148,8 +148,10 @@ impl Run {
                 let pool = pool.scoped();
                 for _ in 0..workers {
                     let (sender, work, was_stopped) = (sender.clone(), &work, &was_stopped);
-                    let rig = Rig::new(&pool, device, build.clone(), &self.present, Arc::clone(&oclgrind));
-                    scope.spawn(move || was_stopped.fetch_or(work(position, rig, sender).is_err(), Ordering::Relaxed));
+                    let device_set = DeviceSet::new(&pool, device, build.clone(), &self.present, Arc::clone(&oclgrind));
+                    scope.spawn(move || {
+                        was_stopped.fetch_or(work(position, device_set, sender).is_err(), Ordering::Relaxed)
+                    });
                 }
             }
             drop(sender);
@@ -192,7 +194,7 @@ struct Record {
 }
 
 impl Record {
-    /// Several stations may notice the same thing, and it is told once.
+    /// Several executors may notice the same thing, and it is told once.
     fn take(&mut self, message: Message) -> Option<Event> {
         Some(match message {
             Message::Finished { order, result } => {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::suites::Built;
-use super::{Position, Station};
+use super::{Executor, Position};
 use crate::diagnosis::{self, Failure};
 use crate::launch::Stopped;
 use crate::report::{CaseResult, Finding, Outcome, Status};
@@ -47,50 +47,50 @@ impl<'a> Backlog<'a> {
 
 /// For between the cases of a file, which otherwise keep their worker. A run with `max_fails` must learn
 /// of its failures before it goes on, and after a crash or a timeout the worker is gone anyway.
-pub fn settle_if_urgent(station: &mut Station) -> Result<(), Stopped> {
-    let is_urgent = |last: &Suspect| station.settings().max_fails.is_some() || last.result.status != Status::Fail;
-    if station.backlog.suspects.last().is_some_and(is_urgent) { settle(station) } else { Ok(()) }
+pub fn settle_if_urgent(executor: &mut Executor) -> Result<(), Stopped> {
+    let is_urgent = |last: &Suspect| executor.settings().max_fails.is_some() || last.result.status != Status::Fail;
+    if executor.backlog.suspects.last().is_some_and(is_urgent) { settle(executor) } else { Ok(()) }
 }
 
 /// For between files.
-pub fn settle_if_due(station: &mut Station) -> Result<(), Stopped> {
-    let wait = LEAST_WAIT.max(WAIT_PER_START * station.backlog.last_start);
-    if station.backlog.oldest.is_some_and(|oldest| oldest.elapsed() > wait) { settle(station) } else { Ok(()) }
+pub fn settle_if_due(executor: &mut Executor) -> Result<(), Stopped> {
+    let wait = LEAST_WAIT.max(WAIT_PER_START * executor.backlog.last_start);
+    if executor.backlog.oldest.is_some_and(|oldest| oldest.elapsed() > wait) { settle(executor) } else { Ok(()) }
 }
 
 /// Sends on every waiting failure. If the run has been stopped, they stand as they are.
-pub fn settle(station: &mut Station) -> Result<(), Stopped> {
-    let mut suspects = std::mem::take(&mut station.backlog.suspects);
-    if station.backlog.oldest.take().is_none() {
+pub fn settle(executor: &mut Executor) -> Result<(), Stopped> {
+    let mut suspects = std::mem::take(&mut executor.backlog.suspects);
+    if executor.backlog.oldest.take().is_none() {
         return Ok(());
     }
-    _ = retry_alone(station, &mut suspects).and_then(|()| {
+    _ = retry_alone(executor, &mut suspects).and_then(|()| {
         let mut by_worker = suspects
             .chunk_by_mut(|one, next| (one.place.job, one.first_in_worker) == (next.place.job, next.first_in_worker));
-        by_worker.try_for_each(|suspects| retry_in_order(station, suspects))
+        by_worker.try_for_each(|suspects| retry_in_order(executor, suspects))
     });
     // What the retries leave behind must not reach the cases that are still to come.
-    station.rig.session.restart();
-    suspects.into_iter().for_each(|suspect| station.send_result(suspect.place, suspect.result));
-    station.check_device()
+    executor.device_set.session.restart();
+    suspects.into_iter().for_each(|suspect| executor.send_result(suspect.place, suspect.result));
+    executor.check_device()
 }
 
 fn is_same_failure(first: &CaseResult, again: &CaseResult) -> bool {
     first.status == again.status && first.evidence.example() == again.evidence.example()
 }
 
-fn retry_alone(station: &mut Station, suspects: &mut [Suspect]) -> Result<(), Stopped> {
-    station.rig.session.restart();
+fn retry_alone(executor: &mut Executor, suspects: &mut [Suspect]) -> Result<(), Stopped> {
+    executor.device_set.session.restart();
     let mut started = Some(Instant::now());
     // Backwards, so that no case comes after one that spoilt it the first time.
     for suspect in suspects.iter_mut().rev() {
-        station.check_cancel()?;
-        let (mut again, memory) = suspect.file.attempt(station, suspect.place)?;
+        executor.check_cancel()?;
+        let (mut again, memory) = suspect.file.attempt(executor, suspect.place)?;
         if let Some(started) = started.take() {
-            station.backlog.last_start = started.elapsed().min(LEAST_WAIT * 4);
+            executor.backlog.last_start = started.elapsed().min(LEAST_WAIT * 4);
         }
         if is_same_failure(&suspect.result, &again) {
-            diagnose(station, &suspect.file, suspect.place, &mut again, &memory);
+            diagnose(executor, &suspect.file, suspect.place, &mut again, &memory);
             suspect.result = again;
         } else if again.status != Status::Error {
             suspect.status_alone = Some(again.status);
@@ -100,20 +100,20 @@ fn retry_alone(station: &mut Station, suspects: &mut [Suspect]) -> Result<(), St
 }
 
 /// Runs again what one worker ran of one file, as far as the last of its `suspects` that is still unexplained.
-fn retry_in_order(station: &mut Station, suspects: &mut [Suspect]) -> Result<(), Stopped> {
+fn retry_in_order(executor: &mut Executor, suspects: &mut [Suspect]) -> Result<(), Stopped> {
     let mut unexplained = suspects.iter_mut().filter(|suspect| suspect.status_alone.is_some()).peekable();
     let Some((file, job, first)) = unexplained.peek().map(|it| (it.file.clone(), it.place.job, it.first_in_worker))
     else {
         return Ok(());
     };
-    station.rig.session.restart();
-    for index in station.run.jobs[job].cases.iter().copied().filter(|&index| index >= first) {
+    executor.device_set.session.restart();
+    for index in executor.run.jobs[job].cases.iter().copied().filter(|&index| index >= first) {
         let place = Position { job, case: Some(index) };
-        if unexplained.peek().is_none() || station.listed_skip(place).is_some() {
+        if unexplained.peek().is_none() || executor.listed_skip(place).is_some() {
             continue;
         }
-        station.check_cancel()?;
-        let (again, _) = file.attempt(station, place)?;
+        executor.check_cancel()?;
+        let (again, _) = file.attempt(executor, place)?;
         if let Some(suspect) = unexplained.next_if(|suspect| suspect.place == place) {
             suspect.explain(&again);
         }
@@ -135,16 +135,16 @@ impl Suspect<'_> {
     }
 }
 
-fn diagnose(station: &mut Station, file: &Built, place: Position, result: &mut CaseResult, memory: &[Vec<u8>]) {
-    let is_wrong = result.status == Status::Fail && !memory.is_empty() && station.is_surprising(place, result.status);
+fn diagnose(executor: &mut Executor, file: &Built, place: Position, result: &mut CaseResult, memory: &[Vec<u8>]) {
+    let is_wrong = result.status == Status::Fail && !memory.is_empty() && executor.is_surprising(place, result.status);
     let (true, Finding::Memory(wrong)) = (is_wrong, &mut result.evidence.finding) else {
         return;
     };
-    let loadout = file.loadout(station, place);
-    let failure = Failure { suite: file.suite, compiled: &file.compiled, loadout: &loadout, memory };
-    let (started, may_experiment) = (Instant::now(), station.budget.allows_experiments());
-    diagnosis::of_suite_case(may_experiment.then_some(&mut station.rig), &failure, wrong);
+    let case_buffers = file.case_buffers(executor, place);
+    let failure = Failure { suite: file.suite, compiled: &file.compiled, case_buffers: &case_buffers, memory };
+    let (started, may_experiment) = (Instant::now(), executor.budget.allows_experiments());
+    diagnosis::of_suite_case(may_experiment.then_some(&mut executor.device_set), &failure, wrong);
     if may_experiment {
-        station.budget.charge(started);
+        executor.budget.charge(started);
     }
 }

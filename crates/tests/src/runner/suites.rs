@@ -7,12 +7,12 @@ use std::time::Instant;
 use clarith_arith::operands::Random;
 use clarith_core::device::language_asked_for;
 use clarith_core::program::Program;
-use clarith_core::worker::{Fault, Session};
+use clarith_core::worker::{Session, WorkerError};
 use regex::Regex;
 
-use super::{Position, Settings, Station, retries};
+use super::{Executor, Position, Settings, retries};
 use crate::compare::Compare;
-use crate::launch::{Compiled, Loadout, Stopped, compile, from_fault};
+use crate::launch::{CaseBuffers, Compiled, Stopped, compile, from_fault};
 use crate::plan::Origin;
 use crate::report::{CaseResult, Excerpt, Finding, Outcome, Status, WrongMemory};
 use crate::suite::{Case, Code, Suite, work_items};
@@ -37,37 +37,39 @@ impl<'a> Built<'a> {
         CaseResult { backend: self.compiled.backend, emulated_statements: self.compiled.emulated_statements, ..result }
     }
 
-    pub fn loadout(&self, station: &Station, place: Position) -> Loadout<'a> {
-        let (settings, case) = (station.settings(), self.case(place));
+    pub fn case_buffers(&self, executor: &Executor, place: Position) -> CaseBuffers<'a> {
+        let (settings, case) = (executor.settings(), self.case(place));
         let indices = case.arguments.iter().map(|(index, _)| *index);
         let scratch = indices.filter(|&index| !self.read_only_buffers.contains(&(&case.kernel, index))).collect();
-        Loadout { scratch, ..Loadout::new(case, settings.compare, &mut Random::new(settings.seed, &case.name)) }
+        CaseBuffers { scratch, ..CaseBuffers::new(case, settings.compare, &mut Random::new(settings.seed, &case.name)) }
     }
 
     /// Why the case cannot run on this device.
-    fn obstacle(&self, station: &mut Station, case: &Case) -> Option<String> {
-        let (device, local) = (station.device(), case.grid.local.unwrap_or_default());
+    fn obstacle(&self, executor: &mut Executor, case: &Case) -> Option<String> {
+        let (device, local) = (executor.device(), case.grid.local.unwrap_or_default());
         let is_over = local.iter().zip(&device.max_work_item_sizes).any(|(size, limit)| size > limit);
         if is_over || work_items(local) > device.max_work_group_size {
             return Some("the local size is over the device's limit".into());
         }
         let kernel = self.compiled.kernel_for(case);
-        let is_missing =
-            |station: &mut Station| station.rig.session.has_kernel(&self.compiled.program, &kernel) == Ok(false);
-        (kernel != case.kernel && is_missing(station)).then(|| format!("the lanes back end needs a kernel `{kernel}`"))
+        let is_missing = |executor: &mut Executor| {
+            executor.device_set.session.has_kernel(&self.compiled.program, &kernel) == Ok(false)
+        };
+        (kernel != case.kernel && is_missing(executor)).then(|| format!("the lanes back end needs a kernel `{kernel}`"))
     }
 
     /// Runs a case once. Also returns what its arguments held afterwards.
-    pub fn attempt(&self, station: &mut Station, place: Position) -> Result<(CaseResult, Vec<Vec<u8>>), Stopped> {
+    pub fn attempt(&self, executor: &mut Executor, place: Position) -> Result<(CaseResult, Vec<Vec<u8>>), Stopped> {
         let (case, started) = (self.case(place), Instant::now());
         let impossible = place.case.and_then(|index| self.suite.impossible_values.get(&index));
-        if let Some(value) = impossible.filter(|_| station.settings().compare == Compare::Strict) {
+        if let Some(value) = impossible.filter(|_| executor.settings().compare == Compare::Strict) {
             return Ok((self.labelled(CaseResult::with(Status::Error, value.to_string())), Vec::new()));
         }
-        if let Some(why) = self.obstacle(station, case) {
+        if let Some(why) = self.obstacle(executor, case) {
             return Ok((self.labelled(CaseResult::with(Status::Skip, why)), Vec::new()));
         }
-        let (mut result, memory) = self.loadout(station, place).attempt(&mut station.rig.session, &self.compiled)?;
+        let (mut result, memory) =
+            self.case_buffers(executor, place).attempt(&mut executor.device_set.session, &self.compiled)?;
         if result.status.is_bad() {
             let mut excerpts = self.excerpts.lock().unwrap_or_else(PoisonError::into_inner);
             let found =
@@ -78,41 +80,41 @@ impl<'a> Built<'a> {
     }
 }
 
-pub(super) fn run(station: &mut Station, job: usize) -> Result<(), Stopped> {
+pub(super) fn run(executor: &mut Executor, job: usize) -> Result<(), Stopped> {
     let whole = Position { job, case: None };
-    let suite = match (station.listed_skip(whole), station.origin(whole)) {
-        (Some(skip), _) => return station.finish(whole, skip),
+    let suite = match (executor.listed_skip(whole), executor.origin(whole)) {
+        (Some(skip), _) => return executor.finish(whole, skip),
         (_, Origin::Suite(suite)) => suite,
-        (_, Origin::Unreadable(it)) => return station.finish(whole, CaseResult::with(Status::Error, &it.message)),
+        (_, Origin::Unreadable(it)) => return executor.finish(whole, CaseResult::with(Status::Error, &it.message)),
         (_, Origin::Sweep(_)) => return Ok(()),
     };
-    let Settings { newest_api, compare, .. } = *station.settings();
-    let file = match compile(suite, &station.rig.build, station.device(), newest_api, compare) {
+    let Settings { newest_api, compare, .. } = *executor.settings();
+    let file = match compile(suite, &executor.device_set.build, executor.device(), newest_api, compare) {
         Ok(compiled) => Arc::new(Built {
             suite,
             compiled,
             read_only_buffers: suite.read_only_buffers(),
             excerpts: Mutex::default(),
         }),
-        Err(result) => return station.finish(whole, *result),
+        Err(result) => return executor.finish(whole, *result),
     };
 
     // Another file had the very same program, and may have changed its variables.
-    if station.rig.session.holds(&file.compiled.program) {
-        station.rig.session.restart();
+    if executor.device_set.session.holds(&file.compiled.program) {
+        executor.device_set.session.restart();
     }
-    let built = build_with_retry(station, whole, &file)?;
+    let built = build_with_retry(executor, whole, &file)?;
     let goes_on = !suite.cases.is_empty() && (built.status == Status::Pass || built.outcome == Some(Outcome::Flake));
     if !goes_on || built.status != Status::Pass {
-        station.finish(whole, file.labelled(built))?;
+        executor.finish(whole, file.labelled(built))?;
     }
     if goes_on {
-        run_cases(station, job, &file)?;
+        run_cases(executor, job, &file)?;
     }
 
-    station.rig.session.store_in_cache(&file.compiled.program);
-    if may_affect_later_files(&suite.build_options) || may_affect_later_files(&station.rig.build.options) {
-        station.rig.session.restart();
+    executor.device_set.session.store_in_cache(&file.compiled.program);
+    if may_affect_later_files(&suite.build_options) || may_affect_later_files(&executor.device_set.build.options) {
+        executor.device_set.session.restart();
     }
     Ok(())
 }
@@ -125,51 +127,52 @@ fn may_affect_later_files(options: &str) -> bool {
     sets_warnings || language_asked_for(options).is_some_and(|version| version >= 20)
 }
 
-fn run_cases<'a>(station: &mut Station<'a>, job: usize, file: &Arc<Built<'a>>) -> Result<(), Stopped> {
-    let chosen = &station.run.jobs[job].cases;
+fn run_cases<'a>(executor: &mut Executor<'a>, job: usize, file: &Arc<Built<'a>>) -> Result<(), Stopped> {
+    let chosen = &executor.run.jobs[job].cases;
     let (mut ran_all, mut any_failed) = (chosen.len() == file.suite.cases.len(), false);
     let mut first_in_worker = 0;
     for &index in chosen {
-        station.check_cancel()?;
+        executor.check_cancel()?;
         let place = Position { job, case: Some(index) };
-        if !station.rig.session.holds(&file.compiled.program) {
+        if !executor.device_set.session.holds(&file.compiled.program) {
             first_in_worker = index;
         }
-        let listed_skip = station.listed_skip(place);
+        let listed_skip = executor.listed_skip(place);
         ran_all &= listed_skip.is_none();
-        let result = listed_skip.map_or_else(|| file.attempt(station, place).map(|(result, _)| result), Ok)?;
+        let result = listed_skip.map_or_else(|| file.attempt(executor, place).map(|(result, _)| result), Ok)?;
         any_failed |= result.status.is_bad();
-        station.note_status(place, result.status);
-        if station.is_surprising(place, result.status) {
-            station.backlog.add(file, place, first_in_worker, result);
-            station.progress.count_case();
-            station.check_device()?;
+        executor.note_status(place, result.status);
+        if executor.is_surprising(place, result.status) {
+            executor.backlog.add(file, place, first_in_worker, result);
+            executor.progress.count_case();
+            executor.check_device()?;
         } else {
-            station.finish(place, result)?;
+            executor.finish(place, result)?;
         }
-        retries::settle_if_urgent(station)?;
+        retries::settle_if_urgent(executor)?;
     }
 
     // The file's own row must hold too. One for a crash or a timeout is met by the case that had it.
     let (whole, status) = (Position { job, case: None }, if any_failed { Status::Fail } else { Status::Pass });
-    if ran_all && !station.has_ended_abruptly(job) && station.outcome(whole, status) == Some(Outcome::UnexpectedPass) {
+    if ran_all && !executor.has_ended_abruptly(job) && executor.outcome(whole, status) == Some(Outcome::UnexpectedPass)
+    {
         let what = if any_failed { "crashes or times out" } else { "fails" };
         let result =
             CaseResult::with(Status::Pass, format!("the baseline lists this file, and none of its cases {what}"));
-        station.finish(whole, result)?;
+        executor.finish(whole, result)?;
     }
     Ok(())
 }
 
 /// An unexpected failure is tried again in a fresh worker, since an earlier file may have spoilt this one.
 /// No kernel has run yet, so one that then builds is a flake.
-fn build_with_retry(station: &mut Station, whole: Position, file: &Built) -> Result<CaseResult, Stopped> {
-    let first = build(station, file.suite, &file.compiled.program)?;
-    if !station.is_surprising(whole, first.status) {
+fn build_with_retry(executor: &mut Executor, whole: Position, file: &Built) -> Result<CaseResult, Stopped> {
+    let first = build(executor, file.suite, &file.compiled.program)?;
+    if !executor.is_surprising(whole, first.status) {
         return Ok(first);
     }
-    station.rig.session.restart();
-    Ok(match build(station, file.suite, &file.compiled.program) {
+    executor.device_set.session.restart();
+    Ok(match build(executor, file.suite, &file.compiled.program) {
         Ok(second) if second.status.is_bad() => second,
         Ok(_) => CaseResult { outcome: Some(Outcome::Flake), ..first },
         // The failure stands, and the next case will notice the stop.
@@ -177,9 +180,9 @@ fn build_with_retry(station: &mut Station, whole: Position, file: &Built) -> Res
     })
 }
 
-fn build(station: &mut Station, suite: &Suite, program: &Program) -> Result<CaseResult, Stopped> {
-    let is_strict = station.settings().compare == Compare::Strict;
-    let session = &mut station.rig.session;
+fn build(executor: &mut Executor, suite: &Suite, program: &Program) -> Result<CaseResult, Stopped> {
+    let is_strict = executor.settings().compare == Compare::Strict;
+    let session = &mut executor.device_set.session;
     Ok(match session.build(program) {
         Ok(_) if suite.expect_build_fail => {
             CaseResult::with(Status::Fail, "the program built, and was expected not to")
@@ -189,7 +192,7 @@ fn build(station: &mut Station, suite: &Suite, program: &Program) -> Result<Case
             Some((_, Err(fault))) => from_fault(fault, session)?,
             _ => CaseResult::default(),
         },
-        Err(Fault::Build { .. }) if suite.expect_build_fail => {
+        Err(WorkerError::Build { .. }) if suite.expect_build_fail => {
             match is_strict.then(|| fault_in_options(session, suite)).flatten() {
                 Some(fault) => {
                     let mut result = from_fault(fault, session)?;
@@ -208,7 +211,7 @@ fn build(station: &mut Station, suite: &Suite, program: &Program) -> Result<Case
 }
 
 /// A bad `-cl-std` is left out, since that is what a test of the language version is about.
-fn fault_in_options(session: &mut Session, suite: &Suite) -> Option<Fault> {
+fn fault_in_options(session: &mut Session, suite: &Suite) -> Option<WorkerError> {
     let options: Vec<_> =
         suite.build_options.split_whitespace().filter(|option| !option.starts_with("-cl-std=")).collect();
     let trivial = Program::from_source("kernel void clarith_nothing(void) {}".into(), options.join(" "));

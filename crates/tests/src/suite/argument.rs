@@ -6,7 +6,7 @@ use std::str::SplitWhitespace;
 use clarith_arith::literal::{self, LeadingZero};
 use clarith_arith::{IBig, Type, float};
 use clarith_core::worker::protocol::{ImageFormat, Sampler};
-use clarith_text::{Mistake, counted, quoted, suggestion};
+use clarith_text::{SourceError, counted, quoted, suggestion};
 
 use super::lines::Entry;
 use super::values::{self, Fit};
@@ -60,11 +60,11 @@ pub enum Direction {
 pub struct Misfit {
     pub direction: Direction,
     pub fit: Fit,
-    pub mistake: Mistake,
+    pub mistake: SourceError,
 }
 
 /// Also returns the argument's first value that does not fit.
-pub fn parse(entry: &Entry, direction: Direction) -> Result<(u32, Argument, Option<Misfit>), Mistake> {
+pub fn parse(entry: &Entry, direction: Direction) -> Result<(u32, Argument, Option<Misfit>), SourceError> {
     let mut words = Words { entry, direction, misfit: None, rest: entry.value().split_whitespace().peekable() };
     let index = words.number("an argument's index", MAX_INDEX)? as u32;
     let kind = words.next("a type, `buffer`, `image` or `sampler`")?;
@@ -81,7 +81,7 @@ pub fn parse(entry: &Entry, direction: Direction) -> Result<(u32, Argument, Opti
     }
 }
 
-pub fn boolean(entry: &Entry, word: &str) -> Result<bool, Mistake> {
+pub fn boolean(entry: &Entry, word: &str) -> Result<bool, SourceError> {
     match word.to_lowercase().as_str() {
         "1" | "true" => Ok(true),
         "0" | "false" => Ok(false),
@@ -89,7 +89,7 @@ pub fn boolean(entry: &Entry, word: &str) -> Result<bool, Mistake> {
     }
 }
 
-pub fn whole_number(entry: &Entry, word: &str, what: &str, limit: u64) -> Result<u64, Mistake> {
+pub fn whole_number(entry: &Entry, word: &str, what: &str, limit: u64) -> Result<u64, SourceError> {
     let number = literal::integer(word, LeadingZero::Octal).ok().map(|it| it.number).filter(|it| *it >= IBig::ZERO);
     let number = number.ok_or_else(|| entry.mistake(word, format!("expected {what}, found {}", quoted(word))))?;
     let within = u64::try_from(number).ok().filter(|number| *number <= limit);
@@ -104,7 +104,7 @@ struct Words<'a> {
 }
 
 impl<'a> Words<'a> {
-    fn next(&mut self, wanted: &str) -> Result<&'a str, Mistake> {
+    fn next(&mut self, wanted: &str) -> Result<&'a str, SourceError> {
         let value = self.entry.value();
         self.rest.next().ok_or_else(|| self.entry.mistake(&value[value.len()..], format!("expected {wanted}")))
     }
@@ -113,12 +113,12 @@ impl<'a> Words<'a> {
         self.rest.next_if(|word| word.eq_ignore_ascii_case(keyword))
     }
 
-    fn number(&mut self, what: &str, limit: u64) -> Result<u64, Mistake> {
+    fn number(&mut self, what: &str, limit: u64) -> Result<u64, SourceError> {
         whole_number(self.entry, self.next(what)?, what, limit)
     }
 
     /// The word after `name`.
-    fn field(&mut self, name: &str) -> Result<&'a str, Mistake> {
+    fn field(&mut self, name: &str) -> Result<&'a str, SourceError> {
         let word = self.next(&format!("`{name}`"))?;
         if !word.eq_ignore_ascii_case(name) {
             return Err(self.entry.mistake(word, format!("expected `{name}`, found {}", quoted(word))));
@@ -126,7 +126,7 @@ impl<'a> Words<'a> {
         self.next(&format!("a value for `{name}`"))
     }
 
-    fn constant(&mut self, name: &str, constants: &Constants) -> Result<u32, Mistake> {
+    fn constant(&mut self, name: &str, constants: &Constants) -> Result<u32, SourceError> {
         let word = self.field(name)?;
         let position = constants.names.iter().position(|known| known.eq_ignore_ascii_case(word));
         position.map(|at| constants.first + at as u32).ok_or_else(|| {
@@ -136,7 +136,7 @@ impl<'a> Words<'a> {
     }
 
     /// A type and its width, with no values yet.
-    fn element(&self, word: &str) -> Result<Data, Mistake> {
+    fn element(&self, word: &str) -> Result<Data, SourceError> {
         let lower = word.to_lowercase();
         let types = Type::INTEGERS.into_iter().chain([Type::Half, Type::Float, Type::Double, Type::U256]);
         let found = types.clone().find_map(|ty| match lower.strip_prefix(&ty.to_string())? {
@@ -152,7 +152,7 @@ impl<'a> Words<'a> {
         Ok(Data { ty, width, elements: 1, fill: Fill::Random })
     }
 
-    fn by_value(&mut self, type_word: &'a str) -> Result<Argument, Mistake> {
+    fn by_value(&mut self, type_word: &'a str) -> Result<Argument, SourceError> {
         let data = self.element(type_word)?;
         if self.take_if("null").is_some() {
             return Ok(Argument::Null(data.size()));
@@ -161,7 +161,7 @@ impl<'a> Words<'a> {
         self.checked(Data { fill, ..data }, repeats, type_word).map(Argument::Value)
     }
 
-    fn buffer(&mut self) -> Result<Argument, Mistake> {
+    fn buffer(&mut self) -> Result<Argument, SourceError> {
         let word = self.next("a type and a length, such as `int[4]`")?;
         let (element, length) = (word.strip_suffix(']').and_then(|word| word.split_once('['))).ok_or_else(|| {
             self.entry.mistake(word, format!("expected a type and a length, such as `int[4]`, found {}", quoted(word)))
@@ -176,7 +176,7 @@ impl<'a> Words<'a> {
         self.memory(data, None)
     }
 
-    fn image(&mut self) -> Result<Argument, Mistake> {
+    fn image(&mut self) -> Result<Argument, SourceError> {
         let word = self.next("a pixel's type")?;
         let data = self.element(word)?;
         let (fill, repeats) = self.fill(data.ty)?;
@@ -193,7 +193,7 @@ impl<'a> Words<'a> {
         self.memory(data, Some(ImageFormat { width, height, order, channel }))
     }
 
-    fn sampler(&mut self) -> Result<Argument, Mistake> {
+    fn sampler(&mut self) -> Result<Argument, SourceError> {
         Ok(Argument::Sampler(Sampler {
             normalized: boolean(self.entry, self.field("normalized_coords")?)?,
             addressing: self.constant("addressing_mode", &ADDRESSING_MODES)?,
@@ -201,7 +201,7 @@ impl<'a> Words<'a> {
         }))
     }
 
-    fn memory(&mut self, data: Data, image: Option<ImageFormat>) -> Result<Argument, Mistake> {
+    fn memory(&mut self, data: Data, image: Option<ImageFormat>) -> Result<Argument, SourceError> {
         Ok(match self.direction {
             Direction::In => Argument::Memory { input: Some(data), output: None, image },
             Direction::Out => {
@@ -212,7 +212,7 @@ impl<'a> Words<'a> {
     }
 
     /// The values up to the next keyword, and whether they may repeat.
-    fn fill(&mut self, ty: Type) -> Result<(Fill, bool), Mistake> {
+    fn fill(&mut self, ty: Type) -> Result<(Fill, bool), SourceError> {
         if let Some(word) = self.take_if("random") {
             return match self.direction {
                 Direction::In => Ok((Fill::Random, true)),
@@ -237,7 +237,7 @@ impl<'a> Words<'a> {
         Ok((Fill::Listed(bytes), repeats))
     }
 
-    fn note_misfit(&mut self, word: &str, ty: Type, fit: Fit) -> Result<(), Mistake> {
+    fn note_misfit(&mut self, word: &str, ty: Type, fit: Fit) -> Result<(), SourceError> {
         let mistake = self.entry.mistake(word, values::does_not_fit(word, ty));
         if self.direction == Direction::In && !values::input_may_be_too_large(ty) {
             return Err(mistake);
@@ -250,7 +250,7 @@ impl<'a> Words<'a> {
         Ok(())
     }
 
-    fn checked(&self, data: Data, repeats: bool, type_word: &str) -> Result<Data, Mistake> {
+    fn checked(&self, data: Data, repeats: bool, type_word: &str) -> Result<Data, SourceError> {
         let mistake = |message: String| Err(self.entry.mistake(type_word, message));
         if data.elements == 0 {
             return mistake("OpenCL has no empty buffers or images".into());
@@ -272,7 +272,7 @@ impl<'a> Words<'a> {
         }
     }
 
-    fn tolerance(&mut self, ty: Type) -> Result<Tolerance, Mistake> {
+    fn tolerance(&mut self, ty: Type) -> Result<Tolerance, SourceError> {
         if self.take_if("tolerance").is_none() {
             return Ok(Tolerance::Steps(0));
         }

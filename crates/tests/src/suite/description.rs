@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use clarith_text::Mistake;
+use clarith_text::SourceError;
 
 use super::lines::header_name;
 
@@ -12,7 +12,7 @@ const CLOSING: &str = "!*/";
 /// The span between `/*!` and the last `!*/`, or `None` in a file that is only to be built.
 ///
 /// A description whose markers are wrong is an error: as a comment it would pass, testing nothing.
-pub fn locate(text: &str) -> Result<Option<Range<usize>>, Mistake> {
+pub fn locate(text: &str) -> Result<Option<Range<usize>>, SourceError> {
     let mut end_of_line = 0;
     let first_section = text.split_inclusive('\n').find_map(|line| {
         end_of_line += line.len();
@@ -28,12 +28,13 @@ pub fn locate(text: &str) -> Result<Option<Range<usize>>, Mistake> {
     match (opening, closing, first_section) {
         (Some(opening), Some(closing), _) => Ok(Some(opening + OPENING.len()..closing)),
         (.., None) => Ok(None),
-        (None, _, Some(section)) => Err(Mistake::new(section, "a description must open with `/*!`")),
+        (None, _, Some(section)) => Err(SourceError::new(section, "a description must open with `/*!`")),
         (Some(opening), None, _) => Err(match text[opening..].find("*/") {
-            Some(at) => {
-                Mistake::new(opening + at..opening + at + 2, "a description must close with `!*/`, not a plain `*/`")
-            }
-            None => Mistake::new(opening..opening + OPENING.len(), "this description is never closed with `!*/`"),
+            Some(at) => SourceError::new(
+                opening + at..opening + at + 2,
+                "a description must close with `!*/`, not a plain `*/`",
+            ),
+            None => SourceError::new(opening..opening + OPENING.len(), "this description is never closed with `!*/`"),
         }),
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use clarith_core::worker::protocol::Grid;
-use clarith_text::{Mistake, quoted, suggestion};
+use clarith_text::{SourceError, quoted, suggestion};
 use regex::RegexBuilder;
 
 use super::argument::{self, Direction, Misfit, boolean, whole_number};
@@ -49,7 +49,7 @@ impl Default for Shared {
 
 impl Shared {
     /// False if the key is not one of these.
-    fn set(&mut self, entry: &Entry) -> Result<bool, Mistake> {
+    fn set(&mut self, entry: &Entry) -> Result<bool, SourceError> {
         let value = entry.value();
         let unless_null = || (!value.eq_ignore_ascii_case("null")).then_some(entry);
         match entry.key.as_str() {
@@ -68,7 +68,7 @@ impl Shared {
     }
 }
 
-fn three_numbers(entry: &Entry) -> Result<[u64; 3], Mistake> {
+fn three_numbers(entry: &Entry) -> Result<[u64; 3], SourceError> {
     let numbers = entry.value().split_whitespace().map(|word| whole_number(entry, word, "a whole number", u64::MAX));
     numbers.collect::<Result<Vec<_>, _>>()?.try_into().map_err(|_| {
         let help = "unused dimensions are 0, as in `16 0 0`".to_owned();
@@ -76,14 +76,14 @@ fn three_numbers(entry: &Entry) -> Result<[u64; 3], Mistake> {
     })
 }
 
-fn unknown_key(entry: &Entry, own_keys: &[&str]) -> Mistake {
+fn unknown_key(entry: &Entry, own_keys: &[&str]) -> SourceError {
     let key = entry.key.as_str();
     let help = match (TEST_KEYS.contains(&key), CONFIG_KEYS.contains(&key)) {
         (true, _) => Some("it belongs in a `[test]`".into()),
         (_, true) => Some("it belongs in `[config]`".into()),
         _ => suggestion(key, own_keys.iter().copied().chain(SHARED_KEYS)),
     };
-    Mistake::new(entry.key_span.clone(), format!("unknown key {}", quoted(key))).with_help(help)
+    SourceError::new(entry.key_span.clone(), format!("unknown key {}", quoted(key))).with_help(help)
 }
 
 #[derive(Default)]
@@ -96,7 +96,7 @@ pub struct Config<'a> {
     pub binary_file: Option<&'a Entry>,
 }
 
-pub fn config(section: &Section) -> Result<Config<'_>, Mistake> {
+pub fn config(section: &Section) -> Result<Config<'_>, SourceError> {
     let mut config = Config::default();
     let needs = &mut config.requirements;
     for entry in &section.entries {
@@ -125,14 +125,14 @@ pub fn config(section: &Section) -> Result<Config<'_>, Mistake> {
         }
     }
     match needs.greatest_version.is_some_and(|greatest| greatest < needs.least_version) {
-        true => Err(Mistake::new(section.header.clone(), "`clc_version_max` is below `clc_version_min`")),
+        true => Err(SourceError::new(section.header.clone(), "`clc_version_max` is below `clc_version_min`")),
         false => Ok(config),
     }
 }
 
 /// `position` counts from 1, and names a test that has no name. Also returns any value that the
 /// test expects and no kernel can give.
-pub fn test(section: &Section, defaults: &Shared, position: usize) -> Result<(Case, Option<Mistake>), Mistake> {
+pub fn test(section: &Section, defaults: &Shared, position: usize) -> Result<(Case, Option<SourceError>), SourceError> {
     let mut shared = Shared { name: None, ..defaults.clone() };
     let (mut arguments, mut misfits) = (BTreeMap::new(), Vec::new());
     for entry in &section.entries {
@@ -150,7 +150,7 @@ pub fn test(section: &Section, defaults: &Shared, position: usize) -> Result<(Ca
         arguments.insert(index, argument);
         misfits.extend(misfit);
     }
-    let mistake = |message: String| Mistake::new(section.header.clone(), message);
+    let mistake = |message: String| SourceError::new(section.header.clone(), message);
     if arguments.values().map(Argument::size).sum::<usize>() > MAX_CASE_BYTES {
         return Err(mistake(format!("this test's arguments are over the limit of {} MiB", MAX_CASE_BYTES >> 20)));
     }
@@ -171,7 +171,7 @@ pub fn test(section: &Section, defaults: &Shared, position: usize) -> Result<(Ca
 
 /// Piglit's suite fills a buffer with a `half` that is too large, and expects it back where nothing
 /// is stored. Infinity is then sent, and infinity is rightly expected.
-fn impossible_value(misfits: Vec<Misfit>) -> Option<Mistake> {
+fn impossible_value(misfits: Vec<Misfit>) -> Option<SourceError> {
     let sends_infinity = misfits.iter().any(|it| (it.direction, it.fit) == (Direction::In, Fit::Overflowed));
     let is_impossible = |it: &Misfit| it.direction == Direction::Out && !(sends_infinity && it.fit == Fit::Overflowed);
     misfits.into_iter().find(is_impossible).map(|it| it.mistake)

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use clarith_text::{Mistake, quoted, suggestion};
+use clarith_text::{SourceError, quoted, suggestion};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
@@ -52,8 +52,8 @@ impl Entry {
         file + offset - joined..file + offset - joined + part.len()
     }
 
-    pub fn mistake(&self, part: &str, message: impl Into<String>) -> Mistake {
-        Mistake::new(self.span_of(part), message)
+    pub fn mistake(&self, part: &str, message: impl Into<String>) -> SourceError {
+        SourceError::new(self.span_of(part), message)
     }
 
     /// Adds a line's piece, and says whether the value goes on.
@@ -78,7 +78,7 @@ fn without_comment(line: &str) -> &str {
 
 /// The sections in the `span` of `text`. Their entries are read one section at a time, since a
 /// suite may have millions.
-pub fn outline(text: &str, span: Range<usize>) -> Result<Vec<Outlined>, Mistake> {
+pub fn outline(text: &str, span: Range<usize>) -> Result<Vec<Outlined>, SourceError> {
     let (mut sections, mut next_start) = (Vec::<Outlined>::new(), span.start);
     for line in text[span].split_inclusive('\n') {
         let header = trimmed(without_comment(line), next_start);
@@ -87,14 +87,14 @@ pub fn outline(text: &str, span: Range<usize>) -> Result<Vec<Outlined>, Mistake>
             (Some(name), _) => {
                 let (_, kind) = *SECTIONS.iter().find(|(known, _)| *known == name).ok_or_else(|| {
                     let mistake =
-                        Mistake::new(header.clone(), format!("unknown section {}", quoted(&text[header.clone()])));
+                        SourceError::new(header.clone(), format!("unknown section {}", quoted(&text[header.clone()])));
                     mistake.with_help(suggestion(&name, SECTIONS.map(|(known, _)| known)))
                 })?;
                 sections.push(Outlined { kind, header, body: next_start..next_start });
             }
             (None, Some(section)) => section.body.end = next_start,
             (None, None) if header.is_empty() => {}
-            (None, None) => return Err(Mistake::new(header, "a description starts with `[config]`")),
+            (None, None) => return Err(SourceError::new(header, "a description starts with `[config]`")),
         }
     }
     Ok(sections)
@@ -107,7 +107,7 @@ fn trimmed(line: &str, start: usize) -> Range<usize> {
 }
 
 impl Outlined {
-    pub fn read(&self, text: &str) -> Result<Section, Mistake> {
+    pub fn read(&self, text: &str) -> Result<Section, SourceError> {
         let mut entries: Vec<Entry> = Vec::new();
         let (mut next_start, mut continues) = (self.body.start, false);
         for whole_line in text[self.body.clone()].split_inclusive('\n') {
@@ -120,7 +120,7 @@ impl Outlined {
                     let place = trimmed(line, start);
                     let (key, value) = line.split_once(':').ok_or_else(|| {
                         let help = "a value continues on the next line only after a `\\`".to_owned();
-                        Mistake::new(place.clone(), "expected `key: value` or a `[section]`").with_help(help)
+                        SourceError::new(place.clone(), "expected `key: value` or a `[section]`").with_help(help)
                     })?;
                     let key_span = place.start..place.start + key.trim().len();
                     let mut entry =
@@ -132,7 +132,9 @@ impl Outlined {
             };
         }
         match entries.iter().find(|entry| entry.value().is_empty()) {
-            Some(entry) => Err(Mistake::new(entry.key_span.clone(), format!("{} has no value", quoted(&entry.key)))),
+            Some(entry) => {
+                Err(SourceError::new(entry.key_span.clone(), format!("{} has no value", quoted(&entry.key))))
+            }
             None => Ok(Section { header: self.header.clone(), entries }),
         }
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use clarith_core::files::{self, FileError, MAX_FILE_BYTES};
-use clarith_text::{Diagnostic, Mistake};
+use clarith_text::{Diagnostic, SourceError};
 
 use super::keys::{self, Config};
 use super::lines::{self, Kind, Outlined};
@@ -56,13 +56,13 @@ pub fn load_with_description(program: &Path, description: &Path, id: &str) -> Re
     Ok(suite.map_err(|mistake| mistake.located(&origin, &text))?.at(program, id))
 }
 
-pub(super) fn from_program(text: &str, origin: &str) -> Result<Suite, Mistake> {
+pub(super) fn from_program(text: &str, origin: &str) -> Result<Suite, SourceError> {
     from_program_in(Detail::Whole, text, origin)
 }
 
-fn from_program_in(detail: Detail, text: &str, origin: &str) -> Result<Suite, Mistake> {
+fn from_program_in(detail: Detail, text: &str, origin: &str) -> Result<Suite, SourceError> {
     if text.trim().is_empty() {
-        return Err(Mistake::new(0..0, "the file is empty"));
+        return Err(SourceError::new(0..0, "the file is empty"));
     }
     let code = Code::Source(Source { text: text.into(), origin: origin.into(), first_line: 1 });
     match description::locate(text)? {
@@ -71,7 +71,12 @@ fn from_program_in(detail: Detail, text: &str, origin: &str) -> Result<Suite, Mi
     }
 }
 
-pub(super) fn from_description(text: &str, origin: &str, path: &Path, code: Option<Code>) -> Result<Suite, Mistake> {
+pub(super) fn from_description(
+    text: &str,
+    origin: &str,
+    path: &Path,
+    code: Option<Code>,
+) -> Result<Suite, SourceError> {
     parse(text, 0..text.len(), origin, path, code, Detail::Whole)
 }
 
@@ -94,13 +99,13 @@ fn parse(
     path: &Path,
     code: Option<Code>,
     detail: Detail,
-) -> Result<Suite, Mistake> {
+) -> Result<Suite, SourceError> {
     let sections = lines::outline(text, span.clone())?;
     let of_kind = |kind| sections.iter().filter(move |section| section.kind == kind);
-    let mistake = |section: &Outlined, message| Mistake::new(section.header.clone(), message);
+    let mistake = |section: &Outlined, message| SourceError::new(section.header.clone(), message);
     let config_section = of_kind(Kind::Config).next().ok_or_else(|| {
         let place = sections.first().map_or(span.start..span.start, |section| section.header.clone());
-        Mistake::new(place, "a description needs a `[config]` section")
+        SourceError::new(place, "a description needs a `[config]` section")
     })?;
     if let Some(second) = of_kind(Kind::Config).nth(1) {
         return Err(mistake(second, "a description has only one `[config]`"));
@@ -136,7 +141,7 @@ fn parse(
     let [code] = <[Code; 1]>::try_from(programs).map_err(|programs| {
         let message = format!("a suite has exactly one program, not {}", programs.len());
         let help = "that is the `.cl` file itself, or else `program_source_file` or a `[program source]` section";
-        Mistake::new(config_section.header.clone(), message).with_help(help.to_owned())
+        SourceError::new(config_section.header.clone(), message).with_help(help.to_owned())
     })?;
     let Config { shared, requirements, build_options, expect_build_fail, .. } = config;
     Ok(Suite {
@@ -151,7 +156,7 @@ fn parse(
     })
 }
 
-fn programs_named(config: &Config, description: &Path) -> Result<Vec<Code>, Mistake> {
+fn programs_named(config: &Config, description: &Path) -> Result<Vec<Code>, SourceError> {
     let named = [(config.source_file, false), (config.binary_file, true)].into_iter();
     let read = named.filter_map(|(entry, is_binary)| {
         let (entry, folder) = (entry?, description.parent().unwrap_or(description));

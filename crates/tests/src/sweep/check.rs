@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use clarith_arith::curves::{Curve, Forms};
+use clarith_arith::curves::{Curve, OperandCoordinates};
 use clarith_arith::ops::Operation;
-use clarith_arith::{Claim, Name, Radix, Type};
+use clarith_arith::{Name, Radix, Spec, Type};
 use clarith_core::backend::Backend;
 use clarith_core::emit::{Limbs, Passing};
 use clarith_core::emulation::cuda;
@@ -53,7 +53,7 @@ pub struct Check {
     pub montgomery: bool,
     pub condition: Option<String>,
     pub curve: Option<&'static Curve>,
-    pub coordinates: Option<Forms>,
+    pub coordinates: Option<OperandCoordinates>,
     pub incomplete: bool,
     pub ulps: Option<f64>,
     /// In place of the run's.
@@ -104,7 +104,7 @@ impl Check {
 
     /// Reads the files.
     pub fn sweep(&self, extent: &Extent) -> Result<Sweep, SetupError> {
-        let claim = self.claim()?;
+        let spec = self.spec()?;
         let (prelude, include_path) = match self.embedded {
             Some(source) => (kernels::inlined(source), IncludePath::default()),
             None => {
@@ -115,7 +115,7 @@ impl Check {
         };
         let mut subject = Subject {
             author: Author::User,
-            guarded: self.writable(&claim),
+            guarded: self.writable(&spec),
             passing: self.passing(),
             files: self.files.iter().map(|file| std::path::absolute(file).unwrap_or(file.clone())).collect(),
             prelude: prelude.into(),
@@ -126,9 +126,9 @@ impl Check {
             scratch: Vec::new(),
             width: self.width,
             options: self.options.clone(),
-            claim: claim.into(),
+            spec: spec.into(),
         };
-        self.check_call(&subject.claim)?;
+        self.check_call(&subject.spec)?;
         let cuda = self.is_cuda().then(|| translate_cuda(&mut subject, &self.run_options)).transpose()?;
         let needs_ptx = cuda.as_ref().is_some_and(|it| it.has_asm);
 
@@ -142,12 +142,12 @@ impl Check {
         sweep.shapes.dedup();
         if sweep.shapes.iter().any(|it| matches!(it, Shape::Vector | Shape::Overloads) && it.applies_to(&sweep.subject))
         {
-            self.claim_of(true)?;
+            self.spec_of(true)?;
         }
         sweep.notes.extend(cuda.is_some().then(|| CUDA_NOTE.into()));
         sweep.notes.extend(cuda.is_some_and(|it| it.has_variable_shift).then(|| SHIFT_NOTE.into()));
         if extent.count.is_none() && (sweep.subject.ty().bits() > 320 || self.curve.is_some()) {
-            let count = grouped(&sweep.quota.count.to_string(), 3);
+            let count = grouped(&sweep.budget.count.to_string(), 3);
             sweep.notes.push(format!("the count is scaled to the cost, at {count} for each case; --count sets it"));
         }
         Ok(sweep)
@@ -157,12 +157,12 @@ impl Check {
         self.cuda || self.files.iter().any(|file| cuda::is_cuda(file))
     }
 
-    fn check_call(&self, claim: &Claim) -> Result<(), SetupError> {
+    fn check_call(&self, spec: &Spec) -> Result<(), SetupError> {
         let call = Call::new(&self.call);
         if call.returns {
             return unfit("--call must not `return`, since its results are stored after it; use `else`, or a function");
         }
-        for (name, _) in claim.signature.results() {
+        for (name, _) in spec.signature.results() {
             if call.declares(name) && !call.uses(name) {
                 return unfit(&format!("--call must not declare `{name}`, which exists already"));
             }
@@ -201,8 +201,8 @@ impl Check {
 
     /// The variables whose addresses the call may have. A macro can take one unseen, so a scalar
     /// goes without guards only in a call such as `r = f(a, b)`.
-    fn writable(&self, claim: &Claim) -> Vec<Name> {
-        let (call, signature) = (Call::new(&self.call), &claim.signature);
+    fn writable(&self, spec: &Spec) -> Vec<Name> {
+        let (call, signature) = (Call::new(&self.call), &spec.signature);
         let is_assignment = signature.results().iter().all(|&(name, _)| call.only_assigns(name));
         let is_writable = |&(name, ty): &(Name, Type)| match name {
             Name::Carry => !call.declares(name) && !call.only_assigns(name),
@@ -214,7 +214,7 @@ impl Check {
 }
 
 fn translate_cuda(subject: &mut Subject, run_options: &str) -> Result<cuda::Translation, SetupError> {
-    let signature = &subject.claim.signature;
+    let signature = &subject.spec.signature;
     let names = signature.inputs.iter().map(|input| input.name).chain(signature.outputs().into_iter().map(|it| it.0));
     let variables = Vec::from_iter(names.map(|name| name.to_string()));
     let options = subject.include_path.around(&format!("{} {run_options}", subject.options));

@@ -1,10 +1,10 @@
-//! From the flags of a check to what they claim of the function.
+//! From the flags of a check to what they spec of the function.
 
-use clarith_arith::curves::{Curve, Points};
+use clarith_arith::curves::{Curve, PointSpec};
 use clarith_arith::expr::{self, Condition, Formula, Scope};
 use clarith_arith::number::BitTest;
 use clarith_arith::ops::{self, Family};
-use clarith_arith::{Claim, Contract, IBig, Name, Storage, Type, UnfitContract};
+use clarith_arith::{Contract, ContractError, IBig, Name, Spec, Storage, Type};
 use clarith_core::emit::Limbs;
 
 use super::check::unfit;
@@ -21,16 +21,16 @@ impl Check {
         }
     }
 
-    pub(crate) fn claim(&self) -> Result<Claim, SetupError> {
-        let mut claim = self.claim_of(self.width > 1)?;
+    pub(crate) fn spec(&self) -> Result<Spec, SetupError> {
+        let mut spec = self.spec_of(self.width > 1)?;
         if self.ty.is_native() && self.width == 1 {
-            claim.of_vectors = self.claim_of(true).ok().filter(|it| it.signature == claim.signature).map(Into::into);
+            spec.of_vectors = self.spec_of(true).ok().filter(|it| it.signature == spec.signature).map(Into::into);
         }
-        Ok(claim)
+        Ok(spec)
     }
 
     /// Of a call on scalars, or with `in_vector` on vectors.
-    pub(super) fn claim_of(&self, in_vector: bool) -> Result<Claim, SetupError> {
+    pub(super) fn spec_of(&self, in_vector: bool) -> Result<Spec, SetupError> {
         if self.ty.is_native() && (self.limbs != Limbs::default() || self.radix.is_some()) {
             return unfit("--limbs, --order and --radix are for u256 and the other big widths");
         }
@@ -74,9 +74,9 @@ impl Check {
             ulps: self.ulps,
         };
         let text = formula.text.clone();
-        match Claim::new(formula, contract).and_then(|claim| claim.check_bounded().map(|()| claim)) {
-            Err(UnfitContract::NotReal(mistake)) => Err(mistake.located("--as", &text).into()),
-            claim => Ok(claim?),
+        match Spec::new(formula, contract).and_then(|spec| spec.check_bounded().map(|()| spec)) {
+            Err(ContractError::NotReal(mistake)) => Err(mistake.located("--as", &text).into()),
+            spec => Ok(spec?),
         }
     }
 
@@ -96,14 +96,18 @@ impl Check {
         }
     }
 
-    fn on_points(&self, curve: &'static Curve, ty: Type) -> Result<(Formula, Points), SetupError> {
+    fn on_points(&self, curve: &'static Curve, ty: Type) -> Result<(Formula, PointSpec), SetupError> {
         let operation = ops::find_on_points(self.formula.trim(), ty);
         let Some((operation, Family::Point(kind))) = operation.map(|it| (it, it.family)) else {
             let names = Vec::from_iter(ops::of_points(ty).map(|operation| operation.name)).join(", ");
             return unfit(&format!("with --curve, --as is one of {names}; for its field, use --modulus"));
         };
-        let mut points =
-            Points::new(curve, kind, self.coordinates.unwrap_or_default(), if self.montgomery { ty.bits() } else { 0 });
+        let mut points = PointSpec::new(
+            curve,
+            kind,
+            self.coordinates.unwrap_or_default(),
+            if self.montgomery { ty.bits() } else { 0 },
+        );
         points.is_incomplete = self.incomplete;
         let forms = operation.operands.iter().chain(&[Name::R]).filter_map(|&name| points.form(name));
         match forms.into_iter().find(|form| !form.suit(curve)) {

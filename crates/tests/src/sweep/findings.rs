@@ -1,19 +1,19 @@
 //! What one case of a sweep has shown so far, in bounded memory.
 
 use clarith_arith::float::Errors;
-use clarith_arith::{Batch, Judgement, Tuple};
-use clarith_core::harness::{Probe, Reading, Results};
-use clarith_core::worker::{Cancel, Fault};
+use clarith_arith::{Batch, BatchVerdict, Tuple};
+use clarith_core::harness::{CallResult, Results, TestCall};
+use clarith_core::worker::{Cancel, WorkerError};
 use rayon::prelude::*;
 
 use super::distinct::{Distinct, Sieve};
-use super::supply::Samples;
+use super::operand_stream::Samples;
 
 /// Enough for every pair of an 8-bit type.
-const MISSES_KEPT: usize = 1 << 16;
+const MISMATCHES_KEPT: usize = 1 << 16;
 
 /// Each of these may need the exact reference again and again.
-const FLOAT_MISSES_KEPT: usize = 1 << 11;
+const FLOAT_MISMATCHES_KEPT: usize = 1 << 11;
 
 /// Enough to refute an explanation by.
 const RIGHT_TUPLES_KEPT: usize = 512;
@@ -21,44 +21,44 @@ const RIGHT_TUPLES_FROM_EACH_PART: usize = 32;
 
 /// A wrong result.
 #[derive(Clone, Debug)]
-pub struct Miss {
+pub struct Mismatch {
     pub operands: Tuple,
-    pub expected: Reading,
-    pub actual: Reading,
+    pub expected: CallResult,
+    pub actual: CallResult,
     pub is_uniform: bool,
     fingerprint: u64,
 }
 
-impl Miss {
-    pub fn new(operands: Tuple, expected: Reading, actual: Reading) -> Self {
+impl Mismatch {
+    pub fn new(operands: Tuple, expected: CallResult, actual: CallResult) -> Self {
         Self { operands, expected, actual, is_uniform: false, fingerprint: 0 }
     }
 
-    pub fn in_row(probe: &Probe, inputs: &Batch, expected: &Batch, results: &Results, row: usize) -> Self {
-        let [expected, actual] = probe.readings(inputs, expected, results, row);
+    pub fn in_row(test_call: &TestCall, inputs: &Batch, expected: &Batch, results: &Results, row: usize) -> Self {
+        let [expected, actual] = test_call.readings(inputs, expected, results, row);
         Self::new(inputs.tuple(row), expected, actual)
     }
 }
 
 /// Operands on which the kernel hung or crashed, or did what Oclgrind objects to.
-pub struct Stoppage {
-    pub probe: Probe,
+pub struct Crash {
+    pub test_call: TestCall,
     /// Those of one work-item: a tuple for each lane.
     pub operands: Vec<Tuple>,
     /// Of the first lane.
-    pub expected: Reading,
-    pub fault: Fault,
+    pub expected: CallResult,
+    pub fault: WorkerError,
     pub output: String,
 }
 
 /// A variant that gave wrong results.
 pub struct Failing {
-    pub probe: Probe,
+    pub test_call: TestCall,
     /// Those that no earlier variant showed.
-    pub misses: Vec<Miss>,
+    pub mismatches: Vec<Mismatch>,
     /// Some tuples on which it was right, and how many rows were right for each that was wrong.
     pub right: Vec<Tuple>,
-    pub right_per_miss: f64,
+    pub right_per_mismatch: f64,
     /// The whole work-group of its first miss, in case the neighbours matter.
     pub first_group: Vec<Tuple>,
 }
@@ -77,9 +77,9 @@ pub struct Findings {
     pub uniform_rows: u64,
     pub left_out: u64,
     pub failing: Vec<Failing>,
-    pub stoppages: Vec<Stoppage>,
+    pub crashes: Vec<Crash>,
     /// A crash that no single tuple repeated.
-    pub unexplained: Option<Fault>,
+    pub unexplained: Option<WorkerError>,
     /// A loop over neighbouring floats gave a result that is far from right, and no single operand did.
     pub is_wrong_in_loop: bool,
     /// It was stopped too often, or has failed and is too slow, to go on.
@@ -103,11 +103,11 @@ impl Findings {
     }
 
     pub fn kept(&self) -> usize {
-        self.failing.iter().map(|failing| failing.misses.len()).sum()
+        self.failing.iter().map(|failing| failing.mismatches.len()).sum()
     }
 
     pub fn is_clean(&self) -> bool {
-        self.failing.is_empty() && self.stoppages.is_empty() && self.unexplained.is_none()
+        self.failing.is_empty() && self.crashes.is_empty() && self.unexplained.is_none()
     }
 
     /// Takes in the findings of a variant in which nothing went wrong.
@@ -120,7 +120,7 @@ impl Findings {
     /// Takes in what went wrong in a kernel of many operations, and not in the operation's own.
     pub fn add_failures(&mut self, shared: Self) {
         for mut failing in shared.failing {
-            failing.misses.retain(|miss| self.wrong.insert(miss.fingerprint));
+            failing.mismatches.retain(|mismatch| self.wrong.insert(mismatch.fingerprint));
             self.failing.push(failing);
         }
     }
@@ -136,11 +136,18 @@ impl Findings {
     }
 
     /// Takes in one launch, whose work-groups had `group` work-items.
-    pub fn judge(&mut self, probe: &Probe, batch: &[Samples], results: &[Results], group: usize, cancel: &Cancel) {
+    pub fn judge(
+        &mut self,
+        test_call: &TestCall,
+        batch: &[Samples],
+        results: &[Results],
+        group: usize,
+        cancel: &Cancel,
+    ) {
         let sieve = self.wrong.sieve();
         let sift = |(samples, results): (&Samples, &Results)| {
-            let Judgement { wrong_rows: rows, errors } =
-                probe.judge(&samples.inputs, &samples.expected, results, &|| cancel.is_cancelled());
+            let BatchVerdict { wrong_rows: rows, errors } =
+                test_call.judge(&samples.inputs, &samples.expected, results, &|| cancel.is_cancelled());
             let fingerprints = rows.iter().copied().zip(samples.inputs.select(&rows).fingerprints());
             (Vec::from_iter(fingerprints.filter(|(_, fingerprint)| sieve.passes(*fingerprint))), rows, errors)
         };
@@ -154,13 +161,13 @@ impl Findings {
             self.rows.judged += samples.rows() as u64;
             if let Some(&first) = wrong_rows.first() {
                 if self.rows.wrong == 0 {
-                    let first_group = group_around(batch, rows_before + first, group * probe.tuples_per_item());
-                    let (misses, right) = (Vec::new(), Vec::new());
+                    let first_group = group_around(batch, rows_before + first, group * test_call.tuples_per_item());
+                    let (mismatches, right) = (Vec::new(), Vec::new());
                     self.failing.push(Failing {
-                        probe: probe.clone(),
-                        misses,
+                        test_call: test_call.clone(),
+                        mismatches,
                         right,
-                        right_per_miss: 0.0,
+                        right_per_mismatch: 0.0,
                         first_group,
                     });
                 }
@@ -171,7 +178,7 @@ impl Findings {
             rows_before += samples.rows();
         }
         if let Some(failing) = self.failing.last_mut().filter(|_| self.rows.wrong > 0) {
-            failing.right_per_miss = (self.rows.judged - self.rows.wrong) as f64 / self.rows.wrong as f64;
+            failing.right_per_mismatch = (self.rows.judged - self.rows.wrong) as f64 / self.rows.wrong as f64;
         }
     }
 
@@ -189,13 +196,14 @@ impl Findings {
         let Some(failing) = self.failing.last_mut().filter(|_| is_wanted) else {
             return;
         };
-        let miss = Miss::in_row(&failing.probe, &samples.inputs, &samples.expected, results, row);
-        failing.misses.push(Miss { is_uniform: samples.is_uniform, fingerprint, ..miss });
-        let most = if failing.probe.subject.claim.is_gauged() { FLOAT_MISSES_KEPT } else { MISSES_KEPT };
+        let mismatch = Mismatch::in_row(&failing.test_call, &samples.inputs, &samples.expected, results, row);
+        failing.mismatches.push(Mismatch { is_uniform: samples.is_uniform, fingerprint, ..mismatch });
+        let most =
+            if failing.test_call.subject.spec.is_judged_in_ulps() { FLOAT_MISMATCHES_KEPT } else { MISMATCHES_KEPT };
         if self.kept() > most {
             self.sieve = self.sieve.finer();
             for failing in &mut self.failing {
-                failing.misses.retain(|miss| self.sieve.passes(miss.fingerprint));
+                failing.mismatches.retain(|mismatch| self.sieve.passes(mismatch.fingerprint));
             }
         }
     }

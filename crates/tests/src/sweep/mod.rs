@@ -6,11 +6,11 @@ mod demonstration;
 mod distinct;
 mod findings;
 mod naming;
+mod operand_stream;
 mod pack;
 mod queue;
 mod shortfall;
 mod shortlist;
-mod supply;
 mod trial;
 
 use std::path::PathBuf;
@@ -18,21 +18,21 @@ use std::sync::Arc;
 
 use clarith_arith::expr::Structure;
 use clarith_arith::ops::Operation;
-use clarith_arith::{Type, UnfitContract};
+use clarith_arith::{ContractError, Type};
 use clarith_core::backend::{Backend, CannotRunPtx};
 use clarith_core::device::Device;
 use clarith_core::emit::Passing;
-use clarith_core::harness::{Author, Shape, Subject, UnfitModulus};
+use clarith_core::harness::{Author, ModulusError, Shape, Subject};
 use clarith_text::quoted;
 use strum::VariantArray;
 
 pub use check::Check;
 pub use demonstration::demonstration;
-pub(crate) use findings::{Failing, Findings, Miss, Stoppage};
-pub(crate) use pack::Pack;
+pub(crate) use findings::{Crash, Failing, Findings, Mismatch};
+pub(crate) use operand_stream::{Budget, OperandStream, Tally};
+pub(crate) use pack::SharedKernel;
 pub(crate) use shortfall::Shortfall;
 pub(crate) use shortlist::Shortlist;
-pub(crate) use supply::{Quota, Supply, Tally};
 pub(crate) use trial::{Patience, Trial};
 
 use crate::report::CaseResult;
@@ -49,9 +49,9 @@ pub enum SetupError {
     #[error(transparent)]
     Malformed(#[from] clarith_text::Diagnostic),
     #[error(transparent)]
-    Contract(#[from] UnfitContract),
+    Contract(#[from] ContractError),
     #[error(transparent)]
-    Modulus(#[from] UnfitModulus),
+    Modulus(#[from] ModulusError),
     #[error(transparent)]
     Cuda(#[from] clarith_core::emulation::EmulationError),
     #[error("{0}")]
@@ -75,7 +75,7 @@ pub struct Sweep {
     pub shapes: Vec<Shape>,
     /// What the user asked for, if this is their function.
     pub(crate) check: Option<Check>,
-    pub(crate) quota: Quota,
+    pub(crate) budget: Budget,
     /// What limits the verdict of each case.
     pub(crate) notes: Vec<String>,
     /// It is CUDA with inline PTX, which has no other path.
@@ -86,7 +86,7 @@ impl Sweep {
     fn new(subject: Subject, extent: &Extent) -> Self {
         let in_field_only = subject.formula().operations().any(|(operation, _)| operation.needs_field());
         let is_large =
-            subject.claim.contract.points.is_some() || in_field_only || !Type::OPERANDS.contains(&subject.ty());
+            subject.spec.contract.points.is_some() || in_field_only || !Type::OPERANDS.contains(&subject.ty());
         let (usual_shapes, usual_count) = match subject.author {
             // Each further shape would compile a large function again.
             Author::Library if is_large => (&[Shape::Scalar, Shape::Loop][..], SWEEP_COUNT),
@@ -94,7 +94,7 @@ impl Sweep {
             _ => (Shape::VARIANTS, SWEEP_COUNT),
         };
         let wanted = if extent.shapes.is_empty() { usual_shapes } else { &extent.shapes };
-        let count = extent.count.unwrap_or(Quota::scaled(usual_count, &subject.claim).count);
+        let count = extent.count.unwrap_or(Budget::scaled(usual_count, &subject.spec).count);
         Self {
             shapes: Shape::VARIANTS
                 .iter()
@@ -105,7 +105,7 @@ impl Sweep {
             check: None,
             notes: Vec::new(),
             needs_ptx: false,
-            quota: Quota { count, is_exhaustive: extent.exhaustive },
+            budget: Budget { count, is_exhaustive: extent.exhaustive },
         }
     }
 
@@ -153,8 +153,8 @@ impl Sweep {
     }
 
     /// The program that a case shares with others. A long case repays one of its own.
-    pub(crate) fn pack(&self, index: usize) -> Option<Pack> {
-        Pack::of(&self.subject, self.shapes[index]).filter(|_| !self.quota.is_long())
+    pub(crate) fn pack(&self, index: usize) -> Option<SharedKernel> {
+        SharedKernel::of(&self.subject, self.shapes[index]).filter(|_| !self.budget.is_long())
     }
 
     /// The user's files, if it is a check.
@@ -165,7 +165,7 @@ impl Sweep {
     /// `mod char`, which its cases' names start with.
     pub fn name(&self) -> String {
         let name = self.check.as_ref().and_then(|check| check.name.as_deref()).unwrap_or(self.subject.formula().name());
-        match self.subject.claim.contract.points.as_ref().filter(|_| self.check.is_none()) {
+        match self.subject.spec.contract.points.as_ref().filter(|_| self.check.is_none()) {
             Some(points) => format!("{name} {}", points.curve.name),
             None => format!("{name} {}", self.subject.ty()),
         }

@@ -26,7 +26,7 @@ impl Kind {
         }
     }
 
-    /// About two hundred probes. Without optimisation each work-item sets up the variables of them
+    /// About two hundred test calls. Without optimisation each work-item sets up the variables of them
     /// all, which a simulator feels.
     fn operations_in_pack(self) -> usize {
         match self {
@@ -38,7 +38,7 @@ impl Kind {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Pack {
+pub struct SharedKernel {
     kind: Kind,
     ty: Type,
     has_floats: bool,
@@ -52,7 +52,7 @@ fn packed_operations(ty: Type, has_floats: bool) -> impl Iterator<Item = Operati
     })
 }
 
-impl Pack {
+impl SharedKernel {
     pub fn of(subject: &Subject, shape: Shape) -> Option<Self> {
         let operation = subject.formula().plain_operation().filter(|_| subject.author == Author::Driver)?;
         let (kind, ty, has_floats) = (Kind::of(shape), operation.ty, operation.function().is_some());
@@ -78,7 +78,7 @@ impl Pack {
 mod tests {
     use std::collections::BTreeSet;
 
-    use clarith_core::harness::MAX_PROBES;
+    use clarith_core::harness::MAX_TEST_CALLS;
 
     use super::*;
     use crate::sweep::{Extent, Sweep};
@@ -92,7 +92,7 @@ mod tests {
             let variants = |(subject, shapes): (Subject, Vec<Shape>)| {
                 shapes.iter().map(|shape| shape.variants(&subject, 1).len()).sum::<usize>()
             };
-            assert!((1..MAX_PROBES).contains(&pack.members().map(variants).sum()), "{pack:?}");
+            assert!((1..MAX_TEST_CALLS).contains(&pack.members().map(variants).sum()), "{pack:?}");
         }
     }
 }

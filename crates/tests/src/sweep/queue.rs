@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::supply::Samples;
+use super::operand_stream::Samples;
 
 pub struct Queue<Rounds> {
     rounds: Rounds,

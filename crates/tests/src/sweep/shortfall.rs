@@ -2,9 +2,9 @@
 
 use clarith_arith::operands::starved_operand;
 use clarith_arith::{Name, Tuple};
-use clarith_core::harness::{Author, Probe};
+use clarith_core::harness::{Author, TestCall};
 
-use super::{Findings, Quota};
+use super::{Budget, Findings};
 use crate::report::{CaseResult, Status};
 
 #[derive(Debug, thiserror::Error)]
@@ -33,29 +33,29 @@ pub enum Shortfall {
 }
 
 impl Shortfall {
-    /// `probes` are those of the case.
-    pub fn of(findings: &Findings, probes: &[&Probe], quota: Quota) -> Option<Self> {
-        let (subject, errors) = (&probes[0].subject, &findings.errors);
-        let is_whole = probes.iter().all(|probe| quota.whole_domain(probe).is_some());
+    /// `test_calls` are those of the case.
+    pub fn of(findings: &Findings, test_calls: &[&TestCall], budget: Budget) -> Option<Self> {
+        let (subject, errors) = (&test_calls[0].subject, &findings.errors);
+        let is_whole = test_calls.iter().all(|test_call| budget.whole_domain(test_call).is_some());
         if let Some(operands) = &errors.undecided {
             Some(Self::Undecided(operands.clone()))
-        } else if let Some(name) = (!is_whole).then(|| starved_operand(&subject.claim)).flatten() {
+        } else if let Some(name) = (!is_whole).then(|| starved_operand(&subject.spec)).flatten() {
             Some(Self::NarrowCondition(name))
         } else if findings.tested == 0 {
             Some(Self::NoOperands)
         } else if errors.judged == 0 && errors.unbounded > 0 {
             Some(if subject.author == Author::User { Self::NoBound } else { Self::OnlyMeasured })
         } else {
-            (quota.is_exhaustive && !is_whole).then_some(Self::NotExhaustive)
+            (budget.is_exhaustive && !is_whole).then_some(Self::NotExhaustive)
         }
     }
 
     /// A user's check must not succeed by the cases beside this one, so there it is an error. But a
     /// literal or a loop may rightly leave no operands, and a sweep covers what the device allows.
-    pub fn into_result(self, probe: &Probe) -> CaseResult {
-        let has_all_operands = probe.variant.has_whole_domain() && probe.variant.rounds == 1;
+    pub fn into_result(self, test_call: &TestCall) -> CaseResult {
+        let has_all_operands = test_call.variant.has_whole_domain() && test_call.variant.rounds == 1;
         let is_expected = !has_all_operands && matches!(self, Self::NoOperands | Self::NoBound);
-        let is_error = probe.subject.author == Author::User && !is_expected;
+        let is_error = test_call.subject.author == Author::User && !is_expected;
         CaseResult::with(if is_error { Status::Error } else { Status::Skip }, self.to_string())
     }
 }

@@ -3,11 +3,11 @@
 
 use clarith_arith::Name;
 use clarith_arith::float::runs::{Cubic, RUN, RUNS};
-use clarith_core::harness::{GROUP_SIZE, Probe, Screen};
-use clarith_core::worker::Fault;
+use clarith_core::harness::{GROUP_SIZE, Screen, TestCall};
+use clarith_core::worker::WorkerError;
 use rayon::prelude::*;
 
-use crate::launch::Rig;
+use crate::launch::DeviceSet;
 
 const LAUNCH_SECONDS: f64 = 0.5;
 const MAX_RUNS_IN_LAUNCH: u32 = 1 << 17;
@@ -24,26 +24,31 @@ pub struct Shortlist {
 impl Shortlist {
     /// `None` where every operand has to be sent. That includes a kernel that does not build or end,
     /// since the usual way finds out why.
-    pub fn of(probe: &Probe, rig: &mut Rig, mut progress: impl FnMut(f64)) -> Result<Option<Self>, Fault> {
-        let judge = probe.oracle.judge_of(Name::R).filter(|_| probe.subject.claim.contract.condition.is_none());
-        let Some(screen) = judge.and_then(|_| Screen::of(probe, &rig.build, rig.session.device())) else {
+    pub fn of(
+        test_call: &TestCall,
+        device_set: &mut DeviceSet,
+        mut progress: impl FnMut(f64),
+    ) -> Result<Option<Self>, WorkerError> {
+        let judge = test_call.oracle.judge_of(Name::R).filter(|_| test_call.subject.spec.contract.condition.is_none());
+        let Some(screen) = judge.and_then(|_| Screen::of(test_call, &device_set.build, device_set.session.device()))
+        else {
             return Ok(None);
         };
         let Some(fit) = judge.and_then(Cubic::fitter) else {
             return Ok(None);
         };
-        let (limits, mut shortlist) = (rig.session.pool().limits, Self::default());
+        let (limits, mut shortlist) = (device_set.session.pool().limits, Self::default());
         let (mut first, mut count) = (0, GROUP_SIZE as u32);
         while first < RUNS {
             let runs = first..RUNS.min(first + count);
             let cubics: Vec<_> = runs.clone().into_par_iter().map(&fit).collect();
             // A driver may compile anew for each size of grid.
-            let (strays, seconds) = match screen.run(&mut rig.session, first, &cubics, limits.launch.max(limits.build))
-            {
-                Ok(ran) => ran,
-                Err(Fault::Cancelled) => return Err(Fault::Cancelled),
-                Err(_) => return Ok(None),
-            };
+            let (strays, seconds) =
+                match screen.run(&mut device_set.session, first, &cubics, limits.launch.max(limits.build)) {
+                    Ok(ran) => ran,
+                    Err(WorkerError::Cancelled) => return Err(WorkerError::Cancelled),
+                    Err(_) => return Ok(None),
+                };
             for ((run, cubic), strays) in runs.clone().zip(cubics).zip(strays) {
                 let [least, greatest] = strays.places().map(|place| run * RUN + place);
                 match cubic.clears(strays) {
@@ -52,7 +57,7 @@ impl Shortlist {
                     }
                     false => shortlist.runs.push(run),
                 }
-                shortlist.has_failure |= cubic.condemns(strays) && !probe.oracle.liberties.flushes;
+                shortlist.has_failure |= cubic.condemns(strays) && !test_call.oracle.fast_math.flushes;
             }
             first = runs.end;
             count = if seconds * 8.0 < LAUNCH_SECONDS { MAX_RUNS_IN_LAUNCH.min(8 * count) } else { count };

@@ -1,16 +1,16 @@
-//! Sending one probe its operands, in batches sized by measured time, and surviving what happens.
+//! Sending one test call its operands, in batches sized by measured time, and surviving what happens.
 
 use std::sync::mpsc;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use clarith_arith::{Name, Tuple, Type};
-use clarith_core::harness::{Author, GROUP_SIZE, Harness, Probe, Reading, Results, Sending, Variant};
-use clarith_core::worker::{Fault, Session};
+use clarith_core::harness::{Author, CallResult, GROUP_SIZE, Harness, HarnessLaunch, Results, TestCall, Variant};
+use clarith_core::worker::{Session, WorkerError};
 
+use super::operand_stream::{OperandStream, Samples};
 use super::queue::Queue;
-use super::supply::{Samples, Supply};
-use super::{Findings, Quota, Stoppage};
+use super::{Budget, Crash, Findings};
 
 /// Below the size at which PoCL compiles a kernel anew for large grids.
 const MAX_ITEMS: usize = 1 << 15;
@@ -28,7 +28,7 @@ const MAX_ITEMS_REGROUPED: usize = 1 << 20;
 const PARTS_AFTER_FAULT: usize = 256;
 
 /// Each hang costs a wait, so a case stops once it has shown this many.
-const MAX_STOPPAGES: usize = 2;
+const MAX_CRASHES: usize = 2;
 
 /// A worker that dies on batches, and never on one tuple, is not chased for ever.
 const MAX_FAULTS: usize = 10;
@@ -53,7 +53,7 @@ pub struct Trial<'a> {
     deadline: Option<Instant>,
 }
 
-/// How fast the probe has been.
+/// How fast the test call has been.
 struct Pace {
     items: usize,
     max_items: usize,
@@ -71,12 +71,12 @@ struct Measured {
 struct Search {
     rows_left: usize,
     items_at_once: usize,
-    fault: Fault,
+    fault: WorkerError,
 }
 
 impl Pace {
-    fn new(probe: &Probe, quota: Quota) -> Self {
-        let signature = &probe.subject.claim.signature;
+    fn new(test_call: &TestCall, budget: Budget) -> Self {
+        let signature = &test_call.subject.spec.signature;
         let tuple_bytes: usize = signature
             .inputs
             .iter()
@@ -84,10 +84,10 @@ impl Pace {
             .chain(signature.results().into_iter().map(|it| it.1))
             .map(Type::bytes)
             .sum();
-        let when_long = MAX_BYTES_WHEN_LONG / (tuple_bytes * probe.tuples_per_item());
-        let max_items = if quota.is_long() { when_long } else { when_long.min(MAX_ITEMS) };
+        let when_long = MAX_BYTES_WHEN_LONG / (tuple_bytes * test_call.tuples_per_item());
+        let max_items = if budget.is_long() { when_long } else { when_long.min(MAX_ITEMS) };
         // A built-in is quick, and any other function is first timed on one work-item.
-        let items = if probe.subject.author == Author::Driver { max_items.min(MAX_ITEMS) } else { 1 };
+        let items = if test_call.subject.author == Author::Driver { max_items.min(MAX_ITEMS) } else { 1 };
         Self { items, max_items, measured: None }
     }
 
@@ -115,22 +115,22 @@ impl Pace {
 }
 
 impl<'a> Trial<'a> {
-    /// Of the probe at `index` in the harness.
+    /// Of the test call at `index` in the harness.
     pub fn new(
         session: &'a mut Session,
         harness: &'a Harness,
         index: usize,
-        quota: Quota,
+        budget: Budget,
         findings: &'a mut Findings,
     ) -> Self {
         findings.start_variant();
-        let deadline = Instant::now().checked_add(session.pool().limits.launch).filter(|_| !quota.is_long());
+        let deadline = Instant::now().checked_add(session.pool().limits.launch).filter(|_| !budget.is_long());
         Self {
             session,
             harness,
             index,
             findings,
-            pace: Pace::new(&harness.probes[index], quota),
+            pace: Pace::new(&harness.test_calls[index], budget),
             search: None,
             faults: 0,
             items_sent: 0,
@@ -138,23 +138,28 @@ impl<'a> Trial<'a> {
         }
     }
 
-    fn probe(&self) -> &'a Probe {
-        &self.harness.probes[self.index]
+    fn test_call(&self) -> &'a TestCall {
+        &self.harness.test_calls[self.index]
     }
 
     /// `progress` is told the fraction that is done. An error ends the whole case.
-    pub fn run(mut self, mut supply: Supply, patience: Patience, mut progress: impl FnMut(f64)) -> Result<(), Fault> {
+    pub fn run(
+        mut self,
+        mut operand_stream: OperandStream,
+        patience: Patience,
+        mut progress: impl FnMut(f64),
+    ) -> Result<(), WorkerError> {
         let cancel = self.session.pool().cancel.clone();
         thread::scope(|scope| {
             // The next round is made while this one is on the device.
             let (sender, rounds) = mpsc::sync_channel(1);
-            scope.spawn(move || supply.try_for_each(|round| sender.send(round)));
+            scope.spawn(move || operand_stream.try_for_each(|round| sender.send(round)));
             let mut queue = Queue::new(rounds.into_iter().take_while(|_| !cancel.is_cancelled()));
             loop {
                 let batch =
-                    queue.take(self.items_wanted() * self.probe().tuples_per_item(), |it| self.without_fatal(it));
+                    queue.take(self.items_wanted() * self.test_call().tuples_per_item(), |it| self.without_fatal(it));
                 let Some(last) = batch.last() else {
-                    return if cancel.is_cancelled() { Err(Fault::Cancelled) } else { Ok(()) };
+                    return if cancel.is_cancelled() { Err(WorkerError::Cancelled) } else { Ok(()) };
                 };
                 if !self.findings.failing.is_empty() && self.deadline.is_some_and(|it| it < Instant::now()) {
                     self.findings.is_abandoned = true;
@@ -167,7 +172,7 @@ impl<'a> Trial<'a> {
                     Err(fault) => queue.put_back(self.recover(fault, batch)?),
                 }
                 if cancel.is_cancelled() {
-                    return Err(Fault::Cancelled);
+                    return Err(WorkerError::Cancelled);
                 }
                 // A result that cannot be judged denies the case a pass, and more of them would be slow.
                 let is_over = self.findings.is_abandoned || self.findings.errors.undecided.is_some();
@@ -183,33 +188,33 @@ impl<'a> Trial<'a> {
     }
 
     fn items_in(&self, batch: &[Samples]) -> usize {
-        batch.iter().map(Samples::rows).sum::<usize>() / self.probe().tuples_per_item()
+        batch.iter().map(Samples::rows).sum::<usize>() / self.test_call().tuples_per_item()
     }
 
-    fn send(&mut self, batch: &[Samples]) -> Result<(), Fault> {
+    fn send(&mut self, batch: &[Samples]) -> Result<(), WorkerError> {
         let (items, inputs) = (self.items_in(batch), Vec::from_iter(batch.iter().map(|samples| &samples.inputs)));
         let limits = self.session.pool().limits;
         // So large a grid may be compiled for anew.
         let compiling = if items > MAX_ITEMS { limits.build } else { Duration::ZERO };
         let limit = self.pace.limit(items, limits.launch).max(compiling.min(limits.launch));
-        let sending = Sending { probe: self.index, batches: &inputs, group: GROUP_SIZE, limit };
+        let sending = HarnessLaunch { test_call: self.index, batches: &inputs, group: GROUP_SIZE, limit };
         let ran = self.harness.run(self.session, sending)?;
         let (mut seconds, cancel) = (ran.seconds, self.session.pool().cancel.clone());
-        self.findings.judge(self.probe(), batch, &ran.results, ran.group, &cancel);
+        self.findings.judge(self.test_call(), batch, &ran.results, ran.group, &cancel);
 
-        let other_groups = self.probe().group_sizes().iter().filter(|&&group| group != GROUP_SIZE);
+        let other_groups = self.test_call().group_sizes().iter().filter(|&&group| group != GROUP_SIZE);
         for &group in other_groups.filter(|_| self.items_sent < MAX_ITEMS_REGROUPED) {
-            let again = self.harness.run(self.session, Sending { group, ..sending })?;
+            let again = self.harness.run(self.session, HarnessLaunch { group, ..sending })?;
             seconds += again.seconds;
             let all = batch.iter().zip(&ran.results).zip(&again.results);
             let (samples, results): (Vec<_>, Vec<_>) =
                 all.filter_map(|((samples, first), second)| self.changed_items(samples, first, second)).unzip();
-            let probe = self.probe().with_variant(Variant { group, ..self.probe().variant.clone() });
-            self.findings.judge(&probe, &samples, &results, again.group, &cancel);
+            let test_call = self.test_call().with_variant(Variant { group, ..self.test_call().variant.clone() });
+            self.findings.judge(&test_call, &samples, &results, again.group, &cancel);
         }
         self.items_sent += items;
         self.pace.measure(items, seconds);
-        self.clear_of_suspicion(items * self.probe().tuples_per_item());
+        self.clear_of_suspicion(items * self.test_call().tuples_per_item());
         Ok(())
     }
 
@@ -219,7 +224,8 @@ impl<'a> Trial<'a> {
             let all = Vec::from_iter(0..samples.rows());
             let is_changed =
                 |item: &&[usize]| item.iter().any(|&row| first.first_unlike(&second.outputs, row).is_some());
-            let rows = Vec::from_iter(all.chunks(self.probe().tuples_per_item()).filter(is_changed).flatten().copied());
+            let rows =
+                Vec::from_iter(all.chunks(self.test_call().tuples_per_item()).filter(is_changed).flatten().copied());
             (samples.select(&rows), second.select(&rows))
         })
     }
@@ -231,58 +237,58 @@ impl<'a> Trial<'a> {
         search.rows_left = search.rows_left.saturating_sub(rows);
         // A batch that was only slow is forgotten. Any other fault is not.
         if let Some(Search { fault, .. }) = self.search.take_if(|search| search.rows_left == 0)
-            && !matches!(fault, Fault::Timeout { .. })
+            && !matches!(fault, WorkerError::Timeout { .. })
         {
             self.findings.unexplained.get_or_insert(fault);
         }
     }
 
     /// Returns the samples that are to be sent again.
-    fn recover(&mut self, fault: Fault, batch: Vec<Samples>) -> Result<Vec<Samples>, Fault> {
+    fn recover(&mut self, fault: WorkerError, batch: Vec<Samples>) -> Result<Vec<Samples>, WorkerError> {
         if !fault.killed_worker() || self.faults == MAX_FAULTS {
             return Err(fault);
         }
         let items = self.items_in(&batch);
         let again = if items > 1 {
             self.faults += 1;
-            let rows_left = items * self.probe().tuples_per_item();
+            let rows_left = items * self.test_call().tuples_per_item();
             self.search = Some(Search { rows_left, items_at_once: items.div_ceil(PARTS_AFTER_FAULT), fault });
             batch
         } else {
-            self.record_stoppage(fault, &batch[0]);
+            self.record_crash(fault, &batch[0]);
             Vec::new()
         };
         self.harness.warm_up_for_sweep(self.session)?;
         Ok(again)
     }
 
-    fn record_stoppage(&mut self, fault: Fault, item: &Samples) {
+    fn record_crash(&mut self, fault: WorkerError, item: &Samples) {
         // What stops it on an ordinary operand would stop it on all.
-        let is_general = self.pace.measured.is_none() || matches!(fault, Fault::Complaint(_));
-        self.findings.stoppages.push(Stoppage {
-            probe: self.probe().clone(),
+        let is_general = self.pace.measured.is_none() || matches!(fault, WorkerError::Complaint(_));
+        self.findings.crashes.push(Crash {
+            test_call: self.test_call().clone(),
             operands: (0..item.rows()).map(|row| item.inputs.tuple(row)).collect(),
-            expected: Reading::of(&self.probe().oracle.expect(&item.inputs).outputs, Name::R, 0),
+            expected: CallResult::of(&self.test_call().oracle.expect(&item.inputs).outputs, Name::R, 0),
             fault,
             output: self.session.take_printed(),
         });
-        self.findings.is_abandoned = is_general || self.findings.stoppages.len() >= MAX_STOPPAGES;
+        self.findings.is_abandoned = is_general || self.findings.crashes.len() >= MAX_CRASHES;
         self.search = None;
     }
 
     /// Leaves out the tuples that share an operand with one that stopped the kernel. Whole
     /// work-items go, so that the rest keep their places in their vectors.
     fn without_fatal(&mut self, samples: Samples) -> Samples {
-        if self.findings.stoppages.is_empty() {
+        if self.findings.crashes.is_empty() {
             return samples;
         }
-        let free: Vec<Name> = self.probe().signature().free_inputs().map(|input| input.name).collect();
+        let free: Vec<Name> = self.test_call().signature().free_inputs().map(|input| input.name).collect();
         let is_like_fatal = |&row: &usize| {
             let shares = |fatal: &Tuple| free.iter().any(|&name| fatal[&name] == samples.inputs[name].value(row));
-            self.findings.stoppages.iter().flat_map(|stoppage| &stoppage.operands).any(shares)
+            self.findings.crashes.iter().flat_map(|crash| &crash.operands).any(shares)
         };
         let rows = Vec::from_iter(0..samples.rows());
-        let items = rows.chunks(self.probe().tuples_per_item()).filter(|item| !item.iter().any(is_like_fatal));
+        let items = rows.chunks(self.test_call().tuples_per_item()).filter(|item| !item.iter().any(is_like_fatal));
         let kept = Vec::from_iter(items.flatten().copied());
         self.findings.left_out += (rows.len() - kept.len()) as u64;
         samples.select(&kept)

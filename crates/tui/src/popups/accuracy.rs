@@ -121,7 +121,7 @@ impl Chart {
         let (subject, columns) = (subject_of(model, node).cloned(), &model.results.columns);
         let known =
             Vec::from_iter(columns.iter().filter_map(|column| Some((column, accuracy_in(column, model, node)?))));
-        let mut around = Tuple::from_iter(subject.iter().flat_map(|it| it.claim.signature.inputs.iter().map(ordinary)));
+        let mut around = Tuple::from_iter(subject.iter().flat_map(|it| it.spec.signature.inputs.iter().map(ordinary)));
         let worst = known.iter().map(|(_, it)| it).max_by(|left, right| left.max_ulps.total_cmp(&right.max_ulps));
         for operand in worst.iter().flat_map(|it| &it.worst_operands) {
             let fits =
@@ -288,7 +288,7 @@ impl View for Chart {
         if current.map(Arc::as_ptr) == self.subject.as_ref().map(Arc::as_ptr) {
             return;
         }
-        let signature = |subject: Option<&Arc<Subject>>| subject.map(|it| it.claim.signature.clone());
+        let signature = |subject: Option<&Arc<Subject>>| subject.map(|it| it.spec.signature.clone());
         let is_alike = signature(current) == signature(self.subject.as_ref());
         self.subject = current.filter(|_| is_alike).cloned();
         self.series.retain(|series| series.is_stored);

@@ -27,11 +27,11 @@ pub fn form() -> Form {
 }
 
 pub fn confirm(files: RunFiles, existing: &[PathBuf]) -> Form {
-    let fate = |file: &PathBuf| match Some(file) == files.baseline.as_ref() {
+    let status = |file: &PathBuf| match Some(file) == files.baseline.as_ref() {
         true => format!("{} gets new rows for the cases that ran", file.display()),
         false => format!("{} holds an earlier report, which would be lost", file.display()),
     };
-    let help = Vec::from_iter(existing.iter().map(fate)).join(", and ");
+    let help = Vec::from_iter(existing.iter().map(status)).join(", and ");
     let question = Question::choice("replace", vec!["no".into(), "yes".into()], &help);
     Form::new("That file exists", vec![question], move |mut answers, cx| {
         if answers.take("replace").is_some() {

@@ -61,7 +61,7 @@ pub(super) fn item(headings: Vec<String>, label: String, source: Origin) -> Item
 }
 
 fn sweep_item(sweep: Sweep) -> Item {
-    let contract = &sweep.subject.claim.contract;
+    let contract = &sweep.subject.spec.contract;
     let group = match (&contract.points, &contract.modulus) {
         (Some(points), _) => points.curve.name.into(),
         (_, Some(modulus)) => {

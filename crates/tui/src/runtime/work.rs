@@ -6,11 +6,11 @@ use std::sync::Arc;
 use clarith_core::backend::BuildSettings;
 use clarith_core::bench::{self, BenchError, Measurement};
 use clarith_core::device::Device;
-use clarith_core::worker::{Fault, Pool};
+use clarith_core::worker::{Pool, WorkerError};
 use clarith_core::{discovery, doctor, profile};
 use clarith_tests::fuzz::Campaign;
 use clarith_tests::repro;
-use clarith_tests::runner::{Rehearsal, Run};
+use clarith_tests::runner::{ReproVerifier, Run};
 use clarith_text::counted;
 
 use super::Outbox;
@@ -60,7 +60,7 @@ pub(super) fn measure(pool: &Pool, plans: &[(Vec<Measurement>, Device)], build_o
         });
         match outcome {
             Ok(()) => {}
-            Err(BenchError::Fault(Fault::Cancelled)) => break,
+            Err(BenchError::WorkerError(WorkerError::Cancelled)) => break,
             Err(error) => outbox.send(Message::Done(Err(format!("Cannot measure {}: {error}", device.label)))),
         }
     }
@@ -68,7 +68,7 @@ pub(super) fn measure(pool: &Pool, plans: &[(Vec<Measurement>, Device)], build_o
 }
 
 pub(super) fn save_reproducer(record: &Record, device: &Device, folder: &Path, pool: &Pool) -> Result<String, String> {
-    let stage = Rehearsal { pool, present: std::slice::from_ref(device), workers: 1 };
+    let stage = ReproVerifier { pool, present: std::slice::from_ref(device), workers: 1 };
     let outcomes = repro::write(&record.result, device, &record.options, folder, &stage);
     let written = outcomes.into_iter().collect::<Result<Vec<_>, _>>().map_err(|error| error.to_string())?;
     let names = Vec::from_iter(written.iter().map(|it| it.path.display().to_string())).join("\n");

@@ -9,7 +9,7 @@ use clarith_core::backend::{Backend, BuildSettings};
 use clarith_core::bench::{Measurement, Peaks, Rate};
 use clarith_core::calc;
 use clarith_core::device::{Device, DeviceKind, Inventory, Platform};
-use clarith_core::harness::Reading;
+use clarith_core::harness::CallResult;
 use clarith_tests::compare::Compare;
 use clarith_tests::plan::{Job, Origin};
 use clarith_tests::report::{CaseResult, Report};
@@ -271,7 +271,7 @@ fn calculate(formula: &Formula, by: &Answerer) -> Result<calc::Calculation, Stri
     let mut calculation = calc::on_host(formula).map_err(|error| error.to_string())?;
     let is_wrong = by.device.index == 1 && !calculation.value.ty.is_native() && !calculation.steps.is_empty();
     for step in &mut calculation.steps {
-        step.actual = step.expected.clone().ok().map(|answer| Reading::from(answer.value));
+        step.actual = step.expected.clone().ok().map(|answer| CallResult::from(answer.value));
     }
     if let Some(last) = calculation.steps.last_mut().filter(|_| is_wrong) {
         calculation.value = Value::new(calculation.value.ty, calculation.value.bits() ^ number::power_of_two(160));

@@ -3,7 +3,7 @@
 mod quick;
 mod slow;
 
-use clarith_text::Mistake;
+use clarith_text::SourceError;
 
 use super::elementary;
 use super::function::{Kind, MAX_OPERANDS, Truth, value_of};
@@ -72,7 +72,7 @@ fn converts_floats(operation: Operation) -> bool {
 
 impl Expression {
     /// A cast around the whole formula only says what type the result has. Any other one rounds.
-    pub fn of_result(root: &Node, text: &str, leaves: &mut Vec<Node>) -> Result<Self, Mistake> {
+    pub fn of_result(root: &Node, text: &str, leaves: &mut Vec<Node>) -> Result<Self, SourceError> {
         match &root.term {
             Term::Apply(operation, nodes) if converts_floats(*operation) => Self::new(&nodes[0], text, leaves),
             _ => Self::new(root, text, leaves),
@@ -80,7 +80,7 @@ impl Expression {
     }
 
     /// Adds to `leaves` the parts that need no reals: operands, and what is worked out from them exactly.
-    fn new(node: &Node, text: &str, leaves: &mut Vec<Node>) -> Result<Self, Mistake> {
+    fn new(node: &Node, text: &str, leaves: &mut Vec<Node>) -> Result<Self, SourceError> {
         let mut part = |node| Self::new(node, text, leaves);
         match &node.term {
             Term::Constant(value) => {
@@ -107,18 +107,18 @@ impl Expression {
             Term::Apply(operation, nodes) if operation.rounds() && !operation.ty.is_float() => part(&nodes[0]),
             _ => {
                 let why = "this works on a float's bits, and under --ulps its operand is a real number";
-                Err(Mistake::new(node.span.clone(), why).with_help("a literal such as 0.1f is a float".to_owned()))
+                Err(SourceError::new(node.span.clone(), why).with_help("a literal such as 0.1f is a float".to_owned()))
             }
         }
     }
 
-    fn leaf(node: &Node, leaves: &mut Vec<Node>) -> Result<Self, Mistake> {
+    fn leaf(node: &Node, leaves: &mut Vec<Node>) -> Result<Self, SourceError> {
         let is_same =
             |known: &Node| matches!((&known.term, &node.term), (Term::Operand(it), Term::Operand(name)) if it == name);
         let position = leaves.iter().position(is_same).unwrap_or(leaves.len());
         if position == MAX_OPERANDS {
             let why = "under --ulps a formula has at most eight operands, and this counts as another";
-            return Err(Mistake::new(node.span.clone(), why));
+            return Err(SourceError::new(node.span.clone(), why));
         }
         leaves.extend((position == leaves.len()).then(|| node.clone()));
         Ok(Self::Leaf(position))
@@ -151,5 +151,5 @@ fn on_integers(operation: Operation, arguments: &[f64]) -> Option<f64> {
 
 fn step_of(operation: Operation, like: &Operands) -> (&'static Function, Operands) {
     let function = operation.function().expect("only functions of floats are steps");
-    (function, Operands::none(Type::Double, operation.result_type(), false, like.liberties))
+    (function, Operands::none(Type::Double, operation.result_type(), false, like.fast_math))
 }

@@ -3,7 +3,7 @@
 use super::{Expression, Literal, on_integers, step_of};
 use crate::float::function::{Definite, Estimate, Kind, MAX_OPERANDS};
 use crate::float::{Format, Function, Operands};
-use crate::ops::{Aim, Operation};
+use crate::ops::{Operation, Strategy};
 
 /// Over so small a share of its scale, a function strays no further than it does at the two ends.
 const NARROW: f64 = 1.0 / 1024.0;
@@ -95,17 +95,18 @@ fn apply(operation: Operation, arguments: &[Rough], like: &Operands) -> Rough {
 }
 
 fn has_left_range(operation: Operation, step: &Operands, value: f64) -> bool {
-    let is_exact_zero = value == 0.0 && operation.aim == Aim::Sum;
+    let is_exact_zero = value == 0.0 && operation.strategy == Strategy::Sum;
     step.are_finite() && !value.is_normal() && !is_exact_zero
 }
 
 /// Whether no pole, period or point of equality can hide between the ends of the arguments.
 fn ends_tell(operation: Operation, function: &Function, arguments: &[Rough]) -> bool {
-    let may_repeat = matches!(function.kind, Kind::Definite(_)) || matches!(operation.aim, Aim::Angle | Aim::HalfTurns);
+    let may_repeat = matches!(function.kind, Kind::Definite(_))
+        || matches!(operation.strategy, Strategy::Angle | Strategy::HalfTurns);
     let period = arguments.iter().map(|it| it.value.abs()).filter(|&size| size > 0.0).fold(1.0, f64::min);
     let is_narrow = |argument: &Rough| {
-        let scale = match operation.aim {
-            Aim::Sum => f64::MAX,
+        let scale = match operation.strategy {
+            Strategy::Sum => f64::MAX,
             _ if may_repeat => period.min(argument.value.abs()),
             _ => argument.value.abs().min(f64::MAX),
         };

@@ -8,7 +8,7 @@ use crate::float::elementary::{LOST_BITS, MAX_ARGUMENT_SIZE, MAX_PRECISION};
 use crate::float::function::{Approximation, Exact, Kind, Truth};
 use crate::float::{Format, Operands, Real, Rounding, two_to};
 use crate::number::BitTest;
-use crate::ops::{Aim, Operation};
+use crate::ops::{Operation, Strategy};
 
 const FIRST_PRECISION: usize = 192;
 
@@ -181,8 +181,8 @@ impl Working<'_> {
         let inexact = arguments.iter().filter(|it| !it.is_exact());
         let greatest = inexact.map(Real::size).max().unwrap_or_default();
         let is_noise = !result.is_exact() && result.size() < greatest - trusted_bits(self.precision);
-        match (kind, operation.aim, arguments) {
-            (Kind::Definite(_), Aim::Quotient, [dividend, divisor])
+        match (kind, operation.strategy, arguments) {
+            (Kind::Definite(_), Strategy::Quotient, [dividend, divisor])
                 if self.snaps
                     && dividend
                         .over(divisor)
@@ -198,15 +198,18 @@ impl Working<'_> {
                 self.has_noise |= is_noise;
                 self.may_jump();
             }
-            (_, Aim::Angle | Aim::HalfTurns, _) if 2 * greatest > self.precision as i64 => self.jump = Jump::Reached,
-            (Kind::Approximation(Approximation { doubt: 0.0, .. }), aim, _) if self.snaps => {
-                let near = if is_noise && aim == Aim::Sum { Real::whole(0, self.precision) } else { result.clone() };
+            (_, Strategy::Angle | Strategy::HalfTurns, _) if 2 * greatest > self.precision as i64 => {
+                self.jump = Jump::Reached
+            }
+            (Kind::Approximation(Approximation { doubt: 0.0, .. }), strategy, _) if self.snaps => {
+                let near =
+                    if is_noise && strategy == Strategy::Sum { Real::whole(0, self.precision) } else { result.clone() };
                 if let Some(even) = snapped(&near, arguments) {
                     return even;
                 }
-                self.has_noise |= is_noise && aim == Aim::Sum;
+                self.has_noise |= is_noise && strategy == Strategy::Sum;
             }
-            (_, Aim::Sum | Aim::Angle | Aim::HalfTurns, _) => self.has_noise |= is_noise,
+            (_, Strategy::Sum | Strategy::Angle | Strategy::HalfTurns, _) => self.has_noise |= is_noise,
             _ => {}
         }
         result
@@ -249,7 +252,7 @@ fn snapped(result: &Real, arguments: &[Real]) -> Option<Real> {
 }
 
 fn is_irreducible(argument: &Real, operation: Operation) -> bool {
-    matches!(operation.aim, Aim::Angle | Aim::HalfTurns) && argument.size() > MAX_ARGUMENT_SIZE
+    matches!(operation.strategy, Strategy::Angle | Strategy::HalfTurns) && argument.size() > MAX_ARGUMENT_SIZE
 }
 
 /// Of such an exponential it is known only that it is at least this large, or at most this small.

@@ -1,7 +1,7 @@
 //! Conversions from and to floats, in each rounding mode, and halves that are only loaded and stored.
 
 use super::super::entry::Derived;
-use super::super::{Aim, Family};
+use super::super::{Family, Strategy};
 use super::Draft;
 use crate::Name;
 use crate::Type::{self, Double, Float, Ushort};
@@ -35,7 +35,7 @@ pub fn drafts() -> Vec<Draft> {
         }
         drafts.push(store_half(suffix, mode));
     }
-    drafts.into_iter().map(|draft| draft.basic().with(|entry| entry.of(Family::Conversion, Aim::Bits))).collect()
+    drafts.into_iter().map(|draft| draft.basic().with(|entry| entry.of(Family::Conversion, Strategy::Bits))).collect()
 }
 
 fn conversion(to: Type, suffix: &str, result: impl Fn(&Operands) -> Definite + Send + Sync + 'static) -> Draft {
@@ -79,7 +79,7 @@ fn load_half() -> Draft {
         .only_for(&[Ushort, Float])
         .taking(Name::A, Derived::Fixed(Ushort))
         .yielding(Derived::Fixed(Float))
-        .defined_where(|x| !(x.liberties.is_embedded && Format::HALF.is_subnormal(Format::HALF.value(x.words[0]))))
+        .defined_where(|x| !(x.fast_math.is_embedded && Format::HALF.is_subnormal(Format::HALF.value(x.words[0]))))
 }
 
 fn store_half(suffix: &str, rounding: Rounding) -> Draft {
@@ -93,5 +93,5 @@ fn store_half(suffix: &str, rounding: Rounding) -> Draft {
         .yielding(Derived::Fixed(Ushort))
         .rounding(RoundedTo::HalfBits)
         // The embedded profile may flush them.
-        .defined_where(|x| !(x.liberties.is_embedded && Format::HALF.is_subnormal(x[0])))
+        .defined_where(|x| !(x.fast_math.is_embedded && Format::HALF.is_subnormal(x[0])))
 }

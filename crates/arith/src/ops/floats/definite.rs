@@ -3,7 +3,7 @@
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
 use super::super::entry::Derived;
-use super::super::{Aim, Entry, Notation};
+use super::super::{Entry, Notation, Strategy};
 use super::Draft;
 use crate::Name::{A, B, C};
 use crate::Type::{Char, Int, Long, Short};
@@ -55,7 +55,7 @@ fn extreme(name: &str, wanted: Ordering) -> Draft {
     Draft::definite(name, 2, move |x| chosen(x, choose(x)))
         .exactly(move |x| Some(x[usize::from(x[1].partial_cmp(&x[0]) == Some(wanted))].clone()))
         .with_scalars(&[&[B]])
-        .aimed(Aim::Sum)
+        .with_strategy(Strategy::Sum)
 }
 
 fn extreme_magnitude(name: &str, wanted: Ordering) -> Draft {
@@ -63,7 +63,7 @@ fn extreme_magnitude(name: &str, wanted: Ordering) -> Draft {
         order if x[0].is_nan() || order == Some(wanted) => x[1],
         _ => x[0],
     };
-    Draft::definite(name, 2, move |x| chosen(x, choose(x))).aimed(Aim::Sum).with(since_1_1)
+    Draft::definite(name, 2, move |x| chosen(x, choose(x))).with_strategy(Strategy::Sum).with(since_1_1)
 }
 
 fn choices() -> Vec<Draft> {
@@ -80,11 +80,11 @@ fn choices() -> Vec<Draft> {
             .exactly(clamp_reals)
             .defined_where(|x| x[1] <= x[2])
             .with_scalars(&[&[B, C]])
-            .aimed(Aim::Sum),
+            .with_strategy(Strategy::Sum),
         plain("step", 2, |x| if x[1] < x[0] { 0.0 } else { 1.0 })
             .exactly(|x| truth(x[1] >= x[0], &x[0]))
             .with_scalars(&[&[A]])
-            .aimed(Aim::Sum),
+            .with_strategy(Strategy::Sum),
         plain("bitselect", 3, bitselect),
         plain("select", 3, |x| x[usize::from(if x.in_vector { x[2] < 0.0 } else { x[2] != 0.0 })])
             .taking(C, Derived::Signed),
@@ -127,7 +127,7 @@ fn next_after(x: &Operands) -> Definite {
         Some(_) if x[0] == 0.0 => format.value(1).copysign(x[1]),
         Some(order) => format.value(format.at_rank(format.rank(x.words[0]) - order as i64)),
     };
-    match x.liberties.flushes_in(x.ty) && x[0] == 0.0 {
+    match x.fast_math.flushes_in(x.ty) && x[0] == 0.0 {
         true => Either(next, format.least_normal().copysign(next)),
         false => Float(next),
     }
@@ -150,7 +150,7 @@ fn exponents() -> Vec<Draft> {
         // Zero is a pole, which options for fast math let a driver assume away.
         Draft::definite("ilogb", 1, ilogb)
             .yielding(Derived::Fixed(Int))
-            .defined_where(|x| x[0] != 0.0 || !x.liberties.assumes_finite),
+            .defined_where(|x| x[0] != 0.0 || !x.fast_math.assumes_finite),
         plain("logb", 1, logb),
         plain("frexp", 1, |x| libm::frexp(x[0]).0)
             .called("r = frexp(a, &s)")
@@ -160,7 +160,7 @@ fn exponents() -> Vec<Draft> {
             .taking(B, Derived::Fixed(Int))
             .settled_by(|x| x == 0.0 || !x.is_finite())
             .with_scalars(&[&[B]]),
-        Draft::definite("nextafter", 2, next_after).aimed(Aim::Sum),
+        Draft::definite("nextafter", 2, next_after).with_strategy(Strategy::Sum),
     ]
 }
 
@@ -183,7 +183,7 @@ fn remainders() -> Vec<Draft> {
             .called("r = remquo(a, b, &s)")
             .followed_by([Draft::definite("remquo", 2, quotient).yielding(Derived::Fixed(Int))]),
     ];
-    drafts.map(|draft| draft.aimed(Aim::Quotient)).into()
+    drafts.map(|draft| draft.with_strategy(Strategy::Quotient)).into()
 }
 
 /// It holds if the operands compare in one of these `ways`, where `None` is that one is NaN.
@@ -191,7 +191,7 @@ fn comparison(name: &str, ways: &'static [Option<Ordering>]) -> Draft {
     Draft::definite(name, 2, |x| x.truth(ways.contains(&x[0].partial_cmp(&x[1]))))
         .exactly(|x| truth(ways.contains(&x[0].partial_cmp(&x[1])), &x[0]))
         .yielding(Derived::Truth)
-        .aimed(Aim::Sum)
+        .with_strategy(Strategy::Sum)
 }
 
 fn comparisons() -> Vec<Draft> {

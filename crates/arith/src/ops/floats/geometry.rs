@@ -1,7 +1,7 @@
 //! The geometric built-ins. Each lane of their vectors is an operand or a result of its own, so
 //! `dot3` takes `a` to `f`, and `normalize2` gives `r` and `s`.
 
-use super::super::{Aim, Entry};
+use super::super::{Entry, Strategy};
 use super::{Bounds, Draft, UNBOUNDED, kept};
 use crate::Name;
 use crate::Type::{self, Float};
@@ -48,7 +48,12 @@ fn on_vectors(draft: Draft, built_in: &str, lanes: usize) -> Draft {
         (_, []) => draft.called(format!("r = {call}")),
         _ => draft.called(format!("@{lanes} whole = {call}; {}", Vec::from_iter(results).join("; "))),
     };
-    draft.with(|entry| Entry { built_in: Some(kept(built_in.into())), is_lanewise: false, aim: Aim::Length, ..entry })
+    draft.with(|entry| Entry {
+        built_in: Some(kept(built_in.into())),
+        is_lanewise: false,
+        strategy: Strategy::Length,
+        ..entry
+    })
 }
 
 /// Of a sum of products, in epsilons of the greatest operand's square. For `double` too the
@@ -57,8 +62,8 @@ fn absolute(x: &Operands, epsilons: f64) -> Bound {
     let (format, square) = (x.format(), x.greatest().powi(2));
     let epsilon = format.epsilon().max(Format::FLOAT.epsilon());
     let underflow =
-        if x.liberties.flushes_in(x.ty) { format.least_normal() * x.greatest().max(1.0) } else { format.ulp(0.0) };
-    match x.are_finite() && square < format.greatest() / 8.0 && !x.liberties.is_embedded {
+        if x.fast_math.flushes_in(x.ty) { format.least_normal() * x.greatest().max(1.0) } else { format.ulp(0.0) };
+    match x.are_finite() && square < format.greatest() / 8.0 && !x.fast_math.is_embedded {
         true => Bound::Absolute(epsilons * (square * epsilon + underflow)),
         false => Bound::None,
     }

@@ -7,7 +7,7 @@ use std::cmp::Ordering;
 use pxfm::*;
 
 use super::super::entry::Derived;
-use super::super::{Aim, Benchmark, Entry, Family, Feed};
+use super::super::{Benchmark, Entry, Family, Feed, Strategy};
 use super::{Bounds, Draft, ROUNDED, UNBOUNDED, is_usual_edge, relaxed};
 use crate::Name::{A, B, C};
 use crate::Type::{Float, Half, Int};
@@ -39,11 +39,14 @@ fn but_not_at_zero(x: &Operands, result: f64) -> bool {
 }
 
 fn divide(name: &str, bounds: Bounds) -> Draft {
-    binary(name, bounds, |a, b| a / b, Real::over).doubting(0.0).settled_by(f64::is_nan).aimed(Aim::Quotient)
+    binary(name, bounds, |a, b| a / b, Real::over)
+        .doubting(0.0)
+        .settled_by(f64::is_nan)
+        .with_strategy(Strategy::Quotient)
 }
 
 fn square_root(name: &str, bounds: Bounds) -> Draft {
-    unary(name, bounds, f64::sqrt, Real::square_root).doubting(0.0).aimed(Aim::Root)
+    unary(name, bounds, f64::sqrt, Real::square_root).doubting(0.0).with_strategy(Strategy::Root)
 }
 
 fn reciprocal_root(name: &str, bounds: Bounds) -> Draft {
@@ -59,24 +62,24 @@ fn fused(name: &str) -> Draft {
             !x.are_finite() || (x.has_special() && result == 0.0 && x[0].abs().min(x[1].abs()) == 0.0)
         })
         .settled_by(f64::is_nan)
-        .with(|entry| entry.of(Family::Fused, Aim::Rounding))
+        .with(|entry| entry.of(Family::Fused, Strategy::Rounding))
 }
 
 fn arithmetic() -> Vec<Draft> {
     let as_asked =
-        |x: &Operands, usual| if x.ty == Float && x.liberties.rounds_division { Bound::Nearest } else { usual };
-    let of_family = |family, aim| move |entry: Entry| entry.of(family, aim);
+        |x: &Operands, usual| if x.ty == Float && x.fast_math.rounds_division { Bound::Nearest } else { usual };
+    let of_family = |family, strategy| move |entry: Entry| entry.of(family, strategy);
     let ours = |name| fused(name).only_for(&[Float]).basic().with(|entry| entry.within("fma.h"));
     let or_in_float = |x: &Operands, usual| {
         let rounded_twice = f64::from((x[0] as f32).mul_add(x[1] as f32, x[2] as f32));
         let differs = || x.format().nearest(rounded_twice) != x.format().nearest(x[0].mul_add(x[1], x[2]));
-        let may_widen = x.ty == Half && x.liberties.computes_halves_in_float;
+        let may_widen = x.ty == Half && x.fast_math.computes_halves_in_float;
         if may_widen && differs() { Bound::NearestOr(rounded_twice) } else { usual }
     };
     let unfused = |x: &Operands, _| {
         let product = x.format().value(x.format().nearest(x[0] * x[1]));
-        let may_flush = x.liberties.flushes && (x[0] * x[1]).abs() < x.format().least_normal();
-        if x.ty != Float || x.liberties.is_embedded || may_flush {
+        let may_flush = x.fast_math.flushes && (x[0] * x[1]).abs() < x.format().least_normal();
+        if x.ty != Float || x.fast_math.is_embedded || may_flush {
             Bound::None
         } else {
             Bound::NearestOr(product + x[2])
@@ -86,24 +89,24 @@ fn arithmetic() -> Vec<Draft> {
         binary("add", CORRECT, |a, b| a + b, |a, b| Some(a + b))
             .arithmetic()
             .infix("+")
-            .with(of_family(Family::Sum { carry_in: false }, Aim::Sum)),
+            .with(of_family(Family::Sum { carry_in: false }, Strategy::Sum)),
         binary("sub", CORRECT, |a, b| a - b, |a, b| Some(a - b))
             .arithmetic()
             .infix("-")
-            .with(of_family(Family::Difference { borrow_in: false }, Aim::Sum)),
+            .with(of_family(Family::Difference { borrow_in: false }, Strategy::Sum)),
         binary("mul", CORRECT, |a, b| a * b, |a, b| Some(a * b))
             .arithmetic()
             .infix("*")
-            .with(of_family(Family::Product, Aim::Product)),
+            .with(of_family(Family::Product, Strategy::Product)),
         divide("div", [2.5, ROUNDED, 1.0, 3.0, 1.0]).infix("/").bounded(as_asked).relaxed(relaxed::quotient),
         binary("fdim", CORRECT, |a, b| if a <= b { 0.0 } else { a - b }, |a, b| Some((a - b) * i32::from(a > b)))
             .doubting(0.0)
-            .aimed(Aim::Sum),
+            .with_strategy(Strategy::Sum),
         square_root("sqrt", [3.0, ROUNDED, 1.5, 4.0, 1.5]).bounded(as_asked),
         fused("fma").bounded(or_in_float),
         ours("clarith_fma").with(|entry| entry.timed(Benchmark::feeding(Feed::Result))),
         ours("clarith_fma_soft"),
-        fused("mad").bounded(unfused).with(of_family(Family::Other, Aim::Rounding)),
+        fused("mad").bounded(unfused).with(of_family(Family::Other, Strategy::Rounding)),
     ]
 }
 
@@ -171,7 +174,7 @@ fn power_of_positive(name: &str, bounds: Bounds) -> Draft {
     };
     binary(name, bounds, quick, |x, y| x.pow(y).filter(|_| *x > 0 || (x.is_zero() && *y > 0)))
         .with_edges(is_edge_of_power)
-        .aimed(Aim::Power)
+        .with_strategy(Strategy::Power)
 }
 
 fn is_edge_of_power(x: &Operands, result: f64) -> bool {
@@ -188,10 +191,14 @@ fn root(x: f64, degree: f64) -> f64 {
 
 fn powers() -> Vec<Draft> {
     const POWER: Bounds = [16.0, 16.0, 4.0, 16.0, 5.0];
-    let with_integer =
-        |draft: Draft| draft.taking(B, Derived::Fixed(Int)).aimed(Aim::Power).with_edges(|x, _| x.contains(&0.0));
+    let with_integer = |draft: Draft| {
+        draft.taking(B, Derived::Fixed(Int)).with_strategy(Strategy::Power).with_edges(|x, _| x.contains(&0.0))
+    };
     vec![
-        binary("pow", POWER, f_pow, Real::pow).with_edges(is_edge_of_power).aimed(Aim::Power).relaxed(relaxed::power),
+        binary("pow", POWER, f_pow, Real::pow)
+            .with_edges(is_edge_of_power)
+            .with_strategy(Strategy::Power)
+            .relaxed(relaxed::power),
         power_of_positive("powr", POWER).relaxed(relaxed::power),
         with_integer(binary("pown", POWER, f_pow, Real::pow)).relaxed(relaxed::power),
         // The rounding of 1/n is multiplied by the result's logarithm.
@@ -201,20 +208,20 @@ fn powers() -> Vec<Draft> {
             .relaxed(relaxed::root),
         binary("hypot", [4.0, 4.0, 2.0, 4.0, 3.0], f_hypot, |a, b| Some((a.square() + b.square()).sqrt()))
             .with_edges(|x, _| x.has_special())
-            .aimed(Aim::Length),
+            .with_strategy(Strategy::Length),
     ]
 }
 
 fn sin(name: &str, bounds: Bounds) -> Draft {
-    unary(name, bounds, f_sin, |x| Some(x.sin())).aimed(Aim::Angle)
+    unary(name, bounds, f_sin, |x| Some(x.sin())).with_strategy(Strategy::Angle)
 }
 
 fn cos(name: &str, bounds: Bounds) -> Draft {
-    unary(name, bounds, f_cos, |x| Some(x.cos())).aimed(Aim::Angle)
+    unary(name, bounds, f_cos, |x| Some(x.cos())).with_strategy(Strategy::Angle)
 }
 
 fn tan(name: &str, bounds: Bounds) -> Draft {
-    unary(name, bounds, f_tan, |x| x.sin().over(&x.cos())).aimed(Aim::Angle)
+    unary(name, bounds, f_tan, |x| x.sin().over(&x.cos())).with_strategy(Strategy::Angle)
 }
 
 fn sin_pi(x: f64) -> f64 {
@@ -235,7 +242,7 @@ fn angles() -> Vec<Draft> {
     let at_zeros_and_poles = |x: &Operands, result: f64| {
         is_usual_edge(x, result) || ((2.0 * x[0].fract()).fract() == 0.0 && (result == 0.0 || result.is_infinite()))
     };
-    let in_half_turns = |draft: Draft| draft.with_edges(at_zeros_and_poles).aimed(Aim::HalfTurns);
+    let in_half_turns = |draft: Draft| draft.with_edges(at_zeros_and_poles).with_strategy(Strategy::HalfTurns);
     vec![
         sin("sin", SINE).relaxed(relaxed::sine),
         cos("cos", SINE).relaxed(relaxed::sine),
@@ -309,7 +316,7 @@ fn special() -> Vec<Draft> {
 }
 
 fn blends() -> Vec<Draft> {
-    let only_of_floats = |x: &Operands, error: f64| match x.ty == Float && !x.liberties.is_embedded {
+    let only_of_floats = |x: &Operands, error: f64| match x.ty == Float && !x.fast_math.is_embedded {
         true => Bound::Absolute(error),
         false => Bound::None,
     };
@@ -335,14 +342,14 @@ fn blends() -> Vec<Draft> {
             .doubting(f64::INFINITY)
             .with_edges(|_, _| false)
             .with_scalars(&[&[C]])
-            .aimed(Aim::Blend),
+            .with_strategy(Strategy::Blend),
         Draft::approximation(("smoothstep", 3), [UNBOUNDED; 5], quick_step, exact_step)
             .bounded(move |x, _| only_of_floats(x, 1e-5))
             .defined_where(move |x| is_moderate(x) && x[1] - x[0] >= x.format().least_normal().sqrt())
             .doubting(16.0)
             .with_edges(|_, _| false)
             .with_scalars(&[&[A, B]])
-            .aimed(Aim::Sum),
+            .with_strategy(Strategy::Sum),
     ]
 }
 
@@ -371,8 +378,8 @@ fn hasty() -> Vec<Draft> {
     let draft = |prefix: &str, bound: f64, (name, make): (&str, Make)| {
         let mut draft = make(&format!("{prefix}_{name}"), [bound; 5]).only_for(&[Float]);
         draft.function.always_flushes = true;
-        match draft.entry.aim {
-            Aim::Angle => draft.defined_where(|x| x[0].abs() <= two_to(16)),
+        match draft.entry.strategy {
+            Strategy::Angle => draft.defined_where(|x| x[0].abs() <= two_to(16)),
             _ => draft,
         }
     };

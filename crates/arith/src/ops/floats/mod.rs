@@ -11,7 +11,7 @@ mod relaxed;
 use std::sync::LazyLock;
 
 use super::entry::{Derived, Reference};
-use super::{Aim, Entry, Notation};
+use super::{Entry, Notation, Strategy};
 use crate::Name;
 use crate::Type::{self, Double, Half};
 use crate::float::{Approximation, Bound, Definite, Function, Kind, Operands, Real, RoundedTo};
@@ -37,7 +37,7 @@ const ROUNDED: f64 = 0.0;
 const UNBOUNDED: f64 = f64::INFINITY;
 
 fn bound_among(bounds: Bounds, operands: &Operands) -> Bound {
-    let column = match (operands.ty, operands.liberties.is_embedded) {
+    let column = match (operands.ty, operands.fast_math.is_embedded) {
         (Double, _) => 1,
         (Half, false) => 2,
         (Half, true) => 4,
@@ -181,8 +181,8 @@ impl Draft {
         })
     }
 
-    fn aimed(self, aim: Aim) -> Self {
-        self.with(|entry| entry.aimed(aim))
+    fn with_strategy(self, strategy: Strategy) -> Self {
+        self.with(|entry| entry.with_strategy(strategy))
     }
 
     fn only_for(self, types: &'static [Type]) -> Self {
@@ -214,7 +214,7 @@ impl Draft {
     fn finish(self) -> Entry {
         let relaxed = self.relaxed;
         let bound = move |operands: &Operands, usual| match relaxed {
-            Some(relaxed) if operands.liberties.relaxes() => relaxed(operands, usual),
+            Some(relaxed) if operands.fast_math.relaxes() => relaxed(operands, usual),
             _ => usual,
         };
         let Self { entry, function, .. } = self.bounded(bound);

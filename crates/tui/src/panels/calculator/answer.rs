@@ -4,7 +4,7 @@ use clarith_arith::Type;
 use clarith_arith::Value;
 use clarith_arith::expr::{Formula, constant_name, constants_fitting};
 use clarith_core::calc::{self, CalcError, Calculation, Step};
-use clarith_text::Mistake;
+use clarith_text::SourceError;
 
 use crate::figures::comparison::{Comparison, Labelled, brief, decimal};
 use crate::message::Answerer;
@@ -38,9 +38,9 @@ impl Reply {
 }
 
 impl Answer {
-    pub fn on_host(formula: Formula) -> Result<Self, Mistake> {
+    pub fn on_host(formula: Formula) -> Result<Self, SourceError> {
         let host = match calc::on_host(&formula) {
-            Err(CalcError::Mistake(mistake)) if formula.operations().any(|(it, _)| !it.ty.is_native()) => {
+            Err(CalcError::SourceError(mistake)) if formula.operations().any(|(it, _)| !it.ty.is_native()) => {
                 return Err(mistake);
             }
             host => host.map_err(|error| error.to_string()),

@@ -2,7 +2,7 @@
 
 use clarith_arith::expr::{Formula, Scope, Structure};
 use clarith_arith::operands::{Generator, Random};
-use clarith_arith::{Batch, Claim, Name, Oracle, Type, ops};
+use clarith_arith::{Batch, Name, Oracle, Spec, Type, ops};
 
 use super::answer::Answer;
 use super::completion::Completion;
@@ -127,12 +127,12 @@ impl Calculator {
             named.or(last).or(ops::find("mul", ty)).or(ops::find("fma", ty)).map(Formula::of)
         });
         let Some(formula) = formula else { return };
-        let oracle = Oracle::new(Claim::plain(formula));
-        let generator = Generator::new(&oracle.claim, oracle.claim.signature.clone());
+        let oracle = Oracle::new(Spec::plain(formula));
+        let generator = Generator::new(&oracle.spec, oracle.spec.signature.clone());
         let random = self.random.get_or_insert_with(|| Random::new(model.settings.seed, "calculator"));
         let drawn = draw(&generator, 100, random);
         if let Some(&row) = oracle.expect(&drawn).admitted_rows().first() {
-            self.set_text(&oracle.claim.formula.with_values(Name::R, &drawn.tuple(row)));
+            self.set_text(&oracle.spec.formula.with_values(Name::R, &drawn.tuple(row)));
         }
     }
 }

@@ -12,7 +12,7 @@ use clarith_arith::Type;
 use clarith_arith::expr::{Formula, Scope};
 use clarith_arith::operands::Random;
 use clarith_core::backend::{Backend, BuildSettings};
-use clarith_text::Mistake;
+use clarith_text::SourceError;
 use crossterm::event::Event;
 use ratatui::layout::{Constraint, Layout, Rect};
 use strum::VariantArray;
@@ -45,7 +45,7 @@ pub struct Calculator {
     asks_every_backend: bool,
     /// To the last expression that made sense.
     answer: Option<Answer>,
-    mistake: Option<Mistake>,
+    mistake: Option<SourceError>,
     /// What `answer` and `mistake` were worked out from.
     read: Entry,
     questions: u64,
@@ -129,7 +129,7 @@ impl Calculator {
             match Formula::parse(&input.expression[start..], &self.scope).and_then(Answer::on_host) {
                 Ok(answer) => (self.answer, self.mistake) = (Some(answer), None),
                 Err(_) if is_blank => self.mistake = None,
-                Err(it) => self.mistake = Some(Mistake { span: start + it.span.start..start + it.span.end, ..it }),
+                Err(it) => self.mistake = Some(SourceError { span: start + it.span.start..start + it.span.end, ..it }),
             }
             self.read = input;
         }

@@ -1,12 +1,12 @@
-//! The operands for one probe, with their right results, in rounds of bounded size.
+//! The operands for one test call, with their right results, in rounds of bounded size.
 //!
-//! They depend only on the probe, the quota and the seed: each chunk has a random stream of its own.
+//! They depend only on the test call, the budget and the seed: each chunk has a random stream of its own.
 
 use std::ops::Range;
 
 use clarith_arith::operands::{Generator, Random};
-use clarith_arith::{Batch, Claim, Name};
-use clarith_core::harness::{Author, Probe};
+use clarith_arith::{Batch, Name, Spec};
+use clarith_core::harness::{Author, TestCall};
 use rayon::prelude::*;
 
 use super::Shortlist;
@@ -31,31 +31,31 @@ const FRUITLESS_DRAWS: u64 = 1 << 17;
 
 /// How much to try.
 #[derive(Clone, Copy, Debug)]
-pub struct Quota {
+pub struct Budget {
     /// Distinct tuples.
     pub count: u64,
     pub is_exhaustive: bool,
 }
 
-impl Quota {
+impl Budget {
     /// The largest domain that can be gone through.
     pub const LARGEST_WALK: u64 = 1 << 32;
 
-    /// `count` tuples of a sum of 256 bits, or as many of the claim's as take about as long.
-    pub fn scaled(count: u64, claim: &Claim) -> Self {
+    /// `count` tuples of a sum of 256 bits, or as many of the spec's as take about as long.
+    pub fn scaled(count: u64, spec: &Spec) -> Self {
         const FEWEST: u64 = 16;
-        Self { count: (count / claim.cost()).max(FEWEST), is_exhaustive: false }
+        Self { count: (count / spec.cost()).max(FEWEST), is_exhaustive: false }
     }
 
     pub fn is_long(self) -> bool {
         self.is_exhaustive || self.count > EXACT_UP_TO
     }
 
-    /// The size of the probe's domain, if all of it is to be tried.
-    pub fn whole_domain(self, probe: &Probe) -> Option<u64> {
+    /// The size of the test call's domain, if all of it is to be tried.
+    pub fn whole_domain(self, test_call: &TestCall) -> Option<u64> {
         let largest =
             if self.is_exhaustive { Self::LARGEST_WALK } else { self.count.clamp(SMALL_DOMAIN, Self::LARGEST_WALK) };
-        probe.signature().size().filter(|&size| size <= largest)
+        test_call.signature().size().filter(|&size| size <= largest)
     }
 }
 
@@ -80,7 +80,7 @@ pub struct Samples {
     pub expected: Batch,
     /// Each is as likely as any other. Otherwise they are edge values, or aimed at a fault.
     pub is_uniform: bool,
-    /// The case's tally, and the share of the probe's quota that is met, once these are judged.
+    /// The case's tally, and the share of the test call's budget that is met, once these are judged.
     pub tested: u64,
     pub fraction_done: f64,
 }
@@ -129,8 +129,8 @@ enum Phase {
     Done,
 }
 
-pub struct Supply<'a> {
-    probe: &'a Probe,
+pub struct OperandStream<'a> {
+    test_call: &'a TestCall,
     generator: Generator,
     seed: u64,
     /// How many tuples are to be walked, and how many new ones are then to be drawn.
@@ -147,18 +147,18 @@ pub struct Supply<'a> {
     shortlist: Option<Shortlist>,
 }
 
-impl<'a> Supply<'a> {
-    pub fn new(probe: &'a Probe, quota: Quota, seed: u64, tally: &'a mut Tally) -> Self {
-        let generator = probe.generator();
-        let is_bytes = generator.signature.size() == Some(SMALL_DOMAIN << 8) && probe.subject.ty().bits() == 8;
-        let (walk_length, wanted) = match quota.whole_domain(probe) {
+impl<'a> OperandStream<'a> {
+    pub fn new(test_call: &'a TestCall, budget: Budget, seed: u64, tally: &'a mut Tally) -> Self {
+        let generator = test_call.generator();
+        let is_bytes = generator.signature.size() == Some(SMALL_DOMAIN << 8) && test_call.subject.ty().bits() == 8;
+        let (walk_length, wanted) = match budget.whole_domain(test_call) {
             Some(size) => (size, 0),
-            None if is_bytes => (SMALL_DOMAIN, quota.count),
-            None => (0, quota.count),
+            None if is_bytes => (SMALL_DOMAIN, budget.count),
+            None => (0, budget.count),
         };
         let goal = tally.others.count() + wanted;
         Self {
-            probe,
+            test_call,
             generator,
             seed,
             walk_length,
@@ -182,21 +182,22 @@ impl<'a> Supply<'a> {
     }
 
     fn random(&self, part: &str, number: u64) -> Random {
-        let (subject, variant) = (&self.probe.subject, &self.probe.variant);
+        let (subject, variant) = (&self.test_call.subject, &self.test_call.variant);
         Random::new(self.seed, &format!("{} {} {variant} {part} {number}", subject.formula().text, subject.ty()))
     }
 
     /// Whether the walk covers the subject's domain, so that its tuples need no fingerprints.
     fn walks_everything(&self) -> bool {
-        self.wanted == 0 && self.probe.variant.has_whole_domain()
+        self.wanted == 0 && self.test_call.variant.has_whole_domain()
     }
 
     /// Drops the tuples that must not be sent, and fills the last work-item with repeats.
     fn chunk(&self, inputs: Batch, is_uniform: bool) -> Chunk {
-        let is_uniform = is_uniform && self.probe.variant.has_whole_domain();
-        let expected = self.probe.oracle.prepare(&inputs);
-        let (lanes, admitted) = (self.probe.tuples_per_item(), expected.admitted.iter().filter(|it| **it).count());
-        let is_as_wanted = admitted == inputs.rows() && admitted % lanes == 0 && self.probe.variant.scalars.is_empty();
+        let is_uniform = is_uniform && self.test_call.variant.has_whole_domain();
+        let expected = self.test_call.oracle.prepare(&inputs);
+        let (lanes, admitted) = (self.test_call.tuples_per_item(), expected.admitted.iter().filter(|it| **it).count());
+        let is_as_wanted =
+            admitted == inputs.rows() && admitted % lanes == 0 && self.test_call.variant.scalars.is_empty();
         let rows = (!is_as_wanted).then(|| self.fill_work_items(&inputs, &expected.admitted_rows()));
         let all = Samples { inputs, expected: expected.outputs, is_uniform, tested: 0, fraction_done: 0.0 };
         let samples = match rows {
@@ -212,19 +213,19 @@ impl<'a> Supply<'a> {
 
     /// The tuples of a work-item must agree in their scalars, so each run that does is filled up.
     fn fill_work_items(&self, inputs: &Batch, rows: &[usize]) -> Vec<usize> {
-        let scalars = Vec::from_iter(self.probe.variant.scalars.iter().map(|&name: &Name| &inputs[name]));
+        let scalars = Vec::from_iter(self.test_call.variant.scalars.iter().map(|&name: &Name| &inputs[name]));
         let agree = |&left: &usize, &right: &usize| scalars.iter().all(|it| it.element(left) == it.element(right));
         let mut filled = Vec::with_capacity(rows.len());
         for run in rows.chunk_by(agree) {
             filled.extend(run);
-            filled.resize(filled.len().next_multiple_of(self.probe.tuples_per_item()), run[run.len() - 1]);
+            filled.resize(filled.len().next_multiple_of(self.test_call.tuples_per_item()), run[run.len() - 1]);
         }
         filled
     }
 
     /// Gives each vector the scalars of its first tuple.
     fn share_scalars(&self, mut inputs: Batch) -> Batch {
-        let variant = &self.probe.variant;
+        let variant = &self.test_call.variant;
         for &name in variant.scalars {
             let firsts = Vec::from_iter((0..inputs.rows()).map(|row| row - row % variant.width));
             inputs.replace(inputs.select(&firsts)[name].clone());
@@ -233,15 +234,15 @@ impl<'a> Supply<'a> {
     }
 
     fn typical(&self) -> Chunk {
-        let rows = Quota::scaled(1 << 10, &self.probe.subject.claim).count.min(64);
+        let rows = Budget::scaled(1 << 10, &self.test_call.subject.spec).count.min(64);
         let inputs = self.generator.uniform(rows as usize, &mut self.random("typical", 0));
-        let first = self.probe.oracle.prepare(&inputs).admitted_rows().into_iter().take(1);
+        let first = self.test_call.oracle.prepare(&inputs).admitted_rows().into_iter().take(1);
         Chunk { admitted: 0, ..self.chunk(inputs.select(&Vec::from_iter(first)), true) }
     }
 
     fn broadcast(&self) -> Vec<Chunk> {
-        let lanes = self.probe.variant.width;
-        if lanes == 1 || self.probe.subject.author != Author::User {
+        let lanes = self.test_call.variant.width;
+        if lanes == 1 || self.test_call.subject.author != Author::User {
             return Vec::new();
         }
         let count = (self.wanted.max(self.walk_length) / 16).min(MOST_BROADCAST);
@@ -268,7 +269,7 @@ impl<'a> Supply<'a> {
         // Every pair of the first two operands, each with some third. A scalar stays the same along a row.
         let mut thirds = vec![0; SMALL_DOMAIN as usize];
         self.random("thirds", 0).fill(&mut thirds);
-        let row_bits = if self.probe.variant.scalars.is_empty() { 0 } else { 8 };
+        let row_bits = if self.test_call.variant.scalars.is_empty() { 0 } else { 8 };
         self.numbered(steps, |step| step + SMALL_DOMAIN * u64::from(thirds[step as usize >> row_bits]))
     }
 
@@ -303,8 +304,8 @@ impl<'a> Supply<'a> {
 
     /// What follows the drawing that has been done so far.
     fn phase_after_drawing(&self) -> Phase {
-        let size = self.generator.signature.size().filter(|&size| size <= Quota::LARGEST_WALK);
-        match size.filter(|_| self.drawn >= EXACT_UP_TO / 2 && self.probe.variant.scalars.is_empty()) {
+        let size = self.generator.signature.size().filter(|&size| size <= Budget::LARGEST_WALK);
+        match size.filter(|_| self.drawn >= EXACT_UP_TO / 2 && self.test_call.variant.scalars.is_empty()) {
             _ if self.drawn >= DRAWS_PER_TUPLE * self.wanted.max(DRAWN_CHUNK) => Phase::Done,
             Some(size) => Phase::Stride { size, steps: 0..size },
             None if self.drawn > self.drawn_at_last_find + FRUITLESS_DRAWS.max(self.drawn_at_last_find) => Phase::Done,
@@ -323,7 +324,7 @@ impl<'a> Supply<'a> {
                 if self.tally.others.insert(fingerprint) {
                     self.drawn_at_last_find = self.drawn;
                 }
-                if stops_at_goal && self.missing() == 0 && (row + 1) % self.probe.tuples_per_item() == 0 {
+                if stops_at_goal && self.missing() == 0 && (row + 1) % self.test_call.tuples_per_item() == 0 {
                     samples.split_off(row + 1);
                     break;
                 }
@@ -353,7 +354,7 @@ fn take_round(steps: &mut Range<u64>) -> Range<u64> {
     taken
 }
 
-impl Iterator for Supply<'_> {
+impl Iterator for OperandStream<'_> {
     type Item = Vec<Samples>;
 
     /// A round may be empty, so that whoever waits for it can notice a cancellation.
@@ -400,14 +401,14 @@ mod tests {
         let subject = std::sync::Arc::new(check.subject_for_tests());
         let (mut tally, mut seen) = (Tally::default(), HashSet::new());
         for variant in shape.variants(&subject, 1) {
-            let probe = Probe::new(subject.clone(), variant, "", &Device::default());
-            for samples in Supply::new(&probe, Quota { count, is_exhaustive }, 1, &mut tally).flatten() {
+            let test_call = TestCall::new(subject.clone(), variant, "", &Device::default());
+            for samples in OperandStream::new(&test_call, Budget { count, is_exhaustive }, 1, &mut tally).flatten() {
                 for row in 0..samples.rows() {
-                    let first_lane = row - row % probe.tuples_per_item();
-                    let mut scalars = probe.variant.scalars.iter().map(|&name| &samples.inputs[name]);
+                    let first_lane = row - row % test_call.tuples_per_item();
+                    let mut scalars = test_call.variant.scalars.iter().map(|&name| &samples.inputs[name]);
                     assert!(scalars.all(|column| column.element(row) == column.element(first_lane)));
                 }
-                assert!(samples.rows().is_multiple_of(probe.tuples_per_item()));
+                assert!(samples.rows().is_multiple_of(test_call.tuples_per_item()));
                 seen.extend(samples.inputs.fingerprints());
             }
         }

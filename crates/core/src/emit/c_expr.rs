@@ -3,7 +3,7 @@
 use std::fmt;
 
 use clarith_arith::Type;
-use clarith_arith::programs::Sort;
+use clarith_arith::programs::ValueType;
 
 /// Numbers up to this are written in decimal.
 const LARGEST_DECIMAL: i128 = 1000;
@@ -19,14 +19,14 @@ enum Binding {
 }
 
 #[derive(Clone)]
-pub struct Phrase {
+pub struct CExpr {
     text: String,
     binding: Binding,
     /// What C takes it for. Its value is right even where this is not its node's type.
-    pub sort: Sort,
+    pub value_type: ValueType,
 }
 
-impl fmt::Display for Phrase {
+impl fmt::Display for CExpr {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str(&self.text)
     }
@@ -47,38 +47,38 @@ fn suffixed(number: i128, ty: Type) -> String {
     }
 }
 
-impl Phrase {
-    pub fn whole(text: impl ToString, sort: Sort) -> Self {
-        Self { text: text.to_string(), binding: Binding::Whole, sort }
+impl CExpr {
+    pub fn whole(text: impl ToString, value_type: ValueType) -> Self {
+        Self { text: text.to_string(), binding: Binding::Whole, value_type }
     }
 
     /// A `size_t`, whose width is the device's own, as a `uint`.
     pub fn size(text: String) -> Self {
-        Self { text: format!("(uint){text}"), binding: Binding::Prefixed, sort: Sort::UINT }
+        Self { text: format!("(uint){text}"), binding: Binding::Prefixed, value_type: ValueType::UINT }
     }
 
-    pub fn call(name: impl fmt::Display, arguments: &[Self], sort: Sort) -> Self {
-        Self::whole(format!("{name}({})", Self::list(arguments)), sort)
+    pub fn call(name: impl fmt::Display, arguments: &[Self], value_type: ValueType) -> Self {
+        Self::whole(format!("{name}({})", Self::list(arguments)), value_type)
     }
 
-    pub fn list(phrases: &[Self]) -> String {
-        Vec::from_iter(phrases.iter().map(Self::to_string)).join(", ")
+    pub fn list(c_exprs: &[Self]) -> String {
+        Vec::from_iter(c_exprs.iter().map(Self::to_string)).join(", ")
     }
 
     /// An `int`, if it fits one.
     pub fn literal(number: i128, ty: Type) -> Self {
         let ty = if Type::Int.number(number as u64) == number { Type::Int } else { ty };
-        Self { text: suffixed(number, ty), binding: Binding::Literal(number), sort: Sort::scalar(ty) }
+        Self { text: suffixed(number, ty), binding: Binding::Literal(number), value_type: ValueType::scalar(ty) }
     }
 
-    pub fn vector(scalars: &[Self], sort: Sort) -> Self {
-        Self { text: format!("({sort})({})", Self::list(scalars)), binding: Binding::Prefixed, sort }
+    pub fn vector(scalars: &[Self], value_type: ValueType) -> Self {
+        Self { text: format!("({value_type})({})", Self::list(scalars)), binding: Binding::Prefixed, value_type }
     }
 
     pub fn swizzled(&self, lanes: &[usize]) -> Self {
         let digits = String::from_iter(lanes.iter().map(|lane| format!("{lane:x}")));
         let vector = self.bracketed_unless(self.binding == Binding::Whole);
-        Self::whole(format!("{vector}.s{digits}"), Sort { width: lanes.len(), ..self.sort })
+        Self::whole(format!("{vector}.s{digits}"), ValueType { width: lanes.len(), ..self.value_type })
     }
 
     fn bracketed_unless(&self, is_clear: bool) -> String {
@@ -92,20 +92,20 @@ impl Phrase {
 
     /// With exactly this type.
     pub fn cast(self, ty: Type) -> Self {
-        let sort = self.sort.of(ty);
+        let value_type = self.value_type.of(ty);
         match self.binding {
-            _ if self.sort == sort => self,
-            _ if sort.is_vector() => Self::call(format!("convert_{sort}"), &[self], sort),
+            _ if self.value_type == value_type => self,
+            _ if value_type.is_vector() => Self::call(format!("convert_{value_type}"), &[self], value_type),
             Binding::Literal(number) if ty == ty.promoted() => {
-                Self { text: suffixed(ty.number(number as u64), ty), sort, ..self }
+                Self { text: suffixed(ty.number(number as u64), ty), value_type, ..self }
             }
-            _ => Self { text: format!("({ty}){}", self.operand()), binding: Binding::Prefixed, sort },
+            _ => Self { text: format!("({ty}){}", self.operand()), binding: Binding::Prefixed, value_type },
         }
     }
 
     /// The type that an operator takes it at.
     fn promoted(&self) -> Type {
-        if self.sort.is_vector() { self.sort.ty } else { self.sort.ty.promoted() }
+        if self.value_type.is_vector() { self.value_type.ty } else { self.value_type.ty.promoted() }
     }
 
     /// So that C's promotion brings it to `ty`.
@@ -123,23 +123,23 @@ impl Phrase {
         }
     }
 
-    pub fn prefix(symbol: &str, operand: &Self, sort: Sort) -> Self {
+    pub fn prefix(symbol: &str, operand: &Self, value_type: ValueType) -> Self {
         // Two minus signs would be a decrement.
         let operand = if operand.text.starts_with('-') { format!("({operand})") } else { operand.operand() };
-        Self { text: format!("{symbol}{operand}"), binding: Binding::Prefixed, sort }
+        Self { text: format!("{symbol}{operand}"), binding: Binding::Prefixed, value_type }
     }
 
     /// Few remember C's table of precedence, so only a chain of one operator goes without brackets.
-    pub fn infix(symbol: &'static str, [left, right]: &[Self; 2], sort: Sort) -> Self {
+    pub fn infix(symbol: &'static str, [left, right]: &[Self; 2], value_type: ValueType) -> Self {
         let is_chain = left.binding == Binding::Infix(symbol) && ["+", "-", "*", "&", "|", "^"].contains(&symbol);
         let left = if is_chain { left.to_string() } else { left.operand() };
-        Self { text: format!("{left} {symbol} {}", right.operand()), binding: Binding::Infix(symbol), sort }
+        Self { text: format!("{left} {symbol} {}", right.operand()), binding: Binding::Infix(symbol), value_type }
     }
 
     pub fn conditional(condition: &Self, [then, otherwise]: &[Self; 2]) -> Self {
         let [condition, first, second] =
             [condition, then, otherwise].map(|part| part.bracketed_unless(part.binding != Binding::Conditional));
-        let sort = then.sort.of(then.promoted().common(otherwise.promoted()));
-        Self { text: format!("{condition} ? {first} : {second}"), binding: Binding::Conditional, sort }
+        let value_type = then.value_type.of(then.promoted().common(otherwise.promoted()));
+        Self { text: format!("{condition} ? {first} : {second}"), binding: Binding::Conditional, value_type }
     }
 }

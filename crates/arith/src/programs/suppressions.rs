@@ -2,19 +2,19 @@
 
 use super::evaluate::Evaluation;
 use super::trigger::Trigger;
-use super::{Expr, Form, Specimen, numbers};
+use super::{Expr, ExprKind, FuzzCase, numbers};
 
 #[derive(Clone, Debug)]
-pub struct Lesson {
+pub struct Suppression {
     /// Its inputs stand for any expression, and its literals for any that are not tiny.
     pattern: Expr,
     trigger: Option<Trigger>,
 }
 
-impl Lesson {
+impl Suppression {
     /// `wrong` are the work-items whose results were wrong, if there were results.
-    pub fn new(specimen: &Specimen, wrong: &[usize]) -> Self {
-        Self { pattern: specimen.program.root.clone(), trigger: Trigger::find(specimen, wrong) }
+    pub fn new(fuzz_case: &FuzzCase, wrong: &[usize]) -> Self {
+        Self { pattern: fuzz_case.program.root.clone(), trigger: Trigger::find(fuzz_case, wrong) }
     }
 
     pub fn trigger(&self) -> Option<Trigger> {
@@ -22,12 +22,12 @@ impl Lesson {
     }
 
     /// Whether another program holds this one, or all its wrong work-items meet this one's trigger.
-    pub fn explains(&self, specimen: &Specimen, wrong: &[usize]) -> bool {
+    pub fn explains(&self, fuzz_case: &FuzzCase, wrong: &[usize]) -> bool {
         let is_triggered = |trigger: Trigger| {
-            let items = trigger.items(&Evaluation::of(&specimen.program.root, &specimen.operands, specimen.size));
+            let items = trigger.items(&Evaluation::of(&fuzz_case.program.root, &fuzz_case.operands, fuzz_case.size));
             !wrong.is_empty() && wrong.iter().all(|item| items.contains(item))
         };
-        self.is_among(&specimen.program.root.nodes()) || self.trigger.is_some_and(is_triggered)
+        self.is_among(&fuzz_case.program.root.nodes()) || self.trigger.is_some_and(is_triggered)
     }
 
     /// Whether one of the nodes is the same computation, at the same types.
@@ -59,20 +59,22 @@ enum Likeness {
 
 /// `bound` has what each input of the pattern has stood for so far.
 fn fits<'a>(pattern: &Expr, node: &'a Expr, likeness: Likeness, bound: &mut Vec<(usize, &'a Expr)>) -> bool {
-    if likeness == Likeness::AtTheSameTypes && pattern.sort.ty != node.sort.ty {
+    if likeness == Likeness::AtTheSameTypes && pattern.value_type.ty != node.value_type.ty {
         return false;
     }
-    let change_of_width = |cast: &Expr| cast.sort.ty.bits().cmp(&cast.parts[0].sort.ty.bits());
-    let is_alike = match (&pattern.form, &node.form) {
-        (&Form::Input(number), _) => {
+    let change_of_width = |cast: &Expr| cast.value_type.ty.bits().cmp(&cast.parts[0].value_type.ty.bits());
+    let is_alike = match (&pattern.kind, &node.kind) {
+        (&ExprKind::Input(number), _) => {
             bound.push((number, node));
             return bound.iter().all(|&(other, earlier)| other != number || earlier == node);
         }
-        (&Form::Struct { handing, .. }, &Form::Struct { handing: theirs, .. }) => return handing == theirs,
-        (&Form::Literal(ours), &Form::Literal(theirs)) => numbers::canonical(ours) == numbers::canonical(theirs),
-        (Form::Cast, Form::Cast) => change_of_width(pattern) == change_of_width(node),
-        (Form::Swizzle(_), Form::Swizzle(_)) => true,
-        (Form::Apply(ours), Form::Apply(theirs)) => ours.is_like(*theirs),
+        (&ExprKind::Struct { handing, .. }, &ExprKind::Struct { handing: theirs, .. }) => return handing == theirs,
+        (&ExprKind::Literal(ours), &ExprKind::Literal(theirs)) => {
+            numbers::canonical(ours) == numbers::canonical(theirs)
+        }
+        (ExprKind::Cast, ExprKind::Cast) => change_of_width(pattern) == change_of_width(node),
+        (ExprKind::Swizzle(_), ExprKind::Swizzle(_)) => true,
+        (ExprKind::Apply(ours), ExprKind::Apply(theirs)) => ours.is_like(*theirs),
         (ours, theirs) => ours == theirs,
     };
     is_alike && pattern.parts.iter().zip(&node.parts).all(|(pattern, node)| fits(pattern, node, likeness, bound))

@@ -11,24 +11,24 @@ use super::{Run, Settings};
 use crate::compare::Compare;
 use crate::plan::Job;
 use crate::report::Status;
-use crate::repro::{Rehearsed, Stage};
+use crate::repro::{ReproOutcome, ReproRunner};
 use crate::suite;
 
 /// A reproducer is small, and one of a hang has to be waited for.
 const LAUNCH_LIMIT: Duration = Duration::from_secs(10);
 
-pub struct Rehearsal<'a> {
+pub struct ReproVerifier<'a> {
     pub pool: &'a Pool,
     pub present: &'a [Device],
     pub workers: usize,
 }
 
-impl Stage for Rehearsal<'_> {
-    fn rehearse(&self, files: &[PathBuf], recorded: &Device) -> Vec<Rehearsed> {
+impl ReproRunner for ReproVerifier<'_> {
+    fn verify(&self, files: &[PathBuf], recorded: &Device) -> Vec<ReproOutcome> {
         let identity = |it: &Device| (it.name.clone(), it.platform.clone(), it.driver_version.clone());
         let mut same = self.present.iter().filter(|device| identity(device) == identity(recorded));
         let Some(device) = same.clone().find(|device| device.label == recorded.label).or(same.next()) else {
-            return vec![Rehearsed::NotRun; files.len()];
+            return vec![ReproOutcome::NotRun; files.len()];
         };
         let limits = Limits { launch: self.pool.limits.launch.min(LAUNCH_LIMIT), ..self.pool.limits };
         let settings = Settings::new(BuildSettings::default(), Compare::Strict, 0, self.workers);
@@ -41,10 +41,12 @@ impl Stage for Rehearsal<'_> {
         };
         let cases = run.execute(|_| {}).map(|report| report.cases).unwrap_or_default();
         let rehearsed = |file: &PathBuf| match cases.iter().find(|case| *case.suite == *file.to_string_lossy()) {
-            None => Rehearsed::NotRun,
-            Some(case) if matches!(case.status, Status::Pass | Status::Skip) => Rehearsed::Passed,
-            Some(case) if case.status == Status::Error || case.evidence.build_log.is_some() => Rehearsed::DidNotBuild,
-            Some(_) => Rehearsed::Failed,
+            None => ReproOutcome::NotRun,
+            Some(case) if matches!(case.status, Status::Pass | Status::Skip) => ReproOutcome::Passed,
+            Some(case) if case.status == Status::Error || case.evidence.build_log.is_some() => {
+                ReproOutcome::DidNotBuild
+            }
+            Some(_) => ReproOutcome::Failed,
         };
         files.iter().map(rehearsed).collect()
     }

@@ -19,7 +19,7 @@ fn rounds_known(position: u64) -> u64 {
     (position.saturating_sub(FIRST_ROUNDS - 2) / 2).max(position.saturating_sub(MAX_LAG))
 }
 
-pub struct Ledger {
+pub struct RoundScheduler {
     /// Otherwise a round learns from whichever others have finished, and waits for none.
     repeats_exactly: bool,
     state: Mutex<State>,
@@ -34,11 +34,11 @@ struct State {
     /// Rounds that finished before an earlier one.
     waiting: BTreeMap<u64, Vec<Discovery>>,
     knowledge: Knowledge,
-    /// The round of each lesson in the knowledge.
+    /// The round of each suppression in the knowledge.
     rounds: Vec<u64>,
 }
 
-impl Ledger {
+impl RoundScheduler {
     pub fn new(repeats_exactly: bool) -> Self {
         Self { repeats_exactly, state: Mutex::default(), changed: Condvar::new() }
     }
@@ -64,7 +64,8 @@ impl Ledger {
         state.waiting.insert(if self.repeats_exactly { position } else { state.entered }, discoveries);
         while let Some(discoveries) = state.waiting.remove(&state.entered) {
             for discovery in discoveries {
-                let like = state.knowledge.first_like(&discovery.lesson).map(|it| case_id(CaseResult::FUZZ_SUITE, it));
+                let like =
+                    state.knowledge.first_like(&discovery.suppression).map(|it| case_id(CaseResult::FUZZ_SUITE, it));
                 if !state.knowledge.learn(&discovery) {
                     continue;
                 }

@@ -3,12 +3,12 @@
 //! A quick reference in doubles clears nearly every result. The exact one decides whatever that
 //! leaves open, and confirms what it calls wrong.
 
-use clarith_text::Mistake;
+use clarith_text::SourceError;
 
 use super::errors::{Errors, Measure, Unjudged};
 use super::formula::Expression;
 use super::function::{Estimate, Truth, USUAL_PRECISION, rounded_if_sure, value_of};
-use super::{Bound, Definite, Format, Function, Kind, Liberties, Operands, Real, Relaxation, RoundedTo, Rounding};
+use super::{Bound, Definite, FastMath, Format, Function, Kind, Operands, Real, Relaxation, RoundedTo, Rounding};
 use crate::expr::{Node, Term};
 use crate::ops::Operation;
 use crate::{Batch, Column, Tuple, Type, Value};
@@ -27,7 +27,7 @@ const ALWAYS_REFINED: usize = 8;
 const FINE_ENOUGH: f64 = 1.0 / 256.0;
 
 #[derive(Clone, Debug)]
-pub struct Gauge {
+pub struct UlpOracle {
     /// Its operands, as the function's own inputs give them.
     leaves: Vec<Node>,
     ideal: Ideal,
@@ -43,10 +43,10 @@ enum Ideal {
     Formula(Expression),
 }
 
-/// A gauge, for one kernel on one device.
+/// An ulp oracle, for one kernel on one device.
 #[derive(Clone, Copy)]
 pub struct Judge<'a> {
-    gauge: &'a Gauge,
+    ulp_oracle: &'a UlpOracle,
     /// Without any operands.
     setting: Operands,
 }
@@ -59,7 +59,7 @@ struct Screening {
     is_sure: bool,
 }
 
-impl Gauge {
+impl UlpOracle {
     /// `None` unless the node is one operation on floats, whose arguments are operands or, without `ulps`, constants.
     pub(crate) fn of_built_in(node: &Node, ulps: Option<f64>) -> Option<Self> {
         let Term::Apply(operation, leaves) = &node.term else {
@@ -81,9 +81,9 @@ impl Gauge {
     }
 
     /// `text` is the formula's.
-    pub(crate) fn of_formula(node: &Node, text: &str, ulps: f64) -> Result<Self, Mistake> {
+    pub(crate) fn of_formula(node: &Node, text: &str, ulps: f64) -> Result<Self, SourceError> {
         if !node.ty.is_float() {
-            return Err(Mistake::new(
+            return Err(SourceError::new(
                 node.span.clone(),
                 format!("--ulps is for floats, and this is of type {}", node.ty),
             ));
@@ -100,18 +100,18 @@ impl Gauge {
         }
     }
 
-    pub fn under(&self, liberties: Liberties, in_vector: bool) -> Judge<'_> {
-        let flushes = liberties.flushes || self.function().is_some_and(|it| it.always_flushes);
+    pub fn under(&self, fast_math: FastMath, in_vector: bool) -> Judge<'_> {
+        let flushes = fast_math.flushes || self.function().is_some_and(|it| it.always_flushes);
         Judge {
-            gauge: self,
-            setting: Operands::none(self.ty, self.result, in_vector, Liberties { flushes, ..liberties }),
+            ulp_oracle: self,
+            setting: Operands::none(self.ty, self.result, in_vector, FastMath { flushes, ..fast_math }),
         }
     }
 }
 
 impl Judge<'_> {
     fn format(&self) -> Format {
-        Format::of(self.gauge.result)
+        Format::of(self.ulp_oracle.result)
     }
 
     pub fn rows(&self, inputs: &Batch) -> impl Iterator<Item = Operands> {
@@ -121,13 +121,13 @@ impl Judge<'_> {
                 leaf.evaluate(inputs, self.setting.in_vector).numbers.small().iter().map(|&it| it as u64),
             ),
         };
-        let columns = Vec::from_iter(self.gauge.leaves.iter().map(|leaf| (leaf.ty, words(leaf))));
+        let columns = Vec::from_iter(self.ulp_oracle.leaves.iter().map(|leaf| (leaf.ty, words(leaf))));
         (0..inputs.rows()).map(move |row| self.setting.with(columns.iter().map(|(ty, words)| (*ty, words[row]))))
     }
 
     /// The parts of the formula that are worked out without reals, such as `ilogb(a)`.
     pub(crate) fn computed_leaves(&self) -> impl Iterator<Item = &Node> {
-        self.gauge.leaves.iter().filter(|leaf| !matches!(leaf.uncast().term, Term::Operand(_) | Term::Constant(_)))
+        self.ulp_oracle.leaves.iter().filter(|leaf| !matches!(leaf.uncast().term, Term::Operand(_) | Term::Constant(_)))
     }
 
     pub fn row(&self, operands: &Tuple) -> Operands {
@@ -136,14 +136,14 @@ impl Judge<'_> {
 
     #[inline]
     fn estimate(&self, operands: &Operands) -> Estimate {
-        match (&self.gauge.ideal, self.gauge.function()) {
+        match (&self.ulp_oracle.ideal, self.ulp_oracle.function()) {
             (Ideal::Formula(expression), _) => expression.estimate(operands),
             (_, function) => function.expect("a built-in has one").estimate(operands),
         }
     }
 
     pub(super) fn truth(&self, operands: &Operands) -> Option<Truth> {
-        match &self.gauge.ideal {
+        match &self.ulp_oracle.ideal {
             Ideal::BuiltIn(operation) => Some(operation.function()?.truth(operands)),
             Ideal::Formula(expression) => expression.truth(operands, self.bound(operands) == Bound::Nearest),
         }
@@ -156,21 +156,21 @@ impl Judge<'_> {
 
     /// [`Self::within`] by the bits of the one operand. `None` if it has others, or that must not be sent.
     pub fn of_one_operand(&self, word: u64) -> Option<(f64, f64)> {
-        let [Node { term: Term::Operand(_), ty, .. }] = self.gauge.leaves[..] else {
+        let [Node { term: Term::Operand(_), ty, .. }] = self.ulp_oracle.leaves[..] else {
             return None;
         };
         let operands = self.setting.with([(ty, word)]);
-        self.gauge.function().is_none_or(|function| (function.domain)(&operands)).then(|| self.within(&operands))
+        self.ulp_oracle.function().is_none_or(|function| (function.domain)(&operands)).then(|| self.within(&operands))
     }
 
     /// Whether it is one built-in that approximates. Those have no jumps between their edge cases.
     pub(super) fn is_smooth(&self) -> bool {
-        self.gauge.function().is_some_and(|it| matches!(it.kind, Kind::Approximation(_)))
+        self.ulp_oracle.function().is_some_and(|it| matches!(it.kind, Kind::Approximation(_)))
     }
 
     /// For a function of one operand, unless build options make its bound or its domain vary.
     pub(super) fn fixed_bound(&self) -> Option<Bound> {
-        let Liberties { assumes_finite, relaxation, .. } = self.setting.liberties;
+        let FastMath { assumes_finite, relaxation, .. } = self.setting.fast_math;
         (!assumes_finite && relaxation == Relaxation::None).then(|| self.bound(&self.setting.with_values([1.0])))
     }
 
@@ -183,7 +183,7 @@ impl Judge<'_> {
     }
 
     pub fn is_edge_case(&self, operands: &Operands) -> bool {
-        match self.gauge.function() {
+        match self.ulp_oracle.function() {
             Some(_) if self.is_smooth() => {
                 !operands.are_finite() || matches!(self.estimate(operands), Estimate::Definite(_))
             }
@@ -194,7 +194,7 @@ impl Judge<'_> {
 
     #[inline]
     pub fn bound(&self, operands: &Operands) -> Bound {
-        match (self.gauge.ulps, self.gauge.function()) {
+        match (self.ulp_oracle.ulps, self.ulp_oracle.function()) {
             (Some(0.0), _) | (None, None) => Bound::Nearest,
             (Some(ulps), _) => Bound::Ulps(ulps),
             (None, Some(function)) => function.bound(operands),
@@ -203,17 +203,17 @@ impl Judge<'_> {
 
     /// Whether the operands may be sent.
     pub fn admits(&self, operands: &Operands) -> bool {
-        let (liberties, function) = (self.setting.liberties, self.gauge.function());
+        let (fast_math, function) = (self.setting.fast_math, self.ulp_oracle.function());
         if function.is_some_and(|function| !(function.domain)(operands)) {
             return false;
         }
         let is_finite = || self.format().value(self.format().nearest(self.roughly(operands))).is_finite();
-        !liberties.assumes_finite || (operands.are_finite() && (!self.gauge.result.is_float() || is_finite()))
+        !fast_math.assumes_finite || (operands.are_finite() && (!self.ulp_oracle.result.is_float() || is_finite()))
     }
 
     /// The bits of the correctly rounded result, or of one of several that are right.
     pub fn nearest(&self, operands: &Operands) -> u64 {
-        if let Some(function) = self.gauge.function() {
+        if let Some(function) = self.ulp_oracle.function() {
             return function.nearest(operands);
         }
         let ((value, doubt), format) = (self.within(operands), self.format());
@@ -223,9 +223,9 @@ impl Judge<'_> {
 
     /// The result, if its last step rounded in another way. `None` for a function that may do so anyway.
     pub fn rounded(&self, operands: &Operands, rounding: Rounding) -> Option<Value> {
-        let (result, function) = (self.gauge.result, self.gauge.function());
+        let (result, function) = (self.ulp_oracle.result, self.ulp_oracle.function());
         let only_rounds = function.and_then(|it| it.only_rounds).filter(|_| operands.are_finite());
-        let first = || match self.gauge.leaves[0].ty {
+        let first = || match self.ulp_oracle.leaves[0].ty {
             ty if ty.is_float() => Truth::of(operands[0], USUAL_PRECISION),
             ty => Truth::Real(Real::whole(ty.number(operands.words[0]), USUAL_PRECISION)),
         };
@@ -307,9 +307,10 @@ impl Judge<'_> {
     }
 
     fn is_same(&self, wanted: u64, actual: u64) -> bool {
-        let ty = self.gauge.result;
+        let ty = self.ulp_oracle.result;
         let [wanted_value, value] = [wanted, actual].map(|word| value_of(ty, word));
-        let ignores_sign = self.setting.liberties.ignores_zero_sign || matches!(self.gauge.ideal, Ideal::Formula(_));
+        let ignores_sign =
+            self.setting.fast_math.ignores_zero_sign || matches!(self.ulp_oracle.ideal, Ideal::Formula(_));
         ty.number(wanted) == ty.number(actual)
             || (wanted_value.is_nan() && value.is_nan())
             || (ignores_sign && wanted_value == 0.0 && value == 0.0)
@@ -329,7 +330,7 @@ impl Judge<'_> {
     }
 
     fn against(&self, definite: Definite, operands: &Operands, actual: u64) -> Measure {
-        let (ty, bound) = (self.gauge.result, self.bound(operands));
+        let (ty, bound) = (self.ulp_oracle.result, self.bound(operands));
         let is_met = match definite {
             Definite::Either(first, second) => {
                 [first, second].iter().any(|&it| self.is_same(Definite::Either(it, it).word(ty), actual))
@@ -358,12 +359,12 @@ impl Judge<'_> {
                 return Measure::EXCUSED;
             }
             Bound::Absolute(_) => measure.is_right,
-            _ if is_approximation && self.setting.liberties.relaxes() && bound != Bound::Nearest => measure.is_right,
+            _ if is_approximation && self.setting.fast_math.relaxes() && bound != Bound::Nearest => measure.is_right,
             // Whoever names a bound approximates the function at 0 too, but not its zeros.
-            Bound::Ulps(_) if self.gauge.ulps.is_some() && wanted != 0.0 => measure.is_right,
+            Bound::Ulps(_) if self.ulp_oracle.ulps.is_some() && wanted != 0.0 => measure.is_right,
             _ => is_met,
         };
-        let allowed = if is_approximation || self.gauge.ulps.is_some() || unjudged.is_some() {
+        let allowed = if is_approximation || self.ulp_oracle.ulps.is_some() || unjudged.is_some() {
             measure.allowed
         } else {
             Some(0.0)
@@ -392,7 +393,7 @@ impl Judge<'_> {
         let is_plainly_off = doubt.is_finite() && value.abs() + doubt < format.greatest() / 2.0 && !got.is_finite();
         let is_sure = match (bound, measure.allowed) {
             (Bound::Nearest | Bound::NearestOr(_), _) => {
-                self.gauge.function().is_some() || (is_known && most < 0.5 && got != 0.0)
+                self.ulp_oracle.function().is_some() || (is_known && most < 0.5 && got != 0.0)
             }
             (_, Some(allowed)) => is_plainly_off || (is_known && (most <= allowed || least > allowed)),
             (_, None) => true,
@@ -402,7 +403,7 @@ impl Judge<'_> {
     }
 
     fn settle(&self, operands: &Operands, actual: u64) -> Measure {
-        let is_approximation = self.is_smooth() || self.gauge.function().is_none();
+        let is_approximation = self.is_smooth() || self.ulp_oracle.function().is_none();
         let truth = match self.estimate(operands) {
             // That the operands are outside the domain is to be confirmed too.
             Estimate::Definite(definite) if definite.value().is_nan() && is_approximation => self.truth(operands),
@@ -412,7 +413,7 @@ impl Judge<'_> {
         let truth = match truth {
             None => return Measure::UNDECIDED,
             // A zero within a formula may have either sign, and so may its pole.
-            Some(Truth::Special(pole)) if self.gauge.function().is_none() && !operands.has_special() => {
+            Some(Truth::Special(pole)) if self.ulp_oracle.function().is_none() && !operands.has_special() => {
                 return self.against(Definite::Either(pole, -pole), operands, actual);
             }
             Some(Truth::Special(value)) => return self.against(Definite::Float(value), operands, actual),
@@ -435,10 +436,11 @@ impl Judge<'_> {
 
     /// A wrong result is right after all, if flushing, a signalling NaN or a limit accounts for it.
     fn excused(&self, measure: Measure, operands: &Operands, actual: u64) -> Measure {
-        let types = || self.gauge.leaves.iter().map(|leaf| leaf.ty);
+        let types = || self.ulp_oracle.leaves.iter().map(|leaf| leaf.ty);
         // OpenCL C asks for no support of them, so one may act as IEEE 754 or as C99 has it.
         let signals = |(ty, &word): (Type, &u64)| ty.is_float() && Format::of(ty).is_signalling(word);
-        let is_invalid = || value_of(self.gauge.result, actual).is_nan() && types().zip(&operands.words).any(signals);
+        let is_invalid =
+            || value_of(self.ulp_oracle.result, actual).is_nan() && types().zip(&operands.words).any(signals);
         if measure.is_right
             || !(is_invalid() || self.flushing_allows(operands, actual) || self.is_limit(operands, actual))
         {
@@ -451,7 +453,7 @@ impl Judge<'_> {
     /// `sin(a) / a` is NaN at 0, and a function that gives 1 there is right too. So where a formula has
     /// no value, a result may be the one that it has at all the nearest operands.
     fn is_limit(&self, operands: &Operands, actual: u64) -> bool {
-        if self.gauge.function().is_some() || !operands.are_finite() || !self.roughly(operands).is_nan() {
+        if self.ulp_oracle.function().is_some() || !operands.are_finite() || !self.roughly(operands).is_nan() {
             return false;
         }
         let moved = |position: usize| {
@@ -465,21 +467,21 @@ impl Judge<'_> {
             let is_number = |truth| !matches!(truth, Truth::Special(value) if value.is_nan());
             !matches!(self.estimate(near), Estimate::Definite(_)) && self.truth(near).is_some_and(is_number)
         };
-        let floats = (0..operands.len()).filter(|&position| self.gauge.leaves[position].ty.is_float());
+        let floats = (0..operands.len()).filter(|&position| self.ulp_oracle.leaves[position].ty.is_float());
         let nearest = Vec::from_iter(floats.flat_map(moved).filter(has_value));
         !nearest.is_empty() && nearest.iter().all(|near| self.settle(near, actual).is_right)
     }
 
     /// The specification's "Edge Case Behavior in Flush to Zero Mode".
     fn flushing_allows(&self, operands: &Operands, actual: u64) -> bool {
-        let (liberties, result) = (self.setting.liberties, self.gauge.result);
-        let is_zero = liberties.flushes_in(result) && value_of(result, actual) == 0.0;
+        let (fast_math, result) = (self.setting.fast_math, self.ulp_oracle.result);
+        let is_zero = fast_math.flushes_in(result) && value_of(result, actual) == 0.0;
         if is_zero && self.may_be_subnormal(operands) {
             return true;
         }
         let mut variants = vec![*operands];
-        for (position, leaf) in self.gauge.leaves.iter().enumerate() {
-            if liberties.flushes_in(leaf.ty) && Format::of(leaf.ty).is_subnormal(operands[position]) {
+        for (position, leaf) in self.ulp_oracle.leaves.iter().enumerate() {
+            if fast_math.flushes_in(leaf.ty) && Format::of(leaf.ty).is_subnormal(operands[position]) {
                 let flushed = |(mut variant, zero): (Operands, f64)| {
                     (variant.values[position], variant.words[position]) = (zero, Format::of(leaf.ty).nearest(zero));
                     variant
@@ -506,13 +508,13 @@ impl Judge<'_> {
                 _ => return false,
             },
         };
-        let leeway = if let Bound::Ulps(ulps) = self.bound(operands) { ulps * format.ulp(0.0) } else { 0.0 };
-        size < Real::of(format.least_normal() + leeway, 64)
+        let equivalence = if let Bound::Ulps(ulps) = self.bound(operands) { ulps * format.ulp(0.0) } else { 0.0 };
+        size < Real::of(format.least_normal() + equivalence, 64)
     }
 
     /// The bits of the least and the greatest right result around the nearest one.
     pub fn allowed_range(&self, operands: &Operands) -> [u64; 2] {
-        let (ty, format, nearest) = (self.gauge.result, self.format(), self.nearest(operands));
+        let (ty, format, nearest) = (self.ulp_oracle.result, self.format(), self.nearest(operands));
         let (centre, ends) = match ty.is_float() {
             true if format.value(nearest).is_nan() => return [nearest; 2],
             true => {

@@ -1,7 +1,7 @@
 //! The reproducer of a finding of fuzzing: the very kernel and launch that went wrong.
 
 use clarith_arith::Column;
-use clarith_core::bundle::{Bundle, Direction, KERNEL};
+use clarith_core::fuzz_kernel::{Direction, FuzzKernel, KERNEL};
 use clarith_core::worker::protocol::Grid;
 
 use super::{buffer, describe, exact_output, input};
@@ -9,19 +9,24 @@ use crate::report::Reproducer;
 use crate::suite::Case;
 
 impl Reproducer {
-    pub(crate) fn of_bundle(bundle: &Bundle, options: String) -> Self {
+    pub(crate) fn of_fuzz_kernel(fuzz_kernel: &FuzzKernel, options: String) -> Self {
         let argument = |(direction, column): (Direction, Column)| {
             let data = buffer(column.ty, (0..column.rows()).map(|row| column.value(row)).collect());
             if direction == Direction::In { input(data) } else { exact_output(data) }
         };
-        let [global, local] = [bundle.size.items, bundle.size.group].map(|size| [size as u64, 0, 0]);
+        let [global, local] = [fuzz_kernel.size.items, fuzz_kernel.size.group].map(|size| [size as u64, 0, 0]);
         let case = Case {
             name: KERNEL.into(),
             kernel: KERNEL.into(),
             expect_fail: false,
             grid: Grid { dimensions: 1, global, local: Some(local), offset: None },
-            arguments: (0..).zip(bundle.buffers().map(argument)).collect(),
+            arguments: (0..).zip(fuzz_kernel.buffers().map(argument)).collect(),
         };
-        Self { files: Vec::new(), source: bundle.source.clone(), description: describe::test_section(&case), options }
+        Self {
+            files: Vec::new(),
+            source: fuzz_kernel.source.clone(),
+            description: describe::test_section(&case),
+            options,
+        }
     }
 }

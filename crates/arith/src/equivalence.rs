@@ -1,11 +1,11 @@
 //! How far a right result may be from the expected one.
 
-use crate::curves::Points;
+use crate::curves::PointSpec;
 use crate::number::{UnsignedAbs, residue};
 use crate::{IBig, Name, Tuple, Value};
 
 #[derive(Clone, Debug)]
-pub enum Leeway {
+pub enum Equivalence {
     None,
     /// Any value but zero is true.
     Truth,
@@ -14,7 +14,7 @@ pub enum Leeway {
         range: ResultRange,
     },
     /// The same point in any scaling.
-    Point(Box<Points>, ResultRange),
+    Point(Box<PointSpec>, ResultRange),
 }
 
 #[derive(Clone, Debug)]
@@ -53,7 +53,7 @@ impl Modulus {
     }
 }
 
-impl Leeway {
+impl Equivalence {
     pub fn is_none(&self) -> bool {
         matches!(self, Self::None)
     }

@@ -8,12 +8,12 @@ use clarith_core::backend::Backend;
 use clarith_core::device::Device;
 use clarith_text::CaseId;
 
-use super::budget::Budget;
+use super::budget::ExperimentBudget;
 use super::retries::{self, Backlog};
 use super::{Message, Run, Settings, Task, suites, sweeps};
 use crate::compare::Compare;
 use crate::expectations::{Entry, Expectations};
-use crate::launch::{Rig, Stopped};
+use crate::launch::{DeviceSet, Stopped};
 use crate::plan::Origin;
 use crate::report::{CaseResult, GivenUp, Outcome, Status};
 
@@ -24,12 +24,12 @@ pub struct Position {
     pub case: Option<usize>,
 }
 
-pub struct Station<'a> {
+pub struct Executor<'a> {
     pub run: &'a Run,
-    pub rig: Rig,
+    pub device_set: DeviceSet,
     pub progress: Progress,
     pub backlog: Backlog<'a>,
-    pub budget: Budget,
+    pub budget: ExperimentBudget,
     /// By job, the first case that crashed or timed out. Piglit's runner would have ended there.
     endings: HashMap<usize, (Position, Status)>,
     usual_backend: Backend,
@@ -51,7 +51,7 @@ impl Progress {
     pub fn advance(&mut self, fraction: f64) {
         let done = self.finished as f64 + fraction.min(1.0);
         if done > self.told {
-            // The dispatcher outlives every station.
+            // The dispatcher outlives every executor.
             let _ = self.sender.send(Message::Advanced(done - self.told));
             self.told = done;
         }
@@ -67,16 +67,16 @@ impl Progress {
     }
 }
 
-impl<'a> Station<'a> {
-    pub(super) fn new(run: &'a Run, rig: Rig, device_position: usize, sender: Sender<Message>) -> Self {
+impl<'a> Executor<'a> {
+    pub(super) fn new(run: &'a Run, device_set: DeviceSet, device_position: usize, sender: Sender<Message>) -> Self {
         let progress = Progress { sender: sender.clone(), finished: 0, told: 0.0 };
         Self {
             run,
-            usual_backend: rig.build.backend,
-            rig,
+            usual_backend: device_set.build.backend,
+            device_set,
             progress,
             backlog: Backlog::default(),
-            budget: Budget::new(),
+            budget: ExperimentBudget::new(),
             endings: HashMap::new(),
             device_position,
             sender,
@@ -102,7 +102,7 @@ impl<'a> Station<'a> {
     }
 
     fn send(&self, message: Message) {
-        // The dispatcher outlives every station.
+        // The dispatcher outlives every executor.
         let _ = self.sender.send(message);
     }
 
@@ -111,7 +111,7 @@ impl<'a> Station<'a> {
         (self.progress.finished, self.progress.told) = (0, 0.0);
         self.case_started = Instant::now();
         // A check may have had a back end of its own.
-        self.rig.build.backend = self.usual_backend;
+        self.device_set.build.backend = self.usual_backend;
         let cases = match task {
             Task::File(job) => suites::run(self, *job).map(|()| self.run.jobs[*job].cases.len())?,
             Task::Sweeps(places) => sweeps::run(self, places).map(|()| places.len())?,
@@ -121,7 +121,7 @@ impl<'a> Station<'a> {
     }
 
     pub fn check_cancel(&self) -> Result<(), Stopped> {
-        if self.rig.session.pool().cancel.is_cancelled() { Err(Stopped) } else { Ok(()) }
+        if self.device_set.session.pool().cancel.is_cancelled() { Err(Stopped) } else { Ok(()) }
     }
 
     pub fn warn(&self, warning: String) {
@@ -197,11 +197,11 @@ impl<'a> Station<'a> {
 
     /// Gives the device up if nothing works on it any more.
     pub fn check_device(&mut self) -> Result<(), Stopped> {
-        let Some(fault) = self.rig.session.hopeless() else {
+        let Some(fault) = self.device_set.session.hopeless() else {
             return Ok(());
         };
         self.send(Message::GivenUp(GivenUp::on(self.device(), &fault)));
-        self.rig.session.pool().cancel.cancel();
+        self.device_set.session.pool().cancel.cancel();
         Err(Stopped)
     }
 }

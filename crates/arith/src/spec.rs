@@ -3,39 +3,39 @@
 use std::sync::Arc;
 
 use crate::expr::{CONSTANTS, Formula, Node, Term};
-use crate::float::{Bound, Gauge, Liberties, Operands};
+use crate::float::{Bound, FastMath, Operands, UlpOracle};
 use crate::number::{BitTest, power_of_two};
-use crate::ops::{self, Aim, Family, Operation};
+use crate::ops::{self, Family, Operation, Strategy};
 use crate::{
-    Contract, Domain, IBig, Input, Layout, Leeway, Modulus, Name, ResultRange, Signature, Tuple, Type, UnfitContract,
-    Value, reference,
+    Contract, ContractError, Domain, Equivalence, IBig, Input, Layout, Modulus, Name, ResultRange, Signature, Tuple,
+    Type, Value, reference,
 };
 
 #[derive(Clone, Debug)]
-pub struct Claim {
+pub struct Spec {
     pub formula: Formula,
     pub contract: Contract,
     pub signature: Signature,
     /// In the order of the signature's results.
-    results: Vec<Promise>,
-    /// The same claim of vectors, where it differs because their lanes are not promoted.
-    pub of_vectors: Option<Arc<Claim>>,
+    results: Vec<Postcondition>,
+    /// The same spec of vectors, where it differs because their lanes are not promoted.
+    pub of_vectors: Option<Arc<Spec>>,
 }
 
 /// What is claimed of one result.
 #[derive(Clone, Debug)]
-pub struct Promise {
+pub struct Postcondition {
     pub name: Name,
     /// The formula on the values that the function is given.
     pub reference: Node,
-    pub leeway: Leeway,
+    pub equivalence: Equivalence,
     /// The least and the greatest of each of one number's limbs, where limbs are not full.
     pub limb_limits: Option<Vec<(i128, i128)>>,
-    /// For floats, unless each step rounds as IEEE 754 says. All of a claim's results have one, or none has.
-    pub gauge: Option<Gauge>,
+    /// For floats, unless each step rounds as IEEE 754 says. All of a spec's results have one, or none has.
+    pub ulp_oracle: Option<UlpOracle>,
 }
 
-impl Promise {
+impl Postcondition {
     pub fn admits_limbs(&self, result: &Value) -> bool {
         match (result.ty, &self.limb_limits) {
             (Type::Limbs(layout), Some(limits)) => layout.has_limbs_within(result.bits(), limits),
@@ -44,20 +44,20 @@ impl Promise {
     }
 }
 
-impl Claim {
+impl Spec {
     /// Just the formula.
     pub fn plain(formula: Formula) -> Self {
-        let gauges = built_in_gauges(&formula, None);
-        Self::unchecked(formula, Contract::default(), gauges)
+        let ulp_oracles = built_in_ulp_oracles(&formula, None);
+        Self::unchecked(formula, Contract::default(), ulp_oracles)
     }
 
-    pub fn new(formula: Formula, contract: Contract) -> Result<Self, UnfitContract> {
+    pub fn new(formula: Formula, contract: Contract) -> Result<Self, ContractError> {
         check(&formula, &contract)?;
-        let gauges = gauges(&formula, contract.ulps)?;
-        Ok(Self::unchecked(formula, contract, gauges))
+        let ulp_oracles = ulp_oracles(&formula, contract.ulps)?;
+        Ok(Self::unchecked(formula, contract, ulp_oracles))
     }
 
-    fn unchecked(formula: Formula, contract: Contract, gauges: Vec<Gauge>) -> Self {
+    fn unchecked(formula: Formula, contract: Contract, ulp_oracles: Vec<UlpOracle>) -> Self {
         let mut operands = formula.operands();
         let needs_modulus = contract.modulus.is_some() && (contract.unreduced || contract.reads_modulus);
         if needs_modulus && operands.iter().all(|(name, _)| *name != Name::M) {
@@ -65,37 +65,37 @@ impl Claim {
         }
         let inputs = operands.into_iter().map(|(name, ty)| input(name, ty, &formula, &contract)).collect();
 
-        let mut gauges = gauges.into_iter();
-        let promise = |(name, root)| {
+        let mut ulp_oracles = ulp_oracles.into_iter();
+        let postcondition = |(name, root)| {
             let reference = reference::of((name, root), &formula, &contract);
-            let (leeway, limb_limits) =
-                (leeway(name, reference.ty, &formula, &contract), limb_limits(name, reference.ty, &contract));
-            Promise { name, reference, leeway, limb_limits, gauge: gauges.next() }
+            let (equivalence, limb_limits) =
+                (equivalence(name, reference.ty, &formula, &contract), limb_limits(name, reference.ty, &contract));
+            Postcondition { name, reference, equivalence, limb_limits, ulp_oracle: ulp_oracles.next() }
         };
-        let results = Vec::from_iter(formula.roots().map(promise));
+        let results = Vec::from_iter(formula.roots().map(postcondition));
         let mut types = results.iter().map(|it| (it.name, stored_type(it.name, it.reference.ty, &contract)));
         let (_, result) = types.next().expect("a formula has a result");
         let signature = Signature { inputs, result, further_results: types.collect(), has_carry: contract.has_carry };
         Self { formula, contract, signature, results, of_vectors: None }
     }
 
-    pub fn promises(&self) -> &[Promise] {
+    pub fn postconditions(&self) -> &[Postcondition] {
         &self.results
     }
 
-    pub fn promise(&self, name: Name) -> &Promise {
-        self.results.iter().find(|promise| promise.name == name).expect("one of the claim's results")
+    pub fn postcondition(&self, name: Name) -> &Postcondition {
+        self.results.iter().find(|postcondition| postcondition.name == name).expect("one of the claim's results")
     }
 
-    pub fn is_gauged(&self) -> bool {
-        self.results[0].gauge.is_some()
+    pub fn is_judged_in_ulps(&self) -> bool {
+        self.results[0].ulp_oracle.is_some()
     }
 
     /// A built-in that has no bound cannot fail, which is no use in a check.
-    pub fn check_bounded(&self) -> Result<(), UnfitContract> {
+    pub fn check_bounded(&self) -> Result<(), ContractError> {
         let roots = self.formula.roots().filter_map(|(_, root)| root.operation());
         let mut unbounded = roots.filter(|it| self.contract.ulps.is_none() && !usual_bound(*it).judges_errors());
-        unbounded.next().map_or(Ok(()), |operation| Err(UnfitContract::Unbounded(operation.name)))
+        unbounded.next().map_or(Ok(()), |operation| Err(ContractError::Unbounded(operation.name)))
     }
 
     /// Whether `r` could be kept in that operand's place.
@@ -106,9 +106,9 @@ impl Claim {
 
     /// The input that a loop feeds each `r` into, if results fit it.
     pub fn fed_input(&self) -> Option<&Input> {
-        let leeway = &self.promise(Name::R).leeway;
+        let equivalence = &self.postcondition(Name::R).equivalence;
         // The low half of an unreduced result could be anything.
-        let is_big = !self.signature.result.is_native() && leeway.is_none() && self.contract.points.is_none();
+        let is_big = !self.signature.result.is_native() && equivalence.is_none() && self.contract.points.is_none();
         let takes_low_half = |input: &Input| is_big && !input.ty.is_native() && input.name != Name::M;
         // The host must know each result that is fed back.
         let is_foreseen = |(operation, _): (Operation, _)| {
@@ -123,7 +123,7 @@ impl Claim {
                 )
         };
         let is_known = self.contract.ulps.is_none() && self.formula.operations().all(is_foreseen);
-        let first = self.signature.inputs.first().filter(|_| is_known && !matches!(leeway, Leeway::Truth));
+        let first = self.signature.inputs.first().filter(|_| is_known && !matches!(equivalence, Equivalence::Truth));
         first.filter(|input| self.is_like_result(input) || takes_low_half(input))
     }
 
@@ -132,10 +132,12 @@ impl Claim {
     pub fn feedable(&self) -> Option<Input> {
         let (fed, contract) = (self.fed_input()?, &self.contract);
         let is_blind = contract.points.is_some() || reference::goes_by_residue(&self.formula, fed.name);
-        match &self.promise(Name::R).leeway {
-            Leeway::None | Leeway::Truth => None,
-            Leeway::Residue { modulus: Modulus::Operand, .. } => Some(Input::new(fed.name, fed.ty, Domain::Any)),
-            Leeway::Residue { modulus: Modulus::Fixed(modulus), .. } if !is_blind || contract.condition.is_some() => {
+        match &self.postcondition(Name::R).equivalence {
+            Equivalence::None | Equivalence::Truth => None,
+            Equivalence::Residue { modulus: Modulus::Operand, .. } => Some(Input::new(fed.name, fed.ty, Domain::Any)),
+            Equivalence::Residue { modulus: Modulus::Fixed(modulus), .. }
+                if !is_blind || contract.condition.is_some() =>
+            {
                 Some(Input::new(fed.name, fed.ty, below(modulus.clone(), fed.ty, contract)))
             }
             _ => Some(fed.clone()),
@@ -169,9 +171,9 @@ impl Claim {
     pub fn cost(&self) -> u64 {
         let size = (self.formula.ty.bits() as f64 / 256.0).max(1.0);
         let cost = |(operation, _): (Operation, _)| {
-            let growth = match operation.aim {
-                Aim::Power => 2.25,
-                Aim::Bits | Aim::Sum | Aim::ModularSum | Aim::Shift => 1.0,
+            let growth = match operation.strategy {
+                Strategy::Power => 2.25,
+                Strategy::Bits | Strategy::Sum | Strategy::ModularSum | Strategy::Shift => 1.0,
                 _ => 1.5,
             };
             operation.cost * size.powf(growth).ceil() as u64
@@ -187,37 +189,37 @@ fn modulus_flag(modulus: &IBig) -> String {
 
 /// On ordinary operands and an ordinary device.
 fn usual_bound(operation: Operation) -> Bound {
-    let operands = Operands::none(operation.ty, operation.result_type(), false, Liberties::default());
+    let operands = Operands::none(operation.ty, operation.result_type(), false, FastMath::default());
     let ones = operands.with_values(operation.operands.iter().map(|_| 1.0));
     operation.function().map_or(Bound::Nearest, |function| function.bound(&ones))
 }
 
 /// Empty unless each result is one built-in on floats.
-fn built_in_gauges(formula: &Formula, ulps: Option<f64>) -> Vec<Gauge> {
-    let gauges: Option<_> = formula.roots().map(|(_, root)| Gauge::of_built_in(root, ulps)).collect();
-    gauges.filter(|_| formula.truths.is_empty()).unwrap_or_default()
+fn built_in_ulp_oracles(formula: &Formula, ulps: Option<f64>) -> Vec<UlpOracle> {
+    let ulp_oracles: Option<_> = formula.roots().map(|(_, root)| UlpOracle::of_built_in(root, ulps)).collect();
+    ulp_oracles.filter(|_| formula.truths.is_empty()).unwrap_or_default()
 }
 
-fn gauges(formula: &Formula, ulps: Option<f64>) -> Result<Vec<Gauge>, UnfitContract> {
-    let built_in = built_in_gauges(formula, ulps);
+fn ulp_oracles(formula: &Formula, ulps: Option<f64>) -> Result<Vec<UlpOracle>, ContractError> {
+    let built_in = built_in_ulp_oracles(formula, ulps);
     let inexact = formula.operations().find(|(operation, _)| usual_bound(*operation) != Bound::Nearest);
     match (ulps, inexact) {
         _ if !built_in.is_empty() && (ulps.is_none() || formula.root.ty.is_float()) => Ok(built_in),
         (Some(ulps), _) => {
-            let gauge = |(_, root): (_, &Node)| {
-                Gauge::of_built_in(root, Some(ulps))
+            let ulp_oracle = |(_, root): (_, &Node)| {
+                UlpOracle::of_built_in(root, Some(ulps))
                     .filter(|_| root.ty.is_float())
-                    .map_or_else(|| Gauge::of_formula(root, &formula.text, ulps), Ok)
+                    .map_or_else(|| UlpOracle::of_formula(root, &formula.text, ulps), Ok)
             };
-            formula.roots().map(gauge).collect::<Result<_, _>>().map_err(UnfitContract::NotReal)
+            formula.roots().map(ulp_oracle).collect::<Result<_, _>>().map_err(ContractError::NotReal)
         }
-        (None, Some((operation, _))) => Err(UnfitContract::InexactStep(operation.name)),
+        (None, Some((operation, _))) => Err(ContractError::InexactStep(operation.name)),
         (None, None) => Ok(Vec::new()),
     }
 }
 
-fn check(formula: &Formula, contract: &Contract) -> Result<(), UnfitContract> {
-    use UnfitContract::*;
+fn check(formula: &Formula, contract: &Contract) -> Result<(), ContractError> {
+    use ContractError::*;
     let Contract { modulus, inputs_below, result_below, unreduced, montgomery, storage, .. } = contract;
     let (operands, modulus) = (formula.operands(), modulus.as_ref());
     let is_modular = modulus.is_some() || inputs_below.is_some() || *unreduced || *montgomery;
@@ -319,7 +321,7 @@ fn input(name: Name, ty: Type, formula: &Formula, contract: &Contract) -> Input 
 }
 
 /// `ty` is that of the result's number.
-fn leeway(name: Name, ty: Type, formula: &Formula, contract: &Contract) -> Leeway {
+fn equivalence(name: Name, ty: Type, formula: &Formula, contract: &Contract) -> Equivalence {
     let range = |modulus: &IBig| match &contract.result_below {
         Some(bound) => ResultRange::Within(bound.clone()),
         None if contract.unreduced => ResultRange::Anywhere,
@@ -328,18 +330,18 @@ fn leeway(name: Name, ty: Type, formula: &Formula, contract: &Contract) -> Leewa
     let is_number = formula.ty.is_native() || !ty.is_native();
     let has_radix = contract.storage.radix.is_some() && !ty.is_native();
     match (&contract.points, &contract.modulus) {
-        _ if formula.truths.contains(&name) => Leeway::Truth,
-        (Some(points), _) if points.form(name).is_none() => Leeway::None,
-        (Some(points), Some(modulus)) => Leeway::Point(points.clone().into(), range(modulus)),
+        _ if formula.truths.contains(&name) => Equivalence::Truth,
+        (Some(points), _) if points.form(name).is_none() => Equivalence::None,
+        (Some(points), Some(modulus)) => Equivalence::Point(points.clone().into(), range(modulus)),
         (_, Some(modulus)) if is_number && (contract.unreduced || (has_radix && ty == formula.ty)) => {
-            Leeway::Residue { modulus: Modulus::Fixed(modulus.clone()), range: range(modulus) }
+            Equivalence::Residue { modulus: Modulus::Fixed(modulus.clone()), range: range(modulus) }
         }
         (_, None) if is_number && contract.unreduced => {
-            Leeway::Residue { modulus: Modulus::Operand, range: ResultRange::Anywhere }
+            Equivalence::Residue { modulus: Modulus::Operand, range: ResultRange::Anywhere }
         }
         _ if has_radix => {
-            Leeway::Residue { modulus: Modulus::Fixed(power_of_two(ty.bits())), range: ResultRange::Anywhere }
+            Equivalence::Residue { modulus: Modulus::Fixed(power_of_two(ty.bits())), range: ResultRange::Anywhere }
         }
-        _ => Leeway::None,
+        _ => Equivalence::None,
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::time::Duration;
 
-use clarith_arith::programs::{Lanes, Sort, Specimen, WorkSize};
+use clarith_arith::programs::{FuzzCase, Lanes, ValueType, WorkSize};
 use clarith_arith::{Column, Name, Type};
 
 use crate::backend::Backend;
@@ -13,7 +13,7 @@ use crate::emit::{self, Code};
 use crate::harness::{Subject, UNWRITTEN};
 use crate::program::Program;
 use crate::worker::protocol::{Argument, Launch};
-use crate::worker::{Fault, Session};
+use crate::worker::{Session, WorkerError};
 
 pub const KERNEL: &str = "fuzz";
 
@@ -27,7 +27,7 @@ pub enum Direction {
 /// A kernel has one for each type of result, and one for each type of operand.
 type Buffer = (Direction, Type);
 
-pub struct Bundle {
+pub struct FuzzKernel {
     pub source: String,
     pub size: WorkSize,
     /// In the order of the kernel's arguments. An output holds what is expected of it.
@@ -38,43 +38,44 @@ pub struct Bundle {
     newest: Option<Subject>,
 }
 
-impl Bundle {
-    /// There is at least one specimen, and all have one work size.
-    pub fn new(specimens: &[Specimen]) -> Self {
-        let operations = specimens.iter().flat_map(|specimen| specimen.program.root.operations());
+impl FuzzKernel {
+    /// There is at least one fuzz case, and all have one work size.
+    pub fn new(fuzz_cases: &[FuzzCase]) -> Self {
+        let operations = fuzz_cases.iter().flat_map(|fuzz_case| fuzz_case.program.root.operations());
         let newest = operations.max_by_key(|it| it.language).map(|it| Subject::of(it, Backend::Auto));
         let (buffers, results) = Default::default();
-        let mut bundle = Self { source: String::new(), size: specimens[0].size, buffers, results, newest };
+        let mut fuzz_kernel = Self { source: String::new(), size: fuzz_cases[0].size, buffers, results, newest };
 
         let mut statements = Vec::new();
-        for (number, specimen) in specimens.iter().enumerate() {
-            let name = if specimens.len() == 1 { "f".into() } else { format!("f{number}") };
-            bundle.source += &(emit::function(&specimen.program, &name) + "\n");
-            statements.push(bundle.add_call(specimen, &name));
+        for (number, fuzz_case) in fuzz_cases.iter().enumerate() {
+            let name = if fuzz_cases.len() == 1 { "f".into() } else { format!("f{number}") };
+            fuzz_kernel.source += &(emit::function(&fuzz_case.program, &name) + "\n");
+            statements.push(fuzz_kernel.add_call(fuzz_case, &name));
         }
         let parameter = |&(direction, ty): &Buffer| match direction {
             Direction::Out => format!("global {ty} *out_{ty}"),
             Direction::In => format!("global const {ty} *in_{ty}"),
         };
         let mut code = Code::default();
-        let parameters = Vec::from_iter(bundle.buffers.keys().map(parameter));
+        let parameters = Vec::from_iter(fuzz_kernel.buffers.keys().map(parameter));
         code.kernel(KERNEL, &parameters, |code| statements.iter().for_each(|statement| code.line(statement)));
-        bundle.source += &code.finish();
-        bundle
+        fuzz_kernel.source += &code.finish();
+        fuzz_kernel
     }
 
-    /// Finds room for the specimen's numbers, and returns the statement that runs it.
-    fn add_call(&mut self, specimen: &Specimen, name: &str) -> String {
+    /// Finds room for the fuzz case's numbers, and returns the statement that runs it.
+    fn add_call(&mut self, fuzz_case: &FuzzCase, name: &str) -> String {
         let mut arguments = Vec::new();
-        for (&sort, lanes) in specimen.program.inputs.iter().zip(&specimen.operands) {
-            let (Sort { ty, width }, start) = (sort, self.append((Direction::In, sort.ty), lanes).start);
+        for (&value_type, lanes) in fuzz_case.program.inputs.iter().zip(&fuzz_case.operands) {
+            let (ValueType { ty, width }, start) =
+                (value_type, self.append((Direction::In, value_type.ty), lanes).start);
             arguments.push(match width {
                 1 => format!("in_{ty}[clarith_i{}]", plus(start)),
                 _ => format!("vload{width}(clarith_i, in_{ty}{})", plus(start)),
             });
         }
-        let Sort { ty, width } = specimen.program.root.sort;
-        let place = self.append((Direction::Out, ty), &specimen.expected);
+        let ValueType { ty, width } = fuzz_case.program.root.value_type;
+        let place = self.append((Direction::Out, ty), &fuzz_case.expected);
         let (call, offset) = (format!("{name}({})", arguments.join(", ")), plus(place.start));
         self.results.push((ty, place));
         match width {
@@ -103,8 +104,8 @@ impl Bundle {
     }
 
     /// Each program's results. Some drivers compile at the launch, so `limit` is for that too.
-    pub fn run(&self, session: &mut Session, options: &str, limit: Duration) -> Result<Vec<Lanes>, Fault> {
-        let own = self.own_options(options, session.device()).map_err(Fault::Refused)?;
+    pub fn run(&self, session: &mut Session, options: &str, limit: Duration) -> Result<Vec<Lanes>, WorkerError> {
+        let own = self.own_options(options, session.device()).map_err(WorkerError::Refused)?;
         let program = Program::from_source(self.source.clone(), format!("{own} {options}"));
         let argument = |(direction, column): (Direction, Column)| match direction {
             Direction::Out => Argument::output(column.bytes.len(), UNWRITTEN),
@@ -116,7 +117,7 @@ impl Bundle {
         session.build_alone(&program, limit)?;
         let launched = session.launch_within(&program, Launch { may_shrink_group: false, ..launch }, limit)?;
         if let Some(complaint) = session.complaint() {
-            return Err(Fault::Complaint(complaint));
+            return Err(WorkerError::Complaint(complaint));
         }
         let mut returned = BTreeMap::new();
         for (&(direction, ty), bytes) in self.buffers.keys().zip(launched.returned) {
@@ -124,7 +125,7 @@ impl Bundle {
             returned.insert((direction, ty), column.map_words(|word| ty.number(word)));
         }
         let lanes = |(ty, place): &(Type, Range<usize>)| returned.get(&(Direction::Out, *ty))?.get(place.clone());
-        self.results.iter().map(|result| lanes(result).map(Lanes::from).ok_or_else(Fault::garbled)).collect()
+        self.results.iter().map(|result| lanes(result).map(Lanes::from).ok_or_else(WorkerError::garbled)).collect()
     }
 }
 

@@ -3,29 +3,29 @@
 use std::sync::Arc;
 
 use clarith_arith::operands::Generator;
-use clarith_arith::{Batch, Judgement, Liberties, Name, Oracle, Signature, Tuple, Value};
+use clarith_arith::{Batch, BatchVerdict, FastMath, Name, Oracle, Signature, Tuple, Value};
 
-use super::guards::Trespass;
+use super::guards::GuardViolation;
 use super::{Author, GROUP_SIZE, Start, Subject, Variant};
 use crate::device::Device;
 use crate::oclgrind;
 
 /// What one call gave, or should give.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Reading {
+pub struct CallResult {
     /// Which result this is.
     pub name: Name,
     pub value: Value,
     /// Only where the function reports one.
     pub carry: Option<bool>,
-    pub trespass: Option<Trespass>,
+    pub guard_violation: Option<GuardViolation>,
     /// The start that this came of, where the other start gave something else.
     pub start: Option<Start>,
     /// The call's other results.
     pub others: Vec<(Name, Value)>,
 }
 
-impl Reading {
+impl CallResult {
     pub fn of(outputs: &Batch, name: Name, row: usize) -> Self {
         let carry = outputs.get(Name::Carry).map(|carries| carries.value(row).word() != 0);
         let others = outputs.columns.iter().filter(|it| it.name != name && it.name != Name::Carry);
@@ -34,9 +34,9 @@ impl Reading {
     }
 }
 
-impl From<Value> for Reading {
+impl From<Value> for CallResult {
     fn from(value: Value) -> Self {
-        Self { name: Name::R, value, carry: None, trespass: None, start: None, others: Vec::new() }
+        Self { name: Name::R, value, carry: None, guard_violation: None, start: None, others: Vec::new() }
     }
 }
 
@@ -67,16 +67,16 @@ impl Results {
         self.first_unlike(self.from_complement.as_ref()?, row)
     }
 
-    pub fn reading(&self, name: Name, row: usize) -> Reading {
-        Reading {
-            trespass: self.broken_guards.get(row).copied().and_then(Trespass::first_in),
-            ..Reading::of(&self.outputs, name, row)
+    pub fn reading(&self, name: Name, row: usize) -> CallResult {
+        CallResult {
+            guard_violation: self.broken_guards.get(row).copied().and_then(GuardViolation::first_in),
+            ..CallResult::of(&self.outputs, name, row)
         }
     }
 }
 
 #[derive(Clone, Debug)]
-pub struct Probe {
+pub struct TestCall {
     pub subject: Arc<Subject>,
     pub variant: Variant,
     pub oracle: Oracle,
@@ -84,16 +84,16 @@ pub struct Probe {
     is_on_oclgrind: bool,
 }
 
-impl Probe {
+impl TestCall {
     /// For a program that is built with the user's `options`.
     pub fn new(subject: Arc<Subject>, variant: Variant, options: &str, device: &Device) -> Self {
         let options = &format!("{} {options}", subject.options);
-        let allowed = device.liberties(options);
+        let allowed = device.fast_math(options);
         // The library promises exact subnormals on any device.
         let flushes = allowed.flushes && subject.author != Author::Library;
-        let liberties = Liberties { flushes, computes_halves_in_float: subject.author == Author::Driver, ..allowed };
+        let fast_math = FastMath { flushes, computes_halves_in_float: subject.author == Author::Driver, ..allowed };
         Self {
-            oracle: Oracle { liberties, ..Oracle::new(subject.claim.clone()) },
+            oracle: Oracle { fast_math, ..Oracle::new(subject.spec.clone()) },
             language_option: subject.language_option(options, device).unwrap_or_default(),
             is_on_oclgrind: oclgrind::is(device),
             subject,
@@ -104,9 +104,9 @@ impl Probe {
 
     pub fn with_variant(&self, variant: Variant) -> Self {
         let variant = Variant { width: variant.width.max(self.subject.width), ..variant };
-        let (in_vector, of_scalars) = (variant.width > 1, &self.subject.claim);
-        let claim = of_scalars.of_vectors.as_ref().filter(|_| in_vector).unwrap_or(of_scalars).clone();
-        let oracle = Oracle { claim, in_vector, rounds: variant.rounds, ..self.oracle };
+        let (in_vector, of_scalars) = (variant.width > 1, &self.subject.spec);
+        let spec = of_scalars.of_vectors.as_ref().filter(|_| in_vector).unwrap_or(of_scalars).clone();
+        let oracle = Oracle { spec, in_vector, rounds: variant.rounds, ..self.oracle };
         Self { variant, oracle, ..self.clone() }
     }
 
@@ -143,7 +143,7 @@ impl Probe {
     /// The subject's, as far as this kernel can be given it. Scalars beside vectors come last, so
     /// that they change slowest.
     pub fn signature(&self) -> Signature {
-        let mut signature = self.subject.claim.signature.clone();
+        let mut signature = self.subject.spec.signature.clone();
         if let Some((name, value)) = &self.variant.literal {
             signature = signature.fixing(*name, value.bits());
         }
@@ -155,13 +155,13 @@ impl Probe {
     }
 
     pub fn generator(&self) -> Generator {
-        Generator::new(&self.oracle.claim, self.signature())
+        Generator::new(&self.oracle.spec, self.signature())
     }
 
     /// The right reading, or `None` for operands that this kernel cannot or must not be given.
-    pub fn expected(&self, operands: &Tuple) -> Option<Reading> {
+    pub fn expected(&self, operands: &Tuple) -> Option<CallResult> {
         let expected = self.oracle.expect(&Batch::of([operands]));
-        (self.can_take(operands) && expected.admitted[0]).then(|| Reading::of(&expected.outputs, Name::R, 0))
+        (self.can_take(operands) && expected.admitted[0]).then(|| CallResult::of(&expected.outputs, Name::R, 0))
     }
 
     /// Whether the kernel would see the operands as they are.
@@ -173,7 +173,7 @@ impl Probe {
     }
 
     /// What was expected in a wrong row and what came, for the first of its results that is wrong.
-    pub fn readings(&self, inputs: &Batch, expected: &Batch, actual: &Results, row: usize) -> [Reading; 2] {
+    pub fn readings(&self, inputs: &Batch, expected: &Batch, actual: &Results, row: usize) -> [CallResult; 2] {
         let (inputs, mut actual) = (inputs.select(&[row]), actual.select(&[row]));
         let expected =
             if expected.columns.is_empty() { self.oracle.expect(&inputs).outputs } else { expected.select(&[row]) };
@@ -186,7 +186,7 @@ impl Probe {
         }
         let first_wrong = || self.oracle.first_wrong(&inputs.tuple(0), &expected, &actual.outputs, 0);
         let name = unsteady.filter(|&name| name != Name::Carry).unwrap_or_else(first_wrong);
-        [Reading::of(&expected, name, 0), Reading { start, ..actual.reading(name, 0) }]
+        [CallResult::of(&expected, name, 0), CallResult { start, ..actual.reading(name, 0) }]
     }
 
     /// Once `is_cancelled`, what would take long to judge is left undecided.
@@ -196,11 +196,11 @@ impl Probe {
         expected: &Batch,
         actual: &Results,
         is_cancelled: &dyn Fn() -> bool,
-    ) -> Judgement {
+    ) -> BatchVerdict {
         let mut judgement = self.oracle.judge_until(inputs, expected, &actual.outputs, is_cancelled);
         let wrong_rows = &mut judgement.wrong_rows;
         wrong_rows.extend((0..actual.broken_guards.len()).filter(|&row| actual.broken_guards[row] != 0));
-        match actual.from_complement.as_ref().filter(|_| self.oracle.claim.contract.points.is_some()) {
+        match actual.from_complement.as_ref().filter(|_| self.oracle.spec.contract.points.is_some()) {
             // Infinity may leave X and Y as they were, so a point need only be right from both starts.
             Some(outputs) => wrong_rows.extend(self.oracle.wrong_rows(inputs, expected, outputs)),
             None => wrong_rows.extend((0..inputs.rows()).filter(|&row| actual.depending_on_start(row).is_some())),

@@ -1,10 +1,10 @@
-//! The reproducer of a sweep's failure: the probe's own kernel, and one work-group of operands.
+//! The reproducer of a sweep's failure: the test call's own kernel, and one work-group of operands.
 
 use std::collections::BTreeMap;
 
 use clarith_arith::float::Format;
 use clarith_arith::{Batch, Name, Tuple, Type, Value};
-use clarith_core::harness::{KERNEL, Parameter, Probe};
+use clarith_core::harness::{KERNEL, Parameter, TestCall};
 use clarith_core::worker::protocol::Grid;
 
 use super::{buffer, describe, exact_output, input};
@@ -12,19 +12,19 @@ use crate::report::Reproducer;
 use crate::suite::{Argument, Case};
 
 impl Reproducer {
-    pub(crate) fn of_probe(probe: &Probe, tuples: &[Tuple]) -> Self {
-        let (subject, items) = (&probe.subject, tuples.len() / probe.tuples_per_item());
-        let expected = probe.oracle.expect(&Batch::of(tuples)).outputs;
-        let ranges = ranges(probe, tuples);
+    pub(crate) fn of_test_call(test_call: &TestCall, tuples: &[Tuple]) -> Self {
+        let (subject, items) = (&test_call.subject, tuples.len() / test_call.tuples_per_item());
+        let expected = test_call.oracle.expect(&Batch::of(tuples)).outputs;
+        let ranges = ranges(test_call, tuples);
         let has_ranges = ranges.values().flatten().any(Option::is_some);
         let value = |parameter, row: usize| match parameter {
             Parameter::Input(name) => tuples[row][&name].clone(),
             Parameter::Output(Name::Carry) => expected[Name::Carry].value(row),
-            Parameter::Output(name) => probe.oracle.right(name, &tuples[row], &expected[name].value(row)),
-            _ => Value::new(Type::Uint, parameter.word(probe, 0, items).unwrap_or(0)),
+            Parameter::Output(name) => test_call.oracle.right(name, &tuples[row], &expected[name].value(row)),
+            _ => Value::new(Type::Uint, parameter.word(test_call, 0, items).unwrap_or(0)),
         };
         let argument = |parameter| {
-            let Some(ty) = probe.buffer_type(parameter) else {
+            let Some(ty) = test_call.buffer_type(parameter) else {
                 return Argument::Value(buffer(Type::Uint, vec![value(parameter, 0)]));
             };
             if let Parameter::Range(name) = parameter {
@@ -46,31 +46,31 @@ impl Reproducer {
 
         let group = [items.next_power_of_two() as u64, 0, 0];
         let case = Case {
-            name: format!("{} {} {}", subject.formula().name(), subject.ty(), probe.variant.shape),
+            name: format!("{} {} {}", subject.formula().name(), subject.ty(), test_call.variant.shape),
             kernel: KERNEL.into(),
             expect_fail: false,
             grid: Grid { dimensions: 1, global: group, local: Some(group), offset: None },
-            arguments: (0..).zip(probe.reproducing_parameters(has_ranges).into_iter().map(argument)).collect(),
+            arguments: (0..).zip(test_call.reproducing_parameters(has_ranges).into_iter().map(argument)).collect(),
         };
         let prelude = if subject.files.is_empty() { &subject.prelude } else { "" };
         Self {
             files: subject.files.clone(),
-            source: format!("{prelude}\n{}", probe.reproducing_kernel(has_ranges)),
+            source: format!("{prelude}\n{}", test_call.reproducing_kernel(has_ranges)),
             description: describe::test_section(&case),
-            options: probe.own_options(),
+            options: test_call.own_options(),
         }
     }
 }
 
 /// For each result that is judged by its error, and each tuple: the least and the greatest right value, if they differ.
-fn ranges(probe: &Probe, tuples: &[Tuple]) -> BTreeMap<Name, Vec<Option<[Value; 2]>>> {
+fn ranges(test_call: &TestCall, tuples: &[Tuple]) -> BTreeMap<Name, Vec<Option<[Value; 2]>>> {
     let of_result = |(name, ty): (Name, Type)| {
-        let judge = probe.oracle.judge_of(name)?;
+        let judge = test_call.oracle.judge_of(name)?;
         let of_repeats = |repeats: &[Tuple]| {
             let [least, greatest] = judge.allowed_range(&judge.row(&repeats[0]));
             vec![(least != greatest).then(|| [least, greatest].map(|bits| Value::new(ty, bits))); repeats.len()]
         };
         Some((name, tuples.chunk_by(PartialEq::eq).flat_map(of_repeats).collect()))
     };
-    probe.subject.claim.signature.results().into_iter().filter_map(of_result).collect()
+    test_call.subject.spec.signature.results().into_iter().filter_map(of_result).collect()
 }

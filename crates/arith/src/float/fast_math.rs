@@ -3,7 +3,7 @@
 use crate::Type;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Liberties {
+pub struct FastMath {
     /// A subnormal `float` may become zero, and likewise the other two.
     pub flushes: bool,
     pub flushes_halves: bool,
@@ -31,7 +31,7 @@ pub enum Relaxation {
     Unbounded,
 }
 
-impl Liberties {
+impl FastMath {
     pub fn relaxes(self) -> bool {
         self.relaxation != Relaxation::None
     }

@@ -4,11 +4,11 @@ use super::reductions::Reduction;
 use super::{Random, divsteps};
 use crate::IBig;
 use crate::number::{self, BitTest, SquareRoot, inverse, ones, power_of_two, residue, wrapped};
-use crate::ops::Aim;
+use crate::ops::Strategy;
 
 /// What one operation's operands are drawn for.
 pub struct Target<'a> {
-    pub aim: Aim,
+    pub strategy: Strategy,
     pub width: usize,
     pub signed: bool,
     /// The arguments that are not ours to choose, such as a literal divisor.
@@ -24,27 +24,36 @@ impl Target<'_> {
     pub fn operands(&self, random: &mut Random) -> [IBig; 3] {
         let mut loose = |at: usize| self.given[at].cloned().unwrap_or_else(|| random.hard(self.width));
         let (a, b) = (loose(0), loose(1));
-        let c = if matches!(self.aim, Aim::Quotient | Aim::Shift | Aim::Root) { IBig::ZERO } else { loose(2) };
-        match self.aim {
-            Aim::Bits | Aim::Rounding | Aim::Angle | Aim::HalfTurns | Aim::Length | Aim::Blend => [a, b, c],
-            Aim::Sum if self.given[1].is_some() => [self.addend(&b, random), b, c],
-            Aim::Sum => [a.clone(), self.addend(&a, random), c],
-            Aim::Product if self.given[1].is_some() => [self.factor(&b, random), b, c],
-            Aim::Product if self.given[0].is_none() && random.one_in(4) => {
+        let c = if matches!(self.strategy, Strategy::Quotient | Strategy::Shift | Strategy::Root) {
+            IBig::ZERO
+        } else {
+            loose(2)
+        };
+        match self.strategy {
+            Strategy::Bits
+            | Strategy::Rounding
+            | Strategy::Angle
+            | Strategy::HalfTurns
+            | Strategy::Length
+            | Strategy::Blend => [a, b, c],
+            Strategy::Sum if self.given[1].is_some() => [self.addend(&b, random), b, c],
+            Strategy::Sum => [a.clone(), self.addend(&a, random), c],
+            Strategy::Product if self.given[1].is_some() => [self.factor(&b, random), b, c],
+            Strategy::Product if self.given[0].is_none() && random.one_in(4) => {
                 let [a, b] = random.factors_with_like_limbs(self.width);
                 [a, b, c]
             }
-            Aim::Product => [a.clone(), self.factor(&a, random), c],
-            Aim::ProductSum => self.product_sum(a, random),
-            Aim::Quotient => self.quotient(b, random),
-            Aim::WideQuotient => self.wide_quotient(c, random),
-            Aim::Shift => [a, self.shift_count(random), c],
-            Aim::Root => [random.hard(self.width / 2).pow(2) + random.nudge(), b, c],
-            Aim::Narrow24 => [self.extended(a, 24), self.extended(b, 24), c],
-            Aim::CommonFactor => self.common_factor(random),
-            Aim::Power => self.power(a, b, random),
-            Aim::ModularSum => self.modular_sum(random),
-            Aim::ModularProduct | Aim::MontgomeryProduct => self.modular_product(random),
+            Strategy::Product => [a.clone(), self.factor(&a, random), c],
+            Strategy::ProductSum => self.product_sum(a, random),
+            Strategy::Quotient => self.quotient(b, random),
+            Strategy::WideQuotient => self.wide_quotient(c, random),
+            Strategy::Shift => [a, self.shift_count(random), c],
+            Strategy::Root => [random.hard(self.width / 2).pow(2) + random.nudge(), b, c],
+            Strategy::Narrow24 => [self.extended(a, 24), self.extended(b, 24), c],
+            Strategy::CommonFactor => self.common_factor(random),
+            Strategy::Power => self.power(a, b, random),
+            Strategy::ModularSum => self.modular_sum(random),
+            Strategy::ModularProduct | Strategy::MontgomeryProduct => self.modular_product(random),
         }
     }
 
@@ -178,7 +187,7 @@ impl Target<'_> {
     }
 
     fn modular_product(&self, random: &mut Random) -> [IBig; 3] {
-        let is_montgomery = self.aim == Aim::MontgomeryProduct;
+        let is_montgomery = self.strategy == Strategy::MontgomeryProduct;
         let modulus = match self.modulus(random) {
             modulus if is_montgomery || modulus.is_zero() => modulus | IBig::ONE,
             modulus => modulus,

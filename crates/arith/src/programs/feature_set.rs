@@ -20,7 +20,7 @@ const VECTOR_WIDTHS: [usize; 8] = [2, 2, 2, 3, 4, 4, 8, 16];
 /// What a user may leave out of programs, since a driver is too slow or too wrong on it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::VariantNames)]
 #[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
-pub enum Extra {
+pub enum OptionalFeature {
     Vectors,
     /// Branches, loops, arrays, structures and functions.
     Statements,
@@ -29,15 +29,15 @@ pub enum Extra {
 
 /// What a device has and its user asked for.
 #[derive(Clone, Debug)]
-pub struct Repertoire {
+pub struct SupportedFeatures {
     /// Promotions and indices bring `int` and `uint` into programs whatever these are.
     pub types: Vec<Type>,
     pub(super) operations: Vec<Operation>,
     largest_group: usize,
-    left_out: Vec<Extra>,
+    left_out: Vec<OptionalFeature>,
 }
 
-impl Repertoire {
+impl SupportedFeatures {
     /// `None` if nothing is left.
     pub fn new(types: &[Type], largest_group: usize, is_supported: impl Fn(Operation) -> bool) -> Option<Self> {
         let is_usable = |operation: &Operation| {
@@ -57,12 +57,12 @@ impl Repertoire {
         (!types.is_empty()).then_some(Self { types, operations, largest_group, left_out: Vec::new() })
     }
 
-    pub fn without(self, extras: &[Extra]) -> Self {
+    pub fn without(self, extras: &[OptionalFeature]) -> Self {
         Self { left_out: extras.into(), ..self }
     }
 
     /// Whether a mix has it: one in so many do, unless it is left out.
-    fn draws(&self, extra: Extra, odds: usize, random: &mut Random) -> bool {
+    fn draws(&self, extra: OptionalFeature, odds: usize, random: &mut Random) -> bool {
         random.one_in(odds) && !self.left_out.contains(&extra)
     }
 
@@ -91,8 +91,8 @@ pub(super) enum Feature {
 }
 
 #[derive(Debug)]
-pub(super) struct Mix<'a> {
-    pub(super) repertoire: &'a Repertoire,
+pub(super) struct FeatureSet<'a> {
+    pub(super) supported_features: &'a SupportedFeatures,
     pub(super) types: Vec<Type>,
     pub(super) widths: Vec<usize>,
     pub(super) operations: Vec<Operation>,
@@ -112,34 +112,38 @@ fn some_of<T: Clone>(all: &[T], odds: usize, random: &mut Random) -> Vec<T> {
     if some.is_empty() { vec![random.pick(all)] } else { some }
 }
 
-impl<'a> Mix<'a> {
-    pub(super) fn draw(repertoire: &'a Repertoire, random: &mut Random) -> Self {
-        let widths = match repertoire.draws(Extra::Vectors, 5, random) {
+impl<'a> FeatureSet<'a> {
+    pub(super) fn draw(supported_features: &'a SupportedFeatures, random: &mut Random) -> Self {
+        let widths = match supported_features.draws(OptionalFeature::Vectors, 5, random) {
             true => vec![1, random.pick(&VECTOR_WIDTHS), random.pick(&VECTOR_WIDTHS)],
             false => vec![1],
         };
-        let types = some_of(&repertoire.types, random.pick(&[1, 2, 2, 4]), random);
+        let types = some_of(&supported_features.types, random.pick(&[1, 2, 2, 4]), random);
         Self {
-            operations: draw_operations(repertoire, &types, random),
+            operations: draw_operations(supported_features, &types, random),
             idioms: some_of(&Vec::from_iter(IDIOMS.iter()), random.pick(&[1, 4, 12]), random),
-            features: draw_features(widths.len() > 1, repertoire.draws(Extra::Statements, 3, random), random),
+            features: draw_features(
+                widths.len() > 1,
+                supported_features.draws(OptionalFeature::Statements, 3, random),
+                random,
+            ),
             literal_odds: random.pick(&[2, 3, 5, 10]),
             sharing_odds: random.pick(&[4, 8, 32]),
-            asks_work_item: repertoire.draws(Extra::WorkItems, 6, random),
-            repertoire,
+            asks_work_item: supported_features.draws(OptionalFeature::WorkItems, 6, random),
+            supported_features,
             types,
             widths,
         }
     }
 }
 
-fn draw_operations(repertoire: &Repertoire, types: &[Type], random: &mut Random) -> Vec<Operation> {
+fn draw_operations(supported_features: &SupportedFeatures, types: &[Type], random: &mut Random) -> Vec<Operation> {
     let takes_part = |operation: &&Operation| {
         let result = operation.result_type();
         let is_widened = result.bits() != operation.ty.bits();
-        types.contains(&operation.ty) && (!is_widened || repertoire.types.contains(&result))
+        types.contains(&operation.ty) && (!is_widened || supported_features.types.contains(&result))
     };
-    let usable = Vec::from_iter(repertoire.operations.iter().filter(takes_part).copied());
+    let usable = Vec::from_iter(supported_features.operations.iter().filter(takes_part).copied());
     let entries = Vec::from_iter(usable.chunk_by(|left, right| left.is_like(*right)));
     let (operators, functions): (Vec<_>, Vec<_>) = entries.into_iter().partition(|entry| entry[0].is_operator());
     let operators = some_of(&operators, random.pick(&[1, 2, 3]), random);

@@ -7,7 +7,7 @@ use clarith_arith::operands::Random;
 use clarith_core::device::Device;
 use clarith_core::harness::UNWRITTEN;
 use clarith_core::worker::protocol::{self, Buffer, Image, Launch};
-use clarith_core::worker::{Cancel, Fault, Session};
+use clarith_core::worker::{Cancel, Session, WorkerError};
 
 use super::{Compiled, Stopped, from_fault};
 use crate::compare::{Compare, Tolerance, wrong_value};
@@ -23,7 +23,7 @@ const GUARD_BYTES: usize = 4096;
 const WRONG_ELEMENTS_KEPT: usize = 8;
 const NEIGHBOURS_KEPT: usize = 2;
 
-pub struct Loadout<'a> {
+pub struct CaseBuffers<'a> {
     pub case: &'a Case,
     pub compare: Compare,
     /// What each argument holds before the launch.
@@ -64,7 +64,7 @@ pub fn launch_of(kernel: String, case: &Case, arguments: Vec<protocol::Argument>
     Launch { kernel, arguments: indices.zip(arguments).collect(), grid: case.grid, repeats: 1, may_shrink_group: false }
 }
 
-impl<'a> Loadout<'a> {
+impl<'a> CaseBuffers<'a> {
     pub fn new(case: &'a Case, compare: Compare, random: &mut Random) -> Self {
         let contents =
             case.arguments.iter().map(|(_, argument)| match (argument.input(), argument.output(), compare) {
@@ -123,11 +123,11 @@ impl<'a> Loadout<'a> {
         let launch = launch_of(compiled.kernel_for(self.case), self.case, arguments.collect());
         let unwrapped = session.launch(&compiled.program, launch).and_then(|launched| {
             let returned = launched.returned.into_iter().map(|bytes| bytes.into_vec());
-            self.remove_guards(returned.collect()).ok_or(Fault::Lost("its worker returned too little".into()))
+            self.remove_guards(returned.collect()).ok_or(WorkerError::Lost("its worker returned too little".into()))
         });
         let (memory, overruns) = match unwrapped {
             Ok(unwrapped) => unwrapped,
-            Err(fault @ Fault::GroupTooLarge { .. }) if self.compare == Compare::Strict => {
+            Err(fault @ WorkerError::GroupTooLarge { .. }) if self.compare == Compare::Strict => {
                 return Ok((CaseResult::with(Status::Skip, fault.to_string()), Vec::new()));
             }
             Err(fault) => return Ok((from_fault(fault, session)?, Vec::new())),
@@ -237,7 +237,7 @@ impl<'a> Loadout<'a> {
         let outputs: Vec<_> =
             self.arguments().filter_map(|(position, index, it)| Some((position, index, it.output()?))).collect();
         let mut complaints: Vec<String> = overruns.iter().map(ToString::to_string).collect();
-        complaints.extend(complaint.map(|complaint| Fault::Complaint(complaint).to_string()));
+        complaints.extend(complaint.map(|complaint| WorkerError::Complaint(complaint).to_string()));
         if outputs.is_empty() && self.compare == Compare::Strict {
             complaints.push("the test has no `arg_out`, so it checks nothing".into());
         }

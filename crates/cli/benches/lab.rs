@@ -2,9 +2,12 @@
 //!
 //!     cargo bench -p clarith --bench lab
 
-#[path = "../tests/common/mod.rs"]
+// This uses only a part of the tests' helpers.
+#![allow(dead_code)]
+
+#[path = "../tests/cli/common/mod.rs"]
 mod common;
-#[path = "../tests/terminal/mod.rs"]
+#[path = "../tests/cli/terminal.rs"]
 mod terminal;
 
 use std::time::{Duration, Instant};

@@ -1,0 +1,200 @@
+//! `clarith check`: that each flag does what it says, and that a verdict claims no more than was tried.
+
+use serde_json::Value;
+
+use crate::common::{Sandbox, case, cases, column, patterns};
+
+const ADD: &str = "uint add(uint *r, const uint *a, const uint *b) {
+    ulong sum = 0;
+    for (int i = 0; i < 8; i++, sum >>= 32) r[i] = sum += (ulong)a[i] + b[i];
+    return sum;
+}
+";
+
+fn with_source(source: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("f.cl", format!("{ADD}{source}"));
+    sandbox
+}
+
+fn scalar_case(sandbox: &Sandbox, flags: &str, code: i32) -> Value {
+    cases(&sandbox.json(&format!("check f.cl --shape scalar --seed 1 {flags}"), code))[0].clone()
+}
+
+#[test]
+fn exhaustive_tries_everything_or_says_that_it_did_not() {
+    let sandbox = with_source("");
+    let rare = "--as add --type uint --inputs-below 3000 --call 'r = a + b + (a == 1234 && b == 2345)' --count 1000";
+    scalar_case(&sandbox, rare, 0);
+    let all = scalar_case(&sandbox, &format!("{rare} --exhaustive"), 1);
+    assert_eq!((all["tested"].as_u64(), all["failed"].as_u64()), (Some(9_000_000), Some(1)));
+    sandbox.run("sweep clz --type ulong --shape scalar --exhaustive").exits(2).says("only a sample was tried");
+    assert_eq!(scalar_case(&sandbox, "--as clz --type ulong --call 'r = clz(a)' --exhaustive", 2)["status"], "error");
+}
+
+#[test]
+fn a_condition_is_exact_and_keeps_out_what_it_cannot_decide() {
+    let sandbox = with_source("");
+    scalar_case(&sandbox, "--type uint --as add --call 'r = b ? a + b : ~a' --where 'a / b != 0'", 0);
+    let average = "--type uint --exact --as '(a + b) / 2' --call 'r = (a + b) / 2' --where";
+    scalar_case(&sandbox, &format!("{average} 'a + b <= 0xffffffff'"), 0);
+    scalar_case(&sandbox, &format!("{average} 'a + b <= 0x100000000'"), 1);
+}
+
+#[test]
+fn a_narrow_condition_is_met_or_the_check_is_an_error() {
+    let sandbox = with_source("");
+    let multiples = "--type uint --as a --where 'a % 1000003 == 0' --call";
+    scalar_case(&sandbox, &format!("{multiples} 'r = a > 5000000 ? 0 : a'"), 1);
+    assert_eq!(scalar_case(&sandbox, &format!("{multiples} 'r = a'"), 0)["tested"], 4295);
+    assert_eq!(scalar_case(&sandbox, "--type int --as a --call 'r = 3' --where 'a == 3'", 0)["tested"], 1);
+    for condition in ["a * a % 1000003 == 0", "a < 0"] {
+        let case = scalar_case(&sandbox, &format!("--type uint --as a --call 'r = a' --where '{condition}'"), 2);
+        assert!(case["status"] == "error" && case["message"].to_string().contains("could not be made"), "{case}");
+    }
+}
+
+#[test]
+fn under_a_modulus_a_formula_does_not_wrap() {
+    let sandbox = with_source("");
+    let table = [
+        ("a * b", "(ulong)a * b % m", "a * b % m"),
+        ("a * b % m", "(ulong)a * b % m", "a * b % m"),
+        ("a - b", "a + (m - b)", "a - b"),
+    ];
+    for (formula, right, wrong) in table {
+        let flags = format!("--type uint --modulus m31.p --unreduced --count 2000 --as '{formula}' --call");
+        scalar_case(&sandbox, &format!("{flags} 'r = {right}'"), 0);
+        scalar_case(&sandbox, &format!("{flags} 'r = {wrong}'"), 1);
+    }
+}
+
+#[test]
+fn a_function_is_tried_on_every_operand_that_it_has_an_answer_for() {
+    let sandbox = with_source("");
+    let table = [
+        ("--type ushort --as mul", "r = (uint)a * b", "uint p = (uint)a * b; r = p >> 31 ? 0 : p"),
+        ("--type int --as 'a >> 1' --inputs-below 1000", "r = abs(a) < 1000 ? a >> 1 : 0", "r = (uint)a >> 1"),
+        ("--type int --as add", "r = (uint)a + b; carry = r != (long)a + b", "r = (uint)a + b; carry = 0"),
+        ("--type uint --as gcd", "while (b) { uint k = a % b; a = b; b = k; } r = a", "r = 1"),
+    ];
+    for (flags, right, wrong) in table {
+        scalar_case(&sandbox, &format!("{flags} --count 2000 --call '{right}'"), 0);
+        scalar_case(&sandbox, &format!("{flags} --count 2000 --call '{wrong}'"), 1);
+    }
+}
+
+#[test]
+fn a_pass_says_what_was_tried_and_what_was_not() {
+    let sandbox = with_source("");
+    let check = "check f.cl --count 1000 --as 'a / b + 1' --type int --call 'r = a / b + 1' --shape scalar";
+    let left_out = "left out: quotients that overflow, signed overflow, zero divisors";
+    sandbox.run(check).exits(0).says(&format!("right on 1_000 tuples of operands (scalar); {left_out}"));
+    let report = sandbox.json("check f.cl --count 100 --as 'a < b' --call 'r = 0' --shape scalar,aliased", 1);
+    assert_eq!(column(&report, "status"), ["fail", "skip"]);
+}
+
+#[test]
+fn lanes_are_not_promoted_where_scalars_are() {
+    let average = "--type uchar --as '(a + b) >> 1' --call 'r = (a + b) >> 1' --shape scalar,vector";
+    with_source("").run(&format!("check f.cl {average}")).exits(0).says("2 passed");
+}
+
+#[test]
+fn a_vector_is_tried_with_all_its_lanes_alike_and_chooses_by_their_top_bits() {
+    let sandbox = with_source("");
+    let third = "--type uint --vector 8 --as 'a / 3' --count 4000 --call";
+    scalar_case(&sandbox, &format!("{third} 'r = all(a < 32768) ? a * 21846 >> 16 : a / 3'"), 0);
+    scalar_case(&sandbox, &format!("{third} 'r = all(a < 65536) ? a * 21846 >> 16 : a / 3'"), 1);
+    scalar_case(&sandbox, "--type int --vector 4 --as 'a ? b : c' --call 'r = a ? b : c' --count 1000", 0);
+}
+
+#[test]
+fn an_equality_of_unreduced_numbers_must_say_what_it_means() {
+    let sandbox = with_source("");
+    let check = |formula: &str, call: &str| {
+        let lazy = "--type uint --modulus babybear.p --inputs-below 2*m --shape scalar --count 1000";
+        sandbox.run(&format!("check f.cl {lazy} --as '{formula}' --call 'r = {call}'"))
+    };
+    check("a == 0", "a == 0").exits(2).says("say what is meant");
+    check("a % m == 0", "a == 0").exits(1);
+    check("a % m == 0", "a == 0 || a == m").exits(0);
+}
+
+#[test]
+fn a_habit_that_explains_every_literal_is_the_only_one_named() {
+    let remainder = "--type int --as mod --call 'r = (uint)a % b' --shape literal --count 8000 --seed 1";
+    let report = with_source("").json(&format!("check f.cl {remainder}"), 1);
+    assert_eq!(patterns(&cases(&report)[0]), ["int taken as unsigned"]);
+}
+
+#[test]
+fn the_reference_follows_c() {
+    let sandbox = with_source("");
+    let widening = "--type int --as 'convert_long(a) * b' --count 2000 --call";
+    scalar_case(&sandbox, &format!("{widening} 'r = (long)a * b'"), 0);
+    scalar_case(&sandbox, &format!("{widening} 'r = (long)a * (uint)b'"), 1);
+    let least_by_minus_one = "--type char --as div --call 'r = a == -128 && b == -1 ? 127 : a / b'";
+    assert_eq!(scalar_case(&sandbox, least_by_minus_one, 1)["failed"], 1);
+}
+
+#[test]
+fn a_power_is_held_to_its_carry_and_its_whole_exponent() {
+    let sandbox = with_source("#include \"clarith/u256.h\"\n#define N(x) (*(clarith_u256 *)x)");
+    let power =
+        scalar_case(&sandbox, "--as pow --count 500 --call 'N(r) = clarith_u256_pow(N(a), N(b)); carry = 0'", 1);
+    assert_eq!(patterns(&power), ["carry out missing"]);
+    let short_exponent = "b[7] &= 0x3fffffff; N(r) = clarith_u256_powmod(N(a), N(b), N(m))";
+    scalar_case(&sandbox, &format!("--as powmod --modulus bn254.p --count 200 --call '{short_exponent}'"), 1);
+}
+
+#[test]
+fn a_function_that_is_right_under_other_flags_fails_and_names_them() {
+    let sandbox = with_source("");
+    let table = [
+        ("--as add --order be --call 'add(r, a, b)'", "with --order le."),
+        ("--as shr --type int --call 'r = (uint)a >> b'", "with --type uint."),
+        ("--as 'clz(a)' --type uchar --call 'r = clz((int)a)'", "with --as 'convert_uchar(clz(convert_int(a)))'."),
+    ];
+    for (flags, advice) in table {
+        let verdict = &scalar_case(&sandbox, &format!("{flags} --count 2000"), 1)["diagnosis"]["verdict"];
+        assert!(verdict.as_str().unwrap().contains(advice), "{verdict}");
+    }
+}
+
+#[test]
+fn build_options_mean_what_opencl_says() {
+    let sandbox =
+        with_source("#include \"clarith/fma.h\"\n#define FLUSHED(x) ((as_uint(x) & 0x7f800000u) == 0 ? 0.0f : (x))");
+    let flushing = "--as fma --type float --count 4000 --call 'r = fma(a, b, c); r = FLUSHED(r)'";
+    scalar_case(&sandbox, flushing, 1);
+    for option in ["-cl-unsafe-math-optimizations", "-cl-fast-relaxed-math"] {
+        scalar_case(&sandbox, &format!("{flushing} --build-options={option}"), 0);
+    }
+    for option in ["-cl-unsafe-math-optimizations", "-cl-finite-math-only"] {
+        let is_soft = "--as 'a & 0' --type int --count 1 --call 'r = CLARITH_USES_HARD_FMA'";
+        scalar_case(&sandbox, &format!("{is_soft} --build-options={option}"), 0);
+    }
+    let report = sandbox.json("sweep popcount clz --type int --shape scalar --build-options=-cl-std=CL1.1", 0);
+    assert_eq!(column(&report, "status"), ["skip", "pass"]);
+    assert!(case(&report, "popcount int scalar")["message"].as_str().unwrap().contains("OpenCL C 1.2"));
+}
+
+#[test]
+fn mistakes_are_laid_where_they_are() {
+    let sandbox = with_source("int broken(void) { return nothing; }");
+    sandbox.run("check f.cl --as add --call 'add(r, a, b)'").exits(2).says("f.cl does not compile");
+    sandbox.write("f.cl", ADD);
+    sandbox
+        .run("check f.cl --as 'min(a, b) + 1' --type uint --shape scalar --call 'r = a'")
+        .exits(1)
+        .says("check@min(a, b) + 1 uint");
+
+    let kernel = "kernel void k(global int *out) { *out = 1; }";
+    sandbox.write(
+        "тест.cl",
+        format!("/*!\n[config]\n[test]\nname: сумма\nkernel_name: k\narg_out: 0 buffer int[1] 2\n!*/\n{kernel}"),
+    );
+    sandbox.run("run тест.cl --repro bugs").exits(1).says("1 reproducer written");
+    assert_eq!(column(&sandbox.json("run bugs", 1), "status"), ["fail"]);
+}

@@ -1,0 +1,6 @@
+//! Tests beside other people's programs, which `scripts/test-with-peers` installs.
+
+mod deqp_runner;
+mod intel;
+mod oclgrind;
+mod sanitizer;

@@ -11,11 +11,7 @@ pub mod kernels;
 #[doc(hidden)]
 pub mod backend;
 #[doc(hidden)]
-pub mod bench;
-#[doc(hidden)]
 pub mod cache;
-#[doc(hidden)]
-pub mod calc;
 #[doc(hidden)]
 pub mod device;
 #[doc(hidden)]
@@ -23,21 +19,13 @@ pub mod discovery;
 #[doc(hidden)]
 pub mod doctor;
 #[doc(hidden)]
-pub mod emit;
-#[doc(hidden)]
 pub mod emulation;
 #[doc(hidden)]
 pub mod files;
 #[doc(hidden)]
-pub mod fuzz_kernel;
-#[doc(hidden)]
-pub mod harness;
-#[doc(hidden)]
 pub mod includes;
 #[doc(hidden)]
 pub mod oclgrind;
-#[doc(hidden)]
-pub mod profile;
 #[doc(hidden)]
 pub mod program;
 #[doc(hidden)]

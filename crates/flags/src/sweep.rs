@@ -5,7 +5,7 @@ use clarith_arith::Type;
 use clarith_arith::expr::Structure;
 use clarith_arith::number::BitTest;
 use clarith_core::backend::Backend;
-use clarith_core::harness::Shape;
+use clarith_tests::harness::Shape;
 use clarith_tests::sweep::{Extent, Sweep};
 
 use crate::StructureFlags;

@@ -2,8 +2,9 @@
 
 use clarith_arith::number::{UnsignedAbs, power_of_two};
 use clarith_arith::{Type, Value, float};
-use clarith_core::harness::UNWRITTEN;
 use serde::{Deserialize, Serialize};
+
+use crate::harness::UNWRITTEN;
 
 #[derive(
     Clone,

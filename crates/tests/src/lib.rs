@@ -5,6 +5,14 @@
 
 #![doc(hidden)]
 
+pub mod harness;
+
+pub mod calc;
+
+pub mod profile;
+
+pub mod bench;
+
 pub mod compare;
 
 pub mod report;

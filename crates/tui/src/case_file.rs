@@ -5,8 +5,8 @@ use std::path::Path;
 
 use clarith_arith::expr::Formula;
 use clarith_arith::{Type, Value};
-use clarith_core::emit::Lowered;
 use clarith_core::files::{self, MAX_FILE_BYTES};
+use clarith_lang::emit::Lowered;
 use clarith_tests::suite;
 use clarith_text::quoted;
 

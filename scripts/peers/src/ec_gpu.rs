@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use anyhow::{Result, ensure};
 use ark_ff::{BigInt, MontConfig};
 use clarith_arith::expr::constant_name;
-use clarith_core::bench::timing::{self, Job, KERNEL};
+use clarith_tests::bench::timing::{self, Job, KERNEL};
 use clarith_core::program::Program;
 use clarith_core::worker::Session;
 use ec_gpu::{GpuField, GpuName};

@@ -14,11 +14,10 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use clarith_arith::expr::{self, Structure};
 use clarith_core::backend::Backend;
-use clarith_core::bench::{self, Selection, Workload, per_second};
+use clarith_tests::bench::{self, Selection, Workload, per_second};
 use clarith_core::device::{Device, DeviceKind};
 use clarith_core::discovery::discover;
 use clarith_core::worker::{self, Cancel, Limits, Pool};
-
 use task::Task;
 
 /// A modulus, and the operations that are timed with it.

@@ -2,10 +2,10 @@
 
 use anyhow::{Result, ensure};
 use clarith_arith::{IBig, Name, Type, Value};
-use clarith_core::bench::real::{Kernel, RealWork};
-use clarith_core::bench::timing::Job;
-use clarith_core::bench::work::{self, Work};
-use clarith_core::bench::{Function, Measurement};
+use clarith_tests::bench::real::{Kernel, RealWork};
+use clarith_tests::bench::timing::Job;
+use clarith_tests::bench::work::{self, Work};
+use clarith_tests::bench::{Function, Measurement};
 use clarith_core::device::Device;
 
 enum Judge {

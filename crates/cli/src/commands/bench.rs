@@ -3,10 +3,12 @@
 use clap::Args;
 use clarith_arith::Type;
 use clarith_core::backend::Backend;
-use clarith_core::bench::{self, BenchError, Event, Measurement, Peaks, Rate, Selection, Workload};
 use clarith_core::device::Device;
 use clarith_core::files::Topic;
 use clarith_core::worker::WorkerError;
+use clarith_flags::StructureFlags;
+use clarith_flags::values::{one_of, operand_type};
+use clarith_tests::bench::{self, BenchError, Event, Measurement, Peaks, Rate, Selection, Workload};
 use clarith_text::printable_line;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
@@ -16,8 +18,6 @@ use crate::destination::{Destination, Format};
 use crate::environment::Environment;
 use crate::exit::Exit;
 use crate::output::{self, BAD, HEADING, Painter};
-use clarith_flags::StructureFlags;
-use clarith_flags::values::{one_of, operand_type};
 
 /// Measure the kernel library's throughput, and verify what was measured
 #[derive(Args)]

@@ -5,9 +5,10 @@ use std::io::{self, BufRead, Read};
 use clap::Args;
 use clarith_arith::Value;
 use clarith_arith::expr::{Formula, MAX_LENGTH, Scope};
-use clarith_core::calc::{CalcError, Calculation, Calculator};
 use clarith_core::files::Topic;
 use clarith_core::worker::WorkerError;
+use clarith_flags::ScopeFlags;
+use clarith_tests::calc::{CalcError, Calculation, Calculator};
 use clarith_text::{grouped, printable_line};
 use serde_json::json;
 
@@ -15,7 +16,6 @@ use crate::destination::{Destination, Format};
 use crate::environment::Environment;
 use crate::exit::Exit;
 use crate::output::{self, BAD, GOOD, Painter};
-use clarith_flags::ScopeFlags;
 
 /// Evaluate an expression on the device and on the host, and compare
 #[derive(Args)]

@@ -37,16 +37,19 @@ impl Field {
     }
 
     /// Doubles win a chain of products, and lose wherever there are sums too.
-    pub(crate) fn in_limbs(self) -> Self {
+    #[doc(hidden)]
+    pub fn in_limbs(self) -> Self {
         Self { may_use_doubles: false, ..self }
     }
 
-    pub(crate) fn may_use_doubles(&self) -> bool {
+    #[doc(hidden)]
+    pub fn may_use_doubles(&self) -> bool {
         self.may_use_doubles && self.narrow().is_none()
     }
 
     /// A reduction by the matrix may add a little more than m, for which the headroom must have slack.
-    pub(crate) fn may_use_tensor_cores(&self) -> bool {
+    #[doc(hidden)]
+    pub fn may_use_tensor_cores(&self) -> bool {
         let headroom = self.headroom_over(&self.modulus);
         let has_slack = headroom >= 2 && self.headroom_over(&(&self.modulus + (&self.modulus >> 16))) == headroom;
         has_slack && matrix::WIDTHS.contains(&self.width) && self.narrow().is_none()

@@ -38,7 +38,7 @@ pub enum WorkerError {
 }
 
 impl WorkerError {
-    pub(crate) fn garbled() -> Self {
+    pub fn garbled() -> Self {
         Self::Lost("its worker's reply made no sense".into())
     }
 

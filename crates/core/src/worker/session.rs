@@ -106,7 +106,7 @@ impl Session {
     }
 
     /// The memory that is shared with the worker that holds `program`.
-    pub(crate) fn shared_memory(&mut self, program: &Program) -> Result<&File, WorkerError> {
+    pub fn shared_memory(&mut self, program: &Program) -> Result<&File, WorkerError> {
         self.build(program)?;
         Ok(self.worker()?.process.shared())
     }

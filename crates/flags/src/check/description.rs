@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use clarith_arith::curves::{Curve, OperandCoordinates};
 use clarith_arith::{Radix, Type};
-use clarith_core::emit;
+use clarith_lang::emit;
 use clarith_tests::sweep::{Check, Extent};
 
 use crate::ExtentFlags;

@@ -2,9 +2,9 @@
 
 use clarith_arith::float::Format;
 use clarith_arith::{Tuple, Value};
-use clarith_core::harness::TestCall;
 
 use super::Rerunner;
+use crate::harness::TestCall;
 use crate::report::Range;
 
 const ROUNDS: usize = 4;

@@ -2,9 +2,9 @@
 
 use clarith_arith::curves::{PointDefect, SpecialCase};
 use clarith_arith::{Name, Spec, Value};
-use clarith_core::harness::GuardViolation;
 
 use super::floats::FloatCause;
+use crate::harness::GuardViolation;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Cause {

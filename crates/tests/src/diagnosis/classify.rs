@@ -5,10 +5,10 @@ use clarith_arith::expr::Term;
 use clarith_arith::number::{self, BitTest, PowerOfTwo, UnsignedAbs, power_of_two, residue, wrapped};
 use clarith_arith::ops::{self, Family, Operation, Strategy};
 use clarith_arith::{Equivalence, IBig, Name, Oracle, Tuple, Type, Value};
-use clarith_core::harness::UNWRITTEN;
 
 use super::causes::Cause::{self, *};
 use super::floats::{self, FloatCause};
+use crate::harness::UNWRITTEN;
 use crate::sweep::Mismatch;
 
 /// Each way to misread a limb takes the reference another run on every miss, so a dear one gets none.

@@ -4,9 +4,9 @@ use clarith_arith::expr::Step;
 use clarith_arith::float::{self, Format, Measure, Rounding, ulps_in_words};
 use clarith_arith::ops::{Evaluated, Family, Strategy};
 use clarith_arith::{Batch, Contract, Name, Oracle, Spec, Tuple, Type, Value};
-use clarith_core::harness::CallResult;
 use strum::VariantArray;
 
+use crate::harness::CallResult;
 use crate::sweep::Mismatch;
 
 /// An error of so many times its bound is a fault of some kind, and no mere lack of digits.

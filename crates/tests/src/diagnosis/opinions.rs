@@ -3,10 +3,10 @@
 use clarith_arith::ops::Operation;
 use clarith_arith::{Batch, Tuple, Value};
 use clarith_core::backend::Backend;
-use clarith_core::harness::{Author, GROUP_SIZE, Subject, TestCall};
 
 use super::Rerunner;
 use super::rerunner::Experiment;
+use crate::harness::{Author, GROUP_SIZE, Subject, TestCall};
 use crate::launch::RerunTarget;
 use crate::report::{Diagnosis, Pattern, Rerun, RerunResult, Setting};
 

@@ -4,13 +4,13 @@
 use clarith_arith::curves::Coordinates;
 use clarith_arith::expr::{Formula, Node, Term};
 use clarith_arith::{Input, Name, Tuple, Type, Value};
-use clarith_core::emit::Limbs;
-use clarith_core::harness::{GROUP_SIZE, Subject, TestCall};
+use clarith_lang::emit::Limbs;
 use clarith_text::quoted;
 
 use super::Rerunner;
 use super::reduced_failure::ReducedFailure;
 use super::rerunner::Experiment;
+use crate::harness::{GROUP_SIZE, Subject, TestCall};
 use crate::launch::RerunTarget;
 use crate::sweep::{Budget, Check, OperandStream, Tally};
 

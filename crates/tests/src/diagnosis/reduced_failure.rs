@@ -1,11 +1,11 @@
 //! A failure in its simplest form: the plainest kernel, the simplest operands, the smallest launch.
 
 use clarith_arith::{Batch, Tuple};
-use clarith_core::harness::{GROUP_SIZE, TestCall, Variant};
 
 use super::Rerunner;
 use super::rerunner::{Experiment, Inconclusive};
 use super::shrink::{self, Complexity};
+use crate::harness::{GROUP_SIZE, TestCall, Variant};
 use crate::launch::RerunTarget;
 use crate::sweep::{Failing, Mismatch};
 

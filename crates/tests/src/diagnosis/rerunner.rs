@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use clarith_arith::{Batch, Tuple};
 use clarith_core::backend::{Backend, BuildSettings};
-use clarith_core::harness::{Harness, HarnessLaunch, Results, TestCall};
 use clarith_core::worker::WorkerError;
 
+use crate::harness::{Harness, HarnessLaunch, Results, TestCall};
 use crate::launch::{DeviceSet, RerunTarget};
 use crate::report::Setting;
 use crate::sweep::Mismatch;

@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 use clarith_arith::float::{self, Format};
 use clarith_arith::number::{BitTest, UnsignedAbs, ones, power_of_two};
 use clarith_arith::{IBig, Input, Name, Spec, Tuple, Type, Value};
-use clarith_core::harness::TestCall;
 
 use super::Rerunner;
+use crate::harness::TestCall;
 use crate::sweep::Mismatch;
 
 /// A slow function gets a less simple example, not a longer wait.

@@ -4,13 +4,13 @@ use clarith_arith::expr::Formula;
 use clarith_arith::ops::{self, Operation};
 use clarith_arith::{Name, Oracle, Spec, Tuple, Type, Value, float};
 use clarith_core::backend::{Backend, BuildSettings};
-use clarith_core::harness::{Author, Subject, TestCall, UNWRITTEN, Variant};
 use clarith_core::worker::protocol::{self, Grid};
 
 use super::classify::Classifier;
 use super::grouping::{self, Group, RightResults};
 use super::opinions::{self, Opinions};
 use super::shrink::Complexity;
+use crate::harness::{Author, Subject, TestCall, UNWRITTEN, Variant};
 use crate::launch::{CaseBuffers, Compiled, DeviceSet, RerunTarget, compile, launch_of};
 use crate::report::{
     Analysis, Counterexample, Example, FaultMap, Pattern, Rerun, Setting, Status, Uniform, WrongMemory,

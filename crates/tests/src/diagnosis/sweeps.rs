@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use clarith_arith::curves::PointSpec;
 use clarith_arith::{Name, Postcondition, Tuple, Type, Value};
-use clarith_core::harness::{Author, CallResult, KERNEL, TestCall, Variant};
 use clarith_core::worker::WorkerError;
 use clarith_text::{counted, grouped};
 
@@ -15,6 +14,7 @@ use super::opinions::{self, Opinions};
 use super::reduced_failure::{ReducedFailure, Showing};
 use super::rerunner::{Experiment, Inconclusive};
 use super::{Rerunner, floats, readings};
+use crate::harness::{Author, CallResult, KERNEL, TestCall, Variant};
 use crate::launch::RerunTarget;
 use crate::report::{
     Analysis, CaseResult, Counterexample, Evidence, Example, Excerpt, FaultMap, Finding, OtherResult, Pattern,

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use clarith_arith::number::{BitTest, inverse, low_word, power_of_two, wrapped};
 use clarith_arith::{Batch, Column, IBig, Name, Tuple, Type, expr};
 use clarith_core::device::Device;
-use clarith_core::harness::{Author, GROUP_SIZE, Results, TestCall, Variant};
 
 use super::causes::Cause::{self, *};
 use super::classify::Classifier;
@@ -13,6 +12,7 @@ use super::floats::FloatCause;
 use super::grouping::{self, RightResults};
 use super::rerunner::{Experiment, Inconclusive, judge};
 use super::{Rerunner, of_sweep_case};
+use crate::harness::{Author, GROUP_SIZE, Results, TestCall, Variant};
 use crate::launch::RerunTarget;
 use crate::report::{Diagnosis, Setting};
 use crate::sweep::{Budget, Check, Findings, Mismatch, OperandStream, Tally};

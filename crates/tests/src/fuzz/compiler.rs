@@ -3,9 +3,9 @@
 use std::time::{Duration, Instant};
 
 use clarith_arith::programs::{FuzzCase, Lanes};
-use clarith_core::fuzz_kernel::FuzzKernel;
 use clarith_core::worker::WorkerError;
 
+use crate::harness::fuzz_kernel::FuzzKernel;
 use crate::launch::{DeviceSet, RerunTarget};
 use crate::report::{Reproducer, Setting};
 

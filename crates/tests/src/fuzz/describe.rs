@@ -2,11 +2,11 @@
 
 use clarith_arith::programs::{Expr, ExprKind, FuzzCase, Program, ValueType};
 use clarith_arith::{Type, Value};
-use clarith_core::emit;
-use clarith_core::fuzz_kernel::{FuzzKernel, KERNEL};
-use clarith_core::harness::UNWRITTEN;
+use clarith_lang::emit;
 
 use super::failure::Failure;
+use crate::harness::UNWRITTEN;
+use crate::harness::fuzz_kernel::{FuzzKernel, KERNEL};
 use crate::launch::from_printed_fault;
 use crate::report::{
     CaseResult, Counterexample, Diagnosis, Excerpt, Finding, Operand, ProgramNode, Reproducer, Status, WrongProgram,

@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use clarith_arith::Value;
 use clarith_arith::operands::Random;
 use clarith_core::device::Device;
-use clarith_core::harness::UNWRITTEN;
 use clarith_core::worker::protocol::{self, Buffer, Image, Launch};
 use clarith_core::worker::{Cancel, Session, WorkerError};
 
 use super::{Compiled, Stopped, from_fault};
 use crate::compare::{Compare, Tolerance, wrong_value};
+use crate::harness::UNWRITTEN;
 use crate::report::{
     CaseResult, Counterexample, Element, Finding, Operand, Overrun, Place, Status, WrongBuffer, WrongMemory,
 };

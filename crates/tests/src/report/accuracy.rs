@@ -2,10 +2,10 @@
 
 use clarith_arith::Value;
 use clarith_arith::float::{Errors, OperandRange, ulps_in_words};
-use clarith_core::harness::Shape;
 use serde::{Deserialize, Serialize};
 
 use super::Operand;
+use crate::harness::Shape;
 
 /// JSON has no infinity, so this stands for any larger error, and for a NaN that is out of place.
 const MAX_ULPS: f64 = 1e30;

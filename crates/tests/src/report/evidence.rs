@@ -3,12 +3,12 @@
 use clarith_arith::expr::{Formula, Scope};
 use clarith_arith::programs::FuzzCase;
 use clarith_arith::{Name, Tuple, Type, Value};
-use clarith_core::harness::CallResult;
 use clarith_text::CaseId;
 use serde::{Deserialize, Serialize};
 
 use super::stored::StoredEvidence;
 use super::{Diagnosis, FaultMap, OtherResult, PointName, ProgramNode, Reproducer};
+use crate::harness::CallResult;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(into = "StoredEvidence", from = "StoredEvidence")]

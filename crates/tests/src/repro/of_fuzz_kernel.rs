@@ -1,10 +1,10 @@
 //! The reproducer of a finding of fuzzing: the very kernel and launch that went wrong.
 
 use clarith_arith::Column;
-use clarith_core::fuzz_kernel::{Direction, FuzzKernel, KERNEL};
 use clarith_core::worker::protocol::Grid;
 
 use super::{buffer, describe, exact_output, input};
+use crate::harness::fuzz_kernel::{Direction, FuzzKernel, KERNEL};
 use crate::report::Reproducer;
 use crate::suite::Case;
 

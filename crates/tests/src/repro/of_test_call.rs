@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use clarith_arith::float::Format;
 use clarith_arith::{Batch, Name, Tuple, Type, Value};
-use clarith_core::harness::{KERNEL, Parameter, TestCall};
 use clarith_core::worker::protocol::Grid;
 
 use super::{buffer, describe, exact_output, input};
+use crate::harness::{KERNEL, Parameter, TestCall};
 use crate::report::Reproducer;
 use crate::suite::{Argument, Case};
 

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use clarith_arith::Name;
 use clarith_arith::number::power_of_two;
 use clarith_core::backend::Backend;
-use clarith_core::harness::{Author, Call, Harness, Shape, Subject, TestCall, Variant};
 use clarith_core::worker::WorkerError;
 
 use super::Executor;
+use crate::harness::{Author, Call, Harness, Shape, Subject, TestCall, Variant};
 use crate::launch::{Stopped, from_fault};
 use crate::report::{CaseResult, Status};
 use crate::sweep::{Check, SharedKernel, Sweep};

@@ -7,7 +7,6 @@ use std::time::{Duration, Instant};
 use clarith_arith::programs::{FuzzCase, SupportedFeatures};
 use clarith_core::backend::{Backend, CannotRunPtx};
 use clarith_core::device::Device;
-use clarith_core::harness::{GROUP_SIZE, Subject};
 use clarith_core::worker::{Pool, WorkerError};
 use clarith_text::counted;
 
@@ -17,6 +16,7 @@ use super::{Event, Message, Run};
 use crate::compare::Compare;
 use crate::expectations::Entry;
 use crate::fuzz::{Campaign, Compiler, Conditions, Driver, Harvest, Length};
+use crate::harness::{GROUP_SIZE, Subject};
 use crate::launch::{DeviceSet, Stopped, from_printed_fault};
 use crate::report::{CaseResult, GivenUp, Outcome, Report, Status, Summary};
 use crate::suite::case_id;

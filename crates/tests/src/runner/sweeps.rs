@@ -6,11 +6,11 @@ use std::time::Instant;
 
 use clarith_arith::Name;
 use clarith_core::backend::Backend;
-use clarith_core::harness::{Author, Call, Harness, Shape, Subject, TestCall};
 use clarith_core::worker::WorkerError;
 
 use super::{Executor, Position, building};
 use crate::diagnosis::{self, NoReruns, Rerunner};
+use crate::harness::{Author, Call, Harness, Shape, Subject, TestCall};
 use crate::launch::{Stopped, from_fault};
 use crate::plan::{Job, Origin};
 use crate::report::{Accuracy, CaseResult, Status};

@@ -6,15 +6,15 @@ use clarith_arith::curves::{Curve, OperandCoordinates};
 use clarith_arith::ops::Operation;
 use clarith_arith::{Name, Radix, Spec, Type};
 use clarith_core::backend::Backend;
-use clarith_core::emit::{Limbs, Passing};
 use clarith_core::emulation::cuda;
 use clarith_core::files;
-use clarith_core::harness::{Author, Call, Shape, Subject, Substitution};
 use clarith_core::includes::{self, IncludePath};
 use clarith_core::kernels;
+use clarith_lang::emit::{Limbs, Passing};
 use clarith_text::grouped;
 
 use super::{Extent, SetupError, Sweep};
+use crate::harness::{Author, Call, Shape, Subject, Substitution};
 
 const CUDA_NOTE: &str = "CUDA was compiled as OpenCL C, so the verdict is on the code and not on nvcc";
 const SHIFT_NOTE: &str =

@@ -5,7 +5,7 @@ use clarith_arith::expr::{self, Condition, Formula, Scope};
 use clarith_arith::number::BitTest;
 use clarith_arith::ops::{self, Family};
 use clarith_arith::{Contract, ContractError, IBig, Name, Spec, Storage, Type};
-use clarith_core::emit::Limbs;
+use clarith_lang::emit::Limbs;
 
 use super::check::unfit;
 use super::{Check, SetupError};

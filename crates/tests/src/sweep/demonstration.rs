@@ -2,9 +2,9 @@
 
 use clarith_arith::Type;
 use clarith_arith::curves::Curve;
-use clarith_core::harness::Shape;
 
 use super::{Check, Extent, Sweep};
+use crate::harness::Shape;
 
 const POINT_CALL: &str = "demo_point_add((clarith_u256 *)r, (clarith_u256 *)a, (clarith_u256 *)b, *(clarith_u256 *)m)";
 

@@ -2,12 +2,12 @@
 
 use clarith_arith::float::Errors;
 use clarith_arith::{Batch, BatchVerdict, Tuple};
-use clarith_core::harness::{CallResult, Results, TestCall};
 use clarith_core::worker::{Cancel, WorkerError};
 use rayon::prelude::*;
 
 use super::distinct::{Distinct, Sieve};
 use super::operand_stream::Samples;
+use crate::harness::{CallResult, Results, TestCall};
 
 /// Enough for every pair of an 8-bit type.
 const MISMATCHES_KEPT: usize = 1 << 16;

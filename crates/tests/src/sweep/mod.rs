@@ -21,10 +21,11 @@ use clarith_arith::ops::Operation;
 use clarith_arith::{ContractError, Type};
 use clarith_core::backend::{Backend, CannotRunPtx};
 use clarith_core::device::Device;
-use clarith_core::emit::Passing;
-use clarith_core::harness::{Author, ModulusError, Shape, Subject};
+use clarith_lang::emit::Passing;
 use clarith_text::quoted;
 use strum::VariantArray;
+
+use crate::harness::{Author, ModulusError, Shape, Subject};
 
 pub use check::Check;
 pub use demonstration::demonstration;

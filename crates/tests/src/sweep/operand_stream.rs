@@ -6,11 +6,11 @@ use std::ops::Range;
 
 use clarith_arith::operands::{Generator, Random};
 use clarith_arith::{Batch, Name, Spec};
-use clarith_core::harness::{Author, TestCall};
 use rayon::prelude::*;
 
 use super::Shortlist;
 use super::distinct::{Distinct, EXACT_UP_TO};
+use crate::harness::{Author, TestCall};
 
 /// Domains up to this size are always tried whole, and so are the first two operands of 8 bits.
 const SMALL_DOMAIN: u64 = 1 << 16;
@@ -389,9 +389,9 @@ impl Iterator for OperandStream<'_> {
 mod tests {
     use std::collections::HashSet;
 
+    use crate::harness::Shape;
     use clarith_arith::Type;
     use clarith_core::device::Device;
-    use clarith_core::harness::Shape;
 
     use super::*;
     use crate::sweep::Check;

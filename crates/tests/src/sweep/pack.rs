@@ -6,8 +6,9 @@
 use clarith_arith::Type;
 use clarith_arith::ops::{self, Operation};
 use clarith_core::backend::Backend;
-use clarith_core::harness::{Author, Shape, Subject};
 use strum::VariantArray;
+
+use crate::harness::{Author, Shape, Subject};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Kind {
@@ -78,7 +79,7 @@ impl SharedKernel {
 mod tests {
     use std::collections::BTreeSet;
 
-    use clarith_core::harness::MAX_TEST_CALLS;
+    use crate::harness::MAX_TEST_CALLS;
 
     use super::*;
     use crate::sweep::{Extent, Sweep};

@@ -2,9 +2,9 @@
 
 use clarith_arith::operands::starved_operand;
 use clarith_arith::{Name, Tuple};
-use clarith_core::harness::{Author, TestCall};
 
 use super::{Budget, Findings};
+use crate::harness::{Author, TestCall};
 use crate::report::{CaseResult, Status};
 
 #[derive(Debug, thiserror::Error)]

@@ -3,10 +3,10 @@
 
 use clarith_arith::Name;
 use clarith_arith::float::runs::{Cubic, RUN, RUNS};
-use clarith_core::harness::{GROUP_SIZE, Screen, TestCall};
 use clarith_core::worker::WorkerError;
 use rayon::prelude::*;
 
+use crate::harness::{GROUP_SIZE, Screen, TestCall};
 use crate::launch::DeviceSet;
 
 const LAUNCH_SECONDS: f64 = 0.5;

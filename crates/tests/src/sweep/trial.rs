@@ -5,12 +5,12 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use clarith_arith::{Name, Tuple, Type};
-use clarith_core::harness::{Author, CallResult, GROUP_SIZE, Harness, HarnessLaunch, Results, TestCall, Variant};
 use clarith_core::worker::{Session, WorkerError};
 
 use super::operand_stream::{OperandStream, Samples};
 use super::queue::Queue;
 use super::{Budget, Crash, Findings};
+use crate::harness::{Author, CallResult, GROUP_SIZE, Harness, HarnessLaunch, Results, TestCall, Variant};
 
 /// Below the size at which PoCL compiles a kernel anew for large grids.
 const MAX_ITEMS: usize = 1 << 15;

@@ -2,7 +2,7 @@
 
 use clarith_arith::Type;
 use clarith_arith::float::{self, Format, ulps_in_words};
-use clarith_core::profile::{Ranks, Sample};
+use clarith_tests::profile::{Ranks, Sample};
 
 use crate::ui::Role::{Accent, Bad, Doubt, Faint, Key, Plain, Strong};
 use crate::ui::{Page, Piece, Row};

@@ -2,7 +2,7 @@
 
 use clarith_arith::expr::constant_name;
 use clarith_core::backend::Backend;
-use clarith_core::bench::{Measurement, Rate, Workload};
+use clarith_tests::bench::{Measurement, Rate, Workload};
 use clarith_text::DeviceLabel;
 use strum::VariantArray;
 

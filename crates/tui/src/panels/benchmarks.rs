@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use clarith_arith::curves::CURVES;
 use clarith_arith::expr::{CONSTANTS, Structure};
 use clarith_core::backend::Backend;
-use clarith_core::bench::{self, Measurement, Peaks, Selection};
+use clarith_tests::bench::{self, Measurement, Peaks, Selection};
 use ratatui::layout::{Constraint, Rect};
 
 use crate::figures::chart::{self, Bar, SPEED_WIDTH};

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use clarith_arith::float::{Format, two_to, ulps_in_words};
 use clarith_arith::{Input, Name, Tuple, Type, Value};
-use clarith_core::harness::Subject;
-use clarith_core::profile::{self, Ranks, Sample};
+use clarith_tests::harness::Subject;
 use clarith_tests::plan::Origin;
+use clarith_tests::profile::{self, Ranks, Sample};
 use clarith_tests::report::Accuracy;
 use ratatui::layout::Rect;
 

@@ -4,8 +4,8 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 
 use clarith_arith::expr::Formula;
-use clarith_core::calc::Calculator;
 use clarith_core::worker::{Cancel, Pool};
+use clarith_tests::calc::Calculator;
 
 use super::Outbox;
 use crate::message::{Answerer, Message};

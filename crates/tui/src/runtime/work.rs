@@ -4,11 +4,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use clarith_core::backend::BuildSettings;
-use clarith_core::bench::{self, BenchError, Measurement};
 use clarith_core::device::Device;
 use clarith_core::worker::{Pool, WorkerError};
-use clarith_core::{discovery, doctor, profile};
+use clarith_core::{discovery, doctor};
+use clarith_tests::bench::{self, BenchError, Measurement};
 use clarith_tests::fuzz::Campaign;
+use clarith_tests::profile;
 use clarith_tests::repro;
 use clarith_tests::runner::{ReproVerifier, Run};
 use clarith_text::counted;

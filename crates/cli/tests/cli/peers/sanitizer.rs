@@ -6,7 +6,7 @@ use std::process::Output;
 use clarith_arith::operands::Random;
 use clarith_arith::programs::{Expr, ExprKind, FuzzCase, Program, SupportedFeatures, ValueType, WorkSize};
 use clarith_arith::{Type, ops};
-use clarith_core::fuzz_kernel::{Direction, FuzzKernel};
+use clarith_tests::harness::fuzz_kernel::{Direction, FuzzKernel};
 
 use crate::common::{Finished, Sandbox, fixture};
 

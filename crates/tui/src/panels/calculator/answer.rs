@@ -3,7 +3,7 @@
 use clarith_arith::Type;
 use clarith_arith::Value;
 use clarith_arith::expr::{Formula, constant_name, constants_fitting};
-use clarith_core::calc::{self, CalcError, Calculation, Step};
+use clarith_tests::calc::{self, CalcError, Calculation, Step};
 use clarith_text::SourceError;
 
 use crate::figures::comparison::{Comparison, Labelled, brief, decimal};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use clarith_core::harness::Author;
+use clarith_tests::harness::Author;
 use clarith_tests::plan::Origin;
 use clarith_tests::report::Excerpt;
 use clarith_tests::runner::excerpt;

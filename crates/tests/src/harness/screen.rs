@@ -6,15 +6,15 @@ use std::time::Duration;
 
 use clarith_arith::Type;
 use clarith_arith::float::runs::{Cubic, FRACTION_BITS, RUN, RUN_BITS, Strays};
+use clarith_core::backend::BuildSettings;
+use clarith_core::device::{Device, Quirk};
+use clarith_core::program::Program;
+use clarith_core::worker::protocol::{Argument, Launch};
+use clarith_core::worker::{Session, WorkerError};
 
 use super::body::Body;
 use super::kernel::{self, Purpose};
 use super::{GROUP_SIZE, Harness, KERNEL, Parameter, TestCall, UNWRITTEN};
-use crate::backend::BuildSettings;
-use crate::device::{Device, Quirk};
-use crate::program::Program;
-use crate::worker::protocol::{Argument, Launch};
-use crate::worker::{Session, WorkerError};
 
 pub struct Screen {
     program: Program,

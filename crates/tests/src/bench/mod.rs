@@ -19,10 +19,10 @@ pub use plan::{Function, Measurement, PlanError, Selection, Workload, operation_
 use clarith_arith::Type;
 use clarith_arith::expr::constant_name;
 
-use crate::backend::Backend;
-use crate::device::DeviceKind;
-use crate::emulation::EmulationError;
-use crate::worker::{Session, WorkerError};
+use clarith_core::backend::Backend;
+use clarith_core::device::DeviceKind;
+use clarith_core::emulation::EmulationError;
+use clarith_core::worker::{Session, WorkerError};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rate {

@@ -5,10 +5,10 @@ use clarith_arith::curves::{Coordinates, PointSpec};
 use clarith_arith::float::Format;
 use clarith_arith::number::BitTest;
 use clarith_arith::{Equivalence, IBig, Layout, Modulus, Name, Radix, ResultRange, Type, Value};
+use clarith_lang::emit::{self, Code, Variable};
 
 use super::body::buffer;
 use super::{Parameter, TestCall};
-use crate::emit::{self, Code, Variable};
 
 const ARITHMETIC: &str = include_str!("canonical.cl");
 

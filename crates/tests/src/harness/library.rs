@@ -4,11 +4,11 @@ use clarith_arith::curves::{Coordinates, OperandCoordinates, PointOperation, Poi
 use clarith_arith::expr::{Formula, Structure};
 use clarith_arith::ops::{Family, Operation};
 use clarith_arith::{Contract, ContractError, IBig, Prime, Spec, Type};
+use clarith_core::backend::Backend;
+use clarith_core::kernels::{Field, NamedCurve};
+use clarith_lang::emit::{Limbs, Passing};
 
 use super::Subject;
-use crate::backend::Backend;
-use crate::emit::{Limbs, Passing};
-use crate::kernels::{Field, NamedCurve};
 
 /// Few enough for the generator's table to fit any device's constant memory.
 const TABLE_BITS: usize = 2;

@@ -7,17 +7,17 @@ use clarith_arith::expr::Structure;
 use clarith_arith::number::BitTest;
 use clarith_arith::ops::{self, Family, Operation};
 use clarith_arith::{IBig, Name, Type};
+use clarith_core::backend::{Backend, CannotRunPtx};
+use clarith_core::device::{Device, DeviceKind};
+use clarith_core::kernels::Field;
 use clarith_text::{quoted, suggestion};
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
 use super::real::Kernel;
 use super::work::stride;
-use crate::backend::{Backend, CannotRunPtx};
-use crate::device::{Device, DeviceKind};
 use crate::harness::ModulusError;
 use crate::harness::library::field_for;
-use crate::kernels::Field;
 
 /// Each is for the width that holds it.
 const DEFAULT_CURVES: [&str; 2] = ["bn254", "bls12_381"];

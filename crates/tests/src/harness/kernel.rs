@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use clarith_arith::{Name, Type};
+use clarith_lang::emit::{Code, Passing, Variable};
 
 use super::body::{Body, buffer};
 use super::{Author, TestCall, canonical, start};
-use crate::emit::{Code, Passing, Variable};
 
 pub const KERNEL: &str = "clarith_harness";
 

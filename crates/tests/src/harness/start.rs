@@ -4,9 +4,9 @@
 //! was runs twice, from starts that differ in every bit, and must give the same both times.
 
 use clarith_arith::Type;
+use clarith_lang::emit::{Passing, Variable};
 
 use super::UNWRITTEN;
-use crate::emit::{Passing, Variable};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Start {

@@ -7,12 +7,12 @@ use std::sync::Arc;
 use clarith_arith::float::Format;
 use clarith_arith::operands::{Random, special_values};
 use clarith_arith::{Batch, Input, Name, Tuple, Value, number};
+use clarith_core::backend::BuildSettings;
+use clarith_core::worker::Session;
 use rayon::prelude::*;
 
-use crate::backend::BuildSettings;
 use crate::calc::CalcError;
 use crate::harness::{GROUP_SIZE, Harness, HarnessLaunch, Subject, TestCall, Variant};
-use crate::worker::Session;
 
 /// A range of no more floats than this is measured whole.
 pub const SAMPLES: i128 = 8192;

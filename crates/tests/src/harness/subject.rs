@@ -6,14 +6,14 @@ use std::sync::Arc;
 use clarith_arith::expr::Formula;
 use clarith_arith::ops::Operation;
 use clarith_arith::{Contract, Name, Spec, Type};
+use clarith_core::backend::Backend;
+use clarith_core::device::{self, Device, Quirk};
+use clarith_core::includes::IncludePath;
+use clarith_lang::emit::Passing;
 use serde::{Deserialize, Serialize};
 
 use super::Call;
 use super::library::LANES_HEADER;
-use crate::backend::Backend;
-use crate::device::{self, Device, Quirk};
-use crate::emit::Passing;
-use crate::includes::IncludePath;
 
 /// Whose code the call runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -1,14 +1,14 @@
 //! What the device can do at best, which every rate is set against.
 
 use clarith_arith::operands::Random;
+use clarith_core::device::DeviceKind;
+use clarith_core::program::Program;
+use clarith_core::worker::Session;
 use clarith_text::DeviceLabel;
 use serde::{Deserialize, Serialize};
 
 use super::timing::{Job, KERNEL, time};
 use super::{BenchError, Workload, per_second};
-use crate::device::DeviceKind;
-use crate::program::Program;
-use crate::worker::Session;
 
 const TUPLES: usize = 64;
 

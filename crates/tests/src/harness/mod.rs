@@ -8,6 +8,7 @@ mod body;
 mod call;
 mod canonical;
 mod feeding;
+pub mod fuzz_kernel;
 mod guards;
 mod kernel;
 mod launch;
@@ -30,11 +31,11 @@ pub use start::Start;
 pub use subject::{Author, Subject, Substitution};
 pub use test_call::{CallResult, Results, TestCall};
 
-use crate::backend::{Backend, BuildSettings};
-use crate::device::Device;
-use crate::emulation::{self, EmulationError, Warning};
-use crate::program::Program;
-use crate::{includes, kernels};
+use clarith_core::backend::{Backend, BuildSettings};
+use clarith_core::device::Device;
+use clarith_core::emulation::{self, EmulationError, Warning};
+use clarith_core::program::Program;
+use clarith_core::{includes, kernels};
 
 /// What outputs hold before a kernel runs.
 pub const UNWRITTEN: u8 = 0xa5;

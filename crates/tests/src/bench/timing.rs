@@ -1,13 +1,13 @@
 //! Sizing, timing and checking one kernel.
 
+use clarith_core::device::{Device, DeviceKind};
+use clarith_core::program::Program;
+use clarith_core::worker::Session;
+use clarith_core::worker::protocol::{Argument, Buffer, Launch, Launched};
 use rayon::prelude::*;
 
 use super::{BenchError, Workload};
-use crate::device::{Device, DeviceKind};
 use crate::harness::UNWRITTEN;
-use crate::program::Program;
-use crate::worker::Session;
-use crate::worker::protocol::{Argument, Buffer, Launch, Launched};
 
 /// It takes the inputs, any shared buffer, the results and a `uint` number of rounds.
 pub const KERNEL: &str = "clarith_bench";

@@ -1,10 +1,10 @@
 //! Ending a loop at a result that the function is not meant to be given.
 
 use clarith_arith::{Equivalence, Input, Modulus, Name, Type, Value};
+use clarith_lang::emit::{self, Code};
 
 use super::TestCall;
 use super::body::buffer;
-use crate::emit::{self, Code};
 
 /// Writes nothing where the host knows every result beforehand.
 pub(super) fn leave_unless_feedable(test_call: &TestCall, code: &mut Code) {

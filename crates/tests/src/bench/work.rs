@@ -4,12 +4,12 @@ use clarith_arith::number::power_of_two;
 use clarith_arith::operands::Random;
 use clarith_arith::ops::{self, Feed, Operation, Strategy};
 use clarith_arith::{Batch, IBig, Name, Tuple, Type, Value};
+use clarith_core::device::{Device, DeviceKind};
+use clarith_core::emulation::EmulationError;
+use clarith_core::kernels;
 
 use super::timing::Job;
 use super::{Function, Measurement, Workload, kernel};
-use crate::device::{Device, DeviceKind};
-use crate::emulation::EmulationError;
-use crate::kernels;
 
 /// The device's own `fma` is one instruction.
 const HARDWARE_UNROLLED: u64 = 64;

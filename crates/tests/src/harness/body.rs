@@ -2,12 +2,12 @@
 //! so that none clashes with the user's.
 
 use clarith_arith::{Equivalence, Input, Name, Narrowing, Type, Value, number};
+use clarith_core::includes::line_marker;
+use clarith_lang::emit::{self, Code, Passing, Variable};
 
 use super::kernel::Purpose;
 use super::start::{self, filled};
 use super::{Author, Call, Start, Substitution, TestCall, canonical, feeding, guards};
-use crate::emit::{self, Code, Passing, Variable};
-use crate::includes::line_marker;
 
 pub(super) struct Body<'a> {
     pub test_call: &'a TestCall,

@@ -8,13 +8,13 @@ use clarith_arith::expr::{self, Formula, Structure};
 use clarith_arith::float::{self, Measure};
 use clarith_arith::ops::{Answer, Evaluated, Family, Operation, Strategy, Undefined};
 use clarith_arith::{Batch, Name, Tuple, Type, Value};
+use clarith_core::backend::{Backend, BuildSettings, CannotRunPtx};
+use clarith_core::emulation::EmulationError;
+use clarith_core::worker::{Session, WorkerError};
+use clarith_lang::emit::Passing;
 use clarith_text::SourceError;
 
-use crate::backend::{Backend, BuildSettings, CannotRunPtx};
-use crate::emit::Passing;
-use crate::emulation::EmulationError;
 use crate::harness::{CallResult, GROUP_SIZE, Harness, HarnessLaunch, Subject, TestCall, Variant};
-use crate::worker::{Session, WorkerError};
 
 #[derive(Debug, thiserror::Error)]
 pub enum CalcError {

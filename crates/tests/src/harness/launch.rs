@@ -2,15 +2,15 @@
 
 use std::fs::File;
 use std::io;
+use std::os::unix::fs::FileExt;
 use std::time::Duration;
 
 use clarith_arith::{Batch, Column, Name, Type};
+use clarith_core::worker::protocol::{Argument, Launch, Region};
+use clarith_core::worker::{Session, WorkerError};
 use rayon::prelude::*;
 
 use super::{Harness, KERNEL, Parameter, Results, Start, TestCall, UNWRITTEN, Variant};
-use crate::os::FileExt;
-use crate::worker::protocol::{Argument, Launch, Region};
-use crate::worker::{Session, WorkerError};
 
 /// PoCL compiles a kernel again for each size of group, so there are [few](Test call::group_sizes).
 pub const GROUP_SIZE: usize = 64;

@@ -2,12 +2,12 @@
 
 use clarith_arith::ops::Feed;
 use clarith_arith::{Name, Type, Value};
+use clarith_core::backend::Backend;
+use clarith_lang::emit::{self, Code, Passing, Variable};
 
 use super::timing::KERNEL;
 use super::work::{Work, stride};
 use super::{Function, Measurement, Workload};
-use crate::backend::Backend;
-use crate::emit::{self, Code, Passing, Variable};
 use crate::harness::library::{LANES_HEADER, field_for, in_field};
 
 impl Measurement {

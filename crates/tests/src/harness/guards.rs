@@ -6,9 +6,9 @@
 use std::fmt;
 
 use clarith_arith::Name;
+use clarith_lang::emit::{Code, Variable};
 
 use super::start;
-use crate::emit::{Code, Variable};
 
 /// In elements. With limbs it keeps the variable aligned, and holds a product of twice its size.
 const GUARD_LENGTH: usize = 16;

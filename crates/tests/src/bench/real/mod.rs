@@ -5,14 +5,14 @@ use clarith_arith::number::{residue, wrapped};
 use clarith_arith::operands::Random;
 use clarith_arith::ops::{Family, Operation};
 use clarith_arith::{IBig, Type, Value};
+use clarith_core::backend::Backend;
+use clarith_core::device::Device;
+use clarith_core::emulation::EmulationError;
+use clarith_core::kernels::{self, NamedCurve};
 
 use super::timing::Job;
 use super::{Function, Measurement, Workload};
-use crate::backend::Backend;
-use crate::device::Device;
-use crate::emulation::EmulationError;
 use crate::harness::library::LANES_HEADER;
-use crate::kernels::{self, NamedCurve};
 
 /// As in `point_add.cl`.
 const TERMS: usize = 16;

@@ -6,14 +6,14 @@ use std::time::Duration;
 
 use clarith_arith::programs::{FuzzCase, Lanes, ValueType, WorkSize};
 use clarith_arith::{Column, Name, Type};
+use clarith_core::backend::Backend;
+use clarith_core::device::Device;
+use clarith_core::program::Program;
+use clarith_core::worker::protocol::{Argument, Launch};
+use clarith_core::worker::{Session, WorkerError};
+use clarith_lang::emit::{self, Code};
 
-use crate::backend::Backend;
-use crate::device::Device;
-use crate::emit::{self, Code};
 use crate::harness::{Subject, UNWRITTEN};
-use crate::program::Program;
-use crate::worker::protocol::{Argument, Launch};
-use crate::worker::{Session, WorkerError};
 
 pub const KERNEL: &str = "fuzz";
 

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use clarith_arith::operands::Generator;
 use clarith_arith::{Batch, BatchVerdict, FastMath, Name, Oracle, Signature, Tuple, Value};
+use clarith_core::device::Device;
+use clarith_core::oclgrind;
 
 use super::guards::GuardViolation;
 use super::{Author, GROUP_SIZE, Start, Subject, Variant};
-use crate::device::Device;
-use crate::oclgrind;
 
 /// What one call gave, or should give.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,0 +1,5 @@
+//! How each language spells kernels.
+
+#![doc(hidden)]
+
+pub mod emit;

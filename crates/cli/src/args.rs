@@ -1,12 +1,10 @@
 //! The command line, and the flags that several commands share.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use clap::{Args, Parser};
-use clarith_core::backend::Backend;
-use clarith_flags::values::{backend, comparison, jobs, seconds};
-use clarith_tests::compare::Compare;
+use clarith_tests::options::GivenFlags;
+use clarith_tests::runner::RunOptions;
 
 use crate::commands::Command;
 
@@ -44,36 +42,11 @@ pub struct Cli {
 }
 
 /// The flags that override `config.toml`.
-#[derive(Args, Clone, Default)]
+#[derive(Args)]
 #[command(next_help_heading = "Devices and builds")]
 pub struct Setup {
-    /// An index, part of a platform's or device's name, gpu, cpu or all; repeatable [default: the first GPU, else the first device]
-    #[arg(long = "device", short = 'd', value_name = "D", global = true)]
-    pub devices: Vec<String>,
-
-    /// The path through the kernel library [default: auto]
-    #[arg(long, value_name = "B", global = true, ignore_case = true, value_parser = backend())]
-    pub backend: Option<Backend>,
-
-    /// Options to add to every build
-    #[arg(long, value_name = "TEXT", global = true, allow_hyphen_values = true)]
-    pub build_options: Option<String>,
-
-    /// How suites' outputs are judged [default: strict]
-    #[arg(long, value_name = "HOW", global = true, ignore_case = true, value_parser = comparison())]
-    pub compare: Option<Compare>,
-
-    /// Worker processes for each device [default: one for each core, up to 8, or 32 for fuzz]
-    #[arg(long, short = 'j', value_name = "N", global = true, value_parser = jobs)]
-    pub jobs: Option<usize>,
-
-    /// The time limit for one case [default: 60]
-    #[arg(long, value_name = "SECONDS", global = true, value_parser = seconds)]
-    pub timeout: Option<Duration>,
-
-    /// The time limit for one build [default: 120]
-    #[arg(long, value_name = "SECONDS", global = true, value_parser = seconds)]
-    pub build_timeout: Option<Duration>,
+    #[command(flatten)]
+    pub run: GivenFlags<RunOptions>,
 
     /// Compile everything anew, with the drivers' own caches off too
     #[arg(long, global = true)]

@@ -1,24 +1,20 @@
-//! `config.toml`.
+//! `config.toml`, which holds a user's defaults for the flags of devices and builds, and a few settings that have no flag.
+//!
+//! Other programs use that file name too, so clarith's settings go in a `[clarith]` table.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
-use clarith_core::backend::Backend;
 use clarith_core::files::{self, UserFolders};
-use clarith_tests::compare::Compare;
+use clarith_tests::options::toml_file::{self, Entry, MAX_BYTES};
+use clarith_tests::options::values;
+use clarith_tests::runner::RunOptions;
 use clarith_text::{SourceError, quoted, suggestion};
-use serde::Deserialize;
-use serde::de::IntoDeserializer;
-use toml::Spanned;
-use toml::de::{DeString, DeTable, DeValue};
 
 use crate::output;
-use clarith_flags::values;
 
 const FILE_NAME: &str = "config.toml";
 const TABLE: &str = "clarith";
 const FORMAT_VERSION: u32 = 1;
-const MAX_BYTES: u64 = 1 << 20;
 
 #[rustfmt::skip]
 const KEYS: [&str; 12] = [
@@ -28,13 +24,7 @@ const KEYS: [&str; 12] = [
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Config {
-    pub devices: Vec<String>,
-    pub backend: Backend,
-    pub build_options: String,
-    pub compare: Compare,
-    pub jobs: usize,
-    pub timeout: Duration,
-    pub build_timeout: Duration,
+    pub run: RunOptions,
     pub cache: bool,
     pub cache_mib: u32,
     pub mouse: bool,
@@ -44,13 +34,7 @@ pub struct Config {
 impl Default for Config {
     fn default() -> Self {
         Self {
-            devices: Vec::new(),
-            backend: Backend::Auto,
-            build_options: String::new(),
-            compare: Compare::Strict,
-            jobs: 0,
-            timeout: Duration::from_secs(60),
-            build_timeout: Duration::from_secs(120),
+            run: RunOptions::default(),
             cache: true,
             cache_mib: 1024,
             mouse: true,
@@ -59,10 +43,8 @@ impl Default for Config {
     }
 }
 
-type Entry<'a> = (Spanned<DeString<'a>>, Spanned<DeValue<'a>>);
-
 impl Config {
-    /// From the file that is named, or else the working folder's if it is ours, or else the user's.
+    /// Reads the file that is named, or else the working folder's if it is ours, or else the user's.
     pub fn load(named: Option<&Path>) -> anyhow::Result<Self> {
         let local = || Some(PathBuf::from(FILE_NAME)).filter(|path| is_ours(path));
         let users = || Some(UserFolders::find()?.config.join(FILE_NAME)).filter(|path| path.exists());
@@ -70,70 +52,58 @@ impl Config {
             return Ok(Self::default());
         };
         let text = files::read_text_within(&path, MAX_BYTES)?;
-        Ok(Self::parse(&text).map_err(|mistake| mistake.located(&path.display().to_string(), &text))?)
+        Ok(Self::parse(&text).map_err(|error| error.located(&path.display().to_string(), &text))?)
     }
 
     fn parse(text: &str) -> Result<Self, SourceError> {
-        let document =
-            DeTable::parse(text).map_err(|error| SourceError::new(error.span().unwrap_or(0..0), error.message()))?;
-        let (tables, loose): (Vec<Entry>, Vec<Entry>) =
-            document.into_inner().into_iter().partition(|(_, value)| value.get_ref().is_table());
-        let (ours, others): (Vec<Entry>, Vec<Entry>) =
-            tables.into_iter().partition(|(name, _)| name.get_ref().eq_ignore_ascii_case(TABLE));
-        if let ([], [(name, _), ..]) = (&ours[..], &others[..]) {
-            let mistake = SourceError::new(name.span(), format!("unknown table {}", quoted(name.get_ref())));
-            return Err(mistake.with_help(format!("settings go under `[{TABLE}]`")));
+        let (tables, loose): (Vec<_>, Vec<_>) = toml_file::parse(text, "_")?.into_iter().partition(Entry::is_table);
+        let (ours, others): (Vec<_>, Vec<_>) = tables.into_iter().partition(|table| table.name == TABLE);
+        if let ([], [other, ..]) = (&ours[..], &others[..]) {
+            return Err(other.unknown_table(format!("settings go under `[{TABLE}]`")));
         }
         // In a file that is shared with another program, all but our table is that program's.
         let mut entries = if others.is_empty() { loose } else { Vec::new() };
-        entries.extend(ours.iter().filter_map(|(_, table)| table.get_ref().as_table()).flat_map(DeTable::clone));
+        entries.extend(ours.iter().filter_map(Entry::children).flatten());
         let mut config = Self::default();
-        entries.into_iter().try_for_each(|entry| config.set(entry))?;
+        for entry in &entries {
+            if !config.set(entry).map_err(|why| entry.bad_value(why))? {
+                let help =
+                    suggestion(&entry.name, KEYS).unwrap_or_else(|| format!("the settings are {}", KEYS.join(", ")));
+                return Err(entry.bad_key(format!("unknown setting {}", quoted(&entry.key))).with_help(help));
+            }
+        }
         Ok(config)
     }
 
-    fn set(&mut self, (key, value): Entry) -> Result<(), SourceError> {
-        let name = key.get_ref().to_lowercase().replace('-', "_");
-        let wrong = |message: String| SourceError::new(value.span(), format!("bad value for `{name}`: {message}"));
-        let seconds = || values::seconds(&typed::<f64>(&value)?.to_string());
-        match name.as_str() {
-            "format_version" if typed::<u32>(&value).map_err(wrong)? > FORMAT_VERSION => {
-                return Err(wrong(format!("this clarith reads up to version {FORMAT_VERSION}; update clarith")));
+    /// Returns whether there is such a setting. The error says what is wrong with the value.
+    fn set(&mut self, entry: &Entry) -> Result<bool, String> {
+        let seconds = || values::seconds(&entry.get::<f64>()?.to_string());
+        match entry.name.as_str() {
+            "format_version" if entry.get::<u32>()? > FORMAT_VERSION => {
+                return Err(format!("this clarith reads up to version {FORMAT_VERSION}; update clarith"));
             }
             "format_version" => {}
             "devices" | "device" => {
-                let names = value.get_ref().as_array().map_or(std::slice::from_ref(&value), |names| names);
-                let name = |name| typed::<usize>(name).map(|index| index.to_string()).or_else(|_| typed(name));
-                self.devices = names.iter().map(name).collect::<Result<_, _>>().map_err(wrong)?;
+                let device = |item: Entry| item.get::<usize>().map(|index| index.to_string()).or_else(|_| item.get());
+                self.run.devices = entry.items().into_iter().map(device).collect::<Result<_, _>>()?;
             }
-            "backend" => self.backend = typed::<String>(&value).and_then(|name| name.trim().parse()).map_err(wrong)?,
-            "build_options" => self.build_options = typed(&value).map_err(wrong)?,
-            "compare" => self.compare = typed::<String>(&value).and_then(|name| name.trim().parse()).map_err(wrong)?,
-            "jobs" => {
-                self.jobs = typed::<i64>(&value).and_then(|jobs| values::jobs(&jobs.to_string())).map_err(wrong)?
-            }
-            "timeout" => self.timeout = seconds().map_err(wrong)?,
-            "build_timeout" => self.build_timeout = seconds().map_err(wrong)?,
-            "cache" => self.cache = typed(&value).map_err(wrong)?,
-            "cache_mib" => self.cache_mib = typed(&value).map_err(wrong)?,
-            "mouse" => self.mouse = typed(&value).map_err(wrong)?,
-            "repro_folder" => self.repro_folder = typed(&value).map_err(wrong)?,
-            _ => {
-                let help = suggestion(&name, KEYS).unwrap_or_else(|| format!("the settings are {}", KEYS.join(", ")));
-                return Err(
-                    SourceError::new(key.span(), format!("unknown setting {}", quoted(key.get_ref()))).with_help(help)
-                );
-            }
+            "backend" => self.run.backend = entry.get::<String>()?.trim().parse()?,
+            "build_options" => self.run.build_options = entry.get()?,
+            "compare" => self.run.compare = entry.get::<String>()?.trim().parse()?,
+            "jobs" => self.run.jobs = values::jobs(&entry.get::<i64>()?.to_string())?,
+            "timeout" => self.run.timeout = seconds()?,
+            "build_timeout" => self.run.build_timeout = seconds()?,
+            "cache" => self.cache = entry.get()?,
+            "cache_mib" => self.cache_mib = entry.get()?,
+            "mouse" => self.mouse = entry.get()?,
+            "repro_folder" => self.repro_folder = entry.get()?,
+            _ => return Ok(false),
         }
-        Ok(())
+        Ok(true)
     }
 }
 
-fn typed<'a, T: Deserialize<'a>>(value: &Spanned<DeValue<'a>>) -> Result<T, String> {
-    T::deserialize(value.clone().into_deserializer()).map_err(|error| error.message().to_owned())
-}
-
-/// It goes by the table's header alone, so that ours is still known when it does not parse.
+/// Looks only for the table's header, so that a file of ours is recognised even when it does not parse.
 fn is_ours(path: &Path) -> bool {
     let Some(text) = path.is_file().then(|| files::read_text_within(path, MAX_BYTES).ok()).flatten() else {
         return false;
@@ -152,6 +122,10 @@ fn is_ours(path: &Path) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use std::time::Duration;
+
+    use clarith_core::backend::Backend;
+
     use super::*;
 
     #[test]
@@ -167,11 +141,12 @@ mod tests {
             Config::parse("jobs = 'many'\n[other]\nx = 1\n[Clarith]\nBuild-Timeout = 1E3\nDevice = 1\nbackend = 'PTX'")
                 .unwrap();
         let (build_timeout, devices) = (Duration::from_secs(1000), vec!["1".into()]);
-        assert_eq!(config, Config { build_timeout, devices, backend: Backend::Ptx, ..Config::default() });
+        let run = RunOptions { build_timeout, devices, backend: Backend::Ptx, ..RunOptions::default() };
+        assert_eq!(config, Config { run, ..Config::default() });
     }
 
     #[test]
-    fn a_mistake_has_its_place_and_cause() {
+    fn an_error_has_its_place_and_cause() {
         let table = [
             ("timeuot = 3", "c:2:1: unknown setting `timeuot`", "did you mean `timeout`?"),
             ("timeout = -1", "c:2:11: bad value for `timeout`", "seconds"),

@@ -11,6 +11,7 @@ use clarith_core::device::{Device, Inventory};
 use clarith_core::discovery;
 use clarith_core::files::UserFolders;
 use clarith_core::worker::{Cancel, Limits, Pool};
+use clarith_tests::checks_file::RunKeys;
 use clarith_tests::runner::Settings;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
@@ -32,19 +33,14 @@ pub struct Environment {
 }
 
 impl Environment {
-    pub fn from_flags(flags: Setup) -> anyhow::Result<Self> {
-        let file = Config::load(flags.config.as_deref())?;
-        Self::new(Config {
-            devices: if flags.devices.is_empty() { file.devices } else { flags.devices },
-            backend: flags.backend.unwrap_or(file.backend),
-            build_options: flags.build_options.unwrap_or(file.build_options),
-            compare: flags.compare.unwrap_or(file.compare),
-            jobs: flags.jobs.unwrap_or(file.jobs),
-            timeout: flags.timeout.unwrap_or(file.timeout),
-            build_timeout: flags.build_timeout.unwrap_or(file.build_timeout),
-            cache: file.cache && !flags.no_cache,
-            ..file
-        })
+    /// The flags override what files of checks say, and those override `config.toml`. Of two such files, the first wins.
+    pub fn from_flags(flags: &Setup, checks_files: &[RunKeys]) -> anyhow::Result<Self> {
+        let mut config = Config::load(flags.config.as_deref())?;
+        for given in checks_files.iter().rev().map(|keys| &keys.options).chain([&flags.run]) {
+            given.apply_to(&mut config.run)?;
+        }
+        config.cache &= !flags.no_cache;
+        Self::new(config)
     }
 
     pub fn new(config: Config) -> anyhow::Result<Self> {
@@ -53,9 +49,9 @@ impl Environment {
             program: std::env::current_exe()?,
             arguments: vec![crate::WORKER_ARGUMENT.into()],
             limits: Limits {
-                start: START_LIMIT.min(config.build_timeout),
-                build: config.build_timeout,
-                launch: config.timeout,
+                start: START_LIMIT.min(config.run.build_timeout),
+                build: config.run.build_timeout,
+                launch: config.run.timeout,
             },
             cache: folders.map(|folders| Cache::new(folders.cache, u64::from(config.cache_mib) << 20).into()),
             driver_caches: config.cache,
@@ -88,22 +84,22 @@ impl Environment {
 
     /// The devices that the user chose.
     pub fn devices(&self) -> anyhow::Result<Vec<Device>> {
-        Ok(self.inventory().select(&self.config.devices)?)
+        Ok(self.inventory().select(&self.config.run.devices)?)
     }
 
     pub fn build(&self) -> BuildSettings {
-        BuildSettings { backend: self.config.backend, options: self.config.build_options.clone() }
+        BuildSettings { backend: self.config.run.backend, options: self.config.run.build_options.clone() }
     }
 
     /// For each device. Unless the user says otherwise, one for each core up to `usual_max`.
     pub fn workers(&self, usual_max: usize) -> usize {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from).min(usual_max);
-        if self.config.jobs == 0 { cores() } else { self.config.jobs }
+        if self.config.run.jobs == 0 { cores() } else { self.config.run.jobs }
     }
 
     /// With a fresh seed.
     pub fn settings(&self) -> Settings {
-        Settings::new(self.build(), self.config.compare, Random::fresh_seed(), self.workers(USUAL_MAX_WORKERS))
+        Settings::new(self.build(), self.config.run.compare, Random::fresh_seed(), self.workers(USUAL_MAX_WORKERS))
     }
 }
 

@@ -11,7 +11,7 @@ use clarith_core::device::{Device, Inventory, version_number};
 use clarith_tests::compare::Compare;
 use clarith_tests::plan::{Job, Origin};
 use clarith_tests::report::Report;
-use clarith_tests::runner::{NEWEST_API, Run, Settings};
+use clarith_tests::runner::{NEWEST_API, Run, RunOptions, Settings};
 use clarith_tests::suite::{self, LoadError};
 
 use crate::config::Config;
@@ -83,13 +83,14 @@ fn test(arguments: &[OsString]) -> anyhow::Result<Report> {
     if newest_api > NEWEST_API {
         return Ok(Report::default());
     }
-    let mut environment = Environment::new(Config {
+    let run = RunOptions {
         compare: Compare::Piglit,
         jobs: 1,
         timeout: NO_LIMIT,
         build_timeout: NO_LIMIT,
-        ..Config::default()
-    })?;
+        ..RunOptions::default()
+    };
+    let mut environment = Environment::new(Config { run, ..Config::default() })?;
     // Nothing here could say that a binary came from a cache, or turn that off.
     environment.pool.cache = None;
     let run = Run {

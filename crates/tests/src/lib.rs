@@ -7,13 +7,15 @@
 
 pub mod harness;
 
+pub mod compare;
+
+pub mod options;
+
 pub mod calc;
 
 pub mod profile;
 
 pub mod bench;
-
-pub mod compare;
 
 pub mod report;
 
@@ -27,6 +29,8 @@ pub mod baseline;
 
 mod launch;
 
+pub mod check;
+
 pub mod sweep;
 
 pub mod repro;
@@ -38,3 +42,5 @@ pub mod fuzz;
 pub mod plan;
 
 pub mod runner;
+
+pub mod checks_file;

@@ -7,9 +7,10 @@ use std::sync::Arc;
 use clarith_core::files;
 use clarith_text::CaseId;
 
+use crate::check::Check;
 use crate::report::Shard;
 use crate::suite::{Code, DEMONSTRATION, Loaded, Suite, Unreadable, case_id};
-use crate::sweep::{self, Check, Sweep};
+use crate::sweep::{self, Sweep};
 
 /// Where cases come from.
 #[derive(Clone, Debug)]

@@ -6,7 +6,7 @@ use std::path::Path;
 use clarith_arith::Type;
 use clarith_arith::expr::{Scope, Structure, constant_name};
 use clarith_core::files;
-use clarith_flags::{ScopeFlags, Written};
+use clarith_tests::options::{RawFlags, ScopeOptions};
 use serde::{Deserialize, Serialize};
 
 const FORMAT_VERSION: u32 = 1;
@@ -38,8 +38,8 @@ impl Entry {
     }
 
     /// Those of `clarith calc` that mean the same.
-    pub fn flags(&self) -> Written {
-        Written::of_texts([
+    pub fn flags(&self) -> RawFlags {
+        RawFlags::of_texts([
             ("type", Some(self.ty.to_string())),
             ("modulus", self.modulus.clone()),
             ("curve", self.curve.clone()),
@@ -47,7 +47,7 @@ impl Entry {
     }
 
     pub fn structure(&self) -> Structure {
-        let scope = self.flags().parse::<ScopeFlags>().ok().and_then(|flags| flags.scope().ok());
+        let scope = self.flags().parse::<ScopeOptions>().ok().and_then(|flags| flags.scope().ok());
         scope.map(|scope| scope.structure).unwrap_or_default()
     }
 

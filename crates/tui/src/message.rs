@@ -8,17 +8,17 @@ use clarith_arith::expr::Formula;
 use clarith_core::backend::{Backend, BuildSettings};
 use clarith_core::device::{Device, Inventory};
 use clarith_core::doctor::Finding;
-use clarith_flags::Written;
 use clarith_tests::bench::{Measurement, Peaks, Rate};
 use clarith_tests::calc::Calculation;
 use clarith_tests::expectations::Expectations;
 use clarith_tests::fuzz::Campaign;
 use clarith_tests::harness::Subject;
+use clarith_tests::options::CaseOptions;
+use clarith_tests::options::RawFlags;
 use clarith_tests::plan::{Job, Origin};
 use clarith_tests::profile::{Ranks, Sample};
 use clarith_tests::report::{CaseResult, Change, Excerpt, RecordedOptions, Report};
 use clarith_tests::runner::{self, Settings};
-use clarith_tests::sweep::Extent;
 use clarith_text::DeviceLabel;
 
 use crate::figures::map::Picture;
@@ -89,7 +89,7 @@ pub enum Effect {
     SaveCheck {
         list: PathBuf,
         files: Vec<PathBuf>,
-        flags: Written,
+        flags: RawFlags,
         run_options: String,
     },
     ReadHistory,
@@ -129,7 +129,7 @@ pub struct Charting {
 /// The user's checks. The tree holds one set of them at a time.
 #[derive(Clone, Debug)]
 pub enum Checks {
-    Typed { files: Vec<PathBuf>, flags: Written },
+    Typed { files: Vec<PathBuf>, flags: RawFlags },
     File(PathBuf),
 }
 
@@ -166,7 +166,7 @@ pub struct Answerer {
 #[derive(Clone, Debug)]
 pub enum Wanted {
     Embedded,
-    Sweeps(Backend, Extent),
+    Sweeps(Backend, CaseOptions),
     /// Suites, folders and saved reports.
     Paths(Vec<PathBuf>),
     /// A suite that is in the tree already.
@@ -175,10 +175,10 @@ pub enum Wanted {
         id: String,
     },
     /// As the form asks for it.
-    Sweep(Backend, Written),
+    Sweep(Backend, RawFlags),
     Checks {
         checks: Checks,
-        extent: Written,
+        extent: RawFlags,
         run_options: String,
         rerun: Rerun,
     },

@@ -6,9 +6,9 @@ use clarith_core::backend::Backend;
 use clarith_core::device::Device;
 use clarith_core::files::Topic;
 use clarith_core::worker::WorkerError;
-use clarith_flags::StructureFlags;
-use clarith_flags::values::{one_of, operand_type};
 use clarith_tests::bench::{self, BenchError, Event, Measurement, Peaks, Rate, Selection, Workload};
+use clarith_tests::options::StructureOptions;
+use clarith_tests::options::values::{one_of, operand_type};
 use clarith_text::printable_line;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
@@ -38,7 +38,7 @@ pub struct Bench {
     operations: Vec<String>,
 
     #[command(flatten)]
-    structure: StructureFlags,
+    structure: StructureOptions,
 
     /// Measure only this workload
     #[arg(long, value_name = "W", ignore_case = true, value_parser = one_of::<Workload>(Workload::VARIANTS))]
@@ -70,12 +70,12 @@ struct Table {
 }
 
 impl Bench {
-    /// `backend` is the flag alone, since leaving it out is not the same as `auto` here.
-    pub fn run(self, environment: &Environment, backend: Option<Backend>) -> anyhow::Result<Exit> {
+    /// Here, leaving `--backend` out is not the same as giving `auto`.
+    pub fn run(self, environment: &Environment, has_backend_flag: bool) -> anyhow::Result<Exit> {
         let selection = Selection {
             operations: self.operations,
             types: self.types,
-            backend: backend.or(Some(environment.config.backend).filter(|it| *it != Backend::Auto)),
+            backend: Some(environment.config.run.backend).filter(|it| has_backend_flag || *it != Backend::Auto),
             workload: self.workload,
             structure: self.structure.read()?,
         };
@@ -117,7 +117,7 @@ fn measure(
 ) -> Exit {
     let mut exit = Exit::Success;
     let mut session = environment.pool.session(device);
-    let outcome = bench::run(&mut session, plan, &environment.config.build_options, |event| match event {
+    let outcome = bench::run(&mut session, plan, &environment.config.run.build_options, |event| match event {
         Event::Peaks(peaks) => {
             table.heading(&peaks);
             findings.peaks.push(peaks);

@@ -7,8 +7,8 @@ use clarith_arith::Value;
 use clarith_arith::expr::{Formula, MAX_LENGTH, Scope};
 use clarith_core::files::Topic;
 use clarith_core::worker::WorkerError;
-use clarith_flags::ScopeFlags;
 use clarith_tests::calc::{CalcError, Calculation, Calculator};
+use clarith_tests::options::ScopeOptions;
 use clarith_text::{grouped, printable_line};
 use serde_json::json;
 
@@ -41,7 +41,7 @@ pub struct Calc {
     expression: Option<String>,
 
     #[command(flatten)]
-    scope: ScopeFlags,
+    scope: ScopeOptions,
 
     #[command(flatten)]
     destination: Destination,
@@ -57,7 +57,7 @@ struct Sitting<'a> {
 
 impl Calc {
     pub fn run(self, environment: &Environment) -> anyhow::Result<Exit> {
-        let scope = self.scope.scope()?;
+        let scope = self.scope.scope().map_err(anyhow::Error::msg)?;
         let formula = self
             .expression
             .as_ref()

@@ -23,7 +23,7 @@ impl Devices {
     pub fn run(self, environment: &Environment) -> anyhow::Result<Exit> {
         self.destination.check(Topic::Devices)?;
         let inventory = environment.inventory();
-        let chosen = match inventory.select(&environment.config.devices) {
+        let chosen = match inventory.select(&environment.config.run.devices) {
             Err(error) if self.destination.output.as_deref().is_some_and(would_replace) => return Err(error.into()),
             chosen => chosen,
         };

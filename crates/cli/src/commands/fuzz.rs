@@ -1,7 +1,7 @@
 //! `clarith fuzz`.
 
 use clap::Args;
-use clarith_flags::FuzzFlags;
+use clarith_tests::fuzz::Campaign;
 use clarith_tests::report::Shard;
 
 use super::testing::Judging;
@@ -21,7 +21,7 @@ Examples:
   clarith fuzz --count 10^5 --seed 1 --baseline fails.txt")]
 pub struct Fuzz {
     #[command(flatten)]
-    flags: FuzzFlags,
+    campaign: Campaign,
 
     /// Only this part of the programs, counting from 1
     #[arg(long, value_name = "I/N")]
@@ -32,13 +32,13 @@ pub struct Fuzz {
 }
 
 impl Fuzz {
-    pub fn run(self, environment: &Environment) -> anyhow::Result<Exit> {
-        let campaign = self.flags.campaign(self.shard);
+    pub fn run(mut self, environment: &Environment) -> anyhow::Result<Exit> {
+        self.campaign.shard = self.shard;
         let lists = self.judging.read_lists()?;
         let inventory = environment.inventory();
-        let devices = inventory.select(&environment.config.devices)?;
+        let devices = inventory.select(&environment.config.run.devices)?;
         let mut run = self.judging.run_on(devices, &inventory, lists, environment);
         run.settings.workers = environment.workers(USUAL_MAX_WORKERS);
-        self.judging.follow(&run, self.shard, &[], environment, |on_event| run.fuzz(&campaign, on_event))
+        self.judging.follow(&run, self.shard, &[], environment, |on_event| run.fuzz(&self.campaign, on_event))
     }
 }

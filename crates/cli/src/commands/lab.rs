@@ -27,7 +27,7 @@ pub fn open(environment: &Environment, paths: Vec<PathBuf>, no_mouse: bool) -> a
     environment.catch_signals()?;
     clarith_tui::run(Lab {
         pool: environment.pool.clone(),
-        devices: environment.config.devices.clone(),
+        devices: environment.config.run.devices.clone(),
         settings: environment.settings(),
         paths,
         repro_folder: environment.config.repro_folder.clone(),

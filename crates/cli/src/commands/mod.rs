@@ -30,7 +30,7 @@ pub enum Command {
     Run(run::Run),
     Calc(calc::Calc),
     Sweep(sweep::Sweep),
-    Check(check::Check),
+    Check(check::CheckCommand),
     Fuzz(fuzz::Fuzz),
     Bench(bench::Bench),
     #[command(subcommand)]
@@ -43,23 +43,22 @@ pub enum Command {
 }
 
 pub fn run(cli: Cli) -> anyhow::Result<Exit> {
-    let (backend, setup) = (cli.setup.backend, cli.setup);
+    let environment = || Environment::from_flags(&cli.setup, &[]);
     let Some(command) = cli.command else {
-        return lab::open(&Environment::from_flags(setup)?, cli.paths, cli.no_mouse);
+        return lab::open(&environment()?, cli.paths, cli.no_mouse);
     };
     if let Some(path) = cli.paths.first() {
         anyhow::bail!("{} must come after the command", path.display());
     }
-    let environment = || Environment::from_flags(setup.clone());
     match command {
         Command::Devices(command) => command.run(&environment()?),
         Command::List(command) => command.run(),
         Command::Run(command) => command.run(&environment()?),
         Command::Calc(command) => command.run(&environment()?),
         Command::Sweep(command) => command.run(&environment()?),
-        Command::Check(command) => command.run(setup),
+        Command::Check(command) => command.run(&cli.setup),
         Command::Fuzz(command) => command.run(&environment()?),
-        Command::Bench(command) => command.run(&environment()?, backend),
+        Command::Bench(command) => command.run(&environment()?, cli.setup.run.raw().0.contains_key("backend")),
         Command::Kernels(command) => command.run(),
         Command::Report(command) => command.run(),
         Command::Doctor(command) => command.run(&environment()?),

@@ -1,8 +1,8 @@
 //! `clarith sweep`.
 
 use clap::Args;
-use clarith_flags::SweepFlags;
 use clarith_tests::plan::Job;
+use clarith_tests::sweep::SweepOptions;
 
 use super::testing::Testing;
 use crate::environment::Environment;
@@ -23,7 +23,7 @@ Examples:
   clarith sweep --curve ed25519")]
 pub struct Sweep {
     #[command(flatten)]
-    flags: SweepFlags,
+    options: SweepOptions,
 
     #[command(flatten)]
     testing: Testing,
@@ -31,7 +31,7 @@ pub struct Sweep {
 
 impl Sweep {
     pub fn run(self, environment: &Environment) -> anyhow::Result<Exit> {
-        let sweeps = self.flags.sweeps(environment.config.backend)?;
+        let sweeps = self.options.sweeps(environment.config.run.backend)?;
         self.testing.run(environment, sweeps.into_iter().map(Job::whole).collect())
     }
 }

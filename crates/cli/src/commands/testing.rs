@@ -17,7 +17,7 @@ use crate::console::Progress;
 use crate::environment::Environment;
 use crate::exit::Exit;
 use crate::output;
-use clarith_flags::values;
+use clarith_tests::options::values;
 
 #[derive(Args)]
 pub struct Testing {
@@ -75,7 +75,7 @@ impl Testing {
             self.judging.reports.refuse_to_replace(&unreadable.join("\n"))?;
         }
         let inventory = environment.inventory();
-        let devices = inventory.select(&environment.config.devices);
+        let devices = inventory.select(&environment.config.run.devices);
         // Whoever reads only the console must learn of a bad file too.
         if devices.is_err() || !self.judging.reports.is_live() {
             unreadable.iter().for_each(output::error);

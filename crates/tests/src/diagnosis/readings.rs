@@ -4,15 +4,15 @@
 use clarith_arith::curves::Coordinates;
 use clarith_arith::expr::{Formula, Node, Term};
 use clarith_arith::{Input, Name, Tuple, Type, Value};
-use clarith_lang::emit::Limbs;
 use clarith_text::quoted;
 
 use super::Rerunner;
 use super::reduced_failure::ReducedFailure;
 use super::rerunner::Experiment;
+use crate::check::Check;
 use crate::harness::{GROUP_SIZE, Subject, TestCall};
 use crate::launch::RerunTarget;
-use crate::sweep::{Budget, Check, OperandStream, Tally};
+use crate::sweep::{Budget, OperandStream, Tally};
 
 /// How many tuples a reading must be right on, beside those that failed.
 const CONFIRMING: u64 = 1 << 14;
@@ -69,15 +69,15 @@ fn other_layouts(original: &Alternative) -> Vec<Alternative> {
         return Vec::from_iter(twin.map(|ty| original.with(format!("--type {ty}"), Check { ty, ..check.clone() })));
     }
     let reversed = |reading: &Alternative| {
-        let limbs = Limbs { big_endian: !reading.check.limbs.big_endian, ..reading.check.limbs };
-        let change = format!("--order {}", if limbs.big_endian { "be" } else { "le" });
-        reading.with(change, Check { limbs, ..reading.check.clone() })
+        let big_endian = !reading.check.big_endian;
+        let change = format!("--order {}", if big_endian { "be" } else { "le" });
+        reading.with(change, Check { big_endian, ..reading.check.clone() })
     };
     if check.radix.is_some() {
         return vec![reversed(original)];
     }
-    let limbs = Limbs { ty: if check.limbs.ty == Type::Uint { Type::Ulong } else { Type::Uint }, ..check.limbs };
-    let resized = original.with(format!("--limbs u{}", limbs.ty.bits()), Check { limbs, ..check.clone() });
+    let limb_type = if check.limb_type == Type::Uint { Type::Ulong } else { Type::Uint };
+    let resized = original.with(format!("--limbs u{}", limb_type.bits()), Check { limb_type, ..check.clone() });
     vec![reversed(original), reversed(&resized), resized]
 }
 

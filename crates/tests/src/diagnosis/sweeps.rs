@@ -14,13 +14,14 @@ use super::opinions::{self, Opinions};
 use super::reduced_failure::{ReducedFailure, Showing};
 use super::rerunner::{Experiment, Inconclusive};
 use super::{Rerunner, floats, readings};
+use crate::check::Check;
 use crate::harness::{Author, CallResult, KERNEL, TestCall, Variant};
 use crate::launch::RerunTarget;
 use crate::report::{
     Analysis, CaseResult, Counterexample, Evidence, Example, Excerpt, FaultMap, Finding, OtherResult, Pattern,
     PointName, Reproducer, Rerun, Setting, Status, Uniform, WrongResults,
 };
-use crate::sweep::{Check, Crash, Failing, Findings, Mismatch};
+use crate::sweep::{Crash, Failing, Findings, Mismatch};
 
 /// How many of a loop's misses are tried as single calls, and how many misses under another reading.
 const MISMATCHES_RETRIED: usize = 256;

@@ -12,10 +12,11 @@ use super::floats::FloatCause;
 use super::grouping::{self, RightResults};
 use super::rerunner::{Experiment, Inconclusive, judge};
 use super::{Rerunner, of_sweep_case};
+use crate::check::Check;
 use crate::harness::{Author, GROUP_SIZE, Results, TestCall, Variant};
 use crate::launch::RerunTarget;
 use crate::report::{Diagnosis, Setting};
-use crate::sweep::{Budget, Check, Findings, Mismatch, OperandStream, Tally};
+use crate::sweep::{Budget, Findings, Mismatch, OperandStream, Tally};
 
 /// One work-item's call.
 struct Call {

@@ -1,13 +1,18 @@
 //! Finding, shrinking and explaining, with a make-believe compiler.
 
+use std::time::Duration;
+
 use clarith_arith::ops::Operation;
 use clarith_arith::programs::{Expr, ExprKind, FuzzCase, Lanes, Program, SupportedFeatures};
 use clarith_arith::{Type, ops};
 use clarith_core::worker::WorkerError;
 
 use super::compiler::Mishap;
+use super::round::Round;
 use super::*;
 use crate::launch::RerunTarget;
+use crate::options::RawFlags;
+use crate::report::Shard;
 use crate::report::{CaseResult, Reproducer, Setting, Status};
 
 /// It gives what `compile` makes of each program of a kernel.
@@ -166,7 +171,8 @@ fn a_wrong_value_is_not_lost_in_a_kernel_that_was_slow() {
 #[test]
 fn shards_share_out_the_programs() {
     let rounds = |shard| {
-        let campaign = Campaign { length: Length::Programs(1234), types: Vec::new(), without: Vec::new(), shard };
+        let mut campaign = RawFlags::of_texts([("count", Some("1234".into()))]).parse::<Campaign>().unwrap();
+        campaign.shard = shard;
         Vec::from_iter((0..).map_while(|position| campaign.round(position)).map(|it| (it.number, it.programs)))
     };
     let mut dealt = Vec::from_iter(Shard::all(3).flat_map(|shard| rounds(Some(shard))));

@@ -8,10 +8,11 @@ use clarith_core::backend::Backend;
 use clarith_core::worker::WorkerError;
 
 use super::Executor;
+use crate::check::Check;
 use crate::harness::{Author, Call, Harness, Shape, Subject, TestCall, Variant};
 use crate::launch::{Stopped, from_fault};
 use crate::report::{CaseResult, Status};
-use crate::sweep::{Check, SharedKernel, Sweep};
+use crate::sweep::{SharedKernel, Sweep};
 
 const NAME_CLASH: &str = "the call compiles only without guards around its operands, so a stray write would go unseen; \
                           a macro uses the name of an operand or a result for something else, so rename that";

@@ -15,7 +15,7 @@ use super::round_scheduler::RoundScheduler;
 use super::{Event, Message, Run};
 use crate::compare::Compare;
 use crate::expectations::Entry;
-use crate::fuzz::{Campaign, Compiler, Conditions, Driver, Harvest, Length};
+use crate::fuzz::{Campaign, Compiler, Conditions, Driver, Harvest};
 use crate::harness::{GROUP_SIZE, Subject};
 use crate::launch::{DeviceSet, Stopped, from_printed_fault};
 use crate::report::{CaseResult, GivenUp, Outcome, Report, Status, Summary};
@@ -35,7 +35,7 @@ struct Shared {
 impl Run {
     /// In place of the jobs. Returns when every worker has gone.
     pub fn fuzz(&self, campaign: &Campaign, mut on_event: impl FnMut(Event)) -> Result<Report, CannotRunPtx> {
-        let round_scheduler = || RoundScheduler::new(matches!(campaign.length, Length::Programs(_)));
+        let round_scheduler = || RoundScheduler::new(campaign.count.is_some());
         let shared = self.devices.iter().map(|_| Shared {
             round_scheduler: round_scheduler(),
             programs: 0.into(),
@@ -130,10 +130,7 @@ impl Fuzzer<'_> {
     }
 
     fn work(&self, device_set: DeviceSet) -> Result<(), Stopped> {
-        let end = match self.campaign.length {
-            Length::Time(time) => Some(self.started + time),
-            Length::Programs(_) => None,
-        };
+        let end = self.campaign.time_limit().map(|time| self.started + time);
         let cancel = device_set.session.pool().cancel.clone();
         let mut driver = Driver::new(device_set, end.map(|end| end + GRACE));
         let supported_features = self.prepare(&mut driver);
@@ -167,7 +164,7 @@ impl Fuzzer<'_> {
         let (device, options) = (self.device(), &self.run.settings.build.options);
         let is_supported = |operation| Subject::of(operation, Backend::Auto).language_option(options, device).is_ok();
         let supported_features = SupportedFeatures::new(
-            &self.campaign.types,
+            self.campaign.types(),
             device.largest_group(GROUP_SIZE as u64) as usize,
             is_supported,
         )

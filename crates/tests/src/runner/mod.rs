@@ -7,6 +7,7 @@ mod budget;
 mod building;
 mod executor;
 mod fuzzing;
+mod options;
 mod repro_verifier;
 mod retries;
 mod round_scheduler;
@@ -23,6 +24,7 @@ use clarith_core::device::Device;
 use clarith_core::worker::Pool;
 
 use executor::{Executor, Position};
+pub use options::RunOptions;
 pub use repro_verifier::ReproVerifier;
 pub use suites::excerpt;
 

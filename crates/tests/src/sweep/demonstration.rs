@@ -3,30 +3,24 @@
 use clarith_arith::Type;
 use clarith_arith::curves::Curve;
 
-use super::{Check, Extent, Sweep};
+use super::cases::Sweep;
+use crate::check::Check;
 use crate::harness::Shape;
+use crate::options::CaseOptions;
 
 const POINT_CALL: &str = "demo_point_add((clarith_u256 *)r, (clarith_u256 *)a, (clarith_u256 *)b, *(clarith_u256 *)m)";
 
 pub fn demonstration() -> Vec<Sweep> {
-    let check = |name: &str, formula, call, ty| Check {
+    let check = |name: &str, formula, call, ty, count| Check {
         name: Some(name.into()),
         embedded: Some(include_str!("demonstration.cl")),
-        ..Check::new(Vec::new(), formula, call, ty)
+        cases: CaseOptions { shapes: vec![Shape::Scalar], count: Some(count), exhaustive: false },
+        ..Check::new(formula, call, ty)
     };
-    let checks = [
-        (check("tanh by its textbook formula", "tanh", "r = demo_tanh(a)", Type::Float), 4096),
-        (
-            Check {
-                curve: Curve::named("secp256k1").ok(),
-                ..check("point_add that cannot double", "point_add", POINT_CALL, Type::U256)
-            },
-            512,
-        ),
-    ];
-    let extent = |count| Extent { shapes: vec![Shape::Scalar], count: Some(count), exhaustive: false };
-    checks
-        .iter()
-        .map(|(check, count)| check.sweep(&extent(*count)).expect("the demonstration is well formed"))
-        .collect()
+    let tanh = check("tanh by its textbook formula", "tanh", "r = demo_tanh(a)", Type::Float, 4096);
+    let point_add = Check {
+        curve: Curve::named("secp256k1").ok(),
+        ..check("point_add that cannot double", "point_add", POINT_CALL, Type::U256, 512)
+    };
+    [tanh, point_add].map(|check| Sweep::of_check(check, "").expect("the demonstration is well formed")).into()
 }

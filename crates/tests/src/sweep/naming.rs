@@ -5,7 +5,7 @@ use clarith_arith::expr::Structure;
 use clarith_arith::ops::{self, Operation};
 use clarith_text::quoted;
 
-use super::SetupError;
+use crate::options::{SetupError, invalid};
 
 #[derive(Clone, Copy, PartialEq, strum::EnumString)]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
@@ -69,12 +69,12 @@ pub fn named(name: &str, types: &[Type], structure: &Structure) -> Result<Vec<Op
         found.retain(|it| it.ty.is_native());
     }
     if found.is_empty() && matches!((group, structure), (Some(Group::Field), Structure::None)) {
-        return Err(SetupError::Unfit("the group `field` needs a --modulus".into()));
+        return invalid("the group `field` needs a --modulus");
     }
     if found.is_empty() {
         let help =
             ops::help_for_unknown(name, &Type::OPERANDS).unwrap_or("`clarith list --operations` names them".into());
-        return Err(SetupError::Unfit(format!("no operation {} here; {help}", quoted(name))));
+        return invalid(format!("no operation {} here; {help}", quoted(name)));
     }
     Ok(found)
 }

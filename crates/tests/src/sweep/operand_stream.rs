@@ -394,7 +394,7 @@ mod tests {
     use clarith_core::device::Device;
 
     use super::*;
-    use crate::sweep::Check;
+    use crate::check::Check;
 
     /// How many distinct tuples each variant of a case is really supplied with, and what is claimed.
     fn counts(check: &Check, shape: Shape, count: u64, is_exhaustive: bool) -> (usize, u64) {

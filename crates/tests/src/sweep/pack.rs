@@ -82,12 +82,12 @@ mod tests {
     use crate::harness::MAX_TEST_CALLS;
 
     use super::*;
-    use crate::sweep::{Extent, Sweep};
+    use crate::sweep::SweepOptions;
 
     #[test]
     fn every_pack_fits_a_kernel() {
         let sweeps =
-            Sweep::of_operations(&["all".into()], &[], Backend::Auto, &Default::default(), &Extent::default()).unwrap();
+            SweepOptions { operations: vec!["all".into()], ..Default::default() }.sweeps(Backend::Auto).unwrap();
         let packs = sweeps.iter().flat_map(|sweep| (0..sweep.shapes.len()).filter_map(|case| sweep.pack(case)));
         for pack in BTreeSet::from_iter(packs) {
             let variants = |(subject, shapes): (Subject, Vec<Shape>)| {

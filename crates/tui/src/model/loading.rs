@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clarith_core::device::Device;
-use clarith_flags::check::is_checks_file;
-use clarith_flags::{Setting, Written};
+use clarith_tests::checks_file::is_checks_file;
+use clarith_tests::options::{RawFlags, RawValue};
 use clarith_tests::report::Report;
 
 use super::{Mark, Model, Run, Spot, Tally, Target};
@@ -24,9 +24,9 @@ impl Model {
     }
 
     /// What the options say of how much to try.
-    pub fn extent_flags(&self) -> Written {
-        let mut flags = Written::of_texts([("count", self.extent.count.map(|count| count.to_string()))]);
-        flags.0.extend(self.extent.exhaustive.then(|| ("exhaustive".into(), Setting::On)));
+    pub fn extent_flags(&self) -> RawFlags {
+        let mut flags = RawFlags::of_texts([("count", self.extent.count.map(|count| count.to_string()))]);
+        flags.0.extend(self.extent.exhaustive.then(|| ("exhaustive".into(), RawValue::On)));
         flags
     }
 

@@ -10,11 +10,11 @@ mod tree;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use clarith_flags::Written;
+use clarith_tests::options::CaseOptions;
+use clarith_tests::options::RawFlags;
 use clarith_tests::report::Report;
 use clarith_tests::runner::Settings;
 pub use clarith_tests::suite::DEMONSTRATION;
-use clarith_tests::sweep::Extent;
 
 pub use devices::Devices;
 pub use filter::{Filter, Showing};
@@ -28,11 +28,11 @@ pub struct Model {
     pub devices: Devices,
     pub settings: Settings,
     /// Of sweeps and checks.
-    pub extent: Extent,
+    pub extent: CaseOptions,
     checks: Option<Checks>,
     /// What was last typed into those forms.
-    pub last_check: Written,
-    pub last_sweep: Written,
+    pub last_check: RawFlags,
+    pub last_sweep: RawFlags,
     pub baseline: Option<PathBuf>,
     pub tree: Tree,
     pub results: Results,
@@ -58,10 +58,10 @@ impl Model {
         let mut model = Self {
             devices: Devices::wanting(devices),
             settings,
-            extent: Extent::default(),
+            extent: CaseOptions::default(),
             checks: None,
-            last_check: Written::default(),
-            last_sweep: Written::default(),
+            last_check: RawFlags::default(),
+            last_sweep: RawFlags::default(),
             baseline: None,
             tree: Tree::new(),
             results: Results::default(),

@@ -1,7 +1,7 @@
 //! The form for a check. It has every flag, and shows a few of them at a time.
 
-use clarith_flags::Written;
-use clarith_flags::check::CheckKeys;
+use clarith_tests::check::CheckKeys;
+use clarith_tests::options::RawFlags;
 
 use super::form::{Form, MORE};
 use super::forms::path;
@@ -46,7 +46,7 @@ pub fn form(model: &Model) -> Form {
     Form::new("Check your function", questions.collect(), submit)
 }
 
-fn submit(answers: Written, cx: &mut Context) -> Result<(), String> {
+fn submit(answers: RawFlags, cx: &mut Context) -> Result<(), String> {
     if [FILES, "as", "call"].iter().any(|key| !answers.0.contains_key(*key)) {
         return Err("A check needs its files, what it computes (as), and the call. Tab moves between them.".into());
     }
@@ -54,7 +54,7 @@ fn submit(answers: Written, cx: &mut Context) -> Result<(), String> {
     let files = shlex::split(&flags.take(FILES).unwrap_or_default()).ok_or("files: a quote is not closed.")?;
     let files = files.into_iter().map(|file| path(Some(file))).collect::<Result<_, _>>()?;
     let save = flags.take(SAVE).map(|file| path(Some(file))).transpose()?;
-    flags.read::<CheckKeys>()?;
+    flags.parse_form::<CheckKeys>()?;
     cx.model.last_check = answers;
     match save {
         Some(list) => {

@@ -1,6 +1,6 @@
 //! A few questions in a box. Wrong answers get their reason, and are kept to be mended.
 
-use clarith_flags::Written;
+use clarith_tests::options::RawFlags;
 use crossterm::event::Event;
 use ratatui::layout::{Position, Rect};
 
@@ -15,7 +15,7 @@ const WIDTH: u16 = 90;
 /// The key of the question that chooses which section is shown.
 pub const MORE: &str = "more";
 
-type Submit = Box<dyn Fn(Written, &mut Context) -> Result<(), String>>;
+type Submit = Box<dyn Fn(RawFlags, &mut Context) -> Result<(), String>>;
 
 pub struct Form {
     title: &'static str,
@@ -41,7 +41,7 @@ impl Form {
     pub fn new(
         title: &'static str,
         questions: Vec<Question>,
-        submit: impl Fn(Written, &mut Context) -> Result<(), String> + 'static,
+        submit: impl Fn(RawFlags, &mut Context) -> Result<(), String> + 'static,
     ) -> Self {
         Self { title, questions, submit: Box::new(submit), current: 0, problem: None, area: Rect::ZERO }
     }
@@ -49,7 +49,7 @@ impl Form {
     fn go(&mut self, cx: &mut Context) {
         let asked = self.questions.iter().filter(|question| question.key != MORE);
         let answers = asked.filter_map(|question| Some((question.key.clone(), question.answer()?)));
-        self.problem = (self.submit)(Written(answers.collect()), cx).err();
+        self.problem = (self.submit)(RawFlags(answers.collect()), cx).err();
         if self.problem.is_none() {
             cx.requests.insert(0, Request::ClosePopup);
         }

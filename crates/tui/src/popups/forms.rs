@@ -5,8 +5,10 @@ use std::path::PathBuf;
 use clap::Args;
 use clarith_arith::expr::{Formula, Scope};
 use clarith_core::backend::Backend;
-use clarith_flags::{FuzzFlags, ScopeFlags, SweepFlags, Written, values};
 use clarith_tests::compare::Compare;
+use clarith_tests::fuzz::Campaign;
+use clarith_tests::options::{RawFlags, ScopeOptions, values};
+use clarith_tests::sweep::SweepOptions;
 
 use super::changes::Changes;
 use super::form::Form;
@@ -64,9 +66,9 @@ pub fn append_case(formula: Formula, model: &Model) -> Form {
 pub fn fuzz() -> Form {
     Form::new(
         "Fuzz the compiler with random programs",
-        Question::of_flags::<FuzzFlags>(&Written::default()),
+        Question::of_flags::<Campaign>(&RawFlags::default()),
         |answers, cx| {
-            let campaign = answers.read::<FuzzFlags>()?.campaign(None);
+            let campaign = answers.parse_form::<Campaign>()?;
             cx.model.run(Target::Fuzzing(campaign));
             cx.request(Request::GoTo(Destination::Findings));
             Ok(())
@@ -77,11 +79,12 @@ pub fn fuzz() -> Form {
 pub fn sweep(model: &Model) -> Form {
     Form::new(
         "Sweep operations, a field or a curve",
-        Question::of_flags::<SweepFlags>(&model.last_sweep),
+        Question::of_flags::<SweepOptions>(&model.last_sweep),
         |answers, cx| {
-            answers.read::<SweepFlags>()?;
+            answers.parse_form::<SweepOptions>()?;
             cx.model.last_sweep = answers.clone();
-            cx.model.load(Wanted::Sweep(cx.model.settings.build.backend, cx.model.extent_flags().under(&answers)));
+            cx.model
+                .load(Wanted::Sweep(cx.model.settings.build.backend, cx.model.extent_flags().overridden_by(&answers)));
             cx.request(Request::GoTo(Destination::Opened));
             Ok(())
         },
@@ -93,8 +96,8 @@ pub fn numbers(scope: &Scope, expression: &str) -> Form {
     // A modulus or a curve brings its own.
     flags.take("type");
     let (expression, ty) = (expression.to_owned(), scope.ty);
-    Form::new("Calculate with", Question::of_flags::<ScopeFlags>(&flags), move |answers, cx| {
-        let scope = answers.read::<ScopeFlags>()?.scope().map_err(|error| error.to_string())?;
+    Form::new("Calculate with", Question::of_flags::<ScopeOptions>(&flags), move |answers, cx| {
+        let scope = answers.parse_form::<ScopeOptions>()?.scope()?;
         let scope = if answers.0.is_empty() { Scope::new(ty) } else { scope };
         cx.request(Request::GoTo(Destination::Calculation(Entry::new(&scope, &expression))));
         Ok(())
@@ -134,7 +137,7 @@ struct Options {
 
 pub fn options(model: &Model) -> Form {
     let settings = &model.settings;
-    let written = model.extent_flags().under(&Written::of_texts([
+    let written = model.extent_flags().overridden_by(&RawFlags::of_texts([
         ("build-options", Some(settings.build.options.clone())),
         ("backend", Some(settings.build.backend.to_string())),
         ("compare", Some(settings.compare.to_string())),
@@ -142,7 +145,7 @@ pub fn options(model: &Model) -> Form {
         ("baseline", model.baseline.as_ref().map(|file| file.display().to_string())),
     ]));
     Form::new("Options", Question::of_flags::<Options>(&written), |answers, cx| {
-        let (options, model): (Options, _) = (answers.read()?, &mut *cx.model);
+        let (options, model): (Options, _) = (answers.parse_form()?, &mut *cx.model);
         for device in &model.devices.chosen {
             options.backend.resolve(device).map_err(|it| it.to_string())?;
         }

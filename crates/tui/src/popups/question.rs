@@ -1,7 +1,7 @@
 //! One line of a form. A flag's question takes its name, help and choices from the flag.
 
 use clap::Args;
-use clarith_flags::{Setting, Written, flags_of, key_of};
+use clarith_tests::options::{RawFlags, RawValue, flags_of, key_of};
 use crossterm::event::{Event, KeyCode};
 
 use crate::ui::Field;
@@ -46,7 +46,7 @@ impl Question {
     }
 
     /// One for each flag of `T`, with the answers that were `written`.
-    pub fn of_flags<T: Args>(written: &Written) -> Vec<Self> {
+    pub fn of_flags<T: Args>(written: &RawFlags) -> Vec<Self> {
         let question = |flag: &clap::Arg| {
             let (key, values) = (key_of(flag), flag.get_possible_values());
             let mut help = flag.get_help().map(ToString::to_string).unwrap_or_default();
@@ -67,9 +67,9 @@ impl Question {
                 Self::choice(key, vec![usual.unwrap_or_default()], &help).among(choices)
             };
             match written.0.get(key) {
-                Some(Setting::On) => question.field = Field::new(YES),
-                Some(Setting::Text(text)) => question.field = Field::new(text),
-                Some(Setting::Cleared) | None => {}
+                Some(RawValue::On) => question.field = Field::new(YES),
+                Some(RawValue::Text(text)) => question.field = Field::new(text),
+                Some(RawValue::Cleared) | None => {}
             }
             question
         };
@@ -77,9 +77,9 @@ impl Question {
     }
 
     /// `None` for the usual answer.
-    pub fn answer(&self) -> Option<Setting> {
+    pub fn answer(&self) -> Option<RawValue> {
         let text = Some(self.field.text().trim()).filter(|text| *text != self.usual && !text.is_empty())?;
-        Some(if self.is_switch { Setting::On } else { Setting::Text(text.into()) })
+        Some(if self.is_switch { RawValue::On } else { RawValue::Text(text.into()) })
     }
 
     pub fn edit(&mut self, event: &Event) {

@@ -3,31 +3,28 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use clarith_flags::Written;
-use clarith_flags::check::{self, ChecksFile, NewCheck, RunKeys};
+use clarith_tests::checks_file::{ChecksFile, NewCheck};
+use clarith_tests::options::RawFlags;
 use clarith_tests::plan::Origin;
 use clarith_tests::suite::Unreadable;
+use clarith_tests::sweep::Sweep;
 
 use super::loader::{item, with_includes};
 use crate::message::{Checks, Item, Loaded, headings};
 
 /// `extent` says how much to try, where the lab's options do.
-pub fn load(checks: &Checks, extent: &Written, run_options: &str, loaded: &mut Loaded) {
+pub fn load(checks: &Checks, extent: &RawFlags, run_options: &str, loaded: &mut Loaded) {
     let mut headings = vec![headings::CHECK.to_owned()];
     let (sweeps, list, sources) = match checks {
         Checks::Typed { files, flags } => {
-            (check::sweeps_of(&extent.under(flags), files.clone(), run_options), None, files.clone())
+            (Sweep::of_flags(&extent.overridden_by(flags), files.clone(), run_options), None, files.clone())
         }
         Checks::File(path) => {
             headings.push(path.display().to_string());
             let file = ChecksFile::read(path);
-            loaded.seed = file.as_ref().ok().and_then(|file| file.run.parse::<RunKeys>().ok()?.seed);
+            loaded.seed = file.as_ref().ok().and_then(|file| file.run_keys().ok()?.seed);
             let sources = file.as_ref().map(ChecksFile::sources).unwrap_or_default();
-            (
-                file.and_then(|file| check::sweeps_in(&file, extent, run_options, &mut HashSet::new())),
-                Some(path),
-                sources,
-            )
+            (file.and_then(|file| file.sweeps(extent, run_options, &mut HashSet::new())), Some(path), sources)
         }
     };
     loaded.items = match sweeps {
@@ -50,10 +47,10 @@ pub fn load(checks: &Checks, extent: &Written, run_options: &str, loaded: &mut L
 }
 
 /// Only a check that can be set up is saved. Returns what was done.
-pub fn save(list: &Path, files: &[PathBuf], flags: &Written, run_options: &str) -> Result<String, String> {
-    let sweeps = check::sweeps_of(flags, files.into(), run_options);
+pub fn save(list: &Path, files: &[PathBuf], flags: &RawFlags, run_options: &str) -> Result<String, String> {
+    let sweeps = Sweep::of_flags(flags, files.into(), run_options);
     let saved = sweeps.and_then(|sweeps| {
-        NewCheck { flags, sources: files, usual_name: sweeps[0].subject.formula().name() }.save_to(list)
+        NewCheck { flags, sources: files, default_name: sweeps[0].subject.formula().name() }.save_to(list)
     });
     saved.map_err(|error| format!("Nothing was saved; c has your answers.\n{error}"))
 }

@@ -4,16 +4,16 @@ use std::collections::{BTreeSet, VecDeque};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use clarith_arith::expr::{Structure, constant_name};
+use clarith_arith::expr::constant_name;
 use clarith_arith::{Type, ops};
 use clarith_core::backend::Backend;
 use clarith_core::files;
-use clarith_flags::SweepFlags;
 use clarith_tests::expectations::Expectations;
+use clarith_tests::options::CaseOptions;
 use clarith_tests::plan::Origin;
 use clarith_tests::report::Report;
 use clarith_tests::suite::{self, Code, Unreadable};
-use clarith_tests::sweep::{self, Extent, Sweep};
+use clarith_tests::sweep::{self, Sweep, SweepOptions};
 
 use super::checks;
 use crate::message::{Item, Loaded, Wanted, headings};
@@ -42,7 +42,7 @@ pub fn load(wanted: Wanted) -> Loaded {
             loaded.items.push(suite_item(suite, &[], false));
         }
         Wanted::Sweep(backend, flags) => {
-            match flags.read::<SweepFlags>().and_then(|it| it.sweeps(*backend).map_err(|it| it.to_string())) {
+            match flags.parse_form::<SweepOptions>().and_then(|it| it.sweeps(*backend).map_err(|it| it.to_string())) {
                 Ok(sweeps) => loaded.items.extend(sweeps.into_iter().map(sweep_item)),
                 Err(problem) => loaded.problems.push(problem),
             }
@@ -72,12 +72,12 @@ fn sweep_item(sweep: Sweep) -> Item {
     item(vec![headings::SWEEPS.into(), group], sweep.subject.formula().name().into(), sweep.into())
 }
 
-fn load_sweeps(backend: Backend, extent: &Extent, loaded: &mut Loaded) {
+fn load_sweeps(backend: Backend, extent: &CaseOptions, loaded: &mut Loaded) {
     let library = ops::all().filter(|it| it.header.is_some() && it.ty.is_native()).map(|it| it.name.into());
     let library = Vec::from_iter(BTreeSet::<String>::from_iter(library));
-    let lists: [(&[String], &[Type]); 2] = [(&[], &Type::OPERANDS), (&library, &[])];
-    for (names, types) in lists {
-        match Sweep::of_operations(names, types, backend, &Structure::None, extent) {
+    for (operations, types) in [(Vec::new(), Type::OPERANDS.into()), (library, Vec::new())] {
+        let options = SweepOptions { operations, types, cases: extent.clone(), ..SweepOptions::default() };
+        match options.sweeps(backend) {
             Ok(sweeps) => loaded.items.extend(sweeps.into_iter().map(sweep_item)),
             Err(error) => loaded.problems.push(error.to_string()),
         }

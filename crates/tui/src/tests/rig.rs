@@ -15,7 +15,7 @@ use clarith_tests::plan::{Job, Origin};
 use clarith_tests::report::{CaseResult, Report};
 use clarith_tests::runner::{self, Settings};
 use clarith_tests::suite;
-use clarith_tests::sweep::{Extent, Sweep};
+use clarith_tests::sweep::SweepOptions;
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
@@ -250,13 +250,8 @@ fn load(wanted: Wanted) -> Loaded {
             [demonstration, passing].map(|it| item(headings::EMBEDDED, &it.name.clone(), Ok(it).into())).into()
         }
         Wanted::Sweeps(..) => {
-            let sweeps = Sweep::of_operations(
-                &["mod".into()],
-                &["char".parse().unwrap()],
-                Backend::Auto,
-                &Default::default(),
-                &Extent::default(),
-            );
+            let (operations, types) = (vec!["mod".into()], vec!["char".parse().unwrap()]);
+            let sweeps = SweepOptions { operations, types, ..SweepOptions::default() }.sweeps(Backend::Auto);
             sweeps.unwrap().into_iter().map(|sweep| item(headings::SWEEPS, "mod", sweep.into())).collect()
         }
         Wanted::Paths(paths) => paths.iter().map(|path| users_file(&path.to_string_lossy(), 4)).collect(),

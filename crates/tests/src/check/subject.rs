@@ -1,20 +1,18 @@
-//! A user's own function, as the subject of a sweep.
+//! From the options of a check to its [`Subject`]: the user's files, read and joined, and the call that the harness makes.
 
 use std::path::PathBuf;
 
-use clarith_arith::curves::{Curve, OperandCoordinates};
 use clarith_arith::ops::Operation;
-use clarith_arith::{Name, Radix, Spec, Type};
-use clarith_core::backend::Backend;
+use clarith_arith::{Name, Spec, Type};
 use clarith_core::emulation::cuda;
 use clarith_core::files;
 use clarith_core::includes::{self, IncludePath};
 use clarith_core::kernels;
-use clarith_lang::emit::{Limbs, Passing};
-use clarith_text::grouped;
+use clarith_lang::emit::Passing;
 
-use super::{Extent, SetupError, Sweep};
-use crate::harness::{Author, Call, Shape, Subject, Substitution};
+use super::options::Check;
+use crate::harness::{Author, Call, Subject, Substitution};
+use crate::options::{SetupError, invalid};
 
 const CUDA_NOTE: &str = "CUDA was compiled as OpenCL C, so the verdict is on the code and not on nvcc";
 const SHIFT_NOTE: &str =
@@ -23,87 +21,17 @@ const SHIFT_NOTE: &str =
 /// A reference becomes a pointer, which cannot convert what it is bound to. Some drivers would only warn.
 const STRICT_POINTERS: &str = "#pragma clang diagnostic error \"-Wincompatible-pointer-types\"\n";
 
-/// The flags of `clarith check`.
-#[derive(Clone, Debug)]
-pub struct Check {
-    /// What its cases are called, in place of the formula.
-    pub name: Option<String>,
-    pub files: Vec<PathBuf>,
-    /// Source of our own, in their place.
-    pub embedded: Option<&'static str>,
-    /// Whether they are CUDA, whatever their names.
-    pub cuda: bool,
-    /// An operation's name, or an expression.
-    pub formula: String,
-    pub call: String,
-    pub ty: Type,
-    pub limbs: Limbs,
-    pub radix: Option<Radix>,
-    pub slack: Option<f64>,
-    pub result_slack: Option<f64>,
-    /// The function adds into a cleared result.
-    pub zeroed: bool,
-    /// Lanes of every variable; 1 for scalars.
-    pub width: usize,
-    pub modulus: Option<String>,
-    pub inputs_below: Option<String>,
-    pub result_below: Option<String>,
-    pub unreduced: bool,
-    pub exact: bool,
-    pub montgomery: bool,
-    pub condition: Option<String>,
-    pub curve: Option<&'static Curve>,
-    pub coordinates: Option<OperandCoordinates>,
-    pub incomplete: bool,
-    pub ulps: Option<f64>,
-    /// In place of the run's.
-    pub backend: Option<Backend>,
-    /// Beside the run's.
-    pub options: String,
-    /// The run's, since CUDA is preprocessed before there is a run.
-    pub run_options: String,
-}
-
-pub(super) fn unfit<T>(message: &str) -> Result<T, SetupError> {
-    Err(SetupError::Unfit(message.into()))
+pub struct CheckSubject {
+    pub subject: Subject,
+    /// The source is CUDA with inline PTX, which only the PTX back ends can run.
+    pub needs_ptx: bool,
+    /// What limits the verdict.
+    pub notes: Vec<String>,
 }
 
 impl Check {
-    /// With no flags but these.
-    pub fn new(files: Vec<PathBuf>, formula: &str, call: &str, ty: Type) -> Self {
-        Self {
-            name: None,
-            files,
-            embedded: None,
-            cuda: false,
-            formula: formula.into(),
-            call: call.into(),
-            ty,
-            limbs: Limbs::default(),
-            radix: None,
-            slack: None,
-            result_slack: None,
-            zeroed: false,
-            width: 1,
-            modulus: None,
-            inputs_below: None,
-            result_below: None,
-            unreduced: false,
-            exact: false,
-            montgomery: false,
-            condition: None,
-            curve: None,
-            coordinates: None,
-            incomplete: false,
-            ulps: None,
-            backend: None,
-            options: String::new(),
-            run_options: String::new(),
-        }
-    }
-
-    /// Reads the files.
-    pub fn sweep(&self, extent: &Extent) -> Result<Sweep, SetupError> {
+    /// Reads the files. CUDA is preprocessed at once, so this needs the build options of the whole run.
+    pub(crate) fn subject(&self, run_options: &str) -> Result<CheckSubject, SetupError> {
         let spec = self.spec()?;
         let (prelude, include_path) = match self.embedded {
             Some(source) => (kernels::inlined(source), IncludePath::default()),
@@ -124,33 +52,15 @@ impl Check {
             substitution: Substitution::Macros,
             is_zeroed: self.zeroed,
             scratch: Vec::new(),
-            width: self.width,
-            options: self.options.clone(),
+            width: self.width(),
+            options: self.build.build_options.clone().unwrap_or_default(),
             spec: spec.into(),
         };
         self.check_call(&subject.spec)?;
-        let cuda = self.is_cuda().then(|| translate_cuda(&mut subject, &self.run_options)).transpose()?;
-        let needs_ptx = cuda.as_ref().is_some_and(|it| it.has_asm);
-
-        let mut sweep = Sweep { check: Some(self.clone()), needs_ptx, ..Sweep::new(subject, extent) };
-        if sweep.shapes.is_empty() {
-            return unfit("none of those shapes applies to this function");
-        }
-        // A shape that was asked for and does not apply is still a case, which is skipped.
-        sweep.shapes.extend(&extent.shapes);
-        sweep.shapes.sort_unstable();
-        sweep.shapes.dedup();
-        if sweep.shapes.iter().any(|it| matches!(it, Shape::Vector | Shape::Overloads) && it.applies_to(&sweep.subject))
-        {
-            self.spec_of(true)?;
-        }
-        sweep.notes.extend(cuda.is_some().then(|| CUDA_NOTE.into()));
-        sweep.notes.extend(cuda.is_some_and(|it| it.has_variable_shift).then(|| SHIFT_NOTE.into()));
-        if extent.count.is_none() && (sweep.subject.ty().bits() > 320 || self.curve.is_some()) {
-            let count = grouped(&sweep.budget.count.to_string(), 3);
-            sweep.notes.push(format!("the count is scaled to the cost, at {count} for each case; --count sets it"));
-        }
-        Ok(sweep)
+        let cuda = self.is_cuda().then(|| translate_cuda(&mut subject, run_options)).transpose()?;
+        let mut notes = Vec::from_iter(cuda.is_some().then(|| CUDA_NOTE.into()));
+        notes.extend(cuda.as_ref().is_some_and(|it| it.has_variable_shift).then(|| SHIFT_NOTE.into()));
+        Ok(CheckSubject { subject, needs_ptx: cuda.is_some_and(|it| it.has_asm), notes })
     }
 
     pub(crate) fn is_cuda(&self) -> bool {
@@ -160,14 +70,16 @@ impl Check {
     fn check_call(&self, spec: &Spec) -> Result<(), SetupError> {
         let call = Call::new(&self.call);
         if call.returns {
-            return unfit("--call must not `return`, since its results are stored after it; use `else`, or a function");
+            return invalid(
+                "--call must not `return`, since its results are stored after it; use `else`, or a function",
+            );
         }
         for (name, _) in spec.signature.results() {
             if call.declares(name) && !call.uses(name) {
-                return unfit(&format!("--call must not declare `{name}`, which exists already"));
+                return invalid(format!("--call must not declare `{name}`, which exists already"));
             }
             if !self.mentions(name) {
-                return unfit(&format!(
+                return invalid(format!(
                     "--call must leave its result in `{name}`, as in '{name} = f(a, b)' or 'f({name}, a, b)'"
                 ));
             }
@@ -176,7 +88,7 @@ impl Check {
     }
 
     pub(crate) fn passing(&self) -> Passing {
-        if self.ty.is_native() { Passing::Whole } else { Passing::Limbs(self.limbs) }
+        if self.ty.is_native() { Passing::Whole } else { Passing::Limbs(self.limbs()) }
     }
 
     /// Whether the call sets or reads the harness's variable.
@@ -185,7 +97,7 @@ impl Check {
         if name == Name::Carry { call.reports_carry() } else { call.uses(name) }
     }
 
-    /// False if the call and the files never name the built-in. They may share its mistake all the same.
+    /// False if the call and the files never name the built-in. They may have the same bug as the built-in all the same.
     pub(crate) fn may_use(&self, operation: Operation) -> bool {
         let name = operation.built_in.unwrap_or(operation.name);
         let names_it = |text: &str| text.split(|it: char| !it.is_alphanumeric() && it != '_').any(|word| word == name);
@@ -228,12 +140,12 @@ fn translate_cuda(subject: &mut Subject, run_options: &str) -> Result<cuda::Tran
 
 #[cfg(test)]
 impl Check {
-    /// Of a function that exists only in name.
+    /// A check whose function is never compiled.
     pub(crate) fn of(formula: &str, ty: Type) -> Self {
-        Self::new(Vec::new(), formula, "f(r, s)", ty)
+        Self::new(formula, "f(r, s)", ty)
     }
 
     pub(crate) fn subject_for_tests(&self) -> Subject {
-        Subject::clone(&self.sweep(&Extent::default()).unwrap().subject)
+        self.subject("").unwrap().subject
     }
 }

@@ -1,4 +1,7 @@
-//! From the flags of a check to what they spec of the function.
+//! From the options of a check to its [`Spec`]: the formula that the function computes, and the conditions on its operands
+//! and results. Options that contradict each other are refused here.
+
+use std::collections::BTreeSet;
 
 use clarith_arith::curves::{Curve, PointSpec};
 use clarith_arith::expr::{self, Condition, Formula, Scope};
@@ -7,12 +10,17 @@ use clarith_arith::ops::{self, Family};
 use clarith_arith::{Contract, ContractError, IBig, Name, Spec, Storage, Type};
 use clarith_lang::emit::Limbs;
 
-use super::check::unfit;
-use super::{Check, SetupError};
+use super::options::Check;
+use crate::options::{SetupError, invalid};
 
 impl Check {
-    /// Where no type is asked for: `u256`, or the least multiple of 64 bits that holds a larger modulus.
-    pub fn usual_type(&self) -> Type {
+    /// The types to test, each of them once.
+    pub(crate) fn types(&self) -> BTreeSet<Type> {
+        self.types.iter().copied().chain(self.types.is_empty().then(|| self.default_type())).collect()
+    }
+
+    /// `u256`, or the least multiple of 64 bits that holds a larger modulus.
+    fn default_type(&self) -> Type {
         let modulus = |ty| Self { ty, ..self.clone() }.modulus();
         match (modulus(Type::U256), modulus(Type::WIDEST)) {
             (Ok(_), _) => Type::U256,
@@ -22,17 +30,17 @@ impl Check {
     }
 
     pub(crate) fn spec(&self) -> Result<Spec, SetupError> {
-        let mut spec = self.spec_of(self.width > 1)?;
-        if self.ty.is_native() && self.width == 1 {
+        let mut spec = self.spec_of(self.width() > 1)?;
+        if self.ty.is_native() && self.width() == 1 {
             spec.of_vectors = self.spec_of(true).ok().filter(|it| it.signature == spec.signature).map(Into::into);
         }
         Ok(spec)
     }
 
-    /// Of a call on scalars, or with `in_vector` on vectors.
-    pub(super) fn spec_of(&self, in_vector: bool) -> Result<Spec, SetupError> {
-        if self.ty.is_native() && (self.limbs != Limbs::default() || self.radix.is_some()) {
-            return unfit("--limbs, --order and --radix are for u256 and the other big widths");
+    /// The spec of a call on scalars, or with `in_vector` on vectors. They differ because C promotes only scalars.
+    pub(crate) fn spec_of(&self, in_vector: bool) -> Result<Spec, SetupError> {
+        if self.ty.is_native() && (self.limbs() != Limbs::default() || self.radix.is_some()) {
+            return invalid("--limbs, --order and --radix are for u256 and the other big widths");
         }
         let modulus = self.modulus()?;
         // The limbs of a radix make a width of their own, which is also Montgomery's.
@@ -64,7 +72,7 @@ impl Check {
             has_carry: self.mentions(Name::Carry),
             reads_modulus: self.mentions(Name::M),
             storage: Storage {
-                word: self.limbs.ty,
+                word: self.limb_type,
                 radix: self.radix,
                 slack: self.slack,
                 result_slack: self.result_slack,
@@ -75,12 +83,12 @@ impl Check {
         };
         let text = formula.text.clone();
         match Spec::new(formula, contract).and_then(|spec| spec.check_bounded().map(|()| spec)) {
-            Err(ContractError::NotReal(mistake)) => Err(mistake.located("--as", &text).into()),
+            Err(ContractError::NotReal(error)) => Err(error.located("--as", &text).into()),
             spec => Ok(spec?),
         }
     }
 
-    /// That of the flag, or else the curve's.
+    /// The value of `--modulus`, or else the curve's prime.
     fn modulus(&self) -> Result<Option<IBig>, SetupError> {
         let read = |text: &String| expr::constant(text, self.ty).map_err(|it| it.located("--modulus", text));
         let modulus = self.modulus.as_ref().map(read).transpose()?.map(|modulus| modulus.number());
@@ -88,9 +96,11 @@ impl Check {
             return Ok(modulus);
         };
         match modulus {
-            Some(modulus) if modulus != *prime => unfit(&format!("--modulus is not the prime of {name}; leave it out")),
+            Some(modulus) if modulus != *prime => {
+                invalid(format!("--modulus is not the prime of {name}; leave it out"))
+            }
             _ if prime.bit_len() > self.ty.bits() => {
-                unfit(&format!("a coordinate of {name} has {} bits, and does not fit in {}", prime.bit_len(), self.ty))
+                invalid(format!("a coordinate of {name} has {} bits, and does not fit in {}", prime.bit_len(), self.ty))
             }
             _ => Ok(Some(prime.clone())),
         }
@@ -100,7 +110,7 @@ impl Check {
         let operation = ops::find_on_points(self.formula.trim(), ty);
         let Some((operation, Family::Point(kind))) = operation.map(|it| (it, it.family)) else {
             let names = Vec::from_iter(ops::of_points(ty).map(|operation| operation.name)).join(", ");
-            return unfit(&format!("with --curve, --as is one of {names}; for its field, use --modulus"));
+            return invalid(format!("with --curve, --as is one of {names}; for its field, use --modulus"));
         };
         let mut points = PointSpec::new(
             curve,
@@ -109,13 +119,14 @@ impl Check {
             if self.montgomery { ty.bits() } else { 0 },
         );
         points.is_incomplete = self.incomplete;
-        let forms = operation.operands.iter().chain(&[Name::R]).filter_map(|&name| points.form(name));
-        match forms.into_iter().find(|form| !form.suit(curve)) {
-            Some(form) if curve.is_edwards() => {
-                unfit(&format!("{form} coordinates are for Weierstrass curves, and {} is an Edwards curve", curve.name))
-            }
+        let coordinates = operation.operands.iter().chain(&[Name::R]).filter_map(|&name| points.form(name));
+        match coordinates.into_iter().find(|form| !form.suit(curve)) {
+            Some(form) if curve.is_edwards() => invalid(format!(
+                "{form} coordinates are for Weierstrass curves, and {} is an Edwards curve",
+                curve.name
+            )),
             Some(form) => {
-                unfit(&format!("{form} coordinates are for Edwards curves, and {} is a Weierstrass curve", curve.name))
+                invalid(format!("{form} coordinates are for Edwards curves, and {} is a Weierstrass curve", curve.name))
             }
             None => Ok((Formula::of(operation), points)),
         }
@@ -124,7 +135,7 @@ impl Check {
     fn formula(&self, ty: Type, in_vector: bool) -> Result<Formula, SetupError> {
         let name = self.formula.trim();
         if ops::find_on_points(name, ty).is_some() || self.coordinates.is_some() || self.incomplete {
-            return unfit("operations on points, --coordinates and --incomplete need a --curve");
+            return invalid("operations on points, --coordinates and --incomplete need a --curve");
         }
         let own = ops::find_for_check(name, ty);
         // Residues must not wrap at the type's width, and in a modular operation they do not.
@@ -140,11 +151,11 @@ impl Check {
             (Some(operation), _) | (_, Some(operation)) => operation.usage(),
             (None, None) => self.formula.clone(),
         };
-        let formula = Formula::parse(&text, &scope).map_err(|mistake| {
+        let formula = Formula::parse(&text, &scope).map_err(|error| {
             let help = ops::help_for_unknown(name, &[if ty.is_native() { ty } else { Type::U256 }])
                 .filter(|_| unbounded.is_none());
-            let help = help.or(mistake.help.clone());
-            mistake.with_help(help).located("--as", &text)
+            let help = help.or(error.help.clone());
+            error.with_help(help).located("--as", &text)
         });
         Ok(formula?)
     }

@@ -1,15 +1,16 @@
-//! The flags that choose a field or a curve.
+//! The options that choose a field or a curve, which `calc`, `sweep` and `bench` share.
 
 use clap::Args;
 use clarith_arith::Type;
 use clarith_arith::curves::Curve;
 use clarith_arith::expr::{self, Scope, Structure};
+use clarith_text::Diagnostic;
 
-use crate::values::operand_type;
+use super::values::operand_type;
 
 /// A field or a curve of the library.
-#[derive(Args)]
-pub struct StructureFlags {
+#[derive(Args, Clone, Debug, Default)]
+pub struct StructureOptions {
     /// Work in a field with this modulus, fixed at build time
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     modulus: Option<String>,
@@ -19,8 +20,8 @@ pub struct StructureFlags {
     curve: Option<&'static Curve>,
 }
 
-impl StructureFlags {
-    pub fn read(&self) -> anyhow::Result<Structure> {
+impl StructureOptions {
+    pub fn read(&self) -> Result<Structure, Diagnostic> {
         Ok(match (&self.modulus, self.curve) {
             (Some(text), _) => Structure::Field(expr::modulus(text).map_err(|it| it.located("--modulus", text))?),
             (_, Some(curve)) => Structure::Curve(curve),
@@ -29,19 +30,20 @@ impl StructureFlags {
     }
 }
 
-/// What a calculator's numbers are.
+/// The kind of number that a calculator works with.
 #[derive(Args)]
-pub struct ScopeFlags {
+pub struct ScopeOptions {
     /// The type of literals; any multiple of 64 from u128 to u1024 too [default: u256, or what holds the modulus]
     #[arg(long = "type", short = 't', value_name = "T", ignore_case = true, value_parser = operand_type())]
     ty: Option<Type>,
 
     #[command(flatten)]
-    structure: StructureFlags,
+    structure: StructureOptions,
 }
 
-impl ScopeFlags {
-    pub fn scope(&self) -> anyhow::Result<Scope> {
-        Scope::within(self.structure.read()?, self.ty).map_err(anyhow::Error::msg)
+impl ScopeOptions {
+    pub fn scope(&self) -> Result<Scope, String> {
+        Scope::within(self.structure.read().map_err(|error| error.to_string())?, self.ty)
+            .map_err(|error| error.to_string())
     }
 }

@@ -1,4 +1,4 @@
-//! The parsers of single values.
+//! The parsers of single values, such as a count or a number of seconds. Their errors say what was expected.
 
 use std::time::Duration;
 
@@ -6,14 +6,15 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clarith_arith::literal::{self, LeadingZero};
 use clarith_arith::{Type, expr};
 use clarith_core::backend::Backend;
-use clarith_tests::compare::Compare;
 use strum::VariantNames;
+
+use crate::compare::Compare;
 
 const MAX_COUNT: u64 = 1 << 48;
 const MAX_JOBS: usize = 256;
 const MAX_SECONDS: f64 = 1e9;
 
-/// Lets help and completions list the choices.
+/// Parses one of `names`. Unlike a plain parser, this lets help and completions list the choices.
 pub fn one_of<T>(names: impl Into<PossibleValuesParser>) -> impl TypedValueParser<Value = T>
 where
     T: std::str::FromStr<Err: Into<Box<dyn std::error::Error + Send + Sync>>> + Clone + Send + Sync + 'static,
@@ -21,7 +22,7 @@ where
     names.into().try_map(|name| name.parse::<T>())
 }
 
-/// The types that have operations. Help lists only one width of big integers.
+/// Parses a type that has operations. Help lists only one width of big integers.
 pub fn operand_type() -> impl TypedValueParser<Value = Type> {
     let value = |ty: Type| PossibleValue::new(ty.to_string()).hide(!Type::OPERANDS.contains(&ty));
     let others = Type::library_widths().filter(|ty| !Type::OPERANDS.contains(ty));
@@ -40,7 +41,7 @@ pub fn jobs(text: &str) -> Result<usize, String> {
         .ok_or_else(|| format!("expected a number of workers, up to {MAX_JOBS}"))
 }
 
-/// Such as `1e6` or `2^20`.
+/// Parses a count, which may be written as `1e6` or `2^20`.
 pub fn count(text: &str) -> Result<u64, String> {
     let count =
         expr::constant(&text.replace(['e', 'E'], if text.contains(['x', 'X']) { "e" } else { "*10^" }), Type::U256)
@@ -51,7 +52,7 @@ pub fn count(text: &str) -> Result<u64, String> {
         .ok_or("expected a count from 1 to 2^48".into())
 }
 
-/// As in an expression, so `0x` and `_` may be used.
+/// Parses a literal as an expression would, so `0x` and `_` may be used.
 pub fn whole_number(text: &str) -> Result<u64, String> {
     let number = literal::integer(text.trim(), LeadingZero::Decimal)?.number;
     number.try_into().map_err(|_| "expected a number from 0 to 2^64 - 1".into())

@@ -1,0 +1,130 @@
+//! A sweep: one function to test, in several shapes, each of which is a case.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clarith_arith::Type;
+use clarith_core::backend::{Backend, CannotRunPtx};
+use clarith_core::device::Device;
+use clarith_text::grouped;
+use strum::VariantArray;
+
+use super::operand_stream::Budget;
+use super::pack::SharedKernel;
+use crate::check::{Check, CheckSubject};
+use crate::harness::{Author, Shape, Subject};
+use crate::options::{CaseOptions, RawFlags, SetupError, invalid};
+use crate::report::CaseResult;
+
+/// The operands in each case of an operation that costs as much as a sum.
+const SWEEP_COUNT: u64 = 1 << 14;
+const CHECK_COUNT: u64 = 1 << 16;
+
+/// One subject in some shapes. Each shape is a case.
+#[derive(Debug)]
+pub struct Sweep {
+    pub subject: Arc<Subject>,
+    pub shapes: Vec<Shape>,
+    /// What the user asked for, if this is their function.
+    pub(crate) check: Option<Check>,
+    pub(crate) budget: Budget,
+    /// What limits the verdict of each case.
+    pub(crate) notes: Vec<String>,
+    /// It is CUDA with inline PTX, which has no other path.
+    pub(crate) needs_ptx: bool,
+}
+
+impl Sweep {
+    pub(super) fn new(subject: Subject, options: &CaseOptions) -> Self {
+        let in_field_only = subject.formula().operations().any(|(operation, _)| operation.needs_field());
+        let is_large =
+            subject.spec.contract.points.is_some() || in_field_only || !Type::OPERANDS.contains(&subject.ty());
+        let (usual_shapes, usual_count) = match subject.author {
+            // Each further shape would compile a large function again.
+            Author::Library if is_large => (&[Shape::Scalar, Shape::Loop][..], SWEEP_COUNT),
+            Author::User => (&Shape::FOR_USERS[..], CHECK_COUNT),
+            _ => (Shape::VARIANTS, SWEEP_COUNT),
+        };
+        let wanted = if options.shapes.is_empty() { usual_shapes } else { &options.shapes };
+        let count = options.count.unwrap_or(Budget::scaled(usual_count, &subject.spec).count);
+        Self {
+            shapes: Shape::VARIANTS
+                .iter()
+                .copied()
+                .filter(|it| wanted.contains(it) && it.applies_to(&subject))
+                .collect(),
+            subject: subject.into(),
+            check: None,
+            notes: Vec::new(),
+            needs_ptx: false,
+            budget: Budget { count, is_exhaustive: options.exhaustive },
+        }
+    }
+
+    /// A sweep for each type of the check that `flags` describe. `run_options` are the build options of the whole run.
+    pub fn of_flags(flags: &RawFlags, files: Vec<PathBuf>, run_options: &str) -> Result<Vec<Self>, SetupError> {
+        let check = Check::parse(flags, files)?;
+        check.types().into_iter().map(|ty| Self::of_check(Check { ty, ..check.clone() }, run_options)).collect()
+    }
+
+    pub(super) fn of_check(check: Check, run_options: &str) -> Result<Self, SetupError> {
+        let CheckSubject { subject, needs_ptx, notes } = check.subject(run_options)?;
+        let mut sweep = Self { needs_ptx, notes, ..Self::new(subject, &check.cases) };
+        if sweep.shapes.is_empty() {
+            return invalid("none of those shapes applies to this function");
+        }
+        // A shape that was asked for and does not apply is still a case, which is skipped.
+        sweep.shapes.extend(&check.cases.shapes);
+        sweep.shapes.sort_unstable();
+        sweep.shapes.dedup();
+        if sweep.shapes.iter().any(|it| matches!(it, Shape::Vector | Shape::Overloads) && it.applies_to(&sweep.subject))
+        {
+            check.spec_of(true)?;
+        }
+        if check.cases.count.is_none() && (sweep.subject.ty().bits() > 320 || check.curve.is_some()) {
+            let count = grouped(&sweep.budget.count.to_string(), 3);
+            sweep.notes.push(format!("the count is scaled to the cost, at {count} for each case; --count sets it"));
+        }
+        Ok(Self { check: Some(check), ..sweep })
+    }
+
+    /// The program that a case shares with others. A long case repays one of its own.
+    pub(crate) fn pack(&self, index: usize) -> Option<SharedKernel> {
+        SharedKernel::of(&self.subject, self.shapes[index]).filter(|_| !self.budget.is_long())
+    }
+
+    /// The user's files, if it is a check.
+    pub fn files(&self) -> &[PathBuf] {
+        self.check.as_ref().map_or(&[], |check| &check.files)
+    }
+
+    /// `mod char`, which its cases' names start with.
+    pub fn name(&self) -> String {
+        let name = self.check.as_ref().and_then(|check| check.name.as_deref()).unwrap_or(self.subject.formula().name());
+        match self.subject.spec.contract.points.as_ref().filter(|_| self.check.is_none()) {
+            Some(points) => format!("{name} {}", points.curve.name),
+            None => format!("{name} {}", self.subject.ty()),
+        }
+    }
+
+    pub fn suite(&self) -> &'static str {
+        match &self.check {
+            Some(Check { embedded: Some(_), .. }) => crate::suite::DEMONSTRATION,
+            Some(_) => CaseResult::CHECK_SUITE,
+            None => CaseResult::SWEEP_SUITE,
+        }
+    }
+
+    /// `mod char scalar`.
+    pub fn case_name(&self, index: usize) -> String {
+        format!("{} {}", self.name(), self.shapes[index])
+    }
+
+    /// The back end that it runs by on a device, where the run asks for `usual`.
+    pub(crate) fn backend(&self, usual: Backend, device: &Device) -> Result<Backend, CannotRunPtx> {
+        match self.check.as_ref().and_then(|check| check.build.backend).unwrap_or(usual) {
+            Backend::Auto if self.needs_ptx && !device.runs_ptx() => Ok(Backend::PtxEmulated),
+            backend => backend.resolve(device),
+        }
+    }
+}

@@ -161,7 +161,7 @@ impl Storage {
 
 impl Contract {
     /// Whether operands may be at or above the modulus.
-    pub fn is_lazy(&self) -> bool {
+    pub fn has_unreduced_operands(&self) -> bool {
         self.inputs_below.is_some() || self.storage.slack.is_some()
     }
 }

@@ -8,7 +8,7 @@ use crate::{IBig, Name, Tuple, Value};
 pub enum Equivalence {
     None,
     /// Any value but zero is true.
-    Truth,
+    Boolean,
     Residue {
         modulus: Modulus,
         range: ResultRange,
@@ -61,21 +61,21 @@ impl Equivalence {
     pub fn is_in_range(&self, result: &Value) -> bool {
         match self {
             Self::Residue { range, .. } | Self::Point(_, range) => result.numbers().iter().all(|it| range.holds(it)),
-            Self::None | Self::Truth => true,
+            Self::None | Self::Boolean => true,
         }
     }
 
     /// One bit pattern for all the results that are right together. Numbers are plain in it, whatever
     /// the limbs, and a result that can never be right has every bit set.
     pub fn canonical(&self, operands: &Tuple, result: &Value) -> Value {
-        if self.is_in_range(result) { self.meaning(operands, result) } else { Value::new(result.ty, -1) }
+        if self.is_in_range(result) { self.representative(operands, result) } else { Value::new(result.ty, -1) }
     }
 
     /// The same, wherever the result lies.
-    pub fn meaning(&self, operands: &Tuple, result: &Value) -> Value {
+    pub fn representative(&self, operands: &Tuple, result: &Value) -> Value {
         match self {
             Self::None => result.clone(),
-            Self::Truth => Value::new(result.ty, !result.bits().is_zero()),
+            Self::Boolean => Value::new(result.ty, !result.bits().is_zero()),
             Self::Residue { modulus, .. } => match modulus.among(operands) {
                 modulus if modulus.is_zero() => result.clone(),
                 modulus => Value::new(result.ty, residue(&result.number(), &modulus)),

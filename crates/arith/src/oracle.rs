@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::expr::{Node, Step};
-use crate::float::{Errors, Format, Judge};
+use crate::float::{ErrorStats, Format, UlpChecker};
 use crate::number::{low_word, residue};
 use crate::ops::{EvalStatus, Evaluated, Undefined};
 use crate::{
@@ -39,7 +39,7 @@ impl Expected {
 pub struct BatchVerdict {
     pub wrong_rows: Vec<usize>,
     /// Of floats.
-    pub errors: Errors,
+    pub errors: ErrorStats,
 }
 
 fn keep_only(admitted: &mut [bool], kept: impl IntoIterator<Item = bool>) {
@@ -53,21 +53,21 @@ impl Oracle {
     }
 
     /// `None` where a result is compared with the expected one.
-    pub fn judge_of(&self, name: Name) -> Option<Judge<'_>> {
+    pub fn ulp_checker(&self, name: Name) -> Option<UlpChecker<'_>> {
         let ulp_oracle = self.spec.postcondition(name).ulp_oracle.as_ref().filter(|_| self.rounds == 1)?;
         Some(ulp_oracle.under(self.fast_math, self.in_vector))
     }
 
-    fn judges(&self) -> impl Iterator<Item = (Name, Judge<'_>)> {
+    fn judges(&self) -> impl Iterator<Item = (Name, UlpChecker<'_>)> {
         self.spec
             .postconditions()
             .iter()
-            .filter_map(|postcondition| Some((postcondition.name, self.judge_of(postcondition.name)?)))
+            .filter_map(|postcondition| Some((postcondition.name, self.ulp_checker(postcondition.name)?)))
     }
 
     /// As [`Self::expect`], but without the outputs that judging has no need of.
     pub fn prepare(&self, inputs: &Batch) -> Expected {
-        if self.judge_of(Name::R).is_none() {
+        if self.ulp_checker(Name::R).is_none() {
             return self.expect(inputs);
         }
         let mut admitted = vec![true; inputs.rows()];
@@ -80,7 +80,7 @@ impl Oracle {
 
     /// For each row, whether one result has a right answer.
     fn statuses(&self, postcondition: &Postcondition, inputs: &Batch) -> Vec<EvalStatus> {
-        let Some(judge) = self.judge_of(postcondition.name) else {
+        let Some(judge) = self.ulp_checker(postcondition.name) else {
             return self.evaluate(&postcondition.reference, inputs).statuses;
         };
         let status =
@@ -115,8 +115,8 @@ impl Oracle {
     }
 
     pub fn expect(&self, inputs: &Batch) -> Expected {
-        if self.judge_of(Name::R).is_some() {
-            let column = |((name, judge), (_, ty)): ((Name, Judge), _)| {
+        if self.ulp_checker(Name::R).is_some() {
+            let column = |((name, judge), (_, ty)): ((Name, UlpChecker), _)| {
                 Column::of_words(
                     name,
                     ty,
@@ -268,7 +268,7 @@ impl Oracle {
         for (name, judge) in self.judges() {
             judgement.wrong_rows.extend(judge.wrong_rows(inputs, &actual[name], &mut judgement.errors, is_cancelled));
         }
-        if self.judge_of(Name::R).is_none() {
+        if self.ulp_checker(Name::R).is_none() {
             judgement.wrong_rows = self.differing_rows(inputs, expected, actual);
         }
         judgement.wrong_rows.sort_unstable();
@@ -330,17 +330,17 @@ impl Oracle {
 
     /// Whether a result is right, even if it is not the expected one.
     pub fn allows(&self, name: Name, operands: &Tuple, expected: &Value, actual: &Value) -> bool {
-        match self.judge_of(name) {
+        match self.ulp_checker(name) {
             Some(judge) => judge.measure(&judge.row(operands), actual.word()).is_right,
-            None => self.right(name, operands, expected) == self.canonical(name, operands, actual),
+            None => self.canonical_expected(name, operands, expected) == self.canonical(name, operands, actual),
         }
     }
 
     /// The canonical form of an expected result. That is worked out by the formula, and need not be in range itself.
-    pub fn right(&self, name: Name, operands: &Tuple, expected: &Value) -> Value {
+    pub fn canonical_expected(&self, name: Name, operands: &Tuple, expected: &Value) -> Value {
         match expected.ty.is_float() {
             true => self.canonical(name, operands, expected),
-            false => self.spec.postcondition(name).equivalence.meaning(operands, expected),
+            false => self.spec.postcondition(name).equivalence.representative(operands, expected),
         }
     }
 

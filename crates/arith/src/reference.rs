@@ -31,7 +31,7 @@ pub fn goes_by_residue(formula: &Formula, name: Name) -> bool {
 
 /// Whether an operation that needs reduced operands may be given others.
 pub fn reduces_operands(formula: &Formula, contract: &Contract) -> bool {
-    contract.is_lazy() && formula.operations().any(|(operation, _)| operation.montgomery_operands > 0)
+    contract.has_unreduced_operands() && formula.operations().any(|(operation, _)| operation.montgomery_operands > 0)
 }
 
 /// One result's tree, with a result of the formula's type in place of an unbounded one.

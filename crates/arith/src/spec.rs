@@ -100,7 +100,8 @@ impl Spec {
 
     /// Whether `r` could be kept in that operand's place.
     pub fn is_like_result(&self, input: &Input) -> bool {
-        let has_same_form = self.contract.points.as_ref().is_none_or(|it| it.form(input.name) == it.form(Name::R));
+        let has_same_form =
+            self.contract.points.as_ref().is_none_or(|it| it.coordinates(input.name) == it.coordinates(Name::R));
         input.name != Name::M && input.ty == self.signature.result && has_same_form
     }
 
@@ -123,7 +124,7 @@ impl Spec {
                 )
         };
         let is_known = self.contract.ulps.is_none() && self.formula.operations().all(is_foreseen);
-        let first = self.signature.inputs.first().filter(|_| is_known && !matches!(equivalence, Equivalence::Truth));
+        let first = self.signature.inputs.first().filter(|_| is_known && !matches!(equivalence, Equivalence::Boolean));
         first.filter(|input| self.is_like_result(input) || takes_low_half(input))
     }
 
@@ -133,7 +134,7 @@ impl Spec {
         let (fed, contract) = (self.fed_input()?, &self.contract);
         let is_blind = contract.points.is_some() || reference::goes_by_residue(&self.formula, fed.name);
         match &self.postcondition(Name::R).equivalence {
-            Equivalence::None | Equivalence::Truth => None,
+            Equivalence::None | Equivalence::Boolean => None,
             Equivalence::Residue { modulus: Modulus::Operand, .. } => Some(Input::new(fed.name, fed.ty, Domain::Any)),
             Equivalence::Residue { modulus: Modulus::Fixed(modulus), .. }
                 if !is_blind || contract.condition.is_some() =>
@@ -253,7 +254,7 @@ fn check(formula: &Formula, contract: &Contract) -> Result<(), ContractError> {
 /// unreduced operands. Taken as it is written, that would pass a test for zero that overlooks `m`.
 fn compares_unreduced(formula: &Formula, contract: &Contract) -> bool {
     let may_be_unreduced = |side: &Node| match &side.uncast().term {
-        Term::Operand(_) => contract.is_lazy() && !contract.montgomery,
+        Term::Operand(_) => contract.has_unreduced_operands() && !contract.montgomery,
         Term::Apply(operation, _) => operation.keeps_residues && side.constant_value().is_none(),
         _ => false,
     };
@@ -267,7 +268,7 @@ fn compares_unreduced(formula: &Formula, contract: &Contract) -> bool {
 /// What holds the variable, whose numbers are of the type.
 fn stored_type(name: Name, ty: Type, contract: &Contract) -> Type {
     let storage = contract.storage;
-    match contract.points.as_ref().filter(|_| name != Name::M).map(|points| points.form(name)) {
+    match contract.points.as_ref().filter(|_| name != Name::M).map(|points| points.coordinates(name)) {
         Some(Some(form)) => Type::Limbs(Layout { numbers: form.count() as u8, ..storage.layout(ty) }),
         Some(None) if name != Name::R => storage.type_for(Type::U256),
         _ => storage.type_for(ty),
@@ -298,7 +299,7 @@ fn input(name: Name, ty: Type, formula: &Formula, contract: &Contract) -> Input 
     if let Some(modulus) = contract.modulus.as_ref().filter(|_| name == Name::M) {
         return Input::new(name, stored, Domain::Fixed(Value::of_number(stored, modulus.clone()).bits().clone()));
     }
-    let is_scalar = contract.points.as_ref().is_some_and(|points| points.form(name).is_none());
+    let is_scalar = contract.points.as_ref().is_some_and(|points| points.coordinates(name).is_none());
     let is_residue = name != Name::M && !is_scalar && !reference::is_exponent(formula, name);
     let own = contract.inputs_below.as_ref().or(contract.modulus.as_ref()).filter(|_| is_residue).cloned();
     let whole = matches!(stored, Type::Limbs(_)).then(|| power_of_two(if is_scalar { 256 } else { ty.bits() }));
@@ -330,8 +331,8 @@ fn equivalence(name: Name, ty: Type, formula: &Formula, contract: &Contract) -> 
     let is_number = formula.ty.is_native() || !ty.is_native();
     let has_radix = contract.storage.radix.is_some() && !ty.is_native();
     match (&contract.points, &contract.modulus) {
-        _ if formula.truths.contains(&name) => Equivalence::Truth,
-        (Some(points), _) if points.form(name).is_none() => Equivalence::None,
+        _ if formula.truths.contains(&name) => Equivalence::Boolean,
+        (Some(points), _) if points.coordinates(name).is_none() => Equivalence::None,
         (Some(points), Some(modulus)) => Equivalence::Point(points.clone().into(), range(modulus)),
         (_, Some(modulus)) if is_number && (contract.unreduced || (has_radix && ty == formula.ty)) => {
             Equivalence::Residue { modulus: Modulus::Fixed(modulus.clone()), range: range(modulus) }

@@ -148,7 +148,7 @@ impl Device {
             assumes_finite: is_unsafe || has("-cl-finite-math-only") || self.is(Quirk::NoInfinities),
             relaxation: match (is_unsafe, self.api_version()) {
                 (false, _) => Relaxation::None,
-                (true, 20..) => Relaxation::Tabled,
+                (true, 20..) => Relaxation::Bounded,
                 (true, _) => Relaxation::Unbounded,
             },
             computes_halves_in_float: false,

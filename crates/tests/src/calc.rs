@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use clarith_arith::expr::{self, Formula, Structure};
-use clarith_arith::float::{self, Measure};
+use clarith_arith::float::{self, UlpMeasurement};
 use clarith_arith::ops::{Answer, Evaluated, Family, Operation, Strategy, Undefined};
 use clarith_arith::{Batch, Name, Tuple, Type, Value};
 use clarith_core::backend::{Backend, BuildSettings, CannotRunPtx};
@@ -42,7 +42,7 @@ pub struct Step {
     pub actual: Option<CallResult>,
     pub is_wrong: bool,
     /// Of the device's result, if that is a float.
-    pub measure: Option<Measure>,
+    pub measure: Option<UlpMeasurement>,
 }
 
 #[derive(Clone, Debug)]
@@ -145,8 +145,8 @@ impl Calculator {
             )));
         }
         step.is_wrong = expected.admitted[0] && !test_call.wrong_rows(&inputs, &expected.outputs, actual).is_empty();
-        let judge = test_call.oracle.judge_of(Name::R).filter(|_| expected.admitted[0]);
-        step.measure = judge.map(|it| it.measure(&it.row(&operands), actual.outputs[Name::R].value(0).word()));
+        let checker = test_call.oracle.ulp_checker(Name::R).filter(|_| expected.admitted[0]);
+        step.measure = checker.map(|it| it.measure(&it.row(&operands), actual.outputs[Name::R].value(0).word()));
         notes.extend(step.error());
         for (name, _) in &test_call.subject.spec.signature.further_results {
             notes.push(format!(
@@ -223,7 +223,7 @@ impl Working<'_> {
 impl Step {
     /// Where the device's result is not the nearest one.
     fn error(&self) -> Option<String> {
-        let Measure { ulps, allowed, .. } = self.measure?;
+        let UlpMeasurement { ulps, allowed, .. } = self.measure?;
         let ulps = ulps.filter(|ulps| *ulps > 0.5 && ulps.is_finite())?;
         let bound =
             allowed.map_or("OpenCL sets no bound".into(), |it| format!("OpenCL allows {}", float::ulps_in_words(it)));

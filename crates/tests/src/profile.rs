@@ -92,16 +92,16 @@ pub fn measure(
     harness.warm_up(session)?;
     let limit = session.pool().limits.launch;
     let ran = harness.run(session, HarnessLaunch { test_call: 0, batches: &[&inputs], group: GROUP_SIZE, limit })?;
-    let judge = test_call.oracle.judge_of(Name::R).expect("a charted function has a gauge");
+    let checker = test_call.oracle.ulp_checker(Name::R).expect("a charted function has a gauge");
     let sample = |row: usize| {
-        let (operands, actual) = (judge.row(&inputs.tuple(row)), ran.results[0].outputs[Name::R].value(row));
-        let measure = judge.measure(&operands, actual.word());
+        let (operands, actual) = (checker.row(&inputs.tuple(row)), ran.results[0].outputs[Name::R].value(row));
+        let measure = checker.measure(&operands, actual.word());
         Sample {
             rank: format.rank(inputs[input.name].value(row).word()),
             ulps: measure.ulps.unwrap_or(0.0),
             allowed: measure.allowed,
             is_right: measure.is_right,
-            results: Some([Value::new(actual.ty, judge.nearest(&operands)), actual]),
+            results: Some([Value::new(actual.ty, checker.nearest(&operands)), actual]),
         }
     };
     Ok((0..count).into_par_iter().map(sample).collect())

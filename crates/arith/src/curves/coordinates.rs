@@ -39,7 +39,7 @@ impl Coordinates {
         self.names().len()
     }
 
-    pub fn suit(self, curve: &Curve) -> bool {
+    pub fn suits(self, curve: &Curve) -> bool {
         match self {
             Affine | Projective => true,
             Jacobian | Xyzz => !curve.is_edwards(),

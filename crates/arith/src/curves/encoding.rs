@@ -29,7 +29,7 @@ impl Curve {
     }
 
     /// The form that the library holds a point in.
-    pub fn working_form(&self) -> Coordinates {
+    pub fn library_coordinates(&self) -> Coordinates {
         if self.is_edwards() { Coordinates::Extended } else { Coordinates::Xyzz }
     }
 

@@ -39,7 +39,7 @@ pub struct PointSpec {
     forms: OperandCoordinates,
     /// How 1 is held, and the inverse of that.
     one: IBig,
-    pub unit: IBig,
+    pub montgomery_inverse: IBig,
     /// From the identity up.
     multiples: Vec<Point>,
 }
@@ -54,12 +54,13 @@ impl PointSpec {
     ) -> Self {
         let one = curve.reduced(power_of_two(montgomery_bits));
         let multiples = std::iter::successors(Some(curve.identity()), |last| Some(curve.add(last, &curve.generator)));
-        let (unit, multiples) = (inverse(&one, &curve.prime), multiples.take(NAMED_MULTIPLES + 1).collect());
-        Self { curve, operation, is_incomplete: false, forms, one, unit, multiples }
+        let (montgomery_inverse, multiples) =
+            (inverse(&one, &curve.prime), multiples.take(NAMED_MULTIPLES + 1).collect());
+        Self { curve, operation, is_incomplete: false, forms, one, montgomery_inverse, multiples }
     }
 
     /// `None` for what is no point.
-    pub fn form(&self, name: Name) -> Option<Coordinates> {
+    pub fn coordinates(&self, name: Name) -> Option<Coordinates> {
         self.operation.is_point(name).then(|| self.forms.of(name))
     }
 
@@ -71,7 +72,7 @@ impl PointSpec {
 
     /// The number that a held one stands for.
     pub(crate) fn plain(&self, held: IBig) -> IBig {
-        self.curve.reduced(held * &self.unit)
+        self.curve.reduced(held * &self.montgomery_inverse)
     }
 
     /// The coordinates as they are held, for a Z that is not zero.
@@ -127,14 +128,14 @@ impl PointSpec {
     }
 
     /// Whether a Z of zero leaves the result's X and Y without meaning.
-    pub fn has_free_infinity(&self) -> bool {
-        matches!(self.form(Name::R), Some(Coordinates::Jacobian | Coordinates::Xyzz))
+    pub fn infinity_has_arbitrary_xy(&self) -> bool {
+        matches!(self.coordinates(Name::R), Some(Coordinates::Jacobian | Coordinates::Xyzz))
     }
 
     /// With zeros for an X and a Y that have no meaning, since they need not even be written.
     pub(crate) fn without_free_coordinates(&self, result: &Value) -> Value {
         let numbers = result.numbers();
-        let is_free = self.has_free_infinity() && self.curve.reduced(numbers[2].clone()).is_zero();
+        let is_free = self.infinity_has_arbitrary_xy() && self.curve.reduced(numbers[2].clone()).is_zero();
         let bits = if is_free { 2 * result.ty.bits() / numbers.len() } else { 0 };
         Value::new(result.ty, result.bits() >> bits << bits)
     }
@@ -152,13 +153,13 @@ impl PointSpec {
         Value::new(result.ty, bits)
     }
 
-    pub fn situation(&self, operands: &Tuple) -> SpecialCase {
+    pub fn special_case(&self, operands: &Tuple) -> SpecialCase {
         self.work_out(operands).map_or(SpecialCase::Ordinary, |(situation, _)| situation)
     }
 
     /// `None` for a result that is merely another point.
-    pub fn flaw(&self, expected: &Value, actual: &Value) -> Option<PointDefect> {
-        self.form(Name::R)?;
+    pub fn defect(&self, expected: &Value, actual: &Value) -> Option<PointDefect> {
+        self.coordinates(Name::R)?;
         match self.point(Name::R, actual) {
             None => Some(PointDefect::Inconsistent),
             Some(point) if !self.curve.has(&point) => Some(PointDefect::OffCurve),
@@ -179,8 +180,8 @@ impl PointSpec {
     }
 
     /// `2G`, `-G with Z = 2`, or `P` for any other.
-    pub fn words(&self, name: Name, value: &Value) -> String {
-        if self.form(name).is_none() {
+    pub fn label(&self, name: Name, value: &Value) -> String {
+        if self.coordinates(name).is_none() {
             return value.literal();
         }
         let Some(point) = self.point(name, value).filter(|point| self.curve.has(point)) else {
@@ -201,17 +202,17 @@ impl PointSpec {
         }
     }
 
-    /// As [`Self::words`], but with the plain x and y of a point that has no name.
+    /// As [`Self::label`], but with the plain x and y of a point that has no name.
     pub fn description(&self, name: Name, value: &Value) -> String {
         match self.point(name, value).filter(|point| self.curve.has(point) && self.times(point).is_none()) {
             Some(Point::At(x, y)) => format!("x = {x:#x}, y = {y:#x}"),
-            _ => self.words(name, value),
+            _ => self.label(name, value),
         }
     }
 
     /// `point_add(G, -G)`.
     pub(crate) fn expression(&self, function: &str, operands: &Tuple) -> String {
-        let words = operands.iter().filter(|(name, _)| **name != Name::M).map(|(&name, value)| self.words(name, value));
+        let words = operands.iter().filter(|(name, _)| **name != Name::M).map(|(&name, value)| self.label(name, value));
         format!("{function}({})", Vec::from_iter(words).join(", "))
     }
 

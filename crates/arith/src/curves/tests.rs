@@ -14,7 +14,7 @@ fn agrees_with<A: AffineRepr<BaseField: PrimeField>>(name: &str) {
     let (curve, mut random) = (Curve::named(name).unwrap(), Random::new(1, name));
     assert_eq!(curve.order.as_sign_words().1, A::ScalarField::characteristic());
     let scalars =
-        [IBig::ZERO, IBig::ONE, 2.into(), &curve.order - 1, &curve.order + 2, random.bits(256), random.hard(256)];
+        [IBig::ZERO, IBig::ONE, 2.into(), &curve.order - 1, &curve.order + 2, random.bits(256), random.patterned(256)];
     let multiples = scalars.map(|scalar| {
         let theirs = A::generator().mul_bigint(scalar.as_sign_words().1).into_affine();
         assert_eq!(curve.multiply(&curve.generator, &scalar), from_ark(theirs, curve), "{scalar} G on {name}");
@@ -66,7 +66,7 @@ fn published_multiples_of_the_generators_are_right() {
 fn every_form_gives_its_point_back_in_any_scaling() {
     use Coordinates::*;
     for curve in &*CURVES {
-        let forms = [Affine, Jacobian, Projective, Xyzz, Extended].into_iter().filter(|form| form.suit(curve));
+        let forms = [Affine, Jacobian, Projective, Xyzz, Extended].into_iter().filter(|form| form.suits(curve));
         for (form, point) in forms.flat_map(|form| [(form, curve.identity()), (form, curve.generator.clone())]) {
             let mut coordinates = form.of(&point, &0xbeef.into(), curve);
             assert_eq!(form.point(&coordinates, curve).as_ref(), Some(&point), "{form} on {}", curve.name);

@@ -33,7 +33,7 @@ fn arc_of_reciprocal(n: u32, sign: i32) -> IBig {
 
 fn constant(fixed: &IBig, precision: usize) -> Real {
     let kept = (precision + 2).min(CONSTANT_BITS);
-    Real::whole(fixed >> (CONSTANT_BITS - kept), precision).scaled(-(kept as i64)).inexact()
+    Real::from_integer(fixed >> (CONSTANT_BITS - kept), precision).scaled(-(kept as i64)).inexact()
 }
 
 /// By Machin's formula.
@@ -58,7 +58,7 @@ pub(super) fn series(first: Real, mut next: impl FnMut(&Real, i32) -> Real) -> R
     for k in 1.. {
         term = next(&term, k);
         sum = sum + &term;
-        if term.is_zero() || term.leading() + sum.precision() < sum.leading() {
+        if term.is_zero() || term.ilog2() + sum.precision() < sum.ilog2() {
             break;
         }
     }
@@ -71,30 +71,31 @@ impl Real {
     }
 
     pub(super) fn one(&self) -> Self {
-        Self::whole(1, self.precision())
+        Self::from_integer(1, self.precision())
     }
 
     /// The nearest multiple of a constant, and what is left.
     fn reduced(&self, step: impl Fn(usize) -> Self) -> (IBig, Self) {
-        if self.size() < -2 {
+        if self.clamped_ilog2() < -2 {
             return (IBig::ZERO, self.clone());
         }
         // A `double` can come within 2^-61 of a multiple of π/2.
-        let wide = self.finer(self.size() + 80);
+        let wide = self.with_extra_bits(self.clamped_ilog2() + 80);
         let step = step(wide.precision());
         let count = (&wide / &step).to_integer();
-        let rest = &wide - step * Self::whole(count.clone(), wide.precision());
-        (count, rest.at(self.precision()))
+        let rest = &wide - step * Self::from_integer(count.clone(), wide.precision());
+        (count, rest.with_precision(self.precision()))
     }
 
     pub fn exp(&self) -> Self {
         let greatest = || self.one().scaled(MAX_ARGUMENT_SIZE + 1).signed_as(self);
-        let (twos, rest) = if self.size() > MAX_ARGUMENT_SIZE { greatest().reduced(ln_2) } else { self.reduced(ln_2) };
+        let (twos, rest) =
+            if self.clamped_ilog2() > MAX_ARGUMENT_SIZE { greatest().reduced(ln_2) } else { self.reduced(ln_2) };
         (rest.exp_m1() + 1).scaled(twos)
     }
 
     pub fn exp2(&self) -> Self {
-        match self.is_whole() && self.size() <= MAX_ARGUMENT_SIZE {
+        match self.is_integer() && self.clamped_ilog2() <= MAX_ARGUMENT_SIZE {
             true => self.one().scaled(self.to_integer()),
             false => self.exp_of_product(ln_2),
         }
@@ -102,15 +103,15 @@ impl Real {
 
     /// e to the power of itself times a `factor`, which is worked out to as many bits as that needs.
     pub fn exp_of_product(&self, factor: impl Fn(usize) -> Self) -> Self {
-        let size = (self.size() + factor(64).size()).clamp(0, MAX_ARGUMENT_SIZE);
-        (self * factor(self.precision() + size as usize)).exp().at(self.precision())
+        let size = (self.clamped_ilog2() + factor(64).clamped_ilog2()).clamp(0, MAX_ARGUMENT_SIZE);
+        (self * factor(self.precision() + size as usize)).exp().with_precision(self.precision())
     }
 
     pub fn exp_m1(&self) -> Self {
-        if self.size() >= 0 {
+        if self.clamped_ilog2() >= 0 {
             return self.exp() - 1;
         }
-        let halvings = (self.size() + 10).max(0);
+        let halvings = (self.clamped_ilog2() + 10).max(0);
         let small = self.clone().scaled(-halvings);
         let grown = series(small.clone(), |term, k| term * &small / (k + 1));
         (0..halvings).fold(grown, |grown, _| (&grown + 2) * grown)
@@ -128,27 +129,28 @@ impl Real {
     pub fn ln(&self) -> Option<Self> {
         (*self > 0).then(|| {
             // That leaves a number from 2/3 to 4/3.
-            let twos = (self * 3).leading() - 1_u8;
+            let twos = (self * 3).ilog2() - 1_u8;
             let near_one = self.clone().scaled(-&twos);
             let rest = ((&near_one - 1) / (near_one + 1)).arc_series(1).scaled(1);
-            rest + ln_2(self.precision()) * Self::whole(twos, self.precision())
+            rest + ln_2(self.precision()) * Self::from_integer(twos, self.precision())
         })
     }
 
     pub fn ln_1p(&self) -> Option<Self> {
-        if self.size() < -2 { Some((self / (self + 2)).arc_series(1).scaled(1)) } else { (self + 1).ln() }
+        if self.clamped_ilog2() < -2 { Some((self / (self + 2)).arc_series(1).scaled(1)) } else { (self + 1).ln() }
     }
 
     pub fn pow(&self, power: &Self) -> Option<Self> {
-        if self.is_zero() || (self.is_negative() && !power.is_whole()) {
+        if self.is_zero() || (self.is_negative() && !power.is_integer()) {
             return (self.is_zero() && !power.is_negative()).then(|| self.one() * i32::from(power.is_zero()));
         }
         // Small powers are often exact, or ties.
-        if power.is_whole() && power.size() < 4 {
+        if power.is_integer() && power.clamped_ilog2() < 4 {
             let product = (0..power.to_f64().abs() as u32).fold(self.one(), |product, _| product * self);
             return Some(if power.is_negative() { product.recip() } else { product });
         }
-        let size = power.exp_of_product(|bits| self.abs().at(bits.max(self.precision())).ln().expect("it is positive"));
+        let size = power
+            .exp_of_product(|bits| self.abs().with_precision(bits.max(self.precision())).ln().expect("it is positive"));
         Some(if power.is_odd() { size.signed_as(self) } else { size })
     }
 
@@ -175,7 +177,7 @@ impl Real {
 
     fn sine_of_half_turns(&self, later: u8) -> Self {
         let quarters = self.clone().scaled(1).to_integer();
-        let rest = self - Self::whole(quarters.clone(), self.precision()).scaled(-1);
+        let rest = self - Self::from_integer(quarters.clone(), self.precision()).scaled(-1);
         (if rest.is_zero() { rest } else { rest * self.pi() }).sine_after(quarters + later)
     }
 
@@ -195,26 +197,26 @@ impl Real {
         self.sine_of_half_turns(1)
     }
 
-    pub fn over(&self, divisor: &Self) -> Option<Self> {
+    pub fn checked_div(&self, divisor: &Self) -> Option<Self> {
         (!divisor.is_zero()).then(|| self / divisor)
     }
 
-    pub fn square_root(&self) -> Option<Self> {
+    pub fn checked_sqrt(&self) -> Option<Self> {
         (!self.is_negative()).then(|| self.sqrt())
     }
 
     pub fn atan(&self) -> Self {
-        if self.size() >= 1 {
+        if self.clamped_ilog2() >= 1 {
             return self.pi().scaled(-1).signed_as(self) - self.recip().atan();
         }
-        let halvings = (self.size() + 4).max(0);
+        let halvings = (self.clamped_ilog2() + 4).max(0);
         let small = (0..halvings).fold(self.clone(), |x, _| &x / ((x.square() + 1).sqrt() + 1));
         small.arc_series(-1).scaled(halvings)
     }
 
     /// The angle of the point (`x`, itself).
     pub fn atan2(&self, x: &Self) -> Self {
-        match self.over(x) {
+        match self.checked_div(x) {
             None => (self.pi() * i32::from(!self.is_zero())).scaled(-1).signed_as(self),
             Some(slope) if x.is_negative() => slope.atan() + self.pi().signed_as(self),
             Some(slope) => slope.atan(),
@@ -223,7 +225,7 @@ impl Real {
 
     /// The other leg of a right triangle whose hypotenuse is 1.
     fn other_leg(&self) -> Option<Self> {
-        ((-self + 1) * (self + 1)).square_root()
+        ((-self + 1) * (self + 1)).checked_sqrt()
     }
 
     pub fn asin(&self) -> Option<Self> {
@@ -245,7 +247,7 @@ impl Real {
 
     pub fn tanh(&self) -> Self {
         let grown = self.abs().scaled(1).exp_m1();
-        let size = if self.size() < 0 { &grown / (&grown + 2) } else { -(grown + 2).recip().scaled(1) + 1 };
+        let size = if self.clamped_ilog2() < 0 { &grown / (&grown + 2) } else { -(grown + 2).recip().scaled(1) + 1 };
         size.signed_as(self)
     }
 

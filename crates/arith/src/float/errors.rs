@@ -8,7 +8,7 @@ use crate::{Batch, Name, Tuple, Type, Value};
 
 /// What became of one result.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Measure {
+pub struct UlpMeasurement {
     pub is_right: bool,
     /// Why any result would have passed, if it would.
     pub unjudged: Option<Unjudged>,
@@ -26,29 +26,29 @@ pub enum Unjudged {
     Undecided,
 }
 
-impl Measure {
-    pub(super) const EXCUSED: Self = Self { is_right: true, unjudged: None, ulps: None, allowed: None };
-    pub(super) const UNDECIDED: Self = Self { unjudged: Some(Unjudged::Undecided), ..Self::EXCUSED };
+impl UlpMeasurement {
+    pub(super) const ALLOWED: Self = Self { is_right: true, unjudged: None, ulps: None, allowed: None };
+    pub(super) const UNDECIDED: Self = Self { unjudged: Some(Unjudged::Undecided), ..Self::ALLOWED };
 
     /// A bound may vary with the operands, so the worst error is the greatest share of its own.
-    fn badness(&self) -> Option<(bool, f64)> {
+    fn severity(&self) -> Option<(bool, f64)> {
         let ulps = self.ulps?;
         Some((self.allowed.is_some(), self.allowed.filter(|&it| it > 0.0).map_or(ulps, |allowed| ulps / allowed)))
     }
 }
 
 /// Operands by their ranks.
-type Span = RangeInclusive<i64>;
+type RankRange = RangeInclusive<i64>;
 
-fn joined(left: &Span, right: &Span) -> Span {
+fn joined(left: &RankRange, right: &RankRange) -> RankRange {
     *left.start().min(right.start())..=*left.end().max(right.end())
 }
 
 #[derive(Clone, Debug)]
 struct Binade {
     worst: f64,
-    tried: Span,
-    wrong: Option<Span>,
+    tried: RankRange,
+    wrong: Option<RankRange>,
 }
 
 impl Binade {
@@ -60,8 +60,8 @@ impl Binade {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Errors {
-    pub worst: Option<(Measure, Tuple)>,
+pub struct ErrorStats {
+    pub worst: Option<(UlpMeasurement, Tuple)>,
     pub judged: u64,
     /// Results that were only measured, for want of a bound.
     pub unbounded: u64,
@@ -82,22 +82,22 @@ pub struct OperandRange {
 }
 
 /// Adds the rows of one batch.
-pub(super) struct Tally<'a> {
-    errors: &'a mut Errors,
+pub(super) struct BatchRecorder<'a> {
+    errors: &'a mut ErrorStats,
     inputs: &'a Batch,
     first_operands: Vec<u64>,
-    worst: Option<(Measure, usize)>,
+    worst: Option<(UlpMeasurement, usize)>,
 }
 
-impl Tally<'_> {
+impl BatchRecorder<'_> {
     #[inline]
-    pub fn add(&mut self, row: usize, measure: Measure) {
+    pub fn add(&mut self, row: usize, measure: UlpMeasurement) {
         match measure.unjudged {
             None => self.errors.judged += 1,
             Some(Unjudged::NoBound) => self.errors.unbounded += 1,
             Some(Unjudged::Undecided) => _ = self.errors.undecided.get_or_insert_with(|| self.inputs.tuple(row)),
         }
-        if measure.badness() > self.worst.and_then(|(worst, _)| worst.badness()) {
+        if measure.severity() > self.worst.and_then(|(worst, _)| worst.severity()) {
             self.worst = Some((measure, row));
         }
         let Some(format) = self.errors.operand.map(|(_, ty)| Format::of(ty)) else {
@@ -112,23 +112,24 @@ impl Tally<'_> {
     }
 }
 
-impl Drop for Tally<'_> {
+impl Drop for BatchRecorder<'_> {
     fn drop(&mut self) {
         self.errors.keep_if_worse(self.worst.map(|(measure, row)| (measure, self.inputs.tuple(row))));
     }
 }
 
-impl Errors {
-    pub(super) fn of_batch<'a>(&'a mut self, inputs: &'a Batch) -> Tally<'a> {
+impl ErrorStats {
+    pub(super) fn recorder<'a>(&'a mut self, inputs: &'a Batch) -> BatchRecorder<'a> {
         let first = inputs.columns.iter().min_by_key(|column| column.name).filter(|column| column.ty.is_float());
         self.operand = first.map(|column| (column.name, column.ty));
         let first_operands = first.map(|column| column.map_words(|word| word)).unwrap_or_default();
-        Tally { errors: self, inputs, first_operands, worst: None }
+        BatchRecorder { errors: self, inputs, first_operands, worst: None }
     }
 
-    fn keep_if_worse(&mut self, other: Option<(Measure, Tuple)>) {
-        let badness = |worst: &Option<(Measure, Tuple)>| worst.as_ref().and_then(|(measure, _)| measure.badness());
-        if badness(&other) > badness(&self.worst) {
+    fn keep_if_worse(&mut self, other: Option<(UlpMeasurement, Tuple)>) {
+        let severity =
+            |worst: &Option<(UlpMeasurement, Tuple)>| worst.as_ref().and_then(|(measure, _)| measure.severity());
+        if severity(&other) > severity(&self.worst) {
             self.worst = other;
         }
     }
@@ -155,7 +156,7 @@ impl Errors {
     }
 
     /// In order, the runs of binades that have wrong results, and the stretches between them that have none.
-    pub fn stretches(&self) -> Vec<OperandRange> {
+    pub fn operand_ranges(&self) -> Vec<OperandRange> {
         let Some((_, ty)) = self.operand else {
             return Vec::new();
         };

@@ -26,7 +26,7 @@ pub enum Relaxation {
     #[default]
     None,
     /// Those of `float` have a table of their own.
-    Tabled,
+    Bounded,
     /// Before OpenCL 2.0 none are left.
     Unbounded,
 }
@@ -38,7 +38,7 @@ impl FastMath {
 
     /// The specification gives relaxed bounds only for `float`, and only from OpenCL 2.0 on.
     pub fn lifts_bounds_of(self, ty: Type) -> bool {
-        self.relaxation == Relaxation::Unbounded || (self.relaxation == Relaxation::Tabled && ty != Type::Float)
+        self.relaxation == Relaxation::Unbounded || (self.relaxation == Relaxation::Bounded && ty != Type::Float)
     }
 
     pub fn flushes_in(self, ty: Type) -> bool {

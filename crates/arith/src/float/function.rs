@@ -72,14 +72,14 @@ impl Operands {
         self.iter().fold(0.0, |greatest, value| value.abs().max(greatest))
     }
 
-    pub fn truth(&self, holds: bool) -> Definite {
-        Definite::Integer(i128::from(holds) * if self.in_vector { -1 } else { 1 })
+    pub fn boolean(&self, holds: bool) -> Prescribed {
+        Prescribed::Integer(i128::from(holds) * if self.in_vector { -1 } else { 1 })
     }
 }
 
 /// A result that is no approximation.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Definite {
+pub enum Prescribed {
     /// Once it is rounded to the nearest value of its type.
     Float(f64),
     Integer(i128),
@@ -91,7 +91,7 @@ pub enum Definite {
     Anything,
 }
 
-impl Definite {
+impl Prescribed {
     /// The first of its values.
     pub(super) fn value(self) -> f64 {
         match self {
@@ -132,17 +132,17 @@ impl Bound {
     }
 }
 
-pub type OfOperands<T> = Box<dyn Fn(&Operands) -> T + Send + Sync>;
+pub type OperandsFn<T> = Box<dyn Fn(&Operands) -> T + Send + Sync>;
 
 /// The value on finite operands, if it is a real number.
-pub type Exact = Box<dyn Fn(&[Real]) -> Option<Real> + Send + Sync>;
+pub type ExactFn = Box<dyn Fn(&[Real]) -> Option<Real> + Send + Sync>;
 
 pub struct Function {
-    pub kind: Kind,
+    pub kind: FunctionKind,
     /// Every approximation has one. Without it, a formula's real value cannot pass through the function.
-    pub exact: Option<Exact>,
+    pub exact: Option<ExactFn>,
     /// Where OpenCL C defines it.
-    pub domain: OfOperands<bool>,
+    pub domain: OperandsFn<bool>,
     /// It may flush subnormals on any device.
     pub always_flushes: bool,
     /// The sign of a zero can change a result that is not zero.
@@ -167,36 +167,36 @@ pub enum RoundedTo {
     HalfBits,
 }
 
-pub enum Kind {
-    Definite(OfOperands<Definite>),
+pub enum FunctionKind {
+    Prescribed(OperandsFn<Prescribed>),
     Approximation(Approximation),
 }
 
 pub struct Approximation {
-    /// Right at every edge case, and elsewhere within `doubt` ulps of a `double`.
-    pub quick: OfOperands<f64>,
+    /// Right at every edge case, and elsewhere within `uncertainty` ulps of a `double`.
+    pub quick: OperandsFn<f64>,
     /// Zero for IEEE's own operations, whose results can be rounded once more without harm.
-    pub doubt: f64,
+    pub uncertainty: f64,
     /// Whether the specification prescribes this quick result exactly.
     pub is_edge: fn(&Operands, f64) -> bool,
-    pub bound: OfOperands<Bound>,
+    pub bound: OperandsFn<Bound>,
 }
 
 /// What is quickly known of a result.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Estimate {
-    Definite(Definite),
-    /// The truth is within `doubt` of it, which is infinite if nothing is known.
+    Prescribed(Prescribed),
+    /// The truth is within `uncertainty` of it, which is infinite if nothing is known.
     Near {
         value: f64,
-        doubt: f64,
+        uncertainty: f64,
     },
 }
 
 impl Estimate {
     pub fn value(self) -> f64 {
         match self {
-            Self::Definite(definite) => definite.value(),
+            Self::Prescribed(prescribed) => prescribed.value(),
             Self::Near { value, .. } => value,
         }
     }
@@ -204,15 +204,15 @@ impl Estimate {
 
 /// A true result.
 #[derive(Clone, Debug)]
-pub(super) enum Truth {
+pub(super) enum TrueValue {
     Real(Real),
     /// An infinity or a NaN.
     Special(f64),
 }
 
-impl Truth {
+impl TrueValue {
     pub fn of(value: f64, precision: usize) -> Self {
-        if value.is_finite() { Self::Real(Real::of(value, precision)) } else { Self::Special(value) }
+        if value.is_finite() { Self::Real(Real::from_f64(value, precision)) } else { Self::Special(value) }
     }
 
     /// An exact zero takes the sign of the `quick` result.
@@ -229,27 +229,27 @@ impl Function {
     #[inline]
     pub(super) fn estimate(&self, operands: &Operands) -> Estimate {
         let approximation = match &self.kind {
-            Kind::Definite(definite) => return Estimate::Definite(definite(operands)),
-            Kind::Approximation(approximation) => approximation,
+            FunctionKind::Prescribed(prescribed) => return Estimate::Prescribed(prescribed(operands)),
+            FunctionKind::Approximation(approximation) => approximation,
         };
         let value = (approximation.quick)(operands);
         let may_lose_sign = self.may_give_plus_zero && operands.fast_math.is_embedded && operands.result == Type::Float;
         if may_lose_sign && Format::FLOAT.nearest(value) == Format::FLOAT.sign() {
-            return Estimate::Definite(Definite::Either(-0.0, 0.0));
+            return Estimate::Prescribed(Prescribed::Either(-0.0, 0.0));
         }
-        let is_nan = value.is_nan() && (approximation.doubt.is_finite() || !operands.are_finite());
+        let is_nan = value.is_nan() && (approximation.uncertainty.is_finite() || !operands.are_finite());
         if is_nan || (approximation.is_edge)(operands, value) {
-            return Estimate::Definite(Definite::Float(value));
+            return Estimate::Prescribed(Prescribed::Float(value));
         }
-        let doubt = approximation.doubt.max(0.5) * Format::DOUBLE.ulp(value.abs().next_up());
-        Estimate::Near { value, doubt: doubt.max(f64::from_bits(1)) }
+        let uncertainty = approximation.uncertainty.max(0.5) * Format::DOUBLE.ulp(value.abs().next_up());
+        Estimate::Near { value, uncertainty: uncertainty.max(f64::from_bits(1)) }
     }
 
     pub fn bound(&self, operands: &Operands) -> Bound {
         match &self.kind {
             _ if !self.is_basic && operands.fast_math.lifts_bounds_of(operands.ty) => Bound::None,
-            Kind::Definite(_) => Bound::Nearest,
-            Kind::Approximation(approximation) => (approximation.bound)(operands),
+            FunctionKind::Prescribed(_) => Bound::Nearest,
+            FunctionKind::Approximation(approximation) => (approximation.bound)(operands),
         }
     }
 
@@ -259,34 +259,39 @@ impl Function {
     }
 
     /// Where its estimate is only near.
-    pub(super) fn truth(&self, operands: &Operands) -> Truth {
+    pub(super) fn true_value(&self, operands: &Operands) -> TrueValue {
         let has_reals = self.takes_as_reals(operands);
         let at = |precision| {
-            let reals = has_reals.then(|| Vec::from_iter(operands.iter().map(|&it| Real::of(it, precision))));
+            let reals = has_reals.then(|| Vec::from_iter(operands.iter().map(|&it| Real::from_f64(it, precision))));
             self.exact.as_ref()?(&reals?)
         };
         let Some(real) = at(USUAL_PRECISION) else {
-            return Truth::of(self.estimate(operands).value(), USUAL_PRECISION);
+            return TrueValue::of(self.estimate(operands).value(), USUAL_PRECISION);
         };
         // The side of a power of two sets the ulp, and for a tiny operand x it shows only in x^2.
-        let tininess = -Real::of(operands[0], 64).size();
-        let is_at_power =
-            || real.abs().at(64).scaled(60 - real.size()).to_whole(Rounding::NearestEven).is_power_of_two();
-        let finer =
+        let tininess = -Real::from_f64(operands[0], 64).clamped_ilog2();
+        let is_at_power = || {
+            real.abs()
+                .with_precision(64)
+                .scaled(60 - real.clamped_ilog2())
+                .round(Rounding::NearestEven)
+                .is_power_of_two()
+        };
+        let refined =
             ((32..=1074).contains(&tininess) && is_at_power()).then(|| at(USUAL_PRECISION + 2 * tininess as usize));
-        Truth::Real(finer.flatten().unwrap_or(real))
+        TrueValue::Real(refined.flatten().unwrap_or(real))
     }
 
     /// The bits of the correctly rounded result, or of one of several that are right.
     pub fn nearest(&self, operands: &Operands) -> u64 {
         let format = Format::of(operands.result);
         match (self.estimate(operands), &self.kind) {
-            (Estimate::Definite(definite), _) => definite.word(operands.result),
-            (Estimate::Near { value, .. }, Kind::Approximation(Approximation { doubt: 0.0, .. })) => {
+            (Estimate::Prescribed(prescribed), _) => prescribed.word(operands.result),
+            (Estimate::Near { value, .. }, FunctionKind::Approximation(Approximation { uncertainty: 0.0, .. })) => {
                 format.nearest(value)
             }
-            (Estimate::Near { value, doubt }, _) => rounded_if_sure(format, value, doubt)
-                .unwrap_or_else(|| self.truth(operands).to_bits(format, Rounding::NearestEven, value)),
+            (Estimate::Near { value, uncertainty }, _) => rounded_if_sure(format, value, uncertainty)
+                .unwrap_or_else(|| self.true_value(operands).to_bits(format, Rounding::NearestEven, value)),
         }
     }
 
@@ -294,7 +299,9 @@ impl Function {
     pub fn has_one_result(&self, operands: &Operands) -> bool {
         let is_open = matches!(
             self.estimate(operands),
-            Estimate::Definite(Definite::Either(..) | Definite::Quotient(_) | Definite::HalfNan | Definite::Anything)
+            Estimate::Prescribed(
+                Prescribed::Either(..) | Prescribed::Quotient(_) | Prescribed::HalfNan | Prescribed::Anything
+            )
         );
         !is_open && self.bound(operands) == Bound::Nearest && !self.reads_sign_of_nan(operands)
     }
@@ -313,7 +320,7 @@ impl Function {
     }
 }
 
-pub(super) fn rounded_if_sure(format: Format, value: f64, doubt: f64) -> Option<u64> {
-    let [low, high] = [value - doubt, value + doubt].map(|end| format.nearest(end));
-    (low == high && doubt.is_finite() && format != Format::DOUBLE).then_some(low)
+pub(super) fn rounded_if_sure(format: Format, value: f64, uncertainty: f64) -> Option<u64> {
+    let [low, high] = [value - uncertainty, value + uncertainty].map(|end| format.nearest(end));
+    (low == high && uncertainty.is_finite() && format != Format::DOUBLE).then_some(low)
 }

@@ -5,6 +5,7 @@
 //!                              formula ─┘
 //! ```
 
+pub mod cubic_fit;
 mod elementary;
 mod errors;
 mod fast_math;
@@ -12,22 +13,21 @@ mod format;
 mod formula;
 mod function;
 mod real;
-pub mod runs;
 mod special;
 #[cfg(test)]
 mod tests;
 mod ulp_oracle;
 
 pub(crate) use elementary::{ln_2, ln_10, pi};
-pub use errors::{Errors, Measure, OperandRange, Unjudged};
+pub use errors::{ErrorStats, OperandRange, UlpMeasurement, Unjudged};
 pub use fast_math::{FastMath, Relaxation};
 pub use format::{Format, Rounding, two_to};
-pub(crate) use function::{Approximation, Definite, Kind, RoundedTo};
+pub(crate) use function::{Approximation, FunctionKind, Prescribed, RoundedTo};
 pub use function::{Bound, Function, Operands};
 pub(crate) use real::Real;
 use rustc_apfloat::ieee::{Double, Half, Single};
 use rustc_apfloat::{Float, Round};
-pub use ulp_oracle::{Judge, UlpOracle};
+pub use ulp_oracle::{UlpChecker, UlpOracle};
 
 use crate::Type;
 

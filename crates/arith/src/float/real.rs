@@ -32,14 +32,14 @@ fn clamped(number: &IBig) -> i64 {
 }
 
 impl Real {
-    pub fn whole(number: impl Into<IBig>, precision: usize) -> Self {
-        Self { digits: number.into(), exponent: IBig::ZERO, precision, is_exact: true }.at(precision)
+    pub fn from_integer(number: impl Into<IBig>, precision: usize) -> Self {
+        Self { digits: number.into(), exponent: IBig::ZERO, precision, is_exact: true }.with_precision(precision)
     }
 
     /// `value` is finite.
-    pub fn of(value: f64, precision: usize) -> Self {
+    pub fn from_f64(value: f64, precision: usize) -> Self {
         let (magnitude, exponent) = parts(value);
-        let size = Self::whole(magnitude, precision).scaled(exponent);
+        let size = Self::from_integer(magnitude, precision).scaled(exponent);
         if value < 0.0 { -size } else { size }
     }
 
@@ -57,7 +57,7 @@ impl Real {
     }
 
     /// With another precision.
-    pub fn at(mut self, precision: usize) -> Self {
+    pub fn with_precision(mut self, precision: usize) -> Self {
         if let excess @ 1.. = self.digits.bit_len().saturating_sub(precision) {
             let loses_bits = self.digits.trailing_zeros() < Some(excess);
             self.digits = self.digits >> excess | u8::from(loses_bits);
@@ -68,8 +68,8 @@ impl Real {
     }
 
     /// With room for so many more bits.
-    pub fn finer(&self, bits: i64) -> Self {
-        self.clone().at(self.precision + bits.max(0) as usize)
+    pub fn with_extra_bits(&self, bits: i64) -> Self {
+        self.clone().with_precision(self.precision + bits.max(0) as usize)
     }
 
     /// Times 2^`exponent`.
@@ -95,20 +95,20 @@ impl Real {
     }
 
     /// The exponent of its leading bit, unless it is zero.
-    pub fn leading(&self) -> IBig {
+    pub fn ilog2(&self) -> IBig {
         &self.exponent + self.digits.bit_len() - 1
     }
 
     /// The same within ±2^24, where zero is the smallest of all.
-    pub fn size(&self) -> i64 {
-        if self.is_zero() { -VAST } else { clamped(&self.leading()) }
+    pub fn clamped_ilog2(&self) -> i64 {
+        if self.is_zero() { -VAST } else { clamped(&self.ilog2()) }
     }
 
     pub fn is_power_of_two(&self) -> bool {
         self.digits.trailing_zeros().is_some_and(|zeros| zeros + 1 == self.digits.bit_len())
     }
 
-    pub fn is_whole(&self) -> bool {
+    pub fn is_integer(&self) -> bool {
         self.digits.trailing_zeros().is_none_or(|zeros| clamped(&self.exponent) + zeros as i64 >= 0)
     }
 
@@ -118,13 +118,13 @@ impl Real {
 
     pub fn floor(&self) -> Self {
         match usize::try_from(-clamped(&self.exponent)) {
-            Ok(fraction) => Self::whole(&self.digits >> fraction, self.precision),
+            Ok(fraction) => Self::from_integer(&self.digits >> fraction, self.precision),
             Err(_) => self.clone(),
         }
     }
 
-    pub fn to_whole(&self, rounding: Rounding) -> Self {
-        if self.is_whole() {
+    pub fn round(&self, rounding: Rounding) -> Self {
+        if self.is_integer() {
             return self.clone();
         }
         let below = self.floor();
@@ -141,15 +141,15 @@ impl Real {
 
     /// The nearest integer, which must be of a size that fits in memory.
     pub fn to_integer(&self) -> IBig {
-        let whole = self.to_whole(Rounding::NearestEven);
-        match clamped(&whole.exponent) {
-            shift @ 0.. => whole.digits << shift as usize,
-            shift => whole.digits >> -shift as usize,
+        let from_integer = self.round(Rounding::NearestEven);
+        match clamped(&from_integer.exponent) {
+            shift @ 0.. => from_integer.digits << shift as usize,
+            shift => from_integer.digits >> -shift as usize,
         }
     }
 
     pub fn to_bits(&self, format: Format, rounding: Rounding) -> u64 {
-        let Self { digits, exponent, .. } = self.clone().at(120);
+        let Self { digits, exponent, .. } = self.clone().with_precision(120);
         let magnitude = u128::try_from(digits.unsigned_abs()).expect("120 bits fit");
         format.rounded(self.is_negative(), magnitude, clamped(&exponent), rounding)
     }
@@ -159,7 +159,7 @@ impl Real {
     }
 
     pub fn recip(&self) -> Self {
-        Self::whole(1, self.precision) / self
+        Self::from_integer(1, self.precision) / self
     }
 
     pub fn square(&self) -> Self {
@@ -171,25 +171,25 @@ impl Real {
         let shift = 2 * self.precision + 2 + usize::from(self.exponent.bit(0));
         let (root, rest) = (&self.digits << shift).unsigned_abs().sqrt_rem();
         let digits = IBig::from(root << 1) + u8::from(!rest.is_zero());
-        Self { digits, exponent: ((&self.exponent - shift) >> 1) - 1, ..*self }.at(self.precision)
+        Self { digits, exponent: ((&self.exponent - shift) >> 1) - 1, ..*self }.with_precision(self.precision)
     }
 
     fn joined(&self, other: &Self, digits: IBig, exponent: IBig) -> Self {
         let precision = self.precision.max(other.precision);
-        Self { digits, exponent, precision, is_exact: self.is_exact && other.is_exact }.at(precision)
+        Self { digits, exponent, precision, is_exact: self.is_exact && other.is_exact }.with_precision(precision)
     }
 
     fn sum(&self, other: &Self) -> Self {
-        let is_smaller = self.is_zero() || (!other.is_zero() && self.leading() < other.leading());
+        let is_smaller = self.is_zero() || (!other.is_zero() && self.ilog2() < other.ilog2());
         let (large, small) = if is_smaller { (other, self) } else { (self, other) };
         if small.is_zero() {
             return self.joined(other, large.digits.clone(), large.exponent.clone());
         }
         // Far below the last place, only its sign matters.
-        let negligible = large.leading() - (self.precision.max(other.precision) + 2);
+        let negligible = large.ilog2() - (self.precision.max(other.precision) + 2);
         let sign = small.digits.signum();
         let (digits, exponent) =
-            if small.leading() < negligible { (&sign, &negligible) } else { (&small.digits, &small.exponent) };
+            if small.ilog2() < negligible { (&sign, &negligible) } else { (&small.digits, &small.exponent) };
         match clamped(&(&large.exponent - exponent)) {
             gap @ 0.. => self.joined(other, (&large.digits << gap as usize) + digits, exponent.clone()),
             gap => self.joined(other, &large.digits + (digits << -gap as usize), large.exponent.clone()),
@@ -235,7 +235,7 @@ macro_rules! operators {
         impl $Trait<i32> for $Left {
             type Output = Real;
             fn $method(self, other: i32) -> Real {
-                self.$work(&Real::whole(other, self.precision))
+                self.$work(&Real::from_integer(other, self.precision))
             }
         }
     };
@@ -273,12 +273,12 @@ impl PartialOrd for Real {
 
 impl PartialEq<i32> for Real {
     fn eq(&self, other: &i32) -> bool {
-        *self == Self::whole(*other, self.precision)
+        *self == Self::from_integer(*other, self.precision)
     }
 }
 
 impl PartialOrd<i32> for Real {
     fn partial_cmp(&self, other: &i32) -> Option<Ordering> {
-        self.partial_cmp(&Self::whole(*other, self.precision))
+        self.partial_cmp(&Self::from_integer(*other, self.precision))
     }
 }

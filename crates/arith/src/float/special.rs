@@ -30,7 +30,8 @@ impl Real {
     }
 
     fn bell(&self) -> Self {
-        (-self.finer(self.precision() as i64).square()).exp().at(self.precision()) / self.pi().sqrt()
+        (-self.with_extra_bits(self.precision() as i64).square()).exp().with_precision(self.precision())
+            / self.pi().sqrt()
     }
 
     /// 7.6.2.
@@ -52,7 +53,7 @@ impl Real {
             return series(self.recip(), |term, k| term * &decay * (2 * k - 1)) * self.bell();
         }
         let cancelled = 1.5 * self.square().to_f64();
-        (-self.finer(cancelled as i64).erf() + 1).at(self.precision())
+        (-self.with_extra_bits(cancelled as i64).erf() + 1).with_precision(self.precision())
     }
 
     /// 5.11.1, for a large number. Its k-th coefficient is ±T(k) / ((2k - 1) 4^k (4^k - 1)).
@@ -63,9 +64,9 @@ impl Real {
         let mut power = self.recip();
         for (k, tangent) in (1..).zip(TANGENT_NUMBERS.iter()) {
             let divisor = (((IBig::ONE << (2 * k)) - 1) * (2 * k - 1)) << (2 * k);
-            let term = Self::whole(tangent.clone(), precision) / Self::whole(divisor, precision) * &power;
+            let term = Self::from_integer(tangent.clone(), precision) / Self::from_integer(divisor, precision) * &power;
             (sum, power) = (sum + &term, power * &step);
-            if term.size() + (precision as i64) < sum.size() {
+            if term.clamped_ilog2() + (precision as i64) < sum.clamped_ilog2() {
                 break;
             }
         }
@@ -75,27 +76,27 @@ impl Real {
     /// Of the gamma function's magnitude.
     pub fn ln_gamma(&self) -> Option<Self> {
         if *self == 1 || *self == 2 {
-            return Some(Self::whole(0, self.precision()));
+            return Some(Self::from_integer(0, self.precision()));
         }
         // Near those zeros it is a difference of large numbers.
-        let mut x = self.finer(96);
+        let mut x = self.with_extra_bits(96);
         let logarithm = if *self > 0 {
             let mut product = x.one();
             while x < self.precision() as i32 {
                 (product, x) = (product * &x, x + 1);
             }
             x.stirling()? - product.ln()?
-        } else if self.is_whole() {
+        } else if self.is_integer() {
             return None;
         } else {
             // 5.5.3.
             (x.pi() / x.sin_pi().abs()).ln()? - (-x + 1).ln_gamma()?
         };
-        Some(logarithm.at(self.precision()))
+        Some(logarithm.with_precision(self.precision()))
     }
 
     pub fn gamma(&self) -> Option<Self> {
-        let size = self.finer(16).ln_gamma()?.exp().at(self.precision());
+        let size = self.with_extra_bits(16).ln_gamma()?.exp().with_precision(self.precision());
         Some(if self.is_negative() { size.signed_as(&self.sin_pi()) } else { size })
     }
 }

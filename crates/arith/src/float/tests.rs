@@ -1,7 +1,7 @@
 use rustc_apfloat::ieee::{Double, Half, Single};
 use rustc_apfloat::{Float, FloatConvert, Round};
 
-use super::function::{Estimate, Truth};
+use super::function::{Estimate, TrueValue};
 use super::*;
 use crate::expr::{self, Formula, Scope};
 use crate::operands::{Generator, Random, hard_fma};
@@ -46,18 +46,18 @@ fn fma_agrees_with_llvms_software_floats() {
 }
 
 fn references_agree(function: &Function, row: &Operands) -> bool {
-    let reals = Vec::from_iter(row.iter().map(|&it| Real::of(it, 128)));
+    let reals = Vec::from_iter(row.iter().map(|&it| Real::from_f64(it, 128)));
     let (estimate, format) = (function.estimate(row), Format::of(row.result));
     let Some(exact) = function.exact.as_ref().and_then(|exact| exact(&reals)) else {
         // `normalize` has a result for a vector of zeros.
         return !estimate.value().is_finite() || row.greatest() == 0.0;
     };
     match estimate {
-        Estimate::Near { doubt: f64::INFINITY, .. } => true,
-        Estimate::Near { value, doubt } if value.is_finite() => {
-            (exact - Real::of(value, 64)).abs() <= Real::of(doubt, 64)
+        Estimate::Near { uncertainty: f64::INFINITY, .. } => true,
+        Estimate::Near { value, uncertainty } if value.is_finite() => {
+            (exact - Real::from_f64(value, 64)).abs() <= Real::from_f64(uncertainty, 64)
         }
-        Estimate::Definite(_) if row.result.is_float() => {
+        Estimate::Prescribed(_) if row.result.is_float() => {
             let [exact, quick] =
                 [exact.to_bits(format, Rounding::NearestEven), function.nearest(row)].map(|it| format.value(it));
             // `fract` stops short of 1.
@@ -69,7 +69,7 @@ fn references_agree(function: &Function, row: &Operands) -> bool {
 
 /// The two share no code: the quick one is pxfm's and the processor's. `CLARITH_TEST_ROWS` asks for more.
 #[test]
-fn the_quick_reference_is_within_its_doubt_of_the_exact_one() {
+fn the_quick_reference_is_within_its_uncertainty_of_the_exact_one() {
     let rows = std::env::var("CLARITH_TEST_ROWS").map_or(300, |it| it.parse().unwrap());
     let mut disagreements = Vec::new();
     for operation in ops::all().filter(|it| matches!(it.ty, Type::Float | Type::Double)) {
@@ -134,7 +134,12 @@ fn edge_cases_are_those_of_another_c_library() {
         let judge = spec.postconditions()[0].ulp_oracle.as_ref().unwrap().under(FastMath::default(), false);
         for row in judge.rows(&Generator::new(&spec, spec.signature.clone()).edges(4096)) {
             let theirs = theirs(&row).to_bits();
-            assert!(judge.measure(&row, theirs).is_right, "{name} of {:?} is not {}", &row[..], judge.roughly(&row));
+            assert!(
+                judge.measure(&row, theirs).is_right,
+                "{name} of {:?} is not {}",
+                &row[..],
+                judge.quick_value(&row)
+            );
         }
     }
 }
@@ -226,7 +231,7 @@ fn built_ins_are_held_to_the_specification() {
 #[test]
 fn each_liberty_excuses_only_its_own() {
     let strict = FastMath::default();
-    let relaxed = FastMath { relaxation: Relaxation::Tabled, ..strict };
+    let relaxed = FastMath { relaxation: Relaxation::Bounded, ..strict };
     let embedded = FastMath { is_embedded: true, ..strict };
     let table = [
         (strict.flushing(), "fma(a, b, c)", "0x1p-126 0.5 0", "0x1p-127 -0 0x1p-126", "0x1p-127 -0"),
@@ -377,17 +382,23 @@ fn usual_formulas_are_decided_on_every_operand() {
 }
 
 #[test]
-fn a_formulas_quick_value_is_within_its_doubt() {
+fn a_formulas_quick_value_is_within_its_uncertainty() {
     let formulas = ["a - b * trunc(a / b)", "sin(a * 0.1) / (b * b - 1)", "fmod(a * 0.3, b)", "a * 0.1 < b ? a : -a"];
     for text in formulas {
         let oracle = oracle(text, Type::Float, Some(1.0), FastMath::default());
-        let (spec, judge) = (&oracle.spec, oracle.judge_of(Name::R).unwrap());
+        let (spec, judge) = (&oracle.spec, oracle.ulp_checker(Name::R).unwrap());
         let batch = Generator::new(spec, spec.signature.clone()).hard(3000, &mut Random::new(3, text));
         let mut compared = 0;
         for row in judge.rows(&batch) {
-            let (value, doubt) = judge.within(&row);
-            if let Some(Truth::Real(truth)) = judge.truth(&row).filter(|_| (value + doubt).is_finite()) {
-                assert!((truth - Real::of(value, 64)).abs() <= Real::of(doubt, 64), "{text} of {:?}", &row[..]);
+            let (value, uncertainty) = judge.quick_estimate(&row);
+            if let Some(TrueValue::Real(true_value)) =
+                judge.true_value(&row).filter(|_| (value + uncertainty).is_finite())
+            {
+                assert!(
+                    (true_value - Real::from_f64(value, 64)).abs() <= Real::from_f64(uncertainty, 64),
+                    "{text} of {:?}",
+                    &row[..]
+                );
                 compared += 1;
             }
         }

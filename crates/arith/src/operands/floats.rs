@@ -51,13 +51,13 @@ fn hard_angle(format: Format, exponent: i32) -> u64 {
         (earlier, denominator) = (denominator, next);
         (high, low) = (low.clone(), high % low);
     }
-    Real::whole(denominator, 64).scaled(last).to_bits(format, Rounding::NearestEven)
+    Real::from_integer(denominator, 64).scaled(last).to_bits(format, Rounding::NearestEven)
 }
 
 impl Random {
     pub(super) fn fraction(&mut self, format: Format) -> u64 {
         let width = format.fraction_bits as usize;
-        low_word(&if self.one_in(2) { self.hard(width) } else { self.bits(width) })
+        low_word(&if self.one_in(2) { self.patterned(width) } else { self.bits(width) })
     }
 
     fn nan(&mut self, format: Format) -> u64 {

@@ -29,7 +29,7 @@ use lazy::Loosener;
 use points::PointSource;
 pub use random::Random;
 use repair::Repair;
-pub use repair::starved_operand;
+pub use repair::operand_with_too_few_values;
 use solving::Solver;
 
 use crate::expr::{Condition, Node, Term};
@@ -140,7 +140,7 @@ impl Generator {
         let marks = on_integers.flat_map(|(it, nodes)| Mark::all_of(it, nodes, spec, &signature));
         let bounds = Vec::from_iter(spec.contract.condition.iter().flat_map(Condition::bounds));
         let dividends = Dividends::of(spec, &bounds);
-        let lazy_modulus = spec.contract.modulus.clone().filter(|_| spec.contract.is_lazy());
+        let lazy_modulus = spec.contract.modulus.clone().filter(|_| spec.contract.has_unreduced_operands());
         let points = spec.contract.points.as_ref().map(PointSource::new);
         let (floats, solver) = (FloatSource::of(spec), Solver::of(spec));
         let field_edges = edges::of_field(spec);
@@ -322,7 +322,7 @@ impl Generator {
         {
             return layout.stored(&loosener.any_limbs(layout, false, random));
         }
-        let mut number = aimed.unwrap_or_else(|| random.hard(input.width()));
+        let mut number = aimed.unwrap_or_else(|| random.patterned(input.width()));
         if !self.bounds.is_empty() && !input.ty.is_float() && random.one_in(8) {
             number = random.pick(&self.bounds) + random.nudge();
         }

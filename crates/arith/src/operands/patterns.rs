@@ -10,7 +10,7 @@ const LIMB_WIDTHS: [usize; 12] = [32, 32, 32, 32, 32, 64, 64, 16, 26, 29, 51, 52
 
 impl Random {
     /// Up to `width` bits: every length, and every pattern that carries like.
-    pub fn hard(&mut self, width: usize) -> IBig {
+    pub fn patterned(&mut self, width: usize) -> IBig {
         if width == 0 {
             return IBig::ZERO;
         }
@@ -83,10 +83,10 @@ impl Random {
         let fitting = Vec::from_iter(CONSTANTS.iter().map(|(_, modulus)| modulus).filter(fits));
         match self.below(8) {
             0..=2 if !fitting.is_empty() => self.pick(&fitting).clone(),
-            3 => self.hard(width) | power_of_two(width - 1),
+            3 => self.patterned(width) | power_of_two(width - 1),
             4 => self.bits(width) | IBig::ONE,
-            5 => self.hard(width) | IBig::ONE,
-            _ => self.hard(width),
+            5 => self.patterned(width) | IBig::ONE,
+            _ => self.patterned(width),
         }
     }
 
@@ -103,7 +103,7 @@ impl Random {
     pub(super) fn residue(&mut self, modulus: &IBig) -> IBig {
         let whole = modulus.bit_len().next_multiple_of(8);
         let length = self.pick(&[2, 33, 66, whole / 2, whole, whole]).min(whole);
-        let value = self.hard(length);
+        let value = self.patterned(length);
         let value = self.fit_below(value, modulus);
         if self.one_in(3) && !modulus.is_zero() { modulus - value - 1 } else { value }
     }

@@ -158,7 +158,7 @@ impl PointSource {
             PointOperation::Multiply => (scalar, 4),
             _ => return None,
         };
-        (self.points.form(Name::R) == Some(Coordinates::Affine) && random.one_in(odds)).then_some(())?;
+        (self.points.coordinates(Name::R) == Some(Coordinates::Affine) && random.one_in(odds)).then_some(())?;
         let (curve, result) = (self.points.curve, self.point_near(&self.hard_element(random), 0, random)?);
         Some(curve.multiply(&result, &inverse(times, &curve.order)))
     }
@@ -192,15 +192,15 @@ impl PointSource {
         let order = &self.points.curve.order;
         let scalar = match random.below(6) {
             0 => order * (random.bits(SCALAR_BITS) % (ones(SCALAR_BITS) / order + 1)) + random.between(-40, 40),
-            1 => order - random.hard(SCALAR_BITS / 2),
+            1 => order - random.patterned(SCALAR_BITS / 2),
             // Recoding into signed digits adds half the base to each, and it is that sum which is hard.
             2 => {
                 let digit = random.pick(&[2, 3, 4, 4, 4, 5, 6, 8]);
                 let halves: IBig = (digit - 1..SCALAR_BITS).step_by(digit).map(power_of_two).sum();
-                random.hard(SCALAR_BITS) - halves
+                random.patterned(SCALAR_BITS) - halves
             }
             3 => self.doubling_at(random.below(SCALAR_BITS), random.one_in(2)),
-            _ => random.hard(SCALAR_BITS),
+            _ => random.patterned(SCALAR_BITS),
         };
         random.fit_below(wrapped(scalar, SCALAR_BITS), &self.scalar_bound())
     }
@@ -208,7 +208,7 @@ impl PointSource {
     /// Never zero. A hard one is hard itself, or where that is easy makes X so.
     fn z(&self, name: Name, point: &Point, scaling: Scaling, random: &mut Random) -> IBig {
         let curve = self.points.curve;
-        let is_linear = matches!(self.points.form(name), Some(Coordinates::Projective | Coordinates::Extended));
+        let is_linear = matches!(self.points.coordinates(name), Some(Coordinates::Projective | Coordinates::Extended));
         let z = match (scaling, point, random.below(4)) {
             (Scaling::Tiny(a, b), ..) => if name == Name::A { a } else { b }.into(),
             (Scaling::Uniform, ..) | (_, _, 0) => curve.reduced(random.bits(2 * SCALAR_BITS)),
@@ -236,7 +236,8 @@ impl PointSource {
         let gap = IBig::from(1 + random.below(8)) << (32 * random.below(curve.prime.bit_len().div_ceil(32)));
         let gap = self.points.plain(if random.one_in(2) { -gap } else { gap });
         let scale = curve.quotient(gap, curve.reduced(to - from));
-        let is_linear = [Name::A, Name::B].iter().any(|&it| self.points.form(it) == Some(Coordinates::Projective));
+        let is_linear =
+            [Name::A, Name::B].iter().any(|&it| self.points.coordinates(it) == Some(Coordinates::Projective));
         (if is_linear { Some(scale) } else { curve.square_root(&scale) }).filter(|z| !z.is_zero())
     }
 
@@ -247,17 +248,17 @@ impl PointSource {
             let mut z_of_b =
                 if scaling == Scaling::Shared { z_of_a.clone() } else { self.z(Name::B, &b, scaling, random) };
             if let Some(z) = (scaling == Scaling::Close).then(|| self.closing_z(&a, &b, random)).flatten() {
-                let is_affine = self.points.form(Name::A) == Some(Coordinates::Affine);
+                let is_affine = self.points.coordinates(Name::A) == Some(Coordinates::Affine);
                 (z_of_a, z_of_b) = if is_affine { (IBig::ONE, z) } else { (z, IBig::ONE) };
             }
             let is_jacobian_doubling = self.points.operation == PointOperation::Double
-                && self.points.form(Name::A) == Some(Coordinates::Jacobian);
+                && self.points.coordinates(Name::A) == Some(Coordinates::Jacobian);
             if is_jacobian_doubling && scaling == Scaling::Shared {
                 z_of_a = self.z_for_hard_double(&a, random).unwrap_or(z_of_a);
             }
             for (input, column) in signature.inputs.iter().zip(&mut batch.columns) {
                 let (point, z) = if input.name == Name::A { (&a, &z_of_a) } else { (&b, &z_of_b) };
-                column.push(match (input.fixed(), self.points.form(input.name)) {
+                column.push(match (input.fixed(), self.points.coordinates(input.name)) {
                     (Some(bits), _) => bits.clone(),
                     (_, None) => input.bits_for(scalar.clone()),
                     (_, Some(form)) => self.bits(input, form, point, z, scaling, random),

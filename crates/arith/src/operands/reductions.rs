@@ -34,21 +34,21 @@ impl Reduction<'_> {
         if random.one_in(digit_chances) {
             // Montgomery's quotient q makes a * b + q * m a multiple of the radix, digit by digit.
             let quotient = match random.one_in(3) {
-                true => random.hard(self.width),
+                true => random.patterned(self.width),
                 false => random.digits_with_hard_row(modulus, self.width),
             };
             return Wish::LowHalf(-quotient * modulus);
         }
         match random.below(8) {
-            0 => Wish::LowHalf(random.hard(self.width)),
-            1 => Wish::Size(random.hard(2 * length)),
+            0 => Wish::LowHalf(random.patterned(self.width)),
+            1 => Wish::Size(random.patterned(2 * length)),
             // Barrett's estimate of the quotient, and its product with the modulus.
             2 => Wish::Size(random.residue(modulus) * modulus + random.residue(modulus)),
             // Folding multiplies the high half by what the radix leaves over.
             3 => {
                 let split = random.pick(&[length, self.width]);
                 let fold = (power_of_two(split) % modulus).max(IBig::ONE);
-                Wish::Size(((random.hard(length + fold.bit_len()) / fold) << split) + random.hard(split))
+                Wish::Size(((random.patterned(length + fold.bit_len()) / fold) << split) + random.patterned(split))
             }
             // Near 0 or the modulus, where the last subtraction has work to do.
             _ => Wish::Residue(random.residue(modulus) * radix % modulus),
@@ -88,8 +88,8 @@ impl Reduction<'_> {
     /// The greatest high halves fold furthest, and what is left is the product of the distances from the modulus.
     fn just_below_modulus(&self, random: &mut Random) -> [IBig; 2] {
         let length = random.length(self.modulus.bit_len());
-        let product = if random.one_in(2) { power_of_two(length) } else { random.hard(length) };
-        let distance = random.hard(length.div_ceil(2)).max(IBig::ONE);
+        let product = if random.one_in(2) { power_of_two(length) } else { random.patterned(length) };
+        let distance = random.patterned(length.div_ceil(2)).max(IBig::ONE);
         [product / &distance + random.below(2), distance].map(|it| residue(&-it, self.modulus))
     }
 
@@ -106,7 +106,7 @@ impl Reduction<'_> {
     fn with_greatest_partial_sum(&self, random: &mut Random) -> [IBig; 2] {
         let done = random.length(self.modulus.bit_len()).min(self.modulus.bit_len() - 1);
         let a = self.modulus - wrapped(self.modulus * 2, done);
-        [a % self.modulus, self.keeping_low_limbs(random.hard(self.width) | ones(done))]
+        [a % self.modulus, self.keeping_low_limbs(random.patterned(self.width) | ones(done))]
     }
 
     /// A number whose square is aimed.

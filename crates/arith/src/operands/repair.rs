@@ -174,7 +174,7 @@ fn is_solvable(goal: &Comparison, inputs: &[&Input]) -> bool {
 }
 
 /// An operand of which next to no values can be found that meet the spec's condition, though there may be many.
-pub fn starved_operand(spec: &Spec) -> Option<Name> {
+pub fn operand_with_too_few_values(spec: &Spec) -> Option<Name> {
     let condition = spec.contract.condition.clone()?;
     let (generator, random) = (Generator::new(spec, spec.signature.clone()), &mut Random::new(0, "survey"));
     let repair = Repair { constants: Vec::new(), condition };

@@ -22,7 +22,7 @@ pub struct Target<'a> {
 impl Target<'_> {
     /// Bits beyond the width are the caller's to drop.
     pub fn operands(&self, random: &mut Random) -> [IBig; 3] {
-        let mut loose = |at: usize| self.given[at].cloned().unwrap_or_else(|| random.hard(self.width));
+        let mut loose = |at: usize| self.given[at].cloned().unwrap_or_else(|| random.patterned(self.width));
         let (a, b) = (loose(0), loose(1));
         let c = if matches!(self.strategy, Strategy::Quotient | Strategy::Shift | Strategy::Root) {
             IBig::ZERO
@@ -48,7 +48,7 @@ impl Target<'_> {
             Strategy::Quotient => self.quotient(b, random),
             Strategy::WideQuotient => self.wide_quotient(c, random),
             Strategy::Shift => [a, self.shift_count(random), c],
-            Strategy::Root => [random.hard(self.width / 2).pow(2) + random.nudge(), b, c],
+            Strategy::Root => [random.patterned(self.width / 2).pow(2) + random.nudge(), b, c],
             Strategy::Narrow24 => [self.extended(a, 24), self.extended(b, 24), c],
             Strategy::CommonFactor => self.common_factor(random),
             Strategy::Power => self.power(a, b, random),
@@ -70,8 +70,8 @@ impl Target<'_> {
         let two_bits =
             |random: &mut Random| power_of_two(random.below(self.width)) ^ power_of_two(random.below(self.width));
         match random.below(4) {
-            0 => random.hard(self.width) - a,
-            1 => a - random.hard(self.width),
+            0 => random.patterned(self.width) - a,
+            1 => a - random.patterned(self.width),
             2 => a ^ two_bits(random),
             _ => !a ^ two_bits(random),
         }
@@ -79,7 +79,7 @@ impl Target<'_> {
 
     /// Makes the product fit, or its low half, its high half or one of its rows the pattern.
     fn factor(&self, a: &IBig, random: &mut Random) -> IBig {
-        let result = random.hard(self.width);
+        let result = random.patterned(self.width);
         let factor = match random.below(if self.width > 64 { 4 } else { 3 }) {
             _ if a.is_zero() => result,
             0 => result / a,
@@ -94,7 +94,7 @@ impl Target<'_> {
     /// The product fits or nearly does, and the sum lands beside an end of the type.
     fn product_sum(&self, a: IBig, random: &mut Random) -> [IBig; 3] {
         let a = self.extended(a, random.length(self.width));
-        let b = self.extended(random.hard(self.width), random.length(self.width));
+        let b = self.extended(random.patterned(self.width), random.length(self.width));
         let c = (IBig::from(self.signed) << (self.width - 1)) - &a * &b + random.nudge();
         [a, b, c]
     }
@@ -109,14 +109,18 @@ impl Target<'_> {
         };
         let length = (width + random.below(2)).saturating_sub(b.bit_len()).min(width);
         // A division by a reciprocal is furthest out at the largest quotients.
-        let q = if random.one_in(8) && !b.is_zero() { ones(width) / &b - random.below(2) } else { random.hard(length) };
+        let q = if random.one_in(8) && !b.is_zero() {
+            ones(width) / &b - random.below(2)
+        } else {
+            random.patterned(length)
+        };
         let remainder = if random.one_in(3) { &b - 1 } else { random.residue(&b) };
         [self.maybe_negated(q * &b + remainder, random), self.maybe_negated(b, random), IBig::ZERO]
     }
 
     fn wide_quotient(&self, divisor: IBig, random: &mut Random) -> [IBig; 3] {
-        let high = random.hard(self.width.saturating_sub(divisor.bit_len()));
-        let dividend = ((high << self.width) + random.hard(self.width)) * &divisor + random.residue(&divisor);
+        let high = random.patterned(self.width.saturating_sub(divisor.bit_len()));
+        let dividend = ((high << self.width) + random.patterned(self.width)) * &divisor + random.residue(&divisor);
         [&dividend >> self.width, dividend, divisor]
     }
 
@@ -139,8 +143,8 @@ impl Target<'_> {
         let (a, b) = match random.below(7) {
             0 => {
                 let length = random.length(self.width);
-                let (factor, rest) = (random.hard(length), self.width - length);
-                (&factor * random.hard(rest), factor * random.hard(rest))
+                let (factor, rest) = (random.patterned(length), self.width - length);
+                (&factor * random.patterned(rest), factor * random.patterned(rest))
             }
             1 => {
                 let quotient = 1 + random.below(3);

@@ -274,16 +274,20 @@ fn operands_are_built_to_meet_a_narrow_condition() {
         let values =
             std::collections::HashSet::<_>::from_iter(met.iter().map(|&row| drawn[crate::Name::A].element(row)));
         assert!(values.len() > 500, "{condition}: {}", values.len());
-        assert_eq!(starved_operand(&spec), None, "{condition}");
+        assert_eq!(operand_with_too_few_values(&spec), None, "{condition}");
     }
 }
 
 #[test]
 fn a_condition_that_only_a_few_edge_values_meet_is_noticed() {
     for condition in ["a * a % 1000003 == 0", "a % 1000003 == 0 && a % 999983 == 0", "a < 2^32 || a * a == 10^24"] {
-        assert_eq!(starved_operand(&spec_where(Type::Ulong, condition)), Some(crate::Name::A), "{condition}");
+        assert_eq!(
+            operand_with_too_few_values(&spec_where(Type::Ulong, condition)),
+            Some(crate::Name::A),
+            "{condition}"
+        );
     }
-    assert_eq!(starved_operand(&spec_where(Type::Ulong, "a == 1 && b == 2")), None);
+    assert_eq!(operand_with_too_few_values(&spec_where(Type::Ulong, "a == 1 && b == 2")), None);
 }
 
 #[test]

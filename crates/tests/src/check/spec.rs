@@ -53,7 +53,7 @@ impl Check {
             None => (self.formula(ty, in_vector)?, None),
         };
         let mut names = formula.operands();
-        names.retain(|&(name, _)| points.as_ref().is_none_or(|points| points.form(name).is_none()));
+        names.retain(|&(name, _)| points.as_ref().is_none_or(|points| points.coordinates(name).is_none()));
         let condition = self
             .condition
             .as_ref()
@@ -119,8 +119,8 @@ impl Check {
             if self.montgomery { ty.bits() } else { 0 },
         );
         points.is_incomplete = self.incomplete;
-        let coordinates = operation.operands.iter().chain(&[Name::R]).filter_map(|&name| points.form(name));
-        match coordinates.into_iter().find(|form| !form.suit(curve)) {
+        let coordinates = operation.operands.iter().chain(&[Name::R]).filter_map(|&name| points.coordinates(name));
+        match coordinates.into_iter().find(|form| !form.suits(curve)) {
             Some(form) if curve.is_edwards() => invalid(format!(
                 "{form} coordinates are for Weierstrass curves, and {} is an Edwards curve",
                 curve.name

@@ -44,7 +44,7 @@ impl<'a> Classifier<'a> {
             }
             _ => None,
         };
-        let situation = spec.contract.points.as_ref().map_or(SpecialCase::Ordinary, |it| it.situation(operands));
+        let situation = spec.contract.points.as_ref().map_or(SpecialCase::Ordinary, |it| it.special_case(operands));
         Scene { oracle: self.0, operands, name, outermost, situation }
     }
 
@@ -157,7 +157,7 @@ impl Scene<'_> {
     /// Whether `actual` would pass where `expected` is the right result.
     pub fn is_same(&self, expected: &Value, actual: &Value) -> bool {
         let Self { oracle, name, operands, .. } = *self;
-        oracle.right(name, operands, expected) == oracle.canonical(name, operands, actual)
+        oracle.canonical_expected(name, operands, expected) == oracle.canonical(name, operands, actual)
     }
 
     pub fn explains(&self, cause: &Cause, mismatch: &Mismatch) -> bool {
@@ -166,7 +166,7 @@ impl Scene<'_> {
         let is_value_right = || self.is_same(&mismatch.expected.value, &mismatch.actual.value);
         let postcondition = spec.postcondition(self.name);
         let is_in_range = || postcondition.equivalence.is_in_range(&mismatch.actual.value);
-        let meaning = |value| postcondition.equivalence.meaning(self.operands, value);
+        let meaning = |value| postcondition.equivalence.representative(self.operands, value);
         let means_the_same = || meaning(&mismatch.actual.value) == meaning(&mismatch.expected.value);
         match cause {
             Unknown => true,
@@ -183,7 +183,7 @@ impl Scene<'_> {
             Constant(value) => mismatch.actual.value == *value,
             LimbTooLarge => !postcondition.admits_limbs(&mismatch.actual.value) && is_in_range() && means_the_same(),
             NotReduced | OutOfRange => match postcondition.equivalence {
-                Equivalence::Truth => false,
+                Equivalence::Boolean => false,
                 Equivalence::None => {
                     modulus.is_some_and(|m| residue(&(actual.number() - expected.number()), &m).is_zero())
                 }
@@ -194,7 +194,7 @@ impl Scene<'_> {
             }
             Mishandled(situation) => self.situation == *situation,
             Flawed(flaw) => {
-                spec.contract.points.as_ref().and_then(|it| it.flaw(&mismatch.expected.value, &mismatch.actual.value))
+                spec.contract.points.as_ref().and_then(|it| it.defect(&mismatch.expected.value, &mismatch.actual.value))
                     == Some(*flaw)
             }
             TopCarryLost => modulus.is_some_and(|m| *actual == Value::new(actual.ty, expected.number() + m)),

@@ -1,7 +1,7 @@
 //! The usual ways in which a function of floats goes wrong.
 
 use clarith_arith::expr::Step;
-use clarith_arith::float::{self, Format, Measure, Rounding, ulps_in_words};
+use clarith_arith::float::{self, Format, Rounding, UlpMeasurement, ulps_in_words};
 use clarith_arith::ops::{Evaluated, Family, Strategy};
 use clarith_arith::{Batch, Contract, Name, Oracle, Spec, Tuple, Type, Value};
 use strum::VariantArray;
@@ -45,14 +45,14 @@ pub fn is_ordinary(value: &Value) -> bool {
 
 /// The result, had the last step rounded in this way.
 pub fn rounded(oracle: &Oracle, name: Name, operands: &Tuple, rounding: Rounding) -> Option<Value> {
-    let judge = oracle.judge_of(name)?;
-    judge.rounded(&judge.row(operands), rounding)
+    let checker = oracle.ulp_checker(name)?;
+    checker.rounded(&checker.row(operands), rounding)
 }
 
 /// What came and what was expected, with the error where that says more.
 pub fn outcome(oracle: &Oracle, operands: &Tuple, expected: &CallResult, actual: &CallResult) -> Option<String> {
-    let judge = oracle.judge_of(expected.name).filter(|_| actual.guard_violation.is_none())?;
-    let Measure { ulps, allowed, .. } = judge.measure(&judge.row(operands), actual.value.word());
+    let checker = oracle.ulp_checker(expected.name).filter(|_| actual.guard_violation.is_none())?;
+    let UlpMeasurement { ulps, allowed, .. } = checker.measure(&checker.row(operands), actual.value.word());
     let excess = ulps.zip(allowed).filter(|(ulps, allowed)| ulps.is_finite() && ulps > allowed && *allowed > 0.5);
     let excess = excess
         .map(|(ulps, allowed)| format!(": {} ulps, and the bound is {}", ulps_in_words(ulps), ulps_in_words(allowed)));
@@ -156,8 +156,8 @@ impl Case<'_> {
     }
 
     fn is_edge(&self) -> bool {
-        let judge = self.oracle.judge_of(self.mismatch.expected.name);
-        judge.map_or(self.operands.iter().any(|it| !it.is_finite()), |it| {
+        let checker = self.oracle.ulp_checker(self.mismatch.expected.name);
+        checker.map_or(self.operands.iter().any(|it| !it.is_finite()), |it| {
             it.is_edge_case(&it.row(&self.mismatch.operands))
         })
     }
@@ -235,7 +235,7 @@ impl Case<'_> {
         let Self { expected, actual, format, .. } = *self;
         let (gap, size) = ((actual - expected).abs(), self.greatest());
         let bound =
-            self.oracle.judge_of(self.mismatch.expected.name).map(|it| it.bound(&it.row(&self.mismatch.operands)));
+            self.oracle.ulp_checker(self.mismatch.expected.name).map(|it| it.bound(&it.row(&self.mismatch.operands)));
         let allowed = if let Some(float::Bound::Ulps(ulps)) = bound { ulps.max(1.0) } else { 1.0 };
         let is_near = gap <= GROSS * allowed * format.ulp(expected);
         let is_gross = || expected.is_finite() && !is_near && !self.is_edge();

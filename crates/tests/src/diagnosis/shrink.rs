@@ -60,7 +60,7 @@ impl Complexity {
     pub fn of(operands: &Tuple, spec: &Spec) -> Self {
         let of_operand = |(&name, value): (&Name, &Value)| match &spec.contract.points {
             // A simpler point outweighs any scalar.
-            Some(points) if points.form(name).is_some() => {
+            Some(points) if points.coordinates(name).is_some() => {
                 Self { digits: points.complexity(name, value) << 16, size: IBig::ZERO }
             }
             _ => Self::of_value(value),
@@ -134,7 +134,7 @@ fn with_simpler_points(spec: &Spec, current: &Tuple) -> Vec<Tuple> {
     let (Some(points), mut tuples) = (&spec.contract.points, vec![current.clone()]) else {
         return Vec::new();
     };
-    for (&name, value) in current.iter().filter(|(name, _)| points.form(**name).is_some()) {
+    for (&name, value) in current.iter().filter(|(name, _)| points.coordinates(**name).is_some()) {
         let values = points.simpler(name, value);
         let with_each = |tuple: &Tuple| {
             Vec::from_iter(values.iter().map(|it| tuple.clone().into_iter().chain([(name, it.clone())]).collect()))
@@ -146,7 +146,8 @@ fn with_simpler_points(spec: &Spec, current: &Tuple) -> Vec<Tuple> {
 
 fn simpler_tuples(test_call: &TestCall, current: &Tuple) -> Vec<Tuple> {
     let spec = &test_call.subject.spec;
-    let is_number = |input: &&Input| spec.contract.points.as_ref().is_none_or(|it| it.form(input.name).is_none());
+    let is_number =
+        |input: &&Input| spec.contract.points.as_ref().is_none_or(|it| it.coordinates(input.name).is_none());
     let mut alone = with_simpler_points(spec, current);
     // Operands that must stay in step, as when they are equal in a limb, also change together.
     let mut together: Vec<Tuple> = Vec::new();

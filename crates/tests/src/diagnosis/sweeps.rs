@@ -191,7 +191,7 @@ fn example(test_call: &TestCall, operands: &Tuple, expected: &CallResult, actual
         expression += &format!(" under {}", spec.flags().join(" "));
     }
     let outcome = spec.contract.points.as_ref().zip(actual).map(|(points, actual)| {
-        let [actual, expected] = [actual, expected].map(|reading| points.words(Name::R, &reading.value));
+        let [actual, expected] = [actual, expected].map(|reading| points.label(Name::R, &reading.value));
         if actual == expected { format!("gave {actual}") } else { format!("gave {actual}, not {expected}") }
     });
     let outcome = outcome.or_else(|| floats::outcome(&test_call.oracle, operands, expected, actual?));
@@ -234,7 +234,7 @@ fn point_names(
     let results = [("expected", Some(expected)), ("actual", actual)].into_iter();
     let results = results.filter_map(|(label, reading)| Some((label.into(), Name::R, &reading?.value)));
     let named = |(label, name, value): (String, Name, &Value)| {
-        let coordinates = points.form(name)?.names().iter().map(|it| it.to_string()).collect();
+        let coordinates = points.coordinates(name)?.names().iter().map(|it| it.to_string()).collect();
         Some(PointName { name: label, coordinates, point: points.description(name, value) })
     };
     operands.iter().map(|(&name, value)| (name.to_string(), name, value)).chain(results).filter_map(named).collect()

@@ -137,7 +137,7 @@ impl Body<'_> {
     /// What an output holds before the call.
     fn start(&self, name: Name, output: &Variable) -> String {
         let is_truth = name == Name::Carry
-            || matches!(self.test_call.subject.spec.postcondition(name).equivalence, Equivalence::Truth);
+            || matches!(self.test_call.subject.spec.postcondition(name).equivalence, Equivalence::Boolean);
         match output.passing {
             _ if self.test_call.takes_start() => filled(output, if is_truth { start::TRUTH } else { start::WORD }),
             // The library adds the carry that it is given.

@@ -74,7 +74,7 @@ pub(super) fn store(test_call: &TestCall, name: Name, result: &Variable, has_ran
         if test_call.oracle.fast_math.ignores_zero_sign {
             replace(format!("== {}", constant(0)), 0);
         }
-    } else if let Equivalence::Truth = equivalence {
+    } else if let Equivalence::Boolean = equivalence {
         code.line(format!("{variable} = {}!!{variable};", if result.width > 1 { "-" } else { "" }));
     }
     result.store(code, &buffer(name));
@@ -120,7 +120,7 @@ impl Rewriter<'_> {
         let count = usize::from(limbs) * usize::from(numbers);
         self.code.line(format!("global CLARITH_LIMB *clarith_result = {} + {count} * clarith_row;", buffer(name)));
         if let Equivalence::Point(points, _) = equivalence
-            && points.has_free_infinity()
+            && points.infinity_has_arbitrary_xy()
         {
             self.constant("clarith_prime", &points.curve.prime);
             let z = format!("clarith_residue(clarith_read(clarith_result + 2 * {limbs}, {limbs}), clarith_prime)");
@@ -187,9 +187,9 @@ impl Rewriter<'_> {
 
     /// Leaves x and y in the first two coordinates, and zero in the others.
     fn make_affine(&mut self, points: &PointSpec) {
-        let (form, count) = (points.form(Name::R).unwrap_or_default(), self.layout.numbers.into());
+        let (form, count) = (points.coordinates(Name::R).unwrap_or_default(), self.layout.numbers.into());
         self.constant("clarith_modulus", &points.curve.prime);
-        self.constant("clarith_unit", &points.unit);
+        self.constant("clarith_unit", &points.montgomery_inverse);
         self.code.verbatim("#define CLARITH_TIMES(x, y) clarith_product(x, y, clarith_modulus)");
         self.code.for_each(count, "clarith_x[clarith_k] = CLARITH_TIMES(clarith_residue(clarith_x[clarith_k], clarith_modulus), clarith_unit)");
 

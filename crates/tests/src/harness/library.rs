@@ -73,7 +73,7 @@ impl Subject {
             unreachable!("{operation:?} is not on a curve");
         };
         let forms = OperandCoordinates::except(
-            if is_affine { Coordinates::Affine } else { curve.working_form() },
+            if is_affine { Coordinates::Affine } else { curve.library_coordinates() },
             operation.affine,
         );
         let contract = Contract {

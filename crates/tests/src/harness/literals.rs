@@ -25,7 +25,7 @@ pub fn of(subject: &Subject, seed: u64) -> Vec<(Name, Value)> {
         let is_divisor = divides && matches!(input.name, Name::B | Name::M);
         let numbers = match input.ty {
             ty if ty.is_float() => floats(subject, Format::of(ty), &mut random),
-            _ if subject.ty().is_float() => vec![IBig::ZERO, 2.into(), (-3).into(), random.hard(input.ty.bits())],
+            _ if subject.ty().is_float() => vec![IBig::ZERO, 2.into(), (-3).into(), random.patterned(input.ty.bits())],
             ty if ty.is_native() => native(input, is_divisor, &mut random),
             _ if input.name == Name::A && subject.formula().operands().len() > 1 => vec![],
             _ => big(input, is_divisor, &mut random),
@@ -61,13 +61,13 @@ fn big(input: &Input, is_divisor: bool, random: &mut Random) -> Vec<IBig> {
     }
     let width = input.width();
     let near_the_top = input.bound().cloned().unwrap_or_else(|| power_of_two(width.saturating_sub(32))) - 3;
-    vec![near_the_top, if is_divisor { divisor(width, random) } else { random.hard(width) }]
+    vec![near_the_top, if is_divisor { divisor(width, random) } else { random.patterned(width) }]
 }
 
 fn native(input: &Input, is_divisor: bool, random: &mut Random) -> Vec<IBig> {
     let width = input.ty.bits();
     let greatest = input.bound().map_or_else(|| ones(width), |bound| bound - 1);
-    let mut numbers = vec![IBig::ONE, greatest, power_of_two(width - 1), random.hard(width)];
+    let mut numbers = vec![IBig::ONE, greatest, power_of_two(width - 1), random.patterned(width)];
     if input.name == Name::B {
         numbers.extend([3.into(), 7.into(), 16.into(), random.below(2 * width).into()]);
     }

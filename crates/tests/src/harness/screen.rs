@@ -5,7 +5,7 @@
 use std::time::Duration;
 
 use clarith_arith::Type;
-use clarith_arith::float::runs::{Cubic, FRACTION_BITS, RUN, RUN_BITS, Strays};
+use clarith_arith::float::cubic_fit::{BLOCK_BITS, BLOCK_SIZE, Cubic, FRACTION_BITS, Residuals};
 use clarith_core::backend::BuildSettings;
 use clarith_core::device::{Device, Quirk};
 use clarith_core::program::Program;
@@ -35,33 +35,37 @@ fn write(test_call: &TestCall) -> Option<String> {
     ];
     code.kernel(KERNEL, &parameters.map(String::from), |code| {
         code.line("long4 clarith_cubic = vload4(clarith_i, clarith_cubics);");
-        code.line(format!("uint clarith_base = (clarith_first + (uint)clarith_i) << {RUN_BITS};"));
+        code.line(format!("uint clarith_base = (clarith_first + (uint)clarith_i) << {BLOCK_BITS};"));
         code.line("long clarith_least = LONG_MAX, clarith_greatest = LONG_MIN;");
-        code.block(format!("for (int clarith_step = 0; clarith_step < {RUN}; clarith_step += {width})"), |code| {
-            let place = format!("min(clarith_step + clarith_k, {})", RUN - 1);
-            code.line(format!("float clarith_{}[{width}], clarith_r[{width}];", input.name));
-            code.for_each(width, format!("clarith_{}[clarith_k] = as_float(clarith_base + {place})", input.name));
-            code.block("", |code| {
-                code.line("const size_t clarith_i = 0;");
-                Body { test_call, purpose: Purpose::Test }.write(code);
-            });
-            code.block(format!("for (int clarith_k = 0; clarith_k < {width}; clarith_k++)"), |code| {
-                code.line(format!("int clarith_x = {place}, clarith_bits = as_int(clarith_r[clarith_k]);"));
-                code.line("int clarith_size = clarith_bits & 0x7fffffff;");
-                code.line(
+        code.block(
+            format!("for (int clarith_step = 0; clarith_step < {BLOCK_SIZE}; clarith_step += {width})"),
+            |code| {
+                let place = format!("min(clarith_step + clarith_k, {})", BLOCK_SIZE - 1);
+                code.line(format!("float clarith_{}[{width}], clarith_r[{width}];", input.name));
+                code.for_each(width, format!("clarith_{}[clarith_k] = as_float(clarith_base + {place})", input.name));
+                code.block("", |code| {
+                    code.line("const size_t clarith_i = 0;");
+                    Body { test_call, purpose: Purpose::Test }.write(code);
+                });
+                code.block(format!("for (int clarith_k = 0; clarith_k < {width}; clarith_k++)"), |code| {
+                    code.line(format!("int clarith_x = {place}, clarith_bits = as_int(clarith_r[clarith_k]);"));
+                    code.line("int clarith_size = clarith_bits & 0x7fffffff;");
+                    code.line(
                     "long clarith_rank = clarith_size > 0x7f800000 ? 0x7fc00000 : clarith_size ^ clarith_bits >> 31;",
                 );
-                let horner =
-                    |sum: String, lane: u8| format!("(({sum} * clarith_x >> {RUN_BITS}) + clarith_cubic.s{lane})");
-                let cubic = [2, 1, 0].into_iter().fold("clarith_cubic.s3".into(), horner);
-                code.line(format!(
-                    "long clarith_stray = (clarith_rank * {} - {cubic}) * {RUN} + clarith_x;",
-                    1 << FRACTION_BITS
-                ));
-                code.line("clarith_least = min(clarith_least, clarith_stray);");
-                code.line("clarith_greatest = max(clarith_greatest, clarith_stray);");
-            });
-        });
+                    let horner = |sum: String, lane: u8| {
+                        format!("(({sum} * clarith_x >> {BLOCK_BITS}) + clarith_cubic.s{lane})")
+                    };
+                    let cubic = [2, 1, 0].into_iter().fold("clarith_cubic.s3".into(), horner);
+                    code.line(format!(
+                        "long clarith_stray = (clarith_rank * {} - {cubic}) * {BLOCK_SIZE} + clarith_x;",
+                        1 << FRACTION_BITS
+                    ));
+                    code.line("clarith_least = min(clarith_least, clarith_stray);");
+                    code.line("clarith_greatest = max(clarith_greatest, clarith_stray);");
+                });
+            },
+        );
         code.line("vstore2((long2)(clarith_least, clarith_greatest), clarith_i, clarith_strays);");
     });
     Some(code.finish())
@@ -89,7 +93,7 @@ impl Screen {
         first: u32,
         cubics: &[Cubic],
         limit: Duration,
-    ) -> Result<(Vec<Strays>, f64), WorkerError> {
+    ) -> Result<(Vec<Residuals>, f64), WorkerError> {
         let bytes =
             Vec::from_iter(cubics.iter().flat_map(|cubic| cubic.coefficients).map(i64::to_le_bytes)).into_flattened();
         let arguments = vec![
@@ -105,6 +109,6 @@ impl Screen {
             limit,
         )?;
         let pairs = launched.returned[1].as_chunks::<8>().0.as_chunks::<2>().0;
-        Ok((pairs.iter().map(|pair| Strays(pair.map(i64::from_le_bytes))).collect(), launched.seconds.iter().sum()))
+        Ok((pairs.iter().map(|pair| Residuals(pair.map(i64::from_le_bytes))).collect(), launched.seconds.iter().sum()))
     }
 }

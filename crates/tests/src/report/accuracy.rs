@@ -1,7 +1,7 @@
 //! How near a case's floats came to the truth.
 
 use clarith_arith::Value;
-use clarith_arith::float::{Errors, OperandRange, ulps_in_words};
+use clarith_arith::float::{ErrorStats, OperandRange, ulps_in_words};
 use serde::{Deserialize, Serialize};
 
 use super::Operand;
@@ -49,7 +49,7 @@ fn stored(ulps: f64) -> f64 {
 }
 
 impl Binades {
-    fn of(errors: &Errors) -> Option<Self> {
+    fn of(errors: &ErrorStats) -> Option<Self> {
         let exponents = || errors.binades().map(|(_, exponent, _)| exponent);
         let (first_exponent, last) = exponents().min().zip(exponents().max())?;
         let untried = vec![None; (last - first_exponent + 1) as usize];
@@ -74,12 +74,12 @@ fn ranges(stretches: Vec<OperandRange>) -> Vec<Range> {
 
 impl Accuracy {
     /// `None` if no float was measured.
-    pub(crate) fn of(errors: &Errors, shape: Shape) -> Option<Self> {
+    pub(crate) fn of(errors: &ErrorStats, shape: Shape) -> Option<Self> {
         let (measure, operands) = errors.worst.as_ref()?;
         let operand = |(name, value): (_, &Value)| Operand { name: format!("{name}"), value: value.clone() };
         let max_ulps = stored(measure.ulps?);
         // With other operands, a stretch of the first may have been right by luck.
-        let stretches = errors.stretches().into_iter().filter(|it| !it.is_right || operands.len() == 1);
+        let stretches = errors.operand_ranges().into_iter().filter(|it| !it.is_right || operands.len() == 1);
         Some(Self {
             max_ulps,
             allowed_ulps: measure.allowed.map(stored),

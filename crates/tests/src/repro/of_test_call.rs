@@ -20,7 +20,9 @@ impl Reproducer {
         let value = |parameter, row: usize| match parameter {
             Parameter::Input(name) => tuples[row][&name].clone(),
             Parameter::Output(Name::Carry) => expected[Name::Carry].value(row),
-            Parameter::Output(name) => test_call.oracle.right(name, &tuples[row], &expected[name].value(row)),
+            Parameter::Output(name) => {
+                test_call.oracle.canonical_expected(name, &tuples[row], &expected[name].value(row))
+            }
             _ => Value::new(Type::Uint, parameter.word(test_call, 0, items).unwrap_or(0)),
         };
         let argument = |parameter| {
@@ -65,9 +67,9 @@ impl Reproducer {
 /// For each result that is judged by its error, and each tuple: the least and the greatest right value, if they differ.
 fn ranges(test_call: &TestCall, tuples: &[Tuple]) -> BTreeMap<Name, Vec<Option<[Value; 2]>>> {
     let of_result = |(name, ty): (Name, Type)| {
-        let judge = test_call.oracle.judge_of(name)?;
+        let checker = test_call.oracle.ulp_checker(name)?;
         let of_repeats = |repeats: &[Tuple]| {
-            let [least, greatest] = judge.allowed_range(&judge.row(&repeats[0]));
+            let [least, greatest] = checker.allowed_range(&checker.row(&repeats[0]));
             vec![(least != greatest).then(|| [least, greatest].map(|bits| Value::new(ty, bits))); repeats.len()]
         };
         Some((name, tuples.chunk_by(PartialEq::eq).flat_map(of_repeats).collect()))

@@ -1,6 +1,6 @@
 //! What one case of a sweep has shown so far, in bounded memory.
 
-use clarith_arith::float::Errors;
+use clarith_arith::float::ErrorStats;
 use clarith_arith::{Batch, BatchVerdict, Tuple};
 use clarith_core::worker::{Cancel, WorkerError};
 use rayon::prelude::*;
@@ -84,7 +84,7 @@ pub struct Findings {
     pub is_wrong_in_loop: bool,
     /// It was stopped too often, or has failed and is too slow, to go on.
     pub is_abandoned: bool,
-    pub errors: Errors,
+    pub errors: ErrorStats,
     wrong: Distinct,
     /// Which of the misses are kept.
     sieve: Sieve,
@@ -127,7 +127,7 @@ impl Findings {
 
     /// The distinct tuples that had a bound to meet.
     pub fn judged(&self) -> u64 {
-        let Errors { judged, unbounded, .. } = self.errors;
+        let ErrorStats { judged, unbounded, .. } = self.errors;
         if unbounded == 0 { self.tested } else { self.tested.min(judged).max(self.failed()) }
     }
 

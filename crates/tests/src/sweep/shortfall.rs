@@ -1,6 +1,6 @@
 //! Why a case in which nothing was wrong is still no pass: something that was asked for was not tried, or not judged.
 
-use clarith_arith::operands::starved_operand;
+use clarith_arith::operands::operand_with_too_few_values;
 use clarith_arith::{Name, Tuple};
 
 use super::{Budget, Findings};
@@ -39,7 +39,7 @@ impl Shortfall {
         let is_whole = test_calls.iter().all(|test_call| budget.whole_domain(test_call).is_some());
         if let Some(operands) = &errors.undecided {
             Some(Self::Undecided(operands.clone()))
-        } else if let Some(name) = (!is_whole).then(|| starved_operand(&subject.spec)).flatten() {
+        } else if let Some(name) = (!is_whole).then(|| operand_with_too_few_values(&subject.spec)).flatten() {
             Some(Self::NarrowCondition(name))
         } else if findings.tested == 0 {
             Some(Self::NoOperands)

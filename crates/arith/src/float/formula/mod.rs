@@ -6,7 +6,7 @@ mod slow;
 use clarith_text::SourceError;
 
 use super::elementary;
-use super::function::{Kind, MAX_OPERANDS, Truth, value_of};
+use super::function::{FunctionKind, MAX_OPERANDS, TrueValue, value_of};
 use super::{Format, Function, Operands, Real};
 use crate::expr::{Node, Term};
 use crate::ops::Operation;
@@ -40,9 +40,9 @@ impl Literal {
         match literal::ratio(text).filter(|(numerator, _)| !numerator.is_zero()) {
             Some((numerator, denominator)) => {
                 let numerator = numerator * sign;
-                let ratio = Real::whole(numerator.clone(), 256) / Real::whole(denominator.clone(), 256);
+                let ratio = Real::from_integer(numerator.clone(), 256) / Real::from_integer(denominator.clone(), 256);
                 let nearest = ratio.to_f64();
-                let is_double = nearest.is_finite() && ratio == Real::of(nearest, 64);
+                let is_double = nearest.is_finite() && ratio == Real::from_f64(nearest, 64);
                 Self::Ratio { numerator, denominator, nearest, is_double }
             }
             None if literal::is_pi(text) => Self::Pi { sign },
@@ -54,13 +54,13 @@ impl Literal {
         matches!(*self, Self::Plain(own) | Self::Ratio { nearest: own, is_double: true, .. } if own == value || own.is_nan())
     }
 
-    fn truth(&self, precision: usize) -> Truth {
+    fn true_value(&self, precision: usize) -> TrueValue {
         match self {
-            Self::Plain(value) => Truth::of(*value, precision),
-            Self::Ratio { numerator, denominator, .. } => {
-                Truth::Real(Real::whole(numerator.clone(), precision) / Real::whole(denominator.clone(), precision))
-            }
-            Self::Pi { sign } => Truth::Real(elementary::pi(precision) * *sign),
+            Self::Plain(value) => TrueValue::of(*value, precision),
+            Self::Ratio { numerator, denominator, .. } => TrueValue::Real(
+                Real::from_integer(numerator.clone(), precision) / Real::from_integer(denominator.clone(), precision),
+            ),
+            Self::Pi { sign } => TrueValue::Real(elementary::pi(precision) * *sign),
         }
     }
 }
@@ -138,7 +138,9 @@ fn needs_reals(node: &Node, text: &str) -> bool {
             let value = value_of(value.ty, value.word());
             !Literal::new(&text[node.span.clone()], value).is_exactly(value)
         }
-        Term::Apply(operation, _) => operation.function().is_some_and(|it| matches!(it.kind, Kind::Approximation(_))),
+        Term::Apply(operation, _) => {
+            operation.function().is_some_and(|it| matches!(it.kind, FunctionKind::Approximation(_)))
+        }
         _ => false,
     })
 }

@@ -5,7 +5,7 @@ use super::super::{Family, Strategy};
 use super::Draft;
 use crate::Name;
 use crate::Type::{self, Double, Float, Ushort};
-use crate::float::{Definite, Format, Operands, Real, RoundedTo, Rounding};
+use crate::float::{Format, Operands, Prescribed, Real, RoundedTo, Rounding};
 
 /// Each suffix, and `None` for the default.
 const MODES: [(&str, Option<Rounding>); 5] = [
@@ -29,7 +29,7 @@ pub fn drafts() -> Vec<Draft> {
             let of_floats = to_float(to, suffix, mode);
             let rounded = move |x: &[Real]| {
                 let value = Format::of(to).value(x[0].to_bits(Format::of(to), mode));
-                value.is_finite().then(|| Real::of(value, x[0].precision()))
+                value.is_finite().then(|| Real::from_f64(value, x[0].precision()))
             };
             drafts.extend([of_integers, if rounding.is_none() { of_floats.exactly(rounded) } else { of_floats }]);
         }
@@ -38,15 +38,15 @@ pub fn drafts() -> Vec<Draft> {
     drafts.into_iter().map(|draft| draft.basic().with(|entry| entry.of(Family::Conversion, Strategy::Bits))).collect()
 }
 
-fn conversion(to: Type, suffix: &str, result: impl Fn(&Operands) -> Definite + Send + Sync + 'static) -> Draft {
-    Draft::definite(&format!("convert_{to}{suffix}"), 1, result)
+fn conversion(to: Type, suffix: &str, result: impl Fn(&Operands) -> Prescribed + Send + Sync + 'static) -> Draft {
+    Draft::prescribed(&format!("convert_{to}{suffix}"), 1, result)
         .called(format!("r = convert_{to}#{suffix}(a)"))
         .yielding(Derived::Fixed(to))
         .rounding(if to.is_float() { RoundedTo::Result } else { RoundedTo::Integer })
 }
 
-fn clamped(to: Type, rounding: Rounding) -> impl Fn(&Operands) -> Definite {
-    move |x| Definite::Integer((rounding.to_integer(x[0]) as i128).clamp(to.least(), to.greatest()))
+fn clamped(to: Type, rounding: Rounding) -> impl Fn(&Operands) -> Prescribed {
+    move |x| Prescribed::Integer((rounding.to_integer(x[0]) as i128).clamp(to.least(), to.greatest()))
 }
 
 /// Out of range, the result is the implementation's to define.
@@ -65,14 +65,14 @@ fn to_float(to: Type, suffix: &str, rounding: Rounding) -> Draft {
         _ if x.ty.is_float() => format.narrowed(x[0], rounding),
         number => format.rounded(number < 0, number.unsigned_abs(), 0, rounding),
     };
-    conversion(to, suffix, move |x| Definite::Float(format.value(bits(x))))
+    conversion(to, suffix, move |x| Prescribed::Float(format.value(bits(x))))
 }
 
 /// Only bytes may be read as another type, and without `cl_khr_fp16` there are no variables of `half`.
 const BYTES: &str = "uchar bytes[32] __attribute__((aligned(32))) = {0}";
 
 fn load_half() -> Draft {
-    Draft::definite("vload_half", 1, |x| Definite::Float(Format::HALF.value(x.words[0])))
+    Draft::prescribed("vload_half", 1, |x| Prescribed::Float(Format::HALF.value(x.words[0])))
         .called(format!(
             "{BYTES}; for (int k = 0; k < sizeof a; k++) bytes[k] = ((uchar *)&a)[k]; r = vload_half#(0, (half *)bytes)"
         ))
@@ -84,10 +84,10 @@ fn load_half() -> Draft {
 
 fn store_half(suffix: &str, rounding: Rounding) -> Draft {
     let bits = move |x: &Operands| match x[0].is_nan() {
-        true => Definite::HalfNan,
-        false => Definite::Integer(Format::HALF.narrowed(x[0], rounding).into()),
+        true => Prescribed::HalfNan,
+        false => Prescribed::Integer(Format::HALF.narrowed(x[0], rounding).into()),
     };
-    Draft::definite(&format!("vstore_half{suffix}"), 1, bits)
+    Draft::prescribed(&format!("vstore_half{suffix}"), 1, bits)
         .called(format!("{BYTES}; vstore_half#{suffix}(a, 0, (half *)bytes); for (int k = 0; k < sizeof r; k++) ((uchar *)&r)[k] = bytes[k]"))
         .only_for(&[Float, Double])
         .yielding(Derived::Fixed(Ushort))

@@ -5,7 +5,7 @@ use super::super::{Entry, Strategy};
 use super::{Bounds, Draft, UNBOUNDED, kept};
 use crate::Name;
 use crate::Type::{self, Float};
-use crate::float::{Bound, Definite, Format, Operands, Real, two_to};
+use crate::float::{Bound, Format, Operands, Prescribed, Real, two_to};
 
 pub fn drafts() -> Vec<Draft> {
     let mut drafts = Vec::new();
@@ -71,7 +71,7 @@ fn absolute(x: &Operands, epsilons: f64) -> Bound {
 
 /// Products may cancel, so only the exact reference knows such a sum.
 fn of_products(draft: Draft, epsilons: f64) -> Draft {
-    draft.bounded(move |x, _| absolute(x, epsilons)).doubting(f64::INFINITY).with_edges(|_, _| false)
+    draft.bounded(move |x, _| absolute(x, epsilons)).with_uncertainty(f64::INFINITY).with_edges(|_, _| false)
 }
 
 fn sum(terms: impl Iterator<Item = Real>) -> Option<Real> {
@@ -80,7 +80,7 @@ fn sum(terms: impl Iterator<Item = Real>) -> Option<Real> {
 
 fn dot(lanes: usize) -> Draft {
     let quick = move |x: &Operands| (0..lanes).map(|lane| x[lane] * x[lanes + lane]).sum();
-    let exact = move |x: &[Real]| sum((0..lanes).map(|lane| x[lane].finer(256) * &x[lanes + lane]));
+    let exact = move |x: &[Real]| sum((0..lanes).map(|lane| x[lane].with_extra_bits(256) * &x[lanes + lane]));
     let draft = Draft::approximation((&name_for("dot", lanes), 2 * lanes), [UNBOUNDED; 5], quick, exact);
     on_vectors(of_products(draft, 2.0 * lanes as f64 - 1.0), "dot", lanes)
 }
@@ -89,7 +89,7 @@ fn cross(lanes: usize) -> Draft {
     let lane = |lane: usize| {
         // The fourth lane is zero, whatever the operands are.
         if lane == 3 {
-            return Draft::definite(&name_for("cross", lanes), 2 * lanes, |_| Definite::Either(0.0, -0.0));
+            return Draft::prescribed(&name_for("cross", lanes), 2 * lanes, |_| Prescribed::Either(0.0, -0.0));
         }
         let (next, last) = ((lane + 1) % 3, (lane + 2) % 3);
         let quick = move |x: &Operands| x[next] * x[lanes + last] - x[last] * x[lanes + next];
@@ -119,7 +119,11 @@ fn norm(built_in: &str, lanes: usize, vectors: usize, bounds: Bounds) -> Draft {
     let draft = Draft::approximation((&name_for(built_in, lanes), vectors * lanes), bounds, quick, move |x| {
         exact_norm(x, lanes)
     });
-    on_vectors(draft.doubting(4.0).with_edges(|_, _| false).defined_where(move |x| !is_ambiguous(x)), built_in, lanes)
+    on_vectors(
+        draft.with_uncertainty(4.0).with_edges(|_, _| false).defined_where(move |x| !is_ambiguous(x)),
+        built_in,
+        lanes,
+    )
 }
 
 fn unit(built_in: &str, lanes: usize, bounds: Bounds, finish: impl Fn(Draft) -> Draft) -> Draft {
@@ -133,9 +137,9 @@ fn unit(built_in: &str, lanes: usize, bounds: Bounds, finish: impl Fn(Draft) -> 
             let norm = x.iter().map(|&it| scaled(it).powi(2)).sum::<f64>().sqrt();
             if norm == 0.0 { x[lane] } else { scaled(x[lane]) / norm }
         };
-        let exact = move |x: &[Real]| x[lane].over(&exact_norm(x, lanes)?);
+        let exact = move |x: &[Real]| x[lane].checked_div(&exact_norm(x, lanes)?);
         let draft = Draft::approximation((&name_for(built_in, lanes), lanes), bounds, quick, exact);
-        finish(draft.doubting(6.0).with_edges(|x, _| x.greatest() == 0.0))
+        finish(draft.with_uncertainty(6.0).with_edges(|x, _| x.greatest() == 0.0))
     };
     on_vectors(lane(0).followed_by((1..lanes).map(lane)), built_in, lanes)
 }

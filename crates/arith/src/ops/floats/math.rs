@@ -11,7 +11,7 @@ use super::super::{Benchmark, Entry, Family, Feed, Strategy};
 use super::{Bounds, Draft, ROUNDED, UNBOUNDED, is_usual_edge, relaxed};
 use crate::Name::{A, B, C};
 use crate::Type::{Float, Half, Int};
-use crate::float::{Bound, Definite, Operands, Real, ln_2, ln_10, two_to};
+use crate::float::{Bound, Operands, Prescribed, Real, ln_2, ln_10, two_to};
 
 const CORRECT: Bounds = [ROUNDED; 5];
 
@@ -39,14 +39,14 @@ fn but_not_at_zero(x: &Operands, result: f64) -> bool {
 }
 
 fn divide(name: &str, bounds: Bounds) -> Draft {
-    binary(name, bounds, |a, b| a / b, Real::over)
-        .doubting(0.0)
+    binary(name, bounds, |a, b| a / b, Real::checked_div)
+        .with_uncertainty(0.0)
         .settled_by(f64::is_nan)
         .with_strategy(Strategy::Quotient)
 }
 
 fn square_root(name: &str, bounds: Bounds) -> Draft {
-    unary(name, bounds, f64::sqrt, Real::square_root).doubting(0.0).with_strategy(Strategy::Root)
+    unary(name, bounds, f64::sqrt, Real::checked_sqrt).with_uncertainty(0.0).with_strategy(Strategy::Root)
 }
 
 fn reciprocal_root(name: &str, bounds: Bounds) -> Draft {
@@ -56,7 +56,7 @@ fn reciprocal_root(name: &str, bounds: Bounds) -> Draft {
 }
 
 fn fused(name: &str) -> Draft {
-    let exact = |x: &[Real]| Some(x[0].finer(x[1].precision() as i64) * &x[1] + &x[2]);
+    let exact = |x: &[Real]| Some(x[0].with_extra_bits(x[1].precision() as i64) * &x[1] + &x[2]);
     Draft::approximation((name, 3), CORRECT, |x| x[0].mul_add(x[1], x[2]), exact)
         .with_edges(|x, result| {
             !x.are_finite() || (x.has_special() && result == 0.0 && x[0].abs().min(x[1].abs()) == 0.0)
@@ -100,7 +100,7 @@ fn arithmetic() -> Vec<Draft> {
             .with(of_family(Family::Product, Strategy::Product)),
         divide("div", [2.5, ROUNDED, 1.0, 3.0, 1.0]).infix("/").bounded(as_asked).relaxed(relaxed::quotient),
         binary("fdim", CORRECT, |a, b| if a <= b { 0.0 } else { a - b }, |a, b| Some((a - b) * i32::from(a > b)))
-            .doubting(0.0)
+            .with_uncertainty(0.0)
             .with_strategy(Strategy::Sum),
         square_root("sqrt", [3.0, ROUNDED, 1.5, 4.0, 1.5]).bounded(as_asked),
         fused("fma").bounded(or_in_float),
@@ -121,8 +121,8 @@ fn exp2(name: &str, bounds: Bounds) -> Draft {
 }
 
 fn exp10(name: &str, bounds: Bounds) -> Draft {
-    let exact = |x: &Real| match x.is_whole() && x.size() < 5 {
-        true => Real::whole(10, x.precision()).pow(x),
+    let exact = |x: &Real| match x.is_integer() && x.clamped_ilog2() < 5 {
+        true => Real::from_integer(10, x.precision()).pow(x),
         false => Some(x.exp_of_product(ln_10)),
     };
     unary(name, bounds, f_exp10, exact).with_edges(but_not_at_zero)
@@ -134,7 +134,7 @@ fn log(name: &str, bounds: Bounds) -> Draft {
 
 fn log2(name: &str, bounds: Bounds) -> Draft {
     let exact = |x: &Real| match x.is_power_of_two() && *x > 0 && x.is_exact() {
-        true => Some(Real::whole(x.leading(), x.precision())),
+        true => Some(Real::from_integer(x.ilog2(), x.precision())),
         false => Some(x.ln()? / ln_2(x.precision())),
     };
     unary(name, bounds, f_log2, exact).with_edges(or_at_one)
@@ -202,9 +202,9 @@ fn powers() -> Vec<Draft> {
         power_of_positive("powr", POWER).relaxed(relaxed::power),
         with_integer(binary("pown", POWER, f_pow, Real::pow)).relaxed(relaxed::power),
         // The rounding of 1/n is multiplied by the result's logarithm.
-        with_integer(binary("rootn", POWER, root, Real::root)).doubting(400.0).relaxed(relaxed::root),
+        with_integer(binary("rootn", POWER, root, Real::root)).with_uncertainty(400.0).relaxed(relaxed::root),
         reciprocal_root("rsqrt", [2.0, 2.0, 1.0, 4.0, 1.0]),
-        unary("cbrt", [2.0, 2.0, 2.0, 4.0, 2.0], f_cbrt, |x| x.root(&Real::whole(3, x.precision())))
+        unary("cbrt", [2.0, 2.0, 2.0, 4.0, 2.0], f_cbrt, |x| x.root(&Real::from_integer(3, x.precision())))
             .relaxed(relaxed::root),
         binary("hypot", [4.0, 4.0, 2.0, 4.0, 3.0], f_hypot, |a, b| Some((a.square() + b.square()).sqrt()))
             .with_edges(|x, _| x.has_special())
@@ -221,7 +221,7 @@ fn cos(name: &str, bounds: Bounds) -> Draft {
 }
 
 fn tan(name: &str, bounds: Bounds) -> Draft {
-    unary(name, bounds, f_tan, |x| x.sin().over(&x.cos())).with_strategy(Strategy::Angle)
+    unary(name, bounds, f_tan, |x| x.sin().checked_div(&x.cos())).with_strategy(Strategy::Angle)
 }
 
 fn sin_pi(x: f64) -> f64 {
@@ -253,13 +253,13 @@ fn angles() -> Vec<Draft> {
         tan("tan", [5.0, 5.0, 2.5, 5.0, 3.0]).relaxed(relaxed::none),
         in_half_turns(unary("sinpi", SINE, sin_pi, |x| Some(x.sin_pi()))).relaxed(relaxed::sine_of_half_turns),
         in_half_turns(unary("cospi", SINE, cos_pi, |x| Some(x.cos_pi()))).relaxed(relaxed::sine_of_half_turns),
-        in_half_turns(unary("tanpi", [6.0, 6.0, 2.0, 6.0, 3.0], tan_pi, |x| x.sin_pi().over(&x.cos_pi())))
+        in_half_turns(unary("tanpi", [6.0, 6.0, 2.0, 6.0, 3.0], tan_pi, |x| x.sin_pi().checked_div(&x.cos_pi())))
             .relaxed(relaxed::none),
         unary("degrees", [2.0; 5], f64::to_degrees, |x| Some(x * 180 / x.pi()))
-            .doubting(1.5)
+            .with_uncertainty(1.5)
             .with_edges(but_not_at_zero),
         unary("radians", [2.0; 5], f64::to_radians, |x| Some(x * x.pi() / 180))
-            .doubting(1.5)
+            .with_uncertainty(1.5)
             .with_edges(but_not_at_zero),
     ]
 }
@@ -297,21 +297,24 @@ fn special() -> Vec<Draft> {
         unary(name, [UNBOUNDED; 5], quick_ln_gamma, Real::ln_gamma)
             .with_edges(|x, _| x.has_special() || is_pole_of_gamma(x[0]) || x[0] == 1.0 || x[0] == 2.0)
             .bounded(|_, _| Bound::OnlyEdges)
-            .doubting(2.0)
+            .with_uncertainty(2.0)
     };
     let sign_of_gamma = |x: &Operands| match x[0] {
-        _ if !x.are_finite() => Definite::Anything,
-        x if is_pole_of_gamma(x) => Definite::Integer(0),
-        x => Definite::Integer(if x < 0.0 && x.floor() % 2.0 != 0.0 { -1 } else { 1 }),
+        _ if !x.are_finite() => Prescribed::Anything,
+        x if is_pole_of_gamma(x) => Prescribed::Integer(0),
+        x => Prescribed::Integer(if x < 0.0 && x.floor() % 2.0 != 0.0 { -1 } else { 1 }),
     };
     vec![
         unary("erf", SPECIAL, f_erf, |x| Some(x.erf())).staying_below_one(),
         unary("erfc", SPECIAL, f_erfc, |x| Some(x.erfc())).with_edges(but_not_at_zero),
-        unary("tgamma", SPECIAL, f_tgamma, Real::gamma).doubting(2.0),
+        unary("tgamma", SPECIAL, f_tgamma, Real::gamma).with_uncertainty(2.0),
         ln_gamma("lgamma"),
-        ln_gamma("lgamma_r")
-            .called("r = lgamma_r(a, &s)")
-            .followed_by([Draft::definite("lgamma_r", 1, sign_of_gamma).yielding(Derived::Fixed(Int))]),
+        ln_gamma("lgamma_r").called("r = lgamma_r(a, &s)").followed_by([Draft::prescribed(
+            "lgamma_r",
+            1,
+            sign_of_gamma,
+        )
+        .yielding(Derived::Fixed(Int))]),
     ]
 }
 
@@ -327,10 +330,10 @@ fn blends() -> Vec<Draft> {
         t * t * (3.0 - 2.0 * t)
     };
     let exact_step = |x: &[Real]| {
-        let t = (&x[2] - &x[0]).over(&(&x[1] - &x[0]))?;
+        let t = (&x[2] - &x[0]).checked_div(&(&x[1] - &x[0]))?;
         Some(match (t.partial_cmp(&0), t.partial_cmp(&1)) {
             (Some(Ordering::Greater), Some(Ordering::Less)) => t.square() * (-t.scaled(1) + 3),
-            _ => Real::whole(t > 0, t.precision()),
+            _ => Real::from_integer(t > 0, t.precision()),
         })
     };
     let quick_mix = |x: &Operands| x[1].mul_add(x[2], x[0].mul_add(-x[2], x[0]));
@@ -339,14 +342,14 @@ fn blends() -> Vec<Draft> {
             // No formula in floats could meet the specification's 1e-3 on large operands.
             .bounded(move |x, _| only_of_floats(x, 1e-3 * x.greatest().max(1.0)))
             .defined_where(move |x| is_moderate(x) && (0.0..=1.0).contains(&x[2]))
-            .doubting(f64::INFINITY)
+            .with_uncertainty(f64::INFINITY)
             .with_edges(|_, _| false)
             .with_scalars(&[&[C]])
             .with_strategy(Strategy::Blend),
         Draft::approximation(("smoothstep", 3), [UNBOUNDED; 5], quick_step, exact_step)
             .bounded(move |x, _| only_of_floats(x, 1e-5))
             .defined_where(move |x| is_moderate(x) && x[1] - x[0] >= x.format().least_normal().sqrt())
-            .doubting(16.0)
+            .with_uncertainty(16.0)
             .with_edges(|_, _| false)
             .with_scalars(&[&[A, B]])
             .with_strategy(Strategy::Sum),
@@ -356,7 +359,7 @@ fn blends() -> Vec<Draft> {
 /// The `half_` functions, and the `native_` ones, which have no bound.
 fn hasty() -> Vec<Draft> {
     fn reciprocal(name: &str, bounds: Bounds) -> Draft {
-        unary(name, bounds, f64::recip, |x| (!x.is_zero()).then(|| x.recip())).doubting(0.0)
+        unary(name, bounds, f64::recip, |x| (!x.is_zero()).then(|| x.recip())).with_uncertainty(0.0)
     }
     type Make = fn(&str, Bounds) -> Draft;
     let functions: [(&str, Make); 14] = [

@@ -3,9 +3,9 @@
 //! The tables are regular and long, so they are put together at their first use.
 
 mod conversions;
-mod definite;
 mod geometry;
 mod math;
+mod prescribed;
 mod relaxed;
 
 use std::sync::LazyLock;
@@ -14,10 +14,10 @@ use super::entry::{Derived, Reference};
 use super::{Entry, Notation, Strategy};
 use crate::Name;
 use crate::Type::{self, Double, Half};
-use crate::float::{Approximation, Bound, Definite, Function, Kind, Operands, Real, RoundedTo};
+use crate::float::{Approximation, Bound, Function, FunctionKind, Operands, Prescribed, Real, RoundedTo};
 
 pub static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
-    let drafts = [math::drafts(), definite::drafts(), geometry::drafts(), conversions::drafts()];
+    let drafts = [math::drafts(), prescribed::drafts(), geometry::drafts(), conversions::drafts()];
     drafts.into_iter().flatten().map(Draft::finish).collect()
 });
 
@@ -61,7 +61,7 @@ fn kept(text: String) -> &'static str {
 }
 
 impl Draft {
-    fn new(name: &str, operands: usize, kind: Kind) -> Self {
+    fn new(name: &str, operands: usize, kind: FunctionKind) -> Self {
         let operands = &Name::OPERANDS[..operands];
         let call = format!("r = {name}({})", Vec::from_iter(operands.iter().map(Name::to_string)).join(", "));
         let entry = Entry::new(kept(name.into()), &Type::FLOATS, operands, kept(call), Reference::OnCurve);
@@ -84,8 +84,12 @@ impl Draft {
         }
     }
 
-    fn definite(name: &str, operands: usize, result: impl Fn(&Operands) -> Definite + Send + Sync + 'static) -> Self {
-        Self::new(name, operands, Kind::Definite(Box::new(result)))
+    fn prescribed(
+        name: &str,
+        operands: usize,
+        result: impl Fn(&Operands) -> Prescribed + Send + Sync + 'static,
+    ) -> Self {
+        Self::new(name, operands, FunctionKind::Prescribed(Box::new(result)))
     }
 
     /// Its `quick` result is correctly rounded, or nearly.
@@ -96,8 +100,8 @@ impl Draft {
         exact: impl Fn(&[Real]) -> Option<Real> + Send + Sync + 'static,
     ) -> Self {
         let bound = Box::new(move |operands: &Operands| bound_among(bounds, operands));
-        let approximation = Approximation { quick: Box::new(quick), doubt: 0.6, is_edge: is_usual_edge, bound };
-        Self::new(name, operands, Kind::Approximation(approximation)).exactly(exact)
+        let approximation = Approximation { quick: Box::new(quick), uncertainty: 0.6, is_edge: is_usual_edge, bound };
+        Self::new(name, operands, FunctionKind::Approximation(approximation)).exactly(exact)
     }
 
     fn exactly(mut self, exact: impl Fn(&[Real]) -> Option<Real> + Send + Sync + 'static) -> Self {
@@ -133,7 +137,7 @@ impl Draft {
     /// A sum, a difference or a product.
     fn arithmetic(mut self) -> Self {
         self.function.may_give_plus_zero = true;
-        self.basic().doubting(0.0).settled_by(f64::is_nan)
+        self.basic().with_uncertainty(0.0).settled_by(f64::is_nan)
     }
 
     fn rounding(mut self, to: RoundedTo) -> Self {
@@ -142,14 +146,14 @@ impl Draft {
     }
 
     fn changing(mut self, change: impl FnOnce(Approximation) -> Approximation) -> Self {
-        if let Kind::Approximation(approximation) = self.function.kind {
-            self.function.kind = Kind::Approximation(change(approximation));
+        if let FunctionKind::Approximation(approximation) = self.function.kind {
+            self.function.kind = FunctionKind::Approximation(change(approximation));
         }
         self
     }
 
-    fn doubting(self, doubt: f64) -> Self {
-        self.changing(|it| Approximation { doubt, ..it })
+    fn with_uncertainty(self, uncertainty: f64) -> Self {
+        self.changing(|it| Approximation { uncertainty, ..it })
     }
 
     fn with_edges(self, is_edge: fn(&Operands, f64) -> bool) -> Self {

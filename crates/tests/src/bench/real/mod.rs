@@ -162,11 +162,11 @@ impl RealWork {
             }
             Kernel::PointAdd(curve) => (
                 curve,
-                curve.working_form(),
+                curve.library_coordinates(),
                 rounds.fold(start(), |sum, round| curve.add(&sum, &self.terms[round % TERMS])),
             ),
             Kernel::PointMul(curve) => {
-                (curve, curve.working_form(), rounds.fold(start(), |it, _| curve.multiply(&it, &given[2])))
+                (curve, curve.library_coordinates(), rounds.fold(start(), |it, _| curve.multiply(&it, &given[2])))
             }
             Kernel::PublicKey(curve) => {
                 let key = |last: Point, _| {

@@ -7,7 +7,7 @@ use super::super::{Entry, Notation, Strategy};
 use super::Draft;
 use crate::Name::{A, B, C};
 use crate::Type::{Char, Int, Long, Short};
-use crate::float::Definite::{self, Either, Float, Integer};
+use crate::float::Prescribed::{self, Either, Float, Integer};
 use crate::float::{Operands, Real, RoundedTo, Rounding};
 
 pub fn drafts() -> Vec<Draft> {
@@ -16,7 +16,7 @@ pub fn drafts() -> Vec<Draft> {
 }
 
 fn plain(name: &str, operands: usize, result: fn(&Operands) -> f64) -> Draft {
-    Draft::definite(name, operands, move |x| Float(result(x)))
+    Draft::prescribed(name, operands, move |x| Float(result(x)))
 }
 
 fn since_1_1(entry: Entry) -> Entry {
@@ -24,7 +24,7 @@ fn since_1_1(entry: Entry) -> Entry {
 }
 
 fn truth(holds: bool, like: &Real) -> Option<Real> {
-    Some(Real::whole(holds, like.precision()))
+    Some(Real::from_integer(holds, like.precision()))
 }
 
 fn signs() -> Vec<Draft> {
@@ -39,20 +39,20 @@ fn signs() -> Vec<Draft> {
             .with(|it| Entry { notation: Notation::Prefix("-"), ..it }),
         plain("fabs", 1, |x| x[0].abs()).exactly(|x| Some(x[0].abs())),
         plain("copysign", 2, |x| x[0].copysign(x[1])).exactly(|x| Some(x[0].abs().signed_as(&x[1]))).seeing_zero_sign(),
-        Draft::definite("sign", 1, sign).exactly(|x| Some(truth(!x[0].is_zero(), &x[0])?.signed_as(&x[0]))),
+        Draft::prescribed("sign", 1, sign).exactly(|x| Some(truth(!x[0].is_zero(), &x[0])?.signed_as(&x[0]))),
         plain("nan", 1, |_| f64::NAN).taking(A, Derived::Unsigned),
     ]
 }
 
 /// C99 lets `fmax` and `fmin` take either of two zeros.
-fn chosen(x: &Operands, choice: f64) -> Definite {
+fn chosen(x: &Operands, choice: f64) -> Prescribed {
     let has_both_zeros = [0.0_f64, -0.0].iter().all(|zero| x.iter().any(|it| it.to_bits() == zero.to_bits()));
     if choice == 0.0 && has_both_zeros { Either(0.0, -0.0) } else { Float(choice) }
 }
 
 fn extreme(name: &str, wanted: Ordering) -> Draft {
     let choose = move |x: &Operands| if x[0].is_nan() || x[1].partial_cmp(&x[0]) == Some(wanted) { x[1] } else { x[0] };
-    Draft::definite(name, 2, move |x| chosen(x, choose(x)))
+    Draft::prescribed(name, 2, move |x| chosen(x, choose(x)))
         .exactly(move |x| Some(x[usize::from(x[1].partial_cmp(&x[0]) == Some(wanted))].clone()))
         .with_scalars(&[&[B]])
         .with_strategy(Strategy::Sum)
@@ -63,7 +63,7 @@ fn extreme_magnitude(name: &str, wanted: Ordering) -> Draft {
         order if x[0].is_nan() || order == Some(wanted) => x[1],
         _ => x[0],
     };
-    Draft::definite(name, 2, move |x| chosen(x, choose(x))).with_strategy(Strategy::Sum).with(since_1_1)
+    Draft::prescribed(name, 2, move |x| chosen(x, choose(x))).with_strategy(Strategy::Sum).with(since_1_1)
 }
 
 fn choices() -> Vec<Draft> {
@@ -76,7 +76,7 @@ fn choices() -> Vec<Draft> {
         extreme("min", Less).defined_where(Operands::are_finite),
         extreme_magnitude("maxmag", Greater),
         extreme_magnitude("minmag", Less),
-        Draft::definite("clamp", 3, |x| chosen(x, x[0].max(x[1]).min(x[2])))
+        Draft::prescribed("clamp", 3, |x| chosen(x, x[0].max(x[1]).min(x[2])))
             .exactly(clamp_reals)
             .defined_where(|x| x[1] <= x[2])
             .with_scalars(&[&[B, C]])
@@ -92,8 +92,8 @@ fn choices() -> Vec<Draft> {
 }
 
 fn whole(name: &str, rounding: Rounding) -> Draft {
-    Draft::definite(name, 1, move |x| Float(rounding.to_integer(x[0])))
-        .exactly(move |x| Some(x[0].to_whole(rounding)))
+    Draft::prescribed(name, 1, move |x| Float(rounding.to_integer(x[0])))
+        .exactly(move |x| Some(x[0].round(rounding)))
         .rounding(RoundedTo::Integer)
 }
 
@@ -119,7 +119,7 @@ fn whole_parts() -> Vec<Draft> {
     ]
 }
 
-fn next_after(x: &Operands) -> Definite {
+fn next_after(x: &Operands) -> Prescribed {
     let format = x.format();
     let next = match x[0].partial_cmp(&x[1]) {
         None => return Float(f64::NAN),
@@ -148,47 +148,48 @@ fn exponents() -> Vec<Draft> {
     let exponent = |x: &Operands| Integer(if x.are_finite() { libm::frexp(x[0]).1.into() } else { 0 });
     vec![
         // Zero is a pole, which options for fast math let a driver assume away.
-        Draft::definite("ilogb", 1, ilogb)
+        Draft::prescribed("ilogb", 1, ilogb)
             .yielding(Derived::Fixed(Int))
             .defined_where(|x| x[0] != 0.0 || !x.fast_math.assumes_finite),
         plain("logb", 1, logb),
         plain("frexp", 1, |x| libm::frexp(x[0]).0)
             .called("r = frexp(a, &s)")
-            .followed_by([Draft::definite("frexp", 1, exponent).yielding(Derived::Fixed(Int))]),
+            .followed_by([Draft::prescribed("frexp", 1, exponent).yielding(Derived::Fixed(Int))]),
         plain("ldexp", 2, |x| libm::scalbn(x[0], x[1] as i32))
             .exactly(|x| Some(x[0].clone().scaled(x[1].to_integer())))
             .taking(B, Derived::Fixed(Int))
             .settled_by(|x| x == 0.0 || !x.is_finite())
             .with_scalars(&[&[B]]),
-        Draft::definite("nextafter", 2, next_after).with_strategy(Strategy::Sum),
+        Draft::prescribed("nextafter", 2, next_after).with_strategy(Strategy::Sum),
     ]
 }
 
 fn remainders() -> Vec<Draft> {
     let left_by = |rounding| {
         move |x: &[Real]| {
-            let dividend = x[0].finer((x[0].size() - x[1].size()).min(4096) + x[1].precision() as i64);
-            Some((&dividend - dividend.over(&x[1])?.to_whole(rounding) * &x[1]).at(x[0].precision()))
+            let dividend =
+                x[0].with_extra_bits((x[0].clamped_ilog2() - x[1].clamped_ilog2()).min(4096) + x[1].precision() as i64);
+            Some((&dividend - dividend.checked_div(&x[1])?.round(rounding) * &x[1]).with_precision(x[0].precision()))
         }
     };
     let remainder = |name| plain(name, 2, |x| libm::remainder(x[0], x[1])).exactly(left_by(Rounding::NearestEven));
     let quotient = |x: &Operands| match libm::remquo(x[0], x[1]) {
         (rest, _) if rest.is_nan() => Integer(0),
-        (_, quotient) => Definite::Quotient(quotient % 128),
+        (_, quotient) => Prescribed::Quotient(quotient % 128),
     };
     let drafts = [
         plain("fmod", 2, |x| x[0] % x[1]).exactly(left_by(Rounding::TowardZero)),
         remainder("remainder"),
         remainder("remquo")
             .called("r = remquo(a, b, &s)")
-            .followed_by([Draft::definite("remquo", 2, quotient).yielding(Derived::Fixed(Int))]),
+            .followed_by([Draft::prescribed("remquo", 2, quotient).yielding(Derived::Fixed(Int))]),
     ];
     drafts.map(|draft| draft.with_strategy(Strategy::Quotient)).into()
 }
 
 /// It holds if the operands compare in one of these `ways`, where `None` is that one is NaN.
 fn comparison(name: &str, ways: &'static [Option<Ordering>]) -> Draft {
-    Draft::definite(name, 2, |x| x.truth(ways.contains(&x[0].partial_cmp(&x[1]))))
+    Draft::prescribed(name, 2, |x| x.boolean(ways.contains(&x[0].partial_cmp(&x[1]))))
         .exactly(|x| truth(ways.contains(&x[0].partial_cmp(&x[1])), &x[0]))
         .yielding(Derived::Truth)
         .with_strategy(Strategy::Sum)
@@ -215,11 +216,11 @@ fn comparisons() -> Vec<Draft> {
 
 fn tests() -> Vec<Draft> {
     let test = |name, holds: fn(&Operands) -> bool| {
-        Draft::definite(name, 1, move |x| x.truth(holds(x))).yielding(Derived::Truth)
+        Draft::prescribed(name, 1, move |x| x.boolean(holds(x))).yielding(Derived::Truth)
     };
     let of_lanes = |name: &str, holds: fn(usize) -> bool| {
         let negatives = |x: &Operands| x.iter().filter(|lane| **lane < 0.0).count();
-        Draft::definite(&format!("{name}3"), 3, move |x| Integer(holds(negatives(x)).into()))
+        Draft::prescribed(&format!("{name}3"), 3, move |x| Integer(holds(negatives(x)).into()))
             .called(format!("r = {name}((@3)(a, b, c))"))
             .only_for(&[Char, Short, Int, Long])
             .yielding(Derived::Fixed(Int))

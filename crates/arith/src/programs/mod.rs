@@ -30,3 +30,4 @@ pub use parts::Part;
 pub use smaller::{Candidate, Rank};
 pub use suppressions::Suppression;
 pub use tree::{Expr, ExprKind, Program, Query, StructPassing, ValueType};
+pub use trigger::Trigger;

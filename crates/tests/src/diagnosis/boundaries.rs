@@ -1,9 +1,12 @@
-//! Finding where a function of one float starts to go wrong, more closely than a sample shows.
+//! Finds where a function of one float starts to go wrong, more closely than the sweep's sample shows.
+//!
+//! The sample splits the operands into ranges that were right and ranges that were wrong. Each boundary
+//! between them is searched again on ever finer grids.
 
 use clarith_arith::float::Format;
 use clarith_arith::{Tuple, Value};
 
-use super::Rerunner;
+use super::rerunner::Rerunner;
 use crate::harness::TestCall;
 use crate::report::Range;
 
@@ -11,7 +14,7 @@ const ROUNDS: usize = 4;
 const TRIED_IN_ROUND: i64 = 256;
 
 /// Moves each end of a right range inward, past any wrong results within a binade of it.
-pub fn sharpen(rerunner: &mut dyn Rerunner, test_call: &TestCall, ranges: &mut [Range]) {
+pub fn refine_ranges(rerunner: &mut dyn Rerunner, test_call: &TestCall, ranges: &mut [Range]) {
     let [input] = &test_call.subject.spec.signature.inputs[..] else {
         return;
     };

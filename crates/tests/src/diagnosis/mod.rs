@@ -1,26 +1,38 @@
-//! From wrong numbers to an explanation: patterns, the simplest example of each, and who is at fault.
+//! Explains a failure: how the results are wrong, the simplest example, and who is at fault.
 //!
-//! ```text
-//! misses ─ classify, grouping ─ witness, shrink ─ opinions, readings ─ verdict
-//!                                   └──── Rerunner ────┘
-//! ```
+//! A failure of a sweep or a check goes through four steps, which `sweeps` calls in order.
+//!
+//! 1. `grouping` sorts the wrong results by the known patterns of failure, which are in `causes`.
+//! 2. `reduced_failure` finds the simplest kernel, operands and launch that still show each pattern.
+//! 3. `experiments` runs the first of those examples again: without optimisation, on other devices,
+//!    and in Oclgrind.
+//! 4. `verdict` says who is at fault, as far as the experiments show it.
+//!
+//! `suites` does the same for a suite's case, except that it shrinks nothing. Fuzzing uses the same
+//! shrinker, experiments and verdicts. All reach devices through the trait [`Rerunner`], so that tests
+//! can put a closure in a device's place.
 
 mod boundaries;
 mod causes;
 mod classify;
+mod example;
+mod experiments;
 mod floats;
 mod grouping;
-mod opinions;
-mod readings;
+mod other_flags;
 mod reduced_failure;
 mod rerunner;
 mod shrink;
+mod simpler_operands;
 mod suites;
 mod sweeps;
 #[cfg(test)]
 mod tests;
+mod verdict;
 
-pub use boundaries::sharpen;
-pub use rerunner::{NoReruns, Rerunner};
-pub use suites::{Failure, of_suite_case};
+pub use boundaries::refine_ranges;
+pub use experiments::{Experiments, Origin, Outcome, Recurrence, smallest_failing_group};
+pub use rerunner::{Conditions, DeviceRerunner, NoReruns, Rerunner, RunError};
+pub use shrink::{Pass, shrink};
+pub use suites::{SuiteFailure, of_suite_case};
 pub use sweeps::of_sweep_case;

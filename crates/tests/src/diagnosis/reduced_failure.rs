@@ -1,139 +1,122 @@
-//! A failure in its simplest form: the plainest kernel, the simplest operands, the smallest launch.
+//! Reduces a test call's failure to its simplest form: first the plainest kernel that shows it, then
+//! the simplest operands, then the smallest launch. The result is the report's example and its reproducer.
 
 use clarith_arith::{Batch, Tuple};
+use clarith_core::backend::{Backend, BuildSettings};
+use clarith_core::worker::WorkerError;
 
-use super::Rerunner;
-use super::rerunner::{Experiment, Inconclusive};
-use super::shrink::{self, Complexity};
-use crate::harness::{GROUP_SIZE, TestCall, Variant};
+use super::experiments::{Outcome, Recurrence, smallest_failing_group};
+use super::rerunner::{CallLaunch, Conditions, Rerunner, RunError};
+use super::shrink::shrink;
+use super::simpler_operands::{Complexity, SimplerOperands};
+use crate::harness::{GROUP_SIZE, Harness, TestCall, Variant};
 use crate::launch::RerunTarget;
 use crate::sweep::{Failing, Mismatch};
 
-/// How many of a pattern's misses are tried in a simpler kernel.
+/// How many of a pattern's wrong results are tried again in a plainer kernel.
 const MISMATCHES_RETRIED: usize = 64;
 
 pub struct ReducedFailure {
     pub test_call: TestCall,
     pub mismatch: Mismatch,
-    /// The tuples of one work-group.
+    /// The operands of one whole work-group.
     pub tuples: Vec<Tuple>,
-    pub showing: Showing,
-}
-
-/// What became of running a witness again, in a kernel of its own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Showing {
-    /// It fails with every work-item given its operands, and in no smaller group.
-    Alone,
-    /// It fails only among the tuples that it was first sent with.
-    AmongNeighbours,
-    /// It was right this time.
-    Vanished,
-    NotRun,
+    pub recurrence: Recurrence,
 }
 
 impl ReducedFailure {
-    /// `mismatches` are all from `failing`, and any simpler example must still be `alike`.
+    /// `mismatches` are all from `failing`. A simpler example counts only if it `has_same_cause`.
     pub fn find(
         rerunner: &mut dyn Rerunner,
         failing: &Failing,
         mismatches: &[&Mismatch],
-        alike: impl Fn(&TestCall, &Mismatch) -> bool,
+        has_same_cause: impl Fn(&TestCall, &Mismatch) -> bool,
     ) -> Self {
+        let original = &failing.test_call;
         let mut mismatches = mismatches.to_vec();
-        mismatches.sort_by_cached_key(|mismatch| Complexity::of(&mismatch.operands, &failing.test_call.subject.spec));
+        mismatches.sort_by_cached_key(|mismatch| Complexity::of(&mismatch.operands, &original.subject.spec));
         mismatches.truncate(MISMATCHES_RETRIED);
 
-        let own = &failing.test_call;
-        let mut variants = vec![Variant::SCALAR, Variant { group: GROUP_SIZE, ..own.variant.clone() }];
+        let mut variants = vec![Variant::SCALAR, Variant { group: GROUP_SIZE, ..original.variant.clone() }];
         variants.dedup();
         let in_each_group =
-            |variant: Variant| own.group_sizes().iter().map(move |&group| Variant { group, ..variant.clone() });
-        for test_call in variants.into_iter().flat_map(in_each_group).map(|variant| own.with_variant(variant)) {
-            // A single call may go wrong in any round of a loop.
+            |variant: Variant| original.group_sizes().iter().map(move |&group| Variant { group, ..variant.clone() });
+        for test_call in variants.into_iter().flat_map(in_each_group).map(|variant| original.with_variant(variant)) {
+            // Where the original is a loop, a single call is tried on the operands of each of its rounds.
             let rounds = if test_call.variant.rounds > 1 { 1 } else { usize::MAX };
-            let tuples = mismatches
-                .iter()
-                .flat_map(|mismatch| own.oracle.rounds_from(&mismatch.operands).into_iter().take(rounds));
-            let again = rerunner.mismatches_among(&test_call, &Vec::from_iter(tuples)).unwrap_or_default();
-            if let Some(mismatch) = shrink::simplest(
-                again.into_iter().filter(|mismatch| alike(&test_call, mismatch)),
-                &test_call.subject.spec,
-            ) {
-                let mismatch = shrink::shrink(rerunner, &test_call, mismatch, |mismatch| alike(&test_call, mismatch));
-                if let Some(reduced_failure) = Self::in_least_group(rerunner, test_call, mismatch) {
-                    return reduced_failure;
-                }
+            let tuples =
+                mismatches.iter().flat_map(|it| original.oracle.rounds_from(&it.operands).into_iter().take(rounds));
+            let pass = SimplerOperands::new(&test_call, &has_same_cause);
+            let Some(mismatch) = pass.simplest_failing(rerunner, &Vec::from_iter(tuples)) else {
+                continue;
+            };
+            let mismatch = shrink(rerunner, mismatch, &mut [SimplerOperands::new(&test_call, &has_same_cause)]).failure;
+            let failure_in = |group| {
+                let failure = Self::repeated(test_call.clone(), mismatch.clone(), group);
+                matches!(failure.rerun(rerunner, Conditions::Usual), Outcome::Wrong).then_some(failure)
+            };
+            if let Some(failure) = smallest_failing_group(GROUP_SIZE, failure_in) {
+                return failure;
             }
         }
         Self::as_first_sent(rerunner, failing, mismatches[0])
     }
 
-    fn filling(test_call: TestCall, mismatch: Mismatch, group: usize, showing: Showing) -> Self {
-        Self {
-            tuples: vec![mismatch.operands.clone(); group * test_call.tuples_per_item()],
-            test_call,
-            mismatch,
-            showing,
-        }
+    /// Every work-item of the group has the operands of `mismatch`.
+    fn repeated(test_call: TestCall, mismatch: Mismatch, group: usize) -> Self {
+        let tuples = vec![mismatch.operands.clone(); group * test_call.tuples_per_item()];
+        Self { test_call, mismatch, tuples, recurrence: Recurrence::InGroupOf(group) }
     }
 
-    /// A compiler that packs work-items into vectors has one path for full packs and one for the rest.
-    fn in_least_group(rerunner: &mut dyn Rerunner, test_call: TestCall, mismatch: Mismatch) -> Option<Self> {
-        let mut in_group = |group| {
-            let reduced_failure = Self::filling(test_call.clone(), mismatch.clone(), group, Showing::Alone);
-            reduced_failure
-                .shows(rerunner, &test_call, RerunTarget::Here)
-                .is_ok_and(|shows| shows)
-                .then_some(reduced_failure)
-        };
-        in_group(1).or_else(|| {
-            let whole = in_group(GROUP_SIZE)?;
-            Some((1..GROUP_SIZE.ilog2()).find_map(|power| in_group(1 << power)).unwrap_or(whole))
-        })
-    }
-
+    /// The whole work-group in which the failure first showed, for one that does not show on its own.
     fn as_first_sent(rerunner: &mut dyn Rerunner, failing: &Failing, simplest: &Mismatch) -> Self {
-        let (test_call, tuples) = (&failing.test_call, failing.first_group.clone());
         let first = Self {
-            test_call: test_call.clone(),
+            test_call: failing.test_call.clone(),
             mismatch: simplest.clone(),
-            tuples,
-            showing: Showing::AmongNeighbours,
+            tuples: failing.first_group.clone(),
+            recurrence: Recurrence::AmongOtherOperands,
         };
-        match first.mismatches(rerunner, test_call, RerunTarget::Here).map(|mismatches| mismatches.into_iter().next()) {
+        match first.launch(rerunner, &first.test_call, Conditions::Usual).map(|wrong| wrong.into_iter().next()) {
             Ok(Some(mismatch)) => Self { mismatch, ..first },
-            Ok(None) => Self { showing: Showing::Vanished, ..first },
-            Err(_) => Self::filling(first.test_call, first.mismatch, GROUP_SIZE, Showing::NotRun),
+            Ok(None) => Self { recurrence: Recurrence::Vanished, ..first },
+            Err(_) => {
+                Self { recurrence: Recurrence::NotRun, ..Self::repeated(first.test_call, first.mismatch, GROUP_SIZE) }
+            }
         }
     }
 
-    /// Its work-items, rounded up to the power of two that a group has.
-    pub fn group(&self) -> usize {
-        (self.tuples.len() / self.test_call.tuples_per_item()).next_power_of_two()
-    }
-
-    /// What its launch gives with another test call, or elsewhere.
-    pub fn mismatches(
+    fn launch(
         &self,
         rerunner: &mut dyn Rerunner,
         test_call: &TestCall,
-        rerun_target: RerunTarget,
-    ) -> Result<Vec<Mismatch>, Inconclusive> {
-        rerunner.mismatches(Experiment {
-            test_call,
-            inputs: &Batch::of(&self.tuples),
-            group: self.group(),
-            rerun_target,
+        conditions: Conditions,
+    ) -> Result<Vec<Mismatch>, RunError> {
+        let group = (self.tuples.len() / self.test_call.tuples_per_item()).next_power_of_two();
+        rerunner.run_call(CallLaunch { test_call, inputs: &Batch::of(&self.tuples), group }, conditions)
+    }
+
+    pub fn rerun(&self, rerunner: &mut dyn Rerunner, conditions: Conditions) -> Outcome {
+        // Optimisation is part of a test call's variant. Oclgrind runs without it, lest it remove the fault.
+        let optimised = |is_optimised| self.test_call.with_variant(self.test_call.variant.optimised(is_optimised));
+        let (test_call, conditions) = match conditions {
+            Conditions::Optimised => (optimised(true), Conditions::Usual),
+            Conditions::Unoptimised => (optimised(false), Conditions::Usual),
+            Conditions::On(RerunTarget::Oclgrind { .. }) => (optimised(false), conditions),
+            _ => (self.test_call.clone(), conditions),
+        };
+        match self.launch(rerunner, &test_call, conditions).map_err(|it| it.error) {
+            Ok(mismatches) => Outcome::wrong_if(!mismatches.is_empty()),
+            Err(WorkerError::Complaint(description)) => Outcome::UndefinedBehaviour(description),
+            Err(_) => Outcome::DidNotRun,
+        }
+    }
+
+    /// Whether the kernel runs inline PTX on the device under test. One that cannot be emulated surely does.
+    pub fn has_ptx(&self, rerunner: &dyn Rerunner) -> bool {
+        rerunner.device_under_test().is_some_and(|(device, build)| {
+            let emulating = BuildSettings { backend: Backend::PtxEmulated, ..build.clone() };
+            let emulated = || Harness::new(vec![self.test_call.clone()], &emulating, device);
+            build.backend.is_native_ptx() && emulated().ok().is_none_or(|harness| harness.emulated_statements > 0)
         })
-    }
-
-    pub fn shows(
-        &self,
-        rerunner: &mut dyn Rerunner,
-        test_call: &TestCall,
-        rerun_target: RerunTarget,
-    ) -> Result<bool, Inconclusive> {
-        Ok(!self.mismatches(rerunner, test_call, rerun_target)?.is_empty())
     }
 }

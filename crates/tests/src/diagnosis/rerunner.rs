@@ -1,50 +1,120 @@
-//! The little that diagnosis needs of devices.
+//! Runs a kernel again, as it first ran or with one thing changed.
+//!
+//! Shrinking and the experiments need nothing else of a device. [`DeviceRerunner`] uses real devices,
+//! and the tests implement [`Rerunner`] with closures.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use clarith_arith::programs::{FuzzCase, Lanes};
 use clarith_arith::{Batch, Tuple};
-use clarith_core::backend::{Backend, BuildSettings};
-use clarith_core::worker::WorkerError;
+use clarith_core::backend::BuildSettings;
+use clarith_core::device::Device;
+use clarith_core::worker::{Session, WorkerError};
 
+use crate::harness::fuzz_kernel::FuzzKernel;
 use crate::harness::{Harness, HarnessLaunch, Results, TestCall};
 use crate::launch::{DeviceSet, RerunTarget};
 use crate::report::Setting;
 use crate::sweep::Mismatch;
 
-/// Simple operands, such as zero, are the likeliest to hang a function.
-const LAUNCH_LIMIT: Duration = Duration::from_secs(3);
+const NO_OPTIMISATION: &str = "-cl-opt-disable";
 
-/// One launch of a kernel that holds one test call alone.
+/// A test call's launch gets little time, because simple operands such as zero are the likeliest to hang it.
+const CALL_LIMIT: Duration = Duration::from_secs(3);
+
+/// A kernel of random programs is taken to hang once it takes this many times as long as any before it.
+const HANG_FACTOR: u32 = 8;
+const MIN_HANG_TIME: Duration = Duration::from_secs(2);
+
+/// Compilers leak memory, so a worker is replaced after this many random programs.
+const PROGRAMS_PER_WORKER: usize = 10_000;
+
+/// What is changed from the run that failed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Conditions {
+    /// Nothing. A kernel of random programs counts as hung when it is far slower than earlier ones.
+    Usual,
+    /// A new worker, and all the time that the user allows a build.
+    FreshWorker,
+    Unoptimised,
+    /// For a test call that failed in the shape `unoptimised`.
+    Optimised,
+    WithoutBuildOptions,
+    On(RerunTarget),
+}
+
+/// One launch of a kernel that holds a single test call.
 #[derive(Clone, Copy)]
-pub struct Experiment<'a> {
+pub struct CallLaunch<'a> {
     pub test_call: &'a TestCall,
-    /// A whole number of work-items.
+    /// The operands of a whole number of work-items.
     pub inputs: &'a Batch,
     pub group: usize,
-    pub rerun_target: RerunTarget,
 }
 
-/// Why an experiment has no results.
-#[derive(Debug)]
-pub enum Inconclusive {
-    /// It could not be built or run there, or its operands have no one answer there.
-    DidNotRun,
-    /// Oclgrind's.
-    Complaint(String),
+/// Why a kernel gave no results.
+#[derive(Clone, Debug)]
+pub struct RunError {
+    pub error: WorkerError,
+    /// What the driver printed. It is kept only for random programs.
+    pub printed: String,
 }
 
+impl RunError {
+    /// The kernel cannot be built or run under the conditions, or its operands have no single answer there.
+    pub fn not_run() -> Self {
+        WorkerError::Unavailable("it could not be run again".into()).into()
+    }
+}
+
+impl From<WorkerError> for RunError {
+    fn from(error: WorkerError) -> Self {
+        Self { error, printed: String::new() }
+    }
+}
+
+/// By default nothing can be run, so a test implements only the method for its own kind of kernel.
 pub trait Rerunner {
-    fn mismatches(&mut self, experiment: Experiment) -> Result<Vec<Mismatch>, Inconclusive>;
+    /// Returns the wrong results.
+    fn run_call(&mut self, _: CallLaunch, _: Conditions) -> Result<Vec<Mismatch>, RunError> {
+        Err(RunError::not_run())
+    }
 
-    /// Where else a test call can be tried, and what a report calls each place.
-    fn other_devices(&mut self, test_call: &TestCall) -> Vec<(RerunTarget, Setting)>;
+    /// Runs random programs as one kernel, and returns the results of each.
+    fn run_programs(&mut self, _: &[FuzzCase], _: Conditions) -> Result<Vec<Lanes>, RunError> {
+        Err(RunError::not_run())
+    }
 
-    /// Where Oclgrind would run a test call.
-    fn simulator(&mut self, test_call: &TestCall) -> RerunTarget;
+    /// The device that failed, and how kernels are built for it.
+    fn device_under_test(&self) -> Option<(&Device, &BuildSettings)> {
+        None
+    }
 
-    /// The tuples that go wrong here, each tried in every lane of a work-item of its own. Those
-    /// that the test call must not be given are passed over.
-    fn mismatches_among(&mut self, test_call: &TestCall, tuples: &[Tuple]) -> Option<Vec<Mismatch>> {
+    /// The devices to compare with, and what a report calls each.
+    fn other_devices(&self, _has_ptx: bool) -> Vec<(RerunTarget, Setting)> {
+        Vec::new()
+    }
+
+    /// Whether the run was cancelled or has passed its deadline.
+    fn is_out_of_time(&self) -> bool {
+        false
+    }
+}
+
+impl dyn Rerunner + '_ {
+    /// The user's `--build-options`.
+    pub fn build_options(&self) -> &str {
+        self.device_under_test().map_or("", |(_, build)| &build.options)
+    }
+
+    /// Whether the user's build options leave optimisation on.
+    pub fn optimises(&self) -> bool {
+        !self.build_options().split_whitespace().any(|option| option == NO_OPTIMISATION)
+    }
+
+    /// Tries each tuple in every lane of a work-item of its own, and returns the wrong results, or `None`
+    /// if the kernel did not run. Tuples that the test call must not be given are left out.
+    pub fn mismatches_among(&mut self, test_call: &TestCall, tuples: &[Tuple]) -> Option<Vec<Mismatch>> {
         let taken = Vec::from_iter(tuples.iter().filter(|tuple| test_call.can_take(tuple)));
         if taken.is_empty() {
             return Some(Vec::new());
@@ -54,81 +124,98 @@ pub trait Rerunner {
         if admitted.is_empty() {
             return Some(Vec::new());
         }
-        let inputs =
-            all.select(&Vec::from_iter(admitted.into_iter().flat_map(|row| vec![row; test_call.tuples_per_item()])));
-        self.mismatches(Experiment {
-            test_call,
-            inputs: &inputs,
-            group: test_call.variant.group,
-            rerun_target: RerunTarget::Here,
-        })
-        .ok()
+        let rows = Vec::from_iter(admitted.into_iter().flat_map(|row| vec![row; test_call.tuples_per_item()]));
+        let launch = CallLaunch { test_call, inputs: &all.select(&rows), group: test_call.variant.group };
+        self.run_call(launch, Conditions::Usual).ok()
     }
 }
 
-/// What a device's `results` come to.
-pub fn judge(test_call: &TestCall, inputs: &Batch, results: &Results) -> Result<Vec<Mismatch>, Inconclusive> {
+/// The wrong ones among a device's `results`.
+pub fn mismatches_in(test_call: &TestCall, inputs: &Batch, results: &Results) -> Result<Vec<Mismatch>, RunError> {
     let expected = test_call.oracle.prepare(inputs);
     if expected.admitted.contains(&false) {
-        return Err(Inconclusive::DidNotRun);
+        return Err(RunError::not_run());
     }
     let mismatch = |row| Mismatch::in_row(test_call, inputs, &expected.outputs, results, row);
     Ok(test_call.wrong_rows(inputs, &expected.outputs, results).into_iter().map(mismatch).collect())
 }
 
-/// For a failure that is known already, or a run that is ending.
+/// Runs nothing: for a failure that is known already, or a run that is ending.
 pub struct NoReruns;
 
-impl Rerunner for NoReruns {
-    fn mismatches(&mut self, _: Experiment) -> Result<Vec<Mismatch>, Inconclusive> {
-        Err(Inconclusive::DidNotRun)
+impl Rerunner for NoReruns {}
+
+pub struct DeviceRerunner<'a> {
+    pub device_set: &'a mut DeviceSet,
+    deadline: Option<Instant>,
+    /// The longest that a kernel of random programs has taken on the device under test.
+    slowest: Duration,
+    programs_in_worker: usize,
+}
+
+impl<'a> DeviceRerunner<'a> {
+    pub fn new(device_set: &'a mut DeviceSet, deadline: Option<Instant>) -> Self {
+        Self { device_set, deadline, slowest: Duration::ZERO, programs_in_worker: 0 }
     }
 
-    fn other_devices(&mut self, _: &TestCall) -> Vec<(RerunTarget, Setting)> {
-        Vec::new()
-    }
-
-    fn simulator(&mut self, _: &TestCall) -> RerunTarget {
-        RerunTarget::Simulator { has_ptx: false }
+    /// Where and how to build under `conditions`. Every kind of kernel is run through this.
+    pub(super) fn session_for(&mut self, conditions: Conditions) -> Result<(&mut Session, BuildSettings), RunError> {
+        if conditions == Conditions::FreshWorker || self.programs_in_worker > PROGRAMS_PER_WORKER {
+            self.device_set.session.restart();
+            self.programs_in_worker = 0;
+        }
+        let target = if let Conditions::On(target) = conditions { target } else { RerunTarget::Here };
+        let (session, mut build) = self.device_set.at(target).ok_or_else(RunError::not_run)?;
+        match conditions {
+            Conditions::Unoptimised => build.options += &format!(" {NO_OPTIMISATION}"),
+            Conditions::WithoutBuildOptions => build.options.clear(),
+            _ => {}
+        }
+        Ok((session, build))
     }
 }
 
-impl DeviceSet {
-    /// Whether the test call's program runs inline PTX here. What cannot be emulated surely has some.
-    fn has_ptx(&self, test_call: &TestCall) -> bool {
-        let emulating = BuildSettings { backend: Backend::PtxEmulated, ..self.build.clone() };
-        let emulated = || Harness::new(vec![test_call.clone()], &emulating, self.session.device());
-        self.build.backend.is_native_ptx() && emulated().ok().is_none_or(|harness| harness.emulated_statements > 0)
-    }
-}
-
-impl Rerunner for DeviceSet {
-    fn mismatches(
-        &mut self,
-        Experiment { test_call, inputs, group, rerun_target }: Experiment,
-    ) -> Result<Vec<Mismatch>, Inconclusive> {
-        let (session, build) = self.at(rerun_target).ok_or(Inconclusive::DidNotRun)?;
+impl Rerunner for DeviceRerunner<'_> {
+    fn run_call(&mut self, launch: CallLaunch, conditions: Conditions) -> Result<Vec<Mismatch>, RunError> {
+        let CallLaunch { test_call, inputs, group } = launch;
+        let (session, build) = self.session_for(conditions)?;
         let device = session.device();
-        test_call.subject.language_option(&build.options, device).map_err(|_| Inconclusive::DidNotRun)?;
+        test_call.subject.language_option(&build.options, device).map_err(|_| RunError::not_run())?;
         let test_call = TestCall::new(test_call.subject.clone(), test_call.variant.clone(), &build.options, device);
-        let harness = Harness::new(vec![test_call], &build, device).map_err(|_| Inconclusive::DidNotRun)?;
+        let harness = Harness::new(vec![test_call], &build, device).map_err(|_| RunError::not_run())?;
 
         let limits = session.pool().limits;
-        let sending = HarnessLaunch { test_call: 0, batches: &[inputs], group, limit: limits.launch.min(LAUNCH_LIMIT) };
-        // Some drivers compile at the first launch of each size of group.
-        let warmed = harness.run(session, HarnessLaunch { batches: &[], limit: limits.build, ..sending });
-        match warmed.and_then(|_| harness.run(session, sending)) {
-            Ok(ran) => judge(&harness.test_calls[0], inputs, &ran.results[0]),
-            Err(WorkerError::Complaint(complaint)) => Err(Inconclusive::Complaint(complaint)),
-            Err(_) => Err(Inconclusive::DidNotRun),
+        let launch = HarnessLaunch { test_call: 0, batches: &[inputs], group, limit: limits.launch.min(CALL_LIMIT) };
+        // Some drivers compile at the first launch of each size of group, so an empty launch gets a build's time.
+        harness.run(session, HarnessLaunch { batches: &[], limit: limits.build, ..launch })?;
+        mismatches_in(&harness.test_calls[0], inputs, &harness.run(session, launch)?.results[0])
+    }
+
+    fn run_programs(&mut self, fuzz_cases: &[FuzzCase], conditions: Conditions) -> Result<Vec<Lanes>, RunError> {
+        self.programs_in_worker += fuzz_cases.len();
+        let mut limit = self.device_set.session.pool().limits.build;
+        if conditions == Conditions::Usual {
+            limit = limit.min((HANG_FACTOR * self.slowest).max(MIN_HANG_TIME));
         }
+        let (session, build) = self.session_for(conditions)?;
+        let started = Instant::now();
+        let results = FuzzKernel::new(fuzz_cases).run(session, &build.options, limit);
+        let results = results.map_err(|error| RunError { error, printed: session.take_printed() })?;
+        if !matches!(conditions, Conditions::On(_)) {
+            self.slowest = self.slowest.max(started.elapsed());
+        }
+        Ok(results)
     }
 
-    fn other_devices(&mut self, test_call: &TestCall) -> Vec<(RerunTarget, Setting)> {
-        self.reference_devices(self.has_ptx(test_call))
+    fn device_under_test(&self) -> Option<(&Device, &BuildSettings)> {
+        Some((self.device_set.session.device(), &self.device_set.build))
     }
 
-    fn simulator(&mut self, test_call: &TestCall) -> RerunTarget {
-        RerunTarget::Simulator { has_ptx: self.has_ptx(test_call) }
+    fn other_devices(&self, has_ptx: bool) -> Vec<(RerunTarget, Setting)> {
+        self.device_set.reference_devices(has_ptx)
+    }
+
+    fn is_out_of_time(&self) -> bool {
+        self.device_set.session.pool().cancel.is_cancelled() || self.deadline.is_some_and(|end| Instant::now() > end)
     }
 }

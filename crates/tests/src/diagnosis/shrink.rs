@@ -1,189 +1,66 @@
-//! Making a failing example as simple as it can be.
+//! The shrinker, which makes a failure as simple as it can while the failure still shows.
+//!
+//! As in Hypothesis, it is one loop over small passes. A pass knows one way to simplify a failure:
+//! simpler operands, a smaller program, fewer programs in the kernel. The loop repeats a pass for as
+//! long as that makes progress, then goes to the next, and ends when no pass can do more. Candidates
+//! are tried in batches, because one launch or one build can try many for the price of one.
 
-use std::time::{Duration, Instant};
+use super::rerunner::Rerunner;
 
-use clarith_arith::float::{self, Format};
-use clarith_arith::number::{BitTest, UnsignedAbs, ones, power_of_two};
-use clarith_arith::{IBig, Input, Name, Spec, Tuple, Type, Value};
+/// One way to simplify a failure.
+pub trait Pass {
+    type Failure;
+    type Candidate;
 
-use super::Rerunner;
-use crate::harness::TestCall;
-use crate::sweep::Mismatch;
+    /// The simplest come first. All must be simpler than `failure`, or the loop would never end.
+    fn candidates(&mut self, failure: &Self::Failure) -> Vec<Self::Candidate>;
 
-/// A slow function gets a less simple example, not a longer wait.
-const PATIENCE: Duration = Duration::from_millis(700);
+    /// How many candidates are tried together. `is_first` marks the batch of the simplest ones.
+    fn batch_size(&self, _failure: &Self::Failure, _is_first: bool) -> usize {
+        1
+    }
 
-/// However slow the machine, a quick function gets this far.
-const LEAST_ROUNDS: usize = 8;
+    /// Runs the batch, and returns the simplest candidate that fails in the same way as `failure`.
+    fn try_batch(
+        &mut self,
+        rerunner: &mut dyn Rerunner,
+        failure: &Self::Failure,
+        batch: Vec<Self::Candidate>,
+    ) -> Option<Self::Failure>;
 
-/// The most parts of a number that are each set and cleared.
-const MAX_PARTS: usize = 128;
-
-/// What one round may try, in sums of 256 bits.
-const ROUND_COST: u64 = 1 << 15;
-
-/// Lower is simpler.
-#[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Complexity {
-    digits: usize,
-    /// Breaks ties.
-    size: IBig,
+    /// Whether shrinking must end here, after all the passes together have tried `batches` batches.
+    fn must_stop(&self, _rerunner: &dyn Rerunner, _batches: usize) -> bool {
+        false
+    }
 }
 
-impl Complexity {
-    /// Simple are integers near zero or an end of their type, big ones with few runs of ones, and short floats near 1.
-    fn of_value(value: &Value) -> Self {
-        let (ty, bits) = (value.ty, value.bits());
-        let set_in = |bits: &IBig| bits.unsigned_abs().count_ones();
-        match ty {
-            Type::Half | Type::Float | Type::Double => {
-                let (format, number) = (Format::of(ty), float::widen(ty, value.word()));
-                let length = format.fraction_bits.saturating_sub(value.word().trailing_zeros()) as usize;
-                let exponent = if number == 0.0 { 0.0 } else { number.abs().log2().floor().abs().min(4096.0) };
-                let digits = 2 * usize::from(number != 0.0) + length + (exponent as u32 + 1).ilog2() as usize;
-                Self { digits, size: (2 * exponent as u32 + u32::from(number.is_sign_negative())).into() }
+pub struct Shrunk<F> {
+    pub failure: F,
+    /// A pass stopped the loop, so something simpler may fail too.
+    pub was_cut_short: bool,
+}
+
+pub fn shrink<P: Pass>(rerunner: &mut dyn Rerunner, mut failure: P::Failure, passes: &mut [P]) -> Shrunk<P::Failure> {
+    let (mut current, mut exhausted, mut batches) = (0, 0, 0);
+    'passes: while exhausted < passes.len() {
+        let pass = &mut passes[current];
+        let mut candidates = pass.candidates(&failure).into_iter();
+        for number in 0.. {
+            // This is asked after the last batch too, which may have passed only because the run was cancelled.
+            if pass.must_stop(rerunner, batches) {
+                return Shrunk { failure, was_cut_short: true };
             }
-            Type::Big(_) | Type::Limbs(_) => {
-                let runs = set_in(&(bits & !(bits << 1)));
-                Self { digits: 32 * runs + set_in(bits).min(8) + bits.bit_len().div_ceil(8), size: bits >> 2 }
+            let batch = Vec::from_iter(candidates.by_ref().take(pass.batch_size(&failure, number == 0)));
+            if batch.is_empty() {
+                break;
             }
-            _ => {
-                let number = ty.number(value.word());
-                let digits = |distance: i128| (128 - distance.unsigned_abs().leading_zeros()) as usize;
-                let from_an_end = 2 + digits((number - ty.least()).min(ty.greatest() - number));
-                let size = 2 * number.unsigned_abs() + u128::from(number < 0);
-                Self { digits: digits(number).min(from_an_end), size: size.into() }
+            batches += 1;
+            if let Some(simpler) = pass.try_batch(rerunner, &failure, batch) {
+                (failure, exhausted) = (simpler, 0);
+                continue 'passes;
             }
         }
+        (current, exhausted) = ((current + 1) % passes.len(), exhausted + 1);
     }
-
-    pub fn of(operands: &Tuple, spec: &Spec) -> Self {
-        let of_operand = |(&name, value): (&Name, &Value)| match &spec.contract.points {
-            // A simpler point outweighs any scalar.
-            Some(points) if points.coordinates(name).is_some() => {
-                Self { digits: points.complexity(name, value) << 16, size: IBig::ZERO }
-            }
-            _ => Self::of_value(value),
-        };
-        let add = |sum: Self, next: Self| Self { digits: sum.digits + next.digits, size: sum.size + next.size };
-        operands.iter().map(of_operand).fold(Self::default(), add)
-    }
-}
-
-pub fn simplest(mismatches: impl IntoIterator<Item = Mismatch>, spec: &Spec) -> Option<Mismatch> {
-    mismatches.into_iter().min_by_key(|mismatch| Complexity::of(&mismatch.operands, spec))
-}
-
-/// The same changes in the same order for any value of a type, and then some of its own.
-fn simpler_values(value: &Value) -> Vec<IBig> {
-    let (width, bits) = (value.ty.bits(), value.bits());
-    if value.ty.is_float() {
-        return simpler_floats(Format::of(value.ty), value.word());
-    }
-    let mut values = vec![0.into(), 1.into(), 2.into(), ones(width), -bits, bits - 1, bits + 1];
-    values.extend([1, 8, 32].map(|count| value.number() >> count));
-
-    let is_worth_trying = |&size: &usize| size < width && (size >= 16 || width <= 64) && width / size <= MAX_PARTS;
-    let sizes = [1024, 512, 256, 128, 64, 32, 16, 8, 4, 1].into_iter().filter(is_worth_trying);
-    for (size, start) in sizes.flat_map(|size| (0..width).step_by(size).map(move |start| (size, start))) {
-        let part = ones(size) << start;
-        let cleared = bits & !&part;
-        values.extend([
-            bits | part,
-            &cleared | power_of_two(start),
-            &cleared | power_of_two(start + size - 1),
-            cleared,
-        ]);
-    }
-
-    // Single bits of a big number, at the ends of its runs.
-    let edges: IBig = bits ^ bits << 1;
-    let ends = (1..width).filter(|&bit| width > 64 && edges.bit(bit)).take(48);
-    values.extend(ends.flat_map(|bit| [bits ^ power_of_two(bit), bits ^ power_of_two(bit - 1)]));
-    values
-}
-
-/// Plain values, the same digits nearer to 1, and fewer digits.
-fn simpler_floats(format: Format, bits: u64) -> Vec<IBig> {
-    let number = format.value(bits);
-    let exponent = number.abs().log2().floor().clamp(-1074.0, 1023.0);
-    let nearer =
-        [1.0, 0.5, 0.25, 0.125, 1.0 / exponent.abs().max(1.0)].map(|share| number / (exponent * share).trunc().exp2());
-    let plain = [0.0, 1.0, 2.0, 0.5, 3.0, -0.0, -1.0, -2.0, -0.5, number.abs()].into_iter().chain(nearer);
-    let shorter = (1..=format.fraction_bits).flat_map(|cut| [bits >> cut << cut, ((bits >> cut) + 1) << cut]);
-    plain.map(|value| format.nearest(value)).chain(shorter).map(IBig::from).collect()
-}
-
-/// The bits of a user's limbs, with one limb at an edge, or with none too large.
-fn simpler_limbs(input: &Input, value: &Value) -> Vec<IBig> {
-    let Type::Limbs(layout) = value.ty else {
-        return Vec::new();
-    };
-    let (limbs, mut values) = (layout.limbs_in(value.bits()), vec![layout.holding(&[value.number()])]);
-    for at in 0..limbs.len().min(MAX_PARTS) {
-        let (full, most) = (1 << layout.width_of(at), input.slack.as_ref().map_or(0, |limits| limits[at].1));
-        for limb in [full - 1, full, most, limbs[at] / 2] {
-            values.push(layout.stored(&[&limbs[..at], &[limb], &limbs[at + 1..]].concat()));
-        }
-    }
-    values
-}
-
-/// Every combination of simpler points, since equal or opposite ones must change together.
-fn with_simpler_points(spec: &Spec, current: &Tuple) -> Vec<Tuple> {
-    let (Some(points), mut tuples) = (&spec.contract.points, vec![current.clone()]) else {
-        return Vec::new();
-    };
-    for (&name, value) in current.iter().filter(|(name, _)| points.coordinates(**name).is_some()) {
-        let values = points.simpler(name, value);
-        let with_each = |tuple: &Tuple| {
-            Vec::from_iter(values.iter().map(|it| tuple.clone().into_iter().chain([(name, it.clone())]).collect()))
-        };
-        tuples = tuples.iter().flat_map(with_each).collect();
-    }
-    tuples
-}
-
-fn simpler_tuples(test_call: &TestCall, current: &Tuple) -> Vec<Tuple> {
-    let spec = &test_call.subject.spec;
-    let is_number =
-        |input: &&Input| spec.contract.points.as_ref().is_none_or(|it| it.coordinates(input.name).is_none());
-    let mut alone = with_simpler_points(spec, current);
-    // Operands that must stay in step, as when they are equal in a limb, also change together.
-    let mut together: Vec<Tuple> = Vec::new();
-    for input in test_call.signature().free_inputs().filter(is_number) {
-        let values = [simpler_limbs(input, &current[&input.name]), simpler_values(&current[&input.name])].concat();
-        together.resize(together.len().max(values.len()), current.clone());
-        for (number, all) in values.into_iter().zip(&mut together) {
-            let (value, mut candidate) = (Value::new(input.ty, input.narrowed(number)), current.clone());
-            all.insert(input.name, value.clone());
-            candidate.insert(input.name, value);
-            alone.push(candidate);
-        }
-    }
-    let limit = Complexity::of(current, spec);
-    let mut simpler = Vec::from_iter(alone.into_iter().chain(together).filter(|it| Complexity::of(it, spec) < limit));
-    // A dear function is given only the simplest.
-    simpler.sort_by_cached_key(|candidate| Complexity::of(candidate, spec));
-    simpler.truncate((ROUND_COST / spec.cost()).max(1) as usize);
-    simpler
-}
-
-/// Each round tries many simpler tuples in one launch, and keeps the simplest that is still `alike`.
-pub fn shrink(
-    rerunner: &mut dyn Rerunner,
-    test_call: &TestCall,
-    mut best: Mismatch,
-    alike: impl Fn(&Mismatch) -> bool,
-) -> Mismatch {
-    let started = Instant::now();
-    for _ in (0..).take_while(|&round| started.elapsed() < PATIENCE * if round < LEAST_ROUNDS { 4 } else { 1 }) {
-        let mismatches =
-            rerunner.mismatches_among(test_call, &simpler_tuples(test_call, &best.operands)).unwrap_or_default();
-        match simplest(mismatches.into_iter().filter(&alike), &test_call.subject.spec) {
-            Some(simpler) => best = simpler,
-            None => break,
-        }
-    }
-    best
+    Shrunk { failure, was_cut_short: false }
 }

@@ -1,20 +1,23 @@
-//! Diagnosing a suite's case, where its operation can be recognised.
+//! Diagnoses a failed case of a suite.
+//!
+//! A suite gives only buffers and their expected contents, and does not say what its kernel computes. But
+//! many kernels apply one known operation to each element, and have its name in theirs. Where the
+//! expected values bear that out, the wrong elements are explained as a sweep's wrong results are.
 
 use clarith_arith::expr::Formula;
 use clarith_arith::ops::{self, Operation};
 use clarith_arith::{Name, Oracle, Spec, Tuple, Type, Value, float};
-use clarith_core::backend::{Backend, BuildSettings};
+use clarith_core::backend::Backend;
 use clarith_core::worker::protocol::{self, Grid};
 
 use super::classify::Classifier;
+use super::experiments::{Experiments, Origin, Outcome};
 use super::grouping::{self, Group, RightResults};
-use super::opinions::{self, Opinions};
-use super::shrink::Complexity;
+use super::rerunner::{Conditions, DeviceRerunner};
+use super::simpler_operands::Complexity;
 use crate::harness::{Author, Subject, TestCall, UNWRITTEN, Variant};
-use crate::launch::{CaseBuffers, Compiled, DeviceSet, RerunTarget, compile, launch_of};
-use crate::report::{
-    Analysis, Counterexample, Example, FaultMap, Pattern, Rerun, Setting, Status, Uniform, WrongMemory,
-};
+use crate::launch::{CaseBuffers, Compiled, DeviceSet, compile, launch_of};
+use crate::report::{Analysis, Counterexample, Example, FaultMap, Pattern, Status, Uniform, WrongMemory};
 use crate::suite::{Argument, Data, Suite};
 use crate::sweep::Mismatch;
 
@@ -22,9 +25,9 @@ use crate::sweep::Mismatch;
 const ELEMENTS_EXAMINED: usize = 1 << 12;
 const RIGHT_ELEMENTS_KEPT: usize = 509;
 
-/// One of a case's arguments, by its position among them.
+/// The data of one of a case's arguments, with its position among them.
 #[derive(Clone, Copy)]
-struct Placed<'a> {
+struct ArgumentData<'a> {
     position: usize,
     data: &'a Data,
 }
@@ -34,18 +37,18 @@ struct Elementwise<'a> {
     case_buffers: &'a CaseBuffers<'a>,
     operation: Operation,
     oracle: Oracle,
-    inputs: Vec<Placed<'a>>,
-    result: Placed<'a>,
+    inputs: Vec<ArgumentData<'a>>,
+    result: ArgumentData<'a>,
 }
 
-/// What the suite's own kernel gave.
+/// The elements that the suite's own kernel got wrong, and the operands of those that it got right.
 #[derive(Default)]
-struct Outcomes {
+struct ElementResults {
     mismatches: Vec<Mismatch>,
     right: Vec<Tuple>,
 }
 
-fn same(right: &Value, other: &Value) -> bool {
+fn is_same_value(right: &Value, other: &Value) -> bool {
     right == other || (right.ty == other.ty && right.ty.is_float() && float::same(right.ty, right.word(), other.word()))
 }
 
@@ -54,8 +57,9 @@ impl<'a> Elementwise<'a> {
     fn recognise(case_buffers: &'a CaseBuffers) -> Option<Self> {
         let arguments = || case_buffers.case.arguments.iter().map(|(_, argument)| argument).enumerate();
         let inputs =
-            Vec::from_iter(arguments().filter_map(|(position, it)| Some(Placed { position, data: it.input()? })));
-        let result = arguments().find_map(|(position, it)| Some(Placed { position, data: &it.output()?.data }))?;
+            Vec::from_iter(arguments().filter_map(|(position, it)| Some(ArgumentData { position, data: it.input()? })));
+        let result =
+            arguments().find_map(|(position, it)| Some(ArgumentData { position, data: &it.output()?.data }))?;
 
         let name = format!("_{}_", case_buffers.case.kernel.to_lowercase());
         let mut named =
@@ -65,30 +69,30 @@ impl<'a> Elementwise<'a> {
             let oracle =
                 Oracle { in_vector: result.data.width > 1, ..Oracle::new(Spec::plain(Formula::of(operation))) };
             let inputs = inputs.get(..operation.operands.len())?.into();
-            Some(Self { case_buffers, operation, oracle, inputs, result }).filter(Self::expects_its_results)
+            Some(Self { case_buffers, operation, oracle, inputs, result }).filter(Self::matches_expected_values)
         })
     }
 
-    fn expects_its_results(&self) -> bool {
-        let is_in_step = self.inputs.iter().all(|input| [1, self.count()].contains(&input.data.components()));
+    fn matches_expected_values(&self) -> bool {
+        let has_matching_size = self.inputs.iter().all(|input| [1, self.count()].contains(&input.data.components()));
         let agrees = |at| {
             let listed = self.result_at(at, |component| self.result.data.listed(component));
-            self.reference(&self.operands(at)).zip(listed).is_some_and(|(right, listed)| same(&right, &listed))
+            self.reference(&self.operands(at)).zip(listed).is_some_and(|(right, listed)| is_same_value(&right, &listed))
         };
-        is_in_step && self.count() > 0 && (0..self.count().min(ELEMENTS_EXAMINED)).all(agrees)
+        has_matching_size && self.count() > 0 && (0..self.count().min(ELEMENTS_EXAMINED)).all(agrees)
     }
 
-    /// A result of twice the widest type is two components.
-    fn parts(&self) -> usize {
+    /// A 512-bit product is stored as two components of 256 bits.
+    fn components_per_result(&self) -> usize {
         if self.operation.result_type() == Type::U512 { 2 } else { 1 }
     }
 
     fn count(&self) -> usize {
-        self.result.data.components() / self.parts()
+        self.result.data.components() / self.components_per_result()
     }
 
     fn operands(&self, at: usize) -> Tuple {
-        let operand = |(&name, Placed { position, data }): (&Name, &Placed)| {
+        let operand = |(&name, ArgumentData { position, data }): (&Name, &ArgumentData)| {
             let value = data.read(&self.case_buffers.contents[*position], at % data.components());
             (name, Value::new(self.operation.operand_type(name), value.bits().clone()))
         };
@@ -100,50 +104,51 @@ impl<'a> Elementwise<'a> {
     }
 
     fn result_at(&self, at: usize, component: impl Fn(usize) -> Option<Value>) -> Option<Value> {
-        let low = component(self.parts() * at)?;
-        match self.parts() {
+        let low = component(self.components_per_result() * at)?;
+        match self.components_per_result() {
             1 => Some(low),
             _ => Some(Value::new(Type::U512, (component(2 * at + 1)?.bits() << low.ty.bits()) + low.bits())),
         }
     }
 
-    fn sort_into(&self, outcomes: &mut Outcomes, operands: Tuple, actual: Value) {
+    fn judge(&self, element_results: &mut ElementResults, operands: Tuple, actual: Value) {
         match self.reference(&operands) {
-            Some(expected) if same(&expected, &actual) => outcomes.right.push(operands),
-            Some(expected) => outcomes.mismatches.push(Mismatch::new(operands, expected.into(), actual.into())),
+            Some(expected) if is_same_value(&expected, &actual) => element_results.right.push(operands),
+            Some(expected) => element_results.mismatches.push(Mismatch::new(operands, expected.into(), actual.into())),
             None => {}
         }
     }
 
-    /// Of the case's first wrong elements, and the right ones among its first.
-    fn outcomes(&self, memory: &[Vec<u8>]) -> Outcomes {
-        let Placed { position, data } = self.result;
+    /// Covers the case's first wrong elements, and the right ones among its first elements.
+    fn element_results(&self, memory: &[Vec<u8>]) -> ElementResults {
+        let ArgumentData { position, data } = self.result;
         let wrong = self.case_buffers.wrong_components(memory, position).take(ELEMENTS_EXAMINED);
-        let mut wrong = Vec::from_iter(wrong.map(|component| component / self.parts()));
+        let mut wrong = Vec::from_iter(wrong.map(|component| component / self.components_per_result()));
         wrong.dedup();
-        let mut outcomes = Outcomes::default();
+        let mut element_results = ElementResults::default();
         for &at in &wrong {
             if let Some(actual) = self.result_at(at, |component| Some(data.read(&memory[position], component))) {
-                self.sort_into(&mut outcomes, self.operands(at), actual);
+                self.judge(&mut element_results, self.operands(at), actual);
             }
         }
         let right = (0..self.count().min(ELEMENTS_EXAMINED)).filter(|at| wrong.binary_search(at).is_err());
-        outcomes.right.extend(right.map(|at| self.operands(at)));
-        outcomes
+        element_results.right.extend(right.map(|at| self.operands(at)));
+        element_results
     }
 
-    /// Whether the kernel is one work-item for each element of three plain buffers.
+    /// Whether the kernel has one work-item for each element of three plain buffers, and so can take other sizes.
     fn is_mappable(&self) -> bool {
         let (case, result) = (self.case_buffers.case, self.result.data);
         let is_plain_buffer = |(_, argument): &(u32, Argument)| matches!(argument, Argument::Memory { image: None, input, output } if input.is_some() != output.is_some());
         let has_one_item_each = case.grid.dimensions == 1 && case.grid.global[0] == result.elements as u64;
-        let is_in_step = |input: &Placed| (input.data.width, input.data.elements) == (result.width, result.elements);
+        let has_matching_size =
+            |input: &ArgumentData| (input.data.width, input.data.elements) == (result.width, result.elements);
         let has_three_buffers = case.arguments.len() == 3 && case.arguments.iter().all(is_plain_buffer);
-        has_three_buffers && has_one_item_each && self.inputs.iter().all(is_in_step) && result.width != 3
+        has_three_buffers && has_one_item_each && self.inputs.iter().all(has_matching_size) && result.width != 3
     }
 
     /// Runs the suite's own kernel on every pair of an 8-bit operation.
-    fn on_all_pairs(&self, device_set: &mut DeviceSet, compiled: &Compiled) -> Option<(FaultMap, Outcomes)> {
+    fn on_all_pairs(&self, device_set: &mut DeviceSet, compiled: &Compiled) -> Option<(FaultMap, ElementResults)> {
         let (case, result) = (self.case_buffers.case, self.result.data);
         let pairs = FaultMap::pairs(&self.oracle.spec).filter(|_| self.is_mappable())?;
         let is_sent = self.oracle.expect(&pairs).admitted;
@@ -163,15 +168,15 @@ impl<'a> Elementwise<'a> {
         let results = Vec::from_iter(
             elements.zip(is_sent).map(|(bytes, is_sent)| is_sent.then(|| Value::from_bytes(result.ty, bytes))),
         );
-        let mut outcomes = Outcomes::default();
+        let mut element_results = ElementResults::default();
         for (row, actual) in results.iter().enumerate().filter_map(|(row, actual)| Some((row, actual.clone()?))) {
-            self.sort_into(&mut outcomes, pairs.tuple(row), actual);
+            self.judge(&mut element_results, pairs.tuple(row), actual);
         }
-        Some((FaultMap::new(&self.oracle, results.into_iter()), outcomes))
+        Some((FaultMap::new(&self.oracle, results.into_iter()), element_results))
     }
 
-    /// `tried_all` says that the outcomes are of every pair.
-    fn patterns(&self, Outcomes { mismatches, right }: &Outcomes, tried_all: bool) -> Vec<Pattern> {
+    /// `tried_all` says that every pair of operands was tried.
+    fn patterns(&self, ElementResults { mismatches, right }: &ElementResults, tried_all: bool) -> Vec<Pattern> {
         let sample = Vec::from_iter(right.iter().step_by(right.len().div_ceil(RIGHT_ELEMENTS_KEPT).max(1)).cloned());
         let per_mismatch = right.len() as f64 / mismatches.len() as f64;
         let pattern = |group: Group| {
@@ -199,16 +204,16 @@ impl<'a> Elementwise<'a> {
         grouping::ranked(groups).into_iter().filter_map(pattern).collect()
     }
 
-    fn built_in_agrees(&self, device_set: &mut DeviceSet, mismatch: &Mismatch) -> bool {
-        let (subject, variant) =
-            (Subject::of(self.operation, Backend::Auto), Variant { width: self.result.data.width, ..Variant::SCALAR });
-        let like = TestCall::new(subject.into(), variant, &device_set.build.options, device_set.session.device());
-        opinions::built_in_agrees(device_set, &like, self.operation, &mismatch.operands, &mismatch.actual.value)
+    /// The recognised operation alone, at the width of the case's vectors.
+    fn test_call(&self, device_set: &DeviceSet) -> TestCall {
+        let subject = Subject::of(self.operation, Backend::Auto);
+        let variant = Variant { width: self.result.data.width, ..Variant::SCALAR };
+        TestCall::new(subject.into(), variant, &device_set.build.options, device_set.session.device())
     }
 }
 
 /// A suite's case that has just failed.
-pub struct Failure<'a> {
+pub struct SuiteFailure<'a> {
     pub suite: &'a Suite,
     pub compiled: &'a Compiled,
     pub case_buffers: &'a CaseBuffers<'a>,
@@ -216,19 +221,31 @@ pub struct Failure<'a> {
     pub memory: &'a [Vec<u8>],
 }
 
-/// Adds to `wrong` what can be learnt. Without a `device_set`, nothing more is run.
-pub fn of_suite_case(mut device_set: Option<&mut DeviceSet>, failure: &Failure, wrong: &mut WrongMemory) {
-    let Failure { suite, compiled, case_buffers, memory } = *failure;
+impl SuiteFailure<'_> {
+    /// `None` if the case ended without values to compare.
+    fn rerun(&self, rerunner: &mut DeviceRerunner, conditions: Conditions) -> Option<Outcome> {
+        let (session, build) = rerunner.session_for(conditions).ok()?;
+        let compiled =
+            compile(self.suite, &build, session.device(), self.compiled.newest_api, self.case_buffers.compare);
+        let (result, _) = self.case_buffers.attempt(session, &compiled.ok()?).ok()?;
+        let is_wrong = result.status != Status::Pass;
+        (!is_wrong || result.evidence.example().is_some()).then(|| Outcome::wrong_if(is_wrong))
+    }
+}
+
+/// Adds an analysis to `wrong`, if the case's operation is recognised. Without a `device_set`, nothing is run.
+pub fn of_suite_case(mut device_set: Option<&mut DeviceSet>, failure: &SuiteFailure, wrong: &mut WrongMemory) {
+    let SuiteFailure { suite, compiled, case_buffers, memory } = *failure;
     let Some(case) = Elementwise::recognise(case_buffers).filter(|_| wrong.example.is_some()) else {
         return;
     };
-    let own = case.outcomes(memory);
+    let own = case.element_results(memory);
     let Some(first) = own.mismatches.first() else {
         return;
     };
 
     // The larger launch counts only if it repeats the case's own wrong results.
-    let repeats = |(_, all): &(FaultMap, Outcomes)| {
+    let repeats = |(_, all): &(FaultMap, ElementResults)| {
         let all =
             std::collections::HashMap::<_, _>::from_iter(all.mismatches.iter().map(|it| (&it.operands, &it.actual)));
         own.mismatches.iter().all(|mismatch| all.get(&mismatch.operands) == Some(&&mismatch.actual))
@@ -240,42 +257,25 @@ pub fn of_suite_case(mut device_set: Option<&mut DeviceSet>, failure: &Failure, 
         .unzip();
     let patterns = case.patterns(all.as_ref().unwrap_or(&own), all.is_some());
 
-    // Only of our own suites do we know that the kernel holds nothing else.
+    // Only an embedded suite is known to hold nothing but the operation.
     let author = match (suite.path.is_none() && !suite.id.starts_with("demo"), case.operation.header) {
         (false, _) => Author::User,
         (true, Some(_)) => Author::Library,
         (true, None) => Author::Driver,
     };
-    let opinions = device_set.map(|device_set| Opinions {
-        reruns: reruns(device_set, suite, case_buffers, compiled),
-        wrong_built_in: Some(case.operation)
-            .filter(|_| author == Author::User && case.built_in_agrees(device_set, first)),
-        ..Opinions::default()
-    });
+    let mut experiments = Experiments::new(Origin::Suite(author), None);
+    if let Some(device_set) = device_set {
+        let rerunner = &mut DeviceRerunner::new(device_set, None);
+        experiments.run(rerunner, true, compiled.backend.is_some(), |rerunner, conditions| {
+            failure.rerun(rerunner, conditions).unwrap_or(Outcome::DidNotRun)
+        });
+        if author == Author::User {
+            let test_call = case.test_call(rerunner.device_set);
+            experiments.run_built_in(rerunner, &test_call, case.operation, first);
+        }
+    }
 
     wrong.example = Some(Counterexample::new(&first.operands, &first.expected, Some(&first.actual)));
-    let (operation, diagnosis) =
-        (case.operation.usage(), opinions.unwrap_or_default().into_diagnosis(author, patterns));
+    let (operation, diagnosis) = (case.operation.usage(), experiments.into_diagnosis(patterns));
     wrong.analysis = Some(Analysis { operation, ty: case.operation.ty, flags: Vec::new(), diagnosis, map });
-}
-
-fn reruns(device_set: &mut DeviceSet, suite: &Suite, case_buffers: &CaseBuffers, compiled: &Compiled) -> Vec<Rerun> {
-    let mut settings = vec![(RerunTarget::Here, Setting::OptimisationOff)];
-    settings.extend(device_set.reference_devices(compiled.backend.is_some()));
-    let mut shows = |rerun_target| {
-        let (session, build) = device_set.at(rerun_target)?;
-        let options =
-            format!("{} {}", build.options, if rerun_target == RerunTarget::Here { "-cl-opt-disable" } else { "" });
-        let compiled = compile(
-            suite,
-            &BuildSettings { options, ..build },
-            session.device(),
-            compiled.newest_api,
-            case_buffers.compare,
-        )
-        .ok()?;
-        let (result, _) = case_buffers.attempt(session, &compiled).ok()?;
-        (result.status == Status::Pass || result.evidence.example().is_some()).then_some(result.status != Status::Pass)
-    };
-    settings.into_iter().map(|(rerun_target, setting)| Rerun::new(setting, shows(rerun_target))).collect()
 }

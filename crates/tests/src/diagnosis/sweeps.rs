@@ -1,29 +1,30 @@
-//! Diagnosing a case of a sweep or a check.
+//! Diagnoses a failed case of a sweep or a check, and builds its result for the report.
+//!
+//! The wrong results are grouped by cause, and each group is reduced to one simple example. The
+//! experiments then run on the example of the commonest group.
 
 use std::collections::HashMap;
 
-use clarith_arith::curves::PointSpec;
-use clarith_arith::{Name, Postcondition, Tuple, Type, Value};
+use clarith_arith::{Name, Tuple};
 use clarith_core::worker::WorkerError;
 use clarith_text::{counted, grouped};
 
 use super::causes::Cause;
 use super::classify::Classifier;
+use super::example::example;
+use super::experiments::{Experiments, Origin, Recurrence};
 use super::grouping::{self, Group, RightResults};
-use super::opinions::{self, Opinions};
-use super::reduced_failure::{ReducedFailure, Showing};
-use super::rerunner::{Experiment, Inconclusive};
-use super::{Rerunner, floats, readings};
+use super::other_flags;
+use super::reduced_failure::ReducedFailure;
+use super::rerunner::{CallLaunch, Conditions, Rerunner};
 use crate::check::Check;
-use crate::harness::{Author, CallResult, KERNEL, TestCall, Variant};
-use crate::launch::RerunTarget;
+use crate::harness::{KERNEL, TestCall, Variant};
 use crate::report::{
-    Analysis, CaseResult, Counterexample, Evidence, Example, Excerpt, FaultMap, Finding, OtherResult, Pattern,
-    PointName, Reproducer, Rerun, Setting, Status, Uniform, WrongResults,
+    Analysis, CaseResult, Evidence, Excerpt, FaultMap, Finding, Pattern, Reproducer, Status, Uniform, WrongResults,
 };
 use crate::sweep::{Crash, Failing, Findings, Mismatch};
 
-/// How many of a loop's misses are tried as single calls, and how many misses under another reading.
+/// How many wrong results are tried again: as single calls, against another cause, or under other flags.
 const MISMATCHES_RETRIED: usize = 256;
 
 impl Findings {
@@ -51,7 +52,7 @@ impl Findings {
     }
 }
 
-/// `None` if nothing went wrong. `check` is what the user asked for, if it is their function.
+/// `None` if nothing went wrong. `check` is there if the function is the user's.
 pub fn of_sweep_case(rerunner: &mut dyn Rerunner, findings: &Findings, check: Option<&Check>) -> Option<CaseResult> {
     let status = findings.status()?;
     let groups = Vec::from_iter(findings.failing.iter().flat_map(|failing| groups_of(rerunner, failing)));
@@ -66,12 +67,14 @@ pub fn of_sweep_case(rerunner: &mut dyn Rerunner, findings: &Findings, check: Op
 
     let crash = findings.crashes.first();
     let shown = crash.map(|it| &it.test_call).or(reduced_failures.first().map(|it| &it.test_call))?;
-    let mut opinions =
-        reduced_failures.first().map(|it| opinions_on(rerunner, it, findings, check)).unwrap_or_default();
-    if let Some(WorkerError::Complaint(complaint)) = crash.map(|it| &it.fault) {
-        opinions.complaint = Some(complaint.clone());
+    let mut experiments = match reduced_failures.first() {
+        Some(failure) => experiments_on(rerunner, failure, findings, check),
+        None => Experiments::new(Origin::TestCall(shown.subject.author), None),
+    };
+    if let Some(WorkerError::Complaint(description)) = crash.map(|it| &it.fault) {
+        experiments.undefined_behaviour = Some(description.clone());
     }
-    // The shapes that only repeat the scalar's failure do not repeat its map.
+    // Where the failure reduces to the scalar shape, only that shape's own case gets the map.
     let is_own_shape = |reduced_failure: &&ReducedFailure| {
         findings.failing.iter().any(|it| it.test_call.variant.shape == reduced_failure.test_call.variant.shape)
     };
@@ -85,7 +88,7 @@ pub fn of_sweep_case(rerunner: &mut dyn Rerunner, findings: &Findings, check: Op
         operation: subject.formula().text.clone(),
         ty: subject.ty(),
         flags: subject.spec.flags(),
-        diagnosis: opinions.into_diagnosis(subject.author, patterns),
+        diagnosis: experiments.into_diagnosis(patterns),
         map,
     };
     let evidence = Evidence {
@@ -176,72 +179,8 @@ fn reduced_failure_of(
     Some(ReducedFailure::find(rerunner, failing, &own, alike))
 }
 
-fn example(test_call: &TestCall, operands: &Tuple, expected: &CallResult, actual: Option<&CallResult>) -> Example {
-    let spec = &test_call.oracle.spec;
-    let storage = spec.contract.storage;
-    let values = Counterexample {
-        shape: Some(test_call.variant.to_string()),
-        limb_bits: Some(storage.word.bits()).filter(|&bits| bits != 32 && storage.radix.is_none()),
-        other_results: actual.map(|actual| other_results(test_call, operands, expected, actual)).unwrap_or_default(),
-        points: spec.contract.points.as_ref().map(|it| point_names(it, operands, expected, actual)).unwrap_or_default(),
-        ..Counterexample::new(operands, expected, actual)
-    };
-    let mut expression = spec.expression(expected.name, operands);
-    if !spec.flags().is_empty() {
-        expression += &format!(" under {}", spec.flags().join(" "));
-    }
-    let outcome = spec.contract.points.as_ref().zip(actual).map(|(points, actual)| {
-        let [actual, expected] = [actual, expected].map(|reading| points.label(Name::R, &reading.value));
-        if actual == expected { format!("gave {actual}") } else { format!("gave {actual}, not {expected}") }
-    });
-    let outcome = outcome.or_else(|| floats::outcome(&test_call.oracle, operands, expected, actual?));
-    let outcome = actual.and_then(|actual| oversized_limb(spec.postcondition(actual.name), &actual.value)).or(outcome);
-    Example { expression, outcome, values }
-}
-
-/// The number alone would look right.
-fn oversized_limb(postcondition: &Postcondition, result: &Value) -> Option<String> {
-    let (Type::Limbs(layout), Some(limits)) = (result.ty, &postcondition.limb_limits) else {
-        return None;
-    };
-    let limbs = layout.limbs_in(result.bits()).into_iter().zip(limits.iter().cycle());
-    let (at, (limb, (least, most))) =
-        limbs.enumerate().find(|(_, (limb, (least, most)))| limb < least || limb > most)?;
-    Some(format!("gave {limb} in limb {at}, which may hold {least} to {most}"))
-}
-
-fn other_results(
-    test_call: &TestCall,
-    operands: &Tuple,
-    expected: &CallResult,
-    actual: &CallResult,
-) -> Vec<OtherResult> {
-    let result = |((name, expected), (_, actual)): (&(Name, Value), &(Name, Value))| OtherResult {
-        name: name.to_string(),
-        right: test_call.oracle.allows(*name, operands, expected, actual),
-        expected: expected.clone(),
-        actual: actual.clone(),
-    };
-    expected.others.iter().zip(&actual.others).map(result).collect()
-}
-
-fn point_names(
-    points: &PointSpec,
-    operands: &Tuple,
-    expected: &CallResult,
-    actual: Option<&CallResult>,
-) -> Vec<PointName> {
-    let results = [("expected", Some(expected)), ("actual", actual)].into_iter();
-    let results = results.filter_map(|(label, reading)| Some((label.into(), Name::R, &reading?.value)));
-    let named = |(label, name, value): (String, Name, &Value)| {
-        let coordinates = points.coordinates(name)?.names().iter().map(|it| it.to_string()).collect();
-        Some(PointName { name: label, coordinates, point: points.description(name, value) })
-    };
-    operands.iter().map(|(&name, value)| (name.to_string(), name, value)).chain(results).filter_map(named).collect()
-}
-
 fn pattern(findings: &Findings, group: &Group, reduced_failure: &ReducedFailure) -> Pattern {
-    let ReducedFailure { test_call, mismatch, tuples, showing } = reduced_failure;
+    let ReducedFailure { test_call, mismatch, tuples, recurrence } = reduced_failure;
     let start = mismatch.actual.start.unwrap_or(test_call.variant.start);
     let from_same_start = test_call.with_variant(Variant { start, ..test_call.variant.clone() });
     let (name, explanation) = group.describe(&test_call.subject.spec);
@@ -254,7 +193,7 @@ fn pattern(findings: &Findings, group: &Group, reduced_failure: &ReducedFailure)
         count: findings.scaled(group.mismatches.len()),
         uniform: (tried > 0).then_some(Uniform { hits, tried }),
         example: example(test_call, &mismatch.operands, &mismatch.expected, Some(&mismatch.actual)),
-        reproducer: (*showing != Showing::Vanished).then(|| Reproducer::of_test_call(&from_same_start, tuples)),
+        reproducer: (*recurrence != Recurrence::Vanished).then(|| Reproducer::of_test_call(&from_same_start, tuples)),
     }
 }
 
@@ -277,84 +216,49 @@ fn crash_pattern(Crash { test_call, operands, expected, fault, .. }: &Crash) -> 
     }
 }
 
-fn opinions_on(
+fn experiments_on(
     rerunner: &mut dyn Rerunner,
-    reduced_failure: &ReducedFailure,
+    failure: &ReducedFailure,
     findings: &Findings,
     check: Option<&Check>,
-) -> Opinions {
-    let ReducedFailure { test_call, mismatch, showing, .. } = reduced_failure;
-    let mut opinions = Opinions {
-        least_group: Some(reduced_failure.group()).filter(|&group| *showing == Showing::Alone && group > 1),
-        needs_neighbours: *showing == Showing::AmongNeighbours,
-        has_vanished: *showing == Showing::Vanished,
-        was_not_rerun: *showing == Showing::NotRun,
-        is_implementation_defined: is_cut_to_signed(test_call, &mismatch.operands),
-        ..Opinions::default()
-    };
-    if *showing == Showing::NotRun {
-        return opinions;
+) -> Experiments {
+    let ReducedFailure { test_call, mismatch, recurrence, .. } = failure;
+    let mut experiments = Experiments::new(Origin::TestCall(test_call.subject.author), Some(*recurrence));
+    experiments.is_implementation_defined = narrows_to_signed(test_call, &mismatch.operands);
+    if *recurrence != Recurrence::NotRun {
+        let (is_optimised, has_ptx) = (test_call.variant.is_optimised(), failure.has_ptx(rerunner));
+        experiments.run(rerunner, is_optimised, has_ptx, |rerunner, conditions| failure.rerun(rerunner, conditions));
     }
 
-    let unoptimised = test_call.with_variant(test_call.variant.optimised(false));
-    if test_call.subject.author != Author::Driver {
-        let simulator = rerunner.simulator(test_call);
-        if let Err(Inconclusive::Complaint(complaint)) = reduced_failure.mismatches(rerunner, &unoptimised, simulator) {
-            opinions.complaint = Some(complaint);
+    // A user's function may be wrong through a built-in that it calls, or only by the check's flags.
+    if let Some(check) = check.filter(|_| experiments.is_repeatable()) {
+        let built_in = test_call.subject.formula().plain_operation().filter(|it| check.may_use(*it));
+        if let Some(built_in) = built_in.filter(|_| mismatch.actual.value != mismatch.expected.value) {
+            experiments.run_built_in(rerunner, test_call, built_in, mismatch);
+        }
+        if experiments.wrong_built_in.is_none() && experiments.undefined_behaviour.is_none() {
+            let (failed, is_mostly_wrong) = (some_failed(findings, mismatch), findings.failed() >= findings.tested / 8);
+            experiments.other_flags = other_flags::find(rerunner, check, failure, &failed, is_mostly_wrong);
         }
     }
-    if *showing == Showing::Vanished {
-        return opinions;
-    }
-
-    let (setting, toggled) = match test_call.variant.is_optimised() {
-        true => (Setting::OptimisationOff, unoptimised),
-        false => (Setting::OptimisationOn, test_call.with_variant(test_call.variant.optimised(true))),
-    };
-    let mut rerun = |rerunner: &mut dyn Rerunner, setting, test_call: &TestCall, rerun_target| {
-        let shows = match reduced_failure.shows(rerunner, test_call, rerun_target) {
-            Err(Inconclusive::Complaint(_)) => Some(true),
-            shows => shows.ok(),
-        };
-        opinions.reruns.push(Rerun::new(setting, shows));
-    };
-    rerun(rerunner, setting, &toggled, RerunTarget::Here);
-    for (rerun_target, setting) in rerunner.other_devices(test_call) {
-        rerun(rerunner, setting, test_call, rerun_target);
-    }
-
-    if let Some(check) = check {
-        let built_in = test_call
-            .subject
-            .formula()
-            .plain_operation()
-            .filter(|it| mismatch.actual.value != mismatch.expected.value && check.may_use(*it));
-        opinions.wrong_built_in = built_in.filter(|&it| {
-            opinions::built_in_agrees(rerunner, test_call, it, &mismatch.operands, &mismatch.actual.value)
-        });
-        if opinions.wrong_built_in.is_none() && opinions.complaint.is_none() {
-            let is_mostly_wrong = findings.failed() >= findings.tested / 8;
-            opinions.other_reading =
-                readings::find(rerunner, check, reduced_failure, &some_failed(findings, mismatch), is_mostly_wrong);
-        }
-    }
-    opinions
+    experiments
 }
 
 /// Whether the operation's exact result does not fit the signed type that it is converted to.
-fn is_cut_to_signed(test_call: &TestCall, operands: &Tuple) -> bool {
+fn narrows_to_signed(test_call: &TestCall, operands: &Tuple) -> bool {
     let (formula, in_vector) = (test_call.subject.formula(), test_call.oracle.in_vector);
     let converts = formula.plain_operation().is_some_and(|it| it.is_conversion() || (it.is_promoted() && !in_vector));
     converts && formula.root.ty.is_signed() && formula.root.answer(operands, in_vector).is_ok_and(|it| it.wrapped)
 }
 
-/// The witness's own operands, and others from all over the case.
-fn some_failed(findings: &Findings, reduced_failure: &Mismatch) -> Vec<Tuple> {
+/// The operands of the `reduced` example, and those of other wrong results from all over the case.
+fn some_failed(findings: &Findings, reduced: &Mismatch) -> Vec<Tuple> {
     let all = findings.failing.iter().flat_map(|failing| &failing.mismatches);
     let spread = all.step_by(findings.kept().div_ceil(MISMATCHES_RETRIED).max(1));
-    spread.chain([reduced_failure]).map(|mismatch| mismatch.operands.clone()).collect()
+    spread.chain([reduced]).map(|mismatch| mismatch.operands.clone()).collect()
 }
 
+/// Runs an 8-bit operation on every pair of operands. `None` for any other test call.
 fn fault_map(rerunner: &mut dyn Rerunner, test_call: &TestCall) -> Option<FaultMap> {
     let variant = &test_call.variant;
     let takes_each_pair = variant.has_whole_domain() && variant.scalars.is_empty() && variant.rounds == 1;
@@ -362,23 +266,13 @@ fn fault_map(rerunner: &mut dyn Rerunner, test_call: &TestCall) -> Option<FaultM
     let expected = test_call.oracle.expect(&pairs);
 
     let mut wrong = HashMap::new();
-    // In halves, since PoCL would compile anew for so large a grid.
+    // The pairs go in two launches, since PoCL would compile the kernel again for a grid of all of them.
     for half in expected.admitted_rows().chunks(FaultMap::PAIRS / 2) {
         let mut rows = half.to_vec();
         rows.resize(rows.len().next_multiple_of(variant.width), half[0]);
-        let experiment = Experiment {
-            test_call,
-            inputs: &pairs.select(&rows),
-            group: variant.group,
-            rerun_target: RerunTarget::Here,
-        };
-        wrong.extend(
-            rerunner
-                .mismatches(experiment)
-                .ok()?
-                .into_iter()
-                .map(|mismatch| (mismatch.operands, mismatch.actual.value)),
-        );
+        let launch = CallLaunch { test_call, inputs: &pairs.select(&rows), group: variant.group };
+        let mismatches = rerunner.run_call(launch, Conditions::Usual).ok()?;
+        wrong.extend(mismatches.into_iter().map(|mismatch| (mismatch.operands, mismatch.actual.value)));
     }
     let result = |row| wrong.get(&pairs.tuple(row)).cloned().unwrap_or_else(|| expected.outputs[Name::R].value(row));
     Some(FaultMap::new(&test_call.oracle, (0..pairs.rows()).map(|row| expected.admitted[row].then(|| result(row)))))

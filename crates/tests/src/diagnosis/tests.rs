@@ -1,4 +1,4 @@
-//! Diagnosis against a pretended device, on which a function is a closure.
+//! Tests of diagnosis on a fake device, where a closure stands for the function under test.
 
 use std::sync::Arc;
 
@@ -10,12 +10,11 @@ use super::causes::Cause::{self, *};
 use super::classify::Classifier;
 use super::floats::FloatCause;
 use super::grouping::{self, RightResults};
-use super::rerunner::{Experiment, Inconclusive, judge};
-use super::{Rerunner, of_sweep_case};
+use super::of_sweep_case;
+use super::rerunner::{CallLaunch, Conditions, Rerunner, RunError, mismatches_in};
 use crate::check::Check;
 use crate::harness::{Author, GROUP_SIZE, Results, TestCall, Variant};
-use crate::launch::RerunTarget;
-use crate::report::{Diagnosis, Setting};
+use crate::report::Diagnosis;
 use crate::sweep::{Budget, Findings, Mismatch, OperandStream, Tally};
 
 /// One work-item's call.
@@ -30,12 +29,12 @@ struct Call {
     launches_before: usize,
 }
 
-struct Pretend<F> {
+struct FakeDevice<F> {
     function: F,
     launches: usize,
 }
 
-impl<F: Fn(&Call) -> IBig> Pretend<F> {
+impl<F: Fn(&Call) -> IBig> FakeDevice<F> {
     fn results(&mut self, test_call: &TestCall, inputs: &Batch, group: usize) -> Results {
         let expected = test_call.oracle.expect(inputs).outputs;
         let mut column = Column::empty(Name::R, test_call.subject.spec.signature.result);
@@ -60,24 +59,14 @@ impl<F: Fn(&Call) -> IBig> Pretend<F> {
     }
 }
 
-impl<F: Fn(&Call) -> IBig> Rerunner for Pretend<F> {
-    fn mismatches(
-        &mut self,
-        Experiment { test_call, inputs, group, rerun_target }: Experiment,
-    ) -> Result<Vec<Mismatch>, Inconclusive> {
-        if rerun_target != RerunTarget::Here {
-            return Err(Inconclusive::DidNotRun);
+impl<F: Fn(&Call) -> IBig> Rerunner for FakeDevice<F> {
+    fn run_call(&mut self, launch: CallLaunch, conditions: Conditions) -> Result<Vec<Mismatch>, RunError> {
+        let CallLaunch { test_call, inputs, group } = launch;
+        if conditions != Conditions::Usual {
+            return Err(RunError::not_run());
         }
         self.launches += 1;
-        judge(test_call, inputs, &self.results(test_call, inputs, group))
-    }
-
-    fn other_devices(&mut self, _: &TestCall) -> Vec<(RerunTarget, Setting)> {
-        Vec::new()
-    }
-
-    fn simulator(&mut self, _: &TestCall) -> RerunTarget {
-        RerunTarget::Simulator { has_ptx: false }
+        mismatches_in(test_call, inputs, &self.results(test_call, inputs, group))
     }
 }
 
@@ -85,9 +74,9 @@ fn scalar_test_call(check: &Check) -> TestCall {
     TestCall::new(Arc::new(check.subject_for_tests()), Variant::SCALAR, "", &Device::default())
 }
 
-/// The device's own operations are right, unless the function says otherwise.
+/// `function` also stands for the device's own operations, which it can tell by `is_built_in`.
 fn diagnose(check: &Check, function: impl Fn(&Call) -> IBig) -> Diagnosis {
-    let (test_call, mut device) = (scalar_test_call(check), Pretend { function, launches: 0 });
+    let (test_call, mut device) = (scalar_test_call(check), FakeDevice { function, launches: 0 });
     let (mut findings, mut tally) = (Findings::default(), Tally::default());
     for samples in OperandStream::new(&test_call, Budget { count: 8000, is_exhaustive: false }, 1, &mut tally).flatten()
     {
@@ -98,7 +87,7 @@ fn diagnose(check: &Check, function: impl Fn(&Call) -> IBig) -> Diagnosis {
     result.evidence.diagnosis().unwrap().clone()
 }
 
-fn users(function: impl Fn(&Call) -> IBig) -> impl Fn(&Call) -> IBig {
+fn only_in_users_code(function: impl Fn(&Call) -> IBig) -> impl Fn(&Call) -> IBig {
     move |it| if it.is_built_in { it.right.clone() } else { function(it) }
 }
 
@@ -114,7 +103,7 @@ fn modulo(formula: &str, modulus: &str) -> Check {
 fn an_example_shrinks_to_the_edge_of_its_fault() {
     let diagnosis = diagnose(
         &Check::of("add", Type::Uint),
-        users(|it| &it.right + u8::from(it.a.bit(9) && it.b.bit(3) && (&it.a | &it.b).bit_len() < 30)),
+        only_in_users_code(|it| &it.right + u8::from(it.a.bit(9) && it.b.bit(3) && (&it.a | &it.b).bit_len() < 30)),
     );
     assert_eq!(diagnosis.patterns[0].example.to_string(), "add(512, 8) gave 521, not 520");
     assert!(diagnosis.patterns[0].reproducer.is_some());
@@ -123,8 +112,10 @@ fn an_example_shrinks_to_the_edge_of_its_fault() {
 
 #[test]
 fn counts_are_of_distinct_tuples() {
-    let diagnosis =
-        diagnose(&Check::of("clz", Type::Uint), users(|it| if it.a.is_zero() { 31.into() } else { it.right.clone() }));
+    let diagnosis = diagnose(
+        &Check::of("clz", Type::Uint),
+        only_in_users_code(|it| if it.a.is_zero() { 31.into() } else { it.right.clone() }),
+    );
     assert_eq!(diagnosis.patterns[0].count, 1);
 }
 
@@ -139,10 +130,10 @@ fn a_cause_that_fits_by_chance_is_not_named() {
     assert_eq!(names(&diagnose(&modulo("mulmod", "bn254.p"), |_| IBig::ZERO)), ["always the same result"]);
     // Through magnitudes, which is wrong for the least `int` alone.
     let through_magnitudes = |it: &Call| if it.a == i32::MIN.into() { -(&it.right) } else { it.right.clone() };
-    let diagnosis = diagnose(&Check::of("mod", Type::Int), users(through_magnitudes));
+    let diagnosis = diagnose(&Check::of("mod", Type::Int), only_in_users_code(through_magnitudes));
     assert_eq!(names(&diagnosis), ["no known pattern"]);
     let unsigned = |it: &Call| wrapped(it.a.clone(), 32) % wrapped(it.b.clone(), 32).max(IBig::ONE);
-    assert_eq!(names(&diagnose(&Check::of("mod", Type::Int), users(unsigned))), ["int taken as unsigned"]);
+    assert_eq!(names(&diagnose(&Check::of("mod", Type::Int), only_in_users_code(unsigned))), ["int taken as unsigned"]);
 }
 
 #[test]
@@ -161,7 +152,8 @@ fn one_lost_carry_at_many_limbs_is_one_cause() {
 
 #[test]
 fn a_fault_of_wide_launches_gets_the_least_such_launch() {
-    let diagnosis = diagnose(&Check::of("sub", Type::Uint), users(|it| &it.right + u8::from(it.group >= 8)));
+    let diagnosis =
+        diagnose(&Check::of("sub", Type::Uint), only_in_users_code(|it| &it.right + u8::from(it.group >= 8)));
     assert!(diagnosis.observations[0].contains("work-group of 8, and right in one of 4"), "{diagnosis:?}");
     assert!(diagnosis.patterns[0].reproducer.as_ref().unwrap().description.contains("local_size: 8 "));
 }
@@ -200,7 +192,7 @@ fn the_flag_under_which_a_function_is_right_is_named() {
         (Check::of("max(abs(a), b)", Type::Int), &signed_maximum, "with --as 'max(convert_int(abs(a)), b)'."),
     ];
     for (check, function, advice) in table {
-        let verdict = diagnose(&check, users(function)).verdict;
+        let verdict = diagnose(&check, only_in_users_code(function)).verdict;
         assert!(verdict.contains(advice), "{}: {verdict}", check.formula);
     }
     let rarely_wrong =
@@ -212,7 +204,7 @@ fn the_flag_under_which_a_function_is_right_is_named() {
 fn no_flag_is_named_that_would_hide_an_overflow() {
     let product = Check { exact: true, modulus: Some("2013265921".into()), ..Check::of("a * b", Type::Uint) };
     let overflowing = |it: &Call| IBig::from(low_word(&(&it.a * &it.b)) as u32 % 2013265921);
-    let verdict = diagnose(&product, users(&overflowing)).verdict;
+    let verdict = diagnose(&product, only_in_users_code(&overflowing)).verdict;
     assert!(!verdict.contains("--"), "{verdict}");
 }
 

@@ -12,7 +12,7 @@ use crate::options::values::{count, one_of, seconds};
 use crate::report::Shard;
 
 /// How many programs are compiled together.
-pub(super) const FUZZ_KERNEL: usize = 200;
+const PROGRAMS_PER_ROUND: u64 = 200;
 
 #[derive(Args, Clone, Debug)]
 pub struct Campaign {
@@ -52,9 +52,9 @@ impl Campaign {
         let number = position * count as u64 + index as u64 - 1;
         let left = match self.count {
             None => u64::MAX,
-            Some(programs) => programs.saturating_sub(number * FUZZ_KERNEL as u64),
+            Some(programs) => programs.saturating_sub(number * PROGRAMS_PER_ROUND),
         };
-        (left > 0).then_some(Round { number, programs: left.min(FUZZ_KERNEL as u64) as usize })
+        (left > 0).then_some(Round { number, programs: left.min(PROGRAMS_PER_ROUND) as usize })
     }
 
     /// How much of it is done on one device.

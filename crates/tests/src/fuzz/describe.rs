@@ -1,4 +1,4 @@
-//! A failure as a case of a report.
+//! Describes a failing random program as a case of the report, with an id that is the same in every run.
 
 use clarith_arith::programs::{Expr, ExprKind, FuzzCase, Program, ValueType};
 use clarith_arith::{Type, Value};
@@ -13,10 +13,10 @@ use crate::report::{
 };
 use crate::suite::case_id;
 
-/// An id names so many of its program's parts.
+/// The most operations and statements that an id names.
 const PARTS_NAMED: usize = 4;
 
-/// `abs.lt-3f9a12c4`: its parts, innermost first, and a hash of its canonical text.
+/// For example `abs.lt-3f9a12c4`: the program's operations, innermost first, and a hash of its canonical text.
 pub fn name(program: &Program) -> String {
     let part = |node: &Expr| match &node.kind {
         ExprKind::Apply(operation) => Some(operation.name.to_owned()),
@@ -44,16 +44,16 @@ pub fn case(
     reproducer: Option<Reproducer>,
 ) -> CaseResult {
     let program = &failure.fuzz_case().program;
-    let (mut result, example) = match &failure.seen {
+    let (mut result, example) = match &failure.results {
         Ok(results) => {
             let (message, example) = wrong_value(failure, item, results);
             (CaseResult::with(Status::Fail, message), Some(example))
         }
-        Err(mishap) => (from_printed_fault(mishap.fault.clone(), mishap.printed.clone()).unwrap_or_default(), None),
+        Err(it) => (from_printed_fault(it.error.clone(), it.printed.clone()).unwrap_or_default(), None),
     };
     let text = emit::function_in_one_line(program);
     let expression = failure
-        .seen
+        .results
         .as_ref()
         .ok()
         .map(|results| failure.fuzz_case().expression(item, wrong_lane(failure.fuzz_case(), item, results)));
@@ -110,7 +110,7 @@ fn wrong_value(failure: &Failure, item: usize, results: &[i128]) -> (String, Cou
     (format!("f({arguments}){place} {outcome}"), example)
 }
 
-/// A single byte may well have that value by chance.
+/// Whether the result still holds the buffer's fill. One byte is no evidence, since it may match by chance.
 fn is_unwritten(ty: Type, lanes: &[i128]) -> bool {
     ty.bytes() * lanes.len() > 1 && lanes.iter().all(|&it| it == ty.number(u64::from_le_bytes([UNWRITTEN; 8])))
 }

@@ -1,51 +1,65 @@
-//! A kernel that went wrong, and the program in it that is blamed.
+//! A kernel of random programs that went wrong, and the one program in it that is blamed.
 
 use std::rc::Rc;
 
 use clarith_arith::programs::{FuzzCase, Lanes};
 use clarith_core::worker::WorkerError;
 
-use super::compiler::{Compiler, Conditions, Mishap};
+use crate::diagnosis::{Conditions, Outcome, Rerunner, RunError};
 
-/// What must stay the same while a failure is shrunk.
+/// How a kernel went wrong. This must stay the same while a failure is shrunk.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Symptom {
     WrongValue,
     Crash,
     Hang,
-    /// The driver would not build or launch it.
+    /// The driver would not build or launch the kernel.
     Refusal,
 }
 
-impl Mishap {
-    /// `None` if it says nothing about the kernel.
-    pub fn symptom(&self) -> Option<Symptom> {
-        match self.fault {
+impl Symptom {
+    /// `None` for an error that says nothing about the kernel.
+    fn of(error: &WorkerError) -> Option<Self> {
+        match error {
             WorkerError::Cancelled | WorkerError::Killed { .. } | WorkerError::Unavailable(_) => None,
-            WorkerError::Crash { .. } | WorkerError::Lost(_) => Some(Symptom::Crash),
-            WorkerError::Timeout { .. } => Some(Symptom::Hang),
+            WorkerError::Crash { .. } | WorkerError::Lost(_) => Some(Self::Crash),
+            WorkerError::Timeout { .. } => Some(Self::Hang),
             WorkerError::Build { .. }
             | WorkerError::Refused(_)
             | WorkerError::GroupTooLarge { .. }
-            | WorkerError::Complaint(_) => Some(Symptom::Refusal),
+            | WorkerError::Complaint(_) => Some(Self::Refusal),
         }
     }
 }
 
 #[derive(Clone, Debug)]
 pub struct Failure {
-    /// Mostly the blamed program alone.
+    /// Once the failure is isolated, this is usually the blamed program alone.
     pub kernel: Rc<[FuzzCase]>,
+    /// A position in `kernel`. Where the kernel gave no results, it is 0.
     pub blamed: usize,
-    /// The blamed program's results, if there were any.
-    pub seen: Result<Lanes, Mishap>,
+    /// The blamed program's results.
+    pub results: Result<Lanes, RunError>,
 }
 
 impl Failure {
-    /// `None` if nothing goes wrong with the blamed program.
-    pub fn of(compiler: &mut dyn Compiler, kernel: Rc<[FuzzCase]>, blamed: usize, how: Conditions) -> Option<Self> {
-        let seen = compiler.run(&kernel, how).map(|mut results| results.swap_remove(blamed));
-        Some(Self { kernel, blamed, seen }).filter(|failure| failure.symptom().is_some())
+    /// Runs a kernel, and returns a failure for each wrong program, or a single one if there are no results.
+    pub fn all_in(rerunner: &mut dyn Rerunner, kernel: &[FuzzCase], conditions: Conditions) -> Vec<Self> {
+        let shared = Rc::<[FuzzCase]>::from(kernel);
+        let failure = |blamed, results| Self { kernel: shared.clone(), blamed, results };
+        match rerunner.run_programs(kernel, conditions) {
+            Ok(results) => {
+                let wrong = results.into_iter().enumerate().filter(|(at, results)| *results != kernel[*at].expected);
+                wrong.map(|(at, results)| failure(at, Ok(results))).collect()
+            }
+            Err(error) => vec![failure(0, Err(error))],
+        }
+    }
+
+    /// Runs a kernel, and returns `None` if nothing goes wrong with the program at `blamed`.
+    fn of(rerunner: &mut dyn Rerunner, kernel: Rc<[FuzzCase]>, blamed: usize, conditions: Conditions) -> Option<Self> {
+        let results = rerunner.run_programs(&kernel, conditions).map(|mut results| results.swap_remove(blamed));
+        Some(Self { kernel, blamed, results }).filter(|failure| failure.symptom().is_some())
     }
 
     pub fn fuzz_case(&self) -> &FuzzCase {
@@ -53,28 +67,42 @@ impl Failure {
     }
 
     pub fn symptom(&self) -> Option<Symptom> {
-        match &self.seen {
+        match &self.results {
             Ok(results) => (*results != self.fuzz_case().expected).then_some(Symptom::WrongValue),
-            Err(mishap) => mishap.symptom(),
+            Err(RunError { error, .. }) => Symptom::of(error),
         }
     }
 
-    /// The simplest operands first.
+    /// The work-items whose results are wrong. Those with the simplest operands come first.
     pub fn wrong_items(&self) -> Vec<usize> {
-        let mut items = Vec::from_iter(self.seen.iter().flat_map(|results| self.fuzz_case().wrong_items(results)));
+        let mut items = Vec::from_iter(self.results.iter().flat_map(|results| self.fuzz_case().wrong_items(results)));
         items.sort_by_cached_key(|&item| self.fuzz_case().complexity_of(item));
         items
     }
 
-    /// Another kernel's failure, if it is of the same kind.
-    pub fn again_in(&self, compiler: &mut dyn Compiler, kernel: Rc<[FuzzCase]>, blamed: usize) -> Option<Self> {
-        Self::of(compiler, kernel, blamed, Conditions::Usual).filter(|again| again.symptom() == self.symptom())
+    /// The same kernel's failure in a new worker, whatever its symptom is there.
+    pub fn again_in_fresh_worker(&self, rerunner: &mut dyn Rerunner) -> Option<Self> {
+        Self::of(rerunner, self.kernel.clone(), self.blamed, Conditions::FreshWorker)
     }
 
-    /// The same, with `fuzz_case` in the blamed program's place.
-    pub fn again_with(&self, compiler: &mut dyn Compiler, fuzz_case: FuzzCase) -> Option<Self> {
+    /// Another kernel's failure, if it has the same symptom.
+    pub fn again_in(&self, rerunner: &mut dyn Rerunner, kernel: Rc<[FuzzCase]>, blamed: usize) -> Option<Self> {
+        Self::of(rerunner, kernel, blamed, Conditions::Usual).filter(|again| again.symptom() == self.symptom())
+    }
+
+    /// The failure with `fuzz_case` in the blamed program's place, if it has the same symptom.
+    pub fn again_with(&self, rerunner: &mut dyn Rerunner, fuzz_case: FuzzCase) -> Option<Self> {
         let mut kernel = self.kernel.to_vec();
         kernel[self.blamed] = fuzz_case;
-        self.again_in(compiler, kernel.into(), self.blamed)
+        self.again_in(rerunner, kernel.into(), self.blamed)
+    }
+
+    /// An error of another kind than the first says nothing about this failure.
+    pub fn rerun(&self, rerunner: &mut dyn Rerunner, conditions: Conditions) -> Outcome {
+        match rerunner.run_programs(&self.kernel, conditions) {
+            Ok(results) => Outcome::wrong_if(results[self.blamed] != self.fuzz_case().expected),
+            Err(RunError { error, .. }) if Symptom::of(&error) == self.symptom() => Outcome::Wrong,
+            Err(_) => Outcome::DidNotRun,
+        }
     }
 }

@@ -1,23 +1,20 @@
-//! Fuzzing a compiler: rounds of random programs, whose failures are isolated, shrunk and explained.
+//! Fuzzes a compiler with random programs whose right results the host knows.
 //!
-//! ```text
-//! Round ─ fuzz cases ─ isolate ─ Failure ─ shrink ─ experiments ─ describe ─ Discovery
-//!   └ suppressions from earlier rounds      └──── Compiler ────┘
-//! ```
+//! A campaign is a series of rounds, and a round compiles many programs as one kernel (`round`). A
+//! program that goes wrong is isolated from the others, shrunk, and put through the experiments of
+//! [`crate::diagnosis`] (`investigate`). It then becomes a case of the report (`describe`). Later rounds
+//! avoid the faults that are known by then, so that their time goes to new ones (`known_faults`).
 
 mod campaign;
-mod compiler;
 mod describe;
-mod experiments;
 mod failure;
-mod isolate;
-mod knowledge;
+mod investigate;
+mod known_faults;
+mod passes;
 mod round;
-mod shrink;
 #[cfg(test)]
 mod tests;
 
 pub use campaign::Campaign;
-pub(crate) use compiler::{Compiler, Conditions, Driver};
-pub(crate) use knowledge::{Discovery, Knowledge};
-pub(crate) use round::Harvest;
+pub(crate) use known_faults::{FoundFault, KnownFaults};
+pub(crate) use round::RoundResult;

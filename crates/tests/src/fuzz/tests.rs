@@ -1,4 +1,4 @@
-//! Finding, shrinking and explaining, with a make-believe compiler.
+//! Tests of finding, shrinking and explaining on a fake compiler, which is a closure.
 
 use std::time::Duration;
 
@@ -7,37 +7,18 @@ use clarith_arith::programs::{Expr, ExprKind, FuzzCase, Lanes, Program, Supporte
 use clarith_arith::{Type, ops};
 use clarith_core::worker::WorkerError;
 
-use super::compiler::Mishap;
 use super::round::Round;
 use super::*;
-use crate::launch::RerunTarget;
+use crate::diagnosis::{Conditions, Rerunner, RunError};
 use crate::options::RawFlags;
-use crate::report::Shard;
-use crate::report::{CaseResult, Reproducer, Setting, Status};
+use crate::report::{CaseResult, Shard, Status};
 
-/// It gives what `compile` makes of each program of a kernel.
-struct Pretender<F>(F);
+/// The closure gives the results of one program, and is also shown the whole kernel.
+struct FakeCompiler<F>(F);
 
-impl<F: FnMut(&FuzzCase, &[FuzzCase], Conditions) -> Result<Lanes, WorkerError>> Compiler for Pretender<F> {
-    fn run(&mut self, kernel: &[FuzzCase], conditions: Conditions) -> Result<Vec<Lanes>, Mishap> {
-        let results = kernel.iter().map(|fuzz_case| self.0(fuzz_case, kernel, conditions));
-        results.collect::<Result<_, _>>().map_err(|fault| Mishap { fault, printed: String::new() })
-    }
-
-    fn options(&self) -> &str {
-        ""
-    }
-
-    fn reference_devices(&self) -> Vec<(RerunTarget, Setting)> {
-        Vec::new()
-    }
-
-    fn reproducer(&self, _: &[FuzzCase]) -> Option<Reproducer> {
-        None
-    }
-
-    fn is_out_of_time(&self) -> bool {
-        false
+impl<F: FnMut(&FuzzCase, &[FuzzCase], Conditions) -> Result<Lanes, WorkerError>> Rerunner for FakeCompiler<F> {
+    fn run_programs(&mut self, kernel: &[FuzzCase], conditions: Conditions) -> Result<Vec<Lanes>, RunError> {
+        kernel.iter().map(|fuzz_case| Ok(self.0(fuzz_case, kernel, conditions)?)).collect()
     }
 }
 
@@ -62,16 +43,15 @@ fn rounding_down(node: &Expr) -> Option<Expr> {
     Some(Expr::apply(ops::find("hadd", operation(node, "rhadd")?.ty)?, node.parts.clone()))
 }
 
-/// Plays rounds until one finds something.
+/// Runs rounds until one finds something.
 fn first_finding(
     seed: u64,
     compile: impl FnMut(&FuzzCase, &[FuzzCase], Conditions) -> Result<Lanes, WorkerError>,
 ) -> CaseResult {
-    let (mut compiler, supported_features) =
-        (Pretender(compile), SupportedFeatures::new(&Type::INTEGERS, 64, |_| true).unwrap());
-    let play =
-        |number| Round { number, programs: 50 }.play(&mut compiler, &supported_features, seed, Knowledge::default());
-    (0..400).map(play).find_map(|harvest| harvest.discoveries.into_iter().next()?.result).expect("a finding")
+    let (mut compiler, supported) =
+        (FakeCompiler(compile), SupportedFeatures::new(&Type::INTEGERS, 64, |_| true).unwrap());
+    let run = |number| Round { number, programs: 50 }.run(&mut compiler, &supported, seed, KnownFaults::default());
+    (0..400).map(run).find_map(|result| result.faults.into_iter().next()?.result).expect("a finding")
 }
 
 fn text(result: &CaseResult) -> &str {
@@ -138,23 +118,23 @@ fn a_crash_and_a_hang_are_shrunk() {
 
 #[test]
 fn what_is_only_slow_or_dies_once_is_no_finding() {
-    let supported_features = SupportedFeatures::new(&Type::INTEGERS, 64, |_| true).unwrap();
-    let play = |compiler: &mut dyn Compiler| {
-        Round { number: 0, programs: 20 }.play(compiler, &supported_features, 1, Knowledge::default())
+    let supported = SupportedFeatures::new(&Type::INTEGERS, 64, |_| true).unwrap();
+    let run = |compiler: &mut dyn Rerunner| {
+        Round { number: 0, programs: 20 }.run(compiler, &supported, 1, KnownFaults::default())
     };
-    let slow = play(&mut Pretender(|fuzz_case: &FuzzCase, kernel: &[FuzzCase], conditions| match conditions {
+    let slow = run(&mut FakeCompiler(|fuzz_case: &FuzzCase, kernel: &[FuzzCase], conditions| match conditions {
         Conditions::Usual if kernel.len() > 8 => {
             Err(WorkerError::Timeout { doing: "building".into(), limit: Duration::ZERO })
         }
         _ => Ok(fuzz_case.expected.clone()),
     }));
-    assert_eq!((slow.discoveries.len(), slow.warnings.len(), slow.programs), (0, 0, 20));
+    assert_eq!((slow.faults.len(), slow.warnings.len(), slow.programs), (0, 0, 20));
 
     let mut deaths = vec![WorkerError::Lost("a power cut".into())];
-    let unlucky = play(&mut Pretender(|fuzz_case: &FuzzCase, _: &[FuzzCase], _| {
+    let unlucky = run(&mut FakeCompiler(|fuzz_case: &FuzzCase, _: &[FuzzCase], _| {
         deaths.pop().map_or(Ok(fuzz_case.expected.clone()), Err)
     }));
-    assert_eq!((unlucky.discoveries.len(), unlucky.warnings.len(), unlucky.programs), (0, 1, 20));
+    assert_eq!((unlucky.faults.len(), unlucky.warnings.len(), unlucky.programs), (0, 1, 20));
 }
 
 #[test]

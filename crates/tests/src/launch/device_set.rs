@@ -16,11 +16,11 @@ const MAX_REFERENCE_DEVICES: usize = 3;
 pub enum RerunTarget {
     /// The device under test.
     Here,
-    /// Another device, by its position among the witnesses. With `has_ptx`, one that cannot run
+    /// Another device, by its position among the reference devices. With `has_ptx`, one that cannot run
     /// the program's PTX emulates it.
     ReferenceDevice { position: usize, has_ptx: bool },
     /// Oclgrind, registered or not.
-    Simulator { has_ptx: bool },
+    Oclgrind { has_ptx: bool },
 }
 
 pub struct DeviceSet {
@@ -29,7 +29,7 @@ pub struct DeviceSet {
     pub build: BuildSettings,
     /// Their workers start when first asked.
     reference_devices: Vec<Session>,
-    simulator: Option<Session>,
+    oclgrind_session: Option<Session>,
     /// Looked for once in a run, and only if something fails.
     oclgrind: Arc<OnceLock<Option<Device>>>,
 }
@@ -45,7 +45,7 @@ impl DeviceSet {
         // A twin under the same driver would only repeat it.
         let others = present.iter().filter(|other| (&other.name, &other.platform) != (&device.name, &device.platform));
         let reference_devices = others.take(MAX_REFERENCE_DEVICES).map(|other| pool.session(other)).collect();
-        Self { session: pool.session(device), build, reference_devices, simulator: None, oclgrind }
+        Self { session: pool.session(device), build, reference_devices, oclgrind_session: None, oclgrind }
     }
 
     /// Each other device, with what a report calls it.
@@ -66,13 +66,13 @@ impl DeviceSet {
         let (session, has_ptx) = match rerun_target {
             RerunTarget::Here => return Some((&mut self.session, self.build.clone())),
             RerunTarget::ReferenceDevice { position, has_ptx } => (self.reference_devices.get_mut(position)?, has_ptx),
-            RerunTarget::Simulator { has_ptx } => {
+            RerunTarget::Oclgrind { has_ptx } => {
                 let (pool, here) = (self.session.pool(), self.session.device());
                 let device = match oclgrind::is(here) {
                     true => here,
                     false => self.oclgrind.get_or_init(|| oclgrind::find(pool)).as_ref()?,
                 };
-                (self.simulator.get_or_insert_with(|| pool.session(device)), has_ptx)
+                (self.oclgrind_session.get_or_insert_with(|| pool.session(device)), has_ptx)
             }
         };
         let build = self.build.nearest_on(session.device(), has_ptx);

@@ -121,18 +121,6 @@ pub struct Rerun {
     pub result: RerunResult,
 }
 
-impl Rerun {
-    /// `shows` is `None` if it could not be run.
-    pub(crate) fn new(setting: Setting, shows: Option<bool>) -> Self {
-        let result = match shows {
-            Some(true) => RerunResult::Wrong,
-            Some(false) => RerunResult::Right,
-            None => RerunResult::DidNotRun,
-        };
-        Self { setting, result }
-    }
-}
-
 /// `With optimisation off: wrong too`.
 impl fmt::Display for Rerun {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

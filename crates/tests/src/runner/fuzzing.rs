@@ -14,8 +14,9 @@ use super::executor::Position;
 use super::round_scheduler::RoundScheduler;
 use super::{Event, Message, Run};
 use crate::compare::Compare;
+use crate::diagnosis::{Conditions, DeviceRerunner, Rerunner};
 use crate::expectations::Entry;
-use crate::fuzz::{Campaign, Compiler, Conditions, Driver, Harvest};
+use crate::fuzz::{Campaign, RoundResult};
 use crate::harness::{GROUP_SIZE, Subject};
 use crate::launch::{DeviceSet, Stopped, from_printed_fault};
 use crate::report::{CaseResult, GivenUp, Outcome, Report, Status, Summary};
@@ -129,27 +130,27 @@ impl Fuzzer<'_> {
         let _ = self.sender.send(message);
     }
 
-    fn work(&self, device_set: DeviceSet) -> Result<(), Stopped> {
+    fn work(&self, mut device_set: DeviceSet) -> Result<(), Stopped> {
         let end = self.campaign.time_limit().map(|time| self.started + time);
         let cancel = device_set.session.pool().cancel.clone();
-        let mut driver = Driver::new(device_set, end.map(|end| end + GRACE));
-        let supported_features = self.prepare(&mut driver);
+        let mut rerunner = DeviceRerunner::new(&mut device_set, end.map(|end| end + GRACE));
+        let supported_features = self.prepare(&mut rerunner);
         loop {
-            let (position, knowledge) = self.shared.round_scheduler.start();
+            let (position, known) = self.shared.round_scheduler.start();
             // However short the time, something is tested.
             let is_in_time = position == 0 || end.is_none_or(|end| Instant::now() < end);
             let round = self.campaign.round(position).filter(|_| is_in_time && !cancel.is_cancelled());
-            let harvest = match (&supported_features, round) {
+            let result = match (&supported_features, round) {
                 (Ok(supported_features), Some(round)) => {
-                    round.play(&mut driver, supported_features, self.run.settings.seed, knowledge)
+                    round.run(&mut rerunner, supported_features, self.run.settings.seed, known)
                 }
-                _ => Harvest::default(),
+                _ => RoundResult::default(),
             };
-            self.enter(position, harvest);
+            self.enter(position, result);
             match (&supported_features, round) {
                 (Err(obstacle), _) if position == 0 => obstacle.iter().for_each(|it| self.tell(0, it.as_ref().clone())),
                 (Ok(_), Some(_)) => {
-                    self.check_device(&mut driver);
+                    self.check_device(&mut rerunner);
                     continue;
                 }
                 _ => {}
@@ -160,7 +161,7 @@ impl Fuzzer<'_> {
 
     /// What the device can be asked, once it has run a program that cannot be at fault. Otherwise,
     /// any result that takes the place of the run.
-    fn prepare(&self, driver: &mut Driver) -> Result<SupportedFeatures, Option<Box<CaseResult>>> {
+    fn prepare(&self, rerunner: &mut DeviceRerunner) -> Result<SupportedFeatures, Option<Box<CaseResult>>> {
         let (device, options) = (self.device(), &self.run.settings.build.options);
         let is_supported = |operation| Subject::of(operation, Backend::Auto).language_option(options, device).is_ok();
         let supported_features = SupportedFeatures::new(
@@ -171,18 +172,18 @@ impl Fuzzer<'_> {
         .ok_or_else(|| {
             whole_run(CaseResult::with(Status::Skip, "the device cannot be sent operands of these types"))
         })?;
-        let Err(mishap) = driver.run(&[FuzzCase::trivial()], Conditions::Afresh) else {
+        let Err(failed) = rerunner.run_programs(&[FuzzCase::trivial()], Conditions::FreshWorker) else {
             return Ok(supported_features.without(&self.campaign.without));
         };
-        if let WorkerError::Build { .. } = mishap.fault {
-            let refused = from_printed_fault(mishap.fault, mishap.printed).unwrap_or_default();
+        if let WorkerError::Build { .. } = failed.error {
+            let refused = from_printed_fault(failed.error, failed.printed).unwrap_or_default();
             let message = Some("not even a trivial program builds with these options".into());
             return Err(Some(whole_run(CaseResult { status: Status::Error, message, ..refused })));
         }
-        if mishap.fault.is_from_outside() {
-            self.note_killed(&mishap.fault);
-        } else if mishap.fault != WorkerError::Cancelled {
-            self.give_up(driver, &mishap.fault);
+        if failed.error.is_from_outside() {
+            self.note_killed(&failed.error);
+        } else if failed.error != WorkerError::Cancelled {
+            self.give_up(rerunner, &failed.error);
         }
         Err(None)
     }
@@ -194,23 +195,23 @@ impl Fuzzer<'_> {
         }
     }
 
-    fn check_device(&self, driver: &mut Driver) {
-        if let Some(fault) = driver.device_set.session.hopeless() {
-            self.give_up(driver, &fault);
+    fn check_device(&self, rerunner: &mut DeviceRerunner) {
+        if let Some(fault) = rerunner.device_set.session.hopeless() {
+            self.give_up(rerunner, &fault);
         }
     }
 
-    fn give_up(&self, driver: &Driver, fault: &WorkerError) {
+    fn give_up(&self, rerunner: &DeviceRerunner, fault: &WorkerError) {
         self.send(Message::GivenUp(GivenUp::on(self.device(), fault)));
-        driver.device_set.session.pool().cancel.cancel();
+        rerunner.device_set.session.pool().cancel.cancel();
     }
 
-    fn enter(&self, position: u64, Harvest { programs, discoveries, passed_over, warnings, killed }: Harvest) {
+    fn enter(&self, position: u64, RoundResult { programs, faults, passed_over, warnings, killed }: RoundResult) {
         killed.iter().for_each(|fault| self.note_killed(fault));
         self.shared.programs.fetch_add(programs as u64, Ordering::Relaxed);
         self.shared.passed_over.fetch_add(passed_over as u64, Ordering::Relaxed);
         warnings.into_iter().for_each(|warning| self.send(Message::Warning(warning)));
-        self.shared.round_scheduler.finish(position, discoveries, |order, result| self.tell(order, result));
+        self.shared.round_scheduler.finish(position, faults, |order, result| self.tell(order, result));
         self.send(Message::Advanced(0.0));
     }
 

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use super::suites::Built;
 use super::{Executor, Position};
-use crate::diagnosis::{self, Failure};
+use crate::diagnosis::{self, SuiteFailure};
 use crate::launch::Stopped;
 use crate::report::{CaseResult, Finding, Outcome, Status};
 
@@ -141,7 +141,7 @@ fn diagnose(executor: &mut Executor, file: &Built, place: Position, result: &mut
         return;
     };
     let case_buffers = file.case_buffers(executor, place);
-    let failure = Failure { suite: file.suite, compiled: &file.compiled, case_buffers: &case_buffers, memory };
+    let failure = SuiteFailure { suite: file.suite, compiled: &file.compiled, case_buffers: &case_buffers, memory };
     let (started, may_experiment) = (Instant::now(), executor.budget.allows_experiments());
     diagnosis::of_suite_case(may_experiment.then_some(&mut executor.device_set), &failure, wrong);
     if may_experiment {

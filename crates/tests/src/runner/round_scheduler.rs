@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Condvar, Mutex, MutexGuard};
 
-use crate::fuzz::{Discovery, Knowledge};
+use crate::fuzz::{FoundFault, KnownFaults};
 use crate::report::{CaseResult, Finding};
 use crate::suite::case_id;
 
@@ -32,8 +32,8 @@ struct State {
     /// All rounds before this one have been entered.
     entered: u64,
     /// Rounds that finished before an earlier one.
-    waiting: BTreeMap<u64, Vec<Discovery>>,
-    knowledge: Knowledge,
+    waiting: BTreeMap<u64, Vec<FoundFault>>,
+    known: KnownFaults,
     /// The round of each suppression in the knowledge.
     rounds: Vec<u64>,
 }
@@ -48,29 +48,28 @@ impl RoundScheduler {
     }
 
     /// The next round's position, once the rounds that it learns from are done. It must be finished.
-    pub fn start(&self) -> (u64, Knowledge) {
+    pub fn start(&self) -> (u64, KnownFaults) {
         let mut state = self.state();
         let position = state.started;
         state.started += 1;
         let needed = if self.repeats_exactly { rounds_known(position) } else { state.entered };
         let state = self.changed.wait_while(state, |state| state.entered < needed).expect("as above");
-        (position, state.knowledge.first(state.rounds.partition_point(|&round| round < needed)))
+        (position, state.known.first(state.rounds.partition_point(|&round| round < needed)))
     }
 
     /// Gives `tell` each new finding, with its place among them.
-    pub fn finish(&self, position: u64, discoveries: Vec<Discovery>, mut tell: impl FnMut(usize, CaseResult)) {
+    pub fn finish(&self, position: u64, faults: Vec<FoundFault>, mut tell: impl FnMut(usize, CaseResult)) {
         let mut guard = self.state();
         let state = &mut *guard;
-        state.waiting.insert(if self.repeats_exactly { position } else { state.entered }, discoveries);
-        while let Some(discoveries) = state.waiting.remove(&state.entered) {
-            for discovery in discoveries {
-                let like =
-                    state.knowledge.first_like(&discovery.suppression).map(|it| case_id(CaseResult::FUZZ_SUITE, it));
-                if !state.knowledge.learn(&discovery) {
+        state.waiting.insert(if self.repeats_exactly { position } else { state.entered }, faults);
+        while let Some(faults) = state.waiting.remove(&state.entered) {
+            for fault in faults {
+                let like = state.known.first_like(&fault.suppression).map(|it| case_id(CaseResult::FUZZ_SUITE, it));
+                if !state.known.insert(&fault) {
                     continue;
                 }
                 state.rounds.push(state.entered);
-                if let Some(mut result) = discovery.result {
+                if let Some(mut result) = fault.result {
                     if let Finding::Program(program) = &mut result.evidence.finding {
                         program.like = like;
                     }

@@ -9,7 +9,7 @@ use clarith_core::backend::Backend;
 use clarith_core::worker::WorkerError;
 
 use super::{Executor, Position, building};
-use crate::diagnosis::{self, NoReruns, Rerunner};
+use crate::diagnosis::{self, DeviceRerunner, NoReruns, Rerunner};
 use crate::harness::{Author, Call, Harness, Shape, Subject, TestCall};
 use crate::launch::{Stopped, from_fault};
 use crate::plan::{Job, Origin};
@@ -138,7 +138,8 @@ fn run_case(
         && !is_interrupted
         && findings.status().is_some_and(|status| executor.is_surprising(case.place, status));
     let test_calls = Vec::from_iter(positions(case, harness).into_iter().map(|index| &harness.test_calls[index]));
-    let rerunner: &mut dyn Rerunner = if investigates { &mut executor.device_set } else { &mut NoReruns };
+    let rerunner: &mut dyn Rerunner =
+        if investigates { &mut DeviceRerunner::new(&mut executor.device_set, None) } else { &mut NoReruns };
     let mut result = diagnosis::of_sweep_case(rerunner, &findings, case.sweep.check.as_ref())
         .or(ending)
         .or_else(|| findings.is_wrong_in_loop.then(|| CaseResult::with(Status::Fail, WRONG_IN_LOOP)))
@@ -146,7 +147,7 @@ fn run_case(
         .unwrap_or_default();
     result.accuracy = Accuracy::of(&findings.errors, case.shape).map(Box::new);
     if let Some((accuracy, failing)) = result.accuracy.as_mut().zip(findings.failing.first()) {
-        diagnosis::sharpen(rerunner, &failing.test_call, &mut accuracy.ranges);
+        diagnosis::refine_ranges(rerunner, &failing.test_call, &mut accuracy.ranges);
     }
     let status = result.status;
     if status.is_bad() && trusts_pack {

@@ -1,22 +1,24 @@
-//! Other readings of a failing check. A right function often fails because the flags describe
-//! another: its limbs are in the other order, or its formula is meant without wrapping.
+//! Looks for other flags under which a failing check would pass.
+//!
+//! A right function often fails because the flags describe a different one: its limbs are in the other
+//! order, say, or its formula is meant without wrapping. A change of flags is suggested only if the
+//! function is then right on the operands that failed, and on many new ones.
 
 use clarith_arith::curves::Coordinates;
 use clarith_arith::expr::{Formula, Node, Term};
 use clarith_arith::{Input, Name, Tuple, Type, Value};
 use clarith_text::quoted;
 
-use super::Rerunner;
 use super::reduced_failure::ReducedFailure;
-use super::rerunner::Experiment;
+use super::rerunner::{CallLaunch, Conditions, Rerunner};
 use crate::check::Check;
 use crate::harness::{GROUP_SIZE, Subject, TestCall};
-use crate::launch::RerunTarget;
 use crate::sweep::{Budget, OperandStream, Tally};
 
-/// How many tuples a reading must be right on, beside those that failed.
-const CONFIRMING: u64 = 1 << 14;
+/// How many new tuples an alternative must be right on.
+const NEW_TUPLES: u64 = 1 << 14;
 
+/// A check, and how its flags differ from those that the user gave.
 #[derive(Clone)]
 struct Alternative {
     check: Check,
@@ -59,19 +61,21 @@ impl Alternative {
     }
 }
 
-/// The same function as seen by other kernels: other limbs, or the type of the other signedness.
+/// Other ways to pass the operands: other limbs, or the type of the other signedness.
 fn other_layouts(original: &Alternative) -> Vec<Alternative> {
     let check = &original.check;
     if check.ty.is_native() {
-        // A signed sum that would carry is never sent, so that any carry of zero would be right.
-        let has_twin = !check.ty.is_float() && !check.mentions(Name::Carry);
-        let twin = Type::integer(check.ty.bits(), !check.ty.is_signed()).filter(|_| has_twin);
-        return Vec::from_iter(twin.map(|ty| original.with(format!("--type {ty}"), Check { ty, ..check.clone() })));
+        // A signed sum that overflows is never sent, so a function that never sets `carry` would look right.
+        let has_counterpart = !check.ty.is_float() && !check.mentions(Name::Carry);
+        let counterpart = Type::integer(check.ty.bits(), !check.ty.is_signed()).filter(|_| has_counterpart);
+        return Vec::from_iter(
+            counterpart.map(|ty| original.with(format!("--type {ty}"), Check { ty, ..check.clone() })),
+        );
     }
-    let reversed = |reading: &Alternative| {
-        let big_endian = !reading.check.big_endian;
+    let reversed = |alternative: &Alternative| {
+        let big_endian = !alternative.check.big_endian;
         let change = format!("--order {}", if big_endian { "be" } else { "le" });
-        reading.with(change, Check { big_endian, ..reading.check.clone() })
+        alternative.with(change, Check { big_endian, ..alternative.check.clone() })
     };
     if check.radix.is_some() {
         return vec![reversed(original)];
@@ -83,15 +87,20 @@ fn other_layouts(original: &Alternative) -> Vec<Alternative> {
 
 /// Coordinates that take the same memory.
 fn other_coordinates(original: &Alternative) -> Vec<Alternative> {
-    let twin = match original.check.coordinates.filter(|forms| forms.is_uniform()).map(|forms| forms.of(Name::R)) {
+    let counterpart = match original
+        .check
+        .coordinates
+        .filter(|coordinates| coordinates.is_uniform())
+        .map(|coordinates| coordinates.of(Name::R))
+    {
         Some(Coordinates::Jacobian) => Coordinates::Projective,
         Some(Coordinates::Projective) => Coordinates::Jacobian,
         _ => return Vec::new(),
     };
-    vec![
-        original
-            .with(format!("--coordinates {twin}"), Check { coordinates: Some(twin.into()), ..original.check.clone() }),
-    ]
+    vec![original.with(
+        format!("--coordinates {counterpart}"),
+        Check { coordinates: Some(counterpart.into()), ..original.check.clone() },
+    )]
 }
 
 /// The formula as it is often meant: built-ins take narrow operands as `int`, and `abs` keeps its operand's sign.
@@ -109,44 +118,45 @@ fn other_formulas(original: &Alternative, formula: &Formula) -> Vec<Alternative>
         .into_iter()
         .flatten()
         .filter(|text| Type::INTEGERS.contains(&ty) && !formula.is_exact && *text != formula.text);
-    let reading = |formula: String| {
+    let alternative = |formula: String| {
         let change = format!("--as {}", quoted(&formula).replace('`', "'"));
         original.with(change, Check { formula, ..original.check.clone() })
     };
-    texts.map(reading).collect()
+    texts.map(alternative).collect()
 }
 
-/// The fewest changes first. A new layout needs a compiler, and is worth one only if `is_mostly_wrong`.
-fn readings(check: &Check, formula: &Formula, is_mostly_wrong: bool) -> Vec<Alternative> {
+/// Those with the fewest changes come first. Another layout needs a new build, so it is tried only if
+/// the function `is_mostly_wrong`, as it would be under the wrong layout.
+fn alternatives(check: &Check, formula: &Formula, is_mostly_wrong: bool) -> Vec<Alternative> {
     let original = Alternative { check: check.clone(), changes: Vec::new() };
-    let mut readings = vec![original.clone()];
+    let mut alternatives = vec![original.clone()];
     if is_mostly_wrong {
-        readings.extend(other_layouts(&original));
+        alternatives.extend(other_layouts(&original));
     }
-    let mut also = |flag, field: fn(&mut Check) -> &mut bool, applies: fn(&Alternative) -> bool| {
-        let others = readings.iter().filter(|it| applies(it)).map(|reading| reading.toggling(flag, field));
-        readings.extend(Vec::from_iter(others));
+    let mut add_toggled = |flag, field: fn(&mut Check) -> &mut bool, applies: fn(&Alternative) -> bool| {
+        let others = alternatives.iter().filter(|it| applies(it)).map(|alternative| alternative.toggling(flag, field));
+        alternatives.extend(Vec::from_iter(others));
     };
-    // It is never taken away: a reference that wraps would agree with a function that overflows.
-    also(
+    // `--exact` is never taken away: a reference that wraps would agree with a function that overflows.
+    add_toggled(
         "--exact",
         |check| &mut check.exact,
         |it| !it.check.exact && it.check.modulus.is_none() && it.check.curve.is_none(),
     );
-    also("--montgomery", |check| &mut check.montgomery, |_| true);
-    // By itself, an unreduced result is a pattern that names its flag, and as often as not a fault.
-    also(
+    add_toggled("--montgomery", |check| &mut check.montgomery, |_| true);
+    // `--unreduced` is never suggested alone. That pattern of failure names the flag itself, and is often a real fault.
+    add_toggled(
         "--unreduced",
         |check| &mut check.unreduced,
         |it| !it.check.unreduced && it.changes.iter().any(|change| matches!(change, Change::With(_))),
     );
-    readings.extend(other_formulas(&original, formula));
-    readings.extend(other_coordinates(&original).into_iter().filter(|_| is_mostly_wrong));
-    readings.sort_by_key(|reading| reading.changes.len());
-    readings.split_off(1)
+    alternatives.extend(other_formulas(&original, formula));
+    alternatives.extend(other_coordinates(&original).into_iter().filter(|_| is_mostly_wrong));
+    alternatives.sort_by_key(|alternative| alternative.changes.len());
+    alternatives.split_off(1)
 }
 
-/// The changes under which the witness's kernel is right on the `failed` tuples and on many new ones.
+/// In words, the changes under which the kernel is right on the `failed` tuples and on many new ones.
 pub fn find(
     rerunner: &mut dyn Rerunner,
     check: &Check,
@@ -155,25 +165,25 @@ pub fn find(
     is_mostly_wrong: bool,
 ) -> Option<String> {
     let original = &reduced_failure.test_call;
-    // A kernel of any other shape fails for a reason of that shape's own.
+    // No flag explains a fault that needs a special shape, a stray write, or a result that is partly unwritten.
     if !original.variant.has_whole_domain()
         || reduced_failure.mismatch.actual.guard_violation.is_some()
         || reduced_failure.mismatch.actual.start.is_some()
     {
         return None;
     }
-    let is_right = |reading: &Alternative| {
-        let Ok(spec) = reading.check.spec() else {
+    let is_right = |alternative: &Alternative| {
+        let Ok(spec) = alternative.check.spec() else {
             return false;
         };
-        let passing = reading.check.passing();
+        let passing = alternative.check.passing();
         let test_call =
             original.with_subject(Subject { spec: spec.into(), passing, ..Subject::clone(&original.subject) });
-        // Points that are held another way are other bits, so those that failed cannot be sent again.
-        let holds_points_anew = is_mostly_wrong && check.curve.is_some();
-        (holds_points_anew || is_right_on_failed(rerunner, &test_call, failed)) && is_right_on_new(rerunner, &test_call)
+        // A point has other bits in another layout, so the operands that failed cannot be sent again.
+        let changes_points = is_mostly_wrong && check.curve.is_some();
+        (changes_points || is_right_on_failed(rerunner, &test_call, failed)) && is_right_on_new(rerunner, &test_call)
     };
-    let right = readings(check, original.subject.formula(), is_mostly_wrong).into_iter().find(is_right)?;
+    let right = alternatives(check, original.subject.formula(), is_mostly_wrong).into_iter().find(is_right)?;
     Some(in_words(&right.changes))
 }
 
@@ -186,7 +196,7 @@ fn is_right_on_failed(rerunner: &mut dyn Rerunner, test_call: &TestCall, failed:
         };
         signature.inputs.iter().map(|input| Some((input.name, value(input)?))).collect::<Option<Tuple>>()
     };
-    // A reading under which they would not be sent explains nothing.
+    // An alternative explains nothing if it merely leaves out the tuples that failed.
     let tuples = Vec::from_iter(failed.iter().filter_map(retyped).filter(|tuple| test_call.expected(tuple).is_some()));
     8 * tuples.len() > 7 * failed.len()
         && rerunner.mismatches_among(test_call, &tuples).is_some_and(|mismatches| mismatches.is_empty())
@@ -194,10 +204,9 @@ fn is_right_on_failed(rerunner: &mut dyn Rerunner, test_call: &TestCall, failed:
 
 fn is_right_on_new(rerunner: &mut dyn Rerunner, test_call: &TestCall) -> bool {
     let mut tally = Tally::default();
-    let budget = Budget::scaled(CONFIRMING, &test_call.subject.spec);
+    let budget = Budget::scaled(NEW_TUPLES, &test_call.subject.spec);
     OperandStream::new(test_call, budget, 0, &mut tally).flatten().all(|samples| {
-        let experiment =
-            Experiment { test_call, inputs: &samples.inputs, group: GROUP_SIZE, rerun_target: RerunTarget::Here };
-        samples.rows() == 0 || rerunner.mismatches(experiment).is_ok_and(|mismatches| mismatches.is_empty())
+        let launch = CallLaunch { test_call, inputs: &samples.inputs, group: GROUP_SIZE };
+        samples.rows() == 0 || rerunner.run_call(launch, Conditions::Usual).is_ok_and(|wrong| wrong.is_empty())
     })
 }

@@ -1,0 +1,74 @@
+//! Describes one wrong result of a test call for the report: the call as the calculator would take it,
+//! what came back, and what should have.
+
+use clarith_arith::curves::PointSpec;
+use clarith_arith::{Name, Postcondition, Tuple, Type, Value};
+
+use super::floats;
+use crate::harness::{CallResult, TestCall};
+use crate::report::{Counterexample, Example, OtherResult, PointName};
+
+/// `actual` is `None` if the kernel crashed or hung.
+pub fn example(test_call: &TestCall, operands: &Tuple, expected: &CallResult, actual: Option<&CallResult>) -> Example {
+    let spec = &test_call.oracle.spec;
+    let storage = spec.contract.storage;
+    let values = Counterexample {
+        shape: Some(test_call.variant.to_string()),
+        limb_bits: Some(storage.word.bits()).filter(|&bits| bits != 32 && storage.radix.is_none()),
+        other_results: actual.map(|actual| other_results(test_call, operands, expected, actual)).unwrap_or_default(),
+        points: spec.contract.points.as_ref().map(|it| point_names(it, operands, expected, actual)).unwrap_or_default(),
+        ..Counterexample::new(operands, expected, actual)
+    };
+    let mut expression = spec.expression(expected.name, operands);
+    if !spec.flags().is_empty() {
+        expression += &format!(" under {}", spec.flags().join(" "));
+    }
+    let outcome = spec.contract.points.as_ref().zip(actual).map(|(points, actual)| {
+        let [actual, expected] = [actual, expected].map(|result| points.label(Name::R, &result.value));
+        if actual == expected { format!("gave {actual}") } else { format!("gave {actual}, not {expected}") }
+    });
+    let outcome = outcome.or_else(|| floats::outcome(&test_call.oracle, operands, expected, actual?));
+    let outcome = actual.and_then(|actual| oversized_limb(spec.postcondition(actual.name), &actual.value)).or(outcome);
+    Example { expression, outcome, values }
+}
+
+/// Names a limb that is out of its bounds, since the number that the limbs stand for would look right.
+fn oversized_limb(postcondition: &Postcondition, result: &Value) -> Option<String> {
+    let (Type::Limbs(layout), Some(limits)) = (result.ty, &postcondition.limb_limits) else {
+        return None;
+    };
+    let limbs = layout.limbs_in(result.bits()).into_iter().zip(limits.iter().cycle());
+    let (at, (limb, (least, most))) =
+        limbs.enumerate().find(|(_, (limb, (least, most)))| limb < least || limb > most)?;
+    Some(format!("gave {limb} in limb {at}, which may hold {least} to {most}"))
+}
+
+fn other_results(
+    test_call: &TestCall,
+    operands: &Tuple,
+    expected: &CallResult,
+    actual: &CallResult,
+) -> Vec<OtherResult> {
+    let result = |((name, expected), (_, actual)): (&(Name, Value), &(Name, Value))| OtherResult {
+        name: name.to_string(),
+        right: test_call.oracle.allows(*name, operands, expected, actual),
+        expected: expected.clone(),
+        actual: actual.clone(),
+    };
+    expected.others.iter().zip(&actual.others).map(result).collect()
+}
+
+fn point_names(
+    points: &PointSpec,
+    operands: &Tuple,
+    expected: &CallResult,
+    actual: Option<&CallResult>,
+) -> Vec<PointName> {
+    let results = [("expected", Some(expected)), ("actual", actual)].into_iter();
+    let results = results.filter_map(|(label, result)| Some((label.into(), Name::R, &result?.value)));
+    let named = |(label, name, value): (String, Name, &Value)| {
+        let coordinates = points.coordinates(name)?.names().iter().map(|it| it.to_string()).collect();
+        Some(PointName { name: label, coordinates, point: points.description(name, value) })
+    };
+    operands.iter().map(|(&name, value)| (name.to_string(), name, value)).chain(results).filter_map(named).collect()
+}

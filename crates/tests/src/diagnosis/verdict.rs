@@ -1,0 +1,177 @@
+//! Puts the results of the experiments into words, and says who is at fault.
+//!
+//! A verdict blames the kernel or the driver only as far as an experiment shows it. Where two
+//! explanations remain, it names both.
+
+use clarith_arith::programs::WorkSize;
+use clarith_text::counted;
+
+use super::experiments::{Experiments, Origin, Recurrence};
+use crate::harness::Author;
+use crate::report::{Diagnosis, Pattern, RerunResult, Setting};
+
+impl Experiments {
+    pub fn into_diagnosis(self, patterns: Vec<Pattern>) -> Diagnosis {
+        let verdict = match self.origin {
+            Origin::TestCall(author) | Origin::Suite(author) => self.verdict_on_function(author),
+            Origin::RandomProgram { gave_results } => self.verdict_on_program(gave_results),
+        };
+        Diagnosis { patterns, observations: self.observations(), verdict, reruns: self.reruns }
+    }
+
+    fn observations(&self) -> Vec<String> {
+        let others = counted(self.other_programs, "other program");
+        let observations = [
+            self.needs_build_options.then(|| "Without --build-options: right".into()),
+            (self.other_programs > 0)
+                .then(|| format!("It depends on its neighbours: it fails only in a kernel with {others}.")),
+            self.observation_on_launch(),
+            self.undefined_behaviour.as_ref().map(|description| format!("Oclgrind reports: {description}")),
+            self.trigger.map(|trigger| format!("Every wrong result needs {trigger}.")),
+        ];
+        observations.into_iter().flatten().collect()
+    }
+
+    fn observation_on_launch(&self) -> Option<String> {
+        let is_program = matches!(self.origin, Origin::RandomProgram { .. });
+        Some(match (self.recurrence?, is_program) {
+            (Recurrence::NotRun, _) | (Recurrence::Vanished, true) | (Recurrence::InGroupOf(1), false) => return None,
+            (Recurrence::Vanished, false) => {
+                "It did not fail again in a kernel of its own, so there is no reproducer.".into()
+            }
+            (Recurrence::InGroupOf(1), true) => "A single work-item shows it.".into(),
+            (Recurrence::InGroupOf(group), true) => {
+                format!("It depends on the launch: wrong in a work-group of {group}, and right in one of 1.")
+            }
+            (Recurrence::InGroupOf(group), false) => {
+                let half = group / 2;
+                format!(
+                    "It depends on the launch's size: wrong in a work-group of {group}, and right in one of {half}."
+                )
+            }
+            (Recurrence::AmongOtherOperands, true) => {
+                "It depends on the launch: one work-group that has only these operands is right.".into()
+            }
+            (Recurrence::AmongOtherOperands, false) => {
+                "It shows only beside the other operands of its work-group.".into()
+            }
+            (Recurrence::AmongWorkItems(WorkSize { items, group }), _) => {
+                format!("It shows among {items} work-items in groups of {group}, and not in a single one.")
+            }
+        })
+    }
+
+    /// Whether the rerun with optimisation switched, on the device under test, had this result.
+    fn is_here(&self, result: RerunResult) -> bool {
+        self.reruns.iter().any(|rerun| !matches!(rerun.setting, Setting::OtherDevice { .. }) && rerun.result == result)
+    }
+
+    /// Whether some other device had this result.
+    fn is_elsewhere(&self, result: RerunResult) -> bool {
+        self.reruns.iter().any(|rerun| matches!(rerun.setting, Setting::OtherDevice { .. }) && rerun.result == result)
+    }
+
+    fn verdict_on_function(&self, author: Author) -> String {
+        let kernel = if author == Author::Library { "clarith's kernel" } else { "the kernel" };
+        if let Some(flags) = &self.other_flags {
+            return format!(
+                "Perhaps the check: every result is right {flags}. If the function is not meant to compute that, it is at fault."
+            );
+        }
+        if author == Author::Driver {
+            return self.verdict_on_built_in();
+        }
+        if let Some(operation) = self.wrong_built_in {
+            return format!(
+                "Most likely this driver: its own `{}` gives the same wrong result, in a kernel that holds nothing else.",
+                operation.name
+            );
+        }
+        if self.undefined_behaviour.is_some() {
+            return format!("Most likely {kernel}: it has undefined behaviour.");
+        }
+        if self.recurrence == Some(Recurrence::Vanished) {
+            return format!(
+                "Unclear: it comes and goes, as with an uninitialised variable in {kernel}, or an unsteady driver."
+            );
+        }
+        self.verdict_from_reruns(kernel)
+    }
+
+    fn verdict_from_reruns(&self, kernel: &str) -> String {
+        let undefined = format!("undefined behaviour in {kernel} (signed overflow, aliasing, a wrong asm constraint)");
+        match (self.is_elsewhere(RerunResult::Right), self.is_elsewhere(RerunResult::Wrong)) {
+            _ if self.is_here(RerunResult::Right) => {
+                format!("Either the compiler, or {undefined}: the result depends on optimisation.")
+            }
+            (false, true) => format!("Most likely {kernel}: it is wrong on every device that ran it."),
+            (true, false) => format!(
+                "Most likely this driver, unless {kernel} relies on undefined behaviour or takes another path here: it is right elsewhere."
+            ),
+            (true, true) => format!(
+                "Unclear: devices disagree, so either {kernel} relies on undefined behaviour, or several drivers share a fault."
+            ),
+            _ if matches!(self.recurrence, Some(Recurrence::InGroupOf(2..) | Recurrence::AmongOtherOperands)) => {
+                format!(
+                    "Either the compiler, or {kernel} sharing something among work-items: the result depends on the launch."
+                )
+            }
+            _ if self.is_here(RerunResult::Wrong) => format!(
+                "Not the optimiser: it is wrong with and without it. That leaves {kernel}, or an operation of the driver's that it uses; a second device would tell which."
+            ),
+            _ if self.reruns.is_empty() => "It was not run in other settings.".into(),
+            _ => "Unclear: it could not be run in any other setting.".into(),
+        }
+    }
+
+    /// For an operator or a built-in function of the language, where no one but the driver wrote any code.
+    fn verdict_on_built_in(&self) -> String {
+        if self.recurrence == Some(Recurrence::Vanished) {
+            return "Either the compiler, or a build option that changes the operation: it was wrong in the sweep's \
+                    own kernel, and right when it was run again alone."
+                .into();
+        }
+        let sentences = [
+            (
+                self.is_implementation_defined,
+                "The driver, if its conversions to a signed type keep the low bits, which OpenCL C leaves to the implementation.",
+            ),
+            (!self.is_implementation_defined, "The driver: OpenCL C defines this result."),
+            (self.is_repeatable(), "The kernel holds nothing but the operation."),
+            (self.is_here(RerunResult::Right), "It depends on optimisation, which points at the compiler."),
+            (
+                self.is_elsewhere(RerunResult::Wrong),
+                "Another device is wrong too: they may share a compiler, but check the specification before you report it.",
+            ),
+        ];
+        Vec::from_iter(sentences.into_iter().filter_map(|(applies, sentence)| applies.then_some(sentence))).join(" ")
+    }
+
+    /// A random program is defined on its operands, so the program itself is never a suspect.
+    fn verdict_on_program(&self, gave_results: bool) -> String {
+        if self.recurrence == Some(Recurrence::NotRun) {
+            return "The run ended before it could be tried again.".into();
+        }
+        if self.recurrence == Some(Recurrence::Vanished) {
+            return "Unclear: it did not fail again in a fresh worker, as with an unsteady driver or device.".into();
+        }
+        if self.needs_build_options {
+            return "The driver, unless the build options change what the program means.".into();
+        }
+        let culprit = if self.is_here(RerunResult::Right) { "The driver's optimiser" } else { "The driver" };
+        let reason = if !gave_results {
+            ": this is a valid program"
+        } else if self.is_implementation_defined {
+            ", if its conversions to a signed type keep the low bits, which OpenCL C leaves to the implementation"
+        } else {
+            ": OpenCL C defines every step of this program on these operands"
+        };
+        let is_right_somewhere = self.reruns.iter().any(|rerun| rerun.result == RerunResult::Right);
+        let doubt = if self.is_elsewhere(RerunResult::Wrong) && !is_right_somewhere {
+            " It was right nowhere: devices may share a compiler, but check the specification before you report it."
+        } else {
+            ""
+        };
+        format!("{culprit}{reason}.{doubt}")
+    }
+}

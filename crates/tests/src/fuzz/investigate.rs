@@ -1,0 +1,145 @@
+//! Takes one failing program from a round to a finding. The program is isolated from its kernel, then
+//! the program, its operands and its launch are shrunk in turn, and last come the experiments.
+
+use std::collections::BTreeMap;
+use std::time::Instant;
+
+use clarith_arith::operands::Random;
+use clarith_arith::programs::{Part, SupportedFeatures, Suppression, WorkSize};
+use clarith_core::worker::WorkerError;
+
+use super::describe::{self, numbers};
+use super::failure::Failure;
+use super::known_faults::{FoundFault, KnownFaults};
+use super::passes::{DropNeighbours, SimplerLane, SmallerProgram};
+use crate::diagnosis::{Conditions, Experiments, Origin, Recurrence, Rerunner, shrink, smallest_failing_group};
+use crate::harness::fuzz_kernel::FuzzKernel;
+use crate::report::{ProgramNode, Reproducer};
+
+pub fn investigate(
+    rerunner: &mut dyn Rerunner,
+    failure: &Failure,
+    supported: &SupportedFeatures,
+    known: &KnownFaults,
+    random: &mut Random,
+) -> FoundFault {
+    let started = Instant::now();
+    let Some(failure) = isolate(rerunner, failure) else {
+        return unrepeated(rerunner, failure);
+    };
+    let mut passes = [SmallerProgram::new(&failure, supported, known, random)];
+    let shrunk = shrink(rerunner, failure, &mut passes);
+    let mut failure = shrunk.failure;
+    if passes[0].is_known {
+        return FoundFault { result: None, suppression: Suppression::new(failure.fuzz_case(), &[]) };
+    }
+    let suppression = suppression_of(rerunner, &failure, random);
+
+    // The report shows a single work-item, so only that one's operands are simplified.
+    let mut item = 0;
+    if let Some(&simplest) = failure.wrong_items().first() {
+        let mut passes = SimplerLane::passes(&failure, simplest);
+        (failure, item) = (shrink(rerunner, failure, &mut passes).failure, simplest);
+    }
+    let recurrence = shrink_launch(rerunner, &mut failure, &mut item);
+
+    let mut experiments = Experiments::new(origin(&failure), recurrence);
+    experiments.other_programs = failure.kernel.len() - 1;
+    experiments.trigger = suppression.trigger();
+    experiments.is_implementation_defined =
+        failure.wrong_items().into_iter().all(|item| failure.fuzz_case().cuts_to_signed(item));
+    experiments.run(rerunner, rerunner.optimises(), false, |rerunner, conditions| failure.rerun(rerunner, conditions));
+
+    let (nodes, diagnosis) = (nodes(rerunner, &failure, item), experiments.into_diagnosis(Vec::new()));
+    let mut result = describe::case(&failure, item, nodes, diagnosis, reproducer(rerunner, &failure));
+    if shrunk.was_cut_short {
+        result.notes.push("shrinking was cut short, so a smaller program may fail too".into());
+    }
+    FoundFault { result: Some(result.timed_from(started)), suppression }
+}
+
+fn origin(failure: &Failure) -> Origin {
+    Origin::RandomProgram { gave_results: failure.results.is_ok() }
+}
+
+/// The blamed program alone, or else with the neighbours that it needs. `None` if it does not fail again.
+fn isolate(rerunner: &mut dyn Rerunner, failure: &Failure) -> Option<Failure> {
+    let with_neighbours = if failure.results.is_err() {
+        failure.clone()
+    } else if let Some(alone) = failure.again_in(rerunner, [failure.fuzz_case().clone()].into(), 0) {
+        return Some(alone);
+    } else {
+        failure.again_in_fresh_worker(rerunner)?
+    };
+    let mut passes = DropNeighbours::passes(&with_neighbours);
+    Some(shrink(rerunner, with_neighbours, &mut passes).failure)
+}
+
+/// A wrong value is reported even if it never comes again.
+fn unrepeated(rerunner: &dyn Rerunner, failure: &Failure) -> FoundFault {
+    let recurrence = if rerunner.is_out_of_time() { Recurrence::NotRun } else { Recurrence::Vanished };
+    let diagnosis = Experiments::new(origin(failure), Some(recurrence)).into_diagnosis(Vec::new());
+    FoundFault {
+        result: Some(describe::case(failure, failure.wrong_items()[0], Vec::new(), diagnosis, None)),
+        suppression: Suppression::new(failure.fuzz_case(), &[]),
+    }
+}
+
+/// One wrong work-item says little about which values the fault needs. So other work-items first get
+/// variations of its operands, and the suppression is drawn from all that go wrong.
+fn suppression_of(rerunner: &mut dyn Rerunner, failure: &Failure, random: &mut Random) -> Suppression {
+    let varied = failure.wrong_items().first().map(|&item| failure.fuzz_case().varied_around(item, random));
+    let varied = varied.and_then(|fuzz_case| failure.again_with(rerunner, fuzz_case));
+    let failure = varied.as_ref().unwrap_or(failure);
+    Suppression::new(failure.fuzz_case(), &failure.wrong_items())
+}
+
+/// Moves `failure` and its wrong work-item to the smallest launch that still fails. `None` if no other was tried.
+fn shrink_launch(rerunner: &mut dyn Rerunner, failure: &mut Failure, item: &mut usize) -> Option<Recurrence> {
+    let did_not_build = failure.results.as_ref().is_err_and(|it| matches!(it.error, WorkerError::Build { .. }));
+    if failure.kernel.len() > 1 || did_not_build || rerunner.is_out_of_time() {
+        return None;
+    }
+    // Copies of one work-item's operands prove nothing if the program asks which work-item runs it,
+    // or if no results show which work-item went wrong.
+    let fuzz_case = failure.fuzz_case();
+    let can_copy_operands = failure.results.is_ok() && !fuzz_case.program.asks_work_item();
+    let failure_in = |group| failure.again_with(rerunner, fuzz_case.uniform(*item, WorkSize { items: group, group })?);
+    Some(match smallest_failing_group(if can_copy_operands { fuzz_case.size.group } else { 1 }, failure_in) {
+        Some(smaller) => {
+            (*item, *failure) = (smaller.wrong_items().first().copied().unwrap_or(0), smaller);
+            Recurrence::InGroupOf(failure.fuzz_case().size.group)
+        }
+        None if can_copy_operands => Recurrence::AmongOtherOperands,
+        None => Recurrence::AmongWorkItems(fuzz_case.size),
+    })
+}
+
+/// Each node's right and actual value in one work-item. Storing an inner node's value would change
+/// the program and might hide the fault, so the inner nodes run as programs of their own.
+fn nodes(rerunner: &mut dyn Rerunner, failure: &Failure, item: usize) -> Vec<ProgramNode> {
+    let (fuzz_case, Ok(whole)) = (failure.fuzz_case(), &failure.results) else {
+        return Vec::new();
+    };
+    let nodes = fuzz_case.parts(item);
+    let (positions, inner): (Vec<_>, Vec<_>) =
+        nodes.iter().enumerate().skip(1).filter_map(|(at, it)| Some((at, fuzz_case.alone(it.node)?))).unzip();
+    let inner_results = match inner.is_empty() || rerunner.is_out_of_time() {
+        true => Vec::new(),
+        false => rerunner.run_programs(&inner, Conditions::Usual).unwrap_or_default(),
+    };
+    let results = BTreeMap::from_iter(positions.into_iter().zip(&inner_results).chain([(0, whole)]));
+    let described = |(at, node): (usize, &Part)| ProgramNode {
+        depth: node.depth,
+        label: node.label(),
+        sort: node.node.value_type.to_string(),
+        expected: numbers(&node.lanes),
+        actual: results.get(&at).map(|lanes| numbers(&lanes[item * node.lanes.len()..][..node.lanes.len()])),
+    };
+    nodes.iter().enumerate().map(described).collect()
+}
+
+fn reproducer(rerunner: &dyn Rerunner, failure: &Failure) -> Option<Reproducer> {
+    let ((device, build), kernel) = (rerunner.device_under_test()?, FuzzKernel::new(&failure.kernel));
+    Some(Reproducer::of_fuzz_kernel(&kernel, kernel.own_options(&build.options, device).ok()?))
+}

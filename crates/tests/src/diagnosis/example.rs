@@ -2,9 +2,9 @@
 //! what came back, and what should have.
 
 use clarith_arith::curves::PointSpec;
-use clarith_arith::{Name, Postcondition, Tuple, Type, Value};
+use clarith_arith::float::{UlpMeasurement, ulps_in_words};
+use clarith_arith::{Name, Oracle, Postcondition, Tuple, Type, Value};
 
-use super::floats;
 use crate::harness::{CallResult, TestCall};
 use crate::report::{Counterexample, Example, OtherResult, PointName};
 
@@ -27,9 +27,19 @@ pub fn example(test_call: &TestCall, operands: &Tuple, expected: &CallResult, ac
         let [actual, expected] = [actual, expected].map(|result| points.label(Name::R, &result.value));
         if actual == expected { format!("gave {actual}") } else { format!("gave {actual}, not {expected}") }
     });
-    let outcome = outcome.or_else(|| floats::outcome(&test_call.oracle, operands, expected, actual?));
+    let outcome = outcome.or_else(|| float_outcome(&test_call.oracle, operands, expected, actual?));
     let outcome = actual.and_then(|actual| oversized_limb(spec.postcondition(actual.name), &actual.value)).or(outcome);
     Example { expression, outcome, values }
+}
+
+/// The actual and the expected float, and the error in ulps where there is a bound to compare it with.
+fn float_outcome(oracle: &Oracle, operands: &Tuple, expected: &CallResult, actual: &CallResult) -> Option<String> {
+    let checker = oracle.ulp_checker(expected.name).filter(|_| actual.guard_violation.is_none())?;
+    let UlpMeasurement { ulps, allowed, .. } = checker.measure(&checker.row(operands), actual.value.word());
+    let excess = ulps.zip(allowed).filter(|(ulps, allowed)| ulps.is_finite() && ulps > allowed && *allowed > 0.5);
+    let excess = excess
+        .map(|(ulps, allowed)| format!(": {} ulps, and the bound is {}", ulps_in_words(ulps), ulps_in_words(allowed)));
+    Some(format!("gave {}, not {}{}", actual.value.decimal(), expected.value.decimal(), excess.unwrap_or_default()))
 }
 
 /// Names a limb that is out of its bounds, since the number that the limbs stand for would look right.

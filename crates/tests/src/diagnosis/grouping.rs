@@ -1,26 +1,29 @@
-//! Sharing misses out among causes. A cause is named only if it does better than chance.
+//! Sorts wrong results into groups by their cause.
+//!
+//! Every candidate cause is tried on a small sample of the wrong results. A few causes that together
+//! explain the sample are chosen, and then tried on all the results. That is repeated on what is left.
+//! A cause is named only if it does better than chance, and if the other results do not refute it.
 
 use std::cmp::Reverse;
 
-use clarith_arith::{Spec, Tuple, Value};
+use clarith_arith::{Oracle, Tuple};
 
-use super::causes::Cause;
-use super::classify::{Classifier, Scene};
+use super::causes::{self, CallContext, Cause, Class, FailedCall};
 use crate::sweep::Mismatch;
 
-/// How many misses are tried against every cause, to find the causes that are worth trying on all.
-const SURVEYED: usize = 96;
-const SURVEYS: usize = 4;
-const MAX_CAUSES: usize = 32;
+const SAMPLE_SIZE: usize = 96;
+const MAX_SAMPLES: usize = 4;
+const MAX_CAUSES_PER_SAMPLE: usize = 32;
 
-/// Tuples on which the function was right. Each miss stands beside `per_mismatch` of those.
+/// Some of the tuples on which the function was right.
 #[derive(Clone, Copy, Default)]
 pub struct RightResults<'a> {
     pub sample: &'a [Tuple],
+    /// How many right results there were in all for each wrong one.
     pub per_mismatch: f64,
 }
 
-/// Misses that went wrong in one way.
+/// Results that went wrong in one way.
 pub struct Group<'a> {
     /// One cause, or one kind of cause at several places.
     pub causes: Vec<Cause>,
@@ -28,125 +31,95 @@ pub struct Group<'a> {
 }
 
 impl Group<'_> {
-    pub fn is(&self, cause: &Cause) -> bool {
-        self.causes[0] == *cause
-    }
-
-    pub fn is_only_unreduced(&self) -> bool {
-        self.causes[0].is_only_unreduced()
-    }
-
-    /// Its name, and a sentence on what it means.
-    pub fn describe(&self, spec: &Spec) -> (String, String) {
-        Cause::describe_all(&self.causes, spec)
+    pub fn class(&self) -> Class {
+        self.causes[0].class
     }
 }
 
-struct Clue<'a> {
-    mismatch: &'a Mismatch,
-    scene: Scene<'a>,
-}
-
-impl Clue<'_> {
-    fn fits(&self, cause: &Cause) -> bool {
-        self.scene.explains(cause, self.mismatch)
-    }
-}
-
-/// A cause, with which of the surveyed misses it explains.
-struct Contender {
+/// A cause, and for each call of the sample whether the cause explains it.
+struct Candidate {
     cause: Cause,
     explains: Vec<bool>,
 }
 
-impl Contender {
+impl Candidate {
     fn hits(&self) -> usize {
         self.explains.iter().filter(|fits| **fits).count()
     }
 }
 
 /// A group for each cause, in no order. See [`ranked`].
-pub fn by_cause<'a>(classifier: Classifier<'a>, mismatches: &'a [Mismatch], right: RightResults) -> Vec<Group<'a>> {
-    let mut unexplained = Vec::from_iter(
-        mismatches
-            .iter()
-            .map(|mismatch| Clue { mismatch, scene: classifier.scene(&mismatch.operands, mismatch.expected.name) }),
-    );
+pub fn by_cause<'a>(oracle: &'a Oracle, mismatches: &'a [Mismatch], right: RightResults) -> Vec<Group<'a>> {
+    let mut unexplained = Vec::from_iter(mismatches.iter().map(|mismatch| FailedCall::new(oracle, mismatch)));
 
-    // These are no arithmetic error, and must not pass for one.
-    let unreduced = take_group(&mut unexplained, classifier.unreduced());
+    // An unreduced result is no error of arithmetic, so it is set aside before any other cause can take it.
+    let unreduced = take_group(&mut unexplained, causes::unreduced(&oracle.spec));
 
     let mut groups = Vec::new();
-    for _ in 0..SURVEYS {
-        let causes = cover(contenders(classifier, &unexplained, mismatches.len(), right));
+    for _ in 0..MAX_SAMPLES {
+        let causes = cover(candidates(oracle, &unexplained, mismatches.len(), right));
         if causes.is_empty() {
             break;
         }
         groups.extend(causes.into_iter().map(|cause| take_group(&mut unexplained, cause)));
     }
 
-    let mut unknown = take_group(&mut unexplained, Cause::Unknown);
-    let coincidences =
-        groups.extract_if(.., |group| is_coincidence(group, unknown.mismatches.len())).collect::<Vec<_>>();
-    unknown.mismatches.extend(coincidences.into_iter().flat_map(|group| group.mismatches));
+    // Among many results of no known pattern, a few fit some cause by chance.
+    let mut unknown = take_group(&mut unexplained, causes::unknown());
+    let by_chance = unknown.mismatches.len() / 8;
+    let coincidences = groups.extract_if(.., |it| it.mismatches.len() <= by_chance && it.class() != Class::Observed);
+    unknown.mismatches.extend(coincidences.flat_map(|group| group.mismatches));
 
     groups.extend([unknown, unreduced]);
     groups.retain(|group| !group.mismatches.is_empty());
     groups
 }
 
-fn take_group<'a>(clues: &mut Vec<Clue<'a>>, cause: Cause) -> Group<'a> {
-    let mismatches = clues.extract_if(.., |clue| clue.fits(&cause)).map(|clue| clue.mismatch).collect();
+fn take_group<'a>(calls: &mut Vec<FailedCall<'a>>, cause: Cause) -> Group<'a> {
+    let mismatches = calls.extract_if(.., |call| cause.explains(call)).map(|call| call.mismatch).collect();
     Group { causes: vec![cause], mismatches }
 }
 
-/// Among many misses of no known pattern, a few fit some cause by chance. A broken guard and a kept start are seen, not inferred.
-fn is_coincidence(group: &Group, unknown: usize) -> bool {
-    group.mismatches.len() <= unknown / 8 && !matches!(group.causes[0], Cause::GuardViolated(_) | Cause::DependsOnStart)
-}
+/// The causes that explain some of a sample of `calls`, and that the other results do not refute.
+fn candidates(oracle: &Oracle, calls: &[FailedCall], all_mismatches: usize, right: RightResults) -> Vec<Candidate> {
+    let sample = Vec::from_iter(calls.iter().step_by(calls.len().div_ceil(SAMPLE_SIZE).max(1)));
+    let candidate = |cause: Cause| Candidate { explains: sample.iter().map(|it| cause.explains(it)).collect(), cause };
 
-/// The causes that explain some of a survey of the clues, and that the other results do not refute.
-fn contenders(classifier: Classifier, clues: &[Clue], all_mismatches: usize, right: RightResults) -> Vec<Contender> {
-    let survey = Vec::from_iter(clues.iter().step_by(clues.len().div_ceil(SURVEYED).max(1)));
-    let candidates = classifier.candidates(&Vec::from_iter(survey.iter().map(|clue| (clue.mismatch, &clue.scene))));
-    let contender = |cause| Contender { explains: survey.iter().map(|clue| clue.fits(&cause)).collect(), cause };
-
-    // A habit shows wherever it can, so each result where it should have shown, and did not, counts against it.
-    let is_refuted = |contender: &Contender| {
-        let would_show = |scene: &Scene, expected: Value| {
-            scene.prediction(&contender.cause).is_some_and(|it| !scene.is_same(&it, &expected))
+    // A systematic fault shows wherever it can. So a call that it should have made wrong counts against
+    // it if that call was right, or was wrong in some other way.
+    let is_refuted = |candidate @ Candidate { cause, explains }: &Candidate| {
+        let unexplained = sample.iter().zip(explains).filter(|(_, fits)| !**fits);
+        let wrong_otherwise =
+            unexplained.filter(|(call, _)| cause.predicts_failure(&call.context, &call.mismatch.expected.value));
+        let should_have_failed = |tuple: &&Tuple| {
+            let name = sample[0].mismatch.expected.name;
+            let expected = oracle.expect_one(tuple).and_then(|mut outputs| outputs.remove(&name));
+            expected.is_some_and(|expected| cause.predicts_failure(&CallContext::new(oracle, tuple, name), &expected))
         };
-        let is_other_mismatch =
-            |(clue, fits): &(&&Clue, &bool)| !**fits && would_show(&clue.scene, clue.mismatch.expected.value.clone());
-        let other_mismatches = survey.iter().zip(&contender.explains).filter(is_other_mismatch).count();
-        let is_spared = |tuple: &&Tuple| {
-            let name = survey[0].mismatch.expected.name;
-            let expected = classifier.0.expect_one(tuple).and_then(|mut outputs| outputs.remove(&name));
-            expected.is_some_and(|expected| would_show(&classifier.scene(tuple, name), expected))
-        };
-        let share_spared = right.sample.iter().filter(is_spared).count() as f64 / right.sample.len().max(1) as f64;
-        let mismatches_per_surveyed = clues.len() as f64 / survey.len() as f64;
-        let spared = share_spared * right.per_mismatch * all_mismatches as f64 / mismatches_per_surveyed;
-        other_mismatches as f64 + spared > contender.hits() as f64
+        // The right calls are scaled to the rate at which the wrong ones were sampled.
+        let share = right.sample.iter().filter(should_have_failed).count() as f64 / right.sample.len().max(1) as f64;
+        let calls_per_sampled = calls.len() as f64 / sample.len() as f64;
+        let right_instead = share * right.per_mismatch * all_mismatches as f64 / calls_per_sampled;
+        wrong_otherwise.count() as f64 + right_instead > candidate.hits() as f64
     };
-    let stands = |contender: &Contender| contender.hits() > 0 && !(contender.cause.is_habit() && is_refuted(contender));
-    candidates.into_iter().map(contender).filter(stands).collect()
+    let stands = |it: &Candidate| it.hits() > 0 && !(it.cause.is_systematic() && is_refuted(it));
+    causes::candidates(&oracle.spec, &sample).into_iter().map(candidate).filter(stands).collect()
 }
 
 /// Greedy set cover: each next cause is the one that explains the most of what is left.
-fn cover(mut contenders: Vec<Contender>) -> Vec<Cause> {
+fn cover(mut candidates: Vec<Candidate>) -> Vec<Cause> {
     let mut chosen = Vec::new();
-    while chosen.len() < MAX_CAUSES {
-        // A vague cause is taken only when no precise one is left, and the more telling one on a tie.
-        let merit = |&(at, it): &(usize, &Contender)| (!it.cause.is_vague(), it.hits(), Reverse(at));
-        let Some((best, _)) = contenders.iter().enumerate().max_by_key(merit) else {
+    while chosen.len() < MAX_CAUSES_PER_SAMPLE {
+        // A vague cause is taken only when no other is left, and a tie goes to the earlier one.
+        let merit = |&(at, it): &(usize, &Candidate)| (it.cause.class != Class::Vague, it.hits(), Reverse(at));
+        let Some((best, _)) = candidates.iter().enumerate().max_by_key(merit) else {
             break;
         };
-        let best = contenders.remove(best);
-        for other in &mut contenders {
+        let best = candidates.remove(best);
+        for other in &mut candidates {
             other.explains.iter_mut().zip(&best.explains).for_each(|(fits, is_taken)| *fits &= !is_taken);
         }
-        contenders.retain(|other| other.hits() > 0);
+        candidates.retain(|other| other.hits() > 0);
         chosen.push(best.cause);
     }
     chosen
@@ -166,6 +139,8 @@ pub fn ranked<'a>(groups: impl IntoIterator<Item = Group<'a>>) -> Vec<Group<'a>>
             None => joined.push(group),
         }
     }
-    joined.sort_by_key(|group| (group.is_only_unreduced(), group.is(&Cause::Unknown), Reverse(group.mismatches.len())));
+    joined.sort_by_key(|group| {
+        (group.class() == Class::Unreduced, group.class() == Class::Unknown, Reverse(group.mismatches.len()))
+    });
     joined
 }

@@ -14,10 +14,8 @@
 
 mod boundaries;
 mod causes;
-mod classify;
 mod example;
 mod experiments;
-mod floats;
 mod grouping;
 mod other_flags;
 mod reduced_failure;

@@ -153,7 +153,7 @@ fn simpler_values(value: &Value) -> Vec<IBig> {
     values
 }
 
-/// Plain values, the same digits nearer to 1, and fewer digits.
+/// Plain values such as 0 and 1, then the same digits with an exponent nearer to 0, then fewer digits.
 fn simpler_floats(format: Format, bits: u64) -> Vec<IBig> {
     let number = format.value(bits);
     let exponent = number.abs().log2().floor().clamp(-1074.0, 1023.0);

@@ -10,7 +10,7 @@ use clarith_arith::{Name, Oracle, Spec, Tuple, Type, Value, float};
 use clarith_core::backend::Backend;
 use clarith_core::worker::protocol::{self, Grid};
 
-use super::classify::Classifier;
+use super::causes::Cause;
 use super::experiments::{Experiments, Origin, Outcome};
 use super::grouping::{self, Group, RightResults};
 use super::rerunner::{Conditions, DeviceRerunner};
@@ -182,7 +182,7 @@ impl<'a> Elementwise<'a> {
         let pattern = |group: Group| {
             let Mismatch { operands, expected, actual, .. } =
                 group.mismatches.iter().min_by_key(|mismatch| Complexity::of(&mismatch.operands, &self.oracle.spec))?;
-            let (name, explanation) = group.describe(&self.oracle.spec);
+            let (name, explanation) = Cause::describe_all(&group.causes);
             let count = group.mismatches.len() as u64;
             let expression = self.oracle.spec.expression(expected.name, operands);
             Some(Pattern {
@@ -199,8 +199,7 @@ impl<'a> Elementwise<'a> {
                 reproducer: None,
             })
         };
-        let groups =
-            grouping::by_cause(Classifier(&self.oracle), mismatches, RightResults { sample: &sample, per_mismatch });
+        let groups = grouping::by_cause(&self.oracle, mismatches, RightResults { sample: &sample, per_mismatch });
         grouping::ranked(groups).into_iter().filter_map(pattern).collect()
     }
 

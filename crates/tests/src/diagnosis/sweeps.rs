@@ -9,8 +9,7 @@ use clarith_arith::{Name, Tuple};
 use clarith_core::worker::WorkerError;
 use clarith_text::{counted, grouped};
 
-use super::causes::Cause;
-use super::classify::Classifier;
+use super::causes::{self, Cause, Class, FailedCall};
 use super::example::example;
 use super::experiments::{Experiments, Origin, Recurrence};
 use super::grouping::{self, Group, RightResults};
@@ -56,18 +55,15 @@ impl Findings {
 pub fn of_sweep_case(rerunner: &mut dyn Rerunner, findings: &Findings, check: Option<&Check>) -> Option<CaseResult> {
     let status = findings.status()?;
     let groups = Vec::from_iter(findings.failing.iter().flat_map(|failing| groups_of(rerunner, failing)));
-    let groups = without_special_cases(grouping::ranked(groups), findings);
-    let reduced_failures =
-        Vec::from_iter((0..groups.len()).filter_map(|at| reduced_failure_of(rerunner, findings, &groups, at)));
+    let groups = merge_agreeing_causes(grouping::ranked(groups), findings);
+    let failures = Vec::from_iter((0..groups.len()).filter_map(|at| reduce_group(rerunner, findings, &groups, at)));
 
     let mut patterns = Vec::from_iter(findings.crashes.iter().map(crash_pattern));
-    patterns.extend(
-        groups.iter().zip(&reduced_failures).map(|(group, reduced_failure)| pattern(findings, group, reduced_failure)),
-    );
+    patterns.extend(groups.iter().zip(&failures).map(|(group, failure)| pattern(findings, group, failure)));
 
     let crash = findings.crashes.first();
-    let shown = crash.map(|it| &it.test_call).or(reduced_failures.first().map(|it| &it.test_call))?;
-    let mut experiments = match reduced_failures.first() {
+    let shown = crash.map(|it| &it.test_call).or(failures.first().map(|it| &it.test_call))?;
+    let mut experiments = match failures.first() {
         Some(failure) => experiments_on(rerunner, failure, findings, check),
         None => Experiments::new(Origin::TestCall(shown.subject.author), None),
     };
@@ -75,13 +71,10 @@ pub fn of_sweep_case(rerunner: &mut dyn Rerunner, findings: &Findings, check: Op
         experiments.undefined_behaviour = Some(description.clone());
     }
     // Where the failure reduces to the scalar shape, only that shape's own case gets the map.
-    let is_own_shape = |reduced_failure: &&ReducedFailure| {
-        findings.failing.iter().any(|it| it.test_call.variant.shape == reduced_failure.test_call.variant.shape)
+    let is_own_shape = |failure: &&ReducedFailure| {
+        findings.failing.iter().any(|it| it.test_call.variant.shape == failure.test_call.variant.shape)
     };
-    let map = reduced_failures
-        .first()
-        .filter(is_own_shape)
-        .and_then(|reduced_failure| fault_map(rerunner, &reduced_failure.test_call));
+    let map = failures.first().filter(is_own_shape).and_then(|failure| fault_map(rerunner, &failure.test_call));
 
     let (subject, example) = (&shown.subject, patterns[0].example.values.clone());
     let analysis = Analysis {
@@ -102,40 +95,33 @@ pub fn of_sweep_case(rerunner: &mut dyn Rerunner, findings: &Findings, check: Op
 
 fn groups_of<'a>(rerunner: &mut dyn Rerunner, failing: &'a Failing) -> Vec<Group<'a>> {
     let Failing { test_call, mismatches, .. } = failing;
-    if test_call.variant.rounds == 1 || mismatches.is_empty() {
-        let right = RightResults { sample: &failing.right, per_mismatch: failing.right_per_mismatch };
-        return grouping::by_cause(Classifier(&test_call.oracle), mismatches, right);
-    }
-    // Later rounds blur what went wrong in a loop, so it is named after a single call's fault.
-    let single = test_call.with_variant(Variant::SCALAR);
-    let rounds = Vec::from_iter(
-        mismatches
-            .iter()
-            .take(MISMATCHES_RETRIED)
-            .flat_map(|mismatch| test_call.oracle.rounds_from(&mismatch.operands)),
-    );
-    let again = rerunner.mismatches_among(&single, &rounds).unwrap_or_default();
     let right = RightResults { sample: &failing.right, per_mismatch: failing.right_per_mismatch };
-    let commonest = grouping::ranked(grouping::by_cause(Classifier(&single.oracle), &again, right)).into_iter().next();
-    let unexplained = || vec![mismatches[0].actual.guard_violation.map_or(Cause::Unknown, Cause::GuardViolated)];
-    vec![Group {
-        causes: commonest.map_or_else(unexplained, |group| group.causes),
-        mismatches: mismatches.iter().collect(),
-    }]
+    if test_call.variant.rounds == 1 || mismatches.is_empty() {
+        return grouping::by_cause(&test_call.oracle, mismatches, right);
+    }
+    // In a loop, later rounds obscure what went wrong. So each round's operands are tried as a single
+    // call, and the commonest cause among those stands for the whole loop.
+    let single = test_call.with_variant(Variant::SCALAR);
+    let rounds = mismatches.iter().take(MISMATCHES_RETRIED).flat_map(|it| test_call.oracle.rounds_from(&it.operands));
+    let again = rerunner.mismatches_among(&single, &Vec::from_iter(rounds)).unwrap_or_default();
+    let commonest = grouping::ranked(grouping::by_cause(&single.oracle, &again, right)).into_iter().next();
+    let unexplained =
+        || vec![mismatches[0].actual.guard_violation.map_or_else(causes::unknown, causes::guard_violated)];
+    let causes = commonest.map_or_else(unexplained, |group| group.causes);
+    vec![Group { causes, mismatches: mismatches.iter().collect() }]
 }
 
+/// Whether this very mismatch is one of the variant's.
 fn holds(failing: &Failing, mismatch: &Mismatch) -> bool {
     failing.mismatches.as_ptr_range().contains(&std::ptr::from_ref(mismatch))
 }
 
-/// Two habits can agree in one variant, as a floored and an unsigned remainder do by a literal 16.
-/// The habit that explains the other variants too then stands for both.
-fn without_special_cases<'a>(mut groups: Vec<Group<'a>>, findings: &Findings) -> Vec<Group<'a>> {
+/// Two systematic causes can agree in one variant, as a floored and an unsigned remainder do when the
+/// divisor is a literal 16. The cause that also explains the other variants then takes over both groups.
+fn merge_agreeing_causes<'a>(mut groups: Vec<Group<'a>>, findings: &Findings) -> Vec<Group<'a>> {
     let explains = |cause: &Cause, mismatch: &Mismatch| {
         let failing = findings.failing.iter().find(|failing| holds(failing, mismatch));
-        failing.is_some_and(|it| {
-            Classifier(&it.test_call.oracle).scene(&mismatch.operands, mismatch.expected.name).explains(cause, mismatch)
-        })
+        failing.is_some_and(|it| cause.explains(&FailedCall::new(&it.test_call.oracle, mismatch)))
     };
     for at in (0..groups.len()).rev() {
         let own = &groups[at];
@@ -143,8 +129,8 @@ fn without_special_cases<'a>(mut groups: Vec<Group<'a>>, findings: &Findings) ->
         let covers = |&other: &usize| {
             let cause = &groups[other].causes[0];
             other != at
-                && own.causes[0].is_habit()
-                && cause.is_habit()
+                && own.causes[0].is_systematic()
+                && cause.is_systematic()
                 && some_mismatches().all(|mismatch| explains(cause, mismatch))
         };
         if let Some(other) = (0..groups.len()).find(covers) {
@@ -156,8 +142,8 @@ fn without_special_cases<'a>(mut groups: Vec<Group<'a>>, findings: &Findings) ->
     grouping::ranked(groups)
 }
 
-/// From the first variant that showed the group. Its example must not turn into one of another group.
-fn reduced_failure_of(
+/// Reduces an example of the group at `at`, starting from the first variant that showed the group.
+fn reduce_group(
     rerunner: &mut dyn Rerunner,
     findings: &Findings,
     groups: &[Group],
@@ -167,23 +153,24 @@ fn reduced_failure_of(
     let failing = findings.failing.iter().find(|failing| holds(failing, group.mismatches[0]))?;
     let own = Vec::from_iter(group.mismatches.iter().copied().filter(|mismatch| holds(failing, mismatch)));
 
-    let earlier = groups[..at].iter().filter(|other| !other.is(&Cause::Unknown)).flat_map(|other| &other.causes);
-    let unreduced = Classifier(&failing.test_call.oracle).unreduced();
+    // The example must not turn into one that an earlier group explains, or into a merely unreduced result.
+    let earlier = groups[..at].iter().filter(|other| other.class() != Class::Unknown).flat_map(|other| &other.causes);
+    let unreduced = causes::unreduced(&failing.test_call.oracle.spec);
     let others = Vec::from_iter(earlier.chain([&unreduced]));
-    let alike = |test_call: &TestCall, mismatch: &Mismatch| {
-        let scene = Classifier(&test_call.oracle).scene(&mismatch.operands, mismatch.expected.name);
-        let fits = |cause: &Cause| scene.explains(cause, mismatch);
-        let is_others = || !group.is_only_unreduced() && others.iter().copied().any(fits);
-        test_call.variant.rounds > 1 || (group.causes.iter().any(fits) && !is_others())
+    let has_same_cause = |test_call: &TestCall, mismatch: &Mismatch| {
+        let call = FailedCall::new(&test_call.oracle, mismatch);
+        let fits = |cause: &Cause| cause.explains(&call);
+        let fits_another = || group.class() != Class::Unreduced && others.iter().copied().any(fits);
+        test_call.variant.rounds > 1 || (group.causes.iter().any(fits) && !fits_another())
     };
-    Some(ReducedFailure::find(rerunner, failing, &own, alike))
+    Some(ReducedFailure::find(rerunner, failing, &own, has_same_cause))
 }
 
-fn pattern(findings: &Findings, group: &Group, reduced_failure: &ReducedFailure) -> Pattern {
-    let ReducedFailure { test_call, mismatch, tuples, recurrence } = reduced_failure;
+fn pattern(findings: &Findings, group: &Group, failure: &ReducedFailure) -> Pattern {
+    let ReducedFailure { test_call, mismatch, tuples, recurrence } = failure;
     let start = mismatch.actual.start.unwrap_or(test_call.variant.start);
     let from_same_start = test_call.with_variant(Variant { start, ..test_call.variant.clone() });
-    let (name, explanation) = group.describe(&test_call.subject.spec);
+    let (name, explanation) = Cause::describe_all(&group.causes);
     let tried = findings.uniform_rows.min(findings.tested);
     let hits = findings.scaled(group.mismatches.iter().filter(|mismatch| mismatch.is_uniform).count()).min(tried);
     Pattern {

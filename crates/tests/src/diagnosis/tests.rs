@@ -6,9 +6,7 @@ use clarith_arith::number::{BitTest, inverse, low_word, power_of_two, wrapped};
 use clarith_arith::{Batch, Column, IBig, Name, Tuple, Type, expr};
 use clarith_core::device::Device;
 
-use super::causes::Cause::{self, *};
-use super::classify::Classifier;
-use super::floats::FloatCause;
+use super::causes::Cause;
 use super::grouping::{self, RightResults};
 use super::of_sweep_case;
 use super::rerunner::{CallLaunch, Conditions, Rerunner, RunError, mismatches_in};
@@ -210,27 +208,27 @@ fn no_flag_is_named_that_would_hide_an_overflow() {
 
 #[test]
 fn each_known_fault_is_named() {
-    let table: [(Type, &str, &[&str], &str, Cause); 14] = [
-        (Type::Char, "mod", &["-128", "3"], "1", Floored),
-        (Type::Char, "shr", &["-128", "1"], "64", TakenAsUnsigned),
-        (Type::Long, "mad_sat", &["1", "1", "0x7fffffffffffffff"], "-2^63", WrappedNotSaturated),
-        (Type::Long, "mad_sat", &["3", "-5", "0"], "-2^63", SaturatedEarly),
-        (Type::Uint, "hadd", &["0xffffffff", "3"], "1", SumOverflowed),
-        (Type::Uint, "div", &["0xbf2758", "0xbf2759"], "1", QuotientOffByOne),
-        (Type::U256, "add", &["2^96 - 7", "2^95 + 9"], "2^95 + 2", CarryLost(3)),
-        (Type::U256, "mul", &["3", "5 * 2^192 + 1"], "3", LimbIgnored(Name::B, 6)),
-        (Type::U256, "div", &["2^200", "2^100 + 1"], "2^100", AddBackMissing),
-        (Type::U256, "addmod", &["5", "6", "7"], "11", NotReduced),
-        (Type::U256, "addmod", &["2^255", "2^255 + 1", "2^256 - 189"], "1", TopCarryLost),
-        (Type::Float, "fma", &["0x1p-126", "0.5", "0"], "0", Float(FloatCause::Flushed)),
+    let table: [(Type, &str, &[&str], &str, &str); 14] = [
+        (Type::Char, "mod", &["-128", "3"], "1", "floored division"),
+        (Type::Char, "shr", &["-128", "1"], "64", "char taken as unsigned"),
+        (Type::Long, "mad_sat", &["1", "1", "0x7fffffffffffffff"], "-2^63", "wrapped instead of saturated"),
+        (Type::Long, "mad_sat", &["3", "-5", "0"], "-2^63", "saturated at the wrong time"),
+        (Type::Uint, "hadd", &["0xffffffff", "3"], "1", "sum overflowed before halving"),
+        (Type::Uint, "div", &["0xbf2758", "0xbf2759"], "1", "quotient off by one"),
+        (Type::U256, "add", &["2^96 - 7", "2^95 + 9"], "2^95 + 2", "carry lost at limb 3"),
+        (Type::U256, "mul", &["3", "5 * 2^192 + 1"], "3", "limb 6 of b ignored"),
+        (Type::U256, "div", &["2^200", "2^100 + 1"], "2^100", "missing add-back"),
+        (Type::U256, "addmod", &["5", "6", "7"], "11", "right but not reduced"),
         (
-            Type::Float,
-            "fma",
-            &["as_float(0x3f801001)", "as_float(0xb37fe002)", "1.5"],
-            "1.5",
-            Float(FloatCause::DoubleRounding),
+            Type::U256,
+            "addmod",
+            &["2^255", "2^255 + 1", "2^256 - 189"],
+            "1",
+            "not reduced after a carry out of the top limb",
         ),
-        (Type::Int, "add", &["1", "2"], "77", Unknown),
+        (Type::Float, "fma", &["0x1p-126", "0.5", "0"], "0", "flushed subnormal"),
+        (Type::Float, "fma", &["as_float(0x3f801001)", "as_float(0xb37fe002)", "1.5"], "1.5", "double rounding"),
+        (Type::Int, "add", &["1", "2"], "77", "no known pattern"),
     ];
     for (ty, name, arguments, actual, cause) in table {
         let (test_call, value) = (scalar_test_call(&Check::of(name, ty)), |text| expr::constant(text, ty).unwrap());
@@ -238,7 +236,11 @@ fn each_known_fault_is_named() {
             test_call.signature().inputs.iter().zip(arguments).map(|(input, text)| (input.name, value(text))).collect();
         let expected = test_call.expected(&operands).unwrap();
         let mismatches = [Mismatch::new(operands, expected, value(actual).into())];
-        let groups = grouping::by_cause(Classifier(&test_call.oracle), &mismatches, RightResults::default());
-        assert_eq!(groups[0].causes, [cause], "{name} of {arguments:?}");
+        let groups = grouping::by_cause(&test_call.oracle, &mismatches, RightResults::default());
+        assert_eq!(
+            (groups[0].causes.len(), &*Cause::describe_all(&groups[0].causes).0),
+            (1, cause),
+            "{name} of {arguments:?}"
+        );
     }
 }

@@ -1,0 +1,35 @@
+//! The known patterns of failure, such as a lost carry or a flushed subnormal.
+//!
+//! Each is a [`Cause`]: a name, a sentence for the user, and a test of whether it explains one wrong
+//! result. To add one, add an entry to the list in `integers.rs`, `floats.rs` or `points.rs`, or in
+//! `general.rs` if it can happen to any type. Nothing else needs to change. Each list runs from the most
+//! specific cause to the least, and the earlier one wins where two explain the same results.
+
+mod call;
+mod cause;
+mod floats;
+mod general;
+mod integers;
+mod points;
+
+use clarith_arith::Spec;
+
+pub use call::{CallContext, FailedCall};
+pub use cause::{Cause, Class};
+pub use general::{guard_violated, unknown, unreduced};
+
+/// The causes that could explain the `failed` calls, which themselves suggest some.
+pub fn candidates(spec: &Spec, failed: &[&FailedCall]) -> Vec<Cause> {
+    let of_type = match spec.contract.points {
+        Some(_) => points::causes(failed),
+        None if call::has_floats(spec) => floats::causes(failed),
+        None => integers::causes(spec, failed),
+    };
+    let mut distinct = Vec::new();
+    for cause in general::causes(failed).into_iter().chain(of_type) {
+        if !distinct.contains(&cause) {
+            distinct.push(cause);
+        }
+    }
+    distinct
+}

@@ -10,7 +10,7 @@ use clarith_core::cache::Cache;
 use clarith_core::device::{Device, Inventory};
 use clarith_core::discovery;
 use clarith_core::files::UserFolders;
-use clarith_core::worker::{Cancel, Limits, Pool};
+use clarith_core::worker::{Cancel, Pool, TimeLimits};
 use clarith_tests::checks_file::RunKeys;
 use clarith_tests::runner::Settings;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
@@ -48,7 +48,7 @@ impl Environment {
         let pool = Pool {
             program: std::env::current_exe()?,
             arguments: vec![crate::WORKER_ARGUMENT.into()],
-            limits: Limits {
+            limits: TimeLimits {
                 start: START_LIMIT.min(config.run.build_timeout),
                 build: config.run.build_timeout,
                 launch: config.run.timeout,

@@ -1,15 +1,24 @@
-//! The paths through the kernel library, and what it takes to build a program on each.
+//! The kernel library's back ends, and what it takes to build a program with each.
+//!
+//! The library has several implementations of each operation, such as portable C and inline PTX, and macros
+//! choose among them. A back end is one such choice. This module knows which devices can run each back end,
+//! and which macros select it.
+
+use std::sync::LazyLock;
 
 use clarith_text::DeviceLabel;
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 use strum::VariantNames;
 
+use crate::build_options::BuildOptions;
 use crate::device::{Device, Quirk};
-use crate::emulation::{self, EmulationError};
+use crate::emulation::{self, EmulationError, Target};
+use crate::includes::may_read_files;
 use crate::program::Program;
 
-/// No kernel of ours has a larger work-group.
-const TENSOR_CORES: &str = "-DCLARITH_TENSOR_GROUP=256";
+/// This macro turns tensor cores on, for work-groups up to its value. No kernel of ours has a larger one.
+const TENSOR_CORES: &str = "CLARITH_TENSOR_GROUP=256";
 
 #[derive(
     Clone,
@@ -54,29 +63,31 @@ pub enum CannotRunPtx {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct BuildSettings {
     pub backend: Backend,
-    pub options: String,
+    pub options: BuildOptions,
 }
 
 impl BuildSettings {
-    /// With the back end that will run on `device`.
+    /// These settings, with the back end that will run on `device`.
     pub fn resolve(&self, device: &Device) -> Result<Self, CannotRunPtx> {
         Ok(Self { backend: self.backend.resolve(device)?, options: self.options.clone() })
     }
 
-    /// For a second opinion from `device`. The same source must run there, or a right answer would
+    /// The settings for a second opinion from `device`. The same source must run there, or a right answer would
     /// say nothing about the driver.
     pub fn nearest_on(&self, device: &Device, has_ptx: bool) -> Self {
         let (backend, options) = match self.backend {
             runnable if runnable.resolve(device).is_ok() => (runnable, self.options.clone()),
             _ if !has_ptx => (Backend::Portable, self.options.clone()),
-            Backend::Tensor => (Backend::PtxEmulated, format!("{TENSOR_CORES} {}", self.options)),
+            Backend::Tensor => {
+                (Backend::PtxEmulated, BuildOptions::default().with_macro(TENSOR_CORES).then(&self.options))
+            }
             _ => (Backend::PtxEmulated, self.options.clone()),
         };
         Self { backend, options }
     }
 }
 
-pub struct Prepared {
+pub struct PreparedProgram {
     pub program: Program,
     /// The source that the driver is given.
     pub source: String,
@@ -101,32 +112,52 @@ impl Backend {
         matches!(self, Self::Ptx | Self::Tensor)
     }
 
-    /// The user's `options`, after those that put the library on this path.
-    pub fn options(self, options: &str, device: &Device) -> String {
-        let path = match self {
-            Self::Auto => "",
-            Self::Ptx if device.has_fast_double() => "-DCLARITH_FORCE_PTX -DCLARITH_DEVICE_FAST_DOUBLE",
-            Self::Ptx => "-DCLARITH_FORCE_PTX",
-            Self::Tensor => &format!("-DCLARITH_FORCE_PTX {TENSOR_CORES}"),
-            Self::Portable => "-DCLARITH_FORCE_PORTABLE",
-            Self::Lanes => "-DCLARITH_FORCE_PORTABLE -DCLARITH_BACKEND_LANES",
-            Self::PtxEmulated => "-DCLARITH_FORCE_PTX -DCLARITH_PTX_EMULATED",
-        };
-        let has_exact_fma =
-            device.float.fma && device.fast_math(options).keeps_fma_exact() && !device.is(Quirk::RoundsTowardZero);
-        format!("{path}{} {options}", if has_exact_fma { " -DCLARITH_DEVICE_EXACT_FMA" } else { "" }).trim().into()
+    /// Whether `options` already hold a macro that selects PTX or portable code.
+    pub fn is_chosen_by(options: &BuildOptions) -> bool {
+        options.macros().any(|definition| definition.contains("CLARITH_FORCE_P"))
     }
 
-    /// Makes a program of `source`.
-    pub fn prepare(self, source: String, options: &str, device: &Device) -> Result<Prepared, EmulationError> {
+    /// The user's `options`, after the macros that select this back end.
+    pub fn options(self, options: &BuildOptions, device: &Device) -> BuildOptions {
+        let macros: &[&str] = match self {
+            Self::Auto => &[],
+            Self::Ptx if device.has_fast_double() => &["CLARITH_FORCE_PTX", "CLARITH_DEVICE_FAST_DOUBLE"],
+            Self::Ptx => &["CLARITH_FORCE_PTX"],
+            Self::Tensor => &["CLARITH_FORCE_PTX", TENSOR_CORES],
+            Self::Portable => &["CLARITH_FORCE_PORTABLE"],
+            Self::Lanes => &["CLARITH_FORCE_PORTABLE", "CLARITH_BACKEND_LANES"],
+            Self::PtxEmulated => &["CLARITH_FORCE_PTX", "CLARITH_PTX_EMULATED"],
+        };
+        let has_exact_fma =
+            device.float.fma && options.fast_math(device).keeps_fma_exact() && !device.is(Quirk::RoundsTowardZero);
+        let macros = macros.iter().copied().chain(has_exact_fma.then_some("CLARITH_DEVICE_EXACT_FMA"));
+        macros.fold(BuildOptions::default(), |ours, definition| ours.with_macro(definition)).then(options)
+    }
+
+    /// Makes a program of `source`, with this back end's macros and with any PTX emulated.
+    pub fn prepare(
+        self,
+        source: String,
+        options: &BuildOptions,
+        device: &Device,
+    ) -> Result<PreparedProgram, EmulationError> {
         let options = self.options(options, device);
         let (source, emulated_statements) = match self {
             Self::PtxEmulated => emulation::emulate(&source, &options, device)?,
             _ => (source, 0),
         };
         let program = Program::from_source(source.clone(), options);
-        Ok(Prepared { program, source, emulated_statements })
+        Ok(PreparedProgram { program, source, emulated_statements })
     }
+}
+
+/// Whether the program uses the library's big integers, and so has a back end.
+pub fn uses_big_integers(source: &str, options: &BuildOptions, device: &Device) -> bool {
+    static MENTION: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"clarith[_/]u\d{3}").expect("a valid pattern"));
+    let mentions = |text: &str| MENTION.is_match(text);
+    let is_in_header =
+        || emulation::trace_includes(source, options, Target::Itself(device)).is_ok_and(|it| mentions(&it));
+    mentions(source) || (may_read_files(source) && is_in_header())
 }
 
 fn unknown(_: &str) -> String {

@@ -1,7 +1,8 @@
-//! Program binaries on disk.
+//! A cache of program binaries on disk, which saves compiling the same program again.
 //!
-//! A stale hit would hide the very regression that the user is hunting, so every doubt is a miss.
-//! Trouble with the folder is a miss too: the cache never fails a run.
+//! An entry is found by a hash of the program and of everything about the driver that could change the
+//! code it makes. A stale hit would hide the very regression that the user is looking for, so any doubt
+//! counts as a miss. Trouble with the cache's folder is a miss too: the cache never fails a run.
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
@@ -11,9 +12,10 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
+use crate::build_options::BuildOptions;
 use crate::device::Device;
 use crate::program::Program;
-use crate::{files, includes, os};
+use crate::{files, os};
 
 /// Variables of shells, terminals and CI systems, which change between runs and which no driver
 /// reads. All others are part of the key, since we cannot know every driver's own.
@@ -36,20 +38,22 @@ const UNRELATED_PREFIXES: [&str; 14] = [
     "HYPERFINE_",
 ];
 
-type Stamps = Vec<(PathBuf, [u64; 4])>;
+/// Files, each with a value that changes whenever the file does.
+type FileStamps = Vec<(PathBuf, [u64; 4])>;
 
-fn stamps(libraries: &BTreeSet<PathBuf>) -> Option<Stamps> {
+fn stamps(libraries: &BTreeSet<PathBuf>) -> Option<FileStamps> {
     libraries.iter().map(|path| Some((path.clone(), os::file_stamp(path)?))).collect()
 }
 
-/// Everything about a driver that could change the code it makes.
-pub(crate) struct Driver(blake3::Hash);
+/// A hash of everything about a driver that could change the code it makes.
+pub(crate) struct DriverFingerprint(blake3::Hash);
 
 #[derive(Clone, Copy)]
-pub(crate) struct Key(blake3::Hash);
+pub(crate) struct CacheKey(blake3::Hash);
 
-impl Driver {
-    pub fn identify(device: &Device, libraries: &BTreeSet<PathBuf>) -> Option<Self> {
+impl DriverFingerprint {
+    /// `None` if the driver cannot be identified for certain. `libraries` are those that its worker has loaded.
+    pub fn of(device: &Device, libraries: &BTreeSet<PathBuf>) -> Option<Self> {
         let variables: BTreeSet<_> = std::env::vars_os()
             .filter(|(name, _)| {
                 let name = name.to_string_lossy();
@@ -57,7 +61,8 @@ impl Driver {
                     && !UNRELATED_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
             })
             .collect();
-        if variables.iter().any(|(_, value)| includes::options_may_read_files(&value.to_string_lossy())) {
+        // Drivers take extra options from variables, and those may name a file that has since changed.
+        if variables.iter().any(|(_, value)| BuildOptions::from(&*value.to_string_lossy()).may_read_files()) {
             return None;
         }
         let names =
@@ -66,16 +71,16 @@ impl Driver {
         Some(Self(blake3::hash(&identity)))
     }
 
-    pub fn key(&self, program: &Program) -> Option<Key> {
-        let key = || Key(blake3::keyed_hash(self.0.as_bytes(), program.id().as_bytes()));
+    pub fn key(&self, program: &Program) -> Option<CacheKey> {
+        let key = || CacheKey(blake3::keyed_hash(self.0.as_bytes(), program.id().as_bytes()));
         program.is_cacheable().then(key)
     }
 }
 
 #[derive(Serialize, Deserialize)]
-struct Entry {
-    /// Includes any compiler that the driver loaded only when it first had to build.
-    libraries: Stamps,
+struct CacheEntry {
+    /// The driver's libraries, including any compiler that the driver loaded only when it first had to build.
+    libraries: FileStamps,
     #[serde(with = "serde_bytes")]
     binary: Vec<u8>,
 }
@@ -101,17 +106,17 @@ impl Cache {
         self.hits.fetch_add(1, Ordering::Relaxed);
     }
 
-    fn path(&self, key: Key) -> PathBuf {
+    fn path(&self, key: CacheKey) -> PathBuf {
         self.folder.join(format!("{}.program", key.0))
     }
 
-    pub(crate) fn load(&self, key: Key) -> Option<Vec<u8>> {
+    pub(crate) fn load(&self, key: CacheKey) -> Option<Vec<u8>> {
         let bytes = files::read_bytes(&self.path(key), self.max_bytes).ok()?;
         let (checksum, body) = bytes.split_first_chunk::<32>()?;
         if blake3::keyed_hash(key.0.as_bytes(), body) != *checksum {
             return None;
         }
-        let Entry { libraries, binary } = postcard::from_bytes(body).ok()?;
+        let CacheEntry { libraries, binary } = postcard::from_bytes(body).ok()?;
         if libraries.iter().any(|(path, stamp)| os::file_stamp(path) != Some(*stamp)) {
             return None;
         }
@@ -119,22 +124,22 @@ impl Cache {
         Some(binary)
     }
 
-    /// A first sighting leaves an empty marker.
-    pub(crate) fn has_seen(&self, key: Key) -> bool {
+    /// Whether the key has been asked about or stored before. Asking leaves an empty file as a marker.
+    pub(crate) fn has_seen(&self, key: CacheKey) -> bool {
         let _ = fs::create_dir_all(&self.folder);
         let marked = File::create_new(self.path(key));
         marked.is_err_and(|error| error.kind() == std::io::ErrorKind::AlreadyExists)
     }
 
-    pub(crate) fn store(&self, key: Key, libraries: &BTreeSet<PathBuf>, binary: Vec<u8>) {
-        let entry = stamps(libraries).map(|libraries| Entry { libraries, binary });
+    pub(crate) fn store(&self, key: CacheKey, libraries: &BTreeSet<PathBuf>, binary: Vec<u8>) {
+        let entry = stamps(libraries).map(|libraries| CacheEntry { libraries, binary });
         if let Some(Ok(body)) = entry.as_ref().map(postcard::to_stdvec) {
             let checksum = blake3::keyed_hash(key.0.as_bytes(), &body);
             let _ = files::write_atomically(&self.path(key), [checksum.as_bytes(), &body[..]].concat());
         }
     }
 
-    pub(crate) fn forget(&self, key: Key) {
+    pub(crate) fn forget(&self, key: CacheKey) {
         let _ = fs::remove_file(self.path(key));
     }
 
@@ -164,12 +169,12 @@ impl Cache {
 mod tests {
     use super::*;
 
-    fn key(name: &str) -> Key {
-        Key(blake3::hash(name.as_bytes()))
+    fn key(name: &str) -> CacheKey {
+        CacheKey(blake3::hash(name.as_bytes()))
     }
 
     #[test]
-    fn a_damaged_or_misplaced_entry_mismatches() {
+    fn a_damaged_or_misplaced_entry_is_a_miss() {
         let folder = tempfile::tempdir().unwrap();
         let cache = Cache::new(folder.path().into(), 1 << 20);
         cache.store(key("a"), &BTreeSet::new(), vec![1, 2, 3]);
@@ -184,7 +189,7 @@ mod tests {
     }
 
     #[test]
-    fn a_replaced_compiler_library_mismatches() {
+    fn a_replaced_compiler_library_is_a_miss() {
         let folder = tempfile::tempdir().unwrap();
         let cache = Cache::new(folder.path().into(), 1 << 20);
         let library = folder.path().join("libcompiler.so");

@@ -1,8 +1,13 @@
-//! What is known of platforms and devices, and how a user picks among them.
+//! Descriptions of platforms and devices, and how `--device` chooses among them.
+//!
+//! These are plain data, which a worker fills in and reports record. Nothing here calls a driver.
 
-use clarith_arith::float::{FastMath, Relaxation};
 use clarith_text::{DeviceLabel, quoted};
 use serde::{Deserialize, Serialize};
+
+/// What to tell a user who has no device.
+pub const NO_DEVICE_ADVICE: &str = "Install your GPU's OpenCL driver, or PoCL to run on the CPU \
+     (Debian and Ubuntu: `sudo apt install pocl-opencl-icd`). `clarith doctor` says more.";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
@@ -14,7 +19,7 @@ pub enum DeviceKind {
     Other,
 }
 
-/// A way in which a device lawfully differs from the usual ones.
+/// A way in which OpenCL allows a device to differ from the usual ones.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Quirk {
@@ -32,7 +37,7 @@ pub enum Quirk {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Address {
-    /// Set when this driver must be loaded alone, because another one brings the loader down.
+    /// The driver's library, if it must be loaded alone because another driver crashes the loader.
     pub only_driver: Option<String>,
     pub platform: usize,
     pub device: usize,
@@ -66,7 +71,7 @@ pub struct Device {
     /// Its place among all platforms' devices, as `--device` takes it.
     pub index: usize,
     pub name: String,
-    /// Results carry this.
+    /// The name by which results refer to the device. No other device has the same.
     pub label: DeviceLabel,
     pub kind: DeviceKind,
     pub vendor: String,
@@ -108,8 +113,8 @@ impl Device {
         self.runs_ptx() && self.compute_capability >= Some(9)
     }
 
-    /// Whether doubles outrun the integer multiplier. OpenCL has no query for it, so this names
-    /// the cards built on the chip where it was measured.
+    /// Whether doubles outrun the integer multiplier. OpenCL has no query for that, so this names
+    /// the cards that are known to.
     pub fn has_fast_double(&self) -> bool {
         ["H100", "H200"].iter().any(|card| self.name.contains(card))
     }
@@ -134,39 +139,16 @@ impl Device {
         self.quirks.contains(&quirk)
     }
 
-    /// What may be done with floats in a program that is built with `options`.
-    pub fn fast_math(&self, options: &str) -> FastMath {
-        let has = |option: &str| options.split_whitespace().any(|word| word == option);
-        let is_unsafe = has("-cl-fast-relaxed-math") || has("-cl-unsafe-math-optimizations");
-        let flushes = is_unsafe || has("-cl-denorms-are-zero");
-        FastMath {
-            flushes: flushes || !self.float.denormals,
-            flushes_halves: flushes || self.is(Quirk::FlushesHalves),
-            flushes_doubles: flushes,
-            ignores_zero_sign: is_unsafe || has("-cl-no-signed-zeros"),
-            // Unsafe math may assume that operands and results are valid.
-            assumes_finite: is_unsafe || has("-cl-finite-math-only") || self.is(Quirk::NoInfinities),
-            relaxation: match (is_unsafe, self.api_version()) {
-                (false, _) => Relaxation::None,
-                (true, 20..) => Relaxation::Bounded,
-                (true, _) => Relaxation::Unbounded,
-            },
-            computes_halves_in_float: false,
-            is_embedded: self.is(Quirk::Embedded),
-            rounds_division: has("-cl-fp32-correctly-rounded-divide-sqrt"),
-        }
-    }
-
-    /// The option for OpenCL C 2.0 or later, if the device has that. An OpenCL 3.0 device need not have 2.0 itself.
-    pub fn newer_language_option(&self) -> Option<&'static str> {
+    /// The version to ask for, times ten, to get OpenCL C 2.0 or later. An OpenCL 3.0 device need not have 2.0 itself.
+    pub fn newer_language(&self) -> Option<u32> {
         match (self.api_version(), self.language_version()) {
-            (30.., _) => Some("-cl-std=CL3.0"),
-            (_, 20..) => Some("-cl-std=CL2.0"),
+            (30.., _) => Some(30),
+            (_, 20..) => Some(20),
             _ => None,
         }
     }
 
-    /// `79.2 GiB`.
+    /// The size of its memory, as in `79.2 GiB`.
     pub fn memory(&self) -> String {
         match self.memory_bytes {
             bytes if bytes >> 30 == 0 => format!("{} MiB", bytes >> 20),
@@ -175,12 +157,7 @@ impl Device {
     }
 }
 
-/// The version of OpenCL C that build options ask for, times ten.
-pub fn language_asked_for(options: &str) -> Option<u32> {
-    options.split_whitespace().rev().find_map(|option| option.strip_prefix("-cl-std=CL")).map(version_number)
-}
-
-/// 12 for `OpenCL C 1.2 PoCL`. A driver that does not say is taken for 1.0.
+/// The version in `text` times ten, such as 12 for `OpenCL C 1.2 PoCL`. Text without one is taken for 1.0.
 pub fn version_number(text: &str) -> u32 {
     let number = |word: &str| {
         let (major, minor) = word.split_once('.')?;
@@ -189,6 +166,7 @@ pub fn version_number(text: &str) -> u32 {
     text.split_whitespace().find_map(number).unwrap_or(10)
 }
 
+/// A driver and its devices.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Platform {
     pub name: String,
@@ -209,7 +187,7 @@ pub struct Inventory {
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum SelectError {
-    #[error("no usable OpenCL device: {0}\n{advice}", advice = crate::doctor::SHORT_ADVICE)]
+    #[error("no usable OpenCL device: {0}\n{NO_DEVICE_ADVICE}")]
     NoDevice(String),
     #[error("no device matches {}; there are:\n{listing}", quoted(wanted))]
     NoMatch { wanted: String, listing: String },
@@ -330,7 +308,7 @@ mod tests {
     }
 
     #[test]
-    fn a_mismatch_lists_what_there_is() {
+    fn an_unknown_name_lists_what_there_is() {
         let error = inventory().select(&["radeon".into()]).unwrap_err();
         assert!(error.to_string().contains("2  RTX 4090 (NVIDIA CUDA)"), "{error}");
     }

@@ -1,17 +1,20 @@
-//! Finding devices, in workers, so that a broken driver hides no other.
+//! Finding the devices on this machine.
+//!
+//! A worker asks OpenCL's loader for every platform. If a broken driver kills that worker, each registered
+//! driver is asked in a worker of its own, so that the broken one hides no other.
 
-use std::env;
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{env, fs, io};
 
 use crate::device::{Inventory, Platform};
+use crate::files::{self, UserFolders};
+use crate::os;
 use crate::worker::protocol::{Reply, Request};
 use crate::worker::{Pool, Process, WorkerError, retry_if_killed};
-use crate::{files, os};
 
 /// A driver that OpenCL's loader is told to load.
 #[derive(Clone, Debug)]
-pub struct Registration {
+pub struct RegisteredDriver {
     /// The `.icd` file or environment variable that names it.
     pub origin: String,
     /// Its library, or why the file names none.
@@ -19,13 +22,14 @@ pub struct Registration {
 }
 
 /// The drivers in the vendors folder and in `OCL_ICD_FILENAMES`.
-pub fn registrations() -> Vec<Registration> {
-    let named = |variable: &str, library: &str| Registration { origin: variable.into(), library: Ok(library.into()) };
-    let from_file = |path: &Path| Registration {
+pub fn registered_drivers() -> Vec<RegisteredDriver> {
+    let named =
+        |variable: &str, library: &str| RegisteredDriver { origin: variable.into(), library: Ok(library.into()) };
+    let from_file = |path: &Path| RegisteredDriver {
         origin: path.display().to_string(),
         library: match files::read_bytes(path, 1 << 20) {
             Ok(bytes) if bytes.trim_ascii().is_empty() => Err("the file is empty".into()),
-            // Exactly as the loader takes it: a carriage return becomes part of the name.
+            // As in the loader, a carriage return becomes part of the name.
             Ok(bytes) => Ok(String::from_utf8_lossy(&bytes).trim_end_matches('\n').into()),
             Err(error) => Err(error.cause.to_string()),
         },
@@ -48,30 +52,30 @@ pub fn registrations() -> Vec<Registration> {
     found
 }
 
-pub fn vendors_folder() -> PathBuf {
+pub(crate) fn vendors_folder() -> PathBuf {
     let set = |variable| env::var_os(variable).filter(|value| !value.is_empty());
     let chosen = set("OCL_ICD_VENDORS").or(set("OPENCL_VENDOR_PATH"));
     chosen.map_or(os::VENDORS_FOLDER.into(), PathBuf::from)
 }
 
 pub fn discover(pool: &Pool) -> Inventory {
-    let fault = match retry_if_killed(|_| platforms(pool, None)) {
+    let error = match retry_if_killed(|_| platforms(pool, None)) {
         Ok(platforms) if platforms.is_empty() => {
             let problem = "the OpenCL loader found no driver".into();
             return Inventory::new(platforms, Some(problem));
         }
         Ok(platforms) => return Inventory::new(platforms, None),
-        Err(fault) => fault,
+        Err(error) => error,
     };
-    if !fault.killed_worker() {
-        return Inventory::new(Vec::new(), Some(fault.to_string()));
+    if !error.killed_worker() {
+        return Inventory::new(Vec::new(), Some(error.to_string()));
     }
     // The loader starts all drivers in one call, so one of them took the rest down. Ask each alone.
-    let libraries = registrations().into_iter().filter_map(|driver| driver.library.ok());
+    let libraries = registered_drivers().into_iter().filter_map(|driver| driver.library.ok());
     let found: Vec<Platform> = libraries
-        .flat_map(|library| platforms(pool, Some(&library)).unwrap_or_else(|fault| vec![unusable(library, &fault)]))
+        .flat_map(|library| platforms(pool, Some(&library)).unwrap_or_else(|error| vec![unusable(library, &error)]))
         .collect();
-    let problem = found.is_empty().then(|| fault.to_string());
+    let problem = found.is_empty().then(|| error.to_string());
     Inventory::new(found, problem)
 }
 
@@ -87,14 +91,14 @@ pub(crate) fn platforms(pool: &Pool, only_driver: Option<&str>) -> Result<Vec<Pl
         let mut platform: Platform = match worker.ask(&Request::DescribePlatform(index), pool.limits.start) {
             Ok(Reply::Platform(json)) => serde_json::from_str(&json).map_err(|_| WorkerError::garbled())?,
             Ok(_) => return Err(WorkerError::garbled()),
-            Err(fault @ (WorkerError::Cancelled | WorkerError::Killed { .. })) => return Err(fault),
-            Err(fault) => {
+            Err(error @ (WorkerError::Cancelled | WorkerError::Killed { .. })) => return Err(error),
+            Err(error) => {
                 worker = start()?;
-                unusable(name, &fault)
+                unusable(name, &error)
             }
         };
         if platform.devices.is_empty() && platform.problem.is_none() {
-            platform.problem = Some(crate::doctor::why_no_devices(&platform.name));
+            platform.problem = Some(NoDevicesCause::of(&platform.name).to_string());
         }
         for device in &mut platform.devices {
             device.address.only_driver = only_driver.map(String::from);
@@ -104,7 +108,39 @@ pub(crate) fn platforms(pool: &Pool, only_driver: Option<&str>) -> Result<Vec<Pl
     Ok(found)
 }
 
-fn unusable(name: String, fault: &WorkerError) -> Platform {
-    let problem = Some(fault.to_string());
+fn unusable(name: String, error: &WorkerError) -> Platform {
+    let problem = Some(error.to_string());
     Platform { name, problem, ..Platform::default() }
+}
+
+/// The likely reason why a platform that works has no devices.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum NoDevicesCause {
+    #[error(
+        "no devices: rusticl shows none until RUSTICL_ENABLE names a driver, \
+         such as RUSTICL_ENABLE=llvmpipe (CPU), radeonsi or iris"
+    )]
+    RusticlIsOff,
+    #[error("no devices: PoCL cannot write its cache in {0} ({1}); set POCL_CACHE_DIR to a folder that it can")]
+    UnwritablePoclCache(PathBuf, io::Error),
+    #[error("no devices: the driver found no hardware that it supports and may open")]
+    NoHardware,
+}
+
+impl NoDevicesCause {
+    pub fn of(platform: &str) -> Self {
+        match platform {
+            "Portable Computing Language" => unwritable_pocl_cache().unwrap_or(Self::NoHardware),
+            _ if platform.to_lowercase().contains("rusticl") => Self::RusticlIsOff,
+            _ => Self::NoHardware,
+        }
+    }
+}
+
+/// PoCL does not start unless it can write to its cache folder.
+fn unwritable_pocl_cache() -> Option<NoDevicesCause> {
+    let usual = || Some(UserFolders::find()?.cache.with_file_name("pocl"));
+    let folder = std::env::var_os("POCL_CACHE_DIR").map(PathBuf::from).or_else(usual)?;
+    let error = fs::create_dir_all(&folder).and_then(|()| tempfile::tempfile_in(&folder)).err()?;
+    Some(NoDevicesCause::UnwritablePoclCache(folder, error))
 }

@@ -1,19 +1,16 @@
-//! Why there is no device, and what cures it.
-
-use std::path::PathBuf;
-use std::{fs, io};
+//! Finding out why there is no usable device, and what the user can do about it.
+//!
+//! `clarith doctor` tries the OpenCL loader, and then loads each registered driver in a worker of its own.
+//! Comparing that with what all the drivers offer together shows which one is broken, or which ones clash.
 
 use clarith_text::counted;
 use serde::Serialize;
 
 use crate::device::{Device, Inventory, Platform};
-use crate::discovery::{self, Registration};
-use crate::files::UserFolders;
-use crate::worker::protocol::Request;
-use crate::worker::{Pool, Process, WorkerError};
-
-pub const SHORT_ADVICE: &str = "Install your GPU's OpenCL driver, or PoCL to run on the CPU \
-     (Debian and Ubuntu: `sudo apt install pocl-opencl-icd`). `clarith doctor` says more.";
+use crate::discovery::{self, NoDevicesCause, RegisteredDriver};
+use crate::program::Program;
+use crate::worker::protocol::{Argument, Launch, Request};
+use crate::worker::{Pool, Process, Session, WorkerError};
 
 const INSTALL_LOADER: &str = "Install the loader with a driver. Debian and Ubuntu: `sudo apt \
      install ocl-icd-libopencl1 pocl-opencl-icd`. Fedora: `sudo dnf install ocl-icd pocl`. \
@@ -32,10 +29,11 @@ pub enum Condition {
     BrokenIcdFile,
     NoDevices,
     DriverCrashes,
-    /// It has devices when it is loaded alone, and lacks some when all drivers are loaded.
+    /// The driver has devices when it is loaded alone, and lacks some when all drivers are loaded.
     DriverConflict,
 }
 
+/// What was found about the loader or about one driver.
 #[derive(Clone, Debug, Serialize)]
 pub struct Finding {
     pub condition: Condition,
@@ -45,39 +43,16 @@ pub struct Finding {
     pub cure: Option<String>,
 }
 
-pub(crate) fn why_no_devices(platform: &str) -> String {
-    let cause = if platform.to_lowercase().contains("rusticl") {
-        "rusticl shows none until RUSTICL_ENABLE names a driver, such as RUSTICL_ENABLE=llvmpipe (CPU), radeonsi or iris".into()
-    } else if let Some((folder, error)) = unwritable_pocl_cache().filter(|_| platform == "Portable Computing Language")
-    {
-        format!(
-            "PoCL cannot write its cache in {} ({error}); set POCL_CACHE_DIR to a folder that it can",
-            folder.display()
-        )
-    } else {
-        "the driver found no hardware that it supports and may open".to_owned()
-    };
-    format!("no devices: {cause}")
-}
-
-/// PoCL does not start without that folder.
-fn unwritable_pocl_cache() -> Option<(PathBuf, io::Error)> {
-    let usual = || Some(UserFolders::find()?.cache.with_file_name("pocl"));
-    let folder = std::env::var_os("POCL_CACHE_DIR").map(PathBuf::from).or_else(usual)?;
-    let error = fs::create_dir_all(&folder).and_then(|()| tempfile::tempfile_in(&folder)).err()?;
-    Some((folder, error))
-}
-
 /// Examines the loader, then each driver on its own and beside the others.
 pub fn examine(pool: &Pool) -> Vec<Finding> {
     let finding = |condition, subject: &str, detail: String, cure: &str| {
         let (subject, cure) = (subject.into(), Some(cure.into()));
         vec![Finding { condition, subject, detail, cure }]
     };
-    if let Err(fault) = ask(pool, &Request::LoadLoader) {
-        return finding(Condition::NoLoader, "OpenCL loader", fault.to_string(), INSTALL_LOADER);
+    if let Err(error) = ask(pool, &Request::LoadRuntime) {
+        return finding(Condition::NoLoader, "OpenCL loader", error.to_string(), INSTALL_LOADER);
     }
-    let (drivers, inventory) = (discovery::registrations(), discovery::discover(pool));
+    let (drivers, inventory) = (discovery::registered_drivers(), discovery::discover(pool));
     if !drivers.is_empty() {
         return drivers.iter().flat_map(|driver| examine_driver(pool, driver, &inventory)).collect();
     }
@@ -96,7 +71,7 @@ fn ask(pool: &Pool, request: &Request) -> Result<(), WorkerError> {
 }
 
 /// `inventory` is what every other command finds.
-fn examine_driver(pool: &Pool, driver: &Registration, inventory: &Inventory) -> Vec<Finding> {
+fn examine_driver(pool: &Pool, driver: &RegisteredDriver, inventory: &Inventory) -> Vec<Finding> {
     let finding = |condition, detail: String, cure: String| {
         let (subject, cure) = (driver.origin.clone(), Some(cure));
         vec![Finding { condition, subject, detail, cure }]
@@ -114,12 +89,12 @@ fn examine_driver(pool: &Pool, driver: &Registration, inventory: &Inventory) -> 
         Err(why) => return broken(why.clone()),
     };
     let found =
-        ask(pool, &Request::LoadLibrary(library.clone())).and_then(|()| discovery::platforms(pool, Some(library)));
+        ask(pool, &Request::LoadDriver(library.clone())).and_then(|()| discovery::platforms(pool, Some(library)));
     match found {
-        Err(fault) if fault.killed_worker() => {
-            finding(Condition::DriverCrashes, format!("{library}: {fault}"), crash_cure(&driver.origin))
+        Err(error) if error.killed_worker() => {
+            finding(Condition::DriverCrashes, format!("{library}: {error}"), crash_cure(&driver.origin))
         }
-        Err(fault) => broken(fault.to_string()),
+        Err(error) => broken(error.to_string()),
         Ok(platforms) if platforms.is_empty() => finding(
             Condition::NoDevices,
             format!("{library} loads, but offers no platform"),
@@ -161,20 +136,21 @@ fn crash_cure(origin: &str) -> String {
 
 fn examine_platform(origin: &str, platform: &Platform) -> Finding {
     let names: Vec<_> = platform.devices.iter().map(|device| device.name.as_str()).collect();
+    let cause = NoDevicesCause::of(&platform.name);
     let (condition, detail, cure) = match &platform.problem {
         None => {
             let detail = format!("{}: {}", counted(names.len(), "device"), names.join(", "));
             (Condition::Healthy, detail, None)
         }
-        Some(problem) if *problem == why_no_devices(&platform.name) => {
-            let cure = if problem.contains("RUSTICL_ENABLE") {
-                "Set RUSTICL_ENABLE, for example `export RUSTICL_ENABLE=llvmpipe`."
-            } else if problem.contains("POCL_CACHE_DIR") {
-                "Set POCL_CACHE_DIR to a folder that you may write to."
-            } else {
-                "If you have such hardware, check its kernel module, and that you may open it \
-                 (groups `render` and `video`; a container needs the device passed in). For the \
-                 CPU, install PoCL (`pocl-opencl-icd`)."
+        Some(problem) if *problem == cause.to_string() => {
+            let cure = match cause {
+                NoDevicesCause::RusticlIsOff => "Set RUSTICL_ENABLE, for example `export RUSTICL_ENABLE=llvmpipe`.",
+                NoDevicesCause::UnwritablePoclCache(..) => "Set POCL_CACHE_DIR to a folder that you may write to.",
+                NoDevicesCause::NoHardware => {
+                    "If you have such hardware, check its kernel module, and that you may open it \
+                     (groups `render` and `video`; a container needs the device passed in). For the \
+                     CPU, install PoCL (`pocl-opencl-icd`)."
+                }
             };
             (Condition::NoDevices, problem.clone(), Some(cure.into()))
         }
@@ -182,4 +158,17 @@ fn examine_platform(origin: &str, platform: &Platform) -> Finding {
     };
     let (subject, detail) = (origin.into(), format!("{}: {detail}", platform.name));
     Finding { condition, subject, detail, cure }
+}
+
+/// The error for which a run should give up on the session's device, if there is one. After several
+/// workers have died in a row, this tries a kernel so simple that it cannot be at fault.
+pub fn reason_to_give_up(session: &mut Session) -> Option<WorkerError> {
+    const DEATHS_BEFORE_DOUBT: u32 = 4;
+    if session.deaths_in_a_row() < DEATHS_BEFORE_DOUBT {
+        return None;
+    }
+    let source = "kernel void clarith_canary(global uchar *out) { *out = 1; }";
+    let launch = Launch::linear("clarith_canary", vec![Argument::output(1, 0)], 1, 1);
+    let outcome = session.launch(&Program::from_source(source.into(), Default::default()), launch);
+    outcome.err().filter(|error| *error != WorkerError::Cancelled)
 }

@@ -6,31 +6,53 @@
 
 #![warn(missing_docs)]
 
-pub mod kernels;
+// Each module uses only those above it in this list, and a test holds them to that. So devices, the
+// cache and workers know nothing of the kernel library.
+
+mod os;
+
+mod stopwatch;
 
 #[doc(hidden)]
-pub mod backend;
-#[doc(hidden)]
-pub mod cache;
+pub mod files;
+
 #[doc(hidden)]
 pub mod device;
+
 #[doc(hidden)]
-pub mod discovery;
-#[doc(hidden)]
-pub mod doctor;
-#[doc(hidden)]
-pub mod emulation;
-#[doc(hidden)]
-pub mod files;
+pub mod build_options;
+
 #[doc(hidden)]
 pub mod includes;
-#[doc(hidden)]
-pub mod oclgrind;
+
 #[doc(hidden)]
 pub mod program;
+
+#[doc(hidden)]
+pub mod cache;
+
 #[doc(hidden)]
 pub mod worker;
 
-mod opencl;
-mod os;
-mod stopwatch;
+#[doc(hidden)]
+pub mod discovery;
+
+#[doc(hidden)]
+pub mod oclgrind;
+
+#[doc(hidden)]
+pub mod doctor;
+
+pub mod kernels;
+
+#[doc(hidden)]
+pub mod include_path;
+
+#[doc(hidden)]
+pub mod emulation;
+
+#[doc(hidden)]
+pub mod flatten;
+
+#[doc(hidden)]
+pub mod backend;

@@ -1,23 +1,24 @@
-//! Oclgrind, a simulator that reports invalid accesses to memory.
+//! Oclgrind is a simulated OpenCL device that reports invalid accesses to memory. This module finds it, and
+//! reads its reports from what a worker printed.
 
 use std::env;
 use std::path::PathBuf;
 
 use crate::device::Device;
 use crate::discovery;
-use crate::worker::Pool;
+use crate::worker::{Pool, Session};
 
 const LIBRARY: &str = "liboclgrind-rt-icd.so";
 
-/// It says this of an index past one row of an array, which compilers emit themselves. An access
-/// outside the whole variable gets a message of its own.
+/// Oclgrind starts a message so for an index past one row of an array, which compilers emit themselves.
+/// An access outside the whole variable gets a message of its own.
 const HARMLESS: &str = "Index (";
 
 pub fn is(device: &Device) -> bool {
     device.platform == "Oclgrind"
 }
 
-/// Packages do not register it with the loader, so its library is looked for beside its program.
+/// Packages do not register Oclgrind with the loader, so its library is looked for beside its program.
 pub fn library() -> Option<PathBuf> {
     let path = env::var_os("PATH")?;
     let folders = env::split_paths(&path).filter(|bin| bin.join("oclgrind").is_file());
@@ -26,15 +27,25 @@ pub fn library() -> Option<PathBuf> {
     candidates.find(|library| library.is_file())
 }
 
-/// Its device, if it is installed.
+/// Oclgrind's device, if it is installed.
 pub fn find(pool: &Pool) -> Option<Device> {
     let library = library()?;
     let platforms = discovery::platforms(pool, library.to_str()).ok()?;
     platforms.into_iter().flat_map(|platform| platform.devices).find(is)
 }
 
-/// The first of its messages in what a worker printed. Each is a line, and then the kernel's name.
-pub(crate) fn complaint(printed: &str) -> Option<String> {
+/// What Oclgrind found wrong with the session's last launch, if the session is on Oclgrind.
+pub fn complaint(session: &mut Session) -> Option<String> {
+    if !is(session.device()) || session.printed().is_empty() {
+        return None;
+    }
+    // Oclgrind falls silent for good after a thousand messages.
+    session.restart();
+    first_complaint(session.printed())
+}
+
+/// Each of Oclgrind's messages is one line, followed by a line with the kernel's name.
+fn first_complaint(printed: &str) -> Option<String> {
     let lines = Vec::from_iter(printed.lines());
     let is_complaint = |pair: &&[&str]| pair[1].starts_with("\tKernel: ") && !pair[0].starts_with(HARMLESS);
     lines.windows(2).find(is_complaint).map(|pair| pair[0].trim().into())
@@ -48,7 +59,7 @@ mod tests {
     fn only_an_invalid_access_is_a_complaint() {
         let index = "\nIndex (8) exceeds static array size (8)\n\tKernel: k\n\tEntity: Global(0,0,0)\n";
         let write = "Invalid write of size 4 at private memory address 0x100000020";
-        assert_eq!(complaint(&format!("printed by the kernel\n{index}")), None);
-        assert_eq!(complaint(&format!("{index}\n{write}\n\tKernel: k\n")).as_deref(), Some(write));
+        assert_eq!(first_complaint(&format!("printed by the kernel\n{index}")), None);
+        assert_eq!(first_complaint(&format!("{index}\n{write}\n\tKernel: k\n")).as_deref(), Some(write));
     }
 }

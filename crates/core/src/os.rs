@@ -1,4 +1,4 @@
-//! Everything that is particular to Unix, or to Linux.
+//! The calls that are particular to Unix or to Linux: process groups, signals, descriptors and `/proc`.
 
 use std::collections::BTreeSet;
 use std::fs::{self, File, Permissions};
@@ -19,7 +19,7 @@ pub use std::os::unix::net::UnixStream as Channel;
 /// The folder in which OpenCL's loader looks for `.icd` files.
 pub const VENDORS_FOLDER: &str = "/etc/OpenCL/vendors";
 
-/// What a new file gets before the umask applies.
+/// The permissions that a new file gets before the umask applies.
 pub fn new_file_permissions() -> Permissions {
     Permissions::from_mode(0o666)
 }
@@ -48,7 +48,7 @@ pub fn names_descriptor(path: &Path) -> bool {
 }
 
 /// A running worker, as its parent holds it.
-pub struct Spawned {
+pub struct WorkerHandle {
     pub child: Child,
     pub channel: Channel,
     /// Its standard output and error together. Reading never blocks.
@@ -66,7 +66,7 @@ pub use tempfile::tempfile as nameless_file;
 /// Starts a worker with the protocol on its standard input, a two-way socket, and the shared
 /// memory on its standard output. It leads a process group, so Ctrl-C passes it by and a
 /// kill also reaches any linker that its driver started.
-pub fn spawn_worker(mut command: Command, shared: &File) -> io::Result<Spawned> {
+pub fn spawn_worker(mut command: Command, shared: &File) -> io::Result<WorkerHandle> {
     let (channel, their_channel) = Channel::pair()?;
     let (printed, their_output) = Channel::pair()?;
     printed.set_nonblocking(true)?;
@@ -76,11 +76,11 @@ pub fn spawn_worker(mut command: Command, shared: &File) -> io::Result<Spawned> 
         .stderr(OwnedFd::from(their_output))
         .process_group(0)
         .spawn()?;
-    Ok(Spawned { child, channel, printed })
+    Ok(WorkerHandle { child, channel, printed })
 }
 
-/// A command for a tool that bad input can make greedy. Its memory is limited where the system can
-/// do that, and it leads a process group, so [`kill_worker`] ends its children too.
+/// A command for a tool that bad input can make use endless memory. Its memory is limited where the
+/// system can do that, and it leads a process group, so [`kill_group`] ends its children too.
 pub fn confined_command(program: &str, memory_mib: u64) -> Command {
     let script = format!(r#"ulimit -v {} 2>/dev/null; exec "$0" "$@""#, memory_mib << 10);
     let mut command = Command::new("/bin/sh");
@@ -103,22 +103,23 @@ pub fn take_shared_memory() -> io::Result<File> {
     Ok(shared.into())
 }
 
-pub fn kill_worker(child: &Child) {
+/// Kills a child that leads a process group, and everything that it started.
+pub fn kill_group(child: &Child) {
     // An error means that the group is gone already.
     let _ = rustix::process::kill_process_group(Pid::from_child(child), Signal::KILL);
 }
 
-/// In a worker: ends it and its children at once, whatever the driver's threads are doing.
+/// In a worker: ends the worker and its children at once, whatever the driver's threads are doing.
 pub fn kill_own_group() -> ! {
     let _ = rustix::process::kill_process_group(rustix::process::getpid(), Signal::KILL);
     std::process::exit(1)
 }
 
-/// Sleeps until the worker replies or prints, for at most `patience`. True if it replied.
-pub fn reply_is_ready(worker: &Spawned, patience: Duration) -> bool {
+/// Sleeps until the worker replies or prints, for at most `limit`. True if it replied.
+pub fn reply_is_ready(worker: &WorkerHandle, limit: Duration) -> bool {
     let mut watched = [&worker.channel, &worker.printed].map(|end| PollFd::new(end, PollFlags::IN));
-    let patience = Timespec::try_from(patience).unwrap_or_default();
-    rustix::event::poll(&mut watched, Some(&patience)).is_ok() && !watched[0].revents().is_empty()
+    let limit = Timespec::try_from(limit).unwrap_or_default();
+    rustix::event::poll(&mut watched, Some(&limit)).is_ok() && !watched[0].revents().is_empty()
 }
 
 /// Whether a signal such as SIGSTOP holds the child.
@@ -134,7 +135,7 @@ pub fn was_killed_from_outside(status: ExitStatus) -> bool {
     sent.into_iter().any(|signal| status.signal() == Some(signal.as_raw()))
 }
 
-/// `SIGSEGV (signal 11)`, or `exit code 3`.
+/// How a process ended, as in `SIGSEGV (signal 11)` or `exit code 3`.
 pub fn describe_exit(status: ExitStatus) -> String {
     match (status.signal(), status.code()) {
         (Some(signal), _) => {
@@ -160,7 +161,7 @@ pub fn loaded_libraries(child: &Child) -> Option<BTreeSet<PathBuf>> {
     Some(libraries.map(PathBuf::from).collect())
 }
 
-/// Changes whenever the file is replaced or written, even if its date is then set back.
+/// A value that changes whenever the file is replaced or written, even if its date is then set back.
 pub fn file_stamp(path: &Path) -> Option<[u64; 4]> {
     let file = fs::metadata(path).ok()?;
     Some([file.ino(), file.size(), file.ctime() as u64, file.ctime_nsec() as u64])

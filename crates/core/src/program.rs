@@ -1,29 +1,40 @@
-//! A program as it is sent to a worker, and whether its text says all there is to it.
+//! A program to be built: its source or binary, and its build options.
+//!
+//! A hash of both identifies the program to a session and to the cache.
 
+use serde::{Deserialize, Serialize};
+
+use crate::build_options::BuildOptions;
 use crate::includes;
-use crate::worker::protocol::Code;
+
+/// What a program is built from.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Code {
+    Source(String),
+    Binary(#[serde(with = "serde_bytes")] Vec<u8>),
+}
 
 #[derive(Clone, Debug)]
 pub struct Program {
     code: Code,
-    options: String,
+    options: BuildOptions,
     id: blake3::Hash,
     cacheable: bool,
 }
 
 impl Program {
-    pub fn from_source(source: String, options: String) -> Self {
+    pub fn from_source(source: String, options: BuildOptions) -> Self {
         let id = identity(source.as_bytes(), &options);
-        let cacheable = !includes::may_read_files(&source) && !includes::options_may_read_files(&options);
+        let cacheable = !includes::may_read_files(&source) && !options.may_read_files();
         Self { code: Code::Source(source), options, id, cacheable }
     }
 
-    pub fn from_binary(binary: Vec<u8>, options: String) -> Self {
+    pub fn from_binary(binary: Vec<u8>, options: BuildOptions) -> Self {
         let id = identity(&binary, &options);
         Self { code: Code::Binary(binary), options, id, cacheable: false }
     }
 
-    pub fn options(&self) -> &str {
+    pub fn options(&self) -> &BuildOptions {
         &self.options
     }
 
@@ -41,6 +52,6 @@ impl Program {
     }
 }
 
-fn identity(code: &[u8], options: &str) -> blake3::Hash {
-    blake3::keyed_hash(blake3::hash(options.as_bytes()).as_bytes(), code)
+fn identity(code: &[u8], options: &BuildOptions) -> blake3::Hash {
+    blake3::keyed_hash(blake3::hash(options.to_string().as_bytes()).as_bytes(), code)
 }

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-/// How often a wait looks up to see whether it should end.
+/// How often a wait wakes to check whether it should end.
 pub const TICK: Duration = Duration::from_millis(20);
 
 /// No clock of the system pauses while a process is stopped, as by Ctrl-Z or a batch scheduler. But
@@ -19,7 +19,7 @@ impl Stopwatch {
         Self { last_tick: Instant::now(), counted: Duration::ZERO }
     }
 
-    /// The time so far. Call it at every [`TICK`], and say whether the awaited process is stopped.
+    /// The time so far. Call this at every [`TICK`], and say whether the awaited process is stopped.
     pub fn tick(&mut self, is_stopped: bool) -> Duration {
         let gap = std::mem::replace(&mut self.last_tick, Instant::now()).elapsed();
         if !is_stopped {

@@ -1,4 +1,5 @@
-//! A mistake in a user's text, with its place and cause.
+//! Errors in a user's text. A parser returns a [`SourceError`], which knows only a range of bytes. Whoever
+//! knows the file's name turns that into a [`Diagnostic`], which shows the line with a caret under the cause.
 
 use std::fmt;
 use std::ops::Range;
@@ -7,7 +8,7 @@ use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
 use crate::{printable, printable_line};
 
-/// A mistake at some bytes of a text that the caller still holds.
+/// An error at some bytes of a text that the caller still holds.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SourceError {
     pub span: Range<usize>,
@@ -26,7 +27,7 @@ impl SourceError {
         Self { help, ..self }
     }
 
-    /// Ties the mistake to `text`, which the user knows as `origin`.
+    /// Ties the error to `text`, which the user knows as `origin`.
     pub fn located(self, origin: &str, text: &str) -> Diagnostic {
         let boundary = |offset: usize| {
             let mut below = (0..=offset.min(text.len())).rev();
@@ -43,7 +44,7 @@ impl SourceError {
         let shown_end = boundary(start + NEIGHBOURHOOD).min(line_end);
         let marked_start = printable(&text[shown_start..start]).len();
         let marked_length = printable(&text[start..end.min(shown_end)]).len();
-        Diagnostic(Box::new(Located {
+        Diagnostic(Box::new(DiagnosticDetails {
             origin: printable_line(origin),
             line: text[..start].matches('\n').count() + 1,
             column: text[line_start..start].chars().count() + 1,
@@ -57,10 +58,11 @@ impl SourceError {
 
 /// A [`SourceError`] that can be shown on its own, with a caret under its cause.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Diagnostic(Box<Located>);
+pub struct Diagnostic(Box<DiagnosticDetails>);
 
+/// The fields of a [`Diagnostic`], which boxes them to keep `Result`s small.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Located {
+pub struct DiagnosticDetails {
     pub origin: String,
     pub line: usize,
     pub column: usize,
@@ -71,9 +73,9 @@ pub struct Located {
 }
 
 impl std::ops::Deref for Diagnostic {
-    type Target = Located;
+    type Target = DiagnosticDetails;
 
-    fn deref(&self) -> &Located {
+    fn deref(&self) -> &DiagnosticDetails {
         &self.0
     }
 }
@@ -82,7 +84,7 @@ impl std::error::Error for Diagnostic {}
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Located { origin, line, column, message, .. } = &*self.0;
+        let DiagnosticDetails { origin, line, column, message, .. } = &*self.0;
         let snippet = Snippet::source(&self.excerpt)
             .line_start(*line)
             .annotation(AnnotationKind::Primary.span(self.marked.clone()));
@@ -101,8 +103,8 @@ mod tests {
 
     #[test]
     fn the_caret_sits_under_the_cause() {
-        let mistake = SourceError::new(9..12, "bad word").with_help("drop it".to_owned());
-        let shown = mistake.located("f.cl", "first\né bad\n").to_string();
+        let error = SourceError::new(9..12, "bad word").with_help("drop it".to_owned());
+        let shown = error.located("f.cl", "first\né bad\n").to_string();
         assert!(shown.starts_with("f.cl:2:3: bad word"), "{shown}");
         assert!(shown.contains("2 | é bad\n  |   ^^^"), "{shown}");
         assert!(shown.ends_with("help: drop it"), "{shown}");

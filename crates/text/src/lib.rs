@@ -1,4 +1,5 @@
-//! Making other people's text safe and helpful to show.
+//! Helpers for the text that clarith shows: escaping what users and drivers wrote so that it cannot drive
+//! a terminal, errors that point into a file, and small pieces of wording.
 //!
 //! Everything here is internal, and changes without notice.
 
@@ -7,7 +8,7 @@
 mod diagnostic;
 mod names;
 
-pub use diagnostic::{Diagnostic, Located, SourceError};
+pub use diagnostic::{Diagnostic, DiagnosticDetails, SourceError};
 pub use names::{CaseId, DeviceLabel, SuiteName};
 
 /// `text` with every character that could drive a terminal spelt out. Line breaks stay.
@@ -66,7 +67,7 @@ pub fn grouped(digits: &str, size: usize) -> String {
     text
 }
 
-/// `1 case`, `2 cases`.
+/// A count with its noun, as in `1 case` and `2 cases`.
 pub fn counted(count: impl std::fmt::Display, noun: &str) -> String {
     let count = count.to_string();
     let ending = if count == "1" { "" } else { "s" };

@@ -1,4 +1,4 @@
-//! Names that are all text, and must not be taken for each other.
+//! The names of devices, suites and cases. All are strings, and each has a type so that they cannot be mixed up.
 
 use std::borrow::Borrow;
 use std::fmt;
@@ -58,6 +58,6 @@ name! {
 }
 
 name! {
-    /// `suite@case`, or for a whole file just the first part. Baselines go by it.
+    /// `suite@case`, or for a whole file just the first part. Baselines list cases by this id.
     CaseId
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use clarith_arith::Tuple;
 use clarith_arith::expr::Formula;
 use clarith_core::backend::{Backend, BuildSettings};
+use clarith_core::build_options::BuildOptions;
 use clarith_core::device::{Device, Inventory};
 use clarith_core::doctor::Finding;
 use clarith_tests::bench::{Measurement, Peaks, Rate};
@@ -76,7 +77,7 @@ pub enum Effect {
     /// One device after another, so that none slows another down.
     Measure {
         plans: Vec<(Vec<Measurement>, Device)>,
-        build_options: String,
+        build_options: BuildOptions,
     },
     CancelMeasuring,
     /// Replaces any chart that is being measured.
@@ -90,7 +91,7 @@ pub enum Effect {
         list: PathBuf,
         files: Vec<PathBuf>,
         flags: RawFlags,
-        run_options: String,
+        run_options: BuildOptions,
     },
     ReadHistory,
     Remember(Entry),
@@ -179,7 +180,7 @@ pub enum Wanted {
     Checks {
         checks: Checks,
         extent: RawFlags,
-        run_options: String,
+        run_options: BuildOptions,
         rerun: Rerun,
     },
     Baseline(Option<PathBuf>),

@@ -61,7 +61,7 @@ impl CheckCommand {
         let if_given = |key, text| (key, given.0.contains_key(key).then_some(text));
         let build_flags = RawFlags::of_texts([
             if_given("backend", run.backend.to_string()),
-            if_given("build-options", run.build_options.clone()),
+            if_given("build-options", run.build_options.to_string()),
         ]);
 
         let mut sweeps = Vec::new();

@@ -18,7 +18,8 @@ __attribute__((constructor)) static void load(void) { setenv("OTHER_IS_LOADED", 
 
 #[test]
 fn a_driver_that_cannot_load_beside_another_is_a_problem() {
-    let mut installed = clarith_core::discovery::registrations().into_iter().filter_map(|driver| driver.library.ok());
+    let mut installed =
+        clarith_core::discovery::registered_drivers().into_iter().filter_map(|driver| driver.library.ok());
     let real = format!("-DREAL={:?}", installed.find(|library| library.contains("pocl")).expect("PoCL is installed"));
     let sandbox = Sandbox::new().without_drivers();
     let register = |name: &str, source: &str| {

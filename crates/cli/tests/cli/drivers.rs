@@ -221,7 +221,7 @@ fn a_broken_driver_is_named_and_hides_no_other() {
     let findings = sandbox.json("doctor", 3)["findings"].clone();
     assert_eq!([0, 1, 2].map(|at| &findings[at]["condition"]), ["broken-icd-file", "driver-crashes", "no-devices"]);
 
-    for (index, driver) in clarith_core::discovery::registrations().into_iter().enumerate() {
+    for (index, driver) in clarith_core::discovery::registered_drivers().into_iter().enumerate() {
         sandbox.write(&format!("vendors/real-{index}.icd"), driver.library.unwrap_or_default());
     }
     sandbox.run("devices").exits(0).says("the driver crashed").says("compute units");

@@ -6,6 +6,7 @@ pub use clarith_ptx::cuda::Translation;
 use clarith_ptx::cuda::{CALL, OWN_FILE, translate};
 
 use super::{EmulationError, preprocess};
+use crate::build_options::BuildOptions;
 use crate::includes::line_marker;
 
 const BUILT_INS: &str = include_str!("cuda.h");
@@ -22,7 +23,12 @@ pub fn is_cuda(file: &Path) -> bool {
 }
 
 /// `variables` are those that the call is given, and no macro may stand for.
-pub fn to_opencl(source: &str, call: &str, variables: &[String], options: &str) -> Result<Translation, EmulationError> {
+pub fn to_opencl(
+    source: &str,
+    call: &str,
+    variables: &[String],
+    options: &BuildOptions,
+) -> Result<Translation, EmulationError> {
     let undefined = String::from_iter(variables.iter().map(|name| format!("#undef {name}\n")));
     let (own, of_call) = (line_marker(1, OWN_FILE), line_marker(1, "--call"));
     let whole = format!("{own}{BUILT_INS}{source}{undefined}{of_call}void {CALL}(void) {{ {call}\n;}}\n");

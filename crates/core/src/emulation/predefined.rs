@@ -1,7 +1,7 @@
 //! The macros that an OpenCL compiler would define, which the system's preprocessor lacks.
 
 use super::Target;
-use crate::device::language_asked_for;
+use crate::build_options::{BuildOptions, Switch};
 
 /// These can appear in `#if`, so they need their values.
 const INTEGERS: &str = "__ENDIAN_LITTLE__=1 \
@@ -18,9 +18,9 @@ const LEFT_TO_THE_DRIVER: &str = "FLT_MAX FLT_MIN FLT_EPSILON MAXFLOAT HUGE_VALF
     M_SQRT2_F M_SQRT1_2_F CLK_LOCAL_MEM_FENCE CLK_GLOBAL_MEM_FENCE";
 
 /// Each as `NAME=VALUE`.
-pub fn macros(options: &[String], target: Target) -> Vec<String> {
+pub fn macros(options: &BuildOptions, target: Target) -> Vec<String> {
     let (Target::Nvidia(device) | Target::Itself(device)) = target;
-    let language = language_asked_for(&options.join(" ")).unwrap_or(device.language_version().min(12));
+    let language = options.language().unwrap_or(device.language_version().min(12));
     let mut macros = vec![
         format!("__OPENCL_VERSION__={}", device.api_version() * 10),
         format!("__OPENCL_C_VERSION__={}", language * 10),
@@ -33,7 +33,7 @@ pub fn macros(options: &[String], target: Target) -> Vec<String> {
 
     let features = [
         ("__IMAGE_SUPPORT__", device.images),
-        ("__FAST_RELAXED_MATH__", options.iter().any(|option| option == "-cl-fast-relaxed-math")),
+        ("__FAST_RELAXED_MATH__", options.has(Switch::FastRelaxedMath)),
         ("__opencl_c_int64", language >= 30),
         ("__opencl_c_fp64", language >= 30 && device.float.double),
         ("__opencl_c_images", language >= 30 && device.images),

@@ -13,6 +13,7 @@ use clarith_text::printable;
 use regex::Regex;
 
 use super::{EmulationError, Target, predefined};
+use crate::build_options::BuildOptions;
 use crate::device::Device;
 use crate::includes::CompilerInput;
 use crate::os;
@@ -26,7 +27,7 @@ const MAX_MESSAGE_BYTES: u64 = 4096;
 const NOT_FOUND: i32 = 127;
 
 /// Preprocessed source, whose only directives are `#line` and `#pragma`.
-pub fn run(source: &str, options: &str, device: &Device) -> Result<String, EmulationError> {
+pub fn run(source: &str, options: &BuildOptions, device: &Device) -> Result<String, EmulationError> {
     let output = run_with(source, options, Target::Nvidia(device), &[]);
     let output =
         output.map_err(|cause| EmulationError(format!("cannot preprocess the source to read its PTX: {cause}")))?;
@@ -34,7 +35,7 @@ pub fn run(source: &str, options: &str, device: &Device) -> Result<String, Emula
 }
 
 /// The same with no predefined macros, and with the headers in `system_folder` as the system's.
-pub fn run_bare(source: &str, options: &str, system_folder: &Path) -> io::Result<String> {
+pub fn run_bare(source: &str, options: &BuildOptions, system_folder: &Path) -> io::Result<String> {
     let system = ["-isystem", &system_folder.to_string_lossy()];
     run_cc(source, options, None, &system).map(|output| all_for_the_driver(&output))
 }
@@ -43,11 +44,11 @@ fn all_for_the_driver(output: &str) -> String {
     output.lines().flat_map(|line| [for_the_driver(line), "\n".into()]).collect()
 }
 
-pub fn run_with(source: &str, options: &str, target: Target, flags: &[&str]) -> io::Result<String> {
+pub fn run_with(source: &str, options: &BuildOptions, target: Target, flags: &[&str]) -> io::Result<String> {
     run_cc(source, options, Some(target), flags)
 }
 
-fn run_cc(source: &str, options: &str, target: Option<Target>, flags: &[&str]) -> io::Result<String> {
+fn run_cc(source: &str, options: &BuildOptions, target: Option<Target>, flags: &[&str]) -> io::Result<String> {
     let input = CompilerInput::new(source, options)?;
     let arguments = Vec::from_iter(flags.iter().map(ToString::to_string).chain(arguments(&input.options, target)));
     match run_program("cc", &input.source, &arguments, input.working_folder.as_deref().unwrap_or(".")) {
@@ -56,13 +57,13 @@ fn run_cc(source: &str, options: &str, target: Option<Target>, flags: &[&str]) -
     }
 }
 
-fn arguments(options: &str, target: Option<Target>) -> Vec<String> {
-    let options = Vec::from_iter(shlex::Shlex::new(options));
+fn arguments(options: &BuildOptions, target: Option<Target>) -> Vec<String> {
     let fixed = ["-E", "-undef", "-nostdinc", "-std=gnu99", "-w", "-Wfatal-errors", "-x", "c"];
     let mut arguments = Vec::from(fixed.map(String::from));
-    let macros = target.into_iter().flat_map(|target| predefined::macros(&options, target));
+    let macros = target.into_iter().flat_map(|target| predefined::macros(options, target));
     arguments.extend(macros.map(|definition| format!("-D{definition}")));
-    let mut words = options.into_iter();
+    let text = options.to_string();
+    let mut words = shlex::Shlex::new(&text);
     while let Some(word) = words.next() {
         match word.split_at_checked(2) {
             Some(("-D" | "-U" | "-I", "")) => arguments.extend(words.next().map(|value| word + &value)),
@@ -89,7 +90,7 @@ fn run_program(program: &str, source: &str, arguments: &[String], folder: &str) 
         .spawn()?;
     let output = child.stdout.take().map_or(Ok(Vec::new()), |output| read_within_limits(output, &child));
     if output.is_err() {
-        os::kill_worker(&child);
+        os::kill_group(&child);
     }
     let (status, output) = (child.wait()?, output?);
     if status.success() {

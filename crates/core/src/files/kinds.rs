@@ -9,7 +9,7 @@ use serde::de::IgnoredAny;
 /// What a command's results are about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 pub enum Topic {
-    /// Of `run`, `sweep`, `check` or `fuzz`.
+    /// A report of `run`, `sweep`, `check` or `fuzz`.
     #[strum(to_string = "report")]
     Run,
     /// Such a report, but not one shard's.
@@ -91,11 +91,11 @@ impl Topic {
         objects.peek().is_some() && objects.all(|object| object.is_ok_and(is_ours))
     }
 
-    /// It must match the whole file, so that notes which only quote an output are not taken for one.
+    /// The pattern must match the whole file, so that notes which only quote an output are not taken for one.
     fn text_pattern(self) -> &'static str {
         match self {
             Self::Run | Self::WholeRun => concat!(
-                // The failures; the devices; the totals; the remarks.
+                // A report has its failures, then its devices, its totals and any remarks.
                 r"(?:(?:FAIL|CRASH|TIMEOUT|ERROR|FLAKE|UNEXPECTED) .*\n(?: .*\n|\n)*)*",
                 r"(?:.*, driver .*\)\n(?: .*\n|\n)*)*",
                 r"\n[0-9]+ (?:passed|finding).* s\n",

@@ -1,133 +1,20 @@
-//! Reading users' files, and writing files so that a failure loses nothing.
+//! Reading and writing files so that a user never loses one.
+//!
+//! A file is replaced in one step or not at all. A command's output replaces only an earlier output of
+//! the same kind, and never a file that the command has read.
 
+mod error;
 mod kinds;
 mod outputs;
+mod reading;
+mod user_folders;
 mod writing;
 
-use std::fs::File;
-use std::io::{self, Read};
-use std::path::{Path, PathBuf};
-
-use etcetera::BaseStrategy;
-
+pub use error::FileError;
 pub use kinds::{OutputKind, Topic};
-pub use outputs::{check_outputs, is_stream, note_input, read_output, would_replace, write_output};
-pub use writing::{Lock, check_writable, lock, write_atomically};
-
-/// The largest suite, source, list or config that is read.
-pub const MAX_FILE_BYTES: u64 = 64 << 20;
-
-pub const MAX_REPORT_BYTES: u64 = 2 << 30;
-
-#[derive(Debug, thiserror::Error)]
-#[error("cannot {action} {}: {cause}", path.display())]
-pub struct FileError {
-    action: &'static str,
-    pub path: PathBuf,
-    pub cause: io::Error,
-}
-
-impl FileError {
-    pub fn reading(path: &Path, cause: io::Error) -> Self {
-        let (action, path) = ("read", path.into());
-        Self { action, path, cause }
-    }
-
-    pub fn writing(path: &Path, cause: io::Error) -> Self {
-        let (action, path) = ("write", path.into());
-        Self { action, path, cause }
-    }
-}
-
-pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, FileError> {
-    note_input(path);
-    read_within(path, limit)
-}
-
-fn read_within(path: &Path, limit: u64) -> Result<Vec<u8>, FileError> {
-    let too_large = || io::Error::other(format!("it is over the limit of {} MiB", limit >> 20));
-    let read = || {
-        let file = File::open(path)?;
-        if file.metadata()?.len() > limit {
-            return Err(too_large());
-        }
-        // A pipe or device has no length to check.
-        let mut bytes = Vec::new();
-        if file.take(limit + 1).read_to_end(&mut bytes)? as u64 > limit {
-            return Err(too_large());
-        }
-        Ok(bytes)
-    };
-    read().map_err(|cause| FileError::reading(path, cause))
-}
-
-/// A UTF-8 file, or a UTF-16 one with a byte-order mark, with `\n` for every line ending.
-pub fn read_text(path: &Path) -> Result<String, FileError> {
-    read_text_within(path, MAX_FILE_BYTES)
-}
-
-pub fn read_text_within(path: &Path, limit: u64) -> Result<String, FileError> {
-    let bytes = read_bytes(path, limit)?;
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-    if text.contains('\0') {
-        let cause = "it holds NUL bytes, so it is binary, or UTF-16 without a byte-order mark; \
-                     save it as UTF-8";
-        return Err(FileError::reading(path, io::Error::other(cause)));
-    }
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
-}
-
-/// `text` in the encoding and with the line endings of a `file`, so that it can be added to that file.
-pub fn encoded_like(file: &[u8], text: &str) -> Vec<u8> {
-    let (decoded, encoding, _) = encoding_rs::UTF_8.decode(file);
-    let ending = ["\r\n", "\n", "\r"].into_iter().find(|ending| decoded.contains(ending)).unwrap_or("\n");
-    let text = text.replace('\n', ending);
-    match encoding {
-        _ if encoding == encoding_rs::UTF_16LE => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        _ if encoding == encoding_rs::UTF_16BE => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        _ => text.into(),
-    }
-}
-
-/// Where clarith keeps one user's files, by the custom of the system.
-pub struct UserFolders {
-    pub config: PathBuf,
-    pub cache: PathBuf,
-    pub state: PathBuf,
-}
-
-impl UserFolders {
-    /// `None` for a user without a home.
-    pub fn find() -> Option<Self> {
-        let base = etcetera::choose_base_strategy().ok()?;
-        Some(Self {
-            config: base.config_dir().join("clarith"),
-            cache: base.cache_dir().join("clarith"),
-            state: base.state_dir().unwrap_or(base.data_dir()).join("clarith"),
-        })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::fs;
-
-    use super::*;
-
-    #[test]
-    fn every_way_of_saving_text_reads_alike() {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("file");
-        let utf16 = "\u{feff}é\r\nb".encode_utf16().flat_map(u16::to_le_bytes);
-        for bytes in ["é\nb".into(), "\u{feff}é\r\nb".into(), Vec::from_iter(utf16)] {
-            fs::write(&path, bytes).unwrap();
-            assert_eq!(read_text(&path).unwrap(), "é\nb");
-        }
-    }
-
-    #[test]
-    fn an_endless_file_is_refused() {
-        let error = read_bytes(Path::new("/dev/zero"), 1 << 20).unwrap_err();
-        assert!(error.to_string().contains("limit of 1 MiB"), "{error}");
-    }
-}
+pub use outputs::{check_outputs, is_stream, read_output, would_replace, write_output};
+pub use reading::{
+    MAX_FILE_BYTES, MAX_REPORT_BYTES, encoded_like, note_input, read_bytes, read_text, read_text_within,
+};
+pub use user_folders::UserFolders;
+pub use writing::{FileLock, check_writable, lock, write_atomically};

@@ -4,26 +4,15 @@
 use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::path::Path;
 
-use super::writing::real_path;
-use super::{FileError, MAX_REPORT_BYTES, OutputKind, check_writable, read_within, write_atomically};
+use super::error::FileError;
+use super::kinds::OutputKind;
+use super::reading::{MAX_REPORT_BYTES, inputs, read_within};
+use super::writing::{check_writable, real_path, write_atomically};
 use crate::os;
 
-/// Every file that this process has read. All reading goes through one function, so no command can
-/// forget to declare an input.
-fn inputs() -> MutexGuard<'static, BTreeSet<PathBuf>> {
-    static INPUTS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
-    INPUTS.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// No output may then take its name, whether or not it exists yet.
-pub fn note_input(path: &Path) {
-    inputs().insert(real_path(path));
-}
-
-/// Whether writing adds to what is there.
+/// Whether `path` is a pipe, a device or an open descriptor, where writing adds to what is there.
 pub fn is_stream(path: &Path) -> bool {
     os::standard_stream(path).is_some()
         || os::names_descriptor(path)
@@ -56,7 +45,7 @@ pub fn read_output(path: &Path, kind: OutputKind) -> Result<String, FileError> {
     })
 }
 
-/// Refuses outputs that would replace an input, a file of another kind, or each other. Call it once
+/// Refuses outputs that would replace an input, a file of another kind, or each other. Call this once
 /// the inputs are read, and before the work is done.
 pub fn check_outputs<'a>(outputs: impl IntoIterator<Item = (&'a Path, OutputKind)>) -> Result<(), FileError> {
     let mut taken = BTreeSet::new();
@@ -69,7 +58,7 @@ pub fn check_outputs<'a>(outputs: impl IntoIterator<Item = (&'a Path, OutputKind
     Ok(())
 }
 
-/// It waits for as long as a pipe has no reader.
+/// Writes a command's output. This waits for as long as a pipe has no reader.
 pub fn write_output(path: &Path, kind: OutputKind, text: &str) -> Result<(), FileError> {
     read_output(path, kind)?;
     if !is_stream(path) {

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use super::FileError;
+use super::error::FileError;
 use crate::os;
 
-/// The same for every way of naming a file, whether or not it exists yet.
+/// A path that is the same for every way of naming a file, whether or not the file exists yet.
 pub(super) fn real_path(path: &Path) -> PathBuf {
     const MAX_LINKS: usize = 40;
     fs::canonicalize(path).unwrap_or_else(|_| {
@@ -29,7 +29,7 @@ pub(super) fn real_path(path: &Path) -> PathBuf {
 }
 
 /// Refuses anything but a free name or a plain file that may be written. A rename would replace even
-/// a read-only file, since it asks only for leave to write to the folder.
+/// a read-only file, since it needs only permission to write to the folder.
 pub fn check_writable(path: &Path) -> Result<(), FileError> {
     let outcome = match fs::metadata(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
@@ -58,7 +58,7 @@ fn draft(target: &Path, contents: &[u8]) -> io::Result<NamedTempFile> {
 
 /// Replaces `path` in one step, creating its folder. On failure the old file stays whole.
 ///
-/// It does not ask what the old file holds. A command's results go through [`super::write_output`], which does.
+/// This does not ask what the old file holds. A command's results go through [`super::write_output`], which does.
 pub fn write_atomically(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), FileError> {
     check_writable(path)?;
     // Renaming over a link would replace the link itself.
@@ -68,15 +68,15 @@ pub fn write_atomically(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), F
 }
 
 /// Makes other processes wait to change a file, until it is dropped.
-pub struct Lock {
+pub struct FileLock {
     _folder: File,
 }
 
-/// To be held from reading a file until its changed contents are written. It locks the file's folder,
-/// since the file may not exist yet, and every write puts a new file in its place.
-pub fn lock(path: &Path) -> Result<Lock, FileError> {
+/// Hold the lock from reading a file until its changed contents are written. The lock is on the file's
+/// folder, since the file may not exist yet, and every write puts a new file in its place.
+pub fn lock(path: &Path) -> Result<FileLock, FileError> {
     let locked = folder_of(&real_path(path)).and_then(File::open).and_then(|folder| folder.lock().map(|()| folder));
-    locked.map(|_folder| Lock { _folder }).map_err(|cause| FileError::writing(path, cause))
+    locked.map(|_folder| FileLock { _folder }).map_err(|cause| FileError::writing(path, cause))
 }
 
 #[cfg(test)]

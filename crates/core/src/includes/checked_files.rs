@@ -1,13 +1,15 @@
-//! The files of a check, as the text that comes before its harness.
+//! The files that a user gives to `check`, joined into one text to which a kernel can be appended.
 
+use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::folders::{folder_of, is_ordinary_file};
-use super::{PRAGMA_ONCE, headers, line_marker, may_read_files};
+use super::directives::{PRAGMA_ONCE, line_marker, may_read_files};
+use super::headers;
 use crate::files::{self, FileError};
+use crate::os;
 
 /// A compiler checks a function with internal linkage, and makes code for it only if it is called.
 /// OpenCL C has no `static` kernels, and a plain function cannot have all that a kernel can, such as
@@ -22,7 +24,7 @@ pub fn joined_files(paths: &[PathBuf]) -> Result<String, FileError> {
     paths.iter().map(|path| text_or_include(path)).collect()
 }
 
-/// The same for OpenCL C, where the files' own kernels are compiled only if the harness calls them.
+/// Like [`joined_files`], for OpenCL C. The files' own kernels are compiled only if something calls them.
 pub fn joined_without_unused_kernels(paths: &[PathBuf]) -> Result<String, FileError> {
     static AS_ARGUMENT: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"[(,]\s*(__)?kernel\s*[,)]").expect("a valid pattern"));
@@ -39,8 +41,9 @@ pub fn joined_without_unused_kernels(paths: &[PathBuf]) -> Result<String, FileEr
     })
 }
 
-/// Only as an include does a file's `#pragma once` hold, or its own folder come before those of the
-/// other files. Any other file is written out, so that its program can be cached.
+/// A file is included by name if it has `#pragma once` or includes of its own. Only then does the pragma
+/// hold, and its folder come before those of the other files. Any other file is written out, so that the
+/// program can be cached.
 fn text_or_include(path: &Path) -> Result<String, FileError> {
     let text = files::read_text(path)?;
     let absolute = std::path::absolute(path).map_err(|cause| FileError::reading(path, cause))?;
@@ -49,4 +52,17 @@ fn text_or_include(path: &Path) -> Result<String, FileError> {
         Some(name) => format!("#include \"{name}\"\n"),
         None => line_marker(1, &path.to_string_lossy()) + &text + "\n\n",
     })
+}
+
+/// False for a pipe, or a name such as `/dev/stdin`.
+fn is_ordinary_file(path: &Path) -> bool {
+    path.is_file() && !os::names_descriptor(path)
+}
+
+/// The folder in which a file's headers are looked for. For text that is piped in, that is the working folder.
+pub(crate) fn folder_of(file: &Path) -> io::Result<PathBuf> {
+    match is_ordinary_file(file) {
+        true => std::path::absolute(file).map(|file| file.parent().unwrap_or(&file).into()),
+        false => std::env::current_dir(),
+    }
 }

@@ -11,8 +11,8 @@ use crate::files;
 /// Links to folders can give one file endless names.
 const MAX_HEADERS: usize = 10_000;
 
-pub struct Header {
-    /// Absolute, and spelt as a compiler would spell it.
+pub(super) struct Header {
+    /// The path is absolute, and spelt as a compiler would spell it.
     pub path: PathBuf,
     pub text: String,
 }
@@ -26,7 +26,7 @@ fn names_in_directives(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// An absolute path without its `..` parts.
-pub fn normalised(path: &Path) -> PathBuf {
+pub(super) fn normalised(path: &Path) -> PathBuf {
     path.components().fold(PathBuf::new(), |mut normal, part| {
         match part {
             Component::ParentDir => drop(normal.pop()),
@@ -36,8 +36,9 @@ pub fn normalised(path: &Path) -> PathBuf {
     })
 }
 
-/// `paths` are the absolute folders and files that the `options` name.
-pub fn reachable(source: &str, options: &str, paths: &[PathBuf]) -> Vec<Header> {
+/// The headers that `source` may come to include. A macro in the text of the build `options` may name one
+/// too. `paths` are the absolute folders and files that those options name.
+pub(super) fn reachable(source: &str, options: &str, paths: &[PathBuf]) -> Vec<Header> {
     let candidates = |name: &str, own_folder: Option<&Path>| {
         let folders = own_folder.into_iter().chain(paths.iter().map(PathBuf::as_path));
         Vec::from_iter(folders.map(|folder| folder.join(name)))
@@ -50,7 +51,7 @@ pub fn reachable(source: &str, options: &str, paths: &[PathBuf]) -> Vec<Header> 
         if !seen.insert(path.clone()) || !path.is_file() {
             continue;
         }
-        // What is not text is no header, or else the compiler will say what is wrong with it.
+        // A file that is not text is no header, or else the compiler will say what is wrong with it.
         let Ok(text) = files::read_text(&path) else {
             continue;
         };

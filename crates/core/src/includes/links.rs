@@ -1,4 +1,4 @@
-//! Paths as they can stand in build options.
+//! Symbolic links that give any path a name which is safe in build options.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -7,14 +7,14 @@ use tempfile::TempDir;
 
 use crate::os;
 
-pub fn temporary_folder() -> io::Result<TempDir> {
+pub(crate) fn temporary_folder() -> io::Result<TempDir> {
     tempfile::Builder::new().prefix("clarith-").tempdir()
 }
 
 /// Drivers split options at every space, quoted or not, so an awkward path is reached through a
 /// temporary link, which lasts as long as this value.
 #[derive(Debug, Default)]
-pub struct Links(Vec<Link>);
+pub(crate) struct PathLinks(Vec<Link>);
 
 #[derive(Debug)]
 struct Link {
@@ -23,7 +23,7 @@ struct Link {
     _folder: TempDir,
 }
 
-impl Links {
+impl PathLinks {
     /// The absolute `path` itself, or a link to it.
     pub fn plain_name(&mut self, path: &Path) -> io::Result<String> {
         let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || b"/._-+@".contains(byte);

@@ -1,54 +1,29 @@
-//! One worker process, from its parent's side: deadlines, death, and what it prints.
+//! One worker process, as its parent sees it. The parent sends a request and waits for the reply. While it
+//! waits, it collects what the worker prints, and watches for a cancellation, a timeout or the worker's death.
 
 use std::collections::{BTreeSet, VecDeque};
-use std::ffi::OsString;
 use std::fs::File;
 use std::io::Read;
 use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Arc;
+use std::thread;
 use std::time::{Duration, Instant};
-use std::{env, thread};
 
+use super::environment;
+use super::error::WorkerError;
+use super::pool::{Cancel, Pool};
 use super::protocol::{self, Reply, Request};
 use super::transfer::Transfer;
-use super::{Cancel, Pool, WorkerError};
 use crate::os;
 use crate::stopwatch::{Stopwatch, TICK};
 
-/// PoCL, NVIDIA, Mesa, Intel and AMD.
-const DRIVER_CACHES_OFF: [(&str, &str); 5] = [
-    ("POCL_KERNEL_CACHE", "0"),
-    ("CUDA_CACHE_DISABLE", "1"),
-    ("MESA_SHADER_CACHE_DISABLE", "true"),
-    ("NEO_CACHE_PERSISTENT", "0"),
-    ("AMD_COMGR_CACHE", "0"),
-];
-
-/// Variables that name folders which drivers use while they compile. A worker changes its working
-/// folder for that, so it needs them as absolute paths.
-const FOLDER_VARIABLES: [&str; 7] = [
-    "POCL_CACHE_DIR",
-    "CUDA_CACHE_PATH",
-    "MESA_SHADER_CACHE_DIR",
-    "NEO_CACHE_DIR",
-    "XDG_CACHE_HOME",
-    "TMPDIR",
-    "LD_LIBRARY_PATH",
-];
-
-fn with_absolute_folders(variable: &str) -> Option<(&str, OsString)> {
-    let value = env::var_os(variable)?;
-    let folders = env::split_paths(&value).map(|folder| std::path::absolute(&folder).unwrap_or(folder));
-    Some((variable, env::join_paths(folders).ok()?))
-}
-
 pub(crate) struct Process {
-    worker: os::Spawned,
-    /// A nameless file, which the worker maps.
+    worker: os::WorkerHandle,
+    /// The shared memory: a nameless file, which the worker maps.
     shared: Arc<File>,
     cancel: Cancel,
-    printed: Capture,
+    printed: CapturedOutput,
 }
 
 impl Process {
@@ -56,27 +31,20 @@ impl Process {
         Self::start_sharing(pool, only_driver, None)
     }
 
-    /// The same with the shared memory of an earlier worker, and so with the operands in it.
-    pub fn start_sharing(
+    /// Starts a worker that takes over the `shared` memory of an earlier one, and so the operands in it.
+    pub(super) fn start_sharing(
         pool: &Pool,
         only_driver: Option<&str>,
         shared: Option<Arc<File>>,
     ) -> Result<Self, WorkerError> {
         let mut command = Command::new(&pool.program);
-        command.args(&pool.arguments).envs(FOLDER_VARIABLES.into_iter().filter_map(with_absolute_folders));
-        if !pool.driver_caches {
-            command.envs(DRIVER_CACHES_OFF);
-        }
-        if let Some(library) = only_driver {
-            // ocl-icd reads the first, and Khronos's loader the second.
-            command.env("OCL_ICD_VENDORS", library).env("OCL_ICD_FILENAMES", library);
-        }
+        environment::configure(command.args(&pool.arguments), pool.driver_caches, only_driver);
         let start = || -> std::io::Result<Self> {
             let shared = shared.map_or_else(|| os::nameless_file().map(Arc::new), Ok)?;
             let worker = os::spawn_worker(command, &shared)?;
             worker.channel.set_read_timeout(Some(TICK))?;
             worker.channel.set_write_timeout(Some(TICK))?;
-            Ok(Self { worker, shared, cancel: pool.cancel.clone(), printed: Capture::default() })
+            Ok(Self { worker, shared, cancel: pool.cancel.clone(), printed: CapturedOutput::default() })
         };
         start().map_err(|error| WorkerError::Unavailable(format!("cannot start a worker: {error}")))
     }
@@ -85,11 +53,11 @@ impl Process {
         Transfer { worker: &self.worker, cancel: &self.cancel }
     }
 
-    /// Drop `self` after a cancellation, or a fault that ended or spoilt the worker.
+    /// After a cancellation, or an error that killed the worker, the caller must drop this process.
     pub fn ask(&mut self, request: &Request, limit: Duration) -> Result<Reply, WorkerError> {
         let doing = request.activity();
         if protocol::send(self.transfer(), request).is_err() {
-            return Err(self.autopsy(doing));
+            return Err(self.cause_of_death(doing));
         }
         let mut stopwatch = Stopwatch::start();
         loop {
@@ -99,10 +67,10 @@ impl Process {
             let replied = os::reply_is_ready(&self.worker, TICK);
             self.printed.drain(&self.worker.printed);
             if replied {
-                return protocol::receive(self.transfer()).unwrap_or_else(|_| Err(self.autopsy(doing)));
+                return protocol::receive(self.transfer()).unwrap_or_else(|_| Err(self.cause_of_death(doing)));
             }
             if matches!(self.worker.child.try_wait(), Ok(Some(_))) {
-                return Err(self.autopsy(doing));
+                return Err(self.cause_of_death(doing));
             }
             if stopwatch.tick(os::is_stopped(&self.worker.child)) > limit {
                 return Err(WorkerError::Timeout { doing: doing.into(), limit });
@@ -111,20 +79,20 @@ impl Process {
     }
 
     /// What the driver and kernels have printed since the last call.
-    pub fn take_printed(&mut self) -> String {
+    pub(super) fn take_printed(&mut self) -> String {
         std::mem::take(&mut self.printed).into_text()
     }
 
-    pub fn shared(&self) -> &Arc<File> {
+    pub(super) fn shared(&self) -> &Arc<File> {
         &self.shared
     }
 
-    pub fn libraries(&self) -> Option<BTreeSet<PathBuf>> {
+    pub(super) fn libraries(&self) -> Option<BTreeSet<PathBuf>> {
         os::loaded_libraries(&self.worker.child)
     }
 
-    fn autopsy(&mut self, doing: &str) -> WorkerError {
-        // Its socket closes before it can be waited for, and freeing much memory takes a while.
+    fn cause_of_death(&mut self, doing: &str) -> WorkerError {
+        // A dying worker's socket closes before its exit status is ready, and freeing much memory takes a while.
         for _ in 0..250 {
             if self.cancel.is_cancelled() {
                 return WorkerError::Cancelled;
@@ -145,8 +113,8 @@ impl Process {
 
 impl Drop for Process {
     fn drop(&mut self) {
-        os::kill_worker(&self.worker.child);
-        // A process stuck inside a kernel module may never die, and must not hold us with it.
+        os::kill_group(&self.worker.child);
+        // A process stuck inside a kernel module may never die, and must not make the parent wait for ever.
         let started = Instant::now();
         while matches!(self.worker.child.try_wait(), Ok(None)) && started.elapsed() < 25 * TICK {
             thread::sleep(Duration::from_millis(1));
@@ -155,20 +123,20 @@ impl Drop for Process {
 }
 
 /// The start and end of what a worker printed: a kernel can print for ever, and a driver's
-/// last words come at the end.
+/// message about a crash comes at the end.
 #[derive(Default)]
-struct Capture {
+struct CapturedOutput {
     head: Vec<u8>,
     tail: VecDeque<u8>,
     dropped: usize,
 }
 
-impl Capture {
+impl CapturedOutput {
     const PART_BYTES: usize = 8 << 10;
 
     fn drain(&mut self, mut source: impl Read) {
         let mut chunk = [0; 16 << 10];
-        // Bounded, so that a flood cannot keep the deadline from being checked.
+        // The loop is bounded, so that endless output cannot keep the time limit from being checked.
         for _ in 0..64 {
             let Ok(length @ 1..) = source.read(&mut chunk) else {
                 return;

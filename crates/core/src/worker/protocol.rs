@@ -1,5 +1,9 @@
-//! What parent and worker say to each other: length-prefixed postcard messages, in which
-//! buffers are raw bytes. Batches of operands travel beside them, in shared memory.
+//! The messages between the parent and a worker.
+//!
+//! The parent sends a request, and the worker answers with a reply or an error. Each message is its length
+//! and then its postcard encoding. Large batches of operands travel beside the messages, in shared memory.
+//!
+//! The messages suit any runtime. Only images and samplers, which suites need, are in OpenCL's own terms.
 
 use std::io::{self, Read, Write};
 use std::ops::Range;
@@ -9,20 +13,17 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-/// More than this is not a message, but a worker whose memory has been overwritten.
+use crate::program::Code;
+
+/// A greater length can only come from a worker whose memory has been overwritten.
 const MAX_MESSAGE_BYTES: u64 = 1 << 32;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub enum Code {
-    Source(String),
-    Binary(#[serde(with = "serde_bytes")] Vec<u8>),
-}
-
-/// A program is known by the numbered slot that it was built into.
+/// Each request calls one function of the runtime. A program is known by the numbered slot that it was
+/// built into, and replaces any program that was there.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum Request {
-    LoadLoader,
-    LoadLibrary(String),
+    LoadRuntime,
+    LoadDriver(String),
     ListPlatforms,
     DescribePlatform(usize),
     Open { platform: usize, device: usize },
@@ -33,9 +34,10 @@ pub(crate) enum Request {
 }
 
 impl Request {
-    pub fn activity(&self) -> &'static str {
+    /// What the worker is doing, for an error message.
+    pub(super) fn activity(&self) -> &'static str {
         match self {
-            Self::LoadLoader | Self::LoadLibrary(_) => "loading",
+            Self::LoadRuntime | Self::LoadDriver(_) => "loading",
             Self::ListPlatforms => "listing platforms",
             Self::DescribePlatform(_) => "listing devices",
             Self::Open { .. } => "opening the device",
@@ -51,20 +53,21 @@ impl Request {
 pub(crate) enum Reply {
     Done,
     PlatformNames(Vec<String>),
-    /// In JSON, since postcard cannot leave out a field.
+    /// The description is in JSON, since it leaves out empty fields, which postcard cannot do.
     Platform(String),
     Built {
         log: String,
     },
     KernelExists(bool),
     Binary(ByteBuf),
-    Launched(Launched),
+    Launched(LaunchOutput),
 }
 
+/// A kernel to run, with its arguments and its grid.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Launch {
     pub kernel: String,
-    /// By the kernel's argument index.
+    /// Each argument has its index among the kernel's parameters.
     pub arguments: Vec<(u32, Argument)>,
     pub grid: Grid,
     /// How many times to run on the same buffers, each timed.
@@ -91,7 +94,7 @@ impl Launch {
         }
     }
 
-    /// How much of the shared memory it uses.
+    /// How much of the shared memory the launch uses.
     pub fn shared_bytes(&self) -> usize {
         let end = |(_, argument): &(u32, Argument)| match argument {
             Argument::Shared(region) => region.bytes.end,
@@ -101,6 +104,7 @@ impl Launch {
     }
 }
 
+/// How many work-items run in all (`global`) and in each group (`local`), and the first one's index.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Grid {
     pub dimensions: u32,
@@ -140,10 +144,11 @@ impl Argument {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Region {
     pub bytes: Range<usize>,
-    /// An output starts as this byte, and comes back to the same part.
+    /// An output is filled with this byte, and is copied back after the launch. An input has none.
     pub fill: Option<u8>,
 }
 
+/// A buffer whose contents travel in the messages.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Buffer {
     pub size: usize,
@@ -182,9 +187,10 @@ pub struct Sampler {
     pub filter: u32,
 }
 
+/// What a launch gives back.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Launched {
-    /// As it ran.
+pub struct LaunchOutput {
+    /// The grid that ran, whose groups may be smaller than those asked for.
     pub grid: Grid,
     /// One entry for each argument, empty where nothing comes back.
     pub returned: Vec<ByteBuf>,
@@ -192,13 +198,13 @@ pub struct Launched {
     pub seconds: Vec<f64>,
 }
 
-pub(crate) fn send(mut channel: impl Write, message: &impl Serialize) -> io::Result<()> {
+pub(super) fn send(mut channel: impl Write, message: &impl Serialize) -> io::Result<()> {
     let bytes = postcard::to_stdvec(message).map_err(io::Error::other)?;
     channel.write_all(&(bytes.len() as u64).to_le_bytes())?;
     channel.write_all(&bytes)
 }
 
-pub(crate) fn receive<T: DeserializeOwned>(mut channel: impl Read) -> io::Result<T> {
+pub(super) fn receive<T: DeserializeOwned>(mut channel: impl Read) -> io::Result<T> {
     let mut length = [0; 8];
     channel.read_exact(&mut length)?;
     let length = u64::from_le_bytes(length);

@@ -1,18 +1,20 @@
-//! The worker's side: answer requests until the parent goes.
+//! The worker's side of the protocol: a loop that answers each request by calling a runtime, until the
+//! parent goes away.
 
+use std::collections::HashMap;
 use std::sync::{Arc, mpsc};
 use std::{env, io, thread};
 
-use super::WorkerError;
+use super::error::WorkerError;
 use super::protocol::{self, Reply, Request};
-use crate::opencl::{self, OpenDevice, SharedMemory};
+use super::runtime::{OpenCl, Runtime, SharedMemory};
 use crate::os;
 
 /// Serves the parent on standard input. Returns only if there is no parent to serve.
 pub fn serve() -> io::Error {
     let ends = os::take_parent_channel().and_then(|it| Ok((it.try_clone()?, it, os::take_shared_memory()?)));
-    let (incoming, channel, mut shared) = match ends {
-        Ok((incoming, channel, file)) => (incoming, channel, SharedMemory::new(file)),
+    let (incoming, channel, shared) = match ends {
+        Ok(ends) => ends,
         Err(error) => return error,
     };
     let (sender, requests) = mpsc::channel::<Request>();
@@ -21,43 +23,52 @@ pub fn serve() -> io::Error {
         while protocol::receive(&incoming).is_ok_and(|request| sender.send(request).is_ok()) {}
         os::kill_own_group()
     });
-    let mut device = None;
+    let mut server = Server::<OpenCl> { programs: HashMap::new(), device: None, shared: SharedMemory::new(shared) };
     for request in requests {
-        if protocol::send(&channel, &answer(request, &mut device, &mut shared)).is_err() {
+        if protocol::send(&channel, &server.answer(request)).is_err() {
             break;
         }
     }
     os::kill_own_group()
 }
 
-fn answer(request: Request, open: &mut Option<OpenDevice>, shared: &mut SharedMemory) -> Result<Reply, WorkerError> {
-    let no_device = || WorkerError::Refused("no device is open".into());
-    match request {
-        Request::LoadLoader => opencl::load_loader().map(|()| Reply::Done),
-        Request::LoadLibrary(name) => opencl::load_library(&name).map(|()| Reply::Done),
-        Request::ListPlatforms => opencl::platform_names().map(Reply::PlatformNames),
-        Request::DescribePlatform(index) => {
-            let platform = opencl::describe_platform(index)?;
-            serde_json::to_string(&platform).map(Reply::Platform).map_err(|_| WorkerError::garbled())
-        }
-        Request::Open { platform, device } => {
-            *open = Some(OpenDevice::open(platform, device)?);
-            Ok(Reply::Done)
-        }
-        Request::Build { slot, code, options, working_folder } => {
-            let device = open.as_mut().ok_or_else(no_device)?;
-            in_folder(working_folder, || device.build(slot, &code, &options)).map(|log| Reply::Built { log })
-        }
-        Request::FindKernel { slot, name } => {
-            open.as_ref().ok_or_else(no_device)?.has_kernel(slot, &name).map(Reply::KernelExists)
-        }
-        Request::Export { slot } => {
-            let binary = open.as_ref().ok_or_else(no_device)?.export(slot)?;
-            Ok(Reply::Binary(binary.into()))
-        }
-        Request::Launch { slot, launch } => {
-            open.as_ref().ok_or_else(no_device)?.launch(slot, Arc::unwrap_or_clone(launch), shared).map(Reply::Launched)
-        }
+/// What a worker keeps between requests.
+struct Server<R: Runtime> {
+    /// The keys are the slots that the parent chose.
+    programs: HashMap<usize, R::Program>,
+    device: Option<R>,
+    shared: SharedMemory,
+}
+
+impl<R: Runtime> Server<R> {
+    fn answer(&mut self, request: Request) -> Result<Reply, WorkerError> {
+        let device = || self.device.as_ref().ok_or_else(|| WorkerError::Refused("no device is open".into()));
+        let program =
+            |slot| self.programs.get(&slot).ok_or_else(|| WorkerError::Refused("the program is not built".into()));
+        Ok(match request {
+            Request::LoadRuntime => R::load().map(|()| Reply::Done)?,
+            Request::LoadDriver(library) => R::load_driver(&library).map(|()| Reply::Done)?,
+            Request::ListPlatforms => Reply::PlatformNames(R::platform_names()?),
+            Request::DescribePlatform(index) => {
+                let json = serde_json::to_string(&R::describe_platform(index)?);
+                Reply::Platform(json.map_err(|_| WorkerError::garbled())?)
+            }
+            Request::Open { platform, device } => {
+                self.device = Some(R::open(platform, device)?);
+                Reply::Done
+            }
+            Request::Build { slot, code, options, working_folder } => {
+                let (built, log) = in_folder(working_folder, || device()?.build(&code, &options))?;
+                self.programs.insert(slot, built);
+                Reply::Built { log }
+            }
+            Request::FindKernel { slot, name } => Reply::KernelExists(device()?.has_kernel(program(slot)?, &name)?),
+            Request::Export { slot } => Reply::Binary(device()?.export(program(slot)?)?.into()),
+            Request::Launch { slot, launch } => {
+                let shared = self.shared.bytes(launch.shared_bytes())?;
+                Reply::Launched(device()?.launch(program(slot)?, Arc::unwrap_or_clone(launch), shared)?)
+            }
+        })
     }
 }
 
@@ -69,7 +80,7 @@ fn in_folder<T>(folder: Option<String>, work: impl FnOnce() -> Result<T, WorkerE
     env::set_current_dir(&folder)
         .map_err(|error| WorkerError::Refused(format!("cannot compile in {folder}: {error}")))?;
     let outcome = work();
-    // If the earlier folder has been deleted, no driver can miss it.
+    // Going back fails if the earlier folder has been deleted, and then no driver can need it.
     let _ = before.and_then(env::set_current_dir);
     outcome
 }

@@ -1,6 +1,8 @@
-//! One device's worker, replaced as needed, with the programs that it has built.
+//! A session builds programs and launches kernels on one device.
 //!
-//! If a worker is killed from outside, its request goes to a fresh one, and the caller never knows.
+//! The session starts a worker when it needs one, and remembers which programs that worker has built. After
+//! a crash or a timeout the next request gets a fresh worker, which builds its program again or loads it
+//! from the cache. If a worker is killed from outside, the request is repeated and the caller never knows.
 
 use std::fs::File;
 use std::sync::Arc;
@@ -8,35 +10,38 @@ use std::time::Duration;
 
 use clarith_arith::operands::Random;
 
-use super::protocol::{Argument, Code, Launch, Launched, Reply, Request};
-use super::{Pool, Process, WorkerError, retry_if_killed};
-use crate::cache::{Driver, Key};
+use super::error::{WorkerError, retry_if_killed};
+use super::pool::Pool;
+use super::process::Process;
+use super::protocol::{Launch, LaunchOutput, Reply, Request};
+use crate::build_options::BuildOptions;
+use crate::cache::{CacheKey, DriverFingerprint};
 use crate::device::Device;
 use crate::includes::CompilerInput;
-use crate::oclgrind;
-use crate::program::Program;
+use crate::program::{Code, Program};
 
-/// Enough for the calculator to keep every operation of a type.
+/// How many programs a worker keeps. It is enough for one program for each operation of a type.
 const PROGRAM_SLOTS: usize = 96;
 
 #[derive(Debug)]
-pub struct Built {
+pub struct BuildOutput {
     pub log: String,
     /// Whether the program came from clarith's cache of binaries.
     pub cached: bool,
 }
 
-struct Loaded {
+struct LoadedProgram {
     program: blake3::Hash,
     slot: usize,
-    built: Arc<Built>,
+    built: Arc<BuildOutput>,
 }
 
 struct Worker {
     process: Process,
-    driver: Option<Driver>,
-    /// Least recently used first.
-    programs: Vec<Loaded>,
+    /// `None` if nothing is to be cached.
+    driver: Option<DriverFingerprint>,
+    /// The least recently used program is first.
+    programs: Vec<LoadedProgram>,
 }
 
 pub struct Session {
@@ -49,11 +54,15 @@ pub struct Session {
     deaths_in_a_row: u32,
 }
 
-impl Session {
-    pub(super) fn new(pool: Pool, device: Device) -> Self {
-        Self { pool, device, worker: None, orphaned_memory: None, printed: String::new(), deaths_in_a_row: 0 }
+impl Pool {
+    /// A session on `device`. Its worker starts at the first request.
+    pub fn session(&self, device: &Device) -> Session {
+        let (pool, device) = (self.clone(), device.clone());
+        Session { pool, device, worker: None, orphaned_memory: None, printed: String::new(), deaths_in_a_row: 0 }
     }
+}
 
+impl Session {
     pub fn device(&self) -> &Device {
         &self.device
     }
@@ -68,20 +77,27 @@ impl Session {
     }
 
     /// What the driver and kernels printed during the last request.
+    pub(crate) fn printed(&self) -> &str {
+        &self.printed
+    }
+
+    /// The same text, which the session then forgets.
     pub fn take_printed(&mut self) -> String {
         std::mem::take(&mut self.printed)
     }
 
+    /// Whether the current worker has already built `program`.
     pub fn holds(&self, program: &Program) -> bool {
         self.worker.iter().flat_map(|worker| &worker.programs).any(|loaded| loaded.program == program.id())
     }
 
     /// Makes sure that the current worker holds `program`.
-    pub fn build(&mut self, program: &Program) -> Result<Arc<Built>, WorkerError> {
+    pub fn build(&mut self, program: &Program) -> Result<Arc<BuildOutput>, WorkerError> {
         retry_if_killed(|_| self.load(program)).map(|(_, built)| built)
     }
 
-    /// The same for a program that will not come back: it takes the place of those before it.
+    /// Builds a program that will be used only once, within `limit`. The worker's other programs are
+    /// forgotten, so that such programs do not pile up in its memory.
     pub fn build_alone(&mut self, program: &Program, limit: Duration) -> Result<(), WorkerError> {
         if !self.holds(program)
             && let Some(worker) = &mut self.worker
@@ -111,17 +127,7 @@ impl Session {
         Ok(self.worker()?.process.shared())
     }
 
-    /// What Oclgrind found wrong with the last launch, if this is Oclgrind.
-    pub fn complaint(&mut self) -> Option<String> {
-        if !oclgrind::is(&self.device) || self.printed.is_empty() {
-            return None;
-        }
-        // It falls silent for good after a thousand messages.
-        self.restart();
-        oclgrind::complaint(&self.printed)
-    }
-
-    pub fn launch(&mut self, program: &Program, launch: Launch) -> Result<Launched, WorkerError> {
+    pub fn launch(&mut self, program: &Program, launch: Launch) -> Result<LaunchOutput, WorkerError> {
         self.launch_within(program, launch, self.pool.limits.launch)
     }
 
@@ -130,7 +136,7 @@ impl Session {
         program: &Program,
         launch: Launch,
         limit: Duration,
-    ) -> Result<Launched, WorkerError> {
+    ) -> Result<LaunchOutput, WorkerError> {
         let launch = Arc::new(launch);
         let reply = retry_if_killed(|retries| {
             let (slot, _) = self.load(program)?;
@@ -145,15 +151,15 @@ impl Session {
         Ok(launched)
     }
 
-    /// Stores a generated program if it has been seen before. Many never come back, and exporting
-    /// one makes PoCL compile it again.
+    /// Stores a generated program in the cache, but only if it has been offered before. Many are never
+    /// built twice, and exporting a program makes PoCL compile it again.
     pub fn offer_to_cache(&mut self, program: &Program) {
         if self.pool.cache.as_ref().zip(self.cache_key(program)).is_some_and(|(cache, key)| cache.has_seen(key)) {
             self.store_in_cache(program);
         }
     }
 
-    /// Call it after the launches: PoCL compiles during them.
+    /// Call this after the launches, since PoCL compiles during them.
     pub fn store_in_cache(&mut self, program: &Program) {
         let Some((cache, key)) = self.pool.cache.clone().zip(self.cache_key(program)) else {
             return;
@@ -170,24 +176,17 @@ impl Session {
         }
     }
 
-    /// Why the device should be given up: workers keep dying, even on a kernel that cannot be
-    /// at fault.
-    pub fn hopeless(&mut self) -> Option<WorkerError> {
-        const DEATHS_BEFORE_DOUBT: u32 = 4;
-        if self.deaths_in_a_row < DEATHS_BEFORE_DOUBT {
-            return None;
-        }
-        let source = "kernel void clarith_canary(global uchar *out) { *out = 1; }";
-        let launch = Launch::linear("clarith_canary", vec![Argument::output(1, 0)], 1, 1);
-        let outcome = self.launch(&Program::from_source(source.into(), String::new()), launch);
-        outcome.err().filter(|fault| *fault != WorkerError::Cancelled)
+    /// How many workers have died, or failed to start, since the last successful launch.
+    pub(crate) fn deaths_in_a_row(&self) -> u32 {
+        self.deaths_in_a_row
     }
 
-    fn cache_key(&self, program: &Program) -> Option<Key> {
+    fn cache_key(&self, program: &Program) -> Option<CacheKey> {
         self.worker.as_ref()?.driver.as_ref()?.key(program)
     }
 
-    fn load(&mut self, program: &Program) -> Result<(usize, Arc<Built>), WorkerError> {
+    /// Builds `program` unless the worker holds it, and returns its slot.
+    fn load(&mut self, program: &Program) -> Result<(usize, Arc<BuildOutput>), WorkerError> {
         let programs = &mut self.worker()?.programs;
         let loaded = match programs.iter().position(|loaded| loaded.program == program.id()) {
             Some(position) => programs.remove(position),
@@ -198,7 +197,7 @@ impl Session {
                 let is_free = |slot: &usize| programs.iter().all(|loaded| loaded.slot != *slot);
                 let slot = (0..PROGRAM_SLOTS).find(is_free).unwrap_or_default();
                 let built = Arc::new(self.build_into(slot, program)?);
-                Loaded { program: program.id(), slot, built }
+                LoadedProgram { program: program.id(), slot, built }
             }
         };
         let found = (loaded.slot, loaded.built.clone());
@@ -206,16 +205,16 @@ impl Session {
         Ok(found)
     }
 
-    fn build_into(&mut self, slot: usize, program: &Program) -> Result<Built, WorkerError> {
+    fn build_into(&mut self, slot: usize, program: &Program) -> Result<BuildOutput, WorkerError> {
         if let Some((cache, key)) = self.pool.cache.clone().zip(self.cache_key(program))
             && let Some(binary) = cache.load(key)
         {
             match self.build_code(slot, Code::Binary(binary), program.options(), None) {
                 Ok(built) => {
                     cache.count_hit();
-                    return Ok(Built { cached: true, ..built });
+                    return Ok(BuildOutput { cached: true, ..built });
                 }
-                Err(fault @ (WorkerError::Cancelled | WorkerError::Killed { .. })) => return Err(fault),
+                Err(error @ (WorkerError::Cancelled | WorkerError::Killed { .. })) => return Err(error),
                 Err(_) => cache.forget(key),
             }
         }
@@ -225,13 +224,19 @@ impl Session {
         }
     }
 
-    fn build_with_headers(&mut self, slot: usize, source: &str, options: &str) -> Result<Built, WorkerError> {
+    fn build_with_headers(
+        &mut self,
+        slot: usize,
+        source: &str,
+        options: &BuildOptions,
+    ) -> Result<BuildOutput, WorkerError> {
         let input = CompilerInput::new(source, options)
             .map_err(|error| WorkerError::Refused(format!("cannot prepare the program's headers: {error}")))?;
-        // Some drivers' own caches look at the top file alone, so that is never the same twice.
+        // Some drivers' own caches look only at the top file, and would miss a changed header. A random
+        // comment defeats them.
         let source = format!("{}\n/* {} {} */\n", input.source, Random::fresh_seed(), Random::fresh_seed());
         let mut outcome = self.build_code(slot, Code::Source(source), &input.options, input.working_folder.clone());
-        if let Ok(Built { log, .. }) | Err(WorkerError::Build { log, .. }) = &mut outcome {
+        if let Ok(BuildOutput { log, .. }) | Err(WorkerError::Build { log, .. }) = &mut outcome {
             *log = input.with_real_paths(log);
         }
         outcome
@@ -241,12 +246,12 @@ impl Session {
         &mut self,
         slot: usize,
         code: Code,
-        options: &str,
+        options: &BuildOptions,
         working_folder: Option<String>,
-    ) -> Result<Built, WorkerError> {
-        let options = options.into();
+    ) -> Result<BuildOutput, WorkerError> {
+        let options = options.to_string();
         match self.ask(&Request::Build { slot, code, options, working_folder }, self.pool.limits.build)? {
-            Reply::Built { log } => Ok(Built { log, cached: false }),
+            Reply::Built { log } => Ok(BuildOutput { log, cached: false }),
             _ => Err(WorkerError::garbled()),
         }
     }
@@ -259,7 +264,7 @@ impl Session {
             Err(WorkerError::Killed { .. }) => {
                 self.orphaned_memory = self.worker.take().map(|worker| worker.process.shared().clone());
             }
-            Err(fault) if fault.killed_worker() || *fault == WorkerError::Cancelled => {
+            Err(error) if error.killed_worker() || *error == WorkerError::Cancelled => {
                 self.worker = None;
                 self.deaths_in_a_row += 1;
             }
@@ -272,7 +277,7 @@ impl Session {
         let worker = match self.worker.take() {
             Some(worker) => worker,
             None => {
-                self.start_worker().inspect_err(|fault| self.deaths_in_a_row += u32::from(!fault.is_from_outside()))?
+                self.start_worker().inspect_err(|error| self.deaths_in_a_row += u32::from(!error.is_from_outside()))?
             }
         };
         Ok(self.worker.insert(worker))
@@ -288,7 +293,7 @@ impl Session {
         opened?;
         self.orphaned_memory = None;
         let libraries = self.pool.cache.as_ref().and_then(|_| process.libraries());
-        let driver = libraries.and_then(|libraries| Driver::identify(&self.device, &libraries));
+        let driver = libraries.and_then(|libraries| DriverFingerprint::of(&self.device, &libraries));
         Ok(Worker { process, driver, programs: Vec::new() })
     }
 }

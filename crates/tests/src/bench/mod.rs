@@ -10,6 +10,7 @@ pub mod real;
 pub mod timing;
 pub mod work;
 
+use clarith_core::build_options::BuildOptions;
 use clarith_text::DeviceLabel;
 use serde::{Deserialize, Serialize};
 
@@ -75,7 +76,7 @@ pub enum Event<'a> {
 pub fn run<'a>(
     session: &mut Session,
     plan: &'a [Measurement],
-    options: &str,
+    options: &BuildOptions,
     mut report: impl FnMut(Event<'a>),
 ) -> Result<(), BenchError> {
     let peaks = Peaks::measure(session)?;
@@ -92,7 +93,12 @@ pub fn run<'a>(
 }
 
 /// One measurement, set against peaks that are already known.
-pub fn measure(session: &mut Session, it: &Measurement, options: &str, peaks: &Peaks) -> Result<Rate, BenchError> {
+pub fn measure(
+    session: &mut Session,
+    it: &Measurement,
+    options: &BuildOptions,
+    peaks: &Peaks,
+) -> Result<Rate, BenchError> {
     let rate = measure_alone(session, it, options, peaks)?;
     let Some(backend) = it.rival.filter(|_| rate.verified) else {
         return Ok(rate);
@@ -101,7 +107,12 @@ pub fn measure(session: &mut Session, it: &Measurement, options: &str, peaks: &P
     Ok(if !rival.verified || rival.ops_per_second > rate.ops_per_second { rival } else { rate })
 }
 
-fn measure_alone(session: &mut Session, it: &Measurement, options: &str, peaks: &Peaks) -> Result<Rate, BenchError> {
+fn measure_alone(
+    session: &mut Session,
+    it: &Measurement,
+    options: &BuildOptions,
+    peaks: &Peaks,
+) -> Result<Rate, BenchError> {
     let mut peak = peaks.multiplies_per_second / it.multiplies();
     let timing = if let Some(kernel) = real::Kernel::of(it.operation) {
         let work = real::RealWork::new(it, kernel);

@@ -1,6 +1,7 @@
 //! What the device can do at best, which every rate is set against.
 
 use clarith_arith::operands::Random;
+use clarith_core::build_options::BuildOptions;
 use clarith_core::device::DeviceKind;
 use clarith_core::program::Program;
 use clarith_core::worker::Session;
@@ -53,7 +54,7 @@ fn job(source: String, workload: Workload, element_bytes: usize) -> Job {
     let mut input = vec![0; TUPLES * element_bytes];
     Random::new(0, "peak").fill(&mut input);
     Job {
-        program: Program::from_source(source, String::new()),
+        program: Program::from_source(source, BuildOptions::default()),
         workload,
         inputs: vec![input],
         shared: Vec::new(),

@@ -3,7 +3,7 @@
 use clarith_core::device::{Device, DeviceKind};
 use clarith_core::program::Program;
 use clarith_core::worker::Session;
-use clarith_core::worker::protocol::{Argument, Buffer, Launch, Launched};
+use clarith_core::worker::protocol::{Argument, Buffer, Launch, LaunchOutput};
 use rayon::prelude::*;
 
 use super::{BenchError, Workload};
@@ -83,7 +83,7 @@ impl Job {
         Size { groups: (tuples / self.tuples_per_group(device)).max(1), rounds }
     }
 
-    fn launch(&self, session: &mut Session, size: Size, repeats: usize) -> Result<Launched, BenchError> {
+    fn launch(&self, session: &mut Session, size: Size, repeats: usize) -> Result<LaunchOutput, BenchError> {
         let tuples = size.groups * self.tuples_per_group(session.device());
         let buffer = |pattern: &[u8], size: usize, returned: usize| {
             Argument::Buffer(Buffer { size, pattern: pattern.into(), window: None, returned: returned.min(size) })

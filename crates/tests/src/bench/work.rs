@@ -4,6 +4,7 @@ use clarith_arith::number::power_of_two;
 use clarith_arith::operands::Random;
 use clarith_arith::ops::{self, Feed, Operation, Strategy};
 use clarith_arith::{Batch, IBig, Name, Tuple, Type, Value};
+use clarith_core::build_options::BuildOptions;
 use clarith_core::device::{Device, DeviceKind};
 use clarith_core::emulation::EmulationError;
 use clarith_core::kernels;
@@ -51,16 +52,16 @@ impl Work {
         }
     }
 
-    pub fn job(&self, options: &str, device: &Device) -> Result<Job, EmulationError> {
+    pub fn job(&self, options: &BuildOptions, device: &Device) -> Result<Job, EmulationError> {
         let Measurement { backend, workload, function, .. } = self.measurement;
         let forced = match function {
-            Some(Function::Hardware) => "-DCLARITH_FORCE_HARD_FMA",
-            Some(Function::Software) => "-DCLARITH_FORCE_SOFT_FMA",
-            _ => "",
+            Some(Function::Hardware) => BuildOptions::default().with_macro("CLARITH_FORCE_HARD_FMA"),
+            Some(Function::Software) => BuildOptions::default().with_macro("CLARITH_FORCE_SOFT_FMA"),
+            _ => BuildOptions::default(),
         };
         let source = kernels::inlined_with_lines(&kernel::source(self), "bench");
         Ok(Job {
-            program: backend.prepare(source, &format!("{forced} {options}"), device)?.program,
+            program: backend.prepare(source, &forced.then(options), device)?.program,
             workload,
             inputs: Batch::of(&self.tuples).columns.into_iter().map(|column| column.bytes).collect(),
             shared: Vec::new(),

@@ -8,6 +8,7 @@ use clap::error::ErrorKind;
 use clarith_arith::curves::{Curve, OperandCoordinates};
 use clarith_arith::{Radix, Type};
 use clarith_core::backend::Backend;
+use clarith_core::build_options::BuildOptions;
 use clarith_lang::emit::Limbs;
 
 use crate::options::{CaseOptions, RawFlags, SetupError, invalid, values};
@@ -139,7 +140,7 @@ pub struct CheckBuild {
 
     /// Options to add to its builds
     #[arg(long)]
-    pub(crate) build_options: Option<String>,
+    pub(crate) build_options: Option<BuildOptions>,
 }
 
 /// All that a table in a file of checks, or the lab's form, can say of a check.

@@ -4,9 +4,11 @@ use std::path::PathBuf;
 
 use clarith_arith::ops::Operation;
 use clarith_arith::{Name, Spec, Type};
+use clarith_core::build_options::BuildOptions;
 use clarith_core::emulation::cuda;
 use clarith_core::files;
-use clarith_core::includes::{self, IncludePath};
+use clarith_core::include_path::IncludePath;
+use clarith_core::includes;
 use clarith_core::kernels;
 use clarith_lang::emit::Passing;
 
@@ -31,7 +33,7 @@ pub struct CheckSubject {
 
 impl Check {
     /// Reads the files. CUDA is preprocessed at once, so this needs the build options of the whole run.
-    pub(crate) fn subject(&self, run_options: &str) -> Result<CheckSubject, SetupError> {
+    pub(crate) fn subject(&self, run_options: &BuildOptions) -> Result<CheckSubject, SetupError> {
         let spec = self.spec()?;
         let (prelude, include_path) = match self.embedded {
             Some(source) => (kernels::inlined(source), IncludePath::default()),
@@ -125,11 +127,11 @@ impl Check {
     }
 }
 
-fn translate_cuda(subject: &mut Subject, run_options: &str) -> Result<cuda::Translation, SetupError> {
+fn translate_cuda(subject: &mut Subject, run_options: &BuildOptions) -> Result<cuda::Translation, SetupError> {
     let signature = &subject.spec.signature;
     let names = signature.inputs.iter().map(|input| input.name).chain(signature.outputs().into_iter().map(|it| it.0));
     let variables = Vec::from_iter(names.map(|name| name.to_string()));
-    let options = subject.include_path.around(&format!("{} {run_options}", subject.options));
+    let options = subject.include_path.around(&subject.options.then(run_options));
     let translation = cuda::to_opencl(&subject.prelude, &subject.call, &variables, &options)?;
     // A reproducer takes the translation, and has no use for the files.
     subject.files.clear();
@@ -146,6 +148,6 @@ impl Check {
     }
 
     pub(crate) fn subject_for_tests(&self) -> Subject {
-        self.subject("").unwrap().subject
+        self.subject(&BuildOptions::default()).unwrap().subject
     }
 }

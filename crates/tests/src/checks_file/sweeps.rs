@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use clarith_core::build_options::BuildOptions;
 use clarith_text::{SourceError, quoted};
 
 use super::read::{ChecksFile, FILES, TABLE, Table};
@@ -13,7 +14,7 @@ impl ChecksFile {
     pub fn sweeps(
         &self,
         typed: &RawFlags,
-        run_options: &str,
+        run_options: &BuildOptions,
         ids: &mut HashSet<String>,
     ) -> Result<Vec<Sweep>, SetupError> {
         if self.checks.is_empty() {
@@ -30,7 +31,7 @@ impl ChecksFile {
 fn sweeps_of(
     check: Table,
     typed: &RawFlags,
-    run_options: &str,
+    run_options: &BuildOptions,
     ids: &mut HashSet<String>,
 ) -> Result<Vec<Sweep>, SourceError> {
     let Some(sources) = check.files.clone().filter(|files| !files.is_empty()) else {

@@ -136,7 +136,7 @@ impl Experiments {
             self.reruns.push(Rerun { setting, result });
         }
 
-        let has_options = rerunner.device_under_test().is_some_and(|(_, build)| !build.options.trim().is_empty());
+        let has_options = rerunner.device_under_test().is_some_and(|(_, build)| !build.options.is_empty());
         if has_options && matches!(self.origin, Origin::RandomProgram { .. }) {
             self.needs_build_options = matches!(rerun(rerunner, Conditions::WithoutBuildOptions), Outcome::Right);
         }

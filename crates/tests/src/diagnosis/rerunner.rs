@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use clarith_arith::programs::{FuzzCase, Lanes};
 use clarith_arith::{Batch, Tuple};
 use clarith_core::backend::BuildSettings;
+use clarith_core::build_options::{BuildOptions, Switch};
 use clarith_core::device::Device;
 use clarith_core::worker::{Session, WorkerError};
 
@@ -16,8 +17,6 @@ use crate::harness::{Harness, HarnessLaunch, Results, TestCall};
 use crate::launch::{DeviceSet, RerunTarget};
 use crate::report::Setting;
 use crate::sweep::Mismatch;
-
-const NO_OPTIMISATION: &str = "-cl-opt-disable";
 
 /// A test call's launch gets little time, because simple operands such as zero are the likeliest to hang it.
 const CALL_LIMIT: Duration = Duration::from_secs(3);
@@ -102,14 +101,9 @@ pub trait Rerunner {
 }
 
 impl dyn Rerunner + '_ {
-    /// The user's `--build-options`.
-    pub fn build_options(&self) -> &str {
-        self.device_under_test().map_or("", |(_, build)| &build.options)
-    }
-
     /// Whether the user's build options leave optimisation on.
     pub fn optimises(&self) -> bool {
-        !self.build_options().split_whitespace().any(|option| option == NO_OPTIMISATION)
+        self.device_under_test().is_none_or(|(_, build)| !build.options.has(Switch::NoOptimisation))
     }
 
     /// Tries each tuple in every lane of a work-item of its own, and returns the wrong results, or `None`
@@ -167,8 +161,8 @@ impl<'a> DeviceRerunner<'a> {
         let target = if let Conditions::On(target) = conditions { target } else { RerunTarget::Here };
         let (session, mut build) = self.device_set.at(target).ok_or_else(RunError::not_run)?;
         match conditions {
-            Conditions::Unoptimised => build.options += &format!(" {NO_OPTIMISATION}"),
-            Conditions::WithoutBuildOptions => build.options.clear(),
+            Conditions::Unoptimised => build.options = build.options.with(Switch::NoOptimisation),
+            Conditions::WithoutBuildOptions => build.options = BuildOptions::default(),
             _ => {}
         }
         Ok((session, build))

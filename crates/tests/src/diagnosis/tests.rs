@@ -69,7 +69,7 @@ impl<F: Fn(&Call) -> IBig> Rerunner for FakeDevice<F> {
 }
 
 fn scalar_test_call(check: &Check) -> TestCall {
-    TestCall::new(Arc::new(check.subject_for_tests()), Variant::SCALAR, "", &Device::default())
+    TestCall::new(Arc::new(check.subject_for_tests()), Variant::SCALAR, &Default::default(), &Device::default())
 }
 
 /// `function` also stands for the device's own operations, which it can tell by `is_built_in`.

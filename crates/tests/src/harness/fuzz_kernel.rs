@@ -7,7 +7,9 @@ use std::time::Duration;
 use clarith_arith::programs::{FuzzCase, Lanes, ValueType, WorkSize};
 use clarith_arith::{Column, Name, Type};
 use clarith_core::backend::Backend;
+use clarith_core::build_options::{BuildOptions, Switch};
 use clarith_core::device::Device;
+use clarith_core::oclgrind;
 use clarith_core::program::Program;
 use clarith_core::worker::protocol::{Argument, Launch};
 use clarith_core::worker::{Session, WorkerError};
@@ -98,15 +100,20 @@ impl FuzzKernel {
 
     /// What it needs besides a user's `options`, or why the device cannot run it. Random programs
     /// are full of what compilers warn of, such as comparisons that always hold.
-    pub fn own_options(&self, options: &str, device: &Device) -> Result<String, String> {
-        let language = self.newest.as_ref().map_or(Ok(""), |subject| subject.language_option(options, device))?;
-        Ok(format!("-w {language}").trim().into())
+    pub fn own_options(&self, options: &BuildOptions, device: &Device) -> Result<BuildOptions, String> {
+        let language = self.newest.as_ref().map(|subject| subject.language_option(options, device)).transpose()?;
+        Ok(BuildOptions::default().with(Switch::NoWarnings).then(&language.unwrap_or_default()))
     }
 
     /// Each program's results. Some drivers compile at the launch, so `limit` is for that too.
-    pub fn run(&self, session: &mut Session, options: &str, limit: Duration) -> Result<Vec<Lanes>, WorkerError> {
+    pub fn run(
+        &self,
+        session: &mut Session,
+        options: &BuildOptions,
+        limit: Duration,
+    ) -> Result<Vec<Lanes>, WorkerError> {
         let own = self.own_options(options, session.device()).map_err(WorkerError::Refused)?;
-        let program = Program::from_source(self.source.clone(), format!("{own} {options}"));
+        let program = Program::from_source(self.source.clone(), own.then(options));
         let argument = |(direction, column): (Direction, Column)| match direction {
             Direction::Out => Argument::output(column.bytes.len(), UNWRITTEN),
             Direction::In => Argument::input(column.bytes),
@@ -116,7 +123,7 @@ impl FuzzKernel {
 
         session.build_alone(&program, limit)?;
         let launched = session.launch_within(&program, Launch { may_shrink_group: false, ..launch }, limit)?;
-        if let Some(complaint) = session.complaint() {
+        if let Some(complaint) = oclgrind::complaint(session) {
             return Err(WorkerError::Complaint(complaint));
         }
         let mut returned = BTreeMap::new();

@@ -6,6 +6,7 @@ use std::os::unix::fs::FileExt;
 use std::time::Duration;
 
 use clarith_arith::{Batch, Column, Name, Type};
+use clarith_core::oclgrind;
 use clarith_core::worker::protocol::{Argument, Launch, Region};
 use clarith_core::worker::{Session, WorkerError};
 use rayon::prelude::*;
@@ -112,7 +113,7 @@ impl Harness {
             let read = |&(row, batch): &(usize, &Batch)| read_results(shared, &places, row, batch.rows());
             parts.par_iter().map(read).collect::<io::Result<_>>().map_err(unshared)?
         };
-        if let Some(complaint) = session.complaint() {
+        if let Some(complaint) = oclgrind::complaint(session) {
             return Err(WorkerError::Complaint(complaint));
         }
         let group = launched.grid.local.map_or(1, |[group, ..]| group as usize);

@@ -71,7 +71,7 @@ impl Harness {
         };
         let source = prelude + &includes::line_marker(1, "harness") + kernel;
 
-        let options = format!("{} {}", test_calls[0].own_options(), subject.include_path.around(&settings.options));
+        let options = test_calls[0].own_options().then(&subject.include_path.around(&settings.options));
         // The device's own operators hold no PTX to emulate.
         let backend = if subject.author == Author::Driver { Backend::Auto } else { settings.backend };
         let prepared = backend.prepare(source.clone(), &options, device)?;
@@ -85,7 +85,7 @@ impl Harness {
     }
 
     pub fn uses_big_integers(&self, device: &Device) -> bool {
-        includes::uses_big_integers(&self.source, self.program.options(), device)
+        clarith_core::backend::uses_big_integers(&self.source, self.program.options(), device)
     }
 
     /// Doubts about the inline PTX that the call may come to run. They are advice, and real PTX

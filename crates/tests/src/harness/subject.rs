@@ -7,8 +7,9 @@ use clarith_arith::expr::Formula;
 use clarith_arith::ops::Operation;
 use clarith_arith::{Contract, Name, Spec, Type};
 use clarith_core::backend::Backend;
-use clarith_core::device::{self, Device, Quirk};
-use clarith_core::includes::IncludePath;
+use clarith_core::build_options::BuildOptions;
+use clarith_core::device::{Device, Quirk};
+use clarith_core::include_path::IncludePath;
 use clarith_lang::emit::Passing;
 use serde::{Deserialize, Serialize};
 
@@ -56,7 +57,7 @@ pub struct Subject {
     /// Lanes of every variable, where the call takes only vectors; otherwise 1.
     pub width: usize,
     /// Build options of its own, beside those of the run.
-    pub options: String,
+    pub options: BuildOptions,
 }
 
 impl Subject {
@@ -87,7 +88,7 @@ impl Subject {
             is_zeroed: false,
             scratch: Vec::new(),
             width: 1,
-            options: String::new(),
+            options: BuildOptions::default(),
         }
     }
 
@@ -127,15 +128,15 @@ impl Subject {
 
     /// The option that selects a language with everything that the call uses, given the user's own
     /// `options`. The error is why the device cannot be asked at all.
-    pub fn language_option(&self, options: &str, device: &Device) -> Result<&'static str, String> {
+    pub fn language_option(&self, options: &BuildOptions, device: &Device) -> Result<BuildOptions, String> {
         self.check_peculiarities(device)?;
         let (name, needed) = (self.formula().name(), self.language());
         let lacking = |what: String| Err(format!("{name} needs OpenCL C {}.{}, and {what}", needed / 10, needed % 10));
-        match (device::language_asked_for(options), device.newer_language_option()) {
+        match (options.language(), device.newer_language()) {
             (Some(asked), _) if asked < needed => lacking("-cl-std asks for an older one".into()),
-            (Some(_), _) => Ok(""),
-            (None, _) if needed <= device.language_version().min(12) => Ok(""),
-            (None, Some(option)) => Ok(option),
+            (Some(_), _) => Ok(BuildOptions::default()),
+            (None, _) if needed <= device.language_version().min(12) => Ok(BuildOptions::default()),
+            (None, Some(version)) => Ok(BuildOptions::default().with_language(version)),
             (None, None) => lacking(format!("the device has {}", device.opencl_c_version)),
         }
     }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use clarith_arith::operands::Generator;
 use clarith_arith::{Batch, BatchVerdict, FastMath, Name, Oracle, Signature, Tuple, Value};
+use clarith_core::build_options::{BuildOptions, Switch};
 use clarith_core::device::Device;
 use clarith_core::oclgrind;
 
@@ -80,15 +81,15 @@ pub struct TestCall {
     pub subject: Arc<Subject>,
     pub variant: Variant,
     pub oracle: Oracle,
-    language_option: &'static str,
+    language_option: BuildOptions,
     is_on_oclgrind: bool,
 }
 
 impl TestCall {
     /// For a program that is built with the user's `options`.
-    pub fn new(subject: Arc<Subject>, variant: Variant, options: &str, device: &Device) -> Self {
-        let options = &format!("{} {options}", subject.options);
-        let allowed = device.fast_math(options);
+    pub fn new(subject: Arc<Subject>, variant: Variant, options: &BuildOptions, device: &Device) -> Self {
+        let options = &subject.options.then(options);
+        let allowed = options.fast_math(device);
         // The library promises exact subnormals on any device.
         let flushes = allowed.flushes && subject.author != Author::Library;
         let fast_math = FastMath { flushes, computes_halves_in_float: subject.author == Author::Driver, ..allowed };
@@ -116,10 +117,11 @@ impl TestCall {
     }
 
     /// What the compiler must be told, beside the user's options and include path.
-    pub fn own_options(&self) -> String {
-        let optimisation = if self.variant.is_optimised() { "" } else { "-cl-opt-disable" };
-        let options = [self.language_option, optimisation, &self.subject.options];
-        Vec::from_iter(options.into_iter().filter(|option| !option.is_empty())).join(" ")
+    pub fn own_options(&self) -> BuildOptions {
+        match self.variant.is_optimised() {
+            true => self.language_option.then(&self.subject.options),
+            false => self.language_option.with(Switch::NoOptimisation).then(&self.subject.options),
+        }
     }
 
     pub(super) fn has_guards(&self) -> bool {

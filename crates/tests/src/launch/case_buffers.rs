@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use clarith_arith::Value;
 use clarith_arith::operands::Random;
 use clarith_core::device::Device;
+use clarith_core::oclgrind;
 use clarith_core::worker::protocol::{self, Buffer, Image, Launch};
 use clarith_core::worker::{Cancel, Session, WorkerError};
 
@@ -132,7 +133,7 @@ impl<'a> CaseBuffers<'a> {
             }
             Err(fault) => return Ok((from_fault(fault, session)?, Vec::new())),
         };
-        let complaint = session.complaint().filter(|_| self.compare == Compare::Strict);
+        let complaint = oclgrind::complaint(session).filter(|_| self.compare == Compare::Strict);
         let mut result = self.judge(&memory, overruns, complaint, &session.pool().cancel)?;
         result.evidence.output = Some(session.take_printed()).filter(|printed| !printed.is_empty());
         // A write that reached the far edge of its guard may have gone on into the worker's heap.

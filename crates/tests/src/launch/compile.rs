@@ -1,8 +1,10 @@
 //! A suite's program, as one device is to be given it.
 
-use clarith_core::backend::{Backend, BuildSettings};
+use clarith_core::backend::{self, Backend, BuildSettings};
+use clarith_core::build_options::BuildOptions;
 use clarith_core::device::Device;
-use clarith_core::includes::{self, IncludePath};
+use clarith_core::include_path::IncludePath;
+use clarith_core::includes;
 use clarith_core::kernels;
 use clarith_core::program::Program;
 
@@ -28,7 +30,7 @@ impl Compiled {
 }
 
 /// A suite's `options`, with the folders in which its headers are looked for.
-pub fn with_include_path(options: &str, path: &IncludePath, compare: Compare) -> String {
+pub fn with_include_path(options: &BuildOptions, path: &IncludePath, compare: Compare) -> BuildOptions {
     match compare {
         Compare::Strict => path.around(options),
         Compare::Piglit => path.after_piglits(options),
@@ -46,9 +48,9 @@ pub fn compile(
     let error = |error: &dyn std::error::Error| Box::new(CaseResult::with(Status::Error, error.to_string()));
     let language =
         suite.requirements.language_option(device, newest_api).map_err(|why| CaseResult::with(Status::Skip, why))?;
-    let mut options = format!("{} {}", suite.build_options, build.options);
-    if !options.contains("-cl-std") {
-        options += &format!(" {language}");
+    let mut options = suite.build_options.then(&build.options);
+    if !options.sets_language() {
+        options = options.then(&language);
     }
     let as_it_is = |program, _include_path| Compiled {
         program,
@@ -61,7 +63,7 @@ pub fn compile(
     let source = match &suite.code {
         Code::Source(source) => source,
         Code::Binary(binary) => {
-            let program = Program::from_binary(binary.clone(), options.trim().into());
+            let program = Program::from_binary(binary.clone(), options);
             return Ok(as_it_is(program, include_path));
         }
     };
@@ -69,21 +71,19 @@ pub fn compile(
     if suite.path.is_none() {
         text = kernels::inlined_with_lines(&text, &source.origin);
     }
-    let has_includes = includes::may_read_files(&text) || includes::options_may_read_files(&options);
+    let has_includes = includes::may_read_files(&text) || options.may_read_files();
     if has_includes {
         include_path = IncludePath::for_files([source.origin.as_ref()]).map_err(|it| error(&it))?;
         options = with_include_path(&options, &include_path, compare);
     }
-    let options = options.trim().to_owned();
 
     // Other programs get exactly the options that piglit would give them. A reproducer has its own.
     let is_emulated = build.backend == Backend::PtxEmulated;
-    let follows_backend =
-        (is_emulated || has_includes || text.contains("clarith")) && !options.contains("CLARITH_FORCE_P");
+    let follows_backend = (is_emulated || has_includes || text.contains("clarith")) && !Backend::is_chosen_by(&options);
     if !follows_backend {
         return Ok(as_it_is(Program::from_source(text, options), include_path));
     }
-    let uses_library = includes::uses_big_integers(&text, &options, device);
+    let uses_library = backend::uses_big_integers(&text, &options, device);
     let prepared = build
         .backend
         .prepare(includes::line_marker(1, &source.origin) + &text, &options, device)

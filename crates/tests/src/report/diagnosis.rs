@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use clarith_core::backend::Backend;
+use clarith_core::build_options::BuildOptions;
 use clarith_text::DeviceLabel;
 use serde::{Deserialize, Serialize};
 
@@ -90,7 +91,7 @@ pub struct Reproducer {
     /// The description's `[test]` section, and any keys of `[config]` before it.
     pub(crate) description: String,
     #[serde(default)]
-    pub(crate) options: String,
+    pub(crate) options: BuildOptions,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -17,6 +17,7 @@ mod words;
 use std::path::Path;
 
 use clarith_core::backend::Backend;
+use clarith_core::build_options::BuildOptions;
 use clarith_core::device::Device;
 use clarith_core::files::{self, FileError, MAX_REPORT_BYTES};
 use clarith_core::worker::WorkerError;
@@ -89,7 +90,7 @@ pub struct Report {
 #[serde(default)]
 pub struct RecordedOptions {
     pub backend: Backend,
-    pub build_options: String,
+    pub build_options: BuildOptions,
     pub compare: Compare,
     pub seed: u64,
 }

@@ -1,5 +1,6 @@
 //! The text that goes with a reproducer into a bug tracker.
 
+use clarith_core::build_options::BuildOptions;
 use clarith_core::device::Device;
 use clarith_text::printable;
 
@@ -12,7 +13,7 @@ fn fenced(text: &str) -> String {
     format!("{fence}text\n{}\n{fence}\n", printable(text.trim_end()))
 }
 
-pub fn bug_report(case: &CaseResult, device: &Device, options: &str, file: &str) -> String {
+pub fn bug_report(case: &CaseResult, device: &Device, options: &BuildOptions, file: &str) -> String {
     let backend = case.backend.map_or_else(String::new, |backend| format!("back end  {backend}\n"));
     let setting = format!(
         "case      {}\ndevice    {}\nplatform  {} ({})\ndriver    {}\nlanguage  {}\n{backend}options   {}",
@@ -22,7 +23,7 @@ pub fn bug_report(case: &CaseResult, device: &Device, options: &str, file: &str)
         device.platform_version,
         device.driver_version,
         device.opencl_c_version,
-        if options.is_empty() { "none" } else { options },
+        if options.is_empty() { "none".into() } else { options.to_string() },
     );
     format!(
         "# {}: {}\n\n{}\n## What happens\n\n{}\n## To reproduce\n\n`{file}` needs no other file, unless an `#include` is left in it. Run it with either of:\n\n{}",

@@ -12,9 +12,12 @@ use std::path::{Path, PathBuf};
 
 use clarith_arith::{Type, Value};
 use clarith_core::backend::Backend;
+use clarith_core::build_options::BuildOptions;
 use clarith_core::device::Device;
 use clarith_core::emulation::Target;
-use clarith_core::includes::{self, IncludePath};
+use clarith_core::flatten::flatten;
+use clarith_core::include_path::IncludePath;
+use clarith_core::includes;
 use clarith_core::kernels;
 
 pub use writing::{ReproError, ReproOutcome, ReproRunner, Written, write, write_all};
@@ -24,7 +27,8 @@ use crate::launch::with_include_path;
 use crate::report::{CaseResult, RecordedOptions, Reproducer};
 use crate::suite::{self, Argument, Code, Data, Fill, Output, Suite};
 
-const NEWEST_LANGUAGE: &str = "-cl-std=CL3.0";
+/// OpenCL C 3.0.
+const NEWEST_LANGUAGE: u32 = 30;
 
 fn listed(ty: Type, values: impl Iterator<Item = Value>) -> Data {
     let mut bytes = Vec::new();
@@ -75,7 +79,7 @@ impl Reproducer {
     fn as_one_text(
         &self,
         origin: Option<PathBuf>,
-        options: &str,
+        options: &BuildOptions,
         target: Target,
         compare: Compare,
     ) -> Result<String, Box<dyn Error>> {
@@ -89,7 +93,7 @@ impl Reproducer {
         }
         let path = IncludePath::for_files(files)?;
         let options = if origin.is_some() { with_include_path(options, &path, compare) } else { path.around(options) };
-        Ok(includes::flatten(&source, &options, &path, target)?)
+        Ok(flatten(&source, &options, &path, target)?)
     }
 
     /// The whole `.cl` file, and its build options.
@@ -99,10 +103,10 @@ impl Reproducer {
         device: &Device,
         recorded: &RecordedOptions,
         origin: Option<PathBuf>,
-    ) -> Result<(String, String), String> {
+    ) -> Result<(String, BuildOptions), String> {
         // A stored reproducer may name a newer language than its device has.
-        let language = device.newer_language_option().filter(|_| case.is_generated()).unwrap_or(NEWEST_LANGUAGE);
-        let options = format!("{} {}", self.options.replace(NEWEST_LANGUAGE, language), recorded.build_options);
+        let language = device.newer_language().filter(|_| case.is_generated()).unwrap_or(NEWEST_LANGUAGE);
+        let options = self.options.clone().replace_language(NEWEST_LANGUAGE, language).then(&recorded.build_options);
         let target =
             if case.backend == Some(Backend::PtxEmulated) { Target::Nvidia(device) } else { Target::Itself(device) };
         // The back end's macros decide which headers are included.
@@ -110,7 +114,7 @@ impl Reproducer {
         let source = self
             .as_one_text(origin, &backend.options(&options, device), target, recorded.compare)
             .map_err(|it| it.to_string())?;
-        let options = includes::without_folders(&options);
+        let options = options.without_include_folders();
         let (source, options) = match source.contains("CLARITH_") || case.backend.is_some() {
             true => {
                 let prepared = backend.prepare(source, &options, device).map_err(|error| error.to_string())?;

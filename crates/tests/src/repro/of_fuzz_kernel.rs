@@ -1,6 +1,7 @@
 //! The reproducer of a finding of fuzzing: the very kernel and launch that went wrong.
 
 use clarith_arith::Column;
+use clarith_core::build_options::BuildOptions;
 use clarith_core::worker::protocol::Grid;
 
 use super::{buffer, describe, exact_output, input};
@@ -9,7 +10,7 @@ use crate::report::Reproducer;
 use crate::suite::Case;
 
 impl Reproducer {
-    pub(crate) fn of_fuzz_kernel(fuzz_kernel: &FuzzKernel, options: String) -> Self {
+    pub(crate) fn of_fuzz_kernel(fuzz_kernel: &FuzzKernel, options: BuildOptions) -> Self {
         let argument = |(direction, column): (Direction, Column)| {
             let data = buffer(column.ty, (0..column.rows()).map(|row| column.value(row)).collect());
             if direction == Direction::In { input(data) } else { exact_output(data) }

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use clarith_core::build_options::BuildOptions;
 use clarith_core::device::Device;
 use clarith_core::files::{self, FileError};
 
@@ -44,7 +45,7 @@ struct Draft {
     case: CaseResult,
     file: String,
     text: String,
-    options: String,
+    options: BuildOptions,
 }
 
 fn impossible(case: &CaseResult, why: impl Into<String>) -> ReproError {

@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use clarith_core::backend::Backend;
 use clarith_core::device::Device;
+use clarith_core::doctor;
 use clarith_text::CaseId;
 
 use super::budget::ExperimentBudget;
@@ -197,7 +198,7 @@ impl<'a> Executor<'a> {
 
     /// Gives the device up if nothing works on it any more.
     pub fn check_device(&mut self) -> Result<(), Stopped> {
-        let Some(fault) = self.device_set.session.hopeless() else {
+        let Some(fault) = doctor::reason_to_give_up(&mut self.device_set.session) else {
             return Ok(());
         };
         self.send(Message::GivenUp(GivenUp::on(self.device(), &fault)));

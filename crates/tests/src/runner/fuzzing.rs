@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use clarith_arith::programs::{FuzzCase, SupportedFeatures};
 use clarith_core::backend::{Backend, CannotRunPtx};
 use clarith_core::device::Device;
+use clarith_core::doctor;
 use clarith_core::worker::{Pool, WorkerError};
 use clarith_text::counted;
 
@@ -196,7 +197,7 @@ impl Fuzzer<'_> {
     }
 
     fn check_device(&self, rerunner: &mut DeviceRerunner) {
-        if let Some(fault) = rerunner.device_set.session.hopeless() {
+        if let Some(fault) = doctor::reason_to_give_up(&mut rerunner.device_set.session) {
             self.give_up(rerunner, &fault);
         }
     }

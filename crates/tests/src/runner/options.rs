@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use clap::Args;
 use clarith_core::backend::Backend;
+use clarith_core::build_options::BuildOptions;
 
 use crate::compare::Compare;
 use crate::options::values::{backend, comparison, jobs, seconds};
@@ -23,7 +24,7 @@ pub struct RunOptions {
 
     /// Options to add to every build
     #[arg(long, value_name = "TEXT", global = true, allow_hyphen_values = true, required = false)]
-    pub build_options: String,
+    pub build_options: BuildOptions,
 
     /// How suites' outputs are judged [default: strict]
     #[arg(long, value_name = "HOW", global = true, ignore_case = true, value_parser = comparison(), required = false)]
@@ -47,7 +48,7 @@ impl Default for RunOptions {
         Self {
             devices: Vec::new(),
             backend: Backend::Auto,
-            build_options: String::new(),
+            build_options: BuildOptions::default(),
             compare: Compare::Strict,
             jobs: 0,
             timeout: Duration::from_secs(60),

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use clarith_core::backend::BuildSettings;
 use clarith_core::device::Device;
-use clarith_core::worker::{Limits, Pool};
+use clarith_core::worker::{Pool, TimeLimits};
 
 use super::{Run, Settings};
 use crate::compare::Compare;
@@ -30,7 +30,7 @@ impl ReproRunner for ReproVerifier<'_> {
         let Some(device) = same.clone().find(|device| device.label == recorded.label).or(same.next()) else {
             return vec![ReproOutcome::NotRun; files.len()];
         };
-        let limits = Limits { launch: self.pool.limits.launch.min(LAUNCH_LIMIT), ..self.pool.limits };
+        let limits = TimeLimits { launch: self.pool.limits.launch.min(LAUNCH_LIMIT), ..self.pool.limits };
         let settings = Settings::new(BuildSettings::default(), Compare::Strict, 0, self.workers);
         let run = Run {
             pool: Pool { limits, cache: None, ..self.pool.clone() },

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
 
 use clarith_arith::operands::Random;
-use clarith_core::device::language_asked_for;
+use clarith_core::build_options::BuildOptions;
 use clarith_core::program::Program;
 use clarith_core::worker::{Session, WorkerError};
 use regex::Regex;
@@ -120,11 +120,11 @@ pub(super) fn run(executor: &mut Executor, job: usize) -> Result<(), Stopped> {
 }
 
 /// Whether a program with these options can leave something behind in its worker.
-fn may_affect_later_files(options: &str) -> bool {
+fn may_affect_later_files(options: &BuildOptions) -> bool {
     // NVIDIA's compiler goes on treating warnings as it was once told to.
-    let sets_warnings = options.split_whitespace().any(|option| option == "-w" || option.starts_with("-W"));
+    let sets_warnings = options.sets_warnings();
     // OpenCL C 2.0 brought variables at program scope. PoCL shares them between programs that differ only in comments.
-    sets_warnings || language_asked_for(options).is_some_and(|version| version >= 20)
+    sets_warnings || options.language().is_some_and(|version| version >= 20)
 }
 
 fn run_cases<'a>(executor: &mut Executor<'a>, job: usize, file: &Arc<Built<'a>>) -> Result<(), Stopped> {
@@ -212,9 +212,8 @@ fn build(executor: &mut Executor, suite: &Suite, program: &Program) -> Result<Ca
 
 /// A bad `-cl-std` is left out, since that is what a test of the language version is about.
 fn fault_in_options(session: &mut Session, suite: &Suite) -> Option<WorkerError> {
-    let options: Vec<_> =
-        suite.build_options.split_whitespace().filter(|option| !option.starts_with("-cl-std=")).collect();
-    let trivial = Program::from_source("kernel void clarith_nothing(void) {}".into(), options.join(" "));
+    let options = suite.build_options.clone().without_language();
+    let trivial = Program::from_source("kernel void clarith_nothing(void) {}".into(), options.clone());
     (!options.is_empty()).then(|| session.build(&trivial).err()).flatten()
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use clarith_core::build_options::BuildOptions;
 use clarith_core::worker::protocol::Grid;
 use clarith_text::{SourceError, quoted, suggestion};
 use regex::RegexBuilder;
@@ -90,7 +91,7 @@ fn unknown_key(entry: &Entry, own_keys: &[&str]) -> SourceError {
 pub struct Config<'a> {
     pub shared: Shared,
     pub requirements: Requirements,
-    pub build_options: String,
+    pub build_options: BuildOptions,
     pub expect_build_fail: bool,
     pub source_file: Option<&'a Entry>,
     pub binary_file: Option<&'a Entry>,

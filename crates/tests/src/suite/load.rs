@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::path::Path;
 
+use clarith_core::build_options::BuildOptions;
 use clarith_core::files::{self, FileError, MAX_FILE_BYTES};
 use clarith_text::{Diagnostic, SourceError};
 
@@ -192,7 +193,7 @@ impl Suite {
             title: None,
             requirements: Default::default(),
             code,
-            build_options: String::new(),
+            build_options: BuildOptions::default(),
             expect_build_fail: false,
             kernel: None,
             cases: Vec::new(),

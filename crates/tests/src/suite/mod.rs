@@ -15,6 +15,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use clarith_core::build_options::BuildOptions;
 use clarith_core::worker::protocol::{Grid, ImageFormat, Sampler};
 use clarith_text::{CaseId, Diagnostic};
 
@@ -48,7 +49,7 @@ pub struct Suite {
     pub title: Option<String>,
     pub requirements: Requirements,
     pub code: Code,
-    pub build_options: String,
+    pub build_options: BuildOptions,
     pub expect_build_fail: bool,
     /// A kernel that must exist, named in `[config]`.
     pub kernel: Option<String>,

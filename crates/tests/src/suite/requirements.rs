@@ -1,5 +1,6 @@
 //! What a suite needs of a device.
 
+use clarith_core::build_options::BuildOptions;
 use clarith_core::device::{Device, version_number};
 use regex::Regex;
 
@@ -23,7 +24,7 @@ fn dotted(version: u32) -> String {
 
 impl Requirements {
     /// The option that selects the language, or why the device is skipped.
-    pub fn language_option(&self, device: &Device, newest_api: u32) -> Result<String, String> {
+    pub fn language_option(&self, device: &Device, newest_api: u32) -> Result<BuildOptions, String> {
         for (pattern, name) in [(&self.platform, &device.platform), (&self.device, &device.name)] {
             if let Some(pattern) = pattern.as_ref().filter(|pattern| !pattern.is_match(name)) {
                 return Err(format!("only for names that match `{pattern}`"));
@@ -48,8 +49,8 @@ impl Requirements {
         let version = newest_api.min(device.api_version()).min(device.language_version());
         match version.min(self.greatest_version.unwrap_or(version)) {
             version if version < self.least_version => Err(format!("needs OpenCL C {}", dotted(self.least_version))),
-            ..=10 => Ok(String::new()),
-            version => Ok(format!("-cl-std=CL{}", dotted(version))),
+            ..=10 => Ok(BuildOptions::default()),
+            version => Ok(BuildOptions::default().with_language(version)),
         }
     }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use clarith_arith::Type;
 use clarith_core::backend::{Backend, CannotRunPtx};
+use clarith_core::build_options::BuildOptions;
 use clarith_core::device::Device;
 use clarith_text::grouped;
 use strum::VariantArray;
@@ -62,12 +63,16 @@ impl Sweep {
     }
 
     /// A sweep for each type of the check that `flags` describe. `run_options` are the build options of the whole run.
-    pub fn of_flags(flags: &RawFlags, files: Vec<PathBuf>, run_options: &str) -> Result<Vec<Self>, SetupError> {
+    pub fn of_flags(
+        flags: &RawFlags,
+        files: Vec<PathBuf>,
+        run_options: &BuildOptions,
+    ) -> Result<Vec<Self>, SetupError> {
         let check = Check::parse(flags, files)?;
         check.types().into_iter().map(|ty| Self::of_check(Check { ty, ..check.clone() }, run_options)).collect()
     }
 
-    pub(super) fn of_check(check: Check, run_options: &str) -> Result<Self, SetupError> {
+    pub(super) fn of_check(check: Check, run_options: &BuildOptions) -> Result<Self, SetupError> {
         let CheckSubject { subject, needs_ptx, notes } = check.subject(run_options)?;
         let mut sweep = Self { needs_ptx, notes, ..Self::new(subject, &check.cases) };
         if sweep.shapes.is_empty() {

@@ -401,7 +401,7 @@ mod tests {
         let subject = std::sync::Arc::new(check.subject_for_tests());
         let (mut tally, mut seen) = (Tally::default(), HashSet::new());
         for variant in shape.variants(&subject, 1) {
-            let test_call = TestCall::new(subject.clone(), variant, "", &Device::default());
+            let test_call = TestCall::new(subject.clone(), variant, &Default::default(), &Device::default());
             for samples in OperandStream::new(&test_call, Budget { count, is_exhaustive }, 1, &mut tally).flatten() {
                 for row in 0..samples.rows() {
                     let first_lane = row - row % test_call.tuples_per_item();

@@ -2,7 +2,7 @@
 
 use clarith_core::backend::Backend;
 use clarith_core::device::{Device, Platform};
-use clarith_core::doctor::{Condition, SHORT_ADVICE};
+use clarith_core::doctor::Condition;
 use clarith_text::counted;
 use ratatui::layout::{Constraint, Rect};
 use strum::VariantArray;
@@ -191,7 +191,7 @@ fn write_advice(model: &Model, page: &mut Page) {
     }
     if model.devices.are_missing() {
         page.gap();
-        page.text(Plain, if model.devices.findings.is_empty() { SHORT_ADVICE } else { "" });
+        page.text(Plain, if model.devices.findings.is_empty() { clarith_core::device::NO_DEVICE_ADVICE } else { "" });
         page.text(Plain, "Until then the calculator works on the host alone, and saved reports open.");
     }
 }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use clarith_arith::expr::{Formula, Scope};
 use clarith_core::backend::Backend;
+use clarith_core::build_options::BuildOptions;
 use clarith_tests::compare::Compare;
 use clarith_tests::fuzz::Campaign;
 use clarith_tests::options::{RawFlags, ScopeOptions, values};
@@ -108,7 +109,7 @@ pub fn numbers(scope: &Scope, expression: &str) -> Form {
 struct Options {
     /// Options to add to every build, such as -cl-opt-disable
     #[arg(long)]
-    build_options: Option<String>,
+    build_options: Option<BuildOptions>,
 
     /// The path through the kernel library
     #[arg(long, default_value = "auto", value_parser = values::backend())]
@@ -138,7 +139,7 @@ struct Options {
 pub fn options(model: &Model) -> Form {
     let settings = &model.settings;
     let written = model.extent_flags().overridden_by(&RawFlags::of_texts([
-        ("build-options", Some(settings.build.options.clone())),
+        ("build-options", Some(settings.build.options.to_string())),
         ("backend", Some(settings.build.backend.to_string())),
         ("compare", Some(settings.compare.to_string())),
         ("seed", Some(settings.seed.to_string())),

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use clarith_core::build_options::BuildOptions;
 use clarith_tests::checks_file::{ChecksFile, NewCheck};
 use clarith_tests::options::RawFlags;
 use clarith_tests::plan::Origin;
@@ -13,7 +14,7 @@ use super::loader::{item, with_includes};
 use crate::message::{Checks, Item, Loaded, headings};
 
 /// `extent` says how much to try, where the lab's options do.
-pub fn load(checks: &Checks, extent: &RawFlags, run_options: &str, loaded: &mut Loaded) {
+pub fn load(checks: &Checks, extent: &RawFlags, run_options: &BuildOptions, loaded: &mut Loaded) {
     let mut headings = vec![headings::CHECK.to_owned()];
     let (sweeps, list, sources) = match checks {
         Checks::Typed { files, flags } => {
@@ -47,7 +48,7 @@ pub fn load(checks: &Checks, extent: &RawFlags, run_options: &str, loaded: &mut 
 }
 
 /// Only a check that can be set up is saved. Returns what was done.
-pub fn save(list: &Path, files: &[PathBuf], flags: &RawFlags, run_options: &str) -> Result<String, String> {
+pub fn save(list: &Path, files: &[PathBuf], flags: &RawFlags, run_options: &BuildOptions) -> Result<String, String> {
     let sweeps = Sweep::of_flags(flags, files.into(), run_options);
     let saved = sweeps.and_then(|sweeps| {
         NewCheck { flags, sources: files, default_name: sweeps[0].subject.formula().name() }.save_to(list)

@@ -4,6 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use clarith_core::backend::BuildSettings;
+use clarith_core::build_options::BuildOptions;
 use clarith_core::device::Device;
 use clarith_core::worker::{Pool, WorkerError};
 use clarith_core::{discovery, doctor};
@@ -45,7 +46,12 @@ pub(super) fn discover(pool: Pool, outbox: &Outbox) {
     }
 }
 
-pub(super) fn measure(pool: &Pool, plans: &[(Vec<Measurement>, Device)], build_options: &str, outbox: &Outbox) {
+pub(super) fn measure(
+    pool: &Pool,
+    plans: &[(Vec<Measurement>, Device)],
+    build_options: &BuildOptions,
+    outbox: &Outbox,
+) {
     for (plan, device) in plans {
         let mut remaining = plan.iter();
         let outcome = bench::run(&mut pool.session(device), plan, build_options, |event| {

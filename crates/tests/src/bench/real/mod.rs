@@ -6,6 +6,7 @@ use clarith_arith::operands::Random;
 use clarith_arith::ops::{Family, Operation};
 use clarith_arith::{IBig, Type, Value};
 use clarith_core::backend::Backend;
+use clarith_core::build_options::BuildOptions;
 use clarith_core::device::Device;
 use clarith_core::emulation::EmulationError;
 use clarith_core::kernels::{self, NamedCurve};
@@ -128,7 +129,7 @@ impl RealWork {
         [lanes, &library, &names, include_str!("elements.cl"), self.kernel.text()].concat()
     }
 
-    pub fn job(&self, options: &str, device: &Device) -> Result<Job, EmulationError> {
+    pub fn job(&self, options: &BuildOptions, device: &Device) -> Result<Job, EmulationError> {
         let shared = match (self.kernel, self.curve()) {
             (Kernel::PublicKey(_), Some(curve)) => self.bytes(curve.table(TABLE_BITS).iter().map(Value::number)),
             _ => self.bytes(self.terms.iter().flat_map(Point::coordinates)),

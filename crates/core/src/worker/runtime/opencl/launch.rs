@@ -1,4 +1,4 @@
-//! Binding arguments, running a kernel and reading back.
+//! Launching an OpenCL kernel: binding its arguments, running it, and reading its outputs back.
 
 use std::ffi::c_void;
 use std::ops::Range;
@@ -10,17 +10,18 @@ use opencl3::memory::{
     self as cl, CL_MEM_COPY_HOST_PTR, CL_MEM_OBJECT_IMAGE2D, CL_MEM_READ_ONLY, CL_MEM_READ_WRITE, CL_MEM_WRITE_ONLY,
     ClMem,
 };
+use opencl3::program::Program;
 use opencl3::types::{CL_BLOCKING, cl_image_desc, cl_image_format};
 
-use super::{OpenDevice, SharedMemory, failure, refused, without_nul};
-use crate::worker::WorkerError;
-use crate::worker::protocol::{Argument, Buffer, Grid, Image, Launch, Launched, Region};
+use super::{OpenCl, failure, refused, without_nul};
+use crate::worker::error::WorkerError;
+use crate::worker::protocol::{Argument, Buffer, Grid, Image, Launch, LaunchOutput, Region};
 
 /// OpenCL's largest pixel: four 32-bit channels.
 const MAX_PIXEL_BYTES: usize = 16;
 
 /// What an argument keeps alive until the kernel has run.
-enum Bound {
+enum BoundArgument {
     Nothing,
     Buffer { _window: Option<cl::Buffer<u8>>, whole: cl::Buffer<u8>, contents: Vec<u8>, returned: usize },
     Shared { buffer: cl::Buffer<u8>, returned: Range<usize> },
@@ -32,15 +33,19 @@ fn lost(call: &str) -> impl Fn(ClError) -> WorkerError {
     move |error| WorkerError::Lost(failure(call, error))
 }
 
-impl OpenDevice {
-    pub fn launch(&self, slot: usize, mut launch: Launch, shared: &mut SharedMemory) -> Result<Launched, WorkerError> {
-        let kernel = Kernel::create(self.program(slot)?, without_nul(&launch.kernel)?)
+impl OpenCl {
+    pub(super) fn bind_and_run(
+        &self,
+        program: &Program,
+        mut launch: Launch,
+        shared: &mut [u8],
+    ) -> Result<LaunchOutput, WorkerError> {
+        let kernel = Kernel::create(program, without_nul(&launch.kernel)?)
             .map_err(refused(&format!("clCreateKernel for `{}`", launch.kernel)))?;
         if let Some([group, ..]) = launch.grid.local.as_mut().filter(|_| launch.may_shrink_group) {
             let limit = kernel.get_work_group_size(self.context.default_device()).unwrap_or(usize::MAX);
             *group = (*group).min(1 << limit.max(1).ilog2());
         }
-        let shared = shared.bytes(launch.shared_bytes())?;
         let mut bound = Vec::new();
         for (index, argument) in launch.arguments {
             let call = format!("setting argument {index}");
@@ -51,7 +56,7 @@ impl OpenDevice {
             let seconds = seconds.collect::<Result<_, _>>()?;
             let returned = bound.iter_mut().map(|bound| self.read_back(bound, shared).map(Into::into));
             let returned = returned.collect::<Result<_, _>>().map_err(lost("reading results"))?;
-            Ok(Launched { returned, seconds, grid: launch.grid })
+            Ok(LaunchOutput { returned, seconds, grid: launch.grid })
         })();
         if let Err(WorkerError::Lost(_)) = outcome {
             // Releases fail on a lost device, and opencl3 would panic. The worker is ended next.
@@ -60,35 +65,41 @@ impl OpenDevice {
         outcome
     }
 
-    fn bind(&self, kernel: &Kernel, index: u32, argument: Argument, shared: &mut [u8]) -> Result<Bound, ClError> {
+    fn bind(
+        &self,
+        kernel: &Kernel,
+        index: u32,
+        argument: Argument,
+        shared: &mut [u8],
+    ) -> Result<BoundArgument, ClError> {
         match argument {
             Argument::Value(bytes) => {
                 // SAFETY: pointer and length are those of one live slice, which the driver copies.
                 // If it takes the bytes for a handle, the crash costs only this worker.
                 unsafe { cl3::kernel::set_kernel_arg(kernel.get(), index, bytes.len(), bytes.as_ptr().cast())? };
-                Ok(Bound::Nothing)
+                Ok(BoundArgument::Nothing)
             }
             Argument::Null(size) => {
                 // SAFETY: no memory of ours is passed.
                 unsafe { kernel.set_arg_local_buffer(index, size)? };
-                Ok(Bound::Nothing)
+                Ok(BoundArgument::Nothing)
             }
             Argument::Buffer(buffer) => self.bind_buffer(kernel, index, buffer),
             Argument::Shared(Region { bytes, fill }) => {
                 let contents = &mut shared[bytes.clone()];
                 fill.inspect(|&byte| contents.fill(byte));
                 let buffer = self.buffer_holding(contents)?;
-                // SAFETY: the handle is live, and `Bound` keeps it so.
+                // SAFETY: the handle is live, and `BoundArgument` keeps it so.
                 unsafe { kernel.set_arg(index, &buffer.get())? };
-                Ok(Bound::Shared { buffer, returned: if fill.is_some() { bytes } else { 0..0 } })
+                Ok(BoundArgument::Shared { buffer, returned: if fill.is_some() { bytes } else { 0..0 } })
             }
             Argument::Image(image) => self.bind_image(kernel, index, image),
             Argument::Sampler(wanted) => {
                 let sampler =
                     cl::Sampler::create(&self.context, wanted.normalized.into(), wanted.addressing, wanted.filter)?;
-                // SAFETY: the handle is live, and `Bound` keeps it so.
+                // SAFETY: the handle is live, and `BoundArgument` keeps it so.
                 unsafe { kernel.set_arg(index, &sampler.get())? };
-                Ok(Bound::Sampler { _sampler: sampler })
+                Ok(BoundArgument::Sampler { _sampler: sampler })
             }
         }
     }
@@ -99,7 +110,7 @@ impl OpenDevice {
         unsafe { cl::Buffer::create(&self.context, flags, contents.len(), contents.as_mut_ptr().cast()) }
     }
 
-    fn bind_buffer(&self, kernel: &Kernel, index: u32, buffer: Buffer) -> Result<Bound, ClError> {
+    fn bind_buffer(&self, kernel: &Kernel, index: u32, buffer: Buffer) -> Result<BoundArgument, ClError> {
         let Buffer { size, pattern: mut contents, window, returned } = buffer;
         if (1..size).contains(&contents.len()) {
             contents = contents.repeat(size.div_ceil(contents.len()));
@@ -107,16 +118,16 @@ impl OpenDevice {
         contents.resize(size, 0);
         let whole = self.buffer_holding(&mut contents)?;
         let window = match window {
-            // SAFETY: the driver checks the range, and `Bound` keeps the parent alive.
+            // SAFETY: the driver checks the range, and `BoundArgument` keeps the parent alive.
             Some(range) => Some(unsafe { whole.create_sub_buffer(CL_MEM_READ_WRITE, range.start, range.len())? }),
             None => None,
         };
-        // SAFETY: the handle is live, and `Bound` keeps it so.
+        // SAFETY: the handle is live, and `BoundArgument` keeps it so.
         unsafe { kernel.set_arg(index, &window.as_ref().unwrap_or(&whole).get())? };
-        Ok(Bound::Buffer { _window: window, whole, contents, returned })
+        Ok(BoundArgument::Buffer { _window: window, whole, contents, returned })
     }
 
-    fn bind_image(&self, kernel: &Kernel, index: u32, image: Image) -> Result<Bound, ClError> {
+    fn bind_image(&self, kernel: &Kernel, index: u32, image: Image) -> Result<BoundArgument, ClError> {
         let format =
             cl_image_format { image_channel_order: image.format.order, image_channel_data_type: image.format.channel };
         let description = cl_image_desc {
@@ -137,9 +148,9 @@ impl OpenDevice {
         // SAFETY: `pixels` is large enough for this many pixels of any format, and is copied.
         let handle =
             unsafe { cl::Image::create(&self.context, access | CL_MEM_COPY_HOST_PTR, &format, &description, host)? };
-        // SAFETY: the handle is live, and `Bound` keeps it so.
+        // SAFETY: the handle is live, and `BoundArgument` keeps it so.
         unsafe { kernel.set_arg(index, &handle.get())? };
-        Ok(Bound::Image(handle, image))
+        Ok(BoundArgument::Image(handle, image))
     }
 
     /// Returns the device's time in seconds.
@@ -175,7 +186,8 @@ impl OpenDevice {
         Ok(end.saturating_sub(start) as f64 * 1e-9)
     }
 
-    /// A kernel's limit may lawfully be below the device's. One that requires a size has no such excuse.
+    /// Whether a launch failed because the kernel's limit on the size of a group is below the device's,
+    /// which OpenCL allows. That does not excuse a kernel that itself requires a size.
     fn group_too_large(&self, kernel: &Kernel, grid: &Grid) -> Option<WorkerError> {
         let device = self.context.default_device();
         let items = grid.local?.into_iter().take(grid.dimensions as usize).fold(1, u64::saturating_mul);
@@ -184,20 +196,20 @@ impl OpenDevice {
         (items > limit && !requires_size).then_some(WorkerError::GroupTooLarge { limit })
     }
 
-    fn read_back(&self, bound: &mut Bound, shared: &mut [u8]) -> Result<Vec<u8>, ClError> {
+    fn read_back(&self, bound: &mut BoundArgument, shared: &mut [u8]) -> Result<Vec<u8>, ClError> {
         match bound {
-            Bound::Shared { buffer, returned } if returned.start < returned.end => {
+            BoundArgument::Shared { buffer, returned } if returned.start < returned.end => {
                 // SAFETY: the read blocks, and its length is the slice's.
                 unsafe { self.queue.enqueue_read_buffer(buffer, CL_BLOCKING, 0, &mut shared[returned.clone()], &[])? };
                 Ok(Vec::new())
             }
-            Bound::Buffer { whole, contents, returned: returned @ 1.., .. } => {
+            BoundArgument::Buffer { whole, contents, returned: returned @ 1.., .. } => {
                 contents.truncate(*returned);
                 // SAFETY: the read blocks, and its length is the slice's.
                 unsafe { self.queue.enqueue_read_buffer(whole, CL_BLOCKING, 0, contents, &[])? };
                 Ok(std::mem::take(contents))
             }
-            Bound::Image(handle, image) if image.is_output => {
+            BoundArgument::Image(handle, image) if image.is_output => {
                 let mut pixels = room_for_any_format(image);
                 let (origin, region) = ([0; 3], [image.format.width, image.format.height, 1]);
                 let host = pixels.as_mut_ptr().cast();

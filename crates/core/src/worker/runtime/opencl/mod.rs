@@ -1,12 +1,7 @@
-//! The calls into OpenCL. Only workers run this, and only this module may use `unsafe`.
-
-#![allow(unsafe_code)]
+//! The OpenCL runtime. The system's loader is opened when it is first needed, so clarith starts without one.
 
 mod describe;
 mod launch;
-mod shared;
-
-use std::collections::HashMap;
 
 use opencl3::command_queue::{CL_QUEUE_PROFILING_ENABLE, CommandQueue};
 use opencl3::context::Context;
@@ -16,13 +11,12 @@ use opencl3::kernel::Kernel;
 use opencl3::platform::Platform;
 use opencl3::program::Program;
 
-pub use describe::describe_platform;
-pub use shared::SharedMemory;
+use super::Runtime;
+use crate::program::Code;
+use crate::worker::error::WorkerError;
+use crate::worker::protocol::{Launch, LaunchOutput};
 
-use crate::worker::WorkerError;
-use crate::worker::protocol::Code;
-
-/// A build log beyond this is a cascade, and its start has the cause.
+/// A longer build log is full of errors that follow from the first, so only its start is kept.
 const MAX_LOG_CHARACTERS: usize = 64 << 10;
 
 fn failure(call: &str, error: ClError) -> String {
@@ -41,32 +35,12 @@ fn without_nul(text: &str) -> Result<&str, WorkerError> {
     }
 }
 
-pub fn load_loader() -> Result<(), WorkerError> {
-    match cl3::load_library() {
-        Ok(_) => Ok(()),
-        Err(error) => Err(WorkerError::Unavailable(format!("no OpenCL loader is installed ({error})"))),
-    }
-}
-
-/// Loads a driver's library as the loader would, to learn why it does not load.
-pub fn load_library(name: &str) -> Result<(), WorkerError> {
-    // SAFETY: this runs the library's initialisers, as the loader does. We call nothing in it,
-    // and never unload it.
-    let library = unsafe { libloading::Library::new(name) };
-    library.map(std::mem::forget).map_err(|error| WorkerError::Unavailable(error.to_string()))
-}
-
 fn platforms() -> Result<Vec<Platform>, WorkerError> {
-    load_loader()?;
+    OpenCl::load()?;
     match opencl3::platform::get_platforms() {
         Err(ClError(CL_PLATFORM_NOT_FOUND_KHR)) => Ok(Vec::new()),
         found => found.map_err(refused("clGetPlatformIDs")),
     }
-}
-
-pub fn platform_names() -> Result<Vec<String>, WorkerError> {
-    let name = |platform: &Platform| platform.name().unwrap_or_else(|_| "unnamed platform".into());
-    Ok(platforms()?.iter().map(name).collect())
 }
 
 fn platform_and_devices(index: usize) -> Result<(Platform, Vec<Device>), WorkerError> {
@@ -76,15 +50,39 @@ fn platform_and_devices(index: usize) -> Result<(Platform, Vec<Device>), WorkerE
     Ok((platform, ids.into_iter().map(Device::new).collect()))
 }
 
-/// A context with its queue and programs.
-pub struct OpenDevice {
-    programs: HashMap<usize, Program>,
+/// An open OpenCL device.
+pub struct OpenCl {
     queue: CommandQueue,
     context: Context,
 }
 
-impl OpenDevice {
-    pub fn open(platform: usize, device: usize) -> Result<Self, WorkerError> {
+impl Runtime for OpenCl {
+    type Program = Program;
+
+    fn load() -> Result<(), WorkerError> {
+        match cl3::load_library() {
+            Ok(_) => Ok(()),
+            Err(error) => Err(WorkerError::Unavailable(format!("no OpenCL loader is installed ({error})"))),
+        }
+    }
+
+    fn load_driver(library: &str) -> Result<(), WorkerError> {
+        // SAFETY: this runs the library's initialisers, as the loader does. We call nothing in it,
+        // and never unload it.
+        let library = unsafe { libloading::Library::new(library) };
+        library.map(std::mem::forget).map_err(|error| WorkerError::Unavailable(error.to_string()))
+    }
+
+    fn platform_names() -> Result<Vec<String>, WorkerError> {
+        let name = |platform: &Platform| platform.name().unwrap_or_else(|_| "unnamed platform".into());
+        Ok(platforms()?.iter().map(name).collect())
+    }
+
+    fn describe_platform(platform: usize) -> Result<crate::device::Platform, WorkerError> {
+        describe::describe_platform(platform)
+    }
+
+    fn open(platform: usize, device: usize) -> Result<Self, WorkerError> {
         let unavailable = |call| move |error| WorkerError::Unavailable(failure(call, error));
         let (_, devices) = platform_and_devices(platform)?;
         let gone = || WorkerError::Unavailable("the device has gone".into());
@@ -92,11 +90,10 @@ impl OpenDevice {
             Context::from_device(devices.get(device).ok_or_else(gone)?).map_err(unavailable("clCreateContext"))?;
         let queue = CommandQueue::create_default(&context, CL_QUEUE_PROFILING_ENABLE)
             .map_err(unavailable("clCreateCommandQueue"))?;
-        Ok(Self { programs: HashMap::new(), queue, context })
+        Ok(Self { queue, context })
     }
 
-    /// Returns the build log.
-    pub fn build(&mut self, slot: usize, code: &Code, options: &str) -> Result<String, WorkerError> {
+    fn build(&self, code: &Code, options: &str) -> Result<(Program, String), WorkerError> {
         let devices = self.context.devices();
         let created = match code {
             Code::Source(source) => Program::create_from_source(&self.context, source),
@@ -109,7 +106,7 @@ impl OpenDevice {
             bad_options: error.0 == CL_INVALID_BUILD_OPTIONS,
         };
         let program = created.map_err(|error| rejected(error, String::new()))?;
-        // `Program::build` also fails where a driver cannot name a program's kernels.
+        // This avoids `Program::build`, which also fails where a driver cannot name a program's kernels.
         let options = std::ffi::CString::new(without_nul(options)?).unwrap_or_default();
         let outcome = cl3::program::build_program(program.get(), devices, &options, None, std::ptr::null_mut());
         let log = program.get_build_log(devices[0]).unwrap_or_default();
@@ -117,21 +114,20 @@ impl OpenDevice {
         if let Err(code) = outcome {
             return Err(rejected(ClError(code), log));
         }
-        self.programs.insert(slot, program);
-        Ok(log)
+        Ok((program, log))
     }
 
-    pub fn has_kernel(&self, slot: usize, name: &str) -> Result<bool, WorkerError> {
-        Ok(Kernel::create(self.program(slot)?, without_nul(name)?).is_ok())
+    fn has_kernel(&self, program: &Program, name: &str) -> Result<bool, WorkerError> {
+        Ok(Kernel::create(program, without_nul(name)?).is_ok())
     }
 
-    pub fn export(&self, slot: usize) -> Result<Vec<u8>, WorkerError> {
-        let binaries = self.program(slot)?.get_binaries().map_err(refused("clGetProgramInfo"))?;
+    fn export(&self, program: &Program) -> Result<Vec<u8>, WorkerError> {
+        let binaries = program.get_binaries().map_err(refused("clGetProgramInfo"))?;
         let binary = binaries.into_iter().find(|binary| !binary.is_empty());
         binary.ok_or_else(|| WorkerError::Refused("the driver exports no binary".into()))
     }
 
-    fn program(&self, slot: usize) -> Result<&Program, WorkerError> {
-        self.programs.get(&slot).ok_or_else(|| WorkerError::Refused("the program is not built".into()))
+    fn launch(&self, program: &Program, launch: Launch, shared: &mut [u8]) -> Result<LaunchOutput, WorkerError> {
+        self.bind_and_run(program, launch, shared)
     }
 }

@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 pub enum WorkerError {
-    /// The compiler said no.
+    /// The compiler rejected the program or its options.
     #[error("the program did not build ({error})")]
     Build { error: String, log: String, bad_options: bool },
-    /// The driver refused a call, and is probably still well.
+    /// The driver refused a call, and can probably still be used.
     #[error("{0}")]
     Refused(String),
     #[error("the local size is over this kernel's limit on the device, which is {limit}")]
@@ -27,7 +27,7 @@ pub enum WorkerError {
     Killed { doing: String, signal: String },
     #[error("timed out after {limit:.1?} while {doing}")]
     Timeout { doing: String, limit: Duration },
-    /// Oclgrind saw the kernel do what has no meaning.
+    /// Oclgrind saw undefined behaviour in the kernel.
     #[error("Oclgrind reports: {0}")]
     Complaint(String),
     /// No worker could start, or open the device.
@@ -42,11 +42,12 @@ impl WorkerError {
         Self::Lost("its worker's reply made no sense".into())
     }
 
-    /// Whether the driver or the kernel cost the worker.
+    /// Whether the driver or the kernel ended the worker, or left it unfit for more work.
     pub fn killed_worker(&self) -> bool {
         matches!(self, Self::Lost(_) | Self::Crash { .. } | Self::Timeout { .. } | Self::Complaint(_))
     }
 
+    /// Whether another process killed the worker.
     pub fn is_from_outside(&self) -> bool {
         matches!(self, Self::Killed { .. })
     }
@@ -58,4 +59,12 @@ impl WorkerError {
             _ => self.to_string(),
         }
     }
+}
+
+/// Begins `work` again if its worker is killed from outside, up to three tries in all. `work` is told
+/// how many tries came before.
+pub(crate) fn retry_if_killed<T>(mut work: impl FnMut(u32) -> Result<T, WorkerError>) -> Result<T, WorkerError> {
+    const RETRIES: u32 = 2;
+    let ended = (0..RETRIES).map(&mut work).find(|outcome| !outcome.as_ref().is_err_and(WorkerError::is_from_outside));
+    ended.unwrap_or_else(|| work(RETRIES))
 }

@@ -1,36 +1,26 @@
-//! The include path of a user's program: their own folders, and then the library's.
+//! The include path of a user's program: the folders of their own files, and then the kernel library.
+//!
+//! The library is embedded in the binary, so it is first written to a folder where a compiler can read it.
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use super::links::{Links, temporary_folder};
+use crate::build_options::BuildOptions;
 use crate::files::{self, FileError, UserFolders};
+use crate::includes::{PathLinks, folder_of, temporary_folder};
+use crate::kernels;
 use crate::kernels::Generated;
-use crate::{kernels, os};
 
-/// `-I` options for some folders. They hold as long as this value lasts.
+/// `-I` options for some folders. Some of those may be temporary, so this value must outlive the build.
 #[derive(Debug, Default)]
 pub struct IncludePath {
-    /// They come before the user's options.
-    options: String,
-    /// It comes after them, so that a copy of the library in a folder of theirs is found first.
-    library_option: String,
+    /// These come before the user's options.
+    file_options: BuildOptions,
+    /// This comes after the user's options, so that their own copy of the library is found first.
+    library_option: BuildOptions,
     library: Option<PathBuf>,
-    links: Links,
+    links: PathLinks,
     temporary_library: Option<tempfile::TempDir>,
-}
-
-/// False for a pipe, or a name such as `/dev/stdin`.
-pub(super) fn is_ordinary_file(path: &Path) -> bool {
-    path.is_file() && !os::names_descriptor(path)
-}
-
-/// Where a file's neighbours are. Text that is piped in has those of the working folder.
-pub(super) fn folder_of(file: &Path) -> io::Result<PathBuf> {
-    match is_ordinary_file(file) {
-        true => std::path::absolute(file).map(|file| file.parent().unwrap_or(&file).into()),
-        false => std::env::current_dir(),
-    }
 }
 
 impl IncludePath {
@@ -39,7 +29,7 @@ impl IncludePath {
         let mut path = Self::default();
         for file in files {
             let option = folder_of(file).and_then(|folder| path.option_for(&folder));
-            path.options += &option.map_err(|cause| FileError::reading(file, cause))?;
+            path.file_options = path.file_options.then(&option.map_err(|cause| FileError::reading(file, cause))?);
         }
         let library = path.lay_out_library()?;
         path.library_option = path.option_for(&library).map_err(|cause| FileError::writing(&library, cause))?;
@@ -47,27 +37,28 @@ impl IncludePath {
         Ok(path)
     }
 
-    /// The user's `options` among ours.
-    pub fn around(&self, options: &str) -> String {
-        format!("{} {options}{}", self.options, self.library_option).trim().into()
+    /// The user's `options`, between the folders of the files and that of the library.
+    pub fn around(&self, options: &BuildOptions) -> BuildOptions {
+        self.file_options.then(options).then(&self.library_option)
     }
 
-    /// Ours after all that piglit's runner would search: the working folder, and those of the `options`.
-    pub fn after_piglits(&self, options: &str) -> String {
-        format!("-I . {options}{}{}", self.options, self.library_option)
+    /// Our folders after all that piglit's runner would search: the working folder, and those of the `options`.
+    pub fn after_piglits(&self, options: &BuildOptions) -> BuildOptions {
+        BuildOptions::default().with_include_folder(".").then(options).then(&self.around(&BuildOptions::default()))
     }
 
     /// The library's own name for a file, if it is in our copy.
-    pub(super) fn name_in_library(&self, file: &Path) -> Option<String> {
+    pub(crate) fn name_in_library(&self, file: &Path) -> Option<String> {
         let (file, library) = (fs::canonicalize(file).ok()?, fs::canonicalize(self.library.as_ref()?).ok()?);
         Some(file.strip_prefix(library).ok()?.to_str()?.into())
     }
 
-    fn option_for(&mut self, folder: &Path) -> io::Result<String> {
-        Ok(format!(" -I {}", self.links.plain_name(folder)?))
+    fn option_for(&mut self, folder: &Path) -> io::Result<BuildOptions> {
+        Ok(BuildOptions::default().with_include_folder(&self.links.plain_name(folder)?))
     }
 
-    /// In the user's cache folder if that can be written, since the same path keeps drivers' caches warm.
+    /// Writes the library to the user's cache folder, since drivers' caches hit only if its path stays the
+    /// same. If that fails, a temporary folder serves.
     fn lay_out_library(&mut self) -> Result<PathBuf, FileError> {
         let lasting = UserFolders::find().map(|folders| folders.cache.join(format!("include-{}", kernels::version())));
         if let Some(folder) = lasting.filter(|folder| write_library(folder).is_ok()) {
@@ -84,7 +75,7 @@ fn write_library(folder: &Path) -> Result<(), FileError> {
     let mut stale =
         kernels::files().filter(|(path, text)| fs::read(folder.join(path)).ok().as_deref() != Some(text.as_bytes()));
     stale.try_for_each(|(path, text)| files::write_atomically(&folder.join(path), text))?;
-    // These are dear to compare, and the folder is named for what writes them.
+    // Generating a file only to compare it is slow, and the folder's name changes with the generator.
     let mut missing = Generated::all().filter(|file| !folder.join(file.path()).exists());
     missing.try_for_each(|file| files::write_atomically(&folder.join(file.path()), file.text()))
 }

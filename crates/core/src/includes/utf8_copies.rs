@@ -13,7 +13,7 @@ use tempfile::TempDir;
 use super::headers::{Header, normalised};
 use super::links::temporary_folder;
 
-pub struct Transcoded {
+pub(super) struct Utf8Copies {
     root: TempDir,
 }
 
@@ -24,7 +24,7 @@ fn is_utf16(header: &Header) -> bool {
     has_start && encoding_rs::Encoding::for_bom(&start).is_some()
 }
 
-impl Transcoded {
+impl Utf8Copies {
     /// `None` if a compiler can read all the `headers` as they are.
     pub fn if_needed(headers: &[Header]) -> io::Result<Option<Self>> {
         if !headers.iter().any(is_utf16) {

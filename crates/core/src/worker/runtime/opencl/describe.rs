@@ -7,9 +7,9 @@ use opencl3::error_codes::ClError;
 
 use super::{failure, platform_and_devices};
 use crate::device::{Address, Device, DeviceKind, FloatSupport, Platform, Quirk};
-use crate::worker::WorkerError;
+use crate::worker::error::WorkerError;
 
-pub fn describe_platform(index: usize) -> Result<Platform, WorkerError> {
+pub(super) fn describe_platform(index: usize) -> Result<Platform, WorkerError> {
     let (handle, devices) = platform_and_devices(index)?;
     let mut platform = Platform {
         name: text(handle.name()),
@@ -55,7 +55,7 @@ fn describe_device(device: &cl::Device) -> Result<Device, ClError> {
         quirks: quirks.into_iter().filter_map(|(quirk, has)| has.then_some(quirk)).collect(),
         name: device.name()?.trim().into(),
         kind: match device.dev_type().unwrap_or_default() {
-            // Oclgrind specs to be every kind at once, and must not win the default over a GPU.
+            // Oclgrind claims to be every kind at once, and must not win the default over a GPU.
             kind if kind & CL_DEVICE_TYPE_CPU != 0 => DeviceKind::Cpu,
             kind if kind & CL_DEVICE_TYPE_GPU != 0 => DeviceKind::Gpu,
             _ => DeviceKind::Other,

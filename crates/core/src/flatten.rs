@@ -1,23 +1,25 @@
-//! A program as one text, for a reproducer. Its macros and comments stay.
+//! Replacing each `#include` of a program with the file's text, so that a reproducer needs no other file.
+//! Macros and comments stay as they are.
 //!
-//! The system's preprocessor says which `#include` lines are acted on and which file each brings
-//! in. Those files' own text is then put in their place.
+//! The system's preprocessor says which `#include` lines are acted on and which file each brings in. Its
+//! output is read only for that, and the text comes from the files themselves.
 
 use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::compiler_input::working_folder;
-use super::{IncludePath, PRAGMA_ONCE};
+use crate::build_options::BuildOptions;
 use crate::emulation::{self, EmulationError};
+use crate::include_path::IncludePath;
+use crate::includes::{PRAGMA_ONCE, working_folder};
 use crate::{files, kernels};
 
 /// A file that the preprocessor is in.
-struct Open {
-    /// Empty for those that are not to be written: built-in ones, and the insides of the library.
+struct OpenFile {
+    /// This is empty for files that are not to be written: built-in ones, and the insides of the library.
     lines: Vec<String>,
-    /// How many of them are written.
+    /// How many of the lines have been written.
     written: usize,
     /// The line that the preprocessor's next line of output comes from, counted from 1.
     next: usize,
@@ -25,7 +27,7 @@ struct Open {
     remainder: Option<String>,
 }
 
-impl Open {
+impl OpenFile {
     fn new(text: &str) -> Self {
         let lines = PRAGMA_ONCE.replace_all(text, "").lines().map(String::from).collect();
         Self { lines, written: 0, next: 1, remainder: None }
@@ -37,7 +39,7 @@ impl Open {
         self.written = self.written.max(end);
     }
 
-    /// Leaves a `#` that does nothing, since a comment may begin on the same line.
+    /// Removes the `#include` on the current line. A `#` that does nothing may be left, since a comment may begin on the same line.
     fn take_directive(&mut self, flat: &mut String) {
         static DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(r#"include(_next)?\s*("[^"]*"|<[^>]*>|\w+(\([^)]*\))?)"#).expect("a valid pattern")
@@ -52,16 +54,16 @@ impl Open {
     }
 }
 
-/// `source` has no `#line` of ours, and `options` hold the include `path`.
+/// `source` must have no `#line` of ours, and `options` must already hold the include `path`.
 pub fn flatten(
     source: &str,
-    options: &str,
+    options: &BuildOptions,
     path: &IncludePath,
     target: emulation::Target,
 ) -> Result<String, EmulationError> {
     static MARKER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"^# (\d+) "(.*)"( \d)?"#).expect("a valid pattern"));
     let (mut flat, folder) = (String::new(), working_folder(options).unwrap_or_default());
-    let (mut current, mut outer) = (Open::new(source), Vec::new());
+    let (mut current, mut outer) = (OpenFile::new(source), Vec::new());
     for line in emulation::trace_includes(source, options, target)?.lines() {
         let Some(marker) = MARKER.captures(line) else {
             if line.starts_with("#include") {
@@ -79,7 +81,7 @@ pub fn flatten(
                 } else {
                     String::new()
                 };
-                outer.push(std::mem::replace(&mut current, Open::new(&text)));
+                outer.push(std::mem::replace(&mut current, OpenFile::new(&text)));
             }
             Some(" 2") => {
                 current.write_up_to(usize::MAX, &mut flat);
@@ -93,8 +95,8 @@ pub fn flatten(
     Ok(flat)
 }
 
-/// The text of a user's file. A header of the library is written whole at once, with the paths
-/// that only a driver's own macros would choose.
+/// The text of a user's file. A header of the library is instead written to `flat` at once and whole,
+/// so that it keeps the branches that only a driver's own macros would choose.
 fn contents(file: &Path, path: &IncludePath, flat: &mut String) -> Result<String, EmulationError> {
     match path.name_in_library(file) {
         Some(header) => {
@@ -119,15 +121,24 @@ mod tests {
         ];
         headers.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
         let path = IncludePath::for_files([folder.path().join("once.h").as_path()]).unwrap();
-        let flat =
-            |source| flatten(source, &path.around(""), &path, emulation::Target::Itself(&Device::default())).unwrap();
+        let flat = |source| {
+            flatten(
+                source,
+                &path.around(&BuildOptions::default()),
+                &path,
+                emulation::Target::Itself(&Device::default()),
+            )
+            .unwrap()
+        };
 
         let source = "/*\n#include \"no.h\"\n*/\n#include \"once.h\" /* two\nlines */\n#include \"once.h\"\nint end;";
         assert_eq!(flat(source), "/*\n#include \"no.h\"\n*/\n\nint once;\n# /* two\nlines */\nint end;\n");
         assert_eq!(flat("#include \"self.h\"").matches("int again;").count(), 2);
         let library = flat("#include \"clarith/u256.h\"\nint end;");
         assert!(
-            library.contains("madc.hi") && library.ends_with("int end;\n") && !super::super::may_read_files(&library)
+            library.contains("madc.hi")
+                && library.ends_with("int end;\n")
+                && !crate::includes::may_read_files(&library)
         );
     }
 }

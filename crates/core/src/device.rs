@@ -108,7 +108,7 @@ impl Device {
         self.platform.contains("NVIDIA")
     }
 
-    /// The library's use of tensor cores needs `stmatrix`, which came with Hopper.
+    /// Whether the driver takes PTX for tensor cores that includes `stmatrix`, which came with Hopper.
     pub fn runs_tensor_ptx(&self) -> bool {
         self.runs_ptx() && self.compute_capability >= Some(9)
     }

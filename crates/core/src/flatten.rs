@@ -39,7 +39,8 @@ impl OpenFile {
         self.written = self.written.max(end);
     }
 
-    /// Removes the `#include` on the current line. A `#` that does nothing may be left, since a comment may begin on the same line.
+    /// Removes the `#include` on the current line. A `#` that does nothing may be left, since a comment
+    /// may begin on the same line.
     fn take_directive(&mut self, flat: &mut String) {
         static DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| {
             Regex::new(r#"include(_next)?\s*("[^"]*"|<[^>]*>|\w+(\([^)]*\))?)"#).expect("a valid pattern")

@@ -13,7 +13,7 @@ use std::time::Duration;
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions};
 
-pub use std::os::unix::fs::symlink as link;
+pub use std::os::unix::fs::{FileExt, symlink as link};
 pub use std::os::unix::net::UnixStream as Channel;
 
 /// The folder in which OpenCL's loader looks for `.icd` files.

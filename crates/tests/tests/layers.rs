@@ -1,4 +1,4 @@
-//! The modules of this crate depend one way.
+//! The modules of this crate and of `core` depend one way.
 
 use std::fs;
 use std::path::Path;

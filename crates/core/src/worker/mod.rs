@@ -15,6 +15,7 @@ pub mod protocol;
 mod runtime;
 mod serve;
 mod session;
+mod shared_file;
 mod transfer;
 
 pub use error::WorkerError;
@@ -23,3 +24,4 @@ pub use pool::{Cancel, Pool, TimeLimits};
 pub(crate) use process::Process;
 pub use serve::serve;
 pub use session::{BuildOutput, Session};
+pub use shared_file::SharedFile;

@@ -2,7 +2,6 @@
 //! waits, it collects what the worker prints, and watches for a cancellation, a timeout or the worker's death.
 
 use std::collections::{BTreeSet, VecDeque};
-use std::fs::File;
 use std::io::Read;
 use std::path::PathBuf;
 use std::process::Command;
@@ -14,14 +13,14 @@ use super::environment;
 use super::error::WorkerError;
 use super::pool::{Cancel, Pool};
 use super::protocol::{self, Reply, Request};
+use super::shared_file::SharedFile;
 use super::transfer::Transfer;
 use crate::os;
 use crate::stopwatch::{Stopwatch, TICK};
 
 pub(crate) struct Process {
     worker: os::WorkerHandle,
-    /// The shared memory: a nameless file, which the worker maps.
-    shared: Arc<File>,
+    shared: Arc<SharedFile>,
     cancel: Cancel,
     printed: CapturedOutput,
 }
@@ -35,13 +34,13 @@ impl Process {
     pub(super) fn start_sharing(
         pool: &Pool,
         only_driver: Option<&str>,
-        shared: Option<Arc<File>>,
+        shared: Option<Arc<SharedFile>>,
     ) -> Result<Self, WorkerError> {
         let mut command = Command::new(&pool.program);
         environment::configure(command.args(&pool.arguments), pool.driver_caches, only_driver);
         let start = || -> std::io::Result<Self> {
-            let shared = shared.map_or_else(|| os::nameless_file().map(Arc::new), Ok)?;
-            let worker = os::spawn_worker(command, &shared)?;
+            let shared = shared.map_or_else(|| os::nameless_file().map(SharedFile).map(Arc::new), Ok)?;
+            let worker = os::spawn_worker(command, &shared.0)?;
             worker.channel.set_read_timeout(Some(TICK))?;
             worker.channel.set_write_timeout(Some(TICK))?;
             Ok(Self { worker, shared, cancel: pool.cancel.clone(), printed: CapturedOutput::default() })
@@ -83,7 +82,7 @@ impl Process {
         std::mem::take(&mut self.printed).into_text()
     }
 
-    pub(super) fn shared(&self) -> &Arc<File> {
+    pub(super) fn shared(&self) -> &Arc<SharedFile> {
         &self.shared
     }
 

@@ -4,7 +4,6 @@
 //! a crash or a timeout the next request gets a fresh worker, which builds its program again or loads it
 //! from the cache. If a worker is killed from outside, the request is repeated and the caller never knows.
 
-use std::fs::File;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -14,6 +13,7 @@ use super::error::{WorkerError, retry_if_killed};
 use super::pool::Pool;
 use super::process::Process;
 use super::protocol::{Launch, LaunchOutput, Reply, Request};
+use super::shared_file::SharedFile;
 use crate::build_options::BuildOptions;
 use crate::cache::{CacheKey, DriverFingerprint};
 use crate::device::Device;
@@ -49,7 +49,7 @@ pub struct Session {
     device: Device,
     worker: Option<Worker>,
     /// The shared memory of a worker that was killed from outside, which the next one takes over.
-    orphaned_memory: Option<Arc<File>>,
+    orphaned_memory: Option<Arc<SharedFile>>,
     printed: String,
     deaths_in_a_row: u32,
 }
@@ -122,7 +122,7 @@ impl Session {
     }
 
     /// The memory that is shared with the worker that holds `program`.
-    pub fn shared_memory(&mut self, program: &Program) -> Result<&File, WorkerError> {
+    pub fn shared_memory(&mut self, program: &Program) -> Result<&SharedFile, WorkerError> {
         self.build(program)?;
         Ok(self.worker()?.process.shared())
     }

@@ -1,14 +1,11 @@
 //! Sending batches to a harness through shared memory, and taking the results back.
 
-use std::fs::File;
-use std::io;
-use std::os::unix::fs::FileExt;
 use std::time::Duration;
 
 use clarith_arith::{Batch, Column, Name, Type};
 use clarith_core::oclgrind;
 use clarith_core::worker::protocol::{Argument, Launch, Region};
-use clarith_core::worker::{Session, WorkerError};
+use clarith_core::worker::{Session, SharedFile, WorkerError};
 use rayon::prelude::*;
 
 use super::{Harness, KERNEL, Parameter, Results, Start, TestCall, UNWRITTEN, Variant};
@@ -48,10 +45,6 @@ impl Placed {
     fn offset(&self, row: usize) -> u64 {
         (self.start + row * self.ty.bytes()) as u64
     }
-}
-
-fn unshared(error: io::Error) -> WorkerError {
-    WorkerError::Unavailable(format!("cannot share memory with a worker: {error}"))
 }
 
 impl Harness {
@@ -104,14 +97,14 @@ impl Harness {
         let (launch, places) = self.lay_out(&sending, test_call, rows, session);
 
         let shared = session.shared_memory(&self.program)?;
-        make_room(shared, launch.shared_bytes()).map_err(unshared)?;
-        parts.par_iter().try_for_each(|&(row, batch)| write_inputs(shared, &places, row, batch)).map_err(unshared)?;
+        shared.reserve(launch.shared_bytes())?;
+        parts.par_iter().try_for_each(|&(row, batch)| write_inputs(shared, &places, row, batch))?;
 
         let launched = session.launch_within(&self.program, launch, sending.limit)?;
         let results = {
             let shared = session.shared_memory(&self.program)?;
             let read = |&(row, batch): &(usize, &Batch)| read_results(shared, &places, row, batch.rows());
-            parts.par_iter().map(read).collect::<io::Result<_>>().map_err(unshared)?
+            parts.par_iter().map(read).collect::<Result<_, WorkerError>>()?
         };
         if let Some(complaint) = oclgrind::complaint(session) {
             return Err(WorkerError::Complaint(complaint));
@@ -150,21 +143,17 @@ impl Harness {
     }
 }
 
-fn make_room(shared: &File, bytes: usize) -> io::Result<()> {
-    if shared.metadata()?.len() < bytes as u64 { shared.set_len(bytes as u64) } else { Ok(()) }
-}
-
-fn write_inputs(shared: &File, places: &[Placed], first_row: usize, batch: &Batch) -> io::Result<()> {
+fn write_inputs(shared: &SharedFile, places: &[Placed], first_row: usize, batch: &Batch) -> Result<(), WorkerError> {
     places.iter().try_for_each(|place| match place.parameter {
-        Parameter::Input(name) => shared.write_all_at(&batch[name].bytes, place.offset(first_row)),
+        Parameter::Input(name) => shared.write_at(&batch[name].bytes, place.offset(first_row)),
         _ => Ok(()),
     })
 }
 
-fn read_results(shared: &File, places: &[Placed], first_row: usize, rows: usize) -> io::Result<Results> {
+fn read_results(shared: &SharedFile, places: &[Placed], first_row: usize, rows: usize) -> Result<Results, WorkerError> {
     let read = |place: &Placed, name: Name| {
         let mut bytes = vec![0; rows * place.ty.bytes()];
-        shared.read_exact_at(&mut bytes, place.offset(first_row)).map(|()| Column { name, ty: place.ty, bytes })
+        shared.read_at(&mut bytes, place.offset(first_row)).map(|()| Column { name, ty: place.ty, bytes })
     };
     let mut results = Results { outputs: Batch::default(), broken_guards: Vec::new(), from_complement: None };
     for place in places {

@@ -53,6 +53,13 @@ impl Column {
         Self { name, ty, bytes }
     }
 
+    /// A column of bit patterns, each wrapped to the type.
+    pub(crate) fn of_bits(name: Name, ty: Type, patterns: impl IntoIterator<Item = IBig>) -> Self {
+        let mut column = Self::empty(name, ty);
+        patterns.into_iter().for_each(|bits| column.push(bits));
+        column
+    }
+
     /// Each element of one of OpenCL C's types, mapped from its bits.
     pub fn map_words<T>(&self, map: impl Fn(u64) -> T) -> Vec<T> {
         with_native_size!(self.ty, SIZE => self.bytes.as_chunks::<SIZE>().0.iter().map(|it| map(word_of(it))).collect())
@@ -131,9 +138,9 @@ impl Batch {
     }
 
     /// Puts `column` in place of the one with its name.
-    pub fn replace(&mut self, column: Column) {
-        self.columns.retain(|old| old.name != column.name);
-        self.columns.push(column);
+    pub(crate) fn replace(&mut self, column: Column) {
+        let old = self.columns.iter_mut().find(|old| old.name == column.name);
+        *old.expect("a batch has a column for each name of its signature") = column;
     }
 
     pub fn tuple(&self, row: usize) -> Tuple {

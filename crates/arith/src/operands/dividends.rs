@@ -1,21 +1,24 @@
-//! Dividends that are worked out from bounded operands. A division by a reciprocal that is too short
-//! goes wrong first where the dividend is great, and one less than a multiple of the divisor.
+//! Operands for a formula such as `a * b / 1000`, whose dividend is computed from bounded operands.
+//!
+//! Code often divides by a constant by multiplying with its reciprocal. If the reciprocal has too few bits, it first
+//! goes wrong where the dividend is large and one less than a multiple of the divisor.
 
-use super::{Random, set_operand};
+use super::Random;
+use super::substitution::{Univariate, set_input};
 use crate::expr::{Node, Term};
-use crate::number::{BitTest, inverse, residue};
+use crate::number::{BitTest, residue};
 use crate::ops::{Operation, Strategy};
 use crate::{Batch, IBig, Signature, Spec, Type};
 
 #[derive(Clone)]
-pub struct Dividends {
-    /// Each with its divisor.
+pub struct DividendSolver {
+    /// Each dividend, with its constant divisor.
     divisions: Vec<(Node, IBig)>,
     /// Any of these may be an operand's greatest value.
     limits: Vec<IBig>,
 }
 
-impl Dividends {
+impl DividendSolver {
     /// `bounds` are the numbers that the spec's condition compares with.
     pub fn of(spec: &Spec, bounds: &[IBig]) -> Option<Self> {
         let division = |(operation, nodes): (Operation, &[Node])| match (operation.strategy, nodes) {
@@ -36,9 +39,9 @@ impl Dividends {
         (is_plain && !divisions.is_empty() && !limits.is_empty()).then_some(Self { divisions, limits })
     }
 
-    /// Puts every operand near a limit, and then lowers one until the remainder is the greatest.
-    /// That works if the dividend is linear in it, and otherwise does no harm.
-    pub fn aim(&self, batch: &mut Batch, signature: &Signature, random: &mut Random) {
+    /// Puts every operand near a limit, and then lowers one until the remainder is the largest possible. That succeeds
+    /// if the dividend is linear in that operand.
+    pub fn adjust(&self, batch: &mut Batch, signature: &Signature, random: &mut Random) {
         let inputs = Vec::from_iter(signature.free_inputs().filter(|input| input.narrowing.is_none()));
         let Some(&chosen) = inputs.get(random.below(inputs.len())) else {
             return;
@@ -52,17 +55,10 @@ impl Dividends {
             };
             Vec::from_iter((0..rows).map(near_limit))
         };
-        inputs.iter().for_each(|input| set_operand(batch, input, &near_limits()));
-        let [at_zero, at_one] = [0, 1].map(|number| {
-            set_operand(batch, chosen, &vec![IBig::from(number); rows]);
-            dividend.evaluate(batch, false).numbers.cast(Type::Unbounded)
-        });
-        let lowered = |((start, next), great): ((&IBig, &IBig), IBig)| {
-            let least =
-                residue(&((-start - IBig::ONE) * inverse(&residue(&(next - start), divisor), divisor)), divisor);
-            (&great - residue(&(&great - &least), divisor)).max(least)
-        };
-        let solved = Vec::from_iter(at_zero.large().iter().zip(at_one.large()).zip(near_limits()).map(lowered));
-        set_operand(batch, chosen, &solved);
+        inputs.iter().for_each(|input| set_input(batch, input, near_limits()));
+        let dividend = Univariate { expression: dividend, input: chosen };
+        let solutions = dividend.solve_linear(batch, divisor, || IBig::NEG_ONE);
+        let lowered = |(least, large): (IBig, IBig)| (&large - residue(&(&large - &least), divisor)).max(least);
+        set_input(batch, chosen, solutions.into_iter().zip(near_limits()).map(lowered));
     }
 }

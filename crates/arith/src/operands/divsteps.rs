@@ -1,9 +1,9 @@
-//! Operands on which an inverse by division steps takes unusually long.
+//! Operands on which a modular inverse by division steps takes unusually many steps.
 //!
-//! Bernstein and Yang's "safegcd" runs a fixed number of steps, and is wrong if that number is too small.
-//! Each step branches on the parity of g, and the low n bits of g / f, as a 2-adic number, decide the first n
-//! parities. So a beam search finds the parities under which f and g shrink most slowly, once for all moduli.
-//! That settles about half of the steps. The operand's top bits are random, so the other half varies.
+//! Bernstein and Yang's "safegcd" runs a fixed number of steps on two numbers f and g, and is wrong if that number is
+//! too small. Each step branches on the parity of g, and the low n bits of g / f, as a 2-adic number, decide the first
+//! n parities. So a beam search finds the parities under which f and g shrink most slowly, once for all moduli. That
+//! fixes about half of the steps. The operand's top bits are random, so the other half varies.
 
 use std::ops::{Add, Sub};
 use std::sync::LazyLock;
@@ -18,7 +18,7 @@ const MOST_RANDOM_BITS: usize = 14;
 /// For the paper's steps, where delta starts at 1, and for libsecp256k1's, where it starts at 1/2.
 static SLOW_RATIOS: LazyLock<[IBig; 2]> = LazyLock::new(|| [2, 1].map(slow_ratio));
 
-/// After n steps, `f` and `g` are the multiples of their first values that make 2^n times their present ones.
+/// The matrix of n steps. Its rows `f` and `g`, applied to the first f and g, give 2^n times the present ones.
 #[derive(Clone)]
 struct Transition<T> {
     twice_delta: i32,
@@ -46,7 +46,7 @@ impl<T: Clone + From<u8> + Add<Output = T> + Sub<Output = T>> Transition<T> {
 }
 
 impl Transition<f64> {
-    /// How much is left to do. Delta is about the number of bits by which f is longer than g.
+    /// An estimate of the work that is left. Delta is about the number of bits by which f is longer than g.
     fn size(&self) -> f64 {
         let weight = libm::ldexp(1.0, self.twice_delta).sqrt();
         let [f, g] = [self.f, self.g].map(|[x, y]| x * x + y * y);
@@ -58,7 +58,7 @@ impl Transition<f64> {
     }
 }
 
-/// g / f modulo 2 to the power of the widest type's bits.
+/// The ratio g / f that gives the slowest parities, modulo 2^n, where n is the width of the widest type.
 fn slow_ratio(twice_delta: i32) -> IBig {
     let steps = Type::WIDEST.bits();
     let mut beam = vec![(Transition::<f64>::identity(twice_delta), IBig::ZERO)];
@@ -74,7 +74,7 @@ fn slow_ratio(twice_delta: i32) -> IBig {
     }
     let parities = (0..steps).rev().map(|at| beam[0].1.bit(at));
     let [of_f, of_g] = parities.fold(Transition::<IBig>::identity(twice_delta), |it, is_odd| it.step(is_odd)).g;
-    // The parities come true exactly when the last g is a whole number.
+    // The steps have these parities exactly when the last g is an integer.
     wrapped(-of_f * inverse(&of_g, &power_of_two(steps)), steps)
 }
 

@@ -1,11 +1,11 @@
-//! The values at which a type's behaviour changes, simplest first.
+//! Edge values of integers: the numbers at which arithmetic changes its behaviour. Lists have the simplest first.
 
 use crate::number::{BitTest, ones, power_of_two, residue, wrapped};
 use crate::ops::Strategy;
 use crate::prime::Prime;
 use crate::{IBig, Name, Spec};
 
-/// Of an integer with `width` bits, signed or not.
+/// The edge values of an integer with `width` bits, signed or not.
 pub fn integer(width: usize) -> Vec<IBig> {
     let top = power_of_two(width - 1);
     let mut values = Vec::from([0, 1, 2, 3, -1, -2, -3].map(IBig::from));
@@ -22,13 +22,14 @@ pub fn integer(width: usize) -> Vec<IBig> {
     values.into_iter().map(|value| wrapped(value, width)).collect()
 }
 
-/// Where arithmetic modulo `modulus` wraps.
+/// The residues at which adding 1 or 2, or doubling, wraps around `modulus`.
 pub fn modular(modulus: &IBig) -> [IBig; 4] {
     let half = modulus >> 1;
     [modulus - 1, modulus - 2, half.clone(), half + 1]
 }
 
-/// Exponents around the order of the field's group, and 1, -1, 2 and -2 in Montgomery's form, where the spec has those.
+/// The edge values that a modulus adds. A power gets exponents around the order of the multiplicative group, and
+/// Montgomery arithmetic gets the forms of 1, -1, 2 and -2.
 pub fn of_field(spec: &Spec) -> Vec<IBig> {
     let (Some(modulus), mut values) = (&spec.contract.modulus, Vec::new()) else {
         return Vec::new();
@@ -44,8 +45,8 @@ pub fn of_field(spec: &Spec) -> Vec<IBig> {
 
 /// The operands whose squares are nearest to a multiple of a one-word prime, for a modular formula of one operand.
 ///
-/// A quotient that is estimated in floating point is off by one only there. A product meets each such residue
-/// with many pairs of factors, but a square meets it with two operands at most, so they are all listed.
+/// A quotient that is estimated in floating point is off by one only near such a multiple. A product reaches each of
+/// those residues with many pairs of factors, but a square with two operands at most, so all of them are listed.
 #[derive(Clone)]
 pub struct SquareRoots {
     prime: IBig,

@@ -1,106 +1,31 @@
-//! Operands for functions of floats: where their formats, and the functions themselves, change behaviour.
+//! Operands for functions of floats. They gather where the format changes its behaviour (subnormals, overflow, ties)
+//! and where the function does (zeros, poles, the ends of its domain). Later operands are often drawn in relation to
+//! earlier ones, so that a sum cancels or a product underflows.
 
-use super::{Random, halfway, hard_fma};
+use super::float_patterns::{BASIC_SPECIAL_VALUES, binade_ends, hard_angle, nans_with_payloads, special_values};
+use super::fma::hard_fma;
+use super::{Random, halfway};
 use crate::expr::{Condition, Term};
-use crate::float::{self, FastMath, Format, Real, Rounding, two_to};
-use crate::number::{low_word, power_of_two};
+use crate::float::{self, FastMath, Format, two_to};
+use crate::number::low_word;
 use crate::ops::Strategy;
 use crate::{IBig, Input, Signature, Spec};
 
-/// How many changes in a function's behaviour are looked for. A sine has no end of them.
-const MAX_LANDMARKS: usize = 48;
-
-/// With both signs, simplest first.
-pub fn special_values(format: Format) -> Vec<u64> {
-    let (epsilon, least_normal) = (format.epsilon(), format.least_normal());
-    let mut sizes = vec![0.0, 1.0, 0.5, 2.0, 1.0 + epsilon, 1.0 - epsilon / 2.0, format.value(1)];
-    sizes.extend([least_normal * (1.0 - epsilon), least_normal, format.greatest(), f64::INFINITY, f64::NAN]);
-    sizes.extend([3.0, 1.5, 2.5, 0.25, 4.0, 0.5 - epsilon / 4.0, 10.0, 0.1]);
-    // The greatest tie, and the greatest odd integer.
-    sizes.extend([1.0 / epsilon - 0.5, 1.0 / epsilon + 1.0, 2.0 / epsilon - 1.0, 2.0 / epsilon]);
-    sizes.extend([std::f64::consts::FRAC_PI_2, std::f64::consts::PI, least_normal.sqrt(), format.greatest().sqrt()]);
-    sizes.into_iter().map(|size| format.nearest(size)).flat_map(|bits| [bits, bits | format.sign()]).collect()
-}
-
-/// A carry out of a full payload changes the exponent, and cutting off a small one leaves an infinity.
-fn nans_with_payloads(format: Format) -> impl Iterator<Item = u64> {
-    let payloads = [format.sign() - 1, format.infinity() + 1, format.nan() - 1, format.nan() + 1];
-    payloads.into_iter().flat_map(move |bits| [bits, bits | format.sign()])
-}
-
-/// The bits of each binade's first number and of the one before it, from 1 outward.
-fn binade_ends(format: Format) -> impl Iterator<Item = u64> {
-    let exponents = (0..=-format.finest_exponent()).flat_map(|distance| [distance, -distance - 1]);
-    let exponents = exponents.filter(move |it| (format.finest_exponent()..=format.greatest_exponent()).contains(it));
-    let firsts = exponents.map(move |exponent| format.nearest(two_to(exponent)));
-    firsts.flat_map(|first| [first, first - 1]).flat_map(move |bits| [bits, bits | format.sign()])
-}
-
-/// A number of this binade that is next to a multiple of π/2, by the continued fraction of their ratio.
-fn hard_angle(format: Format, exponent: i32) -> u64 {
-    const POINT: usize = 160;
-    let last = exponent - format.fraction_bits as i32;
-    let ratio = float::pi(1400).recip().scaled(last + 1);
-    let (mut high, mut low) = (power_of_two(POINT), (&ratio - ratio.floor()).scaled(POINT).to_integer());
-    let (mut earlier, mut denominator) = (IBig::ZERO, IBig::ONE);
-    while !low.is_zero() {
-        let next = &high / &low * &denominator + earlier;
-        if next >= power_of_two(format.fraction_bits as usize + 1) {
-            break;
-        }
-        (earlier, denominator) = (denominator, next);
-        (high, low) = (low.clone(), high % low);
-    }
-    Real::from_integer(denominator, 64).scaled(last).to_bits(format, Rounding::NearestEven)
-}
-
-impl Random {
-    pub(super) fn fraction(&mut self, format: Format) -> u64 {
-        let width = format.fraction_bits as usize;
-        low_word(&if self.one_in(2) { self.patterned(width) } else { self.bits(width) })
-    }
-
-    fn nan(&mut self, format: Format) -> u64 {
-        format.sign_if(self.one_in(2)) | format.infinity() | self.fraction(format).max(1)
-    }
-
-    /// From 0 up to 1.
-    fn share(&mut self) -> f64 {
-        (self.word() >> 11) as f64 * two_to(-53)
-    }
-
-    /// Of either sign, in one of these binades.
-    fn sized(&mut self, least: i32, greatest: i32) -> f64 {
-        let size = (1.0 + self.share()) * two_to(self.between(least, greatest).clamp(-1074, 1023));
-        if self.one_in(2) { -size } else { size }
-    }
-
-    /// Mostly itself or a neighbour, and sometimes any number of ulps away.
-    fn near(&mut self, format: Format, bits: u64) -> u64 {
-        let reach = if self.one_in(3) { self.below(format.fraction_bits as usize + 1) } else { self.below(3) };
-        let step = (self.word() % (1 << reach)) as i64;
-        format.at_rank(format.rank(bits).saturating_add(if self.one_in(2) { -step } else { step }))
-    }
-
-    /// Bits whose last few are a half, or next to one, so that cutting them off is a tie.
-    fn tie(&mut self, width: usize) -> u64 {
-        let (cut, bits) = (self.below(width), self.word() >> (64 - width));
-        ((bits >> cut | 1) << cut).wrapping_add_signed(self.between(-1, 1).into()) & (u64::MAX >> (64 - width))
-    }
-}
+/// The search for changes in a function's behaviour stops at so many, since a sine has no end of them.
+const MAX_CRITICAL_VALUES: usize = 48;
 
 #[derive(Clone)]
-pub struct FloatSource {
+pub struct FloatGenerator {
     strategies: Vec<Strategy>,
     /// Where the function or the condition changes: zeros, poles, overflow, the ends of a domain.
-    landmarks: Vec<f64>,
+    critical_values: Vec<f64>,
     /// The numbers that the condition compares with, in order.
     bounds: Vec<f64>,
-    /// Whether the integers are to be rounded, and are no exponents.
+    /// Whether integer inputs are converted to floats. Otherwise they are exponents, as in `ldexp` and `pown`.
     converts_integers: bool,
 }
 
-impl FloatSource {
+impl FloatGenerator {
     pub fn of(spec: &Spec) -> Option<Self> {
         let mut bounds = Vec::from_iter(spec.contract.condition.iter().flat_map(Condition::float_bounds));
         bounds.extend(Vec::from_iter(bounds.iter().map(|bound| -bound)));
@@ -118,32 +43,31 @@ impl FloatSource {
         strategies.extend(
             (strategies.contains(&Strategy::Sum) && strategies.contains(&Strategy::Root)).then_some(Strategy::Length),
         );
-        let landmarks = bounds.iter().copied().chain(constants).chain(changes(spec)).collect();
+        let critical_values = bounds.iter().copied().chain(constants).chain(changes_of_behaviour(spec)).collect();
         let converts_integers = !spec.formula.ty.is_float();
         spec.formula.nodes().any(|node| node.ty.is_float()).then_some(Self {
             strategies,
-            landmarks,
+            critical_values,
             bounds,
             converts_integers,
         })
     }
 
-    /// The bits of at most `limit`, simplest first.
+    /// The bits of at most `limit` edge values, simplest first.
     pub fn edges(&self, format: Format, limit: usize) -> Vec<u64> {
-        let around =
-            |&landmark: &f64| [0, -1, 1].map(|step| format.at_rank(format.rank(format.nearest(landmark)) + step));
+        let around = |&value: &f64| [0, -1, 1].map(|step| format.at_rank(format.rank(format.nearest(value)) + step));
         let mut edges = special_values(format);
-        let later = edges.split_off(24);
+        let later = edges.split_off(BASIC_SPECIAL_VALUES);
         edges.extend(self.bounds.iter().flat_map(around).chain(nans_with_payloads(format)).chain(later));
-        edges.extend(self.landmarks.iter().flat_map(around));
+        edges.extend(self.critical_values.iter().flat_map(around));
         let mut seen = std::collections::HashSet::new();
         edges.into_iter().chain(binade_ends(format)).filter(|&bits| seen.insert(bits)).take(limit).collect()
     }
 
-    /// Sets the bits of the inputs that it has a choice for.
-    pub fn aim(&self, signature: &Signature, aimed: &mut [Option<IBig>], random: &mut Random) {
+    /// Chooses the bits of one tuple, for one of the formula's operations. An integer input may be left as `None`.
+    pub fn choose(&self, signature: &Signature, chosen: &mut [Option<IBig>], random: &mut Random) {
         let strategy = self.strategies.get(random.below(self.strategies.len())).copied().unwrap_or(Strategy::Bits);
-        let mut inputs = Vec::from_iter(signature.inputs.iter().zip(aimed));
+        let mut inputs = Vec::from_iter(signature.inputs.iter().zip(chosen));
         inputs.sort_by_key(|(input, _)| input.name);
         let format = Format::of(inputs[0].0.ty);
         let hard_to_round = match strategy {
@@ -155,33 +79,34 @@ impl FloatSource {
             _ => Vec::new(),
         };
         let mut earlier: Vec<f64> = Vec::new();
-        for (position, (input, aimed)) in inputs.into_iter().enumerate() {
+        for (position, (input, chosen)) in inputs.into_iter().enumerate() {
             let bits = match (input.fixed(), input.ty.is_float(), earlier.is_empty() || random.one_in(4)) {
                 (Some(bits), ..) => Some(low_word(bits)),
                 (_, false, _) => self.integer(input, strategy, earlier.first().copied(), format, random),
                 _ if position < hard_to_round.len() => Some(hard_to_round[position]),
-                (_, true, true) => Some(self.alone(Format::of(input.ty), strategy, random)),
+                (_, true, true) => Some(self.independent(Format::of(input.ty), strategy, random)),
                 (_, true, false) => Some(related(Format::of(input.ty), strategy, &earlier, random)),
             };
             earlier.extend(bits.filter(|_| input.ty.is_float()).map(|bits| float::widen(input.ty, bits)));
-            *aimed = bits.map(IBig::from);
+            *chosen = bits.map(IBig::from);
         }
     }
 
-    fn alone(&self, format: Format, strategy: Strategy, random: &mut Random) -> u64 {
+    /// An operand that does not depend on the others.
+    fn independent(&self, format: Format, strategy: Strategy, random: &mut Random) -> u64 {
         let (precision, greatest) = (format.fraction_bits as i32 + 1, format.greatest_exponent());
         let centre = match (random.below(16), strategy) {
             (0..6, _) if !self.bounds.is_empty() => return self.between_bounds(format, random),
-            (0..3, _) => return format.nearest(random.sized(-2, 3)),
-            (3..5, _) => return format.nearest(random.sized(-precision - 2, 10)),
-            (5, _) => return format.nearest(random.sized(format.finest_exponent(), format.least_exponent() + 2)),
+            (0..3, _) => return format.nearest(random.in_binades(-2, 3)),
+            (3..5, _) => return format.nearest(random.in_binades(-precision - 2, 10)),
+            (5, _) => return format.nearest(random.in_binades(format.finest_exponent(), format.least_exponent() + 2)),
             (6 | 7, _) => {
-                // A float's ties and limits as it is narrowed, or made whole.
+                // These are the binades in which a conversion to a narrower float or to an integer has ties and limits.
                 let (least, most) =
                     random.pick(&[(-26, 17), (-2, 65), (-151, -124), (125, 128), (-greatest, greatest)]);
                 let fraction =
                     if random.one_in(3) { random.fraction(format) } else { random.tie(format.fraction_bits as usize) };
-                let binade = random.sized(least, most);
+                let binade = random.in_binades(least, most);
                 return format.nearest(
                     (1.0 + fraction as f64 * format.epsilon())
                         * Format::DOUBLE.ulp(binade)
@@ -189,29 +114,29 @@ impl FloatSource {
                         * binade.signum(),
                 );
             }
-            (8 | 9, Strategy::Angle) => (random.sized(0, precision).round()) * std::f64::consts::FRAC_PI_2,
+            (8 | 9, Strategy::Angle) => (random.in_binades(0, precision).round()) * std::f64::consts::FRAC_PI_2,
             (10, Strategy::Angle) => {
-                format.value(hard_angle(format, random.between(1, greatest))) * random.sized(0, 0).signum()
+                format.value(hard_angle(format, random.between(1, greatest))) * random.in_binades(0, 0).signum()
             }
             (8..=10, _) => {
                 let most = random.pick(&[3, 8, precision]);
-                (2.0 * random.sized(-1, most)).round() / 2.0
+                (2.0 * random.in_binades(-1, most)).round() / 2.0
             }
             (11, _) => {
                 let limit = two_to(random.pick(&[7, 8, 15, 16, 31, 32, 63, 64])) + random.pick(&[0.0, -1.0, -0.5, 0.5]);
-                limit * random.sized(0, 0).signum()
+                limit * random.in_binades(0, 0).signum()
             }
-            (12 | 13, _) if !self.landmarks.is_empty() => random.pick(&self.landmarks),
-            (14, _) => return format.nearest(random.sized(-greatest, greatest)),
+            (12 | 13, _) if !self.critical_values.is_empty() => random.pick(&self.critical_values),
+            (14, _) => return format.nearest(random.in_binades(-greatest, greatest)),
             _ => format.value(random.pick(&special_values(format))),
         };
         if centre.is_nan() { random.nan(format) } else { random.near(format, format.nearest(centre)) }
     }
 
-    /// Evenly by value or by rank, between two neighbours among the bounds.
+    /// A number between two neighbouring bounds of the condition, uniform either by value or by rank.
     fn between_bounds(&self, format: Format, random: &mut Random) -> u64 {
         let at = random.below(self.bounds.len() - 1);
-        let (low, high, share) = (self.bounds[at], self.bounds[at + 1], random.share());
+        let (low, high, share) = (self.bounds[at], self.bounds[at + 1], random.unit_interval());
         let [first, last] = [low, high].map(|end| format.rank(format.nearest(end)) as f64);
         match random.one_in(2) {
             true => format.nearest(low * (1.0 - share) + high * share),
@@ -221,6 +146,7 @@ impl FloatSource {
         }
     }
 
+    /// An integer input: a tie for a conversion, or else an exponent that takes the `first` float to a chosen size.
     fn integer(
         &self,
         input: &Input,
@@ -250,53 +176,57 @@ impl FloatSource {
 fn result_exponent(format: Format, random: &mut Random) -> f64 {
     let [finest, least, greatest] = [format.finest_exponent(), format.least_exponent(), format.greatest_exponent()];
     let (low, high) = random.pick(&[(finest - 2, least), (greatest - 1, greatest + 1), (least, greatest), (-8, 8)]);
-    f64::from(random.between(low, high)) + random.share()
+    f64::from(random.between(low, high)) + random.unit_interval()
 }
 
 /// An operand that makes a hard pair with one of the `earlier` ones.
 fn related(format: Format, strategy: Strategy, earlier: &[f64], random: &mut Random) -> u64 {
     let (other, precision) = (random.pick(earlier), format.fraction_bits as i32 + 1);
     let value = match (strategy, random.below(4)) {
-        (Strategy::Blend, _) if earlier.len() == 2 => random.share(),
-        (Strategy::Power, 0) => random.sized(-1, 5).round(),
+        (Strategy::Blend, _) if earlier.len() == 2 => random.unit_interval(),
+        (Strategy::Power, 0) => random.in_binades(-1, 5).round(),
         (Strategy::Power, _) => result_exponent(format, random) / other.abs().log2(),
         (Strategy::Product, 0 | 1) => result_exponent(format, random).exp2() / other,
         (Strategy::Quotient, 0) => other / result_exponent(format, random).exp2(),
-        (Strategy::Quotient, 1) => other / ((2.0 * random.sized(-1, 9)).round() / 2.0),
-        (_, 0) => other * random.sized(0, 0).signum(),
-        // Half an ulp of it, for a sum that is a tie.
+        (Strategy::Quotient, 1) => other / ((2.0 * random.in_binades(-1, 9)).round() / 2.0),
+        (_, 0) => other * random.in_binades(0, 0).signum(),
+        // An odd number of half ulps makes the sum a tie.
         (Strategy::Sum, 1) => format.ulp(other) * (f64::from(random.between(-4, 3)) + 0.5),
-        (_, 1 | 2) => return format.nearest(other * random.sized(-2, 1)),
-        _ => return format.nearest(other * random.sized(-precision - 2, precision + 2)),
+        (_, 1 | 2) => return format.nearest(other * random.in_binades(-2, 1)),
+        _ => return format.nearest(other * random.in_binades(-precision - 2, precision + 2)),
     };
     if value.is_nan() { random.nan(format) } else { random.near(format, format.nearest(value)) }
 }
 
-/// For a function of one float, the operands at which its result changes its sign or its kind.
-fn changes(spec: &Spec) -> Vec<f64> {
+/// For a function of one float, the operands at which the result changes its sign or its class (zero, subnormal,
+/// infinite, NaN), or reaches ±1. Each binade whose ends differ is bisected.
+fn changes_of_behaviour(spec: &Spec) -> Vec<f64> {
     let (signature, ulp_oracle) = (&spec.signature, spec.postconditions()[0].ulp_oracle.as_ref());
     let (Some(ulp_oracle), [input], true) = (ulp_oracle, &signature.inputs[..], signature.result.is_float()) else {
         return Vec::new();
     };
-    let (judge, format, result) =
+    let (checker, format, result) =
         (ulp_oracle.under(FastMath::default(), false), Format::of(input.ty), Format::of(signature.result));
     if !input.ty.is_float() {
         return Vec::new();
     }
-    let kind = |bits: u64| {
-        let value = result.value(result.nearest(judge.of_one_operand(bits)?.0));
+    let class = |bits: u64| {
+        let value = result.value(result.nearest(checker.of_one_operand(bits)?.0));
         Some((value.classify(), value < 0.0, result.is_subnormal(value), value.abs() == 1.0))
     };
     let change = |(mut low, mut high): (u64, u64)| {
-        let first = kind(low);
-        (first != kind(high)).then(|| {
+        let first = class(low);
+        (first != class(high)).then(|| {
             while high - low > 1 {
                 let middle = low.midpoint(high);
-                *(if kind(middle) == first { &mut low } else { &mut high }) = middle;
+                *(if class(middle) == first { &mut low } else { &mut high }) = middle;
             }
             format.value(high)
         })
     };
     let firsts = binade_ends(format).enumerate().filter(|(at, _)| at % 4 < 2).map(|(_, bits)| bits);
-    firsts.filter_map(|first| change((first, format.nearest(2.0 * format.value(first))))).take(MAX_LANDMARKS).collect()
+    firsts
+        .filter_map(|first| change((first, format.nearest(2.0 * format.value(first)))))
+        .take(MAX_CRITICAL_VALUES)
+        .collect()
 }

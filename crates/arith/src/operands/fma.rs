@@ -1,15 +1,16 @@
-//! Operands on which a fused multiply-add is hard to round.
+//! Operands on which a fused multiply-add is hard to round. Code that rounds twice, or drops the low bits of the
+//! product, is wrong only where `a * b + c` is very near a tie or cancels.
 
 use super::Random;
-use super::floats::special_values;
+use super::float_patterns::{BASIC_SPECIAL_VALUES, special_values};
 use crate::float::{Format, Rounding};
 
-struct Maker<'a> {
+struct FmaGenerator<'a> {
     format: Format,
     random: &'a mut Random,
 }
 
-impl Maker<'_> {
+impl FmaGenerator<'_> {
     /// `significand` with its leading one at 2^`exponent` and either sign, rounded if that is subnormal.
     fn scaled(&mut self, significand: u64, exponent: i32) -> u64 {
         let last = i64::from(exponent) - i64::from(significand.ilog2());
@@ -45,7 +46,7 @@ impl Maker<'_> {
         };
         let any = [self.significand(), self.significand()];
         match self.random.below(6) {
-            // The product is a hair from half of the addend's last place.
+            // The product is very nearly half an ulp of the addend.
             0 => {
                 let (step, half) = (1 + self.random.below((1 << (bits / 3)) - 1) as u64, bits / 2);
                 let just_under = [(1 << (bits - 1)) + step, (1 << bits) - 2 * step];
@@ -67,8 +68,8 @@ impl Maker<'_> {
                 ([a, b], format.at_rank(format.rank(opposite) + i64::from(self.random.between(-2, 2))))
             }
             _ => {
-                let reach = self.random.pick(&[2, bits + 2, 2 * bits + 4]);
-                let exponent = result + self.random.between(-reach, reach);
+                let spread = self.random.pick(&[2, bits + 2, 2 * bits + 4]);
+                let exponent = result + self.random.between(-spread, spread);
                 (self.factors(any, exponent), self.addend(result))
             }
         }
@@ -76,6 +77,7 @@ impl Maker<'_> {
 }
 
 pub fn hard_fma(format: Format, random: &mut Random) -> [u64; 3] {
-    let ([a, b], c) = Maker { format, random }.operands();
-    [a, b, c].map(|bits| if random.one_in(16) { random.pick(&special_values(format)[..24]) } else { bits })
+    let ([a, b], c) = FmaGenerator { format, random }.operands();
+    [a, b, c]
+        .map(|bits| if random.one_in(16) { random.pick(&special_values(format)[..BASIC_SPECIAL_VALUES]) } else { bits })
 }

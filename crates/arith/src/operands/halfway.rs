@@ -1,5 +1,6 @@
-//! Operands whose root, quotient or length is halfway between two floats, or a hair from it.
-//! The congruences are those of Kahan's and Parks's tests of rounding.
+//! Operands whose square root, quotient or `hypot` is halfway between two floats, or very nearly. An approximation with
+//! too few extra bits rounds the wrong way only there. The congruences are those of Kahan's and Parks's tests of
+//! rounding.
 
 use super::Random;
 use crate::IBig;
@@ -10,7 +11,7 @@ fn precision(format: Format) -> i32 {
     format.fraction_bits as i32 + 1
 }
 
-/// Odd, and with exactly so many bits.
+/// A random odd number with exactly so many bits.
 fn odd(bits: i32, random: &mut Random) -> u128 {
     u128::from(random.word() >> (64 - bits) | 1 << (bits - 1) | 1)
 }
@@ -21,7 +22,10 @@ fn scale(format: Format, random: &mut Random) -> f64 {
     two_to(random.between(-reach, reach))
 }
 
-/// A halfway number is odd and has one bit more than a float. Its square is nearly a float if the low half is tiny.
+/// A float whose square root is very nearly halfway.
+///
+/// A halfway number is an odd integer with one bit more than a float. Its square is nearly a float if the square's low
+/// half is tiny. So a tiny low half is chosen, and its root modulo a power of two is found by Hensel lifting.
 pub fn radicand(format: Format, random: &mut Random) -> u64 {
     let precision = precision(format);
     let (low_half, cut) = (1 + 8 * i128::from(random.between(-256, 256)), precision + random.between(1, 2));
@@ -32,7 +36,7 @@ pub fn radicand(format: Format, random: &mut Random) -> u64 {
     format.nearest((halfway * halfway) as f64 * two_to(-2 * precision) * scale(format, random).powi(2))
 }
 
-/// A quotient can be exactly halfway only where it is subnormal.
+/// Half of these quotients are exactly halfway, which only a subnormal quotient can be. The others are very nearly.
 pub fn dividend_and_divisor(format: Format, random: &mut Random) -> [u64; 2] {
     let precision = precision(format);
     if random.one_in(2) {
@@ -48,7 +52,7 @@ pub fn dividend_and_divisor(format: Format, random: &mut Random) -> [u64; 2] {
     operands.map(|it| format.nearest(it * scale(format, random)))
 }
 
-/// The shorter side is just enough to lengthen the longer by an odd number of half ulps.
+/// Two sides of a right triangle, whose hypotenuse exceeds the longer by an odd number of half ulps.
 pub fn sides(format: Format, random: &mut Random) -> [u64; 2] {
     let (longer, halves) = (odd(precision(format), random) as f64, odd(random.between(1, 2), random) as f64);
     let unit = two_to(-precision(format)) * scale(format, random);

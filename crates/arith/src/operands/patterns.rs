@@ -1,15 +1,17 @@
-//! Single integers with structure. In uniform ones a limb is all ones once in 2^32 tries.
+//! Random integers with patterned bits. Carries go wrong at limbs of all ones or all zeros, and a uniform number has
+//! such a limb only once in 2^32 tries.
 
 use super::Random;
 use crate::IBig;
 use crate::expr::CONSTANTS;
 use crate::number::{BitTest, ones, power_of_two, wrapped};
 
-/// The limb sizes that big-integer code uses, weighted by how often.
+/// The limb sizes that big-integer code uses. The common ones are repeated to make them likelier.
 const LIMB_WIDTHS: [usize; 12] = [32, 32, 32, 32, 32, 64, 64, 16, 26, 29, 51, 52];
 
 impl Random {
-    /// Up to `width` bits: every length, and every pattern that carries like.
+    /// A number of up to `width` bits, made of special limbs, long runs of one bit, or a power of two and a small
+    /// offset. One in ten is uniform.
     pub fn patterned(&mut self, width: usize) -> IBig {
         if width == 0 {
             return IBig::ZERO;
@@ -17,9 +19,9 @@ impl Random {
         let length = if self.one_in(3) { self.length(width) } else { width };
         let value = match self.below(10) {
             0..=4 => self.limbs(length),
-            5 | 6 => self.runs(length),
-            7 => power_of_two(self.below(length + 1)) + self.nudge(),
-            8 => self.nudge(),
+            5 | 6 => self.bit_runs(length),
+            7 => power_of_two(self.below(length + 1)) + self.small_offset(),
+            8 => self.small_offset(),
             _ => self.bits(length),
         };
         wrapped(value, width)
@@ -34,7 +36,7 @@ impl Random {
     }
 
     /// A small number of either sign, mostly -2 to 2.
-    pub(super) fn nudge(&mut self) -> IBig {
+    pub(super) fn small_offset(&mut self) -> IBig {
         let size = if self.one_in(4) { (self.word() >> (28 + self.below(36))) as i64 } else { self.below(3) as i64 };
         if self.one_in(2) { size } else { -size }.into()
     }
@@ -73,11 +75,11 @@ impl Random {
     }
 
     /// Long runs of ones and zeros, which suit limbs of any size. The idea is GMP's `rrandomb`.
-    fn runs(&mut self, length: usize) -> IBig {
+    fn bit_runs(&mut self, length: usize) -> IBig {
         (0..self.below(6)).fold(ones(length), |value, _| value ^ ones(self.below(length)))
     }
 
-    /// Real, tiny, even and full-width moduli.
+    /// A modulus of up to `width` bits: a well-known prime, or a tiny, even or full-width number.
     pub(super) fn modulus(&mut self, width: usize) -> IBig {
         let fits = |modulus: &&IBig| (width / 2 + 1..=width).contains(&modulus.bit_len());
         let fitting = Vec::from_iter(CONSTANTS.iter().map(|(_, modulus)| modulus).filter(fits));
@@ -99,7 +101,7 @@ impl Random {
         }
     }
 
-    /// Below `modulus`: near 0, near the modulus, or patterned.
+    /// A *hard residue*: a number below `modulus` that is near 0, near the modulus, or patterned.
     pub(super) fn residue(&mut self, modulus: &IBig) -> IBig {
         let whole = modulus.bit_len().next_multiple_of(8);
         let length = self.pick(&[2, 33, 66, whole / 2, whole, whole]).min(whole);

@@ -1,40 +1,45 @@
-//! Operands for a function on points: special pairs, odd scalings, hard coordinates and hard scalars.
+//! Operands for a function on the points of an elliptic curve.
+//!
+//! Formulas for adding points have special cases: equal points, opposite points and infinity. Projective coordinates
+//! add more, since each nonzero Z gives another *scaling* of the same point. So this module draws related pairs of
+//! points, scalings that make coordinates hard residues, and scalars whose multiplication meets a special case on its
+//! way.
 
 use std::collections::BTreeSet;
 
-use super::Random;
-use super::lazy::Loosener;
+use super::{Random, unreduced};
 use crate::curves::{Coordinates, Point, PointOperation, PointSpec};
 use crate::number::{BitTest, inverse, ones, power_of_two, wrapped};
 use crate::{Batch, IBig, Input, Name, Signature, Type};
 
-/// Sums of two of so many ordinary points stand in for random ones, which are dear.
-const POOL: usize = 256;
+/// A random point costs a multiplication, so the sum of two points from a pool of this size is used instead.
+const POOL_SIZE: usize = 256;
 
 const SCALAR_BITS: usize = 256;
 
-/// The most bits that a multiplication is expected to take at once.
+/// The most bits of a scalar that a windowed multiplication is expected to take in one step.
 const WIDEST_WINDOW: usize = 16;
 
-/// How often a hard x is nudged in search of a point that has it.
+/// About half of all x belong to a point. So many neighbours of a hard x are tried.
 const TRIES_FOR_X: usize = 8;
 
 #[derive(Clone)]
-pub struct PointSource {
+pub struct PointGenerator {
     points: PointSpec,
     pool: Vec<Point>,
     cube_root_of_one: Option<IBig>,
 }
 
 /// One tuple, before it is put into limbs.
-struct Drawn {
+struct PointOperands {
     a: Point,
-    /// Only one of these two is used.
+    /// An operation uses either `b` or `scalar`.
     b: Point,
     scalar: IBig,
     scaling: Scaling,
 }
 
+/// How the Z coordinates of a tuple are chosen.
 #[derive(Clone, Copy, PartialEq)]
 enum Scaling {
     /// The Z of `a` and that of `b`, in tight limbs.
@@ -51,18 +56,18 @@ fn fits_scalar(number: &IBig) -> bool {
     wrapped(number.clone(), SCALAR_BITS) == *number
 }
 
-impl PointSource {
+impl PointGenerator {
     pub fn new(points: &PointSpec) -> Self {
         let (curve, mut random) = (points.curve, Random::new(0, "points"));
-        // Fibonacci's rule soon leaves small multiples behind.
+        // Each point is the sum of the two before it, so the multiples of the generator soon become large.
         let mut pool = vec![curve.generator.clone(), curve.multiply(&curve.generator, &random.bits(32))];
-        for at in 0..2 * POOL {
+        for at in 0..2 * POOL_SIZE {
             pool.push(curve.add(&pool[at], &pool[at + 1]));
         }
-        Self { points: points.clone(), pool: pool.split_off(POOL), cube_root_of_one: curve.cube_root_of_one() }
+        Self { points: points.clone(), pool: pool.split_off(POOL_SIZE), cube_root_of_one: curve.cube_root_of_one() }
     }
 
-    /// Small multiples of the generator crossed, in tiny scalings; scalars around 0, the order and 2^256.
+    /// Every pair of small multiples of the generator in tiny scalings, and scalars around 0, the order and 2^256.
     pub fn edges(&self, signature: &Signature, limit: usize) -> Batch {
         let small = [1, 0, -1, 2, -2, 3].map(|times| self.points.multiple(times));
         let order = &self.points.curve.order;
@@ -77,8 +82,12 @@ impl PointSource {
         let mut tuples = Vec::new();
         for scaling in [Scaling::Tiny(1, 1), Scaling::Tiny(1, 2), Scaling::Tiny(2, 1)] {
             for a in &small {
-                let drawn =
-                    |b: &Point, scalar: &IBig| Drawn { a: a.clone(), b: b.clone(), scalar: scalar.clone(), scaling };
+                let drawn = |b: &Point, scalar: &IBig| PointOperands {
+                    a: a.clone(),
+                    b: b.clone(),
+                    scalar: scalar.clone(),
+                    scaling,
+                };
                 match self.points.operation.has_scalar() {
                     true => tuples.extend(scalars.iter().map(|scalar| drawn(a, scalar))),
                     false => tuples.extend(small.iter().map(|b| drawn(b, order))),
@@ -90,15 +99,15 @@ impl PointSource {
         self.batch(signature, tuples, &mut Random::new(0, "edges"))
     }
 
-    /// A scalar that is the sum of two congruent parts: a multiple of 2^`place`, and a signed rest
-    /// that is smaller. A multiplication that adds those parts must double.
+    /// A scalar that is the sum of two parts which are congruent modulo the order: a multiple of 2^`place`, and a
+    /// smaller signed rest. A multiplication that adds the points for those parts is adding a point to itself.
     fn doubling_at(&self, place: usize, rest_is_negative: bool) -> IBig {
         let order = &self.points.curve.order;
         let above = ((order >> place) + u8::from(!rest_is_negative)) << place;
         2 * above - order
     }
 
-    /// For the last step of each size of window, whichever end it starts from.
+    /// Scalars that make the last addition a doubling, for each size of window and either order of the digits.
     fn doubling_scalars(&self) -> Vec<IBig> {
         let places = (1..=WIDEST_WINDOW).flat_map(|bits| [bits, SCALAR_BITS - bits]);
         let scalars = places.flat_map(|place| [false, true].map(|is_negative| self.doubling_at(place, is_negative)));
@@ -108,7 +117,7 @@ impl PointSource {
     pub fn uniform(&self, signature: &Signature, rows: usize, random: &mut Random) -> Batch {
         let drawn = |_| {
             let scalar = random.bits(SCALAR_BITS) % self.scalar_bound();
-            Drawn { a: self.ordinary(random), b: self.ordinary(random), scalar, scaling: Scaling::Uniform }
+            PointOperands { a: self.ordinary(random), b: self.ordinary(random), scalar, scaling: Scaling::Uniform }
         };
         self.batch(signature, (0..rows).map(drawn).collect(), random)
     }
@@ -118,10 +127,10 @@ impl PointSource {
             let a = self.hard_point(random);
             let scaling =
                 random.pick(&[Scaling::Hard, Scaling::Hard, Scaling::Shared, Scaling::Tiny(1, 1), Scaling::Close]);
-            let b = if self.points.operation.is_point(Name::B) { self.partner(&a, random) } else { a.clone() };
+            let b = if self.points.operation.is_point(Name::B) { self.related_point(&a, random) } else { a.clone() };
             let (a, b) = if random.one_in(2) { (a, b) } else { (b, a) };
             let scalar = self.hard_scalar(random);
-            Drawn { a: self.with_hard_multiple(&scalar, random).unwrap_or(a), b, scalar, scaling }
+            PointOperands { a: self.with_hard_multiple(&scalar, random).unwrap_or(a), b, scalar, scaling }
         };
         self.batch(signature, (0..rows).map(drawn).collect(), random)
     }
@@ -130,12 +139,12 @@ impl PointSource {
         self.points.curve.add(&random.pick(&self.pool), &random.pick(&self.pool))
     }
 
-    /// A field element that is hard as it is held.
+    /// A field element whose stored form, which may be Montgomery's, is a hard residue.
     fn hard_element(&self, random: &mut Random) -> IBig {
         self.points.plain(random.residue(&self.points.curve.prime))
     }
 
-    /// One whose x, as it is held, is `x` but for some small multiple of 2^`place`.
+    /// A point whose x differs from `x` by a small multiple of 2^`place` in its stored form.
     fn point_near(&self, x: &IBig, place: usize, random: &mut Random) -> Option<Point> {
         let (curve, step) = (self.points.curve, self.points.plain(power_of_two(place)));
         let point = (0..TRIES_FOR_X).find_map(|steps| curve.point_at(curve.reduced(x + &step * steps)))?;
@@ -163,16 +172,16 @@ impl PointSource {
         Some(curve.multiply(&result, &inverse(times, &curve.order)))
     }
 
-    /// Often one that formulas treat specially beside `a`, or that a careless comparison takes for it.
-    fn partner(&self, a: &Point, random: &mut Random) -> Point {
+    /// A second operand. It is often a special case beside `a`, or a point that a careless comparison takes for `a`.
+    fn related_point(&self, a: &Point, random: &mut Random) -> Point {
         let curve = self.points.curve;
         let related = match (random.below(16), a) {
             (0 | 1, _) => Some(a.clone()),
             (2 | 3, _) => Some(curve.negate(a)),
             (4, _) => Some(curve.identity()),
             (5, Point::At(x, y)) => self.cube_root_of_one.as_ref().map(|root| {
-                let sibling = Point::At(curve.reduced(x * root), y.clone());
-                if random.one_in(2) { curve.negate(&sibling) } else { sibling }
+                let same_y = Point::At(curve.reduced(x * root), y.clone());
+                if random.one_in(2) { curve.negate(&same_y) } else { same_y }
             }),
             (6, Point::At(x, _)) => {
                 let place = random.below(SCALAR_BITS - 8);
@@ -205,7 +214,7 @@ impl PointSource {
         random.fit_below(wrapped(scalar, SCALAR_BITS), &self.scalar_bound())
     }
 
-    /// Never zero. A hard one is hard itself, or where that is easy makes X so.
+    /// A nonzero Z. For the hard scalings, either Z is a hard residue, or X is where that takes only a division.
     fn z(&self, name: Name, point: &Point, scaling: Scaling, random: &mut Random) -> IBig {
         let curve = self.points.curve;
         let is_linear = matches!(self.points.coordinates(name), Some(Coordinates::Projective | Coordinates::Extended));
@@ -219,7 +228,7 @@ impl PointSource {
         z.max(IBig::ONE)
     }
 
-    /// The usual doublings in Jacobian coordinates give a Z of 2YZ, or of YZ. This makes that hard.
+    /// The usual doublings in Jacobian coordinates give a Z of 2YZ, or of YZ. This Z makes that a hard residue.
     fn z_for_hard_double(&self, a: &Point, random: &mut Random) -> Option<IBig> {
         let (curve, Point::At(_, y)) = (self.points.curve, a) else {
             return None;
@@ -228,8 +237,8 @@ impl PointSource {
         curve.square_root(&square).filter(|z| !z.is_zero())
     }
 
-    /// The Z for one of the points, where the other's is 1.
-    fn closing_z(&self, a: &Point, b: &Point, random: &mut Random) -> Option<IBig> {
+    /// The Z that gives [`Scaling::Close`] to one of the points, if the other's Z is 1.
+    fn z_for_close_x(&self, a: &Point, b: &Point, random: &mut Random) -> Option<IBig> {
         let (curve, (Point::At(from, _), Point::At(to, _))) = (self.points.curve, (a, b)) else {
             return None;
         };
@@ -241,13 +250,13 @@ impl PointSource {
         (if is_linear { Some(scale) } else { curve.square_root(&scale) }).filter(|z| !z.is_zero())
     }
 
-    fn batch(&self, signature: &Signature, tuples: Vec<Drawn>, random: &mut Random) -> Batch {
+    fn batch(&self, signature: &Signature, tuples: Vec<PointOperands>, random: &mut Random) -> Batch {
         let mut batch = signature.empty_batch();
-        for Drawn { a, b, scalar, scaling } in tuples {
+        for PointOperands { a, b, scalar, scaling } in tuples {
             let mut z_of_a = self.z(Name::A, &a, scaling, random);
             let mut z_of_b =
                 if scaling == Scaling::Shared { z_of_a.clone() } else { self.z(Name::B, &b, scaling, random) };
-            if let Some(z) = (scaling == Scaling::Close).then(|| self.closing_z(&a, &b, random)).flatten() {
+            if let Some(z) = (scaling == Scaling::Close).then(|| self.z_for_close_x(&a, &b, random)).flatten() {
                 let is_affine = self.points.coordinates(Name::A) == Some(Coordinates::Affine);
                 (z_of_a, z_of_b) = if is_affine { (IBig::ONE, z) } else { (z, IBig::ONE) };
             }
@@ -282,16 +291,19 @@ impl PointSource {
         if matches!(scaling, Scaling::Tiny(..)) {
             return layout.holding(&held);
         }
-        // Z alone says that these are infinite, and libraries differ on the rest.
+        // In these coordinates Z alone marks infinity, and libraries differ on X and Y.
         if *point == Point::Infinity && matches!(form, Coordinates::Jacobian | Coordinates::Xyzz) {
             let others = [IBig::ZERO, self.points.held(input.name, point, &IBig::ONE).swap_remove(0)];
             held[..2].iter_mut().for_each(|it| *it = random.pick(&[&*it, &others[0], &others[1]]).clone());
         }
-        let loosener = Loosener { input, modulus: Some(&self.points.curve.prime) };
-        // No function is expected to know an affine infinity by anything but plain zeros.
+        let prime = &self.points.curve.prime;
+        // An affine infinity is all zeros, and no function is expected to recognise it in unreduced form.
         let limbs = |number: IBig| match *point == Point::Infinity && form == Coordinates::Affine {
             true => layout.tight(&number),
-            false => loosener.limbs(layout, &loosener.lifted(number, random), random),
+            false => {
+                let number = unreduced::plus_multiple(input, number, prime, random);
+                unreduced::loose_limbs(input, layout, &number, random)
+            }
         };
         layout.stored(&Vec::from_iter(held.into_iter().flat_map(limbs)))
     }
@@ -306,7 +318,12 @@ mod tests {
     fn doubles_and_multiples_are_given_a_tiny_x_or_z() {
         let (curve, mut random) = (Curve::named("secp256k1").unwrap(), Random::new(1, "results"));
         let source = |operation| {
-            PointSource::new(&PointSpec::new(curve, operation, OperandCoordinates::except(Coordinates::Affine, &[]), 0))
+            PointGenerator::new(&PointSpec::new(
+                curve,
+                operation,
+                OperandCoordinates::except(Coordinates::Affine, &[]),
+                0,
+            ))
         };
         let is_tiny = |number: &IBig| number.bit_len() <= 32;
         for (operation, times, rows) in [(PointOperation::Double, 2, 1000), (PointOperation::Multiply, 12345, 64)] {
@@ -324,7 +341,7 @@ mod tests {
         let curve = Curve::named("bn254").unwrap();
         let points =
             PointSpec::new(curve, PointOperation::Multiply, OperandCoordinates::except(Coordinates::Affine, &[]), 0);
-        let scalars = PointSource::new(&points).doubling_scalars();
+        let scalars = PointGenerator::new(&points).doubling_scalars();
         let doubles_at = |place: usize| {
             scalars.iter().any(|scalar| {
                 let low = wrapped(scalar.clone(), place);

@@ -1,4 +1,5 @@
-//! Polynomials of low degree modulo a prime, and their roots. Under any other modulus the answers are merely useless.
+//! Polynomials of low degree modulo a prime, and their roots. If the modulus is not prime, the roots may be wrong,
+//! which only wastes an operand.
 
 use super::Random;
 use crate::IBig;
@@ -21,7 +22,7 @@ impl<'a> Polynomial<'a> {
         Self { coefficients, prime }
     }
 
-    /// The one of least degree that has these values at 0, 1, 2 and so on, by Newton's forward differences.
+    /// The polynomial of least degree that has these values at 0, 1, 2 and so on, by Newton's forward differences.
     pub fn through(mut values: Vec<IBig>, prime: &'a IBig) -> Self {
         let mut sum = vec![IBig::ZERO; values.len()];
         let mut binomial = Self::new(&[IBig::ONE], prime);
@@ -51,7 +52,7 @@ impl<'a> Polynomial<'a> {
         Self::new(&product, self.prime)
     }
 
-    /// With the same roots, and a leading coefficient of 1.
+    /// The polynomial with the same roots and a leading coefficient of 1.
     fn monic(&self) -> Self {
         let scale = self.coefficients.last().map(|leading| inverse(leading, self.prime));
         self.times(&Self::new(scale.as_slice(), self.prime))
@@ -76,8 +77,9 @@ impl<'a> Polynomial<'a> {
         }
     }
 
-    /// A place where it has that value, by Rabin's method: the roots of (x + s)^((p - 1) / 2) - 1 are
-    /// a random half of the field, so a gcd with it keeps about half of any polynomial's roots.
+    /// An x at which the polynomial has this value, by Rabin's method. For a random s, the roots of (x + s)^((p - 1) /
+    /// 2) - 1 are a random half of the field. So a gcd with that keeps about half of a polynomial's roots, and
+    /// repeating it leaves one.
     pub fn solve(&self, value: &IBig, random: &mut Random) -> Option<IBig> {
         let (mut factor, exponent): (_, IBig) = (self.minus(value).monic(), self.prime >> 1);
         for _ in 0..TRIES {

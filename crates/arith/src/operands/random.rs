@@ -8,8 +8,7 @@ use crate::{IBig, UBig, number};
 pub struct Random(ChaCha8Rng);
 
 impl Random {
-    /// Each `purpose` gets its own stream, so that one test's operands do not depend on which
-    /// others run.
+    /// Each `purpose` gets its own stream, so that one test's operands do not depend on which other tests run.
     pub fn new(seed: u64, purpose: &str) -> Self {
         let mut hasher = blake3::Hasher::new();
         hasher.update(&seed.to_le_bytes()).update(purpose.as_bytes());

@@ -1,7 +1,9 @@
-//! Factors that are aimed at the inner values of a modular multiplication.
+//! Factors that make the intermediate values of a modular multiplication hard.
 //!
-//! A carry is lost where a limb of a row or of a partial sum is all ones, and patterned factors
-//! leave those limbs as good as random. So the inner value is chosen first, and the factors solved for.
+//! A carry is lost where a limb of a partial sum, or of a *row* (one digit times the other factor), is all ones.
+//! Patterned factors leave those limbs as good as random. So the intermediate value is chosen first, and the factors
+//! are solved for. Code may reduce by Montgomery's or Barrett's method, or by folding the high half into the low one,
+//! and each method has values of its own.
 
 use super::Random;
 use crate::IBig;
@@ -15,21 +17,21 @@ pub struct Reduction<'a> {
     pub is_montgomery: bool,
 }
 
-/// What the product is to be.
-enum Wish {
-    /// Modulo the modulus.
+/// What the product of the two factors should be.
+enum ProductGoal {
+    /// Congruent to this, modulo the modulus.
     Residue(IBig),
-    /// Modulo 2^`width`.
+    /// Congruent to this, modulo 2^`width`.
     LowHalf(IBig),
-    /// As nearly as can be, which settles its high half.
-    Size(IBig),
+    /// As near to this as possible, which fixes the high half.
+    Magnitude(IBig),
 }
 
 impl Reduction<'_> {
-    fn wish(&self, random: &mut Random) -> Wish {
+    fn product_goal(&self, random: &mut Random) -> ProductGoal {
         let (modulus, length) = (self.modulus, self.modulus.bit_len());
         let radix = power_of_two(if self.is_montgomery { self.width } else { 0 });
-        // Where the factors are not held in Montgomery's form, its digits rarely come into it.
+        // Code whose factors are not in Montgomery's form seldom uses his reduction.
         let digit_chances = if self.is_montgomery { 2 } else { 8 };
         if random.one_in(digit_chances) {
             // Montgomery's quotient q makes a * b + q * m a multiple of the radix, digit by digit.
@@ -37,21 +39,23 @@ impl Reduction<'_> {
                 true => random.patterned(self.width),
                 false => random.digits_with_hard_row(modulus, self.width),
             };
-            return Wish::LowHalf(-quotient * modulus);
+            return ProductGoal::LowHalf(-quotient * modulus);
         }
         match random.below(8) {
-            0 => Wish::LowHalf(random.patterned(self.width)),
-            1 => Wish::Size(random.patterned(2 * length)),
-            // Barrett's estimate of the quotient, and its product with the modulus.
-            2 => Wish::Size(random.residue(modulus) * modulus + random.residue(modulus)),
-            // Folding multiplies the high half by what the radix leaves over.
+            0 => ProductGoal::LowHalf(random.patterned(self.width)),
+            1 => ProductGoal::Magnitude(random.patterned(2 * length)),
+            // This makes Barrett's quotient hard, and so also its product with the modulus.
+            2 => ProductGoal::Magnitude(random.residue(modulus) * modulus + random.residue(modulus)),
+            // Folding multiplies the high half by 2^`split` modulo the modulus. This makes that product patterned.
             3 => {
                 let split = random.pick(&[length, self.width]);
                 let fold = (power_of_two(split) % modulus).max(IBig::ONE);
-                Wish::Size(((random.patterned(length + fold.bit_len()) / fold) << split) + random.patterned(split))
+                ProductGoal::Magnitude(
+                    ((random.patterned(length + fold.bit_len()) / fold) << split) + random.patterned(split),
+                )
             }
-            // Near 0 or the modulus, where the last subtraction has work to do.
-            _ => Wish::Residue(random.residue(modulus) * radix % modulus),
+            // A result near 0 or the modulus tests the final conditional subtraction.
+            _ => ProductGoal::Residue(random.residue(modulus) * radix % modulus),
         }
     }
 
@@ -65,18 +69,18 @@ impl Reduction<'_> {
             0 => return [a, random.residue(modulus)],
             1 => return [a.clone(), random.digits_with_hard_row(&a, self.width)],
             2 if self.is_montgomery => return self.with_hard_partial_sum(random),
-            3 | 4 => return random.factors_with_like_limbs(self.width).map(|it| self.keeping_low_limbs(it)),
+            3 | 4 => return random.factors_with_like_limbs(self.width).map(|it| self.truncated_below_modulus(it)),
             5 if self.is_montgomery && random.one_in(2) => return self.with_greatest_partial_sum(random),
             5 if !self.is_montgomery && random.one_in(2) => return self.just_below_modulus(random),
             _ => {}
         }
-        match self.wish(random) {
-            Wish::Residue(product) => [product * inverse(&a, modulus) % modulus, a],
-            Wish::LowHalf(product) => {
+        match self.product_goal(random) {
+            ProductGoal::Residue(product) => [product * inverse(&a, modulus) % modulus, a],
+            ProductGoal::LowHalf(product) => {
                 let a = a | IBig::ONE;
-                [self.keeping_low_limbs(product * inverse(&a, &power_of_two(self.width))), a]
+                [self.truncated_below_modulus(product * inverse(&a, &power_of_two(self.width))), a]
             }
-            Wish::Size(product) => {
+            ProductGoal::Magnitude(product) => {
                 // The other factor must stay below the modulus too.
                 let least: IBig = &product / modulus + 1;
                 let a = &least + residue(&a, &(modulus - &least).max(IBig::ONE));
@@ -85,7 +89,8 @@ impl Reduction<'_> {
         }
     }
 
-    /// The greatest high halves fold furthest, and what is left is the product of the distances from the modulus.
+    /// Factors m - x and m - y. Their product has the largest high half, and so needs the most folding. It reduces to x
+    /// y, which is made patterned.
     fn just_below_modulus(&self, random: &mut Random) -> [IBig; 2] {
         let length = random.length(self.modulus.bit_len());
         let product = if random.one_in(2) { power_of_two(length) } else { random.patterned(length) };
@@ -93,45 +98,48 @@ impl Reduction<'_> {
         [product / &distance + random.below(2), distance].map(|it| residue(&-it, self.modulus))
     }
 
-    /// After the first digits of `b`, Montgomery's running sum is `a` times them, over their radix.
+    /// After the first digits of `b`, Montgomery's running sum is congruent to `a` times those digits, divided by their
+    /// radix. This solves for the `a` that makes the sum a hard residue.
     fn with_hard_partial_sum(&self, random: &mut Random) -> [IBig; 2] {
         let (modulus, limb) = (self.modulus, random.limb_width(self.width));
-        let done = limb * (1 + random.below(self.width / limb));
+        let processed_bits = limb * (1 + random.below(self.width / limb));
         let b = self.any_factor(random);
         let sum = random.residue(modulus);
-        [(sum << done) * inverse(&wrapped(b.clone(), done), modulus) % modulus, b]
+        [(sum << processed_bits) * inverse(&wrapped(b.clone(), processed_bits), modulus) % modulus, b]
     }
 
     /// The running sum nears twice the modulus while the digits of `b` and of the quotient are all ones.
     fn with_greatest_partial_sum(&self, random: &mut Random) -> [IBig; 2] {
-        let done = random.length(self.modulus.bit_len()).min(self.modulus.bit_len() - 1);
-        let a = self.modulus - wrapped(self.modulus * 2, done);
-        [a % self.modulus, self.keeping_low_limbs(random.patterned(self.width) | ones(done))]
+        let processed_bits = random.length(self.modulus.bit_len()).min(self.modulus.bit_len() - 1);
+        let a = self.modulus - wrapped(self.modulus * 2, processed_bits);
+        [a % self.modulus, self.truncated_below_modulus(random.patterned(self.width) | ones(processed_bits))]
     }
 
-    /// A number whose square is aimed.
+    /// The operand of a squaring, whose square meets a [`ProductGoal`].
     pub fn root(&self, random: &mut Random) -> IBig {
-        match self.wish(random) {
-            // A root of the residue or of its negative, for a prime that is 3 modulo 4. It is slow.
-            Wish::Residue(square) if random.one_in(16) => {
+        match self.product_goal(random) {
+            // If the modulus is a prime that is 3 modulo 4, this is a root of the residue or of its negative. The power
+            // is slow, so it is seldom taken.
+            ProductGoal::Residue(square) if random.one_in(16) => {
                 number::modular_power(&square, &((self.modulus.unsigned_abs() >> 2) + 1_u8), self.modulus)
             }
-            Wish::Residue(_) => self.any_factor(random),
-            Wish::LowHalf(square) => self.keeping_low_limbs(self.low_root(square)),
-            Wish::Size(square) => IBig::from(square.sqrt()) + random.below(2),
+            ProductGoal::Residue(_) => self.any_factor(random),
+            ProductGoal::LowHalf(square) => self.truncated_below_modulus(self.root_modulo_radix(square)),
+            ProductGoal::Magnitude(square) => IBig::from(square.sqrt()) + random.below(2),
         }
     }
 
-    /// A root modulo 2^`width`, by Newton's method, of the next number that has one: 1 modulo 8.
-    fn low_root(&self, square: IBig) -> IBig {
-        // Adding multiples of the modulus changes only the lowest digit of Montgomery's quotient.
+    /// A square root modulo 2^`width`, by Newton's method. An odd number has one only if it is 1 modulo 8, so a small
+    /// multiple of the modulus is first subtracted from `square`.
+    fn root_modulo_radix(&self, square: IBig) -> IBig {
+        // That changes only the lowest digit of Montgomery's quotient.
         let mut candidates = (0..8).map(|step| wrapped(&square - self.modulus * step, self.width + 1));
         let square = candidates.find(|it| number::low_word(it) % 8 == 1).unwrap_or(IBig::ONE);
         let step = |root: IBig, _| wrapped((&root * (IBig::from(3) - &square * root.pow(2))) >> 1, self.width + 16);
         (0..self.width.ilog2() + 2).fold(IBig::ONE, step) * square
     }
 
-    fn keeping_low_limbs(&self, number: IBig) -> IBig {
+    fn truncated_below_modulus(&self, number: IBig) -> IBig {
         match wrapped(number, self.width) {
             number if number < *self.modulus => number,
             number => wrapped(number, self.modulus.bit_len() - 1),
@@ -158,9 +166,9 @@ impl Random {
     }
 }
 
-/// The least x for which `factor` x modulo `modulus` lies from `least`, which is above 0, to `greatest`.
-/// Where no multiple lands there before it wraps, the number of wraps solves a smaller problem of
-/// the same kind, as in Euclid's algorithm.
+/// The least x for which `factor` * x modulo `modulus` is in `least..=greatest`, where `least` is above 0. If no
+/// multiple lands there before the first wrap, the number of wraps solves a smaller problem of the same kind, as in
+/// Euclid's algorithm.
 fn least_multiplier(factor: &IBig, modulus: &IBig, least: &IBig, greatest: &IBig) -> Option<IBig> {
     let factor = Some(factor % modulus).filter(|factor| !factor.is_zero() && least <= greatest)?;
     let first_reaching = |bound: IBig| (bound + &factor - 1) / &factor;

@@ -1,33 +1,109 @@
-//! Operands built backwards from the result that brings out a rare branch.
+//! Hard arguments for one integer operation. The table of operations gives each a [`Strategy`], which names the kind of
+//! rare case that it has. Here the result that leads to that case is drawn first, and the arguments are worked out from
+//! it.
 
 use super::reductions::Reduction;
 use super::{Random, divsteps};
-use crate::IBig;
+use crate::expr::{Node, Term};
 use crate::number::{self, BitTest, SquareRoot, inverse, ones, power_of_two, residue, wrapped};
-use crate::ops::Strategy;
+use crate::ops::{Family, Operation, Strategy};
+use crate::{IBig, Name, Signature, Spec, Type, Value};
 
-/// What one operation's operands are drawn for.
-pub struct Target<'a> {
-    pub strategy: Strategy,
-    pub width: usize,
-    pub signed: bool,
-    /// The arguments that are not ours to choose, such as a literal divisor.
-    pub given: [Option<&'a IBig>; 3],
-    /// Where it is fixed.
-    pub modulus: Option<&'a IBig>,
-    /// It adds its first argument to itself, or multiplies it by itself.
-    pub has_equal_arguments: bool,
+/// Where an operation inside the formula gets an argument.
+#[derive(Clone, PartialEq)]
+enum Argument {
+    /// The input at this position in the signature, which the generator may choose.
+    Free(usize),
+    /// A literal or a fixed input.
+    Given(IBig),
+    /// The result of another operation.
+    Computed,
 }
 
-impl Target<'_> {
-    /// Bits beyond the width are the caller's to drop.
-    pub fn operands(&self, random: &mut Random) -> [IBig; 3] {
-        let mut loose = |at: usize| self.given[at].cloned().unwrap_or_else(|| random.patterned(self.width));
-        let (a, b) = (loose(0), loose(1));
+/// Draws hard arguments for one operation of the formula, by one strategy.
+#[derive(Clone)]
+pub struct OperationGenerator {
+    strategy: Strategy,
+    width: usize,
+    signed: bool,
+    arguments: Vec<Argument>,
+    /// The modulus, if it is fixed.
+    modulus: Option<IBig>,
+    /// The operation adds its first argument to itself, or multiplies it by itself.
+    has_equal_arguments: bool,
+}
+
+impl Argument {
+    fn of(node: &Node, ty: Type, signature: &Signature) -> Self {
+        match &node.uncast().term {
+            Term::Constant(value) => Self::Given(wrapped(value.number(), ty.bits())),
+            Term::Operand(name) => match signature.inputs.iter().position(|input| input.name == *name) {
+                Some(at) => match (&signature.inputs[at].ty, signature.inputs[at].fixed()) {
+                    (&ty @ Type::Limbs(_), Some(bits)) => Self::Given(Value::new(ty, bits.clone()).number()),
+                    (_, fixed) => fixed.cloned().map_or(Self::Free(at), Self::Given),
+                },
+                None => Self::Computed,
+            },
+            _ => Self::Computed,
+        }
+    }
+}
+
+impl OperationGenerator {
+    /// The generators for every integer operation of the spec's formula.
+    pub fn all_of(spec: &Spec, signature: &Signature) -> Vec<Self> {
+        let on_integers = spec.formula.operations().filter(|(operation, _)| !operation.ty.is_float());
+        on_integers.flat_map(|(operation, nodes)| Self::of(operation, nodes, spec, signature)).collect()
+    }
+
+    /// Under a modulus, a plain sum or product gets a second generator that treats it as modular.
+    fn of(operation: Operation, nodes: &[Node], spec: &Spec, signature: &Signature) -> Vec<Self> {
+        let arguments = Vec::from_iter(nodes.iter().map(|node| Argument::of(node, spec.formula.ty, signature)));
+        let modulus = match (operation.operands.last(), arguments.last()) {
+            (Some(Name::M), Some(Argument::Given(modulus))) => Some(modulus.clone()),
+            _ => spec.contract.modulus.clone(),
+        };
+        let product = if spec.contract.montgomery { Strategy::MontgomeryProduct } else { Strategy::ModularProduct };
+        let (strategy, modular) = match (operation.strategy, operation.family) {
+            (Strategy::ModularProduct, _) => (product, None),
+            (strategy @ Strategy::Product, _) | (strategy, Family::Square) => (strategy, Some(product)),
+            (strategy @ Strategy::Sum, _) => (strategy, Some(Strategy::ModularSum)),
+            (strategy, _) => (strategy, None),
+        };
+        let factors = &arguments[..arguments.len() - usize::from(operation.operands.contains(&Name::M))];
+        let has_equal_arguments = factors.windows(2).all(|pair| pair[0] == pair[1]);
+        let ty = if operation.ty == Type::Unbounded { spec.formula.ty } else { operation.ty };
+        let (width, signed) = match signature.inputs.iter().find_map(|input| input.narrowing) {
+            Some(narrowing) => (narrowing.width.min(ty.bits()), narrowing.signed),
+            None => (ty.bits(), ty.is_signed()),
+        };
+        let own = Self { strategy, width, signed, arguments, modulus, has_equal_arguments };
+        let modular = modular.filter(|_| own.modulus.is_some()).map(|strategy| Self { strategy, ..own.clone() });
+        [own].into_iter().chain(modular).collect()
+    }
+
+    /// Chooses a value for each input that is an argument of the operation, and has none in `chosen` yet.
+    pub fn choose(&self, chosen: &mut [Option<IBig>], random: &mut Random) {
+        for (argument, value) in self.arguments.iter().zip(self.draw(random)) {
+            if let Argument::Free(at) = *argument {
+                chosen[at].get_or_insert(value);
+            }
+        }
+    }
+
+    fn given(&self, position: usize) -> Option<&IBig> {
+        if let Some(Argument::Given(value)) = self.arguments.get(position) { Some(value) } else { None }
+    }
+
+    /// Up to three arguments. They may be wider than `width`, and the caller wraps them.
+    fn draw(&self, random: &mut Random) -> [IBig; 3] {
+        let mut given_or_patterned =
+            |at: usize| self.given(at).cloned().unwrap_or_else(|| random.patterned(self.width));
+        let (a, b) = (given_or_patterned(0), given_or_patterned(1));
         let c = if matches!(self.strategy, Strategy::Quotient | Strategy::Shift | Strategy::Root) {
             IBig::ZERO
         } else {
-            loose(2)
+            given_or_patterned(2)
         };
         match self.strategy {
             Strategy::Bits
@@ -36,10 +112,10 @@ impl Target<'_> {
             | Strategy::HalfTurns
             | Strategy::Length
             | Strategy::Blend => [a, b, c],
-            Strategy::Sum if self.given[1].is_some() => [self.addend(&b, random), b, c],
+            Strategy::Sum if self.given(1).is_some() => [self.addend(&b, random), b, c],
             Strategy::Sum => [a.clone(), self.addend(&a, random), c],
-            Strategy::Product if self.given[1].is_some() => [self.factor(&b, random), b, c],
-            Strategy::Product if self.given[0].is_none() && random.one_in(4) => {
+            Strategy::Product if self.given(1).is_some() => [self.factor(&b, random), b, c],
+            Strategy::Product if self.given(0).is_none() && random.one_in(4) => {
                 let [a, b] = random.factors_with_like_limbs(self.width);
                 [a, b, c]
             }
@@ -48,7 +124,7 @@ impl Target<'_> {
             Strategy::Quotient => self.quotient(b, random),
             Strategy::WideQuotient => self.wide_quotient(c, random),
             Strategy::Shift => [a, self.shift_count(random), c],
-            Strategy::Root => [random.patterned(self.width / 2).pow(2) + random.nudge(), b, c],
+            Strategy::Root => [random.patterned(self.width / 2).pow(2) + random.small_offset(), b, c],
             Strategy::Narrow24 => [self.extended(a, 24), self.extended(b, 24), c],
             Strategy::CommonFactor => self.common_factor(random),
             Strategy::Power => self.power(a, b, random),
@@ -65,7 +141,7 @@ impl Target<'_> {
         if random.one_in(if self.signed { 2 } else { 8 }) { -value } else { value }
     }
 
-    /// Makes the sum or the difference the pattern, so that a carry runs through many limbs.
+    /// A `b` for which `a + b` or `a - b` is patterned, so that a carry runs through many limbs.
     fn addend(&self, a: &IBig, random: &mut Random) -> IBig {
         let two_bits =
             |random: &mut Random| power_of_two(random.below(self.width)) ^ power_of_two(random.below(self.width));
@@ -77,7 +153,7 @@ impl Target<'_> {
         }
     }
 
-    /// Makes the product fit, or its low half, its high half or one of its rows the pattern.
+    /// A `b` for which `a * b` just fits, or has a patterned low half, high half or partial product.
     fn factor(&self, a: &IBig, random: &mut Random) -> IBig {
         let result = random.patterned(self.width);
         let factor = match random.below(if self.width > 64 { 4 } else { 3 }) {
@@ -91,24 +167,25 @@ impl Target<'_> {
         self.maybe_negated(factor + random.below(2), random)
     }
 
-    /// The product fits or nearly does, and the sum lands beside an end of the type.
+    /// Arguments for which `a * b` fits or nearly does, and `a * b + c` lands next to a limit of the type.
     fn product_sum(&self, a: IBig, random: &mut Random) -> [IBig; 3] {
         let a = self.extended(a, random.length(self.width));
         let b = self.extended(random.patterned(self.width), random.length(self.width));
-        let c = (IBig::from(self.signed) << (self.width - 1)) - &a * &b + random.nudge();
+        let c = (IBig::from(self.signed) << (self.width - 1)) - &a * &b + random.small_offset();
         [a, b, c]
     }
 
-    /// A remainder of `b - 1` makes a trial digit too large, and so forces the add-back.
+    /// A dividend built from a quotient and a remainder. In long division, a remainder of `b - 1` makes the estimate of
+    /// a quotient digit too large, and so forces the rare step that adds the divisor back.
     fn quotient(&self, b: IBig, random: &mut Random) -> [IBig; 3] {
         let width = self.width - usize::from(self.signed);
-        let b = match self.given[1] {
+        let b = match self.given(1) {
             Some(_) if self.signed && b.bit(width) => wrapped(-b, self.width),
             Some(_) => b,
             None => wrapped(b, random.length(width)),
         };
         let length = (width + random.below(2)).saturating_sub(b.bit_len()).min(width);
-        // A division by a reciprocal is furthest out at the largest quotients.
+        // A division that multiplies by a reciprocal has its largest error at the largest quotients.
         let q = if random.one_in(8) && !b.is_zero() {
             ones(width) / &b - random.below(2)
         } else {
@@ -134,10 +211,11 @@ impl Target<'_> {
     }
 
     fn modulus(&self, random: &mut Random) -> IBig {
-        self.modulus.cloned().unwrap_or_else(|| random.modulus(self.width - usize::from(self.signed)))
+        self.modulus.clone().unwrap_or_else(|| random.modulus(self.width - usize::from(self.signed)))
     }
 
-    /// A shared factor, a simple inverse, or a number on which a usual algorithm is slow.
+    /// For `gcd` and the modular inverse: numbers with a common factor, a number with a simple inverse, or numbers on
+    /// which a usual algorithm takes many steps.
     fn common_factor(&self, random: &mut Random) -> [IBig; 3] {
         let modulus = self.modulus(random);
         let (a, b) = match random.below(7) {
@@ -154,7 +232,7 @@ impl Target<'_> {
             }
             2 => (inverse(&random.residue(&modulus), &modulus), modulus),
             // Euclid's algorithm is slowest where the modulus and the number are in the golden ratio.
-            3 => ((IBig::from((modulus.pow(2) * 5_u8).sqrt()) - &modulus) / 2 + random.nudge(), modulus),
+            3 => ((IBig::from((modulus.pow(2) * 5_u8).sqrt()) - &modulus) / 2 + random.small_offset(), modulus),
             4 | 5 => (divsteps::slow_operand(&modulus, random), modulus),
             _ => (random.residue(&modulus), modulus),
         };
@@ -167,7 +245,7 @@ impl Target<'_> {
         let exponent = match random.below(5) {
             0 => random.below(300).into(),
             1 => random.residue(&modulus),
-            // About where a plain power stops fitting.
+            // This is about where a power without a modulus stops fitting in the type.
             2 => (self.width / base.bit_len().max(1) + random.below(3)).into(),
             _ => exponent,
         };
@@ -184,7 +262,7 @@ impl Target<'_> {
         let b = match random.below(4) {
             0 => residue(&(result - &a), &modulus),
             1 => residue(&(result + &a), &modulus),
-            2 => &modulus - &a + random.nudge(),
+            2 => &modulus - &a + random.small_offset(),
             _ => self.addend(&a, random),
         };
         [a, b, modulus]

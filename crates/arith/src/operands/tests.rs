@@ -1,7 +1,8 @@
 use super::*;
 use crate::expr::{self, Formula};
-use crate::number::{BitTest, inverse, ones, power_of_two, residue, wrapped};
-use crate::{Contract, Oracle, float, ops};
+use crate::number::{BitTest, inverse, low_word, ones, power_of_two, residue, wrapped};
+use crate::ops::Operation;
+use crate::{Contract, IBig, Name, Oracle, Spec, Type, Value, float, ops};
 
 fn prime(name: &str) -> IBig {
     expr::constant(name, Type::U256).unwrap().number()
@@ -270,9 +271,8 @@ fn operands_are_built_to_meet_a_narrow_condition() {
     for (ty, condition) in table {
         let spec = spec_where(ty, condition);
         let drawn = Generator::new(&spec, spec.signature.clone()).uniform(4096, &mut Random::new(1, condition));
-        let met = crate::Oracle::new(spec.clone()).meant_rows(&drawn);
-        let values =
-            std::collections::HashSet::<_>::from_iter(met.iter().map(|&row| drawn[crate::Name::A].element(row)));
+        let met = Oracle::new(spec.clone()).meant_rows(&drawn);
+        let values = std::collections::HashSet::<_>::from_iter(met.iter().map(|&row| drawn[Name::A].element(row)));
         assert!(values.len() > 500, "{condition}: {}", values.len());
         assert_eq!(operand_with_too_few_values(&spec), None, "{condition}");
     }
@@ -281,11 +281,7 @@ fn operands_are_built_to_meet_a_narrow_condition() {
 #[test]
 fn a_condition_that_only_a_few_edge_values_meet_is_noticed() {
     for condition in ["a * a % 1000003 == 0", "a % 1000003 == 0 && a % 999983 == 0", "a < 2^32 || a * a == 10^24"] {
-        assert_eq!(
-            operand_with_too_few_values(&spec_where(Type::Ulong, condition)),
-            Some(crate::Name::A),
-            "{condition}"
-        );
+        assert_eq!(operand_with_too_few_values(&spec_where(Type::Ulong, condition)), Some(Name::A), "{condition}");
     }
     assert_eq!(operand_with_too_few_values(&spec_where(Type::Ulong, "a == 1 && b == 2")), None);
 }

@@ -1,7 +1,8 @@
-//! Working an expression backwards: the value of one operand that gives it a wanted value.
+//! Works an expression backwards, to find the value of one operand that gives the expression a wanted value.
 //!
-//! Each step goes from an operation's result to one of its arguments, and keeps the others as they are,
-//! as in Niemetz, Preiner and Biere's propagation-based local search. A step may miss, so the caller checks.
+//! Each step goes from an operation's result to one of its arguments, and keeps the other arguments as they are, as in
+//! Niemetz, Preiner and Biere's propagation-based local search. A step may have no exact solution, so the caller checks
+//! the outcome.
 
 use super::Random;
 use crate::expr::{Node, Term};
@@ -10,19 +11,20 @@ use crate::number::{inverse, low_word, ones, power_of_two, residue};
 use crate::ops::Operation;
 use crate::{Batch, IBig, Name, Type};
 
-/// One row of one operation. Floats are their bits.
-struct Step<'a> {
+/// One operation to be inverted, in one row. Floats are given as their bits.
+struct Inversion<'a> {
     ty: Type,
     wanted: IBig,
-    /// The present values of the argument that is to change, of the other one, and of the last.
-    own: IBig,
+    /// The present values of the argument that is to change, of the other argument, and of the last one, which is the
+    /// modulus of a modular operation.
+    current: IBig,
     other: IBig,
     last: IBig,
     is_first: bool,
     random: &'a mut Random,
 }
 
-type Inverse = fn(Step) -> IBig;
+type Inverse = fn(Inversion) -> IBig;
 
 fn quotient(dividend: IBig, divisor: &IBig) -> IBig {
     if divisor.is_zero() { dividend } else { dividend / divisor }
@@ -40,12 +42,12 @@ fn with_either_sign(number: IBig, random: &mut Random) -> IBig {
     if random.one_in(2) { -number } else { number }
 }
 
-fn with_bits_set(Step { ty, wanted, random, .. }: Step) -> IBig {
+fn with_bits_set(Inversion { ty, wanted, random, .. }: Inversion) -> IBig {
     let mut places = Vec::from_iter(0..ty.bits());
     (0..count(&wanted, ty.bits())).map(|_| power_of_two(places.swap_remove(random.below(places.len())))).sum()
 }
 
-/// For the argument at `position`.
+/// The function that solves an integer operation for its argument at `position`, if there is one.
 fn of_integers(operation: Operation, position: usize) -> Option<Inverse> {
     Some(match (operation.name, position) {
         ("add", _) => |it| it.wanted - it.other,
@@ -53,23 +55,23 @@ fn of_integers(operation: Operation, position: usize) -> Option<Inverse> {
         ("neg", _) => |it| -it.wanted,
         ("not", _) => |it| !it.wanted,
         ("xor", _) => |it| it.wanted ^ it.other,
-        ("and", _) => |it| it.own & !it.other | it.wanted,
-        ("or", _) => |it| it.own & &it.other | it.wanted & !it.other,
+        ("and", _) => |it| it.current & !it.other | it.wanted,
+        ("or", _) => |it| it.current & &it.other | it.wanted & !it.other,
         ("mul", _) => |it| quotient(it.wanted, &it.other),
-        ("div", 0) => |it| it.wanted * &it.other + remainder(&it.own, &it.other),
-        ("mod", 0) => |it| &it.own - remainder(&it.own, &it.other) + it.wanted,
+        ("div", 0) => |it| it.wanted * &it.other + remainder(&it.current, &it.other),
+        ("mod", 0) => |it| &it.current - remainder(&it.current, &it.other) + it.wanted,
         ("shl", 0) => |it| it.wanted >> count(&it.other, it.ty.bits()),
         ("shr", 0) => |it| {
             let places = count(&it.other, it.ty.bits());
-            it.wanted << places | it.own & ones(places)
+            it.wanted << places | it.current & ones(places)
         },
         ("abs", _) => |it| with_either_sign(it.wanted, it.random),
         ("abs_diff", _) => |it| it.other + with_either_sign(it.wanted, it.random),
         ("min" | "max", _) => |it| it.wanted,
         ("clz", _) => {
-            |it| (it.own & ones(it.ty.bits()) | power_of_two(it.ty.bits() - 1)) >> count(&it.wanted, it.ty.bits())
+            |it| (it.current & ones(it.ty.bits()) | power_of_two(it.ty.bits() - 1)) >> count(&it.wanted, it.ty.bits())
         }
-        ("ctz", _) => |it| (it.own | IBig::ONE) << count(&it.wanted, it.ty.bits()),
+        ("ctz", _) => |it| (it.current | IBig::ONE) << count(&it.wanted, it.ty.bits()),
         ("popcount", _) => with_bits_set,
         ("addmod", ..2) => |it| residue(&(it.wanted - it.other), &it.last),
         ("submod", ..2) => {
@@ -81,7 +83,7 @@ fn of_integers(operation: Operation, position: usize) -> Option<Inverse> {
     })
 }
 
-impl Step<'_> {
+impl Inversion<'_> {
     /// `solve` is given the wanted value and the other argument.
     fn in_reals(&self, solve: impl Fn(f64, f64) -> f64) -> IBig {
         let [wanted, other] = [&self.wanted, &self.other].map(|bits| float::widen(self.ty, low_word(bits)));
@@ -89,7 +91,7 @@ impl Step<'_> {
     }
 
     fn with_own_sign(&self, magnitude: u64) -> IBig {
-        (low_word(&self.own) & Format::of(self.ty).sign() | magnitude).into()
+        (low_word(&self.current) & Format::of(self.ty).sign() | magnitude).into()
     }
 }
 
@@ -104,8 +106,8 @@ fn of_floats(operation: Operation) -> Option<Inverse> {
         "neg" => |it| it.in_reals(|negated, _| -negated),
         "fabs" => |it| it.with_own_sign(low_word(&it.wanted)),
         "fmin" | "fmax" | "min" | "max" => |it| it.wanted,
-        "isinf" => |it| if it.wanted.is_zero() { it.own } else { it.with_own_sign(Format::of(it.ty).infinity()) },
-        "isnan" => |it| if it.wanted.is_zero() { it.own } else { it.own | Format::of(it.ty).infinity() },
+        "isinf" => |it| if it.wanted.is_zero() { it.current } else { it.with_own_sign(Format::of(it.ty).infinity()) },
+        "isnan" => |it| if it.wanted.is_zero() { it.current } else { it.current | Format::of(it.ty).infinity() },
         _ => return None,
     })
 }
@@ -114,17 +116,18 @@ fn inverse_of(operation: Operation, position: usize) -> Option<Inverse> {
     if operation.ty.is_float() { of_floats(operation) } else { of_integers(operation, position) }
 }
 
-/// Whether there is a way back from the node to the operand.
+/// Whether every operation on some path from the node down to the operand can be inverted.
 pub fn leads_to(node: &Node, name: Name) -> bool {
     match &node.term {
-        Term::Operand(own) => *own == name,
+        Term::Operand(current) => *current == name,
         Term::Cast(inner) => leads_to(inner, name),
-        Term::Apply(operation, nodes) => way_down(*operation, nodes, name).is_some(),
+        Term::Apply(operation, nodes) => invertible_argument(*operation, nodes, name).is_some(),
         Term::Constant(_) | Term::Choice(_) => false,
     }
 }
 
-fn way_down(operation: Operation, nodes: &[Node], name: Name) -> Option<(usize, Inverse)> {
+/// The position of the first argument that leads to the operand, and the function that solves for it.
+fn invertible_argument(operation: Operation, nodes: &[Node], name: Name) -> Option<(usize, Inverse)> {
     let step =
         |position| Some((position, inverse_of(operation, position)?)).filter(|_| leads_to(&nodes[position], name));
     (0..nodes.len()).find_map(step)
@@ -136,13 +139,14 @@ pub fn solve(node: &Node, name: Name, wanted: Vec<IBig>, rows: &Batch, random: &
     match &node.term {
         Term::Cast(inner) => solve(inner, name, wanted, rows, random),
         Term::Apply(operation, nodes) => {
-            let (position, inverse) = way_down(*operation, nodes, name).expect("the node leads to the operand");
+            let (position, inverse) =
+                invertible_argument(*operation, nodes, name).expect("the node leads to the operand");
             let arguments = Vec::from_iter(nodes.iter().map(|node| node.evaluate(rows, false).numbers));
             let (last, is_first) = (nodes.len() - 1, position == 0);
             let step = |(row, wanted)| {
-                let [own, other, last] =
+                let [current, other, last] =
                     [position, usize::from(is_first).min(last), last].map(|at| arguments[at].get(row));
-                inverse(Step { ty: operation.ty, wanted, own, other, last, is_first, random })
+                inverse(Inversion { ty: operation.ty, wanted, current, other, last, is_first, random })
             };
             let wanted = wanted.into_iter().enumerate().map(step).collect();
             solve(&nodes[position], name, wanted, rows, random)

@@ -1,0 +1,38 @@
+//! Treats an expression as a function of one input, while the other inputs of each row keep their values.
+
+use crate::expr::Node;
+use crate::number::{inverse, residue};
+use crate::{Batch, Column, IBig, Input, Type};
+
+/// Gives the input these numbers, one for each row.
+pub fn set_input(batch: &mut Batch, input: &Input, numbers: impl IntoIterator<Item = IBig>) {
+    batch.replace(Column::of_bits(input.name, input.ty, numbers.into_iter().map(|number| input.bits_for(number))));
+}
+
+/// An expression as a function of one input. Evaluating it overwrites that input's column.
+pub struct Univariate<'a> {
+    pub expression: &'a Node,
+    pub input: &'a Input,
+}
+
+impl Univariate<'_> {
+    /// The value in each row, when the input has that row's number.
+    pub fn at(&self, batch: &mut Batch, numbers: Vec<IBig>) -> Vec<IBig> {
+        set_input(batch, self.input, numbers);
+        self.expression.evaluate(batch, false).numbers.cast(Type::Unbounded).large().to_vec()
+    }
+
+    pub fn at_constant(&self, batch: &mut Batch, number: usize) -> Vec<IBig> {
+        self.at(batch, vec![number.into(); batch.rows()])
+    }
+
+    /// For each row, the least x with f(x) ≡ `wanted` modulo `modulus`, if f is linear and its slope has an inverse.
+    pub fn solve_linear(&self, batch: &mut Batch, modulus: &IBig, mut wanted: impl FnMut() -> IBig) -> Vec<IBig> {
+        let [at_zero, at_one] = [0, 1].map(|number| self.at_constant(batch, number));
+        let solve = |(intercept, next): (&IBig, &IBig)| {
+            let slope = residue(&(next - intercept), modulus);
+            residue(&((wanted() - intercept) * inverse(&slope, modulus)), modulus)
+        };
+        at_zero.iter().zip(&at_one).map(solve).collect()
+    }
+}

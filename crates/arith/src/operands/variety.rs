@@ -1,0 +1,59 @@
+//! Notices a `--where` condition that the generator can hardly meet.
+//!
+//! Many operands meet `a * a % 1000003 == 0`, but neither chance nor the condition solver finds more than a few. A
+//! pass on those few would mean little, so the caller reports it.
+
+use std::collections::HashSet;
+
+use super::conditions::{SAMPLE, count_true, goals, rows_where, sample};
+use super::inverse_values::leads_to;
+use super::{Generator, Random};
+use crate::expr::{Comparison, Node, Term};
+use crate::{Input, Name, Oracle, Spec};
+
+const TUPLES_DRAWN: usize = 1 << 13;
+
+/// An operand with fewer distinct values than this, among the tuples that meet the condition, has too few.
+const MIN_DISTINCT_VALUES: usize = 64;
+
+/// Whether the solver can reach every solution of the comparison. That needs an operand which occurs only once.
+fn is_solvable(goal: &Comparison, inputs: &[&Input]) -> bool {
+    let nodes = || goal.sides.iter().flat_map(Node::descendants);
+    let occurs_once = |name| nodes().filter(|node| matches!(node.term, Term::Operand(it) if it == name)).count() == 1;
+    inputs.iter().any(|it| occurs_once(it.name) && goal.sides.iter().any(|side| leads_to(side, it.name)))
+}
+
+/// An operand for which the generator finds very few values that meet the spec's condition, though many may exist.
+pub fn operand_with_too_few_values(spec: &Spec) -> Option<Name> {
+    let condition = spec.contract.condition.as_ref()?;
+    let (generator, random) = (Generator::new(spec, spec.signature.clone()), &mut Random::new(0, "survey"));
+    let mut sample = sample(condition, &spec.signature, TUPLES_DRAWN, random);
+    let is_rare = |met: usize| SAMPLE * met < TUPLES_DRAWN;
+    if !is_rare(count_true(condition.holds(&sample))) {
+        return None;
+    }
+
+    let inputs = Vec::from_iter(spec.signature.free_inputs());
+    let mut rare_goals = goals(condition, false, &mut |_| None);
+    rare_goals.retain(|goal| is_rare(count_true(goal.holds(&sample))));
+    let mut unsolved = Vec::from_iter(rare_goals.iter().filter(|goal| !is_solvable(goal, &inputs)));
+    generator.meet_condition(&mut sample, random);
+    if unsolved.is_empty() && is_rare(count_true(condition.holds(&sample))) {
+        // Each comparison can be met, but not all of them at once.
+        unsolved = rare_goals.iter().collect();
+    }
+    if unsolved.is_empty() {
+        return None;
+    }
+
+    let drawn = generator.hard(TUPLES_DRAWN / spec.cost() as usize + MIN_DISTINCT_VALUES, random);
+    let admitted = drawn.select(&Oracle::new(spec.clone()).meant_rows(&drawn));
+    // Each comparison is looked at alone, since many operands for one side of an `||` do not test the other.
+    let lacks_variety = |goal: &Comparison| {
+        let met = admitted.select(&rows_where(goal.holds(&admitted), true));
+        let variety = |name| HashSet::<_>::from_iter((0..met.rows()).map(|row| met[name].element(row))).len();
+        let mut read = inputs.iter().map(|it| it.name).filter(|&name| goal.sides.iter().any(|side| side.reads(name)));
+        read.find(|&name| variety(name) < MIN_DISTINCT_VALUES)
+    };
+    unsolved.into_iter().find_map(lacks_variety)
+}

@@ -1,4 +1,5 @@
-//! Many tuples of values, as a column of bytes for each parameter in the device's own layout.
+//! Many tuples of values at once. Each parameter has a column of bytes in the device's own layout, so a batch goes to a
+//! kernel and comes back without conversion.
 
 use std::collections::BTreeMap;
 
@@ -44,7 +45,7 @@ impl Column {
         Self { name, ty, bytes: Vec::new() }
     }
 
-    /// Of one of OpenCL C's types, from the low bits of each word.
+    /// A column of a native type, from the low bits of each word.
     pub fn of_words(name: Name, ty: Type, words: impl ExactSizeIterator<Item = u64>) -> Self {
         let mut bytes = vec![0; words.len() * ty.bytes()];
         with_native_size!(ty, SIZE => for (element, word) in bytes.as_chunks_mut::<SIZE>().0.iter_mut().zip(words) {
@@ -60,7 +61,7 @@ impl Column {
         column
     }
 
-    /// Each element of one of OpenCL C's types, mapped from its bits.
+    /// Maps the bits of each element. The column must be of a native type.
     pub fn map_words<T>(&self, map: impl Fn(u64) -> T) -> Vec<T> {
         with_native_size!(self.ty, SIZE => self.bytes.as_chunks::<SIZE>().0.iter().map(|it| map(word_of(it))).collect())
     }
@@ -106,7 +107,7 @@ impl Column {
     }
 }
 
-/// Its columns are equally long.
+/// Columns of equal length, with different names.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Batch {
     pub columns: Vec<Column>,
@@ -137,8 +138,8 @@ impl Batch {
         self.columns.iter().find(|column| column.name == name)
     }
 
-    /// Puts `column` in place of the one with its name.
-    pub(crate) fn replace(&mut self, column: Column) {
+    /// Puts `column` in the place of the one with its name.
+    pub fn replace(&mut self, column: Column) {
         let old = self.columns.iter_mut().find(|old| old.name == column.name);
         *old.expect("a batch has a column for each name of its signature") = column;
     }
@@ -152,8 +153,8 @@ impl Batch {
         Self::new(self.columns.iter().map(|column| column.select(rows)).collect())
     }
 
-    /// Puts the rows of `part`, which has the same columns, in these places.
-    pub fn overwrite(&mut self, rows: &[usize], part: &Self) {
+    /// Overwrites these rows with the rows of `part`, which has the same columns in the same order.
+    pub(crate) fn overwrite(&mut self, rows: &[usize], part: &Self) {
         for (column, new) in self.columns.iter_mut().zip(&part.columns) {
             let size = column.ty.bytes();
             rows.iter()
@@ -168,12 +169,13 @@ impl Batch {
         Self::new(self.columns.iter_mut().map(rest).collect())
     }
 
-    /// `rest` has the same columns.
+    /// `rest` must have the same columns in the same order.
     pub fn append(&mut self, rest: Self) {
         self.columns.iter_mut().zip(rest.columns).for_each(|(column, rest)| column.bytes.extend(rest.bytes));
     }
 
-    /// A hash of each row, whatever the order of the columns. Rows of 64 bits or fewer never share one.
+    /// A hash of each row, for counting distinct tuples. It does not depend on the order of the columns, and rows of 64
+    /// bits or fewer never collide.
     pub fn fingerprints(&self) -> Vec<u64> {
         let mut columns = Vec::from_iter(&self.columns);
         columns.sort_by_key(|column| column.name);
@@ -204,7 +206,7 @@ impl std::ops::Index<Name> for Batch {
 }
 
 /// One step of Steele, Lea and Flood's SplitMix64, which is one to one.
-pub(crate) fn scrambled(word: u64) -> u64 {
+fn scrambled(word: u64) -> u64 {
     let word = word.wrapping_add(0x9e37_79b9_7f4a_7c15);
     let word = (word ^ word >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     let word = (word ^ word >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);

@@ -1,13 +1,13 @@
-//! The terms on which a function computes its formula.
+//! The conditions under which a function computes its formula, as the flags of `check` state them: a modulus, bounds on
+//! operands and results, Montgomery's form, and a tolerance.
 
 use crate::curves::PointSpec;
 use crate::expr::Condition;
-use crate::number::{BitTest, power_of_two};
-use crate::{IBig, Layout, Radix, Type};
+use crate::{IBig, Storage, Type};
 
 #[derive(Clone, Debug, Default)]
 pub struct Contract {
-    /// Fixes `m`, and keeps the other operands below it, exponents excepted.
+    /// Fixes `m`, and keeps the other operands below it, except exponents.
     pub modulus: Option<IBig>,
     /// Bounds the magnitude of the operands, in place of the modulus.
     pub inputs_below: Option<IBig>,
@@ -15,7 +15,7 @@ pub struct Contract {
     pub unreduced: bool,
     /// An unreduced result must be below this in magnitude.
     pub result_below: Option<IBig>,
-    /// Operands and results are held times 2 to the type's width, exponents excepted.
+    /// Operands and results, except exponents, are stored multiplied by 2^width, modulo `m`.
     pub montgomery: bool,
     /// The operands that the function is meant for.
     pub condition: Option<Condition>,
@@ -24,31 +24,13 @@ pub struct Contract {
     /// The function reads the fixed modulus, whether or not the formula does.
     pub reads_modulus: bool,
     pub storage: Storage,
-    /// Where the formula is an operation on points, whose field the modulus is.
+    /// Set if the formula is an operation on points. The modulus is then the curve's prime.
     pub points: Option<PointSpec>,
-    /// The error allowed in a float, from the formula's real value.
+    /// How far a float result may be from the formula's real value.
     pub ulps: Option<f64>,
 }
 
-/// How a function holds a big integer.
-#[derive(Clone, Copy, Debug)]
-pub struct Storage {
-    /// The type of a limb.
-    pub word: Type,
-    /// Where limbs are not full.
-    pub radix: Option<Radix>,
-    /// By how many bits an operand's limbs may be too large.
-    pub slack: Option<f64>,
-    /// The same for a result's, where that differs.
-    pub result_slack: Option<f64>,
-}
-
-impl Default for Storage {
-    fn default() -> Self {
-        Self { word: Type::Uint, radix: None, slack: None, result_slack: None }
-    }
-}
-
+/// Why a contract does not suit its formula, or contradicts itself.
 #[derive(Debug, thiserror::Error)]
 pub enum ContractError {
     #[error("--as must use at least one of the operands a to h and m")]
@@ -90,76 +72,29 @@ pub enum ContractError {
     NotReal(clarith_text::SourceError),
 }
 
-impl Storage {
-    /// The distance between its limbs, full or not.
-    pub fn spacing(self) -> Radix {
-        self.radix.unwrap_or(Radix::whole(self.word.bits()))
-    }
-
-    pub fn layout(self, ty: Type) -> Layout {
-        Layout::new(self.word, self.spacing(), ty.bits())
-    }
-
-    /// What holds a number of the type.
-    pub fn type_for(self, ty: Type) -> Type {
-        if self.radix.is_some() && !ty.is_native() { Type::Limbs(self.layout(ty)) } else { ty }
-    }
-
-    /// The bits of a limb that are not its sign.
-    fn room(self) -> usize {
-        self.word.bits() - usize::from(self.word.is_signed())
-    }
-
-    /// The least number that a value of the type cannot be, however large its top limb.
-    pub(crate) fn capacity(self, ty: Type) -> IBig {
-        power_of_two(match ty {
-            Type::Limbs(layout) => layout.radix.start(usize::from(layout.limbs) - 1) + self.room(),
-            _ => ty.bits() - usize::from(ty.is_signed()),
-        })
-    }
-
-    /// The range of each limb, where tight numbers are below `bound`. The top one is as wide as that makes it.
-    pub(crate) fn limits(self, layout: Layout, bound: &IBig) -> Option<Vec<(i128, i128)>> {
-        let (slack, top) = (self.slack?, usize::from(layout.limbs) - 1);
-        let limit = |limb: usize| {
-            let top_width = (bound - 1_u8).bit_len().saturating_sub(layout.radix.start(top));
-            let width = if limb == top { top_width } else { layout.width_of(limb) };
-            self.limit(width, slack)
-        };
-        Some((0..=top).map(limit).collect())
-    }
-
-    /// The range of each limb of a result. The top one may also be as wide as numbers below `bound` make it.
-    pub(crate) fn result_limits(self, layout: Layout, bound: Option<&IBig>) -> Vec<(i128, i128)> {
-        let (slack, top) = (self.result_slack.or(self.slack).unwrap_or(0.0), usize::from(layout.limbs) - 1);
-        let top_width = bound.map_or(0, |bound| (bound - 1_u8).bit_len().saturating_sub(layout.radix.start(top)));
-        let width = |limb| layout.width_of(limb).max(if limb == top { top_width } else { 0 });
-        (0..=top).map(|limb| self.limit(width(limb), slack)).collect()
-    }
-
-    fn limit(self, width: usize, slack: f64) -> (i128, i128) {
-        let most = ((width as f64 + slack).exp2() as i128 - 1).min(self.word.greatest());
-        (if self.word.is_signed() { -most } else { 0 }, most)
-    }
-
-    pub(crate) fn check(self, ty: Type) -> Result<(), ContractError> {
-        let Some(radix) = self.radix else {
-            return match self.slack {
+impl Contract {
+    /// Whether the storage can hold numbers of the type.
+    pub(crate) fn check_storage(&self, ty: Type) -> Result<(), ContractError> {
+        let storage = self.storage;
+        let Some(radix) = storage.radix else {
+            return match storage.slack {
                 Some(_) => Err(ContractError::NeedsRadix("--slack")),
-                None if self.result_slack.is_some() => Err(ContractError::NeedsRadix("--result-slack")),
-                None if self.word.is_signed() => Err(ContractError::NeedsRadix("a signed limb")),
-                None if !ty.is_native() && !ty.bits().is_multiple_of(self.word.bits()) => {
+                None if storage.result_slack.is_some() => Err(ContractError::NeedsRadix("--result-slack")),
+                None if storage.word.is_signed() => Err(ContractError::NeedsRadix("a signed limb")),
+                None if !ty.is_native() && !ty.bits().is_multiple_of(storage.word.bits()) => {
                     Err(ContractError::PartLimb(ty))
                 }
                 None => Ok(()),
             };
         };
-        let bits = radix.start(1) as f64 + self.slack.unwrap_or(0.0);
-        if bits > self.room() as f64 { Err(ContractError::LimbTooWide { bits, word: self.word }) } else { Ok(()) }
+        let bits = radix.start(1) as f64 + storage.slack.unwrap_or(0.0);
+        if bits > storage.value_bits() as f64 {
+            Err(ContractError::LimbTooWide { bits, word: storage.word })
+        } else {
+            Ok(())
+        }
     }
-}
 
-impl Contract {
     /// Whether operands may be at or above the modulus.
     pub fn has_unreduced_operands(&self) -> bool {
         self.inputs_below.is_some() || self.storage.slack.is_some()

@@ -1,4 +1,5 @@
-//! How far a right result may be from the expected one.
+//! Which results count as equal to the expected one. A function may have several right answers, such as any residue of
+//! the right class, or any scaling of the right point.
 
 use crate::curves::PointSpec;
 use crate::number::{UnsignedAbs, residue};
@@ -6,6 +7,7 @@ use crate::{IBig, Name, Tuple, Value};
 
 #[derive(Clone, Debug)]
 pub enum Equivalence {
+    /// Only the same bits are right.
     None,
     /// Any value but zero is true.
     Boolean,
@@ -20,7 +22,7 @@ pub enum Equivalence {
 #[derive(Clone, Debug)]
 pub enum Modulus {
     Fixed(IBig),
-    /// Whatever `m` is. Zero leaves a number as it is.
+    /// The operand `m` of each tuple. If that is zero, results are not reduced.
     Operand,
 }
 
@@ -28,9 +30,9 @@ pub enum Modulus {
 #[derive(Clone, Debug)]
 pub enum ResultRange {
     Anywhere,
-    /// From zero up to this.
+    /// In `0..bound`.
     Below(IBig),
-    /// On either side of zero.
+    /// Below the bound in magnitude, with either sign.
     Within(IBig),
 }
 
@@ -65,13 +67,13 @@ impl Equivalence {
         }
     }
 
-    /// One bit pattern for all the results that are right together. Numbers are plain in it, whatever
-    /// the limbs, and a result that can never be right has every bit set.
+    /// One bit pattern for all results that are equivalent. It holds plain numbers, whatever the limbs were. A result
+    /// that is out of range gets all bits set, so that it equals no right one.
     pub fn canonical(&self, operands: &Tuple, result: &Value) -> Value {
         if self.is_in_range(result) { self.representative(operands, result) } else { Value::new(result.ty, -1) }
     }
 
-    /// The same, wherever the result lies.
+    /// As [`Self::canonical`], but without the check of the range.
     pub fn representative(&self, operands: &Tuple, result: &Value) -> Value {
         match self {
             Self::None => result.clone(),

@@ -1,4 +1,7 @@
-//! Numbers as arrays of limbs that need not be full, alone or as the coordinates of a point.
+//! How a user's function lays out a big number in limbs that need not be full, such as ten `uint`s of 26 bits each.
+//!
+//! A number is the weighted sum of its limbs, even if a limb is larger than the radix. Limbs that all keep to the radix
+//! are called *tight*. The memory of all limbs is handled as one integer, called *stored*.
 
 use std::fmt;
 use std::str::FromStr;
@@ -6,7 +9,7 @@ use std::str::FromStr;
 use crate::number::{low_word, wrapped};
 use crate::{IBig, Type, UBig};
 
-/// The distance from one limb to the next, in thousandths of a bit.
+/// The distance from one limb to the next, in thousandths of a bit. With 25.5 bits, limbs have 26 and 25 in turn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Radix(u16);
 
@@ -28,7 +31,7 @@ impl Radix {
         (1..).find(|&limbs| self.start(limbs) >= bits).unwrap_or_default()
     }
 
-    /// For the text of a kernel, as a numerator and a denominator.
+    /// The distance in bits as a numerator and a denominator, for the text of a kernel.
     pub fn fraction(self) -> (usize, usize) {
         (self.0.into(), Self::SCALE)
     }
@@ -50,16 +53,16 @@ impl FromStr for Radix {
     }
 }
 
-/// A number is the weighted sum of its limbs, however large each is.
+/// The layout of one number, or of the coordinates of a point.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Layout {
     pub radix: Radix,
-    /// Of the integer that holds a limb.
+    /// The width of the integer type that holds a limb.
     pub word_bits: u8,
     pub is_signed: bool,
-    /// In each number.
+    /// How many limbs each number has.
     pub limbs: u16,
-    /// A point has one for each coordinate.
+    /// How many numbers there are. A point has one for each coordinate.
     pub numbers: u8,
 }
 
@@ -74,12 +77,12 @@ impl Layout {
         Type::integer(self.word_bits.into(), self.is_signed).expect("a limb is one of OpenCL C's integers")
     }
 
-    /// What it takes in memory.
+    /// The size in memory.
     pub const fn stored_bits(self) -> usize {
         self.word_bits as usize * self.limbs as usize * self.numbers as usize
     }
 
-    /// What one number holds when no limb is too large.
+    /// How many bits one number has in tight limbs.
     pub fn span(self) -> usize {
         self.radix.start(self.limbs.into())
     }
@@ -97,7 +100,7 @@ impl Layout {
     }
 
     /// `limits` are the least and the greatest of each of one number's limbs.
-    pub fn has_limbs_within(self, stored: &IBig, limits: &[(i128, i128)]) -> bool {
+    pub(crate) fn has_limbs_within(self, stored: &IBig, limits: &[(i128, i128)]) -> bool {
         let limbs = self.limbs_in(stored);
         limbs.iter().zip(limits.iter().cycle()).all(|(limb, (least, most))| (least..=most).contains(&limb))
     }
@@ -110,11 +113,11 @@ impl Layout {
     }
 
     /// The number that one number's limbs stand for.
-    pub fn weigh(self, limbs: &[i128]) -> IBig {
+    pub(crate) fn weighted_sum(self, limbs: &[i128]) -> IBig {
         limbs.iter().enumerate().rfold(IBig::ZERO, |above, (at, &limb)| (above << self.width_of(at)) + limb)
     }
 
-    /// One number's limbs, none too large but perhaps the top one.
+    /// The tight limbs of one number. The top limb takes all that is left, so it may exceed the radix.
     pub fn tight(self, number: &IBig) -> Vec<i128> {
         let top = usize::from(self.limbs) - 1;
         let limb = |at: usize| match number >> self.radix.start(at) {
@@ -124,8 +127,8 @@ impl Layout {
         (0..=top).map(limb).collect()
     }
 
-    pub fn numbers_in(self, stored: &IBig) -> Vec<IBig> {
-        self.limbs_in(stored).chunks(self.limbs.into()).map(|limbs| self.weigh(limbs)).collect()
+    pub(crate) fn numbers_in(self, stored: &IBig) -> Vec<IBig> {
+        self.limbs_in(stored).chunks(self.limbs.into()).map(|limbs| self.weighted_sum(limbs)).collect()
     }
 
     /// The memory that holds these numbers in tight limbs.

@@ -10,6 +10,7 @@
 #![doc(hidden)]
 
 mod batch;
+pub mod constants;
 mod contract;
 pub mod curves;
 mod equivalence;
@@ -17,6 +18,7 @@ pub mod expr;
 pub mod float;
 mod layout;
 pub mod literal;
+mod name;
 pub mod number;
 pub mod operands;
 pub mod ops;
@@ -26,18 +28,21 @@ pub mod programs;
 mod reference;
 mod signature;
 mod spec;
+mod storage;
 mod types;
 mod value;
 
 pub use batch::{Batch, Column, Tuple};
-pub use contract::{Contract, ContractError, Storage};
+pub use contract::{Contract, ContractError};
 pub use dashu_int::{IBig, UBig};
 pub use equivalence::{Equivalence, Modulus, ResultRange};
 pub use float::FastMath;
 pub use layout::{Layout, Radix};
+pub use name::Name;
 pub use oracle::{BatchVerdict, Expected, Oracle};
 pub use prime::Prime;
-pub use signature::{Domain, Input, Name, Narrowing, Signature};
+pub use signature::{Domain, Input, Narrowing, Signature};
 pub use spec::{Postcondition, Spec};
+pub use storage::Storage;
 pub use types::Type;
 pub use value::Value;

@@ -1,4 +1,4 @@
-//! Numbers as people write them.
+//! Parses integers and floats as people write them, in expressions, flags and suites.
 
 use std::sync::LazyLock;
 
@@ -10,7 +10,7 @@ use crate::Type;
 use crate::float;
 
 /// Longer than any real number, even 512 bits in binary or a double written out in full.
-pub const MAX_LITERAL_CHARACTERS: usize = 2048;
+const MAX_LITERAL_CHARACTERS: usize = 2048;
 
 pub struct Integer {
     pub number: IBig,
@@ -26,7 +26,7 @@ pub enum LeadingZero {
 }
 
 /// The sign, and the rest in lower case without its underscores.
-fn tidy(text: &str) -> Result<(&str, String), String> {
+fn normalized(text: &str) -> Result<(&str, String), String> {
     if text.len() > MAX_LITERAL_CHARACTERS {
         return Err(format!("a number may have at most {MAX_LITERAL_CHARACTERS} characters"));
     }
@@ -39,7 +39,7 @@ fn tidy(text: &str) -> Result<(&str, String), String> {
 
 /// Decimal, `0x` or `0b`, with an optional sign, underscores and C suffix.
 pub fn integer(text: &str, leading_zero: LeadingZero) -> Result<Integer, String> {
-    let (sign, digits) = tidy(text)?;
+    let (sign, digits) = normalized(text)?;
     let digits = digits.trim_end_matches(['u', 'l']);
     let (radix, digits) = match digits.split_at_checked(2) {
         Some(("0x", digits)) => (16, digits),
@@ -64,7 +64,7 @@ pub struct Real {
     pub overflowed: bool,
 }
 
-/// Of a tidy number in decimal or C hex notation.
+/// Splits a normalized number in decimal or C hex notation.
 fn digits_and_exponent(text: &str) -> Option<(&str, i32)> {
     static FORM: LazyLock<Regex> = LazyLock::new(|| {
         let decimal = r"([0-9]+\.?[0-9]*|\.[0-9]+)(?:e([+-]?[0-9]+))?";
@@ -72,15 +72,15 @@ fn digits_and_exponent(text: &str) -> Option<(&str, i32)> {
         Regex::new(&format!("^(?:{decimal}|{hex})f?$")).expect("a valid pattern")
     });
     let parts = FORM.captures(text)?;
-    // Far past every type's range, and small enough for the reader's own arithmetic.
+    // The limit is far past every type's range, and small enough that exact arithmetic on the number stays cheap.
     let exponent = parts.get(2).or(parts.get(4)).map_or("0", |it| it.as_str());
     let exponent = exponent.parse::<f64>().unwrap_or(0.0).clamp(-12_000.0, 12_000.0);
     Some((parts.get(1).or(parts.get(3))?.as_str(), exponent as i32))
 }
 
-/// The exact magnitude of such a number, as a numerator and a denominator.
+/// The exact magnitude of a number in decimal or C hex notation, as a numerator and a denominator.
 pub(crate) fn ratio(text: &str) -> Option<(IBig, IBig)> {
-    let (_, text) = tidy(text).ok()?;
+    let (_, text) = normalized(text).ok()?;
     let (digits, exponent) = digits_and_exponent(&text)?;
     let (digits, radix, base, per_digit) = digits.strip_prefix("0x").map_or((digits, 10, 10, 1), |hex| (hex, 16, 2, 4));
     let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
@@ -91,7 +91,7 @@ pub(crate) fn ratio(text: &str) -> Option<(IBig, IBig)> {
 
 /// The bits of a number whose suffix makes it a `float`, as in `0.1f`.
 pub(crate) fn as_single(text: &str) -> Option<u64> {
-    let (_, text) = tidy(text).ok()?;
+    let (_, text) = normalized(text).ok()?;
     let (digits, _) = digits_and_exponent(&text)?;
     (text.ends_with('f') && digits != text).then(|| real(&text, Type::Float).ok().map(|it| it.bits))?
 }
@@ -102,7 +102,7 @@ pub(crate) fn is_pi(name: &str) -> bool {
 
 /// Decimal or C hex notation, `inf` or `nan`, in any letter case.
 pub fn real(text: &str, ty: Type) -> Result<Real, String> {
-    let (sign, digits) = tidy(text)?;
+    let (sign, digits) = normalized(text)?;
     let malformed = || format!("{} is not a number", quoted(text));
     let (plain, is_finite) = match digits.as_str() {
         "inf" | "infinity" => ("inf".to_owned(), false),

@@ -1,4 +1,5 @@
-//! The little that arithmetic on unbounded integers needs beyond dashu.
+//! Helpers for unbounded integers that the dashu crate lacks: two's complement, and modular arithmetic that never
+//! panics.
 
 use dashu_int::fast_div::ConstDivisor;
 pub use dashu_int::ops::{BitTest, DivEuclid, PowerOfTwo, RemEuclid, SquareRoot, UnsignedAbs};
@@ -8,13 +9,13 @@ pub fn power_of_two(exponent: usize) -> IBig {
     IBig::ONE << exponent
 }
 
-/// The lowest `width` bits.
+/// A mask of the lowest `width` bits.
 pub fn ones(width: usize) -> IBig {
     UBig::ones(width).into()
 }
 
 /// The lowest `width` bits of `number` in two's complement.
-pub fn low_bits(number: IBig, width: usize) -> UBig {
+pub(crate) fn low_bits(number: IBig, width: usize) -> UBig {
     let mut bits = if number < IBig::ZERO { number & ones(width) } else { number }.unsigned_abs();
     bits.clear_high_bits(width);
     bits
@@ -37,7 +38,7 @@ pub fn low_word(number: &IBig) -> u64 {
     if *number < IBig::ZERO { magnitude.wrapping_neg() } else { magnitude }
 }
 
-/// From 0 up to the modulus. Here and below, a modulus of 0 gives 0.
+/// The remainder in `0..modulus`. Here and below, a modulus of 0 gives 0.
 pub fn residue(number: &IBig, modulus: &IBig) -> IBig {
     if modulus.is_zero() { IBig::ZERO } else { number.rem_euclid(modulus).into() }
 }
@@ -46,12 +47,12 @@ fn ring(modulus: &IBig) -> Option<ConstDivisor> {
     Some(modulus.unsigned_abs()).filter(|modulus| *modulus > UBig::ONE).map(ConstDivisor::new)
 }
 
-/// 0 if there is none.
+/// The inverse modulo `modulus`, or 0 if there is none.
 pub fn inverse(number: &IBig, modulus: &IBig) -> IBig {
     ring(modulus).and_then(|ring| Some(ring.reduce(number.clone()).inv()?.residue().into())).unwrap_or_default()
 }
 
-pub fn modular_power(base: &IBig, exponent: &UBig, modulus: &IBig) -> IBig {
+pub(crate) fn modular_power(base: &IBig, exponent: &UBig, modulus: &IBig) -> IBig {
     ring(modulus).map_or(IBig::ZERO, |ring| ring.reduce(base.clone()).pow(exponent).residue().into())
 }
 

@@ -1,7 +1,7 @@
-//! What a prime modulus has that others lack: square roots and roots of unity.
+//! Tests a modulus for primality, and finds square roots and roots of unity modulo a prime.
 
 use crate::IBig;
-use crate::expr::constant_name;
+use crate::constants::constant_name;
 use crate::number::{UnsignedAbs, modular_power, residue};
 
 /// Miller and Rabin's test passes a composite number for at most a quarter of all bases.
@@ -15,7 +15,7 @@ const BABY_BEAR: (u32, u8) = (0x7800_0001, 31);
 /// An odd prime.
 pub struct Prime<'a> {
     modulus: &'a IBig,
-    /// How often 2 divides the number before it.
+    /// The largest n for which 2^n divides the prime less 1.
     pub two_adicity: usize,
 }
 
@@ -25,8 +25,8 @@ impl<'a> Prime<'a> {
         (prime.two_adicity > 0 && BASES.map(IBig::from).all(|base| prime.passes_for(&base))).then_some(prime)
     }
 
-    /// For a number that has been tested.
-    pub fn assumed(modulus: &'a IBig) -> Self {
+    /// Skips the test, for a modulus that is known to be prime.
+    pub(crate) fn assumed(modulus: &'a IBig) -> Self {
         Self { modulus, two_adicity: (modulus - 1_u8).trailing_zeros().unwrap_or(0) }
     }
 
@@ -47,7 +47,7 @@ impl<'a> Prime<'a> {
         self.power(number, 1) <= IBig::ONE
     }
 
-    /// The one of order 2^`log_order`, or 0 if there is none.
+    /// A primitive root of unity of order 2^`log_order`, or 0 if there is none.
     pub fn root_of_unity(&self, log_order: usize) -> IBig {
         let named = USUAL_GENERATORS.into_iter().find(|(name, _)| constant_name(self.modulus) == Some(name));
         let usual = named.map(|(_, it)| it).or((*self.modulus == BABY_BEAR.0.into()).then_some(BABY_BEAR.1));
@@ -59,7 +59,8 @@ impl<'a> Prime<'a> {
         }
     }
 
-    /// The even root, by Cipolla's method: (t + w)^((m + 1) / 2), where w^2 = t^2 - square has no root.
+    /// The even one of the two roots, by Cipolla's method. The root is (t + w)^((m + 1) / 2) in the extension field
+    /// with w^2 = t^2 - `square`, for a t that makes this a non-residue.
     pub fn square_root(&self, square: &IBig) -> Option<IBig> {
         use crate::number::BitTest;
         let m = self.modulus;

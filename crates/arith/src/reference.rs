@@ -1,4 +1,8 @@
-//! From a formula to the tree that works on the values that a function is really given.
+//! Rewrites a formula into its *reference*: the tree that maps the stored operands to the stored result.
+//!
+//! A user writes `a * b`, but under `--montgomery` the function is given a R and b R, and returns a b R modulo m. The
+//! reference therefore divides each operand by R, applies the formula, and multiplies by R again. It also reduces
+//! operands that may be too large for the formula's type.
 
 use crate::expr::{Formula, Node, Term};
 use crate::number::{inverse, power_of_two};
@@ -14,7 +18,7 @@ pub fn is_exponent(formula: &Formula, name: Name) -> bool {
 }
 
 /// Whether adding the modulus to the operand changes no result's residue.
-pub fn goes_by_residue(formula: &Formula, name: Name) -> bool {
+pub fn depends_only_on_residue(formula: &Formula, name: Name) -> bool {
     let keeps_residues = |node: &Node| match &node.term {
         Term::Apply(operation, arguments) => {
             let is_modular = operation.operands.last() == Some(&Name::M)
@@ -29,20 +33,21 @@ pub fn goes_by_residue(formula: &Formula, name: Name) -> bool {
     formula.nodes().all(keeps_residues)
 }
 
-/// Whether an operation that needs reduced operands may be given others.
+/// Whether the reference must reduce the operands first, because a Montgomery operation needs that and the contract
+/// allows larger ones.
 pub fn reduces_operands(formula: &Formula, contract: &Contract) -> bool {
     contract.has_unreduced_operands() && formula.operations().any(|(operation, _)| operation.montgomery_operands > 0)
 }
 
-/// One result's tree, with a result of the formula's type in place of an unbounded one.
+/// The reference for one result. An unbounded result is converted to the formula's type.
 pub fn of((name, root): (Name, &Node), formula: &Formula, contract: &Contract) -> Node {
     let ty = formula.ty;
-    let is_number = (root.ty == ty || root.ty == Type::Unbounded) && !formula.truths.contains(&name);
+    let is_number = (root.ty == ty || root.ty == Type::Unbounded) && !formula.boolean_results.contains(&name);
     let radix = power_of_two(if contract.montgomery { ty.bits() } else { 0 });
-    let unit = contract.modulus.as_ref().map(|modulus| inverse(&radix, modulus));
+    let radix_inverse = contract.modulus.as_ref().map(|modulus| inverse(&radix, modulus));
     let has_radix = contract.storage.radix.is_some();
 
-    let given = |node: &Node| {
+    let decoded = |node: &Node| {
         let (Term::Operand(name), is_unbounded) = (&node.uncast().term, node.ty == Type::Unbounded) else {
             return None;
         };
@@ -54,14 +59,16 @@ pub fn of((name, root): (Name, &Node), formula: &Formula, contract: &Contract) -
         };
         let is_residue = *name != Name::M && !is_exponent(formula, *name);
         let must_fit = !is_unbounded && (has_radix || reduces_operands(formula, contract));
-        match contract.modulus.as_ref().zip(unit.as_ref()).filter(|_| is_residue) {
-            Some((modulus, unit)) if contract.montgomery || must_fit => Some(times(operand.clone(), unit, modulus)),
+        match contract.modulus.as_ref().zip(radix_inverse.as_ref()).filter(|_| is_residue) {
+            Some((modulus, radix_inverse)) if contract.montgomery || must_fit => {
+                Some(times(operand.clone(), radix_inverse, modulus))
+            }
             // Limbs may stand for more than the type holds.
             _ if has_radix => Some(operand.clone().cast(Type::Unbounded)),
             _ => None,
         }
     };
-    let mut root = root.rewritten(&given);
+    let mut root = root.rewritten(&decoded);
     if let Some(modulus) = contract.modulus.as_ref().filter(|_| is_number && (contract.montgomery || formula.is_exact))
     {
         root = times(root, &radix, modulus);

@@ -1,50 +1,25 @@
-//! What a function takes and gives.
+//! The inputs and outputs of a function under test, with the values that each input may have.
 
 use dashu_int::IBig;
 
 use crate::number::{self, BitTest, power_of_two};
-use crate::{Batch, Column, Type, Value};
-
-/// A variable of a call. `M` is a modulus, and `R` the first result.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display, strum::EnumString)]
-#[strum(serialize_all = "lowercase")]
-pub enum Name {
-    A,
-    B,
-    C,
-    D,
-    E,
-    F,
-    G,
-    H,
-    M,
-    R,
-    S,
-    T,
-    U,
-    Carry,
-}
-
-impl Name {
-    pub const OPERANDS: [Self; 9] = [Self::A, Self::B, Self::C, Self::D, Self::E, Self::F, Self::G, Self::H, Self::M];
-    pub const RESULTS: [Self; 4] = [Self::R, Self::S, Self::T, Self::U];
-}
+use crate::{Batch, Column, Name, Type, Value};
 
 /// The bit patterns that an input may have. For a user's limbs, a bound is on the numbers that they stand for.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Domain {
     Any,
     Below(IBig),
-    /// Of a signed type, on either side of zero.
+    /// Below the bound in magnitude, with either sign. The type is signed.
     Within(IBig),
     Fixed(IBig),
 }
 
-/// Operands that come from a narrower type.
+/// Restricts an input to the values of a narrower type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Narrowing {
     pub width: usize,
-    /// Sign-extended; otherwise masked.
+    /// Whether the value is sign-extended. Otherwise it is zero-extended.
     pub signed: bool,
 }
 
@@ -54,8 +29,8 @@ pub struct Input {
     pub ty: Type,
     pub domain: Domain,
     pub narrowing: Option<Narrowing>,
-    /// The least and the greatest of each of one number's limbs, where they may be too large. The
-    /// bound then says only how large a tight number is.
+    /// The least and the greatest value of each limb of one number, if limbs may exceed the radix. The domain's bound
+    /// then applies only to numbers in tight limbs.
     pub slack: Option<Vec<(i128, i128)>>,
 }
 
@@ -78,7 +53,7 @@ impl Input {
     }
 
     /// The bits that stand for `number`, or for what is left of it once it is narrowed.
-    pub fn bits_for(&self, number: IBig) -> IBig {
+    pub(crate) fn bits_for(&self, number: IBig) -> IBig {
         match self.ty {
             Type::Limbs(layout) => layout.holding(&[number::wrapped(number, self.width())]),
             _ => self.narrowed(number),
@@ -104,7 +79,7 @@ impl Input {
         if let Domain::Within(bound) = &self.domain { 1 - bound } else { IBig::ZERO }
     }
 
-    /// How many of its bits can be chosen.
+    /// How many of the input's bits can be chosen.
     pub fn width(&self) -> usize {
         match (self.ty, self.bound()) {
             (Type::Limbs(layout), Some(bound)) => layout.span().max((bound - 1_u8).bit_len()),
@@ -120,7 +95,7 @@ impl Input {
         }
     }
 
-    /// How many values are to be gone through to meet all that it can have.
+    /// How many values an enumeration of the domain must go through.
     pub fn size(&self) -> IBig {
         match &self.domain {
             Domain::Below(_) if matches!(self.ty, Type::Limbs(_)) => power_of_two(self.ty.bits().max(64)),
@@ -134,10 +109,10 @@ impl Input {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Signature {
     pub inputs: Vec<Input>,
-    /// That of `r`.
+    /// The type of `r`.
     pub result: Type,
     pub further_results: Vec<(Name, Type)>,
-    /// Whether it also says if the result wrapped.
+    /// Whether the function has an output `carry`, which says that the result wrapped.
     pub has_carry: bool,
 }
 
@@ -151,7 +126,7 @@ impl Signature {
         self.inputs.iter().filter(|input| input.fixed().is_none())
     }
 
-    /// How many tuples it has, if that is a number that could be gone through.
+    /// How many tuples there are, if that fits in a `u64`.
     pub fn size(&self) -> Option<u64> {
         self.inputs.iter().map(Input::size).product::<IBig>().try_into().ok()
     }
@@ -167,7 +142,7 @@ impl Signature {
     }
 
     /// With a column for each input, and no rows.
-    pub fn empty_batch(&self) -> Batch {
+    pub(crate) fn empty_batch(&self) -> Batch {
         Batch::new(self.inputs.iter().map(|input| Column::empty(input.name, input.ty)).collect())
     }
 

@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::expr::{CONSTANTS, Formula, Node, Term};
+use crate::constants::CONSTANTS;
+use crate::expr::{Formula, Node, Term};
 use crate::float::{Bound, FastMath, Operands, UlpOracle};
 use crate::number::{BitTest, power_of_two};
 use crate::ops::{self, Family, Operation, Strategy};
@@ -132,7 +133,7 @@ impl Spec {
     /// may. The loop ends at any other. A modulus that is an operand bounds them too.
     pub fn feedable(&self) -> Option<Input> {
         let (fed, contract) = (self.fed_input()?, &self.contract);
-        let is_blind = contract.points.is_some() || reference::goes_by_residue(&self.formula, fed.name);
+        let is_blind = contract.points.is_some() || reference::depends_only_on_residue(&self.formula, fed.name);
         match &self.postcondition(Name::R).equivalence {
             Equivalence::None | Equivalence::Boolean => None,
             Equivalence::Residue { modulus: Modulus::Operand, .. } => Some(Input::new(fed.name, fed.ty, Domain::Any)),
@@ -198,7 +199,7 @@ fn usual_bound(operation: Operation) -> Bound {
 /// Empty unless each result is one built-in on floats.
 fn built_in_ulp_oracles(formula: &Formula, ulps: Option<f64>) -> Vec<UlpOracle> {
     let ulp_oracles: Option<_> = formula.roots().map(|(_, root)| UlpOracle::of_built_in(root, ulps)).collect();
-    ulp_oracles.filter(|_| formula.truths.is_empty()).unwrap_or_default()
+    ulp_oracles.filter(|_| formula.boolean_results.is_empty()).unwrap_or_default()
 }
 
 fn ulp_oracles(formula: &Formula, ulps: Option<f64>) -> Result<Vec<UlpOracle>, ContractError> {
@@ -247,7 +248,7 @@ fn check(formula: &Formula, contract: &Contract) -> Result<(), ContractError> {
         (modulus.is_some() && compares_unreduced(formula, contract)).then_some(AmbiguousEquality),
         (contract.has_carry && has_floats).then_some(CarryOfFloats),
     ];
-    objections.into_iter().flatten().next().map_or_else(|| storage.check(formula.ty), Err)
+    objections.into_iter().flatten().next().map_or_else(|| contract.check_storage(formula.ty), Err)
 }
 
 /// Whether it asks if two numbers are equal that may differ by a multiple of the modulus, as `a == 0` does of
@@ -331,7 +332,7 @@ fn equivalence(name: Name, ty: Type, formula: &Formula, contract: &Contract) -> 
     let is_number = formula.ty.is_native() || !ty.is_native();
     let has_radix = contract.storage.radix.is_some() && !ty.is_native();
     match (&contract.points, &contract.modulus) {
-        _ if formula.truths.contains(&name) => Equivalence::Boolean,
+        _ if formula.boolean_results.contains(&name) => Equivalence::Boolean,
         (Some(points), _) if points.coordinates(name).is_none() => Equivalence::None,
         (Some(points), Some(modulus)) => Equivalence::Point(points.clone().into(), range(modulus)),
         (_, Some(modulus)) if is_number && (contract.unreduced || (has_radix && ty == formula.ty)) => {

@@ -1,4 +1,4 @@
-//! The types that values have.
+//! The types of operands and results. The *native* ones are the scalars that the kernel's language has itself.
 
 use std::fmt;
 use std::str::FromStr;
@@ -27,7 +27,7 @@ pub enum Type {
     Big(u16),
     /// A user's limbs, where they are not full or hold several numbers.
     Limbs(Layout),
-    /// A step of an exact formula, which no device holds.
+    /// An integer of any size, for the intermediate values of an exact formula. No device holds one.
     Unbounded,
 }
 
@@ -45,7 +45,7 @@ impl Type {
 
     pub const FLOATS: [Self; 3] = [Half, Float, Double];
 
-    /// The types that have operations, but for the library's other widths.
+    /// The types that have operations, apart from the big integers other than `u256`.
     pub const OPERANDS: [Self; 12] =
         [Char, Uchar, Short, Ushort, Int, Uint, Long, Ulong, Half, Float, Double, Self::U256];
 
@@ -61,7 +61,7 @@ impl Type {
         Big(number.bit_len().next_multiple_of(64).max(256) as u16)
     }
 
-    /// Whether the calculator and sweeps take it.
+    /// Whether the calculator and sweeps take the type.
     pub fn has_operations(self) -> bool {
         self.is_native() || Self::library_widths().any(|ty| ty == self)
     }
@@ -143,7 +143,7 @@ impl Type {
         }
     }
 
-    /// One that a user's function may take.
+    /// Parses the name of a type that a user's function may take. That allows more widths than the library has.
     pub fn for_check(name: &str) -> Result<Self, String> {
         match Self::width_named(name) {
             Some(32) => Err("that is `uint`".into()),

@@ -1,4 +1,5 @@
-//! One typed value, for display, literals and failures. Bulk data is in columns.
+//! One value with its type, and the ways of showing it. Operands and results in bulk are kept in a
+//! [`Batch`](crate::Batch) instead.
 
 use std::fmt;
 
@@ -9,7 +10,7 @@ use crate::literal::{self, LeadingZero};
 use crate::number::{self, BitTest, UnsignedAbs};
 use crate::{Layout, Type, float};
 
-/// In JSON it is `{"type", "value", "bits"}`, and read back from the bits.
+/// In JSON a value is `{"type", "value", "bits"}`. It is read back from the bits, so `value` is only for people.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(into = "StoredValue", try_from = "StoredValue")]
 pub struct Value {
@@ -23,7 +24,8 @@ impl Value {
         Self { ty, bits: number::low_bits(number.into(), ty.bits()) }
     }
 
-    /// The value that stands for an integer: as [`Self::new`] gives it, or in tight limbs.
+    /// The value that stands for an integer. Unlike [`Self::new`], it splits the number into limbs if the type has
+    /// them.
     pub fn of_number(ty: Type, number: IBig) -> Self {
         match ty {
             Type::Limbs(layout) => Self::new(ty, layout.holding(&[number])),
@@ -57,7 +59,7 @@ impl Value {
         number::low_word(self.bits())
     }
 
-    /// The number that an integer's bits stand for. Of a point, its first coordinate.
+    /// The number that an integer's bits stand for. For a point, this is its first coordinate.
     pub fn number(&self) -> IBig {
         match self.ty {
             Type::Limbs(layout) => layout.numbers_in(self.bits()).swap_remove(0),
@@ -74,7 +76,7 @@ impl Value {
         }
     }
 
-    /// As a cast from one integer type to another would leave it.
+    /// Converts to another integer type, wrapping as a C cast does.
     pub fn cast(&self, ty: Type) -> Self {
         if ty == self.ty { self.clone() } else { Self::of_number(ty, self.number()) }
     }
@@ -130,7 +132,8 @@ impl Value {
     }
 }
 
-/// `-2 (0xfe)`; a big number in hex alone, by limbs; a user's limbs after the number that they stand for.
+/// A native value is shown as `-2 (0xfe)`, and a big integer in hex by limbs. Limbs that are not full are listed after
+/// the number that they stand for.
 impl fmt::Display for Value {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.ty {

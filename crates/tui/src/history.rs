@@ -4,7 +4,8 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use clarith_arith::Type;
-use clarith_arith::expr::{Scope, Structure, constant_name};
+use clarith_arith::constants::constant_name;
+use clarith_arith::expr::{Scope, Structure};
 use clarith_core::files;
 use clarith_tests::options::{RawFlags, ScopeOptions};
 use serde::{Deserialize, Serialize};

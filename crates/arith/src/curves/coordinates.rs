@@ -1,4 +1,5 @@
-//! The forms in which code holds a point.
+//! The coordinate systems in which code stores a point. All but the affine one have a Z, which saves divisions, and
+//! each nonzero Z gives another *scaling* of the same point.
 
 use std::str::FromStr;
 
@@ -65,7 +66,7 @@ impl Coordinates {
         coordinates.into_iter().map(|coordinate| curve.reduced(coordinate)).collect()
     }
 
-    /// From reduced coordinates. It may be off the curve, and is `None` if they do not agree with each other.
+    /// The point that reduced coordinates stand for, which may be off the curve. `None` if they contradict each other.
     pub(crate) fn point(self, coordinates: &[IBig], curve: &Curve) -> Option<Point> {
         let is_zero = |number: IBig| curve.reduced(number).is_zero();
         let (x, y, divisors) = match (self, coordinates) {
@@ -93,9 +94,9 @@ pub struct OperandCoordinates([Coordinates; 3]);
 impl OperandCoordinates {
     const NAMES: [Name; 3] = [Name::A, Name::B, Name::R];
 
-    /// `form` for all but those that are `affine`.
-    pub fn except(form: Coordinates, affine: &[Name]) -> Self {
-        Self(Self::NAMES.map(|name| if affine.contains(&name) { Affine } else { form }))
+    /// `system` for all but the variables that are named in `affine`.
+    pub fn except(system: Coordinates, affine: &[Name]) -> Self {
+        Self(Self::NAMES.map(|name| if affine.contains(&name) { Affine } else { system }))
     }
 
     pub fn is_uniform(self) -> bool {
@@ -108,12 +109,12 @@ impl OperandCoordinates {
 }
 
 impl From<Coordinates> for OperandCoordinates {
-    fn from(form: Coordinates) -> Self {
-        Self([form; 3])
+    fn from(system: Coordinates) -> Self {
+        Self([system; 3])
     }
 }
 
-/// `jacobian`, or `a=affine,r=jacobian`. A kind without a name is for those that are not named.
+/// Parses `jacobian`, or `a=affine,r=jacobian`. A system without a name applies to the variables that are not named.
 impl FromStr for OperandCoordinates {
     type Err = String;
 

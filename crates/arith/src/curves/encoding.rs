@@ -1,17 +1,8 @@
-//! Points as bytes, and as the calculator's values.
+//! Converts points to and from the calculator's values, and compresses them into bytes.
 
-use super::{Coordinates, Curve, Point};
+use super::{Coordinates, Curve, Encoding, Point};
 use crate::number::BitTest;
 use crate::{IBig, Layout, Radix, Type, Value};
-
-/// How a point is usually compressed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Encoding {
-    Sec1,
-    Zcash,
-    Arkworks,
-    Rfc8032,
-}
 
 impl Point {
     /// Infinity is all zeros.
@@ -28,13 +19,13 @@ impl Curve {
         Type::holding(&self.prime)
     }
 
-    /// The form that the library holds a point in.
+    /// The coordinates in which the kernel library computes on this curve.
     pub fn library_coordinates(&self) -> Coordinates {
         if self.is_edwards() { Coordinates::Extended } else { Coordinates::Xyzz }
     }
 
-    /// That of a point's x and y, in full limbs.
-    pub fn affine_type(&self) -> Type {
+    /// The type of a point's x and y in full limbs.
+    pub(crate) fn affine_type(&self) -> Type {
         Type::Limbs(Layout { numbers: 2, ..Layout::new(Type::Uint, Radix::whole(32), self.coordinate_type().bits()) })
     }
 
@@ -43,10 +34,10 @@ impl Curve {
         Value::new(self.affine_type(), x + (y << self.coordinate_type().bits()))
     }
 
-    /// `None` unless the coordinates are reduced, and those of a point of the curve.
-    pub fn point_in(&self, form: Coordinates, coordinates: &[IBig]) -> Option<Point> {
+    /// The point that has these coordinates. `None` if they are not reduced, or not on the curve.
+    pub fn point_in(&self, system: Coordinates, coordinates: &[IBig]) -> Option<Point> {
         let is_reduced = coordinates.iter().all(|it| (IBig::ZERO..self.prime.clone()).contains(it));
-        is_reduced.then(|| form.point(coordinates, self)).flatten().filter(|point| self.has(point))
+        is_reduced.then(|| system.point(coordinates, self)).flatten().filter(|point| self.has(point))
     }
 
     pub fn compressed(&self, point: &Point) -> Vec<u8> {

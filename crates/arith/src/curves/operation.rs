@@ -1,4 +1,4 @@
-//! What each operation on points gives.
+//! The operations on points, and their right results.
 
 use super::{Coordinates, Curve, Point};
 use crate::{IBig, Name, Tuple, UBig};
@@ -14,7 +14,7 @@ pub enum PointOperation {
     /// The same point, perhaps in other coordinates.
     Keep,
     Equal,
-    /// Its bytes as a number, with the first one highest.
+    /// Gives the compressed bytes as a number, with the first byte highest.
     Compress,
 }
 
@@ -23,7 +23,7 @@ pub(super) enum Outcome {
     Number(IBig),
 }
 
-/// The operands that an operation lacks are the generator and 1.
+/// If an operation lacks one of these, the point is the generator and the scalar is 1.
 pub(super) struct Operands {
     pub a: Point,
     pub b: Point,
@@ -40,11 +40,12 @@ impl PointOperation {
         }
     }
 
-    pub fn has_scalar(self) -> bool {
+    pub(crate) fn has_scalar(self) -> bool {
         matches!(self, Self::Multiply | Self::MultiplyGenerator)
     }
 
-    /// `None` unless `point` finds one in each operand that should be one.
+    /// `point` finds the point in an operand. The result is `None` if that fails for any operand that should be a
+    /// point.
     pub(super) fn operands(
         self,
         curve: &Curve,
@@ -70,7 +71,7 @@ impl PointOperation {
         })
     }
 
-    /// The bits of the result, where all points are affine.
+    /// The bits of the result, if all points are stored in affine coordinates.
     pub(crate) fn on_affine(self, curve: &Curve, tuple: &Tuple) -> Option<IBig> {
         let operands =
             self.operands(curve, tuple, |name| curve.point_in(Coordinates::Affine, &tuple[&name].numbers()))?;

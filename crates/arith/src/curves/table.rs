@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use super::{Curve, Encoding, Equation, Point};
 use crate::IBig;
-use crate::expr::CONSTANTS;
+use crate::constants::CONSTANTS;
 
 fn hex(digits: &str) -> IBig {
     IBig::from_str_radix(digits, 16).expect("hex digits")

@@ -1,4 +1,4 @@
-//! `--where`: which operands a function is meant for. Only the host evaluates this.
+//! The condition of `--where`, which says what operands a function is meant for. Only the host evaluates it.
 //!
 //! Its integers are exact, so `a + b <= 0xffffffff` says that a sum fits in a `uint`.
 
@@ -27,12 +27,12 @@ pub struct Comparison {
     pub sides: [Node; 2],
 }
 
-struct Reader<'a> {
+struct ConditionParser<'a> {
     scope: Scope,
     modulus: Option<&'a IBig>,
 }
 
-impl Reader<'_> {
+impl ConditionParser<'_> {
     /// `wanted` is the type of a literal here.
     fn side(&self, syntax: &Syntax, wanted: Type) -> Result<Node, SourceError> {
         let Self { scope, modulus } = self;
@@ -100,11 +100,11 @@ fn check_in_range(operand: &Node, other: &Node) -> Result<(), SourceError> {
 }
 
 impl Condition {
-    /// It may name only these `operands`, and `m` if there is a fixed `modulus`.
+    /// The text may name only these `operands`, and `m` if there is a fixed `modulus`.
     pub fn parse(text: &str, ty: Type, operands: &[(Name, Type)], modulus: Option<&IBig>) -> Result<Self, SourceError> {
         let operand_types = operands.iter().copied().collect();
         let scope = Scope { operand_types, is_exact: !ty.is_float(), ..Scope::with_operands(ty) };
-        Reader { scope, modulus }.condition(&parser::parse(text)?)
+        ConditionParser { scope, modulus }.condition(&parser::parse(text)?)
     }
 
     pub fn comparisons(&self) -> Vec<&Comparison> {
@@ -119,23 +119,23 @@ impl Condition {
         self.comparisons().iter().flat_map(|it| &it.sides).any(|side| side.reads(name))
     }
 
-    /// The constants that it compares something with. A function is most often wrong at its very bound.
+    /// The constants that the condition compares with. A function is most often wrong exactly at such a bound.
     pub fn constants(&self) -> Vec<Value> {
         let written = self.comparisons().into_iter().flat_map(|it| &it.sides).filter(|side| !side.span.is_empty());
         written.filter_map(Node::constant_value).collect()
     }
 
-    pub fn bounds(&self) -> Vec<IBig> {
+    pub(crate) fn bounds(&self) -> Vec<IBig> {
         self.constants().iter().filter(|it| !it.ty.is_float()).map(Value::number).collect()
     }
 
-    pub fn float_bounds(&self) -> Vec<f64> {
+    pub(crate) fn float_bounds(&self) -> Vec<f64> {
         let floats = self.constants().into_iter().filter(|it| it.ty.is_float());
         floats.map(|it| float::widen(it.ty, it.word())).filter(|it| it.is_finite()).collect()
     }
 
-    /// A number that the operand is plainly kept below, as by `a < 1000 && b <= 99`.
-    pub fn ceiling(&self, name: Name) -> Option<IBig> {
+    /// An exclusive upper bound on the operand, if the condition states one directly, as `a < 1000 && b <= 99` does.
+    pub(crate) fn ceiling(&self, name: Name) -> Option<IBig> {
         match self {
             Self::All(parts) => parts.iter().filter_map(|part| part.ceiling(name)).min(),
             Self::Compare(comparison) if comparison.ways != [Equal] => {
@@ -152,51 +152,51 @@ impl Condition {
         }
     }
 
-    /// False for the rows on which it is false or undefined.
+    /// Whether the condition is true in each row. Where it is undefined, it does not hold.
     pub fn holds(&self, operands: &Batch) -> impl Iterator<Item = bool> + use<> {
-        self.truths(operands).into_iter().map(|truth| truth == Truth::True)
+        self.evaluate(operands).into_iter().map(|outcome| outcome == Ternary::True)
     }
 
-    fn truths(&self, operands: &Batch) -> Vec<Truth> {
-        let joined = |parts: &[Self], join: fn(Truth, Truth) -> Truth| {
-            let each = parts.iter().map(|part| part.truths(operands));
+    fn evaluate(&self, operands: &Batch) -> Vec<Ternary> {
+        let joined = |parts: &[Self], join: fn(Ternary, Ternary) -> Ternary| {
+            let each = parts.iter().map(|part| part.evaluate(operands));
             each.reduce(|left, right| left.into_iter().zip(right).map(|(left, right)| join(left, right)).collect())
         };
         match self {
-            Self::All(parts) => joined(parts, Truth::min).unwrap_or_default(),
-            Self::Any(parts) => joined(parts, Truth::max).unwrap_or_default(),
-            Self::Not(part) => part.truths(operands).into_iter().map(Truth::negated).collect(),
-            Self::Compare(comparison) => comparison.truths(operands),
+            Self::All(parts) => joined(parts, Ternary::min).unwrap_or_default(),
+            Self::Any(parts) => joined(parts, Ternary::max).unwrap_or_default(),
+            Self::Not(part) => part.evaluate(operands).into_iter().map(Ternary::negated).collect(),
+            Self::Compare(comparison) => comparison.evaluate(operands),
         }
     }
 }
 
 impl Comparison {
     pub fn holds(&self, operands: &Batch) -> impl Iterator<Item = bool> + use<> {
-        self.truths(operands).into_iter().map(|truth| truth == Truth::True)
+        self.evaluate(operands).into_iter().map(|outcome| outcome == Ternary::True)
     }
 
-    fn truths(&self, operands: &Batch) -> Vec<Truth> {
+    fn evaluate(&self, operands: &Batch) -> Vec<Ternary> {
         let Self { ways, sides } = self;
         let [left, right] = sides.each_ref().map(|side| side.evaluate(operands, false));
-        let truth = |row: usize| {
+        let outcome = |row: usize| {
             let order = order([(sides[0].ty, &left.numbers), (sides[1].ty, &right.numbers)], row);
             let is_defined = left.statuses[row].is_defined() && right.statuses[row].is_defined();
-            Truth::of(order.is_some_and(|order| ways.contains(&order)), is_defined)
+            Ternary::of(order.is_some_and(|order| ways.contains(&order)), is_defined)
         };
-        (0..operands.rows()).map(truth).collect()
+        (0..operands.rows()).map(outcome).collect()
     }
 }
 
 /// Kleene's logic, in which `b == 0 || a / b > 1` is true at zero, as in C.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Truth {
+enum Ternary {
     False,
     Undefined,
     True,
 }
 
-impl Truth {
+impl Ternary {
     fn of(holds: bool, is_defined: bool) -> Self {
         match (is_defined, holds) {
             (false, _) => Self::Undefined,

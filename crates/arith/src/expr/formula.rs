@@ -1,22 +1,22 @@
-//! An expression as the user wrote it, with its tree.
+//! A formula: the text that the user wrote, with a typed tree for each of its results.
 
 use clarith_text::SourceError;
 
-use super::typing::Scope;
-use super::{Node, Structure, Term, parser};
+use super::{Node, Scope, Structure, Term, parser};
+use crate::constants::constant_name;
 use crate::ops::{Answer, Operation, Undefined};
 use crate::{Name, Tuple, Type};
 
 #[derive(Clone, Debug)]
 pub struct Formula {
     pub text: String,
-    /// That of `r`.
+    /// The tree of `r`.
     pub root: Node,
-    /// Those of `s`, `t` and `u`.
+    /// The trees of `s`, `t` and `u`.
     pub further: Vec<(Name, Node)>,
     /// The results that are only true or false.
-    pub truths: Vec<Name>,
-    /// The type that it is read at.
+    pub boolean_results: Vec<Name>,
+    /// The type of its operands and literals, unless their place needs another.
     pub ty: Type,
     /// Its steps are worked out on unbounded integers.
     pub is_exact: bool,
@@ -27,7 +27,7 @@ impl Formula {
     pub fn parse(text: &str, scope: &Scope) -> Result<Self, SourceError> {
         let results =
             if scope.has_operands { parser::parse_results(text)? } else { vec![(None, parser::parse(text)?)] };
-        let (mut further, mut truths) = (Vec::new(), Vec::new());
+        let (mut further, mut boolean_results) = (Vec::new(), Vec::new());
         for (position, (written, syntax)) in results.iter().enumerate() {
             let is_next =
                 |name: &&Name| written.as_ref().map_or(results.len() == 1, |it| it.text.parse() == Ok(**name));
@@ -37,14 +37,14 @@ impl Formula {
             };
             let root = if scope.promotes() { scope.promoted_result(syntax) } else { scope.resolve(syntax, scope.ty) };
             further.push((name, root?));
-            truths.extend(scope.is_truth(syntax).then_some(name));
+            boolean_results.extend(scope.is_truth(syntax).then_some(name));
         }
         let (_, root) = further.remove(0);
         Self {
             text: text.into(),
             root,
             further,
-            truths,
+            boolean_results,
             ty: scope.ty,
             is_exact: scope.is_exact,
             structure: scope.structure.clone(),
@@ -52,7 +52,7 @@ impl Formula {
         .with_one_type_each()
     }
 
-    /// An operand takes the type of its place, such as an `int` in `ldexp(a, b)`.
+    /// An operand takes the type of its place, such as an `int` in `ldexp(a, b)`. Two places must not disagree.
     fn with_one_type_each(self) -> Result<Self, SourceError> {
         let operands = self.operands();
         let Some(&[(name, first), (_, second)]) = operands.windows(2).find(|pair| pair[0].0 == pair[1].0) else {
@@ -69,7 +69,7 @@ impl Formula {
         [(Name::R, &self.root)].into_iter().chain(self.further.iter().map(|(name, root)| (*name, root)))
     }
 
-    /// Those of every result, outermost first.
+    /// The nodes of every result, outermost first.
     pub fn nodes(&self) -> impl Iterator<Item = &Node> {
         self.roots().flat_map(|(_, root)| root.descendants())
     }
@@ -81,7 +81,15 @@ impl Formula {
         let node = |part| Node::applying(part, operation.operands.iter().map(operand).collect(), 0..text.len());
         let (root, further) =
             (node(operation), Name::RESULTS[1..].iter().copied().zip(operation.further().map(node)).collect());
-        Self { text, root, further, truths: Vec::new(), ty: operation.ty, is_exact: false, structure: Structure::None }
+        Self {
+            text,
+            root,
+            further,
+            boolean_results: Vec::new(),
+            ty: operation.ty,
+            is_exact: false,
+            structure: Structure::None,
+        }
     }
 
     /// The operation, if the formula is just that on its own operands.
@@ -132,7 +140,7 @@ impl Formula {
                 Term::Constant(value) => value.literal(),
                 Term::Operand(name) => operands.get(name).map_or_else(
                     || name.to_string(),
-                    |value| super::constant_name(&value.number()).map_or_else(|| value.literal(), Into::into),
+                    |value| constant_name(&value.number()).map_or_else(|| value.literal(), Into::into),
                 ),
                 // The calculator promotes nothing from one step to the next.
                 Term::Cast(inner) if node.ty.is_native() && inner.ty.is_native() => {

@@ -1,4 +1,4 @@
-//! Typing comparisons, `&&`, `||`, `!` and `?:` where OpenCL C's own do not serve: on big and unbounded integers.
+//! Types comparisons, `&&`, `||`, `!` and `?:` on big and unbounded integers, for which the language has no operators.
 
 use std::ops::Range;
 
@@ -8,7 +8,7 @@ use super::parser::{Syntax, SyntaxKind};
 use super::{Node, Scope};
 use crate::{Type, Value, ops};
 
-/// That is what `?:` asks of each lane of a vector.
+/// On vectors, `?:` tests the top bit of each lane.
 fn is_top_bit_set(node: Node) -> Node {
     let (signed, span) = (Type::integer(node.ty.bits(), true).unwrap_or(node.ty), node.span.clone());
     let zero = Node::constant(Value::new(signed, 0), 0..0);
@@ -16,24 +16,21 @@ fn is_top_bit_set(node: Node) -> Node {
 }
 
 impl Scope {
-    fn has_own_logic(&self) -> bool {
+    fn uses_unbounded_logic(&self) -> bool {
         self.has_operands && !self.ty.is_float() && (self.is_exact || !self.ty.is_native())
     }
 
-    /// Whether any value but zero is as good as its 1. A call of one of OpenCL C's own means just what that gives.
+    /// Whether the result is a boolean, so that any nonzero value is as right as 1. A built-in that is called by name
+    /// must give exactly its specified value.
     pub(super) fn is_truth(&self, syntax: &Syntax) -> bool {
         matches!(&syntax.kind, SyntaxKind::Call { name, is_operator, .. }
-            if (*is_operator || self.has_own_logic()) && ops::find(name, Type::Int).is_some_and(|it| it.yields_truth()))
-    }
-
-    pub(super) fn number_type(&self) -> Type {
-        if self.is_exact && !self.ty.is_float() { Type::Unbounded } else { self.ty }
+            if (*is_operator || self.uses_unbounded_logic()) && ops::find(name, Type::Int).is_some_and(|it| it.yields_truth()))
     }
 
     /// An `int`, if `syntax` is a comparison or a logical operator that is typed here.
     pub(super) fn truth(&self, syntax: &Syntax) -> Result<Option<Node>, SourceError> {
         let (SyntaxKind::Call { name, arguments, .. }, true) =
-            (&syntax.kind, self.has_own_logic() && self.is_truth(syntax))
+            (&syntax.kind, self.uses_unbounded_logic() && self.is_truth(syntax))
         else {
             return Ok(None);
         };
@@ -69,7 +66,8 @@ impl Scope {
             return Err(SourceError::new(otherwise.span, format!("this is of type {}, not {}", otherwise.ty, then.ty)));
         }
         let wider = std::cmp::max_by_key(otherwise.ty, then.ty, |ty| ty.bits());
-        let condition = if self.in_vector && !self.has_own_logic() { is_top_bit_set(condition?) } else { condition? };
+        let condition =
+            if self.in_vector && !self.uses_unbounded_logic() { is_top_bit_set(condition?) } else { condition? };
         Ok(Node::choosing(condition, then.cast(wider), otherwise.cast(wider), span))
     }
 }

@@ -1,16 +1,19 @@
 //! The expression language of the calculator, `--as`, `--where` and `--modulus`.
 //!
-//! Text becomes tokens, then an untyped syntax tree, then a [`Formula`]: a tree of operations from
-//! the table, with every cast as a node.
+//! Text becomes tokens, then an untyped syntax tree, then a [`Formula`]: a tree of operations from [`ops`](crate::ops),
+//! with every cast as a node. The last step is in `typing`, which hands over to `promotion` for C's rules on scalars,
+//! to `logic` for comparisons of big integers, and to `structures` in a field or on a curve.
 
 mod condition;
-mod constants;
+mod constant_values;
 mod formula;
+mod literals;
 mod logic;
 mod narrow_products;
 pub(crate) mod parser;
 mod promotion;
-pub(crate) mod structures;
+mod scope;
+mod structures;
 #[cfg(test)]
 mod tests;
 mod tokens;
@@ -18,11 +21,8 @@ mod tree;
 mod typing;
 
 pub use condition::{Comparison, Condition};
-pub use constants::{
-    CONSTANTS, constant, constant_name, constant_names, constants_fitting, modulus, unbounded_constant,
-};
+pub use constant_values::{constant, modulus, unbounded_constant};
 pub use formula::Formula;
 pub use parser::{MAX_DEPTH, MAX_LENGTH};
-pub use structures::Structure;
+pub use scope::{Scope, Structure};
 pub use tree::{Node, Step, Term};
-pub use typing::Scope;

@@ -40,26 +40,26 @@ fn can_overflow(operation: Operation) -> bool {
     matches!(operation.notation, Notation::Infix("+" | "-" | "*") | Notation::Prefix("-"))
 }
 
-/// With `is_low`, only the node's low bits are used, and not as a number with a sign.
-fn rewritten(node: &Node, is_low: bool) -> Node {
+/// `only_low_bits` says that the result depends only on the node's low bits, and not on its sign.
+fn rewritten(node: &Node, only_low_bits: bool) -> Node {
     let term = match &node.term {
         Term::Constant(_) | Term::Operand(_) => return node.clone(),
-        Term::Cast(inner) => Term::Cast(rewritten(inner, is_low).into()),
-        Term::Choice(parts) => Term::Choice([0, 1, 2].map(|at| rewritten(&parts[at], is_low && at > 0)).into()),
+        Term::Cast(inner) => Term::Cast(rewritten(inner, only_low_bits).into()),
+        Term::Choice(parts) => Term::Choice([0, 1, 2].map(|at| rewritten(&parts[at], only_low_bits && at > 0)).into()),
         Term::Apply(operation, nodes) => {
             let is_mask = |it: &Node| it.constant_value().is_some_and(|mask| mask.bits().bit_len() < 32);
             let uses_low_bits = |at: usize| match operation.notation {
                 _ if operation.ty.is_float() || node.ty.is_float() => false,
-                _ if matches!(operation.family, Family::Conversion) => is_low || node.ty.bits() < 32,
-                Notation::Infix("&") => is_low || nodes.iter().any(is_mask),
-                Notation::Infix("<<") => is_low && at == 0,
-                Notation::Infix("|" | "^") | Notation::Prefix("~") => is_low,
-                _ => is_low && can_overflow(*operation),
+                _ if matches!(operation.family, Family::Conversion) => only_low_bits || node.ty.bits() < 32,
+                Notation::Infix("&") => only_low_bits || nodes.iter().any(is_mask),
+                Notation::Infix("<<") => only_low_bits && at == 0,
+                Notation::Infix("|" | "^") | Notation::Prefix("~") => only_low_bits,
+                _ => only_low_bits && can_overflow(*operation),
             };
             let arguments = Vec::from_iter(nodes.iter().enumerate().map(|(at, it)| rewritten(it, uses_low_bits(at))));
             let mut inner = node.descendants().into_iter().filter_map(Node::operation);
             let has_product = inner.any(|it| matches!(it.family, Family::Product));
-            match operation.at(Type::Uint).filter(|_| is_low && can_overflow(*operation) && has_product) {
+            match operation.at(Type::Uint).filter(|_| only_low_bits && can_overflow(*operation) && has_product) {
                 Some(unsigned) if is_promoted(node) => {
                     return Node::applying(unsigned, arguments, node.span.clone()).cast(node.ty);
                 }

@@ -1,4 +1,4 @@
-//! From tokens to a syntax tree, in which every operator is a call by its operation's name.
+//! Parses tokens by precedence climbing into a syntax tree, in which an operator is a call of its operation's name.
 
 use std::ops::Range;
 
@@ -34,9 +34,9 @@ pub enum SyntaxKind {
     Choice(Box<[Syntax; 3]>),
 }
 
-const SIGN_STRENGTH: u8 = 11;
+const SIGN_PRECEDENCE: u8 = 11;
 
-/// Strengths are C's, with power above a sign.
+/// An operator's operation and precedence. The precedences are C's, and a power binds more tightly than a sign.
 fn infix(symbol: &str) -> Option<(&'static str, u8)> {
     Some(match symbol {
         "||" => ("lor", 1),
@@ -56,7 +56,7 @@ fn infix(symbol: &str) -> Option<(&'static str, u8)> {
         "*" => ("mul", 10),
         "/" => ("div", 10),
         "%" => ("mod", 10),
-        "^" | "**" => ("pow", SIGN_STRENGTH + 1),
+        "^" | "**" => ("pow", SIGN_PRECEDENCE + 1),
         _ => return None,
     })
 }
@@ -144,9 +144,9 @@ impl Parser {
         }
         self.nesting += 1;
         let mut left = self.operand()?;
-        while let Some((name, strength)) = infix(&self.peek().text).filter(|(_, it)| *it >= weakest) {
+        while let Some((name, precedence)) = infix(&self.peek().text).filter(|(_, it)| *it >= weakest) {
             let symbol = self.take();
-            let right = self.expression(if name == "pow" { strength } else { strength + 1 })?;
+            let right = self.expression(if name == "pow" { precedence } else { precedence + 1 })?;
             let span = left.span.start..right.span.end;
             left = call(name, symbol, vec![left, right], span)?;
         }
@@ -184,12 +184,12 @@ impl Parser {
                 let close = self.take_if(")").ok_or_else(|| self.unexpected("an operator or `)`"))?;
                 return Ok(Syntax { span: span.start..close.span.end, ..inner });
             }
-            (_, "+") => return self.expression(SIGN_STRENGTH),
+            (_, "+") => return self.expression(SIGN_PRECEDENCE),
             (_, "-") => "neg",
             (_, "~") => "not",
             _ => "lnot",
         };
-        let operand = self.expression(SIGN_STRENGTH)?;
+        let operand = self.expression(SIGN_PRECEDENCE)?;
         let whole = span.start..operand.span.end;
         call(name, token, vec![operand], whole)
     }
@@ -202,7 +202,7 @@ impl Parser {
     /// `(uint)a` is `convert_uint(a)`.
     fn cast(&mut self, opening: Token) -> Result<Syntax, SourceError> {
         let (ty, _) = (self.take(), self.take());
-        let operand = self.expression(SIGN_STRENGTH)?;
+        let operand = self.expression(SIGN_PRECEDENCE)?;
         let whole = opening.span.start..operand.span.end;
         call(&format!("convert_{}", ty.text), ty, vec![operand], whole)
     }

@@ -6,9 +6,10 @@
 
 use clarith_text::SourceError;
 
+use super::literals::is_literal;
 use super::narrow_products;
 use super::parser::{Syntax, SyntaxKind};
-use super::typing::{Call, is_literal};
+use super::typing::Call;
 use super::{Node, Scope, Term};
 use crate::literal::{self, LeadingZero};
 use crate::number::BitTest;
@@ -18,7 +19,8 @@ use crate::{IBig, Type, Value};
 #[derive(Clone)]
 struct Typed {
     node: Node,
-    /// Its type without promotions. A constant has none, and adapts to what it stands beside.
+    /// The type that the node would have without promotions. A constant has none, and adapts to what it is combined
+    /// with.
     unpromoted: Option<Type>,
 }
 
@@ -32,7 +34,8 @@ impl Typed {
     }
 }
 
-/// Floats come before integers, then the wider, and then a result such as `abs(x)` before an operand.
+/// The type that decides among several. Floats come before integers, then the wider type, and then the result of an
+/// operation such as `abs(x)` before an operand.
 fn dominant<'a>(types: impl DoubleEndedIterator<Item = (Type, &'a Node)>) -> Option<Type> {
     let rank = |(ty, node): &(Type, &Node)| (ty.is_float(), ty.bits(), !matches!(node.term, Term::Operand(_)));
     types.rev().max_by_key(rank).map(|(ty, _)| ty)
@@ -105,7 +108,8 @@ impl Scope {
         Ok(self.typed_beside(syntax, self.ty)?.node)
     }
 
-    /// The table's entries promote their own operands. Keeping to one of them keeps its name in the case's id.
+    /// Whether the formula is one operation on operands and small literals. The operations promote their own operands,
+    /// so such a formula needs no casts, and the case's id keeps the operation's name.
     fn is_one_operation(&self, syntax: &Syntax) -> bool {
         let SyntaxKind::Call { name, arguments, .. } = &syntax.kind else {
             return false;
@@ -174,12 +178,12 @@ impl Scope {
     }
 
     fn integer_literal(&self, text: &str, syntax: &Syntax, beside: Type) -> Result<Typed, SourceError> {
-        let mistake = |message: String| SourceError::new(syntax.span.clone(), message);
-        let literal = literal::integer(text, LeadingZero::Decimal).map_err(mistake)?;
+        let error = |message: String| SourceError::new(syntax.span.clone(), message);
+        let literal = literal::integer(text, LeadingZero::Decimal).map_err(error)?;
         if text.starts_with('0') && !literal.is_pattern && literal.number > 7.into() {
-            return Err(mistake("C reads a number with a leading 0 as octal; write it without".into()));
+            return Err(error("C reads a number with a leading 0 as octal; write it without".into()));
         }
-        let ty = type_of_literal(text, &literal).ok_or_else(|| mistake("this does not fit in ulong".into()))?;
+        let ty = type_of_literal(text, &literal).ok_or_else(|| error("this does not fit in ulong".into()))?;
         // Whoever multiplies a `uint` by 2^32 wants to see the upper half.
         let widens =
             ty.bits() > beside.bits() && (literal.number.bit_len() > beside.bits() || text.contains(['l', 'L']));
@@ -195,7 +199,8 @@ impl Scope {
             .or_else(|_| at(Type::Long).or_else(|_| at(Type::Ulong)).map(Typed::as_itself))
     }
 
-    /// Numbers wait until the type of the others is known. Among themselves they are beside `alone`.
+    /// Types the arguments of one call. Untyped numbers come last, and adapt to the other arguments, or to `alone` if
+    /// there are none.
     fn typed_together(&self, parts: &[Syntax], alone: Type) -> Result<Vec<Typed>, SourceError> {
         let known = |part| (!self.is_untyped(part)).then(|| self.typed_beside(part, self.ty)).transpose();
         let known = parts.iter().map(known).collect::<Result<Vec<_>, _>>()?;
@@ -242,7 +247,7 @@ impl Scope {
         Ok(Typed { node, unpromoted })
     }
 
-    /// That of its left side. Nobody who writes `1 << 40` means what C makes of it.
+    /// The promoted type of the left side. A shift such as `1 << 40` is refused, since nobody means what C makes of it.
     fn type_of_shift(&self, parts: &[Typed], syntax: &Syntax) -> Result<Type, SourceError> {
         let (shifted, count) = (&parts[0], parts[1].node.constant_value().map(|it| it.number()));
         let ty = shifted.node.ty.promoted();
@@ -325,8 +330,9 @@ impl Scope {
         let widest = |parts: &[(usize, &Typed)]| dominant(parts.iter().map(|(_, part)| (part.node.ty, &part.node)));
         let first = find(widest(&deciding)?)?;
         // The last argument of `select` may have either sign.
-        let is_odd = |&(at, _): &(usize, &Typed)| first.operands.get(at).is_some_and(|&it| first.has_own_type(it));
-        let others = Vec::from_iter(deciding.iter().copied().filter(|it| !is_odd(it)));
+        let has_own_type =
+            |&(at, _): &(usize, &Typed)| first.operands.get(at).is_some_and(|&it| first.has_own_type(it));
+        let others = Vec::from_iter(deciding.iter().copied().filter(|it| !has_own_type(it)));
         if widest(&others).is_some_and(|ty| ty.bits() == first.ty.bits()) {
             deciding = others;
         }

@@ -1,26 +1,16 @@
-//! Typing in a field, or among a curve's points, where operators take on those meanings.
+//! Types the calculator's expressions in a field or on a curve, where `a * b` means a modular product or a multiple of
+//! a point.
 
 use std::ops::Range;
 
 use clarith_text::{SourceError, counted};
 
 use super::parser::{Syntax, SyntaxKind};
-use super::{Node, Scope};
+use super::{Node, Scope, Structure};
 use crate::curves::{Coordinates, Curve};
-use crate::number::{BitTest, residue};
+use crate::number::residue;
 use crate::ops::{self, Operation};
 use crate::{IBig, Name, Prime, Type, Value};
-
-/// What numbers are, beyond their type.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub enum Structure {
-    #[default]
-    None,
-    /// Residues of this odd modulus.
-    Field(IBig),
-    /// Scalars, beside these points.
-    Curve(&'static Curve),
-}
 
 /// What an operator or a short name means in a field.
 const IN_FIELD: [(&str, &str); 9] = [
@@ -35,43 +25,8 @@ const IN_FIELD: [(&str, &str); 9] = [
     ("sqrt", "sqrtmod"),
 ];
 
-impl Structure {
-    /// The error is why no field has this modulus.
-    pub fn check_modulus(modulus: &IBig) -> Result<(), String> {
-        match modulus.bit(0) && *modulus > IBig::ONE {
-            true => Ok(()),
-            false => Err(format!("a field's modulus must be odd and above 1, which {modulus} is not")),
-        }
-    }
-
-    /// The names that it adds.
-    pub fn names(&self) -> &'static [&'static str] {
-        match self {
-            Self::None => &[],
-            Self::Field(_) => &["m"],
-            Self::Curve(_) => &["G", "O", "n"],
-        }
-    }
-}
-
 impl Scope {
-    /// The calculator's. The error is why the type or the modulus will not do.
-    pub fn within(structure: Structure, ty: Option<Type>) -> Result<Self, String> {
-        let own = match &structure {
-            Structure::None => ty.unwrap_or(Type::U256),
-            Structure::Field(modulus) => {
-                Structure::check_modulus(modulus)?;
-                Type::holding(modulus)
-            }
-            Structure::Curve(_) => Type::U256,
-        };
-        match ty.filter(|ty| *ty != own) {
-            Some(ty) => Err(format!("numbers here are {own}, not {ty}; leave out --type")),
-            None => Ok(Self { structure, ..Self::new(own) }),
-        }
-    }
-
-    /// `None` for what means the same without the structure.
+    /// `None` if the expression means the same without the structure.
     pub(super) fn in_structure(&self, syntax: &Syntax) -> Result<Option<Node>, SourceError> {
         match &self.structure {
             Structure::None => Ok(None),
@@ -106,13 +61,13 @@ impl Scope {
             let inverse = applying(inv, vec![self.in_field(divisor, modulus)?]);
             return Ok(applying(mul, vec![self.in_field(dividend, modulus)?, inverse]));
         }
-        let mistake = |message: String| SourceError::new(name_span.clone(), message);
+        let error = |message: String| SourceError::new(name_span.clone(), message);
         let operation = find(name).ok_or_else(|| {
             let known = "it has + - * / ^ ==, inv, sqrt, and the operations that take `m`";
-            mistake(format!("a field has no operation `{name}`")).with_help(known.to_owned())
+            error(format!("a field has no operation `{name}`")).with_help(known.to_owned())
         })?;
         if operation.field_call.is_some_and(|call| call.needs_prime) && Prime::new(modulus).is_none() {
-            return Err(mistake(format!("`{name}` needs a prime modulus")));
+            return Err(error(format!("`{name}` needs a prime modulus")));
         }
         let arguments = match arguments.split_last() {
             Some((Syntax { kind: SyntaxKind::Name(last), .. }, rest))
@@ -123,7 +78,7 @@ impl Scope {
             _ => arguments,
         };
         if arguments.len() + 1 != operation.operands.len() {
-            return Err(mistake(format!(
+            return Err(error(format!(
                 "in a field, `{name}` takes {}",
                 counted(operation.operands.len() - 1, "operand")
             )));
@@ -133,7 +88,7 @@ impl Scope {
             let is_count = matches!(operation.strategy, ops::Strategy::Power | ops::Strategy::Shift)
                 && position + 1 == arguments.len();
             if is_count {
-                let (is_negative, size) = plain.resolve(argument, self.ty)?.sign_and_size()?;
+                let (is_negative, size) = plain.resolve(argument, self.ty)?.sign_and_magnitude()?;
                 inverts = is_negative;
                 nodes.push(size);
             } else {
@@ -171,7 +126,7 @@ impl Scope {
                 constant(curve.affine(&curve.point_in(Coordinates::Affine, &coordinates).ok_or_else(off_curve)?))
             }
             SyntaxKind::Call { name, name_span, arguments, .. } if self.concerns_points(syntax) => {
-                let parts = arguments.iter().map(|it| self.resolve(it, self.ty)?.sign_and_size());
+                let parts = arguments.iter().map(|it| self.resolve(it, self.ty)?.sign_and_magnitude());
                 let (signs, nodes): (Vec<_>, _) = parts.collect::<Result<_, _>>()?;
                 let of_points = |name, nodes| {
                     of_points(name, nodes, curve, &syntax.span).map_err(|why| SourceError::new(name_span.clone(), why))
@@ -197,7 +152,7 @@ impl Scope {
     }
 }
 
-/// `name` may lack its `point_`, and so be an operator's.
+/// `name` may lack the prefix `point_`, as the names of operators do.
 fn of_points(name: &str, mut nodes: Vec<Node>, curve: &'static Curve, span: &Range<usize>) -> Result<Node, String> {
     let find = |name: &str| ops::on_curve(curve).find(|it| it.name.strip_prefix("point_") == Some(name));
     let name = name.strip_prefix("point_").unwrap_or(name);

@@ -3,6 +3,7 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::Type::{Char, Float, Int, Long, Uchar, Uint, Ulong, Ushort};
+use crate::constants::constant_names;
 use crate::{Batch, Name, Tuple, Type, Value};
 
 const U256: Type = Type::U256;
@@ -107,9 +108,9 @@ fn a_mistake_points_at_its_cause() {
         (Float, "fma(1e40, 1, 1)", "1e40", "does not fit"),
     ];
     for (ty, text, culprit, cause) in table {
-        let mistake = Formula::parse(text, &Scope::new(ty)).unwrap_err();
-        assert_eq!(&text[mistake.span], culprit, "{text}");
-        assert!(mistake.message.contains(cause), "{text}: {}", mistake.message);
+        let error = Formula::parse(text, &Scope::new(ty)).unwrap_err();
+        assert_eq!(&text[error.span], culprit, "{text}");
+        assert!(error.message.contains(cause), "{text}: {}", error.message);
     }
 }
 
@@ -118,8 +119,8 @@ fn limits_hold_before_the_stack_runs_out() {
     for text in
         ["(".repeat(5000), "-".repeat(5000), "1+".repeat(5000) + "1", "2^".repeat(5000), "1".repeat(MAX_LENGTH + 1)]
     {
-        let mistake = Formula::parse(&text, &Scope::new(U256)).unwrap_err();
-        assert!(mistake.message.contains("limit"), "{}", mistake.message);
+        let error = Formula::parse(&text, &Scope::new(U256)).unwrap_err();
+        assert!(error.message.contains("limit"), "{}", error.message);
     }
     assert_eq!(host(Int, &("1+".repeat(MAX_DEPTH) + "1")), (MAX_DEPTH + 1).to_string());
     assert_eq!(host(Int, &("(".repeat(MAX_DEPTH) + "1" + &")".repeat(MAX_DEPTH))), "1");
@@ -186,7 +187,7 @@ proptest! {
     ) {
         match Formula::parse(&text, &Scope { is_exact, ..Scope::with_operands(ty) }) {
             Ok(formula) => drop(formula.root.answer(&Name::OPERANDS.map(|name| (name, Value::new(ty, -1))).into(), false)),
-            Err(mistake) => prop_assert!(!mistake.located("x", &text).to_string().is_empty()),
+            Err(error) => prop_assert!(!error.located("x", &text).to_string().is_empty()),
         }
     }
 }
@@ -204,8 +205,8 @@ fn a_constant_is_exact_or_refused() {
 
 #[test]
 fn a_condition_that_cannot_mean_what_it_seems_to_is_refused() {
-    let objection = |text| Condition::parse(text, Uint, &[(Name::A, Uint)], None).err().map(|it| it.message);
-    assert_eq!(objection("b != 0").unwrap(), "the function has no such operand");
-    assert!(objection("a != -1").unwrap().starts_with("no uint is equal to this"));
-    assert_eq!(objection("a < 2^32 && a != 0xffffffff"), None);
+    let message = |text| Condition::parse(text, Uint, &[(Name::A, Uint)], None).err().map(|it| it.message);
+    assert_eq!(message("b != 0").unwrap(), "the function has no such operand");
+    assert!(message("a != -1").unwrap().starts_with("no uint is equal to this"));
+    assert_eq!(message("a < 2^32 && a != 0xffffffff"), None);
 }

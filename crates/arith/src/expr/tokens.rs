@@ -21,7 +21,7 @@ pub struct Token {
     pub span: Range<usize>,
 }
 
-/// A number runs on over white space while digits follow, as in one pasted from a standard.
+/// A number continues over white space while digits follow, as in a constant that is pasted from a standard.
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?xi) ^ (?:
         (?<number> 0x (?: p[+-] | [0-9a-z_.] )* (?: \s+ [0-9a-f_]+ (?-u:\b) )*

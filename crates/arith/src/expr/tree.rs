@@ -1,4 +1,4 @@
-//! A typed expression, and the one evaluator, which works on whole columns.
+//! A tree of typed operations, and its evaluator, which works on a whole column of operands at each step.
 
 use std::ops::Range;
 
@@ -30,7 +30,7 @@ pub struct Step<'a> {
     pub operation: Operation,
     pub span: &'a Range<usize>,
     pub arguments: &'a [Evaluated],
-    /// What is left here is what later steps are given.
+    /// An observer may change these, and later steps then get the changed values.
     pub results: &'a mut Evaluated,
 }
 
@@ -39,7 +39,7 @@ impl Node {
         Self { ty: value.ty, term: Term::Constant(value), span }
     }
 
-    pub fn applying(operation: Operation, arguments: Vec<Self>, span: Range<usize>) -> Self {
+    pub(crate) fn applying(operation: Operation, arguments: Vec<Self>, span: Range<usize>) -> Self {
         let cast = |(argument, &name): (Self, _)| argument.cast(operation.operand_type(name));
         let arguments = arguments.into_iter().zip(operation.operands).map(cast).collect();
         Self { term: Term::Apply(operation, arguments), ty: operation.result_type(), span }

@@ -1,33 +1,17 @@
-//! From a syntax tree to operations and values of definite types.
+//! Turns a syntax tree into a tree of typed operations, by looking up each name and giving each literal the type that
+//! its place needs.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use clarith_text::{SourceError, counted, quoted, suggestion};
 
+use super::literals::{fit, float_literal, integer_literal, is_literal};
 use super::parser::{Syntax, SyntaxKind};
-use super::{CONSTANTS, Node, Structure, Term, constant_names};
-use crate::float::Format;
-use crate::literal::{self, Integer, LeadingZero};
-use crate::number::BitTest;
+use super::{Node, Scope, Term};
+use crate::constants::{CONSTANTS, constant_names};
+use crate::literal::Integer;
 use crate::ops::{self, Family, Operation};
-use crate::{IBig, Name, Type, Value};
-
-/// What an expression's literals and names mean.
-#[derive(Clone, Debug)]
-pub struct Scope {
-    pub ty: Type,
-    /// Whether `a` to `h` and `m` are operands.
-    pub has_operands: bool,
-    /// Whether operations are on unbounded integers, where they have a meaning there.
-    pub is_exact: bool,
-    /// Whether the operands are lanes of vectors, which are not promoted.
-    pub in_vector: bool,
-    pub variables: BTreeMap<String, Value>,
-    /// Those that are known already, and may be integers beside floats.
-    pub operand_types: BTreeMap<Name, Type>,
-    pub structure: Structure,
-}
+use crate::{Type, Value};
 
 /// A call that is being typed.
 pub(super) struct Call<'a> {
@@ -61,22 +45,6 @@ impl Call<'_> {
 }
 
 impl Scope {
-    pub fn new(ty: Type) -> Self {
-        Self {
-            ty,
-            has_operands: false,
-            is_exact: false,
-            in_vector: false,
-            variables: BTreeMap::new(),
-            operand_types: BTreeMap::new(),
-            structure: Structure::None,
-        }
-    }
-
-    pub fn with_operands(ty: Type) -> Self {
-        Self { has_operands: true, ..Self::new(ty) }
-    }
-
     /// `wanted` is the type of a literal in this place.
     pub(super) fn resolve(&self, syntax: &Syntax, wanted: Type) -> Result<Node, SourceError> {
         if let Some(truth) = self.truth(syntax)? {
@@ -115,10 +83,6 @@ impl Scope {
         }
     }
 
-    pub(super) fn operand(&self, name: &str) -> Option<Name> {
-        name.parse().ok().filter(|name| self.has_operands && Name::OPERANDS.contains(name))
-    }
-
     fn look_up(&self, name: &str, wanted: Type, span: Range<usize>) -> Result<Node, SourceError> {
         if let Some(operand) = self.operand(name) {
             let ty = self.operand_types.get(&operand).copied().filter(|_| self.ty.is_float()).unwrap_or(self.ty);
@@ -144,8 +108,8 @@ impl Scope {
             Some(value) if value.ty.is_signed() && !wanted.is_native() => value.cast(wanted),
             Some(value) => fit(&Integer { number: value.number(), is_pattern: false }, wanted, &span)?,
             None => {
-                let mistake = SourceError::new(span, format!("unknown name {}", quoted(name)));
-                return Err(mistake.with_help(self.help_for_name(name)));
+                let error = SourceError::new(span, format!("unknown name {}", quoted(name)));
+                return Err(error.with_help(self.help_for_name(name)));
             }
         };
         Ok(Node::constant(value, span))
@@ -173,9 +137,9 @@ impl Scope {
         if let (Family::Power, [_, exponent]) = (operation.family, &nodes[..])
             && varies(exponent)
         {
-            let mistake =
+            let error =
                 SourceError::new(exponent.span.clone(), "an exact power with this exponent is mostly too large");
-            return Err(mistake.with_help("use `powmod(a, b, m)`; exclusive or is `xor(a, b)`".to_owned()));
+            return Err(error.with_help("use `powmod(a, b, m)`; exclusive or is `xor(a, b)`".to_owned()));
         }
         Ok(Node::applying(operation, nodes, call.span))
     }
@@ -209,7 +173,7 @@ impl Scope {
             {
                 node.ty = wanted;
             }
-            let objection = match node.ty {
+            let message = match node.ty {
                 Type::Unbounded if matches!(operation.family, Family::Conversion) && !operation.rounds() => {
                     return Ok(Node { span: call.span, ..node.cast(operation.result_type()) });
                 }
@@ -228,90 +192,16 @@ impl Scope {
                     continue;
                 }
             };
-            return Err(SourceError::new(node.span, objection));
+            return Err(SourceError::new(node.span, message));
         }
         Ok(Node::applying(operation, nodes, call.span))
     }
 
-    /// Among OpenCL C's types, the widest argument decides. Of those equally wide, the first result
-    /// such as `abs(x)` passes its own type on.
+    /// Among native types the widest argument decides. If several are equally wide, the first that is the result of an
+    /// operation wins over an operand, so that `abs(x)` passes on its unsigned type.
     fn type_of_operation<'a>(&self, arguments: impl DoubleEndedIterator<Item = &'a Node>) -> Type {
         let native = arguments.rev().filter(|node| self.ty.is_native() && node.ty.is_native());
         let rank = |node: &&Node| (node.ty.is_float(), node.ty.bits(), !matches!(node.term, Term::Operand(_)));
         native.max_by_key(rank).map_or(self.ty, |node| node.ty)
     }
-}
-
-pub(super) fn is_literal(syntax: &Syntax, ty: Type) -> bool {
-    match ty {
-        _ if ty.is_float() => !matches!(float_literal(syntax, ty), Ok(None)),
-        _ => !matches!(integer_literal(syntax, ty), Ok(None)),
-    }
-}
-
-/// A number with its sign. The small types have no power, so `2^15` is a literal there too.
-/// For the others a sign is an operation, and wraps.
-fn integer_literal(syntax: &Syntax, ty: Type) -> Result<Option<Integer>, SourceError> {
-    let mistake = |message: String| SourceError::new(syntax.span.clone(), message);
-    let (name, arguments, is_sign) = match &syntax.kind {
-        SyntaxKind::Number(text) => return literal::integer(text, LeadingZero::Decimal).map(Some).map_err(mistake),
-        // `neg(1)` is spelt as an operation, and stays one.
-        SyntaxKind::Call { name, is_operator, arguments, .. } if ty.is_native() => {
-            (name.as_str(), arguments.as_slice(), *is_operator)
-        }
-        _ => return Ok(None),
-    };
-    let unsigned = |operand| -> Result<Option<IBig>, SourceError> {
-        let plain = integer_literal(operand, ty)?.filter(|it| !it.is_pattern || it.number <= (-ty.least()).into());
-        Ok(plain.map(|it| it.number).filter(|number| *number >= IBig::ZERO))
-    };
-    let number = match (name, arguments) {
-        ("neg", [operand]) if is_sign => unsigned(operand)?.map(|number| -number),
-        ("pow", [base, exponent]) => match (unsigned(base)?, unsigned(exponent)?) {
-            (Some(base), Some(exponent)) => {
-                match usize::try_from(exponent).ok().filter(|&it| it <= 64 && base.bit_len() <= 64) {
-                    Some(exponent) => Some(base.pow(exponent)),
-                    None => return Err(mistake(format!("this power does not fit in {ty}"))),
-                }
-            }
-            _ => None,
-        },
-        _ => None,
-    };
-    Ok(number.map(|number| Integer { number, is_pattern: false }))
-}
-
-fn fit(literal: &Integer, ty: Type, span: &Range<usize>) -> Result<Value, SourceError> {
-    let value = Value::new(ty, literal.number.clone());
-    if value.number() == literal.number || (literal.is_pattern && *value.bits() == literal.number) {
-        return Ok(value);
-    }
-    let range = match ty {
-        Type::Big(_) | Type::Unbounded => format!("0 to 2^{} - 1", ty.bits()),
-        _ => format!("{} to {}", ty.least(), ty.greatest()),
-    };
-    Err(SourceError::new(span.clone(), format!("this does not fit in {ty}, which holds {range}")))
-}
-
-fn float_literal(syntax: &Syntax, ty: Type) -> Result<Option<Value>, SourceError> {
-    let (mistake, format) = (|message: String| SourceError::new(syntax.span.clone(), message), Format::of(ty));
-    let bits = match &syntax.kind {
-        SyntaxKind::Name(name) if literal::is_pi(name) => Some(format.nearest(std::f64::consts::PI)),
-        SyntaxKind::Name(name) => literal::real(name, ty).ok().map(|real| real.bits),
-        SyntaxKind::Number(text) => match literal::real(text, ty).map_err(mistake)? {
-            real if real.overflowed => return Err(mistake(format!("this does not fit in {ty}; infinity is `inf`"))),
-            real => Some(real.bits),
-        },
-        SyntaxKind::Call { name, arguments, .. } => match (name.as_str(), arguments.as_slice()) {
-            ("neg", [operand]) => float_literal(operand, ty)?.map(|value| value.word() ^ format.sign()),
-            (name, [operand]) if name == format!("as_{ty}") => {
-                let word = Type::integer(ty.bits(), false).unwrap_or(ty);
-                let help = || mistake(format!("`{name}` takes a bit pattern, such as {:#x}", format.nearest(1.0)));
-                Some(fit(&integer_literal(operand, word)?.ok_or_else(help)?, word, &operand.span)?.word())
-            }
-            _ => None,
-        },
-        SyntaxKind::Choice(_) => None,
-    };
-    Ok(bits.map(|bits| Value::new(ty, bits)))
 }

@@ -98,7 +98,7 @@ impl Format {
     }
 
     /// That of the last bit of a subnormal number.
-    pub const fn finest_exponent(self) -> i32 {
+    pub(crate) const fn finest_exponent(self) -> i32 {
         self.least_exponent() - self.fraction_bits as i32
     }
 
@@ -157,7 +157,7 @@ impl Format {
         }
     }
 
-    pub fn sign_if(self, is_negative: bool) -> u64 {
+    pub(crate) fn sign_if(self, is_negative: bool) -> u64 {
         if is_negative { self.sign() } else { 0 }
     }
 
@@ -192,7 +192,7 @@ impl Format {
 
     /// The exponent of an ulp, for numbers whose leading bit has this one. Past the range it grows no more.
     #[inline]
-    pub fn last_place(self, leading: i64) -> i32 {
+    pub(crate) fn last_place(self, leading: i64) -> i32 {
         leading.clamp(self.least_exponent().into(), self.greatest_exponent().into()) as i32 - self.fraction_bits as i32
     }
 

@@ -3,7 +3,7 @@
 
 use super::Random;
 use crate::IBig;
-use crate::expr::CONSTANTS;
+use crate::constants::CONSTANTS;
 use crate::number::{BitTest, ones, power_of_two, wrapped};
 
 /// The limb sizes that big-integer code uses. The common ones are repeated to make them likelier.

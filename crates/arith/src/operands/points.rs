@@ -270,7 +270,7 @@ impl PointGenerator {
                 column.push(match (input.fixed(), self.points.coordinates(input.name)) {
                     (Some(bits), _) => bits.clone(),
                     (_, None) => input.bits_for(scalar.clone()),
-                    (_, Some(form)) => self.bits(input, form, point, z, scaling, random),
+                    (_, Some(system)) => self.bits(input, system, point, z, scaling, random),
                 });
             }
         }
@@ -280,32 +280,32 @@ impl PointGenerator {
     fn bits(
         &self,
         input: &Input,
-        form: Coordinates,
+        system: Coordinates,
         point: &Point,
         z: &IBig,
         scaling: Scaling,
         random: &mut Random,
     ) -> IBig {
         let Type::Limbs(layout) = input.ty else { unreachable!("a point is held in limbs") };
-        let mut held = self.points.held(input.name, point, z);
+        let mut stored = self.points.stored(input.name, point, z);
         if matches!(scaling, Scaling::Tiny(..)) {
-            return layout.holding(&held);
+            return layout.holding(&stored);
         }
         // In these coordinates Z alone marks infinity, and libraries differ on X and Y.
-        if *point == Point::Infinity && matches!(form, Coordinates::Jacobian | Coordinates::Xyzz) {
-            let others = [IBig::ZERO, self.points.held(input.name, point, &IBig::ONE).swap_remove(0)];
-            held[..2].iter_mut().for_each(|it| *it = random.pick(&[&*it, &others[0], &others[1]]).clone());
+        if *point == Point::Infinity && matches!(system, Coordinates::Jacobian | Coordinates::Xyzz) {
+            let others = [IBig::ZERO, self.points.stored(input.name, point, &IBig::ONE).swap_remove(0)];
+            stored[..2].iter_mut().for_each(|it| *it = random.pick(&[&*it, &others[0], &others[1]]).clone());
         }
         let prime = &self.points.curve.prime;
         // An affine infinity is all zeros, and no function is expected to recognise it in unreduced form.
-        let limbs = |number: IBig| match *point == Point::Infinity && form == Coordinates::Affine {
+        let limbs = |number: IBig| match *point == Point::Infinity && system == Coordinates::Affine {
             true => layout.tight(&number),
             false => {
                 let number = unreduced::plus_multiple(input, number, prime, random);
                 unreduced::loose_limbs(input, layout, &number, random)
             }
         };
-        layout.stored(&Vec::from_iter(held.into_iter().flat_map(limbs)))
+        layout.stored(&Vec::from_iter(stored.into_iter().flat_map(limbs)))
     }
 }
 

@@ -82,7 +82,7 @@ pub fn any_limbs(input: &Input, layout: Layout, is_uniform: bool, random: &mut R
     };
     let limbs = Vec::from_iter((0..layout.limbs.into()).map(limb));
     match input.bound().filter(|_| input.slack.is_none()) {
-        Some(bound) => layout.tight(&random.fit_below(wrapped(layout.weigh(&limbs), input.width()), bound)),
+        Some(bound) => layout.tight(&random.fit_below(wrapped(layout.weighted_sum(&limbs), input.width()), bound)),
         None => limbs,
     }
 }

@@ -58,7 +58,10 @@ fn named(text: &str) -> (Option<&str>, &str) {
 fn field(text: &str) -> anyhow::Result<Field> {
     let (name, modulus) = named(text);
     let modulus = kernels::field_modulus(modulus)?;
-    Ok(Field::new(&name.or(expr::constant_name(&modulus)).unwrap_or("field").replace('.', "_"), &modulus)?)
+    Ok(Field::new(
+        &name.or(clarith_arith::constants::constant_name(&modulus)).unwrap_or("field").replace('.', "_"),
+        &modulus,
+    )?)
 }
 
 fn curve(text: &str) -> anyhow::Result<NamedCurve> {

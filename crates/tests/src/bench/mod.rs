@@ -18,7 +18,7 @@ pub use peak::Peaks;
 pub use plan::{Function, Measurement, PlanError, Selection, Workload, operation_names, plan};
 
 use clarith_arith::Type;
-use clarith_arith::expr::constant_name;
+use clarith_arith::constants::constant_name;
 
 use clarith_core::backend::Backend;
 use clarith_core::device::DeviceKind;

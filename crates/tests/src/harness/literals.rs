@@ -1,6 +1,6 @@
 //! The constants that the `literal` shape builds into its kernels.
 
-use clarith_arith::expr::CONSTANTS;
+use clarith_arith::constants::CONSTANTS;
 use clarith_arith::float::Format;
 use clarith_arith::number::{ones, power_of_two, signed, wrapped};
 use clarith_arith::operands::Random;

@@ -1,6 +1,6 @@
 //! One operation's rates as bars, on a scale of its own for each workload.
 
-use clarith_arith::expr::constant_name;
+use clarith_arith::constants::constant_name;
 use clarith_core::backend::Backend;
 use clarith_tests::bench::{Measurement, Rate, Workload};
 use clarith_text::DeviceLabel;

@@ -2,8 +2,9 @@
 
 use std::time::{Duration, Instant};
 
+use clarith_arith::constants::CONSTANTS;
 use clarith_arith::curves::CURVES;
-use clarith_arith::expr::{CONSTANTS, Structure};
+use clarith_arith::expr::Structure;
 use clarith_core::backend::Backend;
 use clarith_tests::bench::{self, Measurement, Peaks, Selection};
 use ratatui::layout::{Constraint, Rect};

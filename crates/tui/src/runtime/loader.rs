@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, VecDeque};
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use clarith_arith::expr::constant_name;
+use clarith_arith::constants::constant_name;
 use clarith_arith::{Type, ops};
 use clarith_core::backend::Backend;
 use clarith_core::files;

@@ -2,7 +2,8 @@
 
 use clarith_arith::Type;
 use clarith_arith::Value;
-use clarith_arith::expr::{Formula, constant_name, constants_fitting};
+use clarith_arith::constants::{constant_name, constants_fitting};
+use clarith_arith::expr::Formula;
 use clarith_tests::calc::{self, CalcError, Calculation, Step};
 use clarith_text::SourceError;
 

@@ -1,6 +1,7 @@
 //! Completing the name that the cursor is at the end of.
 
-use clarith_arith::expr::{Scope, Structure, constants_fitting};
+use clarith_arith::constants::constants_fitting;
+use clarith_arith::expr::{Scope, Structure};
 use clarith_arith::{Name, Type, ops};
 
 use crate::ui::Role::{Accent, Cursor, Plain};

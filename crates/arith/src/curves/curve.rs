@@ -1,6 +1,6 @@
-//! The group law in affine coordinates, as textbooks give it. Code under test hardly ever computes this way.
+//! A curve and its group law, in affine coordinates as textbooks give it. Code under test hardly ever computes this
+//! way, so the two are unlikely to share a mistake.
 
-use super::Encoding;
 use crate::IBig;
 use crate::number::{self, BitTest, UnsignedAbs, inverse, residue};
 
@@ -14,9 +14,18 @@ pub enum Equation {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Point {
-    /// Only a Weierstrass curve has it.
+    /// Only a Weierstrass curve has this point. The identity of an Edwards curve is (0, 1).
     Infinity,
     At(IBig, IBig),
+}
+
+/// How a point is usually compressed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Encoding {
+    Sec1,
+    Zcash,
+    Arkworks,
+    Rfc8032,
 }
 
 #[derive(Debug)]
@@ -25,9 +34,9 @@ pub struct Curve {
     pub prime: IBig,
     pub equation: Equation,
     pub generator: Point,
-    /// The generator's, which is prime.
+    /// The order of the generator, which is prime.
     pub order: IBig,
-    /// Whether the generator's multiples are all the points.
+    /// Whether every point of the curve is a multiple of the generator, so that the cofactor is 1.
     pub is_whole_group: bool,
     pub encoding: Encoding,
 }
@@ -102,7 +111,7 @@ impl Curve {
         })
     }
 
-    /// A multiple of the generator with this x, where one is easily found.
+    /// A point with this x. It is `None` on a curve with a cofactor, where the point might be outside the subgroup.
     pub(crate) fn point_at(&self, x: IBig) -> Option<Point> {
         let (Equation::Weierstrass { a, b }, true) = (&self.equation, self.is_whole_group) else {
             return None;
@@ -111,13 +120,13 @@ impl Curve {
         Some(Point::At(x, y))
     }
 
-    /// Of a reduced number. Only where the prime is 3 modulo 4 is one sure to be found.
+    /// A root of a reduced number. If the prime is not 3 modulo 4, a root that exists may not be found.
     pub(crate) fn square_root(&self, square: &IBig) -> Option<IBig> {
         let root = number::modular_power(square, &((&self.prime).unsigned_abs() / 4_u8 + 1_u8), &self.prime);
         (self.reduced(&root * &root) == *square).then_some(root)
     }
 
-    /// Where a is zero, the number by which x can be multiplied with y unchanged.
+    /// A cube root of 1 other than 1, on a curve with a = 0. Multiplying x by it gives another point with the same y.
     pub(crate) fn cube_root_of_one(&self) -> Option<IBig> {
         let third = (&self.prime).unsigned_abs() / 3_u8;
         let mut roots = (2..).map(|base| number::modular_power(&base.into(), &third, &self.prime));

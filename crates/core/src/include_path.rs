@@ -9,7 +9,7 @@ use crate::build_options::BuildOptions;
 use crate::files::{self, FileError, UserFolders};
 use crate::includes::{PathLinks, folder_of, temporary_folder};
 use crate::kernels;
-use crate::kernels::Generated;
+use crate::kernels::GeneratedFile;
 
 /// `-I` options for some folders. Some of those may be temporary, so this value must outlive the build.
 #[derive(Debug, Default)]
@@ -76,6 +76,6 @@ fn write_library(folder: &Path) -> Result<(), FileError> {
         kernels::files().filter(|(path, text)| fs::read(folder.join(path)).ok().as_deref() != Some(text.as_bytes()));
     stale.try_for_each(|(path, text)| files::write_atomically(&folder.join(path), text))?;
     // Generating a file only to compare it is slow, and the folder's name changes with the generator.
-    let mut missing = Generated::all().filter(|file| !folder.join(file.path()).exists());
+    let mut missing = GeneratedFile::all().filter(|file| !folder.join(file.path()).exists());
     missing.try_for_each(|file| files::write_atomically(&folder.join(file.path()), file.text()))
 }

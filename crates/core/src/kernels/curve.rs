@@ -1,12 +1,14 @@
-//! The header that fixes a curve at build time.
+//! The header of one elliptic curve. It defines the curve's constants as macros, and then includes
+//! `clarith/curve.inc`, which turns them into types and functions.
 
 use clarith_arith::curves::{Curve, Encoding, Equation, Point};
 use clarith_arith::{IBig, Type, Value};
 
-use super::HeaderError;
+use super::error::HeaderError;
 use super::field::{Field, limbs};
 use super::names::check_name;
 
+/// A curve, under the name that prefixes its identifiers.
 #[doc(hidden)]
 pub struct NamedCurve {
     pub name: String,
@@ -29,7 +31,7 @@ impl NamedCurve {
         self.curve.coordinate_type().bytes() + usize::from(matches!(self.curve.encoding, Encoding::Sec1))
     }
 
-    /// A point has four coordinates.
+    /// The size of a point, which has four coordinates.
     pub fn bytes(&self) -> usize {
         4 * self.field.bytes()
     }
@@ -82,7 +84,7 @@ impl NamedCurve {
         )
     }
 
-    /// The coordinates that `fill_table` writes for the generator, worked out by the host.
+    /// The coordinates that the kernel `fill_table` writes for the curve's generator, as the host computes them.
     pub fn table(&self, bits: usize) -> Vec<Value> {
         let (curve, mut base, mut points) = (self.curve, self.curve.generator.clone(), Vec::new());
         for _ in 0..Type::U256.bits().div_ceil(bits) {
@@ -93,7 +95,8 @@ impl NamedCurve {
             }
             base = multiple;
         }
-        let held = |coordinate: IBig| Value::new(curve.coordinate_type(), self.field.held(&coordinate));
-        points.iter().flat_map(Point::coordinates).map(held).collect()
+        let representation =
+            |coordinate: IBig| Value::new(curve.coordinate_type(), self.field.representation(&coordinate));
+        points.iter().flat_map(Point::coordinates).map(representation).collect()
     }
 }

@@ -5,12 +5,16 @@ use std::path::Path;
 
 use clarith_arith::Type;
 
-use super::names::check_apart;
+use super::curve::NamedCurve;
+use super::error::HeaderError;
+use super::field::Field;
+use super::generated::GeneratedFile;
+use super::inline::inlined;
+use super::names::check_no_clashes;
 use super::seal::sealed;
-use super::{Field, HeaderError, NamedCurve, files, inlined, top_includes};
-use super::{Generated, width};
+use super::{base, width};
 
-/// What is wanted beside the library itself.
+/// The widths, fields and curves to export along with the base files.
 #[derive(Default)]
 #[doc(hidden)]
 pub struct Export {
@@ -27,12 +31,13 @@ impl Export {
 
     pub fn check(&self) -> Result<(), HeaderError> {
         self.widths.iter().copied().try_for_each(width::check)?;
-        check_apart(self.all_fields().flat_map(Field::prefixes), self.curves.iter().map(|curve| &curve.name))
+        check_no_clashes(self.all_fields().flat_map(Field::prefixes), self.curves.iter().map(|curve| &curve.name))
     }
 
-    /// Adds the widths that `folder` has. Their headers must match the rest of the library, which is replaced.
+    /// Adds the widths that an earlier export left in `folder`, since their headers must match the files that are
+    /// replaced.
     pub fn renew_widths_in(&mut self, folder: &Path) {
-        let is_there = |bits: &usize| Generated::of_width(*bits).any(|file| folder.join(file.path()).exists());
+        let is_there = |bits: &usize| GeneratedFile::of_width(*bits).any(|file| folder.join(file.path()).exists());
         self.widths.extend(Type::library_widths().map(|ty| ty.bits()).filter(is_there));
     }
 
@@ -45,17 +50,33 @@ impl Export {
         fields.chain(self.curves.iter().map(|curve| (&curve.name, curve.header())))
     }
 
-    /// Each as its path and its text.
+    /// Each file as its path and its text.
     pub fn files(&self) -> Vec<(String, String)> {
-        let widths = self.all_widths().into_iter().flat_map(Generated::of_width).map(|file| (file.path(), file.text()));
-        let written = widths.chain(self.headers().map(|(name, text)| (format!("{name}.h"), text)));
-        let kept = files().map(|(path, text)| (path.into(), text.into()));
-        kept.chain(written).map(|(path, text)| (path, sealed(&text))).collect()
+        let widths =
+            self.all_widths().into_iter().flat_map(GeneratedFile::of_width).map(|file| (file.path(), file.text()));
+        let generated = widths.chain(self.headers().map(|(name, text)| (format!("{name}.h"), text)));
+        let base = base::files().map(|(path, text)| (path.into(), text.into()));
+        base.chain(generated).map(|(path, text)| (path, sealed(&text))).collect()
     }
 
-    /// One text that includes nothing.
+    /// All of the export as one text that includes nothing.
     pub fn single_file(&self) -> String {
         let parts = self.all_widths().into_iter().map(width::include).chain(self.headers().map(|(_, text)| text));
-        sealed(&inlined(&(top_includes() + &String::from_iter(parts))))
+        sealed(&inlined(&(base::includes() + &String::from_iter(parts))))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::kernels::seal::{SEAL, is_unedited_export};
+
+    #[test]
+    fn every_exported_file_is_sealed_until_it_is_edited() {
+        let export = Export { fields: vec![Field::new("fq", &65521.into()).unwrap()], ..Export::default() };
+        for text in export.files().into_iter().map(|(_, text)| text).chain([export.single_file()]) {
+            assert!(is_unedited_export(&text) && text.lines().last().unwrap().starts_with(SEAL), "{text}");
+            assert!(!is_unedited_export(&format!(" {text}")) && !is_unedited_export(&format!("{text}// mine\n")));
+        }
     }
 }

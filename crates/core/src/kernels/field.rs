@@ -1,17 +1,19 @@
-//! The header that fixes a modulus at build time.
+//! The header of one field, whose modulus is fixed at build time. It defines constants derived from the modulus as
+//! macros, and then includes `clarith/field.inc`, which turns them into a type and its functions.
 
 use clarith_arith::number::{BitTest, inverse, low_word, power_of_two as power};
 use clarith_arith::{IBig, Prime, Type, Value, expr};
 
+use super::error::HeaderError;
 use super::names::check_name;
-use super::{HeaderError, matrix, width};
+use super::{matrix, width};
 
-/// Five digits of 64 bits.
+/// An element of a field that multiplies in doubles is five digits, of eight bytes each.
 const BYTES_IN_DOUBLES: usize = 40;
 
 /// The value of a modulus written as an expression.
 pub fn field_modulus(text: &str) -> Result<IBig, HeaderError> {
-    let modulus = expr::modulus(text).map_err(|mistake| HeaderError(mistake.located("modulus", text).to_string()))?;
+    let modulus = expr::modulus(text).map_err(|error| HeaderError(error.located("modulus", text).to_string()))?;
     expr::Structure::check_modulus(&modulus).map_err(HeaderError)?;
     Ok(modulus)
 }
@@ -22,7 +24,7 @@ pub fn field_modulus(text: &str) -> Result<IBig, HeaderError> {
 pub struct Field {
     pub name: String,
     modulus: IBig,
-    /// Of the numbers that it loads.
+    /// The width in bits of the integers that the field loads and stores.
     width: usize,
     may_use_doubles: bool,
 }
@@ -36,27 +38,25 @@ impl Field {
         Ok(Self { name: name.into(), modulus: modulus.clone(), width, may_use_doubles: has_room_for_doubles })
     }
 
-    /// Doubles win a chain of products, and lose wherever there are sums too.
-    #[doc(hidden)]
+    /// The same field, but never multiplying in doubles. Doubles are faster for a chain of products, and slower
+    /// wherever there are sums too.
     pub fn in_limbs(self) -> Self {
         Self { may_use_doubles: false, ..self }
     }
 
-    #[doc(hidden)]
     pub fn may_use_doubles(&self) -> bool {
         self.may_use_doubles && self.narrow().is_none()
     }
 
-    /// A reduction by the matrix may add a little more than m, for which the headroom must have slack.
-    #[doc(hidden)]
+    /// A reduction on tensor cores may add a little more than the modulus, so the headroom must allow for that.
     pub fn may_use_tensor_cores(&self) -> bool {
-        let headroom = self.headroom_over(&self.modulus);
-        let has_slack = headroom >= 2 && self.headroom_over(&(&self.modulus + (&self.modulus >> 16))) == headroom;
+        let headroom = self.headroom_for(&self.modulus);
+        let has_slack = headroom >= 2 && self.headroom_for(&(&self.modulus + (&self.modulus >> 16))) == headroom;
         has_slack && matrix::WIDTHS.contains(&self.width) && self.narrow().is_none()
     }
 
     /// How many times `number` fits in the width, up to 8.
-    fn headroom_over(&self, number: &IBig) -> u64 {
+    fn headroom_for(&self, number: &IBig) -> u64 {
         low_word(&(power(self.width) / number).min(8.into()))
     }
 
@@ -70,13 +70,13 @@ impl Field {
         })
     }
 
-    /// What the identifiers that it defines start with.
+    /// The prefixes of the identifiers that the header defines.
     pub(super) fn prefixes(&self) -> impl Iterator<Item = String> + use<> {
         [self.name.clone()].into_iter().chain(self.narrow().map(|narrow| narrow.name))
     }
 
-    /// Those of the library that it includes.
-    pub fn widths(&self) -> impl Iterator<Item = usize> + use<> {
+    /// The widths of integer that the header includes.
+    pub(super) fn widths(&self) -> impl Iterator<Item = usize> + use<> {
         self.narrow().map(|narrow| narrow.width).into_iter().chain([self.width])
     }
 
@@ -89,13 +89,15 @@ impl Field {
         }
     }
 
-    /// How it holds a residue in limbs, as `field.inc` chooses. It must have no narrow form.
-    pub(super) fn held(&self, residue: &IBig) -> IBig {
-        let is_folded = self.modulus.bit_len() >= self.width - 1 && (1..1 << 63).contains(&self.fold());
+    /// The number by which the device represents `residue`: itself, or its Montgomery form, as `field.inc` chooses.
+    /// The field must have no narrow form.
+    pub(super) fn representation(&self, residue: &IBig) -> IBig {
+        let is_folded = self.modulus.bit_len() >= self.width - 1 && (1..1 << 63).contains(&self.fold_constant());
         if is_folded { residue.clone() } else { (residue << self.width) % &self.modulus }
     }
 
-    fn fold(&self) -> u64 {
+    /// How far the modulus is below the next power of two, or zero if that does not fit 64 bits.
+    fn fold_constant(&self) -> u64 {
         u64::try_from(power(self.modulus.bit_len()) - &self.modulus).unwrap_or(0)
     }
 
@@ -134,9 +136,9 @@ impl Field {
                     "#define CLARITH_FIELD_NARROW(name) {name}_##name\n#define CLARITH_FIELD_NARROW_WIDTH {width}\n"
                 )
             }
-            None => self.digits(),
+            None => self.constants_for_doubles(),
         };
-        text += &format!("#define CLARITH_FIELD_HEADROOM {}\n", self.headroom_over(m));
+        text += &format!("#define CLARITH_FIELD_HEADROOM {}\n", self.headroom_for(m));
         if self.may_use_tensor_cores() {
             text += &matrix::definition(m, self.width);
         }
@@ -156,7 +158,8 @@ impl Field {
     fn constants(&self) -> String {
         let Self { name, modulus: m, width, .. } = self;
         let [modulus, r, r2] = [m.clone(), power(*width) % m, power(2 * width) % m].map(|it| limbs(&it, *width));
-        let (negated_inverse, bits, fold) = (power(64) - inverse(m, &power(64)), m.bit_len(), self.fold());
+        let (negated_inverse, bits, fold_constant) =
+            (power(64) - inverse(m, &power(64)), m.bit_len(), self.fold_constant());
         format!(
             "#define CLARITH_FIELD(name) {name}_##name
 #define CLARITH_FIELD_MODULUS {modulus}
@@ -164,13 +167,13 @@ impl Field {
 #define CLARITH_FIELD_R2 {r2}
 #define CLARITH_FIELD_NEG_INV {negated_inverse:#x}ul
 #define CLARITH_FIELD_BITS {bits}
-#define CLARITH_FIELD_FOLD {fold:#x}ul
+#define CLARITH_FIELD_FOLD {fold_constant:#x}ul
 "
         )
     }
 
-    /// The constants of `field/doubles.inc`, if it may be used.
-    fn digits(&self) -> String {
+    /// The constants of `field/doubles.inc`, if the field may multiply in doubles.
+    fn constants_for_doubles(&self) -> String {
         let m = &self.modulus;
         if !self.may_use_doubles {
             return String::new();

@@ -1,19 +1,25 @@
-//! The files of the library that are written when they are wanted, and not kept.
+//! The files of the library that are generated only when something includes or exports them: the header and the carry
+//! chains of each width other than 256 bits, and the header of each known curve.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
 
 use clarith_arith::Type;
 use clarith_arith::curves::{CURVES, Curve};
 
-use super::{NamedCurve, chains, width};
+use super::curve::NamedCurve;
+use super::{base, chains, seal, width};
 
 #[derive(Clone, Copy)]
-pub(crate) enum Generated {
+pub(crate) enum GeneratedFile {
     Header(usize),
     Chains(usize),
     Curve(&'static Curve),
 }
 
-impl Generated {
-    pub fn of_width(bits: usize) -> impl Iterator<Item = Self> {
+impl GeneratedFile {
+    /// There are none for 256 bits, whose header and chains are among the [`base::files`].
+    pub(super) fn of_width(bits: usize) -> impl Iterator<Item = Self> {
         [Self::Header(bits), Self::Chains(bits)].into_iter().filter(move |_| bits != Type::U256.bits())
     }
 
@@ -21,14 +27,9 @@ impl Generated {
         Type::library_widths().flat_map(|ty| Self::of_width(ty.bits())).chain(CURVES.iter().map(Self::Curve))
     }
 
-    /// One of each kind that shows a change in what writes it. For chains, the kept ones do that.
-    pub fn samples() -> [Self; 2] {
-        [Self::Header(128), Self::Curve(&CURVES[0])]
-    }
-
     pub fn path(self) -> String {
         match self {
-            Self::Header(bits) => format!("clarith/u{bits}.h"),
+            Self::Header(bits) => width::header_path(bits),
             Self::Chains(bits) => format!("clarith/ptx/u{bits}.inc"),
             Self::Curve(curve) => format!("clarith/curves/{}.h", curve.name),
         }
@@ -43,17 +44,19 @@ impl Generated {
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+/// The text of any file of the library.
+pub(super) fn library_file(path: &str) -> Option<Cow<'static, str>> {
+    let generate = || GeneratedFile::all().find(|file| file.path() == path).map(|file| file.text().into());
+    base::file(path).map(Cow::from).or_else(generate)
+}
 
-    #[test]
-    fn the_chains_that_are_kept_as_a_file_are_current() {
-        let (chains, kept) = (Generated::Chains(256), super::super::file("clarith/ptx/u256.inc"));
-        if std::env::var_os("CLARITH_WRITE_CHAINS").is_some() {
-            std::fs::write(format!("kernels/{}", chains.path()), chains.text()).unwrap();
-        } else {
-            assert!(kept.unwrap() == chains.text(), "run this test with CLARITH_WRITE_CHAINS=1");
-        }
-    }
+/// A digest that differs between any two versions of the library.
+pub(crate) fn version() -> String {
+    static VERSION: LazyLock<String> = LazyLock::new(|| {
+        let base = String::from_iter(base::files().flat_map(|(path, text)| [path, text]));
+        // One file of each kind shows a change in its generator. The base files already include one of chains.
+        let samples = [GeneratedFile::Header(128), GeneratedFile::Curve(&CURVES[0])];
+        seal::digest(&(base + &samples.map(GeneratedFile::text).concat()))
+    });
+    VERSION.clone()
 }

@@ -1,17 +1,21 @@
-//! Writing the library's headers out in place. This is only for clarith's own text, where an
-//! include is a line by itself, and never in a comment or behind a macro.
+//! Replaces each `#include` of a library file with that file's text, so that a program needs no include path.
+//!
+//! This is no preprocessor. It is only for text that clarith wrote, where an `#include` is a line by itself, and is
+//! never in a comment or behind a macro.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use super::generated::library_file;
 use crate::includes::line_marker;
 
-/// `source` with the library's headers in it, each just once.
+/// `source` with the library's headers written out in it, each just once.
 pub fn inlined(source: &str) -> String {
     Inliner::default().run(source, "")
 }
 
-/// The same for a compiler, whose messages then name the right lines of `name` and of each header.
+/// As [`inlined`], with `#line` directives, so that a compiler's messages name the right lines of `name` and of each
+/// header.
 pub fn inlined_with_lines(source: &str, name: &str) -> String {
     Inliner { marks_lines: true, ..Inliner::default() }.run(source, name)
 }
@@ -19,18 +23,18 @@ pub fn inlined_with_lines(source: &str, name: &str) -> String {
 #[derive(Default)]
 struct Inliner {
     marks_lines: bool,
-    done: HashSet<PathBuf>,
+    already_included: HashSet<PathBuf>,
     output: String,
 }
 
-/// A field's or a curve's header names the library as a user does, wherever it lies itself.
-fn is_from_outside(name: &str) -> bool {
+/// Headers of fields and curves include `clarith/…` as a user does, whichever folder they are in.
+fn is_relative_to_root(name: &str) -> bool {
     name.starts_with("clarith/")
 }
 
 /// The library's path for `name`, as a file in `folder` of the library includes it.
 fn resolve(folder: &Path, name: &str) -> PathBuf {
-    let mut path = if is_from_outside(name) { PathBuf::new() } else { folder.to_owned() };
+    let mut path = if is_relative_to_root(name) { PathBuf::new() } else { folder.to_owned() };
     for part in name.split('/') {
         match part {
             ".." => drop(path.pop()),
@@ -57,18 +61,20 @@ impl Inliner {
         for (line, number) in text.lines().zip(1..) {
             let included = line.strip_prefix("#include \"").and_then(|rest| rest.split('"').next());
             let path = included.map(|it| resolve(folder, it));
-            let Some((contents, path)) = path.and_then(|path| Some((super::file(path.to_str()?)?, path))) else {
+            let Some((contents, path)) = path.and_then(|path| Some((library_file(path.to_str()?)?, path))) else {
                 self.output.extend([line, "\n"]);
                 continue;
             };
             // An `.inc` file is included once for each thing that it defines.
             let is_repeatable = path.extension().is_some_and(|it| it == "inc");
-            if is_repeatable || self.done.insert(path.clone()) {
-                // What one field includes behind an `#if`, the next may need too.
-                let earlier = (is_repeatable && included.is_some_and(is_from_outside)).then(|| self.done.clone());
+            if is_repeatable || self.already_included.insert(path.clone()) {
+                // One field may include a header behind an `#if` that turns out false, so the next field needs its
+                // own copy.
+                let earlier =
+                    (is_repeatable && included.is_some_and(is_relative_to_root)).then(|| self.already_included.clone());
                 self.write(&contents, &path.to_string_lossy(), path.parent().unwrap_or(folder));
                 if let Some(earlier) = earlier {
-                    self.done = earlier;
+                    self.already_included = earlier;
                 }
                 self.mark(number + 1, name);
             } else {

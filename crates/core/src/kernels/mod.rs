@@ -13,8 +13,11 @@
 //! # Ok::<(), kernels::HeaderError>(())
 //! ```
 
+mod asm;
+mod base;
 mod chains;
 mod curve;
+mod error;
 mod export;
 mod field;
 mod generated;
@@ -22,16 +25,13 @@ mod inline;
 mod matrix;
 mod names;
 mod seal;
-mod statement;
-pub(crate) mod width;
-
-use std::borrow::Cow;
-use std::sync::LazyLock;
+mod width;
 
 use clarith_arith::curves::Curve;
-use include_dir::{Dir, DirEntry, include_dir};
 
-pub(crate) use generated::Generated;
+pub use base::files;
+pub use error::HeaderError;
+pub(crate) use generated::{GeneratedFile, version};
 #[doc(hidden)]
 pub use {
     curve::NamedCurve,
@@ -41,50 +41,9 @@ pub use {
     seal::is_unedited_export,
 };
 
-/// Why a field, a width or a curve cannot be made. Its `Display` form is the message for a user.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct HeaderError(String);
-
-static LIBRARY: Dir = include_dir!("$CARGO_MANIFEST_DIR/kernels");
-
-/// The headers that users include.
-const HEADERS: [&str; 4] = ["u256.h", "lanes.h", "hadd.h", "fma.h"];
-
-/// Every file of the library but those of other widths than 256 bits, as its path (such as `clarith/u256.h`) and its text.
-pub fn files() -> impl Iterator<Item = (&'static str, &'static str)> {
-    let mut pending: Vec<&DirEntry> = LIBRARY.entries().iter().rev().collect();
-    std::iter::from_fn(move || {
-        let entry = pending.pop()?;
-        pending.extend(entry.children().iter().rev());
-        Some(entry)
-    })
-    .filter_map(|entry| Some((entry.path().to_str()?, entry.as_file()?.contents_utf8()?)))
-}
-
-/// Differs between any two versions of the library.
-pub(crate) fn version() -> String {
-    static VERSION: LazyLock<String> = LazyLock::new(|| {
-        let kept = String::from_iter(files().flat_map(|(path, text)| [path, text]));
-        seal::digest(&(kept + &Generated::samples().map(Generated::text).concat()))
-    });
-    VERSION.clone()
-}
-
-fn file(path: &str) -> Option<Cow<'static, str>> {
-    match LIBRARY.get_file(path) {
-        Some(file) => file.contents_utf8().map(Cow::from),
-        None => Generated::all().find(|file| file.path() == path).map(|file| file.text().into()),
-    }
-}
-
-fn top_includes() -> String {
-    HEADERS.map(|name| format!("#include \"clarith/{name}\"\n")).concat()
-}
-
 /// The library, with integers of 256 bits, as one text that includes nothing.
 pub fn source() -> String {
-    inlined(&top_includes())
+    inlined(&base::includes())
 }
 
 /// The type `clarith_uN` of so many `bits` and its functions, as text to follow [`source`].

@@ -1,5 +1,5 @@
-//! The names that users give to fields and curves. A header puts that name before each of its own,
-//! and what results must not be taken already.
+//! Checks the names that users give to fields and curves. OpenCL C has no namespaces, so a field `fq` defines `fq_t`,
+//! `fq_add` and so on, and none of those identifiers may be taken already.
 
 use std::collections::{BTreeSet, HashMap};
 use std::sync::LazyLock;
@@ -7,9 +7,10 @@ use std::sync::LazyLock;
 use clarith_text::quoted;
 use regex::Regex;
 
-use super::{HeaderError, files};
+use super::base::hand_written_files;
+use super::error::HeaderError;
 
-/// With `_t`, `_add`, `_double`, `_sqrt` or another of our endings, each is a type or a built-in function.
+/// Names that become a type or a function of OpenCL C when `_t`, `_add`, `_sqrt` or another of our suffixes follows.
 static TAKEN_BY_OPENCL: LazyLock<Regex> = LazyLock::new(|| {
     let names = [
         "size|ptrdiff|u?intptr|event|sampler|queue|ndrange|clk_event|reserve_id|kernel_enqueue_flags|image[123]d(_.*)?",
@@ -37,24 +38,27 @@ pub(super) fn check_name(kind: &str, name: &str) -> Result<(), HeaderError> {
     Err(HeaderError(format!("a {kind} cannot be named {}: {owner} has names that start with `{name}_`", quoted(name))))
 }
 
-/// Every `x` that the library writes as `MACRO(x)`. It is read from the library, so no new function can be missed.
-fn endings(of_macro: &str) -> BTreeSet<&'static str> {
-    let opening = format!("{of_macro}(");
-    let code = files().flat_map(|(_, text)| text.lines()).filter(|line| !line.starts_with("//"));
+/// Every `x` that the library writes as `MACRO(x)`. The list is read from the library, so that it has every new
+/// function.
+fn suffixes(macro_name: &str) -> BTreeSet<&'static str> {
+    let opening = format!("{macro_name}(");
+    let code = hand_written_files().flat_map(|(_, text)| text.lines()).filter(|line| !line.starts_with("//"));
     code.flat_map(|line| line.split(opening.as_str()).skip(1).filter_map(|rest| rest.split(')').next())).collect()
 }
 
-/// Refuses fields and curves of which two would define the same identifier.
-pub(super) fn check_apart<'a>(
+/// Fails if two of the fields and curves would define the same identifier.
+pub(super) fn check_no_clashes<'a>(
     fields: impl Iterator<Item = String>,
     curves: impl Iterator<Item = &'a String>,
 ) -> Result<(), HeaderError> {
-    let (mut of_fields, mut of_curves) = (endings("CLARITH_FIELD"), endings("CLARITH_CURVE"));
-    of_fields.extend(["BYTES", "TWO_ADICITY"]);
-    of_curves.extend(["BYTES", "AFFINE_BYTES", "COMPRESSED_BYTES"]);
+    let (mut field_suffixes, mut curve_suffixes) = (suffixes("CLARITH_FIELD"), suffixes("CLARITH_CURVE"));
+    field_suffixes.extend(["BYTES", "TWO_ADICITY"]);
+    curve_suffixes.extend(["BYTES", "AFFINE_BYTES", "COMPRESSED_BYTES"]);
     let mut owners = HashMap::new();
-    for (name, endings) in fields.map(|name| (name, &of_fields)).chain(curves.map(|name| (name.clone(), &of_curves))) {
-        for identifier in endings.iter().map(|ending| format!("{name}_{ending}")) {
+    for (name, suffixes) in
+        fields.map(|name| (name, &field_suffixes)).chain(curves.map(|name| (name.clone(), &curve_suffixes)))
+    {
+        for identifier in suffixes.iter().map(|suffix| format!("{name}_{suffix}")) {
             let clash = match owners.insert(identifier.clone(), name.clone()) {
                 None => continue,
                 Some(other) if other == name => format!("two fields or curves are named `{name}`"),

@@ -1,7 +1,8 @@
-//! Telling the files that an export wrote from those that a user wrote or edited.
+//! Tells the files that an export wrote from those that a user wrote or edited, so that exporting again destroys no
+//! work. The last line of an exported file is its seal, which holds a digest of all the lines before it.
 
-/// It starts the last line of every exported file, and a digest of all the other lines follows.
-const SEAL: &str = "// To tell if this file is edited: ";
+/// The start of the last line. The digest follows.
+pub(super) const SEAL: &str = "// To tell if this file is edited: ";
 
 pub(super) fn digest(text: &str) -> String {
     blake3::hash(text.as_bytes()).to_hex()[..16].into()
@@ -14,19 +15,4 @@ pub(super) fn sealed(text: &str) -> String {
 /// Whether `text` is a file as `clarith kernels export` wrote it.
 pub fn is_unedited_export(text: &str) -> bool {
     text.rsplit_once(SEAL).is_some_and(|(before, seal)| seal.trim_end() == digest(before))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::kernels::{Export, Field};
-
-    #[test]
-    fn every_exported_file_is_sealed_until_it_is_edited() {
-        let export = Export { fields: vec![Field::new("fq", &65521.into()).unwrap()], ..Export::default() };
-        for text in export.files().into_iter().map(|(_, text)| text).chain([export.single_file()]) {
-            assert!(is_unedited_export(&text) && text.lines().last().unwrap().starts_with(SEAL), "{text}");
-            assert!(!is_unedited_export(&format!(" {text}")) && !is_unedited_export(&format!("{text}// mine\n")));
-        }
-    }
 }

@@ -1,8 +1,9 @@
-//! The headers of each width of integer. Only those of 256 bits are kept as files.
+//! The header of each width of integer, such as `clarith/u384.h`. It sets `CLARITH_BITS` and includes the code that
+//! all widths share. Only `u256.h` is written by hand.
 
 use clarith_arith::Type;
 
-use super::{Generated, HeaderError};
+use super::error::HeaderError;
 
 pub(super) fn check(bits: usize) -> Result<(), HeaderError> {
     match Type::library_widths().any(|ty| ty.bits() == bits) {
@@ -11,8 +12,12 @@ pub(super) fn check(bits: usize) -> Result<(), HeaderError> {
     }
 }
 
-pub(crate) fn include(bits: usize) -> String {
-    format!("#include \"{}\"\n", Generated::Header(bits).path())
+pub(super) fn header_path(bits: usize) -> String {
+    format!("clarith/u{bits}.h")
+}
+
+pub(super) fn include(bits: usize) -> String {
+    format!("#include \"{}\"\n", header_path(bits))
 }
 
 pub(super) fn header(bits: usize) -> String {

@@ -1,4 +1,5 @@
-//! One `asm` statement of PTX in the making. Nothing promises the carry flag between two of them.
+//! Builds one `asm` statement of PTX. A whole carry chain must be in one statement, since the compiler need not keep
+//! the carry flag between two statements.
 //!
 //! The assembler fuses a `mad.lo.cc` and the `madc.hi.cc` after it into one wide multiply-add, but
 //! only when the two limbs are an aligned pair of registers. So products go into two accumulators:
@@ -8,13 +9,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 /// How many operands or registers are listed on a line.
-const IN_LINE: usize = 4;
-const REGISTERS_IN_LINE: usize = 16;
+const OPERANDS_PER_LINE: usize = 4;
+const REGISTERS_PER_LINE: usize = 16;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Operand {
     Immediate(u32),
-    /// One of the statement's own.
+    /// A register that the statement declares for itself, such as `e3`.
     Register(char, usize),
     /// An expression of OpenCL C.
     Variable(String),
@@ -36,16 +37,16 @@ struct Instruction {
 }
 
 enum Line {
-    Note(String),
+    Comment(String),
     Code(Vec<Instruction>),
 }
 
 #[derive(Default)]
-pub(super) struct Statement {
+pub(super) struct AsmStatement {
     lines: Vec<Line>,
-    /// `e` and `o`. A limb is zero until it is written.
+    /// Where each limb of the accumulators `e` and `o` is now. A limb that is absent is zero.
     accumulators: [BTreeMap<usize, Operand>; 2],
-    /// Other registers than words.
+    /// The declarations of registers that are not of 32 bits.
     declarations: BTreeSet<&'static str>,
 }
 
@@ -60,9 +61,9 @@ fn instruction(code: &str, operands: &[&Operand]) -> Instruction {
     Instruction { text, operands: operands.iter().copied().cloned().collect() }
 }
 
-impl Statement {
-    pub fn note(&mut self, text: impl Into<String>) {
-        self.lines.push(Line::Note(text.into()));
+impl AsmStatement {
+    pub fn comment(&mut self, text: impl Into<String>) {
+        self.lines.push(Line::Comment(text.into()));
     }
 
     pub fn instruction(&mut self, code: &str, operands: &[&Operand]) {
@@ -76,7 +77,7 @@ impl Statement {
         }
     }
 
-    /// A chain of sums, if `value` passes a `test` against zero such as `ne.u32`.
+    /// A chain of sums that runs only if `value` passes a `test` against zero, such as `ne.u32`.
     pub fn add_if(&mut self, value: &Operand, test: &str, steps: &[[Operand; 3]]) {
         self.declarations.insert(".reg .pred p;");
         self.instruction(&format!("setp.{test} p,"), &[value, &Operand::Immediate(0)]);
@@ -88,14 +89,15 @@ impl Statement {
         self.accumulators = [limbs.iter().cloned().enumerate().collect(), BTreeMap::new()];
     }
 
-    /// The register that a limb of an accumulator moves to, and its value until now.
+    /// Moves a limb of an accumulator to its own register. Returns that register, and where the limb was until now.
     fn update(&mut self, parity: usize, place: usize) -> (Operand, Operand) {
         let after = Operand::Register(if parity == 0 { 'e' } else { 'o' }, place);
         let before = self.accumulators[parity].insert(place, after.clone());
         (after, before.unwrap_or(Operand::Immediate(0)))
     }
 
-    /// Adds y times every second of `xs`, with the first at `start`. Limbs from `width` up are dropped.
+    /// Accumulates `y` times every second limb of `xs`, starting at the limb `start`. Limbs from `width` up are
+    /// dropped.
     fn products(&mut self, start: usize, xs: &[Operand], y: &Operand, width: usize, carry_in: bool) {
         let factors = Vec::from_iter((start..width).zip(xs).step_by(2));
         let Some(&(last, _)) = factors.last() else {
@@ -103,29 +105,30 @@ impl Statement {
         };
         let (parity, end) = (start % 2, last + 2);
         let written = &self.accumulators[parity];
-        let is_fresh = !carry_in && factors.iter().all(|(place, _)| !written.contains_key(place));
-        let spills = end < width && written.contains_key(&last);
+        let needs_no_sum = !carry_in && factors.iter().all(|(place, _)| !written.contains_key(place));
+        let carries_out = end < width && written.contains_key(&last);
         for (place, x) in factors {
-            if is_fresh && place + 1 < width {
+            if needs_no_sum && place + 1 < width {
                 self.wide_product(place, x, y);
                 continue;
             }
             let half = |(limb, name): (usize, &str)| {
                 let (after, before) = self.update(parity, limb);
-                let code = opcode(name, carry_in || (limb > start && !is_fresh), spills || limb + 1 < end.min(width));
+                let code =
+                    opcode(name, carry_in || (limb > start && !needs_no_sum), carries_out || limb + 1 < end.min(width));
                 instruction(&code, &[&after, x, y, &before])
             };
             let halves = (place..width).zip(["mad.lo", "mad.hi"]).map(half).collect();
             self.lines.push(Line::Code(halves));
         }
-        if spills {
+        if carries_out {
             // This is the top limb of the whole sum so far, so it cannot overflow in turn.
             let (after, before) = self.update(1 - parity, end);
             self.instruction("addc.u32", &[&after, &before, &Operand::Immediate(0)]);
         }
     }
 
-    /// As `mul.lo` and `mul.hi`, the assembler would not always fuse them.
+    /// Uses `mul.wide`, because the assembler does not always fuse a separate `mul.lo` and `mul.hi`.
     fn wide_product(&mut self, place: usize, x: &Operand, y: &Operand) {
         self.declarations.insert(".reg .u64 w;");
         let halves = [place, place + 1].map(|limb| self.update(place % 2, limb).0);
@@ -133,7 +136,9 @@ impl Statement {
         self.lines.push(Line::Code(vec![instruction("mul.wide.u32 w,", &[x, y]), split]));
     }
 
-    /// Adds xs y at `place`. The chain with the top limb goes first, to take the other's carry.
+    /// Accumulates the number `xs` times the limb `y`, starting at the limb `place`. That takes one chain for each
+    /// accumulator. The chain with the top limb goes first, so that the other chain's carry can be added to that
+    /// limb.
     pub fn row(&mut self, place: usize, xs: &[Operand], y: &Operand, width: usize) {
         for first in [(xs.len() - 1) % 2, xs.len() % 2] {
             self.products(place + first, &xs[first..], y, width, false);
@@ -152,8 +157,8 @@ impl Statement {
         self.products(place, modulus, &q, width, false);
     }
 
-    /// Sets `results` to `addends` and the product of each of `factors`, two limbs apart. A result
-    /// past those is the carry.
+    /// Sets `results` to `addends` plus the products of the `factors`, each of which fills two limbs. A result above
+    /// the last product receives the carry.
     pub fn add_products(&mut self, results: &[Operand], factors: &[[&Operand; 2]], addends: &[Operand]) {
         let zero = Operand::Immediate(0);
         for (place, result) in results.iter().enumerate() {
@@ -166,9 +171,9 @@ impl Statement {
         }
     }
 
-    /// Writes e + o, from the limb `start` up.
+    /// Sets `results` to the sum of the two accumulators, from the limb `start` up.
     pub fn merge(&mut self, results: &[Operand], start: usize) {
-        self.note("e + o");
+        self.comment("e + o");
         let mut steps = Vec::new();
         for (place, result) in (start..).zip(results) {
             match self.accumulators.each_ref().map(|limbs| limbs.get(&place).cloned()) {
@@ -187,7 +192,7 @@ impl Statement {
     fn operands(&self) -> BTreeSet<&Operand> {
         let instructions = self.lines.iter().flat_map(|line| match line {
             Line::Code(instructions) => instructions.as_slice(),
-            Line::Note(_) => &[],
+            Line::Comment(_) => &[],
         });
         instructions.flat_map(|instruction| &instruction.operands).collect()
     }
@@ -195,7 +200,7 @@ impl Statement {
     pub fn render(&self, outputs: &[Operand]) -> String {
         let operands =
             self.operands().into_iter().filter(|it| !matches!(it, Operand::Immediate(_)) && !outputs.contains(it));
-        let (own, inputs): (Vec<_>, Vec<_>) = operands.partition(|it| matches!(it, Operand::Register(..)));
+        let (local_registers, inputs): (Vec<_>, Vec<_>) = operands.partition(|it| matches!(it, Operand::Register(..)));
         let numbers = BTreeMap::from_iter(outputs.iter().chain(inputs.iter().copied()).zip(0..));
         let written =
             |operand: &Operand| numbers.get(operand).map_or_else(|| operand.to_string(), |number| format!("%{number}"));
@@ -207,24 +212,27 @@ impl Statement {
         };
         let quoted = |code: &str| format!("\"{code}\\n\"");
 
-        let words =
-            own.chunks(REGISTERS_IN_LINE).map(|some| format!(".reg .u32 {};", listed(some, Operand::to_string)));
+        let words = local_registers
+            .chunks(REGISTERS_PER_LINE)
+            .map(|some| format!(".reg .u32 {};", comma_separated(some, Operand::to_string)));
         let mut lines = vec![quoted("{")];
         lines.extend(words.chain(self.declarations.iter().map(|it| it.to_string())).map(|it| quoted(&it)));
         lines.extend(self.lines.iter().map(|line| match line {
-            Line::Note(text) => format!("// {text}"),
+            Line::Comment(text) => format!("// {text}"),
             Line::Code(instructions) => quoted(&Vec::from_iter(instructions.iter().map(filled)).join(" ")),
         }));
         lines.push(quoted("}"));
         for (constraint, operands) in [("=&r", Vec::from_iter(outputs)), ("r", inputs)] {
-            let rows = operands.chunks(IN_LINE).map(|some| listed(some, |it| format!("\"{constraint}\"({it})")));
+            let rows = operands
+                .chunks(OPERANDS_PER_LINE)
+                .map(|some| comma_separated(some, |it| format!("\"{constraint}\"({it})")));
             lines.push(format!(": {}", Vec::from_iter(rows).join(",\n          ")));
         }
         format!("    __asm__(\n        {});\n", lines.join("\n        "))
     }
 }
 
-fn listed(operands: &[&Operand], write: impl Fn(&Operand) -> String) -> String {
+fn comma_separated(operands: &[&Operand], write: impl Fn(&Operand) -> String) -> String {
     Vec::from_iter(operands.iter().copied().map(write)).join(", ")
 }
 

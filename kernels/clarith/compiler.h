@@ -16,9 +16,10 @@
 #define CLARITH_IMPL_INLINE static inline __attribute__((unused, always_inline))
 #endif
 
-// A long routine, which the compiler may keep out of line. Two get structures wrong that are passed
-// by value to such a one. rusticl 22 does not copy them. NVIDIA's inlines it after all, but by then
-// takes them for its own private memory, even where they are arguments of the kernel.
+// A long routine, which the compiler may keep out of line. Two compilers mishandle a structure that
+// is passed by value to such a routine, so for them it is always inlined. rusticl 22 does not copy
+// the structure. NVIDIA's inlines the routine late, and by then takes the structure for its own
+// private memory, even where it is an argument of the kernel.
 #if defined(__SPIR32__) || defined(__SPIR64__) || \
     (defined(__NV_CL_C_VERSION) && !defined(CLARITH_PTX_EMULATED))
 #define CLARITH_IMPL_FUNCTION CLARITH_IMPL_INLINE

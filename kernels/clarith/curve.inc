@@ -21,7 +21,7 @@ typedef struct {
     CLARITH_ELEMENT x, y;
 } CLARITH_AFFINE;
 
-// Nothing says that it is on the curve: see is_on_curve.
+// An affine point, which need not be on the curve: see is_on_curve.
 CLARITH_IMPL_FUNCTION CLARITH_AFFINE CLARITH_CURVE(affine)(CLARITH_UINT x, CLARITH_UINT y) {
     return (CLARITH_AFFINE){CLARITH_F(load)(x), CLARITH_F(load)(y)};
 }

@@ -11,8 +11,9 @@
 //   CLARITH_FIELD_FOLD      2^BITS - m if that is below 2^64, else 0
 //   CLARITH_FIELD_HEADROOM  2^N / m, or 8 if that is less
 //
-// It may define those that open field/narrow.inc, doubles.inc, tensor.inc, prime.inc and
-// lane_sums.inc too; at 256 bits it must define the last. All are undefined at the end.
+// The header may also define the macros listed at the top of field/narrow.inc, doubles.inc,
+// tensor.inc and prime.inc. At 256 bits it must define those of field/lane_sums.inc. All are
+// undefined again at the end of this file.
 #include "u256.h"
 
 #define CLARITH_BITS CLARITH_FIELD_WIDTH

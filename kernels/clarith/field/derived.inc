@@ -36,7 +36,7 @@ CLARITH_IMPL_INLINE bool CLARITH_FIELD(eq)(CLARITH_ELEMENT a, CLARITH_ELEMENT b)
     return CLARITH_FIELD(is_zero)(CLARITH_FIELD(sub)(a, b));
 }
 
-// Of the residue.
+// Whether the residue is odd, however the element is held.
 CLARITH_IMPL_INLINE bool CLARITH_FIELD(is_odd)(CLARITH_ELEMENT a) {
     return clarith_impl_is_odd(CLARITH_FIELD(store)(a));
 }
@@ -59,8 +59,8 @@ CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(impl_or_one)(CLARITH_ELEMENT x
     return CLARITH_FIELD(select)(CLARITH_FIELD(is_zero)(x), CLARITH_FIELD(one)(), x);
 }
 
-// 1/x, or 0 for 0, given the inverse of the product `before` x. That becomes the inverse of
-// `before`.
+// One step back through a batch. Given the inverse of the product of `before` and x, returns 1/x,
+// or 0 for 0, and replaces that inverse with the inverse of `before`.
 CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(impl_peel)(CLARITH_ELEMENT *inverse,
                                                              CLARITH_ELEMENT before,
                                                              CLARITH_ELEMENT x) {

@@ -9,7 +9,7 @@ typedef struct {
     clarith_impl_signed51 impl;
 } CLARITH_ELEMENT;
 
-// Volatile keeps it in memory. Literals would be built again at every product.
+// Volatile keeps these constants in memory. Literals would be built again at every product.
 static volatile __constant double CLARITH_FIELD(impl_digits)[11] = {CLARITH_FIELD_DIGITS};
 
 CLARITH_IMPL_INLINE clarith_impl_modulus51 CLARITH_FIELD(impl_modulus51)(void) {

@@ -33,7 +33,7 @@ CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(select)(bool first, CLARITH_EL
     return a;
 }
 
-// False for nearly all others, and far cheaper than is_zero.
+// True for zero and false for nearly every other element. It is far cheaper than is_zero.
 CLARITH_IMPL_INLINE bool CLARITH_FIELD(impl_may_be_zero)(CLARITH_ELEMENT a) {
     uint low = clarith_impl_low_limb(a.impl), m = clarith_impl_low_limb(CLARITH_IMPL_M);
     return (low == 0) | (low == m) | (CLARITH_FIELD_BITS < CLARITH_BITS && low == 2 * m);

@@ -7,7 +7,7 @@
 #define CLARITH_IMPL_PAIRS CLARITH_IMPL_QUOTE(CLARITH_FIELD(impl_pairs))
 __asm__(".global .u64 " CLARITH_IMPL_PAIRS "[] = {" CLARITH_FIELD_MATRIX(CLARITH_IMPL_PAIR) "0};");
 
-// This work-item's share.
+// The words of the matrix that this work-item holds.
 typedef struct {
     uint word[CLARITH_IMPL_TILES * CLARITH_IMPL_ROWS];
 } CLARITH_FIELD(impl_matrix_t);

@@ -9,9 +9,9 @@ typedef struct {
     CLARITH_UINT impl;
 } CLARITH_ELEMENT;
 
-// What every element is below.
+// The bound that every element is below.
 CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_FIELD(impl_bound)(void) {
-    // By shifts, which the compiler works out. It cannot see into a carry chain.
+    // Doubled by shifts, which the compiler folds to a constant. It cannot fold a carry chain.
     CLARITH_UINT m = CLARITH_IMPL_M, bound;
     CLARITH_IMPL_EACH_LIMB(i) {
         uint limb = CLARITH_IMPL_LIMB(m, i), below = i > 0 ? CLARITH_IMPL_LIMB(m, i - 1) : 0;
@@ -62,7 +62,7 @@ CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(select)(bool first, CLARITH_EL
     return a;
 }
 
-// False for nearly all others, and far cheaper than is_zero.
+// True for zero and false for nearly every other element. It is far cheaper than is_zero.
 CLARITH_IMPL_INLINE bool CLARITH_FIELD(impl_may_be_zero)(CLARITH_ELEMENT a) {
     uint low = clarith_impl_low_limb(a.impl);
     return (low == 0) | (low == clarith_impl_low_limb(CLARITH_IMPL_M));

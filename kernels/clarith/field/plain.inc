@@ -7,8 +7,8 @@ CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_FIELD(modulus)(void) {
 }
 
 #if CLARITH_USES_PTX
-// Volatile hides them from the assembler, which splits a wide multiply-add in two when it knows
-// that a limb is 1 or all ones.
+// Volatile hides the limbs of the modulus from the assembler, which splits a wide multiply-add in
+// two when it knows that a limb is 1 or all ones.
 static volatile __constant uint CLARITH_FIELD(impl_limbs)[] = {CLARITH_FIELD_MODULUS,
                                                                (uint)CLARITH_FIELD_NEG_INV};
 

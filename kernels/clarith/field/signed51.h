@@ -71,7 +71,8 @@ CLARITH_IMPL_INLINE void clarith_impl_accumulate(ulong *sum, ulong term) {
     __asm__ volatile("add.u64 %0, %0, %1;" : "+l"(*sum) : "l"(term));
 }
 
-// Signals no event, but the assembler moves nothing across it. Otherwise it would mix the rows.
+// A scheduling barrier: the instruction signals no event, but the assembler moves nothing across
+// it. Otherwise the assembler would interleave the rows.
 CLARITH_IMPL_INLINE void clarith_impl_end_row(void) {
     __asm__ volatile("pmevent.mask 0;");
 }

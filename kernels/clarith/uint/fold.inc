@@ -26,8 +26,8 @@ CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_mad_ulong(CLARITH_UINT a, ulon
     return c;
 }
 
-// `changed`, where that is known to differ from `a` only in its low `bits`. No code is left for the
-// rest.
+// Returns `changed`, which must differ from `a` only in its low `bits`. The other limbs are taken
+// from `a`, so that the compiler drops the code that would compute them.
 CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_changing_low(int bits, CLARITH_UINT a,
                                                                CLARITH_UINT changed) {
     CLARITH_IMPL_EACH_WORD(i) {

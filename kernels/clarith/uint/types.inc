@@ -12,7 +12,8 @@ typedef struct {
     CLARITH_UINT lo, hi;
 } CLARITH_WIDE;
 #else
-// Both a width of its own and the double of this one, so it alone has no array of limbs.
+// 512 bits is both a width of its own and the double of 256, so its type has two halves where every
+// other width has an array of limbs.
 typedef struct {
     clarith_u256 lo, hi;
 } clarith_u512, clarith_u256_wide;

@@ -30,8 +30,9 @@ CLARITH_IMPL_INLINE uint clarith_impl_place_in_group(void) {
     return (plane * (uint)get_local_size(1) + row) * (uint)get_local_size(0) + column;
 }
 
-// Whether all 32 are here, and have scratch memory. Each that asks together gets the same answer.
-// Nothing below may run otherwise: it would wait for ever for the others.
+// Whether all 32 work-items of the warp are active and have scratch memory. All that call this
+// together get the same answer. If it is false, the functions below must not be called, since they
+// would wait for ever for the missing work-items.
 CLARITH_IMPL_INLINE bool clarith_impl_is_warp_whole(void) {
     uint present;
     __asm__ volatile("activemask.b32 %0;" : "=r"(present));

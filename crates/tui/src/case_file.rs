@@ -12,12 +12,12 @@ use clarith_text::quoted;
 
 const CLOSING: &str = "!*/";
 const NEW_SUITE: &str = "/*!\n[config]\nname: Cases from the calculator\n!*/\n";
-const LONGEST_NAME: usize = 60;
+const MAX_NAME_LENGTH: usize = 60;
 
 fn buffer(value: &Value) -> String {
     match value.ty {
         Type::U256 => format!("u256[1] {}", value.literal()),
-        // Suites have no other width.
+        // Suites have no type for the other widths, so the limbs are written out.
         Type::Big(bits) => format!(
             "uint[{}] {}",
             bits / 32,
@@ -56,7 +56,7 @@ fn appended(text: &str, formula: &Formula) -> Result<Vec<u8>, String> {
 
     // A `*` beside a `/` would end the comment that the description is in.
     let title = Vec::from_iter(formula.text.split_whitespace()).join(" ");
-    let title: String = title.replace("*/", "* /").replace("/*", "/ *").chars().take(LONGEST_NAME).collect();
+    let title: String = title.replace("*/", "* /").replace("/*", "/ *").chars().take(MAX_NAME_LENGTH).collect();
     let mut case = format!(
         "[test]\nname: {}\nkernel_name: {name}\ndimensions: 1\nglobal_size: 1 0 0\nlocal_size: 1 0 0\n",
         title.trim()

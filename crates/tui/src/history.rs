@@ -1,4 +1,4 @@
-//! The calculator's history, which is kept between sittings.
+//! The calculator's history file, which keeps its expressions from one start of the lab to the next.
 
 use std::io::ErrorKind;
 use std::path::Path;
@@ -11,10 +11,10 @@ use clarith_tests::options::{RawFlags, ScopeOptions};
 use serde::{Deserialize, Serialize};
 
 const FORMAT_VERSION: u32 = 1;
-const MOST_ENTRIES: usize = 1000;
+const MAX_ENTRIES: usize = 1000;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Entry {
+pub struct HistoryEntry {
     #[serde(rename = "type")]
     pub ty: Type,
     pub expression: String,
@@ -24,7 +24,7 @@ pub struct Entry {
     curve: Option<String>,
 }
 
-impl Entry {
+impl HistoryEntry {
     pub fn plain(ty: Type, expression: &str) -> Self {
         Self::new(&Scope::new(ty), expression)
     }
@@ -38,7 +38,7 @@ impl Entry {
         Self { ty: scope.ty, expression: expression.into(), modulus, curve }
     }
 
-    /// Those of `clarith calc` that mean the same.
+    /// The flags of `clarith calc` that select the same type, field or curve.
     pub fn flags(&self) -> RawFlags {
         RawFlags::of_texts([
             ("type", Some(self.ty.to_string())),
@@ -52,7 +52,7 @@ impl Entry {
         scope.map(|scope| scope.structure).unwrap_or_default()
     }
 
-    /// What its numbers are.
+    /// The field, the curve or the type, as the user is shown it.
     pub fn setting(&self) -> String {
         self.modulus.as_ref().map(|it| format!("modulo {it}")).or(self.curve.clone()).unwrap_or(self.ty.to_string())
     }
@@ -66,7 +66,7 @@ struct History<Entries> {
 }
 
 /// A file that does not exist yet is an empty history.
-pub fn read(path: &Path) -> Result<Vec<Entry>, String> {
+pub fn read(path: &Path) -> Result<Vec<HistoryEntry>, String> {
     let text = match files::read_text(path) {
         Err(error) if error.cause.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
         text => text.map_err(|error| error.to_string())?,
@@ -77,19 +77,19 @@ pub fn read(path: &Path) -> Result<Vec<Entry>, String> {
     if history.format_version > FORMAT_VERSION {
         return Err(refused(&"a newer clarith wrote it"));
     }
-    let entries: Vec<Entry> =
+    let entries: Vec<HistoryEntry> =
         serde_json::from_value(history.entries.unwrap_or_default()).map_err(|error| refused(&error))?;
     Ok(entries.into_iter().filter(|entry| entry.ty.has_operations()).collect())
 }
 
 /// Reads the file again first, to keep what another lab has added meanwhile.
-pub fn append(path: &Path, entry: Entry) -> Result<(), String> {
+pub fn append(path: &Path, entry: HistoryEntry) -> Result<(), String> {
     let _lock = files::lock(path).map_err(|error| error.to_string())?;
     let mut entries = read(path)?;
     entries.retain(|old| *old != entry);
     entries.push(entry);
     let history =
-        History { format_version: FORMAT_VERSION, entries: &entries[entries.len().saturating_sub(MOST_ENTRIES)..] };
+        History { format_version: FORMAT_VERSION, entries: &entries[entries.len().saturating_sub(MAX_ENTRIES)..] };
     let text = serde_json::to_string_pretty(&history).map_err(|error| error.to_string())?;
     files::write_atomically(path, text + "\n").map_err(|error| error.to_string())
 }
@@ -102,8 +102,8 @@ mod tests {
 
     const VERSION_1: &str = include_str!("../fixtures/history-v1.json");
 
-    fn entry(ty: Type, expression: &str) -> Entry {
-        Entry::plain(ty, expression)
+    fn entry(ty: Type, expression: &str) -> HistoryEntry {
+        HistoryEntry::plain(ty, expression)
     }
 
     #[test]

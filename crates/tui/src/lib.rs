@@ -1,8 +1,11 @@
 //! The terminal lab of the `clarith` program.
 //!
-//! [`app::App`] is the state. It takes [`message::Message`]s, returns [`message::Effect`]s, and
-//! draws without changing. Only [`runtime`] touches the terminal, files, threads and devices.
-//! Each panel and popup is a [`view::View`] in a file of its own, and what they share is in [`model`].
+//! [`app::App`] is the lab's state. It takes a [`message::Message`], which says what happened, and returns
+//! [`message::Effect`]s, which say what to do. Drawing only reads the state. [`runtime`] alone touches the terminal,
+//! files, threads and devices, so the tests can put stand-ins in its place.
+//!
+//! Each panel and popup is a [`view::View`]. The state that views share is in [`model`], their widgets are in [`ui`],
+//! and [`figures`] lays out numbers and failures for them.
 //!
 //! Everything here is internal, and changes without notice.
 
@@ -10,17 +13,19 @@
 
 mod app;
 mod case_file;
-mod everywhere;
 mod figures;
+mod global_commands;
 mod history;
 mod message;
 mod model;
+mod pair_map;
 mod panels;
 mod popups;
 mod runtime;
 mod screen;
 #[cfg(test)]
 mod tests;
+mod tree_items;
 mod ui;
 mod view;
 
@@ -32,10 +37,10 @@ use clarith_tests::runner::Settings;
 pub use runtime::run;
 
 /// What the lab starts with.
-pub struct Lab {
-    /// Its cancel flag is set by SIGINT, SIGTERM and SIGHUP.
+pub struct LabOptions {
+    /// The pool's cancel flag is set by SIGINT, SIGTERM and SIGHUP.
     pub pool: Pool,
-    /// As `--device` names them.
+    /// The devices to choose at first, as `--device` names them.
     pub devices: Vec<String>,
     pub settings: Settings,
     /// Suites, folders and saved reports.

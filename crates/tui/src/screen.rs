@@ -1,4 +1,4 @@
-//! What surrounds the panels.
+//! Draws the whole screen: the tabs, the status line and the key bar, and between them the current panel.
 //!
 //! ```text
 //!  clarith  1 Devices  2 Suites  3 Failures  ...           tabs
@@ -13,29 +13,29 @@ use clarith_text::counted;
 use ratatui::Frame;
 use ratatui::layout::{Margin, Position, Rect, Size};
 
-use crate::everywhere::Everywhere;
 use crate::figures::{number, progress, tally_words};
-use crate::model::{Mark, Model, Run};
+use crate::global_commands::GlobalCommands;
+use crate::model::{CaseState, Model, RunProgress};
 use crate::ui::Role::{Accent, Bad, Faint, Good, Key, Plain, Strong, Tab};
-use crate::ui::{Canvas, Page, Piece, Theme, is_text, shortened, width_of};
-use crate::view::{AnyView, Hint, Keys};
+use crate::ui::{Canvas, Page, Span, Theme, is_text, shortened, width_of};
+use crate::view::{AnyView, KeyHandler, KeyHint};
 
-const LEAST_SIZE: Size = Size::new(40, 10);
+const MIN_SIZE: Size = Size::new(40, 10);
 
-/// Help and quit, which end the table of commands and always keep their room.
+/// Help and quit are the last two global commands, and are always in the key bar.
 const PINNED_KEYS: usize = 2;
 
-/// What is to be drawn.
-pub struct Scene<'a> {
+/// The model and the views that show it, borrowed for drawing.
+pub struct ViewStack<'a> {
     pub model: &'a Model,
     pub panels: &'a [Box<dyn AnyView>],
     pub shown: usize,
     pub popups: &'a [Box<dyn AnyView>],
 }
 
-impl<'a> Scene<'a> {
+impl<'a> ViewStack<'a> {
     /// The view that has the keyboard.
-    pub fn front(&self) -> &'a dyn AnyView {
+    pub fn focused(&self) -> &'a dyn AnyView {
         self.popups.last().unwrap_or(&self.panels[self.shown]).as_ref()
     }
 }
@@ -44,51 +44,51 @@ pub fn body(screen: Rect) -> Rect {
     Rect { y: screen.y + 1, height: screen.height.saturating_sub(3), ..screen }
 }
 
-pub fn draw(scene: &Scene, theme: Theme, frame: &mut Frame) {
+pub fn draw(views: &ViewStack, theme: Theme, frame: &mut Frame) {
     let screen = frame.area();
     let mut canvas = Canvas::new(frame.buffer_mut(), theme);
-    if screen.width < LEAST_SIZE.width || screen.height < LEAST_SIZE.height {
+    if screen.width < MIN_SIZE.width || screen.height < MIN_SIZE.height {
         let mut page = Page::new(screen.width);
-        page.text(Plain, &format!("The lab needs {LEAST_SIZE}, and has {}. Ctrl-C quits.", screen.as_size()));
+        page.text(Plain, &format!("The lab needs {MIN_SIZE}, and has {}. Ctrl-C quits.", screen.as_size()));
         return canvas.rows(screen, page.rows());
     }
     let line = |y| Rect { y, height: 1, ..screen }.inner(Margin::new(1, 0));
-    canvas.row(line(screen.y), &tabs(scene, screen).concat());
-    for view in [&scene.panels[scene.shown]].into_iter().chain(scene.popups) {
+    canvas.row(line(screen.y), &tabs(views, screen).concat());
+    for view in [&views.panels[views.shown]].into_iter().chain(views.popups) {
         canvas.caret = None;
-        view.draw(scene.model, body(screen), &mut canvas);
+        view.draw(views.model, body(screen), &mut canvas);
     }
-    draw_notice(scene.model, body(screen), &mut canvas);
-    draw_status(scene, line(screen.bottom() - 2), &mut canvas);
-    draw_keys(scene, line(screen.bottom() - 1), &mut canvas);
+    draw_notice(views.model, body(screen), &mut canvas);
+    draw_status(views, line(screen.bottom() - 2), &mut canvas);
+    draw_keys(views, line(screen.bottom() - 1), &mut canvas);
     if let Some(caret) = canvas.caret {
         frame.set_cursor_position(caret);
     }
 }
 
-/// The lab's name, then a tab for each panel. Where titles do not fit, only the shown one has its own.
-fn tabs(scene: &Scene, screen: Rect) -> Vec<Vec<Piece>> {
-    let tabs = |is_roomy: bool| {
+/// The lab's name, then a tab for each panel. If the titles do not all fit, only the current panel has its title.
+fn tabs(views: &ViewStack, screen: Rect) -> Vec<Vec<Span>> {
+    let tabs = |all_titles: bool| {
         let tab = |(index, panel): (usize, &dyn AnyView)| {
             let (number, title) = (index + 1, panel.title());
-            let badge = Some(panel.badge(scene.model)).filter(|&count| count > 0).map(|count| format!("({count}) "));
+            let badge = Some(panel.badge(views.model)).filter(|&count| count > 0).map(|count| format!("({count}) "));
             let badge = badge.unwrap_or_default();
-            match (index == scene.shown, is_roomy) {
+            match (index == views.shown, all_titles) {
                 (true, _) => vec![Tab.of(format!(" {number} {title} {badge}"))],
                 (false, true) => vec![Key.of(format!(" {number}")), Plain.of(format!(" {title} ")), Bad.of(badge)],
                 (false, false) => vec![Key.of(format!(" {number} "))],
             }
         };
         Vec::from_iter(
-            [vec![Strong.of("clarith ")]].into_iter().chain(scene.panels.iter().map(Box::as_ref).enumerate().map(tab)),
+            [vec![Strong.of("clarith ")]].into_iter().chain(views.panels.iter().map(Box::as_ref).enumerate().map(tab)),
         )
     };
     Some(tabs(true)).filter(|tabs| width_of(&tabs.concat()) + 2 <= screen.width.into()).unwrap_or_else(|| tabs(false))
 }
 
-pub fn tab_at(scene: &Scene, screen: Rect, position: Position) -> Option<usize> {
+pub fn tab_at(views: &ViewStack, screen: Rect, position: Position) -> Option<usize> {
     let mut end = usize::from(screen.x) + 1;
-    let found = tabs(scene, screen).iter().position(|tab| {
+    let found = tabs(views, screen).iter().position(|tab| {
         end += width_of(tab);
         position.y == screen.y && usize::from(position.x) < end
     });
@@ -107,16 +107,16 @@ fn draw_notice(model: &Model, body: Rect, canvas: &mut Canvas) {
     canvas.rows(inside, page.rows());
 }
 
-fn counts(run: &Run) -> Vec<Piece> {
+fn counts(run: &RunProgress) -> Vec<Span> {
     let Some(programs) = run.programs else { return tally_words(&run.tally) };
-    let found = run.tally.count(Mark::Failed);
+    let found = run.tally.count(CaseState::Failed);
     vec![
         if found > 0 { Bad } else { Good }.of(counted(found, "finding")),
         Plain.of(format!(" among {} programs", number(programs))),
     ]
 }
 
-fn run_status(model: &Model) -> Vec<Piece> {
+fn run_status(model: &Model) -> Vec<Span> {
     match &model.run {
         _ if model.is_waiting() && model.devices.inventory.is_none() => vec![Accent.of("Waiting for devices…")],
         _ if model.is_waiting() => vec![Accent.of("Waiting for suites…")],
@@ -134,9 +134,9 @@ fn run_status(model: &Model) -> Vec<Piece> {
     }
 }
 
-fn draw_status(scene: &Scene, area: Rect, canvas: &mut Canvas) {
-    let model = scene.model;
-    let left = scene.panels.iter().find_map(|panel| panel.status()).unwrap_or_else(|| run_status(model));
+fn draw_status(views: &ViewStack, area: Rect, canvas: &mut Canvas) {
+    let model = views.model;
+    let left = views.panels.iter().find_map(|panel| panel.status()).unwrap_or_else(|| run_status(model));
     let backend = model.settings.build.backend;
     let (role, name, detail) = match &model.devices.chosen[..] {
         _ if model.devices.inventory.is_none() => (Faint, "looking for devices…".into(), String::new()),
@@ -154,14 +154,14 @@ fn draw_status(scene: &Scene, area: Rect, canvas: &mut Canvas) {
     }
 }
 
-fn draw_keys(scene: &Scene, area: Rect, canvas: &mut Canvas) {
-    let mut hints = scene.front().hints(scene.model);
-    let everywhere = Everywhere.hints(scene.model);
-    let left_out = if scene.popups.is_empty() { 0 } else { everywhere.len() - PINNED_KEYS };
-    hints.extend(everywhere.into_iter().skip(left_out));
+fn draw_keys(views: &ViewStack, area: Rect, canvas: &mut Canvas) {
+    let mut hints = views.focused().hints(views.model);
+    let global = GlobalCommands.hints(views.model);
+    let left_out = if views.popups.is_empty() { 0 } else { global.len() - PINNED_KEYS };
+    hints.extend(global.into_iter().skip(left_out));
     let mut taken = Vec::new();
-    let entry = |hint: &Hint| {
-        let is_free = |key: &&&str| !(taken.contains(*key) || scene.front().is_typing() && is_text(key));
+    let entry = |hint: &KeyHint| {
+        let is_free = |key: &&&str| !(taken.contains(*key) || views.focused().is_typing() && is_text(key));
         let key = hint.keys.iter().find(is_free).filter(|_| hint.applies && !hint.label.is_empty());
         taken.extend(hint.keys.iter().filter(|_| hint.applies));
         key.map_or_else(Vec::new, |key| vec![Plain.of("  "), Key.of(key), Plain.of(format!(" {}", hint.label))])
@@ -169,8 +169,7 @@ fn draw_keys(scene: &Scene, area: Rect, canvas: &mut Canvas) {
     let mut entries: Vec<_> = hints.iter().map(entry).collect();
     let pinned = entries.split_off(entries.len() - PINNED_KEYS).concat();
     // While a device works, the way to stop it matters most.
-    let is_cancel =
-        |entry: &Vec<Piece>| scene.model.is_running() && entry.get(1).is_some_and(|key| key.text() == "Esc");
+    let is_cancel = |entry: &Vec<Span>| views.model.is_running() && entry.get(1).is_some_and(|key| key.text() == "Esc");
     entries.sort_by_key(|entry| !is_cancel(entry));
 
     let mut room = usize::from(area.width).saturating_sub(width_of(&pinned)) + 2;

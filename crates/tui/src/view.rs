@@ -1,18 +1,19 @@
-//! What every panel and popup is: a table of commands, some state, and a way to draw it.
+//! The interface of every panel and popup. A [`View`] has some state and draws it. Its table of [`Command`]s says
+//! what each key does, and the key bar and help are made from the same table.
 
 use crossterm::event::Event;
 use ratatui::layout::Rect;
 
-use crate::history::Entry;
+use crate::history::HistoryEntry;
 use crate::message::{Effect, Message};
-use crate::model::{Model, Spot};
-use crate::ui::{Canvas, Gesture, Row};
+use crate::model::{CellId, Model};
+use crate::ui::{Canvas, Navigation, Row};
 
-/// The one description of something that a key does, behind the key itself, the key bar and help.
+/// Something that a key does in the view `V`.
 pub struct Command<V> {
     /// Named as [`crate::ui::key_name`] names them. In a text field, single characters are text.
     pub keys: &'static [&'static str],
-    /// For the key bar. Without one, the command is only in help.
+    /// The text in the key bar. If it is empty, the command is listed only in help.
     pub label: &'static str,
     pub help: &'static str,
     pub applies: fn(&V, &Model) -> bool,
@@ -35,7 +36,7 @@ impl<V> Command<V> {
 }
 
 /// A command as the key bar and help show it.
-pub struct Hint {
+pub struct KeyHint {
     pub keys: &'static [&'static str],
     pub label: &'static str,
     pub help: &'static str,
@@ -44,40 +45,40 @@ pub struct Hint {
 
 /// Something that one panel wants another to show.
 pub enum Destination {
-    Failure(Spot),
+    Failure(CellId),
     /// A failure, with the focus in the inspector.
-    Inspection(Spot),
+    Inspection(CellId),
     /// The suites or check that are about to be read.
     Opened,
     /// The failures, as fuzzing brings them.
     Findings,
-    Calculation(Entry),
+    Calculation(HistoryEntry),
 }
 
 /// What a view asks of the lab around it.
-pub enum Request {
+pub enum AppRequest {
     Show(usize),
     GoTo(Destination),
     Open(Box<dyn AnyView>),
     ClosePopup,
     Help,
-    Navigate(Gesture),
+    Navigate(Navigation),
 }
 
 pub struct Context<'a> {
     pub model: &'a mut Model,
     /// Where the view is drawn.
     pub area: Rect,
-    pub requests: Vec<Request>,
+    pub requests: Vec<AppRequest>,
 }
 
 impl Context<'_> {
-    pub fn request(&mut self, request: Request) {
+    pub fn request(&mut self, request: AppRequest) {
         self.requests.push(request);
     }
 
     pub fn open(&mut self, popup: impl AnyView + 'static) {
-        self.request(Request::Open(Box::new(popup)));
+        self.request(AppRequest::Open(Box::new(popup)));
     }
 
     pub fn effect(&mut self, effect: Effect) {
@@ -93,7 +94,7 @@ pub trait View {
         0
     }
 
-    /// The progress of its own work, which takes the status line on every screen.
+    /// The progress of the view's own work, which replaces the status line on every screen.
     fn status(&self) -> Option<Row> {
         None
     }
@@ -106,41 +107,41 @@ pub trait View {
     /// Takes a key or a paste for its text field.
     fn edit(&mut self, _: &Event, _: &mut Context) {}
 
-    fn navigate(&mut self, gesture: Gesture, cx: &mut Context);
+    fn navigate(&mut self, navigation: Navigation, cx: &mut Context);
 
-    /// Its number was pressed, or its tab clicked.
+    /// Called when the panel's number is pressed, or its tab is clicked.
     fn enter(&mut self) {}
 
-    /// Whether it shows the destination, which it then does.
+    /// Goes to the destination, if it is in this view. Returns whether it is.
     fn accept(&mut self, _: &Destination, _: &mut Context) -> bool {
         false
     }
 
-    /// Sees each message that is not input, whether it is on the screen or not.
+    /// Called with each message other than input, whether or not the view is on the screen.
     fn receive(&mut self, _: &Message, _: &mut Context) {}
 
-    /// Brings its rows, pages and scrolling up to date, so that drawing need only read.
-    fn settle(&mut self, cx: &mut Context);
+    /// Brings the view's rows, pages and scrolling up to date, so that drawing need only read them.
+    fn prepare(&mut self, cx: &mut Context);
 
     fn draw(&self, model: &Model, area: Rect, canvas: &mut Canvas);
 }
 
 pub trait Commands: Sized + 'static {
-    /// Of two that share a key, the first that applies has it.
+    /// If several commands have the same key, the first one that applies runs.
     const COMMANDS: &'static [Command<Self>];
 }
 
-/// A table of commands, whatever type it belongs to.
-pub trait Keys {
-    fn hints(&self, model: &Model) -> Vec<Hint>;
+/// [`Commands`] in a form that can be used without knowing the view's type.
+pub trait KeyHandler {
+    fn hints(&self, model: &Model) -> Vec<KeyHint>;
 
-    /// Whether the key meant anything here.
+    /// Runs the key's command. Returns false if there is none.
     fn press(&mut self, key: &str, cx: &mut Context) -> bool;
 }
 
-impl<V: Commands> Keys for V {
-    fn hints(&self, model: &Model) -> Vec<Hint> {
-        let hint = |it: &Command<V>| Hint {
+impl<V: Commands> KeyHandler for V {
+    fn hints(&self, model: &Model) -> Vec<KeyHint> {
+        let hint = |it: &Command<V>| KeyHint {
             keys: it.keys,
             label: it.label,
             help: it.help,
@@ -155,6 +156,6 @@ impl<V: Commands> Keys for V {
     }
 }
 
-pub trait AnyView: View + Keys {}
+pub trait AnyView: View + KeyHandler {}
 
-impl<V: View + Keys> AnyView for V {}
+impl<V: View + KeyHandler> AnyView for V {}

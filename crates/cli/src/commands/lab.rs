@@ -8,7 +8,7 @@ use clap::CommandFactory;
 use clarith_core::files::UserFolders;
 use clarith_tests::suite;
 use clarith_text::{quoted, suggestion};
-use clarith_tui::Lab;
+use clarith_tui::LabOptions;
 
 use crate::args::Cli;
 use crate::environment::Environment;
@@ -25,7 +25,7 @@ pub fn open(environment: &Environment, paths: Vec<PathBuf>, no_mouse: bool) -> a
         bail!("the lab needs a terminal; use `clarith run` to run suites without one");
     }
     environment.catch_signals()?;
-    clarith_tui::run(Lab {
+    clarith_tui::run(LabOptions {
         pool: environment.pool.clone(),
         devices: environment.config.run.devices.clone(),
         settings: environment.settings(),

@@ -1,23 +1,25 @@
-//! Errors in ulps along a range of floats: bars for the first series, marks for the others, and the bound as a line.
+//! The plot of a float function's error in ulps along a range of its operand. The first series is drawn as bars, the
+//! others as marks, and the error bound as a line.
 
 use clarith_arith::Type;
 use clarith_arith::float::{self, Format, ulps_in_words};
 use clarith_tests::profile::{Ranks, Sample};
 
-use crate::ui::Role::{Accent, Bad, Doubt, Faint, Key, Plain, Strong};
-use crate::ui::{Page, Piece, Row};
+use crate::ui::Role::{Accent, Bad, Faint, Key, Plain, Strong, Warning};
+use crate::ui::{Page, Row, Span};
 
-/// For the scale at the left.
+/// The width of the vertical scale at the left.
 pub const MARGIN: usize = 8;
 
 /// The scale is logarithmic, between these powers of two at most.
-const LEAST_EXPONENT: f64 = -3.0;
-const GREATEST_EXPONENT: f64 = 24.0;
+const MIN_EXPONENT: f64 = -3.0;
+const MAX_EXPONENT: f64 = 24.0;
 
 const EIGHTHS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 const MARKS: [char; 5] = ['█', '●', '◆', '■', '▲'];
 
-/// A range of floats, shared evenly among columns. Each binade so gets the same room.
+/// The horizontal axis. A float's rank is its position among all floats in order. The ranks are shared evenly among
+/// the columns, so each binade gets the same room.
 pub struct Axis {
     pub ty: Type,
     pub ranks: Ranks,
@@ -34,7 +36,7 @@ impl Axis {
         i128::from(*self.ranks.end()) - i128::from(*self.ranks.start()) + 1
     }
 
-    /// The first rank of a column, or one past the last of all.
+    /// The first rank of a column. For the column after the last, it is one past the end of the range.
     pub fn start_of(&self, column: usize) -> i64 {
         let columns = self.columns as i128;
         (i128::from(*self.ranks.start()) + (self.count() * column as i128 + columns - 1) / columns) as i64
@@ -45,7 +47,7 @@ impl Axis {
         (offset * self.columns as i128 / self.count()) as usize
     }
 
-    /// Of samples that are in order.
+    /// The samples that fall in a column. `samples` must be sorted by rank.
     pub fn within<'a>(&self, column: usize, samples: &'a [Sample]) -> &'a [Sample] {
         let [start, end] =
             [column, column + 1].map(|it| samples.partition_point(|sample| sample.rank < self.start_of(it)));
@@ -57,12 +59,12 @@ impl Axis {
     }
 }
 
-/// A wrong one before any that is right.
+/// The sample with the largest error, except that any wrong sample is worse than any right one.
 pub fn worst(samples: &[Sample]) -> Option<&Sample> {
     samples.iter().max_by(|left, right| right.is_right.cmp(&left.is_right).then(left.ulps.total_cmp(&right.ulps)))
 }
 
-pub fn mark(series: usize) -> Piece {
+pub fn mark(series: usize) -> Span {
     if series == 0 { Accent } else { Strong }.of(MARKS[series % MARKS.len()])
 }
 
@@ -72,9 +74,9 @@ struct Scale {
 }
 
 impl Scale {
-    /// In eighths of a row, and at least one.
+    /// The height of a bar, in eighths of a row. It is at least 1.
     fn height(&self, ulps: f64) -> usize {
-        let share = (ulps.log2() - LEAST_EXPONENT) / (self.top_exponent - LEAST_EXPONENT);
+        let share = (ulps.log2() - MIN_EXPONENT) / (self.top_exponent - MIN_EXPONENT);
         ((share.clamp(0.0, 1.0) * (8 * self.rows) as f64).ceil() as usize).max(1)
     }
 
@@ -89,18 +91,18 @@ impl Scale {
     }
 }
 
-/// So many `rows` of the plot, then its axis in two more.
+/// Writes the plot in `rows` rows, and its axis in two more.
 pub fn write(axis: &Axis, series: &[&[Sample]], cursor: usize, rows: usize, page: &mut Page) {
     let columns = Vec::from_iter(
         (0..axis.columns).map(|it| Vec::from_iter(series.iter().map(|all| worst(axis.within(it, all))))),
     );
     let shown = || columns.iter().flatten().flatten();
     let highest = shown().map(|it| it.ulps.max(2.0 * it.allowed.unwrap_or(0.0))).fold(2.0, f64::max);
-    let scale = Scale { top_exponent: highest.log2().ceil().min(GREATEST_EXPONENT), rows };
+    let scale = Scale { top_exponent: highest.log2().ceil().min(MAX_EXPONENT), rows };
     let bound = shown().find_map(|sample| sample.allowed);
     for row in (0..rows).rev() {
         let label = match bound.filter(|bound| scale.row_of(*bound) == row) {
-            Some(bound) => Doubt.of(format!("{:>6.6} ", ulps_in_words(bound))),
+            Some(bound) => Warning.of(format!("{:>6.6} ", ulps_in_words(bound))),
             None if row == rows - 1 && scale.top_exponent > 13.0 => {
                 Faint.of(format!("{:>6} ", format!("2^{}", scale.top_exponent)))
             }
@@ -121,7 +123,7 @@ pub fn write(axis: &Axis, series: &[&[Sample]], cursor: usize, rows: usize, page
     page.line(axis_labels(axis));
 }
 
-fn cell(column: &[Option<&Sample>], scale: &Scale, row: usize, is_cursor: bool) -> Piece {
+fn cell(column: &[Option<&Sample>], scale: &Scale, row: usize, is_cursor: bool) -> Span {
     let samples = column.iter().enumerate().filter_map(|(series, sample)| Some((series, (*sample)?)));
     let marked = samples.clone().rfind(|(series, sample)| *series > 0 && (scale.height_of(sample) - 1) / 8 == row);
     let bar = column.first().copied().flatten().map(|sample| (sample, scale.height_of(sample).saturating_sub(8 * row)));
@@ -133,12 +135,12 @@ fn cell(column: &[Option<&Sample>], scale: &Scale, row: usize, is_cursor: bool) 
             if sample.is_right { Accent } else { Bad }.of(EIGHTHS[eighths.min(8) - 1])
         }
         _ if is_cursor => Key.of("┊"),
-        _ if is_bound => Doubt.of("─"),
+        _ if is_bound => Warning.of("─"),
         _ => Plain.of(" "),
     }
 }
 
-/// The ends, and as many places between them as fit.
+/// Labels for both ends of the axis, and for as many places between them as fit.
 fn axis_labels(axis: &Axis) -> Row {
     let last = axis.label(*axis.ranks.end());
     let mut line = format!("{:MARGIN$}{}", "", axis.label(*axis.ranks.start()));

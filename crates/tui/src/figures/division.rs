@@ -15,15 +15,16 @@ pub fn write(comparison: &Comparison, page: &mut Page) {
         return;
     };
     let gives_quotient = matches!(operation.family, Family::Quotient { .. });
-    let meant = |value: &Value| if twos_complement { signed(value.number(), value.ty.bits()) } else { value.number() };
-    let (a, b) = (meant(&a.value), meant(&b.value));
+    let number_of =
+        |value: &Value| if twos_complement { signed(value.number(), value.ty.bits()) } else { value.number() };
+    let (a, b) = (number_of(&a.value), number_of(&b.value));
     if b == IBig::ZERO {
         return;
     }
     let indent = comparison.all().map(|it| it.label.len()).max().unwrap_or(0);
     page.heading("a = q * b + r");
     for answer in [&comparison.expected].into_iter().chain(comparison.wrong_answers()) {
-        let given = meant(&answer.value);
+        let given = number_of(&answer.value);
         let (q, r) = if gives_quotient { (given.clone(), &a - given * &b) } else { ((&a - &given) / &b, given) };
         let is_expected = answer.value == comparison.expected.value;
         let marked = if is_expected { Good } else { Bad };
@@ -37,15 +38,15 @@ pub fn write(comparison: &Comparison, page: &mut Page) {
             Plain.of(format!(" * {} + ", term(&b))),
             r_role.of(term(&r)),
         ];
-        let flaw = match () {
+        let problem = match () {
             _ if !holds => "no whole q fits this r",
             _ if (&r).unsigned_abs() >= (&b).unsigned_abs() => "r is not smaller than b",
             _ if r != IBig::ZERO && r.sign() != a.sign() => "r must have a's sign",
             _ => "",
         };
         page.hanging(margin, row);
-        if !is_expected && !flaw.is_empty() {
-            page.hanging(vec![Plain.repeated(" ", indent + 1)], vec![Bad.of(flaw)]);
+        if !is_expected && !problem.is_empty() {
+            page.hanging(vec![Plain.repeated(" ", indent + 1)], vec![Bad.of(problem)]);
         }
     }
 }

@@ -2,29 +2,30 @@
 
 use clarith_tests::report::{CaseResult, Diagnosis, Evidence, Finding, RerunResult, Status, WrongBuffer};
 
-use super::comparison::{Comparison, Labelled, brief};
-use super::map::{MARGIN, Picture, SIDE, Window};
-use super::{limbs, meanings, number, program, source};
-use crate::ui::Role::{Bad, Doubt, Faint, Good, Key, Plain, Strong};
+use super::comparison::{Comparison, LabelledValue, brief};
+use super::map::{self, MARGIN, Viewport};
+use super::{decoded, number, program, source, values};
+use crate::pair_map::{PairMap, SIDE};
+use crate::ui::Role::{Bad, Faint, Good, Key, Plain, Strong, Warning};
 use crate::ui::{Page, Table};
 
-/// What the values of an 8-bit failure need, to the left of its map.
+/// The width that the values of an 8-bit failure need, to the left of its map.
 const BESIDE_MAP: usize = 38;
 
-pub fn comparison(evidence: &Evidence) -> Option<Comparison> {
+fn comparison(evidence: &Evidence) -> Option<Comparison> {
     let example = evidence.example()?;
     Some(Comparison {
         operation: evidence.formula().and_then(|formula| formula.plain_operation()),
-        operands: example.operands.iter().map(|it| Labelled::new(&it.name, it.value.clone())).collect(),
-        expected: Labelled::new("expected", example.expected.clone()),
-        answers: example.actual.iter().map(|actual| Labelled::new("actual", actual.clone())).collect(),
+        operands: example.operands.iter().map(|it| LabelledValue::new(&it.name, it.value.clone())).collect(),
+        expected: LabelledValue::new("expected", example.expected.clone()),
+        answers: example.actual.iter().map(|actual| LabelledValue::new("actual", actual.clone())).collect(),
         points: example.points.clone(),
         limb_bits: if example.limb_bits == Some(64) { 64 } else { 32 },
     })
 }
 
 /// The failure in one line: `expected -2, actual 1`.
-pub fn gist(result: &CaseResult) -> String {
+pub fn summary(result: &CaseResult) -> String {
     let values = result.evidence.example().and_then(|example| Some((&example.expected, example.actual.as_ref()?)));
     match (values, &result.message) {
         (Some((expected, actual)), _) if expected != actual => {
@@ -40,7 +41,7 @@ pub fn write(
     result: &CaseResult,
     device: &str,
     warnings: &[String],
-    picture: Option<&Picture>,
+    pair_map: Option<&PairMap>,
     height: usize,
     page: &mut Page,
 ) {
@@ -54,18 +55,19 @@ pub fn write(
         write_buffer(buffer, page);
         page.gap();
     }
-    // Where limbs stand for something else, that comes first and they follow the diagnosis.
-    let is_indirect = |it: &Comparison| !it.points.is_empty() || meanings::is_loose(&it.expected.value);
+    // If the limbs encode a point or are only partly filled, the decoded values come first, and the limbs follow the
+    // diagnosis.
+    let is_encoded = |it: &Comparison| !it.points.is_empty() || decoded::has_partial_limbs(&it.expected.value);
     let nodes = evidence.program().map_or(&[][..], |it| &it.nodes);
     if !nodes.is_empty() {
         program::write(nodes, page);
     } else if let Some(comparison) = comparison.as_ref().filter(|it| !it.points.is_empty()) {
-        meanings::write_points(&comparison.points, page);
-    } else if let Some(comparison) = comparison.as_ref().filter(|it| is_indirect(it)) {
-        meanings::write_sums(comparison, page);
+        decoded::write_points(&comparison.points, page);
+    } else if let Some(comparison) = comparison.as_ref().filter(|it| is_encoded(it)) {
+        decoded::write_sums(comparison, page);
     } else if let Some(comparison) = &comparison {
         let rows = (page.width.saturating_sub(BESIDE_MAP + MARGIN + 6) / 2).min(height / 2).clamp(6, 10) & !1;
-        let map = picture.map(|picture| small_map(picture, rows));
+        let map = pair_map.map(|pair_map| small_map(pair_map, rows));
         match map.as_ref().filter(|map| BESIDE_MAP + map.width <= page.width) {
             Some(map) => {
                 let mut values = Page::new(page.width - map.width - 1);
@@ -79,20 +81,20 @@ pub fn write(
             }
         }
     }
-    evidence.example().inspect(|example| meanings::write_other_results(&example.other_results, page));
+    evidence.example().inspect(|example| decoded::write_other_results(&example.other_results, page));
     if let Some(accuracy) = &result.accuracy {
         page.text(Plain, &accuracy.lines().join("\n"));
     }
     later.iter().for_each(|buffer| write_buffer(buffer, page));
     evidence.diagnosis().inspect(|diagnosis| write_diagnosis(diagnosis, page));
-    if let Some(comparison) = comparison.as_ref().filter(|it| is_indirect(it)) {
+    if let Some(comparison) = comparison.as_ref().filter(|it| is_encoded(it)) {
         page.heading("As they are held");
-        comparison.write_values(page);
+        values::write(comparison, page);
     }
-    result.notes.iter().for_each(|note| page.hanging(vec![Doubt.of("! ")], vec![Plain.of(note)]));
+    result.notes.iter().for_each(|note| page.warning(note));
     if &*result.suite == CaseResult::CHECK_SUITE && !warnings.is_empty() {
         page.heading("Warnings");
-        warnings.iter().for_each(|warning| page.hanging(vec![Doubt.of("! ")], vec![Plain.of(warning)]));
+        warnings.iter().for_each(|warning| page.warning(warning));
     }
     evidence.source.iter().for_each(|excerpt| source::write(excerpt, page));
     for (title, log) in [("Build log", &evidence.build_log), ("Printed by the driver or kernel", &evidence.output)] {
@@ -101,7 +103,7 @@ pub fn write(
             page.listing(log, |_| Vec::new(), |line| vec![if line.contains("error") { Bad } else { Plain }.of(line)]);
         }
     }
-    comparison.filter(|it| it.all().any(|it| !it.value.ty.is_native())).inspect(|it| limbs::write_decimals(it, page));
+    comparison.filter(Comparison::has_big_numbers).inspect(|it| decoded::write_decimals(it, page));
 }
 
 fn write_context(result: &CaseResult, device: &str, page: &mut Page) {
@@ -122,28 +124,28 @@ fn write_context(result: &CaseResult, device: &str, page: &mut Page) {
     row.extend(facts.iter().flatten().flat_map(|fact| [Faint.of(" · "), Plain.of(fact)]));
     page.line_ending_in(row, Faint.of(format!(" · {device}")));
     evidence.program().inspect(|program| page.text(Strong, &program.text));
-    // The values of a known operation say it better, and so does a buffer's table.
-    let is_told = evidence.analysis().is_some() || evidence.buffers().iter().any(|buffer| buffer.total > 1);
+    // The message is left out if the table of values, or of a buffer, says the same.
+    let is_in_table = evidence.analysis().is_some() || evidence.buffers().iter().any(|buffer| buffer.total > 1);
     let has_result = evidence.example().is_some_and(|example| example.actual.is_some());
-    if !has_result || !evidence.overruns().is_empty() || result.status != Status::Fail || !is_told {
+    if !has_result || !evidence.overruns().is_empty() || result.status != Status::Fail || !is_in_table {
         page.text(Plain, result.message.as_deref().unwrap_or_default());
     }
     if evidence.is_strict_only() {
-        page.text(Doubt, "Only the strict rules fail this case: piglit's own comparison passes it.");
+        page.text(Warning, "Only the strict rules fail this case: piglit's own comparison passes it.");
     }
 }
 
 fn write_values(comparison: &Comparison, evidence: &Evidence, page: &mut Page) {
-    comparison.write_values(page);
+    values::write(comparison, page);
     if let Some(carry) = evidence.example().and_then(|example| example.carry) {
         let actual = if carry.actual == carry.expected { Good } else { Bad }.of(u8::from(carry.actual));
         page.line(vec![Plain.of(format!("Carry out: expected {}, actual ", u8::from(carry.expected))), actual]);
     }
-    comparison.write_working(page);
+    values::write_analysis(comparison, page);
 }
 
-fn small_map(picture: &Picture, rows: usize) -> Page {
-    let drawn = picture.drawn(Window { corner: (0, 0), span: SIDE, rows }, None);
+fn small_map(pair_map: &PairMap, rows: usize) -> Page {
+    let drawn = map::draw(pair_map, Viewport { corner: (0, 0), span: SIDE, rows }, None);
     let mut page = Page::new(drawn.width);
     page.append(&drawn);
     page.line(vec![Plain.repeated(" ", MARGIN), Key.of("m"), Faint.of(" explores")]);

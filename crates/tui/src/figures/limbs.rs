@@ -4,8 +4,8 @@ use clarith_arith::ops::Family;
 use clarith_arith::{Type, Value};
 use clarith_text::grouped;
 
-use super::comparison::{Comparison, Labelled};
-use crate::ui::Role::{Bad, Faint, Good, Plain};
+use super::comparison::{Comparison, LabelledValue};
+use crate::ui::Role::{Bad, Good, Plain};
 use crate::ui::{Page, Table};
 
 /// A number's limbs as its user holds them, and the bits in each.
@@ -15,14 +15,14 @@ fn own_limbs(value: &Value, comparison: &Comparison) -> (Vec<u64>, usize) {
     (value.limbs().chunks(bits / 32).map(joined).collect(), bits)
 }
 
-/// Eight limbs and the joints between them.
+/// The width of eight limbs and the separators between them.
 const LIMBS_WIDTH: usize = 71;
 
-/// What goes into each limb from the one below, and last what leaves the top.
+/// The carry into each limb from the one below, and last the carry out of the top.
 struct Carries {
     name: &'static str,
     into: Vec<u128>,
-    /// A product's are too long to stand above its limbs.
+    /// False for a product, whose carries are too long to be shown above the limbs.
     are_bits: bool,
 }
 
@@ -53,7 +53,7 @@ fn carries(comparison: &Comparison) -> Option<Carries> {
 }
 
 pub fn write(comparison: &Comparison, page: &mut Page) {
-    // At 80 columns, eight limbs leave room for four letters.
+    // At 80 columns, eight limbs leave room for a label of only four characters.
     let is_tight = (LIMBS_WIDTH + 5..LIMBS_WIDTH + 9).contains(&page.width);
     let label = |label: &str| match label {
         "expected" if is_tight => "want".into(),
@@ -63,7 +63,7 @@ pub fn write(comparison: &Comparison, page: &mut Page) {
         _ if is_tight => label.replace("argument ", "arg"),
         _ => label.to_owned(),
     };
-    let parts = |it: &Labelled| it.value.parts();
+    let parts = |it: &LabelledValue| it.value.parts();
     let count = comparison.all().flat_map(parts).map(|it| own_limbs(&it, comparison).0.len()).max().unwrap_or(0);
     let cells = |value: &Value| {
         let (limbs, bits) = own_limbs(value, comparison);
@@ -72,7 +72,7 @@ pub fn write(comparison: &Comparison, page: &mut Page) {
         Vec::from_iter((0..count).rev().map(cell))
     };
     // A point has a row for each coordinate.
-    let rows = |it: &Labelled| {
+    let rows = |it: &LabelledValue| {
         let (name, parts) = (label(&it.label), parts(it));
         let known = comparison.points.iter().find(|point| point.name == it.label);
         let coordinate = |at: usize| {
@@ -91,23 +91,27 @@ pub fn write(comparison: &Comparison, page: &mut Page) {
     let expected = rows(&comparison.expected);
     expected.iter().for_each(|(name, cells)| table.add(name, cells.clone()));
     for ((name, cells), (_, right)) in comparison.answers.iter().flat_map(|it| rows(it).into_iter().zip(&expected)) {
-        // Other limbs than the expected ones may well be right.
-        if has_one_form(comparison) { table.add_compared(&name, cells, right.clone()) } else { table.add(&name, cells) }
+        // If a value has several representations, limbs that differ from the expected ones may be right.
+        if has_unique_limbs(comparison) {
+            table.add_compared(&name, cells, right.clone())
+        } else {
+            table.add(&name, cells)
+        }
     }
-    // Of a wide number, only the block of limbs where it first goes wrong can be on the screen at once.
-    let wrong = comparison.wrong_answers().next().filter(|_| has_one_form(comparison));
+    // A wide number does not fit the screen, so the block with the lowest wrong limb comes first.
+    let wrong = comparison.wrong_answers().next().filter(|_| has_unique_limbs(comparison));
     let pairs = wrong.map(|answer| cells(&answer.value).into_iter().zip(cells(&comparison.expected.value)));
     table.write_from(pairs.and_then(|mut pairs| pairs.rposition(|(actual, right)| actual != right)).unwrap_or(0), page);
 }
 
-fn has_one_form(comparison: &Comparison) -> bool {
+fn has_unique_limbs(comparison: &Comparison) -> bool {
     !matches!(comparison.expected.value.ty, Type::Limbs(_))
 }
 
 /// The lowest limb that differs, bit by bit, and the carry into it.
 pub fn write_wrong_limb(comparison: &Comparison, page: &mut Page) {
     let expected = &comparison.expected;
-    for answer in comparison.wrong_answers().filter(|_| has_one_form(comparison)) {
+    for answer in comparison.wrong_answers().filter(|_| has_unique_limbs(comparison)) {
         let [(right, size), (wrong, _)] = [expected, answer].map(|it| own_limbs(&it.value, comparison));
         let (mut pairs, digits) = (right.into_iter().zip(wrong).enumerate(), size / 4);
         let Some((at, (right, wrong))) = pairs.find(|(_, (right, wrong))| right != wrong) else { continue };
@@ -124,24 +128,13 @@ pub fn write_wrong_limb(comparison: &Comparison, page: &mut Page) {
         }));
         page.gap();
         page.line(sentence);
-        // Of a 64-bit limb, the lower half that differs.
+        // Only 32 bits fit, so a 64-bit limb shows its low half if that differs, and otherwise its high half.
         let half = if (right ^ wrong) as u32 == 0 { 32 } else { 0 };
         let bits = |limb: u64| vec![grouped(&format!("{:032b}", (limb >> half) as u32), 8)];
         let mut table = Table::new([format!("bits {} to {}", size * at + half + 31, size * at + half)], 0..1);
         table.add(&expected.label, bits(right));
         table.add_compared(&answer.label, bits(wrong), bits(right));
         table.write(page);
-    }
-}
-
-pub fn write_decimals(comparison: &Comparison, page: &mut Page) {
-    let indent = comparison.all().map(|it| it.label.len()).max().unwrap_or(0);
-    page.heading("In decimal");
-    for it in comparison.all() {
-        page.hanging(
-            vec![Faint.of(format!("{:indent$} ", it.label))],
-            vec![Plain.of(super::comparison::decimal(&it.value))],
-        );
     }
 }
 
@@ -152,7 +145,7 @@ mod tests {
     use super::*;
 
     fn carries_of(name: &str, operands: [&str; 2]) -> Vec<u128> {
-        let value = |text| Labelled::new("", expr::constant(text, Type::U256).unwrap());
+        let value = |text| LabelledValue::new("", expr::constant(text, Type::U256).unwrap());
         let operation = ops::find(name, Type::U256);
         let comparison = Comparison {
             operation,

@@ -1,24 +1,26 @@
-//! Numbers, failures and progress, laid out for reading. Several panels show each of these.
+//! Lays out numbers, failures and charts as pages of text, for whichever view shows them. This file has the small
+//! parts: counts, the look of each state of a case, and the progress bar.
 
 pub mod accuracy;
-pub mod chart;
+pub mod bench_chart;
 pub mod comparison;
+mod decoded;
 mod division;
 pub mod failure;
 mod floats;
 mod limbs;
 pub mod map;
-mod meanings;
 mod program;
 pub mod source;
+pub mod values;
 
 use std::time::Duration;
 
 use clarith_text::grouped;
 
-use crate::model::{Mark, Tally};
-use crate::ui::Role::{Accent, Bad, Doubt, Faint, Good, Plain};
-use crate::ui::{Piece, Role, Row};
+use crate::model::{CaseState, Tally};
+use crate::ui::Role::{Accent, Bad, Faint, Good, Plain, Warning};
+use crate::ui::{Role, Row, Span};
 
 /// `9999`, `10_000`.
 pub fn number(count: impl ToString) -> String {
@@ -31,7 +33,7 @@ pub fn cases(count: usize) -> String {
     format!("{} case{}", number(count), if count == 1 { "" } else { "s" })
 }
 
-impl Mark {
+impl CaseState {
     pub fn role(self) -> Role {
         self.look().0
     }
@@ -41,33 +43,33 @@ impl Mark {
             Self::Passed => (Good, '✓', "passed"),
             Self::Failed => (Bad, '✗', "failed"),
             Self::Skipped => (Faint, '–', "skipped"),
-            Self::Excused => (Doubt, '!', "excused"),
+            Self::Excused => (Warning, '!', "excused"),
             Self::Waiting => (Accent, '○', "waiting"),
         }
     }
 
-    /// The mark's glyph, then `text`.
-    pub fn with(self, text: &str) -> Piece {
+    /// The state's glyph, then `text`.
+    pub fn with(self, text: &str) -> Span {
         self.role().of(format!("{} {text}", self.look().1))
     }
 }
 
-fn counts(tally: &Tally) -> impl Iterator<Item = (Mark, String)> {
-    Mark::ALL.into_iter().filter(|&mark| tally.count(mark) > 0).map(|mark| (mark, number(tally.count(mark))))
+fn counts(tally: &Tally) -> impl Iterator<Item = (CaseState, String)> {
+    CaseState::ALL.into_iter().filter(|&state| tally.count(state) > 0).map(|state| (state, number(tally.count(state))))
 }
 
 /// `4 passed, 10 failed`.
 pub fn tally_words(tally: &Tally) -> Row {
-    let words = counts(tally).map(|(mark, count)| vec![mark.role().of(format!("{count} {}", mark.look().2))]);
-    let no_passes = (tally.count(Mark::Passed) == 0).then(|| vec![Plain.of("0 passed")]);
+    let words = counts(tally).map(|(state, count)| vec![state.role().of(format!("{count} {}", state.look().2))]);
+    let no_passes = (tally.count(CaseState::Passed) == 0).then(|| vec![Plain.of("0 passed")]);
     Vec::from_iter(no_passes.into_iter().chain(words)).join(&Plain.of(", "))
 }
 
 /// `✗ 10 ✓ 4`, with failures first in case there is no room for the rest.
 pub fn tally_glyphs(tally: &Tally) -> Row {
     let mut counts: Vec<_> = counts(tally).collect();
-    counts.sort_by_key(|(mark, _)| *mark != Mark::Failed);
-    Vec::from_iter(counts.iter().map(|(mark, count)| vec![mark.with(count)])).join(&Plain.of(" "))
+    counts.sort_by_key(|(state, _)| *state != CaseState::Failed);
+    Vec::from_iter(counts.iter().map(|(state, count)| vec![state.with(count)])).join(&Plain.of(" "))
 }
 
 /// A bar, a percentage, and once there is enough to go by, the time left.

@@ -20,12 +20,12 @@ pub fn write(excerpt: &Excerpt, page: &mut Page) {
 
 fn highlighted(line: &str) -> Row {
     let (code, comment) = line.split_at(line.find("//").unwrap_or(line.len()));
-    let ends_word = |letter: char| !letter.is_alphanumeric() && letter != '_';
-    let pieces = code.split_inclusive(ends_word).flat_map(|part| {
+    let ends_word = |ch: char| !ch.is_alphanumeric() && ch != '_';
+    let spans = code.split_inclusive(ends_word).flat_map(|part| {
         let (word, rest) = part.split_at(part.trim_end_matches(ends_word).len());
-        let scalar = word.trim_start_matches("__").trim_end_matches(|letter: char| letter.is_ascii_digit());
+        let scalar = word.trim_start_matches("__").trim_end_matches(|ch: char| ch.is_ascii_digit());
         let is_keyword = KEYWORDS.contains(&scalar) || Type::OPERANDS.iter().any(|ty| ty.to_string() == scalar);
         [if is_keyword { Accent } else { Plain }.of(word), Plain.of(rest)]
     });
-    pieces.chain([Faint.of(comment)]).collect()
+    spans.chain([Faint.of(comment)]).collect()
 }

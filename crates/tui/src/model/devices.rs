@@ -4,26 +4,26 @@ use clarith_core::device::{Device, Inventory, SelectError};
 use clarith_core::doctor::Finding;
 
 pub struct Devices {
-    /// `None` while they are looked for.
+    /// `None` while discovery is in progress.
     pub inventory: Option<Inventory>,
     /// In the inventory's order.
     pub chosen: Vec<Device>,
-    /// What the doctor says, where something is amiss.
+    /// What `clarith doctor` finds. It is asked only if discovery met a problem.
     pub findings: Vec<Finding>,
-    /// As `--device` names them.
-    wanted: Vec<String>,
+    /// The devices to choose at first, as `--device` names them.
+    requested: Vec<String>,
 }
 
 impl Devices {
-    pub fn wanting(wanted: Vec<String>) -> Self {
-        Self { inventory: None, chosen: Vec::new(), findings: Vec::new(), wanted }
+    pub fn new(requested: Vec<String>) -> Self {
+        Self { inventory: None, chosen: Vec::new(), findings: Vec::new(), requested }
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Device> {
         self.inventory.iter().flat_map(Inventory::devices)
     }
 
-    /// They were looked for, and there are none.
+    /// Whether discovery has ended and found no device.
     pub fn are_missing(&self) -> bool {
         self.inventory.is_some() && self.all().next().is_none()
     }
@@ -36,10 +36,11 @@ impl Devices {
         self.chosen = self.all().filter(|it| self.is_chosen(it) != (it.label == toggled.label)).cloned().collect();
     }
 
-    /// A choice outlasts a rescan. A name that matches nothing chooses nothing, and says so.
-    pub fn found(&mut self, inventory: Inventory) -> Result<(), String> {
+    /// Takes the result of discovery. Devices that were chosen before stay chosen. If there are none, the names from
+    /// `--device` choose, and a name that matches nothing is an error.
+    pub fn set_inventory(&mut self, inventory: Inventory) -> Result<(), String> {
         let kept: Vec<_> = inventory.devices().filter(|device| self.is_chosen(device)).cloned().collect();
-        let chosen = if kept.is_empty() { inventory.select(&self.wanted) } else { Ok(kept) };
+        let chosen = if kept.is_empty() { inventory.select(&self.requested) } else { Ok(kept) };
         (self.inventory, self.chosen) = (Some(inventory), Vec::new());
         self.findings.clear();
         match chosen {
@@ -52,7 +53,7 @@ impl Devices {
     }
 
     /// The chosen devices, or what to do about there being none.
-    pub fn for_work(&self) -> Result<Vec<Device>, &'static str> {
+    pub fn require_chosen(&self) -> Result<Vec<Device>, &'static str> {
         match &self.chosen[..] {
             [] if self.inventory.is_none() => Err("Devices are still being looked for."),
             [] if self.are_missing() => Err("There is no OpenCL device to run on. Press 1 to see why."),

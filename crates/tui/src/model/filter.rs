@@ -1,9 +1,11 @@
 //! Narrowing the cases by text and by status.
 
-use super::{Mark, Model, NodeId};
+use strum::VariantArray;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Showing {
+use super::{CaseState, Model, NodeId};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, VariantArray)]
+pub enum StatusFilter {
     #[default]
     All,
     Failed,
@@ -13,16 +15,9 @@ pub enum Showing {
     NotRun,
 }
 
-impl Showing {
+impl StatusFilter {
     pub fn next(self) -> Self {
-        match self {
-            Self::All => Self::Failed,
-            Self::Failed => Self::Differing,
-            Self::Differing => Self::Passed,
-            Self::Passed => Self::Skipped,
-            Self::Skipped => Self::NotRun,
-            Self::NotRun => Self::All,
-        }
+        Self::VARIANTS[(self as usize + 1) % Self::VARIANTS.len()]
     }
 
     pub fn name(self) -> &'static str {
@@ -39,39 +34,41 @@ impl Showing {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Filter {
-    /// In lower case. A case's id must hold them all.
+    /// A case's id must contain all of these words, which are in lower case.
     words: Vec<String>,
-    pub showing: Showing,
+    pub status_filter: StatusFilter,
 }
 
 impl Filter {
-    pub fn new(text: &str, showing: Showing) -> Self {
-        Self { words: text.to_lowercase().replace(',', "-").split_whitespace().map(String::from).collect(), showing }
+    pub fn new(text: &str, status_filter: StatusFilter) -> Self {
+        Self {
+            words: text.to_lowercase().replace(',', "-").split_whitespace().map(String::from).collect(),
+            status_filter,
+        }
     }
 
     pub fn is_empty(&self) -> bool {
         *self == Self::default()
     }
 
-    /// Whether the case's id, or else `more` text about it in lower case, holds each word.
+    /// Whether each word is in the case's id or in `more`, which must be in lower case.
     pub fn matches_text(&self, model: &Model, case: NodeId, more: &str) -> bool {
         self.words.iter().all(|word| model.tree[case].id.contains(word) || more.contains(word))
     }
 
     pub fn matches(&self, model: &Model, case: NodeId) -> bool {
-        let mut marks = model.results.columns.iter().filter_map(|it| it.cell_or_files(&model.tree, case)?.mark());
-        let has_status = match self.showing {
-            Showing::All => true,
-            Showing::Failed => model
-                .results
-                .columns
-                .iter()
-                .any(|column| column.cell_or_files(&model.tree, case).is_some_and(|cell| cell.failure().is_some())),
-            Showing::Differing => model.results.differ(case),
-            Showing::Passed => marks.any(|mark| mark == Mark::Passed),
-            Showing::Skipped => marks.any(|mark| mark == Mark::Skipped),
-            Showing::NotRun => marks.all(|mark| mark == Mark::Waiting),
-        };
+        let mut states = model.results.columns.iter().filter_map(|it| it.cell_or_file_cell(&model.tree, case)?.state());
+        let has_status =
+            match self.status_filter {
+                StatusFilter::All => true,
+                StatusFilter::Failed => model.results.columns.iter().any(|column| {
+                    column.cell_or_file_cell(&model.tree, case).is_some_and(|cell| cell.failure().is_some())
+                }),
+                StatusFilter::Differing => model.results.differ(case),
+                StatusFilter::Passed => states.any(|state| state == CaseState::Passed),
+                StatusFilter::Skipped => states.any(|state| state == CaseState::Skipped),
+                StatusFilter::NotRun => states.all(|state| state == CaseState::Waiting),
+            };
         has_status && self.matches_text(model, case, "")
     }
 

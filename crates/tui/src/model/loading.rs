@@ -1,4 +1,4 @@
-//! Asking for suites, sweeps, checks and reports, and putting them in the tree when they come.
+//! Asks the runtime to load suites, sweeps, checks and reports, and puts them in the tree when they arrive.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -8,60 +8,61 @@ use clarith_tests::checks_file::is_checks_file;
 use clarith_tests::options::{RawFlags, RawValue};
 use clarith_tests::report::Report;
 
-use super::{Mark, Model, Run, Spot, Tally, Target};
-use crate::message::{Checks, Effect, Loaded, Rerun, Wanted};
+use super::{CaseState, CellId, Model, RunProgress, RunTarget, Tally};
+use crate::message::Effect;
+use crate::tree_items::{LoadRequest, LoadResult, RunAfterLoad, UserChecks};
 
 impl Model {
-    pub fn load(&mut self, wanted: Wanted) {
+    pub fn load(&mut self, request: LoadRequest) {
         self.loads_awaited += 1;
-        self.effects.push(Effect::Load(wanted));
+        self.effects.push(Effect::Load(request));
     }
 
-    /// The usual sweeps and the checks depend on the settings. Making them again keeps their results.
+    /// Loads the standard sweeps and the user's checks, which depend on the settings. Their results so far are kept.
     pub fn load_generated(&mut self) {
-        self.load(Wanted::Sweeps(self.settings.build.backend, self.extent.clone()));
-        self.load_checks(Rerun::Reading(Vec::new()));
+        self.load(LoadRequest::Sweeps(self.settings.build.backend, self.extent.clone()));
+        self.load_checks(RunAfterLoad::Dependents(Vec::new()));
     }
 
-    /// What the options say of how much to try.
+    /// The options for how many operands to try, as flags.
     pub fn extent_flags(&self) -> RawFlags {
         let mut flags = RawFlags::of_texts([("count", self.extent.count.map(|count| count.to_string()))]);
         flags.0.extend(self.extent.exhaustive.then(|| ("exhaustive".into(), RawValue::On)));
         flags
     }
 
-    /// Suites, folders, reports and a file of checks.
+    /// Opens suites, folders, reports and a file of checks.
     pub fn open(&mut self, paths: Vec<PathBuf>) {
         let (mut lists, others): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| is_checks_file(path));
         // Checks come first, so that a report's cases find them in the tree.
         if let Some(list) = lists.pop() {
-            self.replace_checks(Checks::File(list), Rerun::None);
+            self.replace_checks(UserChecks::File(list), RunAfterLoad::None);
         }
         if !lists.is_empty() {
-            self.complain("The lab holds one file of checks at a time, and has opened the last.");
+            self.show_error("The lab holds one file of checks at a time, and has opened the last.");
         }
         if !others.is_empty() {
-            self.load(Wanted::Paths(others));
+            self.load(LoadRequest::Paths(others));
         }
     }
 
-    pub fn run_checks(&mut self, checks: Checks) {
-        self.replace_checks(checks, Rerun::All);
+    pub fn run_checks(&mut self, checks: UserChecks) {
+        self.replace_checks(checks, RunAfterLoad::All);
     }
 
-    fn replace_checks(&mut self, checks: Checks, rerun: Rerun) {
-        if let Some(Checks::File(former)) = self.checks.replace(checks.clone())
-            && !matches!(checks, Checks::File(list) if list == former)
+    fn replace_checks(&mut self, checks: UserChecks, run_after: RunAfterLoad) {
+        if let Some(UserChecks::File(former)) = self.checks.replace(checks.clone())
+            && !matches!(checks, UserChecks::File(list) if list == former)
         {
-            self.say(format!("The lab holds one set of checks at a time, so {} is closed.", former.display()));
+            self.notify(format!("The lab holds one set of checks at a time, so {} is closed.", former.display()));
         }
-        self.load_checks(rerun);
+        self.load_checks(run_after);
     }
 
-    fn load_checks(&mut self, rerun: Rerun) {
+    fn load_checks(&mut self, run_after: RunAfterLoad) {
         if let Some(checks) = self.checks.clone() {
             let (extent, run_options) = (self.extent_flags(), self.settings.build.options.clone());
-            self.load(Wanted::Checks { checks, extent, run_options, rerun });
+            self.load(LoadRequest::Checks { checks, extent, run_options, run_after });
         }
     }
 
@@ -72,56 +73,62 @@ impl Model {
     pub(super) fn reload(&mut self, saved: &[PathBuf]) {
         let affected = Vec::from_iter(self.tree.items().map(|(_, item)| item).filter(|item| item.reads_any(saved)));
         let has_checks = affected.iter().any(|item| item.is_check());
-        let suites = Vec::from_iter(affected.into_iter().filter_map(|item| item.again.clone()));
-        suites.into_iter().for_each(|wanted| self.load(wanted));
+        let suites = Vec::from_iter(affected.into_iter().filter_map(|item| item.reload.clone()));
+        suites.into_iter().for_each(|request| self.load(request));
         if has_checks {
-            self.load_checks(Rerun::Reading(saved.into()));
+            self.load_checks(RunAfterLoad::Dependents(saved.into()));
         }
     }
 
-    pub(super) fn shelve(&mut self, Loaded { wanted, items, reports, expectations, seed, problems }: Loaded) {
+    pub(super) fn insert_loaded(
+        &mut self,
+        LoadResult { request, items, reports, expectations, seed, problems }: LoadResult,
+    ) {
         self.loads_awaited -= 1;
-        let rerun = match &wanted {
-            Wanted::Again { .. } | Wanted::Sweep(..) => &Rerun::All,
-            Wanted::Checks { rerun, .. } => rerun,
-            _ => &Rerun::None,
+        let run_after = match &request {
+            LoadRequest::Suite { .. } | LoadRequest::Sweep(..) => &RunAfterLoad::All,
+            LoadRequest::Checks { run_after, .. } => run_after,
+            _ => &RunAfterLoad::None,
         };
-        let (mut shelved, mut gone) = (Vec::new(), Vec::new());
+        let (mut inserted, mut gone) = (Vec::new(), Vec::new());
         for item in items {
-            let runs_now = match rerun {
-                Rerun::None => false,
-                Rerun::All => true,
-                Rerun::Reading(saved) => item.reads_any(saved),
+            let runs_now = match run_after {
+                RunAfterLoad::None => false,
+                RunAfterLoad::All => true,
+                RunAfterLoad::Dependents(saved) => item.reads_any(saved),
             };
-            let (node, lost) = self.tree.shelve(item);
+            let (node, lost) = self.tree.insert(item);
             gone.extend(lost);
-            shelved.push(node);
+            inserted.push(node);
             if runs_now {
                 self.results.forget_passes(&self.tree, node);
-                self.queued.push(Target::Nodes(vec![node]));
+                self.queued.push(RunTarget::Nodes(vec![node]));
             }
         }
-        if let Wanted::Checks { rerun, .. } = &wanted {
-            let former = self.tree.items().filter(|(node, item)| item.is_check() && !shelved.contains(node));
+        if let LoadRequest::Checks { run_after, .. } = &request {
+            let former = self.tree.items().filter(|(node, item)| item.is_check() && !inserted.contains(node));
             gone.extend(
                 Vec::from_iter(former.map(|(node, _)| node)).into_iter().flat_map(|node| self.tree.remove(node)),
             );
-            // Another function may have had the same name.
+            // New checks drop their old results, since another function may have had the same name.
             gone.extend(
-                shelved.iter().flat_map(|&node| self.tree.cases(node)).filter(|_| !matches!(rerun, Rerun::Reading(_))),
+                inserted
+                    .iter()
+                    .flat_map(|&node| self.tree.cases(node))
+                    .filter(|_| !matches!(run_after, RunAfterLoad::Dependents(_))),
             );
         }
-        if let (Some(seed), Rerun::None | Rerun::All) = (seed, rerun) {
+        if let (Some(seed), RunAfterLoad::None | RunAfterLoad::All) = (seed, run_after) {
             self.settings.seed = seed;
         }
         gone.into_iter().for_each(|case| self.results.forget(&self.tree, case));
-        if let (Wanted::Baseline(file), Some(expectations)) = (wanted, expectations) {
+        if let (LoadRequest::Baseline(file), Some(expectations)) = (request, expectations) {
             (self.baseline, self.settings.expectations) = (file, expectations);
         }
         reports.into_iter().for_each(|(name, report)| self.show_report(&name, report));
         self.tree.recount();
         if !problems.is_empty() {
-            self.complain(problems.join("\n"));
+            self.show_error(problems.join("\n"));
         }
     }
 
@@ -131,12 +138,12 @@ impl Model {
             let unlisted = Device { label: result.device.clone(), ..Device::default() };
             let column = self.results.column_for(report.device(&result.device).unwrap_or(&unlisted), Some(name));
             let node = self.tree.find_or_add(&result);
-            tally.add(Mark::of(&result), 1);
-            self.results.record(&self.tree, Spot { node, column }, result, &options);
+            tally.add(CaseState::of(&result), 1);
+            self.results.record(&self.tree, CellId { node, column }, result, &options);
         }
         if !self.is_running() {
             let partial = if report.partial { ", which was cut short" } else { "" };
-            self.run = Some(Run::from_report(tally, format!("in {name}{partial}"), report.partial));
+            self.run = Some(RunProgress::from_report(tally, format!("in {name}{partial}"), report.partial));
             self.warnings = report.warnings;
         }
     }

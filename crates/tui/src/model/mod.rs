@@ -14,49 +14,49 @@ use clarith_tests::options::CaseOptions;
 use clarith_tests::options::RawFlags;
 use clarith_tests::report::Report;
 use clarith_tests::runner::Settings;
-pub use clarith_tests::suite::DEMONSTRATION;
 
 pub use devices::Devices;
-pub use filter::{Filter, Showing};
-pub use results::{Column, Mark, Results, Spot, Tally};
-pub use running::{Run, Target};
+pub use filter::{Filter, StatusFilter};
+pub use results::{CaseState, CellId, Column, Results, Tally};
+pub use running::{RunProgress, RunTarget};
 pub use tree::{NodeId, Tree};
 
-use crate::message::{Checks, Effect, Message, Wanted};
+use crate::message::{Effect, Message};
+use crate::tree_items::{LoadRequest, UserChecks};
 
 pub struct Model {
     pub devices: Devices,
     pub settings: Settings,
-    /// Of sweeps and checks.
+    /// How many operands sweeps and checks try.
     pub extent: CaseOptions,
-    checks: Option<Checks>,
-    /// What was last typed into those forms.
+    checks: Option<UserChecks>,
+    /// What was last typed into the forms for a check and for a sweep.
     pub last_check: RawFlags,
     pub last_sweep: RawFlags,
     pub baseline: Option<PathBuf>,
     pub tree: Tree,
     pub results: Results,
-    /// The one that is going, or else the last.
-    pub run: Option<Run>,
+    /// The run that is in progress, or else the last one.
+    pub run: Option<RunProgress>,
     pub last_report: Option<Arc<Report>>,
-    /// Doubts about inline PTX, from the last run.
+    /// The last run's warnings about inline PTX.
     pub warnings: Vec<String>,
-    /// Good or bad news, shown until the next key.
+    /// A success or an error, which is shown until the next key is pressed.
     pub notice: Option<Result<String, String>>,
     pub captures_mouse: bool,
     /// The suite that the calculator last added a case to.
     pub case_file: String,
-    /// Asked for, and not yet handed to the runtime.
+    /// The effects that have not yet been handed to the runtime.
     pub effects: Vec<Effect>,
     /// What runs as soon as devices and suites are known and no other run is going.
-    queued: Vec<Target>,
+    queued: Vec<RunTarget>,
     loads_awaited: usize,
 }
 
 impl Model {
     pub fn new(devices: Vec<String>, settings: Settings, paths: Vec<PathBuf>, captures_mouse: bool) -> Self {
         let mut model = Self {
-            devices: Devices::wanting(devices),
+            devices: Devices::new(devices),
             settings,
             extent: CaseOptions::default(),
             checks: None,
@@ -75,34 +75,34 @@ impl Model {
             queued: Vec::new(),
             loads_awaited: 0,
         };
-        model.load(Wanted::Embedded);
+        model.load(LoadRequest::Embedded);
         model.load_generated();
         model.open(paths);
         model
     }
 
-    pub fn say(&mut self, news: impl Into<String>) {
+    pub fn notify(&mut self, news: impl Into<String>) {
         self.notice = Some(Ok(news.into()));
     }
 
-    pub fn complain(&mut self, problem: impl Into<String>) {
+    pub fn show_error(&mut self, problem: impl Into<String>) {
         self.notice = Some(Err(problem.into()));
     }
 
     pub fn receive(&mut self, message: Message) {
         match message {
             Message::Discovered(inventory) => {
-                if let Err(problem) = self.devices.found(inventory) {
-                    self.complain(problem);
+                if let Err(problem) = self.devices.set_inventory(inventory) {
+                    self.show_error(problem);
                 }
             }
-            Message::Examined(findings) => self.devices.findings = findings,
-            Message::Loaded(loaded) => self.shelve(loaded),
-            Message::Saved(files) => self.reload(&files),
-            Message::CheckSaved(list) => self.run_checks(Checks::File(list)),
+            Message::DoctorFindings(findings) => self.devices.findings = findings,
+            Message::Loaded(loaded) => self.insert_loaded(loaded),
+            Message::FilesSaved(files) => self.reload(&files),
+            Message::CheckSaved(list) => self.run_checks(UserChecks::File(list)),
             Message::Running(event) => self.follow_run(event),
             Message::RunEnded(report) => self.end_run(report),
-            Message::Tick => self.run.iter_mut().for_each(Run::tick),
+            Message::Tick => self.run.iter_mut().for_each(RunProgress::tick),
             Message::Done(outcome) => self.notice = Some(outcome),
             _ => {}
         }

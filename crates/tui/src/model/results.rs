@@ -1,4 +1,5 @@
-//! What became of each case on each device, with counts for every heading above it.
+//! The results, as a table with a row for each node of the tree and a column for each device. Every node also has
+//! counts of the results below it, which are updated as each result arrives.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -8,17 +9,18 @@ use clarith_core::device::Device;
 use clarith_tests::report::{CaseResult, Outcome, RecordedOptions, Status};
 
 use super::{NodeId, Tree};
-use crate::message::Record;
+use crate::message::RecordedResult;
 
-/// One case in one column.
+/// A cell of the table of results: one case on one device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Spot {
+pub struct CellId {
     pub node: NodeId,
     pub column: usize,
 }
 
+/// How a case is counted and drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mark {
+pub enum CaseState {
     Passed,
     Failed,
     Skipped,
@@ -27,7 +29,7 @@ pub enum Mark {
     Waiting,
 }
 
-impl Mark {
+impl CaseState {
     pub const ALL: [Self; 5] = [Self::Passed, Self::Failed, Self::Skipped, Self::Excused, Self::Waiting];
 
     pub fn of(result: &CaseResult) -> Self {
@@ -41,42 +43,42 @@ impl Mark {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Tally([usize; Mark::ALL.len()]);
+pub struct Tally([usize; CaseState::ALL.len()]);
 
 impl Tally {
-    pub fn count(&self, mark: Mark) -> usize {
-        self.0[mark as usize]
+    pub fn count(&self, state: CaseState) -> usize {
+        self.0[state as usize]
     }
 
-    pub fn add(&mut self, mark: Mark, count: isize) {
-        self.0[mark as usize] = self.count(mark).saturating_add_signed(count);
+    pub fn add(&mut self, state: CaseState, count: isize) {
+        self.0[state as usize] = self.count(state).saturating_add_signed(count);
     }
 }
 
 /// While a case waits to run again it keeps its last result, which a cancelled run leaves in place.
 #[derive(Clone, Default)]
 pub struct Cell {
-    last: Option<Mark>,
+    last: Option<CaseState>,
     is_waiting: bool,
     pub backend: Option<Backend>,
-    /// A plain pass has nothing more to tell.
-    pub record: Option<Arc<Record>>,
+    /// `None` for a pass that has no details to show.
+    pub record: Option<Arc<RecordedResult>>,
 }
 
 impl Cell {
-    pub fn mark(&self) -> Option<Mark> {
-        if self.is_waiting { Some(Mark::Waiting) } else { self.last }
+    pub fn state(&self) -> Option<CaseState> {
+        if self.is_waiting { Some(CaseState::Waiting) } else { self.last }
     }
 
-    pub fn failure(&self) -> Option<&Arc<Record>> {
-        self.record.as_ref().filter(|_| self.last == Some(Mark::Failed))
+    pub fn failure(&self) -> Option<&Arc<RecordedResult>> {
+        self.record.as_ref().filter(|_| self.last == Some(CaseState::Failed))
     }
 
     /// `pass`, `timeout`, `expected-fail`.
     pub fn word(&self) -> &'static str {
-        match (self.mark(), &self.record) {
+        match (self.state(), &self.record) {
             (None, _) => "not run",
-            (Some(Mark::Waiting), _) => "waiting",
+            (Some(CaseState::Waiting), _) => "waiting",
             (_, Some(record)) => record.result.outcome.map_or(record.result.status.name(), Outcome::name),
             (_, None) => Status::Pass.name(),
         }
@@ -87,7 +89,7 @@ impl Cell {
 pub struct Column {
     pub device: Device,
     pub report: Option<String>,
-    /// By node.
+    /// Indexed by node: its own result, and the counts of those at or below it.
     entries: Vec<(Cell, Tally)>,
 }
 
@@ -98,12 +100,13 @@ impl Column {
     }
 
     pub fn cell(&self, node: NodeId) -> Option<&Cell> {
-        self.entries.get(node.0).map(|(cell, _)| cell).filter(|cell| cell.mark().is_some())
+        self.entries.get(node.0).map(|(cell, _)| cell).filter(|cell| cell.state().is_some())
     }
 
-    /// A case's own cell, or its file's if that was skipped or did not build.
-    pub fn cell_or_files(&self, tree: &Tree, node: NodeId) -> Option<&Cell> {
-        self.cell(node).or_else(|| self.cell(tree[node].parent?))
+    /// The node's own cell. A case that has none takes its file's, which exists if the file was skipped or did not
+    /// build.
+    pub fn cell_or_file_cell(&self, tree: &Tree, node: NodeId) -> Option<&Cell> {
+        self.cell(node).or_else(|| self.cell(tree[node].parent.filter(|_| tree[node].is_case())?))
     }
 
     pub fn tally(&self, node: NodeId) -> Tally {
@@ -115,7 +118,7 @@ impl Column {
 pub struct Results {
     pub columns: Vec<Column>,
     /// Failures by cause, in the order in which the causes were first seen.
-    pub causes: Vec<(String, BTreeSet<Spot>)>,
+    pub causes: Vec<(String, BTreeSet<CellId>)>,
     /// Changes with any result.
     pub revision: u64,
 }
@@ -130,97 +133,102 @@ impl Results {
         })
     }
 
-    pub fn failures(&self) -> impl Iterator<Item = Spot> {
-        self.causes.iter().flat_map(|(_, spots)| spots).copied()
+    pub fn failures(&self) -> impl Iterator<Item = CellId> {
+        self.causes.iter().flat_map(|(_, cell_ids)| cell_ids).copied()
     }
 
     pub fn failure_count(&self) -> usize {
-        self.causes.iter().map(|(_, spots)| spots.len()).sum()
+        self.causes.iter().map(|(_, cell_ids)| cell_ids.len()).sum()
     }
 
-    pub fn failure(&self, spot: Spot) -> Option<&Arc<Record>> {
-        self.columns.get(spot.column)?.cell(spot.node)?.failure()
+    pub fn failure(&self, cell_id: CellId) -> Option<&Arc<RecordedResult>> {
+        self.columns.get(cell_id.column)?.cell(cell_id.node)?.failure()
     }
 
     /// Whether two columns that have finished with the node count different failures in it.
     pub fn differ(&self, node: NodeId) -> bool {
         let tallies = self.columns.iter().map(|column| column.tally(node));
-        let judged = |it: &Tally| it.count(Mark::Passed) + it.count(Mark::Failed) > 0 && it.count(Mark::Waiting) == 0;
-        let mut failures = tallies.filter(judged).map(|tally| tally.count(Mark::Failed));
+        let judged = |it: &Tally| {
+            it.count(CaseState::Passed) + it.count(CaseState::Failed) > 0 && it.count(CaseState::Waiting) == 0
+        };
+        let mut failures = tallies.filter(judged).map(|tally| tally.count(CaseState::Failed));
         failures.next().is_some_and(|first| failures.any(|other| other != first))
     }
 
-    fn change(&mut self, tree: &Tree, spot: Spot, change: impl FnOnce(&mut Cell)) {
-        let entries = &mut self.columns[spot.column].entries;
-        entries.resize_with(entries.len().max(spot.node.0 + 1), Default::default);
-        let cell = &mut entries[spot.node.0].0;
-        let before = cell.mark();
+    fn change(&mut self, tree: &Tree, cell_id: CellId, change: impl FnOnce(&mut Cell)) {
+        let entries = &mut self.columns[cell_id.column].entries;
+        entries.resize_with(entries.len().max(cell_id.node.0 + 1), Default::default);
+        let cell = &mut entries[cell_id.node.0].0;
+        let before = cell.state();
         change(cell);
-        let after = cell.mark();
-        for node in tree.lineage(spot.node).filter(|_| before != after) {
-            for (mark, count) in [before.zip(Some(-1)), after.zip(Some(1))].into_iter().flatten() {
-                entries[node.0].1.add(mark, count);
+        let after = cell.state();
+        for node in tree.ancestors(cell_id.node).filter(|_| before != after) {
+            for (state, count) in [before.zip(Some(-1)), after.zip(Some(1))].into_iter().flatten() {
+                entries[node.0].1.add(state, count);
             }
         }
         self.revision += 1;
     }
 
-    fn replace(&mut self, tree: &Tree, spot: Spot, cell: Cell) {
-        if self.failure(spot).is_some() {
-            self.causes.iter_mut().for_each(|(_, spots)| _ = spots.remove(&spot));
+    fn replace(&mut self, tree: &Tree, cell_id: CellId, cell: Cell) {
+        if self.failure(cell_id).is_some() {
+            self.causes.iter_mut().for_each(|(_, cell_ids)| _ = cell_ids.remove(&cell_id));
         }
         if let Some(cause) = cell.failure().map(|record| record.result.cause()) {
             match self.causes.iter_mut().find(|(known, _)| *known == cause) {
-                Some((_, spots)) => _ = spots.insert(spot),
-                None => self.causes.push((cause, [spot].into())),
+                Some((_, cell_ids)) => _ = cell_ids.insert(cell_id),
+                None => self.causes.push((cause, [cell_id].into())),
             }
         }
-        self.change(tree, spot, |old| *old = cell);
+        self.change(tree, cell_id, |old| *old = cell);
     }
 
-    pub fn await_result(&mut self, tree: &Tree, spot: Spot) {
-        // What was said of the whole file is about to be said again, or no longer true.
-        if let Some(file) = tree[spot.node].parent.filter(|&file| self.columns[spot.column].cell(file).is_some()) {
-            self.change(tree, Spot { node: file, ..spot }, |cell| cell.is_waiting = true);
+    pub fn await_result(&mut self, tree: &Tree, cell_id: CellId) {
+        // A result for the whole file, such as a failed build, will be repeated or withdrawn by this run.
+        if let Some(file) = tree[cell_id.node].parent.filter(|&file| self.columns[cell_id.column].cell(file).is_some())
+        {
+            self.change(tree, CellId { node: file, ..cell_id }, |cell| cell.is_waiting = true);
         }
-        self.change(tree, spot, |cell| cell.is_waiting = true);
+        self.change(tree, cell_id, |cell| cell.is_waiting = true);
     }
 
-    pub fn record(&mut self, tree: &Tree, spot: Spot, result: CaseResult, options: &Arc<RecordedOptions>) {
-        let (mark, backend, column) = (Mark::of(&result), result.backend, &self.columns[spot.column]);
+    pub fn record(&mut self, tree: &Tree, cell_id: CellId, result: CaseResult, options: &Arc<RecordedOptions>) {
+        let (state, backend, column) = (CaseState::of(&result), result.backend, &self.columns[cell_id.column]);
         let is_waiting = |node: &NodeId| column.cell(*node).is_some_and(|cell| cell.is_waiting);
         let outdated: Vec<_> = match result.whole_file {
             true if result.outcome == Some(Outcome::Flake) || result.status == Status::Pass => Vec::new(),
-            true => tree[spot.node].children.clone(),
-            false => tree[spot.node].parent.filter(is_waiting).into_iter().collect(),
+            true => tree[cell_id.node].children.clone(),
+            false => tree[cell_id.node].parent.filter(is_waiting).into_iter().collect(),
         };
-        outdated.into_iter().for_each(|node| self.replace(tree, Spot { node, ..spot }, Cell::default()));
-        let is_plain = mark == Mark::Passed && result.tested.is_none() && result.evidence.output.is_none();
-        let record = (!is_plain).then(|| Arc::new(Record { result, options: options.clone() }));
-        self.replace(tree, spot, Cell { last: Some(mark), is_waiting: false, backend, record });
+        outdated.into_iter().for_each(|node| self.replace(tree, CellId { node, ..cell_id }, Cell::default()));
+        let is_plain = state == CaseState::Passed && result.tested.is_none() && result.evidence.output.is_none();
+        let record = (!is_plain).then(|| Arc::new(RecordedResult { result, options: options.clone() }));
+        self.replace(tree, cell_id, Cell { last: Some(state), is_waiting: false, backend, record });
     }
 
     pub fn stop_waiting(&mut self, tree: &Tree) {
         for column in 0..self.columns.len() {
             for index in 0..self.columns[column].entries.len() {
                 if self.columns[column].entries[index].0.is_waiting {
-                    self.change(tree, Spot { node: NodeId(index), column }, |cell| cell.is_waiting = false);
+                    self.change(tree, CellId { node: NodeId(index), column }, |cell| cell.is_waiting = false);
                 }
             }
         }
     }
 
     pub fn forget(&mut self, tree: &Tree, node: NodeId) {
-        (0..self.columns.len()).for_each(|column| self.replace(tree, Spot { node, column }, Cell::default()));
+        (0..self.columns.len()).for_each(|column| self.replace(tree, CellId { node, column }, Cell::default()));
     }
 
-    /// Of this lab's runs, once they no longer speak for the source. A failure stays to be read.
+    /// Forgets the passes at or below `node`, because the source or the options have changed. Failures stay so that
+    /// they can be read, and so do the results of saved reports.
     pub fn forget_passes(&mut self, tree: &Tree, node: NodeId) {
         for node in tree.descendants(node) {
             for column in 0..self.columns.len() {
-                let has_passed = self.columns[column].cell(node).is_some_and(|cell| cell.last == Some(Mark::Passed));
+                let has_passed =
+                    self.columns[column].cell(node).is_some_and(|cell| cell.last == Some(CaseState::Passed));
                 if has_passed && self.columns[column].report.is_none() {
-                    self.change(tree, Spot { node, column }, |cell| {
+                    self.change(tree, CellId { node, column }, |cell| {
                         *cell = Cell { is_waiting: cell.is_waiting, ..Cell::default() }
                     });
                 }

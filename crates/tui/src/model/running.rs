@@ -1,4 +1,5 @@
-//! Starting a run, following it, and ending it.
+//! Starts runs and follows their progress. One run goes at a time, and whatever is asked for meanwhile waits in a
+//! queue.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -11,28 +12,29 @@ use clarith_tests::runner::Event;
 use clarith_tests::suite::runs_by_default;
 use clarith_text::DeviceLabel;
 
-use super::{Filter, Mark, Model, NodeId, Spot, Tally, Tree};
-use crate::message::{Effect, Item};
+use super::{CaseState, CellId, Filter, Model, NodeId, Tally, Tree};
+use crate::message::Effect;
+use crate::tree_items::TreeItem;
 
-pub enum Target {
-    /// The selection. Without one: the user's files, or else the embedded suites, as far as the
-    /// filter shows any of them; or else all that it shows.
-    Usual(Filter),
+pub enum RunTarget {
+    /// The selected cases. If there are none, it is the user's files, or else the embedded suites, narrowed by the
+    /// filter. If the filter hides all of those, it is every case that the filter shows.
+    Default(Filter),
     Nodes(Vec<NodeId>),
     /// One case, on the device where it failed if that is present.
-    Again(Spot),
+    Rerun(CellId),
     Fuzzing(Campaign),
 }
 
-pub struct Run {
-    /// In cases, over all devices.
+pub struct RunProgress {
+    /// How many of the `total` cases are done, counted over all devices.
     pub done: f64,
     pub total: usize,
-    /// While fuzzing, how many have been tried.
+    /// While fuzzing, how many programs have been tried.
     pub programs: Option<u64>,
     pub tally: Tally,
     pub elapsed: Duration,
-    /// How it ended, in words that follow its counts.
+    /// How the run ended, such as `in 1.2 s`. `None` while it is in progress.
     pub ending: Option<String>,
     pub is_partial: bool,
     started: Instant,
@@ -41,7 +43,7 @@ pub struct Run {
     options: Arc<RecordedOptions>,
 }
 
-impl Run {
+impl RunProgress {
     fn new(total: usize, columns: Vec<(DeviceLabel, usize)>, options: RecordedOptions) -> Self {
         let (tally, started, options) = (Tally::default(), Instant::now(), options.into());
         Self {
@@ -63,7 +65,7 @@ impl Run {
     }
 
     pub fn has_tested_something(&self) -> bool {
-        self.tally.count(Mark::Passed) > 0 || self.programs > Some(0)
+        self.tally.count(CaseState::Passed) > 0 || self.programs > Some(0)
     }
 
     pub(super) fn tick(&mut self) {
@@ -72,7 +74,7 @@ impl Run {
 }
 
 impl Model {
-    /// A run is going, or waits to start.
+    /// Whether a run is in progress or queued.
     pub fn is_running(&self) -> bool {
         self.is_busy() || !self.queued.is_empty()
     }
@@ -85,16 +87,16 @@ impl Model {
         self.run.as_ref().is_some_and(|run| run.ending.is_none())
     }
 
-    pub fn run(&mut self, target: Target) {
+    pub fn run(&mut self, target: RunTarget) {
         if self.is_busy() {
-            self.say("That runs when this run ends. Esc cancels both.");
+            self.notify("That runs when this run ends. Esc cancels both.");
         }
         self.queued.push(target);
         self.start_queued();
     }
 
     pub fn run_failed(&mut self) {
-        self.run(Target::Nodes(self.results.failures().map(|spot| spot.node).collect()));
+        self.run(RunTarget::Nodes(self.results.failures().map(|cell_id| cell_id.node).collect()));
     }
 
     pub fn cancel_run(&mut self) {
@@ -102,18 +104,18 @@ impl Model {
         self.effects.push(Effect::CancelRun);
     }
 
-    fn cases_of(&self, target: &Target) -> Vec<NodeId> {
+    fn cases_of(&self, target: &RunTarget) -> Vec<NodeId> {
         let tree = &self.tree;
         match target {
-            Target::Nodes(nodes) => nodes.iter().flat_map(|&node| tree.cases(node)).collect(),
-            Target::Fuzzing(_) => Vec::new(),
-            Target::Again(spot) => tree.cases(spot.node).collect(),
-            Target::Usual(_) if tree[Tree::ROOT].selected > 0 => {
+            RunTarget::Nodes(nodes) => nodes.iter().flat_map(|&node| tree.cases(node)).collect(),
+            RunTarget::Fuzzing(_) => Vec::new(),
+            RunTarget::Rerun(cell_id) => tree.cases(cell_id.node).collect(),
+            RunTarget::Default(_) if tree[Tree::ROOT].selected > 0 => {
                 tree.cases(Tree::ROOT).filter(|&case| tree[case].selected > 0).collect()
             }
-            Target::Usual(filter) => {
+            RunTarget::Default(filter) => {
                 let has_named = tree.items().any(|(_, item)| item.is_named);
-                let is_usual = |item: &Item| match &item.source {
+                let is_usual = |item: &TreeItem| match &item.source {
                     _ if has_named => item.is_named,
                     Origin::Suite(suite) => suite.path.is_none() && runs_by_default(&suite.name),
                     _ => false,
@@ -125,35 +127,35 @@ impl Model {
         }
     }
 
-    fn devices_for(&self, targets: &[Target]) -> Result<Vec<Device>, &'static str> {
+    fn devices_for(&self, targets: &[RunTarget]) -> Result<Vec<Device>, &'static str> {
         let column = match targets {
-            [Target::Again(spot)] => self.results.columns.get(spot.column),
+            [RunTarget::Rerun(cell_id)] => self.results.columns.get(cell_id.column),
             _ => None,
         };
         let own = column.and_then(|column| self.devices.all().find(|device| device.label == column.device.label));
-        own.map_or_else(|| self.devices.for_work(), |device| Ok(vec![device.clone()]))
+        own.map_or_else(|| self.devices.require_chosen(), |device| Ok(vec![device.clone()]))
     }
 
     pub(super) fn start_queued(&mut self) {
         if self.queued.is_empty() || self.is_busy() || self.is_loading() || self.devices.inventory.is_none() {
             return;
         }
-        // Fuzzing is a run of its own.
-        let is_fuzzing = |target: &Target| matches!(target, Target::Fuzzing(_));
+        // Queued targets run together, except that a fuzzing campaign runs alone.
+        let is_fuzzing = |target: &RunTarget| matches!(target, RunTarget::Fuzzing(_));
         let together = self.queued.iter().position(is_fuzzing).unwrap_or(self.queued.len()).max(1);
         let targets = Vec::from_iter(self.queued.drain(..together));
         let devices = match self.devices_for(&targets) {
             Ok(devices) => devices,
-            Err(advice) => return self.complain(advice),
+            Err(advice) => return self.show_error(advice),
         };
-        if let [Target::Fuzzing(campaign)] = &targets[..] {
+        if let [RunTarget::Fuzzing(campaign)] = &targets[..] {
             return self.start(devices, &[], Vec::new(), Some(campaign.clone()));
         }
         let wanted: Vec<_> = targets.iter().flat_map(|target| self.cases_of(target)).collect();
         let (cases, jobs) = self.tree.jobs(&wanted);
         match (&wanted[..], &jobs[..]) {
-            ([], _) => self.complain("There is nothing to run."),
-            (_, []) => self.complain(
+            ([], _) => self.show_error("There is nothing to run."),
+            (_, []) => self.show_error(
                 "Only its result is known. Open its file or its saved reproducer with o, or set up its check with c.",
             ),
             _ => self.start(devices, &cases, jobs, None),
@@ -163,14 +165,14 @@ impl Model {
     fn start(&mut self, devices: Vec<Device>, cases: &[NodeId], jobs: Vec<Job>, campaign: Option<Campaign>) {
         let columns: Vec<_> = devices.iter().map(|it| (it.label.clone(), self.results.column_for(it, None))).collect();
         for &(_, column) in &columns {
-            cases.iter().for_each(|&node| self.results.await_result(&self.tree, Spot { node, column }));
+            cases.iter().for_each(|&node| self.results.await_result(&self.tree, CellId { node, column }));
         }
         let settings = self.settings.clone();
         let (backend, build_options) = (settings.build.backend, settings.build.options.clone());
         let options = RecordedOptions { backend, build_options, compare: settings.compare, seed: settings.seed };
-        self.run = Some(Run {
+        self.run = Some(RunProgress {
             programs: campaign.as_ref().map(|_| 0),
-            ..Run::new(cases.len() * devices.len(), columns, options)
+            ..RunProgress::new(cases.len() * devices.len(), columns, options)
         });
         self.warnings.clear();
         self.effects.push(Effect::Run {
@@ -186,20 +188,20 @@ impl Model {
         let Some(run) = &mut self.run else { return };
         match event {
             Event::Finished(result) => {
-                run.tally.add(Mark::of(&result), 1);
+                run.tally.add(CaseState::of(&result), 1);
                 let column = run.columns.iter().find(|(label, _)| *label == result.device);
                 if run.programs.is_some() {
                     self.tree.find_or_add(&result);
                     self.tree.recount();
                 }
                 if let Some((node, &(_, column))) = self.tree.find(&result).zip(column) {
-                    self.results.record(&self.tree, Spot { node, column }, *result, &run.options);
+                    self.results.record(&self.tree, CellId { node, column }, *result, &run.options);
                 }
             }
             Event::Progress { done, total } => (run.done, run.total) = (done, total),
             Event::Fuzzed { programs, fraction } => (run.programs, run.done, run.total) = (Some(programs), fraction, 1),
             Event::Warning(warning) => self.warnings.push(warning),
-            Event::GivenUp(it) => self.complain(format!("Gave up on {}: {}", it.device, it.reason)),
+            Event::GivenUp(it) => self.show_error(format!("Gave up on {}: {}", it.device, it.reason)),
         }
     }
 

@@ -7,7 +7,7 @@ use std::ops::Index;
 use clarith_tests::plan::{Job, Origin};
 use clarith_tests::report::CaseResult;
 
-use crate::message::{Item, headings};
+use crate::tree_items::{TreeItem, headings};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId(pub(super) usize);
@@ -19,12 +19,12 @@ pub struct Node {
     pub children: Vec<NodeId>,
     pub depth: usize,
     /// Only a suite, sweep or check has one.
-    pub item: Option<Box<Item>>,
-    /// A case's place in its source. One that is known only from a report has none.
+    pub item: Option<Box<TreeItem>>,
+    /// A case's index in its source. A case that is known only from a report has none.
     pub case: Option<usize>,
     /// A case's id in lower case. Headings have none.
     pub(super) id: String,
-    /// Counts of the cases at or below it.
+    /// How many cases are at or below this node, and how many of them are selected.
     pub cases: usize,
     pub selected: usize,
 }
@@ -36,16 +36,16 @@ impl Node {
     }
 }
 
-/// The nodes that a result's `suite` and `name` lead to.
+/// The nodes of one suite, by which a result finds its place in the tree.
 #[derive(Default)]
-struct Names {
+struct SuiteNodes {
     suite: Option<NodeId>,
     cases: HashMap<String, NodeId>,
 }
 
 pub struct Tree {
     nodes: Vec<Node>,
-    names: HashMap<String, Names>,
+    names: HashMap<String, SuiteNodes>,
     /// Changes with the tree's shape.
     pub revision: u64,
 }
@@ -68,7 +68,7 @@ impl Tree {
     }
 
     /// The node itself, then each one above it.
-    pub fn lineage(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+    pub fn ancestors(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
         std::iter::successors(Some(node), |&node| self[node].parent)
     }
 
@@ -82,13 +82,13 @@ impl Tree {
         self.descendants(node).filter(|&node| self[node].is_case())
     }
 
-    pub fn items(&self) -> impl Iterator<Item = (NodeId, &Item)> {
+    pub fn items(&self) -> impl Iterator<Item = (NodeId, &TreeItem)> {
         self.descendants(Self::ROOT).filter_map(|node| Some((node, self[node].item.as_deref()?)))
     }
 
     /// The item that the node is, or is a case of.
-    pub fn item_of(&self, node: NodeId) -> Option<&Item> {
-        self.lineage(node).find_map(|node| self[node].item.as_deref())
+    pub fn item_of(&self, node: NodeId) -> Option<&TreeItem> {
+        self.ancestors(node).find_map(|node| self[node].item.as_deref())
     }
 
     fn add(&mut self, parent: NodeId, label: &str) -> NodeId {
@@ -106,28 +106,28 @@ impl Tree {
         })
     }
 
-    fn names(&mut self, suite: &str) -> &mut Names {
+    fn names(&mut self, suite: &str) -> &mut SuiteNodes {
         self.names.entry(suite.into()).or_default()
     }
 
-    /// Adds the item, or renews it. Returns its node, and those of the cases that it no longer has.
-    pub fn shelve(&mut self, item: Item) -> (NodeId, Vec<NodeId>) {
+    /// Adds the item, or replaces its earlier version. Returns its node, and the nodes of the cases that it has lost.
+    pub fn insert(&mut self, item: TreeItem) -> (NodeId, Vec<NodeId>) {
         let node = self.node_for(&item);
-        let evicted = self.evict_rivals(node, &item.source);
+        let removed = self.remove_name_clashes(node, &item.source);
         let was_selected = self[node].selected > 0 && self[node].selected == self[node].cases;
         let gone = self.renew_cases(node, &item.source, was_selected);
 
-        let shelved = &mut self.nodes[node.0];
-        let is_named = item.is_named || shelved.item.as_ref().is_some_and(|old| old.is_named);
-        (shelved.id, shelved.selected) = (item.source.id().to_lowercase(), was_selected.into());
-        shelved.case = item.source.is_one_case().then_some(0);
-        shelved.label.clone_from(&item.label);
-        shelved.item = Some(Box::new(Item { is_named, ..item }));
+        let inserted = &mut self.nodes[node.0];
+        let is_named = item.is_named || inserted.item.as_ref().is_some_and(|old| old.is_named);
+        (inserted.id, inserted.selected) = (item.source.id().to_lowercase(), was_selected.into());
+        inserted.case = item.source.is_one_case().then_some(0);
+        inserted.label.clone_from(&item.label);
+        inserted.item = Some(Box::new(TreeItem { is_named, ..item }));
         self.revision += 1;
-        (node, [gone, evicted].concat())
+        (node, [gone, removed].concat())
     }
 
-    fn node_for(&mut self, item: &Item) -> NodeId {
+    fn node_for(&mut self, item: &TreeItem) -> NodeId {
         let suite = item.source.name();
         // Sweeps share their suite's name, and so do checks.
         match self.names(suite).suite {
@@ -141,16 +141,16 @@ impl Tree {
         }
     }
 
-    /// A result names only its case, so two sources cannot both have that.
-    fn evict_rivals(&mut self, node: NodeId, source: &Origin) -> Vec<NodeId> {
+    /// Removes any other item that has a case of the same name, since a result could not tell the two apart.
+    fn remove_name_clashes(&mut self, node: NodeId, source: &Origin) -> Vec<NodeId> {
         let owner = |index| self[*self.names[source.name()].cases.get(&source.case_name(index))?].parent;
-        let rivals = Vec::from_iter(
+        let clashing = Vec::from_iter(
             (0..source.case_count()).filter_map(owner).filter(|&it| it != node && self[it].item.is_some()),
         );
-        rivals.into_iter().flat_map(|rival| self.remove(rival)).collect()
+        clashing.into_iter().flat_map(|other| self.remove(other)).collect()
     }
 
-    /// Returns those that the source no longer has.
+    /// Makes the node's children the cases of `source`. Returns the former children that are not among them.
     fn renew_cases(&mut self, node: NodeId, source: &Origin, was_selected: bool) -> Vec<NodeId> {
         let suite = source.name();
         let mut gone = std::mem::take(&mut self.nodes[node.0].children);
@@ -206,7 +206,8 @@ impl Tree {
         if result.whole_file { names.suite } else { names.cases.get(&result.name).filter(is_present).copied() }
     }
 
-    /// The same for a saved result, whose suite or case the lab may never have seen.
+    /// As [`Self::find`], but adds a node if there is none. A saved report or fuzzing may bring a case that is new to
+    /// the lab.
     pub fn find_or_add(&mut self, result: &CaseResult) -> NodeId {
         self.find(result).unwrap_or_else(|| {
             if &*result.suite == CaseResult::FUZZ_SUITE {
@@ -244,7 +245,7 @@ impl Tree {
         }
     }
 
-    /// Those of `wanted` that can run, each once and in the tree's order, and the jobs that run them.
+    /// The `wanted` cases that can run, each once and in the tree's order, and the jobs that run them.
     pub fn jobs(&self, wanted: &[NodeId]) -> (Vec<NodeId>, Vec<Job>) {
         let mut is_wanted = vec![false; self.nodes.len()];
         wanted.iter().for_each(|case| is_wanted[case.0] = true);

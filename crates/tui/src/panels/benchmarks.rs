@@ -9,12 +9,12 @@ use clarith_core::backend::Backend;
 use clarith_tests::bench::{self, Measurement, Peaks, Selection};
 use ratatui::layout::{Constraint, Rect};
 
-use crate::figures::chart::{self, Bar, SPEED_WIDTH};
+use crate::figures::bench_chart::{self, Bar, SPEED_WIDTH};
 use crate::figures::progress;
-use crate::message::{Effect, Measuring, Message};
+use crate::message::{BenchEvent, Effect, Message};
 use crate::model::Model;
 use crate::ui::Role::{Accent, Faint, Good, Key, Plain};
-use crate::ui::{Canvas, Gesture, Page, Panes, Reader, Row, Split, fitted, inside};
+use crate::ui::{Canvas, ListShare, Navigation, Page, Pager, Panes, Row, fitted, inside};
 use crate::view::{Command, Commands, Context, View};
 
 struct Progress {
@@ -38,10 +38,10 @@ pub struct Benchmarks {
 
 impl Commands for Benchmarks {
     const COMMANDS: &'static [Command<Self>] = &[
-        Command::<Self>::new(&["Esc"], "back", "Back to the operations", |it, _| it.panes.is_reading = false)
-            .when(|it, _| it.panes.is_reading),
+        Command::<Self>::new(&["Esc"], "back", "Back to the operations", |it, _| it.panes.is_in_pager = false)
+            .when(|it, _| it.panes.is_in_pager),
         Command::<Self>::new(&["Esc"], "cancel", "Stop measuring, keeping the bars so far", |_, cx| {
-            cx.effect(Effect::CancelMeasuring)
+            cx.effect(Effect::CancelBench)
         })
         .when(|it, _| it.progress.is_some()),
         Command::<Self>::new(&["Space"], "select", "Select this operation, or drop it", |it, _| {
@@ -52,15 +52,15 @@ impl Commands for Benchmarks {
             }
         }),
         Command::new(&["r"], "measure", "Measure the selected operations, or else this one", Self::measure),
-        Command::<Self>::new(&["Enter"], "chart", "Give the chart the focus", |it, _| it.panes.is_reading = true)
-            .when(|it, _| !it.panes.is_reading),
+        Command::<Self>::new(&["Enter"], "chart", "Give the chart the focus", |it, _| it.panes.is_in_pager = true)
+            .when(|it, _| !it.panes.is_in_pager),
         Command::<Self>::new(&["m"], "modulus", "Take the next modulus for modular operations", |it, cx| {
             let moduli = CONSTANTS.iter().map(|(name, modulus)| (*name, Structure::Field(modulus.clone())));
-            cx.model.say(format!("Modular operations are measured modulo {}", it.take_next(moduli.collect())));
+            cx.model.notify(format!("Modular operations are measured modulo {}", it.take_next(moduli.collect())));
         }),
         Command::<Self>::new(&["v"], "curve", "Take the next curve, and its field", |it, cx| {
             let curves = CURVES.iter().map(|curve| (curve.name, Structure::Curve(curve)));
-            cx.model.say(format!("Points and modular operations are those of {}", it.take_next(curves.collect())));
+            cx.model.notify(format!("Points and modular operations are those of {}", it.take_next(curves.collect())));
         }),
         Command::<Self>::new(&["y"], "copy", "Copy all rates as JSON", |it, cx| {
             let results: Vec<_> = it.bars.iter().flat_map(|bar| &bar.rate).collect();
@@ -71,7 +71,7 @@ impl Commands for Benchmarks {
 }
 
 impl Benchmarks {
-    /// Returns the name of the one that it takes.
+    /// Moves on to the field or curve after the current one in `named`, and returns its name.
     fn take_next(&mut self, mut named: Vec<(&'static str, Structure)>) -> &'static str {
         let next = named.iter().position(|(_, it)| *it == self.structure).map_or(0, |now| (now + 1) % named.len());
         let (name, structure) = named.swap_remove(next);
@@ -81,7 +81,7 @@ impl Benchmarks {
 
     fn measure(&mut self, cx: &mut Context) {
         if self.progress.is_some() || cx.model.is_running() {
-            return cx.model.complain("The devices are busy, which would spoil the figures. Esc cancels their work.");
+            return cx.model.show_error("The devices are busy, which would spoil the figures. Esc cancels their work.");
         }
         let names = if self.selected.is_empty() {
             self.panes.list.current().into_iter().collect()
@@ -95,7 +95,7 @@ impl Benchmarks {
             structure: self.structure.clone(),
             ..Selection::default()
         };
-        let plans = cx.model.devices.for_work().map_err(String::from).and_then(|devices| {
+        let plans = cx.model.devices.require_chosen().map_err(String::from).and_then(|devices| {
             let plan = |device| Ok((bench::plan(&selection, &device).map_err(|error| error.to_string())?, device));
             devices.into_iter().map(plan).collect::<Result<Vec<_>, String>>()
         });
@@ -104,9 +104,9 @@ impl Benchmarks {
                 let total = plans.iter().map(|(plan, _)| plan.len()).sum();
                 self.progress =
                     Some(Progress { done: 0, total, current: None, started: Instant::now(), elapsed: Duration::ZERO });
-                cx.effect(Effect::Measure { plans, build_options: build.options });
+                cx.effect(Effect::RunBench { plans, build_options: build.options });
             }
-            Err(problem) => cx.model.complain(problem),
+            Err(problem) => cx.model.show_error(problem),
         }
     }
 
@@ -122,7 +122,7 @@ impl Benchmarks {
             page.text(Faint, "Every result is checked against the host. A bar takes a few seconds.");
         }
         for name in [name].into_iter().chain(self.panes.list.items().iter().copied().filter(|other| *other != name)) {
-            chart::write(name, &Vec::from_iter(self.bars_of(name)), page);
+            bench_chart::write(name, &Vec::from_iter(self.bars_of(name)), page);
         }
         page.gap();
         for peaks in &self.peaks {
@@ -145,25 +145,25 @@ impl View for Benchmarks {
         "Benchmarks"
     }
 
-    fn navigate(&mut self, gesture: Gesture, _: &mut Context) {
-        self.panes.navigate(gesture);
+    fn navigate(&mut self, navigation: Navigation, _: &mut Context) {
+        self.panes.navigate(navigation);
     }
 
     fn receive(&mut self, message: &Message, _: &mut Context) {
         let Some(progress) = &mut self.progress else { return };
         match message {
             Message::Tick => progress.elapsed = progress.started.elapsed(),
-            Message::Measuring(Measuring::Peaks(peaks)) => {
+            Message::Bench(BenchEvent::Peaks(peaks)) => {
                 self.peaks.retain(|old| old.device != peaks.device);
                 self.peaks.push(peaks.clone());
             }
-            Message::Measuring(Measuring::Started(measurement)) => progress.current = Some(measurement.clone()),
-            Message::Measuring(Measuring::Finished(device, measurement, rate)) => {
+            Message::Bench(BenchEvent::Started(measurement)) => progress.current = Some(measurement.clone()),
+            Message::Bench(BenchEvent::Finished(device, measurement, rate)) => {
                 (progress.done, progress.current) = (progress.done + 1, None);
                 self.bars.retain(|old| (&old.device, &old.measurement) != (device, measurement));
                 self.bars.push(Bar { device: device.clone(), measurement: measurement.clone(), rate: rate.clone() });
             }
-            Message::Measuring(Measuring::Ended) => self.progress = None,
+            Message::Bench(BenchEvent::Ended) => self.progress = None,
             _ => {}
         }
     }
@@ -175,22 +175,23 @@ impl View for Benchmarks {
         Some(row)
     }
 
-    fn settle(&mut self, cx: &mut Context) {
+    fn prepare(&mut self, cx: &mut Context) {
         self.panes.list.replace(bench::operation_names());
-        let area =
-            self.panes.lay_out(cx.area, Split { beside: Constraint::Length(36), above: Constraint::Percentage(33) });
-        self.panes.list.settle(inside(self.panes.list_area));
-        let (mut page, name) = (Reader::page_for(area), self.panes.list.current().unwrap_or_default());
+        let area = self
+            .panes
+            .lay_out(cx.area, ListShare { beside: Constraint::Length(36), above: Constraint::Percentage(33) });
+        self.panes.list.prepare(inside(self.panes.list_area));
+        let (mut page, name) = (Pager::page_for(area), self.panes.list.current().unwrap_or_default());
         self.chart(name, &mut page);
-        self.panes.reader.show(area, format!("Operations a second · {name}"), page);
+        self.panes.pager.show(area, format!("Operations a second · {name}"), page);
     }
 
     fn draw(&self, _: &Model, _: Rect, canvas: &mut Canvas) {
-        let Panes { list, reader, is_reading, list_area } = &self.panes;
+        let Panes { list, pager, is_in_pager, list_area } = &self.panes;
         let selected =
             if self.selected.is_empty() { String::new() } else { format!(" · {} selected", self.selected.len()) };
-        canvas.pane(*list_area, &format!("Operations{selected}"), !is_reading);
-        list.draw(!is_reading, canvas, |name, width| self.row(name, width));
-        reader.draw(*is_reading, "Enter", canvas);
+        canvas.pane(*list_area, &format!("Operations{selected}"), !is_in_pager);
+        list.draw(!is_in_pager, canvas, |name, width| self.row(name, width));
+        pager.draw(*is_in_pager, "Enter", canvas);
     }
 }

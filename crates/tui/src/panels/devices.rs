@@ -11,28 +11,28 @@ use crate::message::{Effect, Message};
 use crate::model::Model;
 use crate::popups::forms;
 use crate::ui::Role::{Bad, Faint, Good, Key, Plain, Strong};
-use crate::ui::{Canvas, Gesture, Page, Panes, Reader, Row, Split, below, inside};
+use crate::ui::{Canvas, ListShare, Navigation, Page, Pager, Panes, Row, below, inside};
 use crate::view::{Command, Commands, Context, View};
 
 /// The settings above the list, and a blank line.
 const SETTINGS_HEIGHT: u16 = 2;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Entry {
+enum DeviceRow {
     Platform(usize),
     Device(usize),
 }
 
 #[derive(Default)]
 pub struct Devices {
-    panes: Panes<Entry>,
+    panes: Panes<DeviceRow>,
     is_placed: bool,
 }
 
 impl Commands for Devices {
     const COMMANDS: &'static [Command<Self>] = &[
-        Command::<Self>::new(&["Esc"], "back", "Back to the list", |it, _| it.panes.is_reading = false)
-            .when(|it, _| it.panes.is_reading),
+        Command::<Self>::new(&["Esc"], "back", "Back to the list", |it, _| it.panes.is_in_pager = false)
+            .when(|it, _| it.panes.is_in_pager),
         Command::<Self>::new(&["Space"], "choose", "Add the device to those chosen, or take it out", |it, cx| {
             it.device(cx.model).cloned().inspect(|device| cx.model.devices.toggle(device));
         })
@@ -65,8 +65,8 @@ fn platforms(model: &Model) -> &[Platform] {
 impl Devices {
     fn device<'a>(&self, model: &'a Model) -> Option<&'a Device> {
         match self.panes.list.current()? {
-            Entry::Device(index) => model.devices.all().nth(index),
-            Entry::Platform(_) => None,
+            DeviceRow::Device(index) => model.devices.all().nth(index),
+            DeviceRow::Platform(_) => None,
         }
     }
 
@@ -76,7 +76,7 @@ impl Devices {
                 describe_device(device, page);
                 format!("Device {}", device.index)
             }
-            (Some(Entry::Platform(index)), ..) => {
+            (Some(DeviceRow::Platform(index)), ..) => {
                 describe_platform(&platforms(model)[index], model, page);
                 platforms(model)[index].name.clone()
             }
@@ -95,35 +95,37 @@ impl View for Devices {
         "Devices"
     }
 
-    fn navigate(&mut self, gesture: Gesture, _: &mut Context) {
-        self.panes.navigate(gesture);
+    fn navigate(&mut self, navigation: Navigation, _: &mut Context) {
+        self.panes.navigate(navigation);
     }
 
     fn receive(&mut self, message: &Message, _: &mut Context) {
         self.is_placed &= !matches!(message, Message::Discovered(_));
     }
 
-    fn settle(&mut self, cx: &mut Context) {
+    fn prepare(&mut self, cx: &mut Context) {
         let entries = platforms(cx.model).iter().enumerate().flat_map(|(index, platform)| {
-            [Entry::Platform(index)].into_iter().chain(platform.devices.iter().map(|it| Entry::Device(it.index)))
+            [DeviceRow::Platform(index)]
+                .into_iter()
+                .chain(platform.devices.iter().map(|it| DeviceRow::Device(it.index)))
         });
         self.panes.list.replace(entries.collect());
         if !std::mem::replace(&mut self.is_placed, true) {
-            self.panes.list.go_to(Entry::Device(cx.model.devices.chosen.first().map_or(0, |device| device.index)));
+            self.panes.list.go_to(DeviceRow::Device(cx.model.devices.chosen.first().map_or(0, |device| device.index)));
         }
         let height = self.panes.list.items().len().clamp(1, usize::from(cx.area.height / 3).max(1)) as u16;
         let above = Constraint::Length(height + SETTINGS_HEIGHT + 2);
-        let area = self.panes.lay_out(cx.area, Split { beside: Constraint::Percentage(50), above });
-        self.panes.list.settle(below(inside(self.panes.list_area), SETTINGS_HEIGHT));
-        let mut page = Reader::page_for(area);
+        let area = self.panes.lay_out(cx.area, ListShare { beside: Constraint::Percentage(50), above });
+        self.panes.list.prepare(below(inside(self.panes.list_area), SETTINGS_HEIGHT));
+        let mut page = Pager::page_for(area);
         let title = self.describe(cx.model, &mut page);
-        self.panes.reader.show(area, title, page);
+        self.panes.pager.show(area, title, page);
     }
 
     fn draw(&self, model: &Model, _: Rect, canvas: &mut Canvas) {
-        let Panes { list, reader, is_reading, list_area } = &self.panes;
+        let Panes { list, pager, is_in_pager, list_area } = &self.panes;
         let title = format!("Devices · {} chosen", model.devices.chosen.len());
-        let area = canvas.pane(*list_area, &title, !is_reading);
+        let area = canvas.pane(*list_area, &title, !is_in_pager);
         let build = &model.settings.build;
         let options = if build.options.is_empty() { Faint.of("none") } else { Strong.of(&build.options) };
         let settings = vec![Faint.of("Back end "), Strong.of(build.backend), Faint.of("   Build options "), options];
@@ -132,19 +134,19 @@ impl View for Devices {
             Some(_) => vec![Plain.of("No platform was found. "), Key.of("s"), Plain.of(" looks again.")],
         };
         canvas.rows(area, &[settings, Vec::new(), instead_of_list][..if list.items().is_empty() { 3 } else { 1 }]);
-        list.draw(!is_reading, canvas, |entry, _| row(entry, model));
-        reader.draw(*is_reading, "Tab", canvas);
+        list.draw(!is_in_pager, canvas, |entry, _| row(entry, model));
+        pager.draw(*is_in_pager, "Tab", canvas);
     }
 }
 
-fn row(entry: Entry, model: &Model) -> Row {
+fn row(entry: DeviceRow, model: &Model) -> Row {
     match entry {
-        Entry::Platform(index) => {
+        DeviceRow::Platform(index) => {
             let platform = &platforms(model)[index];
             let problem = platform.problem.iter().map(|problem| Bad.of(format!("  ✗ {problem}")));
             [Strong.of(&platform.name)].into_iter().chain(problem).collect()
         }
-        Entry::Device(index) => Vec::from_iter(model.devices.all().nth(index).into_iter().flat_map(|device| {
+        DeviceRow::Device(index) => Vec::from_iter(model.devices.all().nth(index).into_iter().flat_map(|device| {
             let tick = if model.devices.is_chosen(device) { Good.of("  [x] ") } else { Faint.of("  [ ] ") };
             [tick, Faint.of(format!("{index} {} ", device.kind)), Plain.of(&device.label)]
         })),

@@ -8,7 +8,7 @@ mod suites;
 
 use crate::view::AnyView;
 
-/// The suites.
+/// The index of the panel of suites.
 pub const FIRST_SHOWN: usize = 1;
 
 /// In the order of their number keys.

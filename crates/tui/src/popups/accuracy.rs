@@ -1,4 +1,5 @@
-//! The chart of a float function's error, with a cursor that reads it out. Zooming measures afresh.
+//! The chart of a float function's error, with a cursor that reads out one sample. Zooming in measures the smaller
+//! range again on the devices.
 
 use std::sync::Arc;
 
@@ -11,17 +12,17 @@ use clarith_tests::report::Accuracy;
 use ratatui::layout::Rect;
 
 use crate::figures::accuracy::{self, Axis, MARGIN, worst};
-use crate::message::{Charting, Effect, Message};
+use crate::message::{ChartRequest, Effect, Message};
 use crate::model::{Column, Model, NodeId};
 use crate::ui::Role::{Bad, Faint, Good, Plain, Strong};
-use crate::ui::{Canvas, Gesture, Page, Row, inside, shortened};
-use crate::view::{Command, Commands, Context, Request, View};
+use crate::ui::{Canvas, Navigation, Page, Row, inside, shortened};
+use crate::view::{AppRequest, Command, Commands, Context, View};
 
-/// How much of the range is left by zooming in once.
+/// Zooming in once divides the range by this.
 const ZOOM: i128 = 16;
 
-/// Right results count as a stretch from one part in so many of the range.
-const LEAST_STRETCH: i128 = 128;
+/// A run of right results has edges worth visiting only if it covers at least one part in this many of the range.
+const LONG_RUN_DIVISOR: i128 = 128;
 
 struct Series {
     name: String,
@@ -36,12 +37,12 @@ impl Series {
     }
 }
 
-pub struct Chart {
+pub struct AccuracyChart {
     title: String,
     node: NodeId,
-    /// A function that only a report knows cannot be measured.
+    /// `None` for a function that is known only from a report, and so cannot be measured.
     subject: Option<Arc<Subject>>,
-    /// The worst operands so far. All but the first keep these values.
+    /// The operands with the worst error so far. The chart varies the first of them, and keeps the others.
     around: Tuple,
     series: Vec<Series>,
     axis: Axis,
@@ -52,9 +53,9 @@ pub struct Chart {
     is_placed: bool,
 }
 
-impl Commands for Chart {
+impl Commands for AccuracyChart {
     const COMMANDS: &'static [Command<Self>] = &[
-        Command::new(&["Esc", "a"], "back", "Close the chart", |_, cx| cx.request(Request::ClosePopup)),
+        Command::new(&["Esc", "a"], "back", "Close the chart", |_, cx| cx.request(AppRequest::ClosePopup)),
         Command::new(
             &["+", "=", "Enter"],
             "zoom in",
@@ -80,7 +81,7 @@ fn subject_of(model: &Model, node: NodeId) -> Option<&Arc<Subject>> {
     sweep.subject.charted_input().map(|_| &sweep.subject)
 }
 
-/// That of the node's own case, or of the first below it that has one.
+/// The measured accuracy of the node's own case, or of the first case below it that has one.
 fn accuracy_in<'a>(column: &'a Column, model: &Model, node: NodeId) -> Option<&'a Accuracy> {
     let of_floats = |it: &&Accuracy| it.worst_operands.first().is_some_and(|first| first.value.ty.is_float());
     let of_case = |case| column.cell(case)?.record.as_ref()?.result.accuracy.as_deref().filter(of_floats);
@@ -110,7 +111,7 @@ fn ordinary(input: &Input) -> (Name, Value) {
     (input.name, Value::new(input.ty, if input.ty.is_float() { Format::of(input.ty).nearest(1.5) } else { 2 }))
 }
 
-impl Chart {
+impl AccuracyChart {
     pub fn applies(model: &Model, node: NodeId) -> bool {
         let has_binades = |column| accuracy_in(column, model, node).is_some_and(|it| it.binades.is_some());
         subject_of(model, node).is_some() || model.results.columns.iter().any(has_binades)
@@ -158,8 +159,8 @@ impl Chart {
         if let Some(first) = self.around.values_mut().next() {
             *first = Value::new(first.ty, Format::of(first.ty).at_rank(self.cursor));
         }
-        let charting = Charting { subject, ranks: self.axis.ranks.clone(), around: self.around.clone() };
-        cx.effect(Effect::Chart { charting: charting.into(), devices, build: cx.model.settings.build.clone() });
+        let request = ChartRequest { subject, ranks: self.axis.ranks.clone(), around: self.around.clone() };
+        cx.effect(Effect::Chart { request: request.into(), devices, build: cx.model.settings.build.clone() });
     }
 
     fn zoom_in(&mut self, cx: &mut Context) {
@@ -194,19 +195,19 @@ impl Chart {
         self.cursor = worst(&Vec::from_iter(columns.cloned())).map_or(self.cursor, |sample| sample.rank);
     }
 
-    /// To the next wrong operand that borders on a stretch of right ones.
+    /// Moves to the next wrong operand that borders on a long run of right ones.
     fn go_to_edge(&mut self) {
         let samples = self.series.iter().flat_map(Series::samples);
         let mut samples = Vec::from_iter(samples.filter(|sample| self.axis.ranks.contains(&sample.rank)));
         samples.sort_by_key(|sample| sample.rank);
         let runs = Vec::from_iter(samples.chunk_by(|left, right| left.is_right == right.is_right));
-        let is_stretch = |run: &[&Sample]| {
+        let is_long_run = |run: &[&Sample]| {
             let width = i128::from(run[run.len() - 1].rank) - i128::from(run[0].rank);
-            run[0].is_right && width * LEAST_STRETCH >= self.axis.count()
+            run[0].is_right && width * LONG_RUN_DIVISOR >= self.axis.count()
         };
         let edge = |pair: &[&[&Sample]]| match pair {
-            [before, after] if is_stretch(before) => Some(after[0].rank),
-            [before, after] if is_stretch(after) => Some(before[before.len() - 1].rank),
+            [before, after] if is_long_run(before) => Some(after[0].rank),
+            [before, after] if is_long_run(after) => Some(before[before.len() - 1].rank),
             _ => None,
         };
         let edges = Vec::from_iter(runs.windows(2).filter_map(edge));
@@ -250,29 +251,29 @@ impl Chart {
     }
 }
 
-impl View for Chart {
+impl View for AccuracyChart {
     fn title(&self) -> &str {
         "Accuracy"
     }
 
-    fn navigate(&mut self, gesture: Gesture, cx: &mut Context) {
+    fn navigate(&mut self, navigation: Navigation, cx: &mut Context) {
         let area = inside(cx.area);
-        match gesture {
-            Gesture::Lines(count) | Gesture::Wheel(_, count) => self.shift(count.signum()),
-            Gesture::Pages(count) => self.shift(8 * count),
-            Gesture::Home => self.go_to_column(0),
-            Gesture::End => self.go_to_column(usize::MAX),
-            Gesture::Click(at) if area.contains(at) => {
+        match navigation {
+            Navigation::Lines(count) | Navigation::Wheel(_, count) => self.shift(count.signum()),
+            Navigation::Pages(count) => self.shift(8 * count),
+            Navigation::Home => self.go_to_column(0),
+            Navigation::End => self.go_to_column(usize::MAX),
+            Navigation::Click(at) if area.contains(at) => {
                 self.go_to_column(usize::from(at.x - area.x).saturating_sub(MARGIN))
             }
-            Gesture::Click(_) | Gesture::OtherPane => {}
+            Navigation::Click(_) | Navigation::OtherPane => {}
         }
     }
 
     fn receive(&mut self, message: &Message, _: &mut Context) {
-        let Message::Charted(charting, device, samples) = message else { return };
-        let is_asked = self.subject.as_ref().is_some_and(|it| Arc::ptr_eq(it, &charting.subject))
-            && charting.ranks == self.axis.ranks;
+        let Message::ChartMeasured(request, device, samples) = message else { return };
+        let is_asked = self.subject.as_ref().is_some_and(|it| Arc::ptr_eq(it, &request.subject))
+            && request.ranks == self.axis.ranks;
         if let Some(series) = self.series.iter_mut().find(|it| is_asked && !it.is_stored && it.name == **device) {
             series.samples = Some(samples.clone());
             if !std::mem::replace(&mut self.is_placed, true) {
@@ -281,9 +282,9 @@ impl View for Chart {
         }
     }
 
-    fn settle(&mut self, cx: &mut Context) {
+    fn prepare(&mut self, cx: &mut Context) {
         self.axis = Axis::new(self.axis.ty, self.axis.ranks.clone(), inside(cx.area).width.into());
-        // Saving its source makes the function anew.
+        // Saving the function's source replaces its subject, and then the chart is measured again.
         let current = subject_of(cx.model, self.node);
         if current.map(Arc::as_ptr) == self.subject.as_ref().map(Arc::as_ptr) {
             return;

@@ -4,18 +4,19 @@ use clarith_tests::check::CheckKeys;
 use clarith_tests::options::RawFlags;
 
 use super::form::{Form, MORE};
+use super::form_field::FormField;
 use super::forms::path;
-use super::question::Question;
-use crate::message::{Checks, Effect};
+use crate::message::Effect;
 use crate::model::Model;
-use crate::view::{Context, Destination, Request};
+use crate::tree_items::UserChecks;
+use crate::view::{AppRequest, Context, Destination};
 
 const FILES: &str = "files";
 const SAVE: &str = "save";
 
 const ALWAYS_SHOWN: [&str; 3] = ["as", "call", "type"];
 
-/// A flag that none of these names is in the last.
+/// The flags in each section. Any flag that is not listed goes in the last.
 const SECTIONS: [(&str, &[&str]); 5] = [
     ("field", &["modulus", "montgomery", "exact", "unreduced", "inputs-below", "result-below"]),
     ("limbs", &["limbs", "order", "radix", "slack", "result-slack"]),
@@ -26,24 +27,24 @@ const SECTIONS: [(&str, &[&str]); 5] = [
 
 pub fn form(model: &Model) -> Form {
     let mut last = model.last_check.clone();
-    let files = Question::text(
+    let files = FormField::text(
         FILES,
         &last.take(FILES).unwrap_or_default(),
         "Your OpenCL C or CUDA, joined in order. Quote a path that has spaces.",
     );
     let help = "Optional. A file of checks to add it to, such as checks.toml, which is then opened.";
-    let save = Question::text(SAVE, &last.take(SAVE).unwrap_or_default(), help);
+    let save = FormField::text(SAVE, &last.take(SAVE).unwrap_or_default(), help);
     let sections = [""].into_iter().chain(SECTIONS.map(|(name, _)| name)).map(String::from).collect();
-    let more = Question::choice(MORE, sections, "Which further flags to show");
+    let more = FormField::choice(MORE, sections, "Which further flags to show");
 
     let (first, mut further): (Vec<_>, Vec<_>) =
-        Question::of_flags::<CheckKeys>(&last).into_iter().partition(|it| ALWAYS_SHOWN.contains(&&*it.key));
-    for question in &mut further {
-        let named = SECTIONS.iter().find(|(_, keys)| keys.contains(&&*question.key));
-        question.section = named.or(SECTIONS.last()).map(|(name, _)| *name);
+        FormField::of_flags::<CheckKeys>(&last).into_iter().partition(|it| ALWAYS_SHOWN.contains(&&*it.key));
+    for field in &mut further {
+        let named = SECTIONS.iter().find(|(_, keys)| keys.contains(&&*field.key));
+        field.section = named.or(SECTIONS.last()).map(|(name, _)| *name);
     }
-    let questions = [files].into_iter().chain(first).chain([save, more]).chain(further);
-    Form::new("Check your function", questions.collect(), submit)
+    let fields = [files].into_iter().chain(first).chain([save, more]).chain(further);
+    Form::new("Check your function", fields.collect(), submit)
 }
 
 fn submit(answers: RawFlags, cx: &mut Context) -> Result<(), String> {
@@ -61,8 +62,8 @@ fn submit(answers: RawFlags, cx: &mut Context) -> Result<(), String> {
             let run_options = cx.model.settings.build.options.clone();
             cx.effect(Effect::SaveCheck { list, files, flags, run_options });
         }
-        None => cx.model.run_checks(Checks::Typed { files, flags }),
+        None => cx.model.run_checks(UserChecks::Typed { files, flags }),
     }
-    cx.request(Request::GoTo(Destination::Opened));
+    cx.request(AppRequest::GoTo(Destination::Opened));
     Ok(())
 }

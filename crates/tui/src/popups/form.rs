@@ -1,25 +1,25 @@
-//! A few questions in a box. Wrong answers get their reason, and are kept to be mended.
+//! A popup with a few fields to fill in. If the answers are refused, it shows the reason and stays open with them.
 
 use clarith_tests::options::RawFlags;
 use crossterm::event::Event;
 use ratatui::layout::{Position, Rect};
 
-use super::question::Question;
+use super::form_field::FormField;
 use crate::model::Model;
 use crate::ui::Role::{Bad, Cursor, Faint, Key, Plain, Strong};
-use crate::ui::{Canvas, Gesture, Page, Row, below, centred, inside};
-use crate::view::{Command, Commands, Context, Request, View};
+use crate::ui::{Canvas, Navigation, Page, Row, below, centred, inside};
+use crate::view::{AppRequest, Command, Commands, Context, View};
 
 const WIDTH: u16 = 90;
 
-/// The key of the question that chooses which section is shown.
+/// The key of the field that chooses which section is shown.
 pub const MORE: &str = "more";
 
 type Submit = Box<dyn Fn(RawFlags, &mut Context) -> Result<(), String>>;
 
 pub struct Form {
     title: &'static str,
-    questions: Vec<Question>,
+    fields: Vec<FormField>,
     submit: Submit,
     current: usize,
     problem: Option<String>,
@@ -29,43 +29,40 @@ pub struct Form {
 impl Commands for Form {
     const COMMANDS: &'static [Command<Self>] = &[
         Command::new(&["Enter"], "go", "Go ahead with these answers", Self::go),
-        Command::new(&["Esc"], "cancel", "Close without doing anything", |_, cx| cx.request(Request::ClosePopup)),
+        Command::new(&["Esc"], "cancel", "Close without doing anything", |_, cx| cx.request(AppRequest::ClosePopup)),
         Command::<Self>::new(&["Tab", "Down"], "next", "To the next question", |it, _| it.step(1))
-            .when(|it, _| it.questions.len() > 1),
+            .when(|it, _| it.fields.len() > 1),
         Command::<Self>::new(&["Shift-Tab", "Up"], "", "To the previous question", |it, _| it.step(-1))
-            .when(|it, _| it.questions.len() > 1),
+            .when(|it, _| it.fields.len() > 1),
     ];
 }
 
 impl Form {
     pub fn new(
         title: &'static str,
-        questions: Vec<Question>,
+        fields: Vec<FormField>,
         submit: impl Fn(RawFlags, &mut Context) -> Result<(), String> + 'static,
     ) -> Self {
-        Self { title, questions, submit: Box::new(submit), current: 0, problem: None, area: Rect::ZERO }
+        Self { title, fields, submit: Box::new(submit), current: 0, problem: None, area: Rect::ZERO }
     }
 
     fn go(&mut self, cx: &mut Context) {
-        let asked = self.questions.iter().filter(|question| question.key != MORE);
-        let answers = asked.filter_map(|question| Some((question.key.clone(), question.answer()?)));
+        let asked = self.fields.iter().filter(|field| field.key != MORE);
+        let answers = asked.filter_map(|field| Some((field.key.clone(), field.answer()?)));
         self.problem = (self.submit)(RawFlags(answers.collect()), cx).err();
         if self.problem.is_none() {
-            cx.requests.insert(0, Request::ClosePopup);
+            cx.requests.insert(0, AppRequest::ClosePopup);
         }
     }
 
-    /// The indices of the questions that are on the form now.
+    /// The indices of the fields that are on the form now.
     fn shown(&self) -> Vec<usize> {
-        let chosen = self.questions.iter().find(|question| question.key == MORE).map(|it| it.field.text());
+        let chosen = self.fields.iter().find(|field| field.key == MORE).map(|it| it.input.text());
         let is_shown = |&index: &usize| {
-            let question = &self.questions[index];
-            question.section.is_none()
-                || question.section == chosen
-                || question.answer().is_some()
-                || index == self.current
+            let field = &self.fields[index];
+            field.section.is_none() || field.section == chosen || field.answer().is_some() || index == self.current
         };
-        (0..self.questions.len()).filter(is_shown).collect()
+        (0..self.fields.len()).filter(is_shown).collect()
     }
 
     fn place(&self) -> usize {
@@ -77,18 +74,18 @@ impl Form {
         self.current = shown[(self.place() as isize + by).rem_euclid(shown.len() as isize) as usize];
     }
 
-    /// What is said under the questions.
+    /// The help or the error that is shown under the fields.
     fn advice(&self, width: u16) -> Page {
-        let (mut page, question) = (Page::new(width), &self.questions[self.current]);
+        let (mut page, field) = (Page::new(width), &self.fields[self.current]);
         match &self.problem {
             Some(problem) => page.text(Bad, problem),
-            None if question.choices.is_empty() => page.text(Faint, &question.help),
-            None => page.text(Faint, &format!("{}. Left and Right choose.", question.help)),
+            None if field.choices.is_empty() => page.text(Faint, &field.help),
+            None => page.text(Faint, &format!("{}. Left and Right choose.", field.help)),
         }
         page
     }
 
-    /// Those of the shown questions that there is room for, beside the advice.
+    /// The indices of the shown fields that fit above the help.
     fn in_view(&self) -> Vec<usize> {
         let area = inside(self.area);
         let room = usize::from(area.height).saturating_sub(self.advice(area.width).rows().len() + 1).max(1);
@@ -96,17 +93,17 @@ impl Form {
     }
 }
 
-fn choices(question: &Question, is_current: bool) -> Row {
-    let piece = |choice: &String| {
-        let role = match (choice == question.field.text(), is_current) {
+fn choices(field: &FormField, is_current: bool) -> Row {
+    let span = |choice: &String| {
+        let role = match (choice == field.input.text(), is_current) {
             (true, true) => Cursor,
             (true, false) => Strong,
             (false, _) => Faint,
         };
         [role.of(if choice.is_empty() { "–" } else { choice }), Plain.of(" ")]
     };
-    let is_listed = |choice: &&String| is_current || question.key == MORE || *choice == question.field.text();
-    question.choices.iter().filter(is_listed).flat_map(piece).collect()
+    let is_listed = |choice: &&String| is_current || field.key == MORE || *choice == field.input.text();
+    field.choices.iter().filter(is_listed).flat_map(span).collect()
 }
 
 impl View for Form {
@@ -120,39 +117,35 @@ impl View for Form {
 
     fn edit(&mut self, event: &Event, _: &mut Context) {
         self.problem = None;
-        self.questions[self.current].edit(event);
+        self.fields[self.current].edit(event);
     }
 
-    fn navigate(&mut self, gesture: Gesture, _: &mut Context) {
-        if let Gesture::Click(at @ Position { y, .. }) = gesture
+    fn navigate(&mut self, navigation: Navigation, _: &mut Context) {
+        if let Navigation::Click(at @ Position { y, .. }) = navigation
             && inside(self.area).contains(at)
         {
             self.current = self.in_view().get(usize::from(y - inside(self.area).y)).copied().unwrap_or(self.current);
         }
     }
 
-    fn settle(&mut self, cx: &mut Context) {
+    fn prepare(&mut self, cx: &mut Context) {
         let advice = self.advice(inside(centred(cx.area, WIDTH, 3)).width);
         self.area = centred(cx.area, WIDTH, self.shown().len() + 3 + advice.rows().len().max(2));
     }
 
     fn draw(&self, _: &Model, _: Rect, canvas: &mut Canvas) {
         let (area, in_view) = (canvas.pane(self.area, self.title, true), self.in_view());
-        let width = self.questions.iter().map(|question| question.key.len()).max().unwrap_or(0);
+        let width = self.fields.iter().map(|field| field.key.len()).max().unwrap_or(0);
         for (line, &index) in area.rows().zip(&in_view) {
-            let (question, is_current) = (&self.questions[index], index == self.current);
+            let (field, is_current) = (&self.fields[index], index == self.current);
             let (role, pointer) = if is_current { (Key, '›') } else { (Faint, ' ') };
             canvas.row(
                 line,
-                &[vec![role.of(format!("{:width$} {pointer} ", question.key))], choices(question, is_current)].concat(),
+                &[vec![role.of(format!("{:width$} {pointer} ", field.key))], choices(field, is_current)].concat(),
             );
-            if question.choices.is_empty() {
+            if field.choices.is_empty() {
                 let indent = line.width.min(width as u16 + 3);
-                question.field.draw(
-                    Rect { x: line.x + indent, width: line.width - indent, ..line },
-                    is_current,
-                    canvas,
-                );
+                field.input.draw(Rect { x: line.x + indent, width: line.width - indent, ..line }, is_current, canvas);
             }
         }
         canvas.rows(below(area, in_view.len() as u16 + 1), self.advice(area.width).rows());

@@ -1,4 +1,4 @@
-//! Each form: its questions, and what is done with the answers.
+//! The small forms. Each function gives one form's fields, and says what is done with the answers.
 
 use std::path::PathBuf;
 
@@ -11,15 +11,16 @@ use clarith_tests::fuzz::Campaign;
 use clarith_tests::options::{RawFlags, ScopeOptions, values};
 use clarith_tests::sweep::SweepOptions;
 
-use super::changes::Changes;
 use super::form::Form;
-use super::question::Question;
-use crate::history::Entry;
-use crate::message::{Effect, Wanted};
-use crate::model::{Model, Target, Tree};
-use crate::view::{Destination, Request};
+use super::form_field::FormField;
+use super::report_diff::ReportDiff;
+use crate::history::HistoryEntry;
+use crate::message::Effect;
+use crate::model::{Model, RunTarget, Tree};
+use crate::tree_items::LoadRequest;
+use crate::view::{AppRequest, Destination};
 
-/// As a shell would take it, where a terminal has quoted a dropped file or the user typed `~/`.
+/// Reads a path as a shell would, since a terminal quotes a file that is dropped on it, and a user may type `~/`.
 pub(super) fn path(text: Option<String>) -> Result<PathBuf, String> {
     let text = text.ok_or("Name a file.")?;
     let is_quoted = text.starts_with(['\'', '"']) || text.contains("\\ ");
@@ -32,23 +33,22 @@ pub(super) fn path(text: Option<String>) -> Result<PathBuf, String> {
 
 pub fn open_path() -> Form {
     let help = "A suite (.cl or .program_test), a folder of them, a file of checks (.toml), or a report (.json).";
-    Form::new("Open", vec![Question::text("path", "", help)], |mut answers, cx| {
+    Form::new("Open", vec![FormField::text("path", "", help)], |mut answers, cx| {
         cx.model.open(vec![path(answers.take("path"))?]);
-        cx.request(Request::GoTo(Destination::Opened));
+        cx.request(AppRequest::GoTo(Destination::Opened));
         Ok(())
     })
 }
 
-/// It starts with the reports that are open.
+/// The fields start with the names of the reports that are open.
 pub fn compare_reports(model: &Model) -> Form {
     let mut open = Vec::from_iter(model.results.columns.iter().filter_map(|column| column.report.as_deref()));
     open.dedup();
-    let question = |at: usize, key, help| Question::text(key, open.get(at).unwrap_or(&""), help);
-    let questions =
-        vec![question(0, "before", "The earlier report, as .json."), question(1, "after", "The later one.")];
-    Form::new("Compare two reports", questions, |mut answers, cx| {
+    let field = |at: usize, key, help| FormField::text(key, open.get(at).unwrap_or(&""), help);
+    let fields = vec![field(0, "before", "The earlier report, as .json."), field(1, "after", "The later one.")];
+    Form::new("Compare two reports", fields, |mut answers, cx| {
         let files = [path(answers.take("before"))?, path(answers.take("after"))?];
-        cx.open(Changes::of(files.clone()));
+        cx.open(ReportDiff::of(files.clone()));
         cx.effect(Effect::Compare(files));
         Ok(())
     })
@@ -56,7 +56,7 @@ pub fn compare_reports(model: &Model) -> Form {
 
 pub fn append_case(formula: Formula, model: &Model) -> Form {
     let help = "The case expects the host's answer, and brings its own kernel. A new file is created.";
-    Form::new("Append to a suite", vec![Question::text("file", &model.case_file, help)], move |mut answers, cx| {
+    Form::new("Append to a suite", vec![FormField::text("file", &model.case_file, help)], move |mut answers, cx| {
         let text = answers.take("file");
         cx.effect(Effect::AppendCase(path(text.clone())?, formula.clone()));
         cx.model.case_file = text.unwrap_or_default();
@@ -67,11 +67,11 @@ pub fn append_case(formula: Formula, model: &Model) -> Form {
 pub fn fuzz() -> Form {
     Form::new(
         "Fuzz the compiler with random programs",
-        Question::of_flags::<Campaign>(&RawFlags::default()),
+        FormField::of_flags::<Campaign>(&RawFlags::default()),
         |answers, cx| {
             let campaign = answers.parse_form::<Campaign>()?;
-            cx.model.run(Target::Fuzzing(campaign));
-            cx.request(Request::GoTo(Destination::Findings));
+            cx.model.run(RunTarget::Fuzzing(campaign));
+            cx.request(AppRequest::GoTo(Destination::Findings));
             Ok(())
         },
     )
@@ -80,27 +80,29 @@ pub fn fuzz() -> Form {
 pub fn sweep(model: &Model) -> Form {
     Form::new(
         "Sweep operations, a field or a curve",
-        Question::of_flags::<SweepOptions>(&model.last_sweep),
+        FormField::of_flags::<SweepOptions>(&model.last_sweep),
         |answers, cx| {
             answers.parse_form::<SweepOptions>()?;
             cx.model.last_sweep = answers.clone();
-            cx.model
-                .load(Wanted::Sweep(cx.model.settings.build.backend, cx.model.extent_flags().overridden_by(&answers)));
-            cx.request(Request::GoTo(Destination::Opened));
+            cx.model.load(LoadRequest::Sweep(
+                cx.model.settings.build.backend,
+                cx.model.extent_flags().overridden_by(&answers),
+            ));
+            cx.request(AppRequest::GoTo(Destination::Opened));
             Ok(())
         },
     )
 }
 
 pub fn numbers(scope: &Scope, expression: &str) -> Form {
-    let mut flags = Entry::new(scope, expression).flags();
-    // A modulus or a curve brings its own.
+    let mut flags = HistoryEntry::new(scope, expression).flags();
+    // A modulus or a curve implies its type, so the form starts without one.
     flags.take("type");
     let (expression, ty) = (expression.to_owned(), scope.ty);
-    Form::new("Calculate with", Question::of_flags::<ScopeOptions>(&flags), move |answers, cx| {
+    Form::new("Calculate with", FormField::of_flags::<ScopeOptions>(&flags), move |answers, cx| {
         let scope = answers.parse_form::<ScopeOptions>()?.scope()?;
         let scope = if answers.0.is_empty() { Scope::new(ty) } else { scope };
-        cx.request(Request::GoTo(Destination::Calculation(Entry::new(&scope, &expression))));
+        cx.request(AppRequest::GoTo(Destination::Calculation(HistoryEntry::new(&scope, &expression))));
         Ok(())
     })
 }
@@ -145,7 +147,7 @@ pub fn options(model: &Model) -> Form {
         ("seed", Some(settings.seed.to_string())),
         ("baseline", model.baseline.as_ref().map(|file| file.display().to_string())),
     ]));
-    Form::new("Options", Question::of_flags::<Options>(&written), |answers, cx| {
+    Form::new("Options", FormField::of_flags::<Options>(&written), |answers, cx| {
         let (options, model): (Options, _) = (answers.parse_form()?, &mut *cx.model);
         for device in &model.devices.chosen {
             options.backend.resolve(device).map_err(|it| it.to_string())?;
@@ -158,7 +160,7 @@ pub fn options(model: &Model) -> Form {
         model.settings.seed = options.seed.unwrap_or(model.settings.seed);
         (model.extent.count, model.extent.exhaustive) = (options.count, options.exhaustive);
         if baseline.is_some() || model.baseline.is_some() {
-            model.load(Wanted::Baseline(baseline));
+            model.load(LoadRequest::Baseline(baseline));
         }
         if before.0.options != model.settings.build.options {
             model.results.forget_passes(&model.tree, Tree::ROOT);

@@ -1,40 +1,41 @@
 //! The map of an 8-bit fault, with a cursor that reads out the pair beneath it.
 
-use clarith_arith::Name;
 use std::sync::Arc;
 
+use clarith_arith::Name;
 use clarith_tests::report::Operand;
 use ratatui::layout::Rect;
 
-use crate::figures::comparison::{Comparison, Labelled};
-use crate::figures::map::{self, MARGIN, Pair, Picture, SIDE, Window};
-use crate::figures::number;
-use crate::history::Entry;
-use crate::message::Record;
+use crate::figures::comparison::{Comparison, LabelledValue};
+use crate::figures::map::{self, MARGIN, Viewport};
+use crate::figures::{number, values};
+use crate::history::HistoryEntry;
+use crate::message::RecordedResult;
 use crate::model::Model;
-use crate::ui::Role::{Bad, Doubt, Faint, Good, Plain};
-use crate::ui::{Canvas, Gesture, Page, inside};
-use crate::view::{Command, Commands, Context, Destination, Request, View};
+use crate::pair_map::{Pair, PairMap, SIDE};
+use crate::ui::Role::{Bad, Faint, Good, Plain, Warning};
+use crate::ui::{Canvas, Navigation, Page, inside};
+use crate::view::{AppRequest, Command, Commands, Context, Destination, View};
 
-const LEAST_SPAN: usize = 8;
+const MIN_SPAN: usize = 8;
 const READOUT_WIDTH: usize = 37;
 
-pub struct Map {
-    record: Arc<Record>,
-    picture: Arc<Picture>,
+pub struct MapPopup {
+    record: Arc<RecordedResult>,
+    pair_map: Arc<PairMap>,
     cursor: Pair,
-    window: Window,
+    viewport: Viewport,
 }
 
-impl Commands for Map {
+impl Commands for MapPopup {
     const COMMANDS: &'static [Command<Self>] = &[
-        Command::new(&["Esc", "m"], "back", "Back to the failure", |_, cx| cx.request(Request::ClosePopup)),
+        Command::new(&["Esc", "m"], "back", "Back to the failure", |_, cx| cx.request(AppRequest::ClosePopup)),
         Command::<Self>::new(&["+", "="], "zoom in", "Zoom in", |it, _| {
-            it.window.span = LEAST_SPAN.max(it.window.span / 2)
+            it.viewport.span = MIN_SPAN.max(it.viewport.span / 2)
         }),
-        Command::<Self>::new(&["-"], "out", "Zoom out", |it, _| it.window.span = SIDE.min(it.window.span * 2)),
+        Command::<Self>::new(&["-"], "out", "Zoom out", |it, _| it.viewport.span = SIDE.min(it.viewport.span * 2)),
         Command::<Self>::new(&["n"], "next wrong", "Go to the next wrong pair", |it, _| {
-            it.cursor = it.picture.next_wrong(it.cursor).unwrap_or(it.cursor)
+            it.cursor = it.pair_map.next_wrong(it.cursor).unwrap_or(it.cursor)
         }),
         Command::new(&["x", "Enter"], "calculate", "Try this pair in the calculator", Self::calculate),
         Command::<Self>::new(&["Left", "h"], "", "Left by a character", |it, _| it.shift(-it.stride().0, 0)),
@@ -46,19 +47,24 @@ impl Commands for Map {
     ];
 }
 
-impl Map {
+impl MapPopup {
     /// The cursor starts on the failure's own operands.
-    pub fn new(record: Arc<Record>, picture: Arc<Picture>) -> Self {
+    pub fn new(record: Arc<RecordedResult>, pair_map: Arc<PairMap>) -> Self {
         let cursor = match record.result.evidence.example().map_or(&[][..], |example| &example.operands) {
-            [Operand { value: a, .. }, Operand { value: b, .. }] => picture.pair_of(a, b),
+            [Operand { value: a, .. }, Operand { value: b, .. }] => pair_map.pair_of(a, b),
             _ => None,
         };
-        Self { record, picture, cursor: cursor.unwrap_or_default(), window: Window { span: SIDE, ..Window::default() } }
+        Self {
+            record,
+            pair_map,
+            cursor: cursor.unwrap_or_default(),
+            viewport: Viewport { span: SIDE, ..Viewport::default() },
+        }
     }
 
     /// How many values of `a` and of `b` one character covers.
     fn stride(&self) -> (isize, isize) {
-        let Window { span, rows, .. } = self.window;
+        let Viewport { span, rows, .. } = self.viewport;
         (span.div_ceil(2 * rows) as isize, span.div_ceil(rows) as isize)
     }
 
@@ -69,10 +75,10 @@ impl Map {
 
     fn calculate(&mut self, cx: &mut Context) {
         let evidence = &self.record.result.evidence;
-        let cell = self.picture.cell(self.cursor);
+        let cell = self.pair_map.cell(self.cursor);
         if let Some(formula) = evidence.formula() {
             let operands = formula.operands().into_iter().map(|(name, _)| name).zip([cell.a.clone(), cell.b.clone()]);
-            cx.request(Request::GoTo(Destination::Calculation(Entry::plain(
+            cx.request(AppRequest::GoTo(Destination::Calculation(HistoryEntry::plain(
                 formula.ty,
                 &formula.with_values(Name::R, &operands.collect()),
             ))));
@@ -80,9 +86,9 @@ impl Map {
     }
 
     fn readout(&self, width: usize) -> Page {
-        let (mut page, cell) = (Page::new(width), self.picture.cell(self.cursor));
+        let (mut page, cell) = (Page::new(width), self.pair_map.cell(self.cursor));
         let verdict = match cell.results {
-            None => Doubt.of("undefined"),
+            None => Warning.of("undefined"),
             Some(_) if cell.is_wrong() => Bad.of("✗ wrong"),
             Some(_) => Good.of("✓ right"),
         };
@@ -93,60 +99,60 @@ impl Map {
                 limb_bits: 32,
                 points: Vec::new(),
                 operation: self.record.result.evidence.formula().and_then(|formula| formula.plain_operation()),
-                operands: vec![Labelled::new("a", cell.a.clone()), Labelled::new("b", cell.b.clone())],
-                expected: Labelled::new("expected", expected),
-                answers: vec![Labelled::new("actual", actual)],
+                operands: vec![LabelledValue::new("a", cell.a.clone()), LabelledValue::new("b", cell.b.clone())],
+                expected: LabelledValue::new("expected", expected),
+                answers: vec![LabelledValue::new("actual", actual)],
             };
-            comparison.write_values(&mut page);
-            comparison.write_working(&mut page);
+            values::write(&comparison, &mut page);
+            values::write_analysis(&comparison, &mut page);
         }
         page.gap();
         page.line(map::legend());
         page.text(
             Faint,
-            &format!("{} of {} pairs are wrong.", number(self.picture.wrong), number(self.picture.defined)),
+            &format!("{} of {} pairs are wrong.", number(self.pair_map.wrong), number(self.pair_map.defined)),
         );
         page.text(Faint, "Arrows move, and HJKL by one pair.");
         page
     }
 }
 
-impl View for Map {
+impl View for MapPopup {
     fn title(&self) -> &str {
         "Map"
     }
 
-    fn navigate(&mut self, gesture: Gesture, cx: &mut Context) {
-        let (area, window) = (inside(cx.area), self.window);
-        match gesture {
-            Gesture::Lines(count) | Gesture::Wheel(_, count) => self.shift(0, -count.signum() * self.stride().1),
-            Gesture::Pages(count) => self.shift(0, -count * window.span as isize / 2),
-            Gesture::Home => self.cursor.0 = 0,
-            Gesture::End => self.cursor.0 = SIDE - 1,
-            Gesture::Click(at) if area.contains(at) => {
+    fn navigate(&mut self, navigation: Navigation, cx: &mut Context) {
+        let (area, viewport) = (inside(cx.area), self.viewport);
+        match navigation {
+            Navigation::Lines(count) | Navigation::Wheel(_, count) => self.shift(0, -count.signum() * self.stride().1),
+            Navigation::Pages(count) => self.shift(0, -count * viewport.span as isize / 2),
+            Navigation::Home => self.cursor.0 = 0,
+            Navigation::End => self.cursor.0 = SIDE - 1,
+            Navigation::Click(at) if area.contains(at) => {
                 let (column, row) = (usize::from(at.x - area.x).wrapping_sub(MARGIN), usize::from(at.y - area.y));
-                if column < window.columns() && row < window.rows {
-                    let (across, upwards) = window.under(column, row);
+                if column < viewport.columns() && row < viewport.rows {
+                    let (across, upwards) = viewport.under(column, row);
                     self.cursor = (across.start, upwards.start);
                 }
             }
-            Gesture::Click(_) | Gesture::OtherPane => {}
+            Navigation::Click(_) | Navigation::OtherPane => {}
         }
     }
 
-    fn settle(&mut self, cx: &mut Context) {
-        let (area, span) = (inside(cx.area), self.window.span);
+    fn prepare(&mut self, cx: &mut Context) {
+        let (area, span) = (inside(cx.area), self.viewport.span);
         let beside_readout = usize::from(area.width).saturating_sub(MARGIN + READOUT_WIDTH + 2) / 2;
         // With an even number of rows, zero lies between two of them.
         let rows = usize::from(area.height).saturating_sub(2).min(beside_readout).max(4) & !1;
-        self.window = Window { corner: (self.cursor.0 / span * span, self.cursor.1 / span * span), span, rows };
+        self.viewport = Viewport { corner: (self.cursor.0 / span * span, self.cursor.1 / span * span), span, rows };
     }
 
     fn draw(&self, _: &Model, area: Rect, canvas: &mut Canvas) {
         let result = &self.record.result;
         let operation = result.evidence.analysis().map_or("", |analysis| &analysis.operation);
         let area = canvas.pane(area, &format!("Every pair of {operation} · {}", result.id), true);
-        let drawn = self.picture.drawn(self.window, Some(self.cursor));
+        let drawn = map::draw(&self.pair_map, self.viewport, Some(self.cursor));
         let mut page = Page::new(area.width);
         page.beside(&drawn, &self.readout(page.width.saturating_sub(drawn.width + 2)));
         canvas.rows(area, page.rows());

@@ -1,11 +1,11 @@
 //! Views that open over a panel, and close with Esc.
 
 pub mod accuracy;
-mod changes;
 pub mod check;
 mod form;
+mod form_field;
 pub mod forms;
 pub mod help;
 pub mod map;
-mod question;
+mod report_diff;
 pub mod save_run;

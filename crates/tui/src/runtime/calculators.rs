@@ -1,4 +1,5 @@
-//! A thread and a worker for each device and back end that the calculator asks.
+//! Evaluates the calculator's expressions on devices. Each device and back end has a thread and a worker of its own.
+//! Expressions arrive as fast as the user types, so a thread skips to the newest one that is waiting.
 
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
@@ -7,16 +8,16 @@ use clarith_arith::expr::Formula;
 use clarith_core::worker::{Cancel, Pool};
 use clarith_tests::calc::Calculator;
 
-use super::Outbox;
-use crate::message::{Answerer, Message};
+use super::outbox::Outbox;
+use crate::message::{CalcTarget, Message};
 
-struct Station {
-    answerer: Answerer,
-    questions: Sender<(u64, Formula)>,
+struct CalculatorThread {
+    target: CalcTarget,
+    requests: Sender<(u64, Formula)>,
     cancel: Cancel,
 }
 
-impl Drop for Station {
+impl Drop for CalculatorThread {
     fn drop(&mut self) {
         self.cancel.cancel();
     }
@@ -25,36 +26,36 @@ impl Drop for Station {
 pub struct Calculators {
     pool: Pool,
     outbox: Outbox,
-    stations: Vec<Station>,
+    threads: Vec<CalculatorThread>,
 }
 
 impl Calculators {
-    pub(super) fn new(pool: Pool, outbox: Outbox) -> Self {
-        Self { pool, outbox, stations: Vec::new() }
+    pub fn new(pool: Pool, outbox: Outbox) -> Self {
+        Self { pool, outbox, threads: Vec::new() }
     }
 
-    /// Those that are no longer asked lose their workers.
-    pub fn ask(&mut self, question: u64, formula: &Formula, answerers: Vec<Answerer>) {
-        self.stations.retain(|station| answerers.contains(&station.answerer));
-        for answerer in answerers {
-            if self.stations.iter().all(|station| station.answerer != answerer) {
-                let (pool, outbox, (questions, received)) = (self.pool.scoped(), self.outbox.clone(), mpsc::channel());
-                self.stations.push(Station { answerer: answerer.clone(), questions, cancel: pool.cancel.clone() });
-                thread::spawn(move || serve(&pool, &answerer, &received, &outbox));
+    /// Sends the formula to each of the `targets`, and stops the threads of any others.
+    pub fn evaluate(&mut self, request_id: u64, formula: &Formula, targets: Vec<CalcTarget>) {
+        self.threads.retain(|thread| targets.contains(&thread.target));
+        for target in targets {
+            if self.threads.iter().all(|thread| thread.target != target) {
+                let (pool, outbox, (requests, received)) = (self.pool.scoped(), self.outbox.clone(), mpsc::channel());
+                self.threads.push(CalculatorThread { target: target.clone(), requests, cancel: pool.cancel.clone() });
+                thread::spawn(move || serve(&pool, &target, &received, &outbox));
             }
         }
-        self.stations.iter().for_each(|station| _ = station.questions.send((question, formula.clone())));
+        self.threads.iter().for_each(|thread| _ = thread.requests.send((request_id, formula.clone())));
     }
 }
 
-fn serve(pool: &Pool, by: &Answerer, questions: &Receiver<(u64, Formula)>, outbox: &Outbox) {
-    let mut calculator = Calculator::new(pool.session(&by.device), &by.build);
-    while let Ok(oldest) = questions.recv() {
-        let (question, formula) = questions.try_iter().last().unwrap_or(oldest);
+fn serve(pool: &Pool, target: &CalcTarget, requests: &Receiver<(u64, Formula)>, outbox: &Outbox) {
+    let mut calculator = Calculator::new(pool.session(&target.device), &target.build);
+    while let Ok(oldest) = requests.recv() {
+        let (request_id, formula) = requests.try_iter().last().unwrap_or(oldest);
         let answer = match &mut calculator {
             Ok(calculator) => calculator.evaluate(&formula).map_err(|error| error.to_string()),
             Err(error) => Err(error.to_string()),
         };
-        outbox.send(Message::Calculated { question, by: by.clone(), answer });
+        outbox.send(Message::Calculated { request_id, target: target.clone(), answer });
     }
 }

@@ -10,17 +10,17 @@ use clarith_tests::plan::Origin;
 use clarith_tests::suite::Unreadable;
 use clarith_tests::sweep::Sweep;
 
-use super::loader::{item, with_includes};
-use crate::message::{Checks, Item, Loaded, headings};
+use super::watcher::with_includes;
+use crate::tree_items::{LoadResult, TreeItem, UserChecks, headings};
 
-/// `extent` says how much to try, where the lab's options do.
-pub fn load(checks: &Checks, extent: &RawFlags, run_options: &BuildOptions, loaded: &mut Loaded) {
+/// `extent` holds the lab's options for how many operands to try.
+pub fn load(checks: &UserChecks, extent: &RawFlags, run_options: &BuildOptions, loaded: &mut LoadResult) {
     let mut headings = vec![headings::CHECK.to_owned()];
     let (sweeps, list, sources) = match checks {
-        Checks::Typed { files, flags } => {
+        UserChecks::Typed { files, flags } => {
             (Sweep::of_flags(&extent.overridden_by(flags), files.clone(), run_options), None, files.clone())
         }
-        Checks::File(path) => {
+        UserChecks::File(path) => {
             headings.push(path.display().to_string());
             let file = ChecksFile::read(path);
             loaded.seed = file.as_ref().ok().and_then(|file| file.run_keys().ok()?.seed);
@@ -35,19 +35,19 @@ pub fn load(checks: &Checks, extent: &RawFlags, run_options: &BuildOptions, load
                 let files = with_includes(sweep.files().iter().chain(list).cloned());
                 // Checks of one name may differ only in their shapes.
                 let label = if labels.insert(sweep.name()) { sweep.name() } else { sweep.case_name(0) };
-                Item { files, is_named: true, ..item(headings.clone(), label, sweep.into()) }
+                TreeItem { files, is_named: true, ..TreeItem::new(headings.clone(), label, sweep.into()) }
             }))
         }
         Err(error) => {
-            let name = list.map_or(Checks::TYPED_NAME.into(), |path| path.display().to_string());
+            let name = list.map_or(UserChecks::TYPED_NAME.into(), |path| path.display().to_string());
             let source = Origin::from(Err(Unreadable { id: name.clone(), name, message: error.to_string() }));
             let files = with_includes(list.cloned().into_iter().chain(sources));
-            vec![Item { files, is_named: true, ..item(headings, "cannot be set up".into(), source) }]
+            vec![TreeItem { files, is_named: true, ..TreeItem::new(headings, "cannot be set up".into(), source) }]
         }
     };
 }
 
-/// Only a check that can be set up is saved. Returns what was done.
+/// Adds a check to the file `list`, provided that the check can be set up. Returns a message for the user.
 pub fn save(list: &Path, files: &[PathBuf], flags: &RawFlags, run_options: &BuildOptions) -> Result<String, String> {
     let sweeps = Sweep::of_flags(flags, files.into(), run_options);
     let saved = sweeps.and_then(|sweeps| {

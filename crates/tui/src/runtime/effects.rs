@@ -1,4 +1,5 @@
-//! Carrying out effects, each on the thread that it belongs to.
+//! Executes effects without blocking the event loop. Work on a device gets a new thread. Files are read in order on
+//! one thread and written in order on another. Only effects on the terminal are executed at once.
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -13,23 +14,25 @@ use clarith_tests::runner::Run;
 use clarith_text::{counted, printable};
 
 use super::calculators::Calculators;
+use super::outbox::Outbox;
 use super::terminal::Terminal;
 use super::watcher::Watcher;
 use super::work::{chart, discover, measure, run, save_reproducer};
-use super::{Outbox, checks, loader, run_files};
-use crate::figures::map::Picture;
-use crate::message::{Effect, Message, Wanted};
-use crate::{Lab, case_file, history};
+use super::{checks, loader, run_files};
+use crate::message::{Effect, Message};
+use crate::pair_map::PairMap;
+use crate::tree_items::LoadRequest;
+use crate::{LabOptions, case_file, history};
 
 /// How long cancelled work gets to remove its workers and temporary files when the lab closes.
-const GRACE: Duration = Duration::from_secs(2);
+const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(2);
 
 type Task = Box<dyn FnOnce(&Outbox) + Send>;
 
 /// A thread that does its tasks in order.
-struct Queue(Sender<Task>, JoinHandle<()>);
+struct TaskQueue(Sender<Task>, JoinHandle<()>);
 
-impl Queue {
+impl TaskQueue {
     fn new(outbox: Outbox) -> Self {
         let (sender, tasks) = mpsc::channel::<Task>();
         Self(sender, thread::spawn(move || tasks.into_iter().for_each(|task| task(&outbox))))
@@ -40,14 +43,14 @@ impl Queue {
     }
 }
 
-pub struct Services {
+pub struct EffectRunner {
     pool: Pool,
     outbox: Outbox,
     repro_folder: PathBuf,
     history_file: Option<PathBuf>,
-    reader: Queue,
-    /// The lab does not close until this has finished.
-    writer: Queue,
+    read_queue: TaskQueue,
+    /// The lab does not close until all of these tasks have finished.
+    write_queue: TaskQueue,
     watcher: Arc<Mutex<Watcher>>,
     calculators: Calculators,
     run: Cancel,
@@ -57,16 +60,16 @@ pub struct Services {
     working: (Sender<()>, mpsc::Receiver<()>),
 }
 
-impl Services {
-    pub(super) fn new(lab: &Lab, outbox: Outbox) -> Self {
+impl EffectRunner {
+    pub fn new(lab: &LabOptions, outbox: Outbox) -> Self {
         let pool = lab.pool.scoped();
         Self {
             calculators: Calculators::new(pool.clone(), outbox.clone()),
             pool,
             repro_folder: lab.repro_folder.clone(),
             history_file: lab.history_file.clone(),
-            reader: Queue::new(outbox.clone()),
-            writer: Queue::new(outbox.clone()),
+            read_queue: TaskQueue::new(outbox.clone()),
+            write_queue: TaskQueue::new(outbox.clone()),
             watcher: Mutex::new(Watcher::new(outbox.clone())).into(),
             outbox,
             run: Cancel::default(),
@@ -78,13 +81,13 @@ impl Services {
 
     pub fn finish(self) {
         self.pool.cancel.cancel();
-        let Self { writer: Queue(tasks, writer), working: (own, others), .. } = self;
+        let Self { write_queue: TaskQueue(tasks, write_queue), working: (own, others), .. } = self;
         drop((tasks, own));
-        _ = writer.join();
-        _ = others.recv_timeout(GRACE);
+        _ = write_queue.join();
+        _ = others.recv_timeout(SHUTDOWN_TIMEOUT);
     }
 
-    /// Returns what cancels the work.
+    /// Does the work on a new thread, and returns the flag that cancels it.
     fn spawn(&self, work: impl FnOnce(Pool, &Outbox) + Send + 'static) -> Cancel {
         let (pool, outbox, working) = (self.pool.scoped(), self.outbox.clone(), self.working.0.clone());
         let cancel = pool.cancel.clone();
@@ -96,49 +99,51 @@ impl Services {
     }
 
     fn write(&self, task: impl FnOnce() -> Result<String, String> + Send + 'static) {
-        self.writer.add(|outbox| outbox.send(Message::Done(task())));
+        self.write_queue.add(|outbox| outbox.send(Message::Done(task())));
     }
 
-    fn complain(&self, outcome: Result<(), String>) {
+    fn send_error(&self, outcome: Result<(), String>) {
         _ = outcome.map_err(|problem| self.outbox.send(Message::Done(Err(problem))));
     }
 
-    pub fn carry_out(&mut self, effect: Effect, terminal: &mut Terminal) -> io::Result<()> {
+    pub fn execute(&mut self, effect: Effect, terminal: &mut Terminal) -> io::Result<()> {
         match effect {
             Effect::Discover => _ = self.spawn(discover),
-            Effect::Load(wanted) => self.load(wanted),
+            Effect::Load(request) => self.load(request),
             Effect::Run { devices, present, jobs, settings, campaign } => {
                 self.run =
                     self.spawn(|pool, outbox| run(&Run { pool, devices, present, jobs, settings }, campaign, outbox));
             }
             Effect::CancelRun => self.run.cancel(),
-            Effect::Measure { plans, build_options } => {
+            Effect::RunBench { plans, build_options } => {
                 self.benchmark = self.spawn(move |pool, outbox| measure(&pool, &plans, &build_options, outbox));
             }
-            Effect::CancelMeasuring => self.benchmark.cancel(),
-            Effect::Chart { charting, devices, build } => {
+            Effect::CancelBench => self.benchmark.cancel(),
+            Effect::Chart { request, devices, build } => {
                 self.chart.cancel();
-                self.chart = self.spawn(move |pool, outbox| chart(&pool, &charting, &devices, &build, outbox));
+                self.chart = self.spawn(move |pool, outbox| chart(&pool, &request, &devices, &build, outbox));
             }
-            Effect::Compare(files) => self.reader.add(|outbox| {
+            Effect::Compare(files) => self.read_queue.add(|outbox| {
                 let changes =
                     Report::read(&files[0]).and_then(|before| Ok(report::diff(&before, &Report::read(&files[1])?)));
                 outbox.send(Message::Compared(files, changes.map_err(|error| error.to_string())));
             }),
-            Effect::SaveCheck { list, files, flags, run_options } => self.writer.add(move |outbox| {
+            Effect::SaveCheck { list, files, flags, run_options } => self.write_queue.add(move |outbox| {
                 let outcome = checks::save(&list, &files, &flags, &run_options);
                 if outcome.is_ok() {
                     outbox.send(Message::CheckSaved(list));
                 }
                 outbox.send(Message::Done(outcome));
             }),
-            Effect::Decode(record) => self.reader.add(|outbox| {
-                let picture = record.result.evidence.cells().and_then(|cells| Picture::new(&cells));
-                outbox.send(Message::Decoded(record, picture.map(Arc::new)));
+            Effect::DecodeMap(record) => self.read_queue.add(|outbox| {
+                let pair_map = PairMap::decode(&record.result.evidence);
+                outbox.send(Message::MapDecoded(record, pair_map.map(Arc::new)));
             }),
-            Effect::Calculate { question, formula, answerers } => self.calculators.ask(question, &formula, answerers),
+            Effect::Calculate { request_id, formula, targets } => {
+                self.calculators.evaluate(request_id, &formula, targets)
+            }
             Effect::ReadHistory => self.with_history(|file| history::read(&file).map(|it| Some(Message::History(it)))),
-            Effect::Remember(entry) => self.with_history(|file| history::append(&file, entry).map(|()| None)),
+            Effect::AppendHistory(entry) => self.with_history(|file| history::append(&file, entry).map(|()| None)),
             Effect::AppendCase(file, formula) => {
                 self.write(move || {
                     case_file::append(&file, &formula).map(|()| format!("Added the case to {}", file.display()))
@@ -149,7 +154,7 @@ impl Services {
                 let pool = self.pool.clone();
                 self.write(move || save_reproducer(&record, &device, &folder, &pool));
             }
-            Effect::SaveRun(files) => self.writer.add(|outbox| outbox.send(run_files::save(files))),
+            Effect::SaveRun(files) => self.write_queue.add(|outbox| outbox.send(run_files::save(files))),
             Effect::Copy(text) => {
                 terminal.copy(&printable(&text))?;
                 let size = counted(text.chars().count(), "character");
@@ -157,8 +162,8 @@ impl Services {
                     "Copied {size}, if the terminal allows it. If not, s or w saves a file."
                 ))));
             }
-            Effect::Edit { file, line } => self.complain(terminal.edit(&file, line)?),
-            Effect::EditCopy(excerpt) => self.complain(match copy_of(&excerpt) {
+            Effect::Edit { file, line } => self.send_error(terminal.edit(&file, line)?),
+            Effect::EditCopy(excerpt) => self.send_error(match copy_of(&excerpt) {
                 Ok(copy) => terminal.edit(copy.path(), 1)?,
                 Err(error) => Err(format!("Cannot make a copy to open: {error}")),
             }),
@@ -169,10 +174,10 @@ impl Services {
         Ok(())
     }
 
-    fn load(&self, wanted: Wanted) {
+    fn load(&self, request: LoadRequest) {
         let watcher = self.watcher.clone();
-        self.reader.add(move |outbox| {
-            let mut loaded = loader::load(wanted);
+        self.read_queue.add(move |outbox| {
+            let mut loaded = loader::load(request);
             let mut watcher = watcher.lock().expect("a panic ends the lab");
             let files = loaded.items.iter().flat_map(|item| &item.files);
             if let Some(error) = Vec::from_iter(files.filter_map(|file| watcher.watch(file).err())).first() {
@@ -184,7 +189,7 @@ impl Services {
 
     fn with_history(&self, task: impl FnOnce(PathBuf) -> Result<Option<Message>, String> + Send + 'static) {
         let Some(file) = self.history_file.clone() else { return };
-        self.writer.add(|outbox| {
+        self.write_queue.add(|outbox| {
             task(file)
                 .unwrap_or_else(|problem| Some(Message::Done(Err(problem))))
                 .into_iter()

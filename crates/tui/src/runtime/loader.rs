@@ -1,54 +1,54 @@
 //! Reading suites, sweeps, checks and reports, and saying where in the tree each belongs.
 
-use std::collections::{BTreeSet, VecDeque};
-use std::fs;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use clarith_arith::constants::constant_name;
 use clarith_arith::{Type, ops};
 use clarith_core::backend::Backend;
-use clarith_core::files;
 use clarith_tests::expectations::Expectations;
 use clarith_tests::options::CaseOptions;
 use clarith_tests::plan::Origin;
 use clarith_tests::report::Report;
-use clarith_tests::suite::{self, Code, Unreadable};
+use clarith_tests::suite::{self, Code, DEMONSTRATION, Unreadable};
 use clarith_tests::sweep::{self, Sweep, SweepOptions};
 
 use super::checks;
-use crate::message::{Item, Loaded, Wanted, headings};
-use crate::model::DEMONSTRATION;
+use super::watcher::with_includes;
+use crate::tree_items::{LoadRequest, LoadResult, TreeItem, headings};
 
-pub fn load(wanted: Wanted) -> Loaded {
-    let mut loaded = Loaded::new(wanted.clone(), Vec::new());
-    match &wanted {
-        Wanted::Embedded => {
+pub fn load(request: LoadRequest) -> LoadResult {
+    let mut loaded = LoadResult::new(request.clone(), Vec::new());
+    match &request {
+        LoadRequest::Embedded => {
             let mut names = Vec::from_iter(suite::embedded_names().into_iter().map(PathBuf::from));
-            // A newcomer must see it without scrolling.
+            // The demonstration comes first, so that a newcomer sees it without scrolling.
             names.sort_by_key(|name| name != Path::new(DEMONSTRATION));
             loaded.items.extend(suite::find(&names).into_iter().map(|it| suite_item(it, &[], false)));
             let headings = vec![headings::EMBEDDED.into(), DEMONSTRATION.into()];
             loaded.items[0] =
-                Item { headings: headings.clone(), label: "wrong kernels".into(), ..loaded.items[0].clone() };
-            loaded
-                .items
-                .extend(sweep::demonstration().into_iter().map(|it| item(headings.clone(), it.name(), it.into())));
+                TreeItem { headings: headings.clone(), label: "wrong kernels".into(), ..loaded.items[0].clone() };
+            loaded.items.extend(
+                sweep::demonstration().into_iter().map(|it| TreeItem::new(headings.clone(), it.name(), it.into())),
+            );
         }
-        Wanted::Sweeps(backend, extent) => load_sweeps(*backend, extent, &mut loaded),
-        Wanted::Paths(paths) => load_paths(paths, &mut loaded),
-        Wanted::Again { path, id } => {
+        LoadRequest::Sweeps(backend, extent) => load_sweeps(*backend, extent, &mut loaded),
+        LoadRequest::Paths(paths) => load_paths(paths, &mut loaded),
+        LoadRequest::Suite { path, id } => {
             let unreadable = |message| Unreadable { id: id.clone(), name: path.display().to_string(), message };
             let suite = suite::load(path, id).map_err(|error| unreadable(error.to_string()));
             loaded.items.push(suite_item(suite, &[], false));
         }
-        Wanted::Sweep(backend, flags) => {
+        LoadRequest::Sweep(backend, flags) => {
             match flags.parse_form::<SweepOptions>().and_then(|it| it.sweeps(*backend).map_err(|it| it.to_string())) {
                 Ok(sweeps) => loaded.items.extend(sweeps.into_iter().map(sweep_item)),
                 Err(problem) => loaded.problems.push(problem),
             }
         }
-        Wanted::Checks { checks, extent, run_options, .. } => checks::load(checks, extent, run_options, &mut loaded),
-        Wanted::Baseline(file) => match Expectations::read(file.as_slice(), &[], &[]) {
+        LoadRequest::Checks { checks, extent, run_options, .. } => {
+            checks::load(checks, extent, run_options, &mut loaded)
+        }
+        LoadRequest::Baseline(file) => match Expectations::read(file.as_slice(), &[], &[]) {
             Ok(expectations) => loaded.expectations = Some(expectations.into()),
             Err(error) => loaded.problems.push(error.to_string()),
         },
@@ -56,11 +56,7 @@ pub fn load(wanted: Wanted) -> Loaded {
     loaded
 }
 
-pub(super) fn item(headings: Vec<String>, label: String, source: Origin) -> Item {
-    Item { headings, label, source, files: Vec::new(), again: None, is_named: false }
-}
-
-fn sweep_item(sweep: Sweep) -> Item {
+fn sweep_item(sweep: Sweep) -> TreeItem {
     let contract = &sweep.subject.spec.contract;
     let group = match (&contract.points, &contract.modulus) {
         (Some(points), _) => points.curve.name.into(),
@@ -69,10 +65,10 @@ fn sweep_item(sweep: Sweep) -> Item {
         }
         _ => sweep.subject.ty().to_string(),
     };
-    item(vec![headings::SWEEPS.into(), group], sweep.subject.formula().name().into(), sweep.into())
+    TreeItem::new(vec![headings::SWEEPS.into(), group], sweep.subject.formula().name().into(), sweep.into())
 }
 
-fn load_sweeps(backend: Backend, extent: &CaseOptions, loaded: &mut Loaded) {
+fn load_sweeps(backend: Backend, extent: &CaseOptions, loaded: &mut LoadResult) {
     let library = ops::all().filter(|it| it.header.is_some() && it.ty.is_native()).map(|it| it.name.into());
     let library = Vec::from_iter(BTreeSet::<String>::from_iter(library));
     for (operations, types) in [(Vec::new(), Type::OPERANDS.into()), (library, Vec::new())] {
@@ -84,7 +80,7 @@ fn load_sweeps(backend: Backend, extent: &CaseOptions, loaded: &mut Loaded) {
     }
 }
 
-fn load_paths(paths: &[PathBuf], loaded: &mut Loaded) {
+fn load_paths(paths: &[PathBuf], loaded: &mut LoadResult) {
     let is_report =
         |path: &&PathBuf| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json")) && !path.is_dir();
     let (reports, suites): (Vec<_>, Vec<_>) = paths.iter().partition(is_report);
@@ -95,7 +91,7 @@ fn load_paths(paths: &[PathBuf], loaded: &mut Loaded) {
             Err(error) => loaded.problems.push(error.to_string()),
         }
     }
-    // The files that a report names are opened too, where they are here, so that its cases can run again.
+    // The suite files that a report names are opened too, if they exist here, so that its cases can run again.
     let reported: BTreeSet<_> =
         loaded.reports.iter().flat_map(|(_, report)| &report.cases).map(|it| Path::new(&*it.suite)).collect();
     let named = names.clone();
@@ -113,12 +109,12 @@ fn load_paths(paths: &[PathBuf], loaded: &mut Loaded) {
 }
 
 /// A file goes under the folder that it was found in, if that is among the `named` paths.
-fn suite_item(suite: suite::Loaded, named: &[PathBuf], is_named: bool) -> Item {
+fn suite_item(suite: suite::Loaded, named: &[PathBuf], is_named: bool) -> TreeItem {
     let source = Origin::from(suite);
     let path = PathBuf::from(source.name());
     let program = match &source {
         Origin::Suite(suite) if suite.path.is_none() => {
-            return Item { is_named, ..item(vec![headings::EMBEDDED.into()], suite.name.clone(), source) };
+            return TreeItem { is_named, ..TreeItem::new(vec![headings::EMBEDDED.into()], suite.name.clone(), source) };
         }
         Origin::Suite(suite) => match &suite.code {
             Code::Source(code) => Some(PathBuf::from(&code.origin)),
@@ -134,33 +130,6 @@ fn suite_item(suite: suite::Loaded, named: &[PathBuf], is_named: bool) -> Item {
     let headings = [headings::FILES.into()].into_iter().chain(folders).collect();
     let label = path.file_name().unwrap_or_default().to_string_lossy().into();
     let files = with_includes([path.clone()].into_iter().chain(program));
-    let again = Some(Wanted::Again { path, id: source.id().into() });
-    Item { files, again, is_named, ..item(headings, label, source) }
-}
-
-/// A guess that is good enough to watch by: a file too many costs nothing.
-fn included_names(text: &str) -> impl Iterator<Item = &str> {
-    text.lines()
-        .filter(|line| line.contains('#') && line.contains("include"))
-        .filter_map(|line| line.split(['"', '<', '>']).nth(1))
-}
-
-/// That of a file which is missing too, since it may come back.
-fn real_path(path: &Path) -> Option<PathBuf> {
-    let in_real_folder =
-        || Some(fs::canonicalize(std::path::absolute(path).ok()?.parent()?).ok()?.join(path.file_name()?));
-    fs::canonicalize(path).ok().or_else(in_real_folder).filter(|real| real.is_file() || !real.exists())
-}
-
-/// The files' real paths, then those of the files beside them that they include.
-pub(super) fn with_includes(paths: impl Iterator<Item = PathBuf>) -> Vec<PathBuf> {
-    let (mut found, mut waiting) = (Vec::new(), VecDeque::from_iter(paths));
-    while let Some(path) = waiting.pop_front() {
-        if let Some(real) = real_path(&path).filter(|real| !found.contains(real)) {
-            let text = files::read_text(&real).unwrap_or_default();
-            waiting.extend(included_names(&text).filter_map(|name| Some(path.parent()?.join(name))));
-            found.push(real);
-        }
-    }
-    found
+    let reload = Some(LoadRequest::Suite { path, id: source.id().into() });
+    TreeItem { files, reload, is_named, ..TreeItem::new(headings, label, source) }
 }

@@ -6,17 +6,17 @@ use std::path::PathBuf;
 use clarith_core::files::{self, OutputKind, Topic};
 use clarith_tests::baseline;
 
-use crate::message::{Message, RunFiles};
+use crate::message::{Message, ReportFiles};
 
 const REPORT: OutputKind = OutputKind::Json(Topic::Run);
 
 /// Writes neither file unless both may be written.
-pub fn save(wanted: RunFiles) -> Message {
-    attempt(wanted).unwrap_or_else(|error| Message::Done(Err(error.to_string())))
+pub fn save(request: ReportFiles) -> Message {
+    attempt(request).unwrap_or_else(|error| Message::Done(Err(error.to_string())))
 }
 
-fn attempt(wanted: RunFiles) -> Result<Message, Box<dyn Error>> {
-    let RunFiles { run, report, baseline, is_confirmed } = &wanted;
+fn attempt(request: ReportFiles) -> Result<Message, Box<dyn Error>> {
+    let ReportFiles { run, report, baseline, is_confirmed } = &request;
     if baseline.is_some() && run.partial {
         return Err("Nothing was written: the run was cut short, so its baseline would lack failures.".into());
     }
@@ -26,7 +26,7 @@ fn attempt(wanted: RunFiles) -> Result<Message, Box<dyn Error>> {
     let paths = Vec::from_iter(outputs.into_iter().map(|(file, _)| file));
     let existing = Vec::from_iter(paths.iter().filter(|file| files::would_replace(file)).map(PathBuf::from));
     if !existing.is_empty() && !is_confirmed {
-        return Ok(Message::WouldReplace(wanted, existing));
+        return Ok(Message::WouldReplace(request, existing));
     }
     report.iter().try_for_each(|file| files::write_output(file, REPORT, &run.to_json()))?;
     baseline.iter().try_for_each(|file| baseline::write(file, &run.cases))?;

@@ -1,4 +1,5 @@
-//! Taking the terminal, lending it out, and always handing it back.
+//! Owns the terminal. It is put in raw mode for the lab, and restored on every way out, and also while an editor runs
+//! or the lab is suspended.
 
 use std::io::{self, BufWriter, Stdout, stdout};
 use std::mem::ManuallyDrop;
@@ -25,13 +26,13 @@ const PANICKED: i32 = 101;
 const FRAME_BYTES: usize = 1 << 16;
 
 pub struct Terminal {
-    /// Its own `drop` prints, and so panics, if the terminal has hung up.
+    /// It is never dropped, because ratatui's `drop` prints, and so panics if the terminal has hung up.
     screen: ManuallyDrop<ratatui::Terminal<CrosstermBackend<BufWriter<Stdout>>>>,
     theme: Theme,
     captures_mouse: bool,
 }
 
-/// The one way out, on exit, error, signal and panic. Each step is tried even if another fails.
+/// Restores the terminal on exit, error, signal and panic. Each step is tried even if another fails.
 fn restore() {
     _ = execute!(stdout(), DisableMouseCapture, DisableBracketedPaste, LeaveAlternateScreen, Show);
     _ = terminal::disable_raw_mode();
@@ -49,16 +50,16 @@ impl Terminal {
         panic::set_hook(Box::new(move |panic| {
             restore();
             report(panic);
-            // If it was another thread's, the loop would go on drawing over the message.
+            // If another thread panicked, the event loop would go on drawing over the message.
             process::exit(PANICKED);
         }));
         let screen = ratatui::Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(FRAME_BYTES, stdout())))?;
         let mut terminal = Self { screen: ManuallyDrop::new(screen), theme: Theme::from_environment(), captures_mouse };
-        terminal.take()?;
+        terminal.acquire()?;
         Ok(terminal)
     }
 
-    fn take(&mut self) -> io::Result<()> {
+    fn acquire(&mut self) -> io::Result<()> {
         terminal::enable_raw_mode()?;
         execute!(stdout(), EnterAlternateScreen, Clear(ClearType::All), EnableBracketedPaste)?;
         // Forgets the last frame, so that all of the next is drawn.
@@ -72,7 +73,7 @@ impl Terminal {
     }
 
     pub fn draw(&mut self, app: &App) -> io::Result<()> {
-        self.screen.draw(|frame| screen::draw(&app.scene(), self.theme, frame)).map(drop)
+        self.screen.draw(|frame| screen::draw(&app.views(), self.theme, frame)).map(drop)
     }
 
     pub fn capture_mouse(&mut self, captures: bool) -> io::Result<()> {
@@ -84,14 +85,14 @@ impl Terminal {
         execute!(stdout(), CopyToClipboard::to_clipboard_from(text))
     }
 
-    fn lend<T>(&mut self, borrower: impl FnOnce() -> T) -> io::Result<T> {
+    fn while_restored<T>(&mut self, action: impl FnOnce() -> T) -> io::Result<T> {
         restore();
-        let outcome = borrower();
-        self.take().map(|()| outcome)
+        let outcome = action();
+        self.acquire().map(|()| outcome)
     }
 
     pub fn suspend(&mut self) -> io::Result<()> {
-        self.lend(|| signal_hook::low_level::raise(signal_hook::consts::SIGTSTP))?
+        self.while_restored(|| signal_hook::low_level::raise(signal_hook::consts::SIGTSTP))?
     }
 
     /// Waits for the user's editor. The inner error says why it did not run.
@@ -113,7 +114,7 @@ impl Terminal {
             "code" | "codium" => command.args(arguments).args(["--goto", &place]),
             _ => command.args(arguments).arg(file),
         };
-        Ok(match self.lend(|| command.status())? {
+        Ok(match self.while_restored(|| command.status())? {
             Ok(status) if status.success() => Ok(()),
             Ok(status) => Err(format!("The editor `{editor}` ended with {status}.")),
             Err(error) => Err(format!("Cannot start the editor `{editor}`: {error}. Set $EDITOR to yours.")),
@@ -131,7 +132,7 @@ mod tests {
 
     const IN_CHILD: &str = "CLARITH_PANIC_IN_TERMINAL";
 
-    /// It runs itself again in a pseudo-terminal, where a thread of the lab panics.
+    /// The test runs itself again in a pseudo-terminal, where a thread of the lab panics.
     #[test]
     fn a_panic_hands_the_terminal_back_before_it_is_printed() {
         if env::var_os(IN_CHILD).is_some() {

@@ -1,4 +1,4 @@
-//! What the lab asks of devices. Each of these blocks its thread, and reports as it goes.
+//! The effects that use a device. Each function blocks its thread, and sends messages as it goes.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -15,10 +15,10 @@ use clarith_tests::repro;
 use clarith_tests::runner::{ReproVerifier, Run};
 use clarith_text::counted;
 
-use super::Outbox;
-use crate::message::{Charting, Measuring, Message, Record};
+use super::outbox::Outbox;
+use crate::message::{BenchEvent, ChartRequest, Message, RecordedResult};
 
-pub(super) fn run(run: &Run, campaign: Option<Campaign>, outbox: &Outbox) {
+pub fn run(run: &Run, campaign: Option<Campaign>, outbox: &Outbox) {
     let on_event = |event| outbox.send(Message::Running(event));
     let report = match campaign {
         Some(campaign) => run.fuzz(&campaign, on_event),
@@ -27,43 +27,43 @@ pub(super) fn run(run: &Run, campaign: Option<Campaign>, outbox: &Outbox) {
     outbox.send(Message::RunEnded(report.map(Arc::new).map_err(|error| error.to_string())));
 }
 
-pub(super) fn chart(pool: &Pool, charting: &Arc<Charting>, devices: &[Device], build: &BuildSettings, outbox: &Outbox) {
-    let Charting { subject, ranks, around } = &**charting;
+pub fn chart(pool: &Pool, request: &Arc<ChartRequest>, devices: &[Device], build: &BuildSettings, outbox: &Outbox) {
+    let ChartRequest { subject, ranks, around } = &**request;
     for device in devices {
         let samples = profile::measure(&mut pool.session(device), subject, build, ranks, around);
         if !pool.cancel.is_cancelled() {
-            outbox.send(Message::Charted(charting.clone(), device.label.clone(), samples.map_err(|it| it.to_string())));
+            outbox.send(Message::ChartMeasured(
+                request.clone(),
+                device.label.clone(),
+                samples.map_err(|it| it.to_string()),
+            ));
         }
     }
 }
 
-pub(super) fn discover(pool: Pool, outbox: &Outbox) {
+pub fn discover(pool: Pool, outbox: &Outbox) {
     let inventory = discovery::discover(&pool);
-    let is_amiss = inventory.problem.is_some() || inventory.platforms.iter().any(|platform| platform.problem.is_some());
+    let has_problem =
+        inventory.problem.is_some() || inventory.platforms.iter().any(|platform| platform.problem.is_some());
     outbox.send(Message::Discovered(inventory));
-    if is_amiss {
-        outbox.send(Message::Examined(doctor::examine(&pool)));
+    if has_problem {
+        outbox.send(Message::DoctorFindings(doctor::examine(&pool)));
     }
 }
 
-pub(super) fn measure(
-    pool: &Pool,
-    plans: &[(Vec<Measurement>, Device)],
-    build_options: &BuildOptions,
-    outbox: &Outbox,
-) {
+pub fn measure(pool: &Pool, plans: &[(Vec<Measurement>, Device)], build_options: &BuildOptions, outbox: &Outbox) {
     for (plan, device) in plans {
         let mut remaining = plan.iter();
         let outcome = bench::run(&mut pool.session(device), plan, build_options, |event| {
             let mut finished =
-                |rate| remaining.next().map(|it| Measuring::Finished(device.label.clone(), it.clone(), rate));
+                |rate| remaining.next().map(|it| BenchEvent::Finished(device.label.clone(), it.clone(), rate));
             let news = match event {
-                bench::Event::Peaks(peaks) => Some(Measuring::Peaks(peaks)),
-                bench::Event::Started(measurement) => Some(Measuring::Started(measurement.clone())),
+                bench::Event::Peaks(peaks) => Some(BenchEvent::Peaks(peaks)),
+                bench::Event::Started(measurement) => Some(BenchEvent::Started(measurement.clone())),
                 bench::Event::Measured(rate) => finished(Ok(rate)),
                 bench::Event::Failed(_, error) => finished(Err(error.to_string())),
             };
-            news.into_iter().for_each(|news| outbox.send(Message::Measuring(news)));
+            news.into_iter().for_each(|news| outbox.send(Message::Bench(news)));
         });
         match outcome {
             Ok(()) => {}
@@ -71,12 +71,12 @@ pub(super) fn measure(
             Err(error) => outbox.send(Message::Done(Err(format!("Cannot measure {}: {error}", device.label)))),
         }
     }
-    outbox.send(Message::Measuring(Measuring::Ended));
+    outbox.send(Message::Bench(BenchEvent::Ended));
 }
 
-pub(super) fn save_reproducer(record: &Record, device: &Device, folder: &Path, pool: &Pool) -> Result<String, String> {
-    let stage = ReproVerifier { pool, present: std::slice::from_ref(device), workers: 1 };
-    let outcomes = repro::write(&record.result, device, &record.options, folder, &stage);
+pub fn save_reproducer(record: &RecordedResult, device: &Device, folder: &Path, pool: &Pool) -> Result<String, String> {
+    let verifier = ReproVerifier { pool, present: std::slice::from_ref(device), workers: 1 };
+    let outcomes = repro::write(&record.result, device, &record.options, folder, &verifier);
     let written = outcomes.into_iter().collect::<Result<Vec<_>, _>>().map_err(|error| error.to_string())?;
     let names = Vec::from_iter(written.iter().map(|it| it.path.display().to_string())).join("\n");
     match written.len() {

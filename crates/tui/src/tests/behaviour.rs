@@ -6,15 +6,16 @@ use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, Mou
 use ratatui::layout::Rect;
 use ratatui::style::Color;
 
-use super::rig::Rig;
-use crate::message::{Effect, Loaded, Message, Wanted};
-use crate::model::{Mark, Tree};
+use super::test_lab::TestLab;
+use crate::message::{Effect, Message};
+use crate::model::{CaseState, Tree};
+use crate::tree_items::{LoadRequest, LoadResult};
 use crate::ui::Theme;
 
 const FIRST_FAILURE: &str = "demo-faults@floored % of a negative char";
 
-fn suites_run(rig: &Rig) -> Vec<&str> {
-    let mut suites = Vec::from_iter(rig.runs.iter().flatten().filter_map(|id| id.split('@').next()));
+fn suites_run(lab: &TestLab) -> Vec<&str> {
+    let mut suites = Vec::from_iter(lab.runs.iter().flatten().filter_map(|id| id.split('@').next()));
     suites.dedup();
     suites
 }
@@ -30,70 +31,70 @@ fn r_runs_the_selection_or_the_named_files_or_the_embedded_suites() {
         (&[], "t", &["demo-faults"]),
     ];
     for (paths, keys, expected) in table {
-        assert_eq!(suites_run(Rig::new(paths).press(keys)), expected, "{keys}");
+        assert_eq!(suites_run(TestLab::new(paths).press(keys)), expected, "{keys}");
     }
 }
 
 #[test]
 fn space_selects_only_what_the_filter_shows() {
-    let mut rig = Rig::new(&[]);
-    rig.press("/ f m a Enter Space Esc").shows("· 2 selected").shows("[-] demo-faults");
-    rig.press("Space").shows("· 14 selected").press("Space").hides("selected ─").press("Up Space u").hides("[x]");
+    let mut lab = TestLab::new(&[]);
+    lab.press("/ f m a Enter Space Esc").shows("· 2 selected").shows("[-] demo-faults");
+    lab.press("Space").shows("· 14 selected").press("Space").hides("selected ─").press("Up Space u").hides("[x]");
 }
 
 #[test]
 fn r_waits_for_devices_and_esc_takes_it_back() {
-    let mut rig = Rig::starting(&["mine.cl"]);
-    rig.hurry("r").shows("Waiting for devices").catch_up();
-    rig.shows("2 passed, 2 failed");
+    let mut lab = TestLab::starting(&["mine.cl"]);
+    lab.press_only("r").shows("Waiting for devices").deliver_all();
+    lab.shows("2 passed, 2 failed");
 
-    let mut rig = Rig::starting(&[]);
-    rig.hurry("r Esc").catch_up();
-    assert!(rig.runs.is_empty());
+    let mut lab = TestLab::starting(&[]);
+    lab.press_only("r Esc").deliver_all();
+    assert!(lab.runs.is_empty());
 }
 
 #[test]
 fn a_cancelled_run_keeps_old_and_new_results() {
-    let mut rig = Rig::new(&[]);
-    rig.press("t").hurry("t").deliver_one();
-    rig.shows("✗ 1 ○ 13").press("Esc").shows("✗ 5 ✓ 9");
+    let mut lab = TestLab::new(&[]);
+    lab.press("t").press_only("t").deliver_one();
+    lab.shows("✗ 1 ○ 13").press("Esc").shows("✗ 5 ✓ 9");
 }
 
 #[test]
 fn arriving_results_never_move_the_selection() {
-    let mut rig = Rig::new(&[]);
-    rig.hurry("t 3");
-    let carry = rig
+    let mut lab = TestLab::new(&[]);
+    lab.press_only("t 3");
+    let carry = lab
         .pending
         .iter()
         .position(|it| matches!(it, Message::Running(runner::Event::Finished(it)) if it.name.starts_with("256")));
-    rig.pending.swap(0, carry.unwrap());
-    while rig.deliver_one() {
-        rig.shows("╭ demo-faults@256-bit add that loses a carry");
+    lab.pending.swap(0, carry.unwrap());
+    while lab.deliver_one() {
+        lab.shows("╭ demo-faults@256-bit add that loses a carry");
     }
 }
 
 #[test]
 fn only_what_failed_runs_again() {
-    let mut rig = Rig::new(&[]);
-    rig.press("t R 3 r");
-    assert_eq!(Vec::from_iter(rig.runs.iter().map(Vec::len)), [14, 5, 1]);
-    rig.failures.remove(0);
-    rig.shows(FIRST_FAILURE).press("r").hides(FIRST_FAILURE).shows("Failures (4)");
+    let mut lab = TestLab::new(&[]);
+    lab.press("t R 3 r");
+    assert_eq!(Vec::from_iter(lab.runs.iter().map(Vec::len)), [14, 5, 1]);
+    lab.failures.remove(0);
+    lab.shows(FIRST_FAILURE).press("r").hides(FIRST_FAILURE).shows("Failures (4)");
 }
 
 #[test]
 fn a_saved_file_runs_again_without_the_cases_that_it_lost() {
-    let mut rig = Rig::new(&["mine.cl"]);
-    rig.press("r").shows("Failures (2)").send(Message::Saved(vec!["mine.cl".into()]));
-    rig.catch_up();
-    rig.shows("Failures (1)").shows("2 passed, 1 failed");
+    let mut lab = TestLab::new(&["mine.cl"]);
+    lab.press("r").shows("Failures (2)").send(Message::FilesSaved(vec!["mine.cl".into()]));
+    lab.deliver_all();
+    lab.shows("Failures (1)").shows("2 passed, 1 failed");
 }
 
 #[test]
 fn a_file_that_does_not_build_is_one_failure_until_it_does() {
-    let mut rig = Rig::new(&["mine.cl"]);
-    rig.press("r").hurry("r").pending.retain(|message| matches!(message, Message::RunEnded(_)));
+    let mut lab = TestLab::new(&["mine.cl"]);
+    lab.press("r").press_only("r").pending.retain(|message| matches!(message, Message::RunEnded(_)));
     let mut unbuilt = CaseResult {
         whole_file: true,
         status: Status::Fail,
@@ -102,115 +103,119 @@ fn a_file_that_does_not_build_is_one_failure_until_it_does() {
         ..CaseResult::default()
     };
     unbuilt.evidence.build_log = Some("error: expected ';'".into());
-    rig.send(Message::Running(runner::Event::Finished(unbuilt.into())));
-    rig.press("3").shows("Failures (1)").shows("error: expected ';'");
-    rig.press("r").shows("Failures (2)").hides("did not build");
+    lab.send(Message::Running(runner::Event::Finished(unbuilt.into())));
+    lab.press("3").shows("Failures (1)").shows("error: expected ';'");
+    lab.press("r").shows("Failures (2)").hides("did not build");
 }
 
 #[test]
 fn a_saved_report_stands_beside_a_live_run() {
-    let mut rig = Rig::starting(&[]);
-    let mut cases = rig.failures.clone();
+    let mut lab = TestLab::starting(&[]);
+    let mut cases = lab.failures.clone();
     (cases[1].suite, cases[1].id) = ("gone.cl".into(), "gone@case".into());
-    rig.app.model.load(Wanted::Paths(Vec::new()));
-    rig.app.model.effects.clear();
+    lab.app.model.load(LoadRequest::Paths(Vec::new()));
+    lab.app.model.effects.clear();
     let reports = vec![("ci.json".into(), Report { cases, ..Report::default() })];
-    rig.pending.push_back(Message::Loaded(Loaded { reports, ..Loaded::new(Wanted::Paths(Vec::new()), Vec::new()) }));
-    rig.catch_up();
-    rig.shows("5 failed in ci.json").shows("gone.cl").press("3").shows(FIRST_FAILURE);
-    rig.press("r").shows("Failures (6)").press("/ g o n e Enter r").shows("Only its result is known");
+    lab.pending.push_back(Message::Loaded(LoadResult {
+        reports,
+        ..LoadResult::new(LoadRequest::Paths(Vec::new()), Vec::new())
+    }));
+    lab.deliver_all();
+    lab.shows("5 failed in ci.json").shows("gone.cl").press("3").shows(FIRST_FAILURE);
+    lab.press("r").shows("Failures (6)").press("/ g o n e Enter r").shows("Only its result is known");
 }
 
 #[test]
 fn passes_under_other_build_options_are_forgotten_and_failures_kept() {
-    let mut rig = Rig::new(&[]);
-    let counts =
-        |rig: &Rig| [Mark::Passed, Mark::Failed].map(|it| rig.app.model.results.columns[0].tally(Tree::ROOT).count(it));
-    rig.press("t");
-    let [passed, failed] = counts(&rig);
-    rig.press("O - w Enter");
-    assert!(passed > 0 && counts(&rig) == [0, failed]);
+    let mut lab = TestLab::new(&[]);
+    let counts = |lab: &TestLab| {
+        [CaseState::Passed, CaseState::Failed].map(|it| lab.app.model.results.columns[0].tally(Tree::ROOT).count(it))
+    };
+    lab.press("t");
+    let [passed, failed] = counts(&lab);
+    lab.press("O - w Enter");
+    assert!(passed > 0 && counts(&lab) == [0, failed]);
 }
 
 #[test]
 fn the_status_filter_finds_where_devices_disagree() {
-    let mut rig = Rig::new(&[]);
-    rig.press("1 Down Down Space 2 t f").shows("failed · 5 of").press("f").shows("devices disagree · 4 of");
-    rig.hides("floored % of a negative").press("Esc").hides(" of 2");
+    let mut lab = TestLab::new(&[]);
+    lab.press("1 Down Down Space 2 t f").shows("failed · 5 of").press("f").shows("devices disagree · 4 of");
+    lab.hides("floored % of a negative").press("Esc").hides(" of 2");
 }
 
 #[test]
 fn the_map_reads_out_the_pair_under_its_cursor() {
-    let mut rig = Rig::new(&[]);
-    rig.press("t 3 m").shows("a = -128, b = 3  ✗ wrong").press("J J J").shows("b = 0  undefined");
-    rig.press("J J L").shows("a = -127, b = -2  ✓ right").press("x").shows("mod(-127, -2)").shows("Expression · char");
+    let mut lab = TestLab::new(&[]);
+    lab.press("t 3 m").shows("a = -128, b = 3  ✗ wrong").press("J J J").shows("b = 0  undefined");
+    lab.press("J J L").shows("a = -127, b = -2  ✓ right").press("x").shows("mod(-127, -2)").shows("Expression · char");
 }
 
 #[test]
 fn letters_are_text_in_a_field_and_a_paste_is_never_keys() {
-    let mut rig = Rig::new(&[]);
-    rig.paste("qr").press("4 q 1 ?").shows("q1?").press("Ctrl-U").paste("0xFFFF\n  FFFF\r\n").shows("4_294_967_295");
+    let mut lab = TestLab::new(&[]);
+    lab.paste("qr").press("4 q 1 ?").shows("q1?").press("Ctrl-U").paste("0xFFFF\n  FFFF\r\n").shows("4_294_967_295");
     let release = KeyEvent::new_with_kind(KeyCode::Char('q'), KeyModifiers::NONE, KeyEventKind::Release);
-    rig.press("Esc").send(Message::Input(Event::Key(release)));
-    let quits = |rig: &Rig| rig.effects.iter().filter(|effect| matches!(effect, Effect::Quit)).count();
-    assert_eq!((quits(&rig), rig.runs.len()), (0, 0));
-    assert_eq!(quits(rig.press("q 4 Ctrl-C c Ctrl-C")), 2 + 1);
+    lab.press("Esc").send(Message::Input(Event::Key(release)));
+    let quits = |lab: &TestLab| lab.effects.iter().filter(|effect| matches!(effect, Effect::Quit)).count();
+    assert_eq!((quits(&lab), lab.runs.len()), (0, 0));
+    assert_eq!(quits(lab.press("q 4 Ctrl-C c Ctrl-C")), 2 + 1);
 }
 
 #[test]
 fn the_calculator_has_variables_history_and_completion() {
-    let mut rig = Rig::new(&[]);
-    rig.press("4").paste("x = 6 * 7").press("Enter").paste("ans + x").shows("= 84").press("Enter");
-    rig.press("7 Up Up").shows("│ x = 6 * 7").press("Down Down").shows("│ 7 ");
-    rig.press("Ctrl-U s e c Tab").shows("│ secp256k1.p ").press("Tab").shows("│ secp256k1.n ");
-    rig.press("Ctrl-U").paste("addmod(a, a, m)").press("Ctrl-X").shows("dev agrees").hides("unknown name");
+    let mut lab = TestLab::new(&[]);
+    lab.press("4").paste("x = 6 * 7").press("Enter").paste("ans + x").shows("= 84").press("Enter");
+    lab.press("7 Up Up").shows("│ x = 6 * 7").press("Down Down").shows("│ 7 ");
+    lab.press("Ctrl-U s e c Tab").shows("│ secp256k1.p ").press("Tab").shows("│ secp256k1.n ");
+    lab.press("Ctrl-U").paste("addmod(a, a, m)").press("Ctrl-X").shows("dev agrees").hides("unknown name");
 }
 
 #[test]
 fn a_late_answer_is_not_taken_for_a_newer_question() {
-    let mut rig = Rig::new(&[]);
-    rig.press("4").hurry("1 + 1").draw();
-    rig.hurry("0").draw();
-    while rig.pending.len() > 1 {
-        rig.deliver_one();
-        rig.shows("= 11").shows("dev is working");
+    let mut lab = TestLab::new(&[]);
+    lab.press("4").press_only("1 + 1").draw();
+    lab.press_only("0").draw();
+    while lab.pending.len() > 1 {
+        lab.deliver_one();
+        lab.shows("= 11").shows("dev is working");
     }
-    rig.deliver_one();
-    rig.shows("dev agrees");
+    lab.deliver_one();
+    lab.shows("dev agrees");
 }
 
 #[test]
 fn a_click_selects_and_the_wheel_scrolls() {
-    let mut rig = Rig::new(&[]);
+    let mut lab = TestLab::new(&[]);
     let mouse = |kind, column, row| {
         Message::Input(Event::Mouse(MouseEvent { kind, column, row, modifiers: KeyModifiers::NONE }))
     };
-    rig.send(mouse(MouseEventKind::Down(MouseButton::Left), 10, 5));
-    rig.shows("╭ sample").send(mouse(MouseEventKind::ScrollUp, 10, 5));
-    rig.shows("╭ Embedded suites").send(mouse(MouseEventKind::Down(MouseButton::Left), 12, 0));
-    rig.shows("╭ Devices");
+    lab.send(mouse(MouseEventKind::Down(MouseButton::Left), 10, 5));
+    lab.shows("╭ sample").send(mouse(MouseEventKind::ScrollUp, 10, 5));
+    lab.shows("╭ Embedded suites").send(mouse(MouseEventKind::Down(MouseButton::Left), 12, 0));
+    lab.shows("╭ Devices");
 }
 
 #[test]
 fn no_colour_means_none() {
-    let mut rig = Rig::new(&[]);
+    let mut lab = TestLab::new(&[]);
     let is_coloured =
-        |rig: &mut Rig| rig.draw().content.iter().any(|cell| (cell.fg, cell.bg) != (Color::Reset, Color::Reset));
-    assert!(is_coloured(&mut rig));
-    rig.theme = Theme::NoColour;
+        |lab: &mut TestLab| lab.draw().content.iter().any(|cell| (cell.fg, cell.bg) != (Color::Reset, Color::Reset));
+    assert!(is_coloured(&mut lab));
+    lab.theme = Theme::NoColour;
     for keys in ["t", "1", "3", "m", "x", "Esc 5 r", "?"] {
-        assert!(!is_coloured(rig.press(keys)), "{keys}");
+        assert!(!is_coloured(lab.press(keys)), "{keys}");
     }
 }
 
 #[test]
 fn a_narrow_screen_keeps_every_limb_and_a_tiny_one_says_what_it_needs() {
-    let mut rig = Rig::new(&[]);
-    rig.area = Rect::new(0, 0, 48, 40);
-    rig.press("4")
+    let mut lab = TestLab::new(&[]);
+    lab.area = Rect::new(0, 0, 48, 40);
+    lab.press("4")
         .paste("bn254.p + 0")
         .shows("host  30644e72_e131a029_b85045b6_8181585d")
         .shows("97816a91_6871ca8d_3c208c16_d87cfd47");
-    rig.area = Rect::new(0, 0, 39, 5);
-    rig.shows("needs 40x10");
+    lab.area = Rect::new(0, 0, 39, 5);
+    lab.shows("needs 40x10");
 }

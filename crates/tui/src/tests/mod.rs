@@ -1,6 +1,7 @@
-//! The whole lab, driven by keys, with stand-ins for devices. The tests of the program drive the real thing.
+//! Tests of the whole lab, driven by keys, with stand-ins for the runtime and the devices. `crates/cli/tests` drives
+//! the real program.
 
 mod behaviour;
-mod hostile;
-mod rig;
+mod robustness;
 mod screens;
+mod test_lab;

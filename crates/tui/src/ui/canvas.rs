@@ -1,11 +1,11 @@
-//! Putting rows and frames on the screen.
+//! Draws rows of text, frames and scroll bars into the terminal's buffer. Whatever does not fit is clipped.
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Margin, Position, Rect};
 use ratatui::widgets::{Block, BorderType, Clear, Widget};
 
 use super::Role::{Accent, Faint, Heading, Plain, Strong};
-use super::{Piece, Role, Row, Theme, shortened, width_of};
+use super::{Role, Row, Span, Theme, shortened, width_of};
 
 pub struct Canvas<'a> {
     buffer: &'a mut Buffer,
@@ -34,17 +34,17 @@ impl<'a> Canvas<'a> {
         Self { buffer, theme, caret: None }
     }
 
-    /// On the first line of `area`.
-    pub fn row(&mut self, area: Rect, row: &[Piece]) {
+    /// Draws on the first line of `area`.
+    pub fn row(&mut self, area: Rect, row: &[Span]) {
         let area = area.intersection(self.buffer.area);
         let mut x = area.x;
-        for piece in shortened(row, area.width.into()).iter().filter(|_| !area.is_empty()) {
-            let style = ratatui::style::Style::reset().patch(self.theme.style(piece.role));
-            x = self.buffer.set_stringn(x, area.y, piece.text(), (area.right() - x).into(), style).0;
+        for span in shortened(row, area.width.into()).iter().filter(|_| !area.is_empty()) {
+            let style = ratatui::style::Style::reset().patch(self.theme.style(span.role));
+            x = self.buffer.set_stringn(x, area.y, span.text(), (area.right() - x).into(), style).0;
         }
     }
 
-    pub fn row_at_right(&mut self, area: Rect, row: &[Piece]) {
+    pub fn row_at_right(&mut self, area: Rect, row: &[Span]) {
         let width = width_of(row).min(area.width.into()) as u16;
         self.row(Rect { x: area.right() - width, width, ..area }, row);
     }
@@ -77,7 +77,7 @@ impl<'a> Canvas<'a> {
         }
     }
 
-    /// A thumb in the right border of a pane, beside `rows`, if they show only some of `total`.
+    /// Draws a scroll bar in the border to the right of `rows`, if they show only some of the `total` lines.
     pub fn scrollbar(&mut self, rows: Rect, first: usize, total: usize) {
         let height = usize::from(rows.height);
         if total > height {

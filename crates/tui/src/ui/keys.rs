@@ -6,7 +6,7 @@ use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 pub fn key_name(key: &KeyEvent) -> String {
     let name = match key.code {
         KeyCode::Char(' ') => "Space".into(),
-        KeyCode::Char(letter) => letter.into(),
+        KeyCode::Char(ch) => ch.into(),
         KeyCode::F(number) => format!("F{number}"),
         KeyCode::BackTab => "Shift-Tab".into(),
         code => format!("{code:?}"),
@@ -20,7 +20,7 @@ pub fn key_name(key: &KeyEvent) -> String {
     }
 }
 
-/// Whether a text field keeps this key for itself.
+/// Whether a text field takes this key for editing, so that it runs no command.
 pub fn is_text(key: &str) -> bool {
     key.chars().count() == 1 || matches!(key, "Space" | "Left" | "Right" | "Home" | "End")
 }

@@ -2,9 +2,8 @@
 
 use ratatui::layout::Rect;
 
-use super::Gesture;
 use super::Role::{Accent, Cursor};
-use super::{Canvas, Row, fitted};
+use super::{Canvas, Navigation, Row, fitted};
 
 pub struct List<T> {
     items: Vec<T>,
@@ -32,7 +31,7 @@ impl<T: Copy + PartialEq> List<T> {
         self.items.get(self.cursor).copied()
     }
 
-    /// The current item keeps the cursor, and its line on the screen.
+    /// Replaces the items. The cursor stays on the same item, and that item stays on the same line of the screen.
     pub fn replace(&mut self, items: Vec<T>) {
         let (current, line) = (self.current(), self.cursor.saturating_sub(self.first));
         self.items = items;
@@ -51,20 +50,15 @@ impl<T: Copy + PartialEq> List<T> {
         self.cursor = index.min(self.items.len().saturating_sub(1));
     }
 
-    pub fn navigate(&mut self, gesture: Gesture) {
-        let page = (self.area.height as isize - 1).max(1);
-        self.go_to_index(match gesture {
-            Gesture::Lines(count) | Gesture::Wheel(_, count) => self.cursor.saturating_add_signed(count),
-            Gesture::Pages(count) => self.cursor.saturating_add_signed(count * page),
-            Gesture::Home => 0,
-            Gesture::End => usize::MAX,
-            Gesture::Click(at) if self.area.contains(at) => self.first + usize::from(at.y - self.area.y),
-            Gesture::Click(_) | Gesture::OtherPane => self.cursor,
+    pub fn navigate(&mut self, navigation: Navigation) {
+        self.go_to_index(match navigation {
+            Navigation::Click(at) if self.area.contains(at) => self.first + usize::from(at.y - self.area.y),
+            _ => navigation.line_after(self.cursor, self.area.height),
         });
     }
 
     /// Scrolls so that `area` shows the cursor, and its neighbours if there is room.
-    pub fn settle(&mut self, area: Rect) {
+    pub fn prepare(&mut self, area: Rect) {
         let height = usize::from(area.height).max(1);
         let margin = usize::from(height > 2);
         self.area = area;
@@ -79,7 +73,7 @@ impl<T: Copy + PartialEq> List<T> {
         for (line, (index, &item)) in self.area.rows().zip(self.items.iter().enumerate().skip(self.first)) {
             let mut row = fitted(&row(item, width), width);
             if index == self.cursor {
-                row.iter_mut().filter(|_| has_focus).for_each(|piece| piece.role = Cursor);
+                row.iter_mut().filter(|_| has_focus).for_each(|span| span.role = Cursor);
                 canvas.row(Rect { x: line.x.saturating_sub(1), width: 1, ..line }, &[Accent.of("▐")]);
             }
             canvas.row(line, &row);

@@ -1,27 +1,28 @@
-//! The parts that views are made of. Nothing here knows of OpenCL.
+//! The widgets that views are made of. Text is built as rows of styled spans, laid out on a [`Page`], and put on the
+//! screen by a [`Canvas`]. Nothing here knows of devices or results.
 
 mod canvas;
 mod field;
-mod gesture;
 mod keys;
 mod list;
+mod navigation;
 mod page;
+mod pager;
 mod panes;
-mod reader;
 mod search;
 mod table;
 mod text;
 mod theme;
 
 pub use canvas::{Canvas, below, centred, inside};
-pub use field::Field;
-pub use gesture::Gesture;
+pub use field::TextField;
 pub use keys::{is_text, key_name};
 pub use list::List;
+pub use navigation::Navigation;
 pub use page::Page;
-pub use panes::{Panes, Split, WIDE};
-pub use reader::Reader;
-pub use search::Search;
+pub use pager::Pager;
+pub use panes::{ListShare, Panes, WIDE_SCREEN};
+pub use search::SearchBox;
 pub use table::Table;
-pub use text::{Piece, Row, fitted, shortened, width_of};
+pub use text::{Row, Span, fitted, shortened, width_of};
 pub use theme::{Role, Theme};

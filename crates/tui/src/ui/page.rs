@@ -1,15 +1,15 @@
-//! Text laid out for a width, so that nothing is cut off.
+//! Rows of text that are wrapped to a width as they are added, so that nothing is cut off.
 
-use super::Role::{Faint, Heading, Plain};
+use super::Role::{Faint, Heading, Plain, Warning};
 use super::text::wrapped;
-use super::{Piece, Role, Row, fitted, shortened, width_of};
+use super::{Role, Row, Span, fitted, shortened, width_of};
 
-/// Beyond these, a log or a source is too long to lay out for each frame.
-const MOST_LINES: usize = 1000;
-const MOST_LETTERS: usize = 2000;
+/// A log or a source is cut at these limits, since it is laid out again for each frame.
+const MAX_LINES: usize = 1000;
+const MAX_CHARS: usize = 2000;
 
 const LABEL_WIDTH: usize = 14;
-const LEAST_NAME_WIDTH: usize = 16;
+const MIN_NAME_WIDTH: usize = 16;
 
 pub struct Page {
     pub width: usize,
@@ -30,10 +30,11 @@ impl Page {
         if width_of(&row) <= self.width { self.rows.push(row) } else { self.rows.extend(wrapped(&row, self.width)) }
     }
 
-    /// A line with a `name` at its end, of which the start is enough to tell it by.
-    pub fn line_ending_in(&mut self, mut row: Row, name: Piece) {
+    /// Adds a line that ends in a `name`, such as a device's. The name is shortened to fit, since its start
+    /// identifies it.
+    pub fn line_ending_in(&mut self, mut row: Row, name: Span) {
         let room = self.width.saturating_sub(wrapped(&row, self.width).last().map_or(0, |last| width_of(last)));
-        row.extend(shortened(&[name], room.max(LEAST_NAME_WIDTH)));
+        row.extend(shortened(&[name], room.max(MIN_NAME_WIDTH)));
         self.line(row);
     }
 
@@ -41,11 +42,11 @@ impl Page {
         self.listing(text, |_| Vec::new(), |line| vec![role.of(line)]);
     }
 
-    /// Each line of `text` after its `margin`, as `styled` makes it.
+    /// Adds each line of `text`, as `styled` makes it, after the `margin` for that line's index.
     pub fn listing(&mut self, text: &str, margin: impl Fn(usize) -> Row, styled: impl Fn(&str) -> Row) {
         let mut lines = text.trim_end().lines();
-        for (index, line) in lines.by_ref().take(MOST_LINES).enumerate() {
-            let end = line.char_indices().nth(MOST_LETTERS).map(|(end, _)| end);
+        for (index, line) in lines.by_ref().take(MAX_LINES).enumerate() {
+            let end = line.char_indices().nth(MAX_CHARS).map(|(end, _)| end);
             let mut row = styled(&line[..end.unwrap_or(line.len())]);
             row.extend(end.map(|_| Faint.of("…")));
             self.hanging(margin(index), row);
@@ -55,7 +56,7 @@ impl Page {
         }
     }
 
-    /// `row` wrapped to the right of `margin`.
+    /// Adds `margin` and then `row`, whose further lines are indented by the margin's width.
     pub fn hanging(&mut self, mut margin: Row, row: Row) {
         let indent = width_of(&margin);
         if 2 * indent > self.width {
@@ -68,8 +69,12 @@ impl Page {
         }
     }
 
-    pub fn field(&mut self, label: &str, value: Piece) {
+    pub fn field(&mut self, label: &str, value: Span) {
         self.hanging(vec![Faint.of(format!("{label:LABEL_WIDTH$} "))], vec![value]);
+    }
+
+    pub fn warning(&mut self, text: &str) {
+        self.hanging(vec![Warning.of("! ")], vec![Plain.of(text)]);
     }
 
     pub fn gap(&mut self) {

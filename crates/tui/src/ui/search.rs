@@ -1,17 +1,17 @@
-//! The text of a `/` filter.
+//! The line in which the user types a filter, after pressing `/`.
 
 use ratatui::layout::Rect;
 
 use super::Role::Key;
-use super::{Canvas, Field};
+use super::{Canvas, TextField};
 
 #[derive(Default)]
-pub struct Search {
-    pub field: Field,
+pub struct SearchBox {
+    pub field: TextField,
     pub is_typing: bool,
 }
 
-impl Search {
+impl SearchBox {
     pub fn is_shown(&self) -> bool {
         self.is_typing || !self.field.text().is_empty()
     }

@@ -2,16 +2,16 @@
 
 use std::ops::Range;
 
-use super::Role::{Bad, Faint, Plain, Wrong};
+use super::Role::{Bad, Faint, Plain, WrongDigit};
 use super::{Page, Role, Row};
 
-/// Columns that do not fit go on in another block, so no digit is lost.
+/// Columns that do not fit the page continue in another block below, so no digit is lost.
 pub struct Table {
     corner: String,
     headers: Vec<String>,
     /// The columns that are compared digit by digit. The others are right or wrong as a whole.
     compared: Range<usize>,
-    joint: &'static str,
+    separator: &'static str,
     lines: Vec<Line>,
 }
 
@@ -25,19 +25,19 @@ struct Line {
 impl Table {
     pub fn new(headers: impl IntoIterator<Item = impl ToString>, compared: Range<usize>) -> Self {
         let headers = headers.into_iter().map(|header| header.to_string()).collect();
-        Self { corner: String::new(), headers, compared, joint: "  ", lines: Vec::new() }
+        Self { corner: String::new(), headers, compared, separator: "  ", lines: Vec::new() }
     }
 
     /// A table whose columns are the parts of one number.
     pub fn of_parts(corner: &str, headers: impl IntoIterator<Item = impl ToString>) -> Self {
-        Self { corner: corner.into(), joint: "_", ..Self::new(headers, 0..usize::MAX) }
+        Self { corner: corner.into(), separator: "_", ..Self::new(headers, 0..usize::MAX) }
     }
 
     pub fn add(&mut self, label: &str, cells: Vec<String>) {
         self.lines.push(Line { label: label.into(), cells, role: Plain, right: None });
     }
 
-    /// A row that is no number, but a remark on each column.
+    /// Adds a row that holds a remark on each column, and not a number.
     pub fn add_remarks(&mut self, label: &str, cells: Vec<String>) {
         self.lines.push(Line { label: label.into(), cells, role: Faint, right: None });
     }
@@ -50,7 +50,7 @@ impl Table {
         self.write_from(0, page);
     }
 
-    /// The block that holds this column comes first.
+    /// Writes the table, beginning with the block that has this column.
     pub fn write_from(&self, column: usize, page: &mut Page) {
         let length = |text: &String| text.chars().count();
         let label_width =
@@ -63,11 +63,11 @@ impl Table {
         while start < widths.len() {
             let mut used = label_width + 1;
             let fitting = widths[start..].iter().take_while(|&width| {
-                used += width + self.joint.len();
-                used <= page.width + self.joint.len()
+                used += width + self.separator.len();
+                used <= page.width + self.separator.len()
             });
             let mut count = fitting.count().max(1);
-            if self.joint == "_" {
+            if self.separator == "_" {
                 count = 1 << count.ilog2();
             }
             blocks.push(start..start + count);
@@ -86,26 +86,26 @@ impl Table {
 struct Block<'a> {
     table: &'a Table,
     label_width: usize,
-    /// Indices and widths.
+    /// Each column's index and width.
     columns: Vec<(usize, usize)>,
 }
 
 impl Block<'_> {
-    fn row(&self, label: &str, joint: &str, cell: impl Fn(usize, usize) -> Row) -> Row {
+    fn row(&self, label: &str, separator: &str, cell: impl Fn(usize, usize) -> Row) -> Row {
         let cells = Vec::from_iter(self.columns.iter().map(|&(column, width)| cell(column, width)));
-        [vec![Faint.of(format!("{label:0$} ", self.label_width))], cells.join(&Faint.of(joint))].concat()
+        [vec![Faint.of(format!("{label:0$} ", self.label_width))], cells.join(&Faint.of(separator))].concat()
     }
 
     fn write(&self, page: &mut Page) {
-        let Table { corner, headers, compared, joint, lines } = self.table;
-        let blank = " ".repeat(joint.len());
+        let Table { corner, headers, compared, separator, lines } = self.table;
+        let blank = " ".repeat(separator.len());
         page.line(self.row(corner, &blank, |column, width| vec![Faint.of(format!("{:>width$}", headers[column]))]));
         for Line { label, cells, role, right } in lines {
             let mut are_blank = self.columns.iter().map(|&(column, _)| cells[column].is_empty());
             if *role == Plain && are_blank.clone().all(|is_blank| is_blank) {
                 continue;
             }
-            let joint = if *role != Plain || are_blank.any(|is_blank| is_blank) { &blank } else { *joint };
+            let separator = if *role != Plain || are_blank.any(|is_blank| is_blank) { &blank } else { *separator };
             let digits = |column: usize, width: usize| {
                 let [shown, wanted] =
                     [cells, right.as_ref().unwrap_or(cells)].map(|it| format!("{:>width$}", it[column]));
@@ -113,8 +113,8 @@ impl Block<'_> {
                     |(digit, right)| if compared.contains(&column) { digit != right } else { shown != wanted };
                 Vec::from_iter(shown.chars().zip(wanted.chars()).map(|pair| (pair.0, pair.0 != ' ' && is_wrong(pair))))
             };
-            page.line(self.row(label, joint, |column, width| {
-                let wrong = if compared.contains(&column) { Wrong } else { Bad };
+            page.line(self.row(label, separator, |column, width| {
+                let wrong = if compared.contains(&column) { WrongDigit } else { Bad };
                 digits(column, width)
                     .iter()
                     .map(|&(digit, is_wrong)| if is_wrong { wrong } else { *role }.of(digit))
@@ -125,7 +125,7 @@ impl Block<'_> {
                     |&(_, is_wrong): &(char, bool)| if is_wrong && compared.contains(&column) { '^' } else { ' ' };
                 vec![Bad.of(String::from_iter(digits(column, width).iter().map(mark)))]
             });
-            if marks.iter().any(|piece| piece.text().contains('^')) {
+            if marks.iter().any(|span| span.text().contains('^')) {
                 page.line(marks);
             }
         }

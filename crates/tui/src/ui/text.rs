@@ -1,4 +1,5 @@
-//! Styled text. All that is drawn is made of [`Piece`]s, and no piece holds a control character.
+//! Styled text. All that is drawn is made of [`Span`]s. No span holds a control character, so text from a driver or
+//! a file cannot send escape sequences to the terminal.
 
 use std::fmt::Display;
 
@@ -8,85 +9,85 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 use super::Role;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Piece {
+pub struct Span {
     text: String,
     pub role: Role,
 }
 
 /// One line of the screen.
-pub type Row = Vec<Piece>;
+pub type Row = Vec<Span>;
 
 impl Role {
-    pub fn of(self, text: impl Display) -> Piece {
-        Piece { text: printable_line(&text.to_string()), role: self }
+    pub fn of(self, text: impl Display) -> Span {
+        Span { text: printable_line(&text.to_string()), role: self }
     }
 
-    pub fn repeated(self, text: &str, count: usize) -> Piece {
+    pub fn repeated(self, text: &str, count: usize) -> Span {
         self.of(text.repeat(count))
     }
 }
 
-impl Piece {
+impl Span {
     pub fn text(&self) -> &str {
         &self.text
     }
 }
 
-pub fn width_of(row: &[Piece]) -> usize {
-    row.iter().map(|piece| piece.text.width()).sum()
+pub fn width_of(row: &[Span]) -> usize {
+    row.iter().map(|span| span.text.width()).sum()
 }
 
-type Letter = (char, Role);
+type StyledChar = (char, Role);
 
-fn letters(row: &[Piece]) -> impl Iterator<Item = Letter> {
-    row.iter().flat_map(|piece| piece.text.chars().map(|letter| (letter, piece.role)))
+fn styled_chars(row: &[Span]) -> impl Iterator<Item = StyledChar> {
+    row.iter().flat_map(|span| span.text.chars().map(|ch| (ch, span.role)))
 }
 
-fn joined(letters: &[Letter]) -> Row {
-    let piece = |run: &[Letter]| Piece { text: run.iter().map(|(letter, _)| letter).collect(), role: run[0].1 };
-    letters.chunk_by(|left, right| left.1 == right.1).map(piece).collect()
+fn joined(styled_chars: &[StyledChar]) -> Row {
+    let span = |run: &[StyledChar]| Span { text: run.iter().map(|(ch, _)| ch).collect(), role: run[0].1 };
+    styled_chars.chunk_by(|left, right| left.1 == right.1).map(span).collect()
 }
 
-fn fitting(letters: impl IntoIterator<Item = Letter>, mut room: usize) -> impl Iterator<Item = Letter> {
-    letters.into_iter().map_while(move |letter| {
-        room = room.checked_sub(letter.0.width().unwrap_or(0))?;
-        Some(letter)
+fn fitting(styled_chars: impl IntoIterator<Item = StyledChar>, mut room: usize) -> impl Iterator<Item = StyledChar> {
+    styled_chars.into_iter().map_while(move |ch| {
+        room = room.checked_sub(ch.0.width().unwrap_or(0))?;
+        Some(ch)
     })
 }
 
 /// At most `width` wide, and ending in `…` if anything is left out.
-pub fn shortened(row: &[Piece], width: usize) -> Row {
+pub fn shortened(row: &[Span], width: usize) -> Row {
     if width_of(row) <= width {
         return row.into();
     }
-    let mut kept: Vec<_> = fitting(letters(row), width.saturating_sub(1)).collect();
-    kept.extend((width > 0).then(|| ('…', kept.last().map_or(Role::Plain, |letter| letter.1))));
+    let mut kept: Vec<_> = fitting(styled_chars(row), width.saturating_sub(1)).collect();
+    kept.extend((width > 0).then(|| ('…', kept.last().map_or(Role::Plain, |ch| ch.1))));
     joined(&kept)
 }
 
 /// Exactly `width` wide.
-pub fn fitted(row: &[Piece], width: usize) -> Row {
+pub fn fitted(row: &[Span], width: usize) -> Row {
     let mut row = shortened(row, width);
     row.push(Role::Plain.repeated(" ", width.saturating_sub(width_of(&row))));
     row
 }
 
-/// Breaks between words, and inside a number that is too long for any line after a `_`.
-pub fn wrapped(row: &[Piece], width: usize) -> Vec<Row> {
-    let letters: Vec<_> = letters(row).collect();
-    let (mut rest, mut rows) = (&letters[..], Vec::new());
+/// Breaks lines between words. A number that is too long for any line is broken after a `_`.
+pub fn wrapped(row: &[Span], width: usize) -> Vec<Row> {
+    let styled_chars: Vec<_> = styled_chars(row).collect();
+    let (mut rest, mut rows) = (&styled_chars[..], Vec::new());
     loop {
         let room = fitting(rest.iter().copied(), width).count().max(1);
         if room >= rest.len() {
             rows.push(joined(rest));
             return rows;
         }
-        let last = |wanted: char, within: usize| rest[..within].iter().rposition(|letter| letter.0 == wanted);
+        let last = |wanted: char, within: usize| rest[..within].iter().rposition(|ch| ch.0 == wanted);
         let word_fits =
             |at: &usize| rest[at + 1..].iter().take(width + 1).take_while(|it| it.0 != ' ').count() <= width;
         let (end, next) = match (last(' ', room + 1).filter(|&at| at > 0).filter(word_fits), last('_', room)) {
             (Some(space), _) => (space, space + 1),
-            (None, Some(joint)) if 2 * joint > room => (joint + 1, joint + 1),
+            (None, Some(separator)) if 2 * separator > room => (separator + 1, separator + 1),
             _ => (room, room),
         };
         rows.push(joined(&rest[..end]));
@@ -99,7 +100,7 @@ mod tests {
     use super::*;
 
     fn plain(row: &Row) -> String {
-        row.iter().map(Piece::text).collect()
+        row.iter().map(Span::text).collect()
     }
 
     #[test]

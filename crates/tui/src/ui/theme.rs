@@ -15,9 +15,9 @@ pub enum Role {
     Tab,
     Good,
     Bad,
-    Doubt,
+    Warning,
     /// A digit or bit that differs from the right one.
-    Wrong,
+    WrongDigit,
     Cursor,
 }
 
@@ -43,8 +43,8 @@ impl Theme {
             Role::Tab => (plain.cyan().bold().reversed(), plain.bold().reversed()),
             Role::Good => (plain.green(), plain),
             Role::Bad => (plain.red(), plain.bold()),
-            Role::Doubt => (plain.magenta(), plain.bold()),
-            Role::Wrong => (plain.red().bold(), plain.reversed()),
+            Role::Warning => (plain.magenta(), plain.bold()),
+            Role::WrongDigit => (plain.red().bold(), plain.reversed()),
             Role::Cursor => (plain.reversed(), plain.reversed()),
         };
         if self == Self::Colour { colour } else { no_colour }

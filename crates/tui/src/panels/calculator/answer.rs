@@ -1,33 +1,33 @@
 //! One expression's answers, from the host and from each device that was asked.
 
-use clarith_arith::Type;
-use clarith_arith::Value;
 use clarith_arith::constants::{constant_name, constants_fitting};
 use clarith_arith::expr::Formula;
+use clarith_arith::{Type, Value};
 use clarith_tests::calc::{self, CalcError, Calculation, Step};
 use clarith_text::SourceError;
 
-use crate::figures::comparison::{Comparison, Labelled, brief, decimal};
-use crate::message::Answerer;
+use crate::figures::comparison::{Comparison, LabelledValue, brief, decimal};
+use crate::figures::values;
+use crate::message::CalcTarget;
 use crate::model::Model;
-use crate::ui::Role::{Accent, Bad, Doubt, Faint, Good, Key, Plain, Strong};
+use crate::ui::Role::{Accent, Bad, Faint, Good, Key, Plain, Strong, Warning};
 use crate::ui::{Page, shortened};
 
-const MOST_STEPS: usize = 100;
+const MAX_STEPS: usize = 100;
 
-/// Operands that only a device may be given, such as a zero divisor, have no answer on the host.
+/// The host has no answer where the result is undefined, as for a zero divisor. The devices are still asked.
 type HostAnswer = Result<Calculation, String>;
 
 pub struct Answer {
     pub formula: Formula,
     host: HostAnswer,
     /// `None` until devices are asked.
-    question: Option<u64>,
+    request_id: Option<u64>,
     replies: Vec<Reply>,
 }
 
 struct Reply {
-    by: Answerer,
+    target: CalcTarget,
     /// `None` while it is awaited.
     outcome: Option<Result<Calculation, String>>,
 }
@@ -41,29 +41,31 @@ impl Reply {
 impl Answer {
     pub fn on_host(formula: Formula) -> Result<Self, SourceError> {
         let host = match calc::on_host(&formula) {
-            Err(CalcError::SourceError(mistake)) if formula.operations().any(|(it, _)| !it.ty.is_native()) => {
-                return Err(mistake);
+            Err(CalcError::SourceError(error)) if formula.operations().any(|(it, _)| !it.ty.is_native()) => {
+                return Err(error);
             }
             host => host.map_err(|error| error.to_string()),
         };
-        Ok(Self { formula, host, question: None, replies: Vec::new() })
+        Ok(Self { formula, host, request_id: None, replies: Vec::new() })
     }
 
     pub fn value(&self) -> Option<Value> {
         self.host.as_ref().ok().map(|host| host.value.clone())
     }
 
-    pub fn is_asked_of(&self, answerers: &[Answerer]) -> bool {
-        self.question.is_some() && self.replies.iter().map(|reply| &reply.by).eq(answerers)
+    pub fn is_asked_of(&self, targets: &[CalcTarget]) -> bool {
+        self.request_id.is_some() && self.replies.iter().map(|reply| &reply.target).eq(targets)
     }
 
-    pub fn ask(&mut self, question: u64, answerers: &[Answerer]) {
-        self.question = Some(question);
-        self.replies = answerers.iter().map(|by| Reply { by: by.clone(), outcome: None }).collect();
+    pub fn ask(&mut self, request_id: u64, targets: &[CalcTarget]) {
+        self.request_id = Some(request_id);
+        self.replies = targets.iter().map(|target| Reply { target: target.clone(), outcome: None }).collect();
     }
 
-    pub fn take(&mut self, question: u64, by: &Answerer, outcome: &Result<Calculation, String>) {
-        if let Some(reply) = self.replies.iter_mut().find(|reply| reply.by == *by && self.question == Some(question)) {
+    pub fn set_reply(&mut self, request_id: u64, target: &CalcTarget, outcome: &Result<Calculation, String>) {
+        if let Some(reply) =
+            self.replies.iter_mut().find(|reply| reply.target == *target && self.request_id == Some(request_id))
+        {
             reply.outcome = Some(outcome.clone());
         }
     }
@@ -76,22 +78,22 @@ impl Answer {
     pub fn write(&self, model: &Model, page: &mut Page) -> String {
         match &self.host {
             Ok(host) => write_value(host, page),
-            Err(why) => page.text(Doubt, &format!("Undefined: {why}.")),
+            Err(why) => page.text(Warning, &format!("Undefined: {why}.")),
         }
         self.replies.iter().enumerate().for_each(|(index, reply)| self.write_verdict(index, reply, page));
         if self.replies.is_empty() {
             write_host_only(model, page);
         }
         let first_wrong = self.first_wrong_step();
-        let write_working =
-            |page: &mut Page| self.host.iter().for_each(|host| self.write_working(host, first_wrong, page));
+        let write_analysis =
+            |page: &mut Page| self.host.iter().for_each(|host| self.write_analysis(host, first_wrong, page));
         if first_wrong.is_some() {
-            write_working(page);
+            write_analysis(page);
             page.gap();
             self.write_notes(page);
         } else {
             self.write_notes(page);
-            write_working(page);
+            write_analysis(page);
         }
         self.formula.text.trim().into()
     }
@@ -105,28 +107,28 @@ impl Answer {
         let mut notes: Vec<&String> = Vec::new();
         for note in calculations().flat_map(|calculation| &calculation.notes) {
             if !notes.contains(&note) {
-                page.hanging(vec![Doubt.of("! ")], vec![Plain.of(note)]);
+                page.warning(note);
                 notes.push(note);
             }
         }
     }
 
     fn write_verdict(&self, index: usize, reply: &Reply, page: &mut Page) {
-        let (label, Answerer { device, build }) = (self.label(index), &reply.by);
+        let (label, CalcTarget { device, build }) = (self.label(index), &reply.target);
         let verdict = match &reply.outcome {
             None => Accent.of(format!("○ {label} is working")),
             Some(Err(_)) => Bad.of(format!("✗ {label} failed")),
             Some(Ok(it)) if it.steps.is_empty() => Faint.of(format!("– {label} has nothing to compute")),
             Some(Ok(Calculation { agree: Some(true), .. })) => Good.of(format!("✓ {label} agrees")),
             Some(Ok(Calculation { agree: Some(false), .. })) => Bad.of(format!("✗ {label} DISAGREES")),
-            Some(Ok(it)) => Doubt.of(format!("! {label} gave {}", brief(&it.value))),
+            Some(Ok(it)) => Warning.of(format!("! {label} gave {}", brief(&it.value))),
         };
         let uses_library = self.formula.operations().any(|(operation, _)| operation.header.is_some());
         let backend = uses_library.then(|| Plain.of(format!(" · {}", build.backend)));
         page.line_ending_in([verdict].into_iter().chain(backend).collect(), Faint.of(format!(" · {}", device.label)));
         match &reply.outcome {
             Some(Err(problem)) => page.listing(problem, |_| vec![Plain.of("  ")], |line| vec![Bad.of(line)]),
-            // The working shows a lone step's value, but not its carry.
+            // The table below shows a lone step's value, but not its carry.
             Some(Ok(it))
                 if it.agree == Some(false) && (it.steps.len() > 1 || Some(&it.value) == self.value().as_ref()) =>
             {
@@ -137,12 +139,12 @@ impl Answer {
         }
     }
 
-    /// The first step that any device got wrong, or else the last, and then all of them in brief.
-    fn write_working(&self, host: &Calculation, first_wrong: Option<usize>, page: &mut Page) {
+    /// Writes in full the first step that any device got wrong, or else the last step, and then lists all the steps.
+    fn write_analysis(&self, host: &Calculation, first_wrong: Option<usize>, page: &mut Page) {
         let at = first_wrong.unwrap_or(host.steps.len().saturating_sub(1));
         let step = host.steps.get(at);
         let answer = |(index, reply): (usize, &Reply)| {
-            Some(Labelled::new(self.label(index), reply.calculation()?.steps.get(at)?.actual.clone()?.value))
+            Some(LabelledValue::new(self.label(index), reply.calculation()?.steps.get(at)?.actual.clone()?.value))
         };
         let operands = |step: &Step| {
             Vec::from_iter(
@@ -150,7 +152,7 @@ impl Answer {
                     .operands
                     .iter()
                     .zip(&step.operands)
-                    .map(|(name, it)| Labelled::new(name.to_string(), it.clone())),
+                    .map(|(name, it)| LabelledValue::new(name.to_string(), it.clone())),
             )
         };
         let comparison = Comparison {
@@ -158,7 +160,7 @@ impl Answer {
             points: Vec::new(),
             operation: step.map(|step| step.operation),
             operands: step.map(operands).unwrap_or_default(),
-            expected: Labelled::new(
+            expected: LabelledValue::new(
                 "host",
                 step.and_then(|step| step.expected.clone().ok()).map_or(host.value.clone(), |it| it.value),
             ),
@@ -169,18 +171,18 @@ impl Answer {
             (Some(step), None) => page.heading(&step.operation.usage()),
             (None, _) => page.gap(),
         }
-        comparison.write_values(page);
-        comparison.write_working(page);
+        values::write(&comparison, page);
+        values::write_analysis(&comparison, page);
         if host.steps.len() > 1 {
             page.heading("Steps");
-            for step in host.steps.iter().take(MOST_STEPS) {
+            for step in host.steps.iter().take(MAX_STEPS) {
                 let value = step.expected.as_ref().map_or_else(ToString::to_string, |answer| brief(&answer.value));
                 let text = self.formula.text.get(step.span.clone()).unwrap_or_default();
                 page.line(
                     [shortened(&[Plain.of(text)], page.width / 2), vec![Faint.of(" = "), Plain.of(value)]].concat(),
                 );
             }
-            page.text(Faint, if host.steps.len() > MOST_STEPS { "…" } else { "" });
+            page.text(Faint, if host.steps.len() > MAX_STEPS { "…" } else { "" });
         }
     }
 }
@@ -197,15 +199,16 @@ fn write_value(host: &Calculation, page: &mut Page) {
     row.extend(constant_name(value.bits()).filter(|_| !value.ty.is_native()).map(|name| Faint.of(format!("  {name}"))));
     page.hanging(vec![Faint.of("= ")], row);
     let other = if forms[0] == forms[1] { format!("{:#x}", value.word()) } else { forms[1].clone() };
-    let carry = host.carry().map(|carry| if carry { Doubt } else { Faint }.of(format!("  carry {}", u8::from(carry))));
+    let carry =
+        host.carry().map(|carry| if carry { Warning } else { Faint }.of(format!("  carry {}", u8::from(carry))));
     page.hanging(vec![Faint.of("= ")], [Plain.of(other)].into_iter().chain(carry).collect());
 }
 
 fn write_host_only(model: &Model, page: &mut Page) {
-    if let Err(why) = model.devices.for_work() {
+    if let Err(why) = model.devices.require_chosen() {
         page.hanging(
-            vec![Doubt.of("! ")],
-            vec![Doubt.of("Host only. "), Plain.of(why.replace("Press 1", "Press Esc and 1"))],
+            vec![Warning.of("! ")],
+            vec![Warning.of("Host only. "), Plain.of(why.replace("Press 1", "Press Esc and 1"))],
         );
     }
 }

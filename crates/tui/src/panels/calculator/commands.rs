@@ -2,12 +2,12 @@
 
 use clarith_arith::expr::{Formula, Scope, Structure};
 use clarith_arith::operands::{Generator, Random};
-use clarith_arith::{Batch, Name, Oracle, Spec, Type, ops};
+use clarith_arith::{Batch, Name, Oracle, Spec, Type, Value, ops};
 
 use super::answer::Answer;
 use super::completion::Completion;
 use super::{Calculator, Focus, assignment};
-use crate::history::Entry;
+use crate::history::HistoryEntry;
 use crate::message::Effect;
 use crate::model::Model;
 use crate::popups::forms;
@@ -57,20 +57,14 @@ impl Commands for Calculator {
             "Append the expression to a suite file as a case",
             |it, cx| match it.answer.as_ref().filter(|answer| answer.formula.structure == Structure::None) {
                 Some(answer) => cx.open(forms::append_case(answer.formula.clone(), cx.model)),
-                None => cx.model.complain("An expression in a field or on a curve cannot be saved as a case."),
+                None => cx.model.show_error("An expression in a field or on a curve cannot be saved as a case."),
             },
         )
         .when(|it, _| it.answer.is_some()),
-        Command::<Self>::new(&["y"], "copy", "Copy the host's answer in hex", |it, cx| {
-            cx.model.effects.extend(it.answer.as_ref().and_then(Answer::value).map(|value| Effect::Copy(value.hex())))
-        })
-        .when(|it, _| it.answer.is_some()),
-        Command::<Self>::new(&["Y"], "", "Copy the host's answer in decimal", |it, cx| {
-            cx.model
-                .effects
-                .extend(it.answer.as_ref().and_then(Answer::value).map(|value| Effect::Copy(value.decimal())))
-        })
-        .when(|it, _| it.answer.is_some()),
+        Command::<Self>::new(&["y"], "copy", "Copy the host's answer in hex", |it, cx| it.copy(Value::hex, cx))
+            .when(|it, _| it.answer.is_some()),
+        Command::<Self>::new(&["Y"], "", "Copy the host's answer in decimal", |it, cx| it.copy(Value::decimal, cx))
+            .when(|it, _| it.answer.is_some()),
         Command::<Self>::new(&["Up"], "", "Recall an earlier expression", |it, _| it.recall(-1))
             .when(|it, _| it.is_typing()),
         Command::<Self>::new(&["Down"], "", "Recall a later one", |it, _| it.recall(1)).when(|it, _| it.is_typing()),
@@ -82,6 +76,11 @@ impl Calculator {
         self.scope.structure == Structure::None
     }
 
+    fn copy(&self, to_text: fn(&Value) -> String, cx: &mut Context) {
+        let value = self.answer.as_ref().and_then(Answer::value);
+        cx.model.effects.extend(value.map(|value| Effect::Copy(to_text(&value))));
+    }
+
     fn step_type(&mut self, steps: usize) {
         let now = Type::OPERANDS.iter().position(|ty| *ty == self.scope.ty).unwrap_or(0);
         self.scope.ty = Type::OPERANDS[(now + steps) % Type::OPERANDS.len()];
@@ -89,7 +88,7 @@ impl Calculator {
     }
 
     fn recall(&mut self, step: isize) {
-        self.tape.recall(step, self.entry()).inspect(|entry| self.set(entry));
+        self.history.recall(step, self.entry()).inspect(|entry| self.set(entry));
     }
 
     fn complete(&mut self, _: &mut Context) {
@@ -99,8 +98,8 @@ impl Calculator {
 
     fn keep(&mut self, cx: &mut Context) {
         let text = self.field.text().trim().to_owned();
-        match &self.mistake {
-            Some(mistake) if self.is_completing() => return cx.model.complain(&mistake.message),
+        match &self.error {
+            Some(error) if self.is_completing() => return cx.model.show_error(&error.message),
             Some(_) => return,
             None => {}
         }
@@ -109,13 +108,14 @@ impl Calculator {
         {
             self.scope.variables.insert(name.into(), value);
         }
-        let entry = Entry::new(&self.scope, &text);
-        self.tape.add(entry.clone(), answer.value());
-        cx.effect(Effect::Remember(entry));
+        let entry = HistoryEntry::new(&self.scope, &text);
+        self.history.add(entry.clone(), answer.value());
+        cx.effect(Effect::AppendHistory(entry));
         self.set_text("");
     }
 
-    /// Fills `a`, `b`, `c` and `m` if the input has them. Otherwise it takes the outermost operation.
+    /// Draws values for the `a`, `b`, `c` and `m` in the input. If the input has none, draws operands for its
+    /// outermost operation.
     fn fill(&mut self, draw: fn(&Generator, usize, &mut Random) -> Batch, model: &Model) {
         let (ty, text) = (self.scope.ty, self.field.text());
         // As in a vector, the calculator promotes nothing from one step to the next.

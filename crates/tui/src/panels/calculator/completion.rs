@@ -5,14 +5,14 @@ use clarith_arith::expr::{Scope, Structure};
 use clarith_arith::{Name, Type, ops};
 
 use crate::ui::Role::{Accent, Cursor, Plain};
-use crate::ui::{Field, Row, shortened, width_of};
+use crate::ui::{Row, TextField, shortened, width_of};
 
 pub struct Completion {
     /// What to insert, and what to show for it.
     names: Vec<(String, String)>,
     /// The one that was last inserted.
     chosen: Option<usize>,
-    /// Before the cursor, which the next one replaces.
+    /// How many bytes before the cursor the next name replaces.
     bytes: usize,
 }
 
@@ -21,10 +21,10 @@ fn last_word(text: &str) -> &str {
 }
 
 /// `mulmod(a, b, m)`, if the cursor is among its operands.
-pub fn enclosing_call(field: &Field, ty: Type) -> Option<String> {
+pub fn enclosing_call(field: &TextField, ty: Type) -> Option<String> {
     let (before, mut depth) = (field.before_cursor(), 0);
-    let opening = before.rfind(|letter| {
-        depth += i32::from(letter == '(') - i32::from(letter == ')');
+    let opening = before.rfind(|ch| {
+        depth += i32::from(ch == '(') - i32::from(ch == ')');
         depth > 0
     })?;
     Some(ops::find(last_word(&before[..opening]), ty)?.usage())
@@ -32,7 +32,7 @@ pub fn enclosing_call(field: &Field, ty: Type) -> Option<String> {
 
 impl Completion {
     /// `None` if no name starts that way.
-    pub fn new(field: &Field, scope: &Scope) -> Option<Self> {
+    pub fn new(field: &TextField, scope: &Scope) -> Option<Self> {
         let word = last_word(field.before_cursor());
         let constants = constants_fitting(scope.ty).filter(|_| !scope.ty.is_native()).map(|(name, _)| *name);
         let values = scope
@@ -57,7 +57,7 @@ impl Completion {
     }
 
     /// Puts the next name in the field. Returns whether there are others to go on to.
-    pub fn advance(&mut self, field: &mut Field) -> bool {
+    pub fn advance(&mut self, field: &mut TextField) -> bool {
         let chosen = *self.chosen.insert(self.chosen.map_or(0, |last| (last + 1) % self.names.len()));
         let before = field.before_cursor().len() - self.bytes;
         field.replace_before_cursor(self.bytes, &self.names[chosen].0);
@@ -65,7 +65,7 @@ impl Completion {
         self.names.len() > 1
     }
 
-    /// The names, from as early as leaves the chosen one in view.
+    /// The names in a row, scrolled just far enough to show the chosen one.
     pub fn row(&self, width: usize) -> Row {
         let name = |(index, (_, shown)): (usize, &(String, String))| {
             [if Some(index) == self.chosen { Cursor } else { Accent }.of(shown), Plain.of("  ")]

@@ -3,7 +3,7 @@
 mod answer;
 mod commands;
 mod completion;
-mod tape;
+mod history_pane;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -19,60 +19,60 @@ use strum::VariantArray;
 
 use self::answer::Answer;
 use self::completion::Completion;
-use self::tape::Tape;
-use crate::history::Entry;
-use crate::message::{Answerer, Effect, Message};
+use self::history_pane::HistoryPane;
+use crate::history::HistoryEntry;
+use crate::message::{CalcTarget, Effect, Message};
 use crate::model::Model;
 use crate::ui::Role::{Bad, Faint};
-use crate::ui::{Canvas, Field, Gesture, Page, Reader, WIDE, below};
+use crate::ui::{Canvas, Navigation, Page, Pager, TextField, WIDE_SCREEN, below};
 use crate::view::{Context, Destination, View};
 
-const MOST_INPUT_ROWS: usize = 6;
+const MAX_INPUT_ROWS: usize = 6;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Focus {
     Input,
     Answer,
-    Tape,
+    History,
 }
 
 pub struct Calculator {
-    field: Field,
+    field: TextField,
     focus: Focus,
     /// The type, and the variables.
     scope: Scope,
-    tape: Tape,
+    history: HistoryPane,
     asks_every_backend: bool,
-    /// To the last expression that made sense.
+    /// The answer to the last expression that was valid.
     answer: Option<Answer>,
-    mistake: Option<SourceError>,
-    /// What `answer` and `mistake` were worked out from.
-    read: Entry,
-    questions: u64,
+    error: Option<SourceError>,
+    /// The input that `answer` and `error` were computed from.
+    evaluated: HistoryEntry,
+    last_request_id: u64,
     random: Option<Random>,
-    /// While Tab goes round the names that fit.
+    /// It is set while Tab cycles through the names that fit.
     completion: Option<Completion>,
     input_area: Rect,
-    /// The answer's, and the tape's.
-    readers: [Reader; 2],
+    /// The panes of the answer and of the history.
+    pagers: [Pager; 2],
 }
 
 impl Default for Calculator {
     fn default() -> Self {
         Self {
-            field: Field::default(),
+            field: TextField::default(),
             focus: Focus::Input,
             scope: Scope::new(Type::U256),
-            tape: Tape::default(),
+            history: HistoryPane::default(),
             asks_every_backend: false,
             answer: None,
-            mistake: None,
-            read: Entry::plain(Type::U256, ""),
-            questions: 0,
+            error: None,
+            evaluated: HistoryEntry::plain(Type::U256, ""),
+            last_request_id: 0,
             random: None,
             completion: None,
             input_area: Rect::ZERO,
-            readers: Default::default(),
+            pagers: Default::default(),
         }
     }
 }
@@ -80,7 +80,7 @@ impl Default for Calculator {
 /// The variable that `x = …` assigns to, and where the expression starts.
 fn assignment(text: &str) -> (Option<&str>, usize) {
     let is_name = |name: &str| {
-        name.starts_with(|letter: char| !letter.is_ascii_digit())
+        name.starts_with(|ch: char| !ch.is_ascii_digit())
             && name.chars().all(|it| it.is_ascii_alphanumeric() || it == '_')
     };
     match text.split_once('=').filter(|(name, rest)| is_name(name.trim()) && !rest.starts_with('=')) {
@@ -91,19 +91,19 @@ fn assignment(text: &str) -> (Option<&str>, usize) {
 
 impl Calculator {
     fn set_text(&mut self, text: &str) {
-        (self.field, self.completion) = (Field::new(text), None);
+        (self.field, self.completion) = (TextField::new(text), None);
     }
 
-    fn set(&mut self, entry: &Entry) {
+    fn set(&mut self, entry: &HistoryEntry) {
         self.set_text(&entry.expression);
         (self.scope.ty, self.scope.structure) = (entry.ty, entry.structure());
     }
 
-    fn entry(&self) -> Entry {
-        Entry::new(&self.scope, self.field.text())
+    fn entry(&self) -> HistoryEntry {
+        HistoryEntry::new(&self.scope, self.field.text())
     }
 
-    fn answerers(&self, model: &Model) -> Vec<Answerer> {
+    fn targets(&self, model: &Model) -> Vec<CalcTarget> {
         let build = &model.settings.build;
         let is_every = self.asks_every_backend && !self.scope.ty.is_native();
         let each = model.devices.chosen.iter().flat_map(|device| {
@@ -112,7 +112,7 @@ impl Calculator {
             let backends =
                 if is_every { every.collect() } else { vec![build.backend.resolve(device).unwrap_or(build.backend)] };
             let device = Arc::new(device.clone());
-            backends.into_iter().map(move |backend| Answerer {
+            backends.into_iter().map(move |backend| CalcTarget {
                 device: device.clone(),
                 build: BuildSettings { backend, ..build.clone() },
             })
@@ -123,44 +123,44 @@ impl Calculator {
     /// Works out the host's answer if the input has changed, and asks the devices that have not been asked.
     fn evaluate(&mut self, cx: &mut Context) {
         let input = self.entry();
-        if self.read != input {
+        if self.evaluated != input {
             let start = assignment(&input.expression).1;
             let is_blank = input.expression.trim().is_empty();
             match Formula::parse(&input.expression[start..], &self.scope).and_then(Answer::on_host) {
-                Ok(answer) => (self.answer, self.mistake) = (Some(answer), None),
-                Err(_) if is_blank => self.mistake = None,
-                Err(it) => self.mistake = Some(SourceError { span: start + it.span.start..start + it.span.end, ..it }),
+                Ok(answer) => (self.answer, self.error) = (Some(answer), None),
+                Err(_) if is_blank => self.error = None,
+                Err(it) => self.error = Some(SourceError { span: start + it.span.start..start + it.span.end, ..it }),
             }
-            self.read = input;
+            self.evaluated = input;
         }
-        let answerers = self.answerers(cx.model);
-        if let Some(answer) = self.answer.as_mut().filter(|answer| !answer.is_asked_of(&answerers)) {
-            self.questions += 1;
-            answer.ask(self.questions, &answerers);
-            cx.effect(Effect::Calculate { question: self.questions, formula: answer.formula.clone(), answerers });
+        let targets = self.targets(cx.model);
+        if let Some(answer) = self.answer.as_mut().filter(|answer| !answer.is_asked_of(&targets)) {
+            self.last_request_id += 1;
+            answer.ask(self.last_request_id, &targets);
+            cx.effect(Effect::Calculate { request_id: self.last_request_id, formula: answer.formula.clone(), targets });
         }
     }
 
     fn marked(&self) -> Option<Range<usize>> {
-        self.mistake.as_ref().filter(|_| !self.is_completing()).map(|mistake| mistake.span.clone())
+        self.error.as_ref().filter(|_| !self.is_completing()).map(|error| error.span.clone())
     }
 
     fn is_completing(&self) -> bool {
         self.is_typing()
             && (self.completion.is_some()
-                || self.mistake.is_some() && Completion::new(&self.field, &self.scope).is_some())
+                || self.error.is_some() && Completion::new(&self.field, &self.scope).is_some())
     }
 
     /// Under the input: the names that fit, or what is wrong, or the call that the cursor is in.
-    fn advice(&self, width: u16) -> Page {
+    fn hint_page(&self, width: u16) -> Page {
         let mut page = Page::new(width);
         let fresh = Completion::new(&self.field, &self.scope);
-        match (self.completion.as_ref().or(fresh.as_ref()), &self.mistake) {
+        match (self.completion.as_ref().or(fresh.as_ref()), &self.error) {
             (Some(completion), _) if self.is_completing() => page.line(completion.row(page.width)),
-            (_, Some(mistake)) => {
+            (_, Some(error)) => {
                 let signature = completion::enclosing_call(&self.field, self.scope.ty);
-                let help = mistake.help.clone().or(signature).map(|help| Faint.of(format!("; {help}")));
-                page.line([Bad.of(&mistake.message)].into_iter().chain(help).collect());
+                let help = error.help.clone().or(signature).map(|help| Faint.of(format!("; {help}")));
+                page.line([Bad.of(&error.message)].into_iter().chain(help).collect());
             }
             _ if self.is_typing() && self.field.text().is_empty() => {
                 page.text(Faint, "Type an expression. Up recalls one, and Tab completes a name.")
@@ -185,21 +185,21 @@ impl View for Calculator {
         self.completion = None;
     }
 
-    fn navigate(&mut self, gesture: Gesture, _: &mut Context) {
+    fn navigate(&mut self, navigation: Navigation, _: &mut Context) {
         let under =
-            |at| [Focus::Answer, Focus::Tape].into_iter().zip(&self.readers).find(|(_, it)| it.area.contains(at));
-        let pane = match gesture {
-            Gesture::OtherPane => match self.focus {
+            |at| [Focus::Answer, Focus::History].into_iter().zip(&self.pagers).find(|(_, it)| it.area.contains(at));
+        let pane = match navigation {
+            Navigation::OtherPane => match self.focus {
                 Focus::Input => Focus::Answer,
-                Focus::Answer => Focus::Tape,
-                Focus::Tape => Focus::Input,
+                Focus::Answer => Focus::History,
+                Focus::History => Focus::Input,
             },
-            Gesture::Click(at) | Gesture::Wheel(at, _) => under(at).map_or(Focus::Input, |(pane, _)| pane),
+            Navigation::Click(at) | Navigation::Wheel(at, _) => under(at).map_or(Focus::Input, |(pane, _)| pane),
             _ => self.focus,
         };
-        match gesture {
-            Gesture::OtherPane | Gesture::Click(_) => self.focus = pane,
-            _ => self.readers[usize::from(pane == Focus::Tape)].navigate(gesture),
+        match navigation {
+            Navigation::OtherPane | Navigation::Click(_) => self.focus = pane,
+            _ => self.pagers[usize::from(pane == Focus::History)].navigate(navigation),
         }
     }
 
@@ -216,49 +216,51 @@ impl View for Calculator {
 
     fn receive(&mut self, message: &Message, _: &mut Context) {
         match (message, &mut self.answer) {
-            (Message::History(entries), _) => self.tape.add_earlier(entries),
-            (Message::Calculated { question, by, answer }, Some(asked)) => asked.take(*question, by, answer),
+            (Message::History(entries), _) => self.history.add_earlier(entries),
+            (Message::Calculated { request_id, target, answer }, Some(asked)) => {
+                asked.set_reply(*request_id, target, answer)
+            }
             _ => {}
         }
     }
 
-    fn settle(&mut self, cx: &mut Context) {
+    fn prepare(&mut self, cx: &mut Context) {
         self.evaluate(cx);
-        let (main, tape) = match self.focus {
-            _ if cx.area.width >= WIDE => {
+        let (main, history) = match self.focus {
+            _ if cx.area.width >= WIDE_SCREEN => {
                 cx.area.layout(&Layout::horizontal([Constraint::Min(80), Constraint::Percentage(32)])).into()
             }
-            Focus::Tape => (Rect::ZERO, cx.area),
+            Focus::History => (Rect::ZERO, cx.area),
             _ => (cx.area, Rect::ZERO),
         };
         let width = main.width.saturating_sub(4);
-        let rows =
-            self.field.lines(width, self.marked()).rows.len().min(MOST_INPUT_ROWS) + self.advice(width).rows().len();
-        // Room for a caret and a message is always kept, so that the answer does not jump as one types.
+        let rows = self.field.wrapped(width, self.marked()).rows.len().min(MAX_INPUT_ROWS)
+            + self.hint_page(width).rows().len();
+        // Room for an error and its `^` is always kept, so that the answer does not jump as the user types.
         self.input_area = Rect { height: (rows.clamp(3, 12) as u16 + 2).min(main.height), ..main };
 
         let area = below(main, self.input_area.height);
-        let mut page = Reader::page_for(area);
+        let mut page = Pager::page_for(area);
         let title = match &self.answer {
-            Some(answer) if self.mistake.is_some() => format!("Earlier: {}", answer.write(cx.model, &mut page)),
+            Some(answer) if self.error.is_some() => format!("Earlier: {}", answer.write(cx.model, &mut page)),
             Some(answer) => answer.write(cx.model, &mut page),
             None => answer::write_welcome(cx.model, &mut page),
         };
-        self.readers[0].show(area, title, page);
-        let mut page = Reader::page_for(tape);
-        if !tape.is_empty() {
-            self.tape.write(&self.scope, &mut page);
+        self.pagers[0].show(area, title, page);
+        let mut page = Pager::page_for(history);
+        if !history.is_empty() {
+            self.history.write(&self.scope, &mut page);
         }
-        self.readers[1].show(tape, "Variables and history".into(), page);
+        self.pagers[1].show(history, "Variables and history".into(), page);
     }
 
     fn draw(&self, _: &Model, _: Rect, canvas: &mut Canvas) {
         let area = canvas.pane(self.input_area, &format!("Expression · {}", self.entry().setting()), self.is_typing());
-        let (lines, advice) = (self.field.lines(area.width, self.marked()), self.advice(area.width));
-        let height = (lines.rows.len().min(MOST_INPUT_ROWS) as u16).min(area.height);
+        let (lines, hint_page) = (self.field.wrapped(area.width, self.marked()), self.hint_page(area.width));
+        let height = (lines.rows.len().min(MAX_INPUT_ROWS) as u16).min(area.height);
         lines.draw(Rect { height, ..area }, self.is_typing(), canvas);
-        canvas.rows(below(area, height), advice.rows());
-        self.readers[0].draw(self.focus == Focus::Answer, "PageDown", canvas);
-        self.readers[1].draw(self.focus == Focus::Tape, "Tab", canvas);
+        canvas.rows(below(area, height), hint_page.rows());
+        self.pagers[0].draw(self.focus == Focus::Answer, "PageDown", canvas);
+        self.pagers[1].draw(self.focus == Focus::History, "Tab", canvas);
     }
 }

@@ -1,7 +1,9 @@
-//! What the list of failures is made of.
+//! The rows of the list of failures, and the page that is shown in its place while it is empty.
+
+use clarith_tests::suite::DEMONSTRATION;
 
 use crate::figures::number;
-use crate::model::{DEMONSTRATION, Mark, Model, Spot};
+use crate::model::{CaseState, CellId, Model};
 use crate::ui::Role::{Accent, Bad, Faint, Good, Key, Plain, Strong};
 use crate::ui::{Page, Row, fitted, shortened, width_of};
 
@@ -9,22 +11,24 @@ use crate::ui::{Page, Row, fitted, shortened, width_of};
 const ROOM_FOR_SUITES: usize = 60;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Entry {
-    /// Its index, and how many of its failures are shown.
+pub enum FailureRow {
+    /// The cause's index, and how many of its failures are shown.
     Cause(usize, usize),
-    Failure(Spot),
+    Failure(CellId),
 }
 
-pub fn row(entry: Entry, width: usize, model: &Model) -> Row {
+pub fn row(entry: FailureRow, width: usize, model: &Model) -> Row {
     let results = &model.results;
-    let spot = match entry {
-        Entry::Cause(index, count) => {
+    let cell_id = match entry {
+        FailureRow::Cause(index, count) => {
             return vec![Strong.of(&results.causes[index].0), Faint.of(format!(" ({})", number(count)))];
         }
-        Entry::Failure(spot) => spot,
+        FailureRow::Failure(cell_id) => cell_id,
     };
-    let (column, Some(record)) = (&results.columns[spot.column], results.failure(spot)) else { return Vec::new() };
-    let is_waiting = column.cell(spot.node).is_some_and(|cell| cell.mark() == Some(Mark::Waiting));
+    let (column, Some(record)) = (&results.columns[cell_id.column], results.failure(cell_id)) else {
+        return Vec::new();
+    };
+    let is_waiting = column.cell(cell_id.node).is_some_and(|cell| cell.state() == Some(CaseState::Waiting));
     let mut row = vec![if is_waiting { Accent.of(" ○ ") } else { Bad.of(" ✗ ") }, Plain.of(&record.result.name)];
     let (place, room) = match results.columns.len() {
         1 => (record.result.suite.to_string(), width.saturating_sub(width_of(&row))),

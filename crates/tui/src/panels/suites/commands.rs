@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use super::{Suites, details};
-use crate::model::{Model, NodeId, Spot, Target, Tree};
-use crate::popups::accuracy::Chart;
-use crate::view::{Command, Commands, Context, Destination, Request};
+use crate::model::{CellId, Model, NodeId, RunTarget, Tree};
+use crate::popups::accuracy::AccuracyChart;
+use crate::view::{AppRequest, Command, Commands, Context, Destination};
 
 impl Commands for Suites {
     const COMMANDS: &'static [Command<Self>] = &[
@@ -13,8 +13,8 @@ impl Commands for Suites {
             it.search.is_typing = false
         })
         .when(|it, _| it.search.is_typing),
-        Command::<Self>::new(&["Esc"], "back", "Back to the tree", |it, _| it.panes.is_reading = false)
-            .when(|it, _| it.panes.is_reading),
+        Command::<Self>::new(&["Esc"], "back", "Back to the tree", |it, _| it.panes.is_in_pager = false)
+            .when(|it, _| it.panes.is_in_pager),
         Command::<Self>::new(
             &["Space"],
             "select",
@@ -25,22 +25,22 @@ impl Commands for Suites {
             &["r"],
             "run",
             "Run the selection, or else your files, or else the embedded suites",
-            |it, cx| cx.model.run(Target::Usual(it.filter())),
+            |it, cx| cx.model.run(RunTarget::Default(it.filter())),
         ),
         Command::<Self>::new(&["Esc"], "clear filter", "Clear the filter", |it, _| it.clear_filter())
             .when(|it, model| it.search.is_typing || !it.filter().is_empty() && !model.is_running()),
         Command::<Self>::new(&["n"], "next failure", "Go to the next failure", |it, cx| it.go_to_failure(cx.model))
             .when(|_, model| model.results.failure_count() > 0),
         Command::<Self>::new(&["a"], "chart", "Chart this function's error across its inputs", |it, cx| {
-            it.panes.list.current().inspect(|&node| Chart::open(node, cx));
+            it.panes.list.current().inspect(|&node| AccuracyChart::open(node, cx));
         })
-        .when(|it, model| it.panes.list.current().is_some_and(|node| Chart::applies(model, node))),
+        .when(|it, model| it.panes.list.current().is_some_and(|node| AccuracyChart::applies(model, node))),
         Command::new(&["Enter"], "open", "Open or close this row; on a failure, inspect it", Self::open),
         Command::<Self>::new(&["/"], "filter", "Show only the cases whose id holds each word", |it, _| {
-            (it.search.is_typing, it.panes.is_reading) = (true, false)
+            (it.search.is_typing, it.panes.is_in_pager) = (true, false)
         }),
         Command::<Self>::new(&["t"], "run this row", "Run just this row", |it, cx| {
-            cx.model.run(Target::Nodes(it.cases_here(cx.model)))
+            cx.model.run(RunTarget::Nodes(it.cases_here(cx.model)))
         }),
         Command::<Self>::new(&["R"], "run failed", "Run only what failed", |_, cx| cx.model.run_failed())
             .when(|_, model| model.results.failure_count() > 0),
@@ -48,7 +48,7 @@ impl Commands for Suites {
             &["f"],
             "status",
             "Show all, failed, disagreeing, passed, skipped or unrun cases",
-            |it, _| it.showing = it.showing.next(),
+            |it, _| it.status_filter = it.status_filter.next(),
         ),
         Command::<Self>::new(&["Right", "l"], "", "Open this row", |it, cx| it.set_open(true, cx.model)),
         Command::<Self>::new(&["Left", "h"], "", "Close this row, or go to the one above it", |it, cx| {
@@ -93,17 +93,17 @@ impl Suites {
 
     fn open(&mut self, cx: &mut Context) {
         let Some(node) = self.panes.list.current() else { return };
-        let mut spots = (0..cx.model.results.columns.len()).map(|column| Spot { node, column });
-        match spots.find(|&spot| cx.model.results.failure(spot).is_some()) {
-            Some(spot) => cx.request(Request::GoTo(Destination::Inspection(spot))),
-            None if cx.model.tree[node].is_case() => self.panes.is_reading = true,
+        let mut cell_ids = (0..cx.model.results.columns.len()).map(|column| CellId { node, column });
+        match cell_ids.find(|&cell_id| cx.model.results.failure(cell_id).is_some()) {
+            Some(cell_id) => cx.request(AppRequest::GoTo(Destination::Inspection(cell_id))),
+            None if cx.model.tree[node].is_case() => self.panes.is_in_pager = true,
             None => self.toggle(node),
         }
     }
 
     fn go_to_failure(&mut self, model: &Model) {
         let (tree, here) = (&model.tree, self.panes.list.current());
-        let failed: HashSet<_> = model.results.failures().map(|spot| spot.node).collect();
+        let failed: HashSet<_> = model.results.failures().map(|cell_id| cell_id.node).collect();
         let later = tree.descendants(Tree::ROOT).skip_while(|&node| Some(node) != here).skip(1);
         let mut failures = later.chain(tree.descendants(Tree::ROOT)).filter(|node| failed.contains(node)).peekable();
         let (first, filter) = (failures.peek().copied(), self.filter());

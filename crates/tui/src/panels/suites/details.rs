@@ -6,23 +6,25 @@ use clarith_tests::harness::Author;
 use clarith_tests::plan::Origin;
 use clarith_tests::report::Excerpt;
 use clarith_tests::runner::excerpt;
-use clarith_tests::suite::{Argument, Case, Code, Data, Suite, runs_by_default};
+use clarith_tests::suite::{Argument, Case, Code, DEMONSTRATION, Data, Suite, runs_by_default};
 use clarith_tests::sweep::Sweep;
 
 use crate::figures::comparison::brief;
 use crate::figures::{cases, failure, number, source, tally_words};
-use crate::message::{Checks, Effect, headings};
-use crate::model::{Column, DEMONSTRATION, Mark, Model, NodeId, Tally, Tree};
+use crate::message::Effect;
+use crate::model::{CaseState, Column, Model, NodeId, Tally, Tree};
+use crate::tree_items::{UserChecks, headings};
 use crate::ui::Page;
-use crate::ui::Role::{Bad, Doubt, Faint, Key, Plain, Strong};
+use crate::ui::Role::{Bad, Faint, Key, Plain, Strong, Warning};
 
 const VALUES_SHOWN: usize = 16;
 
-/// Finding a kernel in a large file takes longer than a frame may, and neighbouring cases share one.
+/// The kernel that was last shown. Finding one in a large file is too slow for each frame, and neighbouring cases
+/// share one.
 #[derive(Default)]
-pub struct LastKernel(Option<(Arc<Suite>, String, Option<Excerpt>)>);
+pub struct KernelCache(Option<(Arc<Suite>, String, Option<Excerpt>)>);
 
-impl LastKernel {
+impl KernelCache {
     fn of(&mut self, suite: &Arc<Suite>, kernel: &str) -> Option<&Excerpt> {
         self.0.take_if(|(last, name, _)| !Arc::ptr_eq(last, suite) || name != kernel);
         self.0.get_or_insert_with(|| (suite.clone(), kernel.into(), excerpt(suite, kernel))).2.as_ref()
@@ -30,12 +32,12 @@ impl LastKernel {
 }
 
 /// Returns the pane's title.
-pub fn write(model: &Model, node: Option<NodeId>, last_kernel: &mut LastKernel, page: &mut Page) -> String {
+pub fn write(model: &Model, node: Option<NodeId>, kernel_cache: &mut KernelCache, page: &mut Page) -> String {
     let Some(id) = node else { return "Details".into() };
     let (node, source) = (&model.tree[id], model.tree.item_of(id).map(|item| &item.source));
     if let Some(Origin::Unreadable(unreadable)) = source {
         page.text(Bad, &unreadable.message);
-        let key = if unreadable.name == Checks::TYPED_NAME { "c" } else { "e" };
+        let key = if unreadable.name == UserChecks::TYPED_NAME { "c" } else { "e" };
         page.line(vec![Key.of(key), Plain.of(" edits it. It runs when it is saved.")]);
         return node.label.clone();
     }
@@ -43,7 +45,7 @@ pub fn write(model: &Model, node: Option<NodeId>, last_kernel: &mut LastKernel, 
     match (source, node.case) {
         (Some(Origin::Suite(suite)), Some(index)) if index < suite.cases.len() => {
             write_case(&suite.cases[index], page);
-            last_kernel.of(suite, &suite.cases[index].kernel).inspect(|kernel| source::write(kernel, page));
+            kernel_cache.of(suite, &suite.cases[index].kernel).inspect(|kernel| source::write(kernel, page));
         }
         (Some(Origin::Suite(suite)), _) => {
             page.text(Plain, suite.title.as_deref().unwrap_or(&cases(node.cases)));
@@ -97,15 +99,15 @@ fn write_welcome(model: &Model, page: &mut Page) {
 }
 
 fn write_result(model: &Model, column: &Column, node: NodeId, page: &mut Page) {
-    let cell = if model.tree[node].is_case() { column.cell_or_files(&model.tree, node) } else { column.cell(node) };
+    let cell = column.cell_or_file_cell(&model.tree, node);
     let (mut row, tally) = (Vec::new(), column.tally(node));
-    match cell.and_then(|cell| Some((cell, cell.mark()?))) {
-        Some((cell, mark)) => {
-            row.push(mark.with(cell.word()));
-            let result = cell.record.as_ref().filter(|_| mark != Mark::Waiting).map(|record| &record.result);
-            let remark = result.and_then(|result| match mark {
-                Mark::Passed => result.tested.map(|tested| format!("{} operands", number(tested))),
-                _ => Some(failure::gist(result)),
+    match cell.and_then(|cell| Some((cell, cell.state()?))) {
+        Some((cell, state)) => {
+            row.push(state.with(cell.word()));
+            let result = cell.record.as_ref().filter(|_| state != CaseState::Waiting).map(|record| &record.result);
+            let remark = result.and_then(|result| match state {
+                CaseState::Passed => result.tested.map(|tested| format!("{} operands", number(tested))),
+                _ => Some(failure::summary(result)),
             });
             row.extend(remark.map(|remark| Plain.of(format!(": {remark}"))));
             row.extend(cell.backend.map(|backend| Faint.of(format!(" · {backend}"))));
@@ -139,7 +141,7 @@ fn write_case(case: &Case, page: &mut Page) {
 fn write_sweep(sweep: &Sweep, model: &Model, page: &mut Page) {
     let subject = &sweep.subject;
     if subject.author == Author::User {
-        model.warnings.iter().for_each(|warning| page.text(Doubt, warning));
+        model.warnings.iter().for_each(|warning| page.text(Warning, warning));
     }
     let whose = match subject.author {
         Author::Driver => "the device's own",
@@ -156,7 +158,7 @@ fn write_sweep(sweep: &Sweep, model: &Model, page: &mut Page) {
     page.field("Seed", Plain.of(model.settings.seed));
 }
 
-/// What opens the source of a row in the editor.
+/// The effect that opens a row's source in the editor.
 pub fn edit(model: &Model, node: NodeId) -> Option<Effect> {
     let item = model.tree.item_of(node)?;
     let (origin, text) = match (item.files.first(), &item.source) {

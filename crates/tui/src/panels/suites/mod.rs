@@ -10,14 +10,15 @@ use crossterm::event::Event;
 use ratatui::layout::{Constraint, Rect};
 
 use crate::figures::{cases, number};
-use crate::message::{Message, Wanted, headings};
-use crate::model::{Filter, Model, NodeId, Showing, Tree};
+use crate::message::Message;
+use crate::model::{Filter, Model, NodeId, StatusFilter, Tree};
+use crate::tree_items::{LoadRequest, headings};
 use crate::ui::Role::{Faint, Key, Plain};
-use crate::ui::{Canvas, Gesture, Panes, Reader, Search, Split, below, inside};
+use crate::ui::{Canvas, ListShare, Navigation, Pager, Panes, SearchBox, below, inside};
 use crate::view::{Context, Destination, View};
 
-/// The cursor goes to what the user opens, checks or sweeps.
-enum Following {
+/// The state of moving the cursor to what the user has just opened, checked or swept.
+enum FollowLoad {
     Awaited,
     /// The first item's headings and label.
     Read(Vec<String>, String),
@@ -26,30 +27,31 @@ enum Following {
 #[derive(Default)]
 pub struct Suites {
     panes: Panes<NodeId>,
-    search: Search,
-    showing: Showing,
-    /// Nodes that are not open or closed as they are at first. A filter opens all, and has its own.
+    search: SearchBox,
+    status_filter: StatusFilter,
+    /// The nodes that the user has opened or closed. The second set applies under a filter, which starts with all
+    /// nodes open.
     toggled: [HashSet<NodeId>; 2],
     /// What the rows were made from: the filter, and the revisions of the tree and the results.
     listed: Option<(Filter, u64, u64)>,
     matching: usize,
-    last_kernel: details::LastKernel,
+    kernel_cache: details::KernelCache,
     /// Until the user moves the cursor, it stays at the top as suites arrive.
     is_moved: bool,
-    follows: Option<Following>,
+    follows: Option<FollowLoad>,
 }
 
 impl Suites {
     fn filter(&self) -> Filter {
-        Filter::new(self.search.field.text(), self.showing)
+        Filter::new(self.search.field.text(), self.status_filter)
     }
 
     fn is_filtered(&self) -> bool {
-        self.showing != Showing::All || !self.search.field.text().trim().is_empty()
+        self.status_filter != StatusFilter::All || !self.search.field.text().trim().is_empty()
     }
 
     fn clear_filter(&mut self) {
-        (self.search, self.showing) = Default::default();
+        (self.search, self.status_filter) = Default::default();
     }
 
     fn is_open(&self, tree: &Tree, node: NodeId) -> bool {
@@ -72,7 +74,7 @@ impl Suites {
     }
 
     fn open_above(&mut self, node: NodeId, tree: &Tree) {
-        for above in tree.lineage(node).skip(1) {
+        for above in tree.ancestors(node).skip(1) {
             if !self.is_open(tree, above) {
                 self.toggle(above);
             }
@@ -82,7 +84,7 @@ impl Suites {
     /// Makes the rows again if anything that they depend on has changed.
     fn list(&mut self, model: &Model) {
         let filter = self.filter();
-        let results = if filter.showing == Showing::All { 0 } else { model.results.revision };
+        let results = if filter.status_filter == StatusFilter::All { 0 } else { model.results.revision };
         let basis = (filter, model.tree.revision, results);
         if self.listed.as_ref() == Some(&basis) {
             return;
@@ -124,7 +126,7 @@ impl Suites {
         let all = &model.tree[Tree::ROOT];
         let parts = [
             Some(self.title().into()),
-            (self.showing != Showing::All).then(|| self.showing.name().into()),
+            (self.status_filter != StatusFilter::All).then(|| self.status_filter.name().into()),
             self.is_filtered().then(|| format!("{} of {}", number(self.matching), cases(all.cases))),
             (all.selected > 0).then(|| format!("{} selected", number(all.selected))),
         ];
@@ -146,52 +148,54 @@ impl View for Suites {
         self.is_moved = true;
     }
 
-    fn navigate(&mut self, gesture: Gesture, _: &mut Context) {
-        self.panes.navigate(gesture);
-        self.search.is_typing &= !self.panes.is_reading;
+    fn navigate(&mut self, navigation: Navigation, _: &mut Context) {
+        self.panes.navigate(navigation);
+        self.search.is_typing &= !self.panes.is_in_pager;
         self.is_moved = true;
     }
 
     fn accept(&mut self, destination: &Destination, _: &mut Context) -> bool {
         let Destination::Opened = destination else { return false };
         self.clear_filter();
-        (self.panes.is_reading, self.follows) = (false, Some(Following::Awaited));
+        (self.panes.is_in_pager, self.follows) = (false, Some(FollowLoad::Awaited));
         true
     }
 
     fn receive(&mut self, message: &Message, _: &mut Context) {
-        if let (Message::Loaded(loaded), Some(Following::Awaited)) = (message, &self.follows)
-            && matches!(loaded.wanted, Wanted::Paths(_) | Wanted::Checks { .. } | Wanted::Sweep(..))
+        if let (Message::Loaded(loaded), Some(FollowLoad::Awaited)) = (message, &self.follows)
+            && matches!(loaded.request, LoadRequest::Paths(_) | LoadRequest::Checks { .. } | LoadRequest::Sweep(..))
         {
-            self.follows = loaded.items.first().map(|item| Following::Read(item.headings.clone(), item.label.clone()));
+            self.follows = loaded.items.first().map(|item| FollowLoad::Read(item.headings.clone(), item.label.clone()));
         }
     }
 
-    fn settle(&mut self, cx: &mut Context) {
+    fn prepare(&mut self, cx: &mut Context) {
         let model = &*cx.model;
         self.list(model);
-        if let Some(Following::Read(headings, label)) = self.follows.take_if(|it| matches!(it, Following::Read(..))) {
+        if let Some(FollowLoad::Read(headings, label)) = self.follows.take_if(|it| matches!(it, FollowLoad::Read(..))) {
             let found = model.tree.items().find(|(_, item)| item.headings == headings && item.label == label);
             if let Some((node, _)) = found {
                 self.reveal(node, model);
             }
         }
-        let split =
-            Split { beside: Constraint::Percentage(62), above: Constraint::Length(cx.area.height.saturating_sub(6)) };
+        let split = ListShare {
+            beside: Constraint::Percentage(62),
+            above: Constraint::Length(cx.area.height.saturating_sub(6)),
+        };
         let area = self.panes.lay_out(cx.area, split);
-        self.panes.list.settle(below(inside(self.panes.list_area), 1));
-        let mut page = Reader::page_for(area);
-        let title = details::write(model, self.panes.list.current(), &mut self.last_kernel, &mut page);
-        self.panes.reader.show(area, title, page);
+        self.panes.list.prepare(below(inside(self.panes.list_area), 1));
+        let mut page = Pager::page_for(area);
+        let title = details::write(model, self.panes.list.current(), &mut self.kernel_cache, &mut page);
+        self.panes.pager.show(area, title, page);
     }
 
     fn draw(&self, model: &Model, _: Rect, canvas: &mut Canvas) {
-        let Panes { list, reader, is_reading, list_area } = &self.panes;
-        let area = canvas.pane(*list_area, &self.heading(model), !is_reading);
-        let grid = rows::Grid::new(model, area.width.into());
-        canvas.row(area, &grid.header());
-        self.search.draw(Rect { width: grid.name_width as u16, ..area }, canvas);
-        list.draw(!is_reading, canvas, |node, _| grid.row(node, self.is_open(&model.tree, node)));
+        let Panes { list, pager, is_in_pager, list_area } = &self.panes;
+        let area = canvas.pane(*list_area, &self.heading(model), !is_in_pager);
+        let layout = rows::RowLayout::new(model, area.width.into());
+        canvas.row(area, &layout.header());
+        self.search.draw(Rect { width: layout.name_width as u16, ..area }, canvas);
+        list.draw(!is_in_pager, canvas, |node, _| layout.row(node, self.is_open(&model.tree, node)));
         if list.items().is_empty() {
             let advice = match self.is_filtered() {
                 true => vec![Plain.of("No case matches. "), Key.of("Esc"), Plain.of(" clears the filter.")],
@@ -199,6 +203,6 @@ impl View for Suites {
             };
             canvas.row(below(area, 1), &advice);
         }
-        reader.draw(*is_reading, "Tab", canvas);
+        pager.draw(*is_in_pager, "Tab", canvas);
     }
 }

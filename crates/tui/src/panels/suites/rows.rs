@@ -1,19 +1,20 @@
 //! The tree's rows: a name, a count of cases, and a cell for each device.
 
 use clarith_tests::plan::Origin;
+use clarith_tests::suite::DEMONSTRATION;
 use clarith_text::DeviceLabel;
 
 use crate::figures::{number, tally_glyphs};
-use crate::model::{Column, DEMONSTRATION, Model, NodeId};
-use crate::ui::Role::{Accent, Bad, Doubt, Faint, Plain, Strong};
-use crate::ui::{Piece, Row, fitted, width_of};
+use crate::model::{Column, Model, NodeId};
+use crate::ui::Role::{Accent, Bad, Faint, Plain, Strong, Warning};
+use crate::ui::{Row, Span, fitted, width_of};
 
-/// Of the count of cases, with the mark of disagreement after it.
+/// The width of the count of cases, including the `≠` that marks devices that disagree.
 const COUNT_WIDTH: usize = 11;
-const LEAST_NAME_WIDTH: usize = 30;
-const MOST_COLUMN_WIDTH: usize = 24;
+const MIN_NAME_WIDTH: usize = 30;
+const MAX_COLUMN_WIDTH: usize = 24;
 
-pub struct Grid<'a> {
+pub struct RowLayout<'a> {
     model: &'a Model,
     /// A chosen device that has not run yet has only a title.
     columns: Vec<(String, Option<&'a Column>)>,
@@ -21,7 +22,7 @@ pub struct Grid<'a> {
     column_width: usize,
 }
 
-impl<'a> Grid<'a> {
+impl<'a> RowLayout<'a> {
     pub fn new(model: &'a Model, width: usize) -> Self {
         let (results, chosen) = (&model.results.columns, &model.devices.chosen);
         let is_live = |column: &Column, label: &DeviceLabel| column.report.is_none() && column.device.label == *label;
@@ -31,14 +32,14 @@ impl<'a> Grid<'a> {
         let columns: Vec<_> = live.chain(others.map(|column| (column.title(), Some(column)))).collect();
 
         let room =
-            width.saturating_sub(LEAST_NAME_WIDTH + COUNT_WIDTH).min(width * (columns.len() + 1) / 8).max(width / 4);
-        let column_width = (room / columns.len().max(1)).clamp(3, MOST_COLUMN_WIDTH);
+            width.saturating_sub(MIN_NAME_WIDTH + COUNT_WIDTH).min(width * (columns.len() + 1) / 8).max(width / 4);
+        let column_width = (room / columns.len().max(1)).clamp(3, MAX_COLUMN_WIDTH);
         let name_width = width.saturating_sub(COUNT_WIDTH + column_width * columns.len()).max(width / 3);
         Self { model, columns, name_width, column_width }
     }
 
     /// The name takes what room the count leaves.
-    fn join(&self, name: &[Piece], count: Row, cells: impl Iterator<Item = Row>) -> Row {
+    fn join(&self, name: &[Span], count: Row, cells: impl Iterator<Item = Row>) -> Row {
         let cells = cells.flat_map(|cell| [vec![Plain.of(" ")], fitted(&cell, self.column_width - 1)].concat());
         fitted(name, (self.name_width + COUNT_WIDTH).saturating_sub(width_of(&count)))
             .into_iter()
@@ -67,16 +68,15 @@ impl<'a> Grid<'a> {
                 let message = it.message.lines().next().unwrap_or_default();
                 Some(Bad.of(format!("  ✗ {}", message.trim_start_matches(&format!("{}:", it.name)))))
             }
-            Origin::Suite(suite) if suite.name == DEMONSTRATION => Some(Doubt.of("  wrong on purpose")),
+            Origin::Suite(suite) if suite.name == DEMONSTRATION => Some(Warning.of("  wrong on purpose")),
             _ => None,
         }));
 
         let count = if node.is_case() { String::new() } else { number(node.cases) };
         let differs = if self.model.results.differ(id) { " ≠" } else { "  " };
-        let count = vec![Faint.of(format!(" {count}")), Doubt.of(differs)];
+        let count = vec![Faint.of(format!(" {count}")), Warning.of(differs)];
         let cell = |column: &Column| {
-            let own = if node.is_case() { column.cell_or_files(tree, id) } else { column.cell(id) };
-            let word = own.and_then(|cell| Some(vec![cell.mark()?.with(cell.word())]));
+            let word = column.cell_or_file_cell(tree, id).and_then(|cell| Some(vec![cell.state()?.with(cell.word())]));
             word.unwrap_or_else(|| tally_glyphs(&column.tally(id)))
         };
         self.join(&name, count, self.columns.iter().map(|(_, column)| column.map(cell).unwrap_or_default()))

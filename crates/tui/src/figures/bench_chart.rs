@@ -6,7 +6,7 @@ use clarith_tests::bench::{Measurement, Rate, Workload};
 use clarith_text::DeviceLabel;
 use strum::VariantArray;
 
-use crate::ui::Role::{Accent, Bad, Doubt, Faint, Good, Plain, Strong};
+use crate::ui::Role::{Accent, Bad, Faint, Good, Plain, Strong, Warning};
 use crate::ui::{Page, fitted, width_of};
 
 const LABEL_WIDTH: usize = 22;
@@ -56,12 +56,12 @@ fn write_bar(bar: &Bar, fastest: f64, page: &mut Page) {
         false => Bad.of(" wrong results"),
     };
     let room = page.width.saturating_sub(width_of(&row) + SPEED_WIDTH + REMARK_WIDTH);
-    // Less than the full height, so that neighbours stay apart.
+    // This block is less than a line high, so that neighbouring bars do not touch.
     let blocks = "▆".repeat((room as f64 * rate.ops_per_second / fastest).round().max(1.0) as usize);
     let role = match backend {
         _ if !rate.verified => Bad,
         Backend::Ptx => Good,
-        Backend::Lanes | Backend::Tensor => Doubt,
+        Backend::Lanes | Backend::Tensor => Warning,
         _ => Accent,
     };
     row.extend(fitted(&[role.of(blocks)], room));

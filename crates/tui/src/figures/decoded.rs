@@ -1,9 +1,10 @@
-//! What limbs stand for, where they do not simply spell a number, and a call's other results.
+//! Values as what they stand for, and not as the limbs that hold them: a point's coordinates, the number that partly
+//! filled limbs add up to, or a big number in decimal. A call's other results are written here too.
 
 use clarith_arith::{Type, Value};
 use clarith_tests::report::{OtherResult, PointName};
 
-use super::comparison::{Comparison, brief};
+use super::comparison::{Comparison, brief, decimal};
 use crate::ui::Role::{Bad, Faint, Good, Plain};
 use crate::ui::{Page, Role};
 
@@ -26,13 +27,18 @@ pub fn write_points(points: &[PointName], page: &mut Page) {
     );
 }
 
-pub fn is_loose(value: &Value) -> bool {
+pub fn has_partial_limbs(value: &Value) -> bool {
     matches!(value.ty, Type::Limbs(_)) && !value.ty.is_point()
 }
 
 /// The sum of each number's weighted limbs.
 pub fn write_sums(comparison: &Comparison, page: &mut Page) {
     write_rows(comparison.all().map(|it| (&*it.label, role_of(&it.label), it.value.literal())).collect(), page);
+}
+
+pub fn write_decimals(comparison: &Comparison, page: &mut Page) {
+    page.heading("In decimal");
+    write_rows(comparison.all().map(|it| (&*it.label, Plain, decimal(&it.value))).collect(), page);
 }
 
 pub fn write_other_results(results: &[OtherResult], page: &mut Page) {

@@ -14,7 +14,7 @@ use clarith_tests::harness::CallResult;
 use clarith_tests::plan::{Job, Origin};
 use clarith_tests::report::{CaseResult, Report};
 use clarith_tests::runner::{self, Settings};
-use clarith_tests::suite;
+use clarith_tests::suite::{self, DEMONSTRATION};
 use clarith_tests::sweep::SweepOptions;
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 use ratatui::Terminal;
@@ -23,20 +23,21 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
 use crate::app::App;
-use crate::figures::map::Picture;
-use crate::message::{Answerer, Effect, Item, Loaded, Measuring, Message, Wanted, headings};
-use crate::model::{DEMONSTRATION, Model};
+use crate::message::{BenchEvent, CalcTarget, Effect, Message};
+use crate::model::Model;
+use crate::pair_map::PairMap;
 use crate::screen;
+use crate::tree_items::{LoadRequest, LoadResult, TreeItem, headings};
 use crate::ui::{Theme, key_name};
 
-pub struct Rig {
+pub struct TestLab {
     pub app: App,
     pub area: Rect,
     pub theme: Theme,
     pub inventory: Inventory,
-    /// What the first device makes of the cases that it fails. The second fails only the first of them.
+    /// The results of the cases that the first device fails. The second device fails only the first of these.
     pub failures: Vec<CaseResult>,
-    /// Answers that the lab has not been given yet.
+    /// Messages that the lab has not been given yet.
     pub pending: VecDeque<Message>,
     /// The ids of each run's cases.
     pub runs: Vec<Vec<String>>,
@@ -48,23 +49,23 @@ pub fn key(name: &str) -> Event {
     use KeyCode::{BackTab, Backspace, Char, Down, End, Enter, Esc, F, Home, Left, PageDown, PageUp, Right, Tab, Up};
     let special =
         [Enter, Esc, Tab, BackTab, Backspace, Up, Down, Left, Right, Home, End, PageUp, PageDown, F(1), Char(' ')];
-    let letter = name.chars().next_back().unwrap();
-    let control = KeyEvent::new(Char(letter.to_ascii_lowercase()), KeyModifiers::CONTROL);
-    let mut keys = special.into_iter().chain([Char(letter)]).map(KeyEvent::from).chain([control]);
+    let ch = name.chars().next_back().unwrap();
+    let control = KeyEvent::new(Char(ch.to_ascii_lowercase()), KeyModifiers::CONTROL);
+    let mut keys = special.into_iter().chain([Char(ch)]).map(KeyEvent::from).chain([control]);
     Event::Key(keys.find(|key| key_name(key) == name).unwrap_or_else(|| panic!("no key {name}")))
 }
 
-pub fn item(heading: &str, label: &str, source: Origin) -> Item {
-    Item { headings: vec![heading.into()], label: label.into(), source, files: vec![], again: None, is_named: false }
+fn item(heading: &str, label: &str, source: Origin) -> TreeItem {
+    TreeItem::new(vec![heading.into()], label.into(), source)
 }
 
 /// A user's file, with the first few cases of the demonstration.
-pub fn users_file(name: &str, cases: usize) -> Item {
+fn users_file(name: &str, cases: usize) -> TreeItem {
     let mut suite = suite::embedded(DEMONSTRATION).unwrap().unwrap();
     (suite.id, suite.name, suite.path) = (name.trim_end_matches(".cl").into(), name.into(), Some(name.into()));
     suite.cases.truncate(cases);
-    let again = Some(Wanted::Again { path: name.into(), id: suite.id.clone() });
-    Item { files: vec![name.into()], again, is_named: true, ..item(headings::FILES, name, Ok(suite).into()) }
+    let reload = Some(LoadRequest::Suite { path: name.into(), id: suite.id.clone() });
+    TreeItem { files: vec![name.into()], reload, is_named: true, ..item(headings::FILES, name, Ok(suite).into()) }
 }
 
 fn inventory() -> Inventory {
@@ -95,7 +96,7 @@ fn inventory() -> Inventory {
     )
 }
 
-/// From a run of the demonstration. The first is given the map of a floored `%`.
+/// Failures from a run of the demonstration. The first is given the map of a floored `%`.
 fn failures() -> Vec<CaseResult> {
     let mut report: serde_json::Value = serde_json::from_str(include_str!("../../fixtures/failures.json")).unwrap();
     let floored = |pair: u16| match pair.to_le_bytes().map(|byte| i32::from(byte as i8)) {
@@ -107,11 +108,11 @@ fn failures() -> Vec<CaseResult> {
     serde_json::from_value::<Report>(report).unwrap().cases
 }
 
-impl Rig {
-    /// Before anything has been answered.
+impl TestLab {
+    /// A lab that has had no message yet.
     pub fn starting(paths: &[&str]) -> Self {
         let settings = Settings::new(BuildSettings::default(), Compare::Strict, 1, 1);
-        let mut rig = Self {
+        let mut lab = Self {
             app: App::new(Model::new(Vec::new(), settings, paths.iter().map(Into::into).collect(), true)),
             area: Rect::new(0, 0, 80, 24),
             theme: Theme::Colour,
@@ -121,51 +122,51 @@ impl Rig {
             runs: Vec::new(),
             effects: Vec::new(),
         };
-        rig.draw();
-        rig
+        lab.draw();
+        lab
     }
 
     pub fn new(paths: &[&str]) -> Self {
-        let mut rig = Self::starting(paths);
-        rig.catch_up();
-        rig
+        let mut lab = Self::starting(paths);
+        lab.deliver_all();
+        lab
     }
 
     pub fn send(&mut self, message: Message) {
         self.app.update(message).into_iter().for_each(|effect| self.answer(effect));
     }
 
-    /// Whether there was anything to deliver.
+    /// Delivers one pending message. Returns whether there was one.
     pub fn deliver_one(&mut self) -> bool {
         self.pending.pop_front().map(|message| self.send(message)).is_some()
     }
 
-    pub fn catch_up(&mut self) {
+    pub fn deliver_all(&mut self) {
         while self.deliver_one() || (self.draw(), !self.pending.is_empty()).1 {}
     }
 
     /// Presses the keys that are named, and delivers nothing.
-    pub fn hurry(&mut self, keys: &str) -> &mut Self {
+    pub fn press_only(&mut self, keys: &str) -> &mut Self {
         keys.split_whitespace().for_each(|name| self.send(Message::Input(key(name))));
         self
     }
 
     /// Presses the keys, letting all work finish after each.
     pub fn press(&mut self, keys: &str) -> &mut Self {
-        keys.split_whitespace().for_each(|name| self.hurry(name).catch_up());
+        keys.split_whitespace().for_each(|name| self.press_only(name).deliver_all());
         self
     }
 
     pub fn paste(&mut self, text: &str) -> &mut Self {
         self.send(Message::Input(Event::Paste(text.into())));
-        self.catch_up();
+        self.deliver_all();
         self
     }
 
     pub fn draw(&mut self) -> Buffer {
-        self.app.settle(self.area).into_iter().for_each(|effect| self.answer(effect));
+        self.app.prepare(self.area).into_iter().for_each(|effect| self.answer(effect));
         let mut terminal = Terminal::new(TestBackend::new(self.area.width, self.area.height)).unwrap();
-        terminal.draw(|frame| screen::draw(&self.app.scene(), self.theme, frame)).unwrap().buffer.clone()
+        terminal.draw(|frame| screen::draw(&self.app.views(), self.theme, frame)).unwrap().buffer.clone()
     }
 
     pub fn screen(&mut self) -> String {
@@ -191,23 +192,23 @@ impl Rig {
     fn answer(&mut self, effect: Effect) {
         let messages = match effect {
             Effect::Discover => vec![Message::Discovered(self.inventory.clone())],
-            Effect::Load(wanted) => vec![Message::Loaded(load(wanted))],
+            Effect::Load(request) => vec![Message::Loaded(load(request))],
             Effect::Run { devices, jobs, .. } => self.run(&devices, &jobs),
             Effect::CancelRun => {
                 self.pending.retain(|message| !matches!(message, Message::Running(_)));
                 Vec::new()
             }
-            Effect::Decode(record) => {
-                let picture = record.result.evidence.cells().and_then(|cells| Picture::new(&cells));
-                vec![Message::Decoded(record, picture.map(Arc::new))]
+            Effect::DecodeMap(record) => {
+                let pair_map = PairMap::decode(&record.result.evidence);
+                vec![Message::MapDecoded(record, pair_map.map(Arc::new))]
             }
-            Effect::Calculate { question, formula, answerers } => answerers
+            Effect::Calculate { request_id, formula, targets } => targets
                 .into_iter()
-                .map(|by| Message::Calculated { question, answer: calculate(&formula, &by), by })
+                .map(|target| Message::Calculated { request_id, answer: calculate(&formula, &target), target })
                 .collect(),
-            Effect::Measure { plans, .. } => {
+            Effect::RunBench { plans, .. } => {
                 let news = plans.iter().flat_map(|(plan, device)| measure(plan, device));
-                news.chain([Measuring::Ended]).map(Message::Measuring).collect()
+                news.chain([BenchEvent::Ended]).map(Message::Bench).collect()
             }
             effect => return self.effects.push(effect),
         };
@@ -241,30 +242,30 @@ impl Rig {
 }
 
 /// Only a few suites and sweeps, so that screens do not change as the real ones grow.
-fn load(wanted: Wanted) -> Loaded {
-    let items = match &wanted {
-        Wanted::Embedded => {
+fn load(request: LoadRequest) -> LoadResult {
+    let items = match &request {
+        LoadRequest::Embedded => {
             let demonstration = suite::embedded(DEMONSTRATION).unwrap().unwrap();
             let mut passing = suite::Suite { id: "sample".into(), name: "sample".into(), ..demonstration.clone() };
             passing.cases.retain(|case| case.name.starts_with("passes"));
             [demonstration, passing].map(|it| item(headings::EMBEDDED, &it.name.clone(), Ok(it).into())).into()
         }
-        Wanted::Sweeps(..) => {
+        LoadRequest::Sweeps(..) => {
             let (operations, types) = (vec!["mod".into()], vec!["char".parse().unwrap()]);
             let sweeps = SweepOptions { operations, types, ..SweepOptions::default() }.sweeps(Backend::Auto);
             sweeps.unwrap().into_iter().map(|sweep| item(headings::SWEEPS, "mod", sweep.into())).collect()
         }
-        Wanted::Paths(paths) => paths.iter().map(|path| users_file(&path.to_string_lossy(), 4)).collect(),
-        Wanted::Again { path, .. } => vec![users_file(&path.to_string_lossy(), 3)],
-        Wanted::Checks { .. } | Wanted::Sweep(..) | Wanted::Baseline(_) => Vec::new(),
+        LoadRequest::Paths(paths) => paths.iter().map(|path| users_file(&path.to_string_lossy(), 4)).collect(),
+        LoadRequest::Suite { path, .. } => vec![users_file(&path.to_string_lossy(), 3)],
+        LoadRequest::Checks { .. } | LoadRequest::Sweep(..) | LoadRequest::Baseline(_) => Vec::new(),
     };
-    Loaded::new(wanted, items)
+    LoadResult::new(request, items)
 }
 
 /// The second device flips a bit of limb 5 in its last step.
-fn calculate(formula: &Formula, by: &Answerer) -> Result<calc::Calculation, String> {
+fn calculate(formula: &Formula, target: &CalcTarget) -> Result<calc::Calculation, String> {
     let mut calculation = calc::on_host(formula).map_err(|error| error.to_string())?;
-    let is_wrong = by.device.index == 1 && !calculation.value.ty.is_native() && !calculation.steps.is_empty();
+    let is_wrong = target.device.index == 1 && !calculation.value.ty.is_native() && !calculation.steps.is_empty();
     for step in &mut calculation.steps {
         step.actual = step.expected.clone().ok().map(|answer| CallResult::from(answer.value));
     }
@@ -275,7 +276,7 @@ fn calculate(formula: &Formula, by: &Answerer) -> Result<calc::Calculation, Stri
     Ok(calc::Calculation { agree: Some(!is_wrong), ..calculation })
 }
 
-fn measure(plan: &[Measurement], device: &Device) -> Vec<Measuring> {
+fn measure(plan: &[Measurement], device: &Device) -> Vec<BenchEvent> {
     let peaks = Peaks { device: device.label.clone(), multiplies_per_second: 1e12, copy_bytes_per_second: 1e11 };
     let finished = |(index, it): (usize, &Measurement)| {
         let ops_per_second = 9e11 / ((index + 1) * (4 * device.index + 1)) as f64;
@@ -293,7 +294,7 @@ fn measure(plan: &[Measurement], device: &Device) -> Vec<Measuring> {
             share_of_peak: ops_per_second / 1e12,
             verified: (device.index, index) != (1, 1),
         };
-        Measuring::Finished(device.label.clone(), it.clone(), Ok(rate))
+        BenchEvent::Finished(device.label.clone(), it.clone(), Ok(rate))
     };
-    [Measuring::Peaks(peaks)].into_iter().chain(plan.iter().enumerate().map(finished)).collect()
+    [BenchEvent::Peaks(peaks)].into_iter().chain(plan.iter().enumerate().map(finished)).collect()
 }

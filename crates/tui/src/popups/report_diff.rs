@@ -7,59 +7,59 @@ use ratatui::layout::Rect;
 
 use crate::message::Message;
 use crate::model::Model;
-use crate::ui::Role::{Bad, Doubt, Faint, Good, Plain, Strong};
-use crate::ui::{Canvas, Gesture, Page, Reader};
-use crate::view::{Command, Commands, Context, Request, View};
+use crate::ui::Role::{Bad, Faint, Good, Plain, Strong, Warning};
+use crate::ui::{Canvas, Navigation, Page, Pager};
+use crate::view::{AppRequest, Command, Commands, Context, View};
 
 /// More would take longer than a frame to lay out.
-const MOST_SHOWN: usize = 1000;
+const MAX_SHOWN: usize = 1000;
 
-pub struct Changes {
+pub struct ReportDiff {
     files: [PathBuf; 2],
     /// `None` while the reports are being read.
     changes: Option<Result<Vec<Change>, String>>,
-    reader: Reader,
+    pager: Pager,
 }
 
-impl Commands for Changes {
+impl Commands for ReportDiff {
     const COMMANDS: &'static [Command<Self>] =
-        &[Command::new(&["Esc"], "close", "Close", |_, cx| cx.request(Request::ClosePopup))];
+        &[Command::new(&["Esc"], "close", "Close", |_, cx| cx.request(AppRequest::ClosePopup))];
 }
 
-impl Changes {
+impl ReportDiff {
     pub fn of(files: [PathBuf; 2]) -> Self {
-        Self { files, changes: None, reader: Reader::default() }
+        Self { files, changes: None, pager: Pager::default() }
     }
 }
 
 fn write(changes: &[Change], page: &mut Page) {
     page.text(Strong, &Change::totals(changes));
     page.gap();
-    let rows = Vec::from_iter(changes.iter().take(MOST_SHOWN).map(|change| (change.kind, change.words())));
+    let rows = Vec::from_iter(changes.iter().take(MAX_SHOWN).map(|change| (change.kind, change.words())));
     let [kinds, shifts] = [0, 1].map(|at| rows.iter().map(|(_, words)| words[at].len()).max().unwrap_or(0));
     for (kind, [word, shift, case]) in &rows {
         let role = match kind {
             ChangeKind::Regression => Bad,
             ChangeKind::Fix => Good,
-            ChangeKind::Other => Doubt,
+            ChangeKind::Other => Warning,
         };
         page.hanging(
             vec![role.of(format!("{word:kinds$} ")), Faint.of(format!("{shift:shifts$} "))],
             vec![Plain.of(case)],
         );
     }
-    if changes.len() > MOST_SHOWN {
+    if changes.len() > MAX_SHOWN {
         page.text(Faint, "… `clarith report diff` lists them all.");
     }
 }
 
-impl View for Changes {
+impl View for ReportDiff {
     fn title(&self) -> &str {
         "Changes"
     }
 
-    fn navigate(&mut self, gesture: Gesture, _: &mut Context) {
-        self.reader.navigate(gesture);
+    fn navigate(&mut self, navigation: Navigation, _: &mut Context) {
+        self.pager.navigate(navigation);
     }
 
     fn receive(&mut self, message: &Message, _: &mut Context) {
@@ -70,18 +70,18 @@ impl View for Changes {
         }
     }
 
-    fn settle(&mut self, cx: &mut Context) {
-        let mut page = Reader::page_for(cx.area);
+    fn prepare(&mut self, cx: &mut Context) {
+        let mut page = Pager::page_for(cx.area);
         match &self.changes {
             None => page.text(Faint, "Reading the reports…"),
             Some(Err(problem)) => page.text(Bad, problem),
             Some(Ok(changes)) => write(changes, &mut page),
         }
         let [before, after] = self.files.each_ref().map(|file| file.display());
-        self.reader.show(cx.area, format!("From {before} to {after}"), page);
+        self.pager.show(cx.area, format!("From {before} to {after}"), page);
     }
 
     fn draw(&self, _: &Model, _: Rect, canvas: &mut Canvas) {
-        self.reader.draw(true, "", canvas);
+        self.pager.draw(true, "", canvas);
     }
 }

@@ -1,36 +1,36 @@
-//! The expressions that were kept, to look at and to recall.
+//! The pane of variables and of earlier expressions, which Up and Down recall into the input.
 
 use clarith_arith::expr::Scope;
 use clarith_arith::{Type, Value};
 
 use crate::figures::comparison::brief;
-use crate::history::Entry;
+use crate::history::HistoryEntry;
 use crate::ui::Role::{Accent, Faint, Key, Plain};
 use crate::ui::{Page, shortened};
 
 const SHOWN: usize = 50;
 
 #[derive(Default)]
-pub struct Tape {
-    /// The oldest first. Those of earlier sittings have no value.
-    entries: Vec<(Entry, Option<Value>)>,
-    /// While recalling: how far back the input is from, and what it held before.
-    recalled: Option<(usize, Entry)>,
+pub struct HistoryPane {
+    /// The oldest is first. Entries from the history file have no value.
+    entries: Vec<(HistoryEntry, Option<Value>)>,
+    /// While recalling: how many entries back the input is, and what the user had typed before.
+    recalled: Option<(usize, HistoryEntry)>,
 }
 
-impl Tape {
-    pub fn add_earlier(&mut self, entries: &[Entry]) {
+impl HistoryPane {
+    pub fn add_earlier(&mut self, entries: &[HistoryEntry]) {
         self.entries.splice(..0, entries.iter().map(|entry| (entry.clone(), None)));
     }
 
-    pub fn add(&mut self, entry: Entry, value: Option<Value>) {
+    pub fn add(&mut self, entry: HistoryEntry, value: Option<Value>) {
         self.entries.retain(|(old, _)| *old != entry);
         self.entries.push((entry, value));
         self.recalled = None;
     }
 
-    /// The entry one `step` later. Past the newest comes the `draft` that recalling began with.
-    pub fn recall(&mut self, step: isize, draft: Entry) -> Option<Entry> {
+    /// Moves by `step` entries, where -1 is older. After the newest comes the `draft` that the user had typed.
+    pub fn recall(&mut self, step: isize, draft: HistoryEntry) -> Option<HistoryEntry> {
         let (back, draft) = self.recalled.take().unwrap_or((0, draft));
         let back = back.saturating_add_signed(-step).min(self.entries.len());
         if back == 0 {
@@ -54,7 +54,7 @@ impl Tape {
         }
         page.gap();
         for (entry, value) in self.entries.iter().rev().take(SHOWN) {
-            let ty = (*entry != Entry::plain(Type::U256, &entry.expression))
+            let ty = (*entry != HistoryEntry::plain(Type::U256, &entry.expression))
                 .then(|| Faint.of(format!("{}: ", entry.setting())));
             page.line(shortened(&Vec::from_iter(ty.into_iter().chain([Plain.of(&entry.expression)])), page.width));
             value.as_ref().inspect(|value| page.hanging(vec![Faint.of("  = ")], vec![Faint.of(brief(value))]));

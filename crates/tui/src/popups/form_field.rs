@@ -1,100 +1,103 @@
-//! One line of a form. A flag's question takes its name, help and choices from the flag.
+//! One field of a form. A field that stands for a flag takes its name, help and choices from that flag.
 
 use clap::Args;
 use clarith_tests::options::{RawFlags, RawValue, flags_of, key_of};
 use crossterm::event::{Event, KeyCode};
 
-use crate::ui::Field;
+use crate::ui::TextField;
 
 const NO: &str = "no";
 const YES: &str = "yes";
 
-pub struct Question {
+pub struct FormField {
     pub key: String,
     pub help: String,
     /// If there are any, the answer is one of them.
     pub choices: Vec<String>,
-    pub field: Field,
+    pub input: TextField,
     /// Unless it has an answer, it is shown only while this section is chosen.
     pub section: Option<&'static str>,
-    /// The answer that says nothing.
-    usual: String,
+    /// The answer that counts as no answer.
+    default: String,
     is_switch: bool,
 }
 
-impl Question {
+impl FormField {
     pub fn text(key: &str, answer: &str, help: &str) -> Self {
-        let field = Field::new(answer);
+        let input = TextField::new(answer);
         Self {
             key: key.into(),
             help: help.into(),
             choices: Vec::new(),
-            field,
+            input,
             section: None,
-            usual: String::new(),
+            default: String::new(),
             is_switch: false,
         }
     }
 
-    /// The first choice is the usual one.
+    /// The first choice is the default.
     pub fn choice(key: &str, choices: Vec<String>, help: &str) -> Self {
-        Self { usual: choices[0].clone(), ..Self::text(key, &choices[0], help) }.among(choices)
+        Self { default: choices[0].clone(), ..Self::text(key, &choices[0], help) }.with_choices(choices)
     }
 
-    fn among(self, choices: Vec<String>) -> Self {
+    fn with_choices(self, choices: Vec<String>) -> Self {
         Self { choices, ..self }
     }
 
-    /// One for each flag of `T`, with the answers that were `written`.
+    /// A field for each flag of `T`, filled in with what was `written`.
     pub fn of_flags<T: Args>(written: &RawFlags) -> Vec<Self> {
-        let question = |flag: &clap::Arg| {
+        let field = |flag: &clap::Arg| {
             let (key, values) = (key_of(flag), flag.get_possible_values());
             let mut help = flag.get_help().map(ToString::to_string).unwrap_or_default();
-            let usual = flag.get_default_values().first().map(|it| it.to_string_lossy().into_owned());
+            let default = flag.get_default_values().first().map(|it| it.to_string_lossy().into_owned());
             let mut choices = Vec::from_iter(values.iter().map(|value| value.get_name().to_owned()));
             let takes_any = values.iter().any(|value| value.is_hide_set()) || flag.get_value_delimiter().is_some();
-            let mut question = if !flag.get_action().takes_values() {
+            let mut field = if !flag.get_action().takes_values() {
                 Self { is_switch: true, ..Self::choice(key, vec![NO.into(), YES.into()], &help) }
             } else if choices.is_empty() || takes_any {
                 if !choices.is_empty() && choices.len() <= 8 {
                     help += &format!(": {}", choices.join(", "));
                 }
-                Self { usual: usual.clone().unwrap_or_default(), ..Self::text(key, &usual.unwrap_or_default(), &help) }
+                Self {
+                    default: default.clone().unwrap_or_default(),
+                    ..Self::text(key, &default.unwrap_or_default(), &help)
+                }
             } else {
-                if usual.is_none() {
+                if default.is_none() {
                     choices.insert(0, String::new());
                 }
-                Self::choice(key, vec![usual.unwrap_or_default()], &help).among(choices)
+                Self::choice(key, vec![default.unwrap_or_default()], &help).with_choices(choices)
             };
             match written.0.get(key) {
-                Some(RawValue::On) => question.field = Field::new(YES),
-                Some(RawValue::Text(text)) => question.field = Field::new(text),
+                Some(RawValue::On) => field.input = TextField::new(YES),
+                Some(RawValue::Text(text)) => field.input = TextField::new(text),
                 Some(RawValue::Cleared) | None => {}
             }
-            question
+            field
         };
-        flags_of::<T>().get_arguments().map(question).collect()
+        flags_of::<T>().get_arguments().map(field).collect()
     }
 
-    /// `None` for the usual answer.
+    /// `None` for the default.
     pub fn answer(&self) -> Option<RawValue> {
-        let text = Some(self.field.text().trim()).filter(|text| *text != self.usual && !text.is_empty())?;
+        let text = Some(self.input.text().trim()).filter(|text| *text != self.default && !text.is_empty())?;
         Some(if self.is_switch { RawValue::On } else { RawValue::Text(text.into()) })
     }
 
     pub fn edit(&mut self, event: &Event) {
-        let Self { choices, field, .. } = self;
-        let Some(now) = choices.iter().position(|choice| *choice == field.text()) else {
-            field.edit(event);
+        let Self { choices, input, .. } = self;
+        let Some(now) = choices.iter().position(|choice| *choice == input.text()) else {
+            input.edit(event);
             return;
         };
         let mut later = (1..=choices.len()).map(|step| choices[(now + step) % choices.len()].as_str());
         let chosen = match event.as_key_event().map(|key| key.code) {
             Some(KeyCode::Right | KeyCode::Char(' ')) => later.next(),
             Some(KeyCode::Left) => later.nth_back(1),
-            Some(KeyCode::Char(letter)) => later.find(|choice| choice.starts_with(letter)),
+            Some(KeyCode::Char(ch)) => later.find(|choice| choice.starts_with(ch)),
             _ => None,
         };
-        *field = Field::new(chosen.unwrap_or(&choices[now]));
+        *input = TextField::new(chosen.unwrap_or(&choices[now]));
     }
 }

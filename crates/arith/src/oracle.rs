@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use crate::expr::{Node, Step};
-use crate::float::{ErrorStats, Format, UlpChecker};
+use crate::float::{ErrorBound, ErrorStats, Format, UlpChecker};
 use crate::number::{low_word, residue};
 use crate::ops::{EvalStatus, Evaluated, Undefined};
 use crate::{
@@ -215,9 +215,13 @@ impl Oracle {
             floats.any(|column| Format::of(column.ty).is_signalling(column.value(row).word()))
         };
         node.evaluate_by_steps(inputs, self.in_vector, &mut |step: Step| {
-            for row in (0..step.results.statuses.len()).filter(|_| step.operation.function().is_some()) {
+            if step.operation.function().is_none() {
+                return;
+            }
+            let bound = (self.spec.bounds)(step.operation);
+            for row in 0..step.results.statuses.len() {
                 if step.results.statuses[row].is_defined()
-                    && !self.has_one_result(&step, row, || has_signalling_nan(row))
+                    && !self.has_one_result(&step, row, &*bound, || has_signalling_nan(row))
                 {
                     step.results.statuses[row] = EvalStatus::Undefined(Undefined::SeveralResults);
                 }
@@ -225,7 +229,13 @@ impl Oracle {
         })
     }
 
-    fn has_one_result(&self, step: &Step, row: usize, has_signalling_nan: impl Fn() -> bool) -> bool {
+    fn has_one_result(
+        &self,
+        step: &Step,
+        row: usize,
+        bound: &dyn ErrorBound,
+        has_signalling_nan: impl Fn() -> bool,
+    ) -> bool {
         let (operation, fast_math) = (step.operation, self.fast_math);
         let function = operation.function().expect("it is a step on floats");
         let is_plain = |ty: Type, word: u64| {
@@ -245,7 +255,7 @@ impl Oracle {
             && is_plain(operands.result, result)
             && !may_flush_to_zero
             && !(drops_nan && has_signalling_nan())
-            && function.has_one_result(&operands)
+            && function.has_one_result(&operands, bound)
     }
 
     pub fn judge(&self, inputs: &Batch, expected: &Batch, actual: &Batch) -> BatchVerdict {
@@ -372,7 +382,9 @@ mod tests {
             has_carry: true,
             ..Contract::default()
         };
-        Oracle::new(Spec::new(Formula::parse(text, &scope).unwrap(), contract).unwrap())
+        Oracle::new(
+            Spec::new(Formula::parse(text, &scope).unwrap(), contract, crate::float::correctly_rounded).unwrap(),
+        )
     }
 
     fn tuple(oracle: &Oracle, values: &[&str]) -> Tuple {

@@ -117,6 +117,11 @@ pub struct Signature {
 }
 
 impl Signature {
+    /// Whether an operand or a result has the type.
+    pub fn has_type(&self, ty: Type) -> bool {
+        self.inputs.iter().any(|input| input.ty == ty) || self.results().iter().any(|(_, it)| *it == ty)
+    }
+
     pub fn input(&self, name: Name) -> Option<&Input> {
         self.inputs.iter().find(|input| input.name == name)
     }

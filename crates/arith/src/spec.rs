@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::constants::CONSTANTS;
 use crate::expr::{Formula, Node, Term};
-use crate::float::{Bound, FastMath, Operands, UlpOracle};
+use crate::float::{Bound, ErrorBounds, FastMath, Operands, UlpOracle};
 use crate::number::{BitTest, power_of_two};
 use crate::ops::{self, Family, Operation, Strategy};
 use crate::{
@@ -17,6 +17,8 @@ pub struct Spec {
     pub formula: Formula,
     pub contract: Contract,
     pub signature: Signature,
+    /// Those of the language that the function is written in.
+    pub bounds: ErrorBounds,
     /// In the order of the signature's results.
     results: Vec<Postcondition>,
     /// The same spec of vectors, where it differs because their lanes are not promoted.
@@ -47,18 +49,18 @@ impl Postcondition {
 
 impl Spec {
     /// Just the formula.
-    pub fn plain(formula: Formula) -> Self {
-        let ulp_oracles = built_in_ulp_oracles(&formula, None);
-        Self::unchecked(formula, Contract::default(), ulp_oracles)
+    pub fn plain(formula: Formula, bounds: ErrorBounds) -> Self {
+        let ulp_oracles = built_in_ulp_oracles(&formula, None, bounds);
+        Self::unchecked(formula, Contract::default(), bounds, ulp_oracles)
     }
 
-    pub fn new(formula: Formula, contract: Contract) -> Result<Self, ContractError> {
+    pub fn new(formula: Formula, contract: Contract, bounds: ErrorBounds) -> Result<Self, ContractError> {
         check(&formula, &contract)?;
-        let ulp_oracles = ulp_oracles(&formula, contract.ulps)?;
-        Ok(Self::unchecked(formula, contract, ulp_oracles))
+        let ulp_oracles = ulp_oracles(&formula, contract.ulps, bounds)?;
+        Ok(Self::unchecked(formula, contract, bounds, ulp_oracles))
     }
 
-    fn unchecked(formula: Formula, contract: Contract, ulp_oracles: Vec<UlpOracle>) -> Self {
+    fn unchecked(formula: Formula, contract: Contract, bounds: ErrorBounds, ulp_oracles: Vec<UlpOracle>) -> Self {
         let mut operands = formula.operands();
         let needs_modulus = contract.modulus.is_some() && (contract.unreduced || contract.reads_modulus);
         if needs_modulus && operands.iter().all(|(name, _)| *name != Name::M) {
@@ -77,7 +79,7 @@ impl Spec {
         let mut types = results.iter().map(|it| (it.name, stored_type(it.name, it.reference.ty, &contract)));
         let (_, result) = types.next().expect("a formula has a result");
         let signature = Signature { inputs, result, further_results: types.collect(), has_carry: contract.has_carry };
-        Self { formula, contract, signature, results, of_vectors: None }
+        Self { formula, contract, signature, bounds, results, of_vectors: None }
     }
 
     pub fn postconditions(&self) -> &[Postcondition] {
@@ -95,7 +97,8 @@ impl Spec {
     /// A built-in that has no bound cannot fail, which is no use in a check.
     pub fn check_bounded(&self) -> Result<(), ContractError> {
         let roots = self.formula.roots().filter_map(|(_, root)| root.operation());
-        let mut unbounded = roots.filter(|it| self.contract.ulps.is_none() && !usual_bound(*it).judges_errors());
+        let mut unbounded =
+            roots.filter(|it| self.contract.ulps.is_none() && !usual_bound(*it, self.bounds).judges_errors());
         unbounded.next().map_or(Ok(()), |operation| Err(ContractError::Unbounded(operation.name)))
     }
 
@@ -190,26 +193,26 @@ fn modulus_flag(modulus: &IBig) -> String {
 }
 
 /// On ordinary operands and an ordinary device.
-fn usual_bound(operation: Operation) -> Bound {
+fn usual_bound(operation: Operation, bounds: ErrorBounds) -> Bound {
     let operands = Operands::none(operation.ty, operation.result_type(), false, FastMath::default());
     let ones = operands.with_values(operation.operands.iter().map(|_| 1.0));
-    operation.function().map_or(Bound::Nearest, |function| function.bound(&ones))
+    operation.function().map_or(Bound::Nearest, |_| bounds(operation).at(&ones))
 }
 
 /// Empty unless each result is one built-in on floats.
-fn built_in_ulp_oracles(formula: &Formula, ulps: Option<f64>) -> Vec<UlpOracle> {
-    let ulp_oracles: Option<_> = formula.roots().map(|(_, root)| UlpOracle::of_built_in(root, ulps)).collect();
+fn built_in_ulp_oracles(formula: &Formula, ulps: Option<f64>, bounds: ErrorBounds) -> Vec<UlpOracle> {
+    let ulp_oracles: Option<_> = formula.roots().map(|(_, root)| UlpOracle::of_built_in(root, ulps, bounds)).collect();
     ulp_oracles.filter(|_| formula.boolean_results.is_empty()).unwrap_or_default()
 }
 
-fn ulp_oracles(formula: &Formula, ulps: Option<f64>) -> Result<Vec<UlpOracle>, ContractError> {
-    let built_in = built_in_ulp_oracles(formula, ulps);
-    let inexact = formula.operations().find(|(operation, _)| usual_bound(*operation) != Bound::Nearest);
+fn ulp_oracles(formula: &Formula, ulps: Option<f64>, bounds: ErrorBounds) -> Result<Vec<UlpOracle>, ContractError> {
+    let built_in = built_in_ulp_oracles(formula, ulps, bounds);
+    let inexact = formula.operations().find(|(operation, _)| usual_bound(*operation, bounds) != Bound::Nearest);
     match (ulps, inexact) {
         _ if !built_in.is_empty() && (ulps.is_none() || formula.root.ty.is_float()) => Ok(built_in),
         (Some(ulps), _) => {
             let ulp_oracle = |(_, root): (_, &Node)| {
-                UlpOracle::of_built_in(root, Some(ulps))
+                UlpOracle::of_built_in(root, Some(ulps), bounds)
                     .filter(|_| root.ty.is_float())
                     .map_or_else(|| UlpOracle::of_formula(root, &formula.text, ulps), Ok)
             };

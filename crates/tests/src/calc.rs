@@ -11,7 +11,7 @@ use clarith_arith::{Batch, Name, Tuple, Type, Value};
 use clarith_core::backend::{Backend, BuildSettings, CannotRunPtx};
 use clarith_core::emulation::EmulationError;
 use clarith_core::worker::{Session, WorkerError};
-use clarith_lang::emit::Passing;
+use clarith_lang::passing::Passing;
 use clarith_text::SourceError;
 
 use crate::harness::{CallResult, GROUP_SIZE, Harness, HarnessLaunch, Subject, TestCall, Variant};
@@ -20,7 +20,7 @@ use crate::harness::{CallResult, GROUP_SIZE, Harness, HarnessLaunch, Subject, Te
 pub enum CalcError {
     /// Operands that an operation does not take.
     #[error("{}", .0.message)]
-    SourceError(SourceError),
+    Operands(SourceError),
     #[error("{}", .0.in_full())]
     Device(#[from] WorkerError),
     #[error(transparent)]
@@ -65,7 +65,7 @@ impl Calculation {
     /// The carry or borrow out of the outermost operation, if that is a sum or a difference.
     pub fn carry(&self) -> Option<bool> {
         let last = self.steps.last().filter(|step| step.operation.reports_carry)?;
-        let reported = last.actual.as_ref().and_then(|reading| reading.carry);
+        let reported = last.actual.as_ref().and_then(|call_result| call_result.carry);
         reported.or(last.expected.as_ref().ok().map(|answer| answer.wrapped))
     }
 }
@@ -139,7 +139,7 @@ impl Calculator {
             .run(&mut self.session, HarnessLaunch { test_call: 0, batches: &[&inputs], group: GROUP_SIZE, limit })?;
         let (expected, actual) = (test_call.oracle.expect(&inputs), &ran.results[0]);
         if self.structure != Structure::None && !expected.admitted[0] {
-            return Err(CalcError::SourceError(SourceError::new(
+            return Err(CalcError::Operands(SourceError::new(
                 step.span.clone(),
                 "an operand of this is not below the modulus",
             )));
@@ -155,25 +155,25 @@ impl Calculator {
                 actual.outputs[*name].value(0).literal()
             ));
         }
-        Ok(step.actual.insert(actual.reading(Name::R, 0)).value.clone())
+        Ok(step.actual.insert(actual.call_result(Name::R, 0)).value.clone())
     }
 }
 
-/// The same working without a device.
+/// The same steps without a device.
 pub fn on_host(formula: &Formula) -> Result<Calculation, CalcError> {
     calculate(formula, None)
 }
 
 fn calculate(formula: &Formula, device: Option<&mut Calculator>) -> Result<Calculation, CalcError> {
-    let mut working = Working { device, steps: Vec::new(), notes: Vec::new() };
+    let mut trace = Trace { device, steps: Vec::new(), notes: Vec::new() };
     let mut outcome = Ok(());
     let results = formula.root.evaluate_by_steps(&Batch::default(), false, &mut |step| {
         if outcome.is_ok() {
-            outcome = working.take(step);
+            outcome = trace.take(step);
         }
     });
     outcome?;
-    let Working { device, steps, mut notes } = working;
+    let Trace { device, steps, mut notes } = trace;
     let value = Value::new(formula.root.ty, results.numbers.get(0));
     let reference = formula.value().map(|answer| answer.value);
     let is_wrong = steps.iter().any(|step| step.is_wrong);
@@ -191,13 +191,13 @@ fn calculate(formula: &Formula, device: Option<&mut Calculator>) -> Result<Calcu
     Ok(Calculation { value, reference, agree, wrapped, steps, notes })
 }
 
-struct Working<'a> {
+struct Trace<'a> {
     device: Option<&'a mut Calculator>,
     steps: Vec<Step>,
     notes: Vec<String>,
 }
 
-impl Working<'_> {
+impl Trace<'_> {
     /// Records a step, and puts the device's result in place of the host's.
     fn take(&mut self, expr::Step { operation, span, arguments, results }: expr::Step) -> Result<(), CalcError> {
         let value =
@@ -213,7 +213,7 @@ impl Working<'_> {
                 *results = Evaluated::repeating(&device.carry_out(&mut step, &mut self.notes)?, 1);
             }
             (Ok(_), _) => {}
-            (Err(why), _) => return Err(CalcError::SourceError(SourceError::new(span.clone(), why.to_string()))),
+            (Err(why), _) => return Err(CalcError::Operands(SourceError::new(span.clone(), why.to_string()))),
         }
         self.steps.push(step);
         Ok(())

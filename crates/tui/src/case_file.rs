@@ -6,7 +6,7 @@ use std::path::Path;
 use clarith_arith::expr::Formula;
 use clarith_arith::{Type, Value};
 use clarith_core::files::{self, MAX_FILE_BYTES};
-use clarith_lang::emit::Lowered;
+use clarith_lang::opencl::{CalculationKernel, library};
 use clarith_tests::suite;
 use clarith_text::quoted;
 
@@ -35,7 +35,7 @@ fn appended(text: &str, formula: &Formula) -> Result<Vec<u8>, String> {
     let mut code = old_code.replace("\r\n", "\n");
     let old_length = code.len();
 
-    for include in formula.operations().filter_map(|(operation, _)| operation.include()) {
+    for include in formula.operations().filter_map(|(operation, _)| library::include(operation)) {
         if !code.contains(include.trim_end()) {
             _ = write!(code, "\n{include}");
         }
@@ -45,7 +45,7 @@ fn appended(text: &str, formula: &Formula) -> Result<Vec<u8>, String> {
         [(operation, _)] => format!("calc_{}_{}", operation.name, operation.ty),
         _ => "calc_expression".into(),
     };
-    let definition = |name: &str| Lowered::new(&formula.root, name).text;
+    let definition = |name: &str| CalculationKernel::new(&formula.root, name).text;
     let mut names = [stem.clone()].into_iter().chain((2..).map(|number| format!("{stem}_{number}")));
     let name = names
         .find(|name| code.contains(&definition(name)) || !text.contains(&format!("{name}(")))
@@ -61,7 +61,7 @@ fn appended(text: &str, formula: &Formula) -> Result<Vec<u8>, String> {
         "[test]\nname: {}\nkernel_name: {name}\ndimensions: 1\nglobal_size: 1 0 0\nlocal_size: 1 0 0\n",
         title.trim()
     );
-    for (value, index) in Lowered::new(&formula.root, &name).inputs.iter().zip(1..) {
+    for (value, index) in CalculationKernel::new(&formula.root, &name).inputs.iter().zip(1..) {
         _ = writeln!(case, "arg_in:  {index} buffer {}", buffer(value));
     }
     let gap = if description.ends_with('\n') { "\n" } else { "\n\n" };

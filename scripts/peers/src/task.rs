@@ -2,15 +2,16 @@
 
 use anyhow::{Result, ensure};
 use clarith_arith::{IBig, Name, Type, Value};
-use clarith_tests::bench::real::{Kernel, RealWork};
+use clarith_tests::bench::application::ApplicationWork;
+use clarith_lang::bench::{Application, stride};
 use clarith_tests::bench::timing::Job;
-use clarith_tests::bench::work::{self, Work};
+use clarith_tests::bench::operation::OperationWork;
 use clarith_tests::bench::{Function, Measurement};
 use clarith_core::device::Device;
 
 enum Judge {
-    Single(Work),
-    Real(RealWork),
+    Single(OperationWork),
+    Real(ApplicationWork),
 }
 
 pub struct Task {
@@ -35,18 +36,18 @@ impl Task {
     pub fn new(measurement: &Measurement, device: &Device) -> Self {
         let (name, ty) = (measurement.operation.name, measurement.operation.ty);
         let modulus = measurement.modulus.clone().unwrap_or_default();
-        if let Some(kernel) = Kernel::of(measurement.operation) {
-            let work = RealWork::new(measurement, kernel);
+        if let Some(kernel) = Application::of(measurement.operation) {
+            let work = ApplicationWork::new(measurement, kernel);
             let tuples = work.tuples.iter().map(|tuple| padded(tuple.iter().cloned())).collect();
             let shared = work.terms.iter().flat_map(|term| term.coordinates()).collect();
             return Self { name, ty, modulus, tuples, shared, results: kernel.results(), judge: Judge::Real(work) };
         }
         // The peers fix their modulus at build time too.
         let function = measurement.function.map(|_| Function::Fixed);
-        let work = Work::new(&Measurement { function, ..measurement.clone() }, device);
+        let work = OperationWork::new(&Measurement { function, ..measurement.clone() }, device);
         let operands = work.tuples.iter().map(|tuple| tuple.iter().filter(|(name, _)| **name != Name::M));
         let tuples = operands.map(|operands| padded(operands.map(|(_, value)| value.number()))).collect();
-        Self { name, ty, modulus, tuples, shared: vec![work::stride(ty)], results: 1, judge: Judge::Single(work) }
+        Self { name, ty, modulus, tuples, shared: vec![stride(ty)], results: 1, judge: Judge::Single(work) }
     }
 
     pub fn bytes<'a>(&self, numbers: impl IntoIterator<Item = &'a IBig>) -> Vec<u8> {

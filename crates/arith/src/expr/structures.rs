@@ -66,7 +66,7 @@ impl Scope {
             let known = "it has + - * / ^ ==, inv, sqrt, and the operations that take `m`";
             error(format!("a field has no operation `{name}`")).with_help(known.to_owned())
         })?;
-        if operation.field_call.is_some_and(|call| call.needs_prime) && Prime::new(modulus).is_none() {
+        if operation.needs_prime && Prime::new(modulus).is_none() {
             return Err(error(format!("`{name}` needs a prime modulus")));
         }
         let arguments = match arguments.split_last() {

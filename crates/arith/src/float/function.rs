@@ -1,7 +1,11 @@
 //! What an operation on floats means, and how near a result must come to that.
 
+use std::fmt::Debug;
+use std::sync::Arc;
+
 use super::{FastMath, Format, Real, Rounding};
 use crate::Type;
+use crate::ops::Operation;
 
 pub const MAX_OPERANDS: usize = 8;
 
@@ -132,6 +136,14 @@ impl Bound {
     }
 }
 
+/// What a language's specification allows the result of one operation to be.
+pub trait ErrorBound: Debug + Send + Sync {
+    fn at(&self, operands: &Operands) -> Bound;
+}
+
+/// A language's bound for each operation on floats.
+pub type ErrorBounds = fn(Operation) -> Arc<dyn ErrorBound>;
+
 pub type OperandsFn<T> = Box<dyn Fn(&Operands) -> T + Send + Sync>;
 
 /// The value on finite operands, if it is a real number.
@@ -179,7 +191,6 @@ pub struct Approximation {
     pub uncertainty: f64,
     /// Whether the specification prescribes this quick result exactly.
     pub is_edge: fn(&Operands, f64) -> bool,
-    pub bound: OperandsFn<Bound>,
 }
 
 /// What is quickly known of a result.
@@ -245,12 +256,8 @@ impl Function {
         Estimate::Near { value, uncertainty: uncertainty.max(f64::from_bits(1)) }
     }
 
-    pub fn bound(&self, operands: &Operands) -> Bound {
-        match &self.kind {
-            _ if !self.is_basic && operands.fast_math.lifts_bounds_of(operands.ty) => Bound::None,
-            FunctionKind::Prescribed(_) => Bound::Nearest,
-            FunctionKind::Approximation(approximation) => (approximation.bound)(operands),
-        }
+    pub fn is_approximation(&self) -> bool {
+        matches!(self.kind, FunctionKind::Approximation(_))
     }
 
     /// Otherwise the quick result stands. A real has no minus zero.
@@ -295,15 +302,15 @@ impl Function {
         }
     }
 
-    /// Whether OpenCL C allows it just one result here, so that a later step can build on that.
-    pub fn has_one_result(&self, operands: &Operands) -> bool {
+    /// Whether the language allows it just one result here, so that a later step can build on that.
+    pub fn has_one_result(&self, operands: &Operands, bound: &dyn ErrorBound) -> bool {
         let is_open = matches!(
             self.estimate(operands),
             Estimate::Prescribed(
                 Prescribed::Either(..) | Prescribed::Quotient(_) | Prescribed::HalfNan | Prescribed::Anything
             )
         );
-        !is_open && self.bound(operands) == Bound::Nearest && !self.reads_sign_of_nan(operands)
+        !is_open && bound.at(operands) == Bound::Nearest && !self.reads_sign_of_nan(operands)
     }
 
     /// IEEE 754 leaves open the sign of a NaN that an earlier step made.
@@ -323,4 +330,17 @@ impl Function {
 pub(super) fn rounded_if_sure(format: Format, value: f64, uncertainty: f64) -> Option<u64> {
     let [low, high] = [value - uncertainty, value + uncertainty].map(|end| format.nearest(end));
     (low == high && uncertainty.is_finite() && format != Format::DOUBLE).then_some(low)
+}
+
+/// Bounds for this crate's own tests, which know no language.
+#[cfg(test)]
+pub(crate) fn correctly_rounded(_: Operation) -> Arc<dyn ErrorBound> {
+    #[derive(Debug)]
+    struct Nearest;
+    impl ErrorBound for Nearest {
+        fn at(&self, _: &Operands) -> Bound {
+            Bound::Nearest
+        }
+    }
+    Arc::new(Nearest)
 }

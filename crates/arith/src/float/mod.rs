@@ -22,8 +22,10 @@ pub(crate) use elementary::{ln_2, ln_10, pi};
 pub use errors::{ErrorStats, OperandRange, UlpMeasurement, Unjudged};
 pub use fast_math::{FastMath, Relaxation};
 pub use format::{Format, Rounding, two_to};
+#[cfg(test)]
+pub(crate) use function::correctly_rounded;
 pub(crate) use function::{Approximation, FunctionKind, Prescribed, RoundedTo};
-pub use function::{Bound, Function, Operands};
+pub use function::{Bound, ErrorBound, ErrorBounds, Function, Operands};
 pub(crate) use real::Real;
 use rustc_apfloat::ieee::{Double, Half, Single};
 use rustc_apfloat::{Float, Round};

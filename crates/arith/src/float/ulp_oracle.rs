@@ -3,13 +3,16 @@
 //! A quick reference in doubles clears nearly every result. The exact one decides whatever that
 //! leaves open, and confirms what it calls wrong.
 
+use std::sync::Arc;
+
 use clarith_text::SourceError;
 
 use super::errors::{ErrorStats, UlpMeasurement, Unjudged};
 use super::formula::Expression;
 use super::function::{Estimate, TrueValue, USUAL_PRECISION, rounded_if_sure, value_of};
 use super::{
-    Bound, FastMath, Format, Function, FunctionKind, Operands, Prescribed, Real, Relaxation, RoundedTo, Rounding,
+    Bound, ErrorBound, ErrorBounds, FastMath, Format, Function, Operands, Prescribed, Real, Relaxation, RoundedTo,
+    Rounding,
 };
 use crate::expr::{Node, Term};
 use crate::ops::Operation;
@@ -41,7 +44,7 @@ pub struct UlpOracle {
 
 #[derive(Clone, Debug)]
 enum Reference {
-    BuiltIn(Operation),
+    BuiltIn(Operation, Arc<dyn ErrorBound>),
     Formula(Expression),
 }
 
@@ -63,7 +66,7 @@ struct QuickVerdict {
 
 impl UlpOracle {
     /// `None` unless the node is one operation on floats, whose arguments are operands or, without `ulps`, constants.
-    pub(crate) fn of_built_in(node: &Node, ulps: Option<f64>) -> Option<Self> {
+    pub(crate) fn of_built_in(node: &Node, ulps: Option<f64>, bounds: ErrorBounds) -> Option<Self> {
         let Term::Apply(operation, leaves) = &node.term else {
             return None;
         };
@@ -72,7 +75,7 @@ impl UlpOracle {
             Term::Constant(_) => ulps.is_none(),
             _ => false,
         };
-        let (reference, ty, result) = (Reference::BuiltIn(*operation), operation.ty, node.ty);
+        let (reference, ty, result) = (Reference::BuiltIn(*operation, bounds(*operation)), operation.ty, node.ty);
         (operation.function().is_some() && leaves.iter().all(is_plain)).then(|| Self {
             leaves: leaves.clone(),
             reference,
@@ -97,7 +100,7 @@ impl UlpOracle {
 
     fn function(&self) -> Option<&'static Function> {
         match &self.reference {
-            Reference::BuiltIn(operation) => operation.function(),
+            Reference::BuiltIn(operation, _) => operation.function(),
             Reference::Formula(_) => None,
         }
     }
@@ -146,7 +149,7 @@ impl UlpChecker<'_> {
 
     pub(super) fn true_value(&self, operands: &Operands) -> Option<TrueValue> {
         match &self.oracle.reference {
-            Reference::BuiltIn(operation) => Some(operation.function()?.true_value(operands)),
+            Reference::BuiltIn(operation, _) => Some(operation.function()?.true_value(operands)),
             Reference::Formula(expression) => expression.true_value(operands, self.bound(operands) == Bound::Nearest),
         }
     }
@@ -170,7 +173,7 @@ impl UlpChecker<'_> {
 
     /// Whether it is one built-in that approximates. Those have no jumps between their edge cases.
     pub(super) fn is_smooth(&self) -> bool {
-        self.oracle.function().is_some_and(|it| matches!(it.kind, FunctionKind::Approximation(_)))
+        self.oracle.function().is_some_and(Function::is_approximation)
     }
 
     /// For a function of one operand, unless build options make its bound or its domain vary.
@@ -199,10 +202,10 @@ impl UlpChecker<'_> {
 
     #[inline]
     pub fn bound(&self, operands: &Operands) -> Bound {
-        match (self.oracle.ulps, self.oracle.function()) {
-            (Some(0.0), _) | (None, None) => Bound::Nearest,
+        match (self.oracle.ulps, &self.oracle.reference) {
+            (Some(0.0), _) | (None, Reference::Formula(_)) => Bound::Nearest,
             (Some(ulps), _) => Bound::Ulps(ulps),
-            (None, Some(function)) => function.bound(operands),
+            (None, Reference::BuiltIn(_, bound)) => bound.at(operands),
         }
     }
 

@@ -9,8 +9,12 @@ fn prime(name: &str) -> IBig {
 }
 
 fn generator(operation: Operation, modulus: Option<&IBig>) -> (Spec, Generator) {
-    let spec =
-        Spec::new(Formula::of(operation), Contract { modulus: modulus.cloned(), ..Contract::default() }).unwrap();
+    let spec = Spec::new(
+        Formula::of(operation),
+        Contract { modulus: modulus.cloned(), ..Contract::default() },
+        crate::float::correctly_rounded,
+    )
+    .unwrap();
     let generator = Generator::new(&spec, spec.signature.clone());
     (spec, generator)
 }
@@ -94,7 +98,12 @@ fn a_sum_of_large_products_lands_beside_the_modulus() {
     let p = prime("bn254.p");
     let formula =
         Formula::parse("a * d + b * c", &expr::Scope { is_exact: true, ..expr::Scope::with_operands(Type::U256) });
-    let spec = Spec::new(formula.unwrap(), Contract { modulus: Some(p.clone()), ..Contract::default() }).unwrap();
+    let spec = Spec::new(
+        formula.unwrap(),
+        Contract { modulus: Some(p.clone()), ..Contract::default() },
+        crate::float::correctly_rounded,
+    )
+    .unwrap();
     let batch = Generator::new(&spec, spec.signature.clone()).hard(4000, &mut Random::new(3, "sum"));
     let results = Oracle::new(spec).expect(&batch).outputs;
     let is_large = |row| {
@@ -107,7 +116,7 @@ fn a_sum_of_large_products_lands_beside_the_modulus() {
 fn modular_generator(formula: &str, modulus: Option<&IBig>, montgomery: bool) -> Generator {
     let scope = expr::Scope { is_exact: modulus.is_some(), ..expr::Scope::with_operands(Type::U256) };
     let contract = Contract { modulus: modulus.cloned(), montgomery, ..Contract::default() };
-    let spec = Spec::new(Formula::parse(formula, &scope).unwrap(), contract).unwrap();
+    let spec = Spec::new(Formula::parse(formula, &scope).unwrap(), contract, crate::float::correctly_rounded).unwrap();
     Generator::new(&spec, spec.signature.clone())
 }
 
@@ -142,7 +151,8 @@ fn powers_and_inverses_are_given_tiny_results() {
     for formula in ["a * a * a + 7", "a * a + b * b", "a^5", "invmod(a, m)"] {
         let scope = expr::Scope { is_exact: true, ..expr::Scope::with_operands(Type::U256) };
         let contract = Contract { modulus: Some(p.clone()), montgomery: true, ..Contract::default() };
-        let spec = Spec::new(Formula::parse(formula, &scope).unwrap(), contract).unwrap();
+        let spec =
+            Spec::new(Formula::parse(formula, &scope).unwrap(), contract, crate::float::correctly_rounded).unwrap();
         let generator = Generator::new(&spec, spec.signature.clone());
         let (oracle, mut random) = (Oracle::new(spec), Random::new(3, formula));
         let has_tiny_result = |_| {
@@ -252,7 +262,8 @@ fn every_operation_gets_operands_that_it_takes_under_any_modulus() {
 fn spec_where(ty: Type, condition: &str) -> Spec {
     let formula = Formula::parse("r = a; s = b", &expr::Scope::with_operands(ty)).unwrap();
     let condition = expr::Condition::parse(condition, ty, &formula.operands(), None).unwrap();
-    Spec::new(formula, Contract { condition: Some(condition), ..Contract::default() }).unwrap()
+    Spec::new(formula, Contract { condition: Some(condition), ..Contract::default() }, crate::float::correctly_rounded)
+        .unwrap()
 }
 
 #[test]
@@ -297,7 +308,12 @@ fn a_reciprocal_that_is_too_short_for_a_bounded_product_is_found_out() {
         let scope = expr::Scope { is_exact: true, ..expr::Scope::with_operands(Type::Uint) };
         let formula = Formula::parse(text, &scope).unwrap();
         let condition = expr::Condition::parse(condition, Type::Uint, &formula.operands(), None).unwrap();
-        let spec = Spec::new(formula, Contract { condition: Some(condition), ..Contract::default() }).unwrap();
+        let spec = Spec::new(
+            formula,
+            Contract { condition: Some(condition), ..Contract::default() },
+            crate::float::correctly_rounded,
+        )
+        .unwrap();
         let (generator, mut random) = (Generator::new(&spec, spec.signature.clone()), Random::new(1, text));
         let oracle = Oracle::new(spec);
         let count_wrong = |_| {

@@ -1,4 +1,4 @@
-//! Everything that is known of an operation.
+//! The facts about one operation that hold in any language: its operands, its reference and how to test it.
 
 use super::Undefined;
 use super::native::NativeReference;
@@ -6,7 +6,7 @@ use crate::curves::PointOperation;
 use crate::float::Function;
 use crate::{IBig, Name, Type};
 
-/// What kind of arithmetic it is, for those who explain its results and its faults.
+/// What kind of arithmetic an operation is. Explanations of results and of failures go by this.
 #[derive(Clone, Copy, Debug)]
 pub enum Family {
     /// With `carry_in`, the low bit of `c` is added too.
@@ -31,7 +31,7 @@ pub enum Family {
     Average {
         rounds_up: bool,
     },
-    /// With the low bits of its result before that is clamped.
+    /// The function gives the low bits of the result before it is clamped.
     Saturating(fn([i128; 3]) -> i128),
     Conversion,
     Fused,
@@ -39,7 +39,7 @@ pub enum Family {
     Other,
 }
 
-/// The kind of operands that bring out an operation's rare branches and known faults.
+/// How to draw operands that bring out an operation's rare branches and known faults.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Strategy {
     Bits,
@@ -67,7 +67,7 @@ pub enum Strategy {
     Blend,
 }
 
-/// How OpenCL C writes it inside an expression.
+/// How a formula writes an operation, which is also how C does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Notation {
     Infix(&'static str),
@@ -80,48 +80,7 @@ pub enum Notation {
     SaturatingConversion,
 }
 
-/// How a benchmark's chain makes its next `a` from a result. The halves of a wide result are first xored.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Feed {
-    Result,
-    /// The result xor a counter, where results alone would shrink or repeat.
-    Fresh,
-    /// The same, with its low limb xored into the divisor, so that each division starts anew.
-    FreshDivisor(Name),
-}
-
-/// A call into a field that is fixed at build time, on plain numbers.
-#[derive(Clone, Copy, Debug)]
-pub struct FieldCall {
-    pub text: &'static str,
-    /// Whether the field's lanes have all that it names.
-    pub has_lanes: bool,
-    pub needs_prime: bool,
-}
-
-/// A call on a field's own elements or their lanes, in whatever form it keeps them.
-#[derive(Clone, Copy, Debug)]
-pub struct ElementCalls {
-    pub call: &'static str,
-    /// What it computes between loading and storing, which cancels any radix.
-    pub meaning: &'static str,
-}
-
-/// How one of the library's operations is timed.
-#[derive(Clone, Copy, Debug)]
-pub struct Benchmark {
-    pub feed: Feed,
-    /// The 32-bit products in the textbook method at 256 bits, where one that needs only its low
-    /// half counts as half. An operation that has none counts as one.
-    pub multiplies: u32,
-    /// Rounds in each turn of a GPU's loop, whose own instructions compete with a short operation.
-    pub unrolled: u64,
-    pub on_elements: Option<ElementCalls>,
-    /// Whether its call into a fixed field would time more than conversions.
-    pub times_field_call: bool,
-}
-
-/// The type of a result or an operand, given the operation's.
+/// How the type of a result or an operand follows from the operation's type.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Derived {
     Same,
@@ -145,48 +104,41 @@ pub(super) enum Reference {
     OnCurve,
 }
 
-/// In the calls, which are OpenCL C statements that set `r`, `#` stands for a vector's width, `@` for the type,
-/// and `$` for the prefix of a field's functions.
+/// One row of the table of operations.
 #[derive(Clone, Copy)]
 pub struct Entry {
     pub name: &'static str,
     pub types: &'static [Type],
     pub operands: &'static [Name],
     pub family: Family,
-    pub call: &'static str,
     /// Whether the call also sets `carry`.
     pub reports_carry: bool,
-    /// The library's header that the call needs. Without one, the operation is the device's own.
-    pub header: Option<&'static str>,
-    /// The call on eight numbers at once.
-    pub lanes_call: Option<&'static str>,
-    pub field_call: Option<FieldCall>,
+    /// Whether clarith's kernel library provides it. Otherwise it is the language's own.
+    pub is_in_library: bool,
+    /// Whether it is defined only under a prime modulus.
+    pub needs_prime: bool,
     /// The points that the library's call takes or gives in affine coordinates.
     pub affine: &'static [Name],
-    /// Sets of operands that may be scalars beside vectors.
-    pub scalar_overloads: &'static [&'static [Name]],
     pub strategy: Strategy,
     /// Roughly how many times slower than a sum it is, to size default sweeps.
     pub cost: u64,
-    /// The first version of OpenCL C that has it, times ten.
-    pub language: u32,
     /// How many of its first operands must be below the modulus, which must then be odd.
     pub montgomery_operands: usize,
-    /// Operands that are congruent modulo anything give results that are.
+    /// Whether congruent operands give congruent results, under any modulus. That holds for `+`, `-` and `*`.
     pub keeps_residues: bool,
-    /// The result that stands for having none.
+    /// What it returns where it has no result, as `invmod` returns 0 for a number without an inverse.
     pub stand_in: Option<u8>,
-    pub benchmark: Option<Benchmark>,
     pub notation: Notation,
-    /// An operation on points that a user's function cannot be checked as.
+    /// Whether it is an operation on points that `check` does not offer for a user's function.
     pub(super) is_library_only: bool,
     /// Whether it works on each lane of a vector by itself.
     pub is_lanewise: bool,
-    /// OpenCL C's name, where its own also says how many lanes it takes.
+    /// The built-in function's name, such as `dot`, where the entry's own also has a number of lanes, as in `dot3`.
     pub built_in: Option<&'static str>,
-    /// What its call leaves in `s`, `t` and `u`.
+    /// The entries that give its other results: `s`, `t` and `u`.
     pub(super) further: &'static [Entry],
     pub(super) yields: Derived,
+    /// An operand whose type is not the operation's.
     pub(super) odd_operand: Option<(Name, Derived)>,
     pub(super) reference: Reference,
 }
@@ -204,26 +156,11 @@ impl Derived {
     }
 }
 
-impl Benchmark {
-    pub(super) const fn feeding(feed: Feed) -> Self {
-        Self { feed, multiplies: 1, unrolled: 1, on_elements: None, times_field_call: false }
-    }
-
-    pub(super) const fn multiplying(self, multiplies: u32) -> Self {
-        Self { multiplies, ..self }
-    }
-
-    pub(super) const fn unrolled(self, unrolled: u64) -> Self {
-        Self { unrolled, ..self }
-    }
-}
-
 impl Entry {
     pub(super) const fn new(
         name: &'static str,
         types: &'static [Type],
         operands: &'static [Name],
-        call: &'static str,
         reference: Reference,
     ) -> Self {
         Self {
@@ -231,19 +168,14 @@ impl Entry {
             types,
             operands,
             family: Family::Other,
-            call,
             reports_carry: false,
-            header: None,
-            lanes_call: None,
-            field_call: None,
+            is_in_library: false,
+            needs_prime: false,
             affine: &[],
-            scalar_overloads: &[],
             strategy: Strategy::Bits,
             cost: 1,
-            language: 10,
             montgomery_operands: 0,
             keeps_residues: false,
-            benchmark: None,
             notation: Notation::Function,
             yields: Derived::Same,
             odd_operand: None,
@@ -268,8 +200,8 @@ impl Entry {
         Self { yields, ..self }
     }
 
-    pub(super) const fn within(self, header: &'static str) -> Self {
-        Self { header: Some(header), ..self }
+    pub(super) const fn in_library(self) -> Self {
+        Self { is_in_library: true, ..self }
     }
 
     pub(super) const fn of_ring(self) -> Self {
@@ -282,9 +214,5 @@ impl Entry {
 
     pub(super) const fn or_else(self, stand_in: u8) -> Self {
         Self { stand_in: Some(stand_in), ..self }
-    }
-
-    pub(super) const fn timed(self, benchmark: Benchmark) -> Self {
-        Self { benchmark: Some(benchmark), ..self }
     }
 }

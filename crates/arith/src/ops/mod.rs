@@ -1,7 +1,7 @@
 //! The one table of operations, which the calculator, sweeps, `check` and benchmarks all read.
 //!
-//! An entry says how a device computes the operation and, sharing no code with that, what the
-//! answer is. Every other fact about it is a field too: nothing goes by its name or its call's text.
+//! An [`Entry`] says what an operation computes, by a reference that shares no code with any kernel, and on which
+//! operands it is undefined. An [`Operation`] is an entry at one type. The `lang` crate says how a kernel spells it.
 
 mod big;
 mod entry;
@@ -14,8 +14,8 @@ mod points;
 mod tests;
 mod unbounded;
 
-pub use entry::{Benchmark, ElementCalls, Entry, Family, Feed, FieldCall, Notation, Strategy};
 use entry::{Derived, Reference};
+pub use entry::{Entry, Family, Notation, Strategy};
 pub use numbers::{EvalStatus, Evaluated, Numbers, Undefined};
 
 use crate::curves::Curve;
@@ -35,7 +35,7 @@ pub struct Answer {
 pub struct Operation {
     entry: &'static Entry,
     pub ty: Type,
-    /// Where it is the library's. In a formula, its points are then values in affine coordinates.
+    /// The curve, for one of the library's operations on points. In a formula, its points are then values in affine coordinates.
     pub curve: Option<&'static Curve>,
 }
 
@@ -68,7 +68,7 @@ pub fn all() -> impl Iterator<Item = Operation> {
     at_their_types(native::ENTRIES).chain(at_their_types(&floats::ENTRIES)).chain(at_their_types(big::ENTRIES))
 }
 
-/// Big integers are listed at one width, and have any.
+/// The table lists the operations of big integers once, at 256 bits, and they exist at every width.
 pub fn of_type(ty: Type) -> impl Iterator<Item = Operation> {
     let unbounded = at_their_types(unbounded::GROWING).chain(at_their_types(unbounded::OTHERS));
     let listed = if let Type::Big(_) = ty { Type::U256 } else { ty };
@@ -83,7 +83,7 @@ pub fn find(name: &str, ty: Type) -> Option<Operation> {
     named(name, of_type(ty))
 }
 
-/// Also what no device has and a user's function may: the modular operations on words, and every product of `ushort`.
+/// Like [`find`], but also finds what only a user's function can be: the modular operations on words, and every product of `ushort`.
 pub fn find_for_check(name: &str, ty: Type) -> Option<Operation> {
     let is_word = matches!(ty, Type::Uint | Type::Ulong);
     let modular = big::ENTRIES.iter().filter(|entry| is_word && entry.operands.contains(&Name::M));
@@ -91,22 +91,22 @@ pub fn find_for_check(name: &str, ty: Type) -> Option<Operation> {
     named(name, whole_product.chain(of_type(ty)).chain(modular.map(|entry| Operation::new(entry, ty))))
 }
 
-/// One that has a meaning at any width. A plain power is left out, since it would mostly be too large.
+/// Finds an operation on unbounded integers. A plain power is left out, since it would mostly be too large.
 pub fn find_without_width(name: &str) -> Option<Operation> {
     find(name, Type::Unbounded).filter(|it| it.is_modular() || !matches!(it.family, Family::Power))
 }
 
-/// Those that only a field has, where it loads numbers of the type.
+/// The operations that only a field has, for a field that loads numbers of the type.
 pub fn of_fields(ty: Type) -> impl Iterator<Item = Operation> {
     fields::ENTRIES.iter().filter(move |_| !ty.is_native()).map(move |entry| Operation::new(entry, ty))
 }
 
-/// The library's, on a curve.
+/// The library's operations on a curve.
 pub fn on_curve(curve: &'static Curve) -> impl Iterator<Item = Operation> {
     points::ENTRIES.iter().map(|entry| Operation { entry, ty: curve.coordinate_type(), curve: Some(curve) })
 }
 
-/// Those of a user's function on points whose coordinates are of the type.
+/// The operations that a user's function can be checked as, on points whose coordinates are of the type.
 pub fn of_points(ty: Type) -> impl Iterator<Item = Operation> {
     points::ENTRIES.iter().filter(|entry| !entry.is_library_only).map(move |entry| Operation::new(entry, ty))
 }
@@ -141,7 +141,7 @@ impl Operation {
     /// `a * b` modulo `m`, on unbounded integers.
     pub(crate) const MODULAR_PRODUCT: Self = Self::new(&unbounded::MODULAR_PRODUCT, Type::Unbounded);
 
-    /// The same on unbounded integers, if its result can outgrow its operands.
+    /// The same operation on unbounded integers, if its result can outgrow its operands.
     pub(crate) fn without_wrapping(&self) -> Option<Self> {
         at_their_types(unbounded::GROWING).find(|unbounded| unbounded.name == self.name)
     }
@@ -169,7 +169,7 @@ impl Operation {
         }
     }
 
-    /// What gives each of its results after `r`.
+    /// The operations that give its results after `r`.
     pub fn further(&self) -> impl Iterator<Item = Self> + use<> {
         let ty = self.ty;
         self.entry.further.iter().map(move |entry| Self::new(entry, ty))
@@ -180,7 +180,7 @@ impl Operation {
         if let Reference::Float(function) = self.reference { Some(function) } else { None }
     }
 
-    /// One row of its `arguments`, for that function.
+    /// One row of the `arguments`, in the form that its [function](Self::function) takes.
     pub fn operands_in(&self, arguments: &[Evaluated], row: usize, in_vector: bool, fast_math: FastMath) -> Operands {
         let word =
             |(&name, argument): (&Name, &Evaluated)| (self.operand_type(name), argument.numbers.small()[row] as u64);
@@ -188,17 +188,7 @@ impl Operation {
             .with(self.operands.iter().zip(arguments).map(word))
     }
 
-    /// Its call at its own type. `#` still stands for a vector's width.
-    pub fn typed_call(&self) -> String {
-        self.call.replace('@', &self.ty.to_string())
-    }
-
-    /// The line that includes the library's header for it.
-    pub fn include(&self) -> Option<String> {
-        self.header.map(|header| format!("#include \"clarith/{}\"\n", header.replace('@', &self.ty.to_string())))
-    }
-
-    /// The same as a spec has it, whose contract says how points are held.
+    /// The operation without its curve, for a spec whose contract says which curve it is and how points are held.
     pub fn on_any_curve(self) -> Self {
         Self { curve: None, ..self }
     }
@@ -231,7 +221,7 @@ impl Operation {
         matches!(self.yields, Derived::Truth)
     }
 
-    /// Whether they differ at most in their type.
+    /// Whether the two operations differ at most in their type.
     pub fn is_like(&self, other: Self) -> bool {
         std::ptr::eq(self.entry, other.entry)
     }

@@ -1,4 +1,4 @@
-//! Operations on OpenCL C's integers: its operators, built-ins and conversions, and ours.
+//! Operations on integers of 8 to 64 bits: the language's operators, built-ins and conversions, and the library's `hadd`.
 //!
 //! The rules are those of the OpenCL C specification, sections "Operators", "Conversions and Type
 //! Casting" and "Integer Functions". Where it is silent C99 holds, and where in doubt we do not judge.
@@ -6,13 +6,11 @@
 use super::Notation::{self, Increment, Infix, Prefix};
 use super::Undefined::{Beyond24Bits, CrossedBounds, DivisionByZero, QuotientOverflow, SignedOverflow};
 use super::entry::{Derived, Reference};
-use super::{Benchmark, Entry, EvalStatus, Evaluated, Family, Feed, Numbers, Strategy, Undefined};
+use super::{Entry, EvalStatus, Evaluated, Family, Numbers, Strategy, Undefined};
 use crate::Name::{self, A, B, C};
 use crate::Type::{self, Char, Int, Long, Short, Uchar, Uint, Ulong, Ushort};
 
 type Exact = Result<i128, Undefined>;
-
-const CHAINED: Benchmark = Benchmark::feeding(Feed::Result);
 
 /// Each reference is compiled into a loop of its own, which an exhaustive sweep runs 2^32 times.
 pub trait NativeReference: Sync {
@@ -110,152 +108,135 @@ impl Types {
     }
 }
 
-const fn function<F>(name: &'static str, operands: &'static [Name], call: &'static str, reference: &'static F) -> Entry
+const fn function<F>(name: &'static str, operands: &'static [Name], reference: &'static F) -> Entry
 where
     F: Fn(Types, [i128; 3]) -> Exact + Sync,
 {
-    Entry::new(name, &Type::INTEGERS, operands, call, Reference::Native(reference))
+    Entry::new(name, &Type::INTEGERS, operands, Reference::Native(reference))
 }
 
-const fn operator<F>(
-    name: &'static str,
-    notation: Notation,
-    operands: &'static [Name],
-    call: &'static str,
-    reference: &'static F,
-) -> Entry
+const fn operator<F>(name: &'static str, notation: Notation, operands: &'static [Name], reference: &'static F) -> Entry
 where
     F: Fn(Types, [i128; 3]) -> Exact + Sync,
 {
-    let entry = Entry { notation, ..function(name, operands, call, reference) };
-    if operands.len() == 2 { entry.with_scalars(&[&[B], &[A]]) } else { entry }
+    Entry { notation, ..function(name, operands, reference) }
 }
 
-const fn conversion(name: &'static str, call: &'static str, to: Type) -> Entry {
-    function(name, &[A], call, &|_, [a, ..]| Ok(a)).of(Family::Conversion, Strategy::Bits).yielding(Derived::Fixed(to))
+const fn conversion(name: &'static str, to: Type) -> Entry {
+    function(name, &[A], &|_, [a, ..]| Ok(a)).of(Family::Conversion, Strategy::Bits).yielding(Derived::Fixed(to))
 }
 
-const fn saturating_conversion(name: &'static str, call: &'static str, to: Type) -> Entry {
-    Entry { notation: Notation::SaturatingConversion, ..function(name, &[A], call, &|t, [a, ..]| t.saturated(a)) }
+const fn saturating_conversion(name: &'static str, to: Type) -> Entry {
+    Entry { notation: Notation::SaturatingConversion, ..function(name, &[A], &|t, [a, ..]| t.saturated(a)) }
         .of(Family::Saturating(|[a, ..]| a), Strategy::Bits)
         .yielding(Derived::Fixed(to))
 }
 
-const fn average(name: &'static str, call: &'static str) -> Entry {
-    function(name, &[A, B], call, &|_, [a, b, _]| Ok((a + b) >> 1))
-        .of(Family::Average { rounds_up: false }, Strategy::Sum)
+const fn average(name: &'static str) -> Entry {
+    function(name, &[A, B], &|_, [a, b, _]| Ok((a + b) >> 1)).of(Family::Average { rounds_up: false }, Strategy::Sum)
 }
 
-const fn upper_average(name: &'static str, call: &'static str) -> Entry {
-    function(name, &[A, B], call, &|_, [a, b, _]| Ok((a + b + 1) >> 1))
-        .of(Family::Average { rounds_up: true }, Strategy::Sum)
+const fn upper_average(name: &'static str) -> Entry {
+    function(name, &[A, B], &|_, [a, b, _]| Ok((a + b + 1) >> 1)).of(Family::Average { rounds_up: true }, Strategy::Sum)
 }
 
 impl Entry {
-    const fn with_scalars(self, scalar_overloads: &'static [&'static [Name]]) -> Self {
-        Self { scalar_overloads, ..self }
-    }
-
     const fn only_for(self, types: &'static [Type]) -> Self {
         Self { types, ..self }
     }
 
-    const fn since(self, language: u32) -> Self {
-        Self { language, ..self }
-    }
-
-    const fn relating(self) -> Self {
+    const fn comparing(self) -> Self {
         self.yielding(Derived::Truth).with_strategy(Strategy::Sum)
     }
 }
 
 /// C's own `*` overflows an `int` on large operands of `ushort`. A user's function need not.
-pub static WHOLE_PRODUCT: &[Entry] = &[operator("mul", Infix("*"), &[A, B], "r = a * b", &|_, [a, b, _]| Ok(a * b))
+pub static WHOLE_PRODUCT: &[Entry] = &[operator("mul", Infix("*"), &[A, B], &|_, [a, b, _]| Ok(a * b))
     .of(Family::Product, Strategy::Product)
     .only_for(&[Ushort])];
 
 #[rustfmt::skip]
 pub static ENTRIES: &[Entry] = &[
-    operator("add", Infix("+"), &[A, B], "r = a + b", &|t, [a, b, _]| t.without_overflow(a + b))
+    operator("add", Infix("+"), &[A, B], &|t, [a, b, _]| t.without_overflow(a + b))
         .of(Family::Sum { carry_in: false }, Strategy::Sum),
-    operator("sub", Infix("-"), &[A, B], "r = a - b", &|t, [a, b, _]| t.without_overflow(a - b))
+    operator("sub", Infix("-"), &[A, B], &|t, [a, b, _]| t.without_overflow(a - b))
         .of(Family::Difference { borrow_in: false }, Strategy::Sum),
-    operator("mul", Infix("*"), &[A, B], "r = a * b", &|t, [a, b, _]| t.without_overflow(a.wrapping_mul(b)))
+    operator("mul", Infix("*"), &[A, B], &|t, [a, b, _]| t.without_overflow(a.wrapping_mul(b)))
         .of(Family::Product, Strategy::Product),
-    operator("div", Infix("/"), &[A, B], "r = a / b", &|t, [a, b, _]| Ok(t.quotient_and_remainder(a, b)?.0))
+    operator("div", Infix("/"), &[A, B], &|t, [a, b, _]| Ok(t.quotient_and_remainder(a, b)?.0))
         .of(Family::Quotient { twos_complement: false }, Strategy::Quotient),
-    operator("mod", Infix("%"), &[A, B], "r = a % b", &|t, [a, b, _]| Ok(t.quotient_and_remainder(a, b)?.1))
+    operator("mod", Infix("%"), &[A, B], &|t, [a, b, _]| Ok(t.quotient_and_remainder(a, b)?.1))
         .of(Family::Remainder { twos_complement: false }, Strategy::Quotient),
-    operator("and", Infix("&"), &[A, B], "r = a & b", &|_, [a, b, _]| Ok(a & b)),
-    operator("or", Infix("|"), &[A, B], "r = a | b", &|_, [a, b, _]| Ok(a | b)),
-    operator("xor", Infix("^"), &[A, B], "r = a ^ b", &|_, [a, b, _]| Ok(a ^ b)),
-    operator("shl", Infix("<<"), &[A, B], "r = a << b", &|t, [a, b, _]| Ok(a << t.shift_count(b)))
-        .of(Family::Shift, Strategy::Shift).with_scalars(&[&[B]]),
-    operator("shr", Infix(">>"), &[A, B], "r = a >> b", &|t, [a, b, _]| Ok(a >> t.shift_count(b)))
-        .of(Family::Shift, Strategy::Shift).with_scalars(&[&[B]]),
-    operator("neg", Prefix("-"), &[A], "r = -a", &|t, [a, ..]| t.without_overflow(-a)),
-    operator("not", Prefix("~"), &[A], "r = ~a", &|t, [a, ..]| Ok(t.ty.number(!a as u64))),
-    operator("inc", Increment, &[A], "r = a; ++r", &|t, [a, ..]| t.without_overflow(a + 1)),
-    operator("dec", Increment, &[A], "r = a; --r", &|t, [a, ..]| t.without_overflow(a - 1)),
+    operator("and", Infix("&"), &[A, B], &|_, [a, b, _]| Ok(a & b)),
+    operator("or", Infix("|"), &[A, B], &|_, [a, b, _]| Ok(a | b)),
+    operator("xor", Infix("^"), &[A, B], &|_, [a, b, _]| Ok(a ^ b)),
+    operator("shl", Infix("<<"), &[A, B], &|t, [a, b, _]| Ok(a << t.shift_count(b)))
+        .of(Family::Shift, Strategy::Shift),
+    operator("shr", Infix(">>"), &[A, B], &|t, [a, b, _]| Ok(a >> t.shift_count(b)))
+        .of(Family::Shift, Strategy::Shift),
+    operator("neg", Prefix("-"), &[A], &|t, [a, ..]| t.without_overflow(-a)),
+    operator("not", Prefix("~"), &[A], &|t, [a, ..]| Ok(t.ty.number(!a as u64))),
+    operator("inc", Increment, &[A], &|t, [a, ..]| t.without_overflow(a + 1)),
+    operator("dec", Increment, &[A], &|t, [a, ..]| t.without_overflow(a - 1)),
 
-    operator("eq", Infix("=="), &[A, B], "r = a == b", &|t, [a, b, _]| t.truth(a == b)).relating(),
-    operator("ne", Infix("!="), &[A, B], "r = a != b", &|t, [a, b, _]| t.truth(a != b)).relating(),
-    operator("lt", Infix("<"), &[A, B], "r = a < b", &|t, [a, b, _]| t.truth(a < b)).relating(),
-    operator("le", Infix("<="), &[A, B], "r = a <= b", &|t, [a, b, _]| t.truth(a <= b)).relating(),
-    operator("gt", Infix(">"), &[A, B], "r = a > b", &|t, [a, b, _]| t.truth(a > b)).relating(),
-    operator("ge", Infix(">="), &[A, B], "r = a >= b", &|t, [a, b, _]| t.truth(a >= b)).relating(),
-    operator("land", Infix("&&"), &[A, B], "r = a && b", &|t, [a, b, _]| t.truth(a != 0 && b != 0)).relating(),
-    operator("lor", Infix("||"), &[A, B], "r = a || b", &|t, [a, b, _]| t.truth(a != 0 || b != 0)).relating(),
-    operator("lnot", Prefix("!"), &[A], "r = !a", &|t, [a, ..]| t.truth(a == 0)).yielding(Derived::Truth),
+    operator("eq", Infix("=="), &[A, B], &|t, [a, b, _]| t.truth(a == b)).comparing(),
+    operator("ne", Infix("!="), &[A, B], &|t, [a, b, _]| t.truth(a != b)).comparing(),
+    operator("lt", Infix("<"), &[A, B], &|t, [a, b, _]| t.truth(a < b)).comparing(),
+    operator("le", Infix("<="), &[A, B], &|t, [a, b, _]| t.truth(a <= b)).comparing(),
+    operator("gt", Infix(">"), &[A, B], &|t, [a, b, _]| t.truth(a > b)).comparing(),
+    operator("ge", Infix(">="), &[A, B], &|t, [a, b, _]| t.truth(a >= b)).comparing(),
+    operator("land", Infix("&&"), &[A, B], &|t, [a, b, _]| t.truth(a != 0 && b != 0)).comparing(),
+    operator("lor", Infix("||"), &[A, B], &|t, [a, b, _]| t.truth(a != 0 || b != 0)).comparing(),
+    operator("lnot", Prefix("!"), &[A], &|t, [a, ..]| t.truth(a == 0)).yielding(Derived::Truth),
 
-    function("abs", &[A], "r = abs(a)", &|_, [a, ..]| Ok(a.abs())).yielding(Derived::Unsigned),
-    function("abs_diff", &[A, B], "r = abs_diff(a, b)", &|_, [a, b, _]| Ok((a - b).abs())).yielding(Derived::Unsigned).with_strategy(Strategy::Sum),
-    function("add_sat", &[A, B], "r = add_sat(a, b)", &|t, [a, b, _]| t.saturated(a + b))
+    function("abs", &[A], &|_, [a, ..]| Ok(a.abs())).yielding(Derived::Unsigned),
+    function("abs_diff", &[A, B], &|_, [a, b, _]| Ok((a - b).abs())).yielding(Derived::Unsigned).with_strategy(Strategy::Sum),
+    function("add_sat", &[A, B], &|t, [a, b, _]| t.saturated(a + b))
         .of(Family::Saturating(|[a, b, _]| a + b), Strategy::Sum),
-    function("sub_sat", &[A, B], "r = sub_sat(a, b)", &|t, [a, b, _]| t.saturated(a - b))
+    function("sub_sat", &[A, B], &|t, [a, b, _]| t.saturated(a - b))
         .of(Family::Saturating(|[a, b, _]| a - b), Strategy::Sum),
-    average("hadd", "r = hadd(a, b)"),
-    upper_average("rhadd", "r = rhadd(a, b)"),
-    function("max", &[A, B], "r = max(a, b)", &|_, [a, b, _]| Ok(a.max(b))).with_strategy(Strategy::Sum).with_scalars(&[&[B]]),
-    function("min", &[A, B], "r = min(a, b)", &|_, [a, b, _]| Ok(a.min(b))).with_strategy(Strategy::Sum).with_scalars(&[&[B]]),
-    function("clamp", &[A, B, C], "r = clamp(a, b, c)", &|_, [a, low, high]| {
+    average("hadd"),
+    upper_average("rhadd"),
+    function("max", &[A, B], &|_, [a, b, _]| Ok(a.max(b))).with_strategy(Strategy::Sum),
+    function("min", &[A, B], &|_, [a, b, _]| Ok(a.min(b))).with_strategy(Strategy::Sum),
+    function("clamp", &[A, B, C], &|_, [a, low, high]| {
         if low > high { Err(CrossedBounds) } else { Ok(a.clamp(low, high)) }
-    }).with_scalars(&[&[B, C]]).since(11),
-    function("clz", &[A], "r = clz(a)", &|t, [a, ..]| Ok(i128::from(t.unsigned(a).leading_zeros()) + t.ty.bits() as i128 - 64)),
-    function("ctz", &[A], "r = ctz(a)", &|t, [a, ..]| Ok(i128::from(a.trailing_zeros()).min(t.ty.bits() as i128))).since(20),
-    function("popcount", &[A], "r = popcount(a)", &|t, [a, ..]| Ok(t.unsigned(a).count_ones().into())).since(12),
-    function("rotate", &[A, B], "r = rotate(a, b)", &|t, [a, b, _]| t.rotated(a, b)).with_strategy(Strategy::Shift),
-    function("mul_hi", &[A, B], "r = mul_hi(a, b)", &|t, [a, b, _]| Ok(t.high_half(a, b))).with_strategy(Strategy::Product),
-    function("mad_hi", &[A, B, C], "r = mad_hi(a, b, c)", &|t, [a, b, c]| t.without_overflow(t.high_half(a, b) + c)).with_strategy(Strategy::Product),
-    function("mad_sat", &[A, B, C], "r = mad_sat(a, b, c)", &|t, [a, b, c]| t.saturated(a.saturating_mul(b).saturating_add(c)))
+    }),
+    function("clz", &[A], &|t, [a, ..]| Ok(i128::from(t.unsigned(a).leading_zeros()) + t.ty.bits() as i128 - 64)),
+    function("ctz", &[A], &|t, [a, ..]| Ok(i128::from(a.trailing_zeros()).min(t.ty.bits() as i128))),
+    function("popcount", &[A], &|t, [a, ..]| Ok(t.unsigned(a).count_ones().into())),
+    function("rotate", &[A, B], &|t, [a, b, _]| t.rotated(a, b)).with_strategy(Strategy::Shift),
+    function("mul_hi", &[A, B], &|t, [a, b, _]| Ok(t.high_half(a, b))).with_strategy(Strategy::Product),
+    function("mad_hi", &[A, B, C], &|t, [a, b, c]| t.without_overflow(t.high_half(a, b) + c)).with_strategy(Strategy::Product),
+    function("mad_sat", &[A, B, C], &|t, [a, b, c]| t.saturated(a.saturating_mul(b).saturating_add(c)))
         .of(Family::Saturating(|[a, b, c]| a.wrapping_mul(b).wrapping_add(c)), Strategy::ProductSum),
-    function("mul24", &[A, B], "r = mul24(a, b)", &|t, [a, b, _]| t.product_24(a, b)).only_for(&[Int, Uint]).with_strategy(Strategy::Narrow24),
-    function("mad24", &[A, B, C], "r = mad24(a, b, c)", &|t, [a, b, c]| t.without_overflow(t.product_24(a, b)? + c)).only_for(&[Int, Uint]).with_strategy(Strategy::Narrow24),
-    Entry { odd_operand: Some((B, Derived::Unsigned)), ..function("upsample", &[A, B], "r = upsample(a, b)", &|t, [high, low, _]| Ok(high << t.ty.bits() | low)) }
+    function("mul24", &[A, B], &|t, [a, b, _]| t.product_24(a, b)).only_for(&[Int, Uint]).with_strategy(Strategy::Narrow24),
+    function("mad24", &[A, B, C], &|t, [a, b, c]| t.without_overflow(t.product_24(a, b)? + c)).only_for(&[Int, Uint]).with_strategy(Strategy::Narrow24),
+    Entry { odd_operand: Some((B, Derived::Unsigned)), ..function("upsample", &[A, B], &|t, [high, low, _]| Ok(high << t.ty.bits() | low)) }
         .only_for(&[Char, Uchar, Short, Ushort, Int, Uint]).yielding(Derived::Doubled),
-    function("bitselect", &[A, B, C], "r = bitselect(a, b, c)", &|_, [a, b, c]| Ok(a & !c | b & c)),
-    Entry { odd_operand: Some((C, Derived::Same)), ..function("select", &[A, B, C], "r = select(a, b, c)", &|t, [a, b, c]| {
+    function("bitselect", &[A, B, C], &|_, [a, b, c]| Ok(a & !c | b & c)),
+    Entry { odd_operand: Some((C, Derived::Same)), ..function("select", &[A, B, C], &|t, [a, b, c]| {
         let second = if t.in_vector { t.unsigned(c) >> (t.ty.bits() - 1) != 0 } else { c != 0 };
         Ok(if second { b } else { a })
     }) },
 
-    conversion("convert_char", "r = convert_char#(a)", Char),
-    conversion("convert_uchar", "r = convert_uchar#(a)", Uchar),
-    conversion("convert_short", "r = convert_short#(a)", Short),
-    conversion("convert_ushort", "r = convert_ushort#(a)", Ushort),
-    conversion("convert_int", "r = convert_int#(a)", Int),
-    conversion("convert_uint", "r = convert_uint#(a)", Uint),
-    conversion("convert_long", "r = convert_long#(a)", Long),
-    conversion("convert_ulong", "r = convert_ulong#(a)", Ulong),
-    saturating_conversion("convert_char_sat", "r = convert_char#_sat(a)", Char),
-    saturating_conversion("convert_uchar_sat", "r = convert_uchar#_sat(a)", Uchar),
-    saturating_conversion("convert_short_sat", "r = convert_short#_sat(a)", Short),
-    saturating_conversion("convert_ushort_sat", "r = convert_ushort#_sat(a)", Ushort),
-    saturating_conversion("convert_int_sat", "r = convert_int#_sat(a)", Int),
-    saturating_conversion("convert_uint_sat", "r = convert_uint#_sat(a)", Uint),
-    saturating_conversion("convert_long_sat", "r = convert_long#_sat(a)", Long),
-    saturating_conversion("convert_ulong_sat", "r = convert_ulong#_sat(a)", Ulong),
+    conversion("convert_char", Char),
+    conversion("convert_uchar", Uchar),
+    conversion("convert_short", Short),
+    conversion("convert_ushort", Ushort),
+    conversion("convert_int", Int),
+    conversion("convert_uint", Uint),
+    conversion("convert_long", Long),
+    conversion("convert_ulong", Ulong),
+    saturating_conversion("convert_char_sat", Char),
+    saturating_conversion("convert_uchar_sat", Uchar),
+    saturating_conversion("convert_short_sat", Short),
+    saturating_conversion("convert_ushort_sat", Ushort),
+    saturating_conversion("convert_int_sat", Int),
+    saturating_conversion("convert_uint_sat", Uint),
+    saturating_conversion("convert_long_sat", Long),
+    saturating_conversion("convert_ulong_sat", Ulong),
 
-    average("clarith_hadd", "r = clarith_hadd(a, b)").within("hadd.h").timed(CHAINED.unrolled(64)),
-    upper_average("clarith_rhadd", "r = clarith_rhadd(a, b)").within("hadd.h").timed(CHAINED.unrolled(64)),
+    average("clarith_hadd").in_library(),
+    upper_average("clarith_rhadd").in_library(),
 ];

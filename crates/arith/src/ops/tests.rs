@@ -11,11 +11,6 @@ fn names_are_unique_within_a_type() {
     }
 }
 
-#[test]
-fn a_call_sets_the_carry_exactly_where_its_entry_says_so() {
-    all().for_each(|operation| assert_eq!(operation.reports_carry, operation.call.contains("carry"), "{operation:?}"));
-}
-
 /// The operations that lean hardest on dashu, by another library.
 #[test]
 fn references_agree_with_num_bigint() {
@@ -39,7 +34,7 @@ fn references_agree_with_num_bigint() {
     let converted = |value: &Value| BigUint::new(value.limbs());
     for (name, reference) in table {
         let operation = find(name, Type::U256).unwrap();
-        let spec = Spec::plain(Formula::of(operation));
+        let spec = Spec::plain(Formula::of(operation), crate::float::correctly_rounded);
         let batch = Generator::new(&spec, spec.signature.clone()).hard(1000, &mut Random::new(7, name));
         let mut compared = 0;
         for row in 0..batch.rows() {

@@ -12,7 +12,7 @@ use crate::{IBig, Type, UBig};
 const LIMIT: usize = Type::Unbounded.bits();
 
 const fn exact(name: &'static str, operands: &'static [Name], reference: BigReference) -> Entry {
-    Entry::new(name, &[Type::Unbounded], operands, "", Reference::Big(reference))
+    Entry::new(name, &[Type::Unbounded], operands, Reference::Big(reference))
 }
 
 fn natural(number: &IBig) -> Result<&UBig, Undefined> {

@@ -48,7 +48,7 @@ impl SupportedFeatures {
                 && operation.function().is_none()
                 && is_expression
                 && !is_cast
-                && operation.header.is_none()
+                && !operation.is_in_library
                 && is_supported(*operation)
         };
         let operations = Vec::from_iter(ops::all().filter(is_usable));

@@ -55,7 +55,7 @@ fn programs_use_every_operation_and_form() {
 
 #[test]
 fn a_narrow_supported_features_is_kept_to() {
-    let supported_features = SupportedFeatures::new(&[Char], 4, |operation| operation.language <= 12).unwrap();
+    let supported_features = SupportedFeatures::new(&[Char], 4, |operation| operation.name != "ctz").unwrap();
     let supported_features = supported_features.without(&[
         OptionalFeature::Vectors,
         OptionalFeature::Statements,
@@ -68,7 +68,7 @@ fn a_narrow_supported_features_is_kept_to() {
         assert!(
             program.root.nodes().iter().all(|node| node.value_type.ty.bits() == 8 || node.value_type.ty.bits() == 32)
         );
-        assert!(program.root.operations().all(|operation| operation.language <= 12) && size.group <= 4);
+        assert!(program.root.operations().all(|operation| operation.name != "ctz") && size.group <= 4);
     }
 }
 

@@ -258,9 +258,9 @@ impl Program {
         (Self { inputs, root }, former)
     }
 
-    /// `a`, `b` and so on.
+    /// `a`, `b` and so on, and past `z` a numbered name.
     pub fn input_name(number: usize) -> String {
-        char::from(b'a' + number as u8).into()
+        ('a'..='z').nth(number).map_or_else(|| format!("in{number}"), String::from)
     }
 
     /// Whether its result depends on which work-item runs it.

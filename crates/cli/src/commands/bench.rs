@@ -134,7 +134,7 @@ fn measure(
         }
     });
     match outcome {
-        Ok(()) | Err(BenchError::WorkerError(WorkerError::Cancelled)) => exit,
+        Ok(()) | Err(BenchError::Worker(WorkerError::Cancelled)) => exit,
         Err(error) => exit.max(table.failure(&device.label, &error)),
     }
 }
@@ -176,12 +176,12 @@ impl Table {
 
     fn failure(&self, place: &str, error: &BenchError) -> Exit {
         let (exit, cause) = match error {
-            BenchError::WorkerError(fault @ WorkerError::Unavailable(_)) => (Exit::NoDevice, fault.to_string()),
-            BenchError::WorkerError(fault @ WorkerError::Build { bad_options: true, .. }) => {
+            BenchError::Worker(fault @ WorkerError::Unavailable(_)) => (Exit::NoDevice, fault.to_string()),
+            BenchError::Worker(fault @ WorkerError::Build { bad_options: true, .. }) => {
                 (Exit::BadInput, fault.in_full())
             }
-            BenchError::WorkerError(fault @ WorkerError::Killed { .. }) => (Exit::BadInput, fault.to_string()),
-            BenchError::WorkerError(fault) => (Exit::Failed, fault.in_full()),
+            BenchError::Worker(fault @ WorkerError::Killed { .. }) => (Exit::BadInput, fault.to_string()),
+            BenchError::Worker(fault) => (Exit::Failed, fault.in_full()),
             _ => (Exit::Failed, error.to_string()),
         };
         self.progress.suspend(|| output::error(format!("{place}: {cause}")));

@@ -111,7 +111,7 @@ impl Sitting<'_> {
         for calculator in &mut self.calculators {
             let calculation = match calculator.evaluate(formula) {
                 Ok(calculation) => calculation,
-                Err(CalcError::SourceError(mistake)) => {
+                Err(CalcError::Operands(mistake)) => {
                     return Ok(Exit::reporting(mistake.located(origin, &formula.text).into()));
                 }
                 Err(error) => {

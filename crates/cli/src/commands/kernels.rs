@@ -4,7 +4,6 @@ use std::path::PathBuf;
 
 use clap::Subcommand;
 use clarith_arith::curves::Curve;
-use clarith_arith::expr;
 use clarith_core::files;
 use clarith_core::kernels::{self, Export, Field, NamedCurve};
 use clarith_text::{counted, quoted};

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use clarith_arith::expr::{Formula, Scope};
 use clarith_arith::operands::{Generator, Random};
 use clarith_arith::{Contract, Name, Oracle, Spec, Type};
+use clarith_lang::opencl;
 
 use crate::common::{Sandbox, cases};
 
@@ -85,7 +86,7 @@ impl Writer {
 
 fn oracle(text: &str, ty: Type) -> Option<Oracle> {
     let formula = Formula::parse(text, &Scope::with_operands(ty)).ok()?;
-    Some(Oracle::new(Spec::new(formula, Contract::default()).ok()?))
+    Some(Oracle::new(Spec::new(formula, Contract::default(), opencl::error_bound).ok()?))
 }
 
 /// The share of some operands on which both have a value, and the share on which those values differ.

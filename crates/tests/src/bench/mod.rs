@@ -2,20 +2,23 @@
 //!
 //! [`plan`] turns what a user asks for into [`Measurement`]s, and [`run`] makes a [`Rate`] of each.
 
-mod kernel;
+mod measurement;
 mod peak;
 mod plan;
+mod table;
 // The comparison with other libraries times them on the same work, in the same way.
-pub mod real;
+pub mod application;
+pub mod operation;
 pub mod timing;
-pub mod work;
 
 use clarith_core::build_options::BuildOptions;
+use clarith_lang::bench::Application;
 use clarith_text::DeviceLabel;
 use serde::{Deserialize, Serialize};
 
+pub use measurement::{Function, Measurement, Workload};
 pub use peak::Peaks;
-pub use plan::{Function, Measurement, PlanError, Selection, Workload, operation_names, plan};
+pub use plan::{PlanError, Selection, operation_names, plan};
 
 use clarith_arith::Type;
 use clarith_arith::constants::constant_name;
@@ -51,7 +54,7 @@ pub struct Rate {
 #[derive(Debug, thiserror::Error)]
 pub enum BenchError {
     #[error(transparent)]
-    WorkerError(#[from] WorkerError),
+    Worker(#[from] WorkerError),
     #[error(transparent)]
     Emulation(#[from] EmulationError),
     #[error("the device's clock gave no time for a launch")]
@@ -85,7 +88,7 @@ pub fn run<'a>(
         report(Event::Started(measurement));
         match measure(session, measurement, options, &peaks) {
             Ok(rate) => report(Event::Measured(rate)),
-            Err(BenchError::WorkerError(WorkerError::Cancelled)) => return Err(WorkerError::Cancelled.into()),
+            Err(BenchError::Worker(WorkerError::Cancelled)) => return Err(WorkerError::Cancelled.into()),
             Err(error) => report(Event::Failed(measurement, error)),
         }
     }
@@ -114,12 +117,12 @@ fn measure_alone(
     peaks: &Peaks,
 ) -> Result<Rate, BenchError> {
     let mut peak = peaks.multiplies_per_second / it.multiplies();
-    let timing = if let Some(kernel) = real::Kernel::of(it.operation) {
-        let work = real::RealWork::new(it, kernel);
+    let timing = if let Some(kernel) = Application::of(it.operation) {
+        let work = application::ApplicationWork::new(it, kernel);
         let mut job = work.job(options, session.device())?;
         let is_right = |at, rounds, result: &[u8]| work.is_right(at, rounds, result);
         let mut best = timing::time(session, &job, is_right)?;
-        let others = if session.device().kind == DeviceKind::Gpu { &real::GPU_GROUPS[1..] } else { &[] };
+        let others = if session.device().kind == DeviceKind::Gpu { &application::GPU_GROUPS[1..] } else { &[] };
         for &group in others {
             if !best.verified {
                 break;
@@ -132,7 +135,7 @@ fn measure_alone(
         }
         best
     } else {
-        let work = work::Work::new(it, session.device());
+        let work = operation::OperationWork::new(it, session.device());
         if it.workload == Workload::Streaming {
             peak = peaks.copy_bytes_per_second / work.bytes_moved();
         }

@@ -1,73 +1,22 @@
 //! From what a user asks for to a list of measurements.
 
-use std::fmt;
-
 use clarith_arith::curves::{CURVES, Curve};
 use clarith_arith::expr::Structure;
 use clarith_arith::number::BitTest;
-use clarith_arith::ops::{self, Family, Operation};
+use clarith_arith::ops::{self, Operation};
 use clarith_arith::{IBig, Name, Type};
 use clarith_core::backend::{Backend, CannotRunPtx};
 use clarith_core::device::{Device, DeviceKind};
-use clarith_core::kernels::Field;
+use clarith_lang::bench::{Application, stride};
 use clarith_text::{quoted, suggestion};
-use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
-use super::real::Kernel;
-use super::work::stride;
+use super::{Function, Measurement, Workload, table};
 use crate::harness::ModulusError;
 use crate::harness::library::field_for;
 
-/// Each is for the width that holds it.
+/// The curve that is timed at each width, unless the user names one.
 const DEFAULT_CURVES: [&str; 2] = ["bn254", "bls12_381"];
-
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    Serialize,
-    Deserialize,
-    strum::Display,
-    strum::EnumString,
-    strum::VariantArray,
-    strum::VariantNames,
-)]
-#[serde(rename_all = "lowercase")]
-#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
-pub enum Workload {
-    /// Each result is the next operand, and stays in registers.
-    Chained,
-    /// One operation for each element of large buffers.
-    Streaming,
-}
-
-/// Which of the library's functions does the operation, where several can.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-pub enum Function {
-    /// On a field's own elements, which are loaded before the chain and stored after it.
-    Field,
-    /// The same without doubles, where the field would use them.
-    Limbs,
-    /// The library's own for a curve.
-    Curve,
-    /// On plain numbers, with the modulus fixed at build time.
-    Fixed,
-    /// On plain numbers, with the modulus read at run time.
-    RunTime,
-    Hardware,
-    Software,
-}
-
-impl Function {
-    pub fn is_on_elements(self) -> bool {
-        matches!(self, Self::Field | Self::Limbs)
-    }
-}
 
 /// The default is everything.
 #[derive(Clone, Debug, Default)]
@@ -80,17 +29,6 @@ pub struct Selection {
     pub workload: Option<Workload>,
     /// A curve's prime is also the modulus.
     pub structure: Structure,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Measurement {
-    pub operation: Operation,
-    pub backend: Backend,
-    pub workload: Workload,
-    pub modulus: Option<IBig>,
-    pub function: Option<Function>,
-    /// A back end that is timed too. The faster is reported.
-    pub rival: Option<Backend>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -154,7 +92,7 @@ impl Selection {
             .flat_map(ops::on_curve)
             .chain(big)
             .chain(native.flat_map(ops::of_type))
-            .filter(|it| it.benchmark.is_some())
+            .filter(|it| table::benchmark(*it).is_some())
     }
 }
 
@@ -211,57 +149,16 @@ fn functions(operation: Operation, modulus: Option<&IBig>) -> Result<Vec<Option<
     let Some(modulus) = modulus else {
         return Ok(if operation.ty == Type::Float { vec![Some(Hardware), Some(Software)] } else { vec![None] });
     };
-    let functions: &[_] = match (Kernel::of(operation), field_for(operation, modulus)) {
+    let functions: &[_] = match (Application::of(operation), field_for(operation, modulus)) {
         (Some(_), Err(unfit)) => return Err(unfit.into()),
-        (Some(Kernel::Butterfly), _) => &[Field, Limbs],
-        (Some(Kernel::PointAdd(curve)), _) if !curve.is_edwards() => &[Curve, Field, Limbs],
+        (Some(Application::Butterfly), _) => &[Field, Limbs],
+        (Some(Application::PointAdd(curve)), _) if !curve.is_edwards() => &[Curve, Field, Limbs],
         (Some(_), _) => &[Curve],
         (None, Ok(_)) => &[Field, Limbs, Fixed, RunTime],
         (None, Err(_)) if operation.montgomery_operands == 0 || modulus.bit(0) => &[RunTime],
         (None, Err(_)) => return Err(PlanError::EvenModulus(operation.name)),
     };
     Ok(functions.iter().copied().map(Some).collect())
-}
-
-impl Measurement {
-    fn field(&self) -> Option<Field> {
-        field_for(self.operation, self.modulus.as_ref()?).ok()
-    }
-
-    fn exists(&self, device: &Device) -> bool {
-        let uses_doubles = self.backend == Backend::Ptx
-            && device.has_fast_double()
-            && self.field().is_some_and(|it| it.may_use_doubles());
-        match (Kernel::of(self.operation), self.function) {
-            (_, Some(Function::Limbs)) if !uses_doubles => false,
-            (None, _) => self.call().is_some(),
-            _ if self.workload == Workload::Streaming => false,
-            (_, function) => {
-                self.backend != Backend::Lanes || (function == Some(Function::Field) && self.operation.ty == Type::U256)
-            }
-        }
-    }
-
-    /// Whether the `tensor` back end differs here from `ptx`.
-    fn has_products_for_tensor_cores(&self) -> bool {
-        let multiplies_elements = match self.function {
-            Some(Function::Field | Function::Curve) => Kernel::of(self.operation).is_some() || self.multiplies() > 1.0,
-            Some(Function::Fixed) => matches!(self.operation.family, Family::Power),
-            _ => false,
-        };
-        multiplies_elements && self.field().is_some_and(|it| it.may_use_tensor_cores())
-    }
-
-    /// The 32-bit products in one operation, by the textbook method.
-    pub(super) fn multiplies(&self) -> f64 {
-        let (listed, operation) = (self.operation.benchmark.map_or(1, |it| it.multiplies), self.operation);
-        let growth = match operation.family {
-            _ if listed == 1 || operation.ty.is_native() => 0,
-            Family::Power => 3,
-            _ => 2,
-        };
-        f64::from(listed) * (operation.ty.bits() as f64 / 256.0).powi(growth)
-    }
 }
 
 fn measurements(
@@ -304,20 +201,11 @@ fn measurements(
         });
     }
     match found.is_empty() {
-        true if selection.workload == Some(Workload::Streaming) && Kernel::of(operation).is_some() => {
+        true if selection.workload == Some(Workload::Streaming) && Application::of(operation).is_some() => {
             Err(PlanError::NoStream(operation.name))
         }
         true => Err(PlanError::NotInLanes(operation.name)),
         false => Ok(found),
-    }
-}
-
-/// `montmul, field, ptx, chained`.
-impl fmt::Display for Measurement {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let function = self.function.map(|function| format!("{function}, ")).unwrap_or_default();
-        let backend = if self.rival.is_some() { Backend::Auto } else { self.backend };
-        write!(formatter, "{}, {function}{backend}, {}", self.operation.name, self.workload)
     }
 }
 

@@ -1,16 +1,14 @@
-//! Sizing, timing and checking one kernel.
+//! Timing one kernel: the launch grows until it takes long enough to measure, and its results are then checked.
 
 use clarith_core::device::{Device, DeviceKind};
 use clarith_core::program::Program;
 use clarith_core::worker::Session;
 use clarith_core::worker::protocol::{Argument, Buffer, Launch, LaunchOutput};
+pub use clarith_lang::bench::KERNEL;
 use rayon::prelude::*;
 
 use super::{BenchError, Workload};
 use crate::harness::UNWRITTEN;
-
-/// It takes the inputs, any shared buffer, the results and a `uint` number of rounds.
-pub const KERNEL: &str = "clarith_bench";
 
 /// Long enough to hide the cost of starting a launch.
 const LAUNCH_SECONDS: f64 = 0.025;

@@ -9,7 +9,7 @@ use clarith_arith::curves::{Curve, OperandCoordinates};
 use clarith_arith::{Radix, Type};
 use clarith_core::backend::Backend;
 use clarith_core::build_options::BuildOptions;
-use clarith_lang::emit::Limbs;
+use clarith_lang::passing::Limbs;
 
 use crate::options::{CaseOptions, RawFlags, SetupError, invalid, values};
 

@@ -8,7 +8,8 @@ use clarith_arith::expr::{self, Condition, Formula, Scope};
 use clarith_arith::number::BitTest;
 use clarith_arith::ops::{self, Family};
 use clarith_arith::{Contract, ContractError, IBig, Name, Spec, Storage, Type};
-use clarith_lang::emit::Limbs;
+use clarith_lang::opencl;
+use clarith_lang::passing::Limbs;
 
 use super::options::Check;
 use crate::options::{SetupError, invalid};
@@ -82,7 +83,7 @@ impl Check {
             ulps: self.ulps,
         };
         let text = formula.text.clone();
-        match Spec::new(formula, contract).and_then(|spec| spec.check_bounded().map(|()| spec)) {
+        match Spec::new(formula, contract, opencl::error_bound).and_then(|spec| spec.check_bounded().map(|()| spec)) {
             Err(ContractError::NotReal(error)) => Err(error.located("--as", &text).into()),
             spec => Ok(spec?),
         }

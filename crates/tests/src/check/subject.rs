@@ -10,18 +10,16 @@ use clarith_core::files;
 use clarith_core::include_path::IncludePath;
 use clarith_core::includes;
 use clarith_core::kernels;
-use clarith_lang::emit::Passing;
+use clarith_lang::opencl::harness::STRICT_POINTERS;
+use clarith_lang::passing::Passing;
 
 use super::options::Check;
-use crate::harness::{Author, Call, Subject, Substitution};
+use crate::harness::{Author, CallText, Subject, Substitution};
 use crate::options::{SetupError, invalid};
 
 const CUDA_NOTE: &str = "CUDA was compiled as OpenCL C, so the verdict is on the code and not on nvcc";
 const SHIFT_NOTE: &str =
     "a shift by the width or more is undefined in CUDA; here its count wrapped, and nvcc may differ";
-
-/// A reference becomes a pointer, which cannot convert what it is bound to. Some drivers would only warn.
-const STRICT_POINTERS: &str = "#pragma clang diagnostic error \"-Wincompatible-pointer-types\"\n";
 
 pub struct CheckSubject {
     pub subject: Subject,
@@ -70,7 +68,7 @@ impl Check {
     }
 
     fn check_call(&self, spec: &Spec) -> Result<(), SetupError> {
-        let call = Call::new(&self.call);
+        let call = CallText::new(&self.call);
         if call.returns {
             return invalid(
                 "--call must not `return`, since its results are stored after it; use `else`, or a function",
@@ -95,7 +93,7 @@ impl Check {
 
     /// Whether the call sets or reads the harness's variable.
     pub(crate) fn mentions(&self, name: Name) -> bool {
-        let call = Call::new(&self.call);
+        let call = CallText::new(&self.call);
         if name == Name::Carry { call.reports_carry() } else { call.uses(name) }
     }
 
@@ -116,7 +114,7 @@ impl Check {
     /// The variables whose addresses the call may have. A macro can take one unseen, so a scalar
     /// goes without guards only in a call such as `r = f(a, b)`.
     fn writable(&self, spec: &Spec) -> Vec<Name> {
-        let (call, signature) = (Call::new(&self.call), &spec.signature);
+        let (call, signature) = (CallText::new(&self.call), &spec.signature);
         let is_assignment = signature.results().iter().all(|&(name, _)| call.only_assigns(name));
         let is_writable = |&(name, ty): &(Name, Type)| match name {
             Name::Carry => !call.declares(name) && !call.only_assigns(name),

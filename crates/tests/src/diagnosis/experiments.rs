@@ -151,7 +151,7 @@ impl Experiments {
         operation: Operation,
         mismatch: &Mismatch,
     ) {
-        if !operation.ty.is_native() || operation.header.is_some() {
+        if !operation.ty.is_native() || operation.is_in_library {
             return;
         }
         let test_call =

@@ -13,7 +13,7 @@ use clarith_core::device::Device;
 use clarith_core::worker::{Session, WorkerError};
 
 use crate::harness::fuzz_kernel::FuzzKernel;
-use crate::harness::{Harness, HarnessLaunch, Results, TestCall};
+use crate::harness::{BatchResults, Harness, HarnessLaunch, TestCall};
 use crate::launch::{DeviceSet, RerunTarget};
 use crate::report::Setting;
 use crate::sweep::Mismatch;
@@ -125,7 +125,7 @@ impl dyn Rerunner + '_ {
 }
 
 /// The wrong ones among a device's `results`.
-pub fn mismatches_in(test_call: &TestCall, inputs: &Batch, results: &Results) -> Result<Vec<Mismatch>, RunError> {
+pub fn mismatches_in(test_call: &TestCall, inputs: &Batch, results: &BatchResults) -> Result<Vec<Mismatch>, RunError> {
     let expected = test_call.oracle.prepare(inputs);
     if expected.admitted.contains(&false) {
         return Err(RunError::not_run());

@@ -9,6 +9,7 @@ use clarith_arith::ops::{self, Operation};
 use clarith_arith::{Name, Oracle, Spec, Tuple, Type, Value, float};
 use clarith_core::backend::Backend;
 use clarith_core::worker::protocol::{self, Grid};
+use clarith_lang::opencl;
 
 use super::causes::Cause;
 use super::experiments::{Experiments, Origin, Outcome};
@@ -66,8 +67,10 @@ impl<'a> Elementwise<'a> {
             Vec::from_iter(ops::of_type(inputs.first()?.data.ty).filter(|it| name.contains(&format!("_{}_", it.name))));
         named.sort_by_key(|operation| std::cmp::Reverse(operation.name.len()));
         named.into_iter().find_map(|operation| {
-            let oracle =
-                Oracle { in_vector: result.data.width > 1, ..Oracle::new(Spec::plain(Formula::of(operation))) };
+            let oracle = Oracle {
+                in_vector: result.data.width > 1,
+                ..Oracle::new(Spec::plain(Formula::of(operation), opencl::error_bound))
+            };
             let inputs = inputs.get(..operation.operands.len())?.into();
             Some(Self { case_buffers, operation, oracle, inputs, result }).filter(Self::matches_expected_values)
         })
@@ -257,10 +260,10 @@ pub fn of_suite_case(mut device_set: Option<&mut DeviceSet>, failure: &SuiteFail
     let patterns = case.patterns(all.as_ref().unwrap_or(&own), all.is_some());
 
     // Only an embedded suite is known to hold nothing but the operation.
-    let author = match (suite.path.is_none() && !suite.id.starts_with("demo"), case.operation.header) {
+    let author = match (suite.path.is_none() && !suite.id.starts_with("demo"), case.operation.is_in_library) {
         (false, _) => Author::User,
-        (true, Some(_)) => Author::Library,
-        (true, None) => Author::Driver,
+        (true, true) => Author::Library,
+        (true, false) => Author::Driver,
     };
     let mut experiments = Experiments::new(Origin::Suite(author), None);
     if let Some(device_set) = device_set {

@@ -11,7 +11,7 @@ use super::grouping::{self, RightResults};
 use super::of_sweep_case;
 use super::rerunner::{CallLaunch, Conditions, Rerunner, RunError, mismatches_in};
 use crate::check::Check;
-use crate::harness::{Author, GROUP_SIZE, Results, TestCall, Variant};
+use crate::harness::{Author, BatchResults, GROUP_SIZE, TestCall, Variant};
 use crate::report::Diagnosis;
 use crate::sweep::{Budget, Findings, Mismatch, OperandStream, Tally};
 
@@ -33,7 +33,7 @@ struct FakeDevice<F> {
 }
 
 impl<F: Fn(&Call) -> IBig> FakeDevice<F> {
-    fn results(&mut self, test_call: &TestCall, inputs: &Batch, group: usize) -> Results {
+    fn results(&mut self, test_call: &TestCall, inputs: &Batch, group: usize) -> BatchResults {
         let expected = test_call.oracle.expect(inputs).outputs;
         let mut column = Column::empty(Name::R, test_call.subject.spec.signature.result);
         for row in 0..inputs.rows() {
@@ -53,7 +53,7 @@ impl<F: Fn(&Call) -> IBig> FakeDevice<F> {
                 launches_before: self.launches,
             }));
         }
-        Results { outputs: Batch::new(vec![column]), broken_guards: Vec::new(), from_complement: None }
+        BatchResults { outputs: Batch::new(vec![column]), broken_guards: Vec::new(), from_complement: None }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use clarith_arith::programs::{Expr, ExprKind, FuzzCase, Program, ValueType};
 use clarith_arith::{Type, Value};
-use clarith_lang::emit;
+use clarith_lang::opencl;
 
 use super::failure::Failure;
 use crate::harness::UNWRITTEN;
@@ -31,7 +31,7 @@ pub fn name(program: &Program) -> String {
         }
     }
     let parts = if parts.is_empty() { program.root.kind.to_string() } else { parts.join(".") };
-    let hash = blake3::hash(emit::function_in_one_line(&program.canonical()).as_bytes());
+    let hash = blake3::hash(opencl::function_in_one_line(&program.canonical()).as_bytes());
     format!("{parts}-{}", &hash.to_hex()[..8])
 }
 
@@ -51,7 +51,7 @@ pub fn case(
         }
         Err(it) => (from_printed_fault(it.error.clone(), it.printed.clone()).unwrap_or_default(), None),
     };
-    let text = emit::function_in_one_line(program);
+    let text = opencl::function_in_one_line(program);
     let expression = failure
         .results
         .as_ref()

@@ -1,10 +1,10 @@
-//! Random programs in one kernel, since compiling is the cost. Each has operands of its own.
+//! Running many random programs in one kernel, since compiling a kernel costs far more than running it.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::time::Duration;
 
-use clarith_arith::programs::{FuzzCase, Lanes, ValueType, WorkSize};
+use clarith_arith::programs::{FuzzCase, Lanes, WorkSize};
 use clarith_arith::{Column, Name, Type};
 use clarith_core::backend::Backend;
 use clarith_core::build_options::{BuildOptions, Switch};
@@ -13,21 +13,11 @@ use clarith_core::oclgrind;
 use clarith_core::program::Program;
 use clarith_core::worker::protocol::{Argument, Launch};
 use clarith_core::worker::{Session, WorkerError};
-use clarith_lang::emit::{self, Code};
+use clarith_lang::opencl::fuzz::{Buffer, PlacedProgram};
+pub use clarith_lang::opencl::fuzz::{Direction, KERNEL};
+use clarith_lang::opencl::{self, operations};
 
-use crate::harness::{Subject, UNWRITTEN};
-
-pub const KERNEL: &str = "fuzz";
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
-#[strum(serialize_all = "lowercase")]
-pub enum Direction {
-    Out,
-    In,
-}
-
-/// A kernel has one for each type of result, and one for each type of operand.
-type Buffer = (Direction, Type);
+use super::{Subject, UNWRITTEN};
 
 pub struct FuzzKernel {
     pub source: String,
@@ -44,46 +34,25 @@ impl FuzzKernel {
     /// There is at least one fuzz case, and all have one work size.
     pub fn new(fuzz_cases: &[FuzzCase]) -> Self {
         let operations = fuzz_cases.iter().flat_map(|fuzz_case| fuzz_case.program.root.operations());
-        let newest = operations.max_by_key(|it| it.language).map(|it| Subject::of(it, Backend::Auto));
+        let newest =
+            operations.max_by_key(|it| operations::first_version(*it)).map(|it| Subject::of(it, Backend::Auto));
         let (buffers, results) = Default::default();
         let mut fuzz_kernel = Self { source: String::new(), size: fuzz_cases[0].size, buffers, results, newest };
 
-        let mut statements = Vec::new();
-        for (number, fuzz_case) in fuzz_cases.iter().enumerate() {
-            let name = if fuzz_cases.len() == 1 { "f".into() } else { format!("f{number}") };
-            fuzz_kernel.source += &(emit::function(&fuzz_case.program, &name) + "\n");
-            statements.push(fuzz_kernel.add_call(fuzz_case, &name));
-        }
-        let parameter = |&(direction, ty): &Buffer| match direction {
-            Direction::Out => format!("global {ty} *out_{ty}"),
-            Direction::In => format!("global const {ty} *in_{ty}"),
-        };
-        let mut code = Code::default();
-        let parameters = Vec::from_iter(fuzz_kernel.buffers.keys().map(parameter));
-        code.kernel(KERNEL, &parameters, |code| statements.iter().for_each(|statement| code.line(statement)));
-        fuzz_kernel.source += &code.finish();
+        let placed = Vec::from_iter(fuzz_cases.iter().map(|fuzz_case| fuzz_kernel.place(fuzz_case)));
+        fuzz_kernel.source = opencl::fuzz::kernel(&placed, fuzz_kernel.buffers.keys().copied());
         fuzz_kernel
     }
 
-    /// Finds room for the fuzz case's numbers, and returns the statement that runs it.
-    fn add_call(&mut self, fuzz_case: &FuzzCase, name: &str) -> String {
-        let mut arguments = Vec::new();
-        for (&value_type, lanes) in fuzz_case.program.inputs.iter().zip(&fuzz_case.operands) {
-            let (ValueType { ty, width }, start) =
-                (value_type, self.append((Direction::In, value_type.ty), lanes).start);
-            arguments.push(match width {
-                1 => format!("in_{ty}[clarith_i{}]", plus(start)),
-                _ => format!("vload{width}(clarith_i, in_{ty}{})", plus(start)),
-            });
-        }
-        let ValueType { ty, width } = fuzz_case.program.root.value_type;
-        let place = self.append((Direction::Out, ty), &fuzz_case.expected);
-        let (call, offset) = (format!("{name}({})", arguments.join(", ")), plus(place.start));
-        self.results.push((ty, place));
-        match width {
-            1 => format!("out_{ty}[clarith_i{offset}] = {call};"),
-            _ => format!("vstore{width}({call}, clarith_i, out_{ty}{offset});"),
-        }
+    /// Finds room in the buffers for the fuzz case's operands and results.
+    fn place<'a>(&mut self, fuzz_case: &'a FuzzCase) -> PlacedProgram<'a> {
+        let FuzzCase { program, operands, expected, .. } = fuzz_case;
+        let inputs = program.inputs.iter().zip(operands);
+        let input_offsets = inputs.map(|(input, lanes)| self.append((Direction::In, input.ty), lanes).start).collect();
+        let ty = program.root.value_type.ty;
+        let place = self.append((Direction::Out, ty), expected);
+        self.results.push((ty, place.clone()));
+        PlacedProgram { program, input_offsets, result_offset: place.start }
     }
 
     fn append(&mut self, buffer: Buffer, lanes: &[i128]) -> Range<usize> {
@@ -98,7 +67,7 @@ impl FuzzKernel {
         self.buffers.iter().map(move |(&(direction, ty), lanes)| (direction, column(ty, lanes)))
     }
 
-    /// What it needs besides a user's `options`, or why the device cannot run it. Random programs
+    /// The build options that it needs besides a user's `options`, or why the device cannot run it. Random programs
     /// are full of what compilers warn of, such as comparisons that always hold.
     pub fn own_options(&self, options: &BuildOptions, device: &Device) -> Result<BuildOptions, String> {
         let language = self.newest.as_ref().map(|subject| subject.language_option(options, device)).transpose()?;
@@ -134,8 +103,4 @@ impl FuzzKernel {
         let lanes = |(ty, place): &(Type, Range<usize>)| returned.get(&(Direction::Out, *ty))?.get(place.clone());
         self.results.iter().map(|result| lanes(result).map(Lanes::from).ok_or_else(WorkerError::garbled)).collect()
     }
-}
-
-fn plus(offset: usize) -> String {
-    if offset == 0 { String::new() } else { format!(" + {offset}") }
 }

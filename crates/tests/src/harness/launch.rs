@@ -8,10 +8,7 @@ use clarith_core::worker::protocol::{Argument, Launch, Region};
 use clarith_core::worker::{Session, SharedFile, WorkerError};
 use rayon::prelude::*;
 
-use super::{Harness, KERNEL, Parameter, Results, Start, TestCall, UNWRITTEN, Variant};
-
-/// PoCL compiles a kernel again for each size of group, so there are [few](Test call::group_sizes).
-pub const GROUP_SIZE: usize = 64;
+use super::{BatchResults, GROUP_SIZE, Harness, InitialValue, KERNEL, Parameter, TestCall, UNWRITTEN, Variant};
 
 /// One launch.
 #[derive(Clone, Copy)]
@@ -28,20 +25,20 @@ pub struct HarnessLaunch<'a> {
 
 pub struct HarnessOutput {
     /// One for each batch.
-    pub results: Vec<Results>,
+    pub results: Vec<BatchResults>,
     /// The device's own time.
     pub seconds: f64,
     pub group: usize,
 }
 
 /// Where one of the test call's buffers lies in the shared memory.
-struct Placed {
+struct SharedBuffer {
     parameter: Parameter,
     ty: Type,
     start: usize,
 }
 
-impl Placed {
+impl SharedBuffer {
     fn offset(&self, row: usize) -> u64 {
         (self.start + row * self.ty.bytes()) as u64
     }
@@ -53,7 +50,7 @@ impl Harness {
         self.warm_up_in(session, GROUP_SIZE)
     }
 
-    /// The same in every size of group that a sweep uses.
+    /// Warms up in every size of group that a sweep uses.
     pub fn warm_up_for_sweep(&self, session: &mut Session) -> Result<(), WorkerError> {
         self.test_calls[0].group_sizes().iter().try_for_each(|&group| self.warm_up_in(session, group))
     }
@@ -68,39 +65,41 @@ impl Harness {
         }
     }
 
-    /// A call that may leave part of a result as it was is launched from [both starts](Start).
-    pub fn run(&self, session: &mut Session, sending: HarnessLaunch) -> Result<HarnessOutput, WorkerError> {
-        let test_call = &self.test_calls[sending.test_call];
-        let mut ran = self.run_once(session, sending, test_call)?;
+    /// A call that may leave part of a result as it was is launched from [both initial values](InitialValue).
+    pub fn run(&self, session: &mut Session, request: HarnessLaunch) -> Result<HarnessOutput, WorkerError> {
+        let test_call = &self.test_calls[request.test_call];
+        let mut output = self.run_once(session, request, test_call)?;
         if test_call.subject.may_keep_start() {
-            let complement = test_call.with_variant(Variant { start: Start::Complement, ..test_call.variant.clone() });
-            for (first, second) in ran.results.iter_mut().zip(self.run_once(session, sending, &complement)?.results) {
+            let complement =
+                test_call.with_variant(Variant { start: InitialValue::Complement, ..test_call.variant.clone() });
+            for (first, second) in output.results.iter_mut().zip(self.run_once(session, request, &complement)?.results)
+            {
                 first.broken_guards.iter_mut().zip(second.broken_guards).for_each(|(broken, too)| *broken |= too);
                 first.from_complement = Some(second.outputs).filter(|outputs| *outputs != first.outputs);
             }
         }
-        Ok(ran)
+        Ok(output)
     }
 
     fn run_once(
         &self,
         session: &mut Session,
-        sending: HarnessLaunch,
+        request: HarnessLaunch,
         test_call: &TestCall,
     ) -> Result<HarnessOutput, WorkerError> {
         let mut rows = 0;
         let mut parts = Vec::new();
-        for &batch in sending.batches {
+        for &batch in request.batches {
             parts.push((rows, batch));
             rows += batch.rows();
         }
-        let (launch, places) = self.lay_out(&sending, test_call, rows, session);
+        let (launch, places) = self.lay_out(&request, test_call, rows, session);
 
         let shared = session.shared_memory(&self.program)?;
         shared.reserve(launch.shared_bytes())?;
         parts.par_iter().try_for_each(|&(row, batch)| write_inputs(shared, &places, row, batch))?;
 
-        let launched = session.launch_within(&self.program, launch, sending.limit)?;
+        let launched = session.launch_within(&self.program, launch, request.limit)?;
         let results = {
             let shared = session.shared_memory(&self.program)?;
             let read = |&(row, batch): &(usize, &Batch)| read_results(shared, &places, row, batch.rows());
@@ -115,20 +114,20 @@ impl Harness {
 
     fn lay_out(
         &self,
-        sending: &HarnessLaunch,
+        request: &HarnessLaunch,
         test_call: &TestCall,
         rows: usize,
         session: &Session,
-    ) -> (Launch, Vec<Placed>) {
-        let items = rows / test_call.tuples_per_item();
+    ) -> (Launch, Vec<SharedBuffer>) {
+        let (items, invocation) = (rows / test_call.tuples_per_item(), test_call.invocation());
         let (mut arguments, mut places, mut end) = (Vec::new(), Vec::new(), 0);
         for &parameter in &self.parameters {
             arguments.push(
-                match (parameter.word(test_call, sending.test_call, items), test_call.buffer_type(parameter)) {
+                match (test_call.word(parameter, request.test_call, items), invocation.buffer_type(parameter)) {
                     (Some(word), _) => Argument::uint(word),
                     (None, Some(ty)) if rows > 0 => {
                         let bytes = end..end + rows * ty.bytes();
-                        places.push(Placed { parameter, ty, start: bytes.start });
+                        places.push(SharedBuffer { parameter, ty, start: bytes.start });
                         end = bytes.end;
                         let fill = (!matches!(parameter, Parameter::Input(_))).then_some(UNWRITTEN);
                         Argument::Shared(Region { bytes, fill })
@@ -138,24 +137,34 @@ impl Harness {
                 },
             );
         }
-        let group = session.device().largest_group(sending.group as u64);
+        let group = session.device().largest_group(request.group as u64);
         (Launch::linear(KERNEL, arguments, items.max(1) as u64, group), places)
     }
 }
 
-fn write_inputs(shared: &SharedFile, places: &[Placed], first_row: usize, batch: &Batch) -> Result<(), WorkerError> {
+fn write_inputs(
+    shared: &SharedFile,
+    places: &[SharedBuffer],
+    first_row: usize,
+    batch: &Batch,
+) -> Result<(), WorkerError> {
     places.iter().try_for_each(|place| match place.parameter {
         Parameter::Input(name) => shared.write_at(&batch[name].bytes, place.offset(first_row)),
         _ => Ok(()),
     })
 }
 
-fn read_results(shared: &SharedFile, places: &[Placed], first_row: usize, rows: usize) -> Result<Results, WorkerError> {
-    let read = |place: &Placed, name: Name| {
+fn read_results(
+    shared: &SharedFile,
+    places: &[SharedBuffer],
+    first_row: usize,
+    rows: usize,
+) -> Result<BatchResults, WorkerError> {
+    let read = |place: &SharedBuffer, name: Name| {
         let mut bytes = vec![0; rows * place.ty.bytes()];
         shared.read_at(&mut bytes, place.offset(first_row)).map(|()| Column { name, ty: place.ty, bytes })
     };
-    let mut results = Results { outputs: Batch::default(), broken_guards: Vec::new(), from_complement: None };
+    let mut results = BatchResults { outputs: Batch::default(), broken_guards: Vec::new(), from_complement: None };
     for place in places {
         match place.parameter {
             Parameter::Output(name) => results.outputs.columns.push(read(place, name)?),

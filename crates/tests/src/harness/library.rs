@@ -6,14 +6,11 @@ use clarith_arith::ops::{Family, Operation};
 use clarith_arith::{Contract, ContractError, IBig, Prime, Spec, Type};
 use clarith_core::backend::Backend;
 use clarith_core::kernels::{Field, NamedCurve};
-use clarith_lang::emit::{Limbs, Passing};
+use clarith_lang::opencl;
+use clarith_lang::opencl::{library, operations};
+use clarith_lang::passing::{Limbs, Passing};
 
 use super::Subject;
-
-/// Few enough for the generator's table to fit any device's constant memory.
-const TABLE_BITS: usize = 2;
-
-pub(crate) const LANES_HEADER: &str = "#include \"clarith/lanes.h\"\n";
 
 #[derive(Debug, thiserror::Error)]
 pub enum ModulusError {
@@ -27,18 +24,13 @@ pub enum ModulusError {
     OtherWidth(Type),
 }
 
-/// The call's text for a field named `field`, or for its lanes.
-pub(crate) fn in_field(call: &str, has_lanes: bool) -> String {
-    call.replace('$', if has_lanes { "field_lanes_" } else { "field_" })
-}
-
 /// The field with this modulus, if there is one and it has the operation.
 pub(crate) fn field_for(operation: Operation, modulus: &IBig) -> Result<Field, ModulusError> {
     Structure::check_modulus(modulus).map_err(|_| ModulusError::NoField(operation.name))?;
     if Type::holding(modulus) != operation.ty {
         return Err(ModulusError::OtherWidth(Type::holding(modulus)));
     }
-    if operation.field_call.is_some_and(|call| call.needs_prime) && Prime::new(modulus).is_none() {
+    if operation.needs_prime && Prime::new(modulus).is_none() {
         return Err(ModulusError::Composite(operation.name));
     }
     Ok(Field::new("field", modulus).expect("the name is an identifier"))
@@ -50,21 +42,21 @@ impl Subject {
     pub fn modulo(operation: Operation, backend: Backend, modulus: &IBig) -> Result<Self, ModulusError> {
         let plain = Self::of(operation, backend);
         let contract = Contract { modulus: Some(modulus.clone()), ..plain.spec.contract.clone() };
-        let plain = Self { spec: Spec::new(Formula::of(operation), contract)?.into(), ..plain };
+        let plain = Self { spec: Spec::new(Formula::of(operation), contract, opencl::error_bound)?.into(), ..plain };
 
-        let (call, field) = match (operation.field_call, field_for(operation, modulus)) {
-            (_, Err(unfit)) if operation.needs_field() => return Err(unfit),
-            (Some(call), Ok(field)) if call.has_lanes || plain.passing != Passing::Lanes => (call, field),
+        let field = match field_for(operation, modulus) {
+            Err(error) if operation.needs_field() => return Err(error),
+            Err(_) => return Ok(plain),
+            Ok(field) => field,
+        };
+        let wants_lanes = backend == Backend::Lanes && operation.ty == Type::U256;
+        let in_lanes = library::field_call(operation, true).filter(|_| wants_lanes);
+        let (call, passing, lanes) = match (in_lanes, library::field_call(operation, false)) {
+            (Some(call), _) => (call, Passing::Lanes, library::LANES_HEADER),
+            (None, Some(call)) if plain.passing != Passing::Lanes => (call, Passing::Whole, ""),
             _ => return Ok(plain),
         };
-        let has_lanes = call.has_lanes && backend == Backend::Lanes && operation.ty == Type::U256;
-        let (passing, lanes) = if has_lanes { (Passing::Lanes, LANES_HEADER) } else { (Passing::Whole, "") };
-        Ok(Self {
-            call: in_field(call.text, has_lanes),
-            passing,
-            prelude: format!("{lanes}{}", field.header()).into(),
-            ..plain
-        })
+        Ok(Self { call, passing, prelude: format!("{lanes}{}", field.header()).into(), ..plain })
     }
 
     /// An operation of the library on a curve. Its points are in the library's own coordinates, unless `is_affine`.
@@ -81,25 +73,14 @@ impl Subject {
             points: Some(PointSpec::new(curve, kind, forms, 0)),
             ..Contract::default()
         };
-        let spec = Spec::new(Formula::of(operation.on_any_curve()), contract).expect("a curve's prime is odd");
+        let spec = Spec::new(Formula::of(operation.on_any_curve()), contract, opencl::error_bound)
+            .expect("a curve's prime is odd");
 
         let named = NamedCurve::new("curve", curve).expect("the name is an identifier");
-        let mut prelude = format!("{}typedef clarith_{} number;\n", named.header(), operation.ty);
-        if is_affine {
-            prelude += "#define ALL_AFFINE\n";
-        }
-        prelude += include_str!("points.cl");
+        let mut prelude = named.header() + &library::point_functions(operation.ty, is_affine);
         if kind == PointOperation::MultiplyGenerator {
-            prelude += &generator_table(&named);
+            prelude += &library::generator_table(&named.table(library::TABLE_BITS));
         }
-        Self::of_library(spec, operation.call.into(), Passing::Limbs(Limbs::default()), prelude)
+        Self::of_library(spec, operations::call(operation), Passing::Limbs(Limbs::default()), prelude)
     }
-}
-
-fn generator_table(curve: &NamedCurve) -> String {
-    let row = |coordinate: &clarith_arith::Value| {
-        String::from_iter(coordinate.limbs().iter().map(|limb| format!(" {limb:#x},")))
-    };
-    let rows = Vec::from_iter(curve.table(TABLE_BITS).iter().map(row)).join("\n   ");
-    format!("#define TABLE_BITS {TABLE_BITS}\n__constant curve_affine_t table[] = {{\n   {rows}\n}};\n")
 }

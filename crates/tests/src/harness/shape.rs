@@ -1,11 +1,15 @@
-//! The kernels that are put around one call. Many faults need a special one to show.
+//! Shapes: the ways in which a kernel surrounds the call under test.
+//!
+//! Many compiler faults show only in a special setting, such as on vectors, with a literal operand or inside a loop.
+//! A [`Shape`] names such a setting, and has one [`Variant`] for each kernel that it needs.
 
 use std::fmt;
 
 use clarith_arith::{Name, Narrowing, Type, Value};
+use clarith_lang::opencl::operations::scalar_overloads;
 use strum::VariantNames;
 
-use super::{Author, GROUP_SIZE, Start, Subject, literals};
+use super::{Author, InitialValue, Subject, literals};
 
 #[derive(
     Clone,
@@ -44,6 +48,9 @@ fn unknown(_: &str) -> String {
     format!("the shapes are {}", Shape::VARIANTS.join(", "))
 }
 
+/// The usual size of a work-group. PoCL compiles a kernel again for each size, so few others are used.
+pub const GROUP_SIZE: usize = 64;
+
 const VECTOR_WIDTHS: [usize; 5] = [2, 3, 4, 8, 16];
 
 /// Enough for a result to become an operand twice.
@@ -63,13 +70,13 @@ pub struct Variant {
     pub overwritten: Option<Name>,
     /// How often the call is made, with the result as its next first operand.
     pub rounds: u32,
-    pub start: Start,
+    pub start: InitialValue,
     /// The work-items in a work-group.
     pub group: usize,
 }
 
 impl Shape {
-    /// A correct function need not take vectors, or its own result as an operand.
+    /// The default shapes of a check. A correct function need not take vectors, or its own result as an operand.
     pub const FOR_USERS: [Self; 5] = [Scalar, Literal, Narrowed, Loop, Unoptimised];
 
     pub fn applies_to(self, subject: &Subject) -> bool {
@@ -97,7 +104,7 @@ impl Shape {
             Vector if subject.width > 1 => vec![plain()],
             Vector => widths.iter().copied().map(of_width).collect(),
             Overloads => {
-                let overloads = subject.formula().plain_operation().map_or(&[][..], |it| it.scalar_overloads);
+                let overloads = subject.formula().plain_operation().map_or(&[][..], scalar_overloads);
                 let of = |&width| overloads.iter().map(move |&scalars| Variant { scalars, ..of_width(width) });
                 widths.iter().flat_map(of).collect()
             }
@@ -147,7 +154,7 @@ impl Variant {
         narrowing: None,
         overwritten: None,
         rounds: 1,
-        start: Start::Rubbish,
+        start: InitialValue::Rubbish,
         group: GROUP_SIZE,
     };
 

@@ -1,4 +1,4 @@
-//! What is under test: a call in OpenCL C, and what it is claimed to compute.
+//! What is under test: a call in OpenCL C, and its spec.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -10,31 +10,11 @@ use clarith_core::backend::Backend;
 use clarith_core::build_options::BuildOptions;
 use clarith_core::device::{Device, Quirk};
 use clarith_core::include_path::IncludePath;
-use clarith_lang::emit::Passing;
-use serde::{Deserialize, Serialize};
+use clarith_lang::opencl;
+use clarith_lang::opencl::{library, operations};
+use clarith_lang::passing::Passing;
 
-use super::Call;
-use super::library::LANES_HEADER;
-
-/// Whose code the call runs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Author {
-    /// An operator or built-in of OpenCL C.
-    Driver,
-    /// clarith's kernel library.
-    Library,
-    User,
-}
-
-/// How a name in the call comes to mean a guarded variable, or another operand.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Substitution {
-    /// The name is a macro. The compiler's messages then show the call as it was written.
-    Macros,
-    /// The call is rewritten, which leaves members and the user's own macros alone.
-    Rewriting,
-}
+use super::{Author, CallText, Substitution};
 
 #[derive(Clone, Debug)]
 pub struct Subject {
@@ -63,13 +43,14 @@ pub struct Subject {
 impl Subject {
     /// An operation of the table. Where the lanes back end lacks it, it stays scalar.
     pub fn of(operation: Operation, backend: Backend) -> Self {
-        let lanes_call = operation.lanes_call.filter(|_| backend == Backend::Lanes && operation.ty == Type::U256);
+        let lanes_call = library::lanes_call(operation).filter(|_| backend == Backend::Lanes);
+        let has_carry = operation.reports_carry && lanes_call.is_none();
         let (call, passing, include) = match lanes_call {
-            Some(call) => (call.into(), Passing::Lanes, Some(LANES_HEADER.into())),
-            None => (operation.typed_call(), Passing::Whole, operation.include()),
+            Some(call) => (call, Passing::Lanes, Some(library::LANES_HEADER.into())),
+            None => (operations::call(operation), Passing::Whole, library::include(operation)),
         };
-        let contract = Contract { has_carry: operation.reports_carry && lanes_call.is_none(), ..Contract::default() };
-        let spec = Spec::new(Formula::of(operation), contract).expect("an operation has operands");
+        let contract = Contract { has_carry, ..Contract::default() };
+        let spec = Spec::new(Formula::of(operation), contract, opencl::error_bound).expect("an operation has operands");
         let author = if include.is_some() { Author::Library } else { Author::Driver };
         Self { author, ..Self::of_library(spec, call, passing, include.unwrap_or_default()) }
     }
@@ -94,14 +75,14 @@ impl Subject {
 
     /// Whether the call could leave part of a result as it found it.
     pub fn may_keep_start(&self) -> bool {
-        let call = Call::new(&self.call);
+        let call = CallText::new(&self.call);
         let is_assigned = |&(name, _): &(Name, Type)| call.only_assigns(name);
         self.author == Author::User && !self.is_zeroed && !self.spec.signature.outputs().iter().all(is_assigned)
     }
 
-    /// The ways that may work for this call, the better first.
+    /// The substitutions that may work for this call, the better first.
     pub fn substitutions(&self) -> &'static [Substitution] {
-        let call = Call::new(&self.call);
+        let call = CallText::new(&self.call);
         match self.guarded.iter().any(|&name| call.has_other_use_for(name)) {
             true => &[Substitution::Rewriting],
             false => &[Substitution::Macros, Substitution::Rewriting],
@@ -120,7 +101,9 @@ impl Subject {
     /// The least version of OpenCL C that it builds in, times ten. A user may write `ctz` in any.
     pub fn language(&self) -> u32 {
         match self.author {
-            Author::Driver => self.formula().operations().map(|(it, _)| it.language).max().unwrap_or(10),
+            Author::Driver => {
+                self.formula().operations().map(|(it, _)| operations::first_version(it)).max().unwrap_or(10)
+            }
             Author::Library => 12,
             Author::User => 10,
         }
@@ -129,7 +112,7 @@ impl Subject {
     /// The option that selects a language with everything that the call uses, given the user's own
     /// `options`. The error is why the device cannot be asked at all.
     pub fn language_option(&self, options: &BuildOptions, device: &Device) -> Result<BuildOptions, String> {
-        self.check_peculiarities(device)?;
+        self.check_quirks(device)?;
         let (name, needed) = (self.formula().name(), self.language());
         let lacking = |what: String| Err(format!("{name} needs OpenCL C {}.{}, and {what}", needed / 10, needed % 10));
         match (options.language(), device.newer_language()) {
@@ -141,25 +124,25 @@ impl Subject {
         }
     }
 
-    /// Whether one of its operands or results has the type.
-    pub fn has(&self, ty: Type) -> bool {
-        let signature = &self.spec.signature;
-        signature.inputs.iter().any(|input| input.ty == ty) || signature.results().iter().any(|(_, it)| *it == ty)
-    }
-
-    fn check_peculiarities(&self, device: &Device) -> Result<(), &'static str> {
+    fn check_quirks(&self, device: &Device) -> Result<(), &'static str> {
         let needs_long = self.author == Author::Library
-            || self.has(Type::Long)
-            || self.has(Type::Ulong)
+            || self.spec.signature.has_type(Type::Long)
+            || self.spec.signature.has_type(Type::Ulong)
             || matches!(self.passing, Passing::Limbs(limbs) if limbs.ty.bits() == 64);
         let rounds = self.author != Author::Library && self.formula().operations().any(|(it, _)| it.rounds());
-        let rounds_toward_zero =
-            device.is(Quirk::RoundsTowardZero) || (device.is(Quirk::HalvesRoundTowardZero) && self.has(Type::Half));
+        let rounds_toward_zero = device.is(Quirk::RoundsTowardZero)
+            || (device.is(Quirk::HalvesRoundTowardZero) && self.spec.signature.has_type(Type::Half));
         let obstacles = [
             (device.is(Quirk::BigEndian), "the device is big-endian, and operands are sent little-endian"),
             (device.is(Quirk::NoLong) && needs_long, "the device has no 64-bit integers"),
-            (!device.float.half && self.has(Type::Half), "the device has no half, since it lacks cl_khr_fp16"),
-            (!device.float.double && self.has(Type::Double), "the device has no double, since it lacks cl_khr_fp64"),
+            (
+                !device.float.half && self.spec.signature.has_type(Type::Half),
+                "the device has no half, since it lacks cl_khr_fp16",
+            ),
+            (
+                !device.float.double && self.spec.signature.has_type(Type::Double),
+                "the device has no double, since it lacks cl_khr_fp64",
+            ),
             (rounds_toward_zero && rounds, "the device rounds toward zero, and the reference to nearest"),
         ];
         obstacles.into_iter().find(|(applies, _)| *applies).map_or(Ok(()), |(_, why)| Err(why))

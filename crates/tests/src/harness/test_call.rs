@@ -7,9 +7,10 @@ use clarith_arith::{Batch, BatchVerdict, FastMath, Name, Oracle, Signature, Tupl
 use clarith_core::build_options::{BuildOptions, Switch};
 use clarith_core::device::Device;
 use clarith_core::oclgrind;
+use clarith_lang::harness::{Invocation, selection_masks};
+use clarith_lang::opencl;
 
-use super::guards::GuardViolation;
-use super::{Author, GROUP_SIZE, Start, Subject, Variant};
+use super::{Author, GROUP_SIZE, GuardViolation, InitialValue, Parameter, Subject, Variant};
 
 /// What one call gave, or should give.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,8 +21,8 @@ pub struct CallResult {
     /// Only where the function reports one.
     pub carry: Option<bool>,
     pub guard_violation: Option<GuardViolation>,
-    /// The start that this came of, where the other start gave something else.
-    pub start: Option<Start>,
+    /// The initial value that gave this result, where the other one gave a different result.
+    pub start: Option<InitialValue>,
     /// The call's other results.
     pub others: Vec<(Name, Value)>,
 }
@@ -42,15 +43,15 @@ impl From<Value> for CallResult {
 }
 
 /// What came back for a batch.
-pub struct Results {
+pub struct BatchResults {
     pub outputs: Batch,
     /// For each row, the guards that its work-item broke. Empty if there are no guards.
     pub broken_guards: Vec<u32>,
-    /// The outputs from the [other start](Start), if any of them differs.
+    /// The outputs from the [other initial value](InitialValue), if any of them differs.
     pub from_complement: Option<Batch>,
 }
 
-impl Results {
+impl BatchResults {
     pub fn select(&self, rows: &[usize]) -> Self {
         Self {
             outputs: self.outputs.select(rows),
@@ -68,7 +69,7 @@ impl Results {
         self.first_unlike(self.from_complement.as_ref()?, row)
     }
 
-    pub fn reading(&self, name: Name, row: usize) -> CallResult {
+    pub fn call_result(&self, name: Name, row: usize) -> CallResult {
         CallResult {
             guard_violation: self.broken_guards.get(row).copied().and_then(GuardViolation::first_in),
             ..CallResult::of(&self.outputs, name, row)
@@ -111,7 +112,7 @@ impl TestCall {
         Self { variant, oracle, ..self.clone() }
     }
 
-    /// For the same device and options, so the subject must need no other language.
+    /// The same variant of another subject, which must need no other version of the language.
     pub fn with_subject(&self, subject: Subject) -> Self {
         Self { subject: subject.into(), ..self.clone() }.with_variant(self.variant.clone())
     }
@@ -122,6 +123,49 @@ impl TestCall {
             true => self.language_option.then(&self.subject.options),
             false => self.language_option.with(Switch::NoOptimisation).then(&self.subject.options),
         }
+    }
+
+    /// Everything that the text of its kernel depends on.
+    pub fn invocation(&self) -> Invocation<'_> {
+        let Self { subject, variant, .. } = self;
+        Invocation {
+            author: subject.author,
+            spec: &subject.spec,
+            call: &subject.call,
+            substitution: subject.substitution,
+            passing: subject.passing,
+            inputs: self.signature().inputs,
+            guarded: if self.has_guards() { &subject.guarded } else { &[] },
+            scratch: &subject.scratch,
+            width: variant.width,
+            limb_lanes: subject.width,
+            scalars: variant.scalars,
+            literal: variant.literal.as_ref(),
+            overwritten: variant.overwritten,
+            is_loop: variant.rounds > 1,
+            ignores_zero_sign: self.oracle.fast_math.ignores_zero_sign,
+        }
+    }
+
+    /// The kernel for this test call alone, as a reproducer has it. It follows the subject's prelude.
+    pub fn reproducing_kernel(&self, has_ranges: bool) -> String {
+        opencl::harness::reproducer_kernel(&self.invocation(), has_ranges)
+    }
+
+    /// The value of a parameter that is a `uint`, where this test call is at `index` of its kernel.
+    pub fn word(&self, parameter: Parameter, index: usize, items: usize) -> Option<u32> {
+        match parameter {
+            Parameter::Input(_) | Parameter::Output(_) | Parameter::Range(_) | Parameter::BrokenGuards => None,
+            Parameter::Rounds => Some(self.variant.rounds),
+            Parameter::InitialValue => Some(self.initial_word()),
+            Parameter::Items => Some(items as u32),
+            Parameter::Branch => Some(selection_masks(index)[0]),
+            Parameter::Invocation => Some(selection_masks(index)[1]),
+        }
+    }
+
+    pub(super) fn initial_word(&self) -> u32 {
+        if self.subject.is_zeroed { 0 } else { self.variant.start.word() }
     }
 
     pub(super) fn has_guards(&self) -> bool {
@@ -142,7 +186,7 @@ impl TestCall {
         self.subject.passing.lanes() * self.variant.width
     }
 
-    /// The subject's, as far as this kernel can be given it. Scalars beside vectors come last, so
+    /// The subject's signature, as far as this kernel can be given it. Scalars beside vectors come last, so
     /// that they change slowest.
     pub fn signature(&self) -> Signature {
         let mut signature = self.subject.spec.signature.clone();
@@ -160,7 +204,7 @@ impl TestCall {
         Generator::new(&self.oracle.spec, self.signature())
     }
 
-    /// The right reading, or `None` for operands that this kernel cannot or must not be given.
+    /// The right result, or `None` for operands that this kernel cannot or must not be given.
     pub fn expected(&self, operands: &Tuple) -> Option<CallResult> {
         let expected = self.oracle.expect(&Batch::of([operands]));
         (self.can_take(operands) && expected.admitted[0]).then(|| CallResult::of(&expected.outputs, Name::R, 0))
@@ -175,20 +219,26 @@ impl TestCall {
     }
 
     /// What was expected in a wrong row and what came, for the first of its results that is wrong.
-    pub fn readings(&self, inputs: &Batch, expected: &Batch, actual: &Results, row: usize) -> [CallResult; 2] {
+    pub fn expected_and_actual(
+        &self,
+        inputs: &Batch,
+        expected: &Batch,
+        actual: &BatchResults,
+        row: usize,
+    ) -> [CallResult; 2] {
         let (inputs, mut actual) = (inputs.select(&[row]), actual.select(&[row]));
         let expected =
             if expected.columns.is_empty() { self.oracle.expect(&inputs).outputs } else { expected.select(&[row]) };
         let is_right = |outputs: &Batch| self.oracle.wrong_rows(&inputs, &expected, outputs).is_empty();
 
         let unsteady = actual.depending_on_start(0);
-        let mut start = unsteady.map(|_| Start::Rubbish);
+        let mut start = unsteady.map(|_| InitialValue::Rubbish);
         if let Some(outputs) = actual.from_complement.take().filter(|_| start.is_some() && is_right(&actual.outputs)) {
-            (actual.outputs, start) = (outputs, Some(Start::Complement));
+            (actual.outputs, start) = (outputs, Some(InitialValue::Complement));
         }
         let first_wrong = || self.oracle.first_wrong(&inputs.tuple(0), &expected, &actual.outputs, 0);
         let name = unsteady.filter(|&name| name != Name::Carry).unwrap_or_else(first_wrong);
-        [CallResult::of(&expected, name, 0), CallResult { start, ..actual.reading(name, 0) }]
+        [CallResult::of(&expected, name, 0), CallResult { start, ..actual.call_result(name, 0) }]
     }
 
     /// Once `is_cancelled`, what would take long to judge is left undecided.
@@ -196,23 +246,23 @@ impl TestCall {
         &self,
         inputs: &Batch,
         expected: &Batch,
-        actual: &Results,
+        actual: &BatchResults,
         is_cancelled: &dyn Fn() -> bool,
     ) -> BatchVerdict {
-        let mut judgement = self.oracle.judge_until(inputs, expected, &actual.outputs, is_cancelled);
-        let wrong_rows = &mut judgement.wrong_rows;
+        let mut verdict = self.oracle.judge_until(inputs, expected, &actual.outputs, is_cancelled);
+        let wrong_rows = &mut verdict.wrong_rows;
         wrong_rows.extend((0..actual.broken_guards.len()).filter(|&row| actual.broken_guards[row] != 0));
         match actual.from_complement.as_ref().filter(|_| self.oracle.spec.contract.points.is_some()) {
-            // Infinity may leave X and Y as they were, so a point need only be right from both starts.
+            // Infinity may leave X and Y as they were, so a point need only be right from both initial values.
             Some(outputs) => wrong_rows.extend(self.oracle.wrong_rows(inputs, expected, outputs)),
             None => wrong_rows.extend((0..inputs.rows()).filter(|&row| actual.depending_on_start(row).is_some())),
         }
         wrong_rows.sort_unstable();
         wrong_rows.dedup();
-        judgement
+        verdict
     }
 
-    pub fn wrong_rows(&self, inputs: &Batch, expected: &Batch, actual: &Results) -> Vec<usize> {
+    pub fn wrong_rows(&self, inputs: &Batch, expected: &Batch, actual: &BatchResults) -> Vec<usize> {
         self.judge(inputs, expected, actual, &|| false).wrong_rows
     }
 }

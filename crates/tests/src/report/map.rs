@@ -2,6 +2,7 @@
 
 use clarith_arith::operands::Generator;
 use clarith_arith::{Batch, Name, Oracle, Spec, Value};
+use clarith_lang::opencl;
 use serde::{Deserialize, Serialize};
 
 use super::Evidence;
@@ -54,7 +55,7 @@ impl Evidence {
     /// The map's cells. The pair with bit patterns `a` and `b` is at `256 * b + a`.
     pub fn cells(&self) -> Option<Vec<Cell>> {
         let (map, formula) = self.map().zip(self.formula())?;
-        let oracle = Oracle { in_vector: map.in_vector, ..Oracle::new(Spec::plain(formula)) };
+        let oracle = Oracle { in_vector: map.in_vector, ..Oracle::new(Spec::plain(formula, opencl::error_bound)) };
         let (pairs, ty) = (FaultMap::pairs(&oracle.spec)?, oracle.spec.signature.result);
         let expected = oracle.expect(&pairs);
         let cell = |(row, digits): (usize, &[u8])| {

@@ -15,7 +15,7 @@ impl Reproducer {
     pub(crate) fn of_test_call(test_call: &TestCall, tuples: &[Tuple]) -> Self {
         let (subject, items) = (&test_call.subject, tuples.len() / test_call.tuples_per_item());
         let expected = test_call.oracle.expect(&Batch::of(tuples)).outputs;
-        let ranges = ranges(test_call, tuples);
+        let (invocation, ranges) = (test_call.invocation(), ranges(test_call, tuples));
         let has_ranges = ranges.values().flatten().any(Option::is_some);
         let value = |parameter, row: usize| match parameter {
             Parameter::Input(name) => tuples[row][&name].clone(),
@@ -23,10 +23,10 @@ impl Reproducer {
             Parameter::Output(name) => {
                 test_call.oracle.canonical_expected(name, &tuples[row], &expected[name].value(row))
             }
-            _ => Value::new(Type::Uint, parameter.word(test_call, 0, items).unwrap_or(0)),
+            _ => Value::new(Type::Uint, test_call.word(parameter, 0, items).unwrap_or(0)),
         };
         let argument = |parameter| {
-            let Some(ty) = test_call.buffer_type(parameter) else {
+            let Some(ty) = invocation.buffer_type(parameter) else {
                 return Argument::Value(buffer(Type::Uint, vec![value(parameter, 0)]));
             };
             if let Parameter::Range(name) = parameter {
@@ -52,7 +52,7 @@ impl Reproducer {
             kernel: KERNEL.into(),
             expect_fail: false,
             grid: Grid { dimensions: 1, global: group, local: Some(group), offset: None },
-            arguments: (0..).zip(test_call.reproducing_parameters(has_ranges).into_iter().map(argument)).collect(),
+            arguments: (0..).zip(invocation.reproducer_parameters(has_ranges).into_iter().map(argument)).collect(),
         };
         let prelude = if subject.files.is_empty() { &subject.prelude } else { "" };
         Self {

@@ -9,7 +9,7 @@ use clarith_core::worker::WorkerError;
 
 use super::Executor;
 use crate::check::Check;
-use crate::harness::{Author, Call, Harness, Shape, Subject, TestCall, Variant};
+use crate::harness::{Author, CallText, Harness, Shape, Subject, TestCall, Variant};
 use crate::launch::{Stopped, from_fault};
 use crate::report::{CaseResult, Status};
 use crate::sweep::{SharedKernel, Sweep};
@@ -104,7 +104,7 @@ pub fn in_place(executor: &mut Executor, subject: &Arc<Subject>) -> Option<Harne
 /// Only the compiler knows whether the user's macros clash with ours, and whether a name that the
 /// formula lacks is one of the user's own or a variable that the call expects of us.
 fn first_that_builds(executor: &mut Executor, subject: &Subject, variants: &[Variant]) -> Result<Harness, Obstacle> {
-    let call = Call::new(&subject.call);
+    let call = CallText::new(&subject.call);
     let is_spare = |&name: &Name| call.uses(name) && subject.spec.signature.input(name).is_none();
     let spare = Vec::from_iter([Name::A, Name::B, Name::C].into_iter().filter(is_spare));
     let guarded =

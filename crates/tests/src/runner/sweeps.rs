@@ -10,7 +10,7 @@ use clarith_core::worker::WorkerError;
 
 use super::{Executor, Position, building};
 use crate::diagnosis::{self, DeviceRerunner, NoReruns, Rerunner};
-use crate::harness::{Author, Call, Harness, Shape, Subject, TestCall};
+use crate::harness::{Author, CallText, Harness, Shape, Subject, TestCall};
 use crate::launch::{Stopped, from_fault};
 use crate::plan::{Job, Origin};
 use crate::report::{Accuracy, CaseResult, Status};
@@ -290,7 +290,7 @@ fn undefined_operands(case: &Case, test_call: &TestCall) -> Vec<String> {
 
 /// The user has not claimed that it is, so this decides no verdict. `None` where the question does not arise.
 fn is_safe_in_place(executor: &mut Executor, case: &Case, subject: &Arc<Subject>) -> Option<bool> {
-    let is_open = !case.sweep.shapes.contains(&Shape::Aliased) && !Call::new(&subject.call).only_assigns(Name::R);
+    let is_open = !case.sweep.shapes.contains(&Shape::Aliased) && !CallText::new(&subject.call).only_assigns(Name::R);
     (case.shape == Shape::Scalar && is_open && !subject.is_zeroed).then_some(())?;
     let harness = building::in_place(executor, subject)?;
     executor.device_set.session.offer_to_cache(&harness.program);

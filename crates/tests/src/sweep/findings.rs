@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::distinct::{Distinct, Sieve};
 use super::operand_stream::Samples;
-use crate::harness::{CallResult, Results, TestCall};
+use crate::harness::{BatchResults, CallResult, TestCall};
 
 /// Enough for every pair of an 8-bit type.
 const MISMATCHES_KEPT: usize = 1 << 16;
@@ -34,8 +34,8 @@ impl Mismatch {
         Self { operands, expected, actual, is_uniform: false, fingerprint: 0 }
     }
 
-    pub fn in_row(test_call: &TestCall, inputs: &Batch, expected: &Batch, results: &Results, row: usize) -> Self {
-        let [expected, actual] = test_call.readings(inputs, expected, results, row);
+    pub fn in_row(test_call: &TestCall, inputs: &Batch, expected: &Batch, results: &BatchResults, row: usize) -> Self {
+        let [expected, actual] = test_call.expected_and_actual(inputs, expected, results, row);
         Self::new(inputs.tuple(row), expected, actual)
     }
 }
@@ -140,12 +140,12 @@ impl Findings {
         &mut self,
         test_call: &TestCall,
         batch: &[Samples],
-        results: &[Results],
+        results: &[BatchResults],
         group: usize,
         cancel: &Cancel,
     ) {
         let sieve = self.wrong.sieve();
-        let sift = |(samples, results): (&Samples, &Results)| {
+        let sift = |(samples, results): (&Samples, &BatchResults)| {
             let BatchVerdict { wrong_rows: rows, errors } =
                 test_call.judge(&samples.inputs, &samples.expected, results, &|| cancel.is_cancelled());
             let fingerprints = rows.iter().copied().zip(samples.inputs.select(&rows).fingerprints());
@@ -191,7 +191,7 @@ impl Findings {
         }
     }
 
-    fn record(&mut self, samples: &Samples, results: &Results, row: usize, fingerprint: u64) {
+    fn record(&mut self, samples: &Samples, results: &BatchResults, row: usize, fingerprint: u64) {
         let is_wanted = self.wrong.insert(fingerprint) && self.sieve.passes(fingerprint);
         let Some(failing) = self.failing.last_mut().filter(|_| is_wanted) else {
             return;

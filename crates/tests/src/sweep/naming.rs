@@ -46,7 +46,7 @@ fn offered(types: &[Type], structure: &Structure) -> Vec<Operation> {
 
 /// Those of the device, and of big integers the library's.
 fn at(types: &[Type], structure: &Structure) -> impl Iterator<Item = Operation> {
-    let is_meant = |it: &Operation| if it.ty.is_native() { it.header.is_none() } else { !types.is_empty() };
+    let is_meant = |it: &Operation| if it.ty.is_native() { !it.is_in_library } else { !types.is_empty() };
     offered(types, structure).into_iter().filter(is_meant)
 }
 

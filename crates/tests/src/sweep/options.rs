@@ -6,7 +6,7 @@ use clarith_arith::expr::Structure;
 use clarith_arith::number::BitTest;
 use clarith_arith::ops::Operation;
 use clarith_core::backend::Backend;
-use clarith_lang::emit::Passing;
+use clarith_lang::passing::Passing;
 use clarith_text::quoted;
 
 use super::cases::Sweep;

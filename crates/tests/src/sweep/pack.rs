@@ -49,7 +49,9 @@ pub struct SharedKernel {
 /// Those of OpenCL C 2.0 need an option of their own.
 fn packed_operations(ty: Type, has_floats: bool) -> impl Iterator<Item = Operation> {
     ops::of_type(ty).filter(move |operation| {
-        operation.function().is_some() == has_floats && operation.header.is_none() && operation.language < 20
+        operation.function().is_some() == has_floats
+            && !operation.is_in_library
+            && clarith_lang::opencl::operations::first_version(*operation) < 20
     })
 }
 
@@ -79,7 +81,7 @@ impl SharedKernel {
 mod tests {
     use std::collections::BTreeSet;
 
-    use crate::harness::MAX_TEST_CALLS;
+    use crate::harness::MAX_INVOCATIONS;
 
     use super::*;
     use crate::sweep::SweepOptions;
@@ -93,7 +95,7 @@ mod tests {
             let variants = |(subject, shapes): (Subject, Vec<Shape>)| {
                 shapes.iter().map(|shape| shape.variants(&subject, 1).len()).sum::<usize>()
             };
-            assert!((1..MAX_TEST_CALLS).contains(&pack.members().map(variants).sum()), "{pack:?}");
+            assert!((1..MAX_INVOCATIONS).contains(&pack.members().map(variants).sum()), "{pack:?}");
         }
     }
 }

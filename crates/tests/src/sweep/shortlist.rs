@@ -6,7 +6,7 @@ use clarith_arith::float::cubic_fit::{BLOCK_COUNT, BLOCK_SIZE, Cubic};
 use clarith_core::worker::WorkerError;
 use rayon::prelude::*;
 
-use crate::harness::{GROUP_SIZE, Screen, TestCall};
+use crate::harness::{GROUP_SIZE, ResidualKernel, TestCall};
 use crate::launch::DeviceSet;
 
 const LAUNCH_SECONDS: f64 = 0.5;
@@ -31,7 +31,8 @@ impl Shortlist {
     ) -> Result<Option<Self>, WorkerError> {
         let checker =
             test_call.oracle.ulp_checker(Name::R).filter(|_| test_call.subject.spec.contract.condition.is_none());
-        let Some(screen) = checker.and_then(|_| Screen::of(test_call, &device_set.build, device_set.session.device()))
+        let Some(screen) =
+            checker.and_then(|_| ResidualKernel::of(test_call, &device_set.build, device_set.session.device()))
         else {
             return Ok(None);
         };

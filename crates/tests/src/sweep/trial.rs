@@ -10,7 +10,7 @@ use clarith_core::worker::{Session, WorkerError};
 use super::operand_stream::{OperandStream, Samples};
 use super::queue::Queue;
 use super::{Budget, Crash, Findings};
-use crate::harness::{Author, CallResult, GROUP_SIZE, Harness, HarnessLaunch, Results, TestCall, Variant};
+use crate::harness::{Author, BatchResults, CallResult, GROUP_SIZE, Harness, HarnessLaunch, TestCall, Variant};
 
 /// Below the size at which PoCL compiles a kernel anew for large grids.
 const MAX_ITEMS: usize = 1 << 15;
@@ -219,7 +219,12 @@ impl<'a> Trial<'a> {
     }
 
     /// The work-items whose `second` results are not those that have been judged already.
-    fn changed_items(&self, samples: &Samples, first: &Results, second: &Results) -> Option<(Samples, Results)> {
+    fn changed_items(
+        &self,
+        samples: &Samples,
+        first: &BatchResults,
+        second: &BatchResults,
+    ) -> Option<(Samples, BatchResults)> {
         (first.outputs != second.outputs).then(|| {
             let all = Vec::from_iter(0..samples.rows());
             let is_changed =

@@ -69,7 +69,7 @@ fn sweep_item(sweep: Sweep) -> TreeItem {
 }
 
 fn load_sweeps(backend: Backend, extent: &CaseOptions, loaded: &mut LoadResult) {
-    let library = ops::all().filter(|it| it.header.is_some() && it.ty.is_native()).map(|it| it.name.into());
+    let library = ops::all().filter(|it| it.is_in_library && it.ty.is_native()).map(|it| it.name.into());
     let library = Vec::from_iter(BTreeSet::<String>::from_iter(library));
     for (operations, types) in [(Vec::new(), Type::OPERANDS.into()), (library, Vec::new())] {
         let options = SweepOptions { operations, types, cases: extent.clone(), ..SweepOptions::default() };

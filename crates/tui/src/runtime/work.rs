@@ -67,7 +67,7 @@ pub fn measure(pool: &Pool, plans: &[(Vec<Measurement>, Device)], build_options:
         });
         match outcome {
             Ok(()) => {}
-            Err(BenchError::WorkerError(WorkerError::Cancelled)) => break,
+            Err(BenchError::Worker(WorkerError::Cancelled)) => break,
             Err(error) => outbox.send(Message::Done(Err(format!("Cannot measure {}: {error}", device.label)))),
         }
     }

@@ -40,7 +40,6 @@ pub fn drafts() -> Vec<Draft> {
 
 fn conversion(to: Type, suffix: &str, result: impl Fn(&Operands) -> Prescribed + Send + Sync + 'static) -> Draft {
     Draft::prescribed(&format!("convert_{to}{suffix}"), 1, result)
-        .called(format!("r = convert_{to}#{suffix}(a)"))
         .yielding(Derived::Fixed(to))
         .rounding(if to.is_float() { RoundedTo::Result } else { RoundedTo::Integer })
 }
@@ -68,14 +67,8 @@ fn to_float(to: Type, suffix: &str, rounding: Rounding) -> Draft {
     conversion(to, suffix, move |x| Prescribed::Float(format.value(bits(x))))
 }
 
-/// Only bytes may be read as another type, and without `cl_khr_fp16` there are no variables of `half`.
-const BYTES: &str = "uchar bytes[32] __attribute__((aligned(32))) = {0}";
-
 fn load_half() -> Draft {
     Draft::prescribed("vload_half", 1, |x| Prescribed::Float(Format::HALF.value(x.words[0])))
-        .called(format!(
-            "{BYTES}; for (int k = 0; k < sizeof a; k++) bytes[k] = ((uchar *)&a)[k]; r = vload_half#(0, (half *)bytes)"
-        ))
         .only_for(&[Ushort, Float])
         .taking(Name::A, Derived::Fixed(Ushort))
         .yielding(Derived::Fixed(Float))
@@ -88,7 +81,6 @@ fn store_half(suffix: &str, rounding: Rounding) -> Draft {
         false => Prescribed::Integer(Format::HALF.narrowed(x[0], rounding).into()),
     };
     Draft::prescribed(&format!("vstore_half{suffix}"), 1, bits)
-        .called(format!("{BYTES}; vstore_half#{suffix}(a, 0, (half *)bytes); for (int k = 0; k < sizeof r; k++) ((uchar *)&r)[k] = bytes[k]"))
         .only_for(&[Float, Double])
         .yielding(Derived::Fixed(Ushort))
         .rounding(RoundedTo::HalfBits)

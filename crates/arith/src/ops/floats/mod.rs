@@ -1,20 +1,20 @@
 //! Operations on `half`, `float` and `double`, by the OpenCL C specification of July 2026.
 //!
-//! The tables are regular and long, so they are put together at their first use.
+//! An entry gives the true result, and the edge cases that the specification prescribes. How far a device's result may
+//! be from the true one is in the `lang` crate. The tables are regular and long, so they are built at their first use.
 
 mod conversions;
 mod geometry;
 mod math;
 mod prescribed;
-mod relaxed;
 
 use std::sync::LazyLock;
 
 use super::entry::{Derived, Reference};
 use super::{Entry, Notation, Strategy};
 use crate::Name;
-use crate::Type::{self, Double, Half};
-use crate::float::{Approximation, Bound, Function, FunctionKind, Operands, Prescribed, Real, RoundedTo};
+use crate::Type;
+use crate::float::{Approximation, Function, FunctionKind, Operands, Prescribed, Real, RoundedTo};
 
 pub static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
     let drafts = [math::drafts(), prescribed::drafts(), geometry::drafts(), conversions::drafts()];
@@ -25,30 +25,6 @@ pub static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
 struct Draft {
     entry: Entry,
     function: Function,
-    relaxed: Option<Relaxed>,
-}
-
-type Relaxed = fn(&Operands, Bound) -> Bound;
-
-/// In ulps: for `float`, `double` and `half`, then for the embedded profile's `float` and `half`.
-type Bounds = [f64; 5];
-
-const ROUNDED: f64 = 0.0;
-const UNBOUNDED: f64 = f64::INFINITY;
-
-fn bound_among(bounds: Bounds, operands: &Operands) -> Bound {
-    let column = match (operands.ty, operands.fast_math.is_embedded) {
-        (Double, _) => 1,
-        (Half, false) => 2,
-        (Half, true) => 4,
-        (_, false) => 0,
-        (_, true) => 3,
-    };
-    match bounds[column] {
-        ROUNDED => Bound::Nearest,
-        UNBOUNDED => Bound::None,
-        ulps => Bound::Ulps(ulps),
-    }
 }
 
 /// C99's annex F, and OpenCL's additions, prescribe most simple results of special operands.
@@ -56,6 +32,7 @@ fn is_usual_edge(operands: &Operands, result: f64) -> bool {
     operands.has_special() && (result.is_infinite() || (4.0 * result).fract() == 0.0)
 }
 
+/// The table lasts as long as the program, so its names are never freed.
 fn kept(text: String) -> &'static str {
     text.leak()
 }
@@ -63,8 +40,7 @@ fn kept(text: String) -> &'static str {
 impl Draft {
     fn new(name: &str, operands: usize, kind: FunctionKind) -> Self {
         let operands = &Name::OPERANDS[..operands];
-        let call = format!("r = {name}({})", Vec::from_iter(operands.iter().map(Name::to_string)).join(", "));
-        let entry = Entry::new(kept(name.into()), &Type::FLOATS, operands, kept(call), Reference::OnCurve);
+        let entry = Entry::new(kept(name.into()), &Type::FLOATS, operands, Reference::OnCurve);
         let domain = Box::new(|_: &Operands| true);
         Self {
             entry,
@@ -80,7 +56,6 @@ impl Draft {
                 stays_below_one: false,
                 is_settled_by: None,
             },
-            relaxed: None,
         }
     }
 
@@ -94,13 +69,12 @@ impl Draft {
 
     /// Its `quick` result is correctly rounded, or nearly.
     fn approximation(
-        (name, operands): (&str, usize),
-        bounds: Bounds,
+        name: &str,
+        operands: usize,
         quick: impl Fn(&Operands) -> f64 + Send + Sync + 'static,
         exact: impl Fn(&[Real]) -> Option<Real> + Send + Sync + 'static,
     ) -> Self {
-        let bound = Box::new(move |operands: &Operands| bound_among(bounds, operands));
-        let approximation = Approximation { quick: Box::new(quick), uncertainty: 0.6, is_edge: is_usual_edge, bound };
+        let approximation = Approximation { quick: Box::new(quick), uncertainty: 0.6, is_edge: is_usual_edge };
         Self::new(name, operands, FunctionKind::Approximation(approximation)).exactly(exact)
     }
 
@@ -160,29 +134,12 @@ impl Draft {
         self.changing(|it| Approximation { is_edge, ..it })
     }
 
-    /// `bound` is given the one so far.
-    fn bounded(self, bound: impl Fn(&Operands, Bound) -> Bound + Send + Sync + 'static) -> Self {
-        self.changing(|it| Approximation {
-            bound: Box::new(move |operands| bound(operands, (it.bound)(operands))),
-            ..it
-        })
-    }
-
     fn with(self, change: impl FnOnce(Entry) -> Entry) -> Self {
         Self { entry: change(self.entry), ..self }
     }
 
-    fn called(self, call: impl Into<String>) -> Self {
-        self.with(|entry| Entry { call: kept(call.into()), ..entry })
-    }
-
-    fn infix(self, symbol: &'static str) -> Self {
-        let scalar_overloads: &[&[Name]] = &[&[Name::B], &[Name::A]];
-        self.called(format!("r = a {symbol} b")).with(|it| Entry {
-            notation: Notation::Infix(symbol),
-            scalar_overloads,
-            ..it
-        })
+    fn written_as(self, notation: Notation) -> Self {
+        self.with(|entry| Entry { notation, ..entry })
     }
 
     fn with_strategy(self, strategy: Strategy) -> Self {
@@ -191,10 +148,6 @@ impl Draft {
 
     fn only_for(self, types: &'static [Type]) -> Self {
         self.with(|entry| Entry { types, ..entry })
-    }
-
-    fn with_scalars(self, scalar_overloads: &'static [&'static [Name]]) -> Self {
-        self.with(|entry| Entry { scalar_overloads, ..entry })
     }
 
     fn yielding(self, derived: Derived) -> Self {
@@ -210,18 +163,7 @@ impl Draft {
         self.with(|entry| Entry { further: Vec::from_iter(others.into_iter().map(Self::finish)).leak(), ..entry })
     }
 
-    /// With its bound under `-cl-unsafe-math-optimizations`, given the usual one.
-    fn relaxed(self, relaxed: Relaxed) -> Self {
-        Self { relaxed: Some(relaxed), ..self }
-    }
-
     fn finish(self) -> Entry {
-        let relaxed = self.relaxed;
-        let bound = move |operands: &Operands, usual| match relaxed {
-            Some(relaxed) if operands.fast_math.relaxes() => relaxed(operands, usual),
-            _ => usual,
-        };
-        let Self { entry, function, .. } = self.bounded(bound);
-        Entry { reference: Reference::Float(Box::leak(function.into())), ..entry }
+        Entry { reference: Reference::Float(Box::leak(self.function.into())), ..self.entry }
     }
 }

@@ -19,10 +19,6 @@ fn plain(name: &str, operands: usize, result: fn(&Operands) -> f64) -> Draft {
     Draft::prescribed(name, operands, move |x| Float(result(x)))
 }
 
-fn since_1_1(entry: Entry) -> Entry {
-    Entry { language: 11, ..entry }
-}
-
 fn truth(holds: bool, like: &Real) -> Option<Real> {
     Some(Real::from_integer(holds, like.precision()))
 }
@@ -33,10 +29,7 @@ fn signs() -> Vec<Draft> {
         x => Float(if x == 0.0 { x } else { x.signum() }),
     };
     vec![
-        plain("neg", 1, |x| -x[0])
-            .exactly(|x| Some(-&x[0]))
-            .called("r = -a")
-            .with(|it| Entry { notation: Notation::Prefix("-"), ..it }),
+        plain("neg", 1, |x| -x[0]).exactly(|x| Some(-&x[0])).written_as(Notation::Prefix("-")),
         plain("fabs", 1, |x| x[0].abs()).exactly(|x| Some(x[0].abs())),
         plain("copysign", 2, |x| x[0].copysign(x[1])).exactly(|x| Some(x[0].abs().signed_as(&x[1]))).seeing_zero_sign(),
         Draft::prescribed("sign", 1, sign).exactly(|x| Some(truth(!x[0].is_zero(), &x[0])?.signed_as(&x[0]))),
@@ -54,7 +47,6 @@ fn extreme(name: &str, wanted: Ordering) -> Draft {
     let choose = move |x: &Operands| if x[0].is_nan() || x[1].partial_cmp(&x[0]) == Some(wanted) { x[1] } else { x[0] };
     Draft::prescribed(name, 2, move |x| chosen(x, choose(x)))
         .exactly(move |x| Some(x[usize::from(x[1].partial_cmp(&x[0]) == Some(wanted))].clone()))
-        .with_scalars(&[&[B]])
         .with_strategy(Strategy::Sum)
 }
 
@@ -63,7 +55,7 @@ fn extreme_magnitude(name: &str, wanted: Ordering) -> Draft {
         order if x[0].is_nan() || order == Some(wanted) => x[1],
         _ => x[0],
     };
-    Draft::prescribed(name, 2, move |x| chosen(x, choose(x))).with_strategy(Strategy::Sum).with(since_1_1)
+    Draft::prescribed(name, 2, move |x| chosen(x, choose(x))).with_strategy(Strategy::Sum)
 }
 
 fn choices() -> Vec<Draft> {
@@ -79,11 +71,9 @@ fn choices() -> Vec<Draft> {
         Draft::prescribed("clamp", 3, |x| chosen(x, x[0].max(x[1]).min(x[2])))
             .exactly(clamp_reals)
             .defined_where(|x| x[1] <= x[2])
-            .with_scalars(&[&[B, C]])
             .with_strategy(Strategy::Sum),
         plain("step", 2, |x| if x[1] < x[0] { 0.0 } else { 1.0 })
             .exactly(|x| truth(x[1] >= x[0], &x[0]))
-            .with_scalars(&[&[A]])
             .with_strategy(Strategy::Sum),
         plain("bitselect", 3, bitselect),
         plain("select", 3, |x| x[usize::from(if x.in_vector { x[2] < 0.0 } else { x[2] != 0.0 })])
@@ -109,12 +99,8 @@ fn whole_parts() -> Vec<Draft> {
         whole("trunc", Rounding::TowardZero),
         whole("rint", Rounding::NearestEven),
         whole("round", Rounding::NearestAway),
-        plain("fract", 1, fract)
-            .exactly(|x| Some(&x[0] - x[0].floor()))
-            .called("r = fract(a, &s)")
-            .followed_by([whole("fract", Rounding::Down)]),
+        plain("fract", 1, fract).exactly(|x| Some(&x[0] - x[0].floor())).followed_by([whole("fract", Rounding::Down)]),
         plain("modf", 1, |x| if x[0].is_infinite() { 0.0 } else { x[0].fract() }.copysign(x[0]))
-            .called("r = modf(a, &s)")
             .followed_by([whole("modf", Rounding::TowardZero)]),
     ]
 }
@@ -153,13 +139,11 @@ fn exponents() -> Vec<Draft> {
             .defined_where(|x| x[0] != 0.0 || !x.fast_math.assumes_finite),
         plain("logb", 1, logb),
         plain("frexp", 1, |x| libm::frexp(x[0]).0)
-            .called("r = frexp(a, &s)")
             .followed_by([Draft::prescribed("frexp", 1, exponent).yielding(Derived::Fixed(Int))]),
         plain("ldexp", 2, |x| libm::scalbn(x[0], x[1] as i32))
             .exactly(|x| Some(x[0].clone().scaled(x[1].to_integer())))
             .taking(B, Derived::Fixed(Int))
-            .settled_by(|x| x == 0.0 || !x.is_finite())
-            .with_scalars(&[&[B]]),
+            .settled_by(|x| x == 0.0 || !x.is_finite()),
         Draft::prescribed("nextafter", 2, next_after).with_strategy(Strategy::Sum),
     ]
 }
@@ -180,9 +164,7 @@ fn remainders() -> Vec<Draft> {
     let drafts = [
         plain("fmod", 2, |x| x[0] % x[1]).exactly(left_by(Rounding::TowardZero)),
         remainder("remainder"),
-        remainder("remquo")
-            .called("r = remquo(a, b, &s)")
-            .followed_by([Draft::prescribed("remquo", 2, quotient).yielding(Derived::Fixed(Int))]),
+        remainder("remquo").followed_by([Draft::prescribed("remquo", 2, quotient).yielding(Derived::Fixed(Int))]),
     ];
     drafts.map(|draft| draft.with_strategy(Strategy::Quotient)).into()
 }
@@ -204,8 +186,9 @@ fn comparisons() -> Vec<Draft> {
         ("gt", ">", "isgreater", &[Some(Greater)]),
         ("ge", ">=", "isgreaterequal", &[Some(Greater), Some(Equal)]),
     ];
-    let both =
-        |(operator, symbol, function, ways)| [comparison(operator, ways).infix(symbol), comparison(function, ways)];
+    let both = |(operator, symbol, function, ways)| {
+        [comparison(operator, ways).written_as(Notation::Infix(symbol)), comparison(function, ways)]
+    };
     let others = [
         comparison("islessgreater", &[Some(Less), Some(Greater)]),
         comparison("isordered", &[Some(Less), Some(Equal), Some(Greater)]),
@@ -221,7 +204,6 @@ fn tests() -> Vec<Draft> {
     let of_lanes = |name: &str, holds: fn(usize) -> bool| {
         let negatives = |x: &Operands| x.iter().filter(|lane| **lane < 0.0).count();
         Draft::prescribed(&format!("{name}3"), 3, move |x| Integer(holds(negatives(x)).into()))
-            .called(format!("r = {name}((@3)(a, b, c))"))
             .only_for(&[Char, Short, Int, Long])
             .yielding(Derived::Fixed(Int))
             .with(|entry| Entry { is_lanewise: false, ..entry })

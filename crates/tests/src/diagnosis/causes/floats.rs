@@ -6,6 +6,7 @@ use clarith_arith::expr::Step;
 use clarith_arith::float::{self, Format, Rounding};
 use clarith_arith::ops::{Evaluated, Family, Strategy};
 use clarith_arith::{Batch, Contract, Oracle, Spec, Type, Value};
+use clarith_lang::opencl;
 use strum::VariantArray;
 
 use super::call::FailedCall;
@@ -231,7 +232,8 @@ impl<'a> FloatCall<'a> {
     /// Whether the result is the formula's real value rounded once, where each step should have been rounded.
     fn is_rounded_only_once(&self) -> bool {
         let Spec { formula, contract, .. } = &*self.oracle.spec;
-        let real = || Spec::new(formula.clone(), Contract { ulps: Some(0.5), ..contract.clone() }).ok();
+        let real =
+            || Spec::new(formula.clone(), Contract { ulps: Some(0.5), ..contract.clone() }, opencl::error_bound).ok();
         let spec = (!self.oracle.spec.is_judged_in_ulps() && self.actual.is_finite()).then(real).flatten();
         spec.is_some_and(|spec| self.is_right_under(&Oracle::new(spec), &self.mismatch.actual.value))
     }

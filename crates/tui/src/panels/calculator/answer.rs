@@ -41,7 +41,7 @@ impl Reply {
 impl Answer {
     pub fn on_host(formula: Formula) -> Result<Self, SourceError> {
         let host = match calc::on_host(&formula) {
-            Err(CalcError::SourceError(error)) if formula.operations().any(|(it, _)| !it.ty.is_native()) => {
+            Err(CalcError::Operands(error)) if formula.operations().any(|(it, _)| !it.ty.is_native()) => {
                 return Err(error);
             }
             host => host.map_err(|error| error.to_string()),
@@ -123,7 +123,7 @@ impl Answer {
             Some(Ok(Calculation { agree: Some(false), .. })) => Bad.of(format!("✗ {label} DISAGREES")),
             Some(Ok(it)) => Warning.of(format!("! {label} gave {}", brief(&it.value))),
         };
-        let uses_library = self.formula.operations().any(|(operation, _)| operation.header.is_some());
+        let uses_library = self.formula.operations().any(|(operation, _)| operation.is_in_library);
         let backend = uses_library.then(|| Plain.of(format!(" · {}", build.backend)));
         page.line_ending_in([verdict].into_iter().chain(backend).collect(), Faint.of(format!(" · {}", device.label)));
         match &reply.outcome {

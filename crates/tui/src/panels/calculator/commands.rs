@@ -3,6 +3,7 @@
 use clarith_arith::expr::{Formula, Scope, Structure};
 use clarith_arith::operands::{Generator, Random};
 use clarith_arith::{Batch, Name, Oracle, Spec, Type, Value, ops};
+use clarith_lang::opencl;
 
 use super::answer::Answer;
 use super::completion::Completion;
@@ -127,7 +128,7 @@ impl Calculator {
             named.or(last).or(ops::find("mul", ty)).or(ops::find("fma", ty)).map(Formula::of)
         });
         let Some(formula) = formula else { return };
-        let oracle = Oracle::new(Spec::plain(formula));
+        let oracle = Oracle::new(Spec::plain(formula, opencl::error_bound));
         let generator = Generator::new(&oracle.spec, oracle.spec.signature.clone());
         let random = self.random.get_or_insert_with(|| Random::new(model.settings.seed, "calculator"));
         let drawn = draw(&generator, 100, random);

@@ -1,4 +1,7 @@
-//! What a user's call does with the names of operands and results, as far as its tokens tell.
+//! What a user's call does with the names of operands and results.
+//!
+//! The harness must know whether the call sets `carry`, can write through a result's address, or has variables of its
+//! own with those names. This reads the call's tokens and brackets to tell, and does not parse C in full.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -12,7 +15,7 @@ const KEYWORDS: [&str; 5] = ["sizeof", "return", "else", "do", "case"];
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Role {
     /// The harness's own variable.
-    Ours,
+    Harness,
     /// The call declares a variable of that name, or uses one that it has declared.
     Declared,
     Member,
@@ -32,10 +35,10 @@ struct Occurrence {
     is_outermost: bool,
 }
 
-pub struct Call<'a> {
+pub struct CallText<'a> {
     text: &'a str,
     occurrences: Vec<Occurrence>,
-    /// It can leave the kernel before its results are stored.
+    /// The call can leave the kernel before its results are stored.
     pub returns: bool,
 }
 
@@ -69,7 +72,7 @@ fn precedes_declarator(before: &[&str], scope: &Scope) -> bool {
     }
 }
 
-impl<'a> Call<'a> {
+impl<'a> CallText<'a> {
     pub fn new(text: &'a str) -> Self {
         static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
             let pattern = r#"//.*|(?s:/\*.*?\*/)|"(\\.|[^"\\])*"|'(\\.|[^'\\])*'|\.?\d[\w.]*|\w+|->|::|&&|==|\S"#;
@@ -98,7 +101,7 @@ impl<'a> Call<'a> {
                     } else if is_declared {
                         Role::Declared
                     } else {
-                        Role::Ours
+                        Role::Harness
                     },
                     span: found[at].range(),
                     has_address_taken: before.iter().rfind(|token| **token != "(") == Some(&"&"),
@@ -131,7 +134,7 @@ impl<'a> Call<'a> {
 
     /// Whether it uses the harness's variable.
     pub fn uses(&self, name: Name) -> bool {
-        self.of(name, Role::Ours).next().is_some()
+        self.of(name, Role::Harness).next().is_some()
     }
 
     /// Whether it has a variable of its own by that name.
@@ -149,23 +152,23 @@ impl<'a> Call<'a> {
     }
 
     pub fn takes_address_of(&self, name: Name) -> bool {
-        self.of(name, Role::Ours).any(|it| it.has_address_taken)
+        self.of(name, Role::Harness).any(|it| it.has_address_taken)
     }
 
     /// As in `r = f(a, b)`, which writes all of `r` and nothing beside it.
     pub fn only_assigns(&self, name: Name) -> bool {
-        matches!(Vec::from_iter(self.of(name, Role::Ours))[..], [only] if only.is_assigned)
+        matches!(Vec::from_iter(self.of(name, Role::Harness))[..], [only] if only.is_assigned)
     }
 
     /// Whether the name is also a member's or a local variable's, so that it cannot be a macro.
-    pub(super) fn has_other_use_for(&self, name: Name) -> bool {
-        self.occurrences.iter().any(|it| it.name == name && it.role != Role::Ours)
+    pub fn has_other_use_for(&self, name: Name) -> bool {
+        self.occurrences.iter().any(|it| it.name == name && it.role != Role::Harness)
     }
 
     /// Its text, with these expressions in place of the harness's variables.
-    pub(super) fn with_replaced(&self, replacements: &[(Name, String)]) -> String {
+    pub(crate) fn with_replaced(&self, replacements: &[(Name, String)]) -> String {
         let mut text = self.text.to_owned();
-        for Occurrence { name, span, .. } in self.occurrences.iter().rev().filter(|it| it.role == Role::Ours) {
+        for Occurrence { name, span, .. } in self.occurrences.iter().rev().filter(|it| it.role == Role::Harness) {
             if let Some((_, replacement)) = replacements.iter().find(|(replaced, _)| replaced == name) {
                 text.replace_range(span.clone(), replacement);
             }
@@ -192,13 +195,13 @@ mod tests {
             ("if (x) y = 1; else a = (uint)a * a", "if (x) y = 1; else A = (uint)A * A"),
         ];
         for (call, replaced) in table {
-            assert_eq!(Call::new(call).with_replaced(&[(Name::A, "A".into())]), replaced);
+            assert_eq!(CallText::new(call).with_replaced(&[(Name::A, "A".into())]), replaced);
         }
     }
 
     #[test]
     fn a_carry_that_the_call_only_works_with_is_not_its_result() {
-        let reports = |call| Call::new(call).reports_carry();
+        let reports = |call| CallText::new(call).reports_carry();
         let reported =
             ["carry = f(r)", "bool carry = f(r)", "uint carry; f(r, &carry)", "uint carry = f(r); carry = !carry"];
         assert!(reported.into_iter().all(reports));
@@ -208,7 +211,7 @@ mod tests {
 
     #[test]
     fn a_result_is_only_assigned_by_a_statement_that_always_runs() {
-        let only_assigns = |call| Call::new(call).only_assigns(Name::R);
+        let only_assigns = |call| CallText::new(call).only_assigns(Name::R);
         assert!(["r = f(a)", "uint2 z = f(a); s = z.y; r = z.r"].into_iter().all(only_assigns));
         let others = ["f(&r)", "if (a) r = 1", "r += a", "r = r | a", "r == a", "for (; a; r = 1) a--", "{ r = 1; }"];
         assert!(!others.into_iter().any(only_assigns));

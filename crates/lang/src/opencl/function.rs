@@ -1,15 +1,22 @@
-//! A random program as a function that a person might have written.
+//! The printer of expressions: a program becomes a function that a person might have written.
+//!
+//! It prints the fuzzer's random programs and the calculator's saved cases. A node that is used twice gets a variable,
+//! and casts are left out wherever C would make them by itself.
 
+use clarith_arith::Name;
 use clarith_arith::ops::{Family, Notation, Operation};
-use clarith_arith::programs::{Expr, ExprKind, Program, StructPassing};
+use clarith_arith::programs::{Expr, ExprKind, Program, StructPassing, ValueType};
 
-use super::Code;
-use super::c_expr::CExpr;
+use super::code::Code;
+use super::expression::CExpr;
+use super::operations;
+use super::variable::Variable;
+use crate::passing::Passing;
 
 /// The variable that counts a loop's turns.
 const TURN: &str = "i";
 
-/// The structures and functions that it needs come before it, and their names start with its own.
+/// The structures and helper functions that the function needs come before it, and their names start with `name`.
 pub fn function(program: &Program, name: &str) -> String {
     let mut unit = Unit { name, definitions: String::new(), helpers: 0 };
     let inputs =
@@ -20,6 +27,24 @@ pub fn function(program: &Program, name: &str) -> String {
 
 pub fn function_in_one_line(program: &Program) -> String {
     Vec::from_iter(function(program, "f").lines().map(str::trim)).join(" ")
+}
+
+/// The name of a type in a declaration. An `operation` whose result is twice as wide as its operands gives two halves.
+pub(super) fn type_name(value_type: ValueType, operation: Option<Operation>) -> String {
+    let passing = Passing::Whole.for_type(value_type.ty, operation.map_or(value_type.ty, |it| it.ty));
+    Variable { width: value_type.width, ..Variable::new("", value_type.ty, passing) }.type_name()
+}
+
+fn node_type_name(node: &Expr) -> String {
+    type_name(node.value_type, if let ExprKind::Apply(operation) = node.kind { Some(operation) } else { None })
+}
+
+/// Whether the operation can stand inside a larger expression. The others get a function each: their calls may be
+/// several statements, a compiler may fuse two steps on floats, and a promoted result must be narrowed again.
+fn is_inline(operation: Operation, result: ValueType) -> bool {
+    let is_promoted = operation.is_promoted() && !result.is_vector();
+    let is_statement = operation.notation == Notation::Increment || operation.is_in_library;
+    operation.function().is_none() && !is_promoted && !is_statement
 }
 
 /// A program's functions and structures.
@@ -35,14 +60,37 @@ impl Unit<'_> {
         format!("{}_{}", self.name, self.helpers)
     }
 
+    /// Defines a function that carries out one operation on scalars, and returns its name.
+    fn operation_function(&mut self, operation: Operation, arguments: &[Expr]) -> String {
+        let (name, mut code) = (self.helper_name(), Code::default());
+        let result = type_name(ValueType::scalar(operation.result_type()), Some(operation));
+        let parameter = |(name, argument): (&Name, &Expr)| format!("{} {name}", node_type_name(argument));
+        let parameters = Vec::from_iter(operation.operands.iter().zip(arguments).map(parameter));
+        code.block(format!("{result} {name}({})", parameters.join(", ")), |code| {
+            if operation.reports_carry {
+                code.line("uint carry = 0;");
+            }
+            code.line(format!("{result} r;"));
+            for (name, further) in Name::RESULTS[1..].iter().zip(operation.further()) {
+                code.line(format!("{} {name};", further.result_type()));
+            }
+            code.line(format!("{};", operations::at_width(&operations::call(operation), 1)));
+            code.line("return r;");
+        });
+        self.definitions += &code.finish();
+        name
+    }
+
     /// `carried` is the name of what a loop around the function carries.
     fn function(&mut self, attribute: &str, name: &str, variables: &[Expr], result: &Expr, carried: &str) -> String {
         let mut body =
             Body { unit: self, shared: shared_nodes(result), named: Vec::new(), locals: 0, carried: carried.into() };
-        let parameters = Vec::from_iter(variables.iter().map(|it| format!("{} {}", it.value_type, body.variable(it))));
+        let parameters = Vec::from_iter(
+            variables.iter().map(|it| format!("{} {}", type_name(it.value_type, None), body.variable(it))),
+        );
         let parameters = if parameters.is_empty() { "void".into() } else { parameters.join(", ") };
         let mut code = Code::default();
-        code.block(format!("{attribute}{} {name}({parameters})", result.value_type), |code| {
+        code.block(format!("{attribute}{} {name}({parameters})", node_type_name(result)), |code| {
             let result = body.converted(result, code);
             code.line(format!("return {result};"));
         });
@@ -50,7 +98,7 @@ impl Unit<'_> {
     }
 }
 
-/// Those that are worth a name, since they are used more than once.
+/// The nodes that are worth a variable, since they are used more than once.
 fn shared_nodes(root: &Expr) -> Vec<&Expr> {
     let (mut seen, mut shared, mut pending) = (Vec::new(), Vec::new(), vec![root.uncast()]);
     while let Some(node) = pending.pop() {
@@ -107,12 +155,12 @@ impl<'a> Body<'a, '_> {
         if let Some((_, name)) = self.named.iter().find(|(named, _)| *named == node) {
             return name.clone();
         }
-        let c_expr = self.spell(node, code);
+        let expression = self.spell(node, code);
         if !self.shared.contains(&node) {
-            return c_expr;
+            return expression;
         }
         let name = CExpr::whole(self.local('t'), node.value_type);
-        code.line(format!("{} {name} = {c_expr};", node.value_type));
+        code.line(format!("{} {name} = {expression};", node.value_type));
         self.named.push((node, name.clone()));
         name
     }
@@ -126,6 +174,12 @@ impl<'a> Body<'a, '_> {
             }
             ExprKind::Literal(number) => CExpr::literal(*number, value_type.ty),
             ExprKind::WorkItem(query) => CExpr::size(format!("{query}(0)")),
+            // Only a comparison's result is widened to a big integer, and its -1 becomes all ones.
+            ExprKind::Cast if !value_type.ty.is_native() => {
+                let (ty, value) = (value_type.ty, self.value(&parts[0], code));
+                let text = format!("clarith_{ty}_sub(clarith_{ty}_from_uint({value} + 1), clarith_{ty}_from_uint(1))");
+                CExpr::whole(text, *value_type)
+            }
             ExprKind::Cast => self.value(&parts[0], code).cast(value_type.ty),
             ExprKind::Apply(operation) => self.application(*operation, node, code),
             ExprKind::Choice => self.choice(node, code),
@@ -145,6 +199,7 @@ impl<'a> Body<'a, '_> {
     fn application(&mut self, operation: Operation, node: &'a Expr, code: &mut Code) -> CExpr {
         let Expr { value_type, parts, .. } = node;
         let name = match operation.notation {
+            _ if !is_inline(operation, *value_type) => self.unit.operation_function(operation, parts),
             Notation::Prefix(symbol) => {
                 return CExpr::prefix(symbol, &self.converted(&parts[0], code).promoting_to(operation.ty), *value_type);
             }
@@ -158,7 +213,7 @@ impl<'a> Body<'a, '_> {
                 return CExpr::infix(symbol, &pair, *value_type);
             }
             Notation::SaturatingConversion => format!("convert_{value_type}_sat"),
-            Notation::Function | Notation::Increment => operation.name.into(),
+            _ => operation.name.into(),
         };
         CExpr::call(name, &Vec::from_iter(parts.iter().map(|part| self.exact(part, code))), *value_type)
     }

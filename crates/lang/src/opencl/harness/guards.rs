@@ -3,61 +3,24 @@
 //! The variable becomes the middle of a struct, and the call names that member, so that `sizeof` and `&`
 //! mean what they would without the guards.
 
-use std::fmt;
-
 use clarith_arith::Name;
-use clarith_lang::emit::{Code, Variable};
 
-use super::start;
+use super::fill;
+use crate::harness::GuardViolation;
+use crate::opencl::code::Code;
+use crate::opencl::variable::Variable;
 
-/// In elements. With limbs it keeps the variable aligned, and holds a product of twice its size.
+/// In elements. So many limbs keep the variable aligned, and hold the overflow of a product of twice its size.
 const GUARD_LENGTH: usize = 16;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
-#[strum(serialize_all = "lowercase")]
-enum Side {
-    Before,
-    After,
-}
-
-/// A write into a guard.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct GuardViolation {
-    name: Name,
-    side: Side,
-}
-
 impl GuardViolation {
-    fn beside(name: Name) -> [Self; 2] {
-        [Side::After, Side::Before].map(|side| Self { name, side })
-    }
-
-    /// Its place in what a work-item reports.
-    fn bit(self) -> u32 {
-        1 << (2 * self.name as u32 + self.side as u32)
-    }
-
-    pub(super) fn first_in(broken_guards: u32) -> Option<Self> {
-        let guardable = Name::OPERANDS.into_iter().chain(Name::RESULTS).chain([Name::Carry]);
-        guardable.flat_map(Self::beside).find(|guard_violation| broken_guards & guard_violation.bit() != 0)
-    }
-
     /// The guard's element number `clarith_k`, and what it holds. Guards differ from each other, or
     /// a loop that ran one limb too far could copy one to the next unseen. They change with the
-    /// start, so that no store can leave them as they were under both.
+    /// initial value, so that no store can leave them as they were under both.
     fn element(self, variable: &Variable) -> (String, String) {
         let mark = 0x3c5a_1e70 + 0x11 * self.bit().trailing_zeros();
         let place = format!("clarith_guarded_{}.clarith_{}.clarith_marks[clarith_k]", self.name, self.side);
-        (place, start::filled(variable, &format!("({} ^ (clarith_k - {mark:#x}u))", start::WORD)))
-    }
-}
-
-impl fmt::Display for GuardViolation {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.side {
-            Side::Before => write!(formatter, "wrote before the start of {}", self.name),
-            Side::After => write!(formatter, "wrote past the end of {}", self.name),
-        }
+        (place, fill::filled(variable, &format!("({} ^ (clarith_k - {mark:#x}u))", fill::WORD)))
     }
 }
 

@@ -1,45 +1,49 @@
-//! Where several results are right, a reproducer must store the one that the oracle calls canonical,
-//! since whatever runs it only compares bits.
+//! Making a reproducer's result canonical.
+//!
+//! Several results may be right: any NaN, any residue under `--unreduced`, any scaling of a point. A reproducer is
+//! run by a tool that only compares bits, so its kernel replaces each right result with the one that the oracle
+//! calls canonical. `canonical.cl` has the slow, plain arithmetic for that.
 
 use clarith_arith::curves::{Coordinates, PointSpec};
 use clarith_arith::float::Format;
 use clarith_arith::number::BitTest;
 use clarith_arith::{Equivalence, IBig, Layout, Modulus, Name, Radix, ResultRange, Type, Value};
-use clarith_lang::emit::{self, Code, Variable};
 
-use super::body::buffer;
-use super::{Parameter, TestCall};
+use super::variables::{buffer, parameter_name};
+use crate::harness::{Invocation, Parameter};
+use crate::opencl::code::Code;
+use crate::opencl::variable::{Variable, literal};
 
 const ARITHMETIC: &str = include_str!("canonical.cl");
 
 /// How a result's numbers lie in its buffer.
-fn layout(test_call: &TestCall, ty: Type) -> Layout {
+fn layout(invocation: &Invocation, ty: Type) -> Layout {
     match ty {
         Type::Limbs(layout) => layout,
-        Type::Big(_) => test_call.subject.spec.contract.storage.layout(ty),
+        Type::Big(_) => invocation.spec.contract.storage.layout(ty),
         _ => Layout::new(ty, Radix::whole(ty.bits()), ty.bits()),
     }
 }
 
 /// The 32-bit words of a `clarith_number`: room for any result, its sign, and what a step may add.
-fn words(test_call: &TestCall) -> usize {
-    let numbers = test_call.results().map(|(_, result)| layout(test_call, result.ty));
+fn words(invocation: &Invocation) -> usize {
+    let numbers = invocation.results().map(|(_, result)| layout(invocation, result.ty));
     let bits = numbers.map(|it| usize::from(it.word_bits) * usize::from(it.limbs)).max().unwrap_or(0);
     bits.div_ceil(32) + 3
 }
 
 /// Writes the functions that [`store`] needs, if it needs any.
-pub(super) fn define(test_call: &TestCall, code: &mut Code) {
+pub(super) fn define(invocation: &Invocation, code: &mut Code) {
     let needs_numbers =
         |equivalence: &Equivalence| matches!(equivalence, Equivalence::Residue { .. } | Equivalence::Point(..));
     if let Some(postcondition) =
-        test_call.subject.spec.postconditions().iter().find(|postcondition| needs_numbers(&postcondition.equivalence))
+        invocation.spec.postconditions().iter().find(|postcondition| needs_numbers(&postcondition.equivalence))
     {
         let (_, result) =
-            test_call.results().find(|(name, _)| *name == postcondition.name).expect("a result of the claim");
-        let layout = layout(test_call, result.ty);
+            invocation.results().find(|(name, _)| *name == postcondition.name).expect("a result of the spec");
+        let layout = layout(invocation, result.ty);
         let (numerator, denominator) = layout.radix.fraction();
-        code.verbatim(format!("#define CLARITH_LIMB {}\n#define CLARITH_WORDS {}", layout.word(), words(test_call)));
+        code.verbatim(format!("#define CLARITH_LIMB {}\n#define CLARITH_WORDS {}", layout.word(), words(invocation)));
         code.verbatim(format!(
             "#define CLARITH_START(limb) (((limb) * {numerator} + {}) / {denominator})",
             denominator - 1
@@ -55,9 +59,9 @@ fn each_row(lanes: usize) -> String {
     )
 }
 
-pub(super) fn store(test_call: &TestCall, name: Name, result: &Variable, has_ranges: bool, code: &mut Code) {
+pub(super) fn store(invocation: &Invocation, name: Name, result: &Variable, has_ranges: bool, code: &mut Code) {
     let (variable, width) = (&result.name, if result.width > 1 { result.width.to_string() } else { String::new() });
-    let equivalence = &test_call.subject.spec.postcondition(name).equivalence;
+    let equivalence = &invocation.spec.postcondition(name).equivalence;
     if let Some(word) = Type::integer(result.ty.bits(), false).filter(|_| result.ty.is_float()) {
         // Through the bits, which no option for fast math may second-guess.
         let (format, bits) = (Format::of(result.ty), format!("as_{word}{width}({variable})"));
@@ -71,7 +75,7 @@ pub(super) fn store(test_call: &TestCall, name: Name, result: &Variable, has_ran
             ));
         };
         replace(format!("> {}", constant(format.infinity())), format.nan());
-        if test_call.oracle.fast_math.ignores_zero_sign {
+        if invocation.ignores_zero_sign {
             replace(format!("== {}", constant(0)), 0);
         }
     } else if let Equivalence::Boolean = equivalence {
@@ -85,7 +89,7 @@ pub(super) fn store(test_call: &TestCall, name: Name, result: &Variable, has_ran
             code.line(format!(
                 "global const {} *clarith_range = {} + 3 * clarith_row;",
                 result.ty,
-                Parameter::Range(name).name()
+                parameter_name(Parameter::Range(name))
             ));
             code.line(format!(
                 "if (clarith_range[0] <= {stored} && {stored} <= clarith_range[2]) {stored} = clarith_range[1];"
@@ -97,13 +101,13 @@ pub(super) fn store(test_call: &TestCall, name: Name, result: &Variable, has_ran
         return;
     };
     code.block(each_row(result.width), |code| {
-        Rewriter { test_call, layout: layout(test_call, result.ty), code }.rewrite(name, equivalence, range);
+        Rewriter { invocation, layout: layout(invocation, result.ty), code }.rewrite(name, equivalence, range);
     });
 }
 
 /// Replaces the result in row `clarith_row` of its buffer.
 struct Rewriter<'a> {
-    test_call: &'a TestCall,
+    invocation: &'a Invocation<'a>,
     layout: Layout,
     code: &'a mut Code,
 }
@@ -140,7 +144,7 @@ impl Rewriter<'_> {
             Equivalence::Point(points, _) => self.make_affine(points),
             Equivalence::Residue { modulus: Modulus::Fixed(modulus), .. } => self.constant("clarith_modulus", modulus),
             _ => {
-                let limbs = layout(self.test_call, self.test_call.subject.ty()).limbs;
+                let limbs = layout(self.invocation, self.invocation.spec.formula.ty).limbs;
                 let read = format!("clarith_read({} + {limbs} * clarith_row, {limbs})", buffer(Name::M));
                 self.code.line(format!("clarith_number clarith_modulus = clarith_magnitude({read});"));
             }
@@ -164,7 +168,7 @@ impl Rewriter<'_> {
             ResultRange::Below(bound) => (bound, "clarith_x[clarith_k]"),
             ResultRange::Within(bound) => (bound, "clarith_magnitude(clarith_x[clarith_k])"),
         };
-        if bound.bit_len() < 32 * words(self.test_call) - 1 {
+        if bound.bit_len() < 32 * words(self.invocation) - 1 {
             self.constant("clarith_bound", bound);
             self.code.for_each(
                 self.layout.numbers.into(),
@@ -174,12 +178,12 @@ impl Rewriter<'_> {
     }
 
     fn check_limbs(&mut self, name: Name, count: usize) {
-        let Some(limits) = &self.test_call.subject.spec.postcondition(name).limb_limits else {
+        let Some(limits) = &self.invocation.spec.postcondition(name).limb_limits else {
             return;
         };
-        let literal = |limit: i128| emit::literal(&Value::new(self.layout.word(), limit));
+        let limit = |limit: i128| literal(&Value::new(self.layout.word(), limit));
         let pairs =
-            Vec::from_iter(limits.iter().map(|&(least, most)| format!("{{{}, {}}}", literal(least), literal(most))));
+            Vec::from_iter(limits.iter().map(|&(least, most)| format!("{{{}, {}}}", limit(least), limit(most))));
         self.code.line(format!("const CLARITH_LIMB clarith_limits[{}][2] = {{{}}};", pairs.len(), pairs.join(", ")));
         let (limb, limits) = ("clarith_result[clarith_k]", format!("clarith_limits[clarith_k % {}]", pairs.len()));
         self.code.for_each(count, format!("clarith_is_sound &= {limits}[0] <= {limb} && {limb} <= {limits}[1]"));

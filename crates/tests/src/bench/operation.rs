@@ -1,54 +1,49 @@
-//! What a measurement computes: its operands, its chain, and the host's answer.
+//! The operands and the right results for timing one operation of the library.
 
 use clarith_arith::number::power_of_two;
 use clarith_arith::operands::Random;
-use clarith_arith::ops::{self, Feed, Operation, Strategy};
+use clarith_arith::ops::{self, Operation, Strategy};
 use clarith_arith::{Batch, IBig, Name, Tuple, Type, Value};
+use clarith_core::backend::Backend;
 use clarith_core::build_options::BuildOptions;
 use clarith_core::device::{Device, DeviceKind};
 use clarith_core::emulation::EmulationError;
 use clarith_core::kernels;
+use clarith_lang::bench::{Chain, Feedback, stride};
+use clarith_lang::opencl::bench::OperationKernel;
+use clarith_lang::opencl::library;
 
 use super::timing::Job;
-use super::{Function, Measurement, Workload, kernel};
+use super::{Function, Measurement, Workload, table};
 
 /// The device's own `fma` is one instruction.
 const HARDWARE_UNROLLED: u64 = 64;
 
-/// What a counter advances by between fresh operands: the fraction of the golden ratio, repeated to fill the type.
-pub fn stride(ty: Type) -> IBig {
-    let words = [0x9e3779b97f4a7c15_u64, 0xf39cc0605cedc834, 0x1082276bf3a27251, 0xf86c6a11d0c18e95];
-    words.into_iter().cycle().take(ty.bits().div_ceil(64)).fold(IBig::ZERO, |stride, word| (stride << 64) + word)
-}
-
-pub struct Work {
+pub struct OperationWork {
     pub measurement: Measurement,
-    pub feed: Feed,
-    /// Rounds in each turn of the chain's loop.
-    pub unrolled: u64,
+    pub chain: Chain,
     pub tuples: Vec<Tuple>,
     reference: Operation,
 }
 
-impl Work {
+impl OperationWork {
     pub fn new(measurement: &Measurement, device: &Device) -> Self {
         let Measurement { operation, workload, function, .. } = *measurement;
-        let benchmark = operation.benchmark.expect("only operations that are timed are planned");
+        let benchmark = table::benchmark(operation).expect("only operations that are timed are planned");
         let unrolled = match (workload, device.kind, function) {
             (Workload::Chained, DeviceKind::Gpu, Some(Function::Hardware)) => HARDWARE_UNROLLED,
             (Workload::Chained, DeviceKind::Gpu, _) => benchmark.unrolled,
             _ => 1,
         };
-        let on_elements = benchmark.on_elements.filter(|_| function.is_some_and(Function::is_on_elements));
+        let on_elements = function.is_some_and(Function::is_on_elements).then(|| table::on_elements(operation));
         // Too many for a branch predictor to learn. A chain varies by itself.
         let count = if workload == Workload::Chained { 32 } else { 4096 };
         let mut random = Random::new(0, operation.name);
         Self {
             measurement: measurement.clone(),
-            feed: benchmark.feed,
-            unrolled,
+            chain: Chain { feedback: benchmark.feedback, unrolled },
             tuples: (0..count).map(|_| operands(measurement, &mut random)).collect(),
-            reference: on_elements.and_then(|calls| ops::find(calls.meaning, operation.ty)).unwrap_or(operation),
+            reference: on_elements.and_then(|name| ops::find(name, operation.ty)).unwrap_or(operation),
         }
     }
 
@@ -59,7 +54,7 @@ impl Work {
             Some(Function::Software) => BuildOptions::default().with_macro("CLARITH_FORCE_SOFT_FMA"),
             _ => BuildOptions::default(),
         };
-        let source = kernels::inlined_with_lines(&kernel::source(self), "bench");
+        let source = kernels::inlined_with_lines(&self.kernel().source(), "bench");
         Ok(Job {
             program: backend.prepare(source, &forced.then(options), device)?.program,
             workload,
@@ -68,9 +63,26 @@ impl Work {
             tuples: self.tuples.len(),
             result_bytes: self.stored_type().bytes(),
             tuples_per_item: self.measurement.passing().lanes() as u64,
-            unrolled: self.unrolled,
+            unrolled: self.chain.unrolled,
             gpu_group: Job::USUAL_GPU_GROUP,
         })
+    }
+
+    fn kernel(&self) -> OperationKernel {
+        let it = &self.measurement;
+        let include = if it.backend == Backend::Lanes {
+            Some(library::LANES_HEADER.into())
+        } else {
+            library::include(it.operation)
+        };
+        OperationKernel {
+            operation: it.operation,
+            passing: it.passing(),
+            prelude: include.unwrap_or_default() + &it.field_header(),
+            call: it.call().unwrap_or_default(),
+            reads_modulus: it.function == Some(Function::RunTime),
+            chain: (it.workload == Workload::Chained).then_some(self.chain),
+        }
     }
 
     /// A chain stores its last operand, and a stream its result.
@@ -105,8 +117,8 @@ impl Work {
             counter += &stride;
             let result = self.result(&operands);
             let folded = result.bits() ^ result.bits() >> ty.bits();
-            let next = Value::new(ty, if self.feed == Feed::Result { folded } else { folded ^ &counter });
-            if let Feed::FreshDivisor(divisor) = self.feed {
+            let next = Value::new(ty, if self.chain.feedback == Feedback::Result { folded } else { folded ^ &counter });
+            if let Feedback::WithCounterAndDivisor(divisor) = self.chain.feedback {
                 operands.insert(divisor, Value::new(ty, operands[&divisor].bits() ^ IBig::from(next.word() as u32)));
             }
             operands.insert(Name::A, next);

@@ -1,4 +1,4 @@
-//! Lines and blocks.
+//! A writer of indented lines and blocks, through which every kernel is written.
 
 use std::fmt::{Display, Write};
 
@@ -36,14 +36,14 @@ impl Code {
         self.line(format!("for (int clarith_k = 0; clarith_k < {count}; clarith_k++) {statement};"));
     }
 
-    /// Turns on those of `half` and `double` that it `uses`.
+    /// Turns on those of `half` and `double` that the kernel `uses`.
     pub fn enable_floats(&mut self, uses: impl Fn(Type) -> bool) {
         for ty in [Type::Half, Type::Double].into_iter().filter(|&ty| uses(ty)) {
             self.verbatim(format!("#pragma OPENCL EXTENSION cl_khr_fp{} : enable", ty.bits()));
         }
     }
 
-    /// Its body knows its work-item as `clarith_i`.
+    /// The `body` knows its work-item as `clarith_i`.
     pub fn kernel(&mut self, name: &str, parameters: &[String], body: impl FnOnce(&mut Self)) {
         self.block(format!("kernel void {name}({})", parameters.join(",\n        ")), |code| {
             code.line("size_t clarith_i = get_global_id(0);");

@@ -1,26 +1,30 @@
-//! Ending a loop at a result that the function is not meant to be given.
+//! Ending the `loop` shape early.
+//!
+//! The loop feeds each result back as an operand. An unreduced result may be right and yet too large for the function
+//! to take, and the host cannot know which of several right results will come. So the kernel tests each one itself.
 
 use clarith_arith::{Equivalence, Input, Modulus, Name, Type, Value};
-use clarith_lang::emit::{self, Code};
 
-use super::TestCall;
-use super::body::buffer;
+use super::variables::buffer;
+use crate::harness::Invocation;
+use crate::opencl::code::Code;
+use crate::opencl::variable::literal;
 
 /// Writes nothing where the host knows every result beforehand.
-pub(super) fn leave_unless_feedable(test_call: &TestCall, code: &mut Code) {
-    let (spec, result) = (&test_call.subject.spec, test_call.result());
+pub(super) fn leave_unless_feedable(invocation: &Invocation, code: &mut Code) {
+    let (spec, result) = (invocation.spec, invocation.result());
     let Some(feedable) = spec.feedable() else {
         return;
     };
     let is_by_operand =
         matches!(spec.postcondition(Name::R).equivalence, Equivalence::Residue { modulus: Modulus::Operand, .. });
     // The call may have overwritten `m`.
-    let modulus = is_by_operand.then(|| test_call.variable(Name::M, feedable.ty).in_buffer(&buffer(Name::M)));
+    let modulus = is_by_operand.then(|| invocation.variable(Name::M, feedable.ty).in_buffer(&buffer(Name::M)));
     let Some(count) = result.limb_count() else {
-        let (r, literal) = (&result.name, |number| emit::literal(&Value::new(feedable.ty, number)));
-        let greatest = feedable.bound().map(|bound| literal(bound - 1));
+        let (r, constant) = (&result.name, |number| literal(&Value::new(feedable.ty, number)));
+        let greatest = feedable.bound().map(|bound| constant(bound - 1));
         let too_large = modulus.map(|it| format!("{r} >= {it}")).or(greatest.map(|it| format!("{r} > {it}")));
-        let too_small = feedable.ty.is_signed().then(|| format!("{r} < {} || ", literal(feedable.least())));
+        let too_small = feedable.ty.is_signed().then(|| format!("{r} < {} || ", constant(feedable.least())));
         return too_large
             .into_iter()
             .for_each(|it| code.line(format!("if ({}{it}) break;", too_small.as_deref().unwrap_or(""))));
@@ -30,7 +34,7 @@ pub(super) fn leave_unless_feedable(test_call: &TestCall, code: &mut Code) {
     let layout = if let Type::Limbs(layout) = feedable.ty { layout } else { storage.layout(feedable.ty) };
     let (limb, limbs) = (result.limb(), usize::from(layout.limbs));
     let table = |code: &mut Code, name: &str, numbers: Vec<i128>| {
-        let literals = Vec::from_iter(numbers.into_iter().map(|it| emit::literal(&Value::new(storage.word, it))));
+        let literals = Vec::from_iter(numbers.into_iter().map(|it| literal(&Value::new(storage.word, it))));
         code.line(format!("const {} {name}[{limbs}] = {{{}}};", storage.word, literals.join(", ")));
         format!("{name}[clarith_k % {limbs}]")
     };

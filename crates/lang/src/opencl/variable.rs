@@ -1,52 +1,9 @@
 //! How a value is declared, loaded from a buffer and stored in one.
-//!
-//! Buffers always hold plain little-endian numbers, however a call wants to see them.
 
 use clarith_arith::{Layout, Type, Value};
 
-use super::Code;
-
-/// An array of integers of 32 or 64 bits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Limbs {
-    pub ty: Type,
-    pub big_endian: bool,
-}
-
-impl Default for Limbs {
-    fn default() -> Self {
-        Self { ty: Type::Uint, big_endian: false }
-    }
-}
-
-/// How a call sees a big integer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Passing {
-    /// As `clarith_u256` and its kin. OpenCL C's own types are always passed whole.
-    Whole,
-    /// As the two halves of a product, such as `clarith_u384_wide`.
-    Halves,
-    Limbs(Limbs),
-    /// Eight at once, as `clarith_lanes`.
-    Lanes,
-    /// As an element of the field named `field`.
-    Element,
-    /// As eight of those.
-    ElementLanes,
-}
-
-impl Passing {
-    /// How a value of the type is passed, where numbers of the type `own` are passed in this way.
-    pub fn for_type(self, ty: Type, own: Type) -> Self {
-        let is_product = own != Type::U256 && !own.is_native() && own.doubled() == Some(ty);
-        if self == Self::Whole && is_product { Self::Halves } else { self }
-    }
-
-    /// How many numbers a variable holds.
-    pub fn lanes(self) -> usize {
-        if matches!(self, Self::Lanes | Self::ElementLanes) { 8 } else { 1 }
-    }
-}
+use super::code::Code;
+use crate::passing::{Limbs, Passing};
 
 #[derive(Clone, Debug)]
 pub struct Variable {
@@ -72,7 +29,7 @@ impl Variable {
         }
     }
 
-    /// For limbs, the type of one.
+    /// Its type, or for an array of limbs the type of one limb.
     pub fn type_name(&self) -> String {
         match self.passing {
             Passing::Whole if self.width > 1 => format!("{}{}", self.ty, self.width),

@@ -1,0 +1,151 @@
+//! How OpenCL C calls clarith's own library: its big integers, fields and curves.
+//!
+//! The calls expect a field named `field` and a curve named `curve`. In the tables, `@` stands for the type
+//! and `$` for the prefix of the field's functions.
+
+use clarith_arith::ops::{Family, Operation};
+use clarith_arith::{Type, Value};
+
+use super::operations::list;
+
+pub const LANES_HEADER: &str = "#include \"clarith/lanes.h\"\n";
+
+/// The window of the generator's table in tests. It is small enough for any device's constant memory.
+pub const TABLE_BITS: usize = 2;
+
+/// The line that includes the library's header for an operation, or `None` if the operation is the language's own.
+pub fn include(operation: Operation) -> Option<String> {
+    let header = match operation.ty {
+        ty if ty.is_float() => "fma".into(),
+        ty if ty.is_native() => "hadd".into(),
+        ty => ty.to_string(),
+    };
+    operation.is_in_library.then(|| format!("#include \"clarith/{header}.h\"\n"))
+}
+
+/// For an operation on big integers or on points.
+pub(super) fn call(operation: Operation) -> String {
+    let listed = if let Family::Point(_) = operation.family { point_call } else { irregular_call };
+    let regular = || format!("r = clarith_@_{}({})", operation.name, list(operation.operands));
+    listed(operation.name).map_or_else(regular, String::from).replace('@', &operation.ty.to_string())
+}
+
+#[rustfmt::skip]
+fn irregular_call(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "add" => "clarith_@_add_carry(a, b, &carry); r = clarith_@_add(a, b)",
+        "sub" => "clarith_@_sub_borrow(a, b, &carry); r = clarith_@_sub(a, b)",
+        "addc" => "carry = *(uint *)&c & 1; r = clarith_@_add_carry(a, b, &carry)",
+        "subb" => "carry = *(uint *)&c & 1; r = clarith_@_sub_borrow(a, b, &carry)",
+        "mul_word" => "uint high; r.lo = clarith_@_mul_word(a, *(uint *)&b, &high); r.hi = clarith_@_from_uint(high)",
+        "div_word" => "uint rest; r = clarith_@_div_word(a, *(uint *)&b, &rest)",
+        "mod_word" => "uint rest; clarith_@_div_word(a, *(uint *)&b, &rest); r = clarith_@_from_uint(rest)",
+        "div_wide" => "clarith_@_wide both = {b, a}; clarith_@ rest; r = clarith_@_divrem_wide(both, c, &rest)",
+        "mod_wide" => "clarith_@_wide both = {b, a}; clarith_@ rest; clarith_@_divrem_wide(both, c, &rest); r = rest",
+        "clz" => "r = clarith_@_from_uint(clarith_@_clz(a))",
+        "popcount" => "r = clarith_@_from_uint(clarith_@_popcount(a))",
+        "sqrmod" => "r = clarith_@_mulmod(a, a, m)",
+        "mont_enter" => "clarith_@_mont mont = clarith_@_mont_init(m); r = clarith_@_mont_enter(a, &mont)",
+        "mont_leave" => "clarith_@_mont mont = clarith_@_mont_init(m); r = clarith_@_mont_leave(a, &mont)",
+        _ => return None,
+    })
+}
+
+/// The functions that read and write points are those of `points.cl`.
+#[rustfmt::skip]
+fn point_call(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "point_add" => "write_point(r, curve_add(point_in(a), point_in(b)))",
+        "point_double" => "write_point(r, curve_double(point_in(a)))",
+        "point_neg" => "write_point(r, curve_neg(point_in(a)))",
+        "point_mul" => "write_point(r, curve_mul(point_in(a), scalar_in(b)))",
+        "point_add_affine" => "write_point(r, curve_add_affine(point_in(a), affine_in(b)))",
+        "point_neg_affine" => "write_point(r, curve_from_affine(curve_neg_affine(affine_in(a))))",
+        "point_mul_generator" => "write_point(r, curve_mul_table(table, TABLE_BITS, scalar_in(b)))",
+        "point_eq" => "r = curve_eq(point_in(a), point_in(b))",
+        "point_to_affine" => "write_affine(r, curve_to_affine(point_in(a)))",
+        "point_batch_to_affine" => "curve_t points[4] = {curve_from_affine(curve_generator()), point_in(a), curve_identity(), curve_neg(point_in(a))}; \
+         curve_affine_t affine[4]; curve_batch_to_affine(affine, points, 4); write_affine(r, affine[1])",
+        "point_compress" => "write_bytes(r, curve_compress(affine_in(a)))",
+        "point_decompress" => "curve_affine_t back; bool is_point = curve_decompress(curve_compress(affine_in(a)), &back) && curve_is_on_curve(back); \
+         back.x = curve_field_select(is_point, back.x, curve_field_one()); write_affine(r, back)",
+        _ => return None,
+    })
+}
+
+/// The call on eight numbers at once, if the `lanes` back end has the operation.
+pub fn lanes_call(operation: Operation) -> Option<String> {
+    let exists = matches!(operation.name, "add" | "sub" | "mul" | "powmod" | "montmul" | "montsqr");
+    (exists && operation.ty == Type::U256)
+        .then(|| format!("r = clarith_lanes_{}({})", operation.name, list(operation.operands)))
+}
+
+/// The call on plain numbers through a field whose modulus is fixed at build time, if a field has the operation.
+pub fn field_call(operation: Operation, in_lanes: bool) -> Option<String> {
+    let only_scalar = || scalar_field_call(operation.name).filter(|_| !in_lanes);
+    Some(in_field(common_field_call(operation.name).or_else(only_scalar)?, in_lanes))
+}
+
+/// The calls that a field's lanes have too.
+#[rustfmt::skip]
+fn common_field_call(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "addmod" => "r = $store($add($load(a), $load(b)))",
+        "submod" => "r = $store($sub($load(a), $load(b)))",
+        "mulmod" => "r = $store($mul($load(a), $load(b)))",
+        "sqrmod" => "r = $store($sqr($load(a)))",
+        "powmod" => "r = $store($pow($load(a), b))",
+        "negmod" => "r = $store($neg($load(a)))",
+        "doublemod" => "r = $store($double($load(a)))",
+        "eqmod" => "r = $store($select($eq($load(a), $load(b)), $one(), $zero()))",
+        "is_zero_sum" => "r = $store($select($is_zero($add($load(a), $load(b))), $one(), $zero()))",
+        "mul_add_mul" => "r = $store($mul_add_mul($load(a), $load(b), $load(c), $load(d)))",
+        "mul_sub_mul" => "r = $store($mul_sub_mul($load(a), $load(b), $load(c), $load(d)))",
+        "butterfly" => "$t x = $load(a), u = $mul($load(b), $load(c)); r = $store($add(x, u)); s = $store($sub(x, u))",
+        _ => return None,
+    })
+}
+
+#[rustfmt::skip]
+fn scalar_field_call(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "invmod" => "r = $store($inv($load(a)))",
+        "montmul" => "r = $montmul(a, b)",
+        "montsqr" => "r = $montsqr(a)",
+        "is_odd" => "r = $store($from_uint($is_odd($load(a))))",
+        "from_ulong" => "r = $store($from_ulong(upsample(((uint *)&a)[1], *(uint *)&a)))",
+        "sqrtmod" => "$t root; r = $sqrt($load(a), &root) ? $store(root) : $store($add(root, $one()))",
+        "root_of_unity" => "r = $store($root_of_unity(*(uint *)&a & 1023))",
+        "batch_inv" => "$t x[3] = {$load(a), $load(b), $load(c)}, y[3]; $batch_inv(y, x, 3); r = $store($sub($add($double(y[0]), y[1]), y[2]))",
+        _ => return None,
+    })
+}
+
+/// The call on a field's own elements, in whatever form the field keeps them.
+pub fn element_call(operation: Operation, in_lanes: bool) -> Option<String> {
+    let call = match operation.name {
+        "addmod" => "r = $add(a, b)",
+        "submod" => "r = $sub(a, b)",
+        "mulmod" | "montmul" => "r = $mul(a, b)",
+        "sqrmod" | "montsqr" => "r = $sqr(a)",
+        _ => return None,
+    };
+    Some(in_field(call, in_lanes))
+}
+
+fn in_field(call: &str, in_lanes: bool) -> String {
+    call.replace('$', if in_lanes { "field_lanes_" } else { "field_" })
+}
+
+/// What a call on points needs after the curve's header. With `is_affine`, all points come and go in affine coordinates.
+pub fn point_functions(coordinate: Type, is_affine: bool) -> String {
+    let affine = if is_affine { "#define ALL_AFFINE\n" } else { "" };
+    format!("typedef clarith_{coordinate} number;\n{affine}{}", include_str!("points.cl"))
+}
+
+/// The table of the generator's multiples, whose window is [`TABLE_BITS`].
+pub fn generator_table(coordinates: &[Value]) -> String {
+    let row = |coordinate: &Value| String::from_iter(coordinate.limbs().iter().map(|limb| format!(" {limb:#x},")));
+    let rows = Vec::from_iter(coordinates.iter().map(row)).join("\n   ");
+    format!("#define TABLE_BITS {TABLE_BITS}\n__constant curve_affine_t table[] = {{\n   {rows}\n}};\n")
+}

@@ -15,39 +15,46 @@ use clarith_tests::checks_file::RunKeys;
 use clarith_tests::runner::Settings;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
-use crate::args::Setup;
 use crate::config::Config;
 use crate::exit::Exit;
+use crate::global_options::GlobalOptions;
+use crate::invocation::Invocation;
 
-/// For listing devices or opening one.
+/// The argument with which the program starts itself as a worker.
+pub const WORKER_ARGUMENT: &str = "__worker";
+
+/// The time limit for listing devices or opening one.
 const START_LIMIT: Duration = Duration::from_secs(30);
 
 /// Each worker holds a context, which on a GPU takes hundreds of megabytes.
 const USUAL_MAX_WORKERS: usize = 8;
 
 pub struct Environment {
-    /// With the flags applied.
+    /// The settings, with the flags applied.
     pub config: Config,
     pub pool: Pool,
+    pub invocation: Invocation,
     signal: Arc<AtomicUsize>,
 }
 
 impl Environment {
     /// The flags override what files of checks say, and those override `config.toml`. Of two such files, the first wins.
-    pub fn from_flags(flags: &Setup, checks_files: &[RunKeys]) -> anyhow::Result<Self> {
+    pub fn from_flags(flags: &GlobalOptions, checks_files: &[RunKeys]) -> anyhow::Result<Self> {
         let mut config = Config::load(flags.config.as_deref())?;
         for given in checks_files.iter().rev().map(|keys| &keys.options).chain([&flags.run]) {
             given.apply_to(&mut config.run)?;
         }
         config.cache &= !flags.no_cache;
-        Self::new(config)
+        let mut environment = Self::new(config)?;
+        environment.invocation = flags.invocation.clone();
+        Ok(environment)
     }
 
     pub fn new(config: Config) -> anyhow::Result<Self> {
         let folders = UserFolders::find().filter(|_| config.cache);
         let pool = Pool {
             program: std::env::current_exe()?,
-            arguments: vec![crate::WORKER_ARGUMENT.into()],
+            arguments: vec![WORKER_ARGUMENT.into()],
             limits: TimeLimits {
                 start: START_LIMIT.min(config.run.build_timeout),
                 build: config.run.build_timeout,
@@ -57,10 +64,10 @@ impl Environment {
             driver_caches: config.cache,
             cancel: Cancel::default(),
         };
-        Ok(Self { config, pool, signal: Arc::default() })
+        Ok(Self { config, pool, invocation: Invocation::default(), signal: Arc::default() })
     }
 
-    /// From now on Ctrl-C and its kin cancel the pool's work, and do not end the program.
+    /// From now on Ctrl-C, SIGTERM and SIGHUP cancel the pool's work, and do not end the program.
     pub fn catch_signals(&self) -> anyhow::Result<()> {
         crate::output::stop_waiting_on(&self.pool.cancel);
         for signal in [SIGINT, SIGTERM, SIGHUP] {
@@ -91,13 +98,13 @@ impl Environment {
         BuildSettings { backend: self.config.run.backend, options: self.config.run.build_options.clone() }
     }
 
-    /// For each device. Unless the user says otherwise, one for each core up to `usual_max`.
+    /// The workers for each device. Unless the user says otherwise, there is one for each core, up to `usual_max`.
     pub fn workers(&self, usual_max: usize) -> usize {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from).min(usual_max);
         if self.config.run.jobs == 0 { cores() } else { self.config.run.jobs }
     }
 
-    /// With a fresh seed.
+    /// The settings for a run, with a fresh seed.
     pub fn settings(&self) -> Settings {
         Settings::new(self.build(), self.config.run.compare, Random::fresh_seed(), self.workers(USUAL_MAX_WORKERS))
     }

@@ -1,4 +1,4 @@
-//! Exit codes.
+//! The exit codes, and which of them a report or an error leads to.
 
 use std::process::ExitCode;
 
@@ -7,7 +7,7 @@ use clarith_tests::report::{Report, Status, shard_ranges};
 
 use crate::output;
 
-/// A later one beats an earlier one.
+/// Where several apply, the last in this list is used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Exit {
     Success,
@@ -44,15 +44,18 @@ impl Exit {
         let verdicts = [
             (unexpected().next().is_some() || report.partial, Self::Failed),
             (!report.given_up.is_empty(), Self::NoDevice),
-            (unexpected().any(|case| case.status == Status::Error) || objection_to(report).is_some(), Self::BadInput),
+            (
+                unexpected().any(|case| case.status == Status::Error) || reason_for_no_success(report).is_some(),
+                Self::BadInput,
+            ),
         ];
         verdicts.into_iter().filter_map(|(applies, exit)| applies.then_some(exit)).max().unwrap_or(Self::Success)
     }
 }
 
 /// Why a run in which nothing failed is still no success.
-pub fn objection_to(report: &Report) -> Option<String> {
-    // One shard may well hold nothing that runs. Their merger must.
+pub fn reason_for_no_success(report: &Report) -> Option<String> {
+    // One shard may hold nothing that runs, so only a whole run or a merged report is held to that.
     let is_whole = !report.partial && report.shard.is_none_or(|shard| shard.count == 1);
     let emulated = || report.cases.iter().filter_map(|case| case.emulated_statements);
     match report.missing_shards.as_slice() {

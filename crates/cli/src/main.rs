@@ -1,23 +1,24 @@
 //! The `clarith` program: its command line, its settings, and what it prints.
+//!
+//! The same binary also serves as a worker process, and, under another name, as piglit's runner.
 
-mod args;
 mod commands;
 mod config;
 mod console;
-mod destination;
 mod environment;
 mod exit;
+mod global_options;
+mod invocation;
 mod output;
+mod output_options;
 mod piglit_link;
+mod progress;
 
 use std::env;
 use std::path::Path;
 use std::process::ExitCode;
 
-use clap::Parser;
-
-/// The argument with which the program starts itself as a worker.
-const WORKER_ARGUMENT: &str = "__worker";
+use environment::WORKER_ARGUMENT;
 
 fn main() -> ExitCode {
     let arguments: Vec<_> = env::args_os().collect();
@@ -28,7 +29,7 @@ fn main() -> ExitCode {
         [program, rest @ ..] if Path::new(program).ends_with(piglit_link::NAME) => {
             return piglit_link::run(rest).into();
         }
-        _ => commands::run(args::Cli::parse_from(arguments)),
+        _ => commands::run(),
     };
     outcome.unwrap_or_else(exit::Exit::reporting).into()
 }

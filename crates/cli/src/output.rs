@@ -46,7 +46,7 @@ pub fn stop_waiting_on(signalled: &Cancel) {
 
 /// Does a write that may wait for ever on a pipe, and gives up on it soon after a signal.
 fn unless_stuck(write: impl FnOnce() -> anyhow::Result<()> + Send + 'static) -> anyhow::Result<()> {
-    const PATIENCE: Duration = Duration::from_millis(300);
+    const WAIT: Duration = Duration::from_millis(300);
     let Some(signalled) = SIGNALLED.get() else {
         return write();
     };
@@ -54,7 +54,7 @@ fn unless_stuck(write: impl FnOnce() -> anyhow::Result<()> + Send + 'static) -> 
     thread::spawn(move || sender.send(write()));
     loop {
         let is_last_try = signalled.is_cancelled();
-        match outcome.recv_timeout(PATIENCE) {
+        match outcome.recv_timeout(WAIT) {
             Ok(outcome) => return outcome,
             Err(RecvTimeoutError::Timeout) if !is_last_try => {}
             Err(_) => anyhow::bail!("stopped while waiting for a reader"),
@@ -62,7 +62,7 @@ fn unless_stuck(write: impl FnOnce() -> anyhow::Result<()> + Send + 'static) -> 
     }
 }
 
-/// A reader that has gone, such as `head`, has seen all that it wants.
+/// A broken pipe is no error, since a reader such as `head` has then seen all that it wants.
 pub fn print(text: &str) -> anyhow::Result<()> {
     let text = text.to_owned();
     unless_stuck(move || {
@@ -82,7 +82,7 @@ pub fn write(file: &Path, kind: OutputKind, text: String) -> anyhow::Result<()> 
     if is_stream { unless_stuck(write) } else { write() }
 }
 
-/// To `file`, or else to standard output, which also gets what the file could not take.
+/// Writes to `file`, or else to standard output. If the file cannot be written, the text goes to standard output too.
 pub fn deliver(text: &str, file: Option<&Path>, kind: OutputKind) -> anyhow::Result<()> {
     match file.map(|file| write(file, kind, text.into())) {
         Some(Ok(())) => Ok(()),
@@ -93,7 +93,7 @@ pub fn deliver(text: &str, file: Option<&Path>, kind: OutputKind) -> anyhow::Res
     }
 }
 
-/// For a command that could not do its work, and so has nothing that is worth an earlier output.
+/// Fails if any of the outputs exists. A command that could not do its work calls this, so as to keep earlier results.
 pub fn refuse_to_replace<'a>(outputs: impl IntoIterator<Item = &'a Path>, why: &str) -> anyhow::Result<()> {
     match outputs.into_iter().find(|file| files::would_replace(file)) {
         Some(file) => anyhow::bail!("{why}\nnothing was written, so that {} stays as it is", file.display()),

@@ -1,4 +1,5 @@
-//! The program under the name of piglit's runner, with that runner's flags, output and exit codes.
+//! When it is started through a link named `cl-program-tester`, clarith stands in for piglit's runner, with that
+//! runner's flags, output and exit codes.
 
 use std::collections::HashMap;
 use std::ffi::OsString;
@@ -21,7 +22,7 @@ use crate::output;
 
 pub const NAME: &str = "cl-program-tester";
 
-/// That runner has no time limit: the framework around it has.
+/// Piglit's runner has no time limit, since the framework around it has one.
 const NO_LIMIT: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 
 /// Exits with 1 only for `fail`.
@@ -37,7 +38,7 @@ pub fn run(arguments: &[OsString]) -> Exit {
     if output::print(&text).is_ok() && verdict != "fail" { Exit::Success } else { Exit::Failed }
 }
 
-/// Piglit's runner answers a mistake with `warn`, which counts as a success. But a file that we
+/// Piglit's runner answers bad input with `warn`, which counts as a success. But a file that we
 /// cannot read may well be one that it would have run.
 fn verdict_on(error: &anyhow::Error) -> &'static str {
     match error.downcast_ref::<LoadError>() {

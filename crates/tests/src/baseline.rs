@@ -9,7 +9,7 @@ use clarith_text::printable_line;
 use crate::expectations::word_for;
 use crate::report::{CaseResult, Outcome, Status};
 
-/// As a row's first field.
+/// The id as the first field of a row, quoted if need be.
 fn field(id: &str) -> String {
     let id = printable_line(id);
     let needs_quotes = id.starts_with(['#', '\u{feff}']) || id.trim() != id || id.contains([',', '"']);
@@ -44,7 +44,7 @@ pub fn write(path: &Path, cases: &[CaseResult]) -> Result<(), FileError> {
 mod tests {
     use super::*;
     use crate::compare::Compare;
-    use crate::expectations::{Entry, Expectations};
+    use crate::expectations::{CaseLookup, Expectations};
 
     #[test]
     fn a_written_baseline_reads_back_and_is_updated() {
@@ -54,7 +54,8 @@ mod tests {
                 write(file.path(), &[CaseResult { id: id.into(), status, ..Default::default() }]).unwrap();
             }
             let lists = Expectations::read(&[file.path().into()], &[], &[]).unwrap();
-            let entry = Entry { file: id.split('@').next().unwrap(), id, ended_by: None, compare: Compare::Strict };
+            let entry =
+                CaseLookup { file: id.split('@').next().unwrap(), id, ended_by: None, compare: Compare::Strict };
             assert_eq!(lists.outcome(entry, Status::Crash), Some(Outcome::ExpectedFail), "{id:?}");
         }
     }

@@ -1,4 +1,4 @@
-//! Whether one component of an output is right.
+//! Whether one component of a suite's output is right: strictly, or by the looser rules of piglit's own runner.
 
 use clarith_arith::number::{UnsignedAbs, power_of_two};
 use clarith_arith::{Type, Value, float};
@@ -81,7 +81,7 @@ fn strictly(ty: Type, expected: u64, actual: u64, tolerance: Tolerance) -> bool 
 fn as_piglit(ty: Type, expected: u64, actual: u64, tolerance: Tolerance) -> bool {
     let ulps = match tolerance {
         Tolerance::Steps(ulps) => ulps,
-        // It takes the bound's bit pattern for a number of ulps.
+        // Piglit's runner takes the bound's bit pattern for a number of ulps.
         Tolerance::Absolute(bound) => (bound as f32).to_bits().into(),
     };
     let (wanted, got) = (float::widen(ty, expected), float::widen(ty, actual));

@@ -1,4 +1,7 @@
-//! Baselines and lists of skips and flakes, in deqp-runner's formats and with its meanings.
+//! What CI expects of a run, from three kinds of list, in deqp-runner's formats and with its meanings.
+//!
+//! A baseline has a row of `id,status` for each known failure. A list of skips has patterns for the cases not to run, and
+//! a list of flakes has patterns for the cases whose failures do not count.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -8,11 +11,11 @@ use clarith_text::{CaseId, Diagnostic, SourceError, printable_line, quoted, sugg
 
 use crate::compare::Compare;
 use crate::patterns::{Pattern, Patterns};
-use crate::report::{Outcome, Status};
+use crate::report::{CaseResult, Outcome, Status};
 
-/// A baseline's word for a result.
+/// The status in a row of a baseline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Listed {
+enum RowStatus {
     Status(Status),
     /// deqp-runner's `ExpectedFail`, which also covers a crash.
     AnyFailure,
@@ -21,19 +24,19 @@ enum Listed {
     Nothing,
 }
 
-const WORDS: [(&str, Listed); 12] = [
-    ("Pass", Listed::Status(Status::Pass)),
-    ("Fail", Listed::Status(Status::Fail)),
-    ("Skip", Listed::Status(Status::Skip)),
-    ("Crash", Listed::Status(Status::Crash)),
-    ("Timeout", Listed::Status(Status::Timeout)),
-    ("Warn", Listed::Status(Status::Error)),
-    ("ExpectedFail", Listed::AnyFailure),
-    ("Missing", Listed::Missing),
-    ("Flake", Listed::Nothing),
-    ("KnownFlake", Listed::Nothing),
-    ("UnexpectedPass", Listed::Nothing),
-    ("UnexpectedImprovement", Listed::Nothing),
+const WORDS: [(&str, RowStatus); 12] = [
+    ("Pass", RowStatus::Status(Status::Pass)),
+    ("Fail", RowStatus::Status(Status::Fail)),
+    ("Skip", RowStatus::Status(Status::Skip)),
+    ("Crash", RowStatus::Status(Status::Crash)),
+    ("Timeout", RowStatus::Status(Status::Timeout)),
+    ("Warn", RowStatus::Status(Status::Error)),
+    ("ExpectedFail", RowStatus::AnyFailure),
+    ("Missing", RowStatus::Missing),
+    ("Flake", RowStatus::Nothing),
+    ("KnownFlake", RowStatus::Nothing),
+    ("UnexpectedPass", RowStatus::Nothing),
+    ("UnexpectedImprovement", RowStatus::Nothing),
 ];
 
 #[derive(Debug, thiserror::Error)]
@@ -46,7 +49,7 @@ pub enum ListError {
 
 #[derive(Clone, Debug, Default)]
 pub struct Expectations {
-    rows: HashMap<String, Listed>,
+    rows: HashMap<String, RowStatus>,
     /// Everything that comes before an `@` in some row.
     groups: HashSet<String>,
     /// The rows that spell a case's id exactly, and so stand for no case that is spelt otherwise.
@@ -57,7 +60,7 @@ pub struct Expectations {
 
 /// A case, as it is looked up in the lists.
 #[derive(Clone, Copy)]
-pub struct Entry<'a> {
+pub(crate) struct CaseLookup<'a> {
     /// The id of its whole file.
     pub file: &'a str,
     pub id: &'a str,
@@ -72,15 +75,15 @@ const MAX_NESTING: usize = 16;
 
 /// The word that a baseline has for a `status`.
 pub(crate) fn word_for(status: Status) -> &'static str {
-    WORDS.iter().find(|(_, listed)| *listed == Listed::Status(status)).map_or("Fail", |(word, _)| word)
+    WORDS.iter().find(|(_, listed)| *listed == RowStatus::Status(status)).map_or("Fail", |(word, _)| word)
 }
 
-fn listed(word: &str) -> Option<Listed> {
+fn listed(word: &str) -> Option<RowStatus> {
     let word = word.split(['(', '#']).next().unwrap_or(word).trim();
     WORDS.iter().find(|(known, _)| known.eq_ignore_ascii_case(word)).map(|(_, listed)| *listed)
 }
 
-/// Gives `read` each line that is neither blank nor a comment, and places what it objects to.
+/// Gives `read` each line that is neither blank nor a comment, and shows its error, a message and any help, at that line.
 fn for_each_line(
     path: &Path,
     mut read: impl FnMut(&str) -> Result<(), (String, Option<String>)>,
@@ -88,8 +91,8 @@ fn for_each_line(
     let text = files::read_text(path)?;
     for line in text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')) {
         let start = line.as_ptr() as usize - text.as_ptr() as usize;
-        let mistake = |(message, help)| SourceError::new(start..start + line.len(), message).with_help(help);
-        read(line).map_err(|objection| mistake(objection).located(&path.display().to_string(), &text))?;
+        let at_line = |(message, help)| SourceError::new(start..start + line.len(), message).with_help(help);
+        read(line).map_err(|problem| at_line(problem).located(&path.display().to_string(), &text))?;
     }
     Ok(())
 }
@@ -160,7 +163,7 @@ impl Expectations {
         self.row(file).is_some_and(|row| row.expects(Status::Error))
     }
 
-    /// The same for lists that hold the same, wherever their files are.
+    /// A hash of what the lists hold, which does not depend on where their files are.
     pub fn digest(&self) -> String {
         let (skips, flakes) = (BTreeSet::from_iter(self.skips.lines()), BTreeSet::from_iter(self.flakes.lines()));
         let text = format!("{:?} {skips:?} {flakes:?}", BTreeMap::from_iter(&self.rows));
@@ -193,8 +196,8 @@ impl Expectations {
         }
     }
 
-    /// Piglit's own runner writes names in lower case, and we spell out what would break a line.
-    fn row(&self, id: &str) -> Option<Listed> {
+    /// A row may spell an id in lower case, as piglit's runner does, or with line breaks escaped, as clarith does.
+    fn row(&self, id: &str) -> Option<RowStatus> {
         let other_spelling = || {
             let spellings = [id.to_lowercase(), printable_line(id)];
             spellings.iter().filter(|id| !self.reserved.contains(*id)).find_map(|id| self.rows.get(id))
@@ -202,40 +205,51 @@ impl Expectations {
         if self.rows.is_empty() { None } else { self.rows.get(id).or_else(other_spelling).copied() }
     }
 
-    /// The line that skips it. deqp-runner skips only whole files.
-    pub fn skip_pattern(&self, entry: Entry) -> Option<&str> {
-        let own = || self.skips.first_match(entry.id).filter(|_| entry.compare == Compare::Strict);
-        self.skips.first_match(entry.file).or_else(own)
+    /// The line that skips the case. deqp-runner skips only whole files.
+    pub(crate) fn skip_pattern(&self, lookup: CaseLookup) -> Option<&str> {
+        let own = || self.skips.first_match(lookup.id).filter(|_| lookup.compare == Compare::Strict);
+        self.skips.first_match(lookup.file).or_else(own)
     }
 
-    /// The line that excuses a surprise from it.
-    pub fn flake_pattern(&self, entry: Entry, status: Status) -> Option<&str> {
-        let (own, files) = (self.flakes.first_match(entry.id), self.flakes.first_match(entry.file));
-        match entry.compare {
+    /// The line that excuses an unexpected result of the case.
+    fn flake_pattern(&self, lookup: CaseLookup, status: Status) -> Option<&str> {
+        let (own, files) = (self.flakes.first_match(lookup.id), self.flakes.first_match(lookup.file));
+        match lookup.compare {
             Compare::Strict => own.or(files),
-            // There a crash or a timeout is its file's result, and no later case is run.
-            Compare::Piglit if matches!(status, Status::Crash | Status::Timeout) || entry.ended_by.is_some() => files,
-            // And a failing case fails its file too, and each of the two needs an excuse.
-            Compare::Piglit => own.filter(|_| files.is_some() || self.row(entry.file).is_some()),
+            // In deqp-runner, a crash or a timeout is its file's result, and no later case is run.
+            Compare::Piglit if matches!(status, Status::Crash | Status::Timeout) || lookup.ended_by.is_some() => files,
+            // There a failing case fails its file too, and each of the two needs an excuse.
+            Compare::Piglit => own.filter(|_| files.is_some() || self.row(lookup.file).is_some()),
         }
     }
 
-    /// What the lists make of a `status`.
-    pub fn outcome(&self, entry: Entry, status: Status) -> Option<Outcome> {
-        let outcome = self.outcome_by_baseline(entry, status);
-        let is_unexpected =
-            outcome.map_or(status.is_bad() && status != Status::Error, |it| it == Outcome::UnexpectedPass);
-        if is_unexpected && self.flake_pattern(entry, status).is_some() { Some(Outcome::Flake) } else { outcome }
+    /// Sets the result's outcome and, for a flake, the line that excuses it.
+    pub(crate) fn annotate(&self, lookup: CaseLookup, result: &mut CaseResult) {
+        result.outcome = self.outcome(lookup, result.status);
+        let excuse = self.flake_pattern(lookup, result.status).filter(|_| result.outcome == Some(Outcome::Flake));
+        result.listed_by = excuse.map(String::from);
     }
 
-    fn outcome_by_baseline(&self, Entry { file, id, ended_by, .. }: Entry, status: Status) -> Option<Outcome> {
+    /// Whether the lists expect a `status`, excuse it as a flake, or expect worse. `None` if they do none of these.
+    pub(crate) fn outcome(&self, lookup: CaseLookup, status: Status) -> Option<Outcome> {
+        let outcome = self.outcome_by_baseline(lookup, status);
+        let is_unexpected =
+            outcome.map_or(status.is_bad() && status != Status::Error, |it| it == Outcome::UnexpectedPass);
+        if is_unexpected && self.flake_pattern(lookup, status).is_some() { Some(Outcome::Flake) } else { outcome }
+    }
+
+    fn outcome_by_baseline(
+        &self,
+        CaseLookup { file, id, ended_by, .. }: CaseLookup,
+        status: Status,
+    ) -> Option<Outcome> {
         use Status::{Crash, Fail, Pass, Skip, Timeout};
         if let Some(own) = self.row(id) {
             return match (status, own) {
-                (Pass | Skip, Listed::Status(Fail | Crash | Timeout) | Listed::Missing) => {
+                (Pass | Skip, RowStatus::Status(Fail | Crash | Timeout) | RowStatus::Missing) => {
                     Some(Outcome::UnexpectedPass)
                 }
-                (Fail, Listed::Status(Crash | Timeout)) => Some(Outcome::UnexpectedPass),
+                (Fail, RowStatus::Status(Crash | Timeout)) => Some(Outcome::UnexpectedPass),
                 _ => own.expects(status).then_some(Outcome::ExpectedFail),
             };
         }
@@ -243,7 +257,7 @@ impl Expectations {
         let is_covered = match (ended_by, status) {
             // Piglit's runner would not have come this far, so no list can know of this case.
             (Some(ending), _) if files.expects(ending) => true,
-            // And one that ends it has no row of its own there.
+            // A case that ends piglit's runner has no row of its own in a baseline that was made with it.
             (_, Crash | Timeout) => files.expects(status),
             _ => files.expects(status) && !self.groups.contains(file),
         };
@@ -251,7 +265,7 @@ impl Expectations {
     }
 }
 
-impl Listed {
+impl RowStatus {
     fn expects(self, status: Status) -> bool {
         match self {
             Self::Status(listed) => listed == status && status.is_bad(),
@@ -276,16 +290,19 @@ mod tests {
         Expectations::read(&baseline, &[], &flakes).map_err(|error| error.to_string())
     }
 
-    fn entry(id: &str) -> Entry<'_> {
-        Entry { file: id.split('@').next().unwrap(), id, ended_by: None, compare: Compare::Strict }
+    fn lookup(id: &str) -> CaseLookup<'_> {
+        CaseLookup { file: id.split('@').next().unwrap(), id, ended_by: None, compare: Compare::Strict }
     }
 
     #[test]
     fn a_files_crash_covers_only_the_cases_after_it() {
         let expectations = read("f,Crash", "").unwrap();
-        assert_eq!(expectations.outcome(entry("f@before"), Fail), None);
-        assert_eq!(expectations.outcome(entry("f@itself"), Crash), Some(ExpectedFail));
-        assert_eq!(expectations.outcome(Entry { ended_by: Some(Crash), ..entry("f@after") }, Fail), Some(ExpectedFail));
+        assert_eq!(expectations.outcome(lookup("f@before"), Fail), None);
+        assert_eq!(expectations.outcome(lookup("f@itself"), Crash), Some(ExpectedFail));
+        assert_eq!(
+            expectations.outcome(CaseLookup { ended_by: Some(Crash), ..lookup("f@after") }, Fail),
+            Some(ExpectedFail)
+        );
     }
 
     #[test]
@@ -311,7 +328,7 @@ mod tests {
             ("bad", Error, Some(ExpectedFail)),
         ];
         for (id, status, expected) in table {
-            assert_eq!(expectations.outcome(entry(id), status), expected, "{id} {status}");
+            assert_eq!(expectations.outcome(lookup(id), status), expected, "{id} {status}");
         }
     }
 

@@ -1,4 +1,6 @@
-//! Which cases a run is to take: jobs, filters and shards.
+//! Which cases a run is to take.
+//!
+//! A [`Job`] is some of the cases of one suite or sweep. Filters and shards narrow a list of jobs before anything is built.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -42,7 +44,7 @@ impl Origin {
         }
     }
 
-    /// What a result has as its `suite`.
+    /// The `suite` field of its cases' results.
     pub fn name(&self) -> &str {
         match self {
             Self::Suite(suite) => &suite.name,
@@ -88,18 +90,18 @@ impl Origin {
         if self.is_one_case() { self.id().into() } else { case_id(self.id(), &self.case_name(index)) }
     }
 
-    /// The least that a shard is dealt. A file is never split, since a case may fail only after
+    /// The name of the smallest group of cases that can go to a shard. A file is never split, since a case may fail only after
     /// another one, and a baseline's row for the file is judged by all its cases.
-    fn least_share(&self, index: usize) -> CaseId {
+    fn smallest_group(&self, index: usize) -> CaseId {
         if matches!(self, Self::Sweep(_)) { self.case_id(index) } else { self.id().into() }
     }
 
-    /// The same for cases that are compiled together.
+    /// A name that is the same for all the cases that are compiled together.
     fn program_name(&self, index: usize) -> CaseId {
         match self {
-            Self::Sweep(sweep) => {
-                sweep.pack(index).map_or_else(|| self.case_id(index), |pack| format!("{pack:?}").into())
-            }
+            Self::Sweep(sweep) => sweep
+                .shared_kernel(index)
+                .map_or_else(|| self.case_id(index), |shared_kernel| format!("{shared_kernel:?}").into()),
             _ => self.id().into(),
         }
     }
@@ -133,7 +135,8 @@ pub fn case_ids(jobs: &[Job]) -> impl Iterator<Item = CaseId> {
     jobs.iter().flat_map(|job| job.cases.iter().map(|&case| job.origin.case_id(case)))
 }
 
-/// The same for runs of the same cases, in any order and wherever their files are.
+/// A hash of the cases, by which the shards of one run are recognised. It depends neither on the order of the jobs nor on
+/// where their files are.
 pub fn digest(jobs: &[Job]) -> String {
     let of_job = |job: &Job| {
         let contents = match &job.origin {
@@ -180,7 +183,7 @@ impl Shard {
             BTreeSet::from_iter(jobs.iter().flat_map(|job| job.cases.iter().map(move |&case| name(&job.origin, case))))
         };
         let name =
-            if names(Origin::program_name).len() >= self.count { Origin::program_name } else { Origin::least_share };
+            if names(Origin::program_name).len() >= self.count { Origin::program_name } else { Origin::smallest_group };
         let ours = BTreeSet::from_iter(names(name).into_iter().skip(self.index - 1).step_by(self.count));
         for Job { origin, cases } in jobs.iter_mut() {
             cases.retain(|&case| ours.contains(&name(origin, case)));

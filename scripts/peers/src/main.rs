@@ -14,7 +14,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use clarith_arith::expr::{self, Structure};
 use clarith_core::backend::Backend;
-use clarith_tests::bench::{self, Selection, Workload, per_second};
+use clarith_tests::bench::{self, BenchOptions, Workload, per_second};
 use clarith_core::device::{Device, DeviceKind};
 use clarith_core::discovery::discover;
 use clarith_core::worker::{self, Cancel, Limits, Pool};
@@ -68,11 +68,11 @@ fn compare(pool: &Pool, device: &Device) -> Result<()> {
     println!("{}{}: {}", device.label, if is_cpu { ", per core" } else { "" }, peaks.summary());
 
     for (modulus, &name) in rows.iter().flat_map(|(modulus, names)| names.iter().map(move |name| (modulus, name))) {
-        let selection = Selection {
+        let selection = BenchOptions {
             operations: vec![name.into()],
             workload: Some(Workload::Chained),
-            structure: expr::modulus(modulus).map(Structure::Field).unwrap_or_default(),
-            ..Selection::default()
+            structure: expr::modulus(modulus).map(Structure::Field).unwrap_or_default().into(),
+            ..BenchOptions::default()
         };
         let mut plan = bench::plan(&selection, device)?;
         plan.retain(|it| !device.runs_ptx() || it.backend != Backend::Portable);

@@ -6,18 +6,15 @@ use clarith_core::backend::Backend;
 use clarith_core::device::Device;
 use clarith_core::files::Topic;
 use clarith_core::worker::WorkerError;
-use clarith_tests::bench::{self, BenchError, Event, Measurement, Peaks, Rate, Selection, Workload};
-use clarith_tests::options::StructureOptions;
-use clarith_tests::options::values::{one_of, operand_type};
+use clarith_tests::bench::{self, BenchError, BenchOptions, Event, Measurement, Peaks, Rate};
 use clarith_text::printable_line;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
-use strum::VariantNames;
 
-use crate::destination::{Destination, Format};
 use crate::environment::Environment;
 use crate::exit::Exit;
 use crate::output::{self, BAD, HEADING, Painter};
+use crate::output_options::{Format, OutputOptions};
 
 /// Measure the kernel library's throughput, and verify what was measured
 #[derive(Args)]
@@ -32,28 +29,16 @@ Examples:
   clarith bench montmul --modulus secp256k1.p --workload chained
   clarith bench butterfly point_add --curve bls12_381
   clarith bench hadd fma --format json")]
-pub struct Bench {
-    /// Operations on big integers, butterfly, point_add, point_mul, point_mul_generator, hadd, rhadd or fma [default: all]
-    #[arg(value_name = "OP", value_delimiter = ',')]
-    operations: Vec<String>,
+pub struct BenchCommand {
+    #[command(flatten)]
+    options: BenchOptions,
 
     #[command(flatten)]
-    structure: StructureOptions,
-
-    /// Measure only this workload
-    #[arg(long, value_name = "W", ignore_case = true, value_parser = one_of::<Workload>(Workload::VARIANTS))]
-    workload: Option<Workload>,
-
-    /// The integer types for hadd and rhadd, and the widths from u128 to u1024 for the rest [default: int and u256]
-    #[arg(long = "type", short = 't', value_name = "T", value_delimiter = ',', ignore_case = true, value_parser = operand_type())]
-    types: Vec<Type>,
-
-    #[command(flatten)]
-    destination: Destination,
+    destination: OutputOptions,
 }
 
 #[derive(Default, Serialize)]
-struct Findings {
+struct BenchReport {
     peaks: Vec<Peaks>,
     results: Vec<Rate>,
     /// Some measurements were not made.
@@ -69,21 +54,16 @@ struct Table {
     kept: String,
 }
 
-impl Bench {
+impl BenchCommand {
     /// Here, leaving `--backend` out is not the same as giving `auto`.
     pub fn run(self, environment: &Environment, has_backend_flag: bool) -> anyhow::Result<Exit> {
-        let selection = Selection {
-            operations: self.operations,
-            types: self.types,
-            backend: Some(environment.config.run.backend).filter(|it| has_backend_flag || *it != Backend::Auto),
-            workload: self.workload,
-            structure: self.structure.read()?,
-        };
+        let backend = Some(environment.config.run.backend).filter(|it| has_backend_flag || *it != Backend::Auto);
+        let options = BenchOptions { backend, ..self.options };
         // Bad input is reported even where there is no device.
-        bench::plan(&Selection { backend: None, ..selection.clone() }, &Device::default())?;
+        bench::plan(&BenchOptions { backend: None, ..options.clone() }, &Device::default())?;
         self.destination.check(Topic::Bench)?;
         let devices = environment.devices()?;
-        let plans = devices.iter().map(|device| bench::plan(&selection, device)).collect::<Result<Vec<_>, _>>()?;
+        let plans = devices.iter().map(|device| bench::plan(&options, device)).collect::<Result<Vec<_>, _>>()?;
 
         environment.catch_signals()?;
         let file = self.destination.output.as_deref();
@@ -94,15 +74,15 @@ impl Bench {
             is_live: self.destination.format == Format::Human && file.is_none(),
             kept: String::new(),
         };
-        let (mut findings, mut exit) = (Findings::default(), Exit::Success);
+        let (mut report, mut exit) = (BenchReport::default(), Exit::Success);
         for (device, plan) in devices.iter().zip(&plans) {
-            exit = exit.max(measure(environment, device, plan, &mut findings, &mut table));
+            exit = exit.max(measure(environment, device, plan, &mut report, &mut table));
         }
         table.progress.finish_and_clear();
-        findings.partial = findings.results.len() < plans.iter().map(Vec::len).sum();
+        report.partial = report.results.len() < plans.iter().map(Vec::len).sum();
         match self.destination.refuse_to_replace("nothing was measured") {
-            Err(refusal) if findings.results.is_empty() => output::error(refusal),
-            _ => self.destination.write(Topic::Bench, &findings, || table.kept)?,
+            Err(refusal) if report.results.is_empty() => output::error(refusal),
+            _ => self.destination.write(Topic::Bench, &report, || table.kept)?,
         }
         Ok(environment.unless_signalled(exit))
     }
@@ -112,7 +92,7 @@ fn measure(
     environment: &Environment,
     device: &Device,
     plan: &[Measurement],
-    findings: &mut Findings,
+    report: &mut BenchReport,
     table: &mut Table,
 ) -> Exit {
     let mut exit = Exit::Success;
@@ -120,13 +100,13 @@ fn measure(
     let outcome = bench::run(&mut session, plan, &environment.config.run.build_options, |event| match event {
         Event::Peaks(peaks) => {
             table.heading(&peaks);
-            findings.peaks.push(peaks);
+            report.peaks.push(peaks);
         }
         Event::Started(measurement) => table.progress.set_message(measurement.to_string()),
         Event::Measured(rate) => {
             exit = exit.max(if rate.verified { Exit::Success } else { Exit::Failed });
             table.row(&rate);
-            findings.results.push(rate);
+            report.results.push(rate);
         }
         Event::Failed(measurement, error) => {
             exit = exit.max(table.failure(&format!("{}: {measurement}", device.label), &error));
@@ -176,12 +156,12 @@ impl Table {
 
     fn failure(&self, place: &str, error: &BenchError) -> Exit {
         let (exit, cause) = match error {
-            BenchError::Worker(fault @ WorkerError::Unavailable(_)) => (Exit::NoDevice, fault.to_string()),
-            BenchError::Worker(fault @ WorkerError::Build { bad_options: true, .. }) => {
-                (Exit::BadInput, fault.in_full())
+            BenchError::Worker(error @ WorkerError::Unavailable(_)) => (Exit::NoDevice, error.to_string()),
+            BenchError::Worker(error @ WorkerError::Build { bad_options: true, .. }) => {
+                (Exit::BadInput, error.in_full())
             }
-            BenchError::Worker(fault @ WorkerError::Killed { .. }) => (Exit::BadInput, fault.to_string()),
-            BenchError::Worker(fault) => (Exit::Failed, fault.in_full()),
+            BenchError::Worker(error @ WorkerError::Killed { .. }) => (Exit::BadInput, error.to_string()),
+            BenchError::Worker(error) => (Exit::Failed, error.in_full()),
             _ => (Exit::Failed, error.to_string()),
         };
         self.progress.suspend(|| output::error(format!("{place}: {cause}")));

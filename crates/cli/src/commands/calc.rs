@@ -12,10 +12,10 @@ use clarith_tests::options::ScopeOptions;
 use clarith_text::{grouped, printable_line};
 use serde_json::json;
 
-use crate::destination::{Destination, Format};
 use crate::environment::Environment;
 use crate::exit::Exit;
 use crate::output::{self, BAD, GOOD, Painter};
+use crate::output_options::{Format, OutputOptions};
 
 /// Evaluate an expression on the device and on the host, and compare
 #[derive(Args)]
@@ -35,7 +35,7 @@ Examples:
   clarith calc 'sqrt(2) / 3' --modulus secp256k1.p
   clarith calc 'compress(5 * G - G)' --curve secp256k1
   clarith calc < expressions.txt")]
-pub struct Calc {
+pub struct CalcCommand {
     /// Without one, each line of standard input is evaluated, and `ans` is the last result
     #[arg(value_name = "EXPR", allow_hyphen_values = true)]
     expression: Option<String>,
@@ -44,18 +44,19 @@ pub struct Calc {
     scope: ScopeOptions,
 
     #[command(flatten)]
-    destination: Destination,
+    destination: OutputOptions,
 }
 
-struct Sitting<'a> {
-    destination: &'a Destination,
+/// The state that lasts from one expression to the next.
+struct CalcSession<'a> {
+    destination: &'a OutputOptions,
     calculators: Vec<Calculator>,
     scope: Scope,
     /// What is to go to a file.
     kept: String,
 }
 
-impl Calc {
+impl CalcCommand {
     pub fn run(self, environment: &Environment) -> anyhow::Result<Exit> {
         let scope = self.scope.scope().map_err(anyhow::Error::msg)?;
         let formula = self
@@ -68,24 +69,24 @@ impl Calc {
             .devices()?
             .into_iter()
             .map(|device| Calculator::new(environment.pool.session(&device), &environment.build()));
-        let mut sitting = Sitting {
+        let mut session = CalcSession {
             destination: &self.destination,
             calculators: calculators.collect::<Result<_, _>>()?,
             scope,
             kept: String::new(),
         };
         let exit = match formula {
-            Some(formula) => sitting.answer(&formula, "expression")?,
-            None => sitting.answer_each_line()?,
+            Some(formula) => session.answer(&formula, "expression")?,
+            None => session.answer_each_line()?,
         };
-        if self.destination.output.is_some() && !sitting.kept.is_empty() {
-            self.destination.write_text(Topic::Calc, &sitting.kept)?;
+        if self.destination.output.is_some() && !session.kept.is_empty() {
+            self.destination.write_text(Topic::Calc, &session.kept)?;
         }
         Ok(exit)
     }
 }
 
-impl Sitting<'_> {
+impl CalcSession<'_> {
     /// A bad line does not stop the others.
     fn answer_each_line(&mut self) -> anyhow::Result<Exit> {
         let (mut exit, mut stdin) = (Exit::Success, io::stdin().lock());
@@ -100,7 +101,7 @@ impl Sitting<'_> {
             exit = exit.max(match Formula::parse(text, &self.scope) {
                 _ if text.is_empty() => Exit::Success,
                 Ok(formula) => self.answer(&formula, &origin)?,
-                Err(mistake) => Exit::reporting(mistake.located(&origin, text).into()),
+                Err(error) => Exit::reporting(error.located(&origin, text).into()),
             });
         }
         Ok(exit)
@@ -111,8 +112,8 @@ impl Sitting<'_> {
         for calculator in &mut self.calculators {
             let calculation = match calculator.evaluate(formula) {
                 Ok(calculation) => calculation,
-                Err(CalcError::Operands(mistake)) => {
-                    return Ok(Exit::reporting(mistake.located(origin, &formula.text).into()));
+                Err(CalcError::Operands(error)) => {
+                    return Ok(Exit::reporting(error.located(origin, &formula.text).into()));
                 }
                 Err(error) => {
                     output::error(format!("{}: {error}", calculator.device_label()));
@@ -145,7 +146,7 @@ impl Sitting<'_> {
     }
 }
 
-/// On one line, since there may be many.
+/// The object is on one line, since there is one for each expression and device.
 fn as_json(formula: &Formula, calculation: &Calculation, calculator: &Calculator) -> String {
     let object = json!({
         "device": calculator.device_label(),

@@ -11,10 +11,10 @@ use clarith_tests::options::{GivenFlags, RawFlags};
 use clarith_tests::plan::Job;
 use clarith_tests::sweep::Sweep;
 
-use super::testing::Testing;
-use crate::args::Setup;
+use super::test_options::TestOptions;
 use crate::environment::Environment;
 use crate::exit::Exit;
+use crate::global_options::GlobalOptions;
 use crate::output;
 
 /// Test a function of your own on the operands that break such functions
@@ -43,21 +43,21 @@ pub struct CheckCommand {
     save: Option<PathBuf>,
 
     #[command(flatten)]
-    testing: Testing,
+    test_options: TestOptions,
 }
 
 impl CheckCommand {
     /// A file of checks may have settings for the whole run, so the environment is made here.
-    pub fn run(mut self, setup: &Setup) -> anyhow::Result<Exit> {
+    pub fn run(mut self, globals: &GlobalOptions) -> anyhow::Result<Exit> {
         let (files, sources): (Vec<_>, Vec<_>) = self.files.iter().cloned().partition(|file| is_checks_file(file));
         ensure!(files.is_empty() || sources.is_empty(), "name either source files or files of checks, not both");
         ensure!(files.is_empty() || self.save.is_none(), "--save is for a check that is typed, not for a file of them");
 
         let files = files.iter().map(|path| ChecksFile::read(path)).collect::<Result<Vec<_>, _>>()?;
         let run_keys = files.iter().map(ChecksFile::run_keys).collect::<Result<Vec<_>, _>>()?;
-        self.testing.default_seed(run_keys.iter().find_map(|keys| keys.seed));
-        let environment = Environment::from_flags(setup, &run_keys)?;
-        let (run, typed, given) = (&environment.config.run, self.check.raw(), setup.run.raw());
+        self.test_options.default_seed(run_keys.iter().find_map(|keys| keys.seed));
+        let environment = Environment::from_flags(globals, &run_keys)?;
+        let (run, typed, given) = (&environment.config.run, self.check.raw(), globals.run.raw());
         let if_given = |key, text| (key, given.0.contains_key(key).then_some(text));
         let build_flags = RawFlags::of_texts([
             if_given("backend", run.backend.to_string()),
@@ -76,13 +76,13 @@ impl CheckCommand {
         let default_name = sweeps[0].subject.formula().name().to_owned();
         let jobs = Vec::from_iter(sweeps.into_iter().map(Job::whole));
         let Some(path) = &self.save else {
-            return self.testing.run(&environment, jobs);
+            return self.test_options.run(&environment, jobs);
         };
         let flags = typed.overridden_by(&build_flags);
         let new = NewCheck { flags: &flags, sources: &sources, default_name: &default_name };
         new.can_be_saved_to(path)?;
         // Only the run shows whether the call compiles.
-        let exit = self.testing.run(&environment, jobs)?;
+        let exit = self.test_options.run(&environment, jobs)?;
         output::note(match exit {
             Exit::Success | Exit::Failed => new.save_to(path)?,
             _ => format!("the check gave no verdict, so {} was not changed", path.display()),

@@ -6,20 +6,20 @@ use clarith_core::files::{Topic, would_replace};
 use clarith_text::printable_line;
 use serde_json::json;
 
-use crate::destination::Destination;
 use crate::environment::Environment;
 use crate::exit::Exit;
 use crate::output::{self, DOUBTFUL, HEADING, Painter};
+use crate::output_options::OutputOptions;
 
 /// List platforms and devices
 #[derive(Args)]
 #[command(after_help = "Examples:\n  clarith devices\n  clarith devices --device gpu --format json")]
-pub struct Devices {
+pub struct DevicesCommand {
     #[command(flatten)]
-    destination: Destination,
+    destination: OutputOptions,
 }
 
-impl Devices {
+impl DevicesCommand {
     pub fn run(self, environment: &Environment) -> anyhow::Result<Exit> {
         self.destination.check(Topic::Devices)?;
         let inventory = environment.inventory();

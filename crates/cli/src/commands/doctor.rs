@@ -6,20 +6,20 @@ use clarith_core::files::Topic;
 use clarith_text::printable_line;
 use serde_json::json;
 
-use crate::destination::Destination;
 use crate::environment::Environment;
 use crate::exit::Exit;
 use crate::output::{BAD, GOOD, Painter};
+use crate::output_options::OutputOptions;
 
 /// Say why there is no device, and what to install
 #[derive(Args)]
 #[command(after_help = "Examples:\n  clarith doctor\n  RUSTICL_ENABLE=llvmpipe clarith doctor --format json")]
-pub struct Doctor {
+pub struct DoctorCommand {
     #[command(flatten)]
-    destination: Destination,
+    destination: OutputOptions,
 }
 
-impl Doctor {
+impl DoctorCommand {
     pub fn run(self, environment: &Environment) -> anyhow::Result<Exit> {
         self.destination.check(Topic::Doctor)?;
         let findings = doctor::examine(&environment.pool);

@@ -4,7 +4,7 @@ use clap::Args;
 use clarith_tests::fuzz::Campaign;
 use clarith_tests::report::Shard;
 
-use super::testing::Judging;
+use super::test_options::ResultOptions;
 use crate::environment::Environment;
 use crate::exit::Exit;
 
@@ -19,7 +19,7 @@ Examples:
   clarith fuzz --seconds 600 --repro bugs/
   clarith fuzz --type long,ulong
   clarith fuzz --count 10^5 --seed 1 --baseline fails.txt")]
-pub struct Fuzz {
+pub struct FuzzCommand {
     #[command(flatten)]
     campaign: Campaign,
 
@@ -28,17 +28,17 @@ pub struct Fuzz {
     shard: Option<Shard>,
 
     #[command(flatten)]
-    judging: Judging,
+    results: ResultOptions,
 }
 
-impl Fuzz {
+impl FuzzCommand {
     pub fn run(mut self, environment: &Environment) -> anyhow::Result<Exit> {
         self.campaign.shard = self.shard;
-        let lists = self.judging.read_lists()?;
+        let lists = self.results.read_lists()?;
         let inventory = environment.inventory();
         let devices = inventory.select(&environment.config.run.devices)?;
-        let mut run = self.judging.run_on(devices, &inventory, lists, environment);
+        let mut run = self.results.run_on(devices, &inventory, lists, environment);
         run.settings.workers = environment.workers(USUAL_MAX_WORKERS);
-        self.judging.follow(&run, self.shard, &[], environment, |on_event| run.fuzz(&self.campaign, on_event))
+        self.results.follow(&run, self.shard, &[], environment, |on_event| run.fuzz(&self.campaign, on_event))
     }
 }

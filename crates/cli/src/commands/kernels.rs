@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Subcommand;
+use clarith_arith::constants::constant_name;
 use clarith_arith::curves::Curve;
 use clarith_core::files;
 use clarith_core::kernels::{self, Export, Field, NamedCurve};
@@ -14,7 +15,7 @@ use crate::output;
 /// Use the kernel library in your own programs
 #[derive(Subcommand)]
 #[command(after_help = "Examples:\n  clarith kernels export include/")]
-pub enum Kernels {
+pub enum KernelsCommand {
     /// Write the kernel library, to be included as "clarith/u256.h"
     #[command(after_help = "\
 Examples:
@@ -57,10 +58,7 @@ fn named(text: &str) -> (Option<&str>, &str) {
 fn field(text: &str) -> anyhow::Result<Field> {
     let (name, modulus) = named(text);
     let modulus = kernels::field_modulus(modulus)?;
-    Ok(Field::new(
-        &name.or(clarith_arith::constants::constant_name(&modulus)).unwrap_or("field").replace('.', "_"),
-        &modulus,
-    )?)
+    Ok(Field::new(&name.or(constant_name(&modulus)).unwrap_or("field").replace('.', "_"), &modulus)?)
 }
 
 fn curve(text: &str) -> anyhow::Result<NamedCurve> {
@@ -70,7 +68,7 @@ fn curve(text: &str) -> anyhow::Result<NamedCurve> {
     Ok(NamedCurve::new(name.unwrap_or(curve.name), curve)?)
 }
 
-impl Kernels {
+impl KernelsCommand {
     pub fn run(self) -> anyhow::Result<Exit> {
         let Self::Export { folder, single_file, widths, fields, curves, force } = self;
         let mut export = Export {

@@ -1,24 +1,27 @@
-//! `clarith [PATH…]`.
+//! `clarith [PATH…]`, with no command, opens the lab.
 
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use anyhow::bail;
-use clap::CommandFactory;
 use clarith_core::files::UserFolders;
 use clarith_tests::suite;
 use clarith_text::{quoted, suggestion};
 use clarith_tui::LabOptions;
 
-use crate::args::Cli;
 use crate::environment::Environment;
 use crate::exit::Exit;
 
-pub fn open(environment: &Environment, paths: Vec<PathBuf>, no_mouse: bool) -> anyhow::Result<Exit> {
+pub fn open(
+    environment: &Environment,
+    program: &clap::Command,
+    paths: Vec<PathBuf>,
+    no_mouse: bool,
+) -> anyhow::Result<Exit> {
     let is_embedded = |path: &PathBuf| suite::embedded_names().iter().any(|name| path.as_os_str() == *name);
     if let Some(missing) = paths.iter().find(|path| !path.exists() && !is_embedded(path)) {
-        let (word, cli) = (missing.to_string_lossy(), Cli::command());
-        let help = suggestion(&word, cli.get_subcommands().map(|command| command.get_name()));
+        let word = missing.to_string_lossy();
+        let help = suggestion(&word, program.get_subcommands().map(|command| command.get_name()));
         bail!("{} is no command, file or folder; {}", quoted(&word), help.unwrap_or("see `clarith --help`".into()));
     }
     if !io::stdin().is_terminal() || !io::stdout().is_terminal() {

@@ -13,17 +13,17 @@ use clarith_text::{counted, printable_line};
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
-use super::selection::Selection;
-use crate::destination::Destination;
+use super::selection::SelectionOptions;
 use crate::exit::Exit;
 use crate::output;
+use crate::output_options::OutputOptions;
 
 /// List suites and cases, without touching a device
 #[derive(Args)]
 #[command(
     after_help = "Examples:\n  clarith list --suites\n  clarith list u256 --filter carry\n  clarith list --operations"
 )]
-pub struct List {
+pub struct ListCommand {
     /// Embedded suites, files or folders [default: all the embedded suites]
     #[arg(value_name = "SUITE|PATH")]
     names: Vec<PathBuf>,
@@ -37,10 +37,10 @@ pub struct List {
     operations: bool,
 
     #[command(flatten)]
-    destination: Destination,
+    destination: OutputOptions,
 
     #[command(flatten)]
-    selection: Selection,
+    selection: SelectionOptions,
 }
 
 #[derive(Serialize)]
@@ -50,7 +50,7 @@ struct Listing<'a> {
     suites: Vec<serde_json::Value>,
 }
 
-/// There may be millions.
+/// There may be millions of cases, so their JSON is not all built at once.
 fn one_case_at_a_time<S: Serializer>(jobs: &[Job], serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_seq(jobs.iter().flat_map(|Job { origin, cases }| {
         cases
@@ -59,7 +59,7 @@ fn one_case_at_a_time<S: Serializer>(jobs: &[Job], serializer: S) -> Result<S::O
     }))
 }
 
-impl List {
+impl ListCommand {
     pub fn run(mut self) -> anyhow::Result<Exit> {
         self.destination.check(if self.operations { Topic::Operations } else { Topic::Suites })?;
         if self.operations {

@@ -3,11 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::Context as _;
-use clap::{Args, CommandFactory};
+use clap::{Args, Command};
 use clap_complete::Shell;
 use clarith_core::files::{self, OutputKind};
 
-use crate::args::Cli;
 use crate::exit::Exit;
 use crate::output;
 
@@ -17,15 +16,15 @@ use crate::output;
 Examples:
   clarith completions bash > ~/.local/share/bash-completion/completions/clarith
   clarith completions fish > ~/.config/fish/completions/clarith.fish")]
-pub struct Completions {
+pub struct CompletionsCommand {
     /// The shell to complete in
     shell: Shell,
 }
 
-impl Completions {
-    pub fn run(self) -> anyhow::Result<Exit> {
+impl CompletionsCommand {
+    pub fn run(self, mut program: Command) -> anyhow::Result<Exit> {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Cli::command(), "clarith", &mut script);
+        clap_complete::generate(self.shell, &mut program, "clarith", &mut script);
         output::print(&String::from_utf8(script)?).map(|()| Exit::Success)
     }
 }
@@ -33,18 +32,18 @@ impl Completions {
 /// Print the man page, or write a page for every command
 #[derive(Args)]
 #[command(after_help = "Examples:\n  clarith man | man -l -\n  clarith man ~/.local/share/man/man1")]
-pub struct Man {
+pub struct ManCommand {
     /// Where to write the pages
     #[arg(value_name = "DIR")]
     folder: Option<PathBuf>,
 }
 
-impl Man {
-    pub fn run(self) -> anyhow::Result<Exit> {
+impl ManCommand {
+    pub fn run(self, program: Command) -> anyhow::Result<Exit> {
         let Some(folder) = self.folder else {
-            return output::print(&page(Cli::command())?.1).map(|()| Exit::Success);
+            return output::print(&page(program)?.1).map(|()| Exit::Success);
         };
-        let mut program = Cli::command().disable_help_subcommand(true);
+        let mut program = program.disable_help_subcommand(true);
         program.build();
         let (mut commands, mut pages) = (vec![program], Vec::new());
         while let Some(command) = commands.pop() {
@@ -57,8 +56,8 @@ impl Man {
     }
 }
 
-/// Its file's name, and its text.
-fn page(command: clap::Command) -> anyhow::Result<(String, String)> {
+/// The name of the page's file, and its text.
+fn page(command: Command) -> anyhow::Result<(String, String)> {
     let (page, mut text) = (clap_mangen::Man::new(command), Vec::new());
     page.render(&mut text).context("cannot render the page")?;
     Ok((page.get_filename(), String::from_utf8(text)?))

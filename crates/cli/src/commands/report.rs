@@ -9,19 +9,19 @@ use clarith_tests::baseline;
 use clarith_tests::report::{self, Change, ChangeKind};
 use serde_json::json;
 
-use super::reports::Reports;
+use super::report_options::ReportOptions;
 use crate::config::Config;
-use crate::destination::Destination;
 use crate::environment::Environment;
 use crate::exit::{self, Exit};
 use crate::output;
+use crate::output_options::OutputOptions;
 
 /// Work with the JSON reports of run, sweep, check and fuzz
 #[derive(Subcommand)]
 #[command(
     after_help = "Examples:\n  clarith report merge shard-*.json -o all.json\n  clarith report diff old.json new.json"
 )]
-pub enum Report {
+pub enum ReportCommand {
     /// Join the reports of shards, and exit as the whole run would have
     #[command(mut_arg("format", |format| format.default_value("json")), after_help = "\
 Examples:
@@ -33,7 +33,7 @@ Examples:
         files: Vec<PathBuf>,
 
         #[command(flatten)]
-        reports: Reports,
+        reports: ReportOptions,
     },
 
     /// Compare two runs; exit with 1 if the second is worse
@@ -46,7 +46,7 @@ Examples:
         after: PathBuf,
 
         #[command(flatten)]
-        destination: Destination,
+        destination: OutputOptions,
     },
 
     /// Write a baseline that expects a run's failures
@@ -67,12 +67,12 @@ fn read(file: impl AsRef<Path>) -> anyhow::Result<(String, report::Report)> {
     Ok((file.display().to_string(), report::Report::read(file)?))
 }
 
-impl Report {
+impl ReportCommand {
     pub fn run(self) -> anyhow::Result<Exit> {
         match self {
             Self::Merge { files, reports } => {
                 let merged = report::merge(files.iter().map(read).collect::<Result<_, _>>()?)?;
-                if let Some(why) = exit::objection_to(&merged).filter(|_| !merged.missing_shards.is_empty()) {
+                if let Some(why) = exit::reason_for_no_success(&merged).filter(|_| !merged.missing_shards.is_empty()) {
                     reports.refuse_to_replace(&why)?;
                 }
                 reports.check(Topic::WholeRun)?;

@@ -6,7 +6,7 @@ use clap::Args;
 use clarith_tests::plan::{self, Job};
 use clarith_tests::suite;
 
-use super::testing::Testing;
+use super::test_options::TestOptions;
 use crate::environment::Environment;
 use crate::exit::Exit;
 use crate::output;
@@ -19,16 +19,16 @@ Examples:
   clarith run demo-faults
   clarith run u256 --backend portable --device all
   clarith run my-suites/ --baseline fails.txt --shard 2/8 --junit results.xml")]
-pub struct Run {
+pub struct RunCommand {
     /// Embedded suites, files, or folders to search [default: the embedded suites]
     #[arg(value_name = "SUITE|PATH")]
     names: Vec<PathBuf>,
 
     #[command(flatten)]
-    testing: Testing,
+    test_options: TestOptions,
 }
 
-impl Run {
+impl RunCommand {
     pub fn run(self, environment: &Environment) -> anyhow::Result<Exit> {
         let is_embedded = |name: &&PathBuf| suite::embedded_names().iter().any(|it| name.as_os_str() == *it);
         for name in self.names.iter().filter(is_embedded).filter(|name| name.exists()).map(|name| name.display()) {
@@ -36,6 +36,6 @@ impl Run {
         }
         let mut jobs = Vec::from_iter(suite::find(&self.names).into_iter().map(Job::whole));
         jobs.extend(plan::checks_beside(&self.names));
-        self.testing.run(environment, jobs)
+        self.test_options.run(environment, jobs)
     }
 }

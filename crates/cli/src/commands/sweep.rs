@@ -4,7 +4,7 @@ use clap::Args;
 use clarith_tests::plan::Job;
 use clarith_tests::sweep::SweepOptions;
 
-use super::testing::Testing;
+use super::test_options::TestOptions;
 use crate::environment::Environment;
 use crate::exit::Exit;
 
@@ -21,17 +21,17 @@ Examples:
   clarith sweep mulmod --modulus secp256k1.p
   clarith sweep field --modulus bls12_381.p
   clarith sweep --curve ed25519")]
-pub struct Sweep {
+pub struct SweepCommand {
     #[command(flatten)]
     options: SweepOptions,
 
     #[command(flatten)]
-    testing: Testing,
+    test_options: TestOptions,
 }
 
-impl Sweep {
+impl SweepCommand {
     pub fn run(self, environment: &Environment) -> anyhow::Result<Exit> {
         let sweeps = self.options.sweeps(environment.config.run.backend)?;
-        self.testing.run(environment, sweeps.into_iter().map(Job::whole).collect())
+        self.test_options.run(environment, sweeps.into_iter().map(Job::whole).collect())
     }
 }

@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 
 pub use measurement::{Function, Measurement, Workload};
 pub use peak::Peaks;
-pub use plan::{PlanError, Selection, operation_names, plan};
+pub use plan::{BenchOptions, PlanError, operation_names, plan};
 
 use clarith_arith::Type;
 use clarith_arith::constants::constant_name;

@@ -1,34 +1,46 @@
 //! From what a user asks for to a list of measurements.
 
+use clap::Args;
 use clarith_arith::curves::{CURVES, Curve};
-use clarith_arith::expr::Structure;
 use clarith_arith::number::BitTest;
 use clarith_arith::ops::{self, Operation};
 use clarith_arith::{IBig, Name, Type};
 use clarith_core::backend::{Backend, CannotRunPtx};
 use clarith_core::device::{Device, DeviceKind};
 use clarith_lang::bench::{Application, stride};
-use clarith_text::{quoted, suggestion};
+use clarith_text::{Diagnostic, quoted, suggestion};
 use strum::VariantArray;
 
 use super::{Function, Measurement, Workload, table};
 use crate::harness::ModulusError;
 use crate::harness::library::field_for;
+use crate::options::StructureOptions;
+use crate::options::values::{one_of, operand_type};
 
 /// The curve that is timed at each width, unless the user names one.
 const DEFAULT_CURVES: [&str; 2] = ["bn254", "bls12_381"];
 
-/// The default is everything.
-#[derive(Clone, Debug, Default)]
-pub struct Selection {
+/// The options of `clarith bench`. By default everything is measured.
+#[derive(Args, Clone, Debug, Default)]
+pub struct BenchOptions {
+    /// Operations on big integers, butterfly, point_add, point_mul, point_mul_generator, hadd, rhadd or fma [default: all]
+    #[arg(value_name = "OP", value_delimiter = ',')]
     pub operations: Vec<String>,
-    /// For `hadd` and `rhadd`, which are otherwise measured on `int`; and the widths of big integers.
-    pub types: Vec<Type>,
-    /// `Auto` is the fastest for each operation, and none is each that suits the device.
-    pub backend: Option<Backend>,
+
+    #[command(flatten)]
+    pub structure: StructureOptions,
+
+    /// Measure only this workload
+    #[arg(long, value_name = "W", ignore_case = true, value_parser = one_of::<Workload>(<Workload as strum::VariantNames>::VARIANTS))]
     pub workload: Option<Workload>,
-    /// A curve's prime is also the modulus.
-    pub structure: Structure,
+
+    /// The integer types for hadd and rhadd, and the widths from u128 to u1024 for the rest [default: int and u256]
+    #[arg(long = "type", short = 't', value_name = "T", value_delimiter = ',', ignore_case = true, value_parser = operand_type())]
+    pub types: Vec<Type>,
+
+    /// `Auto` is the fastest for each operation, and `None` is each back end that suits the device.
+    #[arg(skip)]
+    pub backend: Option<Backend>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -46,6 +58,8 @@ pub enum PlanError {
     #[error("{0} is timed only in a chain")]
     NoStream(&'static str),
     #[error(transparent)]
+    Malformed(#[from] Diagnostic),
+    #[error(transparent)]
     Field(#[from] ModulusError),
     #[error(transparent)]
     Backend(#[from] CannotRunPtx),
@@ -55,20 +69,15 @@ fn default_curves() -> impl Iterator<Item = &'static Curve> {
     DEFAULT_CURVES.into_iter().flat_map(Curve::named)
 }
 
-impl Selection {
-    fn given_modulus(&self) -> Option<&IBig> {
-        match &self.structure {
-            Structure::None => None,
-            Structure::Field(modulus) => Some(modulus),
-            Structure::Curve(curve) => Some(&curve.prime),
-        }
-    }
-
+impl BenchOptions {
     /// Where no curve has the width, an odd number with two bits to spare.
     fn modulus_for(&self, operation: Operation) -> Option<IBig> {
         let of_width = default_curves().find(|curve| curve.coordinate_type() == operation.ty);
-        let known =
-            operation.curve.map(|curve| &curve.prime).or(self.given_modulus()).or(of_width.map(|curve| &curve.prime));
+        let known = operation
+            .curve
+            .map(|curve| &curve.prime)
+            .or(self.structure.modulus())
+            .or(of_width.map(|curve| &curve.prime));
         let modulus = known.cloned().unwrap_or_else(|| stride(operation.ty) >> 2 | IBig::ONE);
         (operation.curve.is_some() || operation.operands.contains(&Name::M)).then_some(modulus)
     }
@@ -79,8 +88,8 @@ impl Selection {
             let types = Vec::from_iter(self.types.iter().copied().filter(is_kind));
             if types.is_empty() { vec![usual] } else { types }
         };
-        let widths = among_types(|ty| !ty.is_native(), self.given_modulus().map_or(Type::U256, Type::holding));
-        let curve = match self.given_modulus() {
+        let widths = among_types(|ty| !ty.is_native(), self.structure.modulus().map_or(Type::U256, Type::holding));
+        let curve = match self.structure.modulus() {
             Some(modulus) => CURVES.iter().find(|curve| curve.prime == *modulus),
             None => default_curves().find(|curve| widths.contains(&curve.coordinate_type())),
         };
@@ -96,15 +105,15 @@ impl Selection {
     }
 }
 
-/// What [`Selection::operations`] may hold. The prefix `clarith_` can be left out.
+/// What [`BenchOptions::operations`] may hold. The prefix `clarith_` can be left out.
 pub fn operation_names() -> Vec<&'static str> {
-    Selection::default().offered().map(|operation| operation.name).collect()
+    BenchOptions::default().offered().map(|operation| operation.name).collect()
 }
 
-fn named(name: &str, selection: &Selection) -> Result<Vec<Operation>, PlanError> {
+fn named(name: &str, options: &BenchOptions) -> Result<Vec<Operation>, PlanError> {
     let short = |name: &'static str| name.trim_start_matches("clarith_");
     let wanted = name.trim().to_lowercase();
-    let found = Vec::from_iter(selection.offered().filter(|it| it.name == wanted || short(it.name) == wanted));
+    let found = Vec::from_iter(options.offered().filter(|it| it.name == wanted || short(it.name) == wanted));
     if found.is_empty() {
         let names = Vec::from_iter(operation_names().into_iter().map(short));
         let help = match names.contains(&&*wanted) {
@@ -118,25 +127,26 @@ fn named(name: &str, selection: &Selection) -> Result<Vec<Operation>, PlanError>
 
 /// An operation that the back end or the modulus rules out is an error if it is asked for by
 /// name, and otherwise left out.
-pub fn plan(selection: &Selection, device: &Device) -> Result<Vec<Measurement>, PlanError> {
-    if selection.given_modulus().is_some_and(|modulus| *modulus <= IBig::ONE) {
+pub fn plan(options: &BenchOptions, device: &Device) -> Result<Vec<Measurement>, PlanError> {
+    options.structure.read()?;
+    if options.structure.modulus().is_some_and(|modulus| *modulus <= IBig::ONE) {
         return Err(PlanError::TinyModulus);
     }
     let is_too_narrow =
-        |ty: &&Type| !ty.is_native() && selection.given_modulus().is_some_and(|it| it.bit_len() > ty.bits());
-    if let Some(&ty) = selection.types.iter().find(is_too_narrow) {
+        |ty: &&Type| !ty.is_native() && options.structure.modulus().is_some_and(|it| it.bit_len() > ty.bits());
+    if let Some(&ty) = options.types.iter().find(is_too_narrow) {
         return Err(PlanError::LargeModulus(ty));
     }
-    let native = selection.backend.unwrap_or_default().resolve(device)?;
-    if selection.operations.is_empty() {
-        let each = selection.offered().filter_map(|it| measurements(it, selection, native, device).ok());
+    let native = options.backend.unwrap_or_default().resolve(device)?;
+    if options.operations.is_empty() {
+        let each = options.offered().filter_map(|it| measurements(it, options, native, device).ok());
         return Ok(each.flatten().collect());
     }
     let mut plan = Vec::new();
-    for name in &selection.operations {
-        for operation in named(name, selection)? {
+    for name in &options.operations {
+        for operation in named(name, options)? {
             if plan.iter().all(|it: &Measurement| it.operation != operation) {
-                plan.extend(measurements(operation, selection, native, device)?);
+                plan.extend(measurements(operation, options, native, device)?);
             }
         }
     }
@@ -163,14 +173,14 @@ fn functions(operation: Operation, modulus: Option<&IBig>) -> Result<Vec<Option<
 
 fn measurements(
     operation: Operation,
-    selection: &Selection,
+    options: &BenchOptions,
     native: Backend,
     device: &Device,
 ) -> Result<Vec<Measurement>, PlanError> {
-    let modulus = selection.modulus_for(operation);
+    let modulus = options.modulus_for(operation);
     let functions = functions(operation, modulus.as_ref())?;
     let mut found = Vec::new();
-    for &workload in Workload::VARIANTS.iter().filter(|it| selection.workload.is_none_or(|wanted| wanted == **it)) {
+    for &workload in Workload::VARIANTS.iter().filter(|it| options.workload.is_none_or(|wanted| wanted == **it)) {
         let on = |backend| {
             let each = functions.iter().map(|&function| Measurement {
                 operation,
@@ -192,7 +202,7 @@ fn measurements(
             Some(challenger) => Measurement { rival: Some(native), ..challenger.clone() },
             None => own,
         };
-        found.extend(match selection.backend {
+        found.extend(match options.backend {
             _ if operation.ty.is_native() => on(Backend::Portable),
             None if native == Backend::Ptx => [challengers.clone(), on(native), on(Backend::Portable)].concat(),
             None => [challengers.clone(), on(native)].concat(),
@@ -201,7 +211,7 @@ fn measurements(
         });
     }
     match found.is_empty() {
-        true if selection.workload == Some(Workload::Streaming) && Application::of(operation).is_some() => {
+        true if options.workload == Some(Workload::Streaming) && Application::of(operation).is_some() => {
             Err(PlanError::NoStream(operation.name))
         }
         true => Err(PlanError::NotInLanes(operation.name)),
@@ -211,6 +221,8 @@ fn measurements(
 
 #[cfg(test)]
 mod tests {
+    use clarith_arith::expr::Structure;
+
     use super::*;
 
     fn device(kind: DeviceKind) -> Device {
@@ -220,8 +232,8 @@ mod tests {
 
     fn chained(name: &str, backend: Option<Backend>, kind: DeviceKind) -> Result<Vec<String>, PlanError> {
         let workload = Some(Workload::Chained);
-        let selection = Selection { operations: vec![name.into()], backend, workload, ..Selection::default() };
-        Ok(plan(&selection, &device(kind))?.iter().map(|it| it.to_string().replace(", chained", "")).collect())
+        let options = BenchOptions { operations: vec![name.into()], backend, workload, ..BenchOptions::default() };
+        Ok(plan(&options, &device(kind))?.iter().map(|it| it.to_string().replace(", chained", "")).collect())
     }
 
     #[test]
@@ -251,9 +263,11 @@ mod tests {
     fn tensor_cores_are_timed_only_where_they_have_work() {
         let hopper = Device { compute_capability: Some(9), ..device(DeviceKind::Gpu) };
         let on_tensor_cores = |modulus: &str| {
-            let structure = Structure::Field(clarith_arith::expr::modulus(modulus).unwrap());
-            let plan =
-                plan(&Selection { structure, workload: Some(Workload::Chained), ..Selection::default() }, &hopper);
+            let structure = Structure::Field(clarith_arith::expr::modulus(modulus).unwrap()).into();
+            let plan = plan(
+                &BenchOptions { structure, workload: Some(Workload::Chained), ..BenchOptions::default() },
+                &hopper,
+            );
             let found = plan.unwrap().into_iter().filter(|it| it.backend == Backend::Tensor);
             Vec::from_iter(found.map(|it| format!("{} {}", it.operation.name, it.function.unwrap())))
         };
@@ -267,7 +281,7 @@ mod tests {
 
     #[test]
     fn the_default_plan_has_every_operation_in_both_workloads() {
-        let plan = plan(&Selection::default(), &device(DeviceKind::Cpu)).unwrap();
+        let plan = plan(&BenchOptions::default(), &device(DeviceKind::Cpu)).unwrap();
         for operation in ops::of_type(Type::U256) {
             for &workload in Workload::VARIANTS {
                 let found = plan.iter().any(|it| it.operation == operation && it.workload == workload);

@@ -121,14 +121,15 @@ impl Check {
         );
         points.is_incomplete = self.incomplete;
         let coordinates = operation.operands.iter().chain(&[Name::R]).filter_map(|&name| points.coordinates(name));
-        match coordinates.into_iter().find(|form| !form.suits(curve)) {
-            Some(form) if curve.is_edwards() => invalid(format!(
-                "{form} coordinates are for Weierstrass curves, and {} is an Edwards curve",
+        match coordinates.into_iter().find(|it| !it.suits(curve)) {
+            Some(unsuited) if curve.is_edwards() => invalid(format!(
+                "{unsuited} coordinates are for Weierstrass curves, and {} is an Edwards curve",
                 curve.name
             )),
-            Some(form) => {
-                invalid(format!("{form} coordinates are for Edwards curves, and {} is a Weierstrass curve", curve.name))
-            }
+            Some(unsuited) => invalid(format!(
+                "{unsuited} coordinates are for Edwards curves, and {} is a Weierstrass curve",
+                curve.name
+            )),
             None => Ok((Formula::of(operation), points)),
         }
     }

@@ -13,7 +13,7 @@ use super::reduced_failure::ReducedFailure;
 use super::rerunner::{CallLaunch, Conditions, Rerunner};
 use crate::check::Check;
 use crate::harness::{GROUP_SIZE, Subject, TestCall};
-use crate::sweep::{Budget, OperandStream, Tally};
+use crate::sweep::{Budget, OperandStream, TupleCounter};
 
 /// How many new tuples an alternative must be right on.
 const NEW_TUPLES: u64 = 1 << 14;
@@ -203,7 +203,7 @@ fn is_right_on_failed(rerunner: &mut dyn Rerunner, test_call: &TestCall, failed:
 }
 
 fn is_right_on_new(rerunner: &mut dyn Rerunner, test_call: &TestCall) -> bool {
-    let mut tally = Tally::default();
+    let mut tally = TupleCounter::default();
     let budget = Budget::scaled(NEW_TUPLES, &test_call.subject.spec);
     OperandStream::new(test_call, budget, 0, &mut tally).flatten().all(|samples| {
         let launch = CallLaunch { test_call, inputs: &samples.inputs, group: GROUP_SIZE };

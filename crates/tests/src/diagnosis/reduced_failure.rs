@@ -11,7 +11,7 @@ use super::shrink::shrink;
 use super::simpler_operands::{Complexity, SimplerOperands};
 use crate::harness::{GROUP_SIZE, Harness, TestCall, Variant};
 use crate::launch::RerunTarget;
-use crate::sweep::{Failing, Mismatch};
+use crate::sweep::{FailingVariant, Mismatch};
 
 /// How many of a pattern's wrong results are tried again in a plainer kernel.
 const MISMATCHES_RETRIED: usize = 64;
@@ -28,7 +28,7 @@ impl ReducedFailure {
     /// `mismatches` are all from `failing`. A simpler example counts only if it `has_same_cause`.
     pub fn find(
         rerunner: &mut dyn Rerunner,
-        failing: &Failing,
+        failing: &FailingVariant,
         mismatches: &[&Mismatch],
         has_same_cause: impl Fn(&TestCall, &Mismatch) -> bool,
     ) -> Self {
@@ -69,7 +69,7 @@ impl ReducedFailure {
     }
 
     /// The whole work-group in which the failure first showed, for one that does not show on its own.
-    fn as_first_sent(rerunner: &mut dyn Rerunner, failing: &Failing, simplest: &Mismatch) -> Self {
+    fn as_first_sent(rerunner: &mut dyn Rerunner, failing: &FailingVariant, simplest: &Mismatch) -> Self {
         let first = Self {
             test_call: failing.test_call.clone(),
             mismatch: simplest.clone(),

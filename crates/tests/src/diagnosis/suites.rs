@@ -17,7 +17,7 @@ use super::grouping::{self, Group, RightResults};
 use super::rerunner::{Conditions, DeviceRerunner};
 use super::simpler_operands::Complexity;
 use crate::harness::{Author, Subject, TestCall, UNWRITTEN, Variant};
-use crate::launch::{CaseBuffers, Compiled, DeviceSet, compile, launch_of};
+use crate::launch::{CaseBuffers, CompiledSuite, DeviceSet, compile, launch_of};
 use crate::report::{Analysis, Counterexample, Example, FaultMap, Pattern, Status, Uniform, WrongMemory};
 use crate::suite::{Argument, Data, Suite};
 use crate::sweep::Mismatch;
@@ -151,7 +151,7 @@ impl<'a> Elementwise<'a> {
     }
 
     /// Runs the suite's own kernel on every pair of an 8-bit operation.
-    fn on_all_pairs(&self, device_set: &mut DeviceSet, compiled: &Compiled) -> Option<(FaultMap, ElementResults)> {
+    fn on_all_pairs(&self, device_set: &mut DeviceSet, compiled: &CompiledSuite) -> Option<(FaultMap, ElementResults)> {
         let (case, result) = (self.case_buffers.case, self.result.data);
         let pairs = FaultMap::pairs(&self.oracle.spec).filter(|_| self.is_mappable())?;
         let is_sent = self.oracle.expect(&pairs).admitted;
@@ -217,7 +217,7 @@ impl<'a> Elementwise<'a> {
 /// A suite's case that has just failed.
 pub struct SuiteFailure<'a> {
     pub suite: &'a Suite,
-    pub compiled: &'a Compiled,
+    pub compiled: &'a CompiledSuite,
     pub case_buffers: &'a CaseBuffers<'a>,
     /// What the case's arguments held afterwards.
     pub memory: &'a [Vec<u8>],

@@ -21,7 +21,7 @@ use crate::harness::{KERNEL, TestCall, Variant};
 use crate::report::{
     Analysis, CaseResult, Evidence, Excerpt, FaultMap, Finding, Pattern, Reproducer, Status, Uniform, WrongResults,
 };
-use crate::sweep::{Crash, Failing, Findings, Mismatch};
+use crate::sweep::{Crash, FailingVariant, Findings, Mismatch};
 
 /// How many wrong results are tried again: as single calls, against another cause, or under other flags.
 const MISMATCHES_RETRIED: usize = 256;
@@ -29,7 +29,7 @@ const MISMATCHES_RETRIED: usize = 256;
 impl Findings {
     /// `None` if nothing went wrong on any tuple.
     pub fn status(&self) -> Option<Status> {
-        match self.crashes.first().map(|crash| &crash.fault) {
+        match self.crashes.first().map(|crash| &crash.error) {
             Some(WorkerError::Timeout { .. }) => Some(Status::Timeout),
             Some(WorkerError::Complaint(_)) => Some(Status::Fail),
             Some(_) => Some(Status::Crash),
@@ -41,7 +41,7 @@ impl Findings {
         let number = |count: u64| grouped(&count.to_string(), 3);
         let (failed, kept) = (self.failed(), self.kept() as u64);
         let parts = [
-            self.crashes.first().map(|crash| crash.fault.to_string()),
+            self.crashes.first().map(|crash| crash.error.to_string()),
             (failed > 0).then(|| format!("{} of {} results are wrong", number(failed), number(self.tested))),
             (failed > kept).then(|| format!("patterns are from {} of them", number(kept))),
             (self.left_out > 0).then(|| format!("{} like it left out", counted(self.left_out, "tuple"))),
@@ -67,7 +67,7 @@ pub fn of_sweep_case(rerunner: &mut dyn Rerunner, findings: &Findings, check: Op
         Some(failure) => experiments_on(rerunner, failure, findings, check),
         None => Experiments::new(Origin::TestCall(shown.subject.author), None),
     };
-    if let Some(WorkerError::Complaint(description)) = crash.map(|it| &it.fault) {
+    if let Some(WorkerError::Complaint(description)) = crash.map(|it| &it.error) {
         experiments.undefined_behaviour = Some(description.clone());
     }
     // Where the failure reduces to the scalar shape, only that shape's own case gets the map.
@@ -93,8 +93,8 @@ pub fn of_sweep_case(rerunner: &mut dyn Rerunner, findings: &Findings, check: Op
     Some(CaseResult { evidence: evidence.into(), ..CaseResult::with(status, findings.summary()) })
 }
 
-fn groups_of<'a>(rerunner: &mut dyn Rerunner, failing: &'a Failing) -> Vec<Group<'a>> {
-    let Failing { test_call, mismatches, .. } = failing;
+fn groups_of<'a>(rerunner: &mut dyn Rerunner, failing: &'a FailingVariant) -> Vec<Group<'a>> {
+    let FailingVariant { test_call, mismatches, .. } = failing;
     let right = RightResults { sample: &failing.right, per_mismatch: failing.right_per_mismatch };
     if test_call.variant.rounds == 1 || mismatches.is_empty() {
         return grouping::by_cause(&test_call.oracle, mismatches, right);
@@ -112,7 +112,7 @@ fn groups_of<'a>(rerunner: &mut dyn Rerunner, failing: &'a Failing) -> Vec<Group
 }
 
 /// Whether this very mismatch is one of the variant's.
-fn holds(failing: &Failing, mismatch: &Mismatch) -> bool {
+fn holds(failing: &FailingVariant, mismatch: &Mismatch) -> bool {
     failing.mismatches.as_ptr_range().contains(&std::ptr::from_ref(mismatch))
 }
 
@@ -184,9 +184,9 @@ fn pattern(findings: &Findings, group: &Group, failure: &ReducedFailure) -> Patt
     }
 }
 
-fn crash_pattern(Crash { test_call, operands, expected, fault, .. }: &Crash) -> Pattern {
+fn crash_pattern(Crash { test_call, operands, expected, error, .. }: &Crash) -> Pattern {
     const LEAVE_OUT: &str = "If the function is not meant for them, leave them out with --where";
-    let (name, advice) = match fault {
+    let (name, advice) = match error {
         WorkerError::Timeout { .. } => ("hangs", "; if it is only slow on them, raise --timeout"),
         WorkerError::Complaint(_) => ("undefined behaviour", ""),
         _ => ("crashes", ""),
@@ -195,7 +195,7 @@ fn crash_pattern(Crash { test_call, operands, expected, fault, .. }: &Crash) -> 
     Pattern {
         name: name.into(),
         kind: None,
-        explanation: format!("{cause}: {fault}. {LEAVE_OUT}{advice}."),
+        explanation: format!("{cause}: {error}. {LEAVE_OUT}{advice}."),
         count: 1,
         uniform: None,
         example: example(test_call, &operands[0], expected, None),

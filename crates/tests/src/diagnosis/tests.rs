@@ -13,7 +13,7 @@ use super::rerunner::{CallLaunch, Conditions, Rerunner, RunError, mismatches_in}
 use crate::check::Check;
 use crate::harness::{Author, BatchResults, GROUP_SIZE, TestCall, Variant};
 use crate::report::Diagnosis;
-use crate::sweep::{Budget, Findings, Mismatch, OperandStream, Tally};
+use crate::sweep::{Budget, Findings, Mismatch, OperandStream, TupleCounter};
 
 /// One work-item's call.
 struct Call {
@@ -75,7 +75,7 @@ fn scalar_test_call(check: &Check) -> TestCall {
 /// `function` also stands for the device's own operations, which it can tell by `is_built_in`.
 fn diagnose(check: &Check, function: impl Fn(&Call) -> IBig) -> Diagnosis {
     let (test_call, mut device) = (scalar_test_call(check), FakeDevice { function, launches: 0 });
-    let (mut findings, mut tally) = (Findings::default(), Tally::default());
+    let (mut findings, mut tally) = (Findings::default(), TupleCounter::default());
     for samples in OperandStream::new(&test_call, Budget { count: 8000, is_exhaustive: false }, 1, &mut tally).flatten()
     {
         let results = device.results(&test_call, &samples.inputs, GROUP_SIZE);

@@ -7,7 +7,7 @@ use clarith_lang::opencl;
 use super::failure::Failure;
 use crate::harness::UNWRITTEN;
 use crate::harness::fuzz_kernel::{FuzzKernel, KERNEL};
-use crate::launch::from_printed_fault;
+use crate::launch::result_of_error_and_output;
 use crate::report::{
     CaseResult, Counterexample, Diagnosis, Excerpt, Finding, Operand, ProgramNode, Reproducer, Status, WrongProgram,
 };
@@ -49,7 +49,7 @@ pub fn case(
             let (message, example) = wrong_value(failure, item, results);
             (CaseResult::with(Status::Fail, message), Some(example))
         }
-        Err(it) => (from_printed_fault(it.error.clone(), it.printed.clone()).unwrap_or_default(), None),
+        Err(it) => (result_of_error_and_output(it.error.clone(), it.printed.clone()).unwrap_or_default(), None),
     };
     let text = opencl::function_in_one_line(program);
     let expression = failure

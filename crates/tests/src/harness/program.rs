@@ -3,8 +3,8 @@
 use clarith_core::backend::{Backend, BuildSettings};
 use clarith_core::device::Device;
 use clarith_core::emulation::{self, EmulationError, Warning};
-use clarith_core::program::Program;
 use clarith_core::kernels;
+use clarith_core::program::Program;
 use clarith_lang::opencl;
 
 use super::{Author, KERNEL, Parameter, TestCall};

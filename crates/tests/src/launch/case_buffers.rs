@@ -1,4 +1,5 @@
-//! One case's arguments on their way to the device, and the judgement of what comes back.
+//! Launching one case of a suite: its arguments are sent with guard bytes around each buffer, and what comes back is
+//! compared with the expected outputs.
 
 use std::collections::BTreeSet;
 
@@ -9,7 +10,8 @@ use clarith_core::oclgrind;
 use clarith_core::worker::protocol::{self, Buffer, Image, Launch};
 use clarith_core::worker::{Cancel, Session, WorkerError};
 
-use super::{Compiled, Stopped, from_fault};
+use super::compile::CompiledSuite;
+use super::errors::{Stopped, result_of_error};
 use crate::compare::{Compare, Tolerance, wrong_value};
 use crate::harness::UNWRITTEN;
 use crate::report::{
@@ -17,7 +19,7 @@ use crate::report::{
 };
 use crate::suite::{Argument, Case, Fill, Output};
 
-/// Around every buffer, so that a stray write is seen and spoils nothing. It is a multiple of any
+/// The guard on each side of a buffer, in which a stray write is seen and spoils nothing. Its size is a multiple of any
 /// device's alignment for sub-buffers.
 const GUARD_BYTES: usize = 4096;
 
@@ -34,13 +36,13 @@ pub struct CaseBuffers<'a> {
 }
 
 /// The wrong components of one output.
-struct Survey {
+struct WrongComponents {
     count: usize,
     first: Vec<usize>,
     piglit_passes: bool,
 }
 
-/// Differs between arguments, or a kernel that copies one guard zone to another would pass.
+/// Each argument has its own, or else a kernel that copies one guard to another would pass.
 fn guard_byte(position: usize) -> u8 {
     0xc3 ^ (position as u8).wrapping_mul(29)
 }
@@ -83,7 +85,7 @@ impl<'a> CaseBuffers<'a> {
 
     fn for_worker(&self, position: usize, argument: &Argument, device: &Device) -> protocol::Argument {
         let contents = &self.contents[position];
-        // It may be bound to a `constant` pointer, and no guard must push it past their limit.
+        // The buffer may be bound to a `constant` pointer, so the guard must not push it past the limit for such buffers.
         let limit = device.max_constant_bytes.and_then(|limit| (limit as usize).checked_sub(contents.len()));
         let visible_guard = limit.map_or(GUARD_BYTES, |room| room.min(GUARD_BYTES));
         match argument {
@@ -118,7 +120,11 @@ impl<'a> CaseBuffers<'a> {
     }
 
     /// Launches once. Also returns what each argument held afterwards.
-    pub fn attempt(&self, session: &mut Session, compiled: &Compiled) -> Result<(CaseResult, Vec<Vec<u8>>), Stopped> {
+    pub fn attempt(
+        &self,
+        session: &mut Session,
+        compiled: &CompiledSuite,
+    ) -> Result<(CaseResult, Vec<Vec<u8>>), Stopped> {
         let arguments =
             self.arguments().map(|(position, _, argument)| self.for_worker(position, argument, session.device()));
         let launch = launch_of(compiled.kernel_for(self.case), self.case, arguments.collect());
@@ -128,10 +134,10 @@ impl<'a> CaseBuffers<'a> {
         });
         let (memory, overruns) = match unwrapped {
             Ok(unwrapped) => unwrapped,
-            Err(fault @ WorkerError::GroupTooLarge { .. }) if self.compare == Compare::Strict => {
-                return Ok((CaseResult::with(Status::Skip, fault.to_string()), Vec::new()));
+            Err(error @ WorkerError::GroupTooLarge { .. }) if self.compare == Compare::Strict => {
+                return Ok((CaseResult::with(Status::Skip, error.to_string()), Vec::new()));
             }
-            Err(fault) => return Ok((from_fault(fault, session)?, Vec::new())),
+            Err(error) => return Ok((result_of_error(error, session)?, Vec::new())),
         };
         let complaint = oclgrind::complaint(session).filter(|_| self.compare == Compare::Strict);
         let mut result = self.judge(&memory, overruns, complaint, &session.pool().cancel)?;
@@ -183,7 +189,7 @@ impl<'a> CaseBuffers<'a> {
         self.wrong_in_blocks(memory, position).flatten()
     }
 
-    /// The same a block at a time, since a large buffer takes seconds.
+    /// The wrong components a block at a time, so that the run can be cancelled in between, since a large buffer takes seconds.
     fn wrong_in_blocks<'b>(&'b self, memory: &'b [Vec<u8>], position: usize) -> impl Iterator<Item = Vec<usize>> + 'b {
         const BLOCK: usize = 1 << 16;
         self.case.arguments[position].1.output().into_iter().flat_map(move |Output { data, tolerance }| {
@@ -205,19 +211,25 @@ impl<'a> CaseBuffers<'a> {
         })
     }
 
-    fn survey(&self, memory: &[Vec<u8>], position: usize, output: &Output, cancel: &Cancel) -> Result<Survey, Stopped> {
-        let mut survey = Survey { count: 0, first: Vec::new(), piglit_passes: true };
+    fn summarise_wrong(
+        &self,
+        memory: &[Vec<u8>],
+        position: usize,
+        output: &Output,
+        cancel: &Cancel,
+    ) -> Result<WrongComponents, Stopped> {
+        let mut summary = WrongComponents { count: 0, first: Vec::new(), piglit_passes: true };
         for wrong in self.wrong_in_blocks(memory, position) {
             if cancel.is_cancelled() {
                 return Err(Stopped);
             }
-            survey.count += wrong.len();
-            survey.piglit_passes = survey.piglit_passes && self.piglit_passes(memory, position, output, &wrong);
-            survey
+            summary.count += wrong.len();
+            summary.piglit_passes = summary.piglit_passes && self.piglit_passes(memory, position, output, &wrong);
+            summary
                 .first
-                .extend(wrong.iter().take((WRONG_ELEMENTS_KEPT + NEIGHBOURS_KEPT).saturating_sub(survey.first.len())));
+                .extend(wrong.iter().take((WRONG_ELEMENTS_KEPT + NEIGHBOURS_KEPT).saturating_sub(summary.first.len())));
         }
-        Ok(survey)
+        Ok(summary)
     }
 
     fn element(&self, memory: &[Vec<u8>], position: usize, output: &Output, index: usize, wrong: bool) -> Element {
@@ -249,7 +261,8 @@ impl<'a> CaseBuffers<'a> {
         let mut found =
             WrongMemory { overruns, is_strict_only: self.compare == Compare::Strict, ..WrongMemory::default() };
         for (position, argument, output) in outputs {
-            let Survey { count, first: wrong, piglit_passes } = self.survey(memory, position, output, cancel)?;
+            let WrongComponents { count, first: wrong, piglit_passes } =
+                self.summarise_wrong(memory, position, output, cancel)?;
             found.is_strict_only &= piglit_passes != self.case.expect_fail;
             match (wrong.first(), self.case.expect_fail) {
                 (None, true) => complaints

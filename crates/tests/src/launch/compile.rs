@@ -1,4 +1,4 @@
-//! A suite's program, as one device is to be given it.
+//! Preparing a suite's program for one device: its language version, build options, include path and back end.
 
 use clarith_core::backend::{self, Backend, BuildSettings};
 use clarith_core::build_options::BuildOptions;
@@ -12,17 +12,17 @@ use crate::compare::Compare;
 use crate::report::{CaseResult, Status};
 use crate::suite::{Case, Code, Suite};
 
-pub struct Compiled {
+pub struct CompiledSuite {
     pub program: Program,
-    /// Only if it makes a difference.
+    /// `None` unless the choice of back end makes a difference to this program.
     pub backend: Option<Backend>,
     pub emulated_statements: Option<usize>,
-    /// What it was compiled for, times ten.
+    /// The newest version of OpenCL that the program may be built for, times ten.
     pub newest_api: u32,
     _include_path: IncludePath,
 }
 
-impl Compiled {
+impl CompiledSuite {
     /// The lanes back end has kernels of its own, which take eight numbers at a time.
     pub fn kernel_for(&self, case: &Case) -> String {
         format!("{}{}", case.kernel, if self.backend == Some(Backend::Lanes) { "_lanes" } else { "" })
@@ -44,7 +44,7 @@ pub fn compile(
     device: &Device,
     newest_api: u32,
     compare: Compare,
-) -> Result<Compiled, Box<CaseResult>> {
+) -> Result<CompiledSuite, Box<CaseResult>> {
     let error = |error: &dyn std::error::Error| Box::new(CaseResult::with(Status::Error, error.to_string()));
     let language =
         suite.requirements.language_option(device, newest_api).map_err(|why| CaseResult::with(Status::Skip, why))?;
@@ -52,7 +52,7 @@ pub fn compile(
     if !options.sets_language() {
         options = options.then(&language);
     }
-    let as_it_is = |program, _include_path| Compiled {
+    let as_it_is = |program, _include_path| CompiledSuite {
         program,
         backend: None,
         emulated_statements: None,
@@ -88,7 +88,7 @@ pub fn compile(
         .backend
         .prepare(includes::line_marker(1, &source.origin) + &text, &options, device)
         .map_err(|it| error(&it))?;
-    Ok(Compiled {
+    Ok(CompiledSuite {
         backend: (uses_library || prepared.emulated_statements > 0).then_some(build.backend),
         emulated_statements: is_emulated.then_some(prepared.emulated_statements),
         program: prepared.program,

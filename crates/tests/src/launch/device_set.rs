@@ -42,7 +42,7 @@ impl DeviceSet {
         present: &[Device],
         oclgrind: Arc<OnceLock<Option<Device>>>,
     ) -> Self {
-        // A twin under the same driver would only repeat it.
+        // A device of the same model under the same driver would only repeat the result.
         let others = present.iter().filter(|other| (&other.name, &other.platform) != (&device.name, &device.platform));
         let reference_devices = others.take(MAX_REFERENCE_DEVICES).map(|other| pool.session(other)).collect();
         Self { session: pool.session(device), build, reference_devices, oclgrind_session: None, oclgrind }

@@ -1,9 +1,11 @@
 //! The options that choose a field or a curve, which `calc`, `sweep` and `bench` share.
 
+use std::convert::Infallible;
+
 use clap::Args;
-use clarith_arith::Type;
 use clarith_arith::curves::Curve;
 use clarith_arith::expr::{self, Scope, Structure};
+use clarith_arith::{IBig, Type};
 use clarith_text::Diagnostic;
 
 use super::values::operand_type;
@@ -12,21 +14,41 @@ use super::values::operand_type;
 #[derive(Args, Clone, Debug, Default)]
 pub struct StructureOptions {
     /// Work in a field with this modulus, fixed at build time
-    #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
-    modulus: Option<String>,
+    #[arg(long, value_name = "EXPR", allow_hyphen_values = true, value_parser = modulus)]
+    modulus: Option<Result<IBig, Diagnostic>>,
 
     /// Work on the points of secp256k1, p256, bn254, bls12_381, bls12_377 or ed25519
     #[arg(long, value_name = "NAME", value_parser = Curve::named, conflicts_with = "modulus")]
     curve: Option<&'static Curve>,
 }
 
+/// A bad modulus is no error of clap's. Its error is kept, so that it can be shown with a caret under its cause.
+fn modulus(text: &str) -> Result<Result<IBig, Diagnostic>, Infallible> {
+    Ok(expr::modulus(text).map_err(|error| error.located("--modulus", text)))
+}
+
 impl StructureOptions {
     pub fn read(&self) -> Result<Structure, Diagnostic> {
-        Ok(match (&self.modulus, self.curve) {
-            (Some(text), _) => Structure::Field(expr::modulus(text).map_err(|it| it.located("--modulus", text))?),
+        Ok(match (self.modulus.clone(), self.curve) {
+            (Some(modulus), _) => Structure::Field(modulus?),
             (_, Some(curve)) => Structure::Curve(curve),
             _ => Structure::None,
         })
+    }
+
+    /// A valid modulus, or the curve's prime.
+    pub(crate) fn modulus(&self) -> Option<&IBig> {
+        self.modulus.iter().flatten().next().or(self.curve.map(|curve| &curve.prime))
+    }
+}
+
+impl From<Structure> for StructureOptions {
+    fn from(structure: Structure) -> Self {
+        match structure {
+            Structure::None => Self::default(),
+            Structure::Field(modulus) => Self { modulus: Some(Ok(modulus)), curve: None },
+            Structure::Curve(curve) => Self { modulus: None, curve: Some(curve) },
+        }
     }
 }
 

@@ -1,7 +1,6 @@
-//! Running a campaign of fuzzing: each of a device's workers plays one round after another.
+//! Running a campaign of fuzzing: each of a device's workers tries one round of random programs after another.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
 use clarith_arith::programs::{FuzzCase, SupportedFeatures};
@@ -11,23 +10,23 @@ use clarith_core::doctor;
 use clarith_core::worker::{Pool, WorkerError};
 use clarith_text::counted;
 
-use super::executor::Position;
+use super::dispatcher::{Position, Reporter};
 use super::round_scheduler::RoundScheduler;
-use super::{Event, Message, Run};
+use super::run::{Event, Run};
 use crate::compare::Compare;
 use crate::diagnosis::{Conditions, DeviceRerunner, Rerunner};
-use crate::expectations::Entry;
+use crate::expectations::CaseLookup;
 use crate::fuzz::{Campaign, RoundResult};
 use crate::harness::{GROUP_SIZE, Subject};
-use crate::launch::{DeviceSet, Stopped, from_printed_fault};
-use crate::report::{CaseResult, GivenUp, Outcome, Report, Status, Summary};
+use crate::launch::{DeviceSet, Stopped, result_of_error_and_output};
+use crate::report::{CaseResult, Report, Status, Summary};
 use crate::suite::case_id;
 
 /// How long after the end of a timed run its last failures may still be shrunk.
 const GRACE: Duration = Duration::from_secs(15);
 
 /// What the workers of one device share.
-struct Shared {
+struct DeviceState {
     round_scheduler: RoundScheduler,
     programs: AtomicU64,
     passed_over: AtomicU64,
@@ -35,30 +34,30 @@ struct Shared {
 }
 
 impl Run {
-    /// In place of the jobs. Returns when every worker has gone.
+    /// Runs the campaign in place of the jobs, and returns when every worker has gone.
     pub fn fuzz(&self, campaign: &Campaign, mut on_event: impl FnMut(Event)) -> Result<Report, CannotRunPtx> {
         let round_scheduler = || RoundScheduler::new(campaign.count.is_some());
-        let shared = self.devices.iter().map(|_| Shared {
+        let state = self.devices.iter().map(|_| DeviceState {
             round_scheduler: round_scheduler(),
             programs: 0.into(),
             passed_over: 0.into(),
             was_killed: false.into(),
         });
-        let shared = Vec::from_iter(shared);
+        let state = Vec::from_iter(state);
         let total =
-            |counter: fn(&Shared) -> &AtomicU64| shared.iter().map(|it| counter(it).load(Ordering::Relaxed)).sum();
+            |counter: fn(&DeviceState) -> &AtomicU64| state.iter().map(|it| counter(it).load(Ordering::Relaxed)).sum();
         let started = Instant::now();
         // No program comes twice, so a cache would only fill the disk.
         let pool = Pool { cache: None, driver_caches: false, ..self.pool.clone() };
-        let work = |device_position: usize, device_set: DeviceSet, sender: Sender<Message>| {
-            let shared = &shared[device_position];
-            Fuzzer { run: self, campaign, shared, device_position, sender, started }.work(device_set)
+        let work = |device_set: DeviceSet, reporter: Reporter| {
+            let state = &state[reporter.device];
+            Fuzzer { run: self, campaign, state, reporter, started }.work(device_set)
         };
         let mut report = self.dispatch(&pool, self.settings.workers, work, |event| {
             on_event(match event {
                 Event::Progress { .. } => {
                     let programs: u64 = total(|it| &it.programs);
-                    let fraction = campaign.fraction(programs / shared.len() as u64, started.elapsed());
+                    let fraction = campaign.fraction(programs / state.len() as u64, started.elapsed());
                     Event::Fuzzed { programs, fraction }
                 }
                 other => other,
@@ -69,27 +68,26 @@ impl Run {
             report.warnings.push(warning.clone());
             on_event(Event::Warning(warning));
         }
-        for (device, shared) in self.devices.iter().zip(&shared) {
-            // One of them may be a fault that the lists do not know.
+        for (device, state) in self.devices.iter().zip(&state) {
+            // If the lists excuse every finding, the run would pass, though an unshrunk program may show a new bug.
             let is_excused = !report.cases.iter().any(|case| case.device == device.label && case.is_unexpected());
-            if let (passed_over @ 1.., true) = (shared.passed_over.load(Ordering::Relaxed), is_excused) {
-                report.cases.push(self.as_listed(unshrunk(passed_over), device));
+            if let (passed_over @ 1.., true) = (state.passed_over.load(Ordering::Relaxed), is_excused) {
+                report.cases.push(self.annotated(unshrunk(passed_over), device));
                 on_event(Event::Finished(report.cases[report.cases.len() - 1].clone().into()));
             }
         }
         Ok(Report { programs: Some(total(|it| &it.programs)), summary: Summary::of(&report.cases), ..report })
     }
 
-    /// With its device, and what the lists make of it.
-    fn as_listed(&self, mut result: CaseResult, device: &Device) -> CaseResult {
+    /// The result with its device filled in, and with what the baseline, skips and flakes say of it.
+    fn annotated(&self, mut result: CaseResult, device: &Device) -> CaseResult {
         let lists = &self.settings.expectations;
-        let entry = Entry { file: CaseResult::FUZZ_SUITE, id: &result.id, ended_by: None, compare: Compare::Strict };
-        if let Some(pattern) = lists.skip_pattern(entry) {
+        let id = result.id.clone();
+        let lookup = CaseLookup { file: CaseResult::FUZZ_SUITE, id: &id, ended_by: None, compare: Compare::Strict };
+        if let Some(pattern) = lists.skip_pattern(lookup) {
             (result.listed_by, result.status) = (Some(pattern.into()), Status::Skip);
         } else {
-            result.outcome = lists.outcome(entry, result.status);
-            let excuse = lists.flake_pattern(entry, result.status).filter(|_| result.outcome == Some(Outcome::Flake));
-            result.listed_by = excuse.map(String::from);
+            lists.annotate(lookup, &mut result);
         }
         CaseResult { device: device.label.clone(), ..result }
     }
@@ -115,20 +113,14 @@ fn whole_run(result: CaseResult) -> Box<CaseResult> {
 struct Fuzzer<'a> {
     run: &'a Run,
     campaign: &'a Campaign,
-    shared: &'a Shared,
-    device_position: usize,
-    sender: Sender<Message>,
+    state: &'a DeviceState,
+    reporter: Reporter,
     started: Instant,
 }
 
 impl Fuzzer<'_> {
     fn device(&self) -> &Device {
-        &self.run.devices[self.device_position]
-    }
-
-    fn send(&self, message: Message) {
-        // The dispatcher outlives every worker.
-        let _ = self.sender.send(message);
+        &self.run.devices[self.reporter.device]
     }
 
     fn work(&self, mut device_set: DeviceSet) -> Result<(), Stopped> {
@@ -137,7 +129,7 @@ impl Fuzzer<'_> {
         let mut rerunner = DeviceRerunner::new(&mut device_set, end.map(|end| end + GRACE));
         let supported_features = self.prepare(&mut rerunner);
         loop {
-            let (position, known) = self.shared.round_scheduler.start();
+            let (position, known) = self.state.round_scheduler.start();
             // However short the time, something is tested.
             let is_in_time = position == 0 || end.is_none_or(|end| Instant::now() < end);
             let round = self.campaign.round(position).filter(|_| is_in_time && !cancel.is_cancelled());
@@ -147,9 +139,9 @@ impl Fuzzer<'_> {
                 }
                 _ => RoundResult::default(),
             };
-            self.enter(position, result);
+            self.finish_round(position, result);
             match (&supported_features, round) {
-                (Err(obstacle), _) if position == 0 => obstacle.iter().for_each(|it| self.tell(0, it.as_ref().clone())),
+                (Err(refusal), _) if position == 0 => refusal.iter().for_each(|it| self.report(0, it.as_ref().clone())),
                 (Ok(_), Some(_)) => {
                     self.check_device(&mut rerunner);
                     continue;
@@ -177,47 +169,46 @@ impl Fuzzer<'_> {
             return Ok(supported_features.without(&self.campaign.without));
         };
         if let WorkerError::Build { .. } = failed.error {
-            let refused = from_printed_fault(failed.error, failed.printed).unwrap_or_default();
+            let refused = result_of_error_and_output(failed.error, failed.printed).unwrap_or_default();
             let message = Some("not even a trivial program builds with these options".into());
             return Err(Some(whole_run(CaseResult { status: Status::Error, message, ..refused })));
         }
         if failed.error.is_from_outside() {
             self.note_killed(&failed.error);
         } else if failed.error != WorkerError::Cancelled {
-            self.give_up(rerunner, &failed.error);
+            self.reporter.give_up(&rerunner.device_set.session, &failed.error);
         }
         Err(None)
     }
 
-    /// Some programs went untested, which is told once for each device.
-    fn note_killed(&self, fault: &WorkerError) {
-        if !self.shared.was_killed.swap(true, Ordering::Relaxed) {
-            self.tell(0, *whole_run(CaseResult::with(Status::Error, fault.to_string())));
+    /// Some programs went untested, which is reported once for each device.
+    fn note_killed(&self, error: &WorkerError) {
+        if !self.state.was_killed.swap(true, Ordering::Relaxed) {
+            self.report(0, *whole_run(CaseResult::with(Status::Error, error.to_string())));
         }
     }
 
     fn check_device(&self, rerunner: &mut DeviceRerunner) {
-        if let Some(fault) = doctor::reason_to_give_up(&mut rerunner.device_set.session) {
-            self.give_up(rerunner, &fault);
+        if let Some(error) = doctor::reason_to_give_up(&mut rerunner.device_set.session) {
+            self.reporter.give_up(&rerunner.device_set.session, &error);
         }
     }
 
-    fn give_up(&self, rerunner: &DeviceRerunner, fault: &WorkerError) {
-        self.send(Message::GivenUp(GivenUp::on(self.device(), fault)));
-        rerunner.device_set.session.pool().cancel.cancel();
+    fn finish_round(
+        &self,
+        position: u64,
+        RoundResult { programs, faults, passed_over, warnings, killed }: RoundResult,
+    ) {
+        killed.iter().for_each(|error| self.note_killed(error));
+        self.state.programs.fetch_add(programs as u64, Ordering::Relaxed);
+        self.state.passed_over.fetch_add(passed_over as u64, Ordering::Relaxed);
+        warnings.into_iter().for_each(|warning| self.reporter.warn(warning));
+        self.state.round_scheduler.finish(position, faults, |order, result| self.report(order, result));
+        self.reporter.advance(0.0);
     }
 
-    fn enter(&self, position: u64, RoundResult { programs, faults, passed_over, warnings, killed }: RoundResult) {
-        killed.iter().for_each(|fault| self.note_killed(fault));
-        self.shared.programs.fetch_add(programs as u64, Ordering::Relaxed);
-        self.shared.passed_over.fetch_add(passed_over as u64, Ordering::Relaxed);
-        warnings.into_iter().for_each(|warning| self.send(Message::Warning(warning)));
-        self.shared.round_scheduler.finish(position, faults, |order, result| self.tell(order, result));
-        self.send(Message::Advanced(0.0));
-    }
-
-    fn tell(&self, order: usize, result: CaseResult) {
-        let order = (self.device_position, Position { job: order, case: None });
-        self.send(Message::Finished { order, result: self.run.as_listed(result, self.device()).into() });
+    /// `order` is the result's place among the device's results.
+    fn report(&self, order: usize, result: CaseResult) {
+        self.reporter.finish(Position { job: order, case: None }, self.run.annotated(result, self.device()));
     }
 }

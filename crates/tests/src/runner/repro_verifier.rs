@@ -7,7 +7,7 @@ use clarith_core::backend::BuildSettings;
 use clarith_core::device::Device;
 use clarith_core::worker::{Pool, TimeLimits};
 
-use super::{Run, Settings};
+use super::run::{Run, Settings};
 use crate::compare::Compare;
 use crate::plan::Job;
 use crate::report::Status;
@@ -40,7 +40,7 @@ impl ReproRunner for ReproVerifier<'_> {
             settings: Settings { investigates: false, ..settings },
         };
         let cases = run.execute(|_| {}).map(|report| report.cases).unwrap_or_default();
-        let rehearsed = |file: &PathBuf| match cases.iter().find(|case| *case.suite == *file.to_string_lossy()) {
+        let outcome = |file: &PathBuf| match cases.iter().find(|case| *case.suite == *file.to_string_lossy()) {
             None => ReproOutcome::NotRun,
             Some(case) if matches!(case.status, Status::Pass | Status::Skip) => ReproOutcome::Passed,
             Some(case) if case.status == Status::Error || case.evidence.build_log.is_some() => {
@@ -48,6 +48,6 @@ impl ReproRunner for ReproVerifier<'_> {
             }
             Some(_) => ReproOutcome::Failed,
         };
-        files.iter().map(rehearsed).collect()
+        files.iter().map(outcome).collect()
     }
 }

@@ -1,4 +1,7 @@
-//! One device's rounds of fuzzing: which comes next, and what it may know of those before it.
+//! Hands out one device's rounds of fuzzing to its workers.
+//!
+//! A round avoids the bugs that earlier rounds have found. So for a run to repeat exactly, which earlier rounds it learns
+//! from must not depend on timing, and a round may have to wait for them.
 
 use std::collections::BTreeMap;
 use std::sync::{Condvar, Mutex, MutexGuard};
@@ -29,8 +32,8 @@ pub struct RoundScheduler {
 #[derive(Default)]
 struct State {
     started: u64,
-    /// All rounds before this one have been entered.
-    entered: u64,
+    /// All rounds before this one have had their findings recorded.
+    recorded: u64,
     /// Rounds that finished before an earlier one.
     waiting: BTreeMap<u64, Vec<FoundFault>>,
     known: KnownFaults,
@@ -44,39 +47,39 @@ impl RoundScheduler {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().expect("no thread panics while it holds the ledger")
+        self.state.lock().expect("no thread panics while it holds the lock")
     }
 
-    /// The next round's position, once the rounds that it learns from are done. It must be finished.
+    /// The next round's position, once the rounds that it learns from are done. The caller must finish it.
     pub fn start(&self) -> (u64, KnownFaults) {
         let mut state = self.state();
         let position = state.started;
         state.started += 1;
-        let needed = if self.repeats_exactly { rounds_known(position) } else { state.entered };
-        let state = self.changed.wait_while(state, |state| state.entered < needed).expect("as above");
+        let needed = if self.repeats_exactly { rounds_known(position) } else { state.recorded };
+        let state = self.changed.wait_while(state, |state| state.recorded < needed).expect("as above");
         (position, state.known.first(state.rounds.partition_point(|&round| round < needed)))
     }
 
-    /// Gives `tell` each new finding, with its place among them.
-    pub fn finish(&self, position: u64, faults: Vec<FoundFault>, mut tell: impl FnMut(usize, CaseResult)) {
+    /// Gives `report` each new finding, with its place among them.
+    pub fn finish(&self, position: u64, faults: Vec<FoundFault>, mut report: impl FnMut(usize, CaseResult)) {
         let mut guard = self.state();
         let state = &mut *guard;
-        state.waiting.insert(if self.repeats_exactly { position } else { state.entered }, faults);
-        while let Some(faults) = state.waiting.remove(&state.entered) {
+        state.waiting.insert(if self.repeats_exactly { position } else { state.recorded }, faults);
+        while let Some(faults) = state.waiting.remove(&state.recorded) {
             for fault in faults {
                 let like = state.known.first_like(&fault.suppression).map(|it| case_id(CaseResult::FUZZ_SUITE, it));
                 if !state.known.insert(&fault) {
                     continue;
                 }
-                state.rounds.push(state.entered);
+                state.rounds.push(state.recorded);
                 if let Some(mut result) = fault.result {
                     if let Finding::Program(program) = &mut result.evidence.finding {
                         program.like = like;
                     }
-                    tell(state.rounds.len(), result);
+                    report(state.rounds.len(), result);
                 }
             }
-            state.entered += 1;
+            state.recorded += 1;
         }
         self.changed.notify_all();
     }

@@ -1,4 +1,7 @@
-//! Running the cases of sweeps: a pack of them in one program, or one in a program of its own.
+//! Running the cases of sweeps, and giving each its verdict.
+//!
+//! A driver's own operations run many to a shared kernel, and a failure there is tried again in a kernel of its own. Any
+//! other case has its own program from the start.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -8,20 +11,23 @@ use clarith_arith::Name;
 use clarith_core::backend::Backend;
 use clarith_core::worker::WorkerError;
 
-use super::{Executor, Position, building};
+use super::dispatcher::Position;
+use super::executor::Executor;
+use super::sweep_builds;
 use crate::diagnosis::{self, DeviceRerunner, NoReruns, Rerunner};
 use crate::harness::{Author, CallText, Harness, Shape, Subject, TestCall};
-use crate::launch::{Stopped, from_fault};
+use crate::launch::{Stopped, result_of_error};
 use crate::plan::{Job, Origin};
 use crate::report::{Accuracy, CaseResult, Status};
 use crate::sweep::{
-    Budget, Findings, OperandStream, Patience, SharedKernel, Shortfall, Shortlist, Sweep, Tally, Trial,
+    BatchRunner, Budget, Findings, Inconclusive, OnFailure, OperandStream, RemainingOperands, SharedKernel, Sweep,
+    TupleCounter,
 };
 
 /// How many edge values are looked at, to say what a check leaves out.
 const EDGES_SURVEYED: u64 = 1 << 11;
 
-/// Tuples for each operand that the result overwrites, where the shape `aliased` was not asked for.
+/// How many tuples are tried for each operand that the result overwrites, where the shape `aliased` was not asked for.
 const IN_PLACE_COUNT: u64 = 1 << 12;
 
 const WRONG_IN_LOOP: &str =
@@ -29,13 +35,15 @@ const WRONG_IN_LOOP: &str =
 
 /// The cases of the sweeps among `jobs`, by the program that each is in.
 pub fn programs(jobs: &[Job]) -> Vec<Vec<Position>> {
-    let (mut programs, mut packs) = (Vec::<Vec<Position>>::new(), BTreeMap::new());
+    let (mut programs, mut shared_kernels) = (Vec::<Vec<Position>>::new(), BTreeMap::new());
     for (job, Job { origin, cases }) in jobs.iter().enumerate() {
         let Origin::Sweep(sweep) = origin else {
             continue;
         };
         for &case in cases {
-            let at = sweep.pack(case).map_or(programs.len(), |pack| *packs.entry(pack).or_insert(programs.len()));
+            let at = sweep
+                .shared_kernel(case)
+                .map_or(programs.len(), |shared_kernel| *shared_kernels.entry(shared_kernel).or_insert(programs.len()));
             if at == programs.len() {
                 programs.push(Vec::new());
             }
@@ -46,111 +54,115 @@ pub fn programs(jobs: &[Job]) -> Vec<Vec<Position>> {
 }
 
 struct Case<'a> {
-    place: Position,
+    position: Position,
     sweep: &'a Sweep,
     shape: Shape,
-    pack: Option<SharedKernel>,
+    shared_kernel: Option<SharedKernel>,
 }
 
 /// How far a case came.
 struct Attempt {
     findings: Findings,
     /// What ended it early.
-    fault: Option<WorkerError>,
+    error: Option<WorkerError>,
 }
 
-/// The cases at `places` are those of one program.
-pub fn run(executor: &mut Executor, places: &[Position]) -> Result<(), Stopped> {
+/// The cases at `positions` are those of one program.
+pub fn run(executor: &mut Executor, positions: &[Position]) -> Result<(), Stopped> {
     let mut cases = Vec::new();
-    for &place in places {
-        let (Origin::Sweep(sweep), Some(index)) = (executor.origin(place), place.case) else {
+    for &position in positions {
+        let (Origin::Sweep(sweep), Some(index)) = (executor.origin(position), position.case) else {
             continue;
         };
         match sweep.backend(executor.settings().build.backend, executor.device()) {
             Ok(backend) => executor.device_set.build.backend = backend,
-            Err(error) => return executor.finish(place, CaseResult::with(Status::Error, error.to_string())),
+            Err(error) => return executor.finish(position, CaseResult::with(Status::Error, error.to_string())),
         }
         let (shape, lacking) =
             (sweep.shapes[index], sweep.subject.language_option(&executor.device_set.build.options, executor.device()));
-        let unfit =
+        let inapplicable =
             (!shape.applies_to(&sweep.subject)).then(|| format!("the {shape} shape does not apply to this function"));
-        let unsupported = lacking.err().or(unfit);
-        match executor.listed_skip(place).or(unsupported.map(|why| CaseResult::with(Status::Skip, why))) {
-            Some(skip) => executor.finish(place, skip)?,
-            None => cases.push(Case { place, sweep, shape, pack: sweep.pack(index) }),
+        let unsupported = lacking.err().or(inapplicable);
+        match executor.listed_skip(position).or(unsupported.map(|why| CaseResult::with(Status::Skip, why))) {
+            Some(skip) => executor.finish(position, skip)?,
+            None => cases.push(Case { position, sweep, shape, shared_kernel: sweep.shared_kernel(index) }),
         }
     }
 
-    let pack = cases.first().and_then(|case| case.pack);
-    let packed = pack.and_then(|pack| building::pack(executor, pack));
-    let sole_calls = pack.and_then(|pack| building::pack_of_sole_calls(executor, pack));
+    let shared_kernel = cases.first().and_then(|case| case.shared_kernel);
+    let shared_harness = shared_kernel.and_then(|shared_kernel| sweep_builds::shared_kernel(executor, shared_kernel));
+    let sole_calls = shared_kernel.and_then(|shared_kernel| sweep_builds::sole_calls(executor, shared_kernel));
     // The jobs whose operation has been seen to fail in a kernel of its own.
     let mut confirmed = BTreeSet::new();
     for case in &cases {
         executor.check_cancel()?;
-        match &packed {
+        match &shared_harness {
             Some(harness) => {
-                let trusts_pack = confirmed.contains(&case.place.job) && !executor.budget.allows_experiments();
-                if run_case(executor, case, harness, sole_calls.as_ref(), trusts_pack)?.is_bad() {
-                    confirmed.insert(case.place.job);
+                let skips_confirming = confirmed.contains(&case.position.job) && !executor.budget.allows_experiments();
+                if run_case(executor, case, harness, sole_calls.as_ref(), skips_confirming)?.is_bad() {
+                    confirmed.insert(case.position.job);
                 }
             }
-            None => run_alone(executor, case, pack.is_some())?,
+            None => run_alone(executor, case, shared_kernel.is_some())?,
         }
     }
-    packed.iter().chain(&sole_calls).for_each(|harness| executor.device_set.session.offer_to_cache(&harness.program));
+    shared_harness
+        .iter()
+        .chain(&sole_calls)
+        .for_each(|harness| executor.device_set.session.offer_to_cache(&harness.program));
     Ok(())
 }
 
-fn run_alone(executor: &mut Executor, case: &Case, pack_failed: bool) -> Result<(), Stopped> {
-    match building::case(executor, case.sweep, case.shape)? {
+fn run_alone(executor: &mut Executor, case: &Case, shared_kernel_failed: bool) -> Result<(), Stopped> {
+    match sweep_builds::case(executor, case.sweep, case.shape)? {
         Ok(harness) => {
-            if pack_failed {
+            if shared_kernel_failed {
                 let device = &executor.device().label;
                 executor
+                    .reporter
                     .warn(format!("{device} did not build a kernel of many operations, so each of those gets its own"));
             }
             run_case(executor, case, &harness, None, false)?;
             executor.device_set.session.offer_to_cache(&harness.program);
             Ok(())
         }
-        Err(result) => executor.finish(case.place, *result),
+        Err(result) => executor.finish(case.position, *result),
     }
 }
 
-/// The case may have more test calls in an `extra` program. With `trusts_pack`, a failure in a shared kernel is taken as it is.
+/// The case may have more test calls in an `extra` program. With `skips_confirming`, a failure in a shared kernel is taken as it is.
 fn run_case(
     executor: &mut Executor,
     case: &Case,
     harness: &Harness,
     extra: Option<&Harness>,
-    trusts_pack: bool,
+    skips_confirming: bool,
 ) -> Result<Status, Stopped> {
     let (started, may_experiment) = (Instant::now(), executor.budget.allows_experiments());
-    let Attempt { mut findings, fault } = attempt(executor, case, [harness].into_iter().chain(extra), trusts_pack);
-    let is_interrupted = fault == Some(WorkerError::Cancelled);
+    let Attempt { mut findings, error } = attempt(executor, case, [harness].into_iter().chain(extra), skips_confirming);
+    let is_interrupted = error == Some(WorkerError::Cancelled);
     // What was found before a cancellation is kept.
-    let fault = fault.or(findings.unexplained.take()).filter(|_| !(is_interrupted && findings.status().is_some()));
-    let ending = fault.map(|fault| from_fault(fault, &mut executor.device_set.session)).transpose()?;
+    let error = error.or(findings.unexplained.take()).filter(|_| !(is_interrupted && findings.status().is_some()));
+    let ending = error.map(|error| result_of_error(error, &mut executor.device_set.session)).transpose()?;
     findings.is_abandoned |= is_interrupted || ending.is_some();
 
     let investigates = may_experiment
         && !is_interrupted
-        && findings.status().is_some_and(|status| executor.is_surprising(case.place, status));
-    let test_calls = Vec::from_iter(positions(case, harness).into_iter().map(|index| &harness.test_calls[index]));
+        && findings.status().is_some_and(|status| executor.is_surprising(case.position, status));
+    let test_calls = Vec::from_iter(indices_in(case, harness).into_iter().map(|index| &harness.test_calls[index]));
     let rerunner: &mut dyn Rerunner =
         if investigates { &mut DeviceRerunner::new(&mut executor.device_set, None) } else { &mut NoReruns };
     let mut result = diagnosis::of_sweep_case(rerunner, &findings, case.sweep.check.as_ref())
         .or(ending)
         .or_else(|| findings.is_wrong_in_loop.then(|| CaseResult::with(Status::Fail, WRONG_IN_LOOP)))
-        .or_else(|| Some(Shortfall::of(&findings, &test_calls, case.sweep.budget)?.into_result(test_calls[0])))
+        .or_else(|| Some(Inconclusive::of(&findings, &test_calls, case.sweep.budget)?.into_result(test_calls[0])))
         .unwrap_or_default();
     result.accuracy = Accuracy::of(&findings.errors, case.shape).map(Box::new);
     if let Some((accuracy, failing)) = result.accuracy.as_mut().zip(findings.failing.first()) {
         diagnosis::refine_ranges(rerunner, &failing.test_call, &mut accuracy.ranges);
     }
     let status = result.status;
-    if status.is_bad() && trusts_pack {
+    if status.is_bad() && skips_confirming {
         result
             .notes
             .push("so many cases fail that this one was tried only in a kernel that it shares with others".into());
@@ -167,12 +179,12 @@ fn run_case(
         result.safe_in_place = is_safe_in_place(executor, case, &test_calls[0].subject);
     }
     name_backend(executor, harness, &mut result);
-    executor.finish(case.place, result)?;
+    executor.finish(case.position, result)?;
     if is_interrupted { Err(Stopped) } else { Ok(status) }
 }
 
-/// The test calls in `harness` that make up the case, by their positions.
-fn positions(case: &Case, harness: &Harness) -> Vec<usize> {
+/// The test calls in `harness` that make up the case, by their indices.
+fn indices_in(case: &Case, harness: &Harness) -> Vec<usize> {
     let operation = case.sweep.subject.formula().plain_operation();
     let is_ours = |test_call: &TestCall| {
         test_call.variant.shape == case.shape && test_call.subject.formula().plain_operation() == operation
@@ -184,40 +196,40 @@ fn attempt<'a>(
     executor: &mut Executor,
     case: &Case,
     harnesses: impl Iterator<Item = &'a Harness>,
-    trusts_pack: bool,
+    skips_confirming: bool,
 ) -> Attempt {
-    let test_calls_in = |harness| positions(case, harness).into_iter().map(move |index| (harness, index));
+    let test_calls_in = |harness| indices_in(case, harness).into_iter().map(move |index| (harness, index));
     let positions = Vec::from_iter(harnesses.flat_map(test_calls_in));
     let budget = Budget { count: case.sweep.budget.count.div_ceil(positions.len() as u64), ..case.sweep.budget };
-    let mut course = Course::new(budget, positions.len());
+    let mut case_run = CaseRun::new(budget, positions.len());
     for (harness, index) in positions {
         let outcome = match harness.test_calls[index].subject.author {
-            Author::Driver if harness.test_calls.len() > 1 && !trusts_pack => {
-                course.try_and_confirm(executor, harness, index)
+            Author::Driver if harness.test_calls.len() > 1 && !skips_confirming => {
+                case_run.try_and_confirm(executor, harness, index)
             }
-            _ => course.try_variant(executor, harness, index, Patience::ToTheEnd),
+            _ => case_run.try_variant(executor, harness, index, OnFailure::Continue),
         };
-        if outcome.is_err() || course.findings.is_abandoned || course.findings.errors.undecided.is_some() {
-            return Attempt { findings: course.findings, fault: outcome.err() };
+        if outcome.is_err() || case_run.findings.is_abandoned || case_run.findings.errors.undecided.is_some() {
+            return Attempt { findings: case_run.findings, error: outcome.err() };
         }
-        course.done += 1;
+        case_run.done += 1;
     }
-    Attempt { findings: course.findings, fault: None }
+    Attempt { findings: case_run.findings, error: None }
 }
 
-/// A case on its way through its variants.
-struct Course {
+/// What a case has found and counted so far, as its variants are run in turn.
+struct CaseRun {
     findings: Findings,
-    tally: Tally,
-    /// For each variant.
+    counter: TupleCounter,
+    /// The budget of each variant.
     budget: Budget,
     done: usize,
     variants: usize,
 }
 
-impl Course {
+impl CaseRun {
     fn new(budget: Budget, variants: usize) -> Self {
-        Self { findings: Findings::default(), tally: Tally::default(), budget, done: 0, variants }
+        Self { findings: Findings::default(), counter: TupleCounter::default(), budget, done: 0, variants }
     }
 
     fn try_variant(
@@ -225,24 +237,25 @@ impl Course {
         executor: &mut Executor,
         harness: &Harness,
         index: usize,
-        patience: Patience,
+        on_failure: OnFailure,
     ) -> Result<(), WorkerError> {
         let seed = executor.settings().seed;
         let (Executor { device_set, progress, .. }, test_call) = (&mut *executor, &harness.test_calls[index]);
         let mut advance = |fraction: f64| progress.advance((self.done as f64 + fraction) / self.variants as f64);
-        let shortlist = if self.budget.is_exhaustive {
-            Shortlist::of(test_call, device_set, |it| advance(it / 2.0))?
+        let remaining = if self.budget.is_exhaustive {
+            RemainingOperands::of(test_call, device_set, |it| advance(it / 2.0))?
         } else {
             None
         };
-        let (expects_failure, start) = shortlist.as_ref().map_or((false, 0.0), |it| (it.has_failure, 0.5));
-        // An earlier fault may have cost the worker.
+        let (expects_failure, start) = remaining.as_ref().map_or((false, 0.0), |it| (it.has_failure, 0.5));
+        // The worker that held the program may have been lost in a crash.
         if !device_set.session.holds(&harness.program) {
             harness.warm_up_for_sweep(&mut device_set.session)?;
         }
-        let operand_stream = OperandStream::new(test_call, self.budget, seed, &mut self.tally).keeping_to(shortlist);
-        let trial = Trial::new(&mut device_set.session, harness, index, self.budget, &mut self.findings);
-        trial.run(operand_stream, patience, |fraction| advance(start + (1.0 - start) * fraction))?;
+        let operand_stream =
+            OperandStream::new(test_call, self.budget, seed, &mut self.counter).restricted_to(remaining);
+        let batch_runner = BatchRunner::new(&mut device_set.session, harness, index, self.budget, &mut self.findings);
+        batch_runner.run(operand_stream, on_failure, |fraction| advance(start + (1.0 - start) * fraction))?;
         self.findings.is_wrong_in_loop |= expects_failure && self.findings.is_clean();
         Ok(())
     }
@@ -250,29 +263,29 @@ impl Course {
     /// A failure is explained best in a kernel that holds nothing else. One that shows only among
     /// other operations is a wrong result all the same.
     fn try_and_confirm(&mut self, executor: &mut Executor, harness: &Harness, index: usize) -> Result<(), WorkerError> {
-        let mut shared = Self { findings: Findings::default(), tally: self.tally.clone(), ..*self };
-        let fault = match shared.try_variant(executor, harness, index, Patience::UntilAnythingFails) {
+        let mut shared = Self { findings: Findings::default(), counter: self.counter.clone(), ..*self };
+        let error = match shared.try_variant(executor, harness, index, OnFailure::Stop) {
             Err(WorkerError::Cancelled) => return Err(WorkerError::Cancelled),
             Ok(()) if shared.findings.is_clean() => {
                 self.findings.add_counts(shared.findings);
-                self.tally = shared.tally;
+                self.counter = shared.counter;
                 return Ok(());
             }
             outcome => outcome.err(),
         };
         let alone =
             Harness::new(vec![harness.test_calls[index].clone()], &executor.device_set.build, executor.device());
-        let faults_before = self.findings.failing.len() + self.findings.crashes.len();
+        let failures_before = self.findings.failing.len() + self.findings.crashes.len();
         self.try_variant(
             executor,
             &alone.map_err(|error| WorkerError::Refused(error.to_string()))?,
             0,
-            Patience::ToTheEnd,
+            OnFailure::Continue,
         )?;
-        if self.findings.failing.len() + self.findings.crashes.len() == faults_before {
+        if self.findings.failing.len() + self.findings.crashes.len() == failures_before {
             self.findings.add_failures(shared.findings);
             // A driver may refuse so large a kernel, but it must not crash in it.
-            self.findings.unexplained = self.findings.unexplained.take().or(fault.filter(WorkerError::killed_worker));
+            self.findings.unexplained = self.findings.unexplained.take().or(error.filter(WorkerError::killed_worker));
         }
         Ok(())
     }
@@ -288,18 +301,19 @@ fn undefined_operands(case: &Case, test_call: &TestCall) -> Vec<String> {
     test_call.oracle.undefined_among(&edges).into_iter().map(|why| why.in_brief().into()).collect()
 }
 
-/// The user has not claimed that it is, so this decides no verdict. `None` where the question does not arise.
+/// The user has not said that the function is safe in place, so this decides no verdict.
+/// `None` where the question does not arise.
 fn is_safe_in_place(executor: &mut Executor, case: &Case, subject: &Arc<Subject>) -> Option<bool> {
     let is_open = !case.sweep.shapes.contains(&Shape::Aliased) && !CallText::new(&subject.call).only_assigns(Name::R);
     (case.shape == Shape::Scalar && is_open && !subject.is_zeroed).then_some(())?;
-    let harness = building::in_place(executor, subject)?;
+    let harness = sweep_builds::in_place(executor, subject)?;
     executor.device_set.session.offer_to_cache(&harness.program);
     let count = case.sweep.budget.count.min(Budget::scaled(IN_PLACE_COUNT, &subject.spec).count);
-    let mut course = Course { done: 1, ..Course::new(Budget { count, is_exhaustive: false }, 1) };
+    let mut case_run = CaseRun { done: 1, ..CaseRun::new(Budget { count, is_exhaustive: false }, 1) };
     for index in 0..harness.test_calls.len() {
-        match course.try_variant(executor, &harness, index, Patience::UntilAnythingFails) {
-            Ok(()) if course.findings.is_clean() => {}
-            Err(fault) if !fault.killed_worker() => return None,
+        match case_run.try_variant(executor, &harness, index, OnFailure::Stop) {
+            Ok(()) if case_run.findings.is_clean() => {}
+            Err(error) if !error.killed_worker() => return None,
             _ => return Some(false),
         }
     }

@@ -1,4 +1,4 @@
-//! The value of an `arg_in` or `arg_out` key.
+//! Parsing the value of an `arg_in` or `arg_out` key, such as `0 buffer int[4] repeat 7`.
 
 use std::iter::Peekable;
 use std::str::SplitWhitespace;
@@ -8,9 +8,10 @@ use clarith_arith::{IBig, Type, float};
 use clarith_core::worker::protocol::{ImageFormat, Sampler};
 use clarith_text::{SourceError, counted, quoted, suggestion};
 
+use super::data::{Data, Fill};
 use super::lines::Entry;
+use super::model::{Argument, MAX_BUFFER_BYTES, Output};
 use super::values::{self, Fit};
-use super::{Argument, Data, Fill, MAX_BUFFER_BYTES, Output};
 use crate::compare::Tolerance;
 
 const MAX_INDEX: u64 = 1023;
@@ -18,7 +19,7 @@ const MAX_INDEX: u64 = 1023;
 /// A null buffer is set with the size of a handle, whatever its length.
 const HANDLE_BYTES: usize = size_of::<usize>();
 
-/// OpenCL's constants, which count up from the first.
+/// The names of some of OpenCL's constants, whose values count up from `first`.
 pub struct Constants {
     first: u32,
     names: &'static [&'static str],
@@ -57,27 +58,28 @@ pub enum Direction {
 }
 
 /// A value that its type cannot hold.
-pub struct Misfit {
+pub struct OutOfRange {
     pub direction: Direction,
     pub fit: Fit,
-    pub mistake: SourceError,
+    pub error: SourceError,
 }
 
 /// Also returns the argument's first value that does not fit.
-pub fn parse(entry: &Entry, direction: Direction) -> Result<(u32, Argument, Option<Misfit>), SourceError> {
-    let mut words = Words { entry, direction, misfit: None, rest: entry.value().split_whitespace().peekable() };
-    let index = words.number("an argument's index", MAX_INDEX)? as u32;
-    let kind = words.next("a type, `buffer`, `image` or `sampler`")?;
+pub fn parse(entry: &Entry, direction: Direction) -> Result<(u32, Argument, Option<OutOfRange>), SourceError> {
+    let mut parser =
+        ArgumentParser { entry, direction, out_of_range: None, rest: entry.value().split_whitespace().peekable() };
+    let index = parser.number("an argument's index", MAX_INDEX)? as u32;
+    let kind = parser.next("a type, `buffer`, `image` or `sampler`")?;
     let argument = match (kind.to_lowercase().as_str(), direction) {
-        ("buffer", _) => words.buffer()?,
-        ("image", _) => words.image()?,
-        (_, Direction::Out) => return Err(entry.mistake(kind, "an output must be a `buffer` or an `image`")),
-        ("sampler", _) => words.sampler()?,
-        _ => words.by_value(kind)?,
+        ("buffer", _) => parser.buffer()?,
+        ("image", _) => parser.image()?,
+        (_, Direction::Out) => return Err(entry.error(kind, "an output must be a `buffer` or an `image`")),
+        ("sampler", _) => parser.sampler()?,
+        _ => parser.by_value(kind)?,
     };
-    match words.rest.next() {
-        Some(extra) => Err(entry.mistake(extra, format!("unexpected {}", quoted(extra)))),
-        None => Ok((index, argument, words.misfit)),
+    match parser.rest.next() {
+        Some(extra) => Err(entry.error(extra, format!("unexpected {}", quoted(extra)))),
+        None => Ok((index, argument, parser.out_of_range)),
     }
 }
 
@@ -85,28 +87,28 @@ pub fn boolean(entry: &Entry, word: &str) -> Result<bool, SourceError> {
     match word.to_lowercase().as_str() {
         "1" | "true" => Ok(true),
         "0" | "false" => Ok(false),
-        _ => Err(entry.mistake(word, format!("expected `true` or `false`, found {}", quoted(word)))),
+        _ => Err(entry.error(word, format!("expected `true` or `false`, found {}", quoted(word)))),
     }
 }
 
 pub fn whole_number(entry: &Entry, word: &str, what: &str, limit: u64) -> Result<u64, SourceError> {
     let number = literal::integer(word, LeadingZero::Octal).ok().map(|it| it.number).filter(|it| *it >= IBig::ZERO);
-    let number = number.ok_or_else(|| entry.mistake(word, format!("expected {what}, found {}", quoted(word))))?;
+    let number = number.ok_or_else(|| entry.error(word, format!("expected {what}, found {}", quoted(word))))?;
     let within = u64::try_from(number).ok().filter(|number| *number <= limit);
-    within.ok_or_else(|| entry.mistake(word, format!("this is over the limit of {limit} for {what}")))
+    within.ok_or_else(|| entry.error(word, format!("this is over the limit of {limit} for {what}")))
 }
 
-struct Words<'a> {
+struct ArgumentParser<'a> {
     entry: &'a Entry,
     direction: Direction,
-    misfit: Option<Misfit>,
+    out_of_range: Option<OutOfRange>,
     rest: Peekable<SplitWhitespace<'a>>,
 }
 
-impl<'a> Words<'a> {
+impl<'a> ArgumentParser<'a> {
     fn next(&mut self, wanted: &str) -> Result<&'a str, SourceError> {
         let value = self.entry.value();
-        self.rest.next().ok_or_else(|| self.entry.mistake(&value[value.len()..], format!("expected {wanted}")))
+        self.rest.next().ok_or_else(|| self.entry.error(&value[value.len()..], format!("expected {wanted}")))
     }
 
     fn take_if(&mut self, keyword: &str) -> Option<&'a str> {
@@ -121,7 +123,7 @@ impl<'a> Words<'a> {
     fn field(&mut self, name: &str) -> Result<&'a str, SourceError> {
         let word = self.next(&format!("`{name}`"))?;
         if !word.eq_ignore_ascii_case(name) {
-            return Err(self.entry.mistake(word, format!("expected `{name}`, found {}", quoted(word))));
+            return Err(self.entry.error(word, format!("expected `{name}`, found {}", quoted(word))));
         }
         self.next(&format!("a value for `{name}`"))
     }
@@ -131,7 +133,7 @@ impl<'a> Words<'a> {
         let position = constants.names.iter().position(|known| known.eq_ignore_ascii_case(word));
         position.map(|at| constants.first + at as u32).ok_or_else(|| {
             let help = format!("the choices are {}", constants.names.join(", "));
-            self.entry.mistake(word, format!("unknown {name} {}", quoted(word))).with_help(help)
+            self.entry.error(word, format!("unknown {name} {}", quoted(word))).with_help(help)
         })
     }
 
@@ -147,7 +149,7 @@ impl<'a> Words<'a> {
         let (ty, width) = found.ok_or_else(|| {
             let names = Vec::from_iter(types.map(String::from));
             let help = suggestion(word, names.iter().map(String::as_str).chain(["buffer", "image", "sampler"]));
-            self.entry.mistake(word, format!("unknown type {}", quoted(word))).with_help(help)
+            self.entry.error(word, format!("unknown type {}", quoted(word))).with_help(help)
         })?;
         Ok(Data { ty, width, elements: 1, fill: Fill::Random })
     }
@@ -164,7 +166,7 @@ impl<'a> Words<'a> {
     fn buffer(&mut self) -> Result<Argument, SourceError> {
         let word = self.next("a type and a length, such as `int[4]`")?;
         let (element, length) = (word.strip_suffix(']').and_then(|word| word.split_once('['))).ok_or_else(|| {
-            self.entry.mistake(word, format!("expected a type and a length, such as `int[4]`, found {}", quoted(word)))
+            self.entry.error(word, format!("expected a type and a length, such as `int[4]`, found {}", quoted(word)))
         })?;
         let elements = whole_number(self.entry, length, "a length", u64::MAX)? as usize;
         let data = Data { elements, ..self.element(element)? };
@@ -182,7 +184,7 @@ impl<'a> Words<'a> {
         let (fill, repeats) = self.fill(data.ty)?;
         let dimensions = self.field("image_type")?;
         if !dimensions.eq_ignore_ascii_case("2d") {
-            return Err(self.entry.mistake(dimensions, "only `2d` images are supported"));
+            return Err(self.entry.error(dimensions, "only `2d` images are supported"));
         }
         let mut side =
             |name| whole_number(self.entry, self.field(name)?, "an image's side", 1 << 16).map(|it| it as usize);
@@ -216,7 +218,7 @@ impl<'a> Words<'a> {
         if let Some(word) = self.take_if("random") {
             return match self.direction {
                 Direction::In => Ok((Fill::Random, true)),
-                Direction::Out => Err(self.entry.mistake(word, "an output cannot be `random`")),
+                Direction::Out => Err(self.entry.error(word, "an output cannot be `random`")),
             };
         }
         let repeats = self.take_if("repeat").is_some();
@@ -226,43 +228,42 @@ impl<'a> Words<'a> {
             let fit = values::append(word, ty, &mut bytes).map_err(|message| {
                 let help =
                     word.contains(',').then(|| "values are separated by spaces, and a fraction follows a `.`".into());
-                self.entry
-                    .mistake(word, message)
-                    .with_help(help.or(suggestion(word, ["repeat", "random", "tolerance"])))
+                self.entry.error(word, message).with_help(help.or(suggestion(word, ["repeat", "random", "tolerance"])))
             })?;
-            if fit != Fit::Fits && self.misfit.is_none() {
-                self.note_misfit(word, ty, fit)?;
+            if fit != Fit::Fits && self.out_of_range.is_none() {
+                self.note_out_of_range(word, ty, fit)?;
             }
         }
         Ok((Fill::Listed(bytes), repeats))
     }
 
-    fn note_misfit(&mut self, word: &str, ty: Type, fit: Fit) -> Result<(), SourceError> {
-        let mistake = self.entry.mistake(word, values::does_not_fit(word, ty));
+    fn note_out_of_range(&mut self, word: &str, ty: Type, fit: Fit) -> Result<(), SourceError> {
+        let error = self.entry.error(word, values::does_not_fit(word, ty));
         if self.direction == Direction::In && !values::input_may_be_too_large(ty) {
-            return Err(mistake);
+            return Err(error);
         }
         let help = match fit {
             Fit::Overflowed => "no kernel can give it; expect `inf`, or use a wider type",
             _ => "no kernel can give it; expect the value that it wraps to, or its bits in hex, or use a wider type",
         };
-        self.misfit = Some(Misfit { direction: self.direction, fit, mistake: mistake.with_help(help.to_owned()) });
+        self.out_of_range =
+            Some(OutOfRange { direction: self.direction, fit, error: error.with_help(help.to_owned()) });
         Ok(())
     }
 
     fn checked(&self, data: Data, repeats: bool, type_word: &str) -> Result<Data, SourceError> {
-        let mistake = |message: String| Err(self.entry.mistake(type_word, message));
+        let error = |message: String| Err(self.entry.error(type_word, message));
         if data.elements == 0 {
-            return mistake("OpenCL has no empty buffers or images".into());
+            return error("OpenCL has no empty buffers or images".into());
         }
         if data.size() > MAX_BUFFER_BYTES {
-            return mistake(format!("this is over the limit of {} MiB for one argument", MAX_BUFFER_BYTES >> 20));
+            return error(format!("this is over the limit of {} MiB for one argument", MAX_BUFFER_BYTES >> 20));
         }
         match &data.fill {
             Fill::Listed(bytes)
                 if bytes.is_empty() || (!repeats && bytes.len() != data.components() * data.ty.bytes()) =>
             {
-                mistake(format!(
+                error(format!(
                     "this takes {}, not {}",
                     counted(data.components(), "value"),
                     bytes.len() / data.ty.bytes()
@@ -279,13 +280,11 @@ impl<'a> Words<'a> {
         let word = self.next("a tolerance")?;
         match (ty.is_float(), self.take_if("ulp")) {
             (false, Some(ulp)) => {
-                Err(self.entry.mistake(ulp, "`ulp` is for floats; an integer's tolerance is a plain number"))
+                Err(self.entry.error(ulp, "`ulp` is for floats; an integer's tolerance is a plain number"))
             }
             (true, None) => match literal::real(word, Type::Double).map(|real| float::widen(Type::Double, real.bits)) {
                 Ok(bound @ 0.0..) => Ok(if bound == 0.0 { Tolerance::Steps(0) } else { Tolerance::Absolute(bound) }),
-                _ => {
-                    Err(self.entry.mistake(word, format!("expected a tolerance of 0 or more, found {}", quoted(word))))
-                }
+                _ => Err(self.entry.error(word, format!("expected a tolerance of 0 or more, found {}", quoted(word)))),
             },
             _ => whole_number(self.entry, word, "a whole tolerance of 0 or more", u64::MAX).map(Tolerance::Steps),
         }

@@ -29,7 +29,7 @@ impl Data {
         self.elements * self.width
     }
 
-    /// In bytes, on the device.
+    /// The size in bytes on the device.
     pub fn size(&self) -> usize {
         self.elements.saturating_mul(self.stride() * self.ty.bytes())
     }
@@ -56,7 +56,7 @@ impl Data {
         Value::from_bytes(self.ty, &memory[self.offset(component)..])
     }
 
-    /// As on the device.
+    /// The data as it is laid out on the device.
     pub fn bytes(&self, random: &mut Random) -> Vec<u8> {
         match &self.fill {
             Fill::Random => {
@@ -82,7 +82,7 @@ impl Data {
         memory
     }
 
-    /// `int`, `float4`.
+    /// Such as `int` or `float4`.
     pub fn type_name(&self) -> String {
         if self.width == 1 { self.ty.to_string() } else { format!("{}{}", self.ty, self.width) }
     }

@@ -2,7 +2,8 @@
 
 use include_dir::{Dir, include_dir};
 
-use super::{LoadError, Suite, load};
+use super::load::{self, LoadError};
+use super::model::Suite;
 
 static SUITES: Dir = include_dir!("$CARGO_MANIFEST_DIR/suites");
 
@@ -14,7 +15,7 @@ pub fn runs_by_default(name: &str) -> bool {
     !name.ends_with("-faults") && !name.starts_with("curve-")
 }
 
-/// Those that run by default come first.
+/// The suites that run by default come first.
 pub fn embedded_names() -> Vec<&'static str> {
     let mut names: Vec<_> = SUITES.files().filter_map(|file| file.path().to_str()?.strip_suffix(".cl")).collect();
     names.sort_by_key(|name| (!runs_by_default(name), *name));
@@ -23,6 +24,6 @@ pub fn embedded_names() -> Vec<&'static str> {
 
 pub fn embedded(name: &str) -> Option<Result<Suite, LoadError>> {
     let text = SUITES.get_file(format!("{name}.cl"))?.contents_utf8()?;
-    let suite = load::from_program(text, name).map_err(|mistake| mistake.located(name, text).into());
+    let suite = load::from_program(text, name).map_err(|error| error.located(name, text).into());
     Some(suite.map(|suite| Suite { id: name.into(), name: name.into(), ..suite }))
 }

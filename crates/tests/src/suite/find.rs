@@ -8,8 +8,9 @@ use clarith_text::{quoted, suggestion};
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
+use super::embedded::{embedded, embedded_names, runs_by_default};
 use super::load::{Detail, load_in};
-use super::{Code, Suite, embedded, embedded_names, runs_by_default};
+use super::model::{Code, Suite};
 
 /// Folders of a piglit tree, and the groups that piglit puts their files in.
 const PIGLIT_GROUPS: [(&str, &str); 3] = [
@@ -30,7 +31,7 @@ pub type Loaded = Result<Suite, Unreadable>;
 
 enum Found {
     Embedded(&'static str),
-    /// `searched` if it was in a folder, and not named itself.
+    /// `searched` means that the file was found in a folder, and was not named itself.
     File {
         path: PathBuf,
         real: PathBuf,
@@ -153,7 +154,7 @@ fn ids(found: &[Found]) -> Vec<String> {
     }
 }
 
-/// Each odd `detail` adds the extension, and each even one a folder in its place.
+/// As `detail` rises from 0, the id of `x/a.cl` is `a`, then `a.cl`, then `x@a`, and so on.
 fn file_id(path: &Path, detail: usize) -> String {
     let name = if detail % 2 == 1 { path.file_name() } else { path.file_stem() };
     let folders = path.iter().skip(1).collect::<Vec<_>>().into_iter().rev().skip(1).take(detail / 2).rev();

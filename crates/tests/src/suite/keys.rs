@@ -7,12 +7,13 @@ use clarith_core::worker::protocol::Grid;
 use clarith_text::{SourceError, quoted, suggestion};
 use regex::RegexBuilder;
 
-use super::argument::{self, Direction, Misfit, boolean, whole_number};
+use super::argument::{self, Direction, OutOfRange, boolean, whole_number};
 use super::lines::{Entry, Section};
+use super::model::{Argument, Case, MAX_CASE_BYTES, MAX_WORK_ITEMS, work_items};
+use super::requirements::Requirements;
 use super::values::Fit;
-use super::{Argument, Case, MAX_CASE_BYTES, MAX_WORK_ITEMS, Requirements, work_items};
 
-const SHARED_KEYS: [&str; 7] =
+const COMMON_KEYS: [&str; 7] =
     ["name", "kernel_name", "expect_test_fail", "dimensions", "global_size", "local_size", "global_offset"];
 
 const TEST_KEYS: [&str; 2] = ["arg_in", "arg_out"];
@@ -34,21 +35,21 @@ const CONFIG_KEYS: [&str; 12] = [
 
 /// What `[config]` sets and a `[test]` may override.
 #[derive(Clone)]
-pub struct Shared {
+pub struct CommonKeys {
     pub name: Option<String>,
     pub kernel: Option<String>,
     expect_fail: bool,
     grid: Grid,
 }
 
-impl Default for Shared {
+impl Default for CommonKeys {
     fn default() -> Self {
         let grid = Grid { dimensions: 1, global: [1; 3], local: Some([1; 3]), offset: None };
         Self { name: None, kernel: None, expect_fail: false, grid }
     }
 }
 
-impl Shared {
+impl CommonKeys {
     /// False if the key is not one of these.
     fn set(&mut self, entry: &Entry) -> Result<bool, SourceError> {
         let value = entry.value();
@@ -73,7 +74,7 @@ fn three_numbers(entry: &Entry) -> Result<[u64; 3], SourceError> {
     let numbers = entry.value().split_whitespace().map(|word| whole_number(entry, word, "a whole number", u64::MAX));
     numbers.collect::<Result<Vec<_>, _>>()?.try_into().map_err(|_| {
         let help = "unused dimensions are 0, as in `16 0 0`".to_owned();
-        entry.mistake(entry.value(), format!("`{}` takes three numbers", entry.key)).with_help(help)
+        entry.error(entry.value(), format!("`{}` takes three numbers", entry.key)).with_help(help)
     })
 }
 
@@ -82,14 +83,14 @@ fn unknown_key(entry: &Entry, own_keys: &[&str]) -> SourceError {
     let help = match (TEST_KEYS.contains(&key), CONFIG_KEYS.contains(&key)) {
         (true, _) => Some("it belongs in a `[test]`".into()),
         (_, true) => Some("it belongs in `[config]`".into()),
-        _ => suggestion(key, own_keys.iter().copied().chain(SHARED_KEYS)),
+        _ => suggestion(key, own_keys.iter().copied().chain(COMMON_KEYS)),
     };
     SourceError::new(entry.key_span.clone(), format!("unknown key {}", quoted(key))).with_help(help)
 }
 
 #[derive(Default)]
 pub struct Config<'a> {
-    pub shared: Shared,
+    pub common: CommonKeys,
     pub requirements: Requirements,
     pub build_options: BuildOptions,
     pub expect_build_fail: bool,
@@ -106,7 +107,7 @@ pub fn config(section: &Section) -> Result<Config<'_>, SourceError> {
         let names = || value.split_whitespace().map(String::from).collect();
         let regex = || {
             let regex = RegexBuilder::new(value).size_limit(1 << 20).build();
-            regex.map_err(|error| entry.mistake(value, "this is not a regular expression").with_help(error.to_string()))
+            regex.map_err(|error| entry.error(value, "this is not a regular expression").with_help(error.to_string()))
         };
         match entry.key.as_str() {
             "clc_version_min" => needs.least_version = version()?,
@@ -121,7 +122,7 @@ pub fn config(section: &Section) -> Result<Config<'_>, SourceError> {
             "program_binary_file" => config.binary_file = Some(entry),
             "build_options" => config.build_options = value.into(),
             "expect_build_fail" => config.expect_build_fail = boolean(entry, value)?,
-            _ if config.shared.set(entry)? => {}
+            _ if config.common.set(entry)? => {}
             _ => return Err(unknown_key(entry, &CONFIG_KEYS)),
         }
     }
@@ -133,49 +134,56 @@ pub fn config(section: &Section) -> Result<Config<'_>, SourceError> {
 
 /// `position` counts from 1, and names a test that has no name. Also returns any value that the
 /// test expects and no kernel can give.
-pub fn test(section: &Section, defaults: &Shared, position: usize) -> Result<(Case, Option<SourceError>), SourceError> {
-    let mut shared = Shared { name: None, ..defaults.clone() };
-    let (mut arguments, mut misfits) = (BTreeMap::new(), Vec::new());
+pub fn test(
+    section: &Section,
+    defaults: &CommonKeys,
+    position: usize,
+) -> Result<(Case, Option<SourceError>), SourceError> {
+    let mut common = CommonKeys { name: None, ..defaults.clone() };
+    let (mut arguments, mut out_of_range_values) = (BTreeMap::new(), Vec::new());
     for entry in &section.entries {
-        let (index, argument, misfit) = match entry.key.as_str() {
+        let (index, argument, out_of_range) = match entry.key.as_str() {
             "arg_in" => argument::parse(entry, Direction::In)?,
             "arg_out" => argument::parse(entry, Direction::Out)?,
-            _ if shared.set(entry)? => continue,
+            _ if common.set(entry)? => continue,
             _ => return Err(unknown_key(entry, &TEST_KEYS)),
         };
         let argument = match arguments.remove(&index) {
-            Some(earlier) => join(earlier, argument)
-                .map_err(|why| entry.mistake(entry.value(), format!("argument {index} {why}")))?,
+            Some(earlier) => {
+                join(earlier, argument).map_err(|why| entry.error(entry.value(), format!("argument {index} {why}")))?
+            }
             None => argument,
         };
         arguments.insert(index, argument);
-        misfits.extend(misfit);
+        out_of_range_values.extend(out_of_range);
     }
-    let mistake = |message: String| SourceError::new(section.header.clone(), message);
+    let error = |message: String| SourceError::new(section.header.clone(), message);
     if arguments.values().map(Argument::size).sum::<usize>() > MAX_CASE_BYTES {
-        return Err(mistake(format!("this test's arguments are over the limit of {} MiB", MAX_CASE_BYTES >> 20)));
+        return Err(error(format!("this test's arguments are over the limit of {} MiB", MAX_CASE_BYTES >> 20)));
     }
     // The device itself limits a single work-group, and piglit tests that such a case is skipped.
-    let Grid { global, local, .. } = shared.grid;
+    let Grid { global, local, .. } = common.grid;
     if local != Some(global) && work_items(global) > MAX_WORK_ITEMS {
-        return Err(mistake(format!("this test's `global_size` is over the limit of {MAX_WORK_ITEMS} work-items")));
+        return Err(error(format!("this test's `global_size` is over the limit of {MAX_WORK_ITEMS} work-items")));
     }
     let case = Case {
-        name: shared.name.unwrap_or_else(|| format!("test {position}")),
-        kernel: shared.kernel.ok_or_else(|| mistake("this test has no `kernel_name`".into()))?,
-        expect_fail: shared.expect_fail,
-        grid: shared.grid,
+        name: common.name.unwrap_or_else(|| format!("test {position}")),
+        kernel: common.kernel.ok_or_else(|| error("this test has no `kernel_name`".into()))?,
+        expect_fail: common.expect_fail,
+        grid: common.grid,
         arguments: arguments.into_iter().collect(),
     };
-    Ok((case, impossible_value(misfits)))
+    Ok((case, impossible_value(out_of_range_values)))
 }
 
 /// Piglit's suite fills a buffer with a `half` that is too large, and expects it back where nothing
 /// is stored. Infinity is then sent, and infinity is rightly expected.
-fn impossible_value(misfits: Vec<Misfit>) -> Option<SourceError> {
-    let sends_infinity = misfits.iter().any(|it| (it.direction, it.fit) == (Direction::In, Fit::Overflowed));
-    let is_impossible = |it: &Misfit| it.direction == Direction::Out && !(sends_infinity && it.fit == Fit::Overflowed);
-    misfits.into_iter().find(is_impossible).map(|it| it.mistake)
+fn impossible_value(out_of_range_values: Vec<OutOfRange>) -> Option<SourceError> {
+    let sends_infinity =
+        out_of_range_values.iter().any(|it| (it.direction, it.fit) == (Direction::In, Fit::Overflowed));
+    let is_impossible =
+        |it: &OutOfRange| it.direction == Direction::Out && !(sends_infinity && it.fit == Fit::Overflowed);
+    out_of_range_values.into_iter().find(is_impossible).map(|it| it.error)
 }
 
 /// An index that is named in both directions is one buffer, filled and then checked.

@@ -5,23 +5,23 @@ use std::ops::Range;
 use clarith_text::{SourceError, quoted, suggestion};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum SectionKind {
     Config,
     Test,
     Source,
     Binary,
 }
 
-const SECTIONS: [(&str, Kind); 4] = [
-    ("config", Kind::Config),
-    ("test", Kind::Test),
-    ("program source", Kind::Source),
-    ("program binary", Kind::Binary),
+const SECTIONS: [(&str, SectionKind); 4] = [
+    ("config", SectionKind::Config),
+    ("test", SectionKind::Test),
+    ("program source", SectionKind::Source),
+    ("program binary", SectionKind::Binary),
 ];
 
-/// A section whose lines are not read yet.
-pub struct Outlined {
-    pub kind: Kind,
+/// A section whose lines have not been parsed yet.
+pub struct UnparsedSection {
+    pub kind: SectionKind,
     pub header: Range<usize>,
     pub body: Range<usize>,
 }
@@ -52,11 +52,11 @@ impl Entry {
         file + offset - joined..file + offset - joined + part.len()
     }
 
-    pub fn mistake(&self, part: &str, message: impl Into<String>) -> SourceError {
+    pub fn error(&self, part: &str, message: impl Into<String>) -> SourceError {
         SourceError::new(self.span_of(part), message)
     }
 
-    /// Adds a line's piece, and says whether the value goes on.
+    /// Adds one line's part of the value, and returns whether the value continues on the next line.
     fn append(&mut self, piece: &str, start: usize) -> bool {
         self.pieces.push((self.joined.len(), start));
         let continued = piece.trim_end().strip_suffix('\\');
@@ -78,19 +78,19 @@ fn without_comment(line: &str) -> &str {
 
 /// The sections in the `span` of `text`. Their entries are read one section at a time, since a
 /// suite may have millions.
-pub fn outline(text: &str, span: Range<usize>) -> Result<Vec<Outlined>, SourceError> {
-    let (mut sections, mut next_start) = (Vec::<Outlined>::new(), span.start);
+pub fn split_sections(text: &str, span: Range<usize>) -> Result<Vec<UnparsedSection>, SourceError> {
+    let (mut sections, mut next_start) = (Vec::<UnparsedSection>::new(), span.start);
     for line in text[span].split_inclusive('\n') {
         let header = trimmed(without_comment(line), next_start);
         next_start += line.len();
         match (header_name(line), sections.last_mut()) {
             (Some(name), _) => {
                 let (_, kind) = *SECTIONS.iter().find(|(known, _)| *known == name).ok_or_else(|| {
-                    let mistake =
+                    let error =
                         SourceError::new(header.clone(), format!("unknown section {}", quoted(&text[header.clone()])));
-                    mistake.with_help(suggestion(&name, SECTIONS.map(|(known, _)| known)))
+                    error.with_help(suggestion(&name, SECTIONS.map(|(known, _)| known)))
                 })?;
-                sections.push(Outlined { kind, header, body: next_start..next_start });
+                sections.push(UnparsedSection { kind, header, body: next_start..next_start });
             }
             (None, Some(section)) => section.body.end = next_start,
             (None, None) if header.is_empty() => {}
@@ -106,8 +106,8 @@ fn trimmed(line: &str, start: usize) -> Range<usize> {
     start..start + line.trim().len()
 }
 
-impl Outlined {
-    pub fn read(&self, text: &str) -> Result<Section, SourceError> {
+impl UnparsedSection {
+    pub fn parse(&self, text: &str) -> Result<Section, SourceError> {
         let mut entries: Vec<Entry> = Vec::new();
         let (mut next_start, mut continues) = (self.body.start, false);
         for whole_line in text[self.body.clone()].split_inclusive('\n') {

@@ -8,9 +8,10 @@ use clarith_core::build_options::BuildOptions;
 use clarith_core::files::{self, FileError, MAX_FILE_BYTES};
 use clarith_text::{Diagnostic, SourceError};
 
+use super::description;
 use super::keys::{self, Config};
-use super::lines::{self, Kind, Outlined};
-use super::{Case, Code, Source, Suite, case_id, description};
+use super::lines::{self, SectionKind, UnparsedSection};
+use super::model::{Case, Code, Source, Suite, case_id};
 
 #[derive(Debug, thiserror::Error)]
 pub enum LoadError {
@@ -39,14 +40,14 @@ pub fn load(path: &Path, id: &str) -> Result<Suite, LoadError> {
 
 pub(super) fn load_in(detail: Detail, path: &Path, id: &str) -> Result<Suite, LoadError> {
     if has_extension(path, "bin") {
-        return Ok(Suite::building(program_in(path, true)?).at(path, id));
+        return Ok(Suite::build_only(program_in(path, true)?).found_at(path, id));
     }
     let (text, origin) = (files::read_text(path)?, path.display().to_string());
     let suite = match has_extension(path, "program_test") {
         true => parse(&text, 0..text.len(), &origin, path, None, detail),
         false => from_program_in(detail, &text, &origin),
     };
-    Ok(suite.map_err(|mistake| mistake.located(&origin, &text))?.at(path, id))
+    Ok(suite.map_err(|error| error.located(&origin, &text))?.found_at(path, id))
 }
 
 /// The source or binary in `program`, under a description that is kept apart from it.
@@ -54,7 +55,7 @@ pub fn load_with_description(program: &Path, description: &Path, id: &str) -> Re
     let code = program_in(program, has_extension(program, "bin"))?;
     let (text, origin) = (files::read_text(description)?, description.display().to_string());
     let suite = from_description(&text, &origin, description, Some(code));
-    Ok(suite.map_err(|mistake| mistake.located(&origin, &text))?.at(program, id))
+    Ok(suite.map_err(|error| error.located(&origin, &text))?.found_at(program, id))
 }
 
 pub(super) fn from_program(text: &str, origin: &str) -> Result<Suite, SourceError> {
@@ -68,7 +69,7 @@ fn from_program_in(detail: Detail, text: &str, origin: &str) -> Result<Suite, So
     let code = Code::Source(Source { text: text.into(), origin: origin.into(), first_line: 1 });
     match description::locate(text)? {
         Some(span) => parse(text, span, origin, Path::new(origin), Some(code), detail),
-        None => Ok(Suite::building(code)),
+        None => Ok(Suite::build_only(code)),
     }
 }
 
@@ -101,41 +102,41 @@ fn parse(
     code: Option<Code>,
     detail: Detail,
 ) -> Result<Suite, SourceError> {
-    let sections = lines::outline(text, span.clone())?;
+    let sections = lines::split_sections(text, span.clone())?;
     let of_kind = |kind| sections.iter().filter(move |section| section.kind == kind);
-    let mistake = |section: &Outlined, message| SourceError::new(section.header.clone(), message);
-    let config_section = of_kind(Kind::Config).next().ok_or_else(|| {
+    let error = |section: &UnparsedSection, message| SourceError::new(section.header.clone(), message);
+    let config_section = of_kind(SectionKind::Config).next().ok_or_else(|| {
         let place = sections.first().map_or(span.start..span.start, |section| section.header.clone());
         SourceError::new(place, "a description needs a `[config]` section")
     })?;
-    if let Some(second) = of_kind(Kind::Config).nth(1) {
-        return Err(mistake(second, "a description has only one `[config]`"));
+    if let Some(second) = of_kind(SectionKind::Config).nth(1) {
+        return Err(error(second, "a description has only one `[config]`"));
     }
-    let config_entries = config_section.read(text)?;
+    let config_entries = config_section.parse(text)?;
     let config = keys::config(&config_entries)?;
-    let mut cases = Vec::with_capacity(of_kind(Kind::Test).count());
+    let mut cases = Vec::with_capacity(of_kind(SectionKind::Test).count());
     let mut impossible_values = HashMap::new();
-    for (index, section) in of_kind(Kind::Test).enumerate() {
-        let (case, impossible) = keys::test(&section.read(text)?, &config.shared, index + 1)?;
-        impossible_values.extend(impossible.map(|mistake| (index, mistake.located(origin, text))));
+    for (index, section) in of_kind(SectionKind::Test).enumerate() {
+        let (case, impossible) = keys::test(&section.parse(text)?, &config.common, index + 1)?;
+        impossible_values.extend(impossible.map(|error| (index, error.located(origin, text))));
         cases.push(if detail == Detail::Whole {
             case
         } else {
             Case { arguments: Vec::new(), kernel: String::new(), ..case }
         });
     }
-    if config.expect_build_fail && (config.shared.kernel.is_some() || !cases.is_empty()) {
-        return Err(mistake(config_section, "with `expect_build_fail` there can be no `[test]` and no `kernel_name`"));
+    if config.expect_build_fail && (config.common.kernel.is_some() || !cases.is_empty()) {
+        return Err(error(config_section, "with `expect_build_fail` there can be no `[test]` and no `kernel_name`"));
     }
-    tell_apart(&mut cases);
+    number_repeated_names(&mut cases);
 
     let mut programs = Vec::from_iter(code);
     programs.extend(programs_named(&config, path)?);
-    for section in of_kind(Kind::Source).chain(of_kind(Kind::Binary)) {
+    for section in of_kind(SectionKind::Source).chain(of_kind(SectionKind::Binary)) {
         let (body, first_line) = (&text[section.body.clone()], text[..section.body.start].lines().count() + 1);
         programs.push(match section.kind {
-            _ if body.trim().is_empty() => return Err(mistake(section, "this program is empty")),
-            Kind::Binary => Code::Binary(body.into()),
+            _ if body.trim().is_empty() => return Err(error(section, "this program is empty")),
+            SectionKind::Binary => Code::Binary(body.into()),
             _ => Code::Source(Source { text: body.into(), origin: origin.into(), first_line }),
         });
     }
@@ -144,16 +145,16 @@ fn parse(
         let help = "that is the `.cl` file itself, or else `program_source_file` or a `[program source]` section";
         SourceError::new(config_section.header.clone(), message).with_help(help.to_owned())
     })?;
-    let Config { shared, requirements, build_options, expect_build_fail, .. } = config;
+    let Config { common, requirements, build_options, expect_build_fail, .. } = config;
     Ok(Suite {
-        title: shared.name,
-        kernel: shared.kernel,
+        title: common.name,
+        kernel: common.kernel,
         requirements,
         build_options,
         expect_build_fail,
         cases,
         impossible_values,
-        ..Suite::building(code)
+        ..Suite::build_only(code)
     })
 }
 
@@ -163,14 +164,14 @@ fn programs_named(config: &Config, description: &Path) -> Result<Vec<Code>, Sour
         let (entry, folder) = (entry?, description.parent().unwrap_or(description));
         Some(
             program_in(&folder.join(entry.value()), is_binary)
-                .map_err(|error| entry.mistake(entry.value(), error.to_string())),
+                .map_err(|error| entry.error(entry.value(), error.to_string())),
         )
     });
     read.collect()
 }
 
-/// Numbers repeated names, so that no result can hide another.
-fn tell_apart(cases: &mut [Case]) {
+/// Two cases of one name would have one id, and then one result could hide the other.
+fn number_repeated_names(cases: &mut [Case]) {
     let mut uses: HashMap<_, usize> = HashMap::new();
     for case in cases {
         loop {
@@ -185,7 +186,8 @@ fn tell_apart(cases: &mut [Case]) {
 }
 
 impl Suite {
-    fn building(code: Code) -> Self {
+    /// A suite without cases, which only builds its program.
+    fn build_only(code: Code) -> Self {
         Self {
             id: String::new(),
             name: String::new(),
@@ -201,7 +203,7 @@ impl Suite {
         }
     }
 
-    fn at(self, path: &Path, id: &str) -> Self {
+    fn found_at(self, path: &Path, id: &str) -> Self {
         Self { id: id.into(), name: path.display().to_string(), path: Some(path.into()), ..self }
     }
 }

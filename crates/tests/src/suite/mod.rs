@@ -1,4 +1,7 @@
 //! Suites in piglit's program-test format, with the type `u256` added.
+//!
+//! `find` turns names into files, and `load` reads each in steps: `description` finds the description in a `.cl` file,
+//! `lines` splits that into sections and entries, and `keys` and `argument` give the entries their meaning.
 
 mod argument;
 mod data;
@@ -8,149 +11,17 @@ mod find;
 mod keys;
 mod lines;
 mod load;
+mod model;
 mod requirements;
+#[cfg(test)]
+mod tests;
 mod values;
 
-use std::collections::{HashMap, HashSet};
-use std::path::PathBuf;
-use std::sync::Arc;
-
-use clarith_core::build_options::BuildOptions;
-use clarith_core::worker::protocol::{Grid, ImageFormat, Sampler};
-use clarith_text::{CaseId, Diagnostic};
-
-pub use argument::{ADDRESSING_MODES, CHANNEL_ORDERS, CHANNEL_TYPES, FILTER_MODES};
+pub(crate) use argument::{ADDRESSING_MODES, CHANNEL_ORDERS, CHANNEL_TYPES, FILTER_MODES};
 pub use data::{Data, Fill};
 pub use description::without_description;
 pub use embedded::{DEMONSTRATION, embedded, embedded_names, runs_by_default};
 pub use find::{Loaded, Unreadable, find, find_in, is_suite_file};
 pub use load::{Detail, LoadError, load, load_with_description};
-pub use requirements::Requirements;
-
-use crate::compare::Tolerance;
-
-/// The most bytes in one buffer or image.
-pub const MAX_BUFFER_BYTES: usize = 256 << 20;
-
-/// The most bytes in all the arguments of one case.
-pub const MAX_CASE_BYTES: usize = 1 << 30;
-
-/// The most work-items in one launch.
-pub const MAX_WORK_ITEMS: u64 = 1 << 32;
-
-#[derive(Clone, Debug)]
-pub struct Suite {
-    /// The start of its cases' ids. It does not depend on where the file is.
-    pub id: String,
-    /// The embedded suite's name, or the file's path.
-    pub name: String,
-    /// `None` for an embedded suite.
-    pub path: Option<PathBuf>,
-    pub title: Option<String>,
-    pub requirements: Requirements,
-    pub code: Code,
-    pub build_options: BuildOptions,
-    pub expect_build_fail: bool,
-    /// A kernel that must exist, named in `[config]`.
-    pub kernel: Option<String>,
-    /// Without any, the suite only builds its program.
-    pub cases: Vec<Case>,
-    /// By the index of its case, an expected value that does not fit its type. The case holds it cut.
-    pub impossible_values: HashMap<usize, Diagnostic>,
-}
-
-impl Suite {
-    /// The buffers that a kernel must not write to, by its name and their index. Piglit's format has
-    /// no word for scratch space, so its suite passes that as an input that is all zeros in every case.
-    pub fn read_only_buffers(&self) -> HashSet<(&str, u32)> {
-        let holds_data = |argument: &Argument| match argument {
-            Argument::Memory { input: Some(input), output: None, .. } => !input.is_all_zeros(),
-            _ => false,
-        };
-        let arguments = self.cases.iter().flat_map(|case| case.arguments.iter().map(move |argument| (case, argument)));
-        arguments
-            .filter(|(_, (_, it))| holds_data(it))
-            .map(|(case, (index, _))| (case.kernel.as_str(), *index))
-            .collect()
-    }
-}
-
-#[derive(Clone, Debug)]
-pub enum Code {
-    Source(Source),
-    Binary(Vec<u8>),
-}
-
-#[derive(Clone, Debug)]
-pub struct Source {
-    pub text: Arc<str>,
-    /// The file that holds it, or the embedded suite's name.
-    pub origin: String,
-    /// The line of that file on which the text starts.
-    pub first_line: usize,
-}
-
-#[derive(Clone, Debug)]
-pub struct Case {
-    /// Unique in its suite, also as a part of an id.
-    pub name: String,
-    pub kernel: String,
-    pub expect_fail: bool,
-    pub grid: Grid,
-    /// In the order of their indices.
-    pub arguments: Vec<(u32, Argument)>,
-}
-
-#[derive(Clone, Debug)]
-pub enum Argument {
-    Value(Data),
-    /// A null value of this size: a null pointer, or `local` memory.
-    Null(usize),
-    /// A buffer, or with a format an image. It is an input, an output, or both.
-    Memory {
-        input: Option<Data>,
-        output: Option<Output>,
-        image: Option<ImageFormat>,
-    },
-    Sampler(Sampler),
-}
-
-#[derive(Clone, Debug)]
-pub struct Output {
-    pub data: Data,
-    pub tolerance: Tolerance,
-}
-
-impl Argument {
-    pub fn input(&self) -> Option<&Data> {
-        match self {
-            Self::Value(data) => Some(data),
-            Self::Memory { input, .. } => input.as_ref(),
-            _ => None,
-        }
-    }
-
-    pub fn output(&self) -> Option<&Output> {
-        match self {
-            Self::Memory { output, .. } => output.as_ref(),
-            _ => None,
-        }
-    }
-
-    fn size(&self) -> usize {
-        self.input().or(self.output().map(|output| &output.data)).map_or(0, Data::size)
-    }
-}
-
-/// Unused dimensions are usually 0.
-pub fn work_items(sizes: [u64; 3]) -> u64 {
-    sizes.iter().fold(1, |items, &size| items.saturating_mul(size.max(1)))
-}
-
-/// `suite@case`, with commas replaced as deqp-runner replaces them.
-pub fn case_id(suite: &str, case: &str) -> CaseId {
-    format!("{suite}@{}", case.replace(',', "-")).into()
-}
-
-#[cfg(test)]
-mod tests;
+pub(crate) use model::work_items;
+pub use model::{Argument, Case, Code, Output, Source, Suite, case_id};

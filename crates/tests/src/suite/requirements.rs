@@ -13,7 +13,7 @@ pub struct Requirements {
     pub device: Option<Regex>,
     pub platform_extensions: Vec<String>,
     pub device_extensions: Vec<String>,
-    /// Of OpenCL C 3.0, without their prefix: `int64`.
+    /// Optional features of OpenCL C 3.0, without their prefix, such as `int64`.
     pub features: Vec<String>,
     pub images: bool,
 }

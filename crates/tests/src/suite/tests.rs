@@ -10,7 +10,7 @@ use super::*;
 const HEADER: &str = "/*!\n[config]\nkernel_name: k\n[test]\n";
 
 fn parse(text: &str) -> Result<Suite, String> {
-    load::from_program(text, "f.cl").map_err(|mistake| mistake.located("f.cl", text).to_string())
+    load::from_program(text, "f.cl").map_err(|error| error.located("f.cl", text).to_string())
 }
 
 fn case_with(keys: &str) -> Result<Case, String> {
@@ -40,7 +40,7 @@ fn values_are_laid_out_as_on_the_device() {
 }
 
 #[test]
-fn a_mistake_has_its_place_and_cause() {
+fn an_error_has_its_place_and_cause() {
     let table = [
         ("kernal_name: k", "f.cl:5:1: unknown key `kernal_name`", "did you mean `kernel_name`?"),
         ("build_options: -w", "f.cl:5:1: unknown key", "it belongs in `[config]`"),

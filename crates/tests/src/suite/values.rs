@@ -9,7 +9,7 @@ use clarith_text::quoted;
 pub enum Fit {
     Fits,
     /// An integer is outside its type's range, and only its low bits are kept.
-    Cut,
+    Truncated,
     /// A finite float is rounded to infinity.
     Overflowed,
 }
@@ -28,16 +28,16 @@ pub fn append(word: &str, ty: Type, bytes: &mut Vec<u8>) -> Result<Fit, String> 
     if is_negative && !ty.is_signed() {
         return Err(format!("{ty} cannot be negative"));
     }
-    // Piglit's runner saturates to 64 bits before it cuts.
+    // Piglit's runner saturates to 64 bits before it truncates.
     let saturated =
         if ty.is_native() { number.clone().clamp(i64::MIN.into(), u64::MAX.into()) } else { number.clone() };
     let value = Value::new(ty, saturated);
     value.append_bytes(bytes);
     let is_bit_pattern = is_pattern && !is_negative && number.bit_len() <= ty.bits();
-    Ok(if is_bit_pattern || value.number() == number { Fit::Fits } else { Fit::Cut })
+    Ok(if is_bit_pattern || value.number() == number { Fit::Fits } else { Fit::Truncated })
 }
 
-/// Whether an input of the type may be too large for it. Piglit's own suite relies on that.
+/// Whether an input that is too large for the type is accepted. Piglit's own suites rely on that.
 pub fn input_may_be_too_large(ty: Type) -> bool {
     Type::INTEGERS.contains(&ty) || ty == Type::Half
 }

@@ -10,8 +10,8 @@ use clarith_core::device::Device;
 use clarith_text::grouped;
 use strum::VariantArray;
 
-use super::operand_stream::Budget;
-use super::pack::SharedKernel;
+use super::budget::Budget;
+use super::shared_kernel::SharedKernel;
 use crate::check::{Check, CheckSubject};
 use crate::harness::{Author, Shape, Subject};
 use crate::options::{CaseOptions, RawFlags, SetupError, invalid};
@@ -31,7 +31,7 @@ pub struct Sweep {
     pub(crate) budget: Budget,
     /// What limits the verdict of each case.
     pub(crate) notes: Vec<String>,
-    /// It is CUDA with inline PTX, which has no other path.
+    /// The source is CUDA with inline PTX, which only the PTX back ends can run.
     pub(crate) needs_ptx: bool,
 }
 
@@ -93,8 +93,8 @@ impl Sweep {
         Ok(Self { check: Some(check), ..sweep })
     }
 
-    /// The program that a case shares with others. A long case repays one of its own.
-    pub(crate) fn pack(&self, index: usize) -> Option<SharedKernel> {
+    /// The program that a case shares with others. A long case is worth a program of its own.
+    pub(crate) fn shared_kernel(&self, index: usize) -> Option<SharedKernel> {
         SharedKernel::of(&self.subject, self.shapes[index]).filter(|_| !self.budget.is_long())
     }
 
@@ -103,7 +103,7 @@ impl Sweep {
         self.check.as_ref().map_or(&[], |check| &check.files)
     }
 
-    /// `mod char`, which its cases' names start with.
+    /// The start of its cases' names, such as `mod char`.
     pub fn name(&self) -> String {
         let name = self.check.as_ref().and_then(|check| check.name.as_deref()).unwrap_or(self.subject.formula().name());
         match self.subject.spec.contract.points.as_ref().filter(|_| self.check.is_none()) {
@@ -120,12 +120,12 @@ impl Sweep {
         }
     }
 
-    /// `mod char scalar`.
+    /// Such as `mod char scalar`.
     pub fn case_name(&self, index: usize) -> String {
         format!("{} {}", self.name(), self.shapes[index])
     }
 
-    /// The back end that it runs by on a device, where the run asks for `usual`.
+    /// The back end to use on a device. `usual` is that of the run, which a check may override.
     pub(crate) fn backend(&self, usual: Backend, device: &Device) -> Result<Backend, CannotRunPtx> {
         match self.check.as_ref().and_then(|check| check.build.backend).unwrap_or(usual) {
             Backend::Auto if self.needs_ptx && !device.runs_ptx() => Ok(Backend::PtxEmulated),

@@ -1,4 +1,5 @@
-//! The checks that run with the demonstration's suite. A suite could show neither a chart nor a point.
+//! The checks that run with the demonstration suite. They show a chart of a float's errors and a wrong point on a curve,
+//! which no case of a suite could.
 
 use clarith_arith::Type;
 use clarith_arith::curves::Curve;

@@ -1,7 +1,7 @@
 //! Counting distinct tuples by their fingerprints, in bounded memory.
 //!
-//! Past a limit only the fingerprints that pass a sieve are kept, and each stands for those that
-//! did not. This is Wegman's adaptive sampling.
+//! A fingerprint is a 64-bit hash of a tuple. Past a limit, only the fingerprints with some zero bits in a fixed place are
+//! kept, and the count is scaled up to match. This is Wegman's adaptive sampling.
 
 use std::collections::HashSet;
 use std::hash::{BuildHasherDefault, Hasher};
@@ -12,27 +12,27 @@ pub const EXACT_UP_TO: u64 = 1 << 20;
 /// How many are kept beyond that, which makes the standard error 0.3% at most.
 const SAMPLE_SIZE: usize = 1 << 18;
 
-/// Lets through one fingerprint in 2 to this power.
+/// Selects one fingerprint in 2 to this power.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Sieve(u32);
+pub struct HashSampler(u32);
 
-impl Sieve {
-    /// It goes by bits in the middle, since hash tables use those at both ends.
-    pub fn passes(self, fingerprint: u64) -> bool {
+impl HashSampler {
+    /// The test uses bits in the middle, since hash tables use those at both ends.
+    pub fn selects(self, fingerprint: u64) -> bool {
         (fingerprint >> 22).trailing_zeros() >= self.0
     }
 
-    pub fn finer(self) -> Self {
+    pub fn halved(self) -> Self {
         Self(self.0 + 1)
     }
 
-    /// How many there are in all, if this many passed.
+    /// How many there are in all, if this many were selected.
     pub fn scaled(self, passed: usize) -> u64 {
         (passed as u64) << self.0
     }
 }
 
-/// A fingerprint is a hash already.
+/// A fingerprint is a hash already, so it is used as it is.
 #[derive(Default)]
 struct Unhashed(u64);
 
@@ -51,26 +51,26 @@ impl Hasher for Unhashed {
 }
 
 #[derive(Clone, Default)]
-pub struct Distinct {
+pub struct DistinctCounter {
     kept: HashSet<u64, BuildHasherDefault<Unhashed>>,
-    sieve: Sieve,
+    sampler: HashSampler,
 }
 
-impl Distinct {
-    pub fn sieve(&self) -> Sieve {
-        self.sieve
+impl DistinctCounter {
+    pub fn sampler(&self) -> HashSampler {
+        self.sampler
     }
 
     pub fn count(&self) -> u64 {
-        self.sieve.scaled(self.kept.len())
+        self.sampler.scaled(self.kept.len())
     }
 
-    /// Whether it is new, and was kept.
+    /// Returns whether the fingerprint is new and was kept.
     pub fn insert(&mut self, fingerprint: u64) -> bool {
-        let is_kept = self.sieve.passes(fingerprint) && self.kept.insert(fingerprint);
+        let is_kept = self.sampler.selects(fingerprint) && self.kept.insert(fingerprint);
         while self.count() > EXACT_UP_TO && self.kept.len() > SAMPLE_SIZE {
-            self.sieve = self.sieve.finer();
-            self.kept.retain(|&kept| self.sieve.passes(kept));
+            self.sampler = self.sampler.halved();
+            self.kept.retain(|&kept| self.sampler.selects(kept));
         }
         is_kept
     }
@@ -84,7 +84,7 @@ mod tests {
 
     #[test]
     fn counts_are_exact_and_then_close() {
-        let mut distinct = Distinct::default();
+        let mut distinct = DistinctCounter::default();
         let mut count_up_to = |end: u32| {
             let batch = Batch::new(vec![Column::of_words(Name::A, Type::Uint, (0..end).map(u64::from))]);
             batch.fingerprints().into_iter().for_each(|fingerprint| _ = distinct.insert(fingerprint));

@@ -1,21 +1,24 @@
-//! What one case of a sweep has shown so far, in bounded memory.
+//! What one case of a sweep has shown so far: its counts, its wrong results and its crashes.
+//!
+//! A broken function may be wrong billions of times. So past a limit only a sample of the mismatches is kept, which is
+//! chosen by their fingerprints so that it does not favour the early ones.
 
 use clarith_arith::float::ErrorStats;
 use clarith_arith::{Batch, BatchVerdict, Tuple};
 use clarith_core::worker::{Cancel, WorkerError};
 use rayon::prelude::*;
 
-use super::distinct::{Distinct, Sieve};
+use super::distinct::{DistinctCounter, HashSampler};
 use super::operand_stream::Samples;
 use crate::harness::{BatchResults, CallResult, TestCall};
 
 /// Enough for every pair of an 8-bit type.
 const MISMATCHES_KEPT: usize = 1 << 16;
 
-/// Each of these may need the exact reference again and again.
+/// Diagnosing a wrong float may need the slow, exact reference many times.
 const FLOAT_MISMATCHES_KEPT: usize = 1 << 11;
 
-/// Enough to refute an explanation by.
+/// Diagnosis uses right tuples to refute an explanation that would predict them to be wrong.
 const RIGHT_TUPLES_KEPT: usize = 512;
 const RIGHT_TUPLES_FROM_EACH_PART: usize = 32;
 
@@ -43,63 +46,63 @@ impl Mismatch {
 /// Operands on which the kernel hung or crashed, or did what Oclgrind objects to.
 pub struct Crash {
     pub test_call: TestCall,
-    /// Those of one work-item: a tuple for each lane.
+    /// The operands of one work-item: a tuple for each lane.
     pub operands: Vec<Tuple>,
-    /// Of the first lane.
+    /// The right result in the first lane.
     pub expected: CallResult,
-    pub fault: WorkerError,
+    pub error: WorkerError,
     pub output: String,
 }
 
 /// A variant that gave wrong results.
-pub struct Failing {
+pub struct FailingVariant {
     pub test_call: TestCall,
-    /// Those that no earlier variant showed.
+    /// Only the tuples that no earlier variant got wrong.
     pub mismatches: Vec<Mismatch>,
     /// Some tuples on which it was right, and how many rows were right for each that was wrong.
     pub right: Vec<Tuple>,
     pub right_per_mismatch: f64,
-    /// The whole work-group of its first miss, in case the neighbours matter.
+    /// The whole work-group of its first mismatch, in case the neighbours matter.
     pub first_group: Vec<Tuple>,
 }
 
-/// Of the variant that is being tried.
+/// The counts of the variant that is being tried.
 #[derive(Default)]
-struct Rows {
+struct RowCounts {
     judged: u64,
     wrong: u64,
 }
 
 #[derive(Default)]
 pub struct Findings {
-    /// Distinct tuples.
+    /// The number of distinct tuples that were tried.
     pub tested: u64,
     pub uniform_rows: u64,
     pub left_out: u64,
-    pub failing: Vec<Failing>,
+    pub failing: Vec<FailingVariant>,
     pub crashes: Vec<Crash>,
     /// A crash that no single tuple repeated.
     pub unexplained: Option<WorkerError>,
     /// A loop over neighbouring floats gave a result that is far from right, and no single operand did.
     pub is_wrong_in_loop: bool,
-    /// It was stopped too often, or has failed and is too slow, to go on.
+    /// The case was ended early, because it crashed too often, or had failed already and was too slow.
     pub is_abandoned: bool,
     pub errors: ErrorStats,
-    wrong: Distinct,
-    /// Which of the misses are kept.
-    sieve: Sieve,
-    rows: Rows,
+    wrong: DistinctCounter,
+    /// Which of the mismatches are kept.
+    sampler: HashSampler,
+    rows: RowCounts,
 }
 
 impl Findings {
-    /// Distinct tuples.
+    /// The number of distinct tuples that gave a wrong result.
     pub fn failed(&self) -> u64 {
         self.wrong.count().min(self.tested)
     }
 
-    /// How many misses there are in all, of a kind of which this many were kept.
+    /// How many mismatches there are in all, of a kind of which this many were kept.
     pub fn scaled(&self, kept: usize) -> u64 {
-        self.sieve.scaled(kept).min(self.failed())
+        self.sampler.scaled(kept).min(self.failed())
     }
 
     pub fn kept(&self) -> usize {
@@ -132,7 +135,7 @@ impl Findings {
     }
 
     pub(super) fn start_variant(&mut self) {
-        self.rows = Rows::default();
+        self.rows = RowCounts::default();
     }
 
     /// Takes in one launch, whose work-groups had `group` work-items.
@@ -144,17 +147,17 @@ impl Findings {
         group: usize,
         cancel: &Cancel,
     ) {
-        let sieve = self.wrong.sieve();
-        let sift = |(samples, results): (&Samples, &BatchResults)| {
+        let sampler = self.wrong.sampler();
+        let judge_part = |(samples, results): (&Samples, &BatchResults)| {
             let BatchVerdict { wrong_rows: rows, errors } =
                 test_call.judge(&samples.inputs, &samples.expected, results, &|| cancel.is_cancelled());
             let fingerprints = rows.iter().copied().zip(samples.inputs.select(&rows).fingerprints());
-            (Vec::from_iter(fingerprints.filter(|(_, fingerprint)| sieve.passes(*fingerprint))), rows, errors)
+            (Vec::from_iter(fingerprints.filter(|(_, fingerprint)| sampler.selects(*fingerprint))), rows, errors)
         };
-        let sifted: Vec<_> = batch.par_iter().zip(results).map(sift).collect();
+        let judged: Vec<_> = batch.par_iter().zip(results).map(judge_part).collect();
 
         let mut rows_before = 0;
-        for ((samples, results), (fingerprints, wrong_rows, errors)) in batch.iter().zip(results).zip(sifted) {
+        for ((samples, results), (fingerprints, wrong_rows, errors)) in batch.iter().zip(results).zip(judged) {
             self.errors.merge(errors);
             self.tested = self.tested.max(samples.tested.saturating_sub(self.left_out));
             self.uniform_rows += if samples.is_uniform { samples.rows() as u64 } else { 0 };
@@ -163,7 +166,7 @@ impl Findings {
                 if self.rows.wrong == 0 {
                     let first_group = group_around(batch, rows_before + first, group * test_call.tuples_per_item());
                     let (mismatches, right) = (Vec::new(), Vec::new());
-                    self.failing.push(Failing {
+                    self.failing.push(FailingVariant {
                         test_call: test_call.clone(),
                         mismatches,
                         right,
@@ -192,7 +195,7 @@ impl Findings {
     }
 
     fn record(&mut self, samples: &Samples, results: &BatchResults, row: usize, fingerprint: u64) {
-        let is_wanted = self.wrong.insert(fingerprint) && self.sieve.passes(fingerprint);
+        let is_wanted = self.wrong.insert(fingerprint) && self.sampler.selects(fingerprint);
         let Some(failing) = self.failing.last_mut().filter(|_| is_wanted) else {
             return;
         };
@@ -201,9 +204,9 @@ impl Findings {
         let most =
             if failing.test_call.subject.spec.is_judged_in_ulps() { FLOAT_MISMATCHES_KEPT } else { MISMATCHES_KEPT };
         if self.kept() > most {
-            self.sieve = self.sieve.finer();
+            self.sampler = self.sampler.halved();
             for failing in &mut self.failing {
-                failing.mismatches.retain(|mismatch| self.sieve.passes(mismatch.fingerprint));
+                failing.mismatches.retain(|mismatch| self.sampler.selects(mismatch.fingerprint));
             }
         }
     }

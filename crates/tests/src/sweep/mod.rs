@@ -1,24 +1,29 @@
 //! Generated tests: of the device's own operations, of the library, or of a user's function.
+//!
+//! A [`Sweep`] is one function in several shapes. For each variant of a shape, an `OperandStream` makes operands, a
+//! `BatchRunner` sends them to the device, and `Findings` gathers what the results show.
 
+mod batch_queue;
+mod batch_runner;
+mod budget;
 mod cases;
 mod demonstration;
 mod distinct;
 mod findings;
-mod naming;
+mod inconclusive;
 mod operand_stream;
+mod operation_names;
 mod options;
-mod pack;
-mod queue;
-mod shortfall;
-mod shortlist;
-mod trial;
+mod remaining_operands;
+mod shared_kernel;
 
+pub(crate) use batch_runner::{BatchRunner, OnFailure};
+pub(crate) use budget::Budget;
 pub use cases::Sweep;
 pub use demonstration::demonstration;
-pub(crate) use findings::{Crash, Failing, Findings, Mismatch};
-pub(crate) use operand_stream::{Budget, OperandStream, Tally};
+pub(crate) use findings::{Crash, FailingVariant, Findings, Mismatch};
+pub(crate) use inconclusive::Inconclusive;
+pub(crate) use operand_stream::{OperandStream, TupleCounter};
 pub use options::SweepOptions;
-pub(crate) use pack::SharedKernel;
-pub(crate) use shortfall::Shortfall;
-pub(crate) use shortlist::Shortlist;
-pub(crate) use trial::{Patience, Trial};
+pub(crate) use remaining_operands::RemainingOperands;
+pub(crate) use shared_kernel::SharedKernel;

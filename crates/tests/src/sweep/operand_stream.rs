@@ -1,73 +1,43 @@
 //! The operands for one test call, with their right results, in rounds of bounded size.
 //!
-//! They depend only on the test call, the budget and the seed: each chunk has a random stream of its own.
+//! A small domain is walked through in order. For a larger one, edge values come first, and then random draws until the
+//! budget's count of distinct tuples is met. The operands depend only on the test call, the budget and the seed, and not
+//! on the threads that make them, since each chunk has a random stream of its own.
 
 use std::ops::Range;
 
 use clarith_arith::operands::{Generator, Random};
-use clarith_arith::{Batch, Name, Spec};
+use clarith_arith::{Batch, Name};
 use rayon::prelude::*;
 
-use super::Shortlist;
-use super::distinct::{Distinct, EXACT_UP_TO};
+use super::budget::{Budget, SMALL_DOMAIN};
+use super::distinct::{DistinctCounter, EXACT_UP_TO};
+use super::remaining_operands::RemainingOperands;
 use crate::harness::{Author, TestCall};
-
-/// Domains up to this size are always tried whole, and so are the first two operands of 8 bits.
-const SMALL_DOMAIN: u64 = 1 << 16;
 
 const WALKED_CHUNK: u64 = 1 << 14;
 const WALKED_CHUNKS_IN_ROUND: u64 = 64;
 const DRAWN_CHUNK: u64 = 1 << 10;
 const DRAWN_CHUNKS_IN_ROUND: u64 = 128;
 
-/// Of edge values and of hard ones. Each takes a whole vector.
+/// The most edge tuples, and the most hard ones, that are each sent in all the lanes of a vector.
 const MOST_BROADCAST: u64 = 1 << 12;
 
-/// How many tuples may be drawn for each one wanted, where few are defined, meant or new.
+/// How many tuples may be drawn for each one wanted, where few of them are defined, admitted or new.
 const DRAWS_PER_TUPLE: u64 = 32;
 
 /// After this many draws without a new tuple, or as many again as came before, there are taken to be no more.
 const FRUITLESS_DRAWS: u64 = 1 << 17;
 
-/// How much to try.
-#[derive(Clone, Copy, Debug)]
-pub struct Budget {
-    /// Distinct tuples.
-    pub count: u64,
-    pub is_exhaustive: bool,
-}
-
-impl Budget {
-    /// The largest domain that can be gone through.
-    pub const LARGEST_WALK: u64 = 1 << 32;
-
-    /// `count` tuples of a sum of 256 bits, or as many of the spec's as take about as long.
-    pub fn scaled(count: u64, spec: &Spec) -> Self {
-        const FEWEST: u64 = 16;
-        Self { count: (count / spec.cost()).max(FEWEST), is_exhaustive: false }
-    }
-
-    pub fn is_long(self) -> bool {
-        self.is_exhaustive || self.count > EXACT_UP_TO
-    }
-
-    /// The size of the test call's domain, if all of it is to be tried.
-    pub fn whole_domain(self, test_call: &TestCall) -> Option<u64> {
-        let largest =
-            if self.is_exhaustive { Self::LARGEST_WALK } else { self.count.clamp(SMALL_DOMAIN, Self::LARGEST_WALK) };
-        test_call.signature().size().filter(|&size| size <= largest)
-    }
-}
-
-/// The distinct tuples that a case has been supplied with, over all its variants.
+/// Counts the distinct tuples that a case has been given, over all its variants.
 #[derive(Clone, Default)]
-pub struct Tally {
+pub struct TupleCounter {
     /// The most that were admitted in a walk through the subject's whole domain.
     walked: u64,
-    others: Distinct,
+    others: DistinctCounter,
 }
 
-impl Tally {
+impl TupleCounter {
     pub fn count(&self) -> u64 {
         self.walked.max(self.others.count())
     }
@@ -78,9 +48,9 @@ pub struct Samples {
     pub inputs: Batch,
     /// It has no columns for floats that are judged by their error.
     pub expected: Batch,
-    /// Each is as likely as any other. Otherwise they are edge values, or aimed at a fault.
+    /// Whether the tuples were drawn uniformly. Otherwise they are edge values, or were chosen to expose a kind of bug.
     pub is_uniform: bool,
-    /// The case's tally, and the share of the test call's budget that is met, once these are judged.
+    /// The case's count of distinct tuples, and the share of the test call's budget that is met, once these are judged.
     pub tested: u64,
     pub fraction_done: f64,
 }
@@ -105,9 +75,9 @@ impl Samples {
 /// Samples as they come from a thread, before they are counted.
 struct Chunk {
     samples: Samples,
-    /// Without the repeats that fill vectors.
+    /// The number of tuples, without the repeats that fill vectors.
     admitted: u64,
-    /// Rows and their fingerprints, as far as the tally may want them.
+    /// Rows and their fingerprints, of those that the counter may keep.
     fingerprints: Vec<(usize, u64)>,
 }
 
@@ -137,18 +107,18 @@ pub struct OperandStream<'a> {
     walk_length: u64,
     wanted: u64,
     phase: Phase,
-    tally: &'a mut Tally,
-    /// The tally at which enough have been drawn.
+    counter: &'a mut TupleCounter,
+    /// The count at which enough have been drawn.
     goal: u64,
     drawn: u64,
     drawn_at_last_find: u64,
     admitted_in_walk: u64,
-    /// What is left of the walk, once a device has cleared the rest.
-    shortlist: Option<Shortlist>,
+    /// If a device has already shown most operands to be right, the walk covers only these.
+    remaining: Option<RemainingOperands>,
 }
 
 impl<'a> OperandStream<'a> {
-    pub fn new(test_call: &'a TestCall, budget: Budget, seed: u64, tally: &'a mut Tally) -> Self {
+    pub fn new(test_call: &'a TestCall, budget: Budget, seed: u64, counter: &'a mut TupleCounter) -> Self {
         let generator = test_call.generator();
         let is_bytes = generator.signature.size() == Some(SMALL_DOMAIN << 8) && test_call.subject.ty().bits() == 8;
         let (walk_length, wanted) = match budget.whole_domain(test_call) {
@@ -156,7 +126,7 @@ impl<'a> OperandStream<'a> {
             None if is_bytes => (SMALL_DOMAIN, budget.count),
             None => (0, budget.count),
         };
-        let goal = tally.others.count() + wanted;
+        let goal = counter.others.count() + wanted;
         Self {
             test_call,
             generator,
@@ -164,19 +134,19 @@ impl<'a> OperandStream<'a> {
             walk_length,
             wanted,
             phase: Phase::Typical,
-            tally,
+            counter,
             goal,
             drawn: 0,
             drawn_at_last_find: 0,
             admitted_in_walk: 0,
-            shortlist: None,
+            remaining: None,
         }
     }
 
-    /// For a walk through the whole domain.
-    pub fn keeping_to(self, shortlist: Option<Shortlist>) -> Self {
-        match shortlist {
-            Some(it) => Self { walk_length: it.len(), admitted_in_walk: it.cleared(), shortlist: Some(it), ..self },
+    /// Restricts a walk through the whole domain to the operands that a device has not already shown to be right.
+    pub fn restricted_to(self, remaining: Option<RemainingOperands>) -> Self {
+        match remaining {
+            Some(it) => Self { walk_length: it.len(), admitted_in_walk: it.cleared(), remaining: Some(it), ..self },
             None => self,
         }
     }
@@ -205,9 +175,9 @@ impl<'a> OperandStream<'a> {
             None => all,
         };
 
-        let sieve = self.tally.others.sieve();
+        let sampler = self.counter.others.sampler();
         let fingerprints = if self.walks_everything() { Vec::new() } else { samples.inputs.fingerprints() };
-        let fingerprints = fingerprints.into_iter().enumerate().filter(|(_, it)| sieve.passes(*it)).collect();
+        let fingerprints = fingerprints.into_iter().enumerate().filter(|(_, it)| sampler.selects(*it)).collect();
         Chunk { samples, admitted: admitted as u64, fingerprints }
     }
 
@@ -261,8 +231,8 @@ impl<'a> OperandStream<'a> {
 
     fn walk(&self, steps: Range<u64>) -> Vec<Chunk> {
         if self.wanted == 0 {
-            return match &self.shortlist {
-                Some(shortlist) => self.numbered(steps, |step| shortlist.get(step)),
+            return match &self.remaining {
+                Some(remaining) => self.numbered(steps, |step| remaining.get(step)),
                 None => self.numbered(steps, |step| step),
             };
         }
@@ -299,7 +269,7 @@ impl<'a> OperandStream<'a> {
     }
 
     fn missing(&self) -> u64 {
-        self.goal.saturating_sub(self.tally.others.count())
+        self.goal.saturating_sub(self.counter.others.count())
     }
 
     /// What follows the drawing that has been done so far.
@@ -321,7 +291,7 @@ impl<'a> OperandStream<'a> {
                 break;
             }
             for (row, fingerprint) in fingerprints {
-                if self.tally.others.insert(fingerprint) {
+                if self.counter.others.insert(fingerprint) {
                     self.drawn_at_last_find = self.drawn;
                 }
                 if stops_at_goal && self.missing() == 0 && (row + 1) % self.test_call.tuples_per_item() == 0 {
@@ -331,9 +301,9 @@ impl<'a> OperandStream<'a> {
             }
             if self.walks_everything() {
                 self.admitted_in_walk += admitted;
-                self.tally.walked = self.tally.walked.max(self.admitted_in_walk);
+                self.counter.walked = self.counter.walked.max(self.admitted_in_walk);
             }
-            round.push(Samples { tested: self.tally.count(), fraction_done: self.fraction_done(), ..samples });
+            round.push(Samples { tested: self.counter.count(), fraction_done: self.fraction_done(), ..samples });
         }
         round
     }
@@ -368,7 +338,7 @@ impl Iterator for OperandStream<'_> {
             Phase::Broadcast => (self.broadcast(), Phase::Walk(0..self.walk_length)),
             Phase::Walk(steps) if steps.is_empty() => {
                 if self.walk_length > 0 {
-                    self.goal = self.tally.others.count() + self.wanted;
+                    self.goal = self.counter.others.count() + self.wanted;
                 }
                 (Vec::new(), Phase::Edges)
             }
@@ -396,13 +366,13 @@ mod tests {
     use super::*;
     use crate::check::Check;
 
-    /// How many distinct tuples each variant of a case is really supplied with, and what is claimed.
+    /// How many distinct tuples each variant of a case is really given, and how many the counter reports.
     fn counts(check: &Check, shape: Shape, count: u64, is_exhaustive: bool) -> (usize, u64) {
         let subject = std::sync::Arc::new(check.subject_for_tests());
-        let (mut tally, mut seen) = (Tally::default(), HashSet::new());
+        let (mut counter, mut seen) = (TupleCounter::default(), HashSet::new());
         for variant in shape.variants(&subject, 1) {
             let test_call = TestCall::new(subject.clone(), variant, &Default::default(), &Device::default());
-            for samples in OperandStream::new(&test_call, Budget { count, is_exhaustive }, 1, &mut tally).flatten() {
+            for samples in OperandStream::new(&test_call, Budget { count, is_exhaustive }, 1, &mut counter).flatten() {
                 for row in 0..samples.rows() {
                     let first_lane = row - row % test_call.tuples_per_item();
                     let mut scalars = test_call.variant.scalars.iter().map(|&name| &samples.inputs[name]);
@@ -412,11 +382,11 @@ mod tests {
                 seen.extend(samples.inputs.fingerprints());
             }
         }
-        (seen.len(), tally.count())
+        (seen.len(), counter.count())
     }
 
     #[test]
-    fn the_tally_is_of_distinct_tuples() {
+    fn only_distinct_tuples_are_counted() {
         let narrow = Check { condition: Some("a == 0 && b == 0".into()), ..Check::of("mul", Type::U256) };
         let small = Check { condition: Some("a < 1000 && 99 >= b".into()), ..Check::of("add", Type::Uint) };
         let modular = Check { modulus: Some("1000".into()), ..Check::of("add", Type::Ulong) };
@@ -433,15 +403,19 @@ mod tests {
             (small, Shape::Scalar, 100, true, 100_000),
         ];
         for (check, shape, count, is_exhaustive, expected) in table {
-            let (seen, claimed) = counts(&check, shape, count, is_exhaustive);
-            assert_eq!(seen as u64, claimed, "{} {shape}", check.formula);
-            assert!(claimed == expected || (expected == 0 && claimed > count), "{} {shape}: {claimed}", check.formula);
+            let (seen, reported) = counts(&check, shape, count, is_exhaustive);
+            assert_eq!(seen as u64, reported, "{} {shape}", check.formula);
+            assert!(
+                reported == expected || (expected == 0 && reported > count),
+                "{} {shape}: {reported}",
+                check.formula
+            );
         }
     }
 
     #[test]
     fn a_long_count_is_met_within_a_hundredth() {
-        let (seen, claimed) = counts(&Check::of("clz", Type::Uint), Shape::Scalar, 2_000_000, false);
-        assert!(claimed >= 2_000_000 && seen.abs_diff(2_000_000) < 20_000, "{seen} {claimed}");
+        let (seen, reported) = counts(&Check::of("clz", Type::Uint), Shape::Scalar, 2_000_000, false);
+        assert!(reported >= 2_000_000 && seen.abs_diff(2_000_000) < 20_000, "{seen} {reported}");
     }
 }

@@ -10,7 +10,7 @@ use clarith_lang::passing::Passing;
 use clarith_text::quoted;
 
 use super::cases::Sweep;
-use super::naming;
+use super::operation_names;
 use crate::harness::Subject;
 use crate::options::values::operand_type;
 use crate::options::{CaseOptions, SetupError, StructureOptions, invalid};
@@ -80,8 +80,8 @@ impl SweepOptions {
 
         let (mut subjects, mut taken) = (Vec::new(), Vec::new());
         for name in &self.operations {
-            let is_group = naming::is_group(name);
-            for operation in naming::named(name, &self.types, structure)? {
+            let is_group = operation_names::is_group(name);
+            for operation in operation_names::named(name, &self.types, structure)? {
                 // A group leaves out what the modulus or the back end rules out.
                 let subject = match subject(operation) {
                     Ok(subject) if runs_as_asked(&subject) => subject,
@@ -96,7 +96,7 @@ impl SweepOptions {
             }
         }
         if self.operations.is_empty() {
-            let operations = naming::unnamed(&self.types, structure);
+            let operations = operation_names::unnamed(&self.types, structure);
             // An even modulus leaves out Montgomery's operations.
             subjects.extend(operations.flat_map(subject).filter(runs_as_asked));
         }

@@ -6,7 +6,7 @@ use clarith_arith::constants::CONSTANTS;
 use clarith_arith::curves::CURVES;
 use clarith_arith::expr::Structure;
 use clarith_core::backend::Backend;
-use clarith_tests::bench::{self, Measurement, Peaks, Selection};
+use clarith_tests::bench::{self, BenchOptions, Measurement, Peaks};
 use ratatui::layout::{Constraint, Rect};
 
 use crate::figures::bench_chart::{self, Bar, SPEED_WIDTH};
@@ -89,11 +89,11 @@ impl Benchmarks {
             self.selected.clone()
         };
         let build = cx.model.settings.build.clone();
-        let selection = Selection {
+        let selection = BenchOptions {
             operations: names.into_iter().map(String::from).collect(),
             backend: Some(build.backend).filter(|backend| *backend != Backend::Auto),
-            structure: self.structure.clone(),
-            ..Selection::default()
+            structure: self.structure.clone().into(),
+            ..BenchOptions::default()
         };
         let plans = cx.model.devices.require_chosen().map_err(String::from).and_then(|devices| {
             let plan = |device| Ok((bench::plan(&selection, &device).map_err(|error| error.to_string())?, device));

@@ -1,21 +1,21 @@
-//! Cutting a supply's rounds into batches of whatever size is wanted next.
+//! Cutting the rounds of an operand stream into batches of whatever size is wanted next.
 
 use std::collections::VecDeque;
 
 use super::operand_stream::Samples;
 
-pub struct Queue<Rounds> {
+pub struct BatchQueue<Rounds> {
     rounds: Rounds,
     waiting: VecDeque<Samples>,
 }
 
-impl<Rounds: Iterator<Item = Vec<Samples>>> Queue<Rounds> {
+impl<Rounds: Iterator<Item = Vec<Samples>>> BatchQueue<Rounds> {
     pub fn new(rounds: Rounds) -> Self {
         Self { rounds, waiting: VecDeque::new() }
     }
 
-    /// The next `rows` rows that `sift` leaves, or fewer at the end.
-    pub fn take(&mut self, mut rows: usize, mut sift: impl FnMut(Samples) -> Samples) -> Vec<Samples> {
+    /// The next `rows` rows that `filter` leaves, or fewer at the end.
+    pub fn take(&mut self, mut rows: usize, mut filter: impl FnMut(Samples) -> Samples) -> Vec<Samples> {
         let mut batch = Vec::new();
         while rows > 0 {
             let Some(samples) = self.waiting.pop_front() else {
@@ -25,7 +25,7 @@ impl<Rounds: Iterator<Item = Vec<Samples>>> Queue<Rounds> {
                 }
                 continue;
             };
-            let mut samples = sift(samples);
+            let mut samples = filter(samples);
             if samples.rows() > rows {
                 self.waiting.push_front(samples.split_off(rows));
             }

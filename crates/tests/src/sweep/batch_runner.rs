@@ -1,4 +1,7 @@
-//! Sending one test call its operands, in batches sized by measured time, and surviving what happens.
+//! Sends one test call its operands in batches, and has the results judged.
+//!
+//! Each batch is sized from the time that the last one took. If a batch crashes or hangs its worker, it is sent again in
+//! smaller and smaller parts, until the one work-item that does it is found.
 
 use std::sync::mpsc;
 use std::thread;
@@ -7,17 +10,19 @@ use std::time::{Duration, Instant};
 use clarith_arith::{Name, Tuple, Type};
 use clarith_core::worker::{Session, WorkerError};
 
+use super::batch_queue::BatchQueue;
+use super::budget::Budget;
+use super::findings::{Crash, Findings};
 use super::operand_stream::{OperandStream, Samples};
-use super::queue::Queue;
-use super::{Budget, Crash, Findings};
 use crate::harness::{Author, BatchResults, CallResult, GROUP_SIZE, Harness, HarnessLaunch, TestCall, Variant};
 
 /// Below the size at which PoCL compiles a kernel anew for large grids.
 const MAX_ITEMS: usize = 1 << 15;
 
-/// A long case can afford that, and is limited by its memory.
+/// A long case can afford that second compilation, so only memory limits its batches.
 const MAX_BYTES_WHEN_LONG: usize = 16 << 20;
 
+/// How long a batch should take, and how many times larger than the last it may be.
 const BATCH_SECONDS: f64 = 0.1;
 const GROWTH: usize = 64;
 
@@ -25,56 +30,56 @@ const GROWTH: usize = 64;
 const MAX_ITEMS_REGROUPED: usize = 1 << 20;
 
 /// A batch that killed its worker is tried again in this many parts.
-const PARTS_AFTER_FAULT: usize = 256;
+const PARTS_AFTER_CRASH: usize = 256;
 
 /// Each hang costs a wait, so a case stops once it has shown this many.
 const MAX_CRASHES: usize = 2;
 
-/// A worker that dies on batches, and never on one tuple, is not chased for ever.
-const MAX_FAULTS: usize = 10;
+/// A worker that dies on batches, and never on one tuple, is not restarted for ever.
+const MAX_FAILED_BATCHES: usize = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Patience {
-    ToTheEnd,
+pub enum OnFailure {
+    Continue,
     /// Whatever goes wrong will be tried again in another kernel.
-    UntilAnythingFails,
+    Stop,
 }
 
-pub struct Trial<'a> {
+pub struct BatchRunner<'a> {
     session: &'a mut Session,
     harness: &'a Harness,
     index: usize,
     findings: &'a mut Findings,
-    pace: Pace,
-    search: Option<Search>,
-    faults: usize,
+    sizer: BatchSizer,
+    search: Option<CrashSearch>,
+    failed_batches: usize,
     items_sent: usize,
-    /// When it gives up, if it has found wrong results by then. A long case is expected to take its time.
+    /// When to give up, if wrong results have been found by then. A long case has no deadline.
     deadline: Option<Instant>,
 }
 
-/// How fast the test call has been.
-struct Pace {
+/// Chooses the size and the time limit of each batch, from how fast the test call has been.
+struct BatchSizer {
     items: usize,
     max_items: usize,
-    measured: Option<Measured>,
+    measured: Option<Timing>,
 }
 
 #[derive(Clone, Copy)]
-struct Measured {
+struct Timing {
     seconds_per_item: f64,
     /// The time of the first launch, which no later one is expected to beat.
     least_seconds: f64,
 }
 
-/// The hunt for the tuple that killed a worker, among the rows of its batch.
-struct Search {
+/// The search for the tuple that killed a worker, among the rows of its batch.
+struct CrashSearch {
     rows_left: usize,
     items_at_once: usize,
-    fault: WorkerError,
+    error: WorkerError,
 }
 
-impl Pace {
+impl BatchSizer {
     fn new(test_call: &TestCall, budget: Budget) -> Self {
         let signature = &test_call.subject.spec.signature;
         let tuple_bytes: usize = signature
@@ -91,14 +96,15 @@ impl Pace {
         Self { items, max_items, measured: None }
     }
 
-    /// Whole groups where there is time, so that a tuple has the same neighbours at any pace.
+    /// Whole groups where there is time, so that a tuple has the same neighbours at any speed.
     fn items(&self) -> usize {
         if self.items < GROUP_SIZE { self.items } else { self.items - self.items % GROUP_SIZE }
     }
 
-    /// Far above what was measured, yet far below the limit for a case: a search waits often.
+    /// The time limit for a batch. It is far above the measured time, yet far below the limit for a case, because the
+    /// search for a hang waits it out many times.
     fn limit(&self, items: usize, for_a_case: Duration) -> Duration {
-        let Some(Measured { seconds_per_item, least_seconds }) = self.measured else {
+        let Some(Timing { seconds_per_item, least_seconds }) = self.measured else {
             return for_a_case;
         };
         let predicted = (seconds_per_item * items as f64).clamp(least_seconds.min(1e6), 1e6);
@@ -108,14 +114,14 @@ impl Pace {
 
     fn measure(&mut self, items: usize, seconds: f64) {
         let least_seconds = self.measured.map_or(seconds, |earlier| earlier.least_seconds);
-        self.measured = Some(Measured { seconds_per_item: seconds / items as f64, least_seconds });
+        self.measured = Some(Timing { seconds_per_item: seconds / items as f64, least_seconds });
         let fitting = (items as f64 * BATCH_SECONDS / seconds) as usize;
         self.items = fitting.clamp(1, self.max_items.min(self.items.saturating_mul(GROWTH)));
     }
 }
 
-impl<'a> Trial<'a> {
-    /// Of the test call at `index` in the harness.
+impl<'a> BatchRunner<'a> {
+    /// `index` is the position of the test call in the harness.
     pub fn new(
         session: &'a mut Session,
         harness: &'a Harness,
@@ -130,9 +136,9 @@ impl<'a> Trial<'a> {
             harness,
             index,
             findings,
-            pace: Pace::new(&harness.test_calls[index], budget),
+            sizer: BatchSizer::new(&harness.test_calls[index], budget),
             search: None,
-            faults: 0,
+            failed_batches: 0,
             items_sent: 0,
             deadline,
         }
@@ -146,7 +152,7 @@ impl<'a> Trial<'a> {
     pub fn run(
         mut self,
         mut operand_stream: OperandStream,
-        patience: Patience,
+        on_failure: OnFailure,
         mut progress: impl FnMut(f64),
     ) -> Result<(), WorkerError> {
         let cancel = self.session.pool().cancel.clone();
@@ -154,10 +160,10 @@ impl<'a> Trial<'a> {
             // The next round is made while this one is on the device.
             let (sender, rounds) = mpsc::sync_channel(1);
             scope.spawn(move || operand_stream.try_for_each(|round| sender.send(round)));
-            let mut queue = Queue::new(rounds.into_iter().take_while(|_| !cancel.is_cancelled()));
+            let mut queue = BatchQueue::new(rounds.into_iter().take_while(|_| !cancel.is_cancelled()));
             loop {
-                let batch =
-                    queue.take(self.items_wanted() * self.test_call().tuples_per_item(), |it| self.without_fatal(it));
+                let batch = queue
+                    .take(self.items_wanted() * self.test_call().tuples_per_item(), |it| self.without_crashing(it));
                 let Some(last) = batch.last() else {
                     return if cancel.is_cancelled() { Err(WorkerError::Cancelled) } else { Ok(()) };
                 };
@@ -168,15 +174,15 @@ impl<'a> Trial<'a> {
                 progress(last.fraction_done);
                 match self.send(&batch) {
                     Ok(()) => {}
-                    Err(fault) if patience == Patience::UntilAnythingFails => return Err(fault),
-                    Err(fault) => queue.put_back(self.recover(fault, batch)?),
+                    Err(error) if on_failure == OnFailure::Stop => return Err(error),
+                    Err(error) => queue.put_back(self.recover(error, batch)?),
                 }
                 if cancel.is_cancelled() {
                     return Err(WorkerError::Cancelled);
                 }
                 // A result that cannot be judged denies the case a pass, and more of them would be slow.
                 let is_over = self.findings.is_abandoned || self.findings.errors.undecided.is_some();
-                if is_over || (patience == Patience::UntilAnythingFails && !self.findings.is_clean()) {
+                if is_over || (on_failure == OnFailure::Stop && !self.findings.is_clean()) {
                     return Ok(());
                 }
             }
@@ -184,7 +190,7 @@ impl<'a> Trial<'a> {
     }
 
     fn items_wanted(&self) -> usize {
-        self.search.as_ref().map_or(self.pace.items(), |search| search.items_at_once)
+        self.search.as_ref().map_or(self.sizer.items(), |search| search.items_at_once)
     }
 
     fn items_in(&self, batch: &[Samples]) -> usize {
@@ -196,25 +202,25 @@ impl<'a> Trial<'a> {
         let limits = self.session.pool().limits;
         // So large a grid may be compiled for anew.
         let compiling = if items > MAX_ITEMS { limits.build } else { Duration::ZERO };
-        let limit = self.pace.limit(items, limits.launch).max(compiling.min(limits.launch));
-        let sending = HarnessLaunch { test_call: self.index, batches: &inputs, group: GROUP_SIZE, limit };
-        let ran = self.harness.run(self.session, sending)?;
-        let (mut seconds, cancel) = (ran.seconds, self.session.pool().cancel.clone());
-        self.findings.judge(self.test_call(), batch, &ran.results, ran.group, &cancel);
+        let limit = self.sizer.limit(items, limits.launch).max(compiling.min(limits.launch));
+        let launch = HarnessLaunch { test_call: self.index, batches: &inputs, group: GROUP_SIZE, limit };
+        let output = self.harness.run(self.session, launch)?;
+        let (mut seconds, cancel) = (output.seconds, self.session.pool().cancel.clone());
+        self.findings.judge(self.test_call(), batch, &output.results, output.group, &cancel);
 
         let other_groups = self.test_call().group_sizes().iter().filter(|&&group| group != GROUP_SIZE);
         for &group in other_groups.filter(|_| self.items_sent < MAX_ITEMS_REGROUPED) {
-            let again = self.harness.run(self.session, HarnessLaunch { group, ..sending })?;
+            let again = self.harness.run(self.session, HarnessLaunch { group, ..launch })?;
             seconds += again.seconds;
-            let all = batch.iter().zip(&ran.results).zip(&again.results);
+            let all = batch.iter().zip(&output.results).zip(&again.results);
             let (samples, results): (Vec<_>, Vec<_>) =
                 all.filter_map(|((samples, first), second)| self.changed_items(samples, first, second)).unzip();
             let test_call = self.test_call().with_variant(Variant { group, ..self.test_call().variant.clone() });
             self.findings.judge(&test_call, &samples, &results, again.group, &cancel);
         }
         self.items_sent += items;
-        self.pace.measure(items, seconds);
-        self.clear_of_suspicion(items * self.test_call().tuples_per_item());
+        self.sizer.measure(items, seconds);
+        self.advance_search(items * self.test_call().tuples_per_item());
         Ok(())
     }
 
@@ -235,65 +241,65 @@ impl<'a> Trial<'a> {
         })
     }
 
-    fn clear_of_suspicion(&mut self, rows: usize) {
+    fn advance_search(&mut self, rows: usize) {
         let Some(search) = &mut self.search else {
             return;
         };
         search.rows_left = search.rows_left.saturating_sub(rows);
-        // A batch that was only slow is forgotten. Any other fault is not.
-        if let Some(Search { fault, .. }) = self.search.take_if(|search| search.rows_left == 0)
-            && !matches!(fault, WorkerError::Timeout { .. })
+        // No part of the batch failed again. After a timeout that means it was only slow, but a crash must be reported.
+        if let Some(CrashSearch { error, .. }) = self.search.take_if(|search| search.rows_left == 0)
+            && !matches!(error, WorkerError::Timeout { .. })
         {
-            self.findings.unexplained.get_or_insert(fault);
+            self.findings.unexplained.get_or_insert(error);
         }
     }
 
     /// Returns the samples that are to be sent again.
-    fn recover(&mut self, fault: WorkerError, batch: Vec<Samples>) -> Result<Vec<Samples>, WorkerError> {
-        if !fault.killed_worker() || self.faults == MAX_FAULTS {
-            return Err(fault);
+    fn recover(&mut self, error: WorkerError, batch: Vec<Samples>) -> Result<Vec<Samples>, WorkerError> {
+        if !error.killed_worker() || self.failed_batches == MAX_FAILED_BATCHES {
+            return Err(error);
         }
         let items = self.items_in(&batch);
         let again = if items > 1 {
-            self.faults += 1;
+            self.failed_batches += 1;
             let rows_left = items * self.test_call().tuples_per_item();
-            self.search = Some(Search { rows_left, items_at_once: items.div_ceil(PARTS_AFTER_FAULT), fault });
+            self.search = Some(CrashSearch { rows_left, items_at_once: items.div_ceil(PARTS_AFTER_CRASH), error });
             batch
         } else {
-            self.record_crash(fault, &batch[0]);
+            self.record_crash(error, &batch[0]);
             Vec::new()
         };
         self.harness.warm_up_for_sweep(self.session)?;
         Ok(again)
     }
 
-    fn record_crash(&mut self, fault: WorkerError, item: &Samples) {
-        // What stops it on an ordinary operand would stop it on all.
-        let is_general = self.pace.measured.is_none() || matches!(fault, WorkerError::Complaint(_));
+    fn record_crash(&mut self, error: WorkerError, item: &Samples) {
+        // The first batch is one ordinary tuple, and a kernel that crashes on that would crash on all.
+        let is_general = self.sizer.measured.is_none() || matches!(error, WorkerError::Complaint(_));
         self.findings.crashes.push(Crash {
             test_call: self.test_call().clone(),
             operands: (0..item.rows()).map(|row| item.inputs.tuple(row)).collect(),
             expected: CallResult::of(&self.test_call().oracle.expect(&item.inputs).outputs, Name::R, 0),
-            fault,
+            error,
             output: self.session.take_printed(),
         });
         self.findings.is_abandoned = is_general || self.findings.crashes.len() >= MAX_CRASHES;
         self.search = None;
     }
 
-    /// Leaves out the tuples that share an operand with one that stopped the kernel. Whole
-    /// work-items go, so that the rest keep their places in their vectors.
-    fn without_fatal(&mut self, samples: Samples) -> Samples {
+    /// Leaves out the tuples that share an operand with one that crashed the kernel. Whole
+    /// work-items are left out, so that the rest keep their places in their vectors.
+    fn without_crashing(&mut self, samples: Samples) -> Samples {
         if self.findings.crashes.is_empty() {
             return samples;
         }
         let free: Vec<Name> = self.test_call().signature().free_inputs().map(|input| input.name).collect();
-        let is_like_fatal = |&row: &usize| {
-            let shares = |fatal: &Tuple| free.iter().any(|&name| fatal[&name] == samples.inputs[name].value(row));
+        let is_like_a_crash = |&row: &usize| {
+            let shares = |crashing: &Tuple| free.iter().any(|&name| crashing[&name] == samples.inputs[name].value(row));
             self.findings.crashes.iter().flat_map(|crash| &crash.operands).any(shares)
         };
         let rows = Vec::from_iter(0..samples.rows());
-        let items = rows.chunks(self.test_call().tuples_per_item()).filter(|item| !item.iter().any(is_like_fatal));
+        let items = rows.chunks(self.test_call().tuples_per_item()).filter(|item| !item.iter().any(is_like_a_crash));
         let kept = Vec::from_iter(items.flatten().copied());
         self.findings.left_out += (rows.len() - kept.len()) as u64;
         samples.select(&kept)

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 /// So many failures get every experiment, whatever that takes.
 const ALWAYS_ALLOWED: usize = 12;
 
-/// Later ones do while experiments take less than this share of the time.
+/// Later failures get them only while experiments have taken less than this share of the time.
 const SHARE_OF_TIME: f64 = 0.25;
 
 pub struct ExperimentBudget {
@@ -24,7 +24,7 @@ impl ExperimentBudget {
         self.failures < ALWAYS_ALLOWED || self.spent < self.started.elapsed().mul_f64(SHARE_OF_TIME)
     }
 
-    /// For the experiments on one failure, which began at `since`.
+    /// Counts the time of the experiments on one failure, which began at `since`.
     pub fn charge(&mut self, since: Instant) {
         self.failures += 1;
         self.spent += since.elapsed();

@@ -9,7 +9,7 @@ use clarith_tests::repro;
 use clarith_tests::runner::ReproVerifier;
 use clarith_text::counted;
 
-use crate::console::Console;
+use crate::console::{CasePrinter, summary};
 use crate::environment::Environment;
 use crate::exit::{self, Exit};
 use crate::output::{self, Painter};
@@ -21,10 +21,9 @@ pub enum ReportFormat {
     Piglit,
 }
 
-/// The files that a report becomes.
 #[derive(Args)]
 #[command(next_help_heading = "Results")]
-pub struct Reports {
+pub struct ReportOptions {
     /// How to write the results
     #[arg(long, value_name = "F", default_value = "human", ignore_case = true)]
     format: ReportFormat,
@@ -42,9 +41,9 @@ pub struct Reports {
     repro: Option<PathBuf>,
 }
 
-impl Reports {
-    pub fn console(&self, devices: usize) -> Console {
-        Console::new(Painter::for_results(self.output.as_deref()), devices)
+impl ReportOptions {
+    pub fn painter(&self) -> Painter {
+        Painter::for_results(self.output.as_deref())
     }
 
     fn kind(&self, topic: Topic) -> OutputKind {
@@ -71,13 +70,14 @@ impl Reports {
         self.format == ReportFormat::Human && self.output.is_none()
     }
 
-    /// One file that cannot be written does not stop the others.
+    /// Writes every file that was asked for, and returns the exit code. One that cannot be written does not stop the others.
     pub fn write(&self, report: &Report, failures_are_shown: bool, environment: &Environment) -> Exit {
-        let mut console = self.console(report.devices.len());
+        let mut printer = CasePrinter::new(self.painter(), report.devices.len());
         let text = match self.format {
-            ReportFormat::Human if failures_are_shown => console.summary(report),
+            ReportFormat::Human if failures_are_shown => summary(report, self.painter()),
             ReportFormat::Human => {
-                report.cases.iter().map(|case| console.case(case)).collect::<String>() + &console.summary(report)
+                report.cases.iter().map(|case| printer.case(case)).collect::<String>()
+                    + &summary(report, self.painter())
             }
             ReportFormat::Json => report.to_json(),
             ReportFormat::Piglit => report.to_piglit(),
@@ -87,12 +87,12 @@ impl Reports {
         );
         problems.extend(output::deliver(&text, self.output.as_deref(), self.kind(Topic::Run)).err());
         if self.output.is_some() {
-            output::note(Console::new(Painter::PLAIN, report.devices.len()).summary(report).trim_end());
+            output::note(summary(report, Painter::PLAIN).trim_end());
         }
         if let Some(folder) = &self.repro {
             problems.extend(write_reproducers(report, folder, environment));
         }
-        problems.extend(exit::objection_to(report).map(anyhow::Error::msg));
+        problems.extend(exit::reason_for_no_success(report).map(anyhow::Error::msg));
         problems.into_iter().map(Exit::reporting).fold(Exit::of(report), Exit::max)
     }
 }
@@ -101,9 +101,10 @@ impl Reports {
 fn write_reproducers(report: &Report, folder: &Path, environment: &Environment) -> Vec<anyhow::Error> {
     let has_failures = report.cases.iter().any(|case| case.is_unexpected());
     let present = if has_failures { environment.inventory().devices().cloned().collect() } else { Vec::new() };
-    let stage = ReproVerifier { pool: &environment.pool, present: &present, workers: environment.settings().workers };
+    let verifier =
+        ReproVerifier { pool: &environment.pool, present: &present, workers: environment.settings().workers };
     let (mut written, mut problems) = (Vec::new(), Vec::new());
-    for outcome in repro::write_all(report, folder, &stage) {
+    for outcome in repro::write_all(report, folder, &verifier) {
         match outcome {
             Ok(reproducer) => written.push(reproducer),
             Err(repro::ReproError::File(error)) => problems.push(error.into()),

@@ -3,12 +3,13 @@
 use clarith_arith::operands::operand_with_too_few_values;
 use clarith_arith::{Name, Tuple};
 
-use super::{Budget, Findings};
+use super::budget::Budget;
+use super::findings::Findings;
 use crate::harness::{Author, TestCall};
 use crate::report::{CaseResult, Status};
 
 #[derive(Debug, thiserror::Error)]
-pub enum Shortfall {
+pub enum Inconclusive {
     #[error("no operands that it is meant for were found")]
     NoOperands,
     #[error(
@@ -32,7 +33,7 @@ pub enum Shortfall {
     NotExhaustive,
 }
 
-impl Shortfall {
+impl Inconclusive {
     /// `test_calls` are those of the case.
     pub fn of(findings: &Findings, test_calls: &[&TestCall], budget: Budget) -> Option<Self> {
         let (subject, errors) = (&test_calls[0].subject, &findings.errors);
@@ -50,8 +51,8 @@ impl Shortfall {
         }
     }
 
-    /// A user's check must not succeed by the cases beside this one, so there it is an error. But a
-    /// literal or a loop may rightly leave no operands, and a sweep covers what the device allows.
+    /// In a check this is an error, since a skip would let the other cases make the check succeed. It is a skip where a
+    /// literal or a loop rightly leaves no operands, and in a sweep, which covers only what the device allows.
     pub fn into_result(self, test_call: &TestCall) -> CaseResult {
         let has_all_operands = test_call.variant.has_whole_domain() && test_call.variant.rounds == 1;
         let is_expected = !has_all_operands && matches!(self, Self::NoOperands | Self::NoBound);

@@ -1,4 +1,4 @@
-//! Which operations a sweep means by its names and types.
+//! Which operations `clarith sweep` means by the names and types that it is given. A name may be that of a group.
 
 use clarith_arith::Type;
 use clarith_arith::expr::Structure;
@@ -44,15 +44,15 @@ fn offered(types: &[Type], structure: &Structure) -> Vec<Operation> {
     }
 }
 
-/// Those of the device, and of big integers the library's.
-fn at(types: &[Type], structure: &Structure) -> impl Iterator<Item = Operation> {
+/// What groups choose from: the device's own operations, and the library's if a big integer type was asked for.
+fn in_groups(types: &[Type], structure: &Structure) -> impl Iterator<Item = Operation> {
     let is_meant = |it: &Operation| if it.ty.is_native() { !it.is_in_library } else { !types.is_empty() };
     offered(types, structure).into_iter().filter(is_meant)
 }
 
-/// All of the device's, the field's or the curve's.
+/// Where no operation is named, all those of the device, the field or the curve are meant.
 pub fn unnamed(types: &[Type], structure: &Structure) -> impl Iterator<Item = Operation> {
-    at(types, structure).filter(move |it| !matches!(structure, Structure::Field(_)) || Group::Field.has(*it))
+    in_groups(types, structure).filter(move |it| !matches!(structure, Structure::Field(_)) || Group::Field.has(*it))
 }
 
 /// With no types given, `add` means the device's, and `mulmod` the library's.
@@ -62,7 +62,7 @@ pub fn named(name: &str, types: &[Type], structure: &Structure) -> Result<Vec<Op
         [operation.name].iter().chain(&operation.built_in).any(|it| it.eq_ignore_ascii_case(name))
     };
     let mut found = match group {
-        Some(group) => Vec::from_iter(at(types, structure).filter(|it| group.has(*it))),
+        Some(group) => Vec::from_iter(in_groups(types, structure).filter(|it| group.has(*it))),
         None => Vec::from_iter(offered(types, structure).into_iter().filter(has_name)),
     };
     if types.is_empty() && found.iter().any(|it| it.ty.is_native()) {

@@ -15,7 +15,7 @@ pub enum Format {
 
 /// How and where a command's results are written.
 #[derive(Args)]
-pub struct Destination {
+pub struct OutputOptions {
     /// How to write the results
     #[arg(long, value_name = "F", default_value = "human", ignore_case = true)]
     pub format: Format,
@@ -25,7 +25,7 @@ pub struct Destination {
     pub output: Option<PathBuf>,
 }
 
-impl Destination {
+impl OutputOptions {
     fn kind(&self, topic: Topic) -> OutputKind {
         match self.format {
             Format::Human => OutputKind::Text(topic),

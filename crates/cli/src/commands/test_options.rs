@@ -1,4 +1,4 @@
-//! What `run`, `sweep`, `check` and `fuzz` share: running cases, and judging them by the user's lists.
+//! What `run`, `sweep`, `check` and `fuzz` share: some flags, and the steps from a list of jobs to an exit code.
 
 use std::path::PathBuf;
 
@@ -7,36 +7,38 @@ use clarith_core::backend::CannotRunPtx;
 use clarith_core::device::{Device, Inventory};
 use clarith_core::files::Topic;
 use clarith_tests::expectations::Expectations;
+use clarith_tests::options::values;
 use clarith_tests::plan::{self, Job, Origin};
 use clarith_tests::report::{Report, Shard, WholeRun};
 use clarith_tests::runner::{Event, Run, Settings};
 
-use super::reports::Reports;
-use super::selection::{self, Selection};
-use crate::console::Progress;
+use super::report_options::ReportOptions;
+use super::selection::SelectionOptions;
+use crate::console::CasePrinter;
 use crate::environment::Environment;
 use crate::exit::Exit;
+use crate::invocation::Invocation;
 use crate::output;
-use clarith_tests::options::values;
+use crate::progress::Progress;
 
 #[derive(Args)]
-pub struct Testing {
+pub struct TestOptions {
     #[command(flatten)]
-    selection: Selection,
+    selection: SelectionOptions,
 
     #[command(flatten)]
-    judging: Judging,
+    results: ResultOptions,
 }
 
-/// What does not depend on there being cases to choose from.
+/// The options that `fuzz` takes too, though it has no cases to choose from.
 #[derive(Args)]
-pub struct Judging {
+pub struct ResultOptions {
     /// The seed of all random operands [default: a new one]
     #[arg(long, value_name = "S", value_parser = values::whole_number)]
     seed: Option<u64>,
 
     #[command(flatten)]
-    reports: Reports,
+    reports: ReportOptions,
 
     /// Known failures, as deqp-runner's rows of id,status; repeatable
     #[arg(long = "baseline", value_name = "FILE", help_heading = "CI")]
@@ -55,49 +57,49 @@ pub struct Judging {
     max_fails: Option<usize>,
 }
 
-impl Testing {
+impl TestOptions {
     /// Takes `seed` unless one was given.
     pub fn default_seed(&mut self, seed: Option<u64>) {
-        self.judging.seed = self.judging.seed.or(seed);
+        self.results.seed = self.results.seed.or(seed);
     }
 
     pub fn run(&self, environment: &Environment, jobs: Vec<Job>) -> anyhow::Result<Exit> {
-        let mut lists = self.judging.read_lists()?;
+        let mut lists = self.results.read_lists()?;
         lists.reserve_rows_for(plan::case_ids(&jobs));
         let all = self.selection.filter(jobs)?;
-        let jobs = self.selection.own_share(all.clone());
+        let jobs = self.selection.of_this_shard(all.clone());
         let unreadable = Vec::from_iter(jobs.iter().filter_map(|job| match &job.origin {
             Origin::Unreadable(unreadable) => Some(unreadable.message.clone()),
             _ => None,
         }));
         // A mistyped name must not cost the last report, unless a baseline expects the error.
         if all.iter().all(|job| matches!(job.origin, Origin::Unreadable(_)) && !lists.expects_error(job.origin.id())) {
-            self.judging.reports.refuse_to_replace(&unreadable.join("\n"))?;
+            self.results.reports.refuse_to_replace(&unreadable.join("\n"))?;
         }
         let inventory = environment.inventory();
         let devices = inventory.select(&environment.config.run.devices);
         // Whoever reads only the console must learn of a bad file too.
-        if devices.is_err() || !self.judging.reports.is_live() {
+        if devices.is_err() || !self.results.reports.is_live() {
             unreadable.iter().for_each(output::error);
         }
         let devices = match devices {
             Err(error) if !unreadable.is_empty() => return Ok(Exit::reporting(error.into()).max(Exit::BadInput)),
             devices => devices?,
         };
-        let run = Run { jobs, ..self.judging.run_on(devices, &inventory, lists, environment) };
-        self.judging.follow(&run, self.selection.shard, &all, environment, |on_event| run.execute(on_event))
+        let run = Run { jobs, ..self.results.run_on(devices, &inventory, lists, environment) };
+        self.results.follow(&run, self.selection.shard, &all, environment, |on_event| run.execute(on_event))
     }
 }
 
-impl Judging {
-    /// They are the last inputs, so the outputs are checked here.
+impl ResultOptions {
+    /// Reads the baselines, skips and flakes. These are the last inputs, so this also checks that no output replaces one.
     pub fn read_lists(&self) -> anyhow::Result<Expectations> {
         let lists = Expectations::read(&self.baselines, &self.skips, &self.flakes)?;
         self.reports.check(Topic::Run)?;
         Ok(lists)
     }
 
-    /// Without jobs.
+    /// A run that has no jobs yet.
     pub fn run_on(
         &self,
         devices: Vec<Device>,
@@ -126,13 +128,14 @@ impl Judging {
         execute: impl FnOnce(&mut dyn FnMut(Event)) -> Result<Report, CannotRunPtx>,
     ) -> anyhow::Result<Exit> {
         environment.catch_signals()?;
-        let (progress, mut console, mut failures) = (Progress::new(), self.reports.console(run.devices.len()), 0);
+        let (progress, mut printer, mut failures) =
+            (Progress::new(), CasePrinter::new(self.reports.painter(), run.devices.len()), 0);
         let report = execute(&mut |event| match event {
             Event::Progress { done, total } => progress.show(done, total, failures),
             Event::Fuzzed { programs, fraction } => progress.show_fuzzing(programs, fraction, failures),
             Event::Finished(case) => {
                 failures += usize::from(case.is_unexpected());
-                if let Some(text) = self.reports.is_live().then(|| console.case(&case)).filter(|text| !text.is_empty())
+                if let Some(text) = self.reports.is_live().then(|| printer.case(&case)).filter(|text| !text.is_empty())
                 {
                     // If standard output is broken, the summary will say so.
                     let _ = progress.suspend(|| output::print(&text));
@@ -145,7 +148,7 @@ impl Judging {
         })?;
         drop(progress);
         let whole_run = shard.map(|_| {
-            let (command, mut flags) = selection::shared_arguments();
+            let Invocation { command, mut flags } = environment.invocation.clone();
             // A file of checks may have named the seed.
             flags.extend(self.seed.map(|seed| ("seed".into(), vec![seed.to_string()])));
             let (cases, lists) = (plan::digest(all), run.settings.expectations.digest());

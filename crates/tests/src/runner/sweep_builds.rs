@@ -7,10 +7,10 @@ use clarith_arith::number::power_of_two;
 use clarith_core::backend::Backend;
 use clarith_core::worker::WorkerError;
 
-use super::Executor;
+use super::executor::Executor;
 use crate::check::Check;
 use crate::harness::{Author, CallText, Harness, Shape, Subject, TestCall, Variant};
-use crate::launch::{Stopped, from_fault};
+use crate::launch::{Stopped, result_of_error};
 use crate::report::{CaseResult, Status};
 use crate::sweep::{SharedKernel, Sweep};
 
@@ -18,13 +18,13 @@ const NAME_CLASH: &str = "the call compiles only without guards around its opera
                           a macro uses the name of an operand or a result for something else, so rename that";
 
 /// Why there is no harness.
-enum Obstacle {
+enum BuildError {
     /// The source was not even given to the driver.
-    Unfit(String),
+    Invalid(String),
     WorkerError(WorkerError),
 }
 
-fn build(executor: &mut Executor, subjects: &[(Arc<Subject>, Vec<Variant>)]) -> Result<Harness, Obstacle> {
+fn build(executor: &mut Executor, subjects: &[(Arc<Subject>, Vec<Variant>)]) -> Result<Harness, BuildError> {
     let (device, device_set) = (executor.device(), &mut executor.device_set);
     let mut test_calls = Vec::new();
     for (subject, variants) in subjects {
@@ -35,33 +35,33 @@ fn build(executor: &mut Executor, subjects: &[(Arc<Subject>, Vec<Variant>)]) -> 
         );
     }
     let harness =
-        Harness::new(test_calls, &device_set.build, device).map_err(|error| Obstacle::Unfit(error.to_string()))?;
-    harness.warm_up_for_sweep(&mut device_set.session).map_err(Obstacle::WorkerError)?;
+        Harness::new(test_calls, &device_set.build, device).map_err(|error| BuildError::Invalid(error.to_string()))?;
+    harness.warm_up_for_sweep(&mut device_set.session).map_err(BuildError::WorkerError)?;
     Ok(harness)
 }
 
-/// All of the pack that this device can be asked. `None` if that does not build.
-pub fn pack(executor: &mut Executor, pack: SharedKernel) -> Option<Harness> {
-    pack_of(executor, pack, |variants| variants)
+/// All of the shared kernel that this device supports. `None` if that does not build.
+pub fn shared_kernel(executor: &mut Executor, shared_kernel: SharedKernel) -> Option<Harness> {
+    part_of_shared_kernel(executor, shared_kernel, |variants| variants)
 }
 
 /// A compiler specialises a built-in for a literal only where all its callers agree. So the literal
 /// that it is most often wrong on is tried again, in a program that calls each operation once.
-pub fn pack_of_sole_calls(executor: &mut Executor, pack: SharedKernel) -> Option<Harness> {
+pub fn sole_calls(executor: &mut Executor, shared_kernel: SharedKernel) -> Option<Harness> {
     let is_top_bit = |variant: &Variant| {
         variant.literal.as_ref().is_some_and(|(_, value)| *value.bits() == power_of_two(value.ty.bits() - 1))
     };
     let last_top_bit = |variants: Vec<Variant>| Vec::from_iter(variants.into_iter().rfind(is_top_bit));
-    pack.has_wide_literals().then(|| pack_of(executor, pack, last_top_bit))?
+    shared_kernel.has_wide_literals().then(|| part_of_shared_kernel(executor, shared_kernel, last_top_bit))?
 }
 
-fn pack_of(
+fn part_of_shared_kernel(
     executor: &mut Executor,
-    pack: SharedKernel,
+    shared_kernel: SharedKernel,
     chosen: impl Fn(Vec<Variant>) -> Vec<Variant>,
 ) -> Option<Harness> {
     let (device, seed) = (executor.device(), executor.settings().seed);
-    let supported = pack
+    let supported = shared_kernel
         .members()
         .filter(|(subject, _)| subject.language_option(&executor.device_set.build.options, device).is_ok());
     let with_variants = |(subject, shapes): (Subject, Vec<Shape>)| {
@@ -81,29 +81,30 @@ pub fn case(executor: &mut Executor, sweep: &Sweep, shape: Shape) -> Result<Resu
     };
     let result = match (built, &sweep.check) {
         (Ok(harness), _) => return Ok(check_ptx(executor, harness)),
-        (Err(Obstacle::Unfit(message)), _) => CaseResult::with(Status::Error, message),
-        (Err(Obstacle::WorkerError(fault @ WorkerError::Build { .. })), Some(check)) => {
-            explain(executor, check, &sweep.subject, shape, fault)?
+        (Err(BuildError::Invalid(message)), _) => CaseResult::with(Status::Error, message),
+        (Err(BuildError::WorkerError(error @ WorkerError::Build { .. })), Some(check)) => {
+            explain_build_error(executor, check, &sweep.subject, shape, error)?
         }
         // No arithmetic ran, so nothing is known against the function.
-        (Err(Obstacle::WorkerError(fault @ WorkerError::Refused(_))), Some(_)) => {
-            let message = Some(format!("the driver built the function, and then would not run it: {fault}"));
-            CaseResult { status: Status::Error, message, ..from_fault(fault, &mut executor.device_set.session)? }
+        (Err(BuildError::WorkerError(error @ WorkerError::Refused(_))), Some(_)) => {
+            let message = Some(format!("the driver built the function, and then would not run it: {error}"));
+            CaseResult { status: Status::Error, message, ..result_of_error(error, &mut executor.device_set.session)? }
         }
-        (Err(Obstacle::WorkerError(fault)), _) => from_fault(fault, &mut executor.device_set.session)?,
+        (Err(BuildError::WorkerError(error)), _) => result_of_error(error, &mut executor.device_set.session)?,
     };
     Ok(Err(result.into()))
 }
 
-/// The function in place, for a check that did not ask for that shape.
+/// A program that calls the function in place, for a check that did not ask for the shape `aliased`.
 pub fn in_place(executor: &mut Executor, subject: &Arc<Subject>) -> Option<Harness> {
     let variants = Some(Shape::Aliased.variants(subject, 0)).filter(|variants| !variants.is_empty())?;
     build(executor, &[(subject.clone(), variants)]).ok()
 }
 
-/// Only the compiler knows whether the user's macros clash with ours, and whether a name that the
-/// formula lacks is one of the user's own or a variable that the call expects of us.
-fn first_that_builds(executor: &mut Executor, subject: &Subject, variants: &[Variant]) -> Result<Harness, Obstacle> {
+/// Builds the call in each way that it may be meant, until one compiles. Only the compiler knows whether the user's
+/// macros clash with the harness's, and whether a name such as `c` that the formula lacks is the user's own variable
+/// or one that the harness should declare.
+fn first_that_builds(executor: &mut Executor, subject: &Subject, variants: &[Variant]) -> Result<Harness, BuildError> {
     let call = CallText::new(&subject.call);
     let is_spare = |&name: &Name| call.uses(name) && subject.spec.signature.input(name).is_none();
     let spare = Vec::from_iter([Name::A, Name::B, Name::C].into_iter().filter(is_spare));
@@ -117,7 +118,7 @@ fn first_that_builds(executor: &mut Executor, subject: &Subject, variants: &[Var
         failures.clear();
         for &substitution in subject.substitutions() {
             match build(executor, &[(Subject { substitution, ..subject.clone() }.into(), variants.into())]) {
-                Err(failure @ Obstacle::WorkerError(WorkerError::Build { .. })) => failures.push(failure),
+                Err(failure @ BuildError::WorkerError(WorkerError::Build { .. })) => failures.push(failure),
                 outcome => return outcome,
             }
         }
@@ -132,7 +133,7 @@ fn check_ptx(executor: &Executor, harness: Harness) -> Result<Harness, Box<CaseR
             let message = "no `asm` statement is left after preprocessing, so there is nothing to emulate";
             return Err(CaseResult::with(Status::Error, message).into());
         }
-        harness.ptx_warnings(executor.device()).iter().for_each(|warning| executor.warn(warning.to_string()));
+        harness.ptx_warnings(executor.device()).iter().for_each(|warning| executor.reporter.warn(warning.to_string()));
     }
     Ok(harness)
 }
@@ -142,43 +143,43 @@ fn builds_without_guards(executor: &mut Executor, subject: &Subject) -> bool {
     !subject.guarded.is_empty() && first_that_builds(executor, &unguarded, &[Variant::SCALAR]).is_ok()
 }
 
-/// Finds the least that does not build: the files, the call, or the call in this shape.
-fn explain(
+/// Says what does not build, by trying less: the files alone, the call, or only the call in this shape.
+fn explain_build_error(
     executor: &mut Executor,
     check: &Check,
     subject: &Subject,
     shape: Shape,
-    fault: WorkerError,
+    error: WorkerError,
 ) -> Result<CaseResult, Stopped> {
-    let fault_of = |outcome| match outcome {
-        Err(Obstacle::WorkerError(fault)) => Some(fault),
+    let error_of = |outcome| match outcome {
+        Err(BuildError::WorkerError(error)) => Some(error),
         _ => None,
     };
-    let plain_fault = fault_of(first_that_builds(executor, subject, &[Variant::SCALAR]));
-    let (status, mut message, fault) = match plain_fault {
-        Some(plain_fault) => {
+    let scalar_error = error_of(first_that_builds(executor, subject, &[Variant::SCALAR]));
+    let (status, mut message, error) = match scalar_error {
+        Some(scalar_error) => {
             let without_call = Subject { call: String::new(), guarded: Vec::new(), ..subject.clone() };
-            match (fault_of(build(executor, &[(without_call.into(), vec![Variant::SCALAR])])), &check.files[..]) {
-                (Some(fault @ WorkerError::Build { bad_options: true, .. }), _) => {
-                    (Status::Error, "the build options are refused".into(), fault)
+            match (error_of(build(executor, &[(without_call.into(), vec![Variant::SCALAR])])), &check.files[..]) {
+                (Some(error @ WorkerError::Build { bad_options: true, .. }), _) => {
+                    (Status::Error, "the build options are refused".into(), error)
                 }
-                (Some(fault), [file]) => (Status::Error, format!("{} does not compile", file.display()), fault),
-                (Some(fault), _) => (Status::Error, "the files do not compile".into(), fault),
+                (Some(error), [file]) => (Status::Error, format!("{} does not compile", file.display()), error),
+                (Some(error), _) => (Status::Error, "the files do not compile".into(), error),
                 (None, _) if builds_without_guards(executor, subject) => {
-                    (Status::Error, NAME_CLASH.into(), plain_fault)
+                    (Status::Error, NAME_CLASH.into(), scalar_error)
                 }
-                (None, _) => (Status::Error, "the call does not compile".into(), plain_fault),
+                (None, _) => (Status::Error, "the call does not compile".into(), scalar_error),
             }
         }
         // Inline assembly may well need the optimiser.
-        None if shape == Shape::Unoptimised => (Status::Skip, "it builds only with optimisation".into(), fault),
-        None => (Status::Error, format!("the call does not compile in the {shape} shape"), fault),
+        None if shape == Shape::Unoptimised => (Status::Skip, "it builds only with optimisation".into(), error),
+        None => (Status::Error, format!("the call does not compile in the {shape} shape"), error),
     };
-    let looks_like_cuda = || !check.is_cuda() && (fault.in_full() + &subject.prelude).contains("__device__");
+    let looks_like_cuda = || !check.is_cuda() && (error.in_full() + &subject.prelude).contains("__device__");
     if status == Status::Error && looks_like_cuda() {
         message += "; if this is CUDA, add --cuda";
-    } else if status == Status::Error && !executor.device().runs_ptx() && fault.in_full().contains("asm") {
+    } else if status == Status::Error && !executor.device().runs_ptx() && error.in_full().contains("asm") {
         message += "; inline PTX needs NVIDIA's driver, or --backend ptx-emulated";
     }
-    Ok(CaseResult { status, message: Some(message), ..from_fault(fault, &mut executor.device_set.session)? })
+    Ok(CaseResult { status, message: Some(message), ..result_of_error(error, &mut executor.device_set.session)? })
 }

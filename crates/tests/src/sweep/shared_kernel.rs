@@ -1,7 +1,7 @@
-//! The programs that a driver's own operations share, since compiling has a large fixed cost.
+//! The kernels that a driver's own operations share, since each compilation has a large fixed cost.
 //!
-//! What a pack holds does not depend on which of its cases are to run. So a case meets the same
-//! kernel alone, among others and in a shard.
+//! What a shared kernel holds does not depend on which of its cases are to run. So a case meets the same kernel alone,
+//! among others and in a shard.
 
 use clarith_arith::Type;
 use clarith_arith::ops::{self, Operation};
@@ -10,15 +10,16 @@ use strum::VariantArray;
 
 use crate::harness::{Author, Shape, Subject};
 
+/// The shapes that can share a kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Kind {
+enum ShapeGroup {
     Plain,
-    /// These change with the seed, and would keep the others out of every cache.
+    /// Literals change with the seed, so a kernel that has them is never found in a cache.
     Literal,
     Unoptimised,
 }
 
-impl Kind {
+impl ShapeGroup {
     fn of(shape: Shape) -> Self {
         match shape {
             Shape::Literal => Self::Literal,
@@ -28,8 +29,8 @@ impl Kind {
     }
 
     /// About two hundred test calls. Without optimisation each work-item sets up the variables of them
-    /// all, which a simulator feels.
-    fn operations_in_pack(self) -> usize {
+    /// all, which slows Oclgrind down.
+    fn operations_per_kernel(self) -> usize {
         match self {
             Self::Plain => 10,
             Self::Literal => 20,
@@ -40,14 +41,14 @@ impl Kind {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct SharedKernel {
-    kind: Kind,
+    kind: ShapeGroup,
     ty: Type,
     has_floats: bool,
     number: usize,
 }
 
-/// Those of OpenCL C 2.0 need an option of their own.
-fn packed_operations(ty: Type, has_floats: bool) -> impl Iterator<Item = Operation> {
+/// The operations of OpenCL C 2.0 are left out, since they need a build option of their own.
+fn shareable_operations(ty: Type, has_floats: bool) -> impl Iterator<Item = Operation> {
     ops::of_type(ty).filter(move |operation| {
         operation.function().is_some() == has_floats
             && !operation.is_in_library
@@ -58,21 +59,22 @@ fn packed_operations(ty: Type, has_floats: bool) -> impl Iterator<Item = Operati
 impl SharedKernel {
     pub fn of(subject: &Subject, shape: Shape) -> Option<Self> {
         let operation = subject.formula().plain_operation().filter(|_| subject.author == Author::Driver)?;
-        let (kind, ty, has_floats) = (Kind::of(shape), operation.ty, operation.function().is_some());
-        let position = packed_operations(ty, has_floats).position(|it| it == operation)?;
-        Some(Self { kind, ty, has_floats, number: position / kind.operations_in_pack() })
+        let (kind, ty, has_floats) = (ShapeGroup::of(shape), operation.ty, operation.function().is_some());
+        let position = shareable_operations(ty, has_floats).position(|it| it == operation)?;
+        Some(Self { kind, ty, has_floats, number: position / kind.operations_per_kernel() })
     }
 
     /// Whether it holds literals of a type that C does not promote.
     pub fn has_wide_literals(self) -> bool {
-        self.kind == Kind::Literal && !self.has_floats && self.ty.bits() >= 32
+        self.kind == ShapeGroup::Literal && !self.has_floats && self.ty.bits() >= 32
     }
 
     /// Each of its operations, with its shapes.
     pub fn members(self) -> impl Iterator<Item = (Subject, Vec<Shape>)> {
-        let shapes = Vec::from_iter(Shape::VARIANTS.iter().copied().filter(|&shape| Kind::of(shape) == self.kind));
-        let size = self.kind.operations_in_pack();
-        let operations = packed_operations(self.ty, self.has_floats).skip(self.number * size).take(size);
+        let shapes =
+            Vec::from_iter(Shape::VARIANTS.iter().copied().filter(|&shape| ShapeGroup::of(shape) == self.kind));
+        let size = self.kind.operations_per_kernel();
+        let operations = shareable_operations(self.ty, self.has_floats).skip(self.number * size).take(size);
         operations.map(move |operation| (Subject::of(operation, Backend::Auto), shapes.clone()))
     }
 }
@@ -87,15 +89,16 @@ mod tests {
     use crate::sweep::SweepOptions;
 
     #[test]
-    fn every_pack_fits_a_kernel() {
+    fn no_shared_kernel_has_too_many_test_calls() {
         let sweeps =
             SweepOptions { operations: vec!["all".into()], ..Default::default() }.sweeps(Backend::Auto).unwrap();
-        let packs = sweeps.iter().flat_map(|sweep| (0..sweep.shapes.len()).filter_map(|case| sweep.pack(case)));
-        for pack in BTreeSet::from_iter(packs) {
+        let shared_kernels =
+            sweeps.iter().flat_map(|sweep| (0..sweep.shapes.len()).filter_map(|case| sweep.shared_kernel(case)));
+        for shared_kernel in BTreeSet::from_iter(shared_kernels) {
             let variants = |(subject, shapes): (Subject, Vec<Shape>)| {
                 shapes.iter().map(|shape| shape.variants(&subject, 1).len()).sum::<usize>()
             };
-            assert!((1..MAX_INVOCATIONS).contains(&pack.members().map(variants).sum()), "{pack:?}");
+            assert!((1..MAX_INVOCATIONS).contains(&shared_kernel.members().map(variants).sum()), "{shared_kernel:?}");
         }
     }
 }

@@ -1,5 +1,8 @@
-//! Going through every `float` without sending each back. The device clears the blocks whose results
-//! keep to the host's cubic. All other blocks, and the two furthest results of each cleared one, are judged as usual.
+//! Trying every `float` without sending each result back to the host.
+//!
+//! The host fits a cubic to the true function over each run of neighbouring operands, and a kernel reports how far its own
+//! results are from that cubic. A run whose results all stay close enough is right. What remains to be sent and judged as
+//! usual is every other run, and the two furthest results of each right one.
 
 use clarith_arith::Name;
 use clarith_arith::float::cubic_fit::{BLOCK_COUNT, BLOCK_SIZE, Cubic};
@@ -13,7 +16,7 @@ const LAUNCH_SECONDS: f64 = 0.5;
 const MAX_RUNS_IN_LAUNCH: u32 = 1 << 17;
 
 #[derive(Default)]
-pub struct Shortlist {
+pub struct RemainingOperands {
     /// The bits of single operands.
     singles: Vec<u32>,
     blocks: Vec<u32>,
@@ -21,7 +24,7 @@ pub struct Shortlist {
     pub has_failure: bool,
 }
 
-impl Shortlist {
+impl RemainingOperands {
     /// `None` where every operand has to be sent. That includes a kernel that does not build or end,
     /// since the usual way finds out why.
     pub fn of(
@@ -39,7 +42,7 @@ impl Shortlist {
         let Some(fit) = checker.and_then(Cubic::fitter) else {
             return Ok(None);
         };
-        let (limits, mut shortlist) = (device_set.session.pool().limits, Self::default());
+        let (limits, mut remaining) = (device_set.session.pool().limits, Self::default());
         let (mut first, mut count) = (0, GROUP_SIZE as u32);
         while first < BLOCK_COUNT {
             let blocks = first..BLOCK_COUNT.min(first + count);
@@ -55,29 +58,29 @@ impl Shortlist {
                 let [least, greatest] = residuals.places().map(|place| block * BLOCK_SIZE + place);
                 match cubic.proves_right(residuals) {
                     true => {
-                        shortlist.singles.extend([least].into_iter().chain((greatest != least).then_some(greatest)))
+                        remaining.singles.extend([least].into_iter().chain((greatest != least).then_some(greatest)))
                     }
-                    false => shortlist.blocks.push(block),
+                    false => remaining.blocks.push(block),
                 }
-                shortlist.has_failure |= cubic.shows_failure(residuals) && !test_call.oracle.fast_math.flushes;
+                remaining.has_failure |= cubic.shows_failure(residuals) && !test_call.oracle.fast_math.flushes;
             }
             first = blocks.end;
             count = if seconds * 8.0 < LAUNCH_SECONDS { MAX_RUNS_IN_LAUNCH.min(8 * count) } else { count };
             progress(f64::from(first) / f64::from(BLOCK_COUNT));
         }
-        Ok(Some(shortlist))
+        Ok(Some(remaining))
     }
 
     pub fn len(&self) -> u64 {
         self.singles.len() as u64 + self.blocks.len() as u64 * u64::from(BLOCK_SIZE)
     }
 
-    /// How many operands are not on it.
+    /// How many operands the device has shown to be right.
     pub fn cleared(&self) -> u64 {
         u64::from(BLOCK_COUNT) * u64::from(BLOCK_SIZE) - self.len()
     }
 
-    /// The bits of its operand at this position.
+    /// The bits of the remaining operand at this position.
     pub fn get(&self, position: u64) -> u64 {
         match position.checked_sub(self.singles.len() as u64) {
             None => self.singles[position as usize].into(),

@@ -1,0 +1,7 @@
+//! A run as a person reads it: each failure, and then a summary.
+
+mod cases;
+mod summary;
+
+pub use cases::CasePrinter;
+pub use summary::summary;

@@ -1,0 +1,105 @@
+//! A suite whose program is ready for one device, and one attempt at one of its cases.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::{Mutex, PoisonError};
+use std::time::Instant;
+
+use clarith_arith::operands::Random;
+use regex::Regex;
+
+use super::dispatcher::Position;
+use super::executor::Executor;
+use crate::compare::Compare;
+use crate::launch::{CaseBuffers, CompiledSuite, Stopped};
+use crate::report::{CaseResult, Excerpt, Status};
+use crate::suite::{Case, Code, Suite, work_items};
+
+const EXCERPT_LINES: usize = 120;
+
+pub struct BuiltSuite<'a> {
+    pub suite: &'a Suite,
+    pub compiled: CompiledSuite,
+    read_only_buffers: HashSet<(&'a str, u32)>,
+    /// The source of each kernel that has failed. These are kept because finding one takes a search through the whole file.
+    excerpts: Mutex<HashMap<String, Option<Excerpt>>>,
+}
+
+impl<'a> BuiltSuite<'a> {
+    pub fn new(suite: &'a Suite, compiled: CompiledSuite) -> Self {
+        Self { suite, compiled, read_only_buffers: suite.read_only_buffers(), excerpts: Mutex::default() }
+    }
+
+    fn case(&self, position: Position) -> &'a Case {
+        &self.suite.cases[position.case.unwrap_or_default()]
+    }
+
+    pub fn labelled(&self, result: CaseResult) -> CaseResult {
+        CaseResult { backend: self.compiled.backend, emulated_statements: self.compiled.emulated_statements, ..result }
+    }
+
+    pub fn case_buffers(&self, executor: &Executor, position: Position) -> CaseBuffers<'a> {
+        let (settings, case) = (executor.settings(), self.case(position));
+        let indices = case.arguments.iter().map(|(index, _)| *index);
+        let scratch = indices.filter(|&index| !self.read_only_buffers.contains(&(&case.kernel, index))).collect();
+        CaseBuffers { scratch, ..CaseBuffers::new(case, settings.compare, &mut Random::new(settings.seed, &case.name)) }
+    }
+
+    /// Why the case cannot run on this device.
+    fn reason_to_skip(&self, executor: &mut Executor, case: &Case) -> Option<String> {
+        let (device, local) = (executor.device(), case.grid.local.unwrap_or_default());
+        let is_over = local.iter().zip(&device.max_work_item_sizes).any(|(size, limit)| size > limit);
+        if is_over || work_items(local) > device.max_work_group_size {
+            return Some("the local size is over the device's limit".into());
+        }
+        let kernel = self.compiled.kernel_for(case);
+        let is_missing = |executor: &mut Executor| {
+            executor.device_set.session.has_kernel(&self.compiled.program, &kernel) == Ok(false)
+        };
+        (kernel != case.kernel && is_missing(executor)).then(|| format!("the lanes back end needs a kernel `{kernel}`"))
+    }
+
+    /// Runs a case once. Also returns what its arguments held afterwards.
+    pub fn attempt(&self, executor: &mut Executor, position: Position) -> Result<(CaseResult, Vec<Vec<u8>>), Stopped> {
+        let (case, started) = (self.case(position), Instant::now());
+        let impossible = position.case.and_then(|index| self.suite.impossible_values.get(&index));
+        if let Some(value) = impossible.filter(|_| executor.settings().compare == Compare::Strict) {
+            return Ok((self.labelled(CaseResult::with(Status::Error, value.to_string())), Vec::new()));
+        }
+        if let Some(why) = self.reason_to_skip(executor, case) {
+            return Ok((self.labelled(CaseResult::with(Status::Skip, why)), Vec::new()));
+        }
+        let (mut result, memory) =
+            self.case_buffers(executor, position).attempt(&mut executor.device_set.session, &self.compiled)?;
+        if result.status.is_bad() {
+            let mut excerpts = self.excerpts.lock().unwrap_or_else(PoisonError::into_inner);
+            let found =
+                excerpts.entry(self.compiled.kernel_for(case)).or_insert_with_key(|kernel| excerpt(self.suite, kernel));
+            result.evidence.source = found.clone();
+        }
+        Ok((self.labelled(result.timed_from(started)), memory))
+    }
+}
+
+/// The kernel's own lines, or where a macro makes it, the start of the code.
+pub fn excerpt(suite: &Suite, kernel: &str) -> Option<Excerpt> {
+    let Code::Source(source) = &suite.code else {
+        return None;
+    };
+    let code_start = source.text.rfind("!*/").map_or(0, |at| at + 3);
+    let definition = Regex::new(&format!(r"(?m)^.*\b{}\s*\(", regex::escape(kernel))).ok()?;
+    let found = definition.find_at(&source.text, code_start).or_else(|| definition.find(&source.text));
+    let start = found.map_or(source.text.len() - source.text[code_start..].trim_start().len(), |found| found.start());
+    let (mut text, mut depth) = (String::new(), 0_isize);
+    for line in source.text[start..].lines().take(EXCERPT_LINES) {
+        text.extend(line.chars().take(400).chain(['\n']));
+        depth += line.matches('{').count() as isize - line.matches('}').count() as isize;
+        if found.is_some() && depth <= 0 && line.contains('}') {
+            break;
+        }
+    }
+    Some(Excerpt {
+        origin: source.origin.clone(),
+        first_line: source.first_line + source.text[..start].bytes().filter(|&byte| byte == b'\n').count(),
+        text,
+    })
+}

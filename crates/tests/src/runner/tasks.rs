@@ -1,0 +1,52 @@
+//! Splits a run's jobs into tasks, and has each device's executors take them one after another.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use clarith_core::backend::CannotRunPtx;
+
+use super::dispatcher::{Position, Reporter};
+use super::executor::Executor;
+use super::retries::RetryQueue;
+use super::run::{Event, Run};
+use super::{suites, sweeps};
+use crate::launch::Stopped;
+use crate::plan::Origin;
+use crate::report::Report;
+
+/// The cases of one program. One executor runs them all, so that the program is built once.
+enum Task {
+    File(usize),
+    Sweeps(Vec<Position>),
+}
+
+impl Task {
+    fn run<'a>(&self, executor: &mut Executor<'a>, retries: &mut RetryQueue<'a>) -> Result<(), Stopped> {
+        executor.start_task()?;
+        let cases = match self {
+            Self::File(job) => suites::run(executor, retries, *job).map(|()| executor.run.jobs[*job].cases.len())?,
+            Self::Sweeps(positions) => sweeps::run(executor, positions).map(|()| positions.len())?,
+        };
+        executor.progress.finish(cases);
+        retries.flush_if_due(executor)
+    }
+}
+
+impl Run {
+    /// Runs the jobs on every device, and returns when every worker has gone.
+    pub fn execute(&self, on_event: impl FnMut(Event)) -> Result<Report, CannotRunPtx> {
+        let files = (0..self.jobs.len()).filter(|&job| !matches!(self.jobs[job].origin, Origin::Sweep(_)));
+        let tasks: Vec<_> =
+            files.map(Task::File).chain(sweeps::programs(&self.jobs).into_iter().map(Task::Sweeps)).collect();
+        let next_tasks = Vec::from_iter(self.devices.iter().map(|_| AtomicUsize::new(0)));
+        let work = |device_set, reporter: Reporter| {
+            let next_task = &next_tasks[reporter.device];
+            let (mut executor, mut retries) = (Executor::new(self, device_set, reporter), RetryQueue::default());
+            let mut taken = std::iter::from_fn(|| tasks.get(next_task.fetch_add(1, Ordering::Relaxed)));
+            let outcome = taken.try_for_each(|task| task.run(&mut executor, &mut retries));
+            // If the run was stopped, `outcome` says so. A stop that comes only now loses no result.
+            _ = retries.flush(&mut executor);
+            outcome
+        };
+        self.dispatch(&self.pool, self.settings.workers.min(tasks.len()), work, on_event)
+    }
+}

@@ -1,6 +1,5 @@
-//! Exponentials, logarithms and angles of reals, by their series. Each loses at most [`LOST_BITS`].
-//!
-//! A function that returns `None` has no real value there.
+//! The elementary functions of [`Real`]s. Each reduces its argument to a small one and sums a Taylor series. A function
+//! returns `None` where it has no real value.
 
 use std::sync::LazyLock;
 
@@ -8,14 +7,15 @@ use super::Real;
 use crate::IBig;
 use crate::number::BitTest;
 
+/// No function here loses more than so many bits of its argument's precision.
 pub const LOST_BITS: usize = 24;
 
 pub const MAX_PRECISION: usize = 3072;
 
-/// The size of the greatest exponent or angle that is worked out. Any `double` is smaller.
+/// Exponents and angles are worked out up to 2 to this power, which is above any `double`.
 pub const MAX_ARGUMENT_SIZE: i64 = 1100;
 
-/// Enough to reduce such an argument at any precision.
+/// The precision of π and the logarithms: enough to reduce the largest argument at the highest precision.
 const CONSTANT_BITS: usize = 8192;
 
 /// The arc tangent of 1/n, or with a `sign` of 1 the hyperbolic one, in fixed point.
@@ -52,7 +52,7 @@ pub fn ln_10(precision: usize) -> Real {
     constant(&LN_FIVE_QUARTERS, precision) + ln_2(precision) * 3
 }
 
-/// Adds terms until they no longer count. `next` makes term number k, from 1 up, of the one before.
+/// Adds terms until they are below the precision. `next` makes term k, for k from 1 up, from the term before.
 pub(super) fn series(first: Real, mut next: impl FnMut(&Real, i32) -> Real) -> Real {
     let (mut sum, mut term) = (first.clone(), first);
     for k in 1.. {
@@ -74,8 +74,9 @@ impl Real {
         Self::from_integer(1, self.precision())
     }
 
-    /// The nearest multiple of a constant, and what is left.
-    fn reduced(&self, step: impl Fn(usize) -> Self) -> (IBig, Self) {
+    /// Argument reduction: the n and the small r for which the number is n * `step` + r. `step` is given the precision
+    /// that it needs.
+    fn reduced_by(&self, step: impl Fn(usize) -> Self) -> (IBig, Self) {
         if self.clamped_ilog2() < -2 {
             return (IBig::ZERO, self.clone());
         }
@@ -90,7 +91,7 @@ impl Real {
     pub fn exp(&self) -> Self {
         let greatest = || self.one().scaled(MAX_ARGUMENT_SIZE + 1).signed_as(self);
         let (twos, rest) =
-            if self.clamped_ilog2() > MAX_ARGUMENT_SIZE { greatest().reduced(ln_2) } else { self.reduced(ln_2) };
+            if self.clamped_ilog2() > MAX_ARGUMENT_SIZE { greatest().reduced_by(ln_2) } else { self.reduced_by(ln_2) };
         (rest.exp_m1() + 1).scaled(twos)
     }
 
@@ -101,7 +102,7 @@ impl Real {
         }
     }
 
-    /// e to the power of itself times a `factor`, which is worked out to as many bits as that needs.
+    /// e^(x * `factor`). The constant `factor` is asked for more bits the larger the product is.
     pub fn exp_of_product(&self, factor: impl Fn(usize) -> Self) -> Self {
         let size = (self.clamped_ilog2() + factor(64).clamped_ilog2()).clamp(0, MAX_ARGUMENT_SIZE);
         (self * factor(self.precision() + size as usize)).exp().with_precision(self.precision())
@@ -113,8 +114,8 @@ impl Real {
         }
         let halvings = (self.clamped_ilog2() + 10).max(0);
         let small = self.clone().scaled(-halvings);
-        let grown = series(small.clone(), |term, k| term * &small / (k + 1));
-        (0..halvings).fold(grown, |grown, _| (&grown + 2) * grown)
+        let excess = series(small.clone(), |term, k| term * &small / (k + 1));
+        (0..halvings).fold(excess, |excess, _| (&excess + 2) * excess)
     }
 
     /// x + sign x^3 / 3 + x^5 / 5 + …, for a small x.
@@ -128,7 +129,7 @@ impl Real {
 
     pub fn ln(&self) -> Option<Self> {
         (*self > 0).then(|| {
-            // That leaves a number from 2/3 to 4/3.
+            // Dividing by this power of two leaves a number from 2/3 to 4/3.
             let twos = (self * 3).ilog2() - 1_u8;
             let near_one = self.clone().scaled(-&twos);
             let rest = ((&near_one - 1) / (near_one + 1)).arc_series(1).scaled(1);
@@ -144,7 +145,7 @@ impl Real {
         if self.is_zero() || (self.is_negative() && !power.is_integer()) {
             return (self.is_zero() && !power.is_negative()).then(|| self.one() * i32::from(power.is_zero()));
         }
-        // Small powers are often exact, or ties.
+        // Small powers are often exact or ties, which only plain multiplication shows.
         if power.is_integer() && power.clamped_ilog2() < 4 {
             let product = (0..power.to_f64().abs() as u32).fold(self.one(), |product, _| product * self);
             return Some(if power.is_negative() { product.recip() } else { product });
@@ -159,8 +160,8 @@ impl Real {
         Some(self.abs().pow(&has_root.then(|| degree.recip())?)?.signed_as(self))
     }
 
-    /// The sine of so many quarter turns and then itself, which is small.
-    fn sine_after(&self, quarters: IBig) -> Self {
+    /// sin(x + `quarters` * π/2), for a small x.
+    fn sine_in_quadrant(&self, quarters: IBig) -> Self {
         let (square, is_cosine) = (-self.square(), quarters.bit(0));
         let size = match is_cosine {
             true => series(self.one(), |term, k| term * &square / (2 * k * (2 * k - 1))),
@@ -169,16 +170,16 @@ impl Real {
         if quarters.bit(1) { -size } else { size }
     }
 
-    /// The sine, so many quarter turns on.
-    fn sine(&self, later: u8) -> Self {
-        let (quarters, rest) = self.reduced(|bits| pi(bits).scaled(-1));
-        rest.sine_after(quarters + later)
+    /// sin(x + `quarter_turns` * π/2).
+    fn sine(&self, quarter_turns: u8) -> Self {
+        let (quarters, rest) = self.reduced_by(|bits| pi(bits).scaled(-1));
+        rest.sine_in_quadrant(quarters + quarter_turns)
     }
 
-    fn sine_of_half_turns(&self, later: u8) -> Self {
+    fn sine_of_half_turns(&self, quarter_turns: u8) -> Self {
         let quarters = self.clone().scaled(1).to_integer();
         let rest = self - Self::from_integer(quarters.clone(), self.precision()).scaled(-1);
-        (if rest.is_zero() { rest } else { rest * self.pi() }).sine_after(quarters + later)
+        (if rest.is_zero() { rest } else { rest * self.pi() }).sine_in_quadrant(quarters + quarter_turns)
     }
 
     pub fn sin(&self) -> Self {
@@ -214,7 +215,7 @@ impl Real {
         small.arc_series(-1).scaled(halvings)
     }
 
-    /// The angle of the point (`x`, itself).
+    /// The angle of the point (`x`, `self`).
     pub fn atan2(&self, x: &Self) -> Self {
         match self.checked_div(x) {
             None => (self.pi() * i32::from(!self.is_zero())).scaled(-1).signed_as(self),
@@ -223,22 +224,22 @@ impl Real {
         }
     }
 
-    /// The other leg of a right triangle whose hypotenuse is 1.
-    fn other_leg(&self) -> Option<Self> {
+    /// Factored, so that nothing cancels near ±1.
+    fn sqrt_of_one_minus_square(&self) -> Option<Self> {
         ((-self + 1) * (self + 1)).checked_sqrt()
     }
 
     pub fn asin(&self) -> Option<Self> {
-        Some(self.atan2(&self.other_leg()?))
+        Some(self.atan2(&self.sqrt_of_one_minus_square()?))
     }
 
     pub fn acos(&self) -> Option<Self> {
-        Some(self.other_leg()?.atan2(self))
+        Some(self.sqrt_of_one_minus_square()?.atan2(self))
     }
 
     pub fn sinh(&self) -> Self {
-        let grown = self.abs().exp_m1();
-        (&grown / (&grown + 1) + grown).scaled(-1).signed_as(self)
+        let excess = self.abs().exp_m1();
+        (&excess / (&excess + 1) + excess).scaled(-1).signed_as(self)
     }
 
     pub fn cosh(&self) -> Self {
@@ -246,8 +247,8 @@ impl Real {
     }
 
     pub fn tanh(&self) -> Self {
-        let grown = self.abs().scaled(1).exp_m1();
-        let size = if self.clamped_ilog2() < 0 { &grown / (&grown + 2) } else { -(grown + 2).recip().scaled(1) + 1 };
+        let excess = self.abs().scaled(1).exp_m1();
+        let size = if self.clamped_ilog2() < 0 { &excess / (&excess + 2) } else { -(excess + 2).recip().scaled(1) + 1 };
         size.signed_as(self)
     }
 

@@ -1,4 +1,5 @@
-//! The errors of many results: the worst of all, and the worst in each binade of the first operand.
+//! The error of one float result, and statistics over many: the worst error of all, and the worst in each binade of the
+//! first operand. The binades tell a user for which range of operands a function is wrong.
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
@@ -6,13 +7,14 @@ use std::ops::RangeInclusive;
 use super::Format;
 use crate::{Batch, Name, Tuple, Type, Value};
 
-/// What became of one result.
+/// The verdict on one result, with its error.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct UlpMeasurement {
     pub is_right: bool,
-    /// Why any result would have passed, if it would.
+    /// Set if any result would have passed, with the reason.
     pub unjudged: Option<Unjudged>,
-    /// Infinite for a NaN or an infinity that is out of place. `None` where there is nothing to measure.
+    /// The error. It is infinite for a NaN or an infinity that is out of place, and `None` if there is nothing to
+    /// measure.
     pub ulps: Option<f64>,
     /// The bound on these operands, if there is one.
     pub allowed: Option<f64>,
@@ -30,14 +32,15 @@ impl UlpMeasurement {
     pub(super) const ALLOWED: Self = Self { is_right: true, unjudged: None, ulps: None, allowed: None };
     pub(super) const UNDECIDED: Self = Self { unjudged: Some(Unjudged::Undecided), ..Self::ALLOWED };
 
-    /// A bound may vary with the operands, so the worst error is the greatest share of its own.
+    /// Orders measurements by how bad they are. A bound may vary with the operands, so each error counts as a fraction
+    /// of its own bound. Errors with a bound come before those without.
     fn severity(&self) -> Option<(bool, f64)> {
         let ulps = self.ulps?;
         Some((self.allowed.is_some(), self.allowed.filter(|&it| it > 0.0).map_or(ulps, |allowed| ulps / allowed)))
     }
 }
 
-/// Operands by their ranks.
+/// A range of operands, by their [ranks](Format::rank).
 type RankRange = RangeInclusive<i64>;
 
 fn joined(left: &RankRange, right: &RankRange) -> RankRange {
@@ -63,17 +66,17 @@ impl Binade {
 pub struct ErrorStats {
     pub worst: Option<(UlpMeasurement, Tuple)>,
     pub judged: u64,
-    /// Results that were only measured, for want of a bound.
+    /// How many results were measured but not judged, because they have no bound.
     pub unbounded: u64,
     /// The first operands on which the reference could not decide.
     pub undecided: Option<Tuple>,
     /// The first operand, if that is a float.
     operand: Option<(Name, Type)>,
-    /// By a rank without its fraction. Infinities and NaN have none.
+    /// The key is a rank without its fraction bits. Infinities and NaNs are left out.
     binades: BTreeMap<i64, Binade>,
 }
 
-/// A stretch of the first operand's values, with both ends.
+/// A range of the first operand's values, including both ends.
 #[derive(Clone, Debug, PartialEq)]
 pub struct OperandRange {
     pub is_right: bool,
@@ -81,7 +84,7 @@ pub struct OperandRange {
     pub binades: usize,
 }
 
-/// Adds the rows of one batch.
+/// Adds the rows of one batch to the statistics. The worst row is copied only once, when the recorder is dropped.
 pub(super) struct BatchRecorder<'a> {
     errors: &'a mut ErrorStats,
     inputs: &'a Batch,
@@ -149,30 +152,31 @@ impl ErrorStats {
         self.operand.map(|(name, _)| name)
     }
 
-    /// Whether it is negative, its exponent, and its worst error. Subnormals have the exponent below the least.
+    /// For each binade: whether it is negative, its exponent, and its worst error. Subnormals count as one binade below
+    /// the least normal one.
     pub fn binades(&self) -> impl Iterator<Item = (bool, i32, f64)> {
         let bias = self.operand.map_or(0, |(_, ty)| Format::of(ty).greatest_exponent());
         self.binades.iter().map(move |(&key, it)| (key < 0, if key < 0 { !key } else { key } as i32 - bias, it.worst))
     }
 
-    /// In order, the runs of binades that have wrong results, and the stretches between them that have none.
+    /// In order, the ranges of consecutive binades that have wrong results, and the ranges between them that have none.
     pub fn operand_ranges(&self) -> Vec<OperandRange> {
         let Some((_, ty)) = self.operand else {
             return Vec::new();
         };
         let binades = Vec::from_iter(self.binades.values());
-        let runs = Vec::from_iter(binades.chunk_by(|left, right| left.wrong.is_some() == right.wrong.is_some()));
+        let groups = Vec::from_iter(binades.chunk_by(|left, right| left.wrong.is_some() == right.wrong.is_some()));
         let wrong_in = |at: usize| {
-            let run = runs.get(at)?;
-            Some(joined(run[0].wrong.as_ref()?, run[run.len() - 1].wrong.as_ref()?))
+            let group = groups.get(at)?;
+            Some(joined(group[0].wrong.as_ref()?, group[group.len() - 1].wrong.as_ref()?))
         };
-        let stretch = |(at, run): (usize, &&[&Binade])| {
-            let start = wrong_in(at.wrapping_sub(1)).map_or(*run[0].tried.start(), |before| before.end() + 1);
-            let end = wrong_in(at + 1).map_or(*run[run.len() - 1].tried.end(), |after| after.start() - 1);
+        let range = |(at, group): (usize, &&[&Binade])| {
+            let start = wrong_in(at.wrapping_sub(1)).map_or(*group[0].tried.start(), |before| before.end() + 1);
+            let end = wrong_in(at + 1).map_or(*group[group.len() - 1].tried.end(), |after| after.start() - 1);
             let ends = wrong_in(at).map_or([start, end], |wrong| [*wrong.start(), *wrong.end()]);
             let ends = ends.map(|rank| Value::new(ty, Format::of(ty).at_rank(rank)));
-            OperandRange { is_right: run[0].wrong.is_none(), ends, binades: run.len() }
+            OperandRange { is_right: group[0].wrong.is_none(), ends, binades: group.len() }
         };
-        runs.iter().enumerate().map(stretch).collect()
+        groups.iter().enumerate().map(range).collect()
     }
 }

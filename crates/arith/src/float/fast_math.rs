@@ -1,10 +1,10 @@
-//! What a device, or the build options, let a compiler do with floats.
+//! The ways in which a device, or the build options, let float results depart from IEEE 754.
 
 use crate::Type;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct FastMath {
-    /// A subnormal `float` may become zero, and likewise the other two.
+    /// A subnormal `float` may become zero. The next two fields say the same of `half` and `double`.
     pub flushes: bool,
     pub flushes_halves: bool,
     pub flushes_doubles: bool,
@@ -16,7 +16,7 @@ pub struct FastMath {
     pub computes_halves_in_float: bool,
     /// The embedded profile's bounds hold.
     pub is_embedded: bool,
-    /// No liberty, but a duty: a `float` quotient or square root is correctly rounded.
+    /// A `float` quotient or square root must be correctly rounded. This is the one field that tightens the rules.
     pub rounds_division: bool,
 }
 
@@ -25,9 +25,9 @@ pub struct FastMath {
 pub enum Relaxation {
     #[default]
     None,
-    /// Those of `float` have a table of their own.
+    /// The specification has a table of looser bounds for `float`.
     Bounded,
-    /// Before OpenCL 2.0 none are left.
+    /// No bounds are left, as before OpenCL 2.0.
     Unbounded,
 }
 

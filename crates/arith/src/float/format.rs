@@ -1,4 +1,5 @@
-//! IEEE 754's binary formats as bit patterns, and its ways of rounding.
+//! IEEE 754's binary formats and rounding modes. A float of any format is passed as its bits in a `u64`, and a `double`
+//! can hold the value of any of them.
 
 use crate::Type;
 
@@ -31,7 +32,7 @@ impl Rounding {
         matches!((self, is_negative), (Self::TowardZero, _) | (Self::Up, true) | (Self::Down, false))
     }
 
-    /// A magnitude without its last `dropped` bits, of which there are 1 to 127.
+    /// Rounds away the last `dropped` bits of a magnitude. `dropped` is from 1 to 127.
     fn shortened(self, is_negative: bool, magnitude: u128, dropped: u32) -> u128 {
         let (kept, rest, half) = (magnitude >> dropped, magnitude & ((1 << dropped) - 1), 1 << (dropped - 1));
         let grows = match self {
@@ -49,7 +50,7 @@ pub struct Format {
     exponent_bits: u32,
 }
 
-/// 2^`exponent`, which a `double` must hold.
+/// 2^`exponent`, which must be within the range of a `double`.
 #[inline]
 pub fn two_to(exponent: i32) -> f64 {
     f64::from_bits(if exponent >= -1022 { ((exponent + 1023) as u64) << 52 } else { 1 << (exponent + 1074) })
@@ -83,7 +84,7 @@ impl Format {
         self.sign() - (1 << self.fraction_bits)
     }
 
-    /// The one that stands for them all.
+    /// The quiet NaN that stands for all NaNs in comparisons.
     pub const fn nan(self) -> u64 {
         self.infinity() | 1 << (self.fraction_bits - 1)
     }
@@ -92,12 +93,12 @@ impl Format {
         (1 << (self.exponent_bits - 1)) - 1
     }
 
-    /// That of a normal number.
+    /// The least exponent of a normal number.
     pub const fn least_exponent(self) -> i32 {
         1 - self.greatest_exponent()
     }
 
-    /// That of the last bit of a subnormal number.
+    /// The exponent of the least subnormal number.
     pub(crate) const fn finest_exponent(self) -> i32 {
         self.least_exponent() - self.fraction_bits as i32
     }
@@ -123,7 +124,7 @@ impl Format {
         (self.infinity() + 1..self.nan()).contains(&(bits & !self.sign()))
     }
 
-    /// Widening is exact, but that any NaN becomes the quiet one of its sign.
+    /// The exact value, except that any NaN becomes the quiet one of its sign.
     #[inline]
     pub fn value(self, bits: u64) -> f64 {
         let (magnitude, field) = (bits & !self.sign(), (bits & !self.sign()) >> self.fraction_bits);
@@ -172,31 +173,32 @@ impl Format {
             dropped @ 1.. => rounding.shortened(is_negative, magnitude, dropped.min(127) as u32),
             added => magnitude << -added,
         };
-        // The leading one of a normal number adds itself to the exponent's field, as a carry does.
+        // The leading one of a normal number is added into the exponent's field, and so is a carry out of the rounding.
         let fields = (((last - finest) as u128) << self.fraction_bits) + kept;
         let ceiling = self.infinity() - u64::from(rounding.truncates(is_negative));
         sign | fields.min(ceiling.into()) as u64
     }
 
-    /// A number's place among all of them in order. Zero has 0, and minus zero -1.
+    /// A float's position among all floats in order, so that neighbours are 1 apart. Zero has rank 0, and minus zero
+    /// -1.
     #[inline]
     pub fn rank(self, bits: u64) -> i64 {
         let magnitude = (bits & !self.sign()) as i64;
         if bits & self.sign() == 0 { magnitude } else { !magnitude }
     }
 
-    /// Ranks past the infinities stop there.
+    /// The inverse of [`Self::rank`]. A rank past an infinity gives that infinity.
     pub fn at_rank(self, rank: i64) -> u64 {
         (if rank < 0 { !rank } else { rank } as u64).min(self.infinity()) | self.sign_if(rank < 0)
     }
 
-    /// The exponent of an ulp, for numbers whose leading bit has this one. Past the range it grows no more.
+    /// The exponent of an ulp, for numbers whose exponent is `leading`. It stays constant beyond the format's range.
     #[inline]
     pub(crate) fn last_place(self, leading: i64) -> i32 {
         leading.clamp(self.least_exponent().into(), self.greatest_exponent().into()) as i32 - self.fraction_bits as i32
     }
 
-    /// As the specification defines it, so that at a power of two it is the gap below.
+    /// The unit in the last place as OpenCL C defines it: at a power of two, it is the gap below.
     #[inline]
     pub fn ulp(self, value: f64) -> f64 {
         two_to(self.last_place((value.abs().to_bits().saturating_sub(1) >> 52) as i64 - 1023))

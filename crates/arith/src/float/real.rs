@@ -1,7 +1,8 @@
-//! Real numbers to any precision, with exponents of any size: `log1p(exp(a))` must work at 1e38.
+//! Real numbers to any precision, with exponents of any size, since `log1p(exp(a))` must work at 1e38.
 //!
-//! Each operation rounds to odd. So a result remembers on which side of a shorter number it lies,
-//! and rounding it again to a float is as good as rounding the true result once.
+//! Each operation *rounds to odd*: if it drops any nonzero bits, it sets the last bit that it keeps. A result thus
+//! never equals a shorter number by accident, and rounding it again to a float gives what rounding the true result
+//! would.
 
 use std::cmp::Ordering;
 use std::ops::{Add, Div, Mul, Neg, Sub};
@@ -13,22 +14,24 @@ use super::{Format, Rounding};
 use crate::IBig;
 use crate::number::{BitTest, UnsignedAbs};
 
-/// Sizes are cut off here, which is far past every format and every precision.
-const VAST: i64 = 1 << 24;
+/// Exponents that must fit an `i64` are clamped to this, which is far past every format and every precision.
+const MAX_ILOG2: i64 = 1 << 24;
 
 /// `digits` x 2^`exponent`.
 #[derive(Clone, Debug)]
 pub struct Real {
     digits: IBig,
     exponent: IBig,
-    /// The most bits in its digits. A result has the greater of its operands'.
+    /// The most bits that `digits` may have. A result has the greater precision of its operands.
     precision: usize,
-    /// Whether nothing was rounded on the way to it.
+    /// Whether every step that led to this number was exact.
     is_exact: bool,
 }
 
 fn clamped(number: &IBig) -> i64 {
-    i64::try_from(number).unwrap_or(if *number < IBig::ZERO { -VAST } else { VAST }).clamp(-VAST, VAST)
+    i64::try_from(number)
+        .unwrap_or(if *number < IBig::ZERO { -MAX_ILOG2 } else { MAX_ILOG2 })
+        .clamp(-MAX_ILOG2, MAX_ILOG2)
 }
 
 impl Real {
@@ -36,7 +39,7 @@ impl Real {
         Self { digits: number.into(), exponent: IBig::ZERO, precision, is_exact: true }.with_precision(precision)
     }
 
-    /// `value` is finite.
+    /// `value` must be finite.
     pub fn from_f64(value: f64, precision: usize) -> Self {
         let (magnitude, exponent) = parts(value);
         let size = Self::from_integer(magnitude, precision).scaled(exponent);
@@ -51,12 +54,12 @@ impl Real {
         self.is_exact
     }
 
-    /// The same, known to be only near the truth.
+    /// The same number, marked as an approximation.
     pub fn inexact(self) -> Self {
         Self { is_exact: false, ..self }
     }
 
-    /// With another precision.
+    /// Rounds to odd, if the new precision is lower.
     pub fn with_precision(mut self, precision: usize) -> Self {
         if let excess @ 1.. = self.digits.bit_len().saturating_sub(precision) {
             let loses_bits = self.digits.trailing_zeros() < Some(excess);
@@ -67,7 +70,7 @@ impl Real {
         Self { precision, ..self }
     }
 
-    /// With room for so many more bits.
+    /// The same number with a precision that is higher by `bits`.
     pub fn with_extra_bits(&self, bits: i64) -> Self {
         self.clone().with_precision(self.precision + bits.max(0) as usize)
     }
@@ -94,14 +97,14 @@ impl Real {
         if other.is_negative() { -self } else { self }
     }
 
-    /// The exponent of its leading bit, unless it is zero.
+    /// The exponent of the leading bit. It has no meaning for zero.
     pub fn ilog2(&self) -> IBig {
         &self.exponent + self.digits.bit_len() - 1
     }
 
-    /// The same within ±2^24, where zero is the smallest of all.
+    /// [`Self::ilog2`] within ±2^24. Zero gives the least value.
     pub fn clamped_ilog2(&self) -> i64 {
-        if self.is_zero() { -VAST } else { clamped(&self.ilog2()) }
+        if self.is_zero() { -MAX_ILOG2 } else { clamped(&self.ilog2()) }
     }
 
     pub fn is_power_of_two(&self) -> bool {
@@ -139,7 +142,7 @@ impl Real {
         below + i32::from(goes_up)
     }
 
-    /// The nearest integer, which must be of a size that fits in memory.
+    /// The nearest integer, which must be small enough to fit in memory.
     pub fn to_integer(&self) -> IBig {
         let from_integer = self.round(Rounding::NearestEven);
         match clamped(&from_integer.exponent) {
@@ -166,7 +169,7 @@ impl Real {
         self * self
     }
 
-    /// It is not negative.
+    /// The number must not be negative.
     pub fn sqrt(&self) -> Self {
         let shift = 2 * self.precision + 2 + usize::from(self.exponent.bit(0));
         let (root, rest) = (&self.digits << shift).unsigned_abs().sqrt_rem();
@@ -174,7 +177,7 @@ impl Real {
         Self { digits, exponent: ((&self.exponent - shift) >> 1) - 1, ..*self }.with_precision(self.precision)
     }
 
-    fn joined(&self, other: &Self, digits: IBig, exponent: IBig) -> Self {
+    fn result_with(&self, other: &Self, digits: IBig, exponent: IBig) -> Self {
         let precision = self.precision.max(other.precision);
         Self { digits, exponent, precision, is_exact: self.is_exact && other.is_exact }.with_precision(precision)
     }
@@ -183,16 +186,16 @@ impl Real {
         let is_smaller = self.is_zero() || (!other.is_zero() && self.ilog2() < other.ilog2());
         let (large, small) = if is_smaller { (other, self) } else { (self, other) };
         if small.is_zero() {
-            return self.joined(other, large.digits.clone(), large.exponent.clone());
+            return self.result_with(other, large.digits.clone(), large.exponent.clone());
         }
-        // Far below the last place, only its sign matters.
+        // If the smaller term is far below the last place of the sum, only its sign matters.
         let negligible = large.ilog2() - (self.precision.max(other.precision) + 2);
         let sign = small.digits.signum();
         let (digits, exponent) =
             if small.ilog2() < negligible { (&sign, &negligible) } else { (&small.digits, &small.exponent) };
         match clamped(&(&large.exponent - exponent)) {
-            gap @ 0.. => self.joined(other, (&large.digits << gap as usize) + digits, exponent.clone()),
-            gap => self.joined(other, &large.digits + (digits << -gap as usize), large.exponent.clone()),
+            gap @ 0.. => self.result_with(other, (&large.digits << gap as usize) + digits, exponent.clone()),
+            gap => self.result_with(other, &large.digits + (digits << -gap as usize), large.exponent.clone()),
         }
     }
 
@@ -201,15 +204,15 @@ impl Real {
     }
 
     fn product(&self, other: &Self) -> Self {
-        self.joined(other, &self.digits * &other.digits, &self.exponent + &other.exponent)
+        self.result_with(other, &self.digits * &other.digits, &self.exponent + &other.exponent)
     }
 
-    /// `other` is not zero.
+    /// `other` must not be zero.
     fn quotient(&self, other: &Self) -> Self {
         let shift = self.precision.max(other.precision) + 2 + other.digits.bit_len() - self.digits.bit_len();
         let (quotient, rest) = (&self.digits << shift).div_rem(&other.digits);
         let digits = (quotient << 1) + rest.signum() * other.digits.signum();
-        self.joined(other, digits, &self.exponent - &other.exponent - (shift + 1))
+        self.result_with(other, digits, &self.exponent - &other.exponent - (shift + 1))
     }
 }
 

@@ -1,4 +1,5 @@
-//! The error function and the gamma function of reals. Sections are those of NIST's DLMF.
+//! The error function and the gamma function of [`Real`]s. Formulas are cited from NIST's Digital Library of
+//! Mathematical Functions (DLMF).
 
 use std::sync::LazyLock;
 
@@ -9,7 +10,7 @@ use crate::IBig;
 /// Enough of Stirling's series for the greatest precision.
 const STIRLING_TERMS: usize = 256;
 
-/// 1, 2, 16, 272, …, by the recurrence of Knuth and Buckholtz.
+/// The tangent numbers T(k) = 1, 2, 16, 272, …, by the recurrence of Knuth and Buckholtz.
 static TANGENT_NUMBERS: LazyLock<Vec<IBig>> = LazyLock::new(|| {
     let mut numbers = vec![IBig::ONE; STIRLING_TERMS];
     for k in 1..STIRLING_TERMS {
@@ -24,39 +25,40 @@ static TANGENT_NUMBERS: LazyLock<Vec<IBig>> = LazyLock::new(|| {
 });
 
 impl Real {
-    /// Whether the asymptotic series of `erfc` reaches its precision.
+    /// Whether x is large enough for the asymptotic series of `erfc` to reach the full precision.
     fn is_in_tail(&self) -> bool {
         self.square() > self.precision() as i32
     }
 
-    fn bell(&self) -> Self {
+    /// e^(-x^2) / √π.
+    fn gaussian(&self) -> Self {
         (-self.with_extra_bits(self.precision() as i64).square()).exp().with_precision(self.precision())
             / self.pi().sqrt()
     }
 
-    /// 7.6.2.
+    /// By DLMF 7.6.2.
     pub fn erf(&self) -> Self {
         if self.is_in_tail() {
             return (-self.abs().erfc() + 1).signed_as(self);
         }
         let growth = self.square().scaled(1);
-        series(self.clone(), |term, k| term * &growth / (2 * k + 1)) * self.bell().scaled(1)
+        series(self.clone(), |term, k| term * &growth / (2 * k + 1)) * self.gaussian().scaled(1)
     }
 
-    /// 7.12.1.
+    /// By DLMF 7.12.1 in the tail, and otherwise as 1 - erf(x) with extra bits for the cancellation.
     pub fn erfc(&self) -> Self {
         if self.is_negative() {
             return self.abs().erf() + 1;
         }
         if self.is_in_tail() {
             let decay = -self.square().scaled(1).recip();
-            return series(self.recip(), |term, k| term * &decay * (2 * k - 1)) * self.bell();
+            return series(self.recip(), |term, k| term * &decay * (2 * k - 1)) * self.gaussian();
         }
         let cancelled = 1.5 * self.square().to_f64();
         (-self.with_extra_bits(cancelled as i64).erf() + 1).with_precision(self.precision())
     }
 
-    /// 5.11.1, for a large number. Its k-th coefficient is ±T(k) / ((2k - 1) 4^k (4^k - 1)).
+    /// Stirling's series for ln Γ of a large number, DLMF 5.11.1. Coefficient k is ±T(k) / ((2k - 1) 4^k (4^k - 1)).
     fn stirling(&self) -> Option<Self> {
         let (precision, step) = (self.precision(), -self.square().recip());
         let mut sum =
@@ -73,12 +75,12 @@ impl Real {
         Some(sum)
     }
 
-    /// Of the gamma function's magnitude.
+    /// The logarithm of the gamma function's magnitude.
     pub fn ln_gamma(&self) -> Option<Self> {
         if *self == 1 || *self == 2 {
             return Some(Self::from_integer(0, self.precision()));
         }
-        // Near those zeros it is a difference of large numbers.
+        // Near its zeros at 1 and 2, the result is a difference of large numbers.
         let mut x = self.with_extra_bits(96);
         let logarithm = if *self > 0 {
             let mut product = x.one();
@@ -89,7 +91,7 @@ impl Real {
         } else if self.is_integer() {
             return None;
         } else {
-            // 5.5.3.
+            // The reflection formula, DLMF 5.5.3.
             (x.pi() / x.sin_pi().abs()).ln()? - (-x + 1).ln_gamma()?
         };
         Some(logarithm.with_precision(self.precision()))

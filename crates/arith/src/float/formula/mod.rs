@@ -1,4 +1,7 @@
-//! The real value of a user's formula, in which no step rounds.
+//! The real value of a user's formula under `--ulps`, in which no step rounds and `0.1` means one tenth.
+//!
+//! [`Expression`] is the formula rewritten for that purpose. `quick` evaluates it in doubles with a bound on the error,
+//! which settles nearly every result. `slow` evaluates it to any precision.
 
 mod quick;
 mod slow;
@@ -18,12 +21,12 @@ pub(super) enum Expression {
     Leaf(usize),
     Literal(Literal),
     Apply(Operation, Vec<Expression>),
-    /// On integers that come of reals, as in `a > 0.1 && a < 5`.
+    /// An operation on integers that were computed from reals, as the `&&` in `a > 0.1 && a < 5`.
     OnIntegers(Operation, Vec<Expression>),
     Choice(Box<[Expression; 3]>),
 }
 
-/// A number as it was written, and not as a float holds it.
+/// A literal with the value that was written, and not that of the nearest float.
 #[derive(Clone, Debug)]
 pub(super) enum Literal {
     Plain(f64),
@@ -71,7 +74,7 @@ fn converts_floats(operation: Operation) -> bool {
 }
 
 impl Expression {
-    /// A cast around the whole formula only says what type the result has. Any other one rounds.
+    /// A cast around the whole formula only gives the result's type, and is dropped. A narrowing cast inside it rounds.
     pub fn of_result(root: &Node, text: &str, leaves: &mut Vec<Node>) -> Result<Self, SourceError> {
         match &root.term {
             Term::Apply(operation, nodes) if converts_floats(*operation) => Self::new(&nodes[0], text, leaves),
@@ -127,11 +130,11 @@ impl Expression {
 
 /// Whether a cast to the type leaves the node's integer as it is.
 fn keeps_value(node: &Node, ty: Type) -> bool {
-    let is_truth = node.operation().is_some_and(|it| it.yields_truth());
-    node.ty.is_signed() && ty.is_signed() && (node.ty.bits() <= ty.bits() || is_truth)
+    let is_boolean = node.operation().is_some_and(|it| it.yields_truth());
+    node.ty.is_signed() && ty.is_signed() && (node.ty.bits() <= ty.bits() || is_boolean)
 }
 
-/// Whether some step or literal of it would be rounded, if it were worked out in floats.
+/// Whether some step or literal of the node would be rounded, if it were worked out in floats.
 fn needs_reals(node: &Node, text: &str) -> bool {
     node.descendants().into_iter().any(|node| match &node.term {
         Term::Constant(value) if node.ty.is_float() => {
@@ -145,13 +148,13 @@ fn needs_reals(node: &Node, text: &str) -> bool {
     })
 }
 
-/// `None` where it is undefined.
+/// `None` if the result is undefined.
 fn on_integers(operation: Operation, arguments: &[f64]) -> Option<f64> {
     let arguments = Vec::from_iter(arguments.iter().map(|&it| Value::new(operation.ty, it as i128)));
     operation.answer(&arguments, false).ok().map(|it| value_of(it.value.ty, it.value.word()))
 }
 
-fn step_of(operation: Operation, like: &Operands) -> (&'static Function, Operands) {
+fn step_of(operation: Operation, context: &Operands) -> (&'static Function, Operands) {
     let function = operation.function().expect("only functions of floats are steps");
-    (function, Operands::none(Type::Double, operation.result_type(), false, like.fast_math))
+    (function, Operands::none(Type::Double, operation.result_type(), false, context.fast_math))
 }

@@ -1,14 +1,18 @@
-//! A formula in doubles, with a running bound on the error of each step.
+//! Evaluates a formula in doubles, with a running bound on the error.
+//!
+//! Each step has the error of its own rounding, and inherits that of its arguments. The inherited part is found by
+//! evaluating the step at both ends of each argument's interval. That is valid only if the function is monotonic
+//! between the ends, and where that is in doubt the uncertainty becomes infinite.
 
 use super::{Expression, Literal, on_integers, step_of};
 use crate::float::function::{Estimate, FunctionKind, MAX_OPERANDS, Prescribed};
 use crate::float::{Format, Function, Operands};
 use crate::ops::{Operation, Strategy};
 
-/// Over so small a share of its scale, a function strays no further than it does at the two ends.
-const NARROW: f64 = 1.0 / 1024.0;
+/// Over an interval that is this small beside its scale, a function is taken to be furthest out at the ends.
+const MAX_RELATIVE_UNCERTAINTY: f64 = 1.0 / 1024.0;
 
-/// The truth is within `uncertainty` of `value`. Where that is infinite, only the exact reference knows.
+/// The true value is within `uncertainty` of `value`. If that is infinite, only the exact reference can tell.
 #[derive(Clone, Copy, Default)]
 struct Enclosure {
     value: f64,
@@ -73,17 +77,17 @@ impl Expression {
     }
 }
 
-fn apply(operation: Operation, arguments: &[Enclosure], like: &Operands) -> Enclosure {
-    let (function, step) = step_of(operation, like);
+fn apply(operation: Operation, arguments: &[Enclosure], context: &Operands) -> Enclosure {
+    let (function, step) = step_of(operation, context);
     let centre = step.with_values(arguments.iter().map(|it| it.value));
     let own = match function.estimate(&centre) {
-        Estimate::Near { value, .. } if has_left_range(operation, &centre, value) => {
+        Estimate::Near { value, .. } if has_overflowed_or_underflowed(operation, &centre, value) => {
             Enclosure { value, uncertainty: f64::INFINITY }
         }
         Estimate::Near { value, uncertainty } => Enclosure { value, uncertainty },
         prescribed => Enclosure::exact(prescribed.value()),
     };
-    if !ends_tell(operation, function, arguments) {
+    if !is_monotonic_between_ends(operation, function, arguments) {
         return Enclosure { uncertainty: f64::INFINITY, ..own };
     }
     let moved_by = |position: usize, change: f64| {
@@ -95,20 +99,20 @@ fn apply(operation: Operation, arguments: &[Enclosure], like: &Operands) -> Encl
     };
     let inherited = |(position, argument): (usize, &Enclosure)| {
         let change = argument.uncertainty + Enclosure::rounded(argument.value).uncertainty;
-        // The ends are rounded too.
+        // The values at the ends have rounding errors too.
         moved_by(position, change).max(moved_by(position, -change)) + 2.0 * own.uncertainty
     };
     let inherited: f64 = arguments.iter().enumerate().filter(|(_, it)| it.uncertainty > 0.0).map(inherited).sum();
     Enclosure { uncertainty: own.uncertainty + inherited, ..own }
 }
 
-fn has_left_range(operation: Operation, step: &Operands, value: f64) -> bool {
+fn has_overflowed_or_underflowed(operation: Operation, step: &Operands, value: f64) -> bool {
     let is_exact_zero = value == 0.0 && operation.strategy == Strategy::Sum;
     step.are_finite() && !value.is_normal() && !is_exact_zero
 }
 
-/// Whether no pole, period or point of equality can hide between the ends of the arguments.
-fn ends_tell(operation: Operation, function: &Function, arguments: &[Enclosure]) -> bool {
+/// Whether the arguments' intervals are too narrow to hide a pole, a period, or the point where a comparison changes.
+fn is_monotonic_between_ends(operation: Operation, function: &Function, arguments: &[Enclosure]) -> bool {
     let may_repeat = matches!(function.kind, FunctionKind::Prescribed(_))
         || matches!(operation.strategy, Strategy::Angle | Strategy::HalfTurns);
     let period = arguments.iter().map(|it| it.value.abs()).filter(|&size| size > 0.0).fold(1.0, f64::min);
@@ -118,9 +122,9 @@ fn ends_tell(operation: Operation, function: &Function, arguments: &[Enclosure])
             _ if may_repeat => period.min(argument.value.abs()),
             _ => argument.value.abs().min(f64::MAX),
         };
-        argument.uncertainty == 0.0 || argument.uncertainty <= NARROW * scale
+        argument.uncertainty == 0.0 || argument.uncertainty <= MAX_RELATIVE_UNCERTAINTY * scale
     };
-    let is_close_call =
+    let may_compare_either_way =
         !operation.result_type().is_float() && matches!(arguments, [left, right] if left.may_equal(*right));
-    arguments.iter().all(is_narrow) && !is_close_call
+    arguments.iter().all(is_narrow) && !may_compare_either_way
 }

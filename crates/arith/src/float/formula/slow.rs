@@ -1,7 +1,12 @@
-//! A formula in reals.
+//! Evaluates a formula in [`Real`]s, to as much precision as its result needs.
 //!
-//! It may cancel any number of bits. So it is worked out once plainly and again with each inexact
-//! step nudged, and the precision is raised until they agree (Vignes's CESTAC, in brief).
+//! A formula may cancel any number of bits, so no fixed precision is enough. It is therefore evaluated once plainly,
+//! and again with a small perturbation added to each inexact step. The precision is doubled until the two results
+//! agree. This is a short form of Vignes's CESTAC method.
+//!
+//! Agreement proves nothing next to a discontinuity, such as that of `floor` or a comparison. There the formula is
+//! perturbed in both directions. If even the highest precision cannot tell the side, a last attempt takes results that
+//! look exact to be exact.
 
 use super::{Expression, on_integers, step_of};
 use crate::float::elementary::{LOST_BITS, MAX_ARGUMENT_SIZE, MAX_PRECISION};
@@ -12,32 +17,40 @@ use crate::ops::{Operation, Strategy};
 
 const FIRST_PRECISION: usize = 192;
 
-/// The workings must agree to so many bits below the result's last place.
+/// The plain and the perturbed result must agree to so many bits below the last place of the result's format.
 const SPARE_BITS: i64 = 24;
 
-/// They differ from step to step, so that no few of them cancel.
-const NUDGES: [i32; 7] = [257, -409, 619, -827, 1063, -1289, 1511];
+/// The relative sizes of the perturbations. They differ from step to step, so that they do not cancel each other.
+const PERTURBATIONS: [i32; 7] = [257, -409, 619, -827, 1063, -1289, 1511];
 
 impl Expression {
-    /// `None` if it cannot be pinned down. With `must_round`, that includes its side of a tie.
+    /// `None` if no precision decides the value. With `must_round`, the side of a rounding tie must be decided too.
     pub fn true_value(&self, operands: &Operands, must_round: bool) -> Option<TrueValue> {
         let format = Format::of(operands.result);
         let precisions = std::iter::successors(Some(FIRST_PRECISION), |it| Some(2 * it));
         let attempts = precisions.take_while(|&it| it <= MAX_PRECISION).map(|precision| (precision, false));
-        for (precision, snaps) in attempts.chain([(MAX_PRECISION, true)]) {
-            let start =
-                Working { operands, precision, snaps, direction: 0, steps: 0, has_noise: false, jump: Jump::None };
-            let mut working = start;
-            let plain = working.value_of(self)?;
-            let directions: &[i32] = match working.jump {
-                Jump::None => &[1],
-                Jump::Possible => &[1, -1],
-                Jump::Reached => continue,
+        for (precision, assumes_exact) in attempts.chain([(MAX_PRECISION, true)]) {
+            let start = Evaluation {
+                operands,
+                precision,
+                assumes_exact,
+                direction: 0,
+                steps: 0,
+                has_cancelled: false,
+                discontinuity: Discontinuity::None,
+            };
+            let mut evaluation = start;
+            let plain = evaluation.value_of(self)?;
+            let directions: &[i32] = match evaluation.discontinuity {
+                Discontinuity::None => &[1],
+                Discontinuity::Possible => &[1, -1],
+                Discontinuity::Unresolved => continue,
             };
             let agrees = |&direction: &i32| {
-                let mut working = Working { direction, ..start };
-                let nudged = working.value_of(self).filter(|_| working.jump != Jump::Reached);
-                nudged.is_some_and(|nudged| agree(&plain, &nudged, format, must_round))
+                let mut evaluation = Evaluation { direction, ..start };
+                let perturbed =
+                    evaluation.value_of(self).filter(|_| evaluation.discontinuity != Discontinuity::Unresolved);
+                perturbed.is_some_and(|perturbed| agree(&plain, &perturbed, format, must_round))
             };
             if directions.iter().all(agrees) {
                 return Some(plain);
@@ -46,7 +59,7 @@ impl Expression {
         None
     }
 
-    /// `tanh(1e30)` is below 1, however little.
+    /// Whether a perturbed value is in the range of this step: `tanh(1e30)` is below 1, however little.
     fn can_be(&self, value: &Real) -> bool {
         let Self::Apply(operation, _) = self else {
             return true;
@@ -55,11 +68,11 @@ impl Expression {
     }
 }
 
-fn agree(plain: &TrueValue, nudged: &TrueValue, format: Format, must_round: bool) -> bool {
-    match (plain, nudged) {
-        (TrueValue::Real(plain), TrueValue::Real(nudged)) => {
-            let gap = plain - nudged;
-            // Far past the greatest number, only the size matters.
+fn agree(plain: &TrueValue, perturbed: &TrueValue, format: Format, must_round: bool) -> bool {
+    match (plain, perturbed) {
+        (TrueValue::Real(plain), TrueValue::Real(perturbed)) => {
+            let gap = plain - perturbed;
+            // Far past the format's range there is no last place, so a relative agreement is enough.
             if plain.clamped_ilog2() > i64::from(format.greatest_exponent()) + 2 {
                 return gap.is_zero() || gap.ilog2() < plain.ilog2() - SPARE_BITS;
             }
@@ -68,36 +81,38 @@ fn agree(plain: &TrueValue, nudged: &TrueValue, format: Format, must_round: bool
             gap.clamped_ilog2() < last_place - SPARE_BITS
                 && (!must_round || rounded(plain - &gap) == rounded(plain + &gap))
         }
-        (TrueValue::Special(plain), TrueValue::Special(nudged)) => format.nearest(*plain) == format.nearest(*nudged),
+        (TrueValue::Special(plain), TrueValue::Special(perturbed)) => {
+            format.nearest(*plain) == format.nearest(*perturbed)
+        }
         _ => false,
     }
 }
 
-/// How near a working came to a place where the formula jumps.
+/// How near an evaluation came to a point where the formula jumps.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Jump {
+enum Discontinuity {
     None,
     /// Something like `floor` took an inexact operand.
     Possible,
-    /// This precision cannot tell on which side it is.
-    Reached,
+    /// This precision cannot tell on which side of the jump the operand is.
+    Unresolved,
 }
 
 #[derive(Clone, Copy)]
-struct Working<'a> {
+struct Evaluation<'a> {
     operands: &'a Operands,
     precision: usize,
-    /// The last resort: see [`snapped`].
-    snaps: bool,
-    /// Of the nudges.
+    /// Set for the last attempt: see [`as_exact`].
+    assumes_exact: bool,
+    /// The sign of the perturbations, or 0 for the plain evaluation.
     direction: i32,
     steps: usize,
-    /// Some step has cancelled all that was known of its operands.
-    has_noise: bool,
-    jump: Jump,
+    /// Some step has cancelled all the reliable bits of its operands.
+    has_cancelled: bool,
+    discontinuity: Discontinuity,
 }
 
-impl Working<'_> {
+impl Evaluation<'_> {
     fn value_of(&mut self, expression: &Expression) -> Option<TrueValue> {
         let true_value = match expression {
             Expression::Leaf(position) => return Some(TrueValue::of(self.operands[*position], self.precision)),
@@ -105,7 +120,7 @@ impl Working<'_> {
             Expression::Choice(parts) => {
                 let condition = self.value_of(&parts[0])?;
                 if matches!(&condition, TrueValue::Real(it) if !it.is_exact()) {
-                    self.may_jump();
+                    self.note_possible_discontinuity();
                 }
                 let is_false = matches!(condition, TrueValue::Real(it) if it.is_zero());
                 return self.value_of(if is_false { &parts[2] } else { &parts[1] });
@@ -125,10 +140,10 @@ impl Working<'_> {
         self.steps += 1;
         Some(match true_value {
             TrueValue::Real(real) if !real.is_exact() => {
-                let nudge = self.direction * NUDGES[self.steps % NUDGES.len()];
-                let nudge = (&real * nudge).scaled(LOST_BITS as i64 - self.precision as i64);
-                let nudged = &real + &nudge;
-                TrueValue::Real(if expression.can_be(&nudged) { nudged } else { real - nudge })
+                let perturbation = self.direction * PERTURBATIONS[self.steps % PERTURBATIONS.len()];
+                let perturbation = (&real * perturbation).scaled(LOST_BITS as i64 - self.precision as i64);
+                let perturbed = &real + &perturbation;
+                TrueValue::Real(if expression.can_be(&perturbed) { perturbed } else { real - perturbation })
             }
             true_value => true_value,
         })
@@ -136,24 +151,24 @@ impl Working<'_> {
 
     fn apply(&mut self, operation: Operation, parts: &[Expression]) -> Option<TrueValue> {
         let (function, step) = step_of(operation, self.operands);
-        let (mut reals, mut stand_ins) = (Vec::new(), Vec::new());
+        let (mut reals, mut doubles) = (Vec::new(), Vec::new());
         for part in parts {
             match self.value_of(part)? {
-                TrueValue::Real(real) if is_irreducible(&real, operation) => return None,
+                TrueValue::Real(real) if is_too_large_an_angle(&real, operation) => return None,
                 TrueValue::Real(real) => {
-                    stand_ins.push(self.stand_in(part, &real));
+                    doubles.push(self.as_double(part, &real));
                     reals.push(real);
                 }
-                TrueValue::Special(value) => stand_ins.push(value),
+                TrueValue::Special(value) => doubles.push(value),
             }
         }
-        let step = step.with_values(stand_ins);
+        let step = step.with_values(doubles);
         let quick = || function.estimate(&step).value();
         if !function.takes_as_reals(&step) {
             return Some(TrueValue::of(quick(), self.precision));
         }
         let exact = function.exact.as_ref()?;
-        if reals.iter().any(is_cut_off) && !has_reached_limit(exact, &reals) {
+        if reals.iter().any(is_saturated) && !is_unaffected_by_saturation(exact, &reals) {
             return None;
         }
         let result = match exact(&reals) {
@@ -162,11 +177,11 @@ impl Working<'_> {
                 Some(Real::from_integer(0, self.precision))
             }
             result if reals.iter().all(Real::is_exact) => result,
-            Some(result) => Some(self.with_uncertainties(operation, &function.kind, &reals, result)),
+            Some(result) => Some(self.after_inexact_arguments(operation, &function.kind, &reals, result)),
             None => {
-                // It may be only just outside the domain.
-                if reals.iter().any(is_only_near) {
-                    self.jump = Jump::Reached;
+                // An inexact argument may be outside the domain only through its error.
+                if reals.iter().any(is_near_short_number) {
+                    self.discontinuity = Discontinuity::Unresolved;
                 }
                 None
             }
@@ -175,12 +190,17 @@ impl Working<'_> {
         Some(result.map_or_else(pole, TrueValue::Real))
     }
 
-    fn may_jump(&mut self) {
-        self.jump = self.jump.max(if self.has_noise { Jump::Reached } else { Jump::Possible });
+    fn note_possible_discontinuity(&mut self) {
+        self.discontinuity = self.discontinuity.max(if self.has_cancelled {
+            Discontinuity::Unresolved
+        } else {
+            Discontinuity::Possible
+        });
     }
 
-    /// Notes what inexact `arguments` leave open of a step's result.
-    fn with_uncertainties(
+    /// Records the cancellation or the discontinuity that a step on inexact `arguments` may have met, and returns the
+    /// result to go on with.
+    fn after_inexact_arguments(
         &mut self,
         operation: Operation,
         kind: &FunctionKind,
@@ -189,48 +209,51 @@ impl Working<'_> {
     ) -> Real {
         let inexact = arguments.iter().filter(|it| !it.is_exact());
         let greatest = inexact.map(Real::clamped_ilog2).max().unwrap_or_default();
-        let is_noise = !result.is_exact() && result.clamped_ilog2() < greatest - trusted_bits(self.precision);
+        let is_cancelled = !result.is_exact() && result.clamped_ilog2() < greatest - trusted_bits(self.precision);
         match (kind, operation.strategy, arguments) {
             (FunctionKind::Prescribed(_), Strategy::Quotient, [dividend, divisor])
-                if self.snaps
+                if self.assumes_exact
                     && dividend
                         .checked_div(divisor)
-                        .and_then(|it| snapped(&it, arguments))
+                        .and_then(|it| as_exact(&it, arguments))
                         .is_some_and(|it| it.is_integer()) =>
             {
                 return Real::from_integer(0, self.precision);
             }
             (FunctionKind::Prescribed(_), _, [left, right])
-                if !operation.result_type().is_float() && are_alike(left, right) =>
+                if !operation.result_type().is_float() && are_indistinguishable(left, right) =>
             {
-                self.jump = Jump::Reached;
+                self.discontinuity = Discontinuity::Unresolved;
             }
             (FunctionKind::Prescribed(_), ..) => {
-                self.has_noise |= is_noise;
-                self.may_jump();
+                self.has_cancelled |= is_cancelled;
+                self.note_possible_discontinuity();
             }
             (_, Strategy::Angle | Strategy::HalfTurns, _) if 2 * greatest > self.precision as i64 => {
-                self.jump = Jump::Reached
+                self.discontinuity = Discontinuity::Unresolved
             }
-            (FunctionKind::Approximation(Approximation { uncertainty: 0.0, .. }), strategy, _) if self.snaps => {
-                let near = if is_noise && strategy == Strategy::Sum {
+            (FunctionKind::Approximation(Approximation { uncertainty: 0.0, .. }), strategy, _)
+                if self.assumes_exact =>
+            {
+                let near = if is_cancelled && strategy == Strategy::Sum {
                     Real::from_integer(0, self.precision)
                 } else {
                     result.clone()
                 };
-                if let Some(even) = snapped(&near, arguments) {
-                    return even;
+                if let Some(exact) = as_exact(&near, arguments) {
+                    return exact;
                 }
-                self.has_noise |= is_noise && strategy == Strategy::Sum;
+                self.has_cancelled |= is_cancelled && strategy == Strategy::Sum;
             }
-            (_, Strategy::Sum | Strategy::Angle | Strategy::HalfTurns, _) => self.has_noise |= is_noise,
+            (_, Strategy::Sum | Strategy::Angle | Strategy::HalfTurns, _) => self.has_cancelled |= is_cancelled,
             _ => {}
         }
         result
     }
 
-    /// A `double` of the same kind: zero only if it is, and then with the sign that IEEE gives it.
-    fn stand_in(&self, part: &Expression, real: &Real) -> f64 {
+    /// A `double` for deciding special cases. It is finite, and zero only if `real` is, with the sign that IEEE 754
+    /// gives.
+    fn as_double(&self, part: &Expression, real: &Real) -> f64 {
         if real.is_zero() {
             return 0.0_f64.copysign(part.estimate(self.operands).value());
         }
@@ -242,47 +265,51 @@ fn trusted_bits(precision: usize) -> i64 {
     (precision * 3 / 4) as i64
 }
 
-fn are_alike(left: &Real, right: &Real) -> bool {
+fn are_indistinguishable(left: &Real, right: &Real) -> bool {
     let gap = left - right;
     gap.is_zero() || gap.ilog2() < left.ilog2() - trusted_bits(left.precision())
 }
 
-/// The number of half as many bits that it is very near to, if there is one.
-fn short_twin(real: &Real) -> Option<Real> {
+/// A number with half as many bits that cannot be told from this one, if there is any.
+fn nearby_short_number(real: &Real) -> Option<Real> {
     let shift = real.ilog2() - real.precision() / 2;
     let short = Real::from_integer(real.clone().scaled(-&shift).to_integer(), real.precision()).scaled(shift);
-    are_alike(real, &short).then_some(short)
+    are_indistinguishable(real, &short).then_some(short)
 }
 
-fn is_only_near(real: &Real) -> bool {
-    !real.is_exact() && short_twin(real).is_some()
+fn is_near_short_number(real: &Real) -> bool {
+    !real.is_exact() && nearby_short_number(real).is_some()
 }
 
-/// In `20 * 0.1` or `log(8) / log(2)`, arithmetic on endless numbers comes out even, and is taken to.
-/// That does not hold of `1 + exp(-1e30)` or `2 * tanh(1e30)`, which are only near.
-fn snapped(result: &Real, arguments: &[Real]) -> Option<Real> {
+/// The short number that an inexact result is taken to equal.
+///
+/// `20 * 0.1` and `log(8) / log(2)` are integers, though their arguments have endless digits. But `1 + exp(-1e30)` and
+/// `2 * tanh(1e30)` are only near to integers. These are told apart by an argument that is negligible beside the
+/// result, or is itself near a short number.
+fn as_exact(result: &Real, arguments: &[Real]) -> Option<Real> {
     let is_lost =
         |it: &Real| !it.is_zero() && it.clamped_ilog2() < result.clamped_ilog2() - (result.precision() / 2) as i64;
-    short_twin(result).filter(|_| !arguments.iter().any(|it| is_lost(it) || is_only_near(it)))
+    nearby_short_number(result).filter(|_| !arguments.iter().any(|it| is_lost(it) || is_near_short_number(it)))
 }
 
-fn is_irreducible(argument: &Real, operation: Operation) -> bool {
+fn is_too_large_an_angle(argument: &Real, operation: Operation) -> bool {
     matches!(operation.strategy, Strategy::Angle | Strategy::HalfTurns) && argument.clamped_ilog2() > MAX_ARGUMENT_SIZE
 }
 
-/// Of such an exponential it is known only that it is at least this large, or at most this small.
-fn is_cut_off(real: &Real) -> bool {
+/// Whether the number came from an exponential whose argument was clamped. It is then known only to be at least this
+/// large, or at most this small.
+fn is_saturated(real: &Real) -> bool {
     !real.is_zero() && real.ilog2().bit_len() as i64 > MAX_ARGUMENT_SIZE + 1
 }
 
-/// Whether the result would be the same, were the one argument that was cut off far more extreme.
-/// That holds of `exp(-x)` and `1 + x`, and not of `log(x)`.
-fn has_reached_limit(function: &ExactFn, arguments: &[Real]) -> bool {
-    let further = |it: &Real| if is_cut_off(it) { it * it.abs() } else { it.clone() };
+/// Whether the result would be the same if the one saturated argument were far more extreme. That holds for `exp(-x)`
+/// and `1 + x`, but not for `log(x)`.
+fn is_unaffected_by_saturation(function: &ExactFn, arguments: &[Real]) -> bool {
+    let further = |it: &Real| if is_saturated(it) { it * it.abs() } else { it.clone() };
     let results = function(arguments).zip(function(&Vec::from_iter(arguments.iter().map(further))));
-    let is_same = |(near, far): (Real, Real)| match is_cut_off(&near) && is_cut_off(&far) {
+    let is_same = |(near, far): (Real, Real)| match is_saturated(&near) && is_saturated(&far) {
         true => near.is_negative() == far.is_negative() && near.clamped_ilog2() == far.clamped_ilog2(),
-        false => are_alike(&near, &far),
+        false => are_indistinguishable(&near, &far),
     };
-    arguments.iter().filter(|it| is_cut_off(it)).count() == 1 && results.is_some_and(is_same)
+    arguments.iter().filter(|it| is_saturated(it)).count() == 1 && results.is_some_and(is_same)
 }

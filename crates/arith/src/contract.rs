@@ -73,28 +73,6 @@ pub enum ContractError {
 }
 
 impl Contract {
-    /// Whether the storage can hold numbers of the type.
-    pub(crate) fn check_storage(&self, ty: Type) -> Result<(), ContractError> {
-        let storage = self.storage;
-        let Some(radix) = storage.radix else {
-            return match storage.slack {
-                Some(_) => Err(ContractError::NeedsRadix("--slack")),
-                None if storage.result_slack.is_some() => Err(ContractError::NeedsRadix("--result-slack")),
-                None if storage.word.is_signed() => Err(ContractError::NeedsRadix("a signed limb")),
-                None if !ty.is_native() && !ty.bits().is_multiple_of(storage.word.bits()) => {
-                    Err(ContractError::PartLimb(ty))
-                }
-                None => Ok(()),
-            };
-        };
-        let bits = radix.start(1) as f64 + storage.slack.unwrap_or(0.0);
-        if bits > storage.value_bits() as f64 {
-            Err(ContractError::LimbTooWide { bits, word: storage.word })
-        } else {
-            Ok(())
-        }
-    }
-
     /// Whether operands may be at or above the modulus.
     pub fn has_unreduced_operands(&self) -> bool {
         self.inputs_below.is_some() || self.storage.slack.is_some()

@@ -1,9 +1,9 @@
 //! What a right answer is. Nothing here reads a file or knows a device.
 //!
-//! ```text
-//! text ─ expr ─ Formula ─ Spec ┬ Signature ─ operands ─ Batch ─┐
-//!          └ ops                └ Oracle ───────────────────────┴─ right results
-//! ```
+//! [`expr`] parses a formula into a tree of the operations in [`ops`]. With a [`Contract`], the formula makes a
+//! [`Spec`]. From a spec, [`operands`] draws a [`Batch`] of inputs, and an [`Oracle`] says which of them may be sent
+//! and which results are right. For floats the oracle relies on [`float`] and [`ulp`], and for points on [`curves`].
+//! [`programs`] makes the random programs that test a compiler.
 //!
 //! Everything here is internal, and changes without notice.
 
@@ -25,11 +25,11 @@ pub mod ops;
 mod oracle;
 mod prime;
 pub mod programs;
-mod reference;
 mod signature;
 mod spec;
 mod storage;
 mod types;
+pub mod ulp;
 mod value;
 
 pub use batch::{Batch, Column, Tuple};

@@ -5,8 +5,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use clarith_arith::expr::{self, Formula, Structure};
-use clarith_arith::float::{self, UlpMeasurement};
+use clarith_arith::float::ulps_in_words;
 use clarith_arith::ops::{Answer, Evaluated, Family, Operation, Strategy, Undefined};
+use clarith_arith::ulp::UlpMeasurement;
 use clarith_arith::{Batch, Name, Tuple, Type, Value};
 use clarith_core::backend::{Backend, BuildSettings, CannotRunPtx};
 use clarith_core::emulation::EmulationError;
@@ -225,9 +226,8 @@ impl Step {
     fn error(&self) -> Option<String> {
         let UlpMeasurement { ulps, allowed, .. } = self.measure?;
         let ulps = ulps.filter(|ulps| *ulps > 0.5 && ulps.is_finite())?;
-        let bound =
-            allowed.map_or("OpenCL sets no bound".into(), |it| format!("OpenCL allows {}", float::ulps_in_words(it)));
-        Some(format!("`{}` is {} ulps from exact, and {bound}", self.operation.name, float::ulps_in_words(ulps)))
+        let bound = allowed.map_or("OpenCL sets no bound".into(), |it| format!("OpenCL allows {}", ulps_in_words(it)));
+        Some(format!("`{}` is {} ulps from exact, and {bound}", self.operation.name, ulps_in_words(ulps)))
     }
 
     fn divides_by_zero(&self) -> bool {

@@ -1,148 +1,10 @@
-//! What an operation on floats means, and how near a result must come to that.
+//! What an operation on floats means: its domain, and its quick and exact references.
 
-use std::fmt::Debug;
-use std::sync::Arc;
-
-use super::{FastMath, Format, Real, Rounding};
+use super::{Estimate, Format, Operands, Prescribed, Real, Rounding, TrueValue, rounded_if_sure};
 use crate::Type;
-use crate::ops::Operation;
 
-pub const MAX_OPERANDS: usize = 8;
-
-/// Some twice a `double`'s bits more than are lost.
-pub(super) const USUAL_PRECISION: usize = 128;
-
-/// One row, which reads as the slice of its values.
-#[derive(Clone, Copy, Debug)]
-pub struct Operands {
-    /// Those of the operation and of its result.
-    pub ty: Type,
-    pub result: Type,
-    pub in_vector: bool,
-    pub fast_math: FastMath,
-    pub(super) count: usize,
-    pub(super) values: [f64; MAX_OPERANDS],
-    /// The bits, for what a `double` cannot hold: a `long`, or a NaN's payload.
-    pub words: [u64; MAX_OPERANDS],
-}
-
-impl std::ops::Deref for Operands {
-    type Target = [f64];
-
-    fn deref(&self) -> &[f64] {
-        &self.values[..self.count]
-    }
-}
-
-/// The number that bits of one of OpenCL C's types stand for.
-#[inline]
-pub(super) fn value_of(ty: Type, word: u64) -> f64 {
-    if ty.is_float() { Format::of(ty).value(word) } else { ty.number(word) as f64 }
-}
-
-impl Operands {
-    pub fn none(ty: Type, result: Type, in_vector: bool, fast_math: FastMath) -> Self {
-        Self { ty, result, in_vector, fast_math, count: 0, values: [0.0; MAX_OPERANDS], words: [0; MAX_OPERANDS] }
-    }
-
-    #[inline]
-    pub fn with(mut self, operands: impl IntoIterator<Item = (Type, u64)>) -> Self {
-        for (ty, word) in operands {
-            (self.values[self.count], self.words[self.count]) = (value_of(ty, word), word);
-            self.count += 1;
-        }
-        self
-    }
-
-    pub fn with_values(self, values: impl IntoIterator<Item = f64>) -> Self {
-        self.with(values.into_iter().map(|value| (Type::Double, value.to_bits())))
-    }
-
-    pub fn format(&self) -> Format {
-        Format::of(self.ty)
-    }
-
-    pub fn are_finite(&self) -> bool {
-        self.iter().all(|value| value.is_finite())
-    }
-
-    /// Whether one is a zero, an infinity or a NaN.
-    pub fn has_special(&self) -> bool {
-        self.iter().any(|&value| value == 0.0 || !value.is_finite())
-    }
-
-    /// Of their magnitudes.
-    pub fn greatest(&self) -> f64 {
-        self.iter().fold(0.0, |greatest, value| value.abs().max(greatest))
-    }
-
-    pub fn boolean(&self, holds: bool) -> Prescribed {
-        Prescribed::Integer(i128::from(holds) * if self.in_vector { -1 } else { 1 })
-    }
-}
-
-/// A result that is no approximation.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Prescribed {
-    /// Once it is rounded to the nearest value of its type.
-    Float(f64),
-    Integer(i128),
-    Either(f64, f64),
-    /// Only its sign and the low seven bits of its magnitude count.
-    Quotient(i32),
-    /// The bits of any NaN of `half`.
-    HalfNan,
-    Anything,
-}
-
-impl Prescribed {
-    /// The first of its values.
-    pub(super) fn value(self) -> f64 {
-        match self {
-            Self::Float(value) | Self::Either(value, _) => value,
-            Self::Integer(number) => number as f64,
-            Self::Quotient(number) => number.into(),
-            Self::HalfNan => Format::HALF.nan() as f64,
-            Self::Anything => 0.0,
-        }
-    }
-
-    pub(super) fn word(self, ty: Type) -> u64 {
-        match self {
-            Self::Integer(number) => number as u64,
-            _ if ty.is_float() => Format::of(ty).nearest(self.value()),
-            _ => self.value() as i64 as u64,
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Bound {
-    /// Correctly rounded.
-    Nearest,
-    /// That, or this value.
-    NearestOr(f64),
-    Ulps(f64),
-    Absolute(f64),
-    /// The error is measured, and only the edge cases are judged.
-    OnlyEdges,
-    /// Nothing is judged.
-    None,
-}
-
-impl Bound {
-    pub fn judges_errors(self) -> bool {
-        !matches!(self, Self::OnlyEdges | Self::None)
-    }
-}
-
-/// What a language's specification allows the result of one operation to be.
-pub trait ErrorBound: Debug + Send + Sync {
-    fn at(&self, operands: &Operands) -> Bound;
-}
-
-/// A language's bound for each operation on floats.
-pub type ErrorBounds = fn(Operation) -> Arc<dyn ErrorBound>;
+/// After a function has lost its [`LOST_BITS`](super::LOST_BITS), this leaves about twice the bits of a `double`.
+pub(crate) const USUAL_PRECISION: usize = 128;
 
 pub type OperandsFn<T> = Box<dyn Fn(&Operands) -> T + Send + Sync>;
 
@@ -151,7 +13,7 @@ pub type ExactFn = Box<dyn Fn(&[Real]) -> Option<Real> + Send + Sync>;
 
 pub struct Function {
     pub kind: FunctionKind,
-    /// Every approximation has one. Without it, a formula's real value cannot pass through the function.
+    /// The exact reference. Every approximation has one, and a formula under `--ulps` can use only functions that do.
     pub exact: Option<ExactFn>,
     /// Where OpenCL C defines it.
     pub domain: OperandsFn<bool>,
@@ -159,7 +21,8 @@ pub struct Function {
     pub always_flushes: bool,
     /// The sign of a zero can change a result that is not zero.
     pub sees_zero_sign: bool,
-    /// Its result is its operand, rounded. So a wrong one may be that in another mode.
+    /// Set if the result is just the operand, rounded. Diagnosis then tries whether another rounding mode explains a
+    /// fault.
     pub only_rounds: Option<RoundedTo>,
     /// An operator, a choice or a conversion, which stays exact where fast math lifts the bounds of the rest.
     pub is_basic: bool,
@@ -179,66 +42,24 @@ pub enum RoundedTo {
     HalfBits,
 }
 
+/// Whether the specification states a function's results, or only bounds their error.
 pub enum FunctionKind {
     Prescribed(OperandsFn<Prescribed>),
     Approximation(Approximation),
 }
 
 pub struct Approximation {
-    /// Right at every edge case, and elsewhere within `uncertainty` ulps of a `double`.
+    /// The quick reference. It is right at every edge case, and elsewhere within `uncertainty` ulps of a `double`.
     pub quick: OperandsFn<f64>,
-    /// Zero for IEEE's own operations, whose results can be rounded once more without harm.
+    /// This is zero for IEEE 754's basic operations, whose result in `double` can be rounded again without harm.
     pub uncertainty: f64,
     /// Whether the specification prescribes this quick result exactly.
     pub is_edge: fn(&Operands, f64) -> bool,
 }
 
-/// What is quickly known of a result.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Estimate {
-    Prescribed(Prescribed),
-    /// The truth is within `uncertainty` of it, which is infinite if nothing is known.
-    Near {
-        value: f64,
-        uncertainty: f64,
-    },
-}
-
-impl Estimate {
-    pub fn value(self) -> f64 {
-        match self {
-            Self::Prescribed(prescribed) => prescribed.value(),
-            Self::Near { value, .. } => value,
-        }
-    }
-}
-
-/// A true result.
-#[derive(Clone, Debug)]
-pub(super) enum TrueValue {
-    Real(Real),
-    /// An infinity or a NaN.
-    Special(f64),
-}
-
-impl TrueValue {
-    pub fn of(value: f64, precision: usize) -> Self {
-        if value.is_finite() { Self::Real(Real::from_f64(value, precision)) } else { Self::Special(value) }
-    }
-
-    /// An exact zero takes the sign of the `quick` result.
-    pub fn to_bits(&self, format: Format, rounding: Rounding, quick: f64) -> u64 {
-        match self {
-            Self::Real(real) if real.is_zero() => format.sign_if(quick == 0.0 && quick.is_sign_negative()),
-            Self::Real(real) => real.to_bits(format, rounding),
-            Self::Special(value) => format.nearest(*value),
-        }
-    }
-}
-
 impl Function {
     #[inline]
-    pub(super) fn estimate(&self, operands: &Operands) -> Estimate {
+    pub(crate) fn estimate(&self, operands: &Operands) -> Estimate {
         let approximation = match &self.kind {
             FunctionKind::Prescribed(prescribed) => return Estimate::Prescribed(prescribed(operands)),
             FunctionKind::Approximation(approximation) => approximation,
@@ -260,13 +81,14 @@ impl Function {
         matches!(self.kind, FunctionKind::Approximation(_))
     }
 
-    /// Otherwise the quick result stands. A real has no minus zero.
-    pub(super) fn takes_as_reals(&self, operands: &Operands) -> bool {
+    /// Whether the exact reference applies. A real cannot be infinite, NaN or minus zero, so there the quick result
+    /// stands.
+    pub(crate) fn takes_as_reals(&self, operands: &Operands) -> bool {
         operands.are_finite() && !(self.sees_zero_sign && operands.iter().any(|it| *it == 0.0 && it.is_sign_negative()))
     }
 
-    /// Where its estimate is only near.
-    pub(super) fn true_value(&self, operands: &Operands) -> TrueValue {
+    /// The exact reference's result, for operands on which the estimate is only near.
+    pub(crate) fn true_value(&self, operands: &Operands) -> TrueValue {
         let has_reals = self.takes_as_reals(operands);
         let at = |precision| {
             let reals = has_reals.then(|| Vec::from_iter(operands.iter().map(|&it| Real::from_f64(it, precision))));
@@ -275,8 +97,9 @@ impl Function {
         let Some(real) = at(USUAL_PRECISION) else {
             return TrueValue::of(self.estimate(operands).value(), USUAL_PRECISION);
         };
-        // The side of a power of two sets the ulp, and for a tiny operand x it shows only in x^2.
-        let tininess = -Real::from_f64(operands[0], 64).clamped_ilog2();
+        // The size of an ulp depends on which side of a power of two the result is. For a tiny operand x that may show
+        // only in the term x^2, as in cos(x), which takes more precision.
+        let smallness = -Real::from_f64(operands[0], 64).clamped_ilog2();
         let is_at_power = || {
             real.abs()
                 .with_precision(64)
@@ -285,7 +108,7 @@ impl Function {
                 .is_power_of_two()
         };
         let refined =
-            ((32..=1074).contains(&tininess) && is_at_power()).then(|| at(USUAL_PRECISION + 2 * tininess as usize));
+            ((32..=1074).contains(&smallness) && is_at_power()).then(|| at(USUAL_PRECISION + 2 * smallness as usize));
         TrueValue::Real(refined.flatten().unwrap_or(real))
     }
 
@@ -302,15 +125,15 @@ impl Function {
         }
     }
 
-    /// Whether the language allows it just one result here, so that a later step can build on that.
-    pub fn has_one_result(&self, operands: &Operands, bound: &dyn ErrorBound) -> bool {
+    /// Whether only one result is right here, provided that it must be correctly rounded.
+    pub fn has_one_result(&self, operands: &Operands) -> bool {
         let is_open = matches!(
             self.estimate(operands),
             Estimate::Prescribed(
                 Prescribed::Either(..) | Prescribed::Quotient(_) | Prescribed::HalfNan | Prescribed::Anything
             )
         );
-        !is_open && bound.at(operands) == Bound::Nearest && !self.reads_sign_of_nan(operands)
+        !is_open && !self.reads_sign_of_nan(operands)
     }
 
     /// IEEE 754 leaves open the sign of a NaN that an earlier step made.
@@ -325,22 +148,4 @@ impl Function {
         let [plain, negated] = [operands, &negated].map(|it| self.estimate(it).value());
         plain.to_bits() != negated.to_bits() && !plain.is_nan()
     }
-}
-
-pub(super) fn rounded_if_sure(format: Format, value: f64, uncertainty: f64) -> Option<u64> {
-    let [low, high] = [value - uncertainty, value + uncertainty].map(|end| format.nearest(end));
-    (low == high && uncertainty.is_finite() && format != Format::DOUBLE).then_some(low)
-}
-
-/// Bounds for this crate's own tests, which know no language.
-#[cfg(test)]
-pub(crate) fn correctly_rounded(_: Operation) -> Arc<dyn ErrorBound> {
-    #[derive(Debug)]
-    struct Nearest;
-    impl ErrorBound for Nearest {
-        fn at(&self, _: &Operands) -> Bound {
-            Bound::Nearest
-        }
-    }
-    Arc::new(Nearest)
 }

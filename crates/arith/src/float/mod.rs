@@ -1,35 +1,30 @@
-//! Floats: their formats, their true results, and how far a device's may lie from those.
+//! Floats, and the true results of functions of them. The module [`ulp`](crate::ulp) judges a device's results by these.
 //!
-//! ```text
-//! Real ─ elementary, special ─ Function ┬ Ulp oracle ─ Errors
-//!                              formula ─┘
-//! ```
+//! [`Format`] handles the bits of `half`, `float` and `double`. Each [`Function`] has two references that share no
+//! code: a *quick* one in doubles, and an *exact* one in reals of any precision.
 
-pub mod cubic_fit;
 mod elementary;
-mod errors;
 mod fast_math;
 mod format;
-mod formula;
 mod function;
+mod operands;
 mod real;
+mod results;
 mod special;
 #[cfg(test)]
 mod tests;
-mod ulp_oracle;
 
-pub(crate) use elementary::{ln_2, ln_10, pi};
-pub use errors::{ErrorStats, OperandRange, UlpMeasurement, Unjudged};
+pub(crate) use elementary::{LOST_BITS, MAX_ARGUMENT_SIZE, MAX_PRECISION, ln_2, ln_10, pi};
 pub use fast_math::{FastMath, Relaxation};
 pub use format::{Format, Rounding, two_to};
-#[cfg(test)]
-pub(crate) use function::correctly_rounded;
-pub(crate) use function::{Approximation, FunctionKind, Prescribed, RoundedTo};
-pub use function::{Bound, ErrorBound, ErrorBounds, Function, Operands};
+pub use function::Function;
+pub(crate) use function::{Approximation, ExactFn, FunctionKind, RoundedTo, USUAL_PRECISION};
+pub use operands::Operands;
+pub(crate) use operands::{MAX_OPERANDS, value_of};
 pub(crate) use real::Real;
+pub(crate) use results::{Estimate, Prescribed, TrueValue, rounded_if_sure};
 use rustc_apfloat::ieee::{Double, Half, Single};
 use rustc_apfloat::{Float, Round};
-pub use ulp_oracle::{UlpChecker, UlpOracle};
 
 use crate::Type;
 
@@ -38,7 +33,7 @@ pub fn widen(ty: Type, bits: u64) -> f64 {
     Format::of(ty).value(bits)
 }
 
-/// A decimal that reads back as the same value: the shortest, except for `half`.
+/// A decimal that reads back as the same value. It is the shortest such, except for `half`.
 pub fn decimal(ty: Type, bits: u64) -> String {
     match ty {
         Type::Double => format!("{:?}", widen(ty, bits)),
@@ -74,7 +69,7 @@ pub fn ulps_within(ty: Type, bits: u64, bound: f64) -> u64 {
     if value.is_finite() { ulps_apart(ty, bits & !format.sign(), format.nearest(value + bound)) } else { 0 }
 }
 
-/// Equal bits, or both NaN: OpenCL promises no payload.
+/// Whether the bits are equal, or both are NaN. A NaN's payload is never specified.
 pub fn same(ty: Type, left: u64, right: u64) -> bool {
     left == right || (widen(ty, left).is_nan() && widen(ty, right).is_nan())
 }

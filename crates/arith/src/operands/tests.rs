@@ -12,7 +12,7 @@ fn generator(operation: Operation, modulus: Option<&IBig>) -> (Spec, Generator) 
     let spec = Spec::new(
         Formula::of(operation),
         Contract { modulus: modulus.cloned(), ..Contract::default() },
-        crate::float::correctly_rounded,
+        crate::ulp::correctly_rounded,
     )
     .unwrap();
     let generator = Generator::new(&spec, spec.signature.clone());
@@ -101,7 +101,7 @@ fn a_sum_of_large_products_lands_beside_the_modulus() {
     let spec = Spec::new(
         formula.unwrap(),
         Contract { modulus: Some(p.clone()), ..Contract::default() },
-        crate::float::correctly_rounded,
+        crate::ulp::correctly_rounded,
     )
     .unwrap();
     let batch = Generator::new(&spec, spec.signature.clone()).hard(4000, &mut Random::new(3, "sum"));
@@ -116,7 +116,7 @@ fn a_sum_of_large_products_lands_beside_the_modulus() {
 fn modular_generator(formula: &str, modulus: Option<&IBig>, montgomery: bool) -> Generator {
     let scope = expr::Scope { is_exact: modulus.is_some(), ..expr::Scope::with_operands(Type::U256) };
     let contract = Contract { modulus: modulus.cloned(), montgomery, ..Contract::default() };
-    let spec = Spec::new(Formula::parse(formula, &scope).unwrap(), contract, crate::float::correctly_rounded).unwrap();
+    let spec = Spec::new(Formula::parse(formula, &scope).unwrap(), contract, crate::ulp::correctly_rounded).unwrap();
     Generator::new(&spec, spec.signature.clone())
 }
 
@@ -152,7 +152,7 @@ fn powers_and_inverses_are_given_tiny_results() {
         let scope = expr::Scope { is_exact: true, ..expr::Scope::with_operands(Type::U256) };
         let contract = Contract { modulus: Some(p.clone()), montgomery: true, ..Contract::default() };
         let spec =
-            Spec::new(Formula::parse(formula, &scope).unwrap(), contract, crate::float::correctly_rounded).unwrap();
+            Spec::new(Formula::parse(formula, &scope).unwrap(), contract, crate::ulp::correctly_rounded).unwrap();
         let generator = Generator::new(&spec, spec.signature.clone());
         let (oracle, mut random) = (Oracle::new(spec), Random::new(3, formula));
         let has_tiny_result = |_| {
@@ -262,7 +262,7 @@ fn every_operation_gets_operands_that_it_takes_under_any_modulus() {
 fn spec_where(ty: Type, condition: &str) -> Spec {
     let formula = Formula::parse("r = a; s = b", &expr::Scope::with_operands(ty)).unwrap();
     let condition = expr::Condition::parse(condition, ty, &formula.operands(), None).unwrap();
-    Spec::new(formula, Contract { condition: Some(condition), ..Contract::default() }, crate::float::correctly_rounded)
+    Spec::new(formula, Contract { condition: Some(condition), ..Contract::default() }, crate::ulp::correctly_rounded)
         .unwrap()
 }
 
@@ -282,7 +282,7 @@ fn operands_are_built_to_meet_a_narrow_condition() {
     for (ty, condition) in table {
         let spec = spec_where(ty, condition);
         let drawn = Generator::new(&spec, spec.signature.clone()).uniform(4096, &mut Random::new(1, condition));
-        let met = Oracle::new(spec.clone()).meant_rows(&drawn);
+        let met = Oracle::new(spec.clone()).rows_in_domain(&drawn);
         let values = std::collections::HashSet::<_>::from_iter(met.iter().map(|&row| drawn[Name::A].element(row)));
         assert!(values.len() > 500, "{condition}: {}", values.len());
         assert_eq!(operand_with_too_few_values(&spec), None, "{condition}");
@@ -311,7 +311,7 @@ fn a_reciprocal_that_is_too_short_for_a_bounded_product_is_found_out() {
         let spec = Spec::new(
             formula,
             Contract { condition: Some(condition), ..Contract::default() },
-            crate::float::correctly_rounded,
+            crate::ulp::correctly_rounded,
         )
         .unwrap();
         let (generator, mut random) = (Generator::new(&spec, spec.signature.clone()), Random::new(1, text));
@@ -324,7 +324,7 @@ fn a_reciprocal_that_is_too_short_for_a_bounded_product_is_found_out() {
                 let dividend: u64 = a * b + c + addend;
                 (dividend * reciprocal) >> shift != dividend / divisor
             };
-            oracle.meant_rows(&batch).into_iter().filter(is_wrong).count()
+            oracle.rows_in_domain(&batch).into_iter().filter(is_wrong).count()
         };
         let wrong: usize = (0..12).map(count_wrong).sum();
         assert!(wrong >= 3, "{text}: {wrong}");

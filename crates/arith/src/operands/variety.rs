@@ -47,7 +47,7 @@ pub fn operand_with_too_few_values(spec: &Spec) -> Option<Name> {
     }
 
     let drawn = generator.hard(TUPLES_DRAWN / spec.cost() as usize + MIN_DISTINCT_VALUES, random);
-    let admitted = drawn.select(&Oracle::new(spec.clone()).meant_rows(&drawn));
+    let admitted = drawn.select(&Oracle::new(spec.clone()).rows_in_domain(&drawn));
     // Each comparison is looked at alone, since many operands for one side of an `||` do not test the other.
     let lacks_variety = |goal: &Comparison| {
         let met = admitted.select(&rows_where(goal.holds(&admitted), true));

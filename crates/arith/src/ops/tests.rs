@@ -34,7 +34,7 @@ fn references_agree_with_num_bigint() {
     let converted = |value: &Value| BigUint::new(value.limbs());
     for (name, reference) in table {
         let operation = find(name, Type::U256).unwrap();
-        let spec = Spec::plain(Formula::of(operation), crate::float::correctly_rounded);
+        let spec = Spec::plain(Formula::of(operation), crate::ulp::correctly_rounded);
         let batch = Generator::new(&spec, spec.signature.clone()).hard(1000, &mut Random::new(7, name));
         let mut compared = 0;
         for row in 0..batch.rows() {

@@ -2,7 +2,8 @@
 //! what came back, and what should have.
 
 use clarith_arith::curves::PointSpec;
-use clarith_arith::float::{UlpMeasurement, ulps_in_words};
+use clarith_arith::float::ulps_in_words;
+use clarith_arith::ulp::UlpMeasurement;
 use clarith_arith::{Name, Oracle, Postcondition, Tuple, Type, Value};
 
 use crate::harness::{CallResult, TestCall};

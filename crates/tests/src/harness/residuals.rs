@@ -6,7 +6,7 @@
 use std::time::Duration;
 
 use clarith_arith::Type;
-use clarith_arith::float::cubic_fit::{Cubic, Residuals};
+use clarith_arith::ulp::cubic_fit::{Cubic, Residuals};
 use clarith_core::backend::BuildSettings;
 use clarith_core::device::{Device, Quirk};
 use clarith_core::program::Program;

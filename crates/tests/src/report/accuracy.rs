@@ -1,7 +1,8 @@
 //! How near a case's floats came to the truth.
 
 use clarith_arith::Value;
-use clarith_arith::float::{ErrorStats, OperandRange, ulps_in_words};
+use clarith_arith::float::ulps_in_words;
+use clarith_arith::ulp::{ErrorStats, OperandRange};
 use serde::{Deserialize, Serialize};
 
 use super::Operand;

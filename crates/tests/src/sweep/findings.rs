@@ -3,7 +3,7 @@
 //! A broken function may be wrong billions of times. So past a limit only a sample of the mismatches is kept, which is
 //! chosen by their fingerprints so that it does not favour the early ones.
 
-use clarith_arith::float::ErrorStats;
+use clarith_arith::ulp::ErrorStats;
 use clarith_arith::{Batch, BatchVerdict, Tuple};
 use clarith_core::worker::{Cancel, WorkerError};
 use rayon::prelude::*;

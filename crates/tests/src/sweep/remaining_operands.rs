@@ -5,7 +5,7 @@
 //! usual is every other run, and the two furthest results of each right one.
 
 use clarith_arith::Name;
-use clarith_arith::float::cubic_fit::{BLOCK_COUNT, BLOCK_SIZE, Cubic};
+use clarith_arith::ulp::cubic_fit::{BLOCK_COUNT, BLOCK_SIZE, Cubic};
 use clarith_core::worker::WorkerError;
 use rayon::prelude::*;
 

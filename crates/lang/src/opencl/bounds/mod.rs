@@ -9,8 +9,9 @@ mod tests;
 use std::sync::Arc;
 
 use clarith_arith::Type::{Double, Float, Half};
-use clarith_arith::float::{Bound, ErrorBound, Format, Operands};
+use clarith_arith::float::{Format, Operands};
 use clarith_arith::ops::Operation;
+use clarith_arith::ulp::{Bound, ErrorBound};
 
 /// In ulps: for `float`, `double` and `half`, then for the embedded profile's `float` and `half`.
 type Ulps = [f64; 5];

@@ -6,7 +6,8 @@
 use std::f64::consts::PI;
 use std::ops::RangeInclusive;
 
-use clarith_arith::float::{Bound, Operands, two_to};
+use clarith_arith::float::{Operands, two_to};
+use clarith_arith::ulp::Bound;
 
 const LOOSE: Bound = Bound::Ulps(8192.0);
 

@@ -1,7 +1,7 @@
 //! A kernel that makes a call on whole runs of consecutive floats, and returns only each run's extreme residuals
 //! from a cubic. The host knows from the cubic how far the right results can lie.
 
-use clarith_arith::float::cubic_fit::{BLOCK_BITS, BLOCK_SIZE, FRACTION_BITS};
+use clarith_arith::ulp::cubic_fit::{BLOCK_BITS, BLOCK_SIZE, FRACTION_BITS};
 
 use super::body::{Body, Purpose};
 use super::variables::preamble;

@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use clarith_arith::expr::Step;
 use clarith_arith::float::{self, Format, Rounding};
 use clarith_arith::ops::{Evaluated, Family, Strategy};
+use clarith_arith::ulp::Bound;
 use clarith_arith::{Batch, Contract, Oracle, Spec, Type, Value};
 use clarith_lang::opencl;
 use strum::VariantArray;
@@ -247,7 +248,7 @@ impl<'a> FloatCall<'a> {
         *self.allowed_ulps.get_or_init(|| {
             let checker = self.oracle.ulp_checker(self.mismatch.expected.name);
             match checker.map(|it| it.bound(&it.row(&self.mismatch.operands))) {
-                Some(float::Bound::Ulps(ulps)) => ulps.max(1.0),
+                Some(Bound::Ulps(ulps)) => ulps.max(1.0),
                 _ => 1.0,
             }
         })

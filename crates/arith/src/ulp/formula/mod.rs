@@ -1,17 +1,15 @@
 //! The real value of a user's formula under `--ulps`, in which no step rounds and `0.1` means one tenth.
 //!
 //! [`Expression`] is the formula rewritten for that purpose. `quick` evaluates it in doubles with a bound on the error,
-//! which settles nearly every result. `slow` evaluates it to any precision.
+//! which settles nearly every result. `exact` evaluates it to any precision.
 
+mod exact;
 mod quick;
-mod slow;
 
 use clarith_text::SourceError;
 
-use super::elementary;
-use super::function::{FunctionKind, MAX_OPERANDS, TrueValue, value_of};
-use super::{Format, Function, Operands, Real};
 use crate::expr::{Node, Term};
+use crate::float::{self, Format, Function, MAX_OPERANDS, Operands, Real, TrueValue, value_of};
 use crate::ops::Operation;
 use crate::{IBig, Type, Value, literal};
 
@@ -63,7 +61,7 @@ impl Literal {
             Self::Ratio { numerator, denominator, .. } => TrueValue::Real(
                 Real::from_integer(numerator.clone(), precision) / Real::from_integer(denominator.clone(), precision),
             ),
-            Self::Pi { sign } => TrueValue::Real(elementary::pi(precision) * *sign),
+            Self::Pi { sign } => TrueValue::Real(float::pi(precision) * *sign),
         }
     }
 }
@@ -141,9 +139,7 @@ fn needs_reals(node: &Node, text: &str) -> bool {
             let value = value_of(value.ty, value.word());
             !Literal::new(&text[node.span.clone()], value).is_exactly(value)
         }
-        Term::Apply(operation, _) => {
-            operation.function().is_some_and(|it| matches!(it.kind, FunctionKind::Approximation(_)))
-        }
+        Term::Apply(operation, _) => operation.function().is_some_and(Function::is_approximation),
         _ => false,
     })
 }

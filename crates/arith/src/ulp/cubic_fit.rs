@@ -6,7 +6,8 @@
 //!
 //! Values are measured in [ranks](Format::rank), with a fraction, so that one unit is about one ulp.
 
-use super::{Bound, Format, UlpChecker};
+use super::{Bound, UlpChecker};
+use crate::float::Format;
 
 pub const BLOCK_BITS: u32 = 12;
 pub const BLOCK_SIZE: u32 = 1 << BLOCK_BITS;

@@ -9,9 +9,10 @@
 //! look exact to be exact.
 
 use super::{Expression, on_integers, step_of};
-use crate::float::elementary::{LOST_BITS, MAX_ARGUMENT_SIZE, MAX_PRECISION};
-use crate::float::function::{Approximation, ExactFn, FunctionKind, TrueValue};
-use crate::float::{Format, Operands, Real, Rounding, two_to};
+use crate::float::{
+    Approximation, ExactFn, Format, FunctionKind, LOST_BITS, MAX_ARGUMENT_SIZE, MAX_PRECISION, Operands, Real,
+    Rounding, TrueValue, two_to,
+};
 use crate::number::BitTest;
 use crate::ops::{Operation, Strategy};
 

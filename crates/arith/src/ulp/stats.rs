@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use super::Format;
+use crate::float::Format;
 use crate::{Batch, Name, Tuple, Type, Value};
 
 /// The verdict on one result, with its error.

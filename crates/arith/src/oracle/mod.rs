@@ -1,22 +1,27 @@
-//! Which operands may be sent, and which results are right, a batch at a time.
+//! The test oracle for a spec. For a batch of operands, it says which rows are *admitted*, which means that they may be
+//! sent to the device, and what their results should be. A row is not admitted if it breaks the contract, or if the
+//! formula is undefined on it.
+
+mod judging;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+pub use judging::BatchVerdict;
+
 use crate::expr::{Node, Step};
-use crate::float::{ErrorBound, ErrorStats, Format, UlpChecker};
+use crate::float::Format;
 use crate::number::{low_word, residue};
 use crate::ops::{EvalStatus, Evaluated, Undefined};
-use crate::{
-    Batch, Column, Equivalence, FastMath, IBig, Input, Modulus, Name, Postcondition, Spec, Tuple, Type, Value, float,
-};
+use crate::ulp::{Bound, ErrorBound, UlpChecker};
+use crate::{Batch, Column, Equivalence, FastMath, IBig, Name, Postcondition, Spec, Tuple, Type, Value, float};
 
 #[derive(Clone, Debug)]
 pub struct Oracle {
     pub spec: Arc<Spec>,
     /// Lanes of a vector are not promoted to `int`.
     pub in_vector: bool,
-    /// How often the function is called, with each result as its next first operand.
+    /// How often the function is called. Each result becomes the first operand of the next call.
     pub rounds: u32,
     pub fast_math: FastMath,
 }
@@ -34,14 +39,6 @@ impl Expected {
     }
 }
 
-/// What became of a batch of results.
-#[derive(Default)]
-pub struct BatchVerdict {
-    pub wrong_rows: Vec<usize>,
-    /// Of floats.
-    pub errors: ErrorStats,
-}
-
 fn keep_only(admitted: &mut [bool], kept: impl IntoIterator<Item = bool>) {
     admitted.iter_mut().zip(kept).for_each(|(admitted, is_kept)| *admitted &= is_kept);
 }
@@ -52,20 +49,20 @@ impl Oracle {
         Self { spec: spec.into(), in_vector: false, rounds: 1, fast_math: FastMath::default() }
     }
 
-    /// `None` where a result is compared with the expected one.
+    /// `None` if the result is compared with an expected value, and not judged by its error.
     pub fn ulp_checker(&self, name: Name) -> Option<UlpChecker<'_>> {
         let ulp_oracle = self.spec.postcondition(name).ulp_oracle.as_ref().filter(|_| self.rounds == 1)?;
         Some(ulp_oracle.under(self.fast_math, self.in_vector))
     }
 
-    fn judges(&self) -> impl Iterator<Item = (Name, UlpChecker<'_>)> {
+    fn ulp_checkers(&self) -> impl Iterator<Item = (Name, UlpChecker<'_>)> {
         self.spec
             .postconditions()
             .iter()
             .filter_map(|postcondition| Some((postcondition.name, self.ulp_checker(postcondition.name)?)))
     }
 
-    /// As [`Self::expect`], but without the outputs that judging has no need of.
+    /// As [`Self::expect`], but it leaves out the outputs if they are judged by their error, which does not need them.
     pub fn prepare(&self, inputs: &Batch) -> Expected {
         if self.ulp_checker(Name::R).is_none() {
             return self.expect(inputs);
@@ -80,14 +77,15 @@ impl Oracle {
 
     /// For each row, whether one result has a right answer.
     fn statuses(&self, postcondition: &Postcondition, inputs: &Batch) -> Vec<EvalStatus> {
-        let Some(judge) = self.ulp_checker(postcondition.name) else {
+        let Some(checker) = self.ulp_checker(postcondition.name) else {
             return self.evaluate(&postcondition.reference, inputs).statuses;
         };
-        let status =
-            |row| if judge.admits(&row) { EvalStatus::Exact } else { EvalStatus::Undefined(Undefined::OutsideDomain) };
-        let mut statuses = Vec::from_iter(judge.rows(inputs).map(status));
-        // A part that has no value matters only where the result depends on it.
-        for leaf in judge.computed_leaves() {
+        let status = |row| {
+            if checker.admits(&row) { EvalStatus::Exact } else { EvalStatus::Undefined(Undefined::OutsideDomain) }
+        };
+        let mut statuses = Vec::from_iter(checker.rows(inputs).map(status));
+        // An undefined part matters only in the rows where the result depends on it.
+        for leaf in checker.computed_leaves() {
             let of_leaf = self.evaluate(leaf, inputs).statuses;
             let rows = Vec::from_iter((0..inputs.rows()).filter(|&row| !of_leaf[row].is_defined()));
             let of_whole = self.evaluate(&postcondition.reference, &inputs.select(&rows)).statuses;
@@ -99,16 +97,16 @@ impl Oracle {
         statuses
     }
 
-    /// The rows that the function is meant for, whether or not its formula has a value there.
-    pub fn meant_rows(&self, inputs: &Batch) -> Vec<usize> {
+    /// The rows that keep to the contract, whether or not the formula is defined on them.
+    pub(crate) fn rows_in_domain(&self, inputs: &Batch) -> Vec<usize> {
         let mut admitted = vec![true; inputs.rows()];
         self.admit_inputs(inputs, &mut admitted);
         Expected { outputs: Batch::default(), admitted }.admitted_rows()
     }
 
-    /// Why some of those rows are not sent.
+    /// The reasons why the formula is undefined on some rows that keep to the contract.
     pub fn undefined_among(&self, inputs: &Batch) -> BTreeSet<Undefined> {
-        let meant = inputs.select(&self.meant_rows(inputs));
+        let meant = inputs.select(&self.rows_in_domain(inputs));
         let postconditions = self.spec.postconditions().iter().filter(|_| self.spec.contract.points.is_none());
         let why = |status| if let EvalStatus::Undefined(why) = status { Some(why) } else { None };
         postconditions.flat_map(|postcondition| self.statuses(postcondition, &meant)).filter_map(why).collect()
@@ -116,14 +114,14 @@ impl Oracle {
 
     pub fn expect(&self, inputs: &Batch) -> Expected {
         if self.ulp_checker(Name::R).is_some() {
-            let column = |((name, judge), (_, ty)): ((Name, UlpChecker), _)| {
+            let column = |((name, checker), (_, ty)): ((Name, UlpChecker), _)| {
                 Column::of_words(
                     name,
                     ty,
-                    Vec::from_iter(judge.rows(inputs).map(|row| judge.nearest(&row))).into_iter(),
+                    Vec::from_iter(checker.rows(inputs).map(|row| checker.nearest(&row))).into_iter(),
                 )
             };
-            let outputs = Batch::new(self.judges().zip(self.spec.signature.results()).map(column).collect());
+            let outputs = Batch::new(self.ulp_checkers().zip(self.spec.signature.results()).map(column).collect());
             return Expected { outputs, ..self.prepare(inputs) };
         }
         let mut admitted = vec![true; inputs.rows()];
@@ -188,7 +186,7 @@ impl Oracle {
         Batch::new(outputs.into_iter().chain(carry).collect())
     }
 
-    /// The next round's inputs. Of several right results, the reduced one stands for all.
+    /// The next round's inputs. If several results are right, the reduced one stands for them all.
     fn feed(&self, inputs: &Batch, outputs: &Batch, admitted: &mut [bool]) -> Batch {
         let mut next = inputs.clone();
         let Some(fed) = self.spec.fed_input() else {
@@ -208,7 +206,8 @@ impl Oracle {
         next
     }
 
-    /// A later step can build only on a result that every device must give, so any other counts as undefined.
+    /// Evaluates a tree. A float step that has several right results counts as undefined, since later steps cannot know
+    /// which one the device gave.
     fn evaluate(&self, node: &Node, inputs: &Batch) -> Evaluated {
         let has_signalling_nan = |row: usize| {
             let mut floats = inputs.columns.iter().filter(|column| column.ty.is_float());
@@ -240,9 +239,9 @@ impl Oracle {
         let function = operation.function().expect("it is a step on floats");
         let is_plain = |ty: Type, word: u64| {
             let (format, value) = (Format::of(ty), float::widen(ty, word));
-            let is_doubtful = (fast_math.assumes_finite && !value.is_finite())
+            let may_be_changed = (fast_math.assumes_finite && !value.is_finite())
                 || (fast_math.flushes_in(ty) && value != 0.0 && value.abs() <= format.least_normal());
-            !(ty.is_float() && is_doubtful)
+            !(ty.is_float() && may_be_changed)
         };
         let operands = operation.operands_in(step.arguments, row, self.in_vector, fast_math);
         let result = step.results.numbers.small()[row] as u64;
@@ -255,115 +254,8 @@ impl Oracle {
             && is_plain(operands.result, result)
             && !may_flush_to_zero
             && !(drops_nan && has_signalling_nan())
-            && function.has_one_result(&operands, bound)
-    }
-
-    pub fn judge(&self, inputs: &Batch, expected: &Batch, actual: &Batch) -> BatchVerdict {
-        self.judge_until(inputs, expected, actual, &|| false)
-    }
-
-    /// A formula's real value can take long. Once `is_cancelled`, results that would need it stay unjudged.
-    pub fn judge_until(
-        &self,
-        inputs: &Batch,
-        expected: &Batch,
-        actual: &Batch,
-        is_cancelled: &dyn Fn() -> bool,
-    ) -> BatchVerdict {
-        let mut judgement = BatchVerdict::default();
-        // Nothing was launched, so there are no columns of results.
-        if inputs.rows() == 0 {
-            return judgement;
-        }
-        for (name, judge) in self.judges() {
-            judgement.wrong_rows.extend(judge.wrong_rows(inputs, &actual[name], &mut judgement.errors, is_cancelled));
-        }
-        if self.ulp_checker(Name::R).is_none() {
-            judgement.wrong_rows = self.differing_rows(inputs, expected, actual);
-        }
-        judgement.wrong_rows.sort_unstable();
-        judgement.wrong_rows.dedup();
-        judgement
-    }
-
-    pub fn wrong_rows(&self, inputs: &Batch, expected: &Batch, actual: &Batch) -> Vec<usize> {
-        self.judge(inputs, expected, actual).wrong_rows
-    }
-
-    fn differing_rows(&self, inputs: &Batch, expected: &Batch, actual: &Batch) -> Vec<usize> {
-        let mut wrong = Vec::new();
-        for wanted in &expected.columns {
-            let (got, size) = (&actual[wanted.name], wanted.ty.bytes());
-            if wanted.bytes == got.bytes {
-                continue;
-            }
-            let name = wanted.name;
-            let may_differ =
-                name != Name::Carry && (wanted.ty.is_float() || !self.spec.postcondition(name).equivalence.is_none());
-            let pairs = wanted.bytes.chunks_exact(size).zip(got.bytes.chunks_exact(size)).enumerate();
-            let differing = pairs.filter(|(_, (wanted, got))| wanted != got).map(|(row, _)| row);
-            let is_right_too = |row| self.allows(name, &inputs.tuple(row), &wanted.value(row), &got.value(row));
-            wrong.extend(differing.filter(|&row| !(may_differ && is_right_too(row))));
-        }
-        if let Some(feedable) = self.spec.feedable().filter(|_| self.rounds > 1) {
-            wrong.retain(|&row| !self.ended_early(&feedable, &inputs.tuple(row), &actual.select(&[row])));
-        }
-        wrong
-    }
-
-    /// Whether a loop's outputs are right for an earlier round, whose result could not be fed back.
-    fn ended_early(&self, feedable: &Input, operands: &Tuple, actual: &Batch) -> bool {
-        let result = actual[Name::R].value(0);
-        let is_feedable = match &self.spec.postcondition(Name::R).equivalence {
-            Equivalence::Residue { modulus: Modulus::Operand, .. } => {
-                (IBig::ZERO..operands[&Name::M].number()).contains(&result.number())
-            }
-            _ => feedable.admits(&result),
-        };
-        let (single, mut inputs) = (Self { rounds: 1, ..self.clone() }, Batch::of([operands]));
-        let is_right_in_round = |_| {
-            let expected = self.round(&inputs, &mut [true]);
-            let is_right = single.wrong_rows(&inputs, &expected, actual).is_empty();
-            inputs = self.feed(&inputs, &expected, &mut [true]);
-            is_right
-        };
-        !is_feedable && (1..self.rounds).any(is_right_in_round)
-    }
-
-    /// The first result that is wrong in a row, or else `r`.
-    pub fn first_wrong(&self, operands: &Tuple, expected: &Batch, actual: &Batch, row: usize) -> Name {
-        let is_wrong =
-            |&name: &Name| !self.allows(name, operands, &expected[name].value(row), &actual[name].value(row));
-        let names = self.spec.postconditions().iter().map(|postcondition| postcondition.name);
-        names.filter(|_| self.spec.postconditions().len() > 1).find(is_wrong).unwrap_or(Name::R)
-    }
-
-    /// Whether a result is right, even if it is not the expected one.
-    pub fn allows(&self, name: Name, operands: &Tuple, expected: &Value, actual: &Value) -> bool {
-        match self.ulp_checker(name) {
-            Some(judge) => judge.measure(&judge.row(operands), actual.word()).is_right,
-            None => self.canonical_expected(name, operands, expected) == self.canonical(name, operands, actual),
-        }
-    }
-
-    /// The canonical form of an expected result. That is worked out by the formula, and need not be in range itself.
-    pub fn canonical_expected(&self, name: Name, operands: &Tuple, expected: &Value) -> Value {
-        match expected.ty.is_float() {
-            true => self.canonical(name, operands, expected),
-            false => self.spec.postcondition(name).equivalence.representative(operands, expected),
-        }
-    }
-
-    /// One bit pattern to stand for all the results that its equivalence makes alike, and for every NaN.
-    pub fn canonical(&self, name: Name, operands: &Tuple, result: &Value) -> Value {
-        let cleared = self.spec.contract.points.as_ref().map(|points| points.without_free_coordinates(result));
-        let result = cleared.as_ref().unwrap_or(result);
-        match result.ty.is_float().then(|| float::widen(result.ty, result.word())) {
-            Some(0.0) if self.fast_math.ignores_zero_sign => Value::new(result.ty, 0),
-            Some(value) if value.is_nan() => Value::new(result.ty, Format::of(result.ty).nan()),
-            _ if !self.spec.postcondition(name).admits_limbs(result) => Value::new(result.ty, -1),
-            _ => self.spec.postcondition(name).equivalence.canonical(operands, result),
-        }
+            && function.has_one_result(&operands)
+            && bound.at(&operands) == Bound::Nearest
     }
 }
 
@@ -382,9 +274,7 @@ mod tests {
             has_carry: true,
             ..Contract::default()
         };
-        Oracle::new(
-            Spec::new(Formula::parse(text, &scope).unwrap(), contract, crate::float::correctly_rounded).unwrap(),
-        )
+        Oracle::new(Spec::new(Formula::parse(text, &scope).unwrap(), contract, crate::ulp::correctly_rounded).unwrap())
     }
 
     fn tuple(oracle: &Oracle, values: &[&str]) -> Tuple {

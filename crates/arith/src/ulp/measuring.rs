@@ -1,267 +1,43 @@
-//! Judging one result of a function of floats.
-//!
-//! A quick reference in doubles clears nearly every result. The exact one decides whatever that
-//! leaves open, and confirms what it calls wrong.
+//! Measures the error of a result against its bound, and applies the exceptions that the specification allows.
 
-use std::sync::Arc;
-
-use clarith_text::SourceError;
-
-use super::errors::{ErrorStats, UlpMeasurement, Unjudged};
-use super::formula::Expression;
-use super::function::{Estimate, TrueValue, USUAL_PRECISION, rounded_if_sure, value_of};
-use super::{
-    Bound, ErrorBound, ErrorBounds, FastMath, Format, Function, Operands, Prescribed, Real, Relaxation, RoundedTo,
-    Rounding,
-};
-use crate::expr::{Node, Term};
-use crate::ops::Operation;
-use crate::{Batch, Column, Tuple, Type, Value};
+use super::oracle::Reference;
+use super::stats::Unjudged;
+use super::{Bound, ErrorStats, UlpChecker, UlpMeasurement};
+use crate::float::{Estimate, Format, Operands, Prescribed, Real, TrueValue, two_to, value_of};
+use crate::{Batch, Column, Type};
 
 /// Once the exact reference has confirmed so many wrong results of a batch, the rest are only counted.
 const CONFIRMED_IN_BATCH: usize = 4;
 
-/// An undecided result has cost every precision, and one is enough to deny the case a pass.
+/// An undecided result has been tried at every precision, which is slow, and one already denies the case a pass. So
+/// after this many, the exact reference is not asked again.
 const UNDECIDED_IN_BATCH: usize = 4;
 
-/// How many right results of a batch may be measured exactly, and how many of the first always are.
+/// At most so many right results of a batch are measured again exactly, to report the worst error accurately.
 const REFINED_IN_BATCH: usize = 256;
+
+/// The first rows are measured again even if they do not look like the worst.
 const ALWAYS_REFINED: usize = 8;
 
-/// In ulps, the doubt that an error may be reported with.
+/// In ulps. An error that is known this well needs no second measurement.
 const MAX_REPORTED_UNCERTAINTY: f64 = 1.0 / 256.0;
 
-#[derive(Clone, Debug)]
-pub struct UlpOracle {
-    /// Its operands, as the function's own inputs give them.
-    leaves: Vec<Node>,
-    reference: Reference,
-    /// In place of the specification's bound.
-    ulps: Option<f64>,
-    ty: Type,
-    result: Type,
-}
-
-#[derive(Clone, Debug)]
-enum Reference {
-    BuiltIn(Operation, Arc<dyn ErrorBound>),
-    Formula(Expression),
-}
-
-/// An ulp oracle, for one kernel on one device.
-#[derive(Clone, Copy)]
-pub struct UlpChecker<'a> {
-    oracle: &'a UlpOracle,
-    /// Without any operands.
-    context: Operands,
-}
-
-/// A measure by the quick reference.
+/// A measurement by the quick reference.
 struct QuickVerdict {
     measure: UlpMeasurement,
     /// In ulps.
     uncertainty: f64,
+    /// Whether the verdict holds throughout the uncertainty.
     is_sure: bool,
 }
 
-impl UlpOracle {
-    /// `None` unless the node is one operation on floats, whose arguments are operands or, without `ulps`, constants.
-    pub(crate) fn of_built_in(node: &Node, ulps: Option<f64>, bounds: ErrorBounds) -> Option<Self> {
-        let Term::Apply(operation, leaves) = &node.term else {
-            return None;
-        };
-        let is_plain = |leaf: &Node| match leaf.uncast().term {
-            Term::Operand(_) => true,
-            Term::Constant(_) => ulps.is_none(),
-            _ => false,
-        };
-        let (reference, ty, result) = (Reference::BuiltIn(*operation, bounds(*operation)), operation.ty, node.ty);
-        (operation.function().is_some() && leaves.iter().all(is_plain)).then(|| Self {
-            leaves: leaves.clone(),
-            reference,
-            ulps,
-            ty,
-            result,
-        })
-    }
-
-    /// `text` is the formula's.
-    pub(crate) fn of_formula(node: &Node, text: &str, ulps: f64) -> Result<Self, SourceError> {
-        if !node.ty.is_float() {
-            return Err(SourceError::new(
-                node.span.clone(),
-                format!("--ulps is for floats, and this is of type {}", node.ty),
-            ));
-        }
-        let mut leaves = Vec::new();
-        let reference = Reference::Formula(Expression::of_result(node, text, &mut leaves)?);
-        Ok(Self { leaves, reference, ulps: Some(ulps), ty: node.ty, result: node.ty })
-    }
-
-    fn function(&self) -> Option<&'static Function> {
-        match &self.reference {
-            Reference::BuiltIn(operation, _) => operation.function(),
-            Reference::Formula(_) => None,
-        }
-    }
-
-    pub fn under(&self, fast_math: FastMath, in_vector: bool) -> UlpChecker<'_> {
-        let flushes = fast_math.flushes || self.function().is_some_and(|it| it.always_flushes);
-        UlpChecker {
-            oracle: self,
-            context: Operands::none(self.ty, self.result, in_vector, FastMath { flushes, ..fast_math }),
-        }
-    }
-}
-
 impl UlpChecker<'_> {
-    fn format(&self) -> Format {
-        Format::of(self.oracle.result)
-    }
-
-    pub fn rows(&self, inputs: &Batch) -> impl Iterator<Item = Operands> {
-        let words = |leaf: &Node| match leaf.term {
-            Term::Operand(name) => inputs[name].map_words(|word| word),
-            _ => Vec::from_iter(
-                leaf.evaluate(inputs, self.context.in_vector).numbers.small().iter().map(|&it| it as u64),
-            ),
-        };
-        let columns = Vec::from_iter(self.oracle.leaves.iter().map(|leaf| (leaf.ty, words(leaf))));
-        (0..inputs.rows()).map(move |row| self.context.with(columns.iter().map(|(ty, words)| (*ty, words[row]))))
-    }
-
-    /// The parts of the formula that are worked out without reals, such as `ilogb(a)`.
-    pub(crate) fn computed_leaves(&self) -> impl Iterator<Item = &Node> {
-        self.oracle.leaves.iter().filter(|leaf| !matches!(leaf.uncast().term, Term::Operand(_) | Term::Constant(_)))
-    }
-
-    pub fn row(&self, operands: &Tuple) -> Operands {
-        self.rows(&Batch::of([operands])).next().expect("a tuple is a row")
-    }
-
-    #[inline]
-    fn estimate(&self, operands: &Operands) -> Estimate {
-        match (&self.oracle.reference, self.oracle.function()) {
-            (Reference::Formula(expression), _) => expression.estimate(operands),
-            (_, function) => function.expect("a built-in has one").estimate(operands),
-        }
-    }
-
-    pub(super) fn true_value(&self, operands: &Operands) -> Option<TrueValue> {
-        match &self.oracle.reference {
-            Reference::BuiltIn(operation, _) => Some(operation.function()?.true_value(operands)),
-            Reference::Formula(expression) => expression.true_value(operands, self.bound(operands) == Bound::Nearest),
-        }
-    }
-
-    /// The quick reference's result.
-    pub fn quick_value(&self, operands: &Operands) -> f64 {
-        self.estimate(operands).value()
-    }
-
-    /// [`Self::quick_estimate`] by the bits of the one operand. `None` if it has others, or that must not be sent.
-    pub fn of_one_operand(&self, word: u64) -> Option<(f64, f64)> {
-        let [Node { term: Term::Operand(_), ty, .. }] = self.oracle.leaves[..] else {
-            return None;
-        };
-        let operands = self.context.with([(ty, word)]);
-        self.oracle
-            .function()
-            .is_none_or(|function| (function.domain)(&operands))
-            .then(|| self.quick_estimate(&operands))
-    }
-
-    /// Whether it is one built-in that approximates. Those have no jumps between their edge cases.
-    pub(super) fn is_smooth(&self) -> bool {
-        self.oracle.function().is_some_and(Function::is_approximation)
-    }
-
-    /// For a function of one operand, unless build options make its bound or its domain vary.
-    pub(super) fn fixed_bound(&self) -> Option<Bound> {
-        let FastMath { assumes_finite, relaxation, .. } = self.context.fast_math;
-        (!assumes_finite && relaxation == Relaxation::None).then(|| self.bound(&self.context.with_values([1.0])))
-    }
-
-    /// The quick result, with how far from the truth it may be. That is zero at an edge case.
-    pub fn quick_estimate(&self, operands: &Operands) -> (f64, f64) {
-        match self.estimate(operands) {
-            Estimate::Prescribed(prescribed) => (prescribed.value(), 0.0),
-            Estimate::Near { value, uncertainty } => (value, uncertainty),
-        }
-    }
-
-    pub fn is_edge_case(&self, operands: &Operands) -> bool {
-        match self.oracle.function() {
-            Some(_) if self.is_smooth() => {
-                !operands.are_finite() || matches!(self.estimate(operands), Estimate::Prescribed(_))
-            }
-            Some(_) => !operands.are_finite() || operands[0] == 0.0,
-            None => !operands.are_finite() || self.quick_value(operands).is_nan(),
-        }
-    }
-
-    #[inline]
-    pub fn bound(&self, operands: &Operands) -> Bound {
-        match (self.oracle.ulps, &self.oracle.reference) {
-            (Some(0.0), _) | (None, Reference::Formula(_)) => Bound::Nearest,
-            (Some(ulps), _) => Bound::Ulps(ulps),
-            (None, Reference::BuiltIn(_, bound)) => bound.at(operands),
-        }
-    }
-
-    /// Whether the operands may be sent.
-    pub fn admits(&self, operands: &Operands) -> bool {
-        let (fast_math, function) = (self.context.fast_math, self.oracle.function());
-        if function.is_some_and(|function| !(function.domain)(operands)) {
-            return false;
-        }
-        let is_finite = || self.format().value(self.format().nearest(self.quick_value(operands))).is_finite();
-        !fast_math.assumes_finite || (operands.are_finite() && (!self.oracle.result.is_float() || is_finite()))
-    }
-
-    /// The bits of the correctly rounded result, or of one of several that are right.
-    pub fn nearest(&self, operands: &Operands) -> u64 {
-        if let Some(function) = self.oracle.function() {
-            return function.nearest(operands);
-        }
-        let ((value, uncertainty), format) = (self.quick_estimate(operands), self.format());
-        let exactly = || Some(self.true_value(operands)?.to_bits(format, Rounding::NearestEven, value));
-        rounded_if_sure(format, value, uncertainty).or_else(exactly).unwrap_or(format.nearest(value))
-    }
-
-    /// The result, if its last step rounded in another way. `None` for a function that may do so anyway.
-    pub fn rounded(&self, operands: &Operands, rounding: Rounding) -> Option<Value> {
-        let (result, function) = (self.oracle.result, self.oracle.function());
-        let only_rounds = function.and_then(|it| it.only_rounds).filter(|_| operands.are_finite());
-        let first = || match self.oracle.leaves[0].ty {
-            ty if ty.is_float() => TrueValue::of(operands[0], USUAL_PRECISION),
-            ty => TrueValue::Real(Real::from_integer(ty.number(operands.words[0]), USUAL_PRECISION)),
-        };
-        let bits = match (only_rounds, self.estimate(operands)) {
-            (Some(RoundedTo::Integer), _) if result.is_float() => {
-                self.format().nearest(rounding.to_integer(operands[0]))
-            }
-            (Some(RoundedTo::Integer), _) => {
-                (rounding.to_integer(operands[0]) as i128).clamp(result.least(), result.greatest()) as u64
-            }
-            (Some(RoundedTo::Result), _) => first().to_bits(self.format(), rounding, operands[0]),
-            (Some(RoundedTo::HalfBits), _) => first().to_bits(Format::HALF, rounding, operands[0]),
-            (None, Estimate::Near { value, .. })
-                if matches!(self.bound(operands), Bound::Nearest | Bound::Ulps(..1.0)) =>
-            {
-                self.true_value(operands)?.to_bits(self.format(), rounding, value)
-            }
-            _ => return None,
-        };
-        Some(Value::new(result, bits))
-    }
-
-    /// By the exact reference, wherever there is something to approximate.
+    /// Measures one result, by the exact reference unless the result is prescribed.
     pub fn measure(&self, operands: &Operands, actual: u64) -> UlpMeasurement {
         self.with_exceptions(self.measure_exactly(operands, actual), operands, actual)
     }
 
-    /// The wrong rows. Each error goes into `errors`.
+    /// Finds the wrong rows of a batch, and records every error in `errors`.
     pub(crate) fn wrong_rows(
         &self,
         inputs: &Batch,
@@ -270,9 +46,8 @@ impl UlpChecker<'_> {
         is_cancelled: &dyn Fn() -> bool,
     ) -> Vec<usize> {
         let (mut wrong, mut worst, mut undecided) = (Vec::new(), 0.0_f64, 0);
-        // The exact reference is slow. It confirms the first failures, and the rest only if it overturned one.
+        // The exact reference confirms the first failures. It confirms the rest only if it has overturned one of those.
         let mut trusts_quick = true;
-        // It also measures a few right results, where the quick one is too coarse to name the worst.
         let mut refined = 0;
         let mut recorder = errors.recorder(inputs);
         for (row, (operands, actual)) in self.rows(inputs).zip(actual.map_words(|word| word)).enumerate() {
@@ -327,7 +102,7 @@ impl UlpChecker<'_> {
             || (ignores_sign && wanted_value == 0.0 && value == 0.0)
     }
 
-    /// Where rounding must be correct, that decides, and not the size of the error.
+    /// If the result must be correctly rounded, its bits decide the verdict, and not the size of its error.
     fn requiring_nearest(
         &self,
         measure: UlpMeasurement,
@@ -377,7 +152,7 @@ impl UlpChecker<'_> {
             }
             Bound::Absolute(_) => measure.is_right,
             _ if is_approximation && self.context.fast_math.relaxes() && bound != Bound::Nearest => measure.is_right,
-            // Whoever names a bound approximates the function at 0 too, but not its zeros.
+            // A user's bound also covers the edge cases, such as exp(0), except where the result must be zero.
             Bound::Ulps(_) if self.oracle.ulps.is_some() && wanted != 0.0 => measure.is_right,
             _ => is_met,
         };
@@ -427,7 +202,7 @@ impl UlpChecker<'_> {
     fn measure_exactly(&self, operands: &Operands, actual: u64) -> UlpMeasurement {
         let is_approximation = self.is_smooth() || self.oracle.function().is_none();
         let true_value = match self.estimate(operands) {
-            // That the operands are outside the domain is to be confirmed too.
+            // A NaN says that the operands are outside the domain, which the exact reference must confirm too.
             Estimate::Prescribed(prescribed) if prescribed.value().is_nan() && is_approximation => {
                 self.true_value(operands)
             }
@@ -457,13 +232,13 @@ impl UlpChecker<'_> {
                 past => Some(ulps_from(past)).filter(|&ulps| ulps < 1.0 / format.epsilon()).unwrap_or(f64::INFINITY),
             },
         };
-        self.requiring_nearest(self.against_bound(bound, ulps, super::two_to(last_place)), bound, operands, actual)
+        self.requiring_nearest(self.against_bound(bound, ulps, two_to(last_place)), bound, operands, actual)
     }
 
-    /// A wrong result is right after all, if flushing, a signalling NaN or a limit accounts for it.
+    /// Allows a wrong result after all, if flushing to zero, a signalling NaN or a limit explains it.
     fn with_exceptions(&self, measure: UlpMeasurement, operands: &Operands, actual: u64) -> UlpMeasurement {
         let types = || self.oracle.leaves.iter().map(|leaf| leaf.ty);
-        // OpenCL C asks for no support of them, so one may act as IEEE 754 or as C99 has it.
+        // OpenCL C need not support signalling NaNs, so one may act as in IEEE 754 or as in C99.
         let signals = |(ty, &word): (Type, &u64)| ty.is_float() && Format::of(ty).is_signalling(word);
         let is_invalid = || value_of(self.oracle.result, actual).is_nan() && types().zip(&operands.words).any(signals);
         if measure.is_right
@@ -475,8 +250,8 @@ impl UlpChecker<'_> {
         }
     }
 
-    /// `sin(a) / a` is NaN at 0, and a function that gives 1 there is right too. So where a formula has
-    /// no value, a result may be the one that it has at all the nearest operands.
+    /// Whether the result is the formula's limit at a removable singularity. `sin(a) / a` is NaN at 0, and a function
+    /// that gives 1 there is right too. The result must be right for every neighbouring operand that has a value.
     fn is_limit(&self, operands: &Operands, actual: u64) -> bool {
         if self.oracle.function().is_some() || !operands.are_finite() || !self.quick_value(operands).is_nan() {
             return false;
@@ -497,7 +272,8 @@ impl UlpChecker<'_> {
         !nearest.is_empty() && nearest.iter().all(|near| self.measure_exactly(near, actual).is_right)
     }
 
-    /// The specification's "Edge Case Behavior in Flush to Zero Mode".
+    /// Whether the result is right once subnormal operands or a subnormal result become zero. The rules are those of
+    /// "Edge Case Behavior in Flush to Zero Mode" in the OpenCL C specification.
     fn flushing_allows(&self, operands: &Operands, actual: u64) -> bool {
         let (fast_math, result) = (self.context.fast_math, self.oracle.result);
         let is_zero = fast_math.flushes_in(result) && value_of(result, actual) == 0.0;
@@ -555,7 +331,8 @@ impl UlpChecker<'_> {
         ends.map(|end| {
             let start = if may_flush && end.signum() != centre.signum() { 0 } else { centre };
             let (mut right, mut wrong) = (start, end + (end - start).signum());
-            // Outward in doubling steps, since flushing allows results that are not next to the others.
+            // The search goes outward in doubling steps, since flushing may allow a distant result that is not in this
+            // range.
             let mut step = 1;
             while (wrong - right).abs() > 1 {
                 let next = right + (wrong - right).signum() * step.min((wrong - right).abs() / 2);

@@ -5,8 +5,7 @@
 //! between the ends, and where that is in doubt the uncertainty becomes infinite.
 
 use super::{Expression, Literal, on_integers, step_of};
-use crate::float::function::{Estimate, FunctionKind, MAX_OPERANDS, Prescribed};
-use crate::float::{Format, Function, Operands};
+use crate::float::{Estimate, Format, Function, MAX_OPERANDS, Operands, Prescribed};
 use crate::ops::{Operation, Strategy};
 
 /// Over an interval that is this small beside its scale, a function is taken to be furthest out at the ends.
@@ -113,8 +112,8 @@ fn has_overflowed_or_underflowed(operation: Operation, step: &Operands, value: f
 
 /// Whether the arguments' intervals are too narrow to hide a pole, a period, or the point where a comparison changes.
 fn is_monotonic_between_ends(operation: Operation, function: &Function, arguments: &[Enclosure]) -> bool {
-    let may_repeat = matches!(function.kind, FunctionKind::Prescribed(_))
-        || matches!(operation.strategy, Strategy::Angle | Strategy::HalfTurns);
+    let may_repeat =
+        !function.is_approximation() || matches!(operation.strategy, Strategy::Angle | Strategy::HalfTurns);
     let period = arguments.iter().map(|it| it.value.abs()).filter(|&size| size > 0.0).fold(1.0, f64::min);
     let is_narrow = |argument: &Enclosure| {
         let scale = match operation.strategy {

@@ -1,0 +1,237 @@
+//! The reference values and the error bound for one float result.
+
+use std::sync::Arc;
+
+use clarith_text::SourceError;
+
+use super::formula::Expression;
+use super::{Bound, ErrorBound, ErrorBounds};
+use crate::expr::{Node, Term};
+use crate::float::{
+    Estimate, FastMath, Format, Function, Operands, Real, Relaxation, RoundedTo, Rounding, TrueValue, USUAL_PRECISION,
+    rounded_if_sure,
+};
+use crate::ops::Operation;
+use crate::{Batch, Tuple, Type, Value};
+
+/// What one result of a spec is compared with. [`Self::under`] applies it to a device.
+#[derive(Clone, Debug)]
+pub struct UlpOracle {
+    /// The trees that give the reference's operands from the function's inputs.
+    pub(super) leaves: Vec<Node>,
+    pub(super) reference: Reference,
+    /// The user's bound, which replaces that of the language.
+    pub(super) ulps: Option<f64>,
+    ty: Type,
+    pub(super) result: Type,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Reference {
+    BuiltIn(Operation, Arc<dyn ErrorBound>),
+    Formula(Expression),
+}
+
+/// An [`UlpOracle`] under the settings of one kernel on one device.
+#[derive(Clone, Copy)]
+pub struct UlpChecker<'a> {
+    pub(super) oracle: &'a UlpOracle,
+    /// The types and settings that every row shares, with no operands yet.
+    pub(super) context: Operands,
+}
+
+impl UlpOracle {
+    /// `None` unless the node is one operation on floats, whose arguments are operands or, without `ulps`, constants.
+    pub(crate) fn of_built_in(node: &Node, ulps: Option<f64>, bounds: ErrorBounds) -> Option<Self> {
+        let Term::Apply(operation, leaves) = &node.term else {
+            return None;
+        };
+        let is_plain = |leaf: &Node| match leaf.uncast().term {
+            Term::Operand(_) => true,
+            Term::Constant(_) => ulps.is_none(),
+            _ => false,
+        };
+        let (reference, ty, result) = (Reference::BuiltIn(*operation, bounds(*operation)), operation.ty, node.ty);
+        (operation.function().is_some() && leaves.iter().all(is_plain)).then(|| Self {
+            leaves: leaves.clone(),
+            reference,
+            ulps,
+            ty,
+            result,
+        })
+    }
+
+    /// `text` is the formula's.
+    pub(crate) fn of_formula(node: &Node, text: &str, ulps: f64) -> Result<Self, SourceError> {
+        if !node.ty.is_float() {
+            return Err(SourceError::new(
+                node.span.clone(),
+                format!("--ulps is for floats, and this is of type {}", node.ty),
+            ));
+        }
+        let mut leaves = Vec::new();
+        let reference = Reference::Formula(Expression::of_result(node, text, &mut leaves)?);
+        Ok(Self { leaves, reference, ulps: Some(ulps), ty: node.ty, result: node.ty })
+    }
+
+    pub(super) fn function(&self) -> Option<&'static Function> {
+        match &self.reference {
+            Reference::BuiltIn(operation, _) => operation.function(),
+            Reference::Formula(_) => None,
+        }
+    }
+
+    pub fn under(&self, fast_math: FastMath, in_vector: bool) -> UlpChecker<'_> {
+        let flushes = fast_math.flushes || self.function().is_some_and(|it| it.always_flushes);
+        UlpChecker {
+            oracle: self,
+            context: Operands::none(self.ty, self.result, in_vector, FastMath { flushes, ..fast_math }),
+        }
+    }
+}
+
+impl UlpChecker<'_> {
+    pub(super) fn format(&self) -> Format {
+        Format::of(self.oracle.result)
+    }
+
+    /// The reference's operands for each row of the batch.
+    pub fn rows(&self, inputs: &Batch) -> impl Iterator<Item = Operands> {
+        let words = |leaf: &Node| match leaf.term {
+            Term::Operand(name) => inputs[name].map_words(|word| word),
+            _ => Vec::from_iter(
+                leaf.evaluate(inputs, self.context.in_vector).numbers.small().iter().map(|&it| it as u64),
+            ),
+        };
+        let columns = Vec::from_iter(self.oracle.leaves.iter().map(|leaf| (leaf.ty, words(leaf))));
+        (0..inputs.rows()).map(move |row| self.context.with(columns.iter().map(|(ty, words)| (*ty, words[row]))))
+    }
+
+    /// The parts of the formula that are worked out without reals, such as `ilogb(a)`.
+    pub(crate) fn computed_leaves(&self) -> impl Iterator<Item = &Node> {
+        self.oracle.leaves.iter().filter(|leaf| !matches!(leaf.uncast().term, Term::Operand(_) | Term::Constant(_)))
+    }
+
+    pub fn row(&self, operands: &Tuple) -> Operands {
+        self.rows(&Batch::of([operands])).next().expect("a tuple is a row")
+    }
+
+    #[inline]
+    pub(super) fn estimate(&self, operands: &Operands) -> Estimate {
+        match (&self.oracle.reference, self.oracle.function()) {
+            (Reference::Formula(expression), _) => expression.estimate(operands),
+            (_, function) => function.expect("a built-in has one").estimate(operands),
+        }
+    }
+
+    pub(super) fn true_value(&self, operands: &Operands) -> Option<TrueValue> {
+        match &self.oracle.reference {
+            Reference::BuiltIn(operation, _) => Some(operation.function()?.true_value(operands)),
+            Reference::Formula(expression) => expression.true_value(operands, self.bound(operands) == Bound::Nearest),
+        }
+    }
+
+    /// The quick reference's result.
+    pub fn quick_value(&self, operands: &Operands) -> f64 {
+        self.estimate(operands).value()
+    }
+
+    /// [`Self::quick_estimate`] for a function of one operand, given its bits. `None` if the function has other
+    /// operands, or this one is outside its domain.
+    pub(crate) fn of_one_operand(&self, word: u64) -> Option<(f64, f64)> {
+        let [Node { term: Term::Operand(_), ty, .. }] = self.oracle.leaves[..] else {
+            return None;
+        };
+        let operands = self.context.with([(ty, word)]);
+        self.oracle
+            .function()
+            .is_none_or(|function| (function.domain)(&operands))
+            .then(|| self.quick_estimate(&operands))
+    }
+
+    /// Whether the reference is one built-in approximation. Such a function has no jumps between its edge cases.
+    pub(super) fn is_smooth(&self) -> bool {
+        self.oracle.function().is_some_and(Function::is_approximation)
+    }
+
+    /// The bound for a function of one operand. `None` if build options make its bound or its domain vary.
+    pub(super) fn fixed_bound(&self) -> Option<Bound> {
+        let FastMath { assumes_finite, relaxation, .. } = self.context.fast_math;
+        (!assumes_finite && relaxation == Relaxation::None).then(|| self.bound(&self.context.with_values([1.0])))
+    }
+
+    /// The quick reference's result and its uncertainty, which is zero at an edge case.
+    pub fn quick_estimate(&self, operands: &Operands) -> (f64, f64) {
+        match self.estimate(operands) {
+            Estimate::Prescribed(prescribed) => (prescribed.value(), 0.0),
+            Estimate::Near { value, uncertainty } => (value, uncertainty),
+        }
+    }
+
+    pub fn is_edge_case(&self, operands: &Operands) -> bool {
+        match self.oracle.function() {
+            Some(_) if self.is_smooth() => {
+                !operands.are_finite() || matches!(self.estimate(operands), Estimate::Prescribed(_))
+            }
+            Some(_) => !operands.are_finite() || operands[0] == 0.0,
+            None => !operands.are_finite() || self.quick_value(operands).is_nan(),
+        }
+    }
+
+    #[inline]
+    pub fn bound(&self, operands: &Operands) -> Bound {
+        match (self.oracle.ulps, &self.oracle.reference) {
+            (Some(0.0), _) | (None, Reference::Formula(_)) => Bound::Nearest,
+            (Some(ulps), _) => Bound::Ulps(ulps),
+            (None, Reference::BuiltIn(_, bound)) => bound.at(operands),
+        }
+    }
+
+    /// Whether the operands may be sent.
+    pub fn admits(&self, operands: &Operands) -> bool {
+        let (fast_math, function) = (self.context.fast_math, self.oracle.function());
+        if function.is_some_and(|function| !(function.domain)(operands)) {
+            return false;
+        }
+        let is_finite = || self.format().value(self.format().nearest(self.quick_value(operands))).is_finite();
+        !fast_math.assumes_finite || (operands.are_finite() && (!self.oracle.result.is_float() || is_finite()))
+    }
+
+    /// The bits of the correctly rounded result, or of one of several that are right.
+    pub fn nearest(&self, operands: &Operands) -> u64 {
+        if let Some(function) = self.oracle.function() {
+            return function.nearest(operands);
+        }
+        let ((value, uncertainty), format) = (self.quick_estimate(operands), self.format());
+        let exactly = || Some(self.true_value(operands)?.to_bits(format, Rounding::NearestEven, value));
+        rounded_if_sure(format, value, uncertainty).or_else(exactly).unwrap_or(format.nearest(value))
+    }
+
+    /// The result if the last step had used another rounding mode. `None` if the bound is too loose to tell modes
+    /// apart.
+    pub fn rounded(&self, operands: &Operands, rounding: Rounding) -> Option<Value> {
+        let (result, function) = (self.oracle.result, self.oracle.function());
+        let only_rounds = function.and_then(|it| it.only_rounds).filter(|_| operands.are_finite());
+        let first = || match self.oracle.leaves[0].ty {
+            ty if ty.is_float() => TrueValue::of(operands[0], USUAL_PRECISION),
+            ty => TrueValue::Real(Real::from_integer(ty.number(operands.words[0]), USUAL_PRECISION)),
+        };
+        let bits = match (only_rounds, self.estimate(operands)) {
+            (Some(RoundedTo::Integer), _) if result.is_float() => {
+                self.format().nearest(rounding.to_integer(operands[0]))
+            }
+            (Some(RoundedTo::Integer), _) => {
+                (rounding.to_integer(operands[0]) as i128).clamp(result.least(), result.greatest()) as u64
+            }
+            (Some(RoundedTo::Result), _) => first().to_bits(self.format(), rounding, operands[0]),
+            (Some(RoundedTo::HalfBits), _) => first().to_bits(Format::HALF, rounding, operands[0]),
+            (None, Estimate::Near { value, .. })
+                if matches!(self.bound(operands), Bound::Nearest | Bound::Ulps(..1.0)) =>
+            {
+                self.true_value(operands)?.to_bits(self.format(), rounding, value)
+            }
+            _ => return None,
+        };
+        Some(Value::new(result, bits))
+    }
+}

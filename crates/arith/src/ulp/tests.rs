@@ -1,0 +1,132 @@
+use super::*;
+use crate::expr::{Formula, Scope};
+use crate::float::{Estimate, FastMath, Format, Function, Operands, Real, Rounding, TrueValue};
+use crate::operands::{Generator, Random};
+use crate::{Contract, Name, Oracle, Spec, Type, ops};
+
+fn references_agree(function: &Function, row: &Operands) -> bool {
+    let reals = Vec::from_iter(row.iter().map(|&it| Real::from_f64(it, 128)));
+    let (estimate, format) = (function.estimate(row), Format::of(row.result));
+    let Some(exact) = function.exact.as_ref().and_then(|exact| exact(&reals)) else {
+        // `normalize` has a result for a vector of zeros.
+        return !estimate.value().is_finite() || row.greatest() == 0.0;
+    };
+    match estimate {
+        Estimate::Near { uncertainty: f64::INFINITY, .. } => true,
+        Estimate::Near { value, uncertainty } if value.is_finite() => {
+            (exact - Real::from_f64(value, 64)).abs() <= Real::from_f64(uncertainty, 64)
+        }
+        Estimate::Prescribed(_) if row.result.is_float() => {
+            let [exact, quick] =
+                [exact.to_bits(format, Rounding::NearestEven), function.nearest(row)].map(|it| format.value(it));
+            // `fract` stops short of 1.
+            exact == quick || (exact, quick) == (1.0, 1.0 - format.epsilon() / 2.0)
+        }
+        _ => exact.to_f64() == estimate.value(),
+    }
+}
+
+/// The two share no code: the quick one is pxfm's and the processor's. `CLARITH_TEST_ROWS` asks for more.
+#[test]
+fn the_quick_reference_is_within_its_uncertainty_of_the_exact_one() {
+    let rows = std::env::var("CLARITH_TEST_ROWS").map_or(300, |it| it.parse().unwrap());
+    let mut disagreements = Vec::new();
+    for operation in ops::all().filter(|it| matches!(it.ty, Type::Float | Type::Double)) {
+        let spec = Spec::plain(Formula::of(operation), correctly_rounded);
+        let (generator, mut random) = (Generator::new(&spec, spec.signature.clone()), Random::new(2, operation.name));
+        let batches =
+            [generator.edges(rows as u64), generator.hard(rows, &mut random), generator.uniform(rows / 4, &mut random)];
+        for (part, postcondition) in [operation].into_iter().chain(operation.further()).zip(spec.postconditions()) {
+            let (function, checker) = (
+                part.function().unwrap(),
+                postcondition.ulp_oracle.as_ref().unwrap().under(FastMath::default(), false),
+            );
+            let is_meant =
+                |row: &Operands| function.exact.is_some() && function.takes_as_reals(row) && checker.admits(row);
+            let wrong = batches
+                .iter()
+                .flat_map(|batch| checker.rows(batch))
+                .filter(is_meant)
+                .find(|row| !references_agree(function, row));
+            disagreements.extend(
+                wrong.map(|row| format!("{operation:?} of {:?} is not {:?}", &row[..], function.estimate(&row))),
+            );
+        }
+    }
+    assert!(disagreements.is_empty(), "{}", disagreements.join("\n"));
+}
+
+#[test]
+fn edge_cases_are_those_of_another_c_library() {
+    type Theirs = fn(&[f64]) -> f64;
+    let table: [(&str, Theirs); 27] = [
+        ("exp", |x| libm::exp(x[0])),
+        ("exp2", |x| libm::exp2(x[0])),
+        ("exp10", |x| libm::exp10(x[0])),
+        ("expm1", |x| libm::expm1(x[0])),
+        ("log", |x| libm::log(x[0])),
+        ("log2", |x| libm::log2(x[0])),
+        ("log10", |x| libm::log10(x[0])),
+        ("log1p", |x| libm::log1p(x[0])),
+        ("sinh", |x| libm::sinh(x[0])),
+        ("cosh", |x| libm::cosh(x[0])),
+        ("tanh", |x| libm::tanh(x[0])),
+        ("asinh", |x| libm::asinh(x[0])),
+        ("acosh", |x| if x[0] < 1.0 { f64::NAN } else { libm::acosh(x[0]) }),
+        ("atanh", |x| libm::atanh(x[0])),
+        ("sin", |x| libm::sin(x[0])),
+        ("cos", |x| libm::cos(x[0])),
+        ("tan", |x| libm::tan(x[0])),
+        ("asin", |x| libm::asin(x[0])),
+        ("acos", |x| libm::acos(x[0])),
+        ("atan", |x| libm::atan(x[0])),
+        ("atan2", |x| libm::atan2(x[0], x[1])),
+        ("pow", |x| libm::pow(x[0], x[1])),
+        ("hypot", |x| libm::hypot(x[0], x[1])),
+        ("erf", |x| libm::erf(x[0])),
+        ("erfc", |x| libm::erfc(x[0])),
+        ("tgamma", |x| libm::tgamma(x[0])),
+        ("lgamma", |x| libm::lgamma(x[0])),
+    ];
+    for (name, theirs) in table {
+        let spec = Spec::plain(Formula::of(ops::find(name, Type::Double).unwrap()), correctly_rounded);
+        let checker = spec.postconditions()[0].ulp_oracle.as_ref().unwrap().under(FastMath::default(), false);
+        for row in checker.rows(&Generator::new(&spec, spec.signature.clone()).edges(4096)) {
+            let theirs = theirs(&row).to_bits();
+            assert!(
+                checker.measure(&row, theirs).is_right,
+                "{name} of {:?} is not {}",
+                &row[..],
+                checker.quick_value(&row)
+            );
+        }
+    }
+}
+
+#[test]
+fn a_formulas_quick_value_is_within_its_uncertainty() {
+    let formulas = ["a - b * trunc(a / b)", "sin(a * 0.1) / (b * b - 1)", "fmod(a * 0.3, b)", "a * 0.1 < b ? a : -a"];
+    for text in formulas {
+        let formula = Formula::parse(text, &Scope::with_operands(Type::Float)).unwrap();
+        let oracle = Oracle::new(
+            Spec::new(formula, Contract { ulps: Some(1.0), ..Contract::default() }, correctly_rounded).unwrap(),
+        );
+        let (spec, checker) = (&oracle.spec, oracle.ulp_checker(Name::R).unwrap());
+        let batch = Generator::new(spec, spec.signature.clone()).hard(3000, &mut Random::new(3, text));
+        let mut compared = 0;
+        for row in checker.rows(&batch) {
+            let (value, uncertainty) = checker.quick_estimate(&row);
+            if let Some(TrueValue::Real(true_value)) =
+                checker.true_value(&row).filter(|_| (value + uncertainty).is_finite())
+            {
+                assert!(
+                    (true_value - Real::from_f64(value, 64)).abs() <= Real::from_f64(uncertainty, 64),
+                    "{text} of {:?}",
+                    &row[..]
+                );
+                compared += 1;
+            }
+        }
+        assert!(compared > 300, "{text}: {compared}");
+    }
+}

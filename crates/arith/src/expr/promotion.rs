@@ -9,7 +9,7 @@ use clarith_text::SourceError;
 use super::literals::is_literal;
 use super::narrow_products;
 use super::parser::{Syntax, SyntaxKind};
-use super::typing::Call;
+use super::typing::{Call, dominant};
 use super::{Node, Scope, Term};
 use crate::literal::{self, LeadingZero};
 use crate::number::BitTest;
@@ -32,13 +32,6 @@ impl Typed {
     fn as_itself(node: Node) -> Self {
         Self { unpromoted: Some(node.ty), node }
     }
-}
-
-/// The type that decides among several. Floats come before integers, then the wider type, and then the result of an
-/// operation such as `abs(x)` before an operand.
-fn dominant<'a>(types: impl DoubleEndedIterator<Item = (Type, &'a Node)>) -> Option<Type> {
-    let rank = |(ty, node): &(Type, &Node)| (ty.is_float(), ty.bits(), !matches!(node.term, Term::Operand(_)));
-    types.rev().max_by_key(rank).map(|(ty, _)| ty)
 }
 
 fn dominant_unpromoted<'a>(parts: impl DoubleEndedIterator<Item = &'a Typed>) -> Option<Type> {

@@ -93,7 +93,7 @@ fn small_types_follow_opencl() {
 }
 
 #[test]
-fn a_mistake_points_at_its_cause() {
+fn an_error_points_at_its_cause() {
     let table = [
         (U256, "1 + * 2", "*", "expected a number"),
         (U256, "mulmd(1, 2, 3)", "mulmd", "no operation"),

@@ -94,15 +94,18 @@ impl Node {
         nodes
     }
 
-    /// Whether the operand is in it.
+    /// Whether the operand occurs in this tree.
     pub fn reads(&self, name: Name) -> bool {
         self.descendants().iter().any(|node| matches!(node.term, Term::Operand(it) if it == name))
     }
 
-    /// `None` if it reads an operand, or is undefined.
+    pub(super) fn has_operands(&self) -> bool {
+        self.descendants().iter().any(|it| matches!(it.term, Term::Operand(_)))
+    }
+
+    /// `None` if the node reads an operand, or is undefined.
     pub fn constant_value(&self) -> Option<Value> {
-        let has_operands = self.descendants().iter().any(|it| matches!(it.term, Term::Operand(_)));
-        Some((!has_operands).then(|| self.answer(&Tuple::new(), false))?.ok()?.value)
+        Some((!self.has_operands()).then(|| self.answer(&Tuple::new(), false))?.ok()?.value)
     }
 
     /// Whether it is a modular operation whose modulus is an operand.

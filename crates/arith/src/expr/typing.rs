@@ -133,9 +133,8 @@ impl Scope {
         if let Some(float) = nodes.iter().find(|node| node.ty.is_float()) {
             return Err(SourceError::new(float.span.clone(), "this is a float, and exact arithmetic is for integers"));
         }
-        let varies = |node: &Node| node.descendants().iter().any(|it| matches!(it.term, Term::Operand(_)));
         if let (Family::Power, [_, exponent]) = (operation.family, &nodes[..])
-            && varies(exponent)
+            && exponent.has_operands()
         {
             let error =
                 SourceError::new(exponent.span.clone(), "an exact power with this exponent is mostly too large");
@@ -156,7 +155,8 @@ impl Scope {
             };
             computed.push(is_computed.then(|| self.resolve(argument, self.ty)).transpose()?);
         }
-        let ty = self.type_of_operation(computed.iter().flatten());
+        let native = computed.iter().flatten().filter(|node| self.ty.is_native() && node.ty.is_native());
+        let ty = dominant(native.map(|node| (node.ty, node))).unwrap_or(self.ty);
         let find = if self.has_operands { ops::find_for_check } else { ops::find };
         let on_own_floats = || find(call.name, self.ty).filter(|_| self.ty.is_float());
         let operation = find(call.name, ty).or_else(on_own_floats).ok_or_else(|| call.unknown(ty))?;
@@ -196,12 +196,11 @@ impl Scope {
         }
         Ok(Node::applying(operation, nodes, call.span))
     }
+}
 
-    /// Among native types the widest argument decides. If several are equally wide, the first that is the result of an
-    /// operation wins over an operand, so that `abs(x)` passes on its unsigned type.
-    fn type_of_operation<'a>(&self, arguments: impl DoubleEndedIterator<Item = &'a Node>) -> Type {
-        let native = arguments.rev().filter(|node| self.ty.is_native() && node.ty.is_native());
-        let rank = |node: &&Node| (node.ty.is_float(), node.ty.bits(), !matches!(node.term, Term::Operand(_)));
-        native.max_by_key(rank).map_or(self.ty, |node| node.ty)
-    }
+/// The type that decides among several. Floats come before integers, then the wider type, and then the result of an
+/// operation such as `abs(x)` before an operand.
+pub(super) fn dominant<'a>(types: impl DoubleEndedIterator<Item = (Type, &'a Node)>) -> Option<Type> {
+    let rank = |(ty, node): &(Type, &Node)| (ty.is_float(), ty.bits(), !matches!(node.term, Term::Operand(_)));
+    types.rev().max_by_key(rank).map(|(ty, _)| ty)
 }

@@ -55,10 +55,9 @@ impl UlpChecker<'_> {
             if (!is_sure || !measure.is_right) && (is_cancelled() || (!is_sure && undecided >= UNDECIDED_IN_BATCH)) {
                 measure = UlpMeasurement::UNDECIDED;
             } else if !is_sure || !measure.is_right {
-                let with_exceptions =
-                    self.with_exceptions(UlpMeasurement { is_right: false, ..measure }, &operands, actual);
-                if with_exceptions.is_right {
-                    measure = with_exceptions;
+                let lenient = self.with_exceptions(UlpMeasurement { is_right: false, ..measure }, &operands, actual);
+                if lenient.is_right {
+                    measure = lenient;
                 } else if !is_sure || !trusts_quick || wrong.len() < CONFIRMED_IN_BATCH {
                     measure = self.measure_exactly(&operands, actual);
                     undecided += usize::from(measure == UlpMeasurement::UNDECIDED);

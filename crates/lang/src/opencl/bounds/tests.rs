@@ -3,6 +3,7 @@
 use clarith_arith::expr::{self, Formula, Scope};
 use clarith_arith::float::*;
 use clarith_arith::operands::{Generator, Random};
+use clarith_arith::ulp::Bound;
 use clarith_arith::{Contract, Name, Oracle, Spec, Tuple, Type, Value, ops};
 
 fn oracle(text: &str, ty: Type, ulps: Option<f64>, fast_math: FastMath) -> Oracle {

@@ -24,7 +24,7 @@ fn a_driver_that_cannot_load_beside_another_is_a_problem() {
     let sandbox = Sandbox::new().without_drivers();
     let register = |name: &str, source: &str| {
         let built =
-            library(&sandbox, &format!("{name}.so"), sandbox.write(&format!("{name}.c"), source), &[&real, "-ldl"]);
+            library(&sandbox, &format!("{name}.so"), &sandbox.write(&format!("{name}.c"), source), &[&real, "-ldl"]);
         sandbox.write(&format!("vendors/{name}.icd"), built.to_str().unwrap());
     };
     register("shy", SHY_DRIVER);

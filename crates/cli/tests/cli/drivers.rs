@@ -216,8 +216,8 @@ fn a_broken_driver_is_named_and_hides_no_other() {
     let crashing = sandbox.write("crashing.c", "void *clGetExtensionFunctionAddress(const char *name) { __builtin_trap(); }\nvoid clIcdGetPlatformIDsKHR(void) { __builtin_trap(); }");
     let hollow = sandbox.write("hollow.c", "int nothing;");
     sandbox.write("vendors/a.icd", "/no/such/driver.so\n");
-    sandbox.write("vendors/b.icd", library(&sandbox, "crashing.so", crashing, &[]).to_str().unwrap());
-    sandbox.write("vendors/c.icd", library(&sandbox, "hollow.so", hollow, &[]).to_str().unwrap());
+    sandbox.write("vendors/b.icd", library(&sandbox, "crashing.so", &crashing, &[]).to_str().unwrap());
+    sandbox.write("vendors/c.icd", library(&sandbox, "hollow.so", &hollow, &[]).to_str().unwrap());
     let findings = sandbox.json("doctor", 3)["findings"].clone();
     assert_eq!([0, 1, 2].map(|at| &findings[at]["condition"]), ["broken-icd-file", "driver-crashes", "no-devices"]);
 

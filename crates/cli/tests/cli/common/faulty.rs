@@ -1,18 +1,18 @@
 //! A driver that breaks on purpose: see `fixtures/faulty_driver.c`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::{Finished, Sandbox, fixture};
+use super::{COMPILE_SERVER, Sandbox, compile_c, fixture};
 
-pub fn library(sandbox: &Sandbox, name: &str, source: PathBuf, flags: &[&str]) -> PathBuf {
-    let output = sandbox.program("cc").args(["-shared", "-fPIC", "-o", name]).arg(source).args(flags).output().unwrap();
-    Finished::from(output).exits(0);
+/// Compiles `source` to a shared library in the sandbox.
+pub fn library(sandbox: &Sandbox, name: &str, source: &Path, flags: &[&str]) -> PathBuf {
+    compile_c(source, &sandbox.path(name), &[&["-shared", "-fPIC"], flags].concat());
     sandbox.path(name)
 }
 
 pub fn build_faulty_driver(sandbox: &Sandbox, flags: &[&str]) -> PathBuf {
-    let flags = [&["-Wl,--no-as-needed", "-l:libOpenCL.so.1", "-ldl"], flags].concat();
-    library(sandbox, "faulty.so", fixture("faulty_driver.c"), &flags)
+    let next_loader = ["-Wl,--no-as-needed", COMPILE_SERVER.loader.to_str().unwrap(), "-ldl"];
+    library(sandbox, "faulty.so", &fixture("faulty_driver.c"), &[&next_loader, flags].concat())
 }
 
 pub fn with_faulty_driver() -> Sandbox {

@@ -1,5 +1,6 @@
 //! Running the real program in a folder of its own.
 
+mod compile_server;
 pub mod faulty;
 pub mod headers;
 
@@ -12,6 +13,8 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 use tempfile::TempDir;
 
+use compile_server::COMPILE_SERVER;
+
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_clarith");
 
 /// The root of the checkout.
@@ -21,6 +24,21 @@ pub fn repository() -> PathBuf {
 
 pub fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name)
+}
+
+fn compile_c(source: &Path, output: &Path, flags: &[&str]) {
+    Finished::from(Command::new("cc").arg(source).arg("-o").arg(output).args(flags).output().unwrap()).exits(0);
+}
+
+/// Compiling kernels is most of the tests' time, and these variables make PoCL do less of it.
+fn pocl_settings() -> [(String, OsString); 3] {
+    [
+        ("POCL_CACHE_DIR".into(), Path::new(env!("CARGO_TARGET_TMPDIR")).join("pocl").into()),
+        // Do not vectorise across work-items.
+        ("POCL_WORK_GROUP_METHOD".into(), "loops".into()),
+        // Compile a kernel once, and not again for each size of work-group.
+        ("POCL_WORK_GROUP_SPECIALIZATION".into(), "0".into()),
+    ]
 }
 
 /// A working folder, with a home in it for config, cache and history.
@@ -35,10 +53,8 @@ impl Sandbox {
         let home =
             |name: &str| (format!("XDG_{}_HOME", name.to_uppercase()), folder.path().join(".home").join(name).into());
         let mut variables = Vec::from(["config", "cache", "state"].map(home));
-        // Tests share PoCL's own cache, since compiling is most of their time.
-        variables.push(("POCL_CACHE_DIR".into(), Path::new(env!("CARGO_TARGET_TMPDIR")).join("pocl").into()));
-        // Vectorising across work-items takes a seventh of that time.
-        variables.push(("POCL_WORK_GROUP_METHOD".into(), "loops".into()));
+        variables.extend(pocl_settings());
+        variables.push(("OPENCL_DYLIB_PATH".into(), COMPILE_SERVER.loader.clone().into()));
         Self { folder, variables }
     }
 
@@ -47,8 +63,9 @@ impl Sandbox {
         self
     }
 
-    /// With an OpenCL loader that finds no driver.
-    pub fn without_drivers(self) -> Self {
+    /// With the system's own OpenCL loader, which finds no driver.
+    pub fn without_drivers(mut self) -> Self {
+        self.variables.retain(|(name, _)| name != "OPENCL_DYLIB_PATH");
         let vendors = self.path("vendors");
         fs::create_dir(&vendors).unwrap();
         self.with("OCL_ICD_VENDORS", vendors).with("OCL_ICD_FILENAMES", "")

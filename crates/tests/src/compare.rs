@@ -54,7 +54,7 @@ impl Compare {
 }
 
 /// A value that does not pass for `expected` by the strict rules. `None` if every value does.
-pub fn wrong_value(expected: &Value, tolerance: Tolerance) -> Option<Value> {
+pub(crate) fn wrong_value(expected: &Value, tolerance: Tolerance) -> Option<Value> {
     let ty = expected.ty;
     // All ones are a NaN or the greatest unsigned number, and the last two are the ends of a signed type.
     let filled = [UNWRITTEN, !UNWRITTEN, 0xff, 0].into_iter().map(|byte| Value::filled(ty, byte));

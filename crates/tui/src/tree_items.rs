@@ -48,7 +48,7 @@ pub enum LoadRequest {
     Sweep(Backend, RawFlags),
     Checks {
         checks: UserChecks,
-        extent: RawFlags,
+        case_options: RawFlags,
         run_options: BuildOptions,
         run_after: RunAfterLoad,
     },

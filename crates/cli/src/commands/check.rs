@@ -57,8 +57,8 @@ impl CheckCommand {
         let run_keys = files.iter().map(ChecksFile::run_keys).collect::<Result<Vec<_>, _>>()?;
         self.test_options.default_seed(run_keys.iter().find_map(|keys| keys.seed));
         let environment = Environment::from_flags(globals, &run_keys)?;
-        let (run, typed, given) = (&environment.config.run, self.check.raw(), globals.run.raw());
-        let if_given = |key, text| (key, given.0.contains_key(key).then_some(text));
+        let (run, typed) = (&environment.config.run, self.check.raw());
+        let if_given = |key, text| (key, globals.run.has(key).then_some(text));
         let build_flags = RawFlags::of_texts([
             if_given("backend", run.backend.to_string()),
             if_given("build-options", run.build_options.to_string()),
@@ -66,7 +66,7 @@ impl CheckCommand {
 
         let mut sweeps = Vec::new();
         if files.is_empty() {
-            sweeps = Sweep::of_flags(&typed, sources.clone(), &run.build_options)?;
+            sweeps = Sweep::of_check_flags(&typed, sources.clone(), &run.build_options)?;
         }
         // The flags of builds belong to the whole run, and take the place of any that a check has of its own.
         let (overrides, mut ids) = (typed.overridden_by(&build_flags.cleared()), HashSet::new());

@@ -18,8 +18,7 @@ pub fn open(
     paths: Vec<PathBuf>,
     no_mouse: bool,
 ) -> anyhow::Result<Exit> {
-    let is_embedded = |path: &PathBuf| suite::embedded_names().iter().any(|name| path.as_os_str() == *name);
-    if let Some(missing) = paths.iter().find(|path| !path.exists() && !is_embedded(path)) {
+    if let Some(missing) = paths.iter().find(|path| !path.exists() && !suite::is_embedded(path)) {
         let word = missing.to_string_lossy();
         let help = suggestion(&word, program.get_subcommands().map(|command| command.get_name()));
         bail!("{} is no command, file or folder; {}", quoted(&word), help.unwrap_or("see `clarith --help`".into()));

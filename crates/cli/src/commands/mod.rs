@@ -100,7 +100,7 @@ pub fn run() -> anyhow::Result<Exit> {
         Command::Sweep(command) => command.run(&environment()?),
         Command::Check(command) => command.run(&cli.globals),
         Command::Fuzz(command) => command.run(&environment()?),
-        Command::Bench(command) => command.run(&environment()?, cli.globals.run.raw().0.contains_key("backend")),
+        Command::Bench(command) => command.run(&environment()?, cli.globals.run.has("backend")),
         Command::Kernels(command) => command.run(),
         Command::Report(command) => command.run(),
         Command::Doctor(command) => command.run(&environment()?),

@@ -30,8 +30,9 @@ pub struct RunCommand {
 
 impl RunCommand {
     pub fn run(self, environment: &Environment) -> anyhow::Result<Exit> {
-        let is_embedded = |name: &&PathBuf| suite::embedded_names().iter().any(|it| name.as_os_str() == *it);
-        for name in self.names.iter().filter(is_embedded).filter(|name| name.exists()).map(|name| name.display()) {
+        for name in
+            self.names.iter().filter(|name| suite::is_embedded(name) && name.exists()).map(|name| name.display())
+        {
             output::note(format!("warning: `{name}` means the embedded suite; write ./{name} for your own"));
         }
         let mut jobs = Vec::from_iter(suite::find(&self.names).into_iter().map(Job::whole));

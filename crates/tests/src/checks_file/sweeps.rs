@@ -37,7 +37,7 @@ fn sweeps_of(
     let Some(sources) = check.files.clone().filter(|files| !files.is_empty()) else {
         return Err(SourceError::new(check.header, format!("this check has no `{FILES}`")));
     };
-    let sweeps = Sweep::of_flags(&check.flags.overridden_by(typed), sources, run_options)
+    let sweeps = Sweep::of_check_flags(&check.flags.overridden_by(typed), sources, run_options)
         .map_err(|error| at_its_key(&error, &check, typed))?;
     let mut names = sweeps.iter().flat_map(|sweep| (0..sweep.shapes.len()).map(|case| sweep.case_name(case)));
     if let Some(name) = names.find(|name| !ids.insert(name.replace(',', "-"))) {

@@ -17,6 +17,11 @@ impl<T: Args> GivenFlags<T> {
         options.update_from_arg_matches(&self.0)
     }
 
+    /// Whether the flag with this long name was given.
+    pub fn has(&self, name: &str) -> bool {
+        self.raw().0.contains_key(name)
+    }
+
     /// The flags as they were typed.
     pub fn raw(&self) -> RawFlags {
         let mut raw = RawFlags::default();

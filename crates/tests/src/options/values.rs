@@ -15,7 +15,7 @@ const MAX_JOBS: usize = 256;
 const MAX_SECONDS: f64 = 1e9;
 
 /// Parses one of `names`. Unlike a plain parser, this lets help and completions list the choices.
-pub fn one_of<T>(names: impl Into<PossibleValuesParser>) -> impl TypedValueParser<Value = T>
+pub(crate) fn one_of<T>(names: impl Into<PossibleValuesParser>) -> impl TypedValueParser<Value = T>
 where
     T: std::str::FromStr<Err: Into<Box<dyn std::error::Error + Send + Sync>>> + Clone + Send + Sync + 'static,
 {
@@ -23,7 +23,7 @@ where
 }
 
 /// Parses a type that has operations. Help lists only one width of big integers.
-pub fn operand_type() -> impl TypedValueParser<Value = Type> {
+pub(crate) fn operand_type() -> impl TypedValueParser<Value = Type> {
     let value = |ty: Type| PossibleValue::new(ty.to_string()).hide(!Type::OPERANDS.contains(&ty));
     let others = Type::library_widths().filter(|ty| !Type::OPERANDS.contains(ty));
     one_of(Vec::from_iter(Type::OPERANDS.into_iter().chain(others).map(value)))

@@ -152,8 +152,8 @@ impl Fuzzer<'_> {
         }
     }
 
-    /// What the device can be asked, once it has run a program that cannot be at fault. Otherwise,
-    /// any result that takes the place of the run.
+    /// Runs a trivial program, and returns what random programs may use on this device. If the device cannot be
+    /// fuzzed, the error holds the result to report instead, unless that has been reported already.
     fn prepare(&self, rerunner: &mut DeviceRerunner) -> Result<SupportedFeatures, Option<Box<CaseResult>>> {
         let (device, options) = (self.device(), &self.run.settings.build.options);
         let is_supported = |operation| Subject::of(operation, Backend::Auto).language_option(options, device).is_ok();

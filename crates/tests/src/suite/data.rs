@@ -39,7 +39,7 @@ impl Data {
         (component / self.width * self.stride() + component % self.width) * self.ty.bytes()
     }
 
-    pub fn is_all_zeros(&self) -> bool {
+    pub(super) fn is_all_zeros(&self) -> bool {
         matches!(&self.fill, Fill::Listed(bytes) if bytes.iter().all(|&byte| byte == 0))
     }
 
@@ -69,7 +69,7 @@ impl Data {
     }
 
     /// The bytes of some components, repeated to fill this data's memory.
-    pub fn laid_out(&self, components: &[u8]) -> Vec<u8> {
+    pub(crate) fn laid_out(&self, components: &[u8]) -> Vec<u8> {
         let (size, element) = (self.components() * self.ty.bytes(), self.width * self.ty.bytes());
         let mut packed = components.repeat(size.div_ceil(components.len().max(1)));
         packed.resize(size, 0);

@@ -1,5 +1,7 @@
 //! The suites that are built into the program.
 
+use std::path::Path;
+
 use include_dir::{Dir, include_dir};
 
 use super::load::{self, LoadError};
@@ -20,6 +22,10 @@ pub fn embedded_names() -> Vec<&'static str> {
     let mut names: Vec<_> = SUITES.files().filter_map(|file| file.path().to_str()?.strip_suffix(".cl")).collect();
     names.sort_by_key(|name| (!runs_by_default(name), *name));
     names
+}
+
+pub fn is_embedded(name: &Path) -> bool {
+    embedded_names().iter().any(|known| name.as_os_str() == *known)
 }
 
 pub fn embedded(name: &str) -> Option<Result<Suite, LoadError>> {

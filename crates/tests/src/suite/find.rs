@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::embedded::{embedded, embedded_names, runs_by_default};
-use super::load::{Detail, load_in};
+use super::load::{Detail, has_extension, load_in};
 use super::model::{Code, Suite};
 
 /// Folders of a piglit tree, and the groups that piglit puts their files in.
@@ -44,7 +44,7 @@ enum Found {
 }
 
 pub fn is_suite_file(path: &Path) -> bool {
-    path.extension().is_some_and(|it| it.eq_ignore_ascii_case("cl") || it.eq_ignore_ascii_case("program_test"))
+    has_extension(path, "cl") || has_extension(path, "program_test")
 }
 
 /// Loads embedded suites, files and folders. With no names, the embedded suites that run by default.

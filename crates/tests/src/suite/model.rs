@@ -13,13 +13,13 @@ use super::requirements::Requirements;
 use crate::compare::Tolerance;
 
 /// The most bytes in one buffer or image.
-pub const MAX_BUFFER_BYTES: usize = 256 << 20;
+pub(super) const MAX_BUFFER_BYTES: usize = 256 << 20;
 
 /// The most bytes in all the arguments of one case.
-pub const MAX_CASE_BYTES: usize = 1 << 30;
+pub(super) const MAX_CASE_BYTES: usize = 1 << 30;
 
 /// The most work-items in one launch.
-pub const MAX_WORK_ITEMS: u64 = 1 << 32;
+pub(super) const MAX_WORK_ITEMS: u64 = 1 << 32;
 
 #[derive(Clone, Debug)]
 pub struct Suite {
@@ -45,7 +45,7 @@ pub struct Suite {
 impl Suite {
     /// The buffers that a kernel must not write to, by its name and their index. Piglit's format has
     /// no word for scratch space, so piglit's own suites pass that as an input that is all zeros in every case.
-    pub fn read_only_buffers(&self) -> HashSet<(&str, u32)> {
+    pub(crate) fn read_only_buffers(&self) -> HashSet<(&str, u32)> {
         let holds_data = |argument: &Argument| match argument {
             Argument::Memory { input: Some(input), output: None, .. } => !input.is_all_zeros(),
             _ => false,

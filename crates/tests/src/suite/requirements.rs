@@ -24,7 +24,7 @@ fn dotted(version: u32) -> String {
 
 impl Requirements {
     /// The option that selects the language, or why the device is skipped.
-    pub fn language_option(&self, device: &Device, newest_api: u32) -> Result<BuildOptions, String> {
+    pub(crate) fn language_option(&self, device: &Device, newest_api: u32) -> Result<BuildOptions, String> {
         for (pattern, name) in [(&self.platform, &device.platform), (&self.device, &device.name)] {
             if let Some(pattern) = pattern.as_ref().filter(|pattern| !pattern.is_match(name)) {
                 return Err(format!("only for names that match `{pattern}`"));

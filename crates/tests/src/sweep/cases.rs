@@ -63,7 +63,7 @@ impl Sweep {
     }
 
     /// A sweep for each type of the check that `flags` describe. `run_options` are the build options of the whole run.
-    pub fn of_flags(
+    pub fn of_check_flags(
         flags: &RawFlags,
         files: Vec<PathBuf>,
         run_options: &BuildOptions,

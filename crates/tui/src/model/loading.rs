@@ -20,14 +20,14 @@ impl Model {
 
     /// Loads the standard sweeps and the user's checks, which depend on the settings. Their results so far are kept.
     pub fn load_generated(&mut self) {
-        self.load(LoadRequest::Sweeps(self.settings.build.backend, self.extent.clone()));
+        self.load(LoadRequest::Sweeps(self.settings.build.backend, self.case_options.clone()));
         self.load_checks(RunAfterLoad::Dependents(Vec::new()));
     }
 
     /// The options for how many operands to try, as flags.
-    pub fn extent_flags(&self) -> RawFlags {
-        let mut flags = RawFlags::of_texts([("count", self.extent.count.map(|count| count.to_string()))]);
-        flags.0.extend(self.extent.exhaustive.then(|| ("exhaustive".into(), RawValue::On)));
+    pub fn case_flags(&self) -> RawFlags {
+        let mut flags = RawFlags::of_texts([("count", self.case_options.count.map(|count| count.to_string()))]);
+        flags.0.extend(self.case_options.exhaustive.then(|| ("exhaustive".into(), RawValue::On)));
         flags
     }
 
@@ -61,8 +61,8 @@ impl Model {
 
     fn load_checks(&mut self, run_after: RunAfterLoad) {
         if let Some(checks) = self.checks.clone() {
-            let (extent, run_options) = (self.extent_flags(), self.settings.build.options.clone());
-            self.load(LoadRequest::Checks { checks, extent, run_options, run_after });
+            let (case_options, run_options) = (self.case_flags(), self.settings.build.options.clone());
+            self.load(LoadRequest::Checks { checks, case_options, run_options, run_after });
         }
     }
 

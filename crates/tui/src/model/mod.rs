@@ -28,7 +28,7 @@ pub struct Model {
     pub devices: Devices,
     pub settings: Settings,
     /// How many operands sweeps and checks try.
-    pub extent: CaseOptions,
+    pub case_options: CaseOptions,
     checks: Option<UserChecks>,
     /// What was last typed into the forms for a check and for a sweep.
     pub last_check: RawFlags,
@@ -58,7 +58,7 @@ impl Model {
         let mut model = Self {
             devices: Devices::new(devices),
             settings,
-            extent: CaseOptions::default(),
+            case_options: CaseOptions::default(),
             checks: None,
             last_check: RawFlags::default(),
             last_sweep: RawFlags::default(),

@@ -86,7 +86,7 @@ pub fn sweep(model: &Model) -> Form {
             cx.model.last_sweep = answers.clone();
             cx.model.load(LoadRequest::Sweep(
                 cx.model.settings.build.backend,
-                cx.model.extent_flags().overridden_by(&answers),
+                cx.model.case_flags().overridden_by(&answers),
             ));
             cx.request(AppRequest::GoTo(Destination::Opened));
             Ok(())
@@ -140,7 +140,7 @@ struct Options {
 
 pub fn options(model: &Model) -> Form {
     let settings = &model.settings;
-    let written = model.extent_flags().overridden_by(&RawFlags::of_texts([
+    let written = model.case_flags().overridden_by(&RawFlags::of_texts([
         ("build-options", Some(settings.build.options.to_string())),
         ("backend", Some(settings.build.backend.to_string())),
         ("compare", Some(settings.compare.to_string())),
@@ -153,19 +153,19 @@ pub fn options(model: &Model) -> Form {
             options.backend.resolve(device).map_err(|it| it.to_string())?;
         }
         let baseline = options.baseline.map(|text| path(Some(text))).transpose()?;
-        let before = (model.settings.build.clone(), model.extent_flags());
+        let before = (model.settings.build.clone(), model.case_flags());
         model.settings.build.options = options.build_options.unwrap_or_default();
         model.settings.build.backend = options.backend;
         model.settings.compare = options.compare;
         model.settings.seed = options.seed.unwrap_or(model.settings.seed);
-        (model.extent.count, model.extent.exhaustive) = (options.count, options.exhaustive);
+        (model.case_options.count, model.case_options.exhaustive) = (options.count, options.exhaustive);
         if baseline.is_some() || model.baseline.is_some() {
             model.load(LoadRequest::Baseline(baseline));
         }
         if before.0.options != model.settings.build.options {
             model.results.forget_passes(&model.tree, Tree::ROOT);
         }
-        if before != (model.settings.build.clone(), model.extent_flags()) {
+        if before != (model.settings.build.clone(), model.case_flags()) {
             model.load_generated();
         }
         Ok(())

@@ -32,7 +32,7 @@ pub fn load(request: LoadRequest) -> LoadResult {
                 sweep::demonstration().into_iter().map(|it| TreeItem::new(headings.clone(), it.name(), it.into())),
             );
         }
-        LoadRequest::Sweeps(backend, extent) => load_sweeps(*backend, extent, &mut loaded),
+        LoadRequest::Sweeps(backend, case_options) => load_sweeps(*backend, case_options, &mut loaded),
         LoadRequest::Paths(paths) => load_paths(paths, &mut loaded),
         LoadRequest::Suite { path, id } => {
             let unreadable = |message| Unreadable { id: id.clone(), name: path.display().to_string(), message };
@@ -45,8 +45,8 @@ pub fn load(request: LoadRequest) -> LoadResult {
                 Err(problem) => loaded.problems.push(problem),
             }
         }
-        LoadRequest::Checks { checks, extent, run_options, .. } => {
-            checks::load(checks, extent, run_options, &mut loaded)
+        LoadRequest::Checks { checks, case_options, run_options, .. } => {
+            checks::load(checks, case_options, run_options, &mut loaded)
         }
         LoadRequest::Baseline(file) => match Expectations::read(file.as_slice(), &[], &[]) {
             Ok(expectations) => loaded.expectations = Some(expectations.into()),
@@ -68,11 +68,11 @@ fn sweep_item(sweep: Sweep) -> TreeItem {
     TreeItem::new(vec![headings::SWEEPS.into(), group], sweep.subject.formula().name().into(), sweep.into())
 }
 
-fn load_sweeps(backend: Backend, extent: &CaseOptions, loaded: &mut LoadResult) {
+fn load_sweeps(backend: Backend, case_options: &CaseOptions, loaded: &mut LoadResult) {
     let library = ops::all().filter(|it| it.is_in_library && it.ty.is_native()).map(|it| it.name.into());
     let library = Vec::from_iter(BTreeSet::<String>::from_iter(library));
     for (operations, types) in [(Vec::new(), Type::OPERANDS.into()), (library, Vec::new())] {
-        let options = SweepOptions { operations, types, cases: extent.clone(), ..SweepOptions::default() };
+        let options = SweepOptions { operations, types, cases: case_options.clone(), ..SweepOptions::default() };
         match options.sweeps(backend) {
             Ok(sweeps) => loaded.items.extend(sweeps.into_iter().map(sweep_item)),
             Err(error) => loaded.problems.push(error.to_string()),

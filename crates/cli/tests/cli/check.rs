@@ -1,4 +1,4 @@
-//! `clarith check`: planted faults, real code's habits, and reproducers.
+//! `clarith check`: faults that are planted in the library, the ways that real code is written, and reproducers.
 
 use std::fs;
 
@@ -23,7 +23,7 @@ fn mutated(file: &str, place: &str, fault: &str) -> Sandbox {
 }
 
 /// Checks that the original passes, and returns the failure of each mutant.
-fn caught(sandbox: &Sandbox, arguments: &str, faults: &[u32]) -> Vec<Value> {
+fn mutant_failures(sandbox: &Sandbox, arguments: &str, faults: &[u32]) -> Vec<Value> {
     let check = |option: &str, code| {
         sandbox.json(
             &format!("check mine.cl {arguments} --shape scalar --backend portable --seed 1 --build-options={option}"),
@@ -44,7 +44,8 @@ fn assert_rare(failure: &Value, pattern: &str) {
 fn a_carry_lost_at_any_limb_of_a_sum_is_caught() {
     let fault = "if (i + 1 == FAULT && CLARITH_IMPL_WORD(a, i) == 0 && CLARITH_IMPL_WORD(b, i) == 0) c = 0;";
     let sandbox = mutated("clarith/uint/portable.inc", "1, CLARITH_IMPL_WORD(b, i), &c);", fault);
-    let failures = caught(&sandbox, "--as add --call 'N(r) = clarith_u256_add(N(a), N(b))'", &[2, 3, 4, 5, 6, 7]);
+    let failures =
+        mutant_failures(&sandbox, "--as add --call 'N(r) = clarith_u256_add(N(a), N(b))'", &[2, 3, 4, 5, 6, 7]);
     (2..).zip(&failures).for_each(|(limb, failure)| assert_rare(failure, &format!("carry lost at limb {limb}")));
 }
 
@@ -53,7 +54,7 @@ fn a_carry_lost_at_any_limb_of_a_product_is_caught() {
     let fault = "if (i + 1 == FAULT && CLARITH_IMPL_WORD(c, i) == 0 && carry == (clarith_impl_word)-1) carry--;";
     let sandbox = mutated("clarith/uint/portable.inc", "w, CLARITH_IMPL_WORD(c, i), &carry);", fault);
     let call = "--as mul_wide --call '*(clarith_u512 *)r = clarith_u256_mul_wide(N(a), N(b))'";
-    for failure in caught(&sandbox, call, &[2, 5, 8]) {
+    for failure in mutant_failures(&sandbox, call, &[2, 5, 8]) {
         assert!(patterns(&failure)[0].starts_with("carry lost at limb"), "{failure:#}");
     }
 }
@@ -61,7 +62,7 @@ fn a_carry_lost_at_any_limb_of_a_product_is_caught() {
 #[test]
 fn a_missing_add_back_is_caught() {
     let sandbox = mutated("clarith/uint/div.inc", "u = clarith_impl_sub(u, product, &borrow);", "top = high + borrow;");
-    let failures = caught(&sandbox, "--as div --call 'N(r) = clarith_u256_div(N(a), N(b))'", &[1]);
+    let failures = mutant_failures(&sandbox, "--as div --call 'N(r) = clarith_u256_div(N(a), N(b))'", &[1]);
     assert!(patterns(&failures[0]).contains(&"missing add-back"), "{:#}", failures[0]);
 }
 
@@ -69,7 +70,7 @@ fn a_missing_add_back_is_caught() {
 fn a_skipped_final_subtraction_is_caught() {
     let sandbox = mutated("clarith/uint/modular.inc", "reduced = clarith_impl_sub(a, m, &borrow);", "borrow = 1;");
     let call = "--as montmul --modulus secp256k1.p --call 'N(r) = clarith_u256_montmul(N(a), N(b), N(m))'";
-    assert_rare(&caught(&sandbox, call, &[1])[0], "right but not reduced");
+    assert_rare(&mutant_failures(&sandbox, call, &[1])[0], "right but not reduced");
     sandbox
         .run(&format!("check mine.cl {call} --unreduced --shape scalar,loop --count 4000 --build-options=-DFAULT"))
         .exits(0);
@@ -82,7 +83,7 @@ fn double_rounding_is_caught() {
         "x = clarith_impl_align_top(x, 62);",
         "x.significand = min(x.significand + 511 + (x.significand >> 10 & 1), (ulong)LONG_MAX) & ~1023UL;",
     );
-    let failures = caught(&sandbox, "--as fma --type float --call 'r = clarith_fma_soft(a, b, c)'", &[1]);
+    let failures = mutant_failures(&sandbox, "--as fma --type float --call 'r = clarith_fma_soft(a, b, c)'", &[1]);
     assert_rare(&failures[0], "double rounding");
 }
 
@@ -173,7 +174,7 @@ fn only_the_variable_carry_is_checked_and_the_call_may_declare_it() {
 }
 
 #[test]
-fn a_reproducer_passes_once_its_fault_is_mended() {
+fn a_reproducer_passes_once_its_fault_is_fixed() {
     let sandbox = Sandbox::new();
     sandbox.write(
         "once.h",

@@ -1,4 +1,4 @@
-//! Baselines, reports, and standing in for piglit's runner.
+//! What a CI job relies on: baselines, reports, and clarith as a replacement for piglit's runner.
 
 use std::process::Stdio;
 

@@ -3,8 +3,8 @@
 use crate::common::Sandbox;
 use crate::common::faulty::library;
 
-/// It is the `REAL` driver, unless the other one was loaded first.
-const SHY_DRIVER: &str = r#"
+/// Passes for the driver that the macro `REAL` names, unless `OTHER_DRIVER` was loaded first.
+const CONFLICTING_DRIVER: &str = r#"
 #include <dlfcn.h>
 #include <stdlib.h>
 void *clGetExtensionFunctionAddress(const char *name) {
@@ -27,11 +27,14 @@ fn a_driver_that_cannot_load_beside_another_is_a_problem() {
             library(&sandbox, &format!("{name}.so"), &sandbox.write(&format!("{name}.c"), source), &[&real, "-ldl"]);
         sandbox.write(&format!("vendors/{name}.icd"), built.to_str().unwrap());
     };
-    register("shy", SHY_DRIVER);
+    register("conflicting", CONFLICTING_DRIVER);
     assert_eq!(sandbox.json("doctor", 0)["findings"][0]["condition"], "healthy");
 
     register("other", OTHER_DRIVER);
     sandbox.run("devices").exits(3);
     let finding = &sandbox.json("doctor", 3)["findings"][1];
-    assert!(finding["condition"] == "driver-conflict" && finding["cure"].to_string().contains("shy.so"), "{finding:#}");
+    assert!(
+        finding["condition"] == "driver-conflict" && finding["cure"].to_string().contains("conflicting.so"),
+        "{finding:#}"
+    );
 }

@@ -1,5 +1,5 @@
-//! Surviving drivers and kernels, and saying why there is no device. The kernels here would upset
-//! a GPU that drives a display, so they run on the CPU.
+//! clarith survives drivers and kernels that crash or hang, and says why there is no device.
+//! The kernels here would upset a GPU that drives a display, so they run on the CPU.
 
 use std::fs;
 use std::process::{Child, Stdio};
@@ -112,7 +112,7 @@ fn an_edited_header_is_never_hidden_by_the_cache() {
 }
 
 #[test]
-fn a_driver_that_cannot_write_its_own_cache_is_told_of() {
+fn a_driver_that_cannot_write_its_own_cache_is_reported() {
     Sandbox::new()
         .with("POCL_CACHE_DIR", "/proc/nowhere")
         .run("run char --device Portable")
@@ -214,10 +214,10 @@ fn without_opencl_there_is_advice() {
 fn a_broken_driver_is_named_and_hides_no_other() {
     let sandbox = Sandbox::new().without_drivers();
     let crashing = sandbox.write("crashing.c", "void *clGetExtensionFunctionAddress(const char *name) { __builtin_trap(); }\nvoid clIcdGetPlatformIDsKHR(void) { __builtin_trap(); }");
-    let hollow = sandbox.write("hollow.c", "int nothing;");
+    let empty = sandbox.write("empty.c", "int nothing;");
     sandbox.write("vendors/a.icd", "/no/such/driver.so\n");
     sandbox.write("vendors/b.icd", library(&sandbox, "crashing.so", &crashing, &[]).to_str().unwrap());
-    sandbox.write("vendors/c.icd", library(&sandbox, "hollow.so", &hollow, &[]).to_str().unwrap());
+    sandbox.write("vendors/c.icd", library(&sandbox, "empty.so", &empty, &[]).to_str().unwrap());
     let findings = sandbox.json("doctor", 3)["findings"].clone();
     assert_eq!([0, 1, 2].map(|at| &findings[at]["condition"]), ["broken-icd-file", "driver-crashes", "no-devices"]);
 
@@ -238,7 +238,7 @@ fn a_result_that_is_wrong_only_in_a_shared_kernel_fails() {
 }
 
 #[test]
-fn a_fault_of_wide_groups_is_reproduced_and_laid_at_the_driver() {
+fn a_fault_of_wide_groups_is_reproduced_and_blamed_on_the_driver() {
     let sandbox = with_faulty_driver().with("FAULT", "wide-groups");
     sandbox.write("f.cl", "uint mine(uint a, uint b) { return add_sat(a, b); }");
     let check = "check f.cl --as add_sat --type uint --call 'r = mine(a, b)' --shape scalar --count 500 --device cpu";
@@ -247,7 +247,7 @@ fn a_fault_of_wide_groups_is_reproduced_and_laid_at_the_driver() {
 }
 
 #[test]
-fn a_device_with_lawful_limits_is_adapted_to_or_skipped() {
+fn a_device_with_legal_limits_is_adapted_to_or_skipped() {
     let statuses = |fault: &str, code| {
         let sandbox = with_faulty_driver().with("FAULT", fault);
         let report = sandbox.json("sweep clz fma --type int,long,float --shape scalar --count 500 --device cpu", code);

@@ -18,12 +18,12 @@ const CHECKS_OF_EACH_TYPE: usize = 2;
 const ON_INTEGERS: &[&str] = &["+", "-", "*", "/", "%", "&", "|", "<<", ">>", "<", "<=", "==", "!=", "&&", "||"];
 const ON_FLOATS: &[&str] = &["+", "-", "*"];
 
-struct Writer {
+struct ExpressionGenerator {
     ty: Type,
     random: Random,
 }
 
-impl Writer {
+impl ExpressionGenerator {
     fn operand(&mut self) -> String {
         self.random.pick(&["a", "b", "c"]).into()
     }
@@ -90,7 +90,7 @@ fn oracle(text: &str, ty: Type) -> Option<Oracle> {
 }
 
 /// The share of some operands on which both have a value, and the share on which those values differ.
-fn compared(formula: &str, call: &str, ty: Type) -> Option<[f64; 2]> {
+fn compare(formula: &str, call: &str, ty: Type) -> Option<[f64; 2]> {
     const ROWS: usize = 1000;
     let (ours, theirs) = (oracle(formula, ty)?, oracle(call, ty)?);
     (ours.spec.signature == theirs.spec.signature).then_some(())?;
@@ -112,17 +112,16 @@ fn an_expression_passes_against_itself_and_fails_with_an_operator_changed() {
     let [mut same, mut changed] =
         [(); 2].map(|()| format!("files = 'f.cl'\nshape = 'scalar'\ncount = 4000\nseed = {seed}\n"));
     for ty in Type::INTEGERS.into_iter().chain([Type::Float, Type::Double]) {
-        let mut writer = Writer { ty, random: Random::new(seed, &ty.to_string()) };
+        let mut generator = ExpressionGenerator { ty, random: Random::new(seed, &ty.to_string()) };
         for number in 0..CHECKS_OF_EACH_TYPE {
             let mut draw =
-                || Vec::from_iter(Name::RESULTS.map(|name| format!("{name} = {}", writer.expression()))).join("; ");
-            let is_often_defined = |text: &String| compared(text, text, ty).is_some_and(|[defined, _]| defined > 0.1);
+                || Vec::from_iter(Name::RESULTS.map(|name| format!("{name} = {}", generator.expression()))).join("; ");
+            let is_often_defined = |text: &String| compare(text, text, ty).is_some_and(|[defined, _]| defined > 0.1);
             let text = std::iter::repeat_with(&mut draw).find(is_often_defined).unwrap();
             same += &check_table(ty, &number.to_string(), &text, &text);
 
-            let is_told_apart =
-                |call: &String| compared(&text, call, ty).is_some_and(|[_, differing]| differing > 0.01);
-            let call = (0..100).filter_map(|_| writer.with_one_operator_changed(&text)).find(is_told_apart);
+            let differs = |call: &String| compare(&text, call, ty).is_some_and(|[_, differing]| differing > 0.01);
+            let call = (0..100).filter_map(|_| generator.with_one_operator_changed(&text)).find(differs);
             changed.extend(call.filter(|_| number == 0).map(|call| check_table(ty, "changed", &text, &call)));
         }
     }

@@ -70,7 +70,7 @@ fn extreme_elements_of_bn254_stay_right() {
 }
 
 #[test]
-fn so_do_those_of_the_worst_kind_of_modulus() {
+fn extreme_elements_of_the_worst_kind_of_modulus_stay_right() {
     // Close to the limit, with large digits both in m and in 1 / 2^51 mod m.
     check("0x3eb851eb851eaffefebfc7bea7fec808eb719e7fb9ba863ab2f7fb56f6ff2d89");
 }

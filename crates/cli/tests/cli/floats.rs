@@ -9,7 +9,7 @@ fn with_floats() -> Sandbox {
 }
 
 #[test]
-fn each_usual_fault_is_named_and_its_right_twin_passes() {
+fn each_usual_fault_is_named_and_the_right_version_passes() {
     let table = [
         ("-t float --as '1 / (1 + exp(-a))' --ulps 8", "logistic(a", "overflow inside"),
         ("-t float --as expm1", "grown(a", "cancellation"),
@@ -32,15 +32,15 @@ fn each_usual_fault_is_named_and_its_right_twin_passes() {
 }
 
 #[test]
-fn a_reproducer_passes_once_the_function_is_mended() {
+fn a_reproducer_passes_once_the_function_is_fixed() {
     let sandbox = with_floats();
     sandbox.run("check floats.cl -t float --as expm1 --call 'r = grown(a, 1)' --vector 1 --shape scalar -n 2000 --repro bugs").exits(1);
     let files = std::fs::read_dir(sandbox.path("bugs")).unwrap().map(|entry| entry.unwrap().path());
     for file in files.filter(|file| file.extension().is_some_and(|it| it == "cl")) {
         // One ulp off is as good as the nearest.
-        let mended =
+        let fixed =
             std::fs::read_to_string(&file).unwrap().replace("grown(a, 1)", "a == 0 ? a : nextafter(grown(a, 0), 0)");
-        std::fs::write(file, mended).unwrap();
+        std::fs::write(file, fixed).unwrap();
     }
     sandbox.run("run bugs").exits(0);
 }
@@ -55,6 +55,7 @@ fn a_check_says_where_a_function_starts_to_fail() {
 #[test]
 fn an_exhaustive_check_finds_one_wrong_operand_among_all() {
     let report = with_floats()
+        .with_vectorising()
         .json("check floats.cl -t float --as sqrt --call 'r = spiked(a, 1)' --shape scalar --exhaustive", 1);
     let case = &cases(&report)[0];
     assert!(

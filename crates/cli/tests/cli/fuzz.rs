@@ -1,5 +1,5 @@
-//! `clarith fuzz`, against faults that are planted in a real driver. Unsigned types keep clear of
-//! the ones that PoCL has of its own.
+//! `clarith fuzz`, against faults that are planted in a real driver. The tests use unsigned
+//! types, which avoid the real faults of PoCL.
 
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
@@ -49,13 +49,16 @@ fn a_miscompile_is_found_shrunk_reproduced_and_baselined() {
 fn a_count_repeats_exactly_however_it_is_shared_out() {
     let sandbox = rounding_down();
     let run = format!("{FUZZ} --count 500");
-    let essence = |report: &Value| (report["programs"].clone(), column(report, "id").join(" "));
+    let programs_and_ids = |report: &Value| (report["programs"].clone(), column(report, "id").join(" "));
     let whole = sandbox.json(&format!("{run} --jobs 1"), 1);
     assert_eq!(column(&whole, "message"), column(&sandbox.json(&format!("{run} --jobs 3"), 1), "message"));
     for shard in 1..=4 {
         sandbox.run(&format!("{run} --shard {shard}/4 --format json --output {shard}.json"));
     }
-    assert_eq!(essence(&sandbox.json("report merge 1.json 2.json 3.json 4.json", 1)), essence(&whole));
+    assert_eq!(
+        programs_and_ids(&sandbox.json("report merge 1.json 2.json 3.json 4.json", 1)),
+        programs_and_ids(&whole)
+    );
     sandbox.run("report merge 1.json 1.json").exits(2).says("repeats shard 1/4");
 }
 

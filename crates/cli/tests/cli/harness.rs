@@ -1,4 +1,5 @@
-//! What the kernel around a user's call must catch, however the call is written.
+//! The harness, which is the kernel around a user's call, must catch stray and missing stores
+//! however the call is written.
 
 use clarith_arith::operands::Random;
 use serde_json::Value;
@@ -35,7 +36,7 @@ fn scalar_case(sandbox: &Sandbox, flags: &str, code: i32) -> Value {
 
 #[test]
 fn a_store_into_a_guard_is_caught_however_the_call_is_written() {
-    // Each sets `r` to `a`, and then `p` to the start of `r`, which has so many words.
+    // Each sets `r` to `a`, and then `p` to the start of `r`, whose size in words is the last field.
     let calls = [
         ("--type u256", "copy_but((uchar *)r, (uchar *)a, 32, -1); uint *p = r", 8),
         ("--type u256", "view x = {.a = a, .r = r}; *(boxed *)x.r = *(boxed *)x.a; uint *p = x.r", 8),

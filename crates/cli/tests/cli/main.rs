@@ -1,7 +1,8 @@
 //! Tests that run the real program, most of them on a real device.
 //!
 //! They are modules of one binary, so that they are linked once and keep every core busy until the
-//! last test. To run one module, filter by its name: `scripts/test --test cli fuzz::`.
+//! last test. To run one module, filter by its name: `scripts/test --test cli fuzz::`. The tests in
+//! `library` and `peers` are ignored there, and each have a script that runs them.
 
 mod common;
 mod terminal;
@@ -9,15 +10,15 @@ mod terminal;
 mod bench;
 mod calc;
 mod check;
+mod check_fields;
+mod check_flags;
 mod checks_file;
 mod ci;
-mod claims;
 mod docs;
 mod doctor;
 mod drivers;
 mod expressions;
 mod field_in_doubles;
-mod fields;
 mod floats;
 mod fuzz;
 mod harness;
@@ -25,13 +26,13 @@ mod headers;
 mod lab;
 mod library;
 mod outputs;
+mod overwriting;
 mod peers;
 mod ptx;
-mod released;
-mod replacing;
 mod retries;
 mod shards;
 mod signals;
+mod stored_formats;
 mod suites;
 mod sweep;
 mod verdicts;

@@ -1,6 +1,6 @@
 //! The real program in a pseudo-terminal, and the screen that a user would see.
 
-// The lab's tests and its benchmark each use a part of this.
+// The lab's tests and its benchmark each use only a part of this module.
 #![allow(dead_code)]
 
 use std::io::{Read, Write};
@@ -38,7 +38,7 @@ fn size(columns: u16, rows: u16) -> PtySize {
 }
 
 impl Terminal {
-    /// At 80x24.
+    /// Starts the program in a terminal of 80x24.
     pub fn open(sandbox: &Sandbox, arguments: &[&str]) -> Self {
         let pair = native_pty_system().openpty(size(80, 24)).unwrap();
         let mut command = CommandBuilder::new(PROGRAM);
@@ -75,7 +75,7 @@ impl Terminal {
         self
     }
 
-    /// Waits to see what it did, since two in a row would be read as one.
+    /// Waits for the key's effect, since two escapes in a row would be read as one key.
     #[track_caller]
     pub fn escape_to(&mut self, text: &str) -> &mut Self {
         self.press("\x1b").shows(text)

@@ -1,4 +1,5 @@
-//! Testing the tester: a corpus of right functions and their mutants, under drawn combinations of flags.
+//! Mutation testing of `clarith check`. Under random combinations of flags, each right function of
+//! `corpus.cl` must pass, and its mutant must fail, as must the mutant's reproducer.
 
 use clarith_arith::operands::Random;
 use serde_json::Value;
@@ -12,15 +13,15 @@ const INTEGERS: &[&str] = &["char", "uchar", "short", "ushort", "int", "uint", "
 const UNSIGNED: &[&str] = &["uchar", "ushort", "uint", "ulong"];
 const MODULI: &[&str] = &["secp256k1.p", "p256.p", "bn254.p", "bls12_381.r", "curve25519.p"];
 
-/// These give a function every operand that it is meant for, so a mutant cannot pass them.
-const SEARCHING_SHAPES: &[&str] = &["scalar", "unoptimised"];
+/// These shapes give a function every operand that it is meant for, so a mutant cannot pass them.
+const COMPLETE_SHAPES: &[&str] = &["scalar", "unoptimised"];
 const OTHER_SHAPES: &[&str] = &["literal", "narrowed", "loop", "in-place", "aliased"];
 
 const OPTIONS: &[&str] =
     &["", "", "-cl-std=CL1.2", "-cl-fast-relaxed-math", "-cl-denorms-are-zero", "-cl-no-signed-zeros"];
 
 struct Function {
-    /// `MODULUS` stands for one of the usual ones.
+    /// `MODULUS` stands for any of `MODULI`.
     flags: &'static str,
     types: &'static [&'static str],
     takes_vectors: bool,
@@ -59,12 +60,12 @@ const BIG_FUNCTIONS: &[Function] = &[
 ];
 
 /// A command, and the build options that are still to be added to it.
-struct Drawn {
+struct RandomCheck {
     command: String,
     options: String,
 }
 
-impl Drawn {
+impl RandomCheck {
     fn new(function: &Function, random: &mut Random) -> Self {
         let ty = random.pick(function.types);
         let mut flags = format!("--type {ty} {}", function.flags.replace("MODULUS", random.pick(MODULI)));
@@ -79,7 +80,7 @@ impl Drawn {
             }
         }
         let other = if function.takes_vectors && random.one_in(2) { "vector" } else { random.pick(OTHER_SHAPES) };
-        let (shape, count, seed) = (random.pick(SEARCHING_SHAPES), random.between(20_000, 40_000), random.below(1000));
+        let (shape, count, seed) = (random.pick(COMPLETE_SHAPES), random.between(20_000, 40_000), random.below(1000));
         Self {
             command: format!("check corpus.cl {flags} --shape {shape},{other} --count {count} --seed {seed}"),
             options,
@@ -98,15 +99,15 @@ fn with_corpus() -> (Sandbox, Random) {
     (sandbox, Random::new(seed, "verdicts"))
 }
 
-fn right_pass_and_mutants_fail_again(functions: &[Function]) {
+fn assert_only_mutants_fail(functions: &[Function]) {
     let (sandbox, mut random) = with_corpus();
     for (number, function) in functions.iter().enumerate() {
-        let drawn = Drawn::new(function, &mut random);
-        println!("{}", drawn.with("", ""));
-        let right = sandbox.json(&drawn.with("", ""), 0);
+        let check = RandomCheck::new(function, &mut random);
+        println!("{}", check.with("", ""));
+        let right = sandbox.json(&check.with("", ""), 0);
         assert!(cases(&right).iter().all(|case| case["notes"].is_null()), "{right:#}");
 
-        let mutant = sandbox.run(&drawn.with("-DMUTANT", &format!("--repro bugs{number}"))).exits(1);
+        let mutant = sandbox.run(&check.with("-DMUTANT", &format!("--repro bugs{number}"))).exits(1);
         assert!(
             !mutant.stderr.contains("note:") && !mutant.stdout.contains("Perhaps the check"),
             "{}",
@@ -118,13 +119,13 @@ fn right_pass_and_mutants_fail_again(functions: &[Function]) {
 }
 
 #[test]
-fn small_functions_pass_and_their_mutants_fail_again() {
-    right_pass_and_mutants_fail_again(SMALL_FUNCTIONS);
+fn small_functions_pass_and_their_mutants_and_reproducers_fail() {
+    assert_only_mutants_fail(SMALL_FUNCTIONS);
 }
 
 #[test]
-fn big_functions_pass_and_their_mutants_fail_again() {
-    right_pass_and_mutants_fail_again(BIG_FUNCTIONS);
+fn big_functions_pass_and_their_mutants_and_reproducers_fail() {
+    assert_only_mutants_fail(BIG_FUNCTIONS);
 }
 
 fn verdicts(report: &Value) -> Vec<String> {
@@ -137,7 +138,7 @@ fn a_verdict_is_the_same_alone_among_others_and_in_a_shard() {
     let (sandbox, mut random) = with_corpus();
     let function = &BIG_FUNCTIONS[random.below(BIG_FUNCTIONS.len())];
     let commands = [
-        Drawn::new(function, &mut random).with("-DMUTANT", ""),
+        RandomCheck::new(function, &mut random).with("-DMUTANT", ""),
         "sweep abs_diff div --type int --shape scalar,literal --count 2000 --seed 1 --device cpu".into(),
     ];
     for command in commands {

@@ -1,4 +1,5 @@
-//! Running the real program in a folder of its own.
+//! What the tests share: a sandbox that runs the real program in a folder of its own, and assertions
+//! about what the program printed.
 
 mod compile_server;
 pub mod faulty;
@@ -63,7 +64,12 @@ impl Sandbox {
         self
     }
 
-    /// With the system's own OpenCL loader, which finds no driver.
+    /// Lets PoCL vectorise across work-items, as it usually does. That repays its time over billions of operands.
+    pub fn with_vectorising(self) -> Self {
+        self.with("POCL_WORK_GROUP_METHOD", "loopvec").with("POCL_WORK_GROUP_SPECIALIZATION", "1")
+    }
+
+    /// Uses the system's own OpenCL loader, and lets it find no driver.
     pub fn without_drivers(mut self) -> Self {
         self.variables.retain(|(name, _)| name != "OPENCL_DYLIB_PATH");
         let vendors = self.path("vendors");
@@ -98,7 +104,7 @@ impl Sandbox {
         self.write(name, fs::read(fixture(name)).unwrap())
     }
 
-    /// Any program, in this folder and environment.
+    /// A command for any program, in this folder and environment.
     pub fn program(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
         command.current_dir(self.folder.path()).envs(self.variables.clone());
@@ -107,15 +113,18 @@ impl Sandbox {
 
     /// A Python that has pyopencl.
     pub fn python(&self) -> Command {
-        let has_it = |python: &&str| {
+        let has_pyopencl = |python: &&str| {
             self.program(python).args(["-c", "import pyopencl"]).output().is_ok_and(|it| it.status.success())
         };
         self.program(
-            ["python3", "/usr/bin/python3"].into_iter().find(has_it).expect("pyopencl, which scripts/test installs"),
+            ["python3", "/usr/bin/python3"]
+                .into_iter()
+                .find(has_pyopencl)
+                .expect("pyopencl, which scripts/test installs"),
         )
     }
 
-    /// clarith, with `arguments` split as a shell would.
+    /// A command for clarith, with `arguments` split as a shell would.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = self.program(PROGRAM);
         command.args(shlex::split(arguments).unwrap());
@@ -153,7 +162,7 @@ impl Finished {
         self
     }
 
-    /// On either stream.
+    /// Asserts that `text` is on standard output or standard error.
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
         assert!(
@@ -192,7 +201,7 @@ pub fn patterns(case: &Value) -> Vec<&str> {
     patterns.map(|pattern| pattern["name"].as_str().unwrap()).collect()
 }
 
-/// Polls, for far longer than it should take.
+/// Polls until `holds` is true. The limit is far longer than any wait should be, even on a loaded machine.
 #[track_caller]
 pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
     let started = Instant::now();
@@ -202,7 +211,7 @@ pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
     }
 }
 
-/// Every case passes, having compared at least `least` results on the back end that was asked for.
+/// Asserts that every case of a sweep passes, having compared at least `least` results on the back end that was asked for.
 #[track_caller]
 pub fn assert_library_passes(arguments: &str, backend: &str, least: u64) {
     let report = Sandbox::new().json(&format!("sweep {arguments} --backend {backend} --count {least} --seed 1"), 0);
@@ -214,8 +223,8 @@ pub fn assert_library_passes(arguments: &str, backend: &str, least: u64) {
     }
 }
 
-/// The kernel `check` in `source` gives `results` from `operands` under emulated PTX. Both are
-/// buffers as a suite writes them: `uint[2] 1 2`.
+/// Asserts that the kernel `check` in `source` gives `results` from `operands` under emulated PTX.
+/// Both are buffers as a suite writes them: `uint[2] 1 2`.
 #[track_caller]
 pub fn assert_emulated_check_passes(source: &str, options: &str, work_items: usize, results: &str, operands: &str) {
     let suite = format!(

@@ -64,6 +64,6 @@ fn the_largest_elements_stay_right_with_each_headroom() {
 
 #[test]
 #[ignore = "scripts/test-library"]
-fn so_do_those_of_384_bits() {
+fn the_largest_elements_of_384_bits_stay_right() {
     check("bls12_381.p");
 }

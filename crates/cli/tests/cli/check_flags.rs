@@ -122,7 +122,7 @@ fn an_equality_of_unreduced_numbers_must_say_what_it_means() {
 }
 
 #[test]
-fn a_habit_that_explains_every_literal_is_the_only_one_named() {
+fn a_pattern_that_explains_every_literal_is_the_only_one_named() {
     let remainder = "--type int --as mod --call 'r = (uint)a % b' --shape literal --count 8000 --seed 1";
     let report = with_source("").json(&format!("check f.cl {remainder}"), 1);
     assert_eq!(patterns(&cases(&report)[0]), ["int taken as unsigned"]);
@@ -181,7 +181,7 @@ fn build_options_mean_what_opencl_says() {
 }
 
 #[test]
-fn mistakes_are_laid_where_they_are() {
+fn mistakes_are_reported_where_they_are() {
     let sandbox = with_source("int broken(void) { return nothing; }");
     sandbox.run("check f.cl --as add --call 'add(r, a, b)'").exits(2).says("f.cl does not compile");
     sandbox.write("f.cl", ADD);

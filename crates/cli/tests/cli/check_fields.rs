@@ -1,5 +1,5 @@
 //! `check` on wide numbers, lazy fields, loose limbs, several results, points and CUDA. Each right
-//! function passes, each mutant fails for its own reason, and its reproducer passes once it is mended.
+//! function passes, each mutant fails for its own reason, and its reproducer passes once it is fixed.
 
 use std::fs;
 
@@ -8,8 +8,9 @@ use crate::common::{Sandbox, cases, column, patterns};
 const POINT_ADD: &str =
     "--as point_add --coordinates jacobian --montgomery --call '*(point *)r = sum(*(point *)a, *(point *)b, m)'";
 
-/// The flags of a right function with so many limbs, and its mutants, each with its first pattern.
-fn tells_apart(flags: &str, limbs: usize, mutants: &[(u32, &str)]) {
+/// Checks a right function of `fields.cl` and then its mutants. Each mutant is a value of the macro
+/// `MUTANT`, with the start of the pattern that its diagnosis must name first.
+fn assert_mutants_are_caught(flags: &str, limbs: usize, mutants: &[(u32, &str)]) {
     let sandbox = Sandbox::new();
     sandbox.copy("fields.cl");
     let check = format!("check fields.cl {flags} --seed 1 --device cpu");
@@ -22,22 +23,26 @@ fn tells_apart(flags: &str, limbs: usize, mutants: &[(u32, &str)]) {
 
         let reproducers = fs::read_dir(sandbox.path(&mutant.to_string())).unwrap().map(|entry| entry.unwrap().path());
         let reproducer = reproducers.filter(|path| path.extension().unwrap() == "cl").min().expect("a reproducer");
-        let mended = fs::read_to_string(reproducer).unwrap().replace(&format!("-DMUTANT={mutant}"), "");
-        sandbox.write("mended.cl", mended);
-        sandbox.run("run mended.cl --device cpu").exits(0);
+        let fixed = fs::read_to_string(reproducer).unwrap().replace(&format!("-DMUTANT={mutant}"), "");
+        sandbox.write("fixed.cl", fixed);
+        sandbox.run("run fixed.cl --device cpu").exits(0);
     }
 }
 
 #[test]
 fn numbers_of_any_width() {
-    tells_apart("--type u96 --as add --call 'carry = add(r, a, b)'", 3, &[(1, "carry lost at limb 2")]);
-    tells_apart("--type u4096 --as add --call 'add(r, a, b)' --count 4000", 128, &[(1, "carry lost at limb 127")]);
+    assert_mutants_are_caught("--type u96 --as add --call 'carry = add(r, a, b)'", 3, &[(1, "carry lost at limb 2")]);
+    assert_mutants_are_caught(
+        "--type u4096 --as add --call 'add(r, a, b)' --count 4000",
+        128,
+        &[(1, "carry lost at limb 127")],
+    );
 }
 
 #[test]
 fn a_comparison_may_give_any_true_value() {
-    tells_apart("--type u384 --as 'a < b' --call 'r = is_below(a, b)'", 12, &[(2, "")]);
-    tells_apart(
+    assert_mutants_are_caught("--type u384 --as 'a < b' --call 'r = is_below(a, b)'", 12, &[(2, "")]);
+    assert_mutants_are_caught(
         "--as 'a != 0 && !(b <= a) ? b - a : a' --call 'bool z = is_zero(*(element *)a); if (z || subtract(r, b, a) || is_zero(*(element *)r)) *(element *)r = *(element *)a'",
         8,
         &[],
@@ -48,25 +53,33 @@ fn a_comparison_may_give_any_true_value() {
 fn several_results() {
     let divide =
         "--type u128 --as 'r = a / b; s = a % b' --where 'b != 0' --call 'divide(r, s, a, b)' --zeroed -n 4000";
-    tells_apart(divide, 4, &[(3, "quotient off by one")]);
+    assert_mutants_are_caught(divide, 4, &[(3, "quotient off by one")]);
     let product = "--as 'r = a * c - b * d; s = a * d + b * c' --modulus bls12_381.p --montgomery --count 2000";
-    tells_apart(&format!("{product} --call 'complex_multiply(r, s, a, b, c, d, m)'"), 12, &[(10, "")]);
+    assert_mutants_are_caught(&format!("{product} --call 'complex_multiply(r, s, a, b, c, d, m)'"), 12, &[(10, "")]);
 }
 
 #[test]
 fn lazy_fields() {
     let lazy = "--modulus bn254.p --inputs-below 2*m --result-below 2*m --count 8000";
-    tells_apart(&format!("{lazy} --as addmod --call 'lazy_add(r, a, b, m)'"), 8, &[(4, "right but out of range")]);
-    tells_apart(&format!("{lazy} --as submod --call 'lazy_subtract(r, a, b, m)'"), 8, &[(5, "")]);
-    tells_apart(&format!("{lazy} --as montmul --call 'lazy_montgomery(r, a, b, m)'"), 8, &[]);
+    assert_mutants_are_caught(
+        &format!("{lazy} --as addmod --call 'lazy_add(r, a, b, m)'"),
+        8,
+        &[(4, "right but out of range")],
+    );
+    assert_mutants_are_caught(&format!("{lazy} --as submod --call 'lazy_subtract(r, a, b, m)'"), 8, &[(5, "")]);
+    assert_mutants_are_caught(&format!("{lazy} --as montmul --call 'lazy_montgomery(r, a, b, m)'"), 8, &[]);
     let word = "--type ulong --as submod --modulus goldilocks.p --inputs-below 2^64 --unreduced";
-    tells_apart(&format!("{word} --call 'r = goldilocks_subtract(a, b, m)'"), 8, &[(6, "")]);
+    assert_mutants_are_caught(&format!("{word} --call 'r = goldilocks_subtract(a, b, m)'"), 8, &[(6, "")]);
 }
 
 #[test]
 fn loose_limbs() {
     let flags = "--as mulmod --modulus curve25519.p --radix 25.5 --limbs i32 --slack 1 --result-below 2*m --count 8000";
-    tells_apart(&format!("{flags} --call 'multiply_25519(r, a, b)'"), 8, &[(7, ""), (8, "carry lost at limb 4")]);
+    assert_mutants_are_caught(
+        &format!("{flags} --call 'multiply_25519(r, a, b)'"),
+        8,
+        &[(7, ""), (8, "carry lost at limb 4")],
+    );
 }
 
 #[test]
@@ -125,7 +138,7 @@ fn a_jacobian_infinity_need_have_only_its_z_written() {
 
 #[test]
 fn vectors_of_limbs() {
-    tells_apart("--as add --vector 4 --call 'add_lanes(r, a, b)' --count 4000", 8, &[(9, "")]);
+    assert_mutants_are_caught("--as add --vector 4 --call 'add_lanes(r, a, b)' --count 4000", 8, &[(9, "")]);
 }
 
 #[test]
@@ -137,8 +150,8 @@ fn each_fault_of_a_point_addition_is_named() {
         (14, "off the curve"),
         (15, "no doubling case for rescaled points"),
     ];
-    tells_apart(&format!("{POINT_ADD} --curve secp256k1 --count 1000"), 8, &mutants);
-    tells_apart(&format!("{POINT_ADD} --curve bls12_377 --count 500"), 12, &[]);
+    assert_mutants_are_caught(&format!("{POINT_ADD} --curve secp256k1 --count 1000"), 8, &mutants);
+    assert_mutants_are_caught(&format!("{POINT_ADD} --curve bls12_377 --count 500"), 12, &[]);
 }
 
 #[test]
@@ -154,19 +167,19 @@ fn an_incomplete_addition_passes_where_it_says_so() {
 #[test]
 fn other_operations_and_coordinates() {
     let multiply = "--as point_mul --curve bn254 --coordinates jacobian --montgomery --count 64";
-    tells_apart(
+    assert_mutants_are_caught(
         &format!("{multiply} --call '*(point *)r = multiple(*(point *)a, b, m)'"),
         8,
         &[(16, "scalar past the order")],
     );
     let mixed = "--as point_double --curve bn254 --coordinates a=jacobian,r=xyzz --montgomery --count 500";
-    tells_apart(
+    assert_mutants_are_caught(
         &format!("{mixed} --call 'double_to_xyzz((element *)r, *(point *)a, m)'"),
         8,
         &[(17, "coordinates disagree")],
     );
     let edwards = "--as point_double --curve ed25519 --coordinates extended --montgomery --count 500";
-    tells_apart(
+    assert_mutants_are_caught(
         &format!("{edwards} --call 'edwards_double((element *)r, (element *)a, m)'"),
         8,
         &[(18, "coordinates disagree")],

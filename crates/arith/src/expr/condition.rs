@@ -176,6 +176,12 @@ impl Comparison {
         self.evaluate(operands).into_iter().map(|outcome| outcome == Ternary::True)
     }
 
+    /// How the first side compares with the second in each row. `None` is for a NaN.
+    pub(crate) fn orders(sides: &[Node; 2], operands: &Batch) -> Vec<Option<Ordering>> {
+        let [left, right] = sides.each_ref().map(|side| side.evaluate(operands, false).numbers);
+        (0..operands.rows()).map(|row| order([(sides[0].ty, &left), (sides[1].ty, &right)], row)).collect()
+    }
+
     fn evaluate(&self, operands: &Batch) -> Vec<Ternary> {
         let Self { ways, sides } = self;
         let [left, right] = sides.each_ref().map(|side| side.evaluate(operands, false));

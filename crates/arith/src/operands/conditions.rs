@@ -55,11 +55,11 @@ pub fn rows_where(truths: impl Iterator<Item = bool>, wanted: bool) -> Vec<usize
 }
 
 /// A number's place in the order of its type. Neighbouring floats are one apart.
-fn rank(ty: Type, number: IBig) -> IBig {
+pub fn rank(ty: Type, number: IBig) -> IBig {
     if ty.is_float() { Format::of(ty).rank(low_word(&number)).into() } else { number }
 }
 
-fn at_rank(ty: Type, rank: IBig) -> IBig {
+pub fn at_rank(ty: Type, rank: IBig) -> IBig {
     match ty.is_float() {
         true => Format::of(ty).at_rank(low_word(&rank.clamp(i64::MIN.into(), i64::MAX.into())) as i64).into(),
         false => rank,

@@ -5,7 +5,9 @@ use dashu_int::ops::Abs;
 use super::conditions::ConditionSolver;
 use super::dividends::DividendSolver;
 use super::edges::{self, SquareRoots};
+use super::equations::{Equation, equations};
 use super::floats::FloatGenerator;
+use super::jumps::JumpSolver;
 use super::modular_results::ResultSolver;
 use super::points::PointGenerator;
 use super::strategies::OperationGenerator;
@@ -34,6 +36,8 @@ pub struct Generator {
     floats: Option<FloatGenerator>,
     results: Option<ResultSolver>,
     dividends: Option<DividendSolver>,
+    equations: Vec<Equation>,
+    jumps: Option<JumpSolver>,
     condition: Option<ConditionSolver>,
 }
 
@@ -50,6 +54,8 @@ impl Generator {
             floats: FloatGenerator::of(spec),
             results: ResultSolver::of(spec),
             dividends: DividendSolver::of(spec, &bounds),
+            equations: equations(spec),
+            jumps: JumpSolver::of(spec),
             condition: ConditionSolver::of(spec, &signature),
             bounds,
             signature,
@@ -181,6 +187,15 @@ impl Generator {
             None => self.hard_numbers(rows, random),
         };
         self.meet_condition(&mut batch, random);
+        if !self.equations.is_empty() {
+            // The equation gets the first half of the rows, since the jumps take the last ones.
+            let rest = batch.split_off(rows / 2);
+            self.equations[random.below(self.equations.len())].adjust(&mut batch, &self.signature, random);
+            batch.append(rest);
+        }
+        if let Some(jumps) = &self.jumps {
+            jumps.adjust(&mut batch, &self.signature, random);
+        }
         batch
     }
 

@@ -4,19 +4,14 @@
 //! not inputs. So the formula is treated as a polynomial in one input, found by interpolation, and solved.
 
 use super::Random;
-use super::polynomials::Polynomial;
+use super::polynomials::{MAX_DEGREE, Polynomial};
 use super::substitution::{Univariate, set_input};
 use crate::expr::Node;
-use crate::number::{BitTest, residue};
+use crate::number::residue;
 use crate::{Batch, IBig, Name, Signature, Spec};
 
-/// High enough for the powers that hashes such as Poseidon use.
-const MAX_DEGREE: usize = 7;
-
-/// Finding a root costs thousands of products, so only one row in so many gets one, and only for moduli up to
-/// `MAX_BITS_FOR_ROOTS`.
+/// Finding a root costs thousands of products, so only one row in so many gets one.
 const ROWS_PER_ROOT: usize = 256;
-const MAX_BITS_FOR_ROOTS: usize = 768;
 
 #[derive(Clone)]
 pub struct ResultSolver {
@@ -45,7 +40,7 @@ impl ResultSolver {
         let function = Univariate { expression: &self.references[random.below(self.references.len())], input };
         let modulus = &self.modulus;
         let mut few = batch.split_off(batch.rows() - batch.rows().div_ceil(ROWS_PER_ROOT));
-        let polynomials = self.interpolate(&function, &mut few);
+        let polynomials = function.interpolate(&mut few, modulus);
         if polynomials.iter().all(|polynomial| polynomial.degree() < 2) {
             let solutions = function.solve_linear(batch, modulus, || random.residue(modulus));
             set_input(batch, input, solutions);
@@ -59,19 +54,10 @@ impl ResultSolver {
         batch.append(few);
     }
 
-    /// The function as a polynomial, for each row. It is sampled at one point more than `MAX_DEGREE` needs, so a
-    /// function that is no such polynomial shows itself by a higher degree.
-    fn interpolate(&self, function: &Univariate, batch: &mut Batch) -> Vec<Polynomial<'_>> {
-        let values = Vec::from_iter((0..MAX_DEGREE + 2).map(|number| function.at_constant(batch, number)));
-        let of_row = |row: usize| Polynomial::through(values.iter().map(|it| it[row].clone()).collect(), &self.modulus);
-        (0..batch.rows()).map(of_row).collect()
-    }
-
     /// An operand at which the polynomial is a hard residue, or else that residue itself.
     fn solve(&self, polynomial: &Polynomial, random: &mut Random) -> IBig {
         // Few rows come here, so many get the result 0, at which a final subtraction is most often missed.
         let wanted = if random.one_in(3) { IBig::ZERO } else { random.residue(&self.modulus) };
-        let is_affordable = polynomial.degree() <= MAX_DEGREE && self.modulus.bit_len() <= MAX_BITS_FOR_ROOTS;
-        is_affordable.then(|| polynomial.solve(&wanted, random)).flatten().unwrap_or(wanted)
+        polynomial.solve(&wanted, random).unwrap_or(wanted)
     }
 }

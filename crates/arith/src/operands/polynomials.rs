@@ -8,6 +8,12 @@ use crate::number::{BitTest, inverse, residue};
 /// Each try at splitting off roots succeeds about half the time, and costs a modular power.
 const TRIES: usize = 4;
 
+/// Roots are found up to this degree, which is enough for the powers that hashes such as Poseidon use.
+pub const MAX_DEGREE: usize = 7;
+
+/// Past a prime of this size a root costs too much.
+const MAX_BITS: usize = 768;
+
 #[derive(Clone)]
 pub struct Polynomial<'a> {
     /// The constant term comes first, and the last is not zero.
@@ -81,6 +87,9 @@ impl<'a> Polynomial<'a> {
     /// 2) - 1 are a random half of the field. So a gcd with that keeps about half of a polynomial's roots, and
     /// repeating it leaves one.
     pub fn solve(&self, value: &IBig, random: &mut Random) -> Option<IBig> {
+        if self.degree() > MAX_DEGREE || self.prime.bit_len() > MAX_BITS {
+            return None;
+        }
         let (mut factor, exponent): (_, IBig) = (self.minus(value).monic(), self.prime >> 1);
         for _ in 0..TRIES {
             if factor.degree() < 2 {

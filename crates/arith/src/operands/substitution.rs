@@ -1,5 +1,6 @@
 //! Treats an expression as a function of one input, while the other inputs of each row keep their values.
 
+use super::polynomials::{MAX_DEGREE, Polynomial};
 use crate::expr::Node;
 use crate::number::{inverse, residue};
 use crate::{Batch, Column, IBig, Input, Type};
@@ -24,6 +25,14 @@ impl Univariate<'_> {
 
     pub fn at_constant(&self, batch: &mut Batch, number: usize) -> Vec<IBig> {
         self.at(batch, vec![number.into(); batch.rows()])
+    }
+
+    /// The function as a polynomial, for each row. It is sampled at one point more than `MAX_DEGREE` needs, so a
+    /// function that is no such polynomial shows itself by a higher degree.
+    pub fn interpolate<'m>(&self, batch: &mut Batch, modulus: &'m IBig) -> Vec<Polynomial<'m>> {
+        let values = Vec::from_iter((0..MAX_DEGREE + 2).map(|number| self.at_constant(batch, number)));
+        let of_row = |row: usize| Polynomial::through(values.iter().map(|it| it[row].clone()).collect(), modulus);
+        (0..batch.rows()).map(of_row).collect()
     }
 
     /// For each row, the least x with f(x) ≡ `wanted` modulo `modulus`, if f is linear and its slope has an inverse.

@@ -330,3 +330,52 @@ fn a_reciprocal_that_is_too_short_for_a_bounded_product_is_found_out() {
         assert!(wrong >= 3, "{text}: {wrong}");
     }
 }
+
+fn spec_of(text: &str, ty: Type, contract: Contract) -> Spec {
+    let scope = expr::Scope { is_exact: !ty.is_float(), ..expr::Scope::with_operands(ty) };
+    Spec::new(Formula::parse(text, &scope).unwrap(), contract, crate::ulp::correctly_rounded).unwrap()
+}
+
+/// How many of 16 batches of hard operands, as a check draws them, meet the condition.
+fn hard_tuples_where(spec: &Spec, condition: &str) -> usize {
+    let modulus = spec.contract.modulus.as_ref();
+    let condition = expr::Condition::parse(condition, spec.formula.ty, &spec.formula.operands(), modulus).unwrap();
+    let (generator, mut random) = (Generator::new(spec, spec.signature.clone()), Random::new(1, "jumps"));
+    (0..16).map(|_| condition.holds(&generator.hard(768, &mut random)).filter(|it| *it).count()).sum()
+}
+
+#[test]
+fn a_comparison_inside_a_formula_is_met_with_equality() {
+    let table = [
+        (Type::Uint, "abs_diff(a, b) <= 86400", "abs_diff(a, b) == 86400"),
+        (Type::Uint, "a + b > 1000000000 ? a : b", "a + b == 1000000000"),
+        (Type::Int, "a * a + b * b <= 10^12", "a * a + b * b == 10^12"),
+        (Type::U256, "a * 3 + b < 10^70", "a * 3 + b == 10^70"),
+        (Type::Double, "a * a + b * b < 49", "a * a + b * b == 49 && a != 0 && b != 0"),
+    ];
+    for (ty, text, equality) in table {
+        let hits = hard_tuples_where(&spec_of(text, ty, Contract::default()), equality);
+        assert!(hits >= 3, "{text}: {hits}");
+    }
+}
+
+#[test]
+fn a_float_that_is_rounded_inside_a_formula_meets_its_steps_and_ties() {
+    for (text, step) in [("floor(a * 10)", "a == 0.7f"), ("rint(a * 255)", "a * 255 == 2.5f || a * 255 == 4.5f")] {
+        let condition = expr::Condition::parse("a >= 0 && a < 1", Type::Float, &[(Name::A, Type::Float)], None);
+        let spec = spec_of(text, Type::Float, Contract { condition: condition.ok(), ..Contract::default() });
+        assert!(hard_tuples_where(&spec, step) > 0, "{text}");
+    }
+}
+
+#[test]
+fn an_equation_that_a_formula_tests_is_solved_or_else_noticed() {
+    let modular = |text| spec_of(text, Type::U256, Contract { modulus: Some(prime("p256.p")), ..Contract::default() });
+    let on_curve = "(b * b - a * a * a + 3 * a - 12345) % m == 0";
+    assert!(hard_tuples_where(&modular(on_curve), on_curve) >= 4);
+    let cubes = "a * a * a % 1000003 == b % 1000003 + 0";
+    assert!(hard_tuples_where(&spec_of(cubes, Type::Ulong, Contract::default()), &format!("{cubes} && a > 999")) >= 4);
+
+    let texts = [on_curve, "(a * b - b * a) % m == 0", "(a^11 + b^11 * 7 - 12345) % m == 0"];
+    assert_eq!(texts.map(|text| has_unsolved_equation(&modular(text))), [false, false, true]);
+}

@@ -1,4 +1,4 @@
-//! Notices a `--where` condition that the generator can hardly meet.
+//! Notices what the generator can hardly meet: a `--where` condition, or an equation that the formula tests.
 //!
 //! Many operands meet `a * a % 1000003 == 0`, but neither chance nor the condition solver finds more than a few. A
 //! pass on those few would mean little, so the caller reports it.
@@ -6,10 +6,12 @@
 use std::collections::HashSet;
 
 use super::conditions::{SAMPLE, count_true, goals, rows_where, sample};
+use super::equations::{Equation, equations};
 use super::inverse_values::leads_to;
 use super::{Generator, Random};
 use crate::expr::{Comparison, Node, Term};
-use crate::{Input, Name, Oracle, Spec};
+use crate::number::residue;
+use crate::{Batch, IBig, Input, Name, Oracle, Spec, Type};
 
 const TUPLES_DRAWN: usize = 1 << 13;
 
@@ -56,4 +58,30 @@ pub fn operand_with_too_few_values(spec: &Spec) -> Option<Name> {
         read.find(|&name| variety(name) < MIN_DISTINCT_VALUES)
     };
     unsolved.into_iter().find_map(lacks_variety)
+}
+
+/// Whether the formula is a test, under `--modulus`, that gives one answer on all operands that the generator finds,
+/// because they never satisfy its equations. A function that always gives that answer would pass.
+pub fn has_unsolved_equation(spec: &Spec) -> bool {
+    const BATCHES: usize = 64;
+    let equations = equations(spec);
+    let is_test = spec.formula.boolean_results.contains(&Name::R);
+    if !is_test || equations.is_empty() || spec.contract.modulus.is_none() || spec.contract.condition.is_some() {
+        return false;
+    }
+    let (generator, random) = (Generator::new(spec, spec.signature.clone()), &mut Random::new(0, "equations"));
+    let numbers = |node: &Node, batch: &Batch| node.evaluate(batch, false).numbers.cast(Type::Unbounded);
+    let mut answers = HashSet::new();
+    let is_settled = |batch: Batch| {
+        answers.extend(numbers(&spec.postcondition(Name::R).reference, &batch).large().iter().map(IBig::is_zero));
+        let differences = Vec::from_iter(equations.iter().map(|it| numbers(&it.difference, &batch)));
+        let holds = |row: usize| {
+            let is_zero = |(Equation { modulus, .. }, at): (&Equation, usize)| {
+                residue(&differences[at].get(row), modulus).is_zero()
+            };
+            equations.iter().zip(0..).all(is_zero)
+        };
+        answers.len() > 1 || (0..batch.rows()).any(holds)
+    };
+    !(0..BATCHES).map(|_| generator.hard(MIN_DISTINCT_VALUES, random)).any(is_settled)
 }

@@ -1,6 +1,6 @@
 //! Why a case in which nothing was wrong is still no pass: something that was asked for was not tried, or not judged.
 
-use clarith_arith::operands::operand_with_too_few_values;
+use clarith_arith::operands::{has_unsolved_equation, operand_with_too_few_values};
 use clarith_arith::{Name, Tuple};
 
 use super::budget::Budget;
@@ -17,6 +17,11 @@ pub enum Inconclusive {
          Simplify it, or bound `{0}` and add --exhaustive, or make such operands from others in --as and in the call"
     )]
     NarrowCondition(Name),
+    #[error(
+        "the check could not be made: no operands were found that satisfy the equations in --as, so its answer never \
+         changed. Check the two sides of an equation as numbers, or make such operands from others in --as and in the call"
+    )]
+    UnsolvedEquation,
     #[error("only measured: the specification, with any build options, sets no bound here")]
     OnlyMeasured,
     #[error(
@@ -42,6 +47,8 @@ impl Inconclusive {
             Some(Self::Undecided(operands.clone()))
         } else if let Some(name) = (!is_whole).then(|| operand_with_too_few_values(&subject.spec)).flatten() {
             Some(Self::NarrowCondition(name))
+        } else if !is_whole && has_unsolved_equation(&subject.spec) {
+            Some(Self::UnsolvedEquation)
         } else if findings.tested == 0 {
             Some(Self::NoOperands)
         } else if errors.judged == 0 && errors.unbounded > 0 {

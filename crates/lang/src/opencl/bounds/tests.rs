@@ -258,3 +258,50 @@ fn usual_formulas_are_decided_on_every_operand() {
     let checks = formulas.into_iter().flat_map(|text| [(text, Type::Float, 0.0), (text, Type::Double, 2.0)]);
     assert_eq!(Vec::from_iter(checks.filter_map(undecided)), [""; 0]);
 }
+
+#[test]
+fn edge_cases_are_those_of_another_c_library() {
+    type Theirs = fn(&[f64]) -> f64;
+    let table: [(&str, Theirs); 27] = [
+        ("exp", |x| libm::exp(x[0])),
+        ("exp2", |x| libm::exp2(x[0])),
+        ("exp10", |x| libm::exp10(x[0])),
+        ("expm1", |x| libm::expm1(x[0])),
+        ("log", |x| libm::log(x[0])),
+        ("log2", |x| libm::log2(x[0])),
+        ("log10", |x| libm::log10(x[0])),
+        ("log1p", |x| libm::log1p(x[0])),
+        ("sinh", |x| libm::sinh(x[0])),
+        ("cosh", |x| libm::cosh(x[0])),
+        ("tanh", |x| libm::tanh(x[0])),
+        ("asinh", |x| libm::asinh(x[0])),
+        ("acosh", |x| if x[0] < 1.0 { f64::NAN } else { libm::acosh(x[0]) }),
+        ("atanh", |x| libm::atanh(x[0])),
+        ("sin", |x| libm::sin(x[0])),
+        ("cos", |x| libm::cos(x[0])),
+        ("tan", |x| libm::tan(x[0])),
+        ("asin", |x| libm::asin(x[0])),
+        ("acos", |x| libm::acos(x[0])),
+        ("atan", |x| libm::atan(x[0])),
+        ("atan2", |x| libm::atan2(x[0], x[1])),
+        ("pow", |x| libm::pow(x[0], x[1])),
+        ("hypot", |x| libm::hypot(x[0], x[1])),
+        ("erf", |x| libm::erf(x[0])),
+        ("erfc", |x| libm::erfc(x[0])),
+        ("tgamma", |x| libm::tgamma(x[0])),
+        ("lgamma", |x| libm::lgamma(x[0])),
+    ];
+    for (name, theirs) in table {
+        let spec = Spec::plain(Formula::of(ops::find(name, Type::Double).unwrap()), super::error_bound);
+        let checker = spec.postconditions()[0].ulp_oracle.as_ref().unwrap().under(FastMath::default(), false);
+        for row in checker.rows(&Generator::new(&spec, spec.signature.clone()).edges(4096)) {
+            let theirs = theirs(&row).to_bits();
+            assert!(
+                checker.measure(&row, theirs).is_right,
+                "{name} of {:?} is not {}",
+                &row[..],
+                checker.quick_value(&row)
+            );
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! Finds the operands at which a formula jumps: where a comparison inside it turns, or where a float that it rounds
+//! to an integer passes a whole number or a half.
+//!
+//! A function with `<` for `<=` is wrong only where `a * a + b * b` is exactly the limit, which chance never meets.
+//! So the solver takes two values of one input that lie on different sides of a jump, and bisects between them.
+
+use std::cmp::Ordering;
+
+use super::Random;
+use super::conditions::{at_rank, rank, rows_where};
+use super::substitution::set_input;
+use crate::expr::{Comparison, Condition, Node, Term};
+use crate::float::{self, RoundedTo};
+use crate::ops::Operation;
+use crate::{Batch, IBig, Input, Signature, Spec};
+
+/// A bisection takes a step for each bit of the input. One batch gets about so many steps in all its rows.
+const STEPS: usize = 1024;
+
+/// The tuples that come of one bisection: two on each side of the jump.
+const OFFSETS: [i8; 4] = [-1, 0, 1, 2];
+
+#[derive(Clone)]
+enum Jump {
+    Comparison([Node; 2]),
+    /// The float that is rounded.
+    Rounding(Node),
+}
+
+/// Between two rows with different regions lies a jump.
+#[derive(Clone, Copy, PartialEq)]
+enum Region {
+    Order(Option<Ordering>),
+    /// The bits of twice the float, rounded down.
+    Halves(u64),
+}
+
+impl Jump {
+    fn regions(&self, batch: &Batch) -> Vec<Region> {
+        match self {
+            Self::Comparison(sides) => Comparison::orders(sides, batch).into_iter().map(Region::Order).collect(),
+            Self::Rounding(node) => {
+                let halves = |&bits: &i128| (2.0 * float::widen(node.ty, bits as u64)).floor().to_bits();
+                node.evaluate(batch, false).numbers.small().iter().map(halves).map(Region::Halves).collect()
+            }
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct JumpSolver {
+    jumps: Vec<Jump>,
+    condition: Option<Condition>,
+}
+
+fn compares(operation: Operation) -> bool {
+    operation.yields_truth() || matches!(operation.name, "eq" | "ne" | "lt" | "le" | "gt" | "ge")
+}
+
+fn rounds_to_integer(operation: Operation) -> bool {
+    let only_rounds = operation.function().and_then(|function| function.only_rounds);
+    matches!(only_rounds, Some(RoundedTo::Integer)) || matches!(operation.name, "fract" | "modf")
+}
+
+impl JumpSolver {
+    /// Jumps of a plain operand are left to the strategies of single operations.
+    pub fn of(spec: &Spec) -> Option<Self> {
+        let is_computed = |node: &Node| node.uncast().operation().is_some() && node.constant_value().is_none();
+        let jump = |node: &Node| match &node.term {
+            Term::Apply(operation, nodes) if nodes.iter().any(is_computed) => match &nodes[..] {
+                [left, right] if compares(*operation) => Some(Jump::Comparison([left.clone(), right.clone()])),
+                [argument] if rounds_to_integer(*operation) => Some(Jump::Rounding(argument.clone())),
+                _ => None,
+            },
+            _ => None,
+        };
+        let nodes = spec.postconditions().iter().flat_map(|it| it.reference.descendants());
+        let jumps = Vec::from_iter(nodes.filter_map(jump));
+        (!jumps.is_empty()).then(|| Self { jumps, condition: spec.contract.condition.clone() })
+    }
+
+    /// Replaces the last few rows, and at most a quarter of them, with tuples beside a jump.
+    pub fn adjust(&self, batch: &mut Batch, signature: &Signature, random: &mut Random) {
+        let inputs = Vec::from_iter(signature.free_inputs().filter(|input| input.narrowing.is_none()));
+        let Some(&input) = inputs.get(random.below(inputs.len())) else {
+            return;
+        };
+        let jump = &self.jumps[random.below(self.jumps.len())];
+        let starts = match &self.condition {
+            Some(condition) => batch.select(&rows_where(condition.holds(batch), true)),
+            None => batch.clone(),
+        };
+        let wanted = STEPS.div_ceil(input.width()).min(batch.rows() / (4 * OFFSETS.len()));
+        let solved = bisect(jump, input, starts, wanted, random);
+        batch.split_off(batch.rows() - solved.rows());
+        batch.append(solved);
+    }
+}
+
+fn ranks(batch: &Batch, input: &Input) -> Vec<IBig> {
+    batch[input.name].values().map(|value| rank(input.ty, value.number())).collect()
+}
+
+fn set_ranks(batch: &mut Batch, input: &Input, ranks: impl IntoIterator<Item = IBig>) {
+    set_input(batch, input, ranks.into_iter().map(|it| at_rank(input.ty, it)));
+}
+
+/// Tuples beside the jump, for at most `wanted` of the `starts`. The far end of each search is another row's input.
+fn bisect(jump: &Jump, input: &Input, starts: Batch, wanted: usize, random: &mut Random) -> Batch {
+    let (own, mut ends) = (ranks(&starts, input), starts.clone());
+    set_ranks(&mut ends, input, own.iter().map(|_| random.pick(&own)));
+    let differs = jump.regions(&starts).into_iter().zip(jump.regions(&ends)).map(|(start, end)| start != end);
+    let rows = Vec::from_iter(rows_where(differs, true).into_iter().take(wanted));
+
+    let mut batch = starts.select(&rows);
+    let (regions, mut near, mut far) = (jump.regions(&batch), ranks(&batch, input), ranks(&ends.select(&rows), input));
+    let is_apart = |(near, far): (&IBig, &IBig)| !(IBig::NEG_ONE..=IBig::ONE).contains(&(near - far));
+    while near.iter().zip(&far).any(is_apart) {
+        let middles = Vec::from_iter(near.iter().zip(&far).map(|(near, far)| (near + far) >> 1_usize));
+        set_ranks(&mut batch, input, middles.iter().cloned());
+        for (row, (middle, region)) in middles.into_iter().zip(jump.regions(&batch)).enumerate() {
+            *(if region == regions[row] { &mut near[row] } else { &mut far[row] }) = middle;
+        }
+    }
+    let mut beside = batch.select(&Vec::from_iter((0..rows.len() * OFFSETS.len()).map(|row| row / OFFSETS.len())));
+    set_ranks(&mut beside, input, near.iter().zip(&far).flat_map(|(near, far)| OFFSETS.map(|it| near.min(far) + it)));
+    beside
+}

@@ -8,13 +8,13 @@ use clarith_arith::{Tuple, Value};
 
 use super::rerunner::Rerunner;
 use crate::harness::TestCall;
-use crate::report::Range;
+use crate::report::AccuracyRange;
 
 const ROUNDS: usize = 4;
 const TRIED_IN_ROUND: i64 = 256;
 
 /// Moves each end of a right range inward, past any wrong results within a binade of it.
-pub fn refine_ranges(rerunner: &mut dyn Rerunner, test_call: &TestCall, ranges: &mut [Range]) {
+pub fn refine_ranges(rerunner: &mut dyn Rerunner, test_call: &TestCall, ranges: &mut [AccuracyRange]) {
     let [input] = &test_call.subject.spec.signature.inputs[..] else {
         return;
     };

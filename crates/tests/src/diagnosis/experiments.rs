@@ -14,7 +14,7 @@ use clarith_core::backend::Backend;
 use super::rerunner::{CallLaunch, Conditions, Rerunner};
 use crate::harness::{Author, GROUP_SIZE, Subject, TestCall};
 use crate::launch::RerunTarget;
-use crate::report::{Rerun, RerunResult, Setting};
+use crate::report::{Rerun, RerunResult, RerunSetting};
 use crate::sweep::Mismatch;
 
 /// Where the failing kernel comes from. This decides which experiments apply, and who can be blamed.
@@ -45,7 +45,7 @@ pub enum Recurrence {
 }
 
 /// What one experiment showed.
-pub enum Outcome {
+pub enum RerunOutcome {
     Right,
     Wrong,
     /// With Oclgrind's description of it.
@@ -53,7 +53,7 @@ pub enum Outcome {
     DidNotRun,
 }
 
-impl Outcome {
+impl RerunOutcome {
     pub fn wrong_if(is_wrong: bool) -> Self {
         if is_wrong { Self::Wrong } else { Self::Right }
     }
@@ -107,11 +107,11 @@ impl Experiments {
         rerunner: &mut R,
         is_optimised: bool,
         has_ptx: bool,
-        rerun: impl Fn(&mut R, Conditions) -> Outcome,
+        rerun: impl Fn(&mut R, Conditions) -> RerunOutcome,
     ) {
         // Oclgrind is asked even about a failure that vanished, since an uninitialised variable would explain that.
         if matches!(self.origin, Origin::TestCall(Author::User | Author::Library))
-            && let Outcome::UndefinedBehaviour(description) =
+            && let RerunOutcome::UndefinedBehaviour(description) =
                 rerun(rerunner, Conditions::On(RerunTarget::Oclgrind { has_ptx }))
         {
             self.undefined_behaviour = Some(description);
@@ -121,24 +121,24 @@ impl Experiments {
         }
 
         let other_optimisation = match self.origin {
-            _ if is_optimised => Some((Conditions::Unoptimised, Setting::OptimisationOff)),
-            Origin::TestCall(_) => Some((Conditions::Optimised, Setting::OptimisationOn)),
+            _ if is_optimised => Some((Conditions::Unoptimised, RerunSetting::OptimisationOff)),
+            Origin::TestCall(_) => Some((Conditions::Optimised, RerunSetting::OptimisationOn)),
             _ => None,
         };
         let other_devices = rerunner.other_devices(has_ptx).into_iter();
         let other_devices = other_devices.map(|(target, setting)| (Conditions::On(target), setting));
         for (conditions, setting) in other_optimisation.into_iter().chain(other_devices) {
             let result = match rerun(rerunner, conditions) {
-                Outcome::Right => RerunResult::Right,
-                Outcome::Wrong | Outcome::UndefinedBehaviour(_) => RerunResult::Wrong,
-                Outcome::DidNotRun => RerunResult::DidNotRun,
+                RerunOutcome::Right => RerunResult::Right,
+                RerunOutcome::Wrong | RerunOutcome::UndefinedBehaviour(_) => RerunResult::Wrong,
+                RerunOutcome::DidNotRun => RerunResult::DidNotRun,
             };
             self.reruns.push(Rerun { setting, result });
         }
 
         let has_options = rerunner.device_under_test().is_some_and(|(_, build)| !build.options.is_empty());
         if has_options && matches!(self.origin, Origin::RandomProgram { .. }) {
-            self.needs_build_options = matches!(rerun(rerunner, Conditions::WithoutBuildOptions), Outcome::Right);
+            self.needs_build_options = matches!(rerun(rerunner, Conditions::WithoutBuildOptions), RerunOutcome::Right);
         }
     }
 

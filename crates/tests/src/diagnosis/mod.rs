@@ -29,7 +29,7 @@ mod tests;
 mod verdict;
 
 pub use boundaries::refine_ranges;
-pub use experiments::{Experiments, Origin, Outcome, Recurrence, smallest_failing_group};
+pub use experiments::{Experiments, Origin, Recurrence, RerunOutcome, smallest_failing_group};
 pub use rerunner::{Conditions, DeviceRerunner, NoReruns, Rerunner, RunError};
 pub use shrink::{Pass, shrink};
 pub use suites::{SuiteFailure, of_suite_case};

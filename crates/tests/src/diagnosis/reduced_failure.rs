@@ -5,7 +5,7 @@ use clarith_arith::{Batch, Tuple};
 use clarith_core::backend::{Backend, BuildSettings};
 use clarith_core::worker::WorkerError;
 
-use super::experiments::{Outcome, Recurrence, smallest_failing_group};
+use super::experiments::{Recurrence, RerunOutcome, smallest_failing_group};
 use super::rerunner::{CallLaunch, Conditions, Rerunner, RunError};
 use super::shrink::shrink;
 use super::simpler_operands::{Complexity, SimplerOperands};
@@ -53,7 +53,7 @@ impl ReducedFailure {
             let mismatch = shrink(rerunner, mismatch, &mut [SimplerOperands::new(&test_call, &has_same_cause)]).failure;
             let failure_in = |group| {
                 let failure = Self::repeated(test_call.clone(), mismatch.clone(), group);
-                matches!(failure.rerun(rerunner, Conditions::Usual), Outcome::Wrong).then_some(failure)
+                matches!(failure.rerun(rerunner, Conditions::Usual), RerunOutcome::Wrong).then_some(failure)
             };
             if let Some(failure) = smallest_failing_group(GROUP_SIZE, failure_in) {
                 return failure;
@@ -95,7 +95,7 @@ impl ReducedFailure {
         rerunner.run_call(CallLaunch { test_call, inputs: &Batch::of(&self.tuples), group }, conditions)
     }
 
-    pub fn rerun(&self, rerunner: &mut dyn Rerunner, conditions: Conditions) -> Outcome {
+    pub fn rerun(&self, rerunner: &mut dyn Rerunner, conditions: Conditions) -> RerunOutcome {
         // Optimisation is part of a test call's variant. Oclgrind runs without it, lest it remove the fault.
         let optimised = |is_optimised| self.test_call.with_variant(self.test_call.variant.optimised(is_optimised));
         let (test_call, conditions) = match conditions {
@@ -105,9 +105,9 @@ impl ReducedFailure {
             _ => (self.test_call.clone(), conditions),
         };
         match self.launch(rerunner, &test_call, conditions).map_err(|it| it.error) {
-            Ok(mismatches) => Outcome::wrong_if(!mismatches.is_empty()),
-            Err(WorkerError::Complaint(description)) => Outcome::UndefinedBehaviour(description),
-            Err(_) => Outcome::DidNotRun,
+            Ok(mismatches) => RerunOutcome::wrong_if(!mismatches.is_empty()),
+            Err(WorkerError::Complaint(description)) => RerunOutcome::UndefinedBehaviour(description),
+            Err(_) => RerunOutcome::DidNotRun,
         }
     }
 

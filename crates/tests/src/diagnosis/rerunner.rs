@@ -15,7 +15,7 @@ use clarith_core::worker::{Session, WorkerError};
 use crate::harness::fuzz_kernel::FuzzKernel;
 use crate::harness::{BatchResults, Harness, HarnessLaunch, TestCall};
 use crate::launch::{DeviceSet, RerunTarget};
-use crate::report::Setting;
+use crate::report::RerunSetting;
 use crate::sweep::Mismatch;
 
 /// A test call's launch gets little time, because simple operands such as zero are the likeliest to hang it.
@@ -90,7 +90,7 @@ pub trait Rerunner {
     }
 
     /// The devices to compare with, and what a report calls each.
-    fn other_devices(&self, _has_ptx: bool) -> Vec<(RerunTarget, Setting)> {
+    fn other_devices(&self, _has_ptx: bool) -> Vec<(RerunTarget, RerunSetting)> {
         Vec::new()
     }
 
@@ -205,7 +205,7 @@ impl Rerunner for DeviceRerunner<'_> {
         Some((self.device_set.session.device(), &self.device_set.build))
     }
 
-    fn other_devices(&self, has_ptx: bool) -> Vec<(RerunTarget, Setting)> {
+    fn other_devices(&self, has_ptx: bool) -> Vec<(RerunTarget, RerunSetting)> {
         self.device_set.reference_devices(has_ptx)
     }
 

@@ -12,13 +12,13 @@ use clarith_core::worker::protocol::{self, Grid};
 use clarith_lang::opencl;
 
 use super::causes::Cause;
-use super::experiments::{Experiments, Origin, Outcome};
+use super::experiments::{Experiments, Origin, RerunOutcome};
 use super::grouping::{self, Group, RightResults};
 use super::rerunner::{Conditions, DeviceRerunner};
 use super::simpler_operands::Complexity;
 use crate::harness::{Author, Subject, TestCall, UNWRITTEN, Variant};
 use crate::launch::{CaseBuffers, CompiledSuite, DeviceSet, compile, launch_of};
-use crate::report::{Analysis, Counterexample, Example, FaultMap, Pattern, Status, Uniform, WrongMemory};
+use crate::report::{Analysis, Counterexample, Example, FaultMap, Pattern, Status, UniformHits, WrongMemory};
 use crate::suite::{Argument, Data, Suite};
 use crate::sweep::Mismatch;
 
@@ -193,7 +193,8 @@ impl<'a> Elementwise<'a> {
                 kind: group.causes[0].kind().map(Into::into),
                 explanation,
                 count,
-                uniform: tried_all.then_some(Uniform { hits: count, tried: (mismatches.len() + right.len()) as u64 }),
+                uniform: tried_all
+                    .then_some(UniformHits { hits: count, tried: (mismatches.len() + right.len()) as u64 }),
                 example: Example {
                     expression,
                     outcome: None,
@@ -225,13 +226,13 @@ pub struct SuiteFailure<'a> {
 
 impl SuiteFailure<'_> {
     /// `None` if the case ended without values to compare.
-    fn rerun(&self, rerunner: &mut DeviceRerunner, conditions: Conditions) -> Option<Outcome> {
+    fn rerun(&self, rerunner: &mut DeviceRerunner, conditions: Conditions) -> Option<RerunOutcome> {
         let (session, build) = rerunner.session_for(conditions).ok()?;
         let compiled =
             compile(self.suite, &build, session.device(), self.compiled.newest_api, self.case_buffers.compare);
         let (result, _) = self.case_buffers.attempt(session, &compiled.ok()?).ok()?;
         let is_wrong = result.status != Status::Pass;
-        (!is_wrong || result.evidence.example().is_some()).then(|| Outcome::wrong_if(is_wrong))
+        (!is_wrong || result.evidence.example().is_some()).then(|| RerunOutcome::wrong_if(is_wrong))
     }
 }
 
@@ -269,7 +270,7 @@ pub fn of_suite_case(mut device_set: Option<&mut DeviceSet>, failure: &SuiteFail
     if let Some(device_set) = device_set {
         let rerunner = &mut DeviceRerunner::new(device_set, None);
         experiments.run(rerunner, true, compiled.backend.is_some(), |rerunner, conditions| {
-            failure.rerun(rerunner, conditions).unwrap_or(Outcome::DidNotRun)
+            failure.rerun(rerunner, conditions).unwrap_or(RerunOutcome::DidNotRun)
         });
         if author == Author::User {
             let test_call = case.test_call(rerunner.device_set);

@@ -19,7 +19,7 @@ use super::rerunner::{CallLaunch, Conditions, Rerunner};
 use crate::check::Check;
 use crate::harness::{KERNEL, TestCall, Variant};
 use crate::report::{
-    Analysis, CaseResult, Evidence, Excerpt, FaultMap, Finding, Pattern, Reproducer, Status, Uniform, WrongResults,
+    Analysis, CaseResult, Evidence, Excerpt, FaultMap, Finding, Pattern, Reproducer, Status, UniformHits, WrongResults,
 };
 use crate::sweep::{Crash, FailingVariant, Findings, Mismatch};
 
@@ -178,7 +178,7 @@ fn pattern(findings: &Findings, group: &Group, failure: &ReducedFailure) -> Patt
         kind: group.causes[0].kind().map(Into::into),
         explanation,
         count: findings.scaled(group.mismatches.len()),
-        uniform: (tried > 0).then_some(Uniform { hits, tried }),
+        uniform: (tried > 0).then_some(UniformHits { hits, tried }),
         example: example(test_call, &mismatch.operands, &mismatch.expected, Some(&mismatch.actual)),
         reproducer: (*recurrence != Recurrence::Vanished).then(|| Reproducer::of_test_call(&from_same_start, tuples)),
     }

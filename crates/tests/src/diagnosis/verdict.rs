@@ -8,7 +8,7 @@ use clarith_text::counted;
 
 use super::experiments::{Experiments, Origin, Recurrence};
 use crate::harness::Author;
-use crate::report::{Diagnosis, Pattern, RerunResult, Setting};
+use crate::report::{Diagnosis, Pattern, RerunResult, RerunSetting};
 
 impl Experiments {
     pub fn into_diagnosis(self, patterns: Vec<Pattern>) -> Diagnosis {
@@ -63,12 +63,16 @@ impl Experiments {
 
     /// Whether the rerun with optimisation switched, on the device under test, had this result.
     fn is_here(&self, result: RerunResult) -> bool {
-        self.reruns.iter().any(|rerun| !matches!(rerun.setting, Setting::OtherDevice { .. }) && rerun.result == result)
+        self.reruns
+            .iter()
+            .any(|rerun| !matches!(rerun.setting, RerunSetting::OtherDevice { .. }) && rerun.result == result)
     }
 
     /// Whether some other device had this result.
     fn is_elsewhere(&self, result: RerunResult) -> bool {
-        self.reruns.iter().any(|rerun| matches!(rerun.setting, Setting::OtherDevice { .. }) && rerun.result == result)
+        self.reruns
+            .iter()
+            .any(|rerun| matches!(rerun.setting, RerunSetting::OtherDevice { .. }) && rerun.result == result)
     }
 
     fn verdict_on_function(&self, author: Author) -> String {

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use clarith_arith::programs::{FuzzCase, Lanes};
 use clarith_core::worker::WorkerError;
 
-use crate::diagnosis::{Conditions, Outcome, Rerunner, RunError};
+use crate::diagnosis::{Conditions, RerunOutcome, Rerunner, RunError};
 
 /// How a kernel went wrong. This must stay the same while a failure is shrunk.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -98,11 +98,11 @@ impl Failure {
     }
 
     /// An error of another kind than the first says nothing about this failure.
-    pub fn rerun(&self, rerunner: &mut dyn Rerunner, conditions: Conditions) -> Outcome {
+    pub fn rerun(&self, rerunner: &mut dyn Rerunner, conditions: Conditions) -> RerunOutcome {
         match rerunner.run_programs(&self.kernel, conditions) {
-            Ok(results) => Outcome::wrong_if(results[self.blamed] != self.fuzz_case().expected),
-            Err(RunError { error, .. }) if Symptom::of(&error) == self.symptom() => Outcome::Wrong,
-            Err(_) => Outcome::DidNotRun,
+            Ok(results) => RerunOutcome::wrong_if(results[self.blamed] != self.fuzz_case().expected),
+            Err(RunError { error, .. }) if Symptom::of(&error) == self.symptom() => RerunOutcome::Wrong,
+            Err(_) => RerunOutcome::DidNotRun,
         }
     }
 }

@@ -132,7 +132,7 @@ fn nodes(rerunner: &mut dyn Rerunner, failure: &Failure, item: usize) -> Vec<Pro
     let described = |(at, node): (usize, &Part)| ProgramNode {
         depth: node.depth,
         label: node.label(),
-        sort: node.node.value_type.to_string(),
+        ty: node.node.value_type.to_string(),
         expected: numbers(&node.lanes),
         actual: results.get(&at).map(|lanes| numbers(&lanes[item * node.lanes.len()..][..node.lanes.len()])),
     };

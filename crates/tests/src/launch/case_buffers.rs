@@ -15,7 +15,8 @@ use super::errors::{Stopped, result_of_error};
 use crate::compare::{Compare, Tolerance, wrong_value};
 use crate::harness::UNWRITTEN;
 use crate::report::{
-    CaseResult, Counterexample, Element, Finding, Operand, Overrun, Place, Status, WrongBuffer, WrongMemory,
+    BufferElement, CaseResult, Counterexample, Finding, Operand, Overrun, OverrunPlace, Status, WrongBuffer,
+    WrongMemory,
 };
 use crate::suite::{Argument, Case, Fill, Output};
 
@@ -147,7 +148,7 @@ impl<'a> CaseBuffers<'a> {
             .evidence
             .overruns()
             .iter()
-            .any(|overrun| overrun.place != Place::Input && overrun.bytes > GUARD_BYTES / 2)
+            .any(|overrun| overrun.place != OverrunPlace::Input && overrun.bytes > GUARD_BYTES / 2)
         {
             session.restart();
         }
@@ -166,9 +167,9 @@ impl<'a> CaseBuffers<'a> {
                 let changed_input =
                     || (inside != sent).then(|| inside.iter().zip(sent).position(|(now, then)| now != then)).flatten();
                 let damage = [
-                    (Place::BeforeStart, before.iter().position(is_changed).map(|at| GUARD_BYTES - at)),
-                    (Place::PastEnd, after.iter().rposition(is_changed).map(|at| at + 1)),
-                    (Place::Input, is_only_input.then(changed_input).flatten()),
+                    (OverrunPlace::BeforeStart, before.iter().position(is_changed).map(|at| GUARD_BYTES - at)),
+                    (OverrunPlace::PastEnd, after.iter().rposition(is_changed).map(|at| at + 1)),
+                    (OverrunPlace::Input, is_only_input.then(changed_input).flatten()),
                 ];
                 overruns.extend(
                     damage
@@ -232,11 +233,18 @@ impl<'a> CaseBuffers<'a> {
         Ok(summary)
     }
 
-    fn element(&self, memory: &[Vec<u8>], position: usize, output: &Output, index: usize, wrong: bool) -> Element {
+    fn element(
+        &self,
+        memory: &[Vec<u8>],
+        position: usize,
+        output: &Output,
+        index: usize,
+        wrong: bool,
+    ) -> BufferElement {
         let actual = output.data.read(&memory[position], index);
         let was_prefilled = self.compare == Compare::Strict && self.case.arguments[position].1.input().is_none();
         let unwritten = was_prefilled && actual == output.data.read(&self.contents[position], index);
-        Element { index, expected: output.data.listed(index).unwrap_or(actual.clone()), actual, wrong, unwritten }
+        BufferElement { index, expected: output.data.listed(index).unwrap_or(actual.clone()), actual, wrong, unwritten }
     }
 
     /// `complaint` is Oclgrind's.
@@ -269,7 +277,7 @@ impl<'a> CaseBuffers<'a> {
                     .push(format!("argument {argument} is right, and `expect_test_fail` says that it must not be")),
                 (Some(&first), false) => {
                     let total = output.data.components();
-                    let Element { expected, actual, unwritten, .. } =
+                    let BufferElement { expected, actual, unwritten, .. } =
                         self.element(memory, position, output, first, true);
                     let place = if total == 1 { String::new() } else { format!(" at [{first}]") };
                     let what = if unwritten { "was never written" } else { "is wrong" };
@@ -305,7 +313,7 @@ impl<'a> CaseBuffers<'a> {
     }
 
     /// The first wrong components, among their neighbours.
-    fn around(&self, memory: &[Vec<u8>], position: usize, output: &Output, wrong: &[usize]) -> Vec<Element> {
+    fn around(&self, memory: &[Vec<u8>], position: usize, output: &Output, wrong: &[usize]) -> Vec<BufferElement> {
         let total = output.data.components();
         let neighbours = |&at: &usize| at.saturating_sub(NEIGHBOURS_KEPT)..total.min(at + NEIGHBOURS_KEPT + 1);
         let shown = BTreeSet::from_iter(wrong.iter().take(WRONG_ELEMENTS_KEPT).flat_map(neighbours));

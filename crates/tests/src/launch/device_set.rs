@@ -7,7 +7,7 @@ use clarith_core::device::Device;
 use clarith_core::oclgrind;
 use clarith_core::worker::{Pool, Session};
 
-use crate::report::Setting;
+use crate::report::RerunSetting;
 
 /// Enough for a second opinion, without starting a worker on every card of a large machine.
 const MAX_REFERENCE_DEVICES: usize = 3;
@@ -49,13 +49,13 @@ impl DeviceSet {
     }
 
     /// Each other device, with what a report calls it.
-    pub fn reference_devices(&self, has_ptx: bool) -> Vec<(RerunTarget, Setting)> {
+    pub fn reference_devices(&self, has_ptx: bool) -> Vec<(RerunTarget, RerunSetting)> {
         let described = |(position, reference_device): (usize, &Session)| {
             let backend = Some(self.build.nearest_on(reference_device.device(), has_ptx).backend);
             let backend = backend.filter(|&backend| has_ptx && backend != self.build.backend);
             (
                 RerunTarget::ReferenceDevice { position, has_ptx },
-                Setting::OtherDevice { device: reference_device.device().label.clone(), backend },
+                RerunSetting::OtherDevice { device: reference_device.device().label.clone(), backend },
             )
         };
         self.reference_devices.iter().enumerate().map(described).collect()

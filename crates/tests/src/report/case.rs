@@ -1,10 +1,11 @@
-//! What became of one case on one device.
+//! The result of one case on one device.
 
 use clarith_core::backend::Backend;
 use clarith_text::{CaseId, DeviceLabel, SuiteName};
 use serde::{Deserialize, Serialize};
 
-use super::{Accuracy, Evidence};
+use super::accuracy::Accuracy;
+use super::evidence::Evidence;
 
 #[derive(
     Clone,
@@ -80,7 +81,7 @@ pub struct CaseResult {
     /// It stands for a whole file: one without cases, or one that was skipped or did not build.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub whole_file: bool,
-    /// Only where the library or emulated PTX ran.
+    /// Present only if the library or emulated PTX ran.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub backend: Option<Backend>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -99,10 +100,10 @@ pub struct CaseResult {
     /// Why it did not pass.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub message: Option<String>,
-    /// What limits the verdict, whichever that is.
+    /// Limits on what the status proves, for a pass as well as for a failure.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
-    /// Of floats.
+    /// Present if the results are floats.
     #[serde(flatten)]
     pub accuracy: Option<Box<Accuracy>>,
     #[serde(flatten)]
@@ -128,7 +129,7 @@ impl CaseResult {
         start.filter(|_| !self.whole_file).unwrap_or(&self.id)
     }
 
-    /// Whether it is of a sweep, a check or fuzzing, and so in no file.
+    /// Whether the case comes from a sweep, a check or fuzzing, and so is in no file.
     pub fn is_generated(&self) -> bool {
         [Self::SWEEP_SUITE, Self::CHECK_SUITE, Self::FUZZ_SUITE].contains(&&*self.suite) || self.tested.is_some()
     }

@@ -1,4 +1,4 @@
-//! What diagnosis made of a failure, as a report keeps it.
+//! The diagnosis of a failure as a report keeps it: its patterns, its reruns, and the verdict.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -8,7 +8,7 @@ use clarith_core::build_options::BuildOptions;
 use clarith_text::DeviceLabel;
 use serde::{Deserialize, Serialize};
 
-use super::Counterexample;
+use super::counterexample::Counterexample;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Diagnosis {
@@ -26,32 +26,32 @@ pub struct Diagnosis {
 /// Failures that went wrong in the same way.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Pattern {
-    /// `floored division`.
+    /// For example `floored division`.
     pub name: String,
     /// The name without its places, where it has some: `carry lost`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub kind: Option<String>,
     pub explanation: String,
     pub count: u64,
-    /// How often uniform operands showed it, where some were tried.
+    /// How often uniformly random operands showed it, if any were tried.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub uniform: Option<Uniform>,
+    pub uniform: Option<UniformHits>,
     pub example: Example,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reproducer: Option<Reproducer>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Uniform {
+pub struct UniformHits {
     pub hits: u64,
     pub tried: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Example {
-    /// As the calculator takes it, and then any flags that change its meaning.
+    /// The call as the calculator takes it, followed by any flags that change its meaning.
     pub expression: String,
-    /// What came and what was expected, where words say it better than their numbers.
+    /// The actual and the expected result in words, where those are clearer than the numbers.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub outcome: Option<String>,
     #[serde(flatten)]
@@ -81,7 +81,7 @@ impl fmt::Display for Example {
     }
 }
 
-/// What it takes to write a reproducer later, from a saved report too.
+/// All that is needed to write a reproducer later, even from a saved report.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Reproducer {
     /// The user's files, which come before the source.
@@ -94,14 +94,15 @@ pub struct Reproducer {
     pub(crate) options: BuildOptions,
 }
 
+/// What was changed for a rerun.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "setting", rename_all = "kebab-case")]
-pub enum Setting {
+pub enum RerunSetting {
     OptimisationOff,
     OptimisationOn,
     OtherDevice {
         device: DeviceLabel,
-        /// Where it is not the back end that failed.
+        /// Present if the rerun used another back end than the one that failed.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         backend: Option<Backend>,
     },
@@ -118,7 +119,7 @@ pub enum RerunResult {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Rerun {
     #[serde(flatten)]
-    pub setting: Setting,
+    pub setting: RerunSetting,
     pub result: RerunResult,
 }
 
@@ -126,10 +127,12 @@ pub struct Rerun {
 impl fmt::Display for Rerun {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.setting {
-            Setting::OptimisationOff => write!(formatter, "With optimisation off"),
-            Setting::OptimisationOn => write!(formatter, "With optimisation on"),
-            Setting::OtherDevice { device, backend: None } => write!(formatter, "On {device}"),
-            Setting::OtherDevice { device, backend: Some(backend) } => write!(formatter, "On {device} ({backend})"),
+            RerunSetting::OptimisationOff => write!(formatter, "With optimisation off"),
+            RerunSetting::OptimisationOn => write!(formatter, "With optimisation on"),
+            RerunSetting::OtherDevice { device, backend: None } => write!(formatter, "On {device}"),
+            RerunSetting::OtherDevice { device, backend: Some(backend) } => {
+                write!(formatter, "On {device} ({backend})")
+            }
         }?;
         formatter.write_str(match self.result {
             RerunResult::Right => ": right",

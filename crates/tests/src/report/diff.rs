@@ -1,4 +1,4 @@
-//! What changed between two runs.
+//! Compares two reports case by case, and says which cases got worse, better or only different.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,7 +6,8 @@ use clarith_arith::float::ulps_in_words;
 use clarith_text::{CaseId, DeviceLabel, counted, printable_line};
 use serde::Serialize;
 
-use super::{CaseResult, Outcome, Report, Status};
+use super::case::{CaseResult, Outcome, Status};
+use super::run::Report;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -21,7 +22,7 @@ pub enum ChangeKind {
 pub struct Change {
     pub kind: ChangeKind,
     pub id: CaseId,
-    /// Only where cases are paired by device.
+    /// Present only if cases are paired by device.
     pub device: Option<DeviceLabel>,
     /// `None` where that run has no such case.
     pub before: Option<Status>,
@@ -55,7 +56,7 @@ impl Change {
     }
 }
 
-/// Regressions come first. Two runs on one device each are paired whatever their devices, so
+/// Regressions come first. If each run used a single device, cases are paired by id alone, so
 /// that two drivers can be compared.
 pub fn diff(before: &Report, after: &Report) -> Vec<Change> {
     let has_repeats =
@@ -63,7 +64,7 @@ pub fn diff(before: &Report, after: &Report) -> Vec<Change> {
     let by_device = has_repeats(before) || has_repeats(after);
     let mut pairs: BTreeMap<_, [Option<&CaseResult>; 2]> = BTreeMap::new();
     for (side, report) in [before, after].into_iter().enumerate() {
-        // A stale row for a file with cases has a result of its own, which is no case.
+        // A baseline's stale row for a whole file gets a result of its own, which is not one of the file's cases.
         let files = BTreeSet::from_iter(report.cases.iter().filter(|case| !case.whole_file).map(|case| &case.suite));
         let is_stale_row =
             |case: &CaseResult| case.whole_file && case.status == Status::Pass && files.contains(&case.suite);
@@ -73,7 +74,8 @@ pub fn diff(before: &Report, after: &Report) -> Vec<Change> {
     }
     let has_same_seed = before.options.seed == after.options.seed;
     let change = |((id, device), cases): ((&CaseId, Option<&DeviceLabel>), [Option<&CaseResult>; 2])| {
-        let ([before, after], max_ulps) = (cases.map(|case| case.map(settled)), growth(cases, has_same_seed));
+        let ([before, after], max_ulps) =
+            (cases.map(|case| case.map(status_ignoring_flakes)), error_growth(cases, has_same_seed));
         let is_bad = |status: Option<Status>| status.is_some_and(Status::is_bad);
         let kind = match (before, after) {
             _ if before == after => max_ulps.map(|_| ChangeKind::Other)?,
@@ -91,13 +93,13 @@ pub fn diff(before: &Report, after: &Report) -> Vec<Change> {
     changes
 }
 
-/// A flake passed on its second try, or is known to come and go.
-fn settled(case: &CaseResult) -> Status {
+/// A flake counts as a pass: it passed on its second try, or is known to come and go.
+fn status_ignoring_flakes(case: &CaseResult) -> Status {
     if case.outcome == Some(Outcome::Flake) { Status::Pass } else { case.status }
 }
 
-/// Other operands alone move a worst error a little.
-fn growth([before, after]: [Option<&CaseResult>; 2], has_same_seed: bool) -> Option<[f64; 2]> {
+/// The worst error before and after, if it grew by more than a change of operands could explain.
+fn error_growth([before, after]: [Option<&CaseResult>; 2], has_same_seed: bool) -> Option<[f64; 2]> {
     let [old, new] = [before?.accuracy.as_ref()?.max_ulps, after?.accuracy.as_ref()?.max_ulps];
     let has_same_operands = before?.tested == after?.tested && (has_same_seed || before?.tested >= Some(1 << 32));
     let noise = if has_same_operands { 0.01 } else { 0.5 + old / 2.0 };

@@ -1,17 +1,18 @@
-//! What a failure shows: values, buffers, logs and source.
+//! What a failed case has to show: its wrong values, its diagnosis, its source and the driver's logs.
+//!
+//! Sweeps, suites and fuzzing each find something different, so [`Finding`] has a variant for each.
 
 use clarith_arith::expr::{Formula, Scope};
 use clarith_arith::programs::FuzzCase;
-use clarith_arith::{Name, Tuple, Type, Value};
+use clarith_arith::{Name, Type, Value};
 use clarith_text::CaseId;
 use serde::{Deserialize, Serialize};
 
-use super::stored::StoredEvidence;
-use super::{Diagnosis, FaultMap, OtherResult, PointName, ProgramNode, Reproducer};
-use crate::harness::CallResult;
+use super::counterexample::Counterexample;
+use super::diagnosis::{Diagnosis, Reproducer};
+use super::fault_map::{Cell, FaultMap};
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(into = "StoredEvidence", from = "StoredEvidence")]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Evidence {
     pub finding: Finding,
     pub source: Option<Excerpt>,
@@ -22,14 +23,14 @@ pub struct Evidence {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Finding {
-    /// It passed, or never came to results.
+    /// The case passed, or ended before it had results.
     #[default]
     Nothing,
-    /// Of a sweep or a check.
+    /// From a sweep or a check.
     Results(WrongResults),
-    /// Of a suite's case.
+    /// From a suite.
     Memory(WrongMemory),
-    /// Of fuzzing.
+    /// From fuzzing.
     Program(WrongProgram),
 }
 
@@ -40,18 +41,37 @@ pub struct WrongProgram {
     /// A vector's lanes are operands of their own, and the results are those of the first wrong lane.
     pub example: Option<Counterexample>,
     pub nodes: Vec<ProgramNode>,
-    /// That lane, as the calculator takes it.
+    /// The first wrong lane's computation, as an expression for the calculator.
     pub expression: Option<String>,
-    /// It has no patterns.
+    /// A program's diagnosis has no patterns.
     pub diagnosis: Diagnosis,
     /// An earlier finding that seems to have the same cause.
     pub like: Option<CaseId>,
     pub reproducer: Option<Reproducer>,
 }
 
+/// One node of a random program. In a program's list, each node comes before its operands.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ProgramNode {
+    pub depth: usize,
+    pub label: String,
+    #[serde(rename = "type")]
+    pub ty: String,
+    pub expected: String,
+    /// For an inner node, this is what it gave when run as a program of its own. A leaf has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub actual: Option<String>,
+}
+
+impl ProgramNode {
+    pub fn is_wrong(&self) -> bool {
+        self.actual.as_ref().is_some_and(|actual| *actual != self.expected)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct WrongResults {
-    /// Distinct tuples of operands.
+    /// How many distinct tuples of operands gave a wrong result.
     pub failed: u64,
     pub example: Counterexample,
     pub analysis: Analysis,
@@ -65,100 +85,35 @@ pub struct WrongMemory {
     pub is_strict_only: bool,
     /// The first wrong value, if any is.
     pub example: Option<Counterexample>,
-    /// Where the case's operation was recognised.
+    /// Present if the case's operation was recognised.
     pub analysis: Option<Analysis>,
 }
 
-/// One tuple that went wrong.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Counterexample {
-    pub operands: Vec<Operand>,
-    pub expected: Value,
-    /// `None` if the kernel never returned.
-    pub actual: Option<Value>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub carry: Option<Carry>,
-    /// The simplest kernel that still fails, in a sweep.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub shape: Option<String>,
-    /// Which result the values are of, unless that is `r`.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub result: Option<String>,
-    /// The size of the user's limbs, where they are full and that is not 32.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub limb_bits: Option<usize>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub other_results: Vec<OtherResult>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub points: Vec<PointName>,
-}
-
-/// What can be said once it is known what was to be computed.
+/// The operation that a case was meant to compute, and the diagnosis that knowing it allows.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Analysis {
     /// As in `mod(a, b)`.
     pub operation: String,
     /// The type that the operation is read at.
     pub ty: Type,
-    /// Those under which the calculator would not give the expected results, such as `--exact`.
+    /// The flags that change the operation's meaning from the calculator's, such as `--exact`.
     pub flags: Vec<String>,
     pub diagnosis: Diagnosis,
     pub map: Option<FaultMap>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Operand {
-    /// `a`, or where the operation is unknown `argument 1`.
-    pub name: String,
-    #[serde(flatten)]
-    pub value: Value,
-}
-
-impl Counterexample {
-    pub fn new(operands: &Tuple, expected: &CallResult, actual: Option<&CallResult>) -> Self {
-        let operand = |(name, value): (_, &Value)| Operand { name: format!("{name}"), value: value.clone() };
-        let carries = expected.carry.zip(actual.and_then(|actual| actual.carry));
-        let operands = operands.iter().map(operand).collect();
-        Self {
-            carry: carries.map(|(expected, actual)| Carry { expected, actual }),
-            result: (expected.name != Name::R).then(|| expected.name.to_string()),
-            ..Self::plain(operands, expected.value.clone(), actual.map(|actual| actual.value.clone()))
-        }
-    }
-
-    pub fn plain(operands: Vec<Operand>, expected: Value, actual: Option<Value>) -> Self {
-        Self {
-            operands,
-            expected,
-            actual,
-            carry: None,
-            shape: None,
-            result: None,
-            limb_bits: None,
-            other_results: Vec::new(),
-            points: Vec::new(),
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Carry {
-    pub expected: bool,
-    pub actual: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct WrongBuffer {
     pub argument: u32,
-    /// Counts of components.
+    /// How many components are wrong, out of `total`.
     pub wrong: usize,
     pub total: usize,
     /// The first wrong components, among their neighbours.
-    pub elements: Vec<Element>,
+    pub elements: Vec<BufferElement>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Element {
+pub struct BufferElement {
     /// Counts components, so that the first of `int4[1]` is 4.
     pub index: usize,
     pub expected: Value,
@@ -168,18 +123,18 @@ pub struct Element {
     pub unwritten: bool,
 }
 
-/// A write that no case allows.
+/// A write outside a buffer, or into one that is only an input.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Overrun {
     pub argument: u32,
-    pub place: Place,
+    pub place: OverrunPlace,
     /// The furthest byte's distance from the buffer, or in an input its offset.
     pub bytes: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Place {
+pub enum OverrunPlace {
     BeforeStart,
     PastEnd,
     Input,
@@ -189,9 +144,11 @@ impl std::fmt::Display for Overrun {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let (argument, bytes) = (self.argument, clarith_text::counted(self.bytes, "byte"));
         match self.place {
-            Place::BeforeStart => write!(formatter, "wrote up to {bytes} before the start of argument {argument}"),
-            Place::PastEnd => write!(formatter, "wrote up to {bytes} past the end of argument {argument}"),
-            Place::Input => {
+            OverrunPlace::BeforeStart => {
+                write!(formatter, "wrote up to {bytes} before the start of argument {argument}")
+            }
+            OverrunPlace::PastEnd => write!(formatter, "wrote up to {bytes} past the end of argument {argument}"),
+            OverrunPlace::Input => {
                 write!(formatter, "changed byte {} of argument {argument}, which is only an input", self.bytes)
             }
         }
@@ -278,6 +235,14 @@ impl Evidence {
 
     pub fn formula(&self) -> Option<Formula> {
         self.analysis()?.formula()
+    }
+
+    pub fn map(&self) -> Option<&FaultMap> {
+        self.analysis()?.map.as_ref()
+    }
+
+    pub fn cells(&self) -> Option<Vec<Cell>> {
+        self.map()?.cells(self.formula()?)
     }
 
     /// The failing computation as the calculator takes it, with its type.

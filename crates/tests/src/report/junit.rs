@@ -1,11 +1,12 @@
-//! JUnit XML, for CI systems to display.
+//! Writes a report as JUnit XML, for CI systems to display.
 
 use std::time::Duration;
 
 use clarith_text::{printable, printable_line};
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
-use super::{CaseResult, Outcome, Report, Status};
+use super::case::{CaseResult, Outcome, Status};
+use super::run::Report;
 
 /// XML can hold neither control characters nor these two.
 fn xml_text(text: &str) -> String {
@@ -40,7 +41,7 @@ impl Report {
     }
 }
 
-/// The device and the suite's id, which no move of a file changes. Jenkins splits it at its last dot.
+/// The device and the suite's id, which stay the same when a file moves. Jenkins splits the name at its last dot.
 fn class_name(case: &CaseResult) -> String {
     [&*case.device, case.suite_id()].map(|part| printable_line(part).replace('.', "_")).join(".")
 }

@@ -1,10 +1,15 @@
-//! Joining the reports of shards.
+//! Joins several reports into one, usually those of the shards of a run.
+//!
+//! A merged report must not look more complete than it is. So reports of different runs are refused, a
+//! case may not come twice, and the result is marked as partial while any shard is missing.
 
 use std::collections::{HashMap, HashSet};
 
 use clarith_text::{CaseId, DeviceLabel};
 
-use super::{CaseResult, RecordedOptions, Report, Shard, Status, Summary};
+use super::case::{CaseResult, Status};
+use super::run::{RecordedOptions, Report, Summary};
+use super::shard::Shard;
 
 #[derive(Debug, thiserror::Error)]
 pub enum MergeError {
@@ -29,9 +34,9 @@ pub fn merge(reports: Vec<(String, Report)>) -> Result<Report, MergeError> {
     let whole_run = reports.iter().find_map(|(_, report)| report.whole_run.clone());
 
     let mut reports = reports.into_iter();
-    let mut union = Union::new(reports.next().unwrap_or_default().1);
+    let mut merged = Merged::new(reports.next().unwrap_or_default().1);
     for (name, report) in reports {
-        union.add(report).map_err(|what| MergeError::Repeated { report: name, what })?;
+        merged.add(report).map_err(|what| MergeError::Repeated { report: name, what })?;
     }
     Ok(Report {
         shard: None,
@@ -39,8 +44,8 @@ pub fn merge(reports: Vec<(String, Report)>) -> Result<Report, MergeError> {
         whole_run: whole_run.filter(|_| is_incomplete),
         has_partial_shard: has_partial_shard && is_incomplete,
         partial: has_partial_shard || is_incomplete,
-        summary: Summary::of(&union.report.cases),
-        ..union.report
+        summary: Summary::of(&merged.report.cases),
+        ..merged.report
     })
 }
 
@@ -75,7 +80,7 @@ fn check_alike(reports: &[(String, Report)]) -> Result<(), MergeError> {
     Ok(())
 }
 
-/// A shard's report holds itself, and a merged one all that it does not miss.
+/// The shards that a report covers: its own, or for a merged report all that are not missing.
 fn shards_in(report: &Report) -> impl Iterator<Item = Shard> + use<> {
     let all = report.missing_shards.first().copied().into_iter().flat_map(|shard| Shard::all(shard.count));
     let missing = HashSet::<Shard>::from_iter(report.missing_shards.iter().copied());
@@ -96,7 +101,7 @@ fn missing_shards(reports: &[(String, Report)]) -> Vec<Shard> {
 }
 
 /// The reports that have been joined so far.
-struct Union {
+struct Merged {
     report: Report,
     shards: HashSet<Shard>,
     statuses: HashMap<(DeviceLabel, CaseId), Status>,
@@ -106,13 +111,13 @@ fn key(case: &CaseResult) -> (DeviceLabel, CaseId) {
     (case.device.clone(), case.id.clone())
 }
 
-impl Union {
+impl Merged {
     fn new(report: Report) -> Self {
         let statuses = report.cases.iter().map(|case| (key(case), case.status)).collect();
         Self { shards: shards_in(&report).collect(), statuses, report }
     }
 
-    /// The error is what `other` repeats.
+    /// The error names the shard or the case that `other` repeats.
     fn add(&mut self, mut other: Report) -> Result<(), String> {
         let repeated_shard = other.shard.filter(|shard| self.shards.contains(shard));
         // In stored reports, several shards may each say that one file is skipped or does not build.
@@ -132,7 +137,7 @@ impl Union {
         self.shards.extend(shards_in(&other));
 
         let merged = &mut self.report;
-        // A report has room for one seed, which would not repeat these failures.
+        // The merged report keeps only the first seed, so these failures need a note of their own.
         if other.options.seed != merged.options.seed {
             let note = format!("it ran with --seed {}", other.options.seed);
             let failures = other.cases.iter_mut().filter(|case| case.status.is_bad() && case.tested.is_some());

@@ -1,185 +1,34 @@
-//! The record of a run, and the forms in which it is written.
+//! The record of a run, and the formats in which it is written.
+//!
+//! A [`Report`] holds a [`CaseResult`] for each case on each device, and a failed case holds its [`Evidence`].
+//! The JSON form of these types is a public format, so their keys must not change. A saved report has all
+//! that is needed to show a failure again, or to write its reproducer.
 
 mod accuracy;
 mod case;
+mod counterexample;
 mod diagnosis;
 mod diff;
 mod evidence;
+mod explanation;
+mod fault_map;
 mod junit;
-mod map;
 mod merge;
-mod parts;
 mod piglit;
+mod run;
 mod shard;
 mod stored;
-mod words;
 
-use std::path::Path;
-
-use clarith_core::backend::Backend;
-use clarith_core::build_options::BuildOptions;
-use clarith_core::device::Device;
-use clarith_core::files::{self, FileError, MAX_REPORT_BYTES};
-use clarith_core::worker::WorkerError;
-use clarith_text::DeviceLabel;
-use serde::{Deserialize, Serialize};
-
-pub use accuracy::{Accuracy, Range};
+pub use accuracy::{Accuracy, AccuracyRange};
 pub use case::{CaseResult, Outcome, Status};
-pub use diagnosis::{Diagnosis, Example, Pattern, Reproducer, Rerun, RerunResult, Setting, Uniform};
+pub use counterexample::{Carry, Counterexample, Operand, OtherResult, PointName};
+pub use diagnosis::{Diagnosis, Example, Pattern, Reproducer, Rerun, RerunResult, RerunSetting, UniformHits};
 pub use diff::{Change, ChangeKind, diff};
 pub use evidence::{
-    Analysis, Carry, Counterexample, Element, Evidence, Excerpt, Finding, Operand, Overrun, Place, WrongBuffer,
-    WrongMemory, WrongProgram, WrongResults,
+    Analysis, BufferElement, Evidence, Excerpt, Finding, Overrun, OverrunPlace, ProgramNode, WrongBuffer, WrongMemory,
+    WrongProgram, WrongResults,
 };
-pub use map::{Cell, FaultMap};
+pub use fault_map::{Cell, FaultMap};
 pub use merge::{MergeError, merge};
-pub use parts::{OtherResult, PointName, ProgramNode};
+pub use run::{FORMAT_VERSION, GivenUp, ReadError, RecordedOptions, Report, Summary};
 pub use shard::{Shard, WholeRun, shard_ranges};
-
-use crate::compare::Compare;
-
-pub const FORMAT_VERSION: u32 = 1;
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Report {
-    pub format_version: u32,
-    #[serde(default)]
-    pub clarith_version: String,
-    #[serde(flatten)]
-    pub options: RecordedOptions,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub shard: Option<Shard>,
-    /// In a merged report.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub missing_shards: Vec<Shard>,
-    /// In a shard's report, and in a merged one that lacks shards.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub whole_run: Option<WholeRun>,
-    /// In a merged report that lacks shards: it will be partial even once it has them.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub has_partial_shard: bool,
-    /// The run was cut short, or lacks shards.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub partial: bool,
-    /// How many programs came from clarith's cache instead of the compiler.
-    #[serde(default)]
-    pub cached_programs: usize,
-    /// In fuzzing, how many random programs were tried, over all devices.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub programs: Option<u64>,
-    #[serde(default)]
-    pub seconds: f64,
-    #[serde(default)]
-    pub devices: Vec<Device>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub given_up: Vec<GivenUp>,
-    /// What bears on the whole run: doubts about inline PTX, a condition that leaves few operands.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub warnings: Vec<String>,
-    /// What a sweep that named nothing did not take. Only reports stored before 0.3.0 have it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub left_out: Option<String>,
-    pub cases: Vec<CaseResult>,
-    #[serde(default)]
-    pub summary: Summary,
-}
-
-/// What it takes to repeat a run.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct RecordedOptions {
-    pub backend: Backend,
-    pub build_options: BuildOptions,
-    pub compare: Compare,
-    pub seed: u64,
-}
-
-/// A device whose workers kept dying.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct GivenUp {
-    pub device: DeviceLabel,
-    pub reason: String,
-}
-
-impl GivenUp {
-    pub(crate) fn on(device: &Device, fault: &WorkerError) -> Self {
-        let reason = format!("its workers keep dying, even on a trivial kernel: {fault}");
-        Self { device: device.label.clone(), reason }
-    }
-}
-
-/// Cases by status.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Summary {
-    pub pass: usize,
-    pub fail: usize,
-    pub skip: usize,
-    pub crash: usize,
-    pub timeout: usize,
-    pub error: usize,
-}
-
-impl Summary {
-    pub fn of<'a>(cases: impl IntoIterator<Item = &'a CaseResult>) -> Self {
-        let mut summary = Self::default();
-        cases.into_iter().for_each(|case| *summary.counter(case.status) += 1);
-        summary
-    }
-
-    pub fn count(mut self, status: Status) -> usize {
-        *self.counter(status)
-    }
-
-    fn counter(&mut self, status: Status) -> &mut usize {
-        match status {
-            Status::Pass => &mut self.pass,
-            Status::Fail => &mut self.fail,
-            Status::Skip => &mut self.skip,
-            Status::Crash => &mut self.crash,
-            Status::Timeout => &mut self.timeout,
-            Status::Error => &mut self.error,
-        }
-    }
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum ReadError {
-    #[error(transparent)]
-    File(#[from] FileError),
-    #[error("{path} is not a clarith report: {cause}")]
-    Malformed { path: String, cause: serde_json::Error },
-    #[error("{path} has format version {version}, and this clarith reads up to {FORMAT_VERSION}; update clarith")]
-    TooNew { path: String, version: u32 },
-}
-
-impl Report {
-    pub fn read(path: &Path) -> Result<Self, ReadError> {
-        #[derive(Deserialize)]
-        struct Versioned {
-            format_version: u32,
-        }
-        let text = files::read_text_within(path, MAX_REPORT_BYTES)?;
-        let malformed = |cause| ReadError::Malformed { path: path.display().to_string(), cause };
-        let Versioned { format_version: version } = serde_json::from_str(&text).map_err(malformed)?;
-        if version > FORMAT_VERSION {
-            return Err(ReadError::TooNew { path: path.display().to_string(), version });
-        }
-        let report: Self = serde_json::from_str(&text).map_err(malformed)?;
-        Ok(Self { summary: Summary::of(&report.cases), ..report })
-    }
-
-    pub fn to_json(&self) -> String {
-        serde_json::to_string_pretty(self).expect("a report has only text keys") + "\n"
-    }
-
-    /// Fuzzing that finds nothing has tested much, and has no case.
-    pub fn has_fuzzed(&self) -> bool {
-        self.programs.is_some_and(|programs| programs > 0)
-    }
-
-    pub fn device(&self, label: &DeviceLabel) -> Option<&Device> {
-        self.devices.iter().find(|device| device.label == *label)
-    }
-}

@@ -1,10 +1,11 @@
-//! The lines that piglit's framework and deqp-runner read.
+//! Writes a report as the `PIGLIT:` lines that piglit's framework and deqp-runner read.
 
 use std::collections::HashMap;
 
 use clarith_text::printable;
 
-use super::{CaseResult, Report, Status};
+use super::case::{CaseResult, Status};
+use super::run::Report;
 
 /// Piglit's verdicts, from best to worst.
 const VERDICTS: [&str; 4] = ["skip", "pass", "warn", "fail"];
@@ -18,7 +19,7 @@ fn rank(case: &CaseResult) -> usize {
     }
 }
 
-/// JSON leaves characters raw that would still drive a terminal.
+/// Also escapes the characters that JSON allows but a terminal would act on.
 fn json_string(text: &str) -> String {
     let escaped = |letter: char| match printable(&letter.to_string()).starts_with(letter) {
         true => letter.to_string(),

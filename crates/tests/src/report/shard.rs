@@ -1,4 +1,4 @@
-//! The parts that a run can be split into.
+//! Shards, the parts into which a run is split so that several machines can share it.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -28,13 +28,13 @@ impl Shard {
 #[serde(default)]
 pub struct WholeRun {
     pub command: String,
-    /// By their long names.
+    /// The values of the flags, by their long names.
     pub flags: BTreeMap<String, Vec<String>>,
     /// A digest of the cases that were dealt out.
     pub cases: String,
     /// A digest of the baselines, skips and flakes.
     pub lists: String,
-    /// How many each shard runs on.
+    /// How many devices each shard runs on.
     pub devices: usize,
 }
 

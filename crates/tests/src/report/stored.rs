@@ -1,17 +1,32 @@
-//! Evidence as a report stores it: flat, among the other fields of its case.
+//! How [`Evidence`] is stored in JSON. Its fields lie flat among those of its case, whatever the kind of
+//! finding, so the kind is inferred from which of them are present.
 
 use clarith_arith::{Type, Value};
 use clarith_text::CaseId;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{
-    Analysis, Carry, Counterexample, Diagnosis, Evidence, Excerpt, FaultMap, Finding, Operand, OtherResult, Overrun,
-    PointName, ProgramNode, Reproducer, WrongBuffer, WrongMemory, WrongProgram, WrongResults,
+use super::counterexample::{Carry, Counterexample, Operand, OtherResult, PointName};
+use super::diagnosis::{Diagnosis, Reproducer};
+use super::evidence::{
+    Analysis, Evidence, Excerpt, Finding, Overrun, ProgramNode, WrongBuffer, WrongMemory, WrongProgram, WrongResults,
 };
+use super::fault_map::FaultMap;
+
+impl Serialize for Evidence {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        StoredEvidence::from(self.clone()).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Evidence {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        StoredEvidence::deserialize(deserializer).map(Self::from)
+    }
+}
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct StoredEvidence {
+struct StoredEvidence {
     #[serde(skip_serializing_if = "Option::is_none")]
     program: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]

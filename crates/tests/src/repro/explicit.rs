@@ -1,16 +1,17 @@
-//! Making a suite's case fail by piglit's rules as it did by the strict ones.
+//! Rewrites a suite's case so that it also fails under piglit's runner, which checks less than clarith does.
 
 use clarith_arith::operands::Random;
 use clarith_arith::{Type, float};
 use clarith_core::backend::Backend;
 
-use super::{describe, listed};
+use super::arguments::listed;
+use super::test_section;
 use crate::compare::{Compare, Tolerance};
 use crate::launch::CaseBuffers;
-use crate::report::{CaseResult, Place};
+use crate::report::{CaseResult, OverrunPlace};
 use crate::suite::{Argument, Case, Data, Fill, Output};
 
-/// The case with nothing left to the strict rules: random inputs are written out, outputs start
+/// Spells out what the strict rules would do unasked: random inputs are written out, outputs start
 /// wrong, and the bytes past a buffer's end that were overwritten are checked.
 pub fn explicit(case: &Case, result: &CaseResult, seed: u64) -> Case {
     let case_buffers = CaseBuffers::new(case, Compare::Strict, &mut Random::new(seed, &case.name));
@@ -36,7 +37,7 @@ pub fn explicit(case: &Case, result: &CaseResult, seed: u64) -> Case {
             *input = input.as_ref().or(output.as_ref().map(|output| &output.data)).map(|data| unpadded(data, before));
         }
         if let Some(output) = output.as_mut().filter(|_| result.evidence.is_strict_only()) {
-            // Piglit compares integers soundly, and floats' bits are in their order.
+            // Piglit's comparison is sound only for integers, so floats are compared by their bits, which have the same order.
             output.tolerance =
                 Tolerance::Steps(match (output.tolerance, result.evidence.example().map(|it| &it.expected)) {
                     (Tolerance::Steps(steps), _) => steps,
@@ -45,9 +46,9 @@ pub fn explicit(case: &Case, result: &CaseResult, seed: u64) -> Case {
                     }
                     _ => 0,
                 });
-            output.data = describe::as_integers(&output.data);
+            output.data = test_section::as_integers(&output.data);
         }
-        if let Some(extra) = damage(Place::PastEnd).or(damage(Place::Input).map(|_| 0)) {
+        if let Some(extra) = damage(OverrunPlace::PastEnd).or(damage(OverrunPlace::Input).map(|_| 0)) {
             let after = output.as_ref().map_or(before.clone(), |output| output.data.bytes(&mut Random::new(seed, "")));
             let [before, after] = [before, &after].map(|bytes| Data {
                 ty: Type::Uchar,

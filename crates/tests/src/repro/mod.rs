@@ -1,16 +1,20 @@
-//! Self-contained files that show a failure under `clarith run` and under piglit's own runner.
+//! Reproducers: self-contained files that show a failure under `clarith run` and under piglit's own runner.
+//!
+//! A report keeps a [`Reproducer`], which is a kernel and the description of one launch. This module
+//! inlines the kernel's headers and adds the build options, to make one `.cl` file. `writing` runs each
+//! file to see that it fails, and then saves it with a bug report.
 
-mod describe;
+mod arguments;
+mod bug_report;
 mod explicit;
-mod markdown;
 mod of_fuzz_kernel;
 mod of_test_call;
+mod test_section;
 mod writing;
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
 
-use clarith_arith::{Type, Value};
 use clarith_core::backend::Backend;
 use clarith_core::build_options::BuildOptions;
 use clarith_core::device::Device;
@@ -22,43 +26,21 @@ use clarith_core::kernels;
 
 pub use writing::{ReproError, ReproOutcome, ReproRunner, Written, write, write_all};
 
-use crate::compare::{Compare, Tolerance};
+use crate::compare::Compare;
 use crate::launch::with_include_path;
 use crate::report::{CaseResult, RecordedOptions, Reproducer};
-use crate::suite::{self, Argument, Code, Data, Fill, Output, Suite};
+use crate::suite::{self, Code, Suite};
 
 /// OpenCL C 3.0.
 const NEWEST_LANGUAGE: u32 = 30;
 
-fn listed(ty: Type, values: impl Iterator<Item = Value>) -> Data {
-    let mut bytes = Vec::new();
-    values.for_each(|value| value.append_bytes(&mut bytes));
-    Data { ty, width: 1, elements: bytes.len() / ty.bytes(), fill: Fill::Listed(bytes) }
-}
-
-/// Values that are all the same are written once.
-fn buffer(ty: Type, values: Vec<Value>) -> Data {
-    let is_uniform = values.windows(2).all(|pair| pair[0] == pair[1]);
-    let first: Fill = listed(ty, values.iter().take(1).cloned()).fill;
-    let all = listed(ty, values.into_iter());
-    if is_uniform { Data { fill: first, ..all } } else { all }
-}
-
-fn input(data: Data) -> Argument {
-    Argument::Memory { input: Some(data), output: None, image: None }
-}
-
-fn exact_output(data: Data) -> Argument {
-    Argument::Memory { input: None, output: Some(Output { data, tolerance: Tolerance::Steps(0) }), image: None }
-}
-
-/// They would name the user's own folders.
+/// `#line` markers would reveal the names of the user's folders.
 fn without_line_markers(source: &str) -> String {
     source.split_inclusive('\n').filter(|line| !line.starts_with("#line ")).collect()
 }
 
 impl Reproducer {
-    /// A case of a suite, which is read again, and the file that its program is in.
+    /// Reads the case's suite again. Also returns the path of the file that holds its program, unless that is embedded.
     fn of_suite(result: &CaseResult, seed: u64) -> Result<(Self, Option<PathBuf>), String> {
         let suite = suite::embedded(&result.suite).unwrap_or_else(|| suite::load(Path::new(&*result.suite), ""));
         let suite: Suite = suite.map_err(|error| error.to_string())?;
@@ -67,7 +49,7 @@ impl Reproducer {
         };
         let description = match suite.cases.iter().find(|case| case.name == result.name) {
             _ if result.whole_file => if suite.expect_build_fail { "expect_build_fail: true\n" } else { "" }.into(),
-            Some(case) => describe::test_section(&explicit::explicit(case, result, seed)),
+            Some(case) => test_section::write(&explicit::explicit(case, result, seed)),
             None => return Err("its suite no longer has that case".into()),
         };
         let origin = suite.path.map(|_| PathBuf::from(&source.origin));
@@ -75,8 +57,8 @@ impl Reproducer {
         Ok((Self { files: Vec::new(), source, description, options: suite.build_options }, origin))
     }
 
-    /// `origin` is the user's file that the source is from, if it is not our own.
-    fn as_one_text(
+    /// The source with its includes inlined. `origin` is the user's file that the source comes from, if any.
+    fn flattened_source(
         &self,
         origin: Option<PathBuf>,
         options: &BuildOptions,
@@ -112,7 +94,7 @@ impl Reproducer {
         // The back end's macros decide which headers are included.
         let backend = case.backend.unwrap_or_default();
         let source = self
-            .as_one_text(origin, &backend.options(&options, device), target, recorded.compare)
+            .flattened_source(origin, &backend.options(&options, device), target, recorded.compare)
             .map_err(|it| it.to_string())?;
         let options = options.without_include_folders();
         let (source, options) = match source.contains("CLARITH_") || case.backend.is_some() {
@@ -122,10 +104,10 @@ impl Reproducer {
             }
             false => (source, options),
         };
-        // The description ends at the last `!*/`.
+        // The description ends at the last `!*/`, so the code must not hold one.
         let code = without_line_markers(&source).replace("!*/", "! */");
         let options_line = if options.is_empty() { String::new() } else { format!("build_options: {options}\n") };
-        let name = describe::plain_name(&case.id);
+        let name = test_section::plain_name(&case.id);
         Ok((
             format!("/*!\n[config]\nname: {name}\n{options_line}\n{}!*/\n\n{}\n", self.description, code.trim()),
             options,

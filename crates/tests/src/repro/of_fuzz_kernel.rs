@@ -4,7 +4,8 @@ use clarith_arith::Column;
 use clarith_core::build_options::BuildOptions;
 use clarith_core::worker::protocol::Grid;
 
-use super::{buffer, describe, exact_output, input};
+use super::arguments::{buffer, exact_output, input};
+use super::test_section;
 use crate::harness::fuzz_kernel::{Direction, FuzzKernel, KERNEL};
 use crate::report::Reproducer;
 use crate::suite::Case;
@@ -23,11 +24,6 @@ impl Reproducer {
             grid: Grid { dimensions: 1, global, local: Some(local), offset: None },
             arguments: (0..).zip(fuzz_kernel.buffers().map(argument)).collect(),
         };
-        Self {
-            files: Vec::new(),
-            source: fuzz_kernel.source.clone(),
-            description: describe::test_section(&case),
-            options,
-        }
+        Self { files: Vec::new(), source: fuzz_kernel.source.clone(), description: test_section::write(&case), options }
     }
 }

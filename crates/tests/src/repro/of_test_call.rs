@@ -6,7 +6,8 @@ use clarith_arith::float::Format;
 use clarith_arith::{Batch, Name, Tuple, Type, Value};
 use clarith_core::worker::protocol::Grid;
 
-use super::{buffer, describe, exact_output, input};
+use super::arguments::{buffer, exact_output, input};
+use super::test_section;
 use crate::harness::{KERNEL, Parameter, TestCall};
 use crate::report::Reproducer;
 use crate::suite::{Argument, Case};
@@ -58,7 +59,7 @@ impl Reproducer {
         Self {
             files: subject.files.clone(),
             source: format!("{prelude}\n{}", test_call.reproducing_kernel(has_ranges)),
-            description: describe::test_section(&case),
+            description: test_section::write(&case),
             options: test_call.own_options(),
         }
     }

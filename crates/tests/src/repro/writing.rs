@@ -1,4 +1,4 @@
-//! Drafting reproducers, running them, and writing those that fail.
+//! Writes reproducers into a folder. Each is first run from a temporary file, and is refused if it does not fail.
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -7,7 +7,8 @@ use clarith_core::build_options::BuildOptions;
 use clarith_core::device::Device;
 use clarith_core::files::{self, FileError};
 
-use super::{describe, markdown};
+use super::bug_report::bug_report;
+use super::test_section;
 use crate::report::{CaseResult, Finding, Pattern, RecordedOptions, Report, Reproducer, Status};
 
 #[derive(Debug, thiserror::Error)]
@@ -27,9 +28,9 @@ pub enum ReproOutcome {
     NotRun,
 }
 
-/// Where reproducers are run before they are written.
+/// Runs reproducers before they are written.
 pub trait ReproRunner {
-    /// What becomes of each file on the `recorded` device.
+    /// Runs each file on the device that the report `recorded`.
     fn verify(&self, files: &[PathBuf], recorded: &Device) -> Vec<ReproOutcome>;
 }
 
@@ -40,8 +41,9 @@ pub struct Written {
     pub is_confirmed: bool,
 }
 
+/// A reproducer that has not been run yet.
 struct Draft {
-    /// With only the pattern that it reproduces.
+    /// The failed case, with only the pattern that this file reproduces.
     case: CaseResult,
     file: String,
     text: String,
@@ -52,23 +54,23 @@ fn impossible(case: &CaseResult, why: impl Into<String>) -> ReproError {
     ReproError::Impossible { id: case.id.to_string(), why: why.into() }
 }
 
-/// One for each pattern of a failure.
+/// Writes a reproducer for each pattern of a failure.
 pub fn write(
     case: &CaseResult,
     device: &Device,
     recorded: &RecordedOptions,
     folder: &Path,
-    stage: &dyn ReproRunner,
+    runner: &dyn ReproRunner,
 ) -> Vec<Result<Written, ReproError>> {
-    write_for_device([case].into_iter(), device, recorded, folder, stage)
+    write_for_device([case].into_iter(), device, recorded, folder, runner)
 }
 
-/// The same for every unexpected failure of a run, leaving out those that repeat another.
-pub fn write_all(report: &Report, folder: &Path, stage: &dyn ReproRunner) -> Vec<Result<Written, ReproError>> {
+/// Does the same for every unexpected failure of a run, leaving out those that repeat another.
+pub fn write_all(report: &Report, folder: &Path, runner: &dyn ReproRunner) -> Vec<Result<Written, ReproError>> {
     let is_failure = |case: &&CaseResult| case.is_unexpected() && case.status.is_bad() && case.status != Status::Error;
     let of_device = |device: &Device| {
         let cases = report.cases.iter().filter(is_failure).filter(|case| case.device == device.label);
-        write_for_device(cases, device, &report.options, folder, stage)
+        write_for_device(cases, device, &report.options, folder, runner)
     };
     report.devices.iter().flat_map(of_device).collect()
 }
@@ -78,7 +80,7 @@ fn write_for_device<'a>(
     device: &Device,
     recorded: &RecordedOptions,
     folder: &Path,
-    stage: &dyn ReproRunner,
+    runner: &dyn ReproRunner,
 ) -> Vec<Result<Written, ReproError>> {
     let (mut outcomes, mut drafts, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
     for draft in cases.flat_map(|case| drafts_of(case, device, recorded)) {
@@ -88,23 +90,21 @@ fn write_for_device<'a>(
             Err(error) => outcomes.push(Err(error)),
         }
     }
-    match verify(&drafts, device, stage) {
-        Ok(rehearsed) => {
-            outcomes.extend(drafts.iter().zip(rehearsed).map(|(draft, it)| draft.publish(it, device, folder)))
-        }
+    match verify(&drafts, device, runner) {
+        Ok(verified) => outcomes.extend(drafts.iter().zip(verified).map(|(draft, it)| draft.save(it, device, folder))),
         Err(error) => outcomes.push(Err(error.into())),
     }
     outcomes
 }
 
-fn verify(drafts: &[Draft], device: &Device, stage: &dyn ReproRunner) -> Result<Vec<ReproOutcome>, FileError> {
+fn verify(drafts: &[Draft], device: &Device, runner: &dyn ReproRunner) -> Result<Vec<ReproOutcome>, FileError> {
     if drafts.is_empty() {
         return Ok(Vec::new());
     }
     let folder = tempfile::tempdir().map_err(|cause| FileError::writing(&std::env::temp_dir(), cause))?;
     let paths = Vec::from_iter(drafts.iter().map(|draft| folder.path().join(&draft.file)));
     drafts.iter().zip(&paths).try_for_each(|(draft, path)| files::write_atomically(path, &draft.text))?;
-    Ok(stage.verify(&paths, device))
+    Ok(runner.verify(&paths, device))
 }
 
 fn drafts_of(case: &CaseResult, device: &Device, recorded: &RecordedOptions) -> Vec<Result<Draft, ReproError>> {
@@ -112,7 +112,7 @@ fn drafts_of(case: &CaseResult, device: &Device, recorded: &RecordedOptions) -> 
         let (text, options) = reproducer.text(&case, device, recorded, origin).map_err(|why| impossible(&case, why))?;
         // Names that differ only in signs, such as `a + b` and `a - b`, must not share a file.
         let tag = &blake3::hash(format!("{} {name}", device.label).as_bytes()).to_hex()[..4];
-        Ok(Draft { file: format!("{}-{tag}.cl", describe::plain_name(name)), case, text, options })
+        Ok(Draft { file: format!("{}-{tag}.cl", test_section::plain_name(name)), case, text, options })
     };
     let of_pattern = |pattern: &Pattern| {
         let reproducer =
@@ -148,17 +148,17 @@ fn with_only(case: &CaseResult, pattern: &Pattern) -> CaseResult {
 }
 
 impl Draft {
-    fn publish(&self, rehearsed: ReproOutcome, device: &Device, folder: &Path) -> Result<Written, ReproError> {
-        let is_of_build = self.case.evidence.build_log.is_some();
-        match rehearsed {
+    fn save(&self, outcome: ReproOutcome, device: &Device, folder: &Path) -> Result<Written, ReproError> {
+        let failed_to_build = self.case.evidence.build_log.is_some();
+        match outcome {
             ReproOutcome::Passed => return Err(impossible(&self.case, "the one that was made for it does not fail")),
-            ReproOutcome::DidNotBuild if !is_of_build => {
+            ReproOutcome::DidNotBuild if !failed_to_build => {
                 return Err(impossible(&self.case, "the one that was made for it does not build"));
             }
             _ => {}
         }
         let _lock = files::lock(&folder.join(&self.file))?;
-        // Whatever is there stays: it may be of another function, or hold a user's notes.
+        // No file is overwritten, since it may be about another function, or hold a user's notes.
         let stem = self.file.trim_end_matches(".cl");
         let names = [self.file.clone()].into_iter().chain((2..).map(|number| format!("{stem}-{number}.cl")));
         let is_ours = |path: &PathBuf| match path.exists() {
@@ -171,11 +171,8 @@ impl Draft {
         }
         if !path.with_extension("md").exists() {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
-            files::write_atomically(
-                &path.with_extension("md"),
-                markdown::bug_report(&self.case, device, &self.options, &name),
-            )?;
+            files::write_atomically(&path.with_extension("md"), bug_report(&self.case, device, &self.options, &name))?;
         }
-        Ok(Written { path, is_confirmed: rehearsed != ReproOutcome::NotRun })
+        Ok(Written { path, is_confirmed: outcome != ReproOutcome::NotRun })
     }
 }

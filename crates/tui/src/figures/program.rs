@@ -11,7 +11,7 @@ const MAX_INDENT: usize = 10;
 pub fn write(nodes: &[ProgramNode], page: &mut Page) {
     let name = |node: &ProgramNode| format!("{}{}", "  ".repeat(node.depth.min(MAX_INDENT)), node.label);
     let names = nodes.iter().map(|node| name(node).chars().count()).max().unwrap_or(0);
-    let type_width = nodes.iter().map(|node| node.sort.len()).max().unwrap_or(0);
+    let type_width = nodes.iter().map(|node| node.ty.len()).max().unwrap_or(0);
     page.heading("Nodes, with the host's values");
     for (at, node) in nodes.iter().enumerate() {
         let mut row = vec![Plain.of(&node.expected)];
@@ -23,7 +23,7 @@ pub fn write(nodes: &[ProgramNode], page: &mut Page) {
             row.push(Good.of("  ✓ right by itself"));
         }
         page.hanging(
-            vec![Plain.of(format!("{:names$} ", name(node))), Faint.of(format!("{:type_width$} ", node.sort))],
+            vec![Plain.of(format!("{:names$} ", name(node))), Faint.of(format!("{:type_width$} ", node.ty))],
             row,
         );
     }

@@ -1,4 +1,4 @@
-//! A case as the text of a `[test]`, in only what piglit's own runner reads.
+//! Writes a case as the `[test]` section of a suite, using only the syntax that piglit's own runner reads.
 
 use clarith_arith::{Type, Value};
 
@@ -7,7 +7,7 @@ use crate::suite::{ADDRESSING_MODES, Argument, CHANNEL_ORDERS, CHANNEL_TYPES, Ca
 
 const VALUES_IN_LINE: usize = 8;
 
-/// Piglit's parser takes nothing in a name that has a meaning elsewhere.
+/// Keeps only letters, digits and `_`, since piglit's parser gives most other characters a meaning.
 pub fn plain_name(name: &str) -> String {
     let words =
         name.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').filter(|word| !word.is_empty());
@@ -60,7 +60,7 @@ fn argument_line(key: &str, index: u32, argument: &Argument, data: &Data, tolera
     format!("{key}: {index} {body}{tolerance}\n")
 }
 
-pub fn test_section(case: &Case) -> String {
+pub fn write(case: &Case) -> String {
     let sizes = |sizes: Option<[u64; 3]>| sizes.map_or("NULL".into(), |[x, y, z]| format!("{x} {y} {z}"));
     let mut text = format!("[test]\nname: {}\nkernel_name: {}\n", plain_name(&case.name), case.kernel);
     text += &format!(

@@ -1,4 +1,4 @@
-//! The text that goes with a reproducer into a bug tracker.
+//! The Markdown text that goes with a reproducer into a bug tracker.
 
 use clarith_core::build_options::BuildOptions;
 use clarith_core::device::Device;
@@ -6,7 +6,7 @@ use clarith_text::printable;
 
 use crate::report::CaseResult;
 
-/// A block that `text` cannot close.
+/// A code block whose fence is longer than any run of backticks in `text`.
 fn fenced(text: &str) -> String {
     let longest_run = text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest_run.max(2) + 1);

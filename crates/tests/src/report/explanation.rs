@@ -1,9 +1,11 @@
-//! A failure in plain lines, for the console, JUnit, piglit's log and bug reports.
+//! Explains a failed case in lines of plain text, for the console, JUnit, piglit's log and bug reports.
 
 use clarith_arith::{Type, Value, float};
 use clarith_text::{counted, grouped};
 
-use super::{CaseResult, Diagnosis, Evidence, Pattern, WrongBuffer};
+use super::case::CaseResult;
+use super::diagnosis::{Diagnosis, Pattern};
+use super::evidence::{Evidence, WrongBuffer};
 
 const LOG_LINES: usize = 24;
 
@@ -12,7 +14,7 @@ fn number(count: u64) -> String {
 }
 
 impl CaseResult {
-    /// Everything that is known of it. The text is not yet safe for a terminal.
+    /// Everything that is known of the case. The text is not yet safe for a terminal.
     pub fn explanation(&self) -> String {
         let evidence = &self.evidence;
         let mut lines = Vec::from_iter(evidence.program().map(|program| program.text.clone()));
@@ -20,7 +22,7 @@ impl CaseResult {
         if evidence.is_strict_only() {
             lines.push("Only the strict rules fail this case: it passes with --compare piglit.".into());
         }
-        // A program's message has its values.
+        // A random program's message already gives its values.
         lines.extend(evidence.value_lines().into_iter().filter(|_| evidence.program().is_none()));
         lines.extend(evidence.buffers().iter().filter(|buffer| buffer.total > 1).flat_map(WrongBuffer::lines));
         lines.extend(self.accuracy.iter().flat_map(|accuracy| accuracy.lines()));
@@ -95,15 +97,15 @@ impl WrongBuffer {
 }
 
 impl Pattern {
-    /// What it has in common with the same mistake at other places.
+    /// The name that it shares with the same fault at other limbs or bits.
     pub fn kind(&self) -> &str {
         self.kind.as_ref().unwrap_or(&self.name)
     }
 
     /// Whether random testing would have found it.
     pub fn rarity(&self) -> Option<String> {
-        const ENOUGH_TO_MISMATCH: u64 = 100;
-        self.uniform.filter(|it| it.hits > 0 || it.tried >= ENOUGH_TO_MISMATCH).map(|uniform| match uniform.hits {
+        const MIN_TRIED: u64 = 100;
+        self.uniform.filter(|it| it.hits > 0 || it.tried >= MIN_TRIED).map(|uniform| match uniform.hits {
             0 => format!("uniform operands miss it: 0 in {} tried", number(uniform.tried)),
             hits => format!("uniform operands hit it: {} in {} tried", number(hits), number(uniform.tried)),
         })

@@ -1,16 +1,17 @@
-//! The results for all 65,536 pairs of an 8-bit operation, to be drawn.
+//! The results for all 65,536 pairs of operands of an 8-bit operation, which the lab draws as a picture.
+//!
+//! Only the actual results are stored. The expected ones are computed again when the map is read.
 
+use clarith_arith::expr::Formula;
 use clarith_arith::operands::Generator;
 use clarith_arith::{Batch, Name, Oracle, Spec, Value};
 use clarith_lang::opencl;
 use serde::{Deserialize, Serialize};
 
-use super::Evidence;
-
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FaultMap {
     in_vector: bool,
-    /// Each pair's result in hex digits, in the order of [`Evidence::cells`]. Dashes were not sent.
+    /// Each pair's result in hex digits, in the order of [`Self::cells`]. A pair that was not sent has dashes.
     results: String,
 }
 
@@ -45,17 +46,10 @@ impl FaultMap {
         let written = |result: Option<Value>| result.map_or_else(|| "-".repeat(digits), |it| it.hex()[2..].into());
         Self { in_vector: oracle.in_vector, results: results.map(written).collect() }
     }
-}
 
-impl Evidence {
-    pub fn map(&self) -> Option<&FaultMap> {
-        self.analysis()?.map.as_ref()
-    }
-
-    /// The map's cells. The pair with bit patterns `a` and `b` is at `256 * b + a`.
-    pub fn cells(&self) -> Option<Vec<Cell>> {
-        let (map, formula) = self.map().zip(self.formula())?;
-        let oracle = Oracle { in_vector: map.in_vector, ..Oracle::new(Spec::plain(formula, opencl::error_bound)) };
+    /// The pair with bit patterns `a` and `b` is at `256 * b + a`.
+    pub(super) fn cells(&self, formula: Formula) -> Option<Vec<Cell>> {
+        let oracle = Oracle { in_vector: self.in_vector, ..Oracle::new(Spec::plain(formula, opencl::error_bound)) };
         let (pairs, ty) = (FaultMap::pairs(&oracle.spec)?, oracle.spec.signature.result);
         let expected = oracle.expect(&pairs);
         let cell = |(row, digits): (usize, &[u8])| {
@@ -64,7 +58,7 @@ impl Evidence {
             let [a, b] = [0, 1].map(|at| pairs.columns[at].value(row));
             Cell { a, b, results: right.zip(actual.map(|word| Value::new(ty, word))) }
         };
-        let cells = Vec::from_iter((0..FaultMap::PAIRS).zip(map.results.as_bytes().chunks(ty.bits() / 4)).map(cell));
+        let cells = Vec::from_iter((0..FaultMap::PAIRS).zip(self.results.as_bytes().chunks(ty.bits() / 4)).map(cell));
         (cells.len() == FaultMap::PAIRS).then_some(cells)
     }
 }

@@ -1,19 +1,22 @@
-//! The ways of writing things that optimisers look for, and replace with one instruction or a few.
+//! Common ways to write a carry, a rotation, a minimum and the like. Optimisers look for these and replace
+//! them with a few instructions, which is where they go wrong, and random trees would seldom hit on them.
 
 use std::sync::LazyLock;
 
-use super::evaluate::Evaluation;
-use super::generate::Generator;
-use super::{Expr, ExprKind, ValueType, WorkSize, numbers};
+use super::evaluate::{Evaluation, WorkSize};
+use super::numbers;
+use super::supported_features::SupportedFeatures;
+use super::tree::{Expr, ExprKind, ValueType};
 use crate::Type;
 use crate::expr::parser::{self, Syntax, SyntaxKind};
 use crate::literal::{self, LeadingZero};
+use crate::operands::Random;
 
 /// In the calculator's notation, with C's conversions. Each name is the same throughout an idiom:
 ///
 /// - `a`, `b` and `c` are any expressions; `w` is their width in bits;
 /// - `j` and `k` are literal counts below that width, and `p` and `q` counts of whole bytes;
-/// - `d` is a literal divisor, and `m` and `n` are hard literals.
+/// - `d` is a literal divisor, and `m` and `n` are literals at which integers often go wrong.
 ///
 /// `own`, `wide`, `narrow`, `signed` and `unsigned` are casts.
 const TEXTS: &[&str] = &[
@@ -113,21 +116,36 @@ pub struct Idiom(Syntax);
 pub static IDIOMS: LazyLock<Vec<Idiom>> =
     LazyLock::new(|| TEXTS.iter().map(|text| Idiom(parser::parse(text).expect("a well-formed idiom"))).collect());
 
+/// Supplies the expressions that stand for `a`, `b` and `c`. They may hold idioms in their turn.
+pub(super) trait Subexpressions {
+    fn expression(&mut self, value_type: ValueType, depth: usize) -> Expr;
+
+    fn random(&mut self) -> &mut Random;
+}
+
 impl Idiom {
-    /// `None` if it needs a type that may not be used.
-    pub(super) fn instance(&self, value_type: ValueType, depth: usize, generator: &mut Generator) -> Option<Expr> {
-        Instance { value_type, depth, generator, named: Vec::new() }.build(&self.0)
+    /// `None` if the idiom needs a type or an operation that is not supported.
+    pub(super) fn instance(
+        &self,
+        value_type: ValueType,
+        depth: usize,
+        supported: &SupportedFeatures,
+        generator: &mut dyn Subexpressions,
+    ) -> Option<Expr> {
+        Instance { value_type, depth, supported, generator, named: Vec::new() }.build(&self.0)
     }
 }
 
-struct Instance<'a, 'b> {
+struct Instance<'a> {
     value_type: ValueType,
     depth: usize,
-    generator: &'a mut Generator<'b>,
+    supported: &'a SupportedFeatures,
+    generator: &'a mut dyn Subexpressions,
+    /// What each name has been drawn as.
     named: Vec<(String, Expr)>,
 }
 
-impl Instance<'_, '_> {
+impl Instance<'_> {
     fn build(&mut self, syntax: &Syntax) -> Option<Expr> {
         match &syntax.kind {
             SyntaxKind::Number(text) => {
@@ -146,13 +164,22 @@ impl Instance<'_, '_> {
                 let arguments = arguments.iter().map(|argument| self.build(argument)).collect::<Option<_>>()?;
                 self.call(name, arguments)
             }
-            SyntaxKind::Choice(parts) => {
-                let [condition, then, otherwise] = parts.each_ref().map(|part| self.build(part));
+            SyntaxKind::Choice(children) => {
+                let [condition, then, otherwise] = children.each_ref().map(|child| self.build(child));
                 let (then, otherwise) = (then?, otherwise?);
                 let ty = common_type(&[then.clone(), otherwise.clone()]);
-                self.generator.choice(condition?, then.cast(ty), otherwise.cast(ty))
+                self.choice(condition?, then.cast(ty), otherwise.cast(ty))
             }
         }
+    }
+
+    /// Vectors choose lane by lane, with `select`.
+    fn choice(&self, condition: Expr, then: Expr, otherwise: Expr) -> Option<Expr> {
+        let value_type = then.value_type;
+        Some(match value_type.is_vector() {
+            true => Expr::apply(self.supported.operation("select", value_type.ty)?, vec![otherwise, then, condition]),
+            false => Expr { value_type, kind: ExprKind::Choice, children: vec![condition, then, otherwise] },
+        })
     }
 
     fn literal(&self, number: i128) -> Expr {
@@ -160,7 +187,7 @@ impl Instance<'_, '_> {
     }
 
     fn draw(&mut self, name: &str) -> Expr {
-        let (ty, random) = (self.value_type.ty, &mut *self.generator.random);
+        let (ty, random) = (self.value_type.ty, self.generator.random());
         let number = match name {
             "w" => ty.bits() as i128,
             "j" | "k" => numbers::shift_count(ty, random),
@@ -176,25 +203,25 @@ impl Instance<'_, '_> {
     }
 
     fn call(&mut self, name: &str, mut arguments: Vec<Expr>) -> Option<Expr> {
-        let supported_features = self.generator.feature_set.supported_features;
+        let supported = self.supported;
         let ty = arguments[0].value_type.ty;
-        let allowed = |bits, signed| Type::integer(bits, signed).filter(|ty| supported_features.types.contains(ty));
+        let allowed = |bits, signed| Type::integer(bits, signed).filter(|ty| supported.types.contains(ty));
         let cast_to = match name {
             "own" => self.value_type.ty,
             "wide" => allowed(2 * ty.bits(), ty.is_signed())?,
-            "narrow" => allowed(ty.bits() >> self.generator.random.between(1, 2), ty.is_signed())?,
+            "narrow" => allowed(ty.bits() >> self.generator.random().between(1, 2), ty.is_signed())?,
             "signed" => Type::integer(ty.bits(), true)?,
             "unsigned" => Type::integer(ty.bits(), false)?,
-            "shl" | "shr" => return self.operate(name, promoted(arguments[0].value_type), arguments),
-            _ => return self.operate(name, common_type(&arguments), arguments),
+            "shl" | "shr" => return self.apply(name, promoted(arguments[0].value_type), arguments),
+            _ => return self.apply(name, common_type(&arguments), arguments),
         };
         Some(arguments.remove(0).cast(cast_to))
     }
 
-    /// Arithmetic on literals alone is done here, as a person would.
-    fn operate(&self, name: &str, ty: Type, arguments: Vec<Expr>) -> Option<Expr> {
-        let applied = Expr::apply(self.generator.feature_set.supported_features.operation(name, ty)?, arguments);
-        if !applied.parts.iter().all(|part| matches!(part.kind, ExprKind::Literal(_))) {
+    /// Arithmetic on literals alone is folded, as a programmer would have written it.
+    fn apply(&self, name: &str, ty: Type, arguments: Vec<Expr>) -> Option<Expr> {
+        let applied = Expr::apply(self.supported.operation(name, ty)?, arguments);
+        if !applied.children.iter().all(|child| matches!(child.kind, ExprKind::Literal(_))) {
             return Some(applied);
         }
         let evaluation = Evaluation::of(&applied, &[], WorkSize::SINGLE);

@@ -1,4 +1,5 @@
-//! The numbers at which integers misbehave.
+//! Integers for random programs: the values at which arithmetic often goes wrong, and the simpler
+//! values that a literal or an operand may shrink to.
 
 use crate::Type;
 use crate::operands::Random;
@@ -73,7 +74,7 @@ pub fn divisor(ty: Type, random: &mut Random) -> i128 {
     Some(ty.number(number as u64)).filter(|&number| number != 0).unwrap_or(3)
 }
 
-/// Less is simpler: small magnitudes, then few changes between zeros and ones.
+/// Lower is simpler: small magnitudes, then few changes between zeros and ones.
 pub fn complexity(number: i128) -> (u32, u128, bool) {
     const SMALL: u128 = 16;
     let magnitude = number.unsigned_abs();
@@ -101,12 +102,12 @@ pub fn canonical(number: i128) -> i128 {
     if number.abs() <= 2 { number } else { 3 }
 }
 
-/// The number that plays the same part in another type.
-pub fn carried_over(number: i128, from: Type, to: Type) -> i128 {
-    let landmarks = |ty: Type| {
+/// The number that plays the same part in another type: the least `char` becomes the least `int`, say.
+pub fn corresponding(number: i128, from: Type, to: Type) -> i128 {
+    let special_values = |ty: Type| {
         let (top, bits) = (1 << (ty.bits() - 1), ty.bits() as i128);
         [-1, -2, top, top - 1, top + 1, bits - 1, bits].map(|number: i128| ty.number(number as u64))
     };
-    let landmark = landmarks(from).iter().position(|&landmark| landmark == number);
-    landmark.map_or(to.number(number as u64), |at| landmarks(to)[at])
+    let special = special_values(from).iter().position(|&special| special == number);
+    special.map_or(to.number(number as u64), |at| special_values(to)[at])
 }

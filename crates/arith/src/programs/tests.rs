@@ -13,13 +13,13 @@ fn everything() -> SupportedFeatures {
 }
 
 fn fuzz_cases(
-    supported_features: &SupportedFeatures,
+    supported: &SupportedFeatures,
     suppressions: &[Suppression],
     feature_sets: usize,
     each: usize,
 ) -> Vec<FuzzCase> {
     let mut random = Random::new(1, "programs");
-    (0..feature_sets).flat_map(|_| supported_features.fuzz_cases(each, suppressions, &mut random)).collect()
+    (0..feature_sets).flat_map(|_| supported.fuzz_cases(each, suppressions, &mut random)).collect()
 }
 
 fn input(number: usize, ty: Type) -> Expr {
@@ -34,7 +34,7 @@ fn with_operands(root: &Expr) -> FuzzCase {
     FuzzCase::choose(Program::new(root).0, SIZE, None, &[], &mut Random::new(1, "operands")).unwrap()
 }
 
-/// What is learnt if the program is wrong wherever its first operand is `operand`.
+/// The suppression for a program that is wrong wherever its first operand is `operand`.
 fn suppression(root: &Expr, operand: i128) -> Suppression {
     let fuzz_case = with_operands(root);
     let wrong = Vec::from_iter((0..SIZE.items).filter(|&item| fuzz_case.operands[0][item] == operand));
@@ -42,26 +42,23 @@ fn suppression(root: &Expr, operand: i128) -> Suppression {
 }
 
 #[test]
-fn programs_use_every_operation_and_form() {
-    let supported_features = everything();
-    let all = fuzz_cases(&supported_features, &[], 300, 8);
+fn programs_use_every_operation_and_kind_of_node() {
+    let supported = everything();
+    let all = fuzz_cases(&supported, &[], 300, 8);
     let nodes = || all.iter().flat_map(|fuzz_case| fuzz_case.program.root.nodes());
     let used = BTreeSet::from_iter(all.iter().flat_map(|it| it.program.root.operations()).map(|it| it.name));
-    assert_eq!(used, supported_features.operations.iter().map(|operation| operation.name).collect());
+    assert_eq!(used, supported.operations.iter().map(|operation| operation.name).collect());
     assert_eq!(BTreeSet::from_iter(nodes().map(|node| node.kind.to_string())).len(), 15);
     assert_eq!(BTreeSet::from_iter(nodes().map(|node| node.value_type.width)), [1, 2, 3, 4, 8, 16].into());
     assert_eq!(BTreeSet::from_iter(all.iter().map(|fuzz_case| fuzz_case.size.group)).len(), 7);
 }
 
 #[test]
-fn a_narrow_supported_features_is_kept_to() {
-    let supported_features = SupportedFeatures::new(&[Char], 4, |operation| operation.name != "ctz").unwrap();
-    let supported_features = supported_features.without(&[
-        OptionalFeature::Vectors,
-        OptionalFeature::Statements,
-        OptionalFeature::WorkItems,
-    ]);
-    for FuzzCase { program, size, .. } in fuzz_cases(&supported_features, &[], 60, 8) {
+fn programs_keep_to_the_supported_features() {
+    let supported = SupportedFeatures::new(&[Char], 4, |operation| operation.name != "ctz").unwrap();
+    let supported =
+        supported.without(&[OptionalFeature::Vectors, OptionalFeature::Statements, OptionalFeature::WorkItems]);
+    for FuzzCase { program, size, .. } in fuzz_cases(&supported, &[], 60, 8) {
         let is_plain =
             |node: &&Expr| !node.value_type.is_vector() && !matches!(node.kind, ExprKind::Loop | ExprKind::WorkItem(_));
         assert!(program.root.nodes().iter().all(is_plain));
@@ -92,10 +89,10 @@ fn operands_bring_inner_nodes_to_their_edges() {
 }
 
 #[test]
-fn a_loop_is_judged_only_on_the_turns_that_it_takes() {
-    let step = apply("mul", &[Expr::leaf(ValueType::scalar(Int), ExprKind::Carried), input(1, Int)]);
+fn a_loop_is_judged_only_on_the_iterations_that_it_takes() {
+    let step = apply("mul", &[Expr::leaf(ValueType::scalar(Int), ExprKind::Accumulator), input(1, Int)]);
     let root =
-        Expr { value_type: step.value_type, kind: ExprKind::Loop, parts: vec![input(0, Uint), input(1, Int), step] };
+        Expr { value_type: step.value_type, kind: ExprKind::Loop, children: vec![input(0, Uint), input(1, Int), step] };
     let operands = [vec![0, 2, 3, 9], vec![1000, 1000, 1000, 1]];
     let evaluation = Evaluation::of(&root, &operands, WorkSize { items: 4, group: 1 });
     assert_eq!(evaluation.is_defined, [true, true, false, false]);
@@ -103,12 +100,12 @@ fn a_loop_is_judged_only_on_the_turns_that_it_takes() {
 }
 
 #[test]
-fn every_candidate_is_smaller_and_can_be_worked_out() {
-    let (supported_features, mut random) = (everything(), Random::new(1, "candidates"));
-    for fuzz_case in fuzz_cases(&supported_features, &[], 60, 1) {
-        let own = Rank::of(&fuzz_case.program, &supported_features);
-        for candidate in fuzz_case.candidates(&[3], &supported_features).into_iter().step_by(7) {
-            assert!(candidate.rank < own);
+fn every_candidate_is_smaller_and_can_be_evaluated() {
+    let (supported, mut random) = (everything(), Random::new(1, "candidates"));
+    for fuzz_case in fuzz_cases(&supported, &[], 60, 1) {
+        let own = ProgramComplexity::of(&fuzz_case.program, &supported);
+        for candidate in fuzz_case.shrink_candidates(&[3], &supported).into_iter().step_by(7) {
+            assert!(candidate.complexity < own);
             if let Some(FuzzCase { program, expected, size, .. }) = candidate.fuzz_case(&fuzz_case, &[], &mut random) {
                 assert_eq!(expected.len(), size.items * program.root.value_type.width);
             }
@@ -128,7 +125,7 @@ fn a_trigger_is_steered_around_and_the_built_in_stays_in_use() {
             let evaluation = Evaluation::of(&program.root, &operands, size);
             let is_abs =
                 |node: &&Expr| matches!(node.kind, ExprKind::Apply(it) if it.name == "abs" && it.ty.is_signed());
-            for argument in program.root.nodes().into_iter().filter(is_abs).map(|node| &node.parts[0]) {
+            for argument in program.root.nodes().into_iter().filter(is_abs).map(|node| &node.children[0]) {
                 arguments
                     .extend(evaluation.values_of(argument).flatten().map(|&it| it == argument.value_type.ty.least()));
             }
@@ -153,8 +150,8 @@ fn faults_are_grouped_by_trigger_or_by_program() {
 
 #[test]
 fn a_cast_to_a_signed_type_that_cannot_hold_its_value_is_known_as_one() {
-    let narrowed = with_operands(&input(0, Int).fitted(ValueType::scalar(Short)));
+    let narrowed = with_operands(&input(0, Int).converted_to(ValueType::scalar(Short)));
     let fits = |item: usize| (Short.least()..=Short.greatest()).contains(&narrowed.operands[0][item]);
-    assert!((0..SIZE.items).all(|item| narrowed.cuts_to_signed(item) != fits(item)));
+    assert!((0..SIZE.items).all(|item| narrowed.narrows_to_signed(item) != fits(item)));
     assert_eq!(BTreeSet::from_iter((0..SIZE.items).map(fits)).len(), 2);
 }

@@ -1,4 +1,5 @@
-//! Programs as typed trees. Every conversion is a node, C's promotions included.
+//! A random program as a typed tree. Every conversion is a node, C's promotions included, so that
+//! evaluating or printing a tree needs no rules for implicit conversions.
 
 use std::fmt;
 
@@ -35,10 +36,9 @@ impl fmt::Display for ValueType {
     }
 }
 
-/// A work-item function, by its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
 #[strum(serialize_all = "snake_case", prefix = "get_")]
-pub enum Query {
+pub enum WorkItemFunction {
     GlobalId,
     LocalId,
     GroupId,
@@ -56,7 +56,7 @@ pub enum StructPassing {
     Returned,
 }
 
-/// What a node does. The brackets list its parts.
+/// What a node does. The brackets list its children.
 #[derive(Clone, Debug, PartialEq, strum::Display)]
 #[strum(serialize_all = "lowercase")]
 pub enum ExprKind {
@@ -64,11 +64,13 @@ pub enum ExprKind {
     /// The same in every lane.
     Literal(i128),
     /// As a `uint`.
-    WorkItem(Query),
-    /// The value that the loop around it has come to.
-    Carried,
-    /// That loop's counter, a `uint`.
-    Turn,
+    WorkItem(WorkItemFunction),
+    /// The value that the enclosing loop has computed so far.
+    #[strum(serialize = "carried")]
+    Accumulator,
+    /// A `uint`.
+    #[strum(serialize = "turn")]
+    LoopCounter,
     /// `[value]`
     Cast,
     /// `[arguments…]`
@@ -81,17 +83,17 @@ pub enum ExprKind {
     Vector,
     /// `[vector]`
     Swizzle(Vec<usize>),
-    /// `[turns, start, step]`. A step holds no other loop.
+    /// `[iterations, start, body]`. A body has_every_value no other loop.
     Loop,
     /// `[index written, value written, index read, elements…]`
     Array,
     /// `[value written, fields…]`
     Struct {
-        handing: StructPassing,
+        passing: StructPassing,
         written: usize,
         read: usize,
     },
-    /// `[body]`, worked out in a function of its own.
+    /// `[body]`, computed in a function of its own.
     Function {
         may_inline: bool,
     },
@@ -101,12 +103,12 @@ pub enum ExprKind {
 pub struct Expr {
     pub value_type: ValueType,
     pub kind: ExprKind,
-    pub parts: Vec<Expr>,
+    pub children: Vec<Expr>,
 }
 
 impl Expr {
     pub fn leaf(value_type: ValueType, kind: ExprKind) -> Self {
-        Self { value_type, kind, parts: Vec::new() }
+        Self { value_type, kind, children: Vec::new() }
     }
 
     /// `number` is wrapped to the type.
@@ -121,10 +123,10 @@ impl Expr {
         let cast = |(argument, &name): (Self, _)| {
             argument.cast(operation.operand_type(name)).cast(promoted.unwrap_or(operation).operand_type(name))
         };
-        let parts = arguments.into_iter().zip(operation.operands).map(cast).collect();
+        let children = arguments.into_iter().zip(operation.operands).map(cast).collect();
         let operation = promoted.unwrap_or(operation);
         let ty = if operation.yields_truth() && !value_type.is_vector() { Type::Int } else { operation.result_type() };
-        Self { value_type: value_type.of(ty), kind: ExprKind::Apply(operation), parts }
+        Self { value_type: value_type.of(ty), kind: ExprKind::Apply(operation), children }
     }
 
     /// Leaves out the casts that change nothing.
@@ -134,21 +136,22 @@ impl Expr {
             _ if self.value_type == value_type => self,
             ExprKind::Literal(number) => Self::literal(value_type, number),
             ExprKind::Cast
-                if ty.bits() <= self.value_type.ty.bits() || holds(self.value_type.ty, self.parts[0].value_type.ty) =>
+                if ty.bits() <= self.value_type.ty.bits()
+                    || has_every_value(self.value_type.ty, self.children[0].value_type.ty) =>
             {
-                self.parts.remove(0).cast(ty)
+                self.children.remove(0).cast(ty)
             }
-            _ => Self { value_type, kind: ExprKind::Cast, parts: vec![self] },
+            _ => Self { value_type, kind: ExprKind::Cast, children: vec![self] },
         }
     }
 
-    /// Of scalars of one type: one for each lane, or one for all.
+    /// The scalars have one type: one for each lane, or one for all.
     pub fn vector(width: usize, mut scalars: Vec<Self>) -> Self {
         let value_type = ValueType { width, ..scalars[0].value_type };
         match &scalars[..] {
             _ if width == 1 => scalars.remove(0),
             [Self { kind: ExprKind::Literal(number), .. }] => Self::literal(value_type, *number),
-            _ => Self { value_type, kind: ExprKind::Vector, parts: scalars },
+            _ => Self { value_type, kind: ExprKind::Vector, children: scalars },
         }
     }
 
@@ -159,41 +162,41 @@ impl Expr {
             ExprKind::Literal(number) => Self::literal(value_type, number),
             _ if !self.value_type.is_vector() => Self::vector(value_type.width, vec![self]),
             _ if lanes.iter().copied().eq(0..self.value_type.width) => self,
-            _ => Self { value_type, kind: ExprKind::Swizzle(lanes), parts: vec![self] },
+            _ => Self { value_type, kind: ExprKind::Swizzle(lanes), children: vec![self] },
         }
     }
 
-    /// Made to stand where `value_type` is wanted.
-    pub fn fitted(self, value_type: ValueType) -> Self {
+    /// Adds the swizzle and the cast that make it a `value_type`.
+    pub fn converted_to(self, value_type: ValueType) -> Self {
         let lanes = (0..value_type.width).map(|lane| lane % self.value_type.width).collect();
         self.swizzle(lanes).cast(value_type.ty)
     }
 
-    /// This node and all below it, each before its parts.
+    /// This node and all below it, each before its children.
     pub fn nodes(&self) -> Vec<&Self> {
         let (mut nodes, mut pending) = (Vec::new(), vec![self]);
         while let Some(node) = pending.pop() {
             nodes.push(node);
-            pending.extend(node.parts.iter().rev());
+            pending.extend(node.children.iter().rev());
         }
         nodes
     }
 
     /// What is inside any casts.
-    pub fn uncast(&self) -> &Self {
-        if self.kind == ExprKind::Cast { self.parts[0].uncast() } else { self }
+    pub fn without_casts(&self) -> &Self {
+        if self.kind == ExprKind::Cast { self.children[0].without_casts() } else { self }
     }
 
     /// The variables that it needs from outside itself, each once.
     pub fn variables(&self) -> Vec<&Self> {
         let mut variables = Vec::new();
-        if matches!(self.kind, ExprKind::Input(_) | ExprKind::Carried | ExprKind::Turn) {
+        if matches!(self.kind, ExprKind::Input(_) | ExprKind::Accumulator | ExprKind::LoopCounter) {
             variables.push(self);
         }
-        for (at, part) in self.parts.iter().enumerate() {
-            let is_step = self.kind == ExprKind::Loop && at == 2;
-            for variable in part.variables() {
-                if (!is_step || matches!(variable.kind, ExprKind::Input(_))) && !variables.contains(&variable) {
+        for (at, child) in self.children.iter().enumerate() {
+            let is_loop_body = self.kind == ExprKind::Loop && at == 2;
+            for variable in child.variables() {
+                if (!is_loop_body || matches!(variable.kind, ExprKind::Input(_))) && !variables.contains(&variable) {
                     variables.push(variable);
                 }
             }
@@ -201,22 +204,22 @@ impl Expr {
         variables
     }
 
-    /// Whether it has a meaning outside a loop.
+    /// Whether it needs no variable of an enclosing loop.
     pub fn is_closed(&self) -> bool {
         self.variables().iter().all(|variable| matches!(variable.kind, ExprKind::Input(_)))
     }
 
-    /// A copy in which each outermost node for which `replace` has an answer is that answer.
+    /// A copy in which a node is replaced wherever `replace` returns one. A replacement is not searched again.
     pub fn rewritten(&self, replace: &mut impl FnMut(&Self) -> Option<Self>) -> Self {
         if let Some(replacement) = replace(self) {
-            return replacement.fitted(self.value_type);
+            return replacement.converted_to(self.value_type);
         }
-        let mut parts = Vec::from_iter(self.parts.iter().map(|part| part.rewritten(replace)));
+        let mut children = Vec::from_iter(self.children.iter().map(|child| child.rewritten(replace)));
         match &self.kind {
-            ExprKind::Cast => parts.remove(0).cast(self.value_type.ty),
-            ExprKind::Vector => Self::vector(self.value_type.width, parts),
-            ExprKind::Swizzle(lanes) => parts.remove(0).swizzle(lanes.clone()),
-            kind => Self { value_type: self.value_type, kind: kind.clone(), parts },
+            ExprKind::Cast => children.remove(0).cast(self.value_type.ty),
+            ExprKind::Vector => Self::vector(self.value_type.width, children),
+            ExprKind::Swizzle(lanes) => children.remove(0).swizzle(lanes.clone()),
+            kind => Self { value_type: self.value_type, kind: kind.clone(), children },
         }
     }
 
@@ -229,7 +232,7 @@ impl Expr {
 }
 
 /// Whether `outer` has every value of `inner`.
-fn holds(outer: Type, inner: Type) -> bool {
+fn has_every_value(outer: Type, inner: Type) -> bool {
     outer.least() <= inner.least() && inner.greatest() <= outer.greatest()
 }
 
@@ -241,7 +244,7 @@ pub struct Program {
 }
 
 impl Program {
-    /// Numbers the inputs afresh, and also returns the number that each had.
+    /// Renumbers the inputs in the order of their first use, and also returns the old number of each.
     pub fn new(root: &Expr) -> (Self, Vec<usize>) {
         let (mut inputs, mut former) = (Vec::new(), Vec::new());
         let root = root.rewritten(&mut |node| {
@@ -264,11 +267,11 @@ impl Program {
     }
 
     /// Whether its result depends on which work-item runs it.
-    pub fn asks_work_item(&self) -> bool {
+    pub fn uses_work_item_functions(&self) -> bool {
         self.root.nodes().iter().any(|node| matches!(node.kind, ExprKind::WorkItem(_)))
     }
 
-    /// The same for all programs that differ only in their larger literals.
+    /// Programs that differ only in their larger literals have the same canonical form.
     pub fn canonical(&self) -> Self {
         let root = self.root.rewritten(&mut |node| match node.kind {
             ExprKind::Literal(number) => Some(Expr::literal(node.value_type, numbers::canonical(number))),

@@ -1,19 +1,21 @@
-//! A value that a fault needs at one place in a program, whatever is around that.
+//! A value that a fault needs at one operation, whatever the rest of the program is: `abs` of the least
+//! `int`, for example. Avoiding only that value leaves the operation itself in use.
 
 use std::fmt;
 
 use strum::VariantArray;
 
 use super::evaluate::Evaluation;
+use super::fuzz_case::FuzzCase;
 use super::numbers::Edge;
-use super::{Expr, ExprKind, FuzzCase};
+use super::tree::{Expr, ExprKind};
 use crate::Type;
 use crate::ops::{Notation, Operation};
 
-/// At most one right work-item in so many may meet a trigger.
+/// At most one right work-item in this many may meet a trigger.
 const RARITY: usize = 4;
 
-/// Every wrong work-item meets it, and few others do.
+/// Every wrong work-item has this value at this place, and few right ones do.
 #[derive(Clone, Copy, Debug)]
 pub struct Trigger {
     operation: Operation,
@@ -21,18 +23,18 @@ pub struct Trigger {
     edge: Edge,
 }
 
-/// An operator's arguments are none of these: they are at an edge too often to do without.
+/// An operator's arguments are never a place: they are at an edge so often that avoiding it would cost too much.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Place {
-    /// Of a built-in, at any type that is as signed.
+    /// An argument of a built-in function, at any type of the same signedness.
     Argument(usize),
-    /// The result, once it is cast to a type of this width, and is no wider for it.
+    /// The result, after a cast that does not widen it, to a type of this size.
     Narrowed(Type),
 }
 
 /// The operation whose result `node` casts, without widening it.
 fn narrowed(node: &Expr) -> Option<Operation> {
-    match (&node.kind, &node.parts[..]) {
+    match (&node.kind, &node.children[..]) {
         (ExprKind::Cast, [Expr { kind: ExprKind::Apply(operation), value_type, .. }])
             if node.value_type.ty.bits() <= value_type.ty.bits() =>
         {
@@ -43,7 +45,7 @@ fn narrowed(node: &Expr) -> Option<Operation> {
 }
 
 impl Trigger {
-    /// The innermost one, if there is any.
+    /// The innermost trigger that tells the `wrong` work-items from the others.
     pub(super) fn find(fuzz_case: &FuzzCase, wrong: &[usize]) -> Option<Self> {
         let evaluation = Evaluation::of(&fuzz_case.program.root, &fuzz_case.operands, fuzz_case.size);
         let mut places = Vec::new();
@@ -64,10 +66,10 @@ impl Trigger {
         places.into_iter().flat_map(at_edges).find(explains)
     }
 
-    /// The node whose value it is about, if `node` is such a place.
+    /// If the trigger applies at `node`, the node that must have the edge value.
     fn watched<'a>(&self, node: &'a Expr) -> Option<&'a Expr> {
         match (self.place, &node.kind) {
-            (Place::Argument(at), ExprKind::Apply(operation)) if self.covers(*operation) => Some(&node.parts[at]),
+            (Place::Argument(at), ExprKind::Apply(operation)) if self.covers(*operation) => Some(&node.children[at]),
             (Place::Narrowed(ty), _) if ty.bits() == node.value_type.ty.bits() => {
                 narrowed(node).filter(|operation| self.operation.is_like(*operation)).map(|_| node)
             }
@@ -79,7 +81,7 @@ impl Trigger {
         self.operation.is_like(operation) && self.operation.ty.is_signed() == operation.ty.is_signed()
     }
 
-    /// The work-items that meet it.
+    /// The work-items that meet the trigger.
     pub(super) fn items(&self, evaluation: &Evaluation) -> Vec<usize> {
         let mut items = Vec::new();
         for node in evaluation.steps.iter().filter_map(|step| self.watched(step.node)) {

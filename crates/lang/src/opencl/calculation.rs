@@ -43,10 +43,10 @@ fn with_inputs(node: &Node, inputs: &mut Vec<Value>) -> Expr {
             inputs.push(value.clone());
             Expr::leaf(value_type, ExprKind::Input(inputs.len() - 1))
         }
-        Term::Cast(inner) => Expr { value_type, kind: ExprKind::Cast, parts: vec![with_inputs(inner, inputs)] },
+        Term::Cast(inner) => Expr { value_type, kind: ExprKind::Cast, children: vec![with_inputs(inner, inputs)] },
         Term::Apply(operation, arguments) => {
-            let parts = arguments.iter().map(|argument| with_inputs(argument, inputs)).collect();
-            Expr { value_type, kind: ExprKind::Apply(*operation), parts }
+            let children = arguments.iter().map(|argument| with_inputs(argument, inputs)).collect();
+            Expr { value_type, kind: ExprKind::Apply(*operation), children }
         }
         Term::Operand(_) | Term::Choice(_) => unreachable!("only a formula with operands has these"),
     }

@@ -81,10 +81,22 @@ impl Unit<'_> {
         name
     }
 
-    /// `carried` is the name of what a loop around the function carries.
-    fn function(&mut self, attribute: &str, name: &str, variables: &[Expr], result: &Expr, carried: &str) -> String {
-        let mut body =
-            Body { unit: self, shared: shared_nodes(result), named: Vec::new(), locals: 0, carried: carried.into() };
+    /// `accumulator` is the variable of a loop around the function.
+    fn function(
+        &mut self,
+        attribute: &str,
+        name: &str,
+        variables: &[Expr],
+        result: &Expr,
+        accumulator: &str,
+    ) -> String {
+        let mut body = Body {
+            unit: self,
+            shared: shared_nodes(result),
+            named: Vec::new(),
+            locals: 0,
+            accumulator: accumulator.into(),
+        };
         let parameters = Vec::from_iter(
             variables.iter().map(|it| format!("{} {}", type_name(it.value_type, None), body.variable(it))),
         );
@@ -100,12 +112,12 @@ impl Unit<'_> {
 
 /// The nodes that are worth a variable, since they are used more than once.
 fn shared_nodes(root: &Expr) -> Vec<&Expr> {
-    let (mut seen, mut shared, mut pending) = (Vec::new(), Vec::new(), vec![root.uncast()]);
+    let (mut seen, mut shared, mut pending) = (Vec::new(), Vec::new(), vec![root.without_casts()]);
     while let Some(node) = pending.pop() {
         if !seen.contains(&node) {
             seen.push(node);
-            pending.extend(node.parts.iter().map(Expr::uncast));
-        } else if !node.parts.is_empty() {
+            pending.extend(node.children.iter().map(Expr::without_casts));
+        } else if !node.children.is_empty() {
             shared.push(node);
         }
     }
@@ -118,7 +130,7 @@ struct Body<'a, 'u> {
     /// The shared nodes whose variables are in scope.
     named: Vec<(&'a Expr, CExpr)>,
     locals: usize,
-    carried: String,
+    accumulator: String,
 }
 
 impl<'a> Body<'a, '_> {
@@ -130,7 +142,7 @@ impl<'a> Body<'a, '_> {
     fn variable(&self, node: &Expr) -> String {
         match node.kind {
             ExprKind::Input(number) => Program::input_name(number),
-            ExprKind::Carried => self.carried.clone(),
+            ExprKind::Accumulator => self.accumulator.clone(),
             _ => TURN.into(),
         }
     }
@@ -143,7 +155,7 @@ impl<'a> Body<'a, '_> {
     /// For a place where C converts a scalar to the node's type by itself.
     fn converted(&mut self, node: &'a Expr, code: &mut Code) -> CExpr {
         let is_implied = node.kind == ExprKind::Cast && !node.value_type.is_vector();
-        self.value(if is_implied { &node.parts[0] } else { node }, code)
+        self.value(if is_implied { &node.children[0] } else { node }, code)
     }
 
     fn all_converted(&mut self, nodes: &'a [Expr], code: &mut Code) -> Vec<CExpr> {
@@ -166,9 +178,11 @@ impl<'a> Body<'a, '_> {
     }
 
     fn spell(&mut self, node: &'a Expr, code: &mut Code) -> CExpr {
-        let Expr { value_type, kind, parts } = node;
+        let Expr { value_type, kind, children } = node;
         match kind {
-            ExprKind::Input(_) | ExprKind::Carried | ExprKind::Turn => CExpr::whole(self.variable(node), *value_type),
+            ExprKind::Input(_) | ExprKind::Accumulator | ExprKind::LoopCounter => {
+                CExpr::whole(self.variable(node), *value_type)
+            }
             ExprKind::Literal(number) if value_type.is_vector() => {
                 CExpr::vector(&[CExpr::literal(*number, value_type.ty)], *value_type)
             }
@@ -176,35 +190,39 @@ impl<'a> Body<'a, '_> {
             ExprKind::WorkItem(query) => CExpr::size(format!("{query}(0)")),
             // Only a comparison's result is widened to a big integer, and its -1 becomes all ones.
             ExprKind::Cast if !value_type.ty.is_native() => {
-                let (ty, value) = (value_type.ty, self.value(&parts[0], code));
+                let (ty, value) = (value_type.ty, self.value(&children[0], code));
                 let text = format!("clarith_{ty}_sub(clarith_{ty}_from_uint({value} + 1), clarith_{ty}_from_uint(1))");
                 CExpr::whole(text, *value_type)
             }
-            ExprKind::Cast => self.value(&parts[0], code).cast(value_type.ty),
+            ExprKind::Cast => self.value(&children[0], code).cast(value_type.ty),
             ExprKind::Apply(operation) => self.application(*operation, node, code),
             ExprKind::Choice => self.choice(node, code),
             ExprKind::Branch => self.branch(node, code),
-            ExprKind::Vector => CExpr::vector(&self.all_converted(parts, code), *value_type),
-            ExprKind::Swizzle(lanes) => self.value(&parts[0], code).swizzled(lanes),
+            ExprKind::Vector => CExpr::vector(&self.all_converted(children, code), *value_type),
+            ExprKind::Swizzle(lanes) => self.value(&children[0], code).swizzled(lanes),
             ExprKind::Loop => self.repetition(node, code),
             ExprKind::Array => self.array(node, code),
-            &ExprKind::Struct { handing, written, read } => {
-                let variable = self.structure(parts, handing, written, code);
+            &ExprKind::Struct { passing, written, read } => {
+                let variable = self.structure(children, passing, written, code);
                 CExpr::whole(format!("{variable}.m{read}"), *value_type)
             }
-            ExprKind::Function { may_inline } => self.call(&parts[0], *may_inline),
+            ExprKind::Function { may_inline } => self.call(&children[0], *may_inline),
         }
     }
 
     fn application(&mut self, operation: Operation, node: &'a Expr, code: &mut Code) -> CExpr {
-        let Expr { value_type, parts, .. } = node;
+        let Expr { value_type, children, .. } = node;
         let name = match operation.notation {
-            _ if !is_inline(operation, *value_type) => self.unit.operation_function(operation, parts),
+            _ if !is_inline(operation, *value_type) => self.unit.operation_function(operation, children),
             Notation::Prefix(symbol) => {
-                return CExpr::prefix(symbol, &self.converted(&parts[0], code).promoting_to(operation.ty), *value_type);
+                return CExpr::prefix(
+                    symbol,
+                    &self.converted(&children[0], code).promoting_to(operation.ty),
+                    *value_type,
+                );
             }
             Notation::Infix(symbol) => {
-                let [left, right] = [0, 1].map(|at| self.converted(&parts[at], code));
+                let [left, right] = [0, 1].map(|at| self.converted(&children[at], code));
                 // Only the low bits of a count matter, whatever its type.
                 let pair = match operation.family {
                     Family::Shift => [left.promoting_to(operation.ty), right],
@@ -215,14 +233,14 @@ impl<'a> Body<'a, '_> {
             Notation::SaturatingConversion => format!("convert_{value_type}_sat"),
             _ => operation.name.into(),
         };
-        CExpr::call(name, &Vec::from_iter(parts.iter().map(|part| self.exact(part, code))), *value_type)
+        CExpr::call(name, &Vec::from_iter(children.iter().map(|child| self.exact(child, code))), *value_type)
     }
 
     fn choice(&mut self, node: &'a Expr, code: &mut Code) -> CExpr {
-        let condition = self.value(&node.parts[0], code);
+        let condition = self.value(&node.children[0], code);
         let arms = match node.value_type.ty == node.value_type.ty.promoted() {
-            true => CExpr::converting_to([1, 2].map(|at| self.converted(&node.parts[at], code)), node.value_type.ty),
-            false => [1, 2].map(|at| self.value(&node.parts[at], code)),
+            true => CExpr::converting_to([1, 2].map(|at| self.converted(&node.children[at], code)), node.value_type.ty),
+            false => [1, 2].map(|at| self.value(&node.children[at], code)),
         };
         CExpr::conditional(&condition, &arms)
     }
@@ -238,47 +256,48 @@ impl<'a> Body<'a, '_> {
     }
 
     fn branch(&mut self, node: &'a Expr, code: &mut Code) -> CExpr {
-        let (condition, variable) = (self.value(&node.parts[0], code), self.local('x'));
+        let (condition, variable) = (self.value(&node.children[0], code), self.local('x'));
         code.line(format!("{} {variable};", node.value_type));
-        self.assigning_block(format!("if ({condition})"), &variable, &node.parts[1], code);
-        self.assigning_block("else".into(), &variable, &node.parts[2], code);
+        self.assigning_block(format!("if ({condition})"), &variable, &node.children[1], code);
+        self.assigning_block("else".into(), &variable, &node.children[2], code);
         CExpr::whole(variable, node.value_type)
     }
 
     fn repetition(&mut self, node: &'a Expr, code: &mut Code) -> CExpr {
-        let (turns, start) = (self.value(&node.parts[0], code).operand(), self.converted(&node.parts[1], code));
+        let (iterations, start) =
+            (self.value(&node.children[0], code).operand(), self.converted(&node.children[1], code));
         let variable = self.local('y');
         code.line(format!("{} {variable} = {start};", node.value_type));
-        self.carried.clone_from(&variable);
+        self.accumulator.clone_from(&variable);
         self.assigning_block(
-            format!("for (uint {TURN} = 0; {TURN} < {turns}; {TURN}++)"),
+            format!("for (uint {TURN} = 0; {TURN} < {iterations}; {TURN}++)"),
             &variable,
-            &node.parts[2],
+            &node.children[2],
             code,
         );
         CExpr::whole(variable, node.value_type)
     }
 
     fn array(&mut self, node: &'a Expr, code: &mut Code) -> CExpr {
-        let elements = self.all_converted(&node.parts[3..], code);
-        let [written, read] = [0, 2].map(|at| self.value(&node.parts[at], code));
-        let (value, array) = (self.converted(&node.parts[1], code), self.local('v'));
+        let elements = self.all_converted(&node.children[3..], code);
+        let [written, read] = [0, 2].map(|at| self.value(&node.children[at], code));
+        let (value, array) = (self.converted(&node.children[1], code), self.local('v'));
         code.line(format!("{} {array}[{}] = {{{}}};", node.value_type, elements.len(), CExpr::list(&elements)));
         code.line(format!("{array}[{written}] = {value};"));
         CExpr::whole(format!("{array}[{read}]"), node.value_type)
     }
 
     /// Returns the name of the variable, once its field has been written.
-    fn structure(&mut self, parts: &'a [Expr], handing: StructPassing, written: usize, code: &mut Code) -> String {
-        let (fields, value) = (self.all_converted(&parts[1..], code), self.converted(&parts[0], code));
+    fn structure(&mut self, children: &'a [Expr], passing: StructPassing, written: usize, code: &mut Code) -> String {
+        let (fields, value) = (self.all_converted(&children[1..], code), self.converted(&children[0], code));
         let (name, variable) = (self.unit.helper_name(), self.local('s'));
         let members =
-            String::from_iter(parts[1..].iter().enumerate().map(|(at, it)| format!("{} m{at}; ", it.value_type)));
+            String::from_iter(children[1..].iter().enumerate().map(|(at, it)| format!("{} m{at}; ", it.value_type)));
         self.unit.definitions += &format!("struct {name} {{ {members}}};\n");
         code.line(format!("struct {name} {variable} = {{{}}};", CExpr::list(&fields)));
 
-        let (new, set) = (parts[0].value_type, format!("{name}_set"));
-        let (definition, statement) = match handing {
+        let (new, set) = (children[0].value_type, format!("{name}_set"));
+        let (definition, statement) = match passing {
             StructPassing::InPlace => (String::new(), format!("{variable}.m{written} = {value};")),
             StructPassing::ByValue => (
                 format!("void {set}(struct {name} s, {new} x) {{ s.m{written} = x; }}\n"),
@@ -301,7 +320,7 @@ impl<'a> Body<'a, '_> {
     fn call(&mut self, body: &Expr, may_inline: bool) -> CExpr {
         let (name, variables) = (self.unit.helper_name(), Vec::from_iter(body.variables().into_iter().cloned()));
         let attribute = if may_inline { "" } else { "__attribute__((noinline)) " };
-        let definition = self.unit.function(attribute, &name, &variables, body, &self.carried);
+        let definition = self.unit.function(attribute, &name, &variables, body, &self.accumulator);
         self.unit.definitions += &definition;
         let arguments = variables.iter().map(|variable| CExpr::whole(self.variable(variable), variable.value_type));
         CExpr::call(name, &Vec::from_iter(arguments), body.value_type)

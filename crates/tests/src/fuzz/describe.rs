@@ -14,25 +14,25 @@ use crate::report::{
 use crate::suite::case_id;
 
 /// The most operations and statements that an id names.
-const PARTS_NAMED: usize = 4;
+const MAX_NAMES_IN_ID: usize = 4;
 
 /// For example `abs.lt-3f9a12c4`: the program's operations, innermost first, and a hash of its canonical text.
 pub fn name(program: &Program) -> String {
-    let part = |node: &Expr| match &node.kind {
+    let label = |node: &Expr| match &node.kind {
         ExprKind::Apply(operation) => Some(operation.name.to_owned()),
         kind @ (ExprKind::Choice | ExprKind::Branch | ExprKind::Loop | ExprKind::Array) => Some(kind.to_string()),
         kind @ (ExprKind::Struct { .. } | ExprKind::Function { .. } | ExprKind::Swizzle(_)) => Some(kind.to_string()),
         _ => None,
     };
-    let mut parts: Vec<String> = Vec::new();
-    for part in program.root.nodes().into_iter().rev().filter_map(part) {
-        if !parts.contains(&part) && parts.len() < PARTS_NAMED {
-            parts.push(part);
+    let mut names: Vec<String> = Vec::new();
+    for label in program.root.nodes().into_iter().rev().filter_map(label) {
+        if !names.contains(&label) && names.len() < MAX_NAMES_IN_ID {
+            names.push(label);
         }
     }
-    let parts = if parts.is_empty() { program.root.kind.to_string() } else { parts.join(".") };
+    let names = if names.is_empty() { program.root.kind.to_string() } else { names.join(".") };
     let hash = blake3::hash(opencl::function_in_one_line(&program.canonical()).as_bytes());
-    format!("{parts}-{}", &hash.to_hex()[..8])
+    format!("{names}-{}", &hash.to_hex()[..8])
 }
 
 /// `item` is the work-item to show.
@@ -90,7 +90,8 @@ fn wrong_value(failure: &Failure, item: usize, results: &[i128]) -> (String, Cou
     let lane = wrong_lane(fuzz_case, item, results);
 
     let arguments = Vec::from_iter(fuzz_case.operands_of(item).map(|(_, lanes)| numbers(lanes))).join(", ");
-    let place = if fuzz_case.program.asks_work_item() { format!(" in work-item {item}") } else { String::new() };
+    let place =
+        if fuzz_case.program.uses_work_item_functions() { format!(" in work-item {item}") } else { String::new() };
     let outcome = match is_unwritten(ty, actual) {
         true => format!("stored nothing, and must give {}", numbers(expected)),
         false => format!("gave {}, not {}", numbers(actual), numbers(expected)),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::time::Instant;
 
 use clarith_arith::operands::Random;
-use clarith_arith::programs::{Part, SupportedFeatures, Suppression, WorkSize};
+use clarith_arith::programs::{NodeValue, SupportedFeatures, Suppression, WorkSize};
 use clarith_core::worker::WorkerError;
 
 use super::describe::{self, numbers};
@@ -47,7 +47,7 @@ pub fn investigate(
     experiments.other_programs = failure.kernel.len() - 1;
     experiments.trigger = suppression.trigger();
     experiments.is_implementation_defined =
-        failure.wrong_items().into_iter().all(|item| failure.fuzz_case().cuts_to_signed(item));
+        failure.wrong_items().into_iter().all(|item| failure.fuzz_case().narrows_to_signed(item));
     experiments.run(rerunner, rerunner.optimises(), false, |rerunner, conditions| failure.rerun(rerunner, conditions));
 
     let (nodes, diagnosis) = (nodes(rerunner, &failure, item), experiments.into_diagnosis(Vec::new()));
@@ -103,8 +103,9 @@ fn shrink_launch(rerunner: &mut dyn Rerunner, failure: &mut Failure, item: &mut 
     // Copies of one work-item's operands prove nothing if the program asks which work-item runs it,
     // or if no results show which work-item went wrong.
     let fuzz_case = failure.fuzz_case();
-    let can_copy_operands = failure.results.is_ok() && !fuzz_case.program.asks_work_item();
-    let failure_in = |group| failure.again_with(rerunner, fuzz_case.uniform(*item, WorkSize { items: group, group })?);
+    let can_copy_operands = failure.results.is_ok() && !fuzz_case.program.uses_work_item_functions();
+    let failure_in =
+        |group| failure.again_with(rerunner, fuzz_case.with_uniform_operands(*item, WorkSize { items: group, group })?);
     Some(match smallest_failing_group(if can_copy_operands { fuzz_case.size.group } else { 1 }, failure_in) {
         Some(smaller) => {
             (*item, *failure) = (smaller.wrong_items().first().copied().unwrap_or(0), smaller);
@@ -121,15 +122,15 @@ fn nodes(rerunner: &mut dyn Rerunner, failure: &Failure, item: usize) -> Vec<Pro
     let (fuzz_case, Ok(whole)) = (failure.fuzz_case(), &failure.results) else {
         return Vec::new();
     };
-    let nodes = fuzz_case.parts(item);
+    let nodes = fuzz_case.node_values(item);
     let (positions, inner): (Vec<_>, Vec<_>) =
-        nodes.iter().enumerate().skip(1).filter_map(|(at, it)| Some((at, fuzz_case.alone(it.node)?))).unzip();
+        nodes.iter().enumerate().skip(1).filter_map(|(at, it)| Some((at, fuzz_case.subprogram(it.node)?))).unzip();
     let inner_results = match inner.is_empty() || rerunner.is_out_of_time() {
         true => Vec::new(),
         false => rerunner.run_programs(&inner, Conditions::Usual).unwrap_or_default(),
     };
     let results = BTreeMap::from_iter(positions.into_iter().zip(&inner_results).chain([(0, whole)]));
-    let described = |(at, node): (usize, &Part)| ProgramNode {
+    let described = |(at, node): (usize, &NodeValue)| ProgramNode {
         depth: node.depth,
         label: node.label(),
         ty: node.node.value_type.to_string(),

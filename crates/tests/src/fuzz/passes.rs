@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use clarith_arith::operands::Random;
-use clarith_arith::programs::{Candidate, FuzzCase, Rank, SupportedFeatures};
+use clarith_arith::programs::{FuzzCase, ProgramComplexity, ShrinkCandidate, SupportedFeatures};
 
 use super::describe;
 use super::failure::{Failure, Symptom};
@@ -109,7 +109,7 @@ pub struct SmallerProgram<'a> {
     supported: &'a SupportedFeatures,
     known: &'a KnownFaults,
     random: &'a mut Random,
-    tried: BTreeSet<Rank>,
+    tried: BTreeSet<ProgramComplexity>,
     /// The failure is a known one, or its next step would be. Shrinking stops before that step.
     pub is_known: bool,
 }
@@ -128,11 +128,11 @@ impl<'a> SmallerProgram<'a> {
 
 impl Pass for SmallerProgram<'_> {
     type Failure = Failure;
-    type Candidate = Candidate;
+    type Candidate = ShrinkCandidate;
 
-    fn candidates(&mut self, failure: &Failure) -> Vec<Candidate> {
-        let mut candidates = failure.fuzz_case().candidates(&failure.wrong_items(), self.supported);
-        candidates.retain(|candidate| !self.tried.contains(&candidate.rank));
+    fn candidates(&mut self, failure: &Failure) -> Vec<ShrinkCandidate> {
+        let mut candidates = failure.fuzz_case().shrink_candidates(&failure.wrong_items(), self.supported);
+        candidates.retain(|candidate| !self.tried.contains(&candidate.complexity));
         candidates
     }
 
@@ -145,10 +145,15 @@ impl Pass for SmallerProgram<'_> {
         }
     }
 
-    fn try_batch(&mut self, rerunner: &mut dyn Rerunner, failure: &Failure, batch: Vec<Candidate>) -> Option<Failure> {
+    fn try_batch(
+        &mut self,
+        rerunner: &mut dyn Rerunner,
+        failure: &Failure,
+        batch: Vec<ShrinkCandidate>,
+    ) -> Option<Failure> {
         let mut fuzz_cases = Vec::new();
         for candidate in batch {
-            self.tried.insert(candidate.rank.clone());
+            self.tried.insert(candidate.complexity.clone());
             fuzz_cases.extend(candidate.fuzz_case(failure.fuzz_case(), &self.known.suppressions, self.random));
         }
         if fuzz_cases.len() > 1 {

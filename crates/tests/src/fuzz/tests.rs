@@ -40,7 +40,7 @@ fn miscompiled(fuzz_case: &FuzzCase, mut rewrite: impl FnMut(&Expr) -> Option<Ex
 }
 
 fn rounding_down(node: &Expr) -> Option<Expr> {
-    Some(Expr::apply(ops::find("hadd", operation(node, "rhadd")?.ty)?, node.parts.clone()))
+    Some(Expr::apply(ops::find("hadd", operation(node, "rhadd")?.ty)?, node.children.clone()))
 }
 
 /// Runs rounds until one finds something.
@@ -73,8 +73,8 @@ fn a_wrong_built_in_shrinks_to_one_case_whatever_the_seed() {
 fn a_fault_of_two_operations_keeps_both_and_is_laid_to_the_optimiser() {
     // It takes the top bit of a sum for the top bit of its first term.
     let forgetful = |node: &Expr| {
-        let (shift, sum) = (operation(node, "shr")?, node.parts.first()?);
-        operation(sum, "add").map(|_| Expr::apply(shift, vec![sum.parts[0].clone(), node.parts[1].clone()]))
+        let (shift, sum) = (operation(node, "shr")?, node.children.first()?);
+        operation(sum, "add").map(|_| Expr::apply(shift, vec![sum.children[0].clone(), node.children[1].clone()]))
     };
     let finding = first_finding(1, |fuzz_case, _, conditions| match conditions {
         Conditions::Unoptimised => Ok(fuzz_case.expected.clone()),

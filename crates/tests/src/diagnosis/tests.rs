@@ -7,12 +7,14 @@ use clarith_arith::{Batch, Column, IBig, Name, Tuple, Type, expr};
 use clarith_core::device::Device;
 
 use super::causes::Cause;
+use super::experiments::{Experiments, Origin, RerunOutcome};
 use super::grouping::{self, RightResults};
 use super::of_sweep_case;
 use super::rerunner::{CallLaunch, Conditions, Rerunner, RunError, mismatches_in};
 use crate::check::Check;
 use crate::harness::{Author, BatchResults, GROUP_SIZE, TestCall, Variant};
-use crate::report::Diagnosis;
+use crate::launch::RerunTarget;
+use crate::report::{Diagnosis, RerunSetting};
 use crate::sweep::{Budget, Findings, Mismatch, OperandStream, TupleCounter};
 
 /// One work-item's call.
@@ -170,6 +172,28 @@ fn blame_follows_the_experiments() {
     };
     assert!(verdict(|_| true).starts_with("Most likely this driver: its own `max`"));
     assert!(verdict(|it| it.is_optimised && !it.is_built_in).contains("depends on optimisation"));
+}
+
+#[test]
+fn every_kind_of_failure_is_tried_on_other_devices() {
+    struct OneOtherDevice;
+    impl Rerunner for OneOtherDevice {
+        fn other_devices(&self, has_ptx: bool) -> Vec<(RerunTarget, RerunSetting)> {
+            let setting = RerunSetting::OtherDevice { device: "other".into(), backend: None };
+            vec![(RerunTarget::ReferenceDevice { position: 0, has_ptx }, setting)]
+        }
+    }
+    let table = [
+        (Origin::TestCall(Author::User), "wrong on every device"),
+        (Origin::Suite(Author::Driver), "Another device is wrong too"),
+        (Origin::RandomProgram { gave_results: true }, "It was right nowhere"),
+    ];
+    for (origin, words) in table {
+        let mut experiments = Experiments::new(origin, None);
+        experiments.run(&mut OneOtherDevice, true, false, |_, _| RerunOutcome::Wrong);
+        let Diagnosis { reruns, verdict, .. } = experiments.into_diagnosis(Vec::new());
+        assert!(reruns.len() == 2 && verdict.contains(words), "{verdict}");
+    }
 }
 
 #[test]

@@ -89,7 +89,7 @@ fn a_fault_of_wide_groups_is_said_to_depend_on_the_launch() {
     let finding = first_finding(1, |fuzz_case, _, _| {
         Ok(miscompiled(fuzz_case, |node| rounding_down(node).filter(|_| fuzz_case.size.group >= 8)))
     });
-    assert!(finding.explanation().contains("It depends on the launch: wrong in a work-group of"));
+    assert!(finding.explanation().contains("It depends on the launch: wrong in a work-group of 8,"));
 }
 
 #[test]

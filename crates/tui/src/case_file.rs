@@ -40,7 +40,7 @@ fn appended(text: &str, formula: &Formula) -> Result<Vec<u8>, String> {
             _ = write!(code, "\n{include}");
         }
     }
-    // A failure is diagnosed if its kernel's name holds the operation's.
+    // Diagnosis recognises an operation by the kernel's name, so that name includes the operation's.
     let stem = match &Vec::from_iter(formula.operations())[..] {
         [(operation, _)] => format!("calc_{}_{}", operation.name, operation.ty),
         _ => "calc_expression".into(),

@@ -53,7 +53,7 @@ impl HistoryEntry {
     }
 
     /// The field, the curve or the type, as the user is shown it.
-    pub fn setting(&self) -> String {
+    pub fn scope_label(&self) -> String {
         self.modulus.as_ref().map(|it| format!("modulo {it}")).or(self.curve.clone()).unwrap_or(self.ty.to_string())
     }
 }

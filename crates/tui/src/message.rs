@@ -1,5 +1,5 @@
-//! The two halves of the conversation between the lab's state and its runtime. A [`Message`] tells the state what has
-//! happened. An [`Effect`] asks the runtime to do something, and its result comes back as a message.
+//! How the lab's state and its runtime communicate. A [`Message`] tells the state what has happened. An [`Effect`]
+//! asks the runtime to do something, and the result comes back as a message.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -116,7 +116,7 @@ pub struct ReportFiles {
     pub run: Arc<Report>,
     pub report: Option<PathBuf>,
     pub baseline: Option<PathBuf>,
-    /// The user has agreed to change those that exist.
+    /// The user has agreed to change the files that already exist.
     pub is_confirmed: bool,
 }
 

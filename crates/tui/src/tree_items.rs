@@ -6,8 +6,7 @@ use std::sync::Arc;
 use clarith_core::backend::Backend;
 use clarith_core::build_options::BuildOptions;
 use clarith_tests::expectations::Expectations;
-use clarith_tests::options::CaseOptions;
-use clarith_tests::options::RawFlags;
+use clarith_tests::options::{CaseOptions, RawFlags};
 use clarith_tests::plan::Origin;
 use clarith_tests::report::Report;
 

@@ -1,4 +1,5 @@
-//! The inspector's page: all that is known of one failure.
+//! The page of the inspector, which is the pane beside the list of failures. It has all that is known of one failure:
+//! the values, the diagnosis, the kernel's source and the driver's logs.
 
 use clarith_tests::report::{CaseResult, Diagnosis, Evidence, Finding, RerunResult, Status, WrongBuffer};
 

@@ -6,7 +6,7 @@ use crate::pair_map::{Pair, PairMap};
 use crate::ui::Role::{Bad, Cursor, Faint, Good, Plain};
 use crate::ui::{Page, Row, Span};
 
-/// The room left of the picture, for `b`'s values and the axis.
+/// The width to the left of the map, for `b`'s values and the axis.
 pub const MARGIN: usize = 5;
 
 /// The part of a map that is drawn, and how large.

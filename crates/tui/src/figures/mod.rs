@@ -35,10 +35,10 @@ pub fn cases(count: usize) -> String {
 
 impl CaseState {
     pub fn role(self) -> Role {
-        self.look().0
+        self.appearance().0
     }
 
-    fn look(self) -> (Role, char, &'static str) {
+    fn appearance(self) -> (Role, char, &'static str) {
         match self {
             Self::Passed => (Good, '✓', "passed"),
             Self::Failed => (Bad, '✗', "failed"),
@@ -49,8 +49,8 @@ impl CaseState {
     }
 
     /// The state's glyph, then `text`.
-    pub fn with(self, text: &str) -> Span {
-        self.role().of(format!("{} {text}", self.look().1))
+    pub fn with_glyph(self, text: &str) -> Span {
+        self.role().of(format!("{} {text}", self.appearance().1))
     }
 }
 
@@ -60,7 +60,7 @@ fn counts(tally: &Tally) -> impl Iterator<Item = (CaseState, String)> {
 
 /// `4 passed, 10 failed`.
 pub fn tally_words(tally: &Tally) -> Row {
-    let words = counts(tally).map(|(state, count)| vec![state.role().of(format!("{count} {}", state.look().2))]);
+    let words = counts(tally).map(|(state, count)| vec![state.role().of(format!("{count} {}", state.appearance().2))]);
     let no_passes = (tally.count(CaseState::Passed) == 0).then(|| vec![Plain.of("0 passed")]);
     Vec::from_iter(no_passes.into_iter().chain(words)).join(&Plain.of(", "))
 }
@@ -69,7 +69,7 @@ pub fn tally_words(tally: &Tally) -> Row {
 pub fn tally_glyphs(tally: &Tally) -> Row {
     let mut counts: Vec<_> = counts(tally).collect();
     counts.sort_by_key(|(state, _)| *state != CaseState::Failed);
-    Vec::from_iter(counts.iter().map(|(state, count)| vec![state.with(count)])).join(&Plain.of(" "))
+    Vec::from_iter(counts.iter().map(|(state, count)| vec![state.with_glyph(count)])).join(&Plain.of(" "))
 }
 
 /// A bar, a percentage, and once there is enough to go by, the time left.

@@ -1,4 +1,4 @@
-//! Narrowing the cases by text and by status.
+//! The filter that narrows a list of cases, by words in their ids and by their status.
 
 use strum::VariantArray;
 

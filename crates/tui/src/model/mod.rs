@@ -10,8 +10,7 @@ mod tree;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use clarith_tests::options::CaseOptions;
-use clarith_tests::options::RawFlags;
+use clarith_tests::options::{CaseOptions, RawFlags};
 use clarith_tests::report::Report;
 use clarith_tests::runner::Settings;
 

@@ -119,7 +119,7 @@ pub struct Results {
     pub columns: Vec<Column>,
     /// Failures by cause, in the order in which the causes were first seen.
     pub causes: Vec<(String, BTreeSet<CellId>)>,
-    /// Changes with any result.
+    /// It increases whenever a result changes, so that views know to rebuild their rows.
     pub revision: u64,
 }
 

@@ -18,7 +18,7 @@ pub struct Node {
     pub parent: Option<NodeId>,
     pub children: Vec<NodeId>,
     pub depth: usize,
-    /// Only a suite, sweep or check has one.
+    /// Only the node of a suite, a sweep or a check has an item.
     pub item: Option<Box<TreeItem>>,
     /// A case's index in its source. A case that is known only from a report has none.
     pub case: Option<usize>,
@@ -46,7 +46,7 @@ struct SuiteNodes {
 pub struct Tree {
     nodes: Vec<Node>,
     names: HashMap<String, SuiteNodes>,
-    /// Changes with the tree's shape.
+    /// It increases whenever nodes are added or removed, so that views know to rebuild their rows.
     pub revision: u64,
 }
 

@@ -1,4 +1,4 @@
-//! The library's throughput, as bars that compare devices and back ends.
+//! The panel of benchmarks. It measures the library's throughput, and draws bars that compare devices and back ends.
 
 use std::time::{Duration, Instant};
 
@@ -56,11 +56,11 @@ impl Commands for Benchmarks {
             .when(|it, _| !it.panes.is_in_pager),
         Command::<Self>::new(&["m"], "modulus", "Take the next modulus for modular operations", |it, cx| {
             let moduli = CONSTANTS.iter().map(|(name, modulus)| (*name, Structure::Field(modulus.clone())));
-            cx.model.notify(format!("Modular operations are measured modulo {}", it.take_next(moduli.collect())));
+            cx.model.notify(format!("Modular operations are measured modulo {}", it.select_next(moduli.collect())));
         }),
         Command::<Self>::new(&["v"], "curve", "Take the next curve, and its field", |it, cx| {
             let curves = CURVES.iter().map(|curve| (curve.name, Structure::Curve(curve)));
-            cx.model.notify(format!("Points and modular operations are those of {}", it.take_next(curves.collect())));
+            cx.model.notify(format!("Points and modular operations are those of {}", it.select_next(curves.collect())));
         }),
         Command::<Self>::new(&["y"], "copy", "Copy all rates as JSON", |it, cx| {
             let results: Vec<_> = it.bars.iter().flat_map(|bar| &bar.rate).collect();
@@ -72,7 +72,7 @@ impl Commands for Benchmarks {
 
 impl Benchmarks {
     /// Moves on to the field or curve after the current one in `named`, and returns its name.
-    fn take_next(&mut self, mut named: Vec<(&'static str, Structure)>) -> &'static str {
+    fn select_next(&mut self, mut named: Vec<(&'static str, Structure)>) -> &'static str {
         let next = named.iter().position(|(_, it)| *it == self.structure).map_or(0, |now| (now + 1) % named.len());
         let (name, structure) = named.swap_remove(next);
         self.structure = structure;

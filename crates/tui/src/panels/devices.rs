@@ -1,4 +1,5 @@
-//! Platforms and devices: what each is, why one is unusable, and which to work on.
+//! The panel of devices. It describes each platform and device, says why any is unusable, and lets the user choose
+//! which to work on.
 
 use clarith_core::backend::Backend;
 use clarith_core::device::{Device, Platform};
@@ -26,7 +27,7 @@ enum DeviceRow {
 #[derive(Default)]
 pub struct Devices {
     panes: Panes<DeviceRow>,
-    is_placed: bool,
+    is_cursor_placed: bool,
 }
 
 impl Commands for Devices {
@@ -100,7 +101,7 @@ impl View for Devices {
     }
 
     fn receive(&mut self, message: &Message, _: &mut Context) {
-        self.is_placed &= !matches!(message, Message::Discovered(_));
+        self.is_cursor_placed &= !matches!(message, Message::Discovered(_));
     }
 
     fn prepare(&mut self, cx: &mut Context) {
@@ -110,7 +111,7 @@ impl View for Devices {
                 .chain(platform.devices.iter().map(|it| DeviceRow::Device(it.index)))
         });
         self.panes.list.replace(entries.collect());
-        if !std::mem::replace(&mut self.is_placed, true) {
+        if !std::mem::replace(&mut self.is_cursor_placed, true) {
             self.panes.list.go_to(DeviceRow::Device(cx.model.devices.chosen.first().map_or(0, |device| device.index)));
         }
         let height = self.panes.list.items().len().clamp(1, usize::from(cx.area.height / 3).max(1)) as u16;

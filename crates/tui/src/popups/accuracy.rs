@@ -50,7 +50,7 @@ pub struct AccuracyChart {
     wider: Vec<Ranks>,
     cursor: i64,
     /// Whether a run or the user has put the cursor somewhere.
-    is_placed: bool,
+    is_cursor_placed: bool,
 }
 
 impl Commands for AccuracyChart {
@@ -96,7 +96,8 @@ fn stored_series(column: &Column, accuracy: &Accuracy, format: Format) -> Option
         let sample = |(exponent, ulps): (i32, &Option<f32>)| {
             let (rank, ulps) =
                 (format.rank(format.nearest(sign * two_to(exponent.clamp(-1074, 1023)))), f64::from((*ulps)?));
-            // Only a failure has ranges. A bound that varies is known at the worst operands alone.
+            // A report lists wrong ranges only for a failure. If the bound varies, the report has it only at the
+            // worst operands.
             let is_right = accuracy.ranges.is_empty() || accuracy.allowed_ulps.is_none_or(|allowed| ulps <= allowed);
             Some(Sample { rank, ulps, allowed: accuracy.allowed_ulps, is_right, results: None })
         };
@@ -107,7 +108,7 @@ fn stored_series(column: &Column, accuracy: &Accuracy, format: Format) -> Option
     Some(Series { name: format!("by binade, {}", column.title()), is_stored: true, samples: Some(Ok(samples)) })
 }
 
-fn ordinary(input: &Input) -> (Name, Value) {
+fn default_operand(input: &Input) -> (Name, Value) {
     (input.name, Value::new(input.ty, if input.ty.is_float() { Format::of(input.ty).nearest(1.5) } else { 2 }))
 }
 
@@ -122,7 +123,8 @@ impl AccuracyChart {
         let (subject, columns) = (subject_of(model, node).cloned(), &model.results.columns);
         let known =
             Vec::from_iter(columns.iter().filter_map(|column| Some((column, accuracy_in(column, model, node)?))));
-        let mut around = Tuple::from_iter(subject.iter().flat_map(|it| it.spec.signature.inputs.iter().map(ordinary)));
+        let mut around =
+            Tuple::from_iter(subject.iter().flat_map(|it| it.spec.signature.inputs.iter().map(default_operand)));
         let worst = known.iter().map(|(_, it)| it).max_by(|left, right| left.max_ulps.total_cmp(&right.max_ulps));
         for operand in worst.iter().flat_map(|it| &it.worst_operands) {
             let fits =
@@ -139,7 +141,7 @@ impl AccuracyChart {
             axis: Axis::new(ty, format.rank(format.infinity() | format.sign())..=format.rank(format.infinity()), 0),
             wider: Vec::new(),
             cursor: format.rank(first.word()),
-            is_placed: !known.is_empty(),
+            is_cursor_placed: !known.is_empty(),
             node,
             subject,
             around,
@@ -180,7 +182,7 @@ impl AccuracyChart {
         let column = column.min(self.axis.columns - 1);
         let worst = self.series.iter().find_map(|series| worst(self.axis.within(column, series.samples())));
         self.cursor = worst.map_or(self.axis.start_of(column), |sample| sample.rank);
-        self.is_placed = true;
+        self.is_cursor_placed = true;
     }
 
     fn shift(&mut self, by: isize) {
@@ -276,7 +278,7 @@ impl View for AccuracyChart {
             && request.ranks == self.axis.ranks;
         if let Some(series) = self.series.iter_mut().find(|it| is_asked && !it.is_stored && it.name == **device) {
             series.samples = Some(samples.clone());
-            if !std::mem::replace(&mut self.is_placed, true) {
+            if !std::mem::replace(&mut self.is_cursor_placed, true) {
                 self.go_to_worst();
             }
         }

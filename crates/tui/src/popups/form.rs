@@ -28,7 +28,7 @@ pub struct Form {
 
 impl Commands for Form {
     const COMMANDS: &'static [Command<Self>] = &[
-        Command::new(&["Enter"], "go", "Go ahead with these answers", Self::go),
+        Command::new(&["Enter"], "go", "Go ahead with these answers", Self::try_submit),
         Command::new(&["Esc"], "cancel", "Close without doing anything", |_, cx| cx.request(AppRequest::ClosePopup)),
         Command::<Self>::new(&["Tab", "Down"], "next", "To the next question", |it, _| it.step(1))
             .when(|it, _| it.fields.len() > 1),
@@ -46,7 +46,7 @@ impl Form {
         Self { title, fields, submit: Box::new(submit), current: 0, problem: None, area: Rect::ZERO }
     }
 
-    fn go(&mut self, cx: &mut Context) {
+    fn try_submit(&mut self, cx: &mut Context) {
         let asked = self.fields.iter().filter(|field| field.key != MORE);
         let answers = asked.filter_map(|field| Some((field.key.clone(), field.answer()?)));
         self.problem = (self.submit)(RawFlags(answers.collect()), cx).err();
@@ -65,17 +65,17 @@ impl Form {
         (0..self.fields.len()).filter(is_shown).collect()
     }
 
-    fn place(&self) -> usize {
+    fn shown_position(&self) -> usize {
         self.shown().iter().position(|&index| index == self.current).unwrap_or(0)
     }
 
     fn step(&mut self, by: isize) {
         let shown = self.shown();
-        self.current = shown[(self.place() as isize + by).rem_euclid(shown.len() as isize) as usize];
+        self.current = shown[(self.shown_position() as isize + by).rem_euclid(shown.len() as isize) as usize];
     }
 
     /// The help or the error that is shown under the fields.
-    fn advice(&self, width: u16) -> Page {
+    fn help_page(&self, width: u16) -> Page {
         let (mut page, field) = (Page::new(width), &self.fields[self.current]);
         match &self.problem {
             Some(problem) => page.text(Bad, problem),
@@ -88,8 +88,8 @@ impl Form {
     /// The indices of the shown fields that fit above the help.
     fn in_view(&self) -> Vec<usize> {
         let area = inside(self.area);
-        let room = usize::from(area.height).saturating_sub(self.advice(area.width).rows().len() + 1).max(1);
-        self.shown().into_iter().skip((self.place() + 1).saturating_sub(room)).take(room).collect()
+        let room = usize::from(area.height).saturating_sub(self.help_page(area.width).rows().len() + 1).max(1);
+        self.shown().into_iter().skip((self.shown_position() + 1).saturating_sub(room)).take(room).collect()
     }
 }
 
@@ -129,8 +129,8 @@ impl View for Form {
     }
 
     fn prepare(&mut self, cx: &mut Context) {
-        let advice = self.advice(inside(centred(cx.area, WIDTH, 3)).width);
-        self.area = centred(cx.area, WIDTH, self.shown().len() + 3 + advice.rows().len().max(2));
+        let help_page = self.help_page(inside(centred(cx.area, WIDTH, 3)).width);
+        self.area = centred(cx.area, WIDTH, self.shown().len() + 3 + help_page.rows().len().max(2));
     }
 
     fn draw(&self, _: &Model, _: Rect, canvas: &mut Canvas) {
@@ -148,6 +148,6 @@ impl View for Form {
                 field.input.draw(Rect { x: line.x + indent, width: line.width - indent, ..line }, is_current, canvas);
             }
         }
-        canvas.rows(below(area, in_view.len() as u16 + 1), self.advice(area.width).rows());
+        canvas.rows(below(area, in_view.len() as u16 + 1), self.help_page(area.width).rows());
     }
 }

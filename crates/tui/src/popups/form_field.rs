@@ -12,10 +12,10 @@ const YES: &str = "yes";
 pub struct FormField {
     pub key: String,
     pub help: String,
-    /// If there are any, the answer is one of them.
+    /// If there are any choices, the answer must be one of them.
     pub choices: Vec<String>,
     pub input: TextField,
-    /// Unless it has an answer, it is shown only while this section is chosen.
+    /// The field is shown only while this section is chosen, or while it has an answer.
     pub section: Option<&'static str>,
     /// The answer that counts as no answer.
     default: String,

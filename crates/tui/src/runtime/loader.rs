@@ -1,4 +1,4 @@
-//! Reading suites, sweeps, checks and reports, and saying where in the tree each belongs.
+//! Reads suites, sweeps, checks and reports for a [`LoadRequest`], and decides where in the tree each belongs.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};

@@ -12,10 +12,10 @@ const REPORT: OutputKind = OutputKind::Json(Topic::Run);
 
 /// Writes neither file unless both may be written.
 pub fn save(request: ReportFiles) -> Message {
-    attempt(request).unwrap_or_else(|error| Message::Done(Err(error.to_string())))
+    try_save(request).unwrap_or_else(|error| Message::Done(Err(error.to_string())))
 }
 
-fn attempt(request: ReportFiles) -> Result<Message, Box<dyn Error>> {
+fn try_save(request: ReportFiles) -> Result<Message, Box<dyn Error>> {
     let ReportFiles { run, report, baseline, is_confirmed } = &request;
     if baseline.is_some() && run.partial {
         return Err("Nothing was written: the run was cut short, so its baseline would lack failures.".into());

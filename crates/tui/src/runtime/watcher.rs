@@ -47,7 +47,9 @@ impl Watcher {
         let (stamps, outbox) = (self.stamps.clone(), self.outbox.clone());
         let debouncer = match &mut self.debouncer {
             Some(debouncer) => debouncer,
-            unstarted => unstarted.insert(new_debouncer(DEBOUNCE, move |events| report(events, &stamps, &outbox))?),
+            unstarted => {
+                unstarted.insert(new_debouncer(DEBOUNCE, move |events| report_saved(events, &stamps, &outbox))?)
+            }
         };
         debouncer.watcher().watch(folder, RecursiveMode::NonRecursive)?;
         self.folders.insert(folder.into());
@@ -55,7 +57,7 @@ impl Watcher {
     }
 }
 
-fn report(events: DebounceEventResult, stamps: &Stamps, outbox: &Outbox) {
+fn report_saved(events: DebounceEventResult, stamps: &Stamps, outbox: &Outbox) {
     let mut stamps = stamps.lock().expect("a panic ends the lab");
     let mut is_changed =
         |file: &PathBuf| stamps.get_mut(file).is_some_and(|old| std::mem::replace(old, stamp(file)) != *old);

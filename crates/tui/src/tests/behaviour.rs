@@ -1,4 +1,4 @@
-//! What keys do.
+//! Presses keys, and checks what the lab then shows and runs.
 
 use clarith_tests::report::{CaseResult, Report, Status};
 use clarith_tests::runner;

@@ -1,4 +1,4 @@
-//! Styles, named by role. Colours come from the terminal's own palette, and leave out those that
+//! The styles of text, each named by its [`Role`]. Colours come from the terminal's own palette, leaving out any that
 //! vanish on a light or a dark background.
 
 use ratatui::style::Style;

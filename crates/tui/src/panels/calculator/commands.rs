@@ -41,14 +41,14 @@ impl Commands for Calculator {
             "Fill the operation with operands made to be hard",
             |it, cx| it.fill(Generator::hard, cx.model),
         )
-        .when(Self::is_plain),
+        .when(Self::has_no_structure),
         Command::<Self>::new(
             &["u", "Ctrl-R"],
             "random",
             "Fill the operation with uniform random operands",
             |it, cx| it.fill(Generator::uniform, cx.model),
         )
-        .when(Self::is_plain),
+        .when(Self::has_no_structure),
         Command::<Self>::new(&["b", "Ctrl-O"], "back ends", "Ask every back end, or only the chosen one", |it, _| {
             it.asks_every_backend ^= true
         }),
@@ -73,7 +73,7 @@ impl Commands for Calculator {
 }
 
 impl Calculator {
-    fn is_plain(&self, _: &Model) -> bool {
+    fn has_no_structure(&self, _: &Model) -> bool {
         self.scope.structure == Structure::None
     }
 

@@ -8,9 +8,9 @@ use crate::ui::Role::{Accent, Cursor, Plain};
 use crate::ui::{Row, TextField, shortened, width_of};
 
 pub struct Completion {
-    /// What to insert, and what to show for it.
+    /// For each name that fits: the text to insert, and the text to show.
     names: Vec<(String, String)>,
-    /// The one that was last inserted.
+    /// The index of the name that was last inserted.
     chosen: Option<usize>,
     /// How many bytes before the cursor the next name replaces.
     bytes: usize,

@@ -55,7 +55,7 @@ impl HistoryPane {
         page.gap();
         for (entry, value) in self.entries.iter().rev().take(SHOWN) {
             let ty = (*entry != HistoryEntry::plain(Type::U256, &entry.expression))
-                .then(|| Faint.of(format!("{}: ", entry.setting())));
+                .then(|| Faint.of(format!("{}: ", entry.scope_label())));
             page.line(shortened(&Vec::from_iter(ty.into_iter().chain([Plain.of(&entry.expression)])), page.width));
             value.as_ref().inspect(|value| page.hanging(vec![Faint.of("  = ")], vec![Faint.of(brief(value))]));
         }

@@ -1,4 +1,5 @@
-//! The calculator: the answer as you type, from each chosen device and back end beside the host's.
+//! The calculator's panel. As the user types an expression, the host evaluates it at once. Each chosen device and
+//! back end evaluates it in the background, and its answer appears beside the host's.
 
 mod answer;
 mod commands;
@@ -255,7 +256,8 @@ impl View for Calculator {
     }
 
     fn draw(&self, _: &Model, _: Rect, canvas: &mut Canvas) {
-        let area = canvas.pane(self.input_area, &format!("Expression · {}", self.entry().setting()), self.is_typing());
+        let area =
+            canvas.pane(self.input_area, &format!("Expression · {}", self.entry().scope_label()), self.is_typing());
         let (lines, hint_page) = (self.field.wrapped(area.width, self.marked()), self.hint_page(area.width));
         let height = (lines.rows.len().min(MAX_INPUT_ROWS) as u16).min(area.height);
         lines.draw(Rect { height, ..area }, self.is_typing(), canvas);

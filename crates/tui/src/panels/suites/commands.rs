@@ -73,7 +73,7 @@ impl Commands for Suites {
 impl Suites {
     fn set_open(&mut self, open: bool, model: &Model) {
         let Some(node) = self.panes.list.current() else { return };
-        self.is_moved = true;
+        self.is_cursor_moved = true;
         if !model.tree[node].is_case() && self.is_open(&model.tree, node) != open {
             self.toggle(node);
         } else if let (false, Some(parent)) = (open, model.tree[node].parent) {

@@ -58,7 +58,7 @@ pub fn write(model: &Model, node: Option<NodeId>, kernel_cache: &mut KernelCache
             }
         }
         (Some(Origin::Sweep(sweep)), _) => write_sweep(sweep, model, page),
-        _ => page.text(Plain, &about_heading(&node.label).map_or_else(|| cases(node.cases), String::from)),
+        _ => page.text(Plain, &heading_description(&node.label).map_or_else(|| cases(node.cases), String::from)),
     }
     if model.run.is_none() && !node.is_case() {
         write_welcome(model, page);
@@ -66,7 +66,7 @@ pub fn write(model: &Model, node: Option<NodeId>, kernel_cache: &mut KernelCache
     source.zip(node.case).map_or_else(|| node.label.clone(), |(source, index)| source.case_id(index).to_string())
 }
 
-fn about_heading(label: &str) -> Option<&'static str> {
+fn heading_description(label: &str) -> Option<&'static str> {
     Some(match label {
         headings::FILES => "The suites that you opened. Each runs again when it is saved.",
         headings::CHECK => "Your own functions, tried on hard operands. Each runs again when its files are saved.",
@@ -103,7 +103,7 @@ fn write_result(model: &Model, column: &Column, node: NodeId, page: &mut Page) {
     let (mut row, tally) = (Vec::new(), column.tally(node));
     match cell.and_then(|cell| Some((cell, cell.state()?))) {
         Some((cell, state)) => {
-            row.push(state.with(cell.word()));
+            row.push(state.with_glyph(cell.word()));
             let result = cell.record.as_ref().filter(|_| state != CaseState::Waiting).map(|record| &record.result);
             let remark = result.and_then(|result| match state {
                 CaseState::Passed => result.tested.map(|tested| format!("{} operands", number(tested))),

@@ -1,4 +1,4 @@
-//! The tree of suites, sweeps and checks, with a column of results for each device.
+//! The panel of suites: the tree of suites, sweeps and checks, with a column of results for each device.
 
 mod commands;
 mod details;
@@ -37,7 +37,7 @@ pub struct Suites {
     matching: usize,
     kernel_cache: details::KernelCache,
     /// Until the user moves the cursor, it stays at the top as suites arrive.
-    is_moved: bool,
+    is_cursor_moved: bool,
     follows: Option<FollowLoad>,
 }
 
@@ -70,7 +70,7 @@ impl Suites {
         self.open_above(node, &model.tree);
         self.list(model);
         self.panes.list.go_to(node);
-        self.is_moved = true;
+        self.is_cursor_moved = true;
     }
 
     fn open_above(&mut self, node: NodeId, tree: &Tree) {
@@ -98,23 +98,23 @@ impl Suites {
         }
         let mut rows = Vec::new();
         let roots = &model.tree[Tree::ROOT].children;
-        self.matching = roots.iter().map(|&root| self.gather(model, &basis.0, root, &mut rows)).sum();
+        self.matching = roots.iter().map(|&root| self.collect_rows(model, &basis.0, root, &mut rows)).sum();
         self.panes.list.replace(rows);
-        if !self.is_moved || (is_new_filter && !basis.0.is_empty()) {
+        if !self.is_cursor_moved || (is_new_filter && !basis.0.is_empty()) {
             self.panes.list.go_to_index(self.panes.list.items().len().min(1));
         }
         self.listed = Some(basis);
     }
 
     /// Adds the rows at and below `node`, and returns how many of its cases match.
-    fn gather(&self, model: &Model, filter: &Filter, node: NodeId, rows: &mut Vec<NodeId>) -> usize {
+    fn collect_rows(&self, model: &Model, filter: &Filter, node: NodeId, rows: &mut Vec<NodeId>) -> usize {
         let (start, it) = (rows.len(), &model.tree[node]);
         rows.push(node);
         let is_open = !it.is_case() && self.is_open(&model.tree, node);
         let count = match it.is_case() {
             true => filter.matches(model, node).into(),
             false if !is_open && filter.is_empty() => it.cases,
-            false => it.children.iter().map(|&child| self.gather(model, filter, child, rows)).sum(),
+            false => it.children.iter().map(|&child| self.collect_rows(model, filter, child, rows)).sum(),
         };
         if count == 0 || !is_open {
             rows.truncate(start + count.min(1));
@@ -145,13 +145,13 @@ impl View for Suites {
 
     fn edit(&mut self, event: &Event, _: &mut Context) {
         self.search.field.edit(event);
-        self.is_moved = true;
+        self.is_cursor_moved = true;
     }
 
     fn navigate(&mut self, navigation: Navigation, _: &mut Context) {
         self.panes.navigate(navigation);
         self.search.is_typing &= !self.panes.is_in_pager;
-        self.is_moved = true;
+        self.is_cursor_moved = true;
     }
 
     fn accept(&mut self, destination: &Destination, _: &mut Context) -> bool {

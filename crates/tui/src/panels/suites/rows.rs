@@ -76,7 +76,8 @@ impl<'a> RowLayout<'a> {
         let differs = if self.model.results.differ(id) { " ≠" } else { "  " };
         let count = vec![Faint.of(format!(" {count}")), Warning.of(differs)];
         let cell = |column: &Column| {
-            let word = column.cell_or_file_cell(tree, id).and_then(|cell| Some(vec![cell.state()?.with(cell.word())]));
+            let word =
+                column.cell_or_file_cell(tree, id).and_then(|cell| Some(vec![cell.state()?.with_glyph(cell.word())]));
             word.unwrap_or_else(|| tally_glyphs(&column.tally(id)))
         };
         self.join(&name, count, self.columns.iter().map(|(_, column)| column.map(cell).unwrap_or_default()))

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use clarith_arith::expr::{self, Formula, Structure};
 use clarith_arith::float::ulps_in_words;
-use clarith_arith::ops::{Answer, Evaluated, Family, Operation, Strategy, Undefined};
+use clarith_arith::ops::{Answer, EvaluatedColumn, Family, Operation, Strategy, Undefined};
 use clarith_arith::ulp::UlpMeasurement;
 use clarith_arith::{Batch, Name, Tuple, Type, Value};
 use clarith_core::backend::{Backend, BuildSettings, CannotRunPtx};
@@ -201,8 +201,9 @@ struct Trace<'a> {
 impl Trace<'_> {
     /// Records a step, and puts the device's result in place of the host's.
     fn take(&mut self, expr::Step { operation, span, arguments, results }: expr::Step) -> Result<(), CalcError> {
-        let value =
-            |(argument, &name): (&Evaluated, _)| Value::new(operation.operand_type(name), argument.numbers.get(0));
+        let value = |(argument, &name): (&EvaluatedColumn, _)| {
+            Value::new(operation.operand_type(name), argument.numbers.get(0))
+        };
         let operands = Vec::from_iter(arguments.iter().zip(operation.operands).map(value));
         let expected = operation.answer(&operands, false);
         let mut step =
@@ -211,7 +212,7 @@ impl Trace<'_> {
         match (&step.expected, &mut self.device) {
             // What a device makes of an undefined operator is worth seeing. A broken contract is not.
             (expected, Some(device)) if expected.is_ok() || operation.ty.is_native() => {
-                *results = Evaluated::repeating(&device.carry_out(&mut step, &mut self.notes)?, 1);
+                *results = EvaluatedColumn::repeating(&device.carry_out(&mut step, &mut self.notes)?, 1);
             }
             (Ok(_), _) => {}
             (Err(why), _) => return Err(CalcError::Operands(SourceError::new(span.clone(), why.to_string()))),

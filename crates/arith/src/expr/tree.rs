@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::ops::{self, Answer, EvalStatus, Evaluated, Operation, Undefined};
+use crate::ops::{self, Answer, EvalStatus, EvaluatedColumn, Operation, Undefined};
 use crate::{Batch, Name, Tuple, Type, Value};
 
 #[derive(Clone, Debug)]
@@ -29,9 +29,9 @@ pub enum Term {
 pub struct Step<'a> {
     pub operation: Operation,
     pub span: &'a Range<usize>,
-    pub arguments: &'a [Evaluated],
+    pub arguments: &'a [EvaluatedColumn],
     /// An observer may change these, and later steps then get the changed values.
-    pub results: &'a mut Evaluated,
+    pub results: &'a mut EvaluatedColumn,
 }
 
 impl Node {
@@ -133,17 +133,24 @@ impl Node {
     }
 
     /// A batch without columns counts as one row.
-    pub fn evaluate(&self, operands: &Batch, in_vector: bool) -> Evaluated {
+    pub fn evaluate(&self, operands: &Batch, in_vector: bool) -> EvaluatedColumn {
         self.evaluate_by_steps(operands, in_vector, &mut |_| {})
     }
 
     /// Shows each step to `observe`, innermost first.
-    pub fn evaluate_by_steps(&self, operands: &Batch, in_vector: bool, observe: &mut dyn FnMut(Step)) -> Evaluated {
+    pub fn evaluate_by_steps(
+        &self,
+        operands: &Batch,
+        in_vector: bool,
+        observe: &mut dyn FnMut(Step),
+    ) -> EvaluatedColumn {
         match &self.term {
-            Term::Constant(value) => Evaluated::repeating(value, operands.columns.first().map_or(1, |it| it.rows())),
-            Term::Operand(name) => Evaluated::of_column(&operands[*name]),
+            Term::Constant(value) => {
+                EvaluatedColumn::repeating(value, operands.columns.first().map_or(1, |it| it.rows()))
+            }
+            Term::Operand(name) => EvaluatedColumn::of_column(&operands[*name]),
             Term::Cast(inner) => {
-                let Evaluated { numbers, mut statuses } = inner.evaluate_by_steps(operands, in_vector, observe);
+                let EvaluatedColumn { numbers, mut statuses } = inner.evaluate_by_steps(operands, in_vector, observe);
                 let exact = (inner.ty == Type::Unbounded).then(|| numbers.clone());
                 let numbers = numbers.cast(self.ty);
                 // Leaving the unbounded integers is where an exact formula wraps.
@@ -152,7 +159,7 @@ impl Node {
                         statuses.iter_mut().enumerate().filter(|(row, _)| numbers.get(*row) != exact.get(*row));
                     wrapped.for_each(|(_, status)| *status = EvalStatus::Wrapped.max(*status));
                 }
-                Evaluated { numbers, statuses }
+                EvaluatedColumn { numbers, statuses }
             }
             Term::Apply(operation, nodes) => {
                 let arguments =
@@ -161,9 +168,9 @@ impl Node {
                 observe(Step { operation: *operation, span: &self.span, arguments: &arguments, results: &mut results });
                 results
             }
-            Term::Choice(parts) => {
-                Evaluated::choosing(parts.each_ref().map(|part| part.evaluate_by_steps(operands, in_vector, observe)))
-            }
+            Term::Choice(parts) => EvaluatedColumn::choosing(
+                parts.each_ref().map(|part| part.evaluate_by_steps(operands, in_vector, observe)),
+            ),
         }
     }
 

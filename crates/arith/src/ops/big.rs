@@ -1,12 +1,12 @@
 //! Operations on big integers. Edge cases follow the EVM: a zero divisor or modulus gives 0.
 
-use super::entry::{BigReference, Derived, Reference};
+use super::entry::{BigReference, Reference, TypeRule};
 use super::{Entry, Family, Strategy};
 use crate::Name::{self, A, B, C, M};
 use crate::number::{self, BitTest, SquareRoot, UnsignedAbs, inverse, power_of_two, residue, signed, wrapped};
 use crate::{IBig, Type};
 
-const SIGN: Derived = Derived::Fixed(Type::Int);
+const SIGN: TypeRule = TypeRule::Fixed(Type::Int);
 
 fn low_limb(number: &IBig) -> IBig {
     (number::low_word(number) as u32).into()
@@ -64,29 +64,19 @@ impl Entry {
 
 #[rustfmt::skip]
 pub static ENTRIES: &[Entry] = &[
-    big("add", &[A, B], |_, [a, b, ..]| Ok(a + b))
-        .carrying(Family::Sum { carry_in: false }),
-    big("sub", &[A, B], |_, [a, b, ..]| Ok(a - b))
-        .carrying(Family::Difference { borrow_in: false }),
-    big("addc", &[A, B, C], |_, [a, b, c, ..]| Ok(a + b + c % 2))
-        .carrying(Family::Sum { carry_in: true }),
-    big("subb", &[A, B, C], |_, [a, b, c, ..]| Ok(a - b - c % 2))
-        .carrying(Family::Difference { borrow_in: true }),
+    big("add", &[A, B], |_, [a, b, ..]| Ok(a + b)).carrying(Family::Sum { carry_in: false }),
+    big("sub", &[A, B], |_, [a, b, ..]| Ok(a - b)).carrying(Family::Difference { borrow_in: false }),
+    big("addc", &[A, B, C], |_, [a, b, c, ..]| Ok(a + b + c % 2)).carrying(Family::Sum { carry_in: true }),
+    big("subb", &[A, B, C], |_, [a, b, c, ..]| Ok(a - b - c % 2)).carrying(Family::Difference { borrow_in: true }),
     big("neg", &[A], |_, [a, ..]| Ok(-a)),
 
-    big("mul", &[A, B], |_, [a, b, ..]| Ok(a * b))
-        .of(Family::Product, Strategy::Product),
-    big("mulhi", &[A, B], |width, [a, b, ..]| Ok((a * b) >> width))
-        .with_strategy(Strategy::Product),
-    big("mul_wide", &[A, B], |_, [a, b, ..]| Ok(a * b))
-        .of(Family::Product, Strategy::Product).yielding(Derived::Doubled),
-    big("mul_word", &[A, B], |_, [a, b, ..]| Ok(a * low_limb(b))).with_strategy(Strategy::Product).yielding(Derived::Doubled),
-    big("sqr", &[A], |_, [a, ..]| Ok(a * a))
-        .of(Family::Square, Strategy::Bits),
-    big("sqr_wide", &[A], |_, [a, ..]| Ok(a * a))
-        .of(Family::Square, Strategy::Bits).yielding(Derived::Doubled),
-    big("pow", &[A, B], |width, [a, b, ..]| Ok(power(width, a, b)))
-        .of(Family::Power, Strategy::Power).costing(8),
+    big("mul", &[A, B], |_, [a, b, ..]| Ok(a * b)).of(Family::Product, Strategy::Product),
+    big("mulhi", &[A, B], |width, [a, b, ..]| Ok((a * b) >> width)).with_strategy(Strategy::Product),
+    big("mul_wide", &[A, B], |_, [a, b, ..]| Ok(a * b)).of(Family::Product, Strategy::Product).yielding(TypeRule::Doubled),
+    big("mul_word", &[A, B], |_, [a, b, ..]| Ok(a * low_limb(b))).with_strategy(Strategy::Product).yielding(TypeRule::Doubled),
+    big("sqr", &[A], |_, [a, ..]| Ok(a * a)).of(Family::Square, Strategy::Bits),
+    big("sqr_wide", &[A], |_, [a, ..]| Ok(a * a)).of(Family::Square, Strategy::Bits).yielding(TypeRule::Doubled),
+    big("pow", &[A, B], |width, [a, b, ..]| Ok(power(width, a, b))).of(Family::Power, Strategy::Power).costing(8),
 
     big("div", &[A, B], |_, [a, b, ..]| Ok(quotient(a, b)))
         .of(Family::Quotient { twos_complement: false }, Strategy::Quotient),
@@ -99,7 +89,7 @@ pub static ENTRIES: &[Entry] = &[
     big("div_word", &[A, B], |_, [a, b, ..]| Ok(quotient(a, &low_limb(b)))).with_strategy(Strategy::Quotient),
     big("mod_word", &[A, B], |_, [a, b, ..]| Ok(remainder(a, &low_limb(b)))).with_strategy(Strategy::Quotient),
     big("div_wide", &[A, B, C], |width, [high, low, c, ..]| Ok(quotient(&((high << width) + low), c)))
-        .with_strategy(Strategy::WideQuotient).yielding(Derived::Doubled),
+        .with_strategy(Strategy::WideQuotient).yielding(TypeRule::Doubled),
     big("mod_wide", &[A, B, C], |width, [high, low, c, ..]| Ok(remainder(&((high << width) + low), c))).with_strategy(Strategy::WideQuotient),
 
     big("and", &[A, B], |_, [a, b, ..]| Ok(a & b)),
@@ -112,29 +102,20 @@ pub static ENTRIES: &[Entry] = &[
     big("clz", &[A], |width, [a, ..]| Ok((width - a.bit_len()).into())),
     big("popcount", &[A], |_, [a, ..]| Ok(a.unsigned_abs().count_ones().into())),
     big("cmp", &[A, B], |_, [a, b, ..]| Ok(order(a, b))).with_strategy(Strategy::Sum).yielding(SIGN),
-    big("scmp", &[A, B], |width, [a, b, ..]| Ok(as_signed(width, a, b, order)))
-        .with_strategy(Strategy::Sum).yielding(SIGN),
+    big("scmp", &[A, B], |width, [a, b, ..]| Ok(as_signed(width, a, b, order))).with_strategy(Strategy::Sum).yielding(SIGN),
 
-    big("addmod", &[A, B, M], |_, [a, b, m, ..]| Ok(residue(&(a + b), m)))
-        .with_strategy(Strategy::ModularSum),
-    big("submod", &[A, B, M], |_, [a, b, m, ..]| Ok(residue(&(a - b), m)))
-        .with_strategy(Strategy::ModularSum),
-    big("mulmod", &[A, B, M], |_, [a, b, m, ..]| Ok(residue(&(a * b), m)))
-        .with_strategy(Strategy::ModularProduct),
-    big("sqrmod", &[A, M], |_, [a, m, ..]| Ok(residue(&(a * a), m)))
-        .with_strategy(Strategy::ModularProduct),
+    big("addmod", &[A, B, M], |_, [a, b, m, ..]| Ok(residue(&(a + b), m))).with_strategy(Strategy::ModularSum),
+    big("submod", &[A, B, M], |_, [a, b, m, ..]| Ok(residue(&(a - b), m))).with_strategy(Strategy::ModularSum),
+    big("mulmod", &[A, B, M], |_, [a, b, m, ..]| Ok(residue(&(a * b), m))).with_strategy(Strategy::ModularProduct),
+    big("sqrmod", &[A, M], |_, [a, m, ..]| Ok(residue(&(a * a), m))).with_strategy(Strategy::ModularProduct),
     big("powmod", &[A, B, M], |_, [a, b, m, ..]| Ok(number::modular_power(a, &b.unsigned_abs(), m)))
         .of(Family::Power, Strategy::Power).costing(16),
-    big("invmod", &[A, M], |_, [a, m, ..]| Ok(inverse(a, m))).or_else(0)
-        .with_strategy(Strategy::CommonFactor).costing(4),
-    big("gcd", &[A, B], |_, [a, b, ..]| Ok(number::gcd(a, b)))
-        .with_strategy(Strategy::CommonFactor).costing(4),
+    big("invmod", &[A, M], |_, [a, m, ..]| Ok(inverse(a, m))).or_else(0).with_strategy(Strategy::CommonFactor).costing(4),
+    big("gcd", &[A, B], |_, [a, b, ..]| Ok(number::gcd(a, b))).with_strategy(Strategy::CommonFactor).costing(4),
     big("isqrt", &[A], |_, [a, ..]| Ok(a.sqrt().into())).with_strategy(Strategy::Root),
 
-    big("montmul", &[A, B, M], |width, [a, b, m, ..]| Ok(out_of_montgomery(width, a * b, m)))
-        .montgomery(),
-    big("montsqr", &[A, M], |width, [a, m, ..]| Ok(out_of_montgomery(width, a * a, m)))
-        .montgomery(),
+    big("montmul", &[A, B, M], |width, [a, b, m, ..]| Ok(out_of_montgomery(width, a * b, m))).montgomery(),
+    big("montsqr", &[A, M], |width, [a, m, ..]| Ok(out_of_montgomery(width, a * a, m))).montgomery(),
     big("mont_enter", &[A, M], |width, [a, m, ..]| Ok((a << width) % m)).montgomery(),
     big("mont_leave", &[A, M], |width, [a, m, ..]| Ok(out_of_montgomery(width, a.clone(), m))).montgomery(),
 ];

@@ -1,7 +1,7 @@
 //! The facts about one operation that hold in any language: its operands, its reference and how to test it.
 
 use super::Undefined;
-use super::native::NativeReference;
+use super::integer_rules::NativeReference;
 use crate::curves::PointOperation;
 use crate::float::Function;
 use crate::{IBig, Name, Type};
@@ -82,7 +82,7 @@ pub enum Notation {
 
 /// How the type of a result or an operand follows from the operation's type.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Derived {
+pub(super) enum TypeRule {
     Same,
     Unsigned,
     Signed,
@@ -137,13 +137,13 @@ pub struct Entry {
     pub built_in: Option<&'static str>,
     /// The entries that give its other results: `s`, `t` and `u`.
     pub(super) further: &'static [Entry],
-    pub(super) yields: Derived,
+    pub(super) yields: TypeRule,
     /// An operand whose type is not the operation's.
-    pub(super) odd_operand: Option<(Name, Derived)>,
+    pub(super) odd_operand: Option<(Name, TypeRule)>,
     pub(super) reference: Reference,
 }
 
-impl Derived {
+impl TypeRule {
     pub(super) fn from(self, ty: Type) -> Type {
         let found = match self {
             Self::Same => None,
@@ -177,7 +177,7 @@ impl Entry {
             montgomery_operands: 0,
             keeps_residues: false,
             notation: Notation::Function,
-            yields: Derived::Same,
+            yields: TypeRule::Same,
             odd_operand: None,
             stand_in: None,
             is_library_only: false,
@@ -196,7 +196,7 @@ impl Entry {
         Self { strategy, ..self }
     }
 
-    pub(super) const fn yielding(self, yields: Derived) -> Self {
+    pub(super) const fn yielding(self, yields: TypeRule) -> Self {
         Self { yields, ..self }
     }
 

@@ -4,132 +4,35 @@
 //! Casting" and "Integer Functions". Where it is silent C99 holds, and where in doubt we do not judge.
 
 use super::Notation::{self, Increment, Infix, Prefix};
-use super::Undefined::{Beyond24Bits, CrossedBounds, DivisionByZero, QuotientOverflow, SignedOverflow};
-use super::entry::{Derived, Reference};
-use super::{Entry, EvalStatus, Evaluated, Family, Numbers, Strategy, Undefined};
+use super::Undefined::CrossedBounds;
+use super::entry::{Reference, TypeRule};
+use super::integer_rules::{Exact, IntegerRules};
+use super::{Entry, Family, Strategy};
 use crate::Name::{self, A, B, C};
 use crate::Type::{self, Char, Int, Long, Short, Uchar, Uint, Ulong, Ushort};
 
-type Exact = Result<i128, Undefined>;
-
-/// Each reference is compiled into a loop of its own, which an exhaustive sweep runs 2^32 times.
-pub trait NativeReference: Sync {
-    fn on_columns(&self, types: Types, arguments: [&[i128]; 3]) -> Evaluated;
-}
-
-impl<F: Fn(Types, [i128; 3]) -> Exact + Sync> NativeReference for F {
-    fn on_columns(&self, types: Types, [a, b, c]: [&[i128]; 3]) -> Evaluated {
-        let mut statuses = vec![EvalStatus::Exact; a.len()];
-        let stored = |(((&a, &b), &c), status): (((_, _), _), &mut EvalStatus)| match self(types, [a, b, c]) {
-            Ok(exact) => {
-                let stored = types.result.number(exact as u64);
-                *status = if stored == exact { EvalStatus::Exact } else { EvalStatus::Wrapped };
-                stored
-            }
-            Err(why) => {
-                *status = EvalStatus::Undefined(why);
-                0
-            }
-        };
-        let numbers = a.iter().zip(b).zip(c).zip(&mut statuses).map(stored).collect();
-        Evaluated { numbers: Numbers::Small(numbers), statuses }
-    }
-}
-
-/// The types around one evaluation.
-#[derive(Clone, Copy, Debug)]
-pub struct Types {
-    ty: Type,
-    result: Type,
-    in_vector: bool,
-    /// The type that operators compute in: scalars narrower than `int` are promoted.
-    arithmetic: Type,
-}
-
-impl Types {
-    pub(super) fn new(ty: Type, result: Type, in_vector: bool) -> Self {
-        let arithmetic = if in_vector { ty } else { ty.promoted() };
-        Self { ty, result, in_vector, arithmetic }
-    }
-
-    fn without_overflow(self, exact: i128) -> Exact {
-        match self.arithmetic.is_signed() && self.arithmetic.number(exact as u64) != exact {
-            true => Err(SignedOverflow),
-            false => Ok(exact),
-        }
-    }
-
-    /// Both truncate. The 64-bit instructions are much the quicker.
-    #[inline(always)]
-    fn quotient_and_remainder(self, a: i128, b: i128) -> Result<(i128, i128), Undefined> {
-        match b {
-            0 => Err(DivisionByZero),
-            -1 if a == self.arithmetic.least() => Err(QuotientOverflow),
-            _ if self.ty == Ulong => Ok((a / b, a % b)),
-            _ => Ok(((a as i64 / b as i64).into(), (a as i64 % b as i64).into())),
-        }
-    }
-
-    fn shift_count(self, count: i128) -> i128 {
-        count & (self.arithmetic.bits() as i128 - 1)
-    }
-
-    fn truth(self, holds: bool) -> Exact {
-        Ok(i128::from(holds) * if self.in_vector { -1 } else { 1 })
-    }
-
-    fn saturated(self, exact: i128) -> Exact {
-        Ok(exact.clamp(self.result.least(), self.result.greatest()))
-    }
-
-    fn unsigned(self, number: i128) -> u64 {
-        number as u64 & (u64::MAX >> (64 - self.ty.bits()))
-    }
-
-    fn high_half(self, a: i128, b: i128) -> i128 {
-        match self.ty {
-            Ulong => ((a as u128 * b as u128) >> 64) as i128,
-            _ => (a * b) >> self.ty.bits(),
-        }
-    }
-
-    fn product_24(self, a: i128, b: i128) -> Exact {
-        let range = if self.ty.is_signed() { -(1 << 23)..1 << 23 } else { 0..1 << 24 };
-        match range.contains(&a) && range.contains(&b) {
-            true => self.without_overflow(a * b),
-            false => Err(Beyond24Bits),
-        }
-    }
-
-    fn rotated(self, a: i128, count: i128) -> Exact {
-        let (bits, width) = (u128::from(self.unsigned(a)), self.ty.bits() as i128);
-        let count = count & (width - 1);
-        Ok(self.ty.number((bits << count | bits >> (width - count)) as u64))
-    }
-}
-
 const fn function<F>(name: &'static str, operands: &'static [Name], reference: &'static F) -> Entry
 where
-    F: Fn(Types, [i128; 3]) -> Exact + Sync,
+    F: Fn(IntegerRules, [i128; 3]) -> Exact + Sync,
 {
     Entry::new(name, &Type::INTEGERS, operands, Reference::Native(reference))
 }
 
 const fn operator<F>(name: &'static str, notation: Notation, operands: &'static [Name], reference: &'static F) -> Entry
 where
-    F: Fn(Types, [i128; 3]) -> Exact + Sync,
+    F: Fn(IntegerRules, [i128; 3]) -> Exact + Sync,
 {
     Entry { notation, ..function(name, operands, reference) }
 }
 
 const fn conversion(name: &'static str, to: Type) -> Entry {
-    function(name, &[A], &|_, [a, ..]| Ok(a)).of(Family::Conversion, Strategy::Bits).yielding(Derived::Fixed(to))
+    function(name, &[A], &|_, [a, ..]| Ok(a)).of(Family::Conversion, Strategy::Bits).yielding(TypeRule::Fixed(to))
 }
 
 const fn saturating_conversion(name: &'static str, to: Type) -> Entry {
     Entry { notation: Notation::SaturatingConversion, ..function(name, &[A], &|t, [a, ..]| t.saturated(a)) }
         .of(Family::Saturating(|[a, ..]| a), Strategy::Bits)
-        .yielding(Derived::Fixed(to))
+        .yielding(TypeRule::Fixed(to))
 }
 
 const fn average(name: &'static str) -> Entry {
@@ -146,7 +49,7 @@ impl Entry {
     }
 
     const fn comparing(self) -> Self {
-        self.yielding(Derived::Truth).with_strategy(Strategy::Sum)
+        self.yielding(TypeRule::Truth).with_strategy(Strategy::Sum)
     }
 }
 
@@ -187,10 +90,10 @@ pub static ENTRIES: &[Entry] = &[
     operator("ge", Infix(">="), &[A, B], &|t, [a, b, _]| t.truth(a >= b)).comparing(),
     operator("land", Infix("&&"), &[A, B], &|t, [a, b, _]| t.truth(a != 0 && b != 0)).comparing(),
     operator("lor", Infix("||"), &[A, B], &|t, [a, b, _]| t.truth(a != 0 || b != 0)).comparing(),
-    operator("lnot", Prefix("!"), &[A], &|t, [a, ..]| t.truth(a == 0)).yielding(Derived::Truth),
+    operator("lnot", Prefix("!"), &[A], &|t, [a, ..]| t.truth(a == 0)).yielding(TypeRule::Truth),
 
-    function("abs", &[A], &|_, [a, ..]| Ok(a.abs())).yielding(Derived::Unsigned),
-    function("abs_diff", &[A, B], &|_, [a, b, _]| Ok((a - b).abs())).yielding(Derived::Unsigned).with_strategy(Strategy::Sum),
+    function("abs", &[A], &|_, [a, ..]| Ok(a.abs())).yielding(TypeRule::Unsigned),
+    function("abs_diff", &[A, B], &|_, [a, b, _]| Ok((a - b).abs())).yielding(TypeRule::Unsigned).with_strategy(Strategy::Sum),
     function("add_sat", &[A, B], &|t, [a, b, _]| t.saturated(a + b))
         .of(Family::Saturating(|[a, b, _]| a + b), Strategy::Sum),
     function("sub_sat", &[A, B], &|t, [a, b, _]| t.saturated(a - b))
@@ -212,10 +115,10 @@ pub static ENTRIES: &[Entry] = &[
         .of(Family::Saturating(|[a, b, c]| a.wrapping_mul(b).wrapping_add(c)), Strategy::ProductSum),
     function("mul24", &[A, B], &|t, [a, b, _]| t.product_24(a, b)).only_for(&[Int, Uint]).with_strategy(Strategy::Narrow24),
     function("mad24", &[A, B, C], &|t, [a, b, c]| t.without_overflow(t.product_24(a, b)? + c)).only_for(&[Int, Uint]).with_strategy(Strategy::Narrow24),
-    Entry { odd_operand: Some((B, Derived::Unsigned)), ..function("upsample", &[A, B], &|t, [high, low, _]| Ok(high << t.ty.bits() | low)) }
-        .only_for(&[Char, Uchar, Short, Ushort, Int, Uint]).yielding(Derived::Doubled),
+    Entry { odd_operand: Some((B, TypeRule::Unsigned)), ..function("upsample", &[A, B], &|t, [high, low, _]| Ok(high << t.ty.bits() | low)) }
+        .only_for(&[Char, Uchar, Short, Ushort, Int, Uint]).yielding(TypeRule::Doubled),
     function("bitselect", &[A, B, C], &|_, [a, b, c]| Ok(a & !c | b & c)),
-    Entry { odd_operand: Some((C, Derived::Same)), ..function("select", &[A, B, C], &|t, [a, b, c]| {
+    Entry { odd_operand: Some((C, TypeRule::Same)), ..function("select", &[A, B, C], &|t, [a, b, c]| {
         let second = if t.in_vector { t.unsigned(c) >> (t.ty.bits() - 1) != 0 } else { c != 0 };
         Ok(if second { b } else { a })
     }) },

@@ -1,8 +1,15 @@
-//! Columns of numbers on their way through a formula, and what became of each.
+//! The columns of numbers that a formula's steps pass to each other. Each number has a status: exact, wrapped or undefined.
 
 use crate::number::{self, low_word};
-use crate::ops::Answer;
 use crate::{Column, IBig, Name, Type, Value};
+
+/// The right result for one tuple of operands.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Answer {
+    pub value: Value,
+    /// The exact result did not fit. For a sum or difference, this is the carry or borrow.
+    pub wrapped: bool,
+}
 
 /// Why operands have no right answer. They are never sent to a device in a sweep.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
@@ -53,7 +60,7 @@ impl Undefined {
     }
 }
 
-/// A later one overrides an earlier one.
+/// How one result came about. Where two apply, the later variant counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum EvalStatus {
     Exact,
@@ -67,7 +74,7 @@ impl EvalStatus {
         !matches!(self, Self::Undefined(_))
     }
 
-    /// Whether it is some value that we cannot name. A division by zero may also end the program.
+    /// Whether the result is some value, although we cannot say which. A division by zero is worse: it may end the program.
     pub(super) fn is_unknown(self) -> bool {
         matches!(
             self,
@@ -118,13 +125,13 @@ impl Numbers {
 }
 
 #[derive(Clone, Debug)]
-pub struct Evaluated {
-    /// An undefined one is zero, or worked out from such a zero.
+pub struct EvaluatedColumn {
+    /// An undefined number is zero, or was worked out from such a zero.
     pub numbers: Numbers,
     pub statuses: Vec<EvalStatus>,
 }
 
-impl Evaluated {
+impl EvaluatedColumn {
     pub fn exact(numbers: Numbers) -> Self {
         let rows = match &numbers {
             Numbers::Small(numbers) => numbers.len(),

@@ -1,6 +1,6 @@
 //! The operations on a curve's points. A user's function may be checked as the usual ones.
 
-use super::entry::{Derived, Reference};
+use super::entry::{Reference, TypeRule};
 use super::{Entry, Family, Strategy};
 use crate::Name::{self, A, B, R};
 use crate::Type;
@@ -27,9 +27,9 @@ pub static ENTRIES: &[Entry] = &[
     point("point_add_affine", &[A, B], Add).with_affine(&[B]),
     point("point_neg_affine", &[A], Negate).with_affine(&[A]),
     point("point_mul_generator", &[B], MultiplyGenerator).with_affine(&[]).costing(256),
-    point("point_eq", &[A, B], Equal).with_affine(&[]).yielding(Derived::Fixed(Type::Int)),
+    point("point_eq", &[A, B], Equal).with_affine(&[]).yielding(TypeRule::Fixed(Type::Int)),
     point("point_to_affine", &[A], Keep).with_affine(&[R]),
     point("point_batch_to_affine", &[A], Keep).with_affine(&[R]),
-    point("point_compress", &[A], Compress).with_affine(&[A]).yielding(Derived::Fixed(Type::Big(384))),
+    point("point_compress", &[A], Compress).with_affine(&[A]).yielding(TypeRule::Fixed(Type::Big(384))),
     point("point_decompress", &[A], Keep).with_affine(&[A, R]).costing(32),
 ];

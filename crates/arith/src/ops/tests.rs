@@ -2,7 +2,7 @@ use num_bigint::BigUint;
 
 use super::*;
 use crate::operands::{Generator, Random};
-use crate::{Spec, expr::Formula};
+use crate::{Spec, Type, Value, expr::Formula};
 
 #[test]
 fn names_are_unique_within_a_type() {

@@ -12,7 +12,7 @@ pub use judging::BatchVerdict;
 use crate::expr::{Node, Step};
 use crate::float::Format;
 use crate::number::{low_word, residue};
-use crate::ops::{EvalStatus, Evaluated, Undefined};
+use crate::ops::{EvalStatus, EvaluatedColumn, Undefined};
 use crate::ulp::{Bound, ErrorBound, UlpChecker};
 use crate::{Batch, Column, Equivalence, FastMath, IBig, Name, Postcondition, Spec, Tuple, Type, Value, float};
 
@@ -208,7 +208,7 @@ impl Oracle {
 
     /// Evaluates a tree. A float step that has several right results counts as undefined, since later steps cannot know
     /// which one the device gave.
-    fn evaluate(&self, node: &Node, inputs: &Batch) -> Evaluated {
+    fn evaluate(&self, node: &Node, inputs: &Batch) -> EvaluatedColumn {
         let has_signalling_nan = |row: usize| {
             let mut floats = inputs.columns.iter().filter(|column| column.ty.is_float());
             floats.any(|column| Format::of(column.ty).is_signalling(column.value(row).word()))

@@ -3,7 +3,7 @@
 //! It also keeps the value of every inner node, and notes the work-items on which some step is undefined.
 
 use super::tree::{Expr, ExprKind, StructPassing, WorkItemFunction};
-use crate::ops::{Evaluated, Numbers, Operation};
+use crate::ops::{EvaluatedColumn, Numbers, Operation};
 
 /// The numbers of one scalar or vector: a work-item's lanes, then the next one's.
 pub type Lanes = Vec<i128>;
@@ -118,8 +118,9 @@ impl<'a> Evaluation<'a> {
     }
 
     fn apply(&mut self, operation: Operation, arguments: Vec<Lanes>, width: usize) -> Lanes {
-        let arguments = Vec::from_iter(arguments.into_iter().map(|lanes| Evaluated::exact(Numbers::Small(lanes))));
-        let Evaluated { numbers, statuses } = operation.apply(&arguments, width > 1);
+        let arguments =
+            Vec::from_iter(arguments.into_iter().map(|lanes| EvaluatedColumn::exact(Numbers::Small(lanes))));
+        let EvaluatedColumn { numbers, statuses } = operation.apply(&arguments, width > 1);
         self.require(|item| statuses[item * width..][..width].iter().all(|status| status.is_defined()));
         numbers.small().into()
     }

@@ -2,9 +2,14 @@
 
 use std::fmt::{Display, Write};
 
-use clarith_arith::Type;
+use clarith_arith::{Name, Type};
 
 const INDENT: &str = "    ";
+
+/// `a, b, c`.
+pub fn list(names: &[Name]) -> String {
+    Vec::from_iter(names.iter().map(Name::to_string)).join(", ")
+}
 
 #[derive(Default)]
 pub struct Code {

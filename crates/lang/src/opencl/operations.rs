@@ -6,6 +6,7 @@
 use clarith_arith::Name::{self, A, B, C};
 use clarith_arith::ops::{Notation, Operation};
 
+use super::code::list;
 use super::library;
 
 /// In a call, this stands for the number of lanes, as in `convert_int#(a)`.
@@ -46,10 +47,6 @@ pub fn call(operation: Operation) -> String {
 /// A call for scalars, or for vectors with `width` lanes.
 pub fn at_width(call: &str, width: usize) -> String {
     call.replace(WIDTH, &if width > 1 { width.to_string() } else { String::new() })
-}
-
-pub(super) fn list(names: &[Name]) -> String {
-    Vec::from_iter(names.iter().map(Name::to_string)).join(", ")
 }
 
 /// `dot3` and its kin have an operand or a result for each lane, so the call packs and unpacks the vectors.

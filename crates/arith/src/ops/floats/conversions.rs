@@ -1,8 +1,8 @@
 //! Conversions from and to floats, in each rounding mode, and halves that are only loaded and stored.
 
-use super::super::entry::Derived;
+use super::super::entry::TypeRule;
 use super::super::{Family, Strategy};
-use super::Draft;
+use super::EntryBuilder;
 use crate::Name;
 use crate::Type::{self, Double, Float, Ushort};
 use crate::float::{Format, Operands, Prescribed, Real, RoundedTo, Rounding};
@@ -16,12 +16,12 @@ const MODES: [(&str, Option<Rounding>); 5] = [
     ("_rtn", Some(Rounding::Down)),
 ];
 
-pub fn drafts() -> Vec<Draft> {
-    let mut drafts = vec![load_half()];
+pub fn builders() -> Vec<EntryBuilder> {
+    let mut builders = vec![load_half()];
     for (suffix, rounding) in MODES {
         for to in Type::INTEGERS {
             let rounding = rounding.unwrap_or(Rounding::TowardZero);
-            drafts.extend([to_integer(to, suffix, rounding), saturating(to, suffix, rounding)]);
+            builders.extend([to_integer(to, suffix, rounding), saturating(to, suffix, rounding)]);
         }
         let mode = rounding.unwrap_or(Rounding::NearestEven);
         for to in Type::FLOATS {
@@ -31,16 +31,23 @@ pub fn drafts() -> Vec<Draft> {
                 let value = Format::of(to).value(x[0].to_bits(Format::of(to), mode));
                 value.is_finite().then(|| Real::from_f64(value, x[0].precision()))
             };
-            drafts.extend([of_integers, if rounding.is_none() { of_floats.exactly(rounded) } else { of_floats }]);
+            builders.extend([of_integers, if rounding.is_none() { of_floats.exactly(rounded) } else { of_floats }]);
         }
-        drafts.push(store_half(suffix, mode));
+        builders.push(store_half(suffix, mode));
     }
-    drafts.into_iter().map(|draft| draft.basic().with(|entry| entry.of(Family::Conversion, Strategy::Bits))).collect()
+    builders
+        .into_iter()
+        .map(|builder| builder.basic().with(|entry| entry.of(Family::Conversion, Strategy::Bits)))
+        .collect()
 }
 
-fn conversion(to: Type, suffix: &str, result: impl Fn(&Operands) -> Prescribed + Send + Sync + 'static) -> Draft {
-    Draft::prescribed(&format!("convert_{to}{suffix}"), 1, result)
-        .yielding(Derived::Fixed(to))
+fn conversion(
+    to: Type,
+    suffix: &str,
+    result: impl Fn(&Operands) -> Prescribed + Send + Sync + 'static,
+) -> EntryBuilder {
+    EntryBuilder::prescribed(&format!("convert_{to}{suffix}"), 1, result)
+        .yielding(TypeRule::Fixed(to))
         .rounding(if to.is_float() { RoundedTo::Result } else { RoundedTo::Integer })
 }
 
@@ -49,16 +56,16 @@ fn clamped(to: Type, rounding: Rounding) -> impl Fn(&Operands) -> Prescribed {
 }
 
 /// Out of range, the result is the implementation's to define.
-fn to_integer(to: Type, suffix: &str, rounding: Rounding) -> Draft {
+fn to_integer(to: Type, suffix: &str, rounding: Rounding) -> EntryBuilder {
     let is_in_range = move |x: &Operands| x[0] >= to.least() as f64 && x[0].ceil() as i128 <= to.greatest();
     conversion(to, suffix, clamped(to, rounding)).defined_where(is_in_range)
 }
 
-fn saturating(to: Type, suffix: &str, rounding: Rounding) -> Draft {
+fn saturating(to: Type, suffix: &str, rounding: Rounding) -> EntryBuilder {
     conversion(to, &format!("_sat{suffix}"), clamped(to, rounding))
 }
 
-fn to_float(to: Type, suffix: &str, rounding: Rounding) -> Draft {
+fn to_float(to: Type, suffix: &str, rounding: Rounding) -> EntryBuilder {
     let format = Format::of(to);
     let bits = move |x: &Operands| match x.ty.number(x.words[0]) {
         _ if x.ty.is_float() => format.narrowed(x[0], rounding),
@@ -67,22 +74,22 @@ fn to_float(to: Type, suffix: &str, rounding: Rounding) -> Draft {
     conversion(to, suffix, move |x| Prescribed::Float(format.value(bits(x))))
 }
 
-fn load_half() -> Draft {
-    Draft::prescribed("vload_half", 1, |x| Prescribed::Float(Format::HALF.value(x.words[0])))
+fn load_half() -> EntryBuilder {
+    EntryBuilder::prescribed("vload_half", 1, |x| Prescribed::Float(Format::HALF.value(x.words[0])))
         .only_for(&[Ushort, Float])
-        .taking(Name::A, Derived::Fixed(Ushort))
-        .yielding(Derived::Fixed(Float))
+        .taking(Name::A, TypeRule::Fixed(Ushort))
+        .yielding(TypeRule::Fixed(Float))
         .defined_where(|x| !(x.fast_math.is_embedded && Format::HALF.is_subnormal(Format::HALF.value(x.words[0]))))
 }
 
-fn store_half(suffix: &str, rounding: Rounding) -> Draft {
+fn store_half(suffix: &str, rounding: Rounding) -> EntryBuilder {
     let bits = move |x: &Operands| match x[0].is_nan() {
         true => Prescribed::HalfNan,
         false => Prescribed::Integer(Format::HALF.narrowed(x[0], rounding).into()),
     };
-    Draft::prescribed(&format!("vstore_half{suffix}"), 1, bits)
+    EntryBuilder::prescribed(&format!("vstore_half{suffix}"), 1, bits)
         .only_for(&[Float, Double])
-        .yielding(Derived::Fixed(Ushort))
+        .yielding(TypeRule::Fixed(Ushort))
         .rounding(RoundedTo::HalfBits)
         // The embedded profile may flush them.
         .defined_where(|x| !(x.fast_math.is_embedded && Format::HALF.is_subnormal(x[0])))

@@ -2,25 +2,25 @@
 //! `dot3` takes `a` to `f`, and `normalize2` gives `r` and `s`.
 
 use super::super::{Entry, Strategy};
-use super::{Draft, kept};
+use super::{EntryBuilder, leaked};
 use crate::Type::{self, Float};
 use crate::float::{Operands, Prescribed, Real, two_to};
 
-pub fn drafts() -> Vec<Draft> {
-    let mut drafts = Vec::new();
+pub fn builders() -> Vec<EntryBuilder> {
+    let mut builders = Vec::new();
     for lanes in 1..=4 {
-        drafts.extend([
+        builders.extend([
             dot(lanes),
             norm("length", lanes, 1),
             norm("distance", lanes, 2),
-            unit("normalize", lanes, |draft| draft),
+            unit("normalize", lanes, |builder| builder),
             fast(norm("fast_length", lanes, 1), lanes),
             fast(norm("fast_distance", lanes, 2), lanes),
-            unit("fast_normalize", lanes, |draft| fast(draft, lanes)),
+            unit("fast_normalize", lanes, |builder| fast(builder, lanes)),
         ]);
     }
-    drafts.extend([cross(3), cross(4)]);
-    drafts
+    builders.extend([cross(3), cross(4)]);
+    builders
 }
 
 /// `dot` for one lane, and `dot2` for two.
@@ -28,9 +28,9 @@ fn name_for(built_in: &str, lanes: usize) -> String {
     if lanes == 1 { built_in.into() } else { format!("{built_in}{lanes}") }
 }
 
-fn on_vectors(draft: Draft, built_in: &str) -> Draft {
-    draft.with(|entry| Entry {
-        built_in: Some(kept(built_in.into())),
+fn on_vectors(builder: EntryBuilder, built_in: &str) -> EntryBuilder {
+    builder.with(|entry| Entry {
+        built_in: Some(leaked(built_in.into())),
         is_lanewise: false,
         strategy: Strategy::Length,
         ..entry
@@ -38,31 +38,31 @@ fn on_vectors(draft: Draft, built_in: &str) -> Draft {
 }
 
 /// Products may cancel, so only the exact reference knows such a sum.
-fn of_products(draft: Draft) -> Draft {
-    draft.with_uncertainty(f64::INFINITY).with_edges(|_, _| false)
+fn of_products(builder: EntryBuilder) -> EntryBuilder {
+    builder.with_uncertainty(f64::INFINITY).with_edges(|_, _| false)
 }
 
 fn sum(terms: impl Iterator<Item = Real>) -> Option<Real> {
     terms.reduce(|sum, term| sum + term)
 }
 
-fn dot(lanes: usize) -> Draft {
+fn dot(lanes: usize) -> EntryBuilder {
     let quick = move |x: &Operands| (0..lanes).map(|lane| x[lane] * x[lanes + lane]).sum();
     let exact = move |x: &[Real]| sum((0..lanes).map(|lane| x[lane].with_extra_bits(256) * &x[lanes + lane]));
-    let draft = Draft::approximation(&name_for("dot", lanes), 2 * lanes, quick, exact);
-    on_vectors(of_products(draft), "dot")
+    let builder = EntryBuilder::approximation(&name_for("dot", lanes), 2 * lanes, quick, exact);
+    on_vectors(of_products(builder), "dot")
 }
 
-fn cross(lanes: usize) -> Draft {
+fn cross(lanes: usize) -> EntryBuilder {
     let lane = |lane: usize| {
         // The fourth lane is zero, whatever the operands are.
         if lane == 3 {
-            return Draft::prescribed(&name_for("cross", lanes), 2 * lanes, |_| Prescribed::Either(0.0, -0.0));
+            return EntryBuilder::prescribed(&name_for("cross", lanes), 2 * lanes, |_| Prescribed::Either(0.0, -0.0));
         }
         let (next, last) = ((lane + 1) % 3, (lane + 2) % 3);
         let quick = move |x: &Operands| x[next] * x[lanes + last] - x[last] * x[lanes + next];
         let exact = move |x: &[Real]| Some(&x[next] * &x[lanes + last] - &x[last] * &x[lanes + next]);
-        of_products(Draft::approximation(&name_for("cross", lanes), 2 * lanes, quick, exact))
+        of_products(EntryBuilder::approximation(&name_for("cross", lanes), 2 * lanes, quick, exact))
     };
     on_vectors(lane(0).followed_by((1..lanes).map(lane)), "cross")
 }
@@ -77,18 +77,22 @@ fn exact_norm(x: &[Real], lanes: usize) -> Option<Real> {
     Some(sum((0..lanes).map(|lane| offset(lane).square()))?.sqrt())
 }
 
-fn norm(built_in: &str, lanes: usize, vectors: usize) -> Draft {
+fn norm(built_in: &str, lanes: usize, vectors: usize) -> EntryBuilder {
     let quick = move |x: &Operands| offsets(x, lanes).fold(0.0, pxfm::f_hypot);
     // Beside a NaN, lanes that are infinite or may overflow give either NaN or, as in `hypot`, infinity.
     let is_ambiguous = move |x: &Operands| {
         let is_huge = |offset: f64| offset.abs() >= x.format().greatest() / 4.0;
         offsets(x, lanes).any(f64::is_nan) && offsets(x, lanes).any(is_huge)
     };
-    let draft = Draft::approximation(&name_for(built_in, lanes), vectors * lanes, quick, move |x| exact_norm(x, lanes));
-    on_vectors(draft.with_uncertainty(4.0).with_edges(|_, _| false).defined_where(move |x| !is_ambiguous(x)), built_in)
+    let builder =
+        EntryBuilder::approximation(&name_for(built_in, lanes), vectors * lanes, quick, move |x| exact_norm(x, lanes));
+    on_vectors(
+        builder.with_uncertainty(4.0).with_edges(|_, _| false).defined_where(move |x| !is_ambiguous(x)),
+        built_in,
+    )
 }
 
-fn unit(built_in: &str, lanes: usize, finish: impl Fn(Draft) -> Draft) -> Draft {
+fn unit(built_in: &str, lanes: usize, finish: impl Fn(EntryBuilder) -> EntryBuilder) -> EntryBuilder {
     let lane = |lane: usize| {
         let quick = move |x: &Operands| {
             let scaled = |it: f64| match x.greatest() {
@@ -100,16 +104,16 @@ fn unit(built_in: &str, lanes: usize, finish: impl Fn(Draft) -> Draft) -> Draft 
             if norm == 0.0 { x[lane] } else { scaled(x[lane]) / norm }
         };
         let exact = move |x: &[Real]| x[lane].checked_div(&exact_norm(x, lanes)?);
-        let draft = Draft::approximation(&name_for(built_in, lanes), lanes, quick, exact);
-        finish(draft.with_uncertainty(6.0).with_edges(|x, _| x.greatest() == 0.0))
+        let builder = EntryBuilder::approximation(&name_for(built_in, lanes), lanes, quick, exact);
+        finish(builder.with_uncertainty(6.0).with_edges(|x, _| x.greatest() == 0.0))
     };
     on_vectors(lane(0).followed_by((1..lanes).map(lane)), built_in)
 }
 
 /// The `fast_` functions square their lanes as they are, and may flush the squares.
-fn fast(mut draft: Draft, lanes: usize) -> Draft {
+fn fast(mut builder: EntryBuilder, lanes: usize) -> EntryBuilder {
     const ONLY_FLOAT: &[Type] = &[Float];
     let has_normal_square = |offset: f64| offset == 0.0 || (two_to(-63)..two_to(62)).contains(&offset.abs());
-    draft.function.always_flushes = true;
-    draft.only_for(ONLY_FLOAT).defined_where(move |x| offsets(x, lanes).all(has_normal_square))
+    builder.function.always_flushes = true;
+    builder.only_for(ONLY_FLOAT).defined_where(move |x| offsets(x, lanes).all(has_normal_square))
 }

@@ -6,24 +6,24 @@ use std::cmp::Ordering;
 
 use pxfm::*;
 
-use super::super::entry::Derived;
+use super::super::entry::TypeRule;
 use super::super::{Entry, Family, Notation, Strategy};
-use super::{Draft, is_usual_edge};
+use super::{EntryBuilder, is_usual_edge};
 use crate::Name::B;
 use crate::Type::{Float, Int};
 use crate::float::{Operands, Prescribed, Real, ln_2, ln_10, two_to};
 
-pub fn drafts() -> Vec<Draft> {
+pub fn builders() -> Vec<EntryBuilder> {
     let families = [arithmetic(), exponentials(), powers(), angles(), arcs(), special(), blends(), reduced_precision()];
     families.into_iter().flatten().collect()
 }
 
-fn unary(name: &str, quick: fn(f64) -> f64, exact: fn(&Real) -> Option<Real>) -> Draft {
-    Draft::approximation(name, 1, move |x| quick(x[0]), move |x| exact(&x[0]))
+fn unary(name: &str, quick: fn(f64) -> f64, exact: fn(&Real) -> Option<Real>) -> EntryBuilder {
+    EntryBuilder::approximation(name, 1, move |x| quick(x[0]), move |x| exact(&x[0]))
 }
 
-fn binary(name: &str, quick: fn(f64, f64) -> f64, exact: fn(&Real, &Real) -> Option<Real>) -> Draft {
-    Draft::approximation(name, 2, move |x| quick(x[0], x[1]), move |x| exact(&x[0], &x[1]))
+fn binary(name: &str, quick: fn(f64, f64) -> f64, exact: fn(&Real, &Real) -> Option<Real>) -> EntryBuilder {
+    EntryBuilder::approximation(name, 2, move |x| quick(x[0], x[1]), move |x| exact(&x[0], &x[1]))
 }
 
 /// The usual edge cases, and also those where an operand is ±1 and the result is a zero or a pole.
@@ -36,26 +36,26 @@ fn but_not_at_zero(x: &Operands, result: f64) -> bool {
     is_usual_edge(x, result) && x[0] != 0.0
 }
 
-fn divide(name: &str) -> Draft {
+fn divide(name: &str) -> EntryBuilder {
     binary(name, |a, b| a / b, Real::checked_div)
         .with_uncertainty(0.0)
         .settled_by(f64::is_nan)
         .with_strategy(Strategy::Quotient)
 }
 
-fn square_root(name: &str) -> Draft {
+fn square_root(name: &str) -> EntryBuilder {
     unary(name, f64::sqrt, Real::checked_sqrt).with_uncertainty(0.0).with_strategy(Strategy::Root)
 }
 
-fn reciprocal_root(name: &str) -> Draft {
+fn reciprocal_root(name: &str) -> EntryBuilder {
     unary(name, f_rsqrt, |x| (*x > 0).then(|| x.sqrt().recip()))
         // Nothing says which infinity that gives.
         .defined_where(|x| x[0] != 0.0 || x[0].is_sign_positive())
 }
 
-fn fused(name: &str) -> Draft {
+fn fused(name: &str) -> EntryBuilder {
     let exact = |x: &[Real]| Some(x[0].with_extra_bits(x[1].precision() as i64) * &x[1] + &x[2]);
-    Draft::approximation(name, 3, |x| x[0].mul_add(x[1], x[2]), exact)
+    EntryBuilder::approximation(name, 3, |x| x[0].mul_add(x[1], x[2]), exact)
         .with_edges(|x, result| {
             !x.are_finite() || (x.has_special() && result == 0.0 && x[0].abs().min(x[1].abs()) == 0.0)
         })
@@ -63,7 +63,7 @@ fn fused(name: &str) -> Draft {
         .with(|entry| entry.of(Family::Fused, Strategy::Rounding))
 }
 
-fn arithmetic() -> Vec<Draft> {
+fn arithmetic() -> Vec<EntryBuilder> {
     let of_family = |family, strategy| move |entry: Entry| entry.of(family, strategy);
     let ours = |name| fused(name).only_for(&[Float]).basic().with(|entry| entry.in_library());
     vec![
@@ -91,15 +91,15 @@ fn arithmetic() -> Vec<Draft> {
     ]
 }
 
-fn exp(name: &str) -> Draft {
+fn exp(name: &str) -> EntryBuilder {
     unary(name, f_exp, |x| Some(x.exp()))
 }
 
-fn exp2(name: &str) -> Draft {
+fn exp2(name: &str) -> EntryBuilder {
     unary(name, f_exp2, |x| Some(x.exp2()))
 }
 
-fn exp10(name: &str) -> Draft {
+fn exp10(name: &str) -> EntryBuilder {
     let exact = |x: &Real| match x.is_integer() && x.clamped_ilog2() < 5 {
         true => Real::from_integer(10, x.precision()).pow(x),
         false => Some(x.exp_of_product(ln_10)),
@@ -107,11 +107,11 @@ fn exp10(name: &str) -> Draft {
     unary(name, f_exp10, exact).with_edges(but_not_at_zero)
 }
 
-fn log(name: &str) -> Draft {
+fn log(name: &str) -> EntryBuilder {
     unary(name, f_log, Real::ln).with_edges(or_at_one)
 }
 
-fn log2(name: &str) -> Draft {
+fn log2(name: &str) -> EntryBuilder {
     let exact = |x: &Real| match x.is_power_of_two() && *x > 0 && x.is_exact() {
         true => Some(Real::from_integer(x.ilog2(), x.precision())),
         false => Some(x.ln()? / ln_2(x.precision())),
@@ -119,11 +119,11 @@ fn log2(name: &str) -> Draft {
     unary(name, f_log2, exact).with_edges(or_at_one)
 }
 
-fn log10(name: &str) -> Draft {
+fn log10(name: &str) -> EntryBuilder {
     unary(name, f_log10, |x| Some(x.ln()? / ln_10(x.precision()))).with_edges(or_at_one)
 }
 
-fn exponentials() -> Vec<Draft> {
+fn exponentials() -> Vec<EntryBuilder> {
     vec![
         exp("exp"),
         exp2("exp2"),
@@ -142,7 +142,7 @@ fn exponentials() -> Vec<Draft> {
     ]
 }
 
-fn power_of_positive(name: &str) -> Draft {
+fn power_of_positive(name: &str) -> EntryBuilder {
     let quick = |x: f64, y: f64| {
         let is_indefinite = ((x == 0.0 || x.is_infinite()) && y == 0.0) || (x == 1.0 && y.is_infinite());
         if x < 0.0 || x.is_nan() || y.is_nan() || is_indefinite { f64::NAN } else { f_pow(x.abs(), y) }
@@ -164,9 +164,9 @@ fn root(x: f64, degree: f64) -> f64 {
     }
 }
 
-fn powers() -> Vec<Draft> {
-    let with_integer = |draft: Draft| {
-        draft.taking(B, Derived::Fixed(Int)).with_strategy(Strategy::Power).with_edges(|x, _| x.contains(&0.0))
+fn powers() -> Vec<EntryBuilder> {
+    let with_integer = |builder: EntryBuilder| {
+        builder.taking(B, TypeRule::Fixed(Int)).with_strategy(Strategy::Power).with_edges(|x, _| x.contains(&0.0))
     };
     vec![
         binary("pow", f_pow, Real::pow).with_edges(is_edge_of_power).with_strategy(Strategy::Power),
@@ -182,15 +182,15 @@ fn powers() -> Vec<Draft> {
     ]
 }
 
-fn sin(name: &str) -> Draft {
+fn sin(name: &str) -> EntryBuilder {
     unary(name, f_sin, |x| Some(x.sin())).with_strategy(Strategy::Angle)
 }
 
-fn cos(name: &str) -> Draft {
+fn cos(name: &str) -> EntryBuilder {
     unary(name, f_cos, |x| Some(x.cos())).with_strategy(Strategy::Angle)
 }
 
-fn tan(name: &str) -> Draft {
+fn tan(name: &str) -> EntryBuilder {
     unary(name, f_tan, |x| x.sin().checked_div(&x.cos())).with_strategy(Strategy::Angle)
 }
 
@@ -207,11 +207,12 @@ fn tan_pi(x: f64) -> f64 {
     if (2.0 * x.fract()).fract() == 0.0 { sin_pi(x) / cos_pi(x) } else { f_tanpi(x) }
 }
 
-fn angles() -> Vec<Draft> {
+fn angles() -> Vec<EntryBuilder> {
     let at_zeros_and_poles = |x: &Operands, result: f64| {
         is_usual_edge(x, result) || ((2.0 * x[0].fract()).fract() == 0.0 && (result == 0.0 || result.is_infinite()))
     };
-    let in_half_turns = |draft: Draft| draft.with_edges(at_zeros_and_poles).with_strategy(Strategy::HalfTurns);
+    let in_half_turns =
+        |builder: EntryBuilder| builder.with_edges(at_zeros_and_poles).with_strategy(Strategy::HalfTurns);
     vec![
         sin("sin"),
         cos("cos"),
@@ -225,7 +226,7 @@ fn angles() -> Vec<Draft> {
     ]
 }
 
-fn arcs() -> Vec<Draft> {
+fn arcs() -> Vec<EntryBuilder> {
     vec![
         unary("asin", f_asin, Real::asin),
         unary("acos", f_acos, Real::acos).with_edges(or_at_one),
@@ -247,7 +248,7 @@ fn quick_ln_gamma(x: f64) -> f64 {
     if x > 1e290 { x * (f_log(x) - 1.0) } else { f_lgamma(x) }
 }
 
-fn special() -> Vec<Draft> {
+fn special() -> Vec<EntryBuilder> {
     let ln_gamma = |name| {
         unary(name, quick_ln_gamma, Real::ln_gamma)
             .with_edges(|x, _| x.has_special() || is_pole_of_gamma(x[0]) || x[0] == 1.0 || x[0] == 2.0)
@@ -264,11 +265,11 @@ fn special() -> Vec<Draft> {
         unary("tgamma", f_tgamma, Real::gamma).with_uncertainty(2.0),
         ln_gamma("lgamma"),
         ln_gamma("lgamma_r")
-            .followed_by([Draft::prescribed("lgamma_r", 1, sign_of_gamma).yielding(Derived::Fixed(Int))]),
+            .followed_by([EntryBuilder::prescribed("lgamma_r", 1, sign_of_gamma).yielding(TypeRule::Fixed(Int))]),
     ]
 }
 
-fn blends() -> Vec<Draft> {
+fn blends() -> Vec<EntryBuilder> {
     // Their formulas must neither overflow nor divide by next to nothing.
     let is_moderate = |x: &Operands| x.are_finite() && x.greatest() <= x.format().greatest().sqrt() / 4.0;
     let quick_step = |x: &Operands| {
@@ -284,12 +285,12 @@ fn blends() -> Vec<Draft> {
     };
     let quick_mix = |x: &Operands| x[1].mul_add(x[2], x[0].mul_add(-x[2], x[0]));
     vec![
-        Draft::approximation("mix", 3, quick_mix, |x| Some(&x[1] * &x[2] + (-&x[2] + 1) * &x[0]))
+        EntryBuilder::approximation("mix", 3, quick_mix, |x| Some(&x[1] * &x[2] + (-&x[2] + 1) * &x[0]))
             .defined_where(move |x| is_moderate(x) && (0.0..=1.0).contains(&x[2]))
             .with_uncertainty(f64::INFINITY)
             .with_edges(|_, _| false)
             .with_strategy(Strategy::Blend),
-        Draft::approximation("smoothstep", 3, quick_step, exact_step)
+        EntryBuilder::approximation("smoothstep", 3, quick_step, exact_step)
             .defined_where(move |x| is_moderate(x) && x[1] - x[0] >= x.format().least_normal().sqrt())
             .with_uncertainty(16.0)
             .with_edges(|_, _| false)
@@ -298,11 +299,11 @@ fn blends() -> Vec<Draft> {
 }
 
 /// The `half_` and `native_` functions.
-fn reduced_precision() -> Vec<Draft> {
-    fn reciprocal(name: &str) -> Draft {
+fn reduced_precision() -> Vec<EntryBuilder> {
+    fn reciprocal(name: &str) -> EntryBuilder {
         unary(name, f64::recip, |x| (!x.is_zero()).then(|| x.recip())).with_uncertainty(0.0)
     }
-    type Make = fn(&str) -> Draft;
+    type Make = fn(&str) -> EntryBuilder;
     let functions: [(&str, Make); 14] = [
         ("cos", cos),
         ("sin", sin),
@@ -319,13 +320,13 @@ fn reduced_precision() -> Vec<Draft> {
         ("rsqrt", reciprocal_root),
         ("sqrt", square_root),
     ];
-    let draft = |prefix: &str, (name, make): (&str, Make)| {
-        let mut draft = make(&format!("{prefix}_{name}")).only_for(&[Float]);
-        draft.function.always_flushes = true;
-        match draft.entry.strategy {
-            Strategy::Angle => draft.defined_where(|x| x[0].abs() <= two_to(16)),
-            _ => draft,
+    let builder = |prefix: &str, (name, make): (&str, Make)| {
+        let mut builder = make(&format!("{prefix}_{name}")).only_for(&[Float]);
+        builder.function.always_flushes = true;
+        match builder.entry.strategy {
+            Strategy::Angle => builder.defined_where(|x| x[0].abs() <= two_to(16)),
+            _ => builder,
         }
     };
-    ["half", "native"].into_iter().flat_map(|prefix| functions.map(|it| draft(prefix, it))).collect()
+    ["half", "native"].into_iter().flat_map(|prefix| functions.map(|it| builder(prefix, it))).collect()
 }

@@ -10,19 +10,19 @@ mod prescribed;
 
 use std::sync::LazyLock;
 
-use super::entry::{Derived, Reference};
+use super::entry::{Reference, TypeRule};
 use super::{Entry, Notation, Strategy};
 use crate::Name;
 use crate::Type;
 use crate::float::{Approximation, Function, FunctionKind, Operands, Prescribed, Real, RoundedTo};
 
 pub static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
-    let drafts = [math::drafts(), prescribed::drafts(), geometry::drafts(), conversions::drafts()];
-    drafts.into_iter().flatten().map(Draft::finish).collect()
+    let builders = [math::builders(), prescribed::builders(), geometry::builders(), conversions::builders()];
+    builders.into_iter().flatten().map(EntryBuilder::finish).collect()
 });
 
-/// An entry whose function can still be changed.
-struct Draft {
+/// An entry whose function is still being put together.
+struct EntryBuilder {
     entry: Entry,
     function: Function,
 }
@@ -33,14 +33,14 @@ fn is_usual_edge(operands: &Operands, result: f64) -> bool {
 }
 
 /// The table lasts as long as the program, so its names are never freed.
-fn kept(text: String) -> &'static str {
+fn leaked(text: String) -> &'static str {
     text.leak()
 }
 
-impl Draft {
+impl EntryBuilder {
     fn new(name: &str, operands: usize, kind: FunctionKind) -> Self {
         let operands = &Name::OPERANDS[..operands];
-        let entry = Entry::new(kept(name.into()), &Type::FLOATS, operands, Reference::OnCurve);
+        let entry = Entry::new(leaked(name.into()), &Type::FLOATS, operands, Reference::OnCurve);
         let domain = Box::new(|_: &Operands| true);
         Self {
             entry,
@@ -150,11 +150,11 @@ impl Draft {
         self.with(|entry| Entry { types, ..entry })
     }
 
-    fn yielding(self, derived: Derived) -> Self {
+    fn yielding(self, derived: TypeRule) -> Self {
         self.with(|entry| entry.yielding(derived))
     }
 
-    fn taking(self, name: Name, derived: Derived) -> Self {
+    fn taking(self, name: Name, derived: TypeRule) -> Self {
         self.with(|entry| Entry { odd_operand: Some((name, derived)), ..entry })
     }
 

@@ -2,28 +2,28 @@
 
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
-use super::super::entry::Derived;
+use super::super::entry::TypeRule;
 use super::super::{Entry, Notation, Strategy};
-use super::Draft;
+use super::EntryBuilder;
 use crate::Name::{A, B, C};
 use crate::Type::{Char, Int, Long, Short};
 use crate::float::Prescribed::{self, Either, Float, Integer};
 use crate::float::{Operands, Real, RoundedTo, Rounding};
 
-pub fn drafts() -> Vec<Draft> {
-    let basic = [signs(), choices(), comparisons(), tests()].into_iter().flatten().map(Draft::basic);
+pub fn builders() -> Vec<EntryBuilder> {
+    let basic = [signs(), choices(), comparisons(), tests()].into_iter().flatten().map(EntryBuilder::basic);
     basic.chain([whole_parts(), exponents(), remainders()].into_iter().flatten()).collect()
 }
 
-fn plain(name: &str, operands: usize, result: fn(&Operands) -> f64) -> Draft {
-    Draft::prescribed(name, operands, move |x| Float(result(x)))
+fn plain(name: &str, operands: usize, result: fn(&Operands) -> f64) -> EntryBuilder {
+    EntryBuilder::prescribed(name, operands, move |x| Float(result(x)))
 }
 
 fn truth(holds: bool, like: &Real) -> Option<Real> {
     Some(Real::from_integer(holds, like.precision()))
 }
 
-fn signs() -> Vec<Draft> {
+fn signs() -> Vec<EntryBuilder> {
     let sign = |x: &Operands| match x[0] {
         x if x.is_nan() => Either(0.0, -0.0),
         x => Float(if x == 0.0 { x } else { x.signum() }),
@@ -32,8 +32,8 @@ fn signs() -> Vec<Draft> {
         plain("neg", 1, |x| -x[0]).exactly(|x| Some(-&x[0])).written_as(Notation::Prefix("-")),
         plain("fabs", 1, |x| x[0].abs()).exactly(|x| Some(x[0].abs())),
         plain("copysign", 2, |x| x[0].copysign(x[1])).exactly(|x| Some(x[0].abs().signed_as(&x[1]))).seeing_zero_sign(),
-        Draft::prescribed("sign", 1, sign).exactly(|x| Some(truth(!x[0].is_zero(), &x[0])?.signed_as(&x[0]))),
-        plain("nan", 1, |_| f64::NAN).taking(A, Derived::Unsigned),
+        EntryBuilder::prescribed("sign", 1, sign).exactly(|x| Some(truth(!x[0].is_zero(), &x[0])?.signed_as(&x[0]))),
+        plain("nan", 1, |_| f64::NAN).taking(A, TypeRule::Unsigned),
     ]
 }
 
@@ -43,22 +43,22 @@ fn chosen(x: &Operands, choice: f64) -> Prescribed {
     if choice == 0.0 && has_both_zeros { Either(0.0, -0.0) } else { Float(choice) }
 }
 
-fn extreme(name: &str, wanted: Ordering) -> Draft {
+fn extreme(name: &str, wanted: Ordering) -> EntryBuilder {
     let choose = move |x: &Operands| if x[0].is_nan() || x[1].partial_cmp(&x[0]) == Some(wanted) { x[1] } else { x[0] };
-    Draft::prescribed(name, 2, move |x| chosen(x, choose(x)))
+    EntryBuilder::prescribed(name, 2, move |x| chosen(x, choose(x)))
         .exactly(move |x| Some(x[usize::from(x[1].partial_cmp(&x[0]) == Some(wanted))].clone()))
         .with_strategy(Strategy::Sum)
 }
 
-fn extreme_magnitude(name: &str, wanted: Ordering) -> Draft {
+fn extreme_magnitude(name: &str, wanted: Ordering) -> EntryBuilder {
     let choose = move |x: &Operands| match (x[1].abs(), x[1]).partial_cmp(&(x[0].abs(), x[0])) {
         order if x[0].is_nan() || order == Some(wanted) => x[1],
         _ => x[0],
     };
-    Draft::prescribed(name, 2, move |x| chosen(x, choose(x))).with_strategy(Strategy::Sum)
+    EntryBuilder::prescribed(name, 2, move |x| chosen(x, choose(x))).with_strategy(Strategy::Sum)
 }
 
-fn choices() -> Vec<Draft> {
+fn choices() -> Vec<EntryBuilder> {
     let clamp_reals = |x: &[Real]| Some(x[if x[0] < x[1] { 1 } else { 2 * usize::from(x[0] > x[2]) }].clone());
     let bitselect = |x: &Operands| x.format().value(x.words[0] & !x.words[2] | x.words[1] & x.words[2]);
     vec![
@@ -68,7 +68,7 @@ fn choices() -> Vec<Draft> {
         extreme("min", Less).defined_where(Operands::are_finite),
         extreme_magnitude("maxmag", Greater),
         extreme_magnitude("minmag", Less),
-        Draft::prescribed("clamp", 3, |x| chosen(x, x[0].max(x[1]).min(x[2])))
+        EntryBuilder::prescribed("clamp", 3, |x| chosen(x, x[0].max(x[1]).min(x[2])))
             .exactly(clamp_reals)
             .defined_where(|x| x[1] <= x[2])
             .with_strategy(Strategy::Sum),
@@ -77,17 +77,17 @@ fn choices() -> Vec<Draft> {
             .with_strategy(Strategy::Sum),
         plain("bitselect", 3, bitselect),
         plain("select", 3, |x| x[usize::from(if x.in_vector { x[2] < 0.0 } else { x[2] != 0.0 })])
-            .taking(C, Derived::Signed),
+            .taking(C, TypeRule::Signed),
     ]
 }
 
-fn whole(name: &str, rounding: Rounding) -> Draft {
-    Draft::prescribed(name, 1, move |x| Float(rounding.to_integer(x[0])))
+fn whole(name: &str, rounding: Rounding) -> EntryBuilder {
+    EntryBuilder::prescribed(name, 1, move |x| Float(rounding.to_integer(x[0])))
         .exactly(move |x| Some(x[0].round(rounding)))
         .rounding(RoundedTo::Integer)
 }
 
-fn whole_parts() -> Vec<Draft> {
+fn whole_parts() -> Vec<EntryBuilder> {
     let fract = |x: &Operands| match x[0] {
         value if value == 0.0 || value.is_infinite() => 0.0_f64.copysign(value),
         value if value.is_nan() => value,
@@ -119,7 +119,7 @@ fn next_after(x: &Operands) -> Prescribed {
     }
 }
 
-fn exponents() -> Vec<Draft> {
+fn exponents() -> Vec<EntryBuilder> {
     let [least, greatest] = [i32::MIN, i32::MAX].map(f64::from);
     let ilogb = move |x: &Operands| match x[0] {
         0.0 => Either(least, -greatest),
@@ -134,21 +134,21 @@ fn exponents() -> Vec<Draft> {
     let exponent = |x: &Operands| Integer(if x.are_finite() { libm::frexp(x[0]).1.into() } else { 0 });
     vec![
         // Zero is a pole, which options for fast math let a driver assume away.
-        Draft::prescribed("ilogb", 1, ilogb)
-            .yielding(Derived::Fixed(Int))
+        EntryBuilder::prescribed("ilogb", 1, ilogb)
+            .yielding(TypeRule::Fixed(Int))
             .defined_where(|x| x[0] != 0.0 || !x.fast_math.assumes_finite),
         plain("logb", 1, logb),
         plain("frexp", 1, |x| libm::frexp(x[0]).0)
-            .followed_by([Draft::prescribed("frexp", 1, exponent).yielding(Derived::Fixed(Int))]),
+            .followed_by([EntryBuilder::prescribed("frexp", 1, exponent).yielding(TypeRule::Fixed(Int))]),
         plain("ldexp", 2, |x| libm::scalbn(x[0], x[1] as i32))
             .exactly(|x| Some(x[0].clone().scaled(x[1].to_integer())))
-            .taking(B, Derived::Fixed(Int))
+            .taking(B, TypeRule::Fixed(Int))
             .settled_by(|x| x == 0.0 || !x.is_finite()),
-        Draft::prescribed("nextafter", 2, next_after).with_strategy(Strategy::Sum),
+        EntryBuilder::prescribed("nextafter", 2, next_after).with_strategy(Strategy::Sum),
     ]
 }
 
-fn remainders() -> Vec<Draft> {
+fn remainders() -> Vec<EntryBuilder> {
     let left_by = |rounding| {
         move |x: &[Real]| {
             let dividend =
@@ -161,23 +161,24 @@ fn remainders() -> Vec<Draft> {
         (rest, _) if rest.is_nan() => Integer(0),
         (_, quotient) => Prescribed::Quotient(quotient % 128),
     };
-    let drafts = [
+    let builders = [
         plain("fmod", 2, |x| x[0] % x[1]).exactly(left_by(Rounding::TowardZero)),
         remainder("remainder"),
-        remainder("remquo").followed_by([Draft::prescribed("remquo", 2, quotient).yielding(Derived::Fixed(Int))]),
+        remainder("remquo")
+            .followed_by([EntryBuilder::prescribed("remquo", 2, quotient).yielding(TypeRule::Fixed(Int))]),
     ];
-    drafts.map(|draft| draft.with_strategy(Strategy::Quotient)).into()
+    builders.map(|builder| builder.with_strategy(Strategy::Quotient)).into()
 }
 
 /// It holds if the operands compare in one of these `ways`, where `None` is that one is NaN.
-fn comparison(name: &str, ways: &'static [Option<Ordering>]) -> Draft {
-    Draft::prescribed(name, 2, |x| x.boolean(ways.contains(&x[0].partial_cmp(&x[1]))))
+fn comparison(name: &str, ways: &'static [Option<Ordering>]) -> EntryBuilder {
+    EntryBuilder::prescribed(name, 2, |x| x.boolean(ways.contains(&x[0].partial_cmp(&x[1]))))
         .exactly(|x| truth(ways.contains(&x[0].partial_cmp(&x[1])), &x[0]))
-        .yielding(Derived::Truth)
+        .yielding(TypeRule::Truth)
         .with_strategy(Strategy::Sum)
 }
 
-fn comparisons() -> Vec<Draft> {
+fn comparisons() -> Vec<EntryBuilder> {
     let with_operators: [(_, _, _, &[_]); 6] = [
         ("eq", "==", "isequal", &[Some(Equal)]),
         ("ne", "!=", "isnotequal", &[Some(Less), Some(Greater), None]),
@@ -197,15 +198,15 @@ fn comparisons() -> Vec<Draft> {
     with_operators.into_iter().flat_map(both).chain(others).collect()
 }
 
-fn tests() -> Vec<Draft> {
+fn tests() -> Vec<EntryBuilder> {
     let test = |name, holds: fn(&Operands) -> bool| {
-        Draft::prescribed(name, 1, move |x| x.boolean(holds(x))).yielding(Derived::Truth)
+        EntryBuilder::prescribed(name, 1, move |x| x.boolean(holds(x))).yielding(TypeRule::Truth)
     };
     let of_lanes = |name: &str, holds: fn(usize) -> bool| {
         let negatives = |x: &Operands| x.iter().filter(|lane| **lane < 0.0).count();
-        Draft::prescribed(&format!("{name}3"), 3, move |x| Integer(holds(negatives(x)).into()))
+        EntryBuilder::prescribed(&format!("{name}3"), 3, move |x| Integer(holds(negatives(x)).into()))
             .only_for(&[Char, Short, Int, Long])
-            .yielding(Derived::Fixed(Int))
+            .yielding(TypeRule::Fixed(Int))
             .with(|entry| Entry { is_lanewise: false, ..entry })
     };
     vec![

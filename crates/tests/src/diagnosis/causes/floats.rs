@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use clarith_arith::expr::Step;
 use clarith_arith::float::{self, Format, Rounding};
-use clarith_arith::ops::{Evaluated, Family, Strategy};
+use clarith_arith::ops::{EvaluatedColumn, Family, Strategy};
 use clarith_arith::ulp::Bound;
 use clarith_arith::{Batch, Contract, Oracle, Spec, Type, Value};
 use clarith_lang::opencl;
@@ -201,7 +201,7 @@ impl<'a> FloatCall<'a> {
     fn has_step(&self, is_such: impl Fn(f64) -> bool) -> bool {
         let (spec, mut found) = (&self.oracle.spec, false);
         let mut observe = |step: Step| {
-            let value = |column: &Evaluated| float::widen(step.operation.ty, column.numbers.small()[0] as u64);
+            let value = |column: &EvaluatedColumn| float::widen(step.operation.ty, column.numbers.small()[0] as u64);
             let is_of_floats =
                 step.operation.ty.is_float() && step.operation.rounds() && step.operation.strategy != Strategy::Sum;
             found |=

@@ -1,4 +1,6 @@
-//! Evaluating a formula on a device, one launch for each operation, beside the host's answer.
+//! The calculator: it evaluates a formula on a device, beside the host's answer.
+//!
+//! Each operation is a launch of its own, and its result feeds the next. So a wrong answer can be pinned on one step.
 
 use std::collections::HashMap;
 use std::ops::Range;

@@ -1,4 +1,4 @@
-//! A float function's error along a range of its first operand.
+//! Measuring a float function's error along a range of its first operand, for the lab's chart.
 
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
@@ -21,7 +21,7 @@ pub const SAMPLES: i128 = 8192;
 pub type Ranks = RangeInclusive<i64>;
 
 #[derive(Clone, Debug)]
-pub struct Sample {
+pub struct ErrorSample {
     pub rank: i64,
     pub ulps: f64,
     pub allowed: Option<f64>,
@@ -41,7 +41,7 @@ impl Subject {
     }
 }
 
-/// One in each of many equal steps, with the ends and the values at which faults gather.
+/// The floats to measure: one in each of many equal steps, the range's ends, and the special values at which faults gather.
 fn spread(ranks: &Ranks, format: Format, known: i64) -> BTreeSet<i64> {
     let (first, mut random) = (i128::from(*ranks.start()), Random::new(0, "profile"));
     let count = i128::from(*ranks.end()) - first + 1;
@@ -55,14 +55,14 @@ fn spread(ranks: &Ranks, format: Format, known: i64) -> BTreeSet<i64> {
     (0..steps).map(in_step).chain(others).collect()
 }
 
-/// In order. The other operands keep their values in `around`, whose first is measured too if it is in range.
+/// The samples, in order. The other operands keep their values in `around`, whose first is measured too if it is in range.
 pub fn measure(
     session: &mut Session,
     subject: &Arc<Subject>,
     settings: &BuildSettings,
     ranks: &Ranks,
     around: &Tuple,
-) -> Result<Vec<Sample>, CalcError> {
+) -> Result<Vec<ErrorSample>, CalcError> {
     let unsupported = CalcError::Unsupported;
     let input = subject.charted_input().ok_or_else(|| unsupported("it is no function of a float".into()))?;
     let (device, format) = (session.device(), Format::of(input.ty));
@@ -92,11 +92,11 @@ pub fn measure(
     harness.warm_up(session)?;
     let limit = session.pool().limits.launch;
     let ran = harness.run(session, HarnessLaunch { test_call: 0, batches: &[&inputs], group: GROUP_SIZE, limit })?;
-    let checker = test_call.oracle.ulp_checker(Name::R).expect("a charted function has a gauge");
+    let checker = test_call.oracle.ulp_checker(Name::R).expect("a charted function is judged in ulps");
     let sample = |row: usize| {
         let (operands, actual) = (checker.row(&inputs.tuple(row)), ran.results[0].outputs[Name::R].value(row));
         let measure = checker.measure(&operands, actual.word());
-        Sample {
+        ErrorSample {
             rank: format.rank(inputs[input.name].value(row).word()),
             ulps: measure.ulps.unwrap_or(0.0),
             allowed: measure.allowed,

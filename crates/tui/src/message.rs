@@ -16,7 +16,7 @@ use clarith_tests::fuzz::Campaign;
 use clarith_tests::harness::Subject;
 use clarith_tests::options::RawFlags;
 use clarith_tests::plan::Job;
-use clarith_tests::profile::{Ranks, Sample};
+use clarith_tests::profile::{ErrorSample, Ranks};
 use clarith_tests::report::{CaseResult, Change, Excerpt, RecordedOptions, Report};
 use clarith_tests::runner::{self, Settings};
 use clarith_text::DeviceLabel;
@@ -46,7 +46,7 @@ pub enum Message {
         answer: Result<Calculation, String>,
     },
     Bench(BenchEvent),
-    ChartMeasured(Arc<ChartRequest>, DeviceLabel, Result<Vec<Sample>, String>),
+    ChartMeasured(Arc<ChartRequest>, DeviceLabel, Result<Vec<ErrorSample>, String>),
     Compared([PathBuf; 2], Result<Vec<Change>, String>),
     /// A check was added to this file.
     CheckSaved(PathBuf),

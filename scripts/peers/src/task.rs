@@ -4,9 +4,9 @@ use anyhow::{Result, ensure};
 use clarith_arith::{IBig, Name, Type, Value};
 use clarith_tests::bench::application::ApplicationWork;
 use clarith_lang::bench::{Application, stride};
-use clarith_tests::bench::timing::Job;
+use clarith_tests::bench::timing::TimedKernel;
 use clarith_tests::bench::operation::OperationWork;
-use clarith_tests::bench::{Function, Measurement};
+use clarith_tests::bench::{Implementation, Measurement};
 use clarith_core::device::Device;
 
 enum Judge {
@@ -43,7 +43,7 @@ impl Task {
             return Self { name, ty, modulus, tuples, shared, results: kernel.results(), judge: Judge::Real(work) };
         }
         // The peers fix their modulus at build time too.
-        let function = measurement.function.map(|_| Function::Fixed);
+        let function = measurement.function.map(|_| Implementation::Fixed);
         let work = OperationWork::new(&Measurement { function, ..measurement.clone() }, device);
         let operands = work.tuples.iter().map(|tuple| tuple.iter().filter(|(name, _)| **name != Name::M));
         let tuples = operands.map(|operands| padded(operands.map(|(_, value)| value.number()))).collect();
@@ -57,13 +57,13 @@ impl Task {
     }
 
     /// clarith's own, with the operands in one buffer.
-    pub fn job(&self, device: &Device) -> Result<Job> {
+    pub fn job(&self, device: &Device) -> Result<TimedKernel> {
         let own = match &self.judge {
             Judge::Single(work) => work.job("", device)?,
             Judge::Real(work) => work.job("", device)?,
         };
         let inputs = vec![self.bytes(self.tuples.as_flattened())];
-        Ok(Job { inputs, shared: self.bytes(self.shared.iter().chain([&IBig::ZERO])), tuples_per_item: 1, ..own })
+        Ok(TimedKernel { inputs, shared: self.bytes(self.shared.iter().chain([&IBig::ZERO])), tuples_per_item: 1, ..own })
     }
 
     pub fn is_right(&self, tuple: usize, rounds: u64, result: &[u8]) -> bool {

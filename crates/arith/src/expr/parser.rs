@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use clarith_text::{SourceError, quoted};
 
-use super::tokens::{self, Kind, Token};
+use super::tokens::{self, Token, TokenKind};
 use crate::Type;
 
 /// The most bytes in an expression.
@@ -74,7 +74,7 @@ pub fn parse_results(text: &str) -> Result<Vec<(Option<Token>, Syntax)>, SourceE
         let is_named = parser.tokens.get(parser.next + 1).is_some_and(|next| next.text == "=");
         let name = is_named.then(|| (parser.take(), parser.take()).0);
         results.push((name, parser.expression(0)?));
-        if parser.take_if(";").is_none() || parser.peek().kind == Kind::End {
+        if parser.take_if(";").is_none() || parser.peek().kind == TokenKind::End {
             return parser.end().map(|()| results);
         }
     }
@@ -97,7 +97,7 @@ fn depth_above(parts: &[Syntax], place: &Range<usize>) -> Result<usize, SourceEr
 
 /// `token` is the function's name, or the operator that stands for `name`.
 fn call(name: &str, token: Token, arguments: Vec<Syntax>, span: Range<usize>) -> Result<Syntax, SourceError> {
-    let (depth, is_operator) = (depth_above(&arguments, &token.span)?, token.kind == Kind::Symbol);
+    let (depth, is_operator) = (depth_above(&arguments, &token.span)?, token.kind == TokenKind::Symbol);
     let kind = SyntaxKind::Call { name: name.to_lowercase(), name_span: token.span, is_operator, arguments };
     Ok(Syntax { kind, span, depth })
 }
@@ -111,7 +111,7 @@ impl Parser {
     }
 
     fn end(&self) -> Result<(), SourceError> {
-        if self.peek().kind == Kind::End { Ok(()) } else { Err(self.unexpected("an operator")) }
+        if self.peek().kind == TokenKind::End { Ok(()) } else { Err(self.unexpected("an operator")) }
     }
 
     fn peek(&self) -> &Token {
@@ -120,7 +120,7 @@ impl Parser {
 
     fn take(&mut self) -> Token {
         let token = self.peek().clone();
-        self.next += usize::from(token.kind != Kind::End);
+        self.next += usize::from(token.kind != TokenKind::End);
         token
     }
 
@@ -131,7 +131,7 @@ impl Parser {
     fn unexpected(&self, wanted: &str) -> SourceError {
         let token = self.peek();
         let found = match token.kind {
-            Kind::End => "the end".into(),
+            TokenKind::End => "the end".into(),
             _ => quoted(&token.text),
         };
         SourceError::new(token.span.clone(), format!("expected {wanted}, found {found}"))
@@ -166,7 +166,7 @@ impl Parser {
     }
 
     fn operand(&mut self) -> Result<Syntax, SourceError> {
-        let starts_operand = matches!(self.peek().kind, Kind::Number | Kind::Name)
+        let starts_operand = matches!(self.peek().kind, TokenKind::Number | TokenKind::Name)
             || matches!(self.peek().text.as_str(), "(" | "+" | "-" | "~" | "!");
         if !starts_operand {
             return Err(self.unexpected("a number, a name or `(`"));
@@ -175,9 +175,9 @@ impl Parser {
         let Token { kind, text, span } = token.clone();
         let leaf = |kind| Ok(Syntax { kind, span: span.clone(), depth: 0 });
         let name = match (kind, text.as_str()) {
-            (Kind::Number, _) => return leaf(SyntaxKind::Number(text)),
-            (Kind::Name, _) if self.take_if("(").is_some() => return self.arguments(token),
-            (Kind::Name, _) => return leaf(SyntaxKind::Name(text)),
+            (TokenKind::Number, _) => return leaf(SyntaxKind::Number(text)),
+            (TokenKind::Name, _) if self.take_if("(").is_some() => return self.arguments(token),
+            (TokenKind::Name, _) => return leaf(SyntaxKind::Name(text)),
             (_, "(") if self.is_at_cast() => return self.cast(token),
             (_, "(") => {
                 let inner = self.expression(0)?;

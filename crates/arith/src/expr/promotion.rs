@@ -17,14 +17,14 @@ use crate::ops::{self, Family, Notation, Operation};
 use crate::{IBig, Type, Value};
 
 #[derive(Clone)]
-struct Typed {
+struct TypedNode {
     node: Node,
     /// The type that the node would have without promotions. A constant has none, and adapts to what it is combined
     /// with.
     unpromoted: Option<Type>,
 }
 
-impl Typed {
+impl TypedNode {
     fn constant(node: Node) -> Self {
         Self { node, unpromoted: None }
     }
@@ -34,12 +34,12 @@ impl Typed {
     }
 }
 
-fn dominant_unpromoted<'a>(parts: impl DoubleEndedIterator<Item = &'a Typed>) -> Option<Type> {
+fn dominant_unpromoted<'a>(parts: impl DoubleEndedIterator<Item = &'a TypedNode>) -> Option<Type> {
     dominant(parts.filter_map(|part| Some((part.unpromoted?, &part.node))))
 }
 
 /// C's usual arithmetic conversions.
-fn common_type(parts: &[Typed]) -> Type {
+fn common_type(parts: &[TypedNode]) -> Type {
     let types = parts.iter().map(|part| part.node.ty);
     let widest_float = types.clone().filter(|ty| ty.is_float()).max_by_key(|ty| ty.bits());
     widest_float.unwrap_or_else(|| types.map(Type::promoted).fold(Type::Int, Type::common))
@@ -85,7 +85,7 @@ impl Scope {
         if self.is_one_operation(syntax) {
             return self.resolve(syntax, self.ty);
         }
-        let Typed { node, unpromoted } = self.typed_beside(syntax, self.ty)?;
+        let TypedNode { node, unpromoted } = self.typed_beside(syntax, self.ty)?;
         let ty = unpromoted.unwrap_or(if node.ty.is_float() && !self.ty.is_float() { node.ty } else { self.ty });
         let node = narrow_products::without_overflow(node, ty);
         if node.ty == ty {
@@ -143,20 +143,20 @@ impl Scope {
     }
 
     /// `beside` is the type of what it is combined with.
-    fn typed_beside(&self, syntax: &Syntax, beside: Type) -> Result<Typed, SourceError> {
+    fn typed_beside(&self, syntax: &Syntax, beside: Type) -> Result<TypedNode, SourceError> {
         let is_real = beside.is_float() || (self.ty.is_float() && !Self::is_whole(syntax));
         if self.is_untyped(syntax) && is_real {
             let ty = if beside.is_float() { beside } else { self.ty };
-            return Self { ty, ..self.clone() }.resolve(syntax, ty).map(Typed::constant);
+            return Self { ty, ..self.clone() }.resolve(syntax, ty).map(TypedNode::constant);
         }
         match &syntax.kind {
             SyntaxKind::Number(text) if !self.is_untyped(syntax) => {
                 let single = literal::as_single(text).expect("it has the suffix");
-                Ok(Typed::constant(Node::constant(Value::new(Type::Float, single), syntax.span.clone())))
+                Ok(TypedNode::constant(Node::constant(Value::new(Type::Float, single), syntax.span.clone())))
             }
             SyntaxKind::Number(text) => self.integer_literal(text, syntax, beside),
             SyntaxKind::Name(name) if self.operand(name).is_some() => {
-                self.resolve(syntax, self.ty).map(Typed::as_itself)
+                self.resolve(syntax, self.ty).map(TypedNode::as_itself)
             }
             SyntaxKind::Name(_) => self.named_integer(syntax, beside),
             SyntaxKind::Choice(parts) => self.conditional(parts, syntax),
@@ -170,7 +170,7 @@ impl Scope {
         }
     }
 
-    fn integer_literal(&self, text: &str, syntax: &Syntax, beside: Type) -> Result<Typed, SourceError> {
+    fn integer_literal(&self, text: &str, syntax: &Syntax, beside: Type) -> Result<TypedNode, SourceError> {
         let error = |message: String| SourceError::new(syntax.span.clone(), message);
         let literal = literal::integer(text, LeadingZero::Decimal).map_err(error)?;
         if text.starts_with('0') && !literal.is_pattern && literal.number > 7.into() {
@@ -181,20 +181,20 @@ impl Scope {
         let widens =
             ty.bits() > beside.bits() && (literal.number.bit_len() > beside.bits() || text.contains(['l', 'L']));
         let node = Node::constant(Value::new(ty, literal.number), syntax.span.clone());
-        Ok(if widens { Typed::as_itself(node) } else { Typed::constant(node) })
+        Ok(if widens { TypedNode::as_itself(node) } else { TypedNode::constant(node) })
     }
 
     /// C has neither `2^40` nor `m31.p`. They take the type beside them, if they fit that.
-    fn named_integer(&self, syntax: &Syntax, beside: Type) -> Result<Typed, SourceError> {
+    fn named_integer(&self, syntax: &Syntax, beside: Type) -> Result<TypedNode, SourceError> {
         let at = |ty| Self { ty, ..self.clone() }.resolve(syntax, ty);
         at(beside.promoted())
-            .map(Typed::constant)
-            .or_else(|_| at(Type::Long).or_else(|_| at(Type::Ulong)).map(Typed::as_itself))
+            .map(TypedNode::constant)
+            .or_else(|_| at(Type::Long).or_else(|_| at(Type::Ulong)).map(TypedNode::as_itself))
     }
 
     /// Types the arguments of one call. Untyped numbers come last, and adapt to the other arguments, or to `alone` if
     /// there are none.
-    fn typed_together(&self, parts: &[Syntax], alone: Type) -> Result<Vec<Typed>, SourceError> {
+    fn typed_together(&self, parts: &[Syntax], alone: Type) -> Result<Vec<TypedNode>, SourceError> {
         let known = |part| (!self.is_untyped(part)).then(|| self.typed_beside(part, self.ty)).transpose();
         let known = parts.iter().map(known).collect::<Result<Vec<_>, _>>()?;
         let types = known.iter().flatten().map(|it| match it.unpromoted {
@@ -213,7 +213,7 @@ impl Scope {
         if self.ty.is_float() { Type::Int } else { self.ty }
     }
 
-    fn operator(&self, call: Call, syntax: &Syntax) -> Result<Typed, SourceError> {
+    fn operator(&self, call: Call, syntax: &Syntax) -> Result<TypedNode, SourceError> {
         let on_int = ops::find(call.name, Type::Int).expect("it is one of C's operators");
         call.check_arity(on_int)?;
         let parts = self.typed_together(call.arguments, self.integer_type())?;
@@ -237,11 +237,11 @@ impl Scope {
             false if node.ty.is_float() && !ty.is_float() => node.ty,
             false => ty,
         });
-        Ok(Typed { node, unpromoted })
+        Ok(TypedNode { node, unpromoted })
     }
 
     /// The promoted type of the left side. A shift such as `1 << 40` is refused, since nobody means what C makes of it.
-    fn type_of_shift(&self, parts: &[Typed], syntax: &Syntax) -> Result<Type, SourceError> {
+    fn type_of_shift(&self, parts: &[TypedNode], syntax: &Syntax) -> Result<Type, SourceError> {
         let (shifted, count) = (&parts[0], parts[1].node.constant_value().map(|it| it.number()));
         let ty = shifted.node.ty.promoted();
         let is_lost = |count: IBig| (ty.bits().into()..self.ty.bits().into()).contains(&count);
@@ -254,7 +254,7 @@ impl Scope {
         Ok(ty)
     }
 
-    fn conditional(&self, parts: &[Syntax; 3], syntax: &Syntax) -> Result<Typed, SourceError> {
+    fn conditional(&self, parts: &[Syntax; 3], syntax: &Syntax) -> Result<TypedNode, SourceError> {
         let condition = self.typed_beside(&parts[0], self.integer_type())?.node;
         let condition = if condition.ty.is_float() { is_nonzero(condition, syntax) } else { condition };
         let sides = self.typed_together(&parts[1..], self.integer_type())?;
@@ -265,19 +265,19 @@ impl Scope {
         let types = sides.iter().rev().map(|side| side.unpromoted.unwrap_or(of_constant));
         let unpromoted = types.max_by_key(|ty| (ty.is_float(), ty.bits()));
         let [then, otherwise] = [0, 1].map(|at| sides[at].node.clone().cast(ty));
-        Ok(Typed { node: Node::choosing(condition, then, otherwise, syntax.span.clone()), unpromoted })
+        Ok(TypedNode { node: Node::choosing(condition, then, otherwise, syntax.span.clone()), unpromoted })
     }
 
     /// A built-in is not promoted: it takes the type of its widest argument.
-    fn function(&self, call: Call, syntax: &Syntax) -> Result<Typed, SourceError> {
+    fn function(&self, call: Call, syntax: &Syntax) -> Result<TypedNode, SourceError> {
         if let Some(ty) = call.name.parse().ok().filter(|ty| Type::INTEGERS.contains(ty)) {
             return match call.arguments {
-                [literal] if is_literal(literal, ty) => self.resolve(syntax, ty).map(Typed::as_itself),
+                [literal] if is_literal(literal, ty) => self.resolve(syntax, ty).map(TypedNode::as_itself),
                 _ => self.function(Call { name: &format!("convert_{ty}"), ..call }, syntax),
             };
         }
         if let Some(ty) = Type::FLOATS.into_iter().find(|ty| call.name == format!("as_{ty}")) {
-            return Self { ty, ..self.clone() }.resolve(syntax, ty).map(Typed::constant);
+            return Self { ty, ..self.clone() }.resolve(syntax, ty).map(TypedNode::constant);
         }
         let is_of_floats = self.ty.is_float() && ops::find(call.name, self.ty).is_some_and(|it| !it.is_conversion());
         let parts = self.typed_together(call.arguments, if is_of_floats { self.ty } else { self.integer_type() })?;
@@ -286,7 +286,7 @@ impl Scope {
         };
         call.check_arity(operation)?;
 
-        let argument = |((part, written), &name): ((Typed, &Syntax), _)| {
+        let argument = |((part, written), &name): ((TypedNode, &Syntax), _)| {
             let wanted = operation.operand_type(name);
             match part.node {
                 _ if is_literal(written, self.ty) && self.is_untyped(written) && !operation.is_conversion() => {
@@ -304,11 +304,11 @@ impl Scope {
             }
         };
         let arguments = parts.into_iter().zip(call.arguments).zip(operation.operands).map(argument);
-        Ok(Typed { node: applying(operation, arguments.collect::<Result<_, _>>()?, syntax), unpromoted })
+        Ok(TypedNode { node: applying(operation, arguments.collect::<Result<_, _>>()?, syntax), unpromoted })
     }
 
     /// The built-in that is meant, and the type of its result had nothing been promoted.
-    fn overload(&self, call: &Call, parts: &[Typed]) -> Option<(Operation, Option<Type>)> {
+    fn overload(&self, call: &Call, parts: &[TypedNode]) -> Option<(Operation, Option<Type>)> {
         let find = |ty| {
             let on_own_floats = || ops::find(call.name, self.ty).filter(|_| self.ty.is_float());
             ops::find_for_check(call.name, ty).or_else(on_own_floats)
@@ -320,11 +320,11 @@ impl Scope {
                 .filter(|(_, (_, written))| are_untyped || !self.is_untyped(written))
                 .map(|(at, (part, _))| (at, part)),
         );
-        let widest = |parts: &[(usize, &Typed)]| dominant(parts.iter().map(|(_, part)| (part.node.ty, &part.node)));
+        let widest = |parts: &[(usize, &TypedNode)]| dominant(parts.iter().map(|(_, part)| (part.node.ty, &part.node)));
         let first = find(widest(&deciding)?)?;
         // The last argument of `select` may have either sign.
         let has_own_type =
-            |&(at, _): &(usize, &Typed)| first.operands.get(at).is_some_and(|&it| first.has_own_type(it));
+            |&(at, _): &(usize, &TypedNode)| first.operands.get(at).is_some_and(|&it| first.has_own_type(it));
         let others = Vec::from_iter(deciding.iter().copied().filter(|it| !has_own_type(it)));
         if widest(&others).is_some_and(|ty| ty.bits() == first.ty.bits()) {
             deciding = others;
@@ -336,13 +336,13 @@ impl Scope {
     }
 
     /// OpenCL C has no `gcd`, and a user's function may compute one all the same.
-    fn unbounded_function(&self, call: Call, parts: Vec<Typed>) -> Result<Typed, SourceError> {
+    fn unbounded_function(&self, call: Call, parts: Vec<TypedNode>) -> Result<TypedNode, SourceError> {
         let ty = common_type(&parts);
         let operation = ops::find_without_width(call.name).filter(|_| !ty.is_float());
         let operation = operation.ok_or_else(|| call.unknown(if ty.is_float() { ty } else { self.integer_type() }))?;
         call.check_arity(operation)?;
         let unpromoted = dominant_unpromoted(parts.iter());
         let arguments = parts.into_iter().map(|part| part.node).collect();
-        Ok(Typed { node: Node::applying(operation, arguments, call.span).cast(ty), unpromoted })
+        Ok(TypedNode { node: Node::applying(operation, arguments, call.span).cast(ty), unpromoted })
     }
 }

@@ -7,7 +7,7 @@ use clarith_text::{SourceError, quoted};
 use regex::Regex;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum TokenKind {
     Number,
     Name,
     Symbol,
@@ -16,7 +16,7 @@ pub enum Kind {
 
 #[derive(Clone, Debug)]
 pub struct Token {
-    pub kind: Kind,
+    pub kind: TokenKind,
     pub text: String,
     pub span: Range<usize>,
 }
@@ -31,7 +31,7 @@ static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("a valid pattern")
 });
 
-/// The last token is always [`Kind::End`].
+/// The last token is always [`TokenKind::End`].
 pub fn split(text: &str) -> Result<Vec<Token>, SourceError> {
     let mut tokens = Vec::new();
     let mut rest = text;
@@ -40,7 +40,7 @@ pub fn split(text: &str) -> Result<Vec<Token>, SourceError> {
         let start = text.len() - rest.len();
         let Some(next) = rest.chars().next() else {
             let end = text.trim_end().len();
-            tokens.push(Token { kind: Kind::End, text: String::new(), span: end..end });
+            tokens.push(Token { kind: TokenKind::End, text: String::new(), span: end..end });
             return Ok(tokens);
         };
         let found = TOKEN.captures(rest).ok_or_else(|| {
@@ -48,11 +48,11 @@ pub fn split(text: &str) -> Result<Vec<Token>, SourceError> {
             SourceError::new(start..start + next.len_utf8(), message)
         })?;
         let (kind, word) = match &found[0] {
-            word if found.name("number").is_some() => (Kind::Number, word.split_whitespace().collect()),
-            word if found.name("name").is_some() => (Kind::Name, word.into()),
-            "\u{2212}" => (Kind::Symbol, "-".into()),
-            "\u{d7}" => (Kind::Symbol, "*".into()),
-            word => (Kind::Symbol, word.into()),
+            word if found.name("number").is_some() => (TokenKind::Number, word.split_whitespace().collect()),
+            word if found.name("name").is_some() => (TokenKind::Name, word.into()),
+            "\u{2212}" => (TokenKind::Symbol, "-".into()),
+            "\u{d7}" => (TokenKind::Symbol, "*".into()),
+            word => (TokenKind::Symbol, word.into()),
         };
         tokens.push(Token { kind, text: word, span: start..start + found[0].len() });
         rest = &rest[found[0].len()..];

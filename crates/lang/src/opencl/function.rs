@@ -18,7 +18,7 @@ const TURN: &str = "i";
 
 /// The structures and helper functions that the function needs come before it, and their names start with `name`.
 pub fn function(program: &Program, name: &str) -> String {
-    let mut unit = Unit { name, definitions: String::new(), helpers: 0 };
+    let mut unit = TranslationUnit { name, definitions: String::new(), helpers: 0 };
     let inputs =
         program.inputs.iter().enumerate().map(|(number, &value_type)| Expr::leaf(value_type, ExprKind::Input(number)));
     let main = unit.function("", name, &Vec::from_iter(inputs), &program.root, "");
@@ -48,13 +48,13 @@ fn is_inline(operation: Operation, result: ValueType) -> bool {
 }
 
 /// A program's functions and structures.
-struct Unit<'a> {
+struct TranslationUnit<'a> {
     name: &'a str,
     definitions: String,
     helpers: usize,
 }
 
-impl Unit<'_> {
+impl TranslationUnit<'_> {
     fn helper_name(&mut self) -> String {
         self.helpers += 1;
         format!("{}_{}", self.name, self.helpers)
@@ -90,7 +90,7 @@ impl Unit<'_> {
         result: &Expr,
         accumulator: &str,
     ) -> String {
-        let mut body = Body {
+        let mut body = FunctionBody {
             unit: self,
             shared: shared_nodes(result),
             named: Vec::new(),
@@ -124,8 +124,8 @@ fn shared_nodes(root: &Expr) -> Vec<&Expr> {
     shared
 }
 
-struct Body<'a, 'u> {
-    unit: &'a mut Unit<'u>,
+struct FunctionBody<'a, 'u> {
+    unit: &'a mut TranslationUnit<'u>,
     shared: Vec<&'a Expr>,
     /// The shared nodes whose variables are in scope.
     named: Vec<(&'a Expr, CExpr)>,
@@ -133,7 +133,7 @@ struct Body<'a, 'u> {
     accumulator: String,
 }
 
-impl<'a> Body<'a, '_> {
+impl<'a> FunctionBody<'a, '_> {
     fn local(&mut self, letter: char) -> String {
         self.locals += 1;
         format!("{letter}{}", self.locals)

@@ -14,8 +14,8 @@ use clarith_lang::bench::{Application, POINT_TERMS, TABLE_BITS};
 use clarith_lang::opencl;
 use clarith_lang::opencl::bench::ApplicationHeader;
 
-use super::timing::Job;
-use super::{Function, Measurement, Workload};
+use super::timing::TimedKernel;
+use super::{Implementation, Measurement, Workload};
 
 const SCALAR_BITS: usize = 256;
 
@@ -65,7 +65,8 @@ impl ApplicationWork {
     }
 
     fn curve(&self) -> Option<NamedCurve> {
-        let curve = self.measurement.operation.curve.filter(|_| self.measurement.function == Some(Function::Curve))?;
+        let curve =
+            self.measurement.operation.curve.filter(|_| self.measurement.function == Some(Implementation::Curve))?;
         NamedCurve::new("curve", curve).ok()
     }
 
@@ -77,13 +78,13 @@ impl ApplicationWork {
         opencl::bench::application(self.application, self.ty(), header, self.measurement.backend == Backend::Lanes)
     }
 
-    pub fn job(&self, options: &BuildOptions, device: &Device) -> Result<Job, EmulationError> {
+    pub fn job(&self, options: &BuildOptions, device: &Device) -> Result<TimedKernel, EmulationError> {
         let shared = match (self.application, self.curve()) {
             (Application::PublicKey(_), Some(curve)) => self.bytes(curve.table(TABLE_BITS).iter().map(Value::number)),
             _ => self.bytes(self.terms.iter().flat_map(Point::coordinates)),
         };
         let (backend, source) = (self.measurement.backend, kernels::inlined_with_lines(&self.source(), "bench"));
-        Ok(Job {
+        Ok(TimedKernel {
             program: backend.prepare(source, options, device)?.program,
             workload: Workload::Chained,
             inputs: vec![self.bytes(self.tuples.iter().flatten().cloned())],

@@ -41,7 +41,7 @@ pub enum Workload {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
-pub enum Function {
+pub enum Implementation {
     /// On a field's own elements, which are loaded before the chain and stored after it.
     Field,
     /// The same without doubles, where the field would use them.
@@ -56,7 +56,7 @@ pub enum Function {
     Software,
 }
 
-impl Function {
+impl Implementation {
     pub fn is_on_elements(self) -> bool {
         matches!(self, Self::Field | Self::Limbs)
     }
@@ -68,9 +68,9 @@ pub struct Measurement {
     pub backend: Backend,
     pub workload: Workload,
     pub modulus: Option<IBig>,
-    pub function: Option<Function>,
+    pub function: Option<Implementation>,
     /// A back end that is timed too. The faster is reported.
-    pub rival: Option<Backend>,
+    pub alternative: Option<Backend>,
 }
 
 impl Measurement {
@@ -80,9 +80,9 @@ impl Measurement {
         match self.function {
             _ if in_lanes && operation.ty != Type::U256 => None,
             // A stream would time the conversions.
-            Some(Function::Field | Function::Limbs) if self.workload == Workload::Streaming => None,
-            Some(Function::Field | Function::Limbs) => library::element_call(operation, in_lanes),
-            Some(Function::Fixed) => {
+            Some(Implementation::Field | Implementation::Limbs) if self.workload == Workload::Streaming => None,
+            Some(Implementation::Field | Implementation::Limbs) => library::element_call(operation, in_lanes),
+            Some(Implementation::Fixed) => {
                 library::field_call(operation, in_lanes).filter(|_| table::times_field_call(operation))
             }
             _ if in_lanes => library::lanes_call(operation),
@@ -92,15 +92,15 @@ impl Measurement {
 
     /// The header of the field named `field`, or nothing if the modulus is not fixed at build time.
     pub(super) fn field_header(&self) -> String {
-        match self.field().filter(|_| self.function != Some(Function::RunTime)) {
-            Some(field) if self.function == Some(Function::Limbs) => field.in_limbs().header(),
+        match self.field().filter(|_| self.function != Some(Implementation::RunTime)) {
+            Some(field) if self.function == Some(Implementation::Limbs) => field.in_limbs().header(),
             Some(field) => field.header(),
             None => String::new(),
         }
     }
 
     pub(super) fn passing(&self) -> Passing {
-        match (self.function.is_some_and(Function::is_on_elements), self.backend == Backend::Lanes) {
+        match (self.function.is_some_and(Implementation::is_on_elements), self.backend == Backend::Lanes) {
             (true, true) => Passing::ElementLanes,
             (true, false) => Passing::Element,
             (false, true) => Passing::Lanes,
@@ -117,11 +117,12 @@ impl Measurement {
             && device.has_fast_double()
             && self.field().is_some_and(|it| it.may_use_doubles());
         match (Application::of(self.operation), self.function) {
-            (_, Some(Function::Limbs)) if !uses_doubles => false,
+            (_, Some(Implementation::Limbs)) if !uses_doubles => false,
             (None, _) => self.call().is_some(),
             _ if self.workload == Workload::Streaming => false,
             (_, function) => {
-                self.backend != Backend::Lanes || (function == Some(Function::Field) && self.operation.ty == Type::U256)
+                self.backend != Backend::Lanes
+                    || (function == Some(Implementation::Field) && self.operation.ty == Type::U256)
             }
         }
     }
@@ -129,10 +130,10 @@ impl Measurement {
     /// Whether the `tensor` back end differs here from `ptx`.
     pub(super) fn has_products_for_tensor_cores(&self) -> bool {
         let multiplies_elements = match self.function {
-            Some(Function::Field | Function::Curve) => {
+            Some(Implementation::Field | Implementation::Curve) => {
                 Application::of(self.operation).is_some() || self.multiplies() > 1.0
             }
-            Some(Function::Fixed) => matches!(self.operation.family, Family::Power),
+            Some(Implementation::Fixed) => matches!(self.operation.family, Family::Power),
             _ => false,
         };
         multiplies_elements && self.field().is_some_and(|it| it.may_use_tensor_cores())
@@ -154,7 +155,7 @@ impl Measurement {
 impl fmt::Display for Measurement {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let function = self.function.map(|function| format!("{function}, ")).unwrap_or_default();
-        let backend = if self.rival.is_some() { Backend::Auto } else { self.backend };
+        let backend = if self.alternative.is_some() { Backend::Auto } else { self.backend };
         write!(formatter, "{}, {function}{backend}, {}", self.operation.name, self.workload)
     }
 }

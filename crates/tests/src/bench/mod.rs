@@ -16,7 +16,7 @@ use clarith_lang::bench::Application;
 use clarith_text::DeviceLabel;
 use serde::{Deserialize, Serialize};
 
-pub use measurement::{Function, Measurement, Workload};
+pub use measurement::{Implementation, Measurement, Workload};
 pub use peak::Peaks;
 pub use plan::{BenchOptions, PlanError, operation_names, plan};
 
@@ -41,7 +41,7 @@ pub struct Rate {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub curve: Option<String>,
     #[serde(rename = "form")]
-    pub function: Option<Function>,
+    pub function: Option<Implementation>,
     /// From the median launch.
     pub ops_per_second: f64,
     /// The slowest launch less the fastest, as a share of the median.
@@ -103,11 +103,11 @@ pub fn measure(
     peaks: &Peaks,
 ) -> Result<Rate, BenchError> {
     let rate = measure_alone(session, it, options, peaks)?;
-    let Some(backend) = it.rival.filter(|_| rate.verified) else {
+    let Some(backend) = it.alternative.filter(|_| rate.verified) else {
         return Ok(rate);
     };
-    let rival = measure_alone(session, &Measurement { backend, ..it.clone() }, options, peaks)?;
-    Ok(if !rival.verified || rival.ops_per_second > rate.ops_per_second { rival } else { rate })
+    let alternative = measure_alone(session, &Measurement { backend, ..it.clone() }, options, peaks)?;
+    Ok(if !alternative.verified || alternative.ops_per_second > rate.ops_per_second { alternative } else { rate })
 }
 
 fn measure_alone(

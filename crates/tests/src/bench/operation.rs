@@ -13,8 +13,8 @@ use clarith_lang::bench::{Chain, Feedback, stride};
 use clarith_lang::opencl::bench::OperationKernel;
 use clarith_lang::opencl::library;
 
-use super::timing::Job;
-use super::{Function, Measurement, Workload, table};
+use super::timing::TimedKernel;
+use super::{Implementation, Measurement, Workload, table};
 
 /// The device's own `fma` is one instruction.
 const HARDWARE_UNROLLED: u64 = 64;
@@ -31,11 +31,11 @@ impl OperationWork {
         let Measurement { operation, workload, function, .. } = *measurement;
         let benchmark = table::benchmark(operation).expect("only operations that are timed are planned");
         let unrolled = match (workload, device.kind, function) {
-            (Workload::Chained, DeviceKind::Gpu, Some(Function::Hardware)) => HARDWARE_UNROLLED,
+            (Workload::Chained, DeviceKind::Gpu, Some(Implementation::Hardware)) => HARDWARE_UNROLLED,
             (Workload::Chained, DeviceKind::Gpu, _) => benchmark.unrolled,
             _ => 1,
         };
-        let on_elements = function.is_some_and(Function::is_on_elements).then(|| table::on_elements(operation));
+        let on_elements = function.is_some_and(Implementation::is_on_elements).then(|| table::on_elements(operation));
         // Too many for a branch predictor to learn. A chain varies by itself.
         let count = if workload == Workload::Chained { 32 } else { 4096 };
         let mut random = Random::new(0, operation.name);
@@ -47,15 +47,15 @@ impl OperationWork {
         }
     }
 
-    pub fn job(&self, options: &BuildOptions, device: &Device) -> Result<Job, EmulationError> {
+    pub fn job(&self, options: &BuildOptions, device: &Device) -> Result<TimedKernel, EmulationError> {
         let Measurement { backend, workload, function, .. } = self.measurement;
         let forced = match function {
-            Some(Function::Hardware) => BuildOptions::default().with_macro("CLARITH_FORCE_HARD_FMA"),
-            Some(Function::Software) => BuildOptions::default().with_macro("CLARITH_FORCE_SOFT_FMA"),
+            Some(Implementation::Hardware) => BuildOptions::default().with_macro("CLARITH_FORCE_HARD_FMA"),
+            Some(Implementation::Software) => BuildOptions::default().with_macro("CLARITH_FORCE_SOFT_FMA"),
             _ => BuildOptions::default(),
         };
         let source = kernels::inlined_with_lines(&self.kernel().source(), "bench");
-        Ok(Job {
+        Ok(TimedKernel {
             program: backend.prepare(source, &forced.then(options), device)?.program,
             workload,
             inputs: Batch::of(&self.tuples).columns.into_iter().map(|column| column.bytes).collect(),
@@ -64,7 +64,7 @@ impl OperationWork {
             result_bytes: self.stored_type().bytes(),
             tuples_per_item: self.measurement.passing().lanes() as u64,
             unrolled: self.chain.unrolled,
-            gpu_group: Job::USUAL_GPU_GROUP,
+            gpu_group: TimedKernel::USUAL_GPU_GROUP,
         })
     }
 
@@ -80,7 +80,7 @@ impl OperationWork {
             passing: it.passing(),
             prelude: include.unwrap_or_default() + &it.field_header(),
             call: it.call().unwrap_or_default(),
-            reads_modulus: it.function == Some(Function::RunTime),
+            reads_modulus: it.function == Some(Implementation::RunTime),
             chain: (it.workload == Workload::Chained).then_some(self.chain),
         }
     }

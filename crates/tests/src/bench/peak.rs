@@ -10,7 +10,7 @@ use clarith_lang::opencl;
 use clarith_text::DeviceLabel;
 use serde::{Deserialize, Serialize};
 
-use super::timing::{Job, time};
+use super::timing::{TimedKernel, time};
 use super::{BenchError, Workload, per_second};
 
 const TUPLES: usize = 64;
@@ -38,10 +38,10 @@ impl Peaks {
     }
 }
 
-fn job(source: String, workload: Workload, element_bytes: usize) -> Job {
+fn job(source: String, workload: Workload, element_bytes: usize) -> TimedKernel {
     let mut input = vec![0; TUPLES * element_bytes];
     Random::new(0, "peak").fill(&mut input);
-    Job {
+    TimedKernel {
         program: Program::from_source(source, BuildOptions::default()),
         workload,
         inputs: vec![input],
@@ -50,14 +50,14 @@ fn job(source: String, workload: Workload, element_bytes: usize) -> Job {
         result_bytes: element_bytes,
         tuples_per_item: 1,
         unrolled: 1,
-        gpu_group: Job::USUAL_GPU_GROUP,
+        gpu_group: TimedKernel::USUAL_GPU_GROUP,
     }
 }
 
 fn multiply(session: &mut Session) -> Result<f64, BenchError> {
     let lanes = if session.device().kind == DeviceKind::Cpu { 8 } else { 1 };
     let source = opencl::bench::multiply_peak(lanes, session.device().runs_ptx());
-    let job = Job { tuples_per_item: lanes, unrolled: PEAK_UNROLLED, ..job(source, Workload::Chained, 8) };
+    let job = TimedKernel { tuples_per_item: lanes, unrolled: PEAK_UNROLLED, ..job(source, Workload::Chained, 8) };
     let is_right = |at: usize, rounds: u64, result: &[u8]| {
         let seed = u64::from_le_bytes(job.inputs[0].as_chunks().0[at]);
         let mut sums = Vec::from_iter((0..PEAK_SUMS).map(|k| seed.wrapping_add(k)));

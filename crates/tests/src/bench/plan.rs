@@ -11,7 +11,7 @@ use clarith_lang::bench::{Application, stride};
 use clarith_text::{Diagnostic, quoted, suggestion};
 use strum::VariantArray;
 
-use super::{Function, Measurement, Workload, table};
+use super::{Implementation, Measurement, Workload, table};
 use crate::harness::ModulusError;
 use crate::harness::library::field_for;
 use crate::options::StructureOptions;
@@ -154,8 +154,8 @@ pub fn plan(options: &BenchOptions, device: &Device) -> Result<Vec<Measurement>,
 }
 
 /// The forms that an operation may have, before the back end is known.
-fn functions(operation: Operation, modulus: Option<&IBig>) -> Result<Vec<Option<Function>>, PlanError> {
-    use Function::*;
+fn functions(operation: Operation, modulus: Option<&IBig>) -> Result<Vec<Option<Implementation>>, PlanError> {
+    use Implementation::*;
     let Some(modulus) = modulus else {
         return Ok(if operation.ty == Type::Float { vec![Some(Hardware), Some(Software)] } else { vec![None] });
     };
@@ -188,25 +188,25 @@ fn measurements(
                 workload,
                 modulus: modulus.clone(),
                 function,
-                rival: None,
+                alternative: None,
             });
             Vec::from_iter(each.filter(|it| it.exists(device)))
         };
         // What may be faster than the native back end. Only timing both can tell.
-        let challengers = match device.kind {
+        let alternatives = match device.kind {
             DeviceKind::Cpu => on(Backend::Lanes),
             _ if !device.runs_tensor_ptx() => Vec::new(),
             _ => on(Backend::Tensor).into_iter().filter(Measurement::has_products_for_tensor_cores).collect(),
         };
-        let with_rival = |own: Measurement| match challengers.iter().find(|it| it.function == own.function) {
-            Some(challenger) => Measurement { rival: Some(native), ..challenger.clone() },
+        let with_alternative = |own: Measurement| match alternatives.iter().find(|it| it.function == own.function) {
+            Some(alternative) => Measurement { alternative: Some(native), ..alternative.clone() },
             None => own,
         };
         found.extend(match options.backend {
             _ if operation.ty.is_native() => on(Backend::Portable),
-            None if native == Backend::Ptx => [challengers.clone(), on(native), on(Backend::Portable)].concat(),
-            None => [challengers.clone(), on(native)].concat(),
-            Some(Backend::Auto) => on(native).into_iter().map(with_rival).collect(),
+            None if native == Backend::Ptx => [alternatives.clone(), on(native), on(Backend::Portable)].concat(),
+            None => [alternatives.clone(), on(native)].concat(),
+            Some(Backend::Auto) => on(native).into_iter().map(with_alternative).collect(),
             Some(_) => on(native),
         });
     }

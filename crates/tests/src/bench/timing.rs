@@ -19,7 +19,7 @@ const TIMED_LAUNCHES: usize = 5;
 const MAX_ROUNDS: u64 = 1 << 14;
 const CHECKED_BYTES: usize = 4 << 20;
 
-pub struct Job {
+pub struct TimedKernel {
     pub program: Program,
     pub workload: Workload,
     /// Each holds `tuples` elements, and is repeated to fill its buffer.
@@ -42,12 +42,12 @@ pub struct Timing {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Size {
+struct LaunchSize {
     groups: u64,
     rounds: u64,
 }
 
-impl Size {
+impl LaunchSize {
     /// Up to `factor` times the work: first more work-items, and only then more rounds.
     fn grown(self, factor: u64, limit: Self) -> Self {
         let groups = (self.groups * factor).min(limit.groups);
@@ -56,7 +56,7 @@ impl Size {
     }
 }
 
-impl Job {
+impl TimedKernel {
     pub const USUAL_GPU_GROUP: u64 = 256;
 
     fn group_size(&self, device: &Device) -> u64 {
@@ -68,7 +68,7 @@ impl Job {
     }
 
     /// A chain fills every compute unit many times over. A stream is far larger than any cache.
-    fn largest(&self, device: &Device) -> Size {
+    fn largest(&self, device: &Device) -> LaunchSize {
         let is_gpu = device.kind == DeviceKind::Gpu;
         let widest = self.inputs.iter().map(|input| input.len() / self.tuples).fold(self.result_bytes, usize::max);
         let buffer_bytes =
@@ -78,10 +78,10 @@ impl Job {
             Workload::Chained => (fitting.min(8192 * u64::from(device.compute_units)), MAX_ROUNDS),
             Workload::Streaming => (fitting, 1),
         };
-        Size { groups: (tuples / self.tuples_per_group(device)).max(1), rounds }
+        LaunchSize { groups: (tuples / self.tuples_per_group(device)).max(1), rounds }
     }
 
-    fn launch(&self, session: &mut Session, size: Size, repeats: usize) -> Result<LaunchOutput, BenchError> {
+    fn launch(&self, session: &mut Session, size: LaunchSize, repeats: usize) -> Result<LaunchOutput, BenchError> {
         let tuples = size.groups * self.tuples_per_group(session.device());
         let buffer = |pattern: &[u8], size: usize, returned: usize| {
             Argument::Buffer(Buffer { size, pattern: pattern.into(), window: None, returned: returned.min(size) })
@@ -99,10 +99,12 @@ impl Job {
         Ok(session.launch_within(&self.program, launch, limit)?)
     }
 
-    fn calibrate(&self, session: &mut Session) -> Result<Size, BenchError> {
+    fn calibrate(&self, session: &mut Session) -> Result<LaunchSize, BenchError> {
         let largest = self.largest(session.device());
-        let mut size =
-            Size { groups: largest.groups.min(session.device().compute_units.max(1).into()), rounds: self.unrolled };
+        let mut size = LaunchSize {
+            groups: largest.groups.min(session.device().compute_units.max(1).into()),
+            rounds: self.unrolled,
+        };
         loop {
             let seconds = self.launch(session, size, 2)?.seconds.into_iter().fold(f64::INFINITY, f64::min);
             let factor = (LAUNCH_SECONDS / seconds).clamp(1.0, 64.0).round();
@@ -118,7 +120,7 @@ impl Job {
 /// `is_right` judges the bytes of one tuple's result after a number of rounds.
 pub fn time(
     session: &mut Session,
-    job: &Job,
+    job: &TimedKernel,
     is_right: impl Fn(usize, u64, &[u8]) -> bool + Sync,
 ) -> Result<Timing, BenchError> {
     let size = job.calibrate(session)?;
@@ -146,10 +148,10 @@ mod tests {
 
     #[test]
     fn a_launch_grows_wide_before_it_grows_long() {
-        let (size, limit) = (Size { groups: 4, rounds: 8 }, Size { groups: 64, rounds: 128 });
+        let (size, limit) = (LaunchSize { groups: 4, rounds: 8 }, LaunchSize { groups: 64, rounds: 128 });
         assert_eq!(size.grown(1, limit), size);
-        assert_eq!(size.grown(8, limit), Size { groups: 32, rounds: 8 });
-        assert_eq!(size.grown(40, limit), Size { groups: 64, rounds: 16 });
+        assert_eq!(size.grown(8, limit), LaunchSize { groups: 32, rounds: 8 });
+        assert_eq!(size.grown(40, limit), LaunchSize { groups: 64, rounds: 16 });
         assert_eq!(size.grown(4096, limit), limit);
     }
 }

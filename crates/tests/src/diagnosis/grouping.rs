@@ -8,7 +8,7 @@ use std::cmp::Reverse;
 
 use clarith_arith::{Oracle, Tuple};
 
-use super::causes::{self, CallContext, Cause, Class, FailedCall};
+use super::causes::{self, CallContext, Cause, FailedCall, Specificity};
 use crate::sweep::Mismatch;
 
 const SAMPLE_SIZE: usize = 96;
@@ -31,8 +31,8 @@ pub struct Group<'a> {
 }
 
 impl Group<'_> {
-    pub fn class(&self) -> Class {
-        self.causes[0].class
+    pub fn specificity(&self) -> Specificity {
+        self.causes[0].specificity
     }
 }
 
@@ -67,7 +67,8 @@ pub fn by_cause<'a>(oracle: &'a Oracle, mismatches: &'a [Mismatch], right: Right
     // Among many results of no known pattern, a few fit some cause by chance.
     let mut unknown = take_group(&mut unexplained, causes::unknown());
     let by_chance = unknown.mismatches.len() / 8;
-    let coincidences = groups.extract_if(.., |it| it.mismatches.len() <= by_chance && it.class() != Class::Observed);
+    let coincidences =
+        groups.extract_if(.., |it| it.mismatches.len() <= by_chance && it.specificity() != Specificity::Observed);
     unknown.mismatches.extend(coincidences.flat_map(|group| group.mismatches));
 
     groups.extend([unknown, unreduced]);
@@ -111,7 +112,8 @@ fn cover(mut candidates: Vec<Candidate>) -> Vec<Cause> {
     let mut chosen = Vec::new();
     while chosen.len() < MAX_CAUSES_PER_SAMPLE {
         // A vague cause is taken only when no other is left, and a tie goes to the earlier one.
-        let merit = |&(at, it): &(usize, &Candidate)| (it.cause.class != Class::Vague, it.hits(), Reverse(at));
+        let merit =
+            |&(at, it): &(usize, &Candidate)| (it.cause.specificity != Specificity::Vague, it.hits(), Reverse(at));
         let Some((best, _)) = candidates.iter().enumerate().max_by_key(merit) else {
             break;
         };
@@ -140,7 +142,11 @@ pub fn ranked<'a>(groups: impl IntoIterator<Item = Group<'a>>) -> Vec<Group<'a>>
         }
     }
     joined.sort_by_key(|group| {
-        (group.class() == Class::Unreduced, group.class() == Class::Unknown, Reverse(group.mismatches.len()))
+        (
+            group.specificity() == Specificity::Unreduced,
+            group.specificity() == Specificity::Unknown,
+            Reverse(group.mismatches.len()),
+        )
     });
     joined
 }

@@ -9,7 +9,7 @@ use clarith_arith::{Name, Tuple};
 use clarith_core::worker::WorkerError;
 use clarith_text::{counted, grouped};
 
-use super::causes::{self, Cause, Class, FailedCall};
+use super::causes::{self, Cause, FailedCall, Specificity};
 use super::example::example;
 use super::experiments::{Experiments, Origin, Recurrence};
 use super::grouping::{self, Group, RightResults};
@@ -154,13 +154,14 @@ fn reduce_group(
     let own = Vec::from_iter(group.mismatches.iter().copied().filter(|mismatch| holds(failing, mismatch)));
 
     // The example must not turn into one that an earlier group explains, or into a merely unreduced result.
-    let earlier = groups[..at].iter().filter(|other| other.class() != Class::Unknown).flat_map(|other| &other.causes);
+    let earlier =
+        groups[..at].iter().filter(|other| other.specificity() != Specificity::Unknown).flat_map(|other| &other.causes);
     let unreduced = causes::unreduced(&failing.test_call.oracle.spec);
     let others = Vec::from_iter(earlier.chain([&unreduced]));
     let has_same_cause = |test_call: &TestCall, mismatch: &Mismatch| {
         let call = FailedCall::new(&test_call.oracle, mismatch);
         let fits = |cause: &Cause| cause.explains(&call);
-        let fits_another = || group.class() != Class::Unreduced && others.iter().copied().any(fits);
+        let fits_another = || group.specificity() != Specificity::Unreduced && others.iter().copied().any(fits);
         test_call.variant.rounds > 1 || (group.causes.iter().any(fits) && !fits_another())
     };
     Some(ReducedFailure::find(rerunner, failing, &own, has_same_cause))

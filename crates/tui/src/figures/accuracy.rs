@@ -3,7 +3,7 @@
 
 use clarith_arith::Type;
 use clarith_arith::float::{self, Format, ulps_in_words};
-use clarith_tests::profile::{Ranks, Sample};
+use clarith_tests::profile::{ErrorSample, Ranks};
 
 use crate::ui::Role::{Accent, Bad, Faint, Key, Plain, Strong, Warning};
 use crate::ui::{Page, Row, Span};
@@ -48,7 +48,7 @@ impl Axis {
     }
 
     /// The samples that fall in a column. `samples` must be sorted by rank.
-    pub fn within<'a>(&self, column: usize, samples: &'a [Sample]) -> &'a [Sample] {
+    pub fn within<'a>(&self, column: usize, samples: &'a [ErrorSample]) -> &'a [ErrorSample] {
         let [start, end] =
             [column, column + 1].map(|it| samples.partition_point(|sample| sample.rank < self.start_of(it)));
         &samples[start..end]
@@ -60,7 +60,7 @@ impl Axis {
 }
 
 /// The sample with the largest error, except that any wrong sample is worse than any right one.
-pub fn worst(samples: &[Sample]) -> Option<&Sample> {
+pub fn worst(samples: &[ErrorSample]) -> Option<&ErrorSample> {
     samples.iter().max_by(|left, right| right.is_right.cmp(&left.is_right).then(left.ulps.total_cmp(&right.ulps)))
 }
 
@@ -85,14 +85,14 @@ impl Scale {
     }
 
     /// A wrong sign of zero has no error, and must still stand out.
-    fn height_of(&self, sample: &Sample) -> usize {
+    fn height_of(&self, sample: &ErrorSample) -> usize {
         let is_hidden = !sample.is_right && sample.ulps <= sample.allowed.unwrap_or(0.0);
         self.height(if is_hidden { f64::INFINITY } else { sample.ulps })
     }
 }
 
 /// Writes the plot in `rows` rows, and its axis in two more.
-pub fn write(axis: &Axis, series: &[&[Sample]], cursor: usize, rows: usize, page: &mut Page) {
+pub fn write(axis: &Axis, series: &[&[ErrorSample]], cursor: usize, rows: usize, page: &mut Page) {
     let columns = Vec::from_iter(
         (0..axis.columns).map(|it| Vec::from_iter(series.iter().map(|all| worst(axis.within(it, all))))),
     );
@@ -113,7 +113,7 @@ pub fn write(axis: &Axis, series: &[&[Sample]], cursor: usize, rows: usize, page
         let cells = columns.iter().enumerate().map(|(at, column)| cell(column, &scale, row, at == cursor));
         page.line([label, Faint.of("│")].into_iter().chain(cells).collect());
     }
-    let is_wrong = |column: &Vec<Option<&Sample>>| column.iter().flatten().any(|sample| !sample.is_right);
+    let is_wrong = |column: &Vec<Option<&ErrorSample>>| column.iter().flatten().any(|sample| !sample.is_right);
     let foot = columns.iter().enumerate().map(|(at, column)| match (at == cursor, is_wrong(column)) {
         (true, _) => Key.of("▲"),
         (false, true) => Bad.of("✗"),
@@ -123,7 +123,7 @@ pub fn write(axis: &Axis, series: &[&[Sample]], cursor: usize, rows: usize, page
     page.line(axis_labels(axis));
 }
 
-fn cell(column: &[Option<&Sample>], scale: &Scale, row: usize, is_cursor: bool) -> Span {
+fn cell(column: &[Option<&ErrorSample>], scale: &Scale, row: usize, is_cursor: bool) -> Span {
     let samples = column.iter().enumerate().filter_map(|(series, sample)| Some((series, (*sample)?)));
     let marked = samples.clone().rfind(|(series, sample)| *series > 0 && (scale.height_of(sample) - 1) / 8 == row);
     let bar = column.first().copied().flatten().map(|sample| (sample, scale.height_of(sample).saturating_sub(8 * row)));

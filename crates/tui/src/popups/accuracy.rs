@@ -7,7 +7,7 @@ use clarith_arith::float::{Format, two_to, ulps_in_words};
 use clarith_arith::{Input, Name, Tuple, Type, Value};
 use clarith_tests::harness::Subject;
 use clarith_tests::plan::Origin;
-use clarith_tests::profile::{self, Ranks, Sample};
+use clarith_tests::profile::{self, ErrorSample, Ranks};
 use clarith_tests::report::Accuracy;
 use ratatui::layout::Rect;
 
@@ -28,11 +28,11 @@ struct Series {
     name: String,
     is_stored: bool,
     /// `None` while the device measures.
-    samples: Option<Result<Vec<Sample>, String>>,
+    samples: Option<Result<Vec<ErrorSample>, String>>,
 }
 
 impl Series {
-    fn samples(&self) -> &[Sample] {
+    fn samples(&self) -> &[ErrorSample] {
         self.samples.as_ref().and_then(|it| it.as_deref().ok()).unwrap_or_default()
     }
 }
@@ -99,7 +99,7 @@ fn stored_series(column: &Column, accuracy: &Accuracy, format: Format) -> Option
             // A report lists wrong ranges only for a failure. If the bound varies, the report has it only at the
             // worst operands.
             let is_right = accuracy.ranges.is_empty() || accuracy.allowed_ulps.is_none_or(|allowed| ulps <= allowed);
-            Some(Sample { rank, ulps, allowed: accuracy.allowed_ulps, is_right, results: None })
+            Some(ErrorSample { rank, ulps, allowed: accuracy.allowed_ulps, is_right, results: None })
         };
         Vec::from_iter((binades.first_exponent..=i32::MAX).zip(errors).filter_map(sample))
     };
@@ -203,11 +203,11 @@ impl AccuracyChart {
         let mut samples = Vec::from_iter(samples.filter(|sample| self.axis.ranks.contains(&sample.rank)));
         samples.sort_by_key(|sample| sample.rank);
         let runs = Vec::from_iter(samples.chunk_by(|left, right| left.is_right == right.is_right));
-        let is_long_run = |run: &[&Sample]| {
+        let is_long_run = |run: &[&ErrorSample]| {
             let width = i128::from(run[run.len() - 1].rank) - i128::from(run[0].rank);
             run[0].is_right && width * LONG_RUN_DIVISOR >= self.axis.count()
         };
-        let edge = |pair: &[&[&Sample]]| match pair {
+        let edge = |pair: &[&[&ErrorSample]]| match pair {
             [before, after] if is_long_run(before) => Some(after[0].rank),
             [before, after] if is_long_run(after) => Some(before[before.len() - 1].rank),
             _ => None,

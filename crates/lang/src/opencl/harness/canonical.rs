@@ -101,18 +101,18 @@ pub(super) fn store(invocation: &Invocation, name: Name, result: &Variable, has_
         return;
     };
     code.block(each_row(result.width), |code| {
-        Rewriter { invocation, layout: layout(invocation, result.ty), code }.rewrite(name, equivalence, range);
+        Canonicaliser { invocation, layout: layout(invocation, result.ty), code }.rewrite(name, equivalence, range);
     });
 }
 
 /// Replaces the result in row `clarith_row` of its buffer.
-struct Rewriter<'a> {
+struct Canonicaliser<'a> {
     invocation: &'a Invocation<'a>,
     layout: Layout,
     code: &'a mut Code,
 }
 
-impl Rewriter<'_> {
+impl Canonicaliser<'_> {
     fn constant(&mut self, name: &str, number: &IBig) {
         let limbs = Value::new(Type::Big(number.bit_len().max(1) as u16), number.clone()).limbs();
         let limbs = Vec::from_iter(limbs.iter().map(|limb| format!("{limb:#x}u"))).join(", ");

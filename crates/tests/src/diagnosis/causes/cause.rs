@@ -11,17 +11,17 @@ pub struct Cause {
     name: String,
     /// What it means, and what the user might do about it.
     explanation: String,
-    pub class: Class,
+    pub specificity: Specificity,
     symptom: Symptom,
     test: Test,
-    kind: Option<&'static Kind>,
+    kind: Option<&'static CauseKind>,
     /// The limb or the bit at which it happens.
     place: Option<usize>,
 }
 
 /// How much a cause tells, which decides its rank among those that fit.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Class {
+pub enum Specificity {
     /// The harness saw it happen, so it cannot fit by chance.
     Observed,
     Specific,
@@ -44,7 +44,7 @@ enum Test {
 
 /// A fault that can happen at several places, and is then reported once.
 #[derive(PartialEq)]
-pub(super) struct Kind {
+pub(super) struct CauseKind {
     pub name: &'static str,
     /// The list of places follows it.
     pub plural_name: &'static str,
@@ -72,11 +72,19 @@ impl Cause {
     }
 
     fn with_test(name: String, explanation: String, test: Test) -> Self {
-        Self { name, explanation, class: Class::Specific, symptom: Symptom::WrongValue, test, kind: None, place: None }
+        Self {
+            name,
+            explanation,
+            specificity: Specificity::Specific,
+            symptom: Symptom::WrongValue,
+            test,
+            kind: None,
+            place: None,
+        }
     }
 
-    pub(super) fn of_class(self, class: Class) -> Self {
-        Self { class, ..self }
+    pub(super) fn with_specificity(self, specificity: Specificity) -> Self {
+        Self { specificity, ..self }
     }
 
     /// Without this, a cause explains only wrong values.
@@ -84,13 +92,13 @@ impl Cause {
         Self { symptom, ..self }
     }
 
-    pub(super) fn of_kind(self, kind: &'static Kind, place: Option<usize>) -> Self {
+    pub(super) fn of_kind(self, kind: &'static CauseKind, place: Option<usize>) -> Self {
         Self { kind: Some(kind), place, ..self }
     }
 
     pub fn explains(&self, call: &FailedCall) -> bool {
         match &self.test {
-            _ if call.symptom != self.symptom => self.class == Class::Unknown,
+            _ if call.symptom != self.symptom => self.specificity == Specificity::Unknown,
             Test::Matches(matches) => matches(call),
             Test::Predicts(predict) => {
                 predict(&call.context).is_some_and(|it| call.context.accepts(&it, &call.mismatch.actual.value))

@@ -11,7 +11,7 @@ use clarith_lang::opencl;
 use strum::VariantArray;
 
 use super::call::FailedCall;
-use super::cause::{Cause, Class};
+use super::cause::{Cause, Specificity};
 use super::general::constant_result;
 use crate::sweep::Mismatch;
 
@@ -101,11 +101,11 @@ pub fn causes(failed: &[&FailedCall]) -> Vec<Cause> {
             let (expected, actual) = (&it.mismatch.expected.value, &it.mismatch.actual.value);
             it.allowed_ulps() == 1.0 && float::ulps_apart(actual.ty, expected.word(), actual.word()) == 1
         })
-        .of_class(Class::Vague),
+        .with_specificity(Specificity::Vague),
         cause("past the bound", "The error is past the bound, and has none of the usual causes.", |it| {
             it.error() > 0.0 && it.error() <= it.expected.abs() / 4.0 + it.format.ulp(0.0) * GROSS * it.allowed_ulps()
         })
-        .of_class(Class::Vague),
+        .with_specificity(Specificity::Vague),
     ]);
     // Many faults turn all tiny or huge results into the same zero or infinity, so those do not count here.
     let is_moderate = |value: &Value| !value.ty.is_float() || (0.01..100.0).contains(&number(value).abs());

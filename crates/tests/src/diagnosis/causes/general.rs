@@ -7,7 +7,7 @@ use clarith_arith::number::residue;
 use clarith_arith::{Equivalence, Spec, Value};
 
 use super::call::{FailedCall, Symptom};
-use super::cause::{Cause, Class};
+use super::cause::{Cause, Specificity};
 use crate::harness::{GuardViolation, UNWRITTEN};
 
 pub fn causes(failed: &[&FailedCall]) -> Vec<Cause> {
@@ -20,7 +20,7 @@ pub fn causes(failed: &[&FailedCall]) -> Vec<Cause> {
             |_| true,
         )
         .of_symptom(Symptom::DependsOnInitialValue)
-        .of_class(Class::Observed),
+        .with_specificity(Specificity::Observed),
         Cause::new("result never written", "The output still holds what it was filled with.", |call| {
             // A single byte may have that value by chance.
             let stored = &call.mismatch.actual.value;
@@ -35,7 +35,7 @@ pub fn causes(failed: &[&FailedCall]) -> Vec<Cause> {
                 !postcondition.admits_limbs(actual) && equivalence(call).is_in_range(actual) && is_equivalent(call)
             },
         )
-        .of_class(Class::Unreduced),
+        .with_specificity(Specificity::Unreduced),
     ]);
     causes
 }
@@ -44,7 +44,7 @@ pub fn guard_violated(violation: GuardViolation) -> Cause {
     let explanation = "The call changed memory beside that variable, whatever its result.";
     Cause::new(violation.to_string(), explanation, move |call| call.mismatch.actual.guard_violation == Some(violation))
         .of_symptom(Symptom::GuardViolation)
-        .of_class(Class::Observed)
+        .with_specificity(Specificity::Observed)
 }
 
 /// Suggested when most calls gave one result, though many different ones were right.
@@ -80,13 +80,13 @@ pub fn unreduced(spec: &Spec) -> Cause {
         }
         other => !other.is_in_range(&call.mismatch.actual.value) && is_equivalent(call),
     };
-    Cause::new(name, explanation, matches).of_class(Class::Unreduced)
+    Cause::new(name, explanation, matches).with_specificity(Specificity::Unreduced)
 }
 
 /// Explains every result.
 pub fn unknown() -> Cause {
     Cause::new("no known pattern", "None of the usual faults predicts these results.", |_| true)
-        .of_class(Class::Unknown)
+        .with_specificity(Specificity::Unknown)
 }
 
 fn equivalence<'a>(call: &FailedCall<'a>) -> &'a Equivalence {

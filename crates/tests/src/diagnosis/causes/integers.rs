@@ -5,23 +5,23 @@ use clarith_arith::ops::{self, Family, Strategy};
 use clarith_arith::{IBig, Name, Spec, Type, Value};
 
 use super::call::{CallContext, FailedCall, Symptom};
-use super::cause::{Cause, Class, Kind};
+use super::cause::{Cause, CauseKind, Specificity};
 use super::general::constant_result;
 
 /// Each way to misread a limb runs the reference again on every wrong result, so none is tried if that is expensive.
 const MAX_COST_OF_MISREADINGS: u64 = 512;
 
-const CARRY_LOST: Kind = Kind {
+const CARRY_LOST: CauseKind = CauseKind {
     name: "carry lost",
     plural_name: "carry lost at limbs",
     plural_explanation: "The result is short by a carry into one or more of these limbs.",
 };
-const BORROW_LOST: Kind = Kind {
+const BORROW_LOST: CauseKind = CauseKind {
     name: "borrow lost",
     plural_name: "borrow lost at limbs",
     plural_explanation: "The result is over by one in one of these limbs: a borrow went missing, or a carry came twice.",
 };
-const ONE_BIT_OFF: Kind = Kind {
+const ONE_BIT_OFF: CauseKind = CauseKind {
     name: "off by a power of two",
     plural_name: "off by one at bits",
     plural_explanation: "With limbs of another size, this is a carry that was lost or doubled at one of these bits.",
@@ -165,7 +165,7 @@ fn causes_at_limbs(spec: &Spec) -> Vec<Cause> {
 
     let explanation = "Some limbs are out by one or two, and all others are right.";
     let carries_lost = Cause::new("carries lost at several limbs", explanation, has_lost_carries);
-    causes.push(carries_lost.of_kind(&CARRY_LOST, None).of_class(Class::Vague));
+    causes.push(carries_lost.of_kind(&CARRY_LOST, None).with_specificity(Specificity::Vague));
     causes
 }
 

@@ -15,7 +15,7 @@ mod points;
 use clarith_arith::Spec;
 
 pub use call::{CallContext, FailedCall};
-pub use cause::{Cause, Class};
+pub use cause::{Cause, Specificity};
 pub use general::{guard_violated, unknown, unreduced};
 
 /// The causes that could explain the `failed` calls, which themselves suggest some.

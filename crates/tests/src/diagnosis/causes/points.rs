@@ -4,7 +4,7 @@ use clarith_arith::curves::PointDefect::{self, Inconsistent, OffCurve, WrongSign
 use clarith_arith::curves::SpecialCase::{self, *};
 
 use super::call::FailedCall;
-use super::cause::{Cause, Class};
+use super::cause::{Cause, Specificity};
 
 pub fn causes(failed: &[&FailedCall]) -> Vec<Cause> {
     let special_cases = [
@@ -41,13 +41,13 @@ pub fn causes(failed: &[&FailedCall]) -> Vec<Cause> {
             "coordinates disagree",
             "T is not X Y / Z, or ZZ^3 is not ZZZ^2, or Z is zero in what is not the point at infinity.",
         )
-        .of_class(Class::Vague),
+        .with_specificity(Specificity::Vague),
         result_has(
             OffCurve,
             "off the curve",
             "The result is no point of the curve: the formula or the field's arithmetic is wrong.",
         )
-        .of_class(Class::Vague),
+        .with_specificity(Specificity::Vague),
     ];
     // If ordinary points often fail too, then it is not for being special that the special ones fail.
     let ordinary = failed.iter().filter(|call| call.context.special_case == Ordinary).count();

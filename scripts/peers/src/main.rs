@@ -17,7 +17,7 @@ use clarith_core::backend::Backend;
 use clarith_tests::bench::{self, BenchOptions, Workload, per_second};
 use clarith_core::device::{Device, DeviceKind};
 use clarith_core::discovery::discover;
-use clarith_core::worker::{self, Cancel, Limits, Pool};
+use clarith_core::worker::{self, Cancel, TimeLimits, Pool};
 use task::Task;
 
 /// A modulus, and the operations that are timed with it.
@@ -50,7 +50,7 @@ fn main() -> Result<()> {
     let pool = Pool {
         program: env::current_exe()?,
         arguments: vec![WORKER.into()],
-        limits: Limits { start: limit, build: limit, launch: limit },
+        limits: TimeLimits { start: limit, build: limit, launch: limit },
         cache: None,
         driver_caches: true,
         cancel: Cancel::default(),
@@ -84,7 +84,7 @@ fn compare(pool: &Pool, device: &Device) -> Result<()> {
             entries.extend(if is_cpu { host::time(&task)? } else { Vec::new() });
             entries.extend(ec_gpu::time(&mut session, &task)?.map(|(library, rate)| (library, rate / cores)));
             for measurement in &plan {
-                let rate = bench::measure(&mut session, measurement, "", &peaks)?;
+                let rate = bench::measure(&mut session, measurement, &Default::default(), &peaks)?;
                 ensure!(rate.verified, "clarith gave wrong results for {measurement}");
                 let form = rate.function.map_or(String::new(), |function| format!(", {function}"));
                 entries.push((format!("clarith {}{form}", rate.backend), rate.ops_per_second / cores));

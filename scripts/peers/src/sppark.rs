@@ -5,7 +5,7 @@ use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
-use clarith_arith::expr::constant_name;
+use clarith_arith::constants::constant_name;
 use tempfile::TempDir;
 
 use crate::Entry;

@@ -59,8 +59,8 @@ impl Task {
     /// clarith's own, with the operands in one buffer.
     pub fn job(&self, device: &Device) -> Result<TimedKernel> {
         let own = match &self.judge {
-            Judge::Single(work) => work.job("", device)?,
-            Judge::Real(work) => work.job("", device)?,
+            Judge::Single(work) => work.job(&Default::default(), device)?,
+            Judge::Real(work) => work.job(&Default::default(), device)?,
         };
         let inputs = vec![self.bytes(self.tuples.as_flattened())];
         Ok(TimedKernel { inputs, shared: self.bytes(self.shared.iter().chain([&IBig::ZERO])), tuples_per_item: 1, ..own })

@@ -27,6 +27,8 @@ const ROWS_PER_CHOICE: usize = 64;
 pub struct ConditionSolver {
     condition: Condition,
     constants: Vec<Value>,
+    /// Whether it mostly chooses the first value past a limit.
+    stays_near: bool,
 }
 
 /// Comparisons that together make the condition true, or false if `is_negated`. Given the number of alternatives of an
@@ -97,10 +99,14 @@ fn loose_column(input: &Input, numbers: Vec<IBig>, random: &mut Random) -> Colum
 }
 
 impl ConditionSolver {
+    /// A solver that mostly meets each comparison as narrowly as it can.
+    pub fn narrow(condition: Condition) -> Self {
+        Self { constants: condition.constants(), condition, stays_near: true }
+    }
+
     /// `None` if chance meets the condition often enough, or if solving meets it no more often.
     pub fn of(spec: &Spec, signature: &Signature) -> Option<Self> {
-        let condition = spec.contract.condition.clone()?;
-        let solver = Self { constants: condition.constants(), condition };
+        let solver = Self { stays_near: false, ..Self::narrow(spec.contract.condition.clone()?) };
         let random = &mut Random::new(0, "repair");
         let mut sample = sample(&solver.condition, signature, SAMPLE, random);
         let met_by_chance = count_true(solver.condition.holds(&sample));
@@ -160,6 +166,7 @@ impl ConditionSolver {
         let other_constant = other_constant.map_or(IBig::ZERO, |it| rank(ty, convert(it.number(), it.ty, ty)));
         let gap = IBig::from((other_constant - &limit).unsigned_abs());
         let distance = match random.below(4) {
+            0..3 if self.stays_near => IBig::ZERO,
             0 | 1 if !gap.is_zero() => random.bits(gap.bit_len() + 32) % gap,
             0 => random.bits(width),
             _ => of_any_length(width, random),

@@ -3,6 +3,7 @@
 use dashu_int::ops::Abs;
 
 use super::conditions::ConditionSolver;
+use super::decisions::DecisionSolver;
 use super::dividends::DividendSolver;
 use super::edges::{self, SquareRoots};
 use super::equations::{Equation, equations};
@@ -12,11 +13,11 @@ use super::modular_results::ResultSolver;
 use super::points::PointGenerator;
 use super::strategies::OperationGenerator;
 use super::uniform::uniform_column;
-use super::{Random, unreduced};
+use super::{Random, pythagorean, unreduced};
 use crate::expr::Condition;
 use crate::float::Format;
 use crate::number::{self, low_word};
-use crate::{Batch, Column, Domain, IBig, Input, Signature, Spec, Type, Value};
+use crate::{Batch, Column, Domain, IBig, Input, Name, Signature, Spec, Type, Value};
 
 const MAX_EDGES: u64 = 1 << 16;
 
@@ -36,6 +37,8 @@ pub struct Generator {
     floats: Option<FloatGenerator>,
     results: Option<ResultSolver>,
     dividends: Option<DividendSolver>,
+    decisions: Option<DecisionSolver>,
+    squared_operands: Vec<Name>,
     equations: Vec<Equation>,
     jumps: Option<JumpSolver>,
     condition: Option<ConditionSolver>,
@@ -54,6 +57,8 @@ impl Generator {
             floats: FloatGenerator::of(spec),
             results: ResultSolver::of(spec),
             dividends: DividendSolver::of(spec, &bounds),
+            decisions: DecisionSolver::of(spec),
+            squared_operands: pythagorean::squared_operands(spec),
             equations: equations(spec),
             jumps: JumpSolver::of(spec),
             condition: ConditionSolver::of(spec, &signature),
@@ -187,6 +192,10 @@ impl Generator {
             None => self.hard_numbers(rows, random),
         };
         self.meet_condition(&mut batch, random);
+        if let Some(decisions) = &self.decisions {
+            decisions.adjust(&mut batch, &self.signature, random);
+        }
+        pythagorean::set_triples(&self.squared_operands, &mut batch, &self.signature, random);
         if !self.equations.is_empty() {
             // The equation gets the first half of the rows, since the jumps take the last ones.
             let rest = batch.split_off(rows / 2);

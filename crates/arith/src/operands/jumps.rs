@@ -8,11 +8,12 @@ use std::cmp::Ordering;
 
 use super::Random;
 use super::conditions::{at_rank, rank, rows_where};
+use super::decisions::true_orders;
 use super::substitution::set_input;
 use crate::expr::{Comparison, Condition, Node, Term};
 use crate::float::{self, RoundedTo};
 use crate::ops::Operation;
-use crate::{Batch, IBig, Input, Signature, Spec};
+use crate::{Batch, IBig, Input, Name, Signature, Spec};
 
 /// A bisection takes a step for each bit of the input. One batch gets about so many steps in all its rows.
 const STEPS: usize = 1024;
@@ -36,6 +37,13 @@ enum Region {
 }
 
 impl Jump {
+    fn reads(&self, name: Name) -> bool {
+        match self {
+            Self::Comparison(sides) => sides.iter().any(|side| side.reads(name)),
+            Self::Rounding(node) => node.reads(name),
+        }
+    }
+
     fn regions(&self, batch: &Batch) -> Vec<Region> {
         match self {
             Self::Comparison(sides) => Comparison::orders(sides, batch).into_iter().map(Region::Order).collect(),
@@ -53,22 +61,20 @@ pub struct JumpSolver {
     condition: Option<Condition>,
 }
 
-fn compares(operation: Operation) -> bool {
-    operation.yields_truth() || matches!(operation.name, "eq" | "ne" | "lt" | "le" | "gt" | "ge")
-}
-
 fn rounds_to_integer(operation: Operation) -> bool {
     let only_rounds = operation.function().and_then(|function| function.only_rounds);
     matches!(only_rounds, Some(RoundedTo::Integer)) || matches!(operation.name, "fract" | "modf")
 }
 
 impl JumpSolver {
-    /// Jumps of a plain operand are left to the strategies of single operations.
+    /// Where the formula is one step on plain operands, its jump is left to the strategy of that operation.
     pub fn of(spec: &Spec) -> Option<Self> {
-        let is_computed = |node: &Node| node.uncast().operation().is_some() && node.constant_value().is_none();
+        let has_steps = spec.formula.operations().count() > 1;
         let jump = |node: &Node| match &node.term {
-            Term::Apply(operation, nodes) if nodes.iter().any(is_computed) => match &nodes[..] {
-                [left, right] if compares(*operation) => Some(Jump::Comparison([left.clone(), right.clone()])),
+            Term::Apply(operation, nodes) if has_steps && node.constant_value().is_none() => match &nodes[..] {
+                [left, right] if true_orders(*operation).is_some() => {
+                    Some(Jump::Comparison([left.clone(), right.clone()]))
+                }
                 [argument] if rounds_to_integer(*operation) => Some(Jump::Rounding(argument.clone())),
                 _ => None,
             },
@@ -81,11 +87,11 @@ impl JumpSolver {
 
     /// Replaces the last few rows, and at most a quarter of them, with tuples beside a jump.
     pub fn adjust(&self, batch: &mut Batch, signature: &Signature, random: &mut Random) {
-        let inputs = Vec::from_iter(signature.free_inputs().filter(|input| input.narrowing.is_none()));
+        let jump = &self.jumps[random.below(self.jumps.len())];
+        let inputs = Vec::from_iter(signature.free_inputs().filter(|it| it.narrowing.is_none() && jump.reads(it.name)));
         let Some(&input) = inputs.get(random.below(inputs.len())) else {
             return;
         };
-        let jump = &self.jumps[random.below(self.jumps.len())];
         let starts = match &self.condition {
             Some(condition) => batch.select(&rows_where(condition.holds(batch), true)),
             None => batch.clone(),

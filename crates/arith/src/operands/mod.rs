@@ -11,6 +11,7 @@
 //! A seed must always give the same operands, so the order of the random draws is part of the behaviour.
 
 mod conditions;
+mod decisions;
 mod dividends;
 mod divsteps;
 mod edges;
@@ -26,6 +27,7 @@ mod modular_results;
 mod patterns;
 mod points;
 mod polynomials;
+mod pythagorean;
 mod random;
 mod reductions;
 mod strategies;

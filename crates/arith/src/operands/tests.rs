@@ -351,12 +351,26 @@ fn a_comparison_inside_a_formula_is_met_with_equality() {
         (Type::Uint, "a + b > 1000000000 ? a : b", "a + b == 1000000000"),
         (Type::Int, "a * a + b * b <= 10^12", "a * a + b * b == 10^12"),
         (Type::U256, "a * 3 + b < 10^70", "a * 3 + b == 10^70"),
+        (Type::Uint, "a * a + b * b <= c * c", "a * a + b * b == c * c && min(a, b) > 2^26"),
         (Type::Double, "a * a + b * b < 49", "a * a + b * b == 49 && a != 0 && b != 0"),
     ];
     for (ty, text, equality) in table {
         let hits = hard_tuples_where(&spec_of(text, ty, Contract::default()), equality);
         assert!(hits >= 3, "{text}: {hits}");
     }
+}
+
+#[test]
+fn each_part_of_a_decision_is_tried_at_its_limit_while_the_others_hold() {
+    let others = "a >= 100 && a <= 200 && c >= 500 && c <= 600";
+    for ty in [Type::Int, Type::Float, Type::U256] {
+        let spec = spec_of(&format!("{others} && b >= 300 && b <= 400"), ty, Contract::default());
+        assert!(hard_tuples_where(&spec, &format!("{others} && b == 400")) > 0, "{ty}");
+    }
+    let is_digit = |byte| format!("(a >> {0} & 255) >= 48 && (a >> {0} & 255) <= 57", 8 * byte);
+    let spec = spec_of(&Vec::from_iter((0..8).map(is_digit)).join(" && "), Type::Ulong, Contract::default());
+    let upper_bytes = Vec::from_iter((1..8).map(is_digit)).join(" && ");
+    assert!(hard_tuples_where(&spec, &format!("{upper_bytes} && (a & 255) == 58")) > 0);
 }
 
 #[test]
@@ -373,6 +387,9 @@ fn an_equation_that_a_formula_tests_is_solved_or_else_noticed() {
     let modular = |text| spec_of(text, Type::U256, Contract { modulus: Some(prime("p256.p")), ..Contract::default() });
     let on_curve = "(b * b - a * a * a + 3 * a - 12345) % m == 0";
     assert!(hard_tuples_where(&modular(on_curve), on_curve) >= 4);
+    let top_limb_differs =
+        "(b * b - a * a * a + 3 * a - 12345) % m != 0 && (b * b - a * a * a + 3 * a - 12345) % m % 2^192 == 0";
+    assert!(hard_tuples_where(&modular(on_curve), top_limb_differs) >= 1);
     let cubes = "a * a * a % 1000003 == b % 1000003 + 0";
     assert!(hard_tuples_where(&spec_of(cubes, Type::Ulong, Contract::default()), &format!("{cubes} && a > 999")) >= 4);
 

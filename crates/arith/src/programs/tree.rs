@@ -156,7 +156,7 @@ impl Expr {
     }
 
     /// A scalar counts as having every lane.
-    pub fn swizzle(self, lanes: Vec<usize>) -> Self {
+    pub(super) fn swizzle(self, lanes: Vec<usize>) -> Self {
         let value_type = ValueType { width: lanes.len(), ..self.value_type };
         match self.kind {
             ExprKind::Literal(number) => Self::literal(value_type, number),
@@ -167,7 +167,7 @@ impl Expr {
     }
 
     /// Adds the swizzle and the cast that make it a `value_type`.
-    pub fn converted_to(self, value_type: ValueType) -> Self {
+    pub(super) fn converted_to(self, value_type: ValueType) -> Self {
         let lanes = (0..value_type.width).map(|lane| lane % self.value_type.width).collect();
         self.swizzle(lanes).cast(value_type.ty)
     }
@@ -205,7 +205,7 @@ impl Expr {
     }
 
     /// Whether it needs no variable of an enclosing loop.
-    pub fn is_closed(&self) -> bool {
+    pub(super) fn is_closed(&self) -> bool {
         self.variables().iter().all(|variable| matches!(variable.kind, ExprKind::Input(_)))
     }
 

@@ -18,6 +18,7 @@ pub const UNWRITTEN: u8 = 0xa5;
 
 /// A kernel with many invocations is told which to run by one bit in each of two masks. As cases of one `switch`,
 /// a compiler would merge their common ends, and whether one of them shows a fault would depend on the others.
+/// rusticl 22 also breaks on a `switch` with a hundred cases.
 pub(crate) const INVOCATIONS_IN_BRANCH: usize = 24;
 
 /// The most invocations in one kernel.

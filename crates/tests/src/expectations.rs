@@ -10,7 +10,7 @@ use clarith_core::files::{self, FileError};
 use clarith_text::{CaseId, Diagnostic, SourceError, printable_line, quoted, suggestion};
 
 use crate::compare::Compare;
-use crate::patterns::{Pattern, Patterns};
+use crate::patterns::{IdMatcher, Pattern};
 use crate::report::{CaseResult, Outcome, Status};
 
 /// The status in a row of a baseline.
@@ -54,8 +54,8 @@ pub struct Expectations {
     groups: HashSet<String>,
     /// The rows that spell a case's id exactly, and so stand for no case that is spelt otherwise.
     reserved: HashSet<String>,
-    skips: Patterns,
-    flakes: Patterns,
+    skips: IdMatcher,
+    flakes: IdMatcher,
 }
 
 /// A case, as it is looked up in the lists.
@@ -97,10 +97,10 @@ fn for_each_line(
     Ok(())
 }
 
-fn patterns(paths: &[PathBuf]) -> Result<Patterns, ListError> {
+fn patterns(paths: &[PathBuf]) -> Result<IdMatcher, ListError> {
     let (mut patterns, mut seen) = (Vec::new(), HashSet::new());
     paths.iter().try_for_each(|path| add_patterns(path, 0, &mut seen, &mut patterns))?;
-    Ok(Patterns::new(patterns))
+    Ok(IdMatcher::new(patterns))
 }
 
 /// A line that ends in `.txt` names another list, relative to this one.

@@ -41,7 +41,7 @@ fn required_literals(expression: &Hir) -> Vec<Vec<u8>> {
 }
 
 #[derive(Clone, Debug)]
-pub struct Patterns {
+pub struct IdMatcher {
     patterns: Vec<Pattern>,
     /// Looks for one literal of each pattern that has any.
     searcher: AhoCorasick,
@@ -50,13 +50,13 @@ pub struct Patterns {
     without_literals: Vec<usize>,
 }
 
-impl Default for Patterns {
+impl Default for IdMatcher {
     fn default() -> Self {
         Self::new(Vec::new())
     }
 }
 
-impl Patterns {
+impl IdMatcher {
     pub fn new(patterns: Vec<Pattern>) -> Self {
         let mut uses = HashMap::<&[u8], usize>::new();
         patterns.iter().flat_map(|it| &it.literals).for_each(|literal| *uses.entry(literal).or_default() += 1);
@@ -95,8 +95,8 @@ mod tests {
 
     use super::*;
 
-    fn patterns(lines: &[String]) -> Patterns {
-        Patterns::new(lines.iter().map(|line| Pattern::new(line).unwrap()).collect())
+    fn patterns(lines: &[String]) -> IdMatcher {
+        IdMatcher::new(lines.iter().map(|line| Pattern::new(line).unwrap()).collect())
     }
 
     proptest! {

@@ -23,7 +23,7 @@ use clarith_text::DeviceLabel;
 
 use crate::history::HistoryEntry;
 use crate::pair_map::PairMap;
-use crate::tree_items::{LoadRequest, LoadResult};
+use crate::tree_items::{LoadResult, TreeSource};
 
 pub enum Message {
     /// Nothing was written, because the files in the list exist and the user must be asked.
@@ -38,7 +38,7 @@ pub enum Message {
     FilesSaved(Vec<PathBuf>),
     Running(runner::Event),
     RunEnded(Result<Arc<Report>, String>),
-    MapDecoded(Arc<RecordedResult>, Option<Arc<PairMap>>),
+    MapDecoded(Arc<ResultWithOptions>, Option<Arc<PairMap>>),
     History(Vec<HistoryEntry>),
     Calculated {
         request_id: u64,
@@ -56,7 +56,7 @@ pub enum Message {
 
 pub enum Effect {
     Discover,
-    Load(LoadRequest),
+    Load(TreeSource),
     Run {
         devices: Vec<Device>,
         present: Vec<Device>,
@@ -67,7 +67,7 @@ pub enum Effect {
     },
     CancelRun,
     /// Decodes a failure's map of operand pairs, which is too slow to do between two frames.
-    DecodeMap(Arc<RecordedResult>),
+    DecodeMap(Arc<ResultWithOptions>),
     /// Replaces any earlier request that these targets have not started on.
     Calculate {
         request_id: u64,
@@ -96,7 +96,7 @@ pub enum Effect {
     ReadHistory,
     AppendHistory(HistoryEntry),
     AppendCase(PathBuf, Formula),
-    SaveReproducer(Arc<RecordedResult>, Box<Device>),
+    SaveReproducer(Arc<ResultWithOptions>, Box<Device>),
     SaveRun(ReportFiles),
     Copy(String),
     Edit {
@@ -143,7 +143,7 @@ pub struct CalcTarget {
 }
 
 /// A result, with the options of its run.
-pub struct RecordedResult {
+pub struct ResultWithOptions {
     pub result: CaseResult,
     pub options: Arc<RecordedOptions>,
 }

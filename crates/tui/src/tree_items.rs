@@ -33,7 +33,7 @@ pub enum RunAfterLoad {
 
 /// Something to be read into the tree of suites.
 #[derive(Clone, Debug)]
-pub enum LoadRequest {
+pub enum TreeSource {
     Embedded,
     Sweeps(Backend, CaseOptions),
     /// Suites, folders and saved reports.
@@ -54,9 +54,9 @@ pub enum LoadRequest {
     Baseline(Option<PathBuf>),
 }
 
-/// What came of a [`LoadRequest`].
+/// What came of a [`TreeSource`].
 pub struct LoadResult {
-    pub request: LoadRequest,
+    pub request: TreeSource,
     pub items: Vec<TreeItem>,
     /// Each report, with the name of its file.
     pub reports: Vec<(String, Report)>,
@@ -67,7 +67,7 @@ pub struct LoadResult {
 }
 
 impl LoadResult {
-    pub fn new(request: LoadRequest, items: Vec<TreeItem>) -> Self {
+    pub fn new(request: TreeSource, items: Vec<TreeItem>) -> Self {
         Self { request, items, reports: Vec::new(), expectations: None, seed: None, problems: Vec::new() }
     }
 }
@@ -93,7 +93,7 @@ pub struct TreeItem {
     /// The user's files that it was read from, and then the files that they include.
     pub files: Vec<PathBuf>,
     /// How to load the item again when one of its files is saved.
-    pub reload: Option<LoadRequest>,
+    pub reload: Option<TreeSource>,
     /// The user opened the item, so it runs when nothing is selected.
     pub is_named: bool,
 }

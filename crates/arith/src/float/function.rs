@@ -12,7 +12,7 @@ pub type OperandsFn<T> = Box<dyn Fn(&Operands) -> T + Send + Sync>;
 pub type ExactFn = Box<dyn Fn(&[Real]) -> Option<Real> + Send + Sync>;
 
 pub struct Function {
-    pub kind: FunctionKind,
+    pub kind: ResultRule,
     /// The exact reference. Every approximation has one, and a formula under `--ulps` can use only functions that do.
     pub exact: Option<ExactFn>,
     /// Where OpenCL C defines it.
@@ -43,7 +43,7 @@ pub enum RoundedTo {
 }
 
 /// Whether the specification states a function's results, or only bounds their error.
-pub enum FunctionKind {
+pub enum ResultRule {
     Prescribed(OperandsFn<Prescribed>),
     Approximation(Approximation),
 }
@@ -61,8 +61,8 @@ impl Function {
     #[inline]
     pub(crate) fn estimate(&self, operands: &Operands) -> Estimate {
         let approximation = match &self.kind {
-            FunctionKind::Prescribed(prescribed) => return Estimate::Prescribed(prescribed(operands)),
-            FunctionKind::Approximation(approximation) => approximation,
+            ResultRule::Prescribed(prescribed) => return Estimate::Prescribed(prescribed(operands)),
+            ResultRule::Approximation(approximation) => approximation,
         };
         let value = (approximation.quick)(operands);
         let may_lose_sign = self.may_give_plus_zero && operands.fast_math.is_embedded && operands.result == Type::Float;
@@ -78,7 +78,7 @@ impl Function {
     }
 
     pub fn is_approximation(&self) -> bool {
-        matches!(self.kind, FunctionKind::Approximation(_))
+        matches!(self.kind, ResultRule::Approximation(_))
     }
 
     /// Whether the exact reference applies. A real cannot be infinite, NaN or minus zero, so there the quick result
@@ -117,7 +117,7 @@ impl Function {
         let format = Format::of(operands.result);
         match (self.estimate(operands), &self.kind) {
             (Estimate::Prescribed(prescribed), _) => prescribed.word(operands.result),
-            (Estimate::Near { value, .. }, FunctionKind::Approximation(Approximation { uncertainty: 0.0, .. })) => {
+            (Estimate::Near { value, .. }, ResultRule::Approximation(Approximation { uncertainty: 0.0, .. })) => {
                 format.nearest(value)
             }
             (Estimate::Near { value, uncertainty }, _) => rounded_if_sure(format, value, uncertainty)

@@ -18,7 +18,7 @@ pub(crate) use elementary::{LOST_BITS, MAX_ARGUMENT_SIZE, MAX_PRECISION, ln_2, l
 pub use fast_math::{FastMath, Relaxation};
 pub use format::{Format, Rounding, two_to};
 pub use function::Function;
-pub(crate) use function::{Approximation, ExactFn, FunctionKind, RoundedTo, USUAL_PRECISION};
+pub(crate) use function::{Approximation, ExactFn, ResultRule, RoundedTo, USUAL_PRECISION};
 pub use operands::Operands;
 pub(crate) use operands::{MAX_OPERANDS, value_of};
 pub(crate) use real::Real;

@@ -142,7 +142,7 @@ impl ResultOptions {
                 }
             }
             Event::Warning(warning) => progress.suspend(|| output::note(format!("warning: {warning}"))),
-            Event::GivenUp(it) => {
+            Event::AbandonedDevice(it) => {
                 progress.suspend(|| output::error(format!("giving up on {}: {}", it.device, it.reason)))
             }
         })?;

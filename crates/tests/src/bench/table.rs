@@ -10,6 +10,7 @@ const SQUARE: u32 = 104;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Benchmark {
+    /// How each result becomes the next operand.
     pub feedback: Feedback,
     /// The 32-bit products in the textbook method at 256 bits. A product of which only the low half is needed counts
     /// as half. An operation without products counts as one.
@@ -18,7 +19,7 @@ pub(super) struct Benchmark {
     pub unrolled: u64,
 }
 
-/// `None` for an operation that is not timed.
+/// `None` for an operation that is not timed. One on big integers that is not listed is timed as if it had no products.
 pub(super) fn benchmark(operation: Operation) -> Option<Benchmark> {
     // A power by windows takes 252 squares and 78 products.
     let power = |square: u32, product: u32| 252 * square + 78 * product;
@@ -59,7 +60,8 @@ pub(super) fn times_field_call(operation: Operation) -> bool {
     matches!(operation.name, "powmod" | "invmod" | "montmul" | "montsqr")
 }
 
-/// The operation that a call on a field's elements amounts to. Loading and storing cancel Montgomery's radix.
+/// The operation that a call on a field's elements amounts to. A field converts numbers to and from its
+/// own form as it loads and stores them, so a Montgomery product of elements is a plain modular product of the numbers.
 pub(super) fn on_elements(operation: Operation) -> &'static str {
     match operation.name {
         "montmul" => "mulmod",

@@ -21,7 +21,8 @@ pub struct CallResult {
     /// Only where the function reports one.
     pub carry: Option<bool>,
     pub guard_violation: Option<GuardViolation>,
-    /// The initial value that gave this result, where the other one gave a different result.
+    /// A call runs with its results first filled with rubbish, then with its complement. If the two runs differ, this
+    /// says which of them this result is from.
     pub start: Option<InitialValue>,
     /// The call's other results.
     pub others: Vec<(Name, Value)>,

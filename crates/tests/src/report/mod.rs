@@ -30,5 +30,5 @@ pub use evidence::{
 };
 pub use fault_map::{Cell, FaultMap};
 pub use merge::{MergeError, merge};
-pub use run::{FORMAT_VERSION, GivenUp, ReadError, RecordedOptions, Report, Summary};
+pub use run::{AbandonedDevice, FORMAT_VERSION, ReadError, RecordedOptions, Report, Summary};
 pub use shard::{Shard, WholeRun, shard_ranges};

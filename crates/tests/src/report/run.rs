@@ -48,7 +48,7 @@ pub struct Report {
     #[serde(default)]
     pub devices: Vec<Device>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub given_up: Vec<GivenUp>,
+    pub given_up: Vec<AbandonedDevice>,
     /// What bears on the whole run: doubts about inline PTX, a condition that leaves few operands.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub warnings: Vec<String>,
@@ -72,12 +72,12 @@ pub struct RecordedOptions {
 
 /// A device whose workers kept dying.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct GivenUp {
+pub struct AbandonedDevice {
     pub device: DeviceLabel,
     pub reason: String,
 }
 
-impl GivenUp {
+impl AbandonedDevice {
     pub(crate) fn on(device: &Device, fault: &WorkerError) -> Self {
         let reason = format!("its workers keep dying, even on a trivial kernel: {fault}");
         Self { device: device.label.clone(), reason }

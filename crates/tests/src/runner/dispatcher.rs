@@ -11,7 +11,7 @@ use clarith_core::worker::{Pool, Session, WorkerError};
 use super::run::{Event, Run, Settings};
 use crate::launch::{DeviceSet, Stopped};
 use crate::plan;
-use crate::report::{CaseResult, FORMAT_VERSION, GivenUp, RecordedOptions, Report, Summary};
+use crate::report::{AbandonedDevice, CaseResult, FORMAT_VERSION, RecordedOptions, Report, Summary};
 
 /// A case of a run, or with no case the whole file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,7 +24,7 @@ enum Message {
     Finished { order: (usize, Position), result: Box<CaseResult> },
     Advanced(f64),
     Warning(String),
-    GivenUp(GivenUp),
+    AbandonedDevice(AbandonedDevice),
 }
 
 /// A thread's channel to the dispatcher.
@@ -56,7 +56,7 @@ impl Reporter {
 
     /// Stops all work on the session's device.
     pub fn give_up(&self, session: &Session, error: &WorkerError) {
-        self.send(Message::GivenUp(GivenUp::on(session.device(), error)));
+        self.send(Message::AbandonedDevice(AbandonedDevice::on(session.device(), error)));
         session.pool().cancel.cancel();
     }
 }
@@ -122,7 +122,7 @@ impl Run {
 #[derive(Default)]
 struct Collector {
     cases: Vec<((usize, Position), CaseResult)>,
-    given_up: Vec<GivenUp>,
+    given_up: Vec<AbandonedDevice>,
     warnings: Vec<String>,
     failures: usize,
     done: f64,
@@ -146,9 +146,9 @@ impl Collector {
                 self.warnings.push(warning.clone());
                 Event::Warning(warning)
             }
-            Message::GivenUp(given_up) if self.given_up.iter().all(|known| known.device != given_up.device) => {
+            Message::AbandonedDevice(given_up) if self.given_up.iter().all(|known| known.device != given_up.device) => {
                 self.given_up.push(given_up.clone());
-                Event::GivenUp(given_up)
+                Event::AbandonedDevice(given_up)
             }
             _ => return None,
         })

@@ -9,7 +9,7 @@ use clarith_core::worker::Pool;
 use crate::compare::Compare;
 use crate::expectations::Expectations;
 use crate::plan::Job;
-use crate::report::{CaseResult, GivenUp};
+use crate::report::{AbandonedDevice, CaseResult};
 
 pub struct Run {
     /// Cancelling it ends the run with the results so far.
@@ -71,5 +71,5 @@ pub enum Event {
     },
     /// Something that bears on the whole run.
     Warning(String),
-    GivenUp(GivenUp),
+    AbandonedDevice(AbandonedDevice),
 }

@@ -10,17 +10,17 @@ use clarith_tests::report::Report;
 
 use super::{CaseState, CellId, Model, RunProgress, RunTarget, Tally};
 use crate::message::Effect;
-use crate::tree_items::{LoadRequest, LoadResult, RunAfterLoad, UserChecks};
+use crate::tree_items::{LoadResult, RunAfterLoad, TreeSource, UserChecks};
 
 impl Model {
-    pub fn load(&mut self, request: LoadRequest) {
+    pub fn load(&mut self, request: TreeSource) {
         self.loads_awaited += 1;
         self.effects.push(Effect::Load(request));
     }
 
     /// Loads the standard sweeps and the user's checks, which depend on the settings. Their results so far are kept.
     pub fn load_generated(&mut self) {
-        self.load(LoadRequest::Sweeps(self.settings.build.backend, self.case_options.clone()));
+        self.load(TreeSource::Sweeps(self.settings.build.backend, self.case_options.clone()));
         self.load_checks(RunAfterLoad::Dependents(Vec::new()));
     }
 
@@ -42,7 +42,7 @@ impl Model {
             self.show_error("The lab holds one file of checks at a time, and has opened the last.");
         }
         if !others.is_empty() {
-            self.load(LoadRequest::Paths(others));
+            self.load(TreeSource::Paths(others));
         }
     }
 
@@ -62,7 +62,7 @@ impl Model {
     fn load_checks(&mut self, run_after: RunAfterLoad) {
         if let Some(checks) = self.checks.clone() {
             let (case_options, run_options) = (self.case_flags(), self.settings.build.options.clone());
-            self.load(LoadRequest::Checks { checks, case_options, run_options, run_after });
+            self.load(TreeSource::Checks { checks, case_options, run_options, run_after });
         }
     }
 
@@ -86,8 +86,8 @@ impl Model {
     ) {
         self.loads_awaited -= 1;
         let run_after = match &request {
-            LoadRequest::Suite { .. } | LoadRequest::Sweep(..) => &RunAfterLoad::All,
-            LoadRequest::Checks { run_after, .. } => run_after,
+            TreeSource::Suite { .. } | TreeSource::Sweep(..) => &RunAfterLoad::All,
+            TreeSource::Checks { run_after, .. } => run_after,
             _ => &RunAfterLoad::None,
         };
         let (mut inserted, mut gone) = (Vec::new(), Vec::new());
@@ -105,7 +105,7 @@ impl Model {
                 self.queued.push(RunTarget::Nodes(vec![node]));
             }
         }
-        if let LoadRequest::Checks { run_after, .. } = &request {
+        if let TreeSource::Checks { run_after, .. } = &request {
             let former = self.tree.items().filter(|(node, item)| item.is_check() && !inserted.contains(node));
             gone.extend(
                 Vec::from_iter(former.map(|(node, _)| node)).into_iter().flat_map(|node| self.tree.remove(node)),
@@ -122,7 +122,7 @@ impl Model {
             self.settings.seed = seed;
         }
         gone.into_iter().for_each(|case| self.results.forget(&self.tree, case));
-        if let (LoadRequest::Baseline(file), Some(expectations)) = (request, expectations) {
+        if let (TreeSource::Baseline(file), Some(expectations)) = (request, expectations) {
             (self.baseline, self.settings.expectations) = (file, expectations);
         }
         reports.into_iter().for_each(|(name, report)| self.show_report(&name, report));

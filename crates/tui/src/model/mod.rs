@@ -21,7 +21,7 @@ pub use running::{RunProgress, RunTarget};
 pub use tree::{NodeId, Tree};
 
 use crate::message::{Effect, Message};
-use crate::tree_items::{LoadRequest, UserChecks};
+use crate::tree_items::{TreeSource, UserChecks};
 
 pub struct Model {
     pub devices: Devices,
@@ -74,7 +74,7 @@ impl Model {
             queued: Vec::new(),
             loads_awaited: 0,
         };
-        model.load(LoadRequest::Embedded);
+        model.load(TreeSource::Embedded);
         model.load_generated();
         model.open(paths);
         model

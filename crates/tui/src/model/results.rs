@@ -9,7 +9,7 @@ use clarith_core::device::Device;
 use clarith_tests::report::{CaseResult, Outcome, RecordedOptions, Status};
 
 use super::{NodeId, Tree};
-use crate::message::RecordedResult;
+use crate::message::ResultWithOptions;
 
 /// A cell of the table of results: one case on one device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -62,7 +62,7 @@ pub struct Cell {
     is_waiting: bool,
     pub backend: Option<Backend>,
     /// `None` for a pass that has no details to show.
-    pub record: Option<Arc<RecordedResult>>,
+    pub record: Option<Arc<ResultWithOptions>>,
 }
 
 impl Cell {
@@ -70,7 +70,7 @@ impl Cell {
         if self.is_waiting { Some(CaseState::Waiting) } else { self.last }
     }
 
-    pub fn failure(&self) -> Option<&Arc<RecordedResult>> {
+    pub fn failure(&self) -> Option<&Arc<ResultWithOptions>> {
         self.record.as_ref().filter(|_| self.last == Some(CaseState::Failed))
     }
 
@@ -141,7 +141,7 @@ impl Results {
         self.causes.iter().map(|(_, cell_ids)| cell_ids.len()).sum()
     }
 
-    pub fn failure(&self, cell_id: CellId) -> Option<&Arc<RecordedResult>> {
+    pub fn failure(&self, cell_id: CellId) -> Option<&Arc<ResultWithOptions>> {
         self.columns.get(cell_id.column)?.cell(cell_id.node)?.failure()
     }
 
@@ -202,7 +202,7 @@ impl Results {
         };
         outdated.into_iter().for_each(|node| self.replace(tree, CellId { node, ..cell_id }, Cell::default()));
         let is_plain = state == CaseState::Passed && result.tested.is_none() && result.evidence.output.is_none();
-        let record = (!is_plain).then(|| Arc::new(RecordedResult { result, options: options.clone() }));
+        let record = (!is_plain).then(|| Arc::new(ResultWithOptions { result, options: options.clone() }));
         self.replace(tree, cell_id, Cell { last: Some(state), is_waiting: false, backend, record });
     }
 

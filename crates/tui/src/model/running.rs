@@ -201,7 +201,7 @@ impl Model {
             Event::Progress { done, total } => (run.done, run.total) = (done, total),
             Event::Fuzzed { programs, fraction } => (run.programs, run.done, run.total) = (Some(programs), fraction, 1),
             Event::Warning(warning) => self.warnings.push(warning),
-            Event::GivenUp(it) => self.show_error(format!("Gave up on {}: {}", it.device, it.reason)),
+            Event::AbandonedDevice(it) => self.show_error(format!("Gave up on {}: {}", it.device, it.reason)),
         }
     }
 

@@ -17,7 +17,7 @@ use super::report_diff::ReportDiff;
 use crate::history::HistoryEntry;
 use crate::message::Effect;
 use crate::model::{Model, RunTarget, Tree};
-use crate::tree_items::LoadRequest;
+use crate::tree_items::TreeSource;
 use crate::view::{AppRequest, Destination};
 
 /// Reads a path as a shell would, since a terminal quotes a file that is dropped on it, and a user may type `~/`.
@@ -84,7 +84,7 @@ pub fn sweep(model: &Model) -> Form {
         |answers, cx| {
             answers.parse_form::<SweepOptions>()?;
             cx.model.last_sweep = answers.clone();
-            cx.model.load(LoadRequest::Sweep(
+            cx.model.load(TreeSource::Sweep(
                 cx.model.settings.build.backend,
                 cx.model.case_flags().overridden_by(&answers),
             ));
@@ -160,7 +160,7 @@ pub fn options(model: &Model) -> Form {
         model.settings.seed = options.seed.unwrap_or(model.settings.seed);
         (model.case_options.count, model.case_options.exhaustive) = (options.count, options.exhaustive);
         if baseline.is_some() || model.baseline.is_some() {
-            model.load(LoadRequest::Baseline(baseline));
+            model.load(TreeSource::Baseline(baseline));
         }
         if before.0.options != model.settings.build.options {
             model.results.forget_passes(&model.tree, Tree::ROOT);

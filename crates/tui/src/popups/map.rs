@@ -10,7 +10,7 @@ use crate::figures::comparison::{Comparison, LabelledValue};
 use crate::figures::map::{self, MARGIN, Viewport};
 use crate::figures::{number, values};
 use crate::history::HistoryEntry;
-use crate::message::RecordedResult;
+use crate::message::ResultWithOptions;
 use crate::model::Model;
 use crate::pair_map::{Pair, PairMap, SIDE};
 use crate::ui::Role::{Bad, Faint, Good, Plain, Warning};
@@ -21,7 +21,7 @@ const MIN_SPAN: usize = 8;
 const READOUT_WIDTH: usize = 37;
 
 pub struct MapPopup {
-    record: Arc<RecordedResult>,
+    record: Arc<ResultWithOptions>,
     pair_map: Arc<PairMap>,
     cursor: Pair,
     viewport: Viewport,
@@ -49,7 +49,7 @@ impl Commands for MapPopup {
 
 impl MapPopup {
     /// The cursor starts on the failure's own operands.
-    pub fn new(record: Arc<RecordedResult>, pair_map: Arc<PairMap>) -> Self {
+    pub fn new(record: Arc<ResultWithOptions>, pair_map: Arc<PairMap>) -> Self {
         let cursor = match record.result.evidence.example().map_or(&[][..], |example| &example.operands) {
             [Operand { value: a, .. }, Operand { value: b, .. }] => pair_map.pair_of(a, b),
             _ => None,

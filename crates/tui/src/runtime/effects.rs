@@ -21,7 +21,7 @@ use super::work::{chart, discover, measure, run, save_reproducer};
 use super::{checks, loader, run_files};
 use crate::message::{Effect, Message};
 use crate::pair_map::PairMap;
-use crate::tree_items::LoadRequest;
+use crate::tree_items::TreeSource;
 use crate::{LabOptions, case_file, history};
 
 /// How long cancelled work gets to remove its workers and temporary files when the lab closes.
@@ -174,7 +174,7 @@ impl EffectRunner {
         Ok(())
     }
 
-    fn load(&self, request: LoadRequest) {
+    fn load(&self, request: TreeSource) {
         let watcher = self.watcher.clone();
         self.read_queue.add(move |outbox| {
             let mut loaded = loader::load(request);

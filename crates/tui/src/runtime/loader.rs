@@ -1,4 +1,4 @@
-//! Reads suites, sweeps, checks and reports for a [`LoadRequest`], and decides where in the tree each belongs.
+//! Reads suites, sweeps, checks and reports for a [`TreeSource`], and decides where in the tree each belongs.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -15,12 +15,12 @@ use clarith_tests::sweep::{self, Sweep, SweepOptions};
 
 use super::checks;
 use super::watcher::with_includes;
-use crate::tree_items::{LoadRequest, LoadResult, TreeItem, headings};
+use crate::tree_items::{LoadResult, TreeItem, TreeSource, headings};
 
-pub fn load(request: LoadRequest) -> LoadResult {
+pub fn load(request: TreeSource) -> LoadResult {
     let mut loaded = LoadResult::new(request.clone(), Vec::new());
     match &request {
-        LoadRequest::Embedded => {
+        TreeSource::Embedded => {
             let mut names = Vec::from_iter(suite::embedded_names().into_iter().map(PathBuf::from));
             // The demonstration comes first, so that a newcomer sees it without scrolling.
             names.sort_by_key(|name| name != Path::new(DEMONSTRATION));
@@ -32,23 +32,23 @@ pub fn load(request: LoadRequest) -> LoadResult {
                 sweep::demonstration().into_iter().map(|it| TreeItem::new(headings.clone(), it.name(), it.into())),
             );
         }
-        LoadRequest::Sweeps(backend, case_options) => load_sweeps(*backend, case_options, &mut loaded),
-        LoadRequest::Paths(paths) => load_paths(paths, &mut loaded),
-        LoadRequest::Suite { path, id } => {
+        TreeSource::Sweeps(backend, case_options) => load_sweeps(*backend, case_options, &mut loaded),
+        TreeSource::Paths(paths) => load_paths(paths, &mut loaded),
+        TreeSource::Suite { path, id } => {
             let unreadable = |message| Unreadable { id: id.clone(), name: path.display().to_string(), message };
             let suite = suite::load(path, id).map_err(|error| unreadable(error.to_string()));
             loaded.items.push(suite_item(suite, &[], false));
         }
-        LoadRequest::Sweep(backend, flags) => {
+        TreeSource::Sweep(backend, flags) => {
             match flags.parse_form::<SweepOptions>().and_then(|it| it.sweeps(*backend).map_err(|it| it.to_string())) {
                 Ok(sweeps) => loaded.items.extend(sweeps.into_iter().map(sweep_item)),
                 Err(problem) => loaded.problems.push(problem),
             }
         }
-        LoadRequest::Checks { checks, case_options, run_options, .. } => {
+        TreeSource::Checks { checks, case_options, run_options, .. } => {
             checks::load(checks, case_options, run_options, &mut loaded)
         }
-        LoadRequest::Baseline(file) => match Expectations::read(file.as_slice(), &[], &[]) {
+        TreeSource::Baseline(file) => match Expectations::read(file.as_slice(), &[], &[]) {
             Ok(expectations) => loaded.expectations = Some(expectations.into()),
             Err(error) => loaded.problems.push(error.to_string()),
         },
@@ -130,6 +130,6 @@ fn suite_item(suite: suite::Loaded, named: &[PathBuf], is_named: bool) -> TreeIt
     let headings = [headings::FILES.into()].into_iter().chain(folders).collect();
     let label = path.file_name().unwrap_or_default().to_string_lossy().into();
     let files = with_includes([path.clone()].into_iter().chain(program));
-    let reload = Some(LoadRequest::Suite { path, id: source.id().into() });
+    let reload = Some(TreeSource::Suite { path, id: source.id().into() });
     TreeItem { files, reload, is_named, ..TreeItem::new(headings, label, source) }
 }

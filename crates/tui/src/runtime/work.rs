@@ -16,7 +16,7 @@ use clarith_tests::runner::{ReproVerifier, Run};
 use clarith_text::counted;
 
 use super::outbox::Outbox;
-use crate::message::{BenchEvent, ChartRequest, Message, RecordedResult};
+use crate::message::{BenchEvent, ChartRequest, Message, ResultWithOptions};
 
 pub fn run(run: &Run, campaign: Option<Campaign>, outbox: &Outbox) {
     let on_event = |event| outbox.send(Message::Running(event));
@@ -74,7 +74,12 @@ pub fn measure(pool: &Pool, plans: &[(Vec<Measurement>, Device)], build_options:
     outbox.send(Message::Bench(BenchEvent::Ended));
 }
 
-pub fn save_reproducer(record: &RecordedResult, device: &Device, folder: &Path, pool: &Pool) -> Result<String, String> {
+pub fn save_reproducer(
+    record: &ResultWithOptions,
+    device: &Device,
+    folder: &Path,
+    pool: &Pool,
+) -> Result<String, String> {
     let verifier = ReproVerifier { pool, present: std::slice::from_ref(device), workers: 1 };
     let outcomes = repro::write(&record.result, device, &record.options, folder, &verifier);
     let written = outcomes.into_iter().collect::<Result<Vec<_>, _>>().map_err(|error| error.to_string())?;

@@ -9,7 +9,7 @@ use ratatui::style::Color;
 use super::test_lab::TestLab;
 use crate::message::{Effect, Message};
 use crate::model::{CaseState, Tree};
-use crate::tree_items::{LoadRequest, LoadResult};
+use crate::tree_items::{LoadResult, TreeSource};
 use crate::ui::Theme;
 
 const FIRST_FAILURE: &str = "demo-faults@floored % of a negative char";
@@ -113,12 +113,12 @@ fn a_saved_report_stands_beside_a_live_run() {
     let mut lab = TestLab::starting(&[]);
     let mut cases = lab.failures.clone();
     (cases[1].suite, cases[1].id) = ("gone.cl".into(), "gone@case".into());
-    lab.app.model.load(LoadRequest::Paths(Vec::new()));
+    lab.app.model.load(TreeSource::Paths(Vec::new()));
     lab.app.model.effects.clear();
     let reports = vec![("ci.json".into(), Report { cases, ..Report::default() })];
     lab.pending.push_back(Message::Loaded(LoadResult {
         reports,
-        ..LoadResult::new(LoadRequest::Paths(Vec::new()), Vec::new())
+        ..LoadResult::new(TreeSource::Paths(Vec::new()), Vec::new())
     }));
     lab.deliver_all();
     lab.shows("5 failed in ci.json").shows("gone.cl").press("3").shows(FIRST_FAILURE);

@@ -27,7 +27,7 @@ use crate::message::{BenchEvent, CalcTarget, Effect, Message};
 use crate::model::Model;
 use crate::pair_map::PairMap;
 use crate::screen;
-use crate::tree_items::{LoadRequest, LoadResult, TreeItem, headings};
+use crate::tree_items::{LoadResult, TreeItem, TreeSource, headings};
 use crate::ui::{Theme, key_name};
 
 pub struct TestLab {
@@ -64,7 +64,7 @@ fn users_file(name: &str, cases: usize) -> TreeItem {
     let mut suite = suite::embedded(DEMONSTRATION).unwrap().unwrap();
     (suite.id, suite.name, suite.path) = (name.trim_end_matches(".cl").into(), name.into(), Some(name.into()));
     suite.cases.truncate(cases);
-    let reload = Some(LoadRequest::Suite { path: name.into(), id: suite.id.clone() });
+    let reload = Some(TreeSource::Suite { path: name.into(), id: suite.id.clone() });
     TreeItem { files: vec![name.into()], reload, is_named: true, ..item(headings::FILES, name, Ok(suite).into()) }
 }
 
@@ -242,22 +242,22 @@ impl TestLab {
 }
 
 /// Only a few suites and sweeps, so that screens do not change as the real ones grow.
-fn load(request: LoadRequest) -> LoadResult {
+fn load(request: TreeSource) -> LoadResult {
     let items = match &request {
-        LoadRequest::Embedded => {
+        TreeSource::Embedded => {
             let demonstration = suite::embedded(DEMONSTRATION).unwrap().unwrap();
             let mut passing = suite::Suite { id: "sample".into(), name: "sample".into(), ..demonstration.clone() };
             passing.cases.retain(|case| case.name.starts_with("passes"));
             [demonstration, passing].map(|it| item(headings::EMBEDDED, &it.name.clone(), Ok(it).into())).into()
         }
-        LoadRequest::Sweeps(..) => {
+        TreeSource::Sweeps(..) => {
             let (operations, types) = (vec!["mod".into()], vec!["char".parse().unwrap()]);
             let sweeps = SweepOptions { operations, types, ..SweepOptions::default() }.sweeps(Backend::Auto);
             sweeps.unwrap().into_iter().map(|sweep| item(headings::SWEEPS, "mod", sweep.into())).collect()
         }
-        LoadRequest::Paths(paths) => paths.iter().map(|path| users_file(&path.to_string_lossy(), 4)).collect(),
-        LoadRequest::Suite { path, .. } => vec![users_file(&path.to_string_lossy(), 3)],
-        LoadRequest::Checks { .. } | LoadRequest::Sweep(..) | LoadRequest::Baseline(_) => Vec::new(),
+        TreeSource::Paths(paths) => paths.iter().map(|path| users_file(&path.to_string_lossy(), 4)).collect(),
+        TreeSource::Suite { path, .. } => vec![users_file(&path.to_string_lossy(), 3)],
+        TreeSource::Checks { .. } | TreeSource::Sweep(..) | TreeSource::Baseline(_) => Vec::new(),
     };
     LoadResult::new(request, items)
 }

@@ -14,7 +14,7 @@ use super::entry::{Reference, TypeRule};
 use super::{Entry, Notation, Strategy};
 use crate::Name;
 use crate::Type;
-use crate::float::{Approximation, Function, FunctionKind, Operands, Prescribed, Real, RoundedTo};
+use crate::float::{Approximation, Function, Operands, Prescribed, Real, ResultRule, RoundedTo};
 
 pub static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
     let builders = [math::builders(), prescribed::builders(), geometry::builders(), conversions::builders()];
@@ -27,7 +27,8 @@ struct EntryBuilder {
     function: Function,
 }
 
-/// C99's annex F, and OpenCL's additions, prescribe most simple results of special operands.
+/// Where an operand is a zero, an infinity or a NaN, C99's annex F and OpenCL mostly prescribe the exact result.
+/// Those results are infinities or multiples of a quarter, such as 0, 1 or the 0.75 of `atan2pi`, but never π.
 fn is_usual_edge(operands: &Operands, result: f64) -> bool {
     operands.has_special() && (result.is_infinite() || (4.0 * result).fract() == 0.0)
 }
@@ -38,8 +39,9 @@ fn leaked(text: String) -> &'static str {
 }
 
 impl EntryBuilder {
-    fn new(name: &str, operands: usize, kind: FunctionKind) -> Self {
+    fn new(name: &str, operands: usize, kind: ResultRule) -> Self {
         let operands = &Name::OPERANDS[..operands];
+        // `finish` replaces this reference with the function.
         let entry = Entry::new(leaked(name.into()), &Type::FLOATS, operands, Reference::OnCurve);
         let domain = Box::new(|_: &Operands| true);
         Self {
@@ -64,7 +66,7 @@ impl EntryBuilder {
         operands: usize,
         result: impl Fn(&Operands) -> Prescribed + Send + Sync + 'static,
     ) -> Self {
-        Self::new(name, operands, FunctionKind::Prescribed(Box::new(result)))
+        Self::new(name, operands, ResultRule::Prescribed(Box::new(result)))
     }
 
     /// Its `quick` result is correctly rounded, or nearly.
@@ -75,7 +77,7 @@ impl EntryBuilder {
         exact: impl Fn(&[Real]) -> Option<Real> + Send + Sync + 'static,
     ) -> Self {
         let approximation = Approximation { quick: Box::new(quick), uncertainty: 0.6, is_edge: is_usual_edge };
-        Self::new(name, operands, FunctionKind::Approximation(approximation)).exactly(exact)
+        Self::new(name, operands, ResultRule::Approximation(approximation)).exactly(exact)
     }
 
     fn exactly(mut self, exact: impl Fn(&[Real]) -> Option<Real> + Send + Sync + 'static) -> Self {
@@ -120,8 +122,8 @@ impl EntryBuilder {
     }
 
     fn changing(mut self, change: impl FnOnce(Approximation) -> Approximation) -> Self {
-        if let FunctionKind::Approximation(approximation) = self.function.kind {
-            self.function.kind = FunctionKind::Approximation(change(approximation));
+        if let ResultRule::Approximation(approximation) = self.function.kind {
+            self.function.kind = ResultRule::Approximation(change(approximation));
         }
         self
     }

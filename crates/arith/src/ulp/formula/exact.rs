@@ -10,8 +10,8 @@
 
 use super::{Expression, on_integers, step_of};
 use crate::float::{
-    Approximation, ExactFn, Format, FunctionKind, LOST_BITS, MAX_ARGUMENT_SIZE, MAX_PRECISION, Operands, Real,
-    Rounding, TrueValue, two_to,
+    Approximation, ExactFn, Format, LOST_BITS, MAX_ARGUMENT_SIZE, MAX_PRECISION, Operands, Real, ResultRule, Rounding,
+    TrueValue, two_to,
 };
 use crate::number::BitTest;
 use crate::ops::{Operation, Strategy};
@@ -204,7 +204,7 @@ impl Evaluation<'_> {
     fn after_inexact_arguments(
         &mut self,
         operation: Operation,
-        kind: &FunctionKind,
+        kind: &ResultRule,
         arguments: &[Real],
         result: Real,
     ) -> Real {
@@ -212,7 +212,7 @@ impl Evaluation<'_> {
         let greatest = inexact.map(Real::clamped_ilog2).max().unwrap_or_default();
         let is_cancelled = !result.is_exact() && result.clamped_ilog2() < greatest - trusted_bits(self.precision);
         match (kind, operation.strategy, arguments) {
-            (FunctionKind::Prescribed(_), Strategy::Quotient, [dividend, divisor])
+            (ResultRule::Prescribed(_), Strategy::Quotient, [dividend, divisor])
                 if self.assumes_exact
                     && dividend
                         .checked_div(divisor)
@@ -221,21 +221,19 @@ impl Evaluation<'_> {
             {
                 return Real::from_integer(0, self.precision);
             }
-            (FunctionKind::Prescribed(_), _, [left, right])
+            (ResultRule::Prescribed(_), _, [left, right])
                 if !operation.result_type().is_float() && are_indistinguishable(left, right) =>
             {
                 self.discontinuity = Discontinuity::Unresolved;
             }
-            (FunctionKind::Prescribed(_), ..) => {
+            (ResultRule::Prescribed(_), ..) => {
                 self.has_cancelled |= is_cancelled;
                 self.note_possible_discontinuity();
             }
             (_, Strategy::Angle | Strategy::HalfTurns, _) if 2 * greatest > self.precision as i64 => {
                 self.discontinuity = Discontinuity::Unresolved
             }
-            (FunctionKind::Approximation(Approximation { uncertainty: 0.0, .. }), strategy, _)
-                if self.assumes_exact =>
-            {
+            (ResultRule::Approximation(Approximation { uncertainty: 0.0, .. }), strategy, _) if self.assumes_exact => {
                 let near = if is_cancelled && strategy == Strategy::Sum {
                     Real::from_integer(0, self.precision)
                 } else {

@@ -27,7 +27,7 @@ pub enum Specificity {
     Specific,
     /// It describes a result more than it explains one, so it is named only when no other cause is left.
     Vague,
-    /// The result is right but for its size. This is listed last, so that it hides no real error.
+    /// The result is right modulo `m`, but not reduced. This is listed last, so that it hides no real error.
     Unreduced,
     /// It stands for all results that no other cause explains.
     Unknown,

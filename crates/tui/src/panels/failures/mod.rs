@@ -13,7 +13,7 @@ use ratatui::layout::{Constraint, Rect};
 
 use self::rows::{FailureRow, nothing_failed, row};
 use crate::figures::{failure, number};
-use crate::message::{Effect, Message, RecordedResult};
+use crate::message::{Effect, Message, ResultWithOptions};
 use crate::model::{CellId, Filter, Model, StatusFilter};
 use crate::pair_map::PairMap;
 use crate::ui::Role::{Key, Plain};
@@ -28,7 +28,7 @@ pub struct Failures {
     listed: Option<(Filter, u64)>,
     shown: usize,
     /// The failure whose map was last asked for, and the map once it has been decoded.
-    pair_map: Option<(Arc<RecordedResult>, Option<Arc<PairMap>>)>,
+    pair_map: Option<(Arc<ResultWithOptions>, Option<Arc<PairMap>>)>,
 }
 
 impl Failures {
@@ -39,7 +39,7 @@ impl Failures {
         }
     }
 
-    fn record<'a>(&self, model: &'a Model) -> Option<&'a Arc<RecordedResult>> {
+    fn record<'a>(&self, model: &'a Model) -> Option<&'a Arc<ResultWithOptions>> {
         model.results.failure(self.cell_id()?)
     }
 
@@ -142,8 +142,9 @@ impl View for Failures {
 
     fn prepare(&mut self, cx: &mut Context) {
         self.list(cx.model);
-        let is_asked =
-            |record: &Arc<RecordedResult>| self.pair_map.as_ref().is_some_and(|(asked, _)| Arc::ptr_eq(asked, record));
+        let is_asked = |record: &Arc<ResultWithOptions>| {
+            self.pair_map.as_ref().is_some_and(|(asked, _)| Arc::ptr_eq(asked, record))
+        };
         if let Some(record) = self.record(cx.model).filter(|it| it.result.evidence.map().is_some() && !is_asked(it)) {
             self.pair_map = Some((record.clone(), None));
             cx.effect(Effect::DecodeMap(record.clone()));

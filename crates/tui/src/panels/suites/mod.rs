@@ -12,7 +12,7 @@ use ratatui::layout::{Constraint, Rect};
 use crate::figures::{cases, number};
 use crate::message::Message;
 use crate::model::{Filter, Model, NodeId, StatusFilter, Tree};
-use crate::tree_items::{LoadRequest, headings};
+use crate::tree_items::{TreeSource, headings};
 use crate::ui::Role::{Faint, Key, Plain};
 use crate::ui::{Canvas, ListShare, Navigation, Pager, Panes, SearchBox, below, inside};
 use crate::view::{Context, Destination, View};
@@ -163,7 +163,7 @@ impl View for Suites {
 
     fn receive(&mut self, message: &Message, _: &mut Context) {
         if let (Message::Loaded(loaded), Some(FollowLoad::Awaited)) = (message, &self.follows)
-            && matches!(loaded.request, LoadRequest::Paths(_) | LoadRequest::Checks { .. } | LoadRequest::Sweep(..))
+            && matches!(loaded.request, TreeSource::Paths(_) | TreeSource::Checks { .. } | TreeSource::Sweep(..))
         {
             self.follows = loaded.items.first().map(|item| FollowLoad::Read(item.headings.clone(), item.label.clone()));
         }

@@ -126,6 +126,16 @@ impl Curve {
         (self.reduced(&root * &root) == *square).then_some(root)
     }
 
+    /// The x of another point with the same y, on a Weierstrass curve where every point is in the subgroup.
+    /// Dividing the cubic by its known root leaves a quadratic, whose roots are (-x ± √(-3x² - 4a)) / 2.
+    pub(crate) fn other_x_with_same_y(&self, x: &IBig) -> Option<IBig> {
+        let (Equation::Weierstrass { a, .. }, true) = (&self.equation, self.is_whole_group) else {
+            return None;
+        };
+        let root = self.square_root(&self.reduced(x * x * -3 - a * 4))?;
+        Some(self.reduced((root - x) * ((&self.prime >> 1) + IBig::ONE)))
+    }
+
     /// A cube root of 1 other than 1, on a curve with a = 0. Multiplying x by it gives another point with the same y.
     pub(crate) fn cube_root_of_one(&self) -> Option<IBig> {
         let third = (&self.prime).unsigned_abs() / 3_u8;

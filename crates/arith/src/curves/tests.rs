@@ -87,3 +87,14 @@ fn the_shortcuts_to_hard_points_stay_in_the_subgroup() {
         }
     }
 }
+
+#[test]
+fn points_of_p256_share_their_y_with_others() {
+    let curve = Curve::named("p256").unwrap();
+    let with_same_y = |point: Point| {
+        let [x, y] = point.coordinates();
+        Some(Point::At(curve.other_x_with_same_y(&x).filter(|other| *other != x)?, y))
+    };
+    let others = Vec::from_iter((0..32).filter_map(|x| curve.point_at(x.into())).filter_map(with_same_y));
+    assert!(others.len() > 2 && others.iter().all(|point| curve.has(point)));
+}

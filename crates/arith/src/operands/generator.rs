@@ -2,6 +2,7 @@
 
 use dashu_int::ops::Abs;
 
+use super::cancellation::CancellationSolver;
 use super::conditions::ConditionSolver;
 use super::decisions::DecisionSolver;
 use super::dividends::DividendSolver;
@@ -37,6 +38,7 @@ pub struct Generator {
     floats: Option<FloatGenerator>,
     results: Option<ResultSolver>,
     dividends: Option<DividendSolver>,
+    cancellations: Option<CancellationSolver>,
     decisions: Option<DecisionSolver>,
     squared_operands: Vec<Name>,
     equations: Vec<Equation>,
@@ -57,6 +59,7 @@ impl Generator {
             floats: FloatGenerator::of(spec),
             results: ResultSolver::of(spec),
             dividends: DividendSolver::of(spec, &bounds),
+            cancellations: CancellationSolver::of(spec),
             decisions: DecisionSolver::of(spec),
             squared_operands: pythagorean::squared_operands(spec),
             equations: equations(spec),
@@ -192,6 +195,11 @@ impl Generator {
             None => self.hard_numbers(rows, random),
         };
         self.meet_condition(&mut batch, random);
+        if let Some(cancellations) = &self.cancellations {
+            let mut solved = batch.split_off(rows - rows / 4);
+            cancellations.adjust(&mut solved, &self.signature, random);
+            batch.append(solved);
+        }
         if let Some(decisions) = &self.decisions {
             decisions.adjust(&mut batch, &self.signature, random);
         }

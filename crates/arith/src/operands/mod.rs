@@ -10,6 +10,7 @@
 //!
 //! A seed must always give the same operands, so the order of the random draws is part of the behaviour.
 
+mod cancellation;
 mod conditions;
 mod decisions;
 mod dividends;

@@ -179,10 +179,11 @@ impl PointGenerator {
             (0 | 1, _) => Some(a.clone()),
             (2 | 3, _) => Some(curve.negate(a)),
             (4, _) => Some(curve.identity()),
-            (5, Point::At(x, y)) => self.cube_root_of_one.as_ref().map(|root| {
-                let same_y = Point::At(curve.reduced(x * root), y.clone());
-                if random.one_in(2) { curve.negate(&same_y) } else { same_y }
-            }),
+            (5, Point::At(x, y)) => {
+                let by_cube_root = self.cube_root_of_one.as_ref().map(|root| curve.reduced(x * root));
+                let same_y = by_cube_root.or_else(|| curve.other_x_with_same_y(x)).map(|x| Point::At(x, y.clone()));
+                same_y.map(|point| if random.one_in(2) { curve.negate(&point) } else { point })
+            }
             (6, Point::At(x, _)) => {
                 let place = random.below(SCALAR_BITS - 8);
                 self.point_near(&(x + self.points.plain(power_of_two(place))), place, random)

@@ -396,3 +396,29 @@ fn an_equation_that_a_formula_tests_is_solved_or_else_noticed() {
     let texts = [on_curve, "(a * b - b * a) % m == 0", "(a^11 + b^11 * 7 - 12345) % m == 0"];
     assert_eq!(texts.map(|text| has_unsolved_equation(&modular(text))), [false, false, true]);
 }
+
+#[test]
+fn a_step_inside_a_formula_of_floats_cancels_beyond_what_a_double_holds() {
+    type InDoubles = fn([f64; 3]) -> f64;
+    let table: [(&str, InDoubles); 3] = [
+        ("sqrt(a) - b", |[a, b, _]| (a.sqrt() - b) / b),
+        ("a / b - c", |[a, b, c]| (a / b - c) / c),
+        ("sin(a * b)", |[a, b, _]| (a * b).sin() / (a * b)),
+    ];
+    for (text, relative_result) in table {
+        let spec = spec_of(text, Type::Float, Contract { ulps: Some(2.0), ..Contract::default() });
+        let (generator, mut random) = (Generator::new(&spec, spec.signature.clone()), Random::new(1, text));
+        let count_cancelled = |_| {
+            let batch = generator.hard(768, &mut random);
+            let cancels = |&row: &usize| {
+                let value = |name| batch.get(name).map_or(0.0, |it| float::widen(Type::Float, it.value(row).word()));
+                let operands = [Name::A, Name::B, Name::C].map(value);
+                let is_ordinary =
+                    operands[..2].iter().all(|it| (0.1..10.0).contains(it) && it.to_bits().trailing_zeros() < 36);
+                is_ordinary && (1e-15..2e-10).contains(&relative_result(operands).abs())
+            };
+            (0..batch.rows()).filter(cancels).count()
+        };
+        assert!((0..256).map(count_cancelled).sum::<usize>() >= 3, "{text}");
+    }
+}

@@ -27,14 +27,15 @@ fn a_driver_that_cannot_load_beside_another_is_a_problem() {
             library(&sandbox, &format!("{name}.so"), &sandbox.write(&format!("{name}.c"), source), &[&real, "-ldl"]);
         sandbox.write(&format!("vendors/{name}.icd"), built.to_str().unwrap());
     };
-    register("conflicting", CONFLICTING_DRIVER);
+    // Findings come in the order of these names.
+    register("real", CONFLICTING_DRIVER);
     assert_eq!(sandbox.json("doctor", 0)["findings"][0]["condition"], "healthy");
 
     register("other", OTHER_DRIVER);
     sandbox.run("devices").exits(3);
     let finding = &sandbox.json("doctor", 3)["findings"][1];
     assert!(
-        finding["condition"] == "driver-conflict" && finding["cure"].to_string().contains("conflicting.so"),
+        finding["condition"] == "driver-conflict" && finding["cure"].to_string().contains("real.so"),
         "{finding:#}"
     );
 }

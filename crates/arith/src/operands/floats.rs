@@ -4,12 +4,13 @@
 
 use super::float_patterns::{BASIC_SPECIAL_VALUES, binade_ends, hard_angle, nans_with_payloads, special_values};
 use super::fma::hard_fma;
+use super::worst_cases::hardest_to_round;
 use super::{Random, halfway};
 use crate::expr::{Condition, Term};
 use crate::float::{self, FastMath, Format, two_to};
 use crate::number::low_word;
 use crate::ops::Strategy;
-use crate::{IBig, Input, Signature, Spec};
+use crate::{IBig, Input, Signature, Spec, Type};
 
 /// The search for changes in a function's behaviour stops at so many, since a sine has no end of them.
 const MAX_CRITICAL_VALUES: usize = 48;
@@ -17,7 +18,8 @@ const MAX_CRITICAL_VALUES: usize = 48;
 #[derive(Clone)]
 pub struct FloatGenerator {
     strategies: Vec<Strategy>,
-    /// Where the function or the condition changes: zeros, poles, overflow, the ends of a domain.
+    /// Where the function or the condition changes: zeros, poles, overflow, the ends of a domain. Under a bound below
+    /// one ulp, also the operands that are hardest to round.
     critical_values: Vec<f64>,
     /// The numbers that the condition compares with, in order.
     bounds: Vec<f64>,
@@ -43,7 +45,11 @@ impl FloatGenerator {
         strategies.extend(
             (strategies.contains(&Strategy::Sum) && strategies.contains(&Strategy::Root)).then_some(Strategy::Length),
         );
-        let critical_values = bounds.iter().copied().chain(constants).chain(changes_of_behaviour(spec)).collect();
+        let is_tight = spec.formula.ty == Type::Float && spec.contract.ulps.is_some_and(|ulps| ulps < 1.0);
+        let worst_cases = spec.formula.operations().filter(|_| is_tight).flat_map(|(it, _)| hardest_to_round(it.name));
+        let worst_cases = worst_cases.map(|&bits| f32::from_bits(bits).into());
+        let critical_values =
+            bounds.iter().copied().chain(constants).chain(changes_of_behaviour(spec)).chain(worst_cases).collect();
         let converts_integers = !spec.formula.ty.is_float();
         spec.formula.nodes().any(|node| node.ty.is_float()).then_some(Self {
             strategies,

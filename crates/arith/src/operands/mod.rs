@@ -38,6 +38,7 @@ mod tests;
 mod uniform;
 mod unreduced;
 mod variety;
+mod worst_cases;
 
 pub use float_patterns::special_values;
 #[cfg(test)]

@@ -422,3 +422,23 @@ fn a_step_inside_a_formula_of_floats_cancels_beyond_what_a_double_holds() {
         assert!((0..256).map(count_cancelled).sum::<usize>() >= 3, "{text}");
     }
 }
+
+#[test]
+fn the_hardest_floats_to_round_are_edge_values_under_a_tight_bound() {
+    let mut rounded_twice = 0;
+    for operation in ops::of_type(Type::Float).filter(|it| !worst_cases::hardest_to_round(it.name).is_empty()) {
+        let spec = spec_of(&operation.usage(), Type::Float, Contract { ulps: Some(0.0), ..Contract::default() });
+        let edges = Generator::new(&spec, spec.signature.clone()).edges(4096);
+        for &bits in worst_cases::hardest_to_round(operation.name) {
+            let operand = Value::new(Type::Float, bits);
+            assert!(edges[Name::A].values().any(|edge| edge == operand), "{operation:?} of {bits:#x}");
+            let widened = Value::new(Type::Double, f64::from(f32::from_bits(bits)).to_bits());
+            let in_double = operation.at(Type::Double).unwrap().answer(&[widened], false).unwrap().value.word();
+            // A midpoint between floats is a double whose low 29 bits are a one and zeros.
+            assert!((in_double % (1 << 29)).abs_diff(1 << 28) <= 5, "{operation:?} of {bits:#x}");
+            let right = operation.answer(&[operand], false).unwrap().value.word();
+            rounded_twice += usize::from(u64::from((f64::from_bits(in_double) as f32).to_bits()) != right);
+        }
+    }
+    assert!(rounded_twice > 10, "{rounded_twice}");
+}

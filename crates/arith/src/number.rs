@@ -23,7 +23,8 @@ pub(crate) fn low_bits(number: IBig, width: usize) -> UBig {
 
 /// `number` modulo 2^`width`.
 pub fn wrapped(number: IBig, width: usize) -> IBig {
-    low_bits(number, width).into()
+    let fits = number.as_ubig().is_some_and(|bits| bits.bit_len() <= width);
+    if fits { number } else { low_bits(number, width).into() }
 }
 
 /// The number that the lowest `width` bits stand for in two's complement.

@@ -2,9 +2,9 @@
 //! such a limb only once in 2^32 tries.
 
 use super::Random;
-use crate::IBig;
 use crate::constants::CONSTANTS;
 use crate::number::{BitTest, ones, power_of_two, wrapped};
+use crate::{IBig, UBig};
 
 /// The limb sizes that big-integer code uses. The common ones are repeated to make them likelier.
 const LIMB_WIDTHS: [usize; 12] = [32, 32, 32, 32, 32, 64, 64, 16, 26, 29, 51, 52];
@@ -69,7 +69,16 @@ impl Random {
         let limbs = (0..length.div_ceil(width)).map(&mut limb);
         let value = match length {
             ..=64 => limbs.fold(0, |value, limb| value << width | limb).into(),
-            _ => limbs.fold(IBig::ZERO, |value, limb| (value << width) + limb),
+            _ => {
+                // The first limb is the highest. Packing words spares a big integer's allocation for each limb.
+                let mut words = vec![0; length / 64 + 2];
+                for (place, limb) in (0..length).step_by(width).rev().zip(limbs) {
+                    let shifted = u128::from(limb) << (place % 64);
+                    words[place / 64] |= shifted as u64;
+                    words[place / 64 + 1] |= (shifted >> 64) as u64;
+                }
+                UBig::from_words(&words).into()
+            }
         };
         wrapped(value, length)
     }

@@ -13,6 +13,7 @@
 mod cancellation;
 mod conditions;
 mod decisions;
+mod determinants;
 mod dividends;
 mod divsteps;
 mod edges;

@@ -442,3 +442,12 @@ fn the_hardest_floats_to_round_are_edge_values_under_a_tight_bound() {
     }
     assert!(rounded_twice > 10, "{rounded_twice}");
 }
+
+#[test]
+fn large_products_that_a_formula_compares_differ_by_one() {
+    for (left, right) in [("a * b", "c * d"), ("(c - a) * (f - b)", "(d - b) * (e - a)")] {
+        let spec = spec_of(&format!("{left} < {right}"), Type::Int, Contract::default());
+        let hits = hard_tuples_where(&spec, &format!("{left} + 1 == {right} && {left} > 2^54"));
+        assert!(hits > 20, "{left}: {hits}");
+    }
+}

@@ -5,6 +5,7 @@ use dashu_int::ops::Abs;
 use super::cancellation::CancellationSolver;
 use super::conditions::ConditionSolver;
 use super::decisions::DecisionSolver;
+use super::determinants::ComparedProducts;
 use super::dividends::DividendSolver;
 use super::edges::{self, SquareRoots};
 use super::equations::{Equation, equations};
@@ -14,8 +15,8 @@ use super::modular_results::ResultSolver;
 use super::points::PointGenerator;
 use super::strategies::OperationGenerator;
 use super::uniform::uniform_column;
-use super::{Random, determinants, pythagorean, unreduced};
-use crate::expr::{Condition, Node};
+use super::{Random, pythagorean, unreduced};
+use crate::expr::Condition;
 use crate::float::Format;
 use crate::number::{self, low_word};
 use crate::{Batch, Column, Domain, IBig, Input, Name, Signature, Spec, Type, Value};
@@ -41,7 +42,7 @@ pub struct Generator {
     cancellations: Option<CancellationSolver>,
     decisions: Option<DecisionSolver>,
     squared_operands: Vec<Name>,
-    compared_products: Vec<[Node; 4]>,
+    compared_products: Vec<ComparedProducts>,
     equations: Vec<Equation>,
     jumps: Option<JumpSolver>,
     condition: Option<ConditionSolver>,
@@ -63,7 +64,7 @@ impl Generator {
             cancellations: CancellationSolver::of(spec),
             decisions: DecisionSolver::of(spec),
             squared_operands: pythagorean::squared_operands(spec),
-            compared_products: determinants::compared_products(spec),
+            compared_products: ComparedProducts::all_of(spec),
             equations: equations(spec),
             jumps: JumpSolver::of(spec),
             condition: ConditionSolver::of(spec, &signature),
@@ -207,8 +208,8 @@ impl Generator {
         }
         pythagorean::set_triples(&self.squared_operands, &mut batch, &self.signature, random);
         if !self.compared_products.is_empty() {
-            let factors = &self.compared_products[random.below(self.compared_products.len())];
-            determinants::set_factors(factors, &mut batch, &self.signature, random);
+            let products = &self.compared_products[random.below(self.compared_products.len())];
+            products.adjust(&mut batch, &self.signature, random);
         }
         if !self.equations.is_empty() {
             // The equation gets the first half of the rows, since the jumps take the last ones.

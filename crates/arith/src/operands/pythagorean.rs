@@ -12,19 +12,23 @@ use crate::{Batch, IBig, Name, Signature, Spec};
 /// One hard row in so many gets a triple.
 const ROWS_PER_TRIPLE: usize = 16;
 
+/// The integer operand that the node is, apart from conversions.
+pub fn plain_operand(node: &Node) -> Option<Name> {
+    match &node.uncast().term {
+        Term::Operand(name) => Some(*name).filter(|_| !node.uncast().ty.is_float()),
+        Term::Apply(operation, nodes) if operation.is_conversion() => plain_operand(&nodes[0]),
+        _ => None,
+    }
+}
+
 /// The integer operands that the formula squares, if there are two or three.
 pub fn squared_operands(spec: &Spec) -> Vec<Name> {
-    fn operand(node: &Node) -> Option<Name> {
-        match &node.uncast().term {
-            Term::Operand(name) => Some(*name).filter(|_| !node.uncast().ty.is_float()),
-            Term::Apply(operation, nodes) if operation.is_conversion() => operand(&nodes[0]),
-            _ => None,
-        }
-    }
     let squared = |(operation, nodes): (Operation, &[Node])| match (operation.family, nodes) {
-        (Family::Square, [base]) => operand(base),
-        (Family::Power, [base, two]) if two.constant_value()?.number() == 2.into() => operand(base),
-        (_, [left, right]) if operation.name == "mul" => operand(left).filter(|&name| operand(right) == Some(name)),
+        (Family::Square, [base]) => plain_operand(base),
+        (Family::Power, [base, two]) if two.constant_value()?.number() == 2.into() => plain_operand(base),
+        (_, [left, right]) if operation.name == "mul" => {
+            plain_operand(left).filter(|&name| plain_operand(right) == Some(name))
+        }
         _ => None,
     };
     let names = std::collections::BTreeSet::from_iter(spec.formula.operations().filter_map(squared));

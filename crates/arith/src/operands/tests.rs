@@ -444,10 +444,19 @@ fn the_hardest_floats_to_round_are_edge_values_under_a_tight_bound() {
 }
 
 #[test]
-fn large_products_that_a_formula_compares_differ_by_one() {
-    for (left, right) in [("a * b", "c * d"), ("(c - a) * (f - b)", "(d - b) * (e - a)")] {
+fn large_products_that_a_formula_compares_are_nearly_equal() {
+    let table = [
+        ("a * b", "c * d"),
+        ("3 * a * b", "c * d * 5"),
+        ("(c - a) * (f - b)", "(d - b) * (e - a)"),
+        ("b * b", "4 * a * c"),
+        ("a * c", "b^2"),
+        ("a * a", "2 * b * b"),
+    ];
+    for (left, right) in table {
         let spec = spec_of(&format!("{left} < {right}"), Type::Int, Contract::default());
-        let hits = hard_tuples_where(&spec, &format!("{left} + 1 == {right} && {left} > 2^54"));
-        assert!(hits > 20, "{left}: {hits}");
+        let is_just_below = format!("{left} < {right} && {left} + 4 >= {right} && {left} > 2^54");
+        let hits = hard_tuples_where(&spec, &is_just_below);
+        assert!(hits > 10, "{left} < {right}: {hits}");
     }
 }

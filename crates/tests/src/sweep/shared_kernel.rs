@@ -1,4 +1,5 @@
-//! The kernels that a driver's own operations share, since each compilation has a large fixed cost.
+//! The kernels that a driver's own operations share, since each compilation has a large fixed cost, and PoCL
+//! compiles each kernel apart.
 //!
 //! What a shared kernel holds does not depend on which of its cases are to run. So a case meets the same kernel alone,
 //! among others and in a shard.

@@ -1,5 +1,5 @@
-//! Finds the operands at which a formula jumps: where a comparison inside it turns, or where a float that it rounds
-//! to an integer passes a whole number or a half.
+//! Finds the operands at which a formula jumps: where a comparison inside it turns, where an integer square root
+//! steps, or where a float that it rounds to an integer passes a whole number or a half.
 //!
 //! A function with `<` for `<=` is wrong only where `a * a + b * b` is exactly the limit, which chance never meets.
 //! So the solver takes two values of one input that lie on different sides of a jump, and bisects between them.
@@ -26,27 +26,34 @@ enum Jump {
     Comparison([Node; 2]),
     /// The float that is rounded.
     Rounding(Node),
+    /// The integer square root itself.
+    Root(Node),
 }
 
 /// Between two rows with different regions lies a jump.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(PartialEq)]
 enum Region {
     Order(Option<Ordering>),
     /// The bits of twice the float, rounded down.
     Halves(u64),
+    Root(IBig),
 }
 
 impl Jump {
     fn reads(&self, name: Name) -> bool {
         match self {
             Self::Comparison(sides) => sides.iter().any(|side| side.reads(name)),
-            Self::Rounding(node) => node.reads(name),
+            Self::Rounding(node) | Self::Root(node) => node.reads(name),
         }
     }
 
     fn regions(&self, batch: &Batch) -> Vec<Region> {
         match self {
             Self::Comparison(sides) => Comparison::orders(sides, batch).into_iter().map(Region::Order).collect(),
+            Self::Root(node) => {
+                let roots = node.evaluate(batch, false).numbers;
+                (0..batch.rows()).map(|row| Region::Root(roots.get(row))).collect()
+            }
             Self::Rounding(node) => {
                 let halves = |&bits: &i128| (2.0 * float::widen(node.ty, bits as u64)).floor().to_bits();
                 node.evaluate(batch, false).numbers.small().iter().map(halves).map(Region::Halves).collect()
@@ -75,6 +82,7 @@ impl JumpSolver {
                 [left, right] if true_orders(*operation).is_some() => {
                     Some(Jump::Comparison([left.clone(), right.clone()]))
                 }
+                [_] if operation.name == "isqrt" => Some(Jump::Root(node.clone())),
                 [argument] if rounds_to_integer(*operation) => Some(Jump::Rounding(argument.clone())),
                 _ => None,
             },

@@ -361,6 +361,12 @@ fn a_comparison_inside_a_formula_is_met_with_equality() {
 }
 
 #[test]
+fn a_root_inside_a_formula_meets_the_numbers_just_below_a_square() {
+    let spec = spec_of("(isqrt(12 * a + 9) - 3) / 6", Type::Ulong, Contract::default());
+    assert!(hard_tuples_where(&spec, "isqrt(12 * a + 21) > isqrt(12 * a + 9) && a > 2^53") > 10);
+}
+
+#[test]
 fn each_part_of_a_decision_is_tried_at_its_limit_while_the_others_hold() {
     let others = "a >= 100 && a <= 200 && c >= 500 && c <= 600";
     for ty in [Type::Int, Type::Float, Type::U256] {

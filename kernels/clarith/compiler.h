@@ -21,7 +21,7 @@
 // the structure. NVIDIA's inlines the routine late, and by then takes the structure for its own
 // private memory, even where it is an argument of the kernel.
 #if defined(__SPIR32__) || defined(__SPIR64__) || \
-    (defined(__NV_CL_C_VERSION) && !defined(CLARITH_PTX_EMULATED))
+    (defined(__NV_CL_C_VERSION) && !defined(CLARITH_IMPL_SIMULATED))
 #define CLARITH_IMPL_FUNCTION CLARITH_IMPL_INLINE
 #else
 #define CLARITH_IMPL_FUNCTION static inline __attribute__((unused))

@@ -28,6 +28,8 @@ pub struct Contract {
     pub points: Option<PointSpec>,
     /// How far a float result may be from the formula's real value.
     pub ulps: Option<f64>,
+    /// A shift by the width or more has no result, as in C++. OpenCL C wraps the count.
+    pub has_undefined_shifts: bool,
 }
 
 /// Why a contract does not suit its formula, or contradicts itself.

@@ -17,8 +17,8 @@ const TABLE: &str = "clarith";
 const FORMAT_VERSION: u32 = 1;
 
 #[rustfmt::skip]
-const KEYS: [&str; 12] = [
-    "format_version", "devices", "backend", "build_options", "compare", "jobs", "timeout", "build_timeout",
+const KEYS: [&str; 13] = [
+    "format_version", "devices", "nvcc", "backend", "build_options", "compare", "jobs", "timeout", "build_timeout",
     "cache", "cache_mib", "mouse", "repro_folder",
 ];
 
@@ -87,6 +87,7 @@ impl Config {
                 let device = |item: Entry| item.get::<usize>().map(|index| index.to_string()).or_else(|_| item.get());
                 self.run.devices = entry.items().into_iter().map(device).collect::<Result<_, _>>()?;
             }
+            "nvcc" => self.run.nvcc = entry.items().iter().map(Entry::get).collect::<Result<_, _>>()?,
             "backend" => self.run.backend = entry.get::<String>()?.trim().parse()?,
             "build_options" => self.run.build_options = entry.get()?,
             "compare" => self.run.compare = entry.get::<String>()?.trim().parse()?,

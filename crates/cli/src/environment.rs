@@ -5,12 +5,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use clarith_arith::operands::Random;
-use clarith_core::backend::BuildSettings;
+use clarith_core::backend::{Backend, BuildSettings};
 use clarith_core::cache::Cache;
-use clarith_core::device::{Device, Inventory};
+use clarith_core::device::Device;
 use clarith_core::discovery;
 use clarith_core::files::UserFolders;
+use clarith_core::inventory::{Inventory, SIMULATOR};
 use clarith_core::worker::{Cancel, Pool, TimeLimits};
+use clarith_lang::Language;
 use clarith_tests::checks_file::RunKeys;
 use clarith_tests::runner::Settings;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
@@ -50,7 +52,10 @@ impl Environment {
         Ok(environment)
     }
 
-    pub fn new(config: Config) -> anyhow::Result<Self> {
+    pub fn new(mut config: Config) -> anyhow::Result<Self> {
+        if config.run.backend == Backend::PtxEmulated {
+            config.run.devices = vec![SIMULATOR.into()];
+        }
         let folders = UserFolders::find().filter(|_| config.cache);
         let pool = Pool {
             program: std::env::current_exe()?,
@@ -62,6 +67,7 @@ impl Environment {
             },
             cache: folders.map(|folders| Cache::new(folders.cache, u64::from(config.cache_mib) << 20).into()),
             driver_caches: config.cache,
+            nvcc: config.run.nvcc.clone(),
             cancel: Cancel::default(),
         };
         Ok(Self { config, pool, invocation: Invocation::default(), signal: Arc::default() })
@@ -85,13 +91,14 @@ impl Environment {
         }
     }
 
-    pub fn inventory(&self) -> Inventory {
-        discovery::discover(&self.pool)
+    /// It has toolkits only if it is wanted for CUDA.
+    pub fn inventory(&self, language: Language) -> Inventory {
+        discovery::discover(&self.pool, language == Language::Cuda)
     }
 
-    /// The devices that the user chose.
+    /// The devices that the user chose, for OpenCL C.
     pub fn devices(&self) -> anyhow::Result<Vec<Device>> {
-        Ok(self.inventory().select(&self.config.run.devices)?)
+        Ok(self.inventory(Language::OpenCl).select(&self.config.run.devices, Language::OpenCl)?)
     }
 
     pub fn build(&self) -> BuildSettings {

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use clarith_core::device::SelectError;
+use clarith_core::inventory::SelectError;
 use clarith_tests::report::{Report, Status, shard_ranges};
 
 use crate::output;
@@ -33,8 +33,8 @@ impl Exit {
     /// Tells the user of an error that ends the command.
     pub fn reporting(error: anyhow::Error) -> Self {
         output::error(&error);
-        match error.downcast_ref() {
-            Some(SelectError::NoDevice(_)) => Self::NoDevice,
+        match error.downcast_ref::<SelectError>() {
+            Some(error) if error.is_missing_software() => Self::NoDevice,
             _ => Self::BadInput,
         }
     }
@@ -57,19 +57,12 @@ impl Exit {
 pub fn reason_for_no_success(report: &Report) -> Option<String> {
     // One shard may hold nothing that runs, so only a whole run or a merged report is held to that.
     let is_whole = !report.partial && report.shard.is_none_or(|shard| shard.count == 1);
-    let emulated = || report.cases.iter().filter_map(|case| case.emulated_statements);
     match report.missing_shards.as_slice() {
         missing @ [_, ..] => Some(format!("missing shards: {}", shard_ranges(missing))),
         _ if !is_whole || report.summary.error > 0 || report.has_fuzzed() => None,
         _ if report.summary.skip == report.cases.len() => {
             let reason = report.cases.first().and_then(|case| case.message.as_deref()).unwrap_or("there are none");
             Some(format!("every case was skipped, so nothing was tested: {reason}"))
-        }
-        _ if report.options.backend == clarith_core::backend::Backend::PtxEmulated
-            && report.summary.crash + report.summary.timeout == 0
-            && emulated().all(|count| count == 0) =>
-        {
-            Some("no `asm` statement was found to emulate".into())
         }
         _ => None,
     }

@@ -8,7 +8,9 @@ use std::time::Duration;
 use std::{env, io};
 
 use anyhow::{Context as _, anyhow, ensure};
-use clarith_core::device::{Device, Inventory, version_number};
+use clarith_core::device::{Device, version_number};
+use clarith_core::inventory::Inventory;
+use clarith_lang::Language;
 use clarith_tests::compare::Compare;
 use clarith_tests::plan::{Job, Origin};
 use clarith_tests::report::Report;
@@ -96,7 +98,7 @@ fn test(arguments: &[OsString]) -> anyhow::Result<Report> {
     environment.pool.cache = None;
     let run = Run {
         pool: environment.pool.clone(),
-        devices: devices(&environment.inventory(), setting("platform"), setting("device"))?,
+        devices: devices(&environment.inventory(Language::OpenCl), setting("platform"), setting("device"))?,
         present: Vec::new(),
         jobs: vec![Job::whole(Origin::Suite(suite.into()))],
         settings: Settings { investigates: false, newest_api, ..environment.settings() },
@@ -106,13 +108,13 @@ fn test(arguments: &[OsString]) -> anyhow::Result<Report> {
 
 /// Names are case-sensitive prefixes, and the first hit wins.
 fn devices(inventory: &Inventory, platform: Option<String>, device: Option<String>) -> anyhow::Result<Vec<Device>> {
-    inventory.default_device()?;
+    inventory.default_device(Language::OpenCl)?;
     let mut devices: Vec<Device> = match platform {
         Some(prefix) => {
             let found = inventory.platforms.iter().find(|platform| platform.name.starts_with(&prefix));
             found.ok_or_else(|| anyhow!("no platform's name starts with `{prefix}`"))?.devices.clone()
         }
-        None => inventory.devices().cloned().collect(),
+        None => inventory.usual_for(Language::OpenCl).cloned().collect(),
     };
     if let Some(prefix) = device {
         let found = devices.into_iter().find(|device| device.name.starts_with(&prefix));

@@ -6,6 +6,7 @@
 
 use std::sync::LazyLock;
 
+use clarith_lang::Language;
 use clarith_text::DeviceLabel;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
@@ -13,9 +14,8 @@ use strum::VariantNames;
 
 use crate::build_options::BuildOptions;
 use crate::device::{Device, Quirk};
-use crate::emulation::{self, EmulationError, Target};
 use crate::includes::may_read_files;
-use crate::program::Program;
+use crate::preprocess::preprocess;
 
 /// This macro turns tensor cores on, for work-groups up to its value. No kernel of ours has a larger one.
 const TENSOR_CORES: &str = "CLARITH_TENSOR_GROUP=256";
@@ -45,6 +45,7 @@ pub enum Backend {
     Tensor,
     Portable,
     Lanes,
+    /// PTX, on the simulator.
     PtxEmulated,
 }
 
@@ -52,11 +53,13 @@ pub enum Backend {
 pub enum CannotRunPtx {
     #[error(
         "{0} cannot run the `ptx` back end, which needs NVIDIA's own driver; \
-         `--backend ptx-emulated` runs the same PTX on any device"
+         `--backend ptx-emulated` runs the same PTX on the simulator"
     )]
     Plain(DeviceLabel),
     #[error("{0} cannot run the `tensor` back end, which needs NVIDIA's own driver and compute capability 9.0 or more")]
     Tensor(DeviceLabel),
+    #[error("{0} cannot run the `ptx-emulated` back end, which is for the PTX simulator")]
+    Emulated(DeviceLabel),
 }
 
 /// How users want programs built.
@@ -72,33 +75,27 @@ impl BuildSettings {
         Ok(Self { backend: self.backend.resolve(device)?, options: self.options.clone() })
     }
 
-    /// The settings for a second opinion from `device`. The same source must run there, or a right answer would
-    /// say nothing about the driver.
-    pub fn nearest_on(&self, device: &Device, has_ptx: bool) -> Self {
-        let (backend, options) = match self.backend {
-            runnable if runnable.resolve(device).is_ok() => (runnable, self.options.clone()),
-            _ if !has_ptx => (Backend::Portable, self.options.clone()),
-            Backend::Tensor => {
-                (Backend::PtxEmulated, BuildOptions::default().with_macro(TENSOR_CORES).then(&self.options))
-            }
-            _ => (Backend::PtxEmulated, self.options.clone()),
+    /// The settings for a second opinion from `device`, which take the same path through the source where it can.
+    pub fn nearest_on(&self, device: &Device) -> Self {
+        let backend = match self.backend {
+            runnable if runnable.resolve(device).is_ok() => runnable,
+            _ if device.is_simulator() => Backend::PtxEmulated,
+            _ if device.runs_ptx() => Backend::Ptx,
+            _ => Backend::Portable,
         };
-        Self { backend, options }
+        let keeps_tensor_cores = (self.backend, backend) == (Backend::Tensor, Backend::PtxEmulated);
+        let own =
+            if keeps_tensor_cores { BuildOptions::default().with_macro(TENSOR_CORES) } else { BuildOptions::default() };
+        Self { backend, options: own.then(&self.options) }
     }
-}
-
-pub struct PreparedProgram {
-    pub program: Program,
-    /// The source that the driver is given.
-    pub source: String,
-    /// How many `asm` statements were rewritten.
-    pub emulated_statements: usize,
 }
 
 impl Backend {
     /// The back end that will run: never `Auto`, and never a substitute for one asked for by name.
     pub fn resolve(self, device: &Device) -> Result<Self, CannotRunPtx> {
         match (self, device.runs_ptx()) {
+            (Self::Auto, _) if device.is_simulator() => Ok(Self::PtxEmulated),
+            (Self::PtxEmulated, _) if !device.is_simulator() => Err(CannotRunPtx::Emulated(device.label.clone())),
             (Self::Auto, true) => Ok(Self::Ptx),
             (Self::Auto, false) => Ok(Self::Portable),
             (Self::Ptx, false) => Err(CannotRunPtx::Plain(device.label.clone())),
@@ -107,9 +104,9 @@ impl Backend {
         }
     }
 
-    /// Whether the driver itself is given inline PTX.
-    pub fn is_native_ptx(self) -> bool {
-        matches!(self, Self::Ptx | Self::Tensor)
+    /// Whether the source takes the path that NVIDIA's compiler would, which may have inline PTX.
+    pub fn takes_ptx(self) -> bool {
+        matches!(self, Self::Ptx | Self::Tensor | Self::PtxEmulated)
     }
 
     /// Whether `options` already hold a macro that selects PTX or portable code.
@@ -119,6 +116,9 @@ impl Backend {
 
     /// The user's `options`, after the macros that select this back end.
     pub fn options(self, options: &BuildOptions, device: &Device) -> BuildOptions {
+        if device.language() == Language::Cuda {
+            return options.clone();
+        }
         let macros: &[&str] = match self {
             Self::Auto => &[],
             Self::Ptx if device.has_fast_double() => &["CLARITH_FORCE_PTX", "CLARITH_DEVICE_FAST_DOUBLE"],
@@ -126,28 +126,12 @@ impl Backend {
             Self::Tensor => &["CLARITH_FORCE_PTX", TENSOR_CORES],
             Self::Portable => &["CLARITH_FORCE_PORTABLE"],
             Self::Lanes => &["CLARITH_FORCE_PORTABLE", "CLARITH_BACKEND_LANES"],
-            Self::PtxEmulated => &["CLARITH_FORCE_PTX", "CLARITH_PTX_EMULATED"],
+            Self::PtxEmulated => &["CLARITH_FORCE_PTX", "CLARITH_IMPL_SIMULATED", "__NV_CL_C_VERSION=120"],
         };
         let has_exact_fma =
             device.float.fma && options.fast_math(device).keeps_fma_exact() && !device.is(Quirk::RoundsTowardZero);
         let macros = macros.iter().copied().chain(has_exact_fma.then_some("CLARITH_DEVICE_EXACT_FMA"));
         macros.fold(BuildOptions::default(), |ours, definition| ours.with_macro(definition)).then(options)
-    }
-
-    /// Makes a program of `source`, with this back end's macros and with any PTX emulated.
-    pub fn prepare(
-        self,
-        source: String,
-        options: &BuildOptions,
-        device: &Device,
-    ) -> Result<PreparedProgram, EmulationError> {
-        let options = self.options(options, device);
-        let (source, emulated_statements) = match self {
-            Self::PtxEmulated => emulation::emulate(&source, &options, device)?,
-            _ => (source, 0),
-        };
-        let program = Program::from_source(source.clone(), options);
-        Ok(PreparedProgram { program, source, emulated_statements })
     }
 }
 
@@ -155,9 +139,8 @@ impl Backend {
 pub fn uses_big_integers(source: &str, options: &BuildOptions, device: &Device) -> bool {
     static MENTION: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"clarith[_/]u\d{3}").expect("a valid pattern"));
     let mentions = |text: &str| MENTION.is_match(text);
-    let is_in_header =
-        || emulation::trace_includes(source, options, Target::Itself(device)).is_ok_and(|it| mentions(&it));
-    mentions(source) || (may_read_files(source) && is_in_header())
+    let is_in_header = || preprocess(source, options, device).is_ok_and(|it| mentions(&it));
+    device.language() == Language::OpenCl && (mentions(source) || (may_read_files(source) && is_in_header()))
 }
 
 fn unknown(_: &str) -> String {
@@ -170,13 +153,26 @@ mod tests {
 
     #[test]
     fn a_second_opinion_takes_the_same_path_through_the_source() {
-        let on_a_cpu = |backend, has_ptx| {
-            let nearest = BuildSettings { backend, options: "-DX".into() }.nearest_on(&Device::default(), has_ptx);
+        let on = |device: Device, backend| {
+            let nearest = BuildSettings { backend, options: "-DX".into() }.nearest_on(&device);
             format!("{} {}", nearest.backend, nearest.options)
         };
-        assert_eq!(on_a_cpu(Backend::Lanes, false), "lanes -DX");
-        assert_eq!(on_a_cpu(Backend::Ptx, false), "portable -DX");
-        assert_eq!(on_a_cpu(Backend::Ptx, true), "ptx-emulated -DX");
-        assert_eq!(on_a_cpu(Backend::Tensor, true), "ptx-emulated -DCLARITH_TENSOR_GROUP=256 -DX");
+        assert_eq!(on(Device::default(), Backend::Lanes), "lanes -DX");
+        assert_eq!(on(Device::default(), Backend::Ptx), "portable -DX");
+        assert_eq!(on(Device::simulator(), Backend::Portable), "portable -DX");
+        assert_eq!(on(Device::simulator(), Backend::Ptx), "ptx-emulated -DX");
+        assert_eq!(on(Device::simulator(), Backend::Tensor), "ptx-emulated -DCLARITH_TENSOR_GROUP=256 -DX");
+    }
+
+    #[test]
+    fn the_librarys_own_asm_draws_no_warning_and_hides_none() {
+        let kernel = r#"kernel void k(global f_t *x, global uint *n) {
+            *x = f_mul(*x, *x);
+            asm("mov.u32 %0, 1;" : "=r"(*n) : "r"(*n));
+        }"#;
+        let source = crate::kernels::source() + &crate::kernels::field("f", "bls12_381.p").unwrap() + kernel;
+        let options = Backend::Tensor.options(&BuildOptions::default(), &Device::simulator());
+        let found = clarith_ptx::asm::warnings(&preprocess(&source, &options, &Device::simulator()).unwrap(), "k");
+        assert!(matches!(&found[..], [only] if only.contains("never used")), "{found:?}");
     }
 }

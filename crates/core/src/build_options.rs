@@ -13,6 +13,7 @@ use std::sync::LazyLock;
 use std::{fmt, io};
 
 use clarith_arith::float::{FastMath, Relaxation};
+use clarith_lang::Language;
 use regex::{Captures, Regex};
 use serde::{Deserialize, Serialize, Serializer};
 
@@ -37,6 +38,19 @@ pub enum Switch {
     FiniteMathOnly,
     #[strum(serialize = "-cl-fp32-correctly-rounded-divide-sqrt")]
     CorrectlyRoundedDivision,
+    /// This and the rest are nvcc's.
+    #[strum(to_string = "-G", serialize = "--device-debug")]
+    DeviceDebug,
+    #[strum(to_string = "-Xptxas=-O0")]
+    NoAssemblerOptimisation,
+    #[strum(to_string = "--use_fast_math", serialize = "-use_fast_math")]
+    UseFastMath,
+}
+
+impl Switch {
+    pub fn no_optimisation(language: Language) -> Self {
+        if language == Language::Cuda { Self::DeviceDebug } else { Self::NoOptimisation }
+    }
 }
 
 #[derive(Clone, PartialEq, Eq)]
@@ -213,6 +227,22 @@ impl BuildOptions {
         self.kinds().any(|kind| *kind == OptionKind::Switch(switch))
     }
 
+    pub fn is_unoptimised(&self) -> bool {
+        self.has(Switch::NoOptimisation) || self.has(Switch::DeviceDebug)
+    }
+
+    /// The options as a compiler's arguments, split as a shell would. A quote that is never closed is kept as it is.
+    pub(crate) fn arguments(&self) -> Vec<String> {
+        let text = self.to_string();
+        shlex::split(&text).unwrap_or_else(|| text.split_whitespace().map(String::from).collect())
+    }
+
+    /// Whether nvcc is told to flush subnormal floats.
+    fn has_ftz(&self) -> bool {
+        static FTZ: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"-ftz[= ]+(true|false)").expect("a valid pattern"));
+        FTZ.captures_iter(&self.to_string()).last().map_or(self.has(Switch::UseFastMath), |found| &found[1] == "true")
+    }
+
     /// The version of OpenCL C that is asked for last, times ten.
     pub fn language(&self) -> Option<u32> {
         self.kinds().rev().find_map(|kind| if let OptionKind::Language(version) = kind { *version } else { None })
@@ -250,7 +280,7 @@ impl BuildOptions {
         let is_unsafe = self.has(Switch::FastRelaxedMath) || self.has(Switch::UnsafeMath);
         let flushes = is_unsafe || self.has(Switch::DenormsAreZero);
         FastMath {
-            flushes: flushes || !device.float.denormals,
+            flushes: flushes || self.has_ftz() || !device.float.denormals,
             flushes_halves: flushes || device.is(Quirk::FlushesHalves),
             flushes_doubles: flushes,
             ignores_zero_sign: is_unsafe || self.has(Switch::NoSignedZeros),

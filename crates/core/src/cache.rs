@@ -5,8 +5,9 @@
 //! counts as a miss. Trouble with the cache's folder is a miss too: the cache never fails a run.
 
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::fs::{self, File};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::SystemTime;
 
@@ -41,26 +42,51 @@ const UNRELATED_PREFIXES: [&str; 14] = [
 /// Files, each with a value that changes whenever the file does.
 type FileStamps = Vec<(PathBuf, [u64; 4])>;
 
-fn stamps(libraries: &BTreeSet<PathBuf>) -> Option<FileStamps> {
-    libraries.iter().map(|path| Some((path.clone(), os::file_stamp(path)?))).collect()
+fn stamps(paths: &BTreeSet<PathBuf>) -> Option<FileStamps> {
+    paths.iter().map(|path| Some((path.clone(), stamp(path)?))).collect()
+}
+
+/// A folder's stamp is a hash of the names in it, since a new header may hide one that was found further along the
+/// include path. Names that are surely no header's are left out, so that writing a report there changes nothing.
+fn stamp(path: &Path) -> Option<[u64; 4]> {
+    const NOT_HEADERS: [&str; 8] = ["json", "xml", "csv", "txt", "md", "log", "toml", "info"];
+    let Ok(entries) = fs::read_dir(path) else {
+        return os::file_stamp(path);
+    };
+    let may_be_header =
+        |name: &PathBuf| !name.extension().is_some_and(|it| NOT_HEADERS.iter().any(|ending| it == *ending));
+    let names = BTreeSet::from_iter(entries.flatten().map(|entry| entry.file_name().into()).filter(may_be_header));
+    let hash = blake3::hash(format!("{names:?}").as_bytes());
+    Some(std::array::from_fn(|word| u64::from_le_bytes(hash.as_bytes().as_chunks().0[word])))
 }
 
 /// A hash of everything about a driver that could change the code it makes.
 pub(crate) struct DriverFingerprint(blake3::Hash);
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct CacheKey(blake3::Hash);
+
+/// The environment variables that a driver or a compiler might read.
+fn variables() -> BTreeSet<(OsString, OsString)> {
+    let is_related = |(name, _): &(OsString, OsString)| {
+        let name = name.to_string_lossy();
+        !UNRELATED_VARIABLES.contains(&&*name) && !UNRELATED_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+    };
+    std::env::vars_os().filter(is_related).collect()
+}
+
+impl CacheKey {
+    /// For one run of a compiler whose programs are the `tools`. `request` is all that it is asked to do.
+    pub fn of_compilation(tools: &BTreeSet<PathBuf>, request: &impl Serialize) -> Option<Self> {
+        let identity = postcard::to_stdvec(&(stamps(tools)?, variables(), request)).ok()?;
+        Some(Self(blake3::hash(&identity)))
+    }
+}
 
 impl DriverFingerprint {
     /// `None` if the driver cannot be identified for certain. `libraries` are those that its worker has loaded.
     pub fn of(device: &Device, libraries: &BTreeSet<PathBuf>) -> Option<Self> {
-        let variables: BTreeSet<_> = std::env::vars_os()
-            .filter(|(name, _)| {
-                let name = name.to_string_lossy();
-                !UNRELATED_VARIABLES.contains(&&*name)
-                    && !UNRELATED_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
-            })
-            .collect();
+        let variables = variables();
         // Drivers take extra options from variables, and those may name a file that has since changed.
         if variables.iter().any(|(_, value)| BuildOptions::from(&*value.to_string_lossy()).may_read_files()) {
             return None;
@@ -79,8 +105,9 @@ impl DriverFingerprint {
 
 #[derive(Serialize, Deserialize)]
 struct CacheEntry {
-    /// The driver's libraries, including any compiler that the driver loaded only when it first had to build.
-    libraries: FileStamps,
+    /// The files and folders that the build read. For a driver those are its libraries, including any compiler that it
+    /// loaded only when it first had to build.
+    read: FileStamps,
     #[serde(with = "serde_bytes")]
     binary: Vec<u8>,
 }
@@ -116,8 +143,8 @@ impl Cache {
         if blake3::keyed_hash(key.0.as_bytes(), body) != *checksum {
             return None;
         }
-        let CacheEntry { libraries, binary } = postcard::from_bytes(body).ok()?;
-        if libraries.iter().any(|(path, stamp)| os::file_stamp(path) != Some(*stamp)) {
+        let CacheEntry { read, binary } = postcard::from_bytes(body).ok()?;
+        if read.iter().any(|(path, then)| stamp(path) != Some(*then)) {
             return None;
         }
         let _ = File::open(self.path(key)).and_then(|file| file.set_modified(SystemTime::now()));
@@ -131,8 +158,8 @@ impl Cache {
         marked.is_err_and(|error| error.kind() == std::io::ErrorKind::AlreadyExists)
     }
 
-    pub(crate) fn store(&self, key: CacheKey, libraries: &BTreeSet<PathBuf>, binary: Vec<u8>) {
-        let entry = stamps(libraries).map(|libraries| CacheEntry { libraries, binary });
+    pub(crate) fn store(&self, key: CacheKey, read: &BTreeSet<PathBuf>, binary: Vec<u8>) {
+        let entry = stamps(read).map(|read| CacheEntry { read, binary });
         if let Some(Ok(body)) = entry.as_ref().map(postcard::to_stdvec) {
             let checksum = blake3::keyed_hash(key.0.as_bytes(), &body);
             let _ = files::write_atomically(&self.path(key), [checksum.as_bytes(), &body[..]].concat());

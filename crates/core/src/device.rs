@@ -1,13 +1,35 @@
-//! Descriptions of platforms and devices, and how `--device` chooses among them.
+//! Descriptions of platforms and devices.
 //!
 //! These are plain data, which a worker fills in and reports record. Nothing here calls a driver.
 
-use clarith_text::{DeviceLabel, quoted};
+use std::path::PathBuf;
+
+use clarith_lang::Language;
+use clarith_text::DeviceLabel;
 use serde::{Deserialize, Serialize};
 
-/// What to tell a user who has no device.
-pub const NO_DEVICE_ADVICE: &str = "Install your GPU's OpenCL driver, or PoCL to run on the CPU \
-     (Debian and Ubuntu: `sudo apt install pocl-opencl-icd`). `clarith doctor` says more.";
+/// The platform of the cards that CUDA's driver offers.
+pub const CUDA_PLATFORM: &str = "NVIDIA CUDA driver";
+
+/// The way in which a worker reaches a device.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum RuntimeKind {
+    #[default]
+    OpenCl,
+    /// NVIDIA's CUDA driver.
+    Cuda,
+    /// clarith's own simulator of PTX.
+    Simulator,
+}
+
+/// An installed CUDA toolkit.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Toolkit {
+    pub nvcc: PathBuf,
+    /// As in `13.0.88`.
+    pub version: String,
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "lowercase")]
@@ -37,6 +59,7 @@ pub enum Quirk {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Address {
+    pub runtime: RuntimeKind,
     /// The driver's library, if it must be loaded alone because another driver crashes the loader.
     pub only_driver: Option<String>,
     pub platform: usize,
@@ -53,6 +76,8 @@ pub struct FloatSupport {
 }
 
 impl FloatSupport {
+    pub const ALL: Self = Self { denormals: true, fma: true, half: true, double: true };
+
     pub fn names(&self) -> Vec<&'static str> {
         let features = [
             (true, "float"),
@@ -92,6 +117,12 @@ pub struct Device {
     /// The major number of NVIDIA's compute capability.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub compute_capability: Option<u32>,
+    /// The architecture that CUDA is compiled for, such as 90.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub architecture: Option<u32>,
+    /// Present if the device was chosen to run CUDA, which this toolkit then compiles.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub toolkit: Option<Toolkit>,
     #[serde(rename = "peculiarities", skip_serializing_if = "Vec::is_empty")]
     pub quirks: Vec<Quirk>,
     pub extensions: String,
@@ -103,6 +134,57 @@ pub struct Device {
 }
 
 impl Device {
+    /// The simulator needs no driver, so every machine has it.
+    pub fn simulator() -> Self {
+        const NAME: &str = "PTX simulator";
+        Self {
+            name: NAME.into(),
+            label: NAME.into(),
+            kind: DeviceKind::Cpu,
+            vendor: "clarith".into(),
+            platform: "clarith".into(),
+            platform_version: "OpenCL 1.2 and CUDA, through clang and nvcc".into(),
+            version: "OpenCL 1.2".into(),
+            driver_version: env!("CARGO_PKG_VERSION").into(),
+            opencl_c_version: "OpenCL C 1.2".into(),
+            compute_units: std::thread::available_parallelism().map_or(1, |cores| cores.get() as u32),
+            memory_bytes: 4 << 30,
+            max_buffer_bytes: 1 << 30,
+            max_work_group_size: 1024,
+            max_work_item_sizes: vec![1024, 1024, 64],
+            float: FloatSupport::ALL,
+            architecture: Some(90),
+            extensions: "cl_khr_byte_addressable_store cl_khr_fp16 cl_khr_fp64".into(),
+            address: Address { runtime: RuntimeKind::Simulator, ..Address::default() },
+            ..Self::default()
+        }
+    }
+
+    pub fn is_simulator(&self) -> bool {
+        self.address.runtime == RuntimeKind::Simulator
+    }
+
+    pub fn can_take(&self, language: Language) -> bool {
+        self.is_simulator() || (self.address.runtime == RuntimeKind::Cuda) == (language == Language::Cuda)
+    }
+
+    /// The language that it was chosen for.
+    pub fn language(&self) -> Language {
+        if self.toolkit.is_some() { Language::Cuda } else { Language::OpenCl }
+    }
+
+    /// The languages that it takes, as in `OpenCL C 1.2` or `CUDA for sm_90`.
+    pub fn languages(&self) -> String {
+        let opencl = self.can_take(Language::OpenCl).then(|| self.opencl_c_version.clone());
+        Vec::from_iter(opencl.into_iter().chain(self.architecture.map(|it| format!("CUDA for sm_{it}")))).join(", ")
+    }
+
+    /// What compiles for it, as in `driver 3.1` or `driver 580.95, nvcc 13.0.88`.
+    pub fn compilers(&self) -> String {
+        let driver = format!("{} {}", if self.is_simulator() { "version" } else { "driver" }, self.driver_version);
+        self.toolkit.iter().fold(driver, |driver, toolkit| format!("{driver}, nvcc {}", toolkit.version))
+    }
+
     /// Only NVIDIA's own compiler takes inline PTX, not PoCL or rusticl on the same card.
     pub fn runs_ptx(&self) -> bool {
         self.platform.contains("NVIDIA")
@@ -177,141 +259,9 @@ pub struct Platform {
     pub problem: Option<String>,
 }
 
-/// The result of looking for devices.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Inventory {
-    pub platforms: Vec<Platform>,
-    /// Why there are no platforms.
-    pub problem: Option<String>,
-}
-
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
-pub enum SelectError {
-    #[error("no usable OpenCL device: {0}\n{NO_DEVICE_ADVICE}")]
-    NoDevice(String),
-    #[error("no device matches {}; there are:\n{listing}", quoted(wanted))]
-    NoMatch { wanted: String, listing: String },
-}
-
-impl Inventory {
-    /// Numbers and labels the devices.
-    pub fn new(mut platforms: Vec<Platform>, problem: Option<String>) -> Self {
-        let mut devices: Vec<_> = platforms.iter_mut().flat_map(|it| &mut it.devices).collect();
-        let names: Vec<String> = devices.iter().map(|device| device.name.clone()).collect();
-        for (index, device) in devices.iter_mut().enumerate() {
-            device.index = index;
-            device.label = match names.iter().filter(|name| **name == device.name).count() {
-                1 => device.name.as_str().into(),
-                _ => format!("{} #{index}", device.name).into(),
-            };
-        }
-        Self { platforms, problem }
-    }
-
-    pub fn devices(&self) -> impl Iterator<Item = &Device> {
-        self.platforms.iter().flat_map(|platform| &platform.devices)
-    }
-
-    /// The first GPU, else the first device.
-    pub fn default_device(&self) -> Result<&Device, SelectError> {
-        let gpu = self.devices().find(|device| device.kind == DeviceKind::Gpu);
-        gpu.or(self.devices().next()).ok_or_else(|| {
-            let problems = self
-                .platforms
-                .iter()
-                .filter_map(|platform| Some(format!("{}: {}", platform.name, platform.problem.as_ref()?)));
-            let problems: Vec<_> = self.problem.iter().cloned().chain(problems).collect();
-            SelectError::NoDevice(problems.join("; "))
-        })
-    }
-
-    /// The devices that `--device` values name, each once, or the default one.
-    pub fn select(&self, wanted: &[String]) -> Result<Vec<Device>, SelectError> {
-        let default = self.default_device()?;
-        if wanted.is_empty() {
-            return Ok(vec![default.clone()]);
-        }
-        let mut chosen: Vec<Device> = Vec::new();
-        for wanted in wanted {
-            let matching = self.matching(&wanted.trim().to_lowercase());
-            if matching.is_empty() {
-                let row = |it: &Device| format!("  {}  {} ({})", it.index, it.name, it.platform);
-                let listing = Vec::from_iter(self.devices().map(row)).join("\n");
-                let wanted = wanted.clone();
-                return Err(SelectError::NoMatch { wanted, listing });
-            }
-            for device in matching {
-                if !chosen.contains(device) {
-                    chosen.push(device.clone());
-                }
-            }
-        }
-        Ok(chosen)
-    }
-
-    fn matching(&self, wanted: &str) -> Vec<&Device> {
-        // Longer numbers, such as 4090, are parts of names.
-        let index = wanted.parse::<usize>().ok().filter(|_| wanted.len() <= 2);
-        let matches = |device: &&Device| match (wanted, index) {
-            ("all", _) => true,
-            ("gpu" | "cpu", _) => device.kind.to_string() == wanted,
-            (_, Some(index)) => device.index == index,
-            // PoCL's short name is only in its version.
-            _ => [&*device.label, &device.platform, &device.platform_version]
-                .iter()
-                .any(|name| name.to_lowercase().contains(wanted)),
-        };
-        self.devices().filter(matches).collect()
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    fn inventory() -> Inventory {
-        let platform = |name: &str, devices: &[(&str, DeviceKind)]| Platform {
-            devices: Vec::from_iter(devices.iter().map(|&(device, kind)| Device {
-                name: device.into(),
-                platform: name.into(),
-                kind,
-                ..Device::default()
-            })),
-            ..Platform::default()
-        };
-        let platforms = vec![
-            platform("Portable", &[("EPYC 1", DeviceKind::Cpu)]),
-            platform("Empty", &[]),
-            platform("NVIDIA CUDA", &[("RTX 4090", DeviceKind::Gpu); 2]),
-        ];
-        Inventory::new(platforms, None)
-    }
-
-    #[test]
-    fn devices_are_chosen_by_index_name_or_kind() {
-        let table: [(&[&str], &[usize]); 8] = [
-            (&[], &[1]),
-            (&["all"], &[0, 1, 2]),
-            (&["CPU"], &[0]),
-            (&["1"], &[1]),
-            (&["4090"], &[1, 2]),
-            (&["cuda"], &[1, 2]),
-            (&["rtx 4090 #2"], &[2]),
-            (&["2", "gpu"], &[2, 1]),
-        ];
-        for (wanted, expected) in table {
-            let wanted: Vec<String> = wanted.iter().map(|&word| word.into()).collect();
-            let chosen = inventory().select(&wanted).unwrap();
-            let indices: Vec<_> = chosen.iter().map(|device| device.index).collect();
-            assert_eq!(indices, expected, "{wanted:?}");
-        }
-    }
-
-    #[test]
-    fn an_unknown_name_lists_what_there_is() {
-        let error = inventory().select(&["radeon".into()]).unwrap_err();
-        assert!(error.to_string().contains("2  RTX 4090 (NVIDIA CUDA)"), "{error}");
-    }
 
     #[test]
     fn versions_are_read_from_any_wording() {

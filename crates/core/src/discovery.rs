@@ -1,13 +1,16 @@
 //! Finding the devices on this machine.
 //!
 //! A worker asks OpenCL's loader for every platform. If a broken driver kills that worker, each registered
-//! driver is asked in a worker of its own, so that the broken one hides no other.
+//! driver is asked in a worker of its own, so that the broken one hides no other. Meanwhile another worker asks
+//! CUDA's driver for its cards.
 
 use std::path::{Path, PathBuf};
-use std::{env, fs, io};
+use std::{env, fs, io, thread};
 
-use crate::device::{Inventory, Platform};
+use crate::compilers::{ToolkitError, find_toolkits};
+use crate::device::{CUDA_PLATFORM, Platform, RuntimeKind};
 use crate::files::{self, UserFolders};
+use crate::inventory::Inventory;
 use crate::os;
 use crate::worker::protocol::{Reply, Request};
 use crate::worker::{Pool, Process, WorkerError, retry_if_killed};
@@ -58,30 +61,46 @@ pub(crate) fn vendors_folder() -> PathBuf {
     chosen.map_or(os::VENDORS_FOLDER.into(), PathBuf::from)
 }
 
-pub fn discover(pool: &Pool) -> Inventory {
-    let error = match retry_if_killed(|_| platforms(pool, None)) {
-        Ok(platforms) if platforms.is_empty() => {
-            let problem = "the OpenCL loader found no driver".into();
-            return Inventory::new(platforms, Some(problem));
-        }
-        Ok(platforms) => return Inventory::new(platforms, None),
+/// Looking for a toolkit may take a while, so that is done only `with_toolkits`.
+pub fn discover(pool: &Pool, with_toolkits: bool) -> Inventory {
+    thread::scope(|scope| {
+        let cards = scope.spawn(|| retry_if_killed(|_| platforms(pool, RuntimeKind::Cuda, None)));
+        let toolkits =
+            scope.spawn(|| if with_toolkits { find_toolkits(&pool.nvcc) } else { Err(ToolkitError::NotFound) });
+        let (mut found, problem) = opencl_platforms(pool);
+        let cards = cards.join().expect("it does not panic");
+        found.extend(cards.unwrap_or_else(|error| vec![unusable(CUDA_PLATFORM.into(), &error)]));
+        Inventory { toolkits: toolkits.join().expect("it does not panic"), ..Inventory::new(found, problem) }
+    })
+}
+
+/// The platforms, or why there are none.
+fn opencl_platforms(pool: &Pool) -> (Vec<Platform>, Option<String>) {
+    let error = match retry_if_killed(|_| platforms(pool, RuntimeKind::OpenCl, None)) {
+        Ok(platforms) if platforms.is_empty() => return (platforms, Some("the OpenCL loader found no driver".into())),
+        Ok(platforms) => return (platforms, None),
         Err(error) => error,
     };
     if !error.killed_worker() {
-        return Inventory::new(Vec::new(), Some(error.to_string()));
+        return (Vec::new(), Some(error.to_string()));
     }
     // The loader starts all drivers in one call, so one of them took the rest down. Ask each alone.
     let libraries = registered_drivers().into_iter().filter_map(|driver| driver.library.ok());
-    let found: Vec<Platform> = libraries
-        .flat_map(|library| platforms(pool, Some(&library)).unwrap_or_else(|error| vec![unusable(library, &error)]))
-        .collect();
+    let alone = |library: String| {
+        platforms(pool, RuntimeKind::OpenCl, Some(&library)).unwrap_or_else(|error| vec![unusable(library, &error)])
+    };
+    let found = Vec::from_iter(libraries.flat_map(alone));
     let problem = found.is_empty().then(|| error.to_string());
-    Inventory::new(found, problem)
+    (found, problem)
 }
 
-/// The platforms of all drivers, or of just one.
-pub(crate) fn platforms(pool: &Pool, only_driver: Option<&str>) -> Result<Vec<Platform>, WorkerError> {
-    let start = || Process::start(pool, only_driver);
+/// The platforms of all a runtime's drivers, or of just one.
+pub(crate) fn platforms(
+    pool: &Pool,
+    runtime: RuntimeKind,
+    only_driver: Option<&str>,
+) -> Result<Vec<Platform>, WorkerError> {
+    let start = || Process::start(pool, runtime, only_driver);
     let mut worker = start()?;
     let Reply::PlatformNames(names) = worker.ask(&Request::ListPlatforms, pool.limits.start)? else {
         return Err(WorkerError::garbled());

@@ -2,12 +2,16 @@
 //!
 //! `clarith doctor` tries the OpenCL loader, and then loads each registered driver in a worker of its own.
 //! Comparing that with what all the drivers offer together shows which one is broken, or which ones clash.
+//! For CUDA it lists the cards, and has each toolkit compile a small kernel.
 
+use clarith_lang::Language;
 use clarith_text::counted;
 use serde::Serialize;
 
-use crate::device::{Device, Inventory, Platform};
+use crate::compilers::{self, NO_CLANG};
+use crate::device::{CUDA_PLATFORM, Device, Platform, RuntimeKind, Toolkit};
 use crate::discovery::{self, NoDevicesCause, RegisteredDriver};
+use crate::inventory::{Inventory, check_driver};
 use crate::program::Program;
 use crate::worker::protocol::{Argument, Launch, Request};
 use crate::worker::{Pool, Process, Session, WorkerError};
@@ -31,6 +35,10 @@ pub enum Condition {
     DriverCrashes,
     /// The driver has devices when it is loaded alone, and lacks some when all drivers are loaded.
     DriverConflict,
+    /// A compiler that only some work needs is not installed.
+    NoCompiler,
+    BrokenToolkit,
+    OldDriver,
 }
 
 /// What was found about the loader or about one driver.
@@ -43,8 +51,8 @@ pub struct Finding {
     pub cure: Option<String>,
 }
 
-/// Examines the loader, then each driver on its own and beside the others.
-pub fn examine(pool: &Pool) -> Vec<Finding> {
+/// Examines OpenCL's loader, then each driver on its own and beside the others.
+pub fn examine_opencl(pool: &Pool, inventory: &Inventory) -> Vec<Finding> {
     let finding = |condition, subject: &str, detail: String, cure: &str| {
         let (subject, cure) = (subject.into(), Some(cure.into()));
         vec![Finding { condition, subject, detail, cure }]
@@ -52,13 +60,16 @@ pub fn examine(pool: &Pool) -> Vec<Finding> {
     if let Err(error) = ask(pool, &Request::LoadRuntime) {
         return finding(Condition::NoLoader, "OpenCL loader", error.to_string(), INSTALL_LOADER);
     }
-    let (drivers, inventory) = (discovery::registered_drivers(), discovery::discover(pool));
+    let drivers = discovery::registered_drivers();
     if !drivers.is_empty() {
-        return drivers.iter().flat_map(|driver| examine_driver(pool, driver, &inventory)).collect();
+        return drivers.iter().flat_map(|driver| examine_driver(pool, driver, inventory)).collect();
     }
     // Some systems build their driver into the library, and register none.
-    if inventory.devices().next().is_some() {
-        let platforms = inventory.platforms.iter();
+    if inventory.usual_for(Language::OpenCl).next().is_some() {
+        let platforms = inventory
+            .platforms
+            .iter()
+            .filter(|it| it.devices.iter().any(|it| it.address.runtime == RuntimeKind::OpenCl));
         return platforms.map(|platform| examine_platform("OpenCL library", platform)).collect();
     }
     let folder = discovery::vendors_folder();
@@ -66,8 +77,48 @@ pub fn examine(pool: &Pool) -> Vec<Finding> {
     finding(Condition::NoDriver, "OpenCL drivers", detail, INSTALL_DRIVER)
 }
 
+/// Examines the cards, the toolkits, and the compilers that the simulator needs.
+pub fn examine_ptx(pool: &Pool, inventory: &Inventory) -> Vec<Finding> {
+    let finding =
+        |condition, subject: &str, detail: String| Finding { condition, subject: subject.into(), detail, cure: None };
+    let cards = || inventory.usual_for(Language::Cuda).filter(|device| !device.is_simulator());
+    let of_toolkit = |toolkit: &Toolkit| {
+        let (subject, simulator) =
+            (toolkit.nvcc.display().to_string(), Device { toolkit: Some(toolkit.clone()), ..Device::simulator() });
+        match (launch_canary(&mut pool.session(&simulator)), cards().try_for_each(|card| check_driver(card, toolkit))) {
+            (Err(error), _) => Finding {
+                cure: Some("nvcc needs a g++ that it supports, and the headers of CUDA's runtime.".into()),
+                ..finding(Condition::BrokenToolkit, &subject, error.in_full().replace('\n', " "))
+            },
+            (_, Err(error)) => finding(Condition::OldDriver, &subject, error.to_string()),
+            _ => finding(
+                Condition::Healthy,
+                &subject,
+                format!("nvcc {} compiles CUDA, and the simulator runs it", toolkit.version),
+            ),
+        }
+    };
+    let mut findings = Vec::from_iter(
+        cards()
+            .map(|card| finding(Condition::Healthy, &card.platform, format!("{}, up to {}", card.name, card.version))),
+    );
+    let broken_drivers = inventory.platforms.iter().filter(|platform| platform.name == CUDA_PLATFORM);
+    findings.extend(broken_drivers.filter_map(|it| Some(finding(Condition::NoDevices, &it.name, it.problem.clone()?))));
+    match &inventory.toolkits {
+        Ok(toolkits) => findings.extend(toolkits.iter().map(of_toolkit)),
+        Err(error) => findings.push(finding(Condition::NoCompiler, "nvcc", error.to_string())),
+    }
+    findings.push(match compilers::clang() {
+        Some(clang) => {
+            finding(Condition::Healthy, &clang.display().to_string(), "compiles OpenCL C for the simulator".into())
+        }
+        None => finding(Condition::NoCompiler, "clang", NO_CLANG.into()),
+    });
+    findings
+}
+
 fn ask(pool: &Pool, request: &Request) -> Result<(), WorkerError> {
-    Process::start(pool, None)?.ask(request, pool.limits.start).map(drop)
+    Process::start(pool, RuntimeKind::OpenCl, None)?.ask(request, pool.limits.start).map(drop)
 }
 
 /// `inventory` is what every other command finds.
@@ -88,8 +139,8 @@ fn examine_driver(pool: &Pool, driver: &RegisteredDriver, inventory: &Inventory)
         Ok(library) => library,
         Err(why) => return broken(why.clone()),
     };
-    let found =
-        ask(pool, &Request::LoadDriver(library.clone())).and_then(|()| discovery::platforms(pool, Some(library)));
+    let found = ask(pool, &Request::LoadDriver(library.clone()))
+        .and_then(|()| discovery::platforms(pool, RuntimeKind::OpenCl, Some(library)));
     match found {
         Err(error) if error.killed_worker() => {
             finding(Condition::DriverCrashes, format!("{library}: {error}"), crash_cure(&driver.origin))
@@ -167,8 +218,14 @@ pub fn reason_to_give_up(session: &mut Session) -> Option<WorkerError> {
     if session.deaths_in_a_row() < DEATHS_BEFORE_DOUBT {
         return None;
     }
-    let source = "kernel void clarith_canary(global uchar *out) { *out = 1; }";
+    launch_canary(session).err().filter(|error| *error != WorkerError::Cancelled)
+}
+
+fn launch_canary(session: &mut Session) -> Result<(), WorkerError> {
+    let source = match session.device().language() {
+        Language::OpenCl => "kernel void clarith_canary(global uchar *out) { *out = 1; }",
+        Language::Cuda => "__global__ void clarith_canary(char *out) { *out = 1; }",
+    };
     let launch = Launch::linear("clarith_canary", vec![Argument::output(1, 0)], 1, 1);
-    let outcome = session.launch(&Program::from_source(source.into(), Default::default()), launch);
-    outcome.err().filter(|error| *error != WorkerError::Cancelled)
+    session.launch(&Program::from_source(source.into(), Default::default()), launch).map(drop)
 }

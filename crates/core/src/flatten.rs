@@ -1,18 +1,21 @@
 //! Replacing each `#include` of a program with the file's text, so that a reproducer needs no other file.
 //! Macros and comments stay as they are.
 //!
-//! The system's preprocessor says which `#include` lines are acted on and which file each brings in. Its
+//! The preprocessor says which `#include` lines are acted on and which file each brings in. Its
 //! output is read only for that, and the text comes from the files themselves.
 
+use std::error::Error;
 use std::path::Path;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
 use crate::build_options::BuildOptions;
-use crate::emulation::{self, EmulationError};
+use crate::device::Device;
+use crate::files::FileError;
 use crate::include_path::IncludePath;
 use crate::includes::{PRAGMA_ONCE, working_folder};
+use crate::preprocess::preprocess;
 use crate::{files, kernels};
 
 /// A file that the preprocessor is in.
@@ -60,15 +63,17 @@ pub fn flatten(
     source: &str,
     options: &BuildOptions,
     path: &IncludePath,
-    target: emulation::Target,
-) -> Result<String, EmulationError> {
+    device: &Device,
+) -> Result<String, Box<dyn Error>> {
     static MARKER: LazyLock<Regex> = LazyLock::new(|| Regex::new(r#"^# (\d+) "(.*)"( \d)?"#).expect("a valid pattern"));
     let (mut flat, folder) = (String::new(), working_folder(options).unwrap_or_default());
     let (mut current, mut outer) = (OpenFile::new(source), Vec::new());
-    for line in emulation::trace_includes(source, options, target)?.lines() {
+    let (preprocessed, mut last_include) = (preprocess(source, options, device)?, "");
+    for line in preprocessed.lines() {
         let Some(marker) = MARKER.captures(line) else {
             if line.starts_with("#include") {
                 current.take_directive(&mut flat);
+                last_include = line;
             }
             current.next += 1;
             continue;
@@ -76,11 +81,15 @@ pub fn flatten(
         match marker.get(3).map(|flag| flag.as_str()) {
             Some(" 1") => {
                 let is_wanted = current.written == current.next || current.written + 1 == current.next;
-                let text = if is_wanted && current.written > 0 {
-                    let name = marker[2].replace("\\\"", "\"").replace("\\\\", "\\");
-                    contents(&folder.join(name), path, &mut flat)?
-                } else {
-                    String::new()
+                let name = marker[2].replace("\\\"", "\"").replace("\\\\", "\\");
+                let text = match is_wanted && current.written > 0 {
+                    // Whoever has nvcc has its headers, and the system's.
+                    true if line.contains("\" 1 3") || clarith_ptx::is_system_header(&name) => {
+                        flat.extend([last_include, "\n"]);
+                        String::new()
+                    }
+                    true => contents(&folder.join(name), path, &mut flat)?,
+                    false => String::new(),
                 };
                 outer.push(std::mem::replace(&mut current, OpenFile::new(&text)));
             }
@@ -98,20 +107,19 @@ pub fn flatten(
 
 /// The text of a user's file. A header of the library is instead written to `flat` at once and whole,
 /// so that it keeps the branches that only a driver's own macros would choose.
-fn contents(file: &Path, path: &IncludePath, flat: &mut String) -> Result<String, EmulationError> {
+fn contents(file: &Path, path: &IncludePath, flat: &mut String) -> Result<String, FileError> {
     match path.name_in_library(file) {
         Some(header) => {
             *flat += &kernels::inlined(&format!("#include \"{header}\"\n"));
             Ok(String::new())
         }
-        None => files::read_text(file).map_err(|error| EmulationError(error.to_string())),
+        None => files::read_text(file),
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::device::Device;
 
     #[test]
     fn includes_are_taken_as_a_compiler_takes_them() {
@@ -122,15 +130,7 @@ mod tests {
         ];
         headers.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
         let path = IncludePath::for_files([folder.path().join("once.h").as_path()]).unwrap();
-        let flat = |source| {
-            flatten(
-                source,
-                &path.around(&BuildOptions::default()),
-                &path,
-                emulation::Target::Itself(&Device::default()),
-            )
-            .unwrap()
-        };
+        let flat = |source| flatten(source, &path.around(&BuildOptions::default()), &path, &Device::default()).unwrap();
 
         let source = "/*\n#include \"no.h\"\n*/\n#include \"once.h\" /* two\nlines */\n#include \"once.h\"\nint end;";
         assert_eq!(flat(source), "/*\n#include \"no.h\"\n*/\n\nint once;\n# /* two\nlines */\nint end;\n");

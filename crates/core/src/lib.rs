@@ -32,7 +32,16 @@ pub mod program;
 pub mod cache;
 
 #[doc(hidden)]
+pub mod compilers;
+
+#[doc(hidden)]
+pub mod preprocess;
+
+#[doc(hidden)]
 pub mod worker;
+
+#[doc(hidden)]
+pub mod inventory;
 
 #[doc(hidden)]
 pub mod discovery;
@@ -47,9 +56,6 @@ pub mod kernels;
 
 #[doc(hidden)]
 pub mod include_path;
-
-#[doc(hidden)]
-pub mod emulation;
 
 #[doc(hidden)]
 pub mod flatten;

@@ -4,9 +4,9 @@
 use std::env;
 use std::path::PathBuf;
 
-use crate::device::Device;
+use crate::device::{Device, RuntimeKind};
 use crate::discovery;
-use crate::worker::{Pool, Session};
+use crate::worker::{Mistake, Pool, Session};
 
 const LIBRARY: &str = "liboclgrind-rt-icd.so";
 
@@ -30,18 +30,18 @@ pub fn library() -> Option<PathBuf> {
 /// Oclgrind's device, if it is installed.
 pub fn find(pool: &Pool) -> Option<Device> {
     let library = library()?;
-    let platforms = discovery::platforms(pool, library.to_str()).ok()?;
+    let platforms = discovery::platforms(pool, RuntimeKind::OpenCl, library.to_str()).ok()?;
     platforms.into_iter().flat_map(|platform| platform.devices).find(is)
 }
 
 /// What Oclgrind found wrong with the session's last launch, if the session is on Oclgrind.
-pub fn complaint(session: &mut Session) -> Option<String> {
+pub fn complaint(session: &mut Session) -> Option<Mistake> {
     if !is(session.device()) || session.printed().is_empty() {
         return None;
     }
     // Oclgrind falls silent for good after a thousand messages.
     session.restart();
-    first_complaint(session.printed())
+    first_complaint(session.printed()).map(Mistake::SeenByOclgrind)
 }
 
 /// Each of Oclgrind's messages is one line, followed by a line with the kernel's name.

@@ -79,12 +79,13 @@ pub fn spawn_worker(mut command: Command, shared: &File) -> io::Result<WorkerHan
     Ok(WorkerHandle { child, channel, printed })
 }
 
-/// A command for a tool that bad input can make use endless memory. Its memory is limited where the
-/// system can do that, and it leads a process group, so [`kill_group`] ends its children too.
-pub fn confined_command(program: &str, memory_mib: u64) -> Command {
-    let script = format!(r#"ulimit -v {} 2>/dev/null; exec "$0" "$@""#, memory_mib << 10);
+/// A command for a tool that bad input can make use endless memory or write without end. Both are limited where the
+/// system can do that. The tool leads a process group, so [`kill_group`] ends its children too.
+pub fn confined_command(program: &Path, memory_mib: u64, file_mib: u64) -> Command {
+    let (memory_kib, file_blocks) = (memory_mib << 10, file_mib << 11);
+    let script = format!(r#"ulimit -v {memory_kib} 2>/dev/null; ulimit -f {file_blocks} 2>/dev/null; exec "$0" "$@""#);
     let mut command = Command::new("/bin/sh");
-    command.args(["-c", &script, program]).process_group(0);
+    command.args(["-c", &script]).arg(program).process_group(0);
     command
 }
 

@@ -1,14 +1,21 @@
 //! How a language spells the kernels that clarith runs, and what its specification allows their results to be.
 //!
-//! The modules at the top describe a kernel without spelling it: [`harness`] the kernel around a call under test,
-//! and [`bench`] the kernels that are timed. [`opencl`] turns those descriptions, and random programs, into OpenCL C.
-//! Another language would be a module beside it. Nothing here reads a file or knows a device.
+//! OpenCL C and CUDA are close, so one writer makes the [`harness`] for both, and [`spelling`] has what differs.
+//! [`opencl`] and [`cuda`] have what only one language needs. Nothing here reads a file or knows a device.
 //!
 //! Everything here is internal, and changes without notice.
 
 #![doc(hidden)]
 
+mod language;
+
 pub mod passing;
+
+pub mod spelling;
+
+mod code;
+
+mod variable;
 
 pub mod call;
 
@@ -17,3 +24,8 @@ pub mod harness;
 pub mod bench;
 
 pub mod opencl;
+
+pub mod cuda;
+
+pub use code::at_width;
+pub use language::Language;

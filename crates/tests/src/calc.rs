@@ -12,7 +12,6 @@ use clarith_arith::ops::{Answer, EvaluatedColumn, Family, Operation, Strategy, U
 use clarith_arith::ulp::UlpMeasurement;
 use clarith_arith::{Batch, Name, Tuple, Type, Value};
 use clarith_core::backend::{Backend, BuildSettings, CannotRunPtx};
-use clarith_core::emulation::EmulationError;
 use clarith_core::worker::{Session, WorkerError};
 use clarith_lang::passing::Passing;
 use clarith_text::SourceError;
@@ -26,8 +25,6 @@ pub enum CalcError {
     Operands(SourceError),
     #[error("{}", .0.in_full())]
     Device(#[from] WorkerError),
-    #[error(transparent)]
-    Emulation(#[from] EmulationError),
     #[error("{0}")]
     Unsupported(String),
 }
@@ -119,7 +116,7 @@ impl Calculator {
         };
         subject.language_option(&self.settings.options, device).map_err(CalcError::Unsupported)?;
         let test_call = TestCall::new(subject.into(), Variant::SCALAR, &self.settings.options, device);
-        let harness = Arc::new(Harness::new(vec![test_call], &self.settings, device)?);
+        let harness = Arc::new(Harness::new(vec![test_call], &self.settings, device));
         harness.warm_up(&mut self.session)?;
         self.session.offer_to_cache(&harness.program);
         self.harnesses.insert((operation.name, operation.ty), harness.clone());

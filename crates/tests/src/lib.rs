@@ -33,6 +33,8 @@ pub mod check;
 
 pub mod sweep;
 
+mod mistakes;
+
 pub mod repro;
 
 mod diagnosis;

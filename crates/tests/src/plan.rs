@@ -2,12 +2,17 @@
 //!
 //! A [`Job`] is some of the cases of one suite or sweep. Filters and shards narrow a list of jobs before anything is built.
 
-use std::collections::BTreeSet;
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use clarith_core::backend::Backend;
+use clarith_core::device::Device;
 use clarith_core::files;
-use clarith_text::CaseId;
+use clarith_core::inventory::{Inventory, SIMULATOR, SelectError};
+use clarith_lang::Language;
+use clarith_text::{CaseId, DeviceLabel};
 
 use crate::check::Check;
 use crate::report::Shard;
@@ -50,6 +55,14 @@ impl Origin {
             Self::Suite(suite) => &suite.name,
             Self::Unreadable(unreadable) => &unreadable.name,
             Self::Sweep(sweep) => sweep.suite(),
+        }
+    }
+
+    pub fn language(&self) -> Language {
+        match self {
+            Self::Suite(suite) => suite.language(),
+            Self::Unreadable(unreadable) => Language::of_file(unreadable.name.as_ref()),
+            Self::Sweep(sweep) => sweep.subject.language(),
         }
     }
 
@@ -112,13 +125,46 @@ impl Origin {
 pub struct Job {
     pub origin: Origin,
     pub cases: Vec<usize>,
+    /// The devices that are to run it, once it has been [placed](place). Until then, all of a run's.
+    pub devices: Option<Vec<DeviceLabel>>,
 }
 
 impl Job {
     pub fn whole(origin: impl Into<Origin>) -> Self {
         let origin = origin.into();
-        Self { cases: (0..origin.case_count()).collect(), origin }
+        Self { cases: (0..origin.case_count()).collect(), origin, devices: None }
     }
+
+    pub fn runs_on(&self, device: &Device) -> bool {
+        self.devices.as_ref().is_none_or(|labels| labels.contains(&device.label))
+    }
+}
+
+/// Gives each job the devices that `choose` has for its language, and returns all that have a job. A check that asks
+/// for the simulator's back end goes to the simulator.
+pub fn place(
+    jobs: &mut [Job],
+    inventory: &Inventory,
+    choose: impl Fn(Language) -> Result<Vec<Device>, SelectError>,
+) -> Result<Vec<Device>, SelectError> {
+    let (mut choices, mut all) = (BTreeMap::new(), Vec::new());
+    // A file that cannot be read needs no device. It is reported on those of the other jobs.
+    let has_readable = jobs.iter().any(|job| !matches!(job.origin, Origin::Unreadable(_)));
+    for job in jobs.iter_mut().filter(|job| !has_readable || !matches!(job.origin, Origin::Unreadable(_))) {
+        let is_simulated =
+            matches!(&job.origin, Origin::Sweep(sweep) if sweep.own_backend() == Some(Backend::PtxEmulated));
+        let language = job.origin.language();
+        let devices: &Vec<Device> = match choices.entry((language, is_simulated)) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) if is_simulated => new.insert(inventory.select(&[SIMULATOR.into()], language)?),
+            Entry::Vacant(new) => new.insert(choose(language)?),
+        };
+        job.devices = Some(devices.iter().map(|device| device.label.clone()).collect());
+        for device in devices {
+            all.extend((!all.contains(device)).then(|| device.clone()));
+        }
+    }
+    Ok(all)
 }
 
 /// The checks that go with any of the named suites.
@@ -164,7 +210,7 @@ pub fn digest(jobs: &[Job]) -> String {
 /// read stays, since its cases might have matched.
 pub fn filter(jobs: &mut Vec<Job>, texts: &[String]) {
     let texts: Vec<_> = texts.iter().map(|text| text.to_lowercase().replace(',', "-")).collect();
-    for Job { origin, cases } in
+    for Job { origin, cases, .. } in
         jobs.iter_mut().filter(|job| !texts.is_empty() && !matches!(job.origin, Origin::Unreadable(_)))
     {
         cases.retain(|&case| {
@@ -185,7 +231,7 @@ impl Shard {
         let name =
             if names(Origin::program_name).len() >= self.count { Origin::program_name } else { Origin::smallest_group };
         let ours = BTreeSet::from_iter(names(name).into_iter().skip(self.index - 1).step_by(self.count));
-        for Job { origin, cases } in jobs.iter_mut() {
+        for Job { origin, cases, .. } in jobs.iter_mut() {
             cases.retain(|&case| ours.contains(&name(origin, case)));
         }
         jobs.retain(|job| !job.cases.is_empty());

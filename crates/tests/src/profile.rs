@@ -72,7 +72,7 @@ pub fn measure(
         vec![TestCall::new(subject.clone(), Variant::SCALAR, &settings.options, device)],
         &settings,
         device,
-    )?;
+    );
     let test_call = &harness.test_calls[0];
 
     let tuple = |rank: i64| {

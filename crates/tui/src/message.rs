@@ -8,8 +8,9 @@ use clarith_arith::Tuple;
 use clarith_arith::expr::Formula;
 use clarith_core::backend::BuildSettings;
 use clarith_core::build_options::BuildOptions;
-use clarith_core::device::{Device, Inventory};
+use clarith_core::device::Device;
 use clarith_core::doctor::Finding;
+use clarith_core::inventory::Inventory;
 use clarith_tests::bench::{Measurement, Peaks, Rate};
 use clarith_tests::calc::Calculation;
 use clarith_tests::fuzz::Campaign;
@@ -91,7 +92,6 @@ pub enum Effect {
         list: PathBuf,
         files: Vec<PathBuf>,
         flags: RawFlags,
-        run_options: BuildOptions,
     },
     ReadHistory,
     AppendHistory(HistoryEntry),

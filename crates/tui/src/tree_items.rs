@@ -4,7 +4,6 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clarith_core::backend::Backend;
-use clarith_core::build_options::BuildOptions;
 use clarith_tests::expectations::Expectations;
 use clarith_tests::options::{CaseOptions, RawFlags};
 use clarith_tests::plan::Origin;
@@ -48,7 +47,6 @@ pub enum TreeSource {
     Checks {
         checks: UserChecks,
         case_options: RawFlags,
-        run_options: BuildOptions,
         run_after: RunAfterLoad,
     },
     Baseline(Option<PathBuf>),

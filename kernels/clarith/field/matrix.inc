@@ -25,8 +25,6 @@ CLARITH_IMPL_INLINE CLARITH_FIELD(impl_matrix_t) CLARITH_FIELD(impl_matrix)(void
     return matrix;
 }
 
-#define CLARITH_IMPL_CAN_USE_MATRIX(product) clarith_impl_is_warp_whole()
-
 CLARITH_IMPL_INLINE CLARITH_FIELD(impl_sums)
     CLARITH_FIELD(impl_times_matrix)(CLARITH_UINT x, CLARITH_FIELD(impl_matrix_t) matrix) {
     uint place = clarith_impl_place_in_group(), own_row;

@@ -30,27 +30,6 @@ typedef struct {
     double neg_inv;  // -1/m mod 2^51
 } clarith_impl_modulus51;
 
-#ifdef CLARITH_PTX_EMULATED
-// Requires c - (a b + c) to be exact once the sum is rounded.
-CLARITH_IMPL_INLINE double clarith_impl_fma_down(double a, double b, double c) {
-    double nearest = fma(a, b, c);
-    return as_double(as_long(nearest) - (fma(a, b, c - nearest) < 0 ? 1 : 0));
-}
-
-CLARITH_IMPL_INLINE double clarith_impl_fma_nearest(double a, double b, double c) {
-    return fma(a, b, c);
-}
-
-CLARITH_IMPL_INLINE double clarith_impl_minus(double a, double b) {
-    return a - b;
-}
-
-CLARITH_IMPL_INLINE void clarith_impl_accumulate(ulong *sum, ulong term) {
-    *sum += term;
-}
-
-CLARITH_IMPL_INLINE void clarith_impl_end_row(void) {}
-#else
 // In PTX, so that the compiler keeps their order, whatever the build options.
 CLARITH_IMPL_INLINE double clarith_impl_fma_down(double a, double b, double c) {
     __asm__ volatile("fma.rm.f64 %0, %1, %2, %0;" : "+d"(c) : "d"(a), "d"(b));
@@ -76,7 +55,6 @@ CLARITH_IMPL_INLINE void clarith_impl_accumulate(ulong *sum, ulong term) {
 CLARITH_IMPL_INLINE void clarith_impl_end_row(void) {
     __asm__ volatile("pmevent.mask 0;");
 }
-#endif
 
 // Digit i times 2^power. Within one binade, adding to a double's bits adds to its value.
 CLARITH_IMPL_INLINE double clarith_impl_digit_times(clarith_impl_signed51 a, int i, int power) {

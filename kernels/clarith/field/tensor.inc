@@ -19,12 +19,7 @@ typedef struct {
     CLARITH_UINT low, high;
 } CLARITH_FIELD(impl_sums);
 
-// Each of these defines impl_matrix, its type, impl_times_matrix and CLARITH_IMPL_CAN_USE_MATRIX.
-#ifdef CLARITH_PTX_EMULATED
-#include "matrix_model.inc"
-#else
 #include "matrix.inc"
-#endif
 
 // (x + q m) / 2^32 + high, for the q < 2^32 that makes it exact.
 CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_FIELD(impl_clear_limb)(CLARITH_UINT x, CLARITH_UINT high) {
@@ -39,7 +34,7 @@ CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_FIELD(impl_clear_limb)(CLARITH_UINT x, 
 CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_FIELD(impl_reduce_by_matrix)(CLARITH_WIDE t) {
     // Before the branch, so that it is read once for many products.
     CLARITH_FIELD(impl_matrix_t) matrix = CLARITH_FIELD(impl_matrix)();
-    if (!CLARITH_IMPL_CAN_USE_MATRIX(t)) {
+    if (!clarith_impl_is_warp_whole()) {
         // Rolled, or it would crowd the other path out of the instruction cache.
         CLARITH_IMPL_ROLLED for (int i = 1; i < CLARITH_IMPL_LIMBS; i++) {
             t.lo = CLARITH_FIELD(impl_clear_limb)(t.lo, CLARITH_U(from_uint)(0));
@@ -53,6 +48,5 @@ CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_FIELD(impl_reduce_by_matrix)(CLARITH_WI
     return CLARITH_FIELD(impl_clear_limb)(x, t.hi);
 }
 
-#undef CLARITH_IMPL_CAN_USE_MATRIX
 #undef CLARITH_IMPL_TILES
 #undef CLARITH_IMPL_ROWS

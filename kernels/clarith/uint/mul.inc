@@ -33,7 +33,7 @@ CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_U(mul_word)(CLARITH_UINT a, uint w, uin
 // across it. Otherwise the assembler interleaves the products of a formula, runs out of carry
 // flags, and spends a tenth more instructions on keeping them.
 CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_fence(CLARITH_UINT a) {
-#if CLARITH_USES_PTX && !defined(CLARITH_PTX_EMULATED)
+#if CLARITH_USES_PTX
     __asm__ volatile("pmevent.mask 0;" : "+r"(CLARITH_IMPL_TOP_LIMB(a)));
 #endif
     return a;

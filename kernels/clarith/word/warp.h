@@ -17,7 +17,6 @@
 // Scratch memory is in pages, and a page has a row for each work-item.
 #define CLARITH_IMPL_PAGE (16 * CLARITH_TENSOR_GROUP)
 
-#ifndef CLARITH_PTX_EMULATED
 // In PTX, since OpenCL C lets only a kernel declare local memory. Only what it uses is allocated.
 #define CLARITH_IMPL_FOR_GROUP "[" CLARITH_IMPL_QUOTE(CLARITH_TENSOR_GROUP) "]"
 __asm__(".shared .align 16 .b8 clarith_impl_scratch_256[4]" CLARITH_IMPL_FOR_GROUP "[16];");
@@ -90,6 +89,5 @@ CLARITH_IMPL_INLINE void clarith_impl_add_16_bytes(uint *c, const uint *a, uint 
                      : "+r"(c[0]), "+r"(c[1]), "+r"(c[2]), "+r"(c[3])
                      : "r"(a[0]), "r"(a[1]), "r"(b));
 }
-#endif
 
 #endif

@@ -20,6 +20,8 @@ pub enum Undefined {
     DivisionByZero,
     #[error("OpenCL C leaves a quotient that does not fit its type unspecified")]
     QuotientOverflow,
+    #[error("C++ leaves a shift by the width or more undefined")]
+    WideShift,
     #[error("the result is implementation-defined for operands beyond 24 bits")]
     Beyond24Bits,
     #[error("clamp is undefined when its minimum is above its maximum")]
@@ -47,6 +49,7 @@ impl Undefined {
             Self::SignedOverflow => "signed overflow",
             Self::DivisionByZero => "zero divisors",
             Self::QuotientOverflow => "quotients that overflow",
+            Self::WideShift => "shifts by the width or more",
             Self::Beyond24Bits => "operands beyond 24 bits",
             Self::CrossedBounds => "crossed bounds",
             Self::OutsideDomain => "operands for which OpenCL C defines no result",

@@ -214,6 +214,15 @@ impl Oracle {
             floats.any(|column| Format::of(column.ty).is_signalling(column.value(row).word()))
         };
         node.evaluate_by_steps(inputs, self.in_vector, &mut |step: Step| {
+            let (name, ty) = (step.operation.name, step.operation.ty);
+            if self.spec.contract.has_undefined_shifts && ty.is_native() && matches!(name, "shl" | "shr") {
+                let counts = 0..if self.in_vector { ty } else { ty.promoted() }.bits() as i128;
+                for (status, count) in step.results.statuses.iter_mut().zip(step.arguments[1].numbers.small()) {
+                    if status.is_defined() && !counts.contains(count) {
+                        *status = EvalStatus::Undefined(Undefined::WideShift);
+                    }
+                }
+            }
             if step.operation.function().is_none() {
                 return;
             }

@@ -66,12 +66,12 @@ impl CheckCommand {
 
         let mut sweeps = Vec::new();
         if files.is_empty() {
-            sweeps = Sweep::of_check_flags(&typed, sources.clone(), &run.build_options)?;
+            sweeps = Sweep::of_check_flags(&typed, sources.clone())?;
         }
         // The flags of builds belong to the whole run, and take the place of any that a check has of its own.
         let (overrides, mut ids) = (typed.overridden_by(&build_flags.cleared()), HashSet::new());
         for file in &files {
-            sweeps.extend(file.sweeps(&overrides, &run.build_options, &mut ids)?);
+            sweeps.extend(file.sweeps(&overrides, &mut ids)?);
         }
         let default_name = sweeps[0].subject.formula().name().to_owned();
         let jobs = Vec::from_iter(sweeps.into_iter().map(Job::whole));

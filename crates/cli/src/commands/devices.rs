@@ -1,8 +1,10 @@
 //! `clarith devices`.
 
 use clap::Args;
-use clarith_core::device::{Device, Inventory};
+use clarith_core::device::Device;
 use clarith_core::files::{Topic, would_replace};
+use clarith_core::inventory::Inventory;
+use clarith_lang::Language;
 use clarith_text::printable_line;
 use serde_json::json;
 
@@ -11,10 +13,14 @@ use crate::exit::Exit;
 use crate::output::{self, DOUBTFUL, HEADING, Painter};
 use crate::output_options::OutputOptions;
 
-/// List platforms and devices
+/// List platforms, devices and CUDA toolkits
 #[derive(Args)]
 #[command(after_help = "Examples:\n  clarith devices\n  clarith devices --device gpu --format json")]
 pub struct DevicesCommand {
+    /// Show which devices are selected for CUDA, and not for OpenCL C
+    #[arg(long)]
+    cuda: bool,
+
     #[command(flatten)]
     destination: OutputOptions,
 }
@@ -22,8 +28,9 @@ pub struct DevicesCommand {
 impl DevicesCommand {
     pub fn run(self, environment: &Environment) -> anyhow::Result<Exit> {
         self.destination.check(Topic::Devices)?;
-        let inventory = environment.inventory();
-        let chosen = match inventory.select(&environment.config.run.devices) {
+        let inventory = environment.inventory(Language::Cuda);
+        let language = if self.cuda { Language::Cuda } else { Language::OpenCl };
+        let chosen = match inventory.select(&environment.config.run.devices, language) {
             Err(error) if self.destination.output.as_deref().is_some_and(would_replace) => return Err(error.into()),
             chosen => chosen,
         };
@@ -32,7 +39,9 @@ impl DevicesCommand {
             json!({"name": it.name, "vendor": it.vendor, "version": it.version, "devices": devices, "problem": it.problem})
         });
         let selected: Vec<_> = chosen.iter().flatten().map(|device| device.index).collect();
-        let json = json!({"devices": Vec::from_iter(inventory.devices()), "platforms": Vec::from_iter(platforms), "selected": selected});
+        let (devices, toolkits) =
+            (Vec::from_iter(inventory.devices()), inventory.toolkits.as_deref().unwrap_or_default());
+        let json = json!({"devices": devices, "platforms": Vec::from_iter(platforms), "toolkits": toolkits, "selected": selected});
         let painter = Painter::for_results(self.destination.output.as_deref());
         self.destination.write(Topic::Devices, &json, || listing(&inventory, &selected, painter))?;
         chosen?;
@@ -57,6 +66,10 @@ fn listing(inventory: &Inventory, selected: &[usize], painter: Painter) -> Strin
             platform.problem.iter().map(|problem| format!("  {}\n", painter.paint(DOUBTFUL, printable_line(problem)))),
         );
     }
+    text += &format!("{}\n", painter.paint(HEADING, "CUDA toolkits"));
+    let toolkits = inventory.toolkits.iter().flatten().map(|it| format!("nvcc {}  {}", it.version, it.nvcc.display()));
+    let lines = Vec::from_iter(toolkits.chain(inventory.toolkits.as_ref().err().map(ToString::to_string)));
+    text.extend(lines.iter().flat_map(|it| it.lines()).map(|line| format!("  {}\n", printable_line(line))));
     text
 }
 
@@ -64,7 +77,7 @@ fn details(device: &Device) -> Vec<Vec<String>> {
     let rows = [
         ("kind", device.kind.to_string()),
         ("driver", device.driver_version.clone()),
-        ("language", device.opencl_c_version.clone()),
+        ("language", device.languages()),
         ("compute units", device.compute_units.to_string()),
         ("memory", device.memory()),
         ("floats", device.float.names().join(", ")),

@@ -1,6 +1,7 @@
 //! `clarith fuzz`.
 
 use clap::Args;
+use clarith_lang::Language;
 use clarith_tests::fuzz::Campaign;
 use clarith_tests::report::Shard;
 
@@ -35,8 +36,8 @@ impl FuzzCommand {
     pub fn run(mut self, environment: &Environment) -> anyhow::Result<Exit> {
         self.campaign.shard = self.shard;
         let lists = self.results.read_lists()?;
-        let inventory = environment.inventory();
-        let devices = inventory.select(&environment.config.run.devices)?;
+        let inventory = environment.inventory(Language::OpenCl);
+        let devices = inventory.select(&environment.config.run.devices, Language::OpenCl)?;
         let mut run = self.results.run_on(devices, &inventory, lists, environment);
         run.settings.workers = environment.workers(USUAL_MAX_WORKERS);
         self.results.follow(&run, self.shard, &[], environment, |on_event| run.fuzz(&self.campaign, on_event))

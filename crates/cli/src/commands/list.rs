@@ -52,7 +52,7 @@ struct Listing<'a> {
 
 /// There may be millions of cases, so their JSON is not all built at once.
 fn one_case_at_a_time<S: Serializer>(jobs: &[Job], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(jobs.iter().flat_map(|Job { origin, cases }| {
+    serializer.collect_seq(jobs.iter().flat_map(|Job { origin, cases, .. }| {
         cases
             .iter()
             .map(|&case| json!({"id": origin.case_id(case), "suite": origin.name(), "name": origin.case_name(case)}))
@@ -83,7 +83,7 @@ impl ListCommand {
         if exit == Exit::BadInput {
             self.destination.refuse_to_replace("a suite cannot be listed")?;
         }
-        let suites = Vec::from_iter(jobs.iter().map(|Job { origin, cases }| {
+        let suites = Vec::from_iter(jobs.iter().map(|Job { origin, cases, .. }| {
             json!({"id": origin.id(), "suite": origin.name(), "title": origin.title(), "cases": cases.len()})
         }));
         let json = Listing { cases: if self.suites { &[] } else { &jobs }, suites };
@@ -92,7 +92,7 @@ impl ListCommand {
     }
 
     fn listing(&self, jobs: &[Job]) -> String {
-        let heading = |Job { origin, cases }: &Job| {
+        let heading = |Job { origin, cases, .. }: &Job| {
             let is_optional =
                 matches!(origin, Origin::Suite(it) if it.path.is_none() && !suite::runs_by_default(&it.id));
             let title = format!("{}{}", origin.title(), if is_optional { " (runs only when named)" } else { "" });

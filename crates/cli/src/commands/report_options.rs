@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
+use clarith_core::device::Device;
 use clarith_core::files::{self, OutputKind, Topic};
 use clarith_tests::report::Report;
 use clarith_tests::repro;
@@ -100,7 +101,8 @@ impl ReportOptions {
 /// Returns the files that could not be written.
 fn write_reproducers(report: &Report, folder: &Path, environment: &Environment) -> Vec<anyhow::Error> {
     let has_failures = report.cases.iter().any(|case| case.is_unexpected());
-    let present = if has_failures { environment.inventory().devices().cloned().collect() } else { Vec::new() };
+    let language = report.devices.iter().map(Device::language).max().unwrap_or_default();
+    let present = if has_failures { environment.inventory(language).all_usable() } else { Vec::new() };
     let verifier =
         ReproVerifier { pool: &environment.pool, present: &present, workers: environment.settings().workers };
     let (mut written, mut problems) = (Vec::new(), Vec::new());

@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clarith_core::backend::CannotRunPtx;
-use clarith_core::device::{Device, Inventory};
+use clarith_core::device::Device;
 use clarith_core::files::Topic;
+use clarith_core::inventory::Inventory;
 use clarith_tests::expectations::Expectations;
 use clarith_tests::options::values;
 use clarith_tests::plan::{self, Job, Origin};
@@ -67,7 +68,7 @@ impl TestOptions {
         let mut lists = self.results.read_lists()?;
         lists.reserve_rows_for(plan::case_ids(&jobs));
         let all = self.selection.filter(jobs)?;
-        let jobs = self.selection.of_this_shard(all.clone());
+        let mut jobs = self.selection.of_this_shard(all.clone());
         let unreadable = Vec::from_iter(jobs.iter().filter_map(|job| match &job.origin {
             Origin::Unreadable(unreadable) => Some(unreadable.message.clone()),
             _ => None,
@@ -76,8 +77,12 @@ impl TestOptions {
         if all.iter().all(|job| matches!(job.origin, Origin::Unreadable(_)) && !lists.expects_error(job.origin.id())) {
             self.results.reports.refuse_to_replace(&unreadable.join("\n"))?;
         }
-        let inventory = environment.inventory();
-        let devices = inventory.select(&environment.config.run.devices);
+        // The devices are those of the whole run, so that every shard has the same.
+        let inventory = environment.inventory(all.iter().map(|job| job.origin.language()).max().unwrap_or_default());
+        let place = |jobs: &mut [Job]| {
+            plan::place(jobs, &inventory, |language| inventory.select(&environment.config.run.devices, language))
+        };
+        let devices = place(&mut jobs).and_then(|_| place(&mut all.clone()));
         // Whoever reads only the console must learn of a bad file too.
         if devices.is_err() || !self.results.reports.is_live() {
             unreadable.iter().for_each(output::error);
@@ -114,7 +119,7 @@ impl ResultOptions {
             max_fails: self.max_fails.filter(|&it| it > 0),
             ..usual
         };
-        let present = inventory.devices().cloned().collect();
+        let present = inventory.all_usable();
         Run { pool: environment.pool.clone(), devices, present, jobs: Vec::new(), settings }
     }
 

@@ -44,8 +44,7 @@ pub fn summary(report: &Report, painter: Painter) -> String {
     let mut text = String::new();
     for device in &report.devices {
         let cases: Vec<_> = report.cases.iter().filter(|case| case.device == device.label).collect();
-        let title =
-            printable_line(&format!("{} ({}, driver {})", device.label, device.platform, device.driver_version));
+        let title = printable_line(&format!("{} ({}, {})", device.label, device.platform, device.compilers()));
         text += &format!("{}\n", painter.paint(HEADING, title));
         let suites: Vec<_> = cases.chunk_by(|left, right| left.suite == right.suite).collect();
         let row = |name: &str, cases: &[&CaseResult]| {
@@ -124,6 +123,9 @@ fn what_was_tried<'a>(cases: &'a [&'a CaseResult]) -> impl Iterator<Item = Strin
         }));
         let left_out = BTreeSet::from_iter(passed.iter().flat_map(|case| &case.left_out).map(String::as_str));
         parts.extend((!left_out.is_empty()).then(|| format!("left out: {}", Vec::from_iter(left_out).join(", "))));
+        parts.extend(
+            passed.iter().find_map(|case| Some(format!("not run on the simulator: {}", case.not_simulated.as_ref()?))),
+        );
         Some(parts.join("; "))
     };
     by_function(cases).filter_map(line)

@@ -9,6 +9,7 @@ pub struct UserFolders {
     pub config: PathBuf,
     pub cache: PathBuf,
     pub state: PathBuf,
+    pub data: PathBuf,
 }
 
 impl UserFolders {
@@ -18,6 +19,7 @@ impl UserFolders {
         Some(Self {
             config: base.config_dir().join("clarith"),
             cache: base.cache_dir().join("clarith"),
+            data: base.data_dir().join("clarith"),
             state: base.state_dir().unwrap_or(base.data_dir()).join("clarith"),
         })
     }

@@ -4,6 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use clarith_lang::{Language, cuda};
 use regex::Regex;
 
 use super::directives::{PRAGMA_ONCE, line_marker, may_read_files};
@@ -20,12 +21,20 @@ const KERNELS_BECOME_INTERNAL: &str = "#define kernel kernel __attribute__((inte
 const KERNELS_AS_USUAL: &str = "#undef kernel\n#undef __kernel\n";
 
 /// The files' text in order, marked so that the compiler names their own lines.
-pub fn joined_files(paths: &[PathBuf]) -> Result<String, FileError> {
+fn joined_files(paths: &[PathBuf]) -> Result<String, FileError> {
     paths.iter().map(|path| text_or_include(path)).collect()
 }
 
-/// Like [`joined_files`], for OpenCL C. The files' own kernels are compiled only if something calls them.
-pub fn joined_without_unused_kernels(paths: &[PathBuf]) -> Result<String, FileError> {
+/// The text that a check's kernel follows.
+pub fn checked_source(paths: &[PathBuf], language: Language) -> Result<String, FileError> {
+    match language {
+        Language::OpenCl => joined_without_unused_kernels(paths),
+        Language::Cuda => Ok(format!("{}{}", cuda::PRELUDE, joined_files(paths)?)),
+    }
+}
+
+/// The files' own kernels are compiled only if something calls them.
+fn joined_without_unused_kernels(paths: &[PathBuf]) -> Result<String, FileError> {
     static AS_ARGUMENT: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"[(,]\s*(__)?kernel\s*[,)]").expect("a valid pattern"));
     let joined = joined_files(paths)?;

@@ -11,8 +11,8 @@ mod headers;
 mod links;
 mod utf8_copies;
 
+pub use checked_files::checked_source;
 pub(crate) use checked_files::folder_of;
-pub use checked_files::{joined_files, joined_without_unused_kernels};
 pub(crate) use compiler_input::{CompilerInput, working_folder};
 pub(crate) use directives::PRAGMA_ONCE;
 pub use directives::{line_marker, may_read_files};

@@ -4,6 +4,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::compilers::CompileError;
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 pub enum WorkerError {
     /// The compiler rejected the program or its options.
@@ -27,14 +29,39 @@ pub enum WorkerError {
     Killed { doing: String, signal: String },
     #[error("timed out after {limit:.1?} while {doing}")]
     Timeout { doing: String, limit: Duration },
-    /// Oclgrind saw undefined behaviour in the kernel.
-    #[error("Oclgrind reports: {0}")]
-    Complaint(String),
+    /// The kernel has undefined behaviour.
+    #[error("{0}")]
+    Mistake(Mistake),
+    /// The simulator lacks something that the kernel needs, so nothing is known of the kernel.
+    #[error("{0}")]
+    Unsupported(String),
     /// No worker could start, or open the device.
     #[error("{0}")]
     Unavailable(String),
     #[error("cancelled")]
     Cancelled,
+}
+
+/// Undefined behaviour, in the words of what saw it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+pub enum Mistake {
+    #[error("Oclgrind reports: {0}")]
+    SeenByOclgrind(String),
+    #[error("{0}, on the simulator")]
+    SeenBySimulator(String),
+}
+
+impl From<CompileError> for WorkerError {
+    fn from(error: CompileError) -> Self {
+        match error {
+            CompileError::Rejected { compiler, log, bad_options } => {
+                Self::Build { error: format!("{compiler} refused it"), log, bad_options }
+            }
+            CompileError::Timeout(limit) => Self::Timeout { doing: "building the program".into(), limit },
+            CompileError::Cancelled => Self::Cancelled,
+            CompileError::Unavailable(why) => Self::Unsupported(why),
+        }
+    }
 }
 
 impl WorkerError {
@@ -44,7 +71,7 @@ impl WorkerError {
 
     /// Whether the driver or the kernel ended the worker, or left it unfit for more work.
     pub fn killed_worker(&self) -> bool {
-        matches!(self, Self::Lost(_) | Self::Crash { .. } | Self::Timeout { .. } | Self::Complaint(_))
+        matches!(self, Self::Lost(_) | Self::Crash { .. } | Self::Timeout { .. } | Self::Mistake(_))
     }
 
     /// Whether another process killed the worker.

@@ -18,8 +18,8 @@ mod session;
 mod shared_file;
 mod transfer;
 
-pub use error::WorkerError;
 pub(crate) use error::retry_if_killed;
+pub use error::{Mistake, WorkerError};
 pub use pool::{Cancel, Pool, TimeLimits};
 pub(crate) use process::Process;
 pub use serve::serve;

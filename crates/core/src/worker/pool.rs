@@ -49,6 +49,8 @@ pub struct Pool {
     pub cache: Option<Arc<Cache>>,
     /// Whether drivers may keep their own caches of compiled code.
     pub driver_caches: bool,
+    /// The toolkits that the user named.
+    pub nvcc: Vec<PathBuf>,
     pub cancel: Cancel,
 }
 

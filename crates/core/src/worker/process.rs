@@ -15,6 +15,7 @@ use super::pool::{Cancel, Pool};
 use super::protocol::{self, Reply, Request};
 use super::shared_file::SharedFile;
 use super::transfer::Transfer;
+use crate::device::RuntimeKind;
 use crate::os;
 use crate::stopwatch::{Stopwatch, TICK};
 
@@ -26,13 +27,14 @@ pub(crate) struct Process {
 }
 
 impl Process {
-    pub fn start(pool: &Pool, only_driver: Option<&str>) -> Result<Self, WorkerError> {
-        Self::start_sharing(pool, only_driver, None)
+    pub fn start(pool: &Pool, runtime: RuntimeKind, only_driver: Option<&str>) -> Result<Self, WorkerError> {
+        Self::start_sharing(pool, runtime, only_driver, None)
     }
 
     /// Starts a worker that takes over the `shared` memory of an earlier one, and so the operands in it.
     pub(super) fn start_sharing(
         pool: &Pool,
+        runtime: RuntimeKind,
         only_driver: Option<&str>,
         shared: Option<Arc<SharedFile>>,
     ) -> Result<Self, WorkerError> {
@@ -41,6 +43,8 @@ impl Process {
         let start = || -> std::io::Result<Self> {
             let shared = shared.map_or_else(|| os::nameless_file().map(SharedFile).map(Arc::new), Ok)?;
             let worker = os::spawn_worker(command, &shared.0)?;
+            // If the worker has died already, its first request says how.
+            _ = protocol::send(&worker.channel, &runtime);
             worker.channel.set_read_timeout(Some(TICK))?;
             worker.channel.set_write_timeout(Some(TICK))?;
             Ok(Self { worker, shared, cancel: pool.cancel.clone(), printed: CapturedOutput::default() })

@@ -8,6 +8,7 @@
 use std::io::{self, Read, Write};
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -18,6 +19,8 @@ use crate::program::Code;
 /// A greater length can only come from a worker whose memory has been overwritten.
 const MAX_MESSAGE_BYTES: u64 = 1 << 32;
 
+/// A worker's first message is its [`RuntimeKind`](crate::device::RuntimeKind), and all the rest are requests.
+///
 /// Each request calls one function of the runtime. A program is known by the numbered slot that it was
 /// built into, and replaces any program that was there.
 #[derive(Debug, Serialize, Deserialize)]
@@ -30,7 +33,7 @@ pub(crate) enum Request {
     Build { slot: usize, code: Code, options: String, working_folder: Option<String> },
     FindKernel { slot: usize, name: String },
     Export { slot: usize },
-    Launch { slot: usize, launch: Arc<Launch> },
+    Launch { slot: usize, launch: Arc<Launch>, limit: Duration },
 }
 
 impl Request {
@@ -113,6 +116,28 @@ pub struct Grid {
     pub offset: Option<[u64; 3]>,
 }
 
+impl Grid {
+    /// The grid as CUDA counts it: so many blocks, of so many threads. The error says why it is no such grid.
+    pub fn blocks_and_threads(&self) -> Result<[[u32; 3]; 2], &'static str> {
+        const USUAL_BLOCK: u64 = 64;
+        if self.offset.is_some_and(|offset| offset != [0; 3]) {
+            return Err("a grid in CUDA, or on the simulator, has no offset");
+        }
+        let used =
+            |sizes: [u64; 3]| std::array::from_fn(|axis| if axis < self.dimensions as usize { sizes[axis] } else { 1 });
+        let global: [u64; 3] = used(self.global);
+        let fitting = || (1..=USUAL_BLOCK).rfind(|size| global[0].is_multiple_of(*size)).unwrap_or(1);
+        let local = self.local.map_or_else(|| [fitting(), 1, 1], used);
+        let divides = |axis: usize| local[axis] > 0 && global[axis] > 0 && global[axis].is_multiple_of(local[axis]);
+        match (0..3).all(|axis| divides(axis) && global[axis] / local[axis] < 1 << 31 && local[axis] < 1 << 31) {
+            true => {
+                Ok([std::array::from_fn(|axis| (global[axis] / local[axis]) as u32), local.map(|size| size as u32)])
+            }
+            false => Err("the global size must be a multiple of the local size, and neither may be 0"),
+        }
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Argument {
     Value(#[serde(with = "serde_bytes")] Vec<u8>),
@@ -159,6 +184,16 @@ pub struct Buffer {
     pub window: Option<Range<usize>>,
     /// How many bytes from the start come back.
     pub returned: usize,
+}
+
+impl Buffer {
+    pub(super) fn into_contents(self) -> Vec<u8> {
+        let repeats =
+            if (1..self.size).contains(&self.pattern.len()) { self.size.div_ceil(self.pattern.len()) } else { 1 };
+        let mut contents = if repeats > 1 { self.pattern.repeat(repeats) } else { self.pattern };
+        contents.resize(self.size, 0);
+        contents
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

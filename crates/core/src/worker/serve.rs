@@ -7,7 +7,8 @@ use std::{env, io, thread};
 
 use super::error::WorkerError;
 use super::protocol::{self, Reply, Request};
-use super::runtime::{OpenCl, Runtime, SharedMemory};
+use super::runtime::{self, Cuda, OpenCl, Runtime, SharedMemory, Simulated};
+use crate::device::RuntimeKind;
 use crate::os;
 
 /// Serves the parent on standard input. Returns only if there is no parent to serve.
@@ -17,19 +18,28 @@ pub fn serve() -> io::Error {
         Ok(ends) => ends,
         Err(error) => return error,
     };
+    let runtime = match protocol::receive(&incoming) {
+        Ok(runtime) => runtime,
+        Err(error) => return error,
+    };
     let (sender, requests) = mpsc::channel::<Request>();
     // Reading on its own thread notices the parent's death even while the driver hangs.
     thread::spawn(move || {
         while protocol::receive(&incoming).is_ok_and(|request| sender.send(request).is_ok()) {}
         os::kill_own_group()
     });
-    let mut server = Server::<OpenCl> { programs: HashMap::new(), device: None, shared: SharedMemory::new(shared) };
-    for request in requests {
-        if protocol::send(&channel, &server.answer(request)).is_err() {
-            break;
-        }
+    let shared = SharedMemory::new(shared);
+    match runtime {
+        RuntimeKind::OpenCl => answer_all::<OpenCl>(requests, &channel, shared),
+        RuntimeKind::Cuda => answer_all::<Cuda>(requests, &channel, shared),
+        RuntimeKind::Simulator => answer_all::<Simulated>(requests, &channel, shared),
     }
     os::kill_own_group()
+}
+
+fn answer_all<R: Runtime>(requests: mpsc::Receiver<Request>, channel: &os::Channel, shared: SharedMemory) {
+    let mut server = Server::<R> { programs: HashMap::new(), device: None, shared };
+    _ = requests.into_iter().try_for_each(|request| protocol::send(channel, &server.answer(request)));
 }
 
 /// What a worker keeps between requests.
@@ -47,7 +57,7 @@ impl<R: Runtime> Server<R> {
             |slot| self.programs.get(&slot).ok_or_else(|| WorkerError::Refused("the program is not built".into()));
         Ok(match request {
             Request::LoadRuntime => R::load().map(|()| Reply::Done)?,
-            Request::LoadDriver(library) => R::load_driver(&library).map(|()| Reply::Done)?,
+            Request::LoadDriver(library) => runtime::load_driver(&library).map(|()| Reply::Done)?,
             Request::ListPlatforms => Reply::PlatformNames(R::platform_names()?),
             Request::DescribePlatform(index) => {
                 let json = serde_json::to_string(&R::describe_platform(index)?);
@@ -64,9 +74,9 @@ impl<R: Runtime> Server<R> {
             }
             Request::FindKernel { slot, name } => Reply::KernelExists(device()?.has_kernel(program(slot)?, &name)?),
             Request::Export { slot } => Reply::Binary(device()?.export(program(slot)?)?.into()),
-            Request::Launch { slot, launch } => {
+            Request::Launch { slot, launch, limit } => {
                 let shared = self.shared.bytes(launch.shared_bytes())?;
-                Reply::Launched(device()?.launch(program(slot)?, Arc::unwrap_or_clone(launch), shared)?)
+                Reply::Launched(device()?.launch(program(slot)?, Arc::unwrap_or_clone(launch), shared, limit)?)
             }
         })
     }

@@ -16,7 +16,9 @@ use super::protocol::{Launch, LaunchOutput, Reply, Request};
 use super::shared_file::SharedFile;
 use crate::build_options::BuildOptions;
 use crate::cache::{CacheKey, DriverFingerprint};
-use crate::device::Device;
+use crate::compilers::Compilations;
+use crate::compilers::tool::Limits;
+use crate::device::{Device, RuntimeKind};
 use crate::includes::CompilerInput;
 use crate::program::{Code, Program};
 
@@ -28,6 +30,23 @@ pub struct BuildOutput {
     pub log: String,
     /// Whether the program came from clarith's cache of binaries.
     pub cached: bool,
+    /// Present on a card in CUDA, and on the simulator.
+    pub ptx: Option<Arc<str>>,
+}
+
+impl BuildOutput {
+    /// The symbol of a kernel. C++ mangles the name of one that is not `extern "C"`.
+    fn symbol_of(&self, kernel: &str) -> String {
+        let mangled = format!("_Z{}{kernel}", kernel.len());
+        let entries =
+            self.ptx.iter().flat_map(|ptx| ptx.split(".entry ").skip(1)).filter_map(|rest| rest.split('(').next());
+        match Vec::from_iter(entries.map(str::trim).filter(|symbol| *symbol == kernel || symbol.starts_with(&mangled)))
+            [..]
+        {
+            [only] => only.into(),
+            _ => kernel.into(),
+        }
+    }
 }
 
 struct LoadedProgram {
@@ -38,7 +57,7 @@ struct LoadedProgram {
 
 struct Worker {
     process: Process,
-    /// `None` if nothing is to be cached.
+    /// `None` if the driver's own binaries are not to be cached.
     driver: Option<DriverFingerprint>,
     /// The least recently used program is first.
     programs: Vec<LoadedProgram>,
@@ -50,6 +69,7 @@ pub struct Session {
     worker: Option<Worker>,
     /// The shared memory of a worker that was killed from outside, which the next one takes over.
     orphaned_memory: Option<Arc<SharedFile>>,
+    compilations: Compilations,
     printed: String,
     deaths_in_a_row: u32,
 }
@@ -58,7 +78,16 @@ impl Pool {
     /// A session on `device`. Its worker starts at the first request.
     pub fn session(&self, device: &Device) -> Session {
         let (pool, device) = (self.clone(), device.clone());
-        Session { pool, device, worker: None, orphaned_memory: None, printed: String::new(), deaths_in_a_row: 0 }
+        let compilations = Compilations::new(pool.cache.clone());
+        Session {
+            pool,
+            device,
+            worker: None,
+            orphaned_memory: None,
+            compilations,
+            printed: String::new(),
+            deaths_in_a_row: 0,
+        }
     }
 }
 
@@ -112,8 +141,8 @@ impl Session {
 
     pub fn has_kernel(&mut self, program: &Program, name: &str) -> Result<bool, WorkerError> {
         let reply = retry_if_killed(|_| {
-            let (slot, _) = self.load(program)?;
-            self.ask(&Request::FindKernel { slot, name: name.into() }, self.pool.limits.build)
+            let (slot, built) = self.load(program)?;
+            self.ask(&Request::FindKernel { slot, name: built.symbol_of(name) }, self.pool.limits.build)
         });
         let Reply::KernelExists(exists) = reply? else {
             return Err(WorkerError::garbled());
@@ -137,12 +166,12 @@ impl Session {
         launch: Launch,
         limit: Duration,
     ) -> Result<LaunchOutput, WorkerError> {
-        let launch = Arc::new(launch);
+        let launch = Arc::new(Launch { kernel: self.build(program)?.symbol_of(&launch.kernel), ..launch });
         let reply = retry_if_killed(|retries| {
             let (slot, _) = self.load(program)?;
             // Some drivers compile at a worker's first launch, which the caller's limit does not allow for.
             let limit = if retries == 0 { limit } else { limit.saturating_add(self.pool.limits.build) };
-            self.ask(&Request::Launch { slot, launch: launch.clone() }, limit)
+            self.ask(&Request::Launch { slot, launch: launch.clone(), limit }, limit)
         });
         let Reply::Launched(launched) = reply? else {
             return Err(WorkerError::garbled());
@@ -205,7 +234,41 @@ impl Session {
         Ok(found)
     }
 
+    /// The program's PTX, as it is compiled for `device`. That need not be the session's own.
+    pub fn ptx_for(&mut self, program: &Program, device: &Device) -> Result<BuildOutput, WorkerError> {
+        let Code::Source(source) = program.code() else {
+            return Err(WorkerError::Unsupported("only OpenCL's own devices take a binary".into()));
+        };
+        let limits = Limits { time: self.pool.limits.build, is_cancelled: &|| self.pool.cancel.is_cancelled() };
+        let compiled = self.compilations.to_ptx(source, program.options(), device, limits)?;
+        Ok(BuildOutput {
+            log: compiled.log,
+            cached: compiled.is_cached,
+            ptx: Some(String::from_utf8_lossy(&compiled.code).into()),
+        })
+    }
+
+    fn build_through_ptx(&mut self, slot: usize, program: &Program) -> Result<BuildOutput, WorkerError> {
+        let built = self.ptx_for(program, &self.device.clone())?;
+        let ptx = built.ptx.as_deref().unwrap_or_default();
+        let code = match self.device.toolkit.as_ref().filter(|_| !self.device.is_simulator()) {
+            Some(toolkit) => {
+                let limits = Limits { time: self.pool.limits.build, is_cancelled: &|| self.pool.cancel.is_cancelled() };
+                Code::Binary(
+                    self.compilations.assemble(ptx, program.options(), toolkit, &self.device, limits)?.code.to_vec(),
+                )
+            }
+            None => Code::Source(ptx.into()),
+        };
+        self.build_code(slot, code, program.options(), None)?;
+        self.pool.cache.iter().filter(|_| built.cached).for_each(|cache| cache.count_hit());
+        Ok(built)
+    }
+
     fn build_into(&mut self, slot: usize, program: &Program) -> Result<BuildOutput, WorkerError> {
+        if self.device.address.runtime != RuntimeKind::OpenCl {
+            return self.build_through_ptx(slot, program);
+        }
         if let Some((cache, key)) = self.pool.cache.clone().zip(self.cache_key(program))
             && let Some(binary) = cache.load(key)
         {
@@ -251,7 +314,7 @@ impl Session {
     ) -> Result<BuildOutput, WorkerError> {
         let options = options.to_string();
         match self.ask(&Request::Build { slot, code, options, working_folder }, self.pool.limits.build)? {
-            Reply::Built { log } => Ok(BuildOutput { log, cached: false }),
+            Reply::Built { log } => Ok(BuildOutput { log, cached: false, ptx: None }),
             _ => Err(WorkerError::garbled()),
         }
     }
@@ -285,14 +348,23 @@ impl Session {
 
     fn start_worker(&mut self) -> Result<Worker, WorkerError> {
         let address = &self.device.address;
-        let mut process =
-            Process::start_sharing(&self.pool, address.only_driver.as_deref(), self.orphaned_memory.clone())?;
+        let mut process = Process::start_sharing(
+            &self.pool,
+            address.runtime,
+            address.only_driver.as_deref(),
+            self.orphaned_memory.clone(),
+        )?;
         let open = Request::Open { platform: address.platform, device: address.device };
         let opened = process.ask(&open, self.pool.limits.start);
         self.printed = process.take_printed();
         opened?;
         self.orphaned_memory = None;
-        let libraries = self.pool.cache.as_ref().and_then(|_| process.libraries());
+        let libraries = self
+            .pool
+            .cache
+            .as_ref()
+            .filter(|_| address.runtime == RuntimeKind::OpenCl)
+            .and_then(|_| process.libraries());
         let driver = libraries.and_then(|libraries| DriverFingerprint::of(&self.device, &libraries));
         Ok(Worker { process, driver, programs: Vec::new() })
     }

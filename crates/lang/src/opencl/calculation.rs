@@ -4,8 +4,8 @@ use clarith_arith::Value;
 use clarith_arith::expr::{Node, Term};
 use clarith_arith::programs::{Expr, ExprKind, Program, ValueType};
 
-use super::code::Code;
 use super::function::{function, type_name};
+use crate::code::Code;
 
 /// The kernel takes its result's buffer, then one for each input.
 pub struct CalculationKernel {

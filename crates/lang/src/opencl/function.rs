@@ -7,11 +7,11 @@ use clarith_arith::Name;
 use clarith_arith::ops::{Family, Notation, Operation};
 use clarith_arith::programs::{Expr, ExprKind, Program, StructPassing, ValueType};
 
-use super::code::Code;
 use super::expression::CExpr;
 use super::operations;
-use super::variable::Variable;
+use crate::code::Code;
 use crate::passing::Passing;
+use crate::variable::Variable;
 
 /// The variable that counts a loop's turns.
 const TURN: &str = "i";
@@ -74,7 +74,7 @@ impl TranslationUnit<'_> {
             for (name, further) in Name::RESULTS[1..].iter().zip(operation.further()) {
                 code.line(format!("{} {name};", further.result_type()));
             }
-            code.line(format!("{};", operations::at_width(&operations::call(operation), 1)));
+            code.line(format!("{};", crate::code::at_width(&operations::call(operation), 1)));
             code.line("return r;");
         });
         self.definitions += &code.finish();

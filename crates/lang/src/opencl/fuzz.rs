@@ -3,8 +3,8 @@
 use clarith_arith::Type;
 use clarith_arith::programs::{Program, ValueType};
 
-use super::code::Code;
 use super::function::function;
+use crate::code::Code;
 
 pub const KERNEL: &str = "fuzz";
 

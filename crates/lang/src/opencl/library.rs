@@ -6,7 +6,7 @@
 use clarith_arith::ops::{Family, Operation};
 use clarith_arith::{Type, Value};
 
-use super::code::list;
+use crate::code::list;
 
 pub const LANES_HEADER: &str = "#include \"clarith/lanes.h\"\n";
 

@@ -1,18 +1,15 @@
-//! OpenCL C: its spelling of types, operations and kernels, and its bounds on the errors of floats.
-//!
-//! Every kernel is written line by line through one writer, in `code.rs`.
+//! OpenCL C: its operations, random programs and benchmarks, its bounds on the errors of floats, and the built-in
+//! functions that it needs on the simulator.
 
 pub mod bench;
 mod bounds;
+pub mod built_ins;
 mod calculation;
-mod code;
 mod expression;
 mod function;
 pub mod fuzz;
-pub mod harness;
 pub mod library;
 pub mod operations;
-mod variable;
 
 pub use bounds::error_bound;
 pub use calculation::CalculationKernel;

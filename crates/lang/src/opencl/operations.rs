@@ -6,16 +6,13 @@
 use clarith_arith::Name::{self, A, B, C};
 use clarith_arith::ops::{Notation, Operation};
 
-use super::code::list;
 use super::library;
-
-/// In a call, this stands for the number of lanes, as in `convert_int#(a)`.
-const WIDTH: char = '#';
+use crate::code::list;
 
 /// Only bytes may be read as another type, and without `cl_khr_fp16` there are no variables of `half`.
 const BYTES: &str = "uchar bytes[32] __attribute__((aligned(32))) = {0}";
 
-/// The statements that carry out the operation. Pass them through [`at_width`] to get valid code.
+/// The statements that carry out the operation. The harness puts a vector's number of lanes in place of `#`.
 pub fn call(operation: Operation) -> String {
     if !operation.ty.is_native() {
         return library::call(operation);
@@ -42,11 +39,6 @@ pub fn call(operation: Operation) -> String {
             (None, _) => format!("r = {name}({operands}, &s)"),
         },
     }
-}
-
-/// A call for scalars, or for vectors with `width` lanes.
-pub fn at_width(call: &str, width: usize) -> String {
-    call.replace(WIDTH, &if width > 1 { width.to_string() } else { String::new() })
 }
 
 /// `dot3` and its kin have an operand or a result for each lane, so the call packs and unpacks the vectors.
@@ -93,6 +85,7 @@ mod tests {
     use clarith_arith::{Type, ops};
 
     use super::*;
+    use crate::code::at_width;
 
     #[test]
     fn each_kind_of_operation_has_its_spelling() {

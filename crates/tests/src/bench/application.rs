@@ -8,8 +8,8 @@ use clarith_arith::{IBig, Type, Value};
 use clarith_core::backend::Backend;
 use clarith_core::build_options::BuildOptions;
 use clarith_core::device::Device;
-use clarith_core::emulation::EmulationError;
 use clarith_core::kernels::{self, NamedCurve};
+use clarith_core::program::Program;
 use clarith_lang::bench::{Application, POINT_TERMS, TABLE_BITS};
 use clarith_lang::opencl;
 use clarith_lang::opencl::bench::ApplicationHeader;
@@ -78,14 +78,14 @@ impl ApplicationWork {
         opencl::bench::application(self.application, self.ty(), header, self.measurement.backend == Backend::Lanes)
     }
 
-    pub fn job(&self, options: &BuildOptions, device: &Device) -> Result<TimedKernel, EmulationError> {
+    pub fn job(&self, options: &BuildOptions, device: &Device) -> TimedKernel {
         let shared = match (self.application, self.curve()) {
             (Application::PublicKey(_), Some(curve)) => self.bytes(curve.table(TABLE_BITS).iter().map(Value::number)),
             _ => self.bytes(self.terms.iter().flat_map(Point::coordinates)),
         };
         let (backend, source) = (self.measurement.backend, kernels::inlined_with_lines(&self.source(), "bench"));
-        Ok(TimedKernel {
-            program: backend.prepare(source, options, device)?.program,
+        TimedKernel {
+            program: Program::from_source(source, backend.options(options, device)),
             workload: Workload::Chained,
             inputs: vec![self.bytes(self.tuples.iter().flatten().cloned())],
             shared,
@@ -94,7 +94,7 @@ impl ApplicationWork {
             tuples_per_item: self.measurement.passing().lanes() as u64,
             unrolled: self.application.least_rounds(),
             gpu_group: GPU_GROUPS[0],
-        })
+        }
     }
 
     /// Whether the bytes are what a tuple must end with. A point may be in any scaling.

@@ -25,7 +25,6 @@ use clarith_arith::constants::constant_name;
 
 use clarith_core::backend::Backend;
 use clarith_core::device::DeviceKind;
-use clarith_core::emulation::EmulationError;
 use clarith_core::worker::{Session, WorkerError};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -55,8 +54,6 @@ pub struct Rate {
 pub enum BenchError {
     #[error(transparent)]
     Worker(#[from] WorkerError),
-    #[error(transparent)]
-    Emulation(#[from] EmulationError),
     #[error("the device's clock gave no time for a launch")]
     NoClock,
     #[error("the kernel that measures the device's {0} peak gave wrong results")]
@@ -119,7 +116,7 @@ fn measure_alone(
     let mut peak = peaks.multiplies_per_second / it.multiplies();
     let timing = if let Some(kernel) = Application::of(it.operation) {
         let work = application::ApplicationWork::new(it, kernel);
-        let mut job = work.job(options, session.device())?;
+        let mut job = work.job(options, session.device());
         let is_right = |at, rounds, result: &[u8]| work.is_right(at, rounds, result);
         let mut best = timing::time(session, &job, is_right)?;
         let others = if session.device().kind == DeviceKind::Gpu { &application::GPU_GROUPS[1..] } else { &[] };
@@ -139,7 +136,7 @@ fn measure_alone(
         if it.workload == Workload::Streaming {
             peak = peaks.copy_bytes_per_second / work.bytes_moved();
         }
-        timing::time(session, &work.job(options, session.device())?, |at, rounds, result| {
+        timing::time(session, &work.job(options, session.device()), |at, rounds, result| {
             work.expected(at, rounds) == result
         })?
     };

@@ -7,8 +7,8 @@ use clarith_arith::{Batch, IBig, Name, Tuple, Type, Value};
 use clarith_core::backend::Backend;
 use clarith_core::build_options::BuildOptions;
 use clarith_core::device::{Device, DeviceKind};
-use clarith_core::emulation::EmulationError;
 use clarith_core::kernels;
+use clarith_core::program::Program;
 use clarith_lang::bench::{Chain, Feedback, stride};
 use clarith_lang::opencl::bench::OperationKernel;
 use clarith_lang::opencl::library;
@@ -47,7 +47,7 @@ impl OperationWork {
         }
     }
 
-    pub fn job(&self, options: &BuildOptions, device: &Device) -> Result<TimedKernel, EmulationError> {
+    pub fn job(&self, options: &BuildOptions, device: &Device) -> TimedKernel {
         let Measurement { backend, workload, function, .. } = self.measurement;
         let forced = match function {
             Some(Implementation::Hardware) => BuildOptions::default().with_macro("CLARITH_FORCE_HARD_FMA"),
@@ -55,8 +55,8 @@ impl OperationWork {
             _ => BuildOptions::default(),
         };
         let source = kernels::inlined_with_lines(&self.kernel().source(), "bench");
-        Ok(TimedKernel {
-            program: backend.prepare(source, &forced.then(options), device)?.program,
+        TimedKernel {
+            program: Program::from_source(source, backend.options(&forced.then(options), device)),
             workload,
             inputs: Batch::of(&self.tuples).columns.into_iter().map(|column| column.bytes).collect(),
             shared: Vec::new(),
@@ -65,7 +65,7 @@ impl OperationWork {
             tuples_per_item: self.measurement.passing().lanes() as u64,
             unrolled: self.chain.unrolled,
             gpu_group: TimedKernel::USUAL_GPU_GROUP,
-        })
+        }
     }
 
     fn kernel(&self) -> OperationKernel {

@@ -8,4 +8,3 @@ mod spec;
 mod subject;
 
 pub use options::{Check, CheckKeys};
-pub(crate) use subject::CheckSubject;

@@ -8,8 +8,8 @@ use clarith_arith::expr::{self, Condition, Formula, Scope};
 use clarith_arith::number::BitTest;
 use clarith_arith::ops::{self, Family};
 use clarith_arith::{Contract, ContractError, IBig, Name, Spec, Storage, Type};
-use clarith_lang::opencl;
 use clarith_lang::passing::Limbs;
+use clarith_lang::{Language, opencl};
 
 use super::options::Check;
 use crate::options::{SetupError, invalid};
@@ -42,6 +42,10 @@ impl Check {
     pub(crate) fn spec_of(&self, in_vector: bool) -> Result<Spec, SetupError> {
         if self.ty.is_native() && (self.limbs() != Limbs::default() || self.radix.is_some()) {
             return invalid("--limbs, --order and --radix are for u256 and the other big widths");
+        }
+        let word = if self.ty.is_native() { self.ty } else { self.limb_type };
+        if self.width() > 1 && !self.language().vector_widths(word).contains(&self.width()) {
+            return invalid(format!("{} has no vector of {} lanes of {word}", self.language(), self.width()));
         }
         let modulus = self.modulus()?;
         // The limbs of a radix make a width of their own, which is also Montgomery's.
@@ -81,6 +85,7 @@ impl Check {
             modulus,
             points,
             ulps: self.ulps,
+            has_undefined_shifts: self.language() == Language::Cuda,
         };
         let text = formula.text.clone();
         match Spec::new(formula, contract, opencl::error_bound).and_then(|spec| spec.check_bounded().map(|()| spec)) {

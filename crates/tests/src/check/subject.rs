@@ -4,45 +4,36 @@ use std::path::PathBuf;
 
 use clarith_arith::ops::Operation;
 use clarith_arith::{Name, Spec, Type};
-use clarith_core::build_options::BuildOptions;
-use clarith_core::emulation::cuda;
 use clarith_core::files;
 use clarith_core::include_path::IncludePath;
 use clarith_core::includes;
 use clarith_core::kernels;
-use clarith_lang::opencl::harness::STRICT_POINTERS;
+use clarith_lang::Language;
 use clarith_lang::passing::Passing;
+use clarith_lang::spelling::{IntegerNames, Spelling};
 
 use super::options::Check;
 use crate::harness::{Author, CallText, Subject, Substitution};
 use crate::options::{SetupError, invalid};
 
-const CUDA_NOTE: &str = "CUDA was compiled as OpenCL C, so the verdict is on the code and not on nvcc";
-const SHIFT_NOTE: &str =
-    "a shift by the width or more is undefined in CUDA; here its count wrapped, and nvcc may differ";
-
-pub struct CheckSubject {
-    pub subject: Subject,
-    /// The source is CUDA with inline PTX, which only the PTX back ends can run.
-    pub needs_ptx: bool,
-    /// What limits the verdict.
-    pub notes: Vec<String>,
-}
-
 impl Check {
-    /// Reads the files. CUDA is preprocessed at once, so this needs the build options of the whole run.
-    pub(crate) fn subject(&self, run_options: &BuildOptions) -> Result<CheckSubject, SetupError> {
+    /// Reads the files.
+    pub(crate) fn subject(&self) -> Result<Subject, SetupError> {
         let spec = self.spec()?;
         let (prelude, include_path) = match self.embedded {
             Some(source) => (kernels::inlined(source), IncludePath::default()),
-            None => {
-                let join =
-                    if self.is_cuda() { includes::joined_files } else { includes::joined_without_unused_kernels };
-                (join(&self.files)?, IncludePath::for_files(self.files.iter().map(PathBuf::as_path))?)
-            }
+            None => (
+                includes::checked_source(&self.files, self.language())?,
+                IncludePath::for_files(self.files.iter().map(PathBuf::as_path))?,
+            ),
         };
-        let mut subject = Subject {
+        self.check_call(&spec)?;
+        // This only guesses which to try first. If the call does not compile so, the other is tried.
+        let is_traditional = prelude.contains("long long") && !prelude.contains("int64_t");
+        let names = if is_traditional { IntegerNames::Traditional } else { IntegerNames::Stdint };
+        Ok(Subject {
             author: Author::User,
+            spelling: if self.language() == Language::Cuda { Spelling::Cuda(names) } else { Spelling::OpenCl },
             guarded: self.writable(&spec),
             passing: self.passing(),
             files: self.files.iter().map(|file| std::path::absolute(file).unwrap_or(file.clone())).collect(),
@@ -55,16 +46,12 @@ impl Check {
             width: self.width(),
             options: self.build.build_options.clone().unwrap_or_default(),
             spec: spec.into(),
-        };
-        self.check_call(&subject.spec)?;
-        let cuda = self.is_cuda().then(|| translate_cuda(&mut subject, run_options)).transpose()?;
-        let mut notes = Vec::from_iter(cuda.is_some().then(|| CUDA_NOTE.into()));
-        notes.extend(cuda.as_ref().is_some_and(|it| it.has_variable_shift).then(|| SHIFT_NOTE.into()));
-        Ok(CheckSubject { subject, needs_ptx: cuda.is_some_and(|it| it.has_asm), notes })
+        })
     }
 
-    pub(crate) fn is_cuda(&self) -> bool {
-        self.cuda || self.files.iter().any(|file| cuda::is_cuda(file))
+    pub(crate) fn language(&self) -> Language {
+        let is_cuda = self.cuda || self.files.iter().any(|file| Language::of_file(file) == Language::Cuda);
+        if is_cuda { Language::Cuda } else { Language::OpenCl }
     }
 
     fn check_call(&self, spec: &Spec) -> Result<(), SetupError> {
@@ -125,27 +112,10 @@ impl Check {
     }
 }
 
-fn translate_cuda(subject: &mut Subject, run_options: &BuildOptions) -> Result<cuda::Translation, SetupError> {
-    let signature = &subject.spec.signature;
-    let names = signature.inputs.iter().map(|input| input.name).chain(signature.outputs().into_iter().map(|it| it.0));
-    let variables = Vec::from_iter(names.map(|name| name.to_string()));
-    let options = subject.include_path.around(&subject.options.then(run_options));
-    let translation = cuda::to_opencl(&subject.prelude, &subject.call, &variables, &options)?;
-    // A reproducer takes the translation, and has no use for the files.
-    subject.files.clear();
-    (subject.prelude, subject.call) =
-        (format!("{STRICT_POINTERS}{}", translation.source).into(), translation.call.clone());
-    Ok(translation)
-}
-
 #[cfg(test)]
 impl Check {
     /// A check whose function is never compiled.
     pub(crate) fn of(formula: &str, ty: Type) -> Self {
         Self::new(formula, "f(r, s)", ty)
-    }
-
-    pub(crate) fn subject_for_tests(&self) -> Subject {
-        self.subject(&BuildOptions::default()).unwrap().subject
     }
 }

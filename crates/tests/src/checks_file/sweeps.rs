@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-use clarith_core::build_options::BuildOptions;
 use clarith_text::{SourceError, quoted};
 
 use super::read::{ChecksFile, FILES, TABLE, Table};
@@ -11,33 +10,23 @@ use crate::sweep::Sweep;
 
 impl ChecksFile {
     /// The `typed` flags override those of every check. `ids` are those of the cases so far, which none may repeat.
-    pub fn sweeps(
-        &self,
-        typed: &RawFlags,
-        run_options: &BuildOptions,
-        ids: &mut HashSet<String>,
-    ) -> Result<Vec<Sweep>, SetupError> {
+    pub fn sweeps(&self, typed: &RawFlags, ids: &mut HashSet<String>) -> Result<Vec<Sweep>, SetupError> {
         if self.checks.is_empty() {
             return invalid(format!("{} has no `[[{TABLE}]]`", self.path.display()));
         }
         let mut all = Vec::new();
         for check in &self.checks {
-            all.extend(sweeps_of(self.completed(check), typed, run_options, ids).map_err(|error| self.located(error))?);
+            all.extend(sweeps_of(self.completed(check), typed, ids).map_err(|error| self.located(error))?);
         }
         Ok(all)
     }
 }
 
-fn sweeps_of(
-    check: Table,
-    typed: &RawFlags,
-    run_options: &BuildOptions,
-    ids: &mut HashSet<String>,
-) -> Result<Vec<Sweep>, SourceError> {
+fn sweeps_of(check: Table, typed: &RawFlags, ids: &mut HashSet<String>) -> Result<Vec<Sweep>, SourceError> {
     let Some(sources) = check.files.clone().filter(|files| !files.is_empty()) else {
         return Err(SourceError::new(check.header, format!("this check has no `{FILES}`")));
     };
-    let sweeps = Sweep::of_check_flags(&check.flags.overridden_by(typed), sources, run_options)
+    let sweeps = Sweep::of_check_flags(&check.flags.overridden_by(typed), sources)
         .map_err(|error| at_its_key(&error, &check, typed))?;
     let mut names = sweeps.iter().flat_map(|sweep| (0..sweep.shapes.len()).map(|case| sweep.case_name(case)));
     if let Some(name) = names.find(|name| !ids.insert(name.replace(',', "-"))) {

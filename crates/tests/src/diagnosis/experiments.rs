@@ -10,6 +10,10 @@ use clarith_arith::ops::Operation;
 use clarith_arith::programs::{Trigger, WorkSize};
 use clarith_arith::{Batch, Tuple};
 use clarith_core::backend::Backend;
+use clarith_core::device::RuntimeKind;
+use clarith_core::worker::Mistake;
+use clarith_lang::Language;
+use clarith_ptx::Place;
 
 use super::rerunner::{CallLaunch, Conditions, Rerunner};
 use crate::harness::{Author, GROUP_SIZE, Subject, TestCall};
@@ -48,8 +52,7 @@ pub enum Recurrence {
 pub enum RerunOutcome {
     Right,
     Wrong,
-    /// With Oclgrind's description of it.
-    UndefinedBehaviour(String),
+    UndefinedBehaviour(Mistake),
     DidNotRun,
 }
 
@@ -67,8 +70,12 @@ pub struct Experiments {
     pub(super) reruns: Vec<Rerun>,
     /// It is right without the user's build options.
     pub(super) needs_build_options: bool,
-    /// As Oclgrind describes it.
-    pub(super) undefined_behaviour: Option<String>,
+    pub(super) undefined_behaviour: Option<Mistake>,
+    /// The language, and the way in which the device under test is reached.
+    pub(super) language: Language,
+    pub(super) runtime: RuntimeKind,
+    /// In CUDA, the first instruction of the failing run to which PTX gives no one answer.
+    pub(super) unspecified: Option<(Place, &'static str)>,
     /// The right result is one that C leaves to the implementation.
     pub is_implementation_defined: bool,
     /// The device's own operation, which gives the same wrong result as the user's function.
@@ -88,6 +95,9 @@ impl Experiments {
             reruns: Vec::new(),
             needs_build_options: false,
             undefined_behaviour: None,
+            language: Language::OpenCl,
+            runtime: RuntimeKind::OpenCl,
+            unspecified: None,
             is_implementation_defined: false,
             wrong_built_in: None,
             other_flags: None,
@@ -109,12 +119,15 @@ impl Experiments {
         has_ptx: bool,
         rerun: impl Fn(&mut R, Conditions) -> RerunOutcome,
     ) {
+        if let Some((device, _)) = rerunner.device_under_test() {
+            (self.language, self.runtime) = (device.language(), device.address.runtime);
+        }
         // Oclgrind is asked even about a failure that vanished, since an uninitialised variable would explain that.
         if matches!(self.origin, Origin::TestCall(Author::User | Author::Library))
-            && let RerunOutcome::UndefinedBehaviour(description) =
-                rerun(rerunner, Conditions::On(RerunTarget::Oclgrind { has_ptx }))
+            && (self.language == Language::OpenCl && !has_ptx && self.undefined_behaviour.is_none())
+            && let RerunOutcome::UndefinedBehaviour(mistake) = rerun(rerunner, Conditions::On(RerunTarget::Oclgrind))
         {
-            self.undefined_behaviour = Some(description);
+            self.undefined_behaviour = Some(mistake);
         }
         if !self.is_repeatable() {
             return;
@@ -128,18 +141,22 @@ impl Experiments {
         let other_devices = rerunner.other_devices(has_ptx).into_iter();
         let other_devices = other_devices.map(|(target, setting)| (Conditions::On(target), setting));
         for (conditions, setting) in other_optimisation.into_iter().chain(other_devices) {
-            let result = match rerun(rerunner, conditions) {
-                RerunOutcome::Right => RerunResult::Right,
-                RerunOutcome::Wrong | RerunOutcome::UndefinedBehaviour(_) => RerunResult::Wrong,
-                RerunOutcome::DidNotRun => RerunResult::DidNotRun,
-            };
-            self.reruns.push(Rerun { setting, result });
+            self.record(setting, rerun(rerunner, conditions));
         }
 
         let has_options = rerunner.device_under_test().is_some_and(|(_, build)| !build.options.is_empty());
         if has_options && matches!(self.origin, Origin::RandomProgram { .. }) {
             self.needs_build_options = matches!(rerun(rerunner, Conditions::WithoutBuildOptions), RerunOutcome::Right);
         }
+    }
+
+    pub(super) fn record(&mut self, setting: RerunSetting, outcome: RerunOutcome) {
+        let result = match outcome {
+            RerunOutcome::Right => RerunResult::Right,
+            RerunOutcome::Wrong | RerunOutcome::UndefinedBehaviour(_) => RerunResult::Wrong,
+            RerunOutcome::DidNotRun => RerunResult::DidNotRun,
+        };
+        self.reruns.push(Rerun { setting, result });
     }
 
     /// Asks whether the device's own `operation` gives the same wrong result as a user's function did.
@@ -151,7 +168,7 @@ impl Experiments {
         operation: Operation,
         mismatch: &Mismatch,
     ) {
-        if !operation.ty.is_native() || operation.is_in_library {
+        if !operation.ty.is_native() || operation.is_in_library || self.language == Language::Cuda {
             return;
         }
         let test_call =

@@ -2,15 +2,17 @@
 //! the simplest operands, then the smallest launch. The result is the report's example and its reproducer.
 
 use clarith_arith::{Batch, Tuple};
-use clarith_core::backend::{Backend, BuildSettings};
+use clarith_core::device::RuntimeKind;
 use clarith_core::worker::WorkerError;
+use clarith_lang::Language;
 
-use super::experiments::{Recurrence, RerunOutcome, smallest_failing_group};
+use super::experiments::{Experiments, Recurrence, RerunOutcome, smallest_failing_group};
 use super::rerunner::{CallLaunch, Conditions, Rerunner, RunError};
 use super::shrink::shrink;
 use super::simpler_operands::{Complexity, SimplerOperands};
-use crate::harness::{GROUP_SIZE, Harness, TestCall, Variant};
+use crate::harness::{Author, GROUP_SIZE, Harness, TestCall, Variant};
 use crate::launch::RerunTarget;
+use crate::report::RerunSetting;
 use crate::sweep::{FailingVariant, Mismatch};
 
 /// How many of a pattern's wrong results are tried again in a plainer kernel.
@@ -101,22 +103,48 @@ impl ReducedFailure {
         let (test_call, conditions) = match conditions {
             Conditions::Optimised => (optimised(true), Conditions::Usual),
             Conditions::Unoptimised => (optimised(false), Conditions::Usual),
-            Conditions::On(RerunTarget::Oclgrind { .. }) => (optimised(false), conditions),
+            Conditions::On(RerunTarget::Oclgrind) => (optimised(false), conditions),
             _ => (self.test_call.clone(), conditions),
         };
         match self.launch(rerunner, &test_call, conditions).map_err(|it| it.error) {
             Ok(mismatches) => RerunOutcome::wrong_if(!mismatches.is_empty()),
-            Err(WorkerError::Complaint(description)) => RerunOutcome::UndefinedBehaviour(description),
+            Err(WorkerError::Mistake(mistake)) => RerunOutcome::UndefinedBehaviour(mistake),
             Err(_) => RerunOutcome::DidNotRun,
         }
     }
 
-    /// Whether the kernel runs inline PTX on the device under test. One that cannot be emulated surely does.
-    pub fn has_ptx(&self, rerunner: &dyn Rerunner) -> bool {
+    /// Runs all the experiments that apply to it.
+    pub fn experiment(&self, rerunner: &mut dyn Rerunner, experiments: &mut Experiments) {
+        let (test_call, inputs) = (&self.test_call, &Batch::of(&self.tuples));
+        let launch = CallLaunch { test_call, inputs, group: GROUP_SIZE };
+        if test_call.subject.author == Author::User {
+            experiments.undefined_behaviour = rerunner.find_mistake(launch);
+        }
+        let has_ptx = self.has_inline_ptx(rerunner);
+        experiments.run(rerunner, test_call.variant.is_optimised(), has_ptx, |rerunner, conditions| {
+            self.rerun(rerunner, conditions)
+        });
+
+        if experiments.runtime == RuntimeKind::Cuda && experiments.is_repeatable() {
+            let simulated = rerunner.simulate_same_ptx(launch);
+            let outcome =
+                simulated.as_ref().map_or(RerunOutcome::DidNotRun, |run| RerunOutcome::wrong_if(!run.is_right));
+            experiments.record(RerunSetting::SamePtxSimulated, outcome);
+            if let Some(run) = simulated.filter(|run| run.is_right) {
+                experiments.unspecified = run.unspecified;
+                experiments.record(
+                    RerunSetting::AssemblerOptimisationOff,
+                    self.rerun(rerunner, Conditions::AssemblerUnoptimised),
+                );
+            }
+        }
+    }
+
+    /// Whether the kernel is OpenCL C that runs inline PTX on the device under test.
+    fn has_inline_ptx(&self, rerunner: &dyn Rerunner) -> bool {
         rerunner.device_under_test().is_some_and(|(device, build)| {
-            let emulating = BuildSettings { backend: Backend::PtxEmulated, ..build.clone() };
-            let emulated = || Harness::new(vec![self.test_call.clone()], &emulating, device);
-            build.backend.is_native_ptx() && emulated().ok().is_none_or(|harness| harness.emulated_statements > 0)
+            let may_run_asm = || Harness::new(vec![self.test_call.clone()], build, device).may_run_asm(device);
+            device.language() == Language::OpenCl && build.backend.takes_ptx() && may_run_asm()
         })
     }
 }

@@ -10,16 +10,21 @@ use clarith_arith::{Batch, Tuple};
 use clarith_core::backend::BuildSettings;
 use clarith_core::build_options::{BuildOptions, Switch};
 use clarith_core::device::Device;
-use clarith_core::worker::{Session, WorkerError};
+use clarith_core::worker::{Mistake, Session, WorkerError};
+use clarith_ptx::{Place, Rubbish, Rules, UnspecifiedResults};
 
 use crate::harness::fuzz_kernel::FuzzKernel;
-use crate::harness::{BatchResults, Harness, HarnessLaunch, TestCall};
+use crate::harness::{BatchResults, Harness, HarnessLaunch, SimulatedLaunch, Simulation, TestCall};
 use crate::launch::{DeviceSet, RerunTarget};
+use crate::mistakes::MistakeFinder;
 use crate::report::RerunSetting;
 use crate::sweep::Mismatch;
 
 /// A test call's launch gets little time, because simple operands such as zero are the likeliest to hang it.
 const CALL_LIMIT: Duration = Duration::from_secs(3);
+
+/// A warp on the simulator gets about as long.
+const SIMULATED_STEPS: u64 = 1 << 28;
 
 /// A kernel of random programs is taken to hang once it takes this many times as long as any before it.
 const HANG_FACTOR: u32 = 8;
@@ -39,6 +44,8 @@ pub enum Conditions {
     /// For a test call that failed in the shape `unoptimised`.
     Optimised,
     WithoutBuildOptions,
+    /// The same PTX, assembled at `-O0`.
+    AssemblerUnoptimised,
     On(RerunTarget),
 }
 
@@ -49,6 +56,13 @@ pub struct CallLaunch<'a> {
     /// The operands of a whole number of work-items.
     pub inputs: &'a Batch,
     pub group: usize,
+}
+
+/// What the simulator made of the PTX that a card ran.
+pub struct SimulatedRun {
+    pub is_right: bool,
+    /// The first instruction to which PTX gives no one answer: its place, and what it is.
+    pub unspecified: Option<(Place, &'static str)>,
 }
 
 /// Why a kernel gave no results.
@@ -84,6 +98,16 @@ pub trait Rerunner {
         Err(RunError::not_run())
     }
 
+    /// Looks for a stray access or an unset value on the simulator, without optimisation.
+    fn find_mistake(&mut self, _: CallLaunch) -> Option<Mistake> {
+        None
+    }
+
+    /// Runs the PTX that the device under test was given on the simulator.
+    fn simulate_same_ptx(&mut self, _: CallLaunch) -> Option<SimulatedRun> {
+        None
+    }
+
     /// The device that failed, and how kernels are built for it.
     fn device_under_test(&self) -> Option<(&Device, &BuildSettings)> {
         None
@@ -103,7 +127,7 @@ pub trait Rerunner {
 impl dyn Rerunner + '_ {
     /// Whether the user's build options leave optimisation on.
     pub fn optimises(&self) -> bool {
-        self.device_under_test().is_none_or(|(_, build)| !build.options.has(Switch::NoOptimisation))
+        self.device_under_test().is_none_or(|(_, build)| !build.options.is_unoptimised())
     }
 
     /// Tries each tuple in every lane of a work-item of its own, and returns the wrong results, or `None`
@@ -161,7 +185,10 @@ impl<'a> DeviceRerunner<'a> {
         let target = if let Conditions::On(target) = conditions { target } else { RerunTarget::Here };
         let (session, mut build) = self.device_set.at(target).ok_or_else(RunError::not_run)?;
         match conditions {
-            Conditions::Unoptimised => build.options = build.options.with(Switch::NoOptimisation),
+            Conditions::Unoptimised => {
+                build.options = build.options.with(Switch::no_optimisation(session.device().language()))
+            }
+            Conditions::AssemblerUnoptimised => build.options = build.options.with(Switch::NoAssemblerOptimisation),
             Conditions::WithoutBuildOptions => build.options = BuildOptions::default(),
             _ => {}
         }
@@ -176,7 +203,7 @@ impl Rerunner for DeviceRerunner<'_> {
         let device = session.device();
         test_call.subject.language_option(&build.options, device).map_err(|_| RunError::not_run())?;
         let test_call = TestCall::new(test_call.subject.clone(), test_call.variant.clone(), &build.options, device);
-        let harness = Harness::new(vec![test_call], &build, device).map_err(|_| RunError::not_run())?;
+        let harness = Harness::new(vec![test_call], &build, device);
 
         let limits = session.pool().limits;
         let launch = HarnessLaunch { test_call: 0, batches: &[inputs], group, limit: limits.launch.min(CALL_LIMIT) };
@@ -199,6 +226,24 @@ impl Rerunner for DeviceRerunner<'_> {
             self.slowest = self.slowest.max(started.elapsed());
         }
         Ok(results)
+    }
+
+    fn find_mistake(&mut self, launch: CallLaunch) -> Option<Mistake> {
+        let DeviceSet { session, build, .. } = self.device_set;
+        let found = MistakeFinder::new(launch.test_call, session, build).ok()?.find_among(launch.inputs);
+        Some(found.ok()??.mistake)
+    }
+
+    fn simulate_same_ptx(&mut self, CallLaunch { test_call, inputs, .. }: CallLaunch) -> Option<SimulatedRun> {
+        let DeviceSet { session, build, .. } = self.device_set;
+        let (simulation, mut watcher) =
+            (Simulation::new(test_call.clone(), session, build).ok()?, UnspecifiedResults::default());
+        let how = SimulatedLaunch { rules: Rules::Strict, rubbish: Rubbish::default(), step_limit: SIMULATED_STEPS };
+        let results = simulation.run(inputs, how, &mut watcher).ok()?;
+        Some(SimulatedRun {
+            is_right: simulation.wrong_rows(inputs, &results).is_empty(),
+            unspecified: watcher.first(&simulation.module),
+        })
     }
 
     fn device_under_test(&self) -> Option<(&Device, &BuildSettings)> {

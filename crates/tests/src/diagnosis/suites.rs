@@ -269,7 +269,7 @@ pub fn of_suite_case(mut device_set: Option<&mut DeviceSet>, failure: &SuiteFail
     let mut experiments = Experiments::new(Origin::Suite(author), None);
     if let Some(device_set) = device_set {
         let rerunner = &mut DeviceRerunner::new(device_set, None);
-        experiments.run(rerunner, true, compiled.backend.is_some(), |rerunner, conditions| {
+        experiments.run(rerunner, true, compiled.backend.is_some_and(Backend::takes_ptx), |rerunner, conditions| {
             failure.rerun(rerunner, conditions).unwrap_or(RerunOutcome::DidNotRun)
         });
         if author == Author::User {

@@ -31,7 +31,7 @@ impl Findings {
     pub fn status(&self) -> Option<Status> {
         match self.crashes.first().map(|crash| &crash.error) {
             Some(WorkerError::Timeout { .. }) => Some(Status::Timeout),
-            Some(WorkerError::Complaint(_)) => Some(Status::Fail),
+            Some(WorkerError::Mistake(_)) => Some(Status::Fail),
             Some(_) => Some(Status::Crash),
             None => (self.kept() > 0).then_some(Status::Fail),
         }
@@ -67,8 +67,8 @@ pub fn of_sweep_case(rerunner: &mut dyn Rerunner, findings: &Findings, check: Op
         Some(failure) => experiments_on(rerunner, failure, findings, check),
         None => Experiments::new(Origin::TestCall(shown.subject.author), None),
     };
-    if let Some(WorkerError::Complaint(description)) = crash.map(|it| &it.error) {
-        experiments.undefined_behaviour = Some(description.clone());
+    if let Some(WorkerError::Mistake(mistake)) = crash.map(|it| &it.error) {
+        experiments.undefined_behaviour = Some(mistake.clone());
     }
     // Where the failure reduces to the scalar shape, only that shape's own case gets the map.
     let is_own_shape = |failure: &&ReducedFailure| {
@@ -77,11 +77,13 @@ pub fn of_sweep_case(rerunner: &mut dyn Rerunner, findings: &Findings, check: Op
     let map = failures.first().filter(is_own_shape).and_then(|failure| fault_map(rerunner, &failure.test_call));
 
     let (subject, example) = (&shown.subject, patterns[0].example.values.clone());
+    let (mut diagnosis, summary) = (experiments.into_diagnosis(patterns), findings.summary());
+    diagnosis.observations.retain(|observation| !summary.contains(observation));
     let analysis = Analysis {
         operation: subject.formula().text.clone(),
         ty: subject.ty(),
         flags: subject.spec.flags(),
-        diagnosis: experiments.into_diagnosis(patterns),
+        diagnosis,
         map,
     };
     let evidence = Evidence {
@@ -90,7 +92,7 @@ pub fn of_sweep_case(rerunner: &mut dyn Rerunner, findings: &Findings, check: Op
         output: crash.map(|it| it.output.clone()).filter(|output| !output.is_empty()),
         build_log: None,
     };
-    Some(CaseResult { evidence: evidence.into(), ..CaseResult::with(status, findings.summary()) })
+    Some(CaseResult { evidence: evidence.into(), ..CaseResult::with(status, summary) })
 }
 
 fn groups_of<'a>(rerunner: &mut dyn Rerunner, failing: &'a FailingVariant) -> Vec<Group<'a>> {
@@ -189,14 +191,18 @@ fn crash_pattern(Crash { test_call, operands, expected, error, .. }: &Crash) -> 
     const LEAVE_OUT: &str = "If the function is not meant for them, leave them out with --where";
     let (name, advice) = match error {
         WorkerError::Timeout { .. } => ("hangs", "; if it is only slow on them, raise --timeout"),
-        WorkerError::Complaint(_) => ("undefined behaviour", ""),
+        WorkerError::Mistake(_) => ("undefined behaviour", ""),
         _ => ("crashes", ""),
     };
     let cause = if operands.len() > 1 { "On a vector with these in its first lane" } else { "On these operands alone" };
     Pattern {
         name: name.into(),
         kind: None,
-        explanation: format!("{cause}: {error}. {LEAVE_OUT}{advice}."),
+        explanation: match error {
+            // The case's own message says what it is.
+            WorkerError::Mistake(_) => format!("{cause}, it has undefined behaviour. {LEAVE_OUT}."),
+            _ => format!("{cause}: {error}. {LEAVE_OUT}{advice}."),
+        },
         count: 1,
         uniform: None,
         example: example(test_call, &operands[0], expected, None),
@@ -214,8 +220,7 @@ fn experiments_on(
     let mut experiments = Experiments::new(Origin::TestCall(test_call.subject.author), Some(*recurrence));
     experiments.is_implementation_defined = narrows_to_signed(test_call, &mismatch.operands);
     if *recurrence != Recurrence::NotRun {
-        let (is_optimised, has_ptx) = (test_call.variant.is_optimised(), failure.has_ptx(rerunner));
-        experiments.run(rerunner, is_optimised, has_ptx, |rerunner, conditions| failure.rerun(rerunner, conditions));
+        failure.experiment(rerunner, &mut experiments);
     }
 
     // A user's function may be wrong through a built-in that it calls, or only by the check's flags.

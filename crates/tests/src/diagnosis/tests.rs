@@ -71,7 +71,7 @@ impl<F: Fn(&Call) -> IBig> Rerunner for FakeDevice<F> {
 }
 
 fn scalar_test_call(check: &Check) -> TestCall {
-    TestCall::new(Arc::new(check.subject_for_tests()), Variant::SCALAR, &Default::default(), &Device::default())
+    TestCall::new(Arc::new(check.subject().unwrap()), Variant::SCALAR, &Default::default(), &Device::default())
 }
 
 /// `function` also stands for the device's own operations, which it can tell by `is_built_in`.
@@ -178,9 +178,9 @@ fn blame_follows_the_experiments() {
 fn every_kind_of_failure_is_tried_on_other_devices() {
     struct OneOtherDevice;
     impl Rerunner for OneOtherDevice {
-        fn other_devices(&self, has_ptx: bool) -> Vec<(RerunTarget, RerunSetting)> {
+        fn other_devices(&self, _: bool) -> Vec<(RerunTarget, RerunSetting)> {
             let setting = RerunSetting::OtherDevice { device: "other".into(), backend: None };
-            vec![(RerunTarget::ReferenceDevice { position: 0, has_ptx }, setting)]
+            vec![(RerunTarget::ReferenceDevice(0), setting)]
         }
     }
     let table = [

@@ -4,19 +4,23 @@
 //! explanations remain, it names both.
 
 use clarith_arith::programs::WorkSize;
+use clarith_core::device::RuntimeKind;
+use clarith_lang::Language;
 use clarith_text::counted;
 
 use super::experiments::{Experiments, Origin, Recurrence};
 use crate::harness::Author;
-use crate::report::{Diagnosis, Pattern, RerunResult, RerunSetting};
+use crate::report::{Blame, Diagnosis, Pattern, RerunResult, RerunSetting};
+
+type Verdict = (Blame, String);
 
 impl Experiments {
     pub fn into_diagnosis(self, patterns: Vec<Pattern>) -> Diagnosis {
-        let verdict = match self.origin {
+        let (blame, verdict) = match self.origin {
             Origin::TestCall(author) | Origin::Suite(author) => self.verdict_on_function(author),
             Origin::RandomProgram { gave_results } => self.verdict_on_program(gave_results),
         };
-        Diagnosis { patterns, observations: self.observations(), verdict, reruns: self.reruns }
+        Diagnosis { patterns, observations: self.observations(), verdict, blame: Some(blame), reruns: self.reruns }
     }
 
     fn observations(&self) -> Vec<String> {
@@ -26,7 +30,7 @@ impl Experiments {
             (self.other_programs > 0)
                 .then(|| format!("It depends on its neighbours: it fails only in a kernel with {others}.")),
             self.observation_on_launch(),
-            self.undefined_behaviour.as_ref().map(|description| format!("Oclgrind reports: {description}")),
+            self.undefined_behaviour.as_ref().map(ToString::to_string),
             self.trigger.map(|trigger| format!("Every wrong result needs {trigger}.")),
         ];
         observations.into_iter().flatten().collect()
@@ -63,9 +67,10 @@ impl Experiments {
 
     /// Whether the rerun with optimisation switched, on the device under test, had this result.
     fn is_here(&self, result: RerunResult) -> bool {
-        self.reruns
-            .iter()
-            .any(|rerun| !matches!(rerun.setting, RerunSetting::OtherDevice { .. }) && rerun.result == result)
+        self.reruns.iter().any(|rerun| {
+            matches!(rerun.setting, RerunSetting::OptimisationOff | RerunSetting::OptimisationOn)
+                && rerun.result == result
+        })
     }
 
     /// Whether some other device had this result.
@@ -75,40 +80,86 @@ impl Experiments {
             .any(|rerun| matches!(rerun.setting, RerunSetting::OtherDevice { .. }) && rerun.result == result)
     }
 
-    fn verdict_on_function(&self, author: Author) -> String {
+    fn verdict_on_function(&self, author: Author) -> Verdict {
         let kernel = if author == Author::Library { "clarith's kernel" } else { "the kernel" };
         if let Some(flags) = &self.other_flags {
-            return format!(
+            let words = format!(
                 "Perhaps the check: every result is right {flags}. If the function is not meant to compute that, it is at fault."
             );
+            return (Blame::Unknown, words);
         }
         if author == Author::Driver {
-            return self.verdict_on_built_in();
+            let is_sure = self.recurrence != Some(Recurrence::Vanished);
+            return (if is_sure { Blame::Driver } else { Blame::Unknown }, self.verdict_on_built_in());
         }
         if let Some(operation) = self.wrong_built_in {
-            return format!(
+            let words = format!(
                 "Most likely this driver: its own `{}` gives the same wrong result, in a kernel that holds nothing else.",
                 operation.name
             );
+            return (Blame::Driver, words);
         }
         if self.undefined_behaviour.is_some() {
-            return format!("Most likely {kernel}: it has undefined behaviour.");
+            return (Blame::Kernel, format!("Most likely {kernel}: it has undefined behaviour."));
         }
         if self.recurrence == Some(Recurrence::Vanished) {
-            return format!(
+            let words = format!(
                 "Unclear: it comes and goes, as with an uninitialised variable in {kernel}, or an unsteady driver."
             );
+            return (Blame::Unknown, words);
         }
-        self.verdict_from_reruns(kernel)
+        if self.language == Language::Cuda { self.verdict_on_cuda() } else { self.verdict_from_reruns(kernel) }
     }
 
-    fn verdict_from_reruns(&self, kernel: &str) -> String {
+    /// The simulator and the card can run the same PTX, which tells the assembler from all that comes before it.
+    fn verdict_on_cuda(&self) -> Verdict {
+        let simulated =
+            self.reruns.iter().find(|rerun| rerun.setting == RerunSetting::SamePtxSimulated).map(|rerun| rerun.result);
+        let is_ptx_wrong = self.runtime == RuntimeKind::Simulator || simulated == Some(RerunResult::Wrong);
+        let (blame, words) = match (simulated, &self.unspecified) {
+            (Some(RerunResult::Right), None) => (
+                Blame::Assembler,
+                "The assembler: the same PTX is right on the simulator, and each of its instructions has one defined answer.",
+            ),
+            (Some(RerunResult::Right), Some((place, what))) => {
+                let words = format!(
+                    "Unclear: the same PTX is right on the simulator, but {place} has {what}, so the card may rightly differ."
+                );
+                return (Blame::Unknown, words);
+            }
+            _ if self.is_elsewhere(RerunResult::Right) && self.runtime == RuntimeKind::Simulator => (
+                Blame::Unknown,
+                "Unclear: it is right on a card, so the kernel may rely on something that PTX does not define.",
+            ),
+            _ if is_ptx_wrong && self.is_here(RerunResult::Right) => (
+                Blame::Unknown,
+                "Optimised and unoptimised PTX differ. That is either nvcc's front end, or what PTX does not show in the kernel: \
+                 signed overflow, aliasing, a wide shift, a wrong asm constraint, or a product that nvcc may fuse with a sum.",
+            ),
+            _ if is_ptx_wrong && self.is_here(RerunResult::Wrong) => {
+                (Blame::Kernel, "Most likely the kernel: its PTX is wrong, with and without optimisation.")
+            }
+            _ if is_ptx_wrong => (
+                Blame::Unknown,
+                "The kernel or nvcc's front end: the PTX is wrong, and it could not be run without optimisation.",
+            ),
+            _ if self.is_here(RerunResult::Wrong) => {
+                (Blame::Unknown, "Not the optimiser: it is wrong with and without it. It was not run on the simulator.")
+            }
+            _ => (Blame::Unknown, "Unclear: it was not run on the simulator."),
+        };
+        (blame, words.into())
+    }
+
+    fn verdict_from_reruns(&self, kernel: &str) -> Verdict {
         let undefined = format!("undefined behaviour in {kernel} (signed overflow, aliasing, a wrong asm constraint)");
-        match (self.is_elsewhere(RerunResult::Right), self.is_elsewhere(RerunResult::Wrong)) {
+        let words = match (self.is_elsewhere(RerunResult::Right), self.is_elsewhere(RerunResult::Wrong)) {
             _ if self.is_here(RerunResult::Right) => {
                 format!("Either the compiler, or {undefined}: the result depends on optimisation.")
             }
-            (false, true) => format!("Most likely {kernel}: it is wrong on every device that ran it."),
+            (false, true) => {
+                return (Blame::Kernel, format!("Most likely {kernel}: it is wrong on every device that ran it."));
+            }
             (true, false) => format!(
                 "Most likely this driver, unless {kernel} relies on undefined behaviour or takes another path here: it is right elsewhere."
             ),
@@ -125,7 +176,8 @@ impl Experiments {
             ),
             _ if self.reruns.is_empty() => "It was not run in other settings.".into(),
             _ => "Unclear: it could not be run in any other setting.".into(),
-        }
+        };
+        (Blame::Unknown, words)
     }
 
     /// For an operator or a built-in function of the language, where no one but the driver wrote any code.
@@ -152,15 +204,18 @@ impl Experiments {
     }
 
     /// A random program is defined on its operands, so the program itself is never a suspect.
-    fn verdict_on_program(&self, gave_results: bool) -> String {
+    fn verdict_on_program(&self, gave_results: bool) -> Verdict {
         if self.recurrence == Some(Recurrence::NotRun) {
-            return "The run ended before it could be tried again.".into();
+            return (Blame::Unknown, "The run ended before it could be tried again.".into());
         }
         if self.recurrence == Some(Recurrence::Vanished) {
-            return "Unclear: it did not fail again in a fresh worker, as with an unsteady driver or device.".into();
+            return (
+                Blame::Unknown,
+                "Unclear: it did not fail again in a fresh worker, as with an unsteady driver or device.".into(),
+            );
         }
         if self.needs_build_options {
-            return "The driver, unless the build options change what the program means.".into();
+            return (Blame::Unknown, "The driver, unless the build options change what the program means.".into());
         }
         let culprit = if self.is_here(RerunResult::Right) { "The driver's optimiser" } else { "The driver" };
         let reason = if !gave_results {
@@ -176,6 +231,6 @@ impl Experiments {
         } else {
             ""
         };
-        format!("{culprit}{reason}.{doubt}")
+        (Blame::Driver, format!("{culprit}{reason}.{doubt}"))
     }
 }

@@ -21,13 +21,16 @@ impl Symptom {
     /// `None` for an error that says nothing about the kernel.
     fn of(error: &WorkerError) -> Option<Self> {
         match error {
-            WorkerError::Cancelled | WorkerError::Killed { .. } | WorkerError::Unavailable(_) => None,
+            WorkerError::Unsupported(_)
+            | WorkerError::Cancelled
+            | WorkerError::Killed { .. }
+            | WorkerError::Unavailable(_) => None,
             WorkerError::Crash { .. } | WorkerError::Lost(_) => Some(Self::Crash),
             WorkerError::Timeout { .. } => Some(Self::Hang),
             WorkerError::Build { .. }
             | WorkerError::Refused(_)
             | WorkerError::GroupTooLarge { .. }
-            | WorkerError::Complaint(_) => Some(Self::Refusal),
+            | WorkerError::Mistake(_) => Some(Self::Refusal),
         }
     }
 }

@@ -93,7 +93,7 @@ impl FuzzKernel {
         session.build_alone(&program, limit)?;
         let launched = session.launch_within(&program, Launch { may_shrink_group: false, ..launch }, limit)?;
         if let Some(complaint) = oclgrind::complaint(session) {
-            return Err(WorkerError::Complaint(complaint));
+            return Err(WorkerError::Mistake(complaint));
         }
         let mut returned = BTreeMap::new();
         for (&(direction, ty), bytes) in self.buffers.keys().zip(launched.returned) {

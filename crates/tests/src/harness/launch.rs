@@ -18,7 +18,7 @@ pub struct HarnessLaunch<'a> {
     /// They follow each other in the buffers. Each fills a whole number of work-items, and the
     /// tuples of a work-item agree in their scalar operands.
     pub batches: &'a [&'a Batch],
-    /// A power of two. It is lowered where the device or the kernel cannot do as many.
+    /// A power of two. It is lowered where the device or the kernel cannot do as many, and in CUDA raised to a warp.
     pub group: usize,
     pub limit: Duration,
 }
@@ -106,7 +106,7 @@ impl Harness {
             parts.par_iter().map(read).collect::<Result<_, WorkerError>>()?
         };
         if let Some(complaint) = oclgrind::complaint(session) {
-            return Err(WorkerError::Complaint(complaint));
+            return Err(WorkerError::Mistake(complaint));
         }
         let group = launched.grid.local.map_or(1, |[group, ..]| group as usize);
         Ok(HarnessOutput { results, seconds: launched.seconds.iter().sum(), group })
@@ -137,7 +137,8 @@ impl Harness {
                 },
             );
         }
-        let group = session.device().largest_group(request.group as u64);
+        let group =
+            session.device().largest_group(request.group.max(test_call.subject.language().least_group()) as u64);
         (Launch::linear(KERNEL, arguments, items.max(1) as u64, group), places)
     }
 }

@@ -2,10 +2,11 @@
 
 use clarith_core::backend::{Backend, BuildSettings};
 use clarith_core::device::Device;
-use clarith_core::emulation::{self, EmulationError, Warning};
 use clarith_core::kernels;
+use clarith_core::preprocess::preprocess;
 use clarith_core::program::Program;
-use clarith_lang::opencl;
+use clarith_lang::harness::{LINE_MARKER, kernel};
+use clarith_ptx::asm;
 
 use super::{Author, KERNEL, Parameter, TestCall};
 
@@ -13,17 +14,14 @@ use super::{Author, KERNEL, Parameter, TestCall};
 pub struct Harness {
     pub test_calls: Vec<TestCall>,
     pub program: Program,
-    pub emulated_statements: usize,
     pub(super) parameters: Vec<Parameter>,
-    /// Before any emulation.
     source: String,
 }
 
 impl Harness {
     /// The test calls must share their prelude and build options.
-    pub fn new(test_calls: Vec<TestCall>, settings: &BuildSettings, device: &Device) -> Result<Self, EmulationError> {
-        let (kernel, parameters) =
-            opencl::harness::kernel(&Vec::from_iter(test_calls.iter().map(TestCall::invocation)));
+    pub fn new(test_calls: Vec<TestCall>, settings: &BuildSettings, device: &Device) -> Self {
+        let (kernel, parameters) = kernel(&Vec::from_iter(test_calls.iter().map(TestCall::invocation)));
         Self::around(&kernel, parameters, test_calls, settings, device)
     }
 
@@ -34,34 +32,35 @@ impl Harness {
         test_calls: Vec<TestCall>,
         settings: &BuildSettings,
         device: &Device,
-    ) -> Result<Self, EmulationError> {
+    ) -> Self {
         let subject = &test_calls[0].subject;
         let prelude = match subject.author {
             Author::User => subject.prelude.to_string(),
             _ => kernels::inlined_with_lines(&subject.prelude, "harness"),
         };
-        let source = prelude + opencl::harness::LINE_MARKER + kernel;
+        let source = prelude + LINE_MARKER + kernel;
 
         let options = test_calls[0].own_options().then(&subject.include_path.around(&settings.options));
-        // The device's own operators hold no PTX to emulate.
+        // The device's own operators are no part of the library.
         let backend = if subject.author == Author::Driver { Backend::Auto } else { settings.backend };
-        let prepared = backend.prepare(source.clone(), &options, device)?;
-        Ok(Self {
-            test_calls,
-            program: prepared.program,
-            emulated_statements: prepared.emulated_statements,
-            parameters,
-            source,
-        })
+        let program = Program::from_source(source.clone(), backend.options(&options, device));
+        Self { test_calls, program, parameters, source }
     }
 
     pub fn uses_big_integers(&self, device: &Device) -> bool {
         clarith_core::backend::uses_big_integers(&self.source, self.program.options(), device)
     }
 
-    /// Doubts about the inline PTX that the call may come to run. They are advice, and real PTX
-    /// runs without them where there is no preprocessor.
-    pub fn ptx_warnings(&self, device: &Device) -> Vec<Warning> {
-        emulation::warnings(&self.source, KERNEL, self.program.options(), device).unwrap_or_default()
+    /// Doubts about the inline PTX that the call may come to run. They are only advice, so a source that cannot be
+    /// preprocessed has none.
+    pub fn ptx_warnings(&self, device: &Device) -> Vec<String> {
+        preprocess(&self.source, self.program.options(), device)
+            .map(|text| asm::warnings(&text, KERNEL))
+            .unwrap_or_default()
+    }
+
+    /// False only if the call surely runs no inline PTX.
+    pub fn may_run_asm(&self, device: &Device) -> bool {
+        preprocess(&self.source, self.program.options(), device).ok().is_none_or(|text| asm::is_reached(&text, KERNEL))
     }
 }

@@ -12,7 +12,7 @@ use clarith_core::device::{Device, Quirk};
 use clarith_core::program::Program;
 use clarith_core::worker::protocol::{Argument, Launch};
 use clarith_core::worker::{Session, WorkerError};
-use clarith_lang::opencl::harness::residual_kernel;
+use clarith_lang::harness::residual_kernel;
 
 use super::{GROUP_SIZE, Harness, KERNEL, TestCall, UNWRITTEN};
 
@@ -33,7 +33,7 @@ impl ResidualKernel {
             && !test_call.subject.may_keep_start();
         let kernel = (is_of_floats && is_plain && !device.is(Quirk::NoLong))
             .then(|| residual_kernel(&test_call.invocation()))??;
-        let harness = Harness::around(&kernel, Vec::new(), vec![test_call.clone()], settings, device).ok()?;
+        let harness = Harness::around(&kernel, Vec::new(), vec![test_call.clone()], settings, device);
         Some(Self { program: harness.program, initial_word: test_call.initial_word() })
     }
 

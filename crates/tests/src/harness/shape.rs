@@ -51,8 +51,6 @@ fn unknown(_: &str) -> String {
 /// The usual size of a work-group. PoCL compiles a kernel again for each size, so few others are used.
 pub const GROUP_SIZE: usize = 64;
 
-const VECTOR_WIDTHS: [usize; 5] = [2, 3, 4, 8, 16];
-
 /// Enough for a result to become an operand twice.
 const LOOP_ROUNDS: u32 = 3;
 
@@ -92,7 +90,7 @@ impl Shape {
 
         let is_lanewise = subject.formula().operations().all(|(operation, _)| operation.is_lanewise);
         let takes_vectors = subject.ty().is_native() && is_lanewise && !signature.has_carry && subject.width == 1;
-        let widths: &[usize] = if takes_vectors { &VECTOR_WIDTHS } else { &[] };
+        let widths: &[usize] = if takes_vectors { subject.language().vector_widths(subject.ty()) } else { &[] };
         // Only the vector shapes may assume that a user's function takes vectors.
         let some_widths: &[usize] = if takes_vectors && !is_users { &[1, 2, 4] } else { &[1] };
         let like_result = signature.inputs.iter().filter(|input| subject.spec.is_like_result(input));

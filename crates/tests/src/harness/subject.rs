@@ -1,4 +1,4 @@
-//! What is under test: a call in OpenCL C, and its spec.
+//! What is under test: a call in OpenCL C or CUDA, and its spec.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -10,15 +10,17 @@ use clarith_core::backend::Backend;
 use clarith_core::build_options::BuildOptions;
 use clarith_core::device::{Device, Quirk};
 use clarith_core::include_path::IncludePath;
-use clarith_lang::opencl;
 use clarith_lang::opencl::{library, operations};
 use clarith_lang::passing::Passing;
+use clarith_lang::spelling::Spelling;
+use clarith_lang::{Language, opencl};
 
 use super::{Author, CallText, Substitution};
 
 #[derive(Clone, Debug)]
 pub struct Subject {
     pub author: Author,
+    pub spelling: Spelling,
     pub spec: Arc<Spec>,
     pub passing: Passing,
     /// The user's files, whose text is the prelude.
@@ -58,6 +60,7 @@ impl Subject {
     pub(super) fn of_library(spec: Spec, call: String, passing: Passing, prelude: String) -> Self {
         Self {
             author: Author::Library,
+            spelling: Spelling::OpenCl,
             spec: spec.into(),
             passing,
             files: Vec::new(),
@@ -98,8 +101,12 @@ impl Subject {
         self.spec.formula.ty
     }
 
+    pub fn language(&self) -> Language {
+        self.spelling.language()
+    }
+
     /// The least version of OpenCL C that it builds in, times ten. A user may write `ctz` in any.
-    pub fn language(&self) -> u32 {
+    pub fn least_version(&self) -> u32 {
         match self.author {
             Author::Driver => {
                 self.formula().operations().map(|(it, _)| operations::first_version(it)).max().unwrap_or(10)
@@ -113,7 +120,10 @@ impl Subject {
     /// `options`. The error is why the device cannot be asked at all.
     pub fn language_option(&self, options: &BuildOptions, device: &Device) -> Result<BuildOptions, String> {
         self.check_quirks(device)?;
-        let (name, needed) = (self.formula().name(), self.language());
+        if self.language() == Language::Cuda {
+            return Ok(BuildOptions::default());
+        }
+        let (name, needed) = (self.formula().name(), self.least_version());
         let lacking = |what: String| Err(format!("{name} needs OpenCL C {}.{}, and {what}", needed / 10, needed % 10));
         match (options.language(), device.newer_language()) {
             (Some(asked), _) if asked < needed => lacking("-cl-std asks for an older one".into()),

@@ -7,8 +7,7 @@ use clarith_arith::{Batch, BatchVerdict, FastMath, Name, Oracle, Signature, Tupl
 use clarith_core::build_options::{BuildOptions, Switch};
 use clarith_core::device::Device;
 use clarith_core::oclgrind;
-use clarith_lang::harness::{Invocation, selection_masks};
-use clarith_lang::opencl;
+use clarith_lang::harness::{Invocation, reproducer_kernel, selection_masks};
 
 use super::{Author, GROUP_SIZE, GuardViolation, InitialValue, Parameter, Subject, Variant};
 
@@ -122,7 +121,9 @@ impl TestCall {
     pub fn own_options(&self) -> BuildOptions {
         match self.variant.is_optimised() {
             true => self.language_option.then(&self.subject.options),
-            false => self.language_option.with(Switch::NoOptimisation).then(&self.subject.options),
+            false => {
+                self.language_option.with(Switch::no_optimisation(self.subject.language())).then(&self.subject.options)
+            }
         }
     }
 
@@ -130,6 +131,7 @@ impl TestCall {
     pub fn invocation(&self) -> Invocation<'_> {
         let Self { subject, variant, .. } = self;
         Invocation {
+            spelling: subject.spelling,
             author: subject.author,
             spec: &subject.spec,
             call: &subject.call,
@@ -150,7 +152,7 @@ impl TestCall {
 
     /// The kernel for this test call alone, as a reproducer has it. It follows the subject's prelude.
     pub fn reproducing_kernel(&self, has_ranges: bool) -> String {
-        opencl::harness::reproducer_kernel(&self.invocation(), has_ranges)
+        reproducer_kernel(&self.invocation(), has_ranges)
     }
 
     /// The value of a parameter that is a `uint`, where this test call is at `index` of its kernel.

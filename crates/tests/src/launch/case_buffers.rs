@@ -8,7 +8,7 @@ use clarith_arith::operands::Random;
 use clarith_core::device::Device;
 use clarith_core::oclgrind;
 use clarith_core::worker::protocol::{self, Buffer, Image, Launch};
-use clarith_core::worker::{Cancel, Session, WorkerError};
+use clarith_core::worker::{Cancel, Mistake, Session, WorkerError};
 
 use super::compile::CompiledSuite;
 use super::errors::{Stopped, result_of_error};
@@ -252,13 +252,13 @@ impl<'a> CaseBuffers<'a> {
         &self,
         memory: &[Vec<u8>],
         overruns: Vec<Overrun>,
-        complaint: Option<String>,
+        complaint: Option<Mistake>,
         cancel: &Cancel,
     ) -> Result<CaseResult, Stopped> {
         let outputs: Vec<_> =
             self.arguments().filter_map(|(position, index, it)| Some((position, index, it.output()?))).collect();
         let mut complaints: Vec<String> = overruns.iter().map(ToString::to_string).collect();
-        complaints.extend(complaint.map(|complaint| WorkerError::Complaint(complaint).to_string()));
+        complaints.extend(complaint.as_ref().map(Mistake::to_string));
         if outputs.is_empty() && self.compare == Compare::Strict {
             complaints.push("the test has no `arg_out`, so it checks nothing".into());
         }

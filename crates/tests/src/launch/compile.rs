@@ -8,6 +8,8 @@ use clarith_core::includes;
 use clarith_core::kernels;
 use clarith_core::program::Program;
 
+use clarith_lang::Language;
+
 use crate::compare::Compare;
 use crate::report::{CaseResult, Status};
 use crate::suite::{Case, Code, Suite};
@@ -16,7 +18,6 @@ pub struct CompiledSuite {
     pub program: Program,
     /// `None` unless the choice of back end makes a difference to this program.
     pub backend: Option<Backend>,
-    pub emulated_statements: Option<usize>,
     /// The newest version of OpenCL that the program may be built for, times ten.
     pub newest_api: u32,
     _include_path: IncludePath,
@@ -52,13 +53,7 @@ pub fn compile(
     if !options.sets_language() {
         options = options.then(&language);
     }
-    let as_it_is = |program, _include_path| CompiledSuite {
-        program,
-        backend: None,
-        emulated_statements: None,
-        newest_api,
-        _include_path,
-    };
+    let as_it_is = |program, _include_path| CompiledSuite { program, backend: None, newest_api, _include_path };
     let mut include_path = IncludePath::default();
     let source = match &suite.code {
         Code::Source(source) => source,
@@ -77,22 +72,24 @@ pub fn compile(
         options = with_include_path(&options, &include_path, compare);
     }
 
+    if device.language() == Language::Cuda {
+        return Ok(as_it_is(
+            Program::from_source(includes::line_marker(1, &source.origin) + &text, options),
+            include_path,
+        ));
+    }
     // Other programs get exactly the options that piglit would give them. A reproducer has its own.
-    let is_emulated = build.backend == Backend::PtxEmulated;
-    let follows_backend = (is_emulated || has_includes || text.contains("clarith")) && !Backend::is_chosen_by(&options);
+    let is_simulated = device.is_simulator();
+    let follows_backend =
+        (is_simulated || has_includes || text.contains("clarith")) && !Backend::is_chosen_by(&options);
     if !follows_backend {
         return Ok(as_it_is(Program::from_source(text, options), include_path));
     }
     let uses_library = backend::uses_big_integers(&text, &options, device);
-    let prepared = build
-        .backend
-        .prepare(includes::line_marker(1, &source.origin) + &text, &options, device)
-        .map_err(|it| error(&it))?;
+    let program =
+        Program::from_source(includes::line_marker(1, &source.origin) + &text, build.backend.options(&options, device));
     Ok(CompiledSuite {
-        backend: (uses_library || prepared.emulated_statements > 0).then_some(build.backend),
-        emulated_statements: is_emulated.then_some(prepared.emulated_statements),
-        program: prepared.program,
-        newest_api,
-        _include_path: include_path,
+        backend: (uses_library || is_simulated).then_some(build.backend),
+        ..as_it_is(program, include_path)
     })
 }

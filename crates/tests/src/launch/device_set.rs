@@ -6,6 +6,7 @@ use clarith_core::backend::BuildSettings;
 use clarith_core::device::Device;
 use clarith_core::oclgrind;
 use clarith_core::worker::{Pool, Session};
+use clarith_lang::Language;
 
 use crate::report::RerunSetting;
 
@@ -16,11 +17,10 @@ const MAX_REFERENCE_DEVICES: usize = 3;
 pub enum RerunTarget {
     /// The device under test.
     Here,
-    /// Another device, by its position among the reference devices. With `has_ptx`, one that cannot run
-    /// the program's PTX emulates it.
-    ReferenceDevice { position: usize, has_ptx: bool },
+    /// Another device, by its position among the reference devices.
+    ReferenceDevice(usize),
     /// Oclgrind, registered or not.
-    Oclgrind { has_ptx: bool },
+    Oclgrind,
 }
 
 pub struct DeviceSet {
@@ -44,38 +44,41 @@ impl DeviceSet {
     ) -> Self {
         // A device of the same model under the same driver would only repeat the result.
         let others = present.iter().filter(|other| (&other.name, &other.platform) != (&device.name, &device.platform));
-        let reference_devices = others.take(MAX_REFERENCE_DEVICES).map(|other| pool.session(other)).collect();
+        let reference_devices =
+            others.filter(|other| other.toolkit == device.toolkit).map(|other| pool.session(other)).collect();
         Self { session: pool.session(device), build, reference_devices, oclgrind_session: None, oclgrind }
     }
 
-    /// Each other device, with what a report calls it.
+    /// Each other device that can run the same source, with what a report calls it. In OpenCL C, only NVIDIA's driver and
+    /// the simulator take a source that `has_ptx`, and the simulator is asked about nothing else.
     pub fn reference_devices(&self, has_ptx: bool) -> Vec<(RerunTarget, RerunSetting)> {
-        let described = |(position, reference_device): (usize, &Session)| {
-            let backend = Some(self.build.nearest_on(reference_device.device(), has_ptx).backend);
-            let backend = backend.filter(|&backend| has_ptx && backend != self.build.backend);
-            (
-                RerunTarget::ReferenceDevice { position, has_ptx },
-                RerunSetting::OtherDevice { device: reference_device.device().label.clone(), backend },
-            )
+        let is_suited = |(_, other): &(usize, &Device)| match other.language() {
+            Language::OpenCl if has_ptx => other.runs_ptx() || other.is_simulator(),
+            _ => !other.is_simulator(),
         };
-        self.reference_devices.iter().enumerate().map(described).collect()
+        let described = |(position, other): (usize, &Device)| {
+            let backend = Some(self.build.nearest_on(other).backend).filter(|&it| has_ptx && it != self.build.backend);
+            (RerunTarget::ReferenceDevice(position), RerunSetting::OtherDevice { device: other.label.clone(), backend })
+        };
+        let others = self.reference_devices.iter().map(Session::device).enumerate();
+        others.filter(is_suited).take(MAX_REFERENCE_DEVICES).map(described).collect()
     }
 
     /// A rerun target's session, and how to build there.
     pub fn at(&mut self, rerun_target: RerunTarget) -> Option<(&mut Session, BuildSettings)> {
-        let (session, has_ptx) = match rerun_target {
+        let session = match rerun_target {
             RerunTarget::Here => return Some((&mut self.session, self.build.clone())),
-            RerunTarget::ReferenceDevice { position, has_ptx } => (self.reference_devices.get_mut(position)?, has_ptx),
-            RerunTarget::Oclgrind { has_ptx } => {
+            RerunTarget::ReferenceDevice(position) => self.reference_devices.get_mut(position)?,
+            RerunTarget::Oclgrind => {
                 let (pool, here) = (self.session.pool(), self.session.device());
                 let device = match oclgrind::is(here) {
                     true => here,
                     false => self.oclgrind.get_or_init(|| oclgrind::find(pool)).as_ref()?,
                 };
-                (self.oclgrind_session.get_or_insert_with(|| pool.session(device)), has_ptx)
+                self.oclgrind_session.get_or_insert_with(|| pool.session(device))
             }
         };
-        let build = self.build.nearest_on(session.device(), has_ptx);
+        let build = self.build.nearest_on(session.device());
         Some((session, build))
     }
 }

@@ -17,8 +17,8 @@ pub fn result_of_error_and_output(error: WorkerError, printed: String) -> Result
     let (status, build_log) = match &error {
         WorkerError::Cancelled => return Err(Stopped),
         WorkerError::Build { log, .. } => (Status::Fail, Some(log.clone())),
-        WorkerError::Refused(_) | WorkerError::GroupTooLarge { .. } | WorkerError::Complaint(_) => (Status::Fail, None),
-        WorkerError::Killed { .. } => (Status::Error, None),
+        WorkerError::Refused(_) | WorkerError::GroupTooLarge { .. } | WorkerError::Mistake(_) => (Status::Fail, None),
+        WorkerError::Killed { .. } | WorkerError::Unsupported(_) => (Status::Error, None),
         WorkerError::Timeout { .. } => (Status::Timeout, None),
         WorkerError::Lost(_) | WorkerError::Crash { .. } | WorkerError::Unavailable(_) => (Status::Crash, None),
     };

@@ -19,8 +19,6 @@ pub enum SetupError {
     Contract(#[from] ContractError),
     #[error(transparent)]
     Modulus(#[from] ModulusError),
-    #[error(transparent)]
-    Cuda(#[from] clarith_core::emulation::EmulationError),
     #[error("{0}")]
     Invalid(String),
 }

@@ -81,9 +81,10 @@ pub struct CaseResult {
     /// It stands for a whole file: one without cases, or one that was skipped or did not build.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub whole_file: bool,
-    /// Present only if the library or emulated PTX ran.
+    /// Present only if the library or inline PTX may have run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub backend: Option<Backend>,
+    /// How many `asm` statements were rewritten as OpenCL C. Only reports stored before 0.3.0 have it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub emulated_statements: Option<usize>,
     /// In a sweep, how many distinct tuples of operands were judged.
@@ -95,6 +96,9 @@ pub struct CaseResult {
     /// Whether a user's function is also right where `r` is one of its operands.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub safe_in_place: Option<bool>,
+    /// Why the simulator could not look for mistakes in a user's function.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub not_simulated: Option<String>,
     #[serde(default)]
     pub seconds: f64,
     /// Why it did not pass.

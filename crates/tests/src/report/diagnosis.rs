@@ -21,6 +21,22 @@ pub struct Diagnosis {
     pub observations: Vec<String>,
     /// What the experiments suggest about who is at fault.
     pub verdict: String,
+    /// The verdict in one word. Reports stored before 0.3.0 have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub blame: Option<Blame>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Blame {
+    Kernel,
+    /// What compiles the source to PTX.
+    FrontEnd,
+    /// What compiles PTX to machine code.
+    Assembler,
+    /// An OpenCL driver, whose stages cannot be told apart.
+    Driver,
+    Unknown,
 }
 
 /// Failures that went wrong in the same way.
@@ -100,6 +116,8 @@ pub struct Reproducer {
 pub enum RerunSetting {
     OptimisationOff,
     OptimisationOn,
+    SamePtxSimulated,
+    AssemblerOptimisationOff,
     OtherDevice {
         device: DeviceLabel,
         /// Present if the rerun used another back end than the one that failed.
@@ -127,6 +145,8 @@ pub struct Rerun {
 impl fmt::Display for Rerun {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.setting {
+            RerunSetting::SamePtxSimulated => write!(formatter, "The same PTX on the simulator"),
+            RerunSetting::AssemblerOptimisationOff => write!(formatter, "With -Xptxas -O0"),
             RerunSetting::OptimisationOff => write!(formatter, "With optimisation off"),
             RerunSetting::OptimisationOn => write!(formatter, "With optimisation on"),
             RerunSetting::OtherDevice { device, backend: None } => write!(formatter, "On {device}"),

@@ -22,7 +22,7 @@ mod stored;
 pub use accuracy::{Accuracy, AccuracyRange};
 pub use case::{CaseResult, Outcome, Status};
 pub use counterexample::{Carry, Counterexample, Operand, OtherResult, PointName};
-pub use diagnosis::{Diagnosis, Example, Pattern, Reproducer, Rerun, RerunResult, RerunSetting, UniformHits};
+pub use diagnosis::{Blame, Diagnosis, Example, Pattern, Reproducer, Rerun, RerunResult, RerunSetting, UniformHits};
 pub use diff::{Change, ChangeKind, diff};
 pub use evidence::{
     Analysis, BufferElement, Evidence, Excerpt, Finding, Overrun, OverrunPlace, ProgramNode, WrongBuffer, WrongMemory,

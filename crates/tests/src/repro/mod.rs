@@ -1,11 +1,13 @@
 //! Reproducers: self-contained files that show a failure under `clarith run` and under piglit's own runner.
 //!
 //! A report keeps a [`Reproducer`], which is a kernel and the description of one launch. This module
-//! inlines the kernel's headers and adds the build options, to make one `.cl` file. `writing` runs each
+//! inlines the kernel's headers and adds the build options, to make one `.cl` file. A `.cu` file gets a `main` too,
+//! and builds with nvcc alone. `writing` runs each
 //! file to see that it fails, and then saves it with a bug report.
 
 mod arguments;
 mod bug_report;
+mod cuda_host;
 mod explicit;
 mod of_fuzz_kernel;
 mod of_test_call;
@@ -15,14 +17,13 @@ mod writing;
 use std::error::Error;
 use std::path::{Path, PathBuf};
 
-use clarith_core::backend::Backend;
 use clarith_core::build_options::BuildOptions;
 use clarith_core::device::Device;
-use clarith_core::emulation::Target;
 use clarith_core::flatten::flatten;
 use clarith_core::include_path::IncludePath;
 use clarith_core::includes;
 use clarith_core::kernels;
+use clarith_lang::Language;
 
 pub use writing::{ReproError, ReproOutcome, ReproRunner, Written, write, write_all};
 
@@ -62,11 +63,11 @@ impl Reproducer {
         &self,
         origin: Option<PathBuf>,
         options: &BuildOptions,
-        target: Target,
+        device: &Device,
         compare: Compare,
     ) -> Result<String, Box<dyn Error>> {
         let files = Vec::from_iter(self.files.iter().chain(&origin).map(PathBuf::as_path));
-        let source = without_line_markers(&includes::joined_without_unused_kernels(&self.files)?) + &self.source;
+        let source = without_line_markers(&includes::checked_source(&self.files, device.language())?) + &self.source;
         if files.is_empty() {
             return Ok(kernels::inlined(&source));
         }
@@ -75,42 +76,37 @@ impl Reproducer {
         }
         let path = IncludePath::for_files(files)?;
         let options = if origin.is_some() { with_include_path(options, &path, compare) } else { path.around(options) };
-        Ok(flatten(&source, &options, &path, target)?)
+        flatten(&source, &options, &path, device)
     }
 
-    /// The whole `.cl` file, and its build options.
+    /// The whole file, and its build options.
     fn text(
         &self,
         case: &CaseResult,
         device: &Device,
         recorded: &RecordedOptions,
         origin: Option<PathBuf>,
-    ) -> Result<(String, BuildOptions), String> {
+    ) -> Result<(String, BuildOptions), Box<dyn Error>> {
         // A stored reproducer may name a newer language than its device has.
         let language = device.newer_language().filter(|_| case.is_generated()).unwrap_or(NEWEST_LANGUAGE);
         let options = self.options.clone().replace_language(NEWEST_LANGUAGE, language).then(&recorded.build_options);
-        let target =
-            if case.backend == Some(Backend::PtxEmulated) { Target::Nvidia(device) } else { Target::Itself(device) };
         // The back end's macros decide which headers are included.
         let backend = case.backend.unwrap_or_default();
-        let source = self
-            .flattened_source(origin, &backend.options(&options, device), target, recorded.compare)
-            .map_err(|it| it.to_string())?;
+        let source = self.flattened_source(origin, &backend.options(&options, device), device, recorded.compare)?;
         let options = options.without_include_folders();
-        let (source, options) = match source.contains("CLARITH_") || case.backend.is_some() {
-            true => {
-                let prepared = backend.prepare(source, &options, device).map_err(|error| error.to_string())?;
-                (prepared.source, prepared.program.options().to_owned())
-            }
-            false => (source, options),
+        let options = if source.contains("CLARITH_") || case.backend.is_some() {
+            backend.options(&options, device)
+        } else {
+            options
         };
         // The description ends at the last `!*/`, so the code must not hold one.
-        let code = without_line_markers(&source).replace("!*/", "! */");
+        let mut code = without_line_markers(&source).replace("!*/", "! */").trim().to_owned() + "\n";
         let options_line = if options.is_empty() { String::new() } else { format!("build_options: {options}\n") };
-        let name = test_section::plain_name(&case.id);
-        Ok((
-            format!("/*!\n[config]\nname: {name}\n{options_line}\n{}!*/\n\n{}\n", self.description, code.trim()),
-            options,
-        ))
+        let description =
+            format!("[config]\nname: {}\n{options_line}\n{}", test_section::plain_name(&case.id), self.description);
+        if device.language() == Language::Cuda {
+            code = cuda_host::with_main(&code, &description)?;
+        }
+        Ok((format!("/*!\n{description}!*/\n\n{code}"), options))
     }
 }

@@ -47,7 +47,7 @@ impl Reproducer {
             }
         };
 
-        let group = [items.next_power_of_two() as u64, 0, 0];
+        let group = [items.next_power_of_two().max(subject.language().least_group()) as u64, 0, 0];
         let case = Case {
             name: format!("{} {} {}", subject.formula().name(), subject.ty(), test_call.variant.shape),
             kernel: KERNEL.into(),

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use clarith_core::build_options::BuildOptions;
-use clarith_core::device::Device;
+use clarith_core::device::{Device, Toolkit};
 use clarith_core::files::{self, FileError};
 
 use super::bug_report::bug_report;
@@ -30,12 +30,15 @@ pub enum ReproOutcome {
 
 /// Runs reproducers before they are written.
 pub trait ReproRunner {
+    /// A toolkit on this machine of the same version as the `recorded` one.
+    fn toolkit_like(&self, recorded: &Toolkit) -> Option<Toolkit>;
+
     /// Runs each file on the device that the report `recorded`.
     fn verify(&self, files: &[PathBuf], recorded: &Device) -> Vec<ReproOutcome>;
 }
 
 pub struct Written {
-    /// The `.cl` file, which has a `.md` file beside it.
+    /// The `.cl` or `.cu` file, which has a `.md` file beside it.
     pub path: PathBuf,
     /// It was seen to fail.
     pub is_confirmed: bool,
@@ -82,6 +85,14 @@ fn write_for_device<'a>(
     folder: &Path,
     runner: &dyn ReproRunner,
 ) -> Vec<Result<Written, ReproError>> {
+    // A report may come from anywhere, so the nvcc that it names is never run unless this machine has it too.
+    let here = device.toolkit.as_ref().and_then(|recorded| runner.toolkit_like(recorded));
+    if device.toolkit.is_some() && here.is_none() {
+        return cases
+            .map(|case| Err(impossible(case, format!("no toolkit here is like that of {}", device.label))))
+            .collect();
+    }
+    let device = &Device { toolkit: here, ..device.clone() };
     let (mut outcomes, mut drafts, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
     for draft in cases.flat_map(|case| drafts_of(case, device, recorded)) {
         match draft {
@@ -109,10 +120,16 @@ fn verify(drafts: &[Draft], device: &Device, runner: &dyn ReproRunner) -> Result
 
 fn drafts_of(case: &CaseResult, device: &Device, recorded: &RecordedOptions) -> Vec<Result<Draft, ReproError>> {
     let draft = |name: &str, case: CaseResult, reproducer: &Reproducer, origin| {
-        let (text, options) = reproducer.text(&case, device, recorded, origin).map_err(|why| impossible(&case, why))?;
+        let (text, options) =
+            reproducer.text(&case, device, recorded, origin).map_err(|why| impossible(&case, why.to_string()))?;
         // Names that differ only in signs, such as `a + b` and `a - b`, must not share a file.
         let tag = &blake3::hash(format!("{} {name}", device.label).as_bytes()).to_hex()[..4];
-        Ok(Draft { file: format!("{}-{tag}.cl", test_section::plain_name(name)), case, text, options })
+        Ok(Draft {
+            file: format!("{}-{tag}.{}", test_section::plain_name(name), device.language().extension()),
+            case,
+            text,
+            options,
+        })
     };
     let of_pattern = |pattern: &Pattern| {
         let reproducer =
@@ -159,8 +176,8 @@ impl Draft {
         }
         let _lock = files::lock(&folder.join(&self.file))?;
         // No file is overwritten, since it may be about another function, or hold a user's notes.
-        let stem = self.file.trim_end_matches(".cl");
-        let names = [self.file.clone()].into_iter().chain((2..).map(|number| format!("{stem}-{number}.cl")));
+        let (stem, extension) = self.file.rsplit_once('.').unwrap_or_default();
+        let names = [self.file.clone()].into_iter().chain((2..).map(|number| format!("{stem}-{number}.{extension}")));
         let is_ours = |path: &PathBuf| match path.exists() {
             true => path.is_file() && files::read_text(path).is_ok_and(|text| text == self.text),
             false => !path.with_extension("md").exists(),

@@ -34,7 +34,7 @@ impl<'a> BuiltSuite<'a> {
     }
 
     pub fn labelled(&self, result: CaseResult) -> CaseResult {
-        CaseResult { backend: self.compiled.backend, emulated_statements: self.compiled.emulated_statements, ..result }
+        CaseResult { backend: self.compiled.backend, ..result }
     }
 
     pub fn case_buffers(&self, executor: &Executor, position: Position) -> CaseBuffers<'a> {

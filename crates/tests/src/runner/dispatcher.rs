@@ -10,7 +10,7 @@ use clarith_core::worker::{Pool, Session, WorkerError};
 
 use super::run::{Event, Run, Settings};
 use crate::launch::{DeviceSet, Stopped};
-use crate::plan;
+use crate::plan::Job;
 use crate::report::{AbandonedDevice, CaseResult, FORMAT_VERSION, RecordedOptions, Report, Summary};
 
 /// A case of a run, or with no case the whole file.
@@ -77,8 +77,8 @@ impl Run {
 
         let (pool, oclgrind) = (pool.scoped(), Arc::default());
         let (sender, messages) = mpsc::channel();
-        let mut collector =
-            Collector { total: plan::case_count(&self.jobs) * self.devices.len(), ..Collector::default() };
+        let cases_of = |job: &Job| job.cases.len() * self.devices.iter().filter(|device| job.runs_on(device)).count();
+        let mut collector = Collector { total: self.jobs.iter().map(cases_of).sum(), ..Collector::default() };
         let was_stopped = AtomicBool::new(false);
         thread::scope(|scope| {
             for (position, (device, build)) in self.devices.iter().zip(&builds).enumerate() {

@@ -14,6 +14,7 @@ mod repro_verifier;
 mod retries;
 mod round_scheduler;
 mod run;
+mod simulator_aids;
 mod suites;
 mod sweep_builds;
 mod sweeps;

@@ -3,6 +3,7 @@
 //! They start at their defaults. `config.toml`, a file of checks and the command line then change them, in that order.
 //! So their flags are not required, and have no default values for clap to fill in.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
@@ -14,9 +15,13 @@ use crate::options::values::{backend, comparison, jobs, seconds};
 
 #[derive(Args, Clone, Debug, PartialEq)]
 pub struct RunOptions {
-    /// An index, part of a platform's or device's name, gpu, cpu or all; repeatable [default: the first GPU, else the first device]
+    /// An index, part of a platform's or device's name, gpu, cpu, all, or sim for the simulator; repeatable [default: the first GPU, else the first device]
     #[arg(long = "device", short = 'd', value_name = "D", global = true)]
     pub devices: Vec<String>,
+
+    /// CUDA's compiler, or its toolkit's folder; repeatable, to compare toolkits [default: the first that is found]
+    #[arg(long, value_name = "PATH", global = true)]
+    pub nvcc: Vec<PathBuf>,
 
     /// The path through the kernel library [default: auto]
     #[arg(long, value_name = "B", global = true, ignore_case = true, value_parser = backend(), required = false)]
@@ -47,6 +52,7 @@ impl Default for RunOptions {
     fn default() -> Self {
         Self {
             devices: Vec::new(),
+            nvcc: Vec::new(),
             backend: Backend::Auto,
             build_options: BuildOptions::default(),
             compare: Compare::Strict,

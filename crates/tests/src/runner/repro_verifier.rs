@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clarith_core::backend::BuildSettings;
-use clarith_core::device::Device;
+use clarith_core::device::{Device, Toolkit};
 use clarith_core::worker::{Pool, TimeLimits};
 
 use super::run::{Run, Settings};
@@ -24,8 +24,15 @@ pub struct ReproVerifier<'a> {
 }
 
 impl ReproRunner for ReproVerifier<'_> {
+    fn toolkit_like(&self, recorded: &Toolkit) -> Option<Toolkit> {
+        self.present
+            .iter()
+            .filter_map(|device| device.toolkit.clone())
+            .find(|toolkit| toolkit.version == recorded.version)
+    }
+
     fn verify(&self, files: &[PathBuf], recorded: &Device) -> Vec<ReproOutcome> {
-        let identity = |it: &Device| (it.name.clone(), it.platform.clone(), it.driver_version.clone());
+        let identity = |it: &Device| (it.name.clone(), it.platform.clone(), it.compilers());
         let mut same = self.present.iter().filter(|device| identity(device) == identity(recorded));
         let Some(device) = same.clone().find(|device| device.label == recorded.label).or(same.next()) else {
             return vec![ReproOutcome::NotRun; files.len()];

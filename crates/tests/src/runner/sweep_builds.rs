@@ -2,14 +2,17 @@
 
 use std::sync::Arc;
 
-use clarith_arith::Name;
 use clarith_arith::number::power_of_two;
-use clarith_core::backend::Backend;
+use clarith_arith::{Name, Type};
 use clarith_core::worker::WorkerError;
+use clarith_lang::Language;
+use clarith_lang::passing::Passing;
+use clarith_lang::spelling::{IntegerNames, Spelling};
+use clarith_ptx::Module;
 
 use super::executor::Executor;
 use crate::check::Check;
-use crate::harness::{Author, CallText, Harness, Shape, Subject, TestCall, Variant};
+use crate::harness::{Author, CallText, Harness, KERNEL, Shape, Subject, TestCall, Variant};
 use crate::launch::{Stopped, result_of_error};
 use crate::report::{CaseResult, Status};
 use crate::sweep::{SharedKernel, Sweep};
@@ -17,14 +20,7 @@ use crate::sweep::{SharedKernel, Sweep};
 const NAME_CLASH: &str = "the call compiles only without guards around its operands, so a stray write would go unseen; \
                           a macro uses the name of an operand or a result for something else, so rename that";
 
-/// Why there is no harness.
-enum BuildError {
-    /// The source was not even given to the driver.
-    Invalid(String),
-    WorkerError(WorkerError),
-}
-
-fn build(executor: &mut Executor, subjects: &[(Arc<Subject>, Vec<Variant>)]) -> Result<Harness, BuildError> {
+fn build(executor: &mut Executor, subjects: &[(Arc<Subject>, Vec<Variant>)]) -> Result<Harness, WorkerError> {
     let (device, device_set) = (executor.device(), &mut executor.device_set);
     let mut test_calls = Vec::new();
     for (subject, variants) in subjects {
@@ -34,9 +30,8 @@ fn build(executor: &mut Executor, subjects: &[(Arc<Subject>, Vec<Variant>)]) -> 
                 .map(|variant| TestCall::new(subject.clone(), variant.clone(), &device_set.build.options, device)),
         );
     }
-    let harness =
-        Harness::new(test_calls, &device_set.build, device).map_err(|error| BuildError::Invalid(error.to_string()))?;
-    harness.warm_up_for_sweep(&mut device_set.session).map_err(BuildError::WorkerError)?;
+    let harness = Harness::new(test_calls, &device_set.build, device);
+    harness.warm_up_for_sweep(&mut device_set.session)?;
     Ok(harness)
 }
 
@@ -80,17 +75,16 @@ pub fn case(executor: &mut Executor, sweep: &Sweep, shape: Shape) -> Result<Resu
         None => build(executor, &[(sweep.subject.clone(), variants)]),
     };
     let result = match (built, &sweep.check) {
-        (Ok(harness), _) => return Ok(check_ptx(executor, harness)),
-        (Err(BuildError::Invalid(message)), _) => CaseResult::with(Status::Error, message),
-        (Err(BuildError::WorkerError(error @ WorkerError::Build { .. })), Some(check)) => {
+        (Ok(harness), _) => return Ok(unless_unfit(executor, harness, sweep)),
+        (Err(error @ WorkerError::Build { .. }), Some(check)) => {
             explain_build_error(executor, check, &sweep.subject, shape, error)?
         }
         // No arithmetic ran, so nothing is known against the function.
-        (Err(BuildError::WorkerError(error @ WorkerError::Refused(_))), Some(_)) => {
+        (Err(error @ WorkerError::Refused(_)), Some(_)) => {
             let message = Some(format!("the driver built the function, and then would not run it: {error}"));
             CaseResult { status: Status::Error, message, ..result_of_error(error, &mut executor.device_set.session)? }
         }
-        (Err(BuildError::WorkerError(error)), _) => result_of_error(error, &mut executor.device_set.session)?,
+        (Err(error), _) => result_of_error(error, &mut executor.device_set.session)?,
     };
     Ok(Err(result.into()))
 }
@@ -103,8 +97,8 @@ pub fn in_place(executor: &mut Executor, subject: &Arc<Subject>) -> Option<Harne
 
 /// Builds the call in each way that it may be meant, until one compiles. Only the compiler knows whether the user's
 /// macros clash with the harness's, and whether a name such as `c` that the formula lacks is the user's own variable
-/// or one that the harness should declare.
-fn first_that_builds(executor: &mut Executor, subject: &Subject, variants: &[Variant]) -> Result<Harness, BuildError> {
+/// or one that the harness should declare. In CUDA the same goes for whether 64 bits are a `long` or a `long long`.
+fn first_that_builds(executor: &mut Executor, subject: &Subject, variants: &[Variant]) -> Result<Harness, WorkerError> {
     let call = CallText::new(&subject.call);
     let is_spare = |&name: &Name| call.uses(name) && subject.spec.signature.input(name).is_none();
     let spare = Vec::from_iter([Name::A, Name::B, Name::C].into_iter().filter(is_spare));
@@ -116,9 +110,12 @@ fn first_that_builds(executor: &mut Executor, subject: &Subject, variants: &[Var
     let mut failures = Vec::new();
     for subject in [subject].into_iter().chain(&with_spare) {
         failures.clear();
-        for &substitution in subject.substitutions() {
-            match build(executor, &[(Subject { substitution, ..subject.clone() }.into(), variants.into())]) {
-                Err(failure @ BuildError::WorkerError(WorkerError::Build { .. })) => failures.push(failure),
+        let spellings = spellings(subject);
+        for (substitution, spelling) in
+            subject.substitutions().iter().flat_map(|&it| spellings.iter().map(move |&spelling| (it, spelling)))
+        {
+            match build(executor, &[(Subject { substitution, spelling, ..subject.clone() }.into(), variants.into())]) {
+                Err(failure @ WorkerError::Build { .. }) => failures.push(failure),
                 outcome => return outcome,
             }
         }
@@ -126,14 +123,35 @@ fn first_that_builds(executor: &mut Executor, subject: &Subject, variants: &[Var
     Err(failures.remove(0))
 }
 
-fn check_ptx(executor: &Executor, harness: Harness) -> Result<Harness, Box<CaseResult>> {
-    let (subject, backend) = (&harness.test_calls[0].subject, executor.device_set.build.backend);
-    if subject.author == Author::User && (backend.is_native_ptx() || backend == Backend::PtxEmulated) {
-        if backend == Backend::PtxEmulated && harness.emulated_statements == 0 {
-            let message = "no `asm` statement is left after preprocessing, so there is nothing to emulate";
-            return Err(CaseResult::with(Status::Error, message).into());
-        }
-        harness.ptx_warnings(executor.device()).iter().for_each(|warning| executor.reporter.warn(warning.to_string()));
+/// The subject's own spelling, and then any other that makes a difference to it.
+fn spellings(subject: &Subject) -> Vec<Spelling> {
+    let has_two_names = [Type::Char, Type::Long, Type::Ulong].into_iter().any(|ty| subject.spec.signature.has_type(ty))
+        || matches!(subject.passing, Passing::Limbs(limbs) if limbs.ty.bits() == 64);
+    let all = [IntegerNames::Stdint, IntegerNames::Traditional].map(Spelling::Cuda);
+    let others =
+        all.into_iter().filter(|&it| has_two_names && subject.language() == Language::Cuda && it != subject.spelling);
+    [subject.spelling].into_iter().chain(others).collect()
+}
+
+/// The harness's PTX, if its device is given any.
+pub fn module_of(executor: &mut Executor, harness: &Harness) -> Option<Module> {
+    Module::parse(executor.device_set.session.build(&harness.program).ok()?.ptx.as_ref()?).ok()
+}
+
+/// Warns of doubtful `asm` once for each check, and skips a build in which the function cannot work.
+fn unless_unfit(executor: &mut Executor, harness: Harness, sweep: &Sweep) -> Result<Harness, Box<CaseResult>> {
+    let TestCall { subject, variant, .. } = &harness.test_calls[0];
+    if subject.author == Author::User
+        && executor.device_set.build.backend.takes_ptx()
+        && variant.shape == sweep.shapes[0]
+    {
+        harness.ptx_warnings(executor.device()).into_iter().for_each(|warning| executor.reporter.warn(warning));
+    }
+    if !variant.is_optimised()
+        && module_of(executor, &harness).is_some_and(|module| module.carries_across_calls(KERNEL))
+    {
+        let message = "it works only with optimisation: its carry flag must outlast a call, unless that is inlined";
+        return Err(CaseResult::with(Status::Skip, message).into());
     }
     Ok(harness)
 }
@@ -151,15 +169,11 @@ fn explain_build_error(
     shape: Shape,
     error: WorkerError,
 ) -> Result<CaseResult, Stopped> {
-    let error_of = |outcome| match outcome {
-        Err(BuildError::WorkerError(error)) => Some(error),
-        _ => None,
-    };
-    let scalar_error = error_of(first_that_builds(executor, subject, &[Variant::SCALAR]));
+    let scalar_error = first_that_builds(executor, subject, &[Variant::SCALAR]).err();
     let (status, mut message, error) = match scalar_error {
         Some(scalar_error) => {
             let without_call = Subject { call: String::new(), guarded: Vec::new(), ..subject.clone() };
-            match (error_of(build(executor, &[(without_call.into(), vec![Variant::SCALAR])])), &check.files[..]) {
+            match (build(executor, &[(without_call.into(), vec![Variant::SCALAR])]).err(), &check.files[..]) {
                 (Some(error @ WorkerError::Build { bad_options: true, .. }), _) => {
                     (Status::Error, "the build options are refused".into(), error)
                 }
@@ -175,10 +189,14 @@ fn explain_build_error(
         None if shape == Shape::Unoptimised => (Status::Skip, "it builds only with optimisation".into(), error),
         None => (Status::Error, format!("the call does not compile in the {shape} shape"), error),
     };
-    let looks_like_cuda = || !check.is_cuda() && (error.in_full() + &subject.prelude).contains("__device__");
+    let looks_like_cuda =
+        || check.language() == Language::OpenCl && (error.in_full() + &subject.prelude).contains("__device__");
     if status == Status::Error && looks_like_cuda() {
         message += "; if this is CUDA, add --cuda";
-    } else if status == Status::Error && !executor.device().runs_ptx() && error.in_full().contains("asm") {
+    } else if status == Status::Error
+        && !executor.device_set.build.backend.takes_ptx()
+        && error.in_full().contains("asm")
+    {
         message += "; inline PTX needs NVIDIA's driver, or --backend ptx-emulated";
     }
     Ok(CaseResult { status, message: Some(message), ..result_of_error(error, &mut executor.device_set.session)? })

@@ -8,14 +8,14 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use clarith_arith::Name;
-use clarith_core::backend::Backend;
 use clarith_core::worker::WorkerError;
+use clarith_lang::Language;
 
 use super::dispatcher::Position;
 use super::executor::Executor;
-use super::sweep_builds;
+use super::{simulator_aids, sweep_builds};
 use crate::diagnosis::{self, DeviceRerunner, NoReruns, Rerunner};
-use crate::harness::{Author, CallText, Harness, Shape, Subject, TestCall};
+use crate::harness::{Author, CallText, Harness, NotSimulated, Shape, Subject, TestCall};
 use crate::launch::{Stopped, result_of_error};
 use crate::plan::{Job, Origin};
 use crate::report::{Accuracy, CaseResult, Status};
@@ -36,7 +36,7 @@ const WRONG_IN_LOOP: &str =
 /// The cases of the sweeps among `jobs`, by the program that each is in.
 pub fn programs(jobs: &[Job]) -> Vec<Vec<Position>> {
     let (mut programs, mut shared_kernels) = (Vec::<Vec<Position>>::new(), BTreeMap::new());
-    for (job, Job { origin, cases }) in jobs.iter().enumerate() {
+    for (job, Job { origin, cases, .. }) in jobs.iter().enumerate() {
         let Origin::Sweep(sweep) = origin else {
             continue;
         };
@@ -74,7 +74,7 @@ pub fn run(executor: &mut Executor, positions: &[Position]) -> Result<(), Stoppe
         let (Origin::Sweep(sweep), Some(index)) = (executor.origin(position), position.case) else {
             continue;
         };
-        match sweep.backend(executor.settings().build.backend, executor.device()) {
+        match sweep.own_backend().unwrap_or(executor.settings().build.backend).resolve(executor.device()) {
             Ok(backend) => executor.device_set.build.backend = backend,
             Err(error) => return executor.finish(position, CaseResult::with(Status::Error, error.to_string())),
         }
@@ -140,16 +140,25 @@ fn run_case(
 ) -> Result<Status, Stopped> {
     let (started, may_experiment) = (Instant::now(), executor.budget.allows_experiments());
     let Attempt { mut findings, error } = attempt(executor, case, [harness].into_iter().chain(extra), skips_confirming);
+    let test_calls = Vec::from_iter(indices_in(case, harness).into_iter().map(|index| &harness.test_calls[index]));
+    let is_first_of_check = case.sweep.check.is_some() && case.shape == case.sweep.shapes[0];
+    let looks_for_mistakes = is_first_of_check && error.is_none() && findings.crashes.is_empty();
+    let not_simulated = looks_for_mistakes
+        .then(|| simulator_aids::find_mistake(executor, test_calls[0], &mut findings).err())
+        .flatten();
+    let error = error.or(matches!(not_simulated, Some(NotSimulated::Cancelled)).then_some(WorkerError::Cancelled));
     let is_interrupted = error == Some(WorkerError::Cancelled);
     // What was found before a cancellation is kept.
     let error = error.or(findings.unexplained.take()).filter(|_| !(is_interrupted && findings.status().is_some()));
+    // A sweep covers only what its device has.
+    let is_lacking = case.sweep.subject.author == Author::Driver && matches!(error, Some(WorkerError::Unsupported(_)));
     let ending = error.map(|error| result_of_error(error, &mut executor.device_set.session)).transpose()?;
+    let ending = ending.map(|result| if is_lacking { CaseResult { status: Status::Skip, ..result } } else { result });
     findings.is_abandoned |= is_interrupted || ending.is_some();
 
     let investigates = may_experiment
         && !is_interrupted
         && findings.status().is_some_and(|status| executor.is_surprising(case.position, status));
-    let test_calls = Vec::from_iter(indices_in(case, harness).into_iter().map(|index| &harness.test_calls[index]));
     let rerunner: &mut dyn Rerunner =
         if investigates { &mut DeviceRerunner::new(&mut executor.device_set, None) } else { &mut NoReruns };
     let mut result = diagnosis::of_sweep_case(rerunner, &findings, case.sweep.check.as_ref())
@@ -160,6 +169,10 @@ fn run_case(
     result.accuracy = Accuracy::of(&findings.errors, case.shape).map(Box::new);
     if let Some((accuracy, failing)) = result.accuracy.as_mut().zip(findings.failing.first()) {
         diagnosis::refine_ranges(rerunner, &failing.test_call, &mut accuracy.ranges);
+    }
+    result.not_simulated = not_simulated.map(|why| why.to_string());
+    if case.sweep.check.is_some() {
+        simulator_aids::qualify(executor, harness, &findings, &mut result);
     }
     let status = result.status;
     if status.is_bad() && skips_confirming {
@@ -276,12 +289,7 @@ impl CaseRun {
         let alone =
             Harness::new(vec![harness.test_calls[index].clone()], &executor.device_set.build, executor.device());
         let failures_before = self.findings.failing.len() + self.findings.crashes.len();
-        self.try_variant(
-            executor,
-            &alone.map_err(|error| WorkerError::Refused(error.to_string()))?,
-            0,
-            OnFailure::Continue,
-        )?;
+        self.try_variant(executor, &alone, 0, OnFailure::Continue)?;
         if self.findings.failing.len() + self.findings.crashes.len() == failures_before {
             self.findings.add_failures(shared.findings);
             // A driver may refuse so large a kernel, but it must not crash in it.
@@ -322,10 +330,8 @@ fn is_safe_in_place(executor: &mut Executor, case: &Case, subject: &Arc<Subject>
 
 fn name_backend(executor: &Executor, harness: &Harness, result: &mut CaseResult) {
     let (subject, backend): (&Arc<Subject>, _) = (&harness.test_calls[0].subject, executor.device_set.build.backend);
-    let is_emulated = backend == Backend::PtxEmulated && subject.author != Author::Driver;
     let uses_library = !subject.ty().is_native()
         && (subject.author == Author::Library || harness.uses_big_integers(executor.device()));
-    let may_run_ptx = backend.is_native_ptx() && subject.author == Author::User;
-    result.backend = (is_emulated || uses_library || may_run_ptx).then_some(backend);
-    result.emulated_statements = is_emulated.then_some(harness.emulated_statements);
+    let may_run_ptx = backend.takes_ptx() && subject.author == Author::User && subject.language() == Language::OpenCl;
+    result.backend = (uses_library || may_run_ptx).then_some(backend);
 }

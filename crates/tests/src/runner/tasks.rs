@@ -20,6 +20,14 @@ enum Task {
 }
 
 impl Task {
+    /// The jobs that share a program are in one language, and so have the same devices.
+    fn first_job(&self) -> usize {
+        match self {
+            Self::File(job) => *job,
+            Self::Sweeps(positions) => positions[0].job,
+        }
+    }
+
     fn run<'a>(&self, executor: &mut Executor<'a>, retries: &mut RetryQueue<'a>) -> Result<(), Stopped> {
         executor.start_task()?;
         let cases = match self {
@@ -42,7 +50,11 @@ impl Run {
             let next_task = &next_tasks[reporter.device];
             let (mut executor, mut retries) = (Executor::new(self, device_set, reporter), RetryQueue::default());
             let mut taken = std::iter::from_fn(|| tasks.get(next_task.fetch_add(1, Ordering::Relaxed)));
-            let outcome = taken.try_for_each(|task| task.run(&mut executor, &mut retries));
+            let device = executor.device();
+            let outcome = taken
+                .by_ref()
+                .filter(|task| self.jobs[task.first_job()].runs_on(device))
+                .try_for_each(|task| task.run(&mut executor, &mut retries));
             // If the run was stopped, `outcome` says so. A stop that comes only now loses no result.
             _ = retries.flush(&mut executor);
             outcome

@@ -4,10 +4,12 @@ use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use clarith_core::files;
 use clarith_text::{quoted, suggestion};
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
+use super::description;
 use super::embedded::{embedded, embedded_names, runs_by_default};
 use super::load::{Detail, has_extension, load_in};
 use super::model::{Code, Suite};
@@ -44,7 +46,9 @@ enum Found {
 }
 
 pub fn is_suite_file(path: &Path) -> bool {
-    has_extension(path, "cl") || has_extension(path, "program_test")
+    // Most `.cu` files in a project are ordinary sources, so one counts only if it has a description.
+    let has_description = || files::read_text(path).is_ok_and(|text| description::locate(&text) != Ok(None));
+    has_extension(path, "cl") || has_extension(path, "program_test") || (has_extension(path, "cu") && has_description())
 }
 
 /// Loads embedded suites, files and folders. With no names, the embedded suites that run by default.
@@ -121,7 +125,10 @@ fn expand(name: &Path) -> Vec<Found> {
         })
         .collect();
     match found.is_empty() {
-        true => vec![nothing(name, format!("{} holds no .cl or .program_test file", quoted(&word)))],
+        true => vec![nothing(
+            name,
+            format!("{} holds no .cl or .program_test file, and no .cu file with a description", quoted(&word)),
+        )],
         false => found,
     }
 }

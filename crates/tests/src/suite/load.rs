@@ -73,7 +73,7 @@ fn from_program_in(detail: Detail, text: &str, origin: &str) -> Result<Suite, So
     }
 }
 
-pub(super) fn from_description(
+pub(crate) fn from_description(
     text: &str,
     origin: &str,
     path: &Path,

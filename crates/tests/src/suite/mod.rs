@@ -22,6 +22,7 @@ pub use data::{Data, Fill};
 pub(crate) use description::without_description;
 pub use embedded::{DEMONSTRATION, embedded, embedded_names, is_embedded, runs_by_default};
 pub use find::{Loaded, Unreadable, find, find_in, is_suite_file};
+pub(crate) use load::from_description;
 pub use load::{Detail, LoadError, load, load_with_description};
 pub(crate) use model::work_items;
 pub use model::{Argument, Case, Code, Output, Source, Suite, case_id};

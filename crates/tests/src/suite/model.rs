@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use clarith_core::build_options::BuildOptions;
 use clarith_core::worker::protocol::{Grid, ImageFormat, Sampler};
+use clarith_lang::Language;
 use clarith_text::{CaseId, Diagnostic};
 
 use super::data::Data;
@@ -43,6 +44,11 @@ pub struct Suite {
 }
 
 impl Suite {
+    /// The name of the file that holds its program decides.
+    pub fn language(&self) -> Language {
+        if let Code::Source(source) = &self.code { Language::of_file(source.origin.as_ref()) } else { Language::OpenCl }
+    }
+
     /// The buffers that a kernel must not write to, by its name and their index. Piglit's format has
     /// no word for scratch space, so piglit's own suites pass that as an input that is all zeros in every case.
     pub(crate) fn read_only_buffers(&self) -> HashSet<(&str, u32)> {

@@ -2,6 +2,7 @@
 
 use clarith_core::build_options::BuildOptions;
 use clarith_core::device::{Device, version_number};
+use clarith_lang::Language;
 use regex::Regex;
 
 #[derive(Clone, Debug, Default)]
@@ -45,6 +46,9 @@ impl Requirements {
         }
         if self.images && !device.images {
             return Err("needs images".into());
+        }
+        if device.language() == Language::Cuda {
+            return Ok(BuildOptions::default());
         }
         let version = newest_api.min(device.api_version()).min(device.language_version());
         match version.min(self.greatest_version.unwrap_or(version)) {

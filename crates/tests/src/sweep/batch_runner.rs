@@ -275,7 +275,7 @@ impl<'a> BatchRunner<'a> {
 
     fn record_crash(&mut self, error: WorkerError, item: &Samples) {
         // The first batch is one ordinary tuple, and a kernel that crashes on that would crash on all.
-        let is_general = self.sizer.measured.is_none() || matches!(error, WorkerError::Complaint(_));
+        let is_general = self.sizer.measured.is_none() || matches!(error, WorkerError::Mistake(_));
         self.findings.crashes.push(Crash {
             test_call: self.test_call().clone(),
             operands: (0..item.rows()).map(|row| item.inputs.tuple(row)).collect(),

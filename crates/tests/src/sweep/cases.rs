@@ -4,15 +4,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clarith_arith::Type;
-use clarith_core::backend::{Backend, CannotRunPtx};
-use clarith_core::build_options::BuildOptions;
-use clarith_core::device::Device;
+use clarith_core::backend::Backend;
 use clarith_text::grouped;
 use strum::VariantArray;
 
 use super::budget::Budget;
 use super::shared_kernel::SharedKernel;
-use crate::check::{Check, CheckSubject};
+use crate::check::Check;
 use crate::harness::{Author, Shape, Subject};
 use crate::options::{CaseOptions, RawFlags, SetupError, invalid};
 use crate::report::CaseResult;
@@ -31,8 +29,6 @@ pub struct Sweep {
     pub(crate) budget: Budget,
     /// What limits the verdict of each case.
     pub(crate) notes: Vec<String>,
-    /// The source is CUDA with inline PTX, which only the PTX back ends can run.
-    pub(crate) needs_ptx: bool,
 }
 
 impl Sweep {
@@ -57,24 +53,18 @@ impl Sweep {
             subject: subject.into(),
             check: None,
             notes: Vec::new(),
-            needs_ptx: false,
             budget: Budget { count, is_exhaustive: options.exhaustive },
         }
     }
 
-    /// A sweep for each type of the check that `flags` describe. `run_options` are the build options of the whole run.
-    pub fn of_check_flags(
-        flags: &RawFlags,
-        files: Vec<PathBuf>,
-        run_options: &BuildOptions,
-    ) -> Result<Vec<Self>, SetupError> {
+    /// A sweep for each type of the check that `flags` describe.
+    pub fn of_check_flags(flags: &RawFlags, files: Vec<PathBuf>) -> Result<Vec<Self>, SetupError> {
         let check = Check::parse(flags, files)?;
-        check.types().into_iter().map(|ty| Self::of_check(Check { ty, ..check.clone() }, run_options)).collect()
+        check.types().into_iter().map(|ty| Self::of_check(Check { ty, ..check.clone() })).collect()
     }
 
-    pub(super) fn of_check(check: Check, run_options: &BuildOptions) -> Result<Self, SetupError> {
-        let CheckSubject { subject, needs_ptx, notes } = check.subject(run_options)?;
-        let mut sweep = Self { needs_ptx, notes, ..Self::new(subject, &check.cases) };
+    pub(super) fn of_check(check: Check) -> Result<Self, SetupError> {
+        let mut sweep = Self::new(check.subject()?, &check.cases);
         if sweep.shapes.is_empty() {
             return invalid("none of those shapes applies to this function");
         }
@@ -125,11 +115,8 @@ impl Sweep {
         format!("{} {}", self.name(), self.shapes[index])
     }
 
-    /// The back end to use on a device. `usual` is that of the run, which a check may override.
-    pub(crate) fn backend(&self, usual: Backend, device: &Device) -> Result<Backend, CannotRunPtx> {
-        match self.check.as_ref().and_then(|check| check.build.backend).unwrap_or(usual) {
-            Backend::Auto if self.needs_ptx && !device.runs_ptx() => Ok(Backend::PtxEmulated),
-            backend => backend.resolve(device),
-        }
+    /// The back end that a check asks for in place of the run's.
+    pub(crate) fn own_backend(&self) -> Option<Backend> {
+        self.check.as_ref()?.build.backend
     }
 }

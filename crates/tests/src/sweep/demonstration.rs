@@ -23,7 +23,5 @@ pub fn demonstration() -> Vec<Sweep> {
         curve: Curve::named("secp256k1").ok(),
         ..check("point_add that cannot double", "point_add", POINT_CALL, Type::U256, 512)
     };
-    [tanh, point_add]
-        .map(|check| Sweep::of_check(check, &Default::default()).expect("the demonstration is well formed"))
-        .into()
+    [tanh, point_add].map(|check| Sweep::of_check(check).expect("the demonstration is well formed")).into()
 }

@@ -43,7 +43,7 @@ impl Mismatch {
     }
 }
 
-/// Operands on which the kernel hung or crashed, or did what Oclgrind objects to.
+/// Operands on which the kernel hung or crashed, or made a mistake that Oclgrind or the simulator saw.
 pub struct Crash {
     pub test_call: TestCall,
     /// The operands of one work-item: a tuple for each lane.

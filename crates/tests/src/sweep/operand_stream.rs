@@ -368,7 +368,7 @@ mod tests {
 
     /// How many distinct tuples each variant of a case is really given, and how many the counter reports.
     fn counts(check: &Check, shape: Shape, count: u64, is_exhaustive: bool) -> (usize, u64) {
-        let subject = std::sync::Arc::new(check.subject_for_tests());
+        let subject = std::sync::Arc::new(check.subject().unwrap());
         let (mut counter, mut seen) = (TupleCounter::default(), HashSet::new());
         for variant in shape.variants(&subject, 1) {
             let test_call = TestCall::new(subject.clone(), variant, &Default::default(), &Device::default());

@@ -1,7 +1,10 @@
 //! The devices that there are, and those that the user has chosen.
 
-use clarith_core::device::{Device, Inventory, SelectError};
+use clarith_core::device::Device;
 use clarith_core::doctor::Finding;
+use clarith_core::inventory::{Inventory, SelectError};
+use clarith_lang::Language;
+use clarith_tests::plan::{self, Job};
 
 pub struct Devices {
     /// `None` while discovery is in progress.
@@ -23,9 +26,9 @@ impl Devices {
         self.inventory.iter().flat_map(Inventory::devices)
     }
 
-    /// Whether discovery has ended and found no device.
+    /// Whether discovery has ended and found no OpenCL device.
     pub fn are_missing(&self) -> bool {
-        self.inventory.is_some() && self.all().next().is_none()
+        self.inventory.as_ref().is_some_and(|inventory| inventory.usual_for(Language::OpenCl).next().is_none())
     }
 
     pub fn is_chosen(&self, device: &Device) -> bool {
@@ -40,7 +43,7 @@ impl Devices {
     /// `--device` choose, and a name that matches nothing is an error.
     pub fn set_inventory(&mut self, inventory: Inventory) -> Result<(), String> {
         let kept: Vec<_> = inventory.devices().filter(|device| self.is_chosen(device)).cloned().collect();
-        let chosen = if kept.is_empty() { inventory.select(&self.requested) } else { Ok(kept) };
+        let chosen = if kept.is_empty() { inventory.select(&self.requested, Language::OpenCl) } else { Ok(kept) };
         (self.inventory, self.chosen) = (Some(inventory), Vec::new());
         self.findings.clear();
         match chosen {
@@ -52,12 +55,36 @@ impl Devices {
         Ok(())
     }
 
-    /// The chosen devices, or what to do about there being none.
+    /// Gives each job the chosen devices that take its language, and returns all that have a job. CUDA goes to its default
+    /// device if none is chosen. With `only`, that device of an earlier result takes the place of the chosen ones.
+    pub fn place(&self, jobs: &mut [Job], only: Option<&Device>) -> Result<Vec<Device>, String> {
+        let inventory = self.inventory.as_ref().ok_or("Devices are still being looked for.")?;
+        let only = only.and_then(|earlier| inventory.all_usable().into_iter().find(|it| it.label == earlier.label));
+        if only.is_none() && jobs.iter().any(|job| job.origin.language() == Language::OpenCl) {
+            self.require_chosen()?;
+        }
+        let choose = |language| match only.as_ref().filter(|device| device.language() == language) {
+            Some(device) => Ok(vec![device.clone()]),
+            None => self.chosen_for(language),
+        };
+        plan::place(jobs, inventory, choose).map_err(|error| error.to_string())
+    }
+
+    /// The chosen devices that take the language. If none takes CUDA, its default device does.
+    pub fn chosen_for(&self, language: Language) -> Result<Vec<Device>, SelectError> {
+        let chosen = self.chosen.iter().filter(|device| device.can_take(language));
+        match self.inventory.as_ref().filter(|_| language == Language::Cuda) {
+            Some(inventory) => inventory.select(&Vec::from_iter(chosen.map(|it| it.index.to_string())), language),
+            None => Ok(chosen.cloned().collect()),
+        }
+    }
+
+    /// The chosen devices that take OpenCL C, or what to do about there being none.
     pub fn require_chosen(&self) -> Result<Vec<Device>, &'static str> {
-        match &self.chosen[..] {
+        match &self.chosen_for(Language::OpenCl).unwrap_or_default()[..] {
             [] if self.inventory.is_none() => Err("Devices are still being looked for."),
             [] if self.are_missing() => Err("There is no OpenCL device to run on. Press 1 to see why."),
-            [] => Err("No device is chosen. Press 1, then Space on a device."),
+            [] => Err("No OpenCL device is chosen. Press 1, then Space on a device."),
             chosen => Ok(chosen.into()),
         }
     }

@@ -61,8 +61,8 @@ impl Model {
 
     fn load_checks(&mut self, run_after: RunAfterLoad) {
         if let Some(checks) = self.checks.clone() {
-            let (case_options, run_options) = (self.case_flags(), self.settings.build.options.clone());
-            self.load(TreeSource::Checks { checks, case_options, run_options, run_after });
+            let case_options = self.case_flags();
+            self.load(TreeSource::Checks { checks, case_options, run_after });
         }
     }
 

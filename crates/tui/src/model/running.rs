@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use clarith_core::device::Device;
+use clarith_core::inventory::Inventory;
 use clarith_tests::fuzz::Campaign;
 use clarith_tests::plan::{Job, Origin};
 use clarith_tests::report::{RecordedOptions, Report};
@@ -127,13 +128,9 @@ impl Model {
         }
     }
 
-    fn devices_for(&self, targets: &[RunTarget]) -> Result<Vec<Device>, &'static str> {
-        let column = match targets {
-            [RunTarget::Rerun(cell_id)] => self.results.columns.get(cell_id.column),
-            _ => None,
-        };
-        let own = column.and_then(|column| self.devices.all().find(|device| device.label == column.device.label));
-        own.map_or_else(|| self.devices.require_chosen(), |device| Ok(vec![device.clone()]))
+    fn earlier_device(&self, targets: &[RunTarget]) -> Option<&Device> {
+        let [RunTarget::Rerun(cell_id)] = targets else { return None };
+        self.results.columns.get(cell_id.column).map(|column| &column.device)
     }
 
     pub(super) fn start_queued(&mut self) {
@@ -144,40 +141,45 @@ impl Model {
         let is_fuzzing = |target: &RunTarget| matches!(target, RunTarget::Fuzzing(_));
         let together = self.queued.iter().position(is_fuzzing).unwrap_or(self.queued.len()).max(1);
         let targets = Vec::from_iter(self.queued.drain(..together));
-        let devices = match self.devices_for(&targets) {
-            Ok(devices) => devices,
-            Err(advice) => return self.show_error(advice),
-        };
         if let [RunTarget::Fuzzing(campaign)] = &targets[..] {
-            return self.start(devices, &[], Vec::new(), Some(campaign.clone()));
+            return match self.devices.require_chosen() {
+                Ok(devices) => self.start(devices, &[], Vec::new(), Some(campaign.clone())),
+                Err(advice) => self.show_error(advice),
+            };
         }
         let wanted: Vec<_> = targets.iter().flat_map(|target| self.cases_of(target)).collect();
-        let (cases, jobs) = self.tree.jobs(&wanted);
+        let (cases, mut jobs) = self.tree.jobs(&wanted);
         match (&wanted[..], &jobs[..]) {
             ([], _) => self.show_error("There is nothing to run."),
             (_, []) => self.show_error(
                 "Only its result is known. Open its file or its saved reproducer with o, or set up its check with c.",
             ),
-            _ => self.start(devices, &cases, jobs, None),
+            _ => match self.devices.place(&mut jobs, self.earlier_device(&targets)) {
+                Ok(devices) => self.start(devices, &cases, jobs, None),
+                Err(advice) => self.show_error(advice),
+            },
         }
     }
 
     fn start(&mut self, devices: Vec<Device>, cases: &[NodeId], jobs: Vec<Job>, campaign: Option<Campaign>) {
         let columns: Vec<_> = devices.iter().map(|it| (it.label.clone(), self.results.column_for(it, None))).collect();
-        for &(_, column) in &columns {
-            cases.iter().for_each(|&node| self.results.await_result(&self.tree, CellId { node, column }));
+        let mut total = 0;
+        for (device, &(_, column)) in devices.iter().zip(&columns) {
+            let job_of_each = jobs.iter().flat_map(|job| job.cases.iter().map(move |_| job));
+            for (&node, _) in cases.iter().zip(job_of_each).filter(|(_, job)| job.runs_on(device)) {
+                self.results.await_result(&self.tree, CellId { node, column });
+                total += 1;
+            }
         }
         let settings = self.settings.clone();
         let (backend, build_options) = (settings.build.backend, settings.build.options.clone());
         let options = RecordedOptions { backend, build_options, compare: settings.compare, seed: settings.seed };
-        self.run = Some(RunProgress {
-            programs: campaign.as_ref().map(|_| 0),
-            ..RunProgress::new(cases.len() * devices.len(), columns, options)
-        });
+        self.run =
+            Some(RunProgress { programs: campaign.as_ref().map(|_| 0), ..RunProgress::new(total, columns, options) });
         self.warnings.clear();
         self.effects.push(Effect::Run {
             devices,
-            present: self.devices.all().cloned().collect(),
+            present: self.devices.inventory.iter().flat_map(Inventory::all_usable).collect(),
             jobs,
             settings,
             campaign,

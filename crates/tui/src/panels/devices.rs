@@ -4,6 +4,7 @@
 use clarith_core::backend::Backend;
 use clarith_core::device::{Device, Platform};
 use clarith_core::doctor::Condition;
+use clarith_lang::Language;
 use clarith_text::counted;
 use ratatui::layout::{Constraint, Rect};
 use strum::VariantArray;
@@ -20,6 +21,8 @@ const SETTINGS_HEIGHT: u16 = 2;
 
 #[derive(Clone, Copy, PartialEq)]
 enum DeviceRow {
+    /// It stands in for OpenCL's platforms where there are none.
+    NoOpenCl,
     Platform(usize),
     Device(usize),
 }
@@ -67,14 +70,14 @@ impl Devices {
     fn device<'a>(&self, model: &'a Model) -> Option<&'a Device> {
         match self.panes.list.current()? {
             DeviceRow::Device(index) => model.devices.all().nth(index),
-            DeviceRow::Platform(_) => None,
+            DeviceRow::Platform(_) | DeviceRow::NoOpenCl => None,
         }
     }
 
     fn describe(&self, model: &Model, page: &mut Page) -> String {
         match (self.panes.list.current(), self.device(model), &model.devices.inventory) {
             (_, Some(device), _) => {
-                describe_device(device, page);
+                describe_device(device, model, page);
                 format!("Device {}", device.index)
             }
             (Some(DeviceRow::Platform(index)), ..) => {
@@ -110,9 +113,15 @@ impl View for Devices {
                 .into_iter()
                 .chain(platform.devices.iter().map(|it| DeviceRow::Device(it.index)))
         });
-        self.panes.list.replace(entries.collect());
+        let problem = cx.model.devices.inventory.iter().filter(|it| it.problem.is_some()).map(|_| DeviceRow::NoOpenCl);
+        self.panes.list.replace(problem.chain(entries).collect());
         if !std::mem::replace(&mut self.is_cursor_placed, true) {
-            self.panes.list.go_to(DeviceRow::Device(cx.model.devices.chosen.first().map_or(0, |device| device.index)));
+            cx.model
+                .devices
+                .chosen
+                .iter()
+                .take(1)
+                .for_each(|device| _ = self.panes.list.go_to(DeviceRow::Device(device.index)));
         }
         let height = self.panes.list.items().len().clamp(1, usize::from(cx.area.height / 3).max(1)) as u16;
         let above = Constraint::Length(height + SETTINGS_HEIGHT + 2);
@@ -130,10 +139,7 @@ impl View for Devices {
         let build = &model.settings.build;
         let options = if build.options.is_empty() { Faint.of("none") } else { Strong.of(&build.options) };
         let settings = vec![Faint.of("Back end "), Strong.of(build.backend), Faint.of("   Build options "), options];
-        let instead_of_list = match &model.devices.inventory {
-            None => vec![Faint.of("Looking for devices…")],
-            Some(_) => vec![Plain.of("No platform was found. "), Key.of("s"), Plain.of(" looks again.")],
-        };
+        let instead_of_list = vec![Faint.of("Looking for devices…")];
         canvas.rows(area, &[settings, Vec::new(), instead_of_list][..if list.items().is_empty() { 3 } else { 1 }]);
         list.draw(!is_in_pager, canvas, |entry, _| row(entry, model));
         pager.draw(*is_in_pager, "Tab", canvas);
@@ -142,6 +148,9 @@ impl View for Devices {
 
 fn row(entry: DeviceRow, model: &Model) -> Row {
     match entry {
+        DeviceRow::NoOpenCl => {
+            vec![Strong.of("OpenCL"), Bad.of("  ✗ no platform was found. "), Key.of("s"), Plain.of(" looks again.")]
+        }
         DeviceRow::Platform(index) => {
             let platform = &platforms(model)[index];
             let problem = platform.problem.iter().map(|problem| Bad.of(format!("  ✗ {problem}")));
@@ -154,7 +163,7 @@ fn row(entry: DeviceRow, model: &Model) -> Row {
     }
 }
 
-fn describe_device(device: &Device, page: &mut Page) {
+fn describe_device(device: &Device, model: &Model, page: &mut Page) {
     let backends = Backend::VARIANTS.iter().copied().skip(1).filter(|backend| backend.resolve(device).is_ok());
     let backends = Vec::from_iter(backends.map(|backend| backend.to_string())).join(", ");
     let fields = [
@@ -162,7 +171,7 @@ fn describe_device(device: &Device, page: &mut Page) {
         ("Vendor", device.vendor.clone()),
         ("Driver", device.driver_version.clone()),
         ("Version", device.version.clone()),
-        ("Language", device.opencl_c_version.clone()),
+        ("Language", device.languages()),
         ("Compute units", device.compute_units.to_string()),
         ("Memory", format!("{}, at most {} MiB in a buffer", device.memory(), device.max_buffer_bytes >> 20)),
         ("Work-group", format!("at most {}", counted(device.max_work_group_size, "work-item"))),
@@ -171,6 +180,15 @@ fn describe_device(device: &Device, page: &mut Page) {
         ("Back ends", format!("{backends}; auto is {}", Backend::Auto.resolve(device).unwrap_or_default())),
     ];
     fields.into_iter().for_each(|(label, value)| page.field(label, Plain.of(value)));
+    if let Some(inventory) = model.devices.inventory.as_ref().filter(|_| device.can_take(Language::Cuda)) {
+        page.heading("CUDA toolkits");
+        match &inventory.toolkits {
+            Ok(toolkits) => {
+                toolkits.iter().for_each(|it| page.text(Plain, &format!("nvcc {}  {}", it.version, it.nvcc.display())))
+            }
+            Err(error) => page.text(Plain, &error.to_string()),
+        }
+    }
     page.heading("Extensions");
     page.text(Faint, &Vec::from_iter(device.extensions.split_whitespace()).join(" "));
 }
@@ -194,7 +212,10 @@ fn write_advice(model: &Model, page: &mut Page) {
     }
     if model.devices.are_missing() {
         page.gap();
-        page.text(Plain, if model.devices.findings.is_empty() { clarith_core::device::NO_DEVICE_ADVICE } else { "" });
+        page.text(
+            Plain,
+            if model.devices.findings.is_empty() { clarith_core::inventory::NO_DEVICE_ADVICE } else { "" },
+        );
         page.text(Plain, "Until then the calculator works on the host alone, and saved reports open.");
     }
 }

@@ -152,7 +152,7 @@ impl AccuracyChart {
 
     fn measure(&mut self, cx: &mut Context) {
         let Some(subject) = self.subject.clone() else { return };
-        let devices = cx.model.devices.chosen.clone();
+        let devices = cx.model.devices.chosen_for(subject.language()).unwrap_or_default();
         self.series.retain(|series| series.is_stored);
         self.series.splice(
             ..0,

@@ -59,8 +59,7 @@ fn submit(answers: RawFlags, cx: &mut Context) -> Result<(), String> {
     cx.model.last_check = answers;
     match save {
         Some(list) => {
-            let run_options = cx.model.settings.build.options.clone();
-            cx.effect(Effect::SaveCheck { list, files, flags, run_options });
+            cx.effect(Effect::SaveCheck { list, files, flags });
         }
         None => cx.model.run_checks(UserChecks::Typed { files, flags }),
     }

@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use clarith_core::build_options::BuildOptions;
 use clarith_tests::checks_file::{ChecksFile, NewCheck};
 use clarith_tests::options::RawFlags;
 use clarith_tests::plan::Origin;
@@ -14,18 +13,18 @@ use super::watcher::with_includes;
 use crate::tree_items::{LoadResult, TreeItem, UserChecks, headings};
 
 /// `case_options` holds the lab's options for how many operands to try.
-pub fn load(checks: &UserChecks, case_options: &RawFlags, run_options: &BuildOptions, loaded: &mut LoadResult) {
+pub fn load(checks: &UserChecks, case_options: &RawFlags, loaded: &mut LoadResult) {
     let mut headings = vec![headings::CHECK.to_owned()];
     let (sweeps, list, sources) = match checks {
         UserChecks::Typed { files, flags } => {
-            (Sweep::of_check_flags(&case_options.overridden_by(flags), files.clone(), run_options), None, files.clone())
+            (Sweep::of_check_flags(&case_options.overridden_by(flags), files.clone()), None, files.clone())
         }
         UserChecks::File(path) => {
             headings.push(path.display().to_string());
             let file = ChecksFile::read(path);
             loaded.seed = file.as_ref().ok().and_then(|file| file.run_keys().ok()?.seed);
             let sources = file.as_ref().map(ChecksFile::sources).unwrap_or_default();
-            (file.and_then(|file| file.sweeps(case_options, run_options, &mut HashSet::new())), Some(path), sources)
+            (file.and_then(|file| file.sweeps(case_options, &mut HashSet::new())), Some(path), sources)
         }
     };
     loaded.items = match sweeps {
@@ -48,8 +47,8 @@ pub fn load(checks: &UserChecks, case_options: &RawFlags, run_options: &BuildOpt
 }
 
 /// Adds a check to the file `list`, provided that the check can be set up. Returns a message for the user.
-pub fn save(list: &Path, files: &[PathBuf], flags: &RawFlags, run_options: &BuildOptions) -> Result<String, String> {
-    let sweeps = Sweep::of_check_flags(flags, files.into(), run_options);
+pub fn save(list: &Path, files: &[PathBuf], flags: &RawFlags) -> Result<String, String> {
+    let sweeps = Sweep::of_check_flags(flags, files.into());
     let saved = sweeps.and_then(|sweeps| {
         NewCheck { flags, sources: files, default_name: sweeps[0].subject.formula().name() }.save_to(list)
     });

@@ -128,8 +128,8 @@ impl EffectRunner {
                     Report::read(&files[0]).and_then(|before| Ok(report::diff(&before, &Report::read(&files[1])?)));
                 outbox.send(Message::Compared(files, changes.map_err(|error| error.to_string())));
             }),
-            Effect::SaveCheck { list, files, flags, run_options } => self.write_queue.add(move |outbox| {
-                let outcome = checks::save(&list, &files, &flags, &run_options);
+            Effect::SaveCheck { list, files, flags } => self.write_queue.add(move |outbox| {
+                let outcome = checks::save(&list, &files, &flags);
                 if outcome.is_ok() {
                     outbox.send(Message::CheckSaved(list));
                 }

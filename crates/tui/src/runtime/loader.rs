@@ -45,9 +45,7 @@ pub fn load(request: TreeSource) -> LoadResult {
                 Err(problem) => loaded.problems.push(problem),
             }
         }
-        TreeSource::Checks { checks, case_options, run_options, .. } => {
-            checks::load(checks, case_options, run_options, &mut loaded)
-        }
+        TreeSource::Checks { checks, case_options, .. } => checks::load(checks, case_options, &mut loaded),
         TreeSource::Baseline(file) => match Expectations::read(file.as_slice(), &[], &[]) {
             Ok(expectations) => loaded.expectations = Some(expectations.into()),
             Err(error) => loaded.problems.push(error.to_string()),

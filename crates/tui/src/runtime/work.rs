@@ -42,12 +42,12 @@ pub fn chart(pool: &Pool, request: &Arc<ChartRequest>, devices: &[Device], build
 }
 
 pub fn discover(pool: Pool, outbox: &Outbox) {
-    let inventory = discovery::discover(&pool);
+    let inventory = discovery::discover(&pool, true);
     let has_problem =
         inventory.problem.is_some() || inventory.platforms.iter().any(|platform| platform.problem.is_some());
-    outbox.send(Message::Discovered(inventory));
+    outbox.send(Message::Discovered(inventory.clone()));
     if has_problem {
-        outbox.send(Message::DoctorFindings(doctor::examine(&pool)));
+        outbox.send(Message::DoctorFindings(doctor::examine_opencl(&pool, &inventory)));
     }
 }
 

@@ -1,6 +1,6 @@
 //! Each screen at 80x24 and at 160x50. After a change, `cargo insta review` shows what moved.
 
-use clarith_core::device::Inventory;
+use clarith_core::inventory::Inventory;
 use ratatui::layout::Rect;
 
 use super::test_lab::TestLab;

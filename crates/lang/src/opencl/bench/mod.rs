@@ -4,13 +4,14 @@
 use clarith_arith::ops::Operation;
 use clarith_arith::{Name, Type, Value};
 
-use super::code::Code;
 use super::library::LANES_HEADER;
-use super::variable::{Variable, literal};
 use crate::bench::{
     Application, Chain, Feedback, KERNEL, PEAK_MULTIPLIER, PEAK_SUMS, PEAK_UNROLLED, TABLE_BITS, stride,
 };
+use crate::code::Code;
 use crate::passing::Passing;
+use crate::spelling::Spelling;
+use crate::variable::{Variable, literal};
 
 /// A kernel that times one operation.
 pub struct OperationKernel {
@@ -66,7 +67,7 @@ fn write_chain(code: &mut Code, operation: Operation, Chain { feedback, unrolled
         _ => format!("{number}_from_uint(r)"),
     };
     if feedback != Feedback::Result {
-        let stride = literal(&Value::new(operation.ty, stride(operation.ty)));
+        let stride = literal(&Value::new(operation.ty, stride(operation.ty)), Spelling::OpenCl);
         code.line(format!("{number} counter = a, stride = {stride};"));
     }
     code.block(format!("CLARITH_IMPL_ROLLED for (uint done = 0; done < rounds; done += {unrolled})"), |code| {

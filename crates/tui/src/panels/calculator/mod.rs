@@ -107,7 +107,8 @@ impl Calculator {
     fn targets(&self, model: &Model) -> Vec<CalcTarget> {
         let build = &model.settings.build;
         let is_every = self.asks_every_backend && !self.scope.ty.is_native();
-        let each = model.devices.chosen.iter().flat_map(|device| {
+        let devices = model.devices.require_chosen().unwrap_or_default();
+        let each = devices.iter().flat_map(|device| {
             let every =
                 Backend::VARIANTS.iter().copied().filter(|it| it.resolve(device).is_ok_and(|resolved| resolved == *it));
             let backends =

@@ -153,7 +153,7 @@ fn write_sweep(sweep: &Sweep, model: &Model, page: &mut Page) {
         page.line(vec![Key.of("a"), Plain.of(" charts its error across the inputs.")]);
     }
     page.field("Operation", Plain.of(format!("{} on {}, {whose}", subject.formula().text, subject.ty())));
-    page.field("Call", Plain.of(clarith_lang::opencl::operations::at_width(&subject.call, 1)));
+    page.field("Call", Plain.of(clarith_lang::at_width(&subject.call, 1)));
     subject.files.iter().for_each(|file| page.field("File", Plain.of(file.display())));
     page.field("Seed", Plain.of(model.settings.seed));
 }

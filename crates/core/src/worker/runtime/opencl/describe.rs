@@ -23,7 +23,7 @@ pub(super) fn describe_platform(index: usize) -> Result<Platform, WorkerError> {
                 platform: platform.name.clone(),
                 platform_version: platform.version.clone(),
                 platform_extensions: text(handle.extensions()),
-                address: Address { only_driver: None, platform: index, device: position },
+                address: Address { platform: index, device: position, ..Address::default() },
                 ..device
             }),
             Err(error) => platform.problem = Some(failure("clGetDeviceInfo", error)),

@@ -111,11 +111,7 @@ impl OpenCl {
     }
 
     fn bind_buffer(&self, kernel: &Kernel, index: u32, buffer: Buffer) -> Result<BoundArgument, ClError> {
-        let Buffer { size, pattern: mut contents, window, returned } = buffer;
-        if (1..size).contains(&contents.len()) {
-            contents = contents.repeat(size.div_ceil(contents.len()));
-        }
-        contents.resize(size, 0);
+        let (window, returned, mut contents) = (buffer.window.clone(), buffer.returned, buffer.into_contents());
         let whole = self.buffer_holding(&mut contents)?;
         let window = match window {
             // SAFETY: the driver checks the range, and `BoundArgument` keeps the parent alive.

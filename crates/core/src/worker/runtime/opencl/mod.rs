@@ -3,6 +3,8 @@
 mod describe;
 mod launch;
 
+use std::time::Duration;
+
 use opencl3::command_queue::{CL_QUEUE_PROFILING_ENABLE, CommandQueue};
 use opencl3::context::Context;
 use opencl3::device::{CL_DEVICE_TYPE_ALL, Device};
@@ -66,13 +68,6 @@ impl Runtime for OpenCl {
         }
     }
 
-    fn load_driver(library: &str) -> Result<(), WorkerError> {
-        // SAFETY: this runs the library's initialisers, as the loader does. We call nothing in it,
-        // and never unload it.
-        let library = unsafe { libloading::Library::new(library) };
-        library.map(std::mem::forget).map_err(|error| WorkerError::Unavailable(error.to_string()))
-    }
-
     fn platform_names() -> Result<Vec<String>, WorkerError> {
         let name = |platform: &Platform| platform.name().unwrap_or_else(|_| "unnamed platform".into());
         Ok(platforms()?.iter().map(name).collect())
@@ -127,7 +122,13 @@ impl Runtime for OpenCl {
         binary.ok_or_else(|| WorkerError::Refused("the driver exports no binary".into()))
     }
 
-    fn launch(&self, program: &Program, launch: Launch, shared: &mut [u8]) -> Result<LaunchOutput, WorkerError> {
+    fn launch(
+        &self,
+        program: &Program,
+        launch: Launch,
+        shared: &mut [u8],
+        _: Duration,
+    ) -> Result<LaunchOutput, WorkerError> {
         self.bind_and_run(program, launch, shared)
     }
 }

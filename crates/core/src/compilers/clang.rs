@@ -1,0 +1,77 @@
+//! Compiles OpenCL C to PTX with clang, for the simulator.
+//!
+//! clang has no library of built-in functions. So a first pass lists those that the program calls, a second compiles
+//! our definitions of them, and the third links the two and writes PTX.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use clarith_lang::opencl::built_ins;
+
+use super::CompileError;
+use super::tool::Workspace;
+use super::toolkit::{folders_on_path, output_of, versions_in};
+use crate::build_options::BuildOptions;
+
+pub const NO_CLANG: &str = "the simulator needs clang 14 or later for OpenCL C, and none was found \
+     (Debian and Ubuntu: `sudo apt install clang`)";
+
+const OLDEST_VERSION: u32 = 14;
+
+/// A driver gives `inline` functions a body, as GNU C does, and defines none of the macros of CUDA.
+const TARGET: &str = "-x cl -target nvptx64--nvidiacl -march=sm_80 -fgnu89-inline -fno-crash-diagnostics -w \
+     -Xclang -cl-ext=+cl_khr_fp16 -U__CUDA_ARCH__";
+
+/// The newest clang on the path, or the one that `CLARITH_CLANG` names.
+pub fn clang() -> Option<&'static Path> {
+    static FOUND: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
+        let folders = folders_on_path();
+        let on_path =
+            folders.iter().flat_map(|it| versions_in(it, "clang-")).chain(folders.iter().map(|it| it.join("clang")));
+        let is_recent = |path: &PathBuf| {
+            let version = output_of(path, &["-dumpversion"]).and_then(|it| it.split('.').next()?.trim().parse().ok());
+            version >= Some(OLDEST_VERSION)
+        };
+        match env::var_os("CLARITH_CLANG") {
+            Some(named) => Some(named.into()).filter(is_recent),
+            None => on_path.filter(|path| path.is_file()).find(is_recent),
+        }
+    });
+    FOUND.as_deref()
+}
+
+/// Writes `program.ptx`, and lists what was read in `program.d`.
+pub(super) fn to_ptx(
+    workspace: &Workspace,
+    clang: &Path,
+    source: &str,
+    options: &BuildOptions,
+) -> Result<String, CompileError> {
+    let run = |arguments: &[&str], extra: &[PathBuf], input: &str, output: &str| {
+        let mut command = workspace.command(clang);
+        command.args(TARGET.split_whitespace()).args(arguments).args(extra);
+        workspace.run("clang", command.arg(workspace.path(input)).arg("-o").arg(workspace.path(output)))
+    };
+    let (users, library) = (options.arguments(), workspace.path("built_ins.bc"));
+    let users = Vec::from_iter(users.iter().map(String::as_str).filter(|it| !it.starts_with("-cl-nv-")));
+    workspace.write("program.cl", source)?;
+    let listing = ["-S", "-emit-llvm", "-O2", "-Xclang", "-disable-llvm-passes", "-MD", "-MF"];
+    run(&[&users[..], &listing].concat(), &[workspace.path("program.d")], "program.cl", "program.ll")?;
+
+    let module = workspace.read_text("program.ll")?;
+    let declared = module
+        .lines()
+        .filter(|line| line.starts_with("declare"))
+        .filter_map(|line| line.split(['@', '(']).find(|it| it.starts_with("_Z")));
+    workspace.write("built_ins.cl", &built_ins::definitions(declared))?;
+    run(&["-c", "-emit-llvm", "-O2"], &[], "built_ins.cl", "built_ins.bc")?;
+
+    let level = if options.is_unoptimised() { ["-O0", "-g"] } else { ["-O2", "-gline-directives-only"] };
+    run(
+        &[&users[..], &level, &["-S", "-Xclang", "-mlink-builtin-bitcode", "-Xclang"]].concat(),
+        &[library],
+        "program.cl",
+        "program.ptx",
+    )
+}

@@ -1,0 +1,8 @@
+//! What only CUDA needs: the text before a user's files, and the `main` of a reproducer.
+
+mod host;
+
+pub use host::{HostArgument, HostTolerance, Words, host_program};
+
+/// Device code often names `uint32_t` and leaves it to the file that includes it to declare that.
+pub const PRELUDE: &str = "#include <stdint.h>\n";

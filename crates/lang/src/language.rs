@@ -1,0 +1,48 @@
+//! The languages that kernels are written in.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display)]
+#[serde(rename_all = "lowercase")]
+pub enum Language {
+    #[default]
+    #[strum(to_string = "OpenCL C")]
+    OpenCl,
+    #[strum(to_string = "CUDA")]
+    Cuda,
+}
+
+impl Language {
+    pub fn of_file(file: &Path) -> Self {
+        let is_cuda =
+            file.extension().is_some_and(|it| it.eq_ignore_ascii_case("cu") || it.eq_ignore_ascii_case("cuh"));
+        if is_cuda { Self::Cuda } else { Self::OpenCl }
+    }
+
+    /// The extension of a whole program's file.
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::OpenCl => "cl",
+            Self::Cuda => "cu",
+        }
+    }
+
+    /// The numbers of lanes that its vectors of `ty` can have.
+    pub fn vector_widths(self, ty: clarith_arith::Type) -> &'static [usize] {
+        match (self, ty) {
+            (Self::OpenCl, _) => &[2, 3, 4, 8, 16],
+            (Self::Cuda, clarith_arith::Type::Half) => &[2],
+            (Self::Cuda, _) => &[2, 3, 4],
+        }
+    }
+
+    /// The fewest work-items in a work-group. A function in CUDA may count on a whole warp, as one that shuffles does.
+    pub fn least_group(self) -> usize {
+        match self {
+            Self::OpenCl => 1,
+            Self::Cuda => 32,
+        }
+    }
+}

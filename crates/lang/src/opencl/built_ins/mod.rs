@@ -1,0 +1,43 @@
+//! OpenCL C's built-in functions, for the simulator.
+//!
+//! clang declares the built-ins and leaves them for a driver to define. There are thousands of overloads, so only those
+//! that a program calls are written: the name of each says its parameters' types. A function that is not here stays
+//! undefined, and the simulator names it if a call reaches it.
+//!
+//! These definitions share no code with the references that judge them.
+
+mod lanewise;
+mod symbol;
+mod whole;
+
+use symbol::{Parameter, Signature};
+
+const PRELUDE: &str = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#pragma OPENCL FP_CONTRACT OFF\n";
+const NAMES: [&str; 3] = ["a", "b", "c"];
+
+/// A function's result type, and its statements.
+struct Definition {
+    result: String,
+    body: String,
+}
+
+fn declared(parameters: impl Iterator<Item = Parameter>) -> String {
+    let declarations = Vec::from_iter(parameters.zip(NAMES).map(|(parameter, name)| format!("{parameter} {name}")));
+    if declarations.is_empty() { "void".into() } else { declarations.join(", ") }
+}
+
+/// A program in OpenCL C that defines those of the mangled `symbols` that are built-ins.
+pub fn definitions<'a>(symbols: impl IntoIterator<Item = &'a str>) -> String {
+    let define = |(number, symbol): (usize, &str)| {
+        let signature = Signature::of(symbol).filter(|it| it.parameters.len() <= NAMES.len())?;
+        let mut helpers = String::new();
+        let Definition { result, body } = whole::define(&signature)
+            .or_else(|| lanewise::define(&signature, &format!("lane{number}"), &mut helpers))?;
+        let head = format!("{result} function{number}({})", declared(signature.parameters.into_iter()));
+        Some(format!("{helpers}{head} __asm__(\"{symbol}\");\n{head} {{ {body} }}\n"))
+    };
+    [PRELUDE.into(), lanewise::math_declarations()]
+        .into_iter()
+        .chain(symbols.into_iter().enumerate().filter_map(define))
+        .collect()
+}

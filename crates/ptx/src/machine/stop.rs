@@ -1,0 +1,82 @@
+//! The reasons for which the simulator stops a launch.
+
+use std::fmt;
+
+use clarith_text::counted;
+
+use crate::module::Place;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Stop {
+    pub cause: Cause,
+    /// `None` if no instruction ran.
+    pub place: Option<Place>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Transfer {
+    pub is_write: bool,
+    pub bytes: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Cause {
+    #[error("{transfer} at offset {offset} of {object}, which has {}", counted(size, "byte"))]
+    OutOfBounds { transfer: Transfer, offset: i64, object: String, size: usize },
+    #[error("{0} through a null pointer")]
+    NullPointer(Transfer),
+    #[error("{0} through a pointer that leads to no object")]
+    WildPointer(Transfer),
+    #[error("{transfer} at offset {offset} of {object}, which is not aligned for it")]
+    Misaligned { transfer: Transfer, offset: i64, object: String },
+    #[error("{transfer} in {object}, which is in another state space or is constant")]
+    WrongSpace { transfer: Transfer, object: String },
+    #[error("a call or a branch through a value that leads to no code")]
+    WildJump,
+    #[error("a trap")]
+    Trap,
+    #[error("a failed assertion")]
+    FailedAssertion,
+    #[error("threads wait here for others that never come")]
+    Deadlock,
+    #[error("calls nest deeper than a thread's stack allows")]
+    StackOverflow,
+    #[error("a warp is still running after {} steps", clarith_text::grouped(&.0.to_string(), 3))]
+    StepLimit(u64),
+    #[error("the simulator cannot run {0}")]
+    Unsupported(String),
+    /// The launch does not suit the kernel.
+    #[error("{0}")]
+    BadLaunch(String),
+    #[error("cancelled")]
+    Cancelled,
+    /// Blocks were running in parallel, and one would change memory that others may use. The launch begins again, with
+    /// one block at a time, so callers never see this.
+    #[error("the blocks must run in order")]
+    NeedsOrder,
+}
+
+impl Cause {
+    /// Whether the kernel itself did something that it must not.
+    pub fn is_mistake(&self) -> bool {
+        !matches!(
+            self,
+            Self::StepLimit(_) | Self::Unsupported(_) | Self::BadLaunch(_) | Self::Cancelled | Self::NeedsOrder
+        )
+    }
+}
+
+impl fmt::Display for Transfer {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "a {} of {}", if self.is_write { "write" } else { "read" }, counted(self.bytes, "byte"))
+    }
+}
+
+impl fmt::Display for Stop {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.place.iter().try_for_each(|place| write!(formatter, "{place}: "))?;
+        self.cause.fmt(formatter)
+    }
+}
+
+impl std::error::Error for Stop {}

@@ -1,0 +1,196 @@
+//! A decoded PTX module: its instructions, functions and variables, and the lines of source that they came from.
+
+use std::fmt;
+
+use crate::instruction::{Extent, FloatOp, Instruction, Op, Slot, Space};
+use crate::lanes::Lanes;
+
+/// An instruction, by its position in the module.
+pub type Site = u32;
+
+#[derive(Debug, Default)]
+pub struct Module {
+    /// Those of every function, one function after another.
+    pub(crate) instructions: Vec<Instruction>,
+    pub(crate) constants: Vec<Lanes>,
+    pub(crate) functions: Vec<Function>,
+    /// The variables in global and constant memory, and all their first values.
+    pub(crate) variables: Vec<Object>,
+    pub(crate) initial_bytes: Vec<u8>,
+    pub(crate) shared_variables: Vec<Object>,
+    pub(crate) locations: Vec<Location>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Function {
+    pub name: String,
+    pub is_kernel: bool,
+    /// Its instructions, of which a function that is only declared has none.
+    pub sites: std::ops::Range<Site>,
+    /// Parameters and the result lie in the frame, as local variables do.
+    pub parameters: Vec<Extent>,
+    pub result: Option<Extent>,
+    pub frame_bytes: usize,
+    /// The parts of the frame whose addresses can be taken.
+    pub objects: Vec<Object>,
+    pub registers: u32,
+    /// The registers that might be read before they are written, with their widths.
+    pub maybe_unset: Vec<(u32, u32)>,
+    /// The functions that it names, and the variables.
+    pub callees: Vec<usize>,
+    pub variables: Vec<usize>,
+}
+
+/// A variable or a buffer. An access through a pointer to it must stay inside it.
+#[derive(Clone, Debug)]
+pub(crate) struct Object {
+    /// As a message calls it: `` `t` `` or `argument 2`.
+    pub name: String,
+    pub space: Space,
+    pub extent: Extent,
+    /// It is a parameter, or a variable with an initialiser.
+    pub starts_set: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Location {
+    pub place: Place,
+    /// The call that this code was inlined for. It is earlier among the locations.
+    pub inlined_at: Option<u32>,
+}
+
+/// A line of source.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Place {
+    pub file: std::sync::Arc<str>,
+    pub line: u32,
+}
+
+/// nvcc names its own headers by a path through its `bin` folder.
+pub fn is_system_header(path: &str) -> bool {
+    path.contains("/bin/../") || path.starts_with("/usr/include/")
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}:{}", self.file, self.line)
+    }
+}
+
+/// An address says which object it was made from, so a stray access is seen even if it lands in another object.
+///
+/// The top 24 bits number the object. The rest is a position in the object's memory, plus a bias that keeps a position
+/// before the start from borrowing from the number. An address in shared memory has the same form in 32 bits, and
+/// becomes a generic address under a number of its own.
+pub(crate) mod address {
+    const POSITION_BITS: u32 = 40;
+    const BIAS: i64 = 1 << (POSITION_BITS - 1);
+    const SHARED_POSITION_BITS: u32 = 20;
+    const SHARED_BIAS: i64 = 1 << 18;
+
+    pub const SHARED: u64 = 1;
+    pub const FIRST_GLOBAL: u64 = 2;
+    pub const FIRST_FUNCTION: u64 = 1 << 21;
+    pub const FIRST_LOCAL: u64 = 1 << 22;
+
+    pub const MAX_SHARED_OBJECTS: usize = (1 << (32 - SHARED_POSITION_BITS)) - 1;
+    pub const MAX_SHARED_BYTES: usize = 1 << 19;
+
+    pub fn of(number: u64, position: i64) -> u64 {
+        (number << POSITION_BITS).wrapping_add_signed(BIAS.wrapping_add(position))
+    }
+
+    pub fn split(address: u64) -> (u64, i64) {
+        (address >> POSITION_BITS, (address % (1 << POSITION_BITS)) as i64 - BIAS)
+    }
+
+    pub fn in_shared(object: usize, position: i64) -> u64 {
+        ((object as u64 + 1) << SHARED_POSITION_BITS).wrapping_add_signed(SHARED_BIAS.wrapping_add(position))
+    }
+
+    pub fn split_shared(address: u32) -> (usize, i64) {
+        let object = ((address >> SHARED_POSITION_BITS) as usize).wrapping_sub(1);
+        (object, i64::from(address % (1 << SHARED_POSITION_BITS)) - SHARED_BIAS)
+    }
+
+    /// What is added to an address in shared memory to make it generic.
+    pub fn shared_window() -> u64 {
+        of(SHARED, 0)
+    }
+}
+
+impl Module {
+    pub fn instruction(&self, site: Site) -> &Instruction {
+        &self.instructions[site as usize]
+    }
+
+    /// The value of a source, if it is a constant.
+    pub fn constant(&self, slot: Slot) -> Option<u64> {
+        if let Slot::Constant(index) = slot { Some(self.constants[index as usize][0]) } else { None }
+    }
+
+    pub fn has_kernel(&self, name: &str) -> bool {
+        self.kernel(name).is_some()
+    }
+
+    pub(crate) fn kernel(&self, name: &str) -> Option<usize> {
+        self.functions.iter().position(|it| it.is_kernel && it.name == name && !it.sites.is_empty())
+    }
+
+    /// The line of an instruction, and then the line of each call that it was inlined for.
+    pub fn places(&self, site: Site) -> impl Iterator<Item = &Place> {
+        let location = |index: Option<u32>| self.locations.get(index? as usize);
+        std::iter::successors(location(self.instruction(site).location), move |it| location(it.inlined_at))
+            .map(|location| &location.place)
+    }
+
+    /// The user's own line for an instruction. `calls` are the calls that led to it, outermost first.
+    /// Where the module has no lines of source, this is a line of the PTX.
+    pub fn place(&self, site: Site, calls: &[Site]) -> Place {
+        let mut places = calls.iter().chain([&site]).rev().flat_map(|&site| self.places(site));
+        let in_ptx = || Place { file: "the PTX".into(), line: self.instruction(site).line };
+        places.find(|place| !is_system_header(&place.file)).cloned().unwrap_or_else(in_ptx)
+    }
+
+    /// The kernel, and every function that it may come to call.
+    fn functions_under(&self, kernel: &str) -> impl Iterator<Item = &Function> {
+        let (mut is_reached, mut pending) = (vec![false; self.functions.len()], Vec::from_iter(self.kernel(kernel)));
+        while let Some(index) = pending.pop() {
+            if !std::mem::replace(&mut is_reached[index], true) {
+                pending.extend(&self.functions[index].callees);
+            }
+        }
+        self.functions.iter().zip(is_reached).filter_map(|(function, is_reached)| is_reached.then_some(function))
+    }
+
+    /// Every instruction that the kernel may come to run.
+    pub fn sites_under(&self, kernel: &str) -> impl Iterator<Item = Site> {
+        self.functions_under(kernel).flat_map(|function| function.sites.clone())
+    }
+
+    /// Whether the kernel has an instruction such as `ex2.approx`, whose last bits only a card knows.
+    pub fn has_approximations(&self, kernel: &str) -> bool {
+        self.sites_under(kernel).any(|site| matches!(self.instruction(site).op, Op::Float(FloatOp::Approximate(_), ..)))
+    }
+
+    /// Whether a function reads a carry flag that was set on the other side of a call. Such code works only if the call
+    /// is inlined, since a call does not keep the flag.
+    pub fn carries_across_calls(&self, kernel: &str) -> bool {
+        self.functions_under(kernel).any(|function| {
+            let mut is_set = false;
+            function.sites.clone().map(|site| self.instruction(site)).any(|instruction| {
+                let reads_unset = !is_set && instruction.sources.contains(&Slot::Carry);
+                is_set =
+                    (is_set && !matches!(instruction.op, Op::Call(_))) || instruction.results.contains(&Slot::Carry);
+                reads_unset
+            })
+        })
+    }
+
+    /// The names of the kernel's variables in constant memory that are all zeros, which only a host could fill.
+    pub fn constants_without_values(&self, kernel: &str) -> Vec<&str> {
+        let variables = self.functions_under(kernel).flat_map(|it| &it.variables).map(|&index| &self.variables[index]);
+        let unset = variables.filter(|variable| variable.space == Space::Constant && !variable.starts_set);
+        Vec::from_iter(std::collections::BTreeSet::from_iter(unset.map(|variable| variable.name.as_str())))
+    }
+}

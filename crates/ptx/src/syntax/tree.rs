@@ -1,0 +1,105 @@
+//! A PTX module as it is written.
+
+use std::collections::HashMap;
+
+#[derive(Debug, Default)]
+pub struct ModuleText<'a> {
+    /// It was compiled for a debugger, so each variable has a place of its own in its function's frame.
+    pub is_debug: bool,
+    pub files: HashMap<u64, String>,
+    pub variables: Vec<Declaration<'a>>,
+    pub functions: Vec<FunctionText<'a>>,
+    /// The sections of debugging information, by name.
+    pub sections: HashMap<&'a str, Section<'a>>,
+}
+
+#[derive(Debug, Default)]
+pub struct Section<'a> {
+    pub bytes: Vec<u8>,
+    /// A 64-bit address in the section is written as a position in this list, counted from 1.
+    pub symbols: Vec<&'a str>,
+}
+
+#[derive(Debug)]
+pub struct FunctionText<'a> {
+    pub name: &'a str,
+    pub is_kernel: bool,
+    pub results: Vec<Declaration<'a>>,
+    pub parameters: Vec<Declaration<'a>>,
+    /// `None` where the function is only declared.
+    pub body: Option<Vec<Statement<'a>>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StateSpace {
+    Register,
+    Parameter,
+    Local,
+    Shared,
+    Global,
+    Constant,
+}
+
+#[derive(Clone, Debug)]
+pub struct Declaration<'a> {
+    pub space: StateSpace,
+    /// Without its dot, as in `u32`.
+    pub ty: &'a str,
+    pub name: &'a str,
+    pub alignment: Option<u64>,
+    /// `%r<8>` declares this many registers, whose names end in their numbers.
+    pub count: Option<u64>,
+    /// The elements in all its dimensions. It is 0 for `name[]` with no initialiser.
+    pub elements: u64,
+    pub is_extern: bool,
+    pub initial: Option<Vec<Operand<'a>>>,
+    pub line: u32,
+}
+
+#[derive(Debug)]
+pub enum Statement<'a> {
+    OpenScope,
+    CloseScope,
+    Declaration(Declaration<'a>),
+    Label(&'a str),
+    /// `name: .branchtargets a, b;`
+    BranchTargets(&'a str, Vec<&'a str>),
+    /// `.loc`
+    Location {
+        position: Position,
+        inlined_at: Option<Position>,
+    },
+    Instruction(InstructionText<'a>),
+}
+
+/// A file's number, a line and a column.
+pub type Position = [u64; 3];
+
+#[derive(Debug)]
+pub struct InstructionText<'a> {
+    pub guard: Option<Operand<'a>>,
+    /// With its modifiers, as in `madc.hi.cc.u32`.
+    pub opcode: std::borrow::Cow<'a, str>,
+    pub operands: Vec<Operand<'a>>,
+    pub line: u32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Operand<'a> {
+    /// A register, a variable, a function or a label, plus a constant.
+    Name(&'a str, i64),
+    /// `generic(name)`, plus a constant.
+    Generic(&'a str, i64),
+    /// `!p`
+    Negated(&'a str),
+    Integer(u64),
+    /// `0f3F800000`
+    Single(u32),
+    Double(f64),
+    /// `[name + 4]`
+    Address(Box<Operand<'a>>),
+    /// `{a, b}`, or in a call `(a, b)`.
+    List(Vec<Operand<'a>>),
+    /// `p|q`
+    Pair(&'a str, &'a str),
+}

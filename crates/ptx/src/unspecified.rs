@@ -1,0 +1,61 @@
+//! Watches for instructions to which PTX gives no one answer. Where a run has none, a card must agree with the
+//! simulator bit for bit, and a difference is the assembler's fault.
+
+use crate::instruction::{FloatOp, Format, IntegerOp, Op, Space, Special};
+use crate::lanes::lanes_of;
+use crate::machine::{Step, Watcher};
+use crate::module::{Module, Place, Site};
+
+#[derive(Default)]
+pub struct UnspecifiedResults {
+    first: Option<(Site, Vec<Site>, &'static str)>,
+    /// The formats in which a product without a rounding mode has been seen.
+    fusable_products: Vec<Format>,
+}
+
+impl UnspecifiedResults {
+    /// The first such instruction that ran, and what it is.
+    pub fn first(&self, module: &Module) -> Option<(Place, &'static str)> {
+        self.first.as_ref().map(|(site, calls, what)| (module.place(*site, calls), *what))
+    }
+
+    fn what_is_open(&mut self, step: &Step) -> Option<&'static str> {
+        let [a, b, ..] = step.sources;
+        let has_nan =
+            |format: Format| step.sources.iter().any(|it| lanes_of(step.active).any(|lane| format.is_nan(it[lane])));
+        Some(match step.instruction.op {
+            Op::Float(FloatOp::Approximate(_), ..) => "an approximate instruction",
+            Op::Float(FloatOp::Mul, ty, modes)
+                if modes.rounding.is_none() && !self.fusable_products.contains(&ty.format()?) =>
+            {
+                self.fusable_products.extend(ty.format());
+                return self.what_is_open(step);
+            }
+            Op::Float(FloatOp::Add | FloatOp::Sub, ty, modes)
+                if modes.rounding.is_none() && self.fusable_products.contains(&ty.format()?) =>
+            {
+                "a sum that the assembler may fuse with a product"
+            }
+            Op::Float(_, ty, _) | Op::Convert { from: ty, .. } if has_nan(ty.format()?) => "an operation on a NaN",
+            Op::Integer(IntegerOp::Div | IntegerOp::Rem, ty) => {
+                let overflows = |lane: usize| ty.number(b[lane]) == -1 && a[lane] == 1 << (ty.bits - 1);
+                lanes_of(step.active)
+                    .any(|lane| b[lane] == 0 || overflows(lane))
+                    .then_some("a division that has no result")?
+            }
+            Op::Store(access) if access.space == Space::Shared => "a write to shared memory, where threads may race",
+            Op::Atomic(..) | Op::ActiveMask | Op::Special(Special::Clock | Special::Warp) => {
+                "an instruction whose result depends on how threads are scheduled"
+            }
+            _ => return None,
+        })
+    }
+}
+
+impl Watcher for UnspecifiedResults {
+    fn see(&mut self, step: &Step) {
+        if self.first.is_none() && step.active != 0 {
+            self.first = self.what_is_open(step).map(|what| (step.site, step.calls.into(), what));
+        }
+    }
+}

@@ -36,8 +36,12 @@ REGISTERS = {
     **{kind + bits: (bits, "x" + bits) for kind in "bus" for bits in ["16", "32", "64"]},
     **{name: ("16", "x16") for name in ["u8", "s8", "e4m3x2", "e5m2x2"]},
     **{name: ("32", "x32") for name in ["u16x2", "s16x2", "tf32"]},
-    **{"f32": ("f", "x32"), "f64": ("d", "x64"), "f16": ("h16", "x16"), "bf16": ("b16", "x16")},
-    **{"f16x2": ("h", "x32"), "bf16x2": ("b", "x32")},
+    "f32": ("f", "x32"),
+    "f64": ("d", "x64"),
+    "f16": ("h16", "x16"),
+    "bf16": ("b16", "x16"),
+    "f16x2": ("h", "x32"),
+    "bf16x2": ("b", "x32"),
 }
 # PTX does not say which payload a double's NaN has.
 ANY_NAN = " testp.notanumber.f64 v, x64; @v mov.b64 x64, 0;"
@@ -188,7 +192,9 @@ def random_program(forms: list[str], rng: random.Random, depth: int = 0) -> str:
             form = rng.choice(forms)
             bits = re.findall(r" x(\d\d)", form)[0]
             mixed = rng.choice("abc") + bits
-            guard = "@p " if kind == 0 and form.count(";") == 1 else ""
+            # ptxas 13.0 drops the guard of this form at every level of optimisation, so the card is no reference for it.
+            keeps_guard = not form.startswith("vadd4.u32.u32.u32.add")
+            guard = "@p " if kind == 0 and form.count(";") == 1 and keeps_guard else ""
             parts.append(f"{guard}{form} xor.b{bits} {mixed}, {mixed}, x{bits};")
         elif kind < 5:
             first, second = (random_program(forms, rng, depth + 1) for _ in range(2))
@@ -222,7 +228,9 @@ def hard_floats(exponent_bits: int, fraction_bits: int, rng: random.Random) -> l
         return min(top, max(0, rng.choice([*near, rng.randint(0, top), bias + rng.randint(-3, 3)])))
 
     first, second = exponent(), exponent()
-    second = rng.choice([second, first, first - fraction_bits - 1, bias + 1 - first, bias - first, bias - 1]) % (top + 1)
+    second = rng.choice([second, first, first - fraction_bits - 1, bias + 1 - first, bias - first, bias - 1]) % (
+        top + 1
+    )
     third = rng.choice([exponent(), first + second - bias]) % (top + 1)
     fractions = [rng.choice([0, hard_integer(fraction_bits, rng), hard_integer(fraction_bits, rng)]) for _ in range(3)]
     fields = zip([first, second, third], fractions, strict=True)
@@ -239,7 +247,9 @@ def operand_row(row: int, rng: random.Random) -> bytes:
     # The second predicate is the same throughout some warps.
     predicates = [rng.getrandbits(1), [0, 1, 1, rng.getrandbits(1)][row // 32 % 4]]
     words = [*integers[32], *hard_floats(8, 23, rng), *pairs(5), *pairs(8)]
-    return struct.pack("<6Q12I3H2x4I8x", *integers[64], *hard_floats(11, 52, rng), *words, *integers[16], *counts, *predicates)
+    return struct.pack(
+        "<6Q12I3H2x4I8x", *integers[64], *hard_floats(11, 52, rng), *words, *integers[16], *counts, *predicates
+    )
 
 
 def module(programs: list[str]) -> str:
@@ -260,10 +270,14 @@ def assemble(programs: list[str]) -> tuple[list[str], bytes]:
         source, cubin = Path(folder, "all.ptx"), Path(folder, "all.cubin")
         while True:
             source.write_text(module(programs))
-            run = subprocess.run(["ptxas", "-O0", "-arch=sm_90", source, "-o", cubin], capture_output=True, text=True)
+            run = subprocess.run(
+                ["ptxas", "-O0", "-arch=sm_90", source, "-o", cubin], capture_output=True, text=True, check=False
+            )
             if run.returncode == 0:
                 return programs, cubin.read_bytes()
-            refused = {int(line) - 1 - HEADER.count("\n") for line in re.findall(r"line (\d+); (?:error|fatal)", run.stderr)}
+            refused = {
+                int(line) - 1 - HEADER.count("\n") for line in re.findall(r"line (\d+); (?:error|fatal)", run.stderr)
+            }
             if not refused:
                 raise SystemExit(run.stderr)
             programs = [program for number, program in enumerate(programs) if number not in refused]
@@ -317,10 +331,14 @@ def main() -> None:
 
     query = ["nvidia-smi", "--query-gpu=name", "--format=csv,noheader"]
     card = subprocess.run(query, capture_output=True, text=True, check=True).stdout.splitlines()[0]
-    version = re.findall(r"V[\d.]+", subprocess.run(["ptxas", "--version"], capture_output=True, text=True).stdout)[0]
+    version = re.findall(
+        r"V[\d.]+", subprocess.run(["ptxas", "--version"], capture_output=True, text=True, check=True).stdout
+    )[0]
     lines = (f"{summary(program, results)} {program}\n" for program, results in zip(programs, answers, strict=True))
     options.folder.mkdir(exist_ok=True)
-    (options.folder / "answers.txt").write_text(f"# {card}, ptxas {version} -O0, by scripts/record-card.py\n" + "".join(lines))
+    (options.folder / "answers.txt").write_text(
+        f"# {card}, ptxas {version} -O0, by scripts/record-card.py\n" + "".join(lines)
+    )
     (options.folder / "operands.bin").write_bytes(operands)
     if options.raw:
         (options.folder / "raw.bin").write_bytes(b"".join(answers))

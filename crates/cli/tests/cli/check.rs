@@ -154,10 +154,6 @@ fn a_call_that_does_not_compile_names_the_users_line() {
         .says("second.cl:3:");
     sandbox.run("check messy.cl --as neg --type int --call 'r = -a;\nr = nothing'").exits(2).says("--call:2:");
     sandbox.run("check messy.cl --as mull --call 'f(r)'").exits(2).says("did you mean `mul`?");
-    sandbox
-        .run("check messy.cl --as neg --type int --call 'r = -a' --backend ptx-emulated")
-        .exits(2)
-        .says("nothing to emulate");
 }
 
 #[test]

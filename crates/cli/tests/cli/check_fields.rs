@@ -217,9 +217,9 @@ fn a_cuda_header_is_checked_as_it_stands() {
     sandbox.copy("field.cuh");
     let check =
         "check field.cuh --as addmod --modulus secp256k1.p --limbs u64 --count 4000 --call 'field::add(r, a, b)'";
-    let report = sandbox.json(&format!("{check} --shape scalar,unoptimised --device cpu"), 0);
-    assert_eq!(column(&report, "backend"), ["ptx-emulated"; 2]);
-    assert!(cases(&report)[0]["notes"][0].as_str().unwrap().contains("not on nvcc"));
+    let report = sandbox.json(&format!("{check} --shape scalar,narrowed --device sim"), 0);
+    assert_eq!(column(&report, "status"), ["pass"; 2]);
+    assert_eq!(cases(&report)[0]["device"], "PTX simulator (CUDA)");
 
     sandbox
         .run(&format!("{check} --shape scalar --build-options -DMUTANT --repro bugs"))
@@ -227,7 +227,7 @@ fn a_cuda_header_is_checked_as_it_stands() {
         .says("carry lost at limb 2");
     sandbox.run("run bugs").exits(1);
     let template = "check field.cuh --type uint --as 'a + a' --call 'r = field::twice(a)'";
-    sandbox.run(template).exits(2).says("field.cuh:19: `twice` is a template");
+    sandbox.run(template).exits(0);
 
     sandbox.write("plain.h", "__device__ unsigned twice(unsigned x) { return x + x; }");
     let plain = "check plain.h --type uint --as 'a + a' --call 'r = twice(a)' --shape scalar";

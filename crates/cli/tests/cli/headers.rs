@@ -13,7 +13,7 @@ fn a_checked_files_kernels_are_compiled_only_if_called() {
 }
 
 #[test]
-fn ptx_in_a_kernel_that_is_not_called_need_not_be_emulated() {
+fn ptx_in_a_kernel_that_is_not_called_is_no_obstacle() {
     let sandbox = Sandbox::new();
     sandbox.write(
         "f.cl",

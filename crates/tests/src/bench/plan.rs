@@ -250,7 +250,7 @@ mod tests {
                 &["point_add, field, lanes", "point_add, curve, portable", "point_add, field, portable"],
             ),
             ("div", Some(Backend::Auto), Cpu, &["div, portable"]),
-            ("MUL", Some(Backend::PtxEmulated), Cpu, &["mul, ptx-emulated"]),
+            ("MUL", Some(Backend::Portable), Cpu, &["mul, portable"]),
             ("fma", None, Gpu, &["clarith_fma, hardware, portable", "clarith_fma, software, portable"]),
             ("invmod", Some(Backend::Auto), Gpu, &["invmod, fixed, ptx", "invmod, run-time, ptx"]),
         ];

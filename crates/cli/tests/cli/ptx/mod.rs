@@ -1,4 +1,4 @@
-//! Inline PTX, emulated on the default device.
+//! Inline PTX, run on the simulator.
 
 mod instructions;
 mod probe;
@@ -72,9 +72,9 @@ fn statement(ptx: &str) -> String {
 }
 
 #[test]
-fn check_says_that_it_emulated_and_warns_of_a_missing_mark() {
+fn check_names_the_simulator_and_warns_of_a_missing_mark() {
     let right = statement("add.cc.u32 %0, %2, %4; addc.u32 %1, %3, %5;");
-    check_sum(&right).exits(0).says("emulated, not run: 1 asm statement").says("sum.cl:3: output %0 is written before");
+    check_sum(&right).exits(0).says("simulator").says("sum.cl:3: output %0 is written before");
 }
 
 #[test]
@@ -84,9 +84,8 @@ fn check_finds_a_mistyped_operand() {
 }
 
 #[test]
-fn check_refuses_what_it_cannot_emulate() {
-    check_sum(&statement("div.u32 %0, %2, %4;")).exits(2).says("sum.cl:3: `div.u32` is outside the subset");
-    check_sum("r0 = a0 + b0; r1 = a1 + b1 + (r0 < a0);").exits(2).says("no `asm` statement");
+fn check_refuses_an_instruction_that_does_not_exist() {
+    check_sum(&statement("divide.u32 %0, %2, %4;")).exits(2).says("divide.u32");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Reduction by the matrix that tensor cores use, run through its model in emulated PTX.
+//! Reduction by the matrix that tensor cores use, run on the simulator.
 //!
 //! Its bounds are tightest for the largest elements of a modulus that only just has its headroom.
 //! `load` makes none of those, so these tests set the limbs themselves.

@@ -52,7 +52,7 @@ fn curves_pass_their_sweeps() {
 
 #[test]
 #[ignore = "scripts/test-library"]
-fn a_curve_is_right_on_the_model_of_tensor_cores() {
+fn a_curve_is_right_on_simulated_tensor_cores() {
     let sweep = "point_add point_add_affine point_double --curve bn254 --shape scalar";
     assert_library_passes(&format!("{sweep} --build-options=-DCLARITH_TENSOR_GROUP=32"), "ptx-emulated", 100);
 }

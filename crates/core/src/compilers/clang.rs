@@ -42,7 +42,7 @@ pub fn clang() -> Option<&'static Path> {
 }
 
 /// Writes `program.ptx`, and lists what was read in `program.d`.
-pub(super) fn to_ptx(
+pub(super) fn compile_to_ptx(
     workspace: &Workspace,
     clang: &Path,
     source: &str,

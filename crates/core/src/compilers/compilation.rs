@@ -44,7 +44,7 @@ impl Compilations {
     }
 
     /// nvcc compiles for a device that was chosen for CUDA, and clang for any other.
-    pub fn to_ptx(
+    pub fn compile_to_ptx(
         &mut self,
         source: &str,
         options: &BuildOptions,
@@ -65,8 +65,8 @@ impl Compilations {
             let (started, workspace, input) =
                 (SystemTime::now(), Workspace::new(limits)?, CompilerInput::new(source, options)?);
             let outcome = match &device.toolkit {
-                Some(toolkit) => nvcc::to_ptx(&workspace, toolkit, &input.source, &input.options, device),
-                None => clang::to_ptx(&workspace, clang()?, &input.source, &input.options),
+                Some(toolkit) => nvcc::compile_to_ptx(&workspace, toolkit, &input.source, &input.options, device),
+                None => clang::compile_to_ptx(&workspace, clang()?, &input.source, &input.options),
             };
             let log = input.with_real_paths(&outcome.map_err(|error| input.with_real_paths_in(error))?);
             let mut ptx = input.with_real_paths(&workspace.read_text("program.ptx")?);

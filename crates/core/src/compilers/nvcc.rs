@@ -36,7 +36,7 @@ pub fn target_arguments(options: &BuildOptions, device: &Device) -> Vec<String> 
 }
 
 /// Writes `program.ptx`, and lists what was read in `program.d`.
-pub(super) fn to_ptx(
+pub(super) fn compile_to_ptx(
     workspace: &Workspace,
     toolkit: &Toolkit,
     source: &str,

@@ -240,7 +240,7 @@ impl Session {
             return Err(WorkerError::Unsupported("only OpenCL's own devices take a binary".into()));
         };
         let limits = Limits { time: self.pool.limits.build, is_cancelled: &|| self.pool.cancel.is_cancelled() };
-        let compiled = self.compilations.to_ptx(source, program.options(), device, limits)?;
+        let compiled = self.compilations.compile_to_ptx(source, program.options(), device, limits)?;
         Ok(BuildOutput {
             log: compiled.log,
             cached: compiled.is_cached,

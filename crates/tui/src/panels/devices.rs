@@ -121,7 +121,7 @@ impl View for Devices {
                 .chosen
                 .iter()
                 .take(1)
-                .for_each(|device| _ = self.panes.list.go_to(DeviceRow::Device(device.index)));
+                .for_each(|device| self.panes.list.go_to(DeviceRow::Device(device.index)));
         }
         let height = self.panes.list.items().len().clamp(1, usize::from(cx.area.height / 3).max(1)) as u16;
         let above = Constraint::Length(height + SETTINGS_HEIGHT + 2);

@@ -23,6 +23,12 @@ pub enum RuntimeKind {
     Simulator,
 }
 
+impl RuntimeKind {
+    fn is_opencl(&self) -> bool {
+        *self == Self::OpenCl
+    }
+}
+
 /// An installed CUDA toolkit.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Toolkit {
@@ -59,6 +65,7 @@ pub enum Quirk {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Address {
+    #[serde(skip_serializing_if = "RuntimeKind::is_opencl")]
     pub runtime: RuntimeKind,
     /// The driver's library, if it must be loaded alone because another driver crashes the loader.
     pub only_driver: Option<String>,

@@ -56,10 +56,7 @@ fn a_store_into_a_guard_is_caught_however_the_call_is_written() {
         };
         let store = random.pick(&["= 0", "= 0xa5a5a5a5", "|= 16", "&= ~16"]);
         let failure = scalar_case(&sandbox, &format!("--as a {flags} --call '{call}; p[{place}] {store}'"), 1);
-        // The simulator reports the store too, where clang has kept it.
-        let mut named = patterns(&failure);
-        named.retain(|pattern| *pattern != "undefined behaviour");
-        assert_eq!(named, [name], "{call}");
+        assert_eq!(patterns(&failure), [name], "{call}");
     }
 }
 

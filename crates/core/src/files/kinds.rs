@@ -104,7 +104,9 @@ impl Topic {
             Self::Diff => r"(?:(?:regression|fixed|changed|less accurate) .* -> .*\n)*[0-9]+ regressions?, .*\n",
             Self::Bench => r"(?:.*\n  operation +form +back end .*\n(?:  .*\n)*)+",
             Self::Calc => r"(?:.+\n(?:  .*\n)*  device .*\n  host .*\n(?:  .*\n)*)+",
-            Self::Devices => r"(?:.+\n(?:  [0-9]+  .*\n     kind .*\n|  (?:no devices:|the) .*\n)(?:  .*\n)*)+",
+            Self::Devices => {
+                r"(?:.+\n(?:  [0-9]+  .*\n     kind .*\n|  (?:no devices:|the) .*\n)(?:  .*\n)*)+(?:CUDA toolkits\n(?:  .*\n)+)?"
+            }
             Self::Doctor => r"(?:(?:ok     |problem)  .*\n(?:   .*\n)+)+\n.* device.*\n",
             Self::Suites => r"(?:.*  [0-9]+ cases?(?:  .*)?\n(?:  .*\n)*)+",
             Self::Operations => r"(?:[a-z0-9_]+\([a-z0-9, ]*\)  [a-z0-9. ]+\n)+",

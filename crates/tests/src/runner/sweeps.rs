@@ -142,7 +142,8 @@ fn run_case(
     let Attempt { mut findings, error } = attempt(executor, case, [harness].into_iter().chain(extra), skips_confirming);
     let test_calls = Vec::from_iter(indices_in(case, harness).into_iter().map(|index| &harness.test_calls[index]));
     let is_first_of_check = case.sweep.check.is_some() && case.shape == case.sweep.shapes[0];
-    let looks_for_mistakes = is_first_of_check && error.is_none() && findings.crashes.is_empty();
+    // The diagnosis of a wrong result looks for mistakes itself, on the operands that failed.
+    let looks_for_mistakes = is_first_of_check && error.is_none() && findings.status().is_none();
     let not_simulated = looks_for_mistakes
         .then(|| simulator_aids::find_mistake(executor, test_calls[0], &mut findings).err())
         .flatten();

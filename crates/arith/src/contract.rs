@@ -30,6 +30,8 @@ pub struct Contract {
     pub ulps: Option<f64>,
     /// A shift by the width or more has no result, as in C++. OpenCL C wraps the count.
     pub has_undefined_shifts: bool,
+    /// The library gives a big integer's division by zero a result. A user's function need not.
+    pub has_undefined_division: bool,
 }
 
 /// Why a contract does not suit its formula, or contradicts itself.

@@ -45,6 +45,8 @@ pub struct CallText<'a> {
 /// An open bracket.
 struct Scope {
     is_struct: bool,
+    /// It is the body of a lambda or of a struct, so a `return` inside it does not leave the call.
+    is_function: bool,
     /// Its present statement began as a declaration, so a comma begins another.
     is_declaring: bool,
     declared: Vec<Name>,
@@ -52,7 +54,7 @@ struct Scope {
 
 impl Scope {
     fn new(is_struct: bool) -> Self {
-        Self { is_struct, is_declaring: false, declared: Vec::new() }
+        Self { is_struct, is_function: is_struct, is_declaring: false, declared: Vec::new() }
     }
 }
 
@@ -83,6 +85,7 @@ impl<'a> CallText<'a> {
         let tokens = Vec::from_iter(found.iter().map(|token| token.as_str()));
 
         let (mut scopes, mut occurrences) = (vec![Scope::new(false)], Vec::new());
+        let (mut returns, mut is_in_lambda_head) = (false, false);
         for (at, &token) in tokens.iter().enumerate() {
             let (before, depth) = (&tokens[..at], scopes.len());
             let scope = &mut scopes[depth - 1];
@@ -112,10 +115,17 @@ impl<'a> CallText<'a> {
                     is_outermost: depth == 1,
                 });
             }
+            // A subscript follows a value, and a lambda's captures follow an operator or nothing.
+            is_in_lambda_head |= token == "[" && matches!(before, [] | [.., "=" | "(" | "," | ";" | "{" | "return"]);
             match token {
                 "{" => {
-                    scopes.push(Scope::new(matches!(before, [.., "struct" | "union"] | [.., "struct" | "union", _])))
+                    let scope = Scope::new(matches!(before, [.., "struct" | "union"] | [.., "struct" | "union", _]));
+                    scopes.push(Scope {
+                        is_function: scope.is_struct || std::mem::take(&mut is_in_lambda_head),
+                        ..scope
+                    });
                 }
+                "return" => returns |= !scopes.iter().any(|scope| scope.is_function),
                 "(" | "[" => scopes.push(Scope::new(false)),
                 "}" | ")" | "]" if depth > 1 => {
                     // What the head of a loop declares lasts through its body.
@@ -125,7 +135,7 @@ impl<'a> CallText<'a> {
                 _ => {}
             }
         }
-        Self { text, occurrences, returns: tokens.contains(&"return") }
+        Self { text, occurrences, returns }
     }
 
     fn of(&self, name: Name, role: Role) -> impl Iterator<Item = &Occurrence> {

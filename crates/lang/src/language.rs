@@ -21,6 +21,14 @@ impl Language {
         if is_cuda { Self::Cuda } else { Self::OpenCl }
     }
 
+    /// The least source that every compiler of the language accepts.
+    pub fn empty_program(self) -> &'static str {
+        match self {
+            Self::OpenCl => "kernel void clarith_nothing(void) {}",
+            Self::Cuda => "",
+        }
+    }
+
     /// The extension of a whole program's file.
     pub fn extension(self) -> &'static str {
         match self {

@@ -9,6 +9,8 @@
 //! `tests/card.rs` holds the simulator to answers that an H100 gave. None of the arithmetic here is shared with
 //! the oracles in `clarith-arith`.
 //!
+//! [`coverage`] says which carries and branches a kernel has, and which of them a run reached.
+//!
 //! [`asm`] is apart from the rest. It reads C and C++, and warns of inline PTX whose constraints are wrong.
 //!
 //! Everything here is internal, and changes without notice.
@@ -36,6 +38,8 @@ mod machine;
 mod unset;
 
 mod unspecified;
+
+pub mod coverage;
 
 pub use lanes::{Lanes, Mask, WARP_SIZE, lanes_of};
 pub use machine::{Argument, Cause, Launch, Pattern, Rubbish, Rules, Simulator, Step, Stop, Watcher};

@@ -55,6 +55,7 @@ pub(crate) struct Object {
 #[derive(Clone, Debug)]
 pub(crate) struct Location {
     pub place: Place,
+    pub column: u32,
     /// The call that this code was inlined for. It is earlier among the locations.
     pub inlined_at: Option<u32>,
 }
@@ -138,18 +139,21 @@ impl Module {
     }
 
     /// The line of an instruction, and then the line of each call that it was inlined for.
-    pub fn places(&self, site: Site) -> impl Iterator<Item = &Place> {
+    pub(crate) fn locations_of(&self, site: Site) -> impl Iterator<Item = &Location> {
         let location = |index: Option<u32>| self.locations.get(index? as usize);
         std::iter::successors(location(self.instruction(site).location), move |it| location(it.inlined_at))
-            .map(|location| &location.place)
     }
 
     /// The user's own line for an instruction. `calls` are the calls that led to it, outermost first.
     /// Where the module has no lines of source, this is a line of the PTX.
     pub fn place(&self, site: Site, calls: &[Site]) -> Place {
-        let mut places = calls.iter().chain([&site]).rev().flat_map(|&site| self.places(site));
-        let in_ptx = || Place { file: "the PTX".into(), line: self.instruction(site).line };
-        places.find(|place| !is_system_header(&place.file)).cloned().unwrap_or_else(in_ptx)
+        self.place_and_column(site, calls).0
+    }
+
+    pub(crate) fn place_and_column(&self, site: Site, calls: &[Site]) -> (Place, u32) {
+        let mut locations = calls.iter().chain([&site]).rev().flat_map(|&site| self.locations_of(site));
+        let in_ptx = || (Place { file: "the PTX".into(), line: self.instruction(site).line }, 0);
+        locations.find(|it| !is_system_header(&it.place.file)).map_or_else(in_ptx, |it| (it.place.clone(), it.column))
     }
 
     /// The kernel, and every function that it may come to call.

@@ -35,6 +35,8 @@ pub mod sweep;
 
 mod mistakes;
 
+mod search;
+
 pub mod repro;
 
 mod diagnosis;

@@ -9,9 +9,9 @@ use clarith_arith::operands::Random;
 use clarith_arith::{Batch, Tuple};
 use clarith_core::backend::BuildSettings;
 use clarith_core::worker::{Mistake, Session};
-use clarith_ptx::{Cause, Pattern, Rubbish, Rules, Step, Stop, Trace, UnsetValue, WARP_SIZE, Watcher};
+use clarith_ptx::{Cause, Pattern, Rubbish, Rules, Stop, Trace, UnsetValue, WARP_SIZE};
 
-use crate::harness::{BatchResults, NotSimulated, SimulatedLaunch, Simulation, Subject, TestCall, Variant};
+use crate::harness::{BatchResults, NotSimulated, SimulatedLaunch, Simulation, StepCounter, TestCall};
 use crate::sweep::Budget;
 
 const MAX_TUPLES: u64 = 1 << 10;
@@ -28,15 +28,6 @@ pub struct FoundMistake {
     /// Those of one work-item.
     pub operands: Vec<Tuple>,
     pub mistake: Mistake,
-}
-
-#[derive(Default)]
-struct StepCounter(u64);
-
-impl Watcher for StepCounter {
-    fn see(&mut self, _: &Step) {
-        self.0 += 1;
-    }
 }
 
 /// What one launch showed, before it is put into words.
@@ -58,19 +49,15 @@ fn with(rubbish: Rubbish) -> SimulatedLaunch {
 impl MistakeFinder {
     pub fn new(like: &TestCall, session: &mut Session, settings: &BuildSettings) -> Result<Self, NotSimulated> {
         // Each operand is an object of its own here, and guards around it would hide a stray read.
-        let unguarded = like.with_subject(Subject { guarded: Vec::new(), ..(*like.subject).clone() });
-        let Variant { width, scalars, overwritten, .. } = like.variant;
-        let test_call =
-            unguarded.with_variant(Variant { width, scalars, overwritten, ..Variant::SCALAR }.optimised(false));
-        Ok(Self { simulation: Simulation::new(test_call, session, settings)?, steps: StepCounter::default() })
+        Ok(Self { simulation: Simulation::new(like.plain(false), session, settings)?, steps: StepCounter::default() })
     }
 
     pub fn test_call(&self) -> &TestCall {
         self.simulation.test_call()
     }
 
-    /// Edge values, hard operands and uniform ones, mixed so that even the first warp has some of each.
-    pub fn some_operands(&self, seed: u64) -> Batch {
+    /// The `first` ones, and then edge values, hard operands and uniform ones, mixed so that each warp has some of each.
+    pub fn some_operands(&self, first: Option<Batch>, seed: u64) -> Batch {
         let (test_call, mut random) = (self.test_call(), Random::new(seed, "operands for the simulator"));
         let (generator, count) = (test_call.generator(), Budget::scaled(MAX_TUPLES, &test_call.subject.spec).count);
         let mut all = generator.edges(count / 4);
@@ -78,7 +65,9 @@ impl MistakeFinder {
         all.append(generator.uniform(count as usize / 4, &mut random));
         let mut rows = test_call.oracle.prepare(&all).admitted_rows();
         rows.sort_by_cached_key(|_| random.word());
-        all.select(&Vec::from_iter(rows.into_iter().flat_map(|row| vec![row; test_call.tuples_per_item()])))
+        let mut operands = first.unwrap_or_else(|| all.select(&[]));
+        operands.append(all.select(&rows));
+        test_call.in_every_lane(operands)
     }
 
     /// The `inputs` fill whole work-items. They are tried a warp at a time, for as long as the budget lasts.

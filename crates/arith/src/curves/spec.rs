@@ -79,7 +79,11 @@ impl PointSpec {
     /// The coordinates as the function stores them, for a Z that is not zero.
     pub(crate) fn stored(&self, name: Name, point: &Point, z: &IBig) -> Vec<IBig> {
         let coordinates = self.systems.of(name).of(point, z, self.curve);
-        coordinates.into_iter().map(|coordinate| self.curve.reduced(coordinate * &self.montgomery_one)).collect()
+        coordinates.into_iter().map(|coordinate| self.stored_number(coordinate)).collect()
+    }
+
+    pub(crate) fn stored_number(&self, plain: IBig) -> IBig {
+        self.curve.reduced(plain * &self.montgomery_one)
     }
 
     pub(super) fn value(&self, name: Name, ty: Type, point: &Point, z: u8) -> Value {
@@ -87,7 +91,7 @@ impl PointSpec {
         Value::new(ty, layout.holding(&self.stored(name, point, &z.into())))
     }
 
-    pub(super) fn point(&self, name: Name, value: &Value) -> Option<Point> {
+    pub(crate) fn point(&self, name: Name, value: &Value) -> Option<Point> {
         self.systems.of(name).point(&Vec::from_iter(value.numbers().into_iter().map(|it| self.plain(it))), self.curve)
     }
 

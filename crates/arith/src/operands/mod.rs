@@ -12,6 +12,7 @@
 
 mod cancellation;
 mod conditions;
+mod curve_moves;
 mod decisions;
 mod determinants;
 mod dividends;
@@ -23,6 +24,7 @@ mod floats;
 mod fma;
 mod generator;
 mod halfway;
+mod intermediates;
 mod inverse_values;
 mod jumps;
 mod modular_results;
@@ -45,5 +47,6 @@ pub use float_patterns::special_values;
 #[cfg(test)]
 pub(crate) use fma::hard_fma;
 pub use generator::Generator;
+pub use intermediates::Intermediates;
 pub use random::Random;
 pub use variety::{has_unsolved_equation, operand_with_too_few_values};

@@ -213,16 +213,8 @@ impl Oracle {
             let mut floats = inputs.columns.iter().filter(|column| column.ty.is_float());
             floats.any(|column| Format::of(column.ty).is_signalling(column.value(row).word()))
         };
-        node.evaluate_by_steps(inputs, self.in_vector, &mut |step: Step| {
-            let (name, ty) = (step.operation.name, step.operation.ty);
-            if self.spec.contract.has_undefined_shifts && ty.is_native() && matches!(name, "shl" | "shr") {
-                let counts = 0..if self.in_vector { ty } else { ty.promoted() }.bits() as i128;
-                for (status, count) in step.results.statuses.iter_mut().zip(step.arguments[1].numbers.small()) {
-                    if status.is_defined() && !counts.contains(count) {
-                        *status = EvalStatus::Undefined(Undefined::WideShift);
-                    }
-                }
-            }
+        node.evaluate_by_steps(inputs, self.in_vector, &mut |mut step: Step| {
+            self.mark_undefined(&mut step);
             if step.operation.function().is_none() {
                 return;
             }
@@ -235,6 +227,27 @@ impl Oracle {
                 }
             }
         })
+    }
+
+    /// Some steps have a result in the library or in OpenCL C, and none that a user's function must give.
+    fn mark_undefined(&self, step: &mut Step) {
+        let (contract, ty) = (&self.spec.contract, step.operation.ty);
+        let Some(last) = step.arguments.last().map(|it| &it.numbers) else { return };
+        // C++ compilers have `__int128`.
+        let is_shifted_whole = contract.has_undefined_shifts && (ty.is_native() || ty == Type::Big(128));
+        let divides = contract.has_undefined_division && matches!(ty, Type::Big(_));
+        let width = if self.in_vector || !ty.is_native() { ty } else { ty.promoted() }.bits();
+        let (why, is_undefined): (_, &dyn Fn(IBig) -> bool) = match step.operation.name {
+            "shl" | "shr" if is_shifted_whole => (Undefined::WideShift, &|it| it < IBig::ZERO || it >= width.into()),
+            "div" | "mod" | "div_wide" | "mod_wide" if divides => (Undefined::DivisionByZero, &|it| it.is_zero()),
+            "div_word" | "mod_word" if divides => (Undefined::DivisionByZero, &|it| low_word(&it) as u32 == 0),
+            _ => return,
+        };
+        for (row, status) in step.results.statuses.iter_mut().enumerate() {
+            if status.is_defined() && is_undefined(last.get(row)) {
+                *status = EvalStatus::Undefined(why);
+            }
+        }
     }
 
     fn has_one_result(

@@ -37,6 +37,10 @@ pub struct ReportOptions {
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
 
+    /// Also write what the search reached inside each checked function, in lcov's format
+    #[arg(long, value_name = "FILE")]
+    lcov: Option<PathBuf>,
+
     /// Write a self-contained reproducer and a bug report for each distinct failure
     #[arg(long, value_name = "DIR")]
     repro: Option<PathBuf>,
@@ -58,12 +62,14 @@ impl ReportOptions {
     /// Refuses files that the reports may not replace. Call it once the inputs are read.
     pub fn check(&self, topic: Topic) -> anyhow::Result<()> {
         let output = self.output.as_deref().map(|file| (file, self.kind(topic)));
-        Ok(files::check_outputs(output.into_iter().chain(self.junit.as_deref().map(|file| (file, OutputKind::Junit))))?)
+        let junit = self.junit.as_deref().map(|file| (file, OutputKind::Junit));
+        let lcov = self.lcov.as_deref().map(|file| (file, OutputKind::Lcov));
+        Ok(files::check_outputs([output, junit, lcov].into_iter().flatten())?)
     }
 
     /// See [`output::refuse_to_replace`].
     pub fn refuse_to_replace(&self, why: &str) -> anyhow::Result<()> {
-        output::refuse_to_replace(self.output.iter().chain(&self.junit).map(PathBuf::as_path), why)
+        output::refuse_to_replace(self.output.iter().chain(&self.junit).chain(&self.lcov).map(PathBuf::as_path), why)
     }
 
     /// Whether failures can be printed as they come.
@@ -86,6 +92,8 @@ impl ReportOptions {
         let mut problems = Vec::from_iter(
             self.junit.iter().filter_map(|file| output::write(file, OutputKind::Junit, report.to_junit()).err()),
         );
+        problems
+            .extend(self.lcov.iter().filter_map(|file| output::write(file, OutputKind::Lcov, report.to_lcov()).err()));
         problems.extend(output::deliver(&text, self.output.as_deref(), self.kind(Topic::Run)).err());
         if self.output.is_some() {
             output::note(summary(report, Painter::PLAIN).trim_end());

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use clarith_arith::Type;
 use clarith_arith::float::ulps_in_words;
-use clarith_tests::report::{CaseResult, Finding, Outcome, Report, Status, Summary, WrongProgram};
+use clarith_tests::report::{CaseResult, Coverage, Finding, Outcome, Report, Status, Summary, WrongProgram};
 use clarith_text::{counted, grouped, printable_line};
 
 use super::cases::{causes_of, shown_name};
@@ -12,6 +12,8 @@ use crate::output::{self, BAD, DOUBTFUL, GOOD, HEADING, Painter};
 
 /// More suites than this are summed up, not listed.
 const SUITES_LISTED: usize = 24;
+
+const MISSED_LINES_LISTED: usize = 6;
 
 fn counts<'a>(cases: impl Iterator<Item = &'a CaseResult> + Clone, painter: Painter) -> String {
     let summary = Summary::of(cases.clone());
@@ -107,7 +109,7 @@ fn by_function<'a>(cases: &'a [&'a CaseResult]) -> impl Iterator<Item = &'a [&'a
     cases.chunk_by(|left, right| function_and_shape(left).0 == function_and_shape(right).0)
 }
 
-/// A line for each of the user's functions that passed.
+/// What was tried and reached, for each of the user's functions that passed.
 fn what_was_tried<'a>(cases: &'a [&'a CaseResult]) -> impl Iterator<Item = String> {
     let line = |shapes: &[&CaseResult]| {
         let passed = Vec::from_iter(shapes.iter().filter(|case| case.status == Status::Pass));
@@ -123,12 +125,27 @@ fn what_was_tried<'a>(cases: &'a [&'a CaseResult]) -> impl Iterator<Item = Strin
         }));
         let left_out = BTreeSet::from_iter(passed.iter().flat_map(|case| &case.left_out).map(String::as_str));
         parts.extend((!left_out.is_empty()).then(|| format!("left out: {}", Vec::from_iter(left_out).join(", "))));
-        parts.extend(
-            passed.iter().find_map(|case| Some(format!("not run on the simulator: {}", case.not_simulated.as_ref()?))),
+        let not_simulated = passed.iter().find_map(|case| case.not_simulated.as_ref());
+        parts.extend(not_simulated.map(|why| format!("not run on the simulator: {why}")));
+        let mut lines = vec![parts.join("; ")];
+        lines.extend(
+            passed.iter().find_map(|case| case.not_searched.as_ref()).map(|why| format!("  not searched: {why}")),
         );
-        Some(parts.join("; "))
+        lines.extend(passed.iter().filter_map(|case| case.coverage.as_deref()).flat_map(what_was_reached));
+        Some(lines)
     };
-    by_function(cases).filter_map(line)
+    by_function(cases).filter_map(line).flatten()
+}
+
+fn what_was_reached(coverage: &Coverage) -> Vec<String> {
+    let missed = coverage.missed_lines();
+    let counts = if coverage.goals == 0 { "it has no carry, comparison or branch".into() } else { coverage.counts() };
+    let mut lines = vec![format!("  searched: {counts}")];
+    lines.extend(missed.iter().take(MISSED_LINES_LISTED).map(|line| format!("    {line}")));
+    if let more @ 1.. = missed.len().saturating_sub(MISSED_LINES_LISTED) {
+        lines.push(format!("    and {} in --format json and --lcov", counted(more, "more line")));
+    }
+    lines
 }
 
 /// Each function's worst error over its shapes, but for those that must be exact and are.

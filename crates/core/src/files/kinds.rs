@@ -38,6 +38,7 @@ pub enum OutputKind {
     Json(Topic),
     Piglit,
     Junit,
+    Lcov,
     Baseline,
     ManPage,
 }
@@ -49,6 +50,7 @@ impl fmt::Display for OutputKind {
             Self::Json(topic) => write!(formatter, "JSON {topic}"),
             Self::Piglit => formatter.write_str("report in piglit's format"),
             Self::Junit => formatter.write_str("JUnit report"),
+            Self::Lcov => formatter.write_str("tracefile of coverage"),
             Self::Baseline => formatter.write_str("baseline"),
             Self::ManPage => formatter.write_str("man page"),
         }
@@ -63,6 +65,7 @@ impl OutputKind {
             Self::Text(topic) => topic.text_pattern(),
             Self::Piglit => r#"(?:(?:  |PIGLIT: ).*\n)*PIGLIT: \{"result": .*\n"#,
             Self::Junit => r#"<\?xml .*\n<testsuites name="clarith"(?s:.*)>\n+"#,
+            Self::Lcov => r"TN:clarith\n(?:(?:[A-Z]+:.*|end_of_record)\n)*",
             Self::Baseline => r"(?:[^#\n].*,(?:Fail|Crash|Timeout|Warn)\n)+",
             Self::ManPage => r"(?:\.[a-z]{2} .*\n)*\.TH clarith(?s:.*)",
         };
@@ -97,7 +100,7 @@ impl Topic {
             Self::Run | Self::WholeRun => concat!(
                 // A report has its failures, then its devices, its totals and any remarks.
                 r"(?:(?:FAIL|CRASH|TIMEOUT|ERROR|FLAKE|UNEXPECTED) .*\n(?: .*\n|\n)*)*",
-                r"(?:.*, driver .*\)\n(?: .*\n|\n)*)*",
+                r"(?:.*, (?:driver|version) .*\)\n(?: .*\n|\n)*)*",
                 r"\n[0-9]+ (?:passed|finding).* s\n",
                 r"(?:.+\n)*",
             ),

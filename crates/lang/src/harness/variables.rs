@@ -7,6 +7,7 @@ use clarith_arith::{Name, Type};
 use crate::code::Code;
 use crate::harness::{Author, Invocation, Parameter};
 use crate::passing::Passing;
+use crate::spelling::Spelling;
 use crate::variable::Variable;
 
 /// The buffer that a variable comes from or goes to.
@@ -70,7 +71,10 @@ pub(super) fn preamble(invocations: &[Invocation]) -> Code {
     if let Passing::Limbs(limbs) = first.passing {
         code.line("// A call may cast its operands to a struct of its own.");
         let word = first.spelling.type_name(limbs.ty, first.limb_lanes);
-        code.line(format!("typedef {word} __attribute__((__may_alias__)) clarith_limb{};", limbs.ty.bits()));
+        // CUDA's vectors are structs, which cannot be given the attribute once they are defined.
+        let is_struct = first.limb_lanes > 1 && first.spelling != Spelling::OpenCl;
+        let attribute = if is_struct { "" } else { " __attribute__((__may_alias__))" };
+        code.line(format!("typedef {word}{attribute} clarith_limb{};", limbs.ty.bits()));
     }
     code
 }

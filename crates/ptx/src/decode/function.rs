@@ -116,6 +116,9 @@ pub(super) fn decode<'a: 'b, 'b>(
         Function { name: text.name.into(), is_kernel: text.is_kernel, parameters, result, ..Function::default() };
     if let Some(body) = &text.body {
         decoder.decode_body(body, described)?;
+        if decoder.builder.fuses {
+            super::fusion::fuse(&mut decoder.instructions, &decoder.label_positions, decoder.register_widths.len());
+        }
         let module = &mut decoder.builder.module;
         let start = module.instructions.len() as u32;
         let mut instructions = order::arranged(decoder.instructions, &decoder.label_positions, start);

@@ -10,6 +10,7 @@
 mod debug_info;
 mod frame;
 mod function;
+mod fusion;
 mod modifiers;
 mod opcodes;
 mod operands;
@@ -40,6 +41,7 @@ enum Global {
 #[derive(Default)]
 struct Builder<'a> {
     module: Module,
+    fuses: bool,
     globals: HashMap<&'a str, Global>,
     constants: HashMap<u64, u32>,
     files: HashMap<u64, Arc<str>>,
@@ -58,13 +60,13 @@ impl Builder<'_> {
     }
 
     /// `None` for line 0, which is a compiler's mark for code that belongs to no one line.
-    fn location(&mut self, position @ [file, line, _]: Position, inlined_at: Option<Position>) -> Option<u32> {
+    fn location(&mut self, position @ [file, line, column]: Position, inlined_at: Option<Position>) -> Option<u32> {
         let outer =
             inlined_at.and_then(|at| self.latest_locations.get(&at).copied().or_else(|| self.location(at, None)));
         let place = Place { file: self.files.get(&file).filter(|_| line != 0)?.clone(), line: line as u32 };
         let locations = &mut self.module.locations;
         let index = *self.locations.entry((position, outer)).or_insert_with(|| {
-            locations.push(Location { place, inlined_at: outer });
+            locations.push(Location { place, column: column as u32, inlined_at: outer });
             locations.len() as u32 - 1
         });
         self.latest_locations.insert(position, index);
@@ -73,10 +75,20 @@ impl Builder<'_> {
 }
 
 impl Module {
+    /// Every instruction is kept as it is written, as when the assembler does not optimise.
     pub fn parse(text: &str) -> Result<Self, ParseError> {
+        Self::decode(text, false)
+    }
+
+    /// Products are fused with sums where an optimising assembler would fuse them.
+    pub fn parse_and_fuse(text: &str) -> Result<Self, ParseError> {
+        Self::decode(text, true)
+    }
+
+    fn decode(text: &str, may_fuse: bool) -> Result<Self, ParseError> {
         let text: ModuleText = syntax::parse(text)?;
         let files = text.files.iter().map(|(&number, path)| (number, path.as_str().into())).collect();
-        let mut builder = Builder { files, ..Builder::default() };
+        let mut builder = Builder { files, fuses: may_fuse && !text.is_debug, ..Builder::default() };
 
         // A function may be declared first and defined later, and has one number for both.
         let mut texts = Vec::new();

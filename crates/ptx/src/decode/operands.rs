@@ -269,7 +269,12 @@ impl<'a> Decoder<'a, '_> {
             Symbol::InFrame { extent, .. } => Some(extent),
             _ => self.depot.as_ref().map(|(depot, _)| *depot).filter(|_| matches!(name, "%SP" | "%SPL")),
         };
-        let is_inside = |extent: &Extent| usize::try_from(offset).is_ok_and(|offset| offset + bytes <= extent.size);
+        // Any other access is checked when it runs.
+        let is_inside = |extent: &Extent| {
+            usize::try_from(offset).is_ok_and(|offset| {
+                offset + bytes <= extent.size && (extent.start + offset).is_multiple_of(bytes.next_power_of_two())
+            })
+        };
         if let Some(extent) = variable.filter(is_inside) {
             let access = Access { space: Space::Local, ty, offset: offset + extent.start as i64, is_in_frame: true };
             return Ok((access, self.builder.constant(0)));

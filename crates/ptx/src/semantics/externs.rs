@@ -18,6 +18,8 @@ pub fn named(name: &str) -> Option<Extern> {
                 $(stringify!($unary) => Extern::Math(|x, _| libm::$unary(x)),)*
                 $(stringify!($binary) => Extern::Math(libm::$binary),)*
                 "ldexp" => Extern::Math(|x, exponent| libm::ldexp(x, exponent as i32)),
+                // libm's `acosh` takes the magnitude of its operand.
+                "acosh" => Extern::Math(|x, _| if x < 1.0 { f64::NAN } else { libm::acosh(x) }),
                 "ilogb" => Extern::Math(|x, _| libm::ilogb(x).into()),
                 _ => return None,
             }
@@ -27,7 +29,7 @@ pub fn named(name: &str) -> Option<Extern> {
         "vprintf" | "printf" => Extern::Printf,
         "__assertfail" => Extern::FailedAssertion,
         _ => from_libm!(
-            acos acosh asin asinh atan atanh cbrt cos cosh erf erfc exp exp10 exp2 expm1 lgamma log log10 log1p log2
+            acos asin asinh atan atanh cbrt cos cosh erf erfc exp exp10 exp2 expm1 lgamma log log10 log1p log2
             round sin sinh tan tanh tgamma;
             atan2 fmod hypot pow remainder
         ),

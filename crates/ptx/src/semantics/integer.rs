@@ -52,7 +52,7 @@ pub(super) fn compute(op: IntegerOp, ty: Type, [a, b, c, d]: Sources, [result, c
 }
 
 #[inline(always)]
-fn add_with_carry(bits: u32, terms: impl Fn(usize) -> [u64; 3], sums: &mut Lanes, carries: &mut Lanes) {
+pub(crate) fn add_with_carry(bits: u32, terms: impl Fn(usize) -> [u64; 3], sums: &mut Lanes, carries: &mut Lanes) {
     let mask = ones(bits);
     for (lane, (sum, carry)) in sums.iter_mut().zip(carries).enumerate() {
         let [a, b, carry_in] = terms(lane);
@@ -63,7 +63,7 @@ fn add_with_carry(bits: u32, terms: impl Fn(usize) -> [u64; 3], sums: &mut Lanes
 
 /// One part of each product. Bits above the part's own width may be set.
 #[inline(always)]
-fn multiply(part: Part, ty: Type, a: &Lanes, b: &Lanes, product: &mut Lanes) {
+pub(crate) fn multiply(part: Part, ty: Type, a: &Lanes, b: &Lanes, product: &mut Lanes) {
     let (bits, shift) = (ty.bits, if part == Part::High { ty.bits } else { 0 });
     match (bits, part) {
         (64, Part::High) => fill(product, |i| (ty.number(a[i]).wrapping_mul(ty.number(b[i])) >> 64) as u64),

@@ -9,6 +9,8 @@ pub(crate) mod externs;
 mod float;
 mod integer;
 
+pub(crate) use integer::{add_with_carry, multiply};
+
 use crate::instruction::{AtomicOp, FloatOp, Format, Modes, Op, Rounding, Type};
 use crate::lanes::{Lanes, fill, ones};
 

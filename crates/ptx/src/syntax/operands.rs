@@ -67,7 +67,7 @@ impl<'a> Lexer<'a> {
                 return Err(self.unexpected(&format!("`,` or `{end}`")));
             }
             // clang 14 can put a label for the debugger between the operands of a call. Nothing jumps to it.
-            while self.peek_second() == ":" {
+            while is_name(self.peek()) && self.peek_second() == ":" {
                 let (_name, _colon) = (self.take(), self.take());
             }
             items.push(self.expression(0, depth)?);

@@ -113,6 +113,14 @@ pub struct Check {
     #[arg(long, value_name = "X", value_parser = ulps)]
     pub(crate) ulps: Option<f64>,
 
+    /// Tuples to try first, one on each line, as a=… b=…
+    #[arg(long, value_name = "FILE")]
+    pub(crate) operands: Option<PathBuf>,
+
+    /// How hard to search inside the function for its carries and branches; 0 for not at all [default: 1]
+    #[arg(long, value_name = "N", value_parser = effort)]
+    pub(crate) effort: Option<u32>,
+
     #[command(flatten)]
     pub(crate) cases: CaseOptions,
 
@@ -164,6 +172,10 @@ fn choice<T: Copy + Send + Sync + 'static, const N: usize>(
 
 fn slack(text: &str) -> Result<f64, &'static str> {
     text.trim().parse().ok().filter(|bits| (0.0..=64.0).contains(bits)).ok_or("expected bits, from 0 to 64")
+}
+
+fn effort(text: &str) -> Result<u32, &'static str> {
+    text.trim().parse().ok().filter(|effort| *effort <= 1000).ok_or("expected a whole number from 0 to 1000")
 }
 
 fn ulps(text: &str) -> Result<f64, &'static str> {

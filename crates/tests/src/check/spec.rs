@@ -85,6 +85,7 @@ impl Check {
             modulus,
             points,
             ulps: self.ulps,
+            has_undefined_division: true,
             has_undefined_shifts: self.language() == Language::Cuda,
         };
         let text = formula.text.clone();

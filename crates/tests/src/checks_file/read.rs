@@ -15,6 +15,7 @@ use crate::runner::RunOptions;
 
 pub const TABLE: &str = "check";
 pub const FILES: &str = "files";
+pub const OPERANDS: &str = "operands";
 
 /// The keys of the whole run, which may stand only at the top.
 const RUN_KEYS: [&str; 5] = ["seed", "device", "jobs", "timeout", "build-timeout"];
@@ -77,8 +78,12 @@ impl ChecksFile {
     /// The check with the defaults filled in, and with its paths made relative to the working folder.
     pub(super) fn completed(&self, check: &Table) -> Table {
         let files = check.files.as_ref().or(self.defaults.files.as_ref());
+        let mut flags = self.defaults.flags.overridden_by(&check.flags);
+        if let Some(RawValue::Text(file)) = flags.0.get_mut(OPERANDS) {
+            *file = self.path.with_file_name("").join(&file).display().to_string();
+        }
         Table {
-            flags: self.defaults.flags.overridden_by(&check.flags),
+            flags,
             files: files.map(|files| files.iter().map(|file| self.path.with_file_name("").join(file)).collect()),
             header: check.header.clone(),
             places: self.defaults.places.clone().into_iter().chain(check.places.clone()).collect(),

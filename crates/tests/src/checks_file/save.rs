@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use clarith_core::files;
 
-use super::read::{ChecksFile, FILES, TABLE, Table, is_checks_file};
+use super::read::{ChecksFile, FILES, OPERANDS, TABLE, Table, is_checks_file};
 use crate::options::toml_file::MAX_BYTES;
 use crate::options::{RawFlags, RawValue, SetupError, invalid};
 
@@ -64,12 +64,15 @@ fn addition(
 
     // The file's defaults must not change what was typed.
     let mut flags = file.defaults.flags.cleared().overridden_by(typed);
+    if let Some(RawValue::Text(file)) = flags.0.get_mut(OPERANDS) {
+        *file = relative(&Path::new(file).canonicalize()?, &folder).display().to_string();
+    }
     let unnamed = |flags: &RawFlags| {
         Vec::from_iter(flags.0.clone().into_iter().filter(|it| it.0 != NAME && it.1 != RawValue::Cleared))
     };
     let is_same = |check: &Table| {
         let has_same_files = check.files.as_ref().or(file.defaults.files.as_ref()) == Some(&sources);
-        has_same_files && unnamed(&file.completed(check).flags) == unnamed(&flags)
+        has_same_files && unnamed(&file.defaults.flags.overridden_by(&check.flags)) == unnamed(&flags)
     };
     if file.checks.iter().any(is_same) {
         return Ok(None);

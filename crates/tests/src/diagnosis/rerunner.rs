@@ -142,8 +142,8 @@ impl dyn Rerunner + '_ {
         if admitted.is_empty() {
             return Some(Vec::new());
         }
-        let rows = Vec::from_iter(admitted.into_iter().flat_map(|row| vec![row; test_call.tuples_per_item()]));
-        let launch = CallLaunch { test_call, inputs: &all.select(&rows), group: test_call.variant.group };
+        let inputs = &test_call.in_every_lane(all.select(&admitted));
+        let launch = CallLaunch { test_call, inputs, group: test_call.variant.group };
         self.run_call(launch, Conditions::Usual).ok()
     }
 }

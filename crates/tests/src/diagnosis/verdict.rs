@@ -20,7 +20,12 @@ impl Experiments {
             Origin::TestCall(author) | Origin::Suite(author) => self.verdict_on_function(author),
             Origin::RandomProgram { gave_results } => self.verdict_on_program(gave_results),
         };
+        let blame = if blame == Blame::Driver && self.is_compiled_by_clang() { Blame::FrontEnd } else { blame };
         Diagnosis { patterns, observations: self.observations(), verdict, blame: Some(blame), reruns: self.reruns }
+    }
+
+    fn is_compiled_by_clang(&self) -> bool {
+        self.runtime == RuntimeKind::Simulator && self.language == Language::OpenCl
     }
 
     fn observations(&self) -> Vec<String> {
@@ -29,6 +34,8 @@ impl Experiments {
             self.needs_build_options.then(|| "Without --build-options: right".into()),
             (self.other_programs > 0)
                 .then(|| format!("It depends on its neighbours: it fails only in a kernel with {others}.")),
+            self.is_compiled_by_clang()
+                .then(|| "The driver here is clang, which compiles OpenCL C for the simulator.".into()),
             self.observation_on_launch(),
             self.undefined_behaviour.as_ref().map(ToString::to_string),
             self.trigger.map(|trigger| format!("Every wrong result needs {trigger}.")),
@@ -82,7 +89,7 @@ impl Experiments {
 
     fn verdict_on_function(&self, author: Author) -> Verdict {
         let kernel = if author == Author::Library { "clarith's kernel" } else { "the kernel" };
-        if let Some(flags) = &self.other_flags {
+        if let Some(flags) = self.other_flags.as_ref().filter(|_| !self.is_here(RerunResult::Right)) {
             let words = format!(
                 "Perhaps the check: every result is right {flags}. If the function is not meant to compute that, it is at fault."
             );

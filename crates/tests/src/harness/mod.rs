@@ -25,6 +25,6 @@ pub use library::ModulusError;
 pub use program::Harness;
 pub use residuals::ResidualKernel;
 pub use shape::{GROUP_SIZE, Shape, Variant};
-pub use simulation::{NotSimulated, SimulatedLaunch, Simulation};
+pub use simulation::{NotSimulated, SimulatedLaunch, Simulation, StepCounter};
 pub use subject::Subject;
 pub use test_call::{BatchResults, CallResult, TestCall};

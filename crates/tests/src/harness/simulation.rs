@@ -9,7 +9,7 @@ use clarith_arith::{Batch, Column};
 use clarith_core::backend::BuildSettings;
 use clarith_core::device::Device;
 use clarith_core::worker::{Cancel, Session, WorkerError};
-use clarith_ptx::{Argument, Cause, Launch, Module, Rubbish, Rules, Simulator, Stop, WARP_SIZE, Watcher};
+use clarith_ptx::{Argument, Cause, Launch, Module, Rubbish, Rules, Simulator, Step, Stop, WARP_SIZE, Watcher};
 
 use super::{BatchResults, GROUP_SIZE, Harness, KERNEL, Parameter, TestCall, UNWRITTEN};
 
@@ -49,6 +49,15 @@ pub struct SimulatedLaunch {
     pub step_limit: u64,
 }
 
+#[derive(Default)]
+pub struct StepCounter(pub u64);
+
+impl Watcher for StepCounter {
+    fn see(&mut self, _: &Step) {
+        self.0 += 1;
+    }
+}
+
 pub struct Simulation {
     harness: Harness,
     pub module: Arc<Module>,
@@ -69,6 +78,10 @@ impl Simulation {
 
     pub fn test_call(&self) -> &TestCall {
         &self.harness.test_calls[0]
+    }
+
+    pub fn parameters(&self) -> &[Parameter] {
+        &self.harness.parameters
     }
 
     /// Work-item `i` is the grid's thread `i`. The `inputs` fill a whole number of work-items.

@@ -117,6 +117,21 @@ impl TestCall {
         Self { subject: subject.into(), ..self.clone() }.with_variant(self.variant.clone())
     }
 
+    /// The same call with nothing around it: no guards, loop, literal or narrowing.
+    pub fn plain(&self, is_optimised: bool) -> Self {
+        let Variant { width, scalars, overwritten, .. } = self.variant;
+        let unguarded = self.with_subject(Subject { guarded: Vec::new(), ..(*self.subject).clone() });
+        unguarded.with_variant(Variant { width, scalars, overwritten, ..Variant::SCALAR }.optimised(is_optimised))
+    }
+
+    /// Gives each tuple a work-item of its own.
+    pub fn in_every_lane(&self, tuples: Batch) -> Batch {
+        match self.tuples_per_item() {
+            1 => tuples,
+            lanes => tuples.select(&Vec::from_iter((0..tuples.rows() * lanes).map(|row| row / lanes))),
+        }
+    }
+
     /// What the compiler must be told, beside the user's options and include path.
     pub fn own_options(&self) -> BuildOptions {
         match self.variant.is_optimised() {

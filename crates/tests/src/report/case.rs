@@ -5,6 +5,7 @@ use clarith_text::{CaseId, DeviceLabel, SuiteName};
 use serde::{Deserialize, Serialize};
 
 use super::accuracy::Accuracy;
+use super::coverage::{Coverage, FaultLine};
 use super::evidence::Evidence;
 
 #[derive(
@@ -99,6 +100,13 @@ pub struct CaseResult {
     /// Why the simulator could not look for mistakes in a user's function.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub not_simulated: Option<String>,
+    /// What the search reached inside a user's function. One case of each check has this, or the reason for its absence.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub coverage: Option<Box<Coverage>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub not_searched: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fault_line: Option<Box<FaultLine>>,
     #[serde(default)]
     pub seconds: f64,
     /// Why it did not pass.

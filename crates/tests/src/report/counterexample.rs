@@ -1,6 +1,6 @@
 //! One call that went wrong: its operands, and its expected and actual results.
 
-use clarith_arith::{Name, Tuple, Value};
+use clarith_arith::{Name, Tuple, Type, Value};
 use serde::{Deserialize, Serialize};
 
 use crate::harness::CallResult;
@@ -42,6 +42,17 @@ impl Operand {
     }
 }
 
+/// Limbs that are not tight are listed, since the number that they stand for would not give them back.
+fn exact_text(value: &Value) -> String {
+    match (value.ty, &value.parts()[..]) {
+        (Type::Limbs(_), parts @ [_, _, ..]) => format!("({})", Vec::from_iter(parts.iter().map(exact_text)).join(",")),
+        (Type::Limbs(layout), _) if Value::of_number(value.ty, value.number()) != *value => {
+            format!("[{}]", Vec::from_iter(layout.limbs_in(value.bits()).iter().map(i128::to_string)).join(","))
+        }
+        _ => value.literal(),
+    }
+}
+
 impl Counterexample {
     pub fn new(operands: &Tuple, expected: &CallResult, actual: Option<&CallResult>) -> Self {
         let carries = expected.carry.zip(actual.and_then(|actual| actual.carry));
@@ -50,6 +61,11 @@ impl Counterexample {
             result: (expected.name != Name::R).then(|| expected.name.to_string()),
             ..Self::plain(Operand::all_of(operands), expected.value.clone(), actual.map(|actual| actual.value.clone()))
         }
+    }
+
+    /// The operands as a line of a file for `--operands`.
+    pub fn operands_line(&self) -> String {
+        Vec::from_iter(self.operands.iter().map(|it| format!("{}={}", it.name, exact_text(&it.value)))).join(" ")
     }
 
     pub fn plain(operands: Vec<Operand>, expected: Value, actual: Option<Value>) -> Self {

@@ -26,7 +26,10 @@ impl CaseResult {
         lines.extend(evidence.value_lines().into_iter().filter(|_| evidence.program().is_none()));
         lines.extend(evidence.buffers().iter().filter(|buffer| buffer.total > 1).flat_map(WrongBuffer::lines));
         lines.extend(self.accuracy.iter().flat_map(|accuracy| accuracy.lines()));
+        lines.extend(self.fault_line.iter().map(ToString::to_string));
         lines.extend(evidence.diagnosis().into_iter().flat_map(Diagnosis::lines));
+        let example = evidence.example().filter(|_| *self.suite == *Self::CHECK_SUITE);
+        lines.extend(example.map(|example| format!("For --operands: {}", example.operands_line())));
         lines.extend(self.notes.iter().map(|note| format!("note: {note}")));
         for (title, log) in [("build log", &evidence.build_log), ("output", &evidence.output)] {
             let log: Vec<_> = log.iter().flat_map(|log| log.trim_end().lines()).collect();

@@ -7,6 +7,7 @@
 mod accuracy;
 mod case;
 mod counterexample;
+mod coverage;
 mod diagnosis;
 mod diff;
 mod evidence;
@@ -22,6 +23,7 @@ mod stored;
 pub use accuracy::{Accuracy, AccuracyRange};
 pub use case::{CaseResult, Outcome, Status};
 pub use counterexample::{Carry, Counterexample, Operand, OtherResult, PointName};
+pub use coverage::{Coverage, FaultLine, GoalsAt};
 pub use diagnosis::{Blame, Diagnosis, Example, Pattern, Reproducer, Rerun, RerunResult, RerunSetting, UniformHits};
 pub use diff::{Change, ChangeKind, diff};
 pub use evidence::{

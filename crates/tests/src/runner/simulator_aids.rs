@@ -8,17 +8,70 @@ use super::sweep_builds;
 use crate::harness::{CallResult, Harness, KERNEL, NotSimulated, TestCall};
 use crate::launch::DeviceSet;
 use crate::mistakes::{FoundMistake, MistakeFinder};
-use crate::report::{CaseResult, Status};
-use crate::sweep::{Crash, Findings};
+use crate::report::{Accuracy, CaseResult, Status};
+use crate::search::Search;
+use crate::sweep::{Crash, Findings, RunLog, Sweep};
 
 const APPROXIMATIONS: &str = "it has approximate instructions, such as ex2.approx, which the simulator rounds correctly; \
                               a card's results may be a few ulps worse";
 
+/// Code may correct a card's known error, as `hexp` does, and so be a little worse where there is none.
+const APPROXIMATION_ULPS: f64 = 1.0;
+const NEEDS_CARD: &str = "the check could not be made: the error is just past its bound, but the function has approximate \
+                          instructions, such as ex2.approx, whose last bits only a card knows. Run it on a card";
+
+/// The share of a case's progress that its search takes.
+pub const SEARCH_SHARE: f64 = 0.7;
+
+/// `None` if there is nothing to search for, since every tuple is tried anyway.
+pub fn search(executor: &mut Executor, sweep: &Sweep, like: &TestCall) -> Option<Result<Search, NotSimulated>> {
+    let effort = sweep.check.as_ref()?.effort.unwrap_or(1);
+    sweep.budget.whole_domain(like).filter(|_| like.variant.has_whole_domain()).is_none().then_some(())?;
+    let (seed, Executor { device_set: DeviceSet { session, build, .. }, progress, .. }) =
+        (executor.settings().seed, executor);
+    Some(match effort {
+        0 => Err(NotSimulated::Because("--effort is 0".into())),
+        _ if !like.variant.has_whole_domain() => {
+            Err(NotSimulated::Because("none of its shapes takes any operands".into()))
+        }
+        _ => Search::run(like, session, build, (seed, effort), |done| progress.advance(SEARCH_SHARE * done)),
+    })
+}
+
+/// A log is kept only where each run is one call on one tuple, so that the simulator can repeat it.
+pub fn empty_log(search: &Search, test_calls: &[&TestCall]) -> Option<RunLog> {
+    let is_plain = matches!(test_calls, [it] if it.variant.rounds == 1 && it.tuples_per_item() == 1);
+    is_plain.then(|| RunLog { inputs: search.operands().select(&[]), are_wrong: Vec::new() })
+}
+
+/// Adds what the search reached, and for a failure the line that its wrong runs have in common.
+pub fn report_search(search: &Search, log: Option<RunLog>, result: &mut CaseResult) {
+    result.coverage = Some(search.coverage().into());
+    let (Some(mut log), Some(diagnosis)) = (log, result.evidence.diagnosis()) else { return };
+    // The examples were shrunk from wrong runs, and are wrong runs too.
+    for pattern in diagnosis.patterns.iter().filter(|it| it.example.values.actual.is_some()) {
+        let operands = &pattern.example.values.operands;
+        for column in &mut log.inputs.columns {
+            let operand = operands.iter().find(|it| it.name == column.name.to_string());
+            operand.iter().for_each(|it| it.value.append_bytes(&mut column.bytes));
+        }
+        log.are_wrong.push(true);
+    }
+    result.fault_line = search.fault_line(&log.inputs, &log.are_wrong).map(Box::new);
+}
+
 /// Runs some operands without optimisation, and adds any mistake to the `findings`.
-pub fn find_mistake(executor: &mut Executor, like: &TestCall, findings: &mut Findings) -> Result<(), NotSimulated> {
+pub fn find_mistake(
+    executor: &mut Executor,
+    like: &TestCall,
+    search: Option<&Search>,
+    findings: &mut Findings,
+) -> Result<(), NotSimulated> {
     let (seed, DeviceSet { session, build, .. }) = (executor.settings().seed, &mut executor.device_set);
     let mut finder = MistakeFinder::new(like, session, build)?;
-    if let Some(FoundMistake { operands, mistake }) = finder.find_among(&finder.some_operands(seed))? {
+    if let Some(FoundMistake { operands, mistake }) =
+        finder.find_among(&finder.some_operands(search.map(Search::operands_of_branches), seed))?
+    {
         let (test_call, error) = (finder.test_call().clone(), WorkerError::Mistake(mistake));
         let expected = CallResult::of(&test_call.oracle.expect(&Batch::of(&operands)).outputs, Name::R, 0);
         findings.crashes.push(Crash { test_call, operands, expected, error, output: String::new() });
@@ -31,16 +84,25 @@ pub fn qualify(executor: &mut Executor, harness: &Harness, findings: &Findings, 
     let is_mostly_wrong = result.status == Status::Fail && findings.failed() > findings.tested / 2;
     let is_simulated_pass =
         result.status == Status::Pass && executor.device().is_simulator() && findings.errors.judged > 0;
-    let Some(module) =
-        (is_mostly_wrong || is_simulated_pass).then(|| sweep_builds::module_of(executor, harness)).flatten()
+    let is_near_miss = |it: &Accuracy| it.allowed_ulps.is_some_and(|bound| it.max_ulps <= bound + APPROXIMATION_ULPS);
+    let is_simulated_near_miss = result.status == Status::Fail
+        && executor.device().is_simulator()
+        && findings.crashes.is_empty()
+        && result.accuracy.as_deref().is_some_and(is_near_miss);
+    let Some(module) = (is_mostly_wrong || is_simulated_pass || is_simulated_near_miss)
+        .then(|| sweep_builds::module_of(executor, harness))
+        .flatten()
     else {
         return;
     };
     result.notes.extend((is_simulated_pass && module.has_approximations(KERNEL)).then(|| APPROXIMATIONS.into()));
+    if is_simulated_near_miss && module.has_approximations(KERNEL) {
+        *result = CaseResult { accuracy: result.accuracy.take(), ..CaseResult::with(Status::Error, NEEDS_CARD) };
+    }
     if let (true, [name, ..]) = (is_mostly_wrong, &module.constants_without_values(KERNEL)[..]) {
         let message = format!(
             "the check could not be made: most results are wrong, but {name} is `__constant__` and all zeros, as if the host \
-             were to fill it. Give it an initialiser"
+             were to fill it. If the zeros are meant, the function is wrong. Otherwise give it an initialiser"
         );
         *result = CaseResult::with(Status::Error, message);
     }

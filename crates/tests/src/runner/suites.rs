@@ -5,7 +5,6 @@ use std::sync::Arc;
 use clarith_core::build_options::BuildOptions;
 use clarith_core::program::Program;
 use clarith_core::worker::{Session, WorkerError};
-use clarith_lang::Language;
 
 use super::built_suite::BuiltSuite;
 use super::dispatcher::Position;
@@ -152,7 +151,6 @@ fn build(executor: &mut Executor, suite: &Suite, program: &Program) -> Result<Ca
 /// language version may give a bad one on purpose.
 fn error_in_options(session: &mut Session, suite: &Suite) -> Option<WorkerError> {
     let options = suite.build_options.clone().without_language();
-    let source = if suite.language() == Language::Cuda { "" } else { "kernel void clarith_nothing(void) {}" };
-    let trivial = Program::from_source(source.into(), options.clone());
+    let trivial = Program::from_source(suite.language().empty_program().into(), options.clone());
     (!options.is_empty()).then(|| session.build(&trivial).err()).flatten()
 }

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Instant;
 
-use clarith_arith::Name;
+use clarith_arith::{Batch, Name};
 use clarith_core::worker::WorkerError;
 use clarith_lang::Language;
 
@@ -19,6 +19,7 @@ use crate::harness::{Author, CallText, Harness, NotSimulated, Shape, Subject, Te
 use crate::launch::{Stopped, result_of_error};
 use crate::plan::{Job, Origin};
 use crate::report::{Accuracy, CaseResult, Status};
+use crate::search::Search;
 use crate::sweep::{
     BatchRunner, Budget, Findings, Inconclusive, OnFailure, OperandStream, RemainingOperands, SharedKernel, Sweep,
     TupleCounter,
@@ -138,14 +139,27 @@ fn run_case(
     extra: Option<&Harness>,
     skips_confirming: bool,
 ) -> Result<Status, Stopped> {
-    let (started, may_experiment) = (Instant::now(), executor.budget.allows_experiments());
-    let Attempt { mut findings, error } = attempt(executor, case, [harness].into_iter().chain(extra), skips_confirming);
     let test_calls = Vec::from_iter(indices_in(case, harness).into_iter().map(|index| &harness.test_calls[index]));
-    let is_first_of_check = case.sweep.check.is_some() && case.shape == case.sweep.shapes[0];
+    let is_main_of_check = case.sweep.check.is_some() && case.shape == case.sweep.main_shape();
+    let (search, not_searched) =
+        match is_main_of_check.then(|| simulator_aids::search(executor, case.sweep, test_calls[0])).flatten() {
+            Some(Err(NotSimulated::Cancelled)) => return Err(Stopped),
+            Some(Err(why)) => (None, Some(why.to_string())),
+            search => (search.and_then(Result::ok), None),
+        };
+    let (started, may_experiment) = (Instant::now(), executor.budget.allows_experiments());
+    let mut case_run = CaseRun::new(case.sweep.budget_on(executor.device(), case.shape));
+    case_run.given = Vec::from_iter(case.sweep.given.clone().into_iter().chain(search.as_ref().map(Search::operands)));
+    if let Some(search) = &search {
+        (case_run.findings.log, case_run.start) =
+            (simulator_aids::empty_log(search, &test_calls), simulator_aids::SEARCH_SHARE);
+    }
+    let Attempt { mut findings, error } =
+        attempt(executor, case, case_run, [harness].into_iter().chain(extra), skips_confirming);
     // The diagnosis of a wrong result looks for mistakes itself, on the operands that failed.
-    let looks_for_mistakes = is_first_of_check && error.is_none() && findings.status().is_none();
+    let looks_for_mistakes = is_main_of_check && error.is_none() && findings.status().is_none();
     let not_simulated = looks_for_mistakes
-        .then(|| simulator_aids::find_mistake(executor, test_calls[0], &mut findings).err())
+        .then(|| simulator_aids::find_mistake(executor, test_calls[0], search.as_ref(), &mut findings).err())
         .flatten();
     let error = error.or(matches!(not_simulated, Some(NotSimulated::Cancelled)).then_some(WorkerError::Cancelled));
     let is_interrupted = error == Some(WorkerError::Cancelled);
@@ -171,7 +185,10 @@ fn run_case(
     if let Some((accuracy, failing)) = result.accuracy.as_mut().zip(findings.failing.first()) {
         diagnosis::refine_ranges(rerunner, &failing.test_call, &mut accuracy.ranges);
     }
-    result.not_simulated = not_simulated.map(|why| why.to_string());
+    (result.not_simulated, result.not_searched) = (not_simulated.map(|why| why.to_string()), not_searched);
+    search.iter().for_each(|search| {
+        simulator_aids::report_search(search, findings.log.take().filter(|_| investigates), &mut result)
+    });
     if case.sweep.check.is_some() {
         simulator_aids::qualify(executor, harness, &findings, &mut result);
     }
@@ -209,13 +226,14 @@ fn indices_in(case: &Case, harness: &Harness) -> Vec<usize> {
 fn attempt<'a>(
     executor: &mut Executor,
     case: &Case,
+    mut case_run: CaseRun,
     harnesses: impl Iterator<Item = &'a Harness>,
     skips_confirming: bool,
 ) -> Attempt {
     let test_calls_in = |harness| indices_in(case, harness).into_iter().map(move |index| (harness, index));
     let positions = Vec::from_iter(harnesses.flat_map(test_calls_in));
-    let budget = Budget { count: case.sweep.budget.count.div_ceil(positions.len() as u64), ..case.sweep.budget };
-    let mut case_run = CaseRun::new(budget, positions.len());
+    (case_run.budget.count, case_run.variants) =
+        (case_run.budget.count.div_ceil(positions.len() as u64), positions.len());
     for (harness, index) in positions {
         let outcome = match harness.test_calls[index].subject.author {
             Author::Driver if harness.test_calls.len() > 1 && !skips_confirming => {
@@ -239,11 +257,15 @@ struct CaseRun {
     budget: Budget,
     done: usize,
     variants: usize,
+    /// The tuples that each variant is given first, and the share of the case's progress that was made before any ran.
+    given: Vec<Batch>,
+    start: f64,
 }
 
 impl CaseRun {
-    fn new(budget: Budget, variants: usize) -> Self {
-        Self { findings: Findings::default(), counter: TupleCounter::default(), budget, done: 0, variants }
+    fn new(budget: Budget) -> Self {
+        let (findings, counter) = Default::default();
+        Self { findings, counter, budget, done: 0, variants: 1, given: Vec::new(), start: 0.0 }
     }
 
     fn try_variant(
@@ -255,7 +277,9 @@ impl CaseRun {
     ) -> Result<(), WorkerError> {
         let seed = executor.settings().seed;
         let (Executor { device_set, progress, .. }, test_call) = (&mut *executor, &harness.test_calls[index]);
-        let mut advance = |fraction: f64| progress.advance((self.done as f64 + fraction) / self.variants as f64);
+        let mut advance = |fraction: f64| {
+            progress.advance(self.start + (1.0 - self.start) * (self.done as f64 + fraction) / self.variants as f64)
+        };
         let remaining = if self.budget.is_exhaustive {
             RemainingOperands::of(test_call, device_set, |it| advance(it / 2.0))?
         } else {
@@ -266,8 +290,9 @@ impl CaseRun {
         if !device_set.session.holds(&harness.program) {
             harness.warm_up_for_sweep(&mut device_set.session)?;
         }
-        let operand_stream =
-            OperandStream::new(test_call, self.budget, seed, &mut self.counter).restricted_to(remaining);
+        let operand_stream = OperandStream::new(test_call, self.budget, seed, &mut self.counter)
+            .restricted_to(remaining)
+            .starting_with(&self.given);
         let batch_runner = BatchRunner::new(&mut device_set.session, harness, index, self.budget, &mut self.findings);
         batch_runner.run(operand_stream, on_failure, |fraction| advance(start + (1.0 - start) * fraction))?;
         self.findings.is_wrong_in_loop |= expects_failure && self.findings.is_clean();
@@ -277,7 +302,8 @@ impl CaseRun {
     /// A failure is explained best in a kernel that holds nothing else. One that shows only among
     /// other operations is a wrong result all the same.
     fn try_and_confirm(&mut self, executor: &mut Executor, harness: &Harness, index: usize) -> Result<(), WorkerError> {
-        let mut shared = Self { findings: Findings::default(), counter: self.counter.clone(), ..*self };
+        let mut shared =
+            Self { findings: Findings::default(), counter: self.counter.clone(), given: Vec::new(), ..*self };
         let error = match shared.try_variant(executor, harness, index, OnFailure::Stop) {
             Err(WorkerError::Cancelled) => return Err(WorkerError::Cancelled),
             Ok(()) if shared.findings.is_clean() => {
@@ -318,7 +344,7 @@ fn is_safe_in_place(executor: &mut Executor, case: &Case, subject: &Arc<Subject>
     let harness = sweep_builds::in_place(executor, subject)?;
     executor.device_set.session.offer_to_cache(&harness.program);
     let count = case.sweep.budget.count.min(Budget::scaled(IN_PLACE_COUNT, &subject.spec).count);
-    let mut case_run = CaseRun { done: 1, ..CaseRun::new(Budget { count, is_exhaustive: false }, 1) };
+    let mut case_run = CaseRun { done: 1, ..CaseRun::new(Budget { count, is_exhaustive: false }) };
     for index in 0..harness.test_calls.len() {
         match case_run.try_variant(executor, &harness, index, OnFailure::Stop) {
             Ok(()) if case_run.findings.is_clean() => {}

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use clarith_core::build_options::BuildOptions;
 use clarith_core::files::{self, FileError, MAX_FILE_BYTES};
+use clarith_lang::Language;
 use clarith_text::{Diagnostic, SourceError};
 
 use super::description;
@@ -145,6 +146,9 @@ fn parse(
         let help = "that is the `.cl` file itself, or else `program_source_file` or a `[program source]` section";
         SourceError::new(config_section.header.clone(), message).with_help(help.to_owned())
     })?;
+    if code.language() == Language::Cuda {
+        cases.iter_mut().flat_map(|case| &mut case.arguments).for_each(|(_, argument)| argument.remove_padding());
+    }
     let Config { common, requirements, build_options, expect_build_fail, .. } = config;
     Ok(Suite {
         title: common.name,

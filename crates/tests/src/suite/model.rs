@@ -44,9 +44,8 @@ pub struct Suite {
 }
 
 impl Suite {
-    /// The name of the file that holds its program decides.
     pub fn language(&self) -> Language {
-        if let Code::Source(source) = &self.code { Language::of_file(source.origin.as_ref()) } else { Language::OpenCl }
+        self.code.language()
     }
 
     /// The buffers that a kernel must not write to, by its name and their index. Piglit's format has
@@ -68,6 +67,13 @@ impl Suite {
 pub enum Code {
     Source(Source),
     Binary(Vec<u8>),
+}
+
+impl Code {
+    /// The name of the file that holds it decides.
+    pub(super) fn language(&self) -> Language {
+        if let Self::Source(source) = self { Language::of_file(source.origin.as_ref()) } else { Language::OpenCl }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -111,6 +117,18 @@ pub struct Output {
 }
 
 impl Argument {
+    /// CUDA's vectors of three have no room for a fourth component, so they are laid out as so many scalars.
+    pub(super) fn remove_padding(&mut self) {
+        let all = match self {
+            Self::Value(data) => [Some(data), None],
+            Self::Memory { input, output, .. } => [input.as_mut(), output.as_mut().map(|it| &mut it.data)],
+            Self::Null(_) | Self::Sampler(_) => return,
+        };
+        for data in all.into_iter().flatten().filter(|data| data.width == 3) {
+            (data.width, data.elements) = (1, data.components());
+        }
+    }
+
     pub fn input(&self) -> Option<&Data> {
         match self {
             Self::Value(data) => Some(data),

@@ -3,15 +3,17 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use clarith_arith::Type;
+use clarith_arith::{Batch, Oracle, Type};
 use clarith_core::backend::Backend;
+use clarith_core::device::Device;
+use clarith_ptx::WARP_SIZE;
 use clarith_text::grouped;
 use strum::VariantArray;
 
 use super::budget::Budget;
 use super::shared_kernel::SharedKernel;
-use crate::check::Check;
-use crate::harness::{Author, Shape, Subject};
+use crate::check::{Check, read_operands};
+use crate::harness::{Author, Shape, Subject, Variant};
 use crate::options::{CaseOptions, RawFlags, SetupError, invalid};
 use crate::report::CaseResult;
 
@@ -27,6 +29,8 @@ pub struct Sweep {
     /// What the user asked for, if this is their function.
     pub(crate) check: Option<Check>,
     pub(crate) budget: Budget,
+    /// The user's own tuples, which every case tries first.
+    pub(crate) given: Option<Batch>,
     /// What limits the verdict of each case.
     pub(crate) notes: Vec<String>,
 }
@@ -52,6 +56,7 @@ impl Sweep {
                 .collect(),
             subject: subject.into(),
             check: None,
+            given: None,
             notes: Vec::new(),
             budget: Budget { count, is_exhaustive: options.exhaustive },
         }
@@ -80,7 +85,25 @@ impl Sweep {
             let count = grouped(&sweep.budget.count.to_string(), 3);
             sweep.notes.push(format!("the count is scaled to the cost, at {count} for each case; --count sets it"));
         }
-        Ok(Self { check: Some(check), ..sweep })
+        let oracle = Oracle::new(sweep.subject.spec.clone());
+        let given = check.operands.as_deref().map(|path| read_operands(path, &oracle)).transpose()?;
+        Ok(Self { check: Some(check), given, ..sweep })
+    }
+
+    /// The case of a check that the search and the other aids of the simulator serve: the first that can take any operands.
+    pub(crate) fn main_shape(&self) -> Shape {
+        let is_whole = |shape: &&Shape| shape.variants(&self.subject, 0).first().is_some_and(Variant::has_whole_domain);
+        *self.shapes.iter().find(is_whole).unwrap_or(&self.shapes[0])
+    }
+
+    /// The budget of a case on a device. The simulator takes some fifty times as long on a build without optimisation.
+    pub(crate) fn budget_on(&self, device: &Device, shape: Shape) -> Budget {
+        const SLOWDOWN: u64 = 32;
+        let is_default = self.check.as_ref().is_some_and(|check| check.cases.count.is_none());
+        match is_default && device.is_simulator() && shape == Shape::Unoptimised && !self.subject.ty().is_native() {
+            true => Budget { count: (self.budget.count / SLOWDOWN).max(WARP_SIZE as u64), ..self.budget },
+            false => self.budget,
+        }
     }
 
     /// The program that a case shares with others. A long case is worth a program of its own.

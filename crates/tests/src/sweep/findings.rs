@@ -22,6 +22,8 @@ const FLOAT_MISMATCHES_KEPT: usize = 1 << 11;
 const RIGHT_TUPLES_KEPT: usize = 512;
 const RIGHT_TUPLES_FROM_EACH_PART: usize = 32;
 
+const MAX_LOGGED_BYTES: usize = 64 << 20;
+
 /// A wrong result.
 #[derive(Clone, Debug)]
 pub struct Mismatch {
@@ -73,6 +75,12 @@ struct RowCounts {
     wrong: u64,
 }
 
+/// Every tuple that was tried, and whether its result was wrong.
+pub struct RunLog {
+    pub inputs: Batch,
+    pub are_wrong: Vec<bool>,
+}
+
 #[derive(Default)]
 pub struct Findings {
     /// The number of distinct tuples that were tried.
@@ -88,6 +96,8 @@ pub struct Findings {
     /// The case was ended early, because it crashed too often, or had failed already and was too slow.
     pub is_abandoned: bool,
     pub errors: ErrorStats,
+    /// Kept only if it is set before the first launch, and only while it is small.
+    pub log: Option<RunLog>,
     wrong: DistinctCounter,
     /// Which of the mismatches are kept.
     sampler: HashSampler,
@@ -162,6 +172,7 @@ impl Findings {
             self.tested = self.tested.max(samples.tested.saturating_sub(self.left_out));
             self.uniform_rows += if samples.is_uniform { samples.rows() as u64 } else { 0 };
             self.rows.judged += samples.rows() as u64;
+            self.add_to_log(&samples.inputs, &wrong_rows);
             if let Some(&first) = wrong_rows.first() {
                 if self.rows.wrong == 0 {
                     let first_group = group_around(batch, rows_before + first, group * test_call.tuples_per_item());
@@ -182,6 +193,14 @@ impl Findings {
         }
         if let Some(failing) = self.failing.last_mut().filter(|_| self.rows.wrong > 0) {
             failing.right_per_mismatch = (self.rows.judged - self.rows.wrong) as f64 / self.rows.wrong as f64;
+        }
+    }
+
+    fn add_to_log(&mut self, inputs: &Batch, wrong_rows: &[usize]) {
+        self.log.take_if(|log| log.inputs.columns.iter().map(|it| it.bytes.len()).sum::<usize>() > MAX_LOGGED_BYTES);
+        if let Some(log) = &mut self.log {
+            log.inputs.append(inputs.clone());
+            log.are_wrong.extend((0..inputs.rows()).map(|row| wrong_rows.binary_search(&row).is_ok()));
         }
     }
 

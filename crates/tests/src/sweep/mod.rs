@@ -21,7 +21,7 @@ pub(crate) use batch_runner::{BatchRunner, OnFailure};
 pub(crate) use budget::Budget;
 pub use cases::Sweep;
 pub use demonstration::demonstration;
-pub(crate) use findings::{Crash, FailingVariant, Findings, Mismatch};
+pub(crate) use findings::{Crash, FailingVariant, Findings, Mismatch, RunLog};
 pub(crate) use inconclusive::Inconclusive;
 pub(crate) use operand_stream::{OperandStream, TupleCounter};
 pub use options::SweepOptions;

@@ -6,6 +6,7 @@
 
 use std::ops::Range;
 
+use clarith_arith::number::low_word;
 use clarith_arith::operands::{Generator, Random};
 use clarith_arith::{Batch, Name};
 use rayon::prelude::*;
@@ -84,6 +85,8 @@ struct Chunk {
 enum Phase {
     /// One ordinary work-item, to time the function on.
     Typical,
+    /// The user's own tuples, and those that a search found. They do not use up the budget.
+    Given,
     /// Vectors whose lanes all hold the same tuple, since a user's function may branch on `all` of them.
     Broadcast,
     /// Part of the domain, in order.
@@ -115,6 +118,7 @@ pub struct OperandStream<'a> {
     admitted_in_walk: u64,
     /// If a device has already shown most operands to be right, the walk covers only these.
     remaining: Option<RemainingOperands>,
+    given: &'a [Batch],
 }
 
 impl<'a> OperandStream<'a> {
@@ -140,6 +144,7 @@ impl<'a> OperandStream<'a> {
             drawn_at_last_find: 0,
             admitted_in_walk: 0,
             remaining: None,
+            given: &[],
         }
     }
 
@@ -149,6 +154,10 @@ impl<'a> OperandStream<'a> {
             Some(it) => Self { walk_length: it.len(), admitted_in_walk: it.cleared(), remaining: Some(it), ..self },
             None => self,
         }
+    }
+
+    pub fn starting_with(self, given: &'a [Batch]) -> Self {
+        Self { given, ..self }
     }
 
     fn random(&self, part: &str, number: u64) -> Random {
@@ -210,16 +219,25 @@ impl<'a> OperandStream<'a> {
         Chunk { admitted: 0, ..self.chunk(inputs.select(&Vec::from_iter(first)), true) }
     }
 
+    fn given(&self) -> Vec<Chunk> {
+        let test_call = self.test_call;
+        let mut parts = Vec::new();
+        for batch in self.given {
+            let is_taken = |&row: &usize| test_call.variant.has_whole_domain() || test_call.can_take(&batch.tuple(row));
+            let rows = Vec::from_iter((0..batch.rows()).filter(is_taken));
+            parts.extend(rows.chunks(DRAWN_CHUNK as usize).map(|rows| test_call.in_every_lane(batch.select(rows))));
+        }
+        parts.into_par_iter().map(|inputs| Chunk { admitted: 0, ..self.chunk(inputs, false) }).collect()
+    }
+
     fn broadcast(&self) -> Vec<Chunk> {
-        let lanes = self.test_call.variant.width;
-        if lanes == 1 || self.test_call.subject.author != Author::User {
+        if self.test_call.variant.width == 1 || self.test_call.subject.author != Author::User {
             return Vec::new();
         }
         let count = (self.wanted.max(self.walk_length) / 16).min(MOST_BROADCAST);
         let mut tuples = self.generator.edges(count);
         tuples.append(self.generator.hard(count as usize, &mut self.random("broadcast", 0)));
-        let rows = Vec::from_iter((0..tuples.rows() * lanes).map(|row| row / lanes));
-        vec![Chunk { admitted: 0, ..self.chunk(tuples.select(&rows), false) }]
+        vec![Chunk { admitted: 0, ..self.chunk(self.test_call.in_every_lane(tuples), false) }]
     }
 
     /// The chunks for some `steps`, each of which `number` turns into a place in the domain.
@@ -229,18 +247,56 @@ impl<'a> OperandStream<'a> {
         starts.into_par_iter().map(|start| self.chunk(self.generator.numbered(numbers(start)), true)).collect()
     }
 
+    /// Neighbours in a domain share their high bits and all operands but the first, so a lane that read another's would
+    /// still be right. For vectors this permutes each run of `size` steps.
+    fn scattered(&self, step: u64, size: u64) -> u64 {
+        if self.test_call.variant.width == 1 || size < 2 {
+            return step;
+        }
+        let bits = (size - 1).ilog2() + 1;
+        // Each step is one to one on so many bits. A number past the size goes round again.
+        let mix = |number: &u64| {
+            let round = |it: u64, factor: u64| {
+                let product = it.wrapping_mul(factor).wrapping_add(1) & ((1 << bits) - 1);
+                product ^ product >> bits.div_ceil(2)
+            };
+            Some([0x9e37_79b9_7f4a_7c15, 0xbf58_476d_1ce4_e5b9].into_iter().fold(*number, round))
+        };
+        let within = std::iter::successors(Some(step % size), mix).skip(1).find(|&number| number < size);
+        step - step % size + within.unwrap_or_default()
+    }
+
+    /// The chunks, and then the same with their lanes rotated, until each tuple has been in every lane of a user's vector.
+    fn in_each_lane(&self, mut chunks: Vec<Chunk>) -> Vec<Chunk> {
+        let (lanes, is_users) = (self.test_call.variant.width, self.test_call.subject.author == Author::User);
+        let turns = if is_users && self.walk_length <= SMALL_DOMAIN { 1..lanes } else { 0..0 };
+        let rotated = |turn: usize, samples: &Samples| {
+            let rows = Vec::from_iter((0..samples.rows()).map(|row| row - row % lanes + (row + turn) % lanes));
+            Chunk { samples: samples.select(&rows), admitted: 0, fingerprints: Vec::new() }
+        };
+        let more = Vec::from_iter(turns.flat_map(|turn| chunks.iter().map(move |chunk| rotated(turn, &chunk.samples))));
+        chunks.extend(more);
+        chunks
+    }
+
     fn walk(&self, steps: Range<u64>) -> Vec<Chunk> {
+        let scalars = self.test_call.variant.scalars;
+        let vectors = self.generator.signature.inputs.iter().filter(|input| !scalars.contains(&input.name));
+        let varying = vectors.fold(1_u64, |size, input| size.saturating_mul(low_word(&input.size())));
         if self.wanted == 0 {
             return match &self.remaining {
                 Some(remaining) => self.numbered(steps, |step| remaining.get(step)),
-                None => self.numbered(steps, |step| step),
+                None => self.numbered(steps, |step| self.scattered(step, varying)),
             };
         }
         // Every pair of the first two operands, each with some third. A scalar stays the same along a row.
         let mut thirds = vec![0; SMALL_DOMAIN as usize];
         self.random("thirds", 0).fill(&mut thirds);
         let row_bits = if self.test_call.variant.scalars.is_empty() { 0 } else { 8 };
-        self.numbered(steps, |step| step + SMALL_DOMAIN * u64::from(thirds[step as usize >> row_bits]))
+        let third = |step: u64| SMALL_DOMAIN * u64::from(thirds[step as usize >> row_bits]);
+        self.numbered(steps, |step| {
+            self.scattered(step, if row_bits == 0 { SMALL_DOMAIN } else { 1 << row_bits }) + third(step)
+        })
     }
 
     fn stride(&self, size: u64, steps: Range<u64>) -> Vec<Chunk> {
@@ -311,7 +367,7 @@ impl<'a> OperandStream<'a> {
     fn fraction_done(&self) -> f64 {
         match &self.phase {
             Phase::Walk(steps) if self.wanted == 0 => steps.start as f64 / self.walk_length as f64,
-            Phase::Typical | Phase::Broadcast | Phase::Walk(_) => 0.0,
+            Phase::Typical | Phase::Given | Phase::Broadcast | Phase::Walk(_) => 0.0,
             _ => 1.0 - self.missing() as f64 / self.wanted.max(1) as f64,
         }
     }
@@ -329,12 +385,13 @@ impl Iterator for OperandStream<'_> {
 
     /// A round may be empty, so that whoever waits for it can notice a cancellation.
     fn next(&mut self) -> Option<Vec<Samples>> {
-        let is_drawing = !matches!(self.phase, Phase::Typical | Phase::Broadcast | Phase::Walk(_));
+        let is_drawing = !matches!(self.phase, Phase::Typical | Phase::Given | Phase::Broadcast | Phase::Walk(_));
         if is_drawing && self.missing() == 0 {
             return None;
         }
         let (chunks, next_phase) = match std::mem::replace(&mut self.phase, Phase::Done) {
-            Phase::Typical => (vec![self.typical()], Phase::Broadcast),
+            Phase::Typical => (vec![self.typical()], Phase::Given),
+            Phase::Given => (self.given(), Phase::Broadcast),
             Phase::Broadcast => (self.broadcast(), Phase::Walk(0..self.walk_length)),
             Phase::Walk(steps) if steps.is_empty() => {
                 if self.walk_length > 0 {
@@ -342,7 +399,7 @@ impl Iterator for OperandStream<'_> {
                 }
                 (Vec::new(), Phase::Edges)
             }
-            Phase::Walk(mut steps) => (self.walk(take_round(&mut steps)), Phase::Walk(steps)),
+            Phase::Walk(mut steps) => (self.in_each_lane(self.walk(take_round(&mut steps))), Phase::Walk(steps)),
             Phase::Edges => (vec![self.chunk(self.generator.edges(self.wanted / 2), false)], Phase::Draw),
             Phase::Draw => (self.draw(self.missing()), self.phase_after_drawing()),
             Phase::Stride { size, mut steps } if !steps.is_empty() && steps.start / DRAWS_PER_TUPLE < self.wanted => {
@@ -350,8 +407,11 @@ impl Iterator for OperandStream<'_> {
             }
             Phase::Stride { .. } | Phase::Done => return None,
         };
+        let (is_given, before) = (matches!(next_phase, Phase::Broadcast), self.counter.others.count());
         self.phase = next_phase;
-        Some(self.count(chunks, is_drawing))
+        let round = self.count(chunks, is_drawing);
+        self.goal += if is_given { self.counter.others.count() - before } else { 0 };
+        Some(round)
     }
 }
 

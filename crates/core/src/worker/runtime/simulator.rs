@@ -47,9 +47,10 @@ impl Runtime for Simulated {
         Ok(Self)
     }
 
-    fn build(&self, code: &Code, _: &str) -> Result<(Self::Program, String), WorkerError> {
+    fn build(&self, code: &Code, options: &str) -> Result<(Self::Program, String), WorkerError> {
         let Code::Source(ptx) = code else { return Err(WorkerError::garbled()) };
-        let module = Module::parse(ptx)
+        let is_literal = ["-O0", "fmad=false", "fmad false"].iter().any(|option| options.contains(option));
+        let module = if is_literal { Module::parse(ptx) } else { Module::parse_and_fuse(ptx) }
             .map_err(|error| WorkerError::Unsupported(format!("the simulator cannot read {error}")))?;
         Ok((Simulator::new(module.into()).into(), String::new()))
     }

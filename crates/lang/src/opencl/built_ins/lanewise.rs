@@ -39,7 +39,7 @@ fn on_integers(name: &str, ty: Type) -> Option<Lane> {
         "mad_hi" => "(U)((W)a * b >> BITS) + (U)c",
         "mul24" => "(U)a * (U)b",
         "mad24" => "(U)a * (U)b + (U)c",
-        "rotate" => "(U)a << (b & (BITS - 1)) | (U)a >> (-(U)b & (BITS - 1))",
+        "rotate" => "(U)a << clarith_opaque(b & (BITS - 1)) | (U)a >> clarith_opaque(-(U)b & (BITS - 1))",
         "upsample" => "(ulong)a << BITS | b",
         "bitselect" => "a & ~c | b & c",
         _ => return None,

@@ -12,7 +12,11 @@ mod whole;
 
 use symbol::{Parameter, Signature};
 
-const PRELUDE: &str = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#pragma OPENCL FP_CONTRACT OFF\n";
+/// clang 15 drops the mask on the count of a 64-bit rotation, so `clarith_opaque` keeps it from recognising one.
+const PRELUDE: &str = r#"#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+#pragma OPENCL FP_CONTRACT OFF
+static uint clarith_opaque(uint count) { __asm__("" : "+r"(count)); return count; }
+"#;
 const NAMES: [&str; 3] = ["a", "b", "c"];
 
 /// A function's result type, and its statements.

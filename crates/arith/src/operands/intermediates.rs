@@ -1,0 +1,191 @@
+//! Finds the field elements inside a function on points, and makes operands on which one of them is a hard residue.
+//!
+//! A formula for points is a chain of sums and products of coordinates. It is recovered from the words that one run of
+//! the function held: a sum or a product of two known elements is an element too if its limbs are among those words.
+//! Each element is homogeneous. Rescaling an operand multiplies it by a power of the factor, so a root gives the factor
+//! for any value that is wanted.
+
+use std::collections::HashSet;
+
+use super::Random;
+use crate::curves::{Equation, PointSpec};
+use crate::number::{BitTest, low_word};
+use crate::{IBig, Layout, Name, Tuple, Type};
+
+const POINTS: [Name; 2] = [Name::A, Name::B];
+
+/// Usual formulas have fewer than a hundred. A multiplication by a scalar has thousands, and only its first are found.
+const MAX_ELEMENTS: usize = 320;
+
+/// A higher weight seldom has a root that can be found.
+const MAX_WEIGHT: usize = 24;
+
+/// An unreduced element may be held as its residue plus up to this many times the prime.
+const MAX_MULTIPLE: u8 = 3;
+
+#[derive(Clone)]
+struct Element {
+    /// In the sample, and not in Montgomery's form.
+    value: IBig,
+    /// In the scaling of each point.
+    weights: [usize; 2],
+    factors: Option<[usize; 2]>,
+    /// Its limbs were not seen, but it may be a sum whose carries were never passed on.
+    is_presumed: bool,
+}
+
+pub struct Intermediates {
+    points: PointSpec,
+    sample: Tuple,
+    elements: Vec<Element>,
+    /// The elements that a scaling can change, and that the function was seen to hold or to multiply.
+    movable: Vec<usize>,
+}
+
+impl PointSpec {
+    /// The operands with `b` made the same point as `a`, in another scaling, since formulas take another path there.
+    pub fn with_equal_points(&self, operands: &Tuple, random: &mut Random) -> Option<Tuple> {
+        let Type::Limbs(layout) = operands.get(&Name::B).filter(|_| self.coordinates(Name::B).is_some())?.ty else {
+            return None;
+        };
+        let stored = self.stored(Name::B, &self.point(Name::A, operands.get(&Name::A)?)?, &(random.bits(250) + 1));
+        let b = crate::Value::new(Type::Limbs(layout), layout.holding(&stored));
+        Some(operands.clone().into_iter().chain([(Name::B, b)]).collect())
+    }
+}
+
+impl Intermediates {
+    /// `words` are those that the function held when it ran on the `sample`, whose coordinates must look random.
+    /// `None` if no scaling changes any element.
+    pub fn find(points: &PointSpec, sample: Tuple, words: &HashSet<u64>) -> Option<Self> {
+        let Type::Limbs(layout) = sample.get(&Name::A)?.ty else { return None };
+        let mut elements = first_elements(points, &sample);
+        let mut known = HashSet::<IBig>::from_iter(elements.iter().map(|it| it.value.clone()).chain([IBig::ZERO]));
+        let has_loose_limbs = layout.width_of(0) < layout.word_bits.into();
+
+        let mut newest = 0;
+        while newest < elements.len() {
+            for other in 0..=newest {
+                for mut next in combinations(&elements, [other, newest]) {
+                    next.value = points.curve.reduced(next.value);
+                    if known.contains(&next.value) || elements.len() == MAX_ELEMENTS {
+                        continue;
+                    }
+                    next.is_presumed = !is_held(points, layout, &next.value, words);
+                    if !next.is_presumed || (has_loose_limbs && next.factors.is_none()) {
+                        known.insert(next.value.clone());
+                        elements.push(next);
+                    }
+                }
+            }
+            // Those that were seen go first, so that presumed ones cannot use up the room.
+            newest += 1;
+            if let Some(seen) = elements.iter().skip(newest).position(|it| !it.is_presumed) {
+                elements.swap(newest, newest + seen);
+            }
+        }
+        let is_factor = |at: usize| elements.iter().any(|it| it.factors.is_some_and(|factors| factors.contains(&at)));
+        let is_movable = |&at: &usize| elements[at].weights != [0; 2] && (!elements[at].is_presumed || is_factor(at));
+        let movable = Vec::from_iter((0..elements.len()).filter(is_movable));
+        (!movable.is_empty()).then(|| Self { points: points.clone(), sample, elements, movable })
+    }
+
+    /// How many elements can be given a value.
+    pub fn count(&self) -> usize {
+        self.movable.len()
+    }
+
+    /// Another scaling of the sample, in which the element of this number is a hard residue. For a product, both of its
+    /// factors may be made hard instead. `None` if a root is lacking.
+    pub fn with_hard_element(&self, number: usize, random: &mut Random) -> Option<Tuple> {
+        let (curve, element) = (self.points.curve, &self.elements[self.movable[number % self.count()]]);
+        let mut scalings = [(); 2].map(|()| curve.reduced(random.bits(2 * curve.prime.bit_len())));
+        let factors = element.factors.map(|it| it.map(|at| &self.elements[at])).filter(|_| random.one_in(2));
+        let apart = |[first, second]: [&Element; 2], point: usize| {
+            first.weights[1 - point] == 0 && second.weights[1 - point] > 0
+        };
+        let plans = factors.into_iter().flat_map(|[x, y]| [([x, y], 0), ([x, y], 1), ([y, x], 0), ([y, x], 1)]);
+        match plans.filter(|&(pair, point)| pair[0].weights[point] > 0).find(|&(pair, point)| apart(pair, point)) {
+            Some(([first, second], point)) => {
+                self.make_hard(first, point, &mut scalings, random)?;
+                self.make_hard(second, 1 - point, &mut scalings, random)?;
+            }
+            None => {
+                let point =
+                    if element.weights.contains(&0) { usize::from(element.weights[0] == 0) } else { random.below(2) };
+                self.make_hard(element, point, &mut scalings, random)?;
+            }
+        }
+        let mut operands = self.sample.clone();
+        for (name, scaling) in
+            POINTS.into_iter().zip(&scalings).filter(|(name, _)| self.points.coordinates(*name).is_some())
+        {
+            operands.entry(name).and_modify(|point| *point = self.points.rescaled(name, point, scaling));
+        }
+        Some(operands)
+    }
+
+    /// Changes the scaling of one point.
+    fn make_hard(&self, element: &Element, point: usize, scalings: &mut [IBig; 2], random: &mut Random) -> Option<()> {
+        const TRIES: usize = 8;
+        let (curve, other) = (self.points.curve, 1 - point);
+        let unscaled = curve.reduced(&element.value * scalings[other].pow(element.weights[other]));
+        let reciprocal = curve.quotient(self.points.montgomery_inverse.clone(), unscaled);
+        let root = |_| curve.root(&curve.reduced(random.residue(&curve.prime) * &reciprocal), element.weights[point]);
+        scalings[point] = (0..TRIES).find_map(root)?;
+        Some(())
+    }
+}
+
+/// The constants that formulas use, and the coordinates.
+fn first_elements(points: &PointSpec, sample: &Tuple) -> Vec<Element> {
+    let element = |value: IBig, weights| Element {
+        value: points.curve.reduced(value),
+        weights,
+        factors: None,
+        is_presumed: false,
+    };
+    let mut constants = Vec::from([1, 3, 4, 8].map(IBig::from));
+    constants.push(points.curve.quotient(IBig::ONE, 2.into()));
+    constants.extend(match &points.curve.equation {
+        Equation::Weierstrass { a, b } => vec![a.clone(), b.clone(), b * 3],
+        Equation::Edwards { d } => vec![d.clone(), d * 2],
+    });
+    let mut elements = Vec::from_iter(constants.into_iter().filter(|it| !it.is_zero()).map(|it| element(it, [0; 2])));
+    for (index, name) in POINTS.into_iter().enumerate() {
+        let Some((system, point)) = points.coordinates(name).zip(sample.get(&name)) else { continue };
+        let weighted = points.plain_coordinates(point).into_iter().zip(system.weights());
+        elements.extend(
+            weighted.map(|(value, &weight)| element(value, if index == 0 { [weight, 0] } else { [0, weight] })),
+        );
+    }
+    elements
+}
+
+/// The product of two elements, and their sum and differences if those are homogeneous.
+fn combinations(elements: &[Element], positions: [usize; 2]) -> Vec<Element> {
+    let [x, y] = positions.map(|at| &elements[at]);
+    let weights = [0, 1].map(|point| x.weights[point] + y.weights[point]);
+    let mut all = Vec::new();
+    if weights.iter().all(|&weight| weight <= MAX_WEIGHT) {
+        all.push(Element { value: &x.value * &y.value, weights, factors: Some(positions), is_presumed: false });
+    }
+    if x.weights == y.weights && !x.is_presumed && !y.is_presumed && x.weights != [0; 2] {
+        let values = [&x.value + &y.value, &x.value - &y.value, &y.value - &x.value];
+        all.extend(values.map(|value| Element { value, factors: None, ..x.clone() }));
+    }
+    all
+}
+
+/// Looks for the two limbs under the top one, since a late carry may have changed the lowest ones. A limb near zero or
+/// all ones proves nothing, since any function holds those.
+fn is_held(points: &PointSpec, layout: Layout, plain: &IBig, words: &HashSet<u64>) -> bool {
+    let (stored, top) = (points.stored_number(plain.clone()), usize::from(layout.limbs) - 1);
+    (0..=MAX_MULTIPLE).map(|times| &stored + &points.curve.prime * times).any(|number| {
+        (top.saturating_sub(2)..top).all(|at| {
+            let mask = u64::MAX >> (64 - layout.width_of(at));
+            let limb = low_word(&(&number >> layout.radix.start(at))) & mask;
+            limb.min(mask - limb) > u8::MAX.into() && words.contains(&limb)
+        })
+    })
+}

@@ -1,0 +1,80 @@
+//! Watches one warp run, and reads the probes that it comes to.
+
+use super::probes::{Context, Probed};
+use super::{ProbeKind, Probes, Reading};
+use crate::lanes::{Mask, WARP_SIZE, lanes_of};
+use crate::machine::{Step, Watcher};
+use crate::module::Site;
+
+/// What an [`Observer`] tells. Probes are named by their positions in [`Probes::list`].
+pub trait Recorder {
+    /// A reading costs about as much as the instruction, so only those that are wanted are taken.
+    fn wants(&self, probe: usize) -> bool;
+
+    /// `turn` counts the times that these lanes ran the instruction before.
+    fn record(&mut self, probe: usize, turn: u32, reading: &Reading);
+}
+
+pub struct Observer<'a, R> {
+    probes: &'a Probes,
+    recorder: &'a mut R,
+    /// The calls of the last step, and their context.
+    calls: Vec<Site>,
+    context: Option<&'a Context>,
+    turns: Vec<[u32; WARP_SIZE]>,
+    reading: Reading,
+    pub steps: u64,
+}
+
+impl<'a, R: Recorder> Observer<'a, R> {
+    /// It serves for one launch of one warp.
+    pub fn new(probes: &'a Probes, recorder: &'a mut R) -> Self {
+        let (context, turns) = (probes.contexts.get(&[][..]), vec![[0; _]; probes.counters]);
+        Self { probes, recorder, calls: Vec::new(), context, turns, reading: Reading::default(), steps: 0 }
+    }
+
+    fn read(&mut self, probed: &Probed, turn: u32, lanes: Mask, step: &Step) {
+        let probe = probed.turns[(turn as usize).min(probed.turns.len() - 1)];
+        if let Some(probe) = probe.map(|it| it as usize).filter(|&it| self.recorder.wants(it)) {
+            probed.kind.read(step.sources, step.active, &mut self.reading);
+            self.reading.keep_lanes(if probed.kind == ProbeKind::Branch { lanes } else { lanes & step.active });
+            self.recorder.record(probe, turn, &self.reading);
+        }
+    }
+
+    /// Lanes that run together may be in different turns.
+    #[inline(never)]
+    fn read_in_loop(&mut self, probed: &Probed, counter: usize, step: &Step) {
+        let mut unread = step.present;
+        while unread != 0 {
+            let turns = &mut self.turns[counter];
+            let turn = turns[unread.trailing_zeros() as usize];
+            let mut lanes = unread;
+            if lanes == Mask::MAX && *turns == [turn; WARP_SIZE] {
+                turns.fill(turn + 1);
+            } else {
+                lanes = lanes_of(unread).filter(|&lane| turns[lane] == turn).map(|lane| 1 << lane).sum();
+                lanes_of(lanes).for_each(|lane| turns[lane] += 1);
+            }
+            self.read(probed, turn, lanes, step);
+            unread &= !lanes;
+        }
+    }
+}
+
+impl<R: Recorder> Watcher for Observer<'_, R> {
+    #[inline(always)]
+    fn see(&mut self, step: &Step) {
+        self.steps += 1;
+        if !self.calls.iter().eq(step.calls) {
+            step.calls.clone_into(&mut self.calls);
+            self.context = self.probes.contexts.get(step.calls);
+        }
+        let Some(context) = self.context else { return };
+        match context.instructions.get(step.site.wrapping_sub(context.first_site) as usize) {
+            Some(Some(probed @ Probed { counter: Some(counter), .. })) => self.read_in_loop(probed, *counter, step),
+            Some(Some(probed)) => self.read(probed, 0, step.present, step),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,201 @@
+//! Runs tuples on the simulator, reads the probes that a caller asks for, and keeps each legal tuple that reaches something new.
+
+use std::collections::BTreeMap;
+
+use clarith_ptx::coverage::{Observer, Outcomes, Probes, Reading, Recorder};
+use clarith_ptx::{Cause, Mask, lanes_of};
+
+use super::function::Function;
+use super::limbs::Row;
+use super::progress::{Feat, Harvest, Progress};
+use crate::harness::NotSimulated;
+
+/// What a launch costs beside its instructions, in steps.
+const LAUNCH_STEPS: u64 = 200;
+
+/// What the oracle costs for one tuple, in steps for each unit of the spec's cost.
+const ORACLE_STEPS: u64 = 16;
+
+/// The readings of the probes that were asked for in one run.
+pub struct Focus {
+    /// For each probe, its position among the readings.
+    positions: Vec<Option<u32>>,
+    pub readings: Vec<Reading>,
+}
+
+impl Focus {
+    pub fn new(probes: &Probes) -> Self {
+        Self { positions: vec![None; probes.list.len()], readings: Vec::new() }
+    }
+
+    /// Gives `run` this as its recorder, and returns a reading for each of the `probes`, which may repeat.
+    pub fn take<R: AsMut<Self>, T>(
+        recorder: &mut R,
+        probes: &[usize],
+        run: impl FnOnce(&mut R) -> T,
+    ) -> (T, Vec<Reading>) {
+        let focus = recorder.as_mut();
+        focus.readings = vec![Reading::default(); probes.len()];
+        (0..probes.len()).rev().for_each(|at| focus.positions[probes[at]] = Some(at as u32));
+        let outcome = run(recorder);
+        let focus = recorder.as_mut();
+        let mut readings = std::mem::take(&mut focus.readings);
+        for (at, &probe) in probes.iter().enumerate() {
+            if let Some(first) = focus.positions[probe].map(|it| it as usize).filter(|&first| first < at) {
+                readings[at] = readings[first].clone();
+            }
+        }
+        probes.iter().for_each(|&probe| focus.positions[probe] = None);
+        (outcome, readings)
+    }
+}
+
+impl AsMut<Self> for Focus {
+    fn as_mut(&mut self) -> &mut Self {
+        self
+    }
+}
+
+impl Recorder for Focus {
+    fn wants(&self, probe: usize) -> bool {
+        self.positions[probe].is_some()
+    }
+
+    fn record(&mut self, probe: usize, _: u32, reading: &Reading) {
+        self.positions[probe].iter().for_each(|&at| self.readings[at as usize].merge(reading));
+    }
+}
+
+/// Looks out for outcomes and turns that have not been reached.
+struct Lookout {
+    focus: Focus,
+    unseen: Vec<Outcomes>,
+    /// Only for the conditions in long loops.
+    latest_turns: Vec<Option<[u32; 2]>>,
+    /// What this run has shown, with the lanes that did.
+    sightings: BTreeMap<usize, Reading>,
+    late_turns: BTreeMap<(usize, bool), (u32, Mask)>,
+}
+
+impl AsMut<Focus> for Lookout {
+    fn as_mut(&mut self) -> &mut Focus {
+        &mut self.focus
+    }
+}
+
+impl Recorder for Lookout {
+    fn wants(&self, probe: usize) -> bool {
+        !self.unseen[probe].is_empty() || self.focus.wants(probe) || self.latest_turns[probe].is_some()
+    }
+
+    fn record(&mut self, probe: usize, turn: u32, reading: &Reading) {
+        self.focus.record(probe, turn, reading);
+        let outcomes = reading.in_any_lane();
+        if outcomes.meets(self.unseen[probe]) {
+            self.sightings.entry(probe).or_default().merge(reading);
+        }
+        for (holds, outcome) in [(false, Outcomes::NEGATIVE), (true, Outcomes::POSITIVE)] {
+            if self.latest_turns[probe].is_some_and(|it| it[usize::from(holds)] < turn) && outcomes.meets(outcome) {
+                let late = self.late_turns.entry((probe, holds)).or_default();
+                *late = (turn, reading.lanes_with(outcome)).max(*late);
+            }
+        }
+    }
+}
+
+pub struct Explorer<'a> {
+    function: &'a Function,
+    lookout: Lookout,
+    harvest: Harvest,
+}
+
+impl<'a> Explorer<'a> {
+    pub fn new(function: &'a Function, progress: &Progress) -> Self {
+        let both = || function.probes.list.iter().zip(&progress.reach);
+        let lookout = Lookout {
+            focus: Focus::new(&function.probes),
+            unseen: both().map(|(_, reach)| reach.unseen).collect(),
+            latest_turns: both()
+                .map(|(probe, reach)| {
+                    (probe.is_in_long_loop && probe.kind.is_condition()).then_some(reach.latest_turns)
+                })
+                .collect(),
+            sightings: BTreeMap::new(),
+            late_turns: BTreeMap::new(),
+        };
+        Self { function, lookout, harvest: Harvest::default() }
+    }
+
+    pub fn steps(&self) -> u64 {
+        self.harvest.steps
+    }
+
+    /// Counts other work against the budget.
+    pub fn charge(&mut self, steps: u64) {
+        self.harvest.steps += steps;
+    }
+
+    pub fn finish(self) -> Harvest {
+        self.harvest
+    }
+
+    /// Runs one warp, and returns a reading for each probe of the `focus`. They are empty if the simulator stopped.
+    pub fn run(&mut self, rows: &[Row], focus: &[usize]) -> Result<Vec<Reading>, NotSimulated> {
+        let function = self.function;
+        let ((outcome, steps), mut readings) = Focus::take(&mut self.lookout, focus, |lookout| {
+            let mut observer = Observer::new(&function.probes, lookout);
+            (function.run(rows, &mut observer), observer.steps)
+        });
+        self.charge(steps + LAUNCH_STEPS);
+        let sightings = std::mem::take(&mut self.lookout.sightings);
+        let late_turns = std::mem::take(&mut self.lookout.late_turns);
+        match outcome {
+            Err(stop) if stop.cause == Cause::Cancelled => return Err(NotSimulated::Cancelled),
+            Err(_) => {
+                self.keep(rows.iter().map(|row| (row.clone(), Feat::Stopped)).collect());
+                readings.fill(Reading::default());
+            }
+            Ok(()) => self.keep_new(rows, &sightings, &late_turns),
+        }
+        Ok(readings)
+    }
+
+    /// Keeps those of the rows that are legal.
+    pub fn keep(&mut self, rows: Vec<(Row, Feat)>) {
+        let are_legal = self.are_legal(&Vec::from_iter(rows.iter().map(|(row, _)| row.clone())));
+        let legal = rows.into_iter().zip(are_legal).filter(|(_, is_legal)| *is_legal);
+        self.harvest.rows.extend(legal.map(|((row, feat), _)| (row, vec![feat])));
+    }
+
+    pub fn are_legal(&mut self, rows: &[Row]) -> Vec<bool> {
+        self.charge(rows.len() as u64 * ORACLE_STEPS * self.function.test_call().subject.spec.cost());
+        if rows.is_empty() { Vec::new() } else { self.function.are_legal(rows) }
+    }
+
+    fn keep_new(
+        &mut self,
+        rows: &[Row],
+        sightings: &BTreeMap<usize, Reading>,
+        late_turns: &BTreeMap<(usize, bool), (u32, Mask)>,
+    ) {
+        let sighted = sightings.iter().map(|(&probe, reading)| reading.lanes_with(self.lookout.unseen[probe]));
+        let lanes = sighted.chain(late_turns.values().map(|it| it.1)).fold(0, |all, own| all | own);
+        let lanes = Vec::from_iter(lanes_of(lanes).filter(|&lane| lane < rows.len()));
+        let are_legal = self.are_legal(&Vec::from_iter(lanes.iter().map(|&lane| rows[lane].clone())));
+
+        for (lane, _) in lanes.into_iter().zip(are_legal).filter(|(_, is_legal)| *is_legal) {
+            let mut feats = Vec::new();
+            for (&probe, reading) in sightings {
+                let unseen = &mut self.lookout.unseen[probe];
+                feats.extend(reading.outcomes(lane).meets(*unseen).then(|| Feat::First(probe, reading.outcomes(lane))));
+                *unseen = unseen.without(reading.outcomes(lane));
+            }
+            for (&(probe, holds), &(turn, _)) in late_turns.iter().filter(|(_, it)| it.1 >> lane & 1 == 1) {
+                let latest = &mut self.lookout.latest_turns[probe].get_or_insert_default()[usize::from(holds)];
+                feats.extend((*latest < turn).then_some(Feat::Turn(probe, holds, turn)));
+                *latest = turn;
+            }
+            self.harvest.rows.extend((!feats.is_empty()).then(|| (rows[lane].clone(), feats)));
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! Finds the line at which the wrong runs of a function differ from the right ones.
+//!
+//! The device has said which runs were wrong. They are all repeated on the simulator, to see which goals each one meets.
+//! A goal is named only if it is met in every wrong run and in no right one.
+
+use std::collections::BTreeMap;
+
+use clarith_arith::Batch;
+use clarith_ptx::coverage::{Goal, Observer, ProbeKind, Reading};
+use clarith_ptx::instruction::ones;
+use clarith_ptx::{Mask, WARP_SIZE};
+
+use super::explorer::Focus;
+use super::limbs::Row;
+use super::{STEP_BUDGET, Search};
+use crate::report::FaultLine;
+
+/// With fewer right runs than this, some goal would tell them from the wrong ones by chance.
+const LEAST_RIGHT_RUNS: usize = 32;
+
+/// If goals on more lines than this tell the runs apart, the first is no more likely the cause than the others.
+const MAX_LINES: usize = 3;
+
+/// A goal at one operator of the source: in all its uses, or in one of them.
+struct Suspect {
+    goal: Goal,
+    probes: Vec<usize>,
+    uses: usize,
+}
+
+impl Suspect {
+    /// The lanes that meet the goal. The readings of the suspect's probes come next.
+    fn lanes<'a>(&self, readings: &mut impl Iterator<Item = &'a Reading>) -> Mask {
+        readings.take(self.probes.len()).fold(0, |lanes, reading| lanes | reading.lanes_with(self.goal.outcomes))
+    }
+}
+
+impl Search {
+    /// `runs` are all the tuples that the device was given, and `are_wrong` says which of them it got wrong.
+    pub fn fault_line(&self, runs: &Batch, are_wrong: &[bool]) -> Option<FaultLine> {
+        let (wrong, right): (Vec<_>, Vec<_>) = (0..runs.rows()).partition(|&row| are_wrong[row]);
+        (!wrong.is_empty() && right.len() >= LEAST_RIGHT_RUNS).then_some(())?;
+        let (probes, mut suspects) = (&self.function.probes, self.suspects());
+        let (mut focus, mut steps) = (Focus::new(probes), 0);
+
+        // Wrong and right warps take turns at first, since each kind rules out suspects that the other leaves.
+        let warps =
+            |rows, is_wrong| <[usize]>::chunks(rows, WARP_SIZE).enumerate().map(move |(at, it)| (at, is_wrong, it));
+        let mut warps = Vec::from_iter(warps(&wrong, true).chain(warps(&right, false)));
+        warps.sort_by_key(|&(at, ..)| at);
+        for (_, is_wrong, warp) in warps {
+            let rows = Vec::<Row>::from_iter(warp.iter().map(|&row| self.function.space.row(runs, row)));
+            let watched = Vec::from_iter(suspects.iter().flat_map(|it| it.probes.iter().copied()));
+            let (outcome, readings) = Focus::take(&mut focus, &watched, |focus| {
+                let mut observer = Observer::new(probes, focus);
+                self.function.run(&rows, &mut observer).map(|()| steps += observer.steps)
+            });
+            let (all, mut readings) = (ones(rows.len() as u32) as Mask, readings.iter());
+            suspects.retain(|suspect| suspect.lanes(&mut readings) & all == if is_wrong { all } else { 0 });
+            (outcome.is_ok() && !suspects.is_empty() && steps < STEP_BUDGET).then_some(())?;
+        }
+
+        let first_probe = |suspect: &Suspect| &probes.list[suspect.probes[0]];
+        let lines = std::collections::BTreeSet::from_iter(suspects.iter().map(|it| &first_probe(it).place));
+        // The comparisons and selects that depend on a carry come after it, and only repeat it.
+        let is_carry =
+            |it: &Suspect| matches!(first_probe(it).kind, ProbeKind::Addition { .. } | ProbeKind::Subtraction { .. });
+        let best = suspects.iter().min_by_key(|it| (!is_carry(it), it.probes.len() < it.uses, it.probes[0]))?;
+        let place = &first_probe(best).place;
+        (lines.len() <= MAX_LINES).then(|| FaultLine {
+            file: place.file.to_string(),
+            line: place.line,
+            subject: best.goal.subject.into(),
+            predicate: best.goal.predicate.into(),
+            one_of_uses: (best.probes.len() < best.uses).then_some(best.uses),
+            wrong: wrong.len() as u64,
+            right: right.len() as u64,
+        })
+    }
+
+    fn suspects(&self) -> Vec<Suspect> {
+        let mut operators = BTreeMap::<_, Vec<usize>>::new();
+        for (number, probe) in self.function.probes.list.iter().enumerate() {
+            for &goal in probe.kind.goals() {
+                operators.entry((&probe.place, probe.column, goal)).or_default().push(number);
+            }
+        }
+        let mut suspects = Vec::new();
+        for ((.., goal), probes) in operators {
+            let uses = probes.len();
+            suspects.extend(probes.iter().filter(|_| uses > 1).map(|&probe| Suspect {
+                goal,
+                probes: vec![probe],
+                uses,
+            }));
+            suspects.push(Suspect { goal, probes, uses });
+        }
+        suspects
+    }
+}

@@ -1,0 +1,73 @@
+//! A user's function as the search sees it: compiled for the simulator, with its probes and the limbs of its operands.
+
+use clarith_core::backend::BuildSettings;
+use clarith_core::worker::Session;
+use clarith_lang::passing::Passing;
+use clarith_ptx::coverage::{self, Probes};
+use clarith_ptx::{Rubbish, Rules, Stop, WARP_SIZE, Watcher};
+
+use super::limbs::{Row, Space};
+use crate::harness::{KERNEL, NotSimulated, Parameter, SimulatedLaunch, Simulation, StepCounter, TestCall};
+
+/// A function that takes more steps than this on ordinary operands is not searched.
+const MAX_STEPS: u64 = 1 << 25;
+
+/// A warp is stopped once it has taken this many times the steps of ordinary operands, or the least limit.
+const STEP_FACTOR: u64 = 16;
+const LEAST_STEP_LIMIT: u64 = 1 << 17;
+
+pub struct Function {
+    simulation: Simulation,
+    pub probes: Probes,
+    pub space: Space,
+    step_limit: u64,
+}
+
+impl Function {
+    pub fn new(like: &TestCall, session: &mut Session, settings: &BuildSettings) -> Result<Self, NotSimulated> {
+        let simulation = Simulation::new(like.plain(true), session, settings)?;
+        let test_call = simulation.test_call();
+        let limb_bits = if let Passing::Limbs(limbs) = test_call.subject.passing { limbs.ty.bits() } else { 64 };
+        let space = &Space::new(&test_call.signature(), limb_bits);
+        let describe = |&parameter: &Parameter| match parameter {
+            Parameter::Input(name) => {
+                coverage::Parameter::Operand(Box::new(move |at, bytes| space.range_of(name, at, bytes)))
+            }
+            // So large a count leaves no thread without operands.
+            Parameter::Items => coverage::Parameter::Word(i32::MAX as u32),
+            _ if parameter.is_buffer() => coverage::Parameter::Result,
+            _ => coverage::Parameter::AnyWord,
+        };
+        let parameters = Vec::from_iter(simulation.parameters().iter().map(describe));
+        let probes = Probes::find(&simulation.module, KERNEL, &parameters);
+        let probes = probes.map_err(|why| NotSimulated::Because(why.to_string()))?;
+        Ok(Self { probes, space: Space::new(&test_call.signature(), limb_bits), simulation, step_limit: MAX_STEPS })
+    }
+
+    pub fn test_call(&self) -> &TestCall {
+        self.simulation.test_call()
+    }
+
+    /// Sets the limit of steps from a run on `ordinary` operands. That run also shows whether the simulator can run it at all.
+    pub fn limit_steps(&mut self, ordinary: &[Row]) -> Result<(), NotSimulated> {
+        if ordinary.is_empty() {
+            return Err(NotSimulated::Because("no operands that it is meant for were found".into()));
+        }
+        let mut steps = StepCounter::default();
+        self.run(&ordinary[..ordinary.len().min(WARP_SIZE)], &mut steps)?;
+        self.step_limit = (STEP_FACTOR * steps.0).clamp(LEAST_STEP_LIMIT, MAX_STEPS);
+        Ok(())
+    }
+
+    /// Runs one warp, with a row in each lane. A row fills all the lanes of a vector.
+    pub fn run(&self, rows: &[Row], watcher: &mut impl Watcher) -> Result<(), Stop> {
+        let how =
+            SimulatedLaunch { rules: Rules::AsIfOptimised, rubbish: Rubbish::default(), step_limit: self.step_limit };
+        self.simulation.run(&self.test_call().in_every_lane(self.space.batch(rows)), how, watcher).map(drop)
+    }
+
+    /// Whether each row keeps to the check's contract, so that it may be sent to a device.
+    pub fn are_legal(&self, rows: &[Row]) -> Vec<bool> {
+        self.test_call().oracle.prepare(&self.space.batch(rows)).admitted
+    }
+}

@@ -1,0 +1,122 @@
+//! Searches inside a user's function for operands that reach each of its carries, comparisons and branches.
+//!
+//! The function runs on the simulator, where `clarith_ptx::coverage` reads its probes. The search starts from the usual
+//! hard operands, and goes on in *rounds*. A round takes one tuple as its base, and measures how each probe's distance
+//! changes with each limb of the operands. Where that change is linear, `slope` solves for the limb that brings the
+//! distance to zero. Where it is not, a bisection may still find the place where the sign changes.
+//!
+//! The search only chooses operands. They are then run on the device under test, and the oracle judges them as it does
+//! any others. Rounds are seeded, and are bounded by steps and not by time, so the same operands come on any machine.
+
+mod explorer;
+mod fault_line;
+mod function;
+mod limbs;
+mod points;
+mod progress;
+mod round;
+mod slope;
+mod steering;
+
+use clarith_arith::Batch;
+use clarith_arith::operands::Random;
+use clarith_core::backend::BuildSettings;
+use clarith_core::worker::Session;
+use clarith_ptx::WARP_SIZE;
+use rayon::prelude::*;
+
+use self::explorer::Explorer;
+use self::function::Function;
+use self::limbs::Row;
+use self::progress::Progress;
+use self::round::{Round, Seeds};
+use crate::harness::{NotSimulated, TestCall};
+use crate::report::Coverage;
+use crate::sweep::Budget;
+
+/// The steps of all warps together, for each unit of effort. A core takes about twenty million a second.
+const STEP_BUDGET: u64 = 1 << 28;
+
+/// The search ends once every probe has been in so many rounds that found nothing, for each unit of effort.
+const FRUITLESS_ROUNDS: usize = 48;
+
+/// Rounds run side by side in groups of this size, and each starts from what earlier groups found.
+const ROUNDS_AT_ONCE: usize = 8;
+
+const SEEDS: u64 = 1 << 12;
+
+pub struct Search {
+    function: Function,
+    progress: Progress,
+}
+
+impl Search {
+    /// `report` is told the fraction that is done.
+    pub fn run(
+        like: &TestCall,
+        session: &mut Session,
+        settings: &BuildSettings,
+        (seed, effort): (u64, u32),
+        mut report: impl FnMut(f64),
+    ) -> Result<Self, NotSimulated> {
+        let mut function = Function::new(like, session, settings)?;
+        let (budget, mut random) = (STEP_BUDGET * u64::from(effort), Random::new(seed, "search"));
+        let seeds = Seeds::draw(&function, Budget::scaled(SEEDS, &like.subject.spec).count, &mut random);
+        function.limit_steps(&seeds.uniform)?;
+        let mut progress = Progress::new(&function.probes);
+
+        let mut explorer = Explorer::new(&function, &progress);
+        for warp in seeds.mixed(&mut random).chunks(WARP_SIZE) {
+            explorer.run(warp, &[])?;
+            if explorer.steps() > budget / 4 {
+                break;
+            }
+        }
+        progress.merge(explorer.finish());
+        points::make_elements_hard(&function, &seeds, &mut progress, (seed, budget / 4))?;
+
+        let (mut number, mut last_fruitful) = (0, 0);
+        while progress.steps < budget {
+            let plan = progress.plan(&function.probes);
+            if plan.is_done() || number - last_fruitful >= FRUITLESS_ROUNDS * effort as usize * plan.parts() {
+                break;
+            }
+            // Each round gets its share of what is left, so that a slow function cannot overrun the budget.
+            let allowance = (budget - progress.steps).div_ceil(ROUNDS_AT_ONCE as u64);
+            let round = |number| Round::new(&function, &progress, (seed, number), allowance).run(&seeds, &plan);
+            let harvests: Result<Vec<_>, _> = (number..number + ROUNDS_AT_ONCE).into_par_iter().map(round).collect();
+            number += ROUNDS_AT_ONCE;
+            progress.forget_recent();
+            for harvest in harvests? {
+                last_fruitful = if progress.merge(harvest) { number } else { last_fruitful };
+            }
+            if std::env::var_os("DBG").is_some() {
+                eprintln!(
+                    "DBG round {number} steps {} found {} unmet {} parts {} {}",
+                    progress.steps,
+                    progress.found.len(),
+                    plan.unmet.len(),
+                    plan.parts(),
+                    progress.coverage(&function.probes).counts()
+                );
+            }
+            report(progress.steps as f64 / budget as f64);
+        }
+        Ok(Self { function, progress })
+    }
+
+    /// Every tuple that reached something.
+    pub fn operands(&self) -> Batch {
+        self.function.space.batch(&self.progress.found)
+    }
+
+    /// The tuples that first took a branch or a select one way.
+    pub fn operands_of_branches(&self) -> Batch {
+        let rows = Vec::<Row>::from_iter(self.progress.branching.iter().map(|&at| self.progress.found[at].clone()));
+        self.function.space.batch(&rows)
+    }
+
+    pub fn coverage(&self) -> Coverage {
+        self.progress.coverage(&self.function.probes)
+    }
+}

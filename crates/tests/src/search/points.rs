@@ -1,0 +1,100 @@
+//! What a search does differently when its operands are points of a curve.
+
+use std::collections::HashSet;
+
+use clarith_arith::Tuple;
+use clarith_arith::operands::{Intermediates, Random};
+use clarith_ptx::{Step, WARP_SIZE, Watcher};
+use rayon::prelude::*;
+
+use super::explorer::Explorer;
+use super::function::Function;
+use super::limbs::{Limb, Row};
+use super::progress::{Feat, Progress};
+use super::round::Seeds;
+use crate::harness::NotSimulated;
+
+/// What a root in the field costs, in steps of the simulator.
+const ROOT_STEPS: u64 = 1000;
+
+/// How many hard values each of a formula's elements is given, if the budget allows.
+const VALUES_PER_ELEMENT: usize = 128;
+
+/// The first elements of a formula are all that can be found, so later words are not collected.
+const MAX_WORDS: usize = 1 << 18;
+
+/// `moved` is the `base` with another value in the `limb`. For a point, this changes other coordinates to suit it.
+pub fn back_on_curve(
+    function: &Function,
+    explorer: &mut Explorer,
+    base: &Row,
+    moved: Row,
+    limb: &Limb,
+    random: &mut Random,
+) -> Option<Row> {
+    let points = function.test_call().subject.spec.contract.points.as_ref();
+    let Some(points) = points.filter(|it| it.coordinates(limb.input).is_some() && moved != *base) else {
+        return Some(moved);
+    };
+    explorer.charge(ROOT_STEPS);
+    let (old, mut operands) = (function.space.tuple(base), function.space.tuple(&moved));
+    let point = points.back_on_curve(limb.input, &old[&limb.input], &operands[&limb.input], limb.coordinate, random)?;
+    operands.insert(limb.input, point);
+    Some(function.space.row_of(&operands))
+}
+
+/// Collects the words that the first lane reads, and their halves.
+#[derive(Default)]
+struct Words(HashSet<u64>);
+
+impl Watcher for Words {
+    fn see(&mut self, step: &Step) {
+        if self.0.len() < MAX_WORDS {
+            self.0.extend(step.sources.iter().flat_map(|source| [source[0], source[0] >> 32, source[0] & 0xffff_ffff]));
+        }
+    }
+}
+
+fn formula_on(function: &Function, sample: Tuple) -> Option<Intermediates> {
+    let (row, mut words) = ([function.space.row_of(&sample)], Words::default());
+    function.are_legal(&row)[0].then_some(())?;
+    function.run(&row, &mut words).ok()?;
+    Intermediates::find(function.test_call().subject.spec.contract.points.as_ref()?, sample, &words.0)
+}
+
+/// Gives each field element inside the formula hard values in turn, within so many steps.
+pub fn make_elements_hard(
+    function: &Function,
+    seeds: &Seeds,
+    progress: &mut Progress,
+    (seed, budget): (u64, u64),
+) -> Result<(), NotSimulated> {
+    let Some(points) = &function.test_call().subject.spec.contract.points else { return Ok(()) };
+    let ordinary = function.space.tuple(&seeds.uniform[0]);
+    let equal = points.with_equal_points(&ordinary, &mut Random::new(seed, "equal points"));
+    let formulas = Vec::from_iter([ordinary].into_iter().chain(equal).filter_map(|it| formula_on(function, it)));
+    let elements =
+        Vec::from_iter(formulas.iter().flat_map(|formula| (0..formula.count()).map(move |it| (formula, it))));
+
+    if std::env::var_os("DBG").is_some() {
+        eprintln!("DBG elements {:?}", Vec::from_iter(formulas.iter().map(|it| it.count())));
+    }
+    let harvest = |(number, &(formula, element)): (usize, &(&Intermediates, usize))| {
+        let (mut explorer, mut random) =
+            (Explorer::new(function, progress), Random::new(seed, &format!("element {number}")));
+        for _ in 0..VALUES_PER_ELEMENT / WARP_SIZE {
+            if explorer.steps() > budget / elements.len() as u64 {
+                break;
+            }
+            let tuples = (0..WARP_SIZE).filter_map(|_| formula.with_hard_element(element, &mut random));
+            let rows = Vec::from_iter(tuples.map(|tuple| function.space.row_of(&tuple)));
+            explorer.charge(2 * WARP_SIZE as u64 * ROOT_STEPS);
+            explorer.run(&rows, &[])?;
+            explorer.keep(rows.into_iter().map(|row| (row, Feat::Hard)).collect());
+        }
+        Ok(explorer.finish())
+    };
+    let harvests: Result<Vec<_>, NotSimulated> = elements.par_iter().enumerate().map(harvest).collect();
+    harvests?.into_iter().for_each(|harvest| _ = progress.merge(harvest));
+    Ok(())
+}

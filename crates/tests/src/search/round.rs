@@ -1,0 +1,259 @@
+//! One round of a search: choosing a base, and steering from it towards whatever is still wanted.
+
+use std::collections::BTreeSet;
+
+use clarith_arith::Batch;
+use clarith_arith::operands::Random;
+use clarith_ptx::WARP_SIZE;
+use clarith_ptx::coverage::Outcomes;
+
+use super::explorer::Explorer;
+use super::function::Function;
+use super::limbs::{Limb, Row};
+use super::points;
+use super::progress::{Feat, Harvest, Plan, Progress};
+use super::steering::{Measurement, Move, SOLVING_STEPS, bisect};
+use crate::harness::NotSimulated;
+
+/// A goal that needs two rare things at once is tried from the tuples that reached the probes this close before it.
+const NEIGHBOURS: usize = 24;
+
+/// The most limbs that one round measures.
+const MAX_LIMBS: usize = 64;
+
+/// How many limbs are solved for, before a target is left for a later round.
+const LIMBS_TRIED: usize = 3;
+
+/// A bisection takes a run for each bit of a limb, so only one round in so many has one.
+const ROUNDS_PER_BISECTION: usize = 3;
+
+/// Legal tuples from the usual generator, which builds many of them backwards from the formula.
+pub struct Seeds {
+    pub uniform: Vec<Row>,
+    hard: Vec<Row>,
+}
+
+impl Seeds {
+    pub fn draw(function: &Function, count: u64, random: &mut Random) -> Self {
+        let (test_call, count) = (function.test_call(), count.max(4 * WARP_SIZE as u64));
+        let legal = |batch: Batch| {
+            let rows = test_call.oracle.prepare(&batch).admitted_rows();
+            Vec::from_iter(rows.into_iter().map(|row| function.space.row(&batch, row)))
+        };
+        let generator = test_call.generator();
+        let mut hard = legal(generator.edges(count / 4));
+        hard.extend(legal(generator.hard(count as usize / 2, random)));
+        let uniform = legal(generator.uniform(count as usize / 4, random));
+        Self { uniform: if uniform.is_empty() { hard.clone() } else { uniform }, hard }
+    }
+
+    pub fn mixed(&self, random: &mut Random) -> Vec<Row> {
+        let mut all = [&self.uniform[..], &self.hard].concat();
+        all.sort_by_cached_key(|_| random.word());
+        all
+    }
+}
+
+/// A tuple that is meant to give a probe an exact outcome.
+struct Attempt {
+    row: Row,
+    probe: usize,
+    outcome: Outcomes,
+}
+
+pub struct Round<'a> {
+    function: &'a Function,
+    progress: &'a Progress,
+    explorer: Explorer<'a>,
+    random: Random,
+    number: usize,
+    /// No more warps are started after this many steps.
+    allowance: u64,
+    limbs: Vec<Limb>,
+}
+
+impl<'a> Round<'a> {
+    pub fn new(function: &'a Function, progress: &'a Progress, (seed, number): (u64, usize), allowance: u64) -> Self {
+        let mut random = Random::new(seed, &format!("round {number}"));
+        let mut limbs = function.space.limbs[usize::from(random.one_in(6))].clone();
+        while limbs.len() > MAX_LIMBS {
+            limbs.remove(random.below(limbs.len()));
+        }
+        Self { function, progress, explorer: Explorer::new(function, progress), random, number, allowance, limbs }
+    }
+
+    pub fn run(mut self, seeds: &Seeds, plan: &Plan) -> Result<Harvest, NotSimulated> {
+        if self.limbs.is_empty() {
+            return Ok(self.explorer.finish());
+        }
+        let unmet = plan.unmet.get(self.random.below(plan.unmet.len()));
+        let neighbours = unmet.map_or(0..0, |&probe| probe.saturating_sub(NEIGHBOURS)..probe + 1);
+        let base = self.base(seeds, neighbours.clone());
+        let mutants = Vec::from_iter((0..WARP_SIZE).filter_map(|_| self.mutant(&base)));
+        self.explorer.run(&[&[base.clone()], &mutants[..mutants.len().min(WARP_SIZE - 1)]].concat(), &[])?;
+        if self.explorer.steps() * self.limbs.len() as u64 / 8 > self.allowance {
+            return Ok(self.explorer.finish());
+        }
+
+        let focus =
+            Vec::from_iter(BTreeSet::from_iter(plan.focus(self.number).iter().copied().chain(neighbours.clone())));
+        let limbs = self.limbs.clone();
+        let measurement = Measurement::take(&mut self.explorer, &base, &limbs, &focus)?;
+        let (mut attempts, mut combined) = (Vec::new(), base.clone());
+        for (position, &probe) in focus.iter().enumerate() {
+            let kind = self.function.probes.list[probe].kind;
+            let slopes = measurement.slopes(position, kind.bits(), &mut self.random);
+            let targets = match neighbours.contains(&probe) {
+                true => Vec::from_iter(kind.targets()),
+                false => self.progress.targets(&self.function.probes, probe).collect(),
+            };
+            for (outcome, distance) in targets {
+                let tried =
+                    slopes.iter().cycle().skip(self.random.below(slopes.len())).take(slopes.len().min(LIMBS_TRIED));
+                let Some((step, row)) = tried.into_iter().find_map(|&slope| {
+                    self.explorer.charge(SOLVING_STEPS);
+                    let step = measurement.solve(position, slope, distance)?;
+                    Some((step, self.moved(&base, step)?))
+                }) else {
+                    continue;
+                };
+                attempts.push(Attempt { row, probe, outcome });
+                // A test of many limbs for equality needs all their solutions at once.
+                if neighbours.contains(&probe)
+                    && outcome == Outcomes::ZERO
+                    && self.limbs[step.limb].get(&combined) == self.limbs[step.limb].get(&base)
+                {
+                    combined = self.moved(&combined, step).unwrap_or(combined);
+                    attempts.push(Attempt { row: combined.clone(), probe, outcome: Outcomes::NONE });
+                }
+            }
+        }
+        self.explorer.charge((focus.len() * limbs.len()) as u64 / 4);
+        self.try_out(attempts)?;
+        if self.number.is_multiple_of(ROUNDS_PER_BISECTION) {
+            self.bisect_some(&base, &measurement, &focus)?;
+        }
+        Ok(self.explorer.finish())
+    }
+
+    /// Limbs of 0 and 1 make more of the function linear, and random ones make carries common. So bases mix the two.
+    fn base(&mut self, seeds: &Seeds, neighbours: std::ops::Range<usize>) -> Row {
+        const TRIES: usize = 4;
+        let (progress, random) = (self.progress, &mut self.random);
+        let nearest = 1 + random.below(NEIGHBOURS);
+        let witnesses =
+            neighbours.rev().take(1 + nearest).flat_map(|probe| progress.reach[probe].witnesses.iter().copied());
+        let found = match random.below(8) {
+            0 if !seeds.hard.is_empty() => return random.pick(&seeds.hard),
+            1 => progress.recent.clone(),
+            2 | 3 => witnesses.collect(),
+            _ => Vec::new(),
+        };
+        if !found.is_empty() {
+            return progress.found[random.pick(&found)].clone();
+        }
+        for _ in 0..TRIES {
+            let mut row = self.random.pick(&seeds.uniform);
+            let (eighths_special, low_zeros) =
+                (self.random.pick(&[0, 0, 1, 2, 4, 6]), self.random.pick(&[0, 0, 1, 1, 2]));
+            let spared = self.random.pick(&self.limbs).input;
+            let zeroes_all = self.random.one_in(2);
+            for at in 0..self.limbs.len() {
+                let limb = &self.limbs[at];
+                let value = match self.random.below(8) < eighths_special {
+                    _ if limb.position < low_zeros && (zeroes_all || limb.input != spared) && self.limbs.len() > 2 => 0,
+                    true => self.special_value(at),
+                    false => continue,
+                };
+                row = self.moved(&row, Move { limb: at, value }).unwrap_or(row);
+            }
+            if self.explorer.are_legal(std::slice::from_ref(&row))[0] {
+                return row;
+            }
+        }
+        self.random.pick(&seeds.uniform)
+    }
+
+    fn special_value(&mut self, limb: usize) -> i128 {
+        let Limb { least, greatest, .. } = self.limbs[limb];
+        self.random.pick(&[0, 0, 1, least, greatest, greatest, greatest - 1, greatest / 2, greatest / 2 + 1])
+    }
+
+    /// The base with a few limbs set to special values, to the function's own constants and their neighbours, or at random.
+    fn mutant(&mut self, base: &Row) -> Option<Row> {
+        let constants = &self.function.probes.constants;
+        (0..=self.random.pick(&[0, 0, 1, 3])).try_fold(base.clone(), |row, _| {
+            let limb = self.random.below(self.limbs.len());
+            let value = match (self.random.below(4), constants.iter().nth(self.random.below(constants.len()))) {
+                (0, _) => self.special_value(limb),
+                (1, _) => self.limbs[limb].any_value(&mut self.random),
+                (2, Some(&constant)) => {
+                    let sign = self.random.pick(&[1, 1, -1]);
+                    let value = self.limbs[limb].decode(constant) * sign + self.random.pick(&[0, 0, -1, 1]);
+                    if value < self.limbs[limb].least { self.limbs[limb].decode(value as u64) } else { value }
+                }
+                _ => {
+                    self.limbs[limb].get(&row)
+                        ^ 1 << self.random.below(self.limbs[limb].greatest.max(1).ilog2() as usize + 1)
+                }
+            };
+            self.moved(&row, Move { limb, value })
+        })
+    }
+
+    /// `None` if the move takes a point off its curve, and nothing brings it back.
+    fn moved(&mut self, base: &Row, Move { limb, value }: Move) -> Option<Row> {
+        let limb = &self.limbs[limb];
+        points::back_on_curve(self.function, &mut self.explorer, base, limb.with(base, value), limb, &mut self.random)
+    }
+
+    /// Keeps the attempts that succeed.
+    fn try_out(&mut self, attempts: Vec<Attempt>) -> Result<(), NotSimulated> {
+        for warp in attempts.chunks(WARP_SIZE) {
+            if self.explorer.steps() > self.allowance {
+                break;
+            }
+            let (rows, focus): (Vec<_>, Vec<_>) = warp.iter().map(|it| (it.row.clone(), it.probe)).unzip();
+            let readings = self.explorer.run(&rows, &focus)?;
+            let hits = warp.iter().zip(&readings).enumerate().filter(|(lane, (it, reading))| {
+                let is_wanted =
+                    self.progress.targets(&self.function.probes, it.probe).any(|target| target.0 == it.outcome);
+                is_wanted && reading.outcomes(*lane).meets(it.outcome)
+            });
+            self.explorer.keep(hits.map(|(_, (it, _))| (it.row.clone(), Feat::Hit(it.probe, it.outcome))).collect());
+        }
+        Ok(())
+    }
+
+    /// Bisects for a warp of the probes whose sign a step changed, and that have a target which was never reached.
+    fn bisect_some(&mut self, base: &Row, measurement: &Measurement, focus: &[usize]) -> Result<(), NotSimulated> {
+        let (probes, progress) = (&self.function.probes, self.progress);
+        let is_open = |probe: usize| progress.targets(probes, probe).any(|it| it.0.meets(progress.reach[probe].unseen));
+        let open =
+            focus.iter().enumerate().filter(|(_, probe)| is_open(**probe) || probes.list[**probe].kind.is_on_floats());
+        let mut brackets =
+            Vec::from_iter(open.filter_map(|(at, &probe)| measurement.bracket(at, probe, &mut self.random)));
+        brackets.sort_by_cached_key(|_| self.random.word());
+        brackets.truncate(WARP_SIZE);
+        bisect(&mut self.explorer, base, &self.limbs, &mut brackets, self.allowance)?;
+
+        let (mut attempts, mut thresholds) = (Vec::new(), Vec::new());
+        for bracket in brackets {
+            for value in [bracket.negative, bracket.other, 2 * bracket.other - bracket.negative] {
+                let Some(row) = self.moved(base, Move { limb: bracket.limb, value }) else { continue };
+                // No float may give equality, and the neighbours of the threshold are then the nearest that there are.
+                if probes.list[bracket.probe].kind.is_on_floats() {
+                    thresholds.push((row.clone(), Feat::Hard));
+                }
+                let targets = progress.targets(probes, bracket.probe);
+                attempts.extend(targets.map(|(outcome, _)| Attempt {
+                    row: row.clone(),
+                    probe: bracket.probe,
+                    outcome,
+                }));
+            }
+        }
+        self.explorer.keep(thresholds);
+        self.try_out(attempts)
+    }
+}

@@ -7,6 +7,11 @@ pub const WARP_SIZE: usize = 32;
 
 pub type Lanes = [u64; WARP_SIZE];
 
+/// Starts at a line of the cache, so that no vector load straddles two.
+#[derive(Clone, Copy, Default)]
+#[repr(align(64))]
+pub(crate) struct Aligned<T>(pub T);
+
 /// One bit for each lane.
 pub type Mask = u32;
 
@@ -19,14 +24,39 @@ pub fn lanes_of(mut mask: Mask) -> impl Iterator<Item = usize> {
     })
 }
 
+/// Compiles a function once for each width of vector unit, and picks the widest that the processor has when it is called.
+/// What the function calls gains only if it is inlined.
+macro_rules! for_each_vector_width {
+    ($function:item) => {
+        #[multiversion::multiversion(targets("x86_64+avx512f+avx512bw+avx512dq+avx512vl+bmi2", "x86_64+avx2+bmi2"))]
+        $function
+    };
+}
+pub(crate) use for_each_vector_width;
+
+#[inline(always)]
+pub(crate) fn lanes_where(holds: impl Fn(usize) -> bool) -> Mask {
+    let mut mask = 0;
+    for lane in 0..WARP_SIZE {
+        mask |= Mask::from(holds(lane)) << lane;
+    }
+    mask
+}
+
 /// The lanes in which a predicate holds.
+#[inline(always)]
 pub(crate) fn mask_of(predicate: &Lanes) -> Mask {
-    predicate.iter().enumerate().fold(0, |mask, (lane, value)| mask | (*value as u32 & 1) << lane)
+    lanes_where(|lane| predicate[lane] & 1 == 1)
 }
 
 #[inline(always)]
 pub(crate) fn fill(target: &mut Lanes, value: impl Fn(usize) -> u64) {
-    target.iter_mut().enumerate().for_each(|(lane, slot)| *slot = value(lane));
+    // The values are made first, so that the compiler need not prove that the target overlaps no source.
+    let mut values = [0; WARP_SIZE];
+    for (lane, slot) in values.iter_mut().enumerate() {
+        *slot = value(lane);
+    }
+    *target = values;
 }
 
 #[inline(always)]
@@ -34,11 +64,8 @@ pub(crate) fn assign(target: &mut Lanes, values: &Lanes, mask: Mask) {
     if mask == Mask::MAX {
         *target = *values;
     } else {
-        let mut lane_bit = 1;
-        for (slot, value) in target.iter_mut().zip(values) {
-            let taken = u64::from(mask & lane_bit != 0).wrapping_neg();
-            (*slot, lane_bit) = (*slot & !taken | value & taken, lane_bit << 1);
-        }
+        let old = *target;
+        fill(target, |lane| if mask & 1 << lane != 0 { values[lane] } else { old[lane] });
     }
 }
 

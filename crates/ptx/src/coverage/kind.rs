@@ -1,12 +1,11 @@
-//! The kinds of instruction that are probed: their goals, the outcomes that bounds allow them, and how a run is read.
+//! The kinds of instruction that are probed: their goals, and the outcomes that bounds allow them.
 
 use super::bounds::{Bounds, sum_of};
-use super::outcomes::{Goal, Outcomes, Reading};
+use super::outcomes::{Goal, Outcomes};
 use super::transfer;
 use crate::instruction::{FloatOp, Instruction, IntegerOp, Logic, Op, Part, Slot, Type};
-use crate::lanes::{Lanes, Mask, WARP_SIZE, fill, ones};
+use crate::lanes::ones;
 use crate::module::Module;
-use crate::semantics::{self, Sources};
 
 /// A mask of fewer bits takes a flag or a digit, and not a limb.
 const LEAST_LIMB_BITS: u32 = 16;
@@ -167,7 +166,7 @@ impl ProbeKind {
         })
     }
 
-    fn sought(self) -> Outcomes {
+    pub(super) fn sought(self) -> Outcomes {
         let sides = Outcomes::NEGATIVE | Outcomes::POSITIVE;
         let edges = sides | Outcomes::ZERO | Outcomes::MINUS_ONE;
         match self {
@@ -221,69 +220,5 @@ impl ProbeKind {
             Self::Condition(_) => self.sought(),
         };
         possible & self.sought()
-    }
-
-    /// Reads every lane. `active` are those whose guard holds.
-    pub(super) fn read(self, [a, b, c, d]: Sources, active: Mask, reading: &mut Reading) {
-        let (bits, mask, mut is_negative) = (self.bits(), ones(self.bits()), Lanes::default());
-        let mut add = |terms: &dyn Fn(&mut Lanes, &mut Lanes)| {
-            terms(&mut reading.distances, &mut is_negative);
-            is_negative.iter_mut().for_each(|carry| *carry ^= 1);
-        };
-        let mut condition = None;
-        match self {
-            Self::Addition { product: None, .. } => {
-                add(&|sums, carries| semantics::add_with_carry(bits, |i| [a[i], b[i], c[i]], sums, carries));
-            }
-            Self::Addition { ty, product: Some(part), .. } => add(&|sums, carries| {
-                let mut product = Lanes::default();
-                semantics::multiply(part, ty, a, b, &mut product);
-                semantics::add_with_carry(bits, |i| [product[i] & mask, c[i], d[i]], sums, carries);
-            }),
-            Self::Subtraction { takes_borrow, .. } => add(&|sums, carries| {
-                let always = u64::from(!takes_borrow);
-                semantics::add_with_carry(bits, |i| [a[i], !b[i] & mask, c[i] | always], sums, carries);
-            }),
-            Self::Comparison { ty, .. } if self.is_on_floats() => {
-                fill(&mut reading.distances, |i| rank(ty, a[i]).wrapping_sub(rank(ty, b[i])) as u64);
-                fill(&mut is_negative, |i| (rank(ty, a[i]) < rank(ty, b[i])).into());
-            }
-            Self::Comparison { ty, .. } => add(&|sums, carries| {
-                // Flipping the sign bit puts signed numbers in the order of unsigned ones.
-                let flip = u64::from(ty.is_signed()) << (bits - 1);
-                semantics::add_with_carry(bits, |i| [a[i] ^ flip, !(b[i] ^ flip) & mask, 1], sums, carries);
-            }),
-            Self::Limb { .. } => {
-                fill(&mut reading.distances, |i| a[i] & mask);
-                fill(&mut is_negative, |i| (a[i] <= mask).into());
-            }
-            Self::Logic { logic: Logic::Xor, .. } => fill(&mut reading.distances, |i| a[i].wrapping_sub(b[i]) & mask),
-            Self::Logic { .. } => fill(&mut reading.distances, |i| a[i] | b[i]),
-            Self::Branch => condition = Some(std::array::from_fn(|i| u64::from(active >> i))),
-            Self::Select => condition = Some(*c),
-            Self::Condition(logic) => condition = Some(std::array::from_fn(|i| logic.apply(a[i], b[i]))),
-        }
-        if let Some(holds) = condition {
-            reading.distances.fill(1);
-            fill(&mut is_negative, |i| !holds[i] & 1);
-        }
-        reading.classify(bits, &is_negative);
-
-        match self {
-            Self::Addition { product, takes_carry: true, .. } => {
-                let carry = if product.is_some() { d } else { c };
-                reading.add(Outcomes::CARRIES_THROUGH, |i, own, _| own.meets(Outcomes::ZERO) && carry[i] == 1);
-            }
-            Self::Subtraction { takes_borrow: true, .. } => {
-                reading.add(Outcomes::CARRIES_THROUGH, |i, own, _| own.meets(Outcomes::MINUS_ONE) && c[i] == 0);
-            }
-            Self::Limb { .. } => reading.add(Outcomes::MINUS_ONE, |_, _, distance| distance == mask),
-            Self::Comparison { ty, .. } if self.is_on_floats() => {
-                let is_number = |word: u64| ty.format().is_some_and(|it| !it.to_double(word).is_nan());
-                reading.keep_lanes((0..WARP_SIZE).map(|i| Mask::from(is_number(a[i]) && is_number(b[i])) << i).sum());
-            }
-            _ => {}
-        }
-        reading.keep_outcomes(self.sought());
     }
 }

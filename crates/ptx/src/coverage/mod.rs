@@ -13,6 +13,7 @@ mod kind;
 mod observer;
 mod outcomes;
 mod probes;
+mod reading;
 mod state;
 mod transfer;
 

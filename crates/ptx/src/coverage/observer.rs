@@ -1,8 +1,9 @@
 //! Watches one warp run, and reads the probes that it comes to.
 
 use super::probes::{Context, Probed};
-use super::{ProbeKind, Probes, Reading};
-use crate::lanes::{Mask, WARP_SIZE, lanes_of};
+use super::reading::read;
+use super::{Probes, Reading};
+use crate::lanes::{Mask, WARP_SIZE, lanes_where};
 use crate::machine::{Step, Watcher};
 use crate::module::Site;
 
@@ -36,25 +37,21 @@ impl<'a, R: Recorder> Observer<'a, R> {
     fn read(&mut self, probed: &Probed, turn: u32, lanes: Mask, step: &Step) {
         let probe = probed.turns[(turn as usize).min(probed.turns.len() - 1)];
         if let Some(probe) = probe.map(|it| it as usize).filter(|&it| self.recorder.wants(it)) {
-            probed.kind.read(step.sources, step.active, &mut self.reading);
-            self.reading.keep_lanes(if probed.kind == ProbeKind::Branch { lanes } else { lanes & step.active });
+            read(probed.kind, step.sources, lanes, step.active, &mut self.reading);
             self.recorder.record(probe, turn, &self.reading);
         }
     }
 
     /// Lanes that run together may be in different turns.
-    #[inline(never)]
+    #[inline(always)]
     fn read_in_loop(&mut self, probed: &Probed, counter: usize, step: &Step) {
         let mut unread = step.present;
         while unread != 0 {
             let turns = &mut self.turns[counter];
             let turn = turns[unread.trailing_zeros() as usize];
-            let mut lanes = unread;
-            if lanes == Mask::MAX && *turns == [turn; WARP_SIZE] {
-                turns.fill(turn + 1);
-            } else {
-                lanes = lanes_of(unread).filter(|&lane| turns[lane] == turn).map(|lane| 1 << lane).sum();
-                lanes_of(lanes).for_each(|lane| turns[lane] += 1);
+            let lanes = unread & lanes_where(|lane| turns[lane] == turn);
+            for (lane, turn) in turns.iter_mut().enumerate() {
+                *turn += lanes >> lane & 1;
             }
             self.read(probed, turn, lanes, step);
             unread &= !lanes;

@@ -6,7 +6,7 @@
 
 use std::ops::{BitAnd, BitOr, BitOrAssign};
 
-use crate::lanes::{Lanes, Mask, WARP_SIZE, ones};
+use crate::lanes::{Lanes, Mask, lanes_of, lanes_where, ones};
 
 /// A set of facts about a probe's distance.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -93,57 +93,61 @@ pub struct Goal {
 pub struct Reading {
     /// Modulo 2 to the power of the probe's [`bits`](super::ProbeKind::bits).
     pub distances: Lanes,
-    outcomes: [u8; WARP_SIZE],
+    /// The lanes that have each outcome.
+    lanes: [Mask; 6],
 }
 
 impl Reading {
     /// Empty for a lane that did not come to the probe, or that compared a NaN.
     pub fn outcomes(&self, lane: usize) -> Outcomes {
-        Outcomes(self.outcomes[lane])
+        self.outcomes_among(1 << lane)
     }
 
     pub fn in_any_lane(&self) -> Outcomes {
-        Outcomes(self.outcomes.iter().fold(0, |all, own| all | own))
+        self.outcomes_among(Mask::MAX)
+    }
+
+    fn outcomes_among(&self, lanes: Mask) -> Outcomes {
+        Outcomes((0..).zip(self.lanes).fold(0, |all, (bit, own)| all | u8::from(own & lanes != 0) << bit))
     }
 
     pub fn lanes_with(&self, wanted: Outcomes) -> Mask {
-        (0..WARP_SIZE).fold(0, |lanes, lane| lanes | Mask::from(self.outcomes(lane).meets(wanted)) << lane)
+        (0..).zip(self.lanes).fold(0, |all, (bit, own)| if wanted.0 >> bit & 1 == 1 { all | own } else { all })
     }
 
     /// Adds a later reading of the same probe. A lane keeps the first distance that it had.
     pub fn merge(&mut self, later: &Self) {
-        for lane in 0..WARP_SIZE {
-            self.distances[lane] = if self.outcomes[lane] == 0 { later } else { &*self }.distances[lane];
-            self.outcomes[lane] |= later.outcomes[lane];
+        let [own, others] = [&*self, later].map(|it| it.lanes.iter().fold(0, |all, own| all | own));
+        match own {
+            0 => self.distances = later.distances,
+            _ => lanes_of(others & !own).for_each(|lane| self.distances[lane] = later.distances[lane]),
         }
+        self.lanes.iter_mut().zip(later.lanes).for_each(|(own, later)| *own |= later);
     }
 
-    pub(super) fn keep_outcomes(&mut self, kept: Outcomes) {
-        self.outcomes.iter_mut().for_each(|outcomes| *outcomes &= kept.0);
+    pub(super) fn keep(&mut self, outcomes: Outcomes, lanes: Mask) {
+        (0..).zip(&mut self.lanes).for_each(|(bit, own)| *own &= if outcomes.0 >> bit & 1 == 1 { lanes } else { 0 });
     }
 
-    pub(super) fn keep_lanes(&mut self, lanes: Mask) {
-        if lanes != Mask::MAX {
-            self.outcomes.iter_mut().enumerate().for_each(|(lane, it)| *it *= (lanes >> lane & 1) as u8);
-        }
-    }
-
-    /// `is_negative` is 0 or 1 in each lane. The arithmetic has no comparison of 64-bit lanes, which older vector units lack.
     #[inline(always)]
-    pub(super) fn classify(&mut self, bits: u32, is_negative: &Lanes) {
-        let is_zero = |word: u64| ((word | word.wrapping_neg()) >> 63) ^ 1;
-        for ((outcomes, &distance), &negative) in self.outcomes.iter_mut().zip(&self.distances).zip(is_negative) {
-            let (zero, natural) = (is_zero(distance), negative ^ 1);
-            let (minus_one, one) = (is_zero(distance ^ ones(bits)) & negative, is_zero(distance ^ 1) & natural);
-            *outcomes = (negative | (natural & zero) << 1 | (natural & !zero) << 2 | minus_one << 3 | one << 4) as u8;
-        }
+    pub(super) fn lanes_at(&self, distance: u64) -> Mask {
+        lanes_where(|lane| self.distances[lane] == distance)
     }
 
-    /// Adds an outcome where `holds` is true of a lane, its outcomes and its distance.
+    /// Sets the outcomes from the distances, and from the lanes in which those are negative.
     #[inline(always)]
-    pub(super) fn add(&mut self, outcome: Outcomes, holds: impl Fn(usize, Outcomes, u64) -> bool) {
-        for lane in 0..WARP_SIZE {
-            self.outcomes[lane] |= outcome.when(holds(lane, self.outcomes(lane), self.distances[lane])).0;
-        }
+    pub(super) fn classify(&mut self, bits: u32, negative: Mask) {
+        let zero = self.lanes_at(0) & !negative;
+        self.lanes =
+            [negative, zero, !(negative | zero), self.lanes_at(ones(bits)) & negative, self.lanes_at(1) & !negative, 0];
+    }
+
+    /// For a probe that has no distance, and is only true or false.
+    pub(super) fn set_condition(&mut self, holds: Mask) {
+        self.lanes = [!holds, 0, holds, 0, 0, 0];
+    }
+
+    pub(super) fn set(&mut self, outcome: Outcomes, lanes: Mask) {
+        self.lanes[outcome.0.ilog2() as usize] = lanes;
     }
 }

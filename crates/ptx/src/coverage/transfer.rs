@@ -123,6 +123,7 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
+    use crate::coverage::reading::read;
     use crate::coverage::{ProbeKind, Reading};
     use crate::lanes::ones;
     use crate::{Module, semantics};
@@ -183,7 +184,7 @@ mod tests {
             }
             if let Some(kind) = ProbeKind::of(instruction, &module) {
                 let mut reading = Reading::default();
-                kind.read(words, 1, &mut reading);
+                read(kind, words, 1, 1, &mut reading);
                 prop_assert!(reading.outcomes(0).without(kind.possible(bounds, Bounds::exactly(1))).is_empty());
             }
         }

@@ -45,7 +45,7 @@ impl Running<'_> {
         if needed > MAX_REGISTERS || local + own.frame_bytes > MAX_LOCAL_BYTES {
             return Err(Cause::StackOverflow);
         }
-        values.resize(values.len().max(needed), [0; _]);
+        values.resize(values.len().max(needed), Default::default());
         let frame =
             Frame { function, registers, local, first_object: self.memory.local.enter(self.module, function, local) };
 

@@ -4,7 +4,7 @@ use super::transfers::Addresses;
 use super::warp::{Path, Running};
 use super::{Cause, Step, Watcher};
 use crate::instruction::{Access, Op, Special};
-use crate::lanes::{Lanes, Mask, WARP_SIZE, fill, lanes_of};
+use crate::lanes::{Aligned, Lanes, Mask, WARP_SIZE, fill, for_each_vector_width, lanes_of};
 use crate::module::{Site, address};
 use crate::semantics::{self, Results};
 
@@ -17,11 +17,18 @@ fn coordinate(number: usize, sizes: [u32; 3], axis: usize) -> u64 {
     number as u64 / below % u64::from(sizes[axis])
 }
 
+for_each_vector_width! {
+    pub(super) fn run_path<W: Watcher>(running: &mut Running, path: &mut Path, watcher: &mut W) -> Result<(), Cause> {
+        running.run_instructions(path, watcher)
+    }
+}
+
 impl Running<'_> {
-    pub fn run_path<W: Watcher>(&mut self, path: &mut Path, watcher: &mut W) -> Result<(), Cause> {
+    #[inline(always)]
+    fn run_instructions<W: Watcher>(&mut self, path: &mut Path, watcher: &mut W) -> Result<(), Cause> {
         let (module, launch) = (self.module, self.memory.grid.launch);
         let first_thread = self.warp.block * launch.threads.iter().product::<u32>() as usize + self.warp.first_thread;
-        let mut results: Results = Default::default();
+        let results = &mut Aligned::<Results>::default().0;
         loop {
             let instruction = module.instruction(path.site);
             self.warp.steps += 1;
@@ -37,7 +44,7 @@ impl Running<'_> {
             let (site, calls, present) = (path.site, &path.calls[..], path.lanes);
             watcher.see(&Step { site, instruction, calls, present, active, first_thread, sources });
 
-            if active != 0 && !semantics::compute(&instruction.op, sources, &mut results) {
+            if active != 0 && !semantics::compute(&instruction.op, sources, results) {
                 let addresses = |access: Access| Addresses { access, bases: first, frame: path.frame.local, active };
                 match instruction.op {
                     Op::Load { access, register_bits } => {
@@ -75,7 +82,7 @@ impl Running<'_> {
                 }
             }
             if active != 0 {
-                self.warp.registers.write(&path.frame, &instruction.results, &results, active);
+                self.warp.registers.write(&path.frame, &instruction.results, results, active);
             }
             path.site += 1;
             if !self.warp.paths.is_empty() && module.instruction(path.site).starts_block {

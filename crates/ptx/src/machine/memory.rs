@@ -10,7 +10,7 @@ use super::Cause;
 use super::launch::{Grid, Rules};
 use super::stop::Transfer;
 use crate::instruction::{Extent, Space};
-use crate::lanes::{Mask, WARP_SIZE, lanes_of, ones};
+use crate::lanes::{Mask, WARP_SIZE, ones};
 use crate::module::{Module, Object, address};
 
 /// CUDA aligns each allocation to this.
@@ -87,10 +87,11 @@ impl LocalMemory {
     #[inline(always)]
     pub fn set_word(&mut self, index: usize, lanes: Mask, value: impl Fn(usize) -> u32) {
         let word = &mut self.words[index];
-        match lanes {
-            Mask::MAX => *word = std::array::from_fn(value),
-            _ => lanes_of(lanes).for_each(|lane| word[lane] = value(lane)),
+        let mut new = *word;
+        for (lane, slot) in new.iter_mut().enumerate() {
+            *slot = if lanes & 1 << lane != 0 { value(lane) } else { *slot };
         }
+        *word = new;
     }
 
     /// Every object starts at a whole word, and the rest of its last word is its own.

@@ -4,7 +4,7 @@ use super::Cause;
 use super::memory::{Memory, Spot};
 use super::stop::Transfer;
 use crate::instruction::{Access, AtomicOp, Space};
-use crate::lanes::{Lanes, Mask, WARP_SIZE, fill, lanes_of, ones};
+use crate::lanes::{Lanes, Mask, WARP_SIZE, fill, lanes_of, lanes_where, ones};
 use crate::semantics::{self, collective};
 
 /// A row of a matrix has eight halves.
@@ -44,14 +44,14 @@ impl Memory<'_> {
         let spot = self.spot(addresses, first, transfer)?;
         let is_uniform = || match addresses.active {
             _ if addresses.access.is_in_frame => true,
-            Mask::MAX => bases.iter().fold(0, |differences, base| differences | base ^ bases[first]) == 0,
-            active => lanes_of(active).all(|lane| bases[lane] == bases[first]),
+            active => lanes_where(|lane| bases[lane] != bases[first]) & active == 0,
         };
         let is_whole = spot.space == Space::Local && addresses.element_bytes() >= 4 && spot.position.is_multiple_of(4);
         Ok((is_whole && is_uniform()).then_some(spot.position / 4))
     }
 
     /// Reads an element into each of the `results`.
+    #[inline(always)]
     pub fn load(&self, addresses: Addresses, register_bits: u32, results: &mut [Lanes]) -> Result<(), Cause> {
         let (bytes, ty) = (addresses.element_bytes(), addresses.access.ty);
         let transfer = Transfer { is_write: false, bytes: bytes * results.len() };
@@ -76,6 +76,7 @@ impl Memory<'_> {
         Ok(())
     }
 
+    #[inline(always)]
     pub fn store(&mut self, addresses: Addresses, values: &[&Lanes]) -> Result<(), Cause> {
         let bytes = addresses.element_bytes();
         let transfer = Transfer { is_write: true, bytes: bytes * values.len() };

@@ -6,11 +6,12 @@
 
 use std::cmp::Ordering;
 
+use super::execute::run_path;
 use super::launch::Grid;
 use super::memory::{LocalMemory, Memory};
 use super::{Cause, Stop, Unset, Watcher};
 use crate::instruction::{BarrierReduction, Collective, Instruction, Op, Slot};
-use crate::lanes::{Lanes, Mask, assign, lanes_of, mask_of};
+use crate::lanes::{Aligned, Lanes, Mask, assign, lanes_of, mask_of};
 use crate::module::{Module, Site};
 use crate::semantics::{Results, collective};
 
@@ -47,17 +48,17 @@ impl Path {
 
 #[derive(Default)]
 pub(super) struct Registers {
-    pub values: Vec<Lanes>,
-    pub carry: Lanes,
+    pub values: Vec<Aligned<Lanes>>,
+    pub carry: Aligned<Lanes>,
 }
 
 impl Registers {
     #[inline(always)]
     pub fn read<'a>(&'a self, module: &'a Module, frame: &Frame, slot: Option<&Slot>) -> &'a Lanes {
         match slot {
-            Some(&Slot::Register(index)) => &self.values[frame.registers + index as usize],
+            Some(&Slot::Register(index)) => &self.values[frame.registers + index as usize].0,
             Some(&Slot::Constant(index)) => &module.constants[index as usize],
-            Some(Slot::Carry) => &self.carry,
+            Some(Slot::Carry) => &self.carry.0,
             Some(Slot::Sink) | None => &ZEROS,
         }
     }
@@ -66,8 +67,8 @@ impl Registers {
     pub fn write(&mut self, frame: &Frame, slots: &[Slot], values: &[Lanes], lanes: Mask) {
         for (slot, value) in slots.iter().zip(values) {
             match *slot {
-                Slot::Register(index) => assign(&mut self.values[frame.registers + index as usize], value, lanes),
-                Slot::Carry => assign(&mut self.carry, value, lanes),
+                Slot::Register(index) => assign(&mut self.values[frame.registers + index as usize].0, value, lanes),
+                Slot::Carry => assign(&mut self.carry.0, value, lanes),
                 Slot::Sink | Slot::Constant(_) => {}
             }
         }
@@ -119,7 +120,7 @@ impl<'a> Running<'a> {
     pub fn run(&mut self, watcher: &mut impl Watcher) -> Result<(), Stop> {
         loop {
             while let Some(mut path) = self.take_earliest_path() {
-                self.run_path(&mut path, watcher).map_err(|cause| self.stop(&path, cause))?;
+                run_path(self, &mut path, watcher).map_err(|cause| self.stop(&path, cause))?;
                 self.warp.paths.extend((path.lanes != 0).then_some(path));
             }
             if !self.join_waiting_collectives()? {
@@ -143,10 +144,9 @@ impl<'a> Running<'a> {
     /// The lanes of the path that the instruction's guard lets run.
     #[inline(always)]
     pub fn active_lanes(&self, path: &Path, instruction: &Instruction) -> Mask {
-        instruction.guard.map_or(path.lanes, |guard| {
-            let holds = mask_of(self.warp.registers.read(self.module, &path.frame, Some(&guard.predicate)));
-            path.lanes & if guard.is_negated { !holds } else { holds }
-        })
+        let Some(guard) = instruction.guard else { return path.lanes };
+        let holds = mask_of(self.warp.registers.read(self.module, &path.frame, Some(&guard.predicate)));
+        path.lanes & if guard.is_negated { !holds } else { holds }
     }
 
     /// The living lanes that must take part in the collective instruction that the path is at.

@@ -66,7 +66,10 @@ pub(crate) fn add_with_carry(bits: u32, terms: impl Fn(usize) -> [u64; 3], sums:
 pub(crate) fn multiply(part: Part, ty: Type, a: &Lanes, b: &Lanes, product: &mut Lanes) {
     let (bits, shift) = (ty.bits, if part == Part::High { ty.bits } else { 0 });
     match (bits, part) {
-        (64, Part::High) => fill(product, |i| (ty.number(a[i]).wrapping_mul(ty.number(b[i])) >> 64) as u64),
+        (64, Part::High) if ty.is_signed() => {
+            fill(product, |i| ((i128::from(a[i] as i64) * i128::from(b[i] as i64)) >> 64) as u64)
+        }
+        (64, Part::High) => fill(product, |i| ((u128::from(a[i]) * u128::from(b[i])) >> 64) as u64),
         (64, _) => fill(product, |i| a[i].wrapping_mul(b[i])),
         _ if ty.is_signed() && part != Part::Low => {
             fill(product, |i| (sign_extended(a[i], bits).wrapping_mul(sign_extended(b[i], bits)) >> shift) as u64);

@@ -102,11 +102,14 @@ impl<'a> Round<'a> {
         let (mut attempts, mut combined) = (Vec::new(), base.clone());
         for (position, &probe) in focus.iter().enumerate() {
             let kind = self.function.probes.list[probe].kind;
-            let slopes = measurement.slopes(position, kind.bits(), &mut self.random);
             let targets = match neighbours.contains(&probe) {
                 true => Vec::from_iter(kind.targets()),
                 false => self.progress.targets(&self.function.probes, probe).collect(),
             };
+            if targets.is_empty() {
+                continue;
+            }
+            let slopes = measurement.slopes(position, kind.bits(), &mut self.random);
             for (outcome, distance) in targets {
                 let tried =
                     slopes.iter().cycle().skip(self.random.below(slopes.len())).take(slopes.len().min(LIMBS_TRIED));

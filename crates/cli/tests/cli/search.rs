@@ -1,0 +1,139 @@
+//! The search inside a function: what it finds, what it reports, and the operands that a user gives.
+
+use serde_json::Value;
+
+use crate::common::{Sandbox, cases, repository};
+
+fn only_case(report: &Value) -> &Value {
+    &cases(report)[0]
+}
+
+fn check_mutant(sandbox: &Sandbox, file: &str, defines: &str, flags: &str, code: i32) -> Value {
+    let file = repository().join("benchmarks/mutants").join(file);
+    sandbox.json(&format!("check {} --build-options='{defines}' {flags} --shape scalar --seed 1", file.display()), code)
+}
+
+#[test]
+fn a_constant_that_only_the_code_knows_is_found_with_its_line() {
+    let sandbox = Sandbox::new();
+    sandbox.write("f.cl", "uint f(uint a, uint b) {\n    uint mixed = a * 2654435761u + b;\n    if (mixed == 0x1badcafe && b > 99) return 0;\n    return a + b;\n}\n");
+    let check = "check f.cl --type uint --as add --call 'r = f(a, b)' --shape scalar --seed 1";
+    sandbox.run(&format!("{check} --effort 0")).exits(0).says("not searched: --effort is 0");
+    let report = sandbox.json(check, 1);
+    assert_eq!(only_case(&report)["fault_line"]["line"], 3, "{report:#}");
+}
+
+#[test]
+fn a_threshold_of_floats_behind_arithmetic_is_found() {
+    let sandbox = Sandbox::new();
+    sandbox.write("f.cl", "float f(float x) { return x * 3.0f + 0.7f == 40.123f ? 0.0f : x; }\n");
+    let check = "check f.cl --type float --as a --call 'r = f(a)' --shape scalar --seed 1";
+    sandbox.run(&format!("{check} --effort 0")).exits(0);
+    sandbox.run(check).exits(1).says("Wrong exactly when the comparison at f.cl:1 finds equal");
+}
+
+#[test]
+fn found_operands_keep_to_the_condition() {
+    let sandbox = Sandbox::new();
+    sandbox.write("f.cl", "uint f(uint a) { return a * 2654435761u == 0x1badcafe ? 0 : a; }\n");
+    let check = "check f.cl --type uint --as a --call 'r = f(a)' --shape scalar";
+    sandbox.run(&format!("{check} --where 'a % 2 == 0'")).exits(1);
+    sandbox.run(&format!("{check} --where 'a % 2 == 1'")).exits(0).says("f.cl:1: comparison finds equal");
+}
+
+#[test]
+fn a_pass_counts_its_goals_and_writes_them_for_lcov() {
+    let sandbox = Sandbox::new();
+    let source = "uint f(uint a, uint b) {\n    uint half_sum = (a >> 1) + (b >> 1);\n    \
+                  if (a * a % 7 == 3 && a < 99) return 7;\n    return half_sum + (a & b & 1);\n}\n";
+    sandbox.write("f.cl", source);
+    let report = sandbox.json("check f.cl --type uint --as hadd --call 'r = f(a, b)' --shape scalar --lcov out.info", 0);
+    let coverage = &only_case(&report)["coverage"];
+    let count = |key: &str| coverage[key].as_u64().unwrap();
+    let missed = coverage["missed"].as_array().unwrap();
+    assert!(count("impossible") >= 2 && !missed.is_empty() && missed.iter().all(|it| it["line"] == 3), "{coverage:#}");
+    let missed: u64 = missed.iter().map(|it| it["missed"].as_u64().unwrap()).sum();
+    assert_eq!(count("reached") + count("impossible") + missed, count("goals"));
+
+    let lcov = sandbox.read("out.info");
+    let is_untaken = |line: &str| line.starts_with("BRDA:3,") && line.ends_with(",0");
+    assert!(lcov.contains("f.cl\n") && lcov.lines().any(is_untaken) && lcov.ends_with("end_of_record\n"), "{lcov}");
+    sandbox.run("check f.cl --type uint --as hadd --call 'r = f(a, b)' --shape scalar --lcov f.cl").exits(2);
+}
+
+#[test]
+fn without_clang_a_check_runs_and_says_that_it_was_not_searched() {
+    let sandbox = Sandbox::new().with("CLARITH_CLANG", "/nonexistent");
+    sandbox.write("f.cl", "");
+    let check = "check f.cl --type uint --as add --call 'r = a + b' --shape scalar";
+    sandbox.run(check).exits(0).says("not searched: the simulator needs clang");
+}
+
+#[test]
+fn a_carry_dropped_in_one_turn_of_a_square_is_found_and_its_twin_passes() {
+    let (sandbox, flags) = (Sandbox::new(), "SQUAREFLAGS");
+    check_mutant(&sandbox, "squares.cl", "SQUAREBASE", flags, 0);
+    check_mutant(&sandbox, "squares.cl", "SQUAREBASE SQUAREMUT", &format!("{flags} --effort 0"), 0);
+    check_mutant(&sandbox, "squares.cl", "SQUAREBASE SQUAREMUT", flags, 1);
+}
+
+#[test]
+fn a_test_for_zero_that_skips_a_limb_of_a_difference_of_points_is_found() {
+    let (sandbox, flags) = (Sandbox::new(), "POINTFLAGS");
+    check_mutant(&sandbox, "points.cl", "POINTMUT", &format!("{flags} --effort 0"), 0);
+    check_mutant(&sandbox, "points.cl", "POINTMUT", flags, 1);
+}
+
+#[test]
+fn the_operands_that_a_failure_prints_fail_again_from_a_file() {
+    let sandbox = Sandbox::new();
+    sandbox.write("f.cl", "void f(uint *r, uint *a) { for (int i = 0; i < 10; i++) r[i] = a[i]; r[0] += a[3] * 77777 == 0x1badcafe && a[1] >> 26; }\n");
+    sandbox.write("g.cl", "uint g(uint a) { return a * 2654435761u == 0x1badcafe ? 0 : a; }\n");
+    sandbox.write("h.cl", "double h(double a) { return a * 3 == -1.23456789e-5 * 3 ? 0 : a; }\n");
+    let checks = [
+        "f.cl --as a --modulus secp256k1.p --radix 26 --slack 6 --unreduced --call 'f(r, a)'",
+        "g.cl --type uint --as a --call 'r = g(a)'",
+        "h.cl --type double --as a --call 'r = h(a)'",
+    ];
+    for check in checks.map(|it| format!("check {it} --shape scalar --seed 1")) {
+        let output = sandbox.run(&check).exits(1).stdout;
+        let line = output.lines().find_map(|line| line.trim().strip_prefix("For --operands: ")).unwrap();
+        sandbox.write("found.txt", format!("\u{feff}# found once\r\n\r\n{line}  # and kept\r\n"));
+        sandbox.run(&format!("{check} --effort 0")).exits(0);
+        sandbox.run(&format!("{check} --effort 0 --operands found.txt")).exits(1);
+    }
+}
+
+#[test]
+fn a_file_of_checks_finds_its_operands_beside_itself() {
+    let sandbox = Sandbox::new();
+    std::fs::create_dir(sandbox.path("checks")).unwrap();
+    sandbox.write("g.cl", "uint g(uint a) { return a == 0x1badcafe ? 0 : a; }\n");
+    sandbox.write("found.txt", "a = 0x1bad0000 + 0xcafe\n");
+    let flags = "--type uint --as a --call 'r = g(a)' --shape scalar --effort 0 --operands found.txt";
+    sandbox.run(&format!("check g.cl {flags} --save checks/all.toml")).exits(1);
+    sandbox.run(&format!("check g.cl {flags} --save checks/all.toml")).exits(1).says("has this check already");
+    assert!(sandbox.read("checks/all.toml").contains("operands = \"../found.txt\""));
+    sandbox.run("check checks/all.toml").exits(1);
+}
+
+#[test]
+fn a_bad_line_of_operands_is_refused_with_its_place() {
+    let sandbox = Sandbox::new();
+    sandbox.write("f.cl", "");
+    let table = [
+        ("a=1 b=2\na=1", "operands.txt:2:1", "has no `b`"),
+        ("a=1 b=2 c=3", "operands.txt:1:9", "no operand `c`"),
+        ("a=1 a=2", "operands.txt:1:5", "given twice"),
+        ("a=1 b=2^40", "operands.txt:1:7", "uint"),
+        ("1 2", "operands.txt:1:1", "by name"),
+        ("\na=1 b=251", "operands.txt:2:1", "not meant for these operands"),
+        ("a=1 b=2 m=7", "operands.txt:1:11", "--modulus"),
+        ("# nothing", "operands.txt", "has no operands"),
+    ];
+    for (text, place, cause) in table {
+        sandbox.write("operands.txt", text);
+        let check = "check f.cl --type uint --as addmod --modulus 251 --call 'r = (a + b) % m' --operands operands.txt";
+        sandbox.run(check).exits(2).says(place).says(cause);
+    }
+}

@@ -271,6 +271,10 @@ pub enum FloatOp {
     Sub,
     Mul,
     Fma,
+    /// `a * b - c`, or reversed `c - a * b`. PTX has no such instruction, but its assembler makes them.
+    Fms {
+        is_reversed: bool,
+    },
     Div,
     Rcp,
     Sqrt,

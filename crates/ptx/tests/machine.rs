@@ -69,7 +69,8 @@ fn an_instruction_that_it_lacks_matters_only_when_a_thread_gets_there() {
 
 #[test]
 fn threads_that_leave_a_loop_at_different_turns_meet_again() {
-    let sums = run("mov.u32 y, 0; again: add.u32 y, y, x; setp.ne.u32 holds, x, 0; sub.u32 x, x, 1; @holds bra again; \
+    let sums =
+        run("mov.u32 y, 0; again: add.u32 y, y, x; setp.ne.u32 holds, x, 0; sub.u32 x, x, 1; @holds bra again; \
                     shfl.sync.bfly.b32 x, y, 1, 31, -1; activemask.b32 z; and.b32 x, x, z;");
     assert_eq!(sums.unwrap(), Vec::from_iter((0..32).map(|lane| (lane ^ 1) * ((lane ^ 1) + 1) / 2)));
 }
@@ -97,9 +98,12 @@ fn a_product_is_fused_only_where_the_assembler_may_fuse_it() {
         ("mul.rn.f32 y, x, x; sub.f32 x, y, 0f3f800002;", 0),
         ("mul.f32 y, x, x; sub.rn.f32 x, y, 0f3f800002;", 0),
         ("mul.f32 y, x, x; mov.u32 x, 0x3f800002; sub.f32 x, y, x;", 0),
+        ("mul.f32 y, x, x; add.f32 z, y, x; sub.f32 x, y, 0f3f800002;", fused),
+        ("mul.f32 y, x, x; mov.b32 z, y; sub.f32 x, y, 0f3f800002;", 0),
     ];
     for (body, expected) in table {
-        let results = [Module::parse_and_fuse, Module::parse].map(|parse| launch(parse(&kernel(body)).unwrap(), [0x3f80_0001; _]));
+        let results = [Module::parse_and_fuse, Module::parse]
+            .map(|parse| launch(parse(&kernel(body)).unwrap(), [0x3f80_0001; _]));
         assert_eq!(results.map(|it| it.unwrap()[0]), [expected, 0], "{body}");
     }
 }
@@ -108,19 +112,23 @@ fn a_product_is_fused_only_where_the_assembler_may_fuse_it() {
 fn may_wrap(body: &str, greatest: u64) -> Vec<bool> {
     let operand = [Parameter::Operand(Box::new(move |_, _| 0..=greatest))];
     let probes = Probes::find(&Module::parse(&kernel(body)).unwrap(), "k", &operand).unwrap();
-    let additions = probes.list.iter().filter(|probe| probe.kind.goals().first().is_some_and(|it| it.subject == "addition"));
+    let additions =
+        probes.list.iter().filter(|probe| probe.kind.goals().first().is_some_and(|it| it.subject == "addition"));
     additions.map(|probe| probe.possible.meets(Outcomes::ZERO | Outcomes::POSITIVE)).collect()
 }
 
 #[test]
 fn the_analysis_follows_short_loops_turn_by_turn_and_widens_long_ones() {
     let doubling = |turns: u32| {
-        format!("mov.u32 y, 0; again: add.u32 x, x, x; add.u32 y, y, 1; setp.lt.u32 holds, y, {turns}; @holds bra again;")
+        format!(
+            "mov.u32 y, 0; again: add.u32 x, x, x; add.u32 y, y, 1; setp.lt.u32 holds, y, {turns}; @holds bra again;"
+        )
     };
     // The counter is no probe, since no operand reaches it.
     assert_eq!(may_wrap(&doubling(4), (1 << 30) - 1), [false, false, true, true]);
     assert_eq!(may_wrap(&doubling(100_000), 1), [false, false, true]);
-    let through_memory = "st.local.u32 [t+8], x; ld.local.u16 y, [t+10]; add.u32 z, y, 0xffff0000; add.u32 x, y, 0xffff0001;";
+    let through_memory =
+        "st.local.u32 [t+8], x; ld.local.u16 y, [t+10]; add.u32 z, y, 0xffff0000; add.u32 x, y, 0xffff0001;";
     assert_eq!(may_wrap(through_memory, u32::MAX.into()), [false, true]);
     let stored_anywhere = "st.local.u32 [t], 0; mov.u64 wide, t; and.b32 y, x, 12; mad.wide.u32 wide, y, 1, wide; \
                            st.local.u32 [wide], x; ld.local.u32 z, [t]; add.u32 x, z, z;";

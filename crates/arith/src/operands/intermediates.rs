@@ -10,7 +10,7 @@ use std::collections::HashSet;
 use super::Random;
 use crate::curves::{Equation, PointSpec};
 use crate::number::{BitTest, low_word};
-use crate::{IBig, Layout, Name, Tuple, Type};
+use crate::{IBig, Layout, Name, Tuple, Type, Value};
 
 const POINTS: [Name; 2] = [Name::A, Name::B];
 
@@ -43,14 +43,18 @@ pub struct Intermediates {
 }
 
 impl PointSpec {
-    /// The operands with `b` made the same point as `a`, in another scaling, since formulas take another path there.
-    pub fn with_equal_points(&self, operands: &Tuple, random: &mut Random) -> Option<Tuple> {
-        let Type::Limbs(layout) = operands.get(&Name::B).filter(|_| self.coordinates(Name::B).is_some())?.ty else {
-            return None;
+    /// The operands with `b` made the same point as `a`, and with it made the opposite one, each in another scaling.
+    /// Formulas take other paths there.
+    pub fn special_cases(&self, operands: &Tuple, random: &mut Random) -> Vec<Tuple> {
+        let b = operands.get(&Name::B).filter(|_| self.coordinates(Name::B).is_some());
+        let a = operands.get(&Name::A).and_then(|a| self.point(Name::A, a));
+        let (Some(Type::Limbs(layout)), Some(a)) = (b.map(|b| b.ty), a) else { return Vec::new() };
+        let with = |point| {
+            let b =
+                Value::new(Type::Limbs(layout), layout.holding(&self.stored(Name::B, &point, &(random.bits(250) + 1))));
+            operands.clone().into_iter().chain([(Name::B, b)]).collect()
         };
-        let stored = self.stored(Name::B, &self.point(Name::A, operands.get(&Name::A)?)?, &(random.bits(250) + 1));
-        let b = crate::Value::new(Type::Limbs(layout), layout.holding(&stored));
-        Some(operands.clone().into_iter().chain([(Name::B, b)]).collect())
+        [self.curve.negate(&a), a].map(with).into()
     }
 }
 
@@ -131,9 +135,18 @@ impl Intermediates {
         let (curve, other) = (self.points.curve, 1 - point);
         let unscaled = curve.reduced(&element.value * scalings[other].pow(element.weights[other]));
         let reciprocal = curve.quotient(self.points.montgomery_inverse.clone(), unscaled);
-        let root = |_| curve.root(&curve.reduced(random.residue(&curve.prime) * &reciprocal), element.weights[point]);
+        let root =
+            |_| curve.root(&curve.reduced(hard_residue(&curve.prime, random) * &reciprocal), element.weights[point]);
         scalings[point] = (0..TRIES).find_map(root)?;
         Some(())
+    }
+}
+
+/// Some have a single limb, since a test for zero may skip that one.
+fn hard_residue(prime: &IBig, random: &mut Random) -> IBig {
+    match random.one_in(4) {
+        true => random.bits(16) << (32 * random.below(prime.bit_len().div_ceil(32))),
+        false => random.residue(prime),
     }
 }
 

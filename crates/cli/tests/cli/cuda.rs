@@ -29,7 +29,9 @@ fn a_product_and_a_sum_of_halves_are_fused_as_on_a_card() {
 
 #[test]
 fn a_near_miss_through_an_approximate_instruction_is_left_for_a_card_to_judge() {
-    check("#include <cuda_fp16.h>\n", "--type half --as exp --ulps 1 --call 'r = hexp(a)'").exits(2).says("Run it on a card");
+    check("#include <cuda_fp16.h>\n", "--type half --as exp --ulps 1 --call 'r = hexp(a)'")
+        .exits(2)
+        .says("Run it on a card");
 }
 
 #[test]
@@ -50,18 +52,25 @@ fn wide_integers_take_vectors_and_are_spared_undefined_operands() {
 #[test]
 fn a_write_past_a_local_array_fails_with_its_line() {
     let source = "__device__ unsigned f(unsigned a) {\n    unsigned t[4] = {};\n    t[a % 5] = a;\n    return a;\n}\n";
-    check(source, "--type uint --as a --call 'r = f(a)'").exits(1).says("f.cuh:3: a write of 4 bytes at offset 16 of `t`");
+    check(source, "--type uint --as a --call 'r = f(a)'")
+        .exits(1)
+        .says("f.cuh:3: a write of 4 bytes at offset 16 of `t`");
 }
 
 #[test]
 fn a_suite_packs_vectors_of_three_and_its_text_report_can_be_written_again() {
     let sandbox = Sandbox::new();
     let test = |name: &str, last: u8| {
-        format!("[test]\nname: {name}\narg_out: 0 buffer uchar3[2] 2 3 4 5 6 {last}\narg_in: 1 buffer uchar3[2] 1 2 3 4 5 6\n")
+        format!(
+            "[test]\nname: {name}\narg_out: 0 buffer uchar3[2] 2 3 4 5 6 {last}\narg_in: 1 buffer uchar3[2] 1 2 3 4 5 6\n"
+        )
     };
     let kernel = "__global__ void k(uchar3 *r, const uchar3 *a) { uchar3 x = a[blockIdx.x]; r[blockIdx.x] = make_uchar3(x.x + 1, x.y + 1, x.z + 1); }";
     let (right, wrong) = (test("right", 7), test("wrong", 8));
-    sandbox.write("s.cu", format!("/*!\n[config]\nkernel_name: k\nglobal_size: 2 0 0\nlocal_size: 1 0 0\n{right}{wrong}!*/\n{kernel}\n"));
+    sandbox.write(
+        "s.cu",
+        format!("/*!\n[config]\nkernel_name: k\nglobal_size: 2 0 0\nlocal_size: 1 0 0\n{right}{wrong}!*/\n{kernel}\n"),
+    );
     assert_eq!(column(&sandbox.json("run s.cu --device sim", 1), "status"), ["pass", "fail"]);
     (0..2).for_each(|_| _ = sandbox.run("run s.cu --device sim --output report.txt").exits(1));
 }

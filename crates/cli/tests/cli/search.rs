@@ -47,7 +47,8 @@ fn a_pass_counts_its_goals_and_writes_them_for_lcov() {
     let source = "uint f(uint a, uint b) {\n    uint half_sum = (a >> 1) + (b >> 1);\n    \
                   if (a * a % 7 == 3 && a < 99) return 7;\n    return half_sum + (a & b & 1);\n}\n";
     sandbox.write("f.cl", source);
-    let report = sandbox.json("check f.cl --type uint --as hadd --call 'r = f(a, b)' --shape scalar --lcov out.info", 0);
+    let report =
+        sandbox.json("check f.cl --type uint --as hadd --call 'r = f(a, b)' --shape scalar --lcov out.info", 0);
     let coverage = &only_case(&report)["coverage"];
     let count = |key: &str| coverage[key].as_u64().unwrap();
     let missed = coverage["missed"].as_array().unwrap();
@@ -71,17 +72,23 @@ fn without_clang_a_check_runs_and_says_that_it_was_not_searched() {
 
 #[test]
 fn a_carry_dropped_in_one_turn_of_a_square_is_found_and_its_twin_passes() {
-    let (sandbox, flags) = (Sandbox::new(), "SQUAREFLAGS");
-    check_mutant(&sandbox, "squares.cl", "SQUAREBASE", flags, 0);
-    check_mutant(&sandbox, "squares.cl", "SQUAREBASE SQUAREMUT", &format!("{flags} --effort 0"), 0);
-    check_mutant(&sandbox, "squares.cl", "SQUAREBASE SQUAREMUT", flags, 1);
+    let (sandbox, flags) =
+        (Sandbox::new(), "--as sqrmod --modulus bn254.p --montgomery --call 'mul_montgomery(r, a, a)'");
+    let right = "-DWORD_BITS=32 -DBN254";
+    let wrong = format!("{right} -DMUTANT_SITE=REDUCE_SUM -DMUTANT_FAULT=SECOND -DMUTANT_I=4 -DMUTANT_J=5");
+    check_mutant(&sandbox, "field.h", right, flags, 0);
+    check_mutant(&sandbox, "field.h", &wrong, &format!("{flags} --effort 0"), 0);
+    assert_eq!(only_case(&check_mutant(&sandbox, "field.h", &wrong, flags, 1))["fault_line"]["predicate"], "wraps");
 }
 
 #[test]
 fn a_test_for_zero_that_skips_a_limb_of_a_difference_of_points_is_found() {
-    let (sandbox, flags) = (Sandbox::new(), "POINTFLAGS");
-    check_mutant(&sandbox, "points.cl", "POINTMUT", &format!("{flags} --effort 0"), 0);
-    check_mutant(&sandbox, "points.cl", "POINTMUT", flags, 1);
+    let flags = "--as point_add --curve secp256k1 --coordinates jacobian --limbs u64 --count 1000 \
+                 --call '*(jacobian *)r = add_jacobian(*(jacobian *)a, *(jacobian *)b)'";
+    let (sandbox, wrong) =
+        (Sandbox::new(), "-DWORD_BITS=64 -DSECP256K1 -DMUTANT_SITE=SAME_Y -DMUTANT_FAULT=SKIP -DMUTANT_J=2");
+    check_mutant(&sandbox, "points.cl", wrong, &format!("{flags} --effort 0"), 0);
+    check_mutant(&sandbox, "points.cl", wrong, flags, 1);
 }
 
 #[test]

@@ -1,60 +1,61 @@
-//! Fuses a product with the sum that it feeds, as NVIDIA's assembler does.
+//! Fuses a product with the sums that it feeds, as NVIDIA's assembler does.
 //!
 //! PTX lets the assembler contract a `mul` and an `add` or a `sub` that name no rounding mode into one `fma`, which rounds
-//! once. nvcc leaves much of that to it, such as `a * b - c`, and everything on halves.
+//! once. nvcc leaves much of that to it, such as `a * b - c`, and everything on halves. ptxas 13.0 does so when every use of
+//! the product is such a sum, and prefers a sum's first term.
 
 use crate::instruction::{FloatOp, Instruction, Modes, Op, Rounding, Slot};
 
-/// A product is looked for among this many instructions before its sum.
+/// A product and its sums must be within this many instructions of each other.
 const REACH: usize = 256;
 
-/// `labels` are the positions that a branch may lead to. Each `mul` that is fused becomes a negation or nothing, and moves
-/// to just before its sum, so no label moves.
+/// `labels` are the positions that a branch may lead to.
 pub(super) fn fuse(instructions: &mut [Instruction], labels: &[u32], registers: usize) {
-    let (mut mentions, mut is_label) = (vec![0_u32; registers], vec![false; instructions.len() + 1]);
+    let mut mentions = vec![0; registers];
     for slot in instructions.iter().flat_map(|it| it.results.iter().chain(&it.sources)) {
         if let Slot::Register(register) = *slot {
             mentions[register as usize] += 1;
         }
     }
-    labels
-        .iter()
-        .filter_map(|&at| usize::try_from(at).ok())
-        .for_each(|at| is_label.get_mut(at).into_iter().for_each(|it| *it = true));
-
-    for at in 0..instructions.len() {
-        let Op::Float(op @ (FloatOp::Add | FloatOp::Sub), ty, modes @ Modes { rounding: None, .. }) =
-            instructions[at].op
-        else {
-            continue;
-        };
-        let unrounded = Modes { flushes: modes.flushes, ..Modes::default() };
-        // The product must be set and used once, in the same basic block, and its factors must still be at hand.
-        let product_for = |term: usize| {
-            let slot = instructions[at].sources[term];
-            matches!(slot, Slot::Register(register) if mentions[register as usize] == 2).then_some(())?;
-            let mut earlier = (at.saturating_sub(REACH)..at).rev().take_while(|&it| !is_label[it + 1]);
-            let from = earlier.find(|&it| instructions[it].results.contains(&slot))?;
-            let product = &instructions[from];
-            let is_plain = matches!(product.op, Op::Float(FloatOp::Mul, own, modes) if own == ty && modes == unrounded);
-            let mut between = instructions[from + 1..at].iter().flat_map(|it| &it.results);
-            (is_plain && product.guard.is_none() && !between.any(|it| product.sources.contains(it)))
-                .then_some((term, from))
-        };
-        let Some((term, from)) = product_for(0).or_else(|| product_for(1)) else { continue };
-
-        let (spare, product) = (instructions[from].results[0], &instructions[from].sources);
-        let mut sources = [product[0], product[1], instructions[at].sources[1 - term]];
-        instructions[from..at].rotate_left(1);
-        let freed = &mut instructions[at - 1];
-        if op == FloatOp::Sub {
-            let negated = &mut sources[if term == 0 { 2 } else { 0 }];
-            (freed.op, freed.sources) = (Op::Float(FloatOp::Neg, ty, Modes::default()), [*negated].into());
-            *negated = spare;
-        } else {
-            (freed.op, freed.sources, freed.results) = (Op::Nothing, [].into(), [].into());
+    let mut starts =
+        Vec::from_iter(labels.iter().map(|&at| instructions.len().min(at as usize)).chain([0, instructions.len()]));
+    starts.sort_unstable();
+    for ends in starts.windows(2) {
+        let block = &mut instructions[ends[0]..ends[1]];
+        for (sum, term) in (0..block.len()).flat_map(|sum| [(sum, 0), (sum, 1)]) {
+            if let (Op::Float(FloatOp::Add | FloatOp::Sub, ..), Some(&slot @ Slot::Register(register))) =
+                (&block[sum].op, block[sum].sources.get(term))
+                && let Some(product) = (sum.saturating_sub(REACH)..sum).rfind(|&at| block[at].results.contains(&slot))
+            {
+                fuse_product(&mut block[product..], mentions[register as usize] - 1);
+            }
         }
-        let fused = Op::Float(FloatOp::Fma, ty, Modes { rounding: Some(Rounding::NearestEven), ..modes });
-        (instructions[at].op, instructions[at].sources) = (fused, sources.into());
     }
+}
+
+/// The code starts with what may be a product, which has so many `uses` in its whole function.
+fn fuse_product(code: &mut [Instruction], uses: usize) {
+    let Op::Float(FloatOp::Mul, ty, modes @ Modes { rounding: None, saturates: false, .. }) = code[0].op else {
+        return;
+    };
+    let (product, factors) = (code[0].results[0], [code[0].sources[0], code[0].sources[1]]);
+    // An instruction that changes a factor can still read it.
+    let lasts = (1..code.len()).find(|&at| code[at].results.iter().any(|it| factors.contains(it)));
+    let is_sum = |&at: &usize| {
+        let is_unrounded = |own: Modes| own.rounding.is_none() && own.flushes == modes.flushes;
+        matches!(code[at].op, Op::Float(FloatOp::Add | FloatOp::Sub, own, modes) if own == ty && is_unrounded(modes))
+            && code[at].sources.iter().filter(|&&it| it == product).count() == 1
+    };
+    let sums = Vec::from_iter((1..lasts.map_or(code.len(), |at| at + 1).min(REACH)).filter(is_sum));
+    if sums.len() != uses || code[0].guard.is_some() || factors.contains(&product) {
+        return;
+    }
+    for at in sums {
+        let Instruction { op: Op::Float(op, _, modes), sources, .. } = &mut code[at] else { continue };
+        let is_first = sources[0] == product;
+        *op = if *op == FloatOp::Sub { FloatOp::Fms { is_reversed: !is_first } } else { FloatOp::Fma };
+        modes.rounding = Some(Rounding::NearestEven);
+        *sources = [factors[0], factors[1], sources[usize::from(is_first)]].into();
+    }
+    (code[0].op, code[0].results) = (Op::Nothing, [].into());
 }

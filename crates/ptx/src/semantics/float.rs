@@ -54,6 +54,8 @@ pub(super) fn scalar(op: FloatOp, format: Format, modes: Modes, operands: [u64; 
         FloatOp::Sub => number(a).plus(number(b ^ sign), rounding),
         FloatOp::Mul => number(a).times(number(b)),
         FloatOp::Fma => number(a).times(number(b)).plus(number(c), rounding),
+        FloatOp::Fms { is_reversed: false } => number(a).times(number(b)).plus(number(c ^ sign), rounding),
+        FloatOp::Fms { is_reversed: true } => number(a ^ sign).times(number(b)).plus(number(c), rounding),
         FloatOp::Div => number(a).over(number(b)),
         FloatOp::Rcp => Number::of_integer(1).over(number(a)),
         FloatOp::Sqrt => number(a).square_root(),

@@ -90,16 +90,6 @@ impl Search {
             for harvest in harvests? {
                 last_fruitful = if progress.merge(harvest) { number } else { last_fruitful };
             }
-            if std::env::var_os("DBG").is_some() {
-                eprintln!(
-                    "DBG round {number} steps {} found {} unmet {} parts {} {}",
-                    progress.steps,
-                    progress.found.len(),
-                    plan.unmet.len(),
-                    plan.parts(),
-                    progress.coverage(&function.probes).counts()
-                );
-            }
             report(progress.steps as f64 / budget as f64);
         }
         Ok(Self { function, progress })

@@ -71,14 +71,11 @@ pub fn make_elements_hard(
 ) -> Result<(), NotSimulated> {
     let Some(points) = &function.test_call().subject.spec.contract.points else { return Ok(()) };
     let ordinary = function.space.tuple(&seeds.uniform[0]);
-    let equal = points.with_equal_points(&ordinary, &mut Random::new(seed, "equal points"));
-    let formulas = Vec::from_iter([ordinary].into_iter().chain(equal).filter_map(|it| formula_on(function, it)));
+    let special = points.special_cases(&ordinary, &mut Random::new(seed, "special cases"));
+    let formulas = Vec::from_iter([ordinary].into_iter().chain(special).filter_map(|it| formula_on(function, it)));
     let elements =
         Vec::from_iter(formulas.iter().flat_map(|formula| (0..formula.count()).map(move |it| (formula, it))));
 
-    if std::env::var_os("DBG").is_some() {
-        eprintln!("DBG elements {:?}", Vec::from_iter(formulas.iter().map(|it| it.count())));
-    }
     let harvest = |(number, &(formula, element)): (usize, &(&Intermediates, usize))| {
         let (mut explorer, mut random) =
             (Explorer::new(function, progress), Random::new(seed, &format!("element {number}")));

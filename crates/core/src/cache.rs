@@ -1,4 +1,4 @@
-//! A cache of program binaries on disk, which saves compiling the same program again.
+//! A cache of program binaries on disk, which saves compiling the same program again. It keeps the results of searches too.
 //!
 //! An entry is found by a hash of the program and of everything about the driver that could change the
 //! code it makes. A stale hit would hide the very regression that the user is looking for, so any doubt
@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::SystemTime;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::build_options::BuildOptions;
@@ -164,6 +165,23 @@ impl Cache {
             let checksum = blake3::keyed_hash(key.0.as_bytes(), &body);
             let _ = files::write_atomically(&self.path(key), [checksum.as_bytes(), &body[..]].concat());
         }
+    }
+
+    /// The result of some `work` of clarith's own, which must depend on nothing but the `request`.
+    pub fn remembered<T: Serialize + DeserializeOwned, E>(
+        &self,
+        request: &impl Serialize,
+        work: impl FnOnce() -> Result<T, E>,
+    ) -> Result<T, E> {
+        let key = std::env::current_exe().ok().and_then(|own| CacheKey::of_compilation(&[own].into(), request));
+        if let Some(result) = key.and_then(|key| postcard::from_bytes(&self.load(key)?).ok()) {
+            return Ok(result);
+        }
+        let result = work()?;
+        if let Some((key, bytes)) = key.zip(postcard::to_stdvec(&result).ok()) {
+            self.store(key, &BTreeSet::new(), bytes);
+        }
+        Ok(result)
     }
 
     pub(crate) fn forget(&self, key: CacheKey) {

@@ -24,7 +24,7 @@ fn scalar_case(sandbox: &Sandbox, flags: &str, code: i32) -> Value {
 #[test]
 fn exhaustive_tries_everything_or_says_that_it_did_not() {
     let sandbox = with_source("");
-    let rare = "--as add --type uint --inputs-below 3000 --call 'r = a + b + (a == 1234 && b == 2345)' --count 1000";
+    let rare = "--as add --type uint --inputs-below 3000 --call 'r = a + b + (a == 1234 && b == 2345)' --count 1000 --effort 0";
     scalar_case(&sandbox, rare, 0);
     let all = scalar_case(&sandbox, &format!("{rare} --exhaustive"), 1);
     assert_eq!((all["tested"].as_u64(), all["failed"].as_u64()), (Some(9_000_000), Some(1)));
@@ -87,7 +87,7 @@ fn a_function_is_tried_on_every_operand_that_it_has_an_answer_for() {
 #[test]
 fn a_pass_says_what_was_tried_and_what_was_not() {
     let sandbox = with_source("");
-    let check = "check f.cl --count 1000 --as 'a / b + 1' --type int --call 'r = a / b + 1' --shape scalar";
+    let check = "check f.cl --count 1000 --effort 0 --as 'a / b + 1' --type int --call 'r = a / b + 1' --shape scalar";
     let left_out = "left out: quotients that overflow, signed overflow, zero divisors";
     sandbox.run(check).exits(0).says(&format!("right on 1_000 tuples of operands (scalar); {left_out}"));
     let report = sandbox.json("check f.cl --count 100 --as 'a < b' --call 'r = 0' --shape scalar,aliased", 1);

@@ -40,7 +40,7 @@ fn checks_have_their_own_names_and_options_and_flags_override_them() {
     assert_eq!((column(&report, "status"), &report["seed"]), (vec!["pass", "fail"], &7.into()));
     sandbox.run("run bugs").exits(1).says("1 failed");
 
-    let report = sandbox.json("check tests/checks.toml --build-options -DFAULT=0 --count 50 --seed 8", 0);
+    let report = sandbox.json("check tests/checks.toml --build-options -DFAULT=0 --count 50 --effort 0 --seed 8", 0);
     assert_eq!((&report["cases"][1]["tested"], &report["seed"]), (&50.into(), &8.into()));
 }
 

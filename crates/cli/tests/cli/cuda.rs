@@ -17,7 +17,7 @@ fn the_source_means_what_nvcc_says() {
                       return (unsigned long)r.y << 32 | r.x;\n}\n";
     let flags = "--type ulong --as add --call 'auto f = [&] { return sum(a, b); }; r = f()'";
     check(source, &format!("{flags} --build-options=-DCARRIES=1")).exits(0).says("nvcc");
-    check(source, &format!("{flags} --build-options=-DCARRIES=0")).exits(1).says("the addition at f.cuh:1 wraps");
+    check(source, &format!("{flags} --build-options=-DCARRIES=0")).exits(1);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The field elements that a GPU with fast doubles uses, run through emulated PTX.
+//! The field elements that a GPU with fast doubles uses, run on the simulator.
 //!
 //! Their columns have no room to spare, and no value that `load` makes comes near the limits.
 //! So these tests set the digits themselves.
@@ -7,7 +7,7 @@ use clarith_arith::operands::Random;
 use clarith_arith::{IBig, number};
 use clarith_core::kernels::{Field, field_modulus};
 
-use crate::common::assert_emulated_check_passes;
+use crate::common::assert_simulated_check_passes;
 
 const PAIRS: usize = 512;
 const DIGIT: i64 = 1 << 51;
@@ -55,7 +55,7 @@ fn check(modulus: &str) {
         results.extend(first.map(|value| format!(" {:#x}", number::residue(&(value * &a), m))));
     }
     let (header, outputs, inputs) = (Field::new("f", m).unwrap().header(), 4 * PAIRS, 10 * PAIRS);
-    assert_emulated_check_passes(
+    assert_simulated_check_passes(
         &format!("{header}{KERNEL}"),
         "-DCLARITH_DEVICE_FAST_DOUBLE -cl-single-precision-constant",
         PAIRS,

@@ -24,6 +24,20 @@ fn a_constant_that_only_the_code_knows_is_found_with_its_line() {
 }
 
 #[test]
+fn a_fault_that_needs_several_conditions_at_once_is_found() {
+    let sandbox = Sandbox::new();
+    let conditions = [
+        "a == 123456789 && b == 987654321",
+        "(a & 0xffff) == 0x1234 && b == 99 && a >> 24 == 0x77",
+        "a - 5000000 < 9 && b - 7000000 < 9",
+    ];
+    for condition in conditions {
+        sandbox.write("f.cl", format!("uint f(uint a, uint b) {{ if ({condition}) return 7; return a ^ b; }}\n"));
+        sandbox.run("check f.cl --type uint --as 'xor(a, b)' --call 'r = f(a, b)' --shape scalar --seed 1").exits(1);
+    }
+}
+
+#[test]
 fn a_threshold_of_floats_behind_arithmetic_is_found() {
     let sandbox = Sandbox::new();
     sandbox.write("f.cl", "float f(float x) { return x * 3.0f + 0.7f == 40.123f ? 0.0f : x; }\n");
@@ -75,7 +89,7 @@ fn a_carry_dropped_in_one_turn_of_a_square_is_found_and_its_twin_passes() {
     let (sandbox, flags) =
         (Sandbox::new(), "--as sqrmod --modulus bn254.p --montgomery --call 'mul_montgomery(r, a, a)'");
     let right = "-DWORD_BITS=32 -DBN254";
-    let wrong = format!("{right} -DMUTANT_SITE=REDUCE_SUM -DMUTANT_FAULT=SECOND -DMUTANT_I=4 -DMUTANT_J=5");
+    let wrong = format!("{right} -DMUTANT_SITE=REDUCE_SUM -DMUTANT_FAULT=SECOND -DMUTANT_I=4 -DMUTANT_J=6");
     check_mutant(&sandbox, "field.h", right, flags, 0);
     check_mutant(&sandbox, "field.h", &wrong, &format!("{flags} --effort 0"), 0);
     assert_eq!(only_case(&check_mutant(&sandbox, "field.h", &wrong, flags, 1))["fault_line"]["predicate"], "wraps");

@@ -9,6 +9,7 @@
 
 mod analysis;
 mod bounds;
+mod gates;
 mod kind;
 mod observer;
 mod outcomes;

@@ -1,8 +1,8 @@
 //! The list of a kernel's probes, and the tables that lead from a running instruction to its probe.
 
-use std::collections::{BTreeSet, HashMap};
-use std::ops::Range;
+use std::collections::{BTreeSet, HashMap, HashSet};
 
+use super::gates::{self, Passage};
 use super::state::LONG;
 use super::{Outcomes, ProbeKind};
 use crate::module::{Module, Place, Site};
@@ -54,6 +54,9 @@ pub(super) struct Probed {
     pub turns: Box<[Option<u32>]>,
     /// Which of an observer's counters says what turn it is, if there are several.
     pub counter: Option<usize>,
+    /// The gates that its result passes, and whether it is a gate itself.
+    pub passages: Box<[Passage]>,
+    pub is_gate: bool,
 }
 
 /// The instructions of one function under one chain of calls.
@@ -73,8 +76,8 @@ pub struct Probes {
 }
 
 impl Probes {
-    /// `contexts` has the calls and the instructions of each context that `visited` names.
-    pub(super) fn new(module: &Module, contexts: Vec<(Vec<Site>, Range<Site>)>, mut visited: Vec<Visited>) -> Self {
+    /// `contexts` has the calls and the function of each context that `visited` names.
+    pub(super) fn new(module: &Module, contexts: Vec<(Vec<Site>, usize)>, mut visited: Vec<Visited>) -> Self {
         // A function without lines is a built-in of ours, and the device under test has its own.
         let is_users =
             |it: &Visited| contexts[it.context].0.is_empty() || module.locations_of(it.site).next().is_some();
@@ -82,6 +85,8 @@ impl Probes {
         let is_crowded =
             visited.iter().map(|it| it.turns.len()).filter(|&turns| turns < LONG.into()).sum::<usize>() > MAX_PROBES;
 
+        let probed = HashSet::<(usize, Site)>::from_iter(visited.iter().map(|it| (it.context, it.site)));
+        let mut passages_in = HashMap::new();
         let mut probes = Self::default();
         for Visited { context, site, kind, mut turns } in visited {
             let is_long = turns.len() > if is_crowded { TURNS_OF_LONG_LOOP + 1 } else { usize::from(LONG) - 1 };
@@ -89,7 +94,17 @@ impl Probes {
                 let later = turns.split_off(TURNS_OF_LONG_LOOP).into_iter().fold(Turn::default(), Turn::join);
                 turns.push(later);
             }
-            let (calls, sites) = &contexts[context];
+            let (calls, function) = (&contexts[context].0, &module.functions[contexts[context].1]);
+            let (sites, all) = (
+                &function.sites,
+                passages_in.entry(contexts[context].1).or_insert_with(|| gates::passages(module, function)),
+            );
+            let passages = all[(site - sites.start) as usize]
+                .iter()
+                .copied()
+                .filter(|it| probed.contains(&(context, it.0)))
+                .collect();
+            let is_gate = gates::is_gate(module.instruction(site));
             let (place, column) = module.place_and_column(site, calls);
             let mut add = |(number, turn): (usize, &Turn)| {
                 turn.depends_on_operands.then(|| {
@@ -109,7 +124,8 @@ impl Probes {
             probes.counters += usize::from(counter.is_some());
             let empty = || Context { first_site: sites.start, instructions: sites.clone().map(|_| None).collect() };
             let context = probes.contexts.entry(calls.clone()).or_insert_with(empty);
-            context.instructions[(site - sites.start) as usize] = Some(Probed { kind, turns, counter });
+            context.instructions[(site - sites.start) as usize] =
+                Some(Probed { kind, turns, counter, passages, is_gate });
         }
         probes
     }

@@ -60,6 +60,7 @@ impl Watcher for StepCounter {
 
 pub struct Simulation {
     harness: Harness,
+    pub ptx: String,
     pub module: Arc<Module>,
     cancel: Cancel,
 }
@@ -73,7 +74,7 @@ impl Simulation {
         let ptx = session.ptx_for(&harness.program, &simulator)?.ptx.unwrap_or_default();
         let module =
             Module::parse(&ptx).map_err(|error| NotSimulated::Because(format!("the simulator cannot read {error}")))?;
-        Ok(Self { harness, module: module.into(), cancel: session.pool().cancel.clone() })
+        Ok(Self { harness, ptx: ptx.to_string(), module: module.into(), cancel: session.pool().cancel.clone() })
     }
 
     pub fn test_call(&self) -> &TestCall {

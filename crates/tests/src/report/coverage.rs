@@ -8,6 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Report;
 
+/// The places that are in no file of the user's.
+const NOT_FILES: [&str; 3] = ["--call", "harness", "the PTX"];
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Coverage {
     pub goals: u64,
@@ -42,7 +45,7 @@ pub struct FaultLine {
     /// Present if the goal is that of one call or one turn of a loop, among so many.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub one_of_uses: Option<usize>,
-    pub wrong: u64,
+    /// How many distinct tuples were right.
     pub right: u64,
 }
 
@@ -54,13 +57,8 @@ impl fmt::Display for FaultLine {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { file, line, subject, predicate, .. } = self;
         write!(formatter, "Wrong exactly when the {subject} at {file}:{line} {predicate}")?;
-        self.one_of_uses.iter().try_for_each(|uses| write!(formatter, " in one particular use of its {uses}"))?;
-        write!(
-            formatter,
-            ": it does so in {}, and in none of {} right ones.",
-            counted(number(self.wrong), "wrong run"),
-            number(self.right)
-        )
+        self.one_of_uses.iter().try_for_each(|uses| write!(formatter, " (one of {uses} there)"))?;
+        write!(formatter, ": it does so in every wrong run, and in none of {} right ones.", number(self.right))
     }
 }
 
@@ -104,8 +102,10 @@ impl Report {
             *taken = if goals.missed == 0 { goals.reached.max(*taken) } else { *taken };
         }
         let mut text = String::from("TN:clarith\n");
-        // The format cannot quote a line break in a name. Other names are those of the call and the harness.
-        for (file, lines) in files.into_iter().filter(|(file, _)| file.contains('/') && !file.contains(['\n', '\r'])) {
+        // The format cannot quote a line break in a name.
+        for (file, lines) in
+            files.into_iter().filter(|(file, _)| !NOT_FILES.contains(file) && !file.contains(['\n', '\r']))
+        {
             _ = writeln!(text, "SF:{file}");
             let branches = lines
                 .iter()

@@ -20,12 +20,18 @@ const ORACLE_STEPS: u64 = 16;
 pub struct Focus {
     /// For each probe, its position among the readings.
     positions: Vec<Option<u32>>,
-    pub readings: Vec<Reading>,
+    readings: Vec<Reading>,
+    /// Whether they leave out the lanes in which the result is discarded.
+    is_gated: bool,
 }
 
 impl Focus {
-    pub fn new(probes: &Probes) -> Self {
-        Self { positions: vec![None; probes.list.len()], readings: Vec::new() }
+    pub fn new(probes: &Probes, is_gated: bool) -> Self {
+        Self { positions: vec![None; probes.list.len()], readings: Vec::new(), is_gated }
+    }
+
+    fn add(&mut self, probe: usize, reading: &Reading) {
+        self.positions[probe].iter().for_each(|&at| self.readings[at as usize].merge(reading));
     }
 
     /// Gives `run` this as its recorder, and returns a reading for each of the `probes`, which may repeat.
@@ -61,8 +67,16 @@ impl Recorder for Focus {
         self.positions[probe].is_some()
     }
 
-    fn record(&mut self, probe: usize, _: u32, reading: &Reading) {
-        self.positions[probe].iter().for_each(|&at| self.readings[at as usize].merge(reading));
+    fn measure(&mut self, probe: usize, reading: &Reading) {
+        if !self.is_gated {
+            self.add(probe, reading);
+        }
+    }
+
+    fn reach(&mut self, probe: usize, _: u32, reading: &Reading) {
+        if self.is_gated {
+            self.add(probe, reading);
+        }
     }
 }
 
@@ -88,8 +102,11 @@ impl Recorder for Lookout {
         !self.unseen[probe].is_empty() || self.focus.wants(probe) || self.latest_turns[probe].is_some()
     }
 
-    fn record(&mut self, probe: usize, turn: u32, reading: &Reading) {
-        self.focus.record(probe, turn, reading);
+    fn measure(&mut self, probe: usize, reading: &Reading) {
+        self.focus.measure(probe, reading);
+    }
+
+    fn reach(&mut self, probe: usize, turn: u32, reading: &Reading) {
         let outcomes = reading.in_any_lane();
         if outcomes.meets(self.unseen[probe]) {
             self.sightings.entry(probe).or_default().merge(reading);
@@ -113,7 +130,7 @@ impl<'a> Explorer<'a> {
     pub fn new(function: &'a Function, progress: &Progress) -> Self {
         let both = || function.probes.list.iter().zip(&progress.reach);
         let lookout = Lookout {
-            focus: Focus::new(&function.probes),
+            focus: Focus::new(&function.probes, false),
             unseen: both().map(|(_, reach)| reach.unseen).collect(),
             latest_turns: both()
                 .map(|(probe, reach)| {

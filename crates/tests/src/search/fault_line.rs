@@ -3,10 +3,10 @@
 //! The device has said which runs were wrong. They are all repeated on the simulator, to see which goals each one meets.
 //! A goal is named only if it is met in every wrong run and in no right one.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use clarith_arith::Batch;
-use clarith_ptx::coverage::{Goal, Observer, ProbeKind, Reading};
+use clarith_ptx::coverage::{Goal, Observer, Probe, ProbeKind, Reading};
 use clarith_ptx::instruction::ones;
 use clarith_ptx::{Mask, WARP_SIZE};
 
@@ -38,10 +38,12 @@ impl Suspect {
 impl Search {
     /// `runs` are all the tuples that the device was given, and `are_wrong` says which of them it got wrong.
     pub fn fault_line(&self, runs: &Batch, are_wrong: &[bool]) -> Option<FaultLine> {
-        let (wrong, right): (Vec<_>, Vec<_>) = (0..runs.rows()).partition(|&row| are_wrong[row]);
+        let (fingerprints, mut seen) = (runs.fingerprints(), HashSet::new());
+        let distinct = (0..runs.rows()).filter(|&row| seen.insert((fingerprints[row], are_wrong[row])));
+        let (wrong, right): (Vec<_>, Vec<_>) = distinct.partition(|&row| are_wrong[row]);
         (!wrong.is_empty() && right.len() >= LEAST_RIGHT_RUNS).then_some(())?;
         let (probes, mut suspects) = (&self.function.probes, self.suspects());
-        let (mut focus, mut steps) = (Focus::new(probes), 0);
+        let (mut focus, mut steps) = (Focus::new(probes, true), 0);
 
         // Wrong and right warps take turns at first, since each kind rules out suspects that the other leaves.
         let warps =
@@ -61,7 +63,7 @@ impl Search {
         }
 
         let first_probe = |suspect: &Suspect| &probes.list[suspect.probes[0]];
-        let lines = std::collections::BTreeSet::from_iter(suspects.iter().map(|it| &first_probe(it).place));
+        let lines = BTreeSet::from_iter(suspects.iter().map(|it| &first_probe(it).place));
         // The comparisons and selects that depend on a carry come after it, and only repeat it.
         let is_carry =
             |it: &Suspect| matches!(first_probe(it).kind, ProbeKind::Addition { .. } | ProbeKind::Subtraction { .. });
@@ -73,14 +75,19 @@ impl Search {
             subject: best.goal.subject.into(),
             predicate: best.goal.predicate.into(),
             one_of_uses: (best.probes.len() < best.uses).then_some(best.uses),
-            wrong: wrong.len() as u64,
             right: right.len() as u64,
         })
     }
 
     fn suspects(&self) -> Vec<Suspect> {
         let mut operators = BTreeMap::<_, Vec<usize>>::new();
-        for (number, probe) in self.function.probes.list.iter().enumerate() {
+        let list = &self.function.probes.list;
+        // A compiler may merge the selects of several lines into one, so one is trusted only straight after its comparison.
+        let is_placed = |(number, probe): &(usize, &Probe)| {
+            let follows = |last: &Probe| matches!(last.kind, ProbeKind::Comparison { .. }) && last.place == probe.place;
+            !probe.kind.is_condition() || list[..*number].last().is_some_and(follows)
+        };
+        for (number, probe) in list.iter().enumerate().filter(is_placed) {
             for &goal in probe.kind.goals() {
                 operators.entry((&probe.place, probe.column, goal)).or_default().push(number);
             }

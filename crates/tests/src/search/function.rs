@@ -1,5 +1,6 @@
 //! A user's function as the search sees it: compiled for the simulator, with its probes and the limbs of its operands.
 
+use clarith_arith::Spec;
 use clarith_core::backend::BuildSettings;
 use clarith_core::worker::Session;
 use clarith_lang::passing::Passing;
@@ -46,6 +47,16 @@ impl Function {
 
     pub fn test_call(&self) -> &TestCall {
         self.simulation.test_call()
+    }
+
+    /// All that a search of it depends on, beside its seed and its effort.
+    pub fn identity(&self) -> (String, String) {
+        let TestCall { subject, variant, oracle, .. } = self.test_call();
+        let Spec { formula, contract, signature, .. } = &*oracle.spec;
+        (
+            self.simulation.ptx.clone(),
+            format!("{:?}", (&formula.text, contract, signature, variant, subject.passing, oracle.fast_math)),
+        )
     }
 
     /// Sets the limit of steps from a run on `ordinary` operands. That run also shows whether the simulator can run it at all.

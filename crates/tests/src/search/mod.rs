@@ -24,6 +24,7 @@ use clarith_core::backend::BuildSettings;
 use clarith_core::worker::Session;
 use clarith_ptx::WARP_SIZE;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use self::explorer::Explorer;
 use self::function::Function;
@@ -34,7 +35,7 @@ use crate::harness::{NotSimulated, TestCall};
 use crate::report::Coverage;
 use crate::sweep::Budget;
 
-/// The steps of all warps together, for each unit of effort. A core takes about twenty million a second.
+/// The steps of all warps together, for each unit of effort. A core takes some twenty million a second.
 const STEP_BUDGET: u64 = 1 << 28;
 
 /// The search ends once every probe has been in so many rounds that found nothing, for each unit of effort.
@@ -45,9 +46,18 @@ const ROUNDS_AT_ONCE: usize = 8;
 
 const SEEDS: u64 = 1 << 12;
 
+/// What a search leaves, which the cache can keep.
+#[derive(Serialize, Deserialize)]
+struct Found {
+    rows: Vec<Row>,
+    /// Those of the rows that first took a branch or a select one way.
+    branching: Vec<usize>,
+    coverage: Coverage,
+}
+
 pub struct Search {
     function: Function,
-    progress: Progress,
+    found: Found,
 }
 
 impl Search {
@@ -57,56 +67,64 @@ impl Search {
         session: &mut Session,
         settings: &BuildSettings,
         (seed, effort): (u64, u32),
-        mut report: impl FnMut(f64),
+        report: impl FnMut(f64),
     ) -> Result<Self, NotSimulated> {
         let mut function = Function::new(like, session, settings)?;
-        let (budget, mut random) = (STEP_BUDGET * u64::from(effort), Random::new(seed, "search"));
-        let seeds = Seeds::draw(&function, Budget::scaled(SEEDS, &like.subject.spec).count, &mut random);
-        function.limit_steps(&seeds.uniform)?;
-        let mut progress = Progress::new(&function.probes);
-
-        let mut explorer = Explorer::new(&function, &progress);
-        for warp in seeds.mixed(&mut random).chunks(WARP_SIZE) {
-            explorer.run(warp, &[])?;
-            if explorer.steps() > budget / 4 {
-                break;
-            }
-        }
-        progress.merge(explorer.finish());
-        points::make_elements_hard(&function, &seeds, &mut progress, (seed, budget / 4))?;
-
-        let (mut number, mut last_fruitful) = (0, 0);
-        while progress.steps < budget {
-            let plan = progress.plan(&function.probes);
-            if plan.is_done() || number - last_fruitful >= FRUITLESS_ROUNDS * effort as usize * plan.parts() {
-                break;
-            }
-            // Each round gets its share of what is left, so that a slow function cannot overrun the budget.
-            let allowance = (budget - progress.steps).div_ceil(ROUNDS_AT_ONCE as u64);
-            let round = |number| Round::new(&function, &progress, (seed, number), allowance).run(&seeds, &plan);
-            let harvests: Result<Vec<_>, _> = (number..number + ROUNDS_AT_ONCE).into_par_iter().map(round).collect();
-            number += ROUNDS_AT_ONCE;
-            progress.forget_recent();
-            for harvest in harvests? {
-                last_fruitful = if progress.merge(harvest) { number } else { last_fruitful };
-            }
-            report(progress.steps as f64 / budget as f64);
-        }
-        Ok(Self { function, progress })
+        let request = (function.identity(), seed, effort);
+        let work = || search(&mut function, seed, effort, report);
+        let found = match &session.pool().cache {
+            Some(cache) => cache.remembered(&request, work)?,
+            None => work()?,
+        };
+        Ok(Self { function, found })
     }
 
     /// Every tuple that reached something.
     pub fn operands(&self) -> Batch {
-        self.function.space.batch(&self.progress.found)
+        self.function.space.batch(&self.found.rows)
     }
 
-    /// The tuples that first took a branch or a select one way.
     pub fn operands_of_branches(&self) -> Batch {
-        let rows = Vec::<Row>::from_iter(self.progress.branching.iter().map(|&at| self.progress.found[at].clone()));
-        self.function.space.batch(&rows)
+        self.operands().select(&self.found.branching)
     }
 
     pub fn coverage(&self) -> Coverage {
-        self.progress.coverage(&self.function.probes)
+        self.found.coverage.clone()
     }
+}
+
+fn search(function: &mut Function, seed: u64, effort: u32, mut report: impl FnMut(f64)) -> Result<Found, NotSimulated> {
+    let (budget, mut random) = (STEP_BUDGET * u64::from(effort), Random::new(seed, "search"));
+    let seeds = Seeds::draw(function, Budget::scaled(SEEDS, &function.test_call().subject.spec).count, &mut random);
+    function.limit_steps(&seeds.uniform)?;
+    let mut progress = Progress::new(&function.probes);
+
+    let mut explorer = Explorer::new(function, &progress);
+    for warp in seeds.mixed(&mut random).chunks(WARP_SIZE) {
+        explorer.run(warp, &[])?;
+        if explorer.steps() > budget / 4 {
+            break;
+        }
+    }
+    progress.merge(explorer.finish());
+    points::make_elements_hard(function, &seeds, &mut progress, (seed, budget / 4))?;
+
+    let (mut number, mut last_fruitful) = (0, 0);
+    while progress.steps < budget {
+        let plan = progress.plan(&function.probes);
+        if plan.is_done() || number - last_fruitful >= FRUITLESS_ROUNDS * effort as usize * plan.parts() {
+            break;
+        }
+        // Each round gets its share of what is left, so that a slow function cannot overrun the budget.
+        let allowance = (budget - progress.steps).div_ceil(ROUNDS_AT_ONCE as u64);
+        let round = |number| Round::new(function, &progress, (seed, number), allowance).run(&seeds, &plan);
+        let harvests: Result<Vec<_>, _> = (number..number + ROUNDS_AT_ONCE).into_par_iter().map(round).collect();
+        number += ROUNDS_AT_ONCE;
+        progress.forget_recent();
+        for harvest in harvests? {
+            last_fruitful = if progress.merge(harvest) { number } else { last_fruitful };
+        }
+        report(progress.steps as f64 / budget as f64);
+    }
+    Ok(Found { coverage: progress.coverage(&function.probes), rows: progress.found, branching: progress.branching })
 }

@@ -15,7 +15,7 @@ use super::progress::{Feat, Harvest, Plan, Progress};
 use super::steering::{Measurement, Move, SOLVING_STEPS, bisect};
 use crate::harness::NotSimulated;
 
-/// A goal that needs two rare things at once is tried from the tuples that reached the probes this close before it.
+/// A goal that needs two rare things at once is tried from the tuples that reached the probes this close before it, or half as close after it.
 const NEIGHBOURS: usize = 24;
 
 /// The most limbs that one round measures.
@@ -87,7 +87,9 @@ impl<'a> Round<'a> {
             return Ok(self.explorer.finish());
         }
         let unmet = plan.unmet.get(self.random.below(plan.unmet.len()));
-        let neighbours = unmet.map_or(0..0, |&probe| probe.saturating_sub(NEIGHBOURS)..probe + 1);
+        let neighbours = unmet.map_or(0..0, |&probe| {
+            probe.saturating_sub(NEIGHBOURS)..(probe + NEIGHBOURS / 2).min(self.function.probes.list.len())
+        });
         let base = self.base(seeds, neighbours.clone());
         let mutants = Vec::from_iter((0..WARP_SIZE).filter_map(|_| self.mutant(&base)));
         self.explorer.run(&[&[base.clone()], &mutants[..mutants.len().min(WARP_SIZE - 1)]].concat(), &[])?;
@@ -143,9 +145,7 @@ impl<'a> Round<'a> {
     fn base(&mut self, seeds: &Seeds, neighbours: std::ops::Range<usize>) -> Row {
         const TRIES: usize = 4;
         let (progress, random) = (self.progress, &mut self.random);
-        let nearest = 1 + random.below(NEIGHBOURS);
-        let witnesses =
-            neighbours.rev().take(1 + nearest).flat_map(|probe| progress.reach[probe].witnesses.iter().copied());
+        let witnesses = neighbours.flat_map(|probe| progress.reach[probe].witnesses.iter().copied());
         let found = match random.below(8) {
             0 if !seeds.hard.is_empty() => return random.pick(&seeds.hard),
             1 => progress.recent.clone(),

@@ -51,15 +51,22 @@ impl Slope {
     fn step_from(self, mut step: i128, change: u64, least: i128, greatest: i128) -> Option<i128> {
         let unit = 1_i128 << (128 - self.bits).min(126);
         let mut error = (i128::from(change) << (128 - self.bits)).wrapping_sub(self.scaled.wrapping_mul(step));
-        let first_wrap = (u128::MAX / self.scaled.unsigned_abs()).min(1 << 66) as i128;
-        let (mut pair, mut next) = ((1, self.scaled), (first_wrap, self.scaled.wrapping_mul(first_wrap)));
-        while error.unsigned_abs() >= unit as u128 / 2 && pair.1 != 0 && i128::abs(pair.0) <= greatest - least {
+        let first_wrap = (u128::MAX / self.scaled.unsigned_abs()).min(i128::MAX as u128) as i128;
+        let (mut pair, mut next) = ((1_i128, self.scaled), (first_wrap, self.scaled.wrapping_mul(first_wrap)));
+        while error.unsigned_abs() >= unit as u128 / 2
+            && pair.0 != 0
+            && pair.1 != 0
+            && (least - greatest..=greatest - least).contains(&pair.0)
+        {
             let (size, effect) = if pair.0 < 0 { (-pair.0, pair.1.wrapping_neg()) } else { pair };
             let times = nearest_quotient(error, effect).clamp(-((step - least) / size), (greatest - step) / size);
             (step, error) = (step + times * size, error.wrapping_sub(times.wrapping_mul(effect)));
 
-            let times = pair.1.checked_div(next.1).unwrap_or(0).clamp(-(1 << 60), 1 << 60);
-            (pair, next) = (next, (pair.0 - times * next.0, pair.1.wrapping_sub(times.wrapping_mul(next.1))));
+            let times = pair.1.checked_div(next.1).unwrap_or(0);
+            (pair, next) = (
+                next,
+                (pair.0.saturating_sub(times.saturating_mul(next.0)), pair.1.wrapping_sub(times.wrapping_mul(next.1))),
+            );
         }
         (error.unsigned_abs() <= unit as u128).then_some(step)
     }
@@ -98,6 +105,19 @@ mod tests {
     #[test]
     fn a_word_of_a_product_is_steered_to_all_ones_in_a_fair_share_of_tries() {
         assert!(hits(32) > 120 && hits(64) > 120, "{} {}", hits(32), hits(64));
+    }
+
+    #[test]
+    fn any_slope_gives_a_step_within_the_limb_or_none() {
+        let mut random = Random::new(1, "extremes");
+        for _ in 0..100_000 {
+            let [high, low, change, start] = [(); 4].map(|()| random.word() >> random.pick(&[0, 0, 31, 60, 63]));
+            let scaled = ((i128::from(high) << 64 | i128::from(low)) << random.pick(&[0, 0, 64, 127]))
+                .wrapping_mul(random.pick(&[1, -1]));
+            let (least, greatest) = (-i128::from(start), i128::from(u64::MAX - start));
+            let slope = Slope { scaled: if scaled == 0 { 1 } else { scaled }, bits: random.pick(&[1, 8, 32, 64]) };
+            assert!(slope.step_for(change, least, greatest).is_none_or(|step| (least..=greatest).contains(&step)));
+        }
     }
 
     #[test]

@@ -223,10 +223,10 @@ pub fn assert_library_passes(arguments: &str, backend: &str, least: u64) {
     }
 }
 
-/// Asserts that the kernel `check` in `source` gives `results` from `operands` under emulated PTX.
+/// Asserts that the kernel `check` in `source` gives `results` from `operands` on the simulator.
 /// Both are buffers as a suite writes them: `uint[2] 1 2`.
 #[track_caller]
-pub fn assert_emulated_check_passes(source: &str, options: &str, work_items: usize, results: &str, operands: &str) {
+pub fn assert_simulated_check_passes(source: &str, options: &str, work_items: usize, results: &str, operands: &str) {
     let suite = format!(
         "/*!
 [config]

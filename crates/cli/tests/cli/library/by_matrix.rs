@@ -8,7 +8,7 @@ use clarith_arith::operands::Random;
 use clarith_arith::{IBig, Type, Value};
 use clarith_core::kernels::{Field, field_modulus};
 
-use crate::common::assert_emulated_check_passes;
+use crate::common::assert_simulated_check_passes;
 
 const TUPLES: usize = 256;
 
@@ -45,7 +45,7 @@ fn check(modulus: &str) {
         results.extend(residues.map(|it| format!(" {:#x} 1", number::low_word(&it) as u32)));
     }
     let (header, outputs, inputs) = (Field::new("f", m).unwrap().header(), 5 * TUPLES, 4 * TUPLES * ty.bits() / 32);
-    assert_emulated_check_passes(
+    assert_simulated_check_passes(
         &format!("{header}{NEEDS_MATRIX}{KERNEL}"),
         "-DCLARITH_TENSOR_GROUP=32",
         TUPLES,

@@ -6,7 +6,7 @@ use crate::common::{Finished, Sandbox, assert_library_passes, cases, repository}
 
 #[test]
 #[ignore = "scripts/test-library"]
-fn the_librarys_ptx_is_right_when_emulated() {
+fn the_librarys_ptx_is_right_on_the_simulator() {
     assert_library_passes("--type u256 --shape scalar", "ptx-emulated", 2000);
 }
 

@@ -1,4 +1,4 @@
-//! Every emulated instruction at every type, with the meaning that the PTX manual gives it.
+//! Every integer instruction at every type, with the meaning that the PTX manual gives it.
 
 use super::probe::Kind::{self, Count, Flag, Signed, Unsigned};
 use super::probe::Probes;

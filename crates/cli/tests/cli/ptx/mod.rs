@@ -7,12 +7,12 @@ use crate::common::{Sandbox, cases, column};
 use probe::Probes;
 use serde_json::Value;
 
-fn run_emulated(sandbox: &Sandbox, suite: &str, code: i32) -> Value {
+fn run_simulated(sandbox: &Sandbox, suite: &str, code: i32) -> Value {
     sandbox.json(&format!("run {suite} --backend ptx-emulated"), code)
 }
 
 #[track_caller]
-fn assert_all_passed_in_emulation(report: &Value) {
+fn assert_all_passed_on_the_simulator(report: &Value) {
     assert!(column(report, "status").iter().all(|&status| status == "pass"), "{report:#}");
     assert!(column(report, "backend").iter().all(|&backend| backend == "ptx-emulated"), "{report:#}");
 }
@@ -24,8 +24,8 @@ macro_rules! families {
             let (sandbox, mut probes) = (Sandbox::new(), Probes::default());
             instructions::$family(&mut probes);
             sandbox.write("family.cl", probes.suite());
-            let report = run_emulated(&sandbox, "family.cl", 0);
-            assert_all_passed_in_emulation(&report);
+            let report = run_simulated(&sandbox, "family.cl", 0);
+            assert_all_passed_on_the_simulator(&report);
             assert_eq!(cases(&report).len(), probes.count());
         }
     )*};
@@ -48,14 +48,14 @@ fn a_probe_with_the_wrong_meaning_fails() {
     let (sandbox, mut probes, word) = (Sandbox::new(), Probes::default(), probe::Kind::Unsigned(32));
     probes.plain("mul.hi.s32", word, &[word; 2], |[a, b, ..]| (a * b) >> 32);
     sandbox.write("wrong.cl", probes.suite());
-    assert_eq!(column(&run_emulated(&sandbox, "wrong.cl", 1), "status"), ["fail"]);
+    assert_eq!(column(&run_simulated(&sandbox, "wrong.cl", 1), "status"), ["fail"]);
 }
 
 #[test]
 fn statements_in_the_forms_of_real_code() {
     let sandbox = Sandbox::new();
     sandbox.copy("ptx/statements.cl");
-    assert_all_passed_in_emulation(&run_emulated(&sandbox, "ptx/statements.cl", 0));
+    assert_all_passed_on_the_simulator(&run_simulated(&sandbox, "ptx/statements.cl", 0));
 }
 
 /// Checks `ulong sum(ulong a, ulong b)`, whose `body` is on line 3.
@@ -89,7 +89,7 @@ fn check_refuses_an_instruction_that_does_not_exist() {
 }
 
 #[test]
-fn a_compile_error_after_emulation_names_the_users_line() {
+fn a_compile_error_after_inline_ptx_names_the_users_line() {
     let body = statement("add.cc.u32 %0, %2, %4;\"\n\"addc.u32 %1, %3, %5;") + "\nr0 += undeclared;";
     check_sum(&body).exits(2).says("sum.cl:5:");
 }

@@ -103,7 +103,7 @@ impl Probes {
         if analysis.writes_variables {
             analysis = Analysis::run(module, kernel, parameters, false)?;
         }
-        let contexts = analysis.contexts.into_iter().map(|it| (it.calls, module.functions[it.function].sites.clone()));
+        let contexts = analysis.contexts.into_iter().map(|it| (it.calls, it.function));
         Ok(Self { constants: analysis.constants, ..Self::new(module, contexts.collect(), analysis.visited) })
     }
 }

@@ -257,6 +257,13 @@ mod tests {
         for (name, backend, kind, expected) in table {
             assert_eq!(chained(name, backend, kind).unwrap(), expected);
         }
+        let options = BenchOptions {
+            operations: vec!["mul".into()],
+            backend: Some(Backend::PtxEmulated),
+            ..BenchOptions::default()
+        };
+        let on_simulator = plan(&options, &Device::simulator()).unwrap();
+        assert!(!on_simulator.is_empty() && on_simulator.iter().all(|it| it.to_string().contains("ptx-emulated")));
     }
 
     #[test]

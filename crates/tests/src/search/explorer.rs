@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use clarith_ptx::coverage::{Observer, Outcomes, Probes, Reading, Recorder};
+use clarith_ptx::coverage::{Observer, Outcomes, Reading, Recorder};
 use clarith_ptx::{Cause, Mask, lanes_of};
 
+use super::focus::Focus;
 use super::function::Function;
 use super::limbs::Row;
 use super::progress::{Feat, Harvest, Progress};
@@ -15,70 +16,6 @@ const LAUNCH_STEPS: u64 = 200;
 
 /// What the oracle costs for one tuple, in steps for each unit of the spec's cost.
 const ORACLE_STEPS: u64 = 16;
-
-/// The readings of the probes that were asked for in one run.
-pub struct Focus {
-    /// For each probe, its position among the readings.
-    positions: Vec<Option<u32>>,
-    readings: Vec<Reading>,
-    /// Whether they leave out the lanes in which the result is discarded.
-    is_gated: bool,
-}
-
-impl Focus {
-    pub fn new(probes: &Probes, is_gated: bool) -> Self {
-        Self { positions: vec![None; probes.list.len()], readings: Vec::new(), is_gated }
-    }
-
-    fn add(&mut self, probe: usize, reading: &Reading) {
-        self.positions[probe].iter().for_each(|&at| self.readings[at as usize].merge(reading));
-    }
-
-    /// Gives `run` this as its recorder, and returns a reading for each of the `probes`, which may repeat.
-    pub fn take<R: AsMut<Self>, T>(
-        recorder: &mut R,
-        probes: &[usize],
-        run: impl FnOnce(&mut R) -> T,
-    ) -> (T, Vec<Reading>) {
-        let focus = recorder.as_mut();
-        focus.readings = vec![Reading::default(); probes.len()];
-        (0..probes.len()).rev().for_each(|at| focus.positions[probes[at]] = Some(at as u32));
-        let outcome = run(recorder);
-        let focus = recorder.as_mut();
-        let mut readings = std::mem::take(&mut focus.readings);
-        for (at, &probe) in probes.iter().enumerate() {
-            if let Some(first) = focus.positions[probe].map(|it| it as usize).filter(|&first| first < at) {
-                readings[at] = readings[first].clone();
-            }
-        }
-        probes.iter().for_each(|&probe| focus.positions[probe] = None);
-        (outcome, readings)
-    }
-}
-
-impl AsMut<Self> for Focus {
-    fn as_mut(&mut self) -> &mut Self {
-        self
-    }
-}
-
-impl Recorder for Focus {
-    fn wants(&self, probe: usize) -> bool {
-        self.positions[probe].is_some()
-    }
-
-    fn measure(&mut self, probe: usize, reading: &Reading) {
-        if !self.is_gated {
-            self.add(probe, reading);
-        }
-    }
-
-    fn reach(&mut self, probe: usize, _: u32, reading: &Reading) {
-        if self.is_gated {
-            self.add(probe, reading);
-        }
-    }
-}
 
 /// Looks out for outcomes and turns that have not been reached.
 struct Lookout {

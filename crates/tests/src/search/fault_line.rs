@@ -10,7 +10,7 @@ use clarith_ptx::coverage::{Goal, Observer, Probe, ProbeKind, Reading};
 use clarith_ptx::instruction::ones;
 use clarith_ptx::{Mask, WARP_SIZE};
 
-use super::explorer::Focus;
+use super::focus::Focus;
 use super::limbs::Row;
 use super::{STEP_BUDGET, Search};
 use crate::report::FaultLine;

@@ -10,11 +10,13 @@
 
 mod explorer;
 mod fault_line;
+mod focus;
 mod function;
 mod limbs;
 mod points;
 mod progress;
 mod round;
+mod seeds;
 mod slope;
 mod steering;
 
@@ -30,7 +32,8 @@ use self::explorer::Explorer;
 use self::function::Function;
 use self::limbs::Row;
 use self::progress::Progress;
-use self::round::{Round, Seeds};
+use self::round::Round;
+use self::seeds::Seeds;
 use crate::harness::{NotSimulated, TestCall};
 use crate::report::Coverage;
 use crate::sweep::Budget;

@@ -11,7 +11,7 @@ use super::explorer::Explorer;
 use super::function::Function;
 use super::limbs::{Limb, Row};
 use super::progress::{Feat, Progress};
-use super::round::Seeds;
+use super::seeds::Seeds;
 use crate::harness::NotSimulated;
 
 /// What a root in the field costs, in steps of the simulator.

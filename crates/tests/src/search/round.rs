@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use clarith_arith::Batch;
 use clarith_arith::operands::Random;
 use clarith_ptx::WARP_SIZE;
 use clarith_ptx::coverage::Outcomes;
@@ -12,6 +11,7 @@ use super::function::Function;
 use super::limbs::{Limb, Row};
 use super::points;
 use super::progress::{Feat, Harvest, Plan, Progress};
+use super::seeds::Seeds;
 use super::steering::{Measurement, Move, SOLVING_STEPS, bisect};
 use crate::harness::NotSimulated;
 
@@ -26,33 +26,6 @@ const LIMBS_TRIED: usize = 3;
 
 /// A bisection takes a run for each bit of a limb, so only one round in so many has one.
 const ROUNDS_PER_BISECTION: usize = 3;
-
-/// Legal tuples from the usual generator, which builds many of them backwards from the formula.
-pub struct Seeds {
-    pub uniform: Vec<Row>,
-    hard: Vec<Row>,
-}
-
-impl Seeds {
-    pub fn draw(function: &Function, count: u64, random: &mut Random) -> Self {
-        let (test_call, count) = (function.test_call(), count.max(4 * WARP_SIZE as u64));
-        let legal = |batch: Batch| {
-            let rows = test_call.oracle.prepare(&batch).admitted_rows();
-            Vec::from_iter(rows.into_iter().map(|row| function.space.row(&batch, row)))
-        };
-        let generator = test_call.generator();
-        let mut hard = legal(generator.edges(count / 4));
-        hard.extend(legal(generator.hard(count as usize / 2, random)));
-        let uniform = legal(generator.uniform(count as usize / 4, random));
-        Self { uniform: if uniform.is_empty() { hard.clone() } else { uniform }, hard }
-    }
-
-    pub fn mixed(&self, random: &mut Random) -> Vec<Row> {
-        let mut all = [&self.uniform[..], &self.hard].concat();
-        all.sort_by_cached_key(|_| random.word());
-        all
-    }
-}
 
 /// A tuple that is meant to give a probe an exact outcome.
 struct Attempt {

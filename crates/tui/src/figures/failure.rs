@@ -1,7 +1,7 @@
 //! The page of the inspector, which is the pane beside the list of failures. It has all that is known of one failure:
 //! the values, the diagnosis, the kernel's source and the driver's logs.
 
-use clarith_tests::report::{CaseResult, Diagnosis, Evidence, Finding, RerunResult, Status, WrongBuffer};
+use clarith_tests::report::{CaseResult, Diagnosis, Evidence, FaultLine, Finding, RerunResult, Status, WrongBuffer};
 
 use super::comparison::{Comparison, LabelledValue, brief};
 use super::map::{self, MARGIN, Viewport};
@@ -87,7 +87,7 @@ pub fn write(
         page.text(Plain, &accuracy.lines().join("\n"));
     }
     later.iter().for_each(|buffer| write_buffer(buffer, page));
-    evidence.diagnosis().inspect(|diagnosis| write_diagnosis(diagnosis, page));
+    evidence.diagnosis().inspect(|diagnosis| write_diagnosis(diagnosis, result.fault_line.as_deref(), page));
     if let Some(comparison) = comparison.as_ref().filter(|it| is_encoded(it)) {
         page.heading("As they are held");
         values::write(comparison, page);
@@ -182,8 +182,9 @@ fn write_buffer(buffer: &WrongBuffer, page: &mut Page) {
     table.write(page);
 }
 
-fn write_diagnosis(diagnosis: &Diagnosis, page: &mut Page) {
+fn write_diagnosis(diagnosis: &Diagnosis, fault_line: Option<&FaultLine>, page: &mut Page) {
     page.heading("Diagnosis");
+    fault_line.inspect(|line| page.text(Strong, &line.to_string()));
     let indent = || vec![Plain.of("  ")];
     for pattern in &diagnosis.patterns {
         page.line(vec![Strong.of(&pattern.name), Faint.of(format!(", {} wrong", number(pattern.count)))]);

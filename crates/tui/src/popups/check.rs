@@ -21,7 +21,7 @@ const SECTIONS: [(&str, &[&str]); 5] = [
     ("field", &["modulus", "montgomery", "exact", "unreduced", "inputs-below", "result-below"]),
     ("limbs", &["limbs", "order", "radix", "slack", "result-slack"]),
     ("curve", &["curve", "coordinates", "incomplete"]),
-    ("range", &["where", "ulps", "count", "exhaustive"]),
+    ("range", &["where", "ulps", "count", "exhaustive", "effort", "operands"]),
     ("other", &[]),
 ];
 

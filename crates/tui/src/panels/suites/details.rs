@@ -116,6 +116,13 @@ fn write_result(model: &Model, column: &Column, node: NodeId, page: &mut Page) {
         None => row = tally_words(&tally),
     }
     page.line_ending_in(row, Faint.of(format!(" · {}", column.title())));
+    if let Some(result) = cell.and_then(|cell| Some(&cell.record.as_ref()?.result)).filter(|it| !it.status.is_bad()) {
+        result.not_searched.iter().for_each(|why| page.text(Faint, &format!("Not searched: {why}")));
+        for coverage in result.coverage.iter().filter(|it| it.goals > 0) {
+            page.text(Plain, &format!("Searched: {}", coverage.counts()));
+            coverage.missed_lines().iter().for_each(|line| page.hanging(vec![Plain.of("  ")], vec![Faint.of(line)]));
+        }
+    }
     if let Some(output) = cell.and_then(|cell| cell.record.as_ref()?.result.evidence.output.as_ref()) {
         page.text(Faint, output);
     }

@@ -1,6 +1,9 @@
 //! One round of a search: choosing a base, and steering from it towards whatever is still wanted.
 
+mod bases;
+
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use clarith_arith::operands::Random;
 use clarith_ptx::WARP_SIZE;
@@ -15,7 +18,8 @@ use super::seeds::Seeds;
 use super::steering::{Measurement, Move, SOLVING_STEPS, bisect};
 use crate::harness::NotSimulated;
 
-/// A goal that needs two rare things at once is tried from the tuples that reached the probes this close before it, or half as close after it.
+/// A goal that needs two rare things at once is tried from the tuples that reached the probes this close before it,
+/// or half as close after it.
 const NEIGHBOURS: usize = 24;
 
 /// The most limbs that one round measures.
@@ -64,8 +68,10 @@ impl<'a> Round<'a> {
             probe.saturating_sub(NEIGHBOURS)..(probe + NEIGHBOURS / 2).min(self.function.probes.list.len())
         });
         let base = self.base(seeds, neighbours.clone());
-        let mutants = Vec::from_iter((0..WARP_SIZE).filter_map(|_| self.mutant(&base)));
-        self.explorer.run(&[&[base.clone()], &mutants[..mutants.len().min(WARP_SIZE - 1)]].concat(), &[])?;
+        let mut rows = vec![base.clone()];
+        rows.extend((0..WARP_SIZE).filter_map(|_| self.mutant(&base)));
+        self.explorer.run(&rows[..rows.len().min(WARP_SIZE)], &[])?;
+        // A measurement takes about a warp for every eight limbs.
         if self.explorer.steps() * self.limbs.len() as u64 / 8 > self.allowance {
             return Ok(self.explorer.finish());
         }
@@ -74,6 +80,23 @@ impl<'a> Round<'a> {
             Vec::from_iter(BTreeSet::from_iter(plan.focus(self.number).iter().copied().chain(neighbours.clone())));
         let limbs = self.limbs.clone();
         let measurement = Measurement::take(&mut self.explorer, &base, &limbs, &focus)?;
+        let attempts = self.solve(&base, &measurement, &focus, neighbours);
+        self.explorer.charge((focus.len() * limbs.len()) as u64 / 4);
+        self.try_out(attempts)?;
+        if self.number.is_multiple_of(ROUNDS_PER_BISECTION) {
+            self.bisect_some(&base, &measurement, &focus)?;
+        }
+        Ok(self.explorer.finish())
+    }
+
+    /// Solves for each target that is still wanted, and for every target of the `neighbours`.
+    fn solve(
+        &mut self,
+        base: &Row,
+        measurement: &Measurement,
+        focus: &[usize],
+        neighbours: Range<usize>,
+    ) -> Vec<Attempt> {
         let (mut attempts, mut combined) = (Vec::new(), base.clone());
         for (position, &probe) in focus.iter().enumerate() {
             let kind = self.function.probes.list[probe].kind;
@@ -91,7 +114,7 @@ impl<'a> Round<'a> {
                 let Some((step, row)) = tried.into_iter().find_map(|&slope| {
                     self.explorer.charge(SOLVING_STEPS);
                     let step = measurement.solve(position, slope, distance)?;
-                    Some((step, self.moved(&base, step)?))
+                    Some((step, self.moved(base, step)?))
                 }) else {
                     continue;
                 };
@@ -99,82 +122,14 @@ impl<'a> Round<'a> {
                 // A test of many limbs for equality needs all their solutions at once.
                 if neighbours.contains(&probe)
                     && outcome == Outcomes::ZERO
-                    && self.limbs[step.limb].get(&combined) == self.limbs[step.limb].get(&base)
+                    && self.limbs[step.limb].get(&combined) == self.limbs[step.limb].get(base)
                 {
                     combined = self.moved(&combined, step).unwrap_or(combined);
                     attempts.push(Attempt { row: combined.clone(), probe, outcome: Outcomes::NONE });
                 }
             }
         }
-        self.explorer.charge((focus.len() * limbs.len()) as u64 / 4);
-        self.try_out(attempts)?;
-        if self.number.is_multiple_of(ROUNDS_PER_BISECTION) {
-            self.bisect_some(&base, &measurement, &focus)?;
-        }
-        Ok(self.explorer.finish())
-    }
-
-    /// Limbs of 0 and 1 make more of the function linear, and random ones make carries common. So bases mix the two.
-    fn base(&mut self, seeds: &Seeds, neighbours: std::ops::Range<usize>) -> Row {
-        const TRIES: usize = 4;
-        let (progress, random) = (self.progress, &mut self.random);
-        let witnesses = neighbours.flat_map(|probe| progress.reach[probe].witnesses.iter().copied());
-        let found = match random.below(8) {
-            0 if !seeds.hard.is_empty() => return random.pick(&seeds.hard),
-            1 => progress.recent.clone(),
-            2 | 3 => witnesses.collect(),
-            _ => Vec::new(),
-        };
-        if !found.is_empty() {
-            return progress.found[random.pick(&found)].clone();
-        }
-        for _ in 0..TRIES {
-            let mut row = self.random.pick(&seeds.uniform);
-            let (eighths_special, low_zeros) =
-                (self.random.pick(&[0, 0, 1, 2, 4, 6]), self.random.pick(&[0, 0, 1, 1, 2]));
-            let spared = self.random.pick(&self.limbs).input;
-            let zeroes_all = self.random.one_in(2);
-            for at in 0..self.limbs.len() {
-                let limb = &self.limbs[at];
-                let value = match self.random.below(8) < eighths_special {
-                    _ if limb.position < low_zeros && (zeroes_all || limb.input != spared) && self.limbs.len() > 2 => 0,
-                    true => self.special_value(at),
-                    false => continue,
-                };
-                row = self.moved(&row, Move { limb: at, value }).unwrap_or(row);
-            }
-            if self.explorer.are_legal(std::slice::from_ref(&row))[0] {
-                return row;
-            }
-        }
-        self.random.pick(&seeds.uniform)
-    }
-
-    fn special_value(&mut self, limb: usize) -> i128 {
-        let Limb { least, greatest, .. } = self.limbs[limb];
-        self.random.pick(&[0, 0, 1, least, greatest, greatest, greatest - 1, greatest / 2, greatest / 2 + 1])
-    }
-
-    /// The base with a few limbs set to special values, to the function's own constants and their neighbours, or at random.
-    fn mutant(&mut self, base: &Row) -> Option<Row> {
-        let constants = &self.function.probes.constants;
-        (0..=self.random.pick(&[0, 0, 1, 3])).try_fold(base.clone(), |row, _| {
-            let limb = self.random.below(self.limbs.len());
-            let value = match (self.random.below(4), constants.iter().nth(self.random.below(constants.len()))) {
-                (0, _) => self.special_value(limb),
-                (1, _) => self.limbs[limb].any_value(&mut self.random),
-                (2, Some(&constant)) => {
-                    let sign = self.random.pick(&[1, 1, -1]);
-                    let value = self.limbs[limb].decode(constant) * sign + self.random.pick(&[0, 0, -1, 1]);
-                    if value < self.limbs[limb].least { self.limbs[limb].decode(value as u64) } else { value }
-                }
-                _ => {
-                    self.limbs[limb].get(&row)
-                        ^ 1 << self.random.below(self.limbs[limb].greatest.max(1).ilog2() as usize + 1)
-                }
-            };
-            self.moved(&row, Move { limb, value })
-        })
+        attempts
     }
 
     /// `None` if the move takes a point off its curve, and nothing brings it back.

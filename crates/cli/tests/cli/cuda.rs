@@ -43,6 +43,15 @@ fn a_lane_that_reads_its_neighbour_fails_even_where_every_value_is_tried() {
 }
 
 #[test]
+fn a_fast_path_that_needs_the_whole_warps_vote_is_tried() {
+    let flags = |bits: u32| {
+        format!("--type uint --as mul --call 'r = __all_sync(~0u, (a | b) >> {bits} == 0) ? __umul24(a, b) : a * b'")
+    };
+    check("", &flags(24)).exits(0);
+    check("", &flags(25)).exits(1);
+}
+
+#[test]
 fn wide_integers_take_vectors_and_are_spared_undefined_operands() {
     check("", "--type u128 --vector 2 --as a --count 100 --call 'for (int i = 0; i < 4; i++) r[i] = a[i]'").exits(0);
     let flags = "--type u128 --as 'a / b' --count 2000 --effort 0 --call '*(U *)r = *(U *)a / *(U *)b'";

@@ -20,7 +20,8 @@ fn a_constant_that_only_the_code_knows_is_found_with_its_line() {
     let check = "check f.cl --type uint --as add --call 'r = f(a, b)' --shape scalar --seed 1";
     sandbox.run(&format!("{check} --effort 0")).exits(0).says("not searched: --effort is 0");
     let report = sandbox.json(check, 1);
-    assert_eq!(only_case(&report)["fault_line"]["line"], 3, "{report:#}");
+    let line = &only_case(&report)["fault_line"];
+    assert!(line["line"] == 3 && line["subject"] != "addition", "{report:#}");
 }
 
 #[test]
@@ -35,6 +36,15 @@ fn a_fault_that_needs_several_conditions_at_once_is_found() {
         sandbox.write("f.cl", format!("uint f(uint a, uint b) {{ if ({condition}) return 7; return a ^ b; }}\n"));
         sandbox.run("check f.cl --type uint --as 'xor(a, b)' --call 'r = f(a, b)' --shape scalar --seed 1").exits(1);
     }
+}
+
+#[test]
+fn a_test_for_equality_that_ignores_one_bit_is_found() {
+    let sandbox = Sandbox::new();
+    let body = "uint any = 0; ulong sum = 0; for (int i = 0; i < 8; i++) { sum = (sum >> 32) + a[i] + b[i]; \
+                any |= ((uint)sum ^ c[i]) & (i == 2 ? ~(1u << 21) : ~0u); } return any == 0;";
+    sandbox.write("f.cl", format!("int f(uint *a, uint *b, uint *c) {{ {body} }}\n"));
+    sandbox.run("check f.cl --as 'a + b == c' --call 'r = f(a, b, c)' --shape scalar --seed 1 --count 100").exits(1);
 }
 
 #[test]

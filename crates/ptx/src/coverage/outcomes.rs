@@ -22,7 +22,7 @@ impl Outcomes {
     /// The incoming carry or borrow alone decides the outgoing one.
     pub const CARRIES_THROUGH: Self = Self(32);
 
-    pub(super) const ALL: Self = Self(63);
+    pub const ALL: Self = Self(63);
 
     /// The outcomes that need one exact distance, and that distance for a sum.
     pub(super) const EXACT: [(Self, i8); 4] =

@@ -1,10 +1,13 @@
 //! The program that holds some test calls: their source, then the kernel around them.
 
+use std::sync::Arc;
+
 use clarith_core::backend::{Backend, BuildSettings};
 use clarith_core::device::Device;
 use clarith_core::kernels;
 use clarith_core::preprocess::preprocess;
 use clarith_core::program::Program;
+use clarith_core::worker::{BuildOutput, Session};
 use clarith_lang::harness::{LINE_MARKER, kernel};
 use clarith_ptx::asm;
 
@@ -45,6 +48,16 @@ impl Harness {
         let backend = if subject.author == Author::Driver { Backend::Auto } else { settings.backend };
         let program = Program::from_source(source.clone(), backend.options(&options, device));
         Self { test_calls, program, parameters, source }
+    }
+
+    /// Whether a user's function may take a vote of its warp or its group. The program must have been built.
+    pub fn is_collective(&self, session: &mut Session) -> bool {
+        let has_any = |text: &str, words: &[&str]| words.iter().any(|word| text.contains(word));
+        let in_ptx = |built: Arc<BuildOutput>| {
+            built.ptx.as_ref().is_some_and(|it| has_any(it, &["vote.", "redux.", "match.", "bar.red"]))
+        };
+        self.test_calls[0].subject.author == Author::User
+            && (has_any(&self.source, &["sub_group_", "work_group_"]) || session.build(&self.program).is_ok_and(in_ptx))
     }
 
     pub fn uses_big_integers(&self, device: &Device) -> bool {

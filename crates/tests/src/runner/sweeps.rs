@@ -290,9 +290,10 @@ impl CaseRun {
         if !device_set.session.holds(&harness.program) {
             harness.warm_up_for_sweep(&mut device_set.session)?;
         }
+        let is_collective = harness.is_collective(&mut device_set.session);
         let operand_stream = OperandStream::new(test_call, self.budget, seed, &mut self.counter)
             .restricted_to(remaining)
-            .starting_with(&self.given);
+            .starting_with(&self.given, is_collective);
         let batch_runner = BatchRunner::new(&mut device_set.session, harness, index, self.budget, &mut self.findings);
         batch_runner.run(operand_stream, on_failure, |fraction| advance(start + (1.0 - start) * fraction))?;
         self.findings.is_wrong_in_loop |= expects_failure && self.findings.is_clean();

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use clarith_arith::Batch;
-use clarith_ptx::coverage::{Goal, Observer, Probe, ProbeKind, Reading};
+use clarith_ptx::coverage::{Goal, Observer, Outcomes, Probe, ProbeKind, Reading};
 use clarith_ptx::instruction::ones;
 use clarith_ptx::{Mask, WARP_SIZE};
 
@@ -26,12 +26,19 @@ struct Suspect {
     goal: Goal,
     probes: Vec<usize>,
     uses: usize,
+    /// An instruction that runs only in wrong runs is not what makes them wrong. The branch before it is.
+    is_in_right_run: bool,
 }
 
 impl Suspect {
-    /// The lanes that meet the goal. The readings of the suspect's probes come next.
-    fn lanes<'a>(&self, readings: &mut impl Iterator<Item = &'a Reading>) -> Mask {
-        readings.take(self.probes.len()).fold(0, |lanes, reading| lanes | reading.lanes_with(self.goal.outcomes))
+    /// Whether the goal is met in exactly the `wrong` ones of a warp's `lanes`. The readings of the suspect's probes come next.
+    fn fits<'a>(&mut self, readings: &mut impl Iterator<Item = &'a Reading>, lanes: Mask, wrong: Mask) -> bool {
+        let mut meeting = 0;
+        for reading in readings.take(self.probes.len()) {
+            meeting |= reading.lanes_with(self.goal.outcomes);
+            self.is_in_right_run |= reading.lanes_with(Outcomes::ALL) & lanes & !wrong != 0;
+        }
+        meeting & lanes == wrong
     }
 }
 
@@ -58,10 +65,11 @@ impl Search {
                 self.function.run(&rows, &mut observer).map(|()| steps += observer.steps)
             });
             let (all, mut readings) = (ones(rows.len() as u32) as Mask, readings.iter());
-            suspects.retain(|suspect| suspect.lanes(&mut readings) & all == if is_wrong { all } else { 0 });
+            suspects.retain_mut(|suspect| suspect.fits(&mut readings, all, if is_wrong { all } else { 0 }));
             (outcome.is_ok() && !suspects.is_empty() && steps < STEP_BUDGET).then_some(())?;
         }
 
+        suspects.retain(|suspect| suspect.is_in_right_run);
         let first_probe = |suspect: &Suspect| &probes.list[suspect.probes[0]];
         let lines = BTreeSet::from_iter(suspects.iter().map(|it| &first_probe(it).place));
         // The comparisons and selects that depend on a carry come after it, and only repeat it.
@@ -99,8 +107,9 @@ impl Search {
                 goal,
                 probes: vec![probe],
                 uses,
+                is_in_right_run: false,
             }));
-            suspects.push(Suspect { goal, probes, uses });
+            suspects.push(Suspect { goal, probes, uses, is_in_right_run: false });
         }
         suspects
     }

@@ -167,6 +167,15 @@ impl Space {
         limbs.find(is_it).map_or(0..=all, |limb| limb.least as u64..=limb.greatest as u64)
     }
 
+    pub fn with_each_bit_flipped<'a>(&'a self, row: &'a [u8]) -> impl Iterator<Item = Row> {
+        let free = self.inputs.iter().filter(|(input, _)| input.fixed().is_none());
+        free.flat_map(|(input, offset)| 8 * offset..8 * (offset + input.ty.bytes())).map(move |bit| {
+            let mut flipped = Row::from(row);
+            flipped[bit / 8] ^= 1 << (bit % 8);
+            flipped
+        })
+    }
+
     pub fn batch(&self, rows: &[Row]) -> Batch {
         let column = |(input, offset): &(Input, usize)| {
             let mut column = Column::empty(input.name, input.ty);

@@ -13,6 +13,7 @@ mod fault_line;
 mod focus;
 mod function;
 mod limbs;
+mod near_misses;
 mod points;
 mod progress;
 mod round;
@@ -129,5 +130,6 @@ fn search(function: &mut Function, seed: u64, effort: u32, mut report: impl FnMu
         }
         report(progress.steps as f64 / budget as f64);
     }
+    near_misses::add(function, &mut progress);
     Ok(Found { coverage: progress.coverage(&function.probes), rows: progress.found, branching: progress.branching })
 }

@@ -47,6 +47,8 @@ pub struct Reach {
     pub latest_turns: [u32; 2],
     /// Some of the rows that gave it an exact outcome or a new one, by their positions among those that were found.
     pub witnesses: Vec<usize>,
+    /// Those of them in which its distance was zero.
+    pub at_zero: Vec<usize>,
 }
 
 pub struct Progress {
@@ -164,6 +166,9 @@ impl Progress {
                 return self.stopped <= MAX_STOPPED;
             }
         };
+        let is_zero =
+            matches!(feat, Feat::First(_, outcomes) | Feat::Hit(_, outcomes) if outcomes.meets(Outcomes::ZERO));
+        self.reach[probe].at_zero.extend((is_new && is_zero).then_some(self.found.len()));
         self.reach[probe].witnesses.extend(is_new.then_some(self.found.len()));
         is_new
     }

@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use super::budget::{Budget, SMALL_DOMAIN};
 use super::distinct::{DistinctCounter, EXACT_UP_TO};
 use super::remaining_operands::RemainingOperands;
-use crate::harness::{Author, TestCall};
+use crate::harness::{Author, GROUP_SIZE, TestCall};
 
 const WALKED_CHUNK: u64 = 1 << 14;
 const WALKED_CHUNKS_IN_ROUND: u64 = 64;
@@ -119,6 +119,8 @@ pub struct OperandStream<'a> {
     /// If a device has already shown most operands to be right, the walk covers only these.
     remaining: Option<RemainingOperands>,
     given: &'a [Batch],
+    /// Whether the function's work-items may decide something together, as by a vote of a warp.
+    is_collective: bool,
 }
 
 impl<'a> OperandStream<'a> {
@@ -145,6 +147,7 @@ impl<'a> OperandStream<'a> {
             admitted_in_walk: 0,
             remaining: None,
             given: &[],
+            is_collective: false,
         }
     }
 
@@ -156,8 +159,8 @@ impl<'a> OperandStream<'a> {
         }
     }
 
-    pub fn starting_with(self, given: &'a [Batch]) -> Self {
-        Self { given, ..self }
+    pub fn starting_with(self, given: &'a [Batch], is_collective: bool) -> Self {
+        Self { given, is_collective, ..self }
     }
 
     fn random(&self, part: &str, number: u64) -> Random {
@@ -227,7 +230,23 @@ impl<'a> OperandStream<'a> {
             let rows = Vec::from_iter((0..batch.rows()).filter(is_taken));
             parts.extend(rows.chunks(DRAWN_CHUNK as usize).map(|rows| test_call.in_every_lane(batch.select(rows))));
         }
+        if self.is_collective {
+            parts.extend(self.in_whole_groups(&parts));
+        }
         parts.into_par_iter().map(|inputs| Chunk { admitted: 0, ..self.chunk(inputs, false) }).collect()
+    }
+
+    /// A path that needs a unanimous vote is never taken while neighbours have unrelated operands. So the `given` tuples,
+    /// edge values and hard ones each fill a group's worth of work-items, which holds a whole warp wherever it starts.
+    fn in_whole_groups(&self, given: &[Batch]) -> Vec<Batch> {
+        let (lanes, most) =
+            (self.test_call.tuples_per_item(), (self.wanted.max(self.walk_length) / 32).clamp(16, MOST_BROADCAST));
+        let mut tuples = self.generator.edges(most);
+        tuples.append(self.generator.hard(most as usize, &mut self.random("groups", 0)));
+        let repeated = |batch: &Batch, row: usize| batch.select(&vec![row; GROUP_SIZE * lanes]);
+        let given =
+            given.iter().flat_map(|batch| (0..batch.rows()).step_by(lanes).map(move |row| repeated(batch, row)));
+        given.take(MOST_BROADCAST as usize).chain((0..tuples.rows()).map(|row| repeated(&tuples, row))).collect()
     }
 
     fn broadcast(&self) -> Vec<Chunk> {

@@ -9,7 +9,7 @@ use std::collections::HashSet;
 
 use super::Random;
 use crate::curves::{Equation, PointSpec};
-use crate::number::{BitTest, low_word};
+use crate::number::{BitTest, low_word, ones};
 use crate::{IBig, Layout, Name, Tuple, Type, Value};
 
 const POINTS: [Name; 2] = [Name::A, Name::B];
@@ -142,11 +142,20 @@ impl Intermediates {
     }
 }
 
-/// Some have a single limb, since a test for zero may skip that one.
+/// Some have a single limb, since a test for zero may skip that one. Others mix random limbs with zeros and ones before they
+/// are reduced, since a sum is carried before it is reduced.
 fn hard_residue(prime: &IBig, random: &mut Random) -> IBig {
-    match random.one_in(4) {
-        true => random.bits(16) << (32 * random.below(prime.bit_len().div_ceil(32))),
-        false => random.residue(prime),
+    match random.below(8) {
+        0 | 1 => random.bits(16) << (32 * random.below(prime.bit_len().div_ceil(32))),
+        2..=4 => {
+            let (width, top) = (random.pick(&[32, 64, 64]), random.bits(2 * prime.bit_len()) % (2 * prime));
+            let limbs = prime.bit_len().div_ceil(width) - 1;
+            (0..limbs).fold(top >> (limbs * width), |above, _| {
+                let limb = random.bits(width);
+                (above << width) + random.pick(&[IBig::ZERO, ones(width), limb.clone(), limb])
+            })
+        }
+        _ => random.residue(prime),
     }
 }
 

@@ -35,3 +35,15 @@ int clarith_compare(int argument, void *buffer, const Word (&expected)[count], W
     }
     return wrong;
 }
+
+// If the device's code needs other headers when nvcc compiles it for the host, build the two apart:
+//     nvcc -arch=native -cubin FILE.cu -o device.cubin && nvcc -DCLARITH_CUBIN FILE.cu
+#ifdef CLARITH_CUBIN
+static const void *clarith_load(const char *name) {
+    cudaLibrary_t library;
+    cudaKernel_t kernel;
+    clarith_check(cudaLibraryLoadFromFile(&library, "device.cubin", 0, 0, 0, 0, 0, 0));
+    clarith_check(cudaLibraryGetKernel(&kernel, library, name));
+    return kernel;
+}
+#endif

@@ -51,7 +51,9 @@ pub fn host_program(
     arguments: &[HostArgument],
 ) -> String {
     let mut code = Code::new(SPELLING);
-    code.verbatim(format!("{HELPERS}\n#define main clarith_unused_main\n{device_code}\n#undef main\n"));
+    code.verbatim(format!(
+        "{HELPERS}\n#ifndef CLARITH_CUBIN\n#define main clarith_unused_main\n{device_code}\n#undef main\n#endif\n"
+    ));
     code.block("int main()", |code| {
         let (mut pointers, mut comparisons) = (Vec::new(), Vec::new());
         for (index, argument) in arguments.iter().enumerate() {
@@ -74,9 +76,12 @@ pub fn host_program(
         }
         let [blocks, threads] = [blocks, threads].map(|[x, y, z]| format!("dim3({x}, {y}, {z})"));
         code.line(format!("void *clarith_arguments[] = {{{}}};", pointers.join(", ")));
-        code.line(format!(
-            "clarith_check(cudaLaunchKernel((const void *){kernel}, {blocks}, {threads}, clarith_arguments));"
-        ));
+        code.verbatim("#ifdef CLARITH_CUBIN");
+        code.line(format!(r#"const void *clarith_kernel = clarith_load("{kernel}");"#));
+        code.verbatim("#else");
+        code.line(format!("const void *clarith_kernel = (const void *){kernel};"));
+        code.verbatim("#endif");
+        code.line(format!("clarith_check(cudaLaunchKernel(clarith_kernel, {blocks}, {threads}, clarith_arguments));"));
         code.line("clarith_check(cudaDeviceSynchronize());");
         code.line("int clarith_wrong = 0;");
         comparisons.iter().for_each(|comparison| code.line(comparison));

@@ -111,7 +111,7 @@ fn search(function: &mut Function, seed: u64, effort: u32, mut report: impl FnMu
         }
     }
     progress.merge(explorer.finish());
-    points::make_elements_hard(function, &seeds, &mut progress, (seed, budget / 4))?;
+    points::make_elements_hard(function, &seeds, &mut progress, (seed, effort))?;
 
     let (mut number, mut last_fruitful) = (0, 0);
     while progress.steps < budget {

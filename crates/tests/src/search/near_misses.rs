@@ -23,7 +23,9 @@ pub fn add(function: &Function, progress: &mut Progress) {
         return;
     }
     let probes = function.probes.list.iter().zip(&progress.reach).rev();
-    let tests = probes.filter(|(probe, _)| matches!(probe.kind, ProbeKind::Comparison { is_equality: true, .. }));
+    // Constant-time code has no comparison, and only an `or` of all the differences.
+    let is_test = |kind| matches!(kind, ProbeKind::Comparison { is_equality: true, .. } | ProbeKind::Logic { .. });
+    let tests = probes.filter(|(probe, _)| is_test(probe.kind));
     let bases = tests.flat_map(|(_, reach)| reach.at_zero.iter().rev().take(BASES_PER_TEST));
     let flips = bases.flat_map(|&base| function.space.with_each_bit_flipped(&progress.found[base]));
     let rows = flips.take(Budget::scaled(MAX_TUPLES, spec).count as usize).map(|row: Row| (row, Feat::Hard)).collect();

@@ -7,6 +7,7 @@ use clarith_arith::operands::{Intermediates, Random};
 use clarith_ptx::{Step, WARP_SIZE, Watcher};
 use rayon::prelude::*;
 
+use super::STEP_BUDGET;
 use super::explorer::Explorer;
 use super::function::Function;
 use super::limbs::{Limb, Row};
@@ -17,8 +18,8 @@ use crate::harness::NotSimulated;
 /// What a root in the field costs, in steps of the simulator.
 const ROOT_STEPS: u64 = 1000;
 
-/// How many hard values each of a formula's elements is given, if the budget allows.
-const VALUES_PER_ELEMENT: usize = 128;
+/// How many hard values each of a formula's elements is given for each unit of effort, if the budget allows.
+const VALUES_PER_ELEMENT: usize = 192;
 
 /// The first elements of a formula are all that can be found, so later words are not collected.
 const MAX_WORDS: usize = 1 << 18;
@@ -62,12 +63,12 @@ fn formula_on(function: &Function, sample: Tuple) -> Option<Intermediates> {
     Intermediates::find(function.test_call().subject.spec.contract.points.as_ref()?, sample, &words.0)
 }
 
-/// Gives each field element inside the formula hard values in turn, within so many steps.
+/// Gives each field element inside the formula hard values in turn. This may take a third of the steps.
 pub fn make_elements_hard(
     function: &Function,
     seeds: &Seeds,
     progress: &mut Progress,
-    (seed, budget): (u64, u64),
+    (seed, effort): (u64, u32),
 ) -> Result<(), NotSimulated> {
     let Some(points) = &function.test_call().subject.spec.contract.points else { return Ok(()) };
     let ordinary = function.space.tuple(&seeds.uniform[0]);
@@ -76,10 +77,11 @@ pub fn make_elements_hard(
     let elements =
         Vec::from_iter(formulas.iter().flat_map(|formula| (0..formula.count()).map(move |it| (formula, it))));
 
+    let budget = STEP_BUDGET / 3 * u64::from(effort);
     let harvest = |(number, &(formula, element)): (usize, &(&Intermediates, usize))| {
         let (mut explorer, mut random) =
             (Explorer::new(function, progress), Random::new(seed, &format!("element {number}")));
-        for _ in 0..VALUES_PER_ELEMENT / WARP_SIZE {
+        for _ in 0..effort as usize * VALUES_PER_ELEMENT / WARP_SIZE {
             if explorer.steps() > budget / elements.len() as u64 {
                 break;
             }

@@ -56,8 +56,13 @@ impl MistakeFinder {
         self.simulation.test_call()
     }
 
+    /// Whether the function is so short that all the operands so far took only a part of the budget.
+    pub fn has_steps_left(&self) -> bool {
+        self.steps.0 < STEP_BUDGET / 16
+    }
+
     /// The `first` ones, and then edge values, hard operands and uniform ones, mixed so that each warp has some of each.
-    pub fn some_operands(&self, first: Option<Batch>, seed: u64) -> Batch {
+    pub fn some_operands(&self, first: &[Batch], seed: u64) -> Batch {
         let (test_call, mut random) = (self.test_call(), Random::new(seed, "operands for the simulator"));
         let (generator, count) = (test_call.generator(), Budget::scaled(MAX_TUPLES, &test_call.subject.spec).count);
         let mut all = generator.edges(count / 4);
@@ -65,8 +70,10 @@ impl MistakeFinder {
         all.append(generator.uniform(count as usize / 4, &mut random));
         let mut rows = test_call.oracle.prepare(&all).admitted_rows();
         rows.sort_by_cached_key(|_| random.word());
-        let mut operands = first.unwrap_or_else(|| all.select(&[]));
-        operands.append(all.select(&rows));
+        let mut operands = all.select(&[]);
+        for batch in first.iter().chain([&all.select(&rows)]) {
+            operands.columns.iter_mut().for_each(|column| column.bytes.extend(&batch[column.name].bytes));
+        }
         test_call.in_every_lane(operands)
     }
 

@@ -67,6 +67,22 @@ fn a_write_past_a_local_array_fails_with_its_line() {
 }
 
 #[test]
+fn an_unset_value_on_a_rare_path_that_the_optimiser_deletes_is_found() {
+    let source =
+        "__device__ unsigned f(unsigned a) { unsigned c; if (a * 0x9e3779b1u != 0x12345678) c = 0; return a + c; }\n";
+    check(source, "--type uint --as a --call 'r = f(a)' --effort 0").exits(0);
+    check(source, "--type uint --as a --call 'r = f(a)'").exits(1).says("never set");
+}
+
+#[test]
+fn cooperative_groups_run_without_optimisation() {
+    let source = "#include <cooperative_groups.h>\nnamespace cg = cooperative_groups;\n\
+                  __device__ unsigned f(unsigned a) { auto tile = cg::tiled_partition<32>(cg::this_thread_block()); \
+                  return tile.shfl_xor(tile.shfl_xor(a, 1), 1); }\n";
+    check(source, "--type uint --as a --call 'r = f(a)' --count 500 --shape unoptimised").exits(0).says("2 passed");
+}
+
+#[test]
 fn a_suite_packs_vectors_of_three_and_its_text_report_can_be_written_again() {
     let sandbox = Sandbox::new();
     let test = |name: &str, last: u8| {

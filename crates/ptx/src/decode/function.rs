@@ -274,6 +274,23 @@ impl<'a, 'b> Decoder<'a, 'b> {
                 return Ok(symbol);
             }
         }
+        // Cooperative groups take the address of the shared memory that a card reserves, and seldom use it.
+        if name.starts_with("%reserved_smem_offset") && !self.builder.globals.contains_key(name) {
+            let (space, line) = (StateSpace::Shared, self.line);
+            let empty = Declaration {
+                space,
+                ty: "b8",
+                name,
+                alignment: None,
+                count: None,
+                elements: 0,
+                is_extern: true,
+                initial: None,
+                line,
+            };
+            let global = self.builder.declare(&empty).map_err(|error| error.message)?;
+            self.builder.globals.insert(name, global);
+        }
         let global = self.builder.globals.get(name).ok_or_else(|| format!("{} is unknown to it", quoted(name)))?;
         Ok(Symbol::Global(*global))
     }

@@ -156,7 +156,7 @@ impl Memory<'_> {
             || (space, object.space) == (Space::Constant, Space::Global);
         let position = position as usize;
         if size == 0 && object.space == Space::Shared {
-            Err(Cause::Unsupported(format!("an access to {}, which is dynamic shared memory", name())))
+            Err(Cause::Unsupported(format!("an access to {}, which is dynamic or reserved shared memory", name())))
         } else if offset < 0 || offset as usize + transfer.bytes > size {
             Err(Cause::OutOfBounds { transfer, offset, object: name(), size })
         } else if position & (transfer.bytes - 1) != 0 && self.grid.launch.rules == Rules::Strict {

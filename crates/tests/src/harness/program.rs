@@ -50,11 +50,14 @@ impl Harness {
         Self { test_calls, program, parameters, source }
     }
 
-    /// Whether a user's function may take a vote of its warp or its group. The program must have been built.
+    /// Whether a user's function may decide something together with its warp or its group. The program must have been built.
     pub fn is_collective(&self, session: &mut Session) -> bool {
         let has_any = |text: &str, words: &[&str]| words.iter().any(|word| text.contains(word));
         let in_ptx = |built: Arc<BuildOutput>| {
-            built.ptx.as_ref().is_some_and(|it| has_any(it, &["vote.", "redux.", "match.", "bar.red"]))
+            built
+                .ptx
+                .as_ref()
+                .is_some_and(|it| has_any(it, &["vote.", "redux.", "match.", "shfl.", "bar.", "barrier."]))
         };
         self.test_calls[0].subject.author == Author::User
             && (has_any(&self.source, &["sub_group_", "work_group_"]) || session.build(&self.program).is_ok_and(in_ptx))

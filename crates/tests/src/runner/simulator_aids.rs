@@ -63,15 +63,24 @@ pub fn report_search(search: &Search, log: Option<RunLog>, result: &mut CaseResu
 /// Runs some operands without optimisation, and adds any mistake to the `findings`.
 pub fn find_mistake(
     executor: &mut Executor,
+    sweep: &Sweep,
     like: &TestCall,
     search: Option<&Search>,
     findings: &mut Findings,
 ) -> Result<(), NotSimulated> {
     let (seed, DeviceSet { session, build, .. }) = (executor.settings().seed, &mut executor.device_set);
     let mut finder = MistakeFinder::new(like, session, build)?;
-    if let Some(FoundMistake { operands, mistake }) =
-        finder.find_among(&finder.some_operands(search.map(Search::operands_of_branches), seed))?
-    {
+    let first = Vec::from_iter(sweep.given.clone().into_iter().chain(search.map(Search::operands_of_branches)));
+    let mut found = finder.find_among(&finder.some_operands(&first, seed))?;
+    if found.is_none() && search.is_some() && finder.has_steps_left() {
+        found = match Search::branches_without_optimisation(like, session, build, seed) {
+            Ok(tuples) => finder.find_among(&finder.test_call().in_every_lane(tuples))?,
+            Err(NotSimulated::Cancelled) => return Err(NotSimulated::Cancelled),
+            // Such a build may have recursion that the optimiser removes, and the operands above have been tried.
+            Err(NotSimulated::Because(_)) => None,
+        };
+    }
+    if let Some(FoundMistake { operands, mistake }) = found {
         let (test_call, error) = (finder.test_call().clone(), WorkerError::Mistake(mistake));
         let expected = CallResult::of(&test_call.oracle.expect(&Batch::of(&operands)).outputs, Name::R, 0);
         findings.crashes.push(Crash { test_call, operands, expected, error, output: String::new() });

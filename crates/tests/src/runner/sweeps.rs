@@ -159,7 +159,9 @@ fn run_case(
     // The diagnosis of a wrong result looks for mistakes itself, on the operands that failed.
     let looks_for_mistakes = is_main_of_check && error.is_none() && findings.status().is_none();
     let not_simulated = looks_for_mistakes
-        .then(|| simulator_aids::find_mistake(executor, test_calls[0], search.as_ref(), &mut findings).err())
+        .then(|| {
+            simulator_aids::find_mistake(executor, case.sweep, test_calls[0], search.as_ref(), &mut findings).err()
+        })
         .flatten();
     let error = error.or(matches!(not_simulated, Some(NotSimulated::Cancelled)).then_some(WorkerError::Cancelled));
     let is_interrupted = error == Some(WorkerError::Cancelled);

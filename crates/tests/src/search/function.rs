@@ -25,8 +25,8 @@ pub struct Function {
 }
 
 impl Function {
-    pub fn new(like: &TestCall, session: &mut Session, settings: &BuildSettings) -> Result<Self, NotSimulated> {
-        let simulation = Simulation::new(like.plain(true), session, settings)?;
+    pub fn new(test_call: TestCall, session: &mut Session, settings: &BuildSettings) -> Result<Self, NotSimulated> {
+        let simulation = Simulation::new(test_call, session, settings)?;
         let test_call = simulation.test_call();
         let limb_bits = if let Passing::Limbs(limbs) = test_call.subject.passing { limbs.ty.bits() } else { 64 };
         let space = &Space::new(&test_call.signature(), limb_bits);

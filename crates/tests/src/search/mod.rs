@@ -42,6 +42,8 @@ use crate::sweep::Budget;
 /// The steps of all warps together, for each unit of effort. A core takes some twenty million a second.
 const STEP_BUDGET: u64 = 1 << 28;
 
+const SHORT_STEP_BUDGET: u64 = 1 << 22;
+
 /// The search ends once every probe has been in so many rounds that found nothing, for each unit of effort.
 const FRUITLESS_ROUNDS: usize = 48;
 
@@ -73,14 +75,27 @@ impl Search {
         (seed, effort): (u64, u32),
         report: impl FnMut(f64),
     ) -> Result<Self, NotSimulated> {
-        let mut function = Function::new(like, session, settings)?;
+        let mut function = Function::new(like.plain(true), session, settings)?;
         let request = (function.identity(), seed, effort);
-        let work = || search(&mut function, seed, effort, report);
+        let work = || search(&mut function, seed, (effort, STEP_BUDGET * u64::from(effort)), report);
         let found = match &session.pool().cache {
             Some(cache) => cache.remembered(&request, work)?,
             None => work()?,
         };
         Ok(Self { function, found })
+    }
+
+    /// An optimiser deletes a branch that leads only to a mistake, such as an unset value. So this makes a short search
+    /// without optimisation, and returns the tuples that turn its branches.
+    pub fn branches_without_optimisation(
+        like: &TestCall,
+        session: &mut Session,
+        settings: &BuildSettings,
+        seed: u64,
+    ) -> Result<Batch, NotSimulated> {
+        let mut function = Function::new(like.plain(false), session, settings)?;
+        let found = search(&mut function, seed, (1, SHORT_STEP_BUDGET), |_| ())?;
+        Ok(Self { function, found }.operands_of_branches())
     }
 
     /// Every tuple that reached something.
@@ -97,8 +112,13 @@ impl Search {
     }
 }
 
-fn search(function: &mut Function, seed: u64, effort: u32, mut report: impl FnMut(f64)) -> Result<Found, NotSimulated> {
-    let (budget, mut random) = (STEP_BUDGET * u64::from(effort), Random::new(seed, "search"));
+fn search(
+    function: &mut Function,
+    seed: u64,
+    (effort, budget): (u32, u64),
+    mut report: impl FnMut(f64),
+) -> Result<Found, NotSimulated> {
+    let mut random = Random::new(seed, "search");
     let seeds = Seeds::draw(function, Budget::scaled(SEEDS, &function.test_call().subject.spec).count, &mut random);
     function.limit_steps(&seeds.uniform)?;
     let mut progress = Progress::new(&function.probes);

@@ -240,13 +240,13 @@ impl<'a> OperandStream<'a> {
     /// edge values and hard ones each fill a group's worth of work-items, which holds a whole warp wherever it starts.
     fn in_whole_groups(&self, given: &[Batch]) -> Vec<Batch> {
         let (lanes, most) =
-            (self.test_call.tuples_per_item(), (self.wanted.max(self.walk_length) / 32).clamp(16, MOST_BROADCAST));
+            (self.test_call.tuples_per_item(), (self.wanted.max(self.walk_length) / 64).clamp(16, MOST_BROADCAST));
         let mut tuples = self.generator.edges(most);
         tuples.append(self.generator.hard(most as usize, &mut self.random("groups", 0)));
         let repeated = |batch: &Batch, row: usize| batch.select(&vec![row; GROUP_SIZE * lanes]);
         let given =
             given.iter().flat_map(|batch| (0..batch.rows()).step_by(lanes).map(move |row| repeated(batch, row)));
-        given.take(MOST_BROADCAST as usize).chain((0..tuples.rows()).map(|row| repeated(&tuples, row))).collect()
+        given.take(2 * most as usize).chain((0..tuples.rows()).map(|row| repeated(&tuples, row))).collect()
     }
 
     fn broadcast(&self) -> Vec<Chunk> {

@@ -47,7 +47,7 @@ fn checks_have_their_own_names_and_options_and_flags_override_them() {
 #[test]
 fn a_saved_check_means_what_was_typed() {
     let sandbox = with_checks(CHECKS);
-    let typed = "check src/f.cl --type uint --as 'a - b' --call 'r = less(a, b) /* \"x\" */' --shape loop --build-options -DFAULT=2";
+    let typed = "check src/f.cl --type uint --as 'a - b' --call 'r = less(a, b) /* \"x\" */' --shape loop --seed 7 --build-options -DFAULT=2";
     let report = sandbox.json(&format!("{typed} --save tests/checks.toml"), 0);
     sandbox.run(&format!("{typed} --save tests/checks.toml")).exits(0).says("has this check already");
     assert!(sandbox.read("tests/checks.toml").starts_with(CHECKS));

@@ -60,6 +60,8 @@ fn wide_integers_take_vectors_and_are_spared_undefined_operands() {
 
 #[test]
 fn a_write_past_a_local_array_fails_with_its_line() {
+    let rare = "__device__ unsigned f(unsigned a) { unsigned t[4] = {}; t[a == 0x12345678 ? 4 : 0] = a; return a; }\n";
+    check(rare, "--type uint --as a --call 'r = f(a)'").exits(1).says("at offset 16 of `t`");
     let source = "__device__ unsigned f(unsigned a) {\n    unsigned t[4] = {};\n    t[a % 5] = a;\n    return a;\n}\n";
     check(source, "--type uint --as a --call 'r = f(a)'")
         .exits(1)

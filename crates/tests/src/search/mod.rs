@@ -56,7 +56,7 @@ const SEEDS: u64 = 1 << 12;
 #[derive(Serialize, Deserialize)]
 struct Found {
     rows: Vec<Row>,
-    /// Those of the rows that first took a branch or a select one way.
+    /// Those of the rows that first took a branch or a select one way, or that stopped the simulator.
     branching: Vec<usize>,
     coverage: Coverage,
 }

@@ -55,7 +55,8 @@ pub struct Progress {
     pub found: Vec<Row>,
     /// For each probe.
     pub reach: Vec<Reach>,
-    /// The rows that reached something new in the last group of rounds, and those that ever turned a condition.
+    /// The rows that reached something new in the last group of rounds, and those that ever turned a condition or
+    /// stopped the simulator.
     pub recent: Vec<usize>,
     pub branching: Vec<usize>,
     pub steps: u64,
@@ -134,7 +135,9 @@ impl Progress {
             if counted.iter().any(|feat| matches!(feat, Feat::First(..) | Feat::Turn(..))) {
                 self.recent.push(self.found.len());
             }
-            if counted.iter().any(|feat| matches!(*feat, Feat::First(probe, _) if self.kinds[probe].is_condition())) {
+            let turns_condition =
+                |feat: &Feat| matches!(*feat, Feat::First(probe, _) if self.kinds[probe].is_condition());
+            if counted.iter().any(|feat| turns_condition(feat) || matches!(feat, Feat::Stopped)) {
                 self.branching.push(self.found.len());
             }
             is_fruitful |= counted.iter().any(|feat| !matches!(feat, Feat::Hard | Feat::Stopped));

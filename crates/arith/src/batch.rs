@@ -154,7 +154,7 @@ impl Batch {
     }
 
     /// Overwrites these rows with the rows of `part`, which has the same columns in the same order.
-    pub(crate) fn overwrite(&mut self, rows: &[usize], part: &Self) {
+    pub fn overwrite(&mut self, rows: &[usize], part: &Self) {
         for (column, new) in self.columns.iter_mut().zip(&part.columns) {
             let size = column.ty.bytes();
             rows.iter()

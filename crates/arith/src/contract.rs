@@ -3,6 +3,7 @@
 
 use crate::curves::PointSpec;
 use crate::expr::Condition;
+use crate::ulp::Tolerance;
 use crate::{IBig, Storage, Type};
 
 #[derive(Clone, Debug, Default)]
@@ -27,7 +28,7 @@ pub struct Contract {
     /// Set if the formula is an operation on points. The modulus is then the curve's prime.
     pub points: Option<PointSpec>,
     /// How far a float result may be from the formula's real value.
-    pub ulps: Option<f64>,
+    pub tolerance: Option<Tolerance>,
     /// A shift by the width or more has no result, as in C++. OpenCL C wraps the count.
     pub has_undefined_shifts: bool,
     /// The library gives a big integer's division by zero a result. A user's function need not.
@@ -64,13 +65,17 @@ pub enum ContractError {
          or --inputs-below without --modulus for equal numbers"
     )]
     AmbiguousEquality,
+    #[error("a tolerance is for floats, and for integers of up to 32 bits that are computed from floats")]
+    ToleranceOfIntegers,
+    #[error("--ulps is for floats, and the result is an integer; to let it be off by one, pass --atol 1")]
+    UlpsOfIntegers,
     #[error("`carry` has no meaning for floats")]
     CarryOfFloats,
     #[error(
-        "`{0}` need not be correctly rounded, so this formula has no one right result; say what error is allowed with --ulps"
+        "`{0}` need not be correctly rounded, so this formula has no one right result; say what error is allowed with --ulps, --atol or --rtol"
     )]
     InexactStep(&'static str),
-    #[error("OpenCL C sets no bound on the error of `{0}`; say what is allowed with --ulps")]
+    #[error("the language sets no bound on the error of `{0}`; say what is allowed with --ulps, --atol or --rtol")]
     Unbounded(&'static str),
     #[error("{}", .0.message)]
     NotReal(clarith_text::SourceError),

@@ -113,7 +113,7 @@ pub fn real(text: &str, ty: Type) -> Result<Real, String> {
         }
     };
     let bits = float::nearest(ty, &format!("{sign}{plain}")).ok_or_else(malformed)?;
-    Ok(Real { bits, overflowed: is_finite && float::widen(ty, bits).is_infinite() })
+    Ok(Real { bits, overflowed: is_finite && !float::widen(ty, bits).is_finite() })
 }
 
 #[cfg(test)]

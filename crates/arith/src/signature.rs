@@ -147,7 +147,7 @@ impl Signature {
     }
 
     /// With a column for each input, and no rows.
-    pub(crate) fn empty_batch(&self) -> Batch {
+    pub fn empty_batch(&self) -> Batch {
         Batch::new(self.inputs.iter().map(|input| Column::empty(input.name, input.ty)).collect())
     }
 

@@ -23,6 +23,12 @@ pub enum Type {
     Half,
     Float,
     Double,
+    /// The small floats. OpenCL C holds one as its bits, and CUDA has a class for each.
+    Bf16,
+    E4m3,
+    E5m2,
+    E2m1,
+    E8m0,
     /// An unsigned integer of this many bits, made of limbs.
     Big(u16),
     /// A user's limbs, where they are not full or hold several numbers.
@@ -31,7 +37,7 @@ pub enum Type {
     Unbounded,
 }
 
-use Type::{Big, Char, Double, Float, Half, Int, Limbs, Long, Short, Uchar, Uint, Ulong, Unbounded, Ushort};
+use Type::*;
 
 impl Type {
     pub const U256: Self = Big(256);
@@ -44,6 +50,7 @@ impl Type {
     pub const INTEGERS: [Self; 8] = [Char, Uchar, Short, Ushort, Int, Uint, Long, Ulong];
 
     pub const FLOATS: [Self; 3] = [Half, Float, Double];
+    pub const SMALL_FLOATS: [Self; 5] = [Bf16, E4m3, E5m2, E2m1, E8m0];
 
     /// The types that have operations, apart from the big integers other than `u256`.
     pub const OPERANDS: [Self; 12] =
@@ -63,14 +70,14 @@ impl Type {
 
     /// Whether the calculator and sweeps take the type.
     pub fn has_operations(self) -> bool {
-        self.is_native() || Self::library_widths().any(|ty| ty == self)
+        Self::OPERANDS.contains(&self) || Self::library_widths().any(|ty| ty == self)
     }
 
     /// For an unbounded integer, the size past which its value counts as undefined.
     pub const fn bits(self) -> usize {
         match self {
-            Char | Uchar => 8,
-            Short | Ushort | Half => 16,
+            Char | Uchar | E4m3 | E5m2 | E2m1 | E8m0 => 8,
+            Short | Ushort | Half | Bf16 => 16,
             Int | Uint | Float => 32,
             Long | Ulong | Double => 64,
             Big(bits) => bits as usize,
@@ -88,10 +95,23 @@ impl Type {
     }
 
     pub const fn is_float(self) -> bool {
-        matches!(self, Half | Float | Double)
+        matches!(self, Half | Float | Double) || self.is_small_float()
     }
 
-    /// Whether it is one of OpenCL C's own.
+    pub const fn is_small_float(self) -> bool {
+        matches!(self, Bf16 | E4m3 | E5m2 | E2m1 | E8m0)
+    }
+
+    /// The unsigned integer that holds a small float's bits. Any other type is itself.
+    pub const fn in_opencl(self) -> Self {
+        match self {
+            Bf16 => Ushort,
+            E4m3 | E5m2 | E2m1 | E8m0 => Uchar,
+            _ => self,
+        }
+    }
+
+    /// Whether it is a scalar of at most 64 bits, which a kernel holds in one variable.
     pub const fn is_native(self) -> bool {
         !matches!(self, Big(_) | Limbs(_) | Unbounded)
     }
@@ -150,7 +170,14 @@ impl Type {
             Some(64) => Err("that is `ulong`".into()),
             Some(bits) if (96..=Self::WIDEST.bits()).contains(&bits) && bits % 32 == 0 => Ok(Big(bits as u16)),
             Some(_) => Err("a width is a multiple of 32 from 96 to 4096; for limbs of other sizes, see --radix".into()),
-            None => name.parse(),
+            None => {
+                // CUDA's own names, such as `__nv_fp8_e4m3`, end in ours.
+                let plain = name.trim().rsplit('_').next().unwrap_or_default().replace("bfloat16", "bf16");
+                let is_cudas = name.trim().starts_with("__") || !name.contains('_');
+                let float = Self::named(&plain, Self::SMALL_FLOATS.into_iter().chain([Half])).filter(|_| is_cudas);
+                let small = || Self::SMALL_FLOATS.map(String::from).join(", ");
+                float.map_or_else(|| name.parse().map_err(|others| format!("{others}; and {}", small())), Ok)
+            }
         }
     }
 
@@ -196,7 +223,7 @@ impl TryFrom<String> for Type {
 
     fn try_from(name: String) -> Result<Self, String> {
         let big = Self::width_named(&name).filter(|bits| (1..Unbounded.bits()).contains(bits));
-        let others = || Self::named(&name, Self::OPERANDS);
+        let others = || Self::named(&name, Self::OPERANDS.into_iter().chain(Self::SMALL_FLOATS));
         let ty = big.map(|bits| Big(bits as u16)).or_else(others).or_else(|| name.parse().ok().map(Limbs));
         ty.ok_or_else(|| format!("{name:?} is not a type"))
     }

@@ -19,6 +19,9 @@ use serde::{Deserialize, Serialize, Serializer};
 
 use crate::device::{Device, Quirk, version_number};
 
+static FLOAT_SETTING: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"--?(ftz|prec-div|prec-sqrt)[= ]+(true|false)").expect("a valid pattern"));
+
 /// An option that takes no value.
 #[derive(Clone, Copy, PartialEq, Eq, strum::Display, strum::EnumString)]
 pub enum Switch {
@@ -192,6 +195,26 @@ impl BuildOptions {
         self
     }
 
+    /// Without any option that lets a compiler depart from IEEE 754.
+    pub fn without_fast_math(&self) -> Self {
+        use Switch::*;
+        let mut options = Self::from(&*FLOAT_SETTING.replace_all(&self.to_string(), ""));
+        let is_fast = |it| {
+            matches!(it, FastRelaxedMath | UnsafeMath | DenormsAreZero | NoSignedZeros | FiniteMathOnly | UseFastMath)
+        };
+        options.0.retain(|option| !matches!(option.kind, OptionKind::Switch(switch) if is_fast(switch)));
+        options
+    }
+
+    /// Without the macros that take parameters and have one of the names that `is_dropped`.
+    pub fn without_function_macros(mut self, is_dropped: impl Fn(&str) -> bool) -> Self {
+        let is_named = |value: &str| {
+            value.trim_start_matches(['"', '\'']).split_once('(').is_some_and(|(name, _)| is_dropped(name))
+        };
+        self.0.retain(|option| option.kind != OptionKind::Macro || !is_named(&option.value));
+        self
+    }
+
     pub fn replace_language(mut self, old: u32, new: u32) -> Self {
         for option in self.0.iter_mut().filter(|option| option.kind == OptionKind::Language(Some(old))) {
             *option = BuildOption::language(new);
@@ -237,10 +260,10 @@ impl BuildOptions {
         shlex::split(&text).unwrap_or_else(|| text.split_whitespace().map(String::from).collect())
     }
 
-    /// Whether nvcc is told to flush subnormal floats.
-    fn has_ftz(&self) -> bool {
-        static FTZ: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"-ftz[= ]+(true|false)").expect("a valid pattern"));
-        FTZ.captures_iter(&self.to_string()).last().map_or(self.has(Switch::UseFastMath), |found| &found[1] == "true")
+    /// The last value that one of nvcc's options for floats was given, such as `-ftz=true`.
+    fn float_setting(&self, name: &str) -> Option<bool> {
+        let text = self.to_string();
+        FLOAT_SETTING.captures_iter(&text).filter(|found| &found[1] == name).last().map(|found| &found[2] == "true")
     }
 
     /// The version of OpenCL C that is asked for last, times ten.
@@ -279,14 +302,16 @@ impl BuildOptions {
     pub fn fast_math(&self, device: &Device) -> FastMath {
         let is_unsafe = self.has(Switch::FastRelaxedMath) || self.has(Switch::UnsafeMath);
         let flushes = is_unsafe || self.has(Switch::DenormsAreZero);
+        let is_fast = self.has(Switch::UseFastMath);
         FastMath {
-            flushes: flushes || self.has_ftz() || !device.float.denormals,
+            flushes: flushes || self.float_setting("ftz").unwrap_or(is_fast) || !device.float.denormals,
             flushes_halves: flushes || device.is(Quirk::FlushesHalves),
             flushes_doubles: flushes,
             ignores_zero_sign: is_unsafe || self.has(Switch::NoSignedZeros),
             // Unsafe math may assume that operands and results are valid.
             assumes_finite: is_unsafe || self.has(Switch::FiniteMathOnly) || device.is(Quirk::NoInfinities),
             relaxation: match (is_unsafe, device.api_version()) {
+                _ if is_fast => Relaxation::Bounded,
                 (false, _) => Relaxation::None,
                 (true, 20..) => Relaxation::Bounded,
                 (true, _) => Relaxation::Unbounded,
@@ -294,6 +319,8 @@ impl BuildOptions {
             computes_halves_in_float: false,
             is_embedded: device.is(Quirk::Embedded),
             rounds_division: self.has(Switch::CorrectlyRoundedDivision),
+            approximates_division: !self.float_setting("prec-div").unwrap_or(!is_fast),
+            approximates_roots: !self.float_setting("prec-sqrt").unwrap_or(!is_fast),
         }
     }
 }

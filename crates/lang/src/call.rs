@@ -58,6 +58,10 @@ impl Scope {
     }
 }
 
+fn one_line(text: &str) -> String {
+    Vec::from_iter(text.trim().trim_end_matches(';').split_whitespace()).join(" ")
+}
+
 fn is_word(token: &str) -> bool {
     token.starts_with(|first: char| first.is_alphabetic() || first == '_') && !KEYWORDS.contains(&token)
 }
@@ -173,6 +177,29 @@ impl<'a> CallText<'a> {
     /// Whether the name is also a member's or a local variable's, so that it cannot be a macro.
     pub fn has_other_use_for(&self, name: Name) -> bool {
         self.occurrences.iter().any(|it| it.name == name && it.role != Role::Harness)
+    }
+
+    /// Whether it is `r = …` and no more, so that its operands can be replaced with values.
+    fn is_expression(&self) -> bool {
+        self.only_assigns(Name::R)
+            && !one_line(self.text).contains(';')
+            && self.occurrences.iter().all(|it| !it.has_address_taken)
+    }
+
+    /// Its text on one line, and without any `r =` before an expression.
+    pub fn in_brief(&self) -> String {
+        one_line(
+            self.text.split_once('=').filter(|_| self.is_expression()).map_or(self.text, |(_, expression)| expression),
+        )
+    }
+
+    /// The call with these `values` of its operands, for a person to read. `r = f(a)` becomes `f(1.5)`.
+    pub fn with_values(&self, values: &[(Name, String)]) -> String {
+        if self.is_expression() {
+            return CallText::new(&self.with_replaced(values)).in_brief();
+        }
+        let values = Vec::from_iter(values.iter().map(|(name, value)| format!("{name} = {value}")));
+        format!("`{}` with {}", self.in_brief(), values.join(", "))
     }
 
     /// Its text, with these expressions in place of the harness's variables.

@@ -49,14 +49,24 @@ impl Code {
         self.line(format!("for (int clarith_k = 0; clarith_k < {count}; clarith_k++) {statement};"));
     }
 
-    /// Turns on those of `half` and `double` that the kernel `uses`.
+    /// Makes available the types of float that the kernel `uses`.
     pub fn enable_floats(&mut self, uses: impl Fn(Type) -> bool) {
-        for ty in [Type::Half, Type::Double].into_iter().filter(|&ty| uses(ty)) {
-            match self.spelling {
-                Spelling::OpenCl => self.verbatim(format!("#pragma OPENCL EXTENSION cl_khr_fp{} : enable", ty.bits())),
-                Spelling::Cuda(_) if ty == Type::Half => self.verbatim("#include <cuda_fp16.h>"),
-                Spelling::Cuda(_) => {}
-            }
+        if self.spelling == Spelling::OpenCl {
+            let optional = [Type::Half, Type::Double].into_iter().filter(|&ty| uses(ty));
+            return optional
+                .for_each(|ty| self.verbatim(format!("#pragma OPENCL EXTENSION cl_khr_fp{} : enable", ty.bits())));
+        }
+        let headers = [
+            ("fp16", &[Type::Half][..]),
+            ("bf16", &[Type::Bf16]),
+            ("fp8", &[Type::E4m3, Type::E5m2, Type::E8m0]),
+            ("fp4", &[Type::E2m1]),
+        ];
+        for (header, _) in headers.iter().filter(|(_, types)| types.iter().any(|&ty| uses(ty))) {
+            self.verbatim(format!("#include <cuda_{header}.h>"));
+        }
+        if Type::SMALL_FLOATS.into_iter().any(|ty| ty.bits() == 8 && uses(ty)) {
+            self.line("template <class T> __device__ T clarith_with_bits(unsigned char bits) { T x; x.__x = bits; return x; }");
         }
     }
 

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use clarith_arith::Type;
+
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, strum::Display)]
@@ -38,10 +40,11 @@ impl Language {
     }
 
     /// The numbers of lanes that its vectors of `ty` can have.
-    pub fn vector_widths(self, ty: clarith_arith::Type) -> &'static [usize] {
+    pub fn vector_widths(self, ty: Type) -> &'static [usize] {
         match (self, ty) {
             (Self::OpenCl, _) => &[2, 3, 4, 8, 16],
-            (Self::Cuda, clarith_arith::Type::Half) => &[2],
+            (Self::Cuda, Type::Half | Type::Bf16) => &[2],
+            (Self::Cuda, _) if ty.is_small_float() => &[],
             (Self::Cuda, _) => &[2, 3, 4],
         }
     }

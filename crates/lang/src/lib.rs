@@ -27,5 +27,8 @@ pub mod opencl;
 
 pub mod cuda;
 
+mod math_library;
+
 pub use code::at_width;
 pub use language::Language;
+pub use math_library::LibraryFunction;

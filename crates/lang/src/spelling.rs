@@ -36,7 +36,11 @@ impl Spelling {
     pub(crate) fn type_name(self, ty: Type, width: usize) -> String {
         let is_traditional = self == Self::Cuda(IntegerNames::Traditional);
         match (self, ty, width) {
-            (Self::OpenCl, _, 1) => ty.to_string(),
+            (Self::OpenCl, _, 1) => ty.in_opencl().to_string(),
+            (Self::OpenCl, ..) => format!("{}{width}", ty.in_opencl()),
+            (_, Type::Bf16, _) => format!("__nv_bfloat16{}", if width > 1 { "2" } else { "" }),
+            (_, Type::E2m1, _) => "__nv_fp4_e2m1".into(),
+            _ if ty.is_small_float() => format!("__nv_fp8_{ty}"),
             (Self::Cuda(_), Type::Half, 1) => "__half".into(),
             (Self::Cuda(_), Type::Half, _) => format!("__half{width}"),
             (_, Type::Long | Type::Ulong, 2..) if is_traditional => format!("{ty}long{width}"),
@@ -90,9 +94,11 @@ impl Spelling {
         }
     }
 
-    /// Whether any lane of a variable differs from a scalar.
-    pub(crate) fn differs(self, width: usize, variable: &str, scalar: &str) -> String {
+    /// Whether any lane of a variable of type `ty` differs from a scalar.
+    pub(crate) fn differs(self, ty: Type, width: usize, variable: &str, scalar: &str) -> String {
         match self {
+            // The 8-bit floats have no operators.
+            Self::Cuda(_) if ty.is_float() && ty.bits() == 8 => format!("({variable}).__x != ({scalar}).__x"),
             _ if width == 1 => format!("{variable} != {scalar}"),
             Self::OpenCl => format!("any({variable} != {scalar})"),
             Self::Cuda(_) => {
@@ -104,7 +110,9 @@ impl Spelling {
     /// The float with these bits, which are an unsigned integer of its width.
     pub(crate) fn float_with_bits(self, ty: Type, bits: &str) -> String {
         match (self, ty) {
-            (Self::OpenCl, _) => format!("as_{ty}({bits})"),
+            (Self::OpenCl, _) => format!("as_{}({bits})", ty.in_opencl()),
+            (_, Type::Bf16) => format!("__ushort_as_bfloat16({bits})"),
+            _ if ty.is_small_float() => format!("clarith_with_bits<{}>({bits})", self.type_name(ty, 1)),
             (_, Type::Half) => format!("__ushort_as_half({bits})"),
             (_, Type::Float) => format!("__uint_as_float({bits})"),
             _ => format!("__longlong_as_double({bits})"),
@@ -115,6 +123,9 @@ impl Spelling {
         match (self, ty) {
             (Self::OpenCl, _) => format!("as_{}({value})", Type::integer(ty.bits(), false).unwrap_or(ty)),
             (_, Type::Half) => format!("__half_as_ushort({value})"),
+            (_, Type::Bf16) => format!("__bfloat16_as_ushort({value})"),
+            _ if ty.is_small_float() => format!("({value}).__x"),
+            _ if !ty.is_float() => value.into(),
             (_, Type::Float) => format!("__float_as_uint({value})"),
             _ => format!("(unsigned long)__double_as_longlong({value})"),
         }

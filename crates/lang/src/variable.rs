@@ -141,7 +141,8 @@ pub fn literal(value: &Value, spelling: Spelling) -> String {
     let suffix = if value.ty.bits() == 64 { "l" } else { "" };
     match value.ty {
         Type::Float => spelling.float_with_bits(value.ty, &format!("{}u", value.hex())),
-        Type::Half => spelling.float_with_bits(value.ty, &format!("(ushort){}", value.hex())),
+        Type::Half | Type::Bf16 => spelling.float_with_bits(value.ty, &format!("(ushort){}", value.hex())),
+        ty if ty.is_small_float() => spelling.float_with_bits(ty, &format!("(unsigned char){}", value.hex())),
         Type::Double => spelling.float_with_bits(value.ty, &format!("{}ul", value.hex())),
         Type::U512 => format!("(clarith_u512){{{}}}", value.halves().each_ref().map(initialiser).join(", ")),
         Type::Big(_) => format!("(clarith_{}){}", value.ty, initialiser(value)),

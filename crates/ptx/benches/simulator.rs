@@ -53,7 +53,7 @@ fn rate(cores: usize) -> f64 {
         blocks: [blocks, 1, 1],
         threads: [THREADS, 1, 1],
         rules: Rules::Strict,
-        rubbish: Rubbish::default(),
+        rubbish: Rubbish::NOISE,
         step_limit: u64::MAX,
         is_cancelled: &|| false,
     };

@@ -11,6 +11,8 @@
 //!
 //! [`coverage`] says which carries and branches a kernel has, and which of them a run reached.
 //!
+//! [`float_trace`] follows the floats of one thread from step to step.
+//!
 //! [`asm`] is apart from the rest. It reads C and C++, and warns of inline PTX whose constraints are wrong.
 //!
 //! Everything here is internal, and changes without notice.
@@ -39,11 +41,19 @@ mod unset;
 
 mod unspecified;
 
+mod undefined;
+
+mod edits;
+
+pub mod float_trace;
+
 pub mod coverage;
 
+pub use edits::{Edit, Edits};
 pub use lanes::{Lanes, Mask, WARP_SIZE, lanes_of};
 pub use machine::{Argument, Cause, Launch, Pattern, Rubbish, Rules, Simulator, Step, Stop, Watcher};
 pub use module::{Module, Place, Site, is_system_header};
 pub use syntax::ParseError;
+pub use undefined::{SourceRules, UndefinedOperations};
 pub use unset::{Trace, UnsetValue};
 pub use unspecified::UnspecifiedResults;

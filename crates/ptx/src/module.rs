@@ -156,6 +156,18 @@ impl Module {
         locations.find(|it| !is_system_header(&it.place.file)).map_or_else(in_ptx, |it| (it.place.clone(), it.column))
     }
 
+    /// Whether the instruction was compiled from a line of the user's, and not from a library's.
+    pub fn is_users(&self, site: Site) -> bool {
+        self.locations_of(site)
+            .next()
+            .is_some_and(|it| !is_system_header(&it.place.file) && &*it.place.file != "harness")
+    }
+
+    /// The function at an address.
+    pub(crate) fn function_at(&self, target: u64) -> Option<&Function> {
+        self.functions.get(address::split(target).0.wrapping_sub(address::FIRST_FUNCTION) as usize)
+    }
+
     /// The kernel, and every function that it may come to call.
     fn functions_under(&self, kernel: &str) -> impl Iterator<Item = &Function> {
         let (mut is_reached, mut pending) = (vec![false; self.functions.len()], Vec::from_iter(self.kernel(kernel)));

@@ -38,7 +38,7 @@ fn simulate(program: &str, operands: &[u8]) -> Result<Vec<u8>, String> {
         blocks: [rows as u32 / 64, 1, 1],
         threads: [64, 1, 1],
         rules: Rules::Strict,
-        rubbish: Default::default(),
+        rubbish: clarith_ptx::Rubbish::NOISE,
         step_limit: 1 << 20,
         is_cancelled: &|| false,
     };

@@ -210,7 +210,7 @@ impl Trace<'_> {
         self.notes.extend(step.note());
         match (&step.expected, &mut self.device) {
             // What a device makes of an undefined operator is worth seeing. A broken contract is not.
-            (expected, Some(device)) if expected.is_ok() || operation.ty.is_native() => {
+            (expected, Some(device)) if expected.is_ok() || (operation.ty.is_native() && !operation.is_in_library) => {
                 *results = EvaluatedColumn::repeating(&device.carry_out(&mut step, &mut self.notes)?, 1);
             }
             (Ok(_), _) => {}
@@ -248,6 +248,16 @@ impl Step {
         if self.divides_by_zero() {
             return Some(format!(
                 "`{name}` has no result for a zero divisor; the library gives 0 in its place, as the EVM does"
+            ));
+        }
+        if let Some(encoding) =
+            self.operation.function().and_then(|it| it.encoding()).filter(|_| !answer.value.ty.is_float())
+        {
+            return Some(format!(
+                "as a {}, the code {} is {}",
+                encoding.ty,
+                answer.value.hex(),
+                Value::new(encoding.ty, answer.value.word()).decimal()
             ));
         }
         let result = answer.value.ty;

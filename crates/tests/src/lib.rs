@@ -29,11 +29,15 @@ pub mod baseline;
 
 mod launch;
 
+mod trace;
+
 pub mod check;
 
 pub mod sweep;
 
 mod mistakes;
+
+mod reference;
 
 mod search;
 

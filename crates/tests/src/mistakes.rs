@@ -40,6 +40,7 @@ enum Symptom {
 pub struct MistakeFinder {
     simulation: Simulation,
     steps: StepCounter,
+    items_tried: usize,
 }
 
 fn with(rubbish: Rubbish) -> SimulatedLaunch {
@@ -49,11 +50,24 @@ fn with(rubbish: Rubbish) -> SimulatedLaunch {
 impl MistakeFinder {
     pub fn new(like: &TestCall, session: &mut Session, settings: &BuildSettings) -> Result<Self, NotSimulated> {
         // Each operand is an object of its own here, and guards around it would hide a stray read.
-        Ok(Self { simulation: Simulation::new(like.plain(false), session, settings)?, steps: StepCounter::default() })
+        Ok(Self {
+            simulation: Simulation::new(like.plain(false), session, settings)?,
+            steps: StepCounter::default(),
+            items_tried: 0,
+        })
     }
 
     pub fn test_call(&self) -> &TestCall {
         self.simulation.test_call()
+    }
+
+    pub fn simulation(&self) -> &Simulation {
+        &self.simulation
+    }
+
+    /// How many work-items the budget has lasted for.
+    pub fn items_tried(&self) -> usize {
+        self.items_tried
     }
 
     /// Whether the function is so short that all the operands so far took only a part of the budget.
@@ -96,6 +110,7 @@ impl MistakeFinder {
                 Err(stop) if matches!(stop.cause, Cause::StepLimit(_)) => too_slow = Some(stop),
                 Err(stop) => return Err(stop.into()),
             }
+            self.items_tried += warp.len() / lanes;
             if self.steps.0 > STEP_BUDGET {
                 break;
             }

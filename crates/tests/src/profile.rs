@@ -34,10 +34,12 @@ impl Subject {
     /// The operand that its error can be charted along.
     pub fn charted_input(&self) -> Option<&Input> {
         let signature = &self.spec.signature;
-        signature
-            .inputs
-            .first()
-            .filter(|first| first.ty.is_float() && signature.result.is_float() && self.spec.is_judged_in_ulps())
+        signature.inputs.first().filter(|first| {
+            first.ty.is_float()
+                && signature.result.is_float()
+                && self.spec.is_judged_in_ulps()
+                && !self.formula().is_call()
+        })
     }
 }
 

@@ -43,7 +43,7 @@ impl ConditionParser<'_> {
             }
             _ => None,
         });
-        let is_absent = |it: &&Node| matches!(it.term, Term::Operand(name) if !scope.operand_types.contains_key(&name));
+        let is_absent = |it: &&Node| matches!(it.term, Term::Operand(name) if !scope.types.contains_key(&name));
         match side.descendants().into_iter().find(is_absent) {
             Some(absent) => Err(SourceError::new(absent.span.clone(), "the function has no such operand")),
             None => Ok(side),
@@ -102,8 +102,8 @@ fn check_in_range(operand: &Node, other: &Node) -> Result<(), SourceError> {
 impl Condition {
     /// The text may name only these `operands`, and `m` if there is a fixed `modulus`.
     pub fn parse(text: &str, ty: Type, operands: &[(Name, Type)], modulus: Option<&IBig>) -> Result<Self, SourceError> {
-        let operand_types = operands.iter().copied().collect();
-        let scope = Scope { operand_types, is_exact: !ty.is_float(), ..Scope::with_operands(ty) };
+        let types = operands.iter().copied().collect();
+        let scope = Scope { types, is_exact: !ty.is_float(), ..Scope::with_operands(ty) };
         ConditionParser { scope, modulus }.condition(&parser::parse(text)?)
     }
 

@@ -1,8 +1,11 @@
 //! A formula: the text that the user wrote, with a typed tree for each of its results.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use clarith_text::SourceError;
 
-use super::{Node, Scope, Structure, Term, parser};
+use super::{Callable, Node, Scope, Structure, Term, parser};
 use crate::constants::constant_name;
 use crate::ops::{Answer, Operation, Undefined};
 use crate::{Name, Tuple, Type};
@@ -16,11 +19,26 @@ pub struct Formula {
     pub further: Vec<(Name, Node)>,
     /// The results that are only true or false.
     pub boolean_results: Vec<Name>,
+    /// The types of the results that were given one. An exact formula is converted to them only after any reduction.
+    pub result_types: BTreeMap<Name, Type>,
     /// The type of its operands and literals, unless their place needs another.
     pub ty: Type,
     /// Its steps are worked out on unbounded integers.
     pub is_exact: bool,
     pub structure: Structure,
+}
+
+/// A result's tree, converted to the type that the user gave it.
+fn stored_as(root: Node, name: Name, ty: Type) -> Result<Node, SourceError> {
+    match root.as_float() {
+        _ if root.ty == ty || root.ty == Type::Unbounded => Ok(root),
+        Some(float) if float.ty == ty => Ok(float),
+        Some(float) => {
+            let why = format!("this is a {} or its bits in a {}, and `{name}` is a {ty}", float.ty, root.ty);
+            Err(SourceError::new(root.span, why).with_help(format!("give `{name}` one of those two types")))
+        }
+        None => Ok(root.cast(ty)),
+    }
 }
 
 impl Formula {
@@ -35,9 +53,15 @@ impl Formula {
                 let place = written.as_ref().map_or(&syntax.span, |token| &token.span).clone();
                 return Err(SourceError::new(place, "results are written `r = …; s = …; t = …; u = …`, in that order"));
             };
-            let root = if scope.promotes() { scope.promoted_result(syntax) } else { scope.resolve(syntax, scope.ty) };
-            further.push((name, root?));
-            boolean_results.extend(scope.is_truth(syntax).then_some(name));
+            let given = scope.types.get(&name).copied();
+            let root =
+                if scope.promotes() { scope.promoted_result(syntax, given) } else { scope.resolve(syntax, scope.ty) }?;
+            let root = match given {
+                Some(ty) => stored_as(root, name, ty)?,
+                None => root,
+            };
+            boolean_results.extend((scope.is_truth(syntax) && !root.ty.is_float()).then_some(name));
+            further.push((name, root));
         }
         let (_, root) = further.remove(0);
         Self {
@@ -45,6 +69,7 @@ impl Formula {
             root,
             further,
             boolean_results,
+            result_types: scope.types.clone().split_off(&Name::R),
             ty: scope.ty,
             is_exact: scope.is_exact,
             structure: scope.structure.clone(),
@@ -86,10 +111,44 @@ impl Formula {
             root,
             further,
             boolean_results: Vec::new(),
+            result_types: BTreeMap::new(),
             ty: operation.ty,
             is_exact: false,
             structure: Structure::None,
         }
+    }
+
+    /// A call of a function that has no formula. The first of the `results` is `r`.
+    pub fn of_call(text: &str, ty: Type, operands: &[(Name, Type)], results: &[(Name, Type)]) -> Self {
+        let node = |term, ty| Node { term, ty, span: 0..text.len() };
+        let operands = Vec::from_iter(operands.iter().map(|&(name, ty)| node(Term::Operand(name), ty)));
+        let mut further = Vec::from_iter(
+            results.iter().map(|&(name, ty)| (name, node(Term::Call(None, name, operands.clone()), ty))),
+        );
+        Self {
+            text: text.into(),
+            root: further.remove(0).1,
+            further,
+            boolean_results: Vec::new(),
+            result_types: BTreeMap::new(),
+            ty,
+            is_exact: false,
+            structure: Structure::None,
+        }
+    }
+
+    pub fn is_call(&self) -> bool {
+        matches!(self.root.term, Term::Call(..))
+    }
+
+    /// Gives a formula [of a call](Self::of_call) its function, or takes that away.
+    pub(crate) fn calling(mut self, function: Option<&Arc<dyn Callable>>) -> Self {
+        for root in self.further.iter_mut().map(|(_, root)| root).chain([&mut self.root]) {
+            if let Term::Call(own, ..) = &mut root.term {
+                *own = function.cloned();
+            }
+        }
+        self
     }
 
     /// The operation, if the formula is just that on its own operands.
@@ -147,6 +206,7 @@ impl Formula {
                     format!("convert_{}({})", node.ty, write(inner, operands))
                 }
                 Term::Cast(inner) => write(inner, operands),
+                Term::Call(_, _, nodes) => Vec::from_iter(nodes.iter().map(|node| write(node, operands))).join(", "),
                 Term::Apply(operation, nodes) => {
                     let arguments: Vec<_> = nodes.iter().map(|node| write(node, operands)).collect();
                     format!("{}({})", operation.name, arguments.join(", "))

@@ -25,4 +25,4 @@ pub use constant_values::{constant, modulus, unbounded_constant};
 pub use formula::Formula;
 pub use parser::{MAX_DEPTH, MAX_LENGTH};
 pub use scope::{Scope, Structure};
-pub use tree::{Node, Step, Term};
+pub use tree::{Callable, Node, Step, Term};

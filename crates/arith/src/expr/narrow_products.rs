@@ -27,7 +27,7 @@ fn is_promoted(node: &Node) -> bool {
     match &node.term {
         _ if node.ty != Type::Int => false,
         Term::Constant(_) => true,
-        Term::Operand(_) => false,
+        Term::Operand(_) | Term::Call(..) => false,
         Term::Cast(inner) => inner.ty.bits() < 32,
         Term::Apply(operation, nodes) => {
             operation.yields_truth() || (operation.is_operator() && nodes.iter().all(is_promoted))
@@ -43,7 +43,7 @@ fn can_overflow(operation: Operation) -> bool {
 /// `only_low_bits` says that the result depends only on the node's low bits, and not on its sign.
 fn rewritten(node: &Node, only_low_bits: bool) -> Node {
     let term = match &node.term {
-        Term::Constant(_) | Term::Operand(_) => return node.clone(),
+        Term::Constant(_) | Term::Operand(_) | Term::Call(..) => return node.clone(),
         Term::Cast(inner) => Term::Cast(rewritten(inner, only_low_bits).into()),
         Term::Choice(parts) => Term::Choice([0, 1, 2].map(|at| rewritten(&parts[at], only_low_bits && at > 0)).into()),
         Term::Apply(operation, nodes) => {

@@ -10,7 +10,7 @@ use super::literals::is_literal;
 use super::narrow_products;
 use super::parser::{Syntax, SyntaxKind};
 use super::typing::{Call, dominant};
-use super::{Node, Scope, Term};
+use super::{Node, Scope};
 use crate::literal::{self, LeadingZero};
 use crate::number::BitTest;
 use crate::ops::{self, Family, Notation, Operation};
@@ -80,20 +80,24 @@ impl Scope {
         self.has_operands && self.ty.is_native() && !self.in_vector && !self.is_exact
     }
 
-    /// One result of a formula.
-    pub(super) fn promoted_result(&self, syntax: &Syntax) -> Result<Node, SourceError> {
-        if self.is_one_operation(syntax) {
+    /// One result of a formula, with the type that it was `given`, if any.
+    pub(super) fn promoted_result(&self, syntax: &Syntax, given: Option<Type>) -> Result<Node, SourceError> {
+        if self.types.is_empty() && self.is_one_operation(syntax) {
             return self.resolve(syntax, self.ty);
         }
         let TypedNode { node, unpromoted } = self.typed_beside(syntax, self.ty)?;
-        let ty = unpromoted.unwrap_or(if node.ty.is_float() && !self.ty.is_float() { node.ty } else { self.ty });
+        // The caller sees to a code, since converting one as a number would be a mistake.
+        if node.as_float().is_some() {
+            return Ok(node);
+        }
+        let ty =
+            given.or(unpromoted).unwrap_or(if node.ty.is_float() && !self.ty.is_float() { node.ty } else { self.ty });
         let node = narrow_products::without_overflow(node, ty);
         if node.ty == ty {
             return Ok(node);
         }
         // Unlike a cast, a conversion records that the result wrapped, which `carry` is held to.
-        let conversion = ops::find(&format!("convert_{ty}"), node.ty).expect("each scalar converts to each other");
-        Ok(applying(conversion, vec![node], syntax))
+        Ok(applying(ops::conversion(node.ty, ty), vec![node], syntax))
     }
 
     /// The value of an expression, as it is before it is stored.
@@ -276,6 +280,9 @@ impl Scope {
                 _ => self.function(Call { name: &format!("convert_{ty}"), ..call }, syntax),
             };
         }
+        if let Some(operand) = self.decoded_operand(&call)? {
+            return Ok(TypedNode::as_itself(operand));
+        }
         if let Some(ty) = Type::FLOATS.into_iter().find(|ty| call.name == format!("as_{ty}")) {
             return Self { ty, ..self.clone() }.resolve(syntax, ty).map(TypedNode::constant);
         }
@@ -292,9 +299,8 @@ impl Scope {
                 _ if is_literal(written, self.ty) && self.is_untyped(written) && !operation.is_conversion() => {
                     self.resolve(written, wanted)
                 }
-                // An operand takes the type of its place, such as an `int` in `ldexp(a, b)`.
-                Node { term: Term::Operand(_), ty, .. } if ty.is_float() && !wanted.is_float() => {
-                    Ok(Node { ty: wanted, ..part.node })
+                node if self.has_open_type(&node) && node.ty.is_float() && !wanted.is_float() => {
+                    Ok(Node { ty: wanted, ..node })
                 }
                 _ if self.is_untyped(written) && !wanted.is_float() => Ok(self.typed_beside(written, wanted)?.node),
                 node if node.ty.is_float() && !wanted.is_float() => {
@@ -311,7 +317,9 @@ impl Scope {
     fn overload(&self, call: &Call, parts: &[TypedNode]) -> Option<(Operation, Option<Type>)> {
         let find = |ty| {
             let on_own_floats = || ops::find(call.name, self.ty).filter(|_| self.ty.is_float());
-            ops::find_for_check(call.name, ty).or_else(on_own_floats)
+            let decoding =
+                || ops::find(call.name, Type::Float).filter(|it| it.function().is_some_and(|it| it.decodes.is_some()));
+            ops::find_for_check(call.name, ty).or_else(on_own_floats).or_else(decoding)
         };
         let are_untyped = call.arguments.iter().all(|it| self.is_untyped(it));
         let typed = parts.iter().zip(call.arguments).enumerate();

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::{Node, Term};
 use crate::curves::Curve;
 use crate::number::BitTest;
 use crate::{IBig, Name, Type, Value};
@@ -17,8 +18,8 @@ pub struct Scope {
     /// Whether the operands are lanes of vectors, which are not promoted.
     pub in_vector: bool,
     pub variables: BTreeMap<String, Value>,
-    /// The types of operands that are known already. Beside floats, some may be integers.
-    pub operand_types: BTreeMap<Name, Type>,
+    /// The operands and results that have been given a type of their own.
+    pub types: BTreeMap<Name, Type>,
     pub structure: Structure,
 }
 
@@ -60,7 +61,7 @@ impl Scope {
             is_exact: false,
             in_vector: false,
             variables: BTreeMap::new(),
-            operand_types: BTreeMap::new(),
+            types: BTreeMap::new(),
             structure: Structure::None,
         }
     }
@@ -87,6 +88,23 @@ impl Scope {
 
     pub(super) fn operand(&self, name: &str) -> Option<Name> {
         name.parse().ok().filter(|name| self.has_operands && Name::OPERANDS.contains(name))
+    }
+
+    /// The type in which arithmetic takes a variable of type `own`. No language has arithmetic on 8-bit floats, or
+    /// between a `half` and a `bf16`, so those become `float`. Beside a big integer, every integer becomes one.
+    pub(super) fn widened(&self, own: Type) -> Type {
+        let has = |ty| self.types.values().any(|it| *it == ty) || self.ty == ty;
+        match own {
+            _ if own.is_float() && own.bits() == 8 => Type::Float,
+            Type::Half | Type::Bf16 if has(Type::Half) && has(Type::Bf16) && self.ty.bits() > 16 => Type::Float,
+            _ if !self.ty.is_native() && !self.is_exact => self.ty,
+            _ => own,
+        }
+    }
+
+    /// Whether the node is an operand that takes the type of its place, such as an `int` in `ldexp(a, b)`.
+    pub(super) fn has_open_type(&self, node: &Node) -> bool {
+        matches!(node.term, Term::Operand(name) if !self.types.contains_key(&name))
     }
 
     pub(super) fn number_type(&self) -> Type {

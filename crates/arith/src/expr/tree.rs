@@ -1,6 +1,8 @@
 //! A tree of typed operations, and its evaluator, which works on a whole column of operands at each step.
 
+use std::fmt::Debug;
 use std::ops::Range;
+use std::sync::Arc;
 
 use crate::ops::{self, Answer, EvalStatus, EvaluatedColumn, Operation, Undefined};
 use crate::{Batch, Name, Tuple, Type, Value};
@@ -23,6 +25,14 @@ pub enum Term {
     Apply(Operation, Vec<Node>),
     /// `condition ? then : otherwise`, whose sides have the node's own type.
     Choice(Box<[Node; 3]>),
+    /// One result of a function that has no formula, with its operands. Until the function is given, the result is zero.
+    Call(Option<Arc<dyn Callable>>, Name, Vec<Node>),
+}
+
+/// A function that stands in the place of a formula. The user's reference under `--against` is one.
+pub trait Callable: Debug + Send + Sync {
+    /// One of its results for each row. The status `Wrapped` says that it set `carry`.
+    fn evaluate(&self, operands: &Batch, result: Name) -> EvaluatedColumn;
 }
 
 /// One operation of a formula, just worked out.
@@ -52,12 +62,9 @@ impl Node {
 
     pub fn cast(self, ty: Type) -> Self {
         let span = self.span.clone();
-        match (self.ty, ty.is_float()) {
-            (own, _) if own == ty => self,
-            (own, true) => {
-                let conversion = ops::find(&format!("convert_{ty}"), own).expect("each number converts to a float");
-                Self::applying(conversion, vec![self], span)
-            }
+        match self.ty {
+            own if own == ty => self,
+            own if own.is_float() || ty.is_float() => Self::applying(ops::conversion(own, ty), vec![self], span),
             _ => Self { span, term: Term::Cast(self.into()), ty },
         }
     }
@@ -74,11 +81,18 @@ impl Node {
         if let Term::Apply(operation, _) = self.term { Some(operation) } else { None }
     }
 
+    /// If the node is the code of a narrow float, as `to_bf16(x)` is, that float itself.
+    pub(crate) fn as_float(&self) -> Option<Self> {
+        let Term::Apply(operation, nodes) = &self.term else { return None };
+        let encoding = operation.function()?.encoding().filter(|_| !self.ty.is_float())?;
+        Some(Self::applying(ops::encoding(operation.ty, encoding), nodes.clone(), self.span.clone()))
+    }
+
     fn children(&self) -> &[Self] {
         match &self.term {
             Term::Constant(_) | Term::Operand(_) => &[],
             Term::Cast(inner) => std::slice::from_ref(inner),
-            Term::Apply(_, arguments) => arguments,
+            Term::Apply(_, arguments) | Term::Call(.., arguments) => arguments,
             Term::Choice(parts) => &parts[..],
         }
     }
@@ -122,7 +136,7 @@ impl Node {
             return replacement.cast(self.ty);
         }
         let term = match &self.term {
-            Term::Constant(_) | Term::Operand(_) => return self.clone(),
+            Term::Constant(_) | Term::Operand(_) | Term::Call(..) => return self.clone(),
             Term::Cast(inner) => Term::Cast(inner.rewritten(replace).into()),
             Term::Apply(operation, nodes) => {
                 Term::Apply(*operation, nodes.iter().map(|it| it.rewritten(replace)).collect())
@@ -149,6 +163,8 @@ impl Node {
                 EvaluatedColumn::repeating(value, operands.columns.first().map_or(1, |it| it.rows()))
             }
             Term::Operand(name) => EvaluatedColumn::of_column(&operands[*name]),
+            Term::Call(Some(function), result, _) => function.evaluate(operands, *result),
+            Term::Call(None, ..) => EvaluatedColumn::repeating(&Value::new(self.ty, 0), operands.rows()),
             Term::Cast(inner) => {
                 let EvaluatedColumn { numbers, mut statuses } = inner.evaluate_by_steps(operands, in_vector, observe);
                 let exact = (inner.ty == Type::Unbounded).then(|| numbers.clone());

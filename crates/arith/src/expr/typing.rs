@@ -64,6 +64,9 @@ impl Scope {
             (None, SyntaxKind::Choice(parts)) => self.choice(parts, span),
             (None, SyntaxKind::Call { name, name_span, arguments, .. }) => {
                 let call = Call { name, name_span, arguments, span };
+                if let Some(operand) = self.decoded_operand(&call)? {
+                    return Ok(operand);
+                }
                 if let Some(ty) = name.parse().ok().filter(|ty| Type::INTEGERS.contains(ty) && self.ty.is_native()) {
                     return self.typed(ty, call);
                 }
@@ -73,6 +76,20 @@ impl Scope {
                 }
             }
         }
+    }
+
+    /// `from_bf16(a)` is simply `a`, if that is a `bf16` and not its code.
+    pub(super) fn decoded_operand(&self, call: &Call) -> Result<Option<Node>, SourceError> {
+        let [argument @ Syntax { kind: SyntaxKind::Name(name), .. }] = call.arguments else { return Ok(None) };
+        let Some(own) = self
+            .operand(name)
+            .map(|it| self.types.get(&it).copied().unwrap_or(self.ty))
+            .filter(|it| it.is_small_float())
+        else {
+            return Ok(None);
+        };
+        let decodes = ops::find(call.name, Type::Float).and_then(|it| it.function()?.decodes);
+        (decodes == Some(own)).then(|| Ok(self.resolve(argument, own)?.cast(Type::Float))).transpose()
     }
 
     /// `short(-1)` is a literal of that type, and `short(a + b)` a conversion to it.
@@ -85,8 +102,8 @@ impl Scope {
 
     fn look_up(&self, name: &str, wanted: Type, span: Range<usize>) -> Result<Node, SourceError> {
         if let Some(operand) = self.operand(name) {
-            let ty = self.operand_types.get(&operand).copied().filter(|_| self.ty.is_float()).unwrap_or(self.ty);
-            return Ok(Node { term: Term::Operand(operand), ty, span });
+            let ty = self.types.get(&operand).copied().unwrap_or(self.ty);
+            return Ok(Node { term: Term::Operand(operand), ty, span }.cast(self.widened(ty)));
         }
         let constant = CONSTANTS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
         let constant = constant.map(|(_, number)| Value::new(Type::WIDEST, number.clone()));
@@ -166,11 +183,7 @@ impl Scope {
         for ((node, argument), &name) in computed.into_iter().zip(call.arguments).zip(operation.operands) {
             let wanted = operation.operand_type(name);
             let mut node = node.map_or_else(|| self.resolve(argument, wanted), Ok)?;
-            if matches!(node.term, Term::Operand(_))
-                && node.ty.is_float()
-                && !wanted.is_float()
-                && operation.ty.is_float()
-            {
+            if self.has_open_type(&node) && node.ty.is_float() && !wanted.is_float() && operation.ty.is_float() {
                 node.ty = wanted;
             }
             let message = match node.ty {

@@ -18,9 +18,12 @@ pub struct FastMath {
     pub is_embedded: bool,
     /// A `float` quotient or square root must be correctly rounded. This is the one field that tightens the rules.
     pub rounds_division: bool,
+    /// nvcc's `-prec-div=false` and `-prec-sqrt=false`.
+    pub approximates_division: bool,
+    pub approximates_roots: bool,
 }
 
-/// What `-cl-unsafe-math-optimizations` does to the bounds.
+/// What `-cl-unsafe-math-optimizations` or `--use_fast_math` does to the bounds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Relaxation {
     #[default]

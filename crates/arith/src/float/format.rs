@@ -1,5 +1,6 @@
-//! IEEE 754's binary formats and rounding modes. A float of any format is passed as its bits in a `u64`, and a `double`
-//! can hold the value of any of them.
+//! Binary formats and rounding modes: those of IEEE 754, bfloat16, and those of the Open Compute Project's
+//! specifications for 8-bit floats (OFP8 1.0) and for microscaling (MX 1.0). A float of any format is passed as its bits
+//! in a `u64`, and a `double` can hold the value of any of them.
 
 use crate::Type;
 
@@ -48,6 +49,17 @@ impl Rounding {
 pub struct Format {
     pub fraction_bits: u32,
     exponent_bits: u32,
+    specials: Specials,
+}
+
+/// Which codes are not finite numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Specials {
+    /// The top exponent holds the infinities and the NaNs.
+    Ieee,
+    /// There is no infinity, and the magnitude of all ones is NaN.
+    OneNan,
+    None,
 }
 
 /// 2^`exponent`, which must be within the range of a `double`.
@@ -63,39 +75,86 @@ pub(super) fn parts(value: f64) -> (u64, i64) {
 }
 
 impl Format {
-    pub const HALF: Self = Self { fraction_bits: 10, exponent_bits: 5 };
-    pub const FLOAT: Self = Self { fraction_bits: 23, exponent_bits: 8 };
-    pub const DOUBLE: Self = Self { fraction_bits: 52, exponent_bits: 11 };
+    pub const HALF: Self = Self::new(5, 10, Specials::Ieee);
+    pub const FLOAT: Self = Self::new(8, 23, Specials::Ieee);
+    pub const DOUBLE: Self = Self::new(11, 52, Specials::Ieee);
+    /// It holds only powers of two, so it has no sign, no zero and no subnormals.
+    const E8M0: Self = Self::new(8, 0, Specials::OneNan);
+
+    const fn new(exponent_bits: u32, fraction_bits: u32, specials: Specials) -> Self {
+        Self { fraction_bits, exponent_bits, specials }
+    }
 
     #[inline]
     pub const fn of(ty: Type) -> Self {
         match ty {
             Type::Half => Self::HALF,
             Type::Float => Self::FLOAT,
+            Type::Bf16 => Self::new(8, 7, Specials::Ieee),
+            Type::E4m3 => Self::new(4, 3, Specials::OneNan),
+            Type::E5m2 => Self::new(5, 2, Specials::Ieee),
+            Type::E2m1 => Self::new(2, 1, Specials::None),
+            Type::E8m0 => Self::E8M0,
             _ => Self::DOUBLE,
         }
+    }
+
+    pub const fn has_infinity(self) -> bool {
+        matches!(self.specials, Specials::Ieee)
+    }
+
+    pub const fn has_nan(self) -> bool {
+        !matches!(self.specials, Specials::None)
+    }
+
+    pub const fn has_zero(self) -> bool {
+        self.fraction_bits > 0
+    }
+
+    /// Whether every value of the `other` format is one of this.
+    pub fn holds(self, other: Self) -> bool {
+        self.fraction_bits >= other.fraction_bits && self.exponent_bits >= other.exponent_bits
     }
 
     pub const fn sign(self) -> u64 {
         1 << (self.fraction_bits + self.exponent_bits)
     }
 
-    pub const fn infinity(self) -> u64 {
-        self.sign() - (1 << self.fraction_bits)
+    /// The bits of the greatest finite number.
+    pub const fn last_finite(self) -> u64 {
+        self.sign()
+            - match self.specials {
+                Specials::Ieee => (1 << self.fraction_bits) + 1,
+                Specials::OneNan => 2,
+                Specials::None => 1,
+            }
     }
 
-    /// The quiet NaN that stands for all NaNs in comparisons.
+    /// What an overflow gives. In a format without an infinity that is NaN, or else the greatest number.
+    pub const fn infinity(self) -> u64 {
+        self.last_finite() + self.has_nan() as u64
+    }
+
+    /// The quiet NaN that stands for all NaNs in comparisons. In a format without one, it is a byte that is no code.
     pub const fn nan(self) -> u64 {
-        self.infinity() | 1 << (self.fraction_bits - 1)
+        match self.specials {
+            Specials::Ieee => self.infinity() | 1 << (self.fraction_bits - 1),
+            Specials::OneNan => self.infinity(),
+            Specials::None => 0xff,
+        }
+    }
+
+    pub const fn bias(self) -> i32 {
+        (1 << (self.exponent_bits - 1)) - 1
     }
 
     pub const fn greatest_exponent(self) -> i32 {
-        (1 << (self.exponent_bits - 1)) - 1
+        (self.last_finite() >> self.fraction_bits) as i32 - self.bias()
     }
 
     /// The least exponent of a normal number.
     pub const fn least_exponent(self) -> i32 {
-        1 - self.greatest_exponent()
+        self.has_zero() as i32 - self.bias()
     }
 
     /// The exponent of the least subnormal number.
@@ -104,7 +163,7 @@ impl Format {
     }
 
     pub fn greatest(self) -> f64 {
-        self.value(self.infinity() - 1)
+        self.value(self.last_finite())
     }
 
     pub fn least_normal(self) -> f64 {
@@ -121,7 +180,7 @@ impl Format {
     }
 
     pub fn is_signalling(self, bits: u64) -> bool {
-        (self.infinity() + 1..self.nan()).contains(&(bits & !self.sign()))
+        self.has_infinity() && (self.infinity() + 1..self.nan()).contains(&(bits & !self.sign()))
     }
 
     /// The exact value, except that any NaN becomes the quiet one of its sign.
@@ -132,7 +191,14 @@ impl Format {
             _ if magnitude > self.infinity() => f64::NAN.abs(),
             Self::FLOAT => f32::from_bits(magnitude as u32).into(),
             Self::DOUBLE => f64::from_bits(magnitude),
-            _ if magnitude == self.infinity() => f64::INFINITY,
+            _ if magnitude > self.last_finite() => {
+                if self.has_infinity() {
+                    f64::INFINITY
+                } else {
+                    f64::NAN.abs()
+                }
+            }
+            Self::E8M0 => two_to(field as i32 - self.bias()),
             _ => {
                 let binade = field.saturating_sub(1);
                 (magnitude - (binade << self.fraction_bits)) as f64 * two_to(binade as i32 + self.finest_exponent())
@@ -159,12 +225,15 @@ impl Format {
     }
 
     pub(crate) fn sign_if(self, is_negative: bool) -> u64 {
-        if is_negative { self.sign() } else { 0 }
+        if is_negative && self.has_zero() { self.sign() } else { 0 }
     }
 
     /// The bits for `magnitude` x 2^`exponent`. The magnitude is below 2^126.
     pub fn rounded(self, is_negative: bool, magnitude: u128, exponent: i64, rounding: Rounding) -> u64 {
         let (sign, finest) = (self.sign_if(is_negative), i64::from(self.finest_exponent()));
+        if !self.has_zero() && (is_negative || magnitude == 0) {
+            return self.nan();
+        }
         let Some(leading) = magnitude.checked_ilog2() else {
             return sign;
         };
@@ -175,8 +244,8 @@ impl Format {
         };
         // The leading one of a normal number is added into the exponent's field, and so is a carry out of the rounding.
         let fields = (((last - finest) as u128) << self.fraction_bits) + kept;
-        let ceiling = self.infinity() - u64::from(rounding.truncates(is_negative));
-        sign | fields.min(ceiling.into()) as u64
+        let ceiling = if rounding.truncates(is_negative) { self.last_finite() } else { self.infinity() };
+        sign | fields.saturating_sub(u128::from(!self.has_zero())).min(ceiling.into()) as u64
     }
 
     /// A float's position among all floats in order, so that neighbours are 1 apart. Zero has rank 0, and minus zero

@@ -1,6 +1,6 @@
 //! What an operation on floats means: its domain, and its quick and exact references.
 
-use super::{Estimate, Format, Operands, Prescribed, Real, Rounding, TrueValue, rounded_if_sure};
+use super::{Encoding, Estimate, Format, Operands, Prescribed, Real, Rounding, TrueValue, rounded_if_sure};
 use crate::Type;
 
 /// After a function has lost its [`LOST_BITS`](super::LOST_BITS), this leaves about twice the bits of a `double`.
@@ -24,6 +24,8 @@ pub struct Function {
     /// Set if the result is just the operand, rounded. Diagnosis then tries whether another rounding mode explains a
     /// fault.
     pub only_rounds: Option<RoundedTo>,
+    /// Set if the operand is the bits of a float of this type, and the result is that float.
+    pub decodes: Option<Type>,
     /// An operator, a choice or a conversion, which stays exact where fast math lifts the bounds of the rest.
     pub is_basic: bool,
     /// The embedded profile lets any zero that it gives in `float` be positive.
@@ -38,8 +40,10 @@ pub struct Function {
 #[derive(Clone, Copy)]
 pub enum RoundedTo {
     Integer,
-    Result,
-    HalfBits,
+    /// A float, which is the result.
+    Float(Encoding),
+    /// A float, whose bits are the result.
+    Code(Encoding),
 }
 
 /// Whether the specification states a function's results, or only bounds their error.
@@ -75,6 +79,14 @@ impl Function {
         }
         let uncertainty = approximation.uncertainty.max(0.5) * Format::DOUBLE.ulp(value.abs().next_up());
         Estimate::Near { value, uncertainty: uncertainty.max(f64::from_bits(1)) }
+    }
+
+    /// The format that it converts to, if it is a conversion to a float or to a float's bits.
+    pub fn encoding(&self) -> Option<Encoding> {
+        match self.only_rounds? {
+            RoundedTo::Float(encoding) | RoundedTo::Code(encoding) => Some(encoding),
+            RoundedTo::Integer => None,
+        }
     }
 
     pub fn is_approximation(&self) -> bool {
@@ -130,7 +142,7 @@ impl Function {
         let is_open = matches!(
             self.estimate(operands),
             Estimate::Prescribed(
-                Prescribed::Either(..) | Prescribed::Quotient(_) | Prescribed::HalfNan | Prescribed::Anything
+                Prescribed::Either(..) | Prescribed::Quotient(_) | Prescribed::NanCode(_) | Prescribed::Anything
             )
         );
         !is_open && !self.reads_sign_of_nan(operands)

@@ -1,20 +1,23 @@
 //! Floats, and the true results of functions of them. The module [`ulp`](crate::ulp) judges a device's results by these.
 //!
-//! [`Format`] handles the bits of `half`, `float` and `double`. Each [`Function`] has two references that share no
+//! [`Format`] handles the bits of each type of float. Each [`Function`] has two references that share no
 //! code: a *quick* one in doubles, and an *exact* one in reals of any precision.
 
 mod elementary;
+mod encoding;
 mod fast_math;
 mod format;
 mod function;
 mod operands;
 mod real;
 mod results;
+mod shadow;
 mod special;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use elementary::{LOST_BITS, MAX_ARGUMENT_SIZE, MAX_PRECISION, ln_2, ln_10, pi};
+pub use encoding::Encoding;
 pub use fast_math::{FastMath, Relaxation};
 pub use format::{Format, Rounding, two_to};
 pub use function::Function;
@@ -25,15 +28,16 @@ pub(crate) use real::Real;
 pub(crate) use results::{Estimate, Prescribed, TrueValue, rounded_if_sure};
 use rustc_apfloat::ieee::{Double, Half, Single};
 use rustc_apfloat::{Float, Round};
+pub use shadow::Shadow;
 
 use crate::Type;
 
-/// The value of a `half`, `float` or `double`.
+/// The value of a float of any type.
 pub fn widen(ty: Type, bits: u64) -> f64 {
     Format::of(ty).value(bits)
 }
 
-/// A decimal that reads back as the same value. It is the shortest such, except for `half`.
+/// A decimal that reads back as the same value. For `float` and `double` it is the shortest such.
 pub fn decimal(ty: Type, bits: u64) -> String {
     match ty {
         Type::Double => format!("{:?}", widen(ty, bits)),
@@ -49,7 +53,8 @@ pub(crate) fn nearest(ty: Type, text: &str) -> Option<u64> {
     match ty {
         Type::Half => read::<Half>(text),
         Type::Float => read::<Single>(text),
-        _ => read::<Double>(text),
+        Type::Double => read::<Double>(text),
+        _ => read::<Double>(text).map(|bits| Format::of(ty).nearest(f64::from_bits(bits))),
     }
 }
 
@@ -81,4 +86,10 @@ pub fn ulps_in_words(ulps: f64) -> String {
         ..1e30 => format!("{ulps:.1e}"),
         _ => "inf".into(),
     }
+}
+
+/// An absolute or a relative error, to three digits.
+pub fn error_in_words(error: f64) -> String {
+    let rounded: f64 = format!("{error:.2e}").parse().unwrap_or(error);
+    if rounded == 0.0 || (0.01..1e4).contains(&rounded) { rounded.to_string() } else { format!("{rounded:e}") }
 }

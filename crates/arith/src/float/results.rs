@@ -12,8 +12,8 @@ pub enum Prescribed {
     Either(f64, f64),
     /// The quotient of `remquo`. Only its sign and the low seven bits of its magnitude count.
     Quotient(i32),
-    /// The bits of any NaN of `half`.
-    HalfNan,
+    /// The bits of any NaN of this format.
+    NanCode(Format),
     Anything,
 }
 
@@ -24,7 +24,7 @@ impl Prescribed {
             Self::Float(value) | Self::Either(value, _) => value,
             Self::Integer(number) => number as f64,
             Self::Quotient(number) => number.into(),
-            Self::HalfNan => Format::HALF.nan() as f64,
+            Self::NanCode(format) => format.nan() as f64,
             Self::Anything => 0.0,
         }
     }
@@ -74,7 +74,7 @@ impl TrueValue {
     /// A real zero has no sign, so it takes that of the `quick` result.
     pub fn to_bits(&self, format: Format, rounding: Rounding, quick: f64) -> u64 {
         match self {
-            Self::Real(real) if real.is_zero() => format.sign_if(quick == 0.0 && quick.is_sign_negative()),
+            Self::Real(real) if real.is_zero() => format.nearest(if quick == 0.0 { quick } else { 0.0 }),
             Self::Real(real) => real.to_bits(format, rounding),
             Self::Special(value) => format.nearest(*value),
         }

@@ -72,7 +72,7 @@ fn decisions(node: &Node) -> Vec<Condition> {
         (None, Term::Cast(inner)) => decisions(inner),
         (None, Term::Apply(_, nodes)) => nodes.iter().flat_map(decisions).collect(),
         (None, Term::Choice(parts)) => parts.iter().flat_map(decisions).collect(),
-        (None, Term::Constant(_) | Term::Operand(_)) => Vec::new(),
+        (None, Term::Constant(_) | Term::Operand(_) | Term::Call(..)) => Vec::new(),
     }
 }
 

@@ -4,13 +4,14 @@
 
 use super::float_patterns::{BASIC_SPECIAL_VALUES, binade_ends, hard_angle, nans_with_payloads, special_values};
 use super::fma::hard_fma;
+use super::ties::NarrowFormats;
 use super::worst_cases::hardest_to_round;
 use super::{Random, halfway};
 use crate::expr::{Condition, Term};
 use crate::float::{self, FastMath, Format, two_to};
 use crate::number::low_word;
 use crate::ops::Strategy;
-use crate::{IBig, Input, Signature, Spec, Type};
+use crate::{Column, IBig, Input, Signature, Spec, Type};
 
 /// The search for changes in a function's behaviour stops at so many, since a sine has no end of them.
 const MAX_CRITICAL_VALUES: usize = 48;
@@ -25,6 +26,7 @@ pub struct FloatGenerator {
     bounds: Vec<f64>,
     /// Whether integer inputs are converted to floats. Otherwise they are exponents, as in `ldexp` and `pown`.
     converts_integers: bool,
+    narrow_formats: Option<NarrowFormats>,
 }
 
 impl FloatGenerator {
@@ -45,22 +47,48 @@ impl FloatGenerator {
         strategies.extend(
             (strategies.contains(&Strategy::Sum) && strategies.contains(&Strategy::Root)).then_some(Strategy::Length),
         );
-        let is_tight = spec.formula.ty == Type::Float && spec.contract.ulps.is_some_and(|ulps| ulps < 1.0);
+        // A call may do anything.
+        let usual = [
+            Strategy::Sum,
+            Strategy::Product,
+            Strategy::Quotient,
+            Strategy::Rounding,
+            Strategy::Angle,
+            Strategy::Power,
+        ];
+        strategies.extend(usual.into_iter().filter(|_| spec.formula.is_call()));
+        let is_tight = spec.formula.ty == Type::Float
+            && spec.contract.tolerance.is_some_and(|it| it.is_only_ulps() && it.ulps < Some(1.0));
         let worst_cases = spec.formula.operations().filter(|_| is_tight).flat_map(|(it, _)| hardest_to_round(it.name));
         let worst_cases = worst_cases.map(|&bits| f32::from_bits(bits).into());
         let critical_values =
             bounds.iter().copied().chain(constants).chain(changes_of_behaviour(spec)).chain(worst_cases).collect();
-        let converts_integers = !spec.formula.ty.is_float();
-        spec.formula.nodes().any(|node| node.ty.is_float()).then_some(Self {
-            strategies,
-            critical_values,
-            bounds,
-            converts_integers,
-        })
+        let has_exponent = spec.formula.operations().any(|(it, _)| {
+            it.ty.is_float() && !it.is_conversion() && it.operands.iter().any(|&name| it.has_own_type(name))
+        });
+        let (converts_integers, narrow_formats) =
+            (!spec.formula.ty.is_float() || !has_exponent, NarrowFormats::of(spec));
+        spec.has_floats().then_some(Self { strategies, critical_values, bounds, converts_integers, narrow_formats })
+    }
+
+    /// For a function of one float that is converted to a narrower one, every number and tie of that.
+    pub fn ties(&self, signature: &Signature) -> Option<Column> {
+        let [input] = &signature.inputs[..] else { return None };
+        let is_wide = input.ty.is_float() && input.ty.bits() > 16 && input.fixed().is_none();
+        Some(self.narrow_formats.as_ref().filter(|_| is_wide)?.all(input))
     }
 
     /// The bits of at most `limit` edge values, simplest first.
     pub fn edges(&self, format: Format, limit: usize) -> Vec<u64> {
+        if is_byte(format) {
+            let codes = 0..(2 * format.sign()).min(256);
+            let mut edges = Vec::from_iter(codes);
+            // The ends of the range and the numbers around 1 come first.
+            let centres = [0, format.nearest(1.0), format.last_finite()];
+            edges.sort_by_key(|code| centres.map(|centre| (code & !format.sign()).abs_diff(centre)).into_iter().min());
+            edges.truncate(limit);
+            return edges;
+        }
         let around = |&value: &f64| [0, -1, 1].map(|step| format.at_rank(format.rank(format.nearest(value)) + step));
         let mut edges = special_values(format);
         let later = edges.split_off(BASIC_SPECIAL_VALUES);
@@ -76,19 +104,24 @@ impl FloatGenerator {
         let mut inputs = Vec::from_iter(signature.inputs.iter().zip(chosen));
         inputs.sort_by_key(|(input, _)| input.name);
         let format = Format::of(inputs[0].0.ty);
-        let hard_to_round = match strategy {
-            _ if inputs.iter().any(|(it, _)| it.ty != inputs[0].0.ty) => Vec::new(),
+        let mut hard_to_round = match strategy {
+            _ if is_byte(format) || inputs.iter().any(|(it, _)| it.ty != inputs[0].0.ty) => Vec::new(),
             Strategy::Rounding => hard_fma(format, random).into(),
             Strategy::Root if random.one_in(4) => vec![halfway::radicand(format, random)],
             Strategy::Quotient if random.one_in(4) => halfway::dividend_and_divisor(format, random).into(),
             Strategy::Length if random.one_in(4) => halfway::sides(format, random).into(),
             _ => Vec::new(),
         };
+        if let Some(narrow) = self.narrow_formats.as_ref().filter(|_| inputs[0].0.ty.is_float() && random.one_in(3)) {
+            let formats = inputs.iter().take(2).take_while(|(it, _)| it.ty.is_float()).map(|(it, _)| Format::of(it.ty));
+            hard_to_round = leading_to(narrow.any(random), &Vec::from_iter(formats), strategy, random);
+        }
         let mut earlier: Vec<f64> = Vec::new();
         for (position, (input, chosen)) in inputs.into_iter().enumerate() {
             let bits = match (input.fixed(), input.ty.is_float(), earlier.is_empty() || random.one_in(4)) {
                 (Some(bits), ..) => Some(low_word(bits)),
                 (_, false, _) => self.integer(input, strategy, earlier.first().copied(), format, random),
+                _ if is_byte(Format::of(input.ty)) => Some(random.word() % (2 * Format::of(input.ty).sign()).min(256)),
                 _ if position < hard_to_round.len() => Some(hard_to_round[position]),
                 (_, true, true) => Some(self.independent(Format::of(input.ty), strategy, random)),
                 (_, true, false) => Some(related(Format::of(input.ty), strategy, &earlier, random)),
@@ -178,6 +211,25 @@ impl FloatGenerator {
     }
 }
 
+fn is_byte(format: Format) -> bool {
+    format.sign() <= 256
+}
+
+/// One operand that is `result` or near it, or two whose sum, product or quotient is.
+fn leading_to(result: f64, formats: &[Format], strategy: Strategy, random: &mut Random) -> Vec<u64> {
+    let second = formats.get(1).map_or(1.0, |format| {
+        let any = random.in_binades(-8, 8);
+        format.value(format.nearest(random.pick(&[1.0, any, any.abs().log2().floor().exp2()])))
+    });
+    let first = match strategy {
+        Strategy::Sum if formats.len() > 1 => result - second,
+        Strategy::Quotient => result * second,
+        _ => result / second,
+    };
+    let first = formats[0].at_rank(formats[0].rank(formats[0].nearest(first)) + i64::from(random.between(-1, 1)));
+    [first].into_iter().chain(formats.get(1).map(|format| format.nearest(second))).collect()
+}
+
 /// Anywhere in the format's range, and often at one of its ends.
 fn result_exponent(format: Format, random: &mut Random) -> f64 {
     let [finest, least, greatest] = [format.finest_exponent(), format.least_exponent(), format.greatest_exponent()];
@@ -213,7 +265,7 @@ fn changes_of_behaviour(spec: &Spec) -> Vec<f64> {
     };
     let (checker, format, result) =
         (ulp_oracle.under(FastMath::default(), false), Format::of(input.ty), Format::of(signature.result));
-    if !input.ty.is_float() {
+    if !input.ty.is_float() || is_byte(format) {
         return Vec::new();
     }
     let class = |bits: u64| {

@@ -181,6 +181,11 @@ impl Generator {
         batch
     }
 
+    /// For a conversion to a narrow float, each of its numbers and ties, with their neighbours.
+    pub fn ties(&self) -> Option<Batch> {
+        Some(Batch::new(vec![self.floats.as_ref()?.ties(&self.signature)?]))
+    }
+
     /// Operands that are spread as evenly as the spec's condition allows.
     pub fn uniform(&self, rows: usize, random: &mut Random) -> Batch {
         let mut batch = match &self.points {

@@ -122,7 +122,7 @@ pub fn leads_to(node: &Node, name: Name) -> bool {
         Term::Operand(current) => *current == name,
         Term::Cast(inner) => leads_to(inner, name),
         Term::Apply(operation, nodes) => invertible_argument(*operation, nodes, name).is_some(),
-        Term::Constant(_) | Term::Choice(_) => false,
+        Term::Constant(_) | Term::Choice(_) | Term::Call(..) => false,
     }
 }
 

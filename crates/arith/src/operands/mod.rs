@@ -38,6 +38,7 @@ mod strategies;
 mod substitution;
 #[cfg(test)]
 mod tests;
+mod ties;
 mod uniform;
 mod unreduced;
 mod variety;

@@ -412,7 +412,11 @@ fn a_step_inside_a_formula_of_floats_cancels_beyond_what_a_double_holds() {
         ("sin(a * b)", |[a, b, _]| (a * b).sin() / (a * b)),
     ];
     for (text, relative_result) in table {
-        let spec = spec_of(text, Type::Float, Contract { ulps: Some(2.0), ..Contract::default() });
+        let spec = spec_of(
+            text,
+            Type::Float,
+            Contract { tolerance: Some(crate::ulp::Tolerance::of_ulps(2.0)), ..Contract::default() },
+        );
         let (generator, mut random) = (Generator::new(&spec, spec.signature.clone()), Random::new(1, text));
         let count_cancelled = |_| {
             let batch = generator.hard(768, &mut random);
@@ -433,7 +437,11 @@ fn a_step_inside_a_formula_of_floats_cancels_beyond_what_a_double_holds() {
 fn the_hardest_floats_to_round_are_edge_values_under_a_tight_bound() {
     let mut rounded_twice = 0;
     for operation in ops::of_type(Type::Float).filter(|it| !worst_cases::hardest_to_round(it.name).is_empty()) {
-        let spec = spec_of(&operation.usage(), Type::Float, Contract { ulps: Some(0.0), ..Contract::default() });
+        let spec = spec_of(
+            &operation.usage(),
+            Type::Float,
+            Contract { tolerance: Some(crate::ulp::Tolerance::of_ulps(0.0)), ..Contract::default() },
+        );
         let edges = Generator::new(&spec, spec.signature.clone()).edges(4096);
         for &bits in worst_cases::hardest_to_round(operation.name) {
             let operand = Value::new(Type::Float, bits);

@@ -2,6 +2,7 @@
 
 use super::{Entry, Family, Operation, big, fields, floats, native, points, unbounded};
 use crate::curves::Curve;
+use crate::float::{Encoding, Format, Function, Rounding};
 use crate::{Name, Type};
 
 fn at_their_types(entries: &'static [Entry]) -> impl Iterator<Item = Operation> {
@@ -13,10 +14,15 @@ pub fn all() -> impl Iterator<Item = Operation> {
     at_their_types(native::ENTRIES).chain(at_their_types(&floats::ENTRIES)).chain(at_their_types(big::ENTRIES))
 }
 
-/// The table lists the operations of big integers once, at 256 bits, and they exist at every width.
+/// The table lists the operations of big integers once, at 256 bits, and they exist at every width. In a check, a small
+/// float likewise has those of `half`.
 pub fn of_type(ty: Type) -> impl Iterator<Item = Operation> {
     let unbounded = at_their_types(unbounded::GROWING).chain(at_their_types(unbounded::OTHERS));
-    let listed = if let Type::Big(_) = ty { Type::U256 } else { ty };
+    let listed = match ty {
+        Type::Big(_) => Type::U256,
+        _ if ty.is_small_float() => Type::Half,
+        _ => ty,
+    };
     all().chain(unbounded).filter(move |it| it.ty == listed).map(move |operation| Operation { ty, ..operation })
 }
 
@@ -26,6 +32,25 @@ fn named(name: &str, mut operations: impl Iterator<Item = Operation>) -> Option<
 
 pub fn find(name: &str, ty: Type) -> Option<Operation> {
     named(name, of_type(ty))
+}
+
+/// C's conversion from one scalar to another.
+pub fn conversion(from: Type, to: Type) -> Operation {
+    match to.is_float() {
+        true => {
+            encoding(from, Encoding { ty: to, rounding: Rounding::NearestEven, saturates: !Format::of(to).has_nan() })
+        }
+        false => find(&format!("convert_{to}"), from).expect("each scalar converts to each integer"),
+    }
+}
+
+/// The conversion that gives a float in this way.
+pub fn encoding(from: Type, wanted: Encoding) -> Operation {
+    let is_listed = |it: &Operation| it.ty == if from.is_small_float() { Type::Half } else { from };
+    let is_wanted =
+        |it: &Operation| it.result_type() == wanted.ty && it.function().and_then(Function::encoding) == Some(wanted);
+    let mut all = at_their_types(if wanted.ty.is_small_float() { &floats::TO_SMALL_FLOATS } else { &floats::ENTRIES });
+    Operation { ty: from, ..all.find(|it| is_listed(it) && is_wanted(it)).expect("each scalar converts to each float") }
 }
 
 /// Like [`find`], but also finds what only a user's function can be: the modular operations on words, and every product of `ushort`.

@@ -26,10 +26,14 @@ pub enum Undefined {
     Beyond24Bits,
     #[error("clamp is undefined when its minimum is above its maximum")]
     CrossedBounds,
-    #[error("OpenCL C defines no result for these operands")]
+    #[error("no result is defined for these operands")]
     OutsideDomain,
     #[error("OpenCL C allows this step more than one result")]
     SeveralResults,
+    #[error("fast math may take an operand for another")]
+    FastMath,
+    #[error("the reference does something undefined")]
+    InReference,
     #[error("Montgomery arithmetic needs an odd modulus")]
     EvenModulus,
     #[error("Montgomery arithmetic needs operands below the modulus")]
@@ -52,8 +56,10 @@ impl Undefined {
             Self::WideShift => "shifts by the width or more",
             Self::Beyond24Bits => "operands beyond 24 bits",
             Self::CrossedBounds => "crossed bounds",
-            Self::OutsideDomain => "operands for which OpenCL C defines no result",
-            Self::SeveralResults => "operands for which OpenCL C allows a step several results",
+            Self::OutsideDomain => "operands for which no result is defined",
+            Self::SeveralResults => "operands on which a step has several right results",
+            Self::FastMath => "operands that fast math may change",
+            Self::InReference => "operands on which the reference is undefined",
             Self::EvenModulus => "even moduli",
             Self::UnreducedOperand => "unreduced operands",
             Self::OffCurve => "points off the curve",

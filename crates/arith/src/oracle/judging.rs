@@ -3,7 +3,7 @@
 use super::Oracle;
 use crate::float::{self, Format};
 use crate::ulp::ErrorStats;
-use crate::{Batch, Equivalence, IBig, Input, Modulus, Name, Tuple, Value};
+use crate::{Batch, Equivalence, IBig, Input, Modulus, Name, Postcondition, Tuple, Value};
 
 #[derive(Default)]
 pub struct BatchVerdict {
@@ -53,8 +53,8 @@ impl Oracle {
                 continue;
             }
             let name = wanted.name;
-            let may_differ =
-                name != Name::Carry && (wanted.ty.is_float() || !self.spec.postcondition(name).equivalence.is_none());
+            let has_others = |it: &Postcondition| it.reference.ty.is_float() || !it.equivalence.is_none();
+            let may_differ = name != Name::Carry && has_others(self.spec.postcondition(name));
             let pairs = wanted.bytes.chunks_exact(size).zip(got.bytes.chunks_exact(size)).enumerate();
             let differing = pairs.filter(|(_, (wanted, got))| wanted != got).map(|(row, _)| row);
             let is_right_too = |row| self.allows(name, &inputs.tuple(row), &wanted.value(row), &got.value(row));
@@ -103,7 +103,7 @@ impl Oracle {
 
     /// The canonical form of an expected result. That comes from the formula, so its range is not checked.
     pub fn canonical_expected(&self, name: Name, operands: &Tuple, expected: &Value) -> Value {
-        match expected.ty.is_float() {
+        match self.spec.postcondition(name).reference.ty.is_float() {
             true => self.canonical(name, operands, expected),
             false => self.spec.postcondition(name).equivalence.representative(operands, expected),
         }
@@ -113,9 +113,10 @@ impl Oracle {
     pub fn canonical(&self, name: Name, operands: &Tuple, result: &Value) -> Value {
         let cleared = self.spec.contract.points.as_ref().map(|points| points.without_free_coordinates(result));
         let result = cleared.as_ref().unwrap_or(result);
-        match result.ty.is_float().then(|| float::widen(result.ty, result.word())) {
+        let ty = self.spec.postcondition(name).reference.ty;
+        match ty.is_float().then(|| float::widen(ty, result.word())) {
             Some(0.0) if self.fast_math.ignores_zero_sign => Value::new(result.ty, 0),
-            Some(value) if value.is_nan() => Value::new(result.ty, Format::of(result.ty).nan()),
+            Some(value) if value.is_nan() => Value::new(result.ty, Format::of(ty).nan()),
             _ if !self.spec.postcondition(name).admits_limbs(result) => Value::new(result.ty, -1),
             _ => self.spec.postcondition(name).equivalence.canonical(operands, result),
         }

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 pub use judging::BatchVerdict;
 
-use crate::expr::{Node, Step};
+use crate::expr::{Node, Step, Term};
 use crate::float::Format;
 use crate::number::{low_word, residue};
 use crate::ops::{EvalStatus, EvaluatedColumn, Undefined};
@@ -84,6 +84,13 @@ impl Oracle {
             if checker.admits(&row) { EvalStatus::Exact } else { EvalStatus::Undefined(Undefined::OutsideDomain) }
         };
         let mut statuses = Vec::from_iter(checker.rows(inputs).map(status));
+        // A real number may be outside the range of a conversion to an integer.
+        if !postcondition.reference.ty.is_float() && self.spec.contract.tolerance.is_some() {
+            let steps = postcondition.reference.evaluate(inputs, self.in_vector).statuses;
+            let outside =
+                statuses.iter_mut().zip(steps).filter(|(_, it)| *it == EvalStatus::Undefined(Undefined::OutsideDomain));
+            outside.for_each(|(status, why)| *status = why);
+        }
         // An undefined part matters only in the rows where the result depends on it.
         for leaf in checker.computed_leaves() {
             let of_leaf = self.evaluate(leaf, inputs).statuses;
@@ -98,7 +105,7 @@ impl Oracle {
     }
 
     /// The rows that keep to the contract, whether or not the formula is defined on them.
-    pub(crate) fn rows_in_domain(&self, inputs: &Batch) -> Vec<usize> {
+    pub fn rows_in_domain(&self, inputs: &Batch) -> Vec<usize> {
         let mut admitted = vec![true; inputs.rows()];
         self.admit_inputs(inputs, &mut admitted);
         Expected { outputs: Batch::default(), admitted }.admitted_rows()
@@ -213,7 +220,7 @@ impl Oracle {
             let mut floats = inputs.columns.iter().filter(|column| column.ty.is_float());
             floats.any(|column| Format::of(column.ty).is_signalling(column.value(row).word()))
         };
-        node.evaluate_by_steps(inputs, self.in_vector, &mut |mut step: Step| {
+        let mut results = node.evaluate_by_steps(inputs, self.in_vector, &mut |mut step: Step| {
             self.mark_undefined(&mut step);
             if step.operation.function().is_none() {
                 return;
@@ -226,7 +233,23 @@ impl Oracle {
                     step.results.statuses[row] = EvalStatus::Undefined(Undefined::SeveralResults);
                 }
             }
-        })
+        });
+        // A call is built without fast math, and nothing says what the device under test may make of such operands.
+        for column in inputs.columns.iter().filter(|it| it.ty.is_float() && matches!(node.term, Term::Call(..))) {
+            let changed =
+                results.statuses.iter_mut().zip(column.map_words(|word| self.may_be_changed(column.ty, word)));
+            changed
+                .filter(|(_, is_changed)| *is_changed)
+                .for_each(|(status, _)| *status = EvalStatus::Undefined(Undefined::FastMath));
+        }
+        results
+    }
+
+    /// Whether the device or its build options may take this float for another.
+    fn may_be_changed(&self, ty: Type, word: u64) -> bool {
+        let (format, value) = (Format::of(ty), float::widen(ty, word));
+        (self.fast_math.assumes_finite && !value.is_finite())
+            || (self.fast_math.flushes_in(ty) && value != 0.0 && value.abs() <= format.least_normal())
     }
 
     /// Some steps have a result in the library or in OpenCL C, and none that a user's function must give.
@@ -259,12 +282,7 @@ impl Oracle {
     ) -> bool {
         let (operation, fast_math) = (step.operation, self.fast_math);
         let function = operation.function().expect("it is a step on floats");
-        let is_plain = |ty: Type, word: u64| {
-            let (format, value) = (Format::of(ty), float::widen(ty, word));
-            let may_be_changed = (fast_math.assumes_finite && !value.is_finite())
-                || (fast_math.flushes_in(ty) && value != 0.0 && value.abs() <= format.least_normal());
-            !(ty.is_float() && may_be_changed)
-        };
+        let is_plain = |ty: Type, word: u64| !(ty.is_float() && self.may_be_changed(ty, word));
         let operands = operation.operands_in(step.arguments, row, self.in_vector, fast_math);
         let result = step.results.numbers.small()[row] as u64;
         let value = operands.result.is_float().then(|| float::widen(operands.result, result));

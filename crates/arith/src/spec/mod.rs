@@ -10,10 +10,10 @@ use std::sync::Arc;
 use variables::{below, equivalence, input, limb_limits, stored_type};
 
 use crate::constants::CONSTANTS;
-use crate::expr::{Formula, Node};
+use crate::expr::{Callable, Formula, Node};
 use crate::float::{FastMath, Operands};
 use crate::ops::{Family, Operation, Strategy};
-use crate::ulp::{Bound, ErrorBounds, UlpOracle};
+use crate::ulp::{Bound, ErrorBounds, Tolerance, UlpOracle};
 use crate::{Contract, ContractError, Domain, Equivalence, IBig, Input, Modulus, Name, Signature, Tuple, Type, Value};
 
 #[derive(Clone, Debug)]
@@ -44,6 +44,11 @@ pub struct Postcondition {
 }
 
 impl Postcondition {
+    /// A result as the float that it stands for, if it is a code such as `to_bf16` gives. Any other stays as it is.
+    pub fn decoded(&self, result: &Value) -> Value {
+        if self.reference.ty.is_float() { Value::new(self.reference.ty, result.bits().clone()) } else { result.clone() }
+    }
+
     pub fn admits_limbs(&self, result: &Value) -> bool {
         match (result.ty, &self.limb_limits) {
             (Type::Limbs(layout), Some(limits)) => layout.has_limbs_within(result.bits(), limits),
@@ -55,13 +60,13 @@ impl Postcondition {
 impl Spec {
     /// The spec of a formula with the default contract.
     pub fn plain(formula: Formula, bounds: ErrorBounds) -> Self {
-        let ulp_oracles = built_in_ulp_oracles(&formula, None, bounds);
+        let ulp_oracles = built_in_ulp_oracles(&formula, bounds);
         Self::unchecked(formula, Contract::default(), bounds, ulp_oracles)
     }
 
     pub fn new(formula: Formula, contract: Contract, bounds: ErrorBounds) -> Result<Self, ContractError> {
         validation::check(&formula, &contract)?;
-        let ulp_oracles = ulp_oracles(&formula, contract.ulps, bounds)?;
+        let ulp_oracles = ulp_oracles(&formula, contract.tolerance, bounds)?;
         Ok(Self::unchecked(formula, contract, bounds, ulp_oracles))
     }
 
@@ -81,10 +86,28 @@ impl Spec {
             Postcondition { name, reference, equivalence, limb_limits, ulp_oracle: ulp_oracles.next() }
         };
         let results = Vec::from_iter(formula.roots().map(postcondition));
-        let mut types = results.iter().map(|it| (it.name, stored_type(it.name, it.reference.ty, &contract)));
+        // A code is judged as its float, and stored as its integer.
+        let own_type =
+            |it: &Postcondition, root: &Node| if it.reference.ty.is_float() { root.ty } else { it.reference.ty };
+        let mut types = results
+            .iter()
+            .zip(formula.roots())
+            .map(|(it, (name, root))| (name, stored_type(name, own_type(it, root), &contract)));
         let (_, result) = types.next().expect("a formula has a result");
         let signature = Signature { inputs, result, further_results: types.collect(), has_carry: contract.has_carry };
         Self { formula, contract, signature, bounds, results, of_vectors: None }
+    }
+
+    /// Gives the spec [of a call](Formula::of_call) its function, or takes that away.
+    pub fn calling(&self, function: Option<&Arc<dyn Callable>>) -> Self {
+        let formula = self.formula.clone().calling(function);
+        let spec = Self::new(formula, self.contract.clone(), self.bounds).expect("it was valid without its function");
+        Self { of_vectors: self.of_vectors.as_ref().map(|it| it.calling(function).into()), ..spec }
+    }
+
+    /// Whether an operand, a result or a step of the formula is a float.
+    pub fn has_floats(&self) -> bool {
+        self.formula.nodes().any(|node| node.ty.is_float())
     }
 
     pub fn postconditions(&self) -> &[Postcondition] {
@@ -103,7 +126,7 @@ impl Spec {
     pub fn check_bounded(&self) -> Result<(), ContractError> {
         let roots = self.formula.roots().filter_map(|(_, root)| root.operation());
         let mut unbounded =
-            roots.filter(|it| self.contract.ulps.is_none() && !usual_bound(*it, self.bounds).judges_errors());
+            roots.filter(|it| self.contract.tolerance.is_none() && !usual_bound(*it, self.bounds).judges_errors());
         unbounded.next().map_or(Ok(()), |operation| Err(ContractError::Unbounded(operation.name)))
     }
 
@@ -132,7 +155,9 @@ impl Spec {
                         | Family::Conversion
                 )
         };
-        let is_known = self.contract.ulps.is_none() && self.formula.operations().all(is_predictable);
+        let is_known = self.contract.tolerance.is_none() && self.formula.operations().all(is_predictable)
+            // A NaN's payload is not known, and a code or a call may depend on it.
+            && !(self.has_floats() && (self.formula.is_call() || self.formula.root.as_float().is_some()));
         let first = self.signature.inputs.first().filter(|_| is_known && !matches!(equivalence, Equivalence::Boolean));
         first.filter(|input| self.is_like_result(input) || takes_low_half(input))
     }
@@ -161,7 +186,7 @@ impl Spec {
         let flags = [
             contract.points.as_ref().map(|points| format!("--curve {}", points.curve.name)),
             formula.is_exact.then(|| contract.modulus.as_ref().map_or("--exact".into(), modulus_flag)),
-            contract.ulps.map(|ulps| format!("--ulps {ulps}")),
+            contract.tolerance.as_ref().map(Tolerance::to_string),
             contract.montgomery.then(|| "--montgomery".into()),
             contract.storage.radix.map(|radix| format!("--radix {radix}")),
             (contract.inputs_below.is_some() && reference::reduces_operands(formula, contract))
@@ -206,25 +231,31 @@ fn usual_bound(operation: Operation, bounds: ErrorBounds) -> Bound {
 }
 
 /// Empty unless each result is one built-in on floats.
-fn built_in_ulp_oracles(formula: &Formula, ulps: Option<f64>, bounds: ErrorBounds) -> Vec<UlpOracle> {
-    let ulp_oracles: Option<_> = formula.roots().map(|(_, root)| UlpOracle::of_built_in(root, ulps, bounds)).collect();
+fn built_in_ulp_oracles(formula: &Formula, bounds: ErrorBounds) -> Vec<UlpOracle> {
+    // The embedded profile has rules of its own for `vstore_half`, which a conversion to `half` lacks.
+    let judged = |root: &Node| root.as_float().filter(|it| it.ty != Type::Half).unwrap_or_else(|| root.clone());
+    let ulp_oracles: Option<_> =
+        formula.roots().map(|(_, root)| UlpOracle::of_built_in(&judged(root), None, bounds)).collect();
     ulp_oracles.filter(|_| formula.boolean_results.is_empty()).unwrap_or_default()
 }
 
-fn ulp_oracles(formula: &Formula, ulps: Option<f64>, bounds: ErrorBounds) -> Result<Vec<UlpOracle>, ContractError> {
-    let built_in = built_in_ulp_oracles(formula, ulps, bounds);
-    let inexact = formula.operations().find(|(operation, _)| usual_bound(*operation, bounds) != Bound::Nearest);
-    match (ulps, inexact) {
-        _ if !built_in.is_empty() && (ulps.is_none() || formula.root.ty.is_float()) => Ok(built_in),
-        (Some(ulps), _) => {
-            let ulp_oracle = |(_, root): (_, &Node)| {
-                UlpOracle::of_built_in(root, Some(ulps), bounds)
-                    .filter(|_| root.ty.is_float())
-                    .map_or_else(|| UlpOracle::of_formula(root, &formula.text, ulps), Ok)
-            };
-            formula.roots().map(ulp_oracle).collect::<Result<_, _>>().map_err(ContractError::NotReal)
-        }
-        (None, Some((operation, _))) => Err(ContractError::InexactStep(operation.name)),
-        (None, None) => Ok(Vec::new()),
-    }
+fn ulp_oracles(
+    formula: &Formula,
+    tolerance: Option<Tolerance>,
+    bounds: ErrorBounds,
+) -> Result<Vec<UlpOracle>, ContractError> {
+    let Some(tolerance) = tolerance else {
+        let built_in = built_in_ulp_oracles(formula, bounds);
+        let inexact = formula.operations().find(|(operation, _)| usual_bound(*operation, bounds) != Bound::Nearest);
+        return match inexact.filter(|_| built_in.is_empty()) {
+            Some((operation, _)) => Err(ContractError::InexactStep(operation.name)),
+            None => Ok(built_in),
+        };
+    };
+    let ulp_oracle = |(_, root): (_, &Node)| {
+        let root = reference::with_codes_as_floats(root);
+        let built_in = UlpOracle::of_built_in(&root, Some(tolerance), bounds).filter(|_| root.ty.is_float());
+        built_in.map_or_else(|| UlpOracle::of_formula(&root, &formula.text, tolerance), Ok)
+    };
+    formula.roots().map(ulp_oracle).collect::<Result<_, _>>().map_err(ContractError::NotReal)
 }

@@ -27,7 +27,7 @@ pub fn depends_only_on_residue(formula: &Formula, name: Name) -> bool {
             (operation.keeps_residues || is_modular) && !is_in_exponent
         }
         Term::Cast(_) => node.ty == Type::Unbounded,
-        Term::Choice(_) => false,
+        Term::Choice(_) | Term::Call(..) => false,
         Term::Constant(_) | Term::Operand(_) => true,
     };
     formula.nodes().all(keeps_residues)
@@ -39,9 +39,24 @@ pub fn reduces_operands(formula: &Formula, contract: &Contract) -> bool {
     contract.has_unreduced_operands() && formula.operations().any(|(operation, _)| operation.montgomery_operands > 0)
 }
 
-/// The reference for one result. An unbounded result is converted to the formula's type.
+/// Replaces each code that stands for nothing but its float with that float: a code that is the whole result, and one that
+/// is decoded at once. Any NaN's code is then as right as any other's.
+pub fn with_codes_as_floats(root: &Node) -> Node {
+    fn round_trip(node: &Node) -> Option<Node> {
+        let Term::Apply(operation, nodes) = &node.term else { return None };
+        let float =
+            nodes[0].as_float().filter(|it| operation.function().is_some_and(|own| own.decodes == Some(it.ty)))?;
+        Some(float.rewritten(&round_trip))
+    }
+    root.as_float().as_ref().unwrap_or(root).rewritten(&round_trip)
+}
+
+/// The reference for one result. An unbounded result is converted to the result's type.
 pub fn of((name, root): (Name, &Node), formula: &Formula, contract: &Contract) -> Node {
-    let ty = formula.ty;
+    if formula.is_call() {
+        return root.clone();
+    }
+    let (ty, root) = (formula.ty, &with_codes_as_floats(root));
     let is_number = (root.ty == ty || root.ty == Type::Unbounded) && !formula.boolean_results.contains(&name);
     let radix = power_of_two(if contract.montgomery { ty.bits() } else { 0 });
     let radix_inverse = contract.modulus.as_ref().map(|modulus| inverse(&radix, modulus));
@@ -73,7 +88,7 @@ pub fn of((name, root): (Name, &Node), formula: &Formula, contract: &Contract) -
     {
         root = times(root, &radix, modulus);
     }
-    if is_number { root.cast(ty) } else { root }
+    if is_number { root.cast(formula.result_types.get(&name).copied().unwrap_or(ty)) } else { root }
 }
 
 fn times(node: Node, factor: &IBig, modulus: &IBig) -> Node {

@@ -17,7 +17,15 @@ pub fn check(formula: &Formula, contract: &Contract) -> Result<(), ContractError
         |flag, bound: Option<&IBig>| bound.filter(|it| **it <= IBig::ZERO).map(|it| EmptyRange(flag, it.clone()));
     let is_below_modulus = |bound: &Option<IBig>| bound.as_ref().zip(modulus).is_some_and(|(bound, it)| bound < it);
 
+    let is_measurable = |ty: Type| ty.is_float() || ty.bits() <= 32;
+    let judged_types = || formula.roots().map(|(_, root)| root.as_float().map_or(root.ty, |float| float.ty));
+    let reads_floats = formula.nodes().any(|node| node.ty.is_float());
     let errors = [
+        contract.tolerance.filter(|_| !reads_floats || !judged_types().all(is_measurable)).map(|_| ToleranceOfIntegers),
+        contract
+            .tolerance
+            .filter(|it| it.ulps.is_some() && !judged_types().any(Type::is_float))
+            .map(|_| UlpsOfIntegers),
         operands.is_empty().then_some(NoOperands),
         (has_floats && (is_modular || formula.is_exact)).then_some(NotIntegers),
         empty("a --modulus of", modulus),

@@ -51,6 +51,7 @@ pub fn input(name: Name, ty: Type, formula: &Formula, contract: &Contract) -> In
     let domain = match bound {
         Some(bound) if stored.is_signed() && contract.inputs_below.is_some() => within(bound, stored),
         Some(bound) => below(bound, stored, contract),
+        None if ty == Type::E2m1 => Domain::Below(16.into()),
         None => Domain::Any,
     };
     let input = Input::new(name, stored, domain);

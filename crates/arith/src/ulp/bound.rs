@@ -13,7 +13,15 @@ pub enum Bound {
     /// Correctly rounded, or else this value.
     NearestOr(f64),
     Ulps(f64),
+    /// At most so many floats away from the correctly rounded result, which is how CUDA counts ulps.
+    FromNearest(u64),
     Absolute(f64),
+    /// Within `ulps`, or else close as NumPy's `isclose` has it.
+    Close {
+        absolute: f64,
+        relative: f64,
+        ulps: f64,
+    },
     /// The error is measured, and only the edge cases are judged.
     OnlyEdges,
     /// Nothing is judged.

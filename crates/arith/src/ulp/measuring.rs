@@ -1,10 +1,10 @@
-//! Measures the error of a result against its bound, and applies the exceptions that the specification allows.
+//! Measures the error of a result against its bound.
 
 use super::oracle::Reference;
 use super::stats::Unjudged;
-use super::{Bound, ErrorStats, UlpChecker, UlpMeasurement};
-use crate::float::{Estimate, Format, Operands, Prescribed, Real, TrueValue, two_to, value_of};
-use crate::{Batch, Column, Type};
+use super::{Bound, Distance, ErrorStats, UlpChecker, UlpMeasurement};
+use crate::float::{self, Estimate, Operands, Prescribed, Real, TrueValue, two_to, value_of};
+use crate::{Batch, Column};
 
 /// Once the exact reference has confirmed so many wrong results of a batch, the rest are only counted.
 const CONFIRMED_IN_BATCH: usize = 4;
@@ -23,12 +23,12 @@ const ALWAYS_REFINED: usize = 8;
 const MAX_REPORTED_UNCERTAINTY: f64 = 1.0 / 256.0;
 
 /// A measurement by the quick reference.
-struct QuickVerdict {
-    measure: UlpMeasurement,
+pub(super) struct QuickVerdict {
+    pub measure: UlpMeasurement,
     /// In ulps.
     uncertainty: f64,
     /// Whether the verdict holds throughout the uncertainty.
-    is_sure: bool,
+    pub is_sure: bool,
 }
 
 impl UlpChecker<'_> {
@@ -49,7 +49,7 @@ impl UlpChecker<'_> {
         // The exact reference confirms the first failures. It confirms the rest only if it has overturned one of those.
         let mut trusts_quick = true;
         let mut refined = 0;
-        let mut recorder = errors.recorder(inputs);
+        let mut recorder = errors.recorder(inputs, self.oracle.tolerance.unwrap_or_default());
         for (row, (operands, actual)) in self.rows(inputs).zip(actual.map_words(|word| word)).enumerate() {
             let QuickVerdict { mut measure, uncertainty, is_sure } = self.measure_quickly(&operands, actual);
             if (!is_sure || !measure.is_right) && (is_cancelled() || (!is_sure && undecided >= UNDECIDED_IN_BATCH)) {
@@ -63,8 +63,9 @@ impl UlpChecker<'_> {
                     undecided += usize::from(measure == UlpMeasurement::UNDECIDED);
                     trusts_quick &= !is_sure || !measure.is_right;
                 }
-            } else if let Some(ulps) =
-                measure.ulps.filter(|_| uncertainty > MAX_REPORTED_UNCERTAINTY && refined < REFINED_IN_BATCH)
+            } else if let Some(ulps) = measure
+                .ulps
+                .filter(|_| uncertainty > MAX_REPORTED_UNCERTAINTY * measure.scale() && refined < REFINED_IN_BATCH)
                 && (row < ALWAYS_REFINED || (ulps > 0.0 && ulps + uncertainty > worst))
             {
                 refined += 1;
@@ -79,16 +80,83 @@ impl UlpChecker<'_> {
         wrong
     }
 
-    fn against_bound(&self, bound: Bound, ulps: f64, ulp: f64) -> UlpMeasurement {
+    /// The absolute error that [`Bound::Close`] allows beside its ulps.
+    ///
+    /// An infinity is close only to itself. But a function that is a few ulps off may overflow that much early or late.
+    fn closeness(&self, [absolute, relative]: [f64; 2], magnitude: f64, got: f64) -> f64 {
+        let (greatest, allowed) = (self.format().greatest(), absolute + relative * magnitude);
+        let last_ulp = self.format().ulp(greatest);
+        match got.is_infinite() || magnitude - greatest > last_ulp / 2.0 {
+            true => allowed.min(4.0 * last_ulp).min(greatest / 256.0),
+            false => allowed,
+        }
+    }
+
+    /// The result `got` is `ulps` away from a true value of this `magnitude`, and that is `error` as a plain number.
+    #[inline]
+    fn against_bound(&self, bound: Bound, got: f64, magnitude: f64, [error, ulps, ulp]: [f64; 3]) -> UlpMeasurement {
+        let mut distance = Distance {
+            error,
+            magnitude,
+            allowed: None,
+            is_overflow: !got.is_finite() || magnitude > self.format().greatest(),
+        };
         let allowed = match bound {
             Bound::Nearest | Bound::NearestOr(_) => Some(0.5),
             Bound::Ulps(allowed) => Some(allowed),
+            Bound::FromNearest(steps) => Some(steps as f64 + 0.5),
             Bound::Absolute(allowed) => Some(allowed / ulp),
+            Bound::Close { absolute, relative, ulps } => {
+                let closeness = self.closeness([absolute, relative], magnitude, got);
+                distance.allowed = Some(closeness.max(ulps * ulp));
+                Some(ulps.max(closeness / ulp))
+            }
             Bound::OnlyEdges | Bound::None => None,
         };
-        let is_right = allowed.is_none_or(|allowed| ulps <= allowed);
+        let is_right = match (bound, distance.allowed) {
+            // Near zero, a count of the ulps of a `double` overflows.
+            (Bound::Close { ulps: least, .. }, Some(allowed)) => {
+                ulps <= least || (error.is_finite() && error <= allowed)
+            }
+            _ => allowed.is_none_or(|allowed| ulps <= allowed),
+        };
         let ulps = Some(ulps).filter(|ulps| ulps.is_finite() || !is_right);
-        UlpMeasurement { is_right, unjudged: allowed.is_none().then_some(Unjudged::NoBound), ulps, allowed }
+        UlpMeasurement { is_right, unjudged: allowed.is_none().then_some(Unjudged::NoBound), ulps, allowed, distance }
+    }
+
+    /// The number that a result stands for. In a format without infinities a NaN also stands for an overflow, and after
+    /// a saturating conversion nothing does.
+    #[inline]
+    fn number(&self, actual: u64, is_truly_negative: bool) -> f64 {
+        let (format, got) = (self.format(), self.format().value(actual));
+        match got.is_finite() {
+            true => got,
+            false if self.oracle.saturation.is_some() => f64::NAN,
+            false if format.has_infinity() => got,
+            false => {
+                if is_truly_negative {
+                    f64::NEG_INFINITY
+                } else {
+                    f64::INFINITY
+                }
+            }
+        }
+    }
+
+    /// An integer that is computed from floats, under a tolerance. Its ulp is 1.
+    fn measure_integer(&self, operands: &Operands, actual: u64) -> Option<UlpMeasurement> {
+        let tolerance = self.oracle.tolerance.filter(|_| !self.oracle.result.is_float())?;
+        let Some(wanted) = self.true_integer(operands) else { return Some(UlpMeasurement::UNDECIDED) };
+        let error = (value_of(self.oracle.result, actual) - wanted).abs();
+        let allowed = tolerance.absolute.unwrap_or(0.0) + tolerance.relative.unwrap_or(0.0) * wanted.abs();
+        let distance = Distance { error, magnitude: wanted.abs(), allowed: Some(allowed), is_overflow: false };
+        Some(UlpMeasurement {
+            is_right: error <= allowed,
+            unjudged: None,
+            ulps: Some(error),
+            allowed: Some(allowed),
+            distance,
+        })
     }
 
     fn is_same(&self, wanted: u64, actual: u64) -> bool {
@@ -116,6 +184,10 @@ impl UlpChecker<'_> {
             }
             Bound::NearestOr(other) if self.is_same(self.format().nearest(other), actual) => UlpMeasurement::ALLOWED,
             Bound::Nearest | Bound::NearestOr(_) => UlpMeasurement { is_right: false, ..measure },
+            Bound::FromNearest(steps) => {
+                let is_near = || float::ulps_apart(self.oracle.result, self.nearest(operands), actual) <= steps;
+                UlpMeasurement { is_right: !self.format().value(actual).is_nan() && is_near(), ..measure }
+            }
             _ => measure,
         }
     }
@@ -127,7 +199,7 @@ impl UlpChecker<'_> {
                 [first, second].iter().any(|&it| self.is_same(Prescribed::Either(it, it).word(ty), actual))
             }
             Prescribed::Quotient(wanted) => (actual as i32) % 128 == wanted % 128,
-            Prescribed::HalfNan => Format::HALF.value(actual).is_nan(),
+            Prescribed::NanCode(format) => format.value(actual).is_nan(),
             Prescribed::Anything => true,
             Prescribed::Float(_) | Prescribed::Integer(_) => self.is_same(prescribed.word(ty), actual),
         };
@@ -137,36 +209,37 @@ impl UlpChecker<'_> {
         }
         let [wanted, got] = [prescribed.word(ty), actual].map(|word| self.format().value(word));
         let ulp = self.format().ulp(wanted);
-        let ulps = if is_met {
-            0.0
-        } else {
-            Some((got - wanted).abs() / ulp).filter(|it| !it.is_nan()).unwrap_or(f64::INFINITY)
-        };
-        let measure = self.against_bound(bound, ulps, ulp);
+        let error =
+            if is_met { 0.0 } else { Some((got - wanted).abs()).filter(|it| !it.is_nan()).unwrap_or(f64::INFINITY) };
+        let ulps = error / ulp;
+        let measure = self.against_bound(bound, got, wanted.abs(), [error, ulps, ulp]);
         let is_approximation = self.is_smooth();
         let is_right = match bound {
             Bound::None => true,
             Bound::NearestOr(other) if !is_met && self.is_same(self.format().nearest(other), actual) => {
                 return UlpMeasurement::ALLOWED;
             }
-            Bound::Absolute(_) => measure.is_right,
+            Bound::Absolute(_) | Bound::Close { .. } => measure.is_right,
             _ if is_approximation && self.context.fast_math.relaxes() && bound != Bound::Nearest => measure.is_right,
             // A user's bound also covers the edge cases, such as exp(0), except where the result must be zero.
-            Bound::Ulps(_) if self.oracle.ulps.is_some() && wanted != 0.0 => measure.is_right,
+            Bound::Ulps(_) if self.oracle.tolerance.is_some() && wanted != 0.0 => measure.is_right,
             _ => is_met,
         };
-        let allowed = if is_approximation || self.oracle.ulps.is_some() || unjudged.is_some() {
+        let allowed = if is_approximation || self.oracle.tolerance.is_some() || unjudged.is_some() {
             measure.allowed
         } else {
             Some(0.0)
         };
         let ulps = if is_right { measure.ulps } else { Some(ulps) };
-        UlpMeasurement { is_right, unjudged, allowed, ulps }
+        UlpMeasurement { is_right, unjudged, allowed, ulps, ..measure }
     }
 
     #[inline]
-    fn measure_quickly(&self, operands: &Operands, actual: u64) -> QuickVerdict {
+    pub(super) fn measure_quickly(&self, operands: &Operands, actual: u64) -> QuickVerdict {
         let sure = |measure| QuickVerdict { measure, uncertainty: 0.0, is_sure: true };
+        if let Some(measure) = self.measure_integer(operands, actual) {
+            return sure(measure);
+        }
         let (value, uncertainty) = match self.estimate(operands) {
             Estimate::Prescribed(prescribed) => {
                 return sure(self.compare_with_prescribed(prescribed, operands, actual));
@@ -175,7 +248,7 @@ impl UlpChecker<'_> {
         };
         let (format, bound) = (self.format(), self.bound(operands));
         let (got, [least_ulp, ulp]) =
-            (format.value(actual), [-uncertainty, uncertainty].map(|it| format.ulp(value.abs() + it)));
+            (self.number(actual, value < 0.0), [-uncertainty, uncertainty].map(|it| format.ulp(value.abs() + it)));
         // An infinity stands for every number from the first one past the range.
         let is_past = |size: f64| size >= format.greatest() + format.ulp(format.greatest());
         let is_overflow = got.is_infinite() && uncertainty.is_finite() && is_past(value * got.signum() - uncertainty);
@@ -183,13 +256,32 @@ impl UlpChecker<'_> {
         let (least, most) =
             ((gap - uncertainty) / ulp, if is_overflow { 0.0 } else { (gap + uncertainty) / least_ulp });
 
-        let measure = self.against_bound(bound, if gap.is_nan() { f64::INFINITY } else { gap / ulp }, ulp);
-        let is_known = uncertainty.is_finite() && !value.is_nan() && (got.is_finite() || is_overflow);
-        let is_wrongly_infinite =
-            uncertainty.is_finite() && value.abs() + uncertainty < format.greatest() / 2.0 && !got.is_finite();
+        let error = if gap.is_nan() { f64::INFINITY } else { gap };
+        let mut measure =
+            self.against_bound(bound, got, if is_overflow { 0.0 } else { value.abs() }, [error, error / ulp, ulp]);
+        // A tolerance that is suggested from this error must be enough.
+        measure.distance.error += if measure.is_right { 0.0 } else { uncertainty };
+        // Zero and all below it are NaN in a format that has only powers of two.
+        let has_code = format.has_zero() || value > uncertainty;
+        let is_known = uncertainty.is_finite() && has_code && !value.is_nan() && (got.is_finite() || is_overflow);
+        let is_wrongly_infinite = uncertainty.is_finite()
+            && has_code
+            && value.abs() + uncertainty < format.greatest() / 2.0
+            && !got.is_finite();
         let is_sure = match (bound, measure.allowed) {
-            (Bound::Nearest | Bound::NearestOr(_), _) => {
+            (Bound::Nearest | Bound::NearestOr(_) | Bound::FromNearest(_), _) => {
                 self.oracle.function().is_some() || (is_known && most < 0.5 && got != 0.0)
+            }
+            (Bound::Close { relative, ulps, .. }, _) => {
+                let (allowed, margin) = (measure.distance.allowed.unwrap_or(0.0), uncertainty * (1.0 + relative));
+                let is_steady = least_ulp == ulp || allowed > ulps * ulp;
+                let is_inside = gap + margin <= allowed && is_steady && value.abs() + uncertainty <= format.greatest();
+                is_wrongly_infinite
+                    || (is_known
+                        && (is_overflow
+                            || most <= ulps
+                            || is_inside
+                            || (gap - margin > allowed && !measure.distance.is_overflow)))
             }
             (_, Some(allowed)) => is_wrongly_infinite || (is_known && (most <= allowed || least > allowed)),
             (_, None) => true,
@@ -198,7 +290,10 @@ impl UlpChecker<'_> {
         QuickVerdict { measure, uncertainty: most - least.max(0.0), is_sure }
     }
 
-    fn measure_exactly(&self, operands: &Operands, actual: u64) -> UlpMeasurement {
+    pub(super) fn measure_exactly(&self, operands: &Operands, actual: u64) -> UlpMeasurement {
+        if let Some(measure) = self.measure_integer(operands, actual) {
+            return measure;
+        }
         let is_approximation = self.is_smooth() || self.oracle.function().is_none();
         let true_value = match self.estimate(operands) {
             // A NaN says that the operands are outside the domain, which the exact reference must confirm too.
@@ -217,101 +312,32 @@ impl UlpChecker<'_> {
             Some(TrueValue::Special(value)) => {
                 return self.compare_with_prescribed(Prescribed::Float(value), operands, actual);
             }
+            Some(TrueValue::Real(real)) if !self.format().has_zero() && real <= 0 => {
+                return self.compare_with_prescribed(Prescribed::Float(f64::NAN), operands, actual);
+            }
             Some(TrueValue::Real(true_value)) => true_value,
         };
         let (format, bound) = (self.format(), self.bound(operands));
         let last_place = format.last_place(true_value.clamped_ilog2() - i64::from(true_value.is_power_of_two()));
-        let ulps_from = |got: Real| (got - &true_value).abs().scaled(-last_place).to_f64();
-        let ulps = match format.value(actual) {
-            got if got.is_nan() => f64::INFINITY,
-            got if got.is_finite() => ulps_from(Real::from_f64(got, 64)),
+        let got = self.number(actual, true_value.is_negative());
+        let error = match got {
+            _ if got.is_nan() => None,
+            _ if got.is_finite() => Some(Real::from_f64(got, 64) - &true_value),
             // An infinity stands for every number from the first one past the range.
-            got => match Real::from_f64(got.signum(), 64).scaled(format.greatest_exponent() + 1) {
-                past if (&true_value / &past) >= 1 => 0.0,
-                past => Some(ulps_from(past)).filter(|&ulps| ulps < 1.0 / format.epsilon()).unwrap_or(f64::INFINITY),
-            },
-        };
-        self.requiring_nearest(self.against_bound(bound, ulps, two_to(last_place)), bound, operands, actual)
-    }
-
-    /// Allows a wrong result after all, if flushing to zero, a signalling NaN or a limit explains it.
-    fn with_exceptions(&self, measure: UlpMeasurement, operands: &Operands, actual: u64) -> UlpMeasurement {
-        let types = || self.oracle.leaves.iter().map(|leaf| leaf.ty);
-        // OpenCL C need not support signalling NaNs, so one may act as in IEEE 754 or as in C99.
-        let signals = |(ty, &word): (Type, &u64)| ty.is_float() && Format::of(ty).is_signalling(word);
-        let is_invalid = || value_of(self.oracle.result, actual).is_nan() && types().zip(&operands.words).any(signals);
-        if measure.is_right
-            || !(is_invalid() || self.flushing_allows(operands, actual) || self.is_limit(operands, actual))
-        {
-            measure
-        } else {
-            UlpMeasurement::ALLOWED
-        }
-    }
-
-    /// Whether the result is the formula's limit at a removable singularity. `sin(a) / a` is NaN at 0, and a function
-    /// that gives 1 there is right too. The result must be right for every neighbouring operand that has a value.
-    fn is_limit(&self, operands: &Operands, actual: u64) -> bool {
-        if self.oracle.function().is_some() || !operands.are_finite() || !self.quick_value(operands).is_nan() {
-            return false;
-        }
-        let moved = |position: usize| {
-            [f64::next_up, f64::next_down].map(|step| {
-                let mut near = *operands;
-                near.values[position] = step(near[position]);
-                near
-            })
-        };
-        let has_value = |near: &Operands| {
-            let is_number = |true_value| !matches!(true_value, TrueValue::Special(value) if value.is_nan());
-            !matches!(self.estimate(near), Estimate::Prescribed(_)) && self.true_value(near).is_some_and(is_number)
-        };
-        let floats = (0..operands.len()).filter(|&position| self.oracle.leaves[position].ty.is_float());
-        let nearest = Vec::from_iter(floats.flat_map(moved).filter(has_value));
-        !nearest.is_empty() && nearest.iter().all(|near| self.measure_exactly(near, actual).is_right)
-    }
-
-    /// Whether the result is right once subnormal operands or a subnormal result become zero. The rules are those of
-    /// "Edge Case Behavior in Flush to Zero Mode" in the OpenCL C specification.
-    fn flushing_allows(&self, operands: &Operands, actual: u64) -> bool {
-        let (fast_math, result) = (self.context.fast_math, self.oracle.result);
-        let is_zero = fast_math.flushes_in(result) && value_of(result, actual) == 0.0;
-        if is_zero && self.may_be_subnormal(operands) {
-            return true;
-        }
-        let mut variants = vec![*operands];
-        for (position, leaf) in self.oracle.leaves.iter().enumerate() {
-            if fast_math.flushes_in(leaf.ty) && Format::of(leaf.ty).is_subnormal(operands[position]) {
-                let flushed = |(mut variant, zero): (Operands, f64)| {
-                    (variant.values[position], variant.words[position]) = (zero, Format::of(leaf.ty).nearest(zero));
-                    variant
-                };
-                let pairs = variants.iter().flat_map(|&variant| [(variant, 0.0), (variant, -0.0)]);
-                variants.extend(Vec::from_iter(pairs.map(flushed)));
+            _ => {
+                let [greatest, last_ulp] = [format.greatest(), format.greatest() * format.epsilon()]
+                    .map(|it| Real::from_f64(it.copysign(got), 64));
+                let past = greatest + Real::from_f64(got.signum(), 64).scaled(last_ulp.ilog2());
+                match &true_value / &past {
+                    share if share >= 1 => Some(Real::from_integer(0, 64)),
+                    share => (share.to_f64() > 0.5).then(|| past - &true_value),
+                }
             }
-        }
-        variants[1..].iter().any(|variant| {
-            let QuickVerdict { measure, is_sure, .. } = self.measure_quickly(variant, actual);
-            let is_right = if is_sure { measure.is_right } else { self.measure_exactly(variant, actual).is_right };
-            is_right || !self.admits(variant) || (is_zero && self.may_be_subnormal(variant))
-        })
-    }
-
-    /// Whether some result that is allowed is subnormal before it is rounded.
-    fn may_be_subnormal(&self, operands: &Operands) -> bool {
-        let (format, estimate) = (self.format(), self.estimate(operands));
-        let size = match estimate {
-            Estimate::Prescribed(prescribed) => return format.is_subnormal(prescribed.value()),
-            Estimate::Near { value, uncertainty } if value.abs() - uncertainty > 2.0 * format.least_normal() => {
-                return false;
-            }
-            Estimate::Near { .. } => match self.true_value(operands) {
-                Some(TrueValue::Real(true_value)) if !true_value.is_zero() => true_value.abs(),
-                _ => return false,
-            },
         };
-        let tolerance = if let Bound::Ulps(ulps) = self.bound(operands) { ulps * format.ulp(0.0) } else { 0.0 };
-        size < Real::from_f64(format.least_normal() + tolerance, 64)
+        let [error, ulps] =
+            [0, -last_place].map(|scale| error.as_ref().map_or(f64::INFINITY, |it| it.abs().scaled(scale).to_f64()));
+        let measure = self.against_bound(bound, got, true_value.abs().to_f64(), [error, ulps, two_to(last_place)]);
+        self.requiring_nearest(measure, bound, operands, actual)
     }
 
     /// The bits of the least and the greatest right result around the nearest one.
@@ -319,9 +345,11 @@ impl UlpChecker<'_> {
         let (ty, format, nearest) = (self.oracle.result, self.format(), self.nearest(operands));
         let (centre, ends) = match ty.is_float() {
             true if format.value(nearest).is_nan() => return [nearest; 2],
-            true => {
-                (format.rank(nearest).into(), [!format.infinity(), format.infinity()].map(|it| i128::from(it as i64)))
-            }
+            true => (
+                format.rank(nearest).into(),
+                [if format.has_zero() { !format.infinity() } else { 0 }, format.infinity()]
+                    .map(|it| i128::from(it as i64)),
+            ),
             false => (ty.number(nearest), [ty.least(), ty.greatest()]),
         };
         let word = |place: i128| if ty.is_float() { format.at_rank(place as i64) } else { place as u64 };

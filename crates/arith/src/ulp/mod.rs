@@ -6,15 +6,18 @@
 
 mod bound;
 pub mod cubic_fit;
+mod exceptions;
 mod formula;
 mod measuring;
 mod oracle;
 mod stats;
 #[cfg(test)]
 mod tests;
+mod tolerance;
 
 #[cfg(test)]
 pub(crate) use bound::correctly_rounded;
 pub use bound::{Bound, ErrorBound, ErrorBounds};
 pub use oracle::{UlpChecker, UlpOracle};
-pub use stats::{ErrorStats, OperandRange, UlpMeasurement};
+pub use stats::{Distance, ErrorStats, OperandRange, UlpMeasurement};
+pub use tolerance::Tolerance;

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use clarith_text::SourceError;
 
 use super::formula::Expression;
-use super::{Bound, ErrorBound, ErrorBounds};
+use super::{Bound, ErrorBound, ErrorBounds, Tolerance};
 use crate::expr::{Node, Term};
 use crate::float::{
-    Estimate, FastMath, Format, Function, Operands, Real, Relaxation, RoundedTo, Rounding, TrueValue, USUAL_PRECISION,
-    rounded_if_sure,
+    Encoding, Estimate, FastMath, Format, Function, Operands, Prescribed, Real, Relaxation, RoundedTo, Rounding,
+    TrueValue, USUAL_PRECISION, rounded_if_sure,
 };
 use crate::ops::Operation;
 use crate::{Batch, Tuple, Type, Value};
@@ -21,7 +21,9 @@ pub struct UlpOracle {
     pub(super) leaves: Vec<Node>,
     pub(super) reference: Reference,
     /// The user's bound, which replaces that of the language.
-    pub(super) ulps: Option<f64>,
+    pub(super) tolerance: Option<Tolerance>,
+    /// The saturating conversion around a formula, if it has one. The true value is clamped as by that, and not rounded.
+    pub(super) saturation: Option<Encoding>,
     ty: Type,
     pub(super) result: Type,
 }
@@ -41,37 +43,33 @@ pub struct UlpChecker<'a> {
 }
 
 impl UlpOracle {
-    /// `None` unless the node is one operation on floats, whose arguments are operands or, without `ulps`, constants.
-    pub(crate) fn of_built_in(node: &Node, ulps: Option<f64>, bounds: ErrorBounds) -> Option<Self> {
+    /// `None` unless the node is one operation on floats, whose arguments are operands or, without a `tolerance`, constants.
+    pub(crate) fn of_built_in(node: &Node, tolerance: Option<Tolerance>, bounds: ErrorBounds) -> Option<Self> {
         let Term::Apply(operation, leaves) = &node.term else {
             return None;
         };
         let is_plain = |leaf: &Node| match leaf.uncast().term {
             Term::Operand(_) => true,
-            Term::Constant(_) => ulps.is_none(),
+            Term::Constant(_) => tolerance.is_none(),
             _ => false,
         };
         let (reference, ty, result) = (Reference::BuiltIn(*operation, bounds(*operation)), operation.ty, node.ty);
         (operation.function().is_some() && leaves.iter().all(is_plain)).then(|| Self {
             leaves: leaves.clone(),
             reference,
-            ulps,
+            tolerance,
+            saturation: None,
             ty,
             result,
         })
     }
 
     /// `text` is the formula's.
-    pub(crate) fn of_formula(node: &Node, text: &str, ulps: f64) -> Result<Self, SourceError> {
-        if !node.ty.is_float() {
-            return Err(SourceError::new(
-                node.span.clone(),
-                format!("--ulps is for floats, and this is of type {}", node.ty),
-            ));
-        }
+    pub(crate) fn of_formula(node: &Node, text: &str, tolerance: Tolerance) -> Result<Self, SourceError> {
         let mut leaves = Vec::new();
-        let reference = Reference::Formula(Expression::of_result(node, text, &mut leaves)?);
-        Ok(Self { leaves, reference, ulps: Some(ulps), ty: node.ty, result: node.ty })
+        let (expression, saturation) = Expression::of_result(node, text, &mut leaves)?;
+        let reference = Reference::Formula(expression);
+        Ok(Self { leaves, reference, tolerance: Some(tolerance), saturation, ty: node.ty, result: node.ty })
     }
 
     pub(super) fn function(&self) -> Option<&'static Function> {
@@ -119,7 +117,18 @@ impl UlpChecker<'_> {
     #[inline]
     pub(super) fn estimate(&self, operands: &Operands) -> Estimate {
         match (&self.oracle.reference, self.oracle.function()) {
-            (Reference::Formula(expression), _) => expression.estimate(operands),
+            (Reference::Formula(expression), _) => match (expression.estimate(operands), self.oracle.saturation) {
+                (Estimate::Near { value, uncertainty }, Some(encoding))
+                    if uncertainty.is_finite() || value.is_infinite() && !operands.are_finite() =>
+                {
+                    let is_past = value.is_infinite() || value.abs() - uncertainty > encoding.format().greatest();
+                    match is_past {
+                        true => Estimate::Prescribed(Prescribed::Float(encoding.clamped(value))),
+                        false => Estimate::Near { value: encoding.clamped(value), uncertainty },
+                    }
+                }
+                (estimate, _) => estimate,
+            },
             (_, function) => function.expect("a built-in has one").estimate(operands),
         }
     }
@@ -127,7 +136,16 @@ impl UlpChecker<'_> {
     pub(super) fn true_value(&self, operands: &Operands) -> Option<TrueValue> {
         match &self.oracle.reference {
             Reference::BuiltIn(operation, _) => Some(operation.function()?.true_value(operands)),
-            Reference::Formula(expression) => expression.true_value(operands, self.bound(operands) == Bound::Nearest),
+            Reference::Formula(expression) => {
+                let bound = self.bound(operands);
+                Some(match (expression.true_value(operands, bound)?, self.oracle.saturation) {
+                    (TrueValue::Real(real), Some(encoding)) => TrueValue::Real(encoding.clamped_real(real)),
+                    (TrueValue::Special(value), Some(encoding)) => {
+                        TrueValue::of(encoding.clamped(value), USUAL_PRECISION)
+                    }
+                    (true_value, None) => true_value,
+                })
+            }
         }
     }
 
@@ -180,9 +198,9 @@ impl UlpChecker<'_> {
 
     #[inline]
     pub fn bound(&self, operands: &Operands) -> Bound {
-        match (self.oracle.ulps, &self.oracle.reference) {
-            (Some(0.0), _) | (None, Reference::Formula(_)) => Bound::Nearest,
-            (Some(ulps), _) => Bound::Ulps(ulps),
+        match (self.oracle.tolerance, &self.oracle.reference) {
+            (Some(tolerance), _) => tolerance.bound(),
+            (None, Reference::Formula(_)) => Bound::Nearest,
             (None, Reference::BuiltIn(_, bound)) => bound.at(operands),
         }
     }
@@ -191,6 +209,9 @@ impl UlpChecker<'_> {
     pub fn admits(&self, operands: &Operands) -> bool {
         let (fast_math, function) = (self.context.fast_math, self.oracle.function());
         if function.is_some_and(|function| !(function.domain)(operands)) {
+            return false;
+        }
+        if !self.format().has_nan() && self.quick_value(operands).is_nan() {
             return false;
         }
         let is_finite = || self.format().value(self.format().nearest(self.quick_value(operands))).is_finite();
@@ -203,8 +224,22 @@ impl UlpChecker<'_> {
             return function.nearest(operands);
         }
         let ((value, uncertainty), format) = (self.quick_estimate(operands), self.format());
+        if !self.oracle.result.is_float() {
+            return self.true_integer(operands).unwrap_or(value) as i64 as u64;
+        }
         let exactly = || Some(self.true_value(operands)?.to_bits(format, Rounding::NearestEven, value));
         rounded_if_sure(format, value, uncertainty).or_else(exactly).unwrap_or(format.nearest(value))
+    }
+
+    /// The value of a formula whose result is an integer, unless the reference cannot decide it.
+    pub(super) fn true_integer(&self, operands: &Operands) -> Option<f64> {
+        match self.quick_estimate(operands) {
+            (value, uncertainty) if uncertainty < 0.5 => Some(value),
+            _ => match self.true_value(operands)? {
+                TrueValue::Real(real) => Some(real.to_f64()),
+                TrueValue::Special(_) => None,
+            },
+        }
     }
 
     /// The result if the last step had used another rounding mode. `None` if the bound is too loose to tell modes
@@ -223,10 +258,12 @@ impl UlpChecker<'_> {
             (Some(RoundedTo::Integer), _) => {
                 (rounding.to_integer(operands[0]) as i128).clamp(result.least(), result.greatest()) as u64
             }
-            (Some(RoundedTo::Result), _) => first().to_bits(self.format(), rounding, operands[0]),
-            (Some(RoundedTo::HalfBits), _) => first().to_bits(Format::HALF, rounding, operands[0]),
+            (Some(RoundedTo::Float(encoding) | RoundedTo::Code(encoding)), _) => match first() {
+                TrueValue::Real(real) if !real.is_zero() => Encoding { rounding, ..encoding }.bits_of_real(&real),
+                _ => encoding.bits(operands[0]),
+            },
             (None, Estimate::Near { value, .. })
-                if matches!(self.bound(operands), Bound::Nearest | Bound::Ulps(..1.0)) =>
+                if result.is_float() && matches!(self.bound(operands), Bound::Nearest | Bound::Ulps(..1.0)) =>
             {
                 self.true_value(operands)?.to_bits(self.format(), rounding, value)
             }

@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
+use super::Tolerance;
 use crate::float::Format;
 use crate::{Batch, Name, Tuple, Type, Value};
 
@@ -18,6 +19,23 @@ pub struct UlpMeasurement {
     pub ulps: Option<f64>,
     /// The bound on these operands, if there is one.
     pub allowed: Option<f64>,
+    pub distance: Distance,
+}
+
+/// An error as a plain number, and not in ulps.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Distance {
+    pub error: f64,
+    /// That of the true value.
+    pub magnitude: f64,
+    /// What `--atol` and `--rtol` allow, if either is given.
+    pub allowed: Option<f64>,
+    /// The result is not finite, or the true value is past the format's range.
+    pub is_overflow: bool,
+}
+
+impl Distance {
+    const NONE: Self = Self { error: 0.0, magnitude: 0.0, allowed: None, is_overflow: false };
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,12 +47,21 @@ pub enum Unjudged {
 }
 
 impl UlpMeasurement {
-    pub(super) const ALLOWED: Self = Self { is_right: true, unjudged: None, ulps: None, allowed: None };
+    pub(super) const ALLOWED: Self =
+        Self { is_right: true, unjudged: None, ulps: None, allowed: None, distance: Distance::NONE };
     pub(super) const UNDECIDED: Self = Self { unjudged: Some(Unjudged::Undecided), ..Self::ALLOWED };
+
+    /// In ulps, the size beside which an uncertainty is small or large.
+    pub(super) fn scale(&self) -> f64 {
+        self.distance.allowed.and(self.allowed).unwrap_or(1.0).max(1.0)
+    }
 
     /// Orders measurements by how bad they are. A bound may vary with the operands, so each error counts as a fraction
     /// of its own bound. Errors with a bound come before those without.
     fn severity(&self) -> Option<(bool, f64)> {
+        if let Some(allowed) = self.distance.allowed.filter(|&it| it > 0.0) {
+            return Some((true, self.distance.error / allowed));
+        }
         let ulps = self.ulps?;
         Some((self.allowed.is_some(), self.allowed.filter(|&it| it > 0.0).map_or(ulps, |allowed| ulps / allowed)))
     }
@@ -70,6 +97,9 @@ pub struct ErrorStats {
     pub unbounded: u64,
     /// The first operands on which the reference could not decide.
     pub undecided: Option<Tuple>,
+    /// For each part of a tolerance, the least that would have made every wrong result right, were the other parts
+    /// kept. It is infinite where none would.
+    pub needed: Tolerance,
     /// The first operand, if that is a float.
     operand: Option<(Name, Type)>,
     /// The key is a rank without its fraction bits. Infinities and NaNs are left out.
@@ -88,6 +118,7 @@ pub struct OperandRange {
 pub(super) struct BatchRecorder<'a> {
     errors: &'a mut ErrorStats,
     inputs: &'a Batch,
+    tolerance: Tolerance,
     first_operands: Vec<u64>,
     worst: Option<(UlpMeasurement, usize)>,
 }
@@ -100,13 +131,16 @@ impl BatchRecorder<'_> {
             Some(Unjudged::NoBound) => self.errors.unbounded += 1,
             Some(Unjudged::Undecided) => _ = self.errors.undecided.get_or_insert_with(|| self.inputs.tuple(row)),
         }
+        if !measure.is_right {
+            self.errors.needed = self.errors.needed.covering(self.tolerance.needed_for(&measure));
+        }
         if measure.severity() > self.worst.and_then(|(worst, _)| worst.severity()) {
             self.worst = Some((measure, row));
         }
         let Some(format) = self.errors.operand.map(|(_, ty)| Format::of(ty)) else {
             return;
         };
-        if measure.unjudged.is_none() && self.first_operands[row] & !format.sign() < format.infinity() {
+        if measure.unjudged.is_none() && self.first_operands[row] & !format.sign() <= format.last_finite() {
             let rank = format.rank(self.first_operands[row]);
             let wrong = (!measure.is_right).then_some(rank..=rank);
             let own = Binade { worst: measure.ulps.unwrap_or(0.0), tried: rank..=rank, wrong };
@@ -122,11 +156,11 @@ impl Drop for BatchRecorder<'_> {
 }
 
 impl ErrorStats {
-    pub(super) fn recorder<'a>(&'a mut self, inputs: &'a Batch) -> BatchRecorder<'a> {
+    pub(super) fn recorder<'a>(&'a mut self, inputs: &'a Batch, tolerance: Tolerance) -> BatchRecorder<'a> {
         let first = inputs.columns.iter().min_by_key(|column| column.name).filter(|column| column.ty.is_float());
         self.operand = first.map(|column| (column.name, column.ty));
         let first_operands = first.map(|column| column.map_words(|word| word)).unwrap_or_default();
-        BatchRecorder { errors: self, inputs, first_operands, worst: None }
+        BatchRecorder { errors: self, inputs, tolerance, first_operands, worst: None }
     }
 
     fn keep_if_worse(&mut self, other: Option<(UlpMeasurement, Tuple)>) {
@@ -140,6 +174,7 @@ impl ErrorStats {
     pub fn merge(&mut self, other: Self) {
         self.keep_if_worse(other.worst);
         self.judged += other.judged;
+        self.needed = self.needed.covering(other.needed);
         self.unbounded += other.unbounded;
         self.undecided = self.undecided.take().or(other.undecided);
         self.operand = self.operand.or(other.operand);
@@ -155,7 +190,7 @@ impl ErrorStats {
     /// For each binade: whether it is negative, its exponent, and its worst error. Subnormals count as one binade below
     /// the least normal one.
     pub fn binades(&self) -> impl Iterator<Item = (bool, i32, f64)> {
-        let bias = self.operand.map_or(0, |(_, ty)| Format::of(ty).greatest_exponent());
+        let bias = self.operand.map_or(0, |(_, ty)| Format::of(ty).bias());
         self.binades.iter().map(move |(&key, it)| (key < 0, if key < 0 { !key } else { key } as i32 - bias, it.worst))
     }
 

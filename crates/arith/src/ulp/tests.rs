@@ -62,7 +62,12 @@ fn a_formulas_quick_value_is_within_its_uncertainty() {
     for text in formulas {
         let formula = Formula::parse(text, &Scope::with_operands(Type::Float)).unwrap();
         let oracle = Oracle::new(
-            Spec::new(formula, Contract { ulps: Some(1.0), ..Contract::default() }, correctly_rounded).unwrap(),
+            Spec::new(
+                formula,
+                Contract { tolerance: Some(super::Tolerance::of_ulps(1.0)), ..Contract::default() },
+                correctly_rounded,
+            )
+            .unwrap(),
         );
         let (spec, checker) = (&oracle.spec, oracle.ulp_checker(Name::R).unwrap());
         let batch = Generator::new(spec, spec.signature.clone()).hard(3000, &mut Random::new(3, text));

@@ -26,6 +26,8 @@ Examples:
   clarith check big.cl --as mul --call 'big_mul(r, a, b)'
   clarith check big.cuh --as add --limbs u64 --call 'carry = big_add(r, a, b)'
   clarith check half.cl --as hadd --type long --call 'r = my_hadd(a, b)'
+  clarith check act.cu --type float --as 'a / (1 + exp(-a))' --call 'r = silu(a)' --atol 1e-6 --rtol 1e-5
+  clarith check fast.cu --type a=float,b=uchar --against 'r = plain(a, b)' --call 'r = fast(a, b)' --ulps 2
   clarith check field.cl --as mulmod --modulus secp256k1.p --radix 26 --slack 4 --unreduced \\
       --call 'fe_mul((fe *)r, (fe *)a, (fe *)b)' --save checks.toml
   clarith check curve.cl --as point_add --curve bn254 --coordinates jacobian --call 'add(r, a, b)'

@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use clarith_arith::Type;
 use clarith_arith::float::ulps_in_words;
-use clarith_tests::report::{CaseResult, Coverage, Finding, Outcome, Report, Status, Summary, WrongProgram};
+use clarith_tests::report::{
+    Accuracy, CaseResult, Coverage, Finding, Outcome, Report, Status, Suggestions, Summary, WrongProgram,
+};
 use clarith_text::{counted, grouped, printable_line};
 
 use super::cases::{causes_of, shown_name};
@@ -61,6 +63,7 @@ pub fn summary(report: &Report, painter: Painter) -> String {
         text += &if report.has_fuzzed() { findings(&cases) } else { output::table(&rows, 2) };
         text.extend(what_was_tried(&cases).map(|line| format!("  {}\n", printable_line(&line))));
         text += &accuracy_table(&cases);
+        text.extend(tolerances(&cases).map(|line| format!("  {}\n", printable_line(&line))));
         text.extend(widespread_causes(&cases).into_iter().map(|line| format!("  {}\n", printable_line(&line))));
     }
     let counts = match report.programs {
@@ -128,6 +131,7 @@ fn what_was_tried<'a>(cases: &'a [&'a CaseResult]) -> impl Iterator<Item = Strin
         let not_simulated = passed.iter().find_map(|case| case.not_simulated.as_ref());
         parts.extend(not_simulated.map(|why| format!("not run on the simulator: {why}")));
         let mut lines = vec![parts.join("; ")];
+        lines.extend(worst_accuracy(shapes).and_then(room));
         lines.extend(
             passed.iter().find_map(|case| case.not_searched.as_ref()).map(|why| format!("  not searched: {why}")),
         );
@@ -135,6 +139,28 @@ fn what_was_tried<'a>(cases: &'a [&'a CaseResult]) -> impl Iterator<Item = Strin
         Some(lines)
     };
     by_function(cases).filter_map(line).flatten()
+}
+
+fn worst_accuracy<'a>(shapes: &[&'a CaseResult]) -> Option<&'a Accuracy> {
+    let measured = shapes.iter().filter_map(|case| case.accuracy.as_deref());
+    measured.max_by(|left, right| left.share_of_bound().total_cmp(&right.share_of_bound()))
+}
+
+/// How much of its tolerance a function that passed has left. One that must be correctly rounded has none to leave.
+fn room(worst: &Accuracy) -> Option<String> {
+    let used = (100.0 * worst.share_of_bound()).ceil().min(100.0);
+    (worst.closeness.is_some() || worst.allowed_ulps > Some(0.5)).then(|| {
+        format!("  room: {}% of the tolerance is left; the worst error is {}", 100.0 - used, worst.worst_in_words())
+    })
+}
+
+/// For each of the user's functions that is wrong in several shapes, the tolerance that would pass them all.
+fn tolerances<'a>(cases: &'a [&'a CaseResult]) -> impl Iterator<Item = String> {
+    by_function(cases).filter_map(|shapes| {
+        let each = Vec::from_iter(shapes.iter().filter_map(|case| case.accuracy.as_ref()?.passes_with));
+        let all = each.iter().copied().reduce(Suggestions::covering).filter(|all| each.iter().any(|it| it != all))?;
+        Some(format!("{}, in all its shapes: {}", function_and_shape(shapes[0]).0, all.in_words()))
+    })
 }
 
 fn what_was_reached(coverage: &Coverage) -> Vec<String> {
@@ -151,8 +177,8 @@ fn what_was_reached(coverage: &Coverage) -> Vec<String> {
 /// Each function's worst error over its shapes, but for those that must be exact and are.
 fn accuracy_table(cases: &[&CaseResult]) -> String {
     let row = |shapes: &[&CaseResult]| {
-        let measured = shapes.iter().filter_map(|case| case.accuracy.as_deref());
-        let worst = measured.max_by(|left, right| left.share_of_bound().total_cmp(&right.share_of_bound()))?;
+        // Under an absolute tolerance, a count of ulps tells little.
+        let worst = worst_accuracy(shapes).filter(|it| it.closeness.is_none())?;
         let failure = shapes.iter().find(|case| case.status.is_bad()).map(|case| format!("FAIL: {}", case.cause()));
         let is_shown = failure.is_some() || worst.allowed_ulps != Some(0.0);
         let place = if worst.worst_operands.len() > 3 || worst.max_ulps == 0.0 { String::new() } else { worst.place() };

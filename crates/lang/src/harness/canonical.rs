@@ -68,15 +68,22 @@ pub(super) fn store(invocation: &Invocation, name: Name, result: &Variable, has_
     let (equivalence, spelling) = (&invocation.spec.postcondition(name).equivalence, invocation.spelling);
     let stored = format!("{}[clarith_row]", buffer(name));
     result.store(code, &buffer(name));
-    if let Some(word) = Type::integer(result.ty.bits(), false).filter(|_| result.ty.is_float()) {
+    let judged = invocation.spec.postcondition(name).reference.ty;
+    let bits = |value: &str| spelling.bits_of_float(result.ty, value);
+    if let Some(word) = Type::integer(result.ty.bits(), false).filter(|_| judged.is_float()) {
         // Through the bits, which no option for fast math may second-guess.
-        let format = Format::of(result.ty);
-        let constant = |bits: u64| format!("({word}){}", Value::new(word, bits).hex());
-        let magnitude = format!("({} & {})", spelling.bits_of_float(result.ty, &stored), constant(format.sign() - 1));
+        let format = Format::of(judged);
+        let constant = |bits: u64| format!("({}){}", spelling.type_name(word, 1), Value::new(word, bits).hex());
+        let magnitude = format!("({} & {})", bits(&stored), constant(format.sign() - 1));
+        let last_number = if format.has_infinity() { format.infinity() } else { format.last_finite() };
         let zero = invocation.ignores_zero_sign.then_some(("==", 0, 0));
         code.block(each_row(result.width), |code| {
-            for (relation, limit, replacement) in [(">", format.infinity(), format.nan())].into_iter().chain(zero) {
-                let replacement = spelling.float_with_bits(result.ty, &constant(replacement));
+            for (relation, limit, replacement) in [(">", last_number, format.nan())].into_iter().chain(zero) {
+                let replacement = if result.ty.is_float() {
+                    spelling.float_with_bits(result.ty, &constant(replacement))
+                } else {
+                    constant(replacement)
+                };
                 code.line(format!("if ({magnitude} {relation} {}) {stored} = {replacement};", constant(limit)));
             }
         });
@@ -92,9 +99,15 @@ pub(super) fn store(invocation: &Invocation, name: Name, result: &Variable, has_
                 result.element(),
                 parameter_name(Parameter::Range(name))
             ));
-            code.line(format!(
-                "if (clarith_range[0] <= {stored} && {stored} <= clarith_range[2]) {stored} = clarith_range[1];"
-            ));
+            // Small floats and codes are put in order by their bits, since they have no comparisons of their own.
+            let has_order = judged == result.ty && !judged.is_small_float() || !judged.is_float();
+            let (sign, size) = (Format::of(judged).sign(), Format::of(judged).sign() - 1);
+            let rank = |value: &str| match has_order {
+                true => value.into(),
+                false => format!("({0} & {sign} ? -({0} & {size}) : {0})", bits(value)),
+            };
+            let [least, own, greatest] = ["clarith_range[0]", &stored, "clarith_range[2]"].map(rank);
+            code.line(format!("if ({least} <= {own} && {own} <= {greatest}) {stored} = clarith_range[1];"));
         });
     }
 

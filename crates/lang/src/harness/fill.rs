@@ -22,7 +22,8 @@ pub(super) fn filled_lane(variable: &Variable, word: &str) -> String {
     let (name, doubled) = (spelling.type_name(ty, 1), format!("({word} * 0x100000001ul)"));
     match (ty, spelling) {
         (Type::Float, _) => spelling.float_with_bits(ty, word),
-        (Type::Half, _) => spelling.float_with_bits(ty, &format!("(ushort){word}")),
+        (Type::Half | Type::Bf16, _) => spelling.float_with_bits(ty, &format!("(ushort){word}")),
+        _ if ty.is_small_float() => spelling.float_with_bits(ty, &format!("(unsigned char){word}")),
         (Type::Double, Spelling::OpenCl) => format!("as_double((uint2)({word}))"),
         (Type::Double, _) => spelling.float_with_bits(ty, &doubled),
         (Type::Long | Type::Ulong, Spelling::OpenCl) => format!("({ty})upsample({word}, {word})"),

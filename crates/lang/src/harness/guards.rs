@@ -44,7 +44,7 @@ pub(super) fn declare(code: &mut Code, name: Name, variable: &Variable) {
 pub(super) fn inspect(code: &mut Code, name: Name, variable: &Variable) {
     for guard in GuardViolation::beside(name) {
         let (place, mark) = guard.element(variable);
-        let differs = variable.spelling.differs(variable.width, &place, &mark);
+        let differs = variable.spelling.differs(variable.word(), variable.width, &place, &mark);
         code.for_each(GUARD_LENGTH, format!("if ({differs}) clarith_broken |= {:#x}", guard.bit()));
     }
 }

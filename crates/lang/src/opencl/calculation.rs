@@ -48,6 +48,6 @@ fn with_inputs(node: &Node, inputs: &mut Vec<Value>) -> Expr {
             let children = arguments.iter().map(|argument| with_inputs(argument, inputs)).collect();
             Expr { value_type, kind: ExprKind::Apply(*operation), children }
         }
-        Term::Operand(_) | Term::Choice(_) => unreachable!("only a formula with operands has these"),
+        Term::Operand(_) | Term::Choice(_) | Term::Call(..) => unreachable!("only a formula with operands has these"),
     }
 }

@@ -3,8 +3,9 @@
 //! The calls expect a field named `field` and a curve named `curve`. In the tables, `@` stands for the type
 //! and `$` for the prefix of the field's functions.
 
+use clarith_arith::float::{Encoding, Rounding};
 use clarith_arith::ops::{Family, Operation};
-use clarith_arith::{Type, Value};
+use clarith_arith::{Name, Type, Value};
 
 use crate::code::list;
 
@@ -13,14 +14,46 @@ pub const LANES_HEADER: &str = "#include \"clarith/lanes.h\"\n";
 /// The window of the generator's table in tests. It is small enough for any device's constant memory.
 pub const TABLE_BITS: usize = 2;
 
-/// The line that includes the library's header for an operation, or `None` if the operation is the language's own.
+/// The source that the library's call of an operation needs, or `None` if the operation is the language's own.
 pub fn include(operation: Operation) -> Option<String> {
+    if operation.is_in_library && operation.is_conversion() {
+        return Some(include_str!("small_floats.cl").into());
+    }
     let header = match operation.ty {
         ty if ty.is_float() => "fma".into(),
         ty if ty.is_native() => "hadd".into(),
         ty => ty.to_string(),
     };
     operation.is_in_library.then(|| format!("#include \"clarith/{header}.h\"\n"))
+}
+
+/// For a conversion to or from the code of a small float. It converts each lane alone.
+pub(super) fn small_float_call(operation: Operation) -> Option<String> {
+    let function = operation.function().filter(|_| operation.is_in_library)?;
+    let (from, to, upper) =
+        (operation.operand_type(Name::A), operation.result_type(), |ty: Type| ty.to_string().to_uppercase());
+    let converted = match (function.decodes, function.encoding()) {
+        (Some(ty), _) => format!("clarith_decode(from.lanes[k], CLARITH_{})", upper(ty)),
+        (_, Some(Encoding { ty, rounding, saturates })) => {
+            let rounding = match rounding {
+                Rounding::TowardZero => "TOWARD_ZERO",
+                Rounding::Up => "UP",
+                Rounding::Down => "DOWN",
+                Rounding::NearestEven | Rounding::NearestAway => "NEAREST",
+            };
+            format!(
+                "clarith_encode(from.lanes[k], CLARITH_FROM_{}, CLARITH_{}, CLARITH_{rounding}, {saturates})",
+                upper(from),
+                upper(ty)
+            )
+        }
+        (None, None) => return None,
+    };
+    let word = Type::integer(from.bits(), false)?;
+    Some(format!(
+        "union {{ {from}# whole; {word} lanes[16]; }} from = {{a}}; union {{ {to}# whole; {to} lanes[16]; }} to; \
+         for (int k = 0; k < vec_step(a); k++) to.lanes[k] = {converted}; r = to.whole"
+    ))
 }
 
 /// For an operation on big integers or on points.

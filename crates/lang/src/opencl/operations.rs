@@ -17,6 +17,9 @@ pub fn call(operation: Operation) -> String {
     if !operation.ty.is_native() {
         return library::call(operation);
     }
+    if let Some(call) = library::small_float_call(operation) {
+        return call;
+    }
     let (name, ty, operands) = (operation.name, operation.ty, list(operation.operands));
     let conversion = format!("convert_{}", operation.result_type());
     match (operation.notation, name) {

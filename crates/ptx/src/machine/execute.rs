@@ -42,7 +42,18 @@ impl Running<'_> {
             let read = |index: usize| self.warp.registers.read(module, &path.frame, instruction.sources.get(index));
             let sources @ [first, second, third, _] = [read(0), read(1), read(2), read(3)];
             let (site, calls, present) = (path.site, &path.calls[..], path.lanes);
-            watcher.see(&Step { site, instruction, calls, present, active, first_thread, sources });
+            let step = Step {
+                site,
+                instruction,
+                calls,
+                present,
+                active,
+                first_thread,
+                frame: path.frame.local,
+                sources,
+                fifth_source: read(4),
+            };
+            watcher.see(&step);
 
             if active != 0 && !semantics::compute(&instruction.op, sources, results) {
                 let addresses = |access: Access| Addresses { access, bases: first, frame: path.frame.local, active };
@@ -55,7 +66,7 @@ impl Running<'_> {
                         )?;
                     }
                     Op::Store(access) => {
-                        let values = [second, third, read(3), read(4)];
+                        let values = [second, third, sources[3], step.fifth_source];
                         self.memory.store(addresses(access), &values[..instruction.sources.len() - 1])?;
                     }
                     Op::Atomic(op, access) => {
@@ -82,6 +93,7 @@ impl Running<'_> {
                 }
             }
             if active != 0 {
+                watcher.amend(&step, results);
                 self.warp.registers.write(&path.frame, &instruction.results, results, active);
             }
             path.site += 1;

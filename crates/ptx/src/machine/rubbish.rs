@@ -33,7 +33,7 @@ pub enum Pattern {
     Ones,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct Rubbish {
     pattern: Pattern,
     /// The sources up to and with this one hold another pattern.
@@ -61,6 +61,8 @@ impl Hasher for Noise {
 }
 
 impl Rubbish {
+    pub const NOISE: Self = Self { pattern: Pattern::Noise, switched: None };
+
     pub(crate) fn switching(self, last: Unset, pattern: Pattern) -> Self {
         Self { switched: Some((last, pattern)), ..self }
     }

@@ -15,13 +15,28 @@ pub struct Step<'a> {
     pub active: Mask,
     /// The number of the warp's first thread in the whole grid.
     pub first_thread: usize,
+    /// Where the function's frame starts in local memory.
+    pub frame: usize,
     /// Its first four sources.
     pub sources: [&'a Lanes; 4],
+    /// The last value of a store of four.
+    pub fifth_source: &'a Lanes,
+}
+
+impl Step<'_> {
+    pub fn source(&self, index: usize) -> Option<&Lanes> {
+        self.sources.into_iter().chain([self.fifth_source]).nth(index)
+    }
 }
 
 /// The simulator is compiled again for each watcher, so a launch without one pays nothing.
 pub trait Watcher {
     fn see(&mut self, step: &Step);
+
+    /// May change the `results` of an instruction that has just been seen, before they are written. It is not called for
+    /// branches, calls and collectives.
+    #[inline(always)]
+    fn amend(&mut self, _step: &Step, _results: &mut [Lanes; 4]) {}
 }
 
 impl Watcher for () {

@@ -1,6 +1,6 @@
 //! A check tests a user's own function against a formula.
 //!
-//! `options` declares what a user can say about the function. `spec` turns that into what the function must compute,
+//! `options` declares what a user can say about the function. `types` and `spec` turn that into what the function must compute,
 //! and `subject` reads the user's files and prepares the call for the harness. `operands_file` reads the tuples
 //! that the user gives. The result then runs as a sweep.
 
@@ -8,6 +8,7 @@ mod operands_file;
 mod options;
 mod spec;
 mod subject;
+mod types;
 
 pub(crate) use operands_file::read as read_operands;
 pub use options::{Check, CheckKeys};

@@ -11,6 +11,7 @@ use clarith_core::backend::Backend;
 use clarith_core::build_options::BuildOptions;
 use clarith_lang::passing::Limbs;
 
+use super::types::TypeChoice;
 use crate::options::{CaseOptions, RawFlags, SetupError, invalid, values};
 
 const VECTOR_WIDTHS: [usize; 6] = [1, 2, 3, 4, 8, 16];
@@ -22,8 +23,12 @@ const LIMB_TYPES: [(&str, Type); 4] =
 #[derive(Args, Clone, Debug)]
 pub struct Check {
     /// What the function computes: an operation, or an expression such as 'addmod(a, a, m)' or 'r = a / b; s = a % b'
-    #[arg(long = "as", value_name = "OP", allow_hyphen_values = true, required = false)]
-    pub(crate) formula: String,
+    #[arg(long = "as", value_name = "OP", allow_hyphen_values = true)]
+    pub(crate) formula: Option<String>,
+
+    /// In place of --as, a call whose results on the simulator are the right ones, such as 'r = plain(a, b)'
+    #[arg(long, value_name = "CALL")]
+    pub(crate) against: Option<String>,
 
     /// Code that sets r (and perhaps s to u, and carry) from the operands a to h and the modulus m
     #[arg(long, value_name = "CALL", required = false)]
@@ -37,9 +42,10 @@ pub struct Check {
     #[arg(long)]
     pub(crate) cuda: bool,
 
-    /// The operands' types: char to ulong, half, float, double, or a width from u96 to u4096 [default: u256, or what holds the modulus]
-    #[arg(long = "type", short = 't', value_name = "T,…", value_delimiter = ',', value_parser = Type::for_check)]
-    pub(crate) types: Vec<Type>,
+    /// The operands' type: char to ulong, half, float, double, bf16, e4m3, e5m2, e2m1, e8m0, or a width from u96 to u4096;
+    /// or one for each name, such as a=float,b=uchar [default: u256, or what holds the modulus]
+    #[arg(long = "type", short = 't', value_name = "T,…", value_delimiter = ',')]
+    pub(crate) types: Vec<TypeChoice>,
 
     /// The type of a big integer's limbs
     #[arg(long = "limbs", value_name = "LIMBS", default_value = "u32", ignore_case = true, value_parser = choice(LIMB_TYPES))]
@@ -112,6 +118,14 @@ pub struct Check {
     /// For floats, the error allowed from the real value of --as [default: the specification's for that built-in]
     #[arg(long, value_name = "X", value_parser = ulps)]
     pub(crate) ulps: Option<f64>,
+
+    /// A result is also right if its error is within atol + rtol × the true magnitude, as in NumPy
+    #[arg(long, value_name = "X", allow_negative_numbers = true, value_parser = tolerance)]
+    pub(crate) atol: Option<f64>,
+
+    /// The relative part of that tolerance
+    #[arg(long, value_name = "X", allow_negative_numbers = true, value_parser = tolerance)]
+    pub(crate) rtol: Option<f64>,
 
     /// Tuples to try first, one on each line, as a=… b=…
     #[arg(long, value_name = "FILE")]
@@ -187,6 +201,14 @@ fn ulps(text: &str) -> Result<f64, &'static str> {
         .ok_or("expected ulps from 0.5 to 1e15, or 0 for a correctly rounded result")
 }
 
+fn tolerance(text: &str) -> Result<f64, &'static str> {
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|it: &f64| it.is_finite() && *it >= 0.0)
+        .ok_or("expected a finite number that is not negative, such as 1e-6")
+}
+
 fn lanes(text: &str) -> Result<usize, &'static str> {
     text.trim().parse().ok().filter(|it| VECTOR_WIDTHS.contains(it)).ok_or("a vector has 2, 3, 4, 8 or 16 lanes")
 }
@@ -194,14 +216,21 @@ fn lanes(text: &str) -> Result<usize, &'static str> {
 impl Check {
     /// Parses `flags` as [`CheckKeys`].
     pub(crate) fn parse(flags: &RawFlags, files: Vec<PathBuf>) -> Result<Self, SetupError> {
+        let incomplete = || {
+            invalid(
+                "a check needs --as and --call, as in --as mul --call 'my_mul(r, a, b)', or --against in place of --as",
+            )
+        };
         match flags.parse() {
+            Ok(CheckKeys { check: Self { formula: None, against: None, .. }, .. }) => incomplete(),
+            Ok(CheckKeys { check: Self { formula: Some(_), against: Some(_), .. }, .. }) => {
+                invalid("--against takes the place of --as, so give only one of them")
+            }
             Ok(CheckKeys { check, build }) => {
                 Ok(Self { name: check.name.filter(|name| !name.trim().is_empty()), files, build, ..check })
             }
             // Clap must not require them, since the command line may leave them to a file of checks.
-            Err(error) if error.kind() == ErrorKind::MissingRequiredArgument => {
-                invalid("a check needs --as and --call, as in --as mul --call 'my_mul(r, a, b)'")
-            }
+            Err(error) if error.kind() == ErrorKind::MissingRequiredArgument => incomplete(),
             Err(error) => Err(error.into()),
         }
     }

@@ -1,38 +1,23 @@
 //! From the options of a check to its [`Spec`]: the formula that the function computes, and the conditions on its operands
 //! and results. Options that contradict each other are refused here.
 
-use std::collections::BTreeSet;
-
 use clarith_arith::curves::{Curve, PointSpec};
 use clarith_arith::expr::{self, Condition, Formula, Scope};
 use clarith_arith::number::BitTest;
-use clarith_arith::ops::{self, Family};
+use clarith_arith::ops::{self, Family, Operation};
+use clarith_arith::ulp::Tolerance;
 use clarith_arith::{Contract, ContractError, IBig, Name, Spec, Storage, Type};
+use clarith_lang::Language;
 use clarith_lang::passing::Limbs;
-use clarith_lang::{Language, opencl};
 
 use super::options::Check;
+use crate::harness::CallText;
 use crate::options::{SetupError, invalid};
 
 impl Check {
-    /// The types to test, each of them once.
-    pub(crate) fn types(&self) -> BTreeSet<Type> {
-        self.types.iter().copied().chain(self.types.is_empty().then(|| self.default_type())).collect()
-    }
-
-    /// `u256`, or the least multiple of 64 bits that holds a larger modulus.
-    fn default_type(&self) -> Type {
-        let modulus = |ty| Self { ty, ..self.clone() }.modulus();
-        match (modulus(Type::U256), modulus(Type::WIDEST)) {
-            (Ok(_), _) => Type::U256,
-            (_, Ok(Some(modulus))) => Type::Big(modulus.bit_len().next_multiple_of(64).max(256) as u16),
-            _ => Type::WIDEST,
-        }
-    }
-
     pub(crate) fn spec(&self) -> Result<Spec, SetupError> {
         let mut spec = self.spec_of(self.width() > 1)?;
-        if self.ty.is_native() && self.width() == 1 {
+        if self.formula_type().is_native() && self.width() == 1 {
             spec.of_vectors = self.spec_of(true).ok().filter(|it| it.signature == spec.signature).map(Into::into);
         }
         Ok(spec)
@@ -40,24 +25,26 @@ impl Check {
 
     /// The spec of a call on scalars, or with `in_vector` on vectors. They differ because C promotes only scalars.
     pub(crate) fn spec_of(&self, in_vector: bool) -> Result<Spec, SetupError> {
-        if self.ty.is_native() && (self.limbs() != Limbs::default() || self.radix.is_some()) {
+        self.check_types()?;
+        if self.formula_type().is_native() && (self.limbs() != Limbs::default() || self.radix.is_some()) {
             return invalid("--limbs, --order and --radix are for u256 and the other big widths");
-        }
-        let word = if self.ty.is_native() { self.ty } else { self.limb_type };
-        if self.width() > 1 && !self.language().vector_widths(word).contains(&self.width()) {
-            return invalid(format!("{} has no vector of {} lanes of {word}", self.language(), self.width()));
         }
         let modulus = self.modulus()?;
         // The limbs of a radix make a width of their own, which is also Montgomery's.
         let ty = match self.radix.zip(modulus.as_ref()) {
             Some((radix, modulus)) => Type::Big(radix.start(radix.limbs_for(modulus.bit_len())) as u16),
-            None => self.ty,
+            None => self.formula_type(),
         };
-        let (formula, points) = match self.curve {
-            Some(curve) => self.on_points(curve, ty).map(|(formula, points)| (formula, Some(points)))?,
-            None => (self.formula(ty, in_vector)?, None),
+        let (formula, points) = match (&self.against, self.curve) {
+            (Some(call), _) => (self.reference(call, ty)?, None),
+            (None, Some(curve)) => self.on_points(curve, ty).map(|(formula, points)| (formula, Some(points)))?,
+            (None, None) => (self.formula(ty, in_vector)?, None),
         };
         let mut names = formula.operands();
+        self.check_names(
+            &Vec::from_iter(names.iter().map(|it| it.0)),
+            &Vec::from_iter(formula.roots().map(|it| it.0)),
+        )?;
         names.retain(|&(name, _)| points.as_ref().is_none_or(|points| points.coordinates(name).is_none()));
         let condition = self
             .condition
@@ -84,20 +71,23 @@ impl Check {
             },
             modulus,
             points,
-            ulps: self.ulps,
+            tolerance: Tolerance { ulps: self.ulps, absolute: self.atol, relative: self.rtol }.if_given(),
             has_undefined_division: true,
             has_undefined_shifts: self.language() == Language::Cuda,
         };
         let text = formula.text.clone();
-        match Spec::new(formula, contract, opencl::error_bound).and_then(|spec| spec.check_bounded().map(|()| spec)) {
+        match Spec::new(formula, contract, self.language().error_bounds())
+            .and_then(|spec| spec.check_bounded().map(|()| spec))
+        {
             Err(ContractError::NotReal(error)) => Err(error.located("--as", &text).into()),
             spec => Ok(spec?),
         }
     }
 
     /// The value of `--modulus`, or else the curve's prime.
-    fn modulus(&self) -> Result<Option<IBig>, SetupError> {
-        let read = |text: &String| expr::constant(text, self.ty).map_err(|it| it.located("--modulus", text));
+    pub(super) fn modulus(&self) -> Result<Option<IBig>, SetupError> {
+        let ty = self.own_types().get(&Name::M).copied().unwrap_or(self.formula_type());
+        let read = |text: &String| expr::constant(text, ty).map_err(|it| it.located("--modulus", text));
         let modulus = self.modulus.as_ref().map(read).transpose()?.map(|modulus| modulus.number());
         let Some(Curve { name, prime, .. }) = self.curve else {
             return Ok(modulus);
@@ -113,8 +103,42 @@ impl Check {
         }
     }
 
+    pub(crate) fn formula_text(&self) -> &str {
+        self.formula.as_deref().unwrap_or_default()
+    }
+
+    /// The `call` of `--against`. It has the operands that either call reads, and a result that is not named has the
+    /// operands' type.
+    fn reference(&self, call: &str, ty: Type) -> Result<Formula, SetupError> {
+        if self.curve.is_some() || self.coordinates.is_some() || self.incomplete || self.exact {
+            return invalid(
+                "--curve, --coordinates, --incomplete and --exact say what --as means, so they do not go with --against",
+            );
+        }
+        let (text, types) = (CallText::new(call), self.own_types());
+        if text.returns {
+            return invalid("--against must not `return`; write it as --call is written, as in 'r = plain(a, b)'");
+        }
+        let sets = |name| if name == Name::Carry { text.reports_carry() } else { text.uses(name) };
+        if let Some(name) =
+            Name::RESULTS.into_iter().chain([Name::Carry]).find(|&it| sets(it) != (self.mentions(it) || it == Name::R))
+        {
+            return invalid(format!(
+                "--against and --call must both set `{name}`, as in '{name} = f(a, b)' or 'f({name}, a, b)'"
+            ));
+        }
+        let typed = |name: Name| (name, types.get(&name).copied().unwrap_or(ty));
+        let operands =
+            Vec::from_iter(Name::OPERANDS.into_iter().filter(|&it| text.uses(it) || self.mentions(it)).map(typed));
+        if operands.is_empty() {
+            return invalid("--against and --call must use at least one of the operands a to h and m");
+        }
+        let results = Vec::from_iter(Name::RESULTS.into_iter().filter(|&it| sets(it)).map(typed));
+        Ok(Formula::of_call(&text.in_brief(), ty, &operands, &results))
+    }
+
     fn on_points(&self, curve: &'static Curve, ty: Type) -> Result<(Formula, PointSpec), SetupError> {
-        let operation = ops::find_on_points(self.formula.trim(), ty);
+        let operation = ops::find_on_points(self.formula_text().trim(), ty);
         let Some((operation, Family::Point(kind))) = operation.map(|it| (it, it.family)) else {
             let names = Vec::from_iter(ops::of_points(ty).map(|operation| operation.name)).join(", ");
             return invalid(format!("with --curve, --as is one of {names}; for its field, use --modulus"));
@@ -141,7 +165,7 @@ impl Check {
     }
 
     fn formula(&self, ty: Type, in_vector: bool) -> Result<Formula, SetupError> {
-        let name = self.formula.trim();
+        let name = self.formula_text().trim();
         if ops::find_on_points(name, ty).is_some() || self.coordinates.is_some() || self.incomplete {
             return invalid("operations on points, --coordinates and --incomplete need a --curve");
         }
@@ -152,12 +176,19 @@ impl Check {
         let reports_overflow = matches!(ty, Type::Int | Type::Long) && self.mentions(Name::Carry);
         let has_no_width = own.is_none() && !ty.is_float() && ops::find_without_width(name).is_some();
         let is_exact = self.exact || (!ty.is_float() && has_residues) || reports_overflow || has_no_width;
-        let scope = Scope { is_exact, in_vector, ..Scope::with_operands(ty) };
+        let types = self.own_types();
+        let has_own_types = |operation: Operation| {
+            let formula = Formula::of(operation);
+            let mut own = formula.operands().into_iter().chain(formula.roots().map(|(name, root)| (name, root.ty)));
+
+            own.all(|(name, ty)| types.get(&name).is_none_or(|it| *it == ty))
+        };
+        let scope = Scope { is_exact, in_vector, types: types.clone(), ..Scope::with_operands(ty) };
         let unbounded = ops::find(name, Type::Unbounded).filter(|_| (is_exact || !ty.is_native()) && !ty.is_float());
         let text = match (unbounded, own) {
-            (_, Some(operation)) if !is_exact => return Ok(Formula::of(operation)),
+            (_, Some(operation)) if !is_exact && has_own_types(operation) => return Ok(Formula::of(operation)),
             (Some(operation), _) | (_, Some(operation)) => operation.usage(),
-            (None, None) => self.formula.clone(),
+            (None, None) => self.formula_text().into(),
         };
         let formula = Formula::parse(&text, &scope).map_err(|error| {
             let help = ops::help_for_unknown(name, &[if ty.is_native() { ty } else { Type::U256 }])

@@ -75,7 +75,7 @@ impl Check {
     }
 
     pub(crate) fn passing(&self) -> Passing {
-        if self.ty.is_native() { Passing::Whole } else { Passing::Limbs(self.limbs()) }
+        if self.formula_type().is_native() { Passing::Whole } else { Passing::Limbs(self.limbs()) }
     }
 
     /// Whether the call sets or reads the harness's variable.

@@ -12,7 +12,7 @@ use crate::options::{RawFlags, RawValue, SetupError, invalid};
 const NAME: &str = "name";
 
 /// The keys that read best at the top of a check.
-const FIRST_KEYS: [&str; 3] = [NAME, "as", "call"];
+const FIRST_KEYS: [&str; 4] = [NAME, "as", "against", "call"];
 
 /// A check as it was typed.
 #[derive(Clone, Copy)]

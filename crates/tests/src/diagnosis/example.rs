@@ -2,11 +2,11 @@
 //! what came back, and what should have.
 
 use clarith_arith::curves::PointSpec;
-use clarith_arith::float::ulps_in_words;
+use clarith_arith::float::{error_in_words, ulps_in_words};
 use clarith_arith::ulp::UlpMeasurement;
 use clarith_arith::{Name, Oracle, Postcondition, Tuple, Type, Value};
 
-use crate::harness::{CallResult, TestCall};
+use crate::harness::{Author, CallResult, CallText, TestCall};
 use crate::report::{Counterexample, Example, OtherResult, PointName};
 
 /// `actual` is `None` if the kernel crashed or hung.
@@ -30,17 +30,46 @@ pub fn example(test_call: &TestCall, operands: &Tuple, expected: &CallResult, ac
     });
     let outcome = outcome.or_else(|| float_outcome(&test_call.oracle, operands, expected, actual?));
     let outcome = actual.and_then(|actual| oversized_limb(spec.postcondition(actual.name), &actual.value)).or(outcome);
-    Example { expression, outcome, values }
+    // A formula on floats is mostly too long to read with numbers in it, and a reference has none.
+    let subject = &test_call.subject;
+    let shows_call = subject.author == Author::User && (spec.has_floats() || spec.formula.is_call());
+    let literals = Vec::from_iter(operands.iter().map(|(&name, value)| (name, value.literal())));
+    let call = shows_call.then(|| CallText::new(&subject.call).with_values(&literals));
+    Example { expression, call, outcome, values }
 }
 
 /// The actual and the expected float, and the error in ulps where there is a bound to compare it with.
 fn float_outcome(oracle: &Oracle, operands: &Tuple, expected: &CallResult, actual: &CallResult) -> Option<String> {
-    let checker = oracle.ulp_checker(expected.name).filter(|_| actual.guard_violation.is_none())?;
-    let UlpMeasurement { ulps, allowed, .. } = checker.measure(&checker.row(operands), actual.value.word());
-    let excess = ulps.zip(allowed).filter(|(ulps, allowed)| ulps.is_finite() && ulps > allowed && *allowed > 0.5);
-    let excess = excess
-        .map(|(ulps, allowed)| format!(": {} ulps, and the bound is {}", ulps_in_words(ulps), ulps_in_words(allowed)));
-    Some(format!("gave {}, not {}{}", actual.value.decimal(), expected.value.decimal(), excess.unwrap_or_default()))
+    let postcondition = oracle.spec.postcondition(expected.name);
+    let measure = oracle.ulp_checker(expected.name).map(|it| it.measure(&it.row(operands), actual.value.word()));
+    ((measure.is_some() || postcondition.reference.ty.is_float())
+        && actual.guard_violation.is_none()
+        && actual.value != expected.value)
+        .then_some(())?;
+    let excess = |UlpMeasurement { ulps, allowed, distance, .. }| match distance.allowed {
+        Some(allowed) => (distance.error.is_finite() && !distance.is_overflow).then(|| {
+            format!(
+                ": an error of {}, and the tolerance is {}",
+                error_in_words(distance.error),
+                error_in_words(allowed)
+            )
+        }),
+        None => {
+            let (ulps, allowed) =
+                ulps.zip(allowed).filter(|(ulps, allowed)| ulps.is_finite() && ulps > allowed && *allowed > 0.5)?;
+            Some(format!(": {} ulps, and the bound is {}", ulps_in_words(ulps), ulps_in_words(allowed)))
+        }
+    };
+    let shown = |result: &Value| match postcondition.decoded(result) {
+        float if float.ty == result.ty => result.decimal(),
+        float => format!("{} ({})", result.hex(), float.decimal()),
+    };
+    Some(format!(
+        "gave {}, not {}{}",
+        shown(&actual.value),
+        shown(&expected.value),
+        measure.and_then(excess).unwrap_or_default()
+    ))
 }
 
 /// Names a limb that is out of its bounds, since the number that the limbs stand for would look right.

@@ -20,6 +20,7 @@ use crate::harness::{Author, GROUP_SIZE, Subject, TestCall};
 use crate::launch::RerunTarget;
 use crate::report::{Rerun, RerunResult, RerunSetting};
 use crate::sweep::Mismatch;
+use crate::trace::FloatBlame;
 
 /// Where the failing kernel comes from. This decides which experiments apply, and who can be blamed.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -82,6 +83,12 @@ pub struct Experiments {
     pub(super) wrong_built_in: Option<Operation>,
     /// Changes to a check's flags under which the function is right, in words.
     pub(super) other_flags: Option<String>,
+    /// The function computes with floats, on which two devices may rightly differ.
+    pub(super) has_floats: bool,
+    /// What replays of such a function on the simulator showed.
+    pub(super) float_blame: Option<FloatBlame>,
+    /// A small change to the function that makes it right, in a sentence.
+    pub(super) repair: Option<String>,
     /// How many other random programs the kernel must hold for this one to fail.
     pub other_programs: usize,
     pub trigger: Option<Trigger>,
@@ -101,6 +108,9 @@ impl Experiments {
             is_implementation_defined: false,
             wrong_built_in: None,
             other_flags: None,
+            has_floats: false,
+            float_blame: None,
+            repair: None,
             other_programs: 0,
             trigger: None,
         }

@@ -5,10 +5,11 @@
 //! A cause is named only if it does better than chance, and if the other results do not refute it.
 
 use std::cmp::Reverse;
+use std::rc::Rc;
 
 use clarith_arith::{Oracle, Tuple};
 
-use super::causes::{self, CallContext, Cause, FailedCall, Specificity};
+use super::causes::{self, CallContext, Cause, FailedCall, Specificity, TracedCauses};
 use crate::sweep::Mismatch;
 
 const SAMPLE_SIZE: usize = 96;
@@ -49,7 +50,12 @@ impl Candidate {
 }
 
 /// A group for each cause, in no order. See [`ranked`].
-pub fn by_cause<'a>(oracle: &'a Oracle, mismatches: &'a [Mismatch], right: RightResults) -> Vec<Group<'a>> {
+pub fn by_cause<'a>(
+    oracle: &'a Oracle,
+    mismatches: &'a [Mismatch],
+    right: RightResults,
+    traced: Option<&Rc<TracedCauses>>,
+) -> Vec<Group<'a>> {
     let mut unexplained = Vec::from_iter(mismatches.iter().map(|mismatch| FailedCall::new(oracle, mismatch)));
 
     // An unreduced result is no error of arithmetic, so it is set aside before any other cause can take it.
@@ -57,7 +63,7 @@ pub fn by_cause<'a>(oracle: &'a Oracle, mismatches: &'a [Mismatch], right: Right
 
     let mut groups = Vec::new();
     for _ in 0..MAX_SAMPLES {
-        let causes = cover(candidates(oracle, &unexplained, mismatches.len(), right));
+        let causes = cover(candidates(oracle, &unexplained, mismatches.len(), right, traced));
         if causes.is_empty() {
             break;
         }
@@ -82,7 +88,13 @@ fn take_group<'a>(calls: &mut Vec<FailedCall<'a>>, cause: Cause) -> Group<'a> {
 }
 
 /// The causes that explain some of a sample of `calls`, and that the other results do not refute.
-fn candidates(oracle: &Oracle, calls: &[FailedCall], all_mismatches: usize, right: RightResults) -> Vec<Candidate> {
+fn candidates(
+    oracle: &Oracle,
+    calls: &[FailedCall],
+    all_mismatches: usize,
+    right: RightResults,
+    traced: Option<&Rc<TracedCauses>>,
+) -> Vec<Candidate> {
     let sample = Vec::from_iter(calls.iter().step_by(calls.len().div_ceil(SAMPLE_SIZE).max(1)));
     let candidate = |cause: Cause| Candidate { explains: sample.iter().map(|it| cause.explains(it)).collect(), cause };
 
@@ -104,16 +116,19 @@ fn candidates(oracle: &Oracle, calls: &[FailedCall], all_mismatches: usize, righ
         wrong_otherwise.count() as f64 + right_instead > candidate.hits() as f64
     };
     let stands = |it: &Candidate| it.hits() > 0 && !(it.cause.is_systematic() && is_refuted(it));
-    causes::candidates(&oracle.spec, &sample).into_iter().map(candidate).filter(stands).collect()
+    let seen = traced.into_iter().flat_map(|traced| traced.among(&sample));
+    seen.chain(causes::candidates(&oracle.spec, &sample)).map(candidate).filter(stands).collect()
 }
 
 /// Greedy set cover: each next cause is the one that explains the most of what is left.
 fn cover(mut candidates: Vec<Candidate>) -> Vec<Cause> {
     let mut chosen = Vec::new();
     while chosen.len() < MAX_CAUSES_PER_SAMPLE {
-        // A vague cause is taken only when no other is left, and a tie goes to the earlier one.
-        let merit =
-            |&(at, it): &(usize, &Candidate)| (it.cause.specificity != Specificity::Vague, it.hits(), Reverse(at));
+        // What was seen comes before what is inferred, and a vague cause comes last. A tie goes to the earlier one.
+        let is = |it: &Candidate, specificity| it.cause.specificity == specificity;
+        let merit = |&(at, it): &(usize, &Candidate)| {
+            (is(it, Specificity::Observed), !is(it, Specificity::Vague), it.hits(), Reverse(at))
+        };
         let Some((best, _)) = candidates.iter().enumerate().max_by_key(merit) else {
             break;
         };

@@ -12,7 +12,7 @@
 //! shrinker, experiments and verdicts. All reach devices through the trait [`Rerunner`], so that tests
 //! can put a closure in a device's place.
 
-mod boundaries;
+mod accuracy;
 mod causes;
 mod example;
 mod experiments;
@@ -28,7 +28,7 @@ mod sweeps;
 mod tests;
 mod verdict;
 
-pub use boundaries::refine_ranges;
+pub use accuracy::accuracy;
 pub use experiments::{Experiments, Origin, Recurrence, RerunOutcome, smallest_failing_group};
 pub use rerunner::{Conditions, DeviceRerunner, NoReruns, Rerunner, RunError};
 pub use shrink::{Pass, shrink};

@@ -66,7 +66,7 @@ fn other_layouts(original: &Alternative) -> Vec<Alternative> {
     let check = &original.check;
     if check.ty.is_native() {
         // A signed sum that overflows is never sent, so a function that never sets `carry` would look right.
-        let has_counterpart = !check.ty.is_float() && !check.mentions(Name::Carry);
+        let has_counterpart = !check.has_named_types() && !check.ty.is_float() && !check.mentions(Name::Carry);
         let counterpart = Type::integer(check.ty.bits(), !check.ty.is_signed()).filter(|_| has_counterpart);
         return Vec::from_iter(
             counterpart.map(|ty| original.with(format!("--type {ty}"), Check { ty, ..check.clone() })),
@@ -120,7 +120,7 @@ fn other_formulas(original: &Alternative, formula: &Formula) -> Vec<Alternative>
         .filter(|text| Type::INTEGERS.contains(&ty) && !formula.is_exact && *text != formula.text);
     let alternative = |formula: String| {
         let change = format!("--as {}", quoted(&formula).replace('`', "'"));
-        original.with(change, Check { formula, ..original.check.clone() })
+        original.with(change, Check { formula: Some(formula), ..original.check.clone() })
     };
     texts.map(alternative).collect()
 }
@@ -166,7 +166,8 @@ pub fn find(
 ) -> Option<String> {
     let original = &reduced_failure.test_call;
     // No flag explains a fault that needs a special shape, a stray write, or a result that is partly unwritten.
-    if !original.variant.has_whole_domain()
+    if check.against.is_some()
+        || !original.variant.has_whole_domain()
         || reduced_failure.mismatch.actual.guard_violation.is_some()
         || reduced_failure.mismatch.actual.start.is_some()
     {

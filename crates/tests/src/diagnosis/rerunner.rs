@@ -19,6 +19,7 @@ use crate::launch::{DeviceSet, RerunTarget};
 use crate::mistakes::MistakeFinder;
 use crate::report::RerunSetting;
 use crate::sweep::Mismatch;
+use crate::trace::Tracer;
 
 /// A test call's launch gets little time, because simple operands such as zero are the likeliest to hang it.
 const CALL_LIMIT: Duration = Duration::from_secs(3);
@@ -105,6 +106,11 @@ pub trait Rerunner {
 
     /// Runs the PTX that the device under test was given on the simulator.
     fn simulate_same_ptx(&mut self, _: CallLaunch) -> Option<SimulatedRun> {
+        None
+    }
+
+    /// Builds a user's function so that its floats can be traced on the simulator.
+    fn tracer(&mut self, _: &TestCall) -> Option<Tracer> {
         None
     }
 
@@ -238,12 +244,16 @@ impl Rerunner for DeviceRerunner<'_> {
         let DeviceSet { session, build, .. } = self.device_set;
         let (simulation, mut watcher) =
             (Simulation::new(test_call.clone(), session, build).ok()?, UnspecifiedResults::default());
-        let how = SimulatedLaunch { rules: Rules::Strict, rubbish: Rubbish::default(), step_limit: SIMULATED_STEPS };
+        let how = SimulatedLaunch { rules: Rules::Strict, rubbish: Rubbish::NOISE, step_limit: SIMULATED_STEPS };
         let results = simulation.run(inputs, how, &mut watcher).ok()?;
         Some(SimulatedRun {
             is_right: simulation.wrong_rows(inputs, &results).is_empty(),
             unspecified: watcher.first(&simulation.module),
         })
+    }
+
+    fn tracer(&mut self, test_call: &TestCall) -> Option<Tracer> {
+        Tracer::new(test_call, &mut self.device_set.session, &self.device_set.build).ok()
     }
 
     fn device_under_test(&self) -> Option<(&Device, &BuildSettings)> {

@@ -89,7 +89,7 @@ impl Complexity {
         let (ty, bits) = (value.ty, value.bits());
         let set_in = |bits: &IBig| bits.unsigned_abs().count_ones();
         match ty {
-            Type::Half | Type::Float | Type::Double => {
+            _ if ty.is_float() => {
                 let (format, number) = (Format::of(ty), float::widen(ty, value.word()));
                 let length = format.fraction_bits.saturating_sub(value.word().trailing_zeros()) as usize;
                 let exponent = if number == 0.0 { 0.0 } else { number.abs().log2().floor().abs().min(4096.0) };

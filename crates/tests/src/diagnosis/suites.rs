@@ -189,6 +189,7 @@ impl<'a> Elementwise<'a> {
             let count = group.mismatches.len() as u64;
             let expression = self.oracle.spec.expression(expected.name, operands);
             Some(Pattern {
+                line: None,
                 name,
                 kind: group.causes[0].kind().map(Into::into),
                 explanation,
@@ -196,6 +197,7 @@ impl<'a> Elementwise<'a> {
                 uniform: tried_all
                     .then_some(UniformHits { hits: count, tried: (mismatches.len() + right.len()) as u64 }),
                 example: Example {
+                    call: None,
                     expression,
                     outcome: None,
                     values: Counterexample::new(operands, expected, Some(actual)),
@@ -203,7 +205,7 @@ impl<'a> Elementwise<'a> {
                 reproducer: None,
             })
         };
-        let groups = grouping::by_cause(&self.oracle, mismatches, RightResults { sample: &sample, per_mismatch });
+        let groups = grouping::by_cause(&self.oracle, mismatches, RightResults { sample: &sample, per_mismatch }, None);
         grouping::ranked(groups).into_iter().filter_map(pattern).collect()
     }
 
@@ -267,6 +269,7 @@ pub fn of_suite_case(mut device_set: Option<&mut DeviceSet>, failure: &SuiteFail
         (true, false) => Author::Driver,
     };
     let mut experiments = Experiments::new(Origin::Suite(author), None);
+    experiments.has_floats = case.operation.function().is_some();
     if let Some(device_set) = device_set {
         let rerunner = &mut DeviceRerunner::new(device_set, None);
         experiments.run(rerunner, true, compiled.backend.is_some_and(Backend::takes_ptx), |rerunner, conditions| {

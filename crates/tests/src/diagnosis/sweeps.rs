@@ -4,12 +4,13 @@
 //! experiments then run on the example of the commonest group.
 
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use clarith_arith::{Name, Tuple};
 use clarith_core::worker::WorkerError;
 use clarith_text::{counted, grouped};
 
-use super::causes::{self, Cause, FailedCall, Specificity};
+use super::causes::{self, Cause, FailedCall, Specificity, TracedCauses};
 use super::example::example;
 use super::experiments::{Experiments, Origin, Recurrence};
 use super::grouping::{self, Group, RightResults};
@@ -19,9 +20,11 @@ use super::rerunner::{CallLaunch, Conditions, Rerunner};
 use crate::check::Check;
 use crate::harness::{KERNEL, TestCall, Variant};
 use crate::report::{
-    Analysis, CaseResult, Evidence, Excerpt, FaultMap, Finding, Pattern, Reproducer, Status, UniformHits, WrongResults,
+    Analysis, CaseResult, Evidence, Excerpt, FaultMap, Finding, Pattern, Reproducer, SourceLine, Status, UniformHits,
+    WrongResults,
 };
 use crate::sweep::{Crash, FailingVariant, Findings, Mismatch};
+use crate::trace::{FloatBlame, Tracer};
 
 /// How many wrong results are tried again: as single calls, against another cause, or under other flags.
 const MISMATCHES_RETRIED: usize = 256;
@@ -54,17 +57,24 @@ impl Findings {
 /// `None` if nothing went wrong. `check` is there if the function is the user's.
 pub fn of_sweep_case(rerunner: &mut dyn Rerunner, findings: &Findings, check: Option<&Check>) -> Option<CaseResult> {
     let status = findings.status()?;
-    let groups = Vec::from_iter(findings.failing.iter().flat_map(|failing| groups_of(rerunner, failing)));
+    let of_floats =
+        findings.failing.first().map(|it| &it.test_call).filter(|it| check.is_some() && it.subject.spec.has_floats());
+    let traced = of_floats.and_then(|it| rerunner.tracer(it)).map(TracedCauses::new);
+    let traced = traced.as_ref();
+    let groups = Vec::from_iter(findings.failing.iter().flat_map(|failing| groups_of(rerunner, failing, traced)));
     let groups = merge_agreeing_causes(grouping::ranked(groups), findings);
     let failures = Vec::from_iter((0..groups.len()).filter_map(|at| reduce_group(rerunner, findings, &groups, at)));
 
     let mut patterns = Vec::from_iter(findings.crashes.iter().map(crash_pattern));
-    patterns.extend(groups.iter().zip(&failures).map(|(group, failure)| pattern(findings, group, failure)));
+    patterns.extend(groups.iter().zip(&failures).map(|(group, failure)| pattern(findings, group, failure, traced)));
 
     let crash = findings.crashes.first();
     let shown = crash.map(|it| &it.test_call).or(failures.first().map(|it| &it.test_call))?;
     let mut experiments = match failures.first() {
-        Some(failure) => experiments_on(rerunner, failure, findings, check),
+        Some(failure) => Experiments {
+            repair: traced.and_then(|it| repair(&it.tracer, &groups, findings)),
+            ..experiments_on(rerunner, failure, findings, check, traced)
+        },
         None => Experiments::new(Origin::TestCall(shown.subject.author), None),
     };
     if let Some(WorkerError::Mistake(mistake)) = crash.map(|it| &it.error) {
@@ -95,18 +105,22 @@ pub fn of_sweep_case(rerunner: &mut dyn Rerunner, findings: &Findings, check: Op
     Some(CaseResult { evidence: evidence.into(), ..CaseResult::with(status, summary) })
 }
 
-fn groups_of<'a>(rerunner: &mut dyn Rerunner, failing: &'a FailingVariant) -> Vec<Group<'a>> {
+fn groups_of<'a>(
+    rerunner: &mut dyn Rerunner,
+    failing: &'a FailingVariant,
+    traced: Option<&Rc<TracedCauses>>,
+) -> Vec<Group<'a>> {
     let FailingVariant { test_call, mismatches, .. } = failing;
     let right = RightResults { sample: &failing.right, per_mismatch: failing.right_per_mismatch };
     if test_call.variant.rounds == 1 || mismatches.is_empty() {
-        return grouping::by_cause(&test_call.oracle, mismatches, right);
+        return grouping::by_cause(&test_call.oracle, mismatches, right, traced);
     }
     // In a loop, later rounds obscure what went wrong. So each round's operands are tried as a single
     // call, and the commonest cause among those stands for the whole loop.
     let single = test_call.with_variant(Variant::SCALAR);
     let rounds = mismatches.iter().take(MISMATCHES_RETRIED).flat_map(|it| test_call.oracle.rounds_from(&it.operands));
     let again = rerunner.mismatches_among(&single, &Vec::from_iter(rounds)).unwrap_or_default();
-    let commonest = grouping::ranked(grouping::by_cause(&single.oracle, &again, right)).into_iter().next();
+    let commonest = grouping::ranked(grouping::by_cause(&single.oracle, &again, right, traced)).into_iter().next();
     let unexplained =
         || vec![mismatches[0].actual.guard_violation.map_or_else(causes::unknown, causes::guard_violated)];
     let causes = commonest.map_or_else(unexplained, |group| group.causes);
@@ -169,17 +183,20 @@ fn reduce_group(
     Some(ReducedFailure::find(rerunner, failing, &own, has_same_cause))
 }
 
-fn pattern(findings: &Findings, group: &Group, failure: &ReducedFailure) -> Pattern {
+fn pattern(findings: &Findings, group: &Group, failure: &ReducedFailure, traced: Option<&Rc<TracedCauses>>) -> Pattern {
     let ReducedFailure { test_call, mismatch, tuples, recurrence } = failure;
     let start = mismatch.actual.start.unwrap_or(test_call.variant.start);
     let from_same_start = test_call.with_variant(Variant { start, ..test_call.variant.clone() });
     let (name, explanation) = Cause::describe_all(&group.causes);
+    let seen = traced.filter(|_| group.causes[0].traced.is_some()).and_then(|traced| traced.of(mismatch));
+    let place = group.causes[0].traced.as_ref().and_then(|(_, place)| place.as_ref());
     let tried = findings.uniform_rows.min(findings.tested);
     let hits = findings.scaled(group.mismatches.iter().filter(|mismatch| mismatch.is_uniform).count()).min(tried);
     Pattern {
         name,
         kind: group.causes[0].kind().map(Into::into),
-        explanation,
+        line: place.map(|it| SourceLine { file: it.file.to_string(), line: it.line }),
+        explanation: seen.map_or(explanation, |it| it.evidence.clone()),
         count: findings.scaled(group.mismatches.len()),
         uniform: (tried > 0).then_some(UniformHits { hits, tried }),
         example: example(test_call, &mismatch.operands, &mismatch.expected, Some(&mismatch.actual)),
@@ -198,6 +215,7 @@ fn crash_pattern(Crash { test_call, operands, expected, error, .. }: &Crash) -> 
     Pattern {
         name: name.into(),
         kind: None,
+        line: None,
         explanation: match error {
             // The case's own message says what it is.
             WorkerError::Mistake(_) => format!("{cause}, it has undefined behaviour. {LEAVE_OUT}."),
@@ -215,6 +233,7 @@ fn experiments_on(
     failure: &ReducedFailure,
     findings: &Findings,
     check: Option<&Check>,
+    traced: Option<&Rc<TracedCauses>>,
 ) -> Experiments {
     let ReducedFailure { test_call, mismatch, recurrence, .. } = failure;
     let mut experiments = Experiments::new(Origin::TestCall(test_call.subject.author), Some(*recurrence));
@@ -223,9 +242,19 @@ fn experiments_on(
         failure.experiment(rerunner, &mut experiments);
     }
 
+    experiments.has_floats = test_call.subject.spec.has_floats();
+    // A stray write or an unwritten result is no matter of rounding, and a loop is not replayed.
+    let is_one_value = mismatch.actual.guard_violation.is_none() && mismatch.actual.start.is_none();
+    experiments.has_floats &= is_one_value;
+    experiments.float_blame = traced
+        .filter(|_| is_one_value && test_call.variant.rounds == 1)
+        .and_then(|it| it.tracer.blame(mismatch.as_failure()));
     // A user's function may be wrong through a built-in that it calls, or only by the check's flags.
     if let Some(check) = check.filter(|_| experiments.is_repeatable()) {
-        let built_in = test_call.subject.formula().plain_operation().filter(|it| check.may_use(*it));
+        let built_in = test_call.subject.formula().plain_operation().filter(|it| {
+            check.may_use(*it)
+                && matches!(experiments.float_blame, None | Some(FloatBlame::Unknown | FloatBlame::NoFloatSteps))
+        });
         if let Some(built_in) = built_in.filter(|_| mismatch.actual.value != mismatch.expected.value) {
             experiments.run_built_in(rerunner, test_call, built_in, mismatch);
         }
@@ -235,6 +264,16 @@ fn experiments_on(
         }
     }
     experiments
+}
+
+/// Looks for a change that mends the commonest of the failures for which no trace has shown a line.
+fn repair(tracer: &Tracer, groups: &[Group], findings: &Findings) -> Option<String> {
+    const TRIED: usize = 48;
+    let has_line = |group: &&Group| group.specificity() == Specificity::Observed;
+    let failing = findings.failing.first().filter(|it| it.test_call.variant.rounds == 1)?;
+    let group = groups.iter().find(|group| !has_line(group))?;
+    let spread = group.mismatches.iter().step_by(group.mismatches.len().div_ceil(TRIED));
+    tracer.repair(&Vec::from_iter(spread.map(|it| it.operands.clone())), &failing.right)
 }
 
 /// Whether the operation's exact result does not fit the signed type that it is converted to.

@@ -215,7 +215,7 @@ fn the_flag_under_which_a_function_is_right_is_named() {
     ];
     for (check, function, advice) in table {
         let verdict = diagnose(&check, only_in_users_code(function)).verdict;
-        assert!(verdict.contains(advice), "{}: {verdict}", check.formula);
+        assert!(verdict.contains(advice), "{}: {verdict}", check.formula_text());
     }
     let rarely_wrong =
         diagnose(&modulo("mulmod", "bn254.p"), |it| &it.right + u8::from(it.a == IBig::ONE && it.b == IBig::ONE));
@@ -260,7 +260,7 @@ fn each_known_fault_is_named() {
             test_call.signature().inputs.iter().zip(arguments).map(|(input, text)| (input.name, value(text))).collect();
         let expected = test_call.expected(&operands).unwrap();
         let mismatches = [Mismatch::new(operands, expected, value(actual).into())];
-        let groups = grouping::by_cause(&test_call.oracle, &mismatches, RightResults::default());
+        let groups = grouping::by_cause(&test_call.oracle, &mismatches, RightResults::default(), None);
         assert_eq!(
             (groups[0].causes.len(), &*Cause::describe_all(&groups[0].causes).0),
             (1, cause),

@@ -11,6 +11,7 @@ use clarith_text::counted;
 use super::experiments::{Experiments, Origin, Recurrence};
 use crate::harness::Author;
 use crate::report::{Blame, Diagnosis, Pattern, RerunResult, RerunSetting};
+use crate::trace::FloatBlame;
 
 type Verdict = (Blame, String);
 
@@ -38,6 +39,7 @@ impl Experiments {
                 .then(|| "The driver here is clang, which compiles OpenCL C for the simulator.".into()),
             self.observation_on_launch(),
             self.undefined_behaviour.as_ref().map(ToString::to_string),
+            self.repair.clone(),
             self.trigger.map(|trigger| format!("Every wrong result needs {trigger}.")),
         ];
         observations.into_iter().flatten().collect()
@@ -115,7 +117,38 @@ impl Experiments {
             );
             return (Blame::Unknown, words);
         }
+        if self.has_floats && !matches!(self.float_blame, Some(FloatBlame::NoFloatSteps)) {
+            return self.verdict_on_floats(kernel);
+        }
         if self.language == Language::Cuda { self.verdict_on_cuda() } else { self.verdict_from_reruns(kernel) }
+    }
+
+    /// Two devices may rightly differ on floats, so only what a replay showed counts.
+    fn verdict_on_floats(&self, kernel: &str) -> Verdict {
+        let simulated =
+            self.reruns.iter().find(|rerun| rerun.setting == RerunSetting::SamePtxSimulated).map(|rerun| rerun.result);
+        let is_ptx_right = simulated == Some(RerunResult::Right);
+        let why = match &self.float_blame {
+            Some(FloatBlame::Kernel(evidence)) => return (Blame::Kernel, format!("The kernel: {evidence}.")),
+            _ if is_ptx_right && self.unspecified.is_none() => return self.verdict_on_cuda(),
+            Some(FloatBlame::Driver(evidence)) => {
+                let (blame, culprit) = match self.language {
+                    Language::OpenCl => (Blame::Driver, "The driver"),
+                    Language::Cuda if is_ptx_right => (Blame::Assembler, "The card or its assembler"),
+                    Language::Cuda => (Blame::FrontEnd, "CUDA's math library"),
+                };
+                return (blame, format!("{culprit}: {evidence}."));
+            }
+            Some(_) => "it is right when it is replayed step by step, with correct rounding and with this device's own operations".into(),
+            None => format!("{kernel} was not replayed on the simulator, and devices may rightly differ on floats"),
+        };
+        let optimiser = match self.is_here(RerunResult::Right) {
+            true => {
+                " The result depends on optimisation, which may be fast math, undefined behaviour, or a fault of the compiler."
+            }
+            false => "",
+        };
+        (Blame::Unknown, format!("Not known: {why}.{optimiser}"))
     }
 
     /// The simulator and the card can run the same PTX, which tells the assembler from all that comes before it.

@@ -24,6 +24,9 @@ pub fn of(subject: &Subject, seed: u64) -> Vec<(Name, Value)> {
     for input in subject.spec.signature.free_inputs().filter(|input| input.name <= Name::C || input.name == Name::M) {
         let is_divisor = divides && matches!(input.name, Name::B | Name::M);
         let numbers = match input.ty {
+            ty if ty.is_float() && ty.bits() == 8 => {
+                vec![1.into(), Format::of(ty).last_finite().into(), random.bits(8)]
+            }
             ty if ty.is_float() => floats(subject, Format::of(ty), &mut random),
             _ if subject.ty().is_float() => vec![IBig::ZERO, 2.into(), (-3).into(), random.patterned(input.ty.bits())],
             ty if ty.is_native() => native(input, is_divisor, &mut random),

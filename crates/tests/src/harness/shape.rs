@@ -90,7 +90,12 @@ impl Shape {
 
         let is_lanewise = subject.formula().operations().all(|(operation, _)| operation.is_lanewise);
         let takes_vectors = subject.ty().is_native() && is_lanewise && !signature.has_carry && subject.width == 1;
-        let widths: &[usize] = if takes_vectors { subject.language().vector_widths(subject.ty()) } else { &[] };
+        let types = signature.inputs.iter().map(|input| input.ty).chain([signature.result, subject.ty()]);
+        let widths = types
+            .map(|ty| subject.language().vector_widths(ty))
+            .min_by_key(|it| it.len())
+            .filter(|_| takes_vectors)
+            .unwrap_or_default();
         // Only the vector shapes may assume that a user's function takes vectors.
         let some_widths: &[usize] = if takes_vectors && !is_users { &[1, 2, 4] } else { &[1] };
         let like_result = signature.inputs.iter().filter(|input| subject.spec.is_like_result(input));
@@ -130,9 +135,13 @@ impl Shape {
 /// Compilers divide through a float when they can see that both operands fit in 24 bits.
 fn narrowings(subject: &Subject) -> Vec<Narrowing> {
     let has_limbs = subject.spec.signature.inputs.iter().any(|input| matches!(input.ty, Type::Limbs(_)));
+    let is_mixed = subject.author == Author::User
+        && subject.spec.signature.inputs.iter().any(|input| input.ty.bits() != subject.ty().bits());
     let half = [(subject.ty().bits() / 128).max(1) * 64];
     let (masked, extended): (&[usize], &[usize]) = match subject.ty().bits() {
-        _ if subject.ty().is_float() || subject.passing.lanes() > 1 || subject.width > 1 || has_limbs => (&[], &[]),
+        _ if subject.ty().is_float() || subject.passing.lanes() > 1 || subject.width > 1 || has_limbs || is_mixed => {
+            (&[], &[])
+        }
         8 => (&[7], &[]),
         16 => (&[8], &[8]),
         32 => (&[16, 23, 24], &[8, 16]),

@@ -12,7 +12,7 @@ use clarith_core::device::{Device, Quirk};
 use clarith_core::include_path::IncludePath;
 use clarith_lang::opencl::{library, operations};
 use clarith_lang::passing::Passing;
-use clarith_lang::spelling::Spelling;
+use clarith_lang::spelling::{IntegerNames, Spelling};
 use clarith_lang::{Language, opencl};
 
 use super::{Author, CallText, Substitution};
@@ -90,6 +90,17 @@ impl Subject {
             true => &[Substitution::Rewriting],
             false => &[Substitution::Macros, Substitution::Rewriting],
         }
+    }
+
+    /// Its own spelling, and then any other that makes a difference to it.
+    pub fn spellings(&self) -> Vec<Spelling> {
+        let has_two_names =
+            [Type::Char, Type::Long, Type::Ulong].into_iter().any(|ty| self.spec.signature.has_type(ty))
+                || matches!(self.passing, Passing::Limbs(limbs) if limbs.ty.bits() == 64);
+        let all = [IntegerNames::Stdint, IntegerNames::Traditional].map(Spelling::Cuda);
+        let others =
+            all.into_iter().filter(|&it| has_two_names && self.language() == Language::Cuda && it != self.spelling);
+        [self.spelling].into_iter().chain(others).collect()
     }
 
     pub fn formula(&self) -> &Formula {

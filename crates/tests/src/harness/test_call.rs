@@ -117,6 +117,16 @@ impl TestCall {
         Self { subject: subject.into(), ..self.clone() }.with_variant(self.variant.clone())
     }
 
+    /// The same call with an oracle that says only which operands may be sent. That spares running any reference.
+    pub fn without_reference(&self) -> Self {
+        match self.subject.formula().is_call() {
+            true => {
+                self.with_subject(Subject { spec: self.subject.spec.calling(None).into(), ..(*self.subject).clone() })
+            }
+            false => self.clone(),
+        }
+    }
+
     /// The same call with nothing around it: no guards, loop, literal or narrowing.
     pub fn plain(&self, is_optimised: bool) -> Self {
         let Variant { width, scalars, overwritten, .. } = self.variant;

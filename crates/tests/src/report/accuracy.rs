@@ -2,8 +2,9 @@
 //! ranges of operands on which results were right or wrong.
 
 use clarith_arith::Value;
-use clarith_arith::float::ulps_in_words;
-use clarith_arith::ulp::{ErrorStats, OperandRange};
+use clarith_arith::float::{error_in_words, ulps_in_words};
+use clarith_arith::ulp::{ErrorStats, OperandRange, Tolerance};
+use clarith_text::{counted, grouped};
 use serde::{Deserialize, Serialize};
 
 use super::counterexample::Operand;
@@ -22,11 +23,47 @@ pub struct Accuracy {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub allowed_ulps: Option<f64>,
     pub worst_operands: Vec<Operand>,
+    /// Under `--atol` or `--rtol`, the error on the worst operands as a plain number, and what they allow there.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub closeness: Option<Closeness>,
+    /// For a user's function with wrong results. It is empty if no tolerance would have passed them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub passes_with: Option<Suggestions>,
+    /// How well the right ones of the `ranges` were tried.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub right_samples: Option<Samples>,
     /// Ranges of the first operand. There are none if every result is right.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub ranges: Vec<AccuracyRange>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub binades: Option<Binades>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Closeness {
+    pub error: f64,
+    pub allowed: f64,
+}
+
+/// Values of flags. Any one of them, beside the check's other flags, would have passed every result that was seen.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Suggestions {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub atol: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rtol: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ulps: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Samples {
+    /// Every float in them.
+    All,
+    /// So many distinct floats.
+    #[serde(untagged)]
+    Some(u64),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -48,6 +85,49 @@ pub struct Binades {
 /// Rounds up, so that an error past its bound does not look as if it were at it.
 fn rounded_up(ulps: f64) -> f64 {
     (ulps.min(MAX_ULPS) * 1e4).ceil() / 1e4
+}
+
+/// A number of one digit with some room above `needed`, since other operands may need a little more.
+fn with_room(needed: f64) -> Option<f64> {
+    let roomy = 1.25 * needed;
+    let digits = (1..=10).filter_map(|digit| format!("{digit}e{}", roomy.log10().floor()).parse().ok());
+    if needed <= 0.0 { Some(0.0) } else { digits.into_iter().find(|it: &f64| *it >= roomy && it.is_finite()) }
+}
+
+impl Suggestions {
+    /// `given` is the check's own tolerance.
+    pub(crate) fn of(errors: &ErrorStats, given: Option<Tolerance>, is_float: bool) -> Option<Self> {
+        let Tolerance { ulps, absolute, relative } = errors.needed.if_given()?;
+        // Either flag would take away the language's bound, and results within that were not looked at.
+        let keeps_bound = |needed: Option<f64>| needed.filter(|_| given.is_some());
+        let whole = |it: f64| if is_float { with_room(it) } else { Some(it.ceil()).filter(|it| it.is_finite()) };
+        Some(Self {
+            atol: keeps_bound(absolute).and_then(whole),
+            rtol: keeps_bound(relative).and_then(with_room).filter(|&it| it < 1.0),
+            ulps: ulps.and_then(with_room).map(|it| it.max(0.5)).filter(|&it| is_float && it <= 1e15),
+        })
+    }
+
+    /// Those that also cover what the `other` does.
+    pub fn covering(self, other: Self) -> Self {
+        let greater = |own: Option<f64>, other: Option<f64>| Some(own?.max(other?));
+        Self {
+            atol: greater(self.atol, other.atol),
+            rtol: greater(self.rtol, other.rtol),
+            ulps: greater(self.ulps, other.ulps),
+        }
+    }
+
+    pub fn in_words(self) -> String {
+        let flags = [("--atol", self.atol), ("--rtol", self.rtol), ("--ulps", self.ulps)];
+        let flags = Vec::from_iter(
+            flags.into_iter().filter_map(|(flag, value)| Some(format!("{flag} {}", error_in_words(value?)))),
+        );
+        match flags.is_empty() {
+            true => "No tolerance would pass it: a NaN, an infinity or a prescribed zero is wrong.".into(),
+            false => format!("These results would pass with {}", flags.join(", or with ")),
+        }
+    }
 }
 
 impl Binades {
@@ -80,13 +160,19 @@ impl Accuracy {
     /// `None` if no float was measured.
     pub(crate) fn of(errors: &ErrorStats, shape: Shape) -> Option<Self> {
         let (measure, operands) = errors.worst.as_ref()?;
-        let max_ulps = rounded_up(measure.ulps?);
+        let max_ulps = rounded_up(measure.ulps.or(measure.distance.allowed.map(|_| f64::INFINITY))?);
         // With other operands, a range of the first may have been right only by luck.
         let all = errors.operand_ranges().into_iter().filter(|it| !it.is_right || operands.len() == 1);
         Some(Self {
             max_ulps,
             allowed_ulps: measure.allowed.map(rounded_up),
             worst_operands: Operand::all_of(operands),
+            closeness: measure.distance.allowed.map(|allowed| Closeness {
+                error: measure.distance.error.min(f64::MAX),
+                allowed: allowed.min(f64::MAX),
+            }),
+            passes_with: None,
+            right_samples: None,
             ranges: if shape == Shape::Literal { Vec::new() } else { widest_ranges(all.collect()) },
             binades: Binades::of(errors).filter(|_| shape == Shape::Scalar && max_ulps > 0.0),
         })
@@ -94,6 +180,9 @@ impl Accuracy {
 
     /// The worst error as a multiple of its bound.
     pub fn share_of_bound(&self) -> f64 {
+        if let Some(Closeness { error, allowed }) = self.closeness.filter(|it| it.allowed > 0.0) {
+            return error / allowed;
+        }
         self.max_ulps / self.allowed_ulps.filter(|allowed| *allowed > 0.0).unwrap_or(1.0)
     }
 
@@ -106,6 +195,19 @@ impl Accuracy {
         Vec::from_iter(self.worst_operands.iter().map(|it| format!("{} = {}", it.name, it.value.literal()))).join(", ")
     }
 
+    /// The worst error beside its bound, and its operands.
+    pub fn worst_in_words(&self) -> String {
+        match self.closeness {
+            Some(Closeness { error, allowed }) => {
+                let error = if error < f64::MAX { error_in_words(error) } else { "inf".into() };
+                format!("{error} (tolerance {}), at {}", error_in_words(allowed), self.place())
+            }
+            None => {
+                format!("{} ulps (bound {}), at {}", ulps_in_words(self.max_ulps), self.bound_in_words(), self.place())
+            }
+        }
+    }
+
     pub fn lines(&self) -> Vec<String> {
         let name = self.worst_operands.first().map_or("a", |operand| &operand.name);
         let words = |range: &AccuracyRange| match range.from == range.to {
@@ -116,16 +218,15 @@ impl Accuracy {
             let ranges = Vec::from_iter(self.ranges.iter().filter(|range| range.right == right).map(words));
             (!ranges.is_empty()).then(|| format!("{opening} {name} in: {}", ranges.join(", ")))
         };
-        let worst = format!(
-            "Worst error: {} ulps (bound {}), at {}",
-            ulps_in_words(self.max_ulps),
-            self.bound_in_words(),
-            self.place()
-        );
-        (self.max_ulps > 0.0)
-            .then_some(worst)
-            .into_iter()
-            .chain([(false, "Some were wrong for"), (true, "None was wrong for")].into_iter().filter_map(line))
-            .collect()
+        let none = match self.right_samples {
+            Some(Samples::All) => "None was wrong for".into(),
+            Some(Samples::Some(count)) => {
+                format!("None of {} was wrong for", counted(grouped(&count.to_string(), 3), "sample"))
+            }
+            None => "None of the samples was wrong for".into(),
+        };
+        let worst = (self.max_ulps > 0.0).then(|| format!("Worst error: {}", self.worst_in_words()));
+        let ranges = [(false, "Some were wrong for"), (true, &none)].into_iter().filter_map(line);
+        worst.into_iter().chain(ranges).chain(self.passes_with.map(Suggestions::in_words)).collect()
     }
 }

@@ -63,6 +63,15 @@ impl fmt::Display for FaultLine {
 }
 
 impl Coverage {
+    /// Takes in what was reached in another function.
+    pub(crate) fn add(&mut self, other: Self) {
+        self.goals += other.goals;
+        self.reached += other.reached;
+        self.impossible += other.impossible;
+        self.missed.extend(other.missed);
+        self.covered.extend(other.covered);
+    }
+
     /// `1,204 of 1,500 goals reached, 280 impossible, 16 missed`.
     pub fn counts(&self) -> String {
         let mut text = format!("{} of {} reached", number(self.reached), counted(number(self.goals), "goal"));

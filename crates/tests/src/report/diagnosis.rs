@@ -47,6 +47,9 @@ pub struct Pattern {
     /// The name without its places, where it has some: `carry lost`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub kind: Option<String>,
+    /// Where a trace on the simulator shows it to happen.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub line: Option<SourceLine>,
     pub explanation: String,
     pub count: u64,
     /// How often uniformly random operands showed it, if any were tried.
@@ -55,6 +58,12 @@ pub struct Pattern {
     pub example: Example,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reproducer: Option<Reproducer>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SourceLine {
+    pub file: String,
+    pub line: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -67,6 +76,9 @@ pub struct UniformHits {
 pub struct Example {
     /// The call as the calculator takes it, followed by any flags that change its meaning.
     pub expression: String,
+    /// The user's own call with the operands in it, where that reads better.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub call: Option<String>,
     /// The actual and the expected result in words, where those are clearer than the numbers.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub outcome: Option<String>,
@@ -78,7 +90,7 @@ pub struct Example {
 impl fmt::Display for Example {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Counterexample { expected, actual, carry, shape, .. } = &self.values;
-        write!(formatter, "{}", self.expression)?;
+        write!(formatter, "{}", self.call.as_ref().unwrap_or(&self.expression))?;
         match (actual, carry) {
             _ if self.outcome.is_some() => self.outcome.iter().try_for_each(|it| write!(formatter, " {it}")),
             (None, _) => write!(formatter, " gave no result"),

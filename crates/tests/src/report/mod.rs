@@ -20,11 +20,13 @@ mod run;
 mod shard;
 mod stored;
 
-pub use accuracy::{Accuracy, AccuracyRange};
+pub use accuracy::{Accuracy, AccuracyRange, Closeness, Samples, Suggestions};
 pub use case::{CaseResult, Outcome, Status};
 pub use counterexample::{Carry, Counterexample, Operand, OtherResult, PointName};
 pub use coverage::{Coverage, FaultLine, GoalsAt};
-pub use diagnosis::{Blame, Diagnosis, Example, Pattern, Reproducer, Rerun, RerunResult, RerunSetting, UniformHits};
+pub use diagnosis::{
+    Blame, Diagnosis, Example, Pattern, Reproducer, Rerun, RerunResult, RerunSetting, SourceLine, UniformHits,
+};
 pub use diff::{Change, ChangeKind, diff};
 pub use evidence::{
     Analysis, BufferElement, Evidence, Excerpt, Finding, Overrun, OverrunPlace, ProgramNode, WrongBuffer, WrongMemory,

@@ -8,7 +8,7 @@ use crate::suite::{Argument, Data, Fill, Output};
 pub fn listed(ty: Type, values: impl Iterator<Item = Value>) -> Data {
     let mut bytes = Vec::new();
     values.for_each(|value| value.append_bytes(&mut bytes));
-    Data { ty, width: 1, elements: bytes.len() / ty.bytes(), fill: Fill::Listed(bytes) }
+    Data { ty: ty.in_opencl(), width: 1, elements: bytes.len() / ty.bytes(), fill: Fill::Listed(bytes) }
 }
 
 /// Values that are all the same are written once.

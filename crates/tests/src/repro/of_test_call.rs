@@ -32,8 +32,11 @@ impl Reproducer {
             };
             if let Parameter::Range(name) = parameter {
                 // Where only one result is right, the range is empty, and the bits are compared.
-                let empty =
-                    || [Value::new(ty, if ty.is_float() { Format::of(ty).nearest(1.0) } else { 1 }), Value::new(ty, 0)];
+                let empty = || {
+                    [1, 0].map(|bits| {
+                        Value::new(ty, if ty.is_float() && bits == 1 { Format::of(ty).nearest(1.0) } else { bits })
+                    })
+                };
                 let three = |(row, range): (usize, &Option<[Value; 2]>)| {
                     let [least, greatest] = range.clone().unwrap_or_else(empty);
                     [least, value(Parameter::Output(name), row), greatest]

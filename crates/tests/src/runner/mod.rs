@@ -4,6 +4,7 @@
 //! an executor is a thread with a worker process. It runs a task through `suites` or `sweeps`, and sends each result
 //! to the `dispatcher`, which is on the calling thread. [`Run::fuzz`] uses the same dispatcher.
 
+mod against;
 mod built_suite;
 mod dispatcher;
 mod executor;

@@ -8,6 +8,7 @@ use super::sweep_builds;
 use crate::harness::{CallResult, Harness, KERNEL, NotSimulated, TestCall};
 use crate::launch::DeviceSet;
 use crate::mistakes::{FoundMistake, MistakeFinder};
+use crate::reference::Reference;
 use crate::report::{Accuracy, CaseResult, Status};
 use crate::search::Search;
 use crate::sweep::{Crash, Findings, RunLog, Sweep};
@@ -23,8 +24,14 @@ const NEEDS_CARD: &str = "the check could not be made: the error is just past it
 /// The share of a case's progress that its search takes.
 pub const SEARCH_SHARE: f64 = 0.7;
 
-/// `None` if there is nothing to search for, since every tuple is tried anyway.
-pub fn search(executor: &mut Executor, sweep: &Sweep, like: &TestCall) -> Option<Result<Search, NotSimulated>> {
+/// Searches the function under test, or else its `reference`. `None` if there is nothing to search for, since every tuple
+/// is tried anyway.
+pub fn search(
+    executor: &mut Executor,
+    sweep: &Sweep,
+    like: &TestCall,
+    reference: Option<&Reference>,
+) -> Option<Result<Search, NotSimulated>> {
     let effort = sweep.check.as_ref()?.effort.unwrap_or(1);
     sweep.budget.whole_domain(like).filter(|_| like.variant.has_whole_domain()).is_none().then_some(())?;
     let (seed, Executor { device_set: DeviceSet { session, build, .. }, progress, .. }) =
@@ -34,14 +41,13 @@ pub fn search(executor: &mut Executor, sweep: &Sweep, like: &TestCall) -> Option
         _ if !like.variant.has_whole_domain() => {
             Err(NotSimulated::Because("none of its shapes takes any operands".into()))
         }
-        _ => Search::run(like, session, build, (seed, effort), |done| progress.advance(SEARCH_SHARE * done)),
+        _ => match reference {
+            Some(it) => Search::run(it.test_call(), session, &it.settings, (seed, effort), |_| ()),
+            None => Search::run(&like.without_reference(), session, build, (seed, effort), |done| {
+                progress.advance(SEARCH_SHARE * done)
+            }),
+        },
     })
-}
-
-/// A log is kept only where each run is one call on one tuple, so that the simulator can repeat it.
-pub fn empty_log(search: &Search, test_calls: &[&TestCall]) -> Option<RunLog> {
-    let is_plain = matches!(test_calls, [it] if it.variant.rounds == 1 && it.tuples_per_item() == 1);
-    is_plain.then(|| RunLog { inputs: search.operands().select(&[]), are_wrong: Vec::new() })
 }
 
 /// Adds what the search reached, and for a failure the line that its wrong runs have in common.
@@ -93,7 +99,9 @@ pub fn qualify(executor: &mut Executor, harness: &Harness, findings: &Findings, 
     let is_mostly_wrong = result.status == Status::Fail && findings.failed() > findings.tested / 2;
     let is_simulated_pass =
         result.status == Status::Pass && executor.device().is_simulator() && findings.errors.judged > 0;
-    let is_near_miss = |it: &Accuracy| it.allowed_ulps.is_some_and(|bound| it.max_ulps <= bound + APPROXIMATION_ULPS);
+    let is_near_miss = |it: &Accuracy| {
+        it.closeness.is_none() && it.allowed_ulps.is_some_and(|bound| it.max_ulps <= bound + APPROXIMATION_ULPS)
+    };
     let is_simulated_near_miss = result.status == Status::Fail
         && executor.device().is_simulator()
         && findings.crashes.is_empty()

@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
+use clarith_arith::Name;
 use clarith_arith::number::power_of_two;
-use clarith_arith::{Name, Type};
 use clarith_core::worker::WorkerError;
 use clarith_lang::Language;
-use clarith_lang::passing::Passing;
-use clarith_lang::spelling::{IntegerNames, Spelling};
+
 use clarith_ptx::Module;
 
 use super::executor::Executor;
@@ -110,7 +109,7 @@ fn first_that_builds(executor: &mut Executor, subject: &Subject, variants: &[Var
     let mut failures = Vec::new();
     for subject in [subject].into_iter().chain(&with_spare) {
         failures.clear();
-        let spellings = spellings(subject);
+        let spellings = subject.spellings();
         for (substitution, spelling) in
             subject.substitutions().iter().flat_map(|&it| spellings.iter().map(move |&spelling| (it, spelling)))
         {
@@ -121,16 +120,6 @@ fn first_that_builds(executor: &mut Executor, subject: &Subject, variants: &[Var
         }
     }
     Err(failures.remove(0))
-}
-
-/// The subject's own spelling, and then any other that makes a difference to it.
-fn spellings(subject: &Subject) -> Vec<Spelling> {
-    let has_two_names = [Type::Char, Type::Long, Type::Ulong].into_iter().any(|ty| subject.spec.signature.has_type(ty))
-        || matches!(subject.passing, Passing::Limbs(limbs) if limbs.ty.bits() == 64);
-    let all = [IntegerNames::Stdint, IntegerNames::Traditional].map(Spelling::Cuda);
-    let others =
-        all.into_iter().filter(|&it| has_two_names && subject.language() == Language::Cuda && it != subject.spelling);
-    [subject.spelling].into_iter().chain(others).collect()
 }
 
 /// The harness's PTX, if its device is given any.

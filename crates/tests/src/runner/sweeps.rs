@@ -13,16 +13,17 @@ use clarith_lang::Language;
 
 use super::dispatcher::Position;
 use super::executor::Executor;
-use super::{simulator_aids, sweep_builds};
+use super::{against, simulator_aids, sweep_builds};
 use crate::diagnosis::{self, DeviceRerunner, NoReruns, Rerunner};
 use crate::harness::{Author, CallText, Harness, NotSimulated, Shape, Subject, TestCall};
 use crate::launch::{Stopped, result_of_error};
 use crate::plan::{Job, Origin};
-use crate::report::{Accuracy, CaseResult, Status};
+use crate::reference::Reference;
+use crate::report::{CaseResult, Status};
 use crate::search::Search;
 use crate::sweep::{
-    BatchRunner, Budget, Findings, Inconclusive, OnFailure, OperandStream, RemainingOperands, SharedKernel, Sweep,
-    TupleCounter,
+    BatchRunner, Budget, Findings, Inconclusive, OnFailure, OperandStream, RemainingOperands, RunLog, SharedKernel,
+    Sweep, TupleCounter,
 };
 
 /// How many edge values are looked at, to say what a check leaves out.
@@ -54,11 +55,14 @@ pub fn programs(jobs: &[Job]) -> Vec<Vec<Position>> {
     programs
 }
 
+#[derive(Clone, Copy)]
 struct Case<'a> {
     position: Position,
     sweep: &'a Sweep,
     shape: Shape,
     shared_kernel: Option<SharedKernel>,
+    /// Under `--against`, what the sweep's spec calls.
+    reference: Option<&'a Reference>,
 }
 
 /// How far a case came.
@@ -86,7 +90,9 @@ pub fn run(executor: &mut Executor, positions: &[Position]) -> Result<(), Stoppe
         let unsupported = lacking.err().or(inapplicable);
         match executor.listed_skip(position).or(unsupported.map(|why| CaseResult::with(Status::Skip, why))) {
             Some(skip) => executor.finish(position, skip)?,
-            None => cases.push(Case { position, sweep, shape, shared_kernel: sweep.shared_kernel(index) }),
+            None => {
+                cases.push(Case { position, sweep, shape, shared_kernel: sweep.shared_kernel(index), reference: None })
+            }
         }
     }
 
@@ -104,7 +110,13 @@ pub fn run(executor: &mut Executor, positions: &[Position]) -> Result<(), Stoppe
                     confirmed.insert(case.position.job);
                 }
             }
-            None => run_alone(executor, case, shared_kernel.is_some())?,
+            None => match against::prepare(executor, case.sweep) {
+                None => run_alone(executor, case, shared_kernel.is_some())?,
+                Some(Ok((sweep, reference))) => {
+                    run_alone(executor, &Case { sweep: &sweep, reference: Some(&reference), ..*case }, false)?
+                }
+                Some(Err(why)) => executor.finish(case.position, against::result_of(why)?)?,
+            },
         }
     }
     shared_harness
@@ -142,18 +154,20 @@ fn run_case(
     let test_calls = Vec::from_iter(indices_in(case, harness).into_iter().map(|index| &harness.test_calls[index]));
     let is_main_of_check = case.sweep.check.is_some() && case.shape == case.sweep.main_shape();
     let (search, not_searched) =
-        match is_main_of_check.then(|| simulator_aids::search(executor, case.sweep, test_calls[0])).flatten() {
+        match is_main_of_check.then(|| simulator_aids::search(executor, case.sweep, test_calls[0], None)).flatten() {
             Some(Err(NotSimulated::Cancelled)) => return Err(Stopped),
             Some(Err(why)) => (None, Some(why.to_string())),
             search => (search.and_then(Result::ok), None),
         };
+    let search_reference = |it| simulator_aids::search(executor, case.sweep, test_calls[0], Some(it))?.ok();
+    let of_reference = case.reference.filter(|_| is_main_of_check).and_then(search_reference);
     let (started, may_experiment) = (Instant::now(), executor.budget.allows_experiments());
     let mut case_run = CaseRun::new(case.sweep.budget_on(executor.device(), case.shape));
-    case_run.given = Vec::from_iter(case.sweep.given.clone().into_iter().chain(search.as_ref().map(Search::operands)));
-    if let Some(search) = &search {
-        (case_run.findings.log, case_run.start) =
-            (simulator_aids::empty_log(search, &test_calls), simulator_aids::SEARCH_SHARE);
-    }
+    case_run.given = Vec::from_iter(
+        case.sweep.given.clone().into_iter().chain(search.iter().chain(&of_reference).map(Search::operands)),
+    );
+    case_run.start = if search.is_some() { simulator_aids::SEARCH_SHARE } else { 0.0 };
+    case_run.findings.log = RunLog::for_case(&test_calls, search.is_some());
     let Attempt { mut findings, error } =
         attempt(executor, case, case_run, [harness].into_iter().chain(extra), skips_confirming);
     // The diagnosis of a wrong result looks for mistakes itself, on the operands that failed.
@@ -183,16 +197,16 @@ fn run_case(
         .or_else(|| findings.is_wrong_in_loop.then(|| CaseResult::with(Status::Fail, WRONG_IN_LOOP)))
         .or_else(|| Some(Inconclusive::of(&findings, &test_calls, case.sweep.budget)?.into_result(test_calls[0])))
         .unwrap_or_default();
-    result.accuracy = Accuracy::of(&findings.errors, case.shape).map(Box::new);
-    if let Some((accuracy, failing)) = result.accuracy.as_mut().zip(findings.failing.first()) {
-        diagnosis::refine_ranges(rerunner, &failing.test_call, &mut accuracy.ranges);
-    }
+    result.accuracy = diagnosis::accuracy(rerunner, &findings, test_calls[0], case.sweep.budget).map(Box::new);
     (result.not_simulated, result.not_searched) = (not_simulated.map(|why| why.to_string()), not_searched);
     search.iter().for_each(|search| {
         simulator_aids::report_search(search, findings.log.take().filter(|_| investigates), &mut result)
     });
     if case.sweep.check.is_some() {
         simulator_aids::qualify(executor, harness, &findings, &mut result);
+    }
+    if let Some(reference) = case.reference.filter(|_| !is_interrupted) {
+        result = against::qualify(executor, reference, of_reference.as_ref(), test_calls[0], result)?;
     }
     let status = result.status;
     if status.is_bad() && skips_confirming {

@@ -72,8 +72,7 @@ impl Function {
 
     /// Runs one warp, with a row in each lane. A row fills all the lanes of a vector.
     pub fn run(&self, rows: &[Row], watcher: &mut impl Watcher) -> Result<(), Stop> {
-        let how =
-            SimulatedLaunch { rules: Rules::AsIfOptimised, rubbish: Rubbish::default(), step_limit: self.step_limit };
+        let how = SimulatedLaunch { rules: Rules::AsIfOptimised, rubbish: Rubbish::NOISE, step_limit: self.step_limit };
         self.simulation.run(&self.test_call().in_every_lane(self.space.batch(rows)), how, watcher).map(drop)
     }
 

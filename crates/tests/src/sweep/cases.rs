@@ -22,7 +22,7 @@ const SWEEP_COUNT: u64 = 1 << 14;
 const CHECK_COUNT: u64 = 1 << 16;
 
 /// One subject in some shapes. Each shape is a case.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Sweep {
     pub subject: Arc<Subject>,
     pub shapes: Vec<Shape>,
@@ -121,7 +121,10 @@ impl Sweep {
         let name = self.check.as_ref().and_then(|check| check.name.as_deref()).unwrap_or(self.subject.formula().name());
         match self.subject.spec.contract.points.as_ref().filter(|_| self.check.is_none()) {
             Some(points) => format!("{name} {}", points.curve.name),
-            None => format!("{name} {}", self.subject.ty()),
+            None => format!(
+                "{name} {}",
+                self.check.as_ref().map(|it| it.ty).filter(|it| it.is_small_float()).unwrap_or(self.subject.ty())
+            ),
         }
     }
 

@@ -10,12 +10,12 @@ use rayon::prelude::*;
 
 use super::distinct::{DistinctCounter, HashSampler};
 use super::operand_stream::Samples;
-use crate::harness::{BatchResults, CallResult, TestCall};
+use crate::harness::{Author, BatchResults, CallResult, TestCall};
 
 /// Enough for every pair of an 8-bit type.
 const MISMATCHES_KEPT: usize = 1 << 16;
 
-/// Diagnosing a wrong float may need the slow, exact reference many times.
+/// Diagnosing a wrong float may need the slow, exact reference or the simulator many times.
 const FLOAT_MISMATCHES_KEPT: usize = 1 << 11;
 
 /// Diagnosis uses right tuples to refute an explanation that would predict them to be wrong.
@@ -79,6 +79,18 @@ struct RowCounts {
 pub struct RunLog {
     pub inputs: Batch,
     pub are_wrong: Vec<bool>,
+}
+
+impl RunLog {
+    /// A log serves a search, and the count of the floats that were tried in a range. It is kept only where each run is
+    /// one call on one tuple, so that the simulator can repeat it.
+    pub fn for_case(test_calls: &[&TestCall], is_searched: bool) -> Option<Self> {
+        let [test_call] = test_calls else { return None };
+        let signature = test_call.signature();
+        let is_wanted = is_searched || matches!(&signature.inputs[..], [only] if only.ty.is_float());
+        let is_plain = test_call.variant.rounds == 1 && test_call.tuples_per_item() == 1;
+        (is_wanted && is_plain).then(|| Self { inputs: signature.empty_batch(), are_wrong: Vec::new() })
+    }
 }
 
 #[derive(Default)]
@@ -220,8 +232,11 @@ impl Findings {
         };
         let mismatch = Mismatch::in_row(&failing.test_call, &samples.inputs, &samples.expected, results, row);
         failing.mismatches.push(Mismatch { is_uniform: samples.is_uniform, fingerprint, ..mismatch });
-        let most =
-            if failing.test_call.subject.spec.is_judged_in_ulps() { FLOAT_MISMATCHES_KEPT } else { MISMATCHES_KEPT };
+        let subject = &failing.test_call.subject;
+        let is_slow = subject.spec.is_judged_in_ulps()
+            || subject.formula().is_call()
+            || (subject.author == Author::User && subject.spec.has_floats());
+        let most = if is_slow { FLOAT_MISMATCHES_KEPT } else { MISMATCHES_KEPT };
         if self.kept() > most {
             self.sampler = self.sampler.halved();
             for failing in &mut self.failing {

@@ -25,7 +25,7 @@ pub enum Inconclusive {
     #[error("only measured: the specification, with any build options, sets no bound here")]
     OnlyMeasured,
     #[error(
-        "no result could be judged: the specification, with any build options, sets no bound here; give one with --ulps"
+        "no result could be judged: the specification, with any build options, sets no bound here; give one with --ulps, --atol or --rtol"
     )]
     NoBound,
     #[error(

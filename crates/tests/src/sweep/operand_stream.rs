@@ -85,7 +85,7 @@ struct Chunk {
 enum Phase {
     /// One ordinary work-item, to time the function on.
     Typical,
-    /// The user's own tuples, and those that a search found. They do not use up the budget.
+    /// The user's own tuples, those that a search found, and the ties of a narrow float. They do not use up the budget.
     Given,
     /// Vectors whose lanes all hold the same tuple, since a user's function may branch on `all` of them.
     Broadcast,
@@ -229,6 +229,11 @@ impl<'a> OperandStream<'a> {
             let is_taken = |&row: &usize| test_call.variant.has_whole_domain() || test_call.can_take(&batch.tuple(row));
             let rows = Vec::from_iter((0..batch.rows()).filter(is_taken));
             parts.extend(rows.chunks(DRAWN_CHUNK as usize).map(|rows| test_call.in_every_lane(batch.select(rows))));
+        }
+        let is_plain =
+            test_call.subject.author == Author::User && test_call.variant.has_whole_domain() && self.wanted > 0;
+        if let Some(ties) = (is_plain && test_call.variant.rounds == 1).then(|| self.generator.ties()).flatten() {
+            parts.extend(Vec::from_iter(0..ties.rows()).chunks(WALKED_CHUNK as usize).map(|rows| ties.select(rows)));
         }
         if self.is_collective {
             parts.extend(self.in_whole_groups(&parts));
@@ -483,11 +488,11 @@ mod tests {
         ];
         for (check, shape, count, is_exhaustive, expected) in table {
             let (seen, reported) = counts(&check, shape, count, is_exhaustive);
-            assert_eq!(seen as u64, reported, "{} {shape}", check.formula);
+            assert_eq!(seen as u64, reported, "{} {shape}", check.formula_text());
             assert!(
                 reported == expected || (expected == 0 && reported > count),
                 "{} {shape}: {reported}",
-                check.formula
+                check.formula_text()
             );
         }
     }

@@ -21,7 +21,7 @@ const SECTIONS: [(&str, &[&str]); 5] = [
     ("field", &["modulus", "montgomery", "exact", "unreduced", "inputs-below", "result-below"]),
     ("limbs", &["limbs", "order", "radix", "slack", "result-slack"]),
     ("curve", &["curve", "coordinates", "incomplete"]),
-    ("range", &["where", "ulps", "count", "exhaustive", "effort", "operands"]),
+    ("range", &["where", "ulps", "atol", "rtol", "against", "count", "exhaustive", "effort", "operands"]),
     ("other", &[]),
 ];
 
@@ -48,7 +48,8 @@ pub fn form(model: &Model) -> Form {
 }
 
 fn submit(answers: RawFlags, cx: &mut Context) -> Result<(), String> {
-    if [FILES, "as", "call"].iter().any(|key| !answers.0.contains_key(*key)) {
+    let has = |key: &str| answers.0.contains_key(key);
+    if !(has(FILES) && has("call") && (has("as") || has("against"))) {
         return Err("A check needs its files, what it computes (as), and the call. Tab moves between them.".into());
     }
     let mut flags = answers.clone();

@@ -21,6 +21,10 @@ pub static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(|| {
     builders.into_iter().flatten().map(EntryBuilder::finish).collect()
 });
 
+/// The conversions to small floats, which no list of operations shows.
+pub static TO_SMALL_FLOATS: LazyLock<Vec<Entry>> =
+    LazyLock::new(|| conversions::builders_of_small_floats().into_iter().map(EntryBuilder::finish).collect());
+
 /// An entry whose function is still being put together.
 struct EntryBuilder {
     entry: Entry,
@@ -53,6 +57,7 @@ impl EntryBuilder {
                 always_flushes: false,
                 sees_zero_sign: false,
                 only_rounds: None,
+                decodes: None,
                 is_basic: false,
                 may_give_plus_zero: false,
                 stays_below_one: false,
@@ -118,6 +123,11 @@ impl EntryBuilder {
 
     fn rounding(mut self, to: RoundedTo) -> Self {
         self.function.only_rounds = Some(to);
+        self
+    }
+
+    fn decoding(mut self, ty: Type) -> Self {
+        self.function.decodes = Some(ty);
         self
     }
 

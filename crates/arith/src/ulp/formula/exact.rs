@@ -15,6 +15,7 @@ use crate::float::{
 };
 use crate::number::BitTest;
 use crate::ops::{Operation, Strategy};
+use crate::ulp::Bound;
 
 const FIRST_PRECISION: usize = 192;
 
@@ -25,8 +26,8 @@ const SPARE_BITS: i64 = 24;
 const PERTURBATIONS: [i32; 7] = [257, -409, 619, -827, 1063, -1289, 1511];
 
 impl Expression {
-    /// `None` if no precision decides the value. With `must_round`, the side of a rounding tie must be decided too.
-    pub fn true_value(&self, operands: &Operands, must_round: bool) -> Option<TrueValue> {
+    /// `None` if no precision decides the value as well as the `bound` needs.
+    pub fn true_value(&self, operands: &Operands, bound: Bound) -> Option<TrueValue> {
         let format = Format::of(operands.result);
         let precisions = std::iter::successors(Some(FIRST_PRECISION), |it| Some(2 * it));
         let attempts = precisions.take_while(|&it| it <= MAX_PRECISION).map(|precision| (precision, false));
@@ -51,7 +52,7 @@ impl Expression {
                 let mut evaluation = Evaluation { direction, ..start };
                 let perturbed =
                     evaluation.value_of(self).filter(|_| evaluation.discontinuity != Discontinuity::Unresolved);
-                perturbed.is_some_and(|perturbed| agree(&plain, &perturbed, format, must_round))
+                perturbed.is_some_and(|perturbed| agree(&plain, &perturbed, format, bound))
             };
             if directions.iter().all(agrees) {
                 return Some(plain);
@@ -69,7 +70,7 @@ impl Expression {
     }
 }
 
-fn agree(plain: &TrueValue, perturbed: &TrueValue, format: Format, must_round: bool) -> bool {
+fn agree(plain: &TrueValue, perturbed: &TrueValue, format: Format, bound: Bound) -> bool {
     match (plain, perturbed) {
         (TrueValue::Real(plain), TrueValue::Real(perturbed)) => {
             let gap = plain - perturbed;
@@ -77,10 +78,15 @@ fn agree(plain: &TrueValue, perturbed: &TrueValue, format: Format, must_round: b
             if plain.clamped_ilog2() > i64::from(format.greatest_exponent()) + 2 {
                 return gap.is_zero() || gap.ilog2() < plain.ilog2() - SPARE_BITS;
             }
-            let last_place = i64::from(format.last_place(plain.clamped_ilog2()));
+            // An absolute tolerance makes the digits of a far smaller result needless.
+            let coarse = match bound {
+                Bound::Close { absolute, .. } if absolute > 0.0 => absolute.log2() as i64,
+                _ => i64::MIN,
+            };
+            let last_place = coarse.max(format.last_place(plain.clamped_ilog2()).into());
             let rounded = |end: Real| format.value(end.to_bits(format, Rounding::NearestEven));
             gap.clamped_ilog2() < last_place - SPARE_BITS
-                && (!must_round || rounded(plain - &gap) == rounded(plain + &gap))
+                && (bound != Bound::Nearest || rounded(plain - &gap) == rounded(plain + &gap))
         }
         (TrueValue::Special(plain), TrueValue::Special(perturbed)) => {
             format.nearest(*plain) == format.nearest(*perturbed)

@@ -1,4 +1,4 @@
-//! The real value of a user's formula under `--ulps`, in which no step rounds and `0.1` means one tenth.
+//! The real value of a user's formula under a tolerance, in which no step rounds and `0.1` means one tenth.
 //!
 //! [`Expression`] is the formula rewritten for that purpose. `quick` evaluates it in doubles with a bound on the error,
 //! which settles nearly every result. `exact` evaluates it to any precision.
@@ -9,8 +9,8 @@ mod quick;
 use clarith_text::SourceError;
 
 use crate::expr::{Node, Term};
-use crate::float::{self, Format, Function, MAX_OPERANDS, Operands, Real, TrueValue, value_of};
-use crate::ops::Operation;
+use crate::float::{self, Encoding, Format, Function, MAX_OPERANDS, Operands, Real, Rounding, TrueValue, value_of};
+use crate::ops::{self, Operation};
 use crate::{IBig, Type, Value, literal};
 
 #[derive(Clone, Debug)]
@@ -66,17 +66,21 @@ impl Literal {
     }
 }
 
-/// Whether it is a cast from one float to another, with no rounding mode of its own.
-fn converts_floats(operation: Operation) -> bool {
-    operation.is_conversion() && operation.function().is_some_and(|it| it.exact.is_some())
+/// How the operation converts one float to another, if it does so to nearest.
+fn plain_encoding(operation: Operation) -> Option<Encoding> {
+    let encoding = operation.function()?.encoding()?;
+    (operation.ty.is_float() && operation.rounds() && encoding.rounding == Rounding::NearestEven).then_some(encoding)
 }
 
 impl Expression {
-    /// A cast around the whole formula only gives the result's type, and is dropped. A narrowing cast inside it rounds.
-    pub fn of_result(root: &Node, text: &str, leaves: &mut Vec<Node>) -> Result<Self, SourceError> {
-        match &root.term {
-            Term::Apply(operation, nodes) if converts_floats(*operation) => Self::new(&nodes[0], text, leaves),
-            _ => Self::new(root, text, leaves),
+    /// A cast around the whole formula only gives the result's type, and is dropped. If it saturates, it is returned
+    /// beside the expression. A narrowing cast inside the formula rounds.
+    pub fn of_result(root: &Node, text: &str, leaves: &mut Vec<Node>) -> Result<(Self, Option<Encoding>), SourceError> {
+        match (&root.term, root.operation().and_then(plain_encoding)) {
+            (Term::Apply(_, nodes), Some(encoding)) => {
+                Ok((Self::new(&nodes[0], text, leaves)?, encoding.saturates.then_some(encoding)))
+            }
+            _ => Ok((Self::new(root, text, leaves)?, None)),
         }
     }
 
@@ -94,8 +98,29 @@ impl Expression {
             }
             Term::Choice(parts) => Ok(Self::Choice([part(&parts[0])?, part(&parts[1])?, part(&parts[2])?].into())),
             // A real number needs no wider type.
-            Term::Apply(operation, nodes) if converts_floats(*operation) && node.ty.bits() >= operation.ty.bits() => {
+            Term::Apply(operation, nodes)
+                if plain_encoding(*operation)
+                    .is_some_and(|it| it.format().holds(Format::of(operation.ty)) && !it.saturates) =>
+            {
                 part(&nodes[0])
+            }
+            // Nor does an integer that meets a float without a cast of the user's.
+            Term::Apply(operation, nodes)
+                if operation.rounds()
+                    && operation.is_conversion()
+                    && operation.ty.bits() <= 32
+                    && !operation.ty.is_float()
+                    && nodes[0].span == node.span =>
+            {
+                part(&nodes[0])
+            }
+            // A float's bits that are worked out exactly need no reals, and may then be those of a NaN.
+            Term::Apply(operation, _)
+                if operation.is_conversion()
+                    && !(operation.ty.is_float() && operation.rounds())
+                    && !needs_reals(node, text) =>
+            {
+                Self::leaf(node, leaves)
             }
             Term::Apply(operation, nodes) if operation.function().is_some_and(|it| it.exact.is_some()) => {
                 Ok(Self::Apply(*operation, nodes.iter().map(part).collect::<Result<_, _>>()?))
@@ -105,9 +130,12 @@ impl Expression {
                 Ok(Self::OnIntegers(*operation, nodes.iter().map(part).collect::<Result<_, _>>()?))
             }
             Term::Cast(inner) if keeps_value(inner, node.ty) => part(inner),
+            Term::Cast(inner) if inner.ty.bits() <= 32 => {
+                Ok(Self::OnIntegers(ops::conversion(inner.ty, node.ty), vec![part(inner)?]))
+            }
             Term::Apply(operation, nodes) if operation.rounds() && !operation.ty.is_float() => part(&nodes[0]),
             _ => {
-                let why = "this works on a float's bits, and under --ulps its operand is a real number";
+                let why = "this works on a float's bits, and under a tolerance its operand is a real number";
                 Err(SourceError::new(node.span.clone(), why).with_help("a literal such as 0.1f is a float".to_owned()))
             }
         }
@@ -118,7 +146,7 @@ impl Expression {
             |known: &Node| matches!((&known.term, &node.term), (Term::Operand(it), Term::Operand(name)) if it == name);
         let position = leaves.iter().position(is_same).unwrap_or(leaves.len());
         if position == MAX_OPERANDS {
-            let why = "under --ulps a formula has at most eight operands, and this counts as another";
+            let why = "under a tolerance a formula has at most eight operands, and this counts as another";
             return Err(SourceError::new(node.span.clone(), why));
         }
         leaves.extend((position == leaves.len()).then(|| node.clone()));

@@ -72,7 +72,7 @@ impl Runtime for Simulated {
             blocks,
             threads,
             rules: Rules::Strict,
-            rubbish: Rubbish::default(),
+            rubbish: Rubbish::NOISE,
             step_limit: (limit.as_secs_f64() * STEPS_IN_SECOND) as u64,
             is_cancelled: &|| false,
         };

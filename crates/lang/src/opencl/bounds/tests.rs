@@ -10,7 +10,14 @@ fn oracle(text: &str, ty: Type, ulps: Option<f64>, fast_math: FastMath) -> Oracl
     let formula = Formula::parse(text, &Scope::with_operands(ty)).unwrap();
     Oracle {
         fast_math,
-        ..Oracle::new(Spec::new(formula, Contract { ulps, ..Contract::default() }, super::error_bound).unwrap())
+        ..Oracle::new(
+            Spec::new(
+                formula,
+                Contract { tolerance: ulps.map(clarith_arith::ulp::Tolerance::of_ulps), ..Contract::default() },
+                super::error_bound,
+            )
+            .unwrap(),
+        )
     }
 }
 

@@ -69,6 +69,10 @@ fn on_floats(name: &str, ty: Type) -> Option<Lane> {
         _ => match name {
             "atan2pi" => "clarith_math_atan2(a, b) / M_PI",
             "pown" => "clarith_math_pow(a, b)",
+            "powr" => "a < 0 || a != a || b != b || b * clarith_math_log(a) != b * clarith_math_log(a) ? NAN : clarith_math_pow(__builtin_fabs(a), b)",
+            "rootn" => "b == 0 || a < 0 && b % 2 == 0 ? NAN : FLOAT(WORD(clarith_math_pow(__builtin_fabs(a), 1.0 / b)) | (b % 2 ? WORD(a) & SIGN : 0))",
+            "maxmag" => "__builtin_fabs(a) > __builtin_fabs(b) ? a : __builtin_fabs(b) > __builtin_fabs(a) ? b : __builtin_fmax(a, b)",
+            "minmag" => "__builtin_fabs(a) < __builtin_fabs(b) ? a : __builtin_fabs(b) < __builtin_fabs(a) ? b : __builtin_fmin(a, b)",
             "rsqrt" => "1 / __builtin_sqrt(a)",
             "recip" => "1 / a",
             "divide" => "a / b",

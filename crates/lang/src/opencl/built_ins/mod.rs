@@ -10,7 +10,8 @@ mod lanewise;
 mod symbol;
 mod whole;
 
-use symbol::{Parameter, Signature};
+use symbol::Parameter;
+pub(crate) use symbol::Signature;
 
 /// clang 15 drops the mask on the count of a 64-bit rotation, so `clarith_opaque` keeps it from recognising one.
 const PRELUDE: &str = r#"#pragma OPENCL EXTENSION cl_khr_fp16 : enable

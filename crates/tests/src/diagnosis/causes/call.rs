@@ -4,13 +4,9 @@ use clarith_arith::curves::SpecialCase;
 use clarith_arith::expr::Term;
 use clarith_arith::number;
 use clarith_arith::ops::{Family, Operation};
-use clarith_arith::{IBig, Name, Oracle, Spec, Tuple, Type, Value};
+use clarith_arith::{IBig, Name, Oracle, Tuple, Type, Value};
 
 use crate::sweep::Mismatch;
-
-pub(super) fn has_floats(spec: &Spec) -> bool {
-    spec.formula.nodes().any(|node| node.ty.is_float())
-}
 
 /// The last operation of a formula on integers, with the values of its arguments.
 pub(super) struct Outermost {
@@ -58,7 +54,7 @@ impl<'a> CallContext<'a> {
     pub fn new(oracle: &'a Oracle, operands: &'a Tuple, result: Name) -> Self {
         let Oracle { spec, in_vector, .. } = oracle;
         let outermost = match &spec.postcondition(result).reference.term {
-            Term::Apply(operation, nodes) if spec.contract.points.is_none() && !has_floats(spec) => {
+            Term::Apply(operation, nodes) if spec.contract.points.is_none() && !spec.has_floats() => {
                 let arguments = nodes.iter().map(|node| node.answer(operands, *in_vector).map(|it| it.value));
                 arguments.collect::<Result<_, _>>().ok().map(|arguments| Outermost { operation: *operation, arguments })
             }
@@ -99,7 +95,7 @@ pub struct FailedCall<'a> {
     pub context: CallContext<'a>,
     pub mismatch: &'a Mismatch,
     pub(super) symptom: Symptom,
-    /// The two results as plain numbers, even where the function holds them in limbs of its own.
+    /// The two results as plain numbers, even where the function holds them in limbs of its own or as codes.
     pub(super) expected: Value,
     pub(super) actual: Value,
 }
@@ -120,7 +116,7 @@ impl<'a> FailedCall<'a> {
         let plain = |value: &Value| match value.ty {
             // The top limb may hold a whole word more than its share.
             Type::Limbs(layout) => value.cast(Type::Big((layout.span() + 64).next_multiple_of(32) as u16)),
-            _ => value.clone(),
+            _ => oracle.spec.postcondition(expected.name).decoded(value),
         };
         Self { context, mismatch, symptom, expected: plain(&expected.value), actual: plain(&actual.value) }
     }

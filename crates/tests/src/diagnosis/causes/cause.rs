@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use clarith_arith::Value;
+use clarith_ptx::Place;
 
 use super::call::{CallContext, FailedCall, Symptom};
 
@@ -17,12 +18,14 @@ pub struct Cause {
     kind: Option<&'static CauseKind>,
     /// The limb or the bit at which it happens.
     place: Option<usize>,
+    /// If a trace shows it, its name without its line, and any line.
+    pub traced: Option<(&'static str, Option<Place>)>,
 }
 
 /// How much a cause tells, which decides its rank among those that fit.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Specificity {
-    /// The harness saw it happen, so it cannot fit by chance.
+    /// The harness or the simulator saw it happen, so it cannot fit by chance.
     Observed,
     Specific,
     /// It describes a result more than it explains one, so it is named only when no other cause is left.
@@ -71,6 +74,16 @@ impl Cause {
         Self::with_test(name.into(), explanation.into(), Test::Predicts(Rc::new(predict)))
     }
 
+    /// A fault that a trace shows. Each example has an explanation of its own.
+    pub(super) fn traced(
+        kind: &'static str,
+        line: Option<Place>,
+        matches: impl Fn(&FailedCall) -> bool + 'static,
+    ) -> Self {
+        let name = line.as_ref().map_or(kind.into(), |line| format!("{kind} at {line}"));
+        Self { traced: Some((kind, line)), ..Self::new(name, "", matches) }
+    }
+
     fn with_test(name: String, explanation: String, test: Test) -> Self {
         Self {
             name,
@@ -80,6 +93,7 @@ impl Cause {
             test,
             kind: None,
             place: None,
+            traced: None,
         }
     }
 
@@ -117,7 +131,7 @@ impl Cause {
 
     /// The name without the place, if the cause can have one.
     pub fn kind(&self) -> Option<&'static str> {
-        self.kind.map(|kind| kind.name)
+        self.kind.map(|kind| kind.name).or(self.traced.as_ref().map(|(kind, _)| *kind))
     }
 
     /// Whether the two are one fault, perhaps at different places.

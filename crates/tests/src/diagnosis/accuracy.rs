@@ -1,20 +1,51 @@
-//! Finds where a function of one float starts to go wrong, more closely than the sweep's sample shows.
+//! Sums up a case's errors on floats, and finds where a function of one float starts to go wrong.
 //!
 //! The sample splits the operands into ranges that were right and ranges that were wrong. Each boundary
 //! between them is searched again on ever finer grids.
 
+use std::collections::HashSet;
+
 use clarith_arith::float::Format;
-use clarith_arith::{Tuple, Value};
+use clarith_arith::{Name, Tuple, Value};
 
 use super::rerunner::Rerunner;
-use crate::harness::TestCall;
-use crate::report::AccuracyRange;
+use crate::harness::{Author, TestCall};
+use crate::report::{Accuracy, AccuracyRange, Samples, Suggestions};
+use crate::sweep::{Budget, Findings};
 
 const ROUNDS: usize = 4;
 const TRIED_IN_ROUND: i64 = 256;
 
+/// `None` if no float was measured. `test_call` is the case's first.
+pub fn accuracy(
+    rerunner: &mut dyn Rerunner,
+    findings: &Findings,
+    test_call: &TestCall,
+    budget: Budget,
+) -> Option<Accuracy> {
+    let (mut accuracy, subject) = (Accuracy::of(&findings.errors, test_call.variant.shape)?, &test_call.subject);
+    let Some(failing) = findings.failing.first() else { return Some(accuracy) };
+    refine_ranges(rerunner, &failing.test_call, &mut accuracy.ranges);
+    if subject.author == Author::User {
+        let is_float = subject.spec.postcondition(Name::R).reference.ty.is_float();
+        accuracy.passes_with = Suggestions::of(&findings.errors, subject.spec.contract.tolerance, is_float);
+    }
+    let right = Vec::from_iter(accuracy.ranges.iter().filter(|range| range.right));
+    let rank = |value: &Value| Format::of(value.ty).rank(value.word());
+    let is_in_right =
+        |value: &Value| right.iter().any(|range| (rank(&range.from)..=rank(&range.to)).contains(&rank(value)));
+    accuracy.right_samples = match &findings.log {
+        _ if right.is_empty() => None,
+        _ if budget.whole_domain(test_call).is_some() && !findings.is_abandoned => Some(Samples::All),
+        log => log.as_ref().map(|log| {
+            Samples::Some(HashSet::<Value>::from_iter(log.inputs.columns[0].values().filter(is_in_right)).len() as u64)
+        }),
+    };
+    Some(accuracy)
+}
+
 /// Moves each end of a right range inward, past any wrong results within a binade of it.
-pub fn refine_ranges(rerunner: &mut dyn Rerunner, test_call: &TestCall, ranges: &mut [AccuracyRange]) {
+fn refine_ranges(rerunner: &mut dyn Rerunner, test_call: &TestCall, ranges: &mut [AccuracyRange]) {
     let [input] = &test_call.subject.spec.signature.inputs[..] else {
         return;
     };

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::instruction::{Comparison, IntegerOp, Logic, Op, Relation};
+use crate::instruction::{Comparison, IntegerOp, Kind, Logic, Modes, Op, Relation, Type};
 use crate::lanes::{Lanes, WARP_SIZE, ones};
 use crate::machine::{Step, Watcher};
 use crate::module::{Module, Place, Site};
@@ -19,6 +19,8 @@ pub struct Edit {
     /// A source, and the constant that takes its place.
     constant: Option<(usize, u64)>,
     pub place: Place,
+    /// The constant that it replaces, if any.
+    pub old: Option<u64>,
     /// As in `0x8000 is 0x7fff`.
     pub words: String,
 }
@@ -52,17 +54,22 @@ impl Watcher for Edits<'_> {
     fn see(&mut self, step: &Step) {
         let (&Step { site, instruction, calls, .. }, module) = (step, self.module);
         let ty = match instruction.op {
-            Op::Integer(_, ty) | Op::Compare(Comparison { ty, .. }) if ty.format().is_none() => ty,
+            Op::Integer(_, ty) | Op::Compare(Comparison { ty, .. }) | Op::Convert { to: ty, .. }
+                if ty.format().is_none() =>
+            {
+                ty
+            }
             _ => return,
         };
         // Instructions on 64 bits are mostly on addresses.
         if !(8..=32).contains(&ty.bits) || !module.is_users(site) || !self.seen.insert(site) {
             return;
         }
-        let mut add =
-            |op, constant, words| self.list.push(Edit { site, op, constant, place: module.place(site, calls), words });
+        let mut add = |op, constant, old, words| {
+            self.list.push(Edit { site, op, constant, old, place: module.place(site, calls), words })
+        };
         for (op, words) in other_operations(&instruction.op) {
-            add(op, None, words.into());
+            add(op, None, None, words.into());
         }
         let written = |value: u64| match ty.number(value) {
             small @ -255..=255 => small.to_string(),
@@ -74,10 +81,16 @@ impl Watcher for Edits<'_> {
             .enumerate()
             .filter_map(|(at, &slot)| Some((at, module.constant(slot)? & ones(ty.bits))))
         {
-            let near = [old.wrapping_add(1), old.wrapping_sub(1), old << 1, old << 1 | 1, old >> 1];
-            let all = near.into_iter().chain((0..ty.bits).map(|bit| old ^ 1 << bit));
+            let near = [old.wrapping_add(1), old.wrapping_sub(1), old << 1 | 1];
+            let shifted = (1..=4).flat_map(|count| [old << count, old >> count]);
+            let all = near.into_iter().chain(shifted).chain((0..ty.bits).map(|bit| old ^ 1 << bit));
             for new in all.map(|new| new & ones(ty.bits)).filter(|&new| new != old) {
-                add(instruction.op.clone(), Some((source, new)), format!("{} is {}", written(old), written(new)));
+                add(
+                    instruction.op.clone(),
+                    Some((source, new)),
+                    Some(old),
+                    format!("{} is {}", written(old), written(new)),
+                );
             }
         }
     }
@@ -92,6 +105,15 @@ fn other_operations(op: &Op) -> Vec<(Op, &'static str)> {
         }
         Op::Integer(IntegerOp::Logic(Logic::Or), ty) => {
             vec![(Op::Integer(IntegerOp::Logic(Logic::And), ty), "`|` is `&`")]
+        }
+        Op::Convert { to, from, modes, register_bits } => {
+            let converting =
+                |to, saturates| Op::Convert { to, from, modes: Modes { saturates, ..modes }, register_bits };
+            let kind = if to.is_signed() { Kind::Unsigned } else { Kind::Signed };
+            vec![
+                (converting(to, true), "the conversion saturates"),
+                (converting(Type { kind, ..to }, modes.saturates), "the conversion is to the type of the other sign"),
+            ]
         }
         // A compiler may have negated the comparison, so the words name neither relation.
         Op::Compare(comparison @ Comparison { relation, .. }) => {

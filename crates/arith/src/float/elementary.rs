@@ -246,7 +246,15 @@ impl Real {
         self.clone().scaled(-1).sinh().square().scaled(1) + 1
     }
 
+    /// A number with this one's sign, whose size is below 1 by less than the precision can show.
+    pub(super) fn nearly_one(&self) -> Self {
+        (self.one() - self.one().scaled(-2 * self.precision() as i64)).signed_as(self)
+    }
+
     pub fn tanh(&self) -> Self {
+        if self.abs() > self.precision() as i32 {
+            return self.nearly_one();
+        }
         let excess = self.abs().scaled(1).exp_m1();
         let size = if self.clamped_ilog2() < 0 { &excess / (&excess + 2) } else { -(excess + 2).recip().scaled(1) + 1 };
         size.signed_as(self)

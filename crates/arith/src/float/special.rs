@@ -39,7 +39,7 @@ impl Real {
     /// By DLMF 7.6.2.
     pub fn erf(&self) -> Self {
         if self.is_in_tail() {
-            return (-self.abs().erfc() + 1).signed_as(self);
+            return self.nearly_one();
         }
         let growth = self.square().scaled(1);
         series(self.clone(), |term, k| term * &growth / (2 * k + 1)) * self.gaussian().scaled(1)

@@ -1,5 +1,8 @@
 //! Listing the operations of the tables, and finding one by its name.
 
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
 use super::{Entry, Family, Operation, big, fields, floats, native, points, unbounded};
 use crate::curves::Curve;
 use crate::float::{Encoding, Format, Function, Rounding};
@@ -17,13 +20,20 @@ pub fn all() -> impl Iterator<Item = Operation> {
 /// The table lists the operations of big integers once, at 256 bits, and they exist at every width. In a check, a small
 /// float likewise has those of `half`.
 pub fn of_type(ty: Type) -> impl Iterator<Item = Operation> {
-    let unbounded = at_their_types(unbounded::GROWING).chain(at_their_types(unbounded::OTHERS));
-    let listed = match ty {
+    let listed = listed_type(ty);
+    all_and_unbounded().filter(move |it| it.ty == listed).map(move |operation| Operation { ty, ..operation })
+}
+
+fn listed_type(ty: Type) -> Type {
+    match ty {
         Type::Big(_) => Type::U256,
         _ if ty.is_small_float() => Type::Half,
         _ => ty,
-    };
-    all().chain(unbounded).filter(move |it| it.ty == listed).map(move |operation| Operation { ty, ..operation })
+    }
+}
+
+fn all_and_unbounded() -> impl Iterator<Item = Operation> {
+    all().chain(at_their_types(unbounded::GROWING)).chain(at_their_types(unbounded::OTHERS))
 }
 
 fn named(name: &str, mut operations: impl Iterator<Item = Operation>) -> Option<Operation> {
@@ -31,7 +41,11 @@ fn named(name: &str, mut operations: impl Iterator<Item = Operation>) -> Option<
 }
 
 pub fn find(name: &str, ty: Type) -> Option<Operation> {
-    named(name, of_type(ty))
+    // A trace looks up an operation at each of its steps.
+    static BY_NAME: LazyLock<HashMap<(&str, Type), Operation>> = LazyLock::new(|| {
+        Vec::from_iter(all_and_unbounded()).into_iter().rev().map(|it| ((it.entry.name, it.ty), it)).collect()
+    });
+    BY_NAME.get(&(&name.to_ascii_lowercase(), listed_type(ty))).map(|&operation| Operation { ty, ..operation })
 }
 
 /// C's conversion from one scalar to another.
@@ -46,11 +60,13 @@ pub fn conversion(from: Type, to: Type) -> Operation {
 
 /// The conversion that gives a float in this way.
 pub fn encoding(from: Type, wanted: Encoding) -> Operation {
-    let is_listed = |it: &Operation| it.ty == if from.is_small_float() { Type::Half } else { from };
     let is_wanted =
         |it: &Operation| it.result_type() == wanted.ty && it.function().and_then(Function::encoding) == Some(wanted);
     let mut all = at_their_types(if wanted.ty.is_small_float() { &floats::TO_SMALL_FLOATS } else { &floats::ENTRIES });
-    Operation { ty: from, ..all.find(|it| is_listed(it) && is_wanted(it)).expect("each scalar converts to each float") }
+    Operation {
+        ty: from,
+        ..all.find(|it| it.ty == listed_type(from) && is_wanted(it)).expect("each scalar converts to each float")
+    }
 }
 
 /// Like [`find`], but also finds what only a user's function can be: the modular operations on words, and every product of `ushort`.

@@ -134,10 +134,14 @@ impl UlpChecker<'_> {
     }
 
     pub(super) fn true_value(&self, operands: &Operands) -> Option<TrueValue> {
+        self.true_value_for(operands, self.bound(operands))
+    }
+
+    /// With as many digits as the `bound` needs.
+    fn true_value_for(&self, operands: &Operands, bound: Bound) -> Option<TrueValue> {
         match &self.oracle.reference {
             Reference::BuiltIn(operation, _) => Some(operation.function()?.true_value(operands)),
             Reference::Formula(expression) => {
-                let bound = self.bound(operands);
                 Some(match (expression.true_value(operands, bound)?, self.oracle.saturation) {
                     (TrueValue::Real(real), Some(encoding)) => TrueValue::Real(encoding.clamped_real(real)),
                     (TrueValue::Special(value), Some(encoding)) => {
@@ -227,7 +231,9 @@ impl UlpChecker<'_> {
         if !self.oracle.result.is_float() {
             return self.true_integer(operands).unwrap_or(value) as i64 as u64;
         }
-        let exactly = || Some(self.true_value(operands)?.to_bits(format, Rounding::NearestEven, value));
+        // An absolute tolerance would leave the digits of a tiny result unknown.
+        let bound = Some(self.bound(operands)).filter(|it| !matches!(it, Bound::Close { .. })).unwrap_or(Bound::None);
+        let exactly = || Some(self.true_value_for(operands, bound)?.to_bits(format, Rounding::NearestEven, value));
         rounded_if_sure(format, value, uncertainty).or_else(exactly).unwrap_or(format.nearest(value))
     }
 

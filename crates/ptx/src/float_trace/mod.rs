@@ -12,8 +12,9 @@ use crate::instruction::{Call, Comparison, FloatOp, Modes, Op, Relation, Type};
 use crate::lanes::{Lanes, ones};
 use crate::machine::{Step, Watcher};
 use crate::module::{Module, Place, Site};
+use crate::semantics::externs::{self, Extern};
 
-/// A library's function that is longer than this is not followed inside, since its tricks with rounding are meant.
+/// A library's function on floats that is longer than this is not followed inside, since its tricks with rounding are meant.
 const MAX_FOLLOWED_LENGTH: usize = 40;
 
 #[derive(Clone, Copy, Debug)]
@@ -73,7 +74,7 @@ pub struct FloatTracer<'a, A> {
     passing_over: Option<usize>,
     /// The steps of the last such call, which wait for their results to be loaded from these places in local memory.
     waiting: Vec<(usize, FloatStep<'a>)>,
-    /// The first function that was neither a step nor followed inside.
+    /// The first function on floats that was neither a step nor followed inside.
     pub unknown_function: Option<(&'a str, Place)>,
 }
 
@@ -150,13 +151,17 @@ impl<'a, A: Arithmetic> FloatTracer<'a, A> {
         let Some(callee) = self.module.function_at(step.sources[0][0]) else { return false };
         let has_source = callee.sites.clone().any(|site| self.module.locations_of(site).next().is_some());
         let prototype = self.arithmetic.prototype(&callee.name).filter(|_| !has_source);
-        if prototype.is_none() && (has_source || (1..=MAX_FOLLOWED_LENGTH).contains(&callee.sites.len())) {
+        let computes = |site| matches!(self.module.instruction(site).op, Op::Float(..));
+        let is_long = callee.sites.len() > MAX_FOLLOWED_LENGTH && callee.sites.clone().any(computes);
+        if prototype.is_none() && !callee.sites.is_empty() && (has_source || !is_long) {
             return true;
         }
         let result = call.result.unwrap_or_default();
         self.origins.clear_local(step.frame + result.start, result.size);
         let Some(Prototype { parameters, result: ty, is_lanewise }) = prototype else {
-            self.unknown_function.get_or_insert_with(|| (&callee.name, self.module.place(step.site, step.calls)));
+            if is_long || matches!(externs::named(&callee.name), Some(Extern::Math(_))) {
+                self.unknown_function.get_or_insert_with(|| (&callee.name, self.module.place(step.site, step.calls)));
+            }
             return false;
         };
         let in_lane = |parameter: usize, lane: usize| {

@@ -26,7 +26,9 @@ pub fn accuracy(
     let (mut accuracy, subject) = (Accuracy::of(&findings.errors, test_call.variant.shape)?, &test_call.subject);
     let Some(failing) = findings.failing.first() else { return Some(accuracy) };
     refine_ranges(rerunner, &failing.test_call, &mut accuracy.ranges);
-    if subject.author == Author::User {
+    // Whoever checks an exact operation, such as a conversion, does not want a tolerance.
+    let is_exact = subject.spec.contract.tolerance.is_none() && accuracy.allowed_ulps == Some(0.0);
+    if subject.author == Author::User && !is_exact {
         let is_float = subject.spec.postcondition(Name::R).reference.ty.is_float();
         accuracy.passes_with = Suggestions::of(&findings.errors, subject.spec.contract.tolerance, is_float);
     }

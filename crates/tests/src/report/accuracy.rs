@@ -101,9 +101,11 @@ impl Suggestions {
         // Either flag would take away the language's bound, and results within that were not looked at.
         let keeps_bound = |needed: Option<f64>| needed.filter(|_| given.is_some());
         let whole = |it: f64| if is_float { with_room(it) } else { Some(it.ceil()).filter(|it| it.is_finite()) };
+        let rtol = keeps_bound(relative).and_then(with_room).filter(|&it| it < 1.0);
         Some(Self {
-            atol: keeps_bound(absolute).and_then(whole),
-            rtol: keeps_bound(relative).and_then(with_room).filter(|&it| it < 1.0),
+            // A large absolute error that is a small relative one says only that some result was huge.
+            atol: keeps_bound(absolute).and_then(whole).filter(|&it| it < 1.0 || rtol.is_none() || !is_float),
+            rtol,
             ulps: ulps.and_then(with_room).map(|it| it.max(0.5)).filter(|&it| is_float && it <= 1e15),
         })
     }
@@ -199,8 +201,8 @@ impl Accuracy {
     pub fn worst_in_words(&self) -> String {
         match self.closeness {
             Some(Closeness { error, allowed }) => {
-                let error = if error < f64::MAX { error_in_words(error) } else { "inf".into() };
-                format!("{error} (tolerance {}), at {}", error_in_words(allowed), self.place())
+                let size = format!("{} (tolerance {})", error_in_words(error), error_in_words(allowed));
+                format!("{}, at {}", if error < f64::MAX { &size } else { "a NaN or an infinity" }, self.place())
             }
             None => {
                 format!("{} ulps (bound {}), at {}", ulps_in_words(self.max_ulps), self.bound_in_words(), self.place())

@@ -16,7 +16,7 @@ use crate::harness::{Author, BatchResults, CallResult, TestCall};
 const MISMATCHES_KEPT: usize = 1 << 16;
 
 /// Diagnosing a wrong float may need the slow, exact reference or the simulator many times.
-const FLOAT_MISMATCHES_KEPT: usize = 1 << 11;
+const FLOAT_MISMATCHES_KEPT: usize = 1 << 10;
 
 /// Diagnosis uses right tuples to refute an explanation that would predict them to be wrong.
 const RIGHT_TUPLES_KEPT: usize = 512;

@@ -37,6 +37,7 @@ pub struct OperationsAlone {
     spelling: Spelling,
     /// By the call and its type. One that did not build is `None`.
     harnesses: HashMap<String, Option<Harness>>,
+    answers: HashMap<(String, Vec<Value>), Option<Answer>>,
 }
 
 impl OperationsAlone {
@@ -48,6 +49,7 @@ impl OperationsAlone {
             settings,
             spelling: subject.spelling,
             harnesses: HashMap::new(),
+            answers: HashMap::new(),
         }
     }
 
@@ -77,12 +79,20 @@ impl OperationsAlone {
 
     /// `None` if it cannot be run, or the language defines no result for these operands.
     pub fn run(&mut self, request: &Request, arguments: &[Value]) -> Option<Answer> {
-        let key = format!("{:?} {:?}", request.operation, request.call);
-        if !self.harnesses.contains_key(&key) {
-            let harness = self.build(request);
-            self.harnesses.insert(key.clone(), harness);
+        let key = (format!("{:?} {:?}", request.operation, request.call), arguments.to_vec());
+        if !self.answers.contains_key(&key) {
+            let answer = self.launch(request, &key.0, arguments);
+            self.answers.insert(key.clone(), answer);
         }
-        let harness = self.harnesses[&key].as_ref()?;
+        self.answers[&key].clone()
+    }
+
+    fn launch(&mut self, request: &Request, key: &str, arguments: &[Value]) -> Option<Answer> {
+        if !self.harnesses.contains_key(key) {
+            let harness = self.build(request);
+            self.harnesses.insert(key.into(), harness);
+        }
+        let harness = self.harnesses[key].as_ref()?;
         let operands: Tuple = request.operation.operands.iter().copied().zip(arguments.iter().cloned()).collect();
         let checker = harness.test_calls[0].oracle.ulp_checker(Name::R)?;
         let row = Some(checker.row(&operands)).filter(|row| checker.admits(row))?;

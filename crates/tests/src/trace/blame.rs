@@ -5,6 +5,7 @@
 //! that it had, is outside its bound, and a replay with that result gives the very result that failed.
 
 use clarith_arith::float::ulps_in_words;
+use clarith_text::counted;
 
 use super::replay::{StepResults, TracedStep};
 use super::{Failure, Trace, Tracer};
@@ -22,7 +23,7 @@ pub enum FloatBlame {
 fn error_of(step: &TracedStep) -> Option<String> {
     let measure = step.answer.as_ref()?.measure;
     let bound = measure.allowed.map_or("it has no bound".into(), |it| format!("its bound is {}", ulps_in_words(it)));
-    Some(format!("{} ulps off, and {bound}", ulps_in_words(measure.ulps.unwrap_or(f64::INFINITY))))
+    Some(format!("{} off, and {bound}", counted(ulps_in_words(measure.ulps.unwrap_or(f64::INFINITY)), "ulp")))
 }
 
 fn within_bounds(trace: &Trace) -> FloatBlame {
@@ -33,6 +34,14 @@ fn within_bounds(trace: &Trace) -> FloatBlame {
         .filter(|it| it.is_inexact && ulps(it) > 0.5)
         .max_by(|left, right| ulps(left).total_cmp(&ulps(right)));
     let worst = worst.and_then(|step| Some(format!(". `{}` at {} is {}", step.name, step.place, error_of(step)?)));
+    let fast = || {
+        trace
+            .steps
+            .iter()
+            .find(|it| it.is_fast)
+            .map(|step| format!(". `{}` at {} trades accuracy for speed", step.name, step.place))
+    };
+    let worst = worst.or_else(fast);
     FloatBlame::Kernel(format!(
         "each step is within its bound on this device, and the result is wrong all the same{}",
         worst.unwrap_or_default()

@@ -135,7 +135,9 @@ impl<'a> Shadows<'a> {
     fn cause_of_error(&self, last: usize) -> Option<TracedCause> {
         let path = Vec::from_iter(std::iter::successors(Some(last), |&at| self.source_of_error(at)));
         let (start, first) = (*path.last()?, &self.steps[*path.last()?]);
-        if let Some(cause) = self.gross_error(start) {
+        // The last rounding is no fault by itself, even where it overflows.
+        let rounded_again = || self.second_rounding(start, last).filter(|_| start == last);
+        if let Some(cause) = rounded_again().or_else(|| self.gross_error(start)) {
             return Some(cause);
         }
         let growth = |pair: &&[usize]| self.relative_error(pair[0]) / self.relative_error(pair[1]);
@@ -166,7 +168,8 @@ impl<'a> Shadows<'a> {
                 ", with a relative error of {}. No step loses more, and none magnifies it.",
                 error_in_words(error)
             );
-            (error > 0.0).then(|| TracedCause::at(first, CauseKind::Rounding, rest))
+            let kind = if first.is_fast { CauseKind::FastIntrinsic } else { CauseKind::Rounding };
+            (error > 0.0).then(|| TracedCause::at(first, kind, rest))
         })
     }
 
@@ -178,12 +181,14 @@ impl<'a> Shadows<'a> {
         let (nearest, error) = (exact.rounded(ty), self.values[at].distance(&exact, &exact));
         let not_nearest = format!(", not {}", Value::new(ty, format.nearest(nearest)).decimal());
         let is_subnormal = |it: &Value| it.ty.is_float() && Format::of(it.ty).is_subnormal(number(it));
-        let is_flushed = result != nearest
-            && (step.arguments().iter().any(is_subnormal) || (result == 0.0 && format.is_subnormal(nearest)));
+        let flushed = |it: &Value| Shadow::of(if is_subnormal(it) { 0.0 } else { number(it) });
+        let without_subnormals = Shadow::after(step.operation?, &Vec::from_iter(step.arguments().iter().map(flushed)));
+        let is_flushed = (result == 0.0 && format.is_subnormal(nearest))
+            || (result != nearest && self.values[at].distance(&without_subnormals, &without_subnormals) < error / 16.0);
         let (kind, rest) = match step.answer.as_ref().map(|it| it.measure.is_right) {
             Some(false) => (CauseKind::OutsideBound, format!("{not_nearest}, and does so when it is run alone.")),
             _ if error <= GROSS * format.epsilon() => return None,
-            _ if exact.is_finite() && !nearest.is_finite() => {
+            _ if exact.is_finite() && !nearest.is_finite() && format.nearest(result) == format.nearest(nearest) => {
                 (CauseKind::Overflow, format!(", since its true value is too large for a {ty}."))
             }
             _ if is_flushed => (CauseKind::Flush, format!("{not_nearest}, since a subnormal was taken for zero.")),
@@ -249,7 +254,7 @@ impl Tracer {
     /// product is fused, if that is another.
     fn telling_run(&self, failure: Failure) -> Option<(Trace, Option<Trace>)> {
         let mut wrong = None;
-        for results in [StepResults::Nearest, StepResults::WithinBounds, StepResults::Device] {
+        for results in [StepResults::Nearest, StepResults::Inexact, StepResults::Device] {
             let mut runs = self.runs(failure.operands, results)?;
             let is_exact = runs[0].steps.iter().all(|step| !step.is_inexact);
             match runs.iter().position(|run| self.repeats(run, failure)) {
@@ -257,7 +262,7 @@ impl Tracer {
                 None if runs.iter().all(|run| !run.is_right) => wrong = Some((runs.remove(0), None)),
                 None => {}
             }
-            if wrong.is_some() && (is_exact || results == StepResults::WithinBounds) {
+            if wrong.is_some() && (is_exact || results == StepResults::Inexact) {
                 break;
             }
         }
@@ -271,9 +276,7 @@ impl Tracer {
         let error_of = |trace: &Trace| {
             Shadow::of(number(&decoded(&trace.outputs[&failure.result]))).distance(&expected, &Shadow::of(1.0))
         };
-        if number(&decoded(failure.expected)).is_nan() {
-            return trace.losing_nan();
-        }
+
         let is_stepwise = !self.test_call.oracle.spec.is_judged_in_ulps();
         if let Some(unfused) =
             unfused.filter(|it| it.is_right && (is_stepwise || 16.0 * error_of(it) < error_of(&trace)))
@@ -284,6 +287,9 @@ impl Tracer {
                 apart.result.decimal()
             );
             return Some(TracedCause::at(fused, CauseKind::FusedProduct, rest));
+        }
+        if number(&decoded(failure.expected)).is_nan() {
+            return trace.losing_nan();
         }
         let (last, shadows) = (*trace.origins.get(&failure.result)?, Shadows::of(&trace.steps));
         let is_negated = trace.steps[last].result.word() != trace.outputs[&failure.result].word() && ty.is_float();

@@ -84,10 +84,10 @@ impl Tracer {
         let results = self.simulation.run(&inputs, LAUNCH, &mut tracer).ok()?;
         let outputs = results.outputs.tuple(0);
         let origin = |(&name, value): (&Name, &Value)| {
-            Some((
-                name,
-                tracer.arithmetic.step_numbered(tracer.origin_of_output(value.ty.bits() as u32, value.word())?),
-            ))
+            let step = tracer.arithmetic.step_numbered(tracer.origin_of_output(value.ty.bits() as u32, value.word())?);
+            // A float that is put together from an integer's bits has no step that gave its value.
+            let judged = self.test_call.oracle.spec.postcondition(name).decoded(value).ty;
+            (tracer.arithmetic.steps[step].result.ty.is_float() == judged.is_float()).then_some((name, step))
         };
         Some(Trace {
             origins: outputs.iter().filter(|(_, value)| value.ty.is_native()).filter_map(origin).collect(),

@@ -4,12 +4,15 @@
 //! all of the former right and none of the latter wrong, and few other lines have such a change.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use clarith_arith::expr::Term;
 use clarith_arith::float::{Encoding, Format, Rounding};
+use clarith_arith::literal::{self, LeadingZero};
 use clarith_arith::operands::Random;
 use clarith_arith::ops::{self, Operation};
-use clarith_arith::{Batch, Name, Tuple, Value};
+use clarith_arith::{Batch, Name, Tuple, Type, Value};
+use clarith_core::files;
 use clarith_ptx::instruction::Relation;
 use clarith_ptx::{Edits, Place, WARP_SIZE};
 
@@ -72,6 +75,22 @@ impl Tracer {
     }
 }
 
+/// A compiler gives a constant the line that uses it. This is the nearest line of that file on which it is written, unless
+/// it is so short that it could be there for another reason.
+fn place_of_literal(used: &Place, constant: &Value) -> Place {
+    let is_written = |word: &str| match constant.ty.is_float() {
+        true => literal::real(word, constant.ty)
+            .is_ok_and(|it| it.bits == constant.word() & !Format::of(constant.ty).sign()),
+        false => literal::integer(word, LeadingZero::Octal).is_ok_and(|it| it.number == *constant.bits()),
+    };
+    let has_it = |line: &str| {
+        line.split(|it: char| !it.is_alphanumeric() && it != '.').any(|word| word.len() > 4 && is_written(word))
+    };
+    let text = files::read_text(Path::new(&*used.file)).unwrap_or_default();
+    let lines = (1..).zip(text.lines()).filter(|(_, line)| has_it(line)).map(|(number, _)| number);
+    Place { line: lines.min_by_key(|line: &u32| line.abs_diff(used.line)).unwrap_or(used.line), ..used.clone() }
+}
+
 /// The number, with one significant digit and then with ever more.
 fn decimals(number: f64) -> impl Iterator<Item = f64> {
     (0..9).filter_map(move |digits| format!("{number:.digits$e}").parse().ok())
@@ -106,11 +125,12 @@ impl Trial<'_> {
                     .map(move |new| (change(new), words(new)))
             };
             let mut changes = other_operations(step).into_iter().chain(constants.flat_map(of_constant));
-            repairs.extend(
-                changes
-                    .find(|(change, _)| self.mends(&edit(change.clone())))
-                    .map(|(_, words)| (step.place.clone(), words)),
-            );
+            repairs.extend(changes.find(|(change, _)| self.mends(&edit(change.clone()))).map(|(change, words)| {
+                match change {
+                    Change::Constant(_, old, _) => (place_of_literal(&step.place, &old), words),
+                    _ => (step.place.clone(), words),
+                }
+            }));
         }
         repairs
     }
@@ -203,7 +223,16 @@ impl Trial<'_> {
             })
         };
         let edits = edits.list.iter().filter(|_| edits.list.len() <= MAX_INTEGER_EDITS);
-        edits.filter(|&edit| mends(edit)).map(|edit| (edit.place.clone(), edit.words.clone())).collect()
+        edits
+            .filter(|&edit| mends(edit))
+            .map(|edit| {
+                (
+                    edit.old
+                        .map_or(edit.place.clone(), |old| place_of_literal(&edit.place, &Value::new(Type::Uint, old))),
+                    edit.words.clone(),
+                )
+            })
+            .collect()
     }
 }
 

@@ -32,7 +32,9 @@ pub enum StepResults {
     Nearest,
     /// A step that need not be correctly rounded takes the device's result, if that is within its bound.
     WithinBounds,
-    /// Each takes the device's result, whatever that is.
+    /// Such a step takes the device's result, whatever that is.
+    Inexact,
+    /// Every step does.
     Device,
 }
 
@@ -262,7 +264,7 @@ impl<'a> Replayer<'a> {
         }
         let asks_device = match self.replay.results {
             StepResults::Nearest => false,
-            StepResults::WithinBounds => step.is_inexact,
+            StepResults::WithinBounds | StepResults::Inexact => step.is_inexact,
             StepResults::Device => true,
         };
         // Where the simulator is the device, the step has its result already.
@@ -277,7 +279,7 @@ impl<'a> Replayer<'a> {
             step.answer = alone.run(request, &arguments);
         }
         if let Some(answer) =
-            step.answer.as_ref().filter(|it| it.measure.is_right || self.replay.results == StepResults::Device)
+            step.answer.as_ref().filter(|it| it.measure.is_right || self.replay.results != StepResults::WithinBounds)
         {
             step.result = answer.result.clone();
         }

@@ -2,11 +2,11 @@
 //!
 //! Each step has the error of its own rounding, and inherits that of its arguments. The inherited part is found by
 //! evaluating the step at both ends of each argument's interval. That is valid only if the function is monotonic
-//! between the ends, and where that is in doubt the uncertainty becomes infinite.
+//! between the ends, and where that is in doubt the uncertainty becomes infinite. Sums and products need no such care.
 
 use super::{Expression, Literal, on_integers, step_of};
 use crate::float::{Estimate, Format, Function, MAX_OPERANDS, Operands, Prescribed};
-use crate::ops::{Operation, Strategy};
+use crate::ops::{Notation, Operation, Strategy};
 
 /// Over an interval that is this small beside its scale, a function is taken to be furthest out at the ends.
 const MAX_RELATIVE_UNCERTAINTY: f64 = 1.0 / 1024.0;
@@ -16,15 +16,23 @@ const MAX_RELATIVE_UNCERTAINTY: f64 = 1.0 / 1024.0;
 struct Enclosure {
     value: f64,
     uncertainty: f64,
+    /// The value is infinite because it overflowed, so the true one is a real number beyond [`HUGE`].
+    is_huge: bool,
 }
+
+const HUGE: f64 = 1e300;
 
 impl Enclosure {
     fn exact(value: f64) -> Self {
-        Self { value, uncertainty: 0.0 }
+        Self::new(value, 0.0)
+    }
+
+    fn new(value: f64, uncertainty: f64) -> Self {
+        Self { value, uncertainty, is_huge: false }
     }
 
     fn rounded(value: f64) -> Self {
-        Self { value, uncertainty: Format::DOUBLE.ulp(2.0 * value) }
+        Self::new(value, Format::DOUBLE.ulp(2.0 * value))
     }
 
     fn may_equal(self, other: Self) -> bool {
@@ -36,10 +44,10 @@ impl Enclosure {
 impl Expression {
     pub fn estimate(&self, operands: &Operands) -> Estimate {
         match self.enclose(operands) {
-            Enclosure { value, uncertainty } if value.is_nan() && uncertainty.is_finite() => {
+            Enclosure { value, uncertainty, .. } if value.is_nan() && uncertainty.is_finite() => {
                 Estimate::Prescribed(Prescribed::Float(value))
             }
-            Enclosure { value, uncertainty } => {
+            Enclosure { value, uncertainty, .. } => {
                 Estimate::Near { value, uncertainty: uncertainty + Enclosure::rounded(value).uncertainty }
             }
         }
@@ -56,7 +64,7 @@ impl Expression {
                 let condition = parts[0].enclose(operands);
                 let side = parts[if condition.value == 0.0 { 2 } else { 1 }].enclose(operands);
                 if condition.may_equal(Enclosure::exact(0.0)) {
-                    Enclosure { uncertainty: f64::INFINITY, ..side }
+                    Enclosure::new(side.value, f64::INFINITY)
                 } else {
                     side
                 }
@@ -65,7 +73,7 @@ impl Expression {
                 let parts = Vec::from_iter(parts.iter().map(|part| part.enclose(operands)));
                 let value = on_integers(*operation, &Vec::from_iter(parts.iter().map(|it| it.value)));
                 let is_known = value.is_some() && parts.iter().all(|it| it.uncertainty == 0.0);
-                Enclosure { value: value.unwrap_or_default(), uncertainty: if is_known { 0.0 } else { f64::INFINITY } }
+                Enclosure::new(value.unwrap_or_default(), if is_known { 0.0 } else { f64::INFINITY })
             }
             Self::Apply(operation, parts) => {
                 let mut arguments = [Enclosure::default(); MAX_OPERANDS];
@@ -77,17 +85,27 @@ impl Expression {
 }
 
 fn apply(operation: Operation, arguments: &[Enclosure], context: &Operands) -> Enclosure {
+    if let Some(enclosure) = of_arithmetic(operation, arguments) {
+        return enclosure;
+    }
     let (function, step) = step_of(operation, context);
     let centre = step.with_values(arguments.iter().map(|it| it.value));
     let own = match function.estimate(&centre) {
-        Estimate::Near { value, .. } if has_overflowed_or_underflowed(operation, &centre, value) => {
-            Enclosure { value, uncertainty: f64::INFINITY }
+        Estimate::Near { value, uncertainty } if centre.are_finite() && value.abs() < f64::MIN_POSITIVE => {
+            Enclosure::new(value, uncertainty + f64::MIN_POSITIVE)
         }
-        Estimate::Near { value, uncertainty } => Enclosure { value, uncertainty },
+        Estimate::Near { value, .. } if centre.are_finite() && !value.is_finite() => {
+            Enclosure::new(value, f64::INFINITY)
+        }
+        Estimate::Near { value, uncertainty } => Enclosure::new(value, uncertainty),
         prescribed => Enclosure::exact(prescribed.value()),
     };
     if !is_monotonic_between_ends(operation, function, arguments) {
-        return Enclosure { uncertainty: f64::INFINITY, ..own };
+        return Enclosure::new(own.value, f64::INFINITY);
+    }
+    // Both `tanh` and `erf` are then within 2 e^(-2x) of 1, which matters when that 1 is cancelled.
+    if function.stays_below_one && own.value.abs() == 1.0 && centre.are_finite() {
+        return Enclosure::new(own.value, 2.0 * (-1.99 * centre[0].abs()).exp() + f64::MIN_POSITIVE);
     }
     let moved_by = |position: usize, change: f64| {
         let changed = centre.iter().enumerate().map(|(at, &value)| if at == position { value + change } else { value });
@@ -102,12 +120,30 @@ fn apply(operation: Operation, arguments: &[Enclosure], context: &Operands) -> E
         moved_by(position, change).max(moved_by(position, -change)) + 2.0 * own.uncertainty
     };
     let inherited: f64 = arguments.iter().enumerate().filter(|(_, it)| it.uncertainty > 0.0).map(inherited).sum();
-    Enclosure { uncertainty: own.uncertainty + inherited, ..own }
+    let is_exponential = matches!(operation.name, "exp" | "exp2" | "exp10") && centre.are_finite();
+    Enclosure {
+        is_huge: is_exponential && own.value.is_infinite(),
+        ..Enclosure::new(own.value, own.uncertainty + inherited)
+    }
 }
 
-fn has_overflowed_or_underflowed(operation: Operation, step: &Operands, value: f64) -> bool {
-    let is_exact_zero = value == 0.0 && operation.strategy == Strategy::Sum;
-    step.are_finite() && !value.is_normal() && !is_exact_zero
+/// A sum or a product of finite numbers, however uncertain they are, or a step that has an easy result with a huge one.
+fn of_arithmetic(operation: Operation, arguments: &[Enclosure]) -> Option<Enclosure> {
+    let (Notation::Infix(symbol), &[left, right]) = (operation.notation, arguments) else { return None };
+    let size = |it: Enclosure| it.value.abs() + it.uncertainty;
+    let (value, inherited) = match (symbol, left.is_huge, right.is_huge) {
+        ("+", false, true) if size(left) < HUGE => return Some(right),
+        ("+", true, false) if size(right) < HUGE => return Some(left),
+        ("/", false, true) if size(left) < HUGE => (left.value / right.value, size(left) / HUGE + f64::MIN_POSITIVE),
+        _ if left.uncertainty + right.uncertainty == 0.0 => return None,
+        ("+", ..) => (left.value + right.value, left.uncertainty + right.uncertainty),
+        ("-", ..) => (left.value - right.value, left.uncertainty + right.uncertainty),
+        ("*", ..) => (left.value * right.value, left.uncertainty * size(right) + right.uncertainty * left.value.abs()),
+        _ => return None,
+    };
+    // The bound is itself rounded.
+    let uncertainty = inherited * (1.0 + 4.0 * f64::EPSILON) + Enclosure::rounded(value).uncertainty;
+    value.is_finite().then(|| Enclosure::new(value, if uncertainty.is_nan() { f64::INFINITY } else { uncertainty }))
 }
 
 /// Whether the arguments' intervals are too narrow to hide a pole, a period, or the point where a comparison changes.

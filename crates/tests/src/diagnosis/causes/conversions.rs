@@ -73,10 +73,7 @@ pub fn causes(spec: &Spec) -> Vec<Cause> {
         }));
     }
     let saturating = |saturates: bool| {
-        move |it: &Conversion| {
-            Some(Value::new(it.stored, Encoding { saturates, ..it.encoding }.bits(it.number)))
-                .filter(|_| it.number.is_finite())
-        }
+        move |it: &Conversion| Some(Value::new(it.stored, Encoding { saturates, ..it.encoding }.bits(it.number)))
     };
     causes.extend([
         systematic("saturated", "A number that is too large became the greatest one. If that is meant, add `_sat` to the conversion's name.", saturating(true)),

@@ -10,6 +10,11 @@ use crate::{Name, Type, Value, number};
 /// One row of a batch.
 pub type Tuple = BTreeMap<Name, Value>;
 
+/// As in `a = 1.5, b = -2`.
+pub fn in_words(tuple: &Tuple) -> String {
+    Vec::from_iter(tuple.iter().map(|(name, value)| format!("{name} = {}", value.literal()))).join(", ")
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Column {
     pub name: Name,

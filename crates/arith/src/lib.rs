@@ -32,7 +32,7 @@ mod types;
 pub mod ulp;
 mod value;
 
-pub use batch::{Batch, Column, Tuple};
+pub use batch::{Batch, Column, Tuple, in_words};
 pub use contract::{Contract, ContractError};
 pub use dashu_int::{IBig, UBig};
 pub use equivalence::{Equivalence, Modulus, ResultRange};

@@ -45,10 +45,13 @@ mod undefined;
 
 mod edits;
 
+mod card_errors;
+
 pub mod float_trace;
 
 pub mod coverage;
 
+pub use card_errors::CardErrors;
 pub use edits::{Edit, Edits};
 pub use lanes::{Lanes, Mask, WARP_SIZE, lanes_of};
 pub use machine::{Argument, Cause, Launch, Pattern, Rubbish, Rules, Simulator, Step, Stop, Watcher};

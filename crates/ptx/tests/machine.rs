@@ -27,7 +27,7 @@ fn launch_with(
         blocks: [1; 3],
         threads: [32, 1, 1],
         rules: Rules::Strict,
-        rubbish: Default::default(),
+        rubbish: clarith_ptx::Rubbish::NOISE,
         step_limit: 2000,
         is_cancelled: &|| false,
     };

@@ -254,10 +254,7 @@ impl Step {
             self.operation.function().and_then(|it| it.encoding()).filter(|_| !answer.value.ty.is_float())
         {
             return Some(format!(
-                "as a {}, the code {} is {}",
-                encoding.ty,
-                answer.value.hex(),
-                Value::new(encoding.ty, answer.value.word()).decimal()
+                "the code {} is {} in {}", answer.value.hex(), Value::new(encoding.ty, answer.value.word()).decimal(), encoding.ty
             ));
         }
         let result = answer.value.ty;

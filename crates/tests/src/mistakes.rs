@@ -75,17 +75,12 @@ impl MistakeFinder {
         self.steps.0 < STEP_BUDGET / 16
     }
 
-    /// The `first` ones, and then edge values, hard operands and uniform ones, mixed so that each warp has some of each.
+    /// The `first` ones, and then a sample of others.
     pub fn some_operands(&self, first: &[Batch], seed: u64) -> Batch {
         let (test_call, mut random) = (self.test_call(), Random::new(seed, "operands for the simulator"));
-        let (generator, count) = (test_call.generator(), Budget::scaled(MAX_TUPLES, &test_call.subject.spec).count);
-        let mut all = generator.edges(count / 4);
-        all.append(generator.hard(count as usize / 2, &mut random));
-        all.append(generator.uniform(count as usize / 4, &mut random));
-        let mut rows = test_call.oracle.prepare(&all).admitted_rows();
-        rows.sort_by_cached_key(|_| random.word());
-        let mut operands = all.select(&[]);
-        for batch in first.iter().chain([&all.select(&rows)]) {
+        let others = test_call.sample(Budget::scaled(MAX_TUPLES, &test_call.subject.spec).count, &mut random);
+        let mut operands = others.select(&[]);
+        for batch in first.iter().chain([&others]) {
             operands.columns.iter_mut().for_each(|column| column.bytes.extend(&batch[column.name].bytes));
         }
         test_call.in_every_lane(operands)

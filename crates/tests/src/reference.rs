@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use clarith_arith::expr::Callable;
 use clarith_arith::ops::{EvalStatus, EvaluatedColumn, Undefined};
-use clarith_arith::{Batch, Column, Name, Oracle, Tuple};
+use clarith_arith::{Batch, Column, Name, Oracle, Tuple, in_words};
 use clarith_core::backend::BuildSettings;
 use clarith_core::worker::Session;
 use clarith_lang::Language;
@@ -32,16 +32,12 @@ const TUPLES_TRACED: usize = 256;
 pub enum UnfitReference {
     #[error("--against cannot be run on the simulator: {}", .0.replace("--call", "--against"))]
     NotSimulated(String),
-    #[error("the check could not be made: the reference is undefined for {}: {}. Mend it, or leave such operands out with --where", named(.0), .1.replace("--call", "--against"))]
+    #[error("the check could not be made: the reference is undefined for {}: {}. Mend it, or leave such operands out with --where", in_words(.0), .1.replace("--call", "--against"))]
     Undefined(Tuple, String),
     #[error("the reference has {}, which may rightly differ between devices; say what error is allowed with --ulps, --atol or --rtol", .0.replace("--call", "--against"))]
     NeedsTolerance(String),
     #[error("cancelled")]
     Cancelled,
-}
-
-fn named(operands: &Tuple) -> String {
-    Vec::from_iter(operands.iter().map(|(name, value)| format!("{name} = {}", value.literal()))).join(", ")
 }
 
 impl From<NotSimulated> for UnfitReference {

@@ -17,6 +17,7 @@ impl Encoding {
     }
 
     /// `value` within the range, if the conversion saturates. A NaN stays as it is.
+    #[inline]
     pub fn clamped(self, value: f64) -> f64 {
         let format = self.format();
         match self.saturates {
@@ -31,6 +32,7 @@ impl Encoding {
         if clamped == value { real } else { Real::from_f64(clamped, real.precision()) }
     }
 
+    #[inline]
     pub fn bits(self, value: f64) -> u64 {
         self.format().narrowed(self.clamped(value), self.rounding)
     }

@@ -215,7 +215,18 @@ impl Format {
         }
     }
 
+    #[inline]
     pub fn narrowed(self, value: f64, rounding: Rounding) -> u64 {
+        // A normal number keeps its fields, so it needs only to lose its last bits, and to have its bias changed.
+        let (dropped, size) = (52 - self.fraction_bits, value.abs());
+        if rounding == Rounding::NearestEven
+            && (1..52).contains(&dropped)
+            && size >= self.least_normal()
+            && size < two_to(self.greatest_exponent())
+        {
+            let kept = (size.to_bits() + (1 << (dropped - 1)) - 1 + (size.to_bits() >> dropped & 1)) >> dropped;
+            return self.sign_if(value < 0.0) | (kept - (((1023 - self.bias()) as u64) << self.fraction_bits));
+        }
         let is_negative = value.is_sign_negative();
         match parts(value) {
             _ if value.is_nan() => self.nan(),

@@ -15,8 +15,8 @@ pub struct Function {
     pub kind: ResultRule,
     /// The exact reference. Every approximation has one, and a formula under `--ulps` can use only functions that do.
     pub exact: Option<ExactFn>,
-    /// Where OpenCL C defines it.
-    pub domain: OperandsFn<bool>,
+    /// Where it is defined, unless that is everywhere.
+    pub domain: Option<OperandsFn<bool>>,
     /// It may flush subnormals on any device.
     pub always_flushes: bool,
     /// The sign of a zero can change a result that is not zero.
@@ -87,6 +87,11 @@ impl Function {
             RoundedTo::Float(encoding) | RoundedTo::Code(encoding) => Some(encoding),
             RoundedTo::Integer => None,
         }
+    }
+
+    #[inline]
+    pub fn is_defined(&self, operands: &Operands) -> bool {
+        self.domain.as_ref().is_none_or(|domain| domain(operands))
     }
 
     pub fn is_approximation(&self) -> bool {

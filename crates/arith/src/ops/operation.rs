@@ -151,7 +151,7 @@ impl Operation {
             Reference::OnCurve => self.apply_on_curve(arguments),
             Reference::Float(function) => {
                 let answer = |row| match self.operands_in(arguments, row, in_vector, FastMath::default()) {
-                    operands if (function.domain)(&operands) => {
+                    operands if function.is_defined(&operands) => {
                         (operands.result.number(function.nearest(&operands)), EvalStatus::Exact)
                     }
                     _ => (0, EvalStatus::Undefined(Undefined::OutsideDomain)),

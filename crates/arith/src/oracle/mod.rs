@@ -83,7 +83,11 @@ impl Oracle {
         let status = |row| {
             if checker.admits(&row) { EvalStatus::Exact } else { EvalStatus::Undefined(Undefined::OutsideDomain) }
         };
-        let mut statuses = Vec::from_iter(checker.rows(inputs).map(status));
+        let mut statuses = if checker.admits_all() {
+            vec![EvalStatus::Exact; inputs.rows()]
+        } else {
+            checker.rows(inputs).map(status).collect()
+        };
         // A real number may be outside the range of a conversion to an integer.
         if !postcondition.reference.ty.is_float() && self.spec.contract.tolerance.is_some() {
             let steps = postcondition.reference.evaluate(inputs, self.in_vector).statuses;

@@ -2,7 +2,7 @@
 
 use super::oracle::Reference;
 use super::stats::Unjudged;
-use super::{Bound, Distance, ErrorStats, UlpChecker, UlpMeasurement};
+use super::{Bound, Distance, ErrorStats, Tolerance, UlpChecker, UlpMeasurement};
 use crate::float::{self, Estimate, Operands, Prescribed, Real, TrueValue, two_to, value_of};
 use crate::{Batch, Column};
 
@@ -45,12 +45,37 @@ impl UlpChecker<'_> {
         errors: &mut ErrorStats,
         is_cancelled: &dyn Fn() -> bool,
     ) -> Vec<usize> {
+        let actual = actual.map_words(|word| word);
+        let Some(converted) = self.converted(inputs) else {
+            return self.measure_rows(inputs, actual, errors, is_cancelled);
+        };
+        // A conversion is often tried on every float, and nearly all of its results need only be compared.
+        let (mut recorder, mut differing) = (errors.recorder(inputs, Tolerance::default()), Vec::new());
+        let exact = if self.oracle.result.is_float() { UlpMeasurement::EXACT } else { UlpMeasurement::ALLOWED };
+        for (row, (converted, actual)) in converted.iter().zip(&actual).enumerate() {
+            if converted == actual { recorder.add(row, &exact) } else { differing.push(row) }
+        }
+        drop(recorder);
+        let actual = differing.iter().map(|&row| actual[row]).collect();
+        self.measure_rows(&inputs.select(&differing), actual, errors, is_cancelled)
+            .into_iter()
+            .map(|at| differing[at])
+            .collect()
+    }
+
+    fn measure_rows(
+        &self,
+        inputs: &Batch,
+        actual: Vec<u64>,
+        errors: &mut ErrorStats,
+        is_cancelled: &dyn Fn() -> bool,
+    ) -> Vec<usize> {
         let (mut wrong, mut worst, mut undecided) = (Vec::new(), 0.0_f64, 0);
         // The exact reference confirms the first failures. It confirms the rest only if it has overturned one of those.
         let mut trusts_quick = true;
         let mut refined = 0;
         let mut recorder = errors.recorder(inputs, self.oracle.tolerance.unwrap_or_default());
-        for (row, (operands, actual)) in self.rows(inputs).zip(actual.map_words(|word| word)).enumerate() {
+        for (row, (operands, actual)) in self.rows(inputs).zip(actual).enumerate() {
             let QuickVerdict { mut measure, uncertainty, is_sure } = self.measure_quickly(&operands, actual);
             if (!is_sure || !measure.is_right) && (is_cancelled() || (!is_sure && undecided >= UNDECIDED_IN_BATCH)) {
                 measure = UlpMeasurement::UNDECIDED;
@@ -75,7 +100,7 @@ impl UlpChecker<'_> {
             }
             worst = worst.max(measure.ulps.unwrap_or(0.0));
             wrong.extend((!measure.is_right).then_some(row));
-            recorder.add(row, measure);
+            recorder.add(row, &measure);
         }
         wrong
     }
@@ -186,7 +211,13 @@ impl UlpChecker<'_> {
             Bound::Nearest | Bound::NearestOr(_) => UlpMeasurement { is_right: false, ..measure },
             Bound::FromNearest(steps) => {
                 let is_near = || float::ulps_apart(self.oracle.result, self.nearest(operands), actual) <= steps;
-                UlpMeasurement { is_right: !self.format().value(actual).is_nan() && is_near(), ..measure }
+                let is_right = !self.format().value(actual).is_nan() && is_near();
+                let within = |ulps: f64| ulps.is_finite().then(|| ulps.min(steps as f64 + 0.5));
+                UlpMeasurement {
+                    is_right,
+                    ulps: if is_right { measure.ulps.and_then(within) } else { measure.ulps },
+                    ..measure
+                }
             }
             _ => measure,
         }

@@ -167,7 +167,7 @@ impl UlpChecker<'_> {
         let operands = self.context.with([(ty, word)]);
         self.oracle
             .function()
-            .is_none_or(|function| (function.domain)(&operands))
+            .is_none_or(|function| function.is_defined(&operands))
             .then(|| self.quick_estimate(&operands))
     }
 
@@ -209,10 +209,25 @@ impl UlpChecker<'_> {
         }
     }
 
+    /// Whether any operands at all may be sent.
+    pub(crate) fn admits_all(&self) -> bool {
+        self.oracle.function().is_none_or(|it| it.domain.is_none())
+            && self.format().has_nan()
+            && !self.context.fast_math.assumes_finite
+    }
+
+    /// If the result must be the correctly rounded conversion of one float operand, the right bits for each row.
+    pub(super) fn converted(&self, inputs: &Batch) -> Option<Vec<u64>> {
+        let encoding = self.oracle.function()?.encoding().filter(|_| self.oracle.tolerance.is_none())?;
+        let [Node { term: Term::Operand(name), ty, .. }] = self.oracle.leaves[..] else { return None };
+        let from = ty.is_float().then(|| Format::of(ty))?;
+        Some(inputs[name].map_words(|word| encoding.bits(from.value(word))))
+    }
+
     /// Whether the operands may be sent.
     pub fn admits(&self, operands: &Operands) -> bool {
         let (fast_math, function) = (self.context.fast_math, self.oracle.function());
-        if function.is_some_and(|function| !(function.domain)(operands)) {
+        if function.is_some_and(|function| !function.is_defined(operands)) {
             return false;
         }
         if !self.format().has_nan() && self.quick_value(operands).is_nan() {

@@ -49,6 +49,7 @@ pub enum Unjudged {
 impl UlpMeasurement {
     pub(super) const ALLOWED: Self =
         Self { is_right: true, unjudged: None, ulps: None, allowed: None, distance: Distance::NONE };
+    pub(super) const EXACT: Self = Self { ulps: Some(0.0), allowed: Some(0.0), ..Self::ALLOWED };
     pub(super) const UNDECIDED: Self = Self { unjudged: Some(Unjudged::Undecided), ..Self::ALLOWED };
 
     /// In ulps, the size beside which an uncertainty is small or large.
@@ -58,6 +59,7 @@ impl UlpMeasurement {
 
     /// Orders measurements by how bad they are. A bound may vary with the operands, so each error counts as a fraction
     /// of its own bound. Errors with a bound come before those without.
+    #[inline]
     fn severity(&self) -> Option<(bool, f64)> {
         if let Some(allowed) = self.distance.allowed.filter(|&it| it > 0.0) {
             return Some((true, self.distance.error / allowed));
@@ -70,6 +72,7 @@ impl UlpMeasurement {
 /// A range of operands, by their [ranks](Format::rank).
 type RankRange = RangeInclusive<i64>;
 
+#[inline]
 fn joined(left: &RankRange, right: &RankRange) -> RankRange {
     *left.start().min(right.start())..=*left.end().max(right.end())
 }
@@ -82,10 +85,13 @@ struct Binade {
 }
 
 impl Binade {
+    #[inline]
     fn merge(&mut self, other: &Self) {
         self.worst = self.worst.max(other.worst);
         self.tried = joined(&self.tried, &other.tried);
-        self.wrong = self.wrong.iter().chain(&other.wrong).cloned().reduce(|left, right| joined(&left, &right));
+        if let Some(wrong) = &other.wrong {
+            self.wrong = Some(joined(self.wrong.as_ref().unwrap_or(wrong), wrong));
+        }
     }
 }
 
@@ -121,21 +127,24 @@ pub(super) struct BatchRecorder<'a> {
     tolerance: Tolerance,
     first_operands: Vec<u64>,
     worst: Option<(UlpMeasurement, usize)>,
+    worst_severity: Option<(bool, f64)>,
+    /// The binade of the last rows, with its key. In a walk through all floats, it seldom changes.
+    open: Option<(i64, Binade)>,
 }
 
 impl BatchRecorder<'_> {
     #[inline]
-    pub fn add(&mut self, row: usize, measure: UlpMeasurement) {
+    pub fn add(&mut self, row: usize, measure: &UlpMeasurement) {
         match measure.unjudged {
             None => self.errors.judged += 1,
             Some(Unjudged::NoBound) => self.errors.unbounded += 1,
             Some(Unjudged::Undecided) => _ = self.errors.undecided.get_or_insert_with(|| self.inputs.tuple(row)),
         }
         if !measure.is_right {
-            self.errors.needed = self.errors.needed.covering(self.tolerance.needed_for(&measure));
+            self.errors.needed = self.errors.needed.covering(self.tolerance.needed_for(measure));
         }
-        if measure.severity() > self.worst.and_then(|(worst, _)| worst.severity()) {
-            self.worst = Some((measure, row));
+        if measure.severity() > self.worst_severity {
+            (self.worst, self.worst_severity) = (Some((*measure, row)), measure.severity());
         }
         let Some(format) = self.errors.operand.map(|(_, ty)| Format::of(ty)) else {
             return;
@@ -144,13 +153,17 @@ impl BatchRecorder<'_> {
             let rank = format.rank(self.first_operands[row]);
             let wrong = (!measure.is_right).then_some(rank..=rank);
             let own = Binade { worst: measure.ulps.unwrap_or(0.0), tried: rank..=rank, wrong };
-            self.errors.binades.entry(rank >> format.fraction_bits).and_modify(|it| it.merge(&own)).or_insert(own);
+            match &mut self.open {
+                Some((key, binade)) if *key == rank >> format.fraction_bits => binade.merge(&own),
+                open => self.errors.add_binades(open.replace((rank >> format.fraction_bits, own))),
+            }
         }
     }
 }
 
 impl Drop for BatchRecorder<'_> {
     fn drop(&mut self) {
+        self.errors.add_binades(self.open.take());
         self.errors.keep_if_worse(self.worst.map(|(measure, row)| (measure, self.inputs.tuple(row))));
     }
 }
@@ -160,7 +173,7 @@ impl ErrorStats {
         let first = inputs.columns.iter().min_by_key(|column| column.name).filter(|column| column.ty.is_float());
         self.operand = first.map(|column| (column.name, column.ty));
         let first_operands = first.map(|column| column.map_words(|word| word)).unwrap_or_default();
-        BatchRecorder { errors: self, inputs, tolerance, first_operands, worst: None }
+        BatchRecorder { errors: self, inputs, tolerance, first_operands, worst: None, worst_severity: None, open: None }
     }
 
     fn keep_if_worse(&mut self, other: Option<(UlpMeasurement, Tuple)>) {
@@ -178,7 +191,12 @@ impl ErrorStats {
         self.unbounded += other.unbounded;
         self.undecided = self.undecided.take().or(other.undecided);
         self.operand = self.operand.or(other.operand);
-        for (key, binade) in other.binades {
+        self.add_binades(other.binades);
+    }
+
+    #[inline]
+    fn add_binades(&mut self, binades: impl IntoIterator<Item = (i64, Binade)>) {
+        for (key, binade) in binades {
             self.binades.entry(key).and_modify(|known| known.merge(&binade)).or_insert(binade);
         }
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use clarith_arith::operands::Generator;
+use clarith_arith::operands::{Generator, Random};
 use clarith_arith::{Batch, BatchVerdict, FastMath, Name, Oracle, Signature, Tuple, Value};
 use clarith_core::build_options::{BuildOptions, Switch};
 use clarith_core::device::Device;
@@ -230,6 +230,17 @@ impl TestCall {
 
     pub fn generator(&self) -> Generator {
         Generator::new(&self.oracle.spec, self.signature())
+    }
+
+    /// At most `count` tuples that it may be given: edge values, hard operands and uniform ones, well mixed.
+    pub fn sample(&self, count: u64, random: &mut Random) -> Batch {
+        let generator = self.generator();
+        let mut all = generator.edges(count / 4);
+        all.append(generator.hard(count as usize / 2, random));
+        all.append(generator.uniform(count as usize / 4, random));
+        let mut rows = self.oracle.prepare(&all).admitted_rows();
+        rows.sort_by_cached_key(|_| random.word());
+        all.select(&rows)
     }
 
     /// The right result, or `None` for operands that this kernel cannot or must not be given.

@@ -1,11 +1,13 @@
 //! What the simulator and the compiled PTX add to a check, on any device.
 
-use clarith_arith::{Batch, Name};
+use clarith_arith::operands::Random;
+use clarith_arith::{Batch, Name, in_words};
 use clarith_core::worker::WorkerError;
+use clarith_ptx::{CardErrors, Module, Rubbish, Rules};
 
 use super::executor::Executor;
 use super::sweep_builds;
-use crate::harness::{CallResult, Harness, KERNEL, NotSimulated, TestCall};
+use crate::harness::{CallResult, Harness, KERNEL, NotSimulated, SimulatedLaunch, Simulation, TestCall};
 use crate::launch::DeviceSet;
 use crate::mistakes::{FoundMistake, MistakeFinder};
 use crate::reference::Reference;
@@ -20,6 +22,9 @@ const APPROXIMATIONS: &str = "it has approximate instructions, such as ex2.appro
 const APPROXIMATION_ULPS: f64 = 1.0;
 const NEEDS_CARD: &str = "the check could not be made: the error is just past its bound, but the function has approximate \
                           instructions, such as ex2.approx, whose last bits only a card knows. Run it on a card";
+
+/// How many tuples are tried again with a card's errors.
+const TUPLES_WITH_ERRORS: u64 = 1 << 13;
 
 /// The share of a case's progress that its search takes.
 pub const SEARCH_SHARE: f64 = 0.7;
@@ -94,11 +99,39 @@ pub fn find_mistake(
     Ok(())
 }
 
+/// Tries a function that is right on the simulator again, with the errors that a card's coarser instructions have.
+fn with_card_errors(executor: &mut Executor, like: &TestCall, module: &Module, result: &mut CaseResult) -> Option<()> {
+    CardErrors::of(module, KERNEL).next()?;
+    let (seed, DeviceSet { session, build, .. }) = (executor.settings().seed, &mut executor.device_set);
+    let simulation = Simulation::new(like.plain(like.variant.is_optimised()), session, build).ok()?;
+    let test_call = simulation.test_call();
+    let inputs =
+        test_call.in_every_lane(test_call.sample(TUPLES_WITH_ERRORS, &mut Random::new(seed, "a card's errors")));
+    for mut errors in CardErrors::of(&simulation.module, KERNEL) {
+        let how = SimulatedLaunch { rules: Rules::AsIfOptimised, rubbish: Rubbish::NOISE, step_limit: 1 << 24 };
+        let results = simulation.run(&inputs, how, &mut errors).ok()?;
+        let verdict = test_call.judge(&inputs, &test_call.oracle.prepare(&inputs).outputs, &results, &|| false);
+        if let Some((&row, (name, place))) = verdict.wrong_rows.first().zip(errors.first) {
+            let message = format!(
+                "the check could not be made: the function is right on the simulator, but `{name}` at {place} is far less accurate \
+                 on a card. With an error as large as a card's, it is wrong for {}. Run it on a card, or allow a larger error",
+                in_words(&inputs.tuple(row))
+            );
+            *result = CaseResult::with(Status::Error, message);
+            return None;
+        }
+        let both =
+            Accuracy::of(&verdict.errors, like.variant.shape).map(Box::new).into_iter().chain(result.accuracy.take());
+        result.accuracy = both.max_by(|left, right| left.share_of_bound().total_cmp(&right.share_of_bound()));
+    }
+    Some(())
+}
+
 /// Says what the function's PTX shows about the result.
 pub fn qualify(executor: &mut Executor, harness: &Harness, findings: &Findings, result: &mut CaseResult) {
     let is_mostly_wrong = result.status == Status::Fail && findings.failed() > findings.tested / 2;
-    let is_simulated_pass =
-        result.status == Status::Pass && executor.device().is_simulator() && findings.errors.judged > 0;
+    let has_floats = harness.test_calls[0].subject.spec.has_floats();
+    let is_simulated_pass = result.status == Status::Pass && executor.device().is_simulator() && has_floats;
     let is_near_miss = |it: &Accuracy| {
         it.closeness.is_none() && it.allowed_ulps.is_some_and(|bound| it.max_ulps <= bound + APPROXIMATION_ULPS)
     };
@@ -112,7 +145,13 @@ pub fn qualify(executor: &mut Executor, harness: &Harness, findings: &Findings, 
     else {
         return;
     };
-    result.notes.extend((is_simulated_pass && module.has_approximations(KERNEL)).then(|| APPROXIMATIONS.into()));
+    result.notes.extend(
+        (is_simulated_pass && findings.errors.judged > 0 && module.has_approximations(KERNEL))
+            .then(|| APPROXIMATIONS.into()),
+    );
+    if is_simulated_pass {
+        with_card_errors(executor, &harness.test_calls[0], &module, result);
+    }
     if is_simulated_near_miss && module.has_approximations(KERNEL) {
         *result = CaseResult { accuracy: result.accuracy.take(), ..CaseResult::with(Status::Error, NEEDS_CARD) };
     }

@@ -1,7 +1,7 @@
 //! Why a case in which nothing was wrong is still no pass: something that was asked for was not tried, or not judged.
 
 use clarith_arith::operands::{has_unsolved_equation, operand_with_too_few_values};
-use clarith_arith::{Name, Tuple};
+use clarith_arith::{Name, Tuple, in_words};
 
 use super::budget::Budget;
 use super::findings::Findings;
@@ -31,7 +31,7 @@ pub enum Inconclusive {
     #[error(
         "the check could not be made: the reference cannot work out the formula at {}. \
          Leave such operands out with --where, or write the formula in another way",
-        Vec::from_iter(.0.iter().map(|(name, value)| format!("{name} = {}", value.literal()))).join(", ")
+        in_words(.0)
     )]
     Undecided(Tuple),
     #[error("not exhaustive: there are more than 2^32 tuples of operands, and only a sample was tried")]

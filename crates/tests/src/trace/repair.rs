@@ -21,7 +21,7 @@ use super::replay::{Change, FloatEdit, Replay, TracedStep, number};
 use super::{LAUNCH, Trace, Tracer};
 
 /// How many new operands a change must keep right.
-const NEW_TUPLES: usize = 768;
+const NEW_TUPLES: u64 = 768;
 /// If changes on more lines than this all work, none is more likely the fault than another.
 const MAX_LINES: usize = 3;
 /// A function with more steps on floats than this, or more edits of integers, would take too long.
@@ -55,10 +55,8 @@ impl Tracer {
         let wrong =
             Vec::from_iter(wrong.iter().filter_map(|it| Some((it, traced(it)?))).filter(|(_, trace)| !trace.is_right));
         wrong.first()?;
-        let (generator, mut random) = (self.test_call.generator(), Random::new(0, "repair"));
-        let mut new = generator.edges(NEW_TUPLES as u64 / 4);
-        new.append(generator.hard(NEW_TUPLES - new.rows(), &mut random));
-        let new = self.test_call.oracle.prepare(&new).admitted_rows().into_iter().map(|row| new.tuple(row));
+        let new = self.test_call.sample(NEW_TUPLES, &mut Random::new(0, "repair"));
+        let new = (0..new.rows()).map(|row| new.tuple(row));
         let right =
             right.iter().cloned().chain(new).filter(|it| self.run(it, Replay::NEAREST).is_some_and(|it| it.is_right));
         let trial = Trial { tracer: self, right: right.collect(), wrong };

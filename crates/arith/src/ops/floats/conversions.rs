@@ -97,8 +97,8 @@ fn to_integer(to: Type, suffix: &str, rounding: Rounding) -> EntryBuilder {
 }
 
 /// The specification of microscaling leaves it to the implementation what a NaN becomes in a format that has none.
-fn has_code(encoding: Encoding, x: &Operands) -> bool {
-    encoding.format().has_nan() || !x[0].is_nan()
+fn without_nan(builder: EntryBuilder, encoding: Encoding) -> EntryBuilder {
+    if encoding.format().has_nan() { builder } else { builder.defined_where(|x| !x[0].is_nan()) }
 }
 
 /// The conversion from integers, and that from floats.
@@ -116,7 +116,7 @@ fn to_float(encoding: Encoding, suffix: &str) -> [EntryBuilder; 2] {
         conversion(encoding.ty, suffix, move |x| Prescribed::Float(format.value(bits(x))))
             .rounding(RoundedTo::Float(encoding))
     };
-    [builder().only_for(&Type::INTEGERS), builder().exactly(exact).defined_where(move |x| has_code(encoding, x))]
+    [builder().only_for(&Type::INTEGERS), without_nan(builder().exactly(exact), encoding)]
 }
 
 fn code_type(ty: Type) -> Type {
@@ -142,12 +142,11 @@ fn to_code(name: &str, encoding: Encoding) -> EntryBuilder {
         bits if encoding.format().value(bits).is_nan() => Prescribed::NanCode(encoding.format()),
         bits => Prescribed::Integer(bits.into()),
     };
-    EntryBuilder::prescribed(name, 1, bits)
+    without_nan(EntryBuilder::prescribed(name, 1, bits), encoding)
         .exactly(move |x| Some(Real::from_integer(encoding.bits_of_real(&x[0]), x[0].precision())))
         .seeing_zero_sign()
         .yielding(TypeRule::Fixed(code_type(encoding.ty)))
         .rounding(RoundedTo::Code(encoding))
-        .defined_where(move |x| has_code(encoding, x))
 }
 
 /// The embedded profile may flush a subnormal `half` as it is loaded or stored.

@@ -47,13 +47,13 @@ impl EntryBuilder {
         let operands = &Name::OPERANDS[..operands];
         // `finish` replaces this reference with the function.
         let entry = Entry::new(leaked(name.into()), &Type::FLOATS, operands, Reference::OnCurve);
-        let domain = Box::new(|_: &Operands| true);
+
         Self {
             entry,
             function: Function {
                 kind,
                 exact: None,
-                domain,
+                domain: None,
                 always_flushes: false,
                 sees_zero_sign: false,
                 only_rounds: None,
@@ -91,7 +91,7 @@ impl EntryBuilder {
     }
 
     fn defined_where(mut self, domain: impl Fn(&Operands) -> bool + Send + Sync + 'static) -> Self {
-        self.function.domain = Box::new(domain);
+        self.function.domain = Some(Box::new(domain));
         self
     }
 

@@ -254,7 +254,10 @@ impl Step {
             self.operation.function().and_then(|it| it.encoding()).filter(|_| !answer.value.ty.is_float())
         {
             return Some(format!(
-                "the code {} is {} in {}", answer.value.hex(), Value::new(encoding.ty, answer.value.word()).decimal(), encoding.ty
+                "the code {} is {} in {}",
+                answer.value.hex(),
+                Value::new(encoding.ty, answer.value.word()).decimal(),
+                encoding.ty
             ));
         }
         let result = answer.value.ty;

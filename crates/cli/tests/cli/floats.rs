@@ -11,13 +11,13 @@ fn with_floats() -> Sandbox {
 #[test]
 fn each_usual_fault_is_named_and_the_right_version_passes() {
     let table = [
-        ("-t float --as '1 / (1 + exp(-a))' --ulps 8", "logistic(a", "overflow inside"),
-        ("-t float --as expm1", "grown(a", "cancellation"),
-        ("-t float --as sin", "sine(a", "range reduction fails"),
+        ("-t float --as '1 / (1 + exp(-a))' --ulps 8", "logistic(a", "overflow inside at floats.cl:4"),
+        ("-t float --as expm1", "grown(a", "cancellation at floats.cl:8"),
+        ("-t float --as sin", "sine(a", "not a rounding error"),
         ("-t float --as neg", "negated(a", "wrong sign of zero"),
         ("-t float --as 'a * 0.5'", "halved(a", "flushed subnormal"),
         ("-t float --as convert_int_sat_rte", "nearest(a", "rounded to nearest, ties away from zero"),
-        ("-t double --as hypot --where 'fabs(a) > 1 && !isnan(b)'", "norm(a, b", "overflow inside"),
+        ("-t double --as hypot --where 'fabs(a) > 1 && !isnan(b)'", "norm(a, b", "overflow inside at floats.cl:18"),
     ];
     let sandbox = with_floats();
     for (flags, call, cause) in table {
@@ -49,7 +49,7 @@ fn a_reproducer_passes_once_the_function_is_fixed() {
 fn a_check_says_where_a_function_starts_to_fail() {
     let check =
         "check floats.cl -t float --as '1 / (1 + exp(-a))' --ulps 8 --call 'r = logistic(a, 1)' --shape scalar -n 4000";
-    with_floats().run(check).exits(1).says("None was wrong for a in: -3.4028235e38 to 88.72283\n");
+    with_floats().run(check).exits(1).says("samples was wrong for a in: -3.4028235e38 to 88.72283\n");
 }
 
 #[test]
@@ -126,7 +126,7 @@ fn what_cannot_be_judged_is_refused() {
     let table = [
         ("-t float --as 'exp(a) + 1'", "say what error is allowed with --ulps"),
         ("-t float --as native_sin", "sets no bound"),
-        ("-t int --as 'a + 1' --ulps 1", "--ulps is for floats"),
+        ("-t int --as 'a + 1' --ulps 1", "a tolerance is for floats"),
         ("-t float --as 'logb(exp(a))' --ulps 1", "its operand is a real number"),
         ("-t float --as 'maxmag(a, 0.1) - a' --ulps 1", "its operand is a real number"),
         ("-t float --as 'ldexp(a, a)'", "`a` is used both as"),

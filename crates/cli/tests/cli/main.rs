@@ -7,6 +7,7 @@
 mod common;
 mod terminal;
 
+mod against;
 mod bench;
 mod calc;
 mod check;
@@ -20,6 +21,7 @@ mod doctor;
 mod drivers;
 mod expressions;
 mod field_in_doubles;
+mod float_causes;
 mod floats;
 mod fuzz;
 mod harness;
@@ -34,7 +36,9 @@ mod retries;
 mod search;
 mod shards;
 mod signals;
+mod small_floats;
 mod stored_formats;
 mod suites;
 mod sweep;
+mod tolerances;
 mod verdicts;

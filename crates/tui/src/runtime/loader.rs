@@ -67,7 +67,8 @@ fn sweep_item(sweep: Sweep) -> TreeItem {
 }
 
 fn load_sweeps(backend: Backend, case_options: &CaseOptions, loaded: &mut LoadResult) {
-    let library = ops::all().filter(|it| it.is_in_library && it.ty.is_native()).map(|it| it.name.into());
+    let library = ops::all().filter(|it| it.is_in_library && it.ty.is_native() && !it.is_conversion());
+    let library = library.map(|it| it.name.into());
     let library = Vec::from_iter(BTreeSet::<String>::from_iter(library));
     for (operations, types) in [(Vec::new(), Type::OPERANDS.into()), (library, Vec::new())] {
         let options = SweepOptions { operations, types, cases: case_options.clone(), ..SweepOptions::default() };

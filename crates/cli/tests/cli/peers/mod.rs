@@ -2,5 +2,6 @@
 
 mod deqp_runner;
 mod intel;
+mod ml_dtypes;
 mod oclgrind;
 mod sanitizer;

@@ -1,0 +1,61 @@
+//! `--against`: a function of the user's as the reference.
+
+use crate::common::{Finished, Sandbox};
+
+fn check(source: &str, flags: &str) -> Finished {
+    let sandbox = Sandbox::new();
+    sandbox.write("f.cl", source);
+    sandbox.run(&format!("check f.cl {flags} --shape scalar --count 500 --seed 1"))
+}
+
+#[test]
+fn the_search_looks_inside_both_functions() {
+    let source = "uint plain(uint a, uint b) { return ((ulong)a + b) / 2; }
+                  uint fast(uint a, uint b) { return (a & b) + ((a ^ b) >> 1); }
+                  uint rare(uint a, uint b) { return a * 2654435761u == 0x1badcafe ? 0 : plain(a, b); }";
+    for (reference, call, code) in [("plain", "fast", 0), ("plain", "rare", 1), ("rare", "fast", 1)] {
+        check(source, &format!("--type uint --against 'r = {reference}(a, b)' --call 'r = {call}(a, b)'")).exits(code);
+    }
+}
+
+#[test]
+fn a_dropped_carry_of_a_big_integer_is_found() {
+    let source = "void add(uint *r, uint *a, uint *b, int last) {
+        ulong sum = 0;
+        for (int i = 0; i < 4; i++) r[i] = sum = (i > last && a[i] == ~0u ? 0 : sum >> 32) + a[i] + b[i];
+    }";
+    for (last, code) in [(3, 0), (2, 1)] {
+        check(source, &format!("--type u128 --against 'add(r, a, b, 4)' --call 'add(r, a, b, {last})'")).exits(code);
+    }
+}
+
+#[test]
+fn a_reference_that_is_undefined_is_an_error_until_those_operands_are_left_out() {
+    let source = "constant uint table[4] = {1, 2, 3, 4};\nuint quotient(uint a) { return 99 / a; }\n\
+                  uint entry(uint a) { return table[a & 7]; }";
+    let table = [("quotient", "a != 0", "f.cl:2"), ("entry", "(a & 7) < 4", "f.cl:3")];
+    for (function, condition, line) in table {
+        let flags = format!("--type uint --against 'r = {function}(a)' --call 'r = {function}(a)'");
+        check(source, &flags).exits(2).says("the reference is undefined for a = ").says(line);
+        check(source, &format!("{flags} --where '{condition}'")).exits(0);
+    }
+}
+
+#[test]
+fn a_reference_needs_a_tolerance_only_if_devices_may_differ_on_it() {
+    let with = |formula: &str, tolerance: &str| {
+        check("", &format!("--type float --against 'r = {formula}' --call 'r = {formula}' {tolerance}"))
+    };
+    with("fmax(a, 1) * 3", "").exits(0);
+    with("a * b + c", "").exits(2).says("may fuse");
+    with("exp(a)", "").exits(2).says("`exp`");
+    with("exp(a)", "--ulps 4").exits(0);
+    check("", "--type float --against 'r = exp(a)' --call 'r = exp(a) * 1.001f' --rtol 1e-4").exits(1);
+}
+
+#[test]
+fn flags_that_describe_a_formula_do_not_go_with_a_reference() {
+    for flags in ["--as a", "--exact", "--curve secp256k1"] {
+        check("", &format!("--against 'r[0] = a[0]' --call 'r[0] = a[0]' {flags}")).exits(2).says("--against");
+    }
+}

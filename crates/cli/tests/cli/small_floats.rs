@@ -1,0 +1,79 @@
+//! bfloat16 and the 8- and 4-bit formats, and checks whose names have types of their own.
+
+use crate::common::{Sandbox, cases, column, patterns};
+
+const SCALAR: &str = "--shape scalar --count 2000 --seed 1";
+
+#[test]
+fn our_own_conversions_are_right() {
+    let operations =
+        "to_bf16 to_e4m3_sat to_e5m2_rtz to_e2m1 to_e8m0_sat_rtp from_bf16 from_e4m3 from_e5m2 from_e2m1 from_e8m0";
+    let report = Sandbox::new().json(&format!("sweep {operations} --type float {SCALAR}"), 0);
+    assert_eq!(column(&report, "status"), ["pass"; 10]);
+}
+
+#[test]
+fn each_usual_fault_of_a_conversion_is_named() {
+    let sandbox = Sandbox::new();
+    let source = "ushort nearest(uint bits) { return (bits + 0x7fff + (bits >> 16 & 1)) >> 16; }
+                  ushort right(float x) { return isnan(x) ? 0x7fc0 : nearest(as_uint(x)); }";
+    sandbox.write("f.cl", source);
+    let check = |flags: &str, call: &str| format!("check f.cl {flags} --call 'r = {call}' {SCALAR}");
+    sandbox.run(&check("-t float --as to_bf16", "right(a)")).exits(0);
+    let table = [
+        ("-t float --as to_bf16", "nearest(as_uint(a))", "NaN lost"),
+        ("-t float --as to_bf16", "isnan(a) ? 0x7fc0 : (as_uint(a) + 0x8000) >> 16", "ties the wrong way"),
+        ("-t double --as to_bf16", "right(a)", "rounded twice"),
+        (
+            "-t float --as from_e5m2",
+            "(a & 0x7c) == 0 && a & 3 ? (a & 0x80 ? -1 : 1) * (4 + (a & 3)) * 0x1p-17f : \
+          vload_half(0, (half *)(ushort[]){a << 8})",
+            "subnormal misread",
+        ),
+    ];
+    for (flags, call, cause) in table {
+        let report = sandbox.json(&check(flags, call), 1);
+        assert!(patterns(&cases(&report)[0])[0].contains(cause), "{call}: {report:#}");
+    }
+}
+
+#[test]
+fn every_tie_is_tried_however_small_the_count() {
+    let sandbox = Sandbox::new();
+    let source = "ushort f(float x) {
+        uint bits = as_uint(x);
+        return isnan(x) ? 0x7fc0 : (bits + 0x7fff + (bits >> 16 & 1) + (bits == 0x3a128000)) >> 16;
+    }";
+    sandbox.write("f.cl", source);
+    sandbox.run("check f.cl -t float --as to_bf16 --call 'r = f(a)' --shape scalar --count 10 --effort 0").exits(1);
+}
+
+#[test]
+fn a_dequantiser_is_one_check_in_cudas_own_types() {
+    let sandbox = Sandbox::new();
+    let source = "#include <cuda_bf16.h>\n#include <cuda_fp8.h>
+        __device__ __nv_bfloat16 f(float scale, unsigned char q, int zero) { return scale * ((q & 15) - zero); }";
+    sandbox.write("f.cu", source);
+    let check = format!("check f.cu --backend ptx-emulated {SCALAR}");
+    let dequantise = format!("{check} --type a=float,b=uchar,r=bf16 --as 'a * ((b & 15) - 8)'");
+    sandbox.run(&format!("{dequantise} --call 'r = f(a, b, 8)'")).exits(0);
+    sandbox.run(&format!("{dequantise} --call 'r = f(a, b, 7)'")).exits(1);
+    let narrow = format!("{check} --type a=float,r=e4m3 --call 'r = __nv_fp8_e4m3(a)'");
+    sandbox.run(&format!("{narrow} --as 'to_e4m3_sat(a)'")).exits(0);
+    sandbox.run(&format!("{narrow} --as a")).exits(1).says("saturat");
+}
+
+#[test]
+fn types_that_cannot_work_are_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.write("f.cl", "");
+    let table = [
+        ("--type a=u256,b=float --as 'a * b'", "float"),
+        ("--type a=float --as 'a * b'", "`b`"),
+        ("--type a=float,a=int --as a", "`a`"),
+        ("--type e3m4 --as a", "e3m4"),
+    ];
+    for (flags, why) in table {
+        sandbox.run(&format!("check f.cl {flags} --call 'r = a'")).exits(2).says(why);
+    }
+}

@@ -1,0 +1,66 @@
+//! `--atol` and `--rtol`.
+
+use crate::common::{Sandbox, cases};
+
+fn check(flags: &str, call: &str) -> String {
+    format!("check f.cl --type float {flags} --call 'r = {call}' --shape scalar --count 2000 --seed 1")
+}
+
+fn with_a_file() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write("f.cl", "");
+    sandbox
+}
+
+#[test]
+fn the_two_tolerances_add_up() {
+    let (sandbox, off_by_two_thousandths) = (with_a_file(), "a + 0.002f");
+    let table = [("--atol 0.0012", 1), ("--rtol 0.0012", 1), ("--atol 0.0012 --rtol 0.0012", 0), ("--atol 0.0021", 0)];
+    for (tolerance, code) in table {
+        sandbox
+            .run(&check(&format!("--as a --where 'a > 1 && a < 2' {tolerance}"), off_by_two_thousandths))
+            .exits(code);
+    }
+}
+
+#[test]
+fn each_tolerance_that_a_failure_suggests_passes_with_room() {
+    let (sandbox, flags) = (with_a_file(), "--as 'exp(a) - 1' --where 'a > 0.001 && a < 1'");
+    let report = sandbox.json(&check(&format!("{flags} --ulps 2"), "exp(a) - 1"), 1);
+    for flag in ["atol", "rtol", "ulps"] {
+        let suggested = cases(&report)[0]["passes_with"][flag].as_f64().unwrap();
+        sandbox.run(&check(&format!("{flags} --{flag} {suggested}"), "exp(a) - 1")).exits(0);
+        sandbox.run(&check(&format!("{flags} --{flag} {}", suggested / 4.0), "exp(a) - 1")).exits(1);
+    }
+    sandbox.run(&check(&format!("{flags} --atol 1e-5"), "exp(a) - 1")).exits(0).says("% of the tolerance is left");
+}
+
+#[test]
+fn no_tolerance_covers_a_misplaced_nan_or_infinity() {
+    let sandbox = with_a_file();
+    let flags = "--as 'a * 2' --atol 1e30 --rtol 0.5";
+    sandbox.run(&check(flags, "a * 2")).exits(0);
+    for wrong in [
+        "isnan(a) ? 0 : a * 2",
+        "a == 3 ? NAN : a * 2",
+        "a == 3 ? INFINITY : a * 2",
+        "isinf(a) ? copysign(FLT_MAX, a) : a * 2",
+    ] {
+        sandbox.run(&check(flags, wrong)).exits(1);
+    }
+}
+
+#[test]
+fn a_quantiser_may_be_let_off_by_one() {
+    let (sandbox, flags) = (with_a_file(), "--as 'convert_int_rte(a * 127)' --where 'fabs(a) <= 1'");
+    sandbox.run(&check(flags, "round(a * 127)")).exits(1);
+    sandbox.run(&check(&format!("{flags} --atol 1"), "round(a * 127)")).exits(0);
+    sandbox.run(&check(&format!("{flags} --atol 1"), "round(a * 125)")).exits(1);
+}
+
+#[test]
+fn a_tolerance_that_means_nothing_is_refused() {
+    for tolerance in ["--atol=-1", "--atol inf", "--rtol nan"] {
+        with_a_file().run(&check(&format!("--as a {tolerance}"), "a")).exits(2).says(&tolerance[..6]);
+    }
+}

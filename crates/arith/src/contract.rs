@@ -65,7 +65,9 @@ pub enum ContractError {
          or --inputs-below without --modulus for equal numbers"
     )]
     AmbiguousEquality,
-    #[error("a tolerance is for floats, and for integers of up to 32 bits that are computed from floats")]
+    #[error(
+        "a tolerance is for floats, and for integers of up to 32 bits that are computed from floats; if the result is a float, say so, as in --type uint,r=float"
+    )]
     ToleranceOfIntegers,
     #[error("--ulps is for floats, and the result is an integer; to let it be off by one, pass --atol 1")]
     UlpsOfIntegers,

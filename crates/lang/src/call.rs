@@ -18,6 +18,7 @@ enum Role {
     Harness,
     /// The call declares a variable of that name, or uses one that it has declared.
     Declared,
+    /// A member of a struct, or a function.
     Member,
 }
 
@@ -96,7 +97,8 @@ impl<'a> CallText<'a> {
             let is_declarator = is_word(token) && precedes_declarator(before, scope);
             scope.is_declaring = (scope.is_declaring || is_declarator) && token != ";";
             if let Ok(name) = token.parse() {
-                let is_member = scope.is_struct || matches!(before, [.., "." | "->" | "::"]);
+                let is_called = !is_declarator && tokens.get(at + 1) == Some(&"(");
+                let is_member = scope.is_struct || is_called || matches!(before, [.., "." | "->" | "::"]);
                 scope.declared.extend((is_declarator && !is_member).then_some(name));
                 let is_declared = scopes.iter().any(|scope| scope.declared.contains(&name));
                 let starts_statement = depth == 1 && matches!(before, [] | [.., ";" | "}"]);
@@ -191,6 +193,19 @@ impl<'a> CallText<'a> {
         one_line(
             self.text.split_once('=').filter(|_| self.is_expression()).map_or(self.text, |(_, expression)| expression),
         )
+    }
+
+    /// The `f(a, b)` of a call that is `r = f(a, b)` and no more.
+    pub fn only_function_call(&self) -> Option<String> {
+        let expression = Some(self.in_brief()).filter(|_| self.is_expression())?;
+        let (name, arguments) = expression.strip_suffix(')')?.split_once('(')?;
+        let depth = |depth: usize, letter| match letter {
+            '(' => Some(depth + 1),
+            ')' => depth.checked_sub(1),
+            _ => Some(depth),
+        };
+        let is_name = is_word(name) && name.trim_end().chars().all(|it| it.is_alphanumeric() || "_:<>, ".contains(it));
+        (is_name && arguments.chars().try_fold(0, depth).is_some()).then_some(expression)
     }
 
     /// The call with these `values` of its operands, for a person to read. `r = f(a)` becomes `f(1.5)`.

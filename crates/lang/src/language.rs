@@ -49,11 +49,11 @@ impl Language {
         }
     }
 
-    /// The fewest work-items in a work-group. A function in CUDA may count on a whole warp, as one that shuffles does.
+    /// The fewest work-items in a work-group. A function in CUDA may count on the size of its block, as one with shared memory does.
     pub fn least_group(self) -> usize {
         match self {
             Self::OpenCl => 1,
-            Self::Cuda => 32,
+            Self::Cuda => 64,
         }
     }
 }

@@ -189,6 +189,16 @@ impl Module {
         self.sites_under(kernel).any(|site| matches!(self.instruction(site).op, Op::Float(FloatOp::Approximate(_), ..)))
     }
 
+    /// Whether the user's code may depend on the other warps of its block, or on how many there are.
+    pub fn depends_on_block(&self, kernel: &str) -> bool {
+        !self.shared_variables.is_empty()
+            || self.sites_under(kernel).any(|site| match self.instruction(site).op {
+                Op::Barrier(_) => true,
+                Op::Special(_) => self.is_users(site),
+                _ => false,
+            })
+    }
+
     /// Whether a function reads a carry flag that was set on the other side of a call. Such code works only if the call
     /// is inlined, since a call does not keep the flag.
     pub fn carries_across_calls(&self, kernel: &str) -> bool {

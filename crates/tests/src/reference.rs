@@ -8,14 +8,15 @@ use std::fmt;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use clarith_arith::expr::Callable;
+use clarith_arith::operands::Random;
 use clarith_arith::ops::{EvalStatus, EvaluatedColumn, Undefined};
-use clarith_arith::{Batch, Column, Name, Oracle, Tuple, in_words};
+use clarith_arith::{Batch, Column, Name, Oracle, Tuple, Type, in_words};
 use clarith_core::backend::BuildSettings;
 use clarith_core::worker::Session;
 use clarith_lang::Language;
 use clarith_ptx::{Cause, Place, Rubbish, Rules, SourceRules, Stop, UndefinedOperations, WARP_SIZE};
 
-use crate::harness::{InitialValue, NotSimulated, SimulatedLaunch, Simulation, Subject, TestCall, Variant};
+use crate::harness::{CallText, InitialValue, NotSimulated, SimulatedLaunch, Simulation, Subject, TestCall, Variant};
 use crate::mistakes::MistakeFinder;
 use crate::trace::Tracer;
 
@@ -36,6 +37,8 @@ pub enum UnfitReference {
     Undefined(Tuple, String),
     #[error("the reference has {}, which may rightly differ between devices; say what error is allowed with --ulps, --atol or --rtol", .0.replace("--call", "--against"))]
     NeedsTolerance(String),
+    #[error("for {}, the reference's value does not fit `r`, which is a {}; give `r` its type, as in --type {},r=…", in_words(.0), .1, .1)]
+    LosesResult(Tuple, Type),
     #[error("cancelled")]
     Cancelled,
 }
@@ -141,8 +144,7 @@ impl Reference {
 
     fn outputs(&self, inputs: &Batch) -> Outputs {
         let Oracle { spec, .. } = &self.test_call().oracle;
-        let zeros =
-            |(name, ty): (Name, clarith_arith::Type)| Column { name, ty, bytes: vec![0; inputs.rows() * ty.bytes()] };
+        let zeros = |(name, ty): (Name, Type)| Column { name, ty, bytes: vec![0; inputs.rows() * ty.bytes()] };
         let mut columns = Batch::new(spec.signature.outputs().into_iter().map(zeros).collect());
         // The reference need not even end on operands that the check is not meant for.
         let rows = self.test_call().oracle.rows_in_domain(inputs);
@@ -153,6 +155,31 @@ impl Reference {
             }
         }
         Outputs { columns, are_defined: self.unfit().is_none() }
+    }
+
+    /// Refuses a function whose value changes as it is stored in `r`, for a check that has left the type of `r` to a guess.
+    /// Both functions would be cut short alike, and might agree on nothing but zeros.
+    pub fn check_result_fits(&self, session: &mut Session, seed: u64) -> Result<(), UnfitReference> {
+        let (subject, ty) = (&*self.test_call().subject, self.test_call().subject.spec.signature.result);
+        let Some(value) =
+            CallText::new(&subject.call).only_function_call().filter(|_| ty.is_native() && subject.width == 1)
+        else {
+            return Ok(());
+        };
+        // A float is meant to round a wider float. Only integers make a quotient of zero here.
+        let is_changed = match ty.is_float() {
+            true => format!("(1 ? 1 : {value}) / 2 == 0 && (long)r != (long){value}"),
+            false => format!("r != {value}"),
+        };
+        let probe = self
+            .test_call()
+            .with_subject(Subject { call: format!("r = {value}; r = {is_changed}"), ..subject.clone() });
+        let inputs = probe.sample(TUPLES_TRACED as u64, &mut Random::new(seed, "the reference's result"));
+        // A value of a class, such as `__half`, may have no such operators.
+        let outputs =
+            Simulation::new(probe, session, &self.settings).ok().and_then(|it| it.run(&inputs, LAUNCH, &mut ()).ok());
+        let row = outputs.and_then(|it| it.outputs[Name::R].values().position(|is_changed| is_changed.word() != 0));
+        row.map_or(Ok(()), |row| Err(UnfitReference::LosesResult(inputs.tuple(row), ty)))
     }
 
     /// Looks more closely at the reference on the `chosen` operands and on some others.

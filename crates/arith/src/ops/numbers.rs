@@ -58,7 +58,7 @@ impl Undefined {
             Self::CrossedBounds => "crossed bounds",
             Self::OutsideDomain => "operands for which no result is defined",
             Self::SeveralResults => "operands on which a step has several right results",
-            Self::FastMath => "operands that fast math may change",
+            Self::FastMath => "operands that the device or fast math may change",
             Self::InReference => "operands on which the reference is undefined",
             Self::EvenModulus => "even moduli",
             Self::UnreducedOperand => "unreduced operands",

@@ -142,7 +142,9 @@ impl Spec {
         let equivalence = &self.postcondition(Name::R).equivalence;
         // The low half of an unreduced result could be anything.
         let is_big = !self.signature.result.is_native() && equivalence.is_none() && self.contract.points.is_none();
-        let takes_low_half = |input: &Input| is_big && !input.ty.is_native() && input.name != Name::M;
+        let takes_low_half = |input: &Input| {
+            is_big && !input.ty.is_native() && input.name != Name::M && input.ty.bits() <= self.signature.result.bits()
+        };
         // The host must know each result that is fed back.
         let is_predictable = |(operation, _): (Operation, _)| {
             operation.function().is_none()

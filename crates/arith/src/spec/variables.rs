@@ -70,7 +70,7 @@ pub fn equivalence(name: Name, ty: Type, formula: &Formula, contract: &Contract)
         None if contract.unreduced => ResultRange::Anywhere,
         None => ResultRange::Below(modulus.clone()),
     };
-    let is_number = formula.ty.is_native() || !ty.is_native();
+    let is_number = formula.ty.is_native() || !ty.is_native() || formula.result_types.contains_key(&name);
     let has_radix = contract.storage.radix.is_some() && !ty.is_native();
     match (&contract.points, &contract.modulus) {
         _ if formula.boolean_results.contains(&name) => Equivalence::Boolean,

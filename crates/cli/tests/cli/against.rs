@@ -48,6 +48,8 @@ fn a_reference_needs_a_tolerance_only_if_devices_may_differ_on_it() {
     };
     with("fmax(a, 1) * 3", "").exits(0);
     with("a * b + c", "").exits(2).says("may fuse");
+    with("fmax(a, b)", "").exits(2).says("two zeros");
+    with("fmax(a, b)", "--ulps 0").exits(0);
     with("exp(a)", "").exits(2).says("`exp`");
     with("exp(a)", "--ulps 4").exits(0);
     check("", "--type float --against 'r = exp(a)' --call 'r = exp(a) * 1.001f' --rtol 1e-4").exits(1);
@@ -58,4 +60,18 @@ fn flags_that_describe_a_formula_do_not_go_with_a_reference() {
     for flags in ["--as a", "--exact", "--curve secp256k1"] {
         check("", &format!("--against 'r[0] = a[0]' --call 'r[0] = a[0]' {flags}")).exits(2).says("--against");
     }
+}
+
+#[test]
+fn a_reference_whose_value_does_not_fit_the_result_is_refused() {
+    let source = "ulong f(uint a) { return (ulong)a * a; }\nfloat t(uint a) { return (a >> 8) * 0x1p-24f; }\n\
+                  uint bits(float a) { return as_uint(a) >> 1; }\ndouble twice(float a) { return a * 2.0; }";
+    for (ty, reference) in [("uint", "f"), ("uint", "t"), ("float", "bits")] {
+        check(source, &format!("--type {ty} --against 'r = {reference}(a)' --call 'r = 0'"))
+            .exits(2)
+            .says("does not fit `r`");
+    }
+    check(source, "--type uint,r=ulong --against 'r = f(a)' --call 'r = a * a'").exits(1);
+    check(source, "--type uint,r=uint --against 'r = f(a)' --call 'r = a * a'").exits(0);
+    check(source, "--type float --against 'r = twice(a)' --call 'r = a + a'").exits(0);
 }

@@ -107,3 +107,19 @@ fn opencl_built_ins_that_clang_or_libm_get_wrong_are_right_on_the_simulator() {
     let report = Sandbox::new().json("sweep rotate acosh --type long,float --shape scalar --count 500 --device sim", 0);
     assert_eq!(cases(&report).len(), 2);
 }
+
+#[test]
+fn every_run_of_a_function_has_blocks_of_64_threads() {
+    let sandbox = Sandbox::new();
+    let source = "__device__ unsigned looked_up(unsigned a) {
+        __shared__ unsigned table[64];
+        table[threadIdx.x] = threadIdx.x;
+        __syncthreads();
+        return table[a & 63] | (a & ~63);
+    }
+    __device__ unsigned stray(unsigned a) { unsigned table[32] = {}; table[threadIdx.x] = a; return a; }";
+    sandbox.write("f.cuh", source);
+    let check = "check f.cuh --type uint --as a --count 500 --shape scalar --device sim";
+    sandbox.run(&format!("{check} --call 'r = looked_up(a)'")).exits(0);
+    sandbox.run(&format!("{check} --call 'r = stray(a)'")).exits(1).says("of `table`");
+}

@@ -70,3 +70,11 @@ fn the_simulator_does_not_pass_what_a_cards_approximation_would_fail() {
     check("__sinf(a)", "--atol 1e-6").exits(0);
     assert_ne!(check("__sinf(a)", "--ulps 4").code, Some(0));
 }
+
+#[test]
+fn a_lane_that_reads_another_is_told_from_a_fault_of_the_launch() {
+    let sandbox = Sandbox::new();
+    sandbox.write("f.cl", "");
+    let check = "check f.cl --type float --vector 4 --as 'a + a' --call 'r = a + a.xyzz' --shape scalar --count 2000";
+    sandbox.run(check).exits(1).says("one lane may be reading another's");
+}

@@ -24,6 +24,7 @@ fn each_usual_fault_of_a_conversion_is_named() {
         ("-t float --as to_bf16", "nearest(as_uint(a))", "NaN lost"),
         ("-t float --as to_bf16", "isnan(a) ? 0x7fc0 : (as_uint(a) + 0x8000) >> 16", "ties the wrong way"),
         ("-t double --as to_bf16", "right(a)", "rounded twice"),
+        ("-t float --as to_bf16_rtz", "right(a)", "rounded to nearest"),
         (
             "-t float --as from_e5m2",
             "(a & 0x7c) == 0 && a & 3 ? (a & 0x80 ? -1 : 1) * (4 + (a & 3)) * 0x1p-17f : \
@@ -76,4 +77,17 @@ fn types_that_cannot_work_are_refused() {
     for (flags, why) in table {
         sandbox.run(&format!("check f.cl {flags} --call 'r = a'")).exits(2).says(why);
     }
+}
+
+#[test]
+fn an_operand_is_reduced_before_it_is_narrowed() {
+    let sandbox = Sandbox::new();
+    sandbox.write("f.cl", "");
+    let check =
+        "check f.cl --type a=ulong,r=uint --modulus 65521 --inputs-below 2^64 --as a --count 200 --shape scalar";
+    sandbox.run(&format!("{check} --call 'r = a % m'")).exits(0);
+    sandbox.run(&format!("{check} --call 'r = a'")).exits(1);
+    let low_half = "check f.cl --type a=u256,r=u128 --count 200 --call 'for (int i = 0; i < 4; i++) r[i] = a[i]'";
+    sandbox.run(&format!("{low_half} --exact --as a")).exits(0);
+    sandbox.run(&format!("{low_half} --modulus 2^127-1 --inputs-below 2^256 --as a --shape scalar")).exits(1);
 }

@@ -56,6 +56,10 @@ fn a_quantiser_may_be_let_off_by_one() {
     sandbox.run(&check(flags, "round(a * 127)")).exits(1);
     sandbox.run(&check(&format!("{flags} --atol 1"), "round(a * 127)")).exits(0);
     sandbox.run(&check(&format!("{flags} --atol 1"), "round(a * 125)")).exits(1);
+    sandbox
+        .run(&check(&format!("{flags} --atol 1"), "rint(a * 127) + 1234"))
+        .exits(1)
+        .says("would pass with --atol 1235");
 }
 
 #[test]

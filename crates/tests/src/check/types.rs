@@ -52,7 +52,7 @@ impl Check {
         self.types.iter().any(|it| it.name.is_some())
     }
 
-    fn named_types(&self) -> BTreeMap<Name, Type> {
+    pub(crate) fn named_types(&self) -> BTreeMap<Name, Type> {
         self.types.iter().filter_map(|it| Some((it.name?, it.ty))).collect()
     }
 

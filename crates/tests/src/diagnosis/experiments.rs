@@ -41,6 +41,8 @@ pub enum Recurrence {
     InGroupOf(usize),
     /// The other operands that it was first sent with.
     AmongOtherOperands,
+    /// One work-item shows it, but not with the same operands in every lane of its vectors.
+    AmongOtherLanes,
     /// A launch of this size. Of the smaller ones, only a single work-item was tried, and that was right.
     AmongWorkItems(WorkSize),
     /// It was right when it ran again.

@@ -61,7 +61,25 @@ impl ReducedFailure {
                 return failure;
             }
         }
-        Self::as_first_sent(rerunner, failing, mismatches[0])
+        let first = Self::as_first_sent(rerunner, failing, mismatches[0]);
+        let mut failure = first.in_one_vector(rerunner).unwrap_or(first);
+        // The example must show the cause that it stands under.
+        if !has_same_cause(&failure.test_call, &failure.mismatch) {
+            failure.mismatch = mismatches[0].clone();
+        }
+        failure
+    }
+
+    /// The one work-item of a failing group whose lanes show the failure by themselves.
+    fn in_one_vector(&self, rerunner: &mut dyn Rerunner) -> Option<Self> {
+        let lanes = self.test_call.tuples_per_item();
+        let items =
+            self.tuples.chunks(lanes).filter(|_| lanes > 1 && self.recurrence == Recurrence::AmongOtherOperands);
+        items.filter(|item| item.contains(&self.mismatch.operands)).find_map(|item| {
+            let (test_call, mismatch) = (self.test_call.clone(), self.mismatch.clone());
+            let alone = Self { test_call, mismatch, tuples: item.to_vec(), recurrence: Recurrence::AmongOtherLanes };
+            matches!(alone.rerun(rerunner, Conditions::Usual), RerunOutcome::Wrong).then_some(alone)
+        })
     }
 
     /// Every work-item of the group has the operands of `mismatch`.

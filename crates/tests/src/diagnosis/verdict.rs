@@ -68,6 +68,9 @@ impl Experiments {
             (Recurrence::AmongOtherOperands, false) => {
                 "It shows only beside the other operands of its work-group.".into()
             }
+            (Recurrence::AmongOtherLanes, _) => {
+                "It is right with these operands in every lane, so one lane may be reading another's. --repro saves them all.".into()
+            }
             (Recurrence::AmongWorkItems(WorkSize { items, group }), _) => {
                 format!("It shows among {items} work-items in groups of {group}, and not in a single one.")
             }
@@ -139,6 +142,7 @@ impl Experiments {
                 };
                 return (blame, format!("{culprit}: {evidence}."));
             }
+            _ if self.recurrence == Some(Recurrence::AmongOtherLanes) => "a replay has the same operands in every lane".into(),
             Some(_) => "it is right when it is replayed step by step, with correct rounding and with this device's own operations".into(),
             None => format!("{kernel} was not replayed on the simulator, and devices may rightly differ on floats"),
         };
@@ -174,7 +178,7 @@ impl Experiments {
             _ if is_ptx_wrong && self.is_here(RerunResult::Right) => (
                 Blame::Unknown,
                 "Optimised and unoptimised PTX differ. That is either nvcc's front end, or what PTX does not show in the kernel: \
-                 signed overflow, aliasing, a wide shift, a wrong asm constraint, or a product that nvcc may fuse with a sum.",
+                 signed overflow, aliasing, a wide shift, a race, a wrong asm constraint, or a product that nvcc may fuse with a sum.",
             ),
             _ if is_ptx_wrong && self.is_here(RerunResult::Wrong) => {
                 (Blame::Kernel, "Most likely the kernel: its PTX is wrong, with and without optimisation.")

@@ -9,7 +9,7 @@ use clarith_arith::{Batch, Column};
 use clarith_core::backend::BuildSettings;
 use clarith_core::device::Device;
 use clarith_core::worker::{Cancel, Session, WorkerError};
-use clarith_ptx::{Argument, Cause, Launch, Module, Rubbish, Rules, Simulator, Step, Stop, WARP_SIZE, Watcher};
+use clarith_ptx::{Argument, Cause, Lanes, Launch, Module, Rubbish, Rules, Simulator, Step, Stop, WARP_SIZE, Watcher};
 
 use super::{BatchResults, GROUP_SIZE, Harness, KERNEL, Parameter, TestCall, UNWRITTEN};
 
@@ -58,8 +58,29 @@ impl Watcher for StepCounter {
     }
 }
 
+/// Shows a watcher only the warps that have some of so many work-items. The rest only fill their block.
+struct WarpsWithItems<'a, W>(&'a mut W, usize);
+
+impl<W: Watcher> Watcher for WarpsWithItems<'_, W> {
+    #[inline(always)]
+    fn see(&mut self, step: &Step) {
+        if step.first_thread < self.1 {
+            self.0.see(step);
+        }
+    }
+
+    #[inline(always)]
+    fn amend(&mut self, step: &Step, results: &mut [Lanes; 4]) {
+        if step.first_thread < self.1 {
+            self.0.amend(step, results);
+        }
+    }
+}
+
 pub struct Simulation {
     harness: Harness,
+    /// Otherwise a single warp can stand for a block, at half the cost.
+    needs_whole_blocks: bool,
     pub ptx: String,
     pub module: Arc<Module>,
     cancel: Cancel,
@@ -74,7 +95,13 @@ impl Simulation {
         let ptx = session.ptx_for(&harness.program, &simulator)?.ptx.unwrap_or_default();
         let module =
             Module::parse(&ptx).map_err(|error| NotSimulated::Because(format!("the simulator cannot read {error}")))?;
-        Ok(Self { harness, ptx: ptx.to_string(), module: module.into(), cancel: session.pool().cancel.clone() })
+        Ok(Self {
+            harness,
+            needs_whole_blocks: module.depends_on_block(KERNEL),
+            ptx: ptx.to_string(),
+            module: module.into(),
+            cancel: session.pool().cancel.clone(),
+        })
     }
 
     pub fn test_call(&self) -> &TestCall {
@@ -100,7 +127,7 @@ impl Simulation {
                 true => Argument::Buffer { window: 0..bytes.len(), bytes },
                 false => Argument::Value(bytes),
             }));
-        let threads = if items <= WARP_SIZE { WARP_SIZE } else { GROUP_SIZE };
+        let threads = if items <= WARP_SIZE && !self.needs_whole_blocks { WARP_SIZE } else { GROUP_SIZE };
         let launch = Launch {
             kernel: KERNEL,
             blocks: [items.div_ceil(threads) as u32, 1, 1],
@@ -110,7 +137,11 @@ impl Simulation {
             step_limit: how.step_limit,
             is_cancelled: &|| self.cancel.is_cancelled(),
         };
-        Simulator::new(self.module.clone()).launch_watched(&launch, &mut arguments, watcher)?;
+        Simulator::new(self.module.clone()).launch_watched(
+            &launch,
+            &mut arguments,
+            &mut WarpsWithItems(watcher, items),
+        )?;
 
         let mut results = BatchResults { outputs: Batch::default(), broken_guards: Vec::new(), from_complement: None };
         for (&parameter, bytes) in parameters.iter().zip(memory) {

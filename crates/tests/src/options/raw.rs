@@ -66,8 +66,12 @@ impl RawFlags {
         Self(self.0.keys().map(|key| (key.clone(), RawValue::Cleared)).collect())
     }
 
+    /// Either of `--as` and `--against` also takes the place of the other.
     pub fn overridden_by(&self, others: &Self) -> Self {
-        Self(self.0.iter().chain(&others.0).map(|(name, value)| (name.clone(), value.clone())).collect())
+        const REFERENCES: [&str; 2] = ["as", "against"];
+        let has_reference = REFERENCES.iter().any(|key| matches!(others.0.get(*key), Some(RawValue::Text(_))));
+        let kept = self.0.iter().filter(|(key, _)| !(has_reference && REFERENCES.contains(&key.as_str())));
+        Self(kept.chain(&others.0).map(|(name, value)| (name.clone(), value.clone())).collect())
     }
 }
 

@@ -122,9 +122,11 @@ impl Suggestions {
 
     pub fn in_words(self) -> String {
         let flags = [("--atol", self.atol), ("--rtol", self.rtol), ("--ulps", self.ulps)];
-        let flags = Vec::from_iter(
-            flags.into_iter().filter_map(|(flag, value)| Some(format!("{flag} {}", error_in_words(value?)))),
-        );
+        // An integer's tolerance has no room to spare, so it must not be rounded.
+        let in_full =
+            |value: f64| Some(error_in_words(value)).filter(|it| it.parse() == Ok(value)).unwrap_or(value.to_string());
+        let flags =
+            Vec::from_iter(flags.into_iter().filter_map(|(flag, value)| Some(format!("{flag} {}", in_full(value?)))));
         match flags.is_empty() {
             true => "No tolerance would pass it: a NaN, an infinity or a prescribed zero is wrong.".into(),
             false => format!("These results would pass with {}", flags.join(", or with ")),
@@ -200,6 +202,7 @@ impl Accuracy {
     /// The worst error beside its bound, and its operands.
     pub fn worst_in_words(&self) -> String {
         match self.closeness {
+            Some(Closeness { error: 0.0, .. }) => "0".into(),
             Some(Closeness { error, allowed }) => {
                 let size = format!("{} (tolerance {})", error_in_words(error), error_in_words(allowed));
                 format!("{}, at {}", if error < f64::MAX { &size } else { "a NaN or an infinity" }, self.place())

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use clarith_arith::expr::Callable;
-use clarith_arith::{Batch, Tuple};
+use clarith_arith::{Batch, Name, Tuple};
 
 use super::executor::Executor;
 use crate::harness::{Subject, TestCall};
@@ -15,7 +15,8 @@ use crate::sweep::Sweep;
 
 /// The sweep with its reference built for the executor's device. `None` if it has a formula instead.
 pub fn prepare(executor: &mut Executor, sweep: &Sweep) -> Option<Result<(Sweep, Arc<Reference>), UnfitReference>> {
-    let call = sweep.check.as_ref()?.against.as_ref()?;
+    let check = sweep.check.as_ref()?;
+    let call = check.against.as_ref()?;
     let (seed, DeviceSet { session, build, .. }) = (executor.settings().seed, &mut executor.device_set);
     Some(Reference::new(call, &sweep.subject, session, build).map(Arc::new).and_then(|reference| {
         let spec = sweep.subject.spec.calling(Some(&(reference.clone() as Arc<dyn Callable>))).into();
@@ -23,6 +24,9 @@ pub fn prepare(executor: &mut Executor, sweep: &Sweep) -> Option<Result<(Sweep, 
         let like =
             TestCall::new(subject.clone(), reference.test_call().variant.clone(), &build.options, session.device());
         reference.examine(&like, session, sweep.given.as_slice(), seed)?;
+        if !check.named_types().contains_key(&Name::R) {
+            reference.check_result_fits(session, seed)?;
+        }
         Ok((Sweep { subject, ..sweep.clone() }, reference))
     }))
 }

@@ -19,6 +19,7 @@ use clarith_arith::{Batch, Name, Tuple, Value, ops};
 use clarith_core::backend::BuildSettings;
 use clarith_core::build_options::BuildOptions;
 use clarith_core::worker::Session;
+use clarith_lang::Language;
 use clarith_ptx::float_trace::FloatTracer;
 use clarith_ptx::{Place, Rubbish, Rules};
 
@@ -55,8 +56,7 @@ struct Trace {
 /// run the user's code with the true built-ins.
 fn with_true_built_ins(options: &BuildOptions) -> BuildOptions {
     let is_built_in = |name: &str| {
-        ops::find(name, clarith_arith::Type::Float).is_some()
-            || clarith_lang::Language::Cuda.library_function(name).is_some()
+        ops::find(name, clarith_arith::Type::Float).is_some() || Language::Cuda.library_function(name).is_some()
     };
     options.clone().without_function_macros(is_built_in)
 }
@@ -126,12 +126,25 @@ impl Tracer {
             .iter()
             .find(|step| step.is_inexact)
             .map(|step| (step.place.clone(), format!("`{}`", step.name)));
+        let has_either_zero = |step: &&TracedStep| {
+            let is_choice = step.operation.is_some_and(|it| ["fmax", "fmin", "max", "min"].contains(&it.name));
+            is_choice
+                && matches!(&step.arguments()[..], [left, right] if left != right && [left, right].map(replay::number) == [0.0; 2])
+        };
+        let either_zero = || {
+            let step = runs[0]
+                .steps
+                .iter()
+                .find(has_either_zero)
+                .filter(|_| self.test_call.subject.language() == Language::OpenCl)?;
+            Some((step.place.clone(), format!("`{}` of two zeros", step.name)))
+        };
         let unknown = || runs[0].unknown_function.clone().map(|(name, place)| (place, format!("`{name}`")));
         let fused = || {
             let (_, step) = runs[1..].iter().find_map(|run| run.first_unlike(&runs[0]))?;
             Some((step.place.clone(), "a product that a compiler may fuse with a sum".into()))
         };
-        inexact.or_else(unknown).or_else(fused)
+        inexact.or_else(either_zero).or_else(unknown).or_else(fused)
     }
 
     /// The line of the first step that computes a float, on these operands.

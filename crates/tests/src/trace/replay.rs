@@ -175,7 +175,13 @@ impl<'a> Replayer<'a> {
         }
         let (name, is_fast) = match (&function, step.kind) {
             (Some(function), _) => (function.name.clone(), function.is_fast),
-            (_, StepKind::Arithmetic(FloatOp::Approximate(it))) => (operations::of_approximation(it).1.into(), true),
+            // PTX's name would mean nothing to one who wrote OpenCL C.
+            (_, StepKind::Arithmetic(FloatOp::Approximate(it))) => {
+                match operation.filter(|_| self.language == Language::OpenCl) {
+                    Some(operation) => (name_of(operation), true),
+                    None => (operations::of_approximation(it).1.into(), true),
+                }
+            }
             (_, StepKind::Comparison(_)) => ("compare".into(), false),
             _ => (operation.map_or("an instruction".into(), name_of), false),
         };

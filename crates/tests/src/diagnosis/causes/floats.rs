@@ -179,14 +179,15 @@ impl<'a> FloatCall<'a> {
         self.operands[..].try_into().ok().filter(|_| matches!(operation.family, Family::Fused))
     }
 
-    /// The result of an `fma` or a conversion in the next wider format.
+    /// The result of an `fma`, or of a conversion of an integer to the nearest float, in the next wider format.
     fn rounded_twice(&self) -> Option<f64> {
         let operation = self.oracle.spec.formula.plain_operation()?;
         let first = self.mismatch.operands.values().next()?;
         let once = match self.fma_operands() {
             Some([a, b, c]) => a.mul_add(b, c),
-            None if !operation.is_conversion() => return None,
-            None if first.ty.is_float() => self.operands[0],
+            None if first.ty.is_float() || operation.function()?.encoding()?.rounding != Rounding::NearestEven => {
+                return None;
+            }
             None => first.ty.number(first.word()) as f64,
         };
         Some(if self.mismatch.actual.value.ty == Type::Half { f64::from(once as f32) } else { once })

@@ -27,8 +27,8 @@ fn each_usual_fault_of_a_conversion_is_named() {
         ("-t float --as to_bf16_rtz", "right(a)", "rounded to nearest"),
         (
             "-t float --as from_e5m2",
-            "(a & 0x7c) == 0 && a & 3 ? (a & 0x80 ? -1 : 1) * (4 + (a & 3)) * 0x1p-17f : \
-          vload_half(0, (half *)(ushort[]){a << 8})",
+            "0; ushort bits = a << 8; r = vload_half(0, (half *)&bits); \
+          if ((a & 0x7c) == 0 && a & 3) r = copysign((4 + (a & 3)) * 0x1p-17f, r)",
             "subnormal misread",
         ),
     ];

@@ -97,8 +97,8 @@ impl Environment {
     }
 
     /// The devices that the user chose, for OpenCL C.
-    pub fn devices(&self) -> anyhow::Result<Vec<Device>> {
-        Ok(self.inventory(Language::OpenCl).select(&self.config.run.devices, Language::OpenCl)?)
+    pub fn devices(&self, language: Language) -> anyhow::Result<Vec<Device>> {
+        Ok(self.inventory(language).select(&self.config.run.devices, language)?)
     }
 
     pub fn build(&self) -> BuildSettings {

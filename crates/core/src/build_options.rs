@@ -23,7 +23,7 @@ static FLOAT_SETTING: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"--?(ftz|prec-div|prec-sqrt)[= ]+(true|false)").expect("a valid pattern"));
 
 /// An option that takes no value.
-#[derive(Clone, Copy, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
 pub enum Switch {
     #[strum(serialize = "-cl-opt-disable")]
     NoOptimisation,
@@ -46,6 +46,14 @@ pub enum Switch {
     DeviceDebug,
     #[strum(to_string = "-Xptxas=-O0")]
     NoAssemblerOptimisation,
+    #[strum(to_string = "-Xptxas=-O1")]
+    AssemblerLevel1,
+    #[strum(to_string = "-Xptxas=-O2")]
+    AssemblerLevel2,
+    /// The first C++ that defines a left shift of a negative number, and a narrowing to a signed type.
+    #[strum(to_string = "-std=c++20")]
+    Cpp20,
+
     #[strum(to_string = "--use_fast_math", serialize = "-use_fast_math")]
     UseFastMath,
 }
@@ -167,6 +175,12 @@ impl BuildOptions {
     }
 
     /// `version` is that of OpenCL C, times ten.
+    /// The option for C++20, or none if these options choose a standard themselves.
+    pub fn cpp_20_unless_chosen(&self) -> Self {
+        let is_chosen = self.arguments().iter().any(|it| it.trim_start_matches('-').starts_with("std"));
+        if is_chosen { Self::default() } else { Self::default().with(Switch::Cpp20) }
+    }
+
     pub fn with_language(&self, version: u32) -> Self {
         self.then(&Self(vec![BuildOption::language(version)]))
     }

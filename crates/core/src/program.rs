@@ -11,6 +11,8 @@ use crate::includes;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Code {
     Source(String),
+    /// It is given to the assembler as it is, and never to a worker.
+    Ptx(String),
     Binary(#[serde(with = "serde_bytes")] Vec<u8>),
 }
 
@@ -27,6 +29,11 @@ impl Program {
         let id = identity(source.as_bytes(), &options);
         let cacheable = !includes::may_read_files(&source) && !options.may_read_files();
         Self { code: Code::Source(source), options, id, cacheable }
+    }
+
+    pub fn from_ptx(ptx: String, options: BuildOptions) -> Self {
+        let id = identity(ptx.as_bytes(), &options);
+        Self { code: Code::Ptx(ptx), options, id, cacheable: false }
     }
 
     pub fn from_binary(binary: Vec<u8>, options: BuildOptions) -> Self {

@@ -17,10 +17,15 @@ pub enum Language {
 }
 
 impl Language {
+    /// The language that a `--cuda` flag asks for.
+    pub fn cuda_if(is_cuda: bool) -> Self {
+        if is_cuda { Self::Cuda } else { Self::OpenCl }
+    }
+
     pub fn of_file(file: &Path) -> Self {
         let is_cuda =
             file.extension().is_some_and(|it| it.eq_ignore_ascii_case("cu") || it.eq_ignore_ascii_case("cuh"));
-        if is_cuda { Self::Cuda } else { Self::OpenCl }
+        Self::cuda_if(is_cuda)
     }
 
     /// The least source that every compiler of the language accepts.

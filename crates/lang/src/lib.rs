@@ -27,6 +27,8 @@ pub mod opencl;
 
 pub mod cuda;
 
+pub mod programs;
+
 mod math_library;
 
 pub use code::at_width;

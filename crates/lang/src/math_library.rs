@@ -35,6 +35,14 @@ pub struct LibraryFunction {
 }
 
 impl Language {
+    /// Its operations at a type. In OpenCL C those include the kernel library's.
+    pub fn operations(self, ty: Type) -> Vec<Operation> {
+        match self {
+            Self::OpenCl => ops::of_type(ty).collect(),
+            Self::Cuda => cuda::operations::of_type(ty).collect(),
+        }
+    }
+
     pub fn error_bounds(self) -> ErrorBounds {
         match self {
             Self::OpenCl => opencl::error_bound,

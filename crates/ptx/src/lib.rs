@@ -51,7 +51,10 @@ pub mod float_trace;
 
 pub mod coverage;
 
+mod dataflow;
+
 pub use card_errors::CardErrors;
+pub use dataflow::Dataflow;
 pub use edits::{Edit, Edits};
 pub use lanes::{Lanes, Mask, WARP_SIZE, lanes_of};
 pub use machine::{Argument, Cause, Launch, Pattern, Rubbish, Rules, Simulator, Step, Stop, Watcher};

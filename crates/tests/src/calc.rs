@@ -8,11 +8,12 @@ use std::sync::Arc;
 
 use clarith_arith::expr::{self, Formula, Structure};
 use clarith_arith::float::ulps_in_words;
-use clarith_arith::ops::{Answer, EvaluatedColumn, Family, Operation, Strategy, Undefined};
+use clarith_arith::ops::{self, Answer, EvaluatedColumn, Family, Operation, Strategy, Undefined};
 use clarith_arith::ulp::UlpMeasurement;
 use clarith_arith::{Batch, Name, Tuple, Type, Value};
 use clarith_core::backend::{Backend, BuildSettings, CannotRunPtx};
 use clarith_core::worker::{Session, WorkerError};
+use clarith_lang::Language;
 use clarith_lang::passing::Passing;
 use clarith_text::SourceError;
 
@@ -51,7 +52,7 @@ pub struct Calculation {
     pub value: Value,
     /// The host's own answer for the whole formula.
     pub reference: Result<Value, Undefined>,
-    /// `None` without a device, or where OpenCL defines no answer.
+    /// `None` without a device, or where the language defines no answer.
     pub agree: Option<bool>,
     /// Some step's exact result did not fit its type.
     pub wrapped: bool,
@@ -107,6 +108,16 @@ impl Calculator {
         }
         let device = self.session.device();
         let subject = match &self.structure {
+            _ if device.language() == Language::Cuda || operation.is_only_in_cuda() => {
+                Subject::in_language(operation, device.language(), self.settings.backend).ok_or_else(|| {
+                    CalcError::Unsupported(format!(
+                        "{} has no `{}` of {}",
+                        device.language(),
+                        operation.name,
+                        operation.ty
+                    ))
+                })?
+            }
             _ if operation.curve.is_some() => Subject::on_curve(operation, true),
             Structure::Field(modulus) if operation.operands.contains(&Name::M) => {
                 Subject::modulo(operation, self.settings.backend, modulus)
@@ -175,7 +186,10 @@ fn calculate(formula: &Formula, device: Option<&mut Calculator>) -> Result<Calcu
     outcome?;
     let Trace { device, steps, mut notes } = trace;
     let value = Value::new(formula.root.ty, results.numbers.get(0));
-    let reference = formula.value().map(|answer| answer.value);
+    // The formula's own shifts are OpenCL C's.
+    let wide_shift =
+        steps.iter().find_map(|step| step.expected.clone().err().filter(|why| *why == Undefined::WideShift));
+    let reference = wide_shift.map_or_else(|| formula.value().map(|answer| answer.value), Err);
     let is_wrong = steps.iter().any(|step| step.is_wrong);
     let agree = device.filter(|_| is_wrong || reference.is_ok()).map(|_| !is_wrong);
     let is_approximate = steps.iter().any(|step| step.error().is_some());
@@ -183,7 +197,9 @@ fn calculate(formula: &Formula, device: Option<&mut Calculator>) -> Result<Calcu
         && !is_approximate
         && reference.as_ref().is_ok_and(|reference| reference.decimal() != value.decimal())
     {
-        notes.push("the device flushed a subnormal to zero, or took another liberty that OpenCL allows it here".into());
+        notes.push(
+            "the device flushed a subnormal to zero, or took another liberty that the language allows it here".into(),
+        );
     }
     let mut seen = std::collections::HashSet::new();
     notes.retain(|note| seen.insert(note.clone()));
@@ -204,7 +220,8 @@ impl Trace<'_> {
             Value::new(operation.operand_type(name), argument.numbers.get(0))
         };
         let operands = Vec::from_iter(arguments.iter().zip(operation.operands).map(value));
-        let expected = operation.answer(&operands, false);
+        let is_cuda = self.device.as_ref().is_some_and(|it| it.session.device().language() == Language::Cuda);
+        let expected = if is_cuda { ops::in_cpp(operation) } else { operation }.answer(&operands, false);
         let mut step =
             Step { operation, span: span.clone(), operands, expected, actual: None, is_wrong: false, measure: None };
         self.notes.extend(step.note());
@@ -226,7 +243,8 @@ impl Step {
     fn error(&self) -> Option<String> {
         let UlpMeasurement { ulps, allowed, .. } = self.measure?;
         let ulps = ulps.filter(|ulps| *ulps > 0.5 && ulps.is_finite())?;
-        let bound = allowed.map_or("OpenCL sets no bound".into(), |it| format!("OpenCL allows {}", ulps_in_words(it)));
+        let bound = allowed
+            .map_or("the language sets no bound".into(), |it| format!("the language allows {}", ulps_in_words(it)));
         Some(format!("`{}` is {} ulps from exact, and {bound}", self.operation.name, ulps_in_words(ulps)))
     }
 

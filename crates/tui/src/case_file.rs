@@ -6,7 +6,8 @@ use std::path::Path;
 use clarith_arith::expr::Formula;
 use clarith_arith::{Type, Value};
 use clarith_core::files::{self, MAX_FILE_BYTES};
-use clarith_lang::opencl::{CalculationKernel, library};
+use clarith_lang::opencl::library;
+use clarith_lang::programs::CalculationKernel;
 use clarith_tests::suite;
 use clarith_text::quoted;
 

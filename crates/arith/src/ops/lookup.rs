@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use super::{Entry, Family, Operation, big, fields, floats, native, points, unbounded};
+use super::{Entry, Family, Operation, big, cuda, fields, floats, native, points, unbounded};
 use crate::curves::Curve;
 use crate::float::{Encoding, Format, Function, Rounding};
 use crate::{Name, Type};
@@ -15,6 +15,16 @@ fn at_their_types(entries: &'static [Entry]) -> impl Iterator<Item = Operation> 
 /// Every operation that a device can run, at every type.
 pub fn all() -> impl Iterator<Item = Operation> {
     at_their_types(native::ENTRIES).chain(at_their_types(&floats::ENTRIES)).chain(at_their_types(big::ENTRIES))
+}
+
+/// CUDA's intrinsics and PTX's instructions, which [`all`] leaves out.
+pub fn only_in_cuda() -> impl Iterator<Item = Operation> {
+    cuda::TABLES.into_iter().flat_map(at_their_types)
+}
+
+/// The operation by the rules of C++, which differ from OpenCL C's only for a shift.
+pub fn in_cpp(operation: Operation) -> Operation {
+    at_their_types(cuda::SHIFTS).find(|it| (it.name, it.ty) == (operation.name, operation.ty)).unwrap_or(operation)
 }
 
 /// The table lists the operations of big integers once, at 256 bits, and they exist at every width. In a check, a small
@@ -43,7 +53,11 @@ fn named(name: &str, mut operations: impl Iterator<Item = Operation>) -> Option<
 pub fn find(name: &str, ty: Type) -> Option<Operation> {
     // A trace looks up an operation at each of its steps.
     static BY_NAME: LazyLock<HashMap<(&str, Type), Operation>> = LazyLock::new(|| {
-        Vec::from_iter(all_and_unbounded()).into_iter().rev().map(|it| ((it.entry.name, it.ty), it)).collect()
+        Vec::from_iter(all_and_unbounded().chain(only_in_cuda()))
+            .into_iter()
+            .rev()
+            .map(|it| ((it.entry.name, it.ty), it))
+            .collect()
     });
     BY_NAME.get(&(&name.to_ascii_lowercase(), listed_type(ty))).map(|&operation| Operation { ty, ..operation })
 }
@@ -103,7 +117,7 @@ pub fn find_on_points(name: &str, ty: Type) -> Option<Operation> {
 
 /// Where else to look when `name` is not an operation of `types`.
 pub fn help_for_unknown(name: &str, types: &[Type]) -> Option<String> {
-    let elsewhere = all().filter(|operation| operation.name.eq_ignore_ascii_case(name));
+    let elsewhere = all().chain(only_in_cuda()).filter(|operation| operation.name.eq_ignore_ascii_case(name));
     let elsewhere: Vec<_> = elsewhere.map(|operation| operation.ty.to_string()).collect();
     if !elsewhere.is_empty() {
         return Some(format!("it is an operation of {}; choose with --type", elsewhere.join(", ")));
@@ -126,6 +140,10 @@ impl Operation {
     /// The same operation on unbounded integers, if its result can outgrow its operands.
     pub(crate) fn without_wrapping(&self) -> Option<Self> {
         at_their_types(unbounded::GROWING).find(|unbounded| unbounded.name == self.name)
+    }
+
+    pub fn is_only_in_cuda(&self) -> bool {
+        cuda::TABLES.iter().any(|table| table.as_ptr_range().contains(&std::ptr::from_ref(self.entry)))
     }
 
     /// Whether the library has it only in a field.

@@ -4,6 +4,7 @@
 //! operands it is undefined. An [`Operation`] is an entry at one type. The `lang` crate says how a kernel spells it.
 
 mod big;
+mod cuda;
 mod entry;
 mod fields;
 mod floats;

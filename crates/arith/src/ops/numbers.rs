@@ -14,11 +14,11 @@ pub struct Answer {
 /// Why operands have no right answer. They are never sent to a device in a sweep.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
 pub enum Undefined {
-    #[error("OpenCL C gives signed overflow no meaning")]
+    #[error("C gives signed overflow no meaning")]
     SignedOverflow,
-    #[error("OpenCL C leaves division by zero unspecified")]
+    #[error("a division by zero has no specified result")]
     DivisionByZero,
-    #[error("OpenCL C leaves a quotient that does not fit its type unspecified")]
+    #[error("a quotient that does not fit its type has no specified result")]
     QuotientOverflow,
     #[error("C++ leaves a shift by the width or more undefined")]
     WideShift,

@@ -2,7 +2,7 @@
 //!
 //! It also keeps the value of every inner node, and notes the work-items on which some step is undefined.
 
-use super::tree::{Expr, ExprKind, StructPassing, WorkItemFunction};
+use super::tree::{Expr, ExprKind, StructPassing, WarpFunction, WorkItemFunction};
 use crate::ops::{EvaluatedColumn, Numbers, Operation};
 
 /// The numbers of one scalar or vector: a work-item's lanes, then the next one's.
@@ -10,6 +10,8 @@ pub type Lanes = Vec<i128>;
 
 /// A work-item whose loop would run longer counts as undefined.
 pub const MAX_ITERATIONS: i128 = 8;
+
+pub(super) const WARP_SIZE: usize = 32;
 
 /// A one-dimensional launch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +33,24 @@ impl WorkSize {
     }
 }
 
+fn in_warp(function: WarpFunction, warp: &[i128], lane: usize) -> i128 {
+    let of = |other: usize| *warp.get(other).unwrap_or(&warp[lane]);
+    match function {
+        WarpFunction::ShuffleXor(bits) => of(lane ^ bits),
+        WarpFunction::ShuffleDown(distance) => of(lane + distance),
+        WarpFunction::Broadcast(other) => of(other),
+        WarpFunction::Ballot => warp.iter().enumerate().map(|(at, &it)| i128::from(it != 0) << at).sum(),
+        WarpFunction::Any => warp.iter().any(|&it| it != 0).into(),
+        WarpFunction::All => warp.iter().all(|&it| it != 0).into(),
+    }
+}
+
+/// Whether a shuffle or a vote might be reached by only a part of a warp. `is_whole` says whether all of it reaches `node`.
+fn has_divided_warp(node: &Expr, is_whole: bool) -> bool {
+    let in_child = |(at, child)| has_divided_warp(child, is_whole && node.always_computes(at));
+    (!is_whole && matches!(node.kind, ExprKind::Warp(_))) || node.children.iter().enumerate().any(in_child)
+}
+
 /// A node and its value. A node inside a loop has one step for each iteration.
 pub struct Step<'a> {
     pub node: &'a Expr,
@@ -42,7 +62,7 @@ pub struct Step<'a> {
 pub struct Evaluation<'a> {
     /// Each node comes after its children, so the root is last.
     pub steps: Vec<Step<'a>>,
-    /// For each work-item, whether OpenCL C defines every step.
+    /// For each work-item, whether the language defines every step.
     pub is_defined: Vec<bool>,
     operands: &'a [Lanes],
     size: WorkSize,
@@ -56,6 +76,9 @@ impl<'a> Evaluation<'a> {
         let mut evaluation =
             Self { steps: Vec::new(), is_defined, operands, size, accumulator: Vec::new(), iteration: 0 };
         evaluation.value(root);
+        if has_divided_warp(root, size.group.is_multiple_of(WARP_SIZE)) {
+            evaluation.is_defined.fill(false);
+        }
         evaluation
     }
 
@@ -110,6 +133,10 @@ impl<'a> Evaluation<'a> {
                 children.swap_remove(if sees_change { 0 } else { 1 + read })
             }
             ExprKind::Function { .. } => children.swap_remove(0),
+            ExprKind::Warp(function) => children[0]
+                .chunks(WARP_SIZE)
+                .flat_map(|warp| (0..warp.len()).map(|lane| in_warp(*function, warp, lane)))
+                .collect(),
         }
     }
 

@@ -26,6 +26,7 @@ pub(super) enum Feature {
     Array,
     Struct,
     Function,
+    Warp,
 }
 
 #[derive(Debug)]
@@ -57,7 +58,7 @@ impl<'a> FeatureSet<'a> {
             false => vec![1],
         };
         let types = some_of(&supported.types, random.pick(&[1, 2, 2, 4]), random);
-        Self {
+        let mut feature_set = Self {
             operations: draw_operations(supported, &types, random),
             idioms: some_of(&Vec::from_iter(IDIOMS.iter()), random.pick(&[1, 4, 12]), random),
             features: draw_features(widths.len() > 1, supported.draws(OptionalFeature::Statements, 3, random), random),
@@ -67,7 +68,11 @@ impl<'a> FeatureSet<'a> {
             supported,
             types,
             widths,
+        };
+        if supported.draws(OptionalFeature::Warps, 8, random) {
+            feature_set.features.extend([Feature::Warp; 3]);
         }
+        feature_set
     }
 }
 
@@ -81,8 +86,16 @@ fn draw_operations(supported: &SupportedFeatures, types: &[Type], random: &mut R
     let entries = Vec::from_iter(usable.chunk_by(|left, right| left.is_like(*right)));
     let (operators, functions): (Vec<_>, Vec<_>) = entries.into_iter().partition(|entry| entry[0].is_operator());
     let operators = some_of(&operators, random.pick(&[1, 2, 3]), random);
-    let functions = some_of(&functions, random.pick(&[1, 3, 3, 8, 30]), random);
-    [operators, functions].concat().concat()
+    let mut chosen = operators;
+    // CUDA has hundreds of operations of its own, which would crowd out the rest if all were drawn alike.
+    for feature in [None, Some(OptionalFeature::Intrinsics), Some(OptionalFeature::Asm)] {
+        let of_kind = Vec::from_iter(functions.iter().copied().filter(|it| OptionalFeature::of(it[0]) == feature));
+        if !of_kind.is_empty() && (feature.is_none() || random.one_in(2)) {
+            let odds = if feature.is_none() { [1, 3, 3, 8, 30] } else { [4, 8, 16, 16, 32] };
+            chosen.extend(some_of(&of_kind, random.pick(&odds), random));
+        }
+    }
+    chosen.concat()
 }
 
 fn draw_features(has_vectors: bool, has_statements: bool, random: &mut Random) -> Vec<Feature> {
@@ -94,7 +107,7 @@ fn draw_features(has_vectors: bool, has_statements: bool, random: &mut Random) -
             Feature::Idiom => random.pick(&[0, 1, 3, 8]),
             Feature::Choice => random.pick(&[0, 1, 2]),
             Feature::Lanes if has_vectors => random.pick(&[1, 2, 4]),
-            Feature::Lanes => 0,
+            Feature::Lanes | Feature::Warp => 0,
             _ if has_statements => random.pick(&[0, 0, 1, 3]),
             _ => 0,
         };

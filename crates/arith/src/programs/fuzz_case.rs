@@ -66,7 +66,8 @@ impl FuzzCase {
         for other in (0..self.size.items).filter(|&other| !is_defined[other]) {
             copy_item(program, &self.operands, other, &mut operands, other);
         }
-        Self::new(program.clone(), self.size, operands).expect("operands that are each defined")
+        // Where work-items share values, one's new operands may leave another undefined.
+        Self::new(program.clone(), self.size, operands).unwrap_or_else(|| self.clone())
     }
 
     /// Orders work-items by how simple their operands are. Lower is simpler.

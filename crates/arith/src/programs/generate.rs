@@ -5,14 +5,14 @@
 
 use strum::VariantArray;
 
-use super::evaluate::{MAX_ITERATIONS, WorkSize};
+use super::evaluate::{MAX_ITERATIONS, WARP_SIZE, WorkSize};
 use super::feature_set::{Feature, FeatureSet};
 use super::fuzz_case::FuzzCase;
 use super::idioms::Subexpressions;
 use super::numbers;
 use super::supported_features::SupportedFeatures;
 use super::suppressions::Suppression;
-use super::tree::{Expr, ExprKind, Program, StructPassing, ValueType, WorkItemFunction};
+use super::tree::{Expr, ExprKind, Program, StructPassing, ValueType, WarpFunction, WorkItemFunction};
 use crate::operands::Random;
 use crate::ops::{Operation, Strategy};
 use crate::{Name, Type};
@@ -122,6 +122,7 @@ impl<'a> ProgramGenerator<'a> {
             Feature::Lanes => Some(self.rearranged(value_type, below)),
             Feature::Loop if self.accumulator.is_some() => None,
             Feature::Loop => Some(self.for_loop(value_type, below)),
+            Feature::Warp => Some(self.across_warp(below)),
             Feature::Array => Some(self.array(value_type, below)),
             Feature::Struct => Some(self.structure(value_type, below)),
             Feature::Function => {
@@ -133,8 +134,22 @@ impl<'a> ProgramGenerator<'a> {
     }
 
     fn cast_operation(&mut self, value_type: ValueType, depth: usize) -> Expr {
-        let [from, through] = [(); 2].map(|()| self.random.pick(&self.feature_set.supported.types));
-        self.operation(value_type.of(from), depth - 1).cast(through)
+        let supported = self.feature_set.supported;
+        let [from, other] = [(); 2].map(|()| self.random.pick(&supported.types));
+        let idiom = self.random.one_in(2).then(|| self.random.pick(&self.feature_set.idioms));
+        let idiom = idiom.and_then(|it| it.instance(value_type.of(from), depth - 1, supported, self));
+        // A value that keeps to its own width, with either sign, may be computed at that width and then extended.
+        let own = Type::integer(from.bits(), self.random.one_in(2)).filter(|it| supported.types.contains(it));
+        let through = own.filter(|_| self.random.one_in(2)).unwrap_or(other);
+        idiom.unwrap_or_else(|| self.operation(value_type.of(from), depth - 1)).cast(through)
+    }
+
+    fn across_warp(&mut self, depth: usize) -> Expr {
+        use WarpFunction::*;
+        let lane = self.random.below(WARP_SIZE);
+        let function = self.random.pick(&[ShuffleXor(lane), ShuffleDown(lane), Broadcast(lane), Ballot, Any, All]);
+        let children = vec![self.expression(ValueType::UINT, depth)];
+        Expr { value_type: ValueType::UINT, kind: ExprKind::Warp(function), children }
     }
 
     fn operation(&mut self, value_type: ValueType, depth: usize) -> Expr {

@@ -107,6 +107,12 @@ const TEXTS: &[&str] = &[
     "own(unsigned(narrow(a >> k)))",
     "wide(signed(a)) + wide(unsigned(b))",
     "narrow(a) == a",
+    // Signs and widths mixed around one value.
+    "wide(signed(a) >> (w - 1)) + b",
+    "wide(unsigned(a) >> (w - 1)) - b",
+    "wide(unsigned(a)) - wide(signed(a))",
+    "own(-a) < a",
+    "signed(a) > m ? m : unsigned(a)",
     "xor(a & ((1 << k) * 2 - 1), 1 << k) - (1 << k)",
 ];
 

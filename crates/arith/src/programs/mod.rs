@@ -31,5 +31,5 @@ pub use node_values::NodeValue;
 pub use shrink_candidates::{ProgramComplexity, ShrinkCandidate};
 pub use supported_features::{OptionalFeature, SupportedFeatures};
 pub use suppressions::Suppression;
-pub use tree::{Expr, ExprKind, Program, StructPassing, ValueType, WorkItemFunction};
+pub use tree::{Expr, ExprKind, Program, StructPassing, ValueType, WarpFunction, WorkItemFunction};
 pub use trigger::Trigger;

@@ -15,6 +15,7 @@ impl Expr {
             }
             ExprKind::WorkItem(_) | ExprKind::LoopCounter => self.clone(),
             ExprKind::Cast => children.remove(0),
+            ExprKind::Warp(_) => Self { children: vec![children.remove(0).cast(self.value_type.ty)], ..self.clone() },
             ExprKind::Apply(operation) => {
                 Self::apply(operation.at(change(self.value_type.of(operation.ty)).ty)?, children)
             }

@@ -80,7 +80,7 @@ fn weight(kind: &ExprKind) -> usize {
         | ExprKind::Vector
         | ExprKind::Swizzle(_)
         | ExprKind::Apply(_) => 2,
-        ExprKind::Choice => 3,
+        ExprKind::Choice | ExprKind::Warp(_) => 3,
         ExprKind::Branch | ExprKind::Function { .. } => 5,
         ExprKind::Loop | ExprKind::Array | ExprKind::Struct { .. } => 8,
     }

@@ -3,7 +3,7 @@
 use super::evaluate::WorkSize;
 use crate::Type;
 use crate::operands::Random;
-use crate::ops::{self, Family, Notation, Operation};
+use crate::ops::{Family, Notation, Operation};
 
 /// Work-items in a launch.
 const ITEMS: usize = 128;
@@ -18,6 +18,20 @@ pub enum OptionalFeature {
     /// Branches, loops, arrays, structures and functions.
     Statements,
     WorkItems,
+    /// Shuffles and votes.
+    Warps,
+    /// CUDA's intrinsics.
+    Intrinsics,
+    /// PTX's instructions, as inline `asm`.
+    Asm,
+}
+
+impl OptionalFeature {
+    pub(super) fn of(operation: Operation) -> Option<Self> {
+        operation
+            .is_only_in_cuda()
+            .then(|| if operation.name.starts_with("ptx_") { Self::Asm } else { Self::Intrinsics })
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -30,27 +44,30 @@ pub struct SupportedFeatures {
 }
 
 impl SupportedFeatures {
-    /// `None` if none of `types` is supported.
-    pub fn new(types: &[Type], largest_group: usize, is_supported: impl Fn(Operation) -> bool) -> Option<Self> {
+    /// `operations` are all that the device has. `None` if none is of the `types`.
+    pub fn new(types: &[Type], largest_group: usize, operations: impl Iterator<Item = Operation>) -> Option<Self> {
         let is_usable = |operation: &Operation| {
             let is_expression = operation.notation != Notation::Increment;
             let is_cast = matches!(operation.family, Family::Conversion);
             let is_integer = [operation.ty, operation.result_type()].iter().all(|ty| Type::INTEGERS.contains(ty));
-            is_integer
-                && operation.function().is_none()
-                && is_expression
-                && !is_cast
-                && !operation.is_in_library
-                && is_supported(*operation)
+            is_integer && operation.function().is_none() && is_expression && !is_cast && !operation.is_in_library
         };
-        let operations = Vec::from_iter(ops::all().filter(is_usable));
+        let operations = Vec::from_iter(operations.filter(is_usable));
         let is_wanted = |ty: &Type| types.contains(ty) && operations.iter().any(|operation| operation.ty == *ty);
         let types = Vec::from_iter(Type::INTEGERS.into_iter().filter(is_wanted));
-        (!types.is_empty()).then_some(Self { types, operations, largest_group, left_out: Vec::new() })
+        // CUDA's vectors have no operators, and OpenCL C has no warps.
+        let lacking = if operations.iter().any(Operation::is_only_in_cuda) {
+            OptionalFeature::Vectors
+        } else {
+            OptionalFeature::Warps
+        };
+        (!types.is_empty()).then_some(Self { types, operations, largest_group, left_out: vec![lacking] })
     }
 
-    pub fn without(self, features: &[OptionalFeature]) -> Self {
-        Self { left_out: features.into(), ..self }
+    pub fn without(mut self, features: &[OptionalFeature]) -> Self {
+        self.operations.retain(|it| OptionalFeature::of(*it).is_none_or(|feature| !features.contains(&feature)));
+        self.left_out.extend(features);
+        self
     }
 
     /// Draws whether a batch has the feature: one in `odds` does, unless the user left it out.

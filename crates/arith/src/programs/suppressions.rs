@@ -3,6 +3,8 @@
 //! The shrunk program serves as a pattern, and new programs that contain it are not generated. If the
 //! fault also needs a certain value, operands that produce that value are not sent.
 
+use std::mem::discriminant;
+
 use super::evaluate::Evaluation;
 use super::fuzz_case::FuzzCase;
 use super::numbers;
@@ -84,6 +86,7 @@ fn matches_pattern<'a>(
         }
         (ExprKind::Cast, ExprKind::Cast) => change_of_width(pattern) == change_of_width(node),
         (ExprKind::Swizzle(_), ExprKind::Swizzle(_)) => true,
+        (ExprKind::Warp(ours), ExprKind::Warp(theirs)) => discriminant(ours) == discriminant(theirs),
         (ExprKind::Apply(ours), ExprKind::Apply(theirs)) => ours.is_like(*theirs),
         (ours, theirs) => ours == theirs,
     };

@@ -9,7 +9,7 @@ use crate::ops;
 const SIZE: WorkSize = WorkSize { items: 128, group: 8 };
 
 fn everything() -> SupportedFeatures {
-    SupportedFeatures::new(&Type::INTEGERS, 64, |_| true).unwrap()
+    SupportedFeatures::new(&Type::INTEGERS, 64, crate::ops::all()).unwrap()
 }
 
 fn fuzz_cases(
@@ -55,7 +55,8 @@ fn programs_use_every_operation_and_kind_of_node() {
 
 #[test]
 fn programs_keep_to_the_supported_features() {
-    let supported = SupportedFeatures::new(&[Char], 4, |operation| operation.name != "ctz").unwrap();
+    let supported =
+        SupportedFeatures::new(&[Char], 4, crate::ops::all().filter(|operation| operation.name != "ctz")).unwrap();
     let supported =
         supported.without(&[OptionalFeature::Vectors, OptionalFeature::Statements, OptionalFeature::WorkItems]);
     for FuzzCase { program, size, .. } in fuzz_cases(&supported, &[], 60, 8) {

@@ -5,7 +5,7 @@ use std::fmt;
 
 use super::numbers;
 use crate::Type;
-use crate::ops::Operation;
+use crate::ops::{Notation, Operation};
 
 /// The type of a scalar or a vector.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,6 +43,21 @@ pub enum WorkItemFunction {
     LocalId,
     GroupId,
     LocalSize,
+}
+
+/// What the 32 threads of a warp do together, each with a `uint`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WarpFunction {
+    /// Each takes the value of the thread whose number differs from its own in these bits.
+    ShuffleXor(usize),
+    /// Each takes the value of the thread that is so far above it, or keeps its own if there is none.
+    ShuffleDown(usize),
+    /// All take the value of this thread.
+    Broadcast(usize),
+    /// A bit for each thread whose value is not zero.
+    Ballot,
+    Any,
+    All,
 }
 
 /// Where a structure has one of its fields changed.
@@ -83,7 +98,7 @@ pub enum ExprKind {
     Vector,
     /// `[vector]`
     Swizzle(Vec<usize>),
-    /// `[iterations, start, body]`. A body has_every_value no other loop.
+    /// `[iterations, start, body]`. A body holds no other loop.
     Loop,
     /// `[index written, value written, index read, elements…]`
     Array,
@@ -97,6 +112,8 @@ pub enum ExprKind {
     Function {
         may_inline: bool,
     },
+    /// `[value]`. It is defined only where the whole warp is sure to come.
+    Warp(WarpFunction),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -204,6 +221,17 @@ impl Expr {
         variables
     }
 
+    /// Whether every work-item that computes this node also computes its child at `position`.
+    pub(super) fn always_computes(&self, position: usize) -> bool {
+        match self.kind {
+            ExprKind::Choice | ExprKind::Branch => position == 0,
+            ExprKind::Apply(operation) if matches!(operation.notation, Notation::Infix("&&" | "||")) => position == 0,
+            // The count of turns is written in the loop's condition, and so is computed at each turn.
+            ExprKind::Loop => position == 1,
+            _ => true,
+        }
+    }
+
     /// Whether it needs no variable of an enclosing loop.
     pub(super) fn is_closed(&self) -> bool {
         self.variables().iter().all(|variable| matches!(variable.kind, ExprKind::Input(_)))
@@ -268,7 +296,7 @@ impl Program {
 
     /// Whether its result depends on which work-item runs it.
     pub fn uses_work_item_functions(&self) -> bool {
-        self.root.nodes().iter().any(|node| matches!(node.kind, ExprKind::WorkItem(_)))
+        self.root.nodes().iter().any(|node| matches!(node.kind, ExprKind::WorkItem(_) | ExprKind::Warp(_)))
     }
 
     /// Programs that differ only in their larger literals have the same canonical form.

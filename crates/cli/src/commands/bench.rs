@@ -6,6 +6,7 @@ use clarith_core::backend::Backend;
 use clarith_core::device::Device;
 use clarith_core::files::Topic;
 use clarith_core::worker::WorkerError;
+use clarith_lang::Language;
 use clarith_tests::bench::{self, BenchError, BenchOptions, Event, Measurement, Peaks, Rate};
 use clarith_text::printable_line;
 use indicatif::{ProgressBar, ProgressStyle};
@@ -62,7 +63,7 @@ impl BenchCommand {
         // Bad input is reported even where there is no device.
         bench::plan(&BenchOptions { backend: None, ..options.clone() }, &Device::default())?;
         self.destination.check(Topic::Bench)?;
-        let devices = environment.devices()?;
+        let devices = environment.devices(Language::OpenCl)?;
         let plans = devices.iter().map(|device| bench::plan(&options, device)).collect::<Result<Vec<_>, _>>()?;
 
         environment.catch_signals()?;

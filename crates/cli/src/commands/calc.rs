@@ -7,6 +7,7 @@ use clarith_arith::Value;
 use clarith_arith::expr::{Formula, MAX_LENGTH, Scope};
 use clarith_core::files::Topic;
 use clarith_core::worker::WorkerError;
+use clarith_lang::Language;
 use clarith_tests::calc::{CalcError, Calculation, Calculator};
 use clarith_tests::options::ScopeOptions;
 use clarith_text::{grouped, printable_line};
@@ -34,12 +35,16 @@ Examples:
   clarith calc 'sinpi(1) / exp(0.1)' --type double
   clarith calc 'sqrt(2) / 3' --modulus secp256k1.p
   clarith calc 'compress(5 * G - G)' --curve secp256k1
+  clarith calc 'byte_perm(0x33221100, 0, 0x0123)' --type uint --cuda
   clarith calc < expressions.txt")]
 pub struct CalcCommand {
     /// Without one, each line of standard input is evaluated, and `ans` is the last result
     #[arg(value_name = "EXPR", allow_hyphen_values = true)]
     expression: Option<String>,
 
+    /// Evaluate it in CUDA
+    #[arg(long, conflicts_with_all = ["modulus", "curve"])]
+    cuda: bool,
     #[command(flatten)]
     scope: ScopeOptions,
 
@@ -66,7 +71,7 @@ impl CalcCommand {
         let formula = formula.transpose()?;
         self.destination.check(Topic::Calc)?;
         let calculators = environment
-            .devices()?
+            .devices(Language::cuda_if(self.cuda))?
             .into_iter()
             .map(|device| Calculator::new(environment.pool.session(&device), &environment.build()));
         let mut session = CalcSession {

@@ -29,7 +29,7 @@ impl DevicesCommand {
     pub fn run(self, environment: &Environment) -> anyhow::Result<Exit> {
         self.destination.check(Topic::Devices)?;
         let inventory = environment.inventory(Language::Cuda);
-        let language = if self.cuda { Language::Cuda } else { Language::OpenCl };
+        let language = Language::cuda_if(self.cuda);
         let chosen = match inventory.select(&environment.config.run.devices, language) {
             Err(error) if self.destination.output.as_deref().is_some_and(would_replace) => return Err(error.into()),
             chosen => chosen,

@@ -1,7 +1,7 @@
 //! `clarith fuzz`.
 
 use clap::Args;
-use clarith_lang::Language;
+
 use clarith_tests::fuzz::Campaign;
 use clarith_tests::report::Shard;
 
@@ -18,6 +18,7 @@ const USUAL_MAX_WORKERS: usize = 32;
 Examples:
   clarith fuzz
   clarith fuzz --seconds 600 --repro bugs/
+  clarith fuzz --cuda
   clarith fuzz --type long,ulong
   clarith fuzz --count 10^5 --seed 1 --baseline fails.txt")]
 pub struct FuzzCommand {
@@ -36,8 +37,8 @@ impl FuzzCommand {
     pub fn run(mut self, environment: &Environment) -> anyhow::Result<Exit> {
         self.campaign.shard = self.shard;
         let lists = self.results.read_lists()?;
-        let inventory = environment.inventory(Language::OpenCl);
-        let devices = inventory.select(&environment.config.run.devices, Language::OpenCl)?;
+        let inventory = environment.inventory(self.campaign.language());
+        let devices = inventory.select(&environment.config.run.devices, self.campaign.language())?;
         let mut run = self.results.run_on(devices, &inventory, lists, environment);
         run.settings.workers = environment.workers(USUAL_MAX_WORKERS);
         self.results.follow(&run, self.shard, &[], environment, |on_event| run.fuzz(&self.campaign, on_event))

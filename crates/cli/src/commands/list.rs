@@ -7,6 +7,7 @@ use clap::Args;
 use clarith_arith::curves::CURVES;
 use clarith_arith::{Type, ops};
 use clarith_core::files::Topic;
+use clarith_lang::cuda;
 use clarith_tests::plan::{self, Job, Origin};
 use clarith_tests::suite::{self, Detail};
 use clarith_text::{counted, printable_line};
@@ -35,6 +36,10 @@ pub struct ListCommand {
     /// List the operations of calc, sweep and check instead
     #[arg(long, conflicts_with_all = ["names", "suites"])]
     operations: bool,
+
+    /// With --operations, those of CUDA
+    #[arg(long, requires = "operations")]
+    cuda: bool,
 
     #[command(flatten)]
     destination: OutputOptions,
@@ -111,9 +116,11 @@ impl ListCommand {
     fn list_operations(&self) -> anyhow::Result<Exit> {
         let mut types: BTreeMap<String, Vec<Type>> = BTreeMap::new();
         let of_library = ops::of_fields(Type::U256).chain(ops::on_curve(&CURVES[0]));
-        ops::all()
-            .chain(of_library)
-            .for_each(|operation| types.entry(operation.usage()).or_default().push(operation.ty));
+        let operations = match self.cuda {
+            true => Vec::from_iter(cuda::operations::types().flat_map(cuda::operations::of_type)),
+            false => ops::all().chain(of_library).collect(),
+        };
+        operations.into_iter().for_each(|operation| types.entry(operation.usage()).or_default().push(operation.ty));
         let row = |(signature, types): (&String, &Vec<Type>)| {
             let names = Vec::from_iter(types.iter().map(Type::to_string)).join(" ");
             vec![signature.clone(), names.replace(&Type::INTEGERS.map(String::from).join(" "), "char..ulong")]

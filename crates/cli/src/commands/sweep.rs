@@ -17,6 +17,7 @@ Examples:
   clarith sweep div --type short --shape scalar --exhaustive
   clarith sweep math conversions --type float
   clarith sweep exp --type float --shape scalar,vector --exhaustive
+  clarith sweep --cuda --type uint
   clarith sweep --type u256 --count 10^6
   clarith sweep mulmod --modulus secp256k1.p
   clarith sweep field --modulus bls12_381.p

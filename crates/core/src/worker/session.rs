@@ -236,8 +236,12 @@ impl Session {
 
     /// The program's PTX, as it is compiled for `device`. That need not be the session's own.
     pub fn ptx_for(&mut self, program: &Program, device: &Device) -> Result<BuildOutput, WorkerError> {
-        let Code::Source(source) = program.code() else {
-            return Err(WorkerError::Unsupported("only OpenCL's own devices take a binary".into()));
+        let source = match program.code() {
+            Code::Source(source) => source,
+            Code::Ptx(ptx) => {
+                return Ok(BuildOutput { log: String::new(), cached: false, ptx: Some(ptx.as_str().into()) });
+            }
+            Code::Binary(_) => return Err(WorkerError::Unsupported("only OpenCL's own devices take a binary".into())),
         };
         let limits = Limits { time: self.pool.limits.build, is_cancelled: &|| self.pool.cancel.is_cancelled() };
         let compiled = self.compilations.compile_to_ptx(source, program.options(), device, limits)?;

@@ -1,7 +1,9 @@
-//! What only CUDA needs: its bounds on the errors of floats, the text before a user's files, and the `main` of a reproducer.
+//! What only CUDA needs: its operations, its bounds on the errors of floats, the text before a user's files, and the `main` of a reproducer.
 
 mod bounds;
 mod host;
+mod instructions;
+pub mod operations;
 
 pub use bounds::error_bound;
 pub(crate) use bounds::has_function;

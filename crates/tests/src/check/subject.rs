@@ -51,7 +51,7 @@ impl Check {
 
     pub(crate) fn language(&self) -> Language {
         let is_cuda = self.cuda || self.files.iter().any(|file| Language::of_file(file) == Language::Cuda);
-        if is_cuda { Language::Cuda } else { Language::OpenCl }
+        Language::cuda_if(is_cuda)
     }
 
     fn check_call(&self, spec: &Spec) -> Result<(), SetupError> {

@@ -78,7 +78,7 @@ pub struct Experiments {
     pub(super) language: Language,
     pub(super) runtime: RuntimeKind,
     /// In CUDA, the first instruction of the failing run to which PTX gives no one answer.
-    pub(super) unspecified: Option<(Place, &'static str)>,
+    pub unspecified: Option<(Place, &'static str)>,
     /// The right result is one that C leaves to the implementation.
     pub is_implementation_defined: bool,
     /// The device's own operation, which gives the same wrong result as the user's function.
@@ -94,6 +94,10 @@ pub struct Experiments {
     /// How many other random programs the kernel must hold for this one to fail.
     pub other_programs: usize,
     pub trigger: Option<Trigger>,
+    /// The levels of optimisation at which the assembler is wrong, where it is at fault.
+    pub assembler_levels: Vec<u8>,
+    /// The fewest instructions of PTX that were found to show it.
+    pub instructions: Vec<String>,
 }
 
 impl Experiments {
@@ -115,6 +119,8 @@ impl Experiments {
             repair: None,
             other_programs: 0,
             trigger: None,
+            assembler_levels: Vec::new(),
+            instructions: Vec::new(),
         }
     }
 
@@ -150,7 +156,7 @@ impl Experiments {
             Origin::TestCall(_) => Some((Conditions::Optimised, RerunSetting::OptimisationOn)),
             _ => None,
         };
-        let other_devices = rerunner.other_devices(has_ptx).into_iter();
+        let other_devices = rerunner.other_devices(has_ptx).into_iter().chain(rerunner.other_toolkits());
         let other_devices = other_devices.map(|(target, setting)| (Conditions::On(target), setting));
         for (conditions, setting) in other_optimisation.into_iter().chain(other_devices) {
             self.record(setting, rerun(rerunner, conditions));
@@ -162,7 +168,7 @@ impl Experiments {
         }
     }
 
-    pub(super) fn record(&mut self, setting: RerunSetting, outcome: RerunOutcome) {
+    pub fn record(&mut self, setting: RerunSetting, outcome: RerunOutcome) {
         let result = match outcome {
             RerunOutcome::Right => RerunResult::Right,
             RerunOutcome::Wrong | RerunOutcome::UndefinedBehaviour(_) => RerunResult::Wrong,

@@ -2,6 +2,7 @@
 //! the simplest operands, then the smallest launch. The result is the report's example and its reproducer.
 
 use clarith_arith::{Batch, Tuple};
+use clarith_core::build_options::Switch;
 use clarith_core::device::RuntimeKind;
 use clarith_core::worker::WorkerError;
 use clarith_lang::Language;
@@ -152,7 +153,7 @@ impl ReducedFailure {
                 experiments.unspecified = run.unspecified;
                 experiments.record(
                     RerunSetting::AssemblerOptimisationOff,
-                    self.rerun(rerunner, Conditions::AssemblerUnoptimised),
+                    self.rerun(rerunner, Conditions::Assembled(Switch::NoAssemblerOptimisation)),
                 );
             }
         }

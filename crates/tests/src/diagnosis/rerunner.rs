@@ -3,6 +3,7 @@
 //! Shrinking and the experiments need nothing else of a device. [`DeviceRerunner`] uses real devices,
 //! and the tests implement [`Rerunner`] with closures.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use clarith_arith::programs::{FuzzCase, Lanes};
@@ -10,7 +11,9 @@ use clarith_arith::{Batch, Tuple};
 use clarith_core::backend::BuildSettings;
 use clarith_core::build_options::{BuildOptions, Switch};
 use clarith_core::device::Device;
+use clarith_core::program::Program;
 use clarith_core::worker::{Mistake, Session, WorkerError};
+use clarith_lang::Language;
 use clarith_ptx::{Place, Rubbish, Rules, UnspecifiedResults};
 
 use crate::harness::fuzz_kernel::FuzzKernel;
@@ -45,8 +48,8 @@ pub enum Conditions {
     /// For a test call that failed in the shape `unoptimised`.
     Optimised,
     WithoutBuildOptions,
-    /// The same PTX, assembled at `-O0`.
-    AssemblerUnoptimised,
+    /// The same PTX, assembled at another level of optimisation.
+    Assembled(Switch),
     On(RerunTarget),
 }
 
@@ -99,6 +102,16 @@ pub trait Rerunner {
         Err(RunError::not_run())
     }
 
+    /// In CUDA, the PTX of such a kernel.
+    fn ptx_of(&mut self, _: &[FuzzCase], _: Conditions) -> Option<Arc<str>> {
+        None
+    }
+
+    /// Runs other PTX in place of such a kernel's own.
+    fn run_ptx(&mut self, _: &[FuzzCase], _ptx: &str) -> Option<Vec<Lanes>> {
+        None
+    }
+
     /// Looks for a stray access or an unset value on the simulator, without optimisation.
     fn find_mistake(&mut self, _: CallLaunch) -> Option<Mistake> {
         None
@@ -122,6 +135,15 @@ pub trait Rerunner {
     /// The devices to compare with, and what a report calls each.
     fn other_devices(&self, _has_ptx: bool) -> Vec<(RerunTarget, RerunSetting)> {
         Vec::new()
+    }
+
+    /// The same device under each other toolkit.
+    fn other_toolkits(&self) -> Vec<(RerunTarget, RerunSetting)> {
+        Vec::new()
+    }
+
+    fn language(&self) -> Language {
+        self.device_under_test().map_or(Language::OpenCl, |(device, _)| device.language())
     }
 
     /// Whether the run was cancelled or has passed its deadline.
@@ -194,7 +216,7 @@ impl<'a> DeviceRerunner<'a> {
             Conditions::Unoptimised => {
                 build.options = build.options.with(Switch::no_optimisation(session.device().language()))
             }
-            Conditions::AssemblerUnoptimised => build.options = build.options.with(Switch::NoAssemblerOptimisation),
+            Conditions::Assembled(level) => build.options = build.options.with(level),
             Conditions::WithoutBuildOptions => build.options = BuildOptions::default(),
             _ => {}
         }
@@ -226,12 +248,30 @@ impl Rerunner for DeviceRerunner<'_> {
         }
         let (session, build) = self.session_for(conditions)?;
         let started = Instant::now();
-        let results = FuzzKernel::new(fuzz_cases).run(session, &build.options, limit);
+        let kernel = FuzzKernel::new(fuzz_cases, session.device().language());
+        let results = kernel.program(&build.options, session.device()).and_then(|it| kernel.run(session, &it, limit));
         let results = results.map_err(|error| RunError { error, printed: session.take_printed() })?;
         if !matches!(conditions, Conditions::On(_)) {
             self.slowest = self.slowest.max(started.elapsed());
         }
         Ok(results)
+    }
+
+    fn ptx_of(&mut self, fuzz_cases: &[FuzzCase], conditions: Conditions) -> Option<Arc<str>> {
+        let (session, build) = self.session_for(conditions).ok()?;
+        let device = Some(session.device().clone()).filter(|it| it.language() == Language::Cuda)?;
+        let program = FuzzKernel::new(fuzz_cases, Language::Cuda).program(&build.options, &device).ok()?;
+        session.ptx_for(&program, &device).ok()?.ptx
+    }
+
+    fn run_ptx(&mut self, fuzz_cases: &[FuzzCase], ptx: &str) -> Option<Vec<Lanes>> {
+        let DeviceSet { session, build, .. } = self.device_set;
+        let (program, limit) = (Program::from_ptx(ptx.into(), build.options.clone()), session.pool().limits.build);
+        FuzzKernel::new(fuzz_cases, Language::Cuda).run(session, &program, limit).ok()
+    }
+
+    fn other_toolkits(&self) -> Vec<(RerunTarget, RerunSetting)> {
+        self.device_set.other_toolkits()
     }
 
     fn find_mistake(&mut self, launch: CallLaunch) -> Option<Mistake> {

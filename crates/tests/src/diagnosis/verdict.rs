@@ -41,6 +41,13 @@ impl Experiments {
             self.undefined_behaviour.as_ref().map(ToString::to_string),
             self.repair.clone(),
             self.trigger.map(|trigger| format!("Every wrong result needs {trigger}.")),
+            (!self.assembler_levels.is_empty()).then(|| {
+                format!(
+                    "ptxas is wrong at {}.",
+                    Vec::from_iter(self.assembler_levels.iter().map(|it| format!("-O{it}"))).join(", ")
+                )
+            }),
+            (!self.instructions.is_empty()).then(|| format!("In PTX: {}", self.instructions.join(" "))),
         ];
         observations.into_iter().flatten().collect()
     }
@@ -100,6 +107,10 @@ impl Experiments {
             );
             return (Blame::Unknown, words);
         }
+        if author == Author::Driver && self.language == Language::Cuda && self.recurrence != Some(Recurrence::Vanished)
+        {
+            return self.stage_in_cuda("CUDA defines this result, and the kernel holds nothing but the operation");
+        }
         if author == Author::Driver {
             let is_sure = self.recurrence != Some(Recurrence::Vanished);
             return (if is_sure { Blame::Driver } else { Blame::Unknown }, self.verdict_on_built_in());
@@ -128,8 +139,7 @@ impl Experiments {
 
     /// Two devices may rightly differ on floats, so only what a replay showed counts.
     fn verdict_on_floats(&self, kernel: &str) -> Verdict {
-        let simulated =
-            self.reruns.iter().find(|rerun| rerun.setting == RerunSetting::SamePtxSimulated).map(|rerun| rerun.result);
+        let simulated = self.simulated();
         let is_ptx_right = simulated == Some(RerunResult::Right);
         let why = match &self.float_blame {
             Some(FloatBlame::Kernel(evidence)) => return (Blame::Kernel, format!("The kernel: {evidence}.")),
@@ -157,8 +167,7 @@ impl Experiments {
 
     /// The simulator and the card can run the same PTX, which tells the assembler from all that comes before it.
     fn verdict_on_cuda(&self) -> Verdict {
-        let simulated =
-            self.reruns.iter().find(|rerun| rerun.setting == RerunSetting::SamePtxSimulated).map(|rerun| rerun.result);
+        let simulated = self.simulated();
         let is_ptx_wrong = self.runtime == RuntimeKind::Simulator || simulated == Some(RerunResult::Wrong);
         let (blame, words) = match (simulated, &self.unspecified) {
             (Some(RerunResult::Right), None) => (
@@ -193,6 +202,28 @@ impl Experiments {
             _ => (Blame::Unknown, "Unclear: it was not run on the simulator."),
         };
         (blame, words.into())
+    }
+
+    /// For code of our own, where only the compiler can be at fault, for the given `reason`.
+    fn stage_in_cuda(&self, reason: &str) -> Verdict {
+        let (blame, culprit) = match self.simulated() {
+            _ if self.runtime == RuntimeKind::Simulator && self.is_here(RerunResult::Right) => {
+                (Blame::FrontEnd, "nvcc's front end")
+            }
+            _ if self.runtime == RuntimeKind::Simulator => (Blame::Unknown, "nvcc's front end, or the simulator"),
+            Some(RerunResult::Right) if self.unspecified.is_some() => {
+                (Blame::Unknown, "The assembler, or PTX that leaves it too much freedom")
+            }
+            Some(RerunResult::Right) => (Blame::Assembler, "The assembler"),
+            Some(RerunResult::Wrong) => (Blame::FrontEnd, "nvcc's front end"),
+            _ => (Blame::Unknown, "nvcc's front end or its assembler"),
+        };
+        (blame, format!("{culprit}: {reason}."))
+    }
+
+    /// What the simulator made of the PTX that a card ran.
+    fn simulated(&self) -> Option<RerunResult> {
+        self.reruns.iter().find(|rerun| rerun.setting == RerunSetting::SamePtxSimulated).map(|rerun| rerun.result)
     }
 
     fn verdict_from_reruns(&self, kernel: &str) -> Verdict {
@@ -260,6 +291,15 @@ impl Experiments {
         }
         if self.needs_build_options {
             return (Blame::Unknown, "The driver, unless the build options change what the program means.".into());
+        }
+        if self.language == Language::Cuda {
+            return match gave_results {
+                true => self.stage_in_cuda("C++20 and PTX define every step of this program on these operands"),
+                false => (
+                    Blame::Unknown,
+                    "The toolkit or the card: this is a valid program. The message names the tool.".into(),
+                ),
+            };
         }
         let culprit = if self.is_here(RerunResult::Right) { "The driver's optimiser" } else { "The driver" };
         let reason = if !gave_results {

@@ -5,17 +5,18 @@ use std::time::Duration;
 use clap::Args;
 use clarith_arith::Type;
 use clarith_arith::programs::OptionalFeature;
+use clarith_lang::Language;
 use strum::VariantNames;
 
 use super::round::Round;
 use crate::options::values::{count, one_of, seconds};
 use crate::report::Shard;
 
-/// How many programs are compiled together.
-const PROGRAMS_PER_ROUND: u64 = 200;
-
 #[derive(Args, Clone, Debug)]
 pub struct Campaign {
+    /// Fuzz nvcc and its assembler
+    #[arg(long)]
+    cuda: bool,
     /// How long to go on starting programs
     #[arg(long, value_name = "S", default_value = "60", value_parser = seconds)]
     seconds: Duration,
@@ -24,7 +25,7 @@ pub struct Campaign {
     #[arg(long, short = 'n', value_name = "N", value_parser = count, conflicts_with = "seconds")]
     pub(crate) count: Option<u64>,
 
-    /// The types of the programs' values [default: all of OpenCL C's integers]
+    /// The types of the programs' values [default: every integer of 8 to 64 bits]
     #[arg(long = "type", short = 't', value_name = "T,…", value_delimiter = ',', ignore_case = true, value_parser = one_of::<Type>(Type::INTEGERS.map(String::from)))]
     types: Vec<Type>,
 
@@ -37,6 +38,15 @@ pub struct Campaign {
 }
 
 impl Campaign {
+    pub fn language(&self) -> Language {
+        Language::cuda_if(self.cuda)
+    }
+
+    /// How many programs are compiled together. nvcc takes long to start.
+    fn programs_per_round(&self) -> u64 {
+        if self.cuda { 400 } else { 200 }
+    }
+
     /// `None` if the run is of a count of programs. That count is for each device, and is shared among the shards.
     pub(crate) fn time_limit(&self) -> Option<Duration> {
         self.count.is_none().then_some(self.seconds)
@@ -52,9 +62,9 @@ impl Campaign {
         let number = position * count as u64 + index as u64 - 1;
         let left = match self.count {
             None => u64::MAX,
-            Some(programs) => programs.saturating_sub(number * PROGRAMS_PER_ROUND),
+            Some(programs) => programs.saturating_sub(number * self.programs_per_round()),
         };
-        (left > 0).then_some(Round { number, programs: left.min(PROGRAMS_PER_ROUND) as usize })
+        (left > 0).then_some(Round { number, programs: left.min(self.programs_per_round()) as usize })
     }
 
     /// How much of it is done on one device.

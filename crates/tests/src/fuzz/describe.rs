@@ -2,7 +2,8 @@
 
 use clarith_arith::programs::{Expr, ExprKind, FuzzCase, Program, ValueType};
 use clarith_arith::{Type, Value};
-use clarith_lang::opencl;
+use clarith_lang::Language;
+use clarith_lang::programs::function_in_one_line;
 
 use super::failure::Failure;
 use crate::harness::UNWRITTEN;
@@ -17,11 +18,13 @@ use crate::suite::case_id;
 const MAX_NAMES_IN_ID: usize = 4;
 
 /// For example `abs.lt-3f9a12c4`: the program's operations, innermost first, and a hash of its canonical text.
-pub fn name(program: &Program) -> String {
+pub fn name(program: &Program, language: Language) -> String {
     let label = |node: &Expr| match &node.kind {
         ExprKind::Apply(operation) => Some(operation.name.to_owned()),
         kind @ (ExprKind::Choice | ExprKind::Branch | ExprKind::Loop | ExprKind::Array) => Some(kind.to_string()),
-        kind @ (ExprKind::Struct { .. } | ExprKind::Function { .. } | ExprKind::Swizzle(_)) => Some(kind.to_string()),
+        kind @ (ExprKind::Struct { .. } | ExprKind::Function { .. } | ExprKind::Swizzle(_) | ExprKind::Warp(_)) => {
+            Some(kind.to_string())
+        }
         _ => None,
     };
     let mut names: Vec<String> = Vec::new();
@@ -31,13 +34,14 @@ pub fn name(program: &Program) -> String {
         }
     }
     let names = if names.is_empty() { program.root.kind.to_string() } else { names.join(".") };
-    let hash = blake3::hash(opencl::function_in_one_line(&program.canonical()).as_bytes());
+    let hash = blake3::hash(function_in_one_line(&program.canonical(), language).as_bytes());
     format!("{names}-{}", &hash.to_hex()[..8])
 }
 
 /// `item` is the work-item to show.
 pub fn case(
     failure: &Failure,
+    language: Language,
     item: usize,
     nodes: Vec<ProgramNode>,
     diagnosis: Diagnosis,
@@ -51,7 +55,7 @@ pub fn case(
         }
         Err(it) => (result_of_error_and_output(it.error.clone(), it.printed.clone()).unwrap_or_default(), None),
     };
-    let text = opencl::function_in_one_line(program);
+    let text = function_in_one_line(program, language);
     let expression = failure
         .results
         .as_ref()
@@ -60,8 +64,8 @@ pub fn case(
     result.evidence.finding =
         Finding::Program(WrongProgram { text, example, nodes, expression, diagnosis, like: None, reproducer });
     result.evidence.source =
-        Some(Excerpt { origin: KERNEL.into(), first_line: 1, text: FuzzKernel::new(&failure.kernel).source });
-    let (suite, name) = (CaseResult::FUZZ_SUITE, name(program));
+        Some(Excerpt { origin: KERNEL.into(), first_line: 1, text: FuzzKernel::new(&failure.kernel, language).source });
+    let (suite, name) = (CaseResult::FUZZ_SUITE, name(program, language));
     CaseResult { id: case_id(suite, &name), suite: suite.into(), name, ..result }
 }
 

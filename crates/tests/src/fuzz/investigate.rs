@@ -7,31 +7,44 @@ use std::time::Instant;
 use clarith_arith::operands::Random;
 use clarith_arith::programs::{NodeValue, SupportedFeatures, Suppression, WorkSize};
 use clarith_core::worker::WorkerError;
+use clarith_lang::Language;
 
 use super::describe::{self, numbers};
 use super::failure::Failure;
 use super::known_faults::{FoundFault, KnownFaults};
 use super::passes::{DropNeighbours, SimplerLane, SmallerProgram};
+use super::stages;
 use crate::diagnosis::{Conditions, Experiments, Origin, Recurrence, Rerunner, shrink, smallest_failing_group};
 use crate::harness::fuzz_kernel::FuzzKernel;
-use crate::report::{ProgramNode, Reproducer};
+use crate::report::{Blame, CaseResult, Diagnosis, ProgramNode, Reproducer, Status};
 
+/// A cause is shrunk anew until it has so many spellings, since each one steers later programs away from it.
+const MAX_SPELLINGS: usize = 3;
+
+/// `None` if the program's PTX holds a cause that is well known.
 pub fn investigate(
     rerunner: &mut dyn Rerunner,
     failure: &Failure,
     supported: &SupportedFeatures,
     known: &KnownFaults,
     random: &mut Random,
-) -> FoundFault {
+) -> Option<FoundFault> {
     let started = Instant::now();
     let Some(failure) = isolate(rerunner, failure) else {
-        return unrepeated(rerunner, failure);
+        return Some(unrepeated(rerunner, failure));
     };
-    let mut passes = [SmallerProgram::new(&failure, supported, known, random)];
+    if stages::dataflow(rerunner, &failure).is_some_and(|it| known.spellings_in(&it) >= MAX_SPELLINGS) {
+        return None;
+    }
+    let mut passes = [SmallerProgram::new(&failure, rerunner.language(), supported, known, random)];
     let shrunk = shrink(rerunner, failure, &mut passes);
     let mut failure = shrunk.failure;
     if passes[0].is_known {
-        return FoundFault { result: None, suppression: Suppression::new(failure.fuzz_case(), &[]) };
+        return Some(FoundFault {
+            result: None,
+            suppression: Suppression::new(failure.fuzz_case(), &[]),
+            dataflow: None,
+        });
     }
     let suppression = suppression_of(rerunner, &failure, random);
 
@@ -41,6 +54,8 @@ pub fn investigate(
         let mut passes = SimplerLane::passes(&failure, simplest);
         (failure, item) = (shrink(rerunner, failure, &mut passes).failure, simplest);
     }
+    // Shrinking the PTX changes the values in it, so that needs the operands of every work-item.
+    let with_all_operands = failure.clone();
     let recurrence = shrink_launch(rerunner, &mut failure, &mut item);
 
     let mut experiments = Experiments::new(origin(&failure), recurrence);
@@ -50,12 +65,35 @@ pub fn investigate(
         failure.wrong_items().into_iter().all(|item| failure.fuzz_case().narrows_to_signed(item));
     experiments.run(rerunner, rerunner.optimises(), false, |rerunner, conditions| failure.rerun(rerunner, conditions));
 
+    let dataflow =
+        failure.results.is_ok().then(|| stages::experiment(rerunner, &with_all_operands, &mut experiments)).flatten();
     let (nodes, diagnosis) = (nodes(rerunner, &failure, item), experiments.into_diagnosis(Vec::new()));
-    let mut result = describe::case(&failure, item, nodes, diagnosis, reproducer(rerunner, &failure));
+    let reproducer = reproducer(rerunner, &failure);
+    let mut result = described(rerunner, &failure, item, nodes, diagnosis, reproducer);
     if shrunk.was_cut_short {
         result.notes.push("shrinking was cut short, so a smaller program may fail too".into());
     }
-    FoundFault { result: Some(result.timed_from(started)), suppression }
+    Some(FoundFault { result: Some(result.timed_from(started)), suppression, dataflow })
+}
+
+/// In CUDA, a wrong value that cannot be confirmed is an error, and blames nobody.
+fn described(
+    rerunner: &mut dyn Rerunner,
+    failure: &Failure,
+    item: usize,
+    nodes: Vec<ProgramNode>,
+    mut diagnosis: Diagnosis,
+    reproducer: Option<Reproducer>,
+) -> CaseResult {
+    let language = rerunner.language();
+    if language == Language::OpenCl || failure.results.is_err() || stages::is_confirmed(rerunner, failure) {
+        return describe::case(failure, language, item, nodes, diagnosis, reproducer);
+    }
+    diagnosis.blame = Some(Blame::Unknown);
+    diagnosis.verdict = "Not confirmed: without optimisation, the simulator does not give the host's result either. \
+                         The mistake may be clarith's, or a build option may change what the program means."
+        .into();
+    CaseResult { status: Status::Error, ..describe::case(failure, language, item, nodes, diagnosis, reproducer) }
 }
 
 fn origin(failure: &Failure) -> Origin {
@@ -76,11 +114,12 @@ fn isolate(rerunner: &mut dyn Rerunner, failure: &Failure) -> Option<Failure> {
 }
 
 /// A wrong value is reported even if it never comes again.
-fn unrepeated(rerunner: &dyn Rerunner, failure: &Failure) -> FoundFault {
+fn unrepeated(rerunner: &mut dyn Rerunner, failure: &Failure) -> FoundFault {
     let recurrence = if rerunner.is_out_of_time() { Recurrence::NotRun } else { Recurrence::Vanished };
     let diagnosis = Experiments::new(origin(failure), Some(recurrence)).into_diagnosis(Vec::new());
     FoundFault {
-        result: Some(describe::case(failure, failure.wrong_items()[0], Vec::new(), diagnosis, None)),
+        result: Some(described(rerunner, failure, failure.wrong_items()[0], Vec::new(), diagnosis, None)),
+        dataflow: None,
         suppression: Suppression::new(failure.fuzz_case(), &[]),
     }
 }
@@ -141,6 +180,7 @@ fn nodes(rerunner: &mut dyn Rerunner, failure: &Failure, item: usize) -> Vec<Pro
 }
 
 fn reproducer(rerunner: &dyn Rerunner, failure: &Failure) -> Option<Reproducer> {
-    let ((device, build), kernel) = (rerunner.device_under_test()?, FuzzKernel::new(&failure.kernel));
+    let ((device, build), kernel) =
+        (rerunner.device_under_test()?, FuzzKernel::new(&failure.kernel, rerunner.language()));
     Some(Reproducer::of_fuzz_kernel(&kernel, kernel.own_options(&build.options, device).ok()?))
 }

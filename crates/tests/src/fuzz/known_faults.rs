@@ -1,6 +1,9 @@
 //! The faults that fuzzing has found so far. Later rounds avoid them, and do not report them again.
 
+use std::sync::Arc;
+
 use clarith_arith::programs::Suppression;
+use clarith_ptx::Dataflow;
 
 use crate::report::CaseResult;
 
@@ -12,6 +15,7 @@ pub struct KnownFaults {
     pub(super) suppressions: Vec<Suppression>,
     /// For each suppression, the name of its finding. A duplicate has none.
     names: Vec<Option<String>>,
+    dataflows: Vec<Option<Arc<Dataflow>>>,
 }
 
 /// What came of investigating one failing program.
@@ -19,6 +23,8 @@ pub struct FoundFault {
     /// `None` for a duplicate: another program that shows a known fault. It is avoided, but not reported.
     pub result: Option<CaseResult>,
     pub suppression: Suppression,
+    /// The shrunk PTX, for a fault of the assembler.
+    pub dataflow: Option<Dataflow>,
 }
 
 impl KnownFaults {
@@ -27,7 +33,7 @@ impl KnownFaults {
     }
 
     /// Returns whether the fault was added.
-    pub fn insert(&mut self, FoundFault { result, suppression }: &FoundFault) -> bool {
+    pub fn insert(&mut self, FoundFault { result, suppression, dataflow }: &FoundFault) -> bool {
         let is_added = match result {
             Some(result) => !self.contains(&result.name),
             None => self.names.iter().filter(|name| name.is_none()).count() < MAX_DUPLICATES,
@@ -35,19 +41,32 @@ impl KnownFaults {
         if is_added {
             self.names.push(result.as_ref().map(|result| result.name.clone()));
             self.suppressions.push(suppression.clone());
+            self.dataflows.push(dataflow.clone().map(Arc::new));
         }
         is_added
     }
 
     /// The first `count` faults that were added.
     pub fn first(&self, count: usize) -> Self {
-        Self { names: self.names[..count].into(), suppressions: self.suppressions[..count].into() }
+        Self {
+            names: self.names[..count].into(),
+            suppressions: self.suppressions[..count].into(),
+            dataflows: self.dataflows[..count].into(),
+        }
     }
 
     /// The name of the first finding that seems to have the same cause.
-    pub fn first_like(&self, suppression: &Suppression) -> Option<&str> {
-        let mut like =
-            self.suppressions.iter().zip(&self.names).filter(|(known, _)| known.shares_cause_with(suppression));
-        like.find_map(|(_, name)| name.as_deref())
+    /// Where both have shrunk PTX, that decides.
+    pub fn first_like(&self, fault: &FoundFault) -> Option<&str> {
+        let is_like = |&at: &usize| match self.dataflows[at].as_ref().zip(fault.dataflow.as_ref()) {
+            Some((known, new)) => known.is_like(new),
+            None => self.suppressions[at].shares_cause_with(&fault.suppression),
+        };
+        (0..self.names.len()).filter(is_like).find_map(|at| self.names[at].as_deref())
+    }
+
+    /// How many findings have shrunk to instructions that this PTX holds.
+    pub(super) fn spellings_in(&self, dataflow: &Dataflow) -> usize {
+        self.dataflows.iter().flatten().filter(|known| dataflow.contains(known)).count()
     }
 }

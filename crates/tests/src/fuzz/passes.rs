@@ -8,6 +8,7 @@ use std::rc::Rc;
 
 use clarith_arith::operands::Random;
 use clarith_arith::programs::{FuzzCase, ProgramComplexity, ShrinkCandidate, SupportedFeatures};
+use clarith_lang::Language;
 
 use super::describe;
 use super::failure::{Failure, Symptom};
@@ -106,6 +107,7 @@ impl Pass for DropNeighbours {
 
 /// Replaces the blamed program with a smaller one.
 pub struct SmallerProgram<'a> {
+    language: Language,
     supported: &'a SupportedFeatures,
     known: &'a KnownFaults,
     random: &'a mut Random,
@@ -117,12 +119,13 @@ pub struct SmallerProgram<'a> {
 impl<'a> SmallerProgram<'a> {
     pub fn new(
         failure: &Failure,
+        language: Language,
         supported: &'a SupportedFeatures,
         known: &'a KnownFaults,
         random: &'a mut Random,
     ) -> Self {
-        let is_known = known.contains(&describe::name(&failure.fuzz_case().program));
-        Self { supported, known, random, tried: BTreeSet::new(), is_known }
+        let is_known = known.contains(&describe::name(&failure.fuzz_case().program, language));
+        Self { language, supported, known, random, tried: BTreeSet::new(), is_known }
     }
 }
 
@@ -163,7 +166,7 @@ impl Pass for SmallerProgram<'_> {
             fuzz_cases = suspects.into_iter().take(CONFIRMATIONS).map(program_of).collect();
         }
         let smaller = fuzz_cases.into_iter().find_map(|fuzz_case| failure.again_with(rerunner, fuzz_case))?;
-        self.is_known = self.known.contains(&describe::name(&smaller.fuzz_case().program));
+        self.is_known = self.known.contains(&describe::name(&smaller.fuzz_case().program, self.language));
         (!self.is_known).then_some(smaller)
     }
 

@@ -66,7 +66,7 @@ impl Round {
                     result.passed_over += 1;
                     continue;
                 }
-                let fault = investigate(rerunner, &failure, supported, &known, &mut random);
+                let Some(fault) = investigate(rerunner, &failure, supported, &known, &mut random) else { continue };
                 known.insert(&fault);
                 result.faults.push(fault);
             }

@@ -49,7 +49,7 @@ fn first_finding(
     compile: impl FnMut(&FuzzCase, &[FuzzCase], Conditions) -> Result<Lanes, WorkerError>,
 ) -> CaseResult {
     let (mut compiler, supported) =
-        (FakeCompiler(compile), SupportedFeatures::new(&Type::INTEGERS, 64, |_| true).unwrap());
+        (FakeCompiler(compile), SupportedFeatures::new(&Type::INTEGERS, 64, ops::all()).unwrap());
     let run = |number| Round { number, programs: 50 }.run(&mut compiler, &supported, seed, KnownFaults::default());
     (0..400).map(run).find_map(|result| result.faults.into_iter().next()?.result).expect("a finding")
 }
@@ -118,7 +118,7 @@ fn a_crash_and_a_hang_are_shrunk() {
 
 #[test]
 fn what_is_only_slow_or_dies_once_is_no_finding() {
-    let supported = SupportedFeatures::new(&Type::INTEGERS, 64, |_| true).unwrap();
+    let supported = SupportedFeatures::new(&Type::INTEGERS, 64, ops::all()).unwrap();
     let run = |compiler: &mut dyn Rerunner| {
         Round { number: 0, programs: 20 }.run(compiler, &supported, 1, KnownFaults::default())
     };

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 use std::time::Duration;
 
 use clarith_arith::programs::{FuzzCase, Lanes, WorkSize};
@@ -13,13 +14,26 @@ use clarith_core::oclgrind;
 use clarith_core::program::Program;
 use clarith_core::worker::protocol::{Argument, Launch};
 use clarith_core::worker::{Session, WorkerError};
-use clarith_lang::opencl::fuzz::{Buffer, PlacedProgram};
-pub use clarith_lang::opencl::fuzz::{Direction, KERNEL};
-use clarith_lang::opencl::{self, operations};
+use clarith_lang::Language;
+use clarith_lang::opencl::operations;
+use clarith_lang::programs::kernel::{Buffer, PlacedProgram, kernel};
+pub use clarith_lang::programs::kernel::{Direction, KERNEL};
+use clarith_ptx::{Module, Place, Rubbish, Rules, Simulator, UnspecifiedResults};
 
 use super::{Subject, UNWRITTEN};
 
+/// A random program's loops are short, so a warp that takes longer has been made endless by shrinking.
+const STEP_LIMIT: u64 = 1 << 20;
+
+/// What the simulator made of a kernel's PTX.
+pub struct SimulatedPrograms {
+    pub results: Vec<Lanes>,
+    /// The first instruction to which PTX gives no one answer. Without one, a card must agree.
+    pub unspecified: Option<(Place, &'static str)>,
+}
+
 pub struct FuzzKernel {
+    language: Language,
     pub source: String,
     pub size: WorkSize,
     /// In the order of the kernel's arguments. An output holds what is expected of it.
@@ -32,15 +46,18 @@ pub struct FuzzKernel {
 
 impl FuzzKernel {
     /// There is at least one fuzz case, and all have one work size.
-    pub fn new(fuzz_cases: &[FuzzCase]) -> Self {
+    pub fn new(fuzz_cases: &[FuzzCase], language: Language) -> Self {
         let operations = fuzz_cases.iter().flat_map(|fuzz_case| fuzz_case.program.root.operations());
-        let newest =
-            operations.max_by_key(|it| operations::first_version(*it)).map(|it| Subject::of(it, Backend::Auto));
+        let newest = operations
+            .max_by_key(|it| operations::first_version(*it))
+            .filter(|_| language == Language::OpenCl)
+            .map(|it| Subject::of(it, Backend::Auto));
         let (buffers, results) = Default::default();
-        let mut fuzz_kernel = Self { source: String::new(), size: fuzz_cases[0].size, buffers, results, newest };
+        let mut fuzz_kernel =
+            Self { language, source: String::new(), size: fuzz_cases[0].size, buffers, results, newest };
 
         let placed = Vec::from_iter(fuzz_cases.iter().map(|fuzz_case| fuzz_kernel.place(fuzz_case)));
-        fuzz_kernel.source = opencl::fuzz::kernel(&placed, fuzz_kernel.buffers.keys().copied());
+        fuzz_kernel.source = kernel(&placed, fuzz_kernel.buffers.keys().copied(), language);
         fuzz_kernel
     }
 
@@ -71,18 +88,18 @@ impl FuzzKernel {
     /// are full of what compilers warn of, such as comparisons that always hold.
     pub fn own_options(&self, options: &BuildOptions, device: &Device) -> Result<BuildOptions, String> {
         let language = self.newest.as_ref().map(|subject| subject.language_option(options, device)).transpose()?;
-        Ok(BuildOptions::default().with(Switch::NoWarnings).then(&language.unwrap_or_default()))
+        let language =
+            if self.language == Language::Cuda { options.cpp_20_unless_chosen() } else { language.unwrap_or_default() };
+        Ok(BuildOptions::default().with(Switch::NoWarnings).then(&language))
+    }
+
+    pub fn program(&self, options: &BuildOptions, device: &Device) -> Result<Program, WorkerError> {
+        let own = self.own_options(options, device).map_err(WorkerError::Refused)?;
+        Ok(Program::from_source(self.source.clone(), own.then(options)))
     }
 
     /// Each program's results. Some drivers compile at the launch, so `limit` is for that too.
-    pub fn run(
-        &self,
-        session: &mut Session,
-        options: &BuildOptions,
-        limit: Duration,
-    ) -> Result<Vec<Lanes>, WorkerError> {
-        let own = self.own_options(options, session.device()).map_err(WorkerError::Refused)?;
-        let program = Program::from_source(self.source.clone(), own.then(options));
+    pub fn run(&self, session: &mut Session, program: &Program, limit: Duration) -> Result<Vec<Lanes>, WorkerError> {
         let argument = |(direction, column): (Direction, Column)| match direction {
             Direction::Out => Argument::output(column.bytes.len(), UNWRITTEN),
             Direction::In => Argument::input(column.bytes),
@@ -90,17 +107,43 @@ impl FuzzKernel {
         let WorkSize { items, group } = self.size;
         let launch = Launch::linear(KERNEL, self.buffers().map(argument).collect(), items as u64, group as u64);
 
-        session.build_alone(&program, limit)?;
-        let launched = session.launch_within(&program, Launch { may_shrink_group: false, ..launch }, limit)?;
+        session.build_alone(program, limit)?;
+        let launched = session.launch_within(program, Launch { may_shrink_group: false, ..launch }, limit)?;
         if let Some(complaint) = oclgrind::complaint(session) {
             return Err(WorkerError::Mistake(complaint));
         }
+        self.results_in(launched.returned.into_iter().map(|bytes| bytes.into_vec())).ok_or_else(WorkerError::garbled)
+    }
+
+    /// Runs the kernel's `ptx` inside this process. `None` if the simulator stops.
+    pub fn simulate(&self, ptx: &str) -> Option<SimulatedPrograms> {
+        let contents = |(direction, column): (Direction, Column)| match direction {
+            Direction::Out => vec![UNWRITTEN; column.bytes.len()],
+            Direction::In => column.bytes,
+        };
+        let (module, mut memory) = (Arc::new(Module::parse(ptx).ok()?), Vec::from_iter(self.buffers().map(contents)));
+        let arguments = memory.iter_mut().map(|bytes| clarith_ptx::Argument::Buffer { window: 0..bytes.len(), bytes });
+        let launch = clarith_ptx::Launch {
+            kernel: KERNEL,
+            blocks: [(self.size.items / self.size.group) as u32, 1, 1],
+            threads: [self.size.group as u32, 1, 1],
+            rules: Rules::Strict,
+            rubbish: Rubbish::NOISE,
+            step_limit: STEP_LIMIT,
+            is_cancelled: &|| false,
+        };
+        let mut watcher = UnspecifiedResults::default();
+        Simulator::new(module.clone()).launch_watched(&launch, &mut Vec::from_iter(arguments), &mut watcher).ok()?;
+        Some(SimulatedPrograms { results: self.results_in(memory.into_iter())?, unspecified: watcher.first(&module) })
+    }
+
+    /// Each program's results, from the bytes of the buffers after a launch.
+    fn results_in(&self, buffers: impl Iterator<Item = Vec<u8>>) -> Option<Vec<Lanes>> {
         let mut returned = BTreeMap::new();
-        for (&(direction, ty), bytes) in self.buffers.keys().zip(launched.returned) {
-            let column = Column { name: Name::R, ty, bytes: bytes.into_vec() };
-            returned.insert((direction, ty), column.map_words(|word| ty.number(word)));
+        for (&(direction, ty), bytes) in self.buffers.keys().zip(buffers) {
+            returned.insert((direction, ty), Column { name: Name::R, ty, bytes }.map_words(|word| ty.number(word)));
         }
         let lanes = |(ty, place): &(Type, Range<usize>)| returned.get(&(Direction::Out, *ty))?.get(place.clone());
-        self.results.iter().map(|result| lanes(result).map(Lanes::from).ok_or_else(WorkerError::garbled)).collect()
+        self.results.iter().map(|result| lanes(result).map(Lanes::from)).collect()
     }
 }

@@ -89,7 +89,10 @@ impl Shape {
         let is_users = subject.author == Author::User;
 
         let is_lanewise = subject.formula().operations().all(|(operation, _)| operation.is_lanewise);
-        let takes_vectors = subject.ty().is_native() && is_lanewise && !signature.has_carry && subject.width == 1;
+        // CUDA's vectors have no operators.
+        let has_vectors = is_users || subject.language() == clarith_lang::Language::OpenCl;
+        let takes_vectors =
+            has_vectors && subject.ty().is_native() && is_lanewise && !signature.has_carry && subject.width == 1;
         let types = signature.inputs.iter().map(|input| input.ty).chain([signature.result, subject.ty()]);
         let widths = types
             .map(|ty| subject.language().vector_widths(ty))

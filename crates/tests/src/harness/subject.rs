@@ -13,7 +13,7 @@ use clarith_core::include_path::IncludePath;
 use clarith_lang::opencl::{library, operations};
 use clarith_lang::passing::Passing;
 use clarith_lang::spelling::{IntegerNames, Spelling};
-use clarith_lang::{Language, opencl};
+use clarith_lang::{Language, cuda, opencl};
 
 use super::{Author, CallText, Substitution};
 
@@ -55,6 +55,23 @@ impl Subject {
         let spec = Spec::new(Formula::of(operation), contract, opencl::error_bound).expect("an operation has operands");
         let author = if include.is_some() { Author::Library } else { Author::Driver };
         Self { author, ..Self::of_library(spec, call, passing, include.unwrap_or_default()) }
+    }
+
+    /// One of CUDA's own operations. `None` if CUDA lacks it.
+    pub fn in_cuda(operation: Operation) -> Option<Self> {
+        let call = cuda::operations::call(operation)?;
+        let contract = Contract { has_undefined_shifts: true, ..Contract::default() };
+        let spec = Spec::new(Formula::of(operation), contract, cuda::error_bound).ok()?;
+        let spelling = Spelling::Cuda(IntegerNames::Stdint);
+        Some(Self { author: Author::Driver, spelling, ..Self::of_library(spec, call, Passing::Whole, String::new()) })
+    }
+
+    /// An operation as the language has it, if it does.
+    pub fn in_language(operation: Operation, language: Language, backend: Backend) -> Option<Self> {
+        match language {
+            Language::OpenCl => (!operation.is_only_in_cuda()).then(|| Self::of(operation, backend)),
+            Language::Cuda => Self::in_cuda(operation),
+        }
     }
 
     pub(super) fn of_library(spec: Spec, call: String, passing: Passing, prelude: String) -> Self {
@@ -132,7 +149,7 @@ impl Subject {
     pub fn language_option(&self, options: &BuildOptions, device: &Device) -> Result<BuildOptions, String> {
         self.check_quirks(device)?;
         if self.language() == Language::Cuda {
-            return Ok(BuildOptions::default());
+            return self.cuda_option(options, device);
         }
         let (name, needed) = (self.formula().name(), self.least_version());
         let lacking = |what: String| Err(format!("{name} needs OpenCL C {}.{}, and {what}", needed / 10, needed % 10));
@@ -143,6 +160,21 @@ impl Subject {
             (None, Some(version)) => Ok(BuildOptions::default().with_language(version)),
             (None, None) => lacking(format!("the device has {}", device.opencl_c_version)),
         }
+    }
+
+    fn cuda_option(&self, options: &BuildOptions, device: &Device) -> Result<BuildOptions, String> {
+        let Some(operation) = self.formula().plain_operation().filter(|_| self.author == Author::Driver) else {
+            return Ok(BuildOptions::default());
+        };
+        let needed = cuda::operations::first_architecture(operation);
+        if device.architecture.is_some_and(|it| it < needed) {
+            return Err(format!("{} needs sm_{needed} or later", operation.name));
+        }
+        // A reference on bits knows nothing of flushing.
+        if operation.is_only_in_cuda() && cuda::operations::has_floats(operation) && options.fast_math(device).flushes {
+            return Err(format!("the build options let {} flush subnormals", operation.name));
+        }
+        Ok(options.cpp_20_unless_chosen())
     }
 
     fn check_quirks(&self, device: &Device) -> Result<(), &'static str> {

@@ -205,7 +205,9 @@ impl TestCall {
     /// A compiler that packs work-items into vectors has other versions of its built-ins for a work-item
     /// that is alone. So a sweep tries both, wherever there is an optimiser.
     pub fn group_sizes(&self) -> &'static [usize] {
-        let has_two_versions = self.subject.author == Author::Driver && self.variant.is_optimised();
+        let has_two_versions = self.subject.author == Author::Driver
+            && self.variant.is_optimised()
+            && self.subject.language().least_group() == 1;
         if has_two_versions { &[GROUP_SIZE, 1] } else { &[GROUP_SIZE] }
     }
 

@@ -19,6 +19,8 @@ pub enum RerunTarget {
     Here,
     /// Another device, by its position among the reference devices.
     ReferenceDevice(usize),
+    /// The device under test with another toolkit, by its position among those.
+    OtherToolkit(usize),
     /// Oclgrind, registered or not.
     Oclgrind,
 }
@@ -29,6 +31,7 @@ pub struct DeviceSet {
     pub build: BuildSettings,
     /// Their workers start when first asked.
     reference_devices: Vec<Session>,
+    other_toolkits: Vec<Session>,
     oclgrind_session: Option<Session>,
     /// Looked for once in a run, and only if something fails.
     oclgrind: Arc<OnceLock<Option<Device>>>,
@@ -46,7 +49,18 @@ impl DeviceSet {
         let others = present.iter().filter(|other| (&other.name, &other.platform) != (&device.name, &device.platform));
         let reference_devices =
             others.filter(|other| other.toolkit == device.toolkit).map(|other| pool.session(other)).collect();
-        Self { session: pool.session(device), build, reference_devices, oclgrind_session: None, oclgrind }
+        let is_twin = |other: &&Device| {
+            other.address == device.address && other.toolkit.is_some() && other.toolkit != device.toolkit
+        };
+        let other_toolkits = present.iter().filter(is_twin).map(|other| pool.session(other)).collect();
+        Self {
+            session: pool.session(device),
+            build,
+            reference_devices,
+            other_toolkits,
+            oclgrind_session: None,
+            oclgrind,
+        }
     }
 
     /// Each other device that can run the same source, with what a report calls it. In OpenCL C, only NVIDIA's driver and
@@ -64,11 +78,19 @@ impl DeviceSet {
         others.filter(is_suited).take(MAX_REFERENCE_DEVICES).map(described).collect()
     }
 
+    pub fn other_toolkits(&self) -> Vec<(RerunTarget, RerunSetting)> {
+        let described = |(position, other): (usize, &Session)| {
+            (RerunTarget::OtherToolkit(position), RerunSetting::OtherToolkit { device: other.device().label.clone() })
+        };
+        self.other_toolkits.iter().enumerate().map(described).collect()
+    }
+
     /// A rerun target's session, and how to build there.
     pub fn at(&mut self, rerun_target: RerunTarget) -> Option<(&mut Session, BuildSettings)> {
         let session = match rerun_target {
             RerunTarget::Here => return Some((&mut self.session, self.build.clone())),
             RerunTarget::ReferenceDevice(position) => self.reference_devices.get_mut(position)?,
+            RerunTarget::OtherToolkit(position) => self.other_toolkits.get_mut(position)?,
             RerunTarget::Oclgrind => {
                 let (pool, here) = (self.session.pool(), self.session.device());
                 let device = match oclgrind::is(here) {

@@ -24,9 +24,18 @@ where
 
 /// Parses a type that has operations. Help lists only one width of big integers.
 pub(crate) fn operand_type() -> impl TypedValueParser<Value = Type> {
+    operand_type_or(None)
+}
+
+/// CUDA has operations on bfloat16 too.
+pub(crate) fn swept_type() -> impl TypedValueParser<Value = Type> {
+    operand_type_or(Some(Type::Bf16))
+}
+
+fn operand_type_or(another: Option<Type>) -> impl TypedValueParser<Value = Type> {
     let value = |ty: Type| PossibleValue::new(ty.to_string()).hide(!Type::OPERANDS.contains(&ty));
     let others = Type::library_widths().filter(|ty| !Type::OPERANDS.contains(ty));
-    one_of(Vec::from_iter(Type::OPERANDS.into_iter().chain(others).map(value)))
+    one_of(Vec::from_iter(Type::OPERANDS.into_iter().chain(another).chain(others).map(value)))
 }
 
 pub fn seconds(text: &str) -> Result<Duration, String> {

@@ -130,6 +130,10 @@ pub enum RerunSetting {
     OptimisationOn,
     SamePtxSimulated,
     AssemblerOptimisationOff,
+    /// The label names the toolkit.
+    OtherToolkit {
+        device: DeviceLabel,
+    },
     OtherDevice {
         device: DeviceLabel,
         /// Present if the rerun used another back end than the one that failed.
@@ -161,7 +165,9 @@ impl fmt::Display for Rerun {
             RerunSetting::AssemblerOptimisationOff => write!(formatter, "With -Xptxas -O0"),
             RerunSetting::OptimisationOff => write!(formatter, "With optimisation off"),
             RerunSetting::OptimisationOn => write!(formatter, "With optimisation on"),
-            RerunSetting::OtherDevice { device, backend: None } => write!(formatter, "On {device}"),
+            RerunSetting::OtherToolkit { device } | RerunSetting::OtherDevice { device, backend: None } => {
+                write!(formatter, "On {device}")
+            }
             RerunSetting::OtherDevice { device, backend: Some(backend) } => {
                 write!(formatter, "On {device} ({backend})")
             }

@@ -36,7 +36,7 @@ pub enum Finding {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct WrongProgram {
-    /// A function `f` of OpenCL C, in one line.
+    /// A function `f`, in one line.
     pub text: String,
     /// A vector's lanes are operands of their own, and the results are those of the first wrong lane.
     pub example: Option<Counterexample>,

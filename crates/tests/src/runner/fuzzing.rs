@@ -3,11 +3,13 @@
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
+use clarith_arith::ops::{self, Operation};
 use clarith_arith::programs::{FuzzCase, SupportedFeatures};
 use clarith_core::backend::{Backend, CannotRunPtx};
 use clarith_core::device::Device;
 use clarith_core::doctor;
 use clarith_core::worker::{Pool, WorkerError};
+use clarith_lang::Language;
 use clarith_text::counted;
 
 use super::dispatcher::{Position, Reporter};
@@ -156,15 +158,19 @@ impl Fuzzer<'_> {
     /// fuzzed, the error holds the result to report instead, unless that has been reported already.
     fn prepare(&self, rerunner: &mut DeviceRerunner) -> Result<SupportedFeatures, Option<Box<CaseResult>>> {
         let (device, options) = (self.device(), &self.run.settings.build.options);
-        let is_supported = |operation| Subject::of(operation, Backend::Auto).language_option(options, device).is_ok();
-        let supported_features = SupportedFeatures::new(
-            self.campaign.types(),
-            device.largest_group(GROUP_SIZE as u64) as usize,
-            is_supported,
-        )
-        .ok_or_else(|| {
-            whole_run(CaseResult::with(Status::Skip, "the device cannot be sent operands of these types"))
-        })?;
+        let language = device.language();
+        let is_supported = |operation: &Operation| {
+            Subject::in_language(*operation, language, Backend::Auto)
+                .is_some_and(|it| it.language_option(options, device).is_ok())
+        };
+        let operations = ops::all().chain(ops::only_in_cuda()).filter(|it| it.ty.is_native()).filter(is_supported);
+        let operations = operations.map(|it| if language == Language::Cuda { ops::in_cpp(it) } else { it });
+
+        let supported_features =
+            SupportedFeatures::new(self.campaign.types(), device.largest_group(GROUP_SIZE as u64) as usize, operations)
+                .ok_or_else(|| {
+                    whole_run(CaseResult::with(Status::Skip, "the device cannot be sent operands of these types"))
+                })?;
         let Err(failed) = rerunner.run_programs(&[FuzzCase::trivial()], Conditions::FreshWorker) else {
             return Ok(supported_features.without(&self.campaign.without));
         };

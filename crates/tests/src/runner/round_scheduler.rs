@@ -67,7 +67,7 @@ impl RoundScheduler {
         state.waiting.insert(if self.repeats_exactly { position } else { state.recorded }, faults);
         while let Some(faults) = state.waiting.remove(&state.recorded) {
             for fault in faults {
-                let like = state.known.first_like(&fault.suppression).map(|it| case_id(CaseResult::FUZZ_SUITE, it));
+                let like = state.known.first_like(&fault).map(|it| case_id(CaseResult::FUZZ_SUITE, it));
                 if !state.known.insert(&fault) {
                     continue;
                 }

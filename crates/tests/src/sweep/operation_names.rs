@@ -3,6 +3,7 @@
 use clarith_arith::Type;
 use clarith_arith::expr::Structure;
 use clarith_arith::ops::{self, Operation};
+use clarith_lang::cuda;
 use clarith_text::quoted;
 
 use crate::options::{SetupError, invalid};
@@ -44,6 +45,25 @@ fn offered(types: &[Type], structure: &Structure) -> Vec<Operation> {
     }
 }
 
+/// CUDA's operations of these names or groups, or with no `names` all of them.
+pub fn in_cuda(names: &[String], types: &[Type]) -> Result<Vec<Operation>, SetupError> {
+    if let Some(ty) = types.iter().find(|ty| !ty.is_native()) {
+        return invalid(format!("{ty} is the kernel library's, which is in OpenCL C; leave out --cuda"));
+    }
+    let types = cuda::operations::types().filter(|ty| types.is_empty() || types.contains(ty));
+    let offered = Vec::from_iter(types.flat_map(cuda::operations::of_type));
+    let is_named = |name: &String, operation: &Operation| match name.parse::<Group>() {
+        Ok(group) => group.has(*operation),
+        Err(_) => operation.name.eq_ignore_ascii_case(name.trim_start_matches('_')),
+    };
+    if let Some(name) = names.iter().find(|name| !offered.iter().any(|it| is_named(name, it))) {
+        let help = clarith_text::suggestion(name, offered.iter().map(|it| it.name));
+        let help = help.unwrap_or("`clarith list --operations --cuda` names them, with their types".into());
+        return invalid(format!("no operation {} in CUDA here; {help}", quoted(name)));
+    }
+    Ok(offered.into_iter().filter(|it| names.is_empty() || names.iter().any(|name| is_named(name, it))).collect())
+}
+
 /// What groups choose from: the device's own operations, and the library's if a big integer type was asked for.
 fn in_groups(types: &[Type], structure: &Structure) -> impl Iterator<Item = Operation> {
     let is_meant = |it: &Operation| if it.ty.is_native() { !it.is_in_library } else { !types.is_empty() };
@@ -70,6 +90,9 @@ pub fn named(name: &str, types: &[Type], structure: &Structure) -> Result<Vec<Op
     }
     if found.is_empty() && matches!((group, structure), (Some(Group::Field), Structure::None)) {
         return invalid("the group `field` needs a --modulus");
+    }
+    if found.is_empty() && ops::only_in_cuda().any(|it| has_name(&it)) {
+        return invalid(format!("{} is CUDA's; add --cuda", quoted(name)));
     }
     if found.is_empty() {
         let help =

@@ -12,7 +12,7 @@ use clarith_text::quoted;
 use super::cases::Sweep;
 use super::operation_names;
 use crate::harness::Subject;
-use crate::options::values::operand_type;
+use crate::options::values::swept_type;
 use crate::options::{CaseOptions, SetupError, StructureOptions, invalid};
 
 #[derive(Args, Default)]
@@ -22,9 +22,12 @@ pub struct SweepOptions {
     pub operations: Vec<String>,
 
     /// The types to test; u256, or any multiple of 64 from u128 to u1024, means the library [default: all of OpenCL C's own]
-    #[arg(long = "type", short = 't', value_name = "T,…", value_delimiter = ',', ignore_case = true, value_parser = operand_type())]
+    #[arg(long = "type", short = 't', value_name = "T,…", value_delimiter = ',', ignore_case = true, value_parser = swept_type())]
     pub types: Vec<Type>,
 
+    /// Test CUDA's operators, intrinsics and math library, and PTX's instructions
+    #[arg(long, conflicts_with_all = ["modulus", "curve"])]
+    pub cuda: bool,
     #[command(flatten)]
     pub structure: StructureOptions,
 
@@ -70,6 +73,13 @@ impl SweepOptions {
 
     /// A subject for each operation and type. A field or a curve is fixed at build time.
     fn subjects(&self, backend: Backend, structure: &Structure) -> Result<Vec<Subject>, SetupError> {
+        if self.cuda {
+            let operations = operation_names::in_cuda(&self.operations, &self.types)?;
+            return Ok(operations.into_iter().filter_map(Subject::in_cuda).collect());
+        }
+        if self.types.contains(&Type::Bf16) {
+            return invalid("OpenCL C has no bf16; add --cuda");
+        }
         let subject = |operation: Operation| match structure {
             _ if operation.curve.is_some() => Ok(Subject::on_curve(operation, false)),
             Structure::Field(modulus) if operation.is_modular() => Subject::modulo(operation, backend, modulus),

@@ -5,8 +5,9 @@
 //! among others and in a shard.
 
 use clarith_arith::Type;
-use clarith_arith::ops::{self, Operation};
+use clarith_arith::ops::Operation;
 use clarith_core::backend::Backend;
+use clarith_lang::Language;
 use strum::VariantArray;
 
 use crate::harness::{Author, Shape, Subject};
@@ -42,6 +43,7 @@ impl ShapeGroup {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct SharedKernel {
+    language: Language,
     kind: ShapeGroup,
     ty: Type,
     has_floats: bool,
@@ -49,8 +51,8 @@ pub struct SharedKernel {
 }
 
 /// The operations of OpenCL C 2.0 are left out, since they need a build option of their own.
-fn shareable_operations(ty: Type, has_floats: bool) -> impl Iterator<Item = Operation> {
-    ops::of_type(ty).filter(move |operation| {
+fn shareable_operations(language: Language, ty: Type, has_floats: bool) -> impl Iterator<Item = Operation> {
+    language.operations(ty).into_iter().filter(move |operation| {
         operation.function().is_some() == has_floats
             && !operation.is_in_library
             && clarith_lang::opencl::operations::first_version(*operation) < 20
@@ -61,8 +63,9 @@ impl SharedKernel {
     pub fn of(subject: &Subject, shape: Shape) -> Option<Self> {
         let operation = subject.formula().plain_operation().filter(|_| subject.author == Author::Driver)?;
         let (kind, ty, has_floats) = (ShapeGroup::of(shape), operation.ty, operation.function().is_some());
-        let position = shareable_operations(ty, has_floats).position(|it| it == operation)?;
-        Some(Self { kind, ty, has_floats, number: position / kind.operations_per_kernel() })
+        let language = subject.language();
+        let position = shareable_operations(language, ty, has_floats).position(|it| it == operation)?;
+        Some(Self { language, kind, ty, has_floats, number: position / kind.operations_per_kernel() })
     }
 
     /// Whether it holds literals of a type that C does not promote.
@@ -75,8 +78,9 @@ impl SharedKernel {
         let shapes =
             Vec::from_iter(Shape::VARIANTS.iter().copied().filter(|&shape| ShapeGroup::of(shape) == self.kind));
         let size = self.kind.operations_per_kernel();
-        let operations = shareable_operations(self.ty, self.has_floats).skip(self.number * size).take(size);
-        operations.map(move |operation| (Subject::of(operation, Backend::Auto), shapes.clone()))
+        let operations =
+            shareable_operations(self.language, self.ty, self.has_floats).skip(self.number * size).take(size);
+        operations.filter_map(move |it| Some((Subject::in_language(it, self.language, Backend::Auto)?, shapes.clone())))
     }
 }
 

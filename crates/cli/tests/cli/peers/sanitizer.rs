@@ -6,6 +6,7 @@ use std::process::Output;
 use clarith_arith::operands::Random;
 use clarith_arith::programs::{Expr, ExprKind, FuzzCase, Program, SupportedFeatures, ValueType, WorkSize};
 use clarith_arith::{Type, ops};
+use clarith_lang::Language;
 use clarith_tests::harness::fuzz_kernel::{Direction, FuzzKernel};
 
 use crate::common::{Finished, Sandbox, fixture};
@@ -39,10 +40,11 @@ fn run_on_host(fuzz_kernel: &FuzzKernel) -> Output {
 #[test]
 #[ignore = "scripts/test-with-peers"]
 fn ten_thousand_programs_are_defined_and_give_what_we_expect() {
-    let supported_features = SupportedFeatures::new(&Type::INTEGERS, 64, |_| true).unwrap();
+    let supported_features = SupportedFeatures::new(&Type::INTEGERS, 64, clarith_arith::ops::all()).unwrap();
     let try_kernel = |seed: u64| {
         let mut random = Random::new(seed, "sanitizer");
-        let fuzz_kernel = FuzzKernel::new(&supported_features.fuzz_cases(PROGRAMS_IN_KERNEL, &[], &mut random));
+        let fuzz_kernel =
+            FuzzKernel::new(&supported_features.fuzz_cases(PROGRAMS_IN_KERNEL, &[], &mut random), Language::OpenCl);
         let output = run_on_host(&fuzz_kernel);
         assert!(output.status.success(), "{} in kernel {seed}:\n{}", output.status, fuzz_kernel.source);
         let expected = Vec::from_iter(fuzz_kernel.buffers().flat_map(|(_, column)| column.bytes));
@@ -71,6 +73,10 @@ fn the_sanitizer_stops_what_is_undefined() {
         let (program, _) = Program::new(&Expr::apply(ops::find(name, value_type.ty).unwrap(), inputs));
         let operands = numbers.map(|number| vec![number; value_type.width]).into();
         let fuzz_case = FuzzCase { program, size: WorkSize::SINGLE, operands, expected: vec![0; value_type.width] };
-        assert_eq!(run_on_host(&FuzzKernel::new(&[fuzz_case])).status.code(), None, "{name} was not stopped");
+        assert_eq!(
+            run_on_host(&FuzzKernel::new(&[fuzz_case], Language::OpenCl)).status.code(),
+            None,
+            "{name} was not stopped"
+        );
     }
 }

@@ -91,6 +91,7 @@ impl Runtime for OpenCl {
     fn build(&self, code: &Code, options: &str) -> Result<(Program, String), WorkerError> {
         let devices = self.context.devices();
         let created = match code {
+            Code::Ptx(_) => return Err(WorkerError::garbled()),
             Code::Source(source) => Program::create_from_source(&self.context, source),
             // SAFETY: the devices are this context's own, and there is one binary for the one device.
             Code::Binary(binary) => unsafe { Program::create_from_binary(&self.context, devices, &[binary]) },

@@ -3,30 +3,59 @@
 //! It prints the fuzzer's random programs and the calculator's saved cases. A node that is used twice gets a variable,
 //! and casts are left out wherever C would make them by itself.
 
-use clarith_arith::Name;
 use clarith_arith::ops::{Family, Notation, Operation};
-use clarith_arith::programs::{Expr, ExprKind, Program, StructPassing, ValueType};
+use clarith_arith::programs::{Expr, ExprKind, Program, StructPassing, ValueType, WarpFunction, WorkItemFunction};
+use clarith_arith::{Name, Type};
 
 use super::expression::CExpr;
-use super::operations;
 use crate::code::Code;
+use crate::opencl::operations;
 use crate::passing::Passing;
 use crate::variable::Variable;
+use crate::{Language, cuda};
 
 /// The variable that counts a loop's turns.
 const TURN: &str = "i";
+const DEVICE: &str = "__device__ ";
 
 /// The structures and helper functions that the function needs come before it, and their names start with `name`.
-pub fn function(program: &Program, name: &str) -> String {
-    let mut unit = TranslationUnit { name, definitions: String::new(), helpers: 0 };
+/// In CUDA it also needs the [`cuda_preamble`].
+pub fn function(program: &Program, name: &str, language: Language) -> String {
+    let mut unit = TranslationUnit { name, language, definitions: String::new(), helpers: 0 };
     let inputs =
         program.inputs.iter().enumerate().map(|(number, &value_type)| Expr::leaf(value_type, ExprKind::Input(number)));
     let main = unit.function("", name, &Vec::from_iter(inputs), &program.root, "");
-    unit.definitions + &main
+    match language {
+        Language::OpenCl => unit.definitions + &main,
+        // On some hosts, C++'s plain `char` has no sign.
+        Language::Cuda => (unit.definitions + &main).replace("char", "signed char").replace("usigned char", "uchar"),
+    }
 }
 
-pub fn function_in_one_line(program: &Program) -> String {
-    Vec::from_iter(function(program, "f").lines().map(str::trim)).join(" ")
+/// The name of the function that the [`cuda_preamble`] defines for an operation.
+fn cuda_helper(operation: Operation) -> String {
+    if operation.types.len() == 1 { operation.name.into() } else { format!("{}_{}", operation.name, operation.ty) }
+}
+
+/// OpenCL C's short names for types, and a function for each of the `operations` that is not one already.
+pub(super) fn cuda_preamble(operations: impl Iterator<Item = Operation>) -> String {
+    let (mut code, mut defined, spelling) = (Code::default(), Vec::new(), cuda::operations::SPELLING);
+    for ty in Type::INTEGERS.into_iter().filter(|ty| !ty.is_signed()) {
+        code.line(format!("typedef {} {ty};", spelling.type_name(ty, 1)));
+    }
+    for operation in operations.filter(|it| !it.is_operator() && cuda::operations::integer_function(*it).is_none()) {
+        let Some(call) = cuda::operations::call(operation).filter(|_| !defined.contains(&operation)) else { continue };
+        defined.push(operation);
+        let (name, result) = (cuda_helper(operation), spelling.type_name(operation.result_type(), 1));
+        let parameter = |name: &Name| format!("{} {name}", spelling.type_name(operation.ty, 1));
+        let parameters = Vec::from_iter(operation.operands.iter().map(parameter)).join(", ");
+        code.line(format!("__device__ {result} {name}({parameters}) {{ {result} r; {call}; return r; }}"));
+    }
+    code.finish()
+}
+
+pub fn function_in_one_line(program: &Program, language: Language) -> String {
+    Vec::from_iter(function(program, "f", language).lines().map(str::trim)).join(" ").replace(DEVICE, "")
 }
 
 /// The name of a type in a declaration. An `operation` whose result is twice as wide as its operands gives two halves.
@@ -47,14 +76,47 @@ fn is_inline(operation: Operation, result: ValueType) -> bool {
     operation.function().is_none() && !is_promoted && !is_statement
 }
 
+fn in_cuda(function: WorkItemFunction) -> &'static str {
+    match function {
+        WorkItemFunction::GlobalId => "(blockIdx.x * blockDim.x + threadIdx.x)",
+        WorkItemFunction::LocalId => "threadIdx.x",
+        WorkItemFunction::GroupId => "blockIdx.x",
+        WorkItemFunction::LocalSize => "blockDim.x",
+    }
+}
+
+fn across_warp(function: WarpFunction, value: CExpr) -> CExpr {
+    let truth = format!("{} != 0", value.operand());
+    let (name, arguments) = match function {
+        WarpFunction::ShuffleXor(bits) => ("shfl_xor", format!("{value}, {bits}")),
+        WarpFunction::ShuffleDown(distance) => ("shfl_down", format!("{value}, {distance}")),
+        WarpFunction::Broadcast(lane) => ("shfl", format!("{value}, {lane}")),
+        WarpFunction::Ballot => ("ballot", truth),
+        WarpFunction::Any => ("any", truth),
+        WarpFunction::All => ("all", truth),
+    };
+    let call = format!("__{name}_sync(~0u, {arguments})");
+    match function {
+        // These promise only a number that is not zero.
+        WarpFunction::Any | WarpFunction::All => CExpr::whole(format!("({call} != 0)"), ValueType::scalar(Type::Int)),
+        _ => CExpr::whole(call, ValueType::UINT),
+    }
+}
+
 /// A program's functions and structures.
 struct TranslationUnit<'a> {
     name: &'a str,
+    language: Language,
     definitions: String,
     helpers: usize,
 }
 
 impl TranslationUnit<'_> {
+    /// What comes before a function's type.
+    fn qualifier(&self) -> &'static str {
+        if self.language == Language::Cuda { DEVICE } else { "" }
+    }
+
     fn helper_name(&mut self) -> String {
         self.helpers += 1;
         format!("{}_{}", self.name, self.helpers)
@@ -90,6 +152,7 @@ impl TranslationUnit<'_> {
         result: &Expr,
         accumulator: &str,
     ) -> String {
+        let qualifier = self.qualifier();
         let mut body = FunctionBody {
             unit: self,
             shared: shared_nodes(result),
@@ -102,7 +165,7 @@ impl TranslationUnit<'_> {
         );
         let parameters = if parameters.is_empty() { "void".into() } else { parameters.join(", ") };
         let mut code = Code::default();
-        code.block(format!("{attribute}{} {name}({parameters})", node_type_name(result)), |code| {
+        code.block(format!("{qualifier}{attribute}{} {name}({parameters})", node_type_name(result)), |code| {
             let result = body.converted(result, code);
             code.line(format!("return {result};"));
         });
@@ -159,7 +222,9 @@ impl<'a> FunctionBody<'a, '_> {
     }
 
     fn all_converted(&mut self, nodes: &'a [Expr], code: &mut Code) -> Vec<CExpr> {
-        nodes.iter().map(|node| self.converted(node, code)).collect()
+        // C++ does not narrow a value inside braces.
+        let converted = if self.unit.language == Language::Cuda { Self::exact } else { Self::converted };
+        nodes.iter().map(|node| converted(self, node, code)).collect()
     }
 
     /// Writes any statements that the node needs, and returns an expression for it.
@@ -187,6 +252,10 @@ impl<'a> FunctionBody<'a, '_> {
                 CExpr::vector(&[CExpr::literal(*number, value_type.ty)], *value_type)
             }
             ExprKind::Literal(number) => CExpr::literal(*number, value_type.ty),
+            ExprKind::WorkItem(query) if self.unit.language == Language::Cuda => {
+                CExpr::whole(in_cuda(*query), *value_type)
+            }
+            ExprKind::Warp(function) => across_warp(*function, self.exact(&children[0], code)),
             ExprKind::WorkItem(query) => CExpr::size(format!("{query}(0)")),
             // Only a comparison's result is widened to a big integer, and its -1 becomes all ones.
             ExprKind::Cast if !value_type.ty.is_native() => {
@@ -229,6 +298,12 @@ impl<'a> FunctionBody<'a, '_> {
                     _ => CExpr::converting_to([left, right], operation.ty),
                 };
                 return CExpr::infix(symbol, &pair, *value_type);
+            }
+            _ if self.unit.language == Language::Cuda => {
+                let function = cuda::operations::integer_function(operation);
+                let (name, ty) = function.unwrap_or_else(|| (cuda_helper(operation), value_type.ty));
+                let arguments = Vec::from_iter(children.iter().map(|child| self.exact(child, code)));
+                return CExpr::call(name, &arguments, value_type.of(ty));
             }
             Notation::SaturatingConversion => format!("convert_{value_type}_sat"),
             _ => operation.name.into(),
@@ -312,14 +387,20 @@ impl<'a> FunctionBody<'a, '_> {
                 format!("{variable} = {set}({variable}, {value});"),
             ),
         };
-        self.unit.definitions += &definition;
+        if !definition.is_empty() {
+            self.unit.definitions += &(self.unit.qualifier().to_owned() + &definition);
+        }
         code.line(statement);
         variable
     }
 
     fn call(&mut self, body: &Expr, may_inline: bool) -> CExpr {
         let (name, variables) = (self.unit.helper_name(), Vec::from_iter(body.variables().into_iter().cloned()));
-        let attribute = if may_inline { "" } else { "__attribute__((noinline)) " };
+        let attribute = match self.unit.language {
+            _ if may_inline => "",
+            Language::OpenCl => "__attribute__((noinline)) ",
+            Language::Cuda => "__noinline__ ",
+        };
         let definition = self.unit.function(attribute, &name, &variables, body, &self.accumulator);
         self.unit.definitions += &definition;
         let arguments = variables.iter().map(|variable| CExpr::whole(self.variable(variable), variable.value_type));

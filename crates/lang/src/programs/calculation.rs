@@ -5,6 +5,7 @@ use clarith_arith::expr::{Node, Term};
 use clarith_arith::programs::{Expr, ExprKind, Program, ValueType};
 
 use super::function::{function, type_name};
+use crate::Language;
 use crate::code::Code;
 
 /// The kernel takes its result's buffer, then one for each input.
@@ -23,7 +24,7 @@ impl CalculationKernel {
 
         let mut code = Code::default();
         code.enable_floats(|ty| root.descendants().iter().any(|node| node.ty == ty));
-        code.verbatim(function(&program, &format!("{name}_value")));
+        code.verbatim(function(&program, &format!("{name}_value"), Language::OpenCl));
         let input = |(ty, number): (&ValueType, usize)| format!("global const {} *in{number}", type_name(*ty, None));
         let result = format!("global {} *out", type_name(program.root.value_type, root.operation()));
         let parameters = Vec::from_iter([result].into_iter().chain(program.inputs.iter().zip(1..).map(input)));

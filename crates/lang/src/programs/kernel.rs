@@ -3,8 +3,10 @@
 use clarith_arith::Type;
 use clarith_arith::programs::{Program, ValueType};
 
-use super::function::function;
+use super::function::{cuda_preamble, function};
 use crate::code::Code;
+use crate::spelling::Spelling;
+use crate::{Language, cuda};
 
 pub const KERNEL: &str = "fuzz";
 
@@ -25,18 +27,25 @@ pub struct PlacedProgram<'a> {
 }
 
 /// The programs' functions, and a kernel whose parameters are the `buffers`.
-pub fn kernel(programs: &[PlacedProgram], buffers: impl Iterator<Item = Buffer>) -> String {
+pub fn kernel(programs: &[PlacedProgram], buffers: impl Iterator<Item = Buffer>, language: Language) -> String {
+    let (spelling, preamble) = match language {
+        Language::OpenCl => (Spelling::OpenCl, String::new()),
+        Language::Cuda => {
+            (cuda::operations::SPELLING, cuda_preamble(programs.iter().flat_map(|it| it.program.root.operations())))
+        }
+    };
     let name = |number: usize| if programs.len() == 1 { "f".into() } else { format!("f{number}") };
     let parameter = |(direction, ty): Buffer| match direction {
-        Direction::Out => format!("global {ty} *out_{ty}"),
-        Direction::In => format!("global const {ty} *in_{ty}"),
+        Direction::Out => format!("{}{} *out_{ty}", spelling.global(), spelling.type_name(ty, 1)),
+        Direction::In => format!("{}const {} *in_{ty}", spelling.global(), spelling.type_name(ty, 1)),
     };
-    let mut code = Code::default();
+    let mut code = Code::new(spelling);
     code.kernel(KERNEL, &Vec::from_iter(buffers.map(parameter)), |code| {
         programs.iter().enumerate().for_each(|(number, placed)| code.line(statement(placed, &name(number))));
     });
-    let functions = programs.iter().enumerate().map(|(number, it)| function(it.program, &name(number)) + "\n");
-    functions.chain([code.finish()]).collect()
+    let functions =
+        programs.iter().enumerate().map(|(number, it)| function(it.program, &name(number), language) + "\n");
+    [preamble].into_iter().chain(functions).chain([code.finish()]).collect()
 }
 
 fn statement(placed: &PlacedProgram, name: &str) -> String {

@@ -1,0 +1,216 @@
+//! The instructions that compute a small kernel's results, read from its text: to shrink the kernel, and to tell whether
+//! two kernels do the same thing.
+//!
+//! Loads, stores, moves and the arithmetic of addresses are left out. A register stands for every value that it ever has,
+//! which is exact for most of a compiler's output.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+const CARRY: &str = "carry flag";
+
+#[derive(Clone, Debug)]
+struct Statement {
+    span: Range<usize>,
+    opcode: String,
+    is_guarded: bool,
+    has_constant: bool,
+    results: Vec<String>,
+    /// For a store, only its value.
+    sources: Vec<String>,
+}
+
+impl Statement {
+    fn stem(&self) -> &str {
+        self.opcode.split('.').next().unwrap_or_default()
+    }
+
+    fn is_sink(&self) -> bool {
+        matches!(self.stem(), "st" | "bra")
+    }
+
+    fn computes(&self) -> bool {
+        !self.is_sink() && !matches!(self.stem(), "ld" | "mov" | "cvta")
+    }
+
+    fn label(&self) -> String {
+        format!("{}{}", self.opcode, if self.has_constant { " constant" } else { "" })
+    }
+}
+
+fn words(operands: &str) -> Vec<&str> {
+    operands.split([',', '{', '}', '|', '!', ' ', '\t']).filter(|it| !it.is_empty()).collect()
+}
+
+fn statements(ptx: &str) -> Vec<Statement> {
+    static STATEMENT: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?:@!?(%?\w+)\s+)?\b([a-z][a-z0-9]*(?:\.[\w:]+)+|bra)\s+([^;\n]*);").expect("a valid pattern")
+    });
+    let is_constant = |word: &&str| word.starts_with(|it: char| it.is_ascii_digit() || it == '-');
+    let read = |found: regex::Captures| {
+        let (opcode, operands, guard) = (&found[2], found.get(3)?.as_str(), found.get(1));
+        let end = if operands.starts_with('{') { operands.find('}')? } else { operands.find(',').unwrap_or(0) };
+        let (mut results, mut sources) = (words(&operands[..end]), words(&operands[end..]));
+        let has_constant = sources.iter().any(is_constant);
+        sources.retain(|it| !is_constant(it) && !it.starts_with('['));
+        sources.extend(guard.map(|it| it.as_str()));
+        sources.extend(["addc", "subc", "madc"].iter().any(|it| opcode.starts_with(it)).then_some(CARRY));
+        results.extend(opcode.contains(".cc").then_some(CARRY));
+        let [results, sources] = [results, sources].map(|names| names.into_iter().map(String::from).collect());
+        Some(Statement {
+            span: found.get(0)?.range(),
+            opcode: opcode.into(),
+            is_guarded: guard.is_some(),
+            has_constant,
+            results,
+            sources,
+        })
+    };
+    let text_of = |line: &str| {
+        let code = line.find("//").unwrap_or(line.len());
+        format!("{}{}", &line[..code], line[code..].replace(';', " "))
+    };
+    STATEMENT.captures_iter(&String::from_iter(ptx.split_inclusive('\n').map(text_of))).filter_map(read).collect()
+}
+
+#[derive(Clone, Debug)]
+pub struct Dataflow {
+    ptx: String,
+    /// Those on which a stored value or a branch depends, in order.
+    statements: Vec<Statement>,
+}
+
+impl Dataflow {
+    pub fn of(ptx: &str) -> Self {
+        let all = statements(ptx);
+        let mut is_needed = Vec::from_iter(all.iter().map(Statement::is_sink));
+        let mut pending = Vec::from_iter(all.iter().filter(|it| it.is_sink()));
+        while let Some(user) = pending.pop() {
+            for (statement, is_needed) in all.iter().zip(&mut is_needed) {
+                if !*is_needed && statement.results.iter().any(|it| user.sources.contains(it)) {
+                    *is_needed = true;
+                    pending.push(statement);
+                }
+            }
+        }
+        let statements = all.into_iter().zip(is_needed).filter_map(|(it, is_needed)| is_needed.then_some(it));
+        Self { ptx: ptx.into(), statements: statements.collect() }
+    }
+
+    fn computing(&self) -> impl Iterator<Item = &Statement> {
+        self.statements.iter().filter(|it| it.computes())
+    }
+
+    pub fn ptx(&self) -> &str {
+        &self.ptx
+    }
+
+    /// The text of each instruction that computes.
+    pub fn instructions(&self) -> Vec<String> {
+        self.computing().map(|it| Vec::from_iter(self.ptx[it.span.clone()].split_whitespace()).join(" ")).collect()
+    }
+
+    /// The instructions that compute the sources of `user`, through any moves.
+    fn producers<'a>(&'a self, user: &'a Statement) -> Vec<&'a Statement> {
+        let mut reached = vec![user];
+        for at in 0.. {
+            let Some(&next) = reached.get(at) else { break };
+            let feeds = |it: &&Statement| it.results.iter().any(|result| next.sources.contains(result));
+            let is_new = |it: &&Statement| reached.iter().all(|known| known.span != it.span);
+            let new = self.statements.iter().filter(|_| at == 0 || !next.computes()).filter(feeds).filter(is_new);
+            let new = Vec::from_iter(new);
+            reached.extend(new);
+        }
+        reached.into_iter().skip(1).filter(|it| it.computes()).collect()
+    }
+
+    /// Each instruction alone, and with each that feeds it.
+    fn links(&self, label: fn(&Statement) -> String) -> BTreeSet<(Option<String>, String)> {
+        let into = |user| {
+            let producers = self.producers(user).into_iter().map(|it| Some(label(it)));
+            Vec::from_iter(producers.chain([None]).map(|producer| (producer, label(user))))
+        };
+        self.computing().flat_map(into).collect()
+    }
+
+    fn has_links_of(&self, other: &Self, label: fn(&Statement) -> String) -> bool {
+        other.computing().next().is_some() && other.links(label).is_subset(&self.links(label))
+    }
+
+    /// Whether it has each of the `other`'s instructions, feeding each other as they do there.
+    pub fn contains(&self, other: &Self) -> bool {
+        self.has_links_of(other, Statement::label)
+    }
+
+    /// Whether one contains the other, signs and constants aside.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let label = |it: &Statement| {
+            let parts = it.opcode.split('.').map(|part| {
+                part.strip_prefix(['s', 'u', 'b'])
+                    .filter(|bits| bits.starts_with(|it: char| it.is_ascii_digit()))
+                    .unwrap_or(part)
+            });
+            Vec::from_iter(parts).join(".")
+        };
+        self.has_links_of(other, label) || other.has_links_of(self, label)
+    }
+
+    /// The type that a register such as `%rd7` was declared with.
+    fn type_of(&self, register: &str) -> Option<&str> {
+        let family = format!("{}<", register.strip_prefix('%')?.trim_end_matches(|it: char| it.is_ascii_digit()));
+        let words = self.ptx.lines().map(|line| Vec::from_iter(line.split_whitespace()));
+        words.into_iter().find_map(|words| match words[..] {
+            [".reg", ty, names] if names.strip_prefix('%')?.starts_with(&family) => Some(ty),
+            _ => None,
+        })
+    }
+
+    /// Copies in which one instruction only passes on one of its sources. Each computes with fewer instructions.
+    pub fn simpler(&self) -> Vec<Self> {
+        let bypasses = |statement: &Statement| {
+            let ([result], false) = (&statement.results[..], statement.is_guarded) else { return Vec::new() };
+            let Some(ty) = self.type_of(result) else { return Vec::new() };
+            let moved = |source| {
+                let mut ptx = self.ptx.clone();
+                ptx.replace_range(statement.span.clone(), &format!("mov{ty} {result}, {source};"));
+                Self::of(&ptx)
+            };
+            statement.sources.iter().filter(|it| self.type_of(it) == Some(ty)).map(moved).collect()
+        };
+        let mut all = Vec::from_iter(self.computing().flat_map(bypasses));
+        all.sort_by_key(|it| it.computing().count());
+        all
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn kernel(body: &str) -> Dataflow {
+        Dataflow::of(&format!(
+            ".reg .b32 %r<9>;\n.reg .b64 %rd<9>;\nld.param.u64 %rd1, [p];\nadd.s64 %rd2, %rd1, 8; // neg.s32 %r5, %r1;\n\
+             ld.global.u32 %r1, [%rd2];\n{body}\nst.global.u32 [%rd2], %r5;\nret;"
+        ))
+    }
+
+    #[test]
+    fn only_what_reaches_a_result_counts() {
+        let dataflow = kernel("not.b32 %r2, %r1;\n{ .reg .u32 t; add.cc.u32 t, %r1, 5; addc.u32 %r5, %r1, 0; }");
+        assert_eq!(dataflow.instructions(), ["add.cc.u32 t, %r1, 5;", "addc.u32 %r5, %r1, 0;"]);
+    }
+
+    #[test]
+    fn a_kernel_contains_another_only_if_its_instructions_are_joined_alike() {
+        let small = kernel("neg.s32 %r2, %r1;\nshr.u32 %r5, %r2, 3;");
+        let large = kernel("not.b32 %r2, %r1;\nneg.s32 %r3, %r2;\nmov.b32 %r4, %r3;\nshr.u32 %r5, %r4, 9;");
+        let (reversed, signed) =
+            (kernel("shr.u32 %r2, %r1, 3;\nneg.s32 %r5, %r2;"), kernel("neg.s32 %r2, %r1;\nshr.s32 %r5, %r2, 3;"));
+        assert!(large.contains(&small) && !small.contains(&large) && small.is_like(&large));
+        assert!(!reversed.is_like(&small) && !signed.contains(&small) && signed.is_like(&small));
+        assert!(large.simpler().iter().any(|it| small.contains(it) && it.contains(&small)));
+    }
+}

@@ -1,0 +1,80 @@
+//! What is done with a wrong value in CUDA, where the simulator can tell nvcc's front end from its assembler.
+
+use clarith_core::build_options::Switch;
+use clarith_core::device::RuntimeKind;
+use clarith_lang::Language;
+use clarith_ptx::Dataflow;
+
+use super::failure::Failure;
+use crate::diagnosis::{Conditions, Experiments, Pass, RerunOutcome, Rerunner, shrink};
+use crate::harness::fuzz_kernel::{FuzzKernel, SimulatedPrograms};
+use crate::report::RerunSetting;
+
+/// The most altered kernels that are assembled for one finding.
+const MAX_ALTERED: usize = 64;
+/// ptxas works at level 3 unless it is told otherwise.
+const LOWER_LEVELS: [Switch; 3] = [Switch::NoAssemblerOptimisation, Switch::AssemblerLevel1, Switch::AssemblerLevel2];
+
+fn simulate(failure: &Failure, ptx: &str) -> Option<SimulatedPrograms> {
+    FuzzKernel::new(&failure.kernel, Language::Cuda).simulate(ptx)
+}
+
+fn is_right(failure: &Failure, simulated: &SimulatedPrograms) -> bool {
+    simulated.results[failure.blamed] == failure.fuzz_case().expected
+}
+
+/// The PTX of a wrong program that is alone in its kernel.
+pub fn dataflow(rerunner: &mut dyn Rerunner, failure: &Failure) -> Option<Dataflow> {
+    let is_alone = failure.kernel.len() == 1 && failure.results.is_ok();
+    Some(Dataflow::of(&is_alone.then(|| rerunner.ptx_of(&failure.kernel, Conditions::Usual))??))
+}
+
+/// Whether a build without optimisation gives the host's results on the simulator. If not, the mistake may be our own.
+pub fn is_confirmed(rerunner: &mut dyn Rerunner, failure: &Failure) -> bool {
+    let simulated = rerunner.ptx_of(&failure.kernel, Conditions::Unoptimised).and_then(|ptx| simulate(failure, &ptx));
+    simulated.is_some_and(|it| is_right(failure, &it))
+}
+
+/// Finds the stage that is at fault. For the assembler, also returns the fewest instructions that show it.
+pub fn experiment(rerunner: &mut dyn Rerunner, failure: &Failure, experiments: &mut Experiments) -> Option<Dataflow> {
+    rerunner.device_under_test().filter(|(device, _)| device.address.runtime == RuntimeKind::Cuda)?;
+    let simulated = rerunner.ptx_of(&failure.kernel, Conditions::Usual).and_then(|ptx| simulate(failure, &ptx));
+    let outcome =
+        simulated.as_ref().map_or(RerunOutcome::DidNotRun, |it| RerunOutcome::wrong_if(!is_right(failure, it)));
+    experiments.record(RerunSetting::SamePtxSimulated, outcome);
+    experiments.unspecified = simulated.filter(|it| is_right(failure, it))?.unspecified;
+
+    let is_wrong_at =
+        |level: &(u8, Switch)| matches!(failure.rerun(rerunner, Conditions::Assembled(level.1)), RerunOutcome::Wrong);
+    experiments.assembler_levels =
+        (0..).zip(LOWER_LEVELS).filter(is_wrong_at).map(|(level, _)| level).chain([3]).collect();
+    let whole = dataflow(rerunner, failure)?;
+    let smallest = shrink(rerunner, whole, &mut [FewerInstructions(failure)]).failure;
+    experiments.instructions = smallest.instructions();
+    Some(smallest)
+}
+
+/// Leaves out an instruction. The simulator says what the altered kernel must give.
+struct FewerInstructions<'a>(&'a Failure);
+
+impl Pass for FewerInstructions<'_> {
+    type Failure = Dataflow;
+    type Candidate = Dataflow;
+
+    fn candidates(&mut self, dataflow: &Dataflow) -> Vec<Dataflow> {
+        dataflow.simpler()
+    }
+
+    fn try_batch(&mut self, rerunner: &mut dyn Rerunner, _: &Dataflow, batch: Vec<Dataflow>) -> Option<Dataflow> {
+        batch.into_iter().find(|altered| {
+            let right = simulate(self.0, altered.ptx()).filter(|it| it.unspecified.is_none());
+            right.is_some_and(|right| {
+                rerunner.run_ptx(&self.0.kernel, altered.ptx()).is_some_and(|it| it != right.results)
+            })
+        })
+    }
+
+    fn must_stop(&self, _: &dyn Rerunner, batches: usize) -> bool {
+        batches >= MAX_ALTERED
+    }
+}

@@ -57,7 +57,10 @@ impl Formula {
             let root =
                 if scope.promotes() { scope.promoted_result(syntax, given) } else { scope.resolve(syntax, scope.ty) }?;
             // An exact formula is reduced before it is converted, even one that is only an operand.
-            let is_mixed_operand = scope.is_exact && !scope.types.is_empty() && matches!(root.term, Term::Operand(_));
+            let is_mixed_operand = scope.is_exact
+                && !scope.types.is_empty()
+                && !root.ty.is_float()
+                && matches!(root.term, Term::Operand(_));
             let root = if is_mixed_operand { root.cast(Type::Unbounded) } else { root };
             let root = match given {
                 Some(ty) => stored_as(root, name, ty)?,

@@ -10,7 +10,7 @@ use super::literals::is_literal;
 use super::narrow_products;
 use super::parser::{Syntax, SyntaxKind};
 use super::typing::{Call, dominant};
-use super::{Node, Scope};
+use super::{Node, Scope, Term};
 use crate::literal::{self, LeadingZero};
 use crate::number::BitTest;
 use crate::ops::{self, Family, Notation, Operation};
@@ -90,6 +90,7 @@ impl Scope {
         if node.as_float().is_some() {
             return Ok(node);
         }
+        let unpromoted = unpromoted.map(|ty| if is_packed_beyond(&node, ty) { node.ty } else { ty });
         let ty =
             given.or(unpromoted).unwrap_or(if node.ty.is_float() && !self.ty.is_float() { node.ty } else { self.ty });
         let node = narrow_products::without_overflow(node, ty);
@@ -352,5 +353,15 @@ impl Scope {
         let unpromoted = dominant_unpromoted(parts.iter());
         let arguments = parts.into_iter().map(|part| part.node).collect();
         Ok(TypedNode { node: Node::applying(operation, arguments, call.span).cast(ty), unpromoted })
+    }
+}
+
+/// Whether it is like `a << 8 | b`, of which a narrow type would keep nothing of `a`.
+fn is_packed_beyond(node: &Node, ty: Type) -> bool {
+    let Term::Apply(operation, nodes) = &node.term else { return false };
+    match operation.name {
+        "shl" => nodes[1].constant_value().is_some_and(|count| count.word() >= ty.bits() as u64),
+        "or" | "xor" | "and" | "add" => nodes.iter().any(|it| is_packed_beyond(it, ty)),
+        _ => false,
     }
 }

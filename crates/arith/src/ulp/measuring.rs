@@ -117,9 +117,21 @@ impl UlpChecker<'_> {
         }
     }
 
+    /// An overflow is only an ulp from the greatest number. But a true value that is exactly that number was clamped to
+    /// it, and an 8-bit float is too coarse for its last ulps to be a rounding error.
+    #[inline]
+    fn fails_to_saturate(&self, got: f64, magnitude: f64) -> bool {
+        let greatest = || self.format().greatest();
+        !got.is_finite()
+            && self.oracle.tolerance.is_some()
+            && (magnitude == greatest() || (self.oracle.result.bits() == 8 && magnitude < greatest()))
+    }
+
     /// The result `got` is `ulps` away from a true value of this `magnitude`, and that is `error` as a plain number.
     #[inline]
     fn against_bound(&self, bound: Bound, got: f64, magnitude: f64, [error, ulps, ulp]: [f64; 3]) -> UlpMeasurement {
+        let [error, ulps] =
+            if error > 0.0 && self.fails_to_saturate(got, magnitude) { [f64::INFINITY; 2] } else { [error, ulps] };
         let mut distance = Distance {
             error,
             magnitude,

@@ -123,3 +123,16 @@ fn every_run_of_a_function_has_blocks_of_64_threads() {
     sandbox.run(&format!("{check} --call 'r = looked_up(a)'")).exits(0);
     sandbox.run(&format!("{check} --call 'r = stray(a)'")).exits(1).says("of `table`");
 }
+
+#[test]
+fn a_vote_that_overlooks_one_lane_is_found() {
+    let sandbox = Sandbox::new();
+    let source = "template <unsigned VOTERS> __device__ unsigned greater(unsigned a, unsigned b) {
+        return (__ballot_sync(~0u, b > a) & VOTERS) && b > a ? b : a;
+    }";
+    sandbox.write("f.cuh", source);
+    let check = "check f.cuh --type uint --as max --shape scalar --device sim --count 2000 --seed 2";
+    for (voters, code) in [("0xffffffff", 0), ("0x7fffffff", 1), ("0xfffeffff", 1)] {
+        sandbox.run(&format!("{check} --call 'r = greater<{voters}>(a, b)'")).exits(code);
+    }
+}

@@ -91,3 +91,13 @@ fn an_operand_is_reduced_before_it_is_narrowed() {
     sandbox.run(&format!("{low_half} --exact --as a")).exits(0);
     sandbox.run(&format!("{low_half} --modulus 2^127-1 --inputs-below 2^256 --as a --shape scalar")).exits(1);
 }
+
+#[test]
+fn both_of_two_packed_codes_are_judged() {
+    let sandbox = Sandbox::new();
+    sandbox.write("f.cl", "uint nearest(float x) { uint u = as_uint(x); return (u + 0x7fff + (u >> 16 & 1)) >> 16; }");
+    let check = format!("check f.cl --type float --as 'to_bf16(a) | to_bf16(b) << 16' {SCALAR}");
+    sandbox.run(&format!("{check} --call 'r = nearest(a) | nearest(b) << 16'")).exits(0);
+    sandbox.run(&format!("{check} --call 'r = nearest(a) | (as_uint(b) & 0xffff0000)'")).exits(1);
+    sandbox.run(&format!("check f.cl --type a=float,r=bf16 --as a --call 'r = as_uint(a) >> 16' {SCALAR}")).exits(1);
+}

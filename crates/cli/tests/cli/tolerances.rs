@@ -68,3 +68,13 @@ fn a_tolerance_that_means_nothing_is_refused() {
         with_a_file().run(&check(&format!("--as a {tolerance}"), "a")).exits(2).says(&tolerance[..6]);
     }
 }
+
+#[test]
+fn no_tolerance_covers_a_clamp_that_was_forgotten() {
+    let (sandbox, clamped) = (with_a_file(), "clamp(a * 2, -FLT_MAX, FLT_MAX)");
+    for tolerance in ["--ulps 4", "--rtol 1e-3"] {
+        let flags = format!("--against 'r = {clamped}' --where 'isfinite(a)' {tolerance}");
+        sandbox.run(&check(&flags, clamped)).exits(0);
+        sandbox.run(&check(&flags, "a * 2")).exits(1).says("No tolerance would pass");
+    }
+}

@@ -8,7 +8,8 @@ use std::ops::Range;
 
 use clarith_arith::number::low_word;
 use clarith_arith::operands::{Generator, Random};
-use clarith_arith::{Batch, Name};
+use clarith_arith::{Batch, Name, Tuple};
+use clarith_ptx::WARP_SIZE;
 use rayon::prelude::*;
 
 use super::budget::{Budget, SMALL_DOMAIN};
@@ -236,7 +237,9 @@ impl<'a> OperandStream<'a> {
             parts.extend(Vec::from_iter(0..ties.rows()).chunks(WALKED_CHUNK as usize).map(|rows| ties.select(rows)));
         }
         if self.is_collective {
+            let alone = self.alone_in_each_lane(&parts);
             parts.extend(self.in_whole_groups(&parts));
+            parts.extend(alone);
         }
         parts.into_par_iter().map(|inputs| Chunk { admitted: 0, ..self.chunk(inputs, false) }).collect()
     }
@@ -252,6 +255,26 @@ impl<'a> OperandStream<'a> {
         let given =
             given.iter().flat_map(|batch| (0..batch.rows()).step_by(lanes).map(move |row| repeated(batch, row)));
         given.take(2 * most as usize).chain((0..tuples.rows()).map(|row| repeated(&tuples, row))).collect()
+    }
+
+    /// A vote that overlooks one lane is wrong only when that lane alone disagrees. So one tuple is put among copies of
+    /// another, at intervals of one more than a warp, which brings it to each lane in turn.
+    fn alone_in_each_lane(&self, given: &[Batch]) -> Vec<Batch> {
+        let (lanes, mut random) = (self.test_call.tuples_per_item(), self.random("lone lanes", 0));
+        let pairs = (self.wanted.max(self.walk_length) / 1024).clamp(16, 256) as usize;
+        let ordinary = self.test_call.sample(4 * pairs as u64, &mut random);
+        let found = given.iter().flat_map(|batch| (0..batch.rows()).step_by(lanes).map(|row| batch.tuple(row)));
+        let mut found = Vec::from_iter(found);
+        found.sort_by_cached_key(|_| random.word());
+        let mut ordinary = (0..ordinary.rows()).map(|row| ordinary.tuple(row));
+        let others = Vec::from_iter(ordinary.by_ref().take(pairs));
+        let both_ways = |(one, other): (Tuple, Tuple)| {
+            let pair = Batch::of([&one, &other]);
+            let is_lone = |row: usize| (row / lanes % (WARP_SIZE + 1) == WARP_SIZE / 2) as usize;
+            let rows = 0..(WARP_SIZE + 1) * WARP_SIZE * lanes;
+            [0, 1].map(|common| pair.select(&Vec::from_iter(rows.clone().map(|row| common ^ is_lone(row)))))
+        };
+        found.into_iter().take(3 * pairs / 4).chain(ordinary).zip(others).flat_map(both_ways).collect()
     }
 
     fn broadcast(&self) -> Vec<Chunk> {

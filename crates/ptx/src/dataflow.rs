@@ -18,6 +18,8 @@ struct Statement {
     opcode: String,
     is_guarded: bool,
     has_constant: bool,
+    /// The line of the source that it comes from.
+    line: usize,
     results: Vec<String>,
     /// For a store, only its value.
     sources: Vec<String>,
@@ -47,11 +49,14 @@ fn words(operands: &str) -> Vec<&str> {
 
 fn statements(ptx: &str) -> Vec<Statement> {
     static STATEMENT: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?:@!?(%?\w+)\s+)?\b([a-z][a-z0-9]*(?:\.[\w:]+)+|bra)\s+([^;\n]*);").expect("a valid pattern")
+        Regex::new(r"\.loc\s+\d+\s+(\d+).*|(?:@!?(%?\w+)\s+)?\b([a-z][a-z0-9]*(?:\.[\w:]+)+|bra)\s+([^;\n]*);")
+            .expect("a valid pattern")
     });
     let is_constant = |word: &&str| word.starts_with(|it: char| it.is_ascii_digit() || it == '-');
+    let mut line = 0;
     let read = |found: regex::Captures| {
-        let (opcode, operands, guard) = (&found[2], found.get(3)?.as_str(), found.get(1));
+        line = found.get(1).and_then(|it| it.as_str().parse().ok()).unwrap_or(line);
+        let (opcode, operands, guard) = (found.get(3)?.as_str(), found.get(4)?.as_str(), found.get(2));
         let end = if operands.starts_with('{') { operands.find('}')? } else { operands.find(',').unwrap_or(0) };
         let (mut results, mut sources) = (words(&operands[..end]), words(&operands[end..]));
         let has_constant = sources.iter().any(is_constant);
@@ -65,6 +70,7 @@ fn statements(ptx: &str) -> Vec<Statement> {
             opcode: opcode.into(),
             is_guarded: guard.is_some(),
             has_constant,
+            line,
             results,
             sources,
         })
@@ -79,15 +85,20 @@ fn statements(ptx: &str) -> Vec<Statement> {
 #[derive(Clone, Debug)]
 pub struct Dataflow {
     ptx: String,
+    store_line: Option<usize>,
     /// Those on which a stored value or a branch depends, in order.
     statements: Vec<Statement>,
 }
 
 impl Dataflow {
-    pub fn of(ptx: &str) -> Self {
-        let all = statements(ptx);
-        let mut is_needed = Vec::from_iter(all.iter().map(Statement::is_sink));
-        let mut pending = Vec::from_iter(all.iter().filter(|it| it.is_sink()));
+    /// With a `store_line`, only the kernel's stores on that line of the source are followed, and no call or branch.
+    pub fn of(ptx: &str, store_line: Option<usize>) -> Self {
+        let start = store_line.and_then(|_| ptx.find(".entry")).unwrap_or(0);
+        let end = store_line.and_then(|_| ptx[start..].find(".func")).map_or(ptx.len(), |length| start + length);
+        let all = Vec::from_iter(statements(ptx).into_iter().filter(|it| (start..end).contains(&it.span.start)));
+        let is_followed = |it: &Statement| store_line.map_or(it.is_sink(), |line| it.stem() == "st" && it.line == line);
+        let mut is_needed = Vec::from_iter(all.iter().map(is_followed));
+        let mut pending = Vec::from_iter(all.iter().filter(|it| is_followed(it)));
         while let Some(user) = pending.pop() {
             for (statement, is_needed) in all.iter().zip(&mut is_needed) {
                 if !*is_needed && statement.results.iter().any(|it| user.sources.contains(it)) {
@@ -97,7 +108,7 @@ impl Dataflow {
             }
         }
         let statements = all.into_iter().zip(is_needed).filter_map(|(it, is_needed)| is_needed.then_some(it));
-        Self { ptx: ptx.into(), statements: statements.collect() }
+        Self { ptx: ptx.into(), store_line, statements: statements.collect() }
     }
 
     fn computing(&self) -> impl Iterator<Item = &Statement> {
@@ -176,7 +187,7 @@ impl Dataflow {
             let moved = |source| {
                 let mut ptx = self.ptx.clone();
                 ptx.replace_range(statement.span.clone(), &format!("mov{ty} {result}, {source};"));
-                Self::of(&ptx)
+                Self::of(&ptx, self.store_line)
             };
             statement.sources.iter().filter(|it| self.type_of(it) == Some(ty)).map(moved).collect()
         };
@@ -191,10 +202,20 @@ mod tests {
     use super::*;
 
     fn kernel(body: &str) -> Dataflow {
-        Dataflow::of(&format!(
-            ".reg .b32 %r<9>;\n.reg .b64 %rd<9>;\nld.param.u64 %rd1, [p];\nadd.s64 %rd2, %rd1, 8; // neg.s32 %r5, %r1;\n\
+        Dataflow::of(
+            &format!(
+                ".reg .b32 %r<9>;\n.reg .b64 %rd<9>;\nld.param.u64 %rd1, [p];\nadd.s64 %rd2, %rd1, 8; // neg.s32 %r5, %r1;\n\
              ld.global.u32 %r1, [%rd2];\n{body}\nst.global.u32 [%rd2], %r5;\nret;"
-        ))
+            ),
+            None,
+        )
+    }
+
+    #[test]
+    fn one_store_among_several_is_followed_by_its_line() {
+        let ptx = ".entry k\n.loc 1 7 5\nnot.b32 %r2, %r1;\nst.global.u32 [%rd1], %r2;\n.loc 1 2 9, inlined_at 1 8 5\n\
+                   neg.s32 %r3, %r1;\n.loc 1 8 5\nst.global.u32 [%rd2], %r3;";
+        assert_eq!(Dataflow::of(ptx, Some(8)).instructions(), ["neg.s32 %r3, %r1;"]);
     }
 
     #[test]

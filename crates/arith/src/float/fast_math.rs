@@ -47,7 +47,8 @@ impl FastMath {
     pub fn flushes_in(self, ty: Type) -> bool {
         match ty {
             Type::Half => self.flushes_halves,
-            Type::Float => self.flushes,
+            // A bfloat16 is mostly computed as a float, whose subnormals it shares.
+            Type::Float | Type::Bf16 => self.flushes,
             Type::Double => self.flushes_doubles,
             _ => false,
         }

@@ -32,11 +32,11 @@ enum Place {
     Narrowed(Type),
 }
 
-/// The operation whose result `node` casts, without widening it.
+/// The operation whose result `node` casts, without widening it. A comparison is always at an edge, so it does not count.
 fn narrowed(node: &Expr) -> Option<Operation> {
     match (&node.kind, &node.children[..]) {
         (ExprKind::Cast, [Expr { kind: ExprKind::Apply(operation), value_type, .. }])
-            if node.value_type.ty.bits() <= value_type.ty.bits() =>
+            if node.value_type.ty.bits() <= value_type.ty.bits() && !operation.yields_truth() =>
         {
             Some(*operation)
         }

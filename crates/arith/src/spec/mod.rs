@@ -256,7 +256,11 @@ fn ulp_oracles(
     };
     let ulp_oracle = |(_, root): (_, &Node)| {
         let root = reference::with_codes_as_floats(root);
-        let built_in = UlpOracle::of_built_in(&root, Some(tolerance), bounds).filter(|_| root.ty.is_float());
+        // A conversion's own reference is the rounded number, and an error counts from the number itself.
+        let is_measured_from_operand =
+            root.operation().is_some_and(|it| it.is_conversion()) && tolerance != Tolerance::of_ulps(0.0);
+        let built_in = UlpOracle::of_built_in(&root, Some(tolerance), bounds)
+            .filter(|_| root.ty.is_float() && !is_measured_from_operand);
         built_in.map_or_else(|| UlpOracle::of_formula(&root, &formula.text, tolerance), Ok)
     };
     formula.roots().map(ulp_oracle).collect::<Result<_, _>>().map_err(ContractError::NotReal)

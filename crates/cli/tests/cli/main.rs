@@ -16,6 +16,7 @@ mod check_flags;
 mod checks_file;
 mod ci;
 mod cuda;
+mod cuda_compilers;
 mod docs;
 mod doctor;
 mod drivers;

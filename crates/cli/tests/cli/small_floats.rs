@@ -101,3 +101,23 @@ fn both_of_two_packed_codes_are_judged() {
     sandbox.run(&format!("{check} --call 'r = nearest(a) | (as_uint(b) & 0xffff0000)'")).exits(1);
     sandbox.run(&format!("check f.cl --type a=float,r=bf16 --as a --call 'r = as_uint(a) >> 16' {SCALAR}")).exits(1);
 }
+
+#[test]
+fn a_conversions_error_counts_from_its_operand() {
+    let sandbox = Sandbox::new();
+    sandbox.write("f.cl", "uint away(float x) { return (as_uint(x) + 0x8000) >> 16; }");
+    let check = format!("check f.cl --type a=float,r=bf16 --where 'a > 1 && a < 99' --ulps 1 {SCALAR}");
+    for formula in ["a", "to_bf16(a)"] {
+        sandbox.run(&format!("{check} --as '{formula}' --call 'r = away(a)'")).exits(0);
+        sandbox.run(&format!("{check} --as '{formula}' --call 'r = away(a) - 1'")).exits(1);
+    }
+}
+
+#[test]
+fn bfloat16_may_be_flushed_wherever_float_may() {
+    let sandbox = Sandbox::new();
+    sandbox.write("f.cl", "ushort flushed(ushort x) { return x & 0x7f80 ? x : x & 0x8000; }");
+    let check = format!("check f.cl --type bf16 --as 'a * 1' --call 'r = flushed(a)' --ulps 1 {SCALAR}");
+    sandbox.run(&check).exits(1);
+    sandbox.run(&format!("{check} --build-options=-cl-denorms-are-zero")).exits(0);
+}

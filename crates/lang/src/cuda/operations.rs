@@ -32,6 +32,8 @@ pub fn call(operation: Operation) -> Option<String> {
         Notation::Prefix(symbol) => Some(format!("r = {symbol}a")),
         Notation::Increment => Some(format!("r = a; {}r", if operation.name == "inc" { "++" } else { "--" })),
         _ if matches!(operation.family, Family::Conversion) => conversion(operation).map(|it| format!("r = {it}")),
+        _ if operation.name == "sincos" => matches!(operation.ty, Float | Double)
+            .then(|| format!("sincos{}(a, &r, &s)", if operation.ty == Float { "f" } else { "" })),
         _ if operation.function().is_some() => on_floats(operation).map(|it| format!("r = {it}")),
         _ => instructions::statement(operation)
             .or_else(|| Some(format!("r = {}", on_bits_of_floats(operation)?)))
@@ -109,7 +111,7 @@ fn on_floats(operation: Operation) -> Option<String> {
     let suffix = if operation.ty == Float { "f" } else { "" };
     Some(match (operation.ty, name) {
         (Float | Double, "isnan" | "isinf" | "isfinite" | "signbit") => format!("{name}(a) != 0"),
-        (Float | Double, "sincos") => format!("0; sincos{suffix}(a, &r, &s)"),
+
         (Float | Double, "frexp" | "modf") => format!("{name}{suffix}(a, &s)"),
         (Float | Double, _) if has_function(operation) => format!("{name}{suffix}({operands})"),
         (Half | Bf16, "ceil" | "floor" | "trunc" | "rint" | "sqrt" | "rsqrt" | "sin" | "cos") => format!("h{name}(a)"),

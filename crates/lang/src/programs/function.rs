@@ -32,6 +32,12 @@ pub fn function(program: &Program, name: &str, language: Language) -> String {
     }
 }
 
+/// The function of CUDA's that a program calls for an operation, and the type that it returns. One that returns
+/// `long long` is left to a helper, since `max` of that and a `long` is ambiguous.
+fn cuda_function(operation: Operation) -> Option<(String, Type)> {
+    cuda::operations::integer_function(operation).filter(|(name, ty)| ty.bits() < 64 || !name.starts_with("__"))
+}
+
 /// The name of the function that the [`cuda_preamble`] defines for an operation.
 fn cuda_helper(operation: Operation) -> String {
     if operation.types.len() == 1 { operation.name.into() } else { format!("{}_{}", operation.name, operation.ty) }
@@ -43,7 +49,7 @@ pub(super) fn cuda_preamble(operations: impl Iterator<Item = Operation>) -> Stri
     for ty in Type::INTEGERS.into_iter().filter(|ty| !ty.is_signed()) {
         code.line(format!("typedef {} {ty};", spelling.type_name(ty, 1)));
     }
-    for operation in operations.filter(|it| !it.is_operator() && cuda::operations::integer_function(*it).is_none()) {
+    for operation in operations.filter(|it| !it.is_operator() && cuda_function(*it).is_none()) {
         let Some(call) = cuda::operations::call(operation).filter(|_| !defined.contains(&operation)) else { continue };
         defined.push(operation);
         let (name, result) = (cuda_helper(operation), spelling.type_name(operation.result_type(), 1));
@@ -300,7 +306,7 @@ impl<'a> FunctionBody<'a, '_> {
                 return CExpr::infix(symbol, &pair, *value_type);
             }
             _ if self.unit.language == Language::Cuda => {
-                let function = cuda::operations::integer_function(operation);
+                let function = cuda_function(operation);
                 let (name, ty) = function.unwrap_or_else(|| (cuda_helper(operation), value_type.ty));
                 let arguments = Vec::from_iter(children.iter().map(|child| self.exact(child, code)));
                 return CExpr::call(name, &arguments, value_type.of(ty));

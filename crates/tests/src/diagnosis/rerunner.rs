@@ -108,7 +108,7 @@ pub trait Rerunner {
     }
 
     /// Runs other PTX in place of such a kernel's own.
-    fn run_ptx(&mut self, _: &[FuzzCase], _ptx: &str) -> Option<Vec<Lanes>> {
+    fn run_ptx(&mut self, _: &[FuzzCase], _ptx: &str, _: Conditions) -> Option<Vec<Lanes>> {
         None
     }
 
@@ -264,9 +264,9 @@ impl Rerunner for DeviceRerunner<'_> {
         session.ptx_for(&program, &device).ok()?.ptx
     }
 
-    fn run_ptx(&mut self, fuzz_cases: &[FuzzCase], ptx: &str) -> Option<Vec<Lanes>> {
-        let DeviceSet { session, build, .. } = self.device_set;
-        let (program, limit) = (Program::from_ptx(ptx.into(), build.options.clone()), session.pool().limits.build);
+    fn run_ptx(&mut self, fuzz_cases: &[FuzzCase], ptx: &str, conditions: Conditions) -> Option<Vec<Lanes>> {
+        let (session, build) = self.session_for(conditions).ok()?;
+        let (program, limit) = (Program::from_ptx(ptx.into(), build.options), session.pool().limits.build);
         FuzzKernel::new(fuzz_cases, Language::Cuda).run(session, &program, limit).ok()
     }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::time::Instant;
 
 use clarith_arith::operands::Random;
-use clarith_arith::programs::{NodeValue, SupportedFeatures, Suppression, WorkSize};
+use clarith_arith::programs::{FuzzCase, NodeValue, SupportedFeatures, Suppression, WorkSize};
 use clarith_core::worker::WorkerError;
 use clarith_lang::Language;
 
@@ -18,33 +18,22 @@ use crate::diagnosis::{Conditions, Experiments, Origin, Recurrence, Rerunner, sh
 use crate::harness::fuzz_kernel::FuzzKernel;
 use crate::report::{Blame, CaseResult, Diagnosis, ProgramNode, Reproducer, Status};
 
-/// A cause is shrunk anew until it has so many spellings, since each one steers later programs away from it.
-const MAX_SPELLINGS: usize = 3;
-
-/// `None` if the program's PTX holds a cause that is well known.
 pub fn investigate(
     rerunner: &mut dyn Rerunner,
     failure: &Failure,
     supported: &SupportedFeatures,
     known: &KnownFaults,
     random: &mut Random,
-) -> Option<FoundFault> {
+) -> FoundFault {
     let started = Instant::now();
     let Some(failure) = isolate(rerunner, failure) else {
-        return Some(unrepeated(rerunner, failure));
+        return unrepeated(rerunner, failure);
     };
-    if stages::dataflow(rerunner, &failure).is_some_and(|it| known.spellings_in(&it) >= MAX_SPELLINGS) {
-        return None;
-    }
     let mut passes = [SmallerProgram::new(&failure, rerunner.language(), supported, known, random)];
     let shrunk = shrink(rerunner, failure, &mut passes);
     let mut failure = shrunk.failure;
     if passes[0].is_known {
-        return Some(FoundFault {
-            result: None,
-            suppression: Suppression::new(failure.fuzz_case(), &[]),
-            dataflow: None,
-        });
+        return FoundFault { result: None, suppression: Suppression::new(failure.fuzz_case(), &[]), dataflow: None };
     }
     let suppression = suppression_of(rerunner, &failure, random);
 
@@ -73,7 +62,7 @@ pub fn investigate(
     if shrunk.was_cut_short {
         result.notes.push("shrinking was cut short, so a smaller program may fail too".into());
     }
-    Some(FoundFault { result: Some(result.timed_from(started)), suppression, dataflow })
+    FoundFault { result: Some(result.timed_from(started)), suppression, dataflow }
 }
 
 /// In CUDA, a wrong value that cannot be confirmed is an error, and blames nobody.
@@ -107,7 +96,11 @@ fn isolate(rerunner: &mut dyn Rerunner, failure: &Failure) -> Option<Failure> {
     } else if let Some(alone) = failure.again_in(rerunner, [failure.fuzz_case().clone()].into(), 0) {
         return Some(alone);
     } else {
-        failure.again_in_fresh_worker(rerunner)?
+        // Often any neighbour will do, and one build shows that.
+        let size = failure.fuzz_case().size;
+        let pair =
+            FuzzCase::trivial().with_uniform_operands(0, size).map(|it| [it, failure.fuzz_case().clone()].into());
+        pair.and_then(|pair| failure.again_in(rerunner, pair, 1)).or_else(|| failure.again_in_fresh_worker(rerunner))?
     };
     let mut passes = DropNeighbours::passes(&with_neighbours);
     Some(shrink(rerunner, with_neighbours, &mut passes).failure)

@@ -56,17 +56,17 @@ impl KnownFaults {
     }
 
     /// The name of the first finding that seems to have the same cause.
-    /// Where both have shrunk PTX, that decides.
+
     pub fn first_like(&self, fault: &FoundFault) -> Option<&str> {
-        let is_like = |&at: &usize| match self.dataflows[at].as_ref().zip(fault.dataflow.as_ref()) {
-            Some((known, new)) => known.is_like(new),
-            None => self.suppressions[at].shares_cause_with(&fault.suppression),
+        let is_like = |&at: &usize| {
+            self.dataflows[at].as_ref().zip(fault.dataflow.as_ref()).is_some_and(|(known, new)| known.is_like(new))
+                || self.suppressions[at].shares_cause_with(&fault.suppression)
         };
         (0..self.names.len()).filter(is_like).find_map(|at| self.names[at].as_deref())
     }
 
-    /// How many findings have shrunk to instructions that this PTX holds.
-    pub(super) fn spellings_in(&self, dataflow: &Dataflow) -> usize {
-        self.dataflows.iter().flatten().filter(|known| dataflow.contains(known)).count()
+    /// Whether this PTX holds the instructions that some finding has shrunk to.
+    pub(super) fn has_cause_in(&self, dataflow: &Dataflow) -> bool {
+        self.dataflows.iter().flatten().any(|known| dataflow.contains(known))
     }
 }

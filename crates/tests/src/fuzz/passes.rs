@@ -140,8 +140,8 @@ impl Pass for SmallerProgram<'_> {
     }
 
     fn batch_size(&self, failure: &Failure, is_first: bool) -> usize {
-        // Neighbours that the failure needs must stay as they are, and each kernel that hangs costs a wait.
-        match failure.kernel.len() > 1 || failure.symptom() == Some(Symptom::Hang) {
+        // Without results, a kernel cannot say which of its programs failed beside the neighbours. Each hang costs a wait.
+        match (failure.kernel.len() > 1 && failure.results.is_err()) || failure.symptom() == Some(Symptom::Hang) {
             true => 1,
             false if is_first => FIRST_BATCH,
             false => LATER_BATCH,
@@ -160,8 +160,10 @@ impl Pass for SmallerProgram<'_> {
             fuzz_cases.extend(candidate.fuzz_case(failure.fuzz_case(), &self.known.suppressions, self.random));
         }
         if fuzz_cases.len() > 1 {
-            let mut suspects = Failure::all_in(rerunner, &fuzz_cases, Conditions::Usual);
-            suspects.retain(|suspect| suspect.symptom() == failure.symptom());
+            let (before, after) = (&failure.kernel[..failure.blamed], &failure.kernel[failure.blamed + 1..]);
+            let candidates = before.len()..before.len() + fuzz_cases.len();
+            let mut suspects = Failure::all_in(rerunner, &[before, &fuzz_cases, after].concat(), Conditions::Usual);
+            suspects.retain(|suspect| suspect.symptom() == failure.symptom() && candidates.contains(&suspect.blamed));
             let program_of = |suspect| shrink(rerunner, suspect, &mut [HalveKernel]).failure.fuzz_case().clone();
             fuzz_cases = suspects.into_iter().take(CONFIRMATIONS).map(program_of).collect();
         }

@@ -8,10 +8,13 @@ use super::failure::{Failure, Symptom};
 use super::investigate::investigate;
 use super::known_faults::{FoundFault, KnownFaults};
 use super::passes::HalveKernel;
+use super::stages;
 use crate::diagnosis::{Conditions, Rerunner, RunError, shrink};
 
 /// The most failures that one round investigates, since a broken driver may fail every program.
 const MAX_INVESTIGATED: usize = 6;
+/// The most failures of a kernel whose PTX is compared with that of known faults.
+const MAX_TRACED: usize = 32;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Round {
@@ -19,6 +22,9 @@ pub struct Round {
     pub number: u64,
     pub programs: usize,
 }
+
+/// Hands some faults to the other workers at once, and returns all that are known by now.
+pub type Exchange<'a> = &'a dyn Fn(Vec<FoundFault>) -> KnownFaults;
 
 #[derive(Default)]
 pub struct RoundResult {
@@ -40,13 +46,14 @@ impl Round {
         supported: &SupportedFeatures,
         seed: u64,
         mut known: KnownFaults,
+        exchange: Option<Exchange>,
     ) -> RoundResult {
         let mut random = Random::new(seed, &format!("fuzz {}", self.number));
         let mut kernel = supported.fuzz_cases(self.programs, &known.suppressions, &mut random);
 
-        let mut result = RoundResult::default();
+        let (mut result, mut investigated) = (RoundResult::default(), 0);
         // A kernel that gave no results is run again without the programs that were blamed.
-        while !kernel.is_empty() && result.faults.len() < MAX_INVESTIGATED {
+        while !kernel.is_empty() && investigated < MAX_INVESTIGATED {
             let failures = confirmed_failures(rerunner, &kernel, &mut result.warnings);
             result.programs += match failures.first() {
                 Some(first @ Failure { results: Err(RunError { error, .. }), .. }) if first.symptom().is_none() => {
@@ -58,15 +65,24 @@ impl Round {
                 }
                 _ => std::mem::take(&mut kernel).len(),
             };
-            for failure in failures {
-                if known.suppressions.iter().any(|it| it.explains(failure.fuzz_case(), &failure.wrong_items())) {
+            let dataflows = Vec::from_iter(failures.iter().take(MAX_TRACED).map(|it| stages::dataflow(rerunner, it)));
+            for (at, failure) in failures.into_iter().enumerate() {
+                if let Some(exchange) = exchange {
+                    known = exchange(std::mem::take(&mut result.faults));
+                }
+                let has_known_cause =
+                    dataflows.get(at).and_then(Option::as_ref).is_some_and(|it| known.has_cause_in(it));
+                if has_known_cause
+                    || known.suppressions.iter().any(|it| it.explains(failure.fuzz_case(), &failure.wrong_items()))
+                {
                     continue;
                 }
-                if result.faults.len() == MAX_INVESTIGATED {
+                if investigated == MAX_INVESTIGATED {
                     result.passed_over += 1;
                     continue;
                 }
-                let Some(fault) = investigate(rerunner, &failure, supported, &known, &mut random) else { continue };
+                investigated += 1;
+                let fault = investigate(rerunner, &failure, supported, &known, &mut random);
                 known.insert(&fault);
                 result.faults.push(fault);
             }

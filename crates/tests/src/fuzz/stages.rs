@@ -23,10 +23,10 @@ fn is_right(failure: &Failure, simulated: &SimulatedPrograms) -> bool {
     simulated.results[failure.blamed] == failure.fuzz_case().expected
 }
 
-/// The PTX of a wrong program that is alone in its kernel.
+/// The PTX of a program that gave wrong results. Its kernel has just been compiled, so this costs little.
 pub fn dataflow(rerunner: &mut dyn Rerunner, failure: &Failure) -> Option<Dataflow> {
-    let is_alone = failure.kernel.len() == 1 && failure.results.is_ok();
-    Some(Dataflow::of(&is_alone.then(|| rerunner.ptx_of(&failure.kernel, Conditions::Usual))??))
+    let ptx = failure.results.is_ok().then(|| rerunner.ptx_of(&failure.kernel, Conditions::Usual))??;
+    Some(Dataflow::of(&ptx, FuzzKernel::new(&failure.kernel, Language::Cuda).line_of(failure.blamed)))
 }
 
 /// Whether a build without optimisation gives the host's results on the simulator. If not, the mistake may be our own.
@@ -44,11 +44,13 @@ pub fn experiment(rerunner: &mut dyn Rerunner, failure: &Failure, experiments: &
     experiments.record(RerunSetting::SamePtxSimulated, outcome);
     experiments.unspecified = simulated.filter(|it| is_right(failure, it))?.unspecified;
 
-    let is_wrong_at =
-        |level: &(u8, Switch)| matches!(failure.rerun(rerunner, Conditions::Assembled(level.1)), RerunOutcome::Wrong);
+    let whole = dataflow(rerunner, failure)?;
+    let is_wrong_at = |&(_, level): &(u8, Switch)| {
+        let results = rerunner.run_ptx(&failure.kernel, whole.ptx(), Conditions::Assembled(level));
+        results.is_some_and(|it| it[failure.blamed] != failure.fuzz_case().expected)
+    };
     experiments.assembler_levels =
         (0..).zip(LOWER_LEVELS).filter(is_wrong_at).map(|(level, _)| level).chain([3]).collect();
-    let whole = dataflow(rerunner, failure)?;
     let smallest = shrink(rerunner, whole, &mut [FewerInstructions(failure)]).failure;
     experiments.instructions = smallest.instructions();
     Some(smallest)
@@ -68,9 +70,13 @@ impl Pass for FewerInstructions<'_> {
     fn try_batch(&mut self, rerunner: &mut dyn Rerunner, _: &Dataflow, batch: Vec<Dataflow>) -> Option<Dataflow> {
         batch.into_iter().find(|altered| {
             let right = simulate(self.0, altered.ptx()).filter(|it| it.unspecified.is_none());
-            right.is_some_and(|right| {
-                rerunner.run_ptx(&self.0.kernel, altered.ptx()).is_some_and(|it| it != right.results)
-            })
+            let Failure { kernel, blamed, .. } = self.0;
+            let differs = |right: SimulatedPrograms| {
+                rerunner
+                    .run_ptx(kernel, altered.ptx(), Conditions::Usual)
+                    .is_some_and(|it| it[*blamed] != right.results[*blamed])
+            };
+            right.is_some_and(differs)
         })
     }
 

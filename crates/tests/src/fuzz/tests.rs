@@ -50,7 +50,8 @@ fn first_finding(
 ) -> CaseResult {
     let (mut compiler, supported) =
         (FakeCompiler(compile), SupportedFeatures::new(&Type::INTEGERS, 64, ops::all()).unwrap());
-    let run = |number| Round { number, programs: 50 }.run(&mut compiler, &supported, seed, KnownFaults::default());
+    let run =
+        |number| Round { number, programs: 50 }.run(&mut compiler, &supported, seed, KnownFaults::default(), None);
     (0..400).map(run).find_map(|result| result.faults.into_iter().next()?.result).expect("a finding")
 }
 
@@ -120,7 +121,7 @@ fn a_crash_and_a_hang_are_shrunk() {
 fn what_is_only_slow_or_dies_once_is_no_finding() {
     let supported = SupportedFeatures::new(&Type::INTEGERS, 64, ops::all()).unwrap();
     let run = |compiler: &mut dyn Rerunner| {
-        Round { number: 0, programs: 20 }.run(compiler, &supported, 1, KnownFaults::default())
+        Round { number: 0, programs: 20 }.run(compiler, &supported, 1, KnownFaults::default(), None)
     };
     let slow = run(&mut FakeCompiler(|fuzz_case: &FuzzCase, kernel: &[FuzzCase], conditions| match conditions {
         Conditions::Usual if kernel.len() > 8 => {

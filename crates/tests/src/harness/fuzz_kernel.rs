@@ -93,6 +93,12 @@ impl FuzzKernel {
         Ok(BuildOptions::default().with(Switch::NoWarnings).then(&language))
     }
 
+    /// The line of its source that stores a program's result. `None` if that program is its only one.
+    pub fn line_of(&self, position: usize) -> Option<usize> {
+        let stores = self.source.lines().zip(1..).filter(|(line, _)| line.trim_start().starts_with("out_"));
+        stores.map(|(_, number)| number).nth(position).filter(|_| self.results.len() > 1)
+    }
+
     pub fn program(&self, options: &BuildOptions, device: &Device) -> Result<Program, WorkerError> {
         let own = self.own_options(options, device).map_err(WorkerError::Refused)?;
         Ok(Program::from_source(self.source.clone(), own.then(options)))

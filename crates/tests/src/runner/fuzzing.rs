@@ -130,15 +130,21 @@ impl Fuzzer<'_> {
         let cancel = device_set.session.pool().cancel.clone();
         let mut rerunner = DeviceRerunner::new(&mut device_set, end.map(|end| end + GRACE));
         let supported_features = self.prepare(&mut rerunner);
+        // Only a timed run may learn from the other workers at any moment, since it need not repeat exactly.
+        let exchange = |faults| self.state.round_scheduler.exchange(faults, |order, result| self.report(order, result));
         loop {
             let (position, known) = self.state.round_scheduler.start();
             // However short the time, something is tested.
             let is_in_time = position == 0 || end.is_none_or(|end| Instant::now() < end);
             let round = self.campaign.round(position).filter(|_| is_in_time && !cancel.is_cancelled());
             let result = match (&supported_features, round) {
-                (Ok(supported_features), Some(round)) => {
-                    round.run(&mut rerunner, supported_features, self.run.settings.seed, known)
-                }
+                (Ok(supported_features), Some(round)) => round.run(
+                    &mut rerunner,
+                    supported_features,
+                    self.run.settings.seed,
+                    known,
+                    end.and(Some(&exchange)),
+                ),
                 _ => RoundResult::default(),
             };
             self.finish_round(position, result);

@@ -60,6 +60,12 @@ impl RoundScheduler {
         (position, state.known.first(state.rounds.partition_point(|&round| round < needed)))
     }
 
+    /// In a run that need not repeat exactly, records the findings of an unfinished round, and returns all that are known.
+    pub fn exchange(&self, faults: Vec<FoundFault>, report: impl FnMut(usize, CaseResult)) -> KnownFaults {
+        self.finish(0, faults, report);
+        self.state().known.clone()
+    }
+
     /// Gives `report` each new finding, with its place among them.
     pub fn finish(&self, position: u64, faults: Vec<FoundFault>, mut report: impl FnMut(usize, CaseResult)) {
         let mut guard = self.state();

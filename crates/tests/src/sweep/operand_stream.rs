@@ -245,13 +245,13 @@ impl<'a> OperandStream<'a> {
     }
 
     /// A path that needs a unanimous vote is never taken while neighbours have unrelated operands. So the `given` tuples,
-    /// edge values and hard ones each fill a group's worth of work-items, which holds a whole warp wherever it starts.
+    /// edge values and hard ones each fill two groups' worth of work-items, which holds a whole group wherever it starts.
     fn in_whole_groups(&self, given: &[Batch]) -> Vec<Batch> {
         let (lanes, most) =
             (self.test_call.tuples_per_item(), (self.wanted.max(self.walk_length) / 64).clamp(16, MOST_BROADCAST));
         let mut tuples = self.generator.edges(most);
         tuples.append(self.generator.hard(most as usize, &mut self.random("groups", 0)));
-        let repeated = |batch: &Batch, row: usize| batch.select(&vec![row; GROUP_SIZE * lanes]);
+        let repeated = |batch: &Batch, row: usize| batch.select(&vec![row; 2 * GROUP_SIZE * lanes]);
         let given =
             given.iter().flat_map(|batch| (0..batch.rows()).step_by(lanes).map(move |row| repeated(batch, row)));
         given.take(2 * most as usize).chain((0..tuples.rows()).map(|row| repeated(&tuples, row))).collect()

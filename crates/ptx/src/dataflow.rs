@@ -38,8 +38,23 @@ impl Statement {
         !self.is_sink() && !matches!(self.stem(), "ld" | "mov" | "cvta")
     }
 
-    fn label(&self) -> String {
-        format!("{}{}", self.opcode, if self.has_constant { " constant" } else { "" })
+    /// The opcode, without the details in which two spellings of one fault differ: signs, relations and rounding modes.
+    fn kind(&self) -> String {
+        let parts = self.opcode.split('.').skip(1).filter(|it| !["rn", "rz", "rm", "rp", "global"].contains(it));
+        let unsigned = |part: &str| {
+            part.strip_prefix(['s', 'u', 'b']).filter(|it| it.starts_with(char::is_numeric)).unwrap_or(part).to_owned()
+        };
+        let details = Vec::from_iter(parts.map(unsigned)).join(".");
+        match self.stem() {
+            stem @ ("setp" | "selp") => stem.into(),
+            "cvt" if self.is_on_floats() => "cvt of a float".into(),
+            "min" | "max" => format!("min.{details}"),
+            stem => format!("{stem}.{details}"),
+        }
+    }
+
+    fn is_on_floats(&self) -> bool {
+        [".f16", ".f32", ".f64"].iter().any(|ty| self.opcode.contains(ty))
     }
 }
 
@@ -138,35 +153,36 @@ impl Dataflow {
         reached.into_iter().skip(1).filter(|it| it.computes()).collect()
     }
 
-    /// Each instruction alone, and with each that feeds it.
-    fn links(&self, label: fn(&Statement) -> String) -> BTreeSet<(Option<String>, String)> {
-        let into = |user| {
-            let producers = self.producers(user).into_iter().map(|it| Some(label(it)));
-            Vec::from_iter(producers.chain([None]).map(|producer| (producer, label(user))))
+    /// The kind of each of the `users`, after that of each instruction that feeds it.
+    fn links<'a>(&'a self, users: impl Iterator<Item = &'a Statement>) -> BTreeSet<[String; 2]> {
+        users.flat_map(|user| self.producers(user).into_iter().map(|it| [it.kind(), user.kind()])).collect()
+    }
+
+    /// What each store is fed by. An operation on floats is as good as any other here, and a constant counts.
+    fn stored(&self) -> BTreeSet<(String, bool, String)> {
+        let fed = |store: &Statement, producer: &Statement| {
+            let is_constant =
+                |it: &Statement| it.has_constant && it.results.iter().any(|it| producer.sources.contains(it));
+            let has_constant =
+                producer.has_constant || self.statements.iter().any(|it| it.stem() == "mov" && is_constant(it));
+            (if producer.is_on_floats() { "float".into() } else { producer.kind() }, has_constant, store.kind())
         };
-        self.computing().flat_map(into).collect()
+        let stores = self.statements.iter().filter(|it| it.stem() == "st");
+        stores.flat_map(|store| self.producers(store).into_iter().map(move |it| fed(store, it))).collect()
     }
 
-    fn has_links_of(&self, other: &Self, label: fn(&Statement) -> String) -> bool {
-        other.computing().next().is_some() && other.links(label).is_subset(&self.links(label))
-    }
-
-    /// Whether it has each of the `other`'s instructions, feeding each other as they do there.
+    /// Whether it has instructions like the `other`'s, feeding each other as they do there. A lone instruction is in
+    /// too many kernels to tell much, so it must also be stored alike.
     pub fn contains(&self, other: &Self) -> bool {
-        self.has_links_of(other, Statement::label)
-    }
-
-    /// Whether one contains the other, signs and constants aside.
-    pub fn is_like(&self, other: &Self) -> bool {
-        let label = |it: &Statement| {
-            let parts = it.opcode.split('.').map(|part| {
-                part.strip_prefix(['s', 'u', 'b'])
-                    .filter(|bits| bits.starts_with(|it: char| it.is_ascii_digit()))
-                    .unwrap_or(part)
-            });
-            Vec::from_iter(parts).join(".")
-        };
-        self.has_links_of(other, label) || other.has_links_of(self, label)
+        let kinds = |it: &Self| BTreeSet::from_iter(it.computing().map(Statement::kind));
+        match other.computing().count() {
+            0 => false,
+            1 => !other.stored().is_empty() && other.stored().is_subset(&self.stored()),
+            _ => {
+                kinds(other).is_subset(&kinds(self))
+                    && other.links(other.computing()).is_subset(&self.links(self.computing()))
+            }
+        }
     }
 
     /// The type that a register such as `%rd7` was declared with.
@@ -230,8 +246,10 @@ mod tests {
         let large = kernel("not.b32 %r2, %r1;\nneg.s32 %r3, %r2;\nmov.b32 %r4, %r3;\nshr.u32 %r5, %r4, 9;");
         let (reversed, signed) =
             (kernel("shr.u32 %r2, %r1, 3;\nneg.s32 %r5, %r2;"), kernel("neg.s32 %r2, %r1;\nshr.s32 %r5, %r2, 3;"));
-        assert!(large.contains(&small) && !small.contains(&large) && small.is_like(&large));
-        assert!(!reversed.is_like(&small) && !signed.contains(&small) && signed.is_like(&small));
+        assert!(
+            large.contains(&small) && !small.contains(&large) && !reversed.contains(&small) && signed.contains(&small)
+        );
+        assert!(!small.contains(&kernel("neg.s32 %r5, %r1;")) && reversed.contains(&kernel("neg.s32 %r5, %r1;")));
         assert!(large.simpler().iter().any(|it| small.contains(it) && it.contains(&small)));
     }
 }

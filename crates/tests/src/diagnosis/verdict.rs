@@ -295,10 +295,7 @@ impl Experiments {
         if self.language == Language::Cuda {
             return match gave_results {
                 true => self.stage_in_cuda("C++20 and PTX define every step of this program on these operands"),
-                false => (
-                    Blame::Unknown,
-                    "The toolkit or the card: this is a valid program. The message names the tool.".into(),
-                ),
+                false => self.stage_in_cuda("this is a valid program"),
             };
         }
         let culprit = if self.is_here(RerunResult::Right) { "The driver's optimiser" } else { "The driver" };

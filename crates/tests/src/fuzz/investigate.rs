@@ -54,8 +54,7 @@ pub fn investigate(
         failure.wrong_items().into_iter().all(|item| failure.fuzz_case().narrows_to_signed(item));
     experiments.run(rerunner, rerunner.optimises(), false, |rerunner, conditions| failure.rerun(rerunner, conditions));
 
-    let dataflow =
-        failure.results.is_ok().then(|| stages::experiment(rerunner, &with_all_operands, &mut experiments)).flatten();
+    let dataflow = stages::experiment(rerunner, &with_all_operands, &mut experiments);
     let (nodes, diagnosis) = (nodes(rerunner, &failure, item), experiments.into_diagnosis(Vec::new()));
     let reproducer = reproducer(rerunner, &failure);
     let mut result = described(rerunner, &failure, item, nodes, diagnosis, reproducer);

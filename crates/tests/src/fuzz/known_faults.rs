@@ -16,6 +16,8 @@ pub struct KnownFaults {
     /// For each suppression, the name of its finding. A duplicate has none.
     names: Vec<Option<String>>,
     dataflows: Vec<Option<Arc<Dataflow>>>,
+    /// What the compiler said, for a program that it refused or crashed on.
+    build_logs: Vec<Option<String>>,
 }
 
 /// What came of investigating one failing program.
@@ -25,6 +27,10 @@ pub struct FoundFault {
     pub suppression: Suppression,
     /// The shrunk PTX, for a fault of the assembler.
     pub dataflow: Option<Dataflow>,
+}
+
+fn build_log(result: &Option<CaseResult>) -> Option<String> {
+    Some(result.as_ref()?.evidence.build_log.as_ref()?.to_string())
 }
 
 impl KnownFaults {
@@ -42,6 +48,7 @@ impl KnownFaults {
             self.names.push(result.as_ref().map(|result| result.name.clone()));
             self.suppressions.push(suppression.clone());
             self.dataflows.push(dataflow.clone().map(Arc::new));
+            self.build_logs.push(build_log(result));
         }
         is_added
     }
@@ -52,6 +59,7 @@ impl KnownFaults {
             names: self.names[..count].into(),
             suppressions: self.suppressions[..count].into(),
             dataflows: self.dataflows[..count].into(),
+            build_logs: self.build_logs[..count].into(),
         }
     }
 
@@ -59,8 +67,12 @@ impl KnownFaults {
 
     pub fn first_like(&self, fault: &FoundFault) -> Option<&str> {
         let is_like = |&at: &usize| {
-            self.dataflows[at].as_ref().zip(fault.dataflow.as_ref()).is_some_and(|(known, new)| known.is_like(new))
+            self.dataflows[at]
+                .as_ref()
+                .zip(fault.dataflow.as_ref())
+                .is_some_and(|(known, new)| known.contains(new) || new.contains(known))
                 || self.suppressions[at].shares_cause_with(&fault.suppression)
+                || (self.build_logs[at].is_some() && self.build_logs[at] == build_log(&fault.result))
         };
         (0..self.names.len()).filter(is_like).find_map(|at| self.names[at].as_deref())
     }

@@ -1,4 +1,4 @@
-//! What is done with a wrong value in CUDA, where the simulator can tell nvcc's front end from its assembler.
+//! What is done with a failure in CUDA, where the simulator can tell nvcc's front end from its assembler.
 
 use clarith_core::build_options::Switch;
 use clarith_core::device::RuntimeKind;

@@ -18,10 +18,13 @@ pub struct CardErrors<'a> {
     pub first: Option<(&'static str, Place)>,
 }
 
-/// The instruction's name, and its error for an operand.
-fn coarse(op: &Op) -> Option<(&'static str, fn(f64) -> f64)> {
+/// The error for an operand.
+type ErrorAt = fn(f64) -> f64;
+
+/// The instruction's name, and its error.
+fn coarse(op: &Op) -> Option<(&'static str, ErrorAt)> {
     let Op::Float(FloatOp::Approximate(approximation), ty, _) = *op else { return None };
-    let error: (_, fn(f64) -> f64) =
+    let error: (_, ErrorAt) =
         match approximation {
             Approximation::Tanh => ("tanh.approx", |x| {
                 if x.abs() < 16.0 { x.tanh().abs() * (x * x / 3.0).min((-16.5_f64).exp2()) } else { 0.0 }

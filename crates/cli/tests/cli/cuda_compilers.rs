@@ -86,3 +86,9 @@ fn the_calculator_has_cudas_operations_and_its_rules() {
     sandbox.run("calc 'brev(1)' --type uint").exits(2).says("OpenCL C has no `brev`");
     sandbox.run("sweep brev").exits(2).says("add --cuda");
 }
+
+#[test]
+fn the_suite_of_the_assemblers_faults_is_right_as_ptx() {
+    let report = Sandbox::new().json("run cuda-faults --device sim", 0);
+    assert_eq!(column(&report, "status"), ["pass"; 20]);
+}

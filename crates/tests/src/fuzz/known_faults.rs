@@ -64,7 +64,6 @@ impl KnownFaults {
     }
 
     /// The name of the first finding that seems to have the same cause.
-
     pub fn first_like(&self, fault: &FoundFault) -> Option<&str> {
         let is_like = |&at: &usize| {
             self.dataflows[at]

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use clarith_arith::constants::constant_name;
 use clarith_arith::{Type, ops};
 use clarith_core::backend::Backend;
+use clarith_lang::Language;
 use clarith_tests::expectations::Expectations;
 use clarith_tests::options::CaseOptions;
 use clarith_tests::plan::Origin;
@@ -24,7 +25,11 @@ pub fn load(request: TreeSource) -> LoadResult {
             let mut names = Vec::from_iter(suite::embedded_names().into_iter().map(PathBuf::from));
             // The demonstration comes first, so that a newcomer sees it without scrolling.
             names.sort_by_key(|name| name != Path::new(DEMONSTRATION));
-            loaded.items.extend(suite::find(&names).into_iter().map(|it| suite_item(it, &[], false)));
+            // Running them all must not need nvcc.
+            let suites = suite::find(&names)
+                .into_iter()
+                .filter(|it| !it.as_ref().is_ok_and(|it| it.language() == Language::Cuda));
+            loaded.items.extend(suites.map(|it| suite_item(it, &[], false)));
             let headings = vec![headings::EMBEDDED.into(), DEMONSTRATION.into()];
             loaded.items[0] =
                 TreeItem { headings: headings.clone(), label: "wrong kernels".into(), ..loaded.items[0].clone() };

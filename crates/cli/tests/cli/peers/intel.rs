@@ -95,3 +95,14 @@ fn fast_math_lifts_the_rules_that_it_says() {
     sweep_on_intel("fmod fract ilogb fabs --type double --build-options=-cl-fast-relaxed-math").exits(0);
     sweep_on_intel("ilogb isnan fmax --type float --build-options=-cl-unsafe-math-optimizations").exits(0);
 }
+
+/// Intel's `exp` is its `native_exp` under fast math, unless the language is 2.0 or later.
+#[test]
+#[ignore = "scripts/test-with-peers"]
+fn relaxed_bounds_hold_only_for_a_language_that_has_them() {
+    let sweep = |options: &str| {
+        sweep_on_intel(&format!("exp fabs --type float '--build-options=-cl-fast-relaxed-math {options}'"))
+    };
+    sweep("").exits(0).says("1 skipped");
+    sweep("-cl-std=CL2.0").exits(0).says("2 passed");
+}

@@ -230,10 +230,19 @@ impl UlpChecker<'_> {
         if function.is_some_and(|function| !function.is_defined(operands)) {
             return false;
         }
-        if !self.format().has_nan() && self.quick_value(operands).is_nan() {
+        // A step of a formula may overflow a double, though the formula's real value is an ordinary number.
+        let real = || match function.is_none().then(|| self.true_value(operands))?? {
+            TrueValue::Real(real) => Some(real.to_f64()),
+            TrueValue::Special(value) => Some(value),
+        };
+        let value = || {
+            let quick = self.quick_value(operands);
+            if quick.is_finite() || !operands.are_finite() { quick } else { real().unwrap_or(quick) }
+        };
+        if !self.format().has_nan() && value().is_nan() {
             return false;
         }
-        let is_finite = || self.format().value(self.format().nearest(self.quick_value(operands))).is_finite();
+        let is_finite = || self.format().value(self.format().nearest(value())).is_finite();
         !fast_math.assumes_finite || (operands.are_finite() && (!self.oracle.result.is_float() || is_finite()))
     }
 

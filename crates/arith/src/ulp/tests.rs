@@ -31,7 +31,9 @@ fn references_agree(function: &Function, row: &Operands) -> bool {
 fn the_quick_reference_is_within_its_uncertainty_of_the_exact_one() {
     let rows = std::env::var("CLARITH_TEST_ROWS").map_or(300, |it| it.parse().unwrap());
     let mut disagreements = Vec::new();
-    for operation in ops::all().filter(|it| matches!(it.ty, Type::Float | Type::Double)) {
+    // The codes of small floats have one reference, which another test holds to ml_dtypes.
+    let gives_code = |it: &ops::Operation| it.is_in_library && it.is_conversion();
+    for operation in ops::all().filter(|it| matches!(it.ty, Type::Float | Type::Double) && !gives_code(it)) {
         let spec = Spec::plain(Formula::of(operation), correctly_rounded);
         let (generator, mut random) = (Generator::new(&spec, spec.signature.clone()), Random::new(2, operation.name));
         let batches =

@@ -78,3 +78,11 @@ fn no_tolerance_covers_a_clamp_that_was_forgotten() {
         sandbox.run(&check(&flags, "a * 2")).exits(1).says("No tolerance would pass");
     }
 }
+
+#[test]
+fn finite_math_still_sends_operands_on_which_only_a_step_of_the_formula_is_huge() {
+    let (sandbox, flags) =
+        (with_a_file(), "--as 'log1p(exp(a))' --atol 1e-3 --rtol 1e-3 --build-options=-cl-finite-math-only");
+    sandbox.run(&check(flags, "a > 20 ? a : log1p(exp(a))")).exits(0);
+    sandbox.run(&check(flags, "a > 20 ? fmin(a, 1000) : log1p(exp(a))")).exits(1);
+}

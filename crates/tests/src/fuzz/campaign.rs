@@ -14,9 +14,6 @@ use crate::report::Shard;
 
 #[derive(Args, Clone, Debug)]
 pub struct Campaign {
-    /// Fuzz nvcc and its assembler
-    #[arg(long)]
-    cuda: bool,
     /// How long to go on starting programs
     #[arg(long, value_name = "S", default_value = "60", value_parser = seconds)]
     seconds: Duration,
@@ -32,6 +29,10 @@ pub struct Campaign {
     /// Leave these out of the programs
     #[arg(long, value_name = "WHAT,…", value_delimiter = ',', ignore_case = true, value_parser = one_of::<OptionalFeature>(OptionalFeature::VARIANTS))]
     pub(crate) without: Vec<OptionalFeature>,
+
+    /// Fuzz nvcc and its assembler
+    #[arg(long)]
+    cuda: bool,
 
     #[arg(skip)]
     pub shard: Option<Shard>,

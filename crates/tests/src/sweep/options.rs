@@ -25,14 +25,15 @@ pub struct SweepOptions {
     #[arg(long = "type", short = 't', value_name = "T,…", value_delimiter = ',', ignore_case = true, value_parser = swept_type())]
     pub types: Vec<Type>,
 
-    /// Test CUDA's operators, intrinsics and math library, and PTX's instructions
-    #[arg(long, conflicts_with_all = ["modulus", "curve"])]
-    pub cuda: bool,
     #[command(flatten)]
     pub structure: StructureOptions,
 
     #[command(flatten)]
     pub cases: CaseOptions,
+
+    /// Test CUDA's operators, intrinsics and math library, and PTX's instructions
+    #[arg(long, conflicts_with_all = ["modulus", "curve"])]
+    pub cuda: bool,
 }
 
 impl SweepOptions {

@@ -79,6 +79,14 @@ impl Devices {
         }
     }
 
+    /// The devices that the language goes to, or why there is none.
+    pub fn require_chosen_for(&self, language: Language) -> Result<Vec<Device>, String> {
+        match language {
+            Language::Cuda if self.inventory.is_some() => self.chosen_for(language).map_err(|error| error.to_string()),
+            _ => Ok(self.require_chosen()?),
+        }
+    }
+
     /// The chosen devices that take OpenCL C, or what to do about there being none.
     pub fn require_chosen(&self) -> Result<Vec<Device>, &'static str> {
         match &self.chosen_for(Language::OpenCl).unwrap_or_default()[..] {

@@ -142,7 +142,7 @@ impl Model {
         let together = self.queued.iter().position(is_fuzzing).unwrap_or(self.queued.len()).max(1);
         let targets = Vec::from_iter(self.queued.drain(..together));
         if let [RunTarget::Fuzzing(campaign)] = &targets[..] {
-            return match self.devices.require_chosen() {
+            return match self.devices.require_chosen_for(campaign.language()) {
                 Ok(devices) => self.start(devices, &[], Vec::new(), Some(campaign.clone())),
                 Err(advice) => self.show_error(advice),
             };

@@ -171,7 +171,7 @@ fn a_formula_means_its_real_value() {
         (Type::Float, "1 - tanh(a)", "30", "1.7513021e-26 0", "1.7513021e-26"),
         (Type::Float, "a > 0 ? a : expm1(a)", "-1e-30", "-1e-30 0", "-1e-30"),
         (Type::Float, "1 / (a * a * a)", "-0", "inf -inf", "-inf"),
-        (Type::Float, "exp(a) / (exp(a) + 1)", "inf", "1 nan", "nan"),
+        (Type::Float, "exp(a) / (exp(a) + 1)", "inf", "0 1 nan", "1 nan"),
         (Type::Float, "sin(a) / a", "0", "1 42 nan", "1 nan"),
         (Type::Double, "log(a) / (a - 1)", "1", "1 0 nan", "1 nan"),
         (Type::Float, "a / b * 1", "0 0", "0 1 inf nan", "nan"),

@@ -324,8 +324,7 @@ impl BuildOptions {
             ignores_zero_sign: is_unsafe || self.has(Switch::NoSignedZeros),
             // Unsafe math may assume that operands and results are valid.
             assumes_finite: is_unsafe || self.has(Switch::FiniteMathOnly) || device.is(Quirk::NoInfinities),
-            // A program that names no language is in OpenCL C 1.2, which sets no relaxed bounds.
-            relaxation: match (is_unsafe, device.api_version().min(self.language().unwrap_or(12))) {
+            relaxation: match (is_unsafe, device.api_version()) {
                 _ if is_fast => Relaxation::Bounded,
                 (false, _) => Relaxation::None,
                 (true, 20..) => Relaxation::Bounded,

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use clarith_arith::float::Relaxation;
 use clarith_arith::operands::{Generator, Random};
 use clarith_arith::{Batch, BatchVerdict, FastMath, Name, Oracle, Signature, Tuple, Value};
 use clarith_core::build_options::{BuildOptions, Switch};
 use clarith_core::device::Device;
 use clarith_core::oclgrind;
+use clarith_lang::Language;
 use clarith_lang::harness::{Invocation, reproducer_kernel, selection_masks};
 
 use super::{Author, GROUP_SIZE, GuardViolation, InitialValue, Parameter, Subject, Variant};
@@ -93,7 +95,14 @@ impl TestCall {
         let allowed = options.fast_math(device);
         // The library promises exact subnormals on any device.
         let flushes = allowed.flushes && subject.author != Author::Library;
-        let fast_math = FastMath { flushes, computes_halves_in_float: subject.author == Author::Driver, ..allowed };
+        // OpenCL C 1.2, which is the default, holds a driver to no relaxed bounds. They are still the best guide to a user's function.
+        let is_old_language = subject.language() == Language::OpenCl && options.language().is_none_or(|it| it < 20);
+        let relaxation = match allowed.relaxation {
+            Relaxation::Bounded if is_old_language && subject.author == Author::Driver => Relaxation::Unbounded,
+            relaxation => relaxation,
+        };
+        let fast_math =
+            FastMath { flushes, relaxation, computes_halves_in_float: subject.author == Author::Driver, ..allowed };
         Self {
             oracle: Oracle { fast_math, ..Oracle::new(subject.spec.clone()) },
             language_option: subject.language_option(options, device).unwrap_or_default(),

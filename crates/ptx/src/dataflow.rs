@@ -153,9 +153,9 @@ impl Dataflow {
         reached.into_iter().skip(1).filter(|it| it.computes()).collect()
     }
 
-    /// The kind of each of the `users`, after that of each instruction that feeds it.
-    fn links<'a>(&'a self, users: impl Iterator<Item = &'a Statement>) -> BTreeSet<[String; 2]> {
-        users.flat_map(|user| self.producers(user).into_iter().map(|it| [it.kind(), user.kind()])).collect()
+    /// The kind of each instruction that computes, after that of each that feeds it.
+    fn links(&self) -> BTreeSet<[String; 2]> {
+        self.computing().flat_map(|user| self.producers(user).into_iter().map(|it| [it.kind(), user.kind()])).collect()
     }
 
     /// What each store is fed by. An operation on floats is as good as any other here, and a constant counts.
@@ -177,11 +177,11 @@ impl Dataflow {
         let kinds = |it: &Self| BTreeSet::from_iter(it.computing().map(Statement::kind));
         match other.computing().count() {
             0 => false,
-            1 => !other.stored().is_empty() && other.stored().is_subset(&self.stored()),
-            _ => {
-                kinds(other).is_subset(&kinds(self))
-                    && other.links(other.computing()).is_subset(&self.links(self.computing()))
+            1 => {
+                let stored = other.stored();
+                !stored.is_empty() && stored.is_subset(&self.stored())
             }
+            _ => kinds(other).is_subset(&kinds(self)) && other.links().is_subset(&self.links()),
         }
     }
 

@@ -108,22 +108,14 @@ impl Calculator {
         }
         let device = self.session.device();
         let subject = match &self.structure {
-            _ if device.language() == Language::Cuda || operation.is_only_in_cuda() => {
-                Subject::in_language(operation, device.language(), self.settings.backend).ok_or_else(|| {
-                    CalcError::Unsupported(format!(
-                        "{} has no `{}` of {}",
-                        device.language(),
-                        operation.name,
-                        operation.ty
-                    ))
-                })?
-            }
             _ if operation.curve.is_some() => Subject::on_curve(operation, true),
             Structure::Field(modulus) if operation.operands.contains(&Name::M) => {
                 Subject::modulo(operation, self.settings.backend, modulus)
                     .map_err(|it| CalcError::Unsupported(it.to_string()))?
             }
-            _ => Subject::of(operation, self.settings.backend),
+            _ => Subject::in_language(operation, device.language(), self.settings.backend).ok_or_else(|| {
+                CalcError::Unsupported(format!("{} has no `{}` of {}", device.language(), operation.name, operation.ty))
+            })?,
         };
         subject.language_option(&self.settings.options, device).map_err(CalcError::Unsupported)?;
         let test_call = TestCall::new(subject.into(), Variant::SCALAR, &self.settings.options, device);

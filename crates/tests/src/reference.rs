@@ -107,8 +107,9 @@ impl Reference {
         self.simulation.test_call()
     }
 
-    pub fn unfit(&self) -> Option<&UnfitReference> {
-        self.unfit.get()
+    /// The error is the first reason that has turned up why it cannot be the judge.
+    pub fn fitness(&self) -> Result<(), UnfitReference> {
+        self.unfit.get().cloned().map_or(Ok(()), Err)
     }
 
     /// The outputs of a build of the reference, with a row for each of the `inputs`.
@@ -148,13 +149,13 @@ impl Reference {
         let mut columns = Batch::new(spec.signature.outputs().into_iter().map(zeros).collect());
         // The reference need not even end on operands that the check is not meant for.
         let rows = self.test_call().oracle.rows_in_domain(inputs);
-        if self.unfit().is_none() && !rows.is_empty() {
+        if self.unfit.get().is_none() && !rows.is_empty() {
             match self.run(&self.simulation, &inputs.select(&rows)) {
                 Ok(outputs) => columns.overwrite(&rows, &outputs),
                 Err(why) => _ = self.unfit.set(why),
             }
         }
-        Outputs { columns, are_defined: self.unfit().is_none() }
+        Outputs { columns, are_defined: self.unfit.get().is_none() }
     }
 
     /// Refuses a function whose value changes as it is stored in `r`, for a check that has left the type of `r` to a guess.
@@ -192,7 +193,7 @@ impl Reference {
         chosen: &[Batch],
         seed: u64,
     ) -> Result<(), UnfitReference> {
-        self.unfit().cloned().map_or(Ok(()), Err)?;
+        self.fitness()?;
         let judged = self
             .test_call()
             .with_subject(Subject { spec: like.subject.spec.clone(), ..(*self.test_call().subject).clone() });
@@ -227,7 +228,7 @@ impl Reference {
                 return Err(UnfitReference::NeedsTolerance(format!("{what} at {place}")));
             }
         }
-        self.unfit().cloned().map_or(Ok(()), Err)
+        self.fitness()
     }
 
     /// The reference must give the same results without optimisation, beside other neighbours, and from other rubbish.

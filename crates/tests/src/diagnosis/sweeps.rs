@@ -242,10 +242,9 @@ fn experiments_on(
         failure.experiment(rerunner, &mut experiments);
     }
 
-    experiments.has_floats = test_call.subject.spec.has_floats();
     // A stray write or an unwritten result is no matter of rounding, and a loop is not replayed.
     let is_one_value = mismatch.actual.guard_violation.is_none() && mismatch.actual.start.is_none();
-    experiments.has_floats &= is_one_value;
+    experiments.has_floats = test_call.subject.spec.has_floats() && is_one_value;
     experiments.float_blame = traced
         .filter(|_| is_one_value && test_call.variant.rounds == 1)
         .and_then(|it| it.tracer.blame(mismatch.as_failure()));

@@ -293,10 +293,10 @@ impl Experiments {
             return (Blame::Unknown, "The driver, unless the build options change what the program means.".into());
         }
         if self.language == Language::Cuda {
-            return match gave_results {
-                true => self.stage_in_cuda("C++20 and PTX define every step of this program on these operands"),
-                false => self.stage_in_cuda("this is a valid program"),
-            };
+            return self.stage_in_cuda(match gave_results {
+                true => "C++20 and PTX define every step of this program on these operands",
+                false => "this is a valid program",
+            });
         }
         let culprit = if self.is_here(RerunResult::Right) { "The driver's optimiser" } else { "The driver" };
         let reason = if !gave_results {

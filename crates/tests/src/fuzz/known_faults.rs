@@ -13,11 +13,15 @@ const MAX_DUPLICATES: usize = 256;
 #[derive(Clone, Default)]
 pub struct KnownFaults {
     pub(super) suppressions: Vec<Suppression>,
-    /// For each suppression, the name of its finding. A duplicate has none.
-    names: Vec<Option<String>>,
-    dataflows: Vec<Option<Arc<Dataflow>>>,
+    /// For each suppression, its finding. A duplicate has none.
+    findings: Vec<Option<Arc<KnownFinding>>>,
+}
+
+struct KnownFinding {
+    name: String,
+    dataflow: Option<Dataflow>,
     /// What the compiler said, for a program that it refused or crashed on.
-    build_logs: Vec<Option<String>>,
+    build_log: Option<String>,
 }
 
 /// What came of investigating one failing program.
@@ -29,55 +33,49 @@ pub struct FoundFault {
     pub dataflow: Option<Dataflow>,
 }
 
-fn build_log(result: &Option<CaseResult>) -> Option<String> {
-    Some(result.as_ref()?.evidence.build_log.as_ref()?.to_string())
-}
-
 impl KnownFaults {
     pub(super) fn contains(&self, name: &str) -> bool {
-        self.names.iter().flatten().any(|known| known == name)
+        self.findings.iter().flatten().any(|known| known.name == name)
     }
 
     /// Returns whether the fault was added.
     pub fn insert(&mut self, FoundFault { result, suppression, dataflow }: &FoundFault) -> bool {
         let is_added = match result {
             Some(result) => !self.contains(&result.name),
-            None => self.names.iter().filter(|name| name.is_none()).count() < MAX_DUPLICATES,
+            None => self.findings.iter().filter(|finding| finding.is_none()).count() < MAX_DUPLICATES,
         };
         if is_added {
-            self.names.push(result.as_ref().map(|result| result.name.clone()));
+            let finding = |result: &CaseResult| KnownFinding {
+                name: result.name.clone(),
+                dataflow: dataflow.clone(),
+                build_log: result.evidence.build_log.clone(),
+            };
+            self.findings.push(result.as_ref().map(finding).map(Arc::new));
             self.suppressions.push(suppression.clone());
-            self.dataflows.push(dataflow.clone().map(Arc::new));
-            self.build_logs.push(build_log(result));
         }
         is_added
     }
 
     /// The first `count` faults that were added.
     pub fn first(&self, count: usize) -> Self {
-        Self {
-            names: self.names[..count].into(),
-            suppressions: self.suppressions[..count].into(),
-            dataflows: self.dataflows[..count].into(),
-            build_logs: self.build_logs[..count].into(),
-        }
+        Self { findings: self.findings[..count].into(), suppressions: self.suppressions[..count].into() }
     }
 
     /// The name of the first finding that seems to have the same cause.
     pub fn first_like(&self, fault: &FoundFault) -> Option<&str> {
-        let is_like = |&at: &usize| {
-            self.dataflows[at]
-                .as_ref()
-                .zip(fault.dataflow.as_ref())
-                .is_some_and(|(known, new)| known.contains(new) || new.contains(known))
-                || self.suppressions[at].shares_cause_with(&fault.suppression)
-                || (self.build_logs[at].is_some() && self.build_logs[at] == build_log(&fault.result))
-        };
-        (0..self.names.len()).filter(is_like).find_map(|at| self.names[at].as_deref())
+        let build_log = fault.result.as_ref().and_then(|result| result.evidence.build_log.as_ref());
+        self.findings.iter().zip(&self.suppressions).find_map(|(finding, suppression)| {
+            let finding = finding.as_ref()?;
+            let dataflows = finding.dataflow.as_ref().zip(fault.dataflow.as_ref());
+            let is_like = dataflows.is_some_and(|(known, new)| known.contains(new) || new.contains(known))
+                || suppression.shares_cause_with(&fault.suppression)
+                || (build_log.is_some() && build_log == finding.build_log.as_ref());
+            is_like.then_some(finding.name.as_str())
+        })
     }
 
     /// Whether this PTX holds the instructions that some finding has shrunk to.
     pub(super) fn has_cause_in(&self, dataflow: &Dataflow) -> bool {
-        self.dataflows.iter().flatten().any(|known| dataflow.contains(known))
+        self.findings.iter().flatten().flat_map(|it| &it.dataflow).any(|known| dataflow.contains(known))
     }
 }

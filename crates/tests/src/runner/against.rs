@@ -56,11 +56,8 @@ pub fn qualify(
         (!failed.is_empty()).then(|| Batch::of(&failed)).into_iter().chain(search.map(Search::operands_of_branches)),
     );
     let (seed, session) = (executor.settings().seed, &mut executor.device_set.session);
-    let examined = if chosen.is_empty() {
-        reference.unfit().cloned().map_or(Ok(()), Err)
-    } else {
-        reference.examine(like, session, &chosen, seed)
-    };
+    let examined =
+        if chosen.is_empty() { reference.fitness() } else { reference.examine(like, session, &chosen, seed) };
     if let Some((coverage, search)) = result.coverage.as_mut().zip(search) {
         coverage.add(search.coverage());
     }

@@ -22,10 +22,10 @@ impl Language {
         if is_cuda { Self::Cuda } else { Self::OpenCl }
     }
 
+    /// PTX counts as CUDA, since it runs on the same devices.
     pub fn of_file(file: &Path) -> Self {
-        let is_cuda =
-            file.extension().is_some_and(|it| it.eq_ignore_ascii_case("cu") || it.eq_ignore_ascii_case("cuh"));
-        Self::cuda_if(is_cuda)
+        let has = |extension: &&str| file.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension));
+        Self::cuda_if(["cu", "cuh", "ptx"].iter().any(has))
     }
 
     /// The least source that every compiler of the language accepts.

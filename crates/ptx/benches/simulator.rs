@@ -5,7 +5,7 @@
 use std::fmt::Write;
 use std::time::Instant;
 
-use clarith_ptx::{Argument, Launch, Module, Rubbish, Rules, Simulator, Step, Watcher};
+use clarith_ptx::{Argument, Launch, Module, Simulator, Step, Watcher};
 
 const LIMBS: usize = 8;
 const PRODUCTS: usize = 64;
@@ -48,15 +48,7 @@ fn rate(cores: usize) -> f64 {
     let blocks = BLOCKS_PER_CORE * cores as u32;
     let mut bytes = Vec::from_iter((0..blocks * THREADS * 32).map(|at| (at.wrapping_mul(0x9e37_79b9) >> 24) as u8));
     let mut arguments = [Argument::Buffer { window: 0..bytes.len(), bytes: &mut bytes }];
-    let launch = |blocks| Launch {
-        kernel: "k",
-        blocks: [blocks, 1, 1],
-        threads: [THREADS, 1, 1],
-        rules: Rules::Strict,
-        rubbish: Rubbish::NOISE,
-        step_limit: u64::MAX,
-        is_cancelled: &|| false,
-    };
+    let launch = |blocks| Launch::new("k", [blocks, 1, 1], [THREADS, 1, 1]);
     let mut in_one_block = LaneSteps(0);
     simulator.launch_watched(&launch(1), &mut arguments, &mut in_one_block).unwrap();
 

@@ -122,8 +122,18 @@ pub enum Op {
     /// The last source is the mask of the lanes that take part.
     Collective(Collective),
     ActiveMask,
-    /// `bar.sync`, or with a reduction `bar.red`.
-    Barrier(Option<BarrierReduction>),
+    /// The sources are a reduction's predicate, the barrier's number, and how many threads take part, or 0 for all.
+    Barrier(Barrier),
+    Fence(Scope),
+    /// `cp.async`. The sources are an address in shared memory, one in global memory, and how many of the `bytes` are
+    /// read. The rest become zeros.
+    AsyncCopy {
+        bytes: usize,
+    },
+    /// A thread's copies since its last commit become a group.
+    CommitCopies,
+    /// Waits until at most this many of the thread's groups are unfinished. With `None`, it waits for every copy.
+    WaitForCopies(Option<usize>),
     /// The target is a position among the module's instructions.
     Branch(u32),
     /// The source picks one of the targets.
@@ -132,7 +142,7 @@ pub enum Op {
     Return,
     Exit,
     Trap,
-    /// A fence or a hint, which changes nothing while threads run one at a time.
+    /// A hint, which changes no result.
     Nothing,
     /// Why the simulator cannot run it. That is an error only if a thread gets here.
     Unsupported(Box<str>),
@@ -363,6 +373,7 @@ pub enum Special {
     LaneMask(Relation),
     /// How many steps the warp has taken.
     Clock,
+    DynamicSharedBytes,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -383,6 +394,33 @@ pub struct Access {
     pub offset: i64,
     /// The offset is from the start of the function's frame, and the first source is unused.
     pub is_in_frame: bool,
+    pub order: Order,
+}
+
+/// An access's place in PTX's memory model.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Order {
+    pub strength: Strength,
+    pub scope: Scope,
+    /// It acts as if a fence came before it.
+    pub releases: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Strength {
+    #[default]
+    Weak,
+    Volatile,
+    /// An atomic, or a load or a store that names an order such as `.relaxed`.
+    Strong,
+}
+
+/// The threads for which a fence or a strong access holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Scope {
+    Block,
+    #[default]
+    Grid,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -420,12 +458,28 @@ pub enum Collective {
         offset: i64,
     },
     TransposeMatrix,
-    /// `mma` on bytes, in the shape m16n8k`depth`.
-    MultiplyMatrices {
-        depth: usize,
-        are_signed: [bool; 2],
-        saturates: bool,
-    },
+    MultiplyMatrices(MatrixProduct),
+}
+
+/// `mma` in one of the shapes m16n8k*: A × B + C.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MatrixProduct {
+    /// The 32-bit words in a row of A, and in a column of B.
+    pub words: usize,
+    /// The elements of A and of B.
+    pub factors: [Type; 2],
+    /// The elements of C and of the result.
+    pub sum: Type,
+    pub saturates: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Barrier {
+    pub reduction: Option<BarrierReduction>,
+    /// False for `bar.arrive`.
+    pub waits: bool,
+    /// All of a warp's threads must reach it by the same instruction.
+    pub is_aligned: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -11,6 +11,9 @@
 //!
 //! [`coverage`] says which carries and branches a kernel has, and which of them a run reached.
 //!
+//! [`sanitizer`] runs a whole kernel and names its mistakes, such as races. A [`Listing`] is a kernel's text in a form
+//! that can be shrunk.
+//!
 //! [`float_trace`] follows the floats of one thread from step to step.
 //!
 //! [`asm`] is apart from the rest. It reads C and C++, and warns of inline PTX whose constraints are wrong.
@@ -48,17 +51,27 @@ mod edits;
 mod card_errors;
 
 pub mod float_trace;
+pub mod sanitizer;
+mod symbols;
 
 pub mod coverage;
 
 mod dataflow;
+mod listing;
+mod signature;
+pub use listing::{Change, Listing, OBSERVED_BYTES, ThreadValues};
+pub use signature::{KernelParameter, KernelSignature, signatures};
 
 pub use card_errors::CardErrors;
 pub use dataflow::Dataflow;
 pub use edits::{Edit, Edits};
 pub use lanes::{Lanes, Mask, WARP_SIZE, lanes_of};
-pub use machine::{Argument, Cause, Launch, Pattern, Rubbish, Rules, Simulator, Step, Stop, Watcher};
+pub use machine::{
+    Argument, Arrival, Cause, Effect, Event, Launch, Origin, Pattern, Rubbish, Rules, Simulator, Spots, Step, Stop,
+    Thread, Watcher, parameter_values,
+};
 pub use module::{Module, Place, Site, is_system_header};
+pub use symbols::{demangled, instantiation, kernel_symbols, symbol_of};
 pub use syntax::ParseError;
 pub use undefined::{SourceRules, UndefinedOperations};
 pub use unset::{Trace, UnsetValue};

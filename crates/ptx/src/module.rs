@@ -4,6 +4,7 @@ use std::fmt;
 
 use crate::instruction::{Extent, FloatOp, Instruction, Op, Slot, Space};
 use crate::lanes::Lanes;
+use crate::syntax::BlockLimit;
 
 /// An instruction, by its position in the module.
 pub type Site = u32;
@@ -17,7 +18,9 @@ pub struct Module {
     /// The variables in global and constant memory, and all their first values.
     pub(crate) variables: Vec<Object>,
     pub(crate) initial_bytes: Vec<u8>,
-    pub(crate) shared_variables: Vec<Object>,
+    pub(crate) shared_variables: Vec<SharedVariable>,
+    /// The file that holds the PTX, if a user wrote it.
+    pub file: Option<std::sync::Arc<str>>,
     pub(crate) locations: Vec<Location>,
 }
 
@@ -25,6 +28,7 @@ pub struct Module {
 pub(crate) struct Function {
     pub name: String,
     pub is_kernel: bool,
+    pub block_limit: Option<BlockLimit>,
     /// Its instructions, of which a function that is only declared has none.
     pub sites: std::ops::Range<Site>,
     /// Parameters and the result lie in the frame, as local variables do.
@@ -39,6 +43,15 @@ pub(crate) struct Function {
     /// The functions that it names, and the variables.
     pub callees: Vec<usize>,
     pub variables: Vec<usize>,
+    pub shared_variables: Vec<usize>,
+}
+
+/// Each launch gives a place to those that its kernel uses.
+#[derive(Clone, Debug)]
+pub(crate) struct SharedVariable {
+    pub name: String,
+    /// `None` for an `extern` array, which is the launch's dynamic shared memory.
+    pub size: Option<usize>,
 }
 
 /// A variable or a buffer. An access through a pointer to it must stay inside it.
@@ -81,8 +94,8 @@ impl fmt::Display for Place {
 /// An address says which object it was made from, so a stray access is seen even if it lands in another object.
 ///
 /// The top 24 bits number the object. The rest is a position in the object's memory, plus a bias that keeps a position
-/// before the start from borrowing from the number. An address in shared memory has the same form in 32 bits, and
-/// becomes a generic address under a number of its own.
+/// before the start from borrowing from the number. An address in shared memory has the same form in 32 bits, with a
+/// position that counts from the start of the object. It becomes a generic address under a number of its own.
 pub(crate) mod address {
     const POSITION_BITS: u32 = 40;
     const BIAS: i64 = 1 << (POSITION_BITS - 1);
@@ -105,8 +118,8 @@ pub(crate) mod address {
         (address >> POSITION_BITS, (address % (1 << POSITION_BITS)) as i64 - BIAS)
     }
 
-    pub fn in_shared(object: usize, position: i64) -> u64 {
-        ((object as u64 + 1) << SHARED_POSITION_BITS).wrapping_add_signed(SHARED_BIAS.wrapping_add(position))
+    pub fn in_shared(object: usize) -> u64 {
+        ((object as u64 + 1) << SHARED_POSITION_BITS) + SHARED_BIAS as u64
     }
 
     pub fn split_shared(address: u32) -> (usize, i64) {
@@ -128,6 +141,11 @@ impl Module {
     /// The value of a source, if it is a constant.
     pub fn constant(&self, slot: Slot) -> Option<u64> {
         if let Slot::Constant(index) = slot { Some(self.constants[index as usize][0]) } else { None }
+    }
+
+    /// Whether a launch can leave something behind for the next one.
+    pub fn has_global_variables(&self) -> bool {
+        self.variables.iter().any(|it| it.space == Space::Global)
     }
 
     pub fn has_kernel(&self, name: &str) -> bool {
@@ -152,7 +170,8 @@ impl Module {
 
     pub(crate) fn place_and_column(&self, site: Site, calls: &[Site]) -> (Place, u32) {
         let mut locations = calls.iter().chain([&site]).rev().flat_map(|&site| self.locations_of(site));
-        let in_ptx = || (Place { file: "the PTX".into(), line: self.instruction(site).line }, 0);
+        let in_ptx =
+            || (Place { file: self.file.clone().unwrap_or("the PTX".into()), line: self.instruction(site).line }, 0);
         locations.find(|it| !is_system_header(&it.place.file)).map_or_else(in_ptx, |it| (it.place.clone(), it.column))
     }
 
@@ -177,6 +196,12 @@ impl Module {
             }
         }
         self.functions.iter().zip(is_reached).filter_map(|(function, is_reached)| is_reached.then_some(function))
+    }
+
+    /// The variables in shared memory that the kernel may use. A table of pointers may lead to any function.
+    pub(crate) fn shared_variables_under(&self, kernel: &Function) -> std::collections::BTreeSet<usize> {
+        let functions = self.functions.iter().filter(|it| !it.is_kernel).chain([kernel]);
+        functions.flat_map(|it| it.shared_variables.iter().copied()).collect()
     }
 
     /// Every instruction that the kernel may come to run.

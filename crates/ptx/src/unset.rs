@@ -17,7 +17,7 @@ const MAX_STEPS: usize = 1 << 24;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct UnsetValue {
     /// As in `` `t` ``.
-    what: String,
+    pub(crate) what: String,
     pub place: Option<Place>,
 }
 
@@ -54,7 +54,7 @@ impl Watcher for Trace {
 
 impl Module {
     /// In order.
-    fn unset_sources(&self) -> Vec<Unset> {
+    pub(crate) fn unset_sources(&self) -> Vec<Unset> {
         let functions = || (0..).zip(&self.functions);
         let registers = functions().flat_map(|(function, it)| {
             it.maybe_unset.iter().map(move |&(register, _)| Unset::Register { function, register })
@@ -70,29 +70,48 @@ impl Module {
     }
 }
 
+/// The least count for which `is_tipped` holds, given that it does for `all` and does not for none.
+pub(crate) fn tipping_count(all: usize, mut is_tipped: impl FnMut(usize) -> bool) -> usize {
+    let (mut keeps, mut tips) = (0, all);
+    while tips - keeps > 1 {
+        let middle = keeps.midpoint(tips);
+        if is_tipped(middle) { tips = middle } else { keeps = middle }
+    }
+    tips
+}
+
+/// Rubbish of the `first` pattern, but for the `second` in so many of the `sources`.
+pub(crate) fn switched(sources: &[Unset], count: usize, [first, second]: [Pattern; 2]) -> Rubbish {
+    count
+        .checked_sub(1)
+        .map_or(first.into(), |last| Rubbish::from(first).switching((sources[last], usize::MAX), second))
+}
+
 impl UnsetValue {
-    /// `run` launches the kernel, with the trace if it is given one. It must give different answers for the `first`
-    /// and the `second` pattern.
+    /// `run` launches the kernel, with the trace if it is given one. It must give different answers for the two patterns.
     pub fn find<T: PartialEq>(
         module: &Module,
-        [first, second]: [Pattern; 2],
+        patterns: [Pattern; 2],
         mut run: impl FnMut(Rubbish, Option<&mut Trace>) -> T,
     ) -> Self {
-        let (sources, unchanged) = (module.unset_sources(), Rubbish::from(first));
-        let switched =
-            |count: usize| count.checked_sub(1).map_or(unchanged, |last| unchanged.switching(sources[last], second));
-        let answer = run(unchanged, None);
-        let (mut keeps, mut tips) = (0, sources.len());
-        while tips - keeps > 1 {
-            let middle = keeps.midpoint(tips);
-            if run(switched(middle), None) == answer { keeps = middle } else { tips = middle }
-        }
+        let (sources, answer) = (module.unset_sources(), run(patterns[0].into(), None));
+        let count = tipping_count(sources.len(), |count| run(switched(&sources, count, patterns), None) != answer);
+        let both = [count - 1, count].map(|count| switched(&sources, count, patterns));
+        Self::first_use(module, sources[count - 1], both, |rubbish, trace| _ = run(rubbish, Some(trace)))
+    }
 
+    /// The two kinds of rubbish differ only in the `source`.
+    pub(crate) fn first_use(
+        module: &Module,
+        source: Unset,
+        [before, after]: [Rubbish; 2],
+        mut run: impl FnMut(Rubbish, &mut Trace),
+    ) -> Self {
         let mut trace = Trace::default();
-        run(switched(keeps), Some(&mut trace));
+        run(before, &mut trace);
         trace.compared = Some(0);
-        run(switched(tips), Some(&mut trace));
-        let what = match sources[keeps] {
+        run(after, &mut trace);
+        let what = match source {
             Unset::Register { .. } => "a variable that was never set".into(),
             Unset::Object { function, object } => {
                 format!(
@@ -102,6 +121,7 @@ impl UnsetValue {
             }
             Unset::Shared => "shared memory that was never set".into(),
             Unset::Carry => "a carry flag that was never set".into(),
+            Unset::Buffer(_) => "a part of an output that was never set".into(),
             Unset::AbsentLane(_) => "a value from a lane that takes no part in a shuffle".into(),
         };
         Self { what, place: trace.first_difference.map(|(site, calls)| module.place(site, &calls)) }

@@ -7,7 +7,7 @@ use std::fs;
 use std::path::PathBuf;
 
 use clarith_ptx::instruction::Format;
-use clarith_ptx::{Argument, Launch, Module, Rules, Simulator};
+use clarith_ptx::{Argument, Launch, Module, Simulator};
 use rayon::prelude::*;
 
 const KERNEL: &str = include_str!("card/kernel.ptx");
@@ -33,15 +33,7 @@ fn simulate(program: &str, operands: &[u8]) -> Result<Vec<u8>, String> {
     let module = Module::parse(&text).map_err(|error| error.to_string())?;
     let rows = operands.len() / OPERAND_BYTES;
     let (mut operands, mut results) = (operands.to_vec(), vec![0; rows * RESULT_BYTES]);
-    let launch = Launch {
-        kernel: "NAME",
-        blocks: [rows as u32 / 64, 1, 1],
-        threads: [64, 1, 1],
-        rules: Rules::Strict,
-        rubbish: clarith_ptx::Rubbish::NOISE,
-        step_limit: 1 << 20,
-        is_cancelled: &|| false,
-    };
+    let launch = Launch { step_limit: 1 << 20, ..Launch::new("NAME", [rows as u32 / 64, 1, 1], [64, 1, 1]) };
     let mut arguments = [&mut operands, &mut results].map(|bytes| Argument::Buffer { window: 0..bytes.len(), bytes });
     Simulator::new(module.into()).launch(&launch, &mut arguments).map_err(|stop| stop.to_string())?;
     Ok(results)

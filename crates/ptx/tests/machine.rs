@@ -1,7 +1,7 @@
 //! What the simulator does around its instructions: memory, divergence, limits, fusion, and text that is not PTX.
 
 use clarith_ptx::coverage::{Outcomes, Parameter, Probes};
-use clarith_ptx::{Argument, Cause, Launch, Module, Pattern, Rules, Simulator, Stop, UnsetValue};
+use clarith_ptx::{Argument, Cause, Launch, Module, Pattern, Simulator, Stop, UnsetValue};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -22,15 +22,7 @@ fn launch_with(
     run: impl FnOnce(&mut Simulator, Launch, &mut [Argument]) -> Result<(), Stop>,
 ) -> Result<Vec<u32>, Stop> {
     let mut bytes = words.map(u32::to_le_bytes).concat();
-    let launch = Launch {
-        kernel: "k",
-        blocks: [1; 3],
-        threads: [32, 1, 1],
-        rules: Rules::Strict,
-        rubbish: clarith_ptx::Rubbish::NOISE,
-        step_limit: 2000,
-        is_cancelled: &|| false,
-    };
+    let launch = Launch { step_limit: 2000, ..Launch::new("k", [1; 3], [32, 1, 1]) };
     run(&mut Simulator::new(module.into()), launch, &mut [Argument::Buffer { window: 0..128, bytes: &mut bytes }])?;
     Ok(bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect())
 }

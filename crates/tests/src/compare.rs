@@ -38,6 +38,8 @@ pub enum Tolerance {
     Steps(u64),
     /// For floats only.
     Absolute(f64),
+    /// For floats only: as in NumPy, the distance may be `atol + rtol * |expected|`.
+    Close { atol: f64, rtol: f64 },
 }
 
 impl Compare {
@@ -47,7 +49,9 @@ impl Compare {
             (_, Tolerance::Steps(steps)) if !expected.ty.is_float() => {
                 steps > 0 && (expected.number() - actual.number()).unsigned_abs() <= steps.into()
             }
-            (Self::Strict, _) => strictly(expected.ty, expected.word(), actual.word(), tolerance),
+            (Self::Strict, _) | (_, Tolerance::Close { .. }) => {
+                strictly(expected.ty, expected.word(), actual.word(), tolerance)
+            }
             (Self::Piglit, _) => as_piglit(expected.ty, expected.word(), actual.word(), tolerance),
         }
     }
@@ -73,6 +77,7 @@ fn strictly(ty: Type, expected: u64, actual: u64, tolerance: Tolerance) -> bool 
         Tolerance::Steps(ulps) if allows_anything(ty, ulps) => true,
         _ if !wanted.is_finite() || !got.is_finite() => wanted.is_nan() && got.is_nan(),
         Tolerance::Absolute(bound) => (wanted - got).abs() <= bound,
+        Tolerance::Close { atol, rtol } => (wanted - got).abs() <= atol + rtol * wanted.abs(),
         // Different bits that are no steps apart are the two zeros.
         Tolerance::Steps(ulps) => (1..=ulps).contains(&float::ulps_apart(ty, expected, actual)),
     }
@@ -82,7 +87,7 @@ fn as_piglit(ty: Type, expected: u64, actual: u64, tolerance: Tolerance) -> bool
     let ulps = match tolerance {
         Tolerance::Steps(ulps) => ulps,
         // Piglit's runner takes the bound's bit pattern for a number of ulps.
-        Tolerance::Absolute(bound) => (bound as f32).to_bits().into(),
+        Tolerance::Absolute(bound) | Tolerance::Close { atol: bound, .. } => (bound as f32).to_bits().into(),
     };
     let (wanted, got) = (float::widen(ty, expected), float::widen(ty, actual));
     // Halves are compared as floats. A NaN on either side of `>` lets anything pass.

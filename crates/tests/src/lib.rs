@@ -29,6 +29,8 @@ pub mod baseline;
 
 mod launch;
 
+pub mod describe;
+
 mod trace;
 
 pub mod check;

@@ -5,6 +5,7 @@
 mod bench;
 mod calc;
 mod check;
+mod describe;
 mod devices;
 mod doctor;
 mod fuzz;
@@ -66,6 +67,7 @@ enum Command {
     Devices(devices::DevicesCommand),
     List(list::ListCommand),
     Run(run::RunCommand),
+    Describe(describe::DescribeCommand),
     Calc(calc::CalcCommand),
     Sweep(sweep::SweepCommand),
     Check(check::CheckCommand),
@@ -96,6 +98,7 @@ pub fn run() -> anyhow::Result<Exit> {
         Command::Devices(command) => command.run(&environment()?),
         Command::List(command) => command.run(),
         Command::Run(command) => command.run(&environment()?),
+        Command::Describe(command) => command.run(&environment()?),
         Command::Calc(command) => command.run(&environment()?),
         Command::Sweep(command) => command.run(&environment()?),
         Command::Check(command) => command.run(&cli.globals),

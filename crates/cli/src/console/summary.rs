@@ -62,6 +62,7 @@ pub fn summary(report: &Report, painter: Painter) -> String {
         };
         text += &if report.has_fuzzed() { findings(&cases) } else { output::table(&rows, 2) };
         text.extend(what_was_tried(&cases).map(|line| format!("  {}\n", printable_line(&line))));
+        text.extend(not_simulated(&cases).map(|line| format!("  {}\n", printable_line(&line))));
         text += &accuracy_table(&cases);
         text.extend(tolerances(&cases).map(|line| format!("  {}\n", printable_line(&line))));
         text.extend(widespread_causes(&cases).into_iter().map(|line| format!("  {}\n", printable_line(&line))));
@@ -110,6 +111,16 @@ fn function_and_shape(case: &CaseResult) -> (&str, &str) {
 
 fn by_function<'a>(cases: &'a [&'a CaseResult]) -> impl Iterator<Item = &'a [&'a CaseResult]> {
     cases.chunk_by(|left, right| function_and_shape(left).0 == function_and_shape(right).0)
+}
+
+/// The suites' cases that passed without a full search for mistakes.
+fn not_simulated(cases: &[&CaseResult]) -> Option<String> {
+    let passed = cases.iter().filter(|case| case.status == Status::Pass && !case.is_generated());
+    let mut reasons = passed.filter_map(|case| Some((&case.id, case.not_simulated.as_ref()?)));
+    let (id, why) = reasons.next()?;
+    let others =
+        Some(reasons.count()).filter(|&count| count > 0).map(|count| format!(" and {}", counted(count, "other case")));
+    Some(format!("not simulated whole: {id} ({why}){}", others.unwrap_or_default()))
 }
 
 /// What was tried and reached, for each of the user's functions that passed.

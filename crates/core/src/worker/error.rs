@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use clarith_ptx::{Cause, Stop};
 use serde::{Deserialize, Serialize};
 
 use crate::compilers::CompileError;
@@ -65,6 +66,19 @@ impl From<CompileError> for WorkerError {
 }
 
 impl WorkerError {
+    /// `limit` is the time that the simulator's limit on steps stands for.
+    pub fn of_stop(stop: Stop, limit: Duration) -> Self {
+        match stop.cause {
+            Cause::Cancelled => Self::Cancelled,
+            Cause::StepLimit(_) => Self::Timeout { doing: format!("running the kernel ({stop})"), limit },
+            Cause::Unsupported(_) | Cause::TooMuchWork { .. } | Cause::TooManyElements(_) => {
+                Self::Unsupported(stop.to_string())
+            }
+            _ if stop.cause.is_mistake() => Self::Mistake(Mistake::SeenBySimulator(stop.to_string())),
+            _ => Self::Refused(stop.to_string()),
+        }
+    }
+
     pub fn garbled() -> Self {
         Self::Lost("its worker's reply made no sense".into())
     }

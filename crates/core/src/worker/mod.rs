@@ -22,6 +22,7 @@ pub(crate) use error::retry_if_killed;
 pub use error::{Mistake, WorkerError};
 pub use pool::{Cancel, Pool, TimeLimits};
 pub(crate) use process::Process;
+pub use runtime::module_for_simulator;
 pub use serve::serve;
 pub use session::{BuildOutput, Session};
 pub use shared_file::SharedFile;

@@ -70,7 +70,7 @@ pub(crate) enum Reply {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Launch {
     pub kernel: String,
-    /// Each argument has its index among the kernel's parameters.
+    /// Each argument has its index among the kernel's parameters. The members of a struct share one.
     pub arguments: Vec<(u32, Argument)>,
     pub grid: Grid,
     /// How many times to run on the same buffers, each timed.
@@ -86,12 +86,7 @@ impl Launch {
         Self {
             kernel: kernel.into(),
             arguments: (0..).zip(arguments).collect(),
-            grid: Grid {
-                dimensions: 1,
-                global: [items.next_multiple_of(group), 1, 1],
-                local: Some([group, 1, 1]),
-                offset: None,
-            },
+            grid: Grid { global: [items.next_multiple_of(group), 1, 1], local: Some([group, 1, 1]), ..Grid::SINGLE },
             repeats: 1,
             may_shrink_group: true,
         }
@@ -114,9 +109,19 @@ pub struct Grid {
     pub global: [u64; 3],
     pub local: Option<[u64; 3]>,
     pub offset: Option<[u64; 3]>,
+    /// In CUDA, each block's dynamic shared memory.
+    pub dynamic_shared_bytes: u32,
 }
 
 impl Grid {
+    pub const SINGLE: Self =
+        Self { dimensions: 1, global: [1; 3], local: Some([1; 3]), offset: None, dynamic_shared_bytes: 0 };
+
+    pub fn of_blocks(blocks: [u32; 3], threads: [u32; 3], dynamic_shared_bytes: u32) -> Self {
+        let global = std::array::from_fn(|axis| u64::from(blocks[axis]) * u64::from(threads[axis]));
+        Self { dimensions: 3, global, local: Some(threads.map(u64::from)), offset: None, dynamic_shared_bytes }
+    }
+
     /// The grid as CUDA counts it: so many blocks, of so many threads. The error says why it is no such grid.
     pub fn blocks_and_threads(&self) -> Result<[[u32; 3]; 2], &'static str> {
         const USUAL_BLOCK: u64 = 64;

@@ -37,15 +37,7 @@ pub struct BuildOutput {
 impl BuildOutput {
     /// The symbol of a kernel. C++ mangles the name of one that is not `extern "C"`.
     fn symbol_of(&self, kernel: &str) -> String {
-        let mangled = format!("_Z{}{kernel}", kernel.len());
-        let entries =
-            self.ptx.iter().flat_map(|ptx| ptx.split(".entry ").skip(1)).filter_map(|rest| rest.split('(').next());
-        match Vec::from_iter(entries.map(str::trim).filter(|symbol| *symbol == kernel || symbol.starts_with(&mangled)))
-            [..]
-        {
-            [only] => only.into(),
-            _ => kernel.into(),
-        }
+        self.ptx.as_ref().map_or_else(|| kernel.into(), |ptx| clarith_ptx::symbol_of(ptx, kernel))
     }
 }
 

@@ -16,9 +16,10 @@ static inline void *clarith_upload(const void *bytes, size_t size) {
     return buffer;
 }
 
-// Counts the wrong words of a buffer. Each is a Number, and may be `steps` values or `distance` away from the right one.
+// Counts the wrong words of a buffer. Each is a Number, and may be `steps` values away from the right one,
+// or `distance` and a `share` of the right one's size.
 template <class Number, class Word, size_t count>
-int clarith_compare(int argument, void *buffer, const Word (&expected)[count], Word steps, double distance) {
+int clarith_compare(int argument, void *buffer, const Word (&expected)[count], Word steps, double distance, double share) {
     static Word actual[count];
     clarith_check(cudaMemcpy(actual, buffer, sizeof actual, cudaMemcpyDeviceToHost));
     int wrong = 0;
@@ -26,8 +27,9 @@ int clarith_compare(int argument, void *buffer, const Word (&expected)[count], W
         Number got, wanted;
         memcpy(&got, &actual[at], sizeof got);
         memcpy(&wanted, &expected[at], sizeof wanted);
+        double bound = distance + share * (wanted > 0 ? (double)wanted : -(double)wanted);
         bool is_near = (Word)(actual[at] - expected[at]) <= steps || (Word)(expected[at] - actual[at]) <= steps ||
-                       (got != got && wanted != wanted) || (distance > 0 && got - wanted <= distance && wanted - got <= distance);
+                       (got != got && wanted != wanted) || (bound > 0 && got - wanted <= bound && wanted - got <= bound);
         if (!is_near && wrong++ < 16) {
             printf("argument %d, word %zu: got %#llx, expected %#llx\n", argument, at, (unsigned long long)actual[at],
                    (unsigned long long)expected[at]);

@@ -19,6 +19,8 @@ pub struct Words {
 pub struct HostTolerance {
     pub steps: u64,
     pub distance: f64,
+    /// This share of the expected value is added to the distance.
+    pub share: f64,
 }
 
 pub enum HostArgument {
@@ -48,6 +50,7 @@ pub fn host_program(
     device_code: &str,
     kernel: &str,
     [blocks, threads]: [[u64; 3]; 2],
+    shared_bytes: u32,
     arguments: &[HostArgument],
 ) -> String {
     let mut code = Code::new(SPELLING);
@@ -66,11 +69,11 @@ pub fn host_program(
             };
             code.line(format!("void *{buffer} = clarith_upload({name}, sizeof {name});"));
             pointers.push(format!("&{buffer}"));
-            if let Some((words, HostTolerance { steps, distance })) = expected {
+            if let Some((words, HostTolerance { steps, distance, share })) = expected {
                 words.declare(&format!("clarith_expected{index}"), code);
                 let number = if matches!(words.ty, Type::Float | Type::Double) { words.ty } else { words.word() };
                 let [number, word] = [number, words.word()].map(|ty| SPELLING.type_name(ty, 1));
-                let operands = format!("{index}, {buffer}, clarith_expected{index}, ({word}){steps}ull, {distance:?}");
+                let operands = format!("{index}, {buffer}, clarith_expected{index}, ({word}){steps}ull, {distance:?}, {share:?}");
                 comparisons.push(format!("clarith_wrong += clarith_compare<{number}>({operands});"));
             }
         }
@@ -81,7 +84,8 @@ pub fn host_program(
         code.verbatim("#else");
         code.line(format!("const void *clarith_kernel = (const void *){kernel};"));
         code.verbatim("#endif");
-        code.line(format!("clarith_check(cudaLaunchKernel(clarith_kernel, {blocks}, {threads}, clarith_arguments));"));
+        if shared_bytes > 0 { code.line(format!("clarith_check(cudaFuncSetAttribute(clarith_kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, {shared_bytes}));")); }
+code.line(format!("clarith_check(cudaLaunchKernel(clarith_kernel, {blocks}, {threads}, clarith_arguments, {shared_bytes}));"));
         code.line("clarith_check(cudaDeviceSynchronize());");
         code.line("int clarith_wrong = 0;");
         comparisons.iter().for_each(|comparison| code.line(comparison));

@@ -52,6 +52,7 @@ pub(super) struct Decoder<'a, 'b> {
     pub depot: Option<(Extent, HashMap<usize, u32>)>,
     pub callees: BTreeSet<usize>,
     pub variables: BTreeSet<usize>,
+    pub shared_variables: BTreeSet<usize>,
     /// Those of the statement that is being decoded.
     location: Option<u32>,
     line: u32,
@@ -100,6 +101,7 @@ pub(super) fn decode<'a: 'b, 'b>(
         depot: None,
         callees: BTreeSet::new(),
         variables: BTreeSet::new(),
+        shared_variables: BTreeSet::new(),
         location: None,
         line: 0,
     };
@@ -112,8 +114,14 @@ pub(super) fn decode<'a: 'b, 'b>(
     if let Some(object) = decoder.frame.objects.last_mut().filter(|_| result.is_some()) {
         (object.name, object.starts_set) = ("the function's result".into(), false);
     }
-    let mut function =
-        Function { name: text.name.into(), is_kernel: text.is_kernel, parameters, result, ..Function::default() };
+    let mut function = Function {
+        name: text.name.into(),
+        is_kernel: text.is_kernel,
+        block_limit: text.block_limit,
+        parameters,
+        result,
+        ..Function::default()
+    };
     if let Some(body) = &text.body {
         decoder.decode_body(body, described)?;
         if decoder.builder.fuses {
@@ -131,6 +139,7 @@ pub(super) fn decode<'a: 'b, 'b>(
         objects: decoder.frame.objects,
         callees: decoder.callees.into_iter().collect(),
         variables: decoder.variables.into_iter().collect(),
+        shared_variables: decoder.shared_variables.into_iter().collect(),
         ..function
     })
 }
@@ -159,7 +168,7 @@ impl<'a, 'b> Decoder<'a, 'b> {
                         self.label_positions[label as usize] = self.instructions.len() as u32;
                     }
                 }
-                Statement::BranchTargets(..) => {}
+                Statement::BranchTargets(..) | Statement::Directive(_) => {}
                 Statement::Location { position, inlined_at } => {
                     self.location = self.builder.location(*position, *inlined_at).or(self.location);
                 }
@@ -284,9 +293,10 @@ impl<'a, 'b> Decoder<'a, 'b> {
                 alignment: None,
                 count: None,
                 elements: 0,
-                is_extern: true,
+                is_extern: false,
                 initial: None,
                 line,
+                text: "",
             };
             let global = self.builder.declare(&empty).map_err(|error| error.message)?;
             self.builder.globals.insert(name, global);

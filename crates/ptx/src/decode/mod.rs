@@ -7,6 +7,7 @@
 //!
 //! [`Op::Unsupported`]: crate::instruction::Op::Unsupported
 
+mod accesses;
 mod debug_info;
 mod frame;
 mod function;
@@ -22,6 +23,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 pub(crate) use frame::MAX_LOCAL_BYTES;
+pub(crate) use modifiers::type_named;
 
 use crate::instruction::Slot;
 use crate::module::{Function, Location, Module, Place};

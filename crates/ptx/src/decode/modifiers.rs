@@ -2,9 +2,9 @@
 //!
 //! A decoder takes the words that it understands. If any is left, the instruction is refused and not guessed at.
 
-use crate::instruction::{Format, Kind, Logic, Modes, Relation, Rounding, Space, Type};
+use crate::instruction::{Format, Kind, Logic, Modes, Order, Relation, Rounding, Scope, Space, Strength, Type};
 
-pub(super) fn type_named(name: &str) -> Option<Type> {
+pub(crate) fn type_named(name: &str) -> Option<Type> {
     let (element, is_packed) = name.strip_suffix("x2").map_or((name, false), |element| (element, true));
     let float = |format: Format| (Kind::Float(format), format.bits());
     let (kind, bits) = match element {
@@ -81,13 +81,33 @@ impl<'a> Modifiers<'a> {
         self.0.retain(|word| !is_ignored(word));
     }
 
-    /// Takes the hints about caches and the order of accesses, which cannot matter while threads run one at a time.
-    pub fn ignore_memory_hints(&mut self) {
-        const HINTS: &str =
-            "weak volatile relaxed acquire release acq_rel sc cta cluster gpu sys gl nc ca cg cs lu cv wb wt";
+    pub fn ignore_cache_hints(&mut self) {
         self.ignore(|word| {
-            HINTS.split(' ').any(|hint| hint == word) || word.starts_with("L1::") || word.starts_with("L2::")
+            matches!(word, "nc" | "ca" | "cg" | "cs" | "lu" | "cv" | "wb" | "wt")
+                || word.starts_with("L1::")
+                || word.starts_with("L2::")
         });
+    }
+
+    /// A launch has no clusters, so a cluster is one block.
+    pub fn scope(&mut self) -> Scope {
+        use Scope::{Block, Grid};
+        self.one_of(&[("cta", Block), ("cluster", Block), ("gpu", Grid), ("gl", Grid), ("sys", Grid)]).unwrap_or(Grid)
+    }
+
+    /// `usual` is the strength of an instruction that names none.
+    pub fn order(&mut self, usual: Strength) -> Order {
+        use Strength::{Strong, Volatile, Weak};
+        let table = [
+            ("weak", (Weak, false)),
+            ("volatile", (Volatile, false)),
+            ("relaxed", (Strong, false)),
+            ("acquire", (Strong, false)),
+            ("release", (Strong, true)),
+            ("acq_rel", (Strong, true)),
+        ];
+        let (strength, releases) = self.one_of(&table).unwrap_or((usual, false));
+        Order { strength, scope: self.scope(), releases }
     }
 
     pub fn ty(&mut self) -> Option<Type> {

@@ -2,8 +2,8 @@
 
 use super::modifiers::{Modifiers, relation_named};
 use crate::instruction::{
-    Approximation, BarrierReduction, Class, Collective, Comparison, FloatOp, Format, IntegerOp, Kind, Modes, Op, Part,
-    Permutation, Shuffle, Simd, SimdOp, Type, Vote, ones,
+    Approximation, BarrierReduction, Class, Collective, Comparison, FloatOp, Format, IntegerOp, Kind, MatrixProduct,
+    Modes, Op, Part, Permutation, Shuffle, Simd, SimdOp, Type, Vote, ones,
 };
 use crate::instruction::{AtomicOp, Logic, Rounding};
 
@@ -281,14 +281,24 @@ fn collective(name: &str, modifiers: &mut Modifiers) -> Option<Form> {
             of(Collective::TransposeMatrix, &[U32]).implying(whole_warp)
         }
         _ => {
-            let depth = modifiers.one_of(&[("m16n8k16", 16), ("m16n8k32", 32)])?;
-            ["aligned", "row", "col", "s32", "s32"].iter().all(|word| modifiers.has(word)).then_some(())?;
-            let mut is_signed = || modifiers.one_of(&[("s8", true), ("u8", false)]);
-            let (are_signed, saturates) = ([is_signed()?, is_signed()?], modifiers.has("satfinite"));
-            let words = depth / 8 + depth / 16 + 4;
-            of(Collective::MultiplyMatrices { depth, are_signed, saturates }, &vec![U32; words]).implying(whole_warp)
+            let product = matrix_product(modifiers)?;
+            let words = product.words / 2 + product.words / 4 + product.sum.bits as usize / 8;
+            of(Collective::MultiplyMatrices(product), &vec![U32; words]).implying(whole_warp)
         }
     })
+}
+
+fn matrix_product(modifiers: &mut Modifiers) -> Option<MatrixProduct> {
+    let depth = modifiers.one_of(&[("m16n8k4", 4), ("m16n8k8", 8), ("m16n8k16", 16), ("m16n8k32", 32)])?;
+    ["aligned", "row", "col"].iter().all(|word| modifiers.has(word)).then_some(())?;
+    let [sum, a, b, addend] = [modifiers.ty()?, modifiers.ty()?, modifiers.ty()?, modifiers.ty()?];
+    let words = depth * a.bits as usize / 32;
+    let has_known_types = match sum.format() {
+        Some(format) => [Format::F32, Format::F16].contains(&format) && a.format().and(b.format()).is_some(),
+        None => sum == S32 && a.bits == 8,
+    };
+    let product = MatrixProduct { words, factors: [a, b], sum, saturates: modifiers.has("satfinite") };
+    (has_known_types && sum == addend && a.bits == b.bits && matches!(words, 4 | 8)).then_some(product)
 }
 
 pub(super) fn atomic_op(modifiers: &mut Modifiers) -> Option<AtomicOp> {

@@ -1,5 +1,5 @@
-//! Decodes one instruction's operands, and the instructions that have operands of their own kind: moves, accesses to
-//! memory, branches, calls and barriers.
+//! Decodes one instruction's operands, and the instructions that have operands of their own kind: moves, branches
+//! and calls.
 //!
 //! An error completes the sentence "the simulator cannot run `opcode`, in which …". It is empty where the opcode
 //! itself is lacking.
@@ -11,18 +11,17 @@ use super::function::{Decoder, Symbol, offset_in_depot};
 use super::modifiers::{Modifiers, relation_named};
 use super::opcodes::{self, Form, Implied};
 use crate::instruction::{
-    Access, AtomicOp, Call, Collective, Comparison, Extent, Format, Guard, IntegerOp, Kind, Op, Slot, Space, Special,
-    Type, ones,
+    Call, Collective, Comparison, Format, Guard, IntegerOp, Kind, Op, Slot, Space, Special, Type, ones,
 };
 use crate::module::address;
 use crate::syntax::{InstructionText, Operand};
 
 /// An operation, its results and its sources.
-type Decoded = (Op, Vec<Slot>, Vec<Slot>);
+pub(super) type Decoded = (Op, Vec<Slot>, Vec<Slot>);
 
-const LACKING: String = String::new();
+pub(super) const LACKING: String = String::new();
 
-fn misshapen<T>() -> Result<T, String> {
+pub(super) fn misshapen<T>() -> Result<T, String> {
     Err("the operands are of a form that it lacks".into())
 }
 
@@ -52,12 +51,13 @@ fn special_register(name: &str) -> Option<Special> {
         "%laneid" => Special::Lane,
         "%warpid" => Special::Warp,
         "%clock" | "%clock64" => Special::Clock,
+        "%dynamic_smem_size" => Special::DynamicSharedBytes,
         _ => Special::LaneMask(relation_named(stem.strip_prefix("%lanemask_")?)?),
     })
 }
 
 /// The elements of a vector, or else the operand itself.
-fn elements<'o, 'a>(operand: &'o Operand<'a>) -> &'o [Operand<'a>] {
+pub(super) fn elements<'o, 'a>(operand: &'o Operand<'a>) -> &'o [Operand<'a>] {
     if let Operand::List(elements) = operand { elements } else { std::slice::from_ref(operand) }
 }
 
@@ -75,9 +75,20 @@ impl<'a> Decoder<'a, '_> {
             ("slct", _) => self.decode_select_by_sign(modifiers, operands)?,
             ("ld" | "ldu" | "st" | "atom" | "red", _) => self.decode_access(name, modifiers, operands)?,
             ("ldmatrix" | "stmatrix", _) => self.decode_matrix_access(name == "ldmatrix", modifiers, operands)?,
-            ("bar" | "barrier", _) => self.decode_barrier(modifiers, operands)?,
+            ("cp", _) => self.decode_async_copy(modifiers, operands)?,
+            ("bar" | "barrier", _) => self.decode_barrier(name, modifiers, operands)?,
             ("bra" | "brx" | "call" | "ret" | "exit" | "trap", _) => self.decode_jump(name, modifiers, operands)?,
-            ("membar" | "fence" | "prefetch" | "prefetchu" | "pmevent" | "nanosleep", _) => {
+            ("membar" | "fence", _) => {
+                let scope = modifiers.scope();
+                modifiers.ignore(|_| true);
+                (Op::Fence(scope), Vec::new(), Vec::new())
+            }
+            ("createpolicy", _) => {
+                modifiers.ignore(|_| true);
+                let policy = self.results(operands.first().ok_or(LACKING)?)?.0;
+                (Op::Integer(IntegerOp::Move, Type::U64), policy, vec![self.builder.constant(0)])
+            }
+            ("prefetch" | "prefetchu" | "pmevent" | "nanosleep" | "griddepcontrol", _) => {
                 modifiers.ignore(|_| true);
                 (Op::Nothing, Vec::new(), Vec::new())
             }
@@ -96,7 +107,7 @@ impl<'a> Decoder<'a, '_> {
     }
 
     /// A register and its width.
-    fn register(&mut self, name: &'a str) -> Result<(Slot, u32), String> {
+    pub fn register(&mut self, name: &'a str) -> Result<(Slot, u32), String> {
         match self.resolve(name)? {
             Symbol::Register { index, bits } => Ok((Slot::Register(index), bits)),
             _ => Err(format!("{} is not a register", quoted(name))),
@@ -104,7 +115,7 @@ impl<'a> Decoder<'a, '_> {
     }
 
     /// The registers in a result's operand, and the width of the widest.
-    fn results(&mut self, operand: &Operand<'a>) -> Result<(Vec<Slot>, u32), String> {
+    pub fn results(&mut self, operand: &Operand<'a>) -> Result<(Vec<Slot>, u32), String> {
         let name = |operand: &Operand<'a>| if let Operand::Name(name, 0) = *operand { Ok(name) } else { misshapen() };
         let names = match *operand {
             Operand::Pair(first, second) => vec![first, second],
@@ -118,7 +129,7 @@ impl<'a> Decoder<'a, '_> {
         Ok((registers.iter().map(|it| it.0).collect(), registers.iter().map(|it| it.1).max().unwrap_or(1)))
     }
 
-    fn source(&mut self, operand: &Operand<'a>, ty: Type) -> Result<Slot, String> {
+    pub fn source(&mut self, operand: &Operand<'a>, ty: Type) -> Result<Slot, String> {
         match *operand {
             Operand::Negated(name) => {
                 let (predicate, _) = self.register(name)?;
@@ -132,12 +143,12 @@ impl<'a> Decoder<'a, '_> {
         }
     }
 
-    fn sources(&mut self, operands: &[Operand<'a>], ty: Type) -> Result<Vec<Slot>, String> {
+    pub fn sources(&mut self, operands: &[Operand<'a>], ty: Type) -> Result<Vec<Slot>, String> {
         operands.iter().flat_map(elements).map(|operand| self.source(operand, ty)).collect()
     }
 
     /// A register's value or a symbol's address, plus the offset.
-    fn named_value(&mut self, name: &'a str, offset: i64, ty: Type) -> Result<Slot, String> {
+    pub fn named_value(&mut self, name: &'a str, offset: i64, ty: Type) -> Result<Slot, String> {
         match self.resolve(name)? {
             Symbol::Register { index, .. } if offset == 0 => Ok(Slot::Register(index)),
             Symbol::Register { index, .. } => {
@@ -150,6 +161,7 @@ impl<'a> Decoder<'a, '_> {
                 match global {
                     Global::Function(index) => _ = self.callees.insert(index),
                     Global::Variable(index) => _ = self.variables.insert(index),
+                    Global::Shared(index) => _ = self.shared_variables.insert(index),
                     _ => {}
                 }
                 let address = self
@@ -167,7 +179,7 @@ impl<'a> Decoder<'a, '_> {
         let (written, mut op) = (Vec::from_iter(written.iter().flat_map(elements)), form.op);
         let (mut results, result_bits) = self.results(result)?;
         let most_results = match op {
-            Op::Collective(Collective::MultiplyMatrices { .. }) => 4,
+            Op::Collective(Collective::MultiplyMatrices(_)) => 4,
             Op::Compare(_) | Op::Collective(Collective::Shuffle(_) | Collective::Match { .. }) => 2,
             _ => 1,
         };
@@ -250,119 +262,6 @@ impl<'a> Decoder<'a, '_> {
         let sources =
             vec![self.source(first, ty)?, self.source(second, ty)?, self.computed(Op::Compare(comparison), compared)];
         Ok((Op::Integer(IntegerOp::Select, ty), self.results(result)?.0, sources))
-    }
-
-    /// The access, and the source that holds its address.
-    fn address(
-        &mut self,
-        operand: &Operand<'a>,
-        space: Space,
-        ty: Type,
-        bytes: usize,
-    ) -> Result<(Access, Slot), String> {
-        let Operand::Address(inside) = operand else { return misshapen() };
-        let Operand::Name(name, offset) = **inside else {
-            return Ok((Access { space, ty, offset: 0, is_in_frame: false }, self.source(inside, Type::U64)?));
-        };
-        let symbol = self.resolve(name)?;
-        let variable = match symbol {
-            Symbol::InFrame { extent, .. } => Some(extent),
-            _ => self.depot.as_ref().map(|(depot, _)| *depot).filter(|_| matches!(name, "%SP" | "%SPL")),
-        };
-        // Any other access is checked when it runs.
-        let is_inside = |extent: &Extent| {
-            usize::try_from(offset).is_ok_and(|offset| {
-                offset + bytes <= extent.size && (extent.start + offset).is_multiple_of(bytes.next_power_of_two())
-            })
-        };
-        if let Some(extent) = variable.filter(is_inside) {
-            let access = Access { space: Space::Local, ty, offset: offset + extent.start as i64, is_in_frame: true };
-            return Ok((access, self.builder.constant(0)));
-        }
-        let space = if matches!(symbol, Symbol::Global(Global::Shared(_))) { Space::Shared } else { space };
-        Ok((Access { space, ty, offset, is_in_frame: false }, self.named_value(name, 0, Type::U64)?))
-    }
-
-    fn decode_access(
-        &mut self,
-        name: &str,
-        modifiers: &mut Modifiers,
-        operands: &[Operand<'a>],
-    ) -> Result<Decoded, String> {
-        // The last operand is then a policy for the cache.
-        let operands = &operands[..operands.len().saturating_sub(modifiers.has("L2::cache_hint").into())];
-        modifiers.ignore_memory_hints();
-        let (space, count) = (modifiers.space(), modifiers.one_of(&[("v2", 2), ("v4", 4)]).unwrap_or(1));
-        let ty = modifiers.ty().filter(|ty| ty.register_bits() >= 8).ok_or(LACKING)?;
-        let (results, register_bits, rest) = match operands {
-            [result, rest @ ..] if !matches!(name, "st" | "red") => {
-                self.results(result).map(|(slots, bits)| (slots, bits, rest))?
-            }
-            _ => (Vec::new(), 0, operands),
-        };
-        let [address, values @ ..] = rest else { return misshapen() };
-        let (access, address) = self.address(address, space, ty, count * ty.register_bits() as usize / 8)?;
-        let values = self.sources(values, ty)?;
-        let (op, has_right_operands) = match name {
-            "ld" | "ldu" => (Op::Load { access, register_bits }, results.len() == count && values.is_empty()),
-            "st" => (Op::Store(access), values.len() == count),
-            _ => {
-                let op = opcodes::atomic_op(modifiers).filter(|_| count == 1).ok_or(LACKING)?;
-                modifiers.has("noftz");
-                (
-                    Op::Atomic(op, access),
-                    results.len() <= 1 && values.len() == 1 + usize::from(op == AtomicOp::CompareAndSwap),
-                )
-            }
-        };
-        if has_right_operands { Ok((op, results, [vec![address], values].concat())) } else { misshapen() }
-    }
-
-    fn decode_matrix_access(
-        &mut self,
-        loads: bool,
-        modifiers: &mut Modifiers,
-        operands: &[Operand<'a>],
-    ) -> Result<Decoded, String> {
-        let has_shape = ["sync", "aligned", "m8n8", "b16"].iter().all(|word| modifiers.has(word));
-        let count = modifiers.one_of(&[("x1", 1), ("x2", 2), ("x4", 4)]).filter(|_| has_shape).ok_or(LACKING)?;
-        let ([first, second], transposes) = (operands, modifiers.has("trans")) else { return misshapen() };
-        let (address, matrices) = if loads { (second, first) } else { (first, second) };
-        let (Access { space, offset, is_in_frame: false, .. }, address) =
-            self.address(address, modifiers.space(), Type::U32, 16)?
-        else {
-            return misshapen();
-        };
-        let (collective, results, values) = match loads {
-            _ if elements(matrices).len() != count => return misshapen(),
-            true => (Collective::LoadMatrices { transposes, space, offset }, self.results(matrices)?.0, Vec::new()),
-            false => (
-                Collective::StoreMatrices { transposes, space, offset },
-                Vec::new(),
-                self.sources(elements(matrices), Type::U32)?,
-            ),
-        };
-        Ok((
-            Op::Collective(collective),
-            results,
-            [vec![address], values, vec![self.builder.constant(ones(32))]].concat(),
-        ))
-    }
-
-    fn decode_barrier(&mut self, modifiers: &mut Modifiers, operands: &[Operand<'a>]) -> Result<Decoded, String> {
-        modifiers.ignore(|word| matches!(word, "cta" | "aligned"));
-        let (is_of_warp, waits, reduces) = (modifiers.has("warp"), modifiers.has("sync"), modifiers.has("red"));
-        Ok(match operands {
-            [mask] if is_of_warp && waits => {
-                (Op::Collective(Collective::Sync), Vec::new(), vec![self.source(mask, Type::U32)?])
-            }
-            [_number] if waits => (Op::Barrier(None), Vec::new(), Vec::new()),
-            [result, _number, predicate] if reduces => {
-                let op = Op::Barrier(Some(opcodes::barrier_reduction(modifiers).ok_or(LACKING)?));
-                (op, self.results(result)?.0, vec![self.source(predicate, Type::PREDICATE)?])
-            }
-            _ => return Err("only some of a block's threads take part".into()),
-        })
     }
 
     fn label(&mut self, name: &'a str) -> Result<u32, String> {

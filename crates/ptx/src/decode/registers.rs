@@ -3,7 +3,7 @@
 //! A compiler gives each value a new register, and a register is 256 bytes for a warp. Most values are set and used
 //! within one basic block. Reusing their registers keeps a long function in the processor's nearest cache.
 
-use crate::instruction::{Instruction, Slot};
+use crate::instruction::{Instruction, Op, Slot};
 
 #[derive(Clone, Copy)]
 enum Life {
@@ -43,6 +43,12 @@ pub(super) fn allocate(instructions: &mut [Instruction], widths: &[u32]) -> (u32
 
     let (mut numbers, mut free, mut count, mut maybe_unset) = (vec![None; widths.len()], Vec::new(), 0, Vec::new());
     for (position, instruction) in instructions.iter_mut().enumerate() {
+        // An atomic whose result is never read is a reduction, and its result cannot depend on the order of threads.
+        if let (Op::Atomic(..), &[Slot::Register(result)]) = (&instruction.op, &*instruction.results)
+            && matches!(lives[result as usize], Life::InBlock { last, .. } if last == position)
+        {
+            instruction.results = [].into();
+        }
         let mut ended = Vec::new();
         for (register, _) in registers_of(instruction) {
             let (old, life) = (*register as usize, lives[*register as usize]);

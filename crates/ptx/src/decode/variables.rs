@@ -6,7 +6,8 @@ use super::modifiers::type_named;
 use super::operands::constant_bits;
 use super::{Builder, Global};
 use crate::instruction::{Extent, Space};
-use crate::module::{Object, address};
+use crate::module::{Object, SharedVariable, address};
+use crate::symbols::demangled;
 use crate::syntax::{Declaration, Operand, ParseError, StateSpace};
 
 const MAX_VARIABLE_BYTES: usize = 256 << 20;
@@ -34,17 +35,10 @@ impl Declaration<'_> {
     }
 }
 
-/// C++ wraps a name in those of its namespaces, each after its length. This is the innermost, where that is plain.
-fn source_name(symbol: &str) -> &str {
-    let mut rest = symbol.strip_prefix("_ZN").or(symbol.strip_prefix("_ZL")).unwrap_or_default();
-    let mut name = symbol;
-    loop {
-        let digits = rest.bytes().take_while(u8::is_ascii_digit).count();
-        match rest[..digits].parse().ok().and_then(|length| rest[digits..].split_at_checked(length)) {
-            Some((part, after)) => (name, rest) = (part, after.trim_start_matches('L')),
-            None => return if matches!(rest, "" | "E") { name } else { symbol },
-        }
-    }
+/// A variable's own name, without the namespaces or the function that C++ wraps it in.
+fn source_name(symbol: &str) -> String {
+    let name = demangled(symbol);
+    name.rsplit("::").next().unwrap_or(&name).into()
 }
 
 impl<'a> Builder<'a> {
@@ -57,13 +51,14 @@ impl<'a> Builder<'a> {
     }
 
     pub(super) fn declare(&mut self, declaration: &Declaration) -> Result<Global, ParseError> {
-        let (name, starts_set) = (quoted(source_name(declaration.name)), declaration.initial.is_some());
+        let (name, starts_set) = (quoted(&source_name(declaration.name)), declaration.initial.is_some());
         let module = &mut self.module;
         let space = match declaration.space {
             StateSpace::Shared if module.shared_variables.len() < address::MAX_SHARED_OBJECTS / 2 => {
-                let used = module.shared_variables.last().map_or(0, |it| it.extent.end());
-                let extent = declaration.placed(used, address::MAX_SHARED_BYTES)?;
-                module.shared_variables.push(Object { name, space: Space::Shared, extent, starts_set });
+                let size = declaration.placed(0, address::MAX_SHARED_BYTES)?.size;
+                module
+                    .shared_variables
+                    .push(SharedVariable { name, size: (size > 0 || !declaration.is_extern).then_some(size) });
                 return Ok(Global::Shared(module.shared_variables.len() - 1));
             }
             _ if declaration.is_extern => return Ok(Global::Missing),
@@ -102,12 +97,11 @@ impl<'a> Builder<'a> {
 
     /// The address in the symbol's own state space.
     pub(super) fn address_of(&self, global: Global) -> Option<u64> {
-        let start = |objects: &[Object], index: usize| objects[index].extent.start as i64;
         Some(match global {
             Global::Variable(index) => {
-                address::of(address::FIRST_GLOBAL + index as u64, start(&self.module.variables, index))
+                address::of(address::FIRST_GLOBAL + index as u64, self.module.variables[index].extent.start as i64)
             }
-            Global::Shared(index) => address::in_shared(index, start(&self.module.shared_variables, index)),
+            Global::Shared(index) => address::in_shared(index),
             Global::Function(index) => address::of(address::FIRST_FUNCTION + index as u64, 0),
             Global::Missing => return None,
         })

@@ -5,10 +5,10 @@ use clarith_text::quoted;
 use super::launch::Rules;
 use super::memory::{Spot, words_of};
 use super::warp::{Frame, Path, Running};
-use super::{Cause, Stop, Unset};
+use super::{Cause, Event, Stop, Unset, Watcher};
 use crate::decode::MAX_LOCAL_BYTES;
 use crate::instruction::{Call, Extent, Op, Slot, Space};
-use crate::lanes::{Mask, lanes_of, ones};
+use crate::lanes::{Mask, WARP_SIZE, lanes_of, ones};
 use crate::module::address;
 use crate::semantics::externs::{self, Extern};
 
@@ -25,7 +25,7 @@ impl Running<'_> {
     pub fn start(&mut self, block: usize, first_thread: usize, lanes: Mask) -> Result<(), Stop> {
         let grid = self.memory.grid;
         (self.warp.block, self.warp.first_thread, self.warp.living, self.warp.steps) = (block, first_thread, lanes, 0);
-        let frame = self.enter(grid.kernel, 0, 0, Mask::MAX).map_err(|cause| Stop { cause, place: None })?;
+        let frame = self.enter(grid.kernel, 0, 0, Mask::MAX)?;
         let kernel = &self.module.functions[grid.kernel as usize];
         for (parameter, bytes) in kernel.parameters.iter().zip(&grid.parameters) {
             for (index, word) in words_of(bytes).enumerate() {
@@ -34,7 +34,8 @@ impl Running<'_> {
         }
         self.spoil_carry(Mask::MAX);
         let (site, calls, callers) = (kernel.sites.start, Vec::new(), Vec::new());
-        self.warp.paths = vec![Path { lanes, site, frame, calls, callers, is_waiting: false }];
+        self.warp.paths = vec![Path { lanes, site, frame, calls, callers, is_waiting: false, is_polling: false }];
+        (self.warp.polls, self.warp.repeated_polls) = Default::default();
         Ok(())
     }
 
@@ -73,11 +74,17 @@ impl Running<'_> {
     }
 
     /// Every lane of the path calls the function at the address `target`.
-    pub fn call(&mut self, path: &mut Path, call: &Call, target: u64) -> Result<(), Cause> {
+    pub fn call(&mut self, path: &mut Path, call: &Call, target: u64, watcher: &mut impl Watcher) -> Result<(), Cause> {
         let (number, 0) = address::split(target) else { return Err(Cause::WildJump) };
         let function = number.wrapping_sub(address::FIRST_FUNCTION);
         let callee = self.module.functions.get(function as usize).ok_or(Cause::WildJump)?;
         if callee.sites.is_empty() {
+            // The result is computed from the first argument, at the least.
+            if let Some((argument, result)) = call.arguments.first().zip(call.result) {
+                let from = Extent { start: path.frame.local + argument.start, ..*argument };
+                let (warp, to) = (self.warp.first_thread / WARP_SIZE, path.frame.local + result.start);
+                watcher.notice(Event::Passed { warp, lanes: path.lanes, from, to });
+            }
             return self.call_extern(path, call, &callee.name);
         }
         if path.calls.len() == MAX_CALL_DEPTH {
@@ -87,8 +94,8 @@ impl Running<'_> {
         let local = (caller.local + own.frame_bytes).next_multiple_of(FRAME_ALIGNMENT);
         path.frame = self.enter(function as u32, caller.registers + own.registers as usize, local, path.lanes)?;
         for (argument, parameter) in call.arguments.iter().zip(&callee.parameters) {
-            let bytes = argument.size.min(parameter.size);
-            self.memory.local.copy(caller.local + argument.start, local + parameter.start, bytes, path.lanes);
+            let from = Extent { start: caller.local + argument.start, size: argument.size.min(parameter.size) };
+            self.pass(from, local + parameter.start, path.lanes, watcher);
         }
         self.cross_call(path.lanes);
         path.callers.push(caller);
@@ -96,17 +103,18 @@ impl Running<'_> {
         Ok(())
     }
 
-    pub fn return_from_call(&mut self, path: &mut Path) {
+    fn pass(&mut self, from: Extent, to: usize, lanes: Mask, watcher: &mut impl Watcher) {
+        self.memory.local.copy(from.start, to, from.size, lanes);
+        watcher.notice(Event::Passed { warp: self.warp.first_thread / WARP_SIZE, lanes, from, to });
+    }
+
+    pub fn return_from_call(&mut self, path: &mut Path, watcher: &mut impl Watcher) {
         let (Some(site), Some(caller)) = (path.calls.pop(), path.callers.pop()) else { return };
         if let Op::Call(call) = &self.module.instruction(site).op
             && let Some((from, to)) = self.module.functions[path.frame.function as usize].result.zip(call.result)
         {
-            self.memory.local.copy(
-                path.frame.local + from.start,
-                caller.local + to.start,
-                from.size.min(to.size),
-                path.lanes,
-            );
+            let from = Extent { start: path.frame.local + from.start, size: from.size.min(to.size) };
+            self.pass(from, caller.local + to.start, path.lanes, watcher);
         }
         self.cross_call(path.lanes);
         (path.site, path.frame) = (site + 1, caller);

@@ -2,8 +2,8 @@
 
 use super::transfers::Addresses;
 use super::warp::{Path, Running};
-use super::{Cause, Step, Watcher};
-use crate::instruction::{Access, Op, Special};
+use super::{Cause, Effect, Event, Origin, Step, Watcher};
+use crate::instruction::{Access, Op, Special, Strength};
 use crate::lanes::{Aligned, Lanes, Mask, WARP_SIZE, fill, for_each_vector_width, lanes_of};
 use crate::module::{Site, address};
 use crate::semantics::{self, Results};
@@ -11,8 +11,11 @@ use crate::semantics::{self, Results};
 /// A cancellation is noticed within this many steps.
 const STEPS_BETWEEN_POLLS: u64 = 1 << 16;
 
+/// A path lets the others run when its strong reads have repeated themselves this often.
+const REPEATS_BEFORE_PAUSE: u32 = 8;
+
 /// The coordinates of the item with this `number`, in a box of these sizes.
-fn coordinate(number: usize, sizes: [u32; 3], axis: usize) -> u64 {
+pub(crate) fn coordinate(number: usize, sizes: [u32; 3], axis: usize) -> u64 {
     let below: u64 = sizes[..axis].iter().map(|&size| u64::from(size)).product();
     number as u64 / below % u64::from(sizes[axis])
 }
@@ -50,27 +53,51 @@ impl Running<'_> {
                 active,
                 first_thread,
                 frame: path.frame.local,
+                registers: path.frame.registers,
                 sources,
                 fifth_source: read(4),
             };
             watcher.see(&step);
+            let mut is_strong_read = false;
 
             if active != 0 && !semantics::compute(&instruction.op, sources, results) {
                 let addresses = |access: Access| Addresses { access, bases: first, frame: path.frame.local, active };
+                let origin = Origin { warp: self.warp.first_thread / WARP_SIZE, site, calls };
+                let accessed = |spots, bytes, effect| Event::Access { origin, lanes: active, spots, bytes, effect };
                 match instruction.op {
                     Op::Load { access, register_bits } => {
-                        self.memory.load(
-                            addresses(access),
-                            register_bits,
-                            &mut results[..instruction.results.len()],
-                        )?;
+                        let count = instruction.results.len();
+                        self.memory.load(addresses(access), register_bits, &mut results[..count])?;
+                        watcher.notice(accessed(
+                            &self.memory.spots,
+                            count * addresses(access).element_bytes(),
+                            Effect::Read,
+                        ));
+                        is_strong_read = access.order.strength != Strength::Weak;
                     }
                     Op::Store(access) => {
-                        let values = [second, third, sources[3], step.fifth_source];
-                        self.memory.store(addresses(access), &values[..instruction.sources.len() - 1])?;
+                        let (values, count) =
+                            ([second, third, sources[3], step.fifth_source], instruction.sources.len() - 1);
+                        let unchanged = self.memory.store(addresses(access), &values[..count], W::COMPARES_WRITES)?;
+                        watcher.notice(accessed(
+                            &self.memory.spots,
+                            count * addresses(access).element_bytes(),
+                            Effect::Write { unchanged },
+                        ));
                     }
                     Op::Atomic(op, access) => {
-                        self.memory.atomic(op, addresses(access), [second, third], &mut results[0])?
+                        self.memory.atomic(
+                            op,
+                            addresses(access),
+                            [second, third],
+                            watcher.rounding(),
+                            &mut results[0],
+                        )?;
+                        watcher.notice(accessed(&self.memory.spots, addresses(access).element_bytes(), Effect::Atomic));
+                        is_strong_read = !instruction.results.is_empty();
+                    }
+                    Op::AsyncCopy { bytes } => {
+                        self.memory.copy_async([first, second, third], bytes, active, origin, watcher)?
                     }
                     Op::LocalAddress { object, offset } => {
                         let number = address::FIRST_LOCAL + u64::from(path.frame.first_object + object);
@@ -78,13 +105,13 @@ impl Running<'_> {
                     }
                     Op::Special(special) => self.read_special(special, &mut results[0]),
                     Op::ActiveMask => results[0].fill(active.into()),
-                    Op::Nothing => {}
+                    Op::Nothing | Op::Fence(_) | Op::CommitCopies | Op::WaitForCopies(_) => {}
                     Op::Branch(target) if active == path.lanes && self.warp.paths.is_empty() => {
                         path.site = target;
                         continue;
                     }
                     _ => {
-                        self.change_course(path, active)?;
+                        self.change_course(path, active, watcher)?;
                         if path.lanes == 0 || path.is_waiting || !self.warp.paths.is_empty() {
                             return Ok(());
                         }
@@ -97,20 +124,41 @@ impl Running<'_> {
                 self.warp.registers.write(&path.frame, &instruction.results, results, active);
             }
             path.site += 1;
+            if is_strong_read && self.keeps_polling(site, active, &results[0]) {
+                (path.is_waiting, path.is_polling) = (true, true);
+                return Ok(());
+            }
             if !self.warp.paths.is_empty() && module.instruction(path.site).starts_block {
                 return Ok(());
             }
         }
     }
 
+    /// Notes a strong read. A loop that waits for another thread reads the same value from the same place again and again.
+    #[inline(never)]
+    fn keeps_polling(&mut self, site: Site, active: Mask, values: &Lanes) -> bool {
+        let words = lanes_of(active).flat_map(|lane| [self.memory.spots.positions[lane] as u64, values[lane]]);
+        let digest = words.fold(u64::from(site) + 1, |digest, word| {
+            (digest.rotate_left(27) ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+        });
+        let warp = &mut *self.warp;
+        if warp.polls.contains(&digest) {
+            warp.repeated_polls = (warp.repeated_polls + 1) % REPEATS_BEFORE_PAUSE;
+            return warp.repeated_polls == 0;
+        }
+        warp.polls.rotate_right(1);
+        warp.polls[0] = digest;
+        false
+    }
+
     /// Runs an instruction that may send some lanes elsewhere, or make them wait.
     #[inline(never)]
-    fn change_course(&mut self, path: &mut Path, active: Mask) -> Result<(), Cause> {
+    fn change_course(&mut self, path: &mut Path, active: Mask, watcher: &mut impl Watcher) -> Result<(), Cause> {
         let instruction = self.module.instruction(path.site);
         if let Op::Collective(_) = instruction.op
             && self.lanes_needed(path, active) & !active == 0
         {
-            self.exchange(path, active, &self.sources_of(path), active)?;
+            self.exchange(path, active, &self.sources_of(path), active, watcher)?;
             path.site += 1;
             return Ok(());
         }
@@ -126,11 +174,16 @@ impl Running<'_> {
         match &instruction.op {
             Op::Branch(target) => path.site = *target,
             Op::BranchTable(table) => path.site = *table.get(target as usize).ok_or(Cause::WildJump)?,
-            Op::Call(call) => self.call(path, call, target)?,
-            Op::Return if !path.calls.is_empty() => self.return_from_call(path),
+            Op::Call(call) => self.call(path, call, target, watcher)?,
+            Op::Return if !path.calls.is_empty() => self.return_from_call(path, watcher),
             Op::Return | Op::Exit => self.warp.living &= !std::mem::take(&mut path.lanes),
             Op::Trap => return Err(Cause::Trap),
             Op::Unsupported(what) => return Err(Cause::Unsupported(what.to_string())),
+            Op::Barrier(barrier) if !barrier.waits => {
+                let waiter = self.warp.waiter(self.module, path);
+                self.warp.arrived.extend(waiter);
+                path.site += 1;
+            }
             _ => path.is_waiting = true,
         }
         Ok(())
@@ -162,6 +215,7 @@ impl Running<'_> {
                 (0..WARP_SIZE).filter(|other| relation.holds(Some(other.cmp(&lane)))).map(|other| 1 << other).sum()
             }),
             Special::Clock => result.fill(warp.steps),
+            Special::DynamicSharedBytes => result.fill(launch.dynamic_shared_bytes as u64),
         }
     }
 }

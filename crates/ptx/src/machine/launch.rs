@@ -1,35 +1,98 @@
-//! Launches a kernel: checks its arguments, copies its buffers in and out, and runs the blocks of its grid.
+//! Launches a kernel: checks its arguments, gives them their places in memory, and copies its buffers in and out.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use clarith_text::{counted, quoted};
-use rayon::prelude::*;
 
-use super::block::Block;
+use super::grid::Grid;
 use super::memory::GlobalMemory;
-use super::{Cause, Rubbish, Stop, Watcher};
+use super::{Cause, Rubbish, Stop, Unset, Watcher, parameter_values};
 use crate::instruction::{Extent, Space};
 use crate::module::{Function, Module, Object, address};
+use crate::syntax::BlockLimit;
 
 pub const MAX_BLOCK_THREADS: u64 = 1024;
+const SHARED_ALIGNMENT: usize = 128;
 
 /// A module, and the present values of its variables, which last from one launch to the next.
+#[derive(Clone)]
 pub struct Simulator {
     module: Arc<Module>,
     variables: Vec<u8>,
 }
 
+#[derive(Clone, Copy)]
 pub struct Launch<'a> {
     pub kernel: &'a str,
     pub blocks: [u32; 3],
     /// The threads in each block.
     pub threads: [u32; 3],
+    pub dynamic_shared_bytes: usize,
+    /// For each argument, the index of its parameter. Without any, each is a parameter of its own.
+    pub parameters: &'a [u32],
+    /// The numbers of the blocks that run, if not all do.
+    pub only_blocks: Option<&'a [usize]>,
+    /// Blocks, warps and the lanes of an atomic take their turns from the last to the first.
+    pub is_reversed: bool,
     pub rules: Rules,
     pub rubbish: Rubbish,
-    /// The most instructions that one warp may run.
+    /// The most instructions that one warp may run, and that all may together.
     pub step_limit: u64,
+    pub grid_step_limit: u64,
     pub is_cancelled: &'a (dyn Fn() -> bool + Sync),
+    /// It is told what share of the blocks has run.
+    pub on_progress: &'a (dyn Fn(f64) + Sync),
+}
+
+impl<'a> Launch<'a> {
+    /// By a card's rules, and with no limit.
+    pub fn new(kernel: &'a str, blocks: [u32; 3], threads: [u32; 3]) -> Self {
+        Self {
+            kernel,
+            blocks,
+            threads,
+            dynamic_shared_bytes: 0,
+            parameters: &[],
+            only_blocks: None,
+            is_reversed: false,
+            rules: Rules::Strict,
+            rubbish: Rubbish::NOISE,
+            step_limit: u64::MAX,
+            grid_step_limit: u64::MAX,
+            is_cancelled: &|| false,
+            on_progress: &|_| (),
+        }
+    }
+
+    pub fn block_threads(&self) -> usize {
+        volume(self.threads)
+    }
+
+    pub fn grid_blocks(&self) -> usize {
+        volume(self.blocks)
+    }
+
+    /// The error says why the kernel cannot have such blocks.
+    fn check_block(&self, kernel: &Function) -> Result<(), String> {
+        let threads = self.block_threads() as u64;
+        Err(match kernel.block_limit {
+            _ if !(1..=MAX_BLOCK_THREADS).contains(&threads) => {
+                format!("a block has from 1 to {MAX_BLOCK_THREADS} threads, not {threads}")
+            }
+            Some(BlockLimit::AtMost(most)) if threads > most => {
+                format!("the kernel was compiled for blocks of at most {most} threads, not {threads}")
+            }
+            Some(BlockLimit::Exactly(sizes @ [x, y, z])) if sizes != self.threads.map(u64::from) => {
+                format!("the kernel was compiled for blocks of {x} × {y} × {z} threads")
+            }
+            _ => return Ok(()),
+        })
+    }
+}
+
+fn volume(sizes: [u32; 3]) -> usize {
+    sizes.iter().fold(1, |product: usize, &size| product.saturating_mul(size as usize))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,21 +115,6 @@ pub enum Argument<'a> {
     Shared(usize),
 }
 
-/// What all the blocks of a launch share.
-pub(super) struct Grid<'a> {
-    pub module: &'a Module,
-    pub launch: &'a Launch<'a>,
-    pub kernel: u32,
-    /// The value of each of the kernel's parameters.
-    pub parameters: Vec<Vec<u8>>,
-    pub global: GlobalMemory,
-    pub shared_objects: Vec<Object>,
-}
-
-fn bad_launch(message: String) -> Stop {
-    Stop { cause: Cause::BadLaunch(message), place: None }
-}
-
 impl Simulator {
     pub fn new(module: Arc<Module>) -> Self {
         Self { variables: module.initial_bytes.clone(), module }
@@ -76,14 +124,18 @@ impl Simulator {
         &self.module
     }
 
+    pub fn has_initial_variables(&self) -> bool {
+        self.variables == self.module.initial_bytes
+    }
+
+    /// The same variables, under another decoding of the same text.
+    pub(crate) fn with_module(&self, module: Arc<Module>) -> Self {
+        Self { module, variables: self.variables.clone() }
+    }
+
     /// Runs the blocks on all the host's cores, unless they share more than their buffers.
     pub fn launch(&mut self, launch: &Launch, arguments: &mut [Argument]) -> Result<(), Stop> {
-        let in_parallel = self.with_grid(launch, arguments, true, |grid| {
-            let outcomes =
-                grid.block_numbers().into_par_iter().map_init(Block::default, |block, at| block.run(grid, at, &mut ()));
-            outcomes.find_first(Result::is_err).unwrap_or(Ok(()))
-        });
-        match in_parallel {
+        match self.with_grid(launch, arguments, true, |grid| grid.run_in_parallel(|| (), || true)) {
             Err(Stop { cause: Cause::NeedsOrder, .. }) => self.launch_watched(launch, arguments, &mut ()),
             outcome => outcome,
         }
@@ -96,87 +148,118 @@ impl Simulator {
         arguments: &mut [Argument],
         watcher: &mut impl Watcher,
     ) -> Result<(), Stop> {
-        let mut block = Block::default();
-        self.with_grid(launch, arguments, false, |grid| {
-            grid.block_numbers().try_for_each(|at| block.run(grid, at, watcher))
-        })
+        self.with_grid(launch, arguments, false, |grid| grid.run_in_order(watcher))
     }
 
     /// Nothing changes unless `run` succeeds.
-    fn with_grid(
+    pub(crate) fn with_grid<T>(
         &mut self,
         launch: &Launch,
         arguments: &mut [Argument],
         is_parallel: bool,
-        run: impl FnOnce(&Grid) -> Result<(), Stop>,
-    ) -> Result<(), Stop> {
+        run: impl FnOnce(&Grid) -> Result<T, Stop>,
+    ) -> Result<T, Stop> {
         let module = &*self.module;
         let kernel = module.kernel(launch.kernel);
         let kernel =
-            kernel.ok_or_else(|| bad_launch(format!("the program has no kernel {}", quoted(launch.kernel))))?;
-        let threads = launch.threads.iter().fold(1, |product: u64, &size| product.saturating_mul(size.into()));
-        if !(1..=MAX_BLOCK_THREADS).contains(&threads) {
-            return Err(bad_launch(format!("a block has from 1 to {MAX_BLOCK_THREADS} threads, not {threads}")));
-        }
-        let global = GlobalMemory::new(module, &self.variables, is_parallel);
-        let shared_objects = module.shared_variables.clone();
-        let mut grid = Grid { module, launch, kernel: kernel as u32, parameters: Vec::new(), global, shared_objects };
-        let starts = grid.bind(&module.functions[kernel], arguments)?;
-
-        run(&grid)?;
+            kernel.ok_or_else(|| Cause::BadLaunch(format!("the program has no kernel {}", quoted(launch.kernel))))?;
+        let mut grid = Grid {
+            module,
+            launch,
+            kernel: kernel as u32,
+            parameters: Vec::new(),
+            global: GlobalMemory::new(module, &self.variables, is_parallel),
+            buffers: Vec::new(),
+            shared_objects: Vec::new(),
+            unset_shared: Vec::new(),
+        };
+        let function = &module.functions[kernel];
+        launch.check_block(function).and_then(|()| grid.bind(function, arguments)).map_err(Cause::BadLaunch)?;
+        let outcome = run(&grid)?;
         grid.global.copy_out(0, &mut self.variables);
-        let buffers = arguments
-            .iter_mut()
-            .filter_map(|it| if let Argument::Buffer { bytes, .. } = it { Some(bytes) } else { None });
-        buffers.zip(starts).for_each(|(bytes, start)| grid.global.copy_out(start, bytes));
-        Ok(())
+        for (argument, buffer) in arguments.iter_mut().zip(&grid.buffers) {
+            if let (Argument::Buffer { bytes, window }, Some(buffer)) = (argument, buffer) {
+                grid.global.copy_out(buffer.start - window.start, bytes);
+            }
+        }
+        Ok(outcome)
+    }
+}
+
+/// Takes room in a block's shared memory, which is full up to `used`.
+fn reserve_shared(used: &mut usize, size: usize) -> Result<Extent, String> {
+    let start = used.next_multiple_of(SHARED_ALIGNMENT);
+    *used = start.saturating_add(size);
+    match *used > address::MAX_SHARED_BYTES {
+        true => Err(format!(
+            "a block needs more than the simulator's {} KiB of shared memory",
+            address::MAX_SHARED_BYTES >> 10
+        )),
+        false => Ok(Extent { start, size }),
     }
 }
 
 impl Grid<'_> {
-    fn block_numbers(&self) -> Range<usize> {
-        0..self.launch.blocks.iter().fold(1, |product: usize, &size| product.saturating_mul(size as usize))
+    /// Returns how many bytes they take.
+    fn place_shared_variables(&mut self, kernel: &Function) -> Result<usize, String> {
+        let (mut used, in_use) = (0, self.module.shared_variables_under(kernel));
+        let dynamic = reserve_shared(&mut used, self.launch.dynamic_shared_bytes)?;
+        for (index, variable) in self.module.shared_variables.iter().enumerate() {
+            let (name, extent) = match variable.size {
+                _ if !in_use.contains(&index) => (variable.name.clone(), Extent::default()),
+                Some(size) => (variable.name.clone(), reserve_shared(&mut used, size)?),
+                None => (format!("the dynamic shared memory {}", variable.name), dynamic),
+            };
+            self.shared_objects.push(Object { name, space: Space::Shared, extent, starts_set: false });
+        }
+        Ok(used)
     }
 
-    /// Sets the parameters. Returns where each buffer starts in global memory.
-    fn bind(&mut self, kernel: &Function, arguments: &[Argument]) -> Result<Vec<usize>, Stop> {
-        if arguments.len() != kernel.parameters.len() {
-            let wanted = counted(kernel.parameters.len(), "argument");
-            return Err(bad_launch(format!("the kernel takes {wanted}, not {}", arguments.len())));
-        }
-        let mut starts = Vec::new();
-        for (index, (argument, parameter)) in arguments.iter().zip(&kernel.parameters).enumerate() {
+    /// Gives every buffer its place, and sets the parameters.
+    fn bind(&mut self, kernel: &Function, arguments: &[Argument]) -> Result<(), String> {
+        let (mut shared_bytes, mut values) = (self.place_shared_variables(kernel)?, Vec::new());
+        for (position, argument) in arguments.iter().enumerate() {
+            let index = self.launch.parameters.get(position).copied().unwrap_or(position as u32);
             let object = |space, extent| Object { name: format!("argument {index}"), space, extent, starts_set: true };
-            let value = match argument {
-                Argument::Value(bytes) => bytes.to_vec(),
+            let (value, buffer) = match argument {
+                Argument::Value(bytes) => (bytes.to_vec(), None),
                 Argument::Buffer { bytes, window } => {
-                    let start = self.global.append(bytes);
-                    starts.push(start);
-                    let extent = Extent {
-                        start: start + window.start,
-                        size: window.len().min(bytes.len().saturating_sub(window.start)),
-                    };
-                    self.global.add_object(object(Space::Global, extent)).to_le_bytes().into()
+                    let start = self.global.append(bytes) + window.start;
+                    let extent = Extent { start, size: window.len().min(bytes.len().saturating_sub(window.start)) };
+                    (self.global.add_object(object(Space::Global, extent)).to_le_bytes().into(), Some(extent))
                 }
                 &Argument::Shared(size) => {
-                    let start = self.shared_bytes().next_multiple_of(128);
-                    if size > address::MAX_SHARED_BYTES - start.min(address::MAX_SHARED_BYTES) {
-                        return Err(bad_launch(format!("argument {index} needs more shared memory than there is")));
-                    }
-                    self.shared_objects.push(object(Space::Shared, Extent { start, size }));
-                    address::in_shared(self.shared_objects.len() - 1, start as i64).to_le_bytes().into()
+                    self.shared_objects.push(object(Space::Shared, reserve_shared(&mut shared_bytes, size)?));
+                    (address::in_shared(self.shared_objects.len() - 1).to_le_bytes().into(), None)
                 }
             };
+            values.push((index, value));
+            self.buffers.push(buffer);
+        }
+        let rubbish = |word| self.launch.rubbish.part(Unset::Shared, word) as u32;
+        self.unset_shared = (0..shared_bytes.div_ceil(4)).map(rubbish).collect();
+
+        let values = parameter_values(&values);
+        if values.len() != kernel.parameters.len() {
+            return Err(format!(
+                "the kernel takes {}, not {}",
+                counted(kernel.parameters.len(), "argument"),
+                values.len()
+            ));
+        }
+        for (position, ((index, value), parameter)) in (0..).zip(values.into_iter().zip(&kernel.parameters)) {
+            if index != position {
+                return Err(format!("argument {position} is not set"));
+            }
             if value.len() != parameter.size {
-                let wanted = counted(parameter.size, "byte");
-                return Err(bad_launch(format!("argument {index} of the kernel has {wanted}, not {}", value.len())));
+                return Err(format!(
+                    "argument {index} of the kernel has {}, not {}",
+                    counted(parameter.size, "byte"),
+                    value.len()
+                ));
             }
             self.parameters.push(value);
         }
-        Ok(starts)
-    }
-
-    pub fn shared_bytes(&self) -> usize {
-        self.shared_objects.last().map_or(0, |object| object.extent.end())
+        Ok(())
     }
 }

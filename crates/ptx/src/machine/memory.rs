@@ -7,10 +7,11 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use super::Cause;
-use super::launch::{Grid, Rules};
+use super::grid::Grid;
+use super::launch::Rules;
 use super::stop::Transfer;
 use crate::instruction::{Extent, Space};
-use crate::lanes::{Mask, WARP_SIZE, ones};
+use crate::lanes::{Lanes, Mask, WARP_SIZE, lanes_of, lanes_where, ones};
 use crate::module::{Module, Object, address};
 
 /// CUDA aligns each allocation to this.
@@ -112,6 +113,43 @@ pub(super) struct Memory<'a> {
     pub grid: &'a Grid<'a>,
     pub shared: &'a mut [u32],
     pub local: &'a mut LocalMemory,
+    /// Where the latest access went.
+    pub spots: Spots,
+    /// The lane whose access was refused.
+    pub lane_at_fault: Option<usize>,
+}
+
+/// The first byte that each lane accesses. A lane that is in neither mask accesses its local memory.
+#[derive(Clone, Default)]
+pub struct Spots {
+    pub positions: [usize; WARP_SIZE],
+    pub global: Mask,
+    pub shared: Mask,
+}
+
+impl Spots {
+    #[inline(always)]
+    pub(crate) fn space(&self, lane: usize) -> Space {
+        match (self.global >> lane & 1, self.shared >> lane & 1) {
+            (1, _) => Space::Global,
+            (_, 1) => Space::Shared,
+            _ => Space::Local,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn at(&self, lane: usize) -> Spot {
+        Spot { space: self.space(lane), position: self.positions[lane] }
+    }
+
+    #[inline(always)]
+    fn add(&mut self, space: Space, lanes: Mask) {
+        match space {
+            Space::Local => {}
+            Space::Shared => self.shared |= lanes,
+            _ => self.global |= lanes,
+        }
+    }
 }
 
 /// A byte in global, shared or local memory.
@@ -127,14 +165,18 @@ impl Spot {
     }
 }
 
-impl Memory<'_> {
+impl<'a> Memory<'a> {
+    pub fn new(grid: &'a Grid<'a>, shared: &'a mut [u32], local: &'a mut LocalMemory) -> Self {
+        Self { grid, shared, local, spots: Spots::default(), lane_at_fault: None }
+    }
+
     /// The object that an address was made from, where that object's memory starts, and the address's position.
     #[inline(always)]
     fn object_of(&self, space: Space, address: u64) -> Option<(&Object, usize, i64)> {
         let (number, position) = address::split(address);
         if space == Space::Shared || number == address::SHARED {
-            let (index, position) = address::split_shared(address as u32);
-            Some((self.grid.shared_objects.get(index)?, 0, position))
+            let (index, offset) = address::split_shared(address as u32);
+            self.grid.shared_objects.get(index).map(|object| (object, 0, object.extent.start as i64 + offset))
         } else if number >= address::FIRST_LOCAL {
             let &(function, object, frame) = self.local.objects.get((number - address::FIRST_LOCAL) as usize)?;
             Some((&self.grid.module.functions[function as usize].objects[object as usize], frame, position))
@@ -143,8 +185,42 @@ impl Memory<'_> {
         }
     }
 
+    /// Fills `spots` for the `active` lanes, of which there is at least one.
     #[inline(always)]
-    pub fn locate(&self, space: Space, address: u64, transfer: Transfer) -> Result<Spot, Cause> {
+    pub fn locate_all(
+        &mut self,
+        space: Space,
+        addresses: &Lanes,
+        active: Mask,
+        transfer: Transfer,
+    ) -> Result<(), Cause> {
+        let first = active.trailing_zeros() as usize % WARP_SIZE;
+        let (spot, object) =
+            self.locate(space, addresses[first], transfer).inspect_err(|_| self.lane_at_fault = Some(first))?;
+        // Nearly always, the other lanes are in the same object and are aligned in the same way.
+        let lowest = addresses[first].wrapping_sub((spot.position - object.start) as u64);
+        let (last, low_bits) = ((object.size - transfer.bytes) as u64, transfer.bytes as u64 - 1);
+        let offset = |lane: usize| addresses[lane].wrapping_sub(lowest);
+        let others =
+            active & lanes_where(|lane| (offset(lane) > last) | ((offset(lane) ^ offset(first)) & low_bits != 0));
+        self.spots = Spots {
+            positions: std::array::from_fn(|lane| object.start.wrapping_add(offset(lane) as usize)),
+            global: 0,
+            shared: 0,
+        };
+        self.spots.add(spot.space, active & !others);
+        for lane in lanes_of(others) {
+            let (spot, _) =
+                self.locate(space, addresses[lane], transfer).inspect_err(|_| self.lane_at_fault = Some(lane))?;
+            self.spots.positions[lane] = spot.position;
+            self.spots.add(spot.space, 1 << lane);
+        }
+        Ok(())
+    }
+
+    /// Also returns where the whole object lies.
+    #[inline(always)]
+    pub fn locate(&self, space: Space, address: u64, transfer: Transfer) -> Result<(Spot, Extent), Cause> {
         let Some((object, base, position)) = self.object_of(space, address) else {
             return Err(if address >> 20 == 0 { Cause::NullPointer(transfer) } else { Cause::WildPointer(transfer) });
         };
@@ -155,10 +231,10 @@ impl Memory<'_> {
             || space == object.space
             || (space, object.space) == (Space::Constant, Space::Global);
         let position = position as usize;
-        if size == 0 && object.space == Space::Shared {
-            Err(Cause::Unsupported(format!("an access to {}, which is dynamic or reserved shared memory", name())))
+        if size == 0 && object.name.contains("%reserved") {
+            Err(Cause::Unsupported("an access to the shared memory that a card reserves".into()))
         } else if offset < 0 || offset as usize + transfer.bytes > size {
-            Err(Cause::OutOfBounds { transfer, offset, object: name(), size })
+            Err(Cause::OutOfBounds { transfer, offset, object: name(), size, space: object.space })
         } else if position & (transfer.bytes - 1) != 0 && self.grid.launch.rules == Rules::Strict {
             Err(Cause::Misaligned { transfer, offset, object: name() })
         } else if !is_in_space || (is_constant && transfer.is_write) {
@@ -167,7 +243,7 @@ impl Memory<'_> {
         {
             Err(Cause::NeedsOrder)
         } else {
-            Ok(Spot { space: object.space, position })
+            Ok((Spot { space: object.space, position }, Extent { start: base + object.extent.start, size }))
         }
     }
 
@@ -178,6 +254,23 @@ impl Memory<'_> {
             Space::Shared => self.shared[spot.position / 4],
             _ => self.grid.global.words[spot.position / 4].load(Relaxed),
         }
+    }
+
+    /// Reads the word that is `skipped` words past each lane's spot. `None` unless all are in one space and aligned.
+    #[inline(always)]
+    pub fn gather(&self, active: Mask, skipped: usize) -> Option<Lanes> {
+        let Spots { positions, global, shared } = &self.spots;
+        let mut words = [0; WARP_SIZE];
+        match self.grid.launch.rules {
+            Rules::Strict if *shared == active => {
+                lanes_of(active).for_each(|lane| words[lane] = self.shared[positions[lane] / 4 + skipped].into())
+            }
+            Rules::Strict if *global == active => lanes_of(active).for_each(|lane| {
+                words[lane] = self.grid.global.words[positions[lane] / 4 + skipped].load(Relaxed).into()
+            }),
+            _ => return None,
+        }
+        Some(words)
     }
 
     /// Changes the bits of a word that are in `mask`.

@@ -20,6 +20,8 @@ pub(crate) enum Unset {
     },
     Shared,
     Carry,
+    /// An output, by its position among the arguments.
+    Buffer(usize),
     /// A shuffle from a lane that takes no part in it.
     AbsentLane(Site),
 }
@@ -31,13 +33,16 @@ pub enum Pattern {
     Noise,
     Zeros,
     Ones,
+    /// As a float of any size, a huge finite number. All ones are a NaN, which `max` and `min` pass over.
+    Huge,
+    HugeNegative,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct Rubbish {
     pattern: Pattern,
-    /// The sources up to and with this one hold another pattern.
-    switched: Option<(Unset, Pattern)>,
+    /// Everything up to and with this part of this source holds another pattern.
+    switched: Option<((Unset, usize), Pattern)>,
 }
 
 impl From<Pattern> for Rubbish {
@@ -63,14 +68,21 @@ impl Hasher for Noise {
 impl Rubbish {
     pub const NOISE: Self = Self { pattern: Pattern::Noise, switched: None };
 
-    pub(crate) fn switching(self, last: Unset, pattern: Pattern) -> Self {
+    pub(crate) fn switching(self, last: (Unset, usize), pattern: Pattern) -> Self {
         Self { switched: Some((last, pattern)), ..self }
     }
 
     pub(super) fn word(&self, source: Unset) -> u64 {
-        match self.switched.filter(|(last, _)| source <= *last).map_or(self.pattern, |(_, pattern)| pattern) {
+        self.part(source, 0)
+    }
+
+    /// The parts of memory are its words, and those of a shuffle are the threads of a block.
+    pub(crate) fn part(&self, source: Unset, part: usize) -> u64 {
+        match self.switched.filter(|(last, _)| (source, part) <= *last).map_or(self.pattern, |(_, pattern)| pattern) {
             Pattern::Zeros => 0,
             Pattern::Ones => u64::MAX,
+            Pattern::Huge => 0x7b7b_7b7b_7b7b_7b7b,
+            Pattern::HugeNegative => 0xfbfb_fbfb_fbfb_fbfb,
             Pattern::Noise => {
                 let mut noise = Noise(0xa5a5_a5a5_a5a5_a5a5);
                 source.hash(&mut noise);

@@ -4,6 +4,7 @@ use std::fmt;
 
 use clarith_text::counted;
 
+use crate::instruction::Space;
 use crate::module::Place;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -11,6 +12,20 @@ pub struct Stop {
     pub cause: Cause,
     /// `None` if no instruction ran.
     pub place: Option<Place>,
+    pub thread: Option<Thread>,
+}
+
+impl From<Cause> for Stop {
+    fn from(cause: Cause) -> Self {
+        Self { cause, place: None, thread: None }
+    }
+}
+
+/// Both numbers count through all the dimensions, with `x` fastest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Thread {
+    pub block: usize,
+    pub in_block: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,7 +37,7 @@ pub struct Transfer {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Cause {
     #[error("{transfer} at offset {offset} of {object}, which has {}", counted(size, "byte"))]
-    OutOfBounds { transfer: Transfer, offset: i64, object: String, size: usize },
+    OutOfBounds { transfer: Transfer, offset: i64, object: String, size: usize, space: Space },
     #[error("{0} through a null pointer")]
     NullPointer(Transfer),
     #[error("{0} through a pointer that leads to no object")]
@@ -43,6 +58,10 @@ pub enum Cause {
     StackOverflow,
     #[error("a warp is still running after {} steps", clarith_text::grouped(&.0.to_string(), 3))]
     StepLimit(u64),
+    #[error("the launch would take about {estimate:.1e} steps of a warp, and the simulator's limit is {limit:.1e}")]
+    TooMuchWork { estimate: u64, limit: u64 },
+    #[error("the launch may write more than the simulator's limit of {0} elements")]
+    TooManyElements(usize),
     #[error("the simulator cannot run {0}")]
     Unsupported(String),
     /// The launch does not suit the kernel.
@@ -61,7 +80,13 @@ impl Cause {
     pub fn is_mistake(&self) -> bool {
         !matches!(
             self,
-            Self::StepLimit(_) | Self::Unsupported(_) | Self::BadLaunch(_) | Self::Cancelled | Self::NeedsOrder
+            Self::StepLimit(_)
+                | Self::TooMuchWork { .. }
+                | Self::TooManyElements(_)
+                | Self::Unsupported(_)
+                | Self::BadLaunch(_)
+                | Self::Cancelled
+                | Self::NeedsOrder
         )
     }
 }

@@ -2,16 +2,18 @@
 //!
 //! Threads that are at the same place with the same calls behind them form a *path*, and run together. A branch may
 //! split a path. The path that is earliest in the code always runs first, so it catches up with the others, and paths
-//! that meet are merged. A path that needs other threads, as a shuffle does, waits while the rest run.
+//! that meet are merged. A path that needs other threads, as a shuffle does, waits while the rest run. So
+//! does one that keeps reading the same value from memory, as at a lock.
 
 use std::cmp::Ordering;
 
 use super::execute::run_path;
-use super::launch::Grid;
+use super::grid::Grid;
 use super::memory::{LocalMemory, Memory};
-use super::{Cause, Stop, Unset, Watcher};
+use super::transfers::ROW_BYTES;
+use super::{Cause, Effect, Event, Origin, Stop, Thread, Unset, Watcher};
 use crate::instruction::{BarrierReduction, Collective, Instruction, Op, Slot};
-use crate::lanes::{Aligned, Lanes, Mask, assign, lanes_of, mask_of};
+use crate::lanes::{Aligned, Lanes, Mask, WARP_SIZE, assign, lanes_of, mask_of};
 use crate::module::{Module, Site};
 use crate::semantics::{Results, collective};
 
@@ -37,6 +39,21 @@ pub(super) struct Path {
     pub calls: Vec<Site>,
     pub callers: Vec<Frame>,
     pub is_waiting: bool,
+    /// It waits only until the other warps have had a turn.
+    pub is_polling: bool,
+}
+
+/// Some threads at a barrier.
+pub(super) struct Waiter {
+    pub warp: usize,
+    pub lanes: Mask,
+    /// Those of them that bring a true predicate.
+    pub ayes: Mask,
+    pub barrier: u32,
+    /// How many threads the barrier is for, or 0 for all.
+    pub count: u32,
+    pub site: Site,
+    pub calls: Vec<Site>,
 }
 
 impl Path {
@@ -77,7 +94,7 @@ impl Registers {
 
 #[derive(Default)]
 pub(super) struct Warp {
-    state: WarpState,
+    pub state: WarpState,
     local: LocalMemory,
 }
 
@@ -92,11 +109,61 @@ pub(super) struct WarpState {
     pub block: usize,
     /// The number of its first thread in the block.
     pub first_thread: usize,
+    /// The threads that have passed `bar.arrive` in this turn.
+    pub arrived: Vec<Waiter>,
+    /// Digests of the latest strong reads, and how many reads since the last pause have repeated one.
+    pub polls: [u64; 4],
+    pub repeated_polls: u32,
 }
 
-impl Warp {
-    pub fn has_ended(&self) -> bool {
-        self.state.paths.is_empty()
+impl WarpState {
+    pub fn origin<'a>(&self, path: &'a Path) -> Origin<'a> {
+        Origin { warp: self.first_thread / WARP_SIZE, site: path.site, calls: &path.calls }
+    }
+
+    /// Without a `lane`, the path's first is named.
+    pub fn stop(&self, module: &Module, path: &Path, lane: Option<usize>, cause: Cause) -> Stop {
+        let lane = lane.unwrap_or(path.lanes.trailing_zeros() as usize % WARP_SIZE);
+        let thread = Thread { block: self.block, in_block: self.first_thread + lane };
+        Stop { cause, place: Some(module.place(path.site, &path.calls)), thread: Some(thread) }
+    }
+
+    /// `None` unless the path is at a barrier.
+    pub fn waiter(&self, module: &Module, path: &Path) -> Option<Waiter> {
+        let Instruction { op: Op::Barrier(_), sources, .. } = module.instruction(path.site) else { return None };
+        let [votes, barrier, count] = [0, 1, 2].map(|at| self.registers.read(module, &path.frame, sources.get(at)));
+        let first = path.lanes.trailing_zeros() as usize % WARP_SIZE;
+        Some(Waiter {
+            warp: self.first_thread / WARP_SIZE,
+            lanes: path.lanes,
+            ayes: mask_of(votes) & path.lanes,
+            barrier: barrier[first] as u32,
+            count: count[first] as u32,
+            site: path.site,
+            calls: path.calls.clone(),
+        })
+    }
+
+    pub fn waiters(&self, module: &Module) -> impl Iterator<Item = Waiter> {
+        self.paths.iter().filter(|path| !path.is_polling).filter_map(move |path| self.waiter(module, path))
+    }
+
+    /// So many `threads` have waited at the barrier, and `ayes` of them with a true predicate.
+    pub fn pass_barrier(&mut self, module: &Module, number: u32, threads: u32, ayes: u32) {
+        let mut paths = std::mem::take(&mut self.paths);
+        for path in paths.iter_mut().filter(|path| path.is_waiting && !path.is_polling) {
+            let Instruction { op: Op::Barrier(barrier), results, .. } = module.instruction(path.site) else { continue };
+            if self.waiter(module, path).is_some_and(|it| it.barrier == number) {
+                let result = match barrier.reduction {
+                    Some(BarrierReduction::All) => u64::from(ayes == threads),
+                    Some(BarrierReduction::Any) => u64::from(ayes > 0),
+                    _ => ayes.into(),
+                };
+                self.registers.write(&path.frame, results, &[[result; _]], path.lanes);
+                (path.site, path.is_waiting) = (path.site + 1, false);
+            }
+        }
+        self.paths = paths;
     }
 }
 
@@ -109,21 +176,24 @@ pub(super) struct Running<'a> {
 
 impl<'a> Running<'a> {
     pub fn new(grid: &'a Grid, shared: &'a mut [u32], warp: &'a mut Warp) -> Self {
-        Self { module: grid.module, memory: Memory { grid, shared, local: &mut warp.local }, warp: &mut warp.state }
+        Self { module: grid.module, memory: Memory::new(grid, shared, &mut warp.local), warp: &mut warp.state }
     }
 
     pub fn stop(&self, path: &Path, cause: Cause) -> Stop {
-        Stop { cause, place: Some(self.module.place(path.site, &path.calls)) }
+        self.warp.stop(self.module, path, self.memory.lane_at_fault, cause)
     }
 
     /// Runs until every thread has ended, or waits for other warps.
     pub fn run(&mut self, watcher: &mut impl Watcher) -> Result<(), Stop> {
+        for path in self.warp.paths.iter_mut().filter(|path| path.is_polling) {
+            (path.is_waiting, path.is_polling) = (false, false);
+        }
         loop {
             while let Some(mut path) = self.take_earliest_path() {
                 run_path(self, &mut path, watcher).map_err(|cause| self.stop(&path, cause))?;
                 self.warp.paths.extend((path.lanes != 0).then_some(path));
             }
-            if !self.join_waiting_collectives()? {
+            if !self.join_waiting_collectives(watcher)? {
                 return Ok(());
             }
         }
@@ -162,38 +232,65 @@ impl<'a> Running<'a> {
     }
 
     /// Completes a collective instruction for the `active` lanes of a path, with the sources of all that are `present`.
-    pub fn exchange(&mut self, path: &Path, active: Mask, sources: &[Lanes], present: Mask) -> Result<(), Cause> {
-        let instruction = self.module.instruction(path.site);
-        let mut results: Results = Default::default();
+    pub fn exchange(
+        &mut self,
+        path: &Path,
+        active: Mask,
+        sources: &[Lanes],
+        present: Mask,
+        watcher: &mut impl Watcher,
+    ) -> Result<(), Cause> {
+        let (instruction, origin) = (self.module.instruction(path.site), self.warp.origin(path));
+        let (mut results, count): (Results, _) = (Default::default(), instruction.results.len());
         let rows = |offset: i64| sources[0].map(|address| address.wrapping_add_signed(offset));
-        match instruction.op {
-            Op::Collective(Collective::LoadMatrices { transposes, space, offset }) => {
-                self.memory.load_matrices(
-                    space,
-                    &rows(offset),
-                    transposes,
-                    &mut results[..instruction.results.len()],
-                )?;
-            }
+        let moved_rows = match instruction.op {
+            Op::Collective(Collective::LoadMatrices { transposes, space, offset }) => Some((
+                self.memory.load_matrices(space, &rows(offset), transposes, &mut results[..count])?,
+                Effect::Read,
+            )),
             Op::Collective(Collective::StoreMatrices { transposes, space, offset }) => {
-                self.memory.store_matrices(space, &rows(offset), transposes, &sources[1..sources.len() - 1])?;
+                let matrices = &sources[1..sources.len() - 1];
+                Some((
+                    self.memory.store_matrices(space, &rows(offset), transposes, matrices)?,
+                    Effect::Write { unchanged: 0 },
+                ))
+            }
+            Op::Collective(Collective::MultiplyMatrices(product)) => {
+                product.compute(sources, watcher.rounding(), &mut results);
+                None
             }
             Op::Collective(op) => {
-                let rubbish = self.memory.grid.launch.rubbish.word(Unset::AbsentLane(path.site));
-                collective::compute(op, sources, present, rubbish, &mut results);
+                let (rubbish, first) = (self.memory.grid.launch.rubbish, self.warp.first_thread);
+                collective::compute(
+                    op,
+                    sources,
+                    present,
+                    |lane| rubbish.part(Unset::AbsentLane(path.site), first + lane),
+                    &mut results,
+                );
+                None
             }
-            _ => {}
+            _ => None,
+        };
+        let met = || Event::Collective { origin, active, present, sources, results: &results[..count] };
+        // The lanes have met before the rows are moved, and do not part until that is done.
+        if let Some((lanes, effect)) = moved_rows {
+            watcher.notice(met());
+            watcher.notice(Event::Access { origin, lanes, spots: &self.memory.spots, bytes: ROW_BYTES, effect });
         }
+        watcher.notice(met());
         self.warp.registers.write(&path.frame, &instruction.results, &results, active);
         Ok(())
     }
 
     /// Lanes may meet in a collective from different places in the code, if the instructions there are alike.
     /// Returns whether any path can now go on.
-    fn join_waiting_collectives(&mut self) -> Result<bool, Stop> {
+    fn join_waiting_collectives(&mut self, watcher: &mut impl Watcher) -> Result<bool, Stop> {
         let mut paths = std::mem::take(&mut self.warp.paths);
         let collective_at = |path: &Path| match self.module.instruction(path.site) {
-            Instruction { op: Op::Collective(collective), sources, .. } => Some((*collective, sources.len())),
+            Instruction { op: Op::Collective(collective), sources, .. } if !path.is_polling => {
+                Some((*collective, sources.len()))
+            }
             _ => None,
         };
         let mut ready = Vec::new();
@@ -207,36 +304,10 @@ impl<'a> Running<'a> {
         }
         for (index, sources, present) in &ready {
             let path = &mut paths[*index];
-            self.exchange(path, path.lanes, sources, *present).map_err(|cause| self.stop(path, cause))?;
+            self.exchange(path, path.lanes, sources, *present, watcher).map_err(|cause| self.stop(path, cause))?;
             (path.site, path.is_waiting) = (path.site + 1, false);
         }
         self.warp.paths = paths;
         Ok(!ready.is_empty())
-    }
-
-    /// How many threads wait at a barrier, and how many of them bring a true predicate to it.
-    pub fn votes_at_barrier(&self) -> Result<(u32, u32), Stop> {
-        self.warp.paths.iter().try_fold((0, 0), |(arrived, ayes), path| {
-            let instruction = self.module.instruction(path.site);
-            if !matches!(instruction.op, Op::Barrier(_)) {
-                return Err(self.stop(path, Cause::Deadlock));
-            }
-            let votes = mask_of(self.warp.registers.read(self.module, &path.frame, instruction.sources.first()));
-            Ok((arrived + path.lanes.count_ones(), ayes + (votes & path.lanes).count_ones()))
-        })
-    }
-
-    /// The counts are those of the whole block.
-    pub fn pass_barrier(&mut self, arrived: u32, ayes: u32) {
-        for path in &mut self.warp.paths {
-            let instruction = self.module.instruction(path.site);
-            let result = match instruction.op {
-                Op::Barrier(Some(BarrierReduction::All)) => u64::from(ayes == arrived),
-                Op::Barrier(Some(BarrierReduction::Any)) => u64::from(ayes > 0),
-                _ => ayes.into(),
-            };
-            self.warp.registers.write(&path.frame, &instruction.results, &[[result; _]], path.lanes);
-            (path.site, path.is_waiting) = (path.site + 1, false);
-        }
     }
 }

@@ -66,7 +66,7 @@ fn count(word: u64, clamps: bool) -> u32 {
     (if clamps { word.min(32) } else { word & 31 }) as u32
 }
 
-pub(super) fn element(word: u64, position: u32, bits: u32, is_signed: bool) -> i128 {
+fn element(word: u64, position: u32, bits: u32, is_signed: bool) -> i128 {
     Type::scalar(if is_signed { Kind::Signed } else { Kind::Unsigned }, bits).number(word >> (position * bits))
 }
 

@@ -11,7 +11,7 @@ mod integer;
 
 pub(crate) use integer::{add_with_carry, multiply};
 
-use crate::instruction::{AtomicOp, FloatOp, Format, Modes, Op, Rounding, Type};
+use crate::instruction::{AtomicOp, FloatOp, Modes, Op, Type};
 use crate::lanes::{Lanes, fill, ones};
 
 /// The sources of an instruction. Those that it lacks hold zeros.
@@ -45,16 +45,12 @@ fn by_element(ty: Type, compute: impl Fn(u32) -> u64) -> u64 {
 }
 
 /// What an atomic instruction leaves in memory that held `old`.
-pub(crate) fn atomic(op: AtomicOp, ty: Type, is_global: bool, old: u64, [value, other]: [u64; 2]) -> u64 {
+pub(crate) fn atomic(op: AtomicOp, ty: Type, modes: Modes, old: u64, [value, other]: [u64; 2]) -> u64 {
     let is_less = ty.number(old) < ty.number(value);
     let new = match (op, ty.format()) {
-        (AtomicOp::Add, Some(format)) => {
-            let flushes = is_global && format == Format::F32;
-            let modes = Modes { rounding: Some(Rounding::NearestEven), flushes, ..Modes::default() };
-            by_element(ty, |shift| {
-                float::scalar(FloatOp::Add, format, modes, [old, value, 0].map(|it| it >> shift & ones(ty.bits)))
-            })
-        }
+        (AtomicOp::Add, Some(format)) => by_element(ty, |shift| {
+            float::scalar(FloatOp::Add, format, modes, [old, value, 0].map(|it| it >> shift & ones(ty.bits)))
+        }),
         (AtomicOp::Add, None) => old.wrapping_add(value),
         (AtomicOp::Logic(logic), _) => logic.apply(old, value),
         (AtomicOp::Increment, _) if is_less => old.wrapping_add(1),

@@ -7,8 +7,11 @@ use super::ParseError;
 /// A stream of tokens with one of lookahead. At the end of the text every token is empty.
 #[derive(Clone)]
 pub(super) struct Lexer<'a> {
+    text: &'a str,
     rest: &'a str,
     next: &'a str,
+    /// Where the last token that was taken ends.
+    taken: usize,
     /// The line of the next token, and that of the last one taken.
     pub line: u32,
     last_line: u32,
@@ -58,13 +61,23 @@ fn token_length(text: &str) -> usize {
 
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a str) -> Self {
-        let mut lexer = Self { rest: text, next: "", line: 1, last_line: 1 };
+        let mut lexer = Self { text, rest: text, next: "", taken: 0, line: 1, last_line: 1 };
         lexer.take();
         lexer
     }
 
     pub fn peek(&self) -> &'a str {
         self.next
+    }
+
+    /// Where the next token starts.
+    pub fn offset(&self) -> usize {
+        self.text.len() - self.rest.len() - self.next.len()
+    }
+
+    /// The text that has been taken since that offset.
+    pub fn text_since(&self, offset: usize) -> &'a str {
+        &self.text[offset..self.taken.max(offset)]
     }
 
     pub fn peek_second(&self) -> &'a str {
@@ -74,7 +87,7 @@ impl<'a> Lexer<'a> {
     }
 
     pub fn take(&mut self) -> &'a str {
-        self.last_line = self.line;
+        (self.last_line, self.taken) = (self.line, self.text.len() - self.rest.len());
         loop {
             let skipped = match self.rest.as_bytes() {
                 [b' ' | b'\t' | b'\r' | b'\n' | b'\x0b' | b'\x0c', ..] => 1,

@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use super::lexer::{Lexer, is_name};
 use super::{
-    Declaration, FunctionText, InstructionText, MAX_NESTING, MAX_TEXT_BYTES, ModuleText, Operand, ParseError, Position,
-    Section, StateSpace, Statement,
+    BlockLimit, Declaration, FunctionText, InstructionText, MAX_NESTING, MAX_TEXT_BYTES, ModuleText, Operand,
+    ParseError, Position, Section, StateSpace, Statement,
 };
 
 fn state_space(token: &str) -> Option<StateSpace> {
@@ -59,9 +59,10 @@ fn unquoted(token: &str) -> String {
 }
 
 impl<'a> Lexer<'a> {
-    fn line_directive(&mut self, module: &mut ModuleText) -> Result<(), ParseError> {
-        let (line, directive) = (self.line, self.take());
+    fn line_directive(&mut self, module: &mut ModuleText<'a>) -> Result<(), ParseError> {
+        let (line, start, directive) = (self.line, self.offset(), self.take());
         let words = Vec::from_iter(std::iter::from_fn(|| self.is_on_same_line().then(|| self.take())));
+        module.header.extend((directive != ".file").then(|| self.text_since(start)));
         match (directive, &words[..]) {
             (".target", _) => module.is_debug = words.contains(&"debug"),
             (".address_size", ["32"]) => {
@@ -117,6 +118,7 @@ impl<'a> Lexer<'a> {
             is_extern: false,
             initial: None,
             line,
+            text: "",
         };
         // What follows `.ptr` describes the memory that a parameter points to.
         let mut is_pointer = false;
@@ -157,20 +159,22 @@ impl<'a> Lexer<'a> {
     }
 
     fn declarations(&mut self) -> Result<Vec<Declaration<'a>>, ParseError> {
-        let head = self.declaration_head()?;
+        let (start, head) = (self.offset(), self.declaration_head()?);
         let mut declared = vec![self.declarator(&head)?];
         while self.accept(",") {
             declared.push(self.declarator(&head)?);
         }
-        self.expect(";").map(|()| declared)
+        self.expect(";")?;
+        Ok(declared.into_iter().map(|it| Declaration { text: self.text_since(start), ..it }).collect())
     }
 
     fn parameters(&mut self) -> Result<Vec<Declaration<'a>>, ParseError> {
         let mut parameters = Vec::new();
         if self.accept("(") {
             while !self.accept(")") {
-                let head = self.declaration_head()?;
-                parameters.push(self.declarator(&head)?);
+                let (start, head) = (self.offset(), self.declaration_head()?);
+                let parameter = self.declarator(&head)?;
+                parameters.push(Declaration { text: self.text_since(start), ..parameter });
                 self.accept(",");
             }
         }
@@ -178,14 +182,30 @@ impl<'a> Lexer<'a> {
     }
 
     fn function(&mut self) -> Result<FunctionText<'a>, ParseError> {
-        let is_kernel = self.take() == ".entry";
+        let (start, is_kernel) = (self.offset(), self.take() == ".entry");
         let (results, name, parameters) = (self.parameters()?, self.name()?, self.parameters()?);
-        // Directives such as `.maxntid 256, 1, 1` only guide the assembler.
+        let mut block_limit = None;
         while !matches!(self.peek(), "{" | ";" | "") {
-            self.take();
+            match self.take() {
+                ".maxntid" => {
+                    block_limit = Some(BlockLimit::AtMost(self.block_size()?.into_iter().fold(1, u64::saturating_mul)))
+                }
+                ".reqntid" => block_limit = Some(BlockLimit::Exactly(self.block_size()?)),
+                _ => {}
+            }
         }
         let body = if self.accept(";") { None } else { Some(self.body()?) };
-        Ok(FunctionText { name, is_kernel, results, parameters, body })
+        Ok(FunctionText { name, is_kernel, block_limit, text: self.text_since(start), results, parameters, body })
+    }
+
+    fn block_size(&mut self) -> Result<[u64; 3], ParseError> {
+        let mut sizes = [self.integer()?, 1, 1];
+        for size in &mut sizes[1..] {
+            if self.accept(",") {
+                *size = self.integer()?;
+            }
+        }
+        Ok(sizes)
     }
 
     fn body(&mut self) -> Result<Vec<Statement<'a>>, ParseError> {
@@ -203,7 +223,11 @@ impl<'a> Lexer<'a> {
                     statements.push(if opens { Statement::OpenScope } else { Statement::CloseScope });
                 }
                 ";" => _ = self.take(),
-                ".pragma" | ".callprototype" | ".calltargets" => self.skip_past(";")?,
+                ".pragma" | ".callprototype" | ".calltargets" => {
+                    let start = self.offset();
+                    self.skip_past(";")?;
+                    statements.push(Statement::Directive(self.text_since(start)));
+                }
                 ".loc" => statements.push(self.location()?),
                 token if token.starts_with('.') => {
                     statements.extend(self.declarations()?.into_iter().map(Statement::Declaration));
@@ -242,7 +266,7 @@ impl<'a> Lexer<'a> {
     }
 
     fn instruction(&mut self) -> Result<InstructionText<'a>, ParseError> {
-        let line = self.line;
+        let (line, start) = (self.line, self.offset());
         let guard = match self.accept("@") {
             true if self.accept("!") => Some(Operand::Negated(self.name()?)),
             true => Some(Operand::Name(self.name()?, 0)),
@@ -256,6 +280,6 @@ impl<'a> Lexer<'a> {
         while self.peek().starts_with('.') {
             opcode += self.take();
         }
-        Ok(InstructionText { guard, opcode, operands: self.list(";", 0)?, line })
+        Ok(InstructionText { guard, opcode, operands: self.list(";", 0)?, line, text: self.text_since(start) })
     }
 }

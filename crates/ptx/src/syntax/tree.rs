@@ -6,6 +6,8 @@ use std::collections::HashMap;
 pub struct ModuleText<'a> {
     /// It was compiled for a debugger, so each variable has a place of its own in its function's frame.
     pub is_debug: bool,
+    /// The directives that name its version and its target.
+    pub header: Vec<&'a str>,
     pub files: HashMap<u64, String>,
     pub variables: Vec<Declaration<'a>>,
     pub functions: Vec<FunctionText<'a>>,
@@ -24,10 +26,22 @@ pub struct Section<'a> {
 pub struct FunctionText<'a> {
     pub name: &'a str,
     pub is_kernel: bool,
+    pub block_limit: Option<BlockLimit>,
+    /// All of it, as it is written.
+    pub text: &'a str,
     pub results: Vec<Declaration<'a>>,
     pub parameters: Vec<Declaration<'a>>,
     /// `None` where the function is only declared.
     pub body: Option<Vec<Statement<'a>>>,
+}
+
+/// The blocks that a kernel was compiled for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BlockLimit {
+    /// `.maxntid`
+    AtMost(u64),
+    /// `.reqntid`
+    Exactly([u64; 3]),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,6 +68,8 @@ pub struct Declaration<'a> {
     pub is_extern: bool,
     pub initial: Option<Vec<Operand<'a>>>,
     pub line: u32,
+    /// As it is written, with any other names that the same statement declares.
+    pub text: &'a str,
 }
 
 #[derive(Debug)]
@@ -64,6 +80,8 @@ pub enum Statement<'a> {
     Label(&'a str),
     /// `name: .branchtargets a, b;`
     BranchTargets(&'a str, Vec<&'a str>),
+    /// One that only guides the assembler, such as `.pragma`.
+    Directive(&'a str),
     /// `.loc`
     Location {
         position: Position,
@@ -82,6 +100,7 @@ pub struct InstructionText<'a> {
     pub opcode: std::borrow::Cow<'a, str>,
     pub operands: Vec<Operand<'a>>,
     pub line: u32,
+    pub text: &'a str,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -102,4 +121,17 @@ pub enum Operand<'a> {
     List(Vec<Operand<'a>>),
     /// `p|q`
     Pair(&'a str, &'a str),
+}
+
+impl<'a> Operand<'a> {
+    /// Every name in it, in order.
+    pub fn names(&self) -> Vec<&'a str> {
+        match self {
+            &Self::Name(name, _) | &Self::Generic(name, _) | &Self::Negated(name) => vec![name],
+            &Self::Pair(first, second) => vec![first, second],
+            Self::Address(inside) => inside.names(),
+            Self::List(items) => items.iter().flat_map(Self::names).collect(),
+            Self::Integer(_) | Self::Single(_) | Self::Double(_) => Vec::new(),
+        }
+    }
 }

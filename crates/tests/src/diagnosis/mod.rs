@@ -8,7 +8,8 @@
 //!    and in Oclgrind.
 //! 4. `verdict` says who is at fault, as far as the experiments show it.
 //!
-//! `suites` does the same for a suite's case, except that it shrinks nothing. Fuzzing uses the same
+//! `suites` does the same for a suite's case, where it can tell the operation. Otherwise `whole_kernel` asks
+//! the simulator, and `miscompile` shrinks the PTX. Fuzzing uses the same
 //! shrinker, experiments and verdicts. All reach devices through the trait [`Rerunner`], so that tests
 //! can put a closure in a device's place.
 
@@ -17,6 +18,7 @@ mod causes;
 mod example;
 mod experiments;
 mod grouping;
+mod miscompile;
 mod other_flags;
 mod reduced_failure;
 mod rerunner;
@@ -27,6 +29,7 @@ mod sweeps;
 #[cfg(test)]
 mod tests;
 mod verdict;
+mod whole_kernel;
 
 pub use accuracy::accuracy;
 pub use experiments::{Experiments, Origin, Recurrence, RerunOutcome, smallest_failing_group};

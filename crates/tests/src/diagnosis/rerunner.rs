@@ -12,8 +12,10 @@ use clarith_core::backend::BuildSettings;
 use clarith_core::build_options::{BuildOptions, Switch};
 use clarith_core::device::Device;
 use clarith_core::program::Program;
+use clarith_core::worker::protocol::{Argument, Buffer, Grid, Launch};
 use clarith_core::worker::{Mistake, Session, WorkerError};
 use clarith_lang::Language;
+use clarith_ptx::sanitizer::{KernelArgument, KernelLaunch, Memory, Usage};
 use clarith_ptx::{Place, Rubbish, Rules, UnspecifiedResults};
 
 use crate::harness::fuzz_kernel::FuzzKernel;
@@ -109,6 +111,11 @@ pub trait Rerunner {
 
     /// Runs other PTX in place of such a kernel's own.
     fn run_ptx(&mut self, _: &[FuzzCase], _ptx: &str, _: Conditions) -> Option<Vec<Lanes>> {
+        None
+    }
+
+    /// Launches a whole kernel in PTX, and returns what its arguments then hold.
+    fn run_kernel(&mut self, _ptx: &str, _: &KernelLaunch, _: Conditions) -> Option<Memory> {
         None
     }
 
@@ -268,6 +275,31 @@ impl Rerunner for DeviceRerunner<'_> {
         let (session, build) = self.session_for(conditions).ok()?;
         let (program, limit) = (Program::from_ptx(ptx.into(), build.options), session.pool().limits.build);
         FuzzKernel::new(fuzz_cases, Language::Cuda).run(session, &program, limit).ok()
+    }
+
+    fn run_kernel(&mut self, ptx: &str, launch: &KernelLaunch, conditions: Conditions) -> Option<Memory> {
+        let (session, build) = self.session_for(conditions).ok()?;
+        let argument = |KernelArgument { parameter, usage, bytes, .. }: &KernelArgument| {
+            let buffer = || Buffer {
+                size: bytes.len(),
+                pattern: bytes.clone(),
+                window: None,
+                returned: if usage.is_output() { bytes.len() } else { 0 },
+            };
+            (
+                *parameter,
+                if *usage == Usage::Value { Argument::Value(bytes.clone()) } else { Argument::Buffer(buffer()) },
+            )
+        };
+        let launch = Launch {
+            kernel: launch.kernel.clone(),
+            arguments: launch.arguments.iter().map(argument).collect(),
+            grid: Grid::of_blocks(launch.blocks, launch.threads, launch.dynamic_shared_bytes as u32),
+            repeats: 1,
+            may_shrink_group: false,
+        };
+        let launched = session.launch_within(&Program::from_ptx(ptx.into(), build.options), launch, CALL_LIMIT).ok()?;
+        Some(launched.returned.into_iter().map(|bytes| bytes.into_vec()).collect())
     }
 
     fn other_toolkits(&self) -> Vec<(RerunTarget, RerunSetting)> {

@@ -17,7 +17,7 @@ use super::grouping::{self, Group, RightResults};
 use super::rerunner::{Conditions, DeviceRerunner};
 use super::simpler_operands::Complexity;
 use crate::harness::{Author, Subject, TestCall, UNWRITTEN, Variant};
-use crate::launch::{CaseBuffers, CompiledSuite, DeviceSet, compile, launch_of};
+use crate::launch::{CaseBuffers, CompiledSuite, DeviceSet, Judge, Launched, SimulatedCase, compile, launch_of};
 use crate::report::{Analysis, Counterexample, Example, FaultMap, Pattern, Status, UniformHits, WrongMemory};
 use crate::suite::{Argument, Data, Suite};
 use crate::sweep::Mismatch;
@@ -125,7 +125,8 @@ impl<'a> Elementwise<'a> {
     /// Covers the case's first wrong elements, and the right ones among its first elements.
     fn element_results(&self, memory: &[Vec<u8>]) -> ElementResults {
         let ArgumentData { position, data } = self.result;
-        let wrong = self.case_buffers.wrong_components(memory, position).take(ELEMENTS_EXAMINED);
+        let judge = Judge::new(self.case_buffers, memory, None);
+        let wrong = judge.wrong_components(position).take(ELEMENTS_EXAMINED);
         let mut wrong = Vec::from_iter(wrong.map(|component| component / self.components_per_result()));
         wrong.dedup();
         let mut element_results = ElementResults::default();
@@ -224,24 +225,35 @@ pub struct SuiteFailure<'a> {
     pub case_buffers: &'a CaseBuffers<'a>,
     /// What the case's arguments held afterwards.
     pub memory: &'a [Vec<u8>],
+    pub simulated: Option<&'a SimulatedCase>,
 }
 
 impl SuiteFailure<'_> {
-    /// `None` if the case ended without values to compare.
-    fn rerun(&self, rerunner: &mut DeviceRerunner, conditions: Conditions) -> Option<RerunOutcome> {
+    pub(super) fn launch_again(&self, rerunner: &mut DeviceRerunner, conditions: Conditions) -> Option<Launched> {
         let (session, build) = rerunner.session_for(conditions).ok()?;
         let compiled =
             compile(self.suite, &build, session.device(), self.compiled.newest_api, self.case_buffers.compare);
-        let (result, _) = self.case_buffers.attempt(session, &compiled.ok()?).ok()?;
+        self.case_buffers.launch(session, &compiled.ok()?).ok()?.ok()
+    }
+
+    /// `None` if the case ended without values to compare.
+    pub(super) fn rerun(&self, rerunner: &mut DeviceRerunner, conditions: Conditions) -> Option<RerunOutcome> {
+        let launched = self.launch_again(rerunner, conditions)?;
+        let result =
+            self.case_buffers.judge(&launched, self.simulated, &rerunner.device_set.session.pool().cancel).ok()?;
         let is_wrong = result.status != Status::Pass;
         (!is_wrong || result.evidence.example().is_some()).then(|| RerunOutcome::wrong_if(is_wrong))
     }
 }
 
-/// Adds an analysis to `wrong`, if the case's operation is recognised. Without a `device_set`, nothing is run.
+/// Adds an analysis to `wrong`, if the case's operation is recognised, and otherwise what the simulator shows.
+/// Without a `device_set`, nothing is run.
 pub fn of_suite_case(mut device_set: Option<&mut DeviceSet>, failure: &SuiteFailure, wrong: &mut WrongMemory) {
-    let SuiteFailure { suite, compiled, case_buffers, memory } = *failure;
+    let SuiteFailure { suite, compiled, case_buffers, memory, simulated } = *failure;
     let Some(case) = Elementwise::recognise(case_buffers).filter(|_| wrong.example.is_some()) else {
+        device_set
+            .zip(simulated)
+            .and_then(|(device_set, simulated)| failure.blame_whole_kernel(device_set, simulated, wrong));
         return;
     };
     let own = case.element_results(memory);

@@ -18,7 +18,7 @@ use clarith_lang::Language;
 use clarith_lang::opencl::operations;
 use clarith_lang::programs::kernel::{Buffer, PlacedProgram, kernel};
 pub use clarith_lang::programs::kernel::{Direction, KERNEL};
-use clarith_ptx::{Module, Place, Rubbish, Rules, Simulator, UnspecifiedResults};
+use clarith_ptx::{Module, Place, Simulator, UnspecifiedResults};
 
 use super::{Subject, UNWRITTEN};
 
@@ -130,13 +130,12 @@ impl FuzzKernel {
         let (module, mut memory) = (Arc::new(Module::parse(ptx).ok()?), Vec::from_iter(self.buffers().map(contents)));
         let arguments = memory.iter_mut().map(|bytes| clarith_ptx::Argument::Buffer { window: 0..bytes.len(), bytes });
         let launch = clarith_ptx::Launch {
-            kernel: KERNEL,
-            blocks: [(self.size.items / self.size.group) as u32, 1, 1],
-            threads: [self.size.group as u32, 1, 1],
-            rules: Rules::Strict,
-            rubbish: Rubbish::NOISE,
             step_limit: STEP_LIMIT,
-            is_cancelled: &|| false,
+            ..clarith_ptx::Launch::new(
+                KERNEL,
+                [(self.size.items / self.size.group) as u32, 1, 1],
+                [self.size.group as u32, 1, 1],
+            )
         };
         let mut watcher = UnspecifiedResults::default();
         Simulator::new(module.clone()).launch_watched(&launch, &mut Vec::from_iter(arguments), &mut watcher).ok()?;

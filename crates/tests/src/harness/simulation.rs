@@ -129,13 +129,11 @@ impl Simulation {
             }));
         let threads = if items <= WARP_SIZE && !self.needs_whole_blocks { WARP_SIZE } else { GROUP_SIZE };
         let launch = Launch {
-            kernel: KERNEL,
-            blocks: [items.div_ceil(threads) as u32, 1, 1],
-            threads: [threads as u32, 1, 1],
             rules: how.rules,
             rubbish: how.rubbish,
             step_limit: how.step_limit,
             is_cancelled: &|| self.cancel.is_cancelled(),
+            ..Launch::new(KERNEL, [items.div_ceil(threads) as u32, 1, 1], [threads as u32, 1, 1])
         };
         Simulator::new(self.module.clone()).launch_watched(
             &launch,

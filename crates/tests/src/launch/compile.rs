@@ -1,5 +1,8 @@
 //! Preparing a suite's program for one device: its language version, build options, include path and back end.
 
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
 use clarith_core::backend::{self, Backend, BuildSettings};
 use clarith_core::build_options::BuildOptions;
 use clarith_core::device::Device;
@@ -8,6 +11,7 @@ use clarith_core::includes;
 use clarith_core::kernels;
 use clarith_core::program::Program;
 
+use clarith_core::worker::{Session, WorkerError};
 use clarith_lang::Language;
 
 use crate::compare::Compare;
@@ -63,6 +67,9 @@ pub fn compile(
         }
     };
     let mut text = "\n".repeat(source.first_line - 1) + &source.text;
+    if source.is_ptx() {
+        return Ok(as_it_is(Program::from_ptx(text, options), include_path));
+    }
     if suite.path.is_none() {
         text = kernels::inlined_with_lines(&text, &source.origin);
     }
@@ -73,6 +80,10 @@ pub fn compile(
     }
 
     if device.language() == Language::Cuda {
+        let kernels = BTreeSet::from_iter(suite.cases.iter().map(|case| &case.kernel).chain(&suite.kernel));
+        text.extend(
+            kernels.into_iter().filter_map(|kernel| clarith_ptx::instantiation(kernel)).map(|line| format!("\n{line}")),
+        );
         return Ok(as_it_is(
             Program::from_source(includes::line_marker(1, &source.origin) + &text, options),
             include_path,
@@ -92,4 +103,13 @@ pub fn compile(
         backend: (uses_library || is_simulated).then_some(build.backend),
         ..as_it_is(program, include_path)
     })
+}
+
+/// Compiles the suite so that it takes the same path through its source as on the session's device.
+pub fn ptx_for_simulator(suite: &Suite, build: &BuildSettings, session: &mut Session) -> Result<Arc<str>, WorkerError> {
+    let Device { toolkit, architecture, .. } = session.device().clone();
+    let simulator = Device { toolkit, architecture, ..Device::simulator() };
+    let compiled = compile(suite, &build.nearest_on(&simulator), &simulator, u32::MAX, Compare::Strict);
+    let compiled = compiled.map_err(|result| WorkerError::Unsupported(result.message.unwrap_or_default()))?;
+    Ok(session.ptx_for(&compiled.program, &simulator)?.ptx.unwrap_or_default())
 }

@@ -97,7 +97,7 @@ pub struct CaseResult {
     /// Whether a user's function is also right where `r` is one of its operands.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub safe_in_place: Option<bool>,
-    /// Why the simulator could not look for mistakes in a user's function.
+    /// Why the simulator could not look for mistakes in a user's function, or in all of a suite's launch.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub not_simulated: Option<String>,
     /// What the search reached inside a user's function. One case of each check has this, or the reason for its absence.
@@ -154,6 +154,9 @@ impl CaseResult {
     /// What went wrong, in words that failures of the same kind share.
     pub fn cause(&self) -> String {
         let pattern = self.evidence.diagnosis().and_then(|diagnosis| diagnosis.patterns.first());
+        if let Some(mistake) = self.evidence.mistakes().first() {
+            return mistake.name.clone();
+        }
         match (self.status, pattern) {
             (Status::Fail, Some(pattern)) => pattern.name.clone(),
             (Status::Fail, _) if !self.evidence.overruns().is_empty() => "wrote where it must not".into(),

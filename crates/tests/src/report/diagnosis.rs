@@ -116,6 +116,9 @@ pub struct Reproducer {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) files: Vec<PathBuf>,
     pub(crate) source: String,
+    /// The source is PTX.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_ptx: bool,
     /// The description's `[test]` section, and any keys of `[config]` before it.
     pub(crate) description: String,
     #[serde(default)]

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::counterexample::Counterexample;
 use super::diagnosis::{Diagnosis, Reproducer};
 use super::fault_map::{Cell, FaultMap};
+use super::whole_kernel::{ElementOrigin, KernelMistake};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Evidence {
@@ -87,6 +88,12 @@ pub struct WrongMemory {
     pub example: Option<Counterexample>,
     /// Present if the case's operation was recognised.
     pub analysis: Option<Analysis>,
+    /// What the simulator saw the kernel do that it must not.
+    pub mistakes: Vec<KernelMistake>,
+    /// Who is at fault, where no operation was recognised.
+    pub diagnosis: Option<Diagnosis>,
+    /// A miscompile, shrunk to a few instructions of PTX.
+    pub reproducer: Option<Reproducer>,
 }
 
 /// The operation that a case was meant to compute, and the diagnosis that knowing it allows.
@@ -110,6 +117,15 @@ pub struct WrongBuffer {
     pub total: usize,
     /// The first wrong components, among their neighbours.
     pub elements: Vec<BufferElement>,
+    /// The components in a row, if the expected array has several axes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub columns: Option<usize>,
+    /// Where the wrong components lie, in sentences.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub layout: Vec<String>,
+    /// That of the first wrong component.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub origin: Option<ElementOrigin>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -204,7 +220,8 @@ impl Evidence {
     }
 
     pub fn diagnosis(&self) -> Option<&Diagnosis> {
-        self.analysis().map(|analysis| &analysis.diagnosis).or(self.program().map(|program| &program.diagnosis))
+        let of_program = self.program().map(|program| &program.diagnosis);
+        self.analysis().map(|analysis| &analysis.diagnosis).or(of_program).or_else(|| self.memory()?.diagnosis.as_ref())
     }
 
     pub fn program(&self) -> Option<&WrongProgram> {
@@ -223,6 +240,10 @@ impl Evidence {
 
     pub fn buffers(&self) -> &[WrongBuffer] {
         self.memory().map_or(&[], |memory| &memory.buffers)
+    }
+
+    pub fn mistakes(&self) -> &[KernelMistake] {
+        self.memory().map_or(&[], |memory| &memory.mistakes)
     }
 
     pub fn overruns(&self) -> &[Overrun] {

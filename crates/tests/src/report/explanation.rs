@@ -18,13 +18,19 @@ impl CaseResult {
     pub fn explanation(&self) -> String {
         let evidence = &self.evidence;
         let mut lines = Vec::from_iter(evidence.program().map(|program| program.text.clone()));
-        lines.extend(self.message.clone());
+        lines.extend(evidence.mistakes().iter().map(ToString::to_string));
+        lines.extend(
+            self.message.clone().filter(|message| evidence.mistakes().first().is_none_or(|it| it.message != *message)),
+        );
         if evidence.is_strict_only() {
             lines.push("Only the strict rules fail this case: it passes with --compare piglit.".into());
         }
         // A random program's message already gives its values.
         lines.extend(evidence.value_lines().into_iter().filter(|_| evidence.program().is_none()));
-        lines.extend(evidence.buffers().iter().filter(|buffer| buffer.total > 1).flat_map(WrongBuffer::lines));
+        for buffer in evidence.buffers() {
+            lines.extend(buffer.lines().into_iter().filter(|_| buffer.total > 1));
+            lines.extend(buffer.remarks().map(|remark| format!("  {remark}")));
+        }
         lines.extend(self.accuracy.iter().flat_map(|accuracy| accuracy.lines()));
         lines.extend(self.fault_line.iter().map(ToString::to_string));
         lines.extend(evidence.diagnosis().into_iter().flat_map(Diagnosis::lines));
@@ -86,6 +92,11 @@ fn difference(expected: &Value, actual: &Value) -> Option<String> {
 }
 
 impl WrongBuffer {
+    /// Where the wrong components lie, and where the first came from.
+    pub fn remarks(&self) -> impl Iterator<Item = String> {
+        self.layout.iter().cloned().chain(self.origin.iter().map(ToString::to_string))
+    }
+
     fn lines(&self) -> Vec<String> {
         let wrong = self.elements.iter().filter(|element| element.wrong).take(4);
         let rows = wrong.map(|element| match element.unwritten {

@@ -19,6 +19,7 @@ mod piglit;
 mod run;
 mod shard;
 mod stored;
+mod whole_kernel;
 
 pub use accuracy::{Accuracy, AccuracyRange, Closeness, Samples, Suggestions};
 pub use case::{CaseResult, Outcome, Status};
@@ -36,3 +37,4 @@ pub use fault_map::{Cell, FaultMap};
 pub use merge::{MergeError, merge};
 pub use run::{AbandonedDevice, FORMAT_VERSION, ReadError, RecordedOptions, Report, Summary};
 pub use shard::{Shard, WholeRun, shard_ranges};
+pub use whole_kernel::{ElementOrigin, KernelMistake, ThreadAt};

@@ -11,6 +11,7 @@ use super::evidence::{
     Analysis, Evidence, Excerpt, Finding, Overrun, ProgramNode, WrongBuffer, WrongMemory, WrongProgram, WrongResults,
 };
 use super::fault_map::FaultMap;
+use super::whole_kernel::KernelMistake;
 
 impl Serialize for Evidence {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -65,6 +66,8 @@ struct StoredEvidence {
     buffers: Vec<WrongBuffer>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     overruns: Vec<Overrun>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    mistakes: Vec<KernelMistake>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     strict_only: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -118,9 +121,27 @@ impl From<Evidence> for StoredEvidence {
             Finding::Results(WrongResults { failed, example, analysis }) => {
                 Self { failed: Some(failed), ..texts }.with_example(Some(example)).with_analysis(Some(analysis))
             }
-            Finding::Memory(WrongMemory { buffers, overruns, is_strict_only, example, analysis }) => {
+            Finding::Memory(WrongMemory {
+                buffers,
+                overruns,
+                is_strict_only,
+                example,
+                analysis,
+                mistakes,
+                diagnosis,
+                reproducer,
+            }) => {
                 let failed = buffers.iter().map(|buffer| buffer.wrong as u64).reduce(u64::saturating_add);
-                let stored = Self { failed, buffers, overruns, strict_only: is_strict_only, ..texts };
+                let stored = Self {
+                    failed,
+                    buffers,
+                    overruns,
+                    strict_only: is_strict_only,
+                    mistakes,
+                    diagnosis,
+                    reproducer,
+                    ..texts
+                };
                 stored.with_example(example).with_analysis(analysis)
             }
             Finding::Program(WrongProgram { text, example, nodes, expression, diagnosis, like, reproducer }) => {
@@ -146,6 +167,7 @@ impl From<StoredEvidence> for Evidence {
             other_results: stored.other_results,
             points: stored.points,
         });
+        let own_diagnosis = stored.diagnosis.clone().filter(|_| stored.operation.is_none());
         let diagnosis = stored.diagnosis.unwrap_or_default();
         let texts =
             Self { source: stored.source, build_log: stored.build_log, output: stored.output, ..Self::default() };
@@ -169,7 +191,16 @@ impl From<StoredEvidence> for Evidence {
                 Finding::Results(WrongResults { failed, example, analysis })
             }
             (_, example, analysis) => {
-                let memory = WrongMemory { buffers, overruns, is_strict_only: stored.strict_only, example, analysis };
+                let memory = WrongMemory {
+                    buffers,
+                    overruns,
+                    is_strict_only: stored.strict_only,
+                    example,
+                    analysis,
+                    mistakes: stored.mistakes,
+                    diagnosis: own_diagnosis,
+                    reproducer: stored.reproducer,
+                };
                 if memory == WrongMemory::default() { Finding::Nothing } else { Finding::Memory(memory) }
             }
         };

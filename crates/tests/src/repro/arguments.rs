@@ -2,7 +2,6 @@
 
 use clarith_arith::{Type, Value};
 
-use crate::compare::Tolerance;
 use crate::suite::{Argument, Data, Fill, Output};
 
 pub fn listed(ty: Type, values: impl Iterator<Item = Value>) -> Data {
@@ -24,5 +23,5 @@ pub fn input(data: Data) -> Argument {
 }
 
 pub fn exact_output(data: Data) -> Argument {
-    Argument::Memory { input: None, output: Some(Output { data, tolerance: Tolerance::Steps(0) }), image: None }
+    Argument::Memory { input: None, output: Some(Output::exact(data)), image: None }
 }

@@ -18,6 +18,7 @@ fn fenced(text: &str) -> String {
 fn commands(device: &Device, options: &BuildOptions, file: &str) -> String {
     let ours = format!("clarith run {file}{}", if device.is_simulator() { " --device sim" } else { "" });
     match device.language() {
+        Language::Cuda if file.ends_with(".ptx") => ours,
         Language::Cuda => {
             let arguments = target_arguments(options, device);
             let arguments = shlex::try_join(arguments.iter().map(String::as_str)).unwrap_or_default();

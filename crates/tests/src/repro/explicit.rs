@@ -33,10 +33,14 @@ pub fn explicit(case: &Case, result: &CaseResult, seed: u64) -> Case {
             .buffers()
             .iter()
             .any(|it| it.argument == *index && it.elements.iter().any(|it| it.unwritten));
-        if input.as_ref().is_some_and(|input| input.fill == Fill::Random) || (was_unwritten && image.is_none()) {
+        if input.as_ref().is_some_and(|input| !matches!(input.fill, Fill::Listed(_)))
+            || (was_unwritten && image.is_none())
+        {
             *input = input.as_ref().or(output.as_ref().map(|output| &output.data)).map(|data| unpadded(data, before));
         }
-        if let Some(output) = output.as_mut().filter(|_| result.evidence.is_strict_only()) {
+        if let Some(output) = output.as_mut().filter(|it| {
+            result.evidence.is_strict_only() && !it.is_simulated() && !matches!(it.tolerance, Tolerance::Close { .. })
+        }) {
             // Piglit's comparison is sound only for integers, so floats are compared by their bits, which have the same order.
             output.tolerance =
                 Tolerance::Steps(match (output.tolerance, result.evidence.example().map(|it| &it.expected)) {
@@ -48,6 +52,9 @@ pub fn explicit(case: &Case, result: &CaseResult, seed: u64) -> Case {
                 });
             output.data = test_section::as_integers(&output.data);
         }
+        if output.as_ref().is_some_and(Output::is_simulated) {
+            continue;
+        }
         if let Some(extra) = damage(OverrunPlace::PastEnd).or(damage(OverrunPlace::Input).map(|_| 0)) {
             let after = output.as_ref().map_or(before.clone(), |output| output.data.bytes(&mut Random::new(seed, "")));
             let [before, after] = [before, &after].map(|bytes| Data {
@@ -56,7 +63,7 @@ pub fn explicit(case: &Case, result: &CaseResult, seed: u64) -> Case {
                 elements: bytes.len() + extra,
                 fill: Fill::Listed([&bytes[..], &vec![0xc3; extra]].concat()),
             });
-            (*input, *output) = (Some(before), Some(Output { data: after, tolerance: Tolerance::Steps(0) }));
+            (*input, *output) = (Some(before), Some(Output::exact(after)));
         }
     }
     explicit

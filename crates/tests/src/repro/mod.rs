@@ -10,6 +10,7 @@ mod bug_report;
 mod cuda_host;
 mod explicit;
 mod of_fuzz_kernel;
+mod of_ptx;
 mod of_test_call;
 mod test_section;
 mod writing;
@@ -34,6 +35,8 @@ use crate::suite::{self, Code, Suite};
 
 /// OpenCL C 3.0.
 const NEWEST_LANGUAGE: u32 = 30;
+/// A reproducer lists its data, which past this size nobody would read or attach.
+const MAX_DATA_BYTES: usize = 1 << 20;
 
 /// `#line` markers would reveal the names of the user's folders.
 fn without_line_markers(source: &str) -> String {
@@ -50,12 +53,16 @@ impl Reproducer {
         };
         let description = match suite.cases.iter().find(|case| case.name == result.name) {
             _ if result.whole_file => if suite.expect_build_fail { "expect_build_fail: true\n" } else { "" }.into(),
+            Some(case) if case.arguments.iter().map(|(_, it)| it.listed_bytes()).sum::<usize>() > MAX_DATA_BYTES => {
+                return Err("its data is over 1 MiB, so send the suite and its files".into());
+            }
             Some(case) => test_section::write(&explicit::explicit(case, result, seed)),
             None => return Err("its suite no longer has that case".into()),
         };
         let origin = suite.path.map(|_| PathBuf::from(&source.origin));
+        let is_ptx = source.is_ptx();
         let source = suite::without_description(&source.text);
-        Ok((Self { files: Vec::new(), source, description, options: suite.build_options }, origin))
+        Ok((Self { files: Vec::new(), source, is_ptx, description, options: suite.build_options }, origin))
     }
 
     /// The source with its includes inlined. `origin` is the user's file that the source comes from, if any.
@@ -68,6 +75,9 @@ impl Reproducer {
     ) -> Result<String, Box<dyn Error>> {
         let files = Vec::from_iter(self.files.iter().chain(&origin).map(PathBuf::as_path));
         let source = without_line_markers(&includes::checked_source(&self.files, device.language())?) + &self.source;
+        if self.is_ptx {
+            return Ok(self.source.clone());
+        }
         if files.is_empty() {
             return Ok(kernels::inlined(&source));
         }
@@ -104,7 +114,7 @@ impl Reproducer {
         let options_line = if options.is_empty() { String::new() } else { format!("build_options: {options}\n") };
         let description =
             format!("[config]\nname: {}\n{options_line}\n{}", test_section::plain_name(&case.id), self.description);
-        if device.language() == Language::Cuda {
+        if device.language() == Language::Cuda && !self.is_ptx {
             code = cuda_host::with_main(&code, &description)?;
         }
         Ok((format!("/*!\n{description}!*/\n\n{code}"), options))

@@ -18,12 +18,16 @@ impl Reproducer {
         };
         let [global, local] = [fuzz_kernel.size.items, fuzz_kernel.size.group].map(|size| [size as u64, 0, 0]);
         let case = Case {
-            name: KERNEL.into(),
-            kernel: KERNEL.into(),
-            expect_fail: false,
-            grid: Grid { dimensions: 1, global, local: Some(local), offset: None },
+            grid: Grid { global, local: Some(local), ..Grid::SINGLE },
             arguments: (0..).zip(fuzz_kernel.buffers().map(argument)).collect(),
+            ..Case::of_kernel(KERNEL)
         };
-        Self { files: Vec::new(), source: fuzz_kernel.source.clone(), description: test_section::write(&case), options }
+        Self {
+            files: Vec::new(),
+            is_ptx: false,
+            source: fuzz_kernel.source.clone(),
+            description: test_section::write(&case),
+            options,
+        }
     }
 }

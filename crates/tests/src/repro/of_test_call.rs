@@ -53,13 +53,14 @@ impl Reproducer {
         let group = [items.next_power_of_two().max(subject.language().least_group()) as u64, 0, 0];
         let case = Case {
             name: format!("{} {} {}", subject.formula().name(), subject.ty(), test_call.variant.shape),
-            kernel: KERNEL.into(),
-            expect_fail: false,
-            grid: Grid { dimensions: 1, global: group, local: Some(group), offset: None },
+
+            grid: Grid { global: group, local: Some(group), ..Grid::SINGLE },
             arguments: (0..).zip(invocation.reproducer_parameters(has_ranges).into_iter().map(argument)).collect(),
+            ..Case::of_kernel(KERNEL)
         };
         let prelude = if subject.files.is_empty() { &subject.prelude } else { "" };
         Self {
+            is_ptx: false,
             files: subject.files.clone(),
             source: format!("{prelude}\n{}", test_call.reproducing_kernel(has_ranges)),
             description: test_section::write(&case),

@@ -1,4 +1,5 @@
-//! Writes a case as the `[test]` section of a suite, using only the syntax that piglit's own runner reads.
+//! Writes a case as the `[test]` section of a suite. It keeps to the syntax that piglit's own runner reads, unless the
+//! case needs more.
 
 use clarith_arith::{Type, Value};
 
@@ -29,7 +30,7 @@ pub fn as_integers(data: &Data) -> Data {
 
 fn values(data: &Data, was_integer: bool) -> String {
     let Fill::Listed(bytes) = &data.fill else {
-        return "random".into();
+        return if data.fill == Fill::Simulated { "simulated" } else { "random" }.into();
     };
     let word = |value: Value| if was_integer || data.ty.is_float() { value.decimal() } else { value.hex() };
     let words: Vec<_> = bytes.chunks(data.ty.bytes()).map(|bytes| word(Value::from_bytes(data.ty, bytes))).collect();
@@ -37,14 +38,16 @@ fn values(data: &Data, was_integer: bool) -> String {
     format!("{}{}", if words.len() == data.components() { "" } else { "repeat " }, lines.join(" \\\n    "))
 }
 
-fn argument_line(key: &str, index: u32, argument: &Argument, data: &Data, tolerance: Tolerance) -> String {
+fn argument_line(key: &str, index: &str, argument: &Argument, data: &Data, tolerance: Tolerance) -> String {
     let was_integer = Type::INTEGERS.contains(&data.ty);
-    let data = if tolerance == Tolerance::Steps(0) { as_integers(data) } else { data.clone() };
+    let data =
+        if tolerance == Tolerance::Steps(0) && data.fill != Fill::Simulated { as_integers(data) } else { data.clone() };
     let (ty, values) = (data.type_name(), values(&data, was_integer));
     let tolerance = match tolerance {
         Tolerance::Steps(0) => String::new(),
         Tolerance::Steps(steps) => format!(" tolerance {steps}{}", if data.ty.is_float() { " ulp" } else { "" }),
         Tolerance::Absolute(bound) => format!(" tolerance {bound:?}"),
+        Tolerance::Close { atol, rtol } => format!(" atol {atol:?} rtol {rtol:?}"),
     };
     let body = match argument {
         Argument::Memory { image: Some(format), .. } => format!(
@@ -71,10 +74,21 @@ pub fn write(case: &Case) -> String {
     );
     text.extend(case.grid.offset.map(|offset| format!("global_offset: {}\n", sizes(Some(offset)))));
     text.extend(case.expect_fail.then_some("expect_test_fail: true\n"));
-    for (index, argument) in &case.arguments {
-        text.extend(argument.input().map(|data| argument_line("arg_in", *index, argument, data, Tolerance::Steps(0))));
+    text.extend(
+        (case.grid.dynamic_shared_bytes > 0).then(|| format!("shared_bytes: {}\n", case.grid.dynamic_shared_bytes)),
+    );
+    text.extend(
+        case.simulated_blocks.iter().map(|blocks| {
+            format!("simulate_blocks: {}\n", Vec::from_iter(blocks.iter().map(usize::to_string)).join(" "))
+        }),
+    );
+    let parameters = case.arguments.chunk_by(|one, next| one.0 == next.0);
+    for (members, member) in parameters.flat_map(|members| (0..members.len()).map(move |member| (members, member))) {
+        let (index, argument) = &members[member];
+        let index = &if members.len() == 1 { index.to_string() } else { format!("{index}.{member}") };
+        text.extend(argument.input().map(|data| argument_line("arg_in", index, argument, data, Tolerance::Steps(0))));
         text.extend(
-            argument.output().map(|output| argument_line("arg_out", *index, argument, &output.data, output.tolerance)),
+            argument.output().map(|output| argument_line("arg_out", index, argument, &output.data, output.tolerance)),
         );
         match argument {
             Argument::Null(size) if *size == size_of::<usize>() => {
@@ -83,7 +97,8 @@ pub fn write(case: &Case) -> String {
             Argument::Null(size @ (1 | 2 | 4)) => {
                 text += &format!("arg_in: {index} {} NULL\n", Type::integer(8 * size, false).unwrap_or(Type::Uint))
             }
-            Argument::Null(size) => text += &format!("arg_in: {index} ulong{} NULL\n", size / 8),
+            Argument::Null(size @ (16 | 32 | 64 | 128)) => text += &format!("arg_in: {index} ulong{} NULL\n", size / 8),
+            Argument::Null(size) => text += &format!("arg_in: {index} local uchar[{size}]\n"),
             Argument::Sampler(sampler) => {
                 let (addressing, filter) =
                     (ADDRESSING_MODES.name(sampler.addressing), FILTER_MODES.name(sampler.filter));

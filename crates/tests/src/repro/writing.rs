@@ -9,7 +9,7 @@ use clarith_core::files::{self, FileError};
 
 use super::bug_report::bug_report;
 use super::test_section;
-use crate::report::{CaseResult, Finding, Pattern, RecordedOptions, Report, Reproducer, Status};
+use crate::report::{CaseResult, Finding, Pattern, RecordedOptions, Report, Reproducer, Status, WrongMemory};
 
 #[derive(Debug, thiserror::Error)]
 pub enum ReproError {
@@ -38,7 +38,7 @@ pub trait ReproRunner {
 }
 
 pub struct Written {
-    /// The `.cl` or `.cu` file, which has a `.md` file beside it.
+    /// The `.cl`, `.cu` or `.ptx` file, which has a `.md` file beside it.
     pub path: PathBuf,
     /// It was seen to fail.
     pub is_confirmed: bool,
@@ -125,7 +125,11 @@ fn drafts_of(case: &CaseResult, device: &Device, recorded: &RecordedOptions) -> 
         // Names that differ only in signs, such as `a + b` and `a - b`, must not share a file.
         let tag = &blake3::hash(format!("{} {name}", device.label).as_bytes()).to_hex()[..4];
         Ok(Draft {
-            file: format!("{}-{tag}.{}", test_section::plain_name(name), device.language().extension()),
+            file: format!(
+                "{}-{tag}.{}",
+                test_section::plain_name(name),
+                if reproducer.is_ptx { "ptx" } else { device.language().extension() }
+            ),
             case,
             text,
             options,
@@ -144,6 +148,9 @@ fn drafts_of(case: &CaseResult, device: &Device, recorded: &RecordedOptions) -> 
         Finding::Program(program) => {
             let reproducer = program.reproducer.as_ref().ok_or_else(|| impossible(case, "it did not fail again"));
             vec![reproducer.and_then(|reproducer| draft(&case.id, case.clone(), reproducer, None))]
+        }
+        Finding::Memory(WrongMemory { reproducer: Some(reproducer), .. }) => {
+            vec![draft(&case.id, case.clone(), reproducer, None)]
         }
         _ if case.is_generated() || case.status == Status::Error => {
             vec![Err(impossible(case, "there are no operands to repeat"))]

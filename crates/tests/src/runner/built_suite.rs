@@ -5,12 +5,13 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
 use clarith_arith::operands::Random;
+use clarith_lang::Language;
 use regex::Regex;
 
 use super::dispatcher::Position;
 use super::executor::Executor;
 use crate::compare::Compare;
-use crate::launch::{CaseBuffers, CompiledSuite, Stopped};
+use crate::launch::{CaseBuffers, CompiledSuite, SimulatedCase, Stopped, SuiteSimulator};
 use crate::report::{CaseResult, Excerpt, Status};
 use crate::suite::{Case, Code, Suite, work_items};
 
@@ -19,14 +20,35 @@ const EXCERPT_LINES: usize = 120;
 pub struct BuiltSuite<'a> {
     pub suite: &'a Suite,
     pub compiled: CompiledSuite,
-    read_only_buffers: HashSet<(&'a str, u32)>,
+    read_only_buffers: HashSet<(&'a str, usize)>,
+    pub(super) simulator: Mutex<SuiteSimulator>,
     /// The source of each kernel that has failed. These are kept because finding one takes a search through the whole file.
     excerpts: Mutex<HashMap<String, Option<Excerpt>>>,
 }
 
+/// One run of a case.
+pub struct Attempt {
+    pub result: CaseResult,
+    /// What its arguments held afterwards, if it came that far.
+    pub memory: Vec<Vec<u8>>,
+    pub simulated: Option<SimulatedCase>,
+}
+
+impl From<CaseResult> for Attempt {
+    fn from(result: CaseResult) -> Self {
+        Self { result, memory: Vec::new(), simulated: None }
+    }
+}
+
 impl<'a> BuiltSuite<'a> {
     pub fn new(suite: &'a Suite, compiled: CompiledSuite) -> Self {
-        Self { suite, compiled, read_only_buffers: suite.read_only_buffers(), excerpts: Mutex::default() }
+        Self {
+            suite,
+            compiled,
+            read_only_buffers: suite.read_only_buffers(),
+            simulator: Mutex::default(),
+            excerpts: Mutex::default(),
+        }
     }
 
     fn case(&self, position: Position) -> &'a Case {
@@ -39,8 +61,9 @@ impl<'a> BuiltSuite<'a> {
 
     pub fn case_buffers(&self, executor: &Executor, position: Position) -> CaseBuffers<'a> {
         let (settings, case) = (executor.settings(), self.case(position));
-        let indices = case.arguments.iter().map(|(index, _)| *index);
-        let scratch = indices.filter(|&index| !self.read_only_buffers.contains(&(&case.kernel, index))).collect();
+        let scratch = (0..case.arguments.len())
+            .filter(|&position| !self.read_only_buffers.contains(&(&case.kernel, position)))
+            .collect();
         CaseBuffers { scratch, ..CaseBuffers::new(case, settings.compare, &mut Random::new(settings.seed, &case.name)) }
     }
 
@@ -58,25 +81,46 @@ impl<'a> BuiltSuite<'a> {
         (kernel != case.kernel && is_missing(executor)).then(|| format!("the lanes back end needs a kernel `{kernel}`"))
     }
 
-    /// Runs a case once. Also returns what its arguments held afterwards.
-    pub fn attempt(&self, executor: &mut Executor, position: Position) -> Result<(CaseResult, Vec<Vec<u8>>), Stopped> {
+    /// Our own suites have no mistakes to look for. Nor is it worth three runs of clang to watch one work-item of a driver's test.
+    fn is_simulated(&self, executor: &Executor, case: &Case) -> bool {
+        let is_users = self.suite.path.is_some() && matches!(self.suite.code, Code::Source(_));
+        let is_worth_it = self.suite.language() == Language::Cuda
+            || executor.device().is_simulator()
+            || work_items(case.grid.global) > 1;
+        case.has_simulated_output()
+            || (is_users && is_worth_it && !case.expect_fail && executor.settings().compare == Compare::Strict)
+    }
+
+    pub fn attempt(&self, executor: &mut Executor, position: Position) -> Result<Attempt, Stopped> {
         let (case, started) = (self.case(position), Instant::now());
         let impossible = position.case.and_then(|index| self.suite.impossible_values.get(&index));
         if let Some(value) = impossible.filter(|_| executor.settings().compare == Compare::Strict) {
-            return Ok((self.labelled(CaseResult::with(Status::Error, value.to_string())), Vec::new()));
+            return Ok(self.labelled(CaseResult::with(Status::Error, value.to_string())).into());
         }
         if let Some(why) = self.reason_to_skip(executor, case) {
-            return Ok((self.labelled(CaseResult::with(Status::Skip, why)), Vec::new()));
+            return Ok(self.labelled(CaseResult::with(Status::Skip, why)).into());
         }
-        let (mut result, memory) =
-            self.case_buffers(executor, position).attempt(&mut executor.device_set.session, &self.compiled)?;
+        let buffers = self.case_buffers(executor, position);
+        let Attempt { mut result, memory, simulated } = if self.is_simulated(executor, case) {
+            self.attempt_with_simulator(executor, &buffers)?
+        } else {
+            let session = &mut executor.device_set.session;
+            match buffers.launch(session, &self.compiled)? {
+                Ok(launched) => Attempt {
+                    result: buffers.judge(&launched, None, &session.pool().cancel)?,
+                    memory: launched.memory,
+                    simulated: None,
+                },
+                Err(result) => result.into(),
+            }
+        };
         if result.status.is_bad() {
             let mut excerpts = self.excerpts.lock().unwrap_or_else(PoisonError::into_inner);
             let found =
                 excerpts.entry(self.compiled.kernel_for(case)).or_insert_with_key(|kernel| excerpt(self.suite, kernel));
             result.evidence.source = found.clone();
         }
-        Ok((self.labelled(result.timed_from(started)), memory))
+        Ok(Attempt { result: self.labelled(result.timed_from(started)), memory, simulated })
     }
 }
 
@@ -86,7 +130,9 @@ pub fn excerpt(suite: &Suite, kernel: &str) -> Option<Excerpt> {
         return None;
     };
     let code_start = source.text.rfind("!*/").map_or(0, |at| at + 3);
-    let definition = Regex::new(&format!(r"(?m)^.*\b{}\s*\(", regex::escape(kernel))).ok()?;
+    let definition =
+        Regex::new(&format!(r"(?m)^.*\b{}\s*\(", regex::escape(kernel.split('<').next()?.rsplit("::").next()?)))
+            .ok()?;
     let found = definition.find_at(&source.text, code_start).or_else(|| definition.find(&source.text));
     let start = found.map_or(source.text.len() - source.text[code_start..].trim_start().len(), |found| found.start());
     let (mut text, mut depth) = (String::new(), 0_isize);

@@ -20,6 +20,7 @@ mod suites;
 mod sweep_builds;
 mod sweeps;
 mod tasks;
+mod whole_kernel;
 
 pub use built_suite::excerpt;
 pub use options::RunOptions;

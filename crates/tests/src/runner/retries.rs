@@ -7,7 +7,7 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::built_suite::BuiltSuite;
+use super::built_suite::{Attempt, BuiltSuite};
 use super::dispatcher::Position;
 use super::executor::Executor;
 use crate::diagnosis::{self, SuiteFailure};
@@ -90,15 +90,15 @@ impl<'a> RetryQueue<'a> {
         // Backwards, so that no case comes after one that spoilt it the first time.
         for pending in failures.iter_mut().rev() {
             executor.check_cancel()?;
-            let (mut again, memory) = pending.file.attempt(executor, pending.position)?;
+            let mut again = pending.file.attempt(executor, pending.position)?;
             if let Some(started) = started.take() {
                 self.last_start = started.elapsed().min(LEAST_WAIT * 4);
             }
-            if is_same_failure(&pending.result, &again) {
-                diagnose(executor, &pending.file, pending.position, &mut again, &memory);
-                pending.result = again;
-            } else if again.status != Status::Error {
-                pending.status_alone = Some(again.status);
+            if is_same_failure(&pending.result, &again.result) {
+                diagnose(executor, &pending.file, pending.position, &mut again);
+                pending.result = again.result;
+            } else if again.result.status != Status::Error {
+                pending.status_alone = Some(again.result.status);
             }
         }
         Ok(())
@@ -123,7 +123,7 @@ fn retry_in_order(executor: &mut Executor, failures: &mut [PendingFailure]) -> R
             continue;
         }
         executor.check_cancel()?;
-        let (again, _) = file.attempt(executor, position)?;
+        let again = file.attempt(executor, position)?.result;
         if let Some(pending) = unexplained.next_if(|pending| pending.position == position) {
             pending.explain(&again);
         }
@@ -149,8 +149,7 @@ fn diagnose(
     executor: &mut Executor,
     file: &BuiltSuite,
     position: Position,
-    result: &mut CaseResult,
-    memory: &[Vec<u8>],
+    Attempt { result, memory, simulated }: &mut Attempt,
 ) {
     let is_wrong =
         result.status == Status::Fail && !memory.is_empty() && executor.is_surprising(position, result.status);
@@ -158,7 +157,13 @@ fn diagnose(
         return;
     };
     let case_buffers = file.case_buffers(executor, position);
-    let failure = SuiteFailure { suite: file.suite, compiled: &file.compiled, case_buffers: &case_buffers, memory };
+    let failure = SuiteFailure {
+        suite: file.suite,
+        compiled: &file.compiled,
+        case_buffers: &case_buffers,
+        memory,
+        simulated: simulated.as_ref(),
+    };
     let (started, may_experiment) = (Instant::now(), executor.budget.allows_experiments());
     diagnosis::of_suite_case(may_experiment.then_some(&mut executor.device_set), &failure, wrong);
     if may_experiment {

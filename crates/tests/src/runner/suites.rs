@@ -75,10 +75,11 @@ fn run_cases<'a>(
         }
         let listed_skip = executor.listed_skip(position);
         ran_all &= listed_skip.is_none();
-        let result = listed_skip.map_or_else(|| file.attempt(executor, position).map(|(result, _)| result), Ok)?;
+        let result = listed_skip.map_or_else(|| file.attempt(executor, position).map(|it| it.result), Ok)?;
         any_failed |= result.status.is_bad();
         executor.note_status(position, result.status);
-        if executor.is_surprising(position, result.status) {
+        // A mistake needs no second try, since the simulator always runs the same way.
+        if executor.is_surprising(position, result.status) && result.evidence.mistakes().is_empty() {
             retries.add(file, position, first_in_worker, result);
             executor.progress.count_case();
             executor.check_device()?;

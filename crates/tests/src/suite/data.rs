@@ -1,5 +1,6 @@
 //! The contents of an argument, kept as compactly as the file wrote them.
 
+use clarith_arith::float::Format;
 use clarith_arith::operands::Random;
 use clarith_arith::{Type, Value};
 
@@ -17,6 +18,10 @@ pub enum Fill {
     /// The bytes of some components, repeated as often as it takes.
     Listed(Vec<u8>),
     Random,
+    /// Uniformly random, from the first value to the second.
+    Between(Box<[Value; 2]>),
+    /// An output that must be what the simulator gives.
+    Simulated,
 }
 
 impl Data {
@@ -43,7 +48,7 @@ impl Data {
         matches!(&self.fill, Fill::Listed(bytes) if bytes.iter().all(|&byte| byte == 0))
     }
 
-    /// `None` where the data is random.
+    /// `None` unless the data is listed.
     pub fn listed(&self, component: usize) -> Option<Value> {
         let Fill::Listed(bytes) = &self.fill else {
             return None;
@@ -65,7 +70,26 @@ impl Data {
                 memory
             }
             Fill::Listed(listed) => self.laid_out(listed),
+            Fill::Between(bounds) => self.laid_out(&self.random_components(bounds, random)),
+            Fill::Simulated => vec![0; self.size()],
         }
+    }
+
+    fn random_components(&self, [least, greatest]: &[Value; 2], random: &mut Random) -> Vec<u8> {
+        let draw: Box<dyn Fn(u64) -> u64> = if self.ty.is_float() {
+            let format = Format::of(self.ty);
+            let [least, greatest] = [least, greatest].map(|it| format.value(it.word()));
+            Box::new(move |word| {
+                let share = (word >> 11) as f64 / (1_u64 << 53) as f64;
+                format.nearest(least * (1.0 - share) + greatest * share)
+            })
+        } else {
+            let count = u128::try_from(greatest.number() - least.number()).unwrap_or(0) + 1;
+            Box::new(move |word| least.word().wrapping_add(((u128::from(word) * count) >> 64) as u64))
+        };
+        (0..self.components())
+            .flat_map(|_| draw(random.word()).to_le_bytes().into_iter().take(self.ty.bytes()))
+            .collect()
     }
 
     /// The bytes of some components, repeated to fill this data's memory.

@@ -11,8 +11,8 @@ use walkdir::WalkDir;
 
 use super::description;
 use super::embedded::{embedded, embedded_names, runs_by_default};
-use super::load::{Detail, has_extension, load_in};
-use super::model::{Code, Suite};
+use super::load::{Detail, load_in};
+use super::model::{Code, Suite, has_extension};
 
 /// Folders of a piglit tree, and the groups that piglit puts their files in.
 const PIGLIT_GROUPS: [(&str, &str); 3] = [
@@ -46,9 +46,11 @@ enum Found {
 }
 
 pub fn is_suite_file(path: &Path) -> bool {
-    // Most `.cu` files in a project are ordinary sources, so one counts only if it has a description.
+    // Most `.cu` and `.ptx` files in a project are ordinary sources, so one counts only if it has a description.
     let has_description = || files::read_text(path).is_ok_and(|text| description::locate(&text) != Ok(None));
-    has_extension(path, "cl") || has_extension(path, "program_test") || (has_extension(path, "cu") && has_description())
+    has_extension(path, "cl")
+        || has_extension(path, "program_test")
+        || ((has_extension(path, "cu") || has_extension(path, "ptx")) && has_description())
 }
 
 /// Loads embedded suites, files and folders. With no names, the embedded suites that run by default.

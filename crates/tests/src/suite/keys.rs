@@ -1,20 +1,32 @@
 //! The keys of `[config]` and `[test]`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use clarith_core::build_options::BuildOptions;
 use clarith_core::worker::protocol::Grid;
+use clarith_lang::Language;
 use clarith_text::{SourceError, quoted, suggestion};
 use regex::RegexBuilder;
 
-use super::argument::{self, Direction, OutOfRange, boolean, whole_number};
+use super::argument::{self, Direction, Index, OutOfRange, Surroundings, boolean, whole_number};
 use super::lines::{Entry, Section};
 use super::model::{Argument, Case, MAX_CASE_BYTES, MAX_WORK_ITEMS, work_items};
 use super::requirements::Requirements;
 use super::values::Fit;
 
-const COMMON_KEYS: [&str; 7] =
-    ["name", "kernel_name", "expect_test_fail", "dimensions", "global_size", "local_size", "global_offset"];
+const COMMON_KEYS: [&str; 9] = [
+    "name",
+    "kernel_name",
+    "expect_test_fail",
+    "dimensions",
+    "global_size",
+    "local_size",
+    "global_offset",
+    "shared_bytes",
+    "simulate_blocks",
+];
+/// No card has this much for a block.
+const MAX_SHARED_BYTES: u64 = 1 << 18;
 
 const TEST_KEYS: [&str; 2] = ["arg_in", "arg_out"];
 
@@ -40,12 +52,12 @@ pub struct CommonKeys {
     pub kernel: Option<String>,
     expect_fail: bool,
     grid: Grid,
+    simulated_blocks: Option<Vec<usize>>,
 }
 
 impl Default for CommonKeys {
     fn default() -> Self {
-        let grid = Grid { dimensions: 1, global: [1; 3], local: Some([1; 3]), offset: None };
-        Self { name: None, kernel: None, expect_fail: false, grid }
+        Self { name: None, kernel: None, expect_fail: false, grid: Grid::SINGLE, simulated_blocks: None }
     }
 }
 
@@ -64,6 +76,11 @@ impl CommonKeys {
             "global_size" => self.grid.global = three_numbers(entry)?,
             "local_size" => self.grid.local = unless_null().map(three_numbers).transpose()?,
             "global_offset" => self.grid.offset = unless_null().map(three_numbers).transpose()?,
+            "shared_bytes" => {
+                self.grid.dynamic_shared_bytes =
+                    whole_number(entry, value, "a number of bytes", MAX_SHARED_BYTES)? as u32
+            }
+            "simulate_blocks" => self.simulated_blocks = Some(block_numbers(entry)?),
             _ => return Ok(false),
         }
         Ok(true)
@@ -76,6 +93,15 @@ fn three_numbers(entry: &Entry) -> Result<[u64; 3], SourceError> {
         let help = "unused dimensions are 0, as in `16 0 0`".to_owned();
         entry.error(entry.value(), format!("`{}` takes three numbers", entry.key)).with_help(help)
     })
+}
+
+/// In order, and each once.
+fn block_numbers(entry: &Entry) -> Result<Vec<usize>, SourceError> {
+    let numbers = entry
+        .value()
+        .split_whitespace()
+        .map(|word| whole_number(entry, word, "a block's number", MAX_WORK_ITEMS).map(|it| it as usize));
+    Ok(numbers.collect::<Result<BTreeSet<_>, _>>()?.into_iter().collect())
 }
 
 fn unknown_key(entry: &Entry, own_keys: &[&str]) -> SourceError {
@@ -138,13 +164,14 @@ pub fn test(
     section: &Section,
     defaults: &CommonKeys,
     position: usize,
+    surroundings: Surroundings,
 ) -> Result<(Case, Option<SourceError>), SourceError> {
     let mut common = CommonKeys { name: None, ..defaults.clone() };
     let (mut arguments, mut out_of_range_values) = (BTreeMap::new(), Vec::new());
     for entry in &section.entries {
         let (index, argument, out_of_range) = match entry.key.as_str() {
-            "arg_in" => argument::parse(entry, Direction::In)?,
-            "arg_out" => argument::parse(entry, Direction::Out)?,
+            "arg_in" => argument::parse(entry, Direction::In, surroundings)?,
+            "arg_out" => argument::parse(entry, Direction::Out, surroundings)?,
             _ if common.set(entry)? => continue,
             _ => return Err(unknown_key(entry, &TEST_KEYS)),
         };
@@ -166,14 +193,47 @@ pub fn test(
     if local != Some(global) && work_items(global) > MAX_WORK_ITEMS {
         return Err(error(format!("this test's `global_size` is over the limit of {MAX_WORK_ITEMS} work-items")));
     }
+    check_members(&arguments, surroundings.language).map_err(error)?;
+    if surroundings.language == Language::Cuda {
+        arguments.values_mut().for_each(Argument::remove_padding);
+    } else if common.grid.dynamic_shared_bytes > 0 {
+        return Err(error(
+            "`shared_bytes` is for CUDA. OpenCL C takes an argument such as `2 local float[256]`".into(),
+        ));
+    }
+    let blocks = common.grid.blocks_and_threads().map_or(u64::MAX, |[blocks, _]| work_items(blocks.map(u64::from)));
+    if let Some(block) = common.simulated_blocks.iter().flatten().find(|&&block| block as u64 >= blocks) {
+        return Err(error(format!("`simulate_blocks` names block {block}, and this test's are 0 to {}", blocks - 1)));
+    }
     let case = Case {
+        simulated_blocks: common.simulated_blocks.filter(|chosen| (chosen.len() as u64) < blocks),
         name: common.name.unwrap_or_else(|| format!("test {position}")),
         kernel: common.kernel.ok_or_else(|| error("this test has no `kernel_name`".into()))?,
         expect_fail: common.expect_fail,
         grid: common.grid,
-        arguments: arguments.into_iter().collect(),
+        arguments: arguments.into_iter().map(|(index, argument)| (index.parameter, argument)).collect(),
     };
     Ok((case, impossible_value(out_of_range_values)))
+}
+
+fn check_members(arguments: &BTreeMap<Index, Argument>, language: Language) -> Result<(), String> {
+    for (&index, argument) in arguments {
+        let Some(member) = index.member else { continue };
+        let sibling = |member| Index { member, ..index };
+        return Err(match argument {
+            _ if arguments.contains_key(&sibling(None)) => {
+                format!("argument {} is given both whole and by its members", index.parameter)
+            }
+            _ if member > 0 && !arguments.contains_key(&sibling(Some(member - 1))) => {
+                format!("argument {} is not given", sibling(Some(member - 1)))
+            }
+            Argument::Value(data) if data.ty.is_native() => continue,
+            Argument::Value(_) => format!("argument {index} is a member of a struct, so give its limbs one by one"),
+            Argument::Memory { image: None, .. } | Argument::Null(_) if language == Language::Cuda => continue,
+            _ => format!("argument {index} is a member of a struct, which only in CUDA can hold a pointer"),
+        });
+    }
+    Ok(())
 }
 
 /// Piglit's suite fills a buffer with a `half` that is too large, and expects it back where nothing

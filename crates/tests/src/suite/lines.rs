@@ -52,6 +52,12 @@ impl Entry {
         file + offset - joined..file + offset - joined + part.len()
     }
 
+    /// The value from the start of one of its slices to the end of a later one.
+    pub fn between(&self, first: &str, last: &str) -> &str {
+        let offset = |part: &str| part.as_ptr() as usize - self.joined.as_ptr() as usize;
+        &self.joined[offset(first)..offset(last) + last.len()]
+    }
+
     pub fn error(&self, part: &str, message: impl Into<String>) -> SourceError {
         SourceError::new(self.span_of(part), message)
     }

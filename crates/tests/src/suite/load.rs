@@ -6,13 +6,14 @@ use std::path::Path;
 
 use clarith_core::build_options::BuildOptions;
 use clarith_core::files::{self, FileError, MAX_FILE_BYTES};
-use clarith_lang::Language;
+
 use clarith_text::{Diagnostic, SourceError};
 
+use super::argument::Surroundings;
 use super::description;
 use super::keys::{self, Config};
 use super::lines::{self, SectionKind, UnparsedSection};
-use super::model::{Case, Code, Source, Suite, case_id};
+use super::model::{Case, Code, Source, Suite, case_id, has_extension};
 
 #[derive(Debug, thiserror::Error)]
 pub enum LoadError {
@@ -28,10 +29,6 @@ pub enum Detail {
     Whole,
     /// Enough to list its cases, and not to run them.
     Names,
-}
-
-pub(super) fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension))
 }
 
 /// A `.program_test` file is a description. Any other is a program with its description inside.
@@ -57,6 +54,11 @@ pub fn load_with_description(program: &Path, description: &Path, id: &str) -> Re
     let (text, origin) = (files::read_text(description)?, description.display().to_string());
     let suite = from_description(&text, &origin, description, Some(code));
     Ok(suite.map_err(|error| error.located(&origin, &text))?.found_at(program, id))
+}
+
+/// The source alone, whatever description it has.
+pub(crate) fn load_program(path: &Path) -> Result<Suite, FileError> {
+    Ok(Suite::build_only(program_in(path, false)?).found_at(path, ""))
 }
 
 pub(super) fn from_program(text: &str, origin: &str) -> Result<Suite, SourceError> {
@@ -115,22 +117,6 @@ fn parse(
     }
     let config_entries = config_section.parse(text)?;
     let config = keys::config(&config_entries)?;
-    let mut cases = Vec::with_capacity(of_kind(SectionKind::Test).count());
-    let mut impossible_values = HashMap::new();
-    for (index, section) in of_kind(SectionKind::Test).enumerate() {
-        let (case, impossible) = keys::test(&section.parse(text)?, &config.common, index + 1)?;
-        impossible_values.extend(impossible.map(|error| (index, error.located(origin, text))));
-        cases.push(if detail == Detail::Whole {
-            case
-        } else {
-            Case { arguments: Vec::new(), kernel: String::new(), ..case }
-        });
-    }
-    if config.expect_build_fail && (config.common.kernel.is_some() || !cases.is_empty()) {
-        return Err(error(config_section, "with `expect_build_fail` there can be no `[test]` and no `kernel_name`"));
-    }
-    number_repeated_names(&mut cases);
-
     let mut programs = Vec::from_iter(code);
     programs.extend(programs_named(&config, path)?);
     for section in of_kind(SectionKind::Source).chain(of_kind(SectionKind::Binary)) {
@@ -146,9 +132,23 @@ fn parse(
         let help = "that is the `.cl` file itself, or else `program_source_file` or a `[program source]` section";
         SourceError::new(config_section.header.clone(), message).with_help(help.to_owned())
     })?;
-    if code.language() == Language::Cuda {
-        cases.iter_mut().flat_map(|case| &mut case.arguments).for_each(|(_, argument)| argument.remove_padding());
+    let surroundings = Surroundings { folder: path.parent().unwrap_or(path), language: code.language() };
+    let mut cases = Vec::with_capacity(of_kind(SectionKind::Test).count());
+    let mut impossible_values = HashMap::new();
+    for (index, section) in of_kind(SectionKind::Test).enumerate() {
+        let (case, impossible) = keys::test(&section.parse(text)?, &config.common, index + 1, surroundings)?;
+        impossible_values.extend(impossible.map(|error| (index, error.located(origin, text))));
+        cases.push(if detail == Detail::Whole {
+            case
+        } else {
+            Case { arguments: Vec::new(), kernel: String::new(), ..case }
+        });
     }
+    if config.expect_build_fail && (config.common.kernel.is_some() || !cases.is_empty()) {
+        return Err(error(config_section, "with `expect_build_fail` there can be no `[test]` and no `kernel_name`"));
+    }
+    number_repeated_names(&mut cases);
+
     let Config { common, requirements, build_options, expect_build_fail, .. } = config;
     Ok(Suite {
         title: common.name,

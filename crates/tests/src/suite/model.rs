@@ -1,7 +1,7 @@
 //! A suite as it is once it has been read: a program, and the cases that call its kernels.
 
 use std::collections::{HashMap, HashSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clarith_core::build_options::BuildOptions;
@@ -9,7 +9,7 @@ use clarith_core::worker::protocol::{Grid, ImageFormat, Sampler};
 use clarith_lang::Language;
 use clarith_text::{CaseId, Diagnostic};
 
-use super::data::Data;
+use super::data::{Data, Fill};
 use super::requirements::Requirements;
 use crate::compare::Tolerance;
 
@@ -48,17 +48,18 @@ impl Suite {
         self.code.language()
     }
 
-    /// The buffers that a kernel must not write to, by its name and their index. Piglit's format has
+    /// The buffers that a kernel must not write to, by its name and their position among the arguments. Piglit's format has
     /// no word for scratch space, so piglit's own suites pass that as an input that is all zeros in every case.
-    pub(crate) fn read_only_buffers(&self) -> HashSet<(&str, u32)> {
+    pub(crate) fn read_only_buffers(&self) -> HashSet<(&str, usize)> {
         let holds_data = |argument: &Argument| match argument {
             Argument::Memory { input: Some(input), output: None, .. } => !input.is_all_zeros(),
             _ => false,
         };
-        let arguments = self.cases.iter().flat_map(|case| case.arguments.iter().map(move |argument| (case, argument)));
+        let arguments =
+            self.cases.iter().flat_map(|case| case.arguments.iter().enumerate().map(move |argument| (case, argument)));
         arguments
-            .filter(|(_, (_, it))| holds_data(it))
-            .map(|(case, (index, _))| (case.kernel.as_str(), *index))
+            .filter(|(_, (_, (_, it)))| holds_data(it))
+            .map(|(case, (position, _))| (case.kernel.as_str(), position))
             .collect()
     }
 }
@@ -92,7 +93,9 @@ pub struct Case {
     pub kernel: String,
     pub expect_fail: bool,
     pub grid: Grid,
-    /// In the order of their indices.
+    /// The blocks that the simulator runs, if not all.
+    pub simulated_blocks: Option<Vec<usize>>,
+    /// In the order of their indices. The members of a struct share one.
     pub arguments: Vec<(u32, Argument)>,
 }
 
@@ -114,6 +117,46 @@ pub enum Argument {
 pub struct Output {
     pub data: Data,
     pub tolerance: Tolerance,
+    /// The components in a row, if the values are from an array with several axes.
+    pub columns: Option<usize>,
+}
+
+impl Output {
+    pub fn exact(data: Data) -> Self {
+        Self { data, tolerance: Tolerance::Steps(0), columns: None }
+    }
+
+    pub fn is_simulated(&self) -> bool {
+        self.data.fill == Fill::Simulated
+    }
+}
+
+impl Case {
+    /// One thread, with no arguments yet.
+    pub fn of_kernel(kernel: &str) -> Self {
+        Self {
+            name: kernel.into(),
+            kernel: kernel.into(),
+            expect_fail: false,
+            grid: Grid::SINGLE,
+            simulated_blocks: None,
+            arguments: Vec::new(),
+        }
+    }
+
+    pub fn has_simulated_output(&self) -> bool {
+        self.arguments.iter().any(|(_, it)| it.output().is_some_and(Output::is_simulated))
+    }
+}
+
+impl Source {
+    pub fn is_ptx(&self) -> bool {
+        has_extension(self.origin.as_ref(), "ptx")
+    }
+}
+
+pub(super) fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension))
 }
 
 impl Argument {
@@ -142,6 +185,16 @@ impl Argument {
             Self::Memory { output, .. } => output.as_ref(),
             _ => None,
         }
+    }
+
+    /// How many bytes it takes to write its values out. Repeated ones count once.
+    pub(crate) fn listed_bytes(&self) -> usize {
+        let bytes = |data: &Data| match &data.fill {
+            Fill::Listed(bytes) => bytes.len(),
+            Fill::Simulated => 0,
+            _ => data.size(),
+        };
+        self.input().into_iter().chain(self.output().map(|it| &it.data)).map(bytes).sum()
     }
 
     pub(super) fn size(&self) -> usize {

@@ -28,6 +28,9 @@ fn comparison(evidence: &Evidence) -> Option<Comparison> {
 /// The failure in one line: `expected -2, actual 1`.
 pub fn summary(result: &CaseResult) -> String {
     let values = result.evidence.example().and_then(|example| Some((&example.expected, example.actual.as_ref()?)));
+    if let Some(mistake) = result.evidence.mistakes().first() {
+        return mistake.to_string();
+    }
     match (values, &result.message) {
         (Some((expected, actual)), _) if expected != actual => {
             format!("expected {}, actual {}", brief(expected), brief(actual))
@@ -49,6 +52,10 @@ pub fn write(
     let evidence = &*result.evidence;
     let comparison = comparison(evidence);
     write_context(result, device, page);
+    for mistake in evidence.mistakes() {
+        page.hanging(vec![Bad.of("✗ ")], vec![Strong.of(&mistake.message)]);
+    }
+
     // Without a known operation, the buffers say more than their first wrong value does.
     let buffers = Vec::from_iter(evidence.buffers().iter().filter(|buffer| buffer.total > 1));
     let (first, later) = buffers.split_at(if evidence.analysis().is_none() { buffers.len() } else { 0 });
@@ -128,7 +135,10 @@ fn write_context(result: &CaseResult, device: &str, page: &mut Page) {
     // The message is left out if the table of values, or of a buffer, says the same.
     let is_in_table = evidence.analysis().is_some() || evidence.buffers().iter().any(|buffer| buffer.total > 1);
     let has_result = evidence.example().is_some_and(|example| example.actual.is_some());
-    if !has_result || !evidence.overruns().is_empty() || result.status != Status::Fail || !is_in_table {
+    let is_a_mistake = evidence.mistakes().first().is_some_and(|it| Some(&it.message) == result.message.as_ref());
+    if !is_a_mistake
+        && (!has_result || !evidence.overruns().is_empty() || result.status != Status::Fail || !is_in_table)
+    {
         page.text(Plain, result.message.as_deref().unwrap_or_default());
     }
     if evidence.is_strict_only() {
@@ -160,6 +170,7 @@ fn write_buffer(buffer: &WrongBuffer, page: &mut Page) {
         number(buffer.wrong),
         number(buffer.total)
     ));
+    buffer.remarks().for_each(|remark| page.text(Plain, &remark));
     let mut table = Table::new(["expected", "actual", ""], 0..0);
     let mut previous = None;
     for element in &buffer.elements {

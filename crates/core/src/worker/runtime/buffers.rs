@@ -29,9 +29,13 @@ pub(super) enum Returned {
 }
 
 impl HostArgument {
-    pub fn all_of(arguments: Vec<(u32, Argument)>, shared: &[u8]) -> Result<Vec<Self>, WorkerError> {
-        let convert = |(position, (index, argument)): (u32, (u32, Argument))| match argument {
-            _ if index != position => Err(WorkerError::Refused(format!("argument {position} is not set"))),
+    /// Also returns the index of each one's parameter.
+    pub fn all_of(arguments: Vec<(u32, Argument)>, shared: &[u8]) -> Result<(Vec<u32>, Vec<Self>), WorkerError> {
+        let (indices, arguments): (Vec<u32>, Vec<_>) = arguments.into_iter().unzip();
+        if let Some((missing, _)) = (0..).zip(indices.chunk_by(u32::eq)).find(|(index, members)| members[0] != *index) {
+            return Err(WorkerError::Refused(format!("argument {missing} is not set")));
+        }
+        let convert = |argument: Argument| match argument {
             Argument::Value(bytes) => Ok(Self::Value(bytes)),
             Argument::Null(size) => Ok(Self::Null(size)),
             Argument::Buffer(buffer) => {
@@ -48,7 +52,7 @@ impl HostArgument {
                 Err(WorkerError::Unsupported("only OpenCL's own devices take images".into()))
             }
         };
-        (0..).zip(arguments).map(convert).collect()
+        Ok((indices, arguments.into_iter().map(convert).collect::<Result<_, _>>()?))
     }
 
     /// Its entry in the reply.

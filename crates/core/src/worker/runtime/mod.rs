@@ -17,6 +17,7 @@ pub(super) use cuda::Cuda;
 pub(super) use opencl::OpenCl;
 pub(super) use shared_memory::SharedMemory;
 pub(super) use simulator::Simulated;
+pub use simulator::module_for_simulator;
 
 use super::error::WorkerError;
 use super::protocol::{Launch, LaunchOutput};

@@ -3,13 +3,14 @@
 use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
-use clarith_ptx::{Argument, Cause, Module, Rubbish, Rules, Simulator, Stop};
+use clarith_ptx::{Argument, Module, Simulator};
 
 use super::Runtime;
 use super::buffers::HostArgument;
+use crate::build_options::BuildOptions;
 use crate::device::Platform;
 use crate::program::Code;
-use crate::worker::error::{Mistake, WorkerError};
+use crate::worker::error::WorkerError;
 use crate::worker::protocol::{Launch, LaunchOutput};
 
 /// A warp may take this many steps for each second of the time limit. The simulator is a few times faster than that, so
@@ -18,13 +19,11 @@ const STEPS_IN_SECOND: f64 = 2e7;
 
 pub struct Simulated;
 
-fn error_of(stop: Stop, limit: Duration) -> WorkerError {
-    match stop.cause {
-        Cause::StepLimit(_) => WorkerError::Timeout { doing: format!("running the kernel ({stop})"), limit },
-        Cause::Unsupported(_) => WorkerError::Unsupported(stop.to_string()),
-        _ if stop.cause.is_mistake() => WorkerError::Mistake(Mistake::SeenBySimulator(stop.to_string())),
-        _ => WorkerError::Refused(stop.to_string()),
-    }
+/// Products are fused as the assembler would fuse them under these options.
+pub fn module_for_simulator(ptx: &str, options: &BuildOptions) -> Result<Module, WorkerError> {
+    let is_literal = ["-O0", "fmad=false", "fmad false"].iter().any(|option| options.to_string().contains(option));
+    if is_literal { Module::parse(ptx) } else { Module::parse_and_fuse(ptx) }
+        .map_err(|error| WorkerError::Unsupported(format!("the simulator cannot read {error}")))
 }
 
 impl Runtime for Simulated {
@@ -49,9 +48,7 @@ impl Runtime for Simulated {
 
     fn build(&self, code: &Code, options: &str) -> Result<(Self::Program, String), WorkerError> {
         let Code::Source(ptx) = code else { return Err(WorkerError::garbled()) };
-        let is_literal = ["-O0", "fmad=false", "fmad false"].iter().any(|option| options.contains(option));
-        let module = if is_literal { Module::parse(ptx) } else { Module::parse_and_fuse(ptx) }
-            .map_err(|error| WorkerError::Unsupported(format!("the simulator cannot read {error}")))?;
+        let module = module_for_simulator(ptx, &options.into())?;
         Ok((Simulator::new(module.into()).into(), String::new()))
     }
 
@@ -67,16 +64,14 @@ impl Runtime for Simulated {
         limit: Duration,
     ) -> Result<LaunchOutput, WorkerError> {
         let [blocks, threads] = launch.grid.blocks_and_threads().map_err(|why| WorkerError::Unsupported(why.into()))?;
+        let (parameters, mut held) = HostArgument::all_of(launch.arguments, shared)?;
         let simulated = clarith_ptx::Launch {
-            kernel: &launch.kernel,
-            blocks,
-            threads,
-            rules: Rules::Strict,
-            rubbish: Rubbish::NOISE,
+            parameters: &parameters,
+            dynamic_shared_bytes: launch.grid.dynamic_shared_bytes as usize,
             step_limit: (limit.as_secs_f64() * STEPS_IN_SECOND) as u64,
-            is_cancelled: &|| false,
+            ..clarith_ptx::Launch::new(&launch.kernel, blocks, threads)
         };
-        let mut held = HostArgument::all_of(launch.arguments, shared)?;
+
         let mut arguments = Vec::from_iter(held.iter_mut().map(|argument| match argument {
             HostArgument::Value(bytes) => Argument::Value(bytes),
             HostArgument::Null(8) => Argument::Value(&[0; 8]),
@@ -87,7 +82,10 @@ impl Runtime for Simulated {
             let started = Instant::now();
             program.borrow_mut().launch(&simulated, &mut arguments).map(|()| started.elapsed().as_secs_f64())
         };
-        let seconds = (0..launch.repeats).map(timed).collect::<Result<_, _>>().map_err(|stop| error_of(stop, limit))?;
+        let seconds = (0..launch.repeats)
+            .map(timed)
+            .collect::<Result<_, _>>()
+            .map_err(|stop| WorkerError::of_stop(stop, limit))?;
         Ok(LaunchOutput {
             grid: launch.grid,
             returned: held.into_iter().map(|it| it.give_back(shared)).collect(),

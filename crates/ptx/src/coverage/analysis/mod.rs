@@ -381,7 +381,8 @@ impl<'a> Analysis<'a> {
                 path.state.forget(Extent { start: 0, size: 4 * path.state.local.len() }, Origin::Operand);
                 self.writes_variables = true;
             }
-            Op::Collective(_) | Op::Barrier(_) | Op::Nothing => {}
+            Op::Collective(_) | Op::Barrier(_) | Op::Fence(_) | Op::Nothing => {}
+            Op::AsyncCopy { .. } | Op::CommitCopies | Op::WaitForCopies(_) => {}
             _ => results = compute(&instruction.op, sources),
         }
         for (slot, mut value) in instruction.results.iter().zip(results) {

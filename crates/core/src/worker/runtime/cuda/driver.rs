@@ -52,6 +52,7 @@ driver_functions! {
     unload_module = b"cuModuleUnload" (Handle);
     function = b"cuModuleGetFunction" (*mut Handle, Handle, *const c_char);
     function_attribute = b"cuFuncGetAttribute" (*mut c_int, c_int, Handle);
+    set_function_attribute = b"cuFuncSetAttribute" (Handle, c_int, c_int);
     allocate = b"cuMemAlloc_v2" (*mut DevicePointer, usize);
     free = b"cuMemFree_v2" (DevicePointer);
     upload = b"cuMemcpyHtoD_v2" (DevicePointer, *const c_void, usize);

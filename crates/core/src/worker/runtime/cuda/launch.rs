@@ -13,6 +13,8 @@ use crate::worker::runtime::buffers::{HostArgument, Returned};
 
 /// `CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK`.
 const MAX_THREADS: c_int = 0;
+/// `CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES`.
+const MAX_DYNAMIC_SHARED_BYTES: c_int = 8;
 
 struct Allocation {
     driver: &'static Driver,
@@ -46,11 +48,16 @@ impl Cuda {
             return Err(WorkerError::GroupTooLarge { limit: limit as u64 });
         }
 
-        let mut held = HostArgument::all_of(launch.arguments, shared)?;
+        self.allow_shared_memory(kernel, launch.grid.dynamic_shared_bytes).map_err(WorkerError::Refused)?;
+        let (indices, mut held) = HostArgument::all_of(launch.arguments, shared)?;
         let bound = held.iter().map(|argument| self.bind(argument)).collect::<Result<Vec<_>, _>>();
-        let (mut values, allocations): (Vec<_>, Vec<_>) = bound.map_err(WorkerError::Refused)?.into_iter().unzip();
+        let (values, allocations): (Vec<_>, Vec<_>) = bound.map_err(WorkerError::Refused)?.into_iter().unzip();
+        let members = Vec::from_iter(indices.into_iter().zip(values));
+        let mut values = Vec::from_iter(clarith_ptx::parameter_values(&members).into_iter().map(|(_, value)| value));
         self.check_sizes(kernel, &values).map_err(WorkerError::Refused)?;
-        let seconds = (0..launch.repeats).map(|_| self.run(kernel, grid, &mut values)).collect::<Result<_, _>>()?;
+        let seconds = (0..launch.repeats)
+            .map(|_| self.run(kernel, grid, launch.grid.dynamic_shared_bytes, &mut values))
+            .collect::<Result<_, _>>()?;
 
         for (argument, allocation) in held.iter_mut().zip(&allocations) {
             if let (HostArgument::Buffer { bytes, returned, .. }, Some(allocation)) = (argument, allocation)
@@ -72,6 +79,16 @@ impl Cuda {
             returned: held.into_iter().map(|it| it.give_back(shared)).collect(),
             seconds,
         })
+    }
+
+    /// A kernel gets more than 48 KiB only if its host asks.
+    fn allow_shared_memory(&self, kernel: Handle, bytes: u32) -> Result<(), String> {
+        if bytes == 0 {
+            return Ok(());
+        }
+        let doing = format!("asking for {bytes} bytes of dynamic shared memory");
+        // SAFETY: the kernel is live, and no memory of ours is passed.
+        unsafe { call!(self.driver, &doing, set_function_attribute(kernel, MAX_DYNAMIC_SHARED_BYTES, bytes as c_int)) }
     }
 
     /// The parameter's value, and the memory that it points to.
@@ -117,6 +134,7 @@ impl Cuda {
         &self,
         kernel: Handle,
         [[x, y, z], [width, height, depth]]: [[u32; 3]; 2],
+        shared_bytes: u32,
         values: &mut [Vec<u8>],
     ) -> Result<f64, WorkerError> {
         let mut pointers = Vec::from_iter(values.iter_mut().map(|value| value.as_mut_ptr().cast::<c_void>()));
@@ -128,7 +146,19 @@ impl Cuda {
             call!(
                 driver,
                 "the launch",
-                launch(kernel, x, y, z, width, height, depth, 0, stream, pointers.as_mut_ptr(), ptr::null_mut())
+                launch(
+                    kernel,
+                    x,
+                    y,
+                    z,
+                    width,
+                    height,
+                    depth,
+                    shared_bytes,
+                    stream,
+                    pointers.as_mut_ptr(),
+                    ptr::null_mut()
+                )
             )
             .map_err(WorkerError::Refused)?;
             // After a kernel's fault the context is of no more use, so the worker is replaced.

@@ -47,7 +47,16 @@ impl OpenCl {
             *group = (*group).min(1 << limit.max(1).ilog2());
         }
         let mut bound = Vec::new();
+        let member = |(index, argument): &(u32, Argument)| {
+            if let Argument::Value(bytes) = argument { Some((*index, bytes.clone())) } else { None }
+        };
+        let values = clarith_ptx::parameter_values(&Vec::from_iter(launch.arguments.iter().filter_map(member)));
         for (index, argument) in launch.arguments {
+            // Each member of a struct sets the whole of it.
+            let argument = values
+                .iter()
+                .find(|(own, _)| *own == index)
+                .map_or(argument, |(_, value)| Argument::Value(value.clone()));
             let call = format!("setting argument {index}");
             bound.push(self.bind(&kernel, index, argument, shared).map_err(refused(&call))?);
         }

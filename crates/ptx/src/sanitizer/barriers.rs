@@ -1,0 +1,123 @@
+//! Finds threads that miss a barrier.
+//!
+//! In CUDA a thread that has returned no longer counts, and `if (i >= n) return;` before a barrier is common and works.
+//! So a thread has missed a barrier only if it went on to do something that comes after it.
+
+use super::{KernelLaunch, Mistake, MistakeKind};
+use crate::instruction::{Instruction, Op};
+use crate::lanes::{Mask, WARP_SIZE, ones};
+use crate::machine::{Arrival, Origin, Thread};
+use crate::module::{Module, Site};
+
+/// The last write of some of a warp's threads.
+struct Deed {
+    lanes: Mask,
+    site: Site,
+    calls: Vec<Site>,
+}
+
+/// For each warp of a block, what its threads have done last since they were at a barrier with the rest.
+#[derive(Default)]
+pub struct LastDeeds(Vec<Vec<Deed>>);
+
+/// Whether a thread can come from one instruction to another of the same function.
+fn leads_to(module: &Module, from: Site, to: Site) -> bool {
+    let (mut seen, mut pending) = (std::collections::HashSet::new(), vec![from + 1]);
+    while let Some(site) = pending.pop() {
+        if site == to {
+            return true;
+        }
+        if seen.insert(site) {
+            let Instruction { op, guard, .. } = module.instruction(site);
+            match op {
+                Op::Branch(target) => pending.push(*target),
+                Op::BranchTable(targets) => pending.extend(targets),
+                _ => {}
+            }
+            let jumps = matches!(op, Op::Branch(_) | Op::BranchTable(_) | Op::Return | Op::Exit | Op::Trap);
+            pending.extend((!jumps || guard.is_some()).then_some(site + 1));
+        }
+    }
+    false
+}
+
+impl Deed {
+    /// A loop leads back to all that it holds, so the order in the code counts too.
+    fn comes_after(&self, module: &Module, barrier: Origin) -> bool {
+        let mut levels = barrier.calls.iter().chain([&barrier.site]).zip(self.calls.iter().chain([&self.site]));
+        levels
+            .find(|(barrier, own)| barrier != own)
+            .is_some_and(|(&barrier, &own)| own > barrier && leads_to(module, barrier, own))
+    }
+}
+
+impl LastDeeds {
+    pub fn start(&mut self, warps: usize) {
+        self.0.resize_with(warps, Vec::new);
+        self.0.iter_mut().for_each(Vec::clear);
+    }
+
+    fn forget(&mut self, warp: usize, lanes: Mask) {
+        self.0[warp].retain_mut(|deed| {
+            deed.lanes &= !lanes;
+            deed.lanes != 0
+        });
+    }
+
+    pub fn note(&mut self, Origin { warp, site, calls }: Origin, lanes: Mask) {
+        self.forget(warp, lanes);
+        self.0[warp].push(Deed { lanes, site, calls: calls.into() });
+    }
+
+    /// Looks at a barrier for the whole block, which opens because all the other threads have ended.
+    pub fn check(
+        &mut self,
+        module: &Module,
+        launch: &KernelLaunch,
+        block: usize,
+        arrivals: &[Arrival],
+    ) -> Option<Mistake> {
+        let thread =
+            |warp: usize, lanes: Mask| Thread { block, in_block: warp * WARP_SIZE + lanes.trailing_zeros() as usize };
+        let culprit = |it: &Arrival| (module.place(it.origin.site, it.origin.calls), thread(it.origin.warp, it.lanes));
+        arrivals.iter().for_each(|it| self.forget(it.origin.warp, it.lanes));
+
+        for [one, other] in arrivals.windows(2).map(|pair| [&pair[0], &pair[1]]) {
+            let is_aligned = matches!(module.instruction(one.origin.site).op, Op::Barrier(it) if it.is_aligned);
+            let must_agree = launch.barriers_need_every_thread || (is_aligned && one.origin.warp == other.origin.warp);
+            // A compiler may make two copies of one barrier of the source.
+            if must_agree && one.origin.site != other.origin.site && culprit(one).0 != culprit(other).0 {
+                let (place, thread) = culprit(other);
+                let deed =
+                    format!("waits at this barrier, while {} waits at another, at {place}", launch.thread_name(thread));
+                return Some(launch.mistake(MistakeKind::BrokenBarrier, vec![culprit(one), (place, thread)], &deed));
+            }
+        }
+
+        let (barrier, threads) = (&arrivals[0], launch.block_threads());
+        if arrivals.iter().map(|it| it.lanes.count_ones() as usize).sum::<usize>() == threads {
+            return None;
+        }
+        if launch.barriers_need_every_thread {
+            let absent = |warp: usize| {
+                let all = ones((threads - warp * WARP_SIZE).min(WARP_SIZE) as u32) as Mask;
+                let lanes =
+                    arrivals.iter().filter(|it| it.origin.warp == warp).fold(all, |absent, it| absent & !it.lanes);
+                (lanes != 0).then(|| thread(warp, lanes))
+            };
+            let deed = format!(
+                "waits at this barrier, and {} never comes to it",
+                launch.thread_name((0..self.0.len()).find_map(absent)?)
+            );
+            return Some(launch.mistake(MistakeKind::BrokenBarrier, vec![culprit(barrier)], &deed));
+        }
+        // Each deed is looked at once, at the first barrier after it.
+        let mut deeds =
+            self.0.iter_mut().enumerate().flat_map(|(warp, deeds)| deeds.drain(..).map(move |it| (warp, it)));
+        let (warp, after) = deeds.find(|(_, deed)| deed.comes_after(module, barrier.origin))?;
+        let (place, absent) = (module.place(after.site, &after.calls), thread(warp, after.lanes));
+        let deed =
+            format!("waits at this barrier, but {} passes it by, and goes on to {place}", launch.thread_name(absent));
+        Some(launch.mistake(MistakeKind::MissedBarrier, vec![culprit(barrier), (place, absent)], &deed))
+    }
+}

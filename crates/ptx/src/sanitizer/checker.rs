@@ -1,0 +1,431 @@
+//! The watcher that makes every check during one run of a kernel.
+
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::barriers::LastDeeds;
+use super::clocks::{BlockClocks, Distance, History};
+use super::races::{EqualWrites, Race, RaceFinder};
+use super::shadow::{Cell, GlobalShadow, PAGE_BYTES, Page, Record};
+use super::{Kernel, KernelLaunch, Mistake, MistakeKind};
+use crate::instruction::{AtomicOp, Collective, Op, Order, Scope, Slot, Space, Strength};
+use crate::lanes::{Lanes, Mask, WARP_SIZE, lanes_of, lanes_where, ones};
+use crate::machine::{Arrival, Effect, Event, Grid, Origin, Spots, Step, Stop, Thread, Watcher};
+use crate::module::{Module, Site};
+use crate::semantics::collective::shuffle_source;
+
+/// Mistakes at other lines that are kept. Later ones mostly follow from the first.
+const MAX_MISTAKES: usize = 4;
+/// How far past a load its atomic is looked for.
+const PEEK_REACH: Site = 48;
+
+#[derive(Default)]
+pub struct Findings {
+    pub mistakes: Vec<Mistake>,
+    /// By its position, the first write to each input. It is a mistake if the input ends up changed.
+    pub written_inputs: BTreeMap<usize, Mistake>,
+    pub has_read_unset: bool,
+}
+
+impl Findings {
+    pub fn is_clean(&self) -> bool {
+        self.mistakes.is_empty() && self.written_inputs.is_empty()
+    }
+}
+
+/// What the checkers on all cores share.
+pub struct Shared<'a> {
+    launch: &'a KernelLaunch,
+    grid: &'a Grid<'a>,
+    pub global: GlobalShadow,
+    findings: &'a Mutex<Findings>,
+    has_fences: bool,
+    peeks: HashSet<Site>,
+}
+
+/// Whether a plain load only looks at a value before an atomic changes it, as at the start of a loop around
+/// `atomicCAS`, or in `if (x > *most) atomicMax(most, x)`. A stale value does no harm there.
+fn is_peek(module: &Module, site: Site) -> bool {
+    let following = (site + 1..site + PEEK_REACH).map_while(|next| module.instructions.get(next as usize));
+    let next = following.map(|it| &it.op).find(|op| matches!(op, Op::Store(_) | Op::Atomic(..) | Op::Barrier(_)));
+    matches!(module.instruction(site).op, Op::Load { .. })
+        && matches!(
+            next,
+            Some(Op::Atomic(AtomicOp::CompareAndSwap | AtomicOp::Min | AtomicOp::Max | AtomicOp::Logic(_), _))
+        )
+}
+
+impl<'a> Shared<'a> {
+    pub fn new(kernel: &Kernel<'a>, grid: &'a Grid<'a>, findings: &'a Mutex<Findings>) -> Result<Self, Stop> {
+        let (module, sites) = (grid.module, || grid.module.sites_under(grid.launch.kernel));
+        let shared = Self {
+            launch: kernel.launch,
+            grid,
+            findings,
+            global: GlobalShadow::new(kernel, grid)?,
+            has_fences: sites().any(|site| matches!(module.instruction(site).op, Op::Fence(_))),
+            peeks: sites().filter(|&site| is_peek(module, site)).collect(),
+        };
+        // Local memory and the registers of other functions have no shadow, so anything there may be unset.
+        let function = &module.functions[grid.kernel as usize];
+        shared.findings().has_read_unset =
+            function.objects.iter().any(|it| !it.starts_set) || sites().count() > function.sites.len();
+        Ok(shared)
+    }
+
+    pub fn findings(&self) -> MutexGuard<'a, Findings> {
+        self.findings.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn add(&self, mistake: Mistake) {
+        let places =
+            |it: &Mistake| std::collections::BTreeSet::from_iter(it.culprits.iter().map(|(place, _)| place.clone()));
+        let mistakes = &mut self.findings().mistakes;
+        if mistakes.len() < MAX_MISTAKES
+            && mistakes.iter().all(|known| known.kind != mistake.kind || places(known) != places(&mistake))
+        {
+            mistakes.push(mistake);
+        }
+    }
+
+    fn address_name(&self, space: Space, position: usize) -> String {
+        let region = self.global.region_at(position);
+        match region.argument {
+            Some(argument) if space == Space::Global => {
+                self.launch.element_name(argument, position - region.extent.start)
+            }
+            _ => {
+                let objects =
+                    if space == Space::Shared { &self.grid.shared_objects } else { &self.grid.module.variables };
+                let object = objects.iter().find(|it| (it.extent.start..it.extent.end()).contains(&position));
+                object.map_or_else(String::new, |it| format!("byte {} of {}", position - it.extent.start, it.name))
+            }
+        }
+    }
+
+    fn race(&self, space: Space, calls: &[Site], Race { earlier, later, distance, position }: Race) -> Mistake {
+        let (module, threads) = (self.grid.module, self.launch.block_threads());
+        let [first, second] = [(earlier, &[][..]), (later, calls)]
+            .map(|(it, calls)| (module.place(it.site(), calls), it.thread(threads)));
+        let verb = |access: Record| match module.instruction(access.site()).op {
+            Op::Load { .. } | Op::Collective(Collective::LoadMatrices { .. }) => "reads",
+            Op::AsyncCopy { .. } if space == Space::Global => "reads",
+            Op::AsyncCopy { .. } => "copies to",
+            Op::Atomic(..) => "atomically changes",
+            _ => "writes",
+        };
+        let (barrier, is_opencl) = ("No barrier comes between them", self.launch.barriers_need_every_thread);
+        let why = match distance {
+            _ if earlier.has(Record::IN_FLIGHT) => "Its thread has not waited for that copy",
+            Distance::OtherBlock => "Nothing orders the two blocks",
+            Distance::SameWarp if !is_opencl => {
+                "They are in one warp, but no `__syncwarp` or barrier comes between them"
+            }
+            _ => barrier,
+        };
+        let deed = format!(
+            "{} {}, which {} {} at {}. {why}",
+            verb(later),
+            self.address_name(space, position),
+            self.launch.thread_name(first.1),
+            verb(earlier),
+            first.0
+        );
+        self.launch.mistake(MistakeKind::Race, vec![second, first], &deed)
+    }
+}
+
+/// One instruction's asynchronous copies.
+struct Copies {
+    lanes: Mask,
+    positions: [usize; WARP_SIZE],
+    bytes: usize,
+    /// For each lane, how many groups its thread had committed before.
+    groups: [usize; WARP_SIZE],
+}
+
+#[derive(Default)]
+struct WarpState {
+    /// For each of the kernel's own registers and then the carry flag, the lanes in which it has been set.
+    set: Vec<Mask>,
+    copies: VecDeque<Copies>,
+    commits: [usize; WARP_SIZE],
+}
+
+#[derive(Default)]
+struct BlockState {
+    /// `None` once it has ended.
+    number: Option<usize>,
+    clocks: BlockClocks,
+    shared: Vec<Page>,
+    equal_writes: EqualWrites,
+    deeds: LastDeeds,
+    warps: Vec<WarpState>,
+}
+
+pub struct Checker<'a> {
+    shared: &'a Shared<'a>,
+    history: History,
+    block: BlockState,
+    /// The blocks that wait for others.
+    resident: HashMap<usize, BlockState>,
+    has_read_unset: bool,
+    /// The pairs of sites whose race has been put into words.
+    raced: HashSet<[Site; 2]>,
+}
+
+impl<'a> Checker<'a> {
+    pub fn new(shared: &'a Shared<'a>) -> Self {
+        let has_read_unset = shared.findings().has_read_unset;
+        Self {
+            shared,
+            history: History::default(),
+            block: BlockState::default(),
+            resident: HashMap::new(),
+            has_read_unset,
+            raced: HashSet::new(),
+        }
+    }
+
+    fn thread(&self, warp: usize, lane: usize) -> Thread {
+        Thread { block: self.block.number.unwrap_or_default(), in_block: warp * WARP_SIZE + lane }
+    }
+
+    fn enter(&mut self, number: usize) {
+        if let Some(waiting) = self.block.number {
+            self.resident.insert(waiting, std::mem::take(&mut self.block));
+        }
+        if let Some(block) = self.resident.remove(&number) {
+            self.block = block;
+            return;
+        }
+        let (block, grid) = (&mut self.block, self.shared.grid);
+        let (threads, registers) = (grid.launch.block_threads(), grid.module.functions[grid.kernel as usize].registers);
+        block.number = Some(number);
+        block.clocks.start(&mut self.history, number, threads);
+        block.shared.resize_with((4 * grid.unset_shared.len()).div_ceil(PAGE_BYTES), Page::default);
+        block.shared.iter_mut().for_each(Page::clear);
+        block.equal_writes.clear();
+        block.deeds.start(threads.div_ceil(WARP_SIZE));
+        block.warps.resize_with(threads.div_ceil(WARP_SIZE), WarpState::default);
+        for warp in &mut block.warps {
+            warp.set.clear();
+            warp.set.resize(registers as usize + 1, 0);
+            warp.copies.clear();
+        }
+    }
+
+    #[inline(always)]
+    fn follow_registers(&mut self, warp: usize, step: &Step) {
+        let (set, instruction) = (&mut self.block.warps[warp].set, step.instruction);
+        let carry = set.len() - 1;
+        let index = |slot: &Slot| match *slot {
+            Slot::Register(index) => Some(index as usize),
+            Slot::Carry => Some(carry),
+            _ => None,
+        };
+        let guard = instruction.guard.and_then(|it| index(&it.predicate)).map_or(0, |it| step.present & !set[it]);
+        let unset =
+            instruction.sources.iter().filter_map(index).fold(guard, |unset, it| unset | step.active & !set[it]);
+        instruction.results.iter().filter_map(index).for_each(|it| set[it] |= step.active);
+        self.has_read_unset = unset != 0;
+    }
+
+    /// Finishes the `lanes`' copies, but for their last `left` groups. With `None` it finishes the uncommitted ones too.
+    fn wait_for_copies(&mut self, warp: usize, lanes: Mask, left: Option<usize>) {
+        let BlockState { warps, shared, .. } = &mut self.block;
+        let WarpState { copies, commits, .. } = &mut warps[warp];
+        copies.retain_mut(|copies| {
+            for lane in lanes_of(copies.lanes & lanes) {
+                if left.is_none_or(|left| commits[lane] - copies.groups[lane] > left) {
+                    let position = copies.positions[lane];
+                    for (_, cell) in shared[position / PAGE_BYTES].cells(position, copies.bytes) {
+                        cell.write = cell.write.without(Record::IN_FLIGHT);
+                        cell.write.time = self.history.now;
+                    }
+                    copies.lanes &= !(1 << lane);
+                }
+            }
+            copies.lanes != 0
+        });
+    }
+
+    fn access(&mut self, origin: Origin, space: Space, lanes: Mask, spots: &Spots, bytes: usize, effect: Effect) {
+        let (shared, warp) = (self.shared, origin.warp);
+        let order = match shared.grid.module.instruction(origin.site).op {
+            Op::Load { access, .. } | Op::Store(access) | Op::Atomic(_, access) => access.order,
+            _ => Order::default(),
+        };
+        // Without a fence, `volatile` on shared memory is the old way to count on a warp's lanes running in step.
+        let is_strong = order.strength == Strength::Strong
+            || (order.strength == Strength::Volatile && (space == Space::Global || shared.has_fences));
+        let scope = if space == Space::Shared { Scope::Block } else { order.scope };
+        let is_peek = effect == Effect::Read && !shared.peeks.is_empty() && shared.peeks.contains(&origin.site);
+        let (flags, unchanged) = match effect {
+            Effect::Read => (0, 0),
+            Effect::Write { unchanged } => (Record::WRITES, unchanged),
+            Effect::Atomic => (Record::WRITES | Record::ATOMIC, 0),
+            Effect::AsyncWrite => (Record::WRITES | Record::IN_FLIGHT, 0),
+        };
+        let BlockState { clocks, equal_writes, shared: pages, .. } = &mut self.block;
+        let record = Record::new(self.history.now, origin.site, flags, (is_strong || is_peek).then_some(order.scope));
+        let first_thread = clocks.first_thread + (warp * WARP_SIZE) as u32;
+        let mut finder = RaceFinder {
+            clocks,
+            history: &self.history,
+            equal_writes,
+            space,
+            race: None,
+            has_read_unwritten: false,
+            has_read_strong_write: false,
+        };
+        let check = |finder: &mut RaceFinder, page: &mut Page, lane: usize| {
+            let mut access = record;
+            access.thread = first_thread + lane as u32;
+            page.cells(spots.positions[lane], bytes).for_each(|(position, cell): (_, &mut Cell)| match effect {
+                Effect::Read => finder.read(cell, access, position),
+                _ => finder.write(cell, access, position, unchanged >> lane & 1 == 1),
+            });
+        };
+
+        let mut written_input = None;
+        if space == Space::Shared {
+            lanes_of(lanes).for_each(|lane| check(&mut finder, &mut pages[spots.positions[lane] / PAGE_BYTES], lane));
+            self.has_read_unset |= finder.has_read_unwritten;
+        } else {
+            let mut left = lanes;
+            while let Some(first) = lanes_of(left).next() {
+                // The lanes that share a page take its lock once.
+                let position = spots.positions[first];
+                let region = shared.global.region_at(position);
+                let alike = match region.page(position) {
+                    Some(mut page) => {
+                        let alike =
+                            left & lanes_where(|lane| spots.positions[lane] / PAGE_BYTES == position / PAGE_BYTES);
+                        lanes_of(alike).for_each(|lane| check(&mut finder, &mut page, lane));
+                        alike
+                    }
+                    None => {
+                        left & lanes_where(|lane| {
+                            spots.positions[lane].wrapping_sub(region.extent.start) < region.extent.size
+                        })
+                    }
+                };
+                self.has_read_unset |= std::mem::take(&mut finder.has_read_unwritten) && region.starts_unset;
+                if effect != Effect::Read && region.is_read_only() {
+                    written_input = written_input.or(region.argument.zip(lanes_of(alike & !unchanged).next()));
+                }
+                left &= !alike & !(1 << first);
+            }
+        }
+
+        let RaceFinder { race, has_read_strong_write, .. } = finder;
+        if let Some(race) = race.filter(|it| self.raced.insert([it.earlier.site(), it.later.site()])) {
+            shared.add(shared.race(space, origin.calls, race));
+        }
+        if let Some((argument, lane)) = written_input {
+            shared.findings().written_inputs.entry(argument).or_insert_with(|| {
+                let culprit = (shared.grid.module.place(origin.site, origin.calls), self.thread(warp, lane));
+                let deed =
+                    format!("writes {}, which is only an input", shared.address_name(space, spots.positions[lane]));
+                shared.launch.mistake(MistakeKind::WrittenInput, vec![culprit], &deed)
+            });
+        }
+        let clocks = &mut self.block.clocks;
+        if is_strong && effect != Effect::Read {
+            if order.releases {
+                clocks.fence(&mut self.history, warp, order.scope);
+            }
+            clocks.release(&mut self.history, warp, scope);
+        }
+        if is_strong && has_read_strong_write {
+            clocks.acquire(&mut self.history, warp, scope);
+        }
+    }
+
+    /// Every collective orders its lanes' accesses. PTX promises that only of `bar.warp.sync`, but cards do it for all.
+    fn collective(&mut self, origin: Origin, active: Mask, present: Mask, sources: &[Lanes]) {
+        let (shared, masks) = (self.shared, &sources[sources.len() - 1]);
+        let whole = ones((shared.launch.block_threads() - origin.warp * WARP_SIZE).min(WARP_SIZE) as u32) as Mask;
+        let mut left = active;
+        while let Some(first) = lanes_of(left).next() {
+            let members = masks[first] as Mask & present;
+            self.block.clocks.lanes_meet(&mut self.history, origin.warp, members, members == whole);
+            left &= !members & !(1 << first);
+        }
+        let outsider = || lanes_of(active).find(|&lane| masks[lane] >> lane & 1 == 0);
+        match shared.grid.module.instruction(origin.site).op {
+            Op::Collective(Collective::Shuffle(mode)) if !self.has_read_unset => {
+                self.has_read_unset =
+                    lanes_of(active).any(|lane| shuffle_source(mode, sources, present, lane).is_none());
+            }
+            Op::Collective(Collective::Sync) => {
+                if let Some(lane) = outsider().filter(|_| self.raced.insert([origin.site; 2])) {
+                    let culprit = (shared.grid.module.place(origin.site, origin.calls), self.thread(origin.warp, lane));
+                    let deed =
+                        format!("waits for its warp with the mask {:#x}, which leaves it out", masks[lane] as Mask);
+                    shared.add(shared.launch.mistake(MistakeKind::BrokenBarrier, vec![culprit], &deed));
+                }
+            }
+            _ => self.has_read_unset |= outsider().is_some(),
+        }
+    }
+}
+
+impl Watcher for Checker<'_> {
+    const COMPARES_WRITES: bool = true;
+
+    #[inline(always)]
+    fn see(&mut self, step: &Step) {
+        let warp = (step.first_thread as u32).wrapping_sub(self.block.clocks.first_thread) as usize / WARP_SIZE;
+        if !self.has_read_unset {
+            self.follow_registers(warp, step);
+        }
+        match step.instruction.op {
+            _ if step.active == 0 => {}
+            Op::Fence(scope) => self.block.clocks.fence(&mut self.history, warp, scope),
+            Op::Barrier(barrier) if !barrier.waits => self.block.clocks.arrive(&mut self.history, warp),
+            Op::CommitCopies => lanes_of(step.active).for_each(|lane| self.block.warps[warp].commits[lane] += 1),
+            Op::WaitForCopies(left) => self.wait_for_copies(warp, step.active, left),
+            _ => {}
+        }
+    }
+
+    #[inline(never)]
+    fn notice(&mut self, event: Event) {
+        let (shared, module) = (self.shared, self.shared.grid.module);
+        match event {
+            Event::BlockEntered(number) => self.enter(number),
+            Event::BlockEnded => {
+                self.block.number = None;
+                shared.findings().has_read_unset |= self.has_read_unset;
+            }
+            Event::Access { origin, lanes, spots, bytes, effect } => {
+                for (space, lanes) in [(Space::Shared, spots.shared), (Space::Global, spots.global)] {
+                    if lanes != 0 {
+                        self.access(origin, space, lanes, spots, bytes, effect);
+                    }
+                }
+                if effect != Effect::Read && spots.shared | spots.global != 0 {
+                    self.block.deeds.note(origin, spots.shared | spots.global);
+                }
+                if effect == Effect::AsyncWrite {
+                    let warp = &mut self.block.warps[origin.warp];
+                    warp.copies.push_back(Copies { lanes, positions: spots.positions, bytes, groups: warp.commits });
+                }
+            }
+            Event::Collective { origin, active, present, sources, .. } => {
+                self.collective(origin, active, present, sources)
+            }
+            Event::Barrier { arrivals, is_of_block } => {
+                let waits = |it: &Arrival| matches!(module.instruction(it.origin.site).op, Op::Barrier(it) if it.waits);
+                self.block.clocks.barrier_opens(&mut self.history, arrivals, is_of_block, waits);
+                let block = self.block.number.unwrap_or_default();
+                if is_of_block && let Some(mistake) = self.block.deeds.check(module, shared.launch, block, arrivals) {
+                    shared.add(mistake);
+                }
+            }
+            Event::Passed { .. } => {}
+        }
+    }
+}

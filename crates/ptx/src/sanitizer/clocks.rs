@@ -1,0 +1,181 @@
+//! Says whether one access happens before another, by PTX's memory model.
+//!
+//! Time goes up at each barrier, collective and fence. An access carries the time at which it was made, and a warp knows
+//! up to what time it has seen each other thread's accesses, as with vector clocks.
+//!
+//! A thread may also hand its writes on with a fence and then a strong write, which another thread reads. The clocks
+//! keep only the times of such releases and acquires, and not which flag they used. So they never miss an order that is
+//! there, and they take two locks for one.
+
+use std::collections::HashMap;
+
+use super::shadow::Record;
+use crate::instruction::Scope;
+use crate::lanes::{Mask, WARP_SIZE, lanes_of};
+use crate::machine::Arrival;
+
+/// A time for each scope, the block's first.
+type ByScope = [u32; 2];
+
+/// The scopes that lie within this one, as positions in a [`ByScope`].
+fn within(scope: Scope) -> std::ops::RangeInclusive<usize> {
+    0..=scope as usize
+}
+
+#[derive(Clone, Default)]
+struct WarpClocks {
+    /// When all its lanes last met, and when each pair did, if some have met without the rest.
+    met: u32,
+    pairs: Option<Box<[[u32; WARP_SIZE]; WARP_SIZE]>>,
+    /// Up to when it has seen each warp, through barriers for a part of the block.
+    seen: [u32; WARP_SIZE],
+    /// When it last passed `bar.arrive`.
+    arrived: u32,
+    acquired: ByScope,
+    fenced: ByScope,
+    /// The last barrier before that fence, up to which the fence holds for the whole block.
+    barrier_before_fence: ByScope,
+}
+
+/// What lasts from one block to the next.
+#[derive(Default)]
+pub struct History {
+    pub now: u32,
+    /// By the number of a warp's first thread, the time up to which its accesses have been released.
+    released: HashMap<u32, ByScope>,
+}
+
+impl History {
+    fn tick(&mut self) -> u32 {
+        self.now = self.now.saturating_add(1);
+        self.now
+    }
+}
+
+/// How far apart the threads of two accesses are, where nothing orders them.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Distance {
+    SameThread,
+    SameWarp,
+    SameBlock,
+    OtherBlock,
+}
+
+#[derive(Default)]
+pub struct BlockClocks {
+    pub first_thread: u32,
+    threads: u32,
+    /// When the whole block last met.
+    met: u32,
+    has_fenced: bool,
+    warps: Vec<WarpClocks>,
+}
+
+impl BlockClocks {
+    pub fn start(&mut self, history: &mut History, block: usize, threads: usize) {
+        (self.first_thread, self.threads) = ((block * threads) as u32, threads as u32);
+        (self.met, self.has_fenced) = (history.tick(), false);
+        self.warps.clear();
+        self.warps.resize(threads.div_ceil(WARP_SIZE), WarpClocks::default());
+    }
+
+    /// `None` if there was no `earlier` access, or it happens before what the `thread` of this block does now.
+    #[inline(always)]
+    pub fn distance(&self, history: &History, earlier: Record, thread: u32) -> Option<Distance> {
+        let (theirs, ours) = (earlier.thread.wrapping_sub(self.first_thread), thread - self.first_thread);
+        let (is_in_block, is_finished) = (theirs < self.threads, !earlier.has(Record::IN_FLIGHT));
+        if !earlier.exists() || (is_finished && is_in_block && (earlier.time < self.met || theirs == ours)) {
+            return None;
+        }
+        let (theirs, ours) = (theirs as usize, ours as usize);
+        let warp = &self.warps[ours / WARP_SIZE];
+        let (distance, seen) = match theirs / WARP_SIZE {
+            _ if !is_in_block => (Distance::OtherBlock, 0),
+            _ if theirs == ours => (Distance::SameThread, 0),
+            other if other != ours / WARP_SIZE => (Distance::SameBlock, warp.seen[other]),
+            _ => (
+                Distance::SameWarp,
+                warp.pairs.as_ref().map_or(0, |it| it[ours % WARP_SIZE][theirs % WARP_SIZE]).max(warp.met),
+            ),
+        };
+        let scope = usize::from(!is_in_block);
+        let is_ordered =
+            earlier.time < seen || (earlier.time < warp.acquired[scope] && self.is_released(history, earlier, scope));
+        (!is_ordered || !is_finished).then_some(distance)
+    }
+
+    #[inline(never)]
+    fn is_released(&self, history: &History, access: Record, scope: usize) -> bool {
+        let first_of_warp = access.thread - access.thread % self.threads % WARP_SIZE as u32;
+        history.released.get(&first_of_warp).is_some_and(|released| access.time < released[scope])
+    }
+
+    pub fn lanes_meet(&mut self, history: &mut History, warp: usize, lanes: Mask, are_all: bool) {
+        let (now, warp) = (history.tick(), &mut self.warps[warp]);
+        if are_all {
+            warp.met = now;
+            return;
+        }
+        let pairs = warp.pairs.get_or_insert_default();
+        let mut known = [0; WARP_SIZE];
+        for lane in lanes_of(lanes) {
+            known.iter_mut().zip(pairs[lane]).for_each(|(all, own)| *all = own.max(*all));
+            known[lane] = now;
+        }
+        lanes_of(lanes).for_each(|lane| pairs[lane] = known);
+    }
+
+    pub fn arrive(&mut self, history: &mut History, warp: usize) {
+        self.warps[warp].arrived = history.tick();
+    }
+
+    /// `waits` tells the threads that waited from those that only arrived, and went on.
+    pub fn barrier_opens(
+        &mut self,
+        history: &mut History,
+        arrivals: &[Arrival],
+        is_of_block: bool,
+        waits: impl Fn(&Arrival) -> bool,
+    ) {
+        let (now, mut seen, mut acquired) = (history.tick(), [0; WARP_SIZE], [0; 2]);
+        for arrival in arrivals {
+            let warp = &self.warps[arrival.origin.warp];
+            let all = seen.iter_mut().chain(&mut acquired);
+            all.zip(warp.seen.iter().chain(&warp.acquired)).for_each(|(all, own)| *all = (*own).max(*all));
+            let own = &mut seen[arrival.origin.warp];
+            *own = if waits(arrival) { now } else { warp.arrived.max(*own) };
+        }
+        for arrival in arrivals.iter().filter(|it| waits(it)) {
+            let warp = &mut self.warps[arrival.origin.warp];
+            (warp.met, warp.seen, warp.acquired) = (now, seen, acquired);
+        }
+        if is_of_block {
+            self.met = now;
+        }
+    }
+
+    pub fn fence(&mut self, history: &mut History, warp: usize, scope: Scope) {
+        let (now, warp) = (history.tick(), &mut self.warps[warp]);
+        within(scope).for_each(|scope| (warp.fenced[scope], warp.barrier_before_fence[scope]) = (now, self.met));
+        self.has_fenced = true;
+    }
+
+    /// A strong write releases what its own warp has fenced, and what other warps fenced before a barrier.
+    pub fn release(&mut self, history: &mut History, warp: usize, scope: Scope) {
+        let (is_by_fence, own) = (self.has_fenced, &self.warps[warp]);
+        for (number, other) in self.warps.iter().enumerate().take_while(|_| is_by_fence) {
+            let released = history.released.entry(self.first_thread + (number * WARP_SIZE) as u32).or_default();
+            for scope in within(scope) {
+                let fenced =
+                    Some(other.fenced[scope]).filter(|&time| number == warp || time < self.met.max(own.seen[number]));
+                released[scope] = released[scope].max(fenced.unwrap_or(0)).max(own.barrier_before_fence[scope]);
+            }
+        }
+    }
+
+    /// A strong read has seen another thread's strong write.
+    pub fn acquire(&mut self, history: &mut History, warp: usize, scope: Scope) {
+        let now = history.tick();
+        within(scope).for_each(|scope| self.warps[warp].acquired[scope] = now);
+    }
+}

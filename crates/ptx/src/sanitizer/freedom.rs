@@ -1,0 +1,114 @@
+//! How far a device may rightly differ from the simulator.
+//!
+//! PTX leaves some results open: whether a product is fused, the last bits of an approximation, and the order of atomics.
+//! The kernel is run again with each such result moved as far as it may go, and again with its threads in the other order.
+
+use super::{Kernel, Memory};
+use crate::card_errors::CardErrors;
+use crate::instruction::{FloatOp, Format, Modes, Op, Rounding};
+use crate::lanes::{Lanes, lanes_of, ones};
+use crate::machine::{Launch, Step, Stop, Watcher};
+use crate::module::{Module, Place};
+use crate::semantics;
+use crate::unspecified::UnspecifiedResults;
+
+/// Most of a card's approximations are within this many ulps.
+const APPROXIMATION_ULPS: u64 = 2;
+
+pub struct Freedom {
+    /// The first instruction that has no one answer, and what it is.
+    pub first: (Place, &'static str),
+    /// The results with every open rounding made upwards, downwards, and either way.
+    pub rounded: Vec<Memory>,
+    /// `None` if the kernel does not end when its threads take their turns in the other order.
+    pub reversed: Option<Memory>,
+}
+
+struct Rounder<'a> {
+    /// `None` goes either way.
+    direction: Option<Rounding>,
+    coin: u64,
+    /// As in OpenCL C, where the driver need not compute floats as clang's PTX does.
+    moves_every_float: bool,
+    card_errors: Vec<CardErrors<'a>>,
+}
+
+impl Watcher for Rounder<'_> {
+    fn see(&mut self, _: &Step) {}
+
+    fn rounding(&mut self) -> Rounding {
+        self.coin = self.coin.wrapping_mul(0x5851_f42d_4c95_7f2d).wrapping_add(1);
+        self.direction.unwrap_or(if self.coin >> 63 == 0 { Rounding::Up } else { Rounding::Down })
+    }
+
+    fn amend(&mut self, step: &Step, results: &mut [Lanes; 4]) {
+        let moves_every_float = self.moves_every_float;
+        match step.instruction.op {
+            Op::Float(FloatOp::Approximate(_), ty, _) => {
+                let (Some(format), is_up) = (ty.format(), self.rounding() == Rounding::Up) else { return };
+                // A card approximates only the upper word of a double.
+                let distance = APPROXIMATION_ULPS << if format == Format::F64 { 32 } else { 0 };
+                for (lane, shift) in lanes_of(step.active)
+                    .flat_map(|lane| (0..ty.register_bits()).step_by(ty.bits as usize).map(move |it| (lane, it)))
+                {
+                    let magnitude = results[0][lane] >> shift & ones(ty.bits - 1);
+                    if (distance + 1..format.greatest() - distance).contains(&magnitude) {
+                        results[0][lane] = results[0][lane]
+                            .wrapping_add(if is_up { distance } else { distance.wrapping_neg() } << shift);
+                    }
+                }
+                self.card_errors
+                    .get_mut(usize::from(!is_up))
+                    .into_iter()
+                    .for_each(|errors| errors.amend(step, results));
+            }
+            Op::Float(op, ty, modes) if moves_every_float || (op == FloatOp::Mul && modes.rounding.is_none()) => {
+                semantics::compute(
+                    &Op::Float(op, ty, Modes { rounding: Some(self.rounding()), ..modes }),
+                    step.sources,
+                    results,
+                );
+            }
+            Op::Convert { to, from, modes, register_bits }
+                if moves_every_float
+                    && from.format() == Some(Format::F64)
+                    && to.format().is_some()
+                    && !modes.to_integer =>
+            {
+                semantics::compute(
+                    &Op::Convert { to, from, modes: Modes { rounding: Some(self.rounding()), ..modes }, register_bits },
+                    step.sources,
+                    results,
+                );
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Kernel<'_> {
+    /// The first instruction of the run that has no one answer. The kernel must have no mistake.
+    pub fn first_unspecified(&self, is_every_float_open: bool) -> Result<Option<(Place, &'static str)>, Stop> {
+        let mut watcher = UnspecifiedResults::without_races(is_every_float_open);
+        self.watch(&mut watcher)?;
+        Ok(watcher.first(self.simulator.module()))
+    }
+
+    /// `None` if the launch has one defined answer. `unfused` is the module with every instruction as it is written.
+    pub fn freedom(&self, unfused: Module, is_every_float_open: bool) -> Result<Option<Freedom>, Stop> {
+        let unfused = self.simulator.with_module(unfused.into());
+        let kernel = Kernel { simulator: &unfused, ..*self };
+        let Some(first) = kernel.first_unspecified(is_every_float_open)? else { return Ok(None) };
+        let launch = self.machine_launch();
+        let rounded = |direction| {
+            let card_errors = || CardErrors::of(unfused.module(), launch.kernel).collect();
+            let rounder =
+                || Rounder { direction, coin: 1, moves_every_float: is_every_float_open, card_errors: card_errors() };
+            // Each core would toss its own coin, and which blocks it gets is chance.
+            if direction.is_some() { kernel.run(&launch, rounder) } else { kernel.watch(&mut rounder()) }
+        };
+        let rounded =
+            [Some(Rounding::Up), Some(Rounding::Down), None].into_iter().map(rounded).collect::<Result<_, _>>()?;
+        Ok(Some(Freedom { first, rounded, reversed: self.run(&Launch { is_reversed: true, ..launch }, || ()).ok() }))
+    }
+}

@@ -1,0 +1,120 @@
+//! Runs a whole kernel, and names its mistakes: stray accesses, races, missed barriers, and unset values that matter.
+//!
+//! `checker` watches one run. It keeps the latest accesses to each part of memory in `shadow`, where `races`
+//! compares each new access with them, by the order that `clocks` knows. `barriers` looks for threads that pass a barrier by. If that run
+//! read something unset, `unset` runs the kernel again with other contents there. So a value that is loaded and then
+//! masked raises no alarm: only one that changes an output does.
+//!
+//! The rest explains results. `slice` says what an element was computed from, and `freedom` how far a device may
+//! rightly differ from the simulator.
+
+mod barriers;
+mod checker;
+mod clocks;
+mod freedom;
+mod kernel;
+mod mistake;
+mod races;
+mod shadow;
+mod slice;
+mod unset;
+
+use std::sync::{Mutex, PoisonError};
+
+use checker::{Checker, Findings, Shared};
+pub use freedom::Freedom;
+pub use kernel::{Kernel, KernelArgument, KernelLaunch, Limits, Memory, Usage};
+pub use mistake::{Mistake, MistakeKind};
+use shadow::GlobalShadow;
+pub use slice::Input;
+
+use crate::machine::{Cause, Launch, Pattern, Simulator, Stop, Thread};
+use crate::module::Place;
+
+pub struct Sanitized {
+    pub mistakes: Vec<Mistake>,
+    /// `None` if a mistake stopped the launch.
+    pub finished: Option<Finished>,
+}
+
+pub struct Finished {
+    pub memory: Memory,
+    /// With the module's variables as the launch left them.
+    pub simulator: Simulator,
+    shadow: GlobalShadow,
+    block_threads: usize,
+}
+
+/// The last write to an element.
+#[derive(Clone, Copy)]
+pub struct Writer {
+    pub thread: Thread,
+    pub is_atomic: bool,
+    site: crate::module::Site,
+}
+
+impl Finished {
+    /// `None` if nothing wrote that byte of the argument at `position`.
+    pub fn writer(&self, position: usize, offset: usize) -> Option<Writer> {
+        let record = self.shadow.last_write(position, offset)?;
+        Some(Writer { thread: record.thread(self.block_threads), is_atomic: record.is_atomic(), site: record.site() })
+    }
+
+    pub fn place_of(&self, writer: Writer) -> Place {
+        self.simulator.module().place(writer.site, &[])
+    }
+}
+
+impl Kernel<'_> {
+    /// An error is no mistake of the kernel's: the simulator lacks something, or the launch is past a limit.
+    pub fn sanitize(&self) -> Result<Sanitized, Stop> {
+        // Which of two blocks comes first to a race is chance, so anything that is found is looked for again in order.
+        let (findings, outcome) = match self.check(true) {
+            (findings, Ok(finished)) if findings.is_clean() => (findings, Ok(finished)),
+            (_, Err(stop)) if !stop.cause.is_mistake() && stop.cause != Cause::NeedsOrder => return Err(stop),
+            _ => self.check(false),
+        };
+        let Findings { mut mistakes, written_inputs, has_read_unset } = findings;
+        let mut finished = match outcome {
+            Ok(finished) => finished,
+            Err(stop) if stop.cause.is_mistake() => {
+                mistakes.push(self.launch.mistake_of(stop));
+                return Ok(Sanitized { mistakes, finished: None });
+            }
+            // A race may well keep a loop from ending.
+            Err(Stop { cause: Cause::StepLimit(_), .. }) if !mistakes.is_empty() => {
+                return Ok(Sanitized { mistakes, finished: None });
+            }
+            Err(stop) => return Err(stop),
+        };
+        let is_changed = |position: &usize| finished.memory[*position] != self.launch.arguments[*position].bytes;
+        mistakes.extend(written_inputs.into_iter().filter(|(position, _)| is_changed(position)).map(|(_, it)| it));
+        // A read that comes too early is of an unset value too, and the race is its cause.
+        if has_read_unset && mistakes.iter().all(|it| it.kind != MistakeKind::Race) {
+            mistakes.extend(self.find_unset_value(&finished)?);
+        }
+        finished.shadow.restore_unwritten(&mut finished.memory, &self.launch.arguments);
+        Ok(Sanitized { mistakes, finished: Some(finished) })
+    }
+
+    fn check(&self, is_parallel: bool) -> (Findings, Result<Finished, Stop>) {
+        let findings = Mutex::<Findings>::default();
+        let launch =
+            Launch { rubbish: Pattern::Zeros.into(), on_progress: self.limits.on_progress, ..self.machine_launch() };
+        let outcome = self.with_grid(&launch, is_parallel, |grid| {
+            let shared = Shared::new(self, grid, &findings)?;
+            match is_parallel {
+                true => grid.run_in_parallel(|| Checker::new(&shared), || shared.findings().is_clean())?,
+                false => grid.run_in_order(&mut Checker::new(&shared))?,
+            }
+            Ok(shared.global)
+        });
+        let finished = outcome.map(|(shadow, memory, simulator)| Finished {
+            memory,
+            simulator,
+            shadow,
+            block_threads: launch.block_threads(),
+        });
+        (findings.into_inner().unwrap_or_else(PoisonError::into_inner), finished)
+    }
+}

@@ -1,0 +1,127 @@
+//! Decides whether an access races with the earlier ones to its element.
+//!
+//! Two accesses race if one writes, nothing orders them, and they are not both strong in a scope that holds both
+//! threads. Threads that write the same value do not race, since every order leaves that value.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::clocks::{BlockClocks, Distance, History};
+use super::shadow::{Cell, Record};
+use crate::instruction::{Scope, Space};
+
+/// For each element that several threads of a block have given the same value, the write of each but the first.
+#[derive(Default)]
+pub struct EqualWrites(HashMap<(bool, usize), BTreeMap<u32, Record>>);
+
+impl EqualWrites {
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+}
+
+pub struct Race {
+    pub earlier: Record,
+    pub later: Record,
+    pub distance: Distance,
+    pub position: usize,
+}
+
+/// One instruction's accesses to one state space.
+pub struct RaceFinder<'a> {
+    pub clocks: &'a BlockClocks,
+    pub history: &'a History,
+    pub equal_writes: &'a mut EqualWrites,
+    pub space: Space,
+    /// The first that was found.
+    pub race: Option<Race>,
+    pub has_read_unwritten: bool,
+    pub has_read_strong_write: bool,
+}
+
+impl RaceFinder<'_> {
+    #[inline(always)]
+    fn distance(&self, earlier: Record, access: Record) -> Option<Distance> {
+        self.clocks.distance(self.history, earlier, access.thread)
+    }
+
+    #[inline(always)]
+    fn check(&mut self, earlier: Record, later: Record, position: usize) {
+        if let Some(distance) = self.distance(earlier, later) {
+            self.conflict(earlier, later, distance, position);
+        }
+    }
+
+    #[inline(never)]
+    fn conflict(&mut self, earlier: Record, later: Record, distance: Distance, position: usize) {
+        let scope = if distance == Distance::OtherBlock { Scope::Grid } else { Scope::Block };
+        if self.race.is_some() || (earlier.is_strong(scope) && later.is_strong(scope)) {
+            return;
+        }
+        // The reader may follow another write of the same value. That one may have been wider than this element.
+        let writes = (0..=4)
+            .filter_map(|bits| self.equal_writes.0.get(&(self.space == Space::Shared, position >> bits << bits)));
+        let mut writes = writes.flat_map(|it| it.get(&later.thread).into_iter().chain(it.values()));
+        if later.has(Record::WRITES)
+            || !writes.any(|write| write.time >= earlier.time && self.distance(*write, later).is_none())
+        {
+            self.race = Some(Race { earlier, later, distance, position });
+        }
+    }
+
+    /// Keeps `displaced` as the cell's other access, unless the one that is there is likelier to race.
+    #[inline(always)]
+    fn keep(&self, cell: &mut Cell, displaced: Record, access: Record) {
+        let rank = |it: Record| self.distance(it, access).map(|distance| (it.has(Record::WRITES), distance));
+        if let Some(own) = rank(displaced)
+            && Some(own) >= rank(cell.other)
+        {
+            cell.other = displaced;
+        }
+    }
+
+    #[inline(always)]
+    fn note_value_read(&mut self, cell: &Cell, access: Record) {
+        self.has_read_unwritten |= !cell.write.exists();
+        self.has_read_strong_write |= cell.write.is_strong(Scope::Block) && cell.write.thread != access.thread;
+    }
+
+    #[inline(always)]
+    pub fn read(&mut self, cell: &mut Cell, access: Record, position: usize) {
+        self.note_value_read(cell, access);
+        self.check(cell.write, access, position);
+        if cell.other.has(Record::WRITES) {
+            self.check(cell.other, access, position);
+        }
+        let displaced = std::mem::replace(&mut cell.read, access);
+        self.keep(cell, displaced, access);
+    }
+
+    #[inline(always)]
+    pub fn write(&mut self, cell: &mut Cell, access: Record, position: usize, is_unchanged: bool) {
+        if access.is_atomic() {
+            self.note_value_read(cell, access);
+        }
+        if is_unchanged && !cell.write.is_atomic() && self.distance(cell.write, access).is_some() {
+            return self.write_again(cell, access, position);
+        }
+        for earlier in [cell.write, cell.read, cell.other] {
+            self.check(earlier, access, position);
+        }
+        let displaced = std::mem::replace(&mut cell.write, access);
+        if access.is_strong(Scope::Block) {
+            self.keep(cell, displaced, access);
+        }
+    }
+
+    /// Like a read, such a write races only with one that changes the value.
+    #[inline(never)]
+    fn write_again(&mut self, cell: &mut Cell, access: Record, position: usize) {
+        let writes = self.equal_writes.0.entry((self.space == Space::Shared, position)).or_default();
+        let own = writes.entry(access.thread).or_insert(access);
+        if own.time < cell.write.time {
+            *own = access;
+        }
+        let displaced = std::mem::replace(&mut cell.read, access.without(Record::WRITES));
+        self.keep(cell, displaced, access);
+    }
+}

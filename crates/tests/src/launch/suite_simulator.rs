@@ -1,0 +1,233 @@
+//! Runs a suite's cases on the simulator with every check on, inside this process, whatever the device under test is.
+
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use clarith_core::backend::BuildSettings;
+use clarith_core::build_options::Switch;
+use clarith_core::worker::{Cancel, Session, WorkerError, module_for_simulator};
+use clarith_lang::Language;
+use clarith_ptx::sanitizer::{Kernel, KernelArgument, KernelLaunch, Limits, Mistake, MistakeKind, Sanitized, Usage};
+use clarith_ptx::{Cause, Rules, Simulator, Stop, signatures, symbol_of};
+
+use super::case_buffers::CaseBuffers;
+use super::compile::ptx_for_simulator;
+use super::simulated_case::SimulatedCase;
+use crate::suite::{Argument, Code, Suite};
+
+/// A launch may take this many steps of a warp for each second of the time limit.
+const STEPS_IN_SECOND: f64 = 5e6;
+/// The run without optimisation is a second look, and gets about a second.
+const UNOPTIMISED_STEPS: u64 = 1 << 24;
+const OFFER: &str = "Raise --timeout, or choose some blocks, as with `simulate_blocks: 0 1`";
+
+#[derive(Clone)]
+struct Build {
+    ptx: Arc<str>,
+    simulator: Simulator,
+}
+
+#[derive(Default)]
+enum Variables {
+    #[default]
+    Initial,
+    /// As the last case left them.
+    Held(Simulator),
+    /// A case has run on the device that was not simulated whole.
+    Unknown,
+}
+
+/// What lasts from one case of a suite to the next.
+#[derive(Default)]
+pub struct SuiteSimulator {
+    build: Option<Result<Build, WorkerError>>,
+    unoptimised: Option<Result<Build, WorkerError>>,
+    variables: Variables,
+}
+
+pub struct SimulationRequest<'a> {
+    pub suite: &'a Suite,
+    pub settings: &'a BuildSettings,
+    pub buffers: &'a CaseBuffers<'a>,
+    /// As the device is asked for it.
+    pub kernel: &'a str,
+    /// A launch that is past the limit is then checked in its first and last blocks.
+    pub takes_a_sample: bool,
+    pub on_progress: &'a (dyn Fn(f64) + Sync),
+}
+
+impl Build {
+    fn new(suite: &Suite, settings: &BuildSettings, session: &mut Session) -> Result<Self, WorkerError> {
+        let ptx = ptx_for_simulator(suite, settings, session)?;
+        let mut module = module_for_simulator(&ptx, &suite.build_options.then(&settings.options))?;
+        if let Code::Source(source) = &suite.code {
+            module.file = source.is_ptx().then(|| source.origin.as_str().into());
+        }
+        Ok(Self { ptx, simulator: Simulator::new(module.into()) })
+    }
+}
+
+impl SimulationRequest<'_> {
+    fn launch(&self, ptx: &str) -> Result<KernelLaunch, WorkerError> {
+        let (case, kernel, is_opencl) =
+            (self.buffers.case, symbol_of(ptx, self.kernel), self.suite.language() == Language::OpenCl);
+        let [blocks, threads] = case.grid.blocks_and_threads().map_err(|why| WorkerError::Unsupported(why.into()))?;
+        // A null pointer and eight bytes of `local` memory are given in the same way.
+        let is_shared = |index: u32| {
+            let signature = signatures(ptx).into_iter().flatten().find(|it| it.symbol == kernel);
+            signature.is_some_and(|it| it.parameters.get(index as usize).is_some_and(|it| it.is_shared))
+        };
+        let argument = |(position, parameter, argument): (usize, u32, &Argument)| {
+            let mut bytes = self.buffers.contents[position].clone();
+            let usage = match argument {
+                Argument::Value(_) => Usage::Value,
+                &Argument::Null(size) if is_opencl && (size != size_of::<usize>() || is_shared(parameter)) => {
+                    Usage::Shared(size)
+                }
+                &Argument::Null(size) => {
+                    bytes.resize(size, 0);
+                    Usage::Value
+                }
+                Argument::Memory { image: Some(_), .. } | Argument::Sampler(_) => {
+                    return Err(WorkerError::Unsupported("only OpenCL's own devices take images".into()));
+                }
+                Argument::Memory { input: None, .. } => Usage::Output,
+                Argument::Memory { output: Some(_), .. } => Usage::InputOutput,
+                Argument::Memory { .. } if self.buffers.scratch.contains(&position) => Usage::Scratch,
+                Argument::Memory { .. } => Usage::Input,
+            };
+            let data = argument.output().map(|it| &it.data).or(argument.input());
+            let (element_bytes, is_padded) = data.map_or((1, false), |data| (data.ty.bytes(), data.width == 3));
+            Ok(KernelArgument { parameter, usage, bytes, element_bytes, is_padded })
+        };
+        Ok(KernelLaunch {
+            arguments: self.buffers.arguments().map(argument).collect::<Result<_, _>>()?,
+            kernel,
+            blocks,
+            threads,
+            dynamic_shared_bytes: case.grid.dynamic_shared_bytes as usize,
+            only_blocks: case.simulated_blocks.clone(),
+            barriers_need_every_thread: is_opencl,
+        })
+    }
+
+    /// Steps are counted so that a verdict is repeatable. The clock matters only for very slow instructions or hosts.
+    fn sanitize(&self, kernel: Kernel, time: Duration, cancel: &Cancel) -> Result<Sanitized, Stop> {
+        let started = Instant::now();
+        let is_cancelled = &|| cancel.is_cancelled() || started.elapsed() / 4 > time;
+        Kernel { limits: Limits { is_cancelled, on_progress: self.on_progress, ..kernel.limits }, ..kernel }.sanitize()
+    }
+}
+
+fn ends_of(launch: &KernelLaunch) -> Vec<usize> {
+    let mut ends = vec![0, launch.block_count() - 1];
+    ends.dedup();
+    ends
+}
+
+impl SuiteSimulator {
+    /// The device's program has started afresh.
+    pub fn restart(&mut self) {
+        self.variables = Variables::Initial;
+    }
+
+    pub fn run(&mut self, request: &SimulationRequest, session: &mut Session) -> Result<SimulatedCase, WorkerError> {
+        let Build { ptx, simulator } =
+            self.build.get_or_insert_with(|| Build::new(request.suite, request.settings, session)).clone()?;
+        let before = match std::mem::replace(&mut self.variables, Variables::Unknown) {
+            Variables::Held(held) => held,
+            Variables::Unknown if simulator.module().has_global_variables() => {
+                return Err(WorkerError::Unsupported(
+                    "an earlier case was not simulated whole, and may have changed the program's variables".into(),
+                ));
+            }
+            _ => simulator,
+        };
+        let (time, cancel) = (session.pool().limits.launch, session.pool().cancel.clone());
+        let mut case = SimulatedCase {
+            launch: request.launch(&ptx)?,
+            ptx,
+            before,
+            sanitized: Sanitized { mistakes: Vec::new(), finished: None },
+            is_a_sample: false,
+            is_the_device: session.device().is_simulator(),
+            steps: (time.as_secs_f64() * STEPS_IN_SECOND) as u64,
+            cancel: cancel.clone(),
+            freedom: OnceLock::new(),
+        };
+        let is_too_large = |stop: &Stop| {
+            matches!(stop.cause, Cause::TooMuchWork { .. } | Cause::TooManyElements(_) | Cause::Cancelled)
+                && !cancel.is_cancelled()
+        };
+        let mut outcome = case.with_kernel(|kernel| request.sanitize(kernel, time, &cancel));
+        if outcome.as_ref().is_err_and(is_too_large) && request.takes_a_sample && case.launch.only_blocks.is_none() {
+            (case.launch.only_blocks, case.is_a_sample) = (Some(ends_of(&case.launch)), true);
+            outcome = case.with_kernel(|kernel| request.sanitize(kernel, time, &cancel));
+        }
+        case.sanitized = outcome.map_err(|stop| match stop.cause {
+            Cause::Cancelled if is_too_large(&stop) => {
+                WorkerError::Unsupported(format!("the simulator takes too long over it. {OFFER}"))
+            }
+            Cause::TooManyElements(_) => {
+                WorkerError::Unsupported(format!("{stop}. Choose some blocks, as with `simulate_blocks: 0 1`"))
+            }
+            _ if is_too_large(&stop) => WorkerError::Unsupported(format!("{stop}. {OFFER}")),
+            _ => WorkerError::of_stop(stop, time),
+        })?;
+        self.look_without_optimisation(request, session, &mut case)?;
+        self.variables = match &case.sanitized.finished {
+            Some(finished) if case.launch.only_blocks.is_none() => Variables::Held(finished.simulator.clone()),
+            _ => Variables::Unknown,
+        };
+        Ok(case)
+    }
+
+    /// An optimiser deletes a store past the end of a thread's array, gives an unset variable whatever value suits it,
+    /// and moves code across a branch. So a few blocks also run as the source has them.
+    fn look_without_optimisation(
+        &mut self,
+        request: &SimulationRequest,
+        session: &mut Session,
+        case: &mut SimulatedCase,
+    ) -> Result<(), WorkerError> {
+        let is_doubtful = |mistake: &Mistake| mistake.kind == MistakeKind::MissedBarrier;
+        let has_source = matches!(&request.suite.code, Code::Source(source) if !source.is_ptx());
+        if !has_source || !case.sanitized.mistakes.iter().all(is_doubtful) {
+            return Ok(());
+        }
+        let options = request.settings.options.with(Switch::no_optimisation(request.suite.language()));
+        let settings = BuildSettings { options, ..request.settings.clone() };
+        let build = match self.unoptimised.get_or_insert_with(|| Build::new(request.suite, &settings, session)) {
+            Err(WorkerError::Cancelled) => return Err(WorkerError::Cancelled),
+            Err(_) => return Ok(()),
+            Ok(build) => build,
+        };
+        // Its variables lie elsewhere, so it cannot be given those that earlier cases have changed.
+        if !case.before.has_initial_variables() {
+            return Ok(());
+        }
+        let accused = case.sanitized.mistakes.iter().flat_map(|it| &it.culprits).map(|(_, thread)| thread.block);
+        let mut blocks = Vec::from_iter(
+            case.launch.only_blocks.clone().unwrap_or_else(|| ends_of(&case.launch)).into_iter().chain(accused),
+        );
+        blocks.sort();
+        blocks.dedup();
+        let launch = KernelLaunch {
+            kernel: symbol_of(&build.ptx, request.kernel),
+            only_blocks: Some(blocks),
+            ..case.launch.clone()
+        };
+        let outcome = case.with_kernel(|kernel| {
+            let limits = Limits { steps: UNOPTIMISED_STEPS, ..kernel.limits };
+            Kernel { simulator: &build.simulator, launch: &launch, rules: Rules::AsIfOptimised, limits }.sanitize()
+        });
+        if let Ok(Sanitized { mut mistakes, finished }) = outcome {
+            let is_confirmed = finished.is_none()
+                || mistakes.iter().any(|it| is_doubtful(it) || it.kind == MistakeKind::BrokenBarrier);
+            case.sanitized.mistakes.retain(|_| is_confirmed);
+            mistakes.retain(|it| matches!(it.kind, MistakeKind::StrayLocalAccess | MistakeKind::UnsetValue));
+            case.sanitized.mistakes.extend(mistakes);
+        }
+        Ok(())
+    }
+}

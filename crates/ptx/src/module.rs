@@ -143,9 +143,11 @@ impl Module {
         if let Slot::Constant(index) = slot { Some(self.constants[index as usize][0]) } else { None }
     }
 
-    /// Whether a launch can leave something behind for the next one.
-    pub fn has_global_variables(&self) -> bool {
-        self.variables.iter().any(|it| it.space == Space::Global)
+    /// Whether a launch of the kernel can leave something behind, or see what an earlier one left.
+    pub fn uses_global_variables(&self, kernel: &str) -> bool {
+        self.functions_under(kernel)
+            .flat_map(|it| &it.variables)
+            .any(|&index| self.variables[index].space == Space::Global)
     }
 
     pub fn has_kernel(&self, name: &str) -> bool {

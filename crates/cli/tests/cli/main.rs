@@ -43,3 +43,4 @@ mod suites;
 mod sweep;
 mod tolerances;
 mod verdicts;
+mod whole_kernels;

@@ -1,11 +1,12 @@
 //! The watcher that makes every check during one run of a kernel.
 
-use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::barriers::LastDeeds;
 use super::clocks::{BlockClocks, Distance, History};
 use super::races::{EqualWrites, Race, RaceFinder};
+use super::racy_reads::RacyReads;
 use super::shadow::{Cell, GlobalShadow, PAGE_BYTES, Page, Record};
 use super::{Kernel, KernelLaunch, Mistake, MistakeKind};
 use crate::instruction::{AtomicOp, Collective, Op, Order, Scope, Slot, Space, Strength};
@@ -24,12 +25,22 @@ pub struct Findings {
     pub mistakes: Vec<Mistake>,
     /// By its position, the first write to each input. It is a mistake if the input ends up changed.
     pub written_inputs: BTreeMap<usize, Mistake>,
+    /// Races that are mistakes only if the value that was read is used.
+    pub racy_reads: RacyReads,
     pub has_read_unset: bool,
 }
 
 impl Findings {
     pub fn is_clean(&self) -> bool {
-        self.mistakes.is_empty() && self.written_inputs.is_empty()
+        self.mistakes.is_empty() && self.written_inputs.is_empty() && self.racy_reads.mistakes.is_empty()
+    }
+
+    pub fn add(&mut self, mistake: Mistake) {
+        let places = |it: &Mistake| BTreeSet::from_iter(it.culprits.iter().map(|(place, _)| place.clone()));
+        let is_new = self.mistakes.iter().all(|known| known.kind != mistake.kind || places(known) != places(&mistake));
+        if is_new && self.mistakes.len() < MAX_MISTAKES {
+            self.mistakes.push(mistake);
+        }
     }
 }
 
@@ -78,14 +89,7 @@ impl<'a> Shared<'a> {
     }
 
     fn add(&self, mistake: Mistake) {
-        let places =
-            |it: &Mistake| std::collections::BTreeSet::from_iter(it.culprits.iter().map(|(place, _)| place.clone()));
-        let mistakes = &mut self.findings().mistakes;
-        if mistakes.len() < MAX_MISTAKES
-            && mistakes.iter().all(|known| known.kind != mistake.kind || places(known) != places(&mistake))
-        {
-            mistakes.push(mistake);
-        }
+        self.findings().add(mistake);
     }
 
     fn address_name(&self, space: Space, position: usize) -> String {
@@ -250,6 +254,24 @@ impl<'a> Checker<'a> {
         });
     }
 
+    fn report(&mut self, space: Space, origin: Origin, race: Race) {
+        let (shared, Race { earlier, later, position, .. }) = (self.shared, race);
+        let is_load = |it: Record| matches!(shared.grid.module.instruction(it.site()).op, Op::Load { .. });
+        match [(earlier, later), (later, earlier)]
+            .into_iter()
+            .find(|(read, write)| is_load(*read) && !write.has(Record::IN_FLIGHT))
+        {
+            Some((read, write)) => {
+                let element = (read.site(), self.block.number.filter(|_| space == Space::Shared), position);
+                shared.findings().racy_reads.add(element, write.thread, || shared.race(space, origin.calls, race));
+            }
+            None if self.raced.insert([earlier.site(), later.site()]) => {
+                shared.add(shared.race(space, origin.calls, race))
+            }
+            None => {}
+        }
+    }
+
     fn access(&mut self, origin: Origin, space: Space, lanes: Mask, spots: &Spots, bytes: usize, effect: Effect) {
         let (shared, warp) = (self.shared, origin.warp);
         let order = match shared.grid.module.instruction(origin.site).op {
@@ -275,7 +297,7 @@ impl<'a> Checker<'a> {
             history: &self.history,
             equal_writes,
             space,
-            race: None,
+            races: Vec::new(),
             has_read_unwritten: false,
             has_read_strong_write: false,
         };
@@ -319,10 +341,8 @@ impl<'a> Checker<'a> {
             }
         }
 
-        let RaceFinder { race, has_read_strong_write, .. } = finder;
-        if let Some(race) = race.filter(|it| self.raced.insert([it.earlier.site(), it.later.site()])) {
-            shared.add(shared.race(space, origin.calls, race));
-        }
+        let RaceFinder { races, has_read_strong_write, .. } = finder;
+        races.into_iter().for_each(|race| self.report(space, origin, race));
         if let Some((argument, lane)) = written_input {
             shared.findings().written_inputs.entry(argument).or_insert_with(|| {
                 let culprit = (shared.grid.module.place(origin.site, origin.calls), self.thread(warp, lane));

@@ -1,9 +1,10 @@
 //! Runs a whole kernel, and names its mistakes: stray accesses, races, missed barriers, and unset values that matter.
 //!
-//! `checker` watches one run. It keeps the latest accesses to each part of memory in `shadow`, where `races`
-//! compares each new access with them, by the order that `clocks` knows. `barriers` looks for threads that pass a barrier by. If that run
-//! read something unset, `unset` runs the kernel again with other contents there. So a value that is loaded and then
-//! masked raises no alarm: only one that changes an output does.
+//! `checker` watches one run. It keeps the latest accesses to each part of memory in `shadow`, where `races` compares
+//! each new access with them, by the order that `clocks` knows. `barriers` looks for threads that pass a barrier by.
+//!
+//! A value that is loaded and then masked raises no alarm. If the run read something unset, `unset` runs the kernel again
+//! with other contents there, to see whether an output changes. If a read raced, `racy_reads` sees whether it was used.
 //!
 //! The rest explains results. `slice` says what an element was computed from, and `freedom` how far a device may
 //! rightly differ from the simulator.
@@ -15,6 +16,7 @@ mod freedom;
 mod kernel;
 mod mistake;
 mod races;
+mod racy_reads;
 mod shadow;
 mod slice;
 mod unset;
@@ -25,6 +27,7 @@ use checker::{Checker, Findings, Shared};
 pub use freedom::Freedom;
 pub use kernel::{Kernel, KernelArgument, KernelLaunch, Limits, Memory, Usage};
 pub use mistake::{Mistake, MistakeKind};
+use racy_reads::UsedReads;
 use shadow::GlobalShadow;
 pub use slice::Input;
 
@@ -69,12 +72,13 @@ impl Kernel<'_> {
     /// An error is no mistake of the kernel's: the simulator lacks something, or the launch is past a limit.
     pub fn sanitize(&self) -> Result<Sanitized, Stop> {
         // Which of two blocks comes first to a race is chance, so anything that is found is looked for again in order.
-        let (findings, outcome) = match self.check(true) {
+        let (mut findings, outcome) = match self.check(true) {
             (findings, Ok(finished)) if findings.is_clean() => (findings, Ok(finished)),
             (_, Err(stop)) if !stop.cause.is_mistake() && stop.cause != Cause::NeedsOrder => return Err(stop),
             _ => self.check(false),
         };
-        let Findings { mut mistakes, written_inputs, has_read_unset } = findings;
+        self.add_used_reads(&mut findings)?;
+        let Findings { mut mistakes, written_inputs, has_read_unset, .. } = findings;
         let mut finished = match outcome {
             Ok(finished) => finished,
             Err(stop) if stop.cause.is_mistake() => {
@@ -95,6 +99,21 @@ impl Kernel<'_> {
         }
         finished.shadow.restore_unwritten(&mut finished.memory, &self.launch.arguments);
         Ok(Sanitized { mistakes, finished: Some(finished) })
+    }
+
+    fn add_used_reads(&self, findings: &mut Findings) -> Result<(), Stop> {
+        let racy = std::mem::take(&mut findings.racy_reads);
+        let mut watcher = UsedReads::new(&racy);
+        let launch = Launch { rubbish: Pattern::Zeros.into(), ..self.machine_launch() };
+        let is_traced = !racy.mistakes.is_empty()
+            && !racy.is_full()
+            && match self.run_watched(&launch, &mut watcher) {
+                Err(stop) if stop.cause == Cause::Cancelled => return Err(stop),
+                outcome => outcome.is_ok(),
+            };
+        let harmful = racy.mistakes.iter().filter(|(load, _)| !is_traced || watcher.used.contains(load));
+        harmful.for_each(|(_, mistake)| findings.add(mistake.clone()));
+        Ok(())
     }
 
     fn check(&self, is_parallel: bool) -> (Findings, Result<Finished, Stop>) {

@@ -19,6 +19,7 @@ impl EqualWrites {
     }
 }
 
+#[derive(Clone, Copy)]
 pub struct Race {
     pub earlier: Record,
     pub later: Record,
@@ -32,8 +33,7 @@ pub struct RaceFinder<'a> {
     pub history: &'a History,
     pub equal_writes: &'a mut EqualWrites,
     pub space: Space,
-    /// The first that was found.
-    pub race: Option<Race>,
+    pub races: Vec<Race>,
     pub has_read_unwritten: bool,
     pub has_read_strong_write: bool,
 }
@@ -54,7 +54,7 @@ impl RaceFinder<'_> {
     #[inline(never)]
     fn conflict(&mut self, earlier: Record, later: Record, distance: Distance, position: usize) {
         let scope = if distance == Distance::OtherBlock { Scope::Grid } else { Scope::Block };
-        if self.race.is_some() || (earlier.is_strong(scope) && later.is_strong(scope)) {
+        if earlier.is_strong(scope) && later.is_strong(scope) {
             return;
         }
         // The reader may follow another write of the same value. That one may have been wider than this element.
@@ -64,7 +64,7 @@ impl RaceFinder<'_> {
         if later.has(Record::WRITES)
             || !writes.any(|write| write.time >= earlier.time && self.distance(*write, later).is_none())
         {
-            self.race = Some(Race { earlier, later, distance, position });
+            self.races.push(Race { earlier, later, distance, position });
         }
     }
 
@@ -88,7 +88,9 @@ impl RaceFinder<'_> {
     #[inline(always)]
     pub fn read(&mut self, cell: &mut Cell, access: Record, position: usize) {
         self.note_value_read(cell, access);
-        self.check(cell.write, access, position);
+        if !cell.is_observed_by(access) {
+            self.check(cell.write, access, position);
+        }
         if cell.other.has(Record::WRITES) {
             self.check(cell.other, access, position);
         }
@@ -104,11 +106,15 @@ impl RaceFinder<'_> {
         if is_unchanged && !cell.write.is_atomic() && self.distance(cell.write, access).is_some() {
             return self.write_again(cell, access, position);
         }
-        for earlier in [cell.write, cell.read, cell.other] {
+        if !cell.is_observed_by(access) {
+            self.check(cell.write, access, position);
+        }
+        for earlier in [cell.read, cell.other] {
             self.check(earlier, access, position);
         }
         let displaced = std::mem::replace(&mut cell.write, access);
-        if access.is_strong(Scope::Block) {
+        // An atomic observes the write before it, so whatever follows the atomic follows that write too.
+        if access.is_strong(Scope::Block) && !access.is_atomic() {
             self.keep(cell, displaced, access);
         }
     }

@@ -3,7 +3,7 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::{Kernel, KernelArgument, Memory, Usage};
-use crate::instruction::{Extent, Scope};
+use crate::instruction::{Extent, Scope, Space};
 use crate::machine::{Cause, Grid, Stop, Thread};
 use crate::module::Site;
 
@@ -76,6 +76,17 @@ pub struct Cell {
     pub read: Record,
     /// Of the earlier accesses that nothing has ordered yet, the one whose thread is farthest from the latest.
     pub other: Record,
+}
+
+impl Cell {
+    /// Whether the thread has already seen the last write with a strong read, as one does that waits for a flag.
+    #[inline(always)]
+    pub fn is_observed_by(&self, access: Record) -> bool {
+        self.write.is_strong(Scope::Block)
+            && self.read.is_strong(Scope::Block)
+            && self.read.thread == access.thread
+            && self.read.time > self.write.time
+    }
 }
 
 /// Its cells are as wide as the narrowest access to it.
@@ -162,7 +173,7 @@ impl GlobalShadow {
                 .map(|_| Mutex::default())
                 .collect(),
         };
-        let has_variables = grid.module.has_global_variables();
+        let has_variables = grid.module.variables.iter().any(|it| it.space == Space::Global);
         let variables = region(Extent { start: 0, size: grid.module.initial_bytes.len() }, None, has_variables);
         let buffers = grid.buffers.iter().enumerate().filter_map(|(position, extent)| {
             Some(region((*extent)?, Some(position), arguments[position].usage != Usage::Input))

@@ -230,3 +230,81 @@ pub fn shrink_miscompile(
     ];
     Some(shrink(rerunner, first, &mut kinds.map(|kind| Simplify { kind, tried: HashSet::new() })))
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fmt::Write;
+
+    use super::*;
+
+    /// A card whose optimiser takes one kind of shift for another.
+    struct FaultyCard {
+        builds: usize,
+    }
+
+    impl Rerunner for FaultyCard {
+        fn run_kernel(&mut self, ptx: &str, launch: &KernelLaunch, conditions: Conditions) -> Option<Memory> {
+            self.builds += 1;
+            let ptx = if conditions == Conditions::Usual { ptx.replace("shr.s32", "shr.u32") } else { ptx.into() };
+            let simulator = &Simulator::new(Module::parse(&ptx).ok()?.into());
+            let limits = Limits { steps: STEP_LIMIT, is_cancelled: &|| false, on_progress: &|_| () };
+            Kernel {
+                simulator,
+                launch: &KernelLaunch { only_blocks: None, ..launch.clone() },
+                rules: Rules::Strict,
+                limits,
+            }
+            .watch(&mut ())
+            .ok()
+        }
+    }
+
+    /// A thousand steps of a hash, of which one is `middle`.
+    fn shrunk(middle: &str) -> (Option<Miscompile>, usize) {
+        let mut ptx = ".version 8.0\n.target sm_80\n.address_size 64\n.visible .entry k(.param .u64 out) {\n\
+            .reg .b32 %r<1010>;\n.reg .b64 %rd<3>;\nld.param.u64 %rd1, [out];\nmov.u32 %r1, %tid.x;\nmov.u32 %r2, %ctaid.x;\n\
+            mad.lo.u32 %r3, %r2, 64, %r1;\n"
+            .to_owned();
+        for step in 4..1004 {
+            let opcode = if step == 617 { middle } else { ["add.u32", "xor.b32", "mul.lo.u32"][step % 3] };
+            _ = writeln!(ptx, "{opcode} %r{step}, %r{}, {};", step - 1, if step == 617 { 3 } else { 2 * step + 1 });
+        }
+        ptx += "mad.wide.u32 %rd2, %r3, 4, %rd1;\nst.global.u32 [%rd2], %r1003;\nret;\n}\n";
+        let output = KernelArgument {
+            parameter: 0,
+            usage: Usage::Output,
+            bytes: vec![0; 1024],
+            element_bytes: 4,
+            is_padded: false,
+        };
+        let launch = KernelLaunch {
+            kernel: "k".into(),
+            blocks: [4, 1, 1],
+            threads: [64, 1, 1],
+            dynamic_shared_bytes: 0,
+            only_blocks: None,
+            arguments: vec![output],
+            barriers_need_every_thread: false,
+        };
+        let card = &mut FaultyCard { builds: 0 };
+        (
+            shrink_miscompile(card, &ptx, &Module::parse(&ptx).unwrap().into(), &launch, 2).map(|it| it.failure),
+            card.builds,
+        )
+    }
+
+    #[test]
+    fn a_thousand_instructions_shrink_to_the_wrong_one() {
+        let (Some(failure), builds) = shrunk("shr.s32") else { panic!("no fault was found") };
+        let instructions = Vec::from_iter(failure.listing.instructions().into_iter().map(|(text, _)| text));
+        assert_eq!(instructions[0], "shr.s32 %r617, %r616, 3;", "{instructions:?}");
+        assert!(instructions.len() <= 2 && builds < 100, "{builds} builds, {instructions:?}");
+        assert_eq!((failure.launch.blocks, failure.launch.threads), ([1; 3], [1; 3]));
+        assert_eq!(failure.results[0] >> 29, 7);
+    }
+
+    #[test]
+    fn a_card_that_agrees_gives_nothing_to_shrink() {
+        assert!(shrunk("shl.b32").0.is_none());
+    }
+}

@@ -190,15 +190,19 @@ fn pattern(findings: &Findings, group: &Group, failure: &ReducedFailure, traced:
     let (name, explanation) = Cause::describe_all(&group.causes);
     let seen = traced.filter(|_| group.causes[0].traced.is_some()).and_then(|traced| traced.of(mismatch));
     let place = group.causes[0].traced.as_ref().and_then(|(_, place)| place.as_ref());
+    // Rows repeat in a small domain, and then the rate is given over the distinct tuples.
     let tried = findings.uniform_rows.min(findings.tested);
-    let hits = findings.scaled(group.mismatches.iter().filter(|mismatch| mismatch.is_uniform).count()).min(tried);
+    let scaled = |hits: u64| (u128::from(hits) * u128::from(tried)).div_ceil(findings.uniform_rows.into()) as u64;
     Pattern {
         name,
         kind: group.causes[0].kind().map(Into::into),
         line: place.map(|it| SourceLine { file: it.file.to_string(), line: it.line }),
         explanation: seen.map_or(explanation, |it| it.evidence.clone()),
         count: findings.scaled(group.mismatches.len()),
-        uniform: (tried > 0).then_some(UniformHits { hits, tried }),
+        uniform: findings
+            .uniform_hits(&group.mismatches)
+            .filter(|_| tried > 0)
+            .map(|hits| UniformHits { hits: scaled(hits), tried }),
         example: example(test_call, &mismatch.operands, &mismatch.expected, Some(&mismatch.actual)),
         reproducer: (*recurrence != Recurrence::Vanished).then(|| Reproducer::of_test_call(&from_same_start, tuples)),
     }

@@ -134,14 +134,18 @@ impl SuiteSimulator {
     pub fn run(&mut self, request: &SimulationRequest, session: &mut Session) -> Result<SimulatedCase, WorkerError> {
         let Build { ptx, simulator } =
             self.build.get_or_insert_with(|| Build::new(request.suite, request.settings, session)).clone()?;
-        let before = match std::mem::replace(&mut self.variables, Variables::Unknown) {
+        let uses_variables = simulator.module().uses_global_variables(&symbol_of(&ptx, request.kernel));
+        let before = match uses_variables
+            .then(|| std::mem::replace(&mut self.variables, Variables::Unknown))
+            .unwrap_or_default()
+        {
             Variables::Held(held) => held,
-            Variables::Unknown if simulator.module().has_global_variables() => {
+            Variables::Unknown => {
                 return Err(WorkerError::Unsupported(
                     "an earlier case was not simulated whole, and may have changed the program's variables".into(),
                 ));
             }
-            _ => simulator,
+            Variables::Initial => simulator,
         };
         let (time, cancel) = (session.pool().limits.launch, session.pool().cancel.clone());
         let mut case = SimulatedCase {
@@ -175,10 +179,14 @@ impl SuiteSimulator {
             _ => WorkerError::of_stop(stop, time),
         })?;
         self.look_without_optimisation(request, session, &mut case)?;
-        self.variables = match &case.sanitized.finished {
-            Some(finished) if case.launch.only_blocks.is_none() => Variables::Held(finished.simulator.clone()),
-            _ => Variables::Unknown,
-        };
+        match &case.sanitized.finished {
+            Some(finished) if uses_variables && case.launch.only_blocks.is_none() => {
+                self.variables = Variables::Held(finished.simulator.clone())
+            }
+            // The device's program starts afresh too, as it does after a crash.
+            None => session.restart(),
+            _ => {}
+        }
         Ok(case)
     }
 

@@ -25,8 +25,10 @@ impl CaseResult {
         if evidence.is_strict_only() {
             lines.push("Only the strict rules fail this case: it passes with --compare piglit.".into());
         }
-        // A random program's message already gives its values.
-        lines.extend(evidence.value_lines().into_iter().filter(|_| evidence.program().is_none()));
+        // A random program's message already gives its values, and a traced element's inputs are named below.
+        let is_traced = evidence.analysis().is_none()
+            && evidence.buffers().first().is_some_and(|it| it.total > 1 && it.origin.is_some());
+        lines.extend(evidence.value_lines().into_iter().filter(|_| evidence.program().is_none() && !is_traced));
         for buffer in evidence.buffers() {
             lines.extend(buffer.lines().into_iter().filter(|_| buffer.total > 1));
             lines.extend(buffer.remarks().map(|remark| format!("  {remark}")));

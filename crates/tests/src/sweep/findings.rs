@@ -98,6 +98,8 @@ pub struct Findings {
     /// The number of distinct tuples that were tried.
     pub tested: u64,
     pub uniform_rows: u64,
+    /// How many of those were wrong.
+    uniform_wrong: u64,
     pub left_out: u64,
     pub failing: Vec<FailingVariant>,
     pub crashes: Vec<Crash>,
@@ -125,6 +127,19 @@ impl Findings {
     /// How many mismatches there are in all, of a kind of which this many were kept.
     pub fn scaled(&self, kept: usize) -> u64 {
         self.sampler.scaled(kept).min(self.failed())
+    }
+
+    /// How many uniform rows were wrong as these `mismatches` are. `None` if too few of those rows were kept to tell.
+    pub fn uniform_hits(&self, mismatches: &[&Mismatch]) -> Option<u64> {
+        const LEAST_SAMPLE: u64 = 64;
+        let kept =
+            self.failing.iter().flat_map(|failing| &failing.mismatches).filter(|it| it.is_uniform).count() as u64;
+        let own = mismatches.iter().filter(|it| it.is_uniform).count() as u64;
+        match mismatches.len() == self.kept() {
+            true => Some(self.uniform_wrong),
+            false => (kept >= LEAST_SAMPLE.min(self.uniform_wrong))
+                .then(|| (u128::from(own) * u128::from(self.uniform_wrong) / u128::from(kept.max(1))) as u64),
+        }
     }
 
     pub fn kept(&self) -> usize {
@@ -182,7 +197,10 @@ impl Findings {
         for ((samples, results), (fingerprints, wrong_rows, errors)) in batch.iter().zip(results).zip(judged) {
             self.errors.merge(errors);
             self.tested = self.tested.max(samples.tested.saturating_sub(self.left_out));
-            self.uniform_rows += if samples.is_uniform { samples.rows() as u64 } else { 0 };
+            if samples.is_uniform {
+                self.uniform_rows += samples.rows() as u64;
+                self.uniform_wrong += wrong_rows.len() as u64;
+            }
             self.rows.judged += samples.rows() as u64;
             self.add_to_log(&samples.inputs, &wrong_rows);
             if let Some(&first) = wrong_rows.first() {

@@ -191,7 +191,10 @@ impl<'a> Shadows<'a> {
             _ if exact.is_finite() && !nearest.is_finite() && format.nearest(result) == format.nearest(nearest) => {
                 (CauseKind::Overflow, format!(", since its true value is too large for a {ty}."))
             }
-            _ if is_flushed => (CauseKind::Flush, format!("{not_nearest}, since a subnormal was taken for zero.")),
+            // Rounding toward zero also gives zero for a number below the least subnormal.
+            _ if is_flushed && (result != 0.0 || exact.rounded(Type::Double).abs() >= format.value(1)) => {
+                (CauseKind::Flush, format!("{not_nearest}, since a subnormal was taken for zero."))
+            }
             _ if nearest.abs() < format.least_normal() && result == nearest => {
                 (CauseKind::Underflow, format!(", since its true value is too small for a {ty} to keep its digits."))
             }

@@ -24,6 +24,8 @@ use super::{LAUNCH, Trace, Tracer};
 const NEW_TUPLES: u64 = 768;
 /// If changes on more lines than this all work, none is more likely the fault than another.
 const MAX_LINES: usize = 3;
+/// A new constant can be fitted to any few results, and would then mend no others.
+const LEAST_FITTED: usize = 16;
 /// A function with more steps on floats than this, or more edits of integers, would take too long.
 const MAX_STEPS: usize = 256;
 const MAX_INTEGER_EDITS: usize = 1 << 13;
@@ -153,7 +155,8 @@ impl Trial<'_> {
                 .filter_map(|node| if let Term::Constant(it) = &node.term { Some(number(it)) } else { None })
                 .flat_map(|it| [it, -it]),
         );
-        if step.relation.is_some() {
+        let can_fit = self.wrong.len() >= LEAST_FITTED;
+        if can_fit && step.relation.is_some() {
             // A threshold must move past every number that it wrongly judged.
             let alike = self.wrong.iter().flat_map(|(_, trace)| &trace.steps).filter(|it| it.site == step.site);
             let furthest = alike
@@ -164,7 +167,7 @@ impl Trial<'_> {
             constants.extend(furthest.into_iter().flat_map(|it| {
                 decimals(it).chain(outward(it).zip(0..).filter_map(|(it, digits)| decimals(it).nth(digits)))
             }));
-        } else {
+        } else if can_fit {
             let solved = self
                 .wrong
                 .iter()

@@ -69,7 +69,8 @@ pub fn causes(spec: &Spec) -> Vec<Cause> {
             let format = Format::of(between);
             let is_between =
                 format.fraction_bits > it.encoding.format().fraction_bits && !format.holds(Format::of(it.from));
-            is_between.then(|| it.giving(format.value(format.nearest(it.number))))
+            (is_between && it.encoding.rounding == Rounding::NearestEven)
+                .then(|| it.giving(format.value(format.nearest(it.number))))
         }));
     }
     let saturating = |saturates: bool| {

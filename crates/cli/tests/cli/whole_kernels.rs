@@ -1,0 +1,200 @@
+//! Suites whose kernels are simulated whole: their mistakes, their arrays, and the drafts of their descriptions.
+
+use crate::common::{Sandbox, case, cases, column};
+
+const NUMPY: &str = "import numpy as np\n";
+
+fn with_arrays(script: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    assert!(sandbox.python().args(["-c", &format!("{NUMPY}{script}")]).status().unwrap().success());
+    sandbox
+}
+
+#[test]
+fn each_mistake_is_named_and_each_right_idiom_is_silent() {
+    let sandbox = Sandbox::new();
+    sandbox.copy("mistakes.cu");
+    let report = sandbox.json("run mistakes.cu --device sim", 1);
+    assert_eq!(cases(&report).len(), sandbox.read("mistakes.cu").matches("[test]").count());
+    for case in cases(&report) {
+        let (wanted, _) = case["name"].as_str().unwrap().split_once(':').unwrap();
+        let found = case["mistakes"][0]["name"].as_str().unwrap_or("right");
+        assert_eq!(
+            (found, case["status"].as_str()),
+            (wanted, Some(if wanted == "right" { "skip" } else { "fail" })),
+            "{case:#}"
+        );
+    }
+    let source = sandbox.read("mistakes.cu");
+    let culprits = case(&report, "race: lacks a barrier")["mistakes"][0]["culprits"].as_array().unwrap();
+    let lines = culprits.iter().map(|it| source.lines().nth(it["line"].as_u64().unwrap() as usize - 1).unwrap().trim());
+    assert_eq!(Vec::from_iter(lines), ["s[t] = in[i];", "out[i] = s[63 - t];"]);
+    let stray = &case(&report, "stray access: reads past the end")["mistakes"][0]["message"];
+    assert!(
+        stray
+            .as_str()
+            .unwrap()
+            .ends_with("in thread 63 of block 3, a read of 4 bytes at offset 1024 of argument 1, which has 1024 bytes"),
+        "{stray}"
+    );
+}
+
+const REVERSE: &str = "kernel void reverse(global int *out, constant int *in, local int *s) {
+    int t = get_local_id(0);
+    s[t] = in[get_global_id(0)];
+    BARRIER;
+    out[get_global_id(0)] = s[63 - t];
+}";
+
+#[test]
+fn a_race_fails_on_a_device_that_hides_it() {
+    let sandbox = Sandbox::new();
+    let description = "/*!\n[config]\n[test]\nkernel_name: reverse\nglobal_size: 128 0 0\nlocal_size: 64 0 0\n\
+        arg_out: 0 buffer int[128] simulated\narg_in: 1 buffer int[128] random\narg_in: 2 local int[64]\n!*/\n";
+    sandbox.write("r.cl", format!("{description}{REVERSE}"));
+    sandbox.run("run r.cl --build-options=-DBARRIER=barrier(CLK_LOCAL_MEM_FENCE)").exits(0);
+    sandbox.run("run r.cl --build-options=-DBARRIER=").exits(1).says("race: r.cl:13:").says("r.cl:15");
+    let divergent = REVERSE.replace("BARRIER", "if (t < 32) barrier(CLK_LOCAL_MEM_FENCE)");
+    sandbox.write("r.cl", format!("{description}{divergent}"));
+    sandbox.run("run r.cl --device sim").exits(1).says("missed barrier: r.cl:14:");
+}
+
+#[test]
+fn a_device_may_round_otherwise_than_the_simulator_but_not_compute_otherwise() {
+    let sandbox = Sandbox::new();
+    let suite = |value: &str| {
+        let description = "/*!\n[config]\n[test]\nkernel_name: k\nglobal_size: 256 0 0\nlocal_size: 64 0 0\n\
+            arg_out: 0 buffer float[256] simulated\narg_in: 1 buffer float[256] random -4 4\n!*/\n";
+        let kernel = format!(
+            "kernel void k(global float *out, global float *in) {{ size_t i = get_global_id(0); float x = in[i]; out[i] = {value}; }}"
+        );
+        sandbox.write(
+            "k.cl",
+            format!("{description}#ifdef __NVPTX__\n#define ERROR 0\n#else\n#define ERROR 1\n#endif\n{kernel}"),
+        );
+        sandbox.json("run k.cl --seed 1", if value.contains("as_") { 1 } else { 0 })
+    };
+    assert_eq!(column(&suite("x * x * 0.3f - x / 7 + sqrt(fabs(x))"), "status"), ["pass"]);
+    let report = suite("as_float(as_int(x) + ERROR * (i % 32 == 31))");
+    let layout = &cases(&report)[0]["buffers"][0]["layout"];
+    assert_eq!(
+        *layout,
+        serde_json::json!(["Their indices are all 31 modulo 32.", "Each was written by lane 31 of its warp."])
+    );
+}
+
+#[test]
+fn a_file_that_does_not_suit_its_buffer_is_named_with_the_cause() {
+    let sandbox = with_arrays(
+        "a = np.arange(6, dtype='f4').reshape(2, 3)\n\
+         for name, array in {'my data': a, 'f8': a.astype('f8'), 'short': a[0], 'fortran': a.T, 'big': a.astype('>f4')}.items(): np.save(name, array)\n\
+         np.savez('many', a)",
+    );
+    let whole = std::fs::read(sandbox.path("my data.npy")).unwrap();
+    sandbox.write("cut.npy", &whole[..whole.len() - 3]);
+    let run = |name: &str| {
+        let arguments = format!(
+            "arg_in: 0 buffer float[6] file {name}\narg_out: 0 buffer float[6] 0 1 2 3 4 5.001 rtol 1e-3 atol 0"
+        );
+        sandbox.write(
+            "k.cl",
+            format!("/*!\n[config]\n[test]\nkernel_name: k\n{arguments}\n!*/\nkernel void k(global float *a) {{}}"),
+        );
+        sandbox.run("run k.cl")
+    };
+    run("my data.npy").exits(0);
+    run("\"my data.npy\"").exits(0);
+    for (name, cause) in [
+        ("f8.npy", "f8.npy holds float64, and a buffer of float takes float32"),
+        ("short.npy", "holds 3 values, and the buffer has 6"),
+        ("fortran.npy", "is in Fortran's order"),
+        ("big.npy", "is big-endian"),
+        ("many.npz", "is an archive"),
+        ("cut.npy", "has 21 bytes of data, and its header says 24"),
+        ("absent.npy", "absent.npy"),
+    ] {
+        run(name).exits(2).says("k.cl:5:").says(cause);
+    }
+}
+
+#[test]
+fn a_struct_and_a_template_are_launched_and_a_wrong_element_is_traced() {
+    let sandbox = with_arrays(
+        "a = np.arange(32, dtype='i4').reshape(4, 8)\nnp.save('a', a)\nnp.save('sums', 3 * a.sum(1, dtype='i4'))",
+    );
+    sandbox.write(
+        "k.cu",
+        "struct View { char scale; const int *data; int columns; };
+         template <class T, int step> __global__ void sums(T *out, View view) {
+             T sum = 0;
+             for (int at = 0; at < view.columns; at += step) sum += view.data[threadIdx.x * view.columns + at];
+             out[threadIdx.x] = sum * view.scale;
+         }",
+    );
+    let test = |step: u32| {
+        format!(
+            "[test]\nname: {step}\nkernel_name: sums<int, {step}>\narg_out: 0 buffer int[4] file sums.npy\n\
+             arg_in: 1.0 char 3\narg_in: 1.1 buffer int[32] file a.npy\narg_in: 1.2 int 8\n"
+        )
+    };
+    sandbox.write(
+        "k.program_test",
+        format!("[config]\nprogram_source_file: k.cu\nglobal_size: 4 0 0\nlocal_size: 4 0 0\n{}{}", test(1), test(2)),
+    );
+    let report = sandbox.json("run k.program_test --device sim", 1);
+    assert_eq!(column(&report, "status"), ["pass", "fail"]);
+    let (failure, origin) = (case(&report, "2"), &case(&report, "2")["buffers"][0]["origin"]);
+    assert_eq!(
+        (&origin["writer"]["line"], &origin["inputs"][1]),
+        (&5.into(), &"elements 0 to 6 in steps of 2 of argument 1".into())
+    );
+    assert_eq!(failure["diagnosis"]["blame"], "kernel");
+}
+
+#[test]
+fn a_draft_runs_as_it_is_in_each_language() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "k.cu",
+        "__global__ void axpy(float a, const float *x, float *y, int n) {\n\
+        int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < n) y[i] += a * x[i]; }",
+    );
+    sandbox.write(
+        "k.cl",
+        "kernel void twice(global const ulong *x, global ulong *y) { y[get_global_id(0)] = 2 * x[get_global_id(0)]; }",
+    );
+    sandbox.write(
+        "k.ptx",
+        ".version 8.0\n.target sm_80\n.address_size 64\n.visible .entry stray(.param .u64 out) {\n\
+        .reg .b64 %a;\nld.param.u64 %a, [out];\nst.global.u32 [%a+4096], 1;\nret;\n}\n",
+    );
+    let draft = |file: &str| sandbox.write("k.program_test", sandbox.run(&format!("describe {file}")).exits(0).stdout);
+    draft("k.cu");
+    assert!(
+        sandbox
+            .read("k.program_test")
+            .contains("arg_in: 2 buffer float[1024] random -1 1  # float *y\narg_out: 2 buffer float[1024] simulated")
+    );
+    sandbox.run("run k.program_test --device sim").says("the simulator saw no mistake");
+    draft("k.cl");
+    sandbox.run("run k.program_test").exits(0);
+    draft("k.ptx");
+    sandbox.run("run k.program_test --device sim").exits(1).says("stray access: k.ptx:7:");
+    sandbox.run("describe k.cu apxy").exits(2).says("The kernels are axpy");
+}
+
+#[test]
+fn a_launch_past_the_limit_is_refused_unless_blocks_are_chosen() {
+    let sandbox = Sandbox::new();
+    let suite = |blocks: &str| {
+        let description = format!(
+            "[test]\nkernel_name: k\nglobal_size: 0x80000000 0 0\nlocal_size: 256 0 0\n{blocks}arg_out: 0 buffer int[1] 1"
+        );
+        let kernel = "__global__ void k(int *out) { if (blockIdx.x == 8388607) out[threadIdx.x] = 1; }";
+        sandbox.write("k.cu", format!("/*!\n[config]\n{description}\n!*/\n{kernel}"));
+        sandbox.run("run k.cu --device sim --timeout 5")
+    };
+    suite("").exits(2).says("the simulator's limit is 2.5e7").says("simulate_blocks");
+    suite("simulate_blocks: 0 8388607\n").exits(1).says("in thread 1 of block 8388607, a write");
+    assert!(suite("simulate_blocks: 5\n").says("only 1 block of 8388608 ran").code != Some(1));
+}

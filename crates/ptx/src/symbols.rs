@@ -8,7 +8,12 @@ use regex::Regex;
 /// The symbol as the source spells it, without a function's parameters.
 pub fn demangled(symbol: &str) -> String {
     let options = DemangleOptions::new().no_params().no_return_type();
-    Symbol::new(symbol).ok().and_then(|it| it.demangle(&options).ok()).unwrap_or_else(|| symbol.into())
+    // A plain name such as `d` would be read as a type.
+    Symbol::new(symbol)
+        .ok()
+        .filter(|_| symbol.starts_with("_Z"))
+        .and_then(|it| it.demangle(&options).ok())
+        .unwrap_or_else(|| symbol.into())
 }
 
 /// The symbols of the module's kernels.

@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::PathBuf;
 
+use regex::Regex;
+
 use super::CompileError;
 use super::tool::Workspace;
 use crate::build_options::BuildOptions;
@@ -51,6 +53,12 @@ pub(super) fn compile_to_ptx(
     workspace.run("nvcc", command.arg(workspace.write("program.cu", source)?))
 }
 
+/// The PTX under the version that ptxas takes, if its `log` says that the PTX's own is too new.
+fn for_older_assembler(ptx: &str, log: &str) -> Option<String> {
+    let found = Regex::new(r"Unsupported (\.version [\d.]+); current version is '([\d.]+)'").ok()?.captures(log)?;
+    Some(ptx.replacen(&found[1], &format!(".version {}", &found[2]), 1))
+}
+
 /// Machine code for the card itself, whatever earlier architecture the PTX was written for.
 pub(super) fn assemble(
     workspace: &Workspace,
@@ -74,6 +82,14 @@ pub(super) fn assemble(
         .arg(special.unwrap_or_else(|| own_architecture(device)))
         .args(["-cubin", "-o"])
         .arg(workspace.path("program.cubin"));
-    workspace.run("ptxas", command.arg(workspace.write("program.ptx", ptx)?))?;
+    let outcome = workspace.run("ptxas", command.arg(workspace.write("program.ptx", ptx)?));
+    // Triton stamps its PTX with the version of the assembler that it ships, whichever instructions it uses.
+    let older = outcome.as_ref().err().and_then(|error| for_older_assembler(ptx, &error.to_string()));
+    match older {
+        Some(ptx) => {
+            workspace.write("program.ptx", &ptx).map_err(Into::into).and_then(|_| workspace.run("ptxas", &mut command))
+        }
+        None => outcome,
+    }?;
     Ok(fs::read(workspace.path("program.cubin"))?)
 }

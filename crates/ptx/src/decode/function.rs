@@ -1,6 +1,6 @@
 //! Decodes one function: keeps track of its scopes, labels and source lines while its statements are decoded in turn.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use clarith_text::quoted;
 
@@ -124,6 +124,7 @@ pub(super) fn decode<'a: 'b, 'b>(
     };
     if let Some(body) = &text.body {
         decoder.decode_body(body, described)?;
+        drop_unused_atomic_results(&mut decoder.instructions);
         if decoder.builder.fuses {
             super::fusion::fuse(&mut decoder.instructions, &decoder.label_positions, decoder.register_widths.len());
         }
@@ -142,6 +143,17 @@ pub(super) fn decode<'a: 'b, 'b>(
         shared_variables: decoder.shared_variables.into_iter().collect(),
         ..function
     })
+}
+
+/// nvcc writes `atom` even where `red` would do. An atomic without a result tells its thread nothing about the order.
+fn drop_unused_atomic_results(instructions: &mut [Instruction]) {
+    let read = HashSet::<Slot>::from_iter(instructions.iter().flat_map(|it| it.sources.iter().copied()));
+    for instruction in instructions
+        .iter_mut()
+        .filter(|it| matches!(it.op, Op::Atomic(..)) && !it.results.iter().any(|result| read.contains(result)))
+    {
+        instruction.results = [].into();
+    }
 }
 
 impl<'a, 'b> Decoder<'a, 'b> {

@@ -37,7 +37,9 @@ impl Declaration<'_> {
 
 /// A variable's own name, without the namespaces or the function that C++ wraps it in.
 fn source_name(symbol: &str) -> String {
-    let name = demangled(symbol);
+    // nvcc may number a variable as `name_$_0`, and clang writes `kernel_$_name`.
+    let is_name = |part: &&str| part.parse::<u32>().is_err();
+    let name = demangled(symbol.rsplit("_$_").find(is_name).unwrap_or(symbol));
     name.rsplit("::").next().unwrap_or(&name).into()
 }
 

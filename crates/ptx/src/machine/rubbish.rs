@@ -36,6 +36,8 @@ pub enum Pattern {
     /// As a float of any size, a huge finite number. All ones are a NaN, which `max` and `min` pass over.
     Huge,
     HugeNegative,
+    /// A number that the program looks for, repeated to fill these bits.
+    Repeated(u64),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -80,6 +82,10 @@ impl Rubbish {
     pub(crate) fn part(&self, source: Unset, part: usize) -> u64 {
         match self.switched.filter(|(last, _)| (source, part) <= *last).map_or(self.pattern, |(_, pattern)| pattern) {
             Pattern::Zeros => 0,
+            Pattern::Repeated(bits) if matches!(source, Unset::Shared | Unset::Buffer(_)) => {
+                bits.rotate_right(32 * (part % 2) as u32)
+            }
+            Pattern::Repeated(bits) => bits,
             Pattern::Ones => u64::MAX,
             Pattern::Huge => 0x7b7b_7b7b_7b7b_7b7b,
             Pattern::HugeNegative => 0xfbfb_fbfb_fbfb_fbfb,

@@ -80,13 +80,14 @@ impl LastDeeds {
         let thread =
             |warp: usize, lanes: Mask| Thread { block, in_block: warp * WARP_SIZE + lanes.trailing_zeros() as usize };
         let culprit = |it: &Arrival| (module.place(it.origin.site, it.origin.calls), thread(it.origin.warp, it.lanes));
+        let in_source = |it: &Arrival| module.place_and_column(it.origin.site, it.origin.calls);
         arrivals.iter().for_each(|it| self.forget(it.origin.warp, it.lanes));
 
         for [one, other] in arrivals.windows(2).map(|pair| [&pair[0], &pair[1]]) {
             let is_aligned = matches!(module.instruction(one.origin.site).op, Op::Barrier(it) if it.is_aligned);
             let must_agree = launch.barriers_need_every_thread || (is_aligned && one.origin.warp == other.origin.warp);
             // A compiler may make two copies of one barrier of the source.
-            if must_agree && one.origin.site != other.origin.site && culprit(one).0 != culprit(other).0 {
+            if must_agree && in_source(one) != in_source(other) {
                 let (place, thread) = culprit(other);
                 let deed =
                     format!("waits at this barrier, while {} waits at another, at {place}", launch.thread_name(thread));

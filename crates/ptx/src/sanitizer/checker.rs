@@ -282,6 +282,7 @@ impl<'a> Checker<'a> {
         let is_strong = order.strength == Strength::Strong
             || (order.strength == Strength::Volatile && (space == Space::Global || shared.has_fences));
         let scope = if space == Space::Shared { Scope::Block } else { order.scope };
+        let observes = !shared.grid.module.instruction(origin.site).results.is_empty();
         let is_peek = effect == Effect::Read && !shared.peeks.is_empty() && shared.peeks.contains(&origin.site);
         let (flags, unchanged) = match effect {
             Effect::Read => (0, 0),
@@ -300,6 +301,7 @@ impl<'a> Checker<'a> {
             races: Vec::new(),
             has_read_unwritten: false,
             has_read_strong_write: false,
+            observes,
         };
         let check = |finder: &mut RaceFinder, page: &mut Page, lane: usize| {
             let mut access = record;
@@ -358,7 +360,7 @@ impl<'a> Checker<'a> {
             }
             clocks.release(&mut self.history, warp, scope);
         }
-        if is_strong && has_read_strong_write {
+        if is_strong && has_read_strong_write && observes {
             clocks.acquire(&mut self.history, warp, scope);
         }
     }

@@ -31,8 +31,13 @@ use racy_reads::UsedReads;
 use shadow::GlobalShadow;
 pub use slice::Input;
 
+use crate::instruction::{Op, Strength};
 use crate::machine::{Cause, Launch, Pattern, Simulator, Stop, Thread};
 use crate::module::Place;
+
+/// The run in reverse is made for a launch of at most so many blocks, and gives each warp so many steps.
+const REVERSED_BLOCKS: usize = 256;
+const REVERSED_STEPS: u64 = 1 << 22;
 
 pub struct Sanitized {
     pub mistakes: Vec<Mistake>,
@@ -71,13 +76,15 @@ impl Finished {
 impl Kernel<'_> {
     /// An error is no mistake of the kernel's: the simulator lacks something, or the launch is past a limit.
     pub fn sanitize(&self) -> Result<Sanitized, Stop> {
+        let launch =
+            Launch { rubbish: Pattern::Zeros.into(), on_progress: self.limits.on_progress, ..self.machine_launch() };
         // Which of two blocks comes first to a race is chance, so anything that is found is looked for again in order.
-        let (mut findings, outcome) = match self.check(true) {
+        let (mut findings, outcome) = match self.check(&launch, true) {
             (findings, Ok(finished)) if findings.is_clean() => (findings, Ok(finished)),
             (_, Err(stop)) if !stop.cause.is_mistake() && stop.cause != Cause::NeedsOrder => return Err(stop),
-            _ => self.check(false),
+            _ => self.check(&launch, false),
         };
-        self.add_used_reads(&mut findings)?;
+        self.add_used_reads(&launch, &mut findings)?;
         let Findings { mut mistakes, written_inputs, has_read_unset, .. } = findings;
         let mut finished = match outcome {
             Ok(finished) => finished,
@@ -93,6 +100,9 @@ impl Kernel<'_> {
         };
         let is_changed = |position: &usize| finished.memory[*position] != self.launch.arguments[*position].bytes;
         mistakes.extend(written_inputs.into_iter().filter(|(position, _)| is_changed(position)).map(|(_, it)| it));
+        if mistakes.is_empty() {
+            mistakes = self.races_in_reverse(&launch)?;
+        }
         // A read that comes too early is of an unset value too, and the race is its cause.
         if has_read_unset && mistakes.iter().all(|it| it.kind != MistakeKind::Race) {
             mistakes.extend(self.find_unset_value(&finished)?);
@@ -101,13 +111,40 @@ impl Kernel<'_> {
         Ok(Sanitized { mistakes, finished: Some(finished) })
     }
 
-    fn add_used_reads(&self, findings: &mut Findings) -> Result<(), Stop> {
+    /// A thread that reads a flag or a counter has seen whatever came before it in this run, whether or not it waited for
+    /// that. With the threads in the other order, only what it did wait for is ordered.
+    fn races_in_reverse(&self, launch: &Launch) -> Result<Vec<Mistake>, Stop> {
+        let module = self.simulator.module();
+        let observes = |site| {
+            let instruction = module.instruction(site);
+            match instruction.op {
+                Op::Atomic(..) => !instruction.results.is_empty(),
+                Op::Load { access, .. } => access.order.strength != Strength::Weak,
+                _ => false,
+            }
+        };
+        let is_resident = launch.only_blocks.map_or(launch.grid_blocks(), <[usize]>::len) <= REVERSED_BLOCKS;
+        if !is_resident || !module.sites_under(launch.kernel).any(observes) {
+            return Ok(Vec::new());
+        }
+        // Blocks may rightly count on earlier ones having started, and then this run does not end.
+        let launch = Launch { is_reversed: true, step_limit: launch.step_limit.min(REVERSED_STEPS), ..*launch };
+        let (mut findings, outcome) = self.check(&launch, false);
+        match outcome {
+            Err(stop) if stop.cause == Cause::Cancelled => return Err(stop),
+            Err(_) => {}
+            Ok(_) => self.add_used_reads(&launch, &mut findings)?,
+        }
+        Ok(findings.mistakes.into_iter().filter(|it| it.kind == MistakeKind::Race).collect())
+    }
+
+    fn add_used_reads(&self, launch: &Launch, findings: &mut Findings) -> Result<(), Stop> {
         let racy = std::mem::take(&mut findings.racy_reads);
         let mut watcher = UsedReads::new(&racy);
-        let launch = Launch { rubbish: Pattern::Zeros.into(), ..self.machine_launch() };
+
         let is_traced = !racy.mistakes.is_empty()
             && !racy.is_full()
-            && match self.run_watched(&launch, &mut watcher) {
+            && match self.run_watched(launch, &mut watcher) {
                 Err(stop) if stop.cause == Cause::Cancelled => return Err(stop),
                 outcome => outcome.is_ok(),
             };
@@ -116,11 +153,9 @@ impl Kernel<'_> {
         Ok(())
     }
 
-    fn check(&self, is_parallel: bool) -> (Findings, Result<Finished, Stop>) {
+    fn check(&self, launch: &Launch, is_parallel: bool) -> (Findings, Result<Finished, Stop>) {
         let findings = Mutex::<Findings>::default();
-        let launch =
-            Launch { rubbish: Pattern::Zeros.into(), on_progress: self.limits.on_progress, ..self.machine_launch() };
-        let outcome = self.with_grid(&launch, is_parallel, |grid| {
+        let outcome = self.with_grid(launch, is_parallel, |grid| {
             let shared = Shared::new(self, grid, &findings)?;
             match is_parallel {
                 true => grid.run_in_parallel(|| Checker::new(&shared), || shared.findings().is_clean())?,

@@ -36,6 +36,8 @@ pub struct RaceFinder<'a> {
     pub races: Vec<Race>,
     pub has_read_unwritten: bool,
     pub has_read_strong_write: bool,
+    /// The instruction is an atomic whose result is used, so its thread knows what came before.
+    pub observes: bool,
 }
 
 impl RaceFinder<'_> {
@@ -71,7 +73,9 @@ impl RaceFinder<'_> {
     /// Keeps `displaced` as the cell's other access, unless the one that is there is likelier to race.
     #[inline(always)]
     fn keep(&self, cell: &mut Cell, displaced: Record, access: Record) {
-        let rank = |it: Record| self.distance(it, access).map(|distance| (it.has(Record::WRITES), distance));
+        let rank = |it: Record| {
+            self.distance(it, access).map(|distance| (it.has(Record::WRITES), !it.is_strong(Scope::Block), distance))
+        };
         if let Some(own) = rank(displaced)
             && Some(own) >= rank(cell.other)
         {
@@ -82,7 +86,9 @@ impl RaceFinder<'_> {
     #[inline(always)]
     fn note_value_read(&mut self, cell: &Cell, access: Record) {
         self.has_read_unwritten |= !cell.write.exists();
-        self.has_read_strong_write |= cell.write.is_strong(Scope::Block) && cell.write.thread != access.thread;
+        // A thread's own atomic passes on what it found there.
+        self.has_read_strong_write |=
+            cell.write.is_strong(Scope::Block) && (cell.write.thread != access.thread || cell.write.is_atomic());
     }
 
     #[inline(always)]
@@ -113,8 +119,10 @@ impl RaceFinder<'_> {
             self.check(earlier, access, position);
         }
         let displaced = std::mem::replace(&mut cell.write, access);
-        // An atomic observes the write before it, so whatever follows the atomic follows that write too.
-        if access.is_strong(Scope::Block) && !access.is_atomic() {
+        if access.is_strong(Scope::Block) && displaced.exists() && !displaced.is_strong(Scope::Block) {
+            // A plain write may still race with other threads' atomics, even if its own thread has made one since.
+            cell.other = displaced;
+        } else if access.is_strong(Scope::Block) && !self.observes {
             self.keep(cell, displaced, access);
         }
     }

@@ -1,14 +1,39 @@
 //! Finds an unset value that reaches an output, down to the word of memory or the thread of a shuffle.
 
 use super::{Finished, Kernel, Mistake, MistakeKind};
-use crate::instruction::Space;
-use crate::lanes::{WARP_SIZE, lanes_of};
+use crate::instruction::{Op, Space};
+use crate::lanes::{WARP_SIZE, lanes_of, ones};
 use crate::machine::{Cause, Effect, Event, Launch, Pattern, Rubbish, Step, Stop, Thread, Unset, Watcher};
 use crate::module::{Site, address};
 use crate::unset::{UnsetValue, switched, tipping_count};
 
 /// The checked run had zeros in whatever was unset.
 const OTHER_PATTERNS: [Pattern; 4] = [Pattern::Ones, Pattern::Huge, Pattern::HugeNegative, Pattern::Noise];
+
+const MAX_SOUGHT: usize = 8;
+/// A float or an integer that a kernel is unlikely to hold for any other reason.
+const MARK: u64 = 0x6d6d_6d6d_6d6d_6d6d;
+
+/// Collects the numbers that unset values are tested for equality with. No fixed pattern would pass such a test.
+#[derive(Default)]
+struct SoughtNumbers(Vec<Pattern>);
+
+impl Watcher for SoughtNumbers {
+    fn see(&mut self, step: &Step) {
+        let Op::Compare(comparison) = step.instruction.op else { return };
+        let (mask, [left, right, ..]) = (ones(comparison.ty.bits), step.sources);
+        let pairs = lanes_of(step.active).flat_map(|lane| [[left[lane], right[lane]], [right[lane], left[lane]]]);
+        for [value, other] in pairs.filter(|_| comparison.relation.less == comparison.relation.greater) {
+            // A narrow value is widened before it is compared.
+            let width = [8, 16, 32, 64].into_iter().find(|&width| value & mask == MARK & ones(width));
+            let pattern = width.map(|width| Pattern::Repeated((other & ones(width)) * (u64::MAX / ones(width))));
+            let is_new = |it: &Pattern| {
+                self.0.len() < MAX_SOUGHT && !self.0.contains(it) && ![0, MARK].map(Pattern::Repeated).contains(it)
+            };
+            self.0.extend(pattern.filter(is_new));
+        }
+    }
+}
 
 /// Finds the first read of a word, in the block that it is asked about or else in any.
 struct FirstRead {
@@ -50,7 +75,13 @@ enum Symptom {
 
 impl Kernel<'_> {
     pub(super) fn find_unset_value(&self, checked: &Finished) -> Result<Option<Mistake>, Stop> {
-        for pattern in OTHER_PATTERNS {
+        let sought = std::iter::once_with(|| {
+            let mut sought = SoughtNumbers::default();
+            _ = self
+                .run_watched(&Launch { rubbish: Pattern::Repeated(MARK).into(), ..self.machine_launch() }, &mut sought);
+            sought.0
+        });
+        for pattern in OTHER_PATTERNS.into_iter().chain(sought.flatten()) {
             let launch = Launch { rubbish: pattern.into(), ..self.machine_launch() };
             let (symptom, thread) = match self.run(&launch, || ()) {
                 Err(stop) if stop.cause == Cause::Cancelled => return Err(stop),

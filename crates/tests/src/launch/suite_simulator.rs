@@ -191,7 +191,7 @@ impl SuiteSimulator {
     }
 
     /// An optimiser deletes a store past the end of a thread's array, gives an unset variable whatever value suits it,
-    /// and moves code across a branch. So a few blocks also run as the source has them.
+    /// narrows a load, and moves code across a branch. So a few blocks also run as the source has them.
     fn look_without_optimisation(
         &mut self,
         request: &SimulationRequest,
@@ -233,7 +233,11 @@ impl SuiteSimulator {
             let is_confirmed = finished.is_none()
                 || mistakes.iter().any(|it| is_doubtful(it) || it.kind == MistakeKind::BrokenBarrier);
             case.sanitized.mistakes.retain(|_| is_confirmed);
-            mistakes.retain(|it| matches!(it.kind, MistakeKind::StrayLocalAccess | MistakeKind::UnsetValue));
+            mistakes.retain(|it| match it.kind {
+                MistakeKind::StrayAccess | MistakeKind::StrayLocalAccess | MistakeKind::UnsetValue => true,
+                MistakeKind::BrokenBarrier => launch.barriers_need_every_thread,
+                _ => false,
+            });
             case.sanitized.mistakes.extend(mistakes);
         }
         Ok(())

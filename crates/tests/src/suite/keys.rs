@@ -205,7 +205,7 @@ pub fn test(
     if let Some(block) = common.simulated_blocks.iter().flatten().find(|&&block| block as u64 >= blocks) {
         return Err(error(format!("`simulate_blocks` names block {block}, and this test's are 0 to {}", blocks - 1)));
     }
-    let case = Case {
+    let mut case = Case {
         simulated_blocks: common.simulated_blocks.filter(|chosen| (chosen.len() as u64) < blocks),
         name: common.name.unwrap_or_else(|| format!("test {position}")),
         kernel: common.kernel.ok_or_else(|| error("this test has no `kernel_name`".into()))?,
@@ -213,6 +213,10 @@ pub fn test(
         grid: common.grid,
         arguments: arguments.into_iter().map(|(index, argument)| (index.parameter, argument)).collect(),
     };
+    // A driver that chose its own groups would not be running the launch that is simulated.
+    if let (true, None, Ok([_, threads])) = (case.has_simulated_output(), local, case.grid.blocks_and_threads()) {
+        case.grid.local = Some(threads.map(u64::from));
+    }
     Ok((case, impossible_value(out_of_range_values)))
 }
 

@@ -1,5 +1,6 @@
 //! A decoded PTX module: its instructions, functions and variables, and the lines of source that they came from.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use crate::instruction::{Extent, FloatOp, Instruction, Op, Slot, Space};
@@ -52,6 +53,7 @@ pub(crate) struct SharedVariable {
     pub name: String,
     /// `None` for an `extern` array, which is the launch's dynamic shared memory.
     pub size: Option<usize>,
+    pub alignment: usize,
 }
 
 /// A variable or a buffer. An access through a pointer to it must stay inside it.
@@ -200,10 +202,13 @@ impl Module {
         self.functions.iter().zip(is_reached).filter_map(|(function, is_reached)| is_reached.then_some(function))
     }
 
-    /// The variables in shared memory that the kernel may use. A table of pointers may lead to any function.
-    pub(crate) fn shared_variables_under(&self, kernel: &Function) -> std::collections::BTreeSet<usize> {
-        let functions = self.functions.iter().filter(|it| !it.is_kernel).chain([kernel]);
-        functions.flat_map(|it| it.shared_variables.iter().copied()).collect()
+    /// The variables in shared memory that the kernel may use. Those that it surely may come first, in their order.
+    /// The rest are of functions that only a table of pointers may lead to.
+    pub(crate) fn shared_variables_under(&self, kernel: &Function) -> Vec<usize> {
+        let own = BTreeSet::from_iter(self.functions_under(&kernel.name).flat_map(|it| &it.shared_variables));
+        let others =
+            BTreeSet::from_iter(self.functions.iter().filter(|it| !it.is_kernel).flat_map(|it| &it.shared_variables));
+        own.iter().chain(others.difference(&own)).map(|&&index| index).collect()
     }
 
     /// Every instruction that the kernel may come to run.
@@ -244,6 +249,6 @@ impl Module {
     pub fn constants_without_values(&self, kernel: &str) -> Vec<&str> {
         let variables = self.functions_under(kernel).flat_map(|it| &it.variables).map(|&index| &self.variables[index]);
         let unset = variables.filter(|variable| variable.space == Space::Constant && !variable.starts_set);
-        Vec::from_iter(std::collections::BTreeSet::from_iter(unset.map(|variable| variable.name.as_str())))
+        Vec::from_iter(BTreeSet::from_iter(unset.map(|variable| variable.name.as_str())))
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use crate::decode::type_named;
-use crate::instruction::Type;
+use crate::instruction::{Kind, Type};
 use crate::syntax::{
     self, BlockLimit, Declaration, FunctionText, InstructionText, Operand, ParseError, StateSpace, Statement,
 };
@@ -89,13 +89,22 @@ fn signature(kernel: &FunctionText, dynamic: &[&str]) -> KernelSignature {
     };
     let (mut parameters, origins) =
         (Vec::from_iter(kernel.parameters.iter().map(declared)), origins(kernel, &instructions));
+    // LLVM loads and stores plain bits, which are floats if the kernel computes with floats of their width.
+    let types = Vec::from_iter(instructions.iter().flat_map(|it| it.opcode.split('.')).filter_map(type_named));
+    let as_computed = |ty: Type| {
+        types
+            .iter()
+            .copied()
+            .find(|it| ty.kind == Kind::Bits && it.format().is_some() && it.bits == ty.bits)
+            .unwrap_or(ty)
+    };
     for text in instructions.iter().filter(|it| !it.opcode.contains(".param")) {
         let stem = text.opcode.split('.').next().unwrap_or_default();
         let addresses = text.operands.iter().filter(|it| matches!(it, Operand::Address(_))).flat_map(Operand::names);
         for &index in addresses.filter_map(|name| origins.get(name)).flatten() {
             let parameter = &mut parameters[index];
             parameter.is_pointer |= parameter.ty.is_some_and(|it| it.bits == 64);
-            parameter.element = parameter.element.or(text.opcode.split('.').find_map(type_named));
+            parameter.element = parameter.element.or(text.opcode.split('.').find_map(type_named).map(as_computed));
             parameter.is_read |= stem != "st";
             parameter.is_written |= matches!(stem, "st" | "atom" | "red");
             parameter.is_shared |= stem != "cp" && text.opcode.contains(".shared");

@@ -9,11 +9,9 @@ use regex::Regex;
 pub fn demangled(symbol: &str) -> String {
     let options = DemangleOptions::new().no_params().no_return_type();
     // A plain name such as `d` would be read as a type.
-    Symbol::new(symbol)
-        .ok()
-        .filter(|_| symbol.starts_with("_Z"))
-        .and_then(|it| it.demangle(&options).ok())
-        .unwrap_or_else(|| symbol.into())
+    let name = Symbol::new(symbol).ok().filter(|_| symbol.starts_with("_Z")).and_then(|it| it.demangle(&options).ok());
+    // Numba puts its settings in such tags.
+    name.as_deref().and_then(|it| it.split("[abi:").next()).unwrap_or(symbol).into()
 }
 
 /// The symbols of the module's kernels.

@@ -198,3 +198,27 @@ fn a_launch_past_the_limit_is_refused_unless_blocks_are_chosen() {
     suite("simulate_blocks: 0 8388607\n").exits(1).says("in thread 1 of block 8388607, a write");
     assert!(suite("simulate_blocks: 5\n").says("only 1 block of 8388608 ran").code != Some(1));
 }
+
+#[test]
+fn an_output_that_holds_an_address_blames_nobody() {
+    let sandbox = Sandbox::new();
+    let description = "/*!\n[config]\n[test]\nkernel_name: k\narg_out: 0 buffer ulong[1] simulated\n!*/\n";
+    sandbox.write("k.cl", format!("{description}kernel void k(global ulong *out) {{ *out = (ulong)out >> 4; }}"));
+    sandbox.run("run k.cl").exits(2).says("cannot be judged").says("depends on an address");
+}
+
+#[test]
+fn matrices_are_loaded_and_multiplied_as_numpy_does() {
+    let sandbox = with_arrays(
+        "a, b = (np.random.default_rng(1).uniform(-1, 1, shape).astype('f2') for shape in [(16, 16), (16, 8)])\n\
+         for name, array in {'a': a, 'b': b, 'c': a.astype('f4') @ b.astype('f4')}.items(): np.save(name, array)",
+    );
+    sandbox.copy("mma.cu");
+    sandbox.run("run mma.cu --device sim").exits(0);
+    sandbox.write("mma.cu", sandbox.read("mma.cu").replace(".trans", ""));
+    sandbox
+        .run("run mma.cu --device sim")
+        .exits(1)
+        .says("[0] was written by thread 0 of block 0 at mma.cu:")
+        .says("elements 0 to 15 of argument 1");
+}

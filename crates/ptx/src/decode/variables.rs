@@ -58,9 +58,13 @@ impl<'a> Builder<'a> {
         let space = match declaration.space {
             StateSpace::Shared if module.shared_variables.len() < address::MAX_SHARED_OBJECTS / 2 => {
                 let size = declaration.placed(0, address::MAX_SHARED_BYTES)?.size;
-                module
-                    .shared_variables
-                    .push(SharedVariable { name, size: (size > 0 || !declaration.is_extern).then_some(size) });
+                let alignment =
+                    declaration.alignment.map_or(declaration.element_bytes()?, |it| it.clamp(1, 1 << 12) as usize);
+                module.shared_variables.push(SharedVariable {
+                    name,
+                    alignment,
+                    size: (size > 0 || !declaration.is_extern).then_some(size),
+                });
                 return Ok(Global::Shared(module.shared_variables.len() - 1));
             }
             _ if declaration.is_extern => return Ok(Global::Missing),

@@ -187,8 +187,8 @@ impl Simulator {
 }
 
 /// Takes room in a block's shared memory, which is full up to `used`.
-fn reserve_shared(used: &mut usize, size: usize) -> Result<Extent, String> {
-    let start = used.next_multiple_of(SHARED_ALIGNMENT);
+fn reserve_shared(used: &mut usize, size: usize, alignment: usize) -> Result<Extent, String> {
+    let start = used.next_multiple_of(alignment);
     *used = start.saturating_add(size);
     match *used > address::MAX_SHARED_BYTES {
         true => Err(format!(
@@ -200,14 +200,18 @@ fn reserve_shared(used: &mut usize, size: usize) -> Result<Extent, String> {
 }
 
 impl Grid<'_> {
-    /// Returns how many bytes they take.
+    /// They are packed in order as ptxas packs them, so a vector's access to an array of scalars is misaligned when it is on
+    /// a card. Returns how many bytes they take.
     fn place_shared_variables(&mut self, kernel: &Function) -> Result<usize, String> {
-        let (mut used, in_use) = (0, self.module.shared_variables_under(kernel));
-        let dynamic = reserve_shared(&mut used, self.launch.dynamic_shared_bytes)?;
-        for (index, variable) in self.module.shared_variables.iter().enumerate() {
+        let (variables, mut used) = (&self.module.shared_variables, 0);
+        let mut extents = vec![Extent::default(); variables.len()];
+        for index in self.module.shared_variables_under(kernel) {
+            extents[index] = reserve_shared(&mut used, variables[index].size.unwrap_or(0), variables[index].alignment)?;
+        }
+        let dynamic = reserve_shared(&mut used, self.launch.dynamic_shared_bytes, SHARED_ALIGNMENT)?;
+        for (variable, extent) in variables.iter().zip(extents) {
             let (name, extent) = match variable.size {
-                _ if !in_use.contains(&index) => (variable.name.clone(), Extent::default()),
-                Some(size) => (variable.name.clone(), reserve_shared(&mut used, size)?),
+                Some(_) => (variable.name.clone(), extent),
                 None => (format!("the dynamic shared memory {}", variable.name), dynamic),
             };
             self.shared_objects.push(Object { name, space: Space::Shared, extent, starts_set: false });
@@ -229,7 +233,8 @@ impl Grid<'_> {
                     (self.global.add_object(object(Space::Global, extent)).to_le_bytes().into(), Some(extent))
                 }
                 &Argument::Shared(size) => {
-                    self.shared_objects.push(object(Space::Shared, reserve_shared(&mut shared_bytes, size)?));
+                    self.shared_objects
+                        .push(object(Space::Shared, reserve_shared(&mut shared_bytes, size, SHARED_ALIGNMENT)?));
                     (address::in_shared(self.shared_objects.len() - 1).to_le_bytes().into(), None)
                 }
             };

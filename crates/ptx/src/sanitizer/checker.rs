@@ -376,19 +376,24 @@ impl<'a> Checker<'a> {
             left &= !members & !(1 << first);
         }
         let outsider = || lanes_of(active).find(|&lane| masks[lane] >> lane & 1 == 0);
-        match shared.grid.module.instruction(origin.site).op {
+        let op = &shared.grid.module.instruction(origin.site).op;
+        // A card stops at an empty mask. Under another mask it gives a lane that is left out an unset value.
+        let stray = if matches!(op, Op::Collective(Collective::Sync)) {
+            outsider()
+        } else {
+            lanes_of(active).find(|&lane| masks[lane] as Mask == 0)
+        };
+        if let Some(lane) = stray.filter(|_| self.raced.insert([origin.site; 2])) {
+            let culprit = (shared.grid.module.place(origin.site, origin.calls), self.thread(origin.warp, lane));
+            let deed = format!("waits for its warp with the mask {:#x}, which leaves it out", masks[lane] as Mask);
+            shared.add(shared.launch.mistake(MistakeKind::BrokenBarrier, vec![culprit], &deed));
+        }
+        match *op {
             Op::Collective(Collective::Shuffle(mode)) if !self.has_read_unset => {
                 self.has_read_unset =
                     lanes_of(active).any(|lane| shuffle_source(mode, sources, present, lane).is_none());
             }
-            Op::Collective(Collective::Sync) => {
-                if let Some(lane) = outsider().filter(|_| self.raced.insert([origin.site; 2])) {
-                    let culprit = (shared.grid.module.place(origin.site, origin.calls), self.thread(origin.warp, lane));
-                    let deed =
-                        format!("waits for its warp with the mask {:#x}, which leaves it out", masks[lane] as Mask);
-                    shared.add(shared.launch.mistake(MistakeKind::BrokenBarrier, vec![culprit], &deed));
-                }
-            }
+
             _ => self.has_read_unset |= outsider().is_some(),
         }
     }

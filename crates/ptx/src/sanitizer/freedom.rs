@@ -1,13 +1,14 @@
 //! How far a device may rightly differ from the simulator.
 //!
 //! PTX leaves some results open: whether a product is fused, the last bits of an approximation, and the order of atomics.
-//! The kernel is run again with each such result moved as far as it may go, and again with its threads in the other order.
+//! The kernel is run again with each such result moved as far as it may go, and again with its threads in the other order,
+//! and with its buffers at other addresses.
 
 use super::{Kernel, Memory};
 use crate::card_errors::CardErrors;
 use crate::instruction::{FloatOp, Format, Modes, Op, Rounding};
 use crate::lanes::{Lanes, lanes_of, ones};
-use crate::machine::{Launch, Step, Stop, Watcher};
+use crate::machine::{Cause, Launch, Simulator, Step, Stop, Watcher};
 use crate::module::{Module, Place};
 use crate::semantics;
 use crate::unspecified::UnspecifiedResults;
@@ -20,8 +21,8 @@ pub struct Freedom {
     pub first: (Place, &'static str),
     /// The results with every open rounding made upwards, downwards, and either way.
     pub rounded: Vec<Memory>,
-    /// `None` if the kernel does not end when its threads take their turns in the other order.
-    pub reversed: Option<Memory>,
+    /// The results with the threads in the other order, and at other addresses. `None` if the kernel then does not end.
+    pub rearranged: Option<Vec<Memory>>,
 }
 
 struct Rounder<'a> {
@@ -94,11 +95,31 @@ impl Kernel<'_> {
         Ok(watcher.first(self.simulator.module()))
     }
 
-    /// `None` if the launch has one defined answer. `unfused` is the module with every instruction as it is written.
-    pub fn freedom(&self, unfused: Module, is_every_float_open: bool) -> Result<Option<Freedom>, Stop> {
-        let unfused = self.simulator.with_module(unfused.into());
+    /// The results when the buffers and variables lie elsewhere. The kernel was decoded from the `ptx`, without fusing.
+    pub fn relocated(&self, ptx: &str) -> Option<Memory> {
+        // Whatever is declared first moves all the rest.
+        let padding = ".address_size 64 .global .b8 clarith_padding[1398016]; .shared .b8 clarith_shared_padding[16];";
+        let simulator = &Simulator::new(Module::parse(&ptx.replacen(".address_size 64", padding, 1)).ok()?.into());
+        Kernel { simulator, ..*self }.run(&self.machine_launch(), || ()).ok()
+    }
+
+    /// `None` if the launch has one defined answer. The kernel was decoded from the `ptx`.
+    pub fn freedom(&self, ptx: &str, is_every_float_open: bool) -> Result<Option<Freedom>, Stop> {
+        let unfused = Module::parse(ptx).map_err(|error| Cause::Unsupported(error.to_string()))?;
+        let unfused =
+            self.simulator.with_module(Module { file: self.simulator.module().file.clone(), ..unfused }.into());
         let kernel = Kernel { simulator: &unfused, ..*self };
-        let Some(first) = kernel.first_unspecified(is_every_float_open)? else { return Ok(None) };
+        let relocated = unfused.has_initial_variables().then(|| kernel.relocated(ptx)).flatten();
+        let first = match kernel.first_unspecified(is_every_float_open)? {
+            Some(first) => first,
+            None if relocated.is_none() || relocated == Some(kernel.run(&self.machine_launch(), || ())?) => {
+                return Ok(None);
+            }
+            None => {
+                let start = unfused.module().sites_under(&self.launch.kernel).next().unwrap_or_default();
+                (unfused.module().place(start, &[]), "a kernel whose result depends on an address")
+            }
+        };
         let launch = self.machine_launch();
         let rounded = |direction| {
             let card_errors = || CardErrors::of(unfused.module(), launch.kernel).collect();
@@ -109,6 +130,7 @@ impl Kernel<'_> {
         };
         let rounded =
             [Some(Rounding::Up), Some(Rounding::Down), None].into_iter().map(rounded).collect::<Result<_, _>>()?;
-        Ok(Some(Freedom { first, rounded, reversed: self.run(&Launch { is_reversed: true, ..launch }, || ()).ok() }))
+        let reversed = self.run(&Launch { is_reversed: true, ..launch }, || ()).ok();
+        Ok(Some(Freedom { first, rounded, rearranged: reversed.map(|it| [it].into_iter().chain(relocated).collect()) }))
     }
 }

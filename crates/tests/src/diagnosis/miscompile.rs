@@ -26,6 +26,8 @@ pub struct Miscompile {
     pub expected: Memory,
     /// The first wrong element: the simulator's bits, and the card's.
     pub results: [u64; 2],
+    /// It is right when the assembler does not optimise, and so must every simpler form be.
+    needs_optimisation: bool,
     /// The first instruction to which PTX gives no one answer.
     pub unspecified: Option<(Place, &'static str)>,
     /// Those of the thread that wrote that element.
@@ -37,7 +39,7 @@ type Candidate = (Listing, KernelLaunch);
 
 impl Miscompile {
     /// `None` unless the card and the simulator differ on it.
-    fn of(rerunner: &mut dyn Rerunner, (listing, launch): Candidate) -> Option<Self> {
+    fn of(rerunner: &mut dyn Rerunner, (listing, launch): Candidate, needs_optimisation: bool) -> Option<Self> {
         let (ptx, first_line) = listing.text([launch.blocks, launch.threads]);
         let simulator = Simulator::new(Module::parse(&ptx).ok()?.into());
         let limits = Limits { steps: STEP_LIMIT, is_cancelled: &|| false, on_progress: &|_| () };
@@ -50,7 +52,7 @@ impl Miscompile {
         };
         let (mut position, mut offset) = launch.first_difference([&finished.memory, &actual], is_settled)?;
         let unspecified = kernel.first_unspecified(false).ok()?;
-        if unspecified.is_some() {
+        if needs_optimisation || unspecified.is_some() {
             // An approximation differs from the simulator's at every level of optimisation, and a miscompile does not.
             let plain = rerunner.run_kernel(&ptx, &launch, Conditions::Assembled(Switch::NoAssemblerOptimisation))?;
             let counts = |position: usize, offset: usize| {
@@ -58,6 +60,8 @@ impl Miscompile {
             };
             (position, offset) = launch.first_difference([&finished.memory, &actual], counts)?;
         }
+        // A change may have made an address into a result, and the card has its own addresses.
+        (kernel.relocated(&ptx)? == finished.memory).then_some(())?;
         let thread = finished.writer(position, offset)?.thread;
         let mut values =
             ThreadValues::new(simulator.module().clone(), thread.block * launch.block_threads() + thread.in_block);
@@ -70,7 +74,16 @@ impl Miscompile {
                 .fold(0, |bits, &byte| bits << 8 | u64::from(byte))
         };
         let results = [&finished.memory, &actual].map(element);
-        Some(Self { listing, launch, expected: finished.memory, results, unspecified, values, first_line })
+        Some(Self {
+            listing,
+            launch,
+            expected: finished.memory,
+            results,
+            needs_optimisation,
+            unspecified,
+            values,
+            first_line,
+        })
     }
 
     pub fn ptx(&self) -> String {
@@ -185,7 +198,7 @@ impl Pass for Simplify {
         );
         let is_simpler = complexity((&listing, &launch)) < complexity((&failure.listing, &failure.launch));
         (is_simpler && self.tried.insert(blake3::hash(text.as_bytes())))
-            .then(|| Miscompile::of(rerunner, (listing, launch)))?
+            .then(|| Miscompile::of(rerunner, (listing, launch), failure.needs_optimisation))?
     }
 
     fn must_stop(&self, rerunner: &dyn Rerunner, _: usize) -> bool {
@@ -213,8 +226,12 @@ pub fn shrink_miscompile(
     }
     // Simulating one block makes every later step quick.
     let alone = KernelLaunch { only_blocks: (launch.block_count() > 1).then(|| vec![block]), ..launch.clone() };
-    let first =
-        Miscompile::of(rerunner, (listing.clone(), alone)).or_else(|| Miscompile::of(rerunner, (listing, launch)))?;
+    let mut tries = [true, false]
+        .into_iter()
+        .flat_map(|needs_optimisation| [(&alone, needs_optimisation), (&launch, needs_optimisation)]);
+    let first = tries.find_map(|(launch, needs_optimisation)| {
+        Miscompile::of(rerunner, (listing.clone(), launch.clone()), needs_optimisation)
+    })?;
     use Simplification::*;
     let kinds = [
         Grid,
@@ -246,6 +263,9 @@ mod tests {
         fn run_kernel(&mut self, ptx: &str, launch: &KernelLaunch, conditions: Conditions) -> Option<Memory> {
             self.builds += 1;
             let ptx = if conditions == Conditions::Usual { ptx.replace("shr.s32", "shr.u32") } else { ptx.into() };
+            // Its buffers lie elsewhere than the simulator's, and not always in one place.
+            let ptx =
+                ptx.replace(".address_size 64", &format!(".address_size 64 .global .b8 other[{}];", 256 * self.builds));
             let simulator = &Simulator::new(Module::parse(&ptx).ok()?.into());
             let limits = Limits { steps: STEP_LIMIT, is_cancelled: &|| false, on_progress: &|_| () };
             Kernel {

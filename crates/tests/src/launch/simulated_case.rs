@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use clarith_arith::{Value, float};
 use clarith_core::worker::Cancel;
 use clarith_ptx::sanitizer::{Finished, Freedom, Kernel, KernelLaunch, Limits, Mistake, Sanitized, Usage};
-use clarith_ptx::{Module, Place, Rules, Simulator, Stop};
+use clarith_ptx::{Place, Rules, Simulator, Stop};
 use clarith_text::counted;
 
 use crate::compare::Compare;
@@ -116,11 +116,7 @@ impl SimulatedCase {
     }
 
     fn freedom(&self) -> &Result<Option<Freedom>, Stop> {
-        self.freedom.get_or_init(|| {
-            let mut unfused = Module::parse(&self.ptx).unwrap_or_default();
-            unfused.file = self.before.module().file.clone();
-            self.with_kernel(|kernel| kernel.freedom(unfused, self.is_every_float_open()))
-        })
+        self.freedom.get_or_init(|| self.with_kernel(|kernel| kernel.freedom(&self.ptx, self.is_every_float_open())))
     }
 
     /// The first instruction that has no one answer, and what it is.
@@ -216,10 +212,10 @@ impl SimulatedCase {
         let argument = self.launch.arguments[position].parameter;
         let why = match self.freedom() {
             Ok(None) => return None,
-            Ok(Some(Freedom { rounded, reversed: Some(reversed), .. }))
-                if !spread(vec![&reversed[position]]).is_wide() =>
+            Ok(Some(Freedom { rounded, rearranged: Some(rearranged), .. }))
+                if !spread(rearranged.iter().map(|memory| &memory[position][..]).collect()).is_wide() =>
             {
-                let all = spread(rounded.iter().chain([reversed]).map(|memory| &memory[position][..]).collect());
+                let all = spread(rounded.iter().chain(rearranged).map(|memory| &memory[position][..]).collect());
                 let allows = all.allowance();
                 for offset in
                     differing.into_iter().filter(|&at| allows(at, &data.read(actual, at))).map(|at| data.offset(at))
@@ -229,7 +225,7 @@ impl SimulatedCase {
                 return None;
             }
             Ok(Some(Freedom { first: (place, what), .. })) => {
-                format!("it depends on the order in which threads run. {place} has {what}")
+                format!("it depends on the order in which threads run, or on addresses. {place} has {what}")
             }
             Err(stop) => format!("with other roundings the simulator stops: {stop}"),
         };

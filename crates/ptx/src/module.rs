@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use crate::instruction::{Extent, FloatOp, Instruction, Op, Slot, Space};
+use crate::instruction::{Extent, FloatOp, Instruction, Op, Slot, Space, Strength};
 use crate::lanes::Lanes;
 use crate::syntax::BlockLimit;
 
@@ -143,6 +143,22 @@ impl Module {
     /// The value of a source, if it is a constant.
     pub fn constant(&self, slot: Slot) -> Option<u64> {
         if let Slot::Constant(index) = slot { Some(self.constants[index as usize][0]) } else { None }
+    }
+
+    /// The state space of each atomic or volatile access that the kernel has. Threads may talk to each other through these.
+    pub(crate) fn strong_accesses(&self, kernel: &str) -> impl Iterator<Item = Space> {
+        self.sites_under(kernel).filter_map(|site| match self.instruction(site).op {
+            Op::Atomic(_, access) => Some(access.space),
+            Op::Load { access, .. } if access.order.strength != Strength::Weak && access.space != Space::Local => {
+                Some(access.space)
+            }
+            _ => None,
+        })
+    }
+
+    /// Whether one block's results may rightly depend on another block.
+    pub fn blocks_communicate(&self, kernel: &str) -> bool {
+        self.strong_accesses(kernel).any(|space| space != Space::Shared)
     }
 
     /// Whether a launch of the kernel can leave something behind, or see what an earlier one left.

@@ -39,6 +39,11 @@ impl UnspecifiedResults {
             {
                 "a math function, which each driver may round in its own way"
             }
+            Op::Convert { from, to, .. }
+                if self.is_every_float_open && from.format().is_some() && to.format().is_none() =>
+            {
+                "a conversion of a float, which is the driver's choice where it is out of range"
+            }
             Op::Collective(Collective::MultiplyMatrices(it)) if it.sum.format().is_some() => {
                 "a product of matrices, whose rounding is open"
             }

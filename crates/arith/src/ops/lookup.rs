@@ -146,6 +146,11 @@ impl Operation {
         cuda::TABLES.iter().any(|table| table.as_ptr_range().contains(&std::ptr::from_ref(self.entry)))
     }
 
+    /// Whether it takes integers for the bits of floats, or gives such bits.
+    pub fn is_on_bits_of_floats(&self) -> bool {
+        cuda::FLOATS.as_ptr_range().contains(&std::ptr::from_ref(self.entry))
+    }
+
     /// Whether the library has it only in a field.
     pub fn needs_field(&self) -> bool {
         of_fields(self.ty).any(|it| it == *self)

@@ -18,10 +18,12 @@ pub(super) const WARP_SIZE: usize = 32;
 pub struct WorkSize {
     pub items: usize,
     pub group: usize,
+    /// The kernel stores no result until it has them all, so that its compiler runs out of registers and spills.
+    pub holds_results: bool,
 }
 
 impl WorkSize {
-    pub const SINGLE: Self = Self { items: 1, group: 1 };
+    pub const SINGLE: Self = Self { items: 1, group: 1, holds_results: false };
 
     fn value_of(self, function: WorkItemFunction, item: usize) -> usize {
         match function {

@@ -88,9 +88,12 @@ fn draw_operations(supported: &SupportedFeatures, types: &[Type], random: &mut R
     let operators = some_of(&operators, random.pick(&[1, 2, 3]), random);
     let mut chosen = operators;
     // CUDA has hundreds of operations of its own, which would crowd out the rest if all were drawn alike.
-    for feature in [None, Some(OptionalFeature::Intrinsics), Some(OptionalFeature::Asm)] {
+    for feature in [None, Some(OptionalFeature::Floats), Some(OptionalFeature::Intrinsics), Some(OptionalFeature::Asm)]
+    {
         let of_kind = Vec::from_iter(functions.iter().copied().filter(|it| OptionalFeature::of(it[0]) == feature));
-        if !of_kind.is_empty() && (feature.is_none() || random.one_in(2)) {
+        if !of_kind.is_empty()
+            && (feature.is_none() || random.one_in(if feature == Some(OptionalFeature::Floats) { 4 } else { 2 }))
+        {
             let odds = if feature.is_none() { [1, 3, 3, 8, 30] } else { [4, 8, 16, 16, 32] };
             chosen.extend(some_of(&of_kind, random.pick(&odds), random));
         }

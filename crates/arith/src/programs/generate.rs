@@ -157,7 +157,8 @@ impl<'a> ProgramGenerator<'a> {
         let at_type =
             drawn.at(value_type.ty).filter(|operation| self.feature_set.supported.operations.contains(operation));
         let operation = at_type.unwrap_or(drawn);
-        let arguments = operation.operands.iter().map(|&name| self.argument(operation, name, value_type.width, depth));
+        let width = if operation.is_only_in_cuda() { 1 } else { value_type.width };
+        let arguments = operation.operands.iter().map(|&name| self.argument(operation, name, width, depth));
         Expr::apply(operation, arguments.collect())
     }
 

@@ -18,9 +18,13 @@ pub enum OptionalFeature {
     /// Branches, loops, arrays, structures and functions.
     Statements,
     WorkItems,
+    /// Kernels that hold every program's result until their end.
+    Spills,
     /// Shuffles and votes.
     Warps,
-    /// CUDA's intrinsics.
+    /// The operations on floats that have one exact answer.
+    Floats,
+    /// CUDA's intrinsics on integers.
     Intrinsics,
     /// PTX's instructions, as inline `asm`.
     Asm,
@@ -28,9 +32,11 @@ pub enum OptionalFeature {
 
 impl OptionalFeature {
     pub(super) fn of(operation: Operation) -> Option<Self> {
-        operation
-            .is_only_in_cuda()
-            .then(|| if operation.name.starts_with("ptx_") { Self::Asm } else { Self::Intrinsics })
+        match operation {
+            _ if operation.name.starts_with("ptx_") => Some(Self::Asm),
+            _ if operation.is_on_bits_of_floats() => Some(Self::Floats),
+            _ => operation.is_only_in_cuda().then_some(Self::Intrinsics),
+        }
     }
 }
 
@@ -55,17 +61,20 @@ impl SupportedFeatures {
         let operations = Vec::from_iter(operations.filter(is_usable));
         let is_wanted = |ty: &Type| types.contains(ty) && operations.iter().any(|operation| operation.ty == *ty);
         let types = Vec::from_iter(Type::INTEGERS.into_iter().filter(is_wanted));
-        // CUDA's vectors have no operators, and OpenCL C has no warps.
-        let lacking = if operations.iter().any(Operation::is_only_in_cuda) {
-            OptionalFeature::Vectors
-        } else {
-            OptionalFeature::Warps
-        };
-        (!types.is_empty()).then_some(Self { types, operations, largest_group, left_out: vec![lacking] })
+        (!types.is_empty()).then_some(Self { types, operations, largest_group, left_out: vec![OptionalFeature::Warps] })
+    }
+
+    /// CUDA has warps, and its vectors have no operators.
+    pub fn in_cuda(self) -> Self {
+        Self { left_out: vec![OptionalFeature::Vectors], ..self }
     }
 
     pub fn without(mut self, features: &[OptionalFeature]) -> Self {
-        self.operations.retain(|it| OptionalFeature::of(*it).is_none_or(|feature| !features.contains(&feature)));
+        let is_left_out = |it: &Operation| {
+            OptionalFeature::of(*it).is_some_and(|feature| features.contains(&feature))
+                || (it.is_on_bits_of_floats() && features.contains(&OptionalFeature::Floats))
+        };
+        self.operations.retain(|it| !is_left_out(it));
         self.left_out.extend(features);
         self
     }
@@ -76,7 +85,11 @@ impl SupportedFeatures {
     }
 
     pub(super) fn draw_size(&self, random: &mut Random) -> WorkSize {
-        WorkSize { items: ITEMS, group: random.pick(&GROUPS).min(self.largest_group) }
+        WorkSize {
+            items: ITEMS,
+            group: random.pick(&GROUPS).min(self.largest_group),
+            holds_results: self.draws(OptionalFeature::Spills, 32, random),
+        }
     }
 
     pub(super) fn operation(&self, name: &str, ty: Type) -> Option<Operation> {

@@ -6,7 +6,7 @@ use crate::Type::{self, Char, Int, Long, Short, Uint};
 use crate::operands::Random;
 use crate::ops;
 
-const SIZE: WorkSize = WorkSize { items: 128, group: 8 };
+const SIZE: WorkSize = WorkSize { items: 128, group: 8, ..WorkSize::SINGLE };
 
 fn everything() -> SupportedFeatures {
     SupportedFeatures::new(&Type::INTEGERS, 64, crate::ops::all()).unwrap()
@@ -95,7 +95,7 @@ fn a_loop_is_judged_only_on_the_iterations_that_it_takes() {
     let root =
         Expr { value_type: step.value_type, kind: ExprKind::Loop, children: vec![input(0, Uint), input(1, Int), step] };
     let operands = [vec![0, 2, 3, 9], vec![1000, 1000, 1000, 1]];
-    let evaluation = Evaluation::of(&root, &operands, WorkSize { items: 4, group: 1 });
+    let evaluation = Evaluation::of(&root, &operands, WorkSize { items: 4, ..WorkSize::SINGLE });
     assert_eq!(evaluation.is_defined, [true, true, false, false]);
     assert_eq!(evaluation.result()[..2], [1000, 1_000_000_000]);
 }

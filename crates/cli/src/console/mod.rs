@@ -2,6 +2,7 @@
 
 mod cases;
 mod summary;
+mod toolkits;
 
 pub use cases::CasePrinter;
 pub use summary::summary;

@@ -41,7 +41,9 @@ fn fuzzing_counts(programs: u64, report: &Report, painter: Painter) -> String {
     let style = if report.cases.iter().any(CaseResult::is_unexpected) { BAD } else { GOOD };
     let findings = painter.paint(style, counted(report.cases.len(), "finding"));
     let programs = counted(grouped(&programs.to_string(), 3), "program");
-    format!("{findings}{} among {programs}", outcomes(report.cases.iter()))
+    let causes = report.cases.iter().filter(|case| case.evidence.program().is_none_or(|it| it.like.is_none())).count();
+    let causes = if causes < report.cases.len() { format!(" of {}", counted(causes, "cause")) } else { String::new() };
+    format!("{findings}{causes}{} among {programs}", outcomes(report.cases.iter()))
 }
 
 pub fn summary(report: &Report, painter: Painter) -> String {
@@ -67,6 +69,7 @@ pub fn summary(report: &Report, painter: Painter) -> String {
         text.extend(tolerances(&cases).map(|line| format!("  {}\n", printable_line(&line))));
         text.extend(widespread_causes(&cases).into_iter().map(|line| format!("  {}\n", printable_line(&line))));
     }
+    text += &super::toolkits::table(report);
     let counts = match report.programs {
         Some(programs) if !report.cases.iter().any(|case| case.whole_file) => fuzzing_counts(programs, report, painter),
         _ => counts(report.cases.iter(), painter),

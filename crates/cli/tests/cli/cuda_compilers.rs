@@ -64,6 +64,15 @@ fn a_planted_fault_is_shrunk_and_its_stage_and_toolkits_are_named() {
     assert_eq!(finding["diagnosis"]["blame"], "front-end");
     let reruns = finding["diagnosis"]["reruns"].as_array().unwrap();
     assert!(reruns.iter().any(|it| it["setting"] == "other-toolkit" && it["result"] == "right"), "{finding:#}");
+    sandbox.write("run.json", report.to_string());
+    sandbox
+        .run("report merge run.json --format human")
+        .exits(1)
+        .says("By toolkit")
+        .says("  pass  ")
+        .says("int f(int a, int b) { return min(a, b); }");
+    let both = sandbox.run(&format!("run bugs --device sim --nvcc ./nvcc --nvcc '{real}'")).exits(1).stdout;
+    assert!(both.lines().any(|line| line.split_whitespace().take(2).eq(["fail", "pass"])), "{both}");
     sandbox.run("run bugs --device sim --nvcc ./nvcc").exits(1);
     sandbox.run("run bugs --device sim").exits(0);
 }

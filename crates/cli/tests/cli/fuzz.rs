@@ -92,3 +92,8 @@ fn an_interrupted_run_keeps_its_findings() {
     Finished::from(child.wait_with_output().unwrap()).exits(130);
     assert!(sandbox.read("out.xml").contains("rhadd"));
 }
+
+#[test]
+fn programs_in_opencl_c_have_inline_ptx_and_floats_where_the_device_does() {
+    Sandbox::new().run("fuzz --device sim --type uint --without vectors,statements --seed 1 --count 400").exits(0);
+}

@@ -197,6 +197,15 @@ impl Session {
         }
     }
 
+    /// The program as the OpenCL driver exports it. NVIDIA's exports PTX.
+    pub fn binary_of(&mut self, program: &Program) -> Result<Vec<u8>, WorkerError> {
+        let (slot, _) = self.load(program)?;
+        let Reply::Binary(binary) = self.ask(&Request::Export { slot }, self.pool.limits.build)? else {
+            return Err(WorkerError::garbled());
+        };
+        Ok(binary.into_vec())
+    }
+
     /// How many workers have died, or failed to start, since the last successful launch.
     pub(crate) fn deaths_in_a_row(&self) -> u32 {
         self.deaths_in_a_row

@@ -49,7 +49,7 @@ fn constraint(ty: Type) -> char {
 }
 
 /// `None` for any other operation.
-pub(super) fn statement(operation: Operation) -> Option<String> {
+pub(crate) fn statement(operation: Operation) -> Option<String> {
     let (name, ty) = (operation.name.strip_prefix("ptx_")?, operation.ty);
     let own = |operand: &_| format!(r#""{}"({operand})"#, constraint(ty));
     let mut inputs = Vec::from_iter(operation.operands.iter().map(own));

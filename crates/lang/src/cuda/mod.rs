@@ -2,7 +2,7 @@
 
 mod bounds;
 mod host;
-mod instructions;
+pub(crate) mod instructions;
 pub mod operations;
 
 pub use bounds::error_bound;

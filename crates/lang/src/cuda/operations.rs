@@ -123,11 +123,6 @@ fn on_floats(operation: Operation) -> Option<String> {
     })
 }
 
-/// Whether an operation on integers takes them for the bits of floats.
-pub fn has_floats(operation: Operation) -> bool {
-    operation.name.ends_with("_f32") || on_bits_of_floats(operation).is_some()
-}
-
 /// The first architecture that has the operation, as in `sm_80`. Every toolkit that clarith takes starts at 50 or later.
 pub fn first_architecture(operation: Operation) -> u32 {
     match operation.name {

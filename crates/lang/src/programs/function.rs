@@ -8,18 +8,19 @@ use clarith_arith::programs::{Expr, ExprKind, Program, StructPassing, ValueType,
 use clarith_arith::{Name, Type};
 
 use super::expression::CExpr;
+use super::helpers::{cuda_function, helper_name};
+use crate::Language;
 use crate::code::Code;
 use crate::opencl::operations;
 use crate::passing::Passing;
 use crate::variable::Variable;
-use crate::{Language, cuda};
 
 /// The variable that counts a loop's turns.
 const TURN: &str = "i";
 const DEVICE: &str = "__device__ ";
 
 /// The structures and helper functions that the function needs come before it, and their names start with `name`.
-/// In CUDA it also needs the [`cuda_preamble`].
+/// It may also need the [`preamble`](super::helpers::preamble).
 pub fn function(program: &Program, name: &str, language: Language) -> String {
     let mut unit = TranslationUnit { name, language, definitions: String::new(), helpers: 0 };
     let inputs =
@@ -30,34 +31,6 @@ pub fn function(program: &Program, name: &str, language: Language) -> String {
         // On some hosts, C++'s plain `char` has no sign.
         Language::Cuda => (unit.definitions + &main).replace("char", "signed char").replace("usigned char", "uchar"),
     }
-}
-
-/// The function of CUDA's that a program calls for an operation, and the type that it returns. One that returns
-/// `long long` is left to a helper, since `max` of that and a `long` is ambiguous.
-fn cuda_function(operation: Operation) -> Option<(String, Type)> {
-    cuda::operations::integer_function(operation).filter(|(name, ty)| ty.bits() < 64 || !name.starts_with("__"))
-}
-
-/// The name of the function that the [`cuda_preamble`] defines for an operation.
-fn cuda_helper(operation: Operation) -> String {
-    if operation.types.len() == 1 { operation.name.into() } else { format!("{}_{}", operation.name, operation.ty) }
-}
-
-/// OpenCL C's short names for types, and a function for each of the `operations` that is not one already.
-pub(super) fn cuda_preamble(operations: impl Iterator<Item = Operation>) -> String {
-    let (mut code, mut defined, spelling) = (Code::default(), Vec::new(), cuda::operations::SPELLING);
-    for ty in Type::INTEGERS.into_iter().filter(|ty| !ty.is_signed()) {
-        code.line(format!("typedef {} {ty};", spelling.type_name(ty, 1)));
-    }
-    for operation in operations.filter(|it| !it.is_operator() && cuda_function(*it).is_none()) {
-        let Some(call) = cuda::operations::call(operation).filter(|_| !defined.contains(&operation)) else { continue };
-        defined.push(operation);
-        let (name, result) = (cuda_helper(operation), spelling.type_name(operation.result_type(), 1));
-        let parameter = |name: &Name| format!("{} {name}", spelling.type_name(operation.ty, 1));
-        let parameters = Vec::from_iter(operation.operands.iter().map(parameter)).join(", ");
-        code.line(format!("__device__ {result} {name}({parameters}) {{ {result} r; {call}; return r; }}"));
-    }
-    code.finish()
 }
 
 pub fn function_in_one_line(program: &Program, language: Language) -> String {
@@ -307,10 +280,11 @@ impl<'a> FunctionBody<'a, '_> {
             }
             _ if self.unit.language == Language::Cuda => {
                 let function = cuda_function(operation);
-                let (name, ty) = function.unwrap_or_else(|| (cuda_helper(operation), value_type.ty));
+                let (name, ty) = function.unwrap_or_else(|| (helper_name(operation), value_type.ty));
                 let arguments = Vec::from_iter(children.iter().map(|child| self.exact(child, code)));
                 return CExpr::call(name, &arguments, value_type.of(ty));
             }
+            _ if operation.is_only_in_cuda() => helper_name(operation),
             Notation::SaturatingConversion => format!("convert_{value_type}_sat"),
             _ => operation.name.into(),
         };

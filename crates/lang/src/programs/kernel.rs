@@ -3,7 +3,8 @@
 use clarith_arith::Type;
 use clarith_arith::programs::{Program, ValueType};
 
-use super::function::{cuda_preamble, function};
+use super::function::function;
+use super::helpers::preamble;
 use crate::code::Code;
 use crate::spelling::Spelling;
 use crate::{Language, cuda};
@@ -27,13 +28,14 @@ pub struct PlacedProgram<'a> {
 }
 
 /// The programs' functions, and a kernel whose parameters are the `buffers`.
-pub fn kernel(programs: &[PlacedProgram], buffers: impl Iterator<Item = Buffer>, language: Language) -> String {
-    let (spelling, preamble) = match language {
-        Language::OpenCl => (Spelling::OpenCl, String::new()),
-        Language::Cuda => {
-            (cuda::operations::SPELLING, cuda_preamble(programs.iter().flat_map(|it| it.program.root.operations())))
-        }
-    };
+pub fn kernel(
+    programs: &[PlacedProgram],
+    buffers: impl Iterator<Item = Buffer>,
+    holds_results: bool,
+    language: Language,
+) -> String {
+    let spelling = if language == Language::Cuda { cuda::operations::SPELLING } else { Spelling::OpenCl };
+    let preamble = preamble(programs.iter().flat_map(|it| it.program.root.operations()), spelling);
     let name = |number: usize| if programs.len() == 1 { "f".into() } else { format!("f{number}") };
     let parameter = |(direction, ty): Buffer| match direction {
         Direction::Out => format!("{}{} *out_{ty}", spelling.global(), spelling.type_name(ty, 1)),
@@ -41,23 +43,40 @@ pub fn kernel(programs: &[PlacedProgram], buffers: impl Iterator<Item = Buffer>,
     };
     let mut code = Code::new(spelling);
     code.kernel(KERNEL, &Vec::from_iter(buffers.map(parameter)), |code| {
-        programs.iter().enumerate().for_each(|(number, placed)| code.line(statement(placed, &name(number))));
+        let mut stores = Vec::new();
+        for (number, placed) in programs.iter().enumerate() {
+            let mut value = call(placed, &name(number));
+            if holds_results && programs.len() > 1 {
+                let ValueType { ty, width } = placed.program.root.value_type;
+                code.line(format!("{} r{number} = {value};", spelling.type_name(ty, width)));
+                value = format!("r{number}");
+            }
+            stores.push(store(placed, &value));
+        }
+        stores.into_iter().for_each(|store| code.line(store));
     });
     let functions =
         programs.iter().enumerate().map(|(number, it)| function(it.program, &name(number), language) + "\n");
     [preamble].into_iter().chain(functions).chain([code.finish()]).collect()
 }
 
-fn statement(placed: &PlacedProgram, name: &str) -> String {
-    let plus = |offset: usize| if offset == 0 { String::new() } else { format!(" + {offset}") };
+fn plus(offset: usize) -> String {
+    if offset == 0 { String::new() } else { format!(" + {offset}") }
+}
+
+fn call(placed: &PlacedProgram, name: &str) -> String {
     let argument = |(&ValueType { ty, width }, &offset): (&ValueType, &usize)| match width {
         1 => format!("in_{ty}[clarith_i{}]", plus(offset)),
         _ => format!("vload{width}(clarith_i, in_{ty}{})", plus(offset)),
     };
     let arguments = Vec::from_iter(placed.program.inputs.iter().zip(&placed.input_offsets).map(argument));
-    let (call, offset) = (format!("{name}({})", arguments.join(", ")), plus(placed.result_offset));
+    format!("{name}({})", arguments.join(", "))
+}
+
+fn store(placed: &PlacedProgram, value: &str) -> String {
+    let offset = plus(placed.result_offset);
     match placed.program.root.value_type {
-        ValueType { ty, width: 1 } => format!("out_{ty}[clarith_i{offset}] = {call};"),
-        ValueType { ty, width } => format!("vstore{width}({call}, clarith_i, out_{ty}{offset});"),
+        ValueType { ty, width: 1 } => format!("out_{ty}[clarith_i{offset}] = {value};"),
+        ValueType { ty, width } => format!("vstore{width}({value}, clarith_i, out_{ty}{offset});"),
     }
 }

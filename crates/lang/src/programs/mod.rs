@@ -3,7 +3,9 @@
 mod calculation;
 mod expression;
 mod function;
+mod helpers;
 pub mod kernel;
 
 pub use calculation::CalculationKernel;
 pub use function::function_in_one_line;
+pub use helpers::floats_in_opencl;

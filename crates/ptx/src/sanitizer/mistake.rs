@@ -1,6 +1,6 @@
 //! A mistake of a kernel's, in words that give its line, its thread and its address.
 
-use super::KernelLaunch;
+use super::{Finished, KernelLaunch};
 use crate::instruction::Space;
 use crate::machine::{Cause, Stop, Thread};
 use crate::module::Place;
@@ -18,6 +18,8 @@ pub enum MistakeKind {
     UnsetValue,
     UnwrittenOutput,
     Race,
+    /// An output is right with the threads in one order, and wrong in another.
+    OrderDependence,
     /// Threads wait at different barriers, or for ever.
     BrokenBarrier,
     /// Some threads go on past a barrier without waiting at it.
@@ -33,6 +35,7 @@ impl MistakeKind {
             Self::UnsetValue => "unset value",
             Self::UnwrittenOutput => "unwritten output",
             Self::Race => "race",
+            Self::OrderDependence => "dependence on order",
             Self::BrokenBarrier | Self::MissedBarrier => "missed barrier",
             Self::Trap => "trap",
         }
@@ -74,6 +77,27 @@ impl KernelLaunch {
             }
             None => Mistake { kind, message: stop.to_string(), culprits: Vec::new() },
         }
+    }
+
+    /// `values` are the element's wrong and its right value. The `reversed` run gave the wrong one.
+    pub fn order_dependence(
+        &self,
+        reversed: &Finished,
+        position: usize,
+        offset: usize,
+        [wrong, right]: [String; 2],
+    ) -> Mistake {
+        let culprits = Vec::from_iter(reversed.writer(position, offset).map(|it| (reversed.place_of(it), it.thread)));
+        let writer = String::from_iter(
+            culprits
+                .iter()
+                .map(|(place, thread)| format!(". It is last written by {} at {place}", self.thread_name(*thread))),
+        );
+        let message = format!(
+            "{} is {wrong}, not {right}, when the last threads run first{writer}",
+            self.element_name(position, offset)
+        );
+        Mistake { kind: MistakeKind::OrderDependence, message, culprits }
     }
 
     /// For so many elements of an output, of which the first is at this offset.

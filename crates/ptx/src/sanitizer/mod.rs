@@ -31,7 +31,6 @@ use racy_reads::UsedReads;
 use shadow::GlobalShadow;
 pub use slice::Input;
 
-use crate::instruction::{Op, Strength};
 use crate::machine::{Cause, Launch, Pattern, Simulator, Stop, Thread};
 use crate::module::Place;
 
@@ -39,10 +38,13 @@ use crate::module::Place;
 const REVERSED_BLOCKS: usize = 256;
 const REVERSED_STEPS: u64 = 1 << 22;
 
+#[derive(Default)]
 pub struct Sanitized {
     pub mistakes: Vec<Mistake>,
     /// `None` if a mistake stopped the launch.
     pub finished: Option<Finished>,
+    /// The run with the threads in the other order, if the kernel has atomics or flags.
+    pub reversed: Option<Finished>,
 }
 
 pub struct Finished {
@@ -90,57 +92,54 @@ impl Kernel<'_> {
             Ok(finished) => finished,
             Err(stop) if stop.cause.is_mistake() => {
                 mistakes.push(self.launch.mistake_of(stop));
-                return Ok(Sanitized { mistakes, finished: None });
+                return Ok(Sanitized { mistakes, ..Sanitized::default() });
             }
             // A race may well keep a loop from ending.
             Err(Stop { cause: Cause::StepLimit(_), .. }) if !mistakes.is_empty() => {
-                return Ok(Sanitized { mistakes, finished: None });
+                return Ok(Sanitized { mistakes, ..Sanitized::default() });
             }
             Err(stop) => return Err(stop),
         };
         let is_changed = |position: &usize| finished.memory[*position] != self.launch.arguments[*position].bytes;
         mistakes.extend(written_inputs.into_iter().filter(|(position, _)| is_changed(position)).map(|(_, it)| it));
+        let mut reversed = None;
         if mistakes.is_empty() {
-            mistakes = self.races_in_reverse(&launch)?;
+            Sanitized { mistakes, finished: reversed, .. } = self.in_reverse(&launch)?;
         }
         // A read that comes too early is of an unset value too, and the race is its cause.
         if has_read_unset && mistakes.iter().all(|it| it.kind != MistakeKind::Race) {
             mistakes.extend(self.find_unset_value(&finished)?);
         }
         finished.shadow.restore_unwritten(&mut finished.memory, &self.launch.arguments);
-        Ok(Sanitized { mistakes, finished: Some(finished) })
+        Ok(Sanitized { mistakes, finished: Some(finished), reversed })
     }
 
     /// A thread that reads a flag or a counter has seen whatever came before it in this run, whether or not it waited for
     /// that. With the threads in the other order, only what it did wait for is ordered.
-    fn races_in_reverse(&self, launch: &Launch) -> Result<Vec<Mistake>, Stop> {
-        let module = self.simulator.module();
-        let observes = |site| {
-            let instruction = module.instruction(site);
-            match instruction.op {
-                Op::Atomic(..) => !instruction.results.is_empty(),
-                Op::Load { access, .. } => access.order.strength != Strength::Weak,
-                _ => false,
-            }
-        };
+    fn in_reverse(&self, launch: &Launch) -> Result<Sanitized, Stop> {
         let is_resident = launch.only_blocks.map_or(launch.grid_blocks(), <[usize]>::len) <= REVERSED_BLOCKS;
-        if !is_resident || !module.sites_under(launch.kernel).any(observes) {
-            return Ok(Vec::new());
+        if !is_resident || self.simulator.module().strong_accesses(launch.kernel).next().is_none() {
+            return Ok(Sanitized::default());
         }
         // Blocks may rightly count on earlier ones having started, and then this run does not end.
         let launch = Launch { is_reversed: true, step_limit: launch.step_limit.min(REVERSED_STEPS), ..*launch };
         let (mut findings, outcome) = self.check(&launch, false);
-        match outcome {
+        let finished = match outcome {
             Err(stop) if stop.cause == Cause::Cancelled => return Err(stop),
-            Err(_) => {}
-            Ok(_) => self.add_used_reads(&launch, &mut findings)?,
-        }
-        Ok(findings.mistakes.into_iter().filter(|it| it.kind == MistakeKind::Race).collect())
+            Err(_) => None,
+            Ok(mut finished) => {
+                self.add_used_reads(&launch, &mut findings)?;
+                finished.shadow.restore_unwritten(&mut finished.memory, &self.launch.arguments);
+                Some(finished)
+            }
+        };
+        findings.mistakes.retain(|it| it.kind == MistakeKind::Race);
+        Ok(Sanitized { mistakes: findings.mistakes, finished, reversed: None })
     }
 
     fn add_used_reads(&self, launch: &Launch, findings: &mut Findings) -> Result<(), Stop> {
         let racy = std::mem::take(&mut findings.racy_reads);
-        let mut watcher = UsedReads::new(&racy);
+        let mut watcher = UsedReads::new(self.simulator.module(), &racy);
 
         let is_traced = !racy.mistakes.is_empty()
             && !racy.is_full()

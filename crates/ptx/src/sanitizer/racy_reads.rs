@@ -11,7 +11,7 @@ use super::Mistake;
 use crate::instruction::{IntegerOp, Op, Slot, Space};
 use crate::lanes::{Lanes, Mask, lanes_of, mask_of};
 use crate::machine::{Effect, Event, Step, Watcher};
-use crate::module::Site;
+use crate::module::{Module, Site};
 
 /// With more racing elements than this, every race is reported.
 const MAX_ELEMENTS: usize = 1 << 18;
@@ -42,6 +42,7 @@ impl RacyReads {
 }
 
 pub struct UsedReads<'a> {
+    module: &'a Module,
     racy: &'a RacyReads,
     /// The loads that gave a value that was used.
     pub used: BTreeSet<Site>,
@@ -60,9 +61,26 @@ fn key(step: &Step, slot: Slot) -> (usize, Slot) {
     )
 }
 
+/// Whether the branch only passes over a store of a constant to what the `load` read, as in `if (!seen[k]) seen[k] = 1`.
+fn only_skips_a_mark(module: &Module, branch: Site, load: Site) -> bool {
+    let (load, Op::Branch(target)) = (module.instruction(load), &module.instruction(branch).op) else { return false };
+    let (store, value) = match module.instructions.get(branch as usize + 1..*target as usize) {
+        Some([store]) => (store, store.sources.get(1)),
+        Some([set, store])
+            if matches!(set.op, Op::Integer(IntegerOp::Move, _)) && store.sources.get(1) == set.results.first() =>
+        {
+            (store, set.sources.first())
+        }
+        _ => return false,
+    };
+    let is_same_element =
+        matches!((&load.op, &store.op), (Op::Load { access, .. }, Op::Store(other)) if access.offset == other.offset);
+    is_same_element && store.sources.first() == load.sources.first() && matches!(value, Some(Slot::Constant(_)))
+}
+
 impl<'a> UsedReads<'a> {
-    pub fn new(racy: &'a RacyReads) -> Self {
-        Self { racy, used: BTreeSet::new(), block: 0, first_thread: 0, loaded: 0, tainted: HashMap::new() }
+    pub fn new(module: &'a Module, racy: &'a RacyReads) -> Self {
+        Self { module, racy, used: BTreeSet::new(), block: 0, first_thread: 0, loaded: 0, tainted: HashMap::new() }
     }
 
     fn taints(&self, step: &Step, slot: Slot, lanes: Mask) -> impl Iterator<Item = (Site, Mask)> {
@@ -100,6 +118,7 @@ impl Watcher for UsedReads<'_> {
         );
         let mut used =
             Vec::from_iter(instruction.guard.iter().flat_map(|it| self.taints(step, it.predicate, step.present)));
+        used.retain(|&(load, _)| !only_skips_a_mark(self.module, step.site, load));
         if !matches!(
             instruction.op,
             Op::Integer(..) | Op::Float(..) | Op::Compare(_) | Op::Convert { .. } | Op::Unpack(_)

@@ -90,7 +90,7 @@ pub struct Experiments {
     /// What replays of such a function on the simulator showed.
     pub(super) float_blame: Option<FloatBlame>,
     /// A small change to the function that makes it right, in a sentence.
-    pub(super) repair: Option<String>,
+    pub repair: Option<String>,
     /// How many other random programs the kernel must hold for this one to fail.
     pub other_programs: usize,
     pub trigger: Option<Trigger>,

@@ -104,7 +104,7 @@ pub trait Rerunner {
         Err(RunError::not_run())
     }
 
-    /// In CUDA, the PTX of such a kernel.
+    /// The PTX of such a kernel, in CUDA or from NVIDIA's OpenCL driver.
     fn ptx_of(&mut self, _: &[FuzzCase], _: Conditions) -> Option<Arc<str>> {
         None
     }
@@ -266,9 +266,16 @@ impl Rerunner for DeviceRerunner<'_> {
 
     fn ptx_of(&mut self, fuzz_cases: &[FuzzCase], conditions: Conditions) -> Option<Arc<str>> {
         let (session, build) = self.session_for(conditions).ok()?;
-        let device = Some(session.device().clone()).filter(|it| it.language() == Language::Cuda)?;
-        let program = FuzzKernel::new(fuzz_cases, Language::Cuda).program(&build.options, &device).ok()?;
-        session.ptx_for(&program, &device).ok()?.ptx
+        let device = session.device().clone();
+        let program = || FuzzKernel::new(fuzz_cases, device.language()).program(&build.options, &device).ok();
+        match device.language() {
+            Language::Cuda => session.ptx_for(&program()?, &device).ok()?.ptx,
+            // The driver's PTX has no lines of source, by which one program could be told from another.
+            Language::OpenCl if device.runs_ptx() && fuzz_cases.len() == 1 => {
+                Some(String::from_utf8(session.binary_of(&program()?).ok()?).ok()?.into())
+            }
+            Language::OpenCl => None,
+        }
     }
 
     fn run_ptx(&mut self, fuzz_cases: &[FuzzCase], ptx: &str, conditions: Conditions) -> Option<Vec<Lanes>> {

@@ -78,7 +78,7 @@ impl Experiments {
             (Recurrence::AmongOtherLanes, _) => {
                 "It is right with these operands in every lane, so one lane may be reading another's. --repro saves them all.".into()
             }
-            (Recurrence::AmongWorkItems(WorkSize { items, group }), _) => {
+            (Recurrence::AmongWorkItems(WorkSize { items, group, .. }), _) => {
                 format!("It shows among {items} work-items in groups of {group}, and not in a single one.")
             }
         })

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use std::time::Instant;
 
 use clarith_arith::operands::Random;
-use clarith_arith::programs::{FuzzCase, NodeValue, SupportedFeatures, Suppression, WorkSize};
+use clarith_arith::programs::{Expr, ExprKind, FuzzCase, NodeValue, Program, SupportedFeatures, Suppression, WorkSize};
 use clarith_core::worker::WorkerError;
 use clarith_lang::Language;
+use clarith_lang::programs::function_in_one_line;
 
 use super::describe::{self, numbers};
 use super::failure::Failure;
@@ -54,6 +55,7 @@ pub fn investigate(
         failure.wrong_items().into_iter().all(|item| failure.fuzz_case().narrows_to_signed(item));
     experiments.run(rerunner, rerunner.optimises(), false, |rerunner, conditions| failure.rerun(rerunner, conditions));
 
+    experiments.repair = workaround(rerunner, &with_all_operands);
     let dataflow = stages::experiment(rerunner, &with_all_operands, &mut experiments);
     let (nodes, diagnosis) = (nodes(rerunner, &failure, item), experiments.into_diagnosis(Vec::new()));
     let reproducer = reproducer(rerunner, &failure);
@@ -82,6 +84,29 @@ fn described(
                          The mistake may be clarith's, or a build option may change what the program means."
         .into();
     CaseResult { status: Status::Error, ..describe::case(failure, language, item, nodes, diagnosis, reproducer) }
+}
+
+/// The same computation with one step in a function of its own, which hides that step from the optimiser.
+fn workaround(rerunner: &mut dyn Rerunner, failure: &Failure) -> Option<String> {
+    const MAX_TRIED: usize = 2;
+    let ([FuzzCase { program, size, operands, .. }], true) = (&failure.kernel[..], failure.results.is_ok()) else {
+        return None;
+    };
+    let steps = program.root.nodes().into_iter().skip(1).filter(|node| matches!(node.kind, ExprKind::Apply(_)));
+    steps.take(MAX_TRIED).find_map(|step| {
+        let apart = |node: &Expr| Expr {
+            value_type: node.value_type,
+            kind: ExprKind::Function { may_inline: false },
+            children: vec![node.clone()],
+        };
+        let root = program.root.rewritten(&mut |node| (node == step).then(|| apart(node)));
+        let rewritten = FuzzCase::new(Program { root, ..program.clone() }, *size, operands.clone())
+            .filter(|_| !rerunner.is_out_of_time())?;
+        let results = rerunner.run_programs(std::slice::from_ref(&rewritten), Conditions::Usual).ok()?;
+        (results[0] == rewritten.expected).then(|| {
+            format!("This gives the right results: {}", function_in_one_line(&rewritten.program, rerunner.language()))
+        })
+    })
 }
 
 fn origin(failure: &Failure) -> Origin {
@@ -135,8 +160,12 @@ fn shrink_launch(rerunner: &mut dyn Rerunner, failure: &mut Failure, item: &mut 
     // or if no results show which work-item went wrong.
     let fuzz_case = failure.fuzz_case();
     let can_copy_operands = failure.results.is_ok() && !fuzz_case.program.uses_work_item_functions();
-    let failure_in =
-        |group| failure.again_with(rerunner, fuzz_case.with_uniform_operands(*item, WorkSize { items: group, group })?);
+    let failure_in = |group| {
+        failure.again_with(
+            rerunner,
+            fuzz_case.with_uniform_operands(*item, WorkSize { items: group, group, ..fuzz_case.size })?,
+        )
+    };
     Some(match smallest_failing_group(if can_copy_operands { fuzz_case.size.group } else { 1 }, failure_in) {
         Some(smaller) => {
             (*item, *failure) = (smaller.wrong_items().first().copied().unwrap_or(0), smaller);

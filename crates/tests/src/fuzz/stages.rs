@@ -26,7 +26,7 @@ fn is_right(failure: &Failure, simulated: &SimulatedPrograms) -> bool {
 /// The PTX of a program that gave wrong results. Its kernel has just been compiled, so this costs little.
 pub fn dataflow(rerunner: &mut dyn Rerunner, failure: &Failure) -> Option<Dataflow> {
     let ptx = failure.results.is_ok().then(|| rerunner.ptx_of(&failure.kernel, Conditions::Usual))??;
-    Some(Dataflow::of(&ptx, FuzzKernel::new(&failure.kernel, Language::Cuda).line_of(failure.blamed)))
+    Some(Dataflow::of(&ptx, FuzzKernel::new(&failure.kernel, rerunner.language()).line_of(failure.blamed)))
 }
 
 /// Whether a build without optimisation gives the host's results on the simulator. If not, the mistake may be our own.
@@ -36,7 +36,13 @@ pub fn is_confirmed(rerunner: &mut dyn Rerunner, failure: &Failure) -> bool {
 }
 
 /// Finds the stage that is at fault. For the assembler, also returns the fewest instructions that show it.
+/// An OpenCL driver's stages cannot be run apart, so its PTX serves only to group findings.
 pub fn experiment(rerunner: &mut dyn Rerunner, failure: &Failure, experiments: &mut Experiments) -> Option<Dataflow> {
+    match rerunner.device_under_test()?.0.address.runtime {
+        RuntimeKind::OpenCl => return dataflow(rerunner, failure),
+        RuntimeKind::Simulator => return None,
+        RuntimeKind::Cuda => {}
+    }
     rerunner.device_under_test().filter(|(device, _)| device.address.runtime == RuntimeKind::Cuda)?;
     let simulated = rerunner.ptx_of(&failure.kernel, Conditions::Usual).and_then(|ptx| simulate(failure, &ptx));
     let outcome =

@@ -83,6 +83,11 @@ fn a_fault_of_two_operations_keeps_both_and_is_laid_to_the_optimiser() {
     });
     assert_eq!(text(&finding), "int f(int a, int b, int c) { return (a + b) >> c; }");
     assert!(finding.explanation().contains("The driver's optimiser"));
+    assert!(
+        finding.explanation().contains(
+            "This gives the right results: __attribute__((noinline)) int f_1(int a, int b) { return a + b; }"
+        )
+    );
 }
 
 #[test]
@@ -160,4 +165,15 @@ fn shards_share_out_the_programs() {
     dealt.sort_unstable();
     assert_eq!(dealt, rounds(None));
     assert_eq!(dealt.iter().map(|(_, programs)| programs).sum::<usize>(), 1234);
+}
+
+#[test]
+fn a_fault_of_spilling_is_found_in_a_kernel_that_holds_its_results() {
+    let finding = first_finding(1, |fuzz_case, kernel, _| {
+        Ok(miscompiled(fuzz_case, |node| {
+            rounding_down(node).filter(|_| fuzz_case.size.holds_results && kernel.len() > 1)
+        }))
+    });
+    let source = &finding.evidence.source.as_ref().unwrap().text;
+    assert!(source.find(" r1 = f1(").unwrap() < source.find("= r0;").or(source.find("(r0,")).unwrap(), "{source}");
 }

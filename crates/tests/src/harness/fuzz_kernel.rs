@@ -49,6 +49,7 @@ impl FuzzKernel {
     pub fn new(fuzz_cases: &[FuzzCase], language: Language) -> Self {
         let operations = fuzz_cases.iter().flat_map(|fuzz_case| fuzz_case.program.root.operations());
         let newest = operations
+            .filter(|it| !it.is_only_in_cuda())
             .max_by_key(|it| operations::first_version(*it))
             .filter(|_| language == Language::OpenCl)
             .map(|it| Subject::of(it, Backend::Auto));
@@ -57,7 +58,8 @@ impl FuzzKernel {
             Self { language, source: String::new(), size: fuzz_cases[0].size, buffers, results, newest };
 
         let placed = Vec::from_iter(fuzz_cases.iter().map(|fuzz_case| fuzz_kernel.place(fuzz_case)));
-        fuzz_kernel.source = kernel(&placed, fuzz_kernel.buffers.keys().copied(), language);
+        fuzz_kernel.source =
+            kernel(&placed, fuzz_kernel.buffers.keys().copied(), fuzz_kernel.size.holds_results, language);
         fuzz_kernel
     }
 
@@ -110,7 +112,7 @@ impl FuzzKernel {
             Direction::Out => Argument::output(column.bytes.len(), UNWRITTEN),
             Direction::In => Argument::input(column.bytes),
         };
-        let WorkSize { items, group } = self.size;
+        let WorkSize { items, group, .. } = self.size;
         let launch = Launch::linear(KERNEL, self.buffers().map(argument).collect(), items as u64, group as u64);
 
         session.build_alone(program, limit)?;

@@ -171,7 +171,7 @@ impl Subject {
             return Err(format!("{} needs sm_{needed} or later", operation.name));
         }
         // A reference on bits knows nothing of flushing.
-        if operation.is_only_in_cuda() && cuda::operations::has_floats(operation) && options.fast_math(device).flushes {
+        if operation.is_on_bits_of_floats() && options.fast_math(device).flushes {
             return Err(format!("the build options let {} flush subnormals", operation.name));
         }
         Ok(options.cpp_20_unless_chosen())

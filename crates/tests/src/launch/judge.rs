@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use clarith_arith::Value;
 use clarith_arith::operands::Random;
 use clarith_core::worker::Cancel;
+use clarith_ptx::sanitizer::Mistake;
 
 use super::case_buffers::{CaseBuffers, Launched, wrong_values};
 use super::errors::Stopped;
@@ -180,6 +181,26 @@ impl<'a> Judge<'a> {
 }
 
 impl CaseBuffers<'_> {
+    /// A device may run threads in any order, so the expected values must hold in the simulator's other order too.
+    pub fn order_dependence(&self, simulated: &SimulatedCase) -> Option<Mistake> {
+        let (forward, reversed) = (simulated.clean()?, simulated.sanitized.reversed.as_ref()?);
+        (simulated.launch.only_blocks.is_none() && forward.memory != reversed.memory).then_some(())?;
+        let [forward_judge, judge] = [forward, reversed].map(|run| Judge::new(self, &run.memory, None));
+        self.arguments().find_map(|(position, _, argument)| {
+            let output = argument
+                .output()
+                .filter(|it| !it.is_simulated() && forward_judge.wrong_components(position).next().is_none())?;
+            let BufferElement { index, expected, actual, .. } =
+                judge.element(position, output, judge.wrong_components(position).next()?, true);
+            Some(simulated.launch.order_dependence(
+                reversed,
+                position,
+                output.data.offset(index),
+                [actual, expected].map(|it| it.decimal()),
+            ))
+        })
+    }
+
     pub fn judge(
         &self,
         launched: &Launched,

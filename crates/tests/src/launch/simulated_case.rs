@@ -28,6 +28,7 @@ pub struct SimulatedCase {
     pub is_a_sample: bool,
     /// The device under test is the simulator, and these are its results.
     pub is_the_device: bool,
+    pub(super) blocks_communicate: bool,
     pub(super) steps: u64,
     pub(super) cancel: Cancel,
     pub(super) freedom: OnceLock<Result<Option<Freedom>, Stop>>,
@@ -126,7 +127,7 @@ impl SimulatedCase {
 
     /// Whether the simulator knows the final value of this byte of an output.
     pub fn knows(&self, finished: &Finished, position: usize, offset: usize) -> bool {
-        self.launch.only_blocks.is_none() || finished.writer(position, offset).is_some_and(|it| !it.is_atomic)
+        self.launch.only_blocks.is_none() || (!self.blocks_communicate && finished.writer(position, offset).is_some())
     }
 
     /// An output without expected values cannot show that a part of it was left alone, so that is a mistake.

@@ -149,10 +149,11 @@ impl SuiteSimulator {
         };
         let (time, cancel) = (session.pool().limits.launch, session.pool().cancel.clone());
         let mut case = SimulatedCase {
+            blocks_communicate: before.module().blocks_communicate(&symbol_of(&ptx, request.kernel)),
             launch: request.launch(&ptx)?,
             ptx,
             before,
-            sanitized: Sanitized { mistakes: Vec::new(), finished: None },
+            sanitized: Sanitized::default(),
             is_a_sample: false,
             is_the_device: session.device().is_simulator(),
             steps: (time.as_secs_f64() * STEPS_IN_SECOND) as u64,
@@ -171,6 +172,9 @@ impl SuiteSimulator {
         case.sanitized = outcome.map_err(|stop| match stop.cause {
             Cause::Cancelled if is_too_large(&stop) => {
                 WorkerError::Unsupported(format!("the simulator takes too long over it. {OFFER}"))
+            }
+            Cause::StepLimit(_) if case.launch.only_blocks.is_some() => {
+                WorkerError::Unsupported(format!("{stop}. It may be waiting for a block that is not simulated"))
             }
             Cause::TooManyElements(_) => {
                 WorkerError::Unsupported(format!("{stop}. Choose some blocks, as with `simulate_blocks: 0 1`"))
@@ -229,7 +233,7 @@ impl SuiteSimulator {
             let limits = Limits { steps: UNOPTIMISED_STEPS, ..kernel.limits };
             Kernel { simulator: &build.simulator, launch: &launch, rules: Rules::AsIfOptimised, limits }.sanitize()
         });
-        if let Ok(Sanitized { mut mistakes, finished }) = outcome {
+        if let Ok(Sanitized { mut mistakes, finished, .. }) = outcome {
             let is_confirmed = finished.is_none()
                 || mistakes.iter().any(|it| is_doubtful(it) || it.kind == MistakeKind::BrokenBarrier);
             case.sanitized.mistakes.retain(|_| is_confirmed);

@@ -6,10 +6,13 @@ use std::time::{Duration, Instant};
 use clarith_arith::ops::{self, Operation};
 use clarith_arith::programs::{FuzzCase, SupportedFeatures};
 use clarith_core::backend::{Backend, CannotRunPtx};
+use clarith_core::build_options::BuildOptions;
 use clarith_core::device::Device;
 use clarith_core::doctor;
 use clarith_core::worker::{Pool, WorkerError};
 use clarith_lang::Language;
+use clarith_lang::cuda::operations::first_architecture;
+use clarith_lang::programs::floats_in_opencl;
 use clarith_text::counted;
 
 use super::dispatcher::{Position, Reporter};
@@ -95,6 +98,25 @@ impl Run {
     }
 }
 
+/// Whether OpenCL C on this device has one of CUDA's operations, as inline PTX or as arithmetic on floats.
+fn has_in_opencl(operation: Operation, options: &BuildOptions, device: &Device) -> bool {
+    let math = options.fast_math(device);
+    let is_inexact = math.flushes
+        || math.ignores_zero_sign
+        || math.assumes_finite
+        || math.is_embedded
+        || options.to_string().contains("-cl-mad-enable");
+    if operation.is_on_bits_of_floats() && is_inexact {
+        return false;
+    }
+    let architecture =
+        device.compute_capability.filter(|_| device.runs_ptx()).map(|major| 10 * major).or(device.architecture);
+    match floats_in_opencl(operation) {
+        Some(statement) => device.float.double || !statement.contains("double"),
+        None => operation.name.starts_with("ptx_") && architecture >= Some(first_architecture(operation)),
+    }
+}
+
 fn unshrunk(programs: u64) -> CaseResult {
     let (suite, name) = (CaseResult::FUZZ_SUITE, "unshrunk");
     let message = format!("{} went unshrunk, and may show a new fault", counted(programs, "wrong program"));
@@ -166,6 +188,9 @@ impl Fuzzer<'_> {
         let (device, options) = (self.device(), &self.run.settings.build.options);
         let language = device.language();
         let is_supported = |operation: &Operation| {
+            if language == Language::OpenCl && operation.is_only_in_cuda() {
+                return has_in_opencl(*operation, options, device);
+            }
             Subject::in_language(*operation, language, Backend::Auto)
                 .is_some_and(|it| it.language_option(options, device).is_ok())
         };
@@ -178,6 +203,8 @@ impl Fuzzer<'_> {
                     whole_run(CaseResult::with(Status::Skip, "the device cannot be sent operands of these types"))
                 })?;
         let Err(failed) = rerunner.run_programs(&[FuzzCase::trivial()], Conditions::FreshWorker) else {
+            let supported_features =
+                if language == Language::Cuda { supported_features.in_cuda() } else { supported_features };
             return Ok(supported_features.without(&self.campaign.without));
         };
         if let WorkerError::Build { .. } = failed.error {

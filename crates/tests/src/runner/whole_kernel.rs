@@ -70,8 +70,9 @@ impl BuiltSuite<'_> {
             simulator.restart();
         }
         let mut simulated = simulator.run(&request, session)?;
-        let unwritten = simulated.unwritten_outputs(buffers.case);
-        simulated.sanitized.mistakes.extend(unwritten);
+        let mut mistakes = simulated.unwritten_outputs(buffers.case);
+        mistakes.extend(buffers.order_dependence(&simulated));
+        simulated.sanitized.mistakes.extend(mistakes);
         Ok(simulated)
     }
 

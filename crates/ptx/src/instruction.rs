@@ -404,6 +404,8 @@ pub struct Order {
     pub scope: Scope,
     /// It acts as if a fence came before it.
     pub releases: bool,
+    /// A load through the read-only cache, which need not see the launch's own writes.
+    pub is_non_coherent: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

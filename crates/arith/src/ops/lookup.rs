@@ -148,7 +148,8 @@ impl Operation {
 
     /// Whether it takes integers for the bits of floats, or gives such bits.
     pub fn is_on_bits_of_floats(&self) -> bool {
-        cuda::FLOATS.as_ptr_range().contains(&std::ptr::from_ref(self.entry))
+        let [.., floats] = cuda::TABLES;
+        floats.as_ptr_range().contains(&std::ptr::from_ref(self.entry))
     }
 
     /// Whether the library has it only in a field.

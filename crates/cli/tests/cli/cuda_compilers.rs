@@ -101,3 +101,10 @@ fn the_suite_of_the_assemblers_faults_is_right_as_ptx() {
     let report = Sandbox::new().json("run cuda-faults --device sim", 0);
     assert_eq!(column(&report, "status"), ["pass"; 20]);
 }
+
+#[test]
+fn floats_are_left_out_where_the_options_flush_them() {
+    Sandbox::new()
+        .run("fuzz --cuda --device sim --count 400 --seed 422 --type uint,int --build-options=--use_fast_math")
+        .exits(0);
+}

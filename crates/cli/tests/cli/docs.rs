@@ -5,6 +5,7 @@
 //! and print each line that follows it. Parts that vary are written as `…`.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use crate::common::{Finished, PROGRAM, Sandbox, repository};
@@ -12,7 +13,12 @@ use crate::common::{Finished, PROGRAM, Sandbox, repository};
 /// Returns how many commands were run.
 fn run_examples(page: &Path) -> usize {
     let folder = Path::new(PROGRAM).parent().unwrap().display();
-    let sandbox = Sandbox::new().with("PATH", format!("{folder}:{}", std::env::var("PATH").unwrap()));
+    let (sandbox, path) = (Sandbox::new(), std::env::var("PATH").unwrap());
+    // An example's `python3` must have NumPy.
+    let python = format!("#!/bin/sh\nPATH='{path}' exec {} \"$@\"\n", sandbox.python().get_program().display());
+    fs::set_permissions(sandbox.write(".bin/python3", python), fs::Permissions::from_mode(0o755)).unwrap();
+    let path = format!("{folder}:{}:{path}", sandbox.path(".bin").display());
+    let sandbox = sandbox.with("PATH", path);
     let (text, mut commands) = (fs::read_to_string(page).unwrap(), 0);
     for block in text.split("\n```").skip(1).step_by(2) {
         let (language, body) = block.split_once('\n').unwrap();

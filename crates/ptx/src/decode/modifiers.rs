@@ -83,7 +83,7 @@ impl<'a> Modifiers<'a> {
 
     pub fn ignore_cache_hints(&mut self) {
         self.ignore(|word| {
-            matches!(word, "nc" | "ca" | "cg" | "cs" | "lu" | "cv" | "wb" | "wt")
+            matches!(word, "ca" | "cg" | "cs" | "lu" | "cv" | "wb" | "wt")
                 || word.starts_with("L1::")
                 || word.starts_with("L2::")
         });
@@ -107,7 +107,7 @@ impl<'a> Modifiers<'a> {
             ("acq_rel", (Strong, true)),
         ];
         let (strength, releases) = self.one_of(&table).unwrap_or((usual, false));
-        Order { strength, scope: self.scope(), releases }
+        Order { strength, scope: self.scope(), releases, is_non_coherent: self.one_of(&[("nc", ())]).is_some() }
     }
 
     pub fn ty(&mut self) -> Option<Type> {

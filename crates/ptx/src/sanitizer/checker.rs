@@ -57,13 +57,28 @@ pub struct Shared<'a> {
 /// Whether a plain load only looks at a value before an atomic changes it, as at the start of a loop around
 /// `atomicCAS`, or in `if (x > *most) atomicMax(most, x)`. A stale value does no harm there.
 fn is_peek(module: &Module, site: Site) -> bool {
-    let following = (site + 1..site + PEEK_REACH).map_while(|next| module.instructions.get(next as usize));
-    let next = following.map(|it| &it.op).find(|op| matches!(op, Op::Store(_) | Op::Atomic(..) | Op::Barrier(_)));
+    let mut following = (site + 1..site + PEEK_REACH).map_while(|next| module.instructions.get(next as usize));
+    let next = following.find(|it| matches!(it.op, Op::Store(_) | Op::Atomic(..) | Op::Barrier(_)));
     matches!(module.instruction(site).op, Op::Load { .. })
-        && matches!(
-            next,
-            Some(Op::Atomic(AtomicOp::CompareAndSwap | AtomicOp::Min | AtomicOp::Max | AtomicOp::Logic(_), _))
-        )
+        && next.is_some_and(|next| match next.op {
+            // A thread that ignores the result cannot try again.
+            Op::Atomic(AtomicOp::CompareAndSwap, _) => !next.results.is_empty(),
+            Op::Atomic(AtomicOp::Min | AtomicOp::Max | AtomicOp::Logic(_), _) => true,
+            _ => false,
+        })
+}
+
+fn stored_bytes(module: &Module, write: Record) -> usize {
+    let instruction = module.instruction(write.site());
+    match instruction.op {
+        Op::Store(access) => access.ty.register_bits() as usize / 8 * (instruction.sources.len() - 1),
+        Op::Atomic(_, access) => access.ty.register_bits() as usize / 8,
+        _ => 16,
+    }
+}
+
+fn is_non_coherent(module: &Module, read: Record) -> bool {
+    matches!(module.instruction(read.site()).op, Op::Load { access, .. } if access.order.is_non_coherent)
 }
 
 impl<'a> Shared<'a> {
@@ -120,6 +135,9 @@ impl<'a> Shared<'a> {
         };
         let (barrier, is_opencl) = ("No barrier comes between them", self.launch.barriers_need_every_thread);
         let why = match distance {
+            _ if is_non_coherent(module, later) => {
+                "It reads through the read-only cache, as `__ldg` does, and may not see that write"
+            }
             _ if earlier.has(Record::IN_FLIGHT) => "Its thread has not waited for that copy",
             Distance::OtherBlock => "Nothing orders the two blocks",
             Distance::SameWarp if !is_opencl => {
@@ -262,8 +280,14 @@ impl<'a> Checker<'a> {
             .find(|(read, write)| is_load(*read) && !write.has(Record::IN_FLIGHT))
         {
             Some((read, write)) => {
-                let element = (read.site(), self.block.number.filter(|_| space == Space::Shared), position);
-                shared.findings().racy_reads.add(element, write.thread, || shared.race(space, origin.calls, race));
+                let block = self.block.number.filter(|_| space == Space::Shared);
+                let writer = Some(write.thread).filter(|_| !is_non_coherent(shared.grid.module, later));
+                // The cell may be as wide as the write, and so stand for several results of the load.
+                let (reads, bytes) = (&mut shared.findings().racy_reads, stored_bytes(shared.grid.module, write));
+                let (start, end) = (position, (position / bytes + 1) * bytes);
+                for position in start..end {
+                    reads.add((read.site(), block, position), writer, || shared.race(space, origin.calls, race));
+                }
             }
             None if self.raced.insert([earlier.site(), later.site()]) => {
                 shared.add(shared.race(space, origin.calls, race))
@@ -302,6 +326,7 @@ impl<'a> Checker<'a> {
             has_read_unwritten: false,
             has_read_strong_write: false,
             observes,
+            is_non_coherent: order.is_non_coherent,
         };
         let check = |finder: &mut RaceFinder, page: &mut Page, lane: usize| {
             let mut access = record;
@@ -356,7 +381,7 @@ impl<'a> Checker<'a> {
         let clocks = &mut self.block.clocks;
         if is_strong && effect != Effect::Read {
             if order.releases {
-                clocks.fence(&mut self.history, warp, order.scope);
+                clocks.fence(&mut self.history, warp, lanes, order.scope);
             }
             clocks.release(&mut self.history, warp, scope);
         }
@@ -410,7 +435,7 @@ impl Watcher for Checker<'_> {
         }
         match step.instruction.op {
             _ if step.active == 0 => {}
-            Op::Fence(scope) => self.block.clocks.fence(&mut self.history, warp, scope),
+            Op::Fence(scope) => self.block.clocks.fence(&mut self.history, warp, step.active, scope),
             Op::Barrier(barrier) if !barrier.waits => self.block.clocks.arrive(&mut self.history, warp),
             Op::CommitCopies => lanes_of(step.active).for_each(|lane| self.block.warps[warp].commits[lane] += 1),
             Op::WaitForCopies(left) => self.wait_for_copies(warp, step.active, left),

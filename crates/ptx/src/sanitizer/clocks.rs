@@ -32,7 +32,8 @@ struct WarpClocks {
     /// When it last passed `bar.arrive`.
     arrived: u32,
     acquired: ByScope,
-    fenced: ByScope,
+    /// For each lane, the time up to which a fence covers its accesses.
+    fenced: [ByScope; WARP_SIZE],
     /// The last barrier before that fence, up to which the fence holds for the whole block.
     barrier_before_fence: ByScope,
 }
@@ -41,8 +42,8 @@ struct WarpClocks {
 #[derive(Default)]
 pub struct History {
     pub now: u32,
-    /// By the number of a warp's first thread, the time up to which its accesses have been released.
-    released: HashMap<u32, ByScope>,
+    /// By the number of a warp's first thread, the time up to which each lane's accesses have been released.
+    released: HashMap<u32, [ByScope; WARP_SIZE]>,
 }
 
 impl History {
@@ -106,8 +107,11 @@ impl BlockClocks {
 
     #[inline(never)]
     fn is_released(&self, history: &History, access: Record, scope: usize) -> bool {
-        let first_of_warp = access.thread - access.thread % self.threads % WARP_SIZE as u32;
-        history.released.get(&first_of_warp).is_some_and(|released| access.time < released[scope])
+        let lane = access.thread % self.threads % WARP_SIZE as u32;
+        history
+            .released
+            .get(&(access.thread - lane))
+            .is_some_and(|released| access.time < released[lane as usize][scope])
     }
 
     pub fn lanes_meet(&mut self, history: &mut History, warp: usize, lanes: Mask, are_all: bool) {
@@ -154,9 +158,19 @@ impl BlockClocks {
         }
     }
 
-    pub fn fence(&mut self, history: &mut History, warp: usize, scope: Scope) {
+    /// It covers the `lanes`' own accesses, and those of other lanes up to when they last met.
+    pub fn fence(&mut self, history: &mut History, warp: usize, lanes: Mask, scope: Scope) {
         let (now, warp) = (history.tick(), &mut self.warps[warp]);
-        within(scope).for_each(|scope| (warp.fenced[scope], warp.barrier_before_fence[scope]) = (now, self.met));
+        for (lane, fenced) in warp.fenced.iter_mut().enumerate() {
+            let met = warp
+                .pairs
+                .iter()
+                .flat_map(|pairs| lanes_of(lanes).map(|own| pairs[own][lane]))
+                .fold(warp.met, u32::max);
+            within(scope)
+                .for_each(|scope| fenced[scope] = if lanes >> lane & 1 == 1 { now } else { met.max(fenced[scope]) });
+        }
+        within(scope).for_each(|scope| warp.barrier_before_fence[scope] = self.met);
         self.has_fenced = true;
     }
 
@@ -165,10 +179,12 @@ impl BlockClocks {
         let (is_by_fence, own) = (self.has_fenced, &self.warps[warp]);
         for (number, other) in self.warps.iter().enumerate().take_while(|_| is_by_fence) {
             let released = history.released.entry(self.first_thread + (number * WARP_SIZE) as u32).or_default();
-            for scope in within(scope) {
-                let fenced =
-                    Some(other.fenced[scope]).filter(|&time| number == warp || time < self.met.max(own.seen[number]));
-                released[scope] = released[scope].max(fenced.unwrap_or(0)).max(own.barrier_before_fence[scope]);
+            for (released, fenced) in released.iter_mut().zip(other.fenced) {
+                for scope in within(scope) {
+                    let fenced =
+                        Some(fenced[scope]).filter(|&time| number == warp || time < self.met.max(own.seen[number]));
+                    released[scope] = released[scope].max(fenced.unwrap_or(0)).max(own.barrier_before_fence[scope]);
+                }
             }
         }
     }

@@ -98,7 +98,7 @@ impl Kernel<'_> {
     /// The results when the buffers and variables lie elsewhere. The kernel was decoded from the `ptx`, without fusing.
     pub fn relocated(&self, ptx: &str) -> Option<Memory> {
         // Whatever is declared first moves all the rest.
-        let padding = ".address_size 64 .global .b8 clarith_padding[1398016]; .shared .b8 clarith_shared_padding[16];";
+        let padding = ".address_size 64\n.global .b8 clarith_padding[1398016]; .shared .b8 clarith_shared_padding[16];";
         let simulator = &Simulator::new(Module::parse(&ptx.replacen(".address_size 64", padding, 1)).ok()?.into());
         Kernel { simulator, ..*self }.run(&self.machine_launch(), || ()).ok()
     }

@@ -38,6 +38,7 @@ pub struct RaceFinder<'a> {
     pub has_read_strong_write: bool,
     /// The instruction is an atomic whose result is used, so its thread knows what came before.
     pub observes: bool,
+    pub is_non_coherent: bool,
 }
 
 impl RaceFinder<'_> {
@@ -94,7 +95,9 @@ impl RaceFinder<'_> {
     #[inline(always)]
     pub fn read(&mut self, cell: &mut Cell, access: Record, position: usize) {
         self.note_value_read(cell, access);
-        if !cell.is_observed_by(access) {
+        if self.is_non_coherent && cell.write.exists() {
+            self.races.push(Race { earlier: cell.write, later: access, distance: Distance::OtherBlock, position });
+        } else if !cell.is_observed_by(access) {
             self.check(cell.write, access, position);
         }
         if cell.other.has(Record::WRITES) {

@@ -13,8 +13,8 @@ use crate::lanes::{Lanes, Mask, lanes_of, mask_of};
 use crate::machine::{Effect, Event, Step, Watcher};
 use crate::module::{Module, Site};
 
-/// With more racing elements than this, every race is reported.
-const MAX_ELEMENTS: usize = 1 << 18;
+/// With more racing bytes than this, every race is reported.
+const MAX_BYTES: usize = 1 << 20;
 
 /// A load, its block if it reads shared memory, and a position there.
 type Element = (Site, Option<usize>, usize);
@@ -28,16 +28,16 @@ pub struct RacyReads {
 }
 
 impl RacyReads {
-    pub fn add(&mut self, element: Element, writer: u32, mistake: impl FnOnce() -> Mistake) {
+    pub fn add(&mut self, element: Element, writer: Option<u32>, mistake: impl FnOnce() -> Mistake) {
         self.mistakes.entry(element.0).or_insert_with(mistake);
         if !self.is_full() {
-            let known = self.writers.entry(element).or_insert(Some(writer));
-            *known = known.filter(|&it| it == writer);
+            let known = self.writers.entry(element).or_insert(writer);
+            *known = known.filter(|&it| Some(it) == writer);
         }
     }
 
     pub fn is_full(&self) -> bool {
-        self.writers.len() >= MAX_ELEMENTS
+        self.writers.len() >= MAX_BYTES
     }
 }
 
@@ -48,8 +48,8 @@ pub struct UsedReads<'a> {
     pub used: BTreeSet<Site>,
     block: usize,
     first_thread: usize,
-    /// The lanes of the current load that race.
-    loaded: Mask,
+    /// For each result of the current load, the lanes in which it races.
+    loaded: Vec<Mask>,
     /// By its warp's first thread, the lanes of a register that hold what each load gave.
     tainted: HashMap<(usize, Slot), Vec<(Site, Mask)>>,
 }
@@ -80,7 +80,15 @@ fn only_skips_a_mark(module: &Module, branch: Site, load: Site) -> bool {
 
 impl<'a> UsedReads<'a> {
     pub fn new(module: &'a Module, racy: &'a RacyReads) -> Self {
-        Self { module, racy, used: BTreeSet::new(), block: 0, first_thread: 0, loaded: 0, tainted: HashMap::new() }
+        Self {
+            module,
+            racy,
+            used: BTreeSet::new(),
+            block: 0,
+            first_thread: 0,
+            loaded: Vec::new(),
+            tainted: HashMap::new(),
+        }
     }
 
     fn taints(&self, step: &Step, slot: Slot, lanes: Mask) -> impl Iterator<Item = (Site, Mask)> {
@@ -88,22 +96,23 @@ impl<'a> UsedReads<'a> {
         taints.map(move |&(load, own)| (load, own & lanes)).filter(|(_, lanes)| *lanes != 0)
     }
 
-    fn set_results(&mut self, step: &Step, taints: &[(Site, Mask)]) {
-        for &result in step.instruction.results.iter() {
-            let mut all = Vec::from_iter(self.taints(step, result, !step.active).chain(taints.iter().copied()));
-            all.sort();
-            all.dedup();
-            match all.is_empty() {
-                true => self.tainted.remove(&key(step, result)),
-                false => self.tainted.insert(key(step, result), all),
-            };
-        }
+    fn set(&mut self, step: &Step, result: Slot, taints: &[(Site, Mask)]) {
+        let mut all = Vec::from_iter(
+            self.taints(step, result, !step.active).chain(taints.iter().copied().filter(|(_, lanes)| *lanes != 0)),
+        );
+        all.sort();
+        all.dedup();
+        match all.is_empty() {
+            true => self.tainted.remove(&key(step, result)),
+            false => self.tainted.insert(key(step, result), all),
+        };
     }
 }
 
 impl Watcher for UsedReads<'_> {
     fn see(&mut self, step: &Step) {
-        (self.first_thread, self.loaded) = (step.first_thread, 0);
+        self.first_thread = step.first_thread;
+        self.loaded.clear();
         if self.tainted.is_empty() {
             return;
         }
@@ -127,12 +136,12 @@ impl Watcher for UsedReads<'_> {
         }
         self.used.extend(used.into_iter().map(|(load, _)| load));
         taints.retain(|(load, _)| !self.used.contains(load));
-        self.set_results(step, &taints);
+        instruction.results.iter().for_each(|&result| self.set(step, result, &taints));
     }
 
     fn amend(&mut self, step: &Step, _: &mut [Lanes; 4]) {
-        if self.loaded != 0 {
-            self.set_results(step, &[(step.site, self.loaded)]);
+        for (&result, lanes) in step.instruction.results.iter().zip(std::mem::take(&mut self.loaded)) {
+            self.set(step, result, &[(step.site, lanes)]);
         }
     }
 
@@ -142,14 +151,20 @@ impl Watcher for UsedReads<'_> {
             Event::Access { origin, lanes, spots, bytes, effect: Effect::Read }
                 if self.racy.mistakes.contains_key(&origin.site) && !self.used.contains(&origin.site) =>
             {
-                let races = |&lane: &usize| {
+                // A compiler loads a whole vector where the source reads only some of it.
+                let results = self.module.instruction(origin.site).results.len();
+                let races = |lane: usize, result: usize| {
+                    let start = spots.positions[lane] + result * bytes / results;
                     let element =
                         |position| (origin.site, (spots.space(lane) == Space::Shared).then_some(self.block), position);
-                    let mut writers =
-                        self.racy.writers.range(element(spots.positions[lane])..element(spots.positions[lane] + bytes));
+                    let mut writers = self.racy.writers.range(element(start)..element(start + bytes / results));
                     writers.any(|(_, writer)| *writer != Some((self.first_thread + lane) as u32))
                 };
-                self.loaded = lanes_of(lanes).filter(races).fold(0, |lanes, lane| lanes | 1 << lane);
+                self.loaded = (0..results)
+                    .map(|result| {
+                        lanes_of(lanes).filter(|&lane| races(lane, result)).fold(0, |lanes, lane| lanes | 1 << lane)
+                    })
+                    .collect();
             }
             _ => {}
         }

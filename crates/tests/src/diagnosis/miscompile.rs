@@ -264,8 +264,8 @@ mod tests {
             self.builds += 1;
             let ptx = if conditions == Conditions::Usual { ptx.replace("shr.s32", "shr.u32") } else { ptx.into() };
             // Its buffers lie elsewhere than the simulator's, and not always in one place.
-            let ptx =
-                ptx.replace(".address_size 64", &format!(".address_size 64 .global .b8 other[{}];", 256 * self.builds));
+            let ptx = ptx
+                .replace(".address_size 64", &format!(".address_size 64\n.global .b8 other[{}];", 256 * self.builds));
             let simulator = &Simulator::new(Module::parse(&ptx).ok()?.into());
             let limits = Limits { steps: STEP_LIMIT, is_cancelled: &|| false, on_progress: &|_| () };
             Kernel {

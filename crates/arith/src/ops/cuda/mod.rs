@@ -13,8 +13,6 @@ use super::{Entry, Notation, Strategy, Undefined};
 use crate::Name::{self, A, B};
 use crate::Type;
 
-pub(super) use floats::ENTRIES as FLOATS;
-
 pub(super) static TABLES: [&[Entry]; 3] = [integers::ENTRIES, packed::ENTRIES, floats::ENTRIES];
 
 /// C++'s shifts, which have no result where OpenCL C masks the count.

@@ -270,8 +270,17 @@ impl<'a> FunctionBody<'a, '_> {
                 );
             }
             Notation::Infix(symbol) => {
-                let [left, right] = [0, 1].map(|at| self.converted(&children[at], code));
-                // Only the low bits of a count matter, whatever its type.
+                // In OpenCL C only the low bits of a count matter, whatever its type. In C++ all of them do.
+                let keeps_cast = |at: usize, language| {
+                    at == 1 && matches!(operation.family, Family::Shift) && language == Language::Cuda
+                };
+                let [left, right] = [0, 1].map(|at| {
+                    if keeps_cast(at, self.unit.language) {
+                        self.exact(&children[at], code)
+                    } else {
+                        self.converted(&children[at], code)
+                    }
+                });
                 let pair = match operation.family {
                     Family::Shift => [left.promoting_to(operation.ty), right],
                     _ => CExpr::converting_to([left, right], operation.ty),

@@ -3,9 +3,11 @@
 use std::time::Duration;
 
 use clarith_arith::ops::Operation;
-use clarith_arith::programs::{Expr, ExprKind, FuzzCase, Lanes, Program, SupportedFeatures};
+use clarith_arith::programs::{Expr, ExprKind, FuzzCase, Lanes, Program, SupportedFeatures, ValueType};
 use clarith_arith::{Type, ops};
 use clarith_core::worker::WorkerError;
+use clarith_lang::Language;
+use clarith_lang::programs::function_in_one_line;
 
 use super::round::Round;
 use super::*;
@@ -176,4 +178,15 @@ fn a_fault_of_spilling_is_found_in_a_kernel_that_holds_its_results() {
     });
     let source = &finding.evidence.source.as_ref().unwrap().text;
     assert!(source.find(" r1 = f1(").unwrap() < source.find("= r0;").or(source.find("(r0,")).unwrap(), "{source}");
+}
+
+#[test]
+fn a_count_keeps_its_cast_where_the_language_does_not_mask_it() {
+    let input = |ty, number| Expr::leaf(ValueType::scalar(ty), ExprKind::Input(number));
+    let (program, _) = Program::new(&Expr::apply(
+        ops::find("shr", Type::Int).unwrap(),
+        vec![input(Type::Int, 0), input(Type::Long, 1)],
+    ));
+    assert_eq!(function_in_one_line(&program, Language::OpenCl), "int f(int a, long b) { return a >> b; }");
+    assert_eq!(function_in_one_line(&program, Language::Cuda), "int f(int a, long b) { return a >> (int)b; }");
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use clarith_arith::Value;
 use clarith_arith::operands::Random;
 use clarith_core::worker::Cancel;
-use clarith_ptx::sanitizer::Mistake;
+use clarith_ptx::sanitizer::{Input, Mistake};
 
 use super::case_buffers::{CaseBuffers, Launched, wrong_values};
 use super::errors::Stopped;
@@ -107,10 +107,17 @@ impl<'a> Judge<'a> {
         }
     }
 
-    /// The inputs that plausibly made one of `total` components: scalars, and those in step with it.
-    fn inputs_at(&self, component: usize, total: usize) -> Vec<Operand> {
+    /// The inputs that plausibly made a component: scalars, and those in step with it, unless a trace says otherwise.
+    fn inputs_at(&self, position: usize, output: &Output, component: usize) -> Vec<Operand> {
+        let total = output.data.components();
+        let traced =
+            self.simulated.and_then(|it| wrong_elements::inputs_of(it, position, output.data.offset(component)));
         let operand = |(position, index, argument): (usize, u32, &Argument)| {
             let data = argument.input().filter(|data| [1, total].contains(&data.components()))?;
+            let element = data.offset(component) / data.ty.bytes();
+            let is_used =
+                |inputs: &Vec<Input>| inputs.iter().any(|it| it.position == position && it.elements.contains(&element));
+            (data.components() == 1 || traced.as_ref().is_none_or(is_used)).then_some(())?;
             let value = data.read(&self.buffers.contents[position], component % data.components());
             Some(Operand { name: format!("argument {index}"), value })
         };
@@ -157,7 +164,7 @@ impl<'a> Judge<'a> {
                     };
                     complaints.push(format!("argument {argument} {what}{place}"));
                     found.example.get_or_insert(Counterexample::plain(
-                        self.inputs_at(first, total),
+                        self.inputs_at(position, output, first),
                         expected,
                         Some(actual),
                     ));

@@ -135,10 +135,12 @@ impl SuiteSimulator {
         let Build { ptx, simulator } =
             self.build.get_or_insert_with(|| Build::new(request.suite, request.settings, session)).clone()?;
         let uses_variables = simulator.module().uses_global_variables(&symbol_of(&ptx, request.kernel));
-        let before = match uses_variables
-            .then(|| std::mem::replace(&mut self.variables, Variables::Unknown))
-            .unwrap_or_default()
-        {
+        let variables = if uses_variables {
+            std::mem::replace(&mut self.variables, Variables::Unknown)
+        } else {
+            Variables::Initial
+        };
+        let before = match variables {
             Variables::Held(held) => held,
             Variables::Unknown => {
                 return Err(WorkerError::Unsupported(

@@ -152,14 +152,18 @@ fn input_in_words(case: &SimulatedCase, Input { position, elements }: &Input) ->
     }
 }
 
+/// What the element at that offset was computed from, if that can be traced.
+pub fn inputs_of(case: &SimulatedCase, position: usize, offset: usize) -> Option<Vec<Input>> {
+    // Any block may have added to an element that atomics change.
+    let writer = case.sanitized.finished.as_ref()?.writer(position, offset).filter(|it| !it.is_atomic)?;
+    case.with_kernel(|kernel| kernel.inputs_of(position, offset, writer.thread.block))
+}
+
 /// `None` if no thread wrote the component.
 pub fn origin(case: &SimulatedCase, position: usize, data: &Data, index: usize) -> Option<ElementOrigin> {
     let (finished, offset) = (case.sanitized.finished.as_ref()?, data.offset(index));
     let writer = finished.writer(position, offset)?;
-    // Any block may have added to an element that atomics change.
-    let inputs = (!writer.is_atomic)
-        .then(|| case.with_kernel(|kernel| kernel.inputs_of(position, offset, writer.thread.block)))
-        .flatten();
+    let inputs = inputs_of(case, position, offset);
     Some(ElementOrigin {
         index,
         writer: ThreadAt::new(&finished.place_of(writer), writer.thread, &case.launch),

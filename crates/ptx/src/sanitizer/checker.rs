@@ -315,6 +315,10 @@ impl<'a> Checker<'a> {
             Effect::AsyncWrite => (Record::WRITES | Record::IN_FLIGHT, 0),
         };
         let BlockState { clocks, equal_writes, shared: pages, .. } = &mut self.block;
+        // A read that does not come before this write in time has then seen it.
+        if is_strong && effect != Effect::Read {
+            self.history.tick();
+        }
         let record = Record::new(self.history.now, origin.site, flags, (is_strong || is_peek).then_some(order.scope));
         let first_thread = clocks.first_thread + (warp * WARP_SIZE) as u32;
         let mut finder = RaceFinder {

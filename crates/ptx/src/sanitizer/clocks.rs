@@ -47,7 +47,7 @@ pub struct History {
 }
 
 impl History {
-    fn tick(&mut self) -> u32 {
+    pub fn tick(&mut self) -> u32 {
         self.now = self.now.saturating_add(1);
         self.now
     }

@@ -10,8 +10,9 @@ const WRAPPED_OFFSET: i64 = -(1 << 30);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MistakeKind {
-    /// Outside an object in global or shared memory, misaligned, or through a pointer that leads nowhere.
+    /// Outside an object in global or shared memory, or misaligned.
     StrayAccess,
+    WildPointer,
     /// Outside one of a thread's own variables.
     StrayLocalAccess,
     WrittenInput,
@@ -30,7 +31,7 @@ pub enum MistakeKind {
 impl MistakeKind {
     pub fn name(self) -> &'static str {
         match self {
-            Self::StrayAccess | Self::StrayLocalAccess => "stray access",
+            Self::StrayAccess | Self::WildPointer | Self::StrayLocalAccess => "stray access",
             Self::WrittenInput => "write to an input",
             Self::UnsetValue => "unset value",
             Self::UnwrittenOutput => "unwritten output",
@@ -61,6 +62,7 @@ impl KernelLaunch {
     pub(super) fn mistake_of(&self, stop: Stop) -> Mistake {
         let kind = match stop.cause {
             Cause::OutOfBounds { space: Space::Local, .. } => MistakeKind::StrayLocalAccess,
+            Cause::WildPointer(_) => MistakeKind::WildPointer,
             Cause::Deadlock => MistakeKind::BrokenBarrier,
             Cause::Trap | Cause::FailedAssertion | Cause::StackOverflow | Cause::WildJump => MistakeKind::Trap,
             _ => MistakeKind::StrayAccess,

@@ -84,6 +84,19 @@ impl RaceFinder<'_> {
         }
     }
 
+    /// Whether the access follows a strong read that has seen the cell's last write, as when a flag is cleared by the thread
+    /// that waited for it. If that write was an atomic, the read has seen the strong writes before it too.
+    #[inline(always)]
+    fn is_observed(&self, cell: &Cell, earlier: Record, access: Record) -> bool {
+        let (Cell { write, read, .. }, is_strong) = (*cell, |it: Record| it.is_strong(Scope::Block));
+        is_strong(earlier)
+            && earlier.has(Record::WRITES)
+            && is_strong(read)
+            && read.time >= write.time
+            && (earlier.time == write.time || write.is_atomic())
+            && self.distance(read, access).is_none()
+    }
+
     #[inline(always)]
     fn note_value_read(&mut self, cell: &Cell, access: Record) {
         self.has_read_unwritten |= !cell.write.exists();
@@ -97,10 +110,10 @@ impl RaceFinder<'_> {
         self.note_value_read(cell, access);
         if self.is_non_coherent && cell.write.exists() {
             self.races.push(Race { earlier: cell.write, later: access, distance: Distance::OtherBlock, position });
-        } else if !cell.is_observed_by(access) {
+        } else if !self.is_observed(cell, cell.write, access) {
             self.check(cell.write, access, position);
         }
-        if cell.other.has(Record::WRITES) {
+        if cell.other.has(Record::WRITES) && !self.is_observed(cell, cell.other, access) {
             self.check(cell.other, access, position);
         }
         let displaced = std::mem::replace(&mut cell.read, access);
@@ -115,11 +128,10 @@ impl RaceFinder<'_> {
         if is_unchanged && !cell.write.is_atomic() && self.distance(cell.write, access).is_some() {
             return self.write_again(cell, access, position);
         }
-        if !cell.is_observed_by(access) {
-            self.check(cell.write, access, position);
-        }
-        for earlier in [cell.read, cell.other] {
-            self.check(earlier, access, position);
+        for earlier in [cell.write, cell.read, cell.other] {
+            if !self.is_observed(cell, earlier, access) {
+                self.check(earlier, access, position);
+            }
         }
         let displaced = std::mem::replace(&mut cell.write, access);
         if access.is_strong(Scope::Block) && displaced.exists() && !displaced.is_strong(Scope::Block) {

@@ -78,17 +78,6 @@ pub struct Cell {
     pub other: Record,
 }
 
-impl Cell {
-    /// Whether the thread has already seen the last write with a strong read, as one does that waits for a flag.
-    #[inline(always)]
-    pub fn is_observed_by(&self, access: Record) -> bool {
-        self.write.is_strong(Scope::Block)
-            && self.read.is_strong(Scope::Block)
-            && self.read.thread == access.thread
-            && self.read.time > self.write.time
-    }
-}
-
 /// Its cells are as wide as the narrowest access to it.
 #[derive(Default)]
 pub struct Page {

@@ -204,7 +204,10 @@ impl SuiteSimulator {
         session: &mut Session,
         case: &mut SimulatedCase,
     ) -> Result<(), WorkerError> {
-        let is_doubtful = |mistake: &Mistake| mistake.kind == MistakeKind::MissedBarrier;
+        // clang's optimiser can forget that a pointer is to `local` memory.
+        let is_opencl = request.suite.language() == Language::OpenCl;
+        let is_doubtful =
+            |it: &Mistake| it.kind == MistakeKind::MissedBarrier || (is_opencl && it.kind == MistakeKind::WildPointer);
         let has_source = matches!(&request.suite.code, Code::Source(source) if !source.is_ptx());
         if !has_source || !case.sanitized.mistakes.iter().all(is_doubtful) {
             return Ok(());
@@ -238,9 +241,18 @@ impl SuiteSimulator {
         if let Ok(Sanitized { mut mistakes, finished, .. }) = outcome {
             let is_confirmed = finished.is_none()
                 || mistakes.iter().any(|it| is_doubtful(it) || it.kind == MistakeKind::BrokenBarrier);
+            if !is_confirmed && case.sanitized.finished.is_none() {
+                return Err(WorkerError::Unsupported(
+                    "clang's optimised PTX has a stray access that its unoptimised PTX lacks".into(),
+                ));
+            }
             case.sanitized.mistakes.retain(|_| is_confirmed);
+            mistakes.retain(|_| case.sanitized.finished.is_some());
             mistakes.retain(|it| match it.kind {
-                MistakeKind::StrayAccess | MistakeKind::StrayLocalAccess | MistakeKind::UnsetValue => true,
+                MistakeKind::StrayAccess
+                | MistakeKind::WildPointer
+                | MistakeKind::StrayLocalAccess
+                | MistakeKind::UnsetValue => true,
                 MistakeKind::BrokenBarrier => launch.barriers_need_every_thread,
                 _ => false,
             });

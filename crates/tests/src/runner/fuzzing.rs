@@ -187,12 +187,16 @@ impl Fuzzer<'_> {
     fn prepare(&self, rerunner: &mut DeviceRerunner) -> Result<SupportedFeatures, Option<Box<CaseResult>>> {
         let (device, options) = (self.device(), &self.run.settings.build.options);
         let language = device.language();
+        let is_built = |operation| {
+            Subject::in_language(operation, language, Backend::Auto)
+                .is_some_and(|it| it.language_option(options, device).is_ok())
+        };
         let is_supported = |operation: &Operation| {
             if language == Language::OpenCl && operation.is_only_in_cuda() {
-                return has_in_opencl(*operation, options, device);
+                let plain = [operation.ty, operation.result_type()].map(|ty| ops::find("add", ty));
+                return has_in_opencl(*operation, options, device) && plain.into_iter().flatten().all(is_built);
             }
-            Subject::in_language(*operation, language, Backend::Auto)
-                .is_some_and(|it| it.language_option(options, device).is_ok())
+            is_built(*operation)
         };
         let operations = ops::all().chain(ops::only_in_cuda()).filter(|it| it.ty.is_native()).filter(is_supported);
         let operations = operations.map(|it| if language == Language::Cuda { ops::in_cpp(it) } else { it });

@@ -82,7 +82,7 @@ fn atomic(name: &str, pointer: Parameter) -> Option<Definition> {
     let call = match operation {
         "add" | "sub" | "and" | "or" | "xor" => format!("__sync_fetch_and_{operation}(a, b)"),
         "min" | "max" if pointer.ty.bits() == 32 => {
-            format!("__atomic_fetch_{operation}((volatile {} {sign}int *)a, b, __ATOMIC_RELAXED)", pointer.points_to?)
+            format!("__sync_fetch_and_{sign}{operation}(({} {sign}int *)a, b)", pointer.points_to?)
         }
         "inc" => "__sync_fetch_and_add(a, 1)".into(),
         "dec" => "__sync_fetch_and_sub(a, 1)".into(),

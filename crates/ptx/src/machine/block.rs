@@ -46,12 +46,12 @@ impl Block {
             running.run(watcher)?;
             self.keep(warp);
         }
-        self.finish(grid, watcher)
+        self.finish(grid, 1, watcher)
     }
 
     pub fn resume(&mut self, grid: &Grid, watcher: &mut impl Watcher) -> Result<Turn, Stop> {
         watcher.notice(Event::BlockEntered(self.number));
-        self.finish(grid, watcher)
+        self.finish(grid, 0, watcher)
     }
 
     /// Puts a warp away after its turn.
@@ -65,8 +65,8 @@ impl Block {
         }
     }
 
-    fn finish(&mut self, grid: &Grid, watcher: &mut impl Watcher) -> Result<Turn, Stop> {
-        let mut polling_rounds = 0;
+    /// `polling_rounds` is how many turns its warps have already had.
+    fn finish(&mut self, grid: &Grid, mut polling_rounds: usize, watcher: &mut impl Watcher) -> Result<Turn, Stop> {
         while !self.warps.is_empty() {
             let is_polling = self.warps.iter().flat_map(|warp| &warp.state.paths).any(|path| path.is_polling);
             if !self.open_barrier(grid, watcher) {
@@ -76,7 +76,8 @@ impl Block {
                 }
                 polling_rounds += 1;
             }
-            if polling_rounds > POLLING_ROUNDS {
+            let gives_way = grid.launch.gives_way(self.number * grid.launch.block_threads());
+            if polling_rounds > if gives_way { 1 } else { POLLING_ROUNDS } {
                 return Ok(Turn::Polling);
             }
             for mut warp in std::mem::take(&mut self.warps) {

@@ -3,7 +3,7 @@
 use super::transfers::Addresses;
 use super::warp::{Path, Running};
 use super::{Cause, Effect, Event, Origin, Step, Watcher};
-use crate::instruction::{Access, Op, Special, Strength};
+use crate::instruction::{Access, Op, Space, Special, Strength};
 use crate::lanes::{Aligned, Lanes, Mask, WARP_SIZE, fill, for_each_vector_width, lanes_of};
 use crate::module::{Site, address};
 use crate::semantics::{self, Results};
@@ -32,6 +32,7 @@ impl Running<'_> {
         let (module, launch) = (self.module, self.memory.grid.launch);
         let first_thread = self.warp.block * launch.threads.iter().product::<u32>() as usize + self.warp.first_thread;
         let results = &mut Aligned::<Results>::default().0;
+        let gives_way = self.memory.grid.launch.gives_way(self.warp.first_thread);
         loop {
             let instruction = module.instruction(path.site);
             self.warp.steps += 1;
@@ -124,7 +125,9 @@ impl Running<'_> {
                 self.warp.registers.write(&path.frame, &instruction.results, results, active);
             }
             path.site += 1;
-            if is_strong_read && self.keeps_polling(site, active, &results[0]) {
+            if (is_strong_read && self.keeps_polling(site, active, &results[0]))
+                || (gives_way && reads_memory(&instruction.op))
+            {
                 (path.is_waiting, path.is_polling) = (true, true);
                 return Ok(());
             }
@@ -218,4 +221,9 @@ impl Running<'_> {
             Special::DynamicSharedBytes => result.fill(launch.dynamic_shared_bytes as u64),
         }
     }
+}
+
+/// Whether it reads memory that other threads may change.
+fn reads_memory(op: &Op) -> bool {
+    matches!(op, Op::Load { access, .. } | Op::Atomic(_, access) if matches!(access.space, Space::Global | Space::Shared | Space::Generic))
 }

@@ -9,6 +9,7 @@ use super::grid::Grid;
 use super::memory::GlobalMemory;
 use super::{Cause, Rubbish, Stop, Unset, Watcher, parameter_values};
 use crate::instruction::{Extent, Space};
+use crate::lanes::WARP_SIZE;
 use crate::module::{Function, Module, Object, address};
 use crate::syntax::BlockLimit;
 
@@ -35,6 +36,8 @@ pub struct Launch<'a> {
     pub only_blocks: Option<&'a [usize]>,
     /// Blocks, warps and the lanes of an atomic take their turns from the last to the first.
     pub is_reversed: bool,
+    /// Warps and blocks give way to each other after every read of memory, but for the last, which runs ahead.
+    pub is_interleaved: bool,
     pub rules: Rules,
     pub rubbish: Rubbish,
     /// The most instructions that one warp may run, and that all may together.
@@ -56,6 +59,7 @@ impl<'a> Launch<'a> {
             parameters: &[],
             only_blocks: None,
             is_reversed: false,
+            is_interleaved: false,
             rules: Rules::Strict,
             rubbish: Rubbish::NOISE,
             step_limit: u64::MAX,
@@ -71,6 +75,12 @@ impl<'a> Launch<'a> {
 
     pub fn grid_blocks(&self) -> usize {
         volume(self.blocks)
+    }
+
+    /// Whether the warp that starts with this thread gives way after every read.
+    pub(super) fn gives_way(&self, first_thread: usize) -> bool {
+        let ahead = if self.grid_blocks() > 1 { self.block_threads() } else { WARP_SIZE };
+        self.is_interleaved && first_thread + ahead < self.grid_blocks() * self.block_threads()
     }
 
     /// The error says why the kernel cannot have such blocks.

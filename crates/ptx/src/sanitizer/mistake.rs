@@ -81,22 +81,22 @@ impl KernelLaunch {
         }
     }
 
-    /// `values` are the element's wrong and its right value. The `reversed` run gave the wrong one.
+    /// `values` are the element's wrong and its right value. The `reordered` run gave the wrong one.
     pub fn order_dependence(
         &self,
-        reversed: &Finished,
+        reordered: &Finished,
         position: usize,
         offset: usize,
         [wrong, right]: [String; 2],
     ) -> Mistake {
-        let culprits = Vec::from_iter(reversed.writer(position, offset).map(|it| (reversed.place_of(it), it.thread)));
+        let culprits = Vec::from_iter(reordered.writer(position, offset).map(|it| (reordered.place_of(it), it.thread)));
         let writer = String::from_iter(
             culprits
                 .iter()
                 .map(|(place, thread)| format!(". It is last written by {} at {place}", self.thread_name(*thread))),
         );
         let message = format!(
-            "{} is {wrong}, not {right}, when the last threads run first{writer}",
+            "{} is {wrong}, not {right}, when the threads run in another order{writer}",
             self.element_name(position, offset)
         );
         Mistake { kind: MistakeKind::OrderDependence, message, culprits }

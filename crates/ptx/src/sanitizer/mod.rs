@@ -31,20 +31,21 @@ use racy_reads::UsedReads;
 use shadow::GlobalShadow;
 pub use slice::Input;
 
+use crate::lanes::WARP_SIZE;
 use crate::machine::{Cause, Launch, Pattern, Simulator, Stop, Thread};
 use crate::module::Place;
 
-/// The run in reverse is made for a launch of at most so many blocks, and gives each warp so many steps.
-const REVERSED_BLOCKS: usize = 256;
-const REVERSED_STEPS: u64 = 1 << 22;
+/// The runs in other orders are made for a launch of at most so many blocks, whose warps share so many steps.
+const REORDERED_BLOCKS: usize = 256;
+const REORDERED_STEPS: u64 = 1 << 26;
 
 #[derive(Default)]
 pub struct Sanitized {
     pub mistakes: Vec<Mistake>,
     /// `None` if a mistake stopped the launch.
     pub finished: Option<Finished>,
-    /// The run with the threads in the other order, if the kernel has atomics or flags.
-    pub reversed: Option<Finished>,
+    /// The runs with the threads in other orders, if the kernel has atomics or flags.
+    pub reordered: Vec<Finished>,
 }
 
 pub struct Finished {
@@ -102,39 +103,47 @@ impl Kernel<'_> {
         };
         let is_changed = |position: &usize| finished.memory[*position] != self.launch.arguments[*position].bytes;
         mistakes.extend(written_inputs.into_iter().filter(|(position, _)| is_changed(position)).map(|(_, it)| it));
-        let mut reversed = None;
+        let mut reordered = Vec::new();
         if mistakes.is_empty() {
-            Sanitized { mistakes, finished: reversed, .. } = self.in_reverse(&launch)?;
+            Sanitized { mistakes, reordered, .. } = self.in_other_orders(&launch)?;
         }
         // A read that comes too early is of an unset value too, and the race is its cause.
         if has_read_unset && mistakes.iter().all(|it| it.kind != MistakeKind::Race) {
             mistakes.extend(self.find_unset_value(&finished)?);
         }
         finished.shadow.restore_unwritten(&mut finished.memory, &self.launch.arguments);
-        Ok(Sanitized { mistakes, finished: Some(finished), reversed })
+        Ok(Sanitized { mistakes, finished: Some(finished), reordered })
     }
 
     /// A thread that reads a flag or a counter has seen whatever came before it in this run, whether or not it waited for
-    /// that. With the threads in the other order, only what it did wait for is ordered.
-    fn in_reverse(&self, launch: &Launch) -> Result<Sanitized, Stop> {
-        let is_resident = launch.only_blocks.map_or(launch.grid_blocks(), <[usize]>::len) <= REVERSED_BLOCKS;
-        if !is_resident || self.simulator.module().strong_accesses(launch.kernel).next().is_none() {
-            return Ok(Sanitized::default());
+    /// that. With the threads in the other order, only what it did wait for is ordered. With their turns interleaved,
+    /// an update that is not one atomic step is lost.
+    fn in_other_orders(&self, launch: &Launch) -> Result<Sanitized, Stop> {
+        let blocks = launch.only_blocks.map_or(launch.grid_blocks(), <[usize]>::len);
+        let mut sanitized = Sanitized::default();
+        if blocks > REORDERED_BLOCKS || self.simulator.module().strong_accesses(launch.kernel).next().is_none() {
+            return Ok(sanitized);
         }
-        // Blocks may rightly count on earlier ones having started, and then this run does not end.
-        let launch = Launch { is_reversed: true, step_limit: launch.step_limit.min(REVERSED_STEPS), ..*launch };
-        let (mut findings, outcome) = self.check(&launch, false);
-        let finished = match outcome {
-            Err(stop) if stop.cause == Cause::Cancelled => return Err(stop),
-            Err(_) => None,
-            Ok(mut finished) => {
-                self.add_used_reads(&launch, &mut findings)?;
-                finished.shadow.restore_unwritten(&mut finished.memory, &self.launch.arguments);
-                Some(finished)
+        // Blocks may rightly count on earlier ones having started, and then the run in reverse does not end.
+        let warps = blocks * launch.block_threads().div_ceil(WARP_SIZE);
+        let launch = Launch { step_limit: launch.step_limit.min(REORDERED_STEPS / warps as u64), ..*launch };
+        for launch in [Launch { is_reversed: true, ..launch }, Launch { is_interleaved: true, ..launch }] {
+            let (mut findings, outcome) = self.check(&launch, false);
+            match outcome {
+                Err(stop) if stop.cause == Cause::Cancelled => return Err(stop),
+                Err(_) => {}
+                Ok(mut finished) => {
+                    self.add_used_reads(&launch, &mut findings)?;
+                    finished.shadow.restore_unwritten(&mut finished.memory, &self.launch.arguments);
+                    sanitized.reordered.push(finished);
+                }
             }
-        };
-        findings.mistakes.retain(|it| it.kind == MistakeKind::Race);
-        Ok(Sanitized { mistakes: findings.mistakes, finished, reversed: None })
+            // The shadow keeps only the latest reads, which in an interleaved run are seldom those that order a write.
+            sanitized
+                .mistakes
+                .extend(findings.mistakes.into_iter().filter(|it| launch.is_reversed && it.kind == MistakeKind::Race));
+        }
+        Ok(sanitized)
     }
 
     fn add_used_reads(&self, launch: &Launch, findings: &mut Findings) -> Result<(), Stop> {

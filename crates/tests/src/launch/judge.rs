@@ -188,23 +188,25 @@ impl<'a> Judge<'a> {
 }
 
 impl CaseBuffers<'_> {
-    /// A device may run threads in any order, so the expected values must hold in the simulator's other order too.
+    /// A device may run threads in any order, so the expected values must hold in the simulator's other orders too.
     pub fn order_dependence(&self, simulated: &SimulatedCase) -> Option<Mistake> {
-        let (forward, reversed) = (simulated.clean()?, simulated.sanitized.reversed.as_ref()?);
-        (simulated.launch.only_blocks.is_none() && forward.memory != reversed.memory).then_some(())?;
-        let [forward_judge, judge] = [forward, reversed].map(|run| Judge::new(self, &run.memory, None));
-        self.arguments().find_map(|(position, _, argument)| {
-            let output = argument
-                .output()
-                .filter(|it| !it.is_simulated() && forward_judge.wrong_components(position).next().is_none())?;
-            let BufferElement { index, expected, actual, .. } =
-                judge.element(position, output, judge.wrong_components(position).next()?, true);
-            Some(simulated.launch.order_dependence(
-                reversed,
-                position,
-                output.data.offset(index),
-                [actual, expected].map(|it| it.decimal()),
-            ))
+        let forward = simulated.clean().filter(|_| simulated.launch.only_blocks.is_none())?;
+        let mut others = simulated.sanitized.reordered.iter().filter(|it| it.memory != forward.memory);
+        others.find_map(|reordered| {
+            let [forward_judge, judge] = [forward, reordered].map(|run| Judge::new(self, &run.memory, None));
+            self.arguments().find_map(|(position, _, argument)| {
+                let output = argument
+                    .output()
+                    .filter(|it| !it.is_simulated() && forward_judge.wrong_components(position).next().is_none())?;
+                let BufferElement { index, expected, actual, .. } =
+                    judge.element(position, output, judge.wrong_components(position).next()?, true);
+                Some(simulated.launch.order_dependence(
+                    reordered,
+                    position,
+                    output.data.offset(index),
+                    [actual, expected].map(|it| it.decimal()),
+                ))
+            })
         })
     }
 

@@ -29,7 +29,10 @@ fn work_item(name: &str) -> Option<Definition> {
             return Some(Definition { result: "void".into(), body: "__syncthreads();".into() });
         }
         "mem_fence" | "read_mem_fence" | "write_mem_fence" => {
-            return Some(Definition { result: "void".into(), body: "__nvvm_membar_gl();".into() });
+            return Some(Definition {
+                result: "void".into(),
+                body: "if (a & CLK_GLOBAL_MEM_FENCE) __nvvm_membar_gl(); else __nvvm_membar_cta();".into(),
+            });
         }
         "get_local_id" => thread,
         "get_group_id" => block,

@@ -79,8 +79,11 @@ impl<'a> Launch<'a> {
 
     /// Whether the warp that starts with this thread gives way after every read.
     pub(super) fn gives_way(&self, first_thread: usize) -> bool {
+        if !self.is_interleaved {
+            return false;
+        }
         let ahead = if self.grid_blocks() > 1 { self.block_threads() } else { WARP_SIZE };
-        self.is_interleaved && first_thread + ahead < self.grid_blocks() * self.block_threads()
+        first_thread + ahead < self.grid_blocks() * self.block_threads()
     }
 
     /// The error says why the kernel cannot have such blocks.

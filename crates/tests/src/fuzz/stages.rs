@@ -43,7 +43,6 @@ pub fn experiment(rerunner: &mut dyn Rerunner, failure: &Failure, experiments: &
         RuntimeKind::Simulator => return None,
         RuntimeKind::Cuda => {}
     }
-    rerunner.device_under_test().filter(|(device, _)| device.address.runtime == RuntimeKind::Cuda)?;
     let simulated = rerunner.ptx_of(&failure.kernel, Conditions::Usual).and_then(|ptx| simulate(failure, &ptx));
     let outcome =
         simulated.as_ref().map_or(RerunOutcome::DidNotRun, |it| RerunOutcome::wrong_if(!is_right(failure, it)));

@@ -6,11 +6,15 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
 
 const CARRY: &str = "carry flag";
+const COMPARISON: &str = "comparison";
+
+/// A kernel with more links than this was not shrunk to its cause, so one of them says little.
+const FEW_LINKS: usize = 2;
 
 #[derive(Clone, Debug)]
 struct Statement {
@@ -50,6 +54,20 @@ impl Statement {
             "cvt" if self.is_on_floats() => "cvt of a float".into(),
             "min" | "max" => format!("min.{details}"),
             stem => format!("{stem}.{details}"),
+        }
+    }
+
+    /// The unit of the machine that it becomes, roughly. The assembler has one instruction for many of PTX's.
+    fn family(&self) -> String {
+        let details = self.kind().split_once('.').map(|(_, details)| details.to_owned()).unwrap_or_default();
+        match self.stem() {
+            "setp" | "selp" | "set" | "cnot" => COMPARISON.into(),
+            _ if self.opcode.ends_with(".pred") => COMPARISON.into(),
+            _ if self.is_on_floats() => "float".into(),
+            "add" | "sub" | "neg" => format!("add.{details}"),
+            "and" | "or" | "xor" | "not" => "logic".into(),
+            "min" | "max" => "min".into(),
+            _ => self.kind(),
         }
     }
 
@@ -99,7 +117,7 @@ fn statements(ptx: &str) -> Vec<Statement> {
 
 #[derive(Clone, Debug)]
 pub struct Dataflow {
-    ptx: String,
+    ptx: Arc<str>,
     store_line: Option<usize>,
     /// Those on which a stored value or a branch depends, in order.
     statements: Vec<Statement>,
@@ -108,11 +126,21 @@ pub struct Dataflow {
 impl Dataflow {
     /// With a `store_line`, only the kernel's stores on that line of the source are followed, and no call or branch.
     pub fn of(ptx: &str, store_line: Option<usize>) -> Self {
+        Self::each_of(ptx, &[store_line]).swap_remove(0)
+    }
+
+    /// The same for several lines, which reads the text once.
+    pub fn each_of(ptx: &str, store_lines: &[Option<usize>]) -> Vec<Self> {
+        let (ptx, all) = (Arc::from(ptx), statements(ptx));
+        store_lines.iter().map(|&line| Self::among(&ptx, &all, line)).collect()
+    }
+
+    fn among(ptx: &Arc<str>, all: &[Statement], store_line: Option<usize>) -> Self {
         let start = store_line.and_then(|_| ptx.find(".entry")).unwrap_or(0);
         let end = store_line.and_then(|_| ptx[start..].find(".func")).map_or(ptx.len(), |length| start + length);
-        let all = Vec::from_iter(statements(ptx).into_iter().filter(|it| (start..end).contains(&it.span.start)));
+        let all = Vec::from_iter(all.iter().filter(|it| (start..end).contains(&it.span.start)));
         let is_followed = |it: &Statement| store_line.map_or(it.is_sink(), |line| it.stem() == "st" && it.line == line);
-        let mut is_needed = Vec::from_iter(all.iter().map(is_followed));
+        let mut is_needed = Vec::from_iter(all.iter().map(|it| is_followed(it)));
         let mut pending = Vec::from_iter(all.iter().filter(|it| is_followed(it)));
         while let Some(user) = pending.pop() {
             for (statement, is_needed) in all.iter().zip(&mut is_needed) {
@@ -122,8 +150,8 @@ impl Dataflow {
                 }
             }
         }
-        let statements = all.into_iter().zip(is_needed).filter_map(|(it, is_needed)| is_needed.then_some(it));
-        Self { ptx: ptx.into(), store_line, statements: statements.collect() }
+        let statements = all.into_iter().zip(is_needed).filter(|(_, is_needed)| *is_needed).map(|(it, _)| it.clone());
+        Self { ptx: ptx.clone(), store_line, statements: statements.collect() }
     }
 
     fn computing(&self) -> impl Iterator<Item = &Statement> {
@@ -153,9 +181,11 @@ impl Dataflow {
         reached.into_iter().skip(1).filter(|it| it.computes()).collect()
     }
 
-    /// The kind of each instruction that computes, after that of each that feeds it.
-    fn links(&self) -> BTreeSet<[String; 2]> {
-        self.computing().flat_map(|user| self.producers(user).into_iter().map(|it| [it.kind(), user.kind()])).collect()
+    /// The `name` of each instruction that computes, after that of each that feeds it.
+    fn links(&self, name: fn(&Statement) -> String) -> BTreeSet<[String; 2]> {
+        self.computing()
+            .flat_map(|user| self.producers(user).into_iter().map(move |it| [name(it), name(user)]))
+            .collect()
     }
 
     /// What each store is fed by. An operation on floats is as good as any other here, and a constant counts.
@@ -181,8 +211,41 @@ impl Dataflow {
                 let stored = other.stored();
                 !stored.is_empty() && stored.is_subset(&self.stored())
             }
-            _ => kinds(other).is_subset(&kinds(self)) && other.links().is_subset(&self.links()),
+            _ => {
+                kinds(other).is_subset(&kinds(self))
+                    && other.links(Statement::kind).is_subset(&self.links(Statement::kind))
+            }
         }
+    }
+
+    /// Whether two shrunk kernels seem to show one fault. This is looser than [`Self::contains`], and serves only to group
+    /// findings, which are all still reported.
+    pub fn resembles(&self, other: &Self) -> bool {
+        let [ours, theirs] = [self, other].map(|it| {
+            let mut links = it.links(Statement::family);
+            links.retain(|link| link != &[COMPARISON; 2]);
+            links
+        });
+        let share_link = ours.len().max(theirs.len()) <= FEW_LINKS && !ours.is_disjoint(&theirs);
+        let narrow_alike = !self.narrow_crossings().is_disjoint(&other.narrow_crossings());
+        self.contains(other) || other.contains(self) || share_link || narrow_alike
+    }
+
+    /// Where a value of 8 or 16 bits crosses between a register and memory, in a way that survived shrinking: as a
+    /// function's parameter, or as the stored part of a wider result.
+    fn narrow_crossings(&self) -> BTreeSet<String> {
+        let is_narrow = |it: &&Statement| it.opcode.ends_with('8') || it.opcode.ends_with("16");
+        let crossings = self.statements.iter().filter(|it| matches!(it.stem(), "ld" | "st")).filter(is_narrow);
+        let names = crossings.flat_map(|it| match it.stem() {
+            "ld" => Vec::from_iter(it.opcode.starts_with("ld.param").then(|| "parameter".to_owned())),
+            _ => self
+                .producers(it)
+                .into_iter()
+                .filter(|it| !is_narrow(it) && it.stem() != "cvt")
+                .map(Statement::family)
+                .collect(),
+        });
+        names.filter(|name| name != COMPARISON).collect()
     }
 
     /// The type that a register such as `%rd7` was declared with.
@@ -201,7 +264,7 @@ impl Dataflow {
             let ([result], false) = (&statement.results[..], statement.is_guarded) else { return Vec::new() };
             let Some(ty) = self.type_of(result) else { return Vec::new() };
             let moved = |source| {
-                let mut ptx = self.ptx.clone();
+                let mut ptx = self.ptx.to_string();
                 ptx.replace_range(statement.span.clone(), &format!("mov{ty} {result}, {source};"));
                 Self::of(&ptx, self.store_line)
             };
@@ -232,6 +295,16 @@ mod tests {
         let ptx = ".entry k\n.loc 1 7 5\nnot.b32 %r2, %r1;\nst.global.u32 [%rd1], %r2;\n.loc 1 2 9, inlined_at 1 8 5\n\
                    neg.s32 %r3, %r1;\n.loc 1 8 5\nst.global.u32 [%rd2], %r3;";
         assert_eq!(Dataflow::of(ptx, Some(8)).instructions(), ["neg.s32 %r3, %r1;"]);
+    }
+
+    #[test]
+    fn spellings_of_one_link_resemble_each_other() {
+        let compared = kernel("setp.ne.s32 %p1, %r1, 0;\nselp.u32 %r2, 1, 0, %p1;\nneg.f32 %r5, %r2;");
+        assert!(compared.resembles(&kernel("cnot.b32 %r2, %r1;\ncvt.rzi.s32.f32 %r5, %r2;")));
+        assert!(!compared.resembles(&kernel("cnot.b32 %r2, %r1;\nneg.s32 %r5, %r2;")));
+        let negated = kernel("neg.s16 %r2, %r1;\ncvt.s32.s16 %r5, %r2;");
+        assert!(negated.resembles(&kernel("sub.s16 %r2, 0, %r1;\ncvt.s32.s16 %r5, %r2;")));
+        assert!(!negated.resembles(&kernel("sub.sat.s32 %r2, 0, %r1;\ncvt.s32.s16 %r5, %r2;")));
     }
 
     #[test]

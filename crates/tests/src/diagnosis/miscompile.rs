@@ -304,7 +304,7 @@ mod tests {
             dynamic_shared_bytes: 0,
             only_blocks: None,
             arguments: vec![output],
-            barriers_need_every_thread: false,
+            is_opencl: false,
         };
         let card = &mut FaultyCard { builds: 0 };
         (

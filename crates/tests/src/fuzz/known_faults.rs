@@ -67,7 +67,7 @@ impl KnownFaults {
         self.findings.iter().zip(&self.suppressions).find_map(|(finding, suppression)| {
             let finding = finding.as_ref()?;
             let dataflows = finding.dataflow.as_ref().zip(fault.dataflow.as_ref());
-            let is_like = dataflows.is_some_and(|(known, new)| known.contains(new) || new.contains(known))
+            let is_like = dataflows.is_some_and(|(known, new)| known.resembles(new))
                 || suppression.shares_cause_with(&fault.suppression)
                 || (build_log.is_some() && build_log == finding.build_log.as_ref());
             is_like.then_some(finding.name.as_str())

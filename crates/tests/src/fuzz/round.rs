@@ -65,13 +65,12 @@ impl Round {
                 }
                 _ => std::mem::take(&mut kernel).len(),
             };
-            let dataflows = Vec::from_iter(failures.iter().take(MAX_TRACED).map(|it| stages::dataflow(rerunner, it)));
+            let dataflows = stages::dataflows(rerunner, &failures[..failures.len().min(MAX_TRACED)]);
             for (at, failure) in failures.into_iter().enumerate() {
                 if let Some(exchange) = exchange {
                     known = exchange(std::mem::take(&mut result.faults));
                 }
-                let has_known_cause =
-                    dataflows.get(at).and_then(Option::as_ref).is_some_and(|it| known.has_cause_in(it));
+                let has_known_cause = dataflows.get(at).is_some_and(|it| known.has_cause_in(it));
                 if has_known_cause
                     || known.suppressions.iter().any(|it| it.explains(failure.fuzz_case(), &failure.wrong_items()))
                 {

@@ -23,10 +23,18 @@ fn is_right(failure: &Failure, simulated: &SimulatedPrograms) -> bool {
     simulated.results[failure.blamed] == failure.fuzz_case().expected
 }
 
-/// The PTX of a program that gave wrong results. Its kernel has just been compiled, so this costs little.
-pub fn dataflow(rerunner: &mut dyn Rerunner, failure: &Failure) -> Option<Dataflow> {
-    let ptx = failure.results.is_ok().then(|| rerunner.ptx_of(&failure.kernel, Conditions::Usual))??;
-    Some(Dataflow::of(&ptx, FuzzKernel::new(&failure.kernel, rerunner.language()).line_of(failure.blamed)))
+/// The PTX of each program that gave wrong results in one kernel. That has just been compiled, so this costs little.
+pub fn dataflows(rerunner: &mut dyn Rerunner, failures: &[Failure]) -> Vec<Dataflow> {
+    let kernel = failures.first().filter(|first| first.results.is_ok()).map(|first| &first.kernel);
+    let Some((kernel, ptx)) = kernel.and_then(|it| Some((it, rerunner.ptx_of(it, Conditions::Usual)?))) else {
+        return Vec::new();
+    };
+    let kernel = FuzzKernel::new(kernel, rerunner.language());
+    Dataflow::each_of(&ptx, &Vec::from_iter(failures.iter().map(|failure| kernel.line_of(failure.blamed))))
+}
+
+fn dataflow(rerunner: &mut dyn Rerunner, failure: &Failure) -> Option<Dataflow> {
+    dataflows(rerunner, std::slice::from_ref(failure)).pop()
 }
 
 /// Whether a build without optimisation gives the host's results on the simulator. If not, the mistake may be our own.

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use clarith_ptx::coverage::{Observer, Outcomes, Reading, Recorder};
 use clarith_ptx::{Cause, Mask, lanes_of};
 
-use super::focus::Focus;
 use super::function::Function;
 use super::limbs::Row;
-use super::progress::{Feat, Harvest, Progress};
+use super::probe_readings::ProbeReadings;
+use super::progress::{Discovery, NewRows, Progress};
 use crate::harness::NotSimulated;
 
 /// What a launch costs beside its instructions, in steps.
@@ -18,8 +18,8 @@ const LAUNCH_STEPS: u64 = 200;
 const ORACLE_STEPS: u64 = 16;
 
 /// Looks out for outcomes and turns that have not been reached.
-struct Lookout {
-    focus: Focus,
+struct NewCoverage {
+    watched: ProbeReadings,
     unseen: Vec<Outcomes>,
     /// Only for the conditions in long loops.
     latest_turns: Vec<Option<[u32; 2]>>,
@@ -28,19 +28,19 @@ struct Lookout {
     late_turns: BTreeMap<(usize, bool), (u32, Mask)>,
 }
 
-impl AsMut<Focus> for Lookout {
-    fn as_mut(&mut self) -> &mut Focus {
-        &mut self.focus
+impl AsMut<ProbeReadings> for NewCoverage {
+    fn as_mut(&mut self) -> &mut ProbeReadings {
+        &mut self.watched
     }
 }
 
-impl Recorder for Lookout {
+impl Recorder for NewCoverage {
     fn wants(&self, probe: usize) -> bool {
-        !self.unseen[probe].is_empty() || self.focus.wants(probe) || self.latest_turns[probe].is_some()
+        !self.unseen[probe].is_empty() || self.watched.wants(probe) || self.latest_turns[probe].is_some()
     }
 
     fn measure(&mut self, probe: usize, reading: &Reading) {
-        self.focus.measure(probe, reading);
+        self.watched.measure(probe, reading);
     }
 
     fn reach(&mut self, probe: usize, turn: u32, reading: &Reading) {
@@ -59,15 +59,15 @@ impl Recorder for Lookout {
 
 pub struct Explorer<'a> {
     function: &'a Function,
-    lookout: Lookout,
-    harvest: Harvest,
+    new_coverage: NewCoverage,
+    new_rows: NewRows,
 }
 
 impl<'a> Explorer<'a> {
     pub fn new(function: &'a Function, progress: &Progress) -> Self {
         let both = || function.probes.list.iter().zip(&progress.reach);
-        let lookout = Lookout {
-            focus: Focus::new(&function.probes, false),
+        let new_coverage = NewCoverage {
+            watched: ProbeReadings::new(&function.probes, false),
             unseen: both().map(|(_, reach)| reach.unseen).collect(),
             latest_turns: both()
                 .map(|(probe, reach)| {
@@ -77,36 +77,36 @@ impl<'a> Explorer<'a> {
             sightings: BTreeMap::new(),
             late_turns: BTreeMap::new(),
         };
-        Self { function, lookout, harvest: Harvest::default() }
+        Self { function, new_coverage, new_rows: NewRows::default() }
     }
 
     pub fn steps(&self) -> u64 {
-        self.harvest.steps
+        self.new_rows.steps
     }
 
     /// Counts other work against the budget.
     pub fn charge(&mut self, steps: u64) {
-        self.harvest.steps += steps;
+        self.new_rows.steps += steps;
     }
 
-    pub fn finish(self) -> Harvest {
-        self.harvest
+    pub fn finish(self) -> NewRows {
+        self.new_rows
     }
 
-    /// Runs one warp, and returns a reading for each probe of the `focus`. They are empty if the simulator stopped.
-    pub fn run(&mut self, rows: &[Row], focus: &[usize]) -> Result<Vec<Reading>, NotSimulated> {
+    /// Runs one warp, and returns a reading for each probe that is `watched`. They are empty if the simulator stopped.
+    pub fn run(&mut self, rows: &[Row], watched: &[usize]) -> Result<Vec<Reading>, NotSimulated> {
         let function = self.function;
-        let ((outcome, steps), mut readings) = Focus::take(&mut self.lookout, focus, |lookout| {
-            let mut observer = Observer::new(&function.probes, lookout);
+        let ((outcome, steps), mut readings) = ProbeReadings::take(&mut self.new_coverage, watched, |new_coverage| {
+            let mut observer = Observer::new(&function.probes, new_coverage);
             (function.run(rows, &mut observer), observer.steps)
         });
         self.charge(steps + LAUNCH_STEPS);
-        let sightings = std::mem::take(&mut self.lookout.sightings);
-        let late_turns = std::mem::take(&mut self.lookout.late_turns);
+        let sightings = std::mem::take(&mut self.new_coverage.sightings);
+        let late_turns = std::mem::take(&mut self.new_coverage.late_turns);
         match outcome {
             Err(stop) if stop.cause == Cause::Cancelled => return Err(NotSimulated::Cancelled),
             Err(_) => {
-                self.keep(rows.iter().map(|row| (row.clone(), Feat::Stopped)).collect());
+                self.keep(rows.iter().map(|row| (row.clone(), Discovery::Stopped)).collect());
                 readings.fill(Reading::default());
             }
             Ok(()) => self.keep_new(rows, &sightings, &late_turns),
@@ -115,10 +115,10 @@ impl<'a> Explorer<'a> {
     }
 
     /// Keeps those of the rows that are legal.
-    pub fn keep(&mut self, rows: Vec<(Row, Feat)>) {
+    pub fn keep(&mut self, rows: Vec<(Row, Discovery)>) {
         let are_legal = self.are_legal(&Vec::from_iter(rows.iter().map(|(row, _)| row.clone())));
         let legal = rows.into_iter().zip(are_legal).filter(|(_, is_legal)| *is_legal);
-        self.harvest.rows.extend(legal.map(|((row, feat), _)| (row, vec![feat])));
+        self.new_rows.rows.extend(legal.map(|((row, discovery), _)| (row, vec![discovery])));
     }
 
     pub fn are_legal(&mut self, rows: &[Row]) -> Vec<bool> {
@@ -132,24 +132,26 @@ impl<'a> Explorer<'a> {
         sightings: &BTreeMap<usize, Reading>,
         late_turns: &BTreeMap<(usize, bool), (u32, Mask)>,
     ) {
-        let sighted = sightings.iter().map(|(&probe, reading)| reading.lanes_with(self.lookout.unseen[probe]));
+        let sighted = sightings.iter().map(|(&probe, reading)| reading.lanes_with(self.new_coverage.unseen[probe]));
         let lanes = sighted.chain(late_turns.values().map(|it| it.1)).fold(0, |all, own| all | own);
         let lanes = Vec::from_iter(lanes_of(lanes).filter(|&lane| lane < rows.len()));
         let are_legal = self.are_legal(&Vec::from_iter(lanes.iter().map(|&lane| rows[lane].clone())));
 
         for (lane, _) in lanes.into_iter().zip(are_legal).filter(|(_, is_legal)| *is_legal) {
-            let mut feats = Vec::new();
+            let mut discoveries = Vec::new();
             for (&probe, reading) in sightings {
-                let unseen = &mut self.lookout.unseen[probe];
-                feats.extend(reading.outcomes(lane).meets(*unseen).then(|| Feat::First(probe, reading.outcomes(lane))));
+                let unseen = &mut self.new_coverage.unseen[probe];
+                discoveries.extend(
+                    reading.outcomes(lane).meets(*unseen).then(|| Discovery::First(probe, reading.outcomes(lane))),
+                );
                 *unseen = unseen.without(reading.outcomes(lane));
             }
             for (&(probe, holds), &(turn, _)) in late_turns.iter().filter(|(_, it)| it.1 >> lane & 1 == 1) {
-                let latest = &mut self.lookout.latest_turns[probe].get_or_insert_default()[usize::from(holds)];
-                feats.extend((*latest < turn).then_some(Feat::Turn(probe, holds, turn)));
+                let latest = &mut self.new_coverage.latest_turns[probe].get_or_insert_default()[usize::from(holds)];
+                discoveries.extend((*latest < turn).then_some(Discovery::Turn(probe, holds, turn)));
                 *latest = turn;
             }
-            self.harvest.rows.extend((!feats.is_empty()).then(|| (rows[lane].clone(), feats)));
+            self.new_rows.rows.extend((!discoveries.is_empty()).then(|| (rows[lane].clone(), discoveries)));
         }
     }
 }

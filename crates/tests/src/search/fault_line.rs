@@ -10,8 +10,8 @@ use clarith_ptx::coverage::{Goal, Observer, Outcomes, Probe, ProbeKind, Reading}
 use clarith_ptx::instruction::ones;
 use clarith_ptx::{Mask, WARP_SIZE};
 
-use super::focus::Focus;
 use super::limbs::Row;
+use super::probe_readings::ProbeReadings;
 use super::{STEP_BUDGET, Search};
 use crate::report::FaultLine;
 
@@ -50,7 +50,7 @@ impl Search {
         let (wrong, right): (Vec<_>, Vec<_>) = distinct.partition(|&row| are_wrong[row]);
         (!wrong.is_empty() && right.len() >= LEAST_RIGHT_RUNS).then_some(())?;
         let (probes, mut suspects) = (&self.function.probes, self.suspects());
-        let (mut focus, mut steps) = (Focus::new(probes, true), 0);
+        let (mut recorder, mut steps) = (ProbeReadings::new(probes, true), 0);
 
         // Wrong and right warps take turns at first, since each kind rules out suspects that the other leaves.
         let warps =
@@ -60,8 +60,8 @@ impl Search {
         for (_, is_wrong, warp) in warps {
             let rows = Vec::<Row>::from_iter(warp.iter().map(|&row| self.function.space.row(runs, row)));
             let watched = Vec::from_iter(suspects.iter().flat_map(|it| it.probes.iter().copied()));
-            let (outcome, readings) = Focus::take(&mut focus, &watched, |focus| {
-                let mut observer = Observer::new(probes, focus);
+            let (outcome, readings) = ProbeReadings::take(&mut recorder, &watched, |recorder| {
+                let mut observer = Observer::new(probes, recorder);
                 self.function.run(&rows, &mut observer).map(|()| steps += observer.steps)
             });
             let (all, mut readings) = (ones(rows.len() as u32) as Mask, readings.iter());

@@ -10,11 +10,11 @@
 
 mod explorer;
 mod fault_line;
-mod focus;
 mod function;
 mod limbs;
 mod near_misses;
 mod points;
+mod probe_readings;
 mod progress;
 mod round;
 mod seeds;
@@ -142,11 +142,11 @@ fn search(
         // Each round gets its share of what is left, so that a slow function cannot overrun the budget.
         let allowance = (budget - progress.steps).div_ceil(ROUNDS_AT_ONCE as u64);
         let round = |number| Round::new(function, &progress, (seed, number), allowance).run(&seeds, &plan);
-        let harvests: Result<Vec<_>, _> = (number..number + ROUNDS_AT_ONCE).into_par_iter().map(round).collect();
+        let found: Result<Vec<_>, _> = (number..number + ROUNDS_AT_ONCE).into_par_iter().map(round).collect();
         number += ROUNDS_AT_ONCE;
         progress.forget_recent();
-        for harvest in harvests? {
-            last_fruitful = if progress.merge(harvest) { number } else { last_fruitful };
+        for new_rows in found? {
+            last_fruitful = if progress.merge(new_rows) { number } else { last_fruitful };
         }
         report(progress.steps as f64 / budget as f64);
     }

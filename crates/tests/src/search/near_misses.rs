@@ -8,7 +8,7 @@ use clarith_ptx::coverage::ProbeKind;
 use super::explorer::Explorer;
 use super::function::Function;
 use super::limbs::Row;
-use super::progress::{Feat, Progress};
+use super::progress::{Discovery, Progress};
 use crate::sweep::Budget;
 
 const MAX_TUPLES: u64 = 1 << 13;
@@ -28,7 +28,8 @@ pub fn add(function: &Function, progress: &mut Progress) {
     let tests = probes.filter(|(probe, _)| is_test(probe.kind));
     let bases = tests.flat_map(|(_, reach)| reach.at_zero.iter().rev().take(BASES_PER_TEST));
     let flips = bases.flat_map(|&base| function.space.with_each_bit_flipped(&progress.found[base]));
-    let rows = flips.take(Budget::scaled(MAX_TUPLES, spec).count as usize).map(|row: Row| (row, Feat::Hard)).collect();
+    let rows =
+        flips.take(Budget::scaled(MAX_TUPLES, spec).count as usize).map(|row: Row| (row, Discovery::Hard)).collect();
 
     let mut explorer = Explorer::new(function, progress);
     explorer.keep(rows);

@@ -11,7 +11,7 @@ use super::STEP_BUDGET;
 use super::explorer::Explorer;
 use super::function::Function;
 use super::limbs::{Limb, Row};
-use super::progress::{Feat, Progress};
+use super::progress::{Discovery, Progress};
 use super::seeds::Seeds;
 use crate::harness::NotSimulated;
 
@@ -78,7 +78,7 @@ pub fn make_elements_hard(
         Vec::from_iter(formulas.iter().flat_map(|formula| (0..formula.count()).map(move |it| (formula, it))));
 
     let budget = STEP_BUDGET / 3 * u64::from(effort);
-    let harvest = |(number, &(formula, element)): (usize, &(&Intermediates, usize))| {
+    let new_rows = |(number, &(formula, element)): (usize, &(&Intermediates, usize))| {
         let (mut explorer, mut random) =
             (Explorer::new(function, progress), Random::new(seed, &format!("element {number}")));
         for _ in 0..effort as usize * VALUES_PER_ELEMENT / WARP_SIZE {
@@ -89,11 +89,11 @@ pub fn make_elements_hard(
             let rows = Vec::from_iter(tuples.map(|tuple| function.space.row_of(&tuple)));
             explorer.charge(2 * WARP_SIZE as u64 * ROOT_STEPS);
             explorer.run(&rows, &[])?;
-            explorer.keep(rows.into_iter().map(|row| (row, Feat::Hard)).collect());
+            explorer.keep(rows.into_iter().map(|row| (row, Discovery::Hard)).collect());
         }
         Ok(explorer.finish())
     };
-    let harvests: Result<Vec<_>, NotSimulated> = elements.par_iter().enumerate().map(harvest).collect();
-    harvests?.into_iter().for_each(|harvest| _ = progress.merge(harvest));
+    let found: Result<Vec<_>, NotSimulated> = elements.par_iter().enumerate().map(new_rows).collect();
+    found?.into_iter().for_each(|new_rows| _ = progress.merge(new_rows));
     Ok(())
 }

@@ -19,7 +19,7 @@ const MAX_STOPPED: usize = 64;
 
 /// Why a tuple is worth keeping.
 #[derive(Clone, Copy)]
-pub enum Feat {
+pub enum Discovery {
     /// Outcomes of a probe that had not been seen.
     First(usize, Outcomes),
     /// An exact outcome that it was steered to.
@@ -33,8 +33,8 @@ pub enum Feat {
 
 /// What one round found. Every row is legal.
 #[derive(Default)]
-pub struct Harvest {
-    pub rows: Vec<(Row, Vec<Feat>)>,
+pub struct NewRows {
+    pub rows: Vec<(Row, Vec<Discovery>)>,
     pub steps: u64,
 }
 
@@ -82,7 +82,7 @@ impl Plan {
         self.wanted.len().div_ceil(MAX_FOCUS).max(1)
     }
 
-    pub fn focus(&self, round: usize) -> &[usize] {
+    pub fn watched(&self, round: usize) -> &[usize] {
         self.wanted.chunks(MAX_FOCUS).nth(round % self.parts()).unwrap_or_default()
     }
 }
@@ -127,50 +127,48 @@ impl Progress {
     }
 
     /// Keeps the rows that still add something. Returns whether any of them reached a probe's outcome or turn.
-    pub fn merge(&mut self, harvest: Harvest) -> bool {
-        self.steps += harvest.steps;
+    pub fn merge(&mut self, new_rows: NewRows) -> bool {
+        self.steps += new_rows.steps;
         let mut is_fruitful = false;
-        for (row, feats) in harvest.rows {
-            let counted = Vec::from_iter(feats.into_iter().filter(|&feat| self.count(feat)));
-            if counted.iter().any(|feat| matches!(feat, Feat::First(..) | Feat::Turn(..))) {
+        for (row, discoveries) in new_rows.rows {
+            let counted = Vec::from_iter(discoveries.into_iter().filter(|&discovery| self.count(discovery)));
+            if counted.iter().any(|discovery| matches!(discovery, Discovery::First(..) | Discovery::Turn(..))) {
                 self.recent.push(self.found.len());
             }
-            let turns_condition =
-                |feat: &Feat| matches!(*feat, Feat::First(probe, _) if self.kinds[probe].is_condition());
-            if counted.iter().any(|feat| turns_condition(feat) || matches!(feat, Feat::Stopped)) {
+            let turns_condition = |discovery: &Discovery| matches!(*discovery, Discovery::First(probe, _) if self.kinds[probe].is_condition());
+            if counted.iter().any(|discovery| turns_condition(discovery) || matches!(discovery, Discovery::Stopped)) {
                 self.branching.push(self.found.len());
             }
-            is_fruitful |= counted.iter().any(|feat| !matches!(feat, Feat::Hard | Feat::Stopped));
+            is_fruitful |= counted.iter().any(|discovery| !matches!(discovery, Discovery::Hard | Discovery::Stopped));
             self.found.extend((!counted.is_empty()).then_some(row));
         }
         is_fruitful
     }
 
-    /// Credits the next row with a feat, unless an earlier row has done as much.
-    fn count(&mut self, feat: Feat) -> bool {
-        let (probe, is_new) = match feat {
-            Feat::First(probe, outcomes) => {
+    /// Credits the next row with a discovery, unless an earlier row has done as much.
+    fn count(&mut self, discovery: Discovery) -> bool {
+        let (probe, is_new) = match discovery {
+            Discovery::First(probe, outcomes) => {
                 let unseen = &mut self.reach[probe].unseen;
                 (probe, std::mem::replace(unseen, unseen.without(outcomes)).meets(outcomes))
             }
-            Feat::Hit(probe, outcome) => {
+            Discovery::Hit(probe, outcome) => {
                 let target = self.kinds[probe].targets().position(|it| it.0 == outcome).unwrap_or_default();
                 let hits = &mut self.reach[probe].hits[target];
                 *hits = hits.saturating_add(1);
                 (probe, *hits <= HITS_WANTED)
             }
-            Feat::Turn(probe, holds, turn) => {
+            Discovery::Turn(probe, holds, turn) => {
                 let latest = &mut self.reach[probe].latest_turns[usize::from(holds)];
                 (probe, std::mem::replace(latest, turn.max(*latest)) < turn)
             }
-            Feat::Hard => return true,
-            Feat::Stopped => {
+            Discovery::Hard => return true,
+            Discovery::Stopped => {
                 self.stopped += 1;
                 return self.stopped <= MAX_STOPPED;
             }
         };
-        let is_zero =
-            matches!(feat, Feat::First(_, outcomes) | Feat::Hit(_, outcomes) if outcomes.meets(Outcomes::ZERO));
+        let is_zero = matches!(discovery, Discovery::First(_, outcomes) | Discovery::Hit(_, outcomes) if outcomes.meets(Outcomes::ZERO));
         self.reach[probe].at_zero.extend((is_new && is_zero).then_some(self.found.len()));
         self.reach[probe].witnesses.extend(is_new.then_some(self.found.len()));
         is_new

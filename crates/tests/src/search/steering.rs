@@ -28,19 +28,24 @@ pub struct Bracket {
     pub other: i128,
 }
 
-/// What the probes of a focus showed at a base, and at a few steps of each limb from it.
+/// What the watched probes showed at a base, and at a few steps of each limb from it.
 pub struct Measurement<'a> {
     limbs: &'a [Limb],
     start: Vec<i128>,
     /// For each limb, its steps: the exponent, the limb's value, and the number of the run. Run 0 is the base.
     steps: Vec<Vec<(u32, i128, usize)>>,
-    /// For each warp of runs, a reading for each probe of the focus.
+    /// For each warp of runs, a reading for each watched probe.
     readings: Vec<Vec<Reading>>,
 }
 
 impl<'a> Measurement<'a> {
     /// The runs need not be legal, since they only show slopes.
-    pub fn take(explorer: &mut Explorer, base: &Row, limbs: &'a [Limb], focus: &[usize]) -> Result<Self, NotSimulated> {
+    pub fn take(
+        explorer: &mut Explorer,
+        base: &Row,
+        limbs: &'a [Limb],
+        watched: &[usize],
+    ) -> Result<Self, NotSimulated> {
         let mut rows = vec![base.clone()];
         let mut steps_of = |limb: &Limb| {
             let step = |exponent: u32| {
@@ -54,11 +59,11 @@ impl<'a> Measurement<'a> {
             step_exponents(limb.least, limb.greatest).into_iter().filter(|_| is_movable).map(step).collect()
         };
         let steps = limbs.iter().map(&mut steps_of).collect();
-        let readings = rows.chunks(WARP_SIZE).map(|warp| explorer.run(warp, focus)).collect::<Result<_, _>>()?;
+        let readings = rows.chunks(WARP_SIZE).map(|warp| explorer.run(warp, watched)).collect::<Result<_, _>>()?;
         Ok(Self { limbs, start: limbs.iter().map(|limb| limb.get(base)).collect(), steps, readings })
     }
 
-    /// `None` if that run did not come to the probe at this position of the focus.
+    /// `None` if that run did not come to the probe at this position among those watched.
     fn at(&self, position: usize, run: usize) -> Option<(u64, Outcomes)> {
         let (reading, lane) = (&self.readings[run / WARP_SIZE][position], run % WARP_SIZE);
         Some((reading.distances[lane], reading.outcomes(lane))).filter(|(_, outcomes)| !outcomes.is_empty())
@@ -107,10 +112,10 @@ pub fn bisect(
     brackets: &mut [Bracket],
     last_step: u64,
 ) -> Result<(), NotSimulated> {
-    let focus = Vec::from_iter(brackets.iter().map(|it| it.probe));
+    let watched = Vec::from_iter(brackets.iter().map(|it| it.probe));
     while brackets.iter().any(|it| it.negative.abs_diff(it.other) > 1) && explorer.steps() < last_step {
         let rows = Vec::from_iter(brackets.iter().map(|it| limbs[it.limb].with(base, it.negative.midpoint(it.other))));
-        for (lane, (bracket, reading)) in brackets.iter_mut().zip(explorer.run(&rows, &focus)?).enumerate() {
+        for (lane, (bracket, reading)) in brackets.iter_mut().zip(explorer.run(&rows, &watched)?).enumerate() {
             let middle = bracket.negative.midpoint(bracket.other);
             *if reading.outcomes(lane).meets(Outcomes::NEGATIVE) {
                 &mut bracket.negative

@@ -13,7 +13,7 @@ use super::explorer::Explorer;
 use super::function::Function;
 use super::limbs::{Limb, Row};
 use super::points;
-use super::progress::{Feat, Harvest, Plan, Progress};
+use super::progress::{Discovery, NewRows, Plan, Progress};
 use super::seeds::Seeds;
 use super::steering::{Measurement, Move, SOLVING_STEPS, bisect};
 use crate::harness::NotSimulated;
@@ -59,7 +59,7 @@ impl<'a> Round<'a> {
         Self { function, progress, explorer: Explorer::new(function, progress), random, number, allowance, limbs }
     }
 
-    pub fn run(mut self, seeds: &Seeds, plan: &Plan) -> Result<Harvest, NotSimulated> {
+    pub fn run(mut self, seeds: &Seeds, plan: &Plan) -> Result<NewRows, NotSimulated> {
         if self.limbs.is_empty() {
             return Ok(self.explorer.finish());
         }
@@ -76,15 +76,15 @@ impl<'a> Round<'a> {
             return Ok(self.explorer.finish());
         }
 
-        let focus =
-            Vec::from_iter(BTreeSet::from_iter(plan.focus(self.number).iter().copied().chain(neighbours.clone())));
+        let watched =
+            Vec::from_iter(BTreeSet::from_iter(plan.watched(self.number).iter().copied().chain(neighbours.clone())));
         let limbs = self.limbs.clone();
-        let measurement = Measurement::take(&mut self.explorer, &base, &limbs, &focus)?;
-        let attempts = self.solve(&base, &measurement, &focus, neighbours);
-        self.explorer.charge((focus.len() * limbs.len()) as u64 / 4);
+        let measurement = Measurement::take(&mut self.explorer, &base, &limbs, &watched)?;
+        let attempts = self.solve(&base, &measurement, &watched, neighbours);
+        self.explorer.charge((watched.len() * limbs.len()) as u64 / 4);
         self.try_out(attempts)?;
         if self.number.is_multiple_of(ROUNDS_PER_BISECTION) {
-            self.bisect_some(&base, &measurement, &focus)?;
+            self.bisect_some(&base, &measurement, &watched)?;
         }
         Ok(self.explorer.finish())
     }
@@ -94,11 +94,11 @@ impl<'a> Round<'a> {
         &mut self,
         base: &Row,
         measurement: &Measurement,
-        focus: &[usize],
+        watched: &[usize],
         neighbours: Range<usize>,
     ) -> Vec<Attempt> {
         let (mut attempts, mut combined) = (Vec::new(), base.clone());
-        for (position, &probe) in focus.iter().enumerate() {
+        for (position, &probe) in watched.iter().enumerate() {
             let kind = self.function.probes.list[probe].kind;
             let targets = match neighbours.contains(&probe) {
                 true => Vec::from_iter(kind.targets()),
@@ -144,24 +144,27 @@ impl<'a> Round<'a> {
             if self.explorer.steps() > self.allowance {
                 break;
             }
-            let (rows, focus): (Vec<_>, Vec<_>) = warp.iter().map(|it| (it.row.clone(), it.probe)).unzip();
-            let readings = self.explorer.run(&rows, &focus)?;
+            let (rows, watched): (Vec<_>, Vec<_>) = warp.iter().map(|it| (it.row.clone(), it.probe)).unzip();
+            let readings = self.explorer.run(&rows, &watched)?;
             let hits = warp.iter().zip(&readings).enumerate().filter(|(lane, (it, reading))| {
                 let is_wanted =
                     self.progress.targets(&self.function.probes, it.probe).any(|target| target.0 == it.outcome);
                 is_wanted && reading.outcomes(*lane).meets(it.outcome)
             });
-            self.explorer.keep(hits.map(|(_, (it, _))| (it.row.clone(), Feat::Hit(it.probe, it.outcome))).collect());
+            self.explorer
+                .keep(hits.map(|(_, (it, _))| (it.row.clone(), Discovery::Hit(it.probe, it.outcome))).collect());
         }
         Ok(())
     }
 
     /// Bisects for a warp of the probes whose sign a step changed, and that have a target which was never reached.
-    fn bisect_some(&mut self, base: &Row, measurement: &Measurement, focus: &[usize]) -> Result<(), NotSimulated> {
+    fn bisect_some(&mut self, base: &Row, measurement: &Measurement, watched: &[usize]) -> Result<(), NotSimulated> {
         let (probes, progress) = (&self.function.probes, self.progress);
         let is_open = |probe: usize| progress.targets(probes, probe).any(|it| it.0.meets(progress.reach[probe].unseen));
-        let open =
-            focus.iter().enumerate().filter(|(_, probe)| is_open(**probe) || probes.list[**probe].kind.is_on_floats());
+        let open = watched
+            .iter()
+            .enumerate()
+            .filter(|(_, probe)| is_open(**probe) || probes.list[**probe].kind.is_on_floats());
         let mut brackets =
             Vec::from_iter(open.filter_map(|(at, &probe)| measurement.bracket(at, probe, &mut self.random)));
         brackets.sort_by_cached_key(|_| self.random.word());
@@ -174,7 +177,7 @@ impl<'a> Round<'a> {
                 let Some(row) = self.moved(base, Move { limb: bracket.limb, value }) else { continue };
                 // No float may give equality, and the neighbours of the threshold are then the nearest that there are.
                 if probes.list[bracket.probe].kind.is_on_floats() {
-                    thresholds.push((row.clone(), Feat::Hard));
+                    thresholds.push((row.clone(), Discovery::Hard));
                 }
                 let targets = progress.targets(probes, bracket.probe);
                 attempts.extend(targets.map(|(outcome, _)| Attempt {

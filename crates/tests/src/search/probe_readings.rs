@@ -2,7 +2,7 @@
 
 use clarith_ptx::coverage::{Probes, Reading, Recorder};
 
-pub struct Focus {
+pub struct ProbeReadings {
     /// For each probe, its position among the readings.
     positions: Vec<Option<u32>>,
     readings: Vec<Reading>,
@@ -10,7 +10,7 @@ pub struct Focus {
     is_gated: bool,
 }
 
-impl Focus {
+impl ProbeReadings {
     pub fn new(probes: &Probes, is_gated: bool) -> Self {
         Self { positions: vec![None; probes.list.len()], readings: Vec::new(), is_gated }
     }
@@ -19,35 +19,35 @@ impl Focus {
         self.positions[probe].iter().for_each(|&at| self.readings[at as usize].merge(reading));
     }
 
-    /// Calls `run` with a recorder that holds a focus, and returns a reading for each of the `probes`, which may repeat.
+    /// Calls `run` with a recorder that watches only some probes, and returns a reading for each of the `probes`, which may repeat.
     pub fn take<R: AsMut<Self>, T>(
         recorder: &mut R,
         probes: &[usize],
         run: impl FnOnce(&mut R) -> T,
     ) -> (T, Vec<Reading>) {
-        let focus = recorder.as_mut();
-        focus.readings = vec![Reading::default(); probes.len()];
-        (0..probes.len()).rev().for_each(|at| focus.positions[probes[at]] = Some(at as u32));
+        let watched = recorder.as_mut();
+        watched.readings = vec![Reading::default(); probes.len()];
+        (0..probes.len()).rev().for_each(|at| watched.positions[probes[at]] = Some(at as u32));
         let outcome = run(recorder);
-        let focus = recorder.as_mut();
-        let mut readings = std::mem::take(&mut focus.readings);
+        let watched = recorder.as_mut();
+        let mut readings = std::mem::take(&mut watched.readings);
         for (at, &probe) in probes.iter().enumerate() {
-            if let Some(first) = focus.positions[probe].map(|it| it as usize).filter(|&first| first < at) {
+            if let Some(first) = watched.positions[probe].map(|it| it as usize).filter(|&first| first < at) {
                 readings[at] = readings[first].clone();
             }
         }
-        probes.iter().for_each(|&probe| focus.positions[probe] = None);
+        probes.iter().for_each(|&probe| watched.positions[probe] = None);
         (outcome, readings)
     }
 }
 
-impl AsMut<Self> for Focus {
+impl AsMut<Self> for ProbeReadings {
     fn as_mut(&mut self) -> &mut Self {
         self
     }
 }
 
-impl Recorder for Focus {
+impl Recorder for ProbeReadings {
     fn wants(&self, probe: usize) -> bool {
         self.positions[probe].is_some()
     }

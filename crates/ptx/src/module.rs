@@ -182,17 +182,30 @@ impl Module {
         std::iter::successors(location(self.instruction(site).location), move |it| location(it.inlined_at))
     }
 
+    /// The instructions of the same function that may run next.
+    pub(crate) fn successors(&self, site: Site) -> impl Iterator<Item = Site> {
+        let Instruction { op, guard, .. } = self.instruction(site);
+        let targets: &[Site] = match op {
+            Op::Branch(target) => std::slice::from_ref(target),
+            Op::BranchTable(targets) => targets,
+            _ => &[],
+        };
+        let jumps = matches!(op, Op::Branch(_) | Op::BranchTable(_) | Op::Return | Op::Exit | Op::Trap);
+        targets.iter().copied().chain((!jumps || guard.is_some()).then_some(site + 1))
+    }
+
     /// The user's own line for an instruction. `calls` are the calls that led to it, outermost first.
     /// Where the module has no lines of source, this is a line of the PTX.
     pub fn place(&self, site: Site, calls: &[Site]) -> Place {
-        self.place_and_column(site, calls).0
+        let in_ptx =
+            || Place { file: self.file.clone().unwrap_or("the PTX".into()), line: self.instruction(site).line };
+        self.users_locations(site, calls).next().map_or_else(in_ptx, |it| it.place.clone())
     }
 
-    pub(crate) fn place_and_column(&self, site: Site, calls: &[Site]) -> (Place, u32) {
-        let mut locations = calls.iter().chain([&site]).rev().flat_map(|&site| self.locations_of(site));
-        let in_ptx =
-            || (Place { file: self.file.clone().unwrap_or("the PTX".into()), line: self.instruction(site).line }, 0);
-        locations.find(|it| !is_system_header(&it.place.file)).map_or_else(in_ptx, |it| (it.place.clone(), it.column))
+    /// Where the instruction is in the user's source, and then each call that led there, whether or not it was inlined.
+    pub(crate) fn users_locations(&self, site: Site, calls: &[Site]) -> impl Iterator<Item = &Location> {
+        let sites = std::iter::once(site).chain(calls.iter().rev().copied());
+        sites.flat_map(|site| self.locations_of(site)).filter(|it| !is_system_header(&it.place.file))
     }
 
     /// Whether the instruction was compiled from a line of the user's, and not from a library's.

@@ -54,6 +54,18 @@ fn a_race_fails_on_a_device_that_hides_it() {
     sandbox.write("r.cl", format!("{description}{REVERSE}"));
     sandbox.run("run r.cl --build-options=-DBARRIER=barrier(CLK_LOCAL_MEM_FENCE)").exits(0);
     sandbox.run("run r.cl --build-options=-DBARRIER=").exits(1).says("race: r.cl:13:").says("r.cl:15");
+    sandbox
+        .run("run r.cl --build-options=-DBARRIER=barrier(CLK_GLOBAL_MEM_FENCE)")
+        .exits(1)
+        .says("lacks `CLK_LOCAL_MEM_FENCE`");
+    let through_global =
+        "out[get_global_id(0)] = t; BARRIER; s[t] = out[get_global_id(0) ^ 1]; barrier(CLK_LOCAL_MEM_FENCE)";
+    sandbox.write("r.cl", format!("{description}{}", REVERSE.replace("BARRIER", through_global)));
+    sandbox.run("run r.cl --build-options=-DBARRIER=barrier(CLK_GLOBAL_MEM_FENCE)").exits(0);
+    sandbox
+        .run("run r.cl --build-options=-DBARRIER=barrier(CLK_LOCAL_MEM_FENCE)")
+        .exits(1)
+        .says("lacks `CLK_GLOBAL_MEM_FENCE`");
     let divergent = REVERSE.replace("BARRIER", "if (t < 32) barrier(CLK_LOCAL_MEM_FENCE)");
     sandbox.write("r.cl", format!("{description}{divergent}"));
     sandbox.run("run r.cl --device sim").exits(1).says("missed barrier: r.cl:14:");
@@ -221,4 +233,36 @@ fn matrices_are_loaded_and_multiplied_as_numpy_does() {
         .exits(1)
         .says("[0] was written by thread 0 of block 0 at mma.cu:")
         .says("elements 0 to 15 of argument 1");
+}
+
+#[test]
+fn mistakes_that_an_optimiser_or_a_small_group_would_hide_are_named() {
+    let sandbox = Sandbox::new();
+    let run = |local_size: &str, body: &str| {
+        let description = format!(
+            "/*!\n[config]\n[test]\nkernel_name: k\nglobal_size: 256 0 0\nlocal_size: {local_size}\n\
+             arg_out: 0 buffer float[256] repeat 1\narg_in: 1 buffer float[256] repeat 1\narg_in: 2 local float[256]\n!*/"
+        );
+        let kernel = format!(
+            "void meet(void) {{ barrier(CLK_LOCAL_MEM_FENCE); }}
+             kernel void k(global float *out, global float *in, local float *s) {{
+                 int t = get_local_id(0), i = get_global_id(0); {body} }}"
+        );
+        sandbox.write("k.cl", format!("{description}\n{kernel}"));
+        sandbox.run("run k.cl --device sim")
+    };
+    let array = "float r[4]; for (int j = 0; j < 4; j++) r[j] = in[j]; s[t] = r[3]; meet(); out[i] = s[t ^ 1];";
+    run("64 0 0", array).exits(0);
+    run("64 0 0", &array.replace("j < 4", "j <= 4")).exits(1).says("stray access");
+    run("64 0 0", &array.replace("r[4]", "r[3]")).exits(1).says("stray access");
+    run("64 0 0", "if (t < 32) meet();\n else meet(); out[i] = 1;").exits(1).says("waits at another");
+
+    let staged = "local float few[64]; few[t] = in[i]; meet(); out[i] = few[t ^ 1];";
+    run("64 0 0", staged).exits(0);
+    run("NULL", staged).exits(1).says("stray access");
+
+    let rows = "local float m[4][16]; m[t / 16][t % 16] = in[i]; meet();
+                local float4 *row = (local float4 *)m[t / 16]; float4 first = *row; out[i] = first.y;";
+    run("64 0 0", rows).exits(0);
+    run("64 0 0", &rows.replace("[16];", "[17];")).exits(1).says("stray access");
 }

@@ -20,7 +20,7 @@ pub const NO_CLANG: &str = "the simulator needs clang 14 or later for OpenCL C, 
 const OLDEST_VERSION: u32 = 14;
 
 /// A driver gives `inline` functions a body, as GNU C does, and defines none of the macros of CUDA.
-const TARGET: &str = "-x cl -target nvptx64--nvidiacl -march=sm_80 -fasm -fgnu89-inline -fno-crash-diagnostics -w \
+const TARGET: &str = "-x cl -target nvptx64--nvcl -march=sm_80 -fasm -fgnu89-inline -fno-crash-diagnostics -w \
      -Xclang -cl-ext=+cl_khr_fp16 -U__CUDA_ARCH__";
 
 /// The newest clang on the path, or the one that `CLARITH_CLANG` names.

@@ -122,6 +122,12 @@ impl Grid {
         Self { dimensions: 3, global, local: Some(threads.map(u64::from)), offset: None, dynamic_shared_bytes }
     }
 
+    /// Gives a local size to a grid that has none.
+    pub fn in_blocks_of_at_most(self, threads: u64) -> Self {
+        let fitting = || (1..=threads).rfind(|size| self.global[0].is_multiple_of(*size)).unwrap_or(1);
+        Self { local: self.local.or_else(|| Some([fitting(), 1, 1])), ..self }
+    }
+
     /// The grid as CUDA counts it: so many blocks, of so many threads. The error says why it is no such grid.
     pub fn blocks_and_threads(&self) -> Result<[[u32; 3]; 2], &'static str> {
         const USUAL_BLOCK: u64 = 64;
@@ -131,8 +137,7 @@ impl Grid {
         let used =
             |sizes: [u64; 3]| std::array::from_fn(|axis| if axis < self.dimensions as usize { sizes[axis] } else { 1 });
         let global: [u64; 3] = used(self.global);
-        let fitting = || (1..=USUAL_BLOCK).rfind(|size| global[0].is_multiple_of(*size)).unwrap_or(1);
-        let local = self.local.map_or_else(|| [fitting(), 1, 1], used);
+        let local = self.in_blocks_of_at_most(USUAL_BLOCK).local.map_or([1; 3], used);
         let divides = |axis: usize| local[axis] > 0 && global[axis] > 0 && global[axis].is_multiple_of(local[axis]);
         match (0..3).all(|axis| divides(axis) && global[axis] / local[axis] < 1 << 31 && local[axis] < 1 << 31) {
             true => {

@@ -105,7 +105,8 @@ impl Probes {
                 .filter(|it| probed.contains(&(context, it.0)))
                 .collect();
             let is_gate = gates::is_gate(module.instruction(site));
-            let (place, column) = module.place_and_column(site, calls);
+            let place = module.place(site, calls);
+            let column = module.users_locations(site, calls).next().map_or(0, |it| it.column);
             let mut add = |(number, turn): (usize, &Turn)| {
                 turn.depends_on_operands.then(|| {
                     let is_in_long_loop = is_long && number == TURNS_OF_LONG_LOOP;

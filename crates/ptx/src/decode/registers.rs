@@ -6,7 +6,7 @@
 use crate::instruction::{Instruction, Op, Slot};
 
 #[derive(Clone, Copy)]
-enum Life {
+enum Liveness {
     Unused,
     /// It is set before it is read, and is last named at this position in the same block.
     InBlock {
@@ -28,15 +28,15 @@ fn registers_of(instruction: &mut Instruction) -> impl Iterator<Item = (&mut u32
 /// Renumbers the registers. Returns how many there are now, and those that may be read before they are set, with
 /// their widths.
 pub(super) fn allocate(instructions: &mut [Instruction], widths: &[u32]) -> (u32, Vec<(u32, u32)>) {
-    let (mut lives, mut block) = (vec![Life::Unused; widths.len()], 0);
+    let (mut lives, mut block) = (vec![Liveness::Unused; widths.len()], 0);
     for (position, instruction) in instructions.iter_mut().enumerate() {
         block += usize::from(instruction.starts_block);
         for (&mut register, is_set) in registers_of(instruction) {
             let life = &mut lives[register as usize];
             *life = match *life {
-                Life::Unused if is_set => Life::InBlock { block, last: position },
-                Life::InBlock { block: own, .. } if own == block => Life::InBlock { block, last: position },
-                _ => Life::Long,
+                Liveness::Unused if is_set => Liveness::InBlock { block, last: position },
+                Liveness::InBlock { block: own, .. } if own == block => Liveness::InBlock { block, last: position },
+                _ => Liveness::Long,
             };
         }
     }
@@ -45,7 +45,7 @@ pub(super) fn allocate(instructions: &mut [Instruction], widths: &[u32]) -> (u32
     for (position, instruction) in instructions.iter_mut().enumerate() {
         // An atomic whose result is never read is a reduction, and its result cannot depend on the order of threads.
         if let (Op::Atomic(..), &[Slot::Register(result)]) = (&instruction.op, &*instruction.results)
-            && matches!(lives[result as usize], Life::InBlock { last, .. } if last == position)
+            && matches!(lives[result as usize], Liveness::InBlock { last, .. } if last == position)
         {
             instruction.results = [].into();
         }
@@ -53,12 +53,12 @@ pub(super) fn allocate(instructions: &mut [Instruction], widths: &[u32]) -> (u32
         for (register, _) in registers_of(instruction) {
             let (old, life) = (*register as usize, lives[*register as usize]);
             *register = *numbers[old].get_or_insert_with(|| {
-                let reused = if matches!(life, Life::Long) { None } else { free.pop() };
-                maybe_unset.extend(matches!(life, Life::Long).then_some((count, widths[old])));
+                let reused = if matches!(life, Liveness::Long) { None } else { free.pop() };
+                maybe_unset.extend(matches!(life, Liveness::Long).then_some((count, widths[old])));
                 count += u32::from(reused.is_none());
                 reused.unwrap_or(count - 1)
             });
-            if matches!(life, Life::InBlock { last, .. } if last == position) && !ended.contains(register) {
+            if matches!(life, Liveness::InBlock { last, .. } if last == position) && !ended.contains(register) {
                 ended.push(*register);
             }
         }

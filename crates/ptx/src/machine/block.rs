@@ -117,6 +117,7 @@ impl Block {
                 lanes: it.lanes,
             }));
             watcher.notice(Event::Barrier {
+                number: barrier,
                 arrivals: &arrivals,
                 is_of_block: is_of_block
                     && (count == 0 || count as usize >= grid.launch.block_threads())

@@ -231,11 +231,16 @@ impl<'a> Memory<'a> {
             || space == object.space
             || (space, object.space) == (Space::Constant, Space::Global);
         let position = position as usize;
+        // An optimiser keeps a thread's variables in registers, and raises the alignment of an array that needs it.
+        let must_be_aligned = || {
+            self.grid.launch.rules == Rules::Strict
+                || (object.space == Space::Shared && offset as usize & (transfer.bytes - 1) != 0)
+        };
         if size == 0 && object.name.contains("%reserved") {
             Err(Cause::Unsupported("an access to the shared memory that a card reserves".into()))
         } else if offset < 0 || offset as usize + transfer.bytes > size {
             Err(Cause::OutOfBounds { transfer, offset, object: name(), size, space: object.space })
-        } else if position & (transfer.bytes - 1) != 0 && self.grid.launch.rules == Rules::Strict {
+        } else if position & (transfer.bytes - 1) != 0 && must_be_aligned() {
             Err(Cause::Misaligned { transfer, offset, object: name() })
         } else if !is_in_space || (is_constant && transfer.is_write) {
             Err(Cause::WrongSpace { transfer, object: name() })

@@ -54,9 +54,9 @@ impl From<Pattern> for Rubbish {
 }
 
 /// A multiplicative hash, which is the same in every build, so that runs are repeatable.
-struct Noise(u64);
+struct StableHasher(u64);
 
-impl Hasher for Noise {
+impl Hasher for StableHasher {
     fn finish(&self) -> u64 {
         self.0 ^ self.0 >> 29
     }
@@ -90,7 +90,7 @@ impl Rubbish {
             Pattern::Huge => 0x7b7b_7b7b_7b7b_7b7b,
             Pattern::HugeNegative => 0xfbfb_fbfb_fbfb_fbfb,
             Pattern::Noise => {
-                let mut noise = Noise(0xa5a5_a5a5_a5a5_a5a5);
+                let mut noise = StableHasher(0xa5a5_a5a5_a5a5_a5a5);
                 source.hash(&mut noise);
                 noise.finish()
             }

@@ -81,6 +81,7 @@ pub enum Event<'a> {
     },
     /// A barrier opens. `is_of_block` says that it waited for all the threads that have not ended.
     Barrier {
+        number: u32,
         arrivals: &'a [Arrival<'a>],
         is_of_block: bool,
     },

@@ -4,13 +4,13 @@
 //! So a thread has missed a barrier only if it went on to do something that comes after it.
 
 use super::{KernelLaunch, Mistake, MistakeKind};
-use crate::instruction::{Instruction, Op};
+use crate::instruction::Op;
 use crate::lanes::{Mask, WARP_SIZE, ones};
 use crate::machine::{Arrival, Origin, Thread};
-use crate::module::{Module, Site};
+use crate::module::{Module, Place, Site};
 
 /// The last write of some of a warp's threads.
-struct Deed {
+struct LastWrite {
     lanes: Mask,
     site: Site,
     calls: Vec<Site>,
@@ -18,7 +18,7 @@ struct Deed {
 
 /// For each warp of a block, what its threads have done last since they were at a barrier with the rest.
 #[derive(Default)]
-pub struct LastDeeds(Vec<Vec<Deed>>);
+pub struct LastWrites(Vec<Vec<LastWrite>>);
 
 /// Whether a thread can come from one instruction to another of the same function.
 fn leads_to(module: &Module, from: Site, to: Site) -> bool {
@@ -28,20 +28,24 @@ fn leads_to(module: &Module, from: Site, to: Site) -> bool {
             return true;
         }
         if seen.insert(site) {
-            let Instruction { op, guard, .. } = module.instruction(site);
-            match op {
-                Op::Branch(target) => pending.push(*target),
-                Op::BranchTable(targets) => pending.extend(targets),
-                _ => {}
-            }
-            let jumps = matches!(op, Op::Branch(_) | Op::BranchTable(_) | Op::Return | Op::Exit | Op::Trap);
-            pending.extend((!jumps || guard.is_some()).then_some(site + 1));
+            pending.extend(module.successors(site));
         }
     }
     false
 }
 
-impl Deed {
+/// A compiler may make two copies of one barrier of the source, and two calls of one function are two barriers.
+fn where_they_differ(module: &Module, one: Origin, other: Origin) -> Option<[Place; 2]> {
+    let [ones, others] = [one, other].map(|it| module.users_locations(it.site, it.calls));
+    let mut pairs = ones.zip(others).peekable();
+    if pairs.peek().is_none() {
+        return Some([one, other].map(|it| module.place(it.site, it.calls))).filter(|[one, other]| one != other);
+    }
+    let (one, other) = pairs.find(|(one, other)| (&one.place, one.column) != (&other.place, other.column))?;
+    Some([one.place.clone(), other.place.clone()])
+}
+
+impl LastWrite {
     /// A loop leads back to all that it holds, so the order in the code counts too.
     fn comes_after(&self, module: &Module, barrier: Origin) -> bool {
         let mut levels = barrier.calls.iter().chain([&barrier.site]).zip(self.calls.iter().chain([&self.site]));
@@ -51,22 +55,22 @@ impl Deed {
     }
 }
 
-impl LastDeeds {
+impl LastWrites {
     pub fn start(&mut self, warps: usize) {
         self.0.resize_with(warps, Vec::new);
         self.0.iter_mut().for_each(Vec::clear);
     }
 
     fn forget(&mut self, warp: usize, lanes: Mask) {
-        self.0[warp].retain_mut(|deed| {
-            deed.lanes &= !lanes;
-            deed.lanes != 0
+        self.0[warp].retain_mut(|write| {
+            write.lanes &= !lanes;
+            write.lanes != 0
         });
     }
 
     pub fn note(&mut self, Origin { warp, site, calls }: Origin, lanes: Mask) {
         self.forget(warp, lanes);
-        self.0[warp].push(Deed { lanes, site, calls: calls.into() });
+        self.0[warp].push(LastWrite { lanes, site, calls: calls.into() });
     }
 
     /// Looks at a barrier for the whole block, which opens because all the other threads have ended.
@@ -80,18 +84,19 @@ impl LastDeeds {
         let thread =
             |warp: usize, lanes: Mask| Thread { block, in_block: warp * WARP_SIZE + lanes.trailing_zeros() as usize };
         let culprit = |it: &Arrival| (module.place(it.origin.site, it.origin.calls), thread(it.origin.warp, it.lanes));
-        let in_source = |it: &Arrival| module.place_and_column(it.origin.site, it.origin.calls);
+
         arrivals.iter().for_each(|it| self.forget(it.origin.warp, it.lanes));
 
         for [one, other] in arrivals.windows(2).map(|pair| [&pair[0], &pair[1]]) {
             let is_aligned = matches!(module.instruction(one.origin.site).op, Op::Barrier(it) if it.is_aligned);
-            let must_agree = launch.barriers_need_every_thread || (is_aligned && one.origin.warp == other.origin.warp);
-            // A compiler may make two copies of one barrier of the source.
-            if must_agree && in_source(one) != in_source(other) {
-                let (place, thread) = culprit(other);
-                let deed =
-                    format!("waits at this barrier, while {} waits at another, at {place}", launch.thread_name(thread));
-                return Some(launch.mistake(MistakeKind::BrokenBarrier, vec![culprit(one), (place, thread)], &deed));
+            let must_agree = launch.is_opencl || (is_aligned && one.origin.warp == other.origin.warp);
+            if must_agree && let Some([own, others]) = where_they_differ(module, one.origin, other.origin) {
+                let [thread, absent] = [one, other].map(|it| thread(it.origin.warp, it.lanes));
+                let deed = format!(
+                    "waits at this barrier, while {} waits at another, at {others}",
+                    launch.thread_name(absent)
+                );
+                return Some(launch.mistake(MistakeKind::BrokenBarrier, vec![(own, thread), (others, absent)], &deed));
             }
         }
 
@@ -99,7 +104,7 @@ impl LastDeeds {
         if arrivals.iter().map(|it| it.lanes.count_ones() as usize).sum::<usize>() == threads {
             return None;
         }
-        if launch.barriers_need_every_thread {
+        if launch.is_opencl {
             let absent = |warp: usize| {
                 let all = ones((threads - warp * WARP_SIZE).min(WARP_SIZE) as u32) as Mask;
                 let lanes =
@@ -112,10 +117,13 @@ impl LastDeeds {
             );
             return Some(launch.mistake(MistakeKind::BrokenBarrier, vec![culprit(barrier)], &deed));
         }
-        // Each deed is looked at once, at the first barrier after it.
-        let mut deeds =
-            self.0.iter_mut().enumerate().flat_map(|(warp, deeds)| deeds.drain(..).map(move |it| (warp, it)));
-        let (warp, after) = deeds.find(|(_, deed)| deed.comes_after(module, barrier.origin))?;
+        // Each write is looked at once, at the first barrier after it.
+        let mut last_writes = self
+            .0
+            .iter_mut()
+            .enumerate()
+            .flat_map(|(warp, last_writes)| last_writes.drain(..).map(move |it| (warp, it)));
+        let (warp, after) = last_writes.find(|(_, write)| write.comes_after(module, barrier.origin))?;
         let (place, absent) = (module.place(after.site, &after.calls), thread(warp, after.lanes));
         let deed =
             format!("waits at this barrier, but {} passes it by, and goes on to {place}", launch.thread_name(absent));

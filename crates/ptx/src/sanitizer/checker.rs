@@ -3,13 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::barriers::LastDeeds;
+use super::barriers::LastWrites;
 use super::clocks::{BlockClocks, Distance, History};
+use super::idioms::{is_peek, is_volatile_data_load};
 use super::races::{EqualWrites, Race, RaceFinder};
 use super::racy_reads::RacyReads;
 use super::shadow::{Cell, GlobalShadow, PAGE_BYTES, Page, Record};
 use super::{Kernel, KernelLaunch, Mistake, MistakeKind};
-use crate::instruction::{AtomicOp, Collective, Op, Order, Scope, Slot, Space, Strength};
+use crate::instruction::{Collective, Op, Order, Scope, Slot, Space, Strength};
 use crate::lanes::{Lanes, Mask, WARP_SIZE, lanes_of, lanes_where, ones};
 use crate::machine::{Arrival, Effect, Event, Grid, Origin, Spots, Step, Stop, Thread, Watcher};
 use crate::module::{Module, Site};
@@ -17,8 +18,6 @@ use crate::semantics::collective::shuffle_source;
 
 /// Mistakes at other lines that are kept. Later ones mostly follow from the first.
 const MAX_MISTAKES: usize = 4;
-/// How far past a load its atomic is looked for.
-const PEEK_REACH: Site = 48;
 
 #[derive(Default)]
 pub struct Findings {
@@ -52,20 +51,8 @@ pub struct Shared<'a> {
     findings: &'a Mutex<Findings>,
     has_fences: bool,
     peeks: HashSet<Site>,
-}
-
-/// Whether a plain load only looks at a value before an atomic changes it, as at the start of a loop around
-/// `atomicCAS`, or in `if (x > *most) atomicMax(most, x)`. A stale value does no harm there.
-fn is_peek(module: &Module, site: Site) -> bool {
-    let mut following = (site + 1..site + PEEK_REACH).map_while(|next| module.instructions.get(next as usize));
-    let next = following.find(|it| matches!(it.op, Op::Store(_) | Op::Atomic(..) | Op::Barrier(_)));
-    matches!(module.instruction(site).op, Op::Load { .. })
-        && next.is_some_and(|next| match next.op {
-            // A thread that ignores the result cannot try again.
-            Op::Atomic(AtomicOp::CompareAndSwap, _) => !next.results.is_empty(),
-            Op::Atomic(AtomicOp::Min | AtomicOp::Max | AtomicOp::Logic(_), _) => true,
-            _ => false,
-        })
+    /// The volatile loads of data, as against those of flags.
+    data_loads: HashSet<Site>,
 }
 
 fn stored_bytes(module: &Module, write: Record) -> usize {
@@ -90,6 +77,7 @@ impl<'a> Shared<'a> {
             findings,
             global: GlobalShadow::new(kernel, grid)?,
             has_fences: sites().any(|site| matches!(module.instruction(site).op, Op::Fence(_))),
+            data_loads: sites().filter(|&site| is_volatile_data_load(module, site)).collect(),
             peeks: sites().filter(|&site| is_peek(module, site)).collect(),
         };
         // Local memory and the registers of other functions have no shadow, so anything there may be unset.
@@ -133,13 +121,18 @@ impl<'a> Shared<'a> {
             Op::Atomic(..) => "atomically changes",
             _ => "writes",
         };
-        let (barrier, is_opencl) = ("No barrier comes between them", self.launch.barriers_need_every_thread);
+        let (barrier, is_opencl) = ("No barrier comes between them", self.launch.is_opencl);
         let why = match distance {
             _ if is_non_coherent(module, later) => {
                 "It reads through the read-only cache, as `__ldg` does, and may not see that write"
             }
             _ if earlier.has(Record::IN_FLIGHT) => "Its thread has not waited for that copy",
+            Distance::OtherBlock if earlier.is_strong(Scope::Grid) && later.is_strong(Scope::Grid) => {
+                "It has waited for a flag, but no fence comes between that write and the flag's, and `volatile` is none"
+            }
             Distance::OtherBlock => "Nothing orders the two blocks",
+            Distance::PastBarrier if space == Space::Shared => "The barrier between them lacks `CLK_LOCAL_MEM_FENCE`",
+            Distance::PastBarrier => "The barrier between them lacks `CLK_GLOBAL_MEM_FENCE`",
             Distance::SameWarp if !is_opencl => {
                 "They are in one warp, but no `__syncwarp` or barrier comes between them"
             }
@@ -181,7 +174,7 @@ struct BlockState {
     clocks: BlockClocks,
     shared: Vec<Page>,
     equal_writes: EqualWrites,
-    deeds: LastDeeds,
+    last_writes: LastWrites,
     warps: Vec<WarpState>,
 }
 
@@ -228,7 +221,7 @@ impl<'a> Checker<'a> {
         block.shared.resize_with((4 * grid.unset_shared.len()).div_ceil(PAGE_BYTES), Page::default);
         block.shared.iter_mut().for_each(Page::clear);
         block.equal_writes.clear();
-        block.deeds.start(threads.div_ceil(WARP_SIZE));
+        block.last_writes.start(threads.div_ceil(WARP_SIZE));
         block.warps.resize_with(threads.div_ceil(WARP_SIZE), WarpState::default);
         for warp in &mut block.warps {
             warp.set.clear();
@@ -331,6 +324,7 @@ impl<'a> Checker<'a> {
             has_read_strong_write: false,
             observes,
             is_non_coherent: order.is_non_coherent,
+            takes_data: is_strong && shared.data_loads.contains(&origin.site),
         };
         let check = |finder: &mut RaceFinder, page: &mut Page, lane: usize| {
             let mut access = record;
@@ -390,7 +384,7 @@ impl<'a> Checker<'a> {
             clocks.release(&mut self.history, warp, scope);
         }
         if is_strong && has_read_strong_write && observes {
-            clocks.acquire(&mut self.history, warp, scope);
+            clocks.acquire(&mut self.history, warp, scope, !shared.data_loads.contains(&origin.site));
         }
     }
 
@@ -404,26 +398,34 @@ impl<'a> Checker<'a> {
             self.block.clocks.lanes_meet(&mut self.history, origin.warp, members, members == whole);
             left &= !members & !(1 << first);
         }
-        let outsider = || lanes_of(active).find(|&lane| masks[lane] >> lane & 1 == 0);
+
         let op = &shared.grid.module.instruction(origin.site).op;
-        // A card stops at an empty mask. Under another mask it gives a lane that is left out an unset value.
-        let stray = if matches!(op, Op::Collective(Collective::Sync)) {
-            outsider()
-        } else {
-            lanes_of(active).find(|&lane| masks[lane] as Mask == 0)
+        // A card stops at an empty mask. Under another mask, a shuffle gives a lane that is left out an unset value.
+        let left_out = match op {
+            Op::Collective(Collective::Shuffle(_)) => lanes_of(active).find(|&lane| masks[lane] as Mask == 0),
+            _ => lanes_of(active).find(|&lane| masks[lane] >> lane & 1 == 0),
         };
-        if let Some(lane) = stray.filter(|_| self.raced.insert([origin.site; 2])) {
+        let at_odds = |lane: usize| {
+            let named = lanes_of(masks[lane] as Mask & active);
+            let mut differing = named.filter(|&other| masks[other] != masks[lane] && masks[other] >> other & 1 == 1);
+            let other = differing.next().filter(|_| masks[lane] >> lane & 1 == 1)?;
+            Some((lane, format!("and lane {other} with {:#x}", masks[other] as Mask)))
+        };
+        let have_one_mask = lanes_of(active).all(|lane| masks[lane] == masks[active.trailing_zeros() as usize]);
+        let stray = match left_out {
+            Some(lane) => Some((lane, "which leaves it out".into())),
+            None if have_one_mask => None,
+            None => lanes_of(active).find_map(at_odds),
+        };
+        if let Some((lane, flaw)) = stray.filter(|_| self.raced.insert([origin.site; 2])) {
             let culprit = (shared.grid.module.place(origin.site, origin.calls), self.thread(origin.warp, lane));
-            let deed = format!("waits for its warp with the mask {:#x}, which leaves it out", masks[lane] as Mask);
+            let deed = format!("waits for its warp with the mask {:#x}, {flaw}", masks[lane] as Mask);
             shared.add(shared.launch.mistake(MistakeKind::BrokenBarrier, vec![culprit], &deed));
         }
-        match *op {
-            Op::Collective(Collective::Shuffle(mode)) if !self.has_read_unset => {
-                self.has_read_unset =
-                    lanes_of(active).any(|lane| shuffle_source(mode, sources, present, lane).is_none());
-            }
-
-            _ => self.has_read_unset |= outsider().is_some(),
+        if let Op::Collective(Collective::Shuffle(mode)) = *op
+            && !self.has_read_unset
+        {
+            self.has_read_unset = lanes_of(active).any(|lane| shuffle_source(mode, sources, present, lane).is_none());
         }
     }
 }
@@ -463,7 +465,7 @@ impl Watcher for Checker<'_> {
                     }
                 }
                 if effect != Effect::Read && spots.shared | spots.global != 0 {
-                    self.block.deeds.note(origin, spots.shared | spots.global);
+                    self.block.last_writes.note(origin, spots.shared | spots.global);
                 }
                 if effect == Effect::AsyncWrite {
                     let warp = &mut self.block.warps[origin.warp];
@@ -473,11 +475,16 @@ impl Watcher for Checker<'_> {
             Event::Collective { origin, active, present, sources, .. } => {
                 self.collective(origin, active, present, sources)
             }
-            Event::Barrier { arrivals, is_of_block } => {
+            Event::Barrier { number, arrivals, is_of_block } => {
+                if shared.launch.is_opencl {
+                    self.block.clocks.note_missing_fences([number & 1 != 0, number & 2 != 0]);
+                }
                 let waits = |it: &Arrival| matches!(module.instruction(it.origin.site).op, Op::Barrier(it) if it.waits);
                 self.block.clocks.barrier_opens(&mut self.history, arrivals, is_of_block, waits);
                 let block = self.block.number.unwrap_or_default();
-                if is_of_block && let Some(mistake) = self.block.deeds.check(module, shared.launch, block, arrivals) {
+                if is_of_block
+                    && let Some(mistake) = self.block.last_writes.check(module, shared.launch, block, arrivals)
+                {
                     shared.add(mistake);
                 }
             }

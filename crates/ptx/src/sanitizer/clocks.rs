@@ -10,7 +10,7 @@
 use std::collections::HashMap;
 
 use super::shadow::Record;
-use crate::instruction::Scope;
+use crate::instruction::{Scope, Space};
 use crate::lanes::{Mask, WARP_SIZE, lanes_of};
 use crate::machine::Arrival;
 
@@ -59,6 +59,8 @@ pub enum Distance {
     SameThread,
     SameWarp,
     SameBlock,
+    /// In one block, with a barrier of OpenCL's between them whose flags leave out their memory.
+    PastBarrier,
     OtherBlock,
 }
 
@@ -68,6 +70,10 @@ pub struct BlockClocks {
     threads: u32,
     /// When the whole block last met.
     met: u32,
+    /// For shared and for global memory, since when the barriers have all left it out.
+    unfenced_since: [u32; 2],
+    /// When a thread of the block last saw a flag that another block may have set.
+    flag_seen: u32,
     has_fenced: bool,
     warps: Vec<WarpClocks>,
 }
@@ -76,22 +82,31 @@ impl BlockClocks {
     pub fn start(&mut self, history: &mut History, block: usize, threads: usize) {
         (self.first_thread, self.threads) = ((block * threads) as u32, threads as u32);
         (self.met, self.has_fenced) = (history.tick(), false);
+        (self.unfenced_since, self.flag_seen) = ([u32::MAX; 2], 0);
         self.warps.clear();
         self.warps.resize(threads.div_ceil(WARP_SIZE), WarpClocks::default());
     }
 
     /// `None` if there was no `earlier` access, or it happens before what the `thread` of this block does now.
     #[inline(always)]
-    pub fn distance(&self, history: &History, earlier: Record, thread: u32) -> Option<Distance> {
+    pub fn distance(&self, history: &History, earlier: Record, thread: u32, space: Space) -> Option<Distance> {
         let (theirs, ours) = (earlier.thread.wrapping_sub(self.first_thread), thread - self.first_thread);
         let (is_in_block, is_finished) = (theirs < self.threads, !earlier.has(Record::IN_FLIGHT));
-        if !earlier.exists() || (is_finished && is_in_block && (earlier.time < self.met || theirs == ours)) {
+        if !earlier.exists() || (is_finished && is_in_block && theirs == ours) {
+            return None;
+        }
+        let is_past_barrier = is_finished && is_in_block && earlier.time < self.met;
+        // A read has its value before its thread comes to a barrier, so only a write needs the barrier's fence.
+        if is_past_barrier
+            && (earlier.time < self.unfenced_since[usize::from(space == Space::Global)] || !earlier.has(Record::WRITES))
+        {
             return None;
         }
         let (theirs, ours) = (theirs as usize, ours as usize);
         let warp = &self.warps[ours / WARP_SIZE];
         let (distance, seen) = match theirs / WARP_SIZE {
             _ if !is_in_block => (Distance::OtherBlock, 0),
+            _ if is_past_barrier => (Distance::PastBarrier, 0),
             _ if theirs == ours => (Distance::SameThread, 0),
             other if other != ours / WARP_SIZE => (Distance::SameBlock, warp.seen[other]),
             _ => (
@@ -131,6 +146,18 @@ impl BlockClocks {
 
     pub fn arrive(&mut self, history: &mut History, warp: usize) {
         self.warps[warp].arrived = history.tick();
+    }
+
+    /// Comes before a barrier of OpenCL's opens, with whether its flags leave out shared memory, and global memory.
+    pub fn note_missing_fences(&mut self, are_missing: [bool; 2]) {
+        for (since, is_missing) in self.unfenced_since.iter_mut().zip(are_missing) {
+            *since = if is_missing { self.met.min(*since) } else { u32::MAX };
+        }
+    }
+
+    pub fn has_seen_flag_since(&self, thread: u32, time: u32) -> bool {
+        let warp = &self.warps[(thread - self.first_thread) as usize / WARP_SIZE];
+        time < self.flag_seen.min(warp.acquired[Scope::Grid as usize])
     }
 
     /// `waits` tells the threads that waited from those that only arrived, and went on.
@@ -190,8 +217,11 @@ impl BlockClocks {
     }
 
     /// A strong read has seen another thread's strong write.
-    pub fn acquire(&mut self, history: &mut History, warp: usize, scope: Scope) {
+    pub fn acquire(&mut self, history: &mut History, warp: usize, scope: Scope, is_flag: bool) {
         let now = history.tick();
+        if is_flag && scope == Scope::Grid {
+            self.flag_seen = now;
+        }
         within(scope).for_each(|scope| self.warps[warp].acquired[scope] = now);
     }
 }

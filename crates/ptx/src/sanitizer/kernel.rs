@@ -15,8 +15,9 @@ pub struct KernelLaunch {
     /// The numbers of the blocks that are simulated, if not all are.
     pub only_blocks: Option<Vec<usize>>,
     pub arguments: Vec<KernelArgument>,
-    /// As in OpenCL C, where a work-item that has returned still counts for a barrier.
-    pub barriers_need_every_thread: bool,
+    /// In OpenCL C a work-item that has returned still counts for a barrier. The two low bits of a barrier's number then
+    /// say that its flags leave out local memory, and global memory.
+    pub is_opencl: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

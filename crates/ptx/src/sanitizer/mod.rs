@@ -6,15 +6,16 @@
 //! A value that is loaded and then masked raises no alarm. If the run read something unset, `unset` runs the kernel again
 //! with other contents there, to see whether an output changes. If a read raced, `racy_reads` sees whether it was used.
 //!
-//! The rest explains results. `slice` says what an element was computed from, and `freedom` how far a device may
+//! The rest explains results. `slice` says what an element was computed from, and `other_runs` how far a device may
 //! rightly differ from the simulator.
 
 mod barriers;
 mod checker;
 mod clocks;
-mod freedom;
+mod idioms;
 mod kernel;
 mod mistake;
+mod other_runs;
 mod races;
 mod racy_reads;
 mod shadow;
@@ -24,9 +25,9 @@ mod unset;
 use std::sync::{Mutex, PoisonError};
 
 use checker::{Checker, Findings, Shared};
-pub use freedom::Freedom;
 pub use kernel::{Kernel, KernelArgument, KernelLaunch, Limits, Memory, Usage};
 pub use mistake::{Mistake, MistakeKind};
+pub use other_runs::OtherRuns;
 use racy_reads::UsedReads;
 use shadow::GlobalShadow;
 pub use slice::Input;

@@ -39,12 +39,14 @@ pub struct RaceFinder<'a> {
     /// The instruction is an atomic whose result is used, so its thread knows what came before.
     pub observes: bool,
     pub is_non_coherent: bool,
+    /// The instruction is a volatile load whose value is not tested.
+    pub takes_data: bool,
 }
 
 impl RaceFinder<'_> {
     #[inline(always)]
     fn distance(&self, earlier: Record, access: Record) -> Option<Distance> {
-        self.clocks.distance(self.history, earlier, access.thread)
+        self.clocks.distance(self.history, earlier, access.thread, self.space)
     }
 
     #[inline(always)]
@@ -97,6 +99,13 @@ impl RaceFinder<'_> {
             && self.distance(read, access).is_none()
     }
 
+    /// Whether the reader has seen a flag since another block's write, and still nothing orders the two.
+    #[inline(never)]
+    fn lacks_fence(&self, write: Record, read: Record) -> bool {
+        self.distance(write, read) == Some(Distance::OtherBlock)
+            && self.clocks.has_seen_flag_since(read.thread, write.time)
+    }
+
     #[inline(always)]
     fn note_value_read(&mut self, cell: &Cell, access: Record) {
         self.has_read_unwritten |= !cell.write.exists();
@@ -108,7 +117,7 @@ impl RaceFinder<'_> {
     #[inline(always)]
     pub fn read(&mut self, cell: &mut Cell, access: Record, position: usize) {
         self.note_value_read(cell, access);
-        if self.is_non_coherent && cell.write.exists() {
+        if (self.is_non_coherent && cell.write.exists()) || (self.takes_data && self.lacks_fence(cell.write, access)) {
             self.races.push(Race { earlier: cell.write, later: access, distance: Distance::OtherBlock, position });
         } else if !self.is_observed(cell, cell.write, access) {
             self.check(cell.write, access, position);

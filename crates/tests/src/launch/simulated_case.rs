@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use clarith_arith::{Value, float};
 use clarith_core::worker::Cancel;
-use clarith_ptx::sanitizer::{Finished, Freedom, Kernel, KernelLaunch, Limits, Mistake, Sanitized, Usage};
+use clarith_ptx::sanitizer::{Finished, Kernel, KernelLaunch, Limits, Mistake, OtherRuns, Sanitized, Usage};
 use clarith_ptx::{Place, Rules, Simulator, Stop};
 use clarith_text::counted;
 
@@ -31,7 +31,7 @@ pub struct SimulatedCase {
     pub(super) blocks_communicate: bool,
     pub(super) steps: u64,
     pub(super) cancel: Cancel,
-    pub(super) freedom: OnceLock<Result<Option<Freedom>, Stop>>,
+    pub(super) other_runs: OnceLock<Result<Option<OtherRuns>, Stop>>,
 }
 
 /// One output in the simulator's first run, and in those with other roundings and orders.
@@ -113,16 +113,17 @@ impl SimulatedCase {
 
     /// An OpenCL driver has its own compiler and math library, so any float may differ from the simulator's.
     fn is_every_float_open(&self) -> bool {
-        self.launch.barriers_need_every_thread
+        self.launch.is_opencl
     }
 
-    fn freedom(&self) -> &Result<Option<Freedom>, Stop> {
-        self.freedom.get_or_init(|| self.with_kernel(|kernel| kernel.freedom(&self.ptx, self.is_every_float_open())))
+    fn other_runs(&self) -> &Result<Option<OtherRuns>, Stop> {
+        self.other_runs
+            .get_or_init(|| self.with_kernel(|kernel| kernel.other_runs(&self.ptx, self.is_every_float_open())))
     }
 
     /// The first instruction that has no one answer, and what it is.
     pub fn first_unspecified(&self) -> Option<(Place, &'static str)> {
-        Some(self.freedom().as_ref().ok()?.as_ref()?.first.clone())
+        Some(self.other_runs().as_ref().ok()?.as_ref()?.first.clone())
     }
 
     /// Whether the simulator knows the final value of this byte of an output.
@@ -211,9 +212,9 @@ impl SimulatedCase {
         differing.first()?;
         let spread = |others| Spread { data, first: &finished.memory[position], others };
         let argument = self.launch.arguments[position].parameter;
-        let why = match self.freedom() {
+        let why = match self.other_runs() {
             Ok(None) => return None,
-            Ok(Some(Freedom { rounded, rearranged: Some(rearranged), .. }))
+            Ok(Some(OtherRuns { rounded, rearranged: Some(rearranged), .. }))
                 if !spread(rearranged.iter().map(|memory| &memory[position][..]).collect()).is_wide() =>
             {
                 let all = spread(rounded.iter().chain(rearranged).map(|memory| &memory[position][..]).collect());
@@ -225,7 +226,7 @@ impl SimulatedCase {
                 }
                 return None;
             }
-            Ok(Some(Freedom { first: (place, what), .. })) => {
+            Ok(Some(OtherRuns { first: (place, what), .. })) => {
                 format!("it depends on the order in which threads run, or on addresses. {place} has {what}")
             }
             Err(stop) => format!("with other roundings the simulator stops: {stop}"),

@@ -19,6 +19,8 @@ use crate::suite::{Argument, Code, Suite};
 const STEPS_IN_SECOND: f64 = 5e6;
 /// The run without optimisation is a second look, and gets about a second.
 const UNOPTIMISED_STEPS: u64 = 1 << 24;
+/// Where a driver chooses the size of a work-group, each may take one that is so large.
+const LARGE_GROUP: u64 = 256;
 const OFFER: &str = "Raise --timeout, or choose some blocks, as with `simulate_blocks: 0 1`";
 
 #[derive(Clone)]
@@ -71,7 +73,9 @@ impl SimulationRequest<'_> {
     fn launch(&self, ptx: &str) -> Result<KernelLaunch, WorkerError> {
         let (case, kernel, is_opencl) =
             (self.buffers.case, symbol_of(ptx, self.kernel), self.suite.language() == Language::OpenCl);
-        let [blocks, threads] = case.grid.blocks_and_threads().map_err(|why| WorkerError::Unsupported(why.into()))?;
+        let is_drivers_choice = is_opencl && case.simulated_blocks.is_none();
+        let grid = if is_drivers_choice { case.grid.in_blocks_of_at_most(LARGE_GROUP) } else { case.grid };
+        let [blocks, threads] = grid.blocks_and_threads().map_err(|why| WorkerError::Unsupported(why.into()))?;
         // A null pointer and eight bytes of `local` memory are given in the same way.
         let is_shared = |index: u32| {
             let signature = signatures(ptx).into_iter().flatten().find(|it| it.symbol == kernel);
@@ -107,7 +111,7 @@ impl SimulationRequest<'_> {
             threads,
             dynamic_shared_bytes: case.grid.dynamic_shared_bytes as usize,
             only_blocks: case.simulated_blocks.clone(),
-            barriers_need_every_thread: is_opencl,
+            is_opencl,
         })
     }
 
@@ -160,7 +164,7 @@ impl SuiteSimulator {
             is_the_device: session.device().is_simulator(),
             steps: (time.as_secs_f64() * STEPS_IN_SECOND) as u64,
             cancel: cancel.clone(),
-            freedom: OnceLock::new(),
+            other_runs: OnceLock::new(),
         };
         let is_too_large = |stop: &Stop| {
             matches!(stop.cause, Cause::TooMuchWork { .. } | Cause::TooManyElements(_) | Cause::Cancelled)
@@ -209,7 +213,9 @@ impl SuiteSimulator {
         let is_doubtful =
             |it: &Mistake| it.kind == MistakeKind::MissedBarrier || (is_opencl && it.kind == MistakeKind::WildPointer);
         let has_source = matches!(&request.suite.code, Code::Source(source) if !source.is_ptx());
-        if !has_source || !case.sanitized.mistakes.iter().all(is_doubtful) {
+        // A read past an array's end may come out of the optimiser as an unset value.
+        let has_unset_value = case.sanitized.mistakes.iter().any(|it| it.kind == MistakeKind::UnsetValue);
+        if !has_source || !(has_unset_value || case.sanitized.mistakes.iter().all(is_doubtful)) {
             return Ok(());
         }
         let options = request.settings.options.with(Switch::no_optimisation(request.suite.language()));
@@ -239,6 +245,13 @@ impl SuiteSimulator {
             Kernel { simulator: &build.simulator, launch: &launch, rules: Rules::AsIfOptimised, limits }.sanitize()
         });
         if let Ok(Sanitized { mut mistakes, finished, .. }) = outcome {
+            if has_unset_value {
+                mistakes.retain(|it| it.kind == MistakeKind::StrayLocalAccess);
+                if !mistakes.is_empty() {
+                    case.sanitized.mistakes = mistakes;
+                }
+                return Ok(());
+            }
             let is_confirmed = finished.is_none()
                 || mistakes.iter().any(|it| is_doubtful(it) || it.kind == MistakeKind::BrokenBarrier);
             if !is_confirmed && case.sanitized.finished.is_none() {
@@ -253,7 +266,7 @@ impl SuiteSimulator {
                 | MistakeKind::WildPointer
                 | MistakeKind::StrayLocalAccess
                 | MistakeKind::UnsetValue => true,
-                MistakeKind::BrokenBarrier => launch.barriers_need_every_thread,
+                MistakeKind::BrokenBarrier => launch.is_opencl,
                 _ => false,
             });
             case.sanitized.mistakes.extend(mistakes);

@@ -26,7 +26,10 @@ fn work_item(name: &str) -> Option<Definition> {
     let (thread, block, size, count) = (read("tid", 0), read("ctaid", 0), read("ntid", 1), read("nctaid", 1));
     let expression = match name {
         "barrier" | "work_group_barrier" => {
-            return Some(Definition { result: "void".into(), body: "__syncthreads();".into() });
+            // The sanitizer reads the flags that are missing from the barrier's number.
+            // clang's built-in takes only a constant, which `a` is not without optimisation.
+            let body = r#"__asm__ volatile("bar.sync %0;" :: "r"(~a & 3) : "memory");"#;
+            return Some(Definition { result: "void".into(), body: body.into() });
         }
         "mem_fence" | "read_mem_fence" | "write_mem_fence" => {
             return Some(Definition {

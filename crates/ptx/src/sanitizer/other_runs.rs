@@ -16,7 +16,7 @@ use crate::unspecified::UnspecifiedResults;
 /// Most of a card's approximations are within this many ulps.
 const APPROXIMATION_ULPS: u64 = 2;
 
-pub struct Freedom {
+pub struct OtherRuns {
     /// The first instruction that has no one answer, and what it is.
     pub first: (Place, &'static str),
     /// The results with every open rounding made upwards, downwards, and either way.
@@ -25,7 +25,7 @@ pub struct Freedom {
     pub rearranged: Option<Vec<Memory>>,
 }
 
-struct Rounder<'a> {
+struct OtherRounding<'a> {
     /// `None` goes either way.
     direction: Option<Rounding>,
     coin: u64,
@@ -34,7 +34,7 @@ struct Rounder<'a> {
     card_errors: Vec<CardErrors<'a>>,
 }
 
-impl Watcher for Rounder<'_> {
+impl Watcher for OtherRounding<'_> {
     fn see(&mut self, _: &Step) {}
 
     fn rounding(&mut self) -> Rounding {
@@ -104,7 +104,7 @@ impl Kernel<'_> {
     }
 
     /// `None` if the launch has one defined answer. The kernel was decoded from the `ptx`.
-    pub fn freedom(&self, ptx: &str, is_every_float_open: bool) -> Result<Option<Freedom>, Stop> {
+    pub fn other_runs(&self, ptx: &str, is_every_float_open: bool) -> Result<Option<OtherRuns>, Stop> {
         let unfused = Module::parse(ptx).map_err(|error| Cause::Unsupported(error.to_string()))?;
         let unfused =
             self.simulator.with_module(Module { file: self.simulator.module().file.clone(), ..unfused }.into());
@@ -123,14 +123,22 @@ impl Kernel<'_> {
         let launch = self.machine_launch();
         let rounded = |direction| {
             let card_errors = || CardErrors::of(unfused.module(), launch.kernel).collect();
-            let rounder =
-                || Rounder { direction, coin: 1, moves_every_float: is_every_float_open, card_errors: card_errors() };
+            let rounder = || OtherRounding {
+                direction,
+                coin: 1,
+                moves_every_float: is_every_float_open,
+                card_errors: card_errors(),
+            };
             // Each core would toss its own coin, and which blocks it gets is chance.
             if direction.is_some() { kernel.run(&launch, rounder) } else { kernel.watch(&mut rounder()) }
         };
         let rounded =
             [Some(Rounding::Up), Some(Rounding::Down), None].into_iter().map(rounded).collect::<Result<_, _>>()?;
         let reversed = self.run(&Launch { is_reversed: true, ..launch }, || ()).ok();
-        Ok(Some(Freedom { first, rounded, rearranged: reversed.map(|it| [it].into_iter().chain(relocated).collect()) }))
+        Ok(Some(OtherRuns {
+            first,
+            rounded,
+            rearranged: reversed.map(|it| [it].into_iter().chain(relocated).collect()),
+        }))
     }
 }

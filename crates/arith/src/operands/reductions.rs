@@ -72,6 +72,7 @@ impl Reduction<'_> {
             3 | 4 => return random.factors_with_like_limbs(self.width).map(|it| self.truncated_below_modulus(it)),
             5 if self.is_montgomery && random.one_in(2) => return self.with_greatest_partial_sum(random),
             5 if !self.is_montgomery && random.one_in(2) => return self.just_below_modulus(random),
+            2 if !self.is_montgomery => return self.with_worst_quotient_estimate(random),
             _ => {}
         }
         match self.product_goal(random) {
@@ -96,6 +97,17 @@ impl Reduction<'_> {
         let product = if random.one_in(2) { power_of_two(length) } else { random.patterned(length) };
         let distance = random.patterned(length.div_ceil(2)).max(IBig::ONE);
         [product / &distance + random.below(2), distance].map(|it| residue(&-it, self.modulus))
+    }
+
+    /// Large factors whose product is close to a multiple of the modulus, and has low bits as good as random. An estimate
+    /// of the quotient, Barrett's or a float's, errs most on a large product, and is then off by one more than usual.
+    fn with_worst_quotient_estimate(&self, random: &mut Random) -> [IBig; 2] {
+        let (modulus, length) = (self.modulus, self.modulus.bit_len());
+        let closeness = (length / 4).min(8 + random.below(16));
+        let (distance, near) = (random.bits(length - closeness / 2), (modulus >> closeness).max(IBig::ONE));
+        let (least, greatest) = if random.one_in(3) { (modulus - near, modulus - 1) } else { (IBig::ONE, near) };
+        let other = least_multiplier(&distance, modulus, &least.max(IBig::ONE), &greatest).unwrap_or(IBig::ONE);
+        [distance, other].map(|it| residue(&-it, modulus))
     }
 
     /// After the first digits of `b`, Montgomery's running sum is congruent to `a` times those digits, divided by their

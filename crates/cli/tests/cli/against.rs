@@ -75,3 +75,26 @@ fn a_reference_whose_value_does_not_fit_the_result_is_refused() {
     check(source, "--type uint,r=uint --against 'r = f(a)' --call 'r = a * a'").exits(0);
     check(source, "--type float --against 'r = twice(a)' --call 'r = a + a'").exits(0);
 }
+
+/// Under this prime, about one uniform product in 10^8 needs Barrett's second correction.
+#[test]
+fn a_rare_correction_is_tried_inside_a_formula_and_against_a_function() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "f.cl",
+        "ulong barrett(ulong a, ulong b, ulong p, int corrections) {
+             ulong top = mul_hi(a, b) << 5 | a * b >> 59, mu = 0x16bcb0e7104f0835ul;
+             ulong r = a * b - (mul_hi(top, mu) << 3 | top * mu >> 61) * p;
+             for (int i = 0; i < corrections; i++) r = r >= p ? r - p : r;
+             return r;
+         }",
+    );
+    let check = "check f.cl --type ulong --modulus 0xb4257475d300001 --shape scalar --effort 0";
+    for (seed, corrections, code) in [(1, 2, 0), (1, 1, 1), (2, 1, 1), (3, 1, 1)] {
+        let against = format!("--against 'r = barrett(a, b, m, 3)' --call 'r = barrett(a, b, m, {corrections})'");
+        let call = format!("ulong t = barrett(b, c, m, {corrections}); r = (a + t) % m; s = a - t + (a < t ? m : 0)");
+        for flags in [against, format!("--as 'r = a + b * c; s = a - b * c' --call '{call}'")] {
+            sandbox.run(&format!("{check} {flags} --seed {seed}")).exits(code);
+        }
+    }
+}

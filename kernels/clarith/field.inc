@@ -11,9 +11,9 @@
 //   CLARITH_FIELD_FOLD      2^BITS - m if that is below 2^64, else 0
 //   CLARITH_FIELD_HEADROOM  2^N / m, or 8 if that is less
 //
-// The header may also define the macros listed at the top of field/narrow.inc, doubles.inc,
-// tensor.inc and prime.inc. At 256 bits it must define those of field/lane_sums.inc. All are
-// undefined again at the end of this file.
+// The header may also define the macros listed at the top of field/one_word.inc, narrow.inc,
+// tensor.inc and prime.inc. For 65 to 256 bits it must define those of field/lane_sums.inc.
+// All are undefined again at the end of this file.
 #include "u256.h"
 
 #define CLARITH_BITS CLARITH_FIELD_WIDTH
@@ -21,7 +21,7 @@
 #define CLARITH_IMPL_M CLARITH_FIELD(modulus)()
 
 #include "field/plain.inc"
-#if CLARITH_USES_PTX && defined(CLARITH_TENSOR_GROUP) && defined(CLARITH_FIELD_MATRIX)
+#if CLARITH_IMPL_TENSOR_ITEMS > 0 && defined(CLARITH_FIELD_MATRIX)
 #define CLARITH_IMPL_BY_MATRIX 1
 #include "field/tensor.inc"
 #else
@@ -29,28 +29,34 @@
 #endif
 
 // Each of these defines the type of an element, PREFIX_t, and its one, load, store, select,
-// is_zero, add, sub, mul, sqr and mul_add_mul. How an element is held is internal, except that zero
-// bits are 0.
-#ifdef CLARITH_FIELD_NARROW
+// is_zero, impl_may_be_zero, add, sub, mul, sqr and mul_add_mul. In each, zero bits are 0.
+#if defined(CLARITH_FIELD_WORD)
+#include "field/one_word.inc"
+#elif defined(CLARITH_FIELD_NARROW)
 #include "field/narrow.inc"
 #elif CLARITH_FIELD_BITS >= CLARITH_BITS - 1 && CLARITH_FIELD_FOLD != 0 && \
     CLARITH_FIELD_FOLD >> 63 == 0
 #include "field/folded.inc"
-#elif CLARITH_USES_PTX && defined(CLARITH_DEVICE_FAST_DOUBLE) && defined(CLARITH_FIELD_DIGITS) && \
-    !CLARITH_IMPL_BY_MATRIX
-#include "field/doubles.inc"
 #else
 #include "field/montgomery.inc"
 #endif
 
 #include "field/derived.inc"
+#include "field/common.inc"
+#include "field/warp_products.inc"
 #ifdef CLARITH_FIELD_ROOT
 #include "field/prime.inc"
 #endif
-#if defined(CLARITH_LANES) && CLARITH_BITS == 256
+#if defined(CLARITH_LANES) && CLARITH_BITS == 256 && !defined(CLARITH_FIELD_WORD)
 #include "field/lanes.inc"
 #endif
 
+// A narrow field's type is that of its inner field, which has them already.
+#if defined(CLARITH_IMPL_CUDA) && !defined(CLARITH_FIELD_NARROW)
+#include "field/operators.inc"
+#endif
+
+#undef CLARITH_IMPL_IS_MONTGOMERY
 #undef CLARITH_IMPL_BY_MATRIX
 #undef CLARITH_IMPL_BY_M
 #undef CLARITH_IMPL_M
@@ -63,8 +69,9 @@
 #undef CLARITH_FIELD_TWO_ADICITY
 #undef CLARITH_FIELD_HEADROOM
 #undef CLARITH_FIELD_MATRIX
-#undef CLARITH_FIELD_ZERO_DIGITS
-#undef CLARITH_FIELD_DIGITS
+#undef CLARITH_FIELD_WEIGHTS
+#undef CLARITH_FIELD_WORD_ONE
+#undef CLARITH_FIELD_WORD
 #undef CLARITH_FIELD_NARROW_WIDTH
 #undef CLARITH_FIELD_NARROW
 #undef CLARITH_FIELD_FOLD

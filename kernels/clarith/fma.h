@@ -12,8 +12,11 @@
 #error "define at most one of CLARITH_FORCE_SOFT_FMA and CLARITH_FORCE_HARD_FMA"
 #elif defined(CLARITH_FORCE_HARD_FMA)
 #define CLARITH_USES_HARD_FMA 1
-#elif defined(CLARITH_FORCE_SOFT_FMA) || defined(__FAST_RELAXED_MATH__) || \
-    (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
+#elif defined(CLARITH_FORCE_SOFT_FMA)
+#define CLARITH_USES_HARD_FMA 0
+#elif defined(CLARITH_IMPL_CUDA)
+#define CLARITH_USES_HARD_FMA 1
+#elif defined(__FAST_RELAXED_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
 #define CLARITH_USES_HARD_FMA 0
 #elif defined(CLARITH_DEVICE_EXACT_FMA)
 #define CLARITH_USES_HARD_FMA 1
@@ -40,7 +43,7 @@ CLARITH_IMPL_INLINE clarith_impl_scaled clarith_impl_decode_float(uint bits) {
 
 // Moves the leading one to bit `top`. Requires it to be no higher.
 CLARITH_IMPL_INLINE clarith_impl_scaled clarith_impl_align_top(clarith_impl_scaled x, int top) {
-    int shift = (int)clz(x.significand) - (63 - top);
+    int shift = (int)clarith_impl_clz(x.significand) - (63 - top);
     x.significand <<= shift;
     x.exponent -= shift;
     return x;
@@ -113,15 +116,37 @@ CLARITH_IMPL_FUNCTION uint clarith_impl_fma_bits(uint a, uint b, uint c) {
             return 0;
         }
         sign ^= total < 0 ? CLARITH_IMPL_SIGN : 0;
-        sum.significand = abs(total);
+        sum.significand = (ulong)(total < 0 ? -total : total);
     }
     return sign | clarith_impl_round_float(sum);
 }
 
 CLARITH_IMPL_OVERLOADED float clarith_fma_soft(float a, float b, float c) {
-    return as_float(clarith_impl_fma_bits(as_uint(a), as_uint(b), as_uint(c)));
+    return clarith_impl_as_float(clarith_impl_fma_bits(
+        clarith_impl_as_uint(a), clarith_impl_as_uint(b), clarith_impl_as_uint(c)));
 }
 
+#if CLARITH_USES_HARD_FMA
+#define CLARITH_IMPL_CHOSEN_FMA clarith_fma_hard
+#else
+#define CLARITH_IMPL_CHOSEN_FMA clarith_fma_soft
+#endif
+
+#ifdef CLARITH_IMPL_CUDA
+// In PTX, since nvcc's --ftz and --use_fast_math would make fmaf flush subnormals.
+CLARITH_IMPL_INLINE float clarith_fma_hard(float a, float b, float c) {
+    CLARITH_IMPL_ASM("fma.rn.f32 %0, %1, %2, %0;" : "+f"(c) : "f"(a), "f"(b));
+    return c;
+}
+
+CLARITH_IMPL_INLINE float clarith_fma(float a, float b, float c) {
+    return CLARITH_IMPL_CHOSEN_FMA(a, b, c);
+}
+
+CLARITH_IMPL_BY_LANES(clarith_fma_soft)
+CLARITH_IMPL_BY_LANES(clarith_fma_hard)
+CLARITH_IMPL_BY_LANES(clarith_fma)
+#else
 // A loop, since sixteen copies would take some compilers a minute.
 #define CLARITH_IMPL_SOFT_BY_LANES(n)                                                       \
     CLARITH_IMPL_OVERLOADED float##n clarith_fma_soft(float##n a, float##n b, float##n c) { \
@@ -141,12 +166,6 @@ CLARITH_IMPL_SOFT_BY_LANES(4)
 CLARITH_IMPL_SOFT_BY_LANES(8)
 CLARITH_IMPL_SOFT_BY_LANES(16)
 
-#if CLARITH_USES_HARD_FMA
-#define CLARITH_IMPL_CHOSEN_FMA clarith_fma_hard
-#else
-#define CLARITH_IMPL_CHOSEN_FMA clarith_fma_soft
-#endif
-
 #define CLARITH_IMPL_HARD_AND_CHOSEN(T)                         \
     CLARITH_IMPL_OVERLOADED T clarith_fma_hard(T a, T b, T c) { \
         return fma(a, b, c);                                    \
@@ -163,8 +182,10 @@ CLARITH_IMPL_HARD_AND_CHOSEN(float8)
 CLARITH_IMPL_HARD_AND_CHOSEN(float16)
 
 #undef CLARITH_IMPL_HARD_AND_CHOSEN
-#undef CLARITH_IMPL_CHOSEN_FMA
 #undef CLARITH_IMPL_SOFT_BY_LANES
+#endif
+
+#undef CLARITH_IMPL_CHOSEN_FMA
 #undef CLARITH_IMPL_QUIET_NAN
 #undef CLARITH_IMPL_INFINITY
 #undef CLARITH_IMPL_SIGN

@@ -6,6 +6,9 @@
 
 #include "u256.h"
 
+// CUDA has no CPUs, but the library in a single file has this header too.
+#ifndef CLARITH_IMPL_CUDA
+
 // Without AVX-512, Clang warns of how a ulong8 would be passed, though every such call is inlined.
 #if defined(__x86_64__) && __clang_major__ >= 11
 #pragma clang diagnostic push
@@ -21,4 +24,5 @@
 #pragma clang diagnostic pop
 #endif
 
+#endif
 #endif

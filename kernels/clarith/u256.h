@@ -1,4 +1,5 @@
-// 256-bit unsigned arithmetic for OpenCL C 1.2: inline PTX on NVIDIA, portable C elsewhere.
+// 256-bit unsigned arithmetic for OpenCL C 1.2 and CUDA C++: inline PTX on NVIDIA, portable C
+// elsewhere.
 //
 // Numbers are passed and returned by value, results wrap modulo 2^256, and every input has a
 // defined result. Names that start with clarith_impl_ or CLARITH_IMPL_ are internal.
@@ -11,6 +12,7 @@
 #include "word/divide.h"
 #include "word/divsteps.h"
 #include "word/table.h"
+#include "word/tensor_choice.h"
 
 // An initialiser, from words in the order in which a number is printed.
 #define CLARITH_U256(w7, w6, w5, w4, w3, w2, w1, w0) {w0, w1, w2, w3, w4, w5, w6, w7}

@@ -18,8 +18,13 @@
 //   mont_products(a, b, c, d, m, neg_inv)   the same for a b + c d. Requires a + c + m < 2^N.
 //   mad_word_shifted(a, w, c, d, &high)     a w + c + d 2^32, with the 64 bits above N in high
 //   sub_signed(a, b, m)                     a - b, and m more if its top bit is set
-//   products_wide(a, b, c, d)               all 2N bits of a b + c d. Requires a + c < 2^N. Only
-//                                           the widths of field/tensor.inc have it.
+//
+// The widths of field/tensor.inc also have:
+//
+//   products_wide(a, b, c, d)       all 2N bits of a b + c d. Requires a + c < 2^N.
+//   add_carrying_into(a, b, &top)   a + b, with what it carries added to top
+//   redc_step(a, c, m, neg_inv)     (a + q m) / 2^32 + c, for the q < 2^32 that makes it exact.
+//                                   Requires that to fit N bits.
 
 // A loop over the rows of a product or a quotient. Unrolled, long ones take minutes to compile.
 #define CLARITH_IMPL_MOST_UNROLLED_ROWS 8

@@ -6,8 +6,8 @@ use crate::number::BitTest;
 use crate::{IBig, Type};
 
 /// Primes and group orders of common curves, from SEC 2, FIPS 186, EIP-196, the BLS12-381
-/// specification, Zexe, RFC 7748 and RFC 8032; then the small primes of proof systems.
-pub static CONSTANTS: LazyLock<[(&str, IBig); 15]> = LazyLock::new(|| {
+/// specification, Zexe, RFC 7748, RFC 8032 and Zcash's protocol; then the small primes of proof systems.
+pub static CONSTANTS: LazyLock<[(&str, IBig); 18]> = LazyLock::new(|| {
     let table = [
         ("secp256k1.p", "ffffffff_ffffffff_ffffffff_ffffffff_ffffffff_ffffffff_fffffffe_fffffc2f"),
         ("secp256k1.n", "ffffffff_ffffffff_ffffffff_fffffffe_baaedce6_af48a03b_bfd25e8c_d0364141"),
@@ -27,8 +27,11 @@ pub static CONSTANTS: LazyLock<[(&str, IBig); 15]> = LazyLock::new(|| {
         ),
         ("bls12_377.r", "12ab655e_9a2ca556_60b44d1e_5c37b001_59aa76fe_d0000001_0a118000_00000001"),
         ("ed25519.n", "10000000_00000000_00000000_00000000_14def9de_a2f79cd6_5812631a_5cf5d3ed"),
+        ("pallas.p", "40000000_00000000_00000000_00000000_224698fc_094cf91b_992d30ed_00000001"),
+        ("vesta.p", "40000000_00000000_00000000_00000000_224698fc_0994a8dd_8c46eb21_00000001"),
         ("goldilocks.p", "ffffffff_00000001"),
         ("babybear.p", "78000001"),
+        ("koalabear.p", "7f000001"),
         ("m31.p", "7fffffff"),
     ];
     table.map(|(name, digits)| (name, IBig::from_str_radix(digits, 16).expect("hex digits")))
@@ -42,8 +45,13 @@ pub fn constants_fitting(ty: Type) -> impl Iterator<Item = &'static (&'static st
     CONSTANTS.iter().filter(move |(_, value)| value.bit_len() <= ty.bits())
 }
 
+/// The name of a number that is known to be a modulus, if it is one of the constants.
+pub fn modulus_name(modulus: &IBig) -> Option<&'static str> {
+    CONSTANTS.iter().find(|(_, value)| value == modulus).map(|(name, _)| *name)
+}
+
 /// The name to show for a number, if it is one of the large constants.
 pub fn constant_name(number: &IBig) -> Option<&'static str> {
     // A number of one word may equal one of the small primes by chance.
-    CONSTANTS.iter().find(|(_, value)| value == number && value.bit_len() > 64).map(|(name, _)| *name)
+    modulus_name(number).filter(|_| number.bit_len() > 64)
 }

@@ -1,7 +1,7 @@
 //! Tests a modulus for primality, and finds square roots and roots of unity modulo a prime.
 
 use crate::IBig;
-use crate::constants::constant_name;
+use crate::constants::modulus_name;
 use crate::number::{UnsignedAbs, modular_power, residue};
 
 /// Miller and Rabin's test passes a composite number for at most a quarter of all bases.
@@ -9,8 +9,7 @@ const BASES: std::ops::Range<u8> = 2..34;
 
 /// The generators that arkworks, EIP-4844 and Plonky3 take their roots of unity from, where
 /// that is not the least number without a square root.
-const USUAL_GENERATORS: [(&str, u8); 2] = [("bls12_381.r", 7), ("bls12_377.r", 22)];
-const BABY_BEAR: (u32, u8) = (0x7800_0001, 31);
+const USUAL_GENERATORS: [(&str, u8); 3] = [("bls12_381.r", 7), ("bls12_377.r", 22), ("babybear.p", 31)];
 
 /// An odd prime.
 pub struct Prime<'a> {
@@ -49,8 +48,8 @@ impl<'a> Prime<'a> {
 
     /// A primitive root of unity of order 2^`log_order`, or 0 if there is none.
     pub fn root_of_unity(&self, log_order: usize) -> IBig {
-        let named = USUAL_GENERATORS.into_iter().find(|(name, _)| constant_name(self.modulus) == Some(name));
-        let usual = named.map(|(_, it)| it).or((*self.modulus == BABY_BEAR.0.into()).then_some(BABY_BEAR.1));
+        let usual =
+            USUAL_GENERATORS.into_iter().find(|(name, _)| modulus_name(self.modulus) == Some(name)).map(|(_, it)| it);
         let generator = usual.map(IBig::from).or_else(|| (2..).map(IBig::from).find(|it| !self.has_root(it)));
         match log_order {
             0 => IBig::ONE,

@@ -17,8 +17,10 @@ use crate::device::{Device, Quirk};
 use crate::includes::may_read_files;
 use crate::preprocess::preprocess;
 
-/// This macro turns tensor cores on, for work-groups up to its value. No kernel of ours has a larger one.
+/// The macro that says for how many work-items of a group the tensor cores serve. No kernel of ours has a larger group.
+const TENSOR_GROUP: &str = "CLARITH_TENSOR_GROUP";
 const TENSOR_CORES: &str = "CLARITH_TENSOR_GROUP=256";
+const NO_TENSOR_CORES: &str = "CLARITH_TENSOR_GROUP=0";
 
 #[derive(
     Clone,
@@ -50,7 +52,7 @@ pub enum Backend {
 }
 
 #[derive(Debug, thiserror::Error)]
-pub enum CannotRunPtx {
+pub enum UnsuitableBackend {
     #[error(
         "{0} cannot run the `ptx` back end, which needs NVIDIA's own driver; \
          `--backend ptx-emulated` runs the same PTX on the simulator"
@@ -60,6 +62,8 @@ pub enum CannotRunPtx {
     Tensor(DeviceLabel),
     #[error("{0} cannot run the `ptx-emulated` back end, which is for the PTX simulator")]
     Emulated(DeviceLabel),
+    #[error("the `lanes` back end is for CPUs, in OpenCL C")]
+    Lanes,
 }
 
 /// How users want programs built.
@@ -71,7 +75,7 @@ pub struct BuildSettings {
 
 impl BuildSettings {
     /// These settings, with the back end that will run on `device`.
-    pub fn resolve(&self, device: &Device) -> Result<Self, CannotRunPtx> {
+    pub fn resolve(&self, device: &Device) -> Result<Self, UnsuitableBackend> {
         Ok(Self { backend: self.backend.resolve(device)?, options: self.options.clone() })
     }
 
@@ -83,23 +87,28 @@ impl BuildSettings {
             _ if device.runs_ptx() => Backend::Ptx,
             _ => Backend::Portable,
         };
-        let keeps_tensor_cores = (self.backend, backend) == (Backend::Tensor, Backend::PtxEmulated);
-        let own =
-            if keeps_tensor_cores { BuildOptions::default().with_macro(TENSOR_CORES) } else { BuildOptions::default() };
-        Self { backend, options: own.then(&self.options) }
+        // In CUDA the headers choose by the architecture, as they did on the card.
+        let kept = match (self.backend, backend, device.language()) {
+            (Backend::Tensor, Backend::PtxEmulated, Language::OpenCl) => Some(TENSOR_CORES),
+            (Backend::Ptx, Backend::PtxEmulated, Language::Cuda) => Some(NO_TENSOR_CORES),
+            _ => None,
+        };
+        Self { backend, options: with_macros(kept, &self.options) }
     }
 }
 
 impl Backend {
     /// The back end that will run: never `Auto`, and never a substitute for one asked for by name.
-    pub fn resolve(self, device: &Device) -> Result<Self, CannotRunPtx> {
+    pub fn resolve(self, device: &Device) -> Result<Self, UnsuitableBackend> {
         match (self, device.runs_ptx()) {
             (Self::Auto, _) if device.is_simulator() => Ok(Self::PtxEmulated),
-            (Self::PtxEmulated, _) if !device.is_simulator() => Err(CannotRunPtx::Emulated(device.label.clone())),
+            (Self::PtxEmulated, _) if !device.is_simulator() => Err(UnsuitableBackend::Emulated(device.label.clone())),
+            (Self::Auto, _) if device.uses_tensor_cores_by_default() => Ok(Self::Tensor),
             (Self::Auto, true) => Ok(Self::Ptx),
             (Self::Auto, false) => Ok(Self::Portable),
-            (Self::Ptx, false) => Err(CannotRunPtx::Plain(device.label.clone())),
-            (Self::Tensor, _) if !device.runs_tensor_ptx() => Err(CannotRunPtx::Tensor(device.label.clone())),
+            (Self::Lanes, _) if device.language() == Language::Cuda => Err(UnsuitableBackend::Lanes),
+            (Self::Ptx, false) => Err(UnsuitableBackend::Plain(device.label.clone())),
+            (Self::Tensor, _) if !device.runs_tensor_ptx() => Err(UnsuitableBackend::Tensor(device.label.clone())),
             _ => Ok(self),
         }
     }
@@ -116,13 +125,17 @@ impl Backend {
 
     /// The user's `options`, after the macros that select this back end.
     pub fn options(self, options: &BuildOptions, device: &Device) -> BuildOptions {
-        if device.language() == Language::Cuda {
-            return options.clone();
-        }
+        let macros = match device.language() {
+            Language::OpenCl => self.opencl_macros(options, device),
+            Language::Cuda => Vec::from_iter(self.cuda_macro(device)),
+        };
+        with_macros(macros, options)
+    }
+
+    fn opencl_macros(self, options: &BuildOptions, device: &Device) -> Vec<&'static str> {
         let macros: &[&str] = match self {
             Self::Auto => &[],
-            Self::Ptx if device.has_fast_double() => &["CLARITH_FORCE_PTX", "CLARITH_DEVICE_FAST_DOUBLE"],
-            Self::Ptx => &["CLARITH_FORCE_PTX"],
+            Self::Ptx => &["CLARITH_FORCE_PTX", NO_TENSOR_CORES],
             Self::Tensor => &["CLARITH_FORCE_PTX", TENSOR_CORES],
             Self::Portable => &["CLARITH_FORCE_PORTABLE"],
             Self::Lanes => &["CLARITH_FORCE_PORTABLE", "CLARITH_BACKEND_LANES"],
@@ -130,9 +143,25 @@ impl Backend {
         };
         let has_exact_fma =
             device.float.fma && options.fast_math(device).keeps_fma_exact() && !device.is(Quirk::RoundsTowardZero);
-        let macros = macros.iter().copied().chain(has_exact_fma.then_some("CLARITH_DEVICE_EXACT_FMA"));
-        macros.fold(BuildOptions::default(), |ours, definition| ours.with_macro(definition)).then(options)
+        macros.iter().copied().chain(has_exact_fma.then_some("CLARITH_DEVICE_EXACT_FMA")).collect()
     }
+
+    /// The headers' own choice needs no macro, so a program in CUDA is by default built with its own options alone.
+    fn cuda_macro(self, device: &Device) -> Option<&'static str> {
+        match (self, device.uses_tensor_cores_by_default()) {
+            (Self::Ptx, true) => Some(NO_TENSOR_CORES),
+            (Self::Tensor, false) => Some(TENSOR_CORES),
+            (Self::Portable | Self::Lanes, _) => Some("CLARITH_FORCE_PORTABLE"),
+            _ => None,
+        }
+    }
+}
+
+/// The user's `options` after our `macros`, of which the size of group gives way to their own.
+fn with_macros<'a>(macros: impl IntoIterator<Item = &'a str>, options: &BuildOptions) -> BuildOptions {
+    let has_own_group = options.macros().any(|definition| definition.contains(TENSOR_GROUP));
+    let macros = macros.into_iter().filter(|definition| !(has_own_group && definition.contains(TENSOR_GROUP)));
+    macros.fold(BuildOptions::default(), |ours, definition| ours.with_macro(definition)).then(options)
 }
 
 /// Whether the program uses the library's big integers, and so has a back end.
@@ -140,7 +169,7 @@ pub fn uses_big_integers(source: &str, options: &BuildOptions, device: &Device) 
     static MENTION: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"clarith[_/]u\d{3}").expect("a valid pattern"));
     let mentions = |text: &str| MENTION.is_match(text);
     let is_in_header = || preprocess(source, options, device).is_ok_and(|it| mentions(&it));
-    device.language() == Language::OpenCl && (mentions(source) || (may_read_files(source) && is_in_header()))
+    mentions(source) || (device.language() == Language::OpenCl && may_read_files(source) && is_in_header())
 }
 
 fn unknown(_: &str) -> String {

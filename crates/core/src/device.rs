@@ -202,10 +202,9 @@ impl Device {
         self.runs_ptx() && self.compute_capability >= Some(9)
     }
 
-    /// Whether doubles outrun the integer multiplier. OpenCL has no query for that, so this names
-    /// the cards that are known to.
-    pub fn has_fast_double(&self) -> bool {
-        ["H100", "H200"].iter().any(|card| self.name.contains(card))
+    /// Whether the kernel library uses its tensor cores unasked, as `word/tensor_choice.h` decides.
+    pub fn uses_tensor_cores_by_default(&self) -> bool {
+        self.runs_ptx() && self.compute_capability == Some(9)
     }
 
     /// The lower of the platform's and the device's OpenCL versions, times ten.

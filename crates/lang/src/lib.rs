@@ -21,6 +21,8 @@ pub mod call;
 
 pub mod harness;
 
+pub mod library;
+
 pub mod bench;
 
 pub mod opencl;

@@ -23,6 +23,11 @@ pub enum IntegerNames {
 }
 
 impl Spelling {
+    /// The one that clarith's own kernels have.
+    pub fn of(language: Language) -> Self {
+        if language == Language::Cuda { Self::Cuda(IntegerNames::Stdint) } else { Self::OpenCl }
+    }
+
     pub fn language(self) -> Language {
         if self == Self::OpenCl { Language::OpenCl } else { Language::Cuda }
     }

@@ -11,7 +11,7 @@ use clarith_arith::float::ulps_in_words;
 use clarith_arith::ops::{self, Answer, EvaluatedColumn, Family, Operation, Strategy, Undefined};
 use clarith_arith::ulp::UlpMeasurement;
 use clarith_arith::{Batch, Name, Tuple, Type, Value};
-use clarith_core::backend::{Backend, BuildSettings, CannotRunPtx};
+use clarith_core::backend::{Backend, BuildSettings, UnsuitableBackend};
 use clarith_core::worker::{Session, WorkerError};
 use clarith_lang::Language;
 use clarith_lang::passing::Passing;
@@ -81,7 +81,7 @@ pub struct Calculator {
 }
 
 impl Calculator {
-    pub fn new(session: Session, settings: &BuildSettings) -> Result<Self, CannotRunPtx> {
+    pub fn new(session: Session, settings: &BuildSettings) -> Result<Self, UnsuitableBackend> {
         let settings = settings.resolve(session.device())?;
         Ok(Self { session, settings, harnesses: HashMap::new(), structure: Structure::None })
     }
@@ -107,16 +107,17 @@ impl Calculator {
             return Ok(harness.clone());
         }
         let device = self.session.device();
-        let subject = match &self.structure {
-            _ if operation.curve.is_some() => Subject::on_curve(operation, true),
-            Structure::Field(modulus) if operation.operands.contains(&Name::M) => {
-                Subject::modulo(operation, self.settings.backend, modulus)
-                    .map_err(|it| CalcError::Unsupported(it.to_string()))?
-            }
-            _ => Subject::in_language(operation, device.language(), self.settings.backend).ok_or_else(|| {
-                CalcError::Unsupported(format!("{} has no `{}` of {}", device.language(), operation.name, operation.ty))
-            })?,
-        };
+        let subject =
+            Subject::in_structure(operation, &self.structure, (device.language(), self.settings.backend), true)
+                .map_err(|it| CalcError::Unsupported(it.to_string()))?
+                .ok_or_else(|| {
+                    CalcError::Unsupported(format!(
+                        "{} has no `{}` of {}",
+                        device.language(),
+                        operation.name,
+                        operation.ty
+                    ))
+                })?;
         subject.language_option(&self.settings.options, device).map_err(CalcError::Unsupported)?;
         let test_call = TestCall::new(subject.into(), Variant::SCALAR, &self.settings.options, device);
         let harness = Arc::new(Harness::new(vec![test_call], &self.settings, device));

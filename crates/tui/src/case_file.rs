@@ -6,7 +6,7 @@ use std::path::Path;
 use clarith_arith::expr::Formula;
 use clarith_arith::{Type, Value};
 use clarith_core::files::{self, MAX_FILE_BYTES};
-use clarith_lang::opencl::library;
+use clarith_lang::library;
 use clarith_lang::programs::CalculationKernel;
 use clarith_tests::suite;
 use clarith_text::quoted;

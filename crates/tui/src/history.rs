@@ -33,7 +33,7 @@ impl HistoryEntry {
         let (modulus, curve) = match &scope.structure {
             Structure::None => (None, None),
             Structure::Field(it) => (Some(constant_name(it).map_or_else(|| it.to_string(), Into::into)), None),
-            Structure::Curve(it) => (None, Some(it.name.into())),
+            Structure::Curve(it) => (None, Some(it.definition.into())),
         };
         Self { ty: scope.ty, expression: expression.into(), modulus, curve }
     }

@@ -14,8 +14,8 @@ CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_CURVE(impl_d)(void) {
 }
 
 CLARITH_IMPL_INLINE CLARITH_POINT CLARITH_CURVE(identity)(void) {
-    return (CLARITH_POINT){CLARITH_F(zero)(), CLARITH_F(one)(), CLARITH_F(one)(),
-                           CLARITH_F(zero)()};
+    return CLARITH_IMPL_LITERAL(CLARITH_POINT){
+        CLARITH_F(zero)(), CLARITH_F(one)(), CLARITH_F(one)(), CLARITH_F(zero)()};
 }
 
 CLARITH_IMPL_INLINE bool CLARITH_CURVE(is_identity)(CLARITH_POINT a) {
@@ -23,7 +23,8 @@ CLARITH_IMPL_INLINE bool CLARITH_CURVE(is_identity)(CLARITH_POINT a) {
 }
 
 CLARITH_IMPL_INLINE CLARITH_POINT CLARITH_CURVE(from_affine)(CLARITH_AFFINE a) {
-    return (CLARITH_POINT){a.x, a.y, CLARITH_F(one)(), CLARITH_F(mul)(a.x, a.y)};
+    return CLARITH_IMPL_LITERAL(CLARITH_POINT){
+        a.x, a.y, CLARITH_F(one)(), CLARITH_F(mul)(a.x, a.y)};
 }
 
 CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_CURVE(impl_denominator)(CLARITH_POINT a) {
@@ -32,7 +33,8 @@ CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_CURVE(impl_denominator)(CLARITH_POIN
 
 CLARITH_IMPL_INLINE CLARITH_AFFINE CLARITH_CURVE(impl_divide)(CLARITH_POINT a,
                                                               CLARITH_ELEMENT inverse) {
-    return (CLARITH_AFFINE){CLARITH_F(mul)(a.x, inverse), CLARITH_F(mul)(a.y, inverse)};
+    return CLARITH_IMPL_LITERAL(CLARITH_AFFINE){
+        CLARITH_F(mul)(a.x, inverse), CLARITH_F(mul)(a.y, inverse)};
 }
 
 CLARITH_IMPL_INLINE CLARITH_POINT CLARITH_CURVE(neg)(CLARITH_POINT a) {
@@ -56,8 +58,8 @@ CLARITH_IMPL_INLINE CLARITH_POINT CLARITH_CURVE(impl_of_fractions)(CLARITH_ELEME
                                                                    CLARITH_ELEMENT f,
                                                                    CLARITH_ELEMENT g,
                                                                    CLARITH_ELEMENT h) {
-    return (CLARITH_POINT){CLARITH_F(mul)(e, f), CLARITH_F(mul)(g, h), CLARITH_F(mul)(f, g),
-                           CLARITH_F(mul)(e, h)};
+    return CLARITH_IMPL_LITERAL(CLARITH_POINT){
+        CLARITH_F(mul)(e, f), CLARITH_F(mul)(g, h), CLARITH_F(mul)(f, g), CLARITH_F(mul)(e, h)};
 }
 
 CLARITH_IMPL_FUNCTION CLARITH_POINT CLARITH_CURVE(double)(CLARITH_POINT a) {

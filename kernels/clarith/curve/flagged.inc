@@ -48,7 +48,7 @@ CLARITH_IMPL_FUNCTION bool CLARITH_CURVE(decompress)(CLARITH_COMPRESSED c, CLARI
             return true;
         }
     }
-    *a = (CLARITH_AFFINE){CLARITH_F(zero)(), CLARITH_F(zero)()};
+    *a = CLARITH_IMPL_LITERAL(CLARITH_AFFINE){CLARITH_F(zero)(), CLARITH_F(zero)()};
     return flags == (CLARITH_IMPL_ALWAYS | CLARITH_IMPL_IDENTITY) && CLARITH_U(is_zero)(x);
 }
 

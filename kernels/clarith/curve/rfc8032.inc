@@ -27,7 +27,7 @@ CLARITH_IMPL_FUNCTION bool CLARITH_CURVE(decompress)(CLARITH_COMPRESSED c, CLARI
     bool has_x = CLARITH_F(sqrt)(xx, &a->x);
     if (!has_x || !clarith_impl_less(y, CLARITH_F(modulus)()) ||
         (is_odd && CLARITH_F(is_zero)(a->x))) {
-        *a = (CLARITH_AFFINE){CLARITH_F(zero)(), CLARITH_F(one)()};
+        *a = CLARITH_IMPL_LITERAL(CLARITH_AFFINE){CLARITH_F(zero)(), CLARITH_F(one)()};
         return false;
     }
     a->x = CLARITH_F(select)(is_odd, CLARITH_F(neg)(a->x), a->x);

@@ -7,11 +7,11 @@ typedef struct {
 } CLARITH_ELEMENT;
 
 CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(one)(void) {
-    return (CLARITH_ELEMENT){CLARITH_U(from_uint)(1)};
+    return CLARITH_IMPL_LITERAL(CLARITH_ELEMENT){CLARITH_U(from_uint)(1)};
 }
 
 CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(load)(CLARITH_UINT x) {
-    return (CLARITH_ELEMENT){x};
+    return CLARITH_IMPL_LITERAL(CLARITH_ELEMENT){x};
 }
 
 // A congruent number below 2m.

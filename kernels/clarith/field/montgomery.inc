@@ -15,7 +15,7 @@ CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_FIELD(impl_bound)(void) {
     CLARITH_UINT m = CLARITH_IMPL_M, bound;
     CLARITH_IMPL_EACH_LIMB(i) {
         uint limb = CLARITH_IMPL_LIMB(m, i), below = i > 0 ? CLARITH_IMPL_LIMB(m, i - 1) : 0;
-        uint doubled = (uint)(upsample(limb, below) >> 31);
+        uint doubled = (uint)(clarith_impl_upsample(limb, below) >> 31);
         CLARITH_IMPL_LIMB(bound, i) = CLARITH_IMPL_IS_LOOSE ? doubled : limb;
     }
     return bound;
@@ -26,30 +26,33 @@ CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(impl_of_loose)(CLARITH_UINT x)
 #if !CLARITH_IMPL_IS_LOOSE
     x = CLARITH_FIELD(impl_below)(x, CLARITH_IMPL_M);
 #endif
-    return (CLARITH_ELEMENT){x};
+    return CLARITH_IMPL_LITERAL(CLARITH_ELEMENT){x};
 }
 
-CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(impl_of_product)(CLARITH_WIDE t) {
+CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(impl_of_product)(CLARITH_WIDE t,
+                                                                   clarith_impl_route route) {
 #if CLARITH_IMPL_BY_MATRIX
-    return CLARITH_FIELD(impl_of_loose)(CLARITH_FIELD(impl_reduce_by_matrix)(t));
-#else
+    if (CLARITH_IMPL_HAS_TENSOR_CORES && route != CLARITH_IMPL_IN_LIMBS) {
+        return CLARITH_FIELD(impl_of_loose)(CLARITH_FIELD(impl_reduce_by_matrix)(t, route));
+    }
+#endif
     CLARITH_UINT low = clarith_impl_redc(clarith_impl_fence(t.lo), CLARITH_IMPL_BY_M);
 #if CLARITH_IMPL_IS_LOOSE
-    return (CLARITH_ELEMENT){CLARITH_U(add)(t.hi, low)};
+    return CLARITH_IMPL_LITERAL(CLARITH_ELEMENT){CLARITH_U(add)(t.hi, low)};
 #else
-    return (CLARITH_ELEMENT){CLARITH_FIELD(impl_sum)(t.hi, low, CLARITH_IMPL_M)};
-#endif
+    return CLARITH_IMPL_LITERAL(CLARITH_ELEMENT){
+        CLARITH_FIELD(impl_sum)(t.hi, low, CLARITH_IMPL_M)};
 #endif
 }
 
 CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(one)(void) {
     CLARITH_UINT r = {CLARITH_FIELD_R};
-    return (CLARITH_ELEMENT){r};
+    return CLARITH_IMPL_LITERAL(CLARITH_ELEMENT){r};
 }
 
 CLARITH_IMPL_FUNCTION CLARITH_ELEMENT CLARITH_FIELD(load)(CLARITH_UINT x) {
     CLARITH_UINT r2 = {CLARITH_FIELD_R2};
-    return (CLARITH_ELEMENT){CLARITH_FIELD(montmul)(x, r2)};
+    return CLARITH_IMPL_LITERAL(CLARITH_ELEMENT){CLARITH_FIELD(montmul)(x, r2)};
 }
 
 CLARITH_IMPL_FUNCTION CLARITH_UINT CLARITH_FIELD(store)(CLARITH_ELEMENT x) {
@@ -87,35 +90,52 @@ CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(sub)(CLARITH_ELEMENT a, CLARIT
     return a;
 }
 
-// Karatsuba's sums would slow a real formula down, though they speed up products alone.
-CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(mul)(CLARITH_ELEMENT a, CLARITH_ELEMENT b) {
-#if CLARITH_USES_PTX && CLARITH_FIELD_HEADROOM >= 2 && !CLARITH_IMPL_BY_MATRIX
+// Karatsuba's sums mostly slow a real formula down. They pay only at 384 bits on tensor cores.
+CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(impl_mul)(CLARITH_ELEMENT a, CLARITH_ELEMENT b,
+                                                            clarith_impl_route route) {
+#if CLARITH_IMPL_BY_MATRIX
+    if (CLARITH_IMPL_HAS_TENSOR_CORES && route != CLARITH_IMPL_IN_LIMBS) {
+#if CLARITH_BITS > 256
+        return CLARITH_FIELD(impl_of_product)(clarith_impl_mul_by_halves(a.impl, b.impl), route);
+#else
+        return CLARITH_FIELD(impl_of_product)(CLARITH_U(mul_wide)(a.impl, b.impl), route);
+#endif
+    }
+#endif
+#if CLARITH_USES_PTX && CLARITH_FIELD_HEADROOM >= 2
     return CLARITH_FIELD(impl_of_loose)(
         clarith_impl_fence(clarith_impl_mont_product(a.impl, b.impl, CLARITH_IMPL_BY_M)));
 #else
-    return CLARITH_FIELD(impl_of_product)(CLARITH_U(mul_wide)(a.impl, b.impl));
+    return CLARITH_FIELD(impl_of_product)(CLARITH_U(mul_wide)(a.impl, b.impl), route);
 #endif
 }
 
-CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(sqr)(CLARITH_ELEMENT a) {
-    return CLARITH_FIELD(impl_of_product)(CLARITH_U(sqr_wide)(a.impl));
+CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(impl_sqr)(CLARITH_ELEMENT a,
+                                                            clarith_impl_route route) {
+    return CLARITH_FIELD(impl_of_product)(CLARITH_U(sqr_wide)(a.impl), route);
+}
+
+// From a sum of two products that has had Montgomery's reduction.
+CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(impl_of_two_products)(CLARITH_UINT x) {
+#if CLARITH_FIELD_HEADROOM < 8
+    x = CLARITH_FIELD(impl_below)(x, CLARITH_FIELD(impl_bound)());
+#endif
+    return CLARITH_IMPL_LITERAL(CLARITH_ELEMENT){x};
 }
 
 // c may be the bound itself. The sum is at most 8m^2 if elements are loose, and otherwise 2m^2.
-CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(mul_add_mul)(CLARITH_ELEMENT a, CLARITH_ELEMENT b,
-                                                               CLARITH_ELEMENT c,
-                                                               CLARITH_ELEMENT d) {
-#if CLARITH_IMPL_BY_MATRIX || (CLARITH_USES_PTX && CLARITH_FIELD_HEADROOM >= 5)
+CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(impl_mul_add_mul)(
+    CLARITH_ELEMENT a, CLARITH_ELEMENT b, CLARITH_ELEMENT c, CLARITH_ELEMENT d,
+    clarith_impl_route route) {
 #if CLARITH_IMPL_BY_MATRIX
-    a.impl = CLARITH_FIELD(impl_reduce_by_matrix)(
-        clarith_impl_products_wide(a.impl, b.impl, c.impl, d.impl));
-#else
-    a.impl = clarith_impl_fence(
-        clarith_impl_mont_products(a.impl, b.impl, c.impl, d.impl, CLARITH_IMPL_BY_M));
+    if (CLARITH_IMPL_HAS_TENSOR_CORES && route != CLARITH_IMPL_IN_LIMBS) {
+        return CLARITH_FIELD(impl_of_two_products)(CLARITH_FIELD(impl_reduce_by_matrix)(
+            clarith_impl_products_wide(a.impl, b.impl, c.impl, d.impl), route));
+    }
 #endif
-#if CLARITH_FIELD_HEADROOM < 8
-    a.impl = CLARITH_FIELD(impl_below)(a.impl, CLARITH_FIELD(impl_bound)());
-#endif
+#if CLARITH_USES_PTX && CLARITH_FIELD_HEADROOM >= 5
+    a = CLARITH_FIELD(impl_of_two_products)(clarith_impl_fence(
+        clarith_impl_mont_products(a.impl, b.impl, c.impl, d.impl, CLARITH_IMPL_BY_M)));
 #else
     uint carry;
     CLARITH_WIDE t = clarith_impl_add_wide(CLARITH_U(mul_wide)(a.impl, b.impl),
@@ -129,10 +149,25 @@ CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(mul_add_mul)(CLARITH_ELEMENT a
     return a;
 }
 
-// -a, as a factor for mul_add_mul. That needs no correction for zero.
-CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(impl_negated_factor)(CLARITH_ELEMENT a) {
-    return (CLARITH_ELEMENT){CLARITH_U(sub)(CLARITH_FIELD(impl_bound)(), a.impl)};
+CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(mul)(CLARITH_ELEMENT a, CLARITH_ELEMENT b) {
+    return CLARITH_FIELD(impl_mul)(a, b, CLARITH_IMPL_CHECKED);
 }
 
-#define CLARITH_IMPL_NEGATED_FACTOR CLARITH_FIELD(impl_negated_factor)
+CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(sqr)(CLARITH_ELEMENT a) {
+    return CLARITH_FIELD(impl_sqr)(a, CLARITH_IMPL_CHECKED);
+}
+
+CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(mul_add_mul)(CLARITH_ELEMENT a, CLARITH_ELEMENT b,
+                                                               CLARITH_ELEMENT c,
+                                                               CLARITH_ELEMENT d) {
+    return CLARITH_FIELD(impl_mul_add_mul)(a, b, c, d, CLARITH_IMPL_CHECKED);
+}
+
+// -a, as a factor for mul_add_mul. That needs no correction for zero.
+CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(impl_negated_factor)(CLARITH_ELEMENT a) {
+    a.impl = CLARITH_U(sub)(CLARITH_FIELD(impl_bound)(), a.impl);
+    return a;
+}
+
+#define CLARITH_IMPL_IS_MONTGOMERY
 #undef CLARITH_IMPL_IS_LOOSE

@@ -26,6 +26,10 @@ CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(select)(bool first, CLARITH_EL
     return CLARITH_FIELD_NARROW(select)(first, a, b);
 }
 
+CLARITH_IMPL_INLINE bool CLARITH_FIELD(impl_may_be_zero)(CLARITH_ELEMENT a) {
+    return CLARITH_FIELD_NARROW(impl_may_be_zero)(a);
+}
+
 CLARITH_IMPL_INLINE bool CLARITH_FIELD(is_zero)(CLARITH_ELEMENT a) {
     return CLARITH_FIELD_NARROW(is_zero)(a);
 }

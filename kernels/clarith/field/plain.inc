@@ -9,7 +9,7 @@ CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_FIELD(modulus)(void) {
 #if CLARITH_USES_PTX
 // Volatile hides the limbs of the modulus from the assembler, which splits a wide multiply-add in
 // two when it knows that a limb is 1 or all ones.
-static volatile __constant uint CLARITH_FIELD(impl_limbs)[] = {CLARITH_FIELD_MODULUS,
+CLARITH_IMPL_HIDDEN_CONSTANT uint CLARITH_FIELD(impl_limbs)[] = {CLARITH_FIELD_MODULUS,
                                                                (uint)CLARITH_FIELD_NEG_INV};
 
 CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_FIELD(impl_hidden_modulus)(void) {
@@ -52,7 +52,8 @@ CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_FIELD(impl_reduce)(CLARITH_WIDE t) {
 
 // x / R mod m.
 CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_FIELD(impl_leave)(CLARITH_UINT x) {
-    return CLARITH_FIELD(impl_reduce)((CLARITH_WIDE){x, CLARITH_U(from_uint)(0)});
+    CLARITH_WIDE t = {x, CLARITH_U(from_uint)(0)};
+    return CLARITH_FIELD(impl_reduce)(t);
 }
 
 // a b / R mod m. Requires a < m or b < m.

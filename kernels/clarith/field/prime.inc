@@ -3,14 +3,6 @@
 //   CLARITH_FIELD_TWO_ADICITY   the s in m - 1 = t 2^s, for an odd t
 //   CLARITH_FIELD_ROOT          a root of unity of order 2^s, in limbs
 
-CLARITH_IMPL_FUNCTION CLARITH_ELEMENT CLARITH_FIELD(impl_square_often)(CLARITH_ELEMENT x,
-                                                                       uint times) {
-    CLARITH_IMPL_ROLLED while (times-- > 0) {
-        x = CLARITH_FIELD(sqr)(x);
-    }
-    return x;
-}
-
 // One of order 2^k, or 0 if there is none. Each is the square of the next.
 CLARITH_IMPL_FUNCTION CLARITH_ELEMENT CLARITH_FIELD(root_of_unity)(uint k) {
     if (k > CLARITH_FIELD_TWO_ADICITY) {

@@ -21,31 +21,25 @@ typedef struct {
 
 #include "matrix.inc"
 
-// (x + q m) / 2^32 + high, for the q < 2^32 that makes it exact.
-CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_FIELD(impl_clear_limb)(CLARITH_UINT x, CLARITH_UINT high) {
-    uint q = clarith_impl_low_limb(x) * (uint)CLARITH_FIELD_NEG_INV;
-    ulong above;
-    x = clarith_impl_mad_word_shifted(CLARITH_IMPL_M, q, x, high, &above);
-    return clarith_impl_push_high(x, (uint)above);
-}
-
 // Congruent to t / 2^N, and below t.hi + m + m / 2^18. The header has a matrix only where that
 // much more than m does no harm.
-CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_FIELD(impl_reduce_by_matrix)(CLARITH_WIDE t) {
+CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_FIELD(impl_reduce_by_matrix)(CLARITH_WIDE t,
+                                                                      clarith_impl_route route) {
     // Before the branch, so that it is read once for many products.
     CLARITH_FIELD(impl_matrix_t) matrix = CLARITH_FIELD(impl_matrix)();
-    if (!clarith_impl_is_warp_whole()) {
-        // Rolled, or it would crowd the other path out of the instruction cache.
-        CLARITH_IMPL_ROLLED for (int i = 1; i < CLARITH_IMPL_LIMBS; i++) {
-            t.lo = CLARITH_FIELD(impl_clear_limb)(t.lo, CLARITH_U(from_uint)(0));
-        }
-        return CLARITH_FIELD(impl_clear_limb)(t.lo, t.hi);
+    if (route == CLARITH_IMPL_CHECKED && !clarith_impl_is_warp_whole()) {
+        return CLARITH_U(add)(t.hi, clarith_impl_redc(t.lo, CLARITH_IMPL_BY_M));
     }
     CLARITH_FIELD(impl_sums) sums = CLARITH_FIELD(impl_times_matrix)(t.lo, matrix);
-    uint carry;
-    CLARITH_UINT x = clarith_impl_add(sums.low, clarith_impl_shift_left(sums.high, 16), &carry);
-    CLARITH_IMPL_TOP_LIMB(t.hi) += (CLARITH_IMPL_TOP_LIMB(sums.high) >> 16) + carry;
-    return CLARITH_FIELD(impl_clear_limb)(x, t.hi);
+    CLARITH_IMPL_TOP_LIMB(t.hi) += CLARITH_IMPL_TOP_LIMB(sums.high) >> 16;
+    CLARITH_UINT x = clarith_impl_add_carrying_into(
+        sums.low, clarith_impl_shift_left(sums.high, 16), &CLARITH_IMPL_TOP_LIMB(t.hi));
+    x = clarith_impl_redc_step(x, t.hi, CLARITH_IMPL_M, (uint)CLARITH_FIELD_NEG_INV);
+    // The branch above keeps products apart. Without it, that takes a fence.
+    if (route == CLARITH_IMPL_WHOLE_WARP) {
+        x = clarith_impl_fence(x);
+    }
+    return x;
 }
 
 #undef CLARITH_IMPL_TILES

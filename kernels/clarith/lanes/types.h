@@ -55,6 +55,15 @@ CLARITH_IMPL_INLINE ulong8 clarith_impl_digit_product(ulong8 a, ulong8 b) {
 #endif
 }
 
+// The high 64 bits of each lane's product, with the others in `low`. No sum here can overflow.
+CLARITH_IMPL_INLINE ulong8 clarith_impl_lanes_mul_ulongs(ulong8 a, ulong8 b, ulong8 *low) {
+    ulong8 lowest = clarith_impl_digit_product(a, b);
+    ulong8 first = clarith_impl_digit_product(a >> 32, b) + (lowest >> 32);
+    ulong8 second = clarith_impl_digit_product(a, b >> 32) + (first & 0xffffffffUL);
+    *low = second << 32 | (lowest & 0xffffffffUL);
+    return clarith_impl_digit_product(a >> 32, b >> 32) + (first >> 32) + (second >> 32);
+}
+
 CLARITH_IMPL_INLINE clarith_lanes clarith_impl_from_digits(const ulong8 *digits) {
     clarith_lanes r;
     CLARITH_IMPL_UNROLLED for (int i = 0; i < 9; i++) {

@@ -31,7 +31,7 @@ CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_U(not)(CLARITH_UINT a) {
 CLARITH_IMPL_INLINE uint CLARITH_U(popcount)(CLARITH_UINT a) {
     uint ones = 0;
     CLARITH_IMPL_EACH_WORD(i) {
-        ones += (uint)popcount(CLARITH_IMPL_WORD(a, i));
+        ones += (uint)clarith_impl_popcount(CLARITH_IMPL_WORD(a, i));
     }
     return ones;
 }
@@ -45,7 +45,7 @@ CLARITH_IMPL_INLINE uint CLARITH_U(clz)(CLARITH_UINT a) {
         leading = word != 0 ? word : leading;
         above = word != 0 ? (uint)(CLARITH_IMPL_WORDS - 1 - i) * CLARITH_IMPL_WORD_BITS : above;
     }
-    return above + (uint)clz(leading);
+    return above + (uint)clarith_impl_clz(leading);
 }
 
 // The 32 bits of a from bit `first` up. Meant for a constant.
@@ -53,7 +53,7 @@ CLARITH_IMPL_OVERLOADED uint clarith_impl_limb_at(CLARITH_UINT a, int first) {
     int i = first >> 5;
     uint low = i < CLARITH_IMPL_LIMBS ? CLARITH_IMPL_LIMB(a, i) : 0;
     uint high = i + 1 < CLARITH_IMPL_LIMBS ? CLARITH_IMPL_LIMB(a, i + 1) : 0;
-    return (uint)(upsample(high, low) >> (first & 31));
+    return (uint)(clarith_impl_upsample(high, low) >> (first & 31));
 }
 
 // `count` bits of a from bit `first` up, where that is known only at run time. Requires count < 32.
@@ -63,7 +63,8 @@ CLARITH_IMPL_OVERLOADED uint clarith_impl_limb_at(CLARITH_UINT a, int first) {
 CLARITH_IMPL_OVERLOADED uint clarith_impl_bits_at(CLARITH_UINT a, uint first, uint count) {
     ulong bits = 0;
     CLARITH_IMPL_EACH_LIMB(i) {
-        ulong pair = upsample(clarith_impl_limb_at(a, 32 * i + 32), CLARITH_IMPL_LIMB(a, i));
+        ulong pair =
+            clarith_impl_upsample(clarith_impl_limb_at(a, 32 * i + 32), CLARITH_IMPL_LIMB(a, i));
         bits = first >> 5 == (uint)i ? pair : bits;
     }
     return (uint)(bits >> (first & 31)) & ((1u << count) - 1);

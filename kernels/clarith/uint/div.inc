@@ -99,11 +99,11 @@ CLARITH_IMPL_FUNCTION CLARITH_WIDE CLARITH_U(divrem_wide)(CLARITH_WIDE a, CLARIT
 
 // a / w, with one hardware division for all the limbs.
 CLARITH_IMPL_FUNCTION CLARITH_UINT CLARITH_U(div_word)(CLARITH_UINT a, uint w, uint *remainder) {
-    ulong inverse = ULONG_MAX / max(w, 1u), r = 0;
+    ulong inverse = ~0ul / max(w, 1u), r = 0;
     CLARITH_IMPL_UNROLLED for (int i = CLARITH_IMPL_LIMBS - 1; i >= 0; i--) {
         ulong u = r << 32 | CLARITH_IMPL_LIMB(a, i);
         // The inverse is at most 1 below 2^64 / w, so q is at most 1 below the digit.
-        uint q = (uint)mul_hi(u, inverse);
+        uint q = (uint)clarith_impl_mul_hi(u, inverse);
         r = u - (ulong)q * w;
         CLARITH_IMPL_LIMB(a, i) = q + (r >= w ? 1 : 0);
         r -= r >= w ? w : 0;

@@ -21,8 +21,8 @@ CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_from_signed30(CLARITH_IMPL_SIG
     CLARITH_UINT a;
     CLARITH_IMPL_EACH_LIMB(i) {
         int k = 32 * i / 30, first = 32 * i % 30;
-        CLARITH_IMPL_LIMB(a, i) =
-            (uint)(upsample((uint)x.digit[k + 1], (uint)x.digit[k] << 2) >> (first + 2));
+        ulong pair = clarith_impl_upsample((uint)x.digit[k + 1], (uint)x.digit[k] << 2);
+        CLARITH_IMPL_LIMB(a, i) = (uint)(pair >> (first + 2));
     }
     return a;
 }

@@ -34,7 +34,7 @@ CLARITH_IMPL_INLINE CLARITH_UINT CLARITH_U(mul_word)(CLARITH_UINT a, uint w, uin
 // flags, and spends a tenth more instructions on keeping them.
 CLARITH_IMPL_OVERLOADED CLARITH_UINT clarith_impl_fence(CLARITH_UINT a) {
 #if CLARITH_USES_PTX
-    __asm__ volatile("pmevent.mask 0;" : "+r"(CLARITH_IMPL_TOP_LIMB(a)));
+    CLARITH_IMPL_ASM volatile("pmevent.mask 0;" : "+r"(CLARITH_IMPL_TOP_LIMB(a)));
 #endif
     return a;
 }

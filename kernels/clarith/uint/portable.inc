@@ -54,7 +54,7 @@ CLARITH_IMPL_PRODUCT CLARITH_WIDE clarith_impl_mul_wide(CLARITH_UINT a, CLARITH_
         b = clarith_impl_push_high(b, CLARITH_IMPL_WORD(sum, 0));
         sum = clarith_impl_push_high(sum, high);
     }
-    return (CLARITH_WIDE){b, sum};
+    return CLARITH_IMPL_LITERAL(CLARITH_WIDE){b, sum};
 }
 
 // The same rows, cut short. The last product of each needs no high word, which is cheaper.

@@ -14,7 +14,8 @@ CLARITH_IMPL_FUNCTION CLARITH_UINT CLARITH_U(isqrt)(CLARITH_UINT a) {
     CLARITH_IMPL_EACH_LIMB(i) {
         CLARITH_IMPL_LIMB(x, i) = i < half_limbs ? ~0u : 0;
     }
-    ulong top = upsample(CLARITH_IMPL_TOP_LIMB(a), CLARITH_IMPL_LIMB(a, CLARITH_IMPL_LIMBS - 2));
+    uint second = CLARITH_IMPL_LIMB(a, CLARITH_IMPL_LIMBS - 2);
+    ulong top = clarith_impl_upsample(CLARITH_IMPL_TOP_LIMB(a), second);
     CLARITH_IMPL_LIMB(x, half_limbs - 1) = clarith_impl_isqrt_64(top);
     CLARITH_IMPL_ROLLED for (int right = 32; right < CLARITH_BITS / 2; right *= 2) {
         x = clarith_impl_shift_right(CLARITH_U(add)(x, CLARITH_U(div)(a, x)), 1, 0);

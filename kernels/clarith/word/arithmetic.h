@@ -20,23 +20,23 @@ CLARITH_IMPL_INLINE clarith_impl_word clarith_impl_mac(clarith_impl_word a, clar
 #if CLARITH_USES_PTX
 CLARITH_IMPL_INLINE uint clarith_impl_funnel_left(uint high, uint low, uint count) {
     uint r;
-    __asm__("shf.l.wrap.b32 %0, %1, %2, %3;" : "=r"(r) : "r"(low), "r"(high), "r"(count));
+    CLARITH_IMPL_ASM("shf.l.wrap.b32 %0, %1, %2, %3;" : "=r"(r) : "r"(low), "r"(high), "r"(count));
     return r;
 }
 
 CLARITH_IMPL_INLINE uint clarith_impl_funnel_right(uint high, uint low, uint count) {
     uint r;
-    __asm__("shf.r.wrap.b32 %0, %1, %2, %3;" : "=r"(r) : "r"(low), "r"(high), "r"(count));
+    CLARITH_IMPL_ASM("shf.r.wrap.b32 %0, %1, %2, %3;" : "=r"(r) : "r"(low), "r"(high), "r"(count));
     return r;
 }
 #elif CLARITH_IMPL_WORD_BITS == 32
 // Two shifts and an or would become llvm.fshl, which Oclgrind cannot run.
 CLARITH_IMPL_INLINE uint clarith_impl_funnel_left(uint high, uint low, uint count) {
-    return (uint)(upsample(high, low) << (count & 31) >> 32);
+    return (uint)(clarith_impl_upsample(high, low) << (count & 31) >> 32);
 }
 
 CLARITH_IMPL_INLINE uint clarith_impl_funnel_right(uint high, uint low, uint count) {
-    return (uint)(upsample(high, low) >> (count & 31));
+    return (uint)(clarith_impl_upsample(high, low) >> (count & 31));
 }
 #else
 CLARITH_IMPL_INLINE ulong clarith_impl_funnel_left(ulong high, ulong low, uint count) {
@@ -54,9 +54,9 @@ CLARITH_IMPL_INLINE ulong clarith_impl_mul_by_bound(ulong a, ulong k, ulong *hig
     if (CLARITH_IMPL_WORD_BITS == 32 && k >> 31 == 2) {
         ulong low = a * (uint)k, middle = (low >> 32) + a;
         *high = middle >> 32;
-        return upsample((uint)middle, (uint)low);
+        return clarith_impl_upsample((uint)middle, (uint)low);
     }
-    *high = k >> 32 == 0 ? 0 : mul_hi(a, k);
+    *high = k >> 32 == 0 ? 0 : clarith_impl_mul_hi(a, k);
     return a * k;
 }
 

@@ -8,7 +8,7 @@
 // floor((B^2 - 1) / d) - B. Requires the top bit of d set.
 #if CLARITH_IMPL_WORD_BITS == 32
 CLARITH_IMPL_INLINE uint clarith_impl_reciprocal(uint d) {
-    return (uint)(ULONG_MAX / d);
+    return (uint)(~0ul / d);
 }
 #else
 // Moller and Granlund, algorithm 2: Newton's iteration from 11 bits.

@@ -22,9 +22,10 @@ typedef struct {
 } clarith_impl_transition;
 
 // The two halves of low + 2^16 high, each of which is in (-2^15, 2^15].
-CLARITH_IMPL_INLINE int2 clarith_impl_unpack(uint packed) {
+CLARITH_IMPL_INLINE void clarith_impl_unpack(uint packed, int *low, int *high) {
     packed += 0x7fff7fffu;
-    return (int2)((int)(packed & 0xffff), (int)(packed >> 16)) - 0x7fff;
+    *low = (int)(packed & 0xffff) - 0x7fff;
+    *high = (int)(packed >> 16) - 0x7fff;
 }
 
 // Fifteen steps, few enough that each row of the matrix fits one limb.
@@ -45,8 +46,10 @@ CLARITH_IMPL_INLINE clarith_impl_transition clarith_impl_divsteps(int *twice_del
         lead = swap ? -4 * step - lead : lead;
     }
     *twice_delta = lead + 30;
-    int2 top = clarith_impl_unpack(uv), bottom = clarith_impl_unpack(qr);
-    return (clarith_impl_transition){top.x, top.y, bottom.x, bottom.y};
+    clarith_impl_transition t;
+    clarith_impl_unpack(uv, &t.u, &t.v);
+    clarith_impl_unpack(qr, &t.q, &t.r);
+    return t;
 }
 
 // a b + c, for signed 32-bit a and b.
@@ -54,10 +57,10 @@ CLARITH_IMPL_INLINE long clarith_impl_signed_mad(int a, int b, long c) {
 #if CLARITH_USES_PTX
     // Not mad.wide, which the assembler splits into a product and two additions.
     uint low = (uint)c, high = (uint)(c >> 32);
-    __asm__("mad.lo.cc.s32 %0, %2, %3, %0; madc.hi.s32 %1, %2, %3, %1;"
-            : "+&r"(low), "+r"(high)
-            : "r"(a), "r"(b));
-    return as_long(upsample(high, low));
+    CLARITH_IMPL_ASM("mad.lo.cc.s32 %0, %2, %3, %0; madc.hi.s32 %1, %2, %3, %1;"
+                     : "+&r"(low), "+r"(high)
+                     : "r"(a), "r"(b));
+    return (long)clarith_impl_upsample(high, low);
 #else
     return (long)a * b + c;
 #endif

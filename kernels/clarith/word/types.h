@@ -6,7 +6,8 @@
 
 #if defined(CLARITH_FORCE_PORTABLE) && defined(CLARITH_FORCE_PTX)
 #error "define at most one of CLARITH_FORCE_PORTABLE and CLARITH_FORCE_PTX"
-#elif defined(CLARITH_FORCE_PTX) || (defined(__NV_CL_C_VERSION) && !defined(CLARITH_FORCE_PORTABLE))
+#elif defined(CLARITH_FORCE_PTX) || \
+    (CLARITH_IMPL_TARGETS_NVIDIA && !defined(CLARITH_FORCE_PORTABLE))
 #define CLARITH_USES_PTX 1
 #else
 #define CLARITH_USES_PTX 0
@@ -26,7 +27,7 @@
 
 // A word is what the device multiplies in one step: two limbs on a 64-bit CPU, else one.
 // CLARITH_IMPL_WORD(a, i) is word i of a, and can be assigned to.
-#if !CLARITH_USES_PTX && defined(__SIZEOF_INT128__) && \
+#if !CLARITH_USES_PTX && !defined(CLARITH_IMPL_CUDA) && defined(__SIZEOF_INT128__) && \
     (defined(__x86_64__) || defined(__AARCH64EL__))
 #define CLARITH_IMPL_WORD_BITS 64
 typedef ulong clarith_impl_word;
@@ -57,7 +58,7 @@ CLARITH_IMPL_INLINE clarith_impl_word clarith_impl_high_word(clarith_impl_double
 CLARITH_IMPL_INLINE clarith_impl_double_word clarith_impl_join(clarith_impl_word high,
                                                                clarith_impl_word low) {
 #if CLARITH_IMPL_WORD_BITS == 32
-    return upsample(high, low);
+    return clarith_impl_upsample(high, low);
 #else
     return (clarith_impl_double_word)high << 64 | low;
 #endif

@@ -13,7 +13,7 @@ use ruint::aliases::U256;
 use crate::Entry;
 use crate::task::Task;
 
-const ROUNDS: u64 = 1 << 12;
+pub const ROUNDS: u64 = 1 << 12;
 
 /// As for a kernel. A shorter sample would escape the interruptions that a launch suffers.
 const SAMPLE: Duration = Duration::from_millis(25);
@@ -33,6 +33,7 @@ pub fn time(task: &Task) -> Result<Vec<Entry>> {
     let has_assembly = cfg!(all(target_feature = "adx", target_feature = "bmi2"));
     let ark = if has_assembly { "ark-ff" } else { "ark-ff, no assembly" };
     let chains: &[(&str, Chain)] = match task.name {
+        _ if task.is_one_word() => &[],
         "montmul" => &[(ark, |[a, b, _], _| in_field(a, b, |x, y| *x *= y))],
         "montsqr" => &[(ark, |[a, b, _], _| in_field(a, b, |x, _| _ = x.square_in_place()))],
         "butterfly" => &[(ark, butterflies)],
@@ -51,17 +52,23 @@ fn rate(task: &Task, library: &str, chain: Chain) -> Result<f64> {
     let results = tuples.iter().flat_map(|&tuple| chain(tuple, &shared));
     task.verify(library, ROUNDS, &Vec::from_iter(results.flat_map(|it| it.to_le_bytes::<32>())))?;
 
+    let mut turns = tuples.iter().cycle();
+    Ok(median_rate(|| _ = black_box(turns.next().map(|&tuple| chain(black_box(tuple), &shared)))))
+}
+
+/// The steps a second of a `chain` of [`ROUNDS`].
+pub fn median_rate(mut chain: impl FnMut()) -> f64 {
     let sample = |_| {
         let (start, mut steps) = (Instant::now(), 0);
-        for &tuple in tuples.iter().cycle().take_while(|_| start.elapsed() < SAMPLE) {
-            black_box(chain(black_box(tuple), &shared));
+        while start.elapsed() < SAMPLE {
+            chain();
             steps += ROUNDS;
         }
         steps as f64 / start.elapsed().as_secs_f64()
     };
     let mut rates = Vec::from_iter((0..SAMPLES).map(sample));
     rates.sort_by(f64::total_cmp);
-    Ok(rates[SAMPLES / 2])
+    rates[SAMPLES / 2]
 }
 
 /// The limbs are taken as they are, for numbers in Montgomery form.

@@ -5,6 +5,7 @@
 
 mod ec_gpu;
 mod host;
+mod plonky3;
 mod sppark;
 mod task;
 
@@ -14,7 +15,8 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use clarith_arith::expr::{self, Structure};
 use clarith_core::backend::Backend;
-use clarith_tests::bench::{self, BenchOptions, Workload, per_second};
+use clarith_tests::bench::{self, BenchOptions, Implementation, Measurement, Workload, per_second};
+use clarith_lang::Language;
 use clarith_core::device::{Device, DeviceKind};
 use clarith_core::discovery::discover;
 use clarith_core::worker::{self, Cancel, TimeLimits, Pool};
@@ -28,6 +30,11 @@ const ON_GPU: Rows = &[
     ("bn254.p", &["point_add", "butterfly", "montmul", "montsqr", "invmod"]),
     ("bls12_381.r", &["butterfly", "montmul"]),
     ("bls12_381.p", &["point_add", "montmul", "montsqr"]),
+];
+const ON_BOTH: Rows = &[
+    ("babybear.p", &["mulmod", "butterfly"]),
+    ("m31.p", &["mulmod", "butterfly"]),
+    ("goldilocks.p", &["mulmod", "butterfly"]),
 ];
 
 const WORKER: &str = "--worker";
@@ -55,15 +62,19 @@ fn main() -> Result<()> {
         driver_caches: true,
         cancel: Cancel::default(),
     };
-    discover(&pool).select(&wanted)?.iter().try_for_each(|device| compare(&pool, device))
+    let inventory = discover(&pool, true);
+    let cards = inventory.select(&["gpu".into()], Language::Cuda).unwrap_or_default();
+    let compare = |device: &Device| compare(&pool, device, cards.first().filter(|_| device.runs_ptx()));
+    inventory.select(&wanted, Language::OpenCl)?.iter().try_for_each(compare)
 }
 
-fn compare(pool: &Pool, device: &Device) -> Result<()> {
+/// `card` is the same device, for CUDA.
+fn compare(pool: &Pool, device: &Device, card: Option<&Device>) -> Result<()> {
     let is_cpu = device.kind == DeviceKind::Cpu;
-    let rows = if is_cpu { ON_CPU } else { ON_GPU };
+    let rows = [if is_cpu { ON_CPU } else { ON_GPU }, ON_BOTH].concat();
     let (passes, cores) = if is_cpu { (CPU_PASSES, f64::from(device.compute_units)) } else { (1, 1.0) };
     let sppark = if device.runs_ptx() { sppark::Programs::build()? } else { None };
-    let mut session = pool.session(device);
+    let (mut session, mut in_cuda) = (pool.session(device), card.map(|card| pool.session(card)));
     let peaks = bench::Peaks::measure(&mut session)?;
     println!("{}{}: {}", device.label, if is_cpu { ", per core" } else { "" }, peaks.summary());
 
@@ -75,26 +86,38 @@ fn compare(pool: &Pool, device: &Device) -> Result<()> {
             ..BenchOptions::default()
         };
         let mut plan = bench::plan(&selection, device)?;
-        plan.retain(|it| !device.runs_ptx() || it.backend != Backend::Portable);
+        plan.retain(|it| it.function != Some(Implementation::RunTime));
+        if device.runs_ptx() {
+            // With no macro the headers choose for themselves, and that is what a user gets.
+            let in_warps = Vec::from_iter(plan.iter().filter(|it| it.function == Some(Implementation::Warp)).cloned());
+            let in_limbs = Vec::from_iter(plan.into_iter().filter(|it| it.backend == Backend::Ptx));
+            plan = in_limbs.iter().chain(&in_warps).map(|it| Measurement { backend: Backend::Auto, ..it.clone() }).collect();
+            plan.extend(in_limbs.into_iter().filter(|_| !in_warps.is_empty()));
+        }
         let task = Task::new(&plan[0], device);
         let mut best: Vec<Entry> = Vec::new();
         for _ in 0..passes {
             let mut entries = Vec::new();
             entries.extend(sppark.as_ref().map(|programs| programs.time(&task)).transpose()?.flatten());
             entries.extend(if is_cpu { host::time(&task)? } else { Vec::new() });
+            entries.extend(if is_cpu { plonky3::time(&task)? } else { None });
             entries.extend(ec_gpu::time(&mut session, &task)?.map(|(library, rate)| (library, rate / cores)));
-            for measurement in &plan {
-                let rate = bench::measure(&mut session, measurement, &Default::default(), &peaks)?;
-                ensure!(rate.verified, "clarith gave wrong results for {measurement}");
-                let form = rate.function.map_or(String::new(), |function| format!(", {function}"));
-                entries.push((format!("clarith {}{form}", rate.backend), rate.ops_per_second / cores));
+            for session in [&mut session].into_iter().chain(&mut in_cuda) {
+                for measurement in &plan {
+                    let rate = bench::measure(session, measurement, &Default::default(), &peaks)?;
+                    ensure!(rate.verified, "clarith gave wrong results for {measurement}");
+                    let form = rate.function.map_or(String::new(), |function| format!(", {function}"));
+                    let build = if rate.backend == Backend::Auto { "default".into() } else { rate.backend.to_string() };
+                    let name = format!("clarith, {}, {build}{form}", session.device().language());
+                    entries.push((name, rate.ops_per_second / cores));
+                }
             }
             entries.iter_mut().zip(&best).for_each(|(entry, earlier)| entry.1 = entry.1.max(earlier.1));
             best = entries;
         }
         for (library, rate) in &best {
             let (speed, (peer, peers_rate)) = (per_second(*rate, ""), &best[0]);
-            println!("  {modulus:11} {name:9} {library:27} {speed:>9}  {:5.2} x {peer}", rate / peers_rate);
+            println!("  {modulus:12} {name:9} {library:35} {speed:>9}  {:5.2} x {peer}", rate / peers_rate);
         }
     }
     Ok(())

@@ -1,4 +1,5 @@
-// The chains of `clarith bench` on one of sppark's fields. The build defines FIELD, and its HEADER.
+// The chains of `clarith bench` on one of sppark's fields. The build defines FIELD, its HEADER,
+// and for a one-word field its WORD.
 //
 //   chains OPERATION ROUNDS
 //
@@ -21,6 +22,12 @@
 
 constexpr int TUPLES = 32, ITEMS_PER_UNIT = 8192, WARM_UPS = 2, TIMED = 5, MOST_RESULTS = 4;
 
+#ifdef WORD
+constexpr int UNROLLED = 16;
+#else
+constexpr int UNROLLED = 4;
+#endif
+
 struct alignas(16) Number {
     uint32_t limb[LIMBS];
 };
@@ -29,7 +36,7 @@ struct Operands {
     Number tuples[TUPLES][3], shared[2 * TERMS];
 };
 
-enum Operation { MONTMUL, MONTSQR, INVMOD, BUTTERFLIES, POINT_ADDS };
+enum Operation { MULMOD, MONTMUL, MONTSQR, INVMOD, BUTTERFLIES, POINT_ADDS };
 
 constexpr int results_of(Operation operation) {
     return operation == POINT_ADDS ? 4 : operation == BUTTERFLIES ? 2 : 1;
@@ -39,9 +46,13 @@ template <Operation operation, int results, int unrolled>
 __global__ void chain(const Operands *in, Number *out, int rounds) {
 #ifdef __CUDA_ARCH__
     using Element = FIELD;
-    constexpr bool is_in_field = operation == BUTTERFLIES || operation == POINT_ADDS;
+    constexpr bool is_in_field = operation == MULMOD || operation == BUTTERFLIES || operation == POINT_ADDS;
     auto read = [](const Number &number) {
+#ifdef WORD
+        Element x = reinterpret_cast<const Element &>(number);
+#else
         Element x(number.limb);
+#endif
         if (is_in_field) x.to();
         return x;
     };
@@ -58,7 +69,7 @@ __global__ void chain(const Operands *in, Number *out, int rounds) {
     Number counter = own[0], stride = in->shared[0];
 #pragma unroll unrolled
     for (int round = 0; round < rounds; round++) {
-        if (operation == MONTMUL) {
+        if (operation == MULMOD || operation == MONTMUL) {
             x *= y;
         } else if (operation == MONTSQR) {
             x.sqr();
@@ -68,6 +79,7 @@ __global__ void chain(const Operands *in, Number *out, int rounds) {
             Element term_x = table[round % TERMS * 2], term_y = table[round % TERMS * 2 + 1];
             POINT_ADD(x, y, zz, zzz, term_x, term_y)
         } else {
+#ifndef WORD
             x.to();
             x = x.reciprocal();
             x.from();
@@ -76,13 +88,19 @@ __global__ void chain(const Operands *in, Number *out, int rounds) {
                 sum = (sum >> 32) + counter.limb[k] + stride.limb[k];
                 x[k] ^= counter.limb[k] = (uint32_t)sum;
             }
+#endif
         }
     }
     Element last[MOST_RESULTS] = {x, y, zz, zzz};
 #pragma unroll
     for (int place = 0; place < results; place++) {
+#ifdef WORD
+        uint64_t word = (WORD)last[place];
+        out[i * results + place] = {{(uint32_t)word, (uint32_t)(word >> 32)}};
+#else
         if (is_in_field) last[place].from();
         for (int k = 0; k < LIMBS; k++) out[i * results + place].limb[k] = last[place][k];
+#endif
     }
 #endif
 }
@@ -96,7 +114,7 @@ static void check(cudaError_t error) {
 
 // The best of a rolled and an unrolled loop in three sizes of group, each by its median launch.
 template <Operation operation> static void report(const Operands *in, Number *out, int items, int rounds) {
-    constexpr int results = results_of(operation), unrolled = operation == INVMOD || operation == POINT_ADDS ? 1 : 4;
+    constexpr int results = results_of(operation), unrolled = operation == INVMOD || operation == POINT_ADDS ? 1 : UNROLLED;
     cudaEvent_t start, end;
     check(cudaEventCreate(&start));
     check(cudaEventCreate(&end));
@@ -135,7 +153,7 @@ int main(int count, char **arguments) {
     check(cudaMemcpy(in, &operands, sizeof operands, cudaMemcpyHostToDevice));
     const std::map<std::string, decltype(&report<MONTMUL>)> reports = {
         {"montmul", report<MONTMUL>},       {"montsqr", report<MONTSQR>},      {"invmod", report<INVMOD>},
-        {"butterfly", report<BUTTERFLIES>}, {"point_add", report<POINT_ADDS>},
+        {"butterfly", report<BUTTERFLIES>}, {"point_add", report<POINT_ADDS>}, {"mulmod", report<MULMOD>},
     };
     reports.at(arguments[1])(in, out, items, atoi(arguments[2]));
 }

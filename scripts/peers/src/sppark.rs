@@ -5,7 +5,7 @@ use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
-use clarith_arith::constants::constant_name;
+use clarith_arith::constants::modulus_name;
 use tempfile::TempDir;
 
 use crate::Entry;
@@ -20,10 +20,13 @@ template <size_t, const vec384, uint64_t, const vec384, const vec384> struct bls
 ";
 
 /// A modulus, and the options that name sppark's field for it.
-const FIELDS: [(&str, [&str; 3]); 3] = [
-    ("bn254.p", ["-DHEADER=<ff/alt_bn128.hpp>", "-DFIELD=alt_bn128::fp_mont", "-DLIMBS=8"]),
-    ("bls12_381.r", ["-DHEADER=<ff/bls12-381.hpp>", "-DFIELD=bls12_381::fr_mont", "-DLIMBS=8"]),
-    ("bls12_381.p", ["-DHEADER=<ff/bls12-381.hpp>", "-DFIELD=bls12_381::fp_mont", "-DLIMBS=12"]),
+const FIELDS: [(&str, &[&str]); 6] = [
+    ("bn254.p", &["-DHEADER=<ff/alt_bn128.hpp>", "-DFIELD=alt_bn128::fp_mont", "-DLIMBS=8"]),
+    ("bls12_381.r", &["-DHEADER=<ff/bls12-381.hpp>", "-DFIELD=bls12_381::fr_mont", "-DLIMBS=8"]),
+    ("bls12_381.p", &["-DHEADER=<ff/bls12-381.hpp>", "-DFIELD=bls12_381::fp_mont", "-DLIMBS=12"]),
+    ("babybear.p", &["-DHEADER=<ff/baby_bear.hpp>", "-DFIELD=baby_bear::fr_t", "-DLIMBS=8", "-DWORD=uint32_t"]),
+    ("m31.p", &["-DHEADER=<ff/mersenne31.hpp>", "-DFIELD=mersenne31::fr_t", "-DLIMBS=8", "-DWORD=uint32_t"]),
+    ("goldilocks.p", &["-DHEADER=<ff/goldilocks.hpp>", "-DFIELD=goldilocks::fr_t", "-DLIMBS=8", "-DWORD=uint64_t"]),
 ];
 
 pub struct Programs(TempDir);
@@ -36,7 +39,7 @@ impl Programs {
         fs::write(folder.path().join("formulas.h"), include_str!("formulas.h"))?;
         fs::write(folder.path().join("blst_t.hpp"), BLST_DECLARATIONS)?;
         let root = env::var("SPPARK_ROOT").unwrap_or(env!("SPPARK_ROOT").into());
-        let start = |(modulus, field): (&str, [&str; 3])| {
+        let start = |(modulus, field): (&str, &[&str])| {
             let arguments = ["-O3", "-std=c++17", "-arch=native", "-I.", "-I", &root, "chains.cu", "-o", modulus];
             Command::new("nvcc").args(field).args(arguments).current_dir(&folder).spawn()
         };
@@ -51,12 +54,13 @@ impl Programs {
     }
 
     pub fn time(&self, task: &Task) -> Result<Option<Entry>> {
-        let Some((program, _)) = FIELDS.into_iter().find(|(name, _)| constant_name(&task.modulus) == Some(name)) else {
+        let Some((program, _)) = FIELDS.into_iter().find(|(name, _)| modulus_name(&task.modulus) == Some(name)) else {
             return Ok(None);
         };
         let rounds = match task.name {
             "invmod" => 32,
             "point_add" => 256,
+            _ if task.is_one_word() => 1 << 14,
             _ => 1024,
         };
         let input = self.0.path().join("operands");

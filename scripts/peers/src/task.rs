@@ -57,13 +57,17 @@ impl Task {
     }
 
     /// clarith's own, with the operands in one buffer.
-    pub fn job(&self, device: &Device) -> Result<TimedKernel> {
+    pub fn job(&self, device: &Device) -> TimedKernel {
         let own = match &self.judge {
-            Judge::Single(work) => work.job(&Default::default(), device)?,
-            Judge::Real(work) => work.job(&Default::default(), device)?,
+            Judge::Single(work) => work.job(&Default::default(), device),
+            Judge::Real(work) => work.job(&Default::default(), device),
         };
         let inputs = vec![self.bytes(self.tuples.as_flattened())];
-        Ok(TimedKernel { inputs, shared: self.bytes(self.shared.iter().chain([&IBig::ZERO])), tuples_per_item: 1, ..own })
+        TimedKernel { inputs, shared: self.bytes(self.shared.iter().chain([&IBig::ZERO])), tuples_per_item: 1, ..own }
+    }
+
+    pub fn is_one_word(&self) -> bool {
+        self.modulus > IBig::ZERO && u64::try_from(&self.modulus).is_ok()
     }
 
     pub fn is_right(&self, tuple: usize, rounds: u64, result: &[u8]) -> bool {

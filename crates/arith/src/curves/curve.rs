@@ -1,8 +1,8 @@
 //! A curve and its group law, in affine coordinates as textbooks give it. Code under test hardly ever computes this
 //! way, so the two are unlikely to share a mistake.
 
-use crate::IBig;
 use crate::number::{self, BitTest, UnsignedAbs, inverse, residue};
+use crate::{IBig, Prime};
 
 #[derive(Debug)]
 pub enum Equation {
@@ -25,12 +25,15 @@ pub enum Encoding {
     Sec1,
     Zcash,
     Arkworks,
+    Pasta,
     Rfc8032,
 }
 
 #[derive(Debug)]
 pub struct Curve {
     pub name: &'static str,
+    /// What `--curve` takes for it: its name, or else its parameters.
+    pub definition: &'static str,
     pub prime: IBig,
     pub equation: Equation,
     pub generator: Point,
@@ -43,7 +46,7 @@ pub struct Curve {
 
 impl PartialEq for Curve {
     fn eq(&self, other: &Self) -> bool {
-        self.name == other.name
+        self.definition == other.definition
     }
 }
 
@@ -120,8 +123,12 @@ impl Curve {
         Some(Point::At(x, y))
     }
 
-    /// A root of a reduced number. If the prime is not 3 modulo 4, a root that exists may not be found.
+    /// A root of a reduced number, if it has one.
     pub(crate) fn square_root(&self, square: &IBig) -> Option<IBig> {
+        // Only a prime that is 3 modulo 4 has the quick way, which takes one power.
+        if !self.prime.bit(1) {
+            return Prime::assumed(&self.prime).square_root(square);
+        }
         let root = number::modular_power(square, &((&self.prime).unsigned_abs() / 4_u8 + 1_u8), &self.prime);
         (self.reduced(&root * &root) == *square).then_some(root)
     }
@@ -141,6 +148,6 @@ impl Curve {
         let third = (&self.prime).unsigned_abs() / 3_u8;
         let mut roots = (2..).map(|base| number::modular_power(&base.into(), &third, &self.prime));
         let has_one = matches!(&self.equation, Equation::Weierstrass { a, .. } if a.is_zero());
-        has_one.then(|| roots.find(|root| *root != IBig::ONE))?
+        (has_one && &self.prime % 3_u8 == 1).then(|| roots.find(|root| *root != IBig::ONE))?
     }
 }

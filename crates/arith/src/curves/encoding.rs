@@ -19,6 +19,20 @@ impl Curve {
         Type::holding(&self.prime)
     }
 
+    /// `u256`, unless the order needs more.
+    pub fn scalar_type(&self) -> Type {
+        Type::holding(&self.order)
+    }
+
+    pub fn compressed_bytes(&self) -> usize {
+        self.prime.bit_len().div_ceil(8) + usize::from(self.encoding == Encoding::Sec1)
+    }
+
+    /// The type that holds a compressed point as a number.
+    pub(crate) fn compressed_type(&self) -> Type {
+        Type::Big((8 * self.compressed_bytes()).next_multiple_of(64).max(384) as u16)
+    }
+
     /// The coordinates in which the kernel library computes on this curve.
     pub fn library_coordinates(&self) -> Coordinates {
         if self.is_edwards() { Coordinates::Extended } else { Coordinates::Xyzz }
@@ -46,6 +60,7 @@ impl Curve {
         let little_endian = |number: &IBig, flags: u8| {
             let mut bytes = Vec::new();
             Value::new(self.coordinate_type(), number.clone()).append_bytes(&mut bytes);
+            bytes.truncate(self.prime.bit_len().div_ceil(8));
             *bytes.last_mut().expect("a coordinate has bytes") |= flags;
             bytes
         };
@@ -54,6 +69,7 @@ impl Curve {
             Encoding::Sec1 => [vec![if is_infinite { 0 } else { 2 + u8::from(y.bit(0)) }], big_endian(&x, 0)].concat(),
             Encoding::Zcash => big_endian(&x, 0x80 | u8::from(is_infinite) << 6 | u8::from(is_greater) << 5),
             Encoding::Arkworks => little_endian(&x, u8::from(is_greater) << 7 | u8::from(is_infinite) << 6),
+            Encoding::Pasta => little_endian(&x, u8::from(y.bit(0)) << 7),
             Encoding::Rfc8032 => little_endian(&y, u8::from(x.bit(0)) << 7),
         }
     }

@@ -5,6 +5,7 @@ mod coordinates;
 mod curve;
 mod encoding;
 mod operation;
+mod parameters;
 mod small_multiples;
 mod spec;
 mod table;

@@ -1,7 +1,8 @@
-//! The curves, from SEC 2, FIPS 186, EIP-196, the BLS12-381 specification, Zexe and RFC 8032.
+//! The curves, from SEC 2, FIPS 186, EIP-196, the BLS12-381 specification, Zexe, RFC 8032, Zcash's protocol and Aztec's.
 
 use std::sync::LazyLock;
 
+use super::parameters::{self, is_whole_group};
 use super::{Curve, Encoding, Equation, Point};
 use crate::IBig;
 use crate::constants::CONSTANTS;
@@ -19,9 +20,8 @@ fn curve(
 ) -> Curve {
     let constant = |name: &str| CONSTANTS.iter().find(|it| it.0 == name).expect("a constant's name").1.clone();
     let (prime, order) = (constant(prime), constant(order));
-    // By Hasse's bound, any larger group would have at least twice as many points.
-    let is_whole_group = 3 * &order > 2 * &prime;
-    Curve { name, prime, equation, generator: Point::At(hex(x), hex(y)), order, is_whole_group, encoding }
+    let (generator, is_whole_group) = (Point::At(hex(x), hex(y)), is_whole_group(&prime, &order));
+    Curve { name, definition: name, prime, equation, generator, order, is_whole_group, encoding }
 }
 
 fn weierstrass(a: i8, b: &str) -> Equation {
@@ -29,7 +29,7 @@ fn weierstrass(a: i8, b: &str) -> Equation {
 }
 
 #[rustfmt::skip]
-pub static CURVES: LazyLock<[Curve; 6]> = LazyLock::new(|| [
+pub static CURVES: LazyLock<[Curve; 9]> = LazyLock::new(|| [
     curve("secp256k1", Encoding::Sec1, ["secp256k1.p", "secp256k1.n"], weierstrass(0, "7"), [
         "79be667ef9dcbbac55a06295ce870b07029bfcdb2dce28d959f2815b16f81798",
         "483ada7726a3c4655da4fbfc0e1108a8fd17b448a68554199c47d08ffb10d4b8",
@@ -52,13 +52,26 @@ pub static CURVES: LazyLock<[Curve; 6]> = LazyLock::new(|| [
         "216936d3cd6e53fec0a4e231fdd6dc5c692cc7609525a7b2c9562d608f25d51a",
         "6666666666666666666666666666666666666666666666666666666666666658",
     ]),
+    curve("pallas", Encoding::Pasta, ["pallas.p", "vesta.p"], weierstrass(0, "5"), [
+        "40000000000000000000000000000000224698fc094cf91b992d30ed00000000", "2",
+    ]),
+    curve("vesta", Encoding::Pasta, ["vesta.p", "pallas.p"], weierstrass(0, "5"), [
+        "40000000000000000000000000000000224698fc0994a8dd8c46eb2100000000", "2",
+    ]),
+    curve("grumpkin", Encoding::Arkworks, ["bn254.r", "bn254.p"], weierstrass(0, "30644e72e131a029b85045b68181585d2833e84879b9709143e1f593effffff0"), [
+        "1", "2cf135e7506a45d632d270d45f1181294833fc48d823f272c",
+    ]),
 ]);
 
 impl Curve {
-    pub fn named(name: &str) -> Result<&'static Self, String> {
-        let wanted = name.trim().replace('-', "_");
+    /// The curve with a name, or with parameters as in `weierstrass(p, a, b, x, y, n)`.
+    pub fn parse(text: &str) -> Result<&'static Self, String> {
+        if text.contains('(') {
+            return parameters::curve(text);
+        }
+        let wanted = text.trim().replace('-', "_");
         let names = || Vec::from_iter(CURVES.iter().map(|curve| curve.name)).join(", ");
         let found = CURVES.iter().find(|curve| curve.name.eq_ignore_ascii_case(&wanted));
-        found.ok_or_else(|| format!("the curves are {}", names()))
+        found.ok_or_else(|| format!("the curves are {}, and any {}", names(), parameters::USAGE))
     }
 }

@@ -11,7 +11,7 @@ fn from_ark<A: AffineRepr<BaseField: PrimeField>>(point: A, curve: &Curve) -> Po
 }
 
 fn agrees_with<A: AffineRepr<BaseField: PrimeField>>(name: &str) {
-    let (curve, mut random) = (Curve::named(name).unwrap(), Random::new(1, name));
+    let (curve, mut random) = (Curve::parse(name).unwrap(), Random::new(1, name));
     assert_eq!(curve.order.as_sign_words().1, A::ScalarField::characteristic());
     let scalars =
         [IBig::ZERO, IBig::ONE, 2.into(), &curve.order - 1, &curve.order + 2, random.bits(256), random.patterned(256)];
@@ -36,6 +36,9 @@ fn the_law_agrees_with_arkworks() {
     agrees_with::<ark_bls12_381::G1Affine>("bls12_381");
     agrees_with::<ark_bls12_377::G1Affine>("bls12_377");
     agrees_with::<ark_ed25519::EdwardsAffine>("ed25519");
+    agrees_with::<ark_pallas::Affine>("pallas");
+    agrees_with::<ark_vesta::Affine>("vesta");
+    agrees_with::<ark_grumpkin::Affine>("grumpkin");
 }
 
 #[test]
@@ -54,7 +57,7 @@ fn published_multiples_of_the_generators_are_right() {
         ("bn254", "2", "030644e72e131a029b85045b68181585d97816a916871ca8d3c208c16d87cfd3"),
     ];
     for (name, scalar, x) in rows {
-        let curve = Curve::named(name).unwrap();
+        let curve = Curve::parse(name).unwrap();
         assert!(
             matches!(curve.multiply(&curve.generator, &hex(scalar)), Point::At(ours, _) if ours == hex(x)),
             "{name}"
@@ -90,7 +93,7 @@ fn the_shortcuts_to_hard_points_stay_in_the_subgroup() {
 
 #[test]
 fn points_of_p256_share_their_y_with_others() {
-    let curve = Curve::named("p256").unwrap();
+    let curve = Curve::parse("p256").unwrap();
     let with_same_y = |point: Point| {
         let [x, y] = point.coordinates();
         Some(Point::At(curve.other_x_with_same_y(&x).filter(|other| *other != x)?, y))

@@ -3,6 +3,7 @@
 
 use clarith_text::SourceError;
 
+use super::parser::Syntax;
 use super::{Formula, Node, Scope, Term};
 use crate::number::{BitTest, UnsignedAbs};
 use crate::ops::{Answer, Undefined};
@@ -26,6 +27,13 @@ pub fn unbounded_constant(text: &str, modulus: Option<&IBig>) -> Result<IBig, So
     let variables = modulus.iter().map(|&modulus| ("m".into(), Value::new(Type::Unbounded, modulus.clone()))).collect();
     let formula = Formula::parse(text, &Scope { is_exact: true, variables, ..Scope::new(Type::Unbounded) })?;
     formula.value().map(|answer| answer.value.number()).map_err(|why| SourceError::new(0..text.len(), why.to_string()))
+}
+
+/// The same for a part of an expression.
+pub(crate) fn unbounded_part(syntax: &Syntax) -> Result<IBig, SourceError> {
+    let scope = Scope { is_exact: true, ..Scope::new(Type::Unbounded) };
+    let answer = scope.resolve(syntax, Type::Unbounded)?.answer(&Tuple::new(), false);
+    answer.map(|answer| answer.value.number()).map_err(|why| SourceError::new(syntax.span.clone(), why.to_string()))
 }
 
 impl Node {

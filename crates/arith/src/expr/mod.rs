@@ -21,6 +21,7 @@ mod tree;
 mod typing;
 
 pub use condition::{Comparison, Condition};
+pub(crate) use constant_values::unbounded_part;
 pub use constant_values::{constant, modulus, unbounded_constant};
 pub use formula::Formula;
 pub use parser::{MAX_DEPTH, MAX_LENGTH};

@@ -34,6 +34,16 @@ pub enum SyntaxKind {
     Choice(Box<[Syntax; 3]>),
 }
 
+impl Syntax {
+    /// Its arguments, if it is a call of this function.
+    pub fn arguments_of(&self, function: &str) -> Option<&[Self]> {
+        match &self.kind {
+            SyntaxKind::Call { name, arguments, .. } if name.eq_ignore_ascii_case(function) => Some(arguments),
+            _ => None,
+        }
+    }
+}
+
 const SIGN_PRECEDENCE: u8 = 11;
 
 /// An operator's operation and precedence. The precedences are C's, and a power binds more tightly than a sign.

@@ -78,7 +78,7 @@ impl Scope {
                 Structure::check_modulus(modulus)?;
                 Type::holding(modulus)
             }
-            Structure::Curve(_) => Type::U256,
+            Structure::Curve(curve) => curve.scalar_type(),
         };
         match ty.filter(|ty| *ty != own) {
             Some(ty) => Err(format!("numbers here are {own}, not {ty}; leave out --type")),

@@ -109,7 +109,7 @@ impl Scope {
                 (Some(value), _) if value.ty == curve.affine_type() => constant(value.clone()),
                 (None, "G") => constant(curve.affine(&curve.generator)),
                 (None, "O") => constant(curve.affine(&curve.identity())),
-                (None, "n") => constant(Value::new(Type::U256, curve.order.clone())),
+                (None, "n") => constant(Value::new(curve.scalar_type(), curve.order.clone())),
                 _ => Ok(None),
             },
             SyntaxKind::Call { name, arguments, .. } if name == "point" => {
@@ -164,7 +164,7 @@ fn of_points(name: &str, mut nodes: Vec<Node>, curve: &'static Curve, span: &Ran
         }
         _ => find(name),
     };
-    if name == "mul" && nodes.first().is_some_and(|first| first.ty == Type::U256) {
+    if name == "mul" && nodes.first().is_some_and(|first| first.ty == curve.scalar_type()) {
         nodes.reverse();
     }
     applying(
@@ -179,6 +179,6 @@ fn applying(operation: Operation, nodes: Vec<Node>, span: &Range<usize>) -> Resu
     if nodes.iter().map(|node| node.ty).eq(wanted.iter().copied()) {
         return Ok(Node::applying(operation, nodes, span.clone()));
     }
-    let kinds = wanted.into_iter().map(|ty| if ty == Type::U256 { "a scalar" } else { "a point" });
+    let kinds = wanted.into_iter().map(|ty| if matches!(ty, Type::Limbs(_)) { "a point" } else { "a scalar" });
     Err(format!("`{}` takes {}", operation.name, Vec::from_iter(kinds).join(" and ")))
 }

@@ -15,8 +15,6 @@ use crate::{Batch, IBig, Input, Name, Signature, Type};
 /// A random point costs a multiplication, so the sum of two points from a pool of this size is used instead.
 const POOL_SIZE: usize = 256;
 
-const SCALAR_BITS: usize = 256;
-
 /// The most bits of a scalar that a windowed multiplication is expected to take in one step.
 const WIDEST_WINDOW: usize = 16;
 
@@ -28,6 +26,7 @@ pub struct PointGenerator {
     points: PointSpec,
     pool: Vec<Point>,
     cube_root_of_one: Option<IBig>,
+    scalar_bits: usize,
 }
 
 /// One tuple, before it is put into limbs.
@@ -52,10 +51,6 @@ enum Scaling {
     Close,
 }
 
-fn fits_scalar(number: &IBig) -> bool {
-    wrapped(number.clone(), SCALAR_BITS) == *number
-}
-
 impl PointGenerator {
     pub fn new(points: &PointSpec) -> Self {
         let (curve, mut random) = (points.curve, Random::new(0, "points"));
@@ -64,18 +59,33 @@ impl PointGenerator {
         for at in 0..2 * POOL_SIZE {
             pool.push(curve.add(&pool[at], &pool[at + 1]));
         }
-        Self { points: points.clone(), pool: pool.split_off(POOL_SIZE), cube_root_of_one: curve.cube_root_of_one() }
+        Self {
+            points: points.clone(),
+            pool: pool.split_off(POOL_SIZE),
+            cube_root_of_one: curve.cube_root_of_one(),
+            scalar_bits: curve.scalar_type().bits(),
+        }
     }
 
-    /// Every pair of small multiples of the generator in tiny scalings, and scalars around 0, the order and 2^256.
+    fn is_scalar(&self, number: &IBig) -> bool {
+        wrapped(number.clone(), self.scalar_bits) == *number
+    }
+
+    /// Every pair of small multiples of the generator in tiny scalings, and scalars around 0, the order and their type's end.
     pub fn edges(&self, signature: &Signature, limit: usize) -> Batch {
         let small = [1, 0, -1, 2, -2, 3].map(|times| self.points.multiple(times));
         let order = &self.points.curve.order;
-        let centres: [IBig; 6] =
-            [IBig::ZERO, order.clone(), power_of_two(SCALAR_BITS), order >> 1, power_of_two(255), order * 2];
+        let centres: [IBig; 6] = [
+            IBig::ZERO,
+            order.clone(),
+            power_of_two(self.scalar_bits),
+            order >> 1,
+            power_of_two(self.scalar_bits - 1),
+            order * 2,
+        ];
         let near_centres =
             [0_i8, 1, -1, 2, -2, 3].into_iter().flat_map(|step| centres.iter().map(move |centre| centre + step));
-        let scalars = Vec::from_iter(near_centres.filter(fits_scalar));
+        let scalars = Vec::from_iter(near_centres.filter(|it| self.is_scalar(it)));
 
         // These are tried only with the first point, so that a small count reaches them all.
         let mut doubling = if self.points.operation.has_scalar() { self.doubling_scalars() } else { Vec::new() };
@@ -109,14 +119,14 @@ impl PointGenerator {
 
     /// Scalars that make the last addition a doubling, for each size of window and either order of the digits.
     fn doubling_scalars(&self) -> Vec<IBig> {
-        let places = (1..=WIDEST_WINDOW).flat_map(|bits| [bits, SCALAR_BITS - bits]);
+        let places = (1..=WIDEST_WINDOW).flat_map(|bits| [bits, self.scalar_bits - bits]);
         let scalars = places.flat_map(|place| [false, true].map(|is_negative| self.doubling_at(place, is_negative)));
-        BTreeSet::from_iter(scalars.filter(fits_scalar)).into_iter().collect()
+        BTreeSet::from_iter(scalars.filter(|it| self.is_scalar(it))).into_iter().collect()
     }
 
     pub fn uniform(&self, signature: &Signature, rows: usize, random: &mut Random) -> Batch {
         let drawn = |_| {
-            let scalar = random.bits(SCALAR_BITS) % self.scalar_bound();
+            let scalar = random.bits(self.scalar_bits) % self.scalar_bound();
             PointOperands { a: self.ordinary(random), b: self.ordinary(random), scalar, scaling: Scaling::Uniform }
         };
         self.batch(signature, (0..rows).map(drawn).collect(), random)
@@ -185,7 +195,7 @@ impl PointGenerator {
                 same_y.map(|point| if random.one_in(2) { curve.negate(&point) } else { point })
             }
             (6, Point::At(x, _)) => {
-                let place = random.below(SCALAR_BITS - 8);
+                let place = random.below(curve.prime.bit_len().next_multiple_of(64) - 8);
                 self.point_near(&(x + self.points.plain(power_of_two(place))), place, random)
             }
             (7, _) => Some(curve.add(&self.hard_point(random), &curve.negate(a))),
@@ -195,24 +205,26 @@ impl PointGenerator {
     }
 
     fn scalar_bound(&self) -> IBig {
-        if self.points.is_incomplete { self.points.curve.order.clone() } else { power_of_two(SCALAR_BITS) }
+        if self.points.is_incomplete { self.points.curve.order.clone() } else { power_of_two(self.scalar_bits) }
     }
 
     fn hard_scalar(&self, random: &mut Random) -> IBig {
         let order = &self.points.curve.order;
         let scalar = match random.below(6) {
-            0 => order * (random.bits(SCALAR_BITS) % (ones(SCALAR_BITS) / order + 1)) + random.between(-40, 40),
-            1 => order - random.patterned(SCALAR_BITS / 2),
+            0 => {
+                order * (random.bits(self.scalar_bits) % (ones(self.scalar_bits) / order + 1)) + random.between(-40, 40)
+            }
+            1 => order - random.patterned(self.scalar_bits / 2),
             // Recoding into signed digits adds half the base to each, and it is that sum which is hard.
             2 => {
                 let digit = random.pick(&[2, 3, 4, 4, 4, 5, 6, 8]);
-                let halves: IBig = (digit - 1..SCALAR_BITS).step_by(digit).map(power_of_two).sum();
-                random.patterned(SCALAR_BITS) - halves
+                let halves: IBig = (digit - 1..self.scalar_bits).step_by(digit).map(power_of_two).sum();
+                random.patterned(self.scalar_bits) - halves
             }
-            3 => self.doubling_at(random.below(SCALAR_BITS), random.one_in(2)),
-            _ => random.patterned(SCALAR_BITS),
+            3 => self.doubling_at(random.below(self.scalar_bits), random.one_in(2)),
+            _ => random.patterned(self.scalar_bits),
         };
-        random.fit_below(wrapped(scalar, SCALAR_BITS), &self.scalar_bound())
+        random.fit_below(wrapped(scalar, self.scalar_bits), &self.scalar_bound())
     }
 
     /// A nonzero Z. For the hard scalings, either Z is a hard residue, or X is where that takes only a division.
@@ -221,7 +233,7 @@ impl PointGenerator {
         let is_linear = matches!(self.points.coordinates(name), Some(Coordinates::Projective | Coordinates::Extended));
         let z = match (scaling, point, random.below(4)) {
             (Scaling::Tiny(a, b), ..) => if name == Name::A { a } else { b }.into(),
-            (Scaling::Uniform, ..) | (_, _, 0) => curve.reduced(random.bits(2 * SCALAR_BITS)),
+            (Scaling::Uniform, ..) | (_, _, 0) => curve.reduced(random.bits(2 * curve.coordinate_type().bits())),
             (_, _, 1) => IBig::ONE,
             (_, Point::At(x, _), 2) if is_linear => curve.quotient(self.hard_element(random), x.clone()),
             _ => self.hard_element(random),
@@ -317,7 +329,7 @@ mod tests {
 
     #[test]
     fn doubles_and_multiples_are_given_a_tiny_x_or_z() {
-        let (curve, mut random) = (Curve::named("secp256k1").unwrap(), Random::new(1, "results"));
+        let (curve, mut random) = (Curve::parse("secp256k1").unwrap(), Random::new(1, "results"));
         let source = |operation| {
             PointGenerator::new(&PointSpec::new(
                 curve,
@@ -339,7 +351,7 @@ mod tests {
 
     #[test]
     fn every_size_of_window_meets_a_doubling_from_either_end() {
-        let curve = Curve::named("bn254").unwrap();
+        let curve = Curve::parse("bn254").unwrap();
         let points =
             PointSpec::new(curve, PointOperation::Multiply, OperandCoordinates::except(Coordinates::Affine, &[]), 0);
         let scalars = PointGenerator::new(&points).doubling_scalars();

@@ -6,7 +6,7 @@ use super::reductions::Reduction;
 use super::{Random, divsteps};
 use crate::expr::{Node, Term};
 use crate::number::{self, BitTest, SquareRoot, inverse, ones, power_of_two, residue, wrapped};
-use crate::ops::{Family, Operation, Strategy};
+use crate::ops::{self, Family, Operation, Strategy};
 use crate::{IBig, Name, Signature, Spec, Type, Value};
 
 /// Where an operation inside the formula gets an argument.
@@ -53,7 +53,29 @@ impl OperationGenerator {
     /// The generators for every integer operation of the spec's formula.
     pub fn all_of(spec: &Spec, signature: &Signature) -> Vec<Self> {
         let on_integers = spec.formula.operations().filter(|(operation, _)| !operation.ty.is_float());
-        on_integers.flat_map(|(operation, nodes)| Self::of(operation, nodes, spec, signature)).collect()
+        let own = on_integers.flat_map(|(operation, nodes)| Self::of(operation, nodes, spec, signature));
+        own.chain(Self::guessed(spec, signature)).collect()
+    }
+
+    /// A reference that is a function does not say what it computes. So each pair of its operands is drawn as for a sum,
+    /// a product and a quotient in turn.
+    fn guessed(spec: &Spec, signature: &Signature) -> Vec<Self> {
+        let Some(arguments) = spec.formula.nodes().find_map(|node| match &node.term {
+            Term::Call(.., arguments) if !spec.formula.ty.is_float() => Some(arguments),
+            _ => None,
+        }) else {
+            return Vec::new();
+        };
+        let is_modulus = |node: &&Node| matches!(node.uncast().term, Term::Operand(Name::M));
+        let operands = Vec::from_iter(arguments.iter().filter(|node| !node.ty.is_float()).filter(|it| !is_modulus(it)));
+        // A lone operand is paired with itself.
+        let pairs = operands.iter().enumerate().flat_map(|(at, &first)| {
+            let others = if operands.len() == 1 { &operands[..] } else { &operands[at + 1..] };
+            others.iter().map(move |&second| [first.clone(), second.clone()])
+        });
+        let operations =
+            Vec::from_iter(["add", "mul", "div"].into_iter().filter_map(|name| ops::find(name, spec.formula.ty)));
+        pairs.flat_map(|pair| operations.iter().flat_map(move |&it| Self::of(it, &pair, spec, signature))).collect()
     }
 
     /// Under a modulus, a plain sum or product gets a second generator that treats it as modular.

@@ -3,6 +3,7 @@
 use super::Undefined;
 use super::integer_rules::NativeReference;
 use crate::curves::PointOperation;
+use crate::extensions::{Element, Extension};
 use crate::float::Function;
 use crate::{IBig, Name, Type};
 
@@ -95,6 +96,9 @@ pub(super) enum TypeRule {
 /// The exact result, given the type's width.
 pub(super) type BigReference = fn(usize, [&IBig; 5]) -> Result<IBig, Undefined>;
 
+/// The result, given each operand as an element, and the last one as a number too.
+pub(super) type ExtensionReference = fn(&Extension, [&Element; 4], &IBig) -> Element;
+
 #[derive(Clone, Copy)]
 pub(super) enum Reference {
     Native(&'static dyn NativeReference),
@@ -102,6 +106,7 @@ pub(super) enum Reference {
     Float(&'static Function),
     /// The answer depends on the curve, so its spec works that out.
     OnCurve,
+    InExtension(ExtensionReference),
 }
 
 /// One row of the table of operations.
@@ -117,6 +122,8 @@ pub struct Entry {
     pub is_in_library: bool,
     /// Whether it is defined only under a prime modulus.
     pub needs_prime: bool,
+    /// Whether only a field whose modulus is below 2^64 has it.
+    pub needs_one_word: bool,
     /// The points that the library's call takes or gives in affine coordinates.
     pub affine: &'static [Name],
     pub strategy: Strategy,
@@ -171,6 +178,7 @@ impl Entry {
             reports_carry: false,
             is_in_library: false,
             needs_prime: false,
+            needs_one_word: false,
             affine: &[],
             strategy: Strategy::Bits,
             cost: 1,

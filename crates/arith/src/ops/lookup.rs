@@ -3,8 +3,9 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use super::{Entry, Family, Operation, big, cuda, fields, floats, native, points, unbounded};
+use super::{Entry, Family, Operation, big, cuda, extensions, fields, floats, native, points, unbounded};
 use crate::curves::Curve;
+use crate::extensions::Extension;
 use crate::float::{Encoding, Format, Function, Rounding};
 use crate::{Name, Type};
 
@@ -103,7 +104,16 @@ pub fn of_fields(ty: Type) -> impl Iterator<Item = Operation> {
 
 /// The library's operations on a curve.
 pub fn on_curve(curve: &'static Curve) -> impl Iterator<Item = Operation> {
-    points::ENTRIES.iter().map(|entry| Operation { entry, ty: curve.coordinate_type(), curve: Some(curve) })
+    points::ENTRIES
+        .iter()
+        .map(|entry| Operation { curve: Some(curve), ..Operation::new(entry, curve.coordinate_type()) })
+}
+
+/// The library's operations in an extension field.
+pub fn in_extension(field: &'static Extension) -> impl Iterator<Item = Operation> {
+    extensions::ENTRIES
+        .iter()
+        .map(|entry| Operation { extension: Some(field), ..Operation::new(entry, field.packed_type()) })
 }
 
 /// The operations that a user's function can be checked as, on points whose coordinates are of the type.
@@ -128,6 +138,11 @@ pub fn help_for_unknown(name: &str, types: &[Type]) -> Option<String> {
     }
     if points::ENTRIES.iter().any(|entry| entry.name.eq_ignore_ascii_case(name)) {
         return Some("it is an operation on points; choose with --curve".into());
+    }
+    if extensions::ENTRIES.iter().any(|entry| entry.name.eq_ignore_ascii_case(name)) {
+        return Some(
+            "it is an operation of the library's extension fields; `sweep` and `bench` take it with --extension".into(),
+        );
     }
     let near = all().filter(|operation| types.contains(&operation.ty));
     clarith_text::suggestion(name, near.map(|operation| operation.entry.name))

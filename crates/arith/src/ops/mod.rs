@@ -6,6 +6,7 @@
 mod big;
 mod cuda;
 mod entry;
+mod extensions;
 mod fields;
 mod floats;
 mod integer_rules;

@@ -3,7 +3,8 @@
 use super::entry::{self, Entry, Family, Notation, Reference, TypeRule};
 use super::integer_rules::IntegerRules;
 use super::numbers::{Answer, EvalStatus, EvaluatedColumn, Numbers, Undefined};
-use crate::curves::Curve;
+use crate::curves::{Curve, PointOperation};
+use crate::extensions::Extension;
 use crate::float::{self, Function, Operands};
 use crate::number::{self, BitTest};
 use crate::{FastMath, IBig, Name, Type, Value};
@@ -15,6 +16,8 @@ pub struct Operation {
     pub ty: Type,
     /// The curve, for one of the library's operations on points. In a formula, its points are then values in affine coordinates.
     pub curve: Option<&'static Curve>,
+    /// The field, for one of the library's operations in an extension.
+    pub extension: Option<&'static Extension>,
 }
 
 impl std::ops::Deref for Operation {
@@ -27,7 +30,7 @@ impl std::ops::Deref for Operation {
 
 impl PartialEq for Operation {
     fn eq(&self, other: &Self) -> bool {
-        self.is_like(*other) && self.ty == other.ty && self.curve == other.curve
+        self.is_like(*other) && self.ty == other.ty && self.curve == other.curve && self.extension == other.extension
     }
 }
 
@@ -39,12 +42,12 @@ impl std::fmt::Debug for Operation {
 
 impl Operation {
     pub(super) const fn new(entry: &'static Entry, ty: Type) -> Self {
-        Self { entry, ty, curve: None }
+        Self { entry, ty, curve: None, extension: None }
     }
 
     pub fn operand_type(&self, name: Name) -> Type {
         if let (Some(curve), Family::Point(operation)) = (self.curve, self.family) {
-            return if operation.is_point(name) { curve.affine_type() } else { Type::U256 };
+            return if operation.is_point(name) { curve.affine_type() } else { curve.scalar_type() };
         }
         self.odd_operand.filter(|(odd, _)| *odd == name).map_or(self.ty, |(_, derived)| derived.from(self.ty))
     }
@@ -61,6 +64,9 @@ impl Operation {
     pub fn result_type(&self) -> Type {
         match (self.curve, self.yields) {
             (Some(curve), TypeRule::Same) => curve.affine_type(),
+            (Some(curve), _) if matches!(self.family, Family::Point(PointOperation::Compress)) => {
+                curve.compressed_type()
+            }
             _ => self.yields.from(self.ty),
         }
     }
@@ -149,6 +155,7 @@ impl Operation {
             }
             Reference::Big(reference) => self.apply_big(reference, five.map(Numbers::large)),
             Reference::OnCurve => self.apply_on_curve(arguments),
+            Reference::InExtension(reference) => self.apply_in_extension(reference, five.map(Numbers::large)),
             Reference::Float(function) => {
                 let answer = |row| match self.operands_in(arguments, row, in_vector, FastMath::default()) {
                     operands if function.is_defined(&operands) => {
@@ -201,6 +208,19 @@ impl Operation {
         let (numbers, statuses) = (0..columns[0].len()).map(answer).unzip();
         let numbers = Numbers::Large(numbers);
         EvaluatedColumn { numbers: if result.is_native() { numbers.cast(result) } else { numbers }, statuses }
+    }
+
+    fn apply_in_extension(&self, reference: entry::ExtensionReference, columns: [&[IBig]; 5]) -> EvaluatedColumn {
+        let field = self.extension.expect("an operation of an extension is looked up with its field");
+        let answer = |row: usize| {
+            let elements = std::array::from_fn(|at| field.unpacked(&columns[at][row]));
+            field.packed(&reference(field, elements.each_ref(), &columns[4][row]))
+        };
+        let rows = columns[0].len();
+        EvaluatedColumn {
+            numbers: Numbers::Large((0..rows).map(answer).collect()),
+            statuses: vec![EvalStatus::Exact; rows],
+        }
     }
 
     fn apply_on_curve(&self, arguments: &[EvaluatedColumn]) -> EvaluatedColumn {

@@ -186,7 +186,10 @@ impl Spec {
     pub fn flags(&self) -> Vec<String> {
         let Self { formula, contract, .. } = self;
         let flags = [
-            contract.points.as_ref().map(|points| format!("--curve {}", points.curve.name)),
+            contract.points.as_ref().map(|points| match points.curve.definition {
+                name if name == points.curve.name => format!("--curve {name}"),
+                parameters => format!("--curve '{parameters}'"),
+            }),
             formula.is_exact.then(|| contract.modulus.as_ref().map_or("--exact".into(), modulus_flag)),
             contract.tolerance.as_ref().map(Tolerance::to_string),
             contract.montgomery.then(|| "--montgomery".into()),

@@ -2,6 +2,7 @@
 //! result count as equal.
 
 use super::reference;
+use crate::curves::PointOperation;
 use crate::expr::Formula;
 use crate::number::power_of_two;
 use crate::{Contract, Domain, Equivalence, IBig, Input, Layout, Modulus, Name, ResultRange, Type, Value};
@@ -9,10 +10,14 @@ use crate::{Contract, Domain, Equivalence, IBig, Input, Layout, Modulus, Name, R
 /// The type that stores a variable whose numbers have the type `ty`.
 pub fn stored_type(name: Name, ty: Type, contract: &Contract) -> Type {
     let storage = contract.storage;
-    match contract.points.as_ref().filter(|_| name != Name::M).map(|points| points.coordinates(name)) {
-        Some(Some(form)) => Type::Limbs(Layout { numbers: form.count() as u8, ..storage.layout(ty) }),
-        Some(None) if name != Name::R => storage.type_for(Type::U256),
-        _ => storage.type_for(ty),
+    let Some(points) = contract.points.as_ref().filter(|_| name != Name::M) else {
+        return storage.type_for(ty);
+    };
+    match points.coordinates(name) {
+        Some(form) => Type::Limbs(Layout { numbers: form.count() as u8, ..storage.layout(ty) }),
+        None if name != Name::R => storage.type_for(points.curve.scalar_type()),
+        None if points.operation == PointOperation::Compress => points.curve.compressed_type(),
+        None => storage.type_for(ty),
     }
 }
 
@@ -40,10 +45,11 @@ pub fn input(name: Name, ty: Type, formula: &Formula, contract: &Contract) -> In
     if let Some(modulus) = contract.modulus.as_ref().filter(|_| name == Name::M) {
         return Input::new(name, stored, Domain::Fixed(Value::of_number(stored, modulus.clone()).bits().clone()));
     }
-    let is_scalar = contract.points.as_ref().is_some_and(|points| points.coordinates(name).is_none());
-    let is_residue = name != Name::M && !is_scalar && !reference::is_exponent(formula, name);
+    let scalar_type =
+        contract.points.as_ref().filter(|it| it.coordinates(name).is_none()).map(|it| it.curve.scalar_type());
+    let is_residue = name != Name::M && scalar_type.is_none() && !reference::is_exponent(formula, name);
     let own = contract.inputs_below.as_ref().or(contract.modulus.as_ref()).filter(|_| is_residue).cloned();
-    let whole = matches!(stored, Type::Limbs(_)).then(|| power_of_two(if is_scalar { 256 } else { ty.bits() }));
+    let whole = matches!(stored, Type::Limbs(_)).then(|| power_of_two(scalar_type.unwrap_or(ty).bits()));
 
     let ceiling = contract.condition.as_ref().and_then(|condition| condition.ceiling(name));
     let ceiling = ceiling.filter(|ceiling| !ty.is_signed() && !ty.is_float() && *ceiling > IBig::ZERO);

@@ -21,14 +21,15 @@ use crate::output_options::{Format, OutputOptions};
 #[derive(Args)]
 #[command(after_help = "\
 Without --backend, each back end that suits the device is measured; auto is the fastest for each operation.
-The forms are field (on a field's own elements), limbs (the same without doubles), curve (a curve's own
-functions), fixed (the modulus is known at build time) and run-time. The default field and curve are BN254's.
+The forms are field (on a field's own elements), warp (the same in whole warps), curve (a curve's own functions),
+fixed (the modulus is known at build time) and run-time. The default field and curve are BN254's.
 The share is of the multiply peak if chained, and of the copy peak if streaming.
 
 Examples:
   clarith bench add mul mul_wide
   clarith bench montmul --modulus secp256k1.p --workload chained
   clarith bench butterfly point_add --curve bls12_381
+  clarith bench butterfly --modulus babybear.p --cuda
   clarith bench hadd fma --format json")]
 pub struct BenchCommand {
     #[command(flatten)]
@@ -63,7 +64,7 @@ impl BenchCommand {
         // Bad input is reported even where there is no device.
         bench::plan(&BenchOptions { backend: None, ..options.clone() }, &Device::default())?;
         self.destination.check(Topic::Bench)?;
-        let devices = environment.devices(Language::OpenCl)?;
+        let devices = environment.devices(Language::cuda_if(options.cuda))?;
         let plans = devices.iter().map(|device| bench::plan(&options, device)).collect::<Result<Vec<_>, _>>()?;
 
         environment.catch_signals()?;
@@ -140,7 +141,7 @@ impl Table {
     }
 
     fn row(&mut self, rate: &Rate) {
-        let op = if !matches!(rate.ty, Type::U256 | Type::Float) && rate.curve.is_none() {
+        let op = if !matches!(rate.ty, Type::U256 | Type::Float) && rate.curve.is_none() && rate.extension.is_none() {
             format!("{} {}", rate.op, rate.ty)
         } else {
             rate.op.clone()
@@ -148,7 +149,8 @@ impl Table {
         let [spread, share] = [rate.spread, rate.share_of_peak].map(|part| format!("{:.1}%", 100.0 * part));
         let form = rate.function.map(|function| function.to_string()).unwrap_or_default();
         let (backend, workload) = (rate.backend.to_string(), rate.workload.to_string());
-        let modulus = rate.curve.as_deref().or(rate.modulus.as_deref()).unwrap_or_default();
+        let modulus =
+            rate.curve.as_deref().or(rate.extension.as_deref()).or(rate.modulus.as_deref()).unwrap_or_default();
         let row = aligned([&op, &form, &backend, &workload, &rate.speed(), &spread, &share, modulus]);
         let verdict = if rate.verified { String::new() } else { self.painter.paint(BAD, "WRONG RESULTS") };
         self.add(&format!("{}  {verdict}", row.trim_end()));

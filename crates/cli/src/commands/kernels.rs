@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use clap::Subcommand;
 use clarith_arith::constants::constant_name;
 use clarith_arith::curves::Curve;
+use clarith_arith::extensions::Extension;
 use clarith_core::files;
-use clarith_core::kernels::{self, Export, Field, NamedCurve};
+use clarith_core::kernels::{self, Export, Field, NamedCurve, NamedExtension};
 use clarith_text::{counted, quoted};
 
 use crate::exit::Exit;
@@ -22,7 +23,8 @@ Examples:
   clarith kernels export include/
   clarith kernels export . --single-file
   clarith kernels export include/ --field fq=bn254.p --field 'fe=2^255 - 19'
-  clarith kernels export include/ --width 384 --curve g1=bls12_381")]
+  clarith kernels export include/ --width 384 --curve g1=bls12_381
+  clarith kernels export include/ --field f=goldilocks.p --extension e=babybear4")]
     Export {
         /// Where to write it
         #[arg(value_name = "DIR")]
@@ -36,13 +38,17 @@ Examples:
         #[arg(long = "width", value_name = "N", value_delimiter = ',')]
         widths: Vec<usize>,
 
-        /// Also write NAME.h: the points of secp256k1, p256, bn254, bls12_381, bls12_377 or ed25519; repeatable
+        /// Also write NAME.h: the points of a curve, such as secp256k1, bn254, pallas or 'weierstrass(p, a, b, x, y, n)'; repeatable
         #[arg(long = "curve", value_name = "[NAME=]CURVE")]
         curves: Vec<String>,
 
         /// Also write NAME.h: the constants and functions of a field with this odd modulus; repeatable
         #[arg(long = "field", visible_alias = "modulus", value_name = "[NAME=]MODULUS")]
         fields: Vec<String>,
+
+        /// Also write NAME.h: an extension field, such as babybear4, qm31 or 'extension(babybear.p, x^4 + 11)'; repeatable
+        #[arg(long = "extension", value_name = "[NAME=]EXTENSION")]
+        extensions: Vec<String>,
 
         /// Replace files that were edited, or lack the seal that an export ends each file with
         #[arg(long)]
@@ -63,17 +69,23 @@ fn field(text: &str) -> anyhow::Result<Field> {
 
 fn curve(text: &str) -> anyhow::Result<NamedCurve> {
     let (name, curve) = named(text);
-    let curve =
-        Curve::named(curve).map_err(|known| anyhow::anyhow!("no curve is called {}; {known}", quoted(curve)))?;
+    let curve = Curve::parse(curve).map_err(|why| anyhow::anyhow!("{} is no curve; {why}", quoted(curve)))?;
     Ok(NamedCurve::new(name.unwrap_or(curve.name), curve)?)
+}
+
+fn extension(text: &str) -> anyhow::Result<NamedExtension> {
+    let (name, definition) = named(text);
+    let extension = Extension::parse(definition).map_err(anyhow::Error::msg)?;
+    Ok(NamedExtension::new(name.unwrap_or(extension.name), extension)?)
 }
 
 impl KernelsCommand {
     pub fn run(self) -> anyhow::Result<Exit> {
-        let Self::Export { folder, single_file, widths, fields, curves, force } = self;
+        let Self::Export { folder, single_file, widths, fields, extensions, curves, force } = self;
         let mut export = Export {
             widths,
             fields: fields.iter().map(|text| field(text)).collect::<Result<_, _>>()?,
+            extensions: extensions.iter().map(|text| extension(text)).collect::<Result<_, _>>()?,
             curves: curves.iter().map(|text| curve(text)).collect::<Result<_, _>>()?,
         };
         export.check()?;
@@ -106,7 +118,14 @@ impl KernelsCommand {
             folder.display()
         ));
         for field in &export.fields {
-            output::note(format!("the field's type is {}_t, of at most {} bytes", field.name, field.bytes()));
+            output::note(format!("the field's type is {}_t, of {} bytes", field.name, field.bytes()));
+        }
+        for extension in &export.extensions {
+            let name = &extension.name;
+            output::note(format!(
+                "the extension's type is {name}_t, of {} bytes, over {name}_field_t",
+                extension.bytes()
+            ));
         }
         for curve in &export.curves {
             output::note(format!(

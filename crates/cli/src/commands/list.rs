@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use clarith_arith::curves::CURVES;
+use clarith_arith::extensions::{self, Extension};
 use clarith_arith::{Type, ops};
 use clarith_core::files::Topic;
 use clarith_lang::cuda;
@@ -115,9 +116,14 @@ impl ListCommand {
 
     fn list_operations(&self) -> anyhow::Result<Exit> {
         let mut types: BTreeMap<String, Vec<Type>> = BTreeMap::new();
-        let of_library = ops::of_fields(Type::U256).chain(ops::on_curve(&CURVES[0]));
-        let operations = match self.cuda {
-            true => Vec::from_iter(cuda::operations::types().flat_map(cuda::operations::of_type)),
+        let extension = Extension::parse(extensions::NAMED[0].0).map_err(anyhow::Error::msg)?;
+        let of_library =
+            ops::of_fields(Type::U256).chain(ops::on_curve(&CURVES[0])).chain(ops::in_extension(extension));
+        let operations: Vec<_> = match self.cuda {
+            true => {
+                let own = cuda::operations::types().flat_map(cuda::operations::of_type);
+                own.chain(ops::all().filter(|it| cuda::operations::is_librarys(*it))).chain(of_library).collect()
+            }
             false => ops::all().chain(of_library).collect(),
         };
         operations.into_iter().for_each(|operation| types.entry(operation.usage()).or_default().push(operation.ty));

@@ -21,7 +21,8 @@ Examples:
   clarith sweep --type u256 --count 10^6
   clarith sweep mulmod --modulus secp256k1.p
   clarith sweep field --modulus bls12_381.p
-  clarith sweep --curve ed25519")]
+  clarith sweep --curve ed25519 --cuda
+  clarith sweep --extension babybear4 --effort 1")]
 pub struct SweepCommand {
     #[command(flatten)]
     options: SweepOptions,

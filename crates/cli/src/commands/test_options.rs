@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use clarith_core::backend::CannotRunPtx;
+use clarith_core::backend::UnsuitableBackend;
 use clarith_core::device::Device;
 use clarith_core::files::Topic;
 use clarith_core::inventory::Inventory;
@@ -130,7 +130,7 @@ impl ResultOptions {
         shard: Option<Shard>,
         all: &[Job],
         environment: &Environment,
-        execute: impl FnOnce(&mut dyn FnMut(Event)) -> Result<Report, CannotRunPtx>,
+        execute: impl FnOnce(&mut dyn FnMut(Event)) -> Result<Report, UnsuitableBackend>,
     ) -> anyhow::Result<Exit> {
         environment.catch_signals()?;
         let (progress, mut printer, mut failures) =

@@ -76,7 +76,7 @@ fn every_link_in_the_manual_leads_somewhere() {
 fn the_exported_library_builds_as_opencl_c_1_2_without_warnings() {
     let sandbox = Sandbox::new();
     sandbox
-        .run("kernels export include --field 'fe=2^255 - 19' --field bn254.r --width 192 --curve bls12_381")
+        .run("kernels export include --field 'fe=2^255 - 19' --field bn254.r --width 192 --curve bls12_381 --extension qm31 --field gold=goldilocks.p")
         .exits(0);
     let includes = [
         "clarith/u256.h",
@@ -87,6 +87,8 @@ fn the_exported_library_builds_as_opencl_c_1_2_without_warnings() {
         "fe.h",
         "bn254_r.h",
         "bls12_381.h",
+        "qm31.h",
+        "gold.h",
     ];
     sandbox.write(
         "all.cl",

@@ -21,7 +21,6 @@ mod docs;
 mod doctor;
 mod drivers;
 mod expressions;
-mod field_in_doubles;
 mod float_causes;
 mod floats;
 mod fuzz;

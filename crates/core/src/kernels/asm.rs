@@ -89,6 +89,12 @@ impl AsmStatement {
         self.accumulators = [limbs.iter().cloned().enumerate().collect(), BTreeMap::new()];
     }
 
+    /// Sets the accumulators to the sum of `low` and 2^32 times `shifted`, which takes no instruction.
+    pub fn start_from_both(&mut self, low: &[Operand], shifted: &[Operand]) {
+        self.start_from(low);
+        self.accumulators[1].extend((1..).zip(shifted.iter().cloned()));
+    }
+
     /// Moves a limb of an accumulator to its own register. Returns that register, and where the limb was until now.
     fn update(&mut self, parity: usize, place: usize) -> (Operand, Operand) {
         let after = Operand::Register(if parity == 0 { 'e' } else { 'o' }, place);
@@ -228,7 +234,7 @@ impl AsmStatement {
                 .map(|some| comma_separated(some, |it| format!("\"{constraint}\"({it})")));
             lines.push(format!(": {}", Vec::from_iter(rows).join(",\n          ")));
         }
-        format!("    __asm__(\n        {});\n", lines.join("\n        "))
+        format!("    CLARITH_IMPL_ASM(\n        {});\n", lines.join("\n        "))
     }
 }
 

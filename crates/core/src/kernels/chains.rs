@@ -30,7 +30,7 @@ pub(super) fn text(bits: usize) -> String {
         chains.sub_signed(),
     ];
     if matrix::WIDTHS.contains(&bits) {
-        functions.push(chains.products_wide(&wide));
+        functions.extend([chains.products_wide(&wide), chains.add_carrying_into(), chains.redc_step()]);
     }
     format!(
         "// Internal: the carry chains of ../uint.inc for {bits} bits. Written by clarith.\n\n{}",
@@ -126,7 +126,8 @@ impl Chains {
         let outputs = [self.limbs_of("r"), above.into()].concat();
         asm.instruction("mov.u32", &[&outputs[0], &even[0]]);
         asm.chain("add", &steps(&outputs[1..], &even[1..], &odd[1..]));
-        let body = format!("    uint above, top;\n{}    *high = upsample(top, above);\n", asm.render(&outputs));
+        let body =
+            format!("    uint above, top;\n{}    *high = clarith_impl_upsample(top, above);\n", asm.render(&outputs));
         let parameters = "CLARITH_UINT a, uint w, CLARITH_UINT c, CLARITH_UINT d, ulong *high";
         definition("CLARITH_IMPL_OVERLOADED", "CLARITH_UINT", "mad_word_shifted", parameters, &body)
     }
@@ -170,6 +171,25 @@ impl Chains {
         (0..self.limbs).for_each(|place| self.clear_limb(&mut asm, place, 2 * self.limbs));
         asm.merge(&self.limbs_of("r"), self.limbs);
         self.product("redc", "CLARITH_UINT a, CLARITH_UINT m, uint neg_inv", &asm, &self.limbs_of("r"))
+    }
+
+    fn redc_step(&self) -> String {
+        let mut asm = AsmStatement::default();
+        asm.start_from_both(&self.limbs_of("a"), &self.limbs_of("c"));
+        self.clear_limb(&mut asm, 0, self.limbs + 1);
+        asm.merge(&self.limbs_of("r"), 1);
+        let parameters = "CLARITH_UINT a, CLARITH_UINT c, CLARITH_UINT m, uint neg_inv";
+        self.function("redc_step", parameters, &asm, &self.limbs_of("r"))
+    }
+
+    fn add_carrying_into(&self) -> String {
+        let (mut asm, top) = (AsmStatement::default(), Operand::Variable("*top".into()));
+        let outputs = [self.limbs_of("r"), vec![top]].concat();
+        let addends = [self.limbs_of("a"), vec![Operand::Variable("before".into())]].concat();
+        asm.chain("add", &steps(&outputs, &addends, &self.limbs_of("b")));
+        let body = format!("    uint before = *top;\n{}", asm.render(&outputs));
+        let parameters = "CLARITH_UINT a, CLARITH_UINT b, uint *top";
+        definition("CLARITH_IMPL_OVERLOADED", "CLARITH_UINT", "add_carrying_into", parameters, &body)
     }
 
     fn row_of_each(&self, asm: &mut AsmStatement, products: &[[&str; 2]], place: usize) {

@@ -7,6 +7,7 @@ use clarith_arith::Type;
 
 use super::curve::NamedCurve;
 use super::error::HeaderError;
+use super::extension::NamedExtension;
 use super::field::Field;
 use super::generated::GeneratedFile;
 use super::inline::inlined;
@@ -14,24 +15,32 @@ use super::names::check_no_clashes;
 use super::seal::sealed;
 use super::{base, width};
 
-/// The widths, fields and curves to export along with the base files.
+/// The widths, fields, extensions and curves to export along with the base files.
 #[derive(Default)]
 #[doc(hidden)]
 pub struct Export {
     pub widths: Vec<usize>,
     pub fields: Vec<Field>,
+    pub extensions: Vec<NamedExtension>,
     pub curves: Vec<NamedCurve>,
 }
 
 #[doc(hidden)]
 impl Export {
     fn all_fields(&self) -> impl Iterator<Item = &Field> {
-        self.fields.iter().chain(self.curves.iter().map(|curve| &curve.field))
+        self.fields
+            .iter()
+            .chain(self.extensions.iter().map(|it| &it.base))
+            .chain(self.curves.iter().map(|curve| &curve.field))
     }
 
     pub fn check(&self) -> Result<(), HeaderError> {
         self.widths.iter().copied().try_for_each(width::check)?;
-        check_no_clashes(self.all_fields().flat_map(Field::prefixes), self.curves.iter().map(|curve| &curve.name))
+        let extensions = self.extensions.iter().map(|it| it.name.clone());
+        check_no_clashes(
+            self.all_fields().flat_map(Field::prefixes).chain(extensions),
+            self.curves.iter().map(|curve| &curve.name),
+        )
     }
 
     /// Adds the widths that an earlier export left in `folder`, since their headers must match the files that are
@@ -42,12 +51,14 @@ impl Export {
     }
 
     fn all_widths(&self) -> BTreeSet<usize> {
-        self.all_fields().flat_map(Field::widths).chain(self.widths.iter().copied()).collect()
+        let scalars = self.curves.iter().map(NamedCurve::scalar_width);
+        self.all_fields().flat_map(Field::widths).chain(scalars).chain(self.widths.iter().copied()).collect()
     }
 
     fn headers(&self) -> impl Iterator<Item = (&String, String)> {
         let fields = self.fields.iter().map(|field| (&field.name, field.header()));
-        fields.chain(self.curves.iter().map(|curve| (&curve.name, curve.header())))
+        let extensions = self.extensions.iter().map(|it| (&it.name, it.header()));
+        fields.chain(extensions).chain(self.curves.iter().map(|curve| (&curve.name, curve.header())))
     }
 
     /// Each file as its path and its text.

@@ -8,8 +8,8 @@ use super::error::HeaderError;
 use super::names::check_name;
 use super::{matrix, width};
 
-/// An element of a field that multiplies in doubles is five digits, of eight bytes each.
-const BYTES_IN_DOUBLES: usize = 40;
+/// The one modulus of a word whose elements are not held in Montgomery's form.
+const MERSENNE_31: u32 = (1 << 31) - 1;
 
 /// The value of a modulus written as an expression.
 pub fn field_modulus(text: &str) -> Result<IBig, HeaderError> {
@@ -26,33 +26,25 @@ pub struct Field {
     modulus: IBig,
     /// The width in bits of the integers that the field loads and stores.
     width: usize,
-    may_use_doubles: bool,
 }
 
 #[doc(hidden)]
 impl Field {
     pub fn new(name: &str, modulus: &IBig) -> Result<Self, HeaderError> {
         check_name("field", name)?;
-        let has_room_for_doubles = modulus * 100_u32 < power(255) * 49_u32;
-        let width = Type::holding(modulus).bits();
-        Ok(Self { name: name.into(), modulus: modulus.clone(), width, may_use_doubles: has_room_for_doubles })
+        Ok(Self { name: name.into(), modulus: modulus.clone(), width: Type::holding(modulus).bits() })
     }
 
-    /// The same field, but never multiplying in doubles. Doubles are faster for a chain of products, and slower
-    /// wherever there are sums too.
-    pub fn in_limbs(self) -> Self {
-        Self { may_use_doubles: false, ..self }
-    }
-
-    pub fn may_use_doubles(&self) -> bool {
-        self.may_use_doubles && self.narrow().is_none()
+    /// The bits of the one word that holds an element, if the modulus is below 2^64.
+    fn word_bits(&self) -> Option<usize> {
+        Some(self.modulus.bit_len().next_multiple_of(32)).filter(|bits| *bits <= 64)
     }
 
     /// A reduction on tensor cores may add a little more than the modulus, so the headroom must allow for that.
     pub fn may_use_tensor_cores(&self) -> bool {
         let headroom = self.headroom_for(&self.modulus);
         let has_slack = headroom >= 2 && self.headroom_for(&(&self.modulus + (&self.modulus >> 16))) == headroom;
-        has_slack && matrix::WIDTHS.contains(&self.width) && self.narrow().is_none()
+        has_slack && matrix::WIDTHS.contains(&self.width) && self.bytes() * 8 == self.width
     }
 
     /// How many times `number` fits in the width, up to 8.
@@ -60,13 +52,13 @@ impl Field {
         low_word(&(power(self.width) / number).min(8.into()))
     }
 
-    /// The same field at the least width that holds it, if that is less than its own.
+    /// The same field at the least width that holds it, if that is less than its own and more than a word.
     fn narrow(&self) -> Option<Self> {
         let width = self.modulus.bit_len().next_multiple_of(64).max(128);
-        (width < self.width).then(|| Self {
+        (width < self.width && self.word_bits().is_none()).then(|| Self {
             name: format!("{}_impl_narrow", self.name),
             width,
-            ..self.clone().in_limbs()
+            ..self.clone()
         })
     }
 
@@ -80,20 +72,20 @@ impl Field {
         self.narrow().map(|narrow| narrow.width).into_iter().chain([self.width])
     }
 
-    /// The size of an element, in the build that makes it largest.
+    /// The size of an element.
     pub fn bytes(&self) -> usize {
-        match self.narrow() {
-            Some(narrow) => narrow.bytes(),
-            None if self.may_use_doubles => BYTES_IN_DOUBLES,
-            None => self.width / 8,
-        }
+        self.word_bits().unwrap_or_else(|| self.narrow().map_or(self.width, |narrow| narrow.width)) / 8
     }
 
-    /// The number by which the device represents `residue`: itself, or its Montgomery form, as `field.inc` chooses.
-    /// The field must have no narrow form.
-    pub(super) fn representation(&self, residue: &IBig) -> IBig {
-        let is_folded = self.modulus.bit_len() >= self.width - 1 && (1..1 << 63).contains(&self.fold_constant());
-        if is_folded { residue.clone() } else { (residue << self.width) % &self.modulus }
+    /// The number that an element holds for `residue`: itself, or its Montgomery form, as `field.inc` chooses.
+    pub(super) fn representation(&self, residue: &IBig) -> Value {
+        let bits = 8 * self.bytes();
+        let is_plain = match self.word_bits() {
+            Some(_) => self.modulus == MERSENNE_31.into(),
+            None => self.modulus.bit_len() >= bits - 1 && (1..1 << 63).contains(&self.fold_constant()),
+        };
+        let ty = Type::integer(bits, false).filter(|_| bits <= 64).unwrap_or(Type::Big(bits as u16));
+        Value::new(ty, if is_plain { residue.clone() } else { (residue << bits) % &self.modulus })
     }
 
     /// How far the modulus is below the next power of two, or zero if that does not fit 64 bits.
@@ -112,7 +104,7 @@ impl Field {
 #ifndef CLARITH_FIELD_{name}_H
 #define CLARITH_FIELD_{name}_H
 
-// Room for an element in any build. A host in C may read these, if it defines CLARITH_HOST.
+// The size of an element. A host in C may read these, if it defines CLARITH_HOST.
 #define {name}_BYTES {}
 {}
 #ifndef CLARITH_HOST
@@ -136,7 +128,7 @@ impl Field {
                     "#define CLARITH_FIELD_NARROW(name) {name}_##name\n#define CLARITH_FIELD_NARROW_WIDTH {width}\n"
                 )
             }
-            None => self.constants_for_doubles(),
+            None => self.constants_for_one_word().unwrap_or_default(),
         };
         text += &format!("#define CLARITH_FIELD_HEADROOM {}\n", self.headroom_for(m));
         if self.may_use_tensor_cores() {
@@ -147,7 +139,7 @@ impl Field {
             text +=
                 &format!("#define CLARITH_FIELD_ROOT {}\n", limbs(&prime.root_of_unity(prime.two_adicity), self.width));
         }
-        if self.width == Type::U256.bits() {
+        if self.width == Type::U256.bits() && self.word_bits().is_none() {
             let multiple = power(258) / m * m;
             text += &format!("#define CLARITH_FIELD_LANES_LESS {}\n", digits(&(power(261) - &multiple), 9, 29));
             text += &format!("#define CLARITH_FIELD_LANES_MORE {}\n", digits(&(3 * multiple + 1), 9, 29));
@@ -172,24 +164,28 @@ impl Field {
         )
     }
 
-    /// The constants of `field/doubles.inc`, if the field may multiply in doubles.
-    fn constants_for_doubles(&self) -> String {
-        let m = &self.modulus;
-        if !self.may_use_doubles {
-            return String::new();
-        }
-        let zero = (power(254) + m - IBig::ONE) / m * m;
-        let [modulus, shift, zero] = [m, &inverse(&power(51), m), &zero].map(|it| digits(it, 5, 51));
-        let negated_inverse = power(51) - inverse(m, &power(51));
-        format!(
-            "#define CLARITH_FIELD_DIGITS \\
-    {modulus}, \\
-    {shift}, \\
-    {negated_inverse:#x}l
-#define CLARITH_FIELD_ZERO_DIGITS \\
-    {zero}
-"
-        )
+    /// The constants of `field/one_word.inc`.
+    fn constants_for_one_word(&self) -> Option<String> {
+        let (m, bits) = (&self.modulus, self.word_bits()?);
+        let one = self.representation(&IBig::ONE);
+        let weight = |place: usize| initialiser(&self.representation(&((one.number() << place) % m)));
+        let weights = Vec::from_iter((0..self.width).step_by(bits).map(weight)).join(", ");
+        Some(format!(
+            "#define CLARITH_FIELD_WORD {m:#x}ul
+#define CLARITH_FIELD_WORD_ONE {}
+#define CLARITH_FIELD_WEIGHTS {weights}
+",
+            initialiser(&one)
+        ))
+    }
+}
+
+/// What goes between the braces of an element that holds this number.
+pub fn initialiser(held: &Value) -> String {
+    match held.ty {
+        Type::Uint => format!("{:#x}u", held.word()),
+        Type::Ulong => format!("{:#x}ul", held.word()),
+        ty => limbs(&held.number(), ty.bits()),
     }
 }
 

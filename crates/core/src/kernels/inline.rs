@@ -97,7 +97,7 @@ mod tests {
 
     #[test]
     fn each_field_has_the_headers_that_only_some_fields_reach() {
-        let copies = |source: &str| inlined(source).matches("} clarith_impl_signed51;").count();
+        let copies = |source: &str| inlined(source).matches("} clarith_impl_ulong_pair;").count();
         let field = "#include \"clarith/field.inc\"\n";
         assert_eq!([copies(field), copies(&field.repeat(2))], [1, 2]);
     }

@@ -1,6 +1,6 @@
-//! The source of clarith's OpenCL C library, for Rust programs that build their own kernels.
+//! The source of clarith's library for OpenCL C and CUDA, for Rust programs that build their own kernels.
 //!
-//! Put [`source`] in front of your kernels, and after it any [`width`], [`field`] or [`curve`]
+//! Put [`source`] in front of your kernels, and after it any [`width`], [`field`], [`extension`] or [`curve`]
 //! that they use. No include path is needed.
 //!
 //! ```
@@ -19,6 +19,7 @@ mod chains;
 mod curve;
 mod error;
 mod export;
+mod extension;
 mod field;
 mod generated;
 mod inline;
@@ -28,6 +29,7 @@ mod seal;
 mod width;
 
 use clarith_arith::curves::Curve;
+use clarith_arith::extensions::Extension;
 
 pub use base::files;
 pub use error::HeaderError;
@@ -36,7 +38,8 @@ pub(crate) use generated::{GeneratedFile, version};
 pub use {
     curve::NamedCurve,
     export::Export,
-    field::{Field, field_modulus},
+    extension::NamedExtension,
+    field::{Field, field_modulus, initialiser},
     inline::{inlined, inlined_with_lines},
     seal::is_unedited_export,
 };
@@ -68,7 +71,7 @@ pub fn field(name: &str, modulus: &str) -> Result<String, HeaderError> {
     Ok(inlined(&Field::new(name, &field_modulus(modulus)?)?.header()))
 }
 
-/// How many bytes to allow for each element of that [`field`]. No build needs more.
+/// The size in bytes of an element of that [`field`].
 ///
 /// # Errors
 ///
@@ -77,11 +80,22 @@ pub fn element_bytes(modulus: &str) -> Result<usize, HeaderError> {
     Ok(Field::new("field", &field_modulus(modulus)?)?.bytes())
 }
 
-/// The points `NAME_t` of a `curve` such as `secp256k1`, and their functions, as text to follow [`source`].
+/// The type `NAME_t` of an `extension` field and its functions, as text to follow [`source`].
+///
+/// `extension` is a name such as `babybear4`, or a definition such as `extension(babybear.p, x^4 + 11)`.
 ///
 /// # Errors
 ///
-/// If `name` is not a free C identifier, or the curve is unknown.
+/// If `name` is not a free C identifier, or the extension is unknown or is no field.
+pub fn extension(name: &str, extension: &str) -> Result<String, HeaderError> {
+    Ok(inlined(&NamedExtension::new(name, Extension::parse(extension).map_err(HeaderError)?)?.header()))
+}
+
+/// The points `NAME_t` of a `curve` such as `secp256k1` or `weierstrass(p, a, b, x, y, n)`, and their functions, as text to follow [`source`].
+///
+/// # Errors
+///
+/// If `name` is not a free C identifier, or the curve is unknown or has wrong parameters.
 pub fn curve(name: &str, curve: &str) -> Result<String, HeaderError> {
-    Ok(inlined(&NamedCurve::new(name, Curve::named(curve).map_err(HeaderError)?)?.header()))
+    Ok(inlined(&NamedCurve::new(name, Curve::parse(curve).map_err(HeaderError)?)?.header()))
 }

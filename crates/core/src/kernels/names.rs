@@ -52,7 +52,7 @@ pub(super) fn check_no_clashes<'a>(
     curves: impl Iterator<Item = &'a String>,
 ) -> Result<(), HeaderError> {
     let (mut field_suffixes, mut curve_suffixes) = (suffixes("CLARITH_FIELD"), suffixes("CLARITH_CURVE"));
-    field_suffixes.extend(["BYTES", "TWO_ADICITY"]);
+    field_suffixes.extend(["BYTES", "DEGREE", "TWO_ADICITY"]);
     curve_suffixes.extend(["BYTES", "AFFINE_BYTES", "COMPRESSED_BYTES"]);
     let mut owners = HashMap::new();
     for (name, suffixes) in

@@ -21,7 +21,12 @@ pub fn of_type(ty: Type) -> impl Iterator<Item = Operation> {
     ops::of_type(ty).chain(ops::only_in_cuda().filter(move |it| it.ty == ty)).filter(|it| call(*it).is_some())
 }
 
-/// `None` if CUDA lacks the operation.
+/// Whether CUDA has the operation from the kernel library. The conversions of small floats are for OpenCL C alone.
+pub fn is_librarys(operation: Operation) -> bool {
+    !operation.ty.is_native() || (operation.is_in_library && !operation.is_conversion())
+}
+
+/// `None` unless the operation is CUDA's own.
 pub fn call(operation: Operation) -> Option<String> {
     let operands = list(operation.operands);
     match operation.notation {

@@ -6,8 +6,8 @@
 use clarith_arith::Name::{self, A, B, C};
 use clarith_arith::ops::{Notation, Operation};
 
-use super::library;
 use crate::code::list;
+use crate::library;
 
 /// Only bytes may be read as another type, and without `cl_khr_fp16` there are no variables of `half`.
 const BYTES: &str = "uchar bytes[32] __attribute__((aligned(32))) = {0}";

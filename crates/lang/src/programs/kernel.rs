@@ -5,9 +5,9 @@ use clarith_arith::programs::{Program, ValueType};
 
 use super::function::function;
 use super::helpers::preamble;
+use crate::Language;
 use crate::code::Code;
 use crate::spelling::Spelling;
-use crate::{Language, cuda};
 
 pub const KERNEL: &str = "fuzz";
 
@@ -34,7 +34,7 @@ pub fn kernel(
     holds_results: bool,
     language: Language,
 ) -> String {
-    let spelling = if language == Language::Cuda { cuda::operations::SPELLING } else { Spelling::OpenCl };
+    let spelling = Spelling::of(language);
     let preamble = preamble(programs.iter().flat_map(|it| it.program.root.operations()), spelling);
     let name = |number: usize| if programs.len() == 1 { "f".into() } else { format!("f{number}") };
     let parameter = |(direction, ty): Buffer| match direction {

@@ -10,9 +10,8 @@ use clarith_core::build_options::BuildOptions;
 use clarith_core::device::Device;
 use clarith_core::kernels::{self, NamedCurve};
 use clarith_core::program::Program;
+use clarith_lang::bench::kernels::{ApplicationHeader, application};
 use clarith_lang::bench::{Application, POINT_TERMS, TABLE_BITS};
-use clarith_lang::opencl;
-use clarith_lang::opencl::bench::ApplicationHeader;
 
 use super::timing::TimedKernel;
 use super::{Implementation, Measurement, Workload};
@@ -73,14 +72,21 @@ impl ApplicationWork {
     fn source(&self) -> String {
         let header = match self.curve() {
             Some(curve) => ApplicationHeader::Curve(curve.header()),
+            None if self.measurement.function == Some(Implementation::Warp) => {
+                ApplicationHeader::Warp(self.measurement.field_header())
+            }
             None => ApplicationHeader::Field(self.measurement.field_header()),
         };
-        opencl::bench::application(self.application, self.ty(), header, self.measurement.backend == Backend::Lanes)
+        application(self.application, self.ty(), header, self.measurement.backend == Backend::Lanes)
     }
 
     pub fn job(&self, options: &BuildOptions, device: &Device) -> TimedKernel {
         let shared = match (self.application, self.curve()) {
-            (Application::PublicKey(_), Some(curve)) => self.bytes(curve.table(TABLE_BITS).iter().map(Value::number)),
+            (Application::PublicKey(_), Some(curve)) => {
+                let mut bytes = Vec::new();
+                curve.table(TABLE_BITS).iter().for_each(|coordinate| coordinate.append_bytes(&mut bytes));
+                bytes
+            }
             _ => self.bytes(self.terms.iter().flat_map(Point::coordinates)),
         };
         let (backend, source) = (self.measurement.backend, kernels::inlined_with_lines(&self.source(), "bench"));

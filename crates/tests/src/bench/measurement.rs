@@ -5,15 +5,16 @@ use std::fmt;
 use clarith_arith::ops::{Family, Operation};
 use clarith_arith::{IBig, Type};
 use clarith_core::backend::Backend;
-use clarith_core::device::Device;
+
 use clarith_core::kernels::Field;
 use clarith_lang::bench::Application;
-use clarith_lang::opencl::{library, operations};
+use clarith_lang::library;
+use clarith_lang::opencl::operations;
 use clarith_lang::passing::Passing;
 use serde::{Deserialize, Serialize};
 
 use super::table;
-use crate::harness::library::field_for;
+use crate::harness::library::{extension_prelude, field_for};
 
 #[derive(
     Clone,
@@ -44,8 +45,9 @@ pub enum Workload {
 pub enum Implementation {
     /// On a field's own elements, which are loaded before the chain and stored after it.
     Field,
-    /// The same without doubles, where the field would use them.
-    Limbs,
+
+    /// The same by the products that a whole warp makes together, with `mul_sub_mul` where a formula has room for it.
+    Warp,
     /// The library's own for a curve.
     Curve,
     /// On plain numbers, with the modulus fixed at build time.
@@ -54,12 +56,6 @@ pub enum Implementation {
     RunTime,
     Hardware,
     Software,
-}
-
-impl Implementation {
-    pub fn is_on_elements(self) -> bool {
-        matches!(self, Self::Field | Self::Limbs)
-    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -78,10 +74,11 @@ impl Measurement {
     pub(super) fn call(&self) -> Option<String> {
         let (operation, in_lanes) = (self.operation, self.backend == Backend::Lanes);
         match self.function {
-            _ if in_lanes && operation.ty != Type::U256 => None,
+            _ if in_lanes && (operation.ty != Type::U256 || operation.extension.is_some()) => None,
             // A stream would time the conversions.
-            Some(Implementation::Field | Implementation::Limbs) if self.workload == Workload::Streaming => None,
-            Some(Implementation::Field | Implementation::Limbs) => library::element_call(operation, in_lanes),
+            Some(Implementation::Field | Implementation::Warp) if self.workload == Workload::Streaming => None,
+            Some(Implementation::Warp) => library::warp_call(operation),
+            Some(Implementation::Field) => library::element_call(operation, in_lanes),
             Some(Implementation::Fixed) => {
                 library::field_call(operation, in_lanes).filter(|_| table::times_field_call(operation))
             }
@@ -92,15 +89,18 @@ impl Measurement {
 
     /// The header of the field named `field`, or nothing if the modulus is not fixed at build time.
     pub(super) fn field_header(&self) -> String {
-        match self.field().filter(|_| self.function != Some(Implementation::RunTime)) {
-            Some(field) if self.function == Some(Implementation::Limbs) => field.in_limbs().header(),
-            Some(field) => field.header(),
-            None => String::new(),
+        match self.operation.extension {
+            Some(extension) => extension_prelude(extension),
+            None => self
+                .field()
+                .filter(|_| self.function != Some(Implementation::RunTime))
+                .map(|it| it.header())
+                .unwrap_or_default(),
         }
     }
 
     pub(super) fn passing(&self) -> Passing {
-        match (self.function.is_some_and(Implementation::is_on_elements), self.backend == Backend::Lanes) {
+        match (self.is_on_elements(), self.backend == Backend::Lanes) {
             (true, true) => Passing::ElementLanes,
             (true, false) => Passing::Element,
             (false, true) => Passing::Lanes,
@@ -108,16 +108,17 @@ impl Measurement {
         }
     }
 
+    pub(super) fn is_on_elements(&self) -> bool {
+        matches!(self.function, Some(Implementation::Field | Implementation::Warp))
+    }
+
     fn field(&self) -> Option<Field> {
         field_for(self.operation, self.modulus.as_ref()?).ok()
     }
 
-    pub(super) fn exists(&self, device: &Device) -> bool {
-        let uses_doubles = self.backend == Backend::Ptx
-            && device.has_fast_double()
-            && self.field().is_some_and(|it| it.may_use_doubles());
+    pub(super) fn exists(&self) -> bool {
         match (Application::of(self.operation), self.function) {
-            (_, Some(Implementation::Limbs)) if !uses_doubles => false,
+            (_, Some(Implementation::Warp)) if self.backend != Backend::Tensor => false,
             (None, _) => self.call().is_some(),
             _ if self.workload == Workload::Streaming => false,
             (_, function) => {
@@ -130,13 +131,20 @@ impl Measurement {
     /// Whether the `tensor` back end differs here from `ptx`.
     pub(super) fn has_products_for_tensor_cores(&self) -> bool {
         let multiplies_elements = match self.function {
-            Some(Implementation::Field | Implementation::Curve) => {
+            Some(Implementation::Field | Implementation::Warp | Implementation::Curve) => {
                 Application::of(self.operation).is_some() || self.multiplies() > 1.0
             }
             Some(Implementation::Fixed) => matches!(self.operation.family, Family::Power),
             _ => false,
         };
         multiplies_elements && self.field().is_some_and(|it| it.may_use_tensor_cores())
+    }
+
+    /// The width that it computes in. A field's elements may be narrower than the numbers that it loads.
+    pub(super) fn bits(&self) -> usize {
+        let of_elements = self.field().filter(|_| self.is_on_elements()).map(|it| 8 * it.bytes());
+        let of_extension = self.operation.extension.map(|it| it.degree() * it.word_bits());
+        of_elements.or(of_extension).unwrap_or(self.operation.ty.bits())
     }
 
     /// The 32-bit products in one operation, by the textbook method.
@@ -147,7 +155,7 @@ impl Measurement {
             Family::Power => 3,
             _ => 2,
         };
-        f64::from(listed) * (operation.ty.bits() as f64 / 256.0).powi(growth)
+        f64::from(listed) * (self.bits() as f64 / 256.0).powi(growth)
     }
 }
 

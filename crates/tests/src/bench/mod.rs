@@ -21,7 +21,7 @@ pub use peak::Peaks;
 pub use plan::{BenchOptions, PlanError, operation_names, plan};
 
 use clarith_arith::Type;
-use clarith_arith::constants::constant_name;
+use clarith_arith::constants::modulus_name;
 
 use clarith_core::backend::Backend;
 use clarith_core::device::DeviceKind;
@@ -39,6 +39,8 @@ pub struct Rate {
     pub modulus: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub curve: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub extension: Option<String>,
     #[serde(rename = "form")]
     pub function: Option<Implementation>,
     /// From the median launch.
@@ -146,8 +148,9 @@ fn measure_alone(
         ty: it.operation.ty,
         backend: it.backend,
         workload: it.workload,
-        modulus: it.modulus.as_ref().map(|m| constant_name(m).map_or_else(|| format!("{m:#x}"), Into::into)),
+        modulus: it.modulus.as_ref().map(|m| modulus_name(m).map_or_else(|| format!("{m:#x}"), Into::into)),
         curve: it.operation.curve.map(|curve| curve.name.into()),
+        extension: it.operation.extension.map(|field| field.name.into()),
         function: it.function,
         ops_per_second: timing.steps_per_second,
         spread: timing.spread,

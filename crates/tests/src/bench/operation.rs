@@ -9,15 +9,18 @@ use clarith_core::build_options::BuildOptions;
 use clarith_core::device::{Device, DeviceKind};
 use clarith_core::kernels;
 use clarith_core::program::Program;
+use clarith_lang::bench::kernels::OperationKernel;
 use clarith_lang::bench::{Chain, Feedback, stride};
-use clarith_lang::opencl::bench::OperationKernel;
-use clarith_lang::opencl::library;
+use clarith_lang::{Language, library};
 
 use super::timing::TimedKernel;
 use super::{Implementation, Measurement, Workload, table};
 
 /// The device's own `fma` is one instruction.
 const HARDWARE_UNROLLED: u64 = 64;
+
+/// An operation in a one-word field is a few.
+const ONE_WORD_UNROLLED: u64 = 16;
 
 pub struct OperationWork {
     pub measurement: Measurement,
@@ -32,10 +35,13 @@ impl OperationWork {
         let benchmark = table::benchmark(operation).expect("only operations that are timed are planned");
         let unrolled = match (workload, device.kind, function) {
             (Workload::Chained, DeviceKind::Gpu, Some(Implementation::Hardware)) => HARDWARE_UNROLLED,
+            (Workload::Chained, DeviceKind::Gpu, _) if measurement.bits() <= 64 && !operation.ty.is_native() => {
+                ONE_WORD_UNROLLED
+            }
             (Workload::Chained, DeviceKind::Gpu, _) => benchmark.unrolled,
             _ => 1,
         };
-        let on_elements = function.is_some_and(Implementation::is_on_elements).then(|| table::on_elements(operation));
+        let on_elements = measurement.is_on_elements().then(|| table::on_elements(operation));
         // Too many for a branch predictor to learn. A chain varies by itself.
         let count = if workload == Workload::Chained { 32 } else { 4096 };
         let mut random = Random::new(0, operation.name);
@@ -54,7 +60,7 @@ impl OperationWork {
             Some(Implementation::Software) => BuildOptions::default().with_macro("CLARITH_FORCE_SOFT_FMA"),
             _ => BuildOptions::default(),
         };
-        let source = kernels::inlined_with_lines(&self.kernel().source(), "bench");
+        let source = kernels::inlined_with_lines(&self.kernel(device.language()).source(), "bench");
         TimedKernel {
             program: Program::from_source(source, backend.options(&forced.then(options), device)),
             workload,
@@ -68,7 +74,7 @@ impl OperationWork {
         }
     }
 
-    fn kernel(&self) -> OperationKernel {
+    fn kernel(&self, language: Language) -> OperationKernel {
         let it = &self.measurement;
         let include = if it.backend == Backend::Lanes {
             Some(library::LANES_HEADER.into())
@@ -76,6 +82,7 @@ impl OperationWork {
             library::include(it.operation)
         };
         OperationKernel {
+            language,
             operation: it.operation,
             passing: it.passing(),
             prelude: include.unwrap_or_default() + &it.field_header(),

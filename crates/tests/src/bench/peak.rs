@@ -3,10 +3,12 @@
 use clarith_arith::operands::Random;
 use clarith_core::build_options::BuildOptions;
 use clarith_core::device::DeviceKind;
+use clarith_core::kernels;
 use clarith_core::program::Program;
 use clarith_core::worker::Session;
+use clarith_lang::Language;
+use clarith_lang::bench::kernels::{copy_peak, multiply_peak};
 use clarith_lang::bench::{PEAK_MULTIPLIER, PEAK_SUMS, PEAK_UNROLLED};
-use clarith_lang::opencl;
 use clarith_text::DeviceLabel;
 use serde::{Deserialize, Serialize};
 
@@ -42,7 +44,7 @@ fn job(source: String, workload: Workload, element_bytes: usize) -> TimedKernel 
     let mut input = vec![0; TUPLES * element_bytes];
     Random::new(0, "peak").fill(&mut input);
     TimedKernel {
-        program: Program::from_source(source, BuildOptions::default()),
+        program: Program::from_source(kernels::inlined(&source), BuildOptions::default()),
         workload,
         inputs: vec![input],
         shared: Vec::new(),
@@ -55,8 +57,9 @@ fn job(source: String, workload: Workload, element_bytes: usize) -> TimedKernel 
 }
 
 fn multiply(session: &mut Session) -> Result<f64, BenchError> {
-    let lanes = if session.device().kind == DeviceKind::Cpu { 8 } else { 1 };
-    let source = opencl::bench::multiply_peak(lanes, session.device().runs_ptx());
+    let has_vectors = session.device().language() == Language::OpenCl;
+    let lanes = if has_vectors && session.device().kind == DeviceKind::Cpu { 8 } else { 1 };
+    let source = multiply_peak(lanes, session.device().runs_ptx());
     let job = TimedKernel { tuples_per_item: lanes, unrolled: PEAK_UNROLLED, ..job(source, Workload::Chained, 8) };
     let is_right = |at: usize, rounds: u64, result: &[u8]| {
         let seed = u64::from_le_bytes(job.inputs[0].as_chunks().0[at]);
@@ -72,7 +75,7 @@ fn multiply(session: &mut Session) -> Result<f64, BenchError> {
 
 fn copy(session: &mut Session) -> Result<f64, BenchError> {
     const BYTES: usize = 16;
-    let job = job(opencl::bench::COPY_PEAK.into(), Workload::Streaming, BYTES);
+    let job = job(copy_peak(), Workload::Streaming, BYTES);
     let timing = time(session, &job, |at, _, result| job.inputs[0][at * BYTES..].starts_with(result))?;
     timing.verified.then_some(timing.steps_per_second * 2.0 * BYTES as f64).ok_or(BenchError::WrongPeak("copy"))
 }

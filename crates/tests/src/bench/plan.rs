@@ -2,11 +2,13 @@
 
 use clap::Args;
 use clarith_arith::curves::{CURVES, Curve};
+use clarith_arith::extensions::Extension;
 use clarith_arith::number::BitTest;
 use clarith_arith::ops::{self, Operation};
 use clarith_arith::{IBig, Name, Type};
-use clarith_core::backend::{Backend, CannotRunPtx};
+use clarith_core::backend::{Backend, UnsuitableBackend};
 use clarith_core::device::{Device, DeviceKind};
+use clarith_lang::Language;
 use clarith_lang::bench::{Application, stride};
 use clarith_text::{Diagnostic, quoted, suggestion};
 use strum::VariantArray;
@@ -29,6 +31,14 @@ pub struct BenchOptions {
 
     #[command(flatten)]
     pub structure: StructureOptions,
+
+    /// Measure an extension field, such as babybear4 or qm31
+    #[arg(long, value_name = "NAME", value_parser = Extension::parse, conflicts_with_all = ["modulus", "curve", "types"])]
+    pub extension: Option<&'static Extension>,
+
+    /// Compile the library as CUDA
+    #[arg(long)]
+    pub cuda: bool,
 
     /// Measure only this workload
     #[arg(long, value_name = "W", ignore_case = true, value_parser = one_of::<Workload>(<Workload as strum::VariantNames>::VARIANTS))]
@@ -62,11 +72,11 @@ pub enum PlanError {
     #[error(transparent)]
     Field(#[from] ModulusError),
     #[error(transparent)]
-    Backend(#[from] CannotRunPtx),
+    Backend(#[from] UnsuitableBackend),
 }
 
 fn default_curves() -> impl Iterator<Item = &'static Curve> {
-    DEFAULT_CURVES.into_iter().flat_map(Curve::named)
+    DEFAULT_CURVES.into_iter().flat_map(Curve::parse)
 }
 
 impl BenchOptions {
@@ -96,12 +106,9 @@ impl BenchOptions {
 
         let big = widths.into_iter().flat_map(|ty| ops::of_fields(ty).chain(ops::of_type(ty)));
         let native = among_types(|ty| Type::INTEGERS.contains(ty), Type::Int).into_iter().chain([Type::Float]);
-        curve
-            .into_iter()
-            .flat_map(ops::on_curve)
-            .chain(big)
-            .chain(native.flat_map(ops::of_type))
-            .filter(|it| table::benchmark(*it).is_some())
+        let others = curve.into_iter().flat_map(ops::on_curve).chain(big).chain(native.flat_map(ops::of_type));
+        let in_extension = self.extension.into_iter().flat_map(ops::in_extension);
+        in_extension.chain(others.filter(|_| self.extension.is_none())).filter(|it| table::benchmark(*it).is_some())
     }
 }
 
@@ -137,7 +144,11 @@ pub fn plan(options: &BenchOptions, device: &Device) -> Result<Vec<Measurement>,
     if let Some(&ty) = options.types.iter().find(is_too_narrow) {
         return Err(PlanError::LargeModulus(ty));
     }
-    let native = options.backend.unwrap_or_default().resolve(device)?;
+    let native = match options.backend.unwrap_or_default() {
+        // Tensor cores are timed as the alternative, wherever they have work.
+        Backend::Auto if device.runs_ptx() => Backend::Ptx,
+        backend => backend.resolve(device)?,
+    };
     if options.operations.is_empty() {
         let each = options.offered().filter_map(|it| measurements(it, options, native, device).ok());
         return Ok(each.flatten().collect());
@@ -157,14 +168,17 @@ pub fn plan(options: &BenchOptions, device: &Device) -> Result<Vec<Measurement>,
 fn functions(operation: Operation, modulus: Option<&IBig>) -> Result<Vec<Option<Implementation>>, PlanError> {
     use Implementation::*;
     let Some(modulus) = modulus else {
-        return Ok(if operation.ty == Type::Float { vec![Some(Hardware), Some(Software)] } else { vec![None] });
+        return Ok(match operation.ty {
+            Type::Float => vec![Some(Hardware), Some(Software)],
+            _ => vec![operation.extension.map(|_| Field)],
+        });
     };
     let functions: &[_] = match (Application::of(operation), field_for(operation, modulus)) {
         (Some(_), Err(unfit)) => return Err(unfit.into()),
-        (Some(Application::Butterfly), _) => &[Field, Limbs],
-        (Some(Application::PointAdd(curve)), _) if !curve.is_edwards() => &[Curve, Field, Limbs],
+        (Some(Application::Butterfly), _) => &[Field, Warp],
+        (Some(Application::PointAdd(curve)), _) if !curve.is_edwards() => &[Curve, Field, Warp],
         (Some(_), _) => &[Curve],
-        (None, Ok(_)) => &[Field, Limbs, Fixed, RunTime],
+        (None, Ok(_)) => &[Field, Warp, Fixed, RunTime],
         (None, Err(_)) if operation.montgomery_operands == 0 || modulus.bit(0) => &[RunTime],
         (None, Err(_)) => return Err(PlanError::EvenModulus(operation.name)),
     };
@@ -190,11 +204,11 @@ fn measurements(
                 function,
                 alternative: None,
             });
-            Vec::from_iter(each.filter(|it| it.exists(device)))
+            Vec::from_iter(each.filter(|it| it.exists()))
         };
         // What may be faster than the native back end. Only timing both can tell.
         let alternatives = match device.kind {
-            DeviceKind::Cpu => on(Backend::Lanes),
+            DeviceKind::Cpu if device.language() == Language::OpenCl => on(Backend::Lanes),
             _ if !device.runs_tensor_ptx() => Vec::new(),
             _ => on(Backend::Tensor).into_iter().filter(Measurement::has_products_for_tensor_cores).collect(),
         };
@@ -211,7 +225,9 @@ fn measurements(
         });
     }
     match found.is_empty() {
-        true if options.workload == Some(Workload::Streaming) && Application::of(operation).is_some() => {
+        true if options.workload == Some(Workload::Streaming)
+            && (Application::of(operation).is_some() || operation.extension.is_some()) =>
+        {
             Err(PlanError::NoStream(operation.name))
         }
         true => Err(PlanError::NotInLanes(operation.name)),
@@ -279,8 +295,20 @@ mod tests {
             Vec::from_iter(found.map(|it| format!("{} {}", it.operation.name, it.function.unwrap())))
         };
         assert_eq!(
-            on_tensor_cores("bn254.r"),
-            ["butterfly field", "mulmod field", "sqrmod field", "powmod fixed", "montmul field", "montsqr field"]
+            on_tensor_cores("bls12_381.r"),
+            [
+                "butterfly field",
+                "butterfly warp",
+                "mulmod field",
+                "mulmod warp",
+                "sqrmod field",
+                "sqrmod warp",
+                "powmod fixed",
+                "montmul field",
+                "montmul warp",
+                "montsqr field",
+                "montsqr warp"
+            ]
         );
         assert!(on_tensor_cores("bls12_381.p").contains(&"point_add curve".into()));
         assert!(on_tensor_cores("secp256k1.p").is_empty());

@@ -26,6 +26,8 @@ pub(super) fn benchmark(operation: Operation) -> Option<Benchmark> {
     let (feedback, multiplies, unrolled) = match operation.name {
         _ if !operation.is_in_library => return None,
         "add" | "sub" | "clarith_hadd" | "clarith_rhadd" => (Plain, 1, 64),
+        "ext_add" | "ext_sub" => (Plain, 1, 1),
+        "ext_mul" | "ext_sqr" => (Plain, 64, 1),
         "addc" | "subb" | "addmod" | "submod" | "clarith_fma" => (Plain, 1, 1),
         "mul" => (Plain, 32, 4),
         "mul_wide" => (Plain, 64, 4),
@@ -47,7 +49,7 @@ pub(super) fn benchmark(operation: Operation) -> Option<Benchmark> {
         "point_add" => (Plain, 10 * PRODUCT, 1),
         "point_mul" => (Plain, 3300 * PRODUCT, 1),
         "point_mul_generator" => (Plain, 360 * PRODUCT, 1),
-        _ if operation.ty.is_native() || operation.needs_field() => return None,
+        _ if operation.ty.is_native() || operation.needs_field() || operation.extension.is_some() => return None,
         _ if matches!(operation.family, Family::Point(_)) => return None,
         _ => (WithCounter, 1, 1),
     };

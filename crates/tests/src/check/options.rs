@@ -103,8 +103,8 @@ pub struct Check {
     #[arg(long = "where", value_name = "EXPR", allow_hyphen_values = true)]
     pub(crate) condition: Option<String>,
 
-    /// For point_add, point_double, point_neg and point_mul: secp256k1, p256, bn254, bls12_381, bls12_377 or ed25519
-    #[arg(long, value_name = "NAME", value_parser = Curve::named)]
+    /// For point_add, point_double, point_neg and point_mul: a curve such as secp256k1, bn254, pallas or 'weierstrass(p, a, b, x, y, n)'
+    #[arg(long, value_name = "NAME", value_parser = Curve::parse)]
     pub(crate) curve: Option<&'static Curve>,
 
     /// affine, jacobian, projective, xyzz or extended; or for each, such as a=jacobian,b=affine,r=jacobian [default: affine]
@@ -132,7 +132,7 @@ pub struct Check {
     pub(crate) operands: Option<PathBuf>,
 
     /// How hard to search inside the function for its carries and branches; 0 for not at all [default: 1]
-    #[arg(long, value_name = "N", value_parser = effort)]
+    #[arg(long, value_name = "N", value_parser = values::effort)]
     pub(crate) effort: Option<u32>,
 
     #[command(flatten)]
@@ -186,10 +186,6 @@ fn choice<T: Copy + Send + Sync + 'static, const N: usize>(
 
 fn slack(text: &str) -> Result<f64, &'static str> {
     text.trim().parse().ok().filter(|bits| (0.0..=64.0).contains(bits)).ok_or("expected bits, from 0 to 64")
-}
-
-fn effort(text: &str) -> Result<u32, &'static str> {
-    text.trim().parse().ok().filter(|effort| *effort <= 1000).ok_or("expected a whole number from 0 to 1000")
 }
 
 fn ulps(text: &str) -> Result<f64, &'static str> {

@@ -212,7 +212,7 @@ impl Experiments {
             }
             _ if self.runtime == RuntimeKind::Simulator => (Blame::Unknown, "nvcc's front end, or the simulator"),
             Some(RerunResult::Right) if self.unspecified.is_some() => {
-                (Blame::Unknown, "The assembler, or PTX that leaves it too much freedom")
+                (Blame::Unknown, "The assembler, or PTX that leaves it too much other_runs")
             }
             Some(RerunResult::Right) => (Blame::Assembler, "The assembler"),
             Some(RerunResult::Wrong) => (Blame::FrontEnd, "nvcc's front end"),

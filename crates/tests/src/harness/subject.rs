@@ -10,7 +10,8 @@ use clarith_core::backend::Backend;
 use clarith_core::build_options::BuildOptions;
 use clarith_core::device::{Device, Quirk};
 use clarith_core::include_path::IncludePath;
-use clarith_lang::opencl::{library, operations};
+use clarith_lang::library;
+use clarith_lang::opencl::operations;
 use clarith_lang::passing::Passing;
 use clarith_lang::spelling::{IntegerNames, Spelling};
 use clarith_lang::{Language, cuda, opencl};
@@ -43,7 +44,7 @@ pub struct Subject {
 }
 
 impl Subject {
-    /// An operation of the table. Where the lanes back end lacks it, it stays scalar.
+    /// An operation of OpenCL C or of the library. Where the lanes back end lacks it, it stays scalar.
     pub fn of(operation: Operation, backend: Backend) -> Self {
         let lanes_call = library::lanes_call(operation).filter(|_| backend == Backend::Lanes);
         let has_carry = operation.reports_carry && lanes_call.is_none();
@@ -58,11 +59,11 @@ impl Subject {
     }
 
     /// One of CUDA's own operations. `None` if CUDA lacks it.
-    pub fn in_cuda(operation: Operation) -> Option<Self> {
+    fn in_cuda(operation: Operation) -> Option<Self> {
         let call = cuda::operations::call(operation)?;
         let contract = Contract { has_undefined_shifts: true, ..Contract::default() };
         let spec = Spec::new(Formula::of(operation), contract, cuda::error_bound).ok()?;
-        let spelling = Spelling::Cuda(IntegerNames::Stdint);
+        let spelling = Spelling::of(Language::Cuda);
         Some(Self { author: Author::Driver, spelling, ..Self::of_library(spec, call, Passing::Whole, String::new()) })
     }
 
@@ -70,6 +71,9 @@ impl Subject {
     pub fn in_language(operation: Operation, language: Language, backend: Backend) -> Option<Self> {
         match language {
             Language::OpenCl => (!operation.is_only_in_cuda()).then(|| Self::of(operation, backend)),
+            Language::Cuda if cuda::operations::is_librarys(operation) => {
+                Some(Self { spelling: Spelling::of(language), ..Self::of(operation, backend) })
+            }
             Language::Cuda => Self::in_cuda(operation),
         }
     }

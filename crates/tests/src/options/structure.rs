@@ -17,8 +17,8 @@ pub struct StructureOptions {
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true, value_parser = modulus)]
     modulus: Option<Result<IBig, Diagnostic>>,
 
-    /// Work on the points of secp256k1, p256, bn254, bls12_381, bls12_377 or ed25519
-    #[arg(long, value_name = "NAME", value_parser = Curve::named, conflicts_with = "modulus")]
+    /// Work on the points of a curve, such as secp256k1, bn254, pallas or 'weierstrass(p, a, b, x, y, n)'
+    #[arg(long, value_name = "NAME", value_parser = Curve::parse, conflicts_with = "modulus")]
     curve: Option<&'static Curve>,
 }
 

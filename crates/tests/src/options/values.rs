@@ -74,3 +74,7 @@ pub fn backend() -> impl TypedValueParser<Value = Backend> {
 pub fn comparison() -> impl TypedValueParser<Value = Compare> {
     one_of(Compare::VARIANTS)
 }
+
+pub fn effort(text: &str) -> Result<u32, &'static str> {
+    text.trim().parse().ok().filter(|effort| *effort <= 1000).ok_or("expected a whole number from 0 to 1000")
+}

@@ -5,7 +5,7 @@ use std::sync::{Arc, mpsc};
 use std::thread;
 use std::time::Instant;
 
-use clarith_core::backend::CannotRunPtx;
+use clarith_core::backend::UnsuitableBackend;
 use clarith_core::worker::{Pool, Session, WorkerError};
 
 use super::run::{Event, Run, Settings};
@@ -69,7 +69,7 @@ impl Run {
         workers: usize,
         work: impl Fn(DeviceSet, Reporter) -> Result<(), Stopped> + Sync,
         mut on_event: impl FnMut(Event),
-    ) -> Result<Report, CannotRunPtx> {
+    ) -> Result<Report, UnsuitableBackend> {
         let builds =
             self.devices.iter().map(|device| self.settings.build.resolve(device)).collect::<Result<Vec<_>, _>>()?;
         let (started, cache_hits) = (Instant::now(), || pool.cache.as_ref().map_or(0, |cache| cache.hits()));

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use clarith_arith::ops::{self, Operation};
 use clarith_arith::programs::{FuzzCase, SupportedFeatures};
-use clarith_core::backend::{Backend, CannotRunPtx};
+use clarith_core::backend::{Backend, UnsuitableBackend};
 use clarith_core::build_options::BuildOptions;
 use clarith_core::device::Device;
 use clarith_core::doctor;
@@ -40,7 +40,7 @@ struct DeviceState {
 
 impl Run {
     /// Runs the campaign in place of the jobs, and returns when every worker has gone.
-    pub fn fuzz(&self, campaign: &Campaign, mut on_event: impl FnMut(Event)) -> Result<Report, CannotRunPtx> {
+    pub fn fuzz(&self, campaign: &Campaign, mut on_event: impl FnMut(Event)) -> Result<Report, UnsuitableBackend> {
         let round_scheduler = || RoundScheduler::new(campaign.count.is_some());
         let state = self.devices.iter().map(|_| DeviceState {
             round_scheduler: round_scheduler(),

@@ -37,7 +37,7 @@ pub fn search(
     like: &TestCall,
     reference: Option<&Reference>,
 ) -> Option<Result<Search, NotSimulated>> {
-    let effort = sweep.check.as_ref()?.effort.unwrap_or(1);
+    let effort = sweep.effort?;
     sweep.budget.whole_domain(like).filter(|_| like.variant.has_whole_domain()).is_none().then_some(())?;
     let (seed, Executor { device_set: DeviceSet { session, build, .. }, progress, .. }) =
         (executor.settings().seed, executor);

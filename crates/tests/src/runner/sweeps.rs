@@ -152,15 +152,15 @@ fn run_case(
     skips_confirming: bool,
 ) -> Result<Status, Stopped> {
     let test_calls = Vec::from_iter(indices_in(case, harness).into_iter().map(|index| &harness.test_calls[index]));
-    let is_main_of_check = case.sweep.check.is_some() && case.shape == case.sweep.main_shape();
+    let is_searched_case = case.sweep.effort.is_some() && case.shape == case.sweep.main_shape();
     let (search, not_searched) =
-        match is_main_of_check.then(|| simulator_aids::search(executor, case.sweep, test_calls[0], None)).flatten() {
+        match is_searched_case.then(|| simulator_aids::search(executor, case.sweep, test_calls[0], None)).flatten() {
             Some(Err(NotSimulated::Cancelled)) => return Err(Stopped),
             Some(Err(why)) => (None, Some(why.to_string())),
             search => (search.and_then(Result::ok), None),
         };
     let search_reference = |it| simulator_aids::search(executor, case.sweep, test_calls[0], Some(it))?.ok();
-    let of_reference = case.reference.filter(|_| is_main_of_check).and_then(search_reference);
+    let of_reference = case.reference.filter(|_| is_searched_case).and_then(search_reference);
     let (started, may_experiment) = (Instant::now(), executor.budget.allows_experiments());
     let mut case_run = CaseRun::new(case.sweep.budget_on(executor.device(), case.shape));
     case_run.given = Vec::from_iter(
@@ -171,7 +171,7 @@ fn run_case(
     let Attempt { mut findings, error } =
         attempt(executor, case, case_run, [harness].into_iter().chain(extra), skips_confirming);
     // The diagnosis of a wrong result looks for mistakes itself, on the operands that failed.
-    let looks_for_mistakes = is_main_of_check && error.is_none() && findings.status().is_none();
+    let looks_for_mistakes = is_searched_case && error.is_none() && findings.status().is_none();
     let not_simulated = looks_for_mistakes
         .then(|| {
             simulator_aids::find_mistake(executor, case.sweep, test_calls[0], search.as_ref(), &mut findings).err()

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use clarith_core::backend::CannotRunPtx;
+use clarith_core::backend::UnsuitableBackend;
 
 use super::dispatcher::{Position, Reporter};
 use super::executor::Executor;
@@ -41,7 +41,7 @@ impl Task {
 
 impl Run {
     /// Runs the jobs on every device, and returns when every worker has gone.
-    pub fn execute(&self, on_event: impl FnMut(Event)) -> Result<Report, CannotRunPtx> {
+    pub fn execute(&self, on_event: impl FnMut(Event)) -> Result<Report, UnsuitableBackend> {
         let files = (0..self.jobs.len()).filter(|&job| !matches!(self.jobs[job].origin, Origin::Sweep(_)));
         let tasks: Vec<_> =
             files.map(Task::File).chain(sweeps::programs(&self.jobs).into_iter().map(Task::Sweeps)).collect();

@@ -29,6 +29,8 @@ pub struct Sweep {
     /// What the user asked for, if this is their function.
     pub(crate) check: Option<Check>,
     pub(crate) budget: Budget,
+    /// How hard to search inside the function. `None` if a search is no part of it.
+    pub(crate) effort: Option<u32>,
     /// The user's own tuples, which every case tries first.
     pub(crate) given: Option<Batch>,
     /// What limits the verdict of each case.
@@ -37,7 +39,10 @@ pub struct Sweep {
 
 impl Sweep {
     pub(super) fn new(subject: Subject, options: &CaseOptions) -> Self {
-        let in_field_only = subject.formula().operations().any(|(operation, _)| operation.needs_field());
+        let in_field_only = subject
+            .formula()
+            .operations()
+            .any(|(operation, _)| operation.needs_field() || operation.extension.is_some());
         let is_large =
             subject.spec.contract.points.is_some() || in_field_only || !Type::OPERANDS.contains(&subject.ty());
         let (usual_shapes, usual_count) = match subject.author {
@@ -56,6 +61,7 @@ impl Sweep {
                 .collect(),
             subject: subject.into(),
             check: None,
+            effort: None,
             given: None,
             notes: Vec::new(),
             budget: Budget { count, is_exhaustive: options.exhaustive },
@@ -87,7 +93,7 @@ impl Sweep {
         }
         let oracle = Oracle::new(sweep.subject.spec.clone());
         let given = check.operands.as_deref().map(|path| read_operands(path, &oracle)).transpose()?;
-        Ok(Self { check: Some(check), given, ..sweep })
+        Ok(Self { effort: check.effort.or(Some(1)), check: Some(check), given, ..sweep })
     }
 
     /// The case of a check that the search and the other aids of the simulator serve: the first that can take any operands.
@@ -119,8 +125,10 @@ impl Sweep {
     /// The start of its cases' names, such as `mod char`.
     pub fn name(&self) -> String {
         let name = self.check.as_ref().and_then(|check| check.name.as_deref()).unwrap_or(self.subject.formula().name());
-        match self.subject.spec.contract.points.as_ref().filter(|_| self.check.is_none()) {
-            Some(points) => format!("{name} {}", points.curve.name),
+        let curve = self.subject.spec.contract.points.as_ref().map(|points| points.curve.name);
+        let extension = self.subject.formula().plain_operation().and_then(|it| it.extension).map(|it| it.name);
+        match curve.or(extension).filter(|_| self.check.is_none()) {
+            Some(structure) => format!("{name} {structure}"),
             None => format!(
                 "{name} {}",
                 self.check.as_ref().map(|it| it.ty).filter(|it| it.is_small_float()).unwrap_or(self.subject.ty())

@@ -20,7 +20,7 @@ pub fn demonstration() -> Vec<Sweep> {
     };
     let tanh = check("tanh by its textbook formula", "tanh", "r = demo_tanh(a)", Type::Float, 4096);
     let point_add = Check {
-        curve: Curve::named("secp256k1").ok(),
+        curve: Curve::parse("secp256k1").ok(),
         ..check("point_add that cannot double", "point_add", POINT_CALL, Type::U256, 512)
     };
     [tanh, point_add].map(|check| Sweep::of_check(check).expect("the demonstration is well formed")).into()

@@ -3,16 +3,18 @@
 use clap::Args;
 use clarith_arith::Type;
 use clarith_arith::expr::Structure;
+use clarith_arith::extensions::Extension;
 use clarith_arith::number::BitTest;
 use clarith_arith::ops::Operation;
 use clarith_core::backend::Backend;
+use clarith_lang::Language;
 use clarith_lang::passing::Passing;
 use clarith_text::quoted;
 
 use super::cases::Sweep;
-use super::operation_names;
-use crate::harness::Subject;
-use crate::options::values::swept_type;
+use super::operation_names::{self, Catalogue};
+use crate::harness::{Author, Subject};
+use crate::options::values::{effort, swept_type};
 use crate::options::{CaseOptions, SetupError, StructureOptions, invalid};
 
 #[derive(Args, Default)]
@@ -28,11 +30,19 @@ pub struct SweepOptions {
     #[command(flatten)]
     pub structure: StructureOptions,
 
+    /// Work in an extension field, such as babybear4, qm31 or 'extension(babybear.p, x^4 + 11)'
+    #[arg(long, value_name = "NAME", value_parser = Extension::parse, conflicts_with_all = ["modulus", "curve", "types"])]
+    pub extension: Option<&'static Extension>,
+
+    /// How hard to search inside the library's functions for their carries and branches [default: 0]
+    #[arg(long, value_name = "N", value_parser = effort)]
+    pub effort: Option<u32>,
+
     #[command(flatten)]
     pub cases: CaseOptions,
 
-    /// Test CUDA's operators, intrinsics and math library, and PTX's instructions
-    #[arg(long, conflicts_with_all = ["modulus", "curve"])]
+    /// Work in CUDA: test its operators, intrinsics and math library and PTX's instructions, or the library compiled by nvcc
+    #[arg(long)]
     pub cuda: bool,
 }
 
@@ -40,10 +50,17 @@ impl SweepOptions {
     pub fn sweeps(mut self, backend: Backend) -> Result<Vec<Sweep>, SetupError> {
         let structure = self.structure.read()?;
         self.fit_types_to(&structure)?;
-        let sweeps = self.subjects(backend, &structure)?.into_iter().map(|subject| Sweep::new(subject, &self.cases));
+        let sweep = |subject: Subject| Sweep {
+            effort: self.effort.filter(|effort| *effort > 0 && subject.author == Author::Library),
+            ..Sweep::new(subject, &self.cases)
+        };
+        let sweeps = self.subjects(backend, &structure)?.into_iter().map(sweep);
         let sweeps = Vec::from_iter(sweeps.filter(|sweep| !sweep.shapes.is_empty()));
         if sweeps.is_empty() {
             return invalid("none of those shapes and options applies to those operations");
+        }
+        if self.effort > Some(0) && sweeps.iter().all(|sweep| sweep.effort.is_none()) {
+            return invalid("--effort searches the library's functions, and none of those is asked for");
         }
         Ok(sweeps)
     }
@@ -51,7 +68,7 @@ impl SweepOptions {
     /// Refuses types that cannot hold the field or the curve, and picks one that can if none was given.
     fn fit_types_to(&mut self, structure: &Structure) -> Result<(), SetupError> {
         match structure {
-            Structure::None => {}
+            Structure::None => self.types.extend(self.extension.map(Extension::packed_type)),
             Structure::Field(modulus) if modulus.is_zero() => return invalid("no operand is below a --modulus of 0"),
             Structure::Field(modulus) => {
                 if let Some(ty) = self.types.iter().find(|ty| !ty.is_native() && modulus.bit_len() > ty.bits()) {
@@ -74,28 +91,22 @@ impl SweepOptions {
 
     /// A subject for each operation and type. A field or a curve is fixed at build time.
     fn subjects(&self, backend: Backend, structure: &Structure) -> Result<Vec<Subject>, SetupError> {
-        if self.cuda {
-            let operations = operation_names::in_cuda(&self.operations, &self.types)?;
-            return Ok(operations.into_iter().filter_map(Subject::in_cuda).collect());
-        }
-        if self.types.contains(&Type::Bf16) {
+        if self.types.contains(&Type::Bf16) && !self.cuda {
             return invalid("OpenCL C has no bf16; add --cuda");
         }
-        let subject = |operation: Operation| match structure {
-            _ if operation.curve.is_some() => Ok(Subject::on_curve(operation, false)),
-            Structure::Field(modulus) if operation.is_modular() => Subject::modulo(operation, backend, modulus),
-            _ => Ok(Subject::of(operation, backend)),
-        };
+        let language = Language::cuda_if(self.cuda);
+        let catalogue = Catalogue { language, types: &self.types, structure, extension: self.extension };
+        let subject = |operation: Operation| Subject::in_structure(operation, structure, (language, backend), false);
         let runs_as_asked =
             |it: &Subject| backend != Backend::Lanes || it.ty().is_native() || it.passing == Passing::Lanes;
 
         let (mut subjects, mut taken) = (Vec::new(), Vec::new());
         for name in &self.operations {
             let is_group = operation_names::is_group(name);
-            for operation in operation_names::named(name, &self.types, structure)? {
+            for operation in catalogue.named(name)? {
                 // A group leaves out what the modulus or the back end rules out.
                 let subject = match subject(operation) {
-                    Ok(subject) if runs_as_asked(&subject) => subject,
+                    Ok(Some(subject)) if runs_as_asked(&subject) => subject,
                     _ if is_group => continue,
                     Ok(_) => return invalid(format!("the lanes back end has no {}", quoted(name))),
                     Err(error) => return Err(error.into()),
@@ -107,9 +118,8 @@ impl SweepOptions {
             }
         }
         if self.operations.is_empty() {
-            let operations = operation_names::unnamed(&self.types, structure);
             // An even modulus leaves out Montgomery's operations.
-            subjects.extend(operations.flat_map(subject).filter(runs_as_asked));
+            subjects.extend(catalogue.unnamed().flat_map(subject).flatten().filter(runs_as_asked));
         }
         Ok(subjects)
     }

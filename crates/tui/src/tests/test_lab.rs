@@ -282,6 +282,7 @@ fn measure(plan: &[Measurement], device: &Device) -> Vec<BenchEvent> {
     let finished = |(index, it): (usize, &Measurement)| {
         let ops_per_second = 9e11 / ((index + 1) * (4 * device.index + 1)) as f64;
         let rate = Rate {
+            extension: None,
             device: device.label.clone(),
             op: it.operation.name.into(),
             ty: it.operation.ty,

@@ -1,6 +1,9 @@
 //! The kernel library's widths, fields, curves and PTX, which are slow to compile. `scripts/test-library` runs these.
 
 mod by_matrix;
+mod carries;
+mod cuda;
+mod one_word;
 
 use crate::common::{Finished, Sandbox, assert_library_passes, cases, repository};
 
@@ -48,6 +51,28 @@ fn another_width_is_right() {
 fn curves_pass_their_sweeps() {
     assert_library_passes("--curve bn254 --shape scalar", "portable", 100);
     assert_library_passes("point_add point_double --curve ed25519 --shape scalar", "ptx-emulated", 100);
+    assert_library_passes(
+        "point_add point_compress point_decompress --curve pallas --shape scalar",
+        "ptx-emulated",
+        100,
+    );
+}
+
+#[test]
+#[ignore = "scripts/test-library"]
+fn curves_are_made_from_their_parameters() {
+    // P-384 of FIPS 186 has scalars wider than 256 bits. The other curve has an `a` of its own, and a cofactor.
+    let p384 = "weierstrass(2^384 - 2^128 - 2^96 + 2^32 - 1, -3, \
+        0xb3312fa7e23ee7e4988e056be3f82d19181d9c6efe8141120314088f5013875ac656398d8a2ed19d2a85c8edd3ec2aef, \
+        0xaa87ca22be8b05378eb1c71ef320ad746e1d3b628ba79b9859f741e082542a385502f25dbf55296c3a545e3872760ab7, \
+        0x3617de4a96262c6f5d9e98bf9292dc29f8f41dbd289a147ce9da3113b5f0b8c00a60b1ce1d7e819d7a431d7c90ea0e5f, \
+        0xffffffffffffffffffffffffffffffffffffffffffffffffc7634d81f4372ddf581a0db248b0a77aecec196accc52973)";
+    assert_library_passes(&format!("point_mul point_compress --curve '{p384}' --shape scalar"), "ptx-emulated", 40);
+    assert_library_passes(
+        "--curve 'weierstrass(65537, 5, 9, 49857, 41094, 32933)' --shape scalar",
+        "ptx-emulated",
+        100,
+    );
 }
 
 #[test]

@@ -24,6 +24,20 @@ fn the_embedded_suites_pass() {
 
 #[test]
 #[ignore = "scripts/test-with-peers"]
+fn one_word_fields_and_extensions_pass_their_sweeps() {
+    for sweep in [
+        "mulmod dot --modulus m31.p",
+        "butterfly --modulus goldilocks.p --backend lanes",
+        "ext_inv --extension babybear4",
+    ] {
+        with_both_drivers()
+            .run(&format!("sweep {sweep} --shape scalar --count 500 --device 'Intel(R) OpenCL'"))
+            .exits(0);
+    }
+}
+
+#[test]
+#[ignore = "scripts/test-with-peers"]
 fn a_second_opinion_tells_the_kernel_from_the_driver() {
     let sandbox = with_both_drivers();
     let check = |source: &str| {

@@ -3,5 +3,6 @@
 mod deqp_runner;
 mod intel;
 mod ml_dtypes;
+mod nvrtc;
 mod oclgrind;
 mod sanitizer;

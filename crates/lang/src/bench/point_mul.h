@@ -1,7 +1,7 @@
 // Any point times any scalar.
-kernel void clarith_bench(global const number *in, global number *out, uint rounds) {
+KERNEL void clarith_bench(GLOBAL const number *in, GLOBAL number *out, uint rounds) {
     curve_t point = curve_from_affine((curve_affine_t){input(in, 3, 0), input(in, 3, 1)});
-    clarith_u256 k = TO_U256(in[get_global_id(0) * 3 + 2]);
+    scalar k = as_scalar(in[GLOBAL_ID * 3 + 2]);
     ROUNDS {
         point = curve_mul(point, k);
     }

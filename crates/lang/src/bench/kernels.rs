@@ -1,20 +1,22 @@
-//! The kernels that benchmarks time, in OpenCL C: one operation of the library, an application's inner loop,
+//! The kernels that benchmarks time: one operation of the library, an application's inner loop,
 //! and the two that measure a device's peaks.
 
 use clarith_arith::ops::Operation;
 use clarith_arith::{Name, Type, Value};
 
-use super::library::LANES_HEADER;
-use crate::bench::{
-    Application, Chain, Feedback, KERNEL, PEAK_MULTIPLIER, PEAK_SUMS, PEAK_UNROLLED, TABLE_BITS, stride,
-};
+use super::{Application, Chain, Feedback, KERNEL, PEAK_MULTIPLIER, PEAK_SUMS, PEAK_UNROLLED, TABLE_BITS, stride};
+use crate::Language;
 use crate::code::Code;
+use crate::library::LANES_HEADER;
 use crate::passing::Passing;
 use crate::spelling::Spelling;
 use crate::variable::{Variable, literal};
 
+const SPELLING: &str = include_str!("spelling.h");
+
 /// A kernel that times one operation.
 pub struct OperationKernel {
+    pub language: Language,
     pub operation: Operation,
     pub passing: Passing,
     /// The headers that the call needs.
@@ -34,11 +36,13 @@ impl OperationKernel {
         let result = Variable::new(Name::R, result_type, passing.for_type(result_type, operation.ty));
         let stored = if self.chain.is_some() { operand(Name::A) } else { result.clone() };
 
-        let mut code = Code::default();
+        // The library gives CUDA the names of OpenCL's types, so only the kernel's head differs.
+        let spelling = Spelling::of(self.language);
+        let (mut code, global) = (Code::new(spelling), spelling.global());
         code.verbatim(&self.prelude);
-        let input = |&name: &Name| format!("global const {} *in_{name}", operand(name).element());
+        let input = |&name: &Name| format!("{global}const {} *in_{name}", operand(name).element());
         let mut parameters = Vec::from_iter(operation.operands.iter().map(input));
-        parameters.extend([format!("global {} *out", stored.element()), "uint rounds".into()]);
+        parameters.extend([format!("{global}{} *out", stored.element()), "uint rounds".into()]);
         code.kernel(KERNEL, &parameters, |code| {
             for &name in operation.operands.iter().filter(|name| **name != Name::M || self.reads_modulus) {
                 let value = match (name, passing) {
@@ -90,37 +94,46 @@ pub enum ApplicationHeader {
     Curve(String),
     /// The kernel has its own formulas, on a field's elements.
     Field(String),
+    /// The same, by the products that a whole warp makes together.
+    Warp(String),
 }
 
 /// The kernel for an application on numbers of the type.
 pub fn application(application: Application, ty: Type, header: ApplicationHeader, in_lanes: bool) -> String {
     let lanes = if in_lanes { LANES_HEADER } else { "" };
+    let scalar = application.curve().map_or(Type::U256, |curve| curve.scalar_type());
     let library = match header {
         ApplicationHeader::Curve(header) => header + "#define FIELD(name) curve_field##name\n",
         ApplicationHeader::Field(header) => header + "#define FIELD(name) field##name\n#define OWN_FORMULA\n",
+        ApplicationHeader::Warp(header) => {
+            header + "#define FIELD(name) field##name\n#define OWN_FORMULA\n#define IN_WARPS\n"
+        }
     };
     let names = format!(
-        "typedef clarith_{ty} number;\n#define TO_U256 clarith_{ty}_to_u256\n#define TABLE_BITS {TABLE_BITS}\n"
+        "#include \"clarith/{scalar}.h\"\ntypedef clarith_{ty} number;\ntypedef clarith_{scalar} scalar;\n\
+         #define TO_SCALAR(x) clarith_{scalar}_from_u256(clarith_{ty}_to_u256(x))\n#define TABLE_BITS {TABLE_BITS}\n"
     );
     let kernel = match application {
-        Application::Butterfly => include_str!("butterfly.cl"),
-        Application::PointAdd(_) => include_str!("point_add.cl"),
-        Application::PointMul(_) => include_str!("point_mul.cl"),
-        Application::PublicKey(_) => include_str!("public_key.cl"),
+        Application::Butterfly => include_str!("butterfly.h"),
+        Application::PointAdd(_) => include_str!("point_add.h"),
+        Application::PointMul(_) => include_str!("point_mul.h"),
+        Application::PublicKey(_) => include_str!("public_key.h"),
     };
-    [lanes, &library, &names, include_str!("elements.cl"), kernel].concat()
+    [SPELLING, lanes, &library, &names, include_str!("elements.h"), kernel].concat()
 }
 
 /// The kernel that measures the multiply peak, on vectors with so many `lanes`.
 pub fn multiply_peak(lanes: u64, has_ptx: bool) -> String {
     let number = if lanes > 1 { format!("ulong{lanes}") } else { "ulong".into() };
     format!(
-        "typedef {number} number;\n#define MULTIPLIER {PEAK_MULTIPLIER}u\n#define SUMS {PEAK_SUMS}\n\
+        "{SPELLING}typedef {number} number;\n#define MULTIPLIER {PEAK_MULTIPLIER}u\n#define SUMS {PEAK_SUMS}\n\
          #define UNROLLED {PEAK_UNROLLED}\n#define HAS_PTX {}\n{}",
         u8::from(has_ptx),
-        include_str!("multiply_peak.cl")
+        include_str!("multiply_peak.h")
     )
 }
 
 /// The kernel that measures the copy peak. Each work-item copies 16 bytes.
-pub const COPY_PEAK: &str = include_str!("copy_peak.cl");
+pub fn copy_peak() -> String {
+    [SPELLING, include_str!("copy_peak.h")].concat()
+}

@@ -1,17 +1,19 @@
-//! How OpenCL C calls clarith's own library: its big integers, fields and curves.
+//! How a kernel calls clarith's own library: its big integers, fields and curves. The calls are the same in both languages.
 //!
 //! The calls expect a field named `field` and a curve named `curve`. In the tables, `@` stands for the type
 //! and `$` for the prefix of the field's functions.
 
+use clarith_arith::curves::Curve;
 use clarith_arith::float::{Encoding, Rounding};
 use clarith_arith::ops::{Family, Operation};
-use clarith_arith::{Name, Type, Value};
+use clarith_arith::{Name, Type};
 
+use crate::Language;
 use crate::code::list;
 
 pub const LANES_HEADER: &str = "#include \"clarith/lanes.h\"\n";
 
-/// The window of the generator's table in tests. It is small enough for any device's constant memory.
+/// The window of the generator's table in tests. With scalars of 256 bits, it fits any device's constant memory.
 pub const TABLE_BITS: usize = 2;
 
 /// The source that the library's call of an operation needs, or `None` if the operation is the language's own.
@@ -28,7 +30,7 @@ pub fn include(operation: Operation) -> Option<String> {
 }
 
 /// For a conversion to or from the code of a small float. It converts each lane alone.
-pub(super) fn small_float_call(operation: Operation) -> Option<String> {
+pub(crate) fn small_float_call(operation: Operation) -> Option<String> {
     let function = operation.function().filter(|_| operation.is_in_library)?;
     let (from, to, upper) =
         (operation.operand_type(Name::A), operation.result_type(), |ty: Type| ty.to_string().to_uppercase());
@@ -57,7 +59,10 @@ pub(super) fn small_float_call(operation: Operation) -> Option<String> {
 }
 
 /// For an operation on big integers or on points.
-pub(super) fn call(operation: Operation) -> String {
+pub(crate) fn call(operation: Operation) -> String {
+    if operation.extension.is_some() {
+        return in_field(extension_call(operation.name), false);
+    }
     let listed = if let Family::Point(_) = operation.family { point_call } else { irregular_call };
     let regular = || format!("r = clarith_@_{}({})", operation.name, list(operation.operands));
     listed(operation.name).map_or_else(regular, String::from).replace('@', &operation.ty.to_string())
@@ -84,7 +89,7 @@ fn irregular_call(name: &str) -> Option<&'static str> {
     })
 }
 
-/// The functions that read and write points are those of `points.cl`.
+/// The functions that read and write points are those of `points.h`.
 #[rustfmt::skip]
 fn point_call(name: &str) -> Option<&'static str> {
     Some(match name {
@@ -146,7 +151,14 @@ fn scalar_field_call(name: &str) -> Option<&'static str> {
         "montmul" => "r = $montmul(a, b)",
         "montsqr" => "r = $montsqr(a)",
         "is_odd" => "r = $store($from_uint($is_odd($load(a))))",
-        "from_ulong" => "r = $store($from_ulong(upsample(((uint *)&a)[1], *(uint *)&a)))",
+        "from_ulong" => "r = $store($from_ulong(clarith_impl_upsample(((uint *)&a)[1], *(uint *)&a)))",
+        "from_uint" => "r = $store($from_uint(*(uint *)&a))",
+        "pow_ulong" => "r = $store($pow_ulong($load(a), clarith_impl_upsample(((uint *)&b)[1], *(uint *)&b)))",
+        "dot" => "$t x[6] = {$load(a), $load(b), $load(c), $load(d), $load(a), $load(a)}; \
+         r = clarith_u256_from_ulong($to_ulong($add($dot(x, x + 1, 5), $dot(x, x, 0))))",
+        "warp_products" => "$t x = $load(a), y = $load(b), z = $load(c); \
+         if ($warp_is_ready()) r = $store($warp_mul_sub_mul($warp_mul(x, y), z, $warp_sqr(x), y)); \
+         else r = $store($mul($mul(x, y), $sub(z, x)))",
         "sqrtmod" => "$t root; r = $sqrt($load(a), &root) ? $store(root) : $store($add(root, $one()))",
         "root_of_unity" => "r = $store($root_of_unity(*(uint *)&a & 1023))",
         "batch_inv" => "$t x[3] = {$load(a), $load(b), $load(c)}, y[3]; $batch_inv(y, x, 3); r = $store($sub($add($double(y[0]), y[1]), y[2]))",
@@ -154,16 +166,48 @@ fn scalar_field_call(name: &str) -> Option<&'static str> {
     })
 }
 
+/// The extension is the field named `field`. Its `load` and `store` are those of `packed.h`.
+#[rustfmt::skip]
+fn extension_call(name: &str) -> &'static str {
+    let like = |name| common_field_call(name).or(scalar_field_call(name)).unwrap_or_default();
+    match name {
+        "ext_add" => like("addmod"),
+        "ext_sub" => like("submod"),
+        "ext_neg" => like("negmod"),
+        "ext_double" => like("doublemod"),
+        "ext_eq" => like("eqmod"),
+        "ext_mul" => like("mulmod"),
+        "ext_sqr" => like("sqrmod"),
+        "ext_inv" => like("invmod"),
+        "ext_scale" => "r = $store($scale($load(a), $load(b).coefficient[0]))",
+        "ext_frobenius" => "r = $store($frobenius($load(a)))",
+        "ext_pow" => "r = $store($pow($load(a), *(clarith_u256 *)&b))",
+        "ext_root_of_unity" => "r = $store($root_of_unity(*(uint *)&a & 63))",
+        _ => like(name.trim_start_matches("ext_")),
+    }
+}
+
+/// What a call in an extension needs after its header. `packed` is the type of the operands.
+pub fn extension_functions(packed: Type) -> String {
+    format!("#include \"clarith/{packed}.h\"\ntypedef clarith_{packed} packed;\n{}", include_str!("packed.h"))
+}
+
 /// The call on a field's own elements, in whatever form the field keeps them.
 pub fn element_call(operation: Operation, in_lanes: bool) -> Option<String> {
     let call = match operation.name {
-        "addmod" => "r = $add(a, b)",
-        "submod" => "r = $sub(a, b)",
-        "mulmod" | "montmul" => "r = $mul(a, b)",
-        "sqrmod" | "montsqr" => "r = $sqr(a)",
+        "addmod" | "ext_add" => "r = $add(a, b)",
+        "submod" | "ext_sub" => "r = $sub(a, b)",
+        "mulmod" | "montmul" | "ext_mul" => "r = $mul(a, b)",
+        "sqrmod" | "montsqr" | "ext_sqr" => "r = $sqr(a)",
         _ => return None,
     };
     Some(in_field(call, in_lanes))
+}
+
+/// The same for a product that a whole warp makes together.
+pub fn warp_call(operation: Operation) -> Option<String> {
+    let call = element_call(operation, false)?;
+    Some(call.replace("field_mul", "field_warp_mul").replace("field_sqr", "field_warp_sqr")).filter(|it| *it != call)
 }
 
 fn in_field(call: &str, in_lanes: bool) -> String {
@@ -171,14 +215,15 @@ fn in_field(call: &str, in_lanes: bool) -> String {
 }
 
 /// What a call on points needs after the curve's header. With `is_affine`, all points come and go in affine coordinates.
-pub fn point_functions(coordinate: Type, is_affine: bool) -> String {
+pub fn point_functions(curve: &Curve, is_affine: bool) -> String {
+    let (number, scalar) = (curve.coordinate_type(), curve.scalar_type());
     let affine = if is_affine { "#define ALL_AFFINE\n" } else { "" };
-    format!("typedef clarith_{coordinate} number;\n{affine}{}", include_str!("points.cl"))
+    format!("typedef clarith_{number} number;\ntypedef clarith_{scalar} scalar;\n{affine}{}", include_str!("points.h"))
 }
 
-/// The table of the generator's multiples, whose window is [`TABLE_BITS`].
-pub fn generator_table(coordinates: &[Value]) -> String {
-    let row = |coordinate: &Value| String::from_iter(coordinate.limbs().iter().map(|limb| format!(" {limb:#x},")));
-    let rows = Vec::from_iter(coordinates.iter().map(row)).join("\n   ");
-    format!("#define TABLE_BITS {TABLE_BITS}\n__constant curve_affine_t table[] = {{\n   {rows}\n}};\n")
+/// The table of the generator's multiples, whose window is [`TABLE_BITS`]. Each coordinate is given as its initialiser.
+pub fn generator_table(coordinates: impl Iterator<Item = String>, language: Language) -> String {
+    let rows = String::from_iter(coordinates.map(|coordinate| format!("    {coordinate},\n")));
+    let space = if language == Language::Cuda { "__device__ const" } else { "__constant" };
+    format!("#define TABLE_BITS {TABLE_BITS}\n{space} curve_affine_t table[] = {{\n{rows}}};\n")
 }

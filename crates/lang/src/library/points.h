@@ -1,9 +1,9 @@
-// The library's points, to and from arrays of plain limbs. `number` is a coordinate's type.
+// The library's points, to and from arrays of plain limbs. `number` is a coordinate's type, and `scalar` a scalar's.
 
 CLARITH_IMPL_FUNCTION curve_field_t coordinate_in(const uint *limbs, int place) {
     number x;
     for (int i = 0; i < sizeof x / 4; i++) {
-        x.limb[i] = limbs[place * sizeof x / 4 + i];
+        ((uint *)&x)[i] = limbs[place * sizeof x / 4 + i];
     }
     return curve_field_load(x);
 }
@@ -11,14 +11,14 @@ CLARITH_IMPL_FUNCTION curve_field_t coordinate_in(const uint *limbs, int place) 
 CLARITH_IMPL_FUNCTION void write_coordinate(uint *limbs, int place, curve_field_t coordinate) {
     number x = curve_field_store(coordinate);
     for (int i = 0; i < sizeof x / 4; i++) {
-        limbs[place * sizeof x / 4 + i] = x.limb[i];
+        limbs[place * sizeof x / 4 + i] = ((uint *)&x)[i];
     }
 }
 
-CLARITH_IMPL_FUNCTION clarith_u256 scalar_in(const uint *limbs) {
-    clarith_u256 k;
-    for (int i = 0; i < 8; i++) {
-        k.limb[i] = limbs[i];
+CLARITH_IMPL_FUNCTION scalar scalar_in(const uint *limbs) {
+    scalar k;
+    for (int i = 0; i < sizeof k / 4; i++) {
+        ((uint *)&k)[i] = limbs[i];
     }
     return k;
 }
@@ -47,9 +47,9 @@ CLARITH_IMPL_FUNCTION void write_point(uint *limbs, curve_t a) {
 }
 #endif
 
-// As a number of 384 bits, with the first byte highest.
+// As a number of 384 bits or the next multiple of 64, with the first byte highest.
 CLARITH_IMPL_FUNCTION void write_bytes(uint *limbs, curve_compressed_t c) {
-    for (int i = 0; i < 12; i++) {
+    for (int i = 0; i < 12 || i < (curve_COMPRESSED_BYTES + 7) / 8 * 2; i++) {
         limbs[i] = 0;
     }
     for (int i = 0; i < curve_COMPRESSED_BYTES; i++) {

@@ -1,5 +1,7 @@
 //! What the kernels that benchmarks time must do, in any language.
 
+pub mod kernels;
+
 use clarith_arith::curves::{Curve, PointOperation};
 use clarith_arith::ops::{Family, Operation};
 use clarith_arith::{IBig, Name, Type};
@@ -12,7 +14,7 @@ pub const PEAK_SUMS: u64 = 8;
 pub const PEAK_UNROLLED: u64 = 8;
 pub const PEAK_MULTIPLIER: u64 = 0x9e37_79b9;
 
-/// How many points the sum in [`Application::PointAdd`] takes in before it starts over, as in `point_add.cl`.
+/// How many points the sum in [`Application::PointAdd`] takes in before it starts over, as in `point_add.h`.
 pub const POINT_TERMS: usize = 16;
 
 /// The window of the generator's table in [`Application::PublicKey`].
@@ -59,6 +61,13 @@ impl Application {
             (Some(curve), Family::Point(PointOperation::Multiply)) => Some(Self::PointMul(curve)),
             (Some(curve), _) => Some(Self::PublicKey(curve)),
             (None, _) => operation.needs_field().then_some(Self::Butterfly),
+        }
+    }
+
+    fn curve(self) -> Option<&'static Curve> {
+        match self {
+            Self::Butterfly => None,
+            Self::PointAdd(curve) | Self::PointMul(curve) | Self::PublicKey(curve) => Some(curve),
         }
     }
 

@@ -118,6 +118,24 @@ kernel_name: fill_one_too_many
 arg_in:  1 int 7
 arg_in:  2 int 4
 arg_out: 0 buffer int[4] 7 7 7 7
+
+# The simulator sees the race on any device, even one that gives the right sums.
+[test]
+name: sum that races
+kernel_name: sum_without_a_barrier
+global_size: 256 0 0
+local_size: 64 0 0
+arg_in:  1 buffer int[256] repeat 1
+arg_out: 0 buffer int[4] repeat 64
+
+[test]
+name: doubling that misses the last tile
+kernel_name: double_whole_tiles
+global_size: 64 0 0
+local_size: 64 0 0
+arg_in:  1 buffer int[600] repeat 21
+arg_in:  2 int 600
+arg_out: 0 buffer int[600] repeat 42
 !*/
 
 #include "clarith/fma.h"
@@ -190,5 +208,24 @@ kernel void copy_one_too_few(global int *r, global const int *a, int count) {
 kernel void fill_one_too_many(global int *r, int value, int count) {
     for (int k = 0; k <= count; k++) {
         r[k] = value;
+    }
+}
+
+// Wrong: no barrier comes between one round of sums and the next.
+kernel void sum_without_a_barrier(global int *sums, global const int *a) {
+    local int parts[64];
+    int own = get_local_id(0);
+    parts[own] = a[get_global_id(0)];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int step = 32; step > 0; step /= 2) {
+        if (own < step) parts[own] += parts[own + step];
+    }
+    if (own == 0) sums[get_group_id(0)] = parts[0];
+}
+
+// Wrong: rounds the count of tiles down, and so copies the last elements without doubling them.
+kernel void double_whole_tiles(global int *r, global const int *a, int count) {
+    for (int at = get_global_id(0); at < count; at += 64) {
+        r[at] = at < count / 64 * 64 ? 2 * a[at] : a[at];
     }
 }

@@ -347,6 +347,21 @@ pub struct Relation {
     pub unordered: bool,
 }
 
+impl Relation {
+    /// The operator of C that holds for the same numbers. `None` for a test for a NaN.
+    pub fn operator(self) -> Option<&'static str> {
+        Some(match (self.less, self.equal, self.greater) {
+            (true, false, false) => "<",
+            (true, true, false) => "<=",
+            (false, true, false) => "==",
+            (true, false, true) => "!=",
+            (false, true, true) => ">=",
+            (false, false, true) => ">",
+            _ => return None,
+        })
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Comparison {
     pub relation: Relation,

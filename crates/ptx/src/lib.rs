@@ -14,7 +14,7 @@
 //! [`sanitizer`] runs a whole kernel and names its mistakes, such as races. A [`Listing`] is a kernel's text in a form
 //! that can be shrunk.
 //!
-//! [`float_trace`] follows the floats of one thread from step to step.
+//! [`float_trace`] follows the floats of one thread from step to step. [`recording`] notes what one thread does on each line.
 //!
 //! [`asm`] is apart from the rest. It reads C and C++, and warns of inline PTX whose constraints are wrong.
 //!
@@ -53,6 +53,8 @@ mod card_errors;
 pub mod float_trace;
 pub mod sanitizer;
 mod symbols;
+
+pub mod recording;
 
 pub mod coverage;
 

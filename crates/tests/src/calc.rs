@@ -108,6 +108,11 @@ impl Calculator {
         }
         let device = self.session.device();
         let subject = match &self.structure {
+            Structure::Field(_) | Structure::Curve(_) if device.language() == Language::Cuda => {
+                return Err(CalcError::Unsupported(
+                    "the library's fields and curves are calculated in OpenCL C".into(),
+                ));
+            }
             _ if operation.curve.is_some() => Subject::on_curve(operation, true),
             Structure::Field(modulus) if operation.operands.contains(&Name::M) => {
                 Subject::modulo(operation, self.settings.backend, modulus)

@@ -23,6 +23,8 @@ pub mod suite;
 
 mod patterns;
 
+mod definitions;
+
 pub mod expectations;
 
 pub mod baseline;

@@ -79,7 +79,7 @@ pub fn read(path: &Path) -> Result<Vec<HistoryEntry>, String> {
     }
     let entries: Vec<HistoryEntry> =
         serde_json::from_value(history.entries.unwrap_or_default()).map_err(|error| refused(&error))?;
-    Ok(entries.into_iter().filter(|entry| entry.ty.has_operations()).collect())
+    Ok(entries.into_iter().filter(|entry| entry.ty.has_operations() || entry.ty == Type::Bf16).collect())
 }
 
 /// Reads the file again first, to keep what another lab has added meanwhile.

@@ -2,7 +2,8 @@
 //!
 //! [`app::App`] is the lab's state. It takes a [`message::Message`], which says what happened, and returns
 //! [`message::Effect`]s, which say what to do. Drawing only reads the state. [`runtime`] alone touches the terminal,
-//! files, threads and devices, so the tests can put stand-ins in its place.
+//! files, threads and devices, so the tests can put stand-ins in its place. The exception is
+//! [`file_names`], which a form must ask before it takes the next key.
 //!
 //! Each panel and popup is a [`view::View`]. The state that views share is in [`model`], their widgets are in [`ui`],
 //! and [`figures`] lays out numbers and failures for them.
@@ -13,7 +14,9 @@
 
 mod app;
 mod case_file;
+mod device_name;
 mod figures;
+mod file_names;
 mod global_commands;
 mod history;
 mod message;

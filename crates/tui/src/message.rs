@@ -4,7 +4,6 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use clarith_arith::Tuple;
 use clarith_arith::expr::Formula;
 use clarith_core::backend::BuildSettings;
 use clarith_core::build_options::BuildOptions;
@@ -15,16 +14,17 @@ use clarith_tests::bench::{Measurement, Peaks, Rate};
 use clarith_tests::calc::Calculation;
 use clarith_tests::fuzz::Campaign;
 use clarith_tests::harness::Subject;
-use clarith_tests::options::RawFlags;
+use clarith_tests::options::{FormError, RawFlags};
 use clarith_tests::plan::Job;
-use clarith_tests::profile::{ErrorSample, Ranks};
-use clarith_tests::report::{CaseResult, Change, Excerpt, RecordedOptions, Report};
+use clarith_tests::profile::{ErrorSample, Sampling};
+use clarith_tests::report::{CaseResult, Change, Excerpt, RecordedOptions, Recording, Report};
 use clarith_tests::runner::{self, Settings};
+use clarith_tests::suite::Suite;
 use clarith_text::DeviceLabel;
 
 use crate::history::HistoryEntry;
 use crate::pair_map::PairMap;
-use crate::tree_items::{LoadResult, TreeSource};
+use crate::tree_items::{LoadResult, TreeSource, UserChecks};
 
 pub enum Message {
     /// Nothing was written, because the files in the list exist and the user must be asked.
@@ -44,13 +44,14 @@ pub enum Message {
     Calculated {
         request_id: u64,
         target: CalcTarget,
-        answer: Result<Calculation, String>,
+        answer: Result<Calculation, NoAnswer>,
     },
     Bench(BenchEvent),
     ChartMeasured(Arc<ChartRequest>, DeviceLabel, Result<Vec<ErrorSample>, String>),
     Compared([PathBuf; 2], Result<Vec<Change>, String>),
-    /// A check was added to this file.
-    CheckSaved(PathBuf),
+    /// The check of the form is sound, and is now among these checks.
+    CheckSetUp(Result<UserChecks, FormError>),
+    ThreadRecorded(Result<Recording, String>),
     /// The success or failure of an effect, in words for the user.
     Done(Result<String, String>),
 }
@@ -88,11 +89,13 @@ pub enum Effect {
         build: BuildSettings,
     },
     Compare([PathBuf; 2]),
-    SaveCheck {
-        list: PathBuf,
+    /// Reads the files of a check that was typed, and adds it to the `list` if there is one.
+    SetUpCheck {
+        list: Option<PathBuf>,
         files: Vec<PathBuf>,
         flags: RawFlags,
     },
+    RecordThread(Box<ThreadRequest>),
     ReadHistory,
     AppendHistory(HistoryEntry),
     AppendCase(PathBuf, Formula),
@@ -103,8 +106,8 @@ pub enum Effect {
         file: PathBuf,
         line: usize,
     },
-    /// Opens source that has no file of its own in the editor.
-    EditCopy(Excerpt),
+    /// Opens source that has no file of its own in the editor, at a line as its origin counts them.
+    EditCopy(Excerpt, usize),
     CaptureMouse(bool),
     Suspend,
     Quit,
@@ -120,11 +123,29 @@ pub struct ReportFiles {
     pub is_confirmed: bool,
 }
 
-/// Asks for a float function's error over a range of its first operand. The other operands are those of `around`.
+/// Asks for a float function's error over a range of its first operand.
 pub struct ChartRequest {
     pub subject: Arc<Subject>,
-    pub ranks: Ranks,
-    pub around: Tuple,
+    pub sampling: Sampling,
+}
+
+/// Asks for the run of one thread of a suite's case.
+pub struct ThreadRequest {
+    pub suite: Arc<Suite>,
+    pub case: usize,
+    /// The block, and the thread in it.
+    pub thread: [usize; 2],
+    /// The source is compiled as it is for this device.
+    pub device: Device,
+    pub settings: Settings,
+}
+
+/// Why a device has no answer for the calculator.
+#[derive(Clone)]
+pub enum NoAnswer {
+    /// The device or its language lacks an operation, which is no fault.
+    Unsupported(String),
+    Failed(String),
 }
 
 /// The progress of a run of benchmarks.

@@ -13,6 +13,7 @@ use clarith_text::counted;
 use ratatui::Frame;
 use ratatui::layout::{Margin, Position, Rect, Size};
 
+use crate::device_name::device_name;
 use crate::figures::{number, progress, tally_words};
 use crate::global_commands::GlobalCommands;
 use crate::model::{CaseState, Model, RunProgress};
@@ -66,9 +67,9 @@ pub fn draw(views: &ViewStack, theme: Theme, frame: &mut Frame) {
     }
 }
 
-/// The lab's name, then a tab for each panel. If the titles do not all fit, only the current panel has its title.
+/// The lab's name, then a tab for each panel. If those do not fit, the name goes, and then the titles of the other panels.
 fn tabs(views: &ViewStack, screen: Rect) -> Vec<Vec<Span>> {
-    let tabs = |all_titles: bool| {
+    let tabs = |(name, all_titles): (&str, bool)| {
         let tab = |(index, panel): (usize, &dyn AnyView)| {
             let (number, title) = (index + 1, panel.title());
             let badge = Some(panel.badge(views.model)).filter(|&count| count > 0).map(|count| format!("({count}) "));
@@ -80,10 +81,11 @@ fn tabs(views: &ViewStack, screen: Rect) -> Vec<Vec<Span>> {
             }
         };
         Vec::from_iter(
-            [vec![Strong.of("clarith ")]].into_iter().chain(views.panels.iter().map(Box::as_ref).enumerate().map(tab)),
+            [vec![Strong.of(name)]].into_iter().chain(views.panels.iter().map(Box::as_ref).enumerate().map(tab)),
         )
     };
-    Some(tabs(true)).filter(|tabs| width_of(&tabs.concat()) + 2 <= screen.width.into()).unwrap_or_else(|| tabs(false))
+    let mut roomy = [("clarith ", true), ("", true)].into_iter().map(tabs);
+    roomy.find(|tabs| width_of(&tabs.concat()) + 2 <= screen.width.into()).unwrap_or_else(|| tabs(("clarith ", false)))
 }
 
 pub fn tab_at(views: &ViewStack, screen: Rect, position: Position) -> Option<usize> {
@@ -121,7 +123,7 @@ fn run_status(model: &Model) -> Vec<Span> {
         _ if model.is_waiting() && model.devices.inventory.is_none() => vec![Accent.of("Waiting for devices…")],
         _ if model.is_waiting() => vec![Accent.of("Waiting for suites…")],
         Some(run) if run.ending.is_none() => {
-            let mut row = progress(run.done / run.total.max(1) as f64, run.elapsed);
+            let mut row = progress(run.share(), run.elapsed, run.time_left());
             row.extend(counts(run));
             row
         }
@@ -138,11 +140,14 @@ fn draw_status(views: &ViewStack, area: Rect, canvas: &mut Canvas) {
     let model = views.model;
     let left = views.panels.iter().find_map(|panel| panel.status()).unwrap_or_else(|| run_status(model));
     let backend = model.settings.build.backend;
+    let activity = model.run.as_ref().filter(|run| run.ending.is_none()).and_then(RunProgress::activity);
+    let case = activity.map(|it| format!("{} {}", it.stage, it.id.split_once('@').map_or(&*it.id, |(_, name)| name)));
     let (role, name, detail) = match &model.devices.chosen[..] {
+        _ if case.is_some() => (Accent, case.unwrap_or_default(), String::new()),
         _ if model.devices.inventory.is_none() => (Faint, "looking for devices…".into(), String::new()),
         _ if model.devices.are_missing() => (Bad, "no OpenCL device; screen 1 says why".into(), String::new()),
         [] => (Bad, "no device chosen".into(), String::new()),
-        [device] => (Faint, device.label.to_string(), format!(" · {}", backend.resolve(device).unwrap_or(backend))),
+        [device] => (Faint, device_name(device), format!(" · {}", backend.resolve(device).unwrap_or(backend))),
         devices => (Faint, counted(devices.len(), "device"), format!(" · {backend}")),
     };
     let room = usize::from(area.width).saturating_sub(width_of(&left) + 2 + detail.chars().count());

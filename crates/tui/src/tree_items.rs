@@ -9,8 +9,8 @@ use clarith_tests::options::{CaseOptions, RawFlags};
 use clarith_tests::plan::Origin;
 use clarith_tests::report::Report;
 
-/// The user's checks. The tree holds one set of them at a time.
-#[derive(Clone, Debug)]
+/// A set of the user's checks. The tree holds any number of files, and the check that was typed last.
+#[derive(Clone, Debug, PartialEq)]
 pub enum UserChecks {
     Typed { files: Vec<PathBuf>, flags: RawFlags },
     File(PathBuf),
@@ -19,6 +19,12 @@ pub enum UserChecks {
 impl UserChecks {
     /// The name of a typed check that cannot be set up.
     pub const TYPED_NAME: &str = "your check";
+
+    /// The headings that its checks are under. No other set has the same.
+    pub fn headings(&self) -> Vec<String> {
+        let file = if let Self::File(path) = self { Some(path.display().to_string()) } else { None };
+        [headings::CHECK.into()].into_iter().chain(file).collect()
+    }
 }
 
 /// Which of the items should run as soon as they are loaded.
@@ -45,7 +51,10 @@ pub enum TreeSource {
     /// The sweeps that the flags of the form select.
     Sweep(Backend, RawFlags),
     Checks {
-        checks: UserChecks,
+        /// Every set that is open, in the order in which they were opened.
+        all: Vec<UserChecks>,
+        /// The one that has just been opened. Only its checks lose their results, and may run at once.
+        opened: Option<UserChecks>,
         case_options: RawFlags,
         run_after: RunAfterLoad,
     },

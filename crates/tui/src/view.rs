@@ -50,7 +50,7 @@ pub enum Destination {
     Inspection(CellId),
     /// The suites or check that are about to be read.
     Opened,
-    /// The failures, as fuzzing brings them.
+    /// What fuzzing finds.
     Findings,
     Calculation(HistoryEntry),
 }

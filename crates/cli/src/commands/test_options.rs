@@ -138,6 +138,7 @@ impl ResultOptions {
         let report = execute(&mut |event| match event {
             Event::Progress { done, total } => progress.show(done, total, failures),
             Event::Fuzzed { programs, fraction } => progress.show_fuzzing(programs, fraction, failures),
+            Event::Working { .. } => {}
             Event::Finished(case) => {
                 failures += usize::from(case.is_unexpected());
                 if let Some(text) = self.reports.is_live().then(|| printer.case(&case)).filter(|text| !text.is_empty())

@@ -8,7 +8,9 @@ mod operands_file;
 mod options;
 mod spec;
 mod subject;
+mod suggested_call;
 mod types;
 
 pub(crate) use operands_file::read as read_operands;
 pub use options::{Check, CheckKeys};
+pub use suggested_call::SuggestedCall;

@@ -13,6 +13,7 @@ use clarith_lang::passing::Limbs;
 
 use super::types::TypeChoice;
 use crate::options::{CaseOptions, RawFlags, SetupError, invalid, values};
+use crate::report::SourceLine;
 
 const VECTOR_WIDTHS: [usize; 6] = [1, 2, 3, 4, 8, 16];
 
@@ -151,6 +152,9 @@ pub struct Check {
 
     #[arg(skip)]
     pub(crate) build: CheckBuild,
+    /// The lines that the lab has been asked to search harder.
+    #[arg(skip)]
+    pub(crate) aims: Vec<SourceLine>,
 }
 
 /// The builds of one check. On the command line, these two flags belong to the whole run.

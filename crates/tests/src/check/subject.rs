@@ -17,11 +17,14 @@ use crate::harness::{Author, CallText, Subject, Substitution};
 use crate::options::{SetupError, invalid};
 
 impl Check {
+    /// What messages call the source that is built into clarith.
+    pub(crate) const EMBEDDED_FILE: &str = "demo.cl";
+
     /// Reads the files.
     pub(crate) fn subject(&self) -> Result<Subject, SetupError> {
         let spec = self.spec()?;
         let (prelude, include_path) = match self.embedded {
-            Some(source) => (kernels::inlined(source), IncludePath::default()),
+            Some(source) => (kernels::inlined_with_lines(source, Self::EMBEDDED_FILE), IncludePath::default()),
             None => (
                 includes::checked_source(&self.files, self.language())?,
                 IncludePath::for_files(self.files.iter().map(PathBuf::as_path))?,

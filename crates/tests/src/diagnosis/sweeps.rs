@@ -20,8 +20,8 @@ use super::rerunner::{CallLaunch, Conditions, Rerunner};
 use crate::check::Check;
 use crate::harness::{KERNEL, TestCall, Variant};
 use crate::report::{
-    Analysis, CaseResult, Evidence, Excerpt, FaultMap, Finding, Pattern, Reproducer, SourceLine, Status, UniformHits,
-    WrongResults,
+    Analysis, CaseResult, Evidence, Excerpt, FaultMap, Finding, Pattern, Recording, Reproducer, SourceLine, Status,
+    UniformHits, WrongResults,
 };
 use crate::sweep::{Crash, FailingVariant, Findings, Mismatch};
 use crate::trace::{FloatBlame, Tracer};
@@ -102,7 +102,29 @@ pub fn of_sweep_case(rerunner: &mut dyn Rerunner, findings: &Findings, check: Op
         output: crash.map(|it| it.output.clone()).filter(|output| !output.is_empty()),
         build_log: None,
     };
-    Some(CaseResult { evidence: evidence.into(), ..CaseResult::with(status, summary) })
+    // A loop's later rounds have operands of their own, so one call would not show what failed.
+    let is_recorded = check.is_some() && shown.variant.rounds == 1;
+    let recording = is_recorded.then(|| record(rerunner, shown, crash, failures.first(), traced)).flatten();
+    Some(CaseResult {
+        evidence: evidence.into(),
+        recordings: Vec::from_iter(recording),
+        ..CaseResult::with(status, summary)
+    })
+}
+
+/// The run of the case's first example on the simulator.
+fn record(
+    rerunner: &mut dyn Rerunner,
+    test_call: &TestCall,
+    crash: Option<&Crash>,
+    failure: Option<&ReducedFailure>,
+    traced: Option<&Rc<TracedCauses>>,
+) -> Option<Recording> {
+    match (crash, failure.map(|it| &it.mismatch), traced) {
+        (Some(crash), ..) => rerunner.tracer(test_call)?.record(&crash.operands[0], None),
+        (_, Some(mismatch), Some(traced)) => traced.tracer.record(&mismatch.operands, Some(mismatch.as_failure())),
+        (_, mismatch, _) => rerunner.tracer(test_call)?.record(&mismatch?.operands, None),
+    }
 }
 
 fn groups_of<'a>(
@@ -196,7 +218,7 @@ fn pattern(findings: &Findings, group: &Group, failure: &ReducedFailure, traced:
     Pattern {
         name,
         kind: group.causes[0].kind().map(Into::into),
-        line: place.map(|it| SourceLine { file: it.file.to_string(), line: it.line }),
+        line: place.map(SourceLine::from),
         explanation: seen.map_or(explanation, |it| it.evidence.clone()),
         count: findings.scaled(group.mismatches.len()),
         uniform: findings

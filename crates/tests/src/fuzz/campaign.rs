@@ -49,7 +49,7 @@ impl Campaign {
     }
 
     /// `None` if the run is of a count of programs. That count is for each device, and is shared among the shards.
-    pub(crate) fn time_limit(&self) -> Option<Duration> {
+    pub fn time_limit(&self) -> Option<Duration> {
         self.count.is_none().then_some(self.seconds)
     }
 

@@ -12,11 +12,15 @@ use super::errors::Stopped;
 use super::simulated_case::SimulatedCase;
 use super::wrong_elements;
 use crate::compare::{Compare, Tolerance, wrong_value};
-use crate::report::{BufferElement, CaseResult, Counterexample, Finding, Operand, Status, WrongBuffer, WrongMemory};
+use crate::report::{
+    BufferElement, CaseResult, Counterexample, ElementMap, Finding, Operand, Status, WrongBuffer, WrongMemory,
+};
 use crate::suite::{Argument, Output};
 
 const WRONG_ELEMENTS_KEPT: usize = 8;
 const NEIGHBOURS_KEPT: usize = 2;
+/// The elements that are kept show most of a shorter buffer.
+const LEAST_MAPPED: usize = 16;
 
 pub struct Judge<'a> {
     buffers: &'a CaseBuffers<'a>,
@@ -103,6 +107,7 @@ impl<'a> Judge<'a> {
                 .collect(),
             columns: output.columns,
             layout,
+            map: (total >= LEAST_MAPPED).then(|| ElementMap::new(wrong, total, output.columns)),
             origin: self.simulated.and_then(|it| wrong_elements::origin(it, position, &output.data, wrong[0])),
         }
     }

@@ -7,6 +7,7 @@ mod errors;
 mod judge;
 mod simulated_case;
 mod suite_simulator;
+mod thread_recordings;
 mod wrong_elements;
 
 pub use case_buffers::{CaseBuffers, Launched, launch_of};

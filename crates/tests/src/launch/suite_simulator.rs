@@ -22,9 +22,9 @@ const UNOPTIMISED_STEPS: u64 = 1 << 24;
 const OFFER: &str = "Raise --timeout, or choose some blocks, as with `simulate_blocks: 0 1`";
 
 #[derive(Clone)]
-struct Build {
-    ptx: Arc<str>,
-    simulator: Simulator,
+pub(super) struct Build {
+    pub ptx: Arc<str>,
+    pub simulator: Simulator,
 }
 
 #[derive(Default)]
@@ -68,7 +68,7 @@ impl Build {
 }
 
 impl SimulationRequest<'_> {
-    fn launch(&self, ptx: &str) -> Result<KernelLaunch, WorkerError> {
+    pub(super) fn launch(&self, ptx: &str) -> Result<KernelLaunch, WorkerError> {
         let (case, kernel, is_opencl) =
             (self.buffers.case, symbol_of(ptx, self.kernel), self.suite.language() == Language::OpenCl);
         let [blocks, threads] = case.grid.blocks_and_threads().map_err(|why| WorkerError::Unsupported(why.into()))?;
@@ -196,6 +196,16 @@ impl SuiteSimulator {
         Ok(case)
     }
 
+    pub(super) fn unoptimised(
+        &mut self,
+        request: &SimulationRequest,
+        session: &mut Session,
+    ) -> Result<Build, WorkerError> {
+        let options = request.settings.options.with(Switch::no_optimisation(request.suite.language()));
+        let settings = BuildSettings { options, ..request.settings.clone() };
+        self.unoptimised.get_or_insert_with(|| Build::new(request.suite, &settings, session)).clone()
+    }
+
     /// An optimiser deletes a store past the end of a thread's array, gives an unset variable whatever value suits it,
     /// narrows a load, and moves code across a branch. So a few blocks also run as the source has them.
     fn look_without_optimisation(
@@ -212,9 +222,7 @@ impl SuiteSimulator {
         if !has_source || !case.sanitized.mistakes.iter().all(is_doubtful) {
             return Ok(());
         }
-        let options = request.settings.options.with(Switch::no_optimisation(request.suite.language()));
-        let settings = BuildSettings { options, ..request.settings.clone() };
-        let build = match self.unoptimised.get_or_insert_with(|| Build::new(request.suite, &settings, session)) {
+        let build = match self.unoptimised(request, session) {
             Err(WorkerError::Cancelled) => return Err(WorkerError::Cancelled),
             Err(_) => return Ok(()),
             Ok(build) => build,

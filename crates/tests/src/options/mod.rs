@@ -17,5 +17,5 @@ pub use error::SetupError;
 pub(crate) use error::invalid;
 pub use given::GivenFlags;
 pub(crate) use raw::reason_for;
-pub use raw::{RawFlags, RawValue, flags_of, key_of};
+pub use raw::{FormError, RawFlags, RawValue, flags_of, key_of};
 pub use structure::{ScopeOptions, StructureOptions};

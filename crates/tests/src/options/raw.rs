@@ -44,12 +44,9 @@ impl RawFlags {
         flags.try_get_matches_from(words)
     }
 
-    /// Parses the answers to a form. The error is one line, which names the flag.
-    pub fn parse_form<T: Args>(&self) -> Result<T, String> {
-        self.parse().map_err(|error| {
-            let flag = error.get(ContextKind::InvalidArg).map(ToString::to_string).unwrap_or_default();
-            format!("{}: {}", flag.trim_start_matches('-').split(' ').next().unwrap_or_default(), reason_for(&error))
-        })
+    /// Parses the answers to a form.
+    pub fn parse_form<T: Args>(&self) -> Result<T, FormError> {
+        self.parse().map_err(|error| FormError::of_flag(&error))
     }
 
     pub fn of_texts<const N: usize>(texts: [(&str, Option<String>); N]) -> Self {
@@ -72,6 +69,31 @@ impl RawFlags {
         let has_reference = REFERENCES.iter().any(|key| matches!(others.0.get(*key), Some(RawValue::Text(_))));
         let kept = self.0.iter().filter(|(key, _)| !(has_reference && REFERENCES.contains(&key.as_str())));
         Self(kept.chain(&others.0).map(|(name, value)| (name.clone(), value.clone())).collect())
+    }
+}
+
+/// Why the answers to a form are refused.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FormError {
+    /// The long name of the flag that is at fault, if that is known.
+    pub key: Option<String>,
+    pub message: String,
+}
+
+impl FormError {
+    pub fn at(key: &str, message: impl Into<String>) -> Self {
+        Self { key: Some(key.into()), message: message.into() }
+    }
+
+    pub(super) fn of_flag(error: &clap::Error) -> Self {
+        let flag = error.get(ContextKind::InvalidArg).map(ToString::to_string).unwrap_or_default();
+        Self::at(flag.trim_start_matches('-').split(' ').next().unwrap_or_default(), reason_for(error))
+    }
+}
+
+impl From<String> for FormError {
+    fn from(message: String) -> Self {
+        Self { key: None, message }
     }
 }
 

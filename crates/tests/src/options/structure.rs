@@ -8,7 +8,7 @@ use clarith_arith::expr::{self, Scope, Structure};
 use clarith_arith::{IBig, Type};
 use clarith_text::Diagnostic;
 
-use super::values::operand_type;
+use super::values::swept_type;
 
 /// A field or a curve of the library.
 #[derive(Args, Clone, Debug, Default)]
@@ -56,7 +56,7 @@ impl From<Structure> for StructureOptions {
 #[derive(Args)]
 pub struct ScopeOptions {
     /// The type of literals; any multiple of 64 from u128 to u1024 too [default: u256, or what holds the modulus]
-    #[arg(long = "type", short = 't', value_name = "T", ignore_case = true, value_parser = operand_type())]
+    #[arg(long = "type", short = 't', value_name = "T", ignore_case = true, value_parser = swept_type())]
     ty: Option<Type>,
 
     #[command(flatten)]

@@ -1,14 +1,15 @@
 //! How accurate a case's float results were: the worst error, the error at each exponent, and the
 //! ranges of operands on which results were right or wrong.
 
-use clarith_arith::Value;
-use clarith_arith::float::{error_in_words, ulps_in_words};
+use clarith_arith::float::{Format, error_in_words, ulps_in_words, widen};
 use clarith_arith::ulp::{ErrorStats, OperandRange, Tolerance};
+use clarith_arith::{Tuple, Value};
 use clarith_text::{counted, grouped};
 use serde::{Deserialize, Serialize};
 
-use super::counterexample::Operand;
+use super::counterexample::{Counterexample, Operand};
 use crate::harness::Shape;
+use crate::profile::{ErrorSample, Window};
 
 /// JSON has no infinity, so this stands for any larger error, and for a NaN where a number is right.
 const MAX_ULPS: f64 = 1e30;
@@ -37,6 +38,9 @@ pub struct Accuracy {
     pub ranges: Vec<AccuracyRange>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub binades: Option<Binades>,
+    /// In a check that failed, the errors at some points of its main failing range. The lab charts them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub error_samples: Vec<ErrorSample>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -177,9 +181,28 @@ impl Accuracy {
             }),
             passes_with: None,
             right_samples: None,
+            error_samples: Vec::new(),
             ranges: if shape == Shape::Literal { Vec::new() } else { widest_ranges(all.collect()) },
             binades: Binades::of(errors).filter(|_| shape == Shape::Scalar && max_ulps > 0.0),
         })
+    }
+
+    /// A window for each range of wrong results. The one that has the first operand of the `example` comes first.
+    pub fn failing_windows(&self, example: Option<&Counterexample>) -> Vec<Window> {
+        let number = |value: &Value| {
+            Some(widen(value.ty.is_float().then_some(value.ty)?, value.word())).filter(|it| !it.is_nan())
+        };
+        let shown = example.and_then(|it| number(&it.operands.first()?.value));
+        let wrong = self.ranges.iter().filter(|range| !range.right);
+        let mut wrong = Vec::from_iter(wrong.filter_map(|it| Some((it.from.ty, [number(&it.from)?, number(&it.to)?]))));
+        wrong.retain(|(_, [low, high])| low <= high);
+        wrong.sort_by_key(|&(_, [low, high])| !shown.is_some_and(|it| (low..=high).contains(&it)));
+        wrong.into_iter().map(|(ty, ends)| Window::around(Format::of(ty), ends)).collect()
+    }
+
+    /// The operands of the worst error.
+    pub fn worst_tuple(&self) -> Tuple {
+        self.worst_operands.iter().filter_map(|it| Some((it.name.parse().ok()?, it.value.clone()))).collect()
     }
 
     /// The worst error as a multiple of its bound.

@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use super::accuracy::Accuracy;
 use super::coverage::{Coverage, FaultLine};
-use super::evidence::Evidence;
+use super::diagnosis::SourceLine;
+use super::evidence::{Evidence, Excerpt};
+use super::recording::Recording;
 
 #[derive(
     Clone,
@@ -120,6 +122,12 @@ pub struct CaseResult {
     pub accuracy: Option<Box<Accuracy>>,
     #[serde(flatten)]
     pub evidence: Box<Evidence>,
+    /// The user's source, around the lines that the fields above name. The lab shows it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub sources: Vec<Excerpt>,
+    /// The failing run on the simulator. A whole kernel has one for each thread that is named.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub recordings: Vec<Recording>,
 }
 
 impl CaseResult {
@@ -149,6 +157,26 @@ impl CaseResult {
     /// Whether it makes the run fail.
     pub fn is_unexpected(&self) -> bool {
         self.outcome.map_or(self.status.is_bad(), |outcome| outcome == Outcome::UnexpectedPass)
+    }
+
+    /// The lines that the failure is laid to, the likeliest first. Each has a sentence that says why.
+    pub fn blamed_lines(&self) -> Vec<(SourceLine, String)> {
+        let fault =
+            self.fault_line.iter().map(|it| (SourceLine { file: it.file.clone(), line: it.line }, it.to_string()));
+        let patterns = self.evidence.diagnosis().into_iter().flat_map(|it| &it.patterns);
+        let patterns = patterns.filter_map(|it| {
+            Some((it.line.clone()?, format!("{}: {}", it.kind.as_ref().unwrap_or(&it.name), it.explanation)))
+        });
+        let mistakes = self
+            .evidence
+            .mistakes()
+            .iter()
+            .flat_map(|it| it.culprits.iter().map(|culprit| (culprit.line.clone(), it.to_string())));
+        let writers =
+            self.evidence.buffers().iter().flat_map(|it| &it.origin).map(|it| (it.writer.line.clone(), it.to_string()));
+        let mut lines = Vec::from_iter(mistakes.chain(patterns).chain(fault).chain(writers));
+        lines.dedup();
+        lines
     }
 
     /// What went wrong, in words that failures of the same kind share.

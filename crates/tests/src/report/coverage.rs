@@ -21,6 +21,9 @@ pub struct Coverage {
     pub missed: Vec<GoalsAt>,
     #[serde(default)]
     pub covered: Vec<GoalsAt>,
+    /// Those of which every one is impossible.
+    #[serde(default)]
+    pub ruled_out: Vec<GoalsAt>,
 }
 
 /// The goals of one kind on one line, over all the calls and turns of loops that lead there.
@@ -32,6 +35,8 @@ pub struct GoalsAt {
     pub what: String,
     pub reached: u64,
     pub missed: u64,
+    #[serde(default)]
+    pub impossible: u64,
 }
 
 /// A goal that was met in every wrong run, and in no right one.
@@ -45,6 +50,9 @@ pub struct FaultLine {
     /// Present if the goal is that of one call or one turn of a loop, among so many.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub one_of_uses: Option<usize>,
+    /// How many of those come after it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub later_uses: Option<usize>,
     /// How many distinct tuples were right.
     pub right: u64,
 }
@@ -70,6 +78,12 @@ impl Coverage {
         self.impossible += other.impossible;
         self.missed.extend(other.missed);
         self.covered.extend(other.covered);
+        self.ruled_out.extend(other.ruled_out);
+    }
+
+    /// Every kind of goal on every line.
+    pub fn all(&self) -> impl Iterator<Item = &GoalsAt> {
+        self.missed.iter().chain(&self.covered).chain(&self.ruled_out)
     }
 
     /// `1,204 of 1,500 goals reached, 280 impossible, 16 missed`.

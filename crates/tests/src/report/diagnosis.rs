@@ -60,10 +60,16 @@ pub struct Pattern {
     pub reproducer: Option<Reproducer>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SourceLine {
     pub file: String,
     pub line: u32,
+}
+
+impl From<&clarith_ptx::Place> for SourceLine {
+    fn from(place: &clarith_ptx::Place) -> Self {
+        Self { file: place.file.to_string(), line: place.line }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

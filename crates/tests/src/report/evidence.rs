@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::counterexample::Counterexample;
 use super::diagnosis::{Diagnosis, Reproducer};
+use super::element_map::ElementMap;
 use super::fault_map::{Cell, FaultMap};
 use super::whole_kernel::{ElementOrigin, KernelMistake};
 
@@ -126,6 +127,8 @@ pub struct WrongBuffer {
     /// That of the first wrong component.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub origin: Option<ElementOrigin>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub map: Option<ElementMap>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -171,7 +174,7 @@ impl std::fmt::Display for Overrun {
     }
 }
 
-/// Some lines of OpenCL C.
+/// Some lines of source.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Excerpt {
     /// A file's path, or the name of something built in.

@@ -10,12 +10,14 @@ mod counterexample;
 mod coverage;
 mod diagnosis;
 mod diff;
+mod element_map;
 mod evidence;
 mod explanation;
 mod fault_map;
 mod junit;
 mod merge;
 mod piglit;
+mod recording;
 mod run;
 mod shard;
 mod stored;
@@ -29,12 +31,14 @@ pub use diagnosis::{
     Blame, Diagnosis, Example, Pattern, Reproducer, Rerun, RerunResult, RerunSetting, SourceLine, UniformHits,
 };
 pub use diff::{Change, ChangeKind, diff};
+pub use element_map::ElementMap;
 pub use evidence::{
     Analysis, BufferElement, Evidence, Excerpt, Finding, Overrun, OverrunPlace, ProgramNode, WrongBuffer, WrongMemory,
     WrongProgram, WrongResults,
 };
 pub use fault_map::{Cell, FaultMap};
 pub use merge::{MergeError, merge};
+pub use recording::{RecordedStep, RecordedValue, Recording, RoundingError, ValueMark};
 pub use run::{AbandonedDevice, FORMAT_VERSION, ReadError, RecordedOptions, Report, Summary};
 pub use shard::{Shard, WholeRun, shard_ranges};
 pub use whole_kernel::{ElementOrigin, KernelMistake, ThreadAt};

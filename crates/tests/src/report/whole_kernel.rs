@@ -43,8 +43,7 @@ pub struct ElementOrigin {
 
 impl ThreadAt {
     pub(crate) fn new(place: &Place, thread: Thread, launch: &KernelLaunch) -> Self {
-        let line = SourceLine { file: place.file.to_string(), line: place.line };
-        Self { line, block: thread.block, thread: thread.in_block, name: launch.thread_name(thread) }
+        Self { line: place.into(), block: thread.block, thread: thread.in_block, name: launch.thread_name(thread) }
     }
 }
 

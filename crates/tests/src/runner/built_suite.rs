@@ -13,7 +13,7 @@ use super::executor::Executor;
 use crate::compare::Compare;
 use crate::launch::{CaseBuffers, CompiledSuite, SimulatedCase, Stopped, SuiteSimulator};
 use crate::report::{CaseResult, Excerpt, Status};
-use crate::suite::{Case, Code, Suite, work_items};
+use crate::suite::{Case, Code, DEMONSTRATION, Suite, work_items};
 
 const EXCERPT_LINES: usize = 120;
 
@@ -81,9 +81,11 @@ impl<'a> BuiltSuite<'a> {
         (kernel != case.kernel && is_missing(executor)).then(|| format!("the lanes back end needs a kernel `{kernel}`"))
     }
 
-    /// Our own suites have no mistakes to look for. Nor is it worth three runs of clang to watch one work-item of a driver's test.
+    /// Our own suites have no mistakes to look for, except for the whole kernels of the demonstration.
+    /// Nor is it worth three runs of clang to watch one work-item of a driver's test.
     fn is_simulated(&self, executor: &Executor, case: &Case) -> bool {
-        let is_users = self.suite.path.is_some() && matches!(self.suite.code, Code::Source(_));
+        let shows_mistakes = self.suite.name == DEMONSTRATION && case.grid.local.is_some_and(|it| work_items(it) > 1);
+        let is_users = (self.suite.path.is_some() || shows_mistakes) && matches!(self.suite.code, Code::Source(_));
         let is_worth_it = self.suite.language() == Language::Cuda
             || executor.device().is_simulator()
             || work_items(case.grid.global) > 1;

@@ -8,7 +8,7 @@ use std::time::Instant;
 use clarith_core::backend::CannotRunPtx;
 use clarith_core::worker::{Pool, Session, WorkerError};
 
-use super::run::{Event, Run, Settings};
+use super::run::{Activity, Event, Run, Settings};
 use crate::launch::{DeviceSet, Stopped};
 use crate::plan::Job;
 use crate::report::{AbandonedDevice, CaseResult, FORMAT_VERSION, RecordedOptions, Report, Summary};
@@ -23,6 +23,7 @@ pub struct Position {
 enum Message {
     Finished { order: (usize, Position), result: Box<CaseResult> },
     Advanced(f64),
+    Working { thread: usize, activity: Option<Activity> },
     Warning(String),
     AbandonedDevice(AbandonedDevice),
 }
@@ -33,6 +34,8 @@ pub struct Reporter {
     sender: mpsc::Sender<Message>,
     /// The position of the thread's device among those of the run.
     pub device: usize,
+    /// The thread's number among all those of the run.
+    thread: usize,
 }
 
 impl Reporter {
@@ -48,6 +51,10 @@ impl Reporter {
 
     pub fn advance(&self, cases: f64) {
         self.send(Message::Advanced(cases));
+    }
+
+    pub fn announce(&self, activity: Option<Activity>) {
+        self.send(Message::Working { thread: self.thread, activity });
     }
 
     pub fn warn(&self, warning: String) {
@@ -83,9 +90,9 @@ impl Run {
         thread::scope(|scope| {
             for (position, (device, build)) in self.devices.iter().zip(&builds).enumerate() {
                 let pool = pool.scoped();
-                for _ in 0..workers {
+                for thread in position * workers..(position + 1) * workers {
                     let (reporter, work, was_stopped) =
-                        (Reporter { sender: sender.clone(), device: position }, &work, &was_stopped);
+                        (Reporter { sender: sender.clone(), device: position, thread }, &work, &was_stopped);
                     let device_set = DeviceSet::new(&pool, device, build.clone(), &self.present, Arc::clone(&oclgrind));
                     scope.spawn(move || was_stopped.fetch_or(work(device_set, reporter).is_err(), Ordering::Relaxed));
                 }
@@ -138,6 +145,7 @@ impl Collector {
                 self.cases.push((order, (*result).clone()));
                 Event::Finished(result)
             }
+            Message::Working { thread, activity } => Event::Working { thread, activity },
             Message::Advanced(cases) => {
                 self.done += cases;
                 Event::Progress { done: self.done, total: self.total }

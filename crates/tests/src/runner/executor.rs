@@ -10,7 +10,8 @@ use clarith_text::CaseId;
 
 use super::dispatcher::{Position, Reporter};
 use super::experiment_budget::ExperimentBudget;
-use super::run::{Run, Settings};
+use super::run::{Activity, Run, Settings, Stage};
+use super::sources;
 use crate::compare::Compare;
 use crate::expectations::{CaseLookup, Expectations};
 use crate::launch::{DeviceSet, Stopped};
@@ -89,6 +90,11 @@ impl<'a> Executor<'a> {
         position.case.map_or_else(|| origin.id().into(), |case| origin.case_id(case))
     }
 
+    /// Tells the front end what this thread is about to do.
+    pub fn announce(&self, position: Position, stage: Stage) {
+        self.reporter.announce(Some(Activity { id: self.id(position), stage }));
+    }
+
     pub fn start_task(&mut self) -> Result<(), Stopped> {
         self.check_cancel()?;
         (self.progress.finished, self.progress.reported) = (0, 0.0);
@@ -155,6 +161,7 @@ impl<'a> Executor<'a> {
             self.consult(position, |lists, lookup| lists.annotate(lookup, &mut result));
         }
         let origin = self.origin(position);
+        sources::attach(origin, position.case, &mut result);
         let result = CaseResult {
             device: self.device().label.clone(),
             id: self.id(position),

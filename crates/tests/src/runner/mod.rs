@@ -7,6 +7,7 @@
 mod against;
 mod built_suite;
 mod dispatcher;
+mod error_samples;
 mod executor;
 mod experiment_budget;
 mod fuzzing;
@@ -16,13 +17,16 @@ mod retries;
 mod round_scheduler;
 mod run;
 mod simulator_aids;
+mod sources;
 mod suites;
 mod sweep_builds;
 mod sweeps;
 mod tasks;
+mod threads;
 mod whole_kernel;
 
 pub use built_suite::excerpt;
 pub use options::RunOptions;
 pub use repro_verifier::ReproVerifier;
-pub use run::{Event, NEWEST_API, Run, Settings};
+pub use run::{Activity, Event, NEWEST_API, Run, Settings, Stage};
+pub use threads::record_thread;

@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 use super::built_suite::{Attempt, BuiltSuite};
 use super::dispatcher::Position;
 use super::executor::Executor;
+use super::run::Stage;
 use crate::diagnosis::{self, SuiteFailure};
 use crate::launch::Stopped;
 use crate::report::{CaseResult, Finding, Outcome, Status};
@@ -90,6 +91,7 @@ impl<'a> RetryQueue<'a> {
         // Backwards, so that no case comes after one that spoilt it the first time.
         for pending in failures.iter_mut().rev() {
             executor.check_cancel()?;
+            executor.announce(pending.position, Stage::Diagnosing);
             let mut again = pending.file.attempt(executor, pending.position)?;
             if let Some(started) = started.take() {
                 self.last_start = started.elapsed().min(LEAST_WAIT * 4);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use clarith_core::backend::BuildSettings;
 use clarith_core::device::Device;
 use clarith_core::worker::Pool;
+use clarith_text::CaseId;
 
 use crate::compare::Compare;
 use crate::expectations::Expectations;
@@ -59,6 +60,11 @@ impl Settings {
 #[derive(Clone, Debug)]
 pub enum Event {
     Finished(Box<CaseResult>),
+    /// What one of the run's threads is doing now. `None` once it has nothing left to do.
+    Working {
+        thread: usize,
+        activity: Option<Activity>,
+    },
     /// The cases that are done, over all devices. A case that is still running counts as a fraction.
     Progress {
         done: f64,
@@ -72,4 +78,20 @@ pub enum Event {
     /// Something that bears on the whole run.
     Warning(String),
     AbandonedDevice(AbandonedDevice),
+}
+
+#[derive(Clone, Debug)]
+pub struct Activity {
+    pub id: CaseId,
+    pub stage: Stage,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum Stage {
+    Building,
+    Searching,
+    Running,
+    /// A failure is tried again, shrunk and explained. Nothing says how long that will take.
+    Diagnosing,
 }

@@ -37,7 +37,7 @@ pub fn search(
     like: &TestCall,
     reference: Option<&Reference>,
 ) -> Option<Result<Search, NotSimulated>> {
-    let effort = sweep.check.as_ref()?.effort.unwrap_or(1);
+    let (effort, aims) = sweep.check.as_ref().map(|check| (check.effort.unwrap_or(1), &check.aims))?;
     sweep.budget.whole_domain(like).filter(|_| like.variant.has_whole_domain()).is_none().then_some(())?;
     let (seed, Executor { device_set: DeviceSet { session, build, .. }, progress, .. }) =
         (executor.settings().seed, executor);
@@ -47,8 +47,8 @@ pub fn search(
             Err(NotSimulated::Because("none of its shapes takes any operands".into()))
         }
         _ => match reference {
-            Some(it) => Search::run(it.test_call(), session, &it.settings, (seed, effort), |_| ()),
-            None => Search::run(&like.without_reference(), session, build, (seed, effort), |done| {
+            Some(it) => Search::run(it.test_call(), session, &it.settings, (seed, effort), aims, |_| ()),
+            None => Search::run(&like.without_reference(), session, build, (seed, effort), aims, |done| {
                 progress.advance(SEARCH_SHARE * done)
             }),
         },

@@ -10,7 +10,7 @@ use super::built_suite::BuiltSuite;
 use super::dispatcher::Position;
 use super::executor::Executor;
 use super::retries::RetryQueue;
-use super::run::Settings;
+use super::run::{Settings, Stage};
 use crate::compare::Compare;
 use crate::launch::{Stopped, compile, result_of_error};
 use crate::plan::Origin;
@@ -35,6 +35,7 @@ pub fn run<'a>(executor: &mut Executor<'a>, retries: &mut RetryQueue<'a>, job: u
     if executor.device_set.session.holds(&file.compiled.program) {
         executor.device_set.session.restart();
     }
+    executor.announce(whole, Stage::Building);
     let built = build_with_retry(executor, whole, &file)?;
     let goes_on = !suite.cases.is_empty() && (built.status == Status::Pass || built.outcome == Some(Outcome::Flake));
     if !goes_on || built.status != Status::Pass {
@@ -73,6 +74,7 @@ fn run_cases<'a>(
         if !executor.device_set.session.holds(&file.compiled.program) {
             first_in_worker = index;
         }
+        executor.announce(position, Stage::Running);
         let listed_skip = executor.listed_skip(position);
         ran_all &= listed_skip.is_none();
         let result = listed_skip.map_or_else(|| file.attempt(executor, position).map(|it| it.result), Ok)?;

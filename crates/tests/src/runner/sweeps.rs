@@ -13,7 +13,8 @@ use clarith_lang::Language;
 
 use super::dispatcher::Position;
 use super::executor::Executor;
-use super::{against, simulator_aids, sweep_builds};
+use super::run::Stage;
+use super::{against, error_samples, simulator_aids, sweep_builds};
 use crate::diagnosis::{self, DeviceRerunner, NoReruns, Rerunner};
 use crate::harness::{Author, CallText, Harness, NotSimulated, Shape, Subject, TestCall};
 use crate::launch::{Stopped, result_of_error};
@@ -96,6 +97,7 @@ pub fn run(executor: &mut Executor, positions: &[Position]) -> Result<(), Stoppe
         }
     }
 
+    cases.first().inspect(|case| executor.announce(case.position, Stage::Building));
     let shared_kernel = cases.first().and_then(|case| case.shared_kernel);
     let shared_harness = shared_kernel.and_then(|shared_kernel| sweep_builds::shared_kernel(executor, shared_kernel));
     let sole_calls = shared_kernel.and_then(|shared_kernel| sweep_builds::sole_calls(executor, shared_kernel));
@@ -153,6 +155,9 @@ fn run_case(
 ) -> Result<Status, Stopped> {
     let test_calls = Vec::from_iter(indices_in(case, harness).into_iter().map(|index| &harness.test_calls[index]));
     let is_main_of_check = case.sweep.check.is_some() && case.shape == case.sweep.main_shape();
+    if is_main_of_check {
+        executor.announce(case.position, Stage::Searching);
+    }
     let (search, not_searched) =
         match is_main_of_check.then(|| simulator_aids::search(executor, case.sweep, test_calls[0], None)).flatten() {
             Some(Err(NotSimulated::Cancelled)) => return Err(Stopped),
@@ -162,6 +167,7 @@ fn run_case(
     let search_reference = |it| simulator_aids::search(executor, case.sweep, test_calls[0], Some(it))?.ok();
     let of_reference = case.reference.filter(|_| is_main_of_check).and_then(search_reference);
     let (started, may_experiment) = (Instant::now(), executor.budget.allows_experiments());
+    executor.announce(case.position, Stage::Running);
     let mut case_run = CaseRun::new(case.sweep.budget_on(executor.device(), case.shape));
     case_run.given = Vec::from_iter(
         case.sweep.given.clone().into_iter().chain(search.iter().chain(&of_reference).map(Search::operands)),
@@ -190,6 +196,9 @@ fn run_case(
     let investigates = may_experiment
         && !is_interrupted
         && findings.status().is_some_and(|status| executor.is_surprising(case.position, status));
+    if investigates {
+        executor.announce(case.position, Stage::Diagnosing);
+    }
     let rerunner: &mut dyn Rerunner =
         if investigates { &mut DeviceRerunner::new(&mut executor.device_set, None) } else { &mut NoReruns };
     let mut result = diagnosis::of_sweep_case(rerunner, &findings, case.sweep.check.as_ref())
@@ -198,6 +207,9 @@ fn run_case(
         .or_else(|| Some(Inconclusive::of(&findings, &test_calls, case.sweep.budget)?.into_result(test_calls[0])))
         .unwrap_or_default();
     result.accuracy = diagnosis::accuracy(rerunner, &findings, test_calls[0], case.sweep.budget).map(Box::new);
+    if is_main_of_check && investigates && findings.crashes.is_empty() {
+        error_samples::add(executor, case.sweep, &mut result);
+    }
     (result.not_simulated, result.not_searched) = (not_simulated.map(|why| why.to_string()), not_searched);
     search.iter().for_each(|search| {
         simulator_aids::report_search(search, findings.log.take().filter(|_| investigates), &mut result)

@@ -57,6 +57,7 @@ impl Run {
                 .try_for_each(|task| task.run(&mut executor, &mut retries));
             // If the run was stopped, `outcome` says so. A stop that comes only now loses no result.
             _ = retries.flush(&mut executor);
+            executor.reporter.announce(None);
             outcome
         };
         self.dispatch(&self.pool, self.settings.workers.min(tasks.len()), work, on_event)

@@ -159,6 +159,12 @@ impl BuiltSuite<'_> {
         if let Some(simulated) = &attempt.simulated {
             add_mistakes(&mut attempt.result, simulated);
             add_limits(&mut attempt.result, simulated);
+            if attempt.result.status.is_bad()
+                && simulated.before.has_initial_variables()
+                && executor.budget.allows_experiments()
+            {
+                attempt.result.recordings = self.record_culprits(executor, buffers, &attempt.result);
+            }
         }
         Ok(attempt)
     }

@@ -26,6 +26,8 @@ struct Suspect {
     goal: Goal,
     probes: Vec<usize>,
     uses: usize,
+    /// If it is one use, how many come after it.
+    later_uses: Option<usize>,
     /// An instruction that runs only in wrong runs is not what makes them wrong. The branch before it is.
     is_in_right_run: bool,
 }
@@ -83,6 +85,7 @@ impl Search {
             subject: best.goal.subject.into(),
             predicate: best.goal.predicate.into(),
             one_of_uses: (best.probes.len() < best.uses).then_some(best.uses),
+            later_uses: best.later_uses,
             right: right.len() as u64,
         })
     }
@@ -103,13 +106,14 @@ impl Search {
         let mut suspects = Vec::new();
         for ((.., goal), probes) in operators {
             let uses = probes.len();
-            suspects.extend(probes.iter().filter(|_| uses > 1).map(|&probe| Suspect {
+            suspects.extend(probes.iter().enumerate().filter(|_| uses > 1).map(|(at, &probe)| Suspect {
                 goal,
                 probes: vec![probe],
                 uses,
+                later_uses: Some(uses - 1 - at),
                 is_in_right_run: false,
             }));
-            suspects.push(Suspect { goal, probes, uses, is_in_right_run: false });
+            suspects.push(Suspect { goal, probes, uses, later_uses: None, is_in_right_run: false });
         }
         suspects
     }

@@ -36,7 +36,7 @@ use self::progress::Progress;
 use self::round::Round;
 use self::seeds::Seeds;
 use crate::harness::{NotSimulated, TestCall};
-use crate::report::Coverage;
+use crate::report::{Coverage, SourceLine};
 use crate::sweep::Budget;
 
 /// The steps of all warps together, for each unit of effort. A core takes some twenty million a second.
@@ -51,6 +51,8 @@ const FRUITLESS_ROUNDS: usize = 48;
 const ROUNDS_AT_ONCE: usize = 8;
 
 const SEEDS: u64 = 1 << 12;
+/// A line that is searched harder gets this many times the fruitless rounds, and another budget of steps.
+const AIMED_PATIENCE: usize = 16;
 
 /// What a search leaves, which the cache can keep.
 #[derive(Serialize, Deserialize)]
@@ -67,17 +69,18 @@ pub struct Search {
 }
 
 impl Search {
-    /// `report` is told the fraction that is done.
+    /// After the whole function, each of the `aims` is searched alone. `report` is told the fraction that is done.
     pub fn run(
         like: &TestCall,
         session: &mut Session,
         settings: &BuildSettings,
         (seed, effort): (u64, u32),
+        aims: &[SourceLine],
         report: impl FnMut(f64),
     ) -> Result<Self, NotSimulated> {
         let mut function = Function::new(like.plain(true), session, settings)?;
-        let request = (function.identity(), seed, effort);
-        let work = || search(&mut function, seed, (effort, STEP_BUDGET * u64::from(effort)), report);
+        let request = (function.identity(), seed, effort, aims);
+        let work = || search(&mut function, seed, (effort, STEP_BUDGET * u64::from(effort)), aims, report);
         let found = match &session.pool().cache {
             Some(cache) => cache.remembered(&request, work)?,
             None => work()?,
@@ -94,7 +97,7 @@ impl Search {
         seed: u64,
     ) -> Result<Batch, NotSimulated> {
         let mut function = Function::new(like.plain(false), session, settings)?;
-        let found = search(&mut function, seed, (1, SHORT_STEP_BUDGET), |_| ())?;
+        let found = search(&mut function, seed, (1, SHORT_STEP_BUDGET), &[], |_| ())?;
         Ok(Self { function, found }.operands_of_branches())
     }
 
@@ -116,6 +119,7 @@ fn search(
     function: &mut Function,
     seed: u64,
     (effort, budget): (u32, u64),
+    aims: &[SourceLine],
     mut report: impl FnMut(f64),
 ) -> Result<Found, NotSimulated> {
     let mut random = Random::new(seed, "search");
@@ -133,22 +137,26 @@ fn search(
     progress.merge(explorer.finish());
     points::make_elements_hard(function, &seeds, &mut progress, (seed, effort))?;
 
-    let (mut number, mut last_fruitful) = (0, 0);
-    while progress.steps < budget {
-        let plan = progress.plan(&function.probes);
-        if plan.is_done() || number - last_fruitful >= FRUITLESS_ROUNDS * effort as usize * plan.parts() {
-            break;
+    let mut number = 0;
+    for (pass, aim) in [None].into_iter().chain(aims.iter().map(Some)).enumerate() {
+        let (start, mut last_fruitful) = (if aim.is_some() { progress.steps } else { 0 }, number);
+        let patience = FRUITLESS_ROUNDS * effort as usize * if aim.is_some() { AIMED_PATIENCE } else { 1 };
+        while progress.steps < start + budget {
+            let plan = progress.plan(&function.probes, aim);
+            if plan.is_done() || number - last_fruitful >= patience * plan.parts() {
+                break;
+            }
+            // Each round gets its share of what is left, so that a slow function cannot overrun the budget.
+            let allowance = (start + budget - progress.steps).div_ceil(ROUNDS_AT_ONCE as u64);
+            let round = |number| Round::new(function, &progress, (seed, number), allowance).run(&seeds, &plan);
+            let harvests: Result<Vec<_>, _> = (number..number + ROUNDS_AT_ONCE).into_par_iter().map(round).collect();
+            number += ROUNDS_AT_ONCE;
+            progress.forget_recent();
+            for harvest in harvests? {
+                last_fruitful = if progress.merge(harvest) { number } else { last_fruitful };
+            }
+            report((pass as f64 + (progress.steps - start) as f64 / budget as f64) / (1 + aims.len()) as f64);
         }
-        // Each round gets its share of what is left, so that a slow function cannot overrun the budget.
-        let allowance = (budget - progress.steps).div_ceil(ROUNDS_AT_ONCE as u64);
-        let round = |number| Round::new(function, &progress, (seed, number), allowance).run(&seeds, &plan);
-        let harvests: Result<Vec<_>, _> = (number..number + ROUNDS_AT_ONCE).into_par_iter().map(round).collect();
-        number += ROUNDS_AT_ONCE;
-        progress.forget_recent();
-        for harvest in harvests? {
-            last_fruitful = if progress.merge(harvest) { number } else { last_fruitful };
-        }
-        report(progress.steps as f64 / budget as f64);
     }
     near_misses::add(function, &mut progress);
     Ok(Found { coverage: progress.coverage(&function.probes), rows: progress.found, branching: progress.branching })

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use clarith_ptx::coverage::{Outcomes, ProbeKind, Probes};
 
 use super::limbs::Row;
-use crate::report::{Coverage, GoalsAt};
+use crate::report::{Coverage, GoalsAt, SourceLine};
 
 /// One tuple that reaches a carry need not show that it was dropped, so each exact outcome is steered for until it has
 /// been reached from this many bases.
@@ -107,18 +107,25 @@ impl Progress {
         targets.filter(move |((outcome, _), hits)| outcome.meets(possible) && *hits < HITS_WANTED).map(|it| it.0)
     }
 
-    pub fn plan(&self, probes: &Probes) -> Plan {
+    /// With an `aim`, only the probes on that line count.
+    pub fn plan(&self, probes: &Probes, aim: Option<&SourceLine>) -> Plan {
         let is_unmet = |&probe: &usize| {
             let (kind, unseen) = (self.kinds[probe], self.reach[probe].unseen);
             let seen = probes.list[probe].possible.without(unseen);
             (kind.is_condition() && !unseen.is_empty())
                 || kind.goals().iter().any(|goal| goal.outcomes.meets(unseen) && !goal.outcomes.meets(seen))
         };
-        let all = || 0..probes.list.len();
+        let is_aimed_at = |&probe: &usize| {
+            let place = &probes.list[probe].place;
+            aim.is_none_or(|aim| aim.line == place.line && aim.file == *place.file)
+        };
+        let all = || (0..probes.list.len()).filter(is_aimed_at);
         Plan {
             wanted: all().filter(|&probe| self.targets(probes, probe).next().is_some()).collect(),
             unmet: all().filter(is_unmet).collect(),
-            has_long_loop: probes.list.iter().any(|probe| probe.is_in_long_loop && probe.kind.is_condition()),
+            has_long_loop: all()
+                .map(|probe| &probes.list[probe])
+                .any(|probe| probe.is_in_long_loop && probe.kind.is_condition()),
         }
     }
 
@@ -177,7 +184,7 @@ impl Progress {
     }
 
     pub fn coverage(&self, probes: &Probes) -> Coverage {
-        let (mut coverage, mut lines) = (Coverage::default(), BTreeMap::<_, [u64; 2]>::new());
+        let (mut coverage, mut lines) = (Coverage::default(), BTreeMap::<_, [u64; 3]>::new());
         for (probe, reach) in probes.list.iter().zip(&self.reach) {
             for goal in probe.kind.goals() {
                 coverage.goals += 1;
@@ -185,15 +192,20 @@ impl Progress {
                     let is_reached = goal.outcomes.meets(probe.possible.without(reach.unseen));
                     lines.entry((&probe.place, goal)).or_default()[usize::from(is_reached)] += 1;
                 } else {
-                    coverage.impossible += 1;
+                    lines.entry((&probe.place, goal)).or_default()[2] += 1;
                 }
             }
         }
-        for ((place, goal), [missed, reached]) in lines {
+        for ((place, goal), [missed, reached, impossible]) in lines {
             let (file, what) = (place.file.to_string(), format!("{} {}", goal.subject, goal.predicate));
-            let goals = GoalsAt { file, line: place.line, what, reached, missed };
+            let goals = GoalsAt { file, line: place.line, what, reached, missed, impossible };
             coverage.reached += reached;
-            if missed > 0 { coverage.missed.push(goals) } else { coverage.covered.push(goals) }
+            coverage.impossible += impossible;
+            match (missed, reached) {
+                (0, 0) => coverage.ruled_out.push(goals),
+                (0, _) => coverage.covered.push(goals),
+                _ => coverage.missed.push(goals),
+            }
         }
         coverage
     }

@@ -15,7 +15,7 @@ use super::shared_kernel::SharedKernel;
 use crate::check::{Check, read_operands};
 use crate::harness::{Author, Shape, Subject, Variant};
 use crate::options::{CaseOptions, RawFlags, SetupError, invalid};
-use crate::report::CaseResult;
+use crate::report::{CaseResult, SourceLine};
 
 /// The operands in each case of an operation that costs as much as a sum.
 const SWEEP_COUNT: u64 = 1 << 14;
@@ -88,6 +88,21 @@ impl Sweep {
         let oracle = Oracle::new(sweep.subject.spec.clone());
         let given = check.operands.as_deref().map(|path| read_operands(path, &oracle)).transpose()?;
         Ok(Self { check: Some(check), given, ..sweep })
+    }
+
+    /// The same check, with a search that goes on to work at one line alone, and the case that does the search.
+    pub fn searching_harder(&self, line: SourceLine) -> Option<(Self, usize)> {
+        let mut check = self.check.clone()?;
+        check.aims.push(line);
+        Some((Self { check: Some(check), ..self.clone() }, self.shapes.iter().position(|&it| it == self.main_shape())?))
+    }
+
+    /// Adds a `remark` to a check's name, to tell it from another of that name.
+    pub fn qualify_name(&mut self, remark: &str) {
+        let own = self.subject.formula().name();
+        self.check
+            .iter_mut()
+            .for_each(|check| check.name = Some(format!("{} ({remark})", check.name.as_deref().unwrap_or(own))));
     }
 
     /// The case of a check that the search and the other aids of the simulator serve: the first that can take any operands.

@@ -1,5 +1,5 @@
-//! The checks that run with the demonstration suite. They show a chart of a float's errors and a wrong point on a curve,
-//! which no case of a suite could.
+//! The checks that run with the demonstration suite. They show what no case of a suite could: the line of a lost carry,
+//! the goals of a function that passes, the errors of a float, and a wrong point on a curve.
 
 use clarith_arith::Type;
 use clarith_arith::curves::Curve;
@@ -23,5 +23,7 @@ pub fn demonstration() -> Vec<Sweep> {
         curve: Curve::named("secp256k1").ok(),
         ..check("point_add that cannot double", "point_add", POINT_CALL, Type::U256, 512)
     };
-    [tanh, point_add].map(|check| Sweep::of_check(check).expect("the demonstration is well formed")).into()
+    let add = check("add that drops a carry", "add", "demo_add(r, a, b)", Type::U256, 4096);
+    let mean = check("passes: mean with a branch never taken", "hadd", "r = demo_mean(a, b)", Type::Uint, 4096);
+    [add, mean, tanh, point_add].map(|check| Sweep::of_check(check).expect("the demonstration is well formed")).into()
 }

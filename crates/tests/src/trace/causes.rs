@@ -12,6 +12,7 @@ use clarith_ptx::Place;
 
 use super::replay::{StepResults, TracedStep, holds, number};
 use super::{Failure, Trace, Tracer};
+use crate::report::RoundingError;
 
 /// A longer run is not given shadows.
 const MAX_STEPS: usize = 2048;
@@ -232,6 +233,21 @@ impl<'a> Shadows<'a> {
     }
 }
 
+/// For each step that gives a float, how far that is from its shadow. A long run has none.
+pub fn rounding_errors(steps: &[TracedStep]) -> Vec<Option<RoundingError>> {
+    let shadows = Shadows::of(if steps.len() <= MAX_STEPS { steps } else { &[] });
+    let error = |(at, step): (usize, &TracedStep)| {
+        let unrounded = shadows.shadows[at].rounded(Type::Double);
+        let digits = if step.result.ty == Type::Double { 16 } else { 8 };
+        let unrounded = format!("{:?}", format!("{unrounded:.digits$e}").parse().unwrap_or(unrounded));
+        step.result
+            .ty
+            .is_float()
+            .then(|| RoundingError { relative: shadows.relative_error(at).min(f64::MAX), unrounded })
+    };
+    shadows.steps.iter().enumerate().map(error).collect()
+}
+
 impl Trace {
     /// The step that took a NaN and gave something else. A comparison counts only if no other step does.
     fn losing_nan(&self) -> Option<TracedCause> {
@@ -255,7 +271,7 @@ impl Trace {
 impl Tracer {
     /// A run that gives the device's wrong result, or else one that is wrong too. With it comes the like run in which no
     /// product is fused, if that is another.
-    fn telling_run(&self, failure: Failure) -> Option<(Trace, Option<Trace>)> {
+    pub(super) fn telling_run(&self, failure: Failure) -> Option<(Trace, Option<Trace>)> {
         let mut wrong = None;
         for results in [StepResults::Nearest, StepResults::Inexact, StepResults::Device] {
             let mut runs = self.runs(failure.operands, results)?;

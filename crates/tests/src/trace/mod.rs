@@ -9,6 +9,7 @@ mod alone;
 mod blame;
 mod causes;
 mod operations;
+mod recording;
 mod repair;
 mod replay;
 
@@ -43,6 +44,9 @@ pub struct Tracer {
 
 /// One run of the function on one tuple.
 struct Trace {
+    /// How it was replayed.
+    results: StepResults,
+    fusion: Fusion,
     steps: Vec<TracedStep>,
     outputs: Tuple,
     is_right: bool,
@@ -97,6 +101,8 @@ impl Tracer {
                 .is_empty(),
             unknown_function: tracer.unknown_function.map(|(name, place)| (name.into(), place)),
             steps: tracer.arithmetic.steps,
+            results: replay.results,
+            fusion: replay.fusion,
             outputs,
         })
     }

@@ -133,6 +133,16 @@ impl TracedStep {
         }
     }
 
+    /// As in `1.0 + -0.75 = 0.25`, or `2.0 < 3.0 is true`.
+    pub fn equation(&self) -> String {
+        match (self.relation.and_then(Relation::operator), &self.operands[..]) {
+            (Some(operator), [left, right]) => {
+                format!("{} {operator} {} is {}", left.value.decimal(), right.value.decimal(), self.result.word() == 1)
+            }
+            _ => format!("{} = {}", self.expression(), self.result.decimal()),
+        }
+    }
+
     pub fn is_sum(&self) -> bool {
         self.operation.is_some_and(|it| matches!(it.notation, Notation::Infix("+" | "-")))
     }

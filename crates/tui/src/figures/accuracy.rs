@@ -1,159 +1,202 @@
-//! The plot of a float function's error in ulps along a range of its operand. The first series is drawn as bars, the
-//! others as marks, and the error bound as a line.
+//! The plot of a float function's error along a range of its operand. Each column has a mark for each series' worst sample,
+//! and a dot wherever the first series has others. The tolerance is a line.
 
-use clarith_arith::Type;
-use clarith_arith::float::{self, Format, ulps_in_words};
-use clarith_tests::profile::{ErrorSample, Ranks};
+use std::collections::BTreeSet;
 
+use clarith_arith::float::{error_in_words, ulps_in_words};
+use clarith_tests::profile::{ErrorSample, Spacing};
+
+use super::axis::{Axis, label, powers_of_ten, round_numbers};
 use crate::ui::Role::{Accent, Bad, Faint, Key, Plain, Strong, Warning};
-use crate::ui::{Page, Row, Span};
+use crate::ui::{Page, Span};
 
 /// The width of the vertical scale at the left.
 pub const MARGIN: usize = 8;
+/// Smaller errors are drawn at the bottom.
+const LEAST_ULPS: f64 = 0.01;
 
-/// The scale is logarithmic, between these powers of two at most.
-const MIN_EXPONENT: f64 = -3.0;
-const MAX_EXPONENT: f64 = 24.0;
+/// For each series, the mark of a right sample and that of a wrong one.
+const MARKS: [[char; 2]; 4] = [['•', '×'], ['◇', '◆'], ['□', '■'], ['△', '▲']];
 
-const EIGHTHS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
-const MARKS: [char; 5] = ['█', '●', '◆', '■', '▲'];
-
-/// The horizontal axis. A float's rank is its position among all floats in order. The ranks are shared evenly among
-/// the columns, so each binade gets the same room.
-pub struct Axis {
-    pub ty: Type,
-    pub ranks: Ranks,
-    pub columns: usize,
+#[derive(Clone, Copy, PartialEq)]
+pub enum Measure {
+    Ulps,
+    Absolute,
+    Relative,
 }
 
-impl Axis {
-    pub fn new(ty: Type, ranks: Ranks, width: usize) -> Self {
-        let axis = Self { ty, ranks, columns: 1 };
-        Self { columns: axis.count().min(width.saturating_sub(MARGIN).max(1) as i128) as usize, ..axis }
+impl Measure {
+    pub fn next(self) -> Self {
+        match self {
+            Self::Ulps => Self::Absolute,
+            Self::Absolute => Self::Relative,
+            Self::Relative => Self::Ulps,
+        }
     }
 
-    pub fn count(&self) -> i128 {
-        i128::from(*self.ranks.end()) - i128::from(*self.ranks.start()) + 1
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ulps => "Error in ulps",
+            Self::Absolute => "Absolute error",
+            Self::Relative => "Relative error",
+        }
     }
 
-    /// The first rank of a column. For the column after the last, it is one past the end of the range.
-    pub fn start_of(&self, column: usize) -> i64 {
-        let columns = self.columns as i128;
-        (i128::from(*self.ranks.start()) + (self.count() * column as i128 + columns - 1) / columns) as i64
+    fn convert(self, sample: &ErrorSample, ulps: f64, absolute: f64) -> f64 {
+        match self {
+            Self::Ulps => ulps,
+            Self::Absolute => absolute,
+            Self::Relative if absolute == 0.0 || absolute == f64::MAX => absolute,
+            Self::Relative => absolute / sample.magnitude,
+        }
     }
 
-    pub fn column_of(&self, rank: i64) -> usize {
-        let offset = (i128::from(rank) - i128::from(*self.ranks.start())).clamp(0, self.count() - 1);
-        (offset * self.columns as i128 / self.count()) as usize
+    /// It is NaN if the sample has no error of this kind. A wrong sign of zero has no error, and must still stand out.
+    fn error(self, sample: &ErrorSample) -> f64 {
+        let error = self.convert(sample, sample.ulps, sample.error);
+        if error >= f64::MAX || (!sample.is_right && sample.ulps == 0.0) { f64::INFINITY } else { error }
     }
 
-    /// The samples that fall in a column. `samples` must be sorted by rank.
-    pub fn within<'a>(&self, column: usize, samples: &'a [ErrorSample]) -> &'a [ErrorSample] {
-        let [start, end] =
-            [column, column + 1].map(|it| samples.partition_point(|sample| sample.rank < self.start_of(it)));
-        &samples[start..end]
+    fn tolerance(self, sample: &ErrorSample) -> Option<f64> {
+        Some(self.convert(sample, sample.allowed?, sample.allowed_error.unwrap_or(f64::NAN)))
+            .filter(|it| *it < f64::MAX)
     }
 
-    pub fn label(&self, rank: i64) -> String {
-        float::decimal(self.ty, Format::of(self.ty).at_rank(rank))
+    /// As in `47 ulps (bound 16)`, in the words of a check's summary.
+    pub fn in_words(self, sample: &ErrorSample) -> String {
+        let (error, tolerance) = (self.convert(sample, sample.ulps, sample.error), self.tolerance(sample));
+        match self {
+            Self::Ulps => {
+                format!("{} ulps (bound {})", ulps_in_words(error), tolerance.map_or("none".into(), ulps_in_words))
+            }
+            _ if error.is_nan() => Self::Ulps.in_words(sample),
+            _ if error >= f64::MAX => "an error without bound".into(),
+            _ => format!("{} (tolerance {})", error_in_words(error), tolerance.map_or("none".into(), error_in_words)),
+        }
+    }
+
+    /// The sample with the largest error, except that any wrong sample is worse than any right one.
+    pub fn worst(self, samples: &[ErrorSample]) -> Option<&ErrorSample> {
+        samples.iter().max_by(|left, right| {
+            right.is_right.cmp(&left.is_right).then(self.error(left).total_cmp(&self.error(right)))
+        })
     }
 }
 
-/// The sample with the largest error, except that any wrong sample is worse than any right one.
-pub fn worst(samples: &[ErrorSample]) -> Option<&ErrorSample> {
-    samples.iter().max_by(|left, right| right.is_right.cmp(&left.is_right).then(left.ulps.total_cmp(&right.ulps)))
+pub fn mark(series: usize, is_right: bool) -> Span {
+    let role = if !is_right {
+        Bad
+    } else if series == 0 {
+        Accent
+    } else {
+        Strong
+    };
+    role.of(MARKS[series % MARKS.len()][usize::from(!is_right)])
 }
 
-pub fn mark(series: usize) -> Span {
-    if series == 0 { Accent } else { Strong }.of(MARKS[series % MARKS.len()])
-}
-
+/// The vertical scale.
 struct Scale {
-    top_exponent: f64,
+    spacing: Spacing,
+    ends: [f64; 2],
+    /// Those for finite errors. If there are others, they have one more row above.
     rows: usize,
 }
 
 impl Scale {
-    /// The height of a bar, in eighths of a row. It is at least 1.
-    fn height(&self, ulps: f64) -> usize {
-        let share = (ulps.log2() - MIN_EXPONENT) / (self.top_exponent - MIN_EXPONENT);
-        ((share.clamp(0.0, 1.0) * (8 * self.rows) as f64).ceil() as usize).max(1)
-    }
-
-    fn row_of(&self, ulps: f64) -> usize {
-        (self.height(ulps) - 1) / 8
-    }
-
-    /// A wrong sign of zero has no error, and must still stand out.
-    fn height_of(&self, sample: &ErrorSample) -> usize {
-        let is_hidden = !sample.is_right && sample.ulps <= sample.allowed.unwrap_or(0.0);
-        self.height(if is_hidden { f64::INFINITY } else { sample.ulps })
-    }
-}
-
-/// Writes the plot in `rows` rows, and its axis in two more.
-pub fn write(axis: &Axis, series: &[&[ErrorSample]], cursor: usize, rows: usize, page: &mut Page) {
-    let columns = Vec::from_iter(
-        (0..axis.columns).map(|it| Vec::from_iter(series.iter().map(|all| worst(axis.within(it, all))))),
-    );
-    let shown = || columns.iter().flatten().flatten();
-    let highest = shown().map(|it| it.ulps.max(2.0 * it.allowed.unwrap_or(0.0))).fold(2.0, f64::max);
-    let scale = Scale { top_exponent: highest.log2().ceil().min(MAX_EXPONENT), rows };
-    let bound = shown().find_map(|sample| sample.allowed);
-    for row in (0..rows).rev() {
-        let label = match bound.filter(|bound| scale.row_of(*bound) == row) {
-            Some(bound) => Warning.of(format!("{:>6.6} ", ulps_in_words(bound))),
-            None if row == rows - 1 && scale.top_exponent > 13.0 => {
-                Faint.of(format!("{:>6} ", format!("2^{}", scale.top_exponent)))
+    /// It spans all the `values`, in so many `rows`.
+    fn new(values: &[f64], spacing: Spacing, floor: f64, rows: usize) -> Self {
+        let finite = || values.iter().copied().filter(|it| it.is_finite() && *it > 0.0);
+        let high = finite().reduce(f64::max).unwrap_or(1.0).max(floor);
+        let low = finite().fold(high, f64::min).max(floor);
+        let ends = match spacing {
+            Spacing::Linear => [0.0, high],
+            Spacing::Logarithmic => {
+                [(low.log10() - 0.3).floor().max(-323.0), high.log10().ceil().min(308.0)].map(|it| 10_f64.powf(it))
             }
-            None if row == rows - 1 => Faint.of(format!("{:>6} ", scale.top_exponent.exp2())),
-            None if row == 0 => Faint.of("   1/8 "),
-            None => Plain.repeated(" ", MARGIN - 1),
         };
-        let cells = columns.iter().enumerate().map(|(at, column)| cell(column, &scale, row, at == cursor));
-        page.line([label, Faint.of("│")].into_iter().chain(cells).collect());
+        Self { spacing, ends, rows: rows - usize::from(values.contains(&f64::INFINITY)) }
     }
-    let is_wrong = |column: &Vec<Option<&ErrorSample>>| column.iter().flatten().any(|sample| !sample.is_right);
-    let foot = columns.iter().enumerate().map(|(at, column)| match (at == cursor, is_wrong(column)) {
-        (true, _) => Key.of("▲"),
-        (false, true) => Bad.of("✗"),
-        (false, false) => Faint.of("─"),
-    });
-    page.line([Faint.of("  ulps └")].into_iter().chain(foot).collect());
-    page.line(axis_labels(axis));
-}
 
-fn cell(column: &[Option<&ErrorSample>], scale: &Scale, row: usize, is_cursor: bool) -> Span {
-    let samples = column.iter().enumerate().filter_map(|(series, sample)| Some((series, (*sample)?)));
-    let marked = samples.clone().rfind(|(series, sample)| *series > 0 && (scale.height_of(sample) - 1) / 8 == row);
-    let bar = column.first().copied().flatten().map(|sample| (sample, scale.height_of(sample).saturating_sub(8 * row)));
-    let is_bound = samples.clone().any(|(_, sample)| sample.allowed.is_some_and(|bound| scale.row_of(bound) == row));
-    match (marked, bar) {
-        (Some((series, sample)), _) if sample.is_right => mark(series),
-        (Some((series, _)), _) => Bad.of(mark(series).text()),
-        (_, Some((sample, eighths @ 1..))) => {
-            if sample.is_right { Accent } else { Bad }.of(EIGHTHS[eighths.min(8) - 1])
-        }
-        _ if is_cursor => Key.of("┊"),
-        _ if is_bound => Warning.of("─"),
-        _ => Plain.of(" "),
+    fn row_of(&self, value: f64) -> Option<usize> {
+        let [low, high] = self.ends;
+        let share = match self.spacing {
+            _ if !value.is_finite() => return (!value.is_nan()).then_some(self.rows),
+            Spacing::Linear => value / high,
+            Spacing::Logarithmic => (value.log10() - low.log10()) / (high.log10() - low.log10()),
+        };
+        Some((share.clamp(0.0, 1.0) * (self.rows - 1) as f64).round() as usize)
+    }
+
+    fn ticks(&self) -> Vec<f64> {
+        let count = self.rows.div_ceil(2) + 1;
+        if self.spacing == Spacing::Linear { round_numbers(self.ends, count) } else { powers_of_ten(self.ends, count) }
     }
 }
 
-/// Labels for both ends of the axis, and for as many places between them as fit.
-fn axis_labels(axis: &Axis) -> Row {
-    let last = axis.label(*axis.ranks.end());
-    let mut line = format!("{:MARGIN$}{}", "", axis.label(*axis.ranks.start()));
-    let last_start = (MARGIN + axis.columns).saturating_sub(last.len());
-    let format = Format::of(axis.ty);
-    let landmarks = [-1.0, 0.0, 1.0].map(|value| format.rank(format.nearest(value)));
-    let has_landmarks = landmarks.iter().any(|rank| axis.ranks.contains(rank));
-    let middle = (!has_landmarks).then(|| axis.start_of(axis.columns * 2 / 5));
-    for rank in landmarks.into_iter().chain(middle).filter(|rank| axis.ranks.contains(rank)) {
-        let (start, label) = (MARGIN + axis.column_of(rank), axis.label(rank));
-        if start > line.len() && start + label.len() < last_start {
-            line = format!("{line:start$}{label}");
+pub struct Plot<'a> {
+    pub axis: &'a Axis,
+    pub series: &'a [&'a [ErrorSample]],
+    pub measure: Measure,
+    /// That of the vertical scale.
+    pub spacing: Spacing,
+    pub cursor: usize,
+}
+
+impl Plot<'_> {
+    /// Writes the plot in `rows` rows, which are at least 2, and its axis in two more.
+    pub fn write(&self, rows: usize, page: &mut Page) {
+        let Self { axis, series, measure, .. } = *self;
+        let worst = |column| Vec::from_iter(series.iter().map(|all| measure.worst(axis.within(column, all))));
+        let columns = Vec::from_iter((0..axis.columns()).map(worst));
+        let shown = columns.iter().flatten().flatten().flat_map(|it| [Some(measure.error(it)), measure.tolerance(it)]);
+        let floor = if measure == Measure::Ulps { LEAST_ULPS } else { 0.0 };
+        let scale = Scale::new(&Vec::from_iter(shown.flatten()), self.spacing, floor, rows);
+
+        // Each thing is drawn over those before it.
+        let mut cells = vec![vec![Plain.of(" "); axis.columns()]; rows];
+        cells.iter_mut().for_each(|row| row[self.cursor] = Key.of("┊"));
+        for (column, worst) in columns.iter().enumerate() {
+            let mut put = |row: Option<usize>, span: &Span| {
+                row.and_then(|row| cells.get_mut(row)).map(|row| row[column] = span.clone())
+            };
+            let others = series.first().map_or(&[][..], |all| axis.within(column, all));
+            let dotted = BTreeSet::from_iter(others.iter().map(|it| scale.row_of(measure.error(it))));
+            dotted.into_iter().for_each(|row| _ = put(row, &Faint.of("·")));
+            put(worst.iter().flatten().find_map(|it| scale.row_of(measure.tolerance(it)?)), &Warning.of("─"));
+            for (index, sample) in worst.iter().enumerate().filter_map(|(index, it)| Some((index, (*it)?))) {
+                put(scale.row_of(measure.error(sample)), &mark(index, sample.is_right));
+            }
         }
+        let ticks = scale.ticks();
+        for (row, cells) in cells.into_iter().enumerate().rev() {
+            let tick = ticks.iter().find(|&&tick| scale.row_of(tick) == Some(row)).map(|&tick| label(tick));
+            let tick = tick.or((row == scale.rows).then(|| "∞, NaN".into()));
+            let margin = format!(
+                "{:>1$}{2}",
+                tick.as_deref().unwrap_or_default(),
+                MARGIN - 1,
+                if tick.is_some() { '┤' } else { '│' }
+            );
+            page.line([Faint.of(margin)].into_iter().chain(cells).collect());
+        }
+        self.write_axis(&Vec::from_iter(columns.iter().map(|it| it.iter().flatten().any(|it| !it.is_right))), page);
     }
-    vec![Faint.of(format!("{:last_start$}{last}", line + " "))]
+
+    fn write_axis(&self, are_wrong: &[bool], page: &mut Page) {
+        let (mut labels, mut ticked) = (vec![' '; MARGIN + self.axis.columns()], Vec::new());
+        for (column, label) in self.axis.ticks() {
+            let start = (MARGIN + column).saturating_sub(label.len() / 2).min(labels.len().saturating_sub(label.len()));
+            if labels.iter().skip(start.saturating_sub(1)).take(label.len() + 2).all(|it| *it == ' ') {
+                labels[start..].iter_mut().zip(label.chars()).for_each(|(cell, letter)| *cell = letter);
+                ticked.push(column);
+            }
+        }
+        let foot = are_wrong.iter().enumerate().map(|(column, is_wrong)| match (is_wrong, ticked.contains(&column)) {
+            _ if column == self.cursor => Key.of("▲"),
+            (true, is_tick) => Bad.of(if is_tick { "┯" } else { "━" }),
+            (false, is_tick) => Faint.of(if is_tick { "┬" } else { "─" }),
+        });
+        page.line([Faint.of(format!("{:>MARGIN$}", "└"))].into_iter().chain(foot).collect());
+        page.line(vec![Faint.of(String::from_iter(labels))]);
+    }
 }

@@ -5,7 +5,7 @@ use clarith_tests::report::{CaseResult, Diagnosis, Evidence, FaultLine, Finding,
 
 use super::comparison::{Comparison, LabelledValue, brief};
 use super::map::{self, MARGIN, Viewport};
-use super::{decoded, number, program, source, values};
+use super::{decoded, elements, number, program, source, values};
 use crate::pair_map::{PairMap, SIDE};
 use crate::ui::Role::{Bad, Faint, Good, Key, Plain, Strong, Warning};
 use crate::ui::{Page, Table};
@@ -40,7 +40,6 @@ pub fn summary(result: &CaseResult) -> String {
     }
 }
 
-/// `height` is that of the pane, which the map is sized for.
 pub fn write(
     result: &CaseResult,
     device: &str,
@@ -49,9 +48,21 @@ pub fn write(
     height: usize,
     page: &mut Page,
 ) {
+    write_context(result, device, page);
+    source::write_around_blame(result, page);
+    write_findings(result, warnings, pair_map, height, page);
+}
+
+/// All but the heading and the user's source. `height` is that of the pane, which the map is sized for.
+pub fn write_findings(
+    result: &CaseResult,
+    warnings: &[String],
+    pair_map: Option<&PairMap>,
+    height: usize,
+    page: &mut Page,
+) {
     let evidence = &*result.evidence;
     let comparison = comparison(evidence);
-    write_context(result, device, page);
     for mistake in evidence.mistakes() {
         page.hanging(vec![Bad.of("✗ ")], vec![Strong.of(&mistake.message)]);
     }
@@ -104,7 +115,9 @@ pub fn write(
         page.heading("Warnings");
         warnings.iter().for_each(|warning| page.warning(warning));
     }
-    evidence.source.iter().for_each(|excerpt| source::write(excerpt, page));
+    // The kernel around a check is clarith's own, and the user's function says more.
+    let is_users = |_: &&_| result.sources.is_empty() || !result.is_generated();
+    evidence.source.iter().filter(is_users).for_each(|excerpt| source::write(excerpt, page));
     for (title, log) in [("Build log", &evidence.build_log), ("Printed by the driver or kernel", &evidence.output)] {
         if let Some(log) = log.as_ref().filter(|log| !log.trim().is_empty()) {
             page.heading(title);
@@ -114,7 +127,7 @@ pub fn write(
     comparison.filter(Comparison::has_big_numbers).inspect(|it| decoded::write_decimals(it, page));
 }
 
-fn write_context(result: &CaseResult, device: &str, page: &mut Page) {
+pub fn write_context(result: &CaseResult, device: &str, page: &mut Page) {
     let evidence = &*result.evidence;
     let failed = match &evidence.finding {
         Finding::Results(results) => Some(results.failed),
@@ -170,6 +183,7 @@ fn write_buffer(buffer: &WrongBuffer, page: &mut Page) {
         number(buffer.wrong),
         number(buffer.total)
     ));
+    buffer.map.iter().for_each(|map| elements::write(map, page));
     buffer.remarks().for_each(|remark| page.text(Plain, &remark));
     let mut table = Table::new(["expected", "actual", ""], 0..0);
     let mut previous = None;

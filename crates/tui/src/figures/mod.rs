@@ -2,16 +2,20 @@
 //! parts: counts, the look of each state of a case, and the progress bar.
 
 pub mod accuracy;
+pub mod axis;
 pub mod bench_chart;
 pub mod comparison;
 mod decoded;
 mod division;
+mod elements;
 pub mod failure;
 mod floats;
+mod highlight;
 mod limbs;
 pub mod map;
 mod program;
 pub mod source;
+pub mod steps;
 pub mod values;
 
 use std::time::Duration;
@@ -72,17 +76,18 @@ pub fn tally_glyphs(tally: &Tally) -> Row {
     Vec::from_iter(counts.iter().map(|(state, count)| vec![state.with_glyph(count)])).join(&Plain.of(" "))
 }
 
-/// A bar, a percentage, and once there is enough to go by, the time left.
-pub fn progress(share: f64, elapsed: Duration) -> Row {
-    const LENGTH: usize = 12;
-    let share = share.clamp(0.0, 1.0);
+/// `45 s`, `12 min`.
+pub fn duration(time: Duration) -> String {
+    let seconds = time.as_secs_f64();
+    if seconds < 100.0 { format!("{seconds:.0} s") } else { format!("{:.0} min", seconds / 60.0) }
+}
+
+/// A bar, a percentage, and the time that is `left`, or else the time so far. Work that goes on is never all done.
+pub fn progress(share: f64, elapsed: Duration, left: Option<Duration>) -> Row {
+    const LENGTH: usize = 8;
+    let share = share.clamp(0.0, 0.99);
     let filled = (share * LENGTH as f64) as usize;
-    let span =
-        |seconds: f64| if seconds < 100.0 { format!("{seconds:.0} s") } else { format!("{:.0} min", seconds / 60.0) };
-    let time = match elapsed.as_secs_f64() {
-        seconds if seconds > 3.0 && share > 0.02 => format!("{} left", span(seconds / share - seconds)),
-        seconds => span(seconds),
-    };
+    let time = left.map_or_else(|| duration(elapsed), |left| format!("{} left", duration(left)));
     vec![
         Accent.repeated("█", filled),
         Faint.repeated("░", LENGTH - filled),

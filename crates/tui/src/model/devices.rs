@@ -1,16 +1,21 @@
 //! The devices that there are, and those that the user has chosen.
 
-use clarith_core::device::Device;
+use clarith_core::device::{Device, Toolkit};
 use clarith_core::doctor::Finding;
 use clarith_core::inventory::{Inventory, SelectError};
 use clarith_lang::Language;
 use clarith_tests::plan::{self, Job};
+use clarith_text::DeviceLabel;
+
+use crate::device_name::device_name;
 
 pub struct Devices {
     /// `None` while discovery is in progress.
     pub inventory: Option<Inventory>,
     /// In the inventory's order.
     pub chosen: Vec<Device>,
+    /// CUDA is compiled by every toolkit but these.
+    unused_toolkits: Vec<Toolkit>,
     /// What `clarith doctor` finds. It is asked only if discovery met a problem.
     pub findings: Vec<Finding>,
     /// The devices to choose at first, as `--device` names them.
@@ -19,7 +24,7 @@ pub struct Devices {
 
 impl Devices {
     pub fn new(requested: Vec<String>) -> Self {
-        Self { inventory: None, chosen: Vec::new(), findings: Vec::new(), requested }
+        Self { inventory: None, chosen: Vec::new(), unused_toolkits: Vec::new(), findings: Vec::new(), requested }
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Device> {
@@ -39,6 +44,35 @@ impl Devices {
         self.chosen = self.all().filter(|it| self.is_chosen(it) != (it.label == toggled.label)).cloned().collect();
     }
 
+    pub fn toolkits(&self) -> &[Toolkit] {
+        self.inventory.as_ref().and_then(|it| it.toolkits.as_deref().ok()).unwrap_or_default()
+    }
+
+    pub fn uses(&self, toolkit: &Toolkit) -> bool {
+        !self.unused_toolkits.contains(toolkit)
+    }
+
+    /// Uses the toolkits for which `is_used` holds, unless there are none.
+    pub fn choose_toolkits(&mut self, is_used: impl Fn(&Self, &Toolkit) -> bool) -> Result<(), &'static str> {
+        let unused = Vec::from_iter(self.toolkits().iter().filter(|it| !is_used(self, it)).cloned());
+        if unused.len() == self.toolkits().len() {
+            return Err("CUDA needs a toolkit, so the last one stays chosen.");
+        }
+        self.unused_toolkits = unused;
+        Ok(())
+    }
+
+    /// The chosen devices, once for each language and toolkit that they take.
+    pub fn chosen_in_every_language(&self) -> Vec<Device> {
+        let has_cuda = self.chosen.iter().any(|device| device.can_take(Language::Cuda));
+        let languages = [Language::OpenCl].into_iter().chain(has_cuda.then_some(Language::Cuda));
+        languages.flat_map(|language| self.chosen_for(language).unwrap_or_default()).collect()
+    }
+
+    pub fn name_of(&self, label: &DeviceLabel) -> String {
+        self.all().find(|device| device.label == *label).map_or_else(|| label.to_string(), device_name)
+    }
+
     /// Takes the result of discovery. Devices that were chosen before stay chosen. If there are none, the names from
     /// `--device` choose, and a name that matches nothing is an error.
     pub fn set_inventory(&mut self, inventory: Inventory) -> Result<(), String> {
@@ -46,6 +80,7 @@ impl Devices {
         let chosen = if kept.is_empty() { inventory.select(&self.requested, Language::OpenCl) } else { Ok(kept) };
         (self.inventory, self.chosen) = (Some(inventory), Vec::new());
         self.findings.clear();
+        self.unused_toolkits.clear();
         match chosen {
             Ok(chosen) => self.chosen = chosen,
             Err(SelectError::NoDevice(_)) => {}
@@ -74,7 +109,11 @@ impl Devices {
     pub fn chosen_for(&self, language: Language) -> Result<Vec<Device>, SelectError> {
         let chosen = self.chosen.iter().filter(|device| device.can_take(language));
         match self.inventory.as_ref().filter(|_| language == Language::Cuda) {
-            Some(inventory) => inventory.select(&Vec::from_iter(chosen.map(|it| it.index.to_string())), language),
+            Some(inventory) => {
+                let mut paired = inventory.select(&Vec::from_iter(chosen.map(|it| it.index.to_string())), language)?;
+                paired.retain(|device| device.toolkit.iter().all(|toolkit| self.uses(toolkit)));
+                Ok(paired)
+            }
             None => Ok(chosen.cloned().collect()),
         }
     }

@@ -8,7 +8,7 @@ use clarith_tests::checks_file::is_checks_file;
 use clarith_tests::options::{RawFlags, RawValue};
 use clarith_tests::report::Report;
 
-use super::{CaseState, CellId, Model, RunProgress, RunTarget, Tally};
+use super::{CaseState, CellId, Model, NodeId, RunProgress, RunTarget, Tally};
 use crate::message::Effect;
 use crate::tree_items::{LoadResult, RunAfterLoad, TreeSource, UserChecks};
 
@@ -21,7 +21,7 @@ impl Model {
     /// Loads the standard sweeps and the user's checks, which depend on the settings. Their results so far are kept.
     pub fn load_generated(&mut self) {
         self.load(TreeSource::Sweeps(self.settings.build.backend, self.case_options.clone()));
-        self.load_checks(RunAfterLoad::Dependents(Vec::new()));
+        self.load_checks(None, RunAfterLoad::Dependents(Vec::new()));
     }
 
     /// The options for how many operands to try, as flags.
@@ -31,38 +31,48 @@ impl Model {
         flags
     }
 
-    /// Opens suites, folders, reports and a file of checks.
+    /// Opens suites, folders, reports and files of checks.
     pub fn open(&mut self, paths: Vec<PathBuf>) {
-        let (mut lists, others): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| is_checks_file(path));
+        let (lists, others): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| is_checks_file(path));
         // Checks come first, so that a report's cases find them in the tree.
-        if let Some(list) = lists.pop() {
-            self.replace_checks(UserChecks::File(list), RunAfterLoad::None);
-        }
-        if !lists.is_empty() {
-            self.show_error("The lab holds one file of checks at a time, and has opened the last.");
-        }
+        lists.into_iter().for_each(|list| self.open_checks(UserChecks::File(list), RunAfterLoad::None));
         if !others.is_empty() {
             self.load(TreeSource::Paths(others));
         }
     }
 
-    pub fn run_checks(&mut self, checks: UserChecks) {
-        self.replace_checks(checks, RunAfterLoad::All);
+    /// Runs the check of the form, which takes the place of the one that was typed before.
+    pub(super) fn run_checks(&mut self, checks: UserChecks) {
+        self.checks.retain(|open| matches!(open, UserChecks::File(_)));
+        self.open_checks(checks, RunAfterLoad::All);
     }
 
-    fn replace_checks(&mut self, checks: UserChecks, run_after: RunAfterLoad) {
-        if let Some(UserChecks::File(former)) = self.checks.replace(checks.clone())
-            && !matches!(checks, UserChecks::File(list) if list == former)
-        {
-            self.notify(format!("The lab holds one set of checks at a time, so {} is closed.", former.display()));
-        }
-        self.load_checks(run_after);
+    fn open_checks(&mut self, checks: UserChecks, run_after: RunAfterLoad) {
+        self.checks.extend((!self.checks.contains(&checks)).then(|| checks.clone()));
+        self.load_checks(Some(checks), run_after);
     }
 
-    fn load_checks(&mut self, run_after: RunAfterLoad) {
-        if let Some(checks) = self.checks.clone() {
-            let case_options = self.case_flags();
-            self.load(TreeSource::Checks { checks, case_options, run_after });
+    /// The set of checks that the node is in, or is the heading of.
+    pub fn checks_at(&self, node: NodeId) -> Option<&UserChecks> {
+        let first = self.tree.descendants(node).find_map(|node| self.tree[node].item.as_deref());
+        let item = self.tree.item_of(node).or(first.filter(|_| self.tree[node].depth > 1))?;
+        self.checks.iter().find(|checks| checks.headings() == item.headings)
+    }
+
+    pub fn close_checks(&mut self, closed: &UserChecks) {
+        self.checks.retain(|open| open != closed);
+        let (all, case_options) = (self.checks.clone(), self.case_flags());
+        self.load(TreeSource::Checks { all, opened: None, case_options, run_after: RunAfterLoad::None });
+    }
+
+    fn load_checks(&mut self, opened: Option<UserChecks>, run_after: RunAfterLoad) {
+        if !self.checks.is_empty() {
+            self.load(TreeSource::Checks {
+                all: self.checks.clone(),
+                opened,
+                case_options: self.case_flags(),
+                run_after,
+            });
         }
     }
 
@@ -76,7 +86,7 @@ impl Model {
         let suites = Vec::from_iter(affected.into_iter().filter_map(|item| item.reload.clone()));
         suites.into_iter().for_each(|request| self.load(request));
         if has_checks {
-            self.load_checks(RunAfterLoad::Dependents(saved.into()));
+            self.load_checks(None, RunAfterLoad::Dependents(saved.into()));
         }
     }
 
@@ -90,37 +100,36 @@ impl Model {
             TreeSource::Checks { run_after, .. } => run_after,
             _ => &RunAfterLoad::None,
         };
+        let opened = if let TreeSource::Checks { opened, .. } = &request {
+            opened.as_ref().map(UserChecks::headings)
+        } else {
+            None
+        };
         let (mut inserted, mut gone) = (Vec::new(), Vec::new());
         for item in items {
             let runs_now = match run_after {
                 RunAfterLoad::None => false,
-                RunAfterLoad::All => true,
+                RunAfterLoad::All => opened.as_ref().is_none_or(|headings| *headings == item.headings),
                 RunAfterLoad::Dependents(saved) => item.reads_any(saved),
             };
+            let is_new = opened.as_ref() == Some(&item.headings);
             let (node, lost) = self.tree.insert(item);
             gone.extend(lost);
+            // A new check drops its old results, since another function may have had the same name.
+            gone.extend(self.tree.cases(node).filter(|_| is_new));
             inserted.push(node);
             if runs_now {
                 self.results.forget_passes(&self.tree, node);
                 self.queued.push(RunTarget::Nodes(vec![node]));
             }
         }
-        if let TreeSource::Checks { run_after, .. } = &request {
+        if let TreeSource::Checks { .. } = &request {
             let former = self.tree.items().filter(|(node, item)| item.is_check() && !inserted.contains(node));
             gone.extend(
                 Vec::from_iter(former.map(|(node, _)| node)).into_iter().flat_map(|node| self.tree.remove(node)),
             );
-            // New checks drop their old results, since another function may have had the same name.
-            gone.extend(
-                inserted
-                    .iter()
-                    .flat_map(|&node| self.tree.cases(node))
-                    .filter(|_| !matches!(run_after, RunAfterLoad::Dependents(_))),
-            );
         }
-        if let (Some(seed), RunAfterLoad::None | RunAfterLoad::All) = (seed, run_after) {
-            self.settings.seed = seed;
-        }
+        self.settings.seed = seed.unwrap_or(self.settings.seed);
         gone.into_iter().for_each(|case| self.results.forget(&self.tree, case));
         if let (TreeSource::Baseline(file), Some(expectations)) = (request, expectations) {
             (self.baseline, self.settings.expectations) = (file, expectations);

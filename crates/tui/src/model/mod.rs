@@ -3,6 +3,7 @@
 mod devices;
 mod filter;
 mod loading;
+mod pace;
 mod results;
 mod running;
 mod tree;
@@ -11,11 +12,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clarith_tests::options::{CaseOptions, RawFlags};
-use clarith_tests::report::Report;
+use clarith_tests::report::{Excerpt, Report};
 use clarith_tests::runner::Settings;
 
 pub use devices::Devices;
 pub use filter::{Filter, StatusFilter};
+pub use pace::Pace;
 pub use results::{CaseState, CellId, Column, Results, Tally};
 pub use running::{RunProgress, RunTarget};
 pub use tree::{NodeId, Tree};
@@ -28,7 +30,7 @@ pub struct Model {
     pub settings: Settings,
     /// How many operands sweeps and checks try.
     pub case_options: CaseOptions,
-    checks: Option<UserChecks>,
+    checks: Vec<UserChecks>,
     /// What was last typed into the forms for a check and for a sweep.
     pub last_check: RawFlags,
     pub last_sweep: RawFlags,
@@ -58,7 +60,7 @@ impl Model {
             devices: Devices::new(devices),
             settings,
             case_options: CaseOptions::default(),
-            checks: None,
+            checks: Vec::new(),
             last_check: RawFlags::default(),
             last_sweep: RawFlags::default(),
             baseline: None,
@@ -88,6 +90,22 @@ impl Model {
         self.notice = Some(Err(problem.into()));
     }
 
+    /// Opens the editor on a `source` of the case at `node`. Source that is in none of the user's files opens as a copy.
+    pub fn edit(&mut self, node: NodeId, source: &Excerpt, line: usize) {
+        self.effects.push(match self.tree.item_of(node).is_some_and(|item| !item.files.is_empty()) {
+            true => Effect::Edit { file: source.origin.clone().into(), line },
+            false => Effect::EditCopy(source.clone(), line),
+        });
+    }
+
+    pub fn save_reproducer(&mut self, cell_id: CellId) {
+        let failure = self
+            .results
+            .failure(cell_id)
+            .map(|record| (record.clone(), self.results.columns[cell_id.column].device.clone()));
+        self.effects.extend(failure.map(|(record, device)| Effect::SaveReproducer(record, device.into())));
+    }
+
     pub fn receive(&mut self, message: Message) {
         match message {
             Message::Discovered(inventory) => {
@@ -98,7 +116,7 @@ impl Model {
             Message::DoctorFindings(findings) => self.devices.findings = findings,
             Message::Loaded(loaded) => self.insert_loaded(loaded),
             Message::FilesSaved(files) => self.reload(&files),
-            Message::CheckSaved(list) => self.run_checks(UserChecks::File(list)),
+            Message::CheckSetUp(Ok(checks)) => self.run_checks(checks),
             Message::Running(event) => self.follow_run(event),
             Message::RunEnded(report) => self.end_run(report),
             Message::Tick => self.run.iter_mut().for_each(RunProgress::tick),

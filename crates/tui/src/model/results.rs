@@ -9,6 +9,7 @@ use clarith_core::device::Device;
 use clarith_tests::report::{CaseResult, Outcome, RecordedOptions, Status};
 
 use super::{NodeId, Tree};
+use crate::device_name::device_name;
 use crate::message::ResultWithOptions;
 
 /// A cell of the table of results: one case on one device.
@@ -95,8 +96,8 @@ pub struct Column {
 
 impl Column {
     pub fn title(&self) -> String {
-        let label = &self.device.label;
-        self.report.as_ref().map_or_else(|| label.to_string(), |report| format!("{report}: {label}"))
+        let name = device_name(&self.device);
+        self.report.iter().fold(name, |name, report| format!("{report}: {name}"))
     }
 
     pub fn cell(&self, node: NodeId) -> Option<&Cell> {

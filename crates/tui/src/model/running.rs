@@ -1,6 +1,7 @@
 //! Starts runs and follows their progress. One run goes at a time, and whatever is asked for meanwhile waits in a
 //! queue.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -8,12 +9,12 @@ use clarith_core::device::Device;
 use clarith_core::inventory::Inventory;
 use clarith_tests::fuzz::Campaign;
 use clarith_tests::plan::{Job, Origin};
-use clarith_tests::report::{RecordedOptions, Report};
-use clarith_tests::runner::Event;
+use clarith_tests::report::{RecordedOptions, Report, SourceLine};
+use clarith_tests::runner::{Activity, Event, Stage};
 use clarith_tests::suite::runs_by_default;
 use clarith_text::DeviceLabel;
 
-use super::{CaseState, CellId, Filter, Model, NodeId, Tally, Tree};
+use super::{CaseState, CellId, Filter, Model, NodeId, Pace, Tally, Tree};
 use crate::message::Effect;
 use crate::tree_items::TreeItem;
 
@@ -38,6 +39,11 @@ pub struct RunProgress {
     /// How the run ended, such as `in 1.2 s`. `None` while it is in progress.
     pub ending: Option<String>,
     pub is_partial: bool,
+    /// How long a timed campaign of fuzzing goes on.
+    time_limit: Option<Duration>,
+    pace: Pace,
+    /// By the number of its thread, each thing that is being done, and since when.
+    activities: BTreeMap<usize, (Instant, Activity)>,
     started: Instant,
     /// Each device's label and column.
     columns: Vec<(DeviceLabel, usize)>,
@@ -55,6 +61,9 @@ impl RunProgress {
             elapsed: Duration::ZERO,
             ending: None,
             is_partial: false,
+            time_limit: None,
+            pace: Pace::default(),
+            activities: BTreeMap::new(),
             started,
             columns,
             options,
@@ -69,8 +78,28 @@ impl RunProgress {
         self.tally.count(CaseState::Passed) > 0 || self.programs > Some(0)
     }
 
+    pub fn share(&self) -> f64 {
+        self.time_limit.map_or(self.done / self.total.max(1) as f64, |limit| self.elapsed.div_duration_f64(limit))
+    }
+
+    /// What has been going on the longest.
+    pub fn activity(&self) -> Option<&Activity> {
+        self.activities.values().min_by_key(|(since, _)| *since).map(|(_, activity)| activity)
+    }
+
+    pub fn time_left(&self) -> Option<Duration> {
+        let is_diagnosing = self.activity().is_some_and(|it| it.stage == Stage::Diagnosing);
+        match self.time_limit {
+            Some(limit) => limit.checked_sub(self.elapsed),
+            None => self.pace.time_left().filter(|_| !is_diagnosing),
+        }
+    }
+
     pub(super) fn tick(&mut self) {
-        self.elapsed = self.started.elapsed();
+        if self.ending.is_none() {
+            self.elapsed = self.started.elapsed();
+            self.pace.note(self.elapsed, self.share());
+        }
     }
 }
 
@@ -94,6 +123,16 @@ impl Model {
         }
         self.queued.push(target);
         self.start_queued();
+    }
+
+    /// Has the check at `node` search one `line` harder from now on, and runs it. Returns the case that does the search.
+    pub fn search_harder(&mut self, node: NodeId, line: SourceLine) -> Option<NodeId> {
+        let Origin::Sweep(sweep) = &self.tree.item_of(node)?.source else { return None };
+        let (sweep, index) = sweep.searching_harder(line)?;
+        let check = self.tree.replace_source(node, sweep.into())?;
+        let case = self.tree.cases(check).find(|&case| self.tree[case].case == Some(index))?;
+        self.run(RunTarget::Nodes(vec![case]));
+        Some(case)
     }
 
     pub fn run_failed(&mut self) {
@@ -174,8 +213,11 @@ impl Model {
         let settings = self.settings.clone();
         let (backend, build_options) = (settings.build.backend, settings.build.options.clone());
         let options = RecordedOptions { backend, build_options, compare: settings.compare, seed: settings.seed };
-        self.run =
-            Some(RunProgress { programs: campaign.as_ref().map(|_| 0), ..RunProgress::new(total, columns, options) });
+        self.run = Some(RunProgress {
+            programs: campaign.as_ref().map(|_| 0),
+            time_limit: campaign.as_ref().and_then(Campaign::time_limit),
+            ..RunProgress::new(total, columns, options)
+        });
         self.warnings.clear();
         self.effects.push(Effect::Run {
             devices,
@@ -200,6 +242,10 @@ impl Model {
                     self.results.record(&self.tree, CellId { node, column }, *result, &run.options);
                 }
             }
+            Event::Working { thread, activity: Some(activity) } => {
+                _ = run.activities.insert(thread, (Instant::now(), activity))
+            }
+            Event::Working { thread, activity: None } => _ = run.activities.remove(&thread),
             Event::Progress { done, total } => (run.done, run.total) = (done, total),
             Event::Fuzzed { programs, fraction } => (run.programs, run.done, run.total) = (Some(programs), fraction, 1),
             Event::Warning(warning) => self.warnings.push(warning),
@@ -214,6 +260,7 @@ impl Model {
                 let how = if report.partial { "when stopped, after" } else { "in" };
                 run.ending = Some(format!("{how} {:.1} s", report.seconds));
                 (run.programs, run.is_partial) = (report.programs, report.partial);
+                run.elapsed = Duration::from_secs_f64(report.seconds);
                 self.last_report = Some(report);
             }
             (report, _) => {

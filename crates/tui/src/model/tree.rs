@@ -91,6 +91,13 @@ impl Tree {
         self.ancestors(node).find_map(|node| self[node].item.as_deref())
     }
 
+    /// Gives the item at or above `node` another `source`, which must have the same cases. Returns the item's node.
+    pub fn replace_source(&mut self, node: NodeId, source: Origin) -> Option<NodeId> {
+        let owner = self.ancestors(node).find(|&node| self[node].item.is_some())?;
+        self.nodes[owner.0].item.as_mut()?.source = source;
+        Some(owner)
+    }
+
     fn add(&mut self, parent: NodeId, label: &str) -> NodeId {
         let (node, depth) = (NodeId(self.nodes.len()), self[parent].depth + 1);
         self.nodes.push(Node { label: label.into(), parent: Some(parent), depth, ..Node::default() });

@@ -12,7 +12,7 @@ use ratatui::layout::{Constraint, Rect};
 use crate::figures::bench_chart::{self, Bar, SPEED_WIDTH};
 use crate::figures::progress;
 use crate::message::{BenchEvent, Effect, Message};
-use crate::model::Model;
+use crate::model::{Model, Pace};
 use crate::ui::Role::{Accent, Faint, Good, Key, Plain};
 use crate::ui::{Canvas, ListShare, Navigation, Page, Pager, Panes, Row, fitted, inside};
 use crate::view::{Command, Commands, Context, View};
@@ -23,6 +23,13 @@ struct Progress {
     current: Option<Measurement>,
     started: Instant,
     elapsed: Duration,
+    pace: Pace,
+}
+
+impl Progress {
+    fn share(&self) -> f64 {
+        self.done as f64 / self.total.max(1) as f64
+    }
 }
 
 #[derive(Default)]
@@ -102,8 +109,14 @@ impl Benchmarks {
         match plans {
             Ok(plans) => {
                 let total = plans.iter().map(|(plan, _)| plan.len()).sum();
-                self.progress =
-                    Some(Progress { done: 0, total, current: None, started: Instant::now(), elapsed: Duration::ZERO });
+                self.progress = Some(Progress {
+                    done: 0,
+                    total,
+                    current: None,
+                    started: Instant::now(),
+                    elapsed: Duration::ZERO,
+                    pace: Pace::default(),
+                });
                 cx.effect(Effect::RunBench { plans, build_options: build.options });
             }
             Err(problem) => cx.model.show_error(problem),
@@ -149,17 +162,22 @@ impl View for Benchmarks {
         self.panes.navigate(navigation);
     }
 
-    fn receive(&mut self, message: &Message, _: &mut Context) {
+    fn receive(&mut self, message: &Message, cx: &mut Context) {
         let Some(progress) = &mut self.progress else { return };
         match message {
-            Message::Tick => progress.elapsed = progress.started.elapsed(),
+            Message::Tick => {
+                progress.elapsed = progress.started.elapsed();
+                progress.pace.note(progress.elapsed, progress.share());
+            }
             Message::Bench(BenchEvent::Peaks(peaks)) => {
-                self.peaks.retain(|old| old.device != peaks.device);
-                self.peaks.push(peaks.clone());
+                let device = cx.model.devices.name_of(&peaks.device).into();
+                self.peaks.retain(|old| old.device != device);
+                self.peaks.push(Peaks { device, ..peaks.clone() });
             }
             Message::Bench(BenchEvent::Started(measurement)) => progress.current = Some(measurement.clone()),
             Message::Bench(BenchEvent::Finished(device, measurement, rate)) => {
                 (progress.done, progress.current) = (progress.done + 1, None);
+                let device = &cx.model.devices.name_of(device).into();
                 self.bars.retain(|old| (&old.device, &old.measurement) != (device, measurement));
                 self.bars.push(Bar { device: device.clone(), measurement: measurement.clone(), rate: rate.clone() });
             }
@@ -170,7 +188,7 @@ impl View for Benchmarks {
 
     fn status(&self) -> Option<Row> {
         let it = self.progress.as_ref()?;
-        let mut row = progress(it.done as f64 / it.total.max(1) as f64, it.elapsed);
+        let mut row = progress(it.share(), it.elapsed, it.pace.time_left());
         row.push(Plain.of(it.current.as_ref().map_or("the device's peaks".into(), |current| current.to_string())));
         Some(row)
     }

@@ -2,18 +2,20 @@
 //! which to work on.
 
 use clarith_core::backend::Backend;
-use clarith_core::device::{Device, Platform};
+use clarith_core::device::{Device, Platform, Toolkit};
 use clarith_core::doctor::Condition;
+use clarith_core::inventory::Inventory;
 use clarith_lang::Language;
 use clarith_text::counted;
 use ratatui::layout::{Constraint, Rect};
 use strum::VariantArray;
 
+use crate::device_name::device_name;
 use crate::message::{Effect, Message};
 use crate::model::Model;
 use crate::popups::forms;
 use crate::ui::Role::{Bad, Faint, Good, Key, Plain, Strong};
-use crate::ui::{Canvas, ListShare, Navigation, Page, Pager, Panes, Row, below, inside};
+use crate::ui::{Canvas, ListShare, Navigation, Page, Pager, Panes, Row, Span, below, inside};
 use crate::view::{Command, Commands, Context, View};
 
 /// The settings above the list, and a blank line.
@@ -25,6 +27,9 @@ enum DeviceRow {
     NoOpenCl,
     Platform(usize),
     Device(usize),
+    /// The heading of the toolkits.
+    Toolkits,
+    Toolkit(usize),
 }
 
 #[derive(Default)]
@@ -45,6 +50,14 @@ impl Commands for Devices {
             cx.model.devices.chosen = it.device(cx.model).cloned().into_iter().collect();
         })
         .when(|it, model| it.device(model).is_some()),
+        Command::<Self>::new(&["Space"], "choose", "Compile CUDA with this toolkit too, or no longer", |it, cx| {
+            it.choose_toolkits(cx.model, |is_this, is_used| is_this != is_used)
+        })
+        .when(|it, model| it.toolkit(model).is_some()),
+        Command::<Self>::new(&["Enter"], "only this", "Compile CUDA with this toolkit alone", |it, cx| {
+            it.choose_toolkits(cx.model, |is_this, _| is_this)
+        })
+        .when(|it, model| it.toolkit(model).is_some()),
         Command::new(&["b"], "back end", "Take the next back end that the chosen devices can run", |_, cx| {
             let (build, chosen) = (&mut cx.model.settings.build, &cx.model.devices.chosen);
             let mut later = Backend::VARIANTS.iter().copied().skip_while(|it| *it != build.backend).skip(1);
@@ -70,19 +83,38 @@ impl Devices {
     fn device<'a>(&self, model: &'a Model) -> Option<&'a Device> {
         match self.panes.list.current()? {
             DeviceRow::Device(index) => model.devices.all().nth(index),
-            DeviceRow::Platform(_) | DeviceRow::NoOpenCl => None,
+            _ => None,
+        }
+    }
+
+    fn toolkit<'a>(&self, model: &'a Model) -> Option<&'a Toolkit> {
+        let DeviceRow::Toolkit(index) = self.panes.list.current()? else { return None };
+        model.devices.toolkits().get(index)
+    }
+
+    /// `choice` is told of each toolkit whether the cursor is on it, and whether it is in use.
+    fn choose_toolkits(&self, model: &mut Model, choice: fn(bool, bool) -> bool) {
+        let current = self.toolkit(model).cloned();
+        if let Err(problem) =
+            model.devices.choose_toolkits(|all, it| choice(Some(it) == current.as_ref(), all.uses(it)))
+        {
+            model.show_error(problem);
         }
     }
 
     fn describe(&self, model: &Model, page: &mut Page) -> String {
         match (self.panes.list.current(), self.device(model), &model.devices.inventory) {
             (_, Some(device), _) => {
-                describe_device(device, model, page);
+                describe_device(device, page);
                 format!("Device {}", device.index)
             }
             (Some(DeviceRow::Platform(index)), ..) => {
                 describe_platform(&platforms(model)[index], model, page);
                 platforms(model)[index].name.clone()
+            }
+            (Some(DeviceRow::Toolkits | DeviceRow::Toolkit(_)), _, Some(inventory)) => {
+                describe_toolkits(inventory, model, page);
+                "CUDA toolkits".into()
             }
             (.., Some(inventory)) => {
                 page.text(Bad, inventory.problem.as_deref().unwrap_or_default());
@@ -114,7 +146,9 @@ impl View for Devices {
                 .chain(platform.devices.iter().map(|it| DeviceRow::Device(it.index)))
         });
         let problem = cx.model.devices.inventory.iter().filter(|it| it.problem.is_some()).map(|_| DeviceRow::NoOpenCl);
-        self.panes.list.replace(problem.chain(entries).collect());
+        let heading = cx.model.devices.inventory.iter().map(|_| DeviceRow::Toolkits);
+        let toolkits = (0..cx.model.devices.toolkits().len()).map(DeviceRow::Toolkit);
+        self.panes.list.replace(problem.chain(entries).chain(heading).chain(toolkits).collect());
         if !std::mem::replace(&mut self.is_cursor_placed, true) {
             cx.model
                 .devices
@@ -123,7 +157,7 @@ impl View for Devices {
                 .take(1)
                 .for_each(|device| self.panes.list.go_to(DeviceRow::Device(device.index)));
         }
-        let height = self.panes.list.items().len().clamp(1, usize::from(cx.area.height / 3).max(1)) as u16;
+        let height = self.panes.list.items().len().clamp(1, usize::from(cx.area.height * 3 / 7).max(1)) as u16;
         let above = Constraint::Length(height + SETTINGS_HEIGHT + 2);
         let area = self.panes.lay_out(cx.area, ListShare { beside: Constraint::Percentage(50), above });
         self.panes.list.prepare(below(inside(self.panes.list_area), SETTINGS_HEIGHT));
@@ -157,13 +191,42 @@ fn row(entry: DeviceRow, model: &Model) -> Row {
             [Strong.of(&platform.name)].into_iter().chain(problem).collect()
         }
         DeviceRow::Device(index) => Vec::from_iter(model.devices.all().nth(index).into_iter().flat_map(|device| {
-            let tick = if model.devices.is_chosen(device) { Good.of("  [x] ") } else { Faint.of("  [ ] ") };
-            [tick, Faint.of(format!("{index} {} ", device.kind)), Plain.of(&device.label)]
+            let kind = Faint.of(format!("  {} · {}", device.kind, device.languages()));
+            [tick(model.devices.is_chosen(device)), Plain.of(device_name(device)), kind]
+        })),
+        DeviceRow::Toolkits => vec![
+            Strong.of("CUDA toolkits"),
+            Faint.of(if model.devices.toolkits().is_empty() { "  none was found" } else { "" }),
+        ],
+        DeviceRow::Toolkit(index) => Vec::from_iter(model.devices.toolkits().get(index).into_iter().flat_map(|it| {
+            [
+                tick(model.devices.uses(it)),
+                Plain.of(format!("nvcc {}", it.version)),
+                Faint.of(format!("  {}", it.nvcc.display())),
+            ]
         })),
     }
 }
 
-fn describe_device(device: &Device, model: &Model, page: &mut Page) {
+fn tick(is_chosen: bool) -> Span {
+    if is_chosen { Good.of("  [x] ") } else { Faint.of("  [ ] ") }
+}
+
+fn describe_toolkits(inventory: &Inventory, model: &Model, page: &mut Page) {
+    match model.devices.chosen_for(Language::Cuda) {
+        Ok(devices) => devices.iter().for_each(|device| page.field("CUDA runs on", Plain.of(device_name(device)))),
+        Err(error) => page.text(Plain, &error.to_string()),
+    }
+    inventory
+        .toolkits
+        .iter()
+        .flatten()
+        .for_each(|it| page.field(&format!("nvcc {}", it.version), Plain.of(it.nvcc.display())));
+    page.gap();
+    page.text(Faint, "To compare toolkits, start the lab with --nvcc for each. Each then has a column of results.");
+}
+
+fn describe_device(device: &Device, page: &mut Page) {
     let backends = Backend::VARIANTS.iter().copied().skip(1).filter(|backend| backend.resolve(device).is_ok());
     let backends = Vec::from_iter(backends.map(|backend| backend.to_string())).join(", ");
     let fields = [
@@ -180,15 +243,6 @@ fn describe_device(device: &Device, model: &Model, page: &mut Page) {
         ("Back ends", format!("{backends}; auto is {}", Backend::Auto.resolve(device).unwrap_or_default())),
     ];
     fields.into_iter().for_each(|(label, value)| page.field(label, Plain.of(value)));
-    if let Some(inventory) = model.devices.inventory.as_ref().filter(|_| device.can_take(Language::Cuda)) {
-        page.heading("CUDA toolkits");
-        match &inventory.toolkits {
-            Ok(toolkits) => {
-                toolkits.iter().for_each(|it| page.text(Plain, &format!("nvcc {}  {}", it.version, it.nvcc.display())))
-            }
-            Err(error) => page.text(Plain, &error.to_string()),
-        }
-    }
     page.heading("Extensions");
     page.text(Faint, &Vec::from_iter(device.extensions.split_whitespace()).join(" "));
 }

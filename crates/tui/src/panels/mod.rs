@@ -4,6 +4,7 @@ mod benchmarks;
 mod calculator;
 mod devices;
 mod failures;
+mod fuzzing;
 mod suites;
 
 use crate::view::AnyView;
@@ -19,5 +20,6 @@ pub fn all() -> Vec<Box<dyn AnyView>> {
         Box::new(failures::Failures::default()),
         Box::new(calculator::Calculator::default()),
         Box::new(benchmarks::Benchmarks::default()),
+        Box::new(fuzzing::Fuzzing::default()),
     ]
 }

@@ -4,6 +4,7 @@ use clap::Args;
 use clarith_tests::options::{RawFlags, RawValue, flags_of, key_of};
 use crossterm::event::{Event, KeyCode};
 
+use super::completion::Completes;
 use crate::ui::TextField;
 
 const NO: &str = "no";
@@ -17,6 +18,9 @@ pub struct FormField {
     pub input: TextField,
     /// The field is shown only while this section is chosen, or while it has an answer.
     pub section: Option<&'static str>,
+    pub completes: Option<Completes>,
+    /// The user has not changed the text, so a completion of another field may.
+    pub is_untouched: bool,
     /// The answer that counts as no answer.
     default: String,
     is_switch: bool,
@@ -31,9 +35,15 @@ impl FormField {
             choices: Vec::new(),
             input,
             section: None,
+            completes: None,
+            is_untouched: true,
             default: String::new(),
             is_switch: false,
         }
+    }
+
+    pub fn path(key: &str, answer: &str, help: &str) -> Self {
+        Self { completes: Some(Completes::Path), ..Self::text(key, answer, help) }
     }
 
     /// The first choice is the default.
@@ -69,6 +79,7 @@ impl FormField {
                 }
                 Self::choice(key, vec![default.unwrap_or_default()], &help).with_choices(choices)
             };
+            field.completes = flag.get_value_names().is_some_and(|names| names == ["FILE"]).then_some(Completes::Path);
             match written.0.get(key) {
                 Some(RawValue::On) => field.input = TextField::new(YES),
                 Some(RawValue::Text(text)) => field.input = TextField::new(text),
@@ -85,7 +96,15 @@ impl FormField {
         Some(if self.is_switch { RawValue::On } else { RawValue::Text(text.into()) })
     }
 
+    /// Without a `text`, it goes back to the default.
+    pub fn suggest(&mut self, text: Option<&str>) {
+        if self.is_untouched {
+            self.input = TextField::new(text.unwrap_or(&self.default));
+        }
+    }
+
     pub fn edit(&mut self, event: &Event) {
+        self.is_untouched = false;
         let Self { choices, input, .. } = self;
         let Some(now) = choices.iter().position(|choice| *choice == input.text()) else {
             input.edit(event);

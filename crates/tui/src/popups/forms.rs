@@ -8,33 +8,32 @@ use clarith_core::backend::Backend;
 use clarith_core::build_options::BuildOptions;
 use clarith_tests::compare::Compare;
 use clarith_tests::fuzz::Campaign;
-use clarith_tests::options::{RawFlags, ScopeOptions, values};
+use clarith_tests::options::{FormError, RawFlags, ScopeOptions, values};
 use clarith_tests::sweep::SweepOptions;
 
 use super::form::Form;
 use super::form_field::FormField;
 use super::report_diff::ReportDiff;
+use crate::file_names::{exists, typed_path};
 use crate::history::HistoryEntry;
 use crate::message::Effect;
 use crate::model::{Model, RunTarget, Tree};
 use crate::tree_items::TreeSource;
 use crate::view::{AppRequest, Destination};
 
-/// Reads a path as a shell would, since a terminal quotes a file that is dropped on it, and a user may type `~/`.
-pub(super) fn path(text: Option<String>) -> Result<PathBuf, String> {
-    let text = text.ok_or("Name a file.")?;
-    let is_quoted = text.starts_with(['\'', '"']) || text.contains("\\ ");
-    let text = shlex::split(&text).filter(|_| is_quoted).map_or(text, |words| words.join(" "));
-    Ok(text
-        .strip_prefix("~/")
-        .zip(std::env::home_dir())
-        .map_or_else(|| text.clone().into(), |(rest, home)| home.join(rest)))
+/// The path in the field with this `key`.
+pub(super) fn path(answers: &mut RawFlags, key: &str) -> Result<PathBuf, FormError> {
+    answers.take(key).map(|text| typed_path(&text)).ok_or(FormError::at(key, "Name a file."))
+}
+
+fn existing_path(answers: &mut RawFlags, key: &str) -> Result<PathBuf, FormError> {
+    Some(path(answers, key)?).filter(|path| exists(path)).ok_or(FormError::at(key, "There is no such file or folder."))
 }
 
 pub fn open_path() -> Form {
     let help = "A suite (.cl or .program_test), a folder of them, a file of checks (.toml), or a report (.json).";
-    Form::new("Open", vec![FormField::text("path", "", help)], |mut answers, cx| {
-        cx.model.open(vec![path(answers.take("path"))?]);
+    Form::new("Open", vec![FormField::path("path", "", help)], |mut answers, cx| {
+        cx.model.open(vec![existing_path(&mut answers, "path")?]);
         cx.request(AppRequest::GoTo(Destination::Opened));
         Ok(())
     })
@@ -44,10 +43,10 @@ pub fn open_path() -> Form {
 pub fn compare_reports(model: &Model) -> Form {
     let mut open = Vec::from_iter(model.results.columns.iter().filter_map(|column| column.report.as_deref()));
     open.dedup();
-    let field = |at: usize, key, help| FormField::text(key, open.get(at).unwrap_or(&""), help);
+    let field = |at: usize, key, help| FormField::path(key, open.get(at).unwrap_or(&""), help);
     let fields = vec![field(0, "before", "The earlier report, as .json."), field(1, "after", "The later one.")];
     Form::new("Compare two reports", fields, |mut answers, cx| {
-        let files = [path(answers.take("before"))?, path(answers.take("after"))?];
+        let files = [existing_path(&mut answers, "before")?, existing_path(&mut answers, "after")?];
         cx.open(ReportDiff::of(files.clone()));
         cx.effect(Effect::Compare(files));
         Ok(())
@@ -56,10 +55,10 @@ pub fn compare_reports(model: &Model) -> Form {
 
 pub fn append_case(formula: Formula, model: &Model) -> Form {
     let help = "The case expects the host's answer, and brings its own kernel. A new file is created.";
-    Form::new("Append to a suite", vec![FormField::text("file", &model.case_file, help)], move |mut answers, cx| {
-        let text = answers.take("file");
-        cx.effect(Effect::AppendCase(path(text.clone())?, formula.clone()));
-        cx.model.case_file = text.unwrap_or_default();
+    Form::new("Append to a suite", vec![FormField::path("file", &model.case_file, help)], move |mut answers, cx| {
+        let file = path(&mut answers, "file")?;
+        cx.model.case_file = file.display().to_string();
+        cx.effect(Effect::AppendCase(file, formula.clone()));
         Ok(())
     })
 }
@@ -82,7 +81,8 @@ pub fn sweep(model: &Model) -> Form {
         "Sweep operations, a field or a curve",
         FormField::of_flags::<SweepOptions>(&model.last_sweep),
         |answers, cx| {
-            answers.parse_form::<SweepOptions>()?;
+            let options = answers.parse_form::<SweepOptions>()?;
+            options.sweeps(cx.model.settings.build.backend).map_err(|error| error.to_string())?;
             cx.model.last_sweep = answers.clone();
             cx.model.load(TreeSource::Sweep(
                 cx.model.settings.build.backend,
@@ -134,7 +134,7 @@ struct Options {
     exhaustive: bool,
 
     /// A file of the failures to expect, as w writes it
-    #[arg(long)]
+    #[arg(long, value_name = "FILE")]
     baseline: Option<String>,
 }
 
@@ -150,9 +150,9 @@ pub fn options(model: &Model) -> Form {
     Form::new("Options", FormField::of_flags::<Options>(&written), |answers, cx| {
         let (options, model): (Options, _) = (answers.parse_form()?, &mut *cx.model);
         for device in &model.devices.chosen {
-            options.backend.resolve(device).map_err(|it| it.to_string())?;
+            options.backend.resolve(device).map_err(|it| FormError::at("backend", it.to_string()))?;
         }
-        let baseline = options.baseline.map(|text| path(Some(text))).transpose()?;
+        let baseline = options.baseline.as_deref().map(typed_path);
         let before = (model.settings.build.clone(), model.case_flags());
         model.settings.build.options = options.build_options.unwrap_or_default();
         model.settings.build.backend = options.backend;

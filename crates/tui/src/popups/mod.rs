@@ -2,6 +2,7 @@
 
 pub mod accuracy;
 pub mod check;
+mod completion;
 mod form;
 mod form_field;
 pub mod forms;
@@ -9,3 +10,4 @@ pub mod help;
 pub mod map;
 mod report_diff;
 pub mod save_run;
+pub mod source;

@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use super::form::Form;
 use super::form_field::FormField;
 use super::forms::path;
+use crate::file_names::typed_path;
 use crate::message::{Effect, ReportFiles};
 
 pub fn form() -> Form {
     let fields = vec![
-        FormField::text("report", "clarith-report.json", "The JSON that `clarith run` writes, and the lab opens."),
-        FormField::text(
+        FormField::path("report", "clarith-report.json", "The JSON that `clarith run` writes, and the lab opens."),
+        FormField::path(
             "baseline",
             "",
             "Optional. A file that expects this run's failures, for --baseline or the options.",
@@ -18,9 +19,9 @@ pub fn form() -> Form {
     ];
     Form::new("Write the last run's report", fields, |mut answers, cx| {
         let Some(run) = cx.model.last_report.clone() else { return Ok(()) };
-        let baseline = answers.take("baseline").map(|text| path(Some(text))).transpose()?;
+        let baseline = answers.take("baseline").map(|text| typed_path(&text));
         let wants_report = answers.0.contains_key("report") || baseline.is_none();
-        let report = wants_report.then(|| path(answers.take("report"))).transpose()?;
+        let report = wants_report.then(|| path(&mut answers, "report")).transpose()?;
         cx.effect(Effect::SaveRun(ReportFiles { run, report, baseline, is_confirmed: false }));
         Ok(())
     })

@@ -6,10 +6,10 @@ use std::thread;
 
 use clarith_arith::expr::Formula;
 use clarith_core::worker::{Cancel, Pool};
-use clarith_tests::calc::Calculator;
+use clarith_tests::calc::{CalcError, Calculator};
 
 use super::outbox::Outbox;
-use crate::message::{CalcTarget, Message};
+use crate::message::{CalcTarget, Message, NoAnswer};
 
 struct CalculatorThread {
     target: CalcTarget,
@@ -53,8 +53,11 @@ fn serve(pool: &Pool, target: &CalcTarget, requests: &Receiver<(u64, Formula)>, 
     while let Ok(oldest) = requests.recv() {
         let (request_id, formula) = requests.try_iter().last().unwrap_or(oldest);
         let answer = match &mut calculator {
-            Ok(calculator) => calculator.evaluate(&formula).map_err(|error| error.to_string()),
-            Err(error) => Err(error.to_string()),
+            Ok(calculator) => calculator.evaluate(&formula).map_err(|error| match error {
+                CalcError::Unsupported(why) => NoAnswer::Unsupported(why),
+                error => NoAnswer::Failed(error.to_string()),
+            }),
+            Err(error) => Err(NoAnswer::Failed(error.to_string())),
         };
         outbox.send(Message::Calculated { request_id, target: target.clone(), answer });
     }

@@ -17,7 +17,7 @@ use super::calculators::Calculators;
 use super::outbox::Outbox;
 use super::terminal::Terminal;
 use super::watcher::Watcher;
-use super::work::{chart, discover, measure, run, save_reproducer};
+use super::work::{chart, discover, measure, record_thread, run, save_reproducer};
 use super::{checks, loader, run_files};
 use crate::message::{Effect, Message};
 use crate::pair_map::PairMap;
@@ -26,6 +26,9 @@ use crate::{LabOptions, case_file, history};
 
 /// How long cancelled work gets to remove its workers and temporary files when the lab closes.
 const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(2);
+
+/// The lines that a temporary copy has before its source.
+const HEADER_LINES: usize = 2;
 
 type Task = Box<dyn FnOnce(&Outbox) + Send>;
 
@@ -128,13 +131,10 @@ impl EffectRunner {
                     Report::read(&files[0]).and_then(|before| Ok(report::diff(&before, &Report::read(&files[1])?)));
                 outbox.send(Message::Compared(files, changes.map_err(|error| error.to_string())));
             }),
-            Effect::SaveCheck { list, files, flags } => self.write_queue.add(move |outbox| {
-                let outcome = checks::save(&list, &files, &flags);
-                if outcome.is_ok() {
-                    outbox.send(Message::CheckSaved(list));
-                }
-                outbox.send(Message::Done(outcome));
-            }),
+            Effect::SetUpCheck { list, files, flags } => {
+                self.write_queue.add(move |outbox| checks::set_up(list, files, flags, outbox))
+            }
+            Effect::RecordThread(request) => _ = self.spawn(move |pool, outbox| record_thread(&pool, &request, outbox)),
             Effect::DecodeMap(record) => self.read_queue.add(|outbox| {
                 let pair_map = PairMap::decode(&record.result.evidence);
                 outbox.send(Message::MapDecoded(record, pair_map.map(Arc::new)));
@@ -163,8 +163,8 @@ impl EffectRunner {
                 ))));
             }
             Effect::Edit { file, line } => self.send_error(terminal.edit(&file, line)?),
-            Effect::EditCopy(excerpt) => self.send_error(match copy_of(&excerpt) {
-                Ok(copy) => terminal.edit(copy.path(), 1)?,
+            Effect::EditCopy(excerpt, line) => self.send_error(match copy_of(&excerpt) {
+                Ok(copy) => terminal.edit(copy.path(), line.saturating_sub(excerpt.first_line) + 1 + HEADER_LINES)?,
                 Err(error) => Err(format!("Cannot make a copy to open: {error}")),
             }),
             Effect::CaptureMouse(captures) => terminal.capture_mouse(captures)?,

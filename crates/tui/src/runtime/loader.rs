@@ -45,12 +45,18 @@ pub fn load(request: TreeSource) -> LoadResult {
             loaded.items.push(suite_item(suite, &[], false));
         }
         TreeSource::Sweep(backend, flags) => {
-            match flags.parse_form::<SweepOptions>().and_then(|it| it.sweeps(*backend).map_err(|it| it.to_string())) {
+            match flags
+                .parse_form::<SweepOptions>()
+                .map_err(|it| it.message)
+                .and_then(|it| it.sweeps(*backend).map_err(|it| it.to_string()))
+            {
                 Ok(sweeps) => loaded.items.extend(sweeps.into_iter().map(sweep_item)),
                 Err(problem) => loaded.problems.push(problem),
             }
         }
-        TreeSource::Checks { checks, case_options, .. } => checks::load(checks, case_options, &mut loaded),
+        TreeSource::Checks { all, opened, case_options, .. } => {
+            checks::load(all, opened.as_ref(), case_options, &mut loaded)
+        }
         TreeSource::Baseline(file) => match Expectations::read(file.as_slice(), &[], &[]) {
             Ok(expectations) => loaded.expectations = Some(expectations.into()),
             Err(error) => loaded.problems.push(error.to_string()),

@@ -108,10 +108,10 @@ impl Terminal {
         let (mut command, file) = (Command::new(program), std::path::absolute(file).unwrap_or(file.into()));
         let place = format!("{}:{line}", file.display());
         match Path::new(program).file_name().and_then(|name| name.to_str()).unwrap_or_default() {
-            "vi" | "vim" | "nvim" | "nano" | "emacs" | "emacsclient" | "kak" | "micro" | "hx" => {
-                command.args(arguments).arg(format!("+{line}")).arg(file)
-            }
+            "vi" | "vim" | "nvim" | "nano" | "emacs" | "emacsclient" | "kak" | "micro" | "hx" | "gvim" | "gedit"
+            | "joe" | "mg" | "pico" => command.args(arguments).arg(format!("+{line}")).arg(file),
             "code" | "codium" => command.args(arguments).args(["--goto", &place]),
+            "subl" | "zed" | "helix" => command.args(arguments).arg(place),
             _ => command.args(arguments).arg(file),
         };
         Ok(match self.while_restored(|| command.status())? {

@@ -12,11 +12,11 @@ use clarith_tests::bench::{self, BenchError, Measurement};
 use clarith_tests::fuzz::Campaign;
 use clarith_tests::profile;
 use clarith_tests::repro;
-use clarith_tests::runner::{ReproVerifier, Run};
+use clarith_tests::runner::{self, ReproVerifier, Run};
 use clarith_text::counted;
 
 use super::outbox::Outbox;
-use crate::message::{BenchEvent, ChartRequest, Message, ResultWithOptions};
+use crate::message::{BenchEvent, ChartRequest, Message, ResultWithOptions, ThreadRequest};
 
 pub fn run(run: &Run, campaign: Option<Campaign>, outbox: &Outbox) {
     let on_event = |event| outbox.send(Message::Running(event));
@@ -28,9 +28,9 @@ pub fn run(run: &Run, campaign: Option<Campaign>, outbox: &Outbox) {
 }
 
 pub fn chart(pool: &Pool, request: &Arc<ChartRequest>, devices: &[Device], build: &BuildSettings, outbox: &Outbox) {
-    let ChartRequest { subject, ranks, around } = &**request;
+    let ChartRequest { subject, sampling } = &**request;
     for device in devices {
-        let samples = profile::measure(&mut pool.session(device), subject, build, ranks, around);
+        let samples = profile::measure(&mut pool.session(device), subject, build, sampling);
         if !pool.cancel.is_cancelled() {
             outbox.send(Message::ChartMeasured(
                 request.clone(),
@@ -39,6 +39,12 @@ pub fn chart(pool: &Pool, request: &Arc<ChartRequest>, devices: &[Device], build
             ));
         }
     }
+}
+
+pub fn record_thread(pool: &Pool, request: &ThreadRequest, outbox: &Outbox) {
+    let ThreadRequest { suite, case, thread, device, settings } = request;
+    let recording = runner::record_thread(&mut pool.session(device), suite, *case, settings, *thread);
+    outbox.send(Message::ThreadRecorded(recording.map_err(|error| error.to_string())));
 }
 
 pub fn discover(pool: Pool, outbox: &Outbox) {

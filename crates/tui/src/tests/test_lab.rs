@@ -24,7 +24,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 
 use crate::app::App;
-use crate::message::{BenchEvent, CalcTarget, Effect, Message};
+use crate::message::{BenchEvent, CalcTarget, Effect, Message, NoAnswer};
 use crate::model::Model;
 use crate::pair_map::PairMap;
 use crate::screen;
@@ -205,7 +205,11 @@ impl TestLab {
             }
             Effect::Calculate { request_id, formula, targets } => targets
                 .into_iter()
-                .map(|target| Message::Calculated { request_id, answer: calculate(&formula, &target), target })
+                .map(|target| Message::Calculated {
+                    request_id,
+                    answer: calculate(&formula, &target).map_err(NoAnswer::Failed),
+                    target,
+                })
                 .collect(),
             Effect::RunBench { plans, .. } => {
                 let news = plans.iter().flat_map(|(plan, device)| measure(plan, device));

@@ -71,9 +71,9 @@ impl<'a> Canvas<'a> {
     }
 
     /// A remark in the bottom border of a pane.
-    pub fn footnote(&mut self, pane: Rect, text: &str) {
+    pub fn footnote(&mut self, pane: Rect, row: &[Span]) {
         if let Some(bottom) = pane.inner(Margin::new(1, 0)).rows().next_back() {
-            self.row_at_right(bottom, &[Faint.of(format!(" {text} "))]);
+            self.row_at_right(bottom, row);
         }
     }
 

@@ -24,5 +24,5 @@ pub use pager::Pager;
 pub use panes::{ListShare, Panes, WIDE_SCREEN};
 pub use search::SearchBox;
 pub use table::Table;
-pub use text::{Row, Span, fitted, shortened, width_of};
+pub use text::{Row, Span, choices_row, fitted, shortened, width_of};
 pub use theme::{Role, Theme};

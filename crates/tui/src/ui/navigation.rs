@@ -15,7 +15,7 @@ pub enum Navigation {
 
 impl Navigation {
     /// The line that this moves to from `line`, in a pane of `height` lines. It may be past the end.
-    pub(super) fn line_after(self, line: usize, height: u16) -> usize {
+    pub fn line_after(self, line: usize, height: u16) -> usize {
         match self {
             Self::Lines(count) | Self::Wheel(_, count) => line.saturating_add_signed(count),
             Self::Pages(count) => line.saturating_add_signed(count * (height as isize - 1).max(1)),

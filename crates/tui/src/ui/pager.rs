@@ -2,7 +2,7 @@
 
 use ratatui::layout::Rect;
 
-use super::{Canvas, Navigation, Page, inside};
+use super::{Canvas, Navigation, Page, Role, inside};
 
 pub struct Pager {
     pub area: Rect,
@@ -44,7 +44,10 @@ impl Pager {
         canvas.rows(inside, &self.page.rows()[self.first..]);
         canvas.scrollbar(inside, self.first, self.page.rows().len());
         if self.first < self.max_scroll() {
-            canvas.footnote(self.area, &format!("{} for more", if has_focus { "↓" } else { focus_key }));
+            canvas.footnote(
+                self.area,
+                &[Role::Faint.of(format!(" {} for more ", if has_focus { "↓" } else { focus_key }))],
+            );
         }
     }
 }

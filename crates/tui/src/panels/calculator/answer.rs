@@ -6,9 +6,10 @@ use clarith_arith::{Type, Value};
 use clarith_tests::calc::{self, CalcError, Calculation, Step};
 use clarith_text::SourceError;
 
+use crate::device_name::device_name;
 use crate::figures::comparison::{Comparison, LabelledValue, brief, decimal};
 use crate::figures::values;
-use crate::message::CalcTarget;
+use crate::message::{CalcTarget, NoAnswer};
 use crate::model::Model;
 use crate::ui::Role::{Accent, Bad, Faint, Good, Key, Plain, Strong, Warning};
 use crate::ui::{Page, shortened};
@@ -29,7 +30,7 @@ pub struct Answer {
 struct Reply {
     target: CalcTarget,
     /// `None` while it is awaited.
-    outcome: Option<Result<Calculation, String>>,
+    outcome: Option<Result<Calculation, NoAnswer>>,
 }
 
 impl Reply {
@@ -62,7 +63,7 @@ impl Answer {
         self.replies = targets.iter().map(|target| Reply { target: target.clone(), outcome: None }).collect();
     }
 
-    pub fn set_reply(&mut self, request_id: u64, target: &CalcTarget, outcome: &Result<Calculation, String>) {
+    pub fn set_reply(&mut self, request_id: u64, target: &CalcTarget, outcome: &Result<Calculation, NoAnswer>) {
         if let Some(reply) =
             self.replies.iter_mut().find(|reply| reply.target == *target && self.request_id == Some(request_id))
         {
@@ -117,6 +118,7 @@ impl Answer {
         let (label, CalcTarget { device, build }) = (self.label(index), &reply.target);
         let verdict = match &reply.outcome {
             None => Accent.of(format!("○ {label} is working")),
+            Some(Err(NoAnswer::Unsupported(_))) => Faint.of(format!("– {label} was not asked")),
             Some(Err(_)) => Bad.of(format!("✗ {label} failed")),
             Some(Ok(it)) if it.steps.is_empty() => Faint.of(format!("– {label} has nothing to compute")),
             Some(Ok(Calculation { agree: Some(true), .. })) => Good.of(format!("✓ {label} agrees")),
@@ -125,9 +127,15 @@ impl Answer {
         };
         let uses_library = self.formula.operations().any(|(operation, _)| operation.is_in_library);
         let backend = uses_library.then(|| Plain.of(format!(" · {}", build.backend)));
-        page.line_ending_in([verdict].into_iter().chain(backend).collect(), Faint.of(format!(" · {}", device.label)));
+        page.line_ending_in(
+            [verdict].into_iter().chain(backend).collect(),
+            Faint.of(format!(" · {}", device_name(device))),
+        );
         match &reply.outcome {
-            Some(Err(problem)) => page.listing(problem, |_| vec![Plain.of("  ")], |line| vec![Bad.of(line)]),
+            Some(Err(NoAnswer::Unsupported(why))) => page.hanging(vec![Plain.of("  ")], vec![Faint.of(why)]),
+            Some(Err(NoAnswer::Failed(problem))) => {
+                page.listing(problem, |_| vec![Plain.of("  ")], |line| vec![Bad.of(line)])
+            }
             // The table below shows a lone step's value, but not its carry.
             Some(Ok(it))
                 if it.agree == Some(false) && (it.steps.len() > 1 || Some(&it.value) == self.value().as_ref()) =>
@@ -205,7 +213,9 @@ fn write_value(host: &Calculation, page: &mut Page) {
 }
 
 fn write_host_only(model: &Model, page: &mut Page) {
-    if let Err(why) = model.devices.require_chosen() {
+    if let Some(why) =
+        model.devices.require_chosen().err().filter(|_| model.devices.chosen_in_every_language().is_empty())
+    {
         page.hanging(
             vec![Warning.of("! ")],
             vec![Warning.of("Host only. "), Plain.of(why.replace("Press 1", "Press Esc and 1"))],
@@ -224,6 +234,7 @@ pub fn write_welcome(model: &Model, page: &mut Page) -> String {
         ("x = 0xffff_ffff << 128", "Enter keeps x, and the last answer as ans"),
         ("mulmod", "Ctrl-X gives it hard operands"),
         ("-128 % 3", "Ctrl-T changes the type, here to char"),
+        ("to_e4m3(300)", "At float, the code of a small float"),
         ("5 * G - G", "Ctrl-G takes a curve, a field or another width"),
     ];
     for (example, remark) in examples {

@@ -4,8 +4,7 @@ use clarith_arith::constants::constants_fitting;
 use clarith_arith::expr::{Scope, Structure};
 use clarith_arith::{Name, Type, ops};
 
-use crate::ui::Role::{Accent, Cursor, Plain};
-use crate::ui::{Row, TextField, shortened, width_of};
+use crate::ui::{Row, TextField, choices_row};
 
 pub struct Completion {
     /// For each name that fits: the text to insert, and the text to show.
@@ -65,15 +64,7 @@ impl Completion {
         self.names.len() > 1
     }
 
-    /// The names in a row, scrolled just far enough to show the chosen one.
     pub fn row(&self, width: usize) -> Row {
-        let name = |(index, (_, shown)): (usize, &(String, String))| {
-            [if Some(index) == self.chosen { Cursor } else { Accent }.of(shown), Plain.of("  ")]
-        };
-        let names: Vec<_> = self.names.iter().enumerate().map(name).collect();
-        let chosen = self.chosen.unwrap_or(0);
-        let first =
-            (0..chosen).find(|&first| width_of(names[first..=chosen].as_flattened()) <= width).unwrap_or(chosen);
-        shortened(names[first..].as_flattened(), width)
+        choices_row(self.names.iter().map(|(_, shown)| shown.as_str()), self.chosen, width)
     }
 }

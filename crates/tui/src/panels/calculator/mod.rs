@@ -13,6 +13,7 @@ use clarith_arith::Type;
 use clarith_arith::expr::{Formula, Scope};
 use clarith_arith::operands::Random;
 use clarith_core::backend::{Backend, BuildSettings};
+use clarith_lang::Language;
 use clarith_text::SourceError;
 use crossterm::event::Event;
 use ratatui::layout::{Constraint, Layout, Rect};
@@ -107,12 +108,15 @@ impl Calculator {
     fn targets(&self, model: &Model) -> Vec<CalcTarget> {
         let build = &model.settings.build;
         let is_every = self.asks_every_backend && !self.scope.ty.is_native();
-        let devices = model.devices.require_chosen().unwrap_or_default();
+        let devices = model.devices.chosen_in_every_language();
         let each = devices.iter().flat_map(|device| {
             let every =
                 Backend::VARIANTS.iter().copied().filter(|it| it.resolve(device).is_ok_and(|resolved| resolved == *it));
-            let backends =
-                if is_every { every.collect() } else { vec![build.backend.resolve(device).unwrap_or(build.backend)] };
+            let backends = if is_every && device.language() == Language::OpenCl {
+                every.collect()
+            } else {
+                vec![build.backend.resolve(device).unwrap_or(build.backend)]
+            };
             let device = Arc::new(device.clone());
             backends.into_iter().map(move |backend| CalcTarget {
                 device: device.clone(),

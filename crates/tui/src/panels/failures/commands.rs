@@ -3,11 +3,13 @@
 use clarith_tests::report::{CaseResult, Evidence};
 
 use super::Failures;
+use crate::figures::source::{AnnotatedSource, blamed_lines};
 use crate::history::HistoryEntry;
 use crate::message::Effect;
 use crate::model::RunTarget;
 use crate::popups::accuracy::AccuracyChart;
 use crate::popups::map::MapPopup;
+use crate::popups::source::SourceView;
 use crate::ui::SearchBox;
 use crate::view::{AppRequest, Command, Commands, Context, Destination};
 
@@ -21,6 +23,13 @@ impl Commands for Failures {
             .when(|it, _| it.panes.is_in_pager),
         Command::<Self>::new(&["Esc"], "clear filter", "Clear the filter", |it, _| it.search = SearchBox::default())
             .when(|it, model| it.search.is_typing || it.search.is_shown() && !model.is_running()),
+        Command::new(
+            &["Enter", "v"],
+            "source",
+            "Open your source at the line that is blamed, and step through it",
+            Self::open_source,
+        )
+        .when(|it, model| it.record(model).is_some_and(|record| !record.result.sources.is_empty())),
         Command::<Self>::new(&["Enter"], "open", "Read all about this failure", |it, _| it.panes.is_in_pager = true)
             .when(|it, model| !it.panes.is_in_pager && it.has_failure(model)),
         Command::<Self>::new(&["n"], "next", "Go to the next failure", |it, _| it.step(1)).when(Self::has_failure),
@@ -43,16 +52,15 @@ impl Commands for Failures {
         })
         .when(|it, model| it.evidence(model).is_some_and(|it| it.expression().is_some())),
         Command::<Self>::new(&["s"], "reproducer", "Save a reproducer and a bug report", |it, cx| {
-            if let Some((cell_id, record)) = it.cell_id().zip(it.record(cx.model)) {
-                let device = cx.model.results.columns[cell_id.column].device.clone();
-                cx.effect(Effect::SaveReproducer(record.clone(), device.into()));
-            }
+            it.cell_id().inspect(|&cell_id| cx.model.save_reproducer(cell_id));
         })
         .when(Self::has_failure),
         Command::<Self>::new(&["r"], "rerun", "Run this case again", |it, cx| {
             it.cell_id().inspect(|&cell_id| cx.model.run(RunTarget::Rerun(cell_id)));
         })
         .when(Self::has_failure),
+        Command::new(&["v"], "", "Open the suite's source", Self::open_source)
+            .when(|it, model| it.cell_id().is_some_and(|cell_id| SourceView::applies(model, cell_id))),
         Command::new(&["e"], "edit", "Open the source in $EDITOR", Self::edit_source).when(Self::has_failure),
         Command::<Self>::new(&["y"], "copy", "Copy the failure as text", |it, cx| {
             let text = it
@@ -77,18 +85,23 @@ impl Failures {
         }
     }
 
+    fn open_source(&mut self, cx: &mut Context) {
+        self.cell_id().inspect(|&cell_id| SourceView::open(cell_id, cx));
+    }
+
     fn edit_source(&mut self, cx: &mut Context) {
-        let Some((cell_id, evidence)) = self.cell_id().zip(self.evidence(cx.model)) else { return };
-        let item = cx.model.tree.item_of(cell_id.node);
-        let files = item.map_or(&[][..], |item| &item.files);
-        let effect = match (&evidence.source, files.first()) {
-            (Some(it), Some(_)) if it.origin != "harness" => {
-                Effect::Edit { file: it.origin.clone().into(), line: it.first_line }
+        let Some((cell_id, record)) = self.cell_id().zip(self.record(cx.model).cloned()) else { return };
+        let (result, own_file) =
+            (&record.result, cx.model.tree.item_of(cell_id.node).and_then(|item| item.files.first().cloned()));
+        let source =
+            AnnotatedSource { files: &result.sources, coverage: None, blamed: &blamed_lines(result, &result.sources) };
+        match (source.first_line(result), &result.evidence.source, own_file) {
+            (Some(at), ..) => cx.model.edit(cell_id.node, &result.sources[at.0], source.line(at).line as usize),
+            (_, Some(kernel), file) if file.is_none() || !result.is_generated() => {
+                cx.model.edit(cell_id.node, kernel, kernel.first_line)
             }
-            (_, Some(file)) => Effect::Edit { file: file.clone(), line: 1 },
-            (Some(excerpt), None) => Effect::EditCopy(excerpt.clone()),
-            (None, None) => return cx.model.show_error("This failure has no source to open."),
-        };
-        cx.effect(effect);
+            (.., Some(file)) => cx.effect(Effect::Edit { file, line: 1 }),
+            (.., None) => cx.model.show_error("This failure has no source to open."),
+        }
     }
 }

@@ -122,9 +122,7 @@ impl View for Failures {
     }
 
     fn accept(&mut self, destination: &Destination, cx: &mut Context) -> bool {
-        let (Destination::Failure(cell_id) | Destination::Inspection(cell_id)) = destination else {
-            return matches!(destination, Destination::Findings);
-        };
+        let (Destination::Failure(cell_id) | Destination::Inspection(cell_id)) = destination else { return false };
         self.search = SearchBox::default();
         self.list(cx.model);
         self.panes.list.go_to(FailureRow::Failure(*cell_id));

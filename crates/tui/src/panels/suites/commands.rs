@@ -5,6 +5,8 @@ use std::collections::HashSet;
 use super::{Suites, details};
 use crate::model::{CellId, Model, NodeId, RunTarget, Tree};
 use crate::popups::accuracy::AccuracyChart;
+use crate::popups::source::SourceView;
+use crate::tree_items::UserChecks;
 use crate::view::{AppRequest, Command, Commands, Context, Destination};
 
 impl Commands for Suites {
@@ -35,6 +37,10 @@ impl Commands for Suites {
             it.panes.list.current().inspect(|&node| AccuracyChart::open(node, cx));
         })
         .when(|it, model| it.panes.list.current().is_some_and(|node| AccuracyChart::applies(model, node))),
+        Command::<Self>::new(&["v"], "source", "Open the source, with its goals and its blame", |it, cx| {
+            it.source_cell(cx.model).inspect(|&cell_id| SourceView::open(cell_id, cx));
+        })
+        .when(|it, model| it.source_cell(model).is_some()),
         Command::new(&["Enter"], "open", "Open or close this row; on a failure, inspect it", Self::open),
         Command::<Self>::new(&["/"], "filter", "Show only the cases whose id holds each word", |it, _| {
             (it.search.is_typing, it.panes.is_in_pager) = (true, false)
@@ -62,6 +68,10 @@ impl Commands for Suites {
             cx.model.tree.select(&Vec::from_iter(cx.model.tree.cases(Tree::ROOT)), false)
         })
         .when(|_, model| model.tree[Tree::ROOT].selected > 0),
+        Command::<Self>::new(&["d"], "", "Close this file of checks", |it, cx| {
+            it.checks_here(cx.model).cloned().inspect(|checks| cx.model.close_checks(checks));
+        })
+        .when(|it, model| it.checks_here(model).is_some()),
         Command::<Self>::new(&["X"], "", "Forget all results", |_, cx| {
             cx.model.results.clear();
             cx.model.run = None;
@@ -71,6 +81,14 @@ impl Commands for Suites {
 }
 
 impl Suites {
+    fn source_cell(&self, model: &Model) -> Option<CellId> {
+        SourceView::cell_at(model, self.panes.list.current()?)
+    }
+
+    fn checks_here<'a>(&self, model: &'a Model) -> Option<&'a UserChecks> {
+        model.checks_at(self.panes.list.current()?)
+    }
+
     fn set_open(&mut self, open: bool, model: &Model) {
         let Some(node) = self.panes.list.current() else { return };
         self.is_cursor_moved = true;
@@ -95,6 +113,9 @@ impl Suites {
         let Some(node) = self.panes.list.current() else { return };
         let mut cell_ids = (0..cx.model.results.columns.len()).map(|column| CellId { node, column });
         match cell_ids.find(|&cell_id| cx.model.results.failure(cell_id).is_some()) {
+            Some(cell_id) if cx.model.results.failure(cell_id).is_some_and(|it| !it.result.sources.is_empty()) => {
+                SourceView::open(cell_id, cx)
+            }
             Some(cell_id) => cx.request(AppRequest::GoTo(Destination::Inspection(cell_id))),
             None if cx.model.tree[node].is_case() => self.panes.is_in_pager = true,
             None => self.toggle(node),

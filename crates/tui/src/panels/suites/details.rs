@@ -156,6 +156,9 @@ fn write_sweep(sweep: &Sweep, model: &Model, page: &mut Page) {
         Author::User if sweep.files().is_empty() => "wrong on purpose",
         Author::User => "yours",
     };
+    if subject.author == Author::User {
+        page.line(vec![Key.of("v"), Plain.of(" shows its source, once it has run.")]);
+    }
     if subject.charted_input().is_some() {
         page.line(vec![Key.of("a"), Plain.of(" charts its error across the inputs.")]);
     }
@@ -177,5 +180,5 @@ pub fn edit(model: &Model, node: NodeId) -> Option<Effect> {
         (_, Origin::Sweep(sweep)) => ("call".into(), format!("{}{};\n", sweep.subject.prelude, sweep.subject.call)),
         (_, Origin::Unreadable(_)) => return None,
     };
-    Some(Effect::EditCopy(Excerpt { origin, first_line: 1, text }))
+    Some(Effect::EditCopy(Excerpt { origin, first_line: 1, text }, 1))
 }

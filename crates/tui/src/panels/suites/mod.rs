@@ -163,7 +163,10 @@ impl View for Suites {
 
     fn receive(&mut self, message: &Message, _: &mut Context) {
         if let (Message::Loaded(loaded), Some(FollowLoad::Awaited)) = (message, &self.follows)
-            && matches!(loaded.request, TreeSource::Paths(_) | TreeSource::Checks { .. } | TreeSource::Sweep(..))
+            && matches!(
+                loaded.request,
+                TreeSource::Paths(_) | TreeSource::Checks { opened: Some(_), .. } | TreeSource::Sweep(..)
+            )
         {
             self.follows = loaded.items.first().map(|item| FollowLoad::Read(item.headings.clone(), item.label.clone()));
         }

@@ -4,6 +4,7 @@ use clarith_tests::plan::Origin;
 use clarith_tests::suite::DEMONSTRATION;
 use clarith_text::DeviceLabel;
 
+use crate::device_name::device_name;
 use crate::figures::{number, tally_glyphs};
 use crate::model::{Column, Model, NodeId};
 use crate::ui::Role::{Accent, Bad, Faint, Plain, Strong, Warning};
@@ -26,8 +27,7 @@ impl<'a> RowLayout<'a> {
     pub fn new(model: &'a Model, width: usize) -> Self {
         let (results, chosen) = (&model.results.columns, &model.devices.chosen);
         let is_live = |column: &Column, label: &DeviceLabel| column.report.is_none() && column.device.label == *label;
-        let live =
-            chosen.iter().map(|it| (it.label.to_string(), results.iter().find(|column| is_live(column, &it.label))));
+        let live = chosen.iter().map(|it| (device_name(it), results.iter().find(|column| is_live(column, &it.label))));
         let others = results.iter().filter(|column| !chosen.iter().any(|it| is_live(column, &it.label)));
         let columns: Vec<_> = live.chain(others.map(|column| (column.title(), Some(column)))).collect();
 

@@ -1,0 +1,121 @@
+//! What the source view shows of one case on one device. It is gathered again whenever the case gets a new result.
+
+use std::sync::Arc;
+
+use clarith_tests::plan::Origin;
+use clarith_tests::report::{CaseResult, Excerpt, Recording, SourceLine};
+use clarith_tests::runner::excerpt;
+use clarith_tests::suite::{Code, Source, Suite};
+
+use crate::figures::source::{AnnotatedSource, LineAt, blamed_lines};
+use crate::message::ResultWithOptions;
+use crate::model::{CaseState, CellId, Model, NodeId};
+
+type Record = Option<Arc<ResultWithOptions>>;
+
+/// The results that a case's view is made from.
+pub struct Basis {
+    own: Record,
+    /// Only one case of a check is searched, and its goals serve the others.
+    searched: Record,
+    /// A suite's case that passes has no source of its own.
+    suite: Option<Arc<Suite>>,
+}
+
+impl Basis {
+    pub fn of(model: &Model, CellId { node, column }: CellId) -> Self {
+        let (tree, column) = (&model.tree, model.results.columns.get(column));
+        let own = column.and_then(|it| it.cell_or_file_cell(tree, node)?.record.clone());
+        let own_sources = own.as_ref().map_or(&[][..], |it| &it.result.sources);
+        // A case that has not run again yet may have the source as it was before an edit.
+        let is_of_same_source =
+            |other: &[Excerpt]| own_sources.iter().all(|it| other.contains(it) || it.first_line > 1);
+        let (is_check, suite) = match tree.item_of(node).map(|item| &item.source) {
+            Some(Origin::Suite(suite)) => (false, Some(suite.clone())),
+            source => (source.is_some(), None),
+        };
+        let others = tree[node].parent.filter(|_| is_check).map_or(&[][..], |parent| &tree[parent].children);
+        let cells = [&node].into_iter().chain(others).filter_map(|&case| column?.cell(case));
+        let records = cells
+            .filter(|it| it.state() != Some(CaseState::Waiting) || !own_sources.is_empty())
+            .filter_map(|it| it.record.as_ref());
+        let usable = records.filter(|it| !it.result.sources.is_empty() && is_of_same_source(&it.result.sources));
+        Self { searched: usable.min_by_key(|it| it.result.coverage.is_none()).cloned(), own, suite }
+    }
+
+    pub fn is(&self, other: &Self) -> bool {
+        let address = |record: &Record| record.as_ref().map(Arc::as_ptr);
+        let addresses = |it: &Self| (address(&it.own), address(&it.searched), it.suite.as_ref().map(Arc::as_ptr));
+        addresses(self) == addresses(other)
+    }
+
+    fn stored_sources(&self) -> Option<&[Excerpt]> {
+        self.own.iter().chain(&self.searched).map(|it| &it.result.sources[..]).find(|sources| !sources.is_empty())
+    }
+
+    fn suite_source(&self) -> Option<&Source> {
+        if let Code::Source(source) = &self.suite.as_ref()?.code { Some(source) } else { None }
+    }
+
+    pub fn has_source(&self) -> bool {
+        self.stored_sources().is_some() || self.suite_source().is_some()
+    }
+}
+
+pub struct ShownCase {
+    pub basis: Basis,
+    /// There is at least one.
+    pub files: Vec<Excerpt>,
+    pub blamed: Vec<(SourceLine, String)>,
+    pub recordings: Vec<Recording>,
+}
+
+impl ShownCase {
+    pub fn new(basis: Basis) -> Option<Self> {
+        let whole = |it: &Source| {
+            vec![Excerpt { origin: it.origin.clone(), first_line: it.first_line, text: it.text.to_string() }]
+        };
+        let files = basis.stored_sources().map(Vec::from).or_else(|| basis.suite_source().map(whole))?;
+        let result = basis.own.as_ref().map(|it| &it.result);
+        let blamed = result.map(|it| blamed_lines(it, &files)).unwrap_or_default();
+        let recordings =
+            result.into_iter().flat_map(|it| &it.recordings).filter(|it| !it.steps.is_empty()).cloned().collect();
+        Some(Self { basis, files, blamed, recordings })
+    }
+
+    pub fn record(&self) -> Option<&Arc<ResultWithOptions>> {
+        self.basis.own.as_ref()
+    }
+
+    pub fn result(&self) -> Option<&CaseResult> {
+        Some(&self.record()?.result)
+    }
+
+    /// The result that has the search, or the reason why there was none.
+    pub fn searched(&self) -> Option<&CaseResult> {
+        Some(&self.basis.searched.as_ref()?.result)
+    }
+
+    pub fn suite(&self) -> Option<&Arc<Suite>> {
+        self.basis.suite.as_ref()
+    }
+
+    pub fn source(&self) -> AnnotatedSource<'_> {
+        AnnotatedSource {
+            files: &self.files,
+            coverage: self.searched().and_then(|it| it.coverage.as_deref()),
+            blamed: &self.blamed,
+        }
+    }
+
+    /// Where the view opens.
+    pub fn first_line(&self, model: &Model, node: NodeId) -> LineAt {
+        let of_result = self.result().or(self.searched()).and_then(|result| self.source().first_line(result));
+        let of_kernel = || {
+            let suite = self.suite()?;
+            let kernel = excerpt(suite, &suite.cases.get(model.tree[node].case?)?.kernel)?;
+            self.source().find(&SourceLine { file: kernel.origin, line: kernel.first_line as u32 })
+        };
+        of_result.or_else(of_kernel).unwrap_or_default()
+    }
+}

@@ -16,14 +16,14 @@ from html import escape
 from itertools import groupby
 from pathlib import Path
 
-COLUMNS, ROWS = 126, 38
+COLUMNS, ROWS = 152, 30
 CELL_WIDTH, CELL_HEIGHT, MARGIN = 9, 19, 12
 
 # The keys to press, and the text to wait for after each.
 SCENE = [
     (["2"], "demo-faults"),
-    (["Right", "Down", "t"], "failed in"),
-    (["3"], "m explores"),
+    (["/", "drops a carry", "Enter", "r"], "failed in"),
+    (["3", "Enter"], "Step"),
 ]
 
 # Foreground, background, and the colours that the lab uses, by their number in the palette.

@@ -27,6 +27,7 @@ fn main() {
     if std::env::args().any(|argument| argument == "--bench") {
         first_frame();
         keys();
+        keys_inside();
         idle();
     }
 }
@@ -96,6 +97,33 @@ fn keys() {
         }
     }
     assert!(lab.screen().contains("Esc cancel"), "the run ended before the keys did");
+    times.into_iter().for_each(|(kind, times)| report(&format!("key: {kind}"), times));
+    lab.press(CTRL_C).exits(0);
+}
+
+/// The same for the source view and the chart of the demonstration.
+fn keys_inside() {
+    let sandbox = Sandbox::new();
+    sandbox.write("large.cl", large_suite());
+    let mut lab = Terminal::open(&sandbox, &["large.cl"]);
+    lab.resize(160, 50).shows("large.cl").press("/demo scalar\rr").shows("failed in").escape_to("╭ Suites ─");
+    lab.press("rr").shows("Esc cancel").press("3/drops\r\r").shows("Line 9 ");
+
+    let mut times = Vec::new();
+    for _ in 0..ROUNDS {
+        let steps = [
+            ("step", "l", "Line 10 "),
+            ("step", "h", "Line 9 "),
+            ("close the source", "v", "╭ Failures"),
+            ("open the source", "v", "Line 9 "),
+        ];
+        steps.iter().for_each(|step| time_key(&mut lab, *step, &mut times));
+    }
+    lab.press("3/\x15tanh\ra").shows("samples here").shows("gave");
+    for shown in ["Absolute error", "Relative error", "Error in ulps"].iter().cycle().take(3 * ROUNDS) {
+        time_key(&mut lab, ("redraw the chart", "m", shown), &mut times);
+    }
+    assert!(lab.screen().contains('%'), "the run ended before the keys did");
     times.into_iter().for_each(|(kind, times)| report(&format!("key: {kind}"), times));
     lab.press(CTRL_C).exits(0);
 }

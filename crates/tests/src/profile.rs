@@ -20,7 +20,8 @@ use crate::harness::{GROUP_SIZE, Harness, HarnessLaunch, Subject, TestCall, Vari
 /// A range whose ends differ by a larger factor than this is shown on a logarithmic axis.
 const LINEAR_RATIO: f64 = 1000.0;
 /// The share of a failing range that is shown on each side of it, and the fewest floats.
-const MARGIN: f64 = 0.15;
+const LINEAR_MARGIN: f64 = 0.15;
+const LOGARITHMIC_MARGIN: f64 = 0.02;
 const LEAST_MARGIN: i64 = 32;
 
 /// Floats by their places in order, as [`Format::rank`] gives them.
@@ -60,8 +61,9 @@ impl Window {
     pub fn around(format: Format, ends: [f64; 2]) -> Self {
         let (mut window, whole) = (Self::between(format, ends), Self::whole(format).ranks);
         window.spacing = if ends[0] * ends[1] > 0.0 { window.spacing } else { Spacing::Logarithmic };
-        let first = window.rank_at(-MARGIN).min(window.ranks.start().saturating_sub(LEAST_MARGIN));
-        let last = window.rank_at(1.0 + MARGIN).max(window.ranks.end().saturating_add(LEAST_MARGIN));
+        let margin = if window.spacing == Spacing::Linear { LINEAR_MARGIN } else { LOGARITHMIC_MARGIN };
+        let first = window.rank_at(-margin).min(window.ranks.start().saturating_sub(LEAST_MARGIN));
+        let last = window.rank_at(1.0 + margin).max(window.ranks.end().saturating_add(LEAST_MARGIN));
         Self { ranks: first.max(*whole.start())..=last.min(*whole.end()), ..window }
     }
 

@@ -28,7 +28,7 @@ fn a_newcomer_finds_a_fault_saves_it_and_multiplies_two_big_numbers() {
     let sandbox = Sandbox::new();
     let mut lab = Terminal::open(&sandbox, &[]);
     lab.shows("demo-faults").press("1").shows("1 chosen").press(" ").shows("no device chosen");
-    lab.press(ENTER).shows("1 chosen").press("2 r").shows("4 passed, 12 failed in");
+    lab.press(ENTER).shows("1 chosen").press("2 r").shows("5 passed, 15 failed in");
     lab.press("/floored\r");
 
     lab.press("n").shows("expected -2, actual 1").press(ENTER).shows("floored division");
@@ -53,7 +53,13 @@ fn a_newcomer_sees_where_a_tanh_goes_wrong_and_why_a_point_addition_fails() {
     let sandbox = Sandbox::new();
     let mut lab = Terminal::open(&sandbox, &[]);
     lab.shows("demo-faults").press("/demo tanh\rr").shows("1 failed in").press("3").shows("cancellation");
-    lab.press("a").shows("gave NaN, for 1.0").press("n").shows("a = -0.0").press("+").shows("- out");
+    lab.press("a")
+        .shows("samples here")
+        .press("f")
+        .shows("gave NaN, for 1.0")
+        .press("-")
+        .press("-")
+        .shows("-inf to inf");
     lab.escape_to("cancellation").press("2/").press(CTRL_U).press("demo point\rr").shows("Failures (2)");
     lab.press("3n").shows("no doubling case").shows("expected 2G").press("q").exits(0);
 }
@@ -62,7 +68,12 @@ fn a_newcomer_sees_where_a_tanh_goes_wrong_and_why_a_point_addition_fails() {
 fn fuzzing_shows_where_a_program_parts_from_the_host_and_saves_it() {
     let sandbox = Sandbox::new();
     let mut lab = Terminal::open(&sandbox, &["--build-options", "-Dpopcount=clz"]);
-    lab.shows("· portable").press("F\r").shows("Failures (").escape_to("when stopped");
+    lab.shows("· portable")
+        .press("F\r")
+        .shows(" a second · ")
+        .shows("s left")
+        .shows("✗ PoCL")
+        .escape_to("when stopped");
     lab.press("3").shows("they part here").press("s").shows("Saved 1 reproducer").press("q").exits(0);
     assert_eq!(column(&sandbox.json("run clarith-repro", 1), "status"), ["fail"]);
 }
@@ -89,6 +100,42 @@ fn a_file_of_checks_keeps_its_results_and_follows_its_source() {
     lab.shows("cannot read");
     sandbox.write("mine.cl", "uchar average(uchar a, uchar b) { return a; }\n");
     lab.shows("0 passed, 2 failed in").press("q").exits(0);
+}
+
+#[test]
+fn two_files_of_checks_stay_open_though_their_checks_share_a_name() {
+    let sandbox = Sandbox::new();
+    for (name, body) in [("right", "(a + b) / 2"), ("wrong", "a")] {
+        sandbox.write(&format!("{name}.cl"), format!("uchar f(uchar a, uchar b) {{ return {body}; }}\n"));
+        let keys = "as = 'hadd'\ntype = 'uchar'\ncall = 'r = f(a, b)'\nshape = 'scalar'\n";
+        sandbox.write(&format!("{name}.toml"), format!("[[check]]\nfiles = ['{name}.cl']\n{keys}"));
+    }
+    let mut lab = Terminal::open(&sandbox, &["right.toml"]);
+    lab.shows("Your checks").press("r").shows("1 passed in").press("owrong.t\t\r").shows("hadd (wrong.toml) uchar");
+    lab.shows("✓ 1").press("r").shows("1 passed, 1 failed in").press("d");
+    lab.until("no wrong.toml", |screen| !screen.contains("wrong.toml"))
+        .press("r")
+        .shows("1 passed in")
+        .press("q")
+        .exits(0);
+}
+
+#[test]
+fn the_calculator_asks_the_simulator_in_both_languages() {
+    let sandbox = Sandbox::new();
+    let mut lab = Terminal::open(&sandbox, &["--device", "sim"]);
+    lab.shows("PTX simulator")
+        .press("4\x07float\r")
+        .paste("to_e4m3(300)")
+        .shows("dev1 agrees")
+        .shows("dev2 was not asked");
+    lab.press(CTRL_U)
+        .press("\x07bf16\r")
+        .paste("1.5 * 3")
+        .shows("= 4.5")
+        .shows("dev2 agrees")
+        .shows("dev1 was not asked");
+    lab.press("\x18").shows("mul(").shows("dev2 agrees").press(CTRL_C).exits(0);
 }
 
 #[test]
@@ -137,7 +184,7 @@ fn a_check_is_set_up_in_the_lab_and_follows_its_header() {
     sandbox.write("average.h", "uchar average(uchar a, uchar b) { return (uchar)(a + b) / 2; }\n");
     let mut lab = Terminal::open(&sandbox, &[]);
     lab.shows("clarith").press("cmine.cl\thadd\tr = average(a, b)\tuchar\r").shows("failed in");
-    lab.press("3").shows("hadd(a, b) on uchar").shows("m explores");
+    lab.press("3").shows("hadd(a, b) on uchar").shows("average.h").press("\t").shows("m explores");
     sandbox.write("average.h", "uchar average(uchar a, uchar b) { return (a + b) / 2; }\n");
     lab.shows("✓ Nothing failed").press("q").exits(0);
 }

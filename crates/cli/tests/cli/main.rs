@@ -28,6 +28,7 @@ mod fuzz;
 mod harness;
 mod headers;
 mod lab;
+mod lab_inside;
 mod library;
 mod outputs;
 mod overwriting;

@@ -7,10 +7,10 @@
 mod names;
 mod words;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use self::names::MemoryNames;
-use crate::instruction::{Access, IntegerOp, Op, Slot, Space};
+use crate::instruction::{Access, IntegerOp, Logic, Op, Slot, Space};
 use crate::lanes::{Lanes, WARP_SIZE};
 use crate::machine::{Step, Watcher};
 use crate::module::{Module, Place, Site};
@@ -48,6 +48,8 @@ pub enum ActionKind {
     },
     /// It only scales an index into an address.
     Indexing,
+    /// It only copies a value, which is worth showing if its line does nothing else.
+    Copy,
 }
 
 /// The position of an action: its visit, and its place among that visit's actions.
@@ -69,6 +71,8 @@ pub struct Recorder<'a> {
     awaited_call: Option<(&'a str, usize)>,
     /// For each register that holds a product or a shift, the action that made it.
     scalings: HashMap<usize, ActionAt>,
+    /// The registers that hold bytes of the thread's own memory. clang copies a struct by joining those into words.
+    copied_bytes: HashSet<usize>,
 }
 
 impl<'a> Recorder<'a> {
@@ -85,12 +89,13 @@ impl<'a> Recorder<'a> {
             barriers: 0,
             awaited_call: None,
             scalings: HashMap::new(),
+            copied_bytes: HashSet::new(),
         }
     }
 
     /// Adds an action to the current line.
     pub fn add(&mut self, text: String, kind: ActionKind) -> Option<ActionAt> {
-        self.awaited_call = None;
+        self.awaited_call.take_if(|_| kind != ActionKind::Copy);
         let at = self.visits.len().checked_sub(1).filter(|_| !self.is_cut)?;
         self.visits[at].actions.push(Action { text, kind });
         Some((at, self.visits[at].actions.len() - 1))
@@ -136,6 +141,29 @@ impl<'a> Recorder<'a> {
     fn compute(&mut self, step: &Step, lane: usize, result: u64) {
         let register =
             |slot: &Slot| if let Slot::Register(it) = slot { Some(step.registers + *it as usize) } else { None };
+        let is_copied = |slot: &Slot| register(slot).is_none_or(|it| self.copied_bytes.contains(&it));
+        let is_copying = match step.instruction.op {
+            Op::Load { access, register_bits } => {
+                access.ty.bits == 8 && register_bits == 64 && matches!(access.space, Space::Local | Space::Generic)
+            }
+            Op::Integer(IntegerOp::Shl | IntegerOp::Logic(Logic::Or), _) => {
+                step.instruction.sources.iter().all(is_copied)
+            }
+            _ => false,
+        };
+        for register in step.instruction.results.iter().filter_map(register) {
+            if is_copying {
+                self.copied_bytes.insert(register)
+            } else {
+                self.copied_bytes.remove(&register)
+            };
+        }
+        if let Op::Integer(IntegerOp::Move, ty) = step.instruction.op
+            && ty.bits > 1
+            && !self.names.is_address(result)
+        {
+            self.add(format!("copies {}", words::value(ty, result)), ActionKind::Copy);
+        }
         let mut scalings = step.instruction.sources.iter().filter_map(|it| self.scalings.get(&register(it)?).copied());
         let scaling = match step.instruction.op {
             Op::Integer(IntegerOp::Move, _) | Op::Convert { .. } if !words::is_on_floats(&step.instruction.op) => {
@@ -145,7 +173,7 @@ impl<'a> Recorder<'a> {
                 scalings.for_each(|(visit, at)| self.visits[visit].actions[at].kind = ActionKind::Indexing);
                 None
             }
-            ref op if words::is_on_floats(op) && !self.describes_floats => None,
+            ref op if is_copying || (words::is_on_floats(op) && !self.describes_floats) => None,
             ref op => {
                 let action = words::computation(step.instruction, step.sources.map(|it| it[lane]), result);
                 let at = action.and_then(|it| self.add(it.text, it.kind));

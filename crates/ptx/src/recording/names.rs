@@ -77,8 +77,7 @@ impl<'a> MemoryNames<'a> {
         let (object, position) = match address::split(target) {
             _ if access.is_in_frame => {
                 let holds = |it: &&Object| (it.extent.start..it.extent.end()).contains(&(access.offset as usize));
-                let object = self.function(step.site)?.objects.iter().find(holds)?;
-                (Named::of(object, 0)?, access.offset)
+                (self.function(step.site)?.objects.iter().filter(holds).find_map(|it| Named::of(it, 0))?, access.offset)
             }
             (number, _) if number == address::SHARED || access.space == Space::Shared => {
                 let (index, offset) = address::split_shared(target as u32);

@@ -17,3 +17,4 @@ pub use errors::{Stopped, result_of_error, result_of_error_and_output};
 pub use judge::Judge;
 pub use simulated_case::SimulatedCase;
 pub use suite_simulator::{SimulationRequest, SuiteSimulator};
+pub use thread_recordings::Blamed;

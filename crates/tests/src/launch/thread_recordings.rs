@@ -1,4 +1,4 @@
-//! Records single threads of a suite's launch, and finds the two accesses of a race in their recordings.
+//! Records single threads of a suite's launch, and finds the accesses that are blamed in their recordings.
 
 use std::collections::HashMap;
 
@@ -10,11 +10,20 @@ use clarith_text::counted;
 
 use super::suite_simulator::{SimulationRequest, SuiteSimulator};
 use crate::definitions::definitions;
-use crate::report::{Recording, SourceLine};
+use crate::report::{Recording, SourceLine, ValueMark};
 use crate::suite::Code;
 
 /// For all the warps together. They take about a second.
 const MAX_STEPS: u64 = 1 << 24;
+
+/// What the recorded threads are blamed for.
+pub enum Blamed {
+    Nothing,
+    /// The first two threads race, on these lines.
+    Race([SourceLine; 2]),
+    /// The first thread writes the wrong element with this index, on this line.
+    Element(usize, SourceLine),
+}
 
 /// The accesses to shared memory on one line: the element, how many barriers came before, and whether it is a write.
 fn accesses<'a>(
@@ -54,13 +63,13 @@ impl SimulationRequest<'_> {
 }
 
 impl SuiteSimulator {
-    /// A recording for each of the `threads`. If the first two race, `race` has the line of each.
+    /// A recording for each of the `threads`.
     pub fn record(
         &mut self,
         request: &SimulationRequest,
         session: &mut Session,
         threads: &[Thread],
-        race: Option<[SourceLine; 2]>,
+        blamed: Blamed,
     ) -> Result<Vec<Recording>, WorkerError> {
         let build = self.unoptimised(request, session)?;
         let (launch, module, names) =
@@ -80,16 +89,21 @@ impl SuiteSimulator {
             (recorder, stop)
         };
         let runs = Vec::from_iter(threads.iter().map(run));
-        let pair = match (&runs[..], race) {
-            ([(first, _), (second, _), ..], Some(lines)) => {
-                racing_pair([first, second], &lines, threads[0].block == threads[1].block)
+        let marks = match (&runs[..], blamed) {
+            ([(first, _), (second, _), ..], Blamed::Race(lines)) => {
+                let pair = racing_pair([first, second], &lines, threads[0].block == threads[1].block);
+                Vec::from_iter(pair.into_iter().flatten().map(|at| (at, ValueMark::Race)))
             }
-            _ => None,
+            ([(writer, _), ..], Blamed::Element(index, line)) => {
+                let writes = accesses(writer, &line)
+                    .filter(|((element, _, is_write), _)| *is_write && element.ends_with(&format!("[{index}]")));
+                Vec::from_iter(writes.last().map(|(_, at)| (at, ValueMark::Wrong)))
+            }
+            _ => Vec::new(),
         };
         let mut recordings = Vec::new();
         for (at, ((recorder, stop), &thread)) in runs.iter().zip(threads).enumerate() {
-            let racing = pair.and_then(|pair| pair.get(at).copied());
-            let mut recording = Recording::new(recorder, &build.ptx, HashMap::new(), racing);
+            let mut recording = Recording::new(recorder, &build.ptx, HashMap::new(), marks.get(at).copied());
             recording.thread = Some(launch.thread_name(thread));
             match stop.as_ref().map(|stop| (stop, &stop.cause)) {
                 Some((_, Cause::Cancelled)) => return Err(WorkerError::Cancelled),

@@ -55,7 +55,7 @@ impl From<Structure> for StructureOptions {
 /// The kind of number that a calculator works with.
 #[derive(Args)]
 pub struct ScopeOptions {
-    /// The type of literals; any multiple of 64 from u128 to u1024 too [default: u256, or what holds the modulus]
+    /// The type of literals; any multiple of 64 from u128 to u1024 too, and in CUDA bf16 [default: u256, or what holds the modulus]
     #[arg(long = "type", short = 't', value_name = "T", ignore_case = true, value_parser = swept_type())]
     ty: Option<Type>,
 

@@ -35,7 +35,8 @@ pub(crate) fn swept_type() -> impl TypedValueParser<Value = Type> {
 fn operand_type_or(another: Option<Type>) -> impl TypedValueParser<Value = Type> {
     let value = |ty: Type| PossibleValue::new(ty.to_string()).hide(!Type::OPERANDS.contains(&ty));
     let others = Type::library_widths().filter(|ty| !Type::OPERANDS.contains(ty));
-    one_of(Vec::from_iter(Type::OPERANDS.into_iter().chain(another).chain(others).map(value)))
+    PossibleValuesParser::new(Type::OPERANDS.into_iter().chain(another).chain(others).map(value))
+        .try_map(|name| Type::try_from(name.to_lowercase()))
 }
 
 pub fn seconds(text: &str) -> Result<Duration, String> {

@@ -174,7 +174,10 @@ impl CaseResult {
             .flat_map(|it| it.culprits.iter().map(|culprit| (culprit.line.clone(), it.to_string())));
         let writers =
             self.evidence.buffers().iter().flat_map(|it| &it.origin).map(|it| (it.writer.line.clone(), it.to_string()));
-        let mut lines = Vec::from_iter(mistakes.chain(patterns).chain(fault).chain(writers));
+        let mut lines = Vec::from_iter(mistakes.chain(patterns).chain(fault));
+        if lines.is_empty() {
+            lines.extend(writers);
+        }
         lines.dedup();
         lines
     }

@@ -62,6 +62,8 @@ pub enum ValueMark {
     Borrow,
     /// One side of a race.
     Race,
+    /// The write of the first wrong element.
+    Wrong,
 }
 
 /// How far a float is from what it would be if no step had rounded.
@@ -83,12 +85,12 @@ impl RecordedStep {
 }
 
 impl Recording {
-    /// `ptx` is the text of the recorder's module. `errors` are those of its floats, and `racing` is its side of a race.
+    /// `ptx` is the text of the recorder's module. `errors` are those of its floats, and `marked` is the access that is blamed.
     pub(crate) fn new(
         recorder: &Recorder,
         ptx: &str,
         mut errors: HashMap<ActionAt, RoundingError>,
-        racing: Option<ActionAt>,
+        marked: Option<(ActionAt, ValueMark)>,
     ) -> Self {
         let (lines, mut listings) = (Vec::from_iter(ptx.lines()), HashMap::new());
         let mut recording = Self { is_cut: recorder.is_cut, ..Self::default() };
@@ -99,19 +101,36 @@ impl Recording {
                 recording.ptx.push(Vec::from_iter(texts).join("\n"));
                 recording.ptx.len() - 1
             });
-            let actions = visit.actions.iter().enumerate().filter(|(_, it)| it.kind != ActionKind::Indexing);
-            let values = actions.map(|(index, action)| RecordedValue {
+            let all = visit.actions.iter().enumerate();
+            let mut actions = Vec::from_iter(
+                all.clone().filter(|(_, it)| !matches!(it.kind, ActionKind::Indexing | ActionKind::Copy)),
+            );
+            if actions.is_empty() {
+                actions.extend(all.clone().rfind(|(_, it)| it.kind == ActionKind::Copy));
+            }
+            let values = actions.into_iter().map(|(index, action)| RecordedValue {
                 text: action.text.clone(),
                 error: errors.remove(&(at, index)),
                 mark: match action.kind {
                     ActionKind::Carry => Some(ValueMark::Carry),
                     ActionKind::Borrow => Some(ValueMark::Borrow),
-                    _ => (racing == Some((at, index))).then_some(ValueMark::Race),
+                    _ => marked.filter(|(place, _)| *place == (at, index)).map(|(_, mark)| mark),
                 },
             });
             recording.steps.push(RecordedStep { line: (&visit.place).into(), values: values.collect(), ptx });
         }
         recording
+    }
+
+    /// Keeps the steps in files that `has_source`. Of those that made no value, only one that is blamed stays.
+    pub(crate) fn keep_steps(&mut self, has_source: impl Fn(&str) -> bool) {
+        let is_kept = |(at, step): (usize, &RecordedStep)| {
+            has_source(&step.line.file) && ((at == self.start && at > 0) || !step.values.is_empty())
+        };
+        let kept = Vec::from_iter(self.steps.iter().enumerate().map(is_kept));
+        self.start = kept.iter().take(self.start).filter(|&&is_kept| is_kept).count();
+        let mut kept = kept.into_iter();
+        self.steps.retain(|_| kept.next() == Some(true));
     }
 
     /// Starts at the most telling step on one of the `blamed` lines, and keeps only the steps around that one.
@@ -123,9 +142,9 @@ impl Recording {
         let same_use = fault.and_then(|it| visits.iter().rev().nth(it.later_uses?).copied());
         let error = |at: &usize| self.steps[*at].greatest_error();
         let worst = visits.iter().rev().copied().max_by(|left, right| error(left).total_cmp(&error(right)));
-        let racing = self.steps.iter().position(|step| step.has(ValueMark::Race));
+        let marked = self.steps.iter().position(|step| step.has(ValueMark::Race) || step.has(ValueMark::Wrong));
         let wrapping = same_use.into_iter().chain(visits.iter().copied()).find(wraps).filter(|_| fault.is_some());
-        let start = racing.or(wrapping).or(worst).unwrap_or(self.start);
+        let start = marked.or(wrapping).or(worst).unwrap_or(self.start);
 
         self.skipped = start.saturating_sub(STEPS_KEPT / 2).min(self.steps.len().saturating_sub(STEPS_KEPT));
         self.is_cut |= self.steps.len() > self.skipped + STEPS_KEPT;

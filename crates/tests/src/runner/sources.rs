@@ -83,11 +83,9 @@ pub fn attach(origin: &Origin, case: Option<usize>, result: &mut CaseResult) {
         .filter_map(|(file, lines)| Some(excerpt(file, &text_of(origin, file)?, &lines)));
     result.sources = found.take(MAX_FILES).collect();
 
-    // Steps in the call itself, or in what clarith puts before the source, have no line to show.
+    // Steps in the call itself have no line to show, and those on a closing brace have no value.
     for recording in &mut result.recordings {
-        let has_source = |file: &str| result.sources.iter().any(|it| it.origin == file);
-        recording.start = recording.steps[..recording.start].iter().filter(|it| has_source(&it.line.file)).count();
-        recording.steps.retain(|it| has_source(&it.line.file));
+        recording.keep_steps(|file| result.sources.iter().any(|it| it.origin == file));
     }
     result.recordings.retain(|it| !it.steps.is_empty());
 }

@@ -9,7 +9,7 @@ use clarith_ptx::Thread;
 use super::built_suite::BuiltSuite;
 use super::executor::Executor;
 use super::run::Settings;
-use crate::launch::{CaseBuffers, DeviceSet, SimulationRequest, SuiteSimulator};
+use crate::launch::{Blamed, CaseBuffers, DeviceSet, SimulationRequest, SuiteSimulator};
 use crate::report::{CaseResult, Recording};
 use crate::suite::Suite;
 
@@ -22,12 +22,14 @@ impl BuiltSuite<'_> {
         buffers: &CaseBuffers,
         result: &CaseResult,
     ) -> Vec<Recording> {
-        let writer =
-            result.evidence.buffers().iter().find_map(|it| Some(std::slice::from_ref(&it.origin.as_ref()?.writer)));
-        let mistake = result.evidence.mistakes().first().filter(|it| !it.culprits.is_empty());
-        let Some(culprits) = mistake.map(|it| &it.culprits[..]).or(writer) else { return Vec::new() };
+        let origin = result.evidence.buffers().iter().find_map(|it| it.origin.as_ref());
+        let (culprits, blamed) = match (result.evidence.mistakes().first().map(|it| &it.culprits[..]), origin) {
+            (Some(both @ [first, second]), _) => (both, Blamed::Race([first.line.clone(), second.line.clone()])),
+            (Some(culprits @ [_, ..]), _) => (culprits, Blamed::Nothing),
+            (_, Some(it)) => (std::slice::from_ref(&it.writer), Blamed::Element(it.index, it.writer.line.clone())),
+            _ => return Vec::new(),
+        };
         let threads = Vec::from_iter(culprits.iter().map(|it| Thread { block: it.block, in_block: it.thread }));
-        let race = if let [first, second] = culprits { Some([first.line.clone(), second.line.clone()]) } else { None };
         let DeviceSet { session, build, .. } = &mut executor.device_set;
         let kernel = &self.compiled.kernel_for(buffers.case);
         let request = SimulationRequest {
@@ -39,7 +41,7 @@ impl BuiltSuite<'_> {
             on_progress: &|_| (),
         };
         let mut simulator = self.simulator.lock().unwrap_or_else(PoisonError::into_inner);
-        simulator.record(&request, session, &threads, race).unwrap_or_default()
+        simulator.record(&request, session, &threads, blamed).unwrap_or_default()
     }
 }
 
@@ -64,7 +66,8 @@ pub fn record_thread(
         on_progress: &|_| (),
     };
     let mut recording =
-        SuiteSimulator::default().record(&request, session, &[Thread { block, in_block }], None)?.remove(0);
+        SuiteSimulator::default().record(&request, session, &[Thread { block, in_block }], Blamed::Nothing)?.remove(0);
     recording.focus(&[], None);
+    recording.keep_steps(|_| true);
     Ok(recording)
 }

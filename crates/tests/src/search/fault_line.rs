@@ -21,7 +21,7 @@ const LEAST_RIGHT_RUNS: usize = 32;
 /// If goals on more lines than this tell the runs apart, the first is no more likely the cause than the others.
 const MAX_LINES: usize = 3;
 
-/// A goal at one operator of the source: in all its uses, or in one of them.
+/// A goal at one operator of the source: in all its uses, in all but the last, or in one of them.
 struct Suspect {
     goal: Goal,
     probes: Vec<usize>,
@@ -84,7 +84,8 @@ impl Search {
             line: place.line,
             subject: best.goal.subject.into(),
             predicate: best.goal.predicate.into(),
-            one_of_uses: (best.probes.len() < best.uses).then_some(best.uses),
+            one_of_uses: best.later_uses.map(|_| best.uses),
+            spares_last_use: best.later_uses.is_none() && best.probes.len() < best.uses,
             later_uses: best.later_uses,
             right: right.len() as u64,
         })
@@ -111,6 +112,15 @@ impl Search {
                 probes: vec![probe],
                 uses,
                 later_uses: Some(uses - 1 - at),
+                is_in_right_run: false,
+            }));
+            // The carry out of a number's top limb is dropped rightly, though it comes of the same operator as the others.
+            let but_last = probes[..uses - 1].to_vec();
+            suspects.extend((uses > 2).then_some(Suspect {
+                goal,
+                probes: but_last,
+                uses,
+                later_uses: None,
                 is_in_right_run: false,
             }));
             suspects.push(Suspect { goal, probes, uses, later_uses: None, is_in_right_run: false });

@@ -52,7 +52,7 @@ const ROUNDS_AT_ONCE: usize = 8;
 
 const SEEDS: u64 = 1 << 12;
 /// A line that is searched harder gets this many times the fruitless rounds, and another budget of steps.
-const AIMED_PATIENCE: usize = 16;
+const AIMED_PATIENCE: usize = 64;
 
 /// What a search leaves, which the cache can keep.
 #[derive(Serialize, Deserialize)]

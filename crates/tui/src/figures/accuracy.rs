@@ -148,9 +148,13 @@ impl Plot<'_> {
         let Self { axis, series, measure, .. } = *self;
         let worst = |column| Vec::from_iter(series.iter().map(|all| measure.worst(axis.within(column, all))));
         let columns = Vec::from_iter((0..axis.columns()).map(worst));
-        let shown = columns.iter().flatten().flatten().flat_map(|it| [Some(measure.error(it)), measure.tolerance(it)]);
+        // Where a true value underflows, its relative tolerance is vast. So the scale need only reach the middling one.
+        let mut tolerances = Vec::from_iter(columns.iter().flatten().flatten().filter_map(|it| measure.tolerance(it)));
+        tolerances.sort_by(f64::total_cmp);
+        let errors = columns.iter().flatten().flatten().map(|it| measure.error(it));
+        let shown = Vec::from_iter(errors.chain(tolerances.iter().copied().take(tolerances.len().div_ceil(2))));
         let floor = if measure == Measure::Ulps { LEAST_ULPS } else { 0.0 };
-        let scale = Scale::new(&Vec::from_iter(shown.flatten()), self.spacing, floor, rows);
+        let scale = Scale::new(&shown, self.spacing, floor, rows);
 
         // Each thing is drawn over those before it.
         let mut cells = vec![vec![Plain.of(" "); axis.columns()]; rows];
@@ -162,7 +166,13 @@ impl Plot<'_> {
             let others = series.first().map_or(&[][..], |all| axis.within(column, all));
             let dotted = BTreeSet::from_iter(others.iter().map(|it| scale.row_of(measure.error(it))));
             dotted.into_iter().for_each(|row| _ = put(row, &Faint.of("·")));
-            put(worst.iter().flatten().find_map(|it| scale.row_of(measure.tolerance(it)?)), &Warning.of("─"));
+            put(
+                worst
+                    .iter()
+                    .flatten()
+                    .find_map(|it| scale.row_of(measure.tolerance(it).filter(|it| *it <= scale.ends[1])?)),
+                &Warning.of("─"),
+            );
             for (index, sample) in worst.iter().enumerate().filter_map(|(index, it)| Some((index, (*it)?))) {
                 put(scale.row_of(measure.error(sample)), &mark(index, sample.is_right));
             }

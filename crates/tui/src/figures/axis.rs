@@ -13,7 +13,7 @@ pub struct Axis {
 
 /// The shorter of `0.001` and `1e-3`, without the noise in the last digits.
 pub fn label(value: f64) -> String {
-    let rounded: f64 = format!("{value:.9e}").parse().unwrap_or(value) + 0.0;
+    let rounded: f64 = format!("{value:.13e}").parse().unwrap_or(value) + 0.0;
     let [plain, scientific] = [format!("{rounded}"), format!("{rounded:e}")];
     if plain.len() <= scientific.len() + 1 { plain } else { scientific }
 }

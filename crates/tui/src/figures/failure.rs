@@ -49,8 +49,20 @@ pub fn write(
     page: &mut Page,
 ) {
     write_context(result, device, page);
-    source::write_around_blame(result, page);
+    // A map and the source do not both fit on a small screen.
+    if !has_map(result) {
+        source::write_around_blame(result, page);
+    }
     write_findings(result, warnings, pair_map, height, page);
+    if has_map(result) {
+        page.gap();
+        source::write_around_blame(result, page);
+    }
+}
+
+/// Whether it has a map of a buffer's wrong elements.
+pub fn has_map(result: &CaseResult) -> bool {
+    result.evidence.buffers().iter().any(|buffer| buffer.map.is_some())
 }
 
 /// All but the heading and the user's source. `height` is that of the pane, which the map is sized for.
@@ -115,9 +127,8 @@ pub fn write_findings(
         page.heading("Warnings");
         warnings.iter().for_each(|warning| page.warning(warning));
     }
-    // The kernel around a check is clarith's own, and the user's function says more.
-    let is_users = |_: &&_| result.sources.is_empty() || !result.is_generated();
-    evidence.source.iter().filter(is_users).for_each(|excerpt| source::write(excerpt, page));
+    // The user's own source says more than the kernel, which for a check is clarith's.
+    evidence.source.iter().filter(|_| result.sources.is_empty()).for_each(|excerpt| source::write(excerpt, page));
     for (title, log) in [("Build log", &evidence.build_log), ("Printed by the driver or kernel", &evidence.output)] {
         if let Some(log) = log.as_ref().filter(|log| !log.trim().is_empty()) {
             page.heading(title);
@@ -176,7 +187,7 @@ fn small_map(pair_map: &PairMap, rows: usize) -> Page {
     page
 }
 
-fn write_buffer(buffer: &WrongBuffer, page: &mut Page) {
+pub fn write_buffer(buffer: &WrongBuffer, page: &mut Page) {
     page.heading(&format!(
         "Argument {}: {} of {} values wrong",
         buffer.argument,

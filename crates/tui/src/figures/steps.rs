@@ -5,7 +5,7 @@ use clarith_tests::report::{RecordedStep, RecordedValue, Recording, RoundingErro
 
 use super::number;
 use crate::ui::Role::{Accent, Bad, Faint, Plain, Warning};
-use crate::ui::{Page, Row};
+use crate::ui::{Page, Row, width_of};
 
 /// A step that is off by more than this, as a fraction of its value, stands out. It is some ten ulps of a `float`.
 const NOTABLE_ERROR: f64 = 1e-6;
@@ -13,27 +13,40 @@ const NOTABLE_ERROR: f64 = 1e-6;
 /// As in `Step 12 of 40`.
 pub fn position(recording: &Recording, step: usize) -> String {
     let [at, all] = [step + 1, recording.steps.len()].map(|it| number(recording.skipped.saturating_add(it)));
-    format!("Step {at} of {all}{}", if recording.is_cut { " or more" } else { "" })
+    format!("← Step {at} of {all}{} →", if recording.is_cut { " or more" } else { "" })
 }
 
-fn value_row(RecordedValue { text, mark, error }: &RecordedValue) -> Row {
+/// What a notable float would be without rounding is added if it fits the `width`.
+fn value_row(RecordedValue { text, mark, error }: &RecordedValue, width: usize) -> Row {
+    let unrounded = error
+        .iter()
+        .filter(|it| (NOTABLE_ERROR..f64::MAX).contains(&it.relative))
+        .map(|it| Faint.of(format!(", for {}", it.unrounded)))
+        .next();
     let mark = mark.map(|mark| match mark {
         ValueMark::Carry => Warning.of("  ◀ carry"),
         ValueMark::Borrow => Warning.of("  ◀ borrow"),
         ValueMark::Race => Bad.of("  ◀ races"),
+        ValueMark::Wrong => Bad.of("  ◀ wrong"),
     });
     let error = error.as_ref().map(|RoundingError { relative, unrounded }| match *relative {
         0.0 => Faint.of("  exact"),
         f64::MAX.. => Bad.of(format!("  ◀ unrounded it is {unrounded}")),
-        NOTABLE_ERROR.. => Bad.of(format!("  ◀ relative error {}, for {unrounded}", error_in_words(*relative))),
+        NOTABLE_ERROR.. => Bad.of(format!("  ◀ relative error {}", error_in_words(*relative))),
         _ => Faint.of(format!("  relative error {}", error_in_words(*relative))),
     });
-    [Plain.of(text)].into_iter().chain(mark).chain(error).collect()
+    let mut row = Vec::from_iter([Plain.of(text)].into_iter().chain(mark).chain(error));
+    let room = width.saturating_sub(width_of(&row));
+    row.extend(unrounded.filter(|it| it.text().len() <= room));
+    row
 }
 
 pub fn write_values(step: &RecordedStep, page: &mut Page) {
     const MAX_VALUES: usize = 200;
-    step.values.iter().take(MAX_VALUES).for_each(|value| page.hanging(vec![Plain.of("  ")], value_row(value)));
+    step.values
+        .iter()
+        .take(MAX_VALUES)
+        .for_each(|value| page.hanging(vec![Plain.of("  ")], value_row(value, page.width.saturating_sub(2))));
     match step.values.len() {
         0 => page.text(Faint, "  This step only moves values."),
         count if count > MAX_VALUES => page.text(Faint, &format!("  … and {} more", count - MAX_VALUES)),

@@ -1,15 +1,16 @@
 //! Presses keys, and checks what the lab then shows and runs.
 
-use clarith_tests::report::{CaseResult, Report, Status};
-use clarith_tests::runner;
+use clarith_core::device::Toolkit;
+use clarith_tests::report::{CaseResult, Status};
+use clarith_tests::runner::{self, Activity, Stage};
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Rect;
 use ratatui::style::Color;
 
-use super::test_lab::TestLab;
+use super::test_lab::{TestLab, results_with_source};
 use crate::message::{Effect, Message};
 use crate::model::{CaseState, Tree};
-use crate::tree_items::{LoadResult, TreeSource};
+
 use crate::ui::Theme;
 
 const FIRST_FAILURE: &str = "demo-faults@floored % of a negative char";
@@ -39,7 +40,7 @@ fn r_runs_the_selection_or_the_named_files_or_the_embedded_suites() {
 fn space_selects_only_what_the_filter_shows() {
     let mut lab = TestLab::new(&[]);
     lab.press("/ f m a Enter Space Esc").shows("· 2 selected").shows("[-] demo-faults");
-    lab.press("Space").shows("· 14 selected").press("Space").hides("selected ─").press("Up Space u").hides("[x]");
+    lab.press("Space").shows("· 16 selected").press("Space").hides("selected ─").press("Up Space u").hides("[x]");
 }
 
 #[test]
@@ -57,7 +58,7 @@ fn r_waits_for_devices_and_esc_takes_it_back() {
 fn a_cancelled_run_keeps_old_and_new_results() {
     let mut lab = TestLab::new(&[]);
     lab.press("t").press_only("t").deliver_one();
-    lab.shows("✗ 1 ○ 13").press("Esc").shows("✗ 5 ✓ 9");
+    lab.shows("✗ 1 ○ 15").press("Esc").shows("✗ 5 ✓ 11");
 }
 
 #[test]
@@ -78,7 +79,7 @@ fn arriving_results_never_move_the_selection() {
 fn only_what_failed_runs_again() {
     let mut lab = TestLab::new(&[]);
     lab.press("t R 3 r");
-    assert_eq!(Vec::from_iter(lab.runs.iter().map(Vec::len)), [14, 5, 1]);
+    assert_eq!(Vec::from_iter(lab.runs.iter().map(Vec::len)), [16, 5, 1]);
     lab.failures.remove(0);
     lab.shows(FIRST_FAILURE).press("r").hides(FIRST_FAILURE).shows("Failures (4)");
 }
@@ -113,15 +114,7 @@ fn a_saved_report_stands_beside_a_live_run() {
     let mut lab = TestLab::starting(&[]);
     let mut cases = lab.failures.clone();
     (cases[1].suite, cases[1].id) = ("gone.cl".into(), "gone@case".into());
-    lab.app.model.load(TreeSource::Paths(Vec::new()));
-    lab.app.model.effects.clear();
-    let reports = vec![("ci.json".into(), Report { cases, ..Report::default() })];
-    lab.pending.push_back(Message::Loaded(LoadResult {
-        reports,
-        ..LoadResult::new(TreeSource::Paths(Vec::new()), Vec::new())
-    }));
-    lab.deliver_all();
-    lab.shows("5 failed in ci.json").shows("gone.cl").press("3").shows(FIRST_FAILURE);
+    lab.with_report("ci.json", cases).shows("5 failed in ci.json").shows("gone.cl").press("3").shows(FIRST_FAILURE);
     lab.press("r").shows("Failures (6)").press("/ g o n e Enter r").shows("Only its result is known");
 }
 
@@ -197,13 +190,44 @@ fn a_click_selects_and_the_wheel_scrolls() {
 }
 
 #[test]
+fn progress_names_what_has_gone_on_longest() {
+    let mut lab = TestLab::new(&[]);
+    let working = |thread, case: Option<(&str, Stage)>| {
+        Message::Running(runner::Event::Working {
+            thread,
+            activity: case.map(|(id, stage)| Activity { id: id.into(), stage }),
+        })
+    };
+    lab.press_only("t").send(working(1, Some(("check@slow one", Stage::Diagnosing))));
+    lab.shows("diagnosing slow one").send(working(0, Some(("check@quick one", Stage::Running))));
+    lab.send(working(1, None));
+    lab.shows("running quick one").send(Message::Running(runner::Event::Progress { done: 16.0, total: 16 }));
+    lab.shows("99%").hides("left").deliver_all();
+    lab.hides("quick one");
+}
+
+#[test]
+fn devices_of_one_name_differ_from_their_first_letters_and_toolkits_can_be_left_out() {
+    let mut lab = TestLab::new(&[]);
+    lab.inventory.toolkits = Ok(["12.4", "13.0"].map(|it| Toolkit { nvcc: it.into(), version: it.into() }).into());
+    lab.press("1 s End").shows("0 OpenCL: Example GPU").shows("2 nvcc 12.4: PTX").shows("2 nvcc 13.0: PTX");
+    lab.press("Enter").hides("2 nvcc 12.4: PTX").press("Space").shows("the last one stays");
+    lab.press("Up Space Up Up Space 4")
+        .paste("1 + 1")
+        .shows("2 clarith: PTX")
+        .shows("2 nvcc 12.4: PTX")
+        .shows("2 nvcc 13.0: PTX");
+}
+
+#[test]
 fn no_colour_means_none() {
     let mut lab = TestLab::new(&[]);
+    lab.with_report("ci.json", results_with_source());
     let is_coloured =
         |lab: &mut TestLab| lab.draw().content.iter().any(|cell| (cell.fg, cell.bg) != (Color::Reset, Color::Reset));
     assert!(is_coloured(&mut lab));
     lab.theme = Theme::NoColour;
-    for keys in ["t", "1", "3", "m", "x", "Esc 5 r", "?"] {
+    for keys in ["t", "1", "3", "m", "x", "Esc 5 r", "?", "6", "3 / t a n h Enter Enter", "a"] {
         assert!(!is_coloured(lab.press(keys)), "{keys}");
     }
 }

@@ -2,6 +2,8 @@
 //! the real program.
 
 mod behaviour;
+mod forms;
+mod inside;
 mod robustness;
 mod screens;
 mod test_lab;

@@ -5,7 +5,7 @@ use clarith_tests::report::Excerpt;
 use crossterm::event::{Event, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Rect;
 
-use super::test_lab::{TestLab, key};
+use super::test_lab::{TestLab, key, results_with_source};
 use crate::global_commands::GlobalCommands;
 use crate::history::HistoryEntry;
 use crate::message::Message;
@@ -22,15 +22,20 @@ fn random_keys_clicks_and_resizes_never_panic() {
         "x = -1 / 0",
         "fma(1e-40, 2, -0.0)",
         "sdiv(-7, 2)",
+        "-1e300 to 1e-300",
+        "1 1.0000001",
         CONTROL_CHARACTERS,
     ];
     let long = "(1 + ".repeat(200);
     let plain_keys =
-        ["1", "2", "3", "4", "5", "Esc", "Esc", "Enter", "Backspace", "Left", "Ctrl-W", "Ctrl-U", "m", "é"];
+        ["1", "2", "3", "4", "5", "6", "v", "Esc", "Esc", "Enter", "Backspace", "Left", "Ctrl-W", "Ctrl-U", "m", "é"];
     let mouse = [MouseEventKind::Down(MouseButton::Left), MouseEventKind::ScrollUp, MouseEventKind::ScrollDown];
     for seed in 0..std::env::var("CLARITH_FUZZ_SEEDS").map_or(6, |count| count.parse().unwrap()) {
         println!("seed {seed}");
         let (mut random, mut lab) = (Random::new(seed, "keys"), TestLab::starting(&["mine.cl"]));
+        if seed % 2 == 1 {
+            lab.with_report("ci.json", results_with_source());
+        }
         for _ in 0..1000 {
             let [width, height] = [lab.area.width, lab.area.height].map(usize::from);
             let hints =
@@ -62,11 +67,40 @@ fn random_keys_clicks_and_resizes_never_panic() {
 #[test]
 fn every_screen_can_be_drawn_at_the_smallest_sizes() {
     let mut lab = TestLab::new(&[]);
-    for keys in ["t", "Tab", "1", "e", "Esc c", "Esc 3", "Enter", "m", "?", "3 x", "Tab Tab", "5 r"] {
+    lab.with_report("ci.json", results_with_source());
+    let inside = [
+        "6",
+        "3 / t a n h Enter Enter",
+        "Tab",
+        "a",
+        "/",
+        "Esc 3 / Ctrl-U t i l e Enter Tab",
+        "Enter",
+        "3 Esc Esc 2 Home Down",
+    ];
+    for keys in inside.into_iter().chain([
+        "t",
+        "Tab",
+        "1",
+        "e",
+        "Esc c",
+        "Enter",
+        "Esc 3 / c h a r Enter",
+        "Enter",
+        "m",
+        "?",
+        "3 x",
+        "Tab Tab",
+        "5 r",
+    ]) {
         lab.press(keys);
         for (width, height) in [(0, 0), (1, 1), (0, 30), (200, 0), (39, 10), (40, 10), (41, 17), (117, 10), (118, 10)] {
             lab.area = Rect::new(0, 0, width, height);
-            assert_eq!(lab.screen().contains("clarith"), width >= 40 && height >= 10, "{keys} at {width}x{height}");
+            assert_eq!(
+                lab.screen().contains("quit") && !lab.screen().contains("needs"),
+                width >= 40 && height >= 10,
+                "{keys} at {width}x{height}"
+            );
         }
     }
 }
@@ -93,4 +127,23 @@ fn control_characters_are_spelt_out_wherever_they_come_from() {
     }
     lab.send(Message::Done(Err(format!("notice {CONTROL_CHARACTERS}"))));
     lab.shows("notice <\\u{1b}]0;x\\u{7}");
+}
+
+#[test]
+fn a_report_whose_lines_and_steps_lead_nowhere_still_opens() {
+    let mut cases = results_with_source();
+    for (at, case) in cases.iter_mut().enumerate() {
+        for source in &mut case.sources {
+            (source.first_line, source.text) =
+                if at % 2 == 0 { (usize::MAX, CONTROL_CHARACTERS.into()) } else { (0, String::new()) };
+        }
+        for recording in &mut case.recordings {
+            (recording.start, recording.skipped, recording.ptx) = (usize::MAX, usize::MAX, Vec::new());
+        }
+    }
+    let mut lab = TestLab::new(&[]);
+    lab.with_report("ci.json", cases);
+    for word in ["races", "tile", "drops", "tanh"] {
+        lab.select_failure(word).press("Enter Right p Left End x n ] e").shows("╭ Line ");
+    }
 }

@@ -3,7 +3,7 @@
 use clarith_core::inventory::Inventory;
 use ratatui::layout::Rect;
 
-use super::test_lab::TestLab;
+use super::test_lab::{TestLab, results_with_source};
 use crate::message::Message;
 
 fn snapshot(name: &str, lab: &mut TestLab) {
@@ -37,7 +37,7 @@ fn suites() {
     snapshot("suites-after-a-run", with_both_devices().press("Space r n n"));
     snapshot("suites-filtered", with_both_devices().press("Space r / f l o o r"));
     snapshot("check", TestLab::new(&[]).press("c").paste("mul.cl").press("Tab").paste("mul").press("Tab"));
-    snapshot("check-in-a-field", TestLab::new(&[]).press("c Tab Tab Tab Tab Tab Right"));
+    snapshot("check-in-a-field", TestLab::new(&[]).press("c Up Right"));
     snapshot("sweep", TestLab::new(&[]).press("S"));
     snapshot("fuzz", TestLab::new(&[]).press("F"));
     snapshot("help", TestLab::new(&[]).press("?"));
@@ -52,6 +52,16 @@ fn failures() {
     snapshot("failure-of-a-carry", lab.press("Esc n n Enter"));
     snapshot("failure-of-a-float", lab.press("Esc n"));
     snapshot("failure-of-a-buffer", lab.press("n"));
+}
+
+#[test]
+fn inside() {
+    let mut lab = TestLab::new(&[]);
+    snapshot("fuzzing", lab.with_report("ci.json", results_with_source()).press("6"));
+    snapshot("source-of-a-carry", lab.select_failure("drops").press("Enter"));
+    snapshot("source-of-a-race", lab.select_failure("races").press("Enter"));
+    snapshot("wrong-elements", lab.select_failure("tile").press("Tab"));
+    snapshot("chart", lab.select_failure("tanh").press("a"));
 }
 
 #[test]

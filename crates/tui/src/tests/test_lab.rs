@@ -109,7 +109,30 @@ fn failures() -> Vec<CaseResult> {
     serde_json::from_value::<Report>(report).unwrap().cases
 }
 
+/// Results that have source: a race, a wrong tile, a lost carry, a pass with a missed goal and a float. The last is from fuzzing.
+pub fn results_with_source() -> Vec<CaseResult> {
+    serde_json::from_str::<Report>(include_str!("../../fixtures/inside.json")).unwrap().cases
+}
+
 impl TestLab {
+    /// Has the lab open a report of these `cases`.
+    pub fn with_report(&mut self, name: &str, cases: Vec<CaseResult>) -> &mut Self {
+        self.app.model.load(TreeSource::Paths(Vec::new()));
+        self.app.model.effects.pop();
+        let (reports, nothing) = (
+            vec![(name.into(), Report { cases, ..Report::default() })],
+            LoadResult::new(TreeSource::Paths(Vec::new()), Vec::new()),
+        );
+        self.pending.push_back(Message::Loaded(LoadResult { reports, ..nothing }));
+        self.deliver_all();
+        self
+    }
+
+    /// Shows the one failure whose id has the `word`.
+    pub fn select_failure(&mut self, word: &str) -> &mut Self {
+        self.press("3 / Ctrl-U").paste(word).press("Enter")
+    }
+
     /// A lab that has had no message yet.
     pub fn starting(paths: &[&str]) -> Self {
         let settings = Settings::new(BuildSettings::default(), Compare::Strict, 1, 1);

@@ -174,6 +174,7 @@ impl View for Failures {
         if list.items().is_empty() {
             canvas.row(below(area, 1), &[Plain.of("None matches. "), Key.of("Esc"), Plain.of(" clears the filter.")]);
         }
-        pager.draw(*is_in_pager, "Enter", canvas);
+        let has_source = self.record(model).is_some_and(|record| !record.result.sources.is_empty());
+        pager.draw(*is_in_pager, if has_source { "Tab" } else { "Enter" }, canvas);
     }
 }

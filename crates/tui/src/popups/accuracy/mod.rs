@@ -16,7 +16,7 @@ use ratatui::layout::Rect;
 use self::series::{Series, measured, subject_of};
 use crate::device_name::device_name;
 use crate::figures::accuracy::{MARGIN, Measure, Plot, mark};
-use crate::figures::axis::Axis;
+use crate::figures::axis::{Axis, label};
 use crate::figures::number;
 use crate::message::{ChartRequest, Effect, Message};
 use crate::model::{Model, NodeId};
@@ -202,8 +202,10 @@ impl AccuracyChart {
                 Plain.of(format!("{}, at {}", self.measure.in_words(it), operands(it.rank))),
             ]
         });
-        let of_run =
-            self.worst_of_run.as_ref().map(|(words, _)| vec![Faint.of("Worst of the whole run: "), Plain.of(words)]);
+        let of_run = self
+            .worst_of_run
+            .as_ref()
+            .map(|(words, _)| vec![Faint.of("Worst of the run's operands: "), Plain.of(words)]);
         [here, of_run].map(Option::unwrap_or_default)
     }
 }
@@ -267,11 +269,22 @@ impl View for AccuracyChart {
 
     fn draw(&self, _: &Model, area: Rect, canvas: &mut Canvas) {
         let Window { ranks, spacing, .. } = &self.axis.window;
-        let [first, last] = [ranks.start(), ranks.end()].map(|&rank| self.operand(rank));
-        let title = format!("{} of {} · {first} to {last}", self.measure.name(), self.title);
+        // The ends get as few digits as tell them well apart.
+        let ends = [ranks.start(), ranks.end()].map(|&rank| self.axis.window.value(rank));
+        let digits = (ends[0].abs().max(ends[1].abs()) / (ends[1] - ends[0])).log10().clamp(0.0, 14.0) as usize + 2;
+        let [first, last] = ends.map(|end| label(format!("{end:.digits$e}").parse().unwrap_or(end)));
+        let title = format!("{} of {}", self.measure.name(), self.title);
         let [across, up] = [*spacing, self.spacing].map(|it| if it == Spacing::Linear { "linear" } else { "log" });
         let (pane, area) = (area, canvas.pane(area, &title, true));
-        canvas.footnote(pane, &[Warning.of(" ─"), Faint.of(format!(" tolerance · x {across} · y {up} "))]);
+        canvas.footnote(
+            pane,
+            &[
+                Strong.of(format!(" {first} to {last}")),
+                Faint.of(" · "),
+                Warning.of("──"),
+                Faint.of(format!(" tolerance · x {across} · y {up} ")),
+            ],
+        );
 
         let mut page = Page::new(area.width);
         let rows = usize::from(area.height).saturating_sub(4 + self.series.len().max(1)).max(2);

@@ -62,6 +62,13 @@ impl Basis {
     }
 }
 
+/// The description of a suite with thousands of cases is left out, since each frame counts the lines.
+fn code_of(Source { text, origin, first_line }: &Source) -> Excerpt {
+    const LONG_DESCRIPTION: usize = 1 << 16;
+    let (description, code) = text.split_at(text.rfind("!*/").filter(|&end| end > LONG_DESCRIPTION).unwrap_or(0));
+    Excerpt { origin: origin.clone(), first_line: first_line + description.matches('\n').count(), text: code.into() }
+}
+
 pub struct ShownCase {
     pub basis: Basis,
     /// There is at least one.
@@ -72,12 +79,17 @@ pub struct ShownCase {
 
 impl ShownCase {
     pub fn new(basis: Basis) -> Option<Self> {
-        let whole = |it: &Source| {
-            vec![Excerpt { origin: it.origin.clone(), first_line: it.first_line, text: it.text.to_string() }]
-        };
-        let files = basis.stored_sources().map(Vec::from).or_else(|| basis.suite_source().map(whole))?;
+        let files = basis.stored_sources().map(Vec::from).or_else(|| Some(vec![code_of(basis.suite_source()?)]))?;
         let result = basis.own.as_ref().map(|it| &it.result);
-        let blamed = result.map(|it| blamed_lines(it, &files)).unwrap_or_default();
+        let mut blamed = result.map(|it| blamed_lines(it, &files)).unwrap_or_default();
+        // Only the case that was searched can name the line of a carry.
+        let searched =
+            basis.searched.as_ref().filter(|_| blamed.is_empty() && result.is_some_and(|it| it.status.is_bad()));
+        if let Some(other) = searched.map(|it| &it.result) {
+            blamed.extend(
+                other.blamed_lines().into_iter().map(|(line, why)| (line, format!("From {}: {why}", other.name))),
+            );
+        }
         let recordings =
             result.into_iter().flat_map(|it| &it.recordings).filter(|it| !it.steps.is_empty()).cloned().collect();
         Some(Self { basis, files, blamed, recordings })
@@ -103,7 +115,7 @@ impl ShownCase {
     pub fn source(&self) -> AnnotatedSource<'_> {
         AnnotatedSource {
             files: &self.files,
-            coverage: self.searched().and_then(|it| it.coverage.as_deref()),
+            coverage: self.searched().and_then(|it| it.coverage.as_deref()).filter(|it| it.goals > 0),
             blamed: &self.blamed,
         }
     }

@@ -8,6 +8,7 @@ use clarith_tests::report::SourceLine;
 use clarith_tests::runner::Settings;
 
 use super::{SourceView, key_of};
+use crate::figures::failure;
 use crate::message::{Effect, Message, ThreadRequest};
 use crate::model::{CaseState, Model, RunTarget};
 use crate::popups::accuracy::AccuracyChart;
@@ -44,6 +45,10 @@ impl Commands for SourceView {
             |it, _| it.go_to_recording((it.step.0 + 1) % it.case.recordings.len()),
         )
         .when(|it, _| it.case.recordings.len() > 1),
+        Command::<Self>::new(&["m"], "map", "Show the map of the wrong elements, or the line again", |it, _| {
+            (it.shows_map, it.is_in_details) = (!it.shows_map, !it.shows_map)
+        })
+        .when(|it, _| it.case.result().is_some_and(failure::has_map)),
         Command::new(&["t"], "thread", "Step through a thread of your choice", Self::choose_thread)
             .when(|it, model| it.case.suite().is_some() && model.tree[it.cell_id.node].case.is_some()),
         Command::<Self>::new(&["p"], "PTX", "Show each step's PTX, or its values again", |it, _| it.shows_ptx ^= true)

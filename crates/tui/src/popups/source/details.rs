@@ -11,6 +11,14 @@ use crate::ui::Role::{Bad, Faint, Key, Plain, Strong, Warning};
 impl SourceView {
     /// Returns the pane's title.
     pub(super) fn write_details(&self, model: &Model, page: &mut Page) -> String {
+        if self.shows_map {
+            self.case
+                .result()
+                .iter()
+                .flat_map(|it| it.evidence.buffers())
+                .for_each(|buffer| failure::write_buffer(buffer, page));
+            return "Wrong elements".into();
+        }
         let (line, source) = (self.line(), self.case.source());
         let step = self.recording().zip(self.current_step()).filter(|(_, step)| step.line == line);
         self.write_state(model, page);
@@ -69,7 +77,7 @@ impl SourceView {
     fn write_case(&self, model: &Model, page: &mut Page) {
         page.gap();
         if let Some(searched) = self.case.searched() {
-            searched.coverage.iter().for_each(|it| page.text(Faint, &format!("Searched: {}", it.counts())));
+            self.case.source().coverage.iter().for_each(|it| page.text(Faint, &format!("Searched: {}", it.counts())));
             searched.not_searched.iter().for_each(|why| page.text(Faint, &format!("Not searched: {why}")));
         }
         if let Some(result) = self.case.result().filter(|it| it.status.is_bad()) {

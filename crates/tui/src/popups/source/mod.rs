@@ -15,6 +15,7 @@ use clarith_text::counted;
 use ratatui::layout::{Constraint, Layout, Rect};
 
 use self::case::{Basis, ShownCase};
+use crate::figures::failure;
 use crate::figures::source::{LineAt, legend};
 use crate::message::Message;
 use crate::model::{CaseState, CellId, Model, NodeId};
@@ -32,6 +33,8 @@ pub struct SourceView {
     /// The index of a recording, and that of a step in it.
     step: (usize, usize),
     shows_ptx: bool,
+    /// The pane has only the wrong elements, for as long as it has the focus.
+    shows_map: bool,
     /// The line that is being searched harder.
     aim: Option<SourceLine>,
     is_in_details: bool,
@@ -70,6 +73,7 @@ impl SourceView {
             top: usize::MAX,
             step: (0, 0),
             shows_ptx: false,
+            shows_map: false,
             aim: None,
             is_in_details: false,
             area: Rect::ZERO,
@@ -232,13 +236,22 @@ impl View for SourceView {
 
     fn prepare(&mut self, cx: &mut Context) {
         self.follow(cx.model);
+        self.shows_map &= self.is_in_details && self.case.result().is_some_and(failure::has_map);
         let details;
         [self.area, details] = match self.is_in_details {
             _ if cx.area.width >= WIDE_SCREEN => {
-                cx.area.layout(&Layout::horizontal([Constraint::Percentage(52), Constraint::Fill(1)]))
+                cx.area.layout(&Layout::horizontal([Constraint::Percentage(50), Constraint::Fill(1)]))
             }
             true => [Rect::ZERO, cx.area],
-            false => cx.area.layout(&Layout::vertical([Constraint::Percentage(50), Constraint::Fill(1)])),
+            false => {
+                // A short file leaves its room to the pane below.
+                let (mut page, half) = (Pager::page_for(cx.area), cx.area.height.div_ceil(2));
+                let rows = self.case.source().write((self.cursor.0, 0), half.into(), None, None, &mut page).len();
+                cx.area.layout(&Layout::vertical([
+                    Constraint::Length((rows + 2).min(half.into()) as u16),
+                    Constraint::Fill(1),
+                ]))
+            }
         };
         if !inside(self.area).is_empty() {
             self.lay_out_source();

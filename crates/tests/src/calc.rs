@@ -113,6 +113,11 @@ impl Calculator {
                     "the library's fields and curves are calculated in OpenCL C".into(),
                 ));
             }
+            _ if device.language() == Language::OpenCl
+                && [operation.ty, operation.result_type()].contains(&Type::Bf16) =>
+            {
+                return Err(CalcError::Unsupported("OpenCL C has no bf16".into()));
+            }
             _ if operation.curve.is_some() => Subject::on_curve(operation, true),
             Structure::Field(modulus) if operation.operands.contains(&Name::M) => {
                 Subject::modulo(operation, self.settings.backend, modulus)

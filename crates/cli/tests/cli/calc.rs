@@ -119,3 +119,13 @@ fn a_zero_divisor_is_said_to_be_the_librarys_convention() {
         sandbox.run(&format!("calc '{expression}'")).exits(0).says("the library gives 0 in its place");
     }
 }
+
+#[test]
+fn bfloat16_is_a_type_only_in_cuda() {
+    let sandbox = Sandbox::new();
+    sandbox.run("calc '1.5 * 3' --type bf16 --cuda --device sim").exits(0).says("0x4090").says("agrees");
+    sandbox.run("sweep mul --type BF16 --cuda --device sim --shape scalar").exits(0).says("1 passed");
+    for command in ["calc '1.5 * 3'", "sweep mul"] {
+        sandbox.run(&format!("{command} --type bf16")).exits(2).says("OpenCL C has no bf16");
+    }
+}

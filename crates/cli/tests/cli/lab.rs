@@ -184,7 +184,12 @@ fn a_check_is_set_up_in_the_lab_and_follows_its_header() {
     sandbox.write("average.h", "uchar average(uchar a, uchar b) { return (uchar)(a + b) / 2; }\n");
     let mut lab = Terminal::open(&sandbox, &[]);
     lab.shows("clarith").press("cmine.cl\thadd\tr = average(a, b)\tuchar\r").shows("failed in");
-    lab.press("3").shows("hadd(a, b) on uchar").shows("average.h").press("\t").shows("m explores");
+    lab.press("3")
+        .shows("hadd(a, b) on uchar")
+        .shows("m explores")
+        .press(ENTER)
+        .shows("return (uchar)(a + b) / 2;")
+        .escape_to("m explores");
     sandbox.write("average.h", "uchar average(uchar a, uchar b) { return (a + b) / 2; }\n");
     lab.shows("✓ Nothing failed").press("q").exits(0);
 }

@@ -105,7 +105,8 @@ fn an_activation_shows_where_it_loses_accuracy_and_why_also_from_its_report() {
     lab.press("w\r").shows("Wrote clarith-report.json").press("q").exits(0);
 
     fs::remove_file(sandbox.path("gelu.cuh")).unwrap();
-    let mut lab = Terminal::open(&sandbox.without_drivers(), &["clarith-report.json"]);
+    let sandbox = sandbox.without_drivers();
+    let mut lab = Terminal::open(&sandbox, &["clarith-report.json"]);
     lab.shows("3 failed in clarith-report.json")
         .press("3/scalar\r\r")
         .shows("return 0.5f * x * (1.0f + t);")
@@ -147,6 +148,6 @@ fn a_harder_search_reaches_a_goal_that_the_check_missed() {
     sandbox.write("checks.toml", format!("seed = 2\n[[check]]\n{keys}"));
     let mut lab = Terminal::open(&sandbox, &["checks.toml"]);
     lab.shows("Your checks").press("r").shows("1 passed in");
-    lab.press("/hadd\rGv").shows("Line 5 ").shows("○ comparison finds equal");
+    lab.press("v").shows("Line 5 ").shows("○ comparison finds equal");
     lab.press("+").shows("Every goal of line 5 is now reached").shows("1 failed in").press("q").exits(0);
 }

@@ -49,12 +49,13 @@ pub fn write(
     page: &mut Page,
 ) {
     write_context(result, device, page);
-    // A map and the source do not both fit on a small screen.
-    if !has_map(result) {
+    // A small screen has room for little, so the source comes first only if a line is blamed and there is no map.
+    let source_leads = !has_map(result) && !source::blamed_lines(result, &result.sources).is_empty();
+    if source_leads {
         source::write_around_blame(result, page);
     }
     write_findings(result, warnings, pair_map, height, page);
-    if has_map(result) {
+    if !source_leads {
         page.gap();
         source::write_around_blame(result, page);
     }

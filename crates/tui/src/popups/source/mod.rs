@@ -19,6 +19,7 @@ use crate::figures::failure;
 use crate::figures::source::{LineAt, legend};
 use crate::message::Message;
 use crate::model::{CaseState, CellId, Model, NodeId};
+use crate::tree_items::headings;
 use crate::ui::{Canvas, Navigation, Page, Pager, WIDE_SCREEN, inside};
 use crate::view::{Context, View};
 
@@ -49,14 +50,15 @@ impl SourceView {
     /// The case at or below `node` that has the most to show: a failure, or else the one that was searched.
     pub fn cell_at(model: &Model, node: NodeId) -> Option<CellId> {
         let (tree, columns) = (&model.tree, &model.results.columns);
-        let is_check = tree[node].item.as_ref().is_some_and(|item| matches!(item.source, Origin::Sweep(_)));
-        (tree[node].is_case() || is_check).then_some(())?;
+        let is_among_checks = tree.ancestors(node).any(|it| tree[it].depth == 1 && tree[it].label == headings::CHECK);
+        let is_one_function = tree[node].item.as_ref().is_some_and(|item| matches!(item.source, Origin::Sweep(_)));
+        (tree[node].is_case() || is_one_function || is_among_checks).then_some(())?;
         let cells =
             tree.cases(node).flat_map(|node| (0..columns.len().max(1)).map(move |column| CellId { node, column }));
         let has_run = |it: CellId| columns.get(it.column).is_some_and(|column| column.cell(it.node).is_some());
-        cells
-            .filter(|&it| Basis::of(model, it).has_source())
-            .min_by_key(|&it| (model.results.failure(it).is_none(), !has_run(it)))
+        let mut cells = Vec::from_iter(cells);
+        cells.sort_by_key(|&it| (model.results.failure(it).is_none(), !has_run(it)));
+        cells.into_iter().find(|&it| Self::applies(model, it))
     }
 
     pub fn applies(model: &Model, cell_id: CellId) -> bool {

@@ -16,7 +16,7 @@ from html import escape
 from itertools import groupby
 from pathlib import Path
 
-COLUMNS, ROWS = 152, 30
+COLUMNS, ROWS = 160, 31
 CELL_WIDTH, CELL_HEIGHT, MARGIN = 9, 19, 12
 
 # The keys to press, and the text to wait for after each.

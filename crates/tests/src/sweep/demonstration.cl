@@ -1,7 +1,7 @@
-// THESE FUNCTIONS ARE WRONG ON PURPOSE. A failure says nothing about your device.
+// WRONG ON PURPOSE. A failure says nothing of your device.
 #include "clarith/u256.h"
 
-// Adds two numbers of eight limbs. In limb 4, it forgets that adding the carry can itself carry.
+// Limb 4 forgets that adding the carry can itself carry.
 void demo_add(uint *r, const uint *a, const uint *b) {
     uint carry = 0;
     for (int i = 0; i < 8; i++) {
@@ -11,13 +11,15 @@ void demo_add(uint *r, const uint *a, const uint *b) {
     }
 }
 
-// This one is right, since no square leaves 5 over 7. The search cannot prove that, and lists the goal as missed.
+// This one is right, since no square leaves 5 over 7.
+// The search cannot prove that, and lists the goal as missed.
 uint demo_mean(uint a, uint b) {
     if (a % 7 * (a % 7) % 7 == 5) return 0;
     return (a >> 1) + (b >> 1) + (a & b & 1);
 }
 
-// The textbook's formula cancels near zero, and is infinity over infinity for a large x.
+// The textbook's formula cancels near zero,
+// and is infinity over infinity for a large x.
 float demo_tanh(float x) {
     float e = exp(2 * x);
     return (e - 1) / (e + 1);

@@ -41,7 +41,7 @@ pub fn highlighted(mut line: &str, is_in_comment: &mut bool) -> Row {
             _ if line.starts_with("//") => (None, Faint),
             '"' => (line[1..].find('"').map(|at| at + 2), Warning),
             _ if is_in_word(first) => {
-                let end = line.find(|it| !is_in_word(it) && !(it == '.' && first.is_ascii_digit()));
+                let end = line.find(|it| !(is_in_word(it) || (it == '.' && first.is_ascii_digit())));
                 (end, role_of(&line[..end.unwrap_or(line.len())]))
             }
             _ => (Some(first.len_utf8()), Plain),

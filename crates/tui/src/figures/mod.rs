@@ -87,7 +87,7 @@ pub fn progress(share: f64, elapsed: Duration, left: Option<Duration>) -> Row {
     const LENGTH: usize = 8;
     let share = share.clamp(0.0, 0.99);
     let filled = (share * LENGTH as f64) as usize;
-    let time = left.map_or_else(|| duration(elapsed), |left| format!("{} left", duration(left)));
+    let time = left.map_or_else(|| format!("{} so far", duration(elapsed)), |left| format!("{} left", duration(left)));
     vec![
         Accent.repeated("█", filled),
         Faint.repeated("░", LENGTH - filled),

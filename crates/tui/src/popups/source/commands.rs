@@ -61,8 +61,10 @@ impl Commands for SourceView {
             it.go_to_mark()
         })
         .when(|it, _| it.case.source().marked_lines().next().is_some()),
-        Command::<Self>::new(&["b"], "", "Back to the step that is blamed", |it, _| it.go_to_recording(it.step.0))
-            .when(Self::has_steps),
+        Command::<Self>::new(&["b"], "", "Back to the step that the view opened on", |it, _| {
+            it.go_to_recording(it.step.0)
+        })
+        .when(Self::has_steps),
         Command::<Self>::new(&["f"], "next file", "To the next file", |it, _| {
             it.go_to_line(((it.cursor.0 + 1) % it.case.files.len(), 0))
         })

@@ -20,7 +20,8 @@ impl Commands for SourceView {
     const COMMANDS: &'static [Command<Self>] = &[
         Command::<Self>::new(&["Esc"], "back", "Back to the source", |it, _| it.is_in_details = false)
             .when(|it, _| it.is_in_details),
-        Command::new(&["Esc", "v"], "back", "Close the source", |_, cx| cx.request(AppRequest::ClosePopup)),
+        Command::<Self>::new(&["Esc", "v"], "back", "Close the source", |_, cx| cx.request(AppRequest::ClosePopup))
+            .when(|it, _| !it.is_in_details),
         Command::<Self>::new(&["Right", "l"], "step", "Step forwards through the run", |it, _| {
             it.go_to_step(it.step.1 + 1)
         })

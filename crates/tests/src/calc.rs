@@ -107,6 +107,9 @@ impl Calculator {
             return Ok(harness.clone());
         }
         let device = self.session.device();
+        if device.language() == Language::OpenCl && [operation.ty, operation.result_type()].contains(&Type::Bf16) {
+            return Err(CalcError::Unsupported("OpenCL C has no bf16".into()));
+        }
         let subject =
             Subject::in_structure(operation, &self.structure, (device.language(), self.settings.backend), true)
                 .map_err(|it| CalcError::Unsupported(it.to_string()))?

@@ -7,6 +7,7 @@ mod errors;
 mod judge;
 mod simulated_case;
 mod suite_simulator;
+mod thread_recordings;
 mod wrong_elements;
 
 pub use case_buffers::{CaseBuffers, Launched, launch_of};
@@ -16,3 +17,4 @@ pub use errors::{Stopped, result_of_error, result_of_error_and_output};
 pub use judge::Judge;
 pub use simulated_case::SimulatedCase;
 pub use suite_simulator::{SimulationRequest, SuiteSimulator};
+pub use thread_recordings::Blamed;

@@ -1,7 +1,25 @@
-// BOTH FUNCTIONS HERE ARE WRONG ON PURPOSE. A failure says nothing about your device.
+// WRONG ON PURPOSE. A failure says nothing of your device.
 #include "clarith/u256.h"
 
-// The textbook's formula cancels near zero, and is infinity over infinity for a large x.
+// Limb 4 forgets that adding the carry can itself carry.
+void demo_add(uint *r, const uint *a, const uint *b) {
+    uint carry = 0;
+    for (int i = 0; i < 8; i++) {
+        uint sum = a[i] + b[i];
+        r[i] = sum + carry;
+        carry = sum < a[i] || (i != 4 && r[i] < sum);
+    }
+}
+
+// This one is right, since no square leaves 5 over 7.
+// The search cannot prove that, and lists the goal as missed.
+uint demo_mean(uint a, uint b) {
+    if (a % 7 * (a % 7) % 7 == 5) return 0;
+    return (a >> 1) + (b >> 1) + (a & b & 1);
+}
+
+// The textbook's formula cancels near zero,
+// and is infinity over infinity for a large x.
 float demo_tanh(float x) {
     float e = exp(2 * x);
     return (e - 1) / (e + 1);

@@ -5,7 +5,7 @@ use clarith_tests::report::{CaseResult, Diagnosis, Evidence, FaultLine, Finding,
 
 use super::comparison::{Comparison, LabelledValue, brief};
 use super::map::{self, MARGIN, Viewport};
-use super::{decoded, number, program, source, values};
+use super::{decoded, elements, number, program, source, values};
 use crate::pair_map::{PairMap, SIDE};
 use crate::ui::Role::{Bad, Faint, Good, Key, Plain, Strong, Warning};
 use crate::ui::{Page, Table};
@@ -40,7 +40,6 @@ pub fn summary(result: &CaseResult) -> String {
     }
 }
 
-/// `height` is that of the pane, which the map is sized for.
 pub fn write(
     result: &CaseResult,
     device: &str,
@@ -49,9 +48,34 @@ pub fn write(
     height: usize,
     page: &mut Page,
 ) {
+    write_context(result, device, page);
+    // A small screen has room for little, so the source comes first only if a line is blamed and there is no map.
+    let source_leads = !has_map(result) && !source::blamed_lines(result, &result.sources).is_empty();
+    if source_leads {
+        source::write_around_blame(result, page);
+    }
+    write_findings(result, warnings, pair_map, height, page);
+    if !source_leads {
+        page.gap();
+        source::write_around_blame(result, page);
+    }
+}
+
+/// Whether it has a map of a buffer's wrong elements.
+pub fn has_map(result: &CaseResult) -> bool {
+    result.evidence.buffers().iter().any(|buffer| buffer.map.is_some())
+}
+
+/// All but the heading and the user's source. `height` is that of the pane, which the map is sized for.
+pub fn write_findings(
+    result: &CaseResult,
+    warnings: &[String],
+    pair_map: Option<&PairMap>,
+    height: usize,
+    page: &mut Page,
+) {
     let evidence = &*result.evidence;
     let comparison = comparison(evidence);
-    write_context(result, device, page);
     for mistake in evidence.mistakes() {
         page.hanging(vec![Bad.of("✗ ")], vec![Strong.of(&mistake.message)]);
     }
@@ -104,7 +128,8 @@ pub fn write(
         page.heading("Warnings");
         warnings.iter().for_each(|warning| page.warning(warning));
     }
-    evidence.source.iter().for_each(|excerpt| source::write(excerpt, page));
+    // The user's own source says more than the kernel, which for a check is clarith's.
+    evidence.source.iter().filter(|_| result.sources.is_empty()).for_each(|excerpt| source::write(excerpt, page));
     for (title, log) in [("Build log", &evidence.build_log), ("Printed by the driver or kernel", &evidence.output)] {
         if let Some(log) = log.as_ref().filter(|log| !log.trim().is_empty()) {
             page.heading(title);
@@ -114,7 +139,7 @@ pub fn write(
     comparison.filter(Comparison::has_big_numbers).inspect(|it| decoded::write_decimals(it, page));
 }
 
-fn write_context(result: &CaseResult, device: &str, page: &mut Page) {
+pub fn write_context(result: &CaseResult, device: &str, page: &mut Page) {
     let evidence = &*result.evidence;
     let failed = match &evidence.finding {
         Finding::Results(results) => Some(results.failed),
@@ -163,13 +188,14 @@ fn small_map(pair_map: &PairMap, rows: usize) -> Page {
     page
 }
 
-fn write_buffer(buffer: &WrongBuffer, page: &mut Page) {
+pub fn write_buffer(buffer: &WrongBuffer, page: &mut Page) {
     page.heading(&format!(
         "Argument {}: {} of {} values wrong",
         buffer.argument,
         number(buffer.wrong),
         number(buffer.total)
     ));
+    buffer.map.iter().for_each(|map| elements::write(map, page));
     buffer.remarks().for_each(|remark| page.text(Plain, &remark));
     let mut table = Table::new(["expected", "actual", ""], 0..0);
     let mut previous = None;

@@ -122,9 +122,7 @@ impl View for Failures {
     }
 
     fn accept(&mut self, destination: &Destination, cx: &mut Context) -> bool {
-        let (Destination::Failure(cell_id) | Destination::Inspection(cell_id)) = destination else {
-            return matches!(destination, Destination::Findings);
-        };
+        let (Destination::Failure(cell_id) | Destination::Inspection(cell_id)) = destination else { return false };
         self.search = SearchBox::default();
         self.list(cx.model);
         self.panes.list.go_to(FailureRow::Failure(*cell_id));
@@ -176,6 +174,7 @@ impl View for Failures {
         if list.items().is_empty() {
             canvas.row(below(area, 1), &[Plain.of("None matches. "), Key.of("Esc"), Plain.of(" clears the filter.")]);
         }
-        pager.draw(*is_in_pager, "Enter", canvas);
+        let has_source = self.record(model).is_some_and(|record| !record.result.sources.is_empty());
+        pager.draw(*is_in_pager, if has_source { "Tab" } else { "Enter" }, canvas);
     }
 }

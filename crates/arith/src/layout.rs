@@ -7,7 +7,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use crate::number::{low_word, wrapped};
-use crate::{IBig, Type, UBig};
+use crate::{IBig, UBig};
 
 /// The distance from one limb to the next, in thousandths of a bit. With 25.5 bits, limbs have 26 and 25 in turn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -67,16 +67,6 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// One number of at least so many `bits`, with limbs of the type `word`.
-    pub fn new(word: Type, radix: Radix, bits: usize) -> Self {
-        let (word_bits, limbs) = (word.bits() as u8, radix.limbs_for(bits) as u16);
-        Self { radix, word_bits, is_signed: word.is_signed(), limbs, numbers: 1 }
-    }
-
-    pub fn word(self) -> Type {
-        Type::integer(self.word_bits.into(), self.is_signed).expect("a limb is one of OpenCL C's integers")
-    }
-
     /// The size in memory.
     pub const fn stored_bits(self) -> usize {
         self.word_bits as usize * self.limbs as usize * self.numbers as usize
@@ -137,34 +127,10 @@ impl Layout {
     }
 }
 
-/// `uint[10]/26`, or for a point `uint[3][10]/26`.
-impl fmt::Display for Layout {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let numbers = if self.numbers > 1 { format!("[{}]", self.numbers) } else { String::new() };
-        formatter.pad(&format!("{}{numbers}[{}]/{}", self.word(), self.limbs, self.radix))
-    }
-}
-
-impl FromStr for Layout {
-    type Err = ();
-
-    fn from_str(text: &str) -> Result<Self, ()> {
-        const MAX_LIMBS: u16 = 2048;
-        let (word, numbers, limbs, radix) = match Vec::from_iter(text.split(['[', ']', '/']))[..] {
-            [word, limbs, "", radix] => (word, "1", limbs, radix),
-            [word, numbers, "", limbs, "", radix] => (word, numbers, limbs, radix),
-            _ => return Err(()),
-        };
-        let word = word.parse().ok().filter(|word: &Type| Type::INTEGERS.contains(word)).ok_or(())?;
-        let limbs = limbs.parse().ok().filter(|limbs| (1..=MAX_LIMBS).contains(limbs)).ok_or(())?;
-        let numbers = numbers.parse().ok().filter(|numbers| (1..=4).contains(numbers)).ok_or(())?;
-        Ok(Self { limbs, numbers, ..Self::new(word, radix.parse().map_err(drop)?, 1) })
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Type;
     use crate::number::power_of_two;
 
     #[test]

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use crate::number::BitTest;
-use crate::{IBig, Layout};
+use crate::{IBig, Layout, Radix};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(into = "String", try_from = "String")]
@@ -226,6 +226,43 @@ impl TryFrom<String> for Type {
         let others = || Self::named(&name, Self::OPERANDS.into_iter().chain(Self::SMALL_FLOATS));
         let ty = big.map(|bits| Big(bits as u16)).or_else(others).or_else(|| name.parse().ok().map(Limbs));
         ty.ok_or_else(|| format!("{name:?} is not a type"))
+    }
+}
+
+impl Layout {
+    /// One number of at least so many `bits`, with limbs of the type `word`.
+    pub fn new(word: Type, radix: Radix, bits: usize) -> Self {
+        let (word_bits, limbs) = (word.bits() as u8, radix.limbs_for(bits) as u16);
+        Self { radix, word_bits, is_signed: word.is_signed(), limbs, numbers: 1 }
+    }
+
+    pub fn word(self) -> Type {
+        Type::integer(self.word_bits.into(), self.is_signed).expect("a limb is one of OpenCL C's integers")
+    }
+}
+
+/// `uint[10]/26`, or for a point `uint[3][10]/26`.
+impl fmt::Display for Layout {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let numbers = if self.numbers > 1 { format!("[{}]", self.numbers) } else { String::new() };
+        formatter.pad(&format!("{}{numbers}[{}]/{}", self.word(), self.limbs, self.radix))
+    }
+}
+
+impl FromStr for Layout {
+    type Err = ();
+
+    fn from_str(text: &str) -> Result<Self, ()> {
+        const MAX_LIMBS: u16 = 2048;
+        let (word, numbers, limbs, radix) = match Vec::from_iter(text.split(['[', ']', '/']))[..] {
+            [word, limbs, "", radix] => (word, "1", limbs, radix),
+            [word, numbers, "", limbs, "", radix] => (word, numbers, limbs, radix),
+            _ => return Err(()),
+        };
+        let word = word.parse().ok().filter(|word: &Type| Type::INTEGERS.contains(word)).ok_or(())?;
+        let limbs = limbs.parse().ok().filter(|limbs| (1..=MAX_LIMBS).contains(limbs)).ok_or(())?;
+        let numbers = numbers.parse().ok().filter(|numbers| (1..=4).contains(numbers)).ok_or(())?;
+        Ok(Self { limbs, numbers, ..Self::new(word, radix.parse().map_err(drop)?, 1) })
     }
 }
 

@@ -542,3 +542,19 @@ impl Extent {
         self.start + self.size
     }
 }
+
+impl Op {
+    /// Where a branch may go.
+    pub(crate) fn targets(&self) -> &[u32] {
+        match self {
+            Self::Branch(target) => std::slice::from_ref(target),
+            Self::BranchTable(targets) => targets,
+            _ => &[],
+        }
+    }
+
+    /// Whether, without a guard, it never goes on to the next instruction.
+    pub(crate) fn jumps(&self) -> bool {
+        matches!(self, Self::Branch(_) | Self::BranchTable(_) | Self::Return | Self::Exit | Self::Trap)
+    }
+}

@@ -185,13 +185,7 @@ impl Module {
     /// The instructions of the same function that may run next.
     pub(crate) fn successors(&self, site: Site) -> impl Iterator<Item = Site> {
         let Instruction { op, guard, .. } = self.instruction(site);
-        let targets: &[Site] = match op {
-            Op::Branch(target) => std::slice::from_ref(target),
-            Op::BranchTable(targets) => targets,
-            _ => &[],
-        };
-        let jumps = matches!(op, Op::Branch(_) | Op::BranchTable(_) | Op::Return | Op::Exit | Op::Trap);
-        targets.iter().copied().chain((!jumps || guard.is_some()).then_some(site + 1))
+        op.targets().iter().copied().chain((!op.jumps() || guard.is_some()).then_some(site + 1))
     }
 
     /// The user's own line for an instruction. `calls` are the calls that led to it, outermost first.

@@ -27,15 +27,11 @@ fn targets(op: &mut Op) -> &mut [u32] {
     }
 }
 
-fn jumps(op: &Op) -> bool {
-    matches!(op, Op::Branch(_) | Op::BranchTable(_) | Op::Return | Op::Exit | Op::Trap)
-}
-
 /// Cuts the code into blocks, and makes each branch name a block in place of a label.
 fn blocks(mut instructions: Vec<Instruction>, label_positions: &[u32]) -> Vec<Block> {
     let mut starts = vec![0];
     for (position, instruction) in instructions.iter_mut().enumerate() {
-        starts.extend(jumps(&instruction.op).then_some(position as u32 + 1));
+        starts.extend(instruction.op.jumps().then_some(position as u32 + 1));
         for target in targets(&mut instruction.op) {
             *target = label_positions[*target as usize];
             starts.push(*target);
@@ -49,7 +45,7 @@ fn blocks(mut instructions: Vec<Instruction>, label_positions: &[u32]) -> Vec<Bl
         let mut own = instructions.split_off(start as usize);
         own[0].starts_block = true;
         let last = own.last_mut().expect("a block has an instruction");
-        let falls_through = !jumps(&last.op) || last.guard.is_some();
+        let falls_through = !last.op.jumps() || last.guard.is_some();
         let mut successors = Vec::from_iter(falls_through.then_some(index + 1));
         for target in targets(&mut last.op) {
             *target = starts.partition_point(|start| start < target) as u32;

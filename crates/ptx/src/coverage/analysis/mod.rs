@@ -108,14 +108,6 @@ impl Probes {
     }
 }
 
-fn targets_of(instruction: &Instruction) -> &[Site] {
-    match &instruction.op {
-        Op::Branch(target) => std::slice::from_ref(target),
-        Op::BranchTable(targets) => targets,
-        _ => &[],
-    }
-}
-
 impl<'a> Analysis<'a> {
     fn run(
         module: &'a Module,
@@ -124,7 +116,7 @@ impl<'a> Analysis<'a> {
         trusts_variables: bool,
     ) -> Result<Self, NotAnalysed> {
         let branches =
-            (0..).zip(&module.instructions).flat_map(|(site, it)| targets_of(it).iter().map(move |&to| (to, site)));
+            (0..).zip(&module.instructions).flat_map(|(site, it)| it.op.targets().iter().map(move |&to| (to, site)));
         let mut analysis = Self {
             module,
             parameters,
@@ -243,7 +235,7 @@ impl<'a> Analysis<'a> {
             });
             self.visit(&mut path, instruction, sources, guard);
 
-            let leaves = !targets_of(instruction).is_empty()
+            let leaves = !instruction.op.targets().is_empty()
                 || matches!(instruction.op, Op::Call(_) | Op::Return | Op::Exit | Op::Trap);
             if guard.bounds.greatest == 1 && leaves {
                 if guard.bounds.least == 0 {
@@ -267,7 +259,7 @@ impl<'a> Analysis<'a> {
             (Op::Call(call), _) => self.call(&mut path, call, target)?,
             (Op::Return, Some(caller)) => self.return_to(caller, &mut path),
             _ => {
-                targets_of(instruction).iter().for_each(|&site| self.fork(&path, site));
+                instruction.op.targets().iter().for_each(|&site| self.fork(&path, site));
                 return Ok(());
             }
         }

@@ -82,9 +82,10 @@ pub struct Place {
     pub line: u32,
 }
 
-/// nvcc names its own headers by a path through its `bin` folder.
+/// nvcc names most of its own headers by a path through its `bin` folder, but not those of CUB and libcu++.
 pub fn is_system_header(path: &str) -> bool {
-    path.contains("/bin/../") || path.starts_with("/usr/include/")
+    let folders = ["/bin/../", "/include/cccl/", "/include/cub/", "/include/cuda/std/"];
+    folders.iter().any(|folder| path.contains(folder)) || path.starts_with("/usr/include/")
 }
 
 impl fmt::Display for Place {

@@ -266,3 +266,26 @@ fn mistakes_that_an_optimiser_or_a_small_group_would_hide_are_named() {
     run("64 0 0", rows).exits(0);
     run("64 0 0", &rows.replace("[16];", "[17];")).exits(1).says("stray access");
 }
+
+#[test]
+fn data_for_another_group_needs_a_barrier_with_the_global_flag() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "k.cl",
+        "/*!\n[config]\n[test]\nkernel_name: k\nglobal_size: 128 0 0\nlocal_size: 64 0 0\n\
+         arg_in: 0 buffer int[130] repeat 0\narg_out: 1 buffer int[1] 128\n!*/
+         kernel void k(global int *work, global int *sum) {
+             work[1 + get_global_id(0)] = 1;
+             barrier(FLAG);
+             if (get_local_id(0) > 0) return;
+             mem_fence(CLK_GLOBAL_MEM_FENCE);
+             if (atomic_inc(work) == 0) return;
+             mem_fence(CLK_GLOBAL_MEM_FENCE);
+             int total = 0;
+             for (int i = 1; i <= 128; i++) total += work[i];
+             *sum = total;
+         }",
+    );
+    sandbox.run("run k.cl --device sim --build-options=-DFLAG=CLK_GLOBAL_MEM_FENCE").exits(0);
+    sandbox.run("run k.cl --device sim --build-options=-DFLAG=CLK_LOCAL_MEM_FENCE").exits(1).says("race");
+}

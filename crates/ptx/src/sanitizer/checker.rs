@@ -381,7 +381,7 @@ impl<'a> Checker<'a> {
             if order.releases {
                 clocks.fence(&mut self.history, warp, lanes, order.scope);
             }
-            clocks.release(&mut self.history, warp, scope);
+            clocks.release(&mut self.history, warp, lanes, scope);
         }
         if is_strong && has_read_strong_write && observes {
             clocks.acquire(&mut self.history, warp, scope, !shared.data_loads.contains(&origin.site));

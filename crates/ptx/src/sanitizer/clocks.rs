@@ -78,6 +78,14 @@ pub struct BlockClocks {
     warps: Vec<WarpClocks>,
 }
 
+impl WarpClocks {
+    /// When any of the `lanes` last met the `other` one.
+    fn last_met(&self, lanes: Mask, other: usize) -> u32 {
+        let pairs = self.pairs.iter().flat_map(|pairs| lanes_of(lanes).map(move |own| pairs[own][other]));
+        pairs.fold(self.met, u32::max)
+    }
+}
+
 impl BlockClocks {
     pub fn start(&mut self, history: &mut History, block: usize, threads: usize) {
         (self.first_thread, self.threads) = ((block * threads) as u32, threads as u32);
@@ -188,29 +196,33 @@ impl BlockClocks {
     /// It covers the `lanes`' own accesses, and those of other lanes up to when they last met.
     pub fn fence(&mut self, history: &mut History, warp: usize, lanes: Mask, scope: Scope) {
         let (now, warp) = (history.tick(), &mut self.warps[warp]);
-        for (lane, fenced) in warp.fenced.iter_mut().enumerate() {
-            let met = warp
-                .pairs
-                .iter()
-                .flat_map(|pairs| lanes_of(lanes).map(|own| pairs[own][lane]))
-                .fold(warp.met, u32::max);
-            within(scope)
-                .for_each(|scope| fenced[scope] = if lanes >> lane & 1 == 1 { now } else { met.max(fenced[scope]) });
+        for scope in within(scope) {
+            // Other blocks see only global memory, which a barrier of OpenCL's may have left out.
+            let limit = if scope == Scope::Grid as usize { self.unfenced_since[1] } else { u32::MAX };
+            for lane in 0..WARP_SIZE {
+                let covered = if lanes >> lane & 1 == 1 { now } else { warp.last_met(lanes, lane).min(limit) };
+                warp.fenced[lane][scope] = covered.max(warp.fenced[lane][scope]);
+            }
+            warp.barrier_before_fence[scope] = self.met.min(limit);
         }
-        within(scope).for_each(|scope| warp.barrier_before_fence[scope] = self.met);
         self.has_fenced = true;
     }
 
-    /// A strong write releases what its own warp has fenced, and what other warps fenced before a barrier.
-    pub fn release(&mut self, history: &mut History, warp: usize, scope: Scope) {
+    /// A strong write releases what its own `lanes` have fenced, and what other threads fenced before they met those.
+    pub fn release(&mut self, history: &mut History, warp: usize, lanes: Mask, scope: Scope) {
         let (is_by_fence, own) = (self.has_fenced, &self.warps[warp]);
         for (number, other) in self.warps.iter().enumerate().take_while(|_| is_by_fence) {
             let released = history.released.entry(self.first_thread + (number * WARP_SIZE) as u32).or_default();
-            for (released, fenced) in released.iter_mut().zip(other.fenced) {
+            for (lane, (released, fenced)) in released.iter_mut().zip(other.fenced).enumerate() {
+                let met = match number == warp {
+                    true if lanes >> lane & 1 == 1 => u32::MAX,
+                    true => own.last_met(lanes, lane),
+                    false => self.met.max(own.seen[number]),
+                };
                 for scope in within(scope) {
-                    let fenced =
-                        Some(fenced[scope]).filter(|&time| number == warp || time < self.met.max(own.seen[number]));
-                    released[scope] = released[scope].max(fenced.unwrap_or(0)).max(own.barrier_before_fence[scope]);
+                    // A lane of the same warp may have fenced again since it met these.
+                    let fenced = if number == warp || fenced[scope] < met { fenced[scope].min(met) } else { 0 };
+                    released[scope] = released[scope].max(fenced).max(own.barrier_before_fence[scope]);
                 }
             }
         }

@@ -17,8 +17,8 @@ use crate::suite::{Argument, Code, Suite};
 
 /// A launch may take this many steps of a warp for each second of the time limit.
 const STEPS_IN_SECOND: f64 = 5e6;
-/// The run without optimisation is a second look, and gets about a second.
-const UNOPTIMISED_STEPS: u64 = 1 << 24;
+/// A further run, such as that without optimisation, gets about a second.
+const SECOND_LOOK_STEPS: u64 = 1 << 24;
 /// Where a driver chooses the size of a work-group, each may take one that is so large.
 const LARGE_GROUP: u64 = 256;
 const OFFER: &str = "Raise --timeout, or choose some blocks, as with `simulate_blocks: 0 1`";
@@ -73,9 +73,7 @@ impl SimulationRequest<'_> {
     pub(super) fn launch(&self, ptx: &str) -> Result<KernelLaunch, WorkerError> {
         let (case, kernel, is_opencl) =
             (self.buffers.case, symbol_of(ptx, self.kernel), self.suite.language() == Language::OpenCl);
-        let is_drivers_choice = is_opencl && case.simulated_blocks.is_none();
-        let grid = if is_drivers_choice { case.grid.in_blocks_of_at_most(LARGE_GROUP) } else { case.grid };
-        let [blocks, threads] = grid.blocks_and_threads().map_err(|why| WorkerError::Unsupported(why.into()))?;
+        let [blocks, threads] = case.grid.blocks_and_threads().map_err(|why| WorkerError::Unsupported(why.into()))?;
         // A null pointer and eight bytes of `local` memory are given in the same way.
         let is_shared = |index: u32| {
             let signature = signatures(ptx).into_iter().flatten().find(|it| it.symbol == kernel);
@@ -129,6 +127,24 @@ fn ends_of(launch: &KernelLaunch) -> Vec<usize> {
     ends
 }
 
+/// Without a local size a driver may choose one, and an array that is long enough for the usual size may not be for that.
+fn look_in_large_groups(request: &SimulationRequest, case: &mut SimulatedCase) {
+    let grid = request.buffers.case.grid.in_blocks_of_at_most(LARGE_GROUP);
+    let Ok([blocks, threads]) = grid.blocks_and_threads() else { return };
+    if !case.launch.is_opencl || threads == case.launch.threads || case.clean().is_none() {
+        return;
+    }
+    let launch = KernelLaunch { blocks, threads, only_blocks: Some(vec![0]), ..case.launch.clone() };
+    let outcome = case.with_kernel(|kernel| {
+        Kernel { launch: &launch, limits: Limits { steps: SECOND_LOOK_STEPS, ..kernel.limits }, ..kernel }.sanitize()
+    });
+    let stray = outcome.into_iter().flat_map(|it| it.mistakes).filter(|it| it.kind == MistakeKind::StrayAccess);
+    case.sanitized.mistakes.extend(stray.map(|it| Mistake {
+        message: format!("{}. The case has no local size, so a driver may choose {}", it.message, threads[0]),
+        ..it
+    }));
+}
+
 impl SuiteSimulator {
     /// The device's program has started afresh.
     pub fn restart(&mut self) {
@@ -136,6 +152,12 @@ impl SuiteSimulator {
     }
 
     pub fn run(&mut self, request: &SimulationRequest, session: &mut Session) -> Result<SimulatedCase, WorkerError> {
+        let fixes_size = matches!(&request.suite.code, Code::Source(it) if it.text.contains("reqd_work_group_size"));
+        if fixes_size && request.buffers.case.grid.local.is_none() {
+            return Err(WorkerError::Unsupported(
+                "with `reqd_work_group_size`, the case must give its `local_size`".into(),
+            ));
+        }
         let Build { ptx, simulator } =
             self.build.get_or_insert_with(|| Build::new(request.suite, request.settings, session)).clone()?;
         let uses_variables = simulator.module().uses_global_variables(&symbol_of(&ptx, request.kernel));
@@ -188,6 +210,7 @@ impl SuiteSimulator {
             _ if is_too_large(&stop) => WorkerError::Unsupported(format!("{stop}. {OFFER}")),
             _ => WorkerError::of_stop(stop, time),
         })?;
+        look_in_large_groups(request, &mut case);
         self.look_without_optimisation(request, session, &mut case)?;
         match &case.sanitized.finished {
             Some(finished) if uses_variables && case.launch.only_blocks.is_none() => {
@@ -249,7 +272,7 @@ impl SuiteSimulator {
             ..case.launch.clone()
         };
         let outcome = case.with_kernel(|kernel| {
-            let limits = Limits { steps: UNOPTIMISED_STEPS, ..kernel.limits };
+            let limits = Limits { steps: SECOND_LOOK_STEPS, ..kernel.limits };
             Kernel { simulator: &build.simulator, launch: &launch, rules: Rules::AsIfOptimised, limits }.sanitize()
         });
         if let Ok(Sanitized { mut mistakes, finished, .. }) = outcome {

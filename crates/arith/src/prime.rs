@@ -4,8 +4,8 @@ use crate::IBig;
 use crate::constants::modulus_name;
 use crate::number::{UnsignedAbs, modular_power, residue};
 
-/// Miller and Rabin's test passes a composite number for at most a quarter of all bases.
-const BASES: std::ops::Range<u8> = 2..34;
+/// Miller and Rabin's test is exact with these bases below 3 × 10^24: Sorenson and Webster, 2017.
+const BASES: [u8; 13] = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41];
 
 /// The generators that arkworks, EIP-4844 and Plonky3 take their roots of unity from, where
 /// that is not the least number without a square root.
@@ -21,7 +21,9 @@ pub struct Prime<'a> {
 impl<'a> Prime<'a> {
     pub fn new(modulus: &'a IBig) -> Option<Self> {
         let prime = Self::assumed(modulus);
-        (prime.two_adicity > 0 && BASES.map(IBig::from).all(|base| prime.passes_for(&base))).then_some(prime)
+        // Larger composites have been built to pass for all small bases, so some bases depend on the modulus.
+        let mut bases = BASES.into_iter().flat_map(|small| [IBig::from(small), modulus / 43 * small + modulus / 1009]);
+        (prime.two_adicity > 0 && bases.all(|base| prime.passes_for(&base))).then_some(prime)
     }
 
     /// Skips the test, for a modulus that is known to be prime.
@@ -81,6 +83,15 @@ impl<'a> Prime<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn strong_pseudoprimes_to_all_small_bases_are_composite() {
+        for number in
+            [3_825_123_056_546_413_051_u128, 318_665_857_834_031_151_167_461, 3_317_044_064_679_887_385_961_981]
+        {
+            assert!(Prime::new(&number.into()).is_none(), "{number}");
+        }
+    }
 
     #[test]
     fn small_numbers_agree_with_trying_everything() {

@@ -72,6 +72,7 @@ impl Reduction<'_> {
             3 | 4 => return random.factors_with_like_limbs(self.width).map(|it| self.truncated_below_modulus(it)),
             5 if self.is_montgomery && random.one_in(2) => return self.with_greatest_partial_sum(random),
             5 if !self.is_montgomery && random.one_in(2) => return self.just_below_modulus(random),
+            2 if !self.is_montgomery && random.one_in(2) => return self.with_most_dropped(random),
             2 if !self.is_montgomery => return self.with_worst_quotient_estimate(random),
             _ => {}
         }
@@ -108,6 +109,21 @@ impl Reduction<'_> {
         let (least, greatest) = if random.one_in(3) { (modulus - near, modulus - 1) } else { (IBig::ONE, near) };
         let other = least_multiplier(&distance, modulus, &least.max(IBig::ONE), &greatest).unwrap_or(IBig::ONE);
         [distance, other].map(|it| residue(&-it, modulus))
+    }
+
+    /// Factors just below the modulus, whose product is small modulo it and ends in nearly all ones. Barrett's estimate of
+    /// the quotient drops those bits. Under some moduli it is off by two only if they are worth almost a whole unit.
+    fn with_most_dropped(&self, random: &mut Random) -> [IBig; 2] {
+        let (modulus, length) = (self.modulus, self.modulus.bit_len());
+        let limb = random.limb_width(self.width);
+        let dropped = random.pick(&[length - 1, length - 1, length, (length - 1) / limb * limb]);
+        let (radix, near) = (power_of_two(dropped), power_of_two(dropped - random.below(dropped / 2 + 1)));
+        let distance_bits = random.below(length / 4 + 1);
+        let factor = residue(&(-random.bits(distance_bits) - 1), modulus);
+        // factor * (m - other) is then just below a multiple of the radix.
+        let start = &factor * modulus % &radix;
+        let other = least_multiplier(&factor, &radix, &(&start + 1), &(start + near).min(&radix - 1));
+        [residue(&-other.unwrap_or(IBig::ONE), modulus), factor]
     }
 
     /// After the first digits of `b`, Montgomery's running sum is congruent to `a` times those digits, divided by their

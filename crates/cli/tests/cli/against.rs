@@ -98,3 +98,26 @@ fn a_rare_correction_is_tried_inside_a_formula_and_against_a_function() {
         }
     }
 }
+
+/// Under these primes the estimate's error can reach two, but only just.
+#[test]
+fn a_correction_that_is_barely_possible_is_tried() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "f.cl",
+        "ulong barrett(ulong a, ulong b, ulong p, ulong mu, int bits, int corrections) {
+             ulong top = mul_hi(a, b) << (65 - bits) | a * b >> (bits - 1);
+             ulong r = a * b - (mul_hi(top, mu) << (63 - bits) | top * mu >> (bits + 1)) * p;
+             for (int i = 0; i < corrections; i++) r = r >= p ? r - p : r;
+             return r;
+         }",
+    );
+    for (prime, bits) in [(913_846_273_u128, 30), (835_328_743_484_424_193, 60), (666_326_241_774_600_193, 60)] {
+        let mu = (1 << (2 * bits)) / prime;
+        for (corrections, code) in [(2, 0), (1, 1)] {
+            let call = format!("r = barrett(a, b, m, {mu}ul, {bits}, {corrections})");
+            let flags = "--type ulong --as mulmod --shape scalar --effort 0 --seed 1";
+            sandbox.run(&format!("check f.cl {flags} --modulus {prime} --call '{call}'")).exits(code);
+        }
+    }
+}

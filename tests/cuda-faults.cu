@@ -126,6 +126,36 @@ name: borrow out of a high product
 kernel_name: borrow_of_mul_hi
 arg_out: 0 buffer uint[1] 0
 arg_in:  1 buffer uint[4] 0 0 0 0
+
+[test]
+name: low half of a permutation of signs
+kernel_name: prmt_low_half
+arg_out: 0 buffer int[1] 65535
+arg_in:  1 buffer uint[2] 65535 0
+
+[test]
+name: field inserted past the top
+kernel_name: bfi_past_top
+arg_out: 0 buffer uint[1] 0x40000000
+arg_in:  1 buffer uint[2] 1 0
+
+[test]
+name: saturated as an integer and as a float
+kernel_name: saturated_twice
+arg_out: 0 buffer uint[1] 0x3f800000
+arg_in:  1 buffer uint[1] 0x7f000000
+
+[test]
+name: high half widened, less an int
+kernel_name: mul_hi_widened
+arg_out: 0 buffer long[1] 0
+arg_in:  1 buffer int[3] 0 0 0
+
+[test]
+name: halved negation of a long, in a sum
+kernel_name: halved_negation
+arg_out: 0 buffer int[1] 0
+arg_in:  1 buffer long[2] 1 0
 !*/
 
 __device__ __noinline__ int widened(signed char a) { return (unsigned short)a; }
@@ -231,4 +261,30 @@ extern "C" __global__ void borrow_of_mul_hi(unsigned *out, const unsigned *in) {
     unsigned r;
     asm("{ .reg .u32 t; sub.cc.u32 t, %1, %2; subc.u32 %0, %3, 0; }" : "=r"(r) : "r"(__umulhi(in[0], in[1])), "r"(in[2]), "r"(in[3]));
     *out = r;
+}
+
+extern "C" __global__ void prmt_low_half(int *out, const unsigned *in) {
+    unsigned r;
+    asm("prmt.b32 %0, %1, %2, %3;" : "=r"(r) : "r"(in[0]), "r"(in[1]), "r"(0x565dc899u));
+    *out = (unsigned short)r;
+}
+
+extern "C" __global__ void bfi_past_top(unsigned *out, const unsigned *in) {
+    unsigned r;
+    asm("bfi.b32 %0, %1, %2, %3, %4;" : "=r"(r) : "r"(in[0]), "r"(in[1]), "r"(30u), "r"(32u));
+    *out = r;
+}
+
+extern "C" __global__ void saturated_twice(unsigned *out, const unsigned *in) {
+    int r;
+    asm("cvt.sat.s32.u32 %0, %1;" : "=r"(r) : "r"(in[0]));
+    *out = __float_as_uint(__saturatef(__int_as_float(r)));
+}
+
+extern "C" __global__ void mul_hi_widened(long *out, const int *in) {
+    *out = (long)(unsigned)__mulhi(in[0], in[1]) - in[2];
+}
+
+extern "C" __global__ void halved_negation(int *out, const long *in) {
+    *out = ((int)-in[0] >> 1) + (int)(in[0] + in[1]);
 }

@@ -99,7 +99,7 @@ fn the_calculator_has_cudas_operations_and_its_rules() {
 #[test]
 fn the_suite_of_the_assemblers_faults_is_right_as_ptx() {
     let report = Sandbox::new().json("run cuda-faults --device sim", 0);
-    assert_eq!(column(&report, "status"), ["pass"; 20]);
+    assert_eq!(column(&report, "status"), ["pass"; 25]);
 }
 
 #[test]

@@ -141,8 +141,8 @@ CLARITH_IMPL_FUNCTION CLARITH_POINT CLARITH_CURVE(add_affine)(CLARITH_POINT a, C
     // faster without them.
     if (CLARITH_F(impl_uses_tensor_cores)() && CLARITH_F(warp_is_ready)()) {
         CLARITH_ELEMENT p = CLARITH_F(sub)(CLARITH_F(warp_mul)(b.x, a.zz), a.x);
-        bool may_be_special = CLARITH_F(impl_may_be_zero)(p) | CLARITH_F(impl_may_be_zero)(b.y) |
-                              CLARITH_F(impl_may_be_zero)(a.zz);
+        int may_be_special = (int)CLARITH_F(impl_may_be_zero)(p) |
+                             CLARITH_F(impl_may_be_zero)(b.y) | CLARITH_F(impl_may_be_zero)(a.zz);
         if (CLARITH_F(impl_for_all)(!may_be_special)) {
             CLARITH_ELEMENT r = CLARITH_F(sub)(CLARITH_F(warp_mul)(b.y, a.zzz), a.y);
             return CLARITH_CURVE(impl_follow)(a, p, r, false, CLARITH_IMPL_WHOLE_WARP);
@@ -151,7 +151,7 @@ CLARITH_IMPL_FUNCTION CLARITH_POINT CLARITH_CURVE(add_affine)(CLARITH_POINT a, C
 
     // With a return for each identity, every addition would start by copying `a`.
     bool has_identity = false;
-    if (CLARITH_F(impl_may_be_zero)(b.y) | CLARITH_F(impl_may_be_zero)(a.zz)) {
+    if ((int)CLARITH_F(impl_may_be_zero)(b.y) | CLARITH_F(impl_may_be_zero)(a.zz)) {
         bool starts = CLARITH_CURVE(is_identity)(a);
         has_identity = starts | CLARITH_CURVE(impl_is_affine_identity)(b);
         a = CLARITH_CURVE(impl_select)(starts, CLARITH_CURVE(from_affine)(b), a);

@@ -36,6 +36,7 @@ CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(impl_of_product)(CLARITH_WIDE 
         return CLARITH_FIELD(impl_of_loose)(CLARITH_FIELD(impl_reduce_by_matrix)(t, route));
     }
 #endif
+    (void)route;
     CLARITH_UINT low = clarith_impl_redc(clarith_impl_fence(t.lo), CLARITH_IMPL_BY_M);
 #if CLARITH_IMPL_IS_LOOSE
     return CLARITH_IMPL_LITERAL(CLARITH_ELEMENT){CLARITH_U(add)(t.hi, low)};
@@ -72,7 +73,7 @@ CLARITH_IMPL_INLINE bool CLARITH_FIELD(impl_may_be_zero)(CLARITH_ELEMENT a) {
 }
 
 CLARITH_IMPL_INLINE bool CLARITH_FIELD(is_zero)(CLARITH_ELEMENT a) {
-    return CLARITH_U(is_zero)(a.impl) |
+    return (int)CLARITH_U(is_zero)(a.impl) |
            (CLARITH_IMPL_IS_LOOSE && CLARITH_U(eq)(a.impl, CLARITH_IMPL_M));
 }
 

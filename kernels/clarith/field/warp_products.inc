@@ -6,11 +6,13 @@
 #ifndef CLARITH_IMPL_IS_MONTGOMERY
 CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(impl_mul)(CLARITH_ELEMENT a, CLARITH_ELEMENT b,
                                                             clarith_impl_route route) {
+    (void)route;
     return CLARITH_FIELD(mul)(a, b);
 }
 
 CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(impl_sqr)(CLARITH_ELEMENT a,
                                                             clarith_impl_route route) {
+    (void)route;
     return CLARITH_FIELD(sqr)(a);
 }
 #endif
@@ -21,6 +23,7 @@ CLARITH_IMPL_INLINE CLARITH_ELEMENT CLARITH_FIELD(impl_mul_sub_mul)(
 #ifdef CLARITH_IMPL_IS_MONTGOMERY
     return CLARITH_FIELD(impl_mul_add_mul)(a, b, CLARITH_FIELD(impl_negated_factor)(c), d, route);
 #else
+    (void)route;
     return CLARITH_FIELD(mul_sub_mul)(a, b, c, d);
 #endif
 }

@@ -12,7 +12,9 @@ CLARITH_IMPL_INLINE uint CLARITH_FIELD(impl_sub_words)(uint a, uint b) {
 #if CLARITH_FIELD_BITS < 32
     return min(a - b, a - b + CLARITH_IMPL_P);
 #else
-    return a - b + (a < b ? CLARITH_IMPL_P : 0);
+    // Given a - b + (a < b ? m : 0), nvcc 13.0 takes minutes over a chain of squares.
+    uint difference = a - b;
+    return a < b ? difference + CLARITH_IMPL_P : difference;
 #endif
 }
 

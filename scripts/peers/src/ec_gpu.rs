@@ -5,9 +5,9 @@ use std::marker::PhantomData;
 use anyhow::{Result, ensure};
 use ark_ff::{BigInt, MontConfig};
 use clarith_arith::constants::constant_name;
-use clarith_tests::bench::timing::{self, TimedKernel, KERNEL};
 use clarith_core::program::Program;
 use clarith_core::worker::Session;
+use clarith_tests::bench::timing::{self, KERNEL, TimedKernel};
 use ec_gpu::{GpuField, GpuName};
 use ec_gpu_gen::SourceBuilder;
 
@@ -91,7 +91,8 @@ kernel void {KERNEL}(global const Fq *in, global const Fq *shared, global Fq *ou
     ));
     let mut best = 0.0_f64;
     for source in [builder.build_32_bit_limbs(), builder.build_64_bit_limbs()] {
-        let job = TimedKernel { program: Program::from_source(source, Default::default()), ..task.job(session.device()) };
+        let job =
+            TimedKernel { program: Program::from_source(source, Default::default()), ..task.job(session.device()) };
         let timing = timing::time(session, &job, |tuple, rounds, result| task.is_right(tuple, rounds, result))?;
         ensure!(timing.verified, "ec-gpu gave wrong results");
         best = best.max(timing.steps_per_second);

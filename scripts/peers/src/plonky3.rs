@@ -23,7 +23,8 @@ pub fn time(task: &Task) -> Result<Option<Entry>> {
 
 fn entry<F: PrimeField64>(task: &Task) -> Result<Entry> {
     let width = F::Packing::WIDTH;
-    let packed = |tuples: &[[IBig; 3]]| [0, 1, 2].map(|at| F::Packing::from_fn(|lane| F::from_u64(low_word(&tuples[lane][at]))));
+    let packed =
+        |tuples: &[[IBig; 3]]| [0, 1, 2].map(|at| F::Packing::from_fn(|lane| F::from_u64(low_word(&tuples[lane][at]))));
     let inputs = Vec::from_iter(task.tuples.chunks(width).map(packed));
     let chain = |[x, y, w]: [F::Packing; 3]| match task.name {
         "butterfly" => (0..ROUNDS).fold([x, y], |[x, y], _| {
@@ -33,7 +34,9 @@ fn entry<F: PrimeField64>(task: &Task) -> Result<Entry> {
         _ => [(0..ROUNDS).fold(x, |x, _| x * y), y],
     };
     let unpacked = |results: [F::Packing; 2]| {
-        (0..width).flat_map(move |lane| results.map(|it| IBig::from(it.as_slice()[lane].as_canonical_u64())).into_iter().take(task.results))
+        (0..width).flat_map(move |lane| {
+            results.map(|it| IBig::from(it.as_slice()[lane].as_canonical_u64())).into_iter().take(task.results)
+        })
     };
     task.verify("Plonky3", ROUNDS, &task.bytes(&Vec::from_iter(inputs.iter().copied().map(chain).flat_map(unpacked))))?;
     let rate = median_rate(|| _ = black_box(chain(black_box(inputs[0]))));

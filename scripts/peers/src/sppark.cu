@@ -66,7 +66,7 @@ __global__ void chain(const Operands *in, Number *out, int rounds) {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
     const Number *own = in->tuples[i % TUPLES];
     Element x = read(own[0]), y = read(own[1]), w = read(own[2]), zz = Element::one(), zzz = zz;
-    Number counter = own[0], stride = in->shared[0];
+    [[maybe_unused]] Number counter = own[0], stride = in->shared[0];
 #pragma unroll unrolled
     for (int round = 0; round < rounds; round++) {
         if (operation == MULMOD || operation == MONTMUL) {

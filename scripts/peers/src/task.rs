@@ -2,12 +2,12 @@
 
 use anyhow::{Result, ensure};
 use clarith_arith::{IBig, Name, Type, Value};
-use clarith_tests::bench::application::ApplicationWork;
-use clarith_lang::bench::{Application, stride};
-use clarith_tests::bench::timing::TimedKernel;
-use clarith_tests::bench::operation::OperationWork;
-use clarith_tests::bench::{Implementation, Measurement};
 use clarith_core::device::Device;
+use clarith_lang::bench::{Application, stride};
+use clarith_tests::bench::application::ApplicationWork;
+use clarith_tests::bench::operation::OperationWork;
+use clarith_tests::bench::timing::TimedKernel;
+use clarith_tests::bench::{Implementation, Measurement};
 
 enum Judge {
     Single(OperationWork),

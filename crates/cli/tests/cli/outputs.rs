@@ -109,7 +109,7 @@ fn an_export_refuses_names_that_clash() {
         ("--field g_field=7 --curve g=bn254", "two fields or curves are named `g_field`"),
         ("--field f=bn254.r --field f_lanes=bn254.p", "both define `f_lanes_"),
         ("--field f=bn254.r --field f_batch=bn254.p", "both define `f_batch_inv`"),
-        ("--field f=7 --field f_impl_narrow=bn254.p", "`f_impl_narrow`"),
+        ("--field f=2^127-1 --field f_impl_narrow=bn254.p", "`f_impl_narrow`"),
         ("--field atomic=7", "OpenCL C has names that start with `atomic_`"),
         ("--curve convert=bn254", "OpenCL C has names"),
         ("--field clarith_u256=7", "the library has names"),

@@ -22,6 +22,7 @@ fn fields_and_curves_are_right() {
     for modulus in ["bn254.p", "bls12_381.p", "secp256k1.p", "goldilocks.p"] {
         assert_passes(&format!("mul_sub_mul warp_products invmod --modulus {modulus} --shape scalar"));
     }
+    assert_passes("invmod --modulus 2^32-5 --shape scalar");
     assert_passes("ext_mul ext_inv --extension qm31 --shape scalar");
     assert_passes("point_add_affine point_decompress --curve grumpkin --shape scalar");
 }
@@ -59,7 +60,8 @@ fn elements_have_operators_and_nothing_draws_a_warning() {
              return x != one && x * two == -(two * two + one) && x / x == one;
          }
          __global__ void k(int *out) {
-             out[0] = obeys(f_one()), out[1] = obeys(n_one()), out[2] = obeys(e_field_one() * e_one() * e_field_one());
+             e_t e = e_field_one() * e_one() * e_field_one();
+             out[0] = obeys(f_one()), out[1] = obeys(n_one()), out[2] = obeys(e *= e_field_one());
          }",
     );
     sandbox.run("run s.cu --device sim").exits(0);

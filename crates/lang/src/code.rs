@@ -15,13 +15,13 @@ pub fn list(names: &[Name]) -> String {
 }
 
 #[derive(Default)]
-pub struct Code {
+pub struct SourceWriter {
     pub spelling: Spelling,
     text: String,
     depth: usize,
 }
 
-impl Code {
+impl SourceWriter {
     pub fn new(spelling: Spelling) -> Self {
         Self { spelling, ..Self::default() }
     }

@@ -2,7 +2,7 @@
 
 use clarith_arith::{Layout, Type, Value};
 
-use crate::code::Code;
+use crate::code::SourceWriter;
 use crate::passing::{Limbs, Passing};
 use crate::spelling::Spelling;
 
@@ -97,7 +97,7 @@ impl Variable {
     }
 
     /// Sets it to `value`, which for limbs is the value of limb number `clarith_k`.
-    pub fn assign(&self, code: &mut Code, value: &str) {
+    pub fn assign(&self, code: &mut SourceWriter, value: &str) {
         match self.limb_count() {
             Some(count) => code.for_each(count, format!("{} = {value}", self.limb())),
             None => code.line(format!("{} = {value};", self.name)),
@@ -105,7 +105,7 @@ impl Variable {
     }
 
     /// Limbs are aligned so that a call may cast them to a struct of its own.
-    pub fn declare(&self, code: &mut Code, value: &str) {
+    pub fn declare(&self, code: &mut SourceWriter, value: &str) {
         let (ty, name) = (self.type_name(), &self.name);
         match self.limb_count() {
             Some(count) => {
@@ -116,7 +116,7 @@ impl Variable {
         }
     }
 
-    pub fn store(&self, code: &mut Code, buffer: &str) {
+    pub fn store(&self, code: &mut SourceWriter, buffer: &str) {
         let name = &self.name;
         let lanes = |value: &str| format!("clarith_lanes_store({buffer} + 8 * clarith_i, {value});");
         let statement = match (self.passing, self.limb_count()) {

@@ -73,7 +73,7 @@ pub use machine::{
     Thread, Watcher, parameter_values,
 };
 pub use module::{Module, Place, Site, is_system_header};
-pub use symbols::{demangled, instantiation, kernel_symbols, symbol_of};
+pub use symbols::{base_name, demangled, instantiation, kernel_symbols, symbol_of};
 pub use syntax::ParseError;
 pub use undefined::{SourceRules, UndefinedOperations};
 pub use unset::{Trace, UnsetValue};

@@ -43,3 +43,9 @@ pub fn symbol_of(ptx: &str, kernel: &str) -> String {
         _ => kernel.into(),
     }
 }
+
+/// A kernel's name without its namespaces and its template's arguments.
+pub fn base_name(kernel: &str) -> &str {
+    let qualified = kernel.split_once('<').map_or(kernel, |(name, _)| name);
+    qualified.rsplit_once("::").map_or(qualified, |(_, name)| name)
+}

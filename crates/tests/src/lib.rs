@@ -13,7 +13,7 @@ pub mod options;
 
 pub mod calc;
 
-pub mod profile;
+pub mod error_chart;
 
 pub mod bench;
 

@@ -6,7 +6,7 @@ use clarith_arith::{Name, Type, Value};
 
 use super::{Application, Chain, Feedback, KERNEL, PEAK_MULTIPLIER, PEAK_SUMS, PEAK_UNROLLED, TABLE_BITS, stride};
 use crate::Language;
-use crate::code::Code;
+use crate::code::SourceWriter;
 use crate::library::LANES_HEADER;
 use crate::passing::Passing;
 use crate::spelling::Spelling;
@@ -38,7 +38,7 @@ impl OperationKernel {
 
         // The library gives CUDA the names of OpenCL's types, so only the kernel's head differs.
         let spelling = Spelling::of(self.language);
-        let (mut code, global) = (Code::new(spelling), spelling.global());
+        let (mut code, global) = (SourceWriter::new(spelling), spelling.global());
         code.verbatim(&self.prelude);
         let input = |&name: &Name| format!("{global}const {} *in_{name}", operand(name).element());
         let mut parameters = Vec::from_iter(operation.operands.iter().map(input));
@@ -63,7 +63,7 @@ impl OperationKernel {
     }
 }
 
-fn write_chain(code: &mut Code, operation: Operation, Chain { feedback, unrolled }: Chain, step: &str) {
+fn write_chain(code: &mut SourceWriter, operation: Operation, Chain { feedback, unrolled }: Chain, step: &str) {
     let number = format!("clarith_{}", operation.ty);
     let result = match operation.result_type() {
         ty if ty == operation.ty => "r".into(),

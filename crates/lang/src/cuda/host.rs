@@ -2,7 +2,7 @@
 
 use clarith_arith::Type;
 
-use crate::code::Code;
+use crate::code::SourceWriter;
 use crate::spelling::{IntegerNames, Spelling};
 
 const HELPERS: &str = include_str!("host.cu");
@@ -34,7 +34,7 @@ impl Words {
         Type::integer(self.ty.bits(), false).filter(|it| it.is_native()).unwrap_or(Type::Uint)
     }
 
-    fn declare(&self, name: &str, code: &mut Code) {
+    fn declare(&self, name: &str, code: &mut SourceWriter) {
         let hex = |word: &[u8]| {
             format!("{:#x},", word.iter().rev().fold(0, |value: u64, &byte| value << 8 | u64::from(byte)))
         };
@@ -53,7 +53,7 @@ pub fn host_program(
     shared_bytes: u32,
     arguments: &[HostArgument],
 ) -> String {
-    let mut code = Code::new(SPELLING);
+    let mut code = SourceWriter::new(SPELLING);
     code.verbatim(format!(
         "{HELPERS}\n#ifndef CLARITH_CUBIN\n#define main clarith_unused_main\n{device_code}\n#undef main\n#endif\n"
     ));

@@ -6,7 +6,7 @@ use super::fill::{self, filled};
 use super::variables::buffer;
 use super::{canonical, feedback, guards};
 use crate::call::CallText;
-use crate::code::Code;
+use crate::code::SourceWriter;
 use crate::code::at_width;
 use crate::harness::{Author, InitialValue, Invocation, Substitution};
 use crate::passing::Passing;
@@ -31,10 +31,10 @@ pub(super) struct Body<'a> {
 }
 
 impl Body<'_> {
-    pub fn write(&self, code: &mut Code) {
+    pub fn write(&self, code: &mut SourceWriter) {
         let invocation = self.invocation;
         let mut guarded = Vec::new();
-        let mut declare = |code: &mut Code, name: Name, variable: Variable, value: String| {
+        let mut declare = |code: &mut SourceWriter, name: Name, variable: Variable, value: String| {
             if invocation.guarded.contains(&name) {
                 guards::declare(code, name, &variable);
                 variable.assign(code, &value);
@@ -95,7 +95,7 @@ impl Body<'_> {
     }
 
     /// Writes any declaration that an operand needs, and returns the expression for its value.
-    fn operand(&self, code: &mut Code, input: &Input) -> String {
+    fn operand(&self, code: &mut SourceWriter, input: &Input) -> String {
         let (invocation, variable) = (self.invocation, self.invocation.variable(input.name, input.ty));
         let (buffer, loaded) = (buffer(input.name), variable.in_buffer(&buffer(input.name)));
         if let Some((_, value)) = invocation.literal.filter(|(name, _)| *name == input.name) {
@@ -139,7 +139,7 @@ impl Body<'_> {
         }
     }
 
-    fn call(&self, code: &mut Code) {
+    fn call(&self, code: &mut SourceWriter) {
         let invocation = self.invocation;
         let names = Name::OPERANDS.into_iter().chain(Name::RESULTS).chain([Name::Carry]);
         let moved = names.filter(|&name| invocation.place(name) != name.to_string());
@@ -180,7 +180,7 @@ impl Body<'_> {
     }
 
     /// The result becomes the first operand. A user's call may have overwritten the others.
-    fn prepare_next_round(&self, code: &mut Code, inputs: &[Input]) {
+    fn prepare_next_round(&self, code: &mut SourceWriter, inputs: &[Input]) {
         let (invocation, result) = (self.invocation, self.invocation.result());
         let fed = invocation.spec.fed_input().map(|input| input.name);
         for input in inputs {
@@ -201,7 +201,7 @@ impl Body<'_> {
     }
 }
 
-fn constant(code: &mut Code, variable: &Variable, value: &Value) -> String {
+fn constant(code: &mut SourceWriter, variable: &Variable, value: &Value) -> String {
     let (Passing::Limbs(limbs), Some(count)) = (variable.passing, variable.limb_count()) else {
         return variable.splat(literal(value, variable.spelling));
     };

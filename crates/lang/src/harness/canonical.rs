@@ -10,7 +10,7 @@ use clarith_arith::number::BitTest;
 use clarith_arith::{Equivalence, IBig, Layout, Modulus, Name, Radix, ResultRange, Type, Value};
 
 use super::variables::{buffer, parameter_name};
-use crate::code::Code;
+use crate::code::SourceWriter;
 use crate::harness::{Invocation, Parameter};
 use crate::spelling::Spelling;
 use crate::variable::{Variable, literal};
@@ -34,7 +34,7 @@ fn words(invocation: &Invocation) -> usize {
 }
 
 /// Writes the functions that [`store`] needs, if it needs any.
-pub(super) fn define(invocation: &Invocation, code: &mut Code) {
+pub(super) fn define(invocation: &Invocation, code: &mut SourceWriter) {
     let needs_numbers =
         |equivalence: &Equivalence| matches!(equivalence, Equivalence::Residue { .. } | Equivalence::Point(..));
     if let Some(postcondition) =
@@ -64,7 +64,7 @@ fn each_row(lanes: usize) -> String {
     )
 }
 
-pub(super) fn store(invocation: &Invocation, name: Name, result: &Variable, has_ranges: bool, code: &mut Code) {
+pub(super) fn store(invocation: &Invocation, name: Name, result: &Variable, has_ranges: bool, code: &mut SourceWriter) {
     let (equivalence, spelling) = (&invocation.spec.postcondition(name).equivalence, invocation.spelling);
     let stored = format!("{}[clarith_row]", buffer(name));
     result.store(code, &buffer(name));
@@ -123,7 +123,7 @@ pub(super) fn store(invocation: &Invocation, name: Name, result: &Variable, has_
 struct Canonicaliser<'a> {
     invocation: &'a Invocation<'a>,
     layout: Layout,
-    code: &'a mut Code,
+    code: &'a mut SourceWriter,
 }
 
 impl Canonicaliser<'_> {

@@ -6,12 +6,12 @@
 use clarith_arith::{Equivalence, Input, Modulus, Name, Type, Value};
 
 use super::variables::buffer;
-use crate::code::Code;
+use crate::code::SourceWriter;
 use crate::harness::Invocation;
 use crate::variable::literal;
 
 /// Writes nothing where the host knows every result beforehand.
-pub(super) fn leave_unless_feedable(invocation: &Invocation, code: &mut Code) {
+pub(super) fn leave_unless_feedable(invocation: &Invocation, code: &mut SourceWriter) {
     let (spec, result) = (invocation.spec, invocation.result());
     let Some(feedable) = spec.feedable() else {
         return;
@@ -33,7 +33,7 @@ pub(super) fn leave_unless_feedable(invocation: &Invocation, code: &mut Code) {
     let storage = spec.contract.storage;
     let layout = if let Type::Limbs(layout) = feedable.ty { layout } else { storage.layout(feedable.ty) };
     let (limb, limbs) = (result.limb(), usize::from(layout.limbs));
-    let table = |code: &mut Code, name: &str, numbers: Vec<i128>| {
+    let table = |code: &mut SourceWriter, name: &str, numbers: Vec<i128>| {
         let literals =
             Vec::from_iter(numbers.into_iter().map(|it| literal(&Value::new(storage.word, it), result.spelling)));
         code.line(format!(

@@ -6,7 +6,7 @@
 use clarith_arith::Name;
 
 use super::fill;
-use crate::code::Code;
+use crate::code::SourceWriter;
 use crate::harness::GuardViolation;
 use crate::variable::Variable;
 
@@ -29,7 +29,7 @@ pub(super) fn member(name: Name) -> String {
     format!("clarith_guarded_{name}.clarith_value")
 }
 
-pub(super) fn declare(code: &mut Code, name: Name, variable: &Variable) {
+pub(super) fn declare(code: &mut SourceWriter, name: Name, variable: &Variable) {
     let (ty, length) = (variable.type_name(), variable.limb_count().map(|it| format!("[{it}]")).unwrap_or_default());
     // Only in a union must the compiler expect a store through a pointer to another type.
     let guard = format!("union {{ {ty} clarith_marks[{GUARD_LENGTH}]; }}");
@@ -41,7 +41,7 @@ pub(super) fn declare(code: &mut Code, name: Name, variable: &Variable) {
 }
 
 /// Adds to the `uint` named `clarith_broken`.
-pub(super) fn inspect(code: &mut Code, name: Name, variable: &Variable) {
+pub(super) fn inspect(code: &mut SourceWriter, name: Name, variable: &Variable) {
     for guard in GuardViolation::beside(name) {
         let (place, mark) = guard.element(variable);
         let differs = variable.spelling.differs(variable.word(), variable.width, &place, &mark);

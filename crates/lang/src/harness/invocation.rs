@@ -163,7 +163,7 @@ impl Invocation<'_> {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "lowercase")]
-pub(crate) enum Side {
+pub(crate) enum GuardSide {
     Before,
     After,
 }
@@ -172,12 +172,12 @@ pub(crate) enum Side {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct GuardViolation {
     pub(crate) name: Name,
-    pub(crate) side: Side,
+    pub(crate) side: GuardSide,
 }
 
 impl GuardViolation {
     pub(crate) fn beside(name: Name) -> [Self; 2] {
-        [Side::After, Side::Before].map(|side| Self { name, side })
+        [GuardSide::After, GuardSide::Before].map(|side| Self { name, side })
     }
 
     /// Its bit in [`Parameter::BrokenGuards`].
@@ -195,8 +195,8 @@ impl GuardViolation {
 impl fmt::Display for GuardViolation {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.side {
-            Side::Before => write!(formatter, "wrote before the start of {}", self.name),
-            Side::After => write!(formatter, "wrote past the end of {}", self.name),
+            GuardSide::Before => write!(formatter, "wrote before the start of {}", self.name),
+            GuardSide::After => write!(formatter, "wrote past the end of {}", self.name),
         }
     }
 }

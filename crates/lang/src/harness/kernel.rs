@@ -7,7 +7,7 @@ use clarith_arith::{Name, Type};
 use super::body::{self, Body, Purpose};
 use super::canonical;
 use super::variables::{parameter_name, preamble};
-use crate::code::Code;
+use crate::code::SourceWriter;
 use crate::harness::{INVOCATIONS_IN_BRANCH, Invocation, KERNEL, Parameter};
 use crate::spelling::Spelling;
 
@@ -16,7 +16,7 @@ pub const LINE_MARKER: &str = body::HARNESS_MARKER;
 
 /// The last work-group is filled up with work-items that have no operands. In CUDA a function may need every thread of its
 /// warp, so those make the call too, on the last operands, and store nothing.
-fn handle_spare_items(code: &mut Code) {
+fn handle_spare_items(code: &mut SourceWriter) {
     if code.spelling == Spelling::OpenCl {
         return code.line("if (clarith_i >= clarith_items) return;");
     }
@@ -69,7 +69,7 @@ fn shared_kernel(invocations: &[Invocation]) -> (String, Vec<Parameter>) {
         }
         false => format!("uint {}", parameter_name(parameter)),
     };
-    let write_invocation = |code: &mut Code, invocation: &Invocation| {
+    let write_invocation = |code: &mut SourceWriter, invocation: &Invocation| {
         for parameter in invocation.parameters() {
             if let Some(pointer) = pointer_type(invocation, parameter) {
                 code.line(format!("{pointer}{name} = ({pointer}){name}_bytes;", name = parameter_name(parameter)));

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use clarith_arith::{Name, Type};
 
-use crate::code::Code;
+use crate::code::SourceWriter;
 use crate::harness::{Author, Invocation, Parameter};
 use crate::passing::Passing;
 use crate::spelling::Spelling;
@@ -59,8 +59,8 @@ impl Invocation<'_> {
 }
 
 /// The extensions and types that a kernel needs. It also undefines any macros of the user's that are named like operands.
-pub(super) fn preamble(invocations: &[Invocation]) -> Code {
-    let (first, mut code) = (&invocations[0], Code::new(invocations[0].spelling));
+pub(super) fn preamble(invocations: &[Invocation]) -> SourceWriter {
+    let (first, mut code) = (&invocations[0], SourceWriter::new(invocations[0].spelling));
     code.enable_floats(|ty| invocations.iter().any(|invocation| invocation.spec.signature.has_type(ty)));
     if first.author == Author::User {
         let signature = &first.spec.signature;

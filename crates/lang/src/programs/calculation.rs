@@ -6,7 +6,7 @@ use clarith_arith::programs::{Expr, ExprKind, Program, ValueType};
 
 use super::function::{function, type_name};
 use crate::Language;
-use crate::code::Code;
+use crate::code::SourceWriter;
 
 /// The kernel takes its result's buffer, then one for each input.
 pub struct CalculationKernel {
@@ -22,7 +22,7 @@ impl CalculationKernel {
         let expr = with_inputs(root, &mut inputs);
         let program = Program { inputs: inputs.iter().map(|input| ValueType::scalar(input.ty)).collect(), root: expr };
 
-        let mut code = Code::default();
+        let mut code = SourceWriter::default();
         code.enable_floats(|ty| root.descendants().iter().any(|node| node.ty == ty));
         code.verbatim(function(&program, &format!("{name}_value"), Language::OpenCl));
         let input = |(ty, number): (&ValueType, usize)| format!("global const {} *in{number}", type_name(*ty, None));

@@ -10,7 +10,7 @@ use clarith_arith::{Name, Type};
 use super::expression::CExpr;
 use super::helpers::{cuda_function, helper_name};
 use crate::Language;
-use crate::code::Code;
+use crate::code::SourceWriter;
 use crate::opencl::operations;
 use crate::passing::Passing;
 use crate::variable::Variable;
@@ -103,7 +103,7 @@ impl TranslationUnit<'_> {
 
     /// Defines a function that carries out one operation on scalars, and returns its name.
     fn operation_function(&mut self, operation: Operation, arguments: &[Expr]) -> String {
-        let (name, mut code) = (self.helper_name(), Code::default());
+        let (name, mut code) = (self.helper_name(), SourceWriter::default());
         let result = type_name(ValueType::scalar(operation.result_type()), Some(operation));
         let parameter = |(name, argument): (&Name, &Expr)| format!("{} {name}", node_type_name(argument));
         let parameters = Vec::from_iter(operation.operands.iter().zip(arguments).map(parameter));
@@ -143,7 +143,7 @@ impl TranslationUnit<'_> {
             variables.iter().map(|it| format!("{} {}", type_name(it.value_type, None), body.variable(it))),
         );
         let parameters = if parameters.is_empty() { "void".into() } else { parameters.join(", ") };
-        let mut code = Code::default();
+        let mut code = SourceWriter::default();
         code.block(format!("{qualifier}{attribute}{} {name}({parameters})", node_type_name(result)), |code| {
             let result = body.converted(result, code);
             code.line(format!("return {result};"));
@@ -190,24 +190,24 @@ impl<'a> FunctionBody<'a, '_> {
     }
 
     /// With the node's own type, as a built-in's argument must have.
-    fn exact(&mut self, node: &'a Expr, code: &mut Code) -> CExpr {
+    fn exact(&mut self, node: &'a Expr, code: &mut SourceWriter) -> CExpr {
         self.value(node, code).cast(node.value_type.ty)
     }
 
     /// For a place where C converts a scalar to the node's type by itself.
-    fn converted(&mut self, node: &'a Expr, code: &mut Code) -> CExpr {
+    fn converted(&mut self, node: &'a Expr, code: &mut SourceWriter) -> CExpr {
         let is_implied = node.kind == ExprKind::Cast && !node.value_type.is_vector();
         self.value(if is_implied { &node.children[0] } else { node }, code)
     }
 
-    fn all_converted(&mut self, nodes: &'a [Expr], code: &mut Code) -> Vec<CExpr> {
+    fn all_converted(&mut self, nodes: &'a [Expr], code: &mut SourceWriter) -> Vec<CExpr> {
         // C++ does not narrow a value inside braces.
         let converted = if self.unit.language == Language::Cuda { Self::exact } else { Self::converted };
         nodes.iter().map(|node| converted(self, node, code)).collect()
     }
 
     /// Writes any statements that the node needs, and returns an expression for it.
-    fn value(&mut self, node: &'a Expr, code: &mut Code) -> CExpr {
+    fn value(&mut self, node: &'a Expr, code: &mut SourceWriter) -> CExpr {
         if let Some((_, name)) = self.named.iter().find(|(named, _)| *named == node) {
             return name.clone();
         }
@@ -221,7 +221,7 @@ impl<'a> FunctionBody<'a, '_> {
         name
     }
 
-    fn spell(&mut self, node: &'a Expr, code: &mut Code) -> CExpr {
+    fn spell(&mut self, node: &'a Expr, code: &mut SourceWriter) -> CExpr {
         let Expr { value_type, kind, children } = node;
         match kind {
             ExprKind::Input(_) | ExprKind::Accumulator | ExprKind::LoopCounter => {
@@ -258,7 +258,7 @@ impl<'a> FunctionBody<'a, '_> {
         }
     }
 
-    fn application(&mut self, operation: Operation, node: &'a Expr, code: &mut Code) -> CExpr {
+    fn application(&mut self, operation: Operation, node: &'a Expr, code: &mut SourceWriter) -> CExpr {
         let Expr { value_type, children, .. } = node;
         let name = match operation.notation {
             _ if !is_inline(operation, *value_type) => self.unit.operation_function(operation, children),
@@ -300,7 +300,7 @@ impl<'a> FunctionBody<'a, '_> {
         CExpr::call(name, &Vec::from_iter(children.iter().map(|child| self.exact(child, code))), *value_type)
     }
 
-    fn choice(&mut self, node: &'a Expr, code: &mut Code) -> CExpr {
+    fn choice(&mut self, node: &'a Expr, code: &mut SourceWriter) -> CExpr {
         let condition = self.value(&node.children[0], code);
         let arms = match node.value_type.ty == node.value_type.ty.promoted() {
             true => CExpr::converting_to([1, 2].map(|at| self.converted(&node.children[at], code)), node.value_type.ty),
@@ -310,7 +310,7 @@ impl<'a> FunctionBody<'a, '_> {
     }
 
     /// A block that sets `variable`. What is named inside it is forgotten after it.
-    fn assigning_block(&mut self, opening: String, variable: &str, value: &'a Expr, code: &mut Code) {
+    fn assigning_block(&mut self, opening: String, variable: &str, value: &'a Expr, code: &mut SourceWriter) {
         let in_scope = self.named.len();
         code.block(opening, |code| {
             let value = self.converted(value, code);
@@ -319,7 +319,7 @@ impl<'a> FunctionBody<'a, '_> {
         self.named.truncate(in_scope);
     }
 
-    fn branch(&mut self, node: &'a Expr, code: &mut Code) -> CExpr {
+    fn branch(&mut self, node: &'a Expr, code: &mut SourceWriter) -> CExpr {
         let (condition, variable) = (self.value(&node.children[0], code), self.local('x'));
         code.line(format!("{} {variable};", node.value_type));
         self.assigning_block(format!("if ({condition})"), &variable, &node.children[1], code);
@@ -327,7 +327,7 @@ impl<'a> FunctionBody<'a, '_> {
         CExpr::whole(variable, node.value_type)
     }
 
-    fn repetition(&mut self, node: &'a Expr, code: &mut Code) -> CExpr {
+    fn repetition(&mut self, node: &'a Expr, code: &mut SourceWriter) -> CExpr {
         let (iterations, start) =
             (self.value(&node.children[0], code).operand(), self.converted(&node.children[1], code));
         let variable = self.local('y');
@@ -342,7 +342,7 @@ impl<'a> FunctionBody<'a, '_> {
         CExpr::whole(variable, node.value_type)
     }
 
-    fn array(&mut self, node: &'a Expr, code: &mut Code) -> CExpr {
+    fn array(&mut self, node: &'a Expr, code: &mut SourceWriter) -> CExpr {
         let elements = self.all_converted(&node.children[3..], code);
         let [written, read] = [0, 2].map(|at| self.value(&node.children[at], code));
         let (value, array) = (self.converted(&node.children[1], code), self.local('v'));
@@ -352,7 +352,13 @@ impl<'a> FunctionBody<'a, '_> {
     }
 
     /// Returns the name of the variable, once its field has been written.
-    fn structure(&mut self, children: &'a [Expr], passing: StructPassing, written: usize, code: &mut Code) -> String {
+    fn structure(
+        &mut self,
+        children: &'a [Expr],
+        passing: StructPassing,
+        written: usize,
+        code: &mut SourceWriter,
+    ) -> String {
         let (fields, value) = (self.all_converted(&children[1..], code), self.converted(&children[0], code));
         let (name, variable) = (self.unit.helper_name(), self.local('s'));
         let members =

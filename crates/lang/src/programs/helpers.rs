@@ -3,7 +3,7 @@
 use clarith_arith::Type::{self, Double, Float, Ulong};
 use clarith_arith::ops::Operation;
 
-use crate::code::Code;
+use crate::code::SourceWriter;
 use crate::spelling::Spelling;
 use crate::{Language, cuda};
 
@@ -51,7 +51,7 @@ fn body(operation: Operation, language: Language) -> Option<String> {
 
 /// What comes before programs that use these `operations`.
 pub(super) fn preamble(operations: impl Iterator<Item = Operation>, spelling: Spelling) -> String {
-    let (mut code, mut helpers, language) = (Code::default(), Vec::new(), spelling.language());
+    let (mut code, mut helpers, language) = (SourceWriter::default(), Vec::new(), spelling.language());
     for operation in operations {
         if helpers.iter().all(|(known, _)| *known != operation) {
             helpers.extend(body(operation, language).map(|body| (operation, body)));

@@ -6,7 +6,7 @@ use clarith_arith::programs::{Program, ValueType};
 use super::function::function;
 use super::helpers::preamble;
 use crate::Language;
-use crate::code::Code;
+use crate::code::SourceWriter;
 use crate::spelling::Spelling;
 
 pub const KERNEL: &str = "fuzz";
@@ -41,7 +41,7 @@ pub fn kernel(
         Direction::Out => format!("{}{} *out_{ty}", spelling.global(), spelling.type_name(ty, 1)),
         Direction::In => format!("{}const {} *in_{ty}", spelling.global(), spelling.type_name(ty, 1)),
     };
-    let mut code = Code::new(spelling);
+    let mut code = SourceWriter::new(spelling);
     code.kernel(KERNEL, &Vec::from_iter(buffers.map(parameter)), |code| {
         let mut stores = Vec::new();
         for (number, placed) in programs.iter().enumerate() {

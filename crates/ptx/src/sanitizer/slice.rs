@@ -35,7 +35,7 @@ enum Detail {
     },
 }
 
-struct Entry {
+struct TraceEvent {
     warp: usize,
     site: Site,
     lanes: Mask,
@@ -47,7 +47,7 @@ struct Entry {
 struct Log<'a> {
     module: &'a Module,
     block_threads: usize,
-    entries: Vec<Entry>,
+    entries: Vec<TraceEvent>,
     /// For each warp, those of its latest step.
     registers: [usize; WARP_SIZE],
 }
@@ -55,7 +55,7 @@ struct Log<'a> {
 impl Log<'_> {
     fn add(&mut self, warp: usize, site: Site, lanes: Mask, detail: Detail) {
         if self.entries.len() < MAX_ENTRIES && lanes != 0 {
-            self.entries.push(Entry { warp, site, lanes, registers: self.registers[warp], detail });
+            self.entries.push(TraceEvent { warp, site, lanes, registers: self.registers[warp], detail });
         }
     }
 }
@@ -113,7 +113,7 @@ struct Needed {
     copied: Vec<(usize, usize)>,
 }
 
-impl Entry {
+impl TraceEvent {
     fn key(&self, slot: Slot) -> (usize, Slot) {
         (self.warp, if let Slot::Register(index) = slot { Slot::Register(self.registers as u32 + index) } else { slot })
     }
@@ -137,7 +137,7 @@ impl Entry {
 }
 
 impl Needed {
-    fn need(&mut self, entry: &Entry, slot: Slot, lanes: Mask) {
+    fn need(&mut self, entry: &TraceEvent, slot: Slot, lanes: Mask) {
         if lanes != 0 && matches!(slot, Slot::Register(_) | Slot::Carry) {
             *self.registers.entry(entry.key(slot)).or_default() |= lanes;
         }
@@ -148,7 +148,7 @@ impl Needed {
         bytes.into_iter().filter(|byte| self.bytes.remove(byte)).count() > 0
     }
 
-    fn step_back(&mut self, module: &Module, entry: &Entry) {
+    fn step_back(&mut self, module: &Module, entry: &TraceEvent) {
         if let Detail::Passed { from, to } = entry.detail {
             for (lane, offset) in
                 lanes_of(entry.lanes).flat_map(|lane| (0..from.size).map(move |offset| (lane, offset)))

@@ -9,7 +9,7 @@ const PRODUCT: u32 = 132;
 const SQUARE: u32 = 104;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Benchmark {
+pub(super) struct BenchParameters {
     /// How each result becomes the next operand.
     pub feedback: Feedback,
     /// The 32-bit products in the textbook method at 256 bits. A product of which only the low half is needed counts
@@ -20,7 +20,7 @@ pub(super) struct Benchmark {
 }
 
 /// `None` for an operation that is not timed. One on big integers that is not listed is timed as if it had no products.
-pub(super) fn benchmark(operation: Operation) -> Option<Benchmark> {
+pub(super) fn benchmark(operation: Operation) -> Option<BenchParameters> {
     // A power by windows takes 252 squares and 78 products.
     let power = |square: u32, product: u32| 252 * square + 78 * product;
     let (feedback, multiplies, unrolled) = match operation.name {
@@ -53,7 +53,7 @@ pub(super) fn benchmark(operation: Operation) -> Option<Benchmark> {
         _ if matches!(operation.family, Family::Point(_)) => return None,
         _ => (WithCounter, 1, 1),
     };
-    Some(Benchmark { feedback, multiplies, unrolled })
+    Some(BenchParameters { feedback, multiplies, unrolled })
 }
 
 /// Whether the operation is timed on plain numbers with a fixed modulus. For the others, that would mostly time

@@ -56,8 +56,8 @@ impl SimulationRequest<'_> {
     /// The names that the source gives to the kernel's parameters.
     fn parameter_names(&self) -> Vec<String> {
         let Code::Source(source) = &self.suite.code else { return Vec::new() };
-        let name = self.kernel.split('<').next().and_then(|name| name.rsplit("::").next());
-        let kernel = definitions(&source.text).into_iter().find(|it| Some(&*it.name) == name);
+
+        let kernel = definitions(&source.text).into_iter().find(|it| it.name == clarith_ptx::base_name(self.kernel));
         kernel.into_iter().flat_map(|it| it.parameters).map(|it| it.name).collect()
     }
 }

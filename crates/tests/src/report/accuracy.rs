@@ -8,8 +8,8 @@ use clarith_text::{counted, grouped};
 use serde::{Deserialize, Serialize};
 
 use super::counterexample::{Counterexample, Operand};
+use crate::error_chart::{ErrorSample, Window};
 use crate::harness::Shape;
-use crate::profile::{ErrorSample, Window};
 
 /// JSON has no infinity, so this stands for any larger error, and for a NaN where a number is right.
 const MAX_ULPS: f64 = 1e30;

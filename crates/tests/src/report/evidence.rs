@@ -183,6 +183,10 @@ pub struct Excerpt {
     pub text: String,
 }
 
+impl Excerpt {
+    pub const MAX_LINE_CHARS: usize = 400;
+}
+
 impl Analysis {
     /// `None` where the formula alone does not give the expected results.
     pub fn formula(&self) -> Option<Formula> {

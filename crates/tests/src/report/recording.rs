@@ -34,7 +34,7 @@ pub struct Recording {
     pub caveat: Option<String>,
 }
 
-/// One stay on one line of the source.
+/// The consecutive instructions that a run executed for one line of the source.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RecordedStep {
     #[serde(flatten)]

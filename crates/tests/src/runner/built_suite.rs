@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use clarith_arith::operands::Random;
 use clarith_lang::Language;
+use clarith_ptx::base_name;
 use regex::Regex;
 
 use super::dispatcher::Position;
@@ -132,14 +133,12 @@ pub fn excerpt(suite: &Suite, kernel: &str) -> Option<Excerpt> {
         return None;
     };
     let code_start = source.text.rfind("!*/").map_or(0, |at| at + 3);
-    let definition =
-        Regex::new(&format!(r"(?m)^.*\b{}\s*\(", regex::escape(kernel.split('<').next()?.rsplit("::").next()?)))
-            .ok()?;
+    let definition = Regex::new(&format!(r"(?m)^.*\b{}\s*\(", regex::escape(base_name(kernel)))).ok()?;
     let found = definition.find_at(&source.text, code_start).or_else(|| definition.find(&source.text));
     let start = found.map_or(source.text.len() - source.text[code_start..].trim_start().len(), |found| found.start());
     let (mut text, mut depth) = (String::new(), 0_isize);
     for line in source.text[start..].lines().take(EXCERPT_LINES) {
-        text.extend(line.chars().take(400).chain(['\n']));
+        text.extend(line.chars().take(Excerpt::MAX_LINE_CHARS).chain(['\n']));
         depth += line.matches('{').count() as isize - line.matches('}').count() as isize;
         if found.is_some() && depth <= 0 && line.contains('}') {
             break;

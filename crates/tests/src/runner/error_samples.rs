@@ -1,8 +1,8 @@
 //! Measures a failing function along the range where it fails, so that a saved report can be charted.
 
 use super::executor::Executor;
+use crate::error_chart::{self, Sampling};
 use crate::launch::DeviceSet;
-use crate::profile::{self, Sampling};
 use crate::report::CaseResult;
 use crate::sweep::Sweep;
 
@@ -17,7 +17,8 @@ pub fn add(executor: &mut Executor, sweep: &Sweep, result: &mut CaseResult) -> O
     let known = vec![window.format.rank(around.get(&input.name)?.word())];
     let DeviceSet { session, build, .. } = &mut executor.device_set;
     let samples =
-        profile::measure(session, &sweep.subject, build, &Sampling { window, count: MEASURED, known, around }).ok()?;
+        error_chart::measure(session, &sweep.subject, build, &Sampling { window, count: MEASURED, known, around })
+            .ok()?;
     let groups = samples.chunks(samples.len().div_ceil(KEPT).max(1));
     accuracy.error_samples =
         groups.filter_map(|group| group.iter().max_by(|left, right| left.compare(right))).cloned().collect();

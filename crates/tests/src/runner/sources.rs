@@ -14,7 +14,7 @@ use crate::suite::Code;
 const WHOLE_FILE_LINES: usize = 500;
 const MARGIN_LINES: usize = 40;
 const MAX_LINES: usize = 5000;
-const MAX_LINE_CHARS: usize = 400;
+
 const MAX_FILES: usize = 16;
 
 /// The text of a file that a compiler has named, from its first line.
@@ -47,7 +47,11 @@ fn excerpt(file: &str, text: &str, lines: &[usize]) -> Excerpt {
             )
         }
     };
-    let kept = text.lines().take(last).skip(first - 1).flat_map(|line| line.chars().take(MAX_LINE_CHARS).chain(['\n']));
+    let kept = text
+        .lines()
+        .take(last)
+        .skip(first - 1)
+        .flat_map(|line| line.chars().take(Excerpt::MAX_LINE_CHARS).chain(['\n']));
     Excerpt { origin: file.into(), first_line: first, text: kept.collect() }
 }
 

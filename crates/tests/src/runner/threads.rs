@@ -14,8 +14,8 @@ use crate::report::{CaseResult, Recording};
 use crate::suite::Suite;
 
 impl BuiltSuite<'_> {
-    /// Those who made the first mistake, or else the writer of the first wrong element. The verdict needs none of this, so
-    /// what cannot be recorded is left out.
+    /// Records the threads that made the first mistake, or else the writer of the first wrong element. The verdict needs
+    /// none of this, so what cannot be recorded is left out.
     pub(super) fn record_culprits(
         &self,
         executor: &mut Executor,

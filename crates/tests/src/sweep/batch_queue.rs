@@ -2,20 +2,20 @@
 
 use std::collections::VecDeque;
 
-use super::operand_stream::Samples;
+use super::operand_stream::TestVectors;
 
 pub struct BatchQueue<Rounds> {
     rounds: Rounds,
-    waiting: VecDeque<Samples>,
+    waiting: VecDeque<TestVectors>,
 }
 
-impl<Rounds: Iterator<Item = Vec<Samples>>> BatchQueue<Rounds> {
+impl<Rounds: Iterator<Item = Vec<TestVectors>>> BatchQueue<Rounds> {
     pub fn new(rounds: Rounds) -> Self {
         Self { rounds, waiting: VecDeque::new() }
     }
 
     /// The next `rows` rows that `filter` leaves, or fewer at the end.
-    pub fn take(&mut self, mut rows: usize, mut filter: impl FnMut(Samples) -> Samples) -> Vec<Samples> {
+    pub fn take(&mut self, mut rows: usize, mut filter: impl FnMut(TestVectors) -> TestVectors) -> Vec<TestVectors> {
         let mut batch = Vec::new();
         while rows > 0 {
             let Some(samples) = self.waiting.pop_front() else {
@@ -35,7 +35,7 @@ impl<Rounds: Iterator<Item = Vec<Samples>>> BatchQueue<Rounds> {
         batch
     }
 
-    pub fn put_back(&mut self, batch: Vec<Samples>) {
+    pub fn put_back(&mut self, batch: Vec<TestVectors>) {
         batch.into_iter().rev().for_each(|samples| self.waiting.push_front(samples));
     }
 }

@@ -13,7 +13,7 @@ use clarith_core::worker::{Session, WorkerError};
 use super::batch_queue::BatchQueue;
 use super::budget::Budget;
 use super::findings::{Crash, Findings};
-use super::operand_stream::{OperandStream, Samples};
+use super::operand_stream::{OperandStream, TestVectors};
 use crate::harness::{Author, BatchResults, CallResult, GROUP_SIZE, Harness, HarnessLaunch, TestCall, Variant};
 
 /// Below the size at which PoCL compiles a kernel anew for large grids.
@@ -193,11 +193,11 @@ impl<'a> BatchRunner<'a> {
         self.search.as_ref().map_or(self.sizer.items(), |search| search.items_at_once)
     }
 
-    fn items_in(&self, batch: &[Samples]) -> usize {
-        batch.iter().map(Samples::rows).sum::<usize>() / self.test_call().tuples_per_item()
+    fn items_in(&self, batch: &[TestVectors]) -> usize {
+        batch.iter().map(TestVectors::rows).sum::<usize>() / self.test_call().tuples_per_item()
     }
 
-    fn send(&mut self, batch: &[Samples]) -> Result<(), WorkerError> {
+    fn send(&mut self, batch: &[TestVectors]) -> Result<(), WorkerError> {
         let (items, inputs) = (self.items_in(batch), Vec::from_iter(batch.iter().map(|samples| &samples.inputs)));
         let limits = self.session.pool().limits;
         // So large a grid may be compiled for anew.
@@ -227,10 +227,10 @@ impl<'a> BatchRunner<'a> {
     /// The work-items whose `second` results are not those that have been judged already.
     fn changed_items(
         &self,
-        samples: &Samples,
+        samples: &TestVectors,
         first: &BatchResults,
         second: &BatchResults,
-    ) -> Option<(Samples, BatchResults)> {
+    ) -> Option<(TestVectors, BatchResults)> {
         (first.outputs != second.outputs).then(|| {
             let all = Vec::from_iter(0..samples.rows());
             let is_changed =
@@ -255,7 +255,7 @@ impl<'a> BatchRunner<'a> {
     }
 
     /// Returns the samples that are to be sent again.
-    fn recover(&mut self, error: WorkerError, batch: Vec<Samples>) -> Result<Vec<Samples>, WorkerError> {
+    fn recover(&mut self, error: WorkerError, batch: Vec<TestVectors>) -> Result<Vec<TestVectors>, WorkerError> {
         if !error.killed_worker() || self.failed_batches == MAX_FAILED_BATCHES {
             return Err(error);
         }
@@ -273,7 +273,7 @@ impl<'a> BatchRunner<'a> {
         Ok(again)
     }
 
-    fn record_crash(&mut self, error: WorkerError, item: &Samples) {
+    fn record_crash(&mut self, error: WorkerError, item: &TestVectors) {
         // The first batch is one ordinary tuple, and a kernel that crashes on that would crash on all.
         let is_general = self.sizer.measured.is_none() || matches!(error, WorkerError::Mistake(_));
         self.findings.crashes.push(Crash {
@@ -289,7 +289,7 @@ impl<'a> BatchRunner<'a> {
 
     /// Leaves out the tuples that share an operand with one that crashed the kernel. Whole
     /// work-items are left out, so that the rest keep their places in their vectors.
-    fn without_crashing(&mut self, samples: Samples) -> Samples {
+    fn without_crashing(&mut self, samples: TestVectors) -> TestVectors {
         if self.findings.crashes.is_empty() {
             return samples;
         }

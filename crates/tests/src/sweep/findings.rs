@@ -9,7 +9,7 @@ use clarith_core::worker::{Cancel, WorkerError};
 use rayon::prelude::*;
 
 use super::distinct::{DistinctCounter, HashSampler};
-use super::operand_stream::Samples;
+use super::operand_stream::TestVectors;
 use crate::harness::{Author, BatchResults, CallResult, TestCall};
 
 /// Enough for every pair of an 8-bit type.
@@ -179,13 +179,13 @@ impl Findings {
     pub fn judge(
         &mut self,
         test_call: &TestCall,
-        batch: &[Samples],
+        batch: &[TestVectors],
         results: &[BatchResults],
         group: usize,
         cancel: &Cancel,
     ) {
         let sampler = self.wrong.sampler();
-        let judge_part = |(samples, results): (&Samples, &BatchResults)| {
+        let judge_part = |(samples, results): (&TestVectors, &BatchResults)| {
             let BatchVerdict { wrong_rows: rows, errors } =
                 test_call.judge(&samples.inputs, &samples.expected, results, &|| cancel.is_cancelled());
             let fingerprints = rows.iter().copied().zip(samples.inputs.select(&rows).fingerprints());
@@ -234,7 +234,7 @@ impl Findings {
         }
     }
 
-    fn keep_right_tuples(&mut self, samples: &Samples, wrong_rows: &[usize]) {
+    fn keep_right_tuples(&mut self, samples: &TestVectors, wrong_rows: &[usize]) {
         if let Some(failing) = self.failing.last_mut().filter(|failing| failing.right.len() < RIGHT_TUPLES_KEPT) {
             // An odd step, so that it does not keep to one value of the first operand.
             let spread = (0..samples.rows()).step_by((samples.rows() / RIGHT_TUPLES_FROM_EACH_PART) | 1);
@@ -243,7 +243,7 @@ impl Findings {
         }
     }
 
-    fn record(&mut self, samples: &Samples, results: &BatchResults, row: usize, fingerprint: u64) {
+    fn record(&mut self, samples: &TestVectors, results: &BatchResults, row: usize, fingerprint: u64) {
         let is_wanted = self.wrong.insert(fingerprint) && self.sampler.selects(fingerprint);
         let Some(failing) = self.failing.last_mut().filter(|_| is_wanted) else {
             return;
@@ -265,7 +265,7 @@ impl Findings {
 }
 
 /// The tuples of the work-group that a row of a launch is in.
-fn group_around(batch: &[Samples], row: usize, rows_in_group: usize) -> Vec<Tuple> {
+fn group_around(batch: &[TestVectors], row: usize, rows_in_group: usize) -> Vec<Tuple> {
     let rows = batch.iter().flat_map(|samples| (0..samples.rows()).map(move |row| (samples, row)));
     rows.skip(row - row % rows_in_group).take(rows_in_group).map(|(samples, row)| samples.inputs.tuple(row)).collect()
 }

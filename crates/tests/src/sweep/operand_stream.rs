@@ -46,7 +46,7 @@ impl TupleCounter {
 }
 
 /// Tuples that may be sent, filling a whole number of work-items.
-pub struct Samples {
+pub struct TestVectors {
     pub inputs: Batch,
     /// It has no columns for floats that are judged by their error.
     pub expected: Batch,
@@ -57,7 +57,7 @@ pub struct Samples {
     pub fraction_done: f64,
 }
 
-impl Samples {
+impl TestVectors {
     pub fn rows(&self) -> usize {
         self.inputs.rows()
     }
@@ -74,9 +74,9 @@ impl Samples {
     }
 }
 
-/// Samples as they come from a thread, before they are counted.
+/// Test vectors as they come from a thread, before they are counted.
 struct Chunk {
-    samples: Samples,
+    samples: TestVectors,
     /// The number of tuples, without the repeats that fill vectors.
     admitted: u64,
     /// Rows and their fingerprints, of those that the counter may keep.
@@ -182,7 +182,7 @@ impl<'a> OperandStream<'a> {
         let is_as_wanted =
             admitted == inputs.rows() && admitted % lanes == 0 && self.test_call.variant.scalars.is_empty();
         let rows = (!is_as_wanted).then(|| self.fill_work_items(&inputs, &expected.admitted_rows()));
-        let all = Samples { inputs, expected: expected.outputs, is_uniform, tested: 0, fraction_done: 0.0 };
+        let all = TestVectors { inputs, expected: expected.outputs, is_uniform, tested: 0, fraction_done: 0.0 };
         let samples = match rows {
             Some(rows) => all.select(&rows),
             None => all,
@@ -317,7 +317,7 @@ impl<'a> OperandStream<'a> {
     fn in_each_lane(&self, mut chunks: Vec<Chunk>) -> Vec<Chunk> {
         let (lanes, is_users) = (self.test_call.variant.width, self.test_call.subject.author == Author::User);
         let turns = if is_users && self.walk_length <= SMALL_DOMAIN { 1..lanes } else { 0..0 };
-        let rotated = |turn: usize, samples: &Samples| {
+        let rotated = |turn: usize, samples: &TestVectors| {
             let rows = Vec::from_iter((0..samples.rows()).map(|row| row - row % lanes + (row + turn) % lanes));
             Chunk { samples: samples.select(&rows), admitted: 0, fingerprints: Vec::new() }
         };
@@ -387,7 +387,7 @@ impl<'a> OperandStream<'a> {
     }
 
     /// Counts the chunks, and cuts them off at the goal if `stops_at_goal`.
-    fn count(&mut self, chunks: Vec<Chunk>, stops_at_goal: bool) -> Vec<Samples> {
+    fn count(&mut self, chunks: Vec<Chunk>, stops_at_goal: bool) -> Vec<TestVectors> {
         let mut round = Vec::new();
         for Chunk { mut samples, admitted, fingerprints } in chunks {
             if stops_at_goal && self.missing() == 0 {
@@ -406,7 +406,7 @@ impl<'a> OperandStream<'a> {
                 self.admitted_in_walk += admitted;
                 self.counter.walked = self.counter.walked.max(self.admitted_in_walk);
             }
-            round.push(Samples { tested: self.counter.count(), fraction_done: self.fraction_done(), ..samples });
+            round.push(TestVectors { tested: self.counter.count(), fraction_done: self.fraction_done(), ..samples });
         }
         round
     }
@@ -428,10 +428,10 @@ fn take_round(steps: &mut Range<u64>) -> Range<u64> {
 }
 
 impl Iterator for OperandStream<'_> {
-    type Item = Vec<Samples>;
+    type Item = Vec<TestVectors>;
 
     /// A round may be empty, so that whoever waits for it can notice a cancellation.
-    fn next(&mut self) -> Option<Vec<Samples>> {
+    fn next(&mut self) -> Option<Vec<TestVectors>> {
         let is_drawing = !matches!(self.phase, Phase::Typical | Phase::Given | Phase::Broadcast | Phase::Walk(_));
         if is_drawing && self.missing() == 0 {
             return None;

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use clarith_arith::float::{error_in_words, ulps_in_words};
-use clarith_tests::profile::{ErrorSample, Spacing};
+use clarith_tests::error_chart::{ErrorSample, Spacing};
 
 use super::axis::{Axis, label, powers_of_ten, round_numbers};
 use crate::ui::Role::{Accent, Bad, Faint, Key, Plain, Strong, Warning};

@@ -1,6 +1,6 @@
 //! The horizontal axis of a chart, which shares a range of floats among columns, and the round numbers that label an axis.
 
-use clarith_tests::profile::{ErrorSample, Spacing, Window};
+use clarith_tests::error_chart::{ErrorSample, Spacing, Window};
 
 /// The columns that a label gets, at the least.
 const LABEL_ROOM: usize = 9;

@@ -11,8 +11,6 @@ use crate::ui::{Page, Role, Row};
 const OUTCOMES: [(char, Role, &str); 3] =
     [('●', Good, "reached"), ('·', Faint, "impossible"), ('○', Warning, "missed")];
 
-const MAX_LINE_CHARS: usize = 400;
-
 pub fn write(excerpt: &Excerpt, page: &mut Page) {
     let digits = (excerpt.first_line.saturating_add(excerpt.text.lines().count())).to_string().len();
     page.heading(&format!("Kernel, from {}", excerpt.origin));
@@ -122,7 +120,8 @@ impl AnnotatedSource<'_> {
             };
             margin.push(role.of(format!(" {:digits$} ", line.line)));
             margin.push(if step == Some((file, index)) { Key.of("▶ ") } else { Faint.of("│ ") });
-            let mut row = highlighted(&String::from_iter(text.chars().take(MAX_LINE_CHARS)), &mut is_in_comment);
+            let mut row =
+                highlighted(&String::from_iter(text.chars().take(Excerpt::MAX_LINE_CHARS)), &mut is_in_comment);
             row.iter_mut().filter(|span| is_blamed && span.role == Plain).for_each(|span| span.role = Strong);
             page.hanging(margin, row);
             owners.resize(page.rows().len() - start, index);

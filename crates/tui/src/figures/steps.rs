@@ -16,7 +16,7 @@ pub fn position(recording: &Recording, step: usize) -> String {
     format!("← Step {at} of {all}{} →", if recording.is_cut { " or more" } else { "" })
 }
 
-/// What a notable float would be without rounding is added if it fits the `width`.
+/// A float with a large error is followed by its unrounded value, if that fits the `width`.
 fn value_row(RecordedValue { text, mark, error }: &RecordedValue, width: usize) -> Row {
     let unrounded = error
         .iter()

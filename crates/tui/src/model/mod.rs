@@ -3,7 +3,7 @@
 mod devices;
 mod filter;
 mod loading;
-mod pace;
+mod progress_rate;
 mod results;
 mod running;
 mod tree;
@@ -17,7 +17,7 @@ use clarith_tests::runner::Settings;
 
 pub use devices::Devices;
 pub use filter::{Filter, StatusFilter};
-pub use pace::Pace;
+pub use progress_rate::ProgressRate;
 pub use results::{CaseState, CellId, Column, Results, Tally};
 pub use running::{RunProgress, RunTarget};
 pub use tree::{NodeId, Tree};

@@ -14,7 +14,7 @@ use clarith_tests::runner::{Activity, Event, Stage};
 use clarith_tests::suite::runs_by_default;
 use clarith_text::DeviceLabel;
 
-use super::{CaseState, CellId, Filter, Model, NodeId, Pace, Tally, Tree};
+use super::{CaseState, CellId, Filter, Model, NodeId, ProgressRate, Tally, Tree};
 use crate::message::Effect;
 use crate::tree_items::TreeItem;
 
@@ -41,7 +41,7 @@ pub struct RunProgress {
     pub is_partial: bool,
     /// How long a timed campaign of fuzzing goes on.
     time_limit: Option<Duration>,
-    pace: Pace,
+    pace: ProgressRate,
     /// By the number of its thread, each thing that is being done, and since when.
     activities: BTreeMap<usize, (Instant, Activity)>,
     started: Instant,
@@ -62,7 +62,7 @@ impl RunProgress {
             ending: None,
             is_partial: false,
             time_limit: None,
-            pace: Pace::default(),
+            pace: ProgressRate::default(),
             activities: BTreeMap::new(),
             started,
             columns,

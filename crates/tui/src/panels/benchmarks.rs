@@ -12,7 +12,7 @@ use ratatui::layout::{Constraint, Rect};
 use crate::figures::bench_chart::{self, Bar, SPEED_WIDTH};
 use crate::figures::progress;
 use crate::message::{BenchEvent, Effect, Message};
-use crate::model::{Model, Pace};
+use crate::model::{Model, ProgressRate};
 use crate::ui::Role::{Accent, Faint, Good, Key, Plain};
 use crate::ui::{Canvas, ListShare, Navigation, Page, Pager, Panes, Row, fitted, inside};
 use crate::view::{Command, Commands, Context, View};
@@ -23,7 +23,7 @@ struct Progress {
     current: Option<Measurement>,
     started: Instant,
     elapsed: Duration,
-    pace: Pace,
+    pace: ProgressRate,
 }
 
 impl Progress {
@@ -115,7 +115,7 @@ impl Benchmarks {
                     current: None,
                     started: Instant::now(),
                     elapsed: Duration::ZERO,
-                    pace: Pace::default(),
+                    pace: ProgressRate::default(),
                 });
                 cx.effect(Effect::RunBench { plans, build_options: build.options });
             }

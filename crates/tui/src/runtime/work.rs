@@ -9,8 +9,8 @@ use clarith_core::device::Device;
 use clarith_core::worker::{Pool, WorkerError};
 use clarith_core::{discovery, doctor};
 use clarith_tests::bench::{self, BenchError, Measurement};
+use clarith_tests::error_chart;
 use clarith_tests::fuzz::Campaign;
-use clarith_tests::profile;
 use clarith_tests::repro;
 use clarith_tests::runner::{self, ReproVerifier, Run};
 use clarith_text::counted;
@@ -30,7 +30,7 @@ pub fn run(run: &Run, campaign: Option<Campaign>, outbox: &Outbox) {
 pub fn chart(pool: &Pool, request: &Arc<ChartRequest>, devices: &[Device], build: &BuildSettings, outbox: &Outbox) {
     let ChartRequest { subject, sampling } = &**request;
     for device in devices {
-        let samples = profile::measure(&mut pool.session(device), subject, build, sampling);
+        let samples = error_chart::measure(&mut pool.session(device), subject, build, sampling);
         if !pool.cancel.is_cancelled() {
             outbox.send(Message::ChartMeasured(
                 request.clone(),

@@ -1,9 +1,10 @@
 //! The known patterns of failure, such as a lost carry or a flushed subnormal.
 //!
 //! Each is a [`Cause`]: a name, a sentence for the user, and a test of whether it explains one wrong
-//! result. To add one, add an entry to the list in `integers.rs`, `floats.rs` or `points.rs`, or in
-//! `general.rs` if it can happen to any type. Nothing else needs to change. Each list runs from the most
-//! specific cause to the least, and the earlier one wins where two explain the same results.
+//! result. To add one, add an entry to the list in `integers.rs`, `floats.rs`, `conversions.rs` or `points.rs`, or in
+//! `general.rs` if it can happen to any type. Make it with `Cause::systematic` if the fault must show wherever it can, and
+//! else with `Cause::new`. Where two explain the same results the earlier wins, and the general list comes first. So
+//! give one that only describes a result `Specificity::Vague`.
 //!
 //! Those lists go by the results alone. What happens inside a function of floats is never guessed: `traced` has that.
 

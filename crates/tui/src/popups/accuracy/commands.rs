@@ -1,6 +1,6 @@
 //! The chart's keys, and what they do.
 
-use clarith_tests::profile::{ErrorSample, Spacing, Window};
+use clarith_tests::error_chart::{ErrorSample, Spacing, Window};
 
 use super::AccuracyChart;
 use super::series::Series;

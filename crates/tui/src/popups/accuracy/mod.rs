@@ -8,8 +8,8 @@ use std::sync::Arc;
 
 use clarith_arith::float::{self, Format};
 use clarith_arith::{Input, Name, Tuple, Type, Value};
+use clarith_tests::error_chart::{ErrorSample, Sampling, Spacing, Window};
 use clarith_tests::harness::Subject;
-use clarith_tests::profile::{ErrorSample, Sampling, Spacing, Window};
 use crossterm::event::Event;
 use ratatui::layout::Rect;
 
@@ -44,10 +44,10 @@ pub struct AccuracyChart {
     axis: Axis,
     earlier: Vec<Window>,
     measure: Measure,
-    /// That of the error's axis.
+    /// The scale of the y axis.
     spacing: Spacing,
     cursor: i64,
-    /// Otherwise the cursor goes to the worst error once there are samples.
+    /// If it is false, the cursor jumps to the worst error when samples arrive.
     is_cursor_placed: bool,
     /// While a range is typed: its field, and why it was refused.
     range_field: Option<(TextField, Option<&'static str>)>,

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use clarith_arith::float::{Format, two_to};
+use clarith_tests::error_chart::ErrorSample;
 use clarith_tests::harness::Subject;
 use clarith_tests::plan::Origin;
-use clarith_tests::profile::ErrorSample;
 use clarith_tests::report::{Accuracy, CaseResult};
 use clarith_text::DeviceLabel;
 

@@ -10,9 +10,9 @@ const STEADY_FACTOR: f64 = 2.0;
 
 /// The share that was done at each recent moment.
 #[derive(Default)]
-pub struct Pace(VecDeque<(Duration, f64)>);
+pub struct ProgressRate(VecDeque<(Duration, f64)>);
 
-impl Pace {
+impl ProgressRate {
     pub fn note(&mut self, elapsed: Duration, share: f64) {
         self.0.push_back((elapsed, share));
         while self.0.get(1).is_some_and(|&(then, _)| elapsed.saturating_sub(then) >= WINDOW) {
@@ -35,7 +35,7 @@ mod tests {
 
     #[test]
     fn an_estimate_needs_a_steady_pace_and_goes_when_the_work_stalls() {
-        let mut pace = Pace::default();
+        let mut pace = ProgressRate::default();
         let left = Vec::from_iter((0..=14_u32).map(|second| {
             pace.note(Duration::from_secs(second.into()), f64::from(second.min(7)) / 8.0);
             pace.time_left().map(|left| left.as_secs_f64().round())

@@ -68,7 +68,8 @@ impl<'a> Prime<'a> {
         if (square % m).is_zero() || !self.has_root(square) {
             return self.has_root(square).then_some(IBig::ZERO);
         }
-        let mut trials = (0..).map(IBig::from).map(|t| (residue(&(&t * &t - square), m), t));
+        // Half of all trials succeed under a prime. The limit is for a modulus that was wrongly assumed to be one.
+        let mut trials = (0..1024).map(IBig::from).map(|t| (residue(&(&t * &t - square), m), t));
         let (ww, t) = trials.find(|(ww, _)| !self.has_root(ww))?;
         let times = |[a, b]: &[IBig; 2], [c, d]: &[IBig; 2]| [(a * c + b * d % m * &ww) % m, (a * d + b * c) % m];
         let (base, exponent) = ([t, IBig::ONE], (m + IBig::ONE) >> 1_usize);

@@ -9,6 +9,7 @@ use super::determinants::ComparedProducts;
 use super::dividends::DividendSolver;
 use super::edges::{self, SquareRoots};
 use super::equations::{Equation, equations};
+use super::exact_sums::ExactSum;
 use super::floats::FloatGenerator;
 use super::jumps::JumpSolver;
 use super::modular_results::ResultSolver;
@@ -38,6 +39,7 @@ pub struct Generator {
     points: Option<PointGenerator>,
     floats: Option<FloatGenerator>,
     results: Option<ResultSolver>,
+    exact_sum: Option<ExactSum>,
     dividends: Option<DividendSolver>,
     cancellations: Option<CancellationSolver>,
     decisions: Option<DecisionSolver>,
@@ -60,6 +62,7 @@ impl Generator {
             points: spec.contract.points.as_ref().map(PointGenerator::new),
             floats: FloatGenerator::of(spec),
             results: ResultSolver::of(spec),
+            exact_sum: ExactSum::of(spec, signature.free_inputs()),
             dividends: DividendSolver::of(spec, &bounds),
             cancellations: CancellationSolver::of(spec),
             decisions: DecisionSolver::of(spec),
@@ -248,6 +251,9 @@ impl Generator {
             let mut solved = batch.split_off(rows - rows / 4);
             results.adjust(&mut solved, &self.signature, random);
             batch.append(solved);
+        }
+        if let Some(sum) = &self.exact_sum {
+            sum.adjust(&mut batch, random);
         }
         if let Some(dividends) = &self.dividends {
             let mut solved = batch.split_off(rows - rows / 4);

@@ -19,6 +19,7 @@ mod dividends;
 mod divsteps;
 mod edges;
 mod equations;
+mod exact_sums;
 mod float_patterns;
 mod floats;
 mod fma;

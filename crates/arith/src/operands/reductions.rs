@@ -6,8 +6,9 @@
 //! and each method has values of its own.
 
 use super::Random;
-use crate::IBig;
-use crate::number::{self, BitTest, SquareRoot, UnsignedAbs, inverse, ones, power_of_two, residue, wrapped};
+
+use crate::number::{self, BitTest, SquareRoot, inverse, ones, power_of_two, residue, wrapped};
+use crate::{IBig, Prime};
 
 pub struct Reduction<'a> {
     /// Above zero.
@@ -146,10 +147,14 @@ impl Reduction<'_> {
     /// The operand of a squaring, whose square meets a [`ProductGoal`].
     pub fn root(&self, random: &mut Random) -> IBig {
         match self.product_goal(random) {
-            // If the modulus is a prime that is 3 modulo 4, this is a root of the residue or of its negative. The power
-            // is slow, so it is seldom taken.
+            // A root is slow to find, so it is seldom taken.
             ProductGoal::Residue(square) if random.one_in(16) => {
-                number::modular_power(&square, &((self.modulus.unsigned_abs() >> 2) + 1_u8), self.modulus)
+                // A fold's last carry is set only where the result is below a few times the folded constant.
+                let small_bits = 1 + random.below(12);
+                let square = if random.one_in(3) { square } else { random.bits(small_bits) };
+                let mut roots = (0..4).filter_map(|step| Prime::assumed(self.modulus).square_root(&(&square + step)));
+                let root = roots.next().unwrap_or(square);
+                residue(&if random.one_in(2) { root } else { -root }, self.modulus)
             }
             ProductGoal::Residue(_) => self.any_factor(random),
             ProductGoal::LowHalf(square) => self.truncated_below_modulus(self.root_modulo_radix(square)),

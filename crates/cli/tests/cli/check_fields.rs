@@ -262,3 +262,23 @@ fn cudas_intrinsics_mean_what_nvidia_says() {
     sandbox.write("all.toml", format!("files = 'empty.cu'\nshape = 'scalar'\ncount = 4000\n{checks}"));
     sandbox.run("check all.toml").exits(0).says("6 passed");
 }
+
+#[test]
+fn a_sum_of_products_is_tried_where_its_high_word_is_the_modulus() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "f.cl",
+        "uint dot3(uint a, uint b, uint c, uint d, uint e, uint f, uint least) {
+             const uint p = 0x78000001;
+             ulong sum = (ulong)a * b + (ulong)c * d + (ulong)e * f;
+             uint high = sum >> 32, taken = mul_hi((uint)sum * 0x88000001u, p);
+             if (high >= p + least) high -= p;
+             return high - taken + (high < taken ? p : 0);
+         }",
+    );
+    let check =
+        "check f.cl --type uint --as 'a*b + c*d + e*f' --modulus babybear.p --montgomery --shape scalar --effort 0";
+    for (least, code) in [(0, 0), (1, 1)] {
+        sandbox.run(&format!("{check} --seed 1 --call 'r = dot3(a, b, c, d, e, f, {least})'")).exits(code);
+    }
+}

@@ -168,3 +168,22 @@ fn a_bad_line_of_operands_is_refused_with_its_place() {
         sandbox.run(check).exits(2).says(place).says(cause);
     }
 }
+
+#[test]
+fn a_carry_is_blamed_on_its_line_when_nvcc_gives_two_additions_one_place() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "a.cuh",
+        "__device__ void add(unsigned *r, const unsigned *a, const unsigned *b) {
+             unsigned carry = 0;
+             for (int i = 0; i < 4; i++) {
+                 unsigned part = a[i] + carry;
+                 unsigned sum = part + b[i];
+                 carry = sum < part;
+                 r[i] = sum;
+             }
+         }",
+    );
+    let check = "check a.cuh --type u128 --as add --call 'add(r, a, b)' --shape scalar --device sim";
+    sandbox.run(check).exits(1).says("the addition at a.cuh:4 wraps");
+}

@@ -53,9 +53,9 @@ pub struct FaultLine {
     /// How many of those come after it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub later_uses: Option<usize>,
-    /// The goal is that of any call or turn but the last.
+    /// The goal is that of several calls or turns, but not of all.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub spares_last_use: bool,
+    pub is_in_some_uses: bool,
     /// How many distinct tuples were right.
     pub right: u64,
 }
@@ -69,7 +69,7 @@ impl fmt::Display for FaultLine {
         let Self { file, line, subject, predicate, .. } = self;
         write!(formatter, "Wrong exactly when the {subject} at {file}:{line} {predicate}")?;
         self.one_of_uses.iter().try_for_each(|uses| write!(formatter, " (one of {uses} there)"))?;
-        formatter.write_str(if self.spares_last_use { " (before its last use)" } else { "" })?;
+        formatter.write_str(if self.is_in_some_uses { " (in some of its uses)" } else { "" })?;
         write!(formatter, ": it does so in every wrong run, and in none of {} right ones.", number(self.right))
     }
 }

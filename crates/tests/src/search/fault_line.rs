@@ -21,7 +21,9 @@ const LEAST_RIGHT_RUNS: usize = 32;
 /// If goals on more lines than this tell the runs apart, the first is no more likely the cause than the others.
 const MAX_LINES: usize = 3;
 
-/// A goal at one operator of the source: in all its uses, in all but the last, or in one of them.
+const MAX_OPERATORS_IN_PLACE: usize = 3;
+
+/// A goal at one operator of the source: in all its uses, in some that recur, or in one of them.
 struct Suspect {
     goal: Goal,
     probes: Vec<usize>,
@@ -85,7 +87,7 @@ impl Search {
             subject: best.goal.subject.into(),
             predicate: best.goal.predicate.into(),
             one_of_uses: best.later_uses.map(|_| best.uses),
-            spares_last_use: best.later_uses.is_none() && best.probes.len() < best.uses,
+            is_in_some_uses: best.later_uses.is_none() && best.probes.len() < best.uses,
             later_uses: best.later_uses,
             right: right.len() as u64,
         })
@@ -114,16 +116,17 @@ impl Search {
                 later_uses: Some(uses - 1 - at),
                 is_in_right_run: false,
             }));
-            // The carry out of a number's top limb is dropped rightly, though it comes of the same operator as the others.
-            let but_last = probes[..uses - 1].to_vec();
-            suspects.extend((uses > 2).then_some(Suspect {
-                goal,
-                probes: but_last,
-                uses,
-                later_uses: None,
-                is_in_right_run: false,
-            }));
-            suspects.push(Suspect { goal, probes, uses, later_uses: None, is_in_right_run: false });
+            // nvcc may give the additions of neighbouring lines one place, so they alternate among that place's uses.
+            let alternating = (2..=MAX_OPERATORS_IN_PLACE).filter(|period| uses > *period).flat_map(|period| {
+                let probes = &probes;
+                (0..period).map(move |start| Vec::from_iter(probes.iter().copied().skip(start).step_by(period)))
+            });
+            for subset in [probes.clone()].into_iter().chain(alternating) {
+                // The carry out of a number's top limb is dropped rightly, though it comes of the same operator.
+                let but_last = (subset.len() > 2).then(|| subset[..subset.len() - 1].to_vec());
+                let suspect = |probes| Suspect { goal, probes, uses, later_uses: None, is_in_right_run: false };
+                suspects.extend(but_last.into_iter().chain([subset]).map(suspect));
+            }
         }
         suspects
     }

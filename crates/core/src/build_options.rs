@@ -264,6 +264,11 @@ impl BuildOptions {
         self.kinds().any(|kind| *kind == OptionKind::Switch(switch))
     }
 
+    pub fn optimised(mut self) -> Self {
+        self.0.retain(|it| !matches!(it.kind, OptionKind::Switch(Switch::NoOptimisation | Switch::DeviceDebug)));
+        self
+    }
+
     pub fn is_unoptimised(&self) -> bool {
         self.has(Switch::NoOptimisation) || self.has(Switch::DeviceDebug)
     }

@@ -189,6 +189,20 @@ impl Module {
         op.targets().iter().copied().chain((!op.jumps() || guard.is_some()).then_some(site + 1))
     }
 
+    /// Whether a thread can come from one instruction to another of the same function.
+    pub(crate) fn leads_to(&self, from: Site, to: Site) -> bool {
+        let (mut seen, mut pending) = (std::collections::HashSet::new(), vec![from + 1]);
+        while let Some(site) = pending.pop() {
+            if site == to {
+                return true;
+            }
+            if seen.insert(site) {
+                pending.extend(self.successors(site));
+            }
+        }
+        false
+    }
+
     /// The user's own line for an instruction. `calls` are the calls that led to it, outermost first.
     /// Where the module has no lines of source, this is a line of the PTX.
     pub fn place(&self, site: Site, calls: &[Site]) -> Place {

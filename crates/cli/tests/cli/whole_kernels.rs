@@ -260,11 +260,23 @@ fn mistakes_that_an_optimiser_or_a_small_group_would_hide_are_named() {
     let staged = "local float few[64]; few[t] = in[i]; meet(); out[i] = few[t ^ 1];";
     run("64 0 0", staged).exits(0);
     run("NULL", staged).exits(1).says("stray access");
+    let required = "kernel __attribute__((reqd_work_group_size(64, 1, 1))) void";
+    sandbox.write("k.cl", sandbox.read("k.cl").replace("kernel void", required));
+    sandbox.run("run k.cl --device sim").exits(2).says("must give its `local_size`");
 
     let rows = "local float m[4][16]; m[t / 16][t % 16] = in[i]; meet();
                 local float4 *row = (local float4 *)m[t / 16]; float4 first = *row; out[i] = first.y;";
     run("64 0 0", rows).exits(0);
     run("64 0 0", &rows.replace("[16];", "[17];")).exits(1).says("stray access");
+}
+
+#[test]
+fn races_are_the_same_without_optimisation() {
+    let sandbox = Sandbox::new();
+    sandbox.copy("mistakes.cu");
+    let run = |case: &str| sandbox.run(&format!("run mistakes.cu --device sim --build-options=-G --filter '{case}'"));
+    run("takes volatile for a fence").exits(1).says("no fence comes between");
+    run("masks a racing read").says("the simulator saw no mistake");
 }
 
 #[test]

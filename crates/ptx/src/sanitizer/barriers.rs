@@ -20,20 +20,6 @@ struct LastWrite {
 #[derive(Default)]
 pub struct LastWrites(Vec<Vec<LastWrite>>);
 
-/// Whether a thread can come from one instruction to another of the same function.
-fn leads_to(module: &Module, from: Site, to: Site) -> bool {
-    let (mut seen, mut pending) = (std::collections::HashSet::new(), vec![from + 1]);
-    while let Some(site) = pending.pop() {
-        if site == to {
-            return true;
-        }
-        if seen.insert(site) {
-            pending.extend(module.successors(site));
-        }
-    }
-    false
-}
-
 /// A compiler may make two copies of one barrier of the source, and two calls of one function are two barriers.
 fn where_they_differ(module: &Module, one: Origin, other: Origin) -> Option<[Place; 2]> {
     let [ones, others] = [one, other].map(|it| module.users_locations(it.site, it.calls));
@@ -51,7 +37,7 @@ impl LastWrite {
         let mut levels = barrier.calls.iter().chain([&barrier.site]).zip(self.calls.iter().chain([&self.site]));
         levels
             .find(|(barrier, own)| barrier != own)
-            .is_some_and(|(&barrier, &own)| own > barrier && leads_to(module, barrier, own))
+            .is_some_and(|(&barrier, &own)| own > barrier && module.leads_to(barrier, own))
     }
 }
 

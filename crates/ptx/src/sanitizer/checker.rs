@@ -126,7 +126,7 @@ impl<'a> Shared<'a> {
             _ if is_non_coherent(module, later) => {
                 "It reads through the read-only cache, as `__ldg` does, and may not see that write"
             }
-            _ if earlier.has(Record::IN_FLIGHT) => "Its thread has not waited for that copy",
+            _ if earlier.has(Record::IN_FLIGHT) => "That copy was not waited for, or began too early",
             Distance::OtherBlock if earlier.is_strong(Scope::Grid) && later.is_strong(Scope::Grid) => {
                 "It has waited for a flag, but no fence comes between that write and the flag's, and `volatile` is none"
             }

@@ -32,14 +32,18 @@ pub fn is_volatile_data_load(module: &Module, site: Site) -> bool {
     // Each pair is a register that holds something derived from the value, as an instruction is about to run.
     let after = |site: Site, slot: Slot| module.successors(site).map(move |next| (next, slot));
     let mut pending = Vec::from_iter(load.results.iter().flat_map(|&slot| after(site, slot)));
-    let mut seen = HashSet::new();
+    let (mut seen, is_in_loop) = (HashSet::new(), || module.leads_to(site, site));
     while let Some((site, slot)) = pending.pop() {
         let user = module.instruction(site);
         if !seen.insert((site, slot)) {
             continue;
         }
         if user.sources.contains(&slot) {
-            if may_test(&user.op) {
+            // A loop may hand a flag to its block through shared memory. A sum that is stored there is no flag.
+            let is_handed_on = matches!(user.op, Op::Store(access) if access.space != Space::Global)
+                && load.results.contains(&slot)
+                && is_in_loop();
+            if is_handed_on || may_test(&user.op) {
                 return false;
             }
             pending.extend(user.results.iter().flat_map(|&result| after(site, result)));
@@ -51,12 +55,14 @@ pub fn is_volatile_data_load(module: &Module, site: Site) -> bool {
     true
 }
 
-/// A value that is stored outside global memory may be tested after it is loaded again.
 fn may_test(op: &Op) -> bool {
-    match op {
-        Op::Store(access) => access.space != Space::Global,
-        Op::Compare(_) | Op::Call(_) | Op::Barrier(_) | Op::Atomic(AtomicOp::CompareAndSwap, _) => true,
-        Op::Integer(IntegerOp::Min { .. } | IntegerOp::Max { .. }, _) | Op::Float(FloatOp::MinMax { .. }, ..) => true,
-        _ => false,
-    }
+    matches!(
+        op,
+        Op::Compare(_)
+            | Op::Call(_)
+            | Op::Barrier(_)
+            | Op::Atomic(AtomicOp::CompareAndSwap, _)
+            | Op::Integer(IntegerOp::Min { .. } | IntegerOp::Max { .. }, _)
+            | Op::Float(FloatOp::MinMax { .. }, ..)
+    )
 }

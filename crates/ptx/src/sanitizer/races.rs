@@ -99,11 +99,14 @@ impl RaceFinder<'_> {
             && self.distance(read, access).is_none()
     }
 
-    /// Whether the reader has seen a flag since another block's write, and still nothing orders the two.
+    /// How far off a write is, if the reader has seen a flag or passed a barrier since, and still nothing orders the two.
     #[inline(never)]
-    fn lacks_fence(&self, write: Record, read: Record) -> bool {
-        self.distance(write, read) == Some(Distance::OtherBlock)
-            && self.clocks.has_seen_flag_since(read.thread, write.time)
+    fn lacks_fence(&self, write: Record, read: Record) -> Option<Distance> {
+        self.distance(write, read).filter(|distance| match distance {
+            Distance::OtherBlock => self.clocks.has_seen_flag_since(read.thread, write.time),
+            Distance::PastBarrier => !write.is_atomic(),
+            _ => false,
+        })
     }
 
     #[inline(always)]
@@ -117,8 +120,13 @@ impl RaceFinder<'_> {
     #[inline(always)]
     pub fn read(&mut self, cell: &mut Cell, access: Record, position: usize) {
         self.note_value_read(cell, access);
-        if (self.is_non_coherent && cell.write.exists()) || (self.takes_data && self.lacks_fence(cell.write, access)) {
-            self.races.push(Race { earlier: cell.write, later: access, distance: Distance::OtherBlock, position });
+        let stale = match (self.is_non_coherent, self.takes_data) {
+            (true, _) => cell.write.exists().then_some(Distance::OtherBlock),
+            (_, true) => self.lacks_fence(cell.write, access),
+            _ => None,
+        };
+        if let Some(distance) = stale {
+            self.races.push(Race { earlier: cell.write, later: access, distance, position });
         } else if !self.is_observed(cell, cell.write, access) {
             self.check(cell.write, access, position);
         }

@@ -9,6 +9,7 @@ use clarith_core::worker::{Cancel, Session, WorkerError, module_for_simulator};
 use clarith_lang::Language;
 use clarith_ptx::sanitizer::{Kernel, KernelArgument, KernelLaunch, Limits, Mistake, MistakeKind, Sanitized, Usage};
 use clarith_ptx::{Cause, Rules, Simulator, Stop, signatures, symbol_of};
+use regex::Regex;
 
 use super::case_buffers::CaseBuffers;
 use super::compile::ptx_for_simulator;
@@ -44,6 +45,7 @@ enum Variables {
 pub struct SuiteSimulator {
     build: Option<Result<Build, WorkerError>>,
     unoptimised: Option<Result<Build, WorkerError>>,
+    optimised: Option<Result<Build, WorkerError>>,
     variables: Variables,
 }
 
@@ -113,6 +115,14 @@ impl SimulationRequest<'_> {
         })
     }
 
+    /// Whether the source has `reqd_work_group_size` before a name that ends as the `pattern` does.
+    fn requires_size(&self, pattern: &str) -> bool {
+        let Code::Source(source) = &self.suite.code else { return false };
+        let declaration = format!(r"reqd_work_group_size[^{{}};]*\b{pattern}\s*\(");
+        source.text.contains("reqd_work_group_size")
+            && Regex::new(&declaration).is_ok_and(|it| it.is_match(&source.text))
+    }
+
     /// Steps are counted so that a verdict is repeatable. The clock matters only for very slow instructions or hosts.
     fn sanitize(&self, kernel: Kernel, time: Duration, cancel: &Cancel) -> Result<Sanitized, Stop> {
         let started = Instant::now();
@@ -131,7 +141,9 @@ fn ends_of(launch: &KernelLaunch) -> Vec<usize> {
 fn look_in_large_groups(request: &SimulationRequest, case: &mut SimulatedCase) {
     let grid = request.buffers.case.grid.in_blocks_of_at_most(LARGE_GROUP);
     let Ok([blocks, threads]) = grid.blocks_and_threads() else { return };
-    if !case.launch.is_opencl || threads == case.launch.threads || case.clean().is_none() {
+    // A macro may hold the attribute, so one anywhere in the file is reason enough to leave this out.
+    let is_drivers_choice = case.launch.is_opencl && threads != case.launch.threads && !request.requires_size("");
+    if !is_drivers_choice || case.clean().is_none() {
         return;
     }
     let launch = KernelLaunch { blocks, threads, only_blocks: Some(vec![0]), ..case.launch.clone() };
@@ -152,8 +164,7 @@ impl SuiteSimulator {
     }
 
     pub fn run(&mut self, request: &SimulationRequest, session: &mut Session) -> Result<SimulatedCase, WorkerError> {
-        let fixes_size = matches!(&request.suite.code, Code::Source(it) if it.text.contains("reqd_work_group_size"));
-        if fixes_size && request.buffers.case.grid.local.is_none() {
+        if request.buffers.case.grid.local.is_none() && request.requires_size(&regex::escape(request.kernel)) {
             return Err(WorkerError::Unsupported(
                 "with `reqd_work_group_size`, the case must give its `local_size`".into(),
             ));
@@ -210,6 +221,7 @@ impl SuiteSimulator {
             _ if is_too_large(&stop) => WorkerError::Unsupported(format!("{stop}. {OFFER}")),
             _ => WorkerError::of_stop(stop, time),
         })?;
+        self.find_races_with_optimisation(request, session, &mut case)?;
         look_in_large_groups(request, &mut case);
         self.look_without_optimisation(request, session, &mut case)?;
         match &case.sanitized.finished {
@@ -231,6 +243,45 @@ impl SuiteSimulator {
         let options = request.settings.options.with(Switch::no_optimisation(request.suite.language()));
         let settings = BuildSettings { options, ..request.settings.clone() };
         self.unoptimised.get_or_insert_with(|| Build::new(request.suite, &settings, session)).clone()
+    }
+
+    /// Without optimisation every value passes through memory, which hides whether a read that races is harmless. So if the
+    /// user asks for such a build, races are still those of the optimised one.
+    fn find_races_with_optimisation(
+        &mut self,
+        request: &SimulationRequest,
+        session: &mut Session,
+        case: &mut SimulatedCase,
+    ) -> Result<(), WorkerError> {
+        let options = &request.settings.options;
+        let is_only_racy = case.sanitized.mistakes.iter().all(|it| it.kind == MistakeKind::Race);
+        let is_unoptimised = options.is_unoptimised() || request.suite.build_options.is_unoptimised();
+        if !is_unoptimised || !is_only_racy || case.sanitized.finished.is_none() || !case.before.has_initial_variables()
+        {
+            return Ok(());
+        }
+        let build = self.optimised.get_or_insert_with(|| {
+            let suite =
+                Suite { build_options: request.suite.build_options.clone().optimised(), ..request.suite.clone() };
+            Build::new(
+                &suite,
+                &BuildSettings { options: options.clone().optimised(), ..request.settings.clone() },
+                session,
+            )
+        });
+        let build = match build {
+            Err(WorkerError::Cancelled) => return Err(WorkerError::Cancelled),
+            Err(_) => return Ok(()),
+            Ok(build) => build,
+        };
+        let launch = KernelLaunch { kernel: symbol_of(&build.ptx, request.kernel), ..case.launch.clone() };
+        let outcome =
+            case.with_kernel(|kernel| Kernel { simulator: &build.simulator, launch: &launch, ..kernel }.sanitize());
+        if let Ok(Sanitized { mut mistakes, finished: Some(_), .. }) = outcome {
+            mistakes.retain(|it| matches!(it.kind, MistakeKind::Race | MistakeKind::UnsetValue));
+            case.sanitized.mistakes = mistakes;
+        }
+        Ok(())
     }
 
     /// An optimiser deletes a store past the end of a thread's array, gives an unset variable whatever value suits it,

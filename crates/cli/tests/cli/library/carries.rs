@@ -24,6 +24,7 @@ fn assert_reaches(arguments: &str, back_ends: &[&str], percent: u64) {
 #[test]
 #[ignore = "scripts/test-library"]
 fn one_word_fields_are_searched() {
+    assert_reaches("field --modulus babybear.p", &BACK_ENDS[..1], 40);
     for modulus in ["babybear.p", "m31.p", "goldilocks.p"] {
         assert_reaches(&format!("butterfly dot --modulus {modulus}"), &BACK_ENDS[..2], 50);
     }

@@ -67,7 +67,7 @@ fn a_newcomer_sees_where_a_tanh_goes_wrong_and_why_a_point_addition_fails() {
 #[test]
 fn fuzzing_shows_where_a_program_parts_from_the_host_and_saves_it() {
     let sandbox = Sandbox::new();
-    let mut lab = Terminal::open(&sandbox, &["--build-options", "-Dpopcount=clz"]);
+    let mut lab = Terminal::open(&sandbox, &["--build-options", "-D_cl_popcount=_cl_clz"]);
     lab.shows("· portable")
         .press("F\r")
         .shows(" a second · ")

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use clarith_core::build_options::BuildOptions;
 use clarith_core::program::Program;
 use clarith_core::worker::{Session, WorkerError};
+use clarith_lang::Language;
 
 use super::built_suite::BuiltSuite;
 use super::dispatcher::Position;
@@ -16,6 +17,8 @@ use crate::launch::{Stopped, compile, result_of_error};
 use crate::plan::Origin;
 use crate::report::{CaseResult, Finding, Outcome, Status, WrongMemory};
 use crate::suite::Suite;
+
+const ONLY_BUILT: &str = "it builds, but has no [test] to launch. `clarith describe` drafts one";
 
 pub fn run<'a>(executor: &mut Executor<'a>, retries: &mut RetryQueue<'a>, job: usize) -> Result<(), Stopped> {
     let whole = Position { job, case: None };
@@ -130,7 +133,10 @@ fn build(executor: &mut Executor, suite: &Suite, program: &Program) -> Result<Ca
         Ok(_) => match suite.kernel.as_ref().map(|name| (name, session.has_kernel(program, name))) {
             Some((name, Ok(false))) => CaseResult::with(Status::Fail, format!("the program has no kernel `{name}`")),
             Some((_, Err(error))) => result_of_error(error, session)?,
-            _ => CaseResult::default(),
+            _ if !suite.cases.is_empty() || !is_strict => CaseResult::default(),
+            // In piglit's format a program without tests is a test of the compiler. CUDA has no such custom.
+            None if suite.language() == Language::Cuda => CaseResult::with(Status::Skip, ONLY_BUILT),
+            _ => CaseResult::with(Status::Pass, ONLY_BUILT),
         },
         Err(WorkerError::Build { .. }) if suite.expect_build_fail => {
             match is_strict.then(|| error_in_options(session, suite)).flatten() {

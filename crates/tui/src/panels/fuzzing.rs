@@ -106,7 +106,7 @@ fn write_welcome(model: &Model, page: &mut Page) {
             .text(Plain, "Fuzzing has the compiler build random programs, and compares their results with the host's."),
     }
     page.gap();
-    page.text(Faint, "To see a finding on a sound driver, press O, set the build options to -Dpopcount=clz, and fuzz.");
+    page.text(Faint, "To see a finding on PoCL, press O, set the build options to -D_cl_popcount=_cl_clz, and fuzz.");
 }
 
 impl Fuzzing {

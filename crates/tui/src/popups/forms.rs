@@ -31,7 +31,8 @@ fn existing_path(answers: &mut RawFlags, key: &str) -> Result<PathBuf, FormError
 }
 
 pub fn open_path() -> Form {
-    let help = "A suite (.cl or .program_test), a folder of them, a file of checks (.toml), or a report (.json).";
+    let help =
+        "A suite (.cl, .cu, .ptx or .program_test), a folder of them, a file of checks (.toml), or a report (.json).";
     Form::new("Open", vec![FormField::path("path", "", help)], |mut answers, cx| {
         cx.model.open(vec![existing_path(&mut answers, "path")?]);
         cx.request(AppRequest::GoTo(Destination::Opened));

@@ -8,8 +8,9 @@ typedef unsigned short ushort;
 typedef unsigned int uint;
 typedef unsigned long ulong;
 
-#define CLARITH_IMPL_INLINE static __device__ __forceinline__
-#define CLARITH_IMPL_FUNCTION static __device__ inline
+// In a single file that is pasted before a kernel, NVRTC would warn of each unused function.
+#define CLARITH_IMPL_INLINE static __device__ __forceinline__ __attribute__((unused))
+#define CLARITH_IMPL_FUNCTION static __device__ inline __attribute__((unused))
 #define CLARITH_IMPL_OVERLOADED CLARITH_IMPL_INLINE
 #define CLARITH_IMPL_PRODUCT CLARITH_IMPL_INLINE
 
@@ -23,7 +24,7 @@ typedef unsigned long ulong;
 #define CLARITH_IMPL_CONSTANT_SPACE(X)
 
 // It is not const, so the host could change it, and the compiler must read it.
-#define CLARITH_IMPL_HIDDEN_CONSTANT static __constant__
+#define CLARITH_IMPL_HIDDEN_CONSTANT static __constant__ __attribute__((unused))
 
 #define CLARITH_IMPL_TARGETS_NVIDIA 1
 

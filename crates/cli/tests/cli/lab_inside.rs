@@ -52,7 +52,14 @@ __global__ void block_sums(int *sums, const int *terms) {
 /// Its editor applies the user's line of `sed` to the line that it was opened at, and to no other.
 fn with_editor() -> Sandbox {
     let sandbox = Sandbox::new().with("EDITOR", "./vi");
-    let editor = sandbox.write("vi", "#!/bin/sh\necho \"At $1:\"; read -r change; sed -i \"${1#+}$change\" \"$2\"\n");
+    let script = r#"#!/bin/sh
+echo "At $1:"
+read -r change
+sed -i "${1#+}$change" "$2"
+# A prompt that stayed on the screen would be taken for the next one, before the lab has let go of the keyboard.
+printf '\033[2J'
+"#;
+    let editor = sandbox.write("vi", script);
     fs::set_permissions(editor, fs::Permissions::from_mode(0o755)).unwrap();
     sandbox
 }

@@ -8,8 +8,9 @@
 use std::collections::HashSet;
 
 use super::Random;
+use super::congruences::least_solution;
 use crate::curves::{Equation, PointSpec};
-use crate::number::{BitTest, low_word, ones};
+use crate::number::{BitTest, low_word, ones, power_of_two};
 use crate::{IBig, Layout, Name, Tuple, Type, Value};
 
 const POINTS: [Name; 2] = [Name::A, Name::B];
@@ -103,7 +104,8 @@ impl Intermediates {
     /// factors may be made hard instead. `None` if a root is lacking.
     pub fn with_hard_element(&self, number: usize, random: &mut Random) -> Option<Tuple> {
         let (curve, element) = (self.points.curve, &self.elements[self.movable[number % self.count()]]);
-        let mut scalings = [(); 2].map(|()| curve.reduced(random.bits(2 * curve.prime.bit_len())));
+        let (mut scalings, hard) =
+            (self.any_scalings(random), |random: &mut Random| hard_residue(&curve.prime, random));
         let factors = element.factors.map(|it| it.map(|at| &self.elements[at])).filter(|_| random.one_in(2));
         let apart = |[first, second]: [&Element; 2], point: usize| {
             first.weights[1 - point] == 0 && second.weights[1 - point] > 0
@@ -111,32 +113,77 @@ impl Intermediates {
         let plans = factors.into_iter().flat_map(|[x, y]| [([x, y], 0), ([x, y], 1), ([y, x], 0), ([y, x], 1)]);
         match plans.filter(|&(pair, point)| pair[0].weights[point] > 0).find(|&(pair, point)| apart(pair, point)) {
             Some(([first, second], point)) => {
-                self.make_hard(first, point, &mut scalings, random)?;
-                self.make_hard(second, 1 - point, &mut scalings, random)?;
+                self.scale_to(hard, first, point, &mut scalings, random)?;
+                self.scale_to(hard, second, 1 - point, &mut scalings, random)?;
             }
             None => {
                 let point =
                     if element.weights.contains(&0) { usize::from(element.weights[0] == 0) } else { random.below(2) };
-                self.make_hard(element, point, &mut scalings, random)?;
+                self.scale_to(hard, element, point, &mut scalings, random)?;
             }
         }
+        Some(self.rescaled(&scalings))
+    }
+
+    /// Scalings of the sample in which this element has half its bits all zeros or all ones, and so has a later one that
+    /// may be added to it. A limb of their sum or difference is then as large or as small as it can be, as a bias must
+    /// allow for.
+    pub fn with_extreme_pairs(&self, number: usize, random: &mut Random) -> Vec<Tuple> {
+        let (prime, mut elements) = (&self.points.curve.prime, self.movable.iter().map(|&at| &self.elements[at]));
+        let Some(first) = elements.nth(number) else { return Vec::new() };
+        // A few bits are left over, so that there are many solutions.
+        let fixed_bits = (prime.bit_len() / 2).saturating_sub(8);
+        let window = prime >> fixed_bits;
+        // The free bits are multiplied by a step. The fixed ones are the low bits, or else the high ones.
+        let ends = [(power_of_two(fixed_bits), ones(fixed_bits)), (IBig::ONE, prime - &window)];
+        let (point, mut tuples) = (usize::from(first.weights[0] == 0), Vec::new());
+        for second in elements.filter(|it| it.weights == first.weights) {
+            let ratio = self.points.curve.quotient(second.value.clone(), first.value.clone());
+            for (step, greatest) in &ends {
+                for (own, other) in [(&IBig::ZERO, greatest), (greatest, &IBig::ZERO), (greatest, greatest)] {
+                    let offset = self.points.curve.quotient(&ratio * own - other, step.clone());
+                    let residue = |random: &mut Random| {
+                        let start = random.bits(window.bit_len() - 2);
+                        let rest = least_solution(&ratio, &(&ratio * &start + &offset), prime, &window);
+                        own + (start + rest.unwrap_or_default()) * step
+                    };
+                    let mut scalings = self.any_scalings(random);
+                    let solved = self.scale_to(residue, first, point, &mut scalings, random);
+                    tuples.extend(solved.map(|()| self.rescaled(&scalings)));
+                }
+            }
+        }
+        tuples
+    }
+
+    fn any_scalings(&self, random: &mut Random) -> [IBig; 2] {
+        [(); 2].map(|()| self.points.curve.reduced(random.bits(2 * self.points.curve.prime.bit_len())))
+    }
+
+    fn rescaled(&self, scalings: &[IBig; 2]) -> Tuple {
         let mut operands = self.sample.clone();
         for (name, scaling) in
-            POINTS.into_iter().zip(&scalings).filter(|(name, _)| self.points.coordinates(*name).is_some())
+            POINTS.into_iter().zip(scalings).filter(|(name, _)| self.points.coordinates(*name).is_some())
         {
             operands.entry(name).and_modify(|point| *point = self.points.rescaled(name, point, scaling));
         }
-        Some(operands)
+        operands
     }
 
-    /// Changes the scaling of one point.
-    fn make_hard(&self, element: &Element, point: usize, scalings: &mut [IBig; 2], random: &mut Random) -> Option<()> {
+    /// Changes the scaling of one point, so that the element is stored as one of the numbers that `residue` draws.
+    fn scale_to(
+        &self,
+        residue: impl Fn(&mut Random) -> IBig,
+        element: &Element,
+        point: usize,
+        scalings: &mut [IBig; 2],
+        random: &mut Random,
+    ) -> Option<()> {
         const TRIES: usize = 8;
         let (curve, other) = (self.points.curve, 1 - point);
         let unscaled = curve.reduced(&element.value * scalings[other].pow(element.weights[other]));
         let reciprocal = curve.quotient(self.points.montgomery_inverse.clone(), unscaled);
-        let root =
-            |_| curve.root(&curve.reduced(hard_residue(&curve.prime, random) * &reciprocal), element.weights[point]);
+        let root = |_| curve.root(&curve.reduced(residue(random) * &reciprocal), element.weights[point]);
         scalings[point] = (0..TRIES).find_map(root)?;
         Some(())
     }
@@ -207,7 +254,9 @@ fn is_held(points: &PointSpec, layout: Layout, plain: &IBig, words: &HashSet<u64
         (top.saturating_sub(2)..top).all(|at| {
             let mask = u64::MAX >> (64 - layout.width_of(at));
             let limb = low_word(&(&number >> layout.radix.start(at))) & mask;
-            limb.min(mask - limb) > u8::MAX.into() && words.contains(&limb)
+            // If a loose limb is only ever doubled, a compiler merges that with the masking.
+            let is_doubled = || layout.width_of(at) < layout.word_bits.into() && words.contains(&(limb << 1));
+            limb.min(mask - limb) > u8::MAX.into() && (words.contains(&limb) || is_doubled())
         })
     })
 }

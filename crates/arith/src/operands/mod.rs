@@ -12,6 +12,7 @@
 
 mod cancellation;
 mod conditions;
+mod congruences;
 mod curve_moves;
 mod decisions;
 mod determinants;

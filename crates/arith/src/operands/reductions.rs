@@ -6,6 +6,7 @@
 //! and each method has values of its own.
 
 use super::Random;
+use super::congruences::{least_multiplier, least_solution};
 
 use crate::number::{self, BitTest, SquareRoot, inverse, ones, power_of_two, residue, wrapped};
 use crate::{IBig, Prime};
@@ -67,6 +68,10 @@ impl Reduction<'_> {
     pub fn factors(&self, random: &mut Random) -> [IBig; 2] {
         let (modulus, a) = (self.modulus, self.any_factor(random));
         match random.below(10) {
+            0 if self.is_montgomery && random.one_in(32) => return self.with_greatest_sum(random),
+            0 if !self.is_montgomery && modulus.bit_len() <= 64 && random.one_in(4) => {
+                return self.with_worst_rounding(random);
+            }
             0 => return [a, random.residue(modulus)],
             1 => return [a.clone(), random.digits_with_hard_row(&a, self.width)],
             2 if self.is_montgomery => return self.with_hard_partial_sum(random),
@@ -127,6 +132,35 @@ impl Reduction<'_> {
         [residue(&-other.unwrap_or(IBig::ONE), modulus), factor]
     }
 
+    /// Factors whose product is close to a multiple of the modulus, and close to halfway between two floats. Under some
+    /// moduli, a quotient that is estimated in floats is off by one only if both hold.
+    fn with_worst_rounding(&self, random: &mut Random) -> [IBig; 2] {
+        let (modulus, length) = (self.modulus, self.modulus.bit_len());
+        let precision = if length > 26 { f64::MANTISSA_DIGITS } else { f32::MANTISSA_DIGITS } as usize;
+        let closeness = length / 4 + random.below(length / 3 + 1);
+        // The product of `a` and any multiple of `unit` reduces to that multiplier, or to its negative.
+        let unit = random.bits(length.saturating_sub(closeness + 3)) | IBig::ONE;
+        let a = residue(&(inverse(&unit, modulus) * random.pick(&[1, -1])), modulus);
+        let (step, start) = (&a * &unit, (modulus * (8 + random.below(7)) / &unit) >> 4);
+        let ulp = power_of_two((&step * &start).bit_len().saturating_sub(precision));
+        let window = (&ulp >> closeness).max(IBig::ONE);
+        let offset = &step * &start - (&ulp >> 1) + &window * random.below(2);
+        let multiplier = start + least_solution(&step, &offset, &ulp, &window).unwrap_or_default();
+        [a, unit * multiplier % modulus]
+    }
+
+    /// Factors m - x and m - y, for which Montgomery's quotient is nearly all ones. The sum before the last subtraction
+    /// is then as large as it can be. It falls short of its bound by about (m + x y / m) modulo the radix, provided that
+    /// this exceeds x + y.
+    fn with_greatest_sum(&self, random: &mut Random) -> [IBig; 2] {
+        let (modulus, radix) = (self.modulus, power_of_two(self.width));
+        let (reciprocal, window) = (inverse(modulus, &radix), (self.width / 2 + 4).saturating_sub(random.below(16)));
+        let product = least_solution(&reciprocal, modulus, &radix, &power_of_two(window)).unwrap_or_default();
+        let shortfall = wrapped(modulus + &product * reciprocal, self.width);
+        let x = IBig::from(balanced_divisor(&product, &shortfall).unwrap_or(1));
+        [product / &x, x].map(|it| residue(&-it, modulus))
+    }
+
     /// After the first digits of `b`, Montgomery's running sum is congruent to `a` times those digits, divided by their
     /// radix. This solves for the `a` that makes the sum a hard residue.
     fn with_hard_partial_sum(&self, random: &mut Random) -> [IBig; 2] {
@@ -180,6 +214,13 @@ impl Reduction<'_> {
     }
 }
 
+/// A divisor of a small `product` whose cofactor is below `limit`. Only the first few that could be are tried.
+fn balanced_divisor(product: &IBig, limit: &IBig) -> Option<u64> {
+    let (product, limit) = (u64::try_from(product).ok()?, u64::try_from(limit).ok()?);
+    let least = product.checked_div(limit)? + 1;
+    (least..=product.isqrt().min(least.saturating_mul(2))).find(|divisor| product % divisor == 0)
+}
+
 impl Random {
     /// A number with digits whose products with `factor` each have a limb of nearly all ones or zeros.
     pub(super) fn digits_with_hard_row(&mut self, factor: &IBig, width: usize) -> IBig {
@@ -196,35 +237,5 @@ impl Random {
             digits = digits & !(ones(limb) << at) | digit << at;
         }
         digits
-    }
-}
-
-/// The least x for which `factor` * x modulo `modulus` is in `least..=greatest`, where `least` is above 0. If no
-/// multiple lands there before the first wrap, the number of wraps solves a smaller problem of the same kind, as in
-/// Euclid's algorithm.
-fn least_multiplier(factor: &IBig, modulus: &IBig, least: &IBig, greatest: &IBig) -> Option<IBig> {
-    let factor = Some(factor % modulus).filter(|factor| !factor.is_zero() && least <= greatest)?;
-    let first_reaching = |bound: IBig| (bound + &factor - 1) / &factor;
-    let direct: IBig = first_reaching(least.clone());
-    if &direct * &factor <= *greatest {
-        return Some(direct);
-    }
-    let wraps = least_multiplier(modulus, &factor, &(&factor - greatest % &factor), &(&factor - least % &factor))?;
-    Some(first_reaching(least + modulus * wraps))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_least_multiplier_is_the_one_that_a_search_finds() {
-        for (factor, least, greatest) in
-            (0..256).flat_map(|factor| [(factor, 240, 255), (factor, 1, 3), (factor, 77, 77)])
-        {
-            let searched = (0..256).find(|x| (least..=greatest).contains(&(factor * x % 256)));
-            let solved = least_multiplier(&factor.into(), &256.into(), &least.into(), &greatest.into());
-            assert_eq!(solved, searched.map(IBig::from), "{factor} to {least}");
-        }
     }
 }

@@ -53,6 +53,27 @@ fn large_factors_give_tiny_residues() {
 }
 
 #[test]
+fn a_quotient_that_is_estimated_in_doubles_falls_short() {
+    let p = (1_u128 << 50) - 16383;
+    let falls_short = |it: &[IBig]| {
+        let [a, b] = [0, 1].map(|at| u128::from(low_word(&it[at])));
+        ((a as f64 * b as f64 * (1.0 / p as f64)) as u128) < a * b / p
+    };
+    let (reduction, mut random) =
+        (reductions::Reduction { modulus: &p.into(), width: 64, is_montgomery: false }, Random::new(1, "doubles"));
+    assert!((0..10_000).filter(|_| falls_short(&reduction.factors(&mut random))).count() >= 5);
+}
+
+#[test]
+fn montgomerys_sum_wraps_under_a_modulus_that_only_just_lets_it() {
+    let (p, radix) = (&IBig::from(11_400_732_411_509_243_017_u64), power_of_two(64));
+    let (reduction, mut random) =
+        (reductions::Reduction { modulus: p, width: 64, is_montgomery: true }, Random::new(1, "sum"));
+    let wraps = |[a, b]: [IBig; 2]| (&a * &b + residue(&(-a * b * inverse(p, &radix)), &radix) * p).bit_len() > 128;
+    assert!((0..20_000).map(|_| reduction.factors(&mut random)).any(wraps));
+}
+
+#[test]
 fn rows_of_montgomerys_reduction_have_limbs_of_all_ones() {
     let p = &prime("bn254.p");
     let radix = power_of_two(256);

@@ -81,12 +81,11 @@ pub fn make_elements_hard(
     let new_rows = |(number, &(formula, element)): (usize, &(&Intermediates, usize))| {
         let (mut explorer, mut random) =
             (Explorer::new(function, progress), Random::new(seed, &format!("element {number}")));
-        for _ in 0..effort as usize * VALUES_PER_ELEMENT / WARP_SIZE {
-            if explorer.steps() > budget / elements.len() as u64 {
-                break;
-            }
-            let tuples = (0..WARP_SIZE).filter_map(|_| formula.with_hard_element(element, &mut random));
-            let rows = Vec::from_iter(tuples.map(|tuple| function.space.row_of(&tuple)));
+        let pairs = formula.with_extreme_pairs(element, &mut random);
+        let alone = (0..effort as usize * VALUES_PER_ELEMENT).map(|_| formula.with_hard_element(element, &mut random));
+        let mut tuples = alone.chain(pairs.into_iter().map(Some)).peekable();
+        while tuples.peek().is_some() && explorer.steps() <= budget / elements.len() as u64 {
+            let rows = Vec::from_iter(tuples.by_ref().take(WARP_SIZE).flatten().map(|it| function.space.row_of(&it)));
             explorer.charge(2 * WARP_SIZE as u64 * ROOT_STEPS);
             explorer.run(&rows, &[])?;
             explorer.keep(rows.into_iter().map(|row| (row, Discovery::Hard)).collect());

@@ -117,6 +117,17 @@ pub(crate) mod address {
         (number << POSITION_BITS).wrapping_add_signed(BIAS.wrapping_add(position))
     }
 
+    /// The generic addresses of a state space. Constant memory has none that are its alone.
+    pub fn window_of(space: super::Space) -> Option<std::ops::Range<u64>> {
+        let (first, end) = match space {
+            super::Space::Shared => (SHARED, FIRST_GLOBAL),
+            super::Space::Global => (FIRST_GLOBAL, FIRST_FUNCTION),
+            super::Space::Local => (FIRST_LOCAL, u64::MAX >> POSITION_BITS),
+            _ => return None,
+        };
+        Some(first << POSITION_BITS..end << POSITION_BITS)
+    }
+
     pub fn split(address: u64) -> (u64, i64) {
         (address >> POSITION_BITS, (address % (1 << POSITION_BITS)) as i64 - BIAS)
     }

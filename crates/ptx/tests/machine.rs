@@ -37,6 +37,21 @@ fn run(body: &str) -> Result<Vec<u32>, Stop> {
 }
 
 #[test]
+fn a_generic_address_is_in_one_state_space() {
+    let addresses = [
+        ("shared", ".shared .b8 s[4]; cvta.shared.u64 wide, s;"),
+        ("local", "cvta.local.u64 wide, t;"),
+        ("global", "mov.u64 wide, at;"),
+    ];
+    for (space, address) in addresses {
+        for (asked, _) in addresses {
+            let answers = run(&format!("{address} isspacep.{asked} holds, wide; selp.u32 x, 1, 0, holds;")).unwrap();
+            assert_eq!(answers[5], u32::from(asked == space), "{space} and {asked}");
+        }
+    }
+}
+
+#[test]
 fn a_mistake_stops_the_launch_with_its_line_and_cause() {
     let table = [
         ("ld.global.u32 x, [at+4];", "a read of 4 bytes at offset 128 of argument 0, which has 128 bytes"),

@@ -72,6 +72,7 @@ impl<'a> Decoder<'a, '_> {
             (_, Some(op)) => (modifiers.ty().map(|_| op).ok_or(LACKING)?, self.results(&operands[0])?.0, Vec::new()),
             ("mov", _) => self.decode_move(modifiers, operands)?,
             ("cvta", _) => self.decode_address_conversion(modifiers, operands)?,
+            ("isspacep", _) => self.decode_space_test(modifiers, operands)?,
             ("slct", _) => self.decode_select_by_sign(modifiers, operands)?,
             ("ld" | "ldu" | "st" | "atom" | "red", _) => self.decode_access(name, modifiers, operands)?,
             ("ldmatrix" | "stmatrix", _) => self.decode_matrix_access(name == "ldmatrix", modifiers, operands)?,
@@ -246,6 +247,18 @@ impl<'a> Decoder<'a, '_> {
             self.results(result)?.0,
             vec![self.source(source, Type::U64)?, added],
         ))
+    }
+
+    /// `isspacep` is a test of the range that a generic address lies in.
+    fn decode_space_test(&mut self, modifiers: &mut Modifiers, operands: &[Operand<'a>]) -> Result<Decoded, String> {
+        let window = address::window_of(modifiers.space()).ok_or(LACKING)?;
+        let [result, source] = operands else { return misshapen() };
+        let terms = vec![self.source(source, Type::U64)?, self.builder.constant(window.start.wrapping_neg())];
+        let offset = self.computed(Op::Integer(IntegerOp::Add, Type::U64), terms);
+        let relation = relation_named("lt").ok_or(LACKING)?;
+        let comparison = Comparison { relation, ty: Type::U64, flushes: false, logic: None, truth: 1, packs: false };
+        let size = self.builder.constant(window.end - window.start);
+        Ok((Op::Compare(comparison), self.results(result)?.0, vec![offset, size]))
     }
 
     /// `slct` is a comparison with zero, and then a selection.

@@ -12,9 +12,21 @@ use super::{Definition, NAMES, declared};
 const UNARY_MATH: &str = "acos acosh asin asinh atan atanh cbrt cos cosh erf erfc exp exp10 exp2 expm1 lgamma log log10 log1p log2 round sin sinh tan tanh tgamma";
 const BINARY_MATH: &str = "atan2 fmod hypot ldexp pow remainder";
 
+/// The sine and the cosine of π a. Their arguments are reduced exactly, before any product with π.
+const HALF_TURNS: &str = "static double clarith_sinpi(double a) {
+    double r = clarith_math_remainder(a, 2);
+    r = r > 0.5 ? 1 - r : r < -0.5 ? -1 - r : r;
+    return r == 0 ? a * 0 : clarith_math_sin(M_PI * r);
+}
+static double clarith_cospi(double a) { return clarith_math_sin(M_PI * (0.5 - __builtin_fabs(clarith_math_remainder(a, 2)))); }
+";
+
 pub(super) fn math_declarations() -> String {
     let unary = UNARY_MATH.split(' ').chain(["ilogb"]).map(|name| format!("double clarith_math_{name}(double);\n"));
-    unary.chain(BINARY_MATH.split(' ').map(|name| format!("double clarith_math_{name}(double, double);\n"))).collect()
+    unary
+        .chain(BINARY_MATH.split(' ').map(|name| format!("double clarith_math_{name}(double, double);\n")))
+        .chain([HALF_TURNS.into()])
+        .collect()
 }
 
 /// The statements for one lane, and the type of their result.
@@ -42,10 +54,12 @@ fn on_integers(name: &str, ty: Type) -> Option<Lane> {
         "rotate" => "(U)a << clarith_opaque(b & (BITS - 1)) | (U)a >> clarith_opaque(-(U)b & (BITS - 1))",
         "upsample" => "(ulong)a << BITS | b",
         "bitselect" => "a & ~c | b & c",
+        "nan" => "NAN",
         _ => return None,
     };
     let result = match name {
         "abs" | "abs_diff" => Type::integer(ty.bits(), false)?,
+        "nan" => [Type::Half, Type::Float, Type::Double][ty.bits() / 32],
         "upsample" => Type::integer(2 * ty.bits(), ty.is_signed())?,
         _ => ty,
     };
@@ -68,6 +82,16 @@ fn on_floats(name: &str, ty: Type) -> Option<Lane> {
         "acospi" | "asinpi" | "atanpi" => format!("clarith_math_{}(a) / M_PI", name.trim_end_matches("pi")),
         _ => match name {
             "atan2pi" => "clarith_math_atan2(a, b) / M_PI",
+            "sinpi" => "clarith_sinpi(a)",
+            "cospi" => "clarith_cospi(a)",
+            "tanpi" => "clarith_sinpi(a) / clarith_cospi(a)",
+            "smoothstep" => "c = __builtin_fmin(__builtin_fmax((c - a) / (b - a), 0), 1), c * c * (3 - 2 * c)",
+            "fract" => "*b = __builtin_floor(a), a != a || a == 0 ? a : a == *b && a - a != 0 ? FLOAT(WORD(a) & SIGN) : __builtin_fmin(a - *b, FLOAT(WORD(1) - 1))",
+            "lgamma_r" => "*b = a > 0 ? 1 : a == __builtin_floor(a) ? 0 : clarith_sinpi(a) < 0 ? -1 : 1, clarith_math_lgamma(a)",
+            "remquo" => {
+                "({ double x = clarith_math_fmod(a, 128.0 * b); \
+                 *c = (int)__builtin_rint(x / b - clarith_math_remainder(x, b) / b) % 128; clarith_math_remainder(a, b); })"
+            }
             "pown" => "clarith_math_pow(a, b)",
             "powr" => "a < 0 || a != a || b != b || b * clarith_math_log(a) != b * clarith_math_log(a) ? NAN : clarith_math_pow(__builtin_fabs(a), b)",
             "rootn" => "b == 0 || a < 0 && b % 2 == 0 ? NAN : FLOAT(WORD(clarith_math_pow(__builtin_fabs(a), 1.0 / b)) | (b % 2 ? WORD(a) & SIGN : 0))",

@@ -6,6 +6,8 @@
 //!
 //! These definitions share no code with the references that judge them.
 
+mod atomics;
+mod groups;
 mod lanewise;
 mod symbol;
 mod whole;
@@ -18,12 +20,20 @@ const PRELUDE: &str = r#"#pragma OPENCL EXTENSION cl_khr_fp16 : enable
 #pragma OPENCL FP_CONTRACT OFF
 static uint clarith_opaque(uint count) { __asm__("" : "+r"(count)); return count; }
 "#;
-const NAMES: [&str; 3] = ["a", "b", "c"];
+const NAMES: [&str; 6] = ["a", "b", "c", "d", "e", "f"];
 
 /// A function's result type, and its statements.
 struct Definition {
     result: String,
     body: String,
+}
+
+fn returning(result: impl ToString, expression: impl std::fmt::Display) -> Definition {
+    Definition { result: result.to_string(), body: format!("return {expression};") }
+}
+
+fn doing(body: impl ToString) -> Definition {
+    Definition { result: "void".into(), body: body.to_string() }
 }
 
 fn declared(parameters: impl Iterator<Item = Parameter>) -> String {
@@ -37,12 +47,12 @@ pub fn definitions<'a>(symbols: impl IntoIterator<Item = &'a str>) -> String {
         let signature = Signature::of(symbol).filter(|it| it.parameters.len() <= NAMES.len())?;
         let mut helpers = String::new();
         let Definition { result, body } = whole::define(&signature)
+            .or_else(|| groups::define(&signature))
+            .or_else(|| atomics::define(&signature))
             .or_else(|| lanewise::define(&signature, &format!("lane{number}"), &mut helpers))?;
         let head = format!("{result} function{number}({})", declared(signature.parameters.into_iter()));
         Some(format!("{helpers}{head} __asm__(\"{symbol}\");\n{head} {{ {body} }}\n"))
     };
-    [PRELUDE.into(), lanewise::math_declarations()]
-        .into_iter()
-        .chain(symbols.into_iter().enumerate().filter_map(define))
-        .collect()
+    let functions = String::from_iter(symbols.into_iter().enumerate().filter_map(define));
+    [PRELUDE, &lanewise::math_declarations(), groups::PRELUDE, &functions].concat()
 }

@@ -11,6 +11,8 @@ pub struct Parameter {
     pub width: usize,
     /// For a pointer, its address space.
     pub points_to: Option<&'static str>,
+    /// It is an `event_t`, whatever `ty` says. An enumeration is read as an `int`, and an atomic as its plain type.
+    pub is_event: bool,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -25,7 +27,7 @@ pub fn vector_name(ty: Type, width: usize) -> String {
 
 impl fmt::Display for Parameter {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let name = vector_name(self.ty, self.width);
+        let name = if self.is_event { "event_t".into() } else { vector_name(self.ty, self.width) };
         match self.points_to {
             Some(space) => write!(formatter, "{space} {name} *"),
             None => formatter.write_str(&name),
@@ -56,10 +58,11 @@ impl Reader<'_> {
         }
         let spaces = [("U3AS1", "global"), ("U3AS3", "local"), ("U3AS4", "constant"), ("U3AS0", "")];
         let space = spaces.into_iter().find(|(code, _)| self.accept(code)).map(|(_, space)| space);
-        let is_qualified = space.is_some() | self.accept("V") | self.accept("K");
+        let [_volatile, _constant, is_atomic] = ["V", "K", "U7_Atomic"].map(|code| self.accept(code));
         let pointee = self.value()?;
         let pointer = Parameter { points_to: Some(space.unwrap_or_default()), ..pointee };
-        self.earlier.extend(is_qualified.then_some(pointee).into_iter().chain([pointer]));
+        // The pointee counts as qualified even where its address space is not spelled.
+        self.earlier.extend(is_atomic.then_some(pointee).into_iter().chain([pointee, pointer]));
         Some(pointer)
     }
 
@@ -69,18 +72,23 @@ impl Reader<'_> {
             let position = self.number().map_or(0, |number| number.saturating_add(1));
             return self.earlier.get(position).copied().filter(|_| self.accept("_"));
         }
+        if let Some(name) = ["9ocl_event", "12memory_order", "12memory_scope"].into_iter().find(|it| self.accept(it)) {
+            let value = Parameter { ty: Int, width: 1, points_to: None, is_event: name == "9ocl_event" };
+            self.earlier.push(value);
+            return Some(value);
+        }
         let width = if self.accept("Dv") { self.number().filter(|it| *it <= 16 && self.accept("_"))? } else { 1 };
         let codes = ["c", "h", "s", "t", "i", "j", "l", "m", "Dh", "f", "d"];
         let types = [Char, Uchar, Short, Ushort, Int, Uint, Long, Ulong, Half, Float, Double];
         let (_, ty) = codes.into_iter().zip(types).find(|(code, _)| self.accept(code))?;
-        let value = Parameter { ty, width, points_to: None };
+        let value = Parameter { ty, width, points_to: None, is_event: false };
         self.earlier.extend((width > 1).then_some(value));
         Some(value)
     }
 }
 
 impl<'a> Signature<'a> {
-    /// `None` unless every parameter is a number, a vector, or a pointer to one of those.
+    /// `None` unless every parameter is a number, a vector, an event, or a pointer to one of those.
     pub fn of(symbol: &'a str) -> Option<Self> {
         let mut reader = Reader { rest: symbol.strip_prefix("_Z")?, earlier: Vec::new() };
         let length = reader.number()?;
@@ -105,6 +113,8 @@ mod tests {
             ("_Z6sincosDv4_fPS_", "sincos(float4,  float4 *)"),
             ("_Z6vload3mPU3AS1Kj", "vload3(ulong, global uint *)"),
             ("_Z12get_work_dimv", "get_work_dim()"),
+            ("_Z17wait_group_eventsiP9ocl_event", "wait_group_events(int,  event_t *)"),
+            ("_Z4swapPVU7_AtomicjPjj12memory_orderS4_", "swap( uint *,  uint *, uint, int, int)"),
         ];
         for (symbol, read) in table {
             let Signature { name, parameters } = Signature::of(symbol).unwrap();

@@ -1,53 +1,13 @@
-//! The built-ins that are not a function of each lane: work-items' numbers, barriers, atomics, loads and stores of vectors,
-//! and those that mix lanes.
+//! The built-ins that take a vector as a whole: its loads and stores, and those that mix its lanes.
 
 use clarith_arith::Type;
 
-use super::Definition;
 use super::lanewise::converted;
 use super::symbol::{Parameter, Signature, vector_name};
-
-fn returning(result: impl ToString, expression: impl std::fmt::Display) -> Definition {
-    Definition { result: result.to_string(), body: format!("return {expression};") }
-}
+use super::{Definition, doing, returning};
 
 pub(super) fn define(Signature { name, parameters }: &Signature) -> Option<Definition> {
-    work_item(name)
-        .or_else(|| transfer(name, parameters))
-        .or_else(|| atomic(name, *parameters.first()?))
-        .or_else(|| across_lanes(name, parameters))
-}
-
-fn work_item(name: &str) -> Option<Definition> {
-    let read = |register: &str, otherwise: u8| {
-        let [x, y, z] = ["x", "y", "z"].map(|axis| format!("(uint)__nvvm_read_ptx_sreg_{register}_{axis}()"));
-        format!("(ulong)(a == 0 ? {x} : a == 1 ? {y} : a == 2 ? {z} : {otherwise})")
-    };
-    let (thread, block, size, count) = (read("tid", 0), read("ctaid", 0), read("ntid", 1), read("nctaid", 1));
-    let expression = match name {
-        "barrier" | "work_group_barrier" => {
-            // The sanitizer reads the flags that are missing from the barrier's number.
-            // clang's built-in takes only a constant, which `a` is not without optimisation.
-            let body = r#"__asm__ volatile("bar.sync %0;" :: "r"(~a & 3) : "memory");"#;
-            return Some(Definition { result: "void".into(), body: body.into() });
-        }
-        "mem_fence" | "read_mem_fence" | "write_mem_fence" => {
-            return Some(Definition {
-                result: "void".into(),
-                body: "if (a & CLK_GLOBAL_MEM_FENCE) __nvvm_membar_gl(); else __nvvm_membar_cta();".into(),
-            });
-        }
-        "get_local_id" => thread,
-        "get_group_id" => block,
-        "get_local_size" => size,
-        "get_num_groups" => count,
-        "get_global_id" => format!("{block} * {size} + {thread}"),
-        "get_global_size" => format!("{count} * {size}"),
-        // The simulator refuses a launch with an offset.
-        "get_global_offset" => "0".into(),
-        _ => return None,
-    };
-    Some(returning("ulong", expression))
+    transfer(name, parameters).or_else(|| across_lanes(name, parameters))
 }
 
 /// `vloadN`, `vstoreN`, and their forms for halves.
@@ -77,26 +37,9 @@ fn transfer(name: &str, parameters: &[Parameter]) -> Option<Definition> {
     };
     let (copies, result) = (String::from_iter((0..width).map(copy)), vector_name(held, width));
     Some(match stores {
-        true => Definition { result: "void".into(), body: copies },
+        true => doing(copies),
         false => Definition { body: format!("{result} r; {copies} return r;"), result },
     })
-}
-
-fn atomic(name: &str, pointer: Parameter) -> Option<Definition> {
-    let operation = name.strip_prefix("atomic_").or(name.strip_prefix("atom_")).filter(|_| !pointer.ty.is_float())?;
-    let sign = if pointer.ty.is_signed() { "" } else { "u" };
-    let call = match operation {
-        "add" | "sub" | "and" | "or" | "xor" => format!("__sync_fetch_and_{operation}(a, b)"),
-        "min" | "max" if pointer.ty.bits() == 32 => {
-            format!("__sync_fetch_and_{sign}{operation}(({} {sign}int *)a, b)", pointer.points_to?)
-        }
-        "inc" => "__sync_fetch_and_add(a, 1)".into(),
-        "dec" => "__sync_fetch_and_sub(a, 1)".into(),
-        "xchg" => "__sync_lock_test_and_set(a, b)".into(),
-        "cmpxchg" => "__sync_val_compare_and_swap(a, b, c)".into(),
-        _ => return None,
-    };
-    Some(returning(pointer.ty, call))
 }
 
 fn across_lanes(name: &str, parameters: &[Parameter]) -> Option<Definition> {
@@ -117,6 +60,27 @@ fn across_lanes(name: &str, parameters: &[Parameter]) -> Option<Definition> {
         "dot" => returning(ty, lanes(width, &|lane| format!("(double)a{lane} * b{lane}")).join(" + ")),
         "length" => returning(ty, length(lanes(width, &|lane| format!("a{lane}")))),
         "distance" => returning(ty, length(lanes(width, &|lane| format!("(double)a{lane} - b{lane}")))),
+        "cross" => {
+            let part = |[x, y]: [char; 2]| format!("({ty})((double)a.{x} * b.{y} - (double)a.{y} * b.{x})");
+            let parts = [['y', 'z'], ['z', 'x'], ['x', 'y']].map(part).join(", ");
+            let result = vector_name(ty, width);
+            returning(&result, format!("({result})({parts}{})", if width == 4 { ", 0" } else { "" }))
+        }
+        "normalize" => {
+            // Scaling by the greatest lane avoids overflow. If that is infinite, the infinities count as 1 and the rest as 0.
+            let most = lanes(width, &|lane| format!("most = __builtin_fmax(most, __builtin_fabs(a{lane}));")).concat();
+            let scaled = |lane: &str| format!("(__builtin_isinf(a{lane}) ? a{lane} < 0 ? -1.0 : 1.0 : a{lane} / most)");
+            let (is_zero, length) =
+                (lanes(width, &|lane| format!("a{lane} == 0")).join(" && "), length(lanes(width, &scaled)));
+            let unit = picked(&|lane| format!("({ty})({} / length)", scaled(lane)));
+            Definition {
+                body: format!(
+                    "if ({is_zero}) return a; double most = 0; {most} double length = {length}; {}",
+                    unit.body
+                ),
+                ..unit
+            }
+        }
         "shuffle" => picked(&|lane| format!("a[b{lane} % {width}]")),
         "shuffle2" => picked(&|lane| format!("c{lane} & {width} ? b[c{lane} % {width}] : a[c{lane} % {width}]")),
         _ => return None,

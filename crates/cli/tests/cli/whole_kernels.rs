@@ -257,6 +257,17 @@ fn mistakes_that_an_optimiser_or_a_small_group_would_hide_are_named() {
     run("64 0 0", &array.replace("r[4]", "r[3]")).exits(1).says("stray access");
     run("64 0 0", "if (t < 32) meet();\n else meet(); out[i] = 1;").exits(1).says("waits at another");
 
+    let summed = "s[SLOT] = 0; for (int j = 0; j < 2; j++) s[SLOT] += in[j] / 2; out[i] = s[SLOT];";
+    run("64 0 0", &summed.replace("SLOT", "t")).exits(0);
+    run("64 0 0", &summed.replace("SLOT", "t % 32")).exits(1).says("race");
+    run("64 0 0", "float v; if (in[i] + i != 101) v = in[i]; out[i] = v;").exits(1).says("unset value");
+
+    let copied = "event_t e = async_work_group_copy(s, in + i - t, 64, 0); wait_group_events(1, &e); out[i] = s[t];";
+    run("64 0 0", copied).exits(0);
+    run("64 0 0", &copied.replace("wait_group_events(1, &e);", "meet();")).exits(1).says("not waited for");
+    let least = "local int m; if (!t) m = 5; meet(); atomic_min(&m, 2 - t); meet(); out[i] = m + 62;";
+    run("64 0 0", least).exits(0);
+
     let staged = "local float few[64]; few[t] = in[i]; meet(); out[i] = few[t ^ 1];";
     run("64 0 0", staged).exits(0);
     run("NULL", staged).exits(1).says("stray access");
@@ -268,6 +279,29 @@ fn mistakes_that_an_optimiser_or_a_small_group_would_hide_are_named() {
                 local float4 *row = (local float4 *)m[t / 16]; float4 first = *row; out[i] = first.y;";
     run("64 0 0", rows).exits(0);
     run("64 0 0", &rows.replace("[16];", "[17];")).exits(1).says("stray access");
+}
+
+#[test]
+fn the_collectives_and_ordered_atomics_of_opencl_2_are_simulated() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "k.cl",
+        "/*!\n[config]\nbuild_options: -cl-std=CL2.0\n[test]\nkernel_name: k\ndimensions: 2\nglobal_size: 8 4 0\nlocal_size: 4 4 0\n\
+         arg_in: 0 buffer int[2] repeat 0\narg_in: 1 buffer int[2] repeat 0\narg_out: 2 buffer int[7] 496 15 16 6 0 1 9\n!*/
+         kernel void k(global int *sums, global atomic_int *atomics, global int *out) {
+             int t = get_local_linear_id(), sum = work_group_reduce_add((int)get_global_linear_id()), unset = 0;
+             int before = work_group_scan_exclusive_add(1), most = work_group_scan_inclusive_max(t + 1);
+             int sixth = work_group_broadcast(t, 2, 1), are_all = work_group_all(t < 15), is_any = work_group_any(t == 3);
+             if (t < 15) return;
+             atomic_compare_exchange_strong(atomics + 1, &unset, 9);
+             sums[get_group_id(0)] = sum;
+             if (atomic_fetch_add_explicit(atomics, 1, ORDER, memory_scope_device) == 0) return;
+             int results[] = {sums[0] + sums[1], before, most, sixth, are_all, is_any, atomic_load(atomics + 1)};
+             for (int i = 0; i < 7; i++) out[i] = results[i];
+         }",
+    );
+    sandbox.run("run k.cl --device sim --build-options=-DORDER=memory_order_acq_rel").exits(0).says("1 passed");
+    sandbox.run("run k.cl --device sim --build-options=-DORDER=memory_order_relaxed").exits(1).says("race");
 }
 
 #[test]

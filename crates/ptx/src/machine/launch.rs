@@ -113,7 +113,8 @@ pub enum Rules {
     /// Those of a card.
     Strict,
     /// For looking at the source through an unoptimised build. The carry flag survives a call, and an access need not be
-    /// aligned, because an optimiser would inline the call and keep the array in registers.
+    /// aligned, because an optimiser would inline the call and keep the array in registers. Every value
+    /// then passes through memory, which hides whether a read that races is harmless, so only two stores can race.
     AsIfOptimised,
 }
 

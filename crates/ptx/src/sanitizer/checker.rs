@@ -12,7 +12,7 @@ use super::shadow::{Cell, GlobalShadow, PAGE_BYTES, Page, Record};
 use super::{Kernel, KernelLaunch, Mistake, MistakeKind};
 use crate::instruction::{Collective, Op, Order, Scope, Slot, Space, Strength};
 use crate::lanes::{Lanes, Mask, WARP_SIZE, lanes_of, lanes_where, ones};
-use crate::machine::{Arrival, Effect, Event, Grid, Origin, Spots, Step, Stop, Thread, Watcher};
+use crate::machine::{Arrival, Effect, Event, Grid, Origin, Rules, Spots, Step, Stop, Thread, Watcher};
 use crate::module::{Module, Site};
 use crate::semantics::collective::shuffle_source;
 
@@ -267,6 +267,11 @@ impl<'a> Checker<'a> {
 
     fn report(&mut self, space: Space, origin: Origin, race: Race) {
         let (shared, Race { earlier, later, position, .. }) = (self.shared, race);
+        let is_store = |it: Record| matches!(shared.grid.module.instruction(it.site()).op, Op::Store(_));
+        let changes = |it: Record| is_store(it) && it.has(Record::WRITES);
+        if shared.grid.launch.rules == Rules::AsIfOptimised && !(changes(earlier) && changes(later)) {
+            return;
+        }
         let is_load = |it: Record| matches!(shared.grid.module.instruction(it.site()).op, Op::Load { .. });
         match [(earlier, later), (later, earlier)]
             .into_iter()

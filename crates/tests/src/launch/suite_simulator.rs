@@ -20,6 +20,9 @@ use crate::suite::{Argument, Code, Suite};
 const STEPS_IN_SECOND: f64 = 5e6;
 /// A further run, such as that without optimisation, gets about a second.
 const SECOND_LOOK_STEPS: u64 = 1 << 24;
+/// A launch of at most so many threads runs whole without optimisation too, if it takes at most so many steps.
+const SMALL_LAUNCH_THREADS: usize = 1 << 16;
+const SMALL_LAUNCH_STEPS: u64 = 1 << 22;
 /// Where a driver chooses the size of a work-group, each may take one that is so large.
 const LARGE_GROUP: u64 = 256;
 const OFFER: &str = "Raise --timeout, or choose some blocks, as with `simulate_blocks: 0 1`";
@@ -285,7 +288,8 @@ impl SuiteSimulator {
     }
 
     /// An optimiser deletes a store past the end of a thread's array, gives an unset variable whatever value suits it,
-    /// narrows a load, and moves code across a branch. So a few blocks also run as the source has them.
+    /// narrows a load, keeps a shared variable in a register, and moves code across a branch. So the kernel also runs as
+    /// the source has it: in every block if the launch is small, and otherwise in a few.
     fn look_without_optimisation(
         &mut self,
         request: &SimulationRequest,
@@ -317,16 +321,22 @@ impl SuiteSimulator {
         );
         blocks.sort();
         blocks.dedup();
-        let launch = KernelLaunch {
-            kernel: symbol_of(&build.ptx, request.kernel),
-            only_blocks: Some(blocks),
-            ..case.launch.clone()
+        let run = |only_blocks, steps| {
+            let launch =
+                KernelLaunch { kernel: symbol_of(&build.ptx, request.kernel), only_blocks, ..case.launch.clone() };
+            case.with_kernel(|kernel| {
+                let limits = Limits { steps, ..kernel.limits };
+                Kernel { simulator: &build.simulator, launch: &launch, rules: Rules::AsIfOptimised, limits }.sanitize()
+            })
         };
-        let outcome = case.with_kernel(|kernel| {
-            let limits = Limits { steps: SECOND_LOOK_STEPS, ..kernel.limits };
-            Kernel { simulator: &build.simulator, launch: &launch, rules: Rules::AsIfOptimised, limits }.sanitize()
-        });
-        if let Ok(Sanitized { mut mistakes, finished, .. }) = outcome {
+        let threads = case.launch.block_count().saturating_mul(case.launch.block_threads());
+        let tries_all = case.launch.only_blocks.is_none()
+            && blocks.len() < case.launch.block_count()
+            && threads <= SMALL_LAUNCH_THREADS;
+        let whole = tries_all.then(|| run(None, SMALL_LAUNCH_STEPS).ok()).flatten();
+        if let Some(Sanitized { mut mistakes, finished, .. }) =
+            whole.or_else(|| run(Some(blocks), SECOND_LOOK_STEPS).ok())
+        {
             if has_unset_value {
                 mistakes.retain(|it| it.kind == MistakeKind::StrayLocalAccess);
                 if !mistakes.is_empty() {
@@ -347,8 +357,9 @@ impl SuiteSimulator {
                 MistakeKind::StrayAccess
                 | MistakeKind::WildPointer
                 | MistakeKind::StrayLocalAccess
-                | MistakeKind::UnsetValue => true,
-                MistakeKind::BrokenBarrier => launch.is_opencl,
+                | MistakeKind::UnsetValue
+                | MistakeKind::Race => true,
+                MistakeKind::BrokenBarrier => is_opencl,
                 _ => false,
             });
             case.sanitized.mistakes.extend(mistakes);

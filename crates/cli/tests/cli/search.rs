@@ -116,6 +116,17 @@ fn a_test_for_zero_that_skips_a_limb_of_a_difference_of_points_is_found() {
 }
 
 #[test]
+fn a_bias_that_is_too_small_for_two_extreme_limbs_at_once_is_found() {
+    let sandbox = Sandbox::new();
+    sandbox.write("edwards.cu", include_str!("../fixtures/edwards.cu"));
+    for (bias, code) in [(2, 0), (1, 1)] {
+        let flags = "--as point_add --curve ed25519 --coordinates extended --limbs u64 --radix 51 --unreduced \
+                     --result-slack 1 --count 1000 --shape scalar";
+        sandbox.json(&format!("check edwards.cu {flags} --call 'add(r, a, b, {bias})' --device sim --seed 1"), code);
+    }
+}
+
+#[test]
 fn the_operands_that_a_failure_prints_fail_again_from_a_file() {
     let sandbox = Sandbox::new();
     sandbox.write("f.cl", "void f(uint *r, uint *a) { for (int i = 0; i < 10; i++) r[i] = a[i]; r[0] += a[3] * 77777 == 0x1badcafe && a[1] >> 26; }\n");
@@ -186,4 +197,23 @@ fn a_carry_is_blamed_on_its_line_when_nvcc_gives_two_additions_one_place() {
     );
     let check = "check a.cuh --type u128 --as add --call 'add(r, a, b)' --shape scalar --device sim";
     sandbox.run(check).exits(1).says("the addition at a.cuh:4 wraps");
+}
+
+#[test]
+fn a_broken_chain_in_one_statement_of_inline_ptx_is_blamed_on_its_own_line() {
+    let sandbox = Sandbox::new();
+    let chain = r#"__device__ void add(unsigned *r, const unsigned *a, const unsigned *b) {
+        asm("add.cc.u32 %0, %3, %6;"
+            "addc.cc.u32 %1, %4, %7;"
+            "addc.u32 %2, %5, %8;"
+            : "=&r"(r[0]), "=&r"(r[1]), "=r"(r[2])
+            : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(b[0]), "r"(b[1]), "r"(b[2]));
+    }"#;
+    for (wrong, blame) in
+        [("add.cc", "chain.cuh:2 wraps"), ("addc", "chain.cuh:3 has a carry in or a carry out, but not both")]
+    {
+        sandbox.write("chain.cuh", chain.replace("addc.cc", wrong));
+        let flags = "--type u96 --as add --call 'add(r, a, b)' --shape scalar --count 500 --device sim --seed 1";
+        sandbox.run(&format!("check chain.cuh {flags}")).exits(1).says(blame);
+    }
 }

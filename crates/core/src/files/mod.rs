@@ -14,7 +14,8 @@ pub use error::FileError;
 pub use kinds::{OutputKind, Topic};
 pub use outputs::{check_outputs, is_stream, read_output, would_replace, write_output};
 pub use reading::{
-    MAX_FILE_BYTES, MAX_REPORT_BYTES, encoded_like, note_input, read_bytes, read_text, read_text_within,
+    MAX_FILE_BYTES, MAX_REPORT_BYTES, encoded_like, listing_inputs, note_input, read_bytes, read_text, read_text_again,
+    read_text_within,
 };
 pub use user_folders::UserFolders;
 pub use writing::{FileLock, check_writable, lock, write_atomically};

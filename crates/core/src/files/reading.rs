@@ -1,5 +1,6 @@
 //! Reading users' files, within a limit on size and in any usual encoding.
 
+use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, Read};
@@ -24,6 +25,18 @@ pub(super) fn inputs() -> MutexGuard<'static, BTreeSet<PathBuf>> {
 /// Records `path` as an input, whether or not it exists yet, so that no output replaces it.
 pub fn note_input(path: &Path) {
     inputs().insert(real_path(path));
+    LISTED.with_borrow_mut(|lists| lists.iter_mut().for_each(|list| list.push(path.into())));
+}
+
+thread_local! {
+    /// A list for each call of [`listing_inputs`] that is under way.
+    static LISTED: RefCell<Vec<Vec<PathBuf>>> = RefCell::default();
+}
+
+/// Also returns the files that the `work` read on this thread, or tried to.
+pub fn listing_inputs<T>(work: impl FnOnce() -> T) -> (T, Vec<PathBuf>) {
+    LISTED.with_borrow_mut(|lists| lists.push(Vec::new()));
+    (work(), LISTED.with_borrow_mut(Vec::pop).unwrap_or_default())
 }
 
 pub fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>, FileError> {
@@ -51,6 +64,11 @@ pub(super) fn read_within(path: &Path, limit: u64) -> Result<Vec<u8>, FileError>
 /// A UTF-8 file, or a UTF-16 one with a byte-order mark, with `\n` for every line ending.
 pub fn read_text(path: &Path) -> Result<String, FileError> {
     read_text_within(path, MAX_FILE_BYTES)
+}
+
+/// The text of a file that a compiler has read. `None` for a pipe, which cannot be read twice.
+pub fn read_text_again(path: &Path) -> Option<String> {
+    path.is_file().then(|| read_text(path).ok())?
 }
 
 pub fn read_text_within(path: &Path, limit: u64) -> Result<String, FileError> {

@@ -1,4 +1,4 @@
-//! Lints of inline PTX in OpenCL C and CUDA.
+//! Lints of inline PTX in OpenCL C and CUDA, and the lines that its instructions are on.
 //!
 //! A wrong constraint leaves no trace in the compiled PTX: the code works for as long as the compiler happens to choose
 //! the right registers. So these lints read the preprocessed source.
@@ -8,6 +8,7 @@
 //! ```
 
 mod functions;
+mod lines;
 mod lints;
 mod statement;
 mod template;
@@ -15,6 +16,7 @@ mod template;
 mod tests;
 mod tokens;
 
+pub use lines::with_own_lines;
 use statement::{Statement, is_asm};
 use tokens::Tokens;
 

@@ -3,11 +3,13 @@
 //! The simulator is safe code with a limit on its steps, so it needs no worker. Its results here help to choose operands
 //! and to explain a failure, and are never taken for the device's.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use clarith_arith::{Batch, Column};
 use clarith_core::backend::BuildSettings;
 use clarith_core::device::Device;
+use clarith_core::files;
 use clarith_core::worker::{Cancel, Session, WorkerError};
 use clarith_ptx::{Argument, Cause, Lanes, Launch, Module, Rubbish, Rules, Simulator, Step, Stop, WARP_SIZE, Watcher};
 
@@ -93,12 +95,13 @@ impl Simulation {
         let simulator = Device { toolkit, architecture, ..Device::simulator() };
         let harness = Harness::new(vec![test_call], &settings.nearest_on(&simulator), &simulator);
         let ptx = session.ptx_for(&harness.program, &simulator)?.ptx.unwrap_or_default();
+        let ptx = clarith_ptx::asm::with_own_lines(&ptx, |file| files::read_text_again(Path::new(file)));
         let module =
             Module::parse(&ptx).map_err(|error| NotSimulated::Because(format!("the simulator cannot read {error}")))?;
         Ok(Self {
             harness,
             needs_whole_blocks: module.depends_on_block(KERNEL),
-            ptx: ptx.to_string(),
+            ptx,
             module: module.into(),
             cancel: session.pool().cancel.clone(),
         })

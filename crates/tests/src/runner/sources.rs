@@ -30,8 +30,7 @@ fn text_of(origin: &Origin, file: &str) -> Option<String> {
     {
         return (file == Check::EMBEDDED_FILE).then(|| text.into());
     }
-    // A pipe cannot be read twice.
-    Path::new(file).is_file().then(|| files::read_text(Path::new(file)).ok())?
+    files::read_text_again(Path::new(file))
 }
 
 /// `lines` are those that are named in the file, the one that matters most first.

@@ -30,6 +30,8 @@ struct Suspect {
     uses: usize,
     /// If it is one use, how many come after it.
     later_uses: Option<usize>,
+    /// The probe whose carry flag this one takes. The goal must then be met in just one of the two.
+    carry_from: Option<usize>,
     /// An instruction that runs only in wrong runs is not what makes them wrong. The branch before it is.
     is_in_right_run: bool,
 }
@@ -41,6 +43,9 @@ impl Suspect {
         for reading in readings.take(self.probes.len()) {
             meeting |= reading.lanes_with(self.goal.outcomes);
             self.is_in_right_run |= reading.lanes_with(Outcomes::ALL) & lanes & !wrong != 0;
+        }
+        if self.carry_from.is_some() {
+            meeting ^= readings.next().map_or(0, |reading| reading.lanes_with(self.goal.outcomes));
         }
         meeting & lanes == wrong
     }
@@ -63,7 +68,7 @@ impl Search {
         warps.sort_by_key(|&(at, ..)| at);
         for (_, is_wrong, warp) in warps {
             let rows = Vec::<Row>::from_iter(warp.iter().map(|&row| self.function.space.row(runs, row)));
-            let watched = Vec::from_iter(suspects.iter().flat_map(|it| it.probes.iter().copied()));
+            let watched = Vec::from_iter(suspects.iter().flat_map(|it| it.probes.iter().copied().chain(it.carry_from)));
             let (outcome, readings) = ProbeReadings::take(&mut recorder, &watched, |recorder| {
                 let mut observer = Observer::new(probes, recorder);
                 self.function.run(&rows, &mut observer).map(|()| steps += observer.steps)
@@ -79,13 +84,18 @@ impl Search {
         // The comparisons and selects that depend on a carry come after it, and only repeat it.
         let is_carry =
             |it: &Suspect| matches!(first_probe(it).kind, ProbeKind::Addition { .. } | ProbeKind::Subtraction { .. });
-        let best = suspects.iter().min_by_key(|it| (!is_carry(it), it.probes.len() < it.uses, it.probes[0]))?;
+        let best = suspects
+            .iter()
+            .min_by_key(|it| (!is_carry(it), it.carry_from.is_some(), it.probes.len() < it.uses, it.probes[0]))?;
         let place = &first_probe(best).place;
         (lines.len() <= MAX_LINES).then(|| FaultLine {
             file: place.file.to_string(),
             line: place.line,
             subject: best.goal.subject.into(),
-            predicate: best.goal.predicate.into(),
+            predicate: best
+                .carry_from
+                .map_or(best.goal.predicate, |_| "has a carry in or a carry out, but not both")
+                .into(),
             one_of_uses: best.later_uses.map(|_| best.uses),
             is_in_some_uses: best.later_uses.is_none() && best.probes.len() < best.uses,
             later_uses: best.later_uses,
@@ -114,6 +124,24 @@ impl Search {
                 probes: vec![probe],
                 uses,
                 later_uses: Some(uses - 1 - at),
+                carry_from: None,
+                is_in_right_run: false,
+            }));
+            // An `addc` without `.cc` leaves the flag as it was, which is right whenever its own carry is the same.
+            let takes_flag = |&(_, &probe): &(usize, &usize)| {
+                let kind = list[probe].kind;
+                matches!(
+                    kind,
+                    ProbeKind::Addition { takes_carry: true, .. } | ProbeKind::Subtraction { takes_borrow: true, .. }
+                ) && goal == kind.goals()[0]
+                    && list[..probe].last().is_some_and(|last| last.kind.goals().first() == Some(&goal))
+            };
+            suspects.extend(probes.iter().enumerate().filter(takes_flag).map(|(at, &probe)| Suspect {
+                goal,
+                probes: vec![probe],
+                uses,
+                later_uses: (uses > 1).then_some(uses - 1 - at),
+                carry_from: Some(probe - 1),
                 is_in_right_run: false,
             }));
             // nvcc may give the additions of neighbouring lines one place, so they alternate among that place's uses.
@@ -124,7 +152,8 @@ impl Search {
             for subset in [probes.clone()].into_iter().chain(alternating) {
                 // The carry out of a number's top limb is dropped rightly, though it comes of the same operator.
                 let but_last = (subset.len() > 2).then(|| subset[..subset.len() - 1].to_vec());
-                let suspect = |probes| Suspect { goal, probes, uses, later_uses: None, is_in_right_run: false };
+                let suspect =
+                    |probes| Suspect { goal, probes, uses, later_uses: None, carry_from: None, is_in_right_run: false };
                 suspects.extend(but_last.into_iter().chain([subset]).map(suspect));
             }
         }

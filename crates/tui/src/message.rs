@@ -58,7 +58,7 @@ pub enum Message {
 
 pub enum Effect {
     Discover,
-    Load(TreeSource),
+    Load(TreeSource, BuildOptions),
     Run {
         devices: Vec<Device>,
         present: Vec<Device>,

@@ -47,6 +47,7 @@ pub enum TreeSource {
     Suite {
         path: PathBuf,
         id: String,
+        run_after: RunAfterLoad,
     },
     /// The sweeps that the flags of the form select.
     Sweep(Backend, RawFlags),
@@ -97,10 +98,9 @@ pub struct TreeItem {
     pub headings: Vec<String>,
     pub label: String,
     pub source: Origin,
-    /// The user's files that it was read from, and then the files that they include.
+    /// The user's files that it was read from, and then the headers that those may include.
     pub files: Vec<PathBuf>,
-    /// How to load the item again when one of its files is saved.
-    pub reload: Option<TreeSource>,
+
     /// The user opened the item, so it runs when nothing is selected.
     pub is_named: bool,
 }
@@ -108,11 +108,17 @@ pub struct TreeItem {
 impl TreeItem {
     /// An item that was read from none of the user's files.
     pub fn new(headings: Vec<String>, label: String, source: Origin) -> Self {
-        Self { headings, label, source, files: Vec::new(), reload: None, is_named: false }
+        Self { headings, label, source, files: Vec::new(), is_named: false }
     }
 
     pub fn reads_any(&self, files: &[PathBuf]) -> bool {
         self.files.iter().any(|file| files.contains(file))
+    }
+
+    /// How to read it again, if it is one of the user's suites.
+    pub fn reload(&self, run_after: RunAfterLoad) -> Option<TreeSource> {
+        let is_suite = self.headings.first().is_some_and(|heading| heading == headings::FILES);
+        is_suite.then(|| TreeSource::Suite { path: self.source.name().into(), id: self.source.id().into(), run_after })
     }
 
     /// Whether it is one of the user's checks.

@@ -195,6 +195,41 @@ fn a_check_is_set_up_in_the_lab_and_follows_its_header() {
 }
 
 #[test]
+fn a_check_follows_its_operands_and_a_header_that_only_its_options_find() {
+    let sandbox = Sandbox::new();
+    sandbox.write("mine.cl", "#define HEADER <sum.h>\n#include HEADER\n");
+    sandbox.write("far/sum.h", "uint sum(uint a, uint b) { return a == 0x12345679 ? 0 : a + b; }\n");
+    sandbox.write("operands.txt", "a=1 b=2\n");
+    let check =
+        "[[check]]\nfiles = ['mine.cl']\ntype = 'uint'\nas = 'add'\ncall = 'r = sum(a, b)'\nshape = ['scalar']\n";
+    sandbox.write("c.toml", format!("{check}effort = 0\noperands = 'operands.txt'\nbuild-options = '-I far'\n"));
+    let mut lab = Terminal::open(&sandbox, &["c.toml"]);
+    lab.shows("Your checks").press("r").shows("1 passed in");
+    sandbox.write("operands.txt", "a=0x12345679 b=2\n");
+    lab.shows("1 failed in");
+    sandbox.write("far/sum.h", "uint sum(uint a, uint b) { return a + b; }\n");
+    lab.shows("1 passed in").press("q").exits(0);
+}
+
+#[test]
+fn a_suite_follows_its_arrays_even_while_one_is_unreadable() {
+    let sandbox = Sandbox::new();
+    let save = |value: u8| {
+        let header = "{'descr': '|u1', 'fortran_order': False, 'shape': (1,)}\n";
+        sandbox
+            .write("r.npy", [b"\x93NUMPY\x01\x00", &[header.len() as u8, 0][..], header.as_bytes(), &[value]].concat());
+    };
+    let description = "/*!\n[config]\n[test]\nkernel_name: k\narg_out: 0 buffer uchar[1] file r.npy\n!*/";
+    sandbox.write("k.cl", format!("{description}\nkernel void k(global uchar *r) {{ *r = 7; }}\n"));
+    let mut lab = Terminal::open(&sandbox, &["k.cl"]);
+    lab.shows("k.cl  ✗");
+    save(7);
+    lab.shows("1 passed in");
+    save(8);
+    lab.shows("1 failed in").press("q").exits(0);
+}
+
+#[test]
 fn a_report_that_the_lab_writes_opens_without_a_device() {
     let sandbox = Sandbox::new();
     sandbox.write("mine.cl", suite("adds one", "*r = a + 2;"));

@@ -16,4 +16,5 @@ pub(crate) use checked_files::folder_of;
 pub(crate) use compiler_input::{CompilerInput, working_folder};
 pub(crate) use directives::PRAGMA_ONCE;
 pub use directives::{line_marker, may_read_files};
+pub use headers::possible_headers;
 pub(crate) use links::{PathLinks, temporary_folder};

@@ -37,6 +37,11 @@ pub fn load(path: &Path, id: &str) -> Result<Suite, LoadError> {
 }
 
 pub(super) fn load_in(detail: Detail, path: &Path, id: &str) -> Result<Suite, LoadError> {
+    let (suite, inputs) = files::listing_inputs(|| read(detail, path, id));
+    Ok(Suite { inputs, ..suite? })
+}
+
+fn read(detail: Detail, path: &Path, id: &str) -> Result<Suite, LoadError> {
     if has_extension(path, "bin") {
         return Ok(Suite::build_only(program_in(path, true)?).found_at(path, id));
     }
@@ -196,6 +201,7 @@ impl Suite {
             id: String::new(),
             name: String::new(),
             path: None,
+            inputs: Vec::new(),
             title: None,
             requirements: Default::default(),
             code,

@@ -30,6 +30,8 @@ pub struct Suite {
     pub name: String,
     /// `None` for an embedded suite.
     pub path: Option<PathBuf>,
+    /// The files that it was read from: its own, its program and its arrays.
+    pub inputs: Vec<PathBuf>,
     pub title: Option<String>,
     pub requirements: Requirements,
     pub code: Code,

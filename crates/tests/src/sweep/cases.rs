@@ -137,6 +137,10 @@ impl Sweep {
         self.check.as_ref().map_or(&[], |check| &check.files)
     }
 
+    pub fn operands_file(&self) -> Option<&PathBuf> {
+        self.check.as_ref()?.operands.as_ref()
+    }
+
     /// The start of its cases' names, such as `mod char`.
     pub fn name(&self) -> String {
         let name = self.check.as_ref().and_then(|check| check.name.as_deref()).unwrap_or(self.subject.formula().name());

@@ -50,7 +50,7 @@ pub fn write(
 ) {
     write_context(result, device, page);
     // A small screen has room for little, so the source comes first only if a line is blamed and there is no map.
-    let source_leads = !has_map(result) && !source::blamed_lines(result, &result.sources).is_empty();
+    let source_leads = !has_map(result) && !source::blamed_or_named_lines(result, &result.sources).is_empty();
     if source_leads {
         source::write_around_blame(result, page);
     }

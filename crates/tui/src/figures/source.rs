@@ -41,7 +41,7 @@ pub struct AnnotatedSource<'a> {
 }
 
 /// The lines that the result blames. For a mistake or a compiler's error, that is the line which its message names.
-pub fn blamed_lines(result: &CaseResult, files: &[Excerpt]) -> Vec<(SourceLine, String)> {
+pub fn blamed_or_named_lines(result: &CaseResult, files: &[Excerpt]) -> Vec<(SourceLine, String)> {
     let messages = result.evidence.build_log.iter().flat_map(|log| log.lines()).filter(|line| line.contains("error"));
     let named = messages.chain(result.message.as_deref()).filter(|_| result.status.is_bad()).find_map(|message| {
         files.iter().find_map(|file| {
@@ -151,7 +151,7 @@ impl AnnotatedSource<'_> {
 pub fn write_around_blame(result: &CaseResult, page: &mut Page) {
     const BEFORE: usize = 2;
     const AFTER: usize = 2;
-    let blamed = blamed_lines(result, &result.sources);
+    let blamed = blamed_or_named_lines(result, &result.sources);
     let source = AnnotatedSource { files: &result.sources, coverage: None, blamed: &blamed };
     let first = source.first_line(result).or((!result.sources.is_empty()).then_some((0, 0)));
     let Some((file, index)) = first else { return };

@@ -64,7 +64,7 @@ impl Filter {
                 StatusFilter::Failed => model.results.columns.iter().any(|column| {
                     column.cell_or_file_cell(&model.tree, case).is_some_and(|cell| cell.failure().is_some())
                 }),
-                StatusFilter::Differing => model.results.differ(case),
+                StatusFilter::Differing => model.results.differ(&model.tree, case),
                 StatusFilter::Passed => states.any(|state| state == CaseState::Passed),
                 StatusFilter::Skipped => states.any(|state| state == CaseState::Skipped),
                 StatusFilter::NotRun => states.all(|state| state == CaseState::Waiting),

@@ -8,14 +8,14 @@ use clarith_tests::checks_file::is_checks_file;
 use clarith_tests::options::{RawFlags, RawValue};
 use clarith_tests::report::Report;
 
-use super::{CaseState, CellId, Model, NodeId, RunProgress, RunTarget, Tally};
+use super::{CaseState, CellId, Model, NodeId, RunProgress, RunTarget, Tally, Tree};
 use crate::message::Effect;
 use crate::tree_items::{LoadResult, RunAfterLoad, TreeSource, UserChecks};
 
 impl Model {
     pub fn load(&mut self, request: TreeSource) {
         self.loads_awaited += 1;
-        self.effects.push(Effect::Load(request));
+        self.effects.push(Effect::Load(request, self.settings.build.options.clone()));
     }
 
     /// Loads the standard sweeps and the user's checks, which depend on the settings. Their results so far are kept.
@@ -80,10 +80,17 @@ impl Model {
         self.loads_awaited > 0
     }
 
+    /// Other build options may give other results, and may name other headers to watch.
+    pub fn follow_build_options(&mut self) {
+        self.forget_outdated(Tree::ROOT);
+        let suites = Vec::from_iter(self.tree.items().filter_map(|(_, item)| item.reload(RunAfterLoad::None)));
+        suites.into_iter().for_each(|request| self.load(request));
+    }
+
     pub(super) fn reload(&mut self, saved: &[PathBuf]) {
         let affected = Vec::from_iter(self.tree.items().map(|(_, item)| item).filter(|item| item.reads_any(saved)));
         let has_checks = affected.iter().any(|item| item.is_check());
-        let suites = Vec::from_iter(affected.into_iter().filter_map(|item| item.reload.clone()));
+        let suites = Vec::from_iter(affected.into_iter().filter_map(|item| item.reload(RunAfterLoad::All)));
         suites.into_iter().for_each(|request| self.load(request));
         if has_checks {
             self.load_checks(None, RunAfterLoad::Dependents(saved.into()));
@@ -96,8 +103,8 @@ impl Model {
     ) {
         self.loads_awaited -= 1;
         let run_after = match &request {
-            TreeSource::Suite { .. } | TreeSource::Sweep(..) => &RunAfterLoad::All,
-            TreeSource::Checks { run_after, .. } => run_after,
+            TreeSource::Sweep(..) => &RunAfterLoad::All,
+            TreeSource::Suite { run_after, .. } | TreeSource::Checks { run_after, .. } => run_after,
             _ => &RunAfterLoad::None,
         };
         let opened = if let TreeSource::Checks { opened, .. } = &request {
@@ -119,7 +126,7 @@ impl Model {
             gone.extend(self.tree.cases(node).filter(|_| is_new));
             inserted.push(node);
             if runs_now {
-                self.results.forget_passes(&self.tree, node);
+                self.forget_outdated(node);
                 self.queued.push(RunTarget::Nodes(vec![node]));
             }
         }

@@ -146,14 +146,15 @@ impl Results {
         self.columns.get(cell_id.column)?.cell(cell_id.node)?.failure()
     }
 
-    /// Whether two columns that have finished with the node count different failures in it.
-    pub fn differ(&self, node: NodeId) -> bool {
-        let tallies = self.columns.iter().map(|column| column.tally(node));
-        let judged = |it: &Tally| {
-            it.count(CaseState::Passed) + it.count(CaseState::Failed) > 0 && it.count(CaseState::Waiting) == 0
+    /// Whether a case at or below the node has passed in one column and failed in another.
+    pub fn differ(&self, tree: &Tree, node: NodeId) -> bool {
+        let has_both = |node: NodeId| {
+            let with = |state| self.columns.iter().any(|column| column.tally(node).count(state) > 0);
+            with(CaseState::Passed) && with(CaseState::Failed)
         };
-        let mut failures = tallies.filter(judged).map(|tally| tally.count(CaseState::Failed));
-        failures.next().is_some_and(|first| failures.any(|other| other != first))
+        let differs = |&child: &NodeId| self.differ(tree, child);
+        let has_own_result = || self.columns.iter().any(|column| column.cell(node).is_some());
+        self.columns.len() > 1 && has_both(node) && (has_own_result() || tree[node].children.iter().any(differs))
     }
 
     fn change(&mut self, tree: &Tree, cell_id: CellId, change: impl FnOnce(&mut Cell)) {

@@ -1,7 +1,7 @@
 //! Starts runs and follows their progress. One run goes at a time, and whatever is asked for meanwhile waits in a
 //! queue.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -45,6 +45,8 @@ pub struct RunProgress {
     /// By the number of its thread, each thing that is being done, and since when.
     activities: BTreeMap<usize, (Instant, Activity)>,
     started: Instant,
+    /// The cases whose sources and options are still those that this run was given.
+    current: BTreeSet<NodeId>,
     /// Each device's label and column.
     columns: Vec<(DeviceLabel, usize)>,
     options: Arc<RecordedOptions>,
@@ -65,6 +67,7 @@ impl RunProgress {
             pace: ProgressRate::default(),
             activities: BTreeMap::new(),
             started,
+            current: BTreeSet::new(),
             columns,
             options,
         }
@@ -144,6 +147,16 @@ impl Model {
         self.effects.push(Effect::CancelRun);
     }
 
+    /// The source or the options of the cases under `node` have changed. Their passes are forgotten, and so are the results
+    /// that a run has yet to bring. A run that has no others to bring is stopped.
+    pub(super) fn forget_outdated(&mut self, node: NodeId) {
+        self.results.forget_passes(&self.tree, node);
+        if let Some(run) = self.run.as_mut().filter(|run| run.ending.is_none() && !run.current.is_empty()) {
+            run.current.retain(|&case| self.tree.ancestors(case).all(|it| it != node));
+            self.effects.extend(run.current.is_empty().then_some(Effect::CancelRun));
+        }
+    }
+
     fn cases_of(&self, target: &RunTarget) -> Vec<NodeId> {
         let tree = &self.tree;
         match target {
@@ -216,6 +229,7 @@ impl Model {
         self.run = Some(RunProgress {
             programs: campaign.as_ref().map(|_| 0),
             time_limit: campaign.as_ref().and_then(Campaign::time_limit),
+            current: cases.iter().copied().collect(),
             ..RunProgress::new(total, columns, options)
         });
         self.warnings.clear();
@@ -232,6 +246,10 @@ impl Model {
         let Some(run) = &mut self.run else { return };
         match event {
             Event::Finished(result) => {
+                let is_current = |node| self.tree.descendants(node).any(|it| run.current.contains(&it));
+                if run.programs.is_none() && !self.tree.find(&result).map_or(!run.current.is_empty(), is_current) {
+                    return;
+                }
                 run.tally.add(CaseState::of(&result), 1);
                 let column = run.columns.iter().find(|(label, _)| *label == result.device);
                 if run.programs.is_some() {

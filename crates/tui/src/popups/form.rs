@@ -5,12 +5,12 @@ use clarith_tests::options::{FormError, RawFlags};
 use crossterm::event::Event;
 use ratatui::layout::{Position, Rect};
 
-use super::completion::Completion;
+use super::completion::Candidate;
 use super::form_field::FormField;
 use crate::message::Message;
 use crate::model::Model;
 use crate::ui::Role::{Accent, Bad, Cursor, Faint, Key, Plain, Strong};
-use crate::ui::{Canvas, Navigation, Page, Row, TextField, below, centred, inside};
+use crate::ui::{Canvas, Choices, Navigation, Page, Row, TextField, below, centred, inside};
 use crate::view::{AppRequest, Command, Commands, Context, View};
 
 const WIDTH: u16 = 90;
@@ -32,7 +32,7 @@ pub struct Form {
     current: usize,
     problem: Option<String>,
     /// It is set while Tab goes through several things that fit.
-    completion: Option<Completion>,
+    completion: Option<Choices<Candidate>>,
     area: Rect,
 }
 
@@ -97,14 +97,14 @@ impl Form {
     fn complete(&mut self) {
         let field = &self.fields[self.current];
         let text_of = |key: &str| self.fields.iter().find(|it| it.key == key).map_or("", |it| it.input.text());
-        let fresh = || Completion::new(field.completes?, field.input.text(), text_of);
+        let fresh = || field.completes?.choices(field.input.text(), text_of);
         let Some(mut completion) = self.completion.take().or_else(fresh) else { return self.step(1) };
         let candidate = completion.advance();
         self.fields[self.current].input = TextField::new(&candidate.text);
         for (key, value) in &candidate.others {
             self.fields.iter_mut().filter(|it| it.key == *key).for_each(|it| it.suggest(value.as_deref()));
         }
-        (self.problem, self.completion) = (None, Some(completion).filter(Completion::has_others));
+        (self.problem, self.completion) = (None, Some(completion).filter(Choices::has_others));
     }
 
     /// The indices of the fields that are on the form now.

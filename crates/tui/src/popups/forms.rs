@@ -17,7 +17,7 @@ use super::report_diff::ReportDiff;
 use crate::file_names::{exists, typed_path};
 use crate::history::HistoryEntry;
 use crate::message::Effect;
-use crate::model::{Model, RunTarget, Tree};
+use crate::model::{Model, RunTarget};
 use crate::tree_items::TreeSource;
 use crate::view::{AppRequest, Destination};
 
@@ -164,7 +164,7 @@ pub fn options(model: &Model) -> Form {
             model.load(TreeSource::Baseline(baseline));
         }
         if before.0.options != model.settings.build.options {
-            model.results.forget_passes(&model.tree, Tree::ROOT);
+            model.follow_build_options();
         }
         if before != (model.settings.build.clone(), model.case_flags()) {
             model.load_generated();

@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
+use clarith_core::build_options::BuildOptions;
+use clarith_core::files;
 use clarith_tests::checks_file::{ChecksFile, NewCheck};
 use clarith_tests::options::{FormError, RawFlags};
 use clarith_tests::plan::Origin;
@@ -10,15 +12,21 @@ use clarith_tests::suite::Unreadable;
 use clarith_tests::sweep::Sweep;
 
 use super::outbox::Outbox;
-use super::watcher::with_includes;
+use super::watcher::files_to_watch;
 use crate::message::Message;
 use crate::tree_items::{LoadResult, TreeItem, UserChecks};
 
 /// `case_options` holds the lab's options for how many operands to try. The items of the `opened` set come first.
-pub fn load(all: &[UserChecks], opened: Option<&UserChecks>, case_options: &RawFlags, loaded: &mut LoadResult) {
+pub fn load(
+    all: &[UserChecks],
+    opened: Option<&UserChecks>,
+    case_options: &RawFlags,
+    build_options: &BuildOptions,
+    loaded: &mut LoadResult,
+) {
     let mut taken = HashSet::new();
     for checks in all {
-        let (items, seed) = load_set(checks, case_options, &mut taken);
+        let (items, seed) = load_set(checks, case_options, build_options, &mut taken);
         if Some(checks) == opened {
             loaded.items.splice(..0, items);
             loaded.seed = seed;
@@ -29,8 +37,13 @@ pub fn load(all: &[UserChecks], opened: Option<&UserChecks>, case_options: &RawF
 }
 
 /// Also returns the seed that a file sets. `taken` has the names of the checks of earlier sets.
-fn load_set(checks: &UserChecks, case_options: &RawFlags, taken: &mut HashSet<String>) -> (Vec<TreeItem>, Option<u64>) {
-    let (sweeps, list, sources, seed) = match checks {
+fn load_set(
+    checks: &UserChecks,
+    case_options: &RawFlags,
+    build_options: &BuildOptions,
+    taken: &mut HashSet<String>,
+) -> (Vec<TreeItem>, Option<u64>) {
+    let ((sweeps, list, sources, seed), inputs) = files::listing_inputs(|| match checks {
         UserChecks::Typed { files, flags } => {
             (Sweep::of_check_flags(&case_options.overridden_by(flags), files.clone()), None, files.clone(), None)
         }
@@ -40,7 +53,7 @@ fn load_set(checks: &UserChecks, case_options: &RawFlags, taken: &mut HashSet<St
             let sources = file.as_ref().map(ChecksFile::sources).unwrap_or_default();
             (file.and_then(|file| file.sweeps(case_options, &mut HashSet::new())), Some(path), sources, seed)
         }
-    };
+    });
     let name = list.map_or(UserChecks::TYPED_NAME.into(), |path| path.display().to_string());
     let item =
         |label, source, files| TreeItem { files, is_named: true, ..TreeItem::new(checks.headings(), label, source) };
@@ -51,7 +64,8 @@ fn load_set(checks: &UserChecks, case_options: &RawFlags, taken: &mut HashSet<St
             taken.extend(sweeps.iter().map(Sweep::name));
             let mut labels = HashSet::new();
             Vec::from_iter(sweeps.into_iter().map(|sweep| {
-                let files = with_includes(sweep.files().iter().chain(list).cloned());
+                let others = Vec::from_iter(list.into_iter().chain(sweep.operands_file()).cloned());
+                let files = files_to_watch(sweep.files(), &others, &build_options.then(&sweep.subject.options));
                 // Checks of one name may differ only in their shapes.
                 let label = if labels.insert(sweep.name()) { sweep.name() } else { sweep.case_name(0) };
                 item(label, sweep.into(), files)
@@ -59,7 +73,8 @@ fn load_set(checks: &UserChecks, case_options: &RawFlags, taken: &mut HashSet<St
         }
         Err(error) => {
             let source = Origin::from(Err(Unreadable { id: name.clone(), name, message: error.to_string() }));
-            vec![item("cannot be set up".into(), source, with_includes(list.cloned().into_iter().chain(sources)))]
+            let named = Vec::from_iter(list.cloned().into_iter().chain(sources));
+            vec![item("cannot be set up".into(), source, files_to_watch(&named, &inputs, build_options))]
         }
     };
     (items, seed)

@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
+use clarith_core::build_options::BuildOptions;
 use clarith_core::worker::{Cancel, Pool};
 use clarith_tests::report::{self, Excerpt, Report};
 use clarith_tests::runner::Run;
@@ -112,7 +113,7 @@ impl EffectRunner {
     pub fn execute(&mut self, effect: Effect, terminal: &mut Terminal) -> io::Result<()> {
         match effect {
             Effect::Discover => _ = self.spawn(discover),
-            Effect::Load(request) => self.load(request),
+            Effect::Load(request, build_options) => self.load(request, build_options),
             Effect::Run { devices, present, jobs, settings, campaign } => {
                 self.run =
                     self.spawn(|pool, outbox| run(&Run { pool, devices, present, jobs, settings }, campaign, outbox));
@@ -174,10 +175,10 @@ impl EffectRunner {
         Ok(())
     }
 
-    fn load(&self, request: TreeSource) {
+    fn load(&self, request: TreeSource, build_options: BuildOptions) {
         let watcher = self.watcher.clone();
         self.read_queue.add(move |outbox| {
-            let mut loaded = loader::load(request);
+            let mut loaded = loader::load(request, &build_options);
             let mut watcher = watcher.lock().expect("a panic ends the lab");
             let files = loaded.items.iter().flat_map(|item| &item.files);
             if let Some(error) = Vec::from_iter(files.filter_map(|file| watcher.watch(file).err())).first() {

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use clarith_arith::constants::constant_name;
 use clarith_arith::{Type, ops};
 use clarith_core::backend::Backend;
+use clarith_core::build_options::BuildOptions;
+use clarith_core::files;
 use clarith_lang::Language;
 use clarith_tests::expectations::Expectations;
 use clarith_tests::options::CaseOptions;
@@ -15,10 +17,11 @@ use clarith_tests::suite::{self, Code, DEMONSTRATION, Unreadable};
 use clarith_tests::sweep::{self, Sweep, SweepOptions};
 
 use super::checks;
-use super::watcher::with_includes;
+use super::watcher::files_to_watch;
 use crate::tree_items::{LoadResult, TreeItem, TreeSource, headings};
 
-pub fn load(request: TreeSource) -> LoadResult {
+/// The lab's `build_options` may name folders of headers.
+pub fn load(request: TreeSource, build_options: &BuildOptions) -> LoadResult {
     let mut loaded = LoadResult::new(request.clone(), Vec::new());
     match &request {
         TreeSource::Embedded => {
@@ -29,7 +32,7 @@ pub fn load(request: TreeSource) -> LoadResult {
             let suites = suite::find(&names)
                 .into_iter()
                 .filter(|it| !it.as_ref().is_ok_and(|it| it.language() == Language::Cuda));
-            loaded.items.extend(suites.map(|it| suite_item(it, &[], false)));
+            loaded.items.extend(suites.map(|it| suite_item(it, &[], false, build_options)));
             let headings = vec![headings::EMBEDDED.into(), DEMONSTRATION.into()];
             loaded.items[0] =
                 TreeItem { headings: headings.clone(), label: "wrong kernels".into(), ..loaded.items[0].clone() };
@@ -38,11 +41,11 @@ pub fn load(request: TreeSource) -> LoadResult {
             );
         }
         TreeSource::Sweeps(backend, case_options) => load_sweeps(*backend, case_options, &mut loaded),
-        TreeSource::Paths(paths) => load_paths(paths, &mut loaded),
-        TreeSource::Suite { path, id } => {
+        TreeSource::Paths(paths) => load_paths(paths, build_options, &mut loaded),
+        TreeSource::Suite { path, id, .. } => {
             let unreadable = |message| Unreadable { id: id.clone(), name: path.display().to_string(), message };
             let suite = suite::load(path, id).map_err(|error| unreadable(error.to_string()));
-            loaded.items.push(suite_item(suite, &[], false));
+            loaded.items.push(suite_item(suite, &[], false, build_options));
         }
         TreeSource::Sweep(backend, flags) => {
             match flags
@@ -55,7 +58,7 @@ pub fn load(request: TreeSource) -> LoadResult {
             }
         }
         TreeSource::Checks { all, opened, case_options, .. } => {
-            checks::load(all, opened.as_ref(), case_options, &mut loaded)
+            checks::load(all, opened.as_ref(), case_options, build_options, &mut loaded)
         }
         TreeSource::Baseline(file) => match Expectations::read(file.as_slice(), &[], &[]) {
             Ok(expectations) => loaded.expectations = Some(expectations.into()),
@@ -90,7 +93,7 @@ fn load_sweeps(backend: Backend, case_options: &CaseOptions, loaded: &mut LoadRe
     }
 }
 
-fn load_paths(paths: &[PathBuf], loaded: &mut LoadResult) {
+fn load_paths(paths: &[PathBuf], build_options: &BuildOptions, loaded: &mut LoadResult) {
     let is_report =
         |path: &&PathBuf| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("json")) && !path.is_dir();
     let (reports, suites): (Vec<_>, Vec<_>) = paths.iter().partition(is_report);
@@ -112,25 +115,27 @@ fn load_paths(paths: &[PathBuf], loaded: &mut LoadResult) {
             found => {
                 let name = found.as_ref().map_or_else(|it| &it.name, |it| &it.name);
                 let is_named = named.iter().any(|path| Path::new(name).starts_with(path));
-                loaded.items.push(suite_item(found, &named, is_named));
+                loaded.items.push(suite_item(found, &named, is_named, build_options));
             }
         }
     }
 }
 
 /// A file goes under the folder that it was found in, if that is among the `named` paths.
-fn suite_item(suite: suite::Loaded, named: &[PathBuf], is_named: bool) -> TreeItem {
+fn suite_item(suite: suite::Loaded, named: &[PathBuf], is_named: bool, build_options: &BuildOptions) -> TreeItem {
     let source = Origin::from(suite);
     let path = PathBuf::from(source.name());
-    let program = match &source {
+    let files = match &source {
         Origin::Suite(suite) if suite.path.is_none() => {
             return TreeItem { is_named, ..TreeItem::new(vec![headings::EMBEDDED.into()], suite.name.clone(), source) };
         }
-        Origin::Suite(suite) => match &suite.code {
-            Code::Source(code) => Some(PathBuf::from(&code.origin)),
-            Code::Binary(_) => None,
-        },
-        _ => None,
+        Origin::Suite(suite) => {
+            let program = if let Code::Source(code) = &suite.code { Some(PathBuf::from(&code.origin)) } else { None };
+            let sources = Vec::from_iter([path.clone()].into_iter().chain(program));
+            files_to_watch(&sources, &suite.inputs, &suite.build_options.then(build_options))
+        }
+        // What is wrong may be in its program or in one of its arrays.
+        _ => files_to_watch(&[], &files::listing_inputs(|| suite::load(&path, source.id())).1, build_options),
     };
     let within = named.iter().find_map(|folder| Some((folder, path.parent()?.strip_prefix(folder).ok()?)));
     let folders = within
@@ -139,7 +144,6 @@ fn suite_item(suite: suite::Loaded, named: &[PathBuf], is_named: bool) -> TreeIt
     let folders = folders.map(|folder| format!("{}/", folder.to_string_lossy().trim_end_matches('/')));
     let headings = [headings::FILES.into()].into_iter().chain(folders).collect();
     let label = path.file_name().unwrap_or_default().to_string_lossy().into();
-    let files = with_includes([path.clone()].into_iter().chain(program));
-    let reload = Some(TreeSource::Suite { path, id: source.id().into() });
-    TreeItem { files, reload, is_named, ..TreeItem::new(headings, label, source) }
+
+    TreeItem { files, is_named, ..TreeItem::new(headings, label, source) }
 }

@@ -1,12 +1,13 @@
 //! Watches the user's files and the files that they include, and reports when one is saved.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 
-use clarith_core::files;
+use clarith_core::build_options::BuildOptions;
+use clarith_core::includes;
 use notify_debouncer_mini::notify::{self, RecommendedWatcher, RecursiveMode};
 use notify_debouncer_mini::{DebounceEventResult, Debouncer, new_debouncer};
 
@@ -67,13 +68,6 @@ fn report_saved(events: DebounceEventResult, stamps: &Stamps, outbox: &Outbox) {
     }
 }
 
-/// The names that `text` seems to include. A guess is enough, since watching a file too many costs nothing.
-fn included_names(text: &str) -> impl Iterator<Item = &str> {
-    text.lines()
-        .filter(|line| line.contains('#') && line.contains("include"))
-        .filter_map(|line| line.split(['"', '<', '>']).nth(1))
-}
-
 /// The canonical path of a file, even of a missing one, since that may come back.
 fn real_path(path: &Path) -> Option<PathBuf> {
     let in_real_folder =
@@ -81,15 +75,9 @@ fn real_path(path: &Path) -> Option<PathBuf> {
     fs::canonicalize(path).ok().or_else(in_real_folder).filter(|real| real.is_file() || !real.exists())
 }
 
-/// The files' real paths, then those of the files beside them that they include.
-pub fn with_includes(paths: impl Iterator<Item = PathBuf>) -> Vec<PathBuf> {
-    let (mut found, mut waiting) = (Vec::new(), VecDeque::from_iter(paths));
-    while let Some(path) = waiting.pop_front() {
-        if let Some(real) = real_path(&path).filter(|real| !found.contains(real)) {
-            let text = files::read_text(&real).unwrap_or_default();
-            waiting.extend(included_names(&text).filter_map(|name| Some(path.parent()?.join(name))));
-            found.push(real);
-        }
-    }
-    found
+/// The real paths of the `sources`, of the `others`, and of the headers that the sources may include under these `options`.
+pub fn files_to_watch(sources: &[PathBuf], others: &[PathBuf], options: &BuildOptions) -> Vec<PathBuf> {
+    let (headers, mut seen) = (includes::possible_headers(sources, options), HashSet::new());
+    let real = sources.iter().chain(others).chain(&headers).filter_map(|path| real_path(path));
+    real.filter(|path| seen.insert(path.clone())).collect()
 }

@@ -93,6 +93,19 @@ fn a_saved_file_runs_again_without_the_cases_that_it_lost() {
 }
 
 #[test]
+fn a_result_that_arrives_after_its_file_was_saved_is_not_shown() {
+    let mut lab = TestLab::new(&["mine.cl"]);
+    let mut late = std::mem::take(&mut lab.press_only("r").pending);
+    late.retain(|message| matches!(message, Message::Running(_)));
+    lab.send(Message::FilesSaved(vec!["mine.cl".into()]));
+    lab.deliver_all();
+    for message in late {
+        lab.send(message);
+    }
+    lab.hides("Failures (").shows("0 passed, 3 waiting").hides("failed");
+}
+
+#[test]
 fn a_file_that_does_not_build_is_one_failure_until_it_does() {
     let mut lab = TestLab::new(&["mine.cl"]);
     lab.press("r").press_only("r").pending.retain(|message| matches!(message, Message::RunEnded(_)));

@@ -65,8 +65,8 @@ fn users_file(name: &str, cases: usize) -> TreeItem {
     let mut suite = suite::embedded(DEMONSTRATION).unwrap().unwrap();
     (suite.id, suite.name, suite.path) = (name.trim_end_matches(".cl").into(), name.into(), Some(name.into()));
     suite.cases.truncate(cases);
-    let reload = Some(TreeSource::Suite { path: name.into(), id: suite.id.clone() });
-    TreeItem { files: vec![name.into()], reload, is_named: true, ..item(headings::FILES, name, Ok(suite).into()) }
+
+    TreeItem { files: vec![name.into()], is_named: true, ..item(headings::FILES, name, Ok(suite).into()) }
 }
 
 fn inventory() -> Inventory {
@@ -216,7 +216,7 @@ impl TestLab {
     fn answer(&mut self, effect: Effect) {
         let messages = match effect {
             Effect::Discover => vec![Message::Discovered(self.inventory.clone())],
-            Effect::Load(request) => vec![Message::Loaded(load(request))],
+            Effect::Load(request, _) => vec![Message::Loaded(load(request))],
             Effect::Run { devices, jobs, .. } => self.run(&devices, &jobs),
             Effect::CancelRun => {
                 self.pending.retain(|message| !matches!(message, Message::Running(_)));

@@ -2,6 +2,7 @@
 //! screen by a [`Canvas`]. Nothing here knows of devices or results.
 
 mod canvas;
+mod choices;
 mod field;
 mod keys;
 mod list;
@@ -15,6 +16,7 @@ mod text;
 mod theme;
 
 pub use canvas::{Canvas, below, centred, inside};
+pub use choices::Choices;
 pub use field::TextField;
 pub use keys::{is_text, key_name};
 pub use list::List;
@@ -24,5 +26,5 @@ pub use pager::Pager;
 pub use panes::{ListShare, Panes, WIDE_SCREEN};
 pub use search::SearchBox;
 pub use table::Table;
-pub use text::{Row, Span, choices_row, fitted, shortened, width_of};
+pub use text::{Row, Span, fitted, shortened, width_of};
 pub use theme::{Role, Theme};

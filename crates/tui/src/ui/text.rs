@@ -95,18 +95,6 @@ pub fn wrapped(row: &[Span], width: usize) -> Vec<Row> {
     }
 }
 
-/// Some `names` in a row, scrolled just far enough to show the `chosen` one.
-pub fn choices_row<'a>(names: impl Iterator<Item = &'a str>, chosen: Option<usize>, width: usize) -> Row {
-    let name = |(index, name)| {
-        [if Some(index) == chosen { Role::Cursor } else { Role::Accent }.of(name), Role::Plain.of("  ")]
-    };
-    let (chosen, skipped) = (chosen.unwrap_or(0), chosen.unwrap_or(0).saturating_sub(width));
-    let (names, chosen) =
-        (Vec::from_iter(names.enumerate().skip(skipped).take(2 * width + 1).map(name)), chosen - skipped);
-    let first = (0..chosen).find(|&first| width_of(names[first..=chosen].as_flattened()) <= width).unwrap_or(chosen);
-    shortened(names[first..].as_flattened(), width)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;

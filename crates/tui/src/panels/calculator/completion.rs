@@ -4,13 +4,11 @@ use clarith_arith::constants::constants_fitting;
 use clarith_arith::expr::{Scope, Structure};
 use clarith_arith::{Name, Type, ops};
 
-use crate::ui::{Row, TextField, choices_row};
+use crate::ui::{Choices, Row, TextField};
 
 pub struct Completion {
-    /// For each name that fits: the text to insert, and the text to show.
-    names: Vec<(String, String)>,
-    /// The index of the name that was last inserted.
-    chosen: Option<usize>,
+    /// The text to insert, for each name that fits.
+    names: Choices<String>,
     /// How many bytes before the cursor the next name replaces.
     bytes: usize,
 }
@@ -49,22 +47,21 @@ impl Completion {
                 .collect(),
             Structure::Curve(curve) => ops::on_curve(curve).chain(ops::of_type(scope.ty)).collect(),
         };
-        let functions = functions.into_iter().map(|it| (format!("{}(", it.name), it.usage()));
-        let fits = |(name, _): &(String, String)| name != word && name.to_lowercase().starts_with(&word.to_lowercase());
-        let names: Vec<_> = values.chain(functions).filter(fits).collect();
-        (!word.is_empty() && !names.is_empty()).then_some(Self { names, chosen: None, bytes: word.len() })
+        let functions = functions.into_iter().map(|it| (it.usage(), format!("{}(", it.name)));
+        let fits = |(_, name): &(String, String)| name != word && name.to_lowercase().starts_with(&word.to_lowercase());
+        let names = Choices::new(values.chain(functions).filter(fits).collect())?;
+        (!word.is_empty()).then_some(Self { names, bytes: word.len() })
     }
 
     /// Puts the next name in the field. Returns whether there are others to go on to.
     pub fn advance(&mut self, field: &mut TextField) -> bool {
-        let chosen = *self.chosen.insert(self.chosen.map_or(0, |last| (last + 1) % self.names.len()));
         let before = field.before_cursor().len() - self.bytes;
-        field.replace_before_cursor(self.bytes, &self.names[chosen].0);
+        field.replace_before_cursor(self.bytes, self.names.advance());
         self.bytes = field.before_cursor().len().saturating_sub(before);
-        self.names.len() > 1
+        self.names.has_others()
     }
 
     pub fn row(&self, width: usize) -> Row {
-        choices_row(self.names.iter().map(|(_, shown)| shown.as_str()), self.chosen, width)
+        self.names.row(width)
     }
 }

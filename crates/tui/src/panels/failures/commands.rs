@@ -3,7 +3,7 @@
 use clarith_tests::report::{CaseResult, Evidence};
 
 use super::Failures;
-use crate::figures::source::{AnnotatedSource, blamed_lines};
+use crate::figures::source::{AnnotatedSource, blamed_or_named_lines};
 use crate::history::HistoryEntry;
 use crate::message::Effect;
 use crate::model::RunTarget;
@@ -93,8 +93,11 @@ impl Failures {
         let Some((cell_id, record)) = self.cell_id().zip(self.record(cx.model).cloned()) else { return };
         let (result, own_file) =
             (&record.result, cx.model.tree.item_of(cell_id.node).and_then(|item| item.files.first().cloned()));
-        let source =
-            AnnotatedSource { files: &result.sources, coverage: None, blamed: &blamed_lines(result, &result.sources) };
+        let source = AnnotatedSource {
+            files: &result.sources,
+            coverage: None,
+            blamed: &blamed_or_named_lines(result, &result.sources),
+        };
         match (source.first_line(result), &result.evidence.source, own_file) {
             (Some(at), ..) => cx.model.edit(cell_id.node, &result.sources[at.0], source.line(at).line as usize),
             (_, Some(kernel), file) if file.is_none() || !result.is_generated() => {

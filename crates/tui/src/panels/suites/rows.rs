@@ -73,7 +73,7 @@ impl<'a> RowLayout<'a> {
         }));
 
         let count = if node.is_case() { String::new() } else { number(node.cases) };
-        let differs = if self.model.results.differ(id) { " ≠" } else { "  " };
+        let differs = if self.model.results.differ(&self.model.tree, id) { " ≠" } else { "  " };
         let count = vec![Faint.of(format!(" {count}")), Warning.of(differs)];
         let cell = |column: &Column| {
             let word =

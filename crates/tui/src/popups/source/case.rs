@@ -7,7 +7,7 @@ use clarith_tests::report::{CaseResult, Excerpt, Recording, SourceLine};
 use clarith_tests::runner::excerpt;
 use clarith_tests::suite::{Code, Source, Suite};
 
-use crate::figures::source::{AnnotatedSource, LineAt, blamed_lines};
+use crate::figures::source::{AnnotatedSource, LineAt, blamed_or_named_lines};
 use crate::message::ResultWithOptions;
 use crate::model::{CaseState, CellId, Model, NodeId};
 
@@ -81,7 +81,7 @@ impl ShownCase {
     pub fn new(basis: Basis) -> Option<Self> {
         let files = basis.stored_sources().map(Vec::from).or_else(|| Some(vec![code_of(basis.suite_source()?)]))?;
         let result = basis.own.as_ref().map(|it| &it.result);
-        let mut blamed = result.map(|it| blamed_lines(it, &files)).unwrap_or_default();
+        let mut blamed = result.map(|it| blamed_or_named_lines(it, &files)).unwrap_or_default();
         // Only the case that was searched can name the line of a carry.
         let searched =
             basis.searched.as_ref().filter(|_| blamed.is_empty() && result.is_some_and(|it| it.status.is_bad()));

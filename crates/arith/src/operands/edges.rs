@@ -22,6 +22,20 @@ pub fn integer(width: usize) -> Vec<IBig> {
     values.into_iter().map(|value| wrapped(value, width)).collect()
 }
 
+/// The least composite numbers that pass Miller and Rabin's test to each usual set of bases (OEIS A014233, and Jaeschke's
+/// for the bases 2, 7 and 61).
+pub const STRONG_PSEUDOPRIMES: [u64; 9] = [
+    2_047,
+    1_373_653,
+    25_326_001,
+    3_215_031_751,
+    4_759_123_141,
+    2_152_302_898_747,
+    3_474_749_660_383,
+    341_550_071_728_321,
+    3_825_123_056_546_413_051,
+];
+
 /// The residues at which adding 1 or 2, or doubling, wraps around `modulus`.
 pub fn modular(modulus: &IBig) -> [IBig; 4] {
     let half = modulus >> 1;

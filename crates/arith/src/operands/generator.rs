@@ -14,12 +14,13 @@ use super::floats::FloatGenerator;
 use super::jumps::JumpSolver;
 use super::modular_results::ResultSolver;
 use super::points::PointGenerator;
+use super::remainders::RemainderSolver;
 use super::strategies::OperationGenerator;
 use super::uniform::uniform_column;
 use super::{Random, pythagorean, unreduced};
 use crate::expr::Condition;
 use crate::float::Format;
-use crate::number::{self, low_word};
+use crate::number::{self, BitTest, low_word};
 use crate::{Batch, Column, Domain, IBig, Input, Name, Signature, Spec, Type, Value};
 
 const MAX_EDGES: u64 = 1 << 16;
@@ -41,6 +42,7 @@ pub struct Generator {
     results: Option<ResultSolver>,
     exact_sum: Option<ExactSum>,
     dividends: Option<DividendSolver>,
+    remainders: Option<RemainderSolver>,
     cancellations: Option<CancellationSolver>,
     decisions: Option<DecisionSolver>,
     squared_operands: Vec<Name>,
@@ -64,6 +66,7 @@ impl Generator {
             results: ResultSolver::of(spec),
             exact_sum: ExactSum::of(spec, signature.free_inputs()),
             dividends: DividendSolver::of(spec, &bounds),
+            remainders: RemainderSolver::of(spec),
             cancellations: CancellationSolver::of(spec),
             decisions: DecisionSolver::of(spec),
             squared_operands: pythagorean::squared_operands(spec),
@@ -146,6 +149,11 @@ impl Generator {
             return vec![bits.clone()];
         }
         let mut numbers = edges::integer(input.width());
+        if self.signature.inputs.len() == 1 {
+            numbers.extend(
+                edges::STRONG_PSEUDOPRIMES.map(IBig::from).into_iter().filter(|it| it.bit_len() <= input.width()),
+            );
+        }
         numbers.splice(2..2, self.field_edges.iter().cloned());
         if let Some(bound) = input.bound() {
             numbers.splice(2..2, edges::modular(bound));
@@ -206,6 +214,14 @@ impl Generator {
             None => self.hard_numbers(rows, random),
         };
         self.meet_condition(&mut batch, random);
+        if let Some(remainders) = &self.remainders {
+            // It changes uniform operands, since patterned ones seldom need a division's rare corrections.
+            batch.split_off(rows - rows / 4);
+            let mut solved = self.uniform(rows / 4, random);
+            remainders.adjust(&mut solved, &self.signature, random);
+            solved.append(batch);
+            batch = solved;
+        }
         if let Some(cancellations) = &self.cancellations {
             let mut solved = batch.split_off(rows - rows / 4);
             cancellations.adjust(&mut solved, &self.signature, random);

@@ -36,6 +36,7 @@ mod polynomials;
 mod pythagorean;
 mod random;
 mod reductions;
+mod remainders;
 mod strategies;
 mod substitution;
 #[cfg(test)]

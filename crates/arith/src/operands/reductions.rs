@@ -69,8 +69,8 @@ impl Reduction<'_> {
         let (modulus, a) = (self.modulus, self.any_factor(random));
         match random.below(10) {
             0 if self.is_montgomery && random.one_in(32) => return self.with_greatest_sum(random),
-            0 if !self.is_montgomery && modulus.bit_len() <= 64 && random.one_in(4) => {
-                return self.with_worst_rounding(random);
+            0 if !self.is_montgomery && modulus.bit_len() <= 64 && random.one_in(2) => {
+                return self.with_small_residue_and_hard_bits(random);
             }
             0 => return [a, random.residue(modulus)],
             1 => return [a.clone(), random.digits_with_hard_row(&a, self.width)],
@@ -132,21 +132,34 @@ impl Reduction<'_> {
         [residue(&-other.unwrap_or(IBig::ONE), modulus), factor]
     }
 
-    /// Factors whose product is close to a multiple of the modulus, and close to halfway between two floats. Under some
-    /// moduli, a quotient that is estimated in floats is off by one only if both hold.
-    fn with_worst_rounding(&self, random: &mut Random) -> [IBig; 2] {
+    /// Factors of one word, whose product is close to a multiple of the modulus while its low bits are hard too. They
+    /// are nearly all ones or zeros, or else halfway between two floats. A lost carry or a rounding in the estimate of
+    /// the quotient shows only if both hold. The two conditions share the bits of a factor between them.
+    fn with_small_residue_and_hard_bits(&self, random: &mut Random) -> [IBig; 2] {
         let (modulus, length) = (self.modulus, self.modulus.bit_len());
-        let precision = if length > 26 { f64::MANTISSA_DIGITS } else { f32::MANTISSA_DIGITS } as usize;
-        let closeness = length / 4 + random.below(length / 3 + 1);
-        // The product of `a` and any multiple of `unit` reduces to that multiplier, or to its negative.
-        let unit = random.bits(length.saturating_sub(closeness + 3)) | IBig::ONE;
-        let a = residue(&(inverse(&unit, modulus) * random.pick(&[1, -1])), modulus);
-        let (step, start) = (&a * &unit, (modulus * (8 + random.below(7)) / &unit) >> 4);
-        let ulp = power_of_two((&step * &start).bit_len().saturating_sub(precision));
-        let window = (&ulp >> closeness).max(IBig::ONE);
-        let offset = &step * &start - (&ulp >> 1) + &window * random.below(2);
-        let multiplier = start + least_solution(&step, &offset, &ulp, &window).unwrap_or_default();
-        [a, unit * multiplier % modulus]
+        let (residue_bits, sign, bits, is_tie, extra_bits) = if random.one_in(2) {
+            // Barrett's reciprocal of two words falls short only on residues below this.
+            let reach = (power_of_two(2 * self.width) % modulus * modulus.pow(2)) >> (2 * self.width);
+            (reach.bit_len().saturating_sub(2 + random.below(2)).min(length), 1, length, false, 3 + random.below(4))
+        } else {
+            let precision = if length > 26 { f64::MANTISSA_DIGITS } else { f32::MANTISSA_DIGITS } as usize;
+            let ulp_bits = (2 * length).saturating_sub(precision + random.below(3));
+            let (bits, is_tie) =
+                random.pick(&[(ulp_bits, true), (ulp_bits, true), (length - 1, false), (self.width, false)]);
+            (length / 4 + random.below(length / 2 + 1), random.pick(&[1, 1, 1, -1]), bits, is_tie, 2)
+        };
+        // Each extra bit of closeness halves the chance of an attempt.
+        let (radix, window) = (power_of_two(bits), power_of_two(bits.saturating_sub(residue_bits + extra_bits)));
+        let start = (&radix >> 1) * u8::from(is_tie) - &window * random.pick(&[1, 1, 1, 1, 1, 0]);
+        let attempt = |_| {
+            // The product of `a` and any multiple of `unit` reduces to that multiplier, or to its negative.
+            let unit = random.bits(length - residue_bits) | IBig::ONE;
+            let a = residue(&(inverse(&unit, modulus) * sign), modulus);
+            let step = &a * &unit;
+            let b = unit * (least_solution(&step, &(&step - &start), &radix, &window)? + 1);
+            (b < *modulus).then_some([a, b])
+        };
+        (0..1 << extra_bits).find_map(attempt).unwrap_or_else(|| self.with_worst_quotient_estimate(random))
     }
 
     /// Factors m - x and m - y, for which Montgomery's quotient is nearly all ones. The sum before the last subtraction

@@ -65,6 +65,37 @@ fn a_quotient_that_is_estimated_in_doubles_falls_short() {
 }
 
 #[test]
+fn barretts_estimate_needs_the_carry_of_its_lowest_product() {
+    for p in [0xfff_ffff_fffc_0001_u128, 0xfff_ffff_fffe_8001, 0x3_ffff_ffff_c001] {
+        let (high, low) = ((u128::MAX / p) >> 64, u128::from((u128::MAX / p) as u64));
+        let is_short_by_two = |[a, b]: &[IBig; 2]| {
+            let product = u128::from(low_word(a)) * u128::from(low_word(b));
+            let (top, bottom) = (product >> 64, u128::from(product as u64));
+            let middle = u128::from(((bottom * high) as u64).wrapping_add(((bottom * low) >> 64) as u64)) + top * low;
+            product / p - (top * high + ((bottom * high) >> 64) + (middle >> 64)) == 2
+        };
+        let reduction = reductions::Reduction { modulus: &p.into(), width: 64, is_montgomery: false };
+        let mut random = Random::new(1, "carry");
+        let hits = (0..30_000).map(|_| reduction.factors(&mut random)).filter(is_short_by_two).count();
+        assert!(hits > 0, "{p:#x}");
+    }
+}
+
+#[test]
+fn a_dividend_of_two_operands_is_made_a_multiple_of_its_divisor() {
+    let spec = spec_of("(a * 2^64 + b) / c", Type::Ulong, Contract::default());
+    let is_exact = "c > 2^63 && a > 2^60 && popcount(c) > 20 && popcount(c) < 44 && (a * 2^64 + b) % c == 0";
+    assert!(hard_tuples_where(&spec, is_exact) > 20);
+}
+
+#[test]
+fn a_lone_operand_is_given_the_strong_pseudoprimes() {
+    let spec = spec_of("a + 1", Type::Uint, Contract::default());
+    let edges = Generator::new(&spec, spec.signature.clone()).edges(1000);
+    assert!((0..edges.rows()).any(|row| edges[Name::A].value(row).word() == 151 * 751 * 28351));
+}
+
+#[test]
 fn montgomerys_sum_wraps_under_a_modulus_that_only_just_lets_it() {
     let (p, radix) = (&IBig::from(11_400_732_411_509_243_017_u64), power_of_two(64));
     let (reduction, mut random) =
@@ -182,7 +213,7 @@ fn powers_and_inverses_are_given_tiny_results() {
             let is_large = |row| batch.tuple(row).values().all(|it| it.bits().bit_len() > 200);
             (0..8).any(|row| is_large(row) && results[Name::R].value(row).bits().bit_len() <= 32)
         };
-        assert!((0..60).map(has_tiny_result).filter(|&it| it).count() >= 2, "{formula}");
+        assert!((0..240).map(has_tiny_result).filter(|&it| it).count() >= 4, "{formula}");
     }
 }
 

@@ -17,6 +17,9 @@ pub fn check(formula: &Formula, contract: &Contract) -> Result<(), ContractError
         |flag, bound: Option<&IBig>| bound.filter(|it| **it <= IBig::ZERO).map(|it| EmptyRange(flag, it.clone()));
     let is_below_modulus = |bound: &Option<IBig>| bound.as_ref().zip(modulus).is_some_and(|(bound, it)| bound < it);
 
+    let has_signed_results = formula.ty.is_signed() || formula.result_types.values().any(|ty| ty.is_signed());
+    let values_within = |bound: &IBig| if has_signed_results { bound * 2 - 1 } else { bound.clone() };
+
     let is_measurable = |ty: Type| ty.is_float() || ty.bits() <= 32;
     let judged_types = || formula.roots().map(|(_, root)| root.as_float().map_or(root.ty, |float| float.ty));
     let reads_floats = formula.nodes().any(|node| node.ty.is_float());
@@ -35,7 +38,7 @@ pub fn check(formula: &Formula, contract: &Contract) -> Result<(), ContractError
         (modulus.is_none() && *unreduced && !has_other_modulus).then_some(NeedsModulus("--unreduced")),
         (modulus.is_none() && storage.slack.is_some() && operands.iter().any(|(name, _)| *name == Name::M))
             .then_some(NeedsModulus("a modular operation with --slack")),
-        is_below_modulus(result_below).then_some(NoRoomForResults),
+        is_below_modulus(&result_below.as_ref().map(values_within)).then_some(NoRoomForResults),
         (contract.points.is_some() && is_below_modulus(inputs_below)).then_some(NoRoomForPoints),
         (contract.has_carry && (storage.radix.is_some() || contract.points.is_some())).then_some(CarryOfLimbs),
         (modulus.is_some() && compares_unreduced(formula, contract)).then_some(AmbiguousEquality),

@@ -1,0 +1,64 @@
+//! Operands for a formula such as `(a * 2^64 + b) / c`, whose dividend is computed and whose divisor varies.
+//!
+//! A division corrects its estimate of the quotient by comparing the remainder with the divisor. That comparison finds
+//! equality only where the division is exact.
+
+use super::Random;
+use super::substitution::{Univariate, set_input};
+use crate::expr::{Node, Term};
+use crate::number::{inverse, residue};
+use crate::ops::{Operation, Strategy};
+use crate::{Batch, IBig, Signature, Spec, Type};
+
+#[derive(Clone)]
+pub struct RemainderSolver {
+    /// Each dividend, with its divisor.
+    divisions: Vec<[Node; 2]>,
+}
+
+impl RemainderSolver {
+    pub fn of(spec: &Spec) -> Option<Self> {
+        let division = |(operation, nodes): (Operation, &[Node])| match (operation.strategy, nodes) {
+            (Strategy::Quotient, [dividend, divisor]) => {
+                let is_computed = matches!(dividend.uncast().term, Term::Apply(..));
+                (is_computed && !matches!(divisor.uncast().term, Term::Constant(_)))
+                    .then(|| [dividend.clone(), divisor.clone()])
+            }
+            _ => None,
+        };
+        let divisions = Vec::from_iter(spec.formula.operations().filter_map(division));
+        let is_plain = spec.contract.modulus.is_none()
+            && spec.formula.nodes().all(|node| !node.ty.is_float())
+            && spec.signature.inputs.iter().all(|input| !matches!(input.ty, Type::Limbs(_)));
+        (is_plain && !divisions.is_empty()).then_some(Self { divisions })
+    }
+
+    /// Makes the remainder 0, 1 or the largest possible. That succeeds if the dividend is linear in some operand.
+    pub fn adjust(&self, batch: &mut Batch, signature: &Signature, random: &mut Random) {
+        let [dividend, divisor] = &self.divisions[random.below(self.divisions.len())];
+
+        let inputs = signature
+            .free_inputs()
+            .filter(|it| it.narrowing.is_none() && dividend.reads(it.name) && !divisor.reads(it.name));
+        let inputs = Vec::from_iter(inputs);
+        let Some(&input) = inputs.get(random.below(inputs.len())) else { return };
+        let divisors = divisor.evaluate(batch, false).numbers.cast(Type::Unbounded).large().to_vec();
+        let given = Vec::from_iter((0..batch.rows()).map(|row| batch[input.name].value(row).number()));
+        let [at_zero, at_one] =
+            [0, 1].map(|number| Univariate { expression: dividend, input }.at_constant(batch, number));
+        let solve = |(row, given): (usize, IBig)| {
+            let divisor = Some(&divisors[row]).filter(|it| **it > IBig::ONE)?;
+            let slope = residue(&(&at_one[row] - &at_zero[row]), divisor);
+            let least = residue(&((random.pick(&[0, 0, 1, -1]) - &at_zero[row]) * inverse(&slope, divisor)), divisor);
+            // The solution just below the operand as it was keeps its size.
+            Some((&given - residue(&(&given - &least), divisor)).max(least))
+        };
+        let solutions = Vec::from_iter(given.iter().cloned().enumerate().map(solve));
+        let fits = |number: &IBig| input.bound().is_none_or(|bound| number < bound);
+        set_input(
+            batch,
+            input,
+            solutions.into_iter().zip(given).map(|(solved, given)| solved.filter(fits).unwrap_or(given)),
+        );
+    }
+}

@@ -134,6 +134,10 @@ pub enum Op {
     CommitCopies,
     /// Waits until at most this many of the thread's groups are unfinished. With `None`, it waits for every copy.
     WaitForCopies(Option<usize>),
+    /// These two are not PTX's, and serve OpenCL's `wait_group_events`. A thread's copies that have no event yet are given
+    /// the source as theirs, and are finished only by a wait for that event.
+    CommitEvent,
+    WaitForEvent,
     /// The target is a position among the module's instructions.
     Branch(u32),
     /// The source picks one of the targets.

@@ -265,6 +265,11 @@ fn mistakes_that_an_optimiser_or_a_small_group_would_hide_are_named() {
     let copied = "event_t e = async_work_group_copy(s, in + i - t, 64, 0); wait_group_events(1, &e); out[i] = s[t];";
     run("64 0 0", copied).exits(0);
     run("64 0 0", &copied.replace("wait_group_events(1, &e);", "meet();")).exits(1).says("not waited for");
+    let twice = "event_t e[] = {async_work_group_copy(s, in, 64, 0), async_work_group_copy(s + 64, in, 64, CHAIN)};
+                 wait_group_events(COUNT, e); out[i] = s[64 + t];";
+    run("64 0 0", &twice.replace("CHAIN", "0").replace("COUNT", "2")).exits(0);
+    run("64 0 0", &twice.replace("CHAIN", "e[0]").replace("COUNT", "1")).exits(0);
+    run("64 0 0", &twice.replace("CHAIN", "0").replace("COUNT", "1")).exits(1).says("not waited for");
     let least = "local int m; if (!t) m = 5; meet(); atomic_min(&m, 2 - t); meet(); out[i] = m + 62;";
     run("64 0 0", least).exits(0);
 
@@ -291,7 +296,10 @@ fn the_collectives_and_ordered_atomics_of_opencl_2_are_simulated() {
          kernel void k(global int *sums, global atomic_int *atomics, global int *out) {
              int t = get_local_linear_id(), sum = work_group_reduce_add((int)get_global_linear_id()), unset = 0;
              int before = work_group_scan_exclusive_add(1), most = work_group_scan_inclusive_max(t + 1);
-             int sixth = work_group_broadcast(t, 2, 1), are_all = work_group_all(t < 15), is_any = work_group_any(t == 3);
+             int sixth;
+             if (t == 6) sixth = t;
+             sixth = work_group_broadcast(sixth, 2, 1);
+             int are_all = work_group_all(t < 15), is_any = work_group_any(t == 3);
              if (t < 15) return;
              atomic_compare_exchange_strong(atomics + 1, &unset, 9);
              sums[get_group_id(0)] = sum;
@@ -302,6 +310,40 @@ fn the_collectives_and_ordered_atomics_of_opencl_2_are_simulated() {
     );
     sandbox.run("run k.cl --device sim --build-options=-DORDER=memory_order_acq_rel").exits(0).says("1 passed");
     sandbox.run("run k.cl --device sim --build-options=-DORDER=memory_order_relaxed").exits(1).says("race");
+}
+
+#[test]
+fn an_update_that_only_the_order_of_a_cpu_saves_is_a_mistake() {
+    let sandbox = Sandbox::new();
+    let run = |update: &str| {
+        let description = "/*!\n[config]\n[test]\nkernel_name: k\nglobal_size: 64 0 0\nlocal_size: 64 0 0\n\
+                           arg_in: 0 buffer int[1] 0\narg_out: 0 buffer int[1] 64\n!*/";
+        sandbox.write("k.cl", format!("{description}\nkernel void k(volatile global int *count) {{ {update} }}"));
+        sandbox.run("run k.cl")
+    };
+    run("int old; do old = *count; while (atomic_cmpxchg(count, old, old + 1) != old);").exits(0);
+    run("int old = *count; atomic_cmpxchg(count, old, old + 1);").exits(1).says("in another order");
+    run("++*count;").exits(1).says("`volatile` does not make an update atomic");
+}
+
+#[test]
+fn a_barrier_of_the_grid_must_wait_for_every_block() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "k.cu",
+        "/*!\n[config]\n[test]\nkernel_name: k\nglobal_size: 4 0 0\nlocal_size: 1 0 0\n\
+         arg_in: 0 buffer int[5] repeat 0\narg_out: 1 buffer int[4] repeat 1\n!*/
+         __global__ void k(int *work, int *out) {
+             work[blockIdx.x] = 1;
+             __threadfence();
+             atomicAdd(work + 4, 1);
+             while (*(volatile int *)(work + 4) < BLOCKS) {}
+             __threadfence();
+             out[blockIdx.x] = work[3 - blockIdx.x];
+         }",
+    );
+    sandbox.run("run k.cu --device sim --build-options=-DBLOCKS=4").exits(0);
+    sandbox.run("run k.cu --device sim --build-options=-DBLOCKS=3").exits(1).says("race");
 }
 
 #[test]

@@ -5,7 +5,7 @@
 
 use std::env;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use clarith_lang::opencl::built_ins;
 
@@ -23,16 +23,27 @@ const OLDEST_VERSION: u32 = 14;
 const TARGET: &str = "-x cl -target nvptx64--nvcl -march=sm_80 -fasm -fgnu89-inline -fno-crash-diagnostics -w \
      -Xclang -cl-ext=+cl_khr_fp16 -U__CUDA_ARCH__";
 
+fn version_of(path: &Path) -> Option<u32> {
+    output_of(path, &["-dumpversion"])?.split('.').next()?.trim().parse().ok()
+}
+
+/// clang takes an unset argument for proof that the call is never made so. But drivers accept the usual
+/// `if (is_first) x = …; x = work_group_broadcast(x, 0);`, and an unset value that matters is found later.
+fn allowing_unset_arguments(clang: &Path) -> [&'static str; 2] {
+    static VERSION: OnceLock<Option<u32>> = OnceLock::new();
+    match VERSION.get_or_init(|| version_of(clang)) {
+        Some(14) => ["-Xclang", "-disable-noundef-analysis"],
+        _ => ["-Xclang", "-no-enable-noundef-analysis"],
+    }
+}
+
 /// The newest clang on the path, or the one that `CLARITH_CLANG` names.
 pub fn clang() -> Option<&'static Path> {
     static FOUND: LazyLock<Option<PathBuf>> = LazyLock::new(|| {
         let folders = folders_on_path();
         let on_path =
             folders.iter().flat_map(|it| versions_in(it, "clang-")).chain(folders.iter().map(|it| it.join("clang")));
-        let is_recent = |path: &PathBuf| {
-            let version = output_of(path, &["-dumpversion"]).and_then(|it| it.split('.').next()?.trim().parse().ok());
-            version >= Some(OLDEST_VERSION)
-        };
+        let is_recent = |path: &PathBuf| version_of(path) >= Some(OLDEST_VERSION);
         match env::var_os("CLARITH_CLANG") {
             Some(named) => Some(named.into()).filter(is_recent),
             None => on_path.filter(|path| path.is_file()).find(is_recent),
@@ -50,7 +61,7 @@ pub(super) fn compile_to_ptx(
 ) -> Result<String, CompileError> {
     let run = |arguments: &[&str], extra: &[PathBuf], input: &str, output: &str| {
         let mut command = workspace.command(clang);
-        command.args(TARGET.split_whitespace()).args(arguments).args(extra);
+        command.args(TARGET.split_whitespace()).args(allowing_unset_arguments(clang)).args(arguments).args(extra);
         workspace.run("clang", command.arg(workspace.path(input)).arg("-o").arg(workspace.path(output)))
     };
     let (users, library) = (options.arguments(), workspace.path("built_ins.bc"));

@@ -136,6 +136,8 @@ impl<'a> Decoder<'a, '_> {
             _ if !is_async => return Err(LACKING),
             [] if modifiers.has("commit_group") => (Op::CommitCopies, Vec::new()),
             [] if modifiers.has("wait_all") => (Op::WaitForCopies(None), Vec::new()),
+            [event] if modifiers.has("commit_event") => (Op::CommitEvent, vec![self.source(event, Type::U64)?]),
+            [event] if modifiers.has("wait_event") => (Op::WaitForEvent, vec![self.source(event, Type::U64)?]),
             &[Operand::Integer(groups)] if modifiers.has("wait_group") => {
                 (Op::WaitForCopies(Some(groups as usize)), Vec::new())
             }

@@ -106,7 +106,12 @@ impl Running<'_> {
                     }
                     Op::Special(special) => self.read_special(special, &mut results[0]),
                     Op::ActiveMask => results[0].fill(active.into()),
-                    Op::Nothing | Op::Fence(_) | Op::CommitCopies | Op::WaitForCopies(_) => {}
+                    Op::Nothing
+                    | Op::Fence(_)
+                    | Op::CommitCopies
+                    | Op::WaitForCopies(_)
+                    | Op::CommitEvent
+                    | Op::WaitForEvent => {}
                     Op::Branch(target) if active == path.lanes && self.warp.paths.is_empty() => {
                         path.site = target;
                         continue;

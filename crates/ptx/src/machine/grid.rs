@@ -96,6 +96,10 @@ impl Grid<'_> {
                 if outcome == Turn::Polling {
                     resident.push_back(std::mem::take(&mut block));
                 }
+                // In reverse, a block that waits also goes on as soon as it can, which shows whether it waits for too few.
+                for _ in 0..if self.launch.is_reversed { resident.len() } else { 0 } {
+                    self.resume_first(&mut resident, watcher)?;
+                }
                 self.resume(&mut resident, MAX_RESIDENT_THREADS / self.launch.block_threads(), watcher)?;
             }
             Ok(steps)
@@ -105,16 +109,18 @@ impl Grid<'_> {
 
     /// Gives the resident blocks turns, until only `left` of them have not ended.
     fn resume(&self, resident: &mut VecDeque<Block>, left: usize, watcher: &mut impl Watcher) -> Result<(), Stop> {
-        while resident.len() > left
-            && let Some(mut block) = resident.pop_front()
-        {
-            if block.resume(self, watcher)? == Turn::Polling {
-                resident.push_back(block);
-            }
-            if (self.launch.is_cancelled)() {
-                return Err(Cause::Cancelled.into());
-            }
+        while resident.len() > left {
+            self.resume_first(resident, watcher)?;
         }
         Ok(())
+    }
+
+    fn resume_first(&self, resident: &mut VecDeque<Block>, watcher: &mut impl Watcher) -> Result<(), Stop> {
+        if let Some(mut block) = resident.pop_front()
+            && block.resume(self, watcher)? == Turn::Polling
+        {
+            resident.push_back(block);
+        }
+        if (self.launch.is_cancelled)() { Err(Cause::Cancelled.into()) } else { Ok(()) }
     }
 }

@@ -131,6 +131,11 @@ impl<'a> Shared<'a> {
                 "It has waited for a flag, but no fence comes between that write and the flag's, and `volatile` is none"
             }
             Distance::OtherBlock => "Nothing orders the two blocks",
+            Distance::SameWarp | Distance::SameBlock
+                if earlier.is_strong(Scope::Block) && later.is_strong(Scope::Block) =>
+            {
+                "No barrier or fence comes between them, and `volatile` does not make an update atomic"
+            }
             Distance::PastBarrier if space == Space::Shared => "The barrier between them lacks `CLK_LOCAL_MEM_FENCE`",
             Distance::PastBarrier => "The barrier between them lacks `CLK_GLOBAL_MEM_FENCE`",
             Distance::SameWarp if !is_opencl => {
@@ -157,6 +162,8 @@ struct Copies {
     bytes: usize,
     /// For each lane, how many groups its thread had committed before.
     groups: [usize; WARP_SIZE],
+    /// In OpenCL C, the event that stands for them. A group's work-items all have the same one.
+    event: Option<u64>,
 }
 
 #[derive(Default)]
@@ -246,13 +253,13 @@ impl<'a> Checker<'a> {
         self.has_read_unset = unset != 0;
     }
 
-    /// Finishes the `lanes`' copies, but for their last `left` groups. With `None` it finishes the uncommitted ones too.
-    fn wait_for_copies(&mut self, warp: usize, lanes: Mask, left: Option<usize>) {
+    /// Finishes those of the `lanes`' copies that are awaited, going by their event and by how many commits came after them.
+    fn wait_for_copies(&mut self, warp: usize, lanes: Mask, is_awaited: impl Fn(Option<u64>, usize) -> bool) {
         let BlockState { warps, shared, .. } = &mut self.block;
         let WarpState { copies, commits, .. } = &mut warps[warp];
         copies.retain_mut(|copies| {
             for lane in lanes_of(copies.lanes & lanes) {
-                if left.is_none_or(|left| commits[lane] - copies.groups[lane] > left) {
+                if is_awaited(copies.event, commits[lane] - copies.groups[lane]) {
                     let position = copies.positions[lane];
                     for (_, cell) in shared[position / PAGE_BYTES].cells(position, copies.bytes) {
                         cell.write = cell.write.without(Record::IN_FLIGHT);
@@ -444,12 +451,19 @@ impl Watcher for Checker<'_> {
         if !self.has_read_unset {
             self.follow_registers(warp, step);
         }
+        let event = || step.sources[0][step.active.trailing_zeros() as usize];
         match step.instruction.op {
             _ if step.active == 0 => {}
             Op::Fence(scope) => self.block.clocks.fence(&mut self.history, warp, step.active, scope),
             Op::Barrier(barrier) if !barrier.waits => self.block.clocks.arrive(&mut self.history, warp),
             Op::CommitCopies => lanes_of(step.active).for_each(|lane| self.block.warps[warp].commits[lane] += 1),
-            Op::WaitForCopies(left) => self.wait_for_copies(warp, step.active, left),
+            Op::WaitForCopies(left) => {
+                self.wait_for_copies(warp, step.active, |_, commits| left.is_none_or(|left| commits > left))
+            }
+            Op::CommitEvent => {
+                self.block.warps[warp].copies.iter_mut().for_each(|it| _ = it.event.get_or_insert_with(event))
+            }
+            Op::WaitForEvent => self.wait_for_copies(warp, step.active, |own, _| own == Some(event())),
             _ => {}
         }
     }
@@ -474,7 +488,13 @@ impl Watcher for Checker<'_> {
                 }
                 if effect == Effect::AsyncWrite {
                     let warp = &mut self.block.warps[origin.warp];
-                    warp.copies.push_back(Copies { lanes, positions: spots.positions, bytes, groups: warp.commits });
+                    warp.copies.push_back(Copies {
+                        lanes,
+                        positions: spots.positions,
+                        bytes,
+                        groups: warp.commits,
+                        event: None,
+                    });
                 }
             }
             Event::Collective { origin, active, present, sources, .. } => {

@@ -99,13 +99,14 @@ impl RaceFinder<'_> {
             && self.distance(read, access).is_none()
     }
 
-    /// How far off a write is, if the reader has seen a flag or passed a barrier since, and still nothing orders the two.
+    /// How far off a write is that nothing orders before a read of data. In another block, it counts only if the reader has
+    /// seen a flag since.
     #[inline(never)]
     fn lacks_fence(&self, write: Record, read: Record) -> Option<Distance> {
         self.distance(write, read).filter(|distance| match distance {
             Distance::OtherBlock => self.clocks.has_seen_flag_since(read.thread, write.time),
-            Distance::PastBarrier => !write.is_atomic(),
-            _ => false,
+            Distance::SameThread => false,
+            _ => !write.is_atomic(),
         })
     }
 

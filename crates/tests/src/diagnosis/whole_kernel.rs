@@ -123,6 +123,12 @@ impl SuiteFailure<'_> {
                 "Unclear: it is right on the simulator, but {place} has {what}, so the device may rightly differ."
             );
         }
+        if simulated.is_the_device && simulated.has_other_orders() && diagnosis.blame != Some(Blame::Kernel) {
+            diagnosis.verdict =
+                "Unclear: the kernel has atomics or flags, so it may be right in only some orders of its threads."
+                    .into();
+            diagnosis.blame = None;
+        }
         if diagnosis.blame == Some(Blame::Kernel) {
             diagnosis.verdict += " If the kernel is right, the expected values, their tolerance or the launch are not.";
         }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use clarith_arith::Value;
 use clarith_arith::operands::Random;
 use clarith_core::worker::Cancel;
-use clarith_ptx::sanitizer::{Input, Mistake};
+use clarith_ptx::sanitizer::{Finished, Input, Mistake};
 
 use super::case_buffers::{CaseBuffers, Launched, wrong_values};
 use super::errors::Stopped;
@@ -198,21 +198,32 @@ impl CaseBuffers<'_> {
         let forward = simulated.clean().filter(|_| simulated.launch.only_blocks.is_none())?;
         let mut others = simulated.sanitized.reordered.iter().filter(|it| it.memory != forward.memory);
         others.find_map(|reordered| {
-            let [forward_judge, judge] = [forward, reordered].map(|run| Judge::new(self, &run.memory, None));
-            self.arguments().find_map(|(position, _, argument)| {
-                let output = argument
-                    .output()
-                    .filter(|it| !it.is_simulated() && forward_judge.wrong_components(position).next().is_none())?;
-                let BufferElement { index, expected, actual, .. } =
-                    judge.element(position, output, judge.wrong_components(position).next()?, true);
-                Some(simulated.launch.order_dependence(
-                    reordered,
-                    position,
-                    output.data.offset(index),
-                    [actual, expected].map(|it| it.decimal()),
-                ))
-            })
+            let forward_judge = Judge::new(self, &forward.memory, None);
+            let mut positions =
+                (0..forward.memory.len()).filter(|&at| forward_judge.wrong_components(at).next().is_none());
+            positions.find_map(|position| self.wrong_in_order(simulated, reordered, position))
         })
+    }
+
+    /// For a case that was right on its device. A device that runs one thread at a time loses no update, so the expected
+    /// values must hold on the simulator too, wherever only the order of atomics can make the two differ.
+    pub fn dependence_on_devices_order(&self, simulated: &SimulatedCase) -> Option<Mistake> {
+        let is_same_launch = simulated.launch.only_blocks.is_none() && self.case.grid.local.is_some();
+        let forward = simulated.clean().filter(|_| is_same_launch && simulated.has_other_orders())?;
+        (0..forward.memory.len()).find_map(|position| {
+            self.wrong_in_order(simulated, forward, position).filter(|_| simulated.is_free_of_rounding(position))
+        })
+    }
+
+    fn wrong_in_order(&self, simulated: &SimulatedCase, run: &Finished, position: usize) -> Option<Mistake> {
+        let (output, judge) = (
+            self.case.arguments[position].1.output().filter(|it| !it.is_simulated())?,
+            Judge::new(self, &run.memory, None),
+        );
+        let BufferElement { index, expected, actual, .. } =
+            judge.element(position, output, judge.wrong_components(position).next()?, true);
+        let values = [actual, expected].map(|it| it.decimal());
+        Some(simulated.launch.order_dependence(run, position, output.data.offset(index), values))
     }
 
     pub fn judge(

@@ -121,6 +121,18 @@ impl SimulatedCase {
             .get_or_init(|| self.with_kernel(|kernel| kernel.other_runs(&self.ptx, self.is_every_float_open())))
     }
 
+    /// Whether the kernel has atomics or flags, and so was also run with its threads in other orders.
+    pub fn has_other_orders(&self) -> bool {
+        !self.sanitized.reordered.is_empty()
+    }
+
+    /// Whether the argument at `position` comes out the same however the open roundings go.
+    pub(super) fn is_free_of_rounding(&self, position: usize) -> bool {
+        let first = self.clean().map(|it| &it.memory[position]);
+        let agree = |runs: &OtherRuns| runs.rounded.iter().all(|memory| Some(&memory[position]) == first);
+        self.other_runs().as_ref().is_ok_and(|runs| runs.iter().all(agree))
+    }
+
     /// The first instruction that has no one answer, and what it is.
     pub fn first_unspecified(&self) -> Option<(Place, &'static str)> {
         Some(self.other_runs().as_ref().ok()?.as_ref()?.first.clone())

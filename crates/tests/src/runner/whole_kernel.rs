@@ -155,6 +155,12 @@ impl BuiltSuite<'_> {
         };
         let mut attempt = Attempt { result: CaseResult { not_simulated, ..result }, memory, simulated };
         self.excuse_open_results(executor, buffers, &mut attempt);
+        if let Some(simulated) =
+            attempt.simulated.as_mut().filter(|it| !it.is_the_device && attempt.result.status == Status::Pass)
+        {
+            let mistake = buffers.dependence_on_devices_order(simulated);
+            simulated.sanitized.mistakes.extend(mistake);
+        }
         executor.check_cancel()?;
         if let Some(simulated) = &attempt.simulated {
             add_mistakes(&mut attempt.result, simulated);

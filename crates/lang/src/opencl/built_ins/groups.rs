@@ -18,10 +18,20 @@ pub(super) fn define(Signature { name, parameters }: &Signature) -> Option<Defin
     Some(match *name {
         // The sanitizer reads the flags that are missing from the barrier's number.
         // clang's built-in takes only a constant, which `a` is not without optimisation.
-        "barrier" | "work_group_barrier" => doing(r#"__asm__ volatile("bar.sync %0;" :: "r"(~a & 3) : "memory");"#),
+        "barrier" | "work_group_barrier" => {
+            // With a scope wider than the group's, it is a fence for the whole device too.
+            let fence = if parameters.len() > 1 {
+                "if (a & CLK_GLOBAL_MEM_FENCE && (b == 2 || b == 3)) __nvvm_membar_gl();"
+            } else {
+                ""
+            };
+            doing(format!(r#"{fence} __asm__ volatile("bar.sync %0;" :: "r"(~a & 3) : "memory"); {fence}"#))
+        }
         "async_work_group_copy" => copy("d", "1", *parameters.first()?),
         "async_work_group_strided_copy" => copy("e", "d", *parameters.first()?),
-        "wait_group_events" => doing(r#"__asm__ volatile("cp.async.wait_all;" ::: "memory"); BARRIER;"#),
+        "wait_group_events" => doing(
+            r#"for (int i = 0; i < a; i++) __asm__ volatile("cp.async.wait_event %0;" :: "l"(b[i]) : "memory"); BARRIER;"#,
+        ),
         "prefetch" => doing(""),
         _ => number(name).or_else(|| collective(name.strip_prefix("work_group_")?, parameters))?,
     })
@@ -67,7 +77,12 @@ fn copy(event: &str, stride: &str, destination: Parameter) -> Definition {
         Some("local") => format!("a[i] = b[i * {stride}];"),
         _ => format!("a[i * {stride}] = b[i];"),
     };
-    let body = format!("for (ulong i = (PLACE + 1) % GROUP_SIZE; i < c; i += GROUP_SIZE) {step} return {event};");
+    // A new event is named by the address that its first copy writes to.
+    let body = format!(
+        r#"for (ulong i = (PLACE + 1) % GROUP_SIZE; i < c; i += GROUP_SIZE) {step}
+        __asm__ volatile("{{ .reg .pred p; setp.eq.u64 p, %0, 0; @p mov.u64 %0, %1; cp.async.commit_event %0; }}" : "+l"({event}) : "l"(a));
+        return {event};"#
+    );
     Definition { result: "event_t".into(), body }
 }
 

@@ -374,7 +374,7 @@ impl<'a> Analysis<'a> {
                 self.writes_variables = true;
             }
             Op::Collective(_) | Op::Barrier(_) | Op::Fence(_) | Op::Nothing => {}
-            Op::AsyncCopy { .. } | Op::CommitCopies | Op::WaitForCopies(_) => {}
+            Op::AsyncCopy { .. } | Op::CommitCopies | Op::WaitForCopies(_) | Op::CommitEvent | Op::WaitForEvent => {}
             _ => results = compute(&instruction.op, sources),
         }
         for (slot, mut value) in instruction.results.iter().zip(results) {

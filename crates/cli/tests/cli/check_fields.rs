@@ -17,7 +17,8 @@ fn assert_mutants_are_caught(flags: &str, limbs: usize, mutants: &[(u32, &str)])
     sandbox.run(&format!("{check} --shape scalar,loop --build-options -DN={limbs}")).exits(0);
     for (mutant, pattern) in mutants {
         let options = format!("--build-options '-DN={limbs} -DMUTANT={mutant}'");
-        let report = sandbox.json(&format!("{check} --shape scalar {options} --repro {mutant}"), 1);
+        // The usual operands must find these faults, and a search would take most of the time.
+        let report = sandbox.json(&format!("{check} --shape scalar {options} --effort 0 --repro {mutant}"), 1);
         let found = patterns(&cases(&report)[0]);
         assert!(found[0].starts_with(pattern), "mutant {mutant}: {found:?}");
 

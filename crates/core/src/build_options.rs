@@ -306,7 +306,12 @@ impl BuildOptions {
 
     /// The folders and files that are named and that exist, in order and as absolute paths.
     pub(crate) fn paths(&self) -> Vec<PathBuf> {
-        self.0.iter().filter_map(BuildOption::path).filter(|path| path.exists()).collect()
+        self.named_paths().filter(|path| path.exists()).collect()
+    }
+
+    /// The same, with any folder of headers that is missing.
+    pub(crate) fn named_paths(&self) -> impl Iterator<Item = PathBuf> {
+        self.0.iter().filter_map(BuildOption::path)
     }
 
     /// Whether a compiler may read a file that the source does not ask for. To be safe, this also looks

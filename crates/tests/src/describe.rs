@@ -26,8 +26,10 @@ pub enum DescribeError {
 }
 
 /// Without any `kernels`, it describes all that the file has.
+/// The description calls the `file` by this `name`.
 pub fn describe(
     file: &Path,
+    name: &Path,
     kernels: &[String],
     session: &mut Session,
     build: &BuildSettings,
@@ -53,7 +55,7 @@ pub fn describe(
         "# The sizes and the values here are guesses. To use your own arrays, put `file NAME.npy` in place of\n\
          # `random` or `simulated`, and give an output a tolerance, such as `atol 1e-6 rtol 1e-4`.\n\
          [config]\nprogram_source_file: {}\n",
-        file.display()
+        name.display()
     );
     text.extend((!build.options.is_empty()).then(|| format!("build_options: {}\n", build.options)));
     let source = if let Code::Source(source) = &suite.code { &source.text } else { "" };

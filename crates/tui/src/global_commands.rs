@@ -40,7 +40,7 @@ impl Commands for GlobalCommands {
         }),
         Command::new(&["D"], "", "Compare two saved reports", |_, cx| cx.open(forms::compare_reports(cx.model))),
         Command::<Self>::new(&["w"], "", "Write the last run's report, or a baseline, to a file", |_, cx| {
-            cx.open(save_run::form())
+            cx.open(save_run::form(cx.model))
         })
         .when(|_, model| model.last_report.is_some()),
         Command::new(&["Up", "k"], "", "Up a line", |_, cx| cx.request(AppRequest::Navigate(Navigation::Lines(-1)))),

@@ -52,6 +52,8 @@ pub enum Message {
     /// The check of the form is sound, and is now among these checks.
     CheckSetUp(Result<UserChecks, FormError>),
     ThreadRecorded(Result<Recording, String>),
+    /// The file that now describes a program's launch.
+    Described(Result<PathBuf, String>),
     /// The success or failure of an effect, in words for the user.
     Done(Result<String, String>),
 }
@@ -96,6 +98,12 @@ pub enum Effect {
         flags: RawFlags,
     },
     RecordThread(Box<ThreadRequest>),
+    /// Drafts a description of the program's launch, beside it.
+    Describe {
+        program: PathBuf,
+        device: Box<Device>,
+        build: BuildSettings,
+    },
     ReadHistory,
     AppendHistory(HistoryEntry),
     AppendCase(PathBuf, Formula),

@@ -31,7 +31,13 @@ impl DescribeCommand {
             Language::Cuda => environment.devices(Language::Cuda)?.remove(0),
             Language::OpenCl => clarith_core::device::Device::simulator(),
         };
-        let text = describe(&self.file, &self.kernels, &mut environment.pool.session(&device), &environment.build())?;
+        let text = describe(
+            &self.file,
+            &self.file,
+            &self.kernels,
+            &mut environment.pool.session(&device),
+            &environment.build(),
+        )?;
         output::print(&clarith_text::printable(&text))?;
         Ok(Exit::Success)
     }

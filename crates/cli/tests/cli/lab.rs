@@ -208,7 +208,19 @@ fn a_check_follows_its_operands_and_a_header_that_only_its_options_find() {
     sandbox.write("operands.txt", "a=0x12345679 b=2\n");
     lab.shows("1 failed in");
     sandbox.write("far/sum.h", "uint sum(uint a, uint b) { return a + b; }\n");
-    lab.shows("1 passed in").press("q").exits(0);
+    lab.shows("1 passed in");
+
+    // Its folder goes, and comes back with a link in the header's place.
+    fs::remove_dir_all(sandbox.path("far")).unwrap();
+    lab.shows("1 failed in");
+    for (name, body, news) in [("right.h", "a + b", "1 passed in"), ("wrong.h", "a | b", "1 failed in")] {
+        let header =
+            sandbox.write(&format!("far/versions/{name}"), format!("uint sum(uint a, uint b) {{ return {body}; }}\n"));
+        std::os::unix::fs::symlink(header, sandbox.path("link")).unwrap();
+        fs::rename(sandbox.path("link"), sandbox.path("far/sum.h")).unwrap();
+        lab.shows(news);
+    }
+    lab.press("q").exits(0);
 }
 
 #[test]

@@ -158,3 +158,13 @@ fn a_harder_search_reaches_a_goal_that_the_check_missed() {
     lab.press("v").shows("Line 5 ").shows("○ comparison finds equal");
     lab.press("+").shows("Every goal of line 5 is now reached").shows("1 failed in").press("q").exits(0);
 }
+
+#[test]
+fn a_kernel_without_a_description_gets_a_draft_that_shows_its_race() {
+    let sandbox = with_editor();
+    sandbox.write("src/sums.cu", REDUCTION.split_once("!*/").unwrap().1.replace("64", "256"));
+    let mut lab = Terminal::open(&sandbox, &["src/sums.cu", "--device", "sim"]);
+    lab.shows("sums.cu").shows("L describe").press("L").shows("At +1:").press("s/guesses/right/\r");
+    lab.shows("1 failed in").press("3").shows("race").press("q").exits(0);
+    assert!(sandbox.read("src/sums.program_test").contains("program_source_file: sums.cu"));
+}

@@ -18,4 +18,4 @@ pub use reading::{
     read_text_within,
 };
 pub use user_folders::UserFolders;
-pub use writing::{FileLock, check_writable, lock, write_atomically};
+pub use writing::{FileLock, check_writable, lock, write_atomically, write_new};

@@ -67,6 +67,12 @@ pub fn write_atomically(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), F
     written.map(drop).map_err(|cause| FileError::writing(path, cause))
 }
 
+/// Writes a file in one step, unless there is one at `path` already.
+pub fn write_new(path: &Path, contents: impl AsRef<[u8]>) -> Result<(), FileError> {
+    let written = draft(&real_path(path), contents.as_ref()).and_then(|draft| Ok(draft.persist_noclobber(path)?));
+    written.map(drop).map_err(|cause| FileError::writing(path, cause))
+}
+
 /// Makes other processes wait to change a file, until it is dropped.
 pub struct FileLock {
     _folder: File,

@@ -47,7 +47,7 @@ pub(super) fn reachable(source: &str, options: &str, paths: &[PathBuf]) -> Vec<H
 pub fn possible_headers(sources: &[PathBuf], options: &BuildOptions) -> BTreeSet<PathBuf> {
     let absolute = Vec::from_iter(sources.iter().filter_map(|source| std::path::absolute(source).ok()));
     let folders = Vec::from_iter(absolute.iter().filter_map(|source| Some(source.parent()?.to_owned())));
-    search("", &options.to_string(), &[absolute, folders, options.paths()].concat()).1
+    search("", &options.to_string(), &[absolute, folders, options.named_paths().collect()].concat()).1
 }
 
 /// Returns the headers, and every path that was tried.

@@ -18,7 +18,7 @@ use crate::plan::Origin;
 use crate::report::{CaseResult, Finding, Outcome, Status, WrongMemory};
 use crate::suite::Suite;
 
-const ONLY_BUILT: &str = "it builds, but has no [test] to launch. `clarith describe` drafts one";
+const ONLY_BUILT: &str = "it builds, but has no [test] to launch. `clarith describe` drafts one, as does L in the lab";
 
 pub fn run<'a>(executor: &mut Executor<'a>, retries: &mut RetryQueue<'a>, job: usize) -> Result<(), Stopped> {
     let whole = Position { job, case: None };

@@ -80,9 +80,10 @@ impl Model {
         self.loads_awaited > 0
     }
 
-    /// Other build options may give other results, and may name other headers to watch.
-    pub fn follow_build_options(&mut self) {
+    /// Other options may give other results, and may name other headers to watch.
+    pub fn follow_options(&mut self) {
         self.forget_outdated(Tree::ROOT);
+        self.run.take_if(|run| run.ending.is_some());
         let suites = Vec::from_iter(self.tree.items().filter_map(|(_, item)| item.reload(RunAfterLoad::None)));
         suites.into_iter().for_each(|request| self.load(request));
     }

@@ -117,6 +117,11 @@ impl Model {
             Message::Loaded(loaded) => self.insert_loaded(loaded),
             Message::FilesSaved(files) => self.reload(&files),
             Message::CheckSetUp(Ok(checks)) => self.run_checks(checks),
+            Message::Described(Ok(file)) => {
+                self.open(vec![file.clone()]);
+                self.effects.push(Effect::Edit { file, line: 1 });
+            }
+            Message::Described(Err(problem)) => self.show_error(problem),
             Message::Running(event) => self.follow_run(event),
             Message::RunEnded(report) => self.end_run(report),
             Message::Tick => self.run.iter_mut().for_each(RunProgress::tick),

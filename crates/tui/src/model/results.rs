@@ -61,6 +61,8 @@ impl Tally {
 pub struct Cell {
     last: Option<CaseState>,
     is_waiting: bool,
+    /// Its source or options have changed since. It stays only until any device has a newer result.
+    is_outdated: bool,
     pub backend: Option<Backend>,
     /// `None` for a pass that has no details to show.
     pub record: Option<Arc<ResultWithOptions>>,
@@ -205,7 +207,12 @@ impl Results {
         outdated.into_iter().for_each(|node| self.replace(tree, CellId { node, ..cell_id }, Cell::default()));
         let is_plain = state == CaseState::Passed && result.tested.is_none() && result.evidence.output.is_none();
         let record = (!is_plain).then(|| Arc::new(ResultWithOptions { result, options: options.clone() }));
-        self.replace(tree, cell_id, Cell { last: Some(state), is_waiting: false, backend, record });
+        self.replace(tree, cell_id, Cell { last: Some(state), is_waiting: false, is_outdated: false, backend, record });
+        for column in 0..self.columns.len() {
+            if self.columns[column].cell(cell_id.node).is_some_and(|cell| cell.is_outdated && !cell.is_waiting) {
+                self.replace(tree, CellId { column, ..cell_id }, Cell::default());
+            }
+        }
     }
 
     pub fn stop_waiting(&mut self, tree: &Tree) {
@@ -227,11 +234,10 @@ impl Results {
     pub fn forget_passes(&mut self, tree: &Tree, node: NodeId) {
         for node in tree.descendants(node) {
             for column in 0..self.columns.len() {
-                let has_passed =
-                    self.columns[column].cell(node).is_some_and(|cell| cell.last == Some(CaseState::Passed));
-                if has_passed && self.columns[column].report.is_none() {
-                    self.change(tree, CellId { node, column }, |cell| {
-                        *cell = Cell { is_waiting: cell.is_waiting, ..Cell::default() }
+                if self.columns[column].report.is_none() && self.columns[column].cell(node).is_some() {
+                    self.change(tree, CellId { node, column }, |cell| match cell.last {
+                        Some(CaseState::Passed) => *cell = Cell { is_waiting: cell.is_waiting, ..Cell::default() },
+                        _ => cell.is_outdated = true,
                     });
                 }
             }

@@ -155,6 +155,7 @@ pub fn options(model: &Model) -> Form {
         }
         let baseline = options.baseline.as_deref().map(typed_path);
         let before = (model.settings.build.clone(), model.case_flags());
+        let is_judged_otherwise = model.settings.compare != options.compare;
         model.settings.build.options = options.build_options.unwrap_or_default();
         model.settings.build.backend = options.backend;
         model.settings.compare = options.compare;
@@ -163,8 +164,8 @@ pub fn options(model: &Model) -> Form {
         if baseline.is_some() || model.baseline.is_some() {
             model.load(TreeSource::Baseline(baseline));
         }
-        if before.0.options != model.settings.build.options {
-            model.follow_build_options();
+        if is_judged_otherwise || before.0.options != model.settings.build.options {
+            model.follow_options();
         }
         if before != (model.settings.build.clone(), model.case_flags()) {
             model.load_generated();

@@ -2,15 +2,29 @@
 
 use std::path::PathBuf;
 
+use clarith_text::counted;
+
 use super::form::Form;
 use super::form_field::FormField;
 use super::forms::path;
 use crate::file_names::typed_path;
 use crate::message::{Effect, ReportFiles};
+use crate::model::Model;
 
-pub fn form() -> Form {
+pub fn form(model: &Model) -> Form {
+    // A saved file runs again alone, so the last run may be only a part of what the screen shows.
+    let cases = model.last_report.as_ref().map_or(&[][..], |report| &report.cases);
+    let own = model.results.failures().filter(|cell_id| model.results.columns[cell_id.column].report.is_none()).count();
+    let help = match own.saturating_sub(cases.iter().filter(|it| it.is_unexpected()).count()) {
+        0 => "The JSON that `clarith run` writes, and the lab opens.".into(),
+        others => format!(
+            "The last run had only {}, and leaves out {} on the screen. To write everything, first run it all with r.",
+            counted(cases.len(), "case"),
+            counted(others, "failure")
+        ),
+    };
     let fields = vec![
-        FormField::path("report", "clarith-report.json", "The JSON that `clarith run` writes, and the lab opens."),
+        FormField::path("report", "clarith-report.json", &help),
         FormField::path(
             "baseline",
             "",

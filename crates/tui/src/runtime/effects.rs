@@ -18,7 +18,7 @@ use super::calculators::Calculators;
 use super::outbox::Outbox;
 use super::terminal::Terminal;
 use super::watcher::Watcher;
-use super::work::{chart, discover, measure, record_thread, run, save_reproducer};
+use super::work::{chart, discover, draft_description, measure, record_thread, run, save_reproducer};
 use super::{checks, loader, run_files};
 use crate::message::{Effect, Message};
 use crate::pair_map::PairMap;
@@ -136,6 +136,11 @@ impl EffectRunner {
                 self.write_queue.add(move |outbox| checks::set_up(list, files, flags, outbox))
             }
             Effect::RecordThread(request) => _ = self.spawn(move |pool, outbox| record_thread(&pool, &request, outbox)),
+            Effect::Describe { program, device, build } => {
+                self.spawn(move |pool, outbox| {
+                    outbox.send(Message::Described(draft_description(&pool, &program, &device, &build)))
+                });
+            }
             Effect::DecodeMap(record) => self.read_queue.add(|outbox| {
                 let pair_map = PairMap::decode(&record.result.evidence);
                 outbox.send(Message::MapDecoded(record, pair_map.map(Arc::new)));
@@ -181,7 +186,7 @@ impl EffectRunner {
             let mut loaded = loader::load(request, &build_options);
             let mut watcher = watcher.lock().expect("a panic ends the lab");
             let files = loaded.items.iter().flat_map(|item| &item.files);
-            if let Some(error) = Vec::from_iter(files.filter_map(|file| watcher.watch(file).err())).first() {
+            if let Err(error) = watcher.watch(files.collect()) {
                 loaded.problems.push(format!("Some saved files will not run again by themselves: {error}"));
             }
             outbox.send(Message::Loaded(loaded));

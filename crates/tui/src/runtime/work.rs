@@ -1,14 +1,15 @@
 //! The effects that use a device. Each function blocks its thread, and sends messages as it goes.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clarith_core::backend::BuildSettings;
 use clarith_core::build_options::BuildOptions;
 use clarith_core::device::Device;
 use clarith_core::worker::{Pool, WorkerError};
-use clarith_core::{discovery, doctor};
+use clarith_core::{discovery, doctor, files};
 use clarith_tests::bench::{self, BenchError, Measurement};
+use clarith_tests::describe::describe;
 use clarith_tests::error_chart;
 use clarith_tests::fuzz::Campaign;
 use clarith_tests::repro;
@@ -45,6 +46,21 @@ pub fn record_thread(pool: &Pool, request: &ThreadRequest, outbox: &Outbox) {
     let ThreadRequest { suite, case, thread, device, settings } = request;
     let recording = runner::record_thread(&mut pool.session(device), suite, *case, settings, *thread);
     outbox.send(Message::ThreadRecorded(recording.map_err(|error| error.to_string())));
+}
+
+/// A description that is there already is kept.
+pub fn draft_description(
+    pool: &Pool,
+    program: &Path,
+    device: &Device,
+    build: &BuildSettings,
+) -> Result<PathBuf, String> {
+    let (path, name) = (program.with_extension("program_test"), Path::new(program.file_name().unwrap_or_default()));
+    if !path.exists() {
+        let text = describe(program, name, &[], &mut pool.session(device), build).map_err(|error| error.to_string())?;
+        files::write_new(&path, text).map_err(|error| error.to_string())?;
+    }
+    Ok(path)
 }
 
 pub fn discover(pool: Pool, outbox: &Outbox) {

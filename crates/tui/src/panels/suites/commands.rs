@@ -1,8 +1,15 @@
 //! The tree's keys, and what they do.
 
 use std::collections::HashSet;
+use std::path::Path;
+
+use clarith_core::device::Device;
+use clarith_lang::Language;
+use clarith_tests::plan::Origin;
+use clarith_tests::suite::Code;
 
 use super::{Suites, details};
+use crate::message::Effect;
 use crate::model::{CellId, Model, NodeId, RunTarget, Tree};
 use crate::popups::accuracy::AccuracyChart;
 use crate::popups::source::SourceView;
@@ -41,6 +48,8 @@ impl Commands for Suites {
             it.source_cell(cx.model).inspect(|&cell_id| SourceView::open(cell_id, cx));
         })
         .when(|it, model| it.source_cell(model).is_some()),
+        Command::new(&["L"], "describe", "Draft a description of this program's launch, and edit it", Self::describe)
+            .when(|it, model| it.bare_program(model).is_some()),
         Command::new(&["Enter"], "open", "Open or close this row; on a failure, inspect it", Self::open),
         Command::<Self>::new(&["/"], "filter", "Show only the cases whose id holds each word", |it, _| {
             (it.search.is_typing, it.panes.is_in_pager) = (true, false)
@@ -83,6 +92,27 @@ impl Commands for Suites {
 impl Suites {
     fn source_cell(&self, model: &Model) -> Option<CellId> {
         SourceView::cell_at(model, self.panes.list.current()?)
+    }
+
+    /// The program at the cursor, if it is a file with no case to launch.
+    fn bare_program<'a>(&self, model: &'a Model) -> Option<(&'a Path, Language)> {
+        let Origin::Suite(suite) = &model.tree.item_of(self.panes.list.current()?)?.source else { return None };
+        let Code::Source(source) = &suite.code else { return None };
+        let path = suite.path.as_deref().filter(|&path| suite.cases.is_empty() && path == Path::new(&source.origin))?;
+        Some((path, suite.language()))
+    }
+
+    fn describe(&mut self, cx: &mut Context) {
+        let Some((program, language)) = self.bare_program(cx.model) else { return };
+        let devices = match language {
+            Language::Cuda => cx.model.devices.require_chosen_for(language),
+            Language::OpenCl => Ok(vec![Device::simulator()]),
+        };
+        let (program, build) = (program.into(), cx.model.settings.build.clone());
+        match devices {
+            Ok(mut devices) => cx.effect(Effect::Describe { program, device: devices.remove(0).into(), build }),
+            Err(advice) => cx.model.show_error(advice),
+        }
     }
 
     fn checks_here<'a>(&self, model: &'a Model) -> Option<&'a UserChecks> {

@@ -95,6 +95,17 @@ impl BuildSettings {
         };
         Self { backend, options: with_macros(kept, &self.options) }
     }
+
+    /// A simulator that stands in for `device`, and the settings with which it takes the same path through the source.
+    pub fn imitating(&self, device: &Device) -> (Device, Self) {
+        let simulator =
+            Device { toolkit: device.toolkit.clone(), architecture: device.architecture, ..Device::simulator() };
+        let Self { backend, options } = self.nearest_on(&simulator);
+        let has_other_version =
+            device.language() == Language::OpenCl && device.api_version() != simulator.api_version();
+        let version = has_other_version.then(|| format!("__OPENCL_VERSION__={}", 10 * device.api_version()));
+        (simulator, Self { backend, options: with_macros(version.as_deref(), &options) })
+    }
 }
 
 impl Backend {

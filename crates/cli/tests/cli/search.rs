@@ -217,3 +217,14 @@ fn a_broken_chain_in_one_statement_of_inline_ptx_is_blamed_on_its_own_line() {
         sandbox.run(&format!("check chain.cuh {flags}")).exits(1).says(blame);
     }
 }
+
+#[test]
+fn the_simulator_takes_the_path_that_the_devices_version_chooses() {
+    let sandbox = Sandbox::new();
+    let source = "#if __OPENCL_VERSION__ >= 120\nuint f(uint a) { return a == 0x12345679 ? 0 : a; }\n#else\n#include <a_header_of_the_host.h>\n#endif\n";
+    sandbox.write("f.cl", source);
+    for device in ["cpu", "sim"] {
+        let check = format!("check f.cl --type uint --as a --call 'r = f(a)' --shape scalar --device {device}");
+        sandbox.run(&check).exits(1).says("305419897 (0x12345679)");
+    }
+}

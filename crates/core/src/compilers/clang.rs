@@ -19,9 +19,10 @@ pub const NO_CLANG: &str = "the simulator needs clang 14 or later for OpenCL C, 
 
 const OLDEST_VERSION: u32 = 14;
 
-/// A driver gives `inline` functions a body, as GNU C does, and defines none of the macros of CUDA.
+/// A driver gives `inline` functions a body, as GNU C does, and defines its version and none of the macros of CUDA.
 const TARGET: &str = "-x cl -target nvptx64--nvcl -march=sm_80 -fasm -fgnu89-inline -fno-crash-diagnostics -w \
-     -Xclang -cl-ext=+cl_khr_fp16 -U__CUDA_ARCH__";
+     -Xclang -cl-ext=+cl_khr_fp16,+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics -U__CUDA_ARCH__ \
+     -D__OPENCL_VERSION__=120";
 
 fn version_of(path: &Path) -> Option<u32> {
     output_of(path, &["-dumpversion"])?.split('.').next()?.trim().parse().ok()

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use clarith_arith::{Batch, Column};
 use clarith_core::backend::BuildSettings;
-use clarith_core::device::Device;
+
 use clarith_core::files;
 use clarith_core::worker::{Cancel, Session, WorkerError};
 use clarith_ptx::{Argument, Cause, Lanes, Launch, Module, Rubbish, Rules, Simulator, Step, Stop, WARP_SIZE, Watcher};
@@ -91,9 +91,8 @@ pub struct Simulation {
 impl Simulation {
     /// Compiles the test call so that it takes the same path through its source as on the session's device.
     pub fn new(test_call: TestCall, session: &mut Session, settings: &BuildSettings) -> Result<Self, NotSimulated> {
-        let Device { toolkit, architecture, .. } = session.device().clone();
-        let simulator = Device { toolkit, architecture, ..Device::simulator() };
-        let harness = Harness::new(vec![test_call], &settings.nearest_on(&simulator), &simulator);
+        let (simulator, settings) = settings.imitating(session.device());
+        let harness = Harness::new(vec![test_call], &settings, &simulator);
         let ptx = session.ptx_for(&harness.program, &simulator)?.ptx.unwrap_or_default();
         let ptx = clarith_ptx::asm::with_own_lines(&ptx, |file| files::read_text_again(Path::new(file)));
         let module =

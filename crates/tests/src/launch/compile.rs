@@ -107,9 +107,16 @@ pub fn compile(
 
 /// Compiles the suite so that it takes the same path through its source as on the session's device.
 pub fn ptx_for_simulator(suite: &Suite, build: &BuildSettings, session: &mut Session) -> Result<Arc<str>, WorkerError> {
-    let Device { toolkit, architecture, .. } = session.device().clone();
-    let simulator = Device { toolkit, architecture, ..Device::simulator() };
-    let compiled = compile(suite, &build.nearest_on(&simulator), &simulator, u32::MAX, Compare::Strict);
-    let compiled = compiled.map_err(|result| WorkerError::Unsupported(result.message.unwrap_or_default()))?;
-    Ok(session.ptx_for(&compiled.program, &simulator)?.ptx.unwrap_or_default())
+    let (simulator, build) = build.imitating(session.device());
+    let takes_newer_language = suite.language() == Language::OpenCl && session.device().api_version() >= 20;
+    let mut ptx_under = |build: &BuildSettings| {
+        let compiled = compile(suite, build, &simulator, u32::MAX, Compare::Strict);
+        let compiled = compiled.map_err(|result| WorkerError::Unsupported(result.message.unwrap_or_default()))?;
+        Ok(session.ptx_for(&compiled.program, &simulator)?.ptx.unwrap_or_default())
+    };
+    // A driver may have the atomics of OpenCL C 2.0 by default, or as options of 3.0, where clang does not.
+    ptx_under(&build).or_else(|error| match takes_newer_language {
+        true => ptx_under(&BuildSettings { options: build.options.with_language(20), ..build }).map_err(|_| error),
+        false => Err(error),
+    })
 }

@@ -327,6 +327,27 @@ fn an_update_that_only_the_order_of_a_cpu_saves_is_a_mistake() {
 }
 
 #[test]
+fn a_flag_or_a_mark_is_no_race_unless_threads_count_on_being_first() {
+    let sandbox = Sandbox::new();
+    let run = |body: &str| {
+        let description = "/*!\n[config]\n[test]\nkernel_name: k\nglobal_size: 64 0 0\nlocal_size: 64 0 0\narg_in: 0 buffer int[2] repeat 0\n\
+                           arg_out: 0 buffer int[2] repeat 3\narg_in: 1 buffer int[64] repeat 0 1\narg_in: 2 int 2\n!*/";
+        let kernel = format!(
+            "__global__ void k(int *marks, const int *in, int level) {{ int t = threadIdx.x, v = in[t]; {body} }}"
+        );
+        sandbox.write("k.cu", format!("{description}\n{kernel}"));
+        sandbox.run("run k.cu --device sim")
+    };
+    run("if (!marks[v]) marks[v] = level + 1;").exits(0);
+    run("if (marks[v] < 3 * v + t / 62 * 3) marks[v] = t / 62 * 3;").exits(1).says("race");
+    let search = "__shared__ volatile int found; if (!t) found = 0; __syncthreads();
+                  for (int j = t; j < 64 && !found; j += 7) if (in[j]) found = 3;
+                  __syncthreads(); if (t < 2) marks[t] = found;";
+    run(search).exits(0);
+    run(&search.replace("volatile", "")).exits(1).says("race");
+}
+
+#[test]
 fn a_barrier_of_the_grid_must_wait_for_every_block() {
     let sandbox = Sandbox::new();
     sandbox.write(

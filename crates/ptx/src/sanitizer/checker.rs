@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::barriers::LastWrites;
 use super::clocks::{BlockClocks, Distance, History};
-use super::idioms::{is_peek, is_volatile_data_load};
+use super::idioms::{is_flag_access, is_peek, is_volatile_data_load};
 use super::races::{EqualWrites, Race, RaceFinder};
 use super::racy_reads::RacyReads;
 use super::shadow::{Cell, GlobalShadow, PAGE_BYTES, Page, Record};
@@ -51,6 +51,7 @@ pub struct Shared<'a> {
     findings: &'a Mutex<Findings>,
     has_fences: bool,
     peeks: HashSet<Site>,
+    flags: HashSet<Site>,
     /// The volatile loads of data, as against those of flags.
     data_loads: HashSet<Site>,
 }
@@ -78,6 +79,7 @@ impl<'a> Shared<'a> {
             global: GlobalShadow::new(kernel, grid)?,
             has_fences: sites().any(|site| matches!(module.instruction(site).op, Op::Fence(_))),
             data_loads: sites().filter(|&site| is_volatile_data_load(module, site)).collect(),
+            flags: sites().filter(|&site| is_flag_access(module, site)).collect(),
             peeks: sites().filter(|&site| is_peek(module, site)).collect(),
         };
         // Local memory and the registers of other functions have no shadow, so anything there may be unset.
@@ -307,9 +309,10 @@ impl<'a> Checker<'a> {
             Op::Load { access, .. } | Op::Store(access) | Op::Atomic(_, access) => access.order,
             _ => Order::default(),
         };
-        // Without a fence, `volatile` on shared memory is the old way to count on a warp's lanes running in step.
+        // Without a fence, `volatile` on shared memory is a flag, or else the old way to count on a warp's lanes running in step.
         let is_strong = order.strength == Strength::Strong
-            || (order.strength == Strength::Volatile && (space == Space::Global || shared.has_fences));
+            || (order.strength == Strength::Volatile
+                && (space == Space::Global || shared.has_fences || shared.flags.contains(&origin.site)));
         let scope = if space == Space::Shared { Scope::Block } else { order.scope };
         let observes = !shared.grid.module.instruction(origin.site).results.is_empty();
         let is_peek = effect == Effect::Read && !shared.peeks.is_empty() && shared.peeks.contains(&origin.site);

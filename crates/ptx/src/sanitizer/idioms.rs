@@ -2,11 +2,14 @@
 
 use std::collections::HashSet;
 
-use crate::instruction::{AtomicOp, FloatOp, IntegerOp, Op, Slot, Space, Strength};
+use crate::instruction::{AtomicOp, FloatOp, Instruction, IntegerOp, Op, Slot, Space, Strength};
 use crate::module::{Module, Site};
 
 /// How far past a load its atomic is looked for.
 const PEEK_REACH: Site = 48;
+
+/// A branch over more instructions than this does more than set a mark.
+const MARK_INSTRUCTIONS: usize = 4;
 
 /// Whether a plain load only looks at a value before an atomic changes it, as at the start of a loop around
 /// `atomicCAS`, or in `if (x > *most) atomicMax(most, x)`. A stale value does no harm there.
@@ -53,6 +56,99 @@ pub fn is_volatile_data_load(module: &Module, site: Site) -> bool {
         }
     }
     true
+}
+
+/// Whether a volatile access looks like one to a flag: a load whose value is tested, or a store of a uniform value.
+pub fn is_flag_access(module: &Module, site: Site) -> bool {
+    let instruction = module.instruction(site);
+    match instruction.op {
+        Op::Load { access, .. } => access.order.strength == Strength::Volatile && !is_volatile_data_load(module, site),
+        Op::Store(access) => {
+            access.order.strength == Strength::Volatile && is_uniform(module, site, instruction.sources[1])
+        }
+        _ => false,
+    }
+}
+
+/// The instructions of the function that `site` is in.
+fn around(module: &Module, site: Site) -> impl Iterator<Item = (Site, &Instruction)> {
+    let function = module.functions.iter().find(|it| it.sites.contains(&site));
+    function.into_iter().flat_map(|it| it.sites.clone()).map(|site| (site, module.instruction(site)))
+}
+
+/// The one instruction that gives a register its value at `site`. Short-lived values share registers, but only within a
+/// basic block. `None` if the value may depend on the path that its thread took.
+fn setter(module: &Module, site: Site, register: Slot) -> Option<Site> {
+    let sets = |&site: &Site| module.instruction(site).results.contains(&register);
+    let in_block = (0..site).rev().take_while(|&it| !module.instruction(it + 1).starts_block).find(sets);
+    let only = || match Vec::from_iter(around(module, site).map(|(site, _)| site).filter(sets))[..] {
+        [only] => Some(only),
+        _ => None,
+    };
+    in_block.or_else(only).filter(|&it| module.instruction(it).guard.is_none())
+}
+
+/// Whether a thread that comes to `site` may read the register before it sets it.
+fn is_live(module: &Module, site: Site, register: Slot) -> bool {
+    let (mut pending, mut seen) = (vec![site], HashSet::new());
+    while let Some(site) = pending.pop() {
+        let instruction = module.instruction(site);
+        if instruction.sources.contains(&register) || instruction.guard.is_some_and(|it| it.predicate == register) {
+            return true;
+        }
+        if instruction.guard.is_some() || !instruction.results.contains(&register) {
+            pending.extend(module.successors(site).filter(|&next| seen.insert(next)));
+        }
+    }
+    false
+}
+
+/// Whether a source of the instruction at `site` is made only of constants and the kernel's parameters.
+fn is_uniform(module: &Module, site: Site, source: Slot) -> bool {
+    let kernel = module.functions.iter().find(|it| it.is_kernel && it.sites.contains(&site));
+    let is_parameter =
+        |offset| kernel.iter().flat_map(|it| &it.parameters).any(|it| (it.start..it.end()).contains(&offset));
+    let (mut pending, mut seen) = (vec![(site, source)], HashSet::new());
+    while let Some((site, slot)) = pending.pop() {
+        if matches!(slot, Slot::Constant(_)) || !seen.insert((site, slot)) {
+            continue;
+        }
+        let Some(site) = setter(module, site, slot) else { return false };
+        let setter = module.instruction(site);
+        match setter.op {
+            Op::Integer(..) | Op::Float(..) | Op::Convert { .. } => {
+                pending.extend(setter.sources.iter().map(|&it| (site, it)))
+            }
+            Op::Load { access, .. } if access.is_in_frame && is_parameter(access.offset as usize) => {}
+            _ => return false,
+        }
+    }
+    true
+}
+
+/// Whether the branch only passes over a store of a uniform value to what the `load` read, as in
+/// `if (!seen[k]) seen[k] = 1`.
+pub fn only_skips_a_mark(module: &Module, branch: Site, load: Site) -> bool {
+    let (load, &Op::Branch(target)) = (module.instruction(load), &module.instruction(branch).op) else { return false };
+    let skipped = || (branch + 1..target).map(|site| (site, module.instruction(site)));
+    let is_mark = |(site, store): (Site, &Instruction)| {
+        matches!((&load.op, &store.op), (Op::Load { access, .. }, Op::Store(other)) if access.offset == other.offset)
+            && store.sources.first() == load.sources.first()
+            && is_uniform(module, site, store.sources[1])
+    };
+    let is_harmless = |(site, instruction): (Site, &Instruction)| {
+        let others = || around(module, site).filter(|(other, _)| !(branch..target).contains(other));
+        match instruction.op {
+            Op::Integer(..) => instruction.results.iter().all(|&result| !is_live(module, target, result)),
+            // The store might have changed what was loaded before it, so a compiler loads that again.
+            Op::Load { access, .. } => others().any(|(_, it)| {
+                matches!(it.op, Op::Load { access: earlier, .. } if earlier.offset == access.offset)
+                    && (&it.results, &it.sources) == (&instruction.results, &instruction.sources)
+            }),
+            _ => is_mark((site, instruction)),
+        }
+    };
+    skipped().count() <= MARK_INSTRUCTIONS && skipped().any(is_mark) && skipped().all(is_harmless)
 }
 
 fn may_test(op: &Op) -> bool {

@@ -8,6 +8,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::Mistake;
+use super::idioms::only_skips_a_mark;
 use crate::instruction::{IntegerOp, Op, Slot, Space};
 use crate::lanes::{Lanes, Mask, lanes_of, mask_of};
 use crate::machine::{Effect, Event, Step, Watcher};
@@ -59,23 +60,6 @@ fn key(step: &Step, slot: Slot) -> (usize, Slot) {
         step.first_thread,
         if let Slot::Register(index) = slot { Slot::Register(step.registers as u32 + index) } else { slot },
     )
-}
-
-/// Whether the branch only passes over a store of a constant to what the `load` read, as in `if (!seen[k]) seen[k] = 1`.
-fn only_skips_a_mark(module: &Module, branch: Site, load: Site) -> bool {
-    let (load, Op::Branch(target)) = (module.instruction(load), &module.instruction(branch).op) else { return false };
-    let (store, value) = match module.instructions.get(branch as usize + 1..*target as usize) {
-        Some([store]) => (store, store.sources.get(1)),
-        Some([set, store])
-            if matches!(set.op, Op::Integer(IntegerOp::Move, _)) && store.sources.get(1) == set.results.first() =>
-        {
-            (store, set.sources.first())
-        }
-        _ => return false,
-    };
-    let is_same_element =
-        matches!((&load.op, &store.op), (Op::Load { access, .. }, Op::Store(other)) if access.offset == other.offset);
-    is_same_element && store.sources.first() == load.sources.first() && matches!(value, Some(Slot::Constant(_)))
 }
 
 impl<'a> UsedReads<'a> {

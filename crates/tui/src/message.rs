@@ -98,9 +98,10 @@ pub enum Effect {
         flags: RawFlags,
     },
     RecordThread(Box<ThreadRequest>),
-    /// Drafts a description of the program's launch, beside it.
+    /// Drafts a description of the program's launch, in a new file.
     Describe {
         program: PathBuf,
+        description: PathBuf,
         device: Box<Device>,
         build: BuildSettings,
     },

@@ -89,6 +89,16 @@ fn a_dropped_carry_in_a_cuda_header_is_found_and_mended_in_the_lab() {
 }
 
 #[test]
+fn an_error_in_an_included_header_opens_that_header() {
+    let sandbox = Sandbox::new();
+    sandbox.write("big.cuh", "#include \"limbs/add.cuh\"\n");
+    sandbox.write("limbs/add.cuh", ADDITION.replace("sum + carry", "sun + carry"));
+    let mut lab = Terminal::open(&sandbox, &["--device", "sim"]);
+    lab.shows("c checks your function").press("cbig.cuh\tadd\tbig_add(r, a, b)\r").shows("failed in").shows("v source");
+    lab.press("v").shows("Line 9 ").shows("r[i] = sun + carry;").press("q").exits(0);
+}
+
+#[test]
 fn an_activation_shows_where_it_loses_accuracy_and_why_also_from_its_report() {
     let sandbox = Sandbox::new();
     sandbox.write("gelu.cuh", GELU);
@@ -164,7 +174,14 @@ fn a_kernel_without_a_description_gets_a_draft_that_shows_its_race() {
     let sandbox = with_editor();
     sandbox.write("src/sums.cu", REDUCTION.split_once("!*/").unwrap().1.replace("64", "256"));
     let mut lab = Terminal::open(&sandbox, &["src/sums.cu", "--device", "sim"]);
-    lab.shows("sums.cu").shows("L describe").press("L").shows("At +1:").press("s/guesses/right/\r");
+    lab.shows("sums.cu")
+        .shows("L describe")
+        .press("L")
+        .shows("L now edits them")
+        .shows("[ ] sums.program_test")
+        .press("L")
+        .shows("At +1:")
+        .press("s/guesses/right/\r");
     lab.shows("1 failed in").press("3").shows("race").press("q").exits(0);
     assert!(sandbox.read("src/sums.program_test").contains("program_source_file: sums.cu"));
 }

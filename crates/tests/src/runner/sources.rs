@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::LazyLock;
 
 use clarith_core::files;
+use regex::Regex;
 
 use crate::check::Check;
 use crate::plan::Origin;
-use crate::report::{CaseResult, Excerpt};
+use crate::report::{CaseResult, Excerpt, SourceLine};
 use crate::suite::Code;
 
 /// A file of up to this many lines is kept whole. Of a longer one, the part around the lines that are named is kept.
@@ -54,6 +56,16 @@ fn excerpt(file: &str, text: &str, lines: &[usize]) -> Excerpt {
     Excerpt { origin: file.into(), first_line: first, text: kept.collect() }
 }
 
+/// The places in a compiler's log, which clang writes as `a.h:8:1: error` and nvcc as `a.h(8): error`.
+fn lines_of_errors(log: &str) -> impl Iterator<Item = SourceLine> {
+    static PLACE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"^(?:error: )?(.+?)[:(](\d+)[:)]").expect("a valid pattern"));
+    log.lines().filter(|line| line.contains("error")).filter_map(|line| {
+        let (_, [file, line]) = PLACE.captures(line)?.extract();
+        Some(SourceLine { file: file.into(), line: line.parse().ok()? })
+    })
+}
+
 /// `case` is the result's index in its `origin`. Recordings are cut down to what a report keeps of them.
 pub fn attach(origin: &Origin, case: Option<usize>, result: &mut CaseResult) {
     let own_files = match origin {
@@ -71,10 +83,11 @@ pub fn attach(origin: &Origin, case: Option<usize>, result: &mut CaseResult) {
         // The second thread of a race has the second line.
         recording.focus(blamed.get(at..).filter(|it| !it.is_empty()).unwrap_or(&blamed), result.fault_line.as_deref());
     }
+    let errors = Vec::from_iter(result.evidence.build_log.iter().flat_map(|log| lines_of_errors(log)));
     let steps = result.recordings.iter().flat_map(|it| &it.steps).map(|step| &step.line);
     let goals = result.coverage.iter().flat_map(|it| it.all()).map(|it| (&it.file, it.line));
     let mut named = BTreeMap::<&str, Vec<usize>>::new();
-    for (file, line) in blamed.iter().chain(steps).map(|it| (&it.file, it.line)).chain(goals) {
+    for (file, line) in blamed.iter().chain(steps).chain(&errors).map(|it| (&it.file, it.line)).chain(goals) {
         named.entry(file).or_default().push(line as usize);
     }
     // A compiler names a file that is included by its whole path.

@@ -118,8 +118,9 @@ impl Model {
             Message::FilesSaved(files) => self.reload(&files),
             Message::CheckSetUp(Ok(checks)) => self.run_checks(checks),
             Message::Described(Ok(file)) => {
-                self.open(vec![file.clone()]);
-                self.effects.push(Effect::Edit { file, line: 1 });
+                // The editor cannot start yet, since the keyboard is free for it only while a key is being handled.
+                self.notify(format!("Wrote {}. Its sizes are guesses: L now edits them.", file.display()));
+                self.open(vec![file]);
             }
             Message::Described(Err(problem)) => self.show_error(problem),
             Message::Running(event) => self.follow_run(event),

@@ -208,9 +208,12 @@ impl Results {
         let is_plain = state == CaseState::Passed && result.tested.is_none() && result.evidence.output.is_none();
         let record = (!is_plain).then(|| Arc::new(ResultWithOptions { result, options: options.clone() }));
         self.replace(tree, cell_id, Cell { last: Some(state), is_waiting: false, is_outdated: false, backend, record });
-        for column in 0..self.columns.len() {
-            if self.columns[column].cell(cell_id.node).is_some_and(|cell| cell.is_outdated && !cell.is_waiting) {
-                self.replace(tree, CellId { column, ..cell_id }, Cell::default());
+        // A result for a whole file stands for its cases, so either kind replaces the other.
+        for node in tree.descendants(cell_id.node).chain(tree[cell_id.node].parent) {
+            for column in 0..self.columns.len() {
+                if self.columns[column].cell(node).is_some_and(|cell| cell.is_outdated && !cell.is_waiting) {
+                    self.replace(tree, CellId { node, column }, Cell::default());
+                }
             }
         }
     }

@@ -47,6 +47,8 @@ pub struct RunProgress {
     started: Instant,
     /// The cases whose sources and options are still those that this run was given.
     current: BTreeSet<NodeId>,
+    /// Some case is no longer among those, so its report is not kept.
+    is_outdated: bool,
     /// Each device's label and column.
     columns: Vec<(DeviceLabel, usize)>,
     options: Arc<RecordedOptions>,
@@ -68,6 +70,7 @@ impl RunProgress {
             activities: BTreeMap::new(),
             started,
             current: BTreeSet::new(),
+            is_outdated: false,
             columns,
             options,
         }
@@ -147,12 +150,16 @@ impl Model {
         self.effects.push(Effect::CancelRun);
     }
 
-    /// The source or the options of the cases under `node` have changed. Their passes are forgotten, and so are the results
-    /// that a run has yet to bring. A run that has no others to bring is stopped.
+    /// The source or the options of the cases under `node` have changed. Their passes are forgotten, and so are their report and the
+    /// results that a run has yet to bring. A run that has no others to bring is stopped.
     pub(super) fn forget_outdated(&mut self, node: NodeId) {
         self.results.forget_passes(&self.tree, node);
+        let is_under = |case| self.tree.ancestors(case).any(|it| it == node);
+        self.last_report.take_if(|report| report.cases.iter().filter_map(|case| self.tree.find(case)).any(is_under));
         if let Some(run) = self.run.as_mut().filter(|run| run.ending.is_none() && !run.current.is_empty()) {
-            run.current.retain(|&case| self.tree.ancestors(case).all(|it| it != node));
+            let before = run.current.len();
+            run.current.retain(|&case| !is_under(case));
+            run.is_outdated |= run.current.len() < before;
             self.effects.extend(run.current.is_empty().then_some(Effect::CancelRun));
         }
     }
@@ -279,7 +286,7 @@ impl Model {
                 run.ending = Some(format!("{how} {:.1} s", report.seconds));
                 (run.programs, run.is_partial) = (report.programs, report.partial);
                 run.elapsed = Duration::from_secs_f64(report.seconds);
-                self.last_report = Some(report);
+                self.last_report = Some(report).filter(|_| !run.is_outdated);
             }
             (report, _) => {
                 self.run = None;

@@ -136,9 +136,9 @@ impl EffectRunner {
                 self.write_queue.add(move |outbox| checks::set_up(list, files, flags, outbox))
             }
             Effect::RecordThread(request) => _ = self.spawn(move |pool, outbox| record_thread(&pool, &request, outbox)),
-            Effect::Describe { program, device, build } => {
+            Effect::Describe { program, description, device, build } => {
                 self.spawn(move |pool, outbox| {
-                    outbox.send(Message::Described(draft_description(&pool, &program, &device, &build)))
+                    outbox.send(Message::Described(draft_description(&pool, &program, description, &device, &build)))
                 });
             }
             Effect::DecodeMap(record) => self.read_queue.add(|outbox| {

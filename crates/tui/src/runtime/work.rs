@@ -48,18 +48,17 @@ pub fn record_thread(pool: &Pool, request: &ThreadRequest, outbox: &Outbox) {
     outbox.send(Message::ThreadRecorded(recording.map_err(|error| error.to_string())));
 }
 
-/// A description that is there already is kept.
+/// The description is beside the program, at `path`.
 pub fn draft_description(
     pool: &Pool,
     program: &Path,
+    path: PathBuf,
     device: &Device,
     build: &BuildSettings,
 ) -> Result<PathBuf, String> {
-    let (path, name) = (program.with_extension("program_test"), Path::new(program.file_name().unwrap_or_default()));
-    if !path.exists() {
-        let text = describe(program, name, &[], &mut pool.session(device), build).map_err(|error| error.to_string())?;
-        files::write_new(&path, text).map_err(|error| error.to_string())?;
-    }
+    let name = Path::new(program.file_name().unwrap_or_default());
+    let text = describe(program, name, &[], &mut pool.session(device), build).map_err(|error| error.to_string())?;
+    files::write_new(&path, text).map_err(|error| error.to_string())?;
     Ok(path)
 }
 

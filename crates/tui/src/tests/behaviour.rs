@@ -93,6 +93,17 @@ fn a_saved_file_runs_again_without_the_cases_that_it_lost() {
 }
 
 #[test]
+fn the_report_of_an_earlier_source_cannot_be_written() {
+    let mut lab = TestLab::new(&["mine.cl"]);
+    lab.press("r").press("w").shows("Write the last run's report").press("Esc");
+    lab.send(Message::FilesSaved(vec!["mine.cl".into()]));
+    for loaded in std::mem::take(&mut lab.pending) {
+        lab.send(loaded);
+    }
+    lab.shows("3 waiting").press_only("w").hides("Write the last run's report");
+}
+
+#[test]
 fn a_result_that_arrives_after_its_file_was_saved_is_not_shown() {
     let mut lab = TestLab::new(&["mine.cl"]);
     let mut late = std::mem::take(&mut lab.press_only("r").pending);

@@ -264,7 +264,9 @@ impl TestLab {
                 total: cases.len() * devices.len(),
             });
         }
-        let report = Report { seconds: 1.5, ..Report::default() };
+        let finished =
+            |event: &runner::Event| if let runner::Event::Finished(it) = event { Some((**it).clone()) } else { None };
+        let report = Report { seconds: 1.5, cases: events.iter().filter_map(finished).collect(), ..Report::default() };
         events.into_iter().map(Message::Running).chain([Message::RunEnded(Ok(report.into()))]).collect()
     }
 }

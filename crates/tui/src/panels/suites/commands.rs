@@ -9,6 +9,7 @@ use clarith_tests::plan::Origin;
 use clarith_tests::suite::Code;
 
 use super::{Suites, details};
+use crate::file_names;
 use crate::message::Effect;
 use crate::model::{CellId, Model, NodeId, RunTarget, Tree};
 use crate::popups::accuracy::AccuracyChart;
@@ -48,7 +49,7 @@ impl Commands for Suites {
             it.source_cell(cx.model).inspect(|&cell_id| SourceView::open(cell_id, cx));
         })
         .when(|it, model| it.source_cell(model).is_some()),
-        Command::new(&["L"], "describe", "Draft a description of this program's launch, and edit it", Self::describe)
+        Command::new(&["L"], "describe", "Draft a description of this program's launch, or edit it", Self::describe)
             .when(|it, model| it.bare_program(model).is_some()),
         Command::new(&["Enter"], "open", "Open or close this row; on a failure, inspect it", Self::open),
         Command::<Self>::new(&["/"], "filter", "Show only the cases whose id holds each word", |it, _| {
@@ -104,13 +105,20 @@ impl Suites {
 
     fn describe(&mut self, cx: &mut Context) {
         let Some((program, language)) = self.bare_program(cx.model) else { return };
+        let description = program.with_extension("program_test");
+        if file_names::exists(&description) {
+            cx.model.open(vec![description.clone()]);
+            return cx.effect(Effect::Edit { file: description, line: 1 });
+        }
         let devices = match language {
             Language::Cuda => cx.model.devices.require_chosen_for(language),
             Language::OpenCl => Ok(vec![Device::simulator()]),
         };
         let (program, build) = (program.into(), cx.model.settings.build.clone());
         match devices {
-            Ok(mut devices) => cx.effect(Effect::Describe { program, device: devices.remove(0).into(), build }),
+            Ok(mut devices) => {
+                cx.effect(Effect::Describe { program, description, device: devices.remove(0).into(), build })
+            }
             Err(advice) => cx.model.show_error(advice),
         }
     }

@@ -68,7 +68,10 @@ impl SourceView {
                 page.line(vec![state.with_glyph(&format!("This case passes{}.", tested.unwrap_or_default()))]);
             }
             Some(state) if self.case.blamed.is_empty() => {
-                page.line(Vec::from_iter(result.map(|it| state.with_glyph(&failure::summary(it)))))
+                page.line(Vec::from_iter(result.map(|it| state.with_glyph(&failure::summary(it)))));
+                if state == CaseState::Failed {
+                    page.text(Faint, "No one line was found to blame.")
+                }
             }
             Some(_) => {}
         }

@@ -36,6 +36,23 @@ pub const STRONG_PSEUDOPRIMES: [u64; 9] = [
     3_825_123_056_546_413_051,
 ];
 
+/// Numbers that matter to a function of digits or of text, which no bit pattern gives: the powers of the usual bases with
+/// their neighbours, and strings in which one character differs from the rest.
+pub fn digits_and_text(width: usize) -> impl Iterator<Item = IBig> {
+    let powers = [10, 3, 5, 7, 26, 36, 58, 62, 85].into_iter().flat_map(move |base: u8| {
+        std::iter::successors(Some(IBig::from(base)), move |power| Some(power * base))
+            .take_while(move |it| it.bit_len() <= width)
+    });
+    let bytes = width / 8;
+    let strings = b"1aA".iter().flat_map(move |&filler| {
+        let characters = (0..bytes).flat_map(|at| (0x1f..=0x80_u8).map(move |character| (at, character)));
+        characters.map(move |(at, character)| {
+            (ones(8 * bytes) / 0xff_u8 * filler) ^ (IBig::from(filler ^ character) << (8 * at))
+        })
+    });
+    powers.flat_map(|power| [-1, 0, 1].map(|step| &power + step)).chain(strings)
+}
+
 /// The residues at which adding 1 or 2, or doubling, wraps around `modulus`.
 pub fn modular(modulus: &IBig) -> [IBig; 4] {
     let half = modulus >> 1;

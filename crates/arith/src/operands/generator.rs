@@ -18,7 +18,7 @@ use super::remainders::RemainderSolver;
 use super::strategies::OperationGenerator;
 use super::uniform::uniform_column;
 use super::{Random, pythagorean, unreduced};
-use crate::expr::Condition;
+use crate::expr::{Condition, Term};
 use crate::float::Format;
 use crate::number::{self, BitTest, low_word};
 use crate::{Batch, Column, Domain, IBig, Input, Name, Signature, Spec, Type, Value};
@@ -37,6 +37,8 @@ pub struct Generator {
     /// The edge values that the spec's modulus adds to those of the type.
     field_edges: Vec<IBig>,
     square_roots: Option<SquareRoots>,
+    /// The reference is a function, so nothing is known of what it computes.
+    is_opaque: bool,
     points: Option<PointGenerator>,
     floats: Option<FloatGenerator>,
     results: Option<ResultSolver>,
@@ -61,6 +63,7 @@ impl Generator {
             unreduced_modulus: spec.contract.modulus.clone().filter(|_| spec.contract.has_unreduced_operands()),
             field_edges: edges::of_field(spec),
             square_roots: SquareRoots::of(spec),
+            is_opaque: spec.formula.nodes().any(|node| matches!(node.term, Term::Call(..))),
             points: spec.contract.points.as_ref().map(PointGenerator::new),
             floats: FloatGenerator::of(spec),
             results: ResultSolver::of(spec),
@@ -135,9 +138,17 @@ impl Generator {
             }
         }
         let room = limit as usize - lists.iter().map(Vec::len).product::<usize>().min(limit as usize);
-        for root in self.square_roots.iter().flat_map(SquareRoots::roots).take(room) {
+        let is_plain = |input: &Input| {
+            !input.ty.is_float()
+                && input.bound().is_none()
+                && !matches!(input.ty, Type::Limbs(it) if it.is_signed || it.span() < input.ty.bits())
+        };
+        let wants_text = self.is_opaque && self.signature.free_inputs().all(is_plain);
+        let width = self.signature.free_inputs().map(Input::width).max().filter(|_| wants_text);
+        let roots = self.square_roots.iter().flat_map(SquareRoots::roots);
+        for number in roots.chain(width.into_iter().flat_map(edges::digits_and_text)).take(room) {
             for (column, input) in batch.columns.iter_mut().zip(&self.signature.inputs) {
-                column.push(input.fixed().cloned().unwrap_or_else(|| input.bits_for(root.clone())));
+                column.push(input.fixed().cloned().unwrap_or_else(|| input.bits_for(number.clone())));
             }
         }
         batch

@@ -228,3 +228,24 @@ fn the_simulator_takes_the_path_that_the_devices_version_chooses() {
         sandbox.run(&check).exits(1).says("305419897 (0x12345679)");
     }
 }
+
+#[test]
+fn a_reference_is_given_powers_of_ten_and_text() {
+    let sandbox = Sandbox::new();
+    let source = "uint digits(ulong a) { uint n = 1; while (a /= 10) n++; return n; }
+        uint by_logarithm(ulong a) { return a ? (uint)log10((double)a) + 1 : 1; }
+        uint is_number(ulong a, uint last) {
+            for (int i = 0; i < 8; i++, a >>= 8) if ((uchar)a < '0' || (uchar)a > last) return 0;
+            return 1;
+        }";
+    sandbox.write("f.cl", source);
+    let table = [
+        ("digits(a)", "by_logarithm(a)", 1),
+        ("is_number(a, 57)", "is_number(a, 56)", 1),
+        ("digits(a)", "digits(a)", 0),
+    ];
+    for (reference, call, code) in table {
+        let flags = "--type a=ulong,r=uint --shape scalar --effort 0 --seed 1";
+        sandbox.run(&format!("check f.cl {flags} --against 'r = {reference}' --call 'r = {call}'")).exits(code);
+    }
+}

@@ -83,6 +83,8 @@ impl Model {
     /// Other options may give other results, and may name other headers to watch.
     pub fn follow_options(&mut self) {
         self.forget_outdated(Tree::ROOT);
+        // Nothing runs again by itself, so an old failure would stay and be taken for one under these options.
+        self.results.drop_outdated(&self.tree, Tree::ROOT);
         self.run.take_if(|run| run.ending.is_some());
         let suites = Vec::from_iter(self.tree.items().filter_map(|(_, item)| item.reload(RunAfterLoad::None)));
         suites.into_iter().for_each(|request| self.load(request));

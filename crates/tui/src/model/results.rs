@@ -209,7 +209,12 @@ impl Results {
         let record = (!is_plain).then(|| Arc::new(ResultWithOptions { result, options: options.clone() }));
         self.replace(tree, cell_id, Cell { last: Some(state), is_waiting: false, is_outdated: false, backend, record });
         // A result for a whole file stands for its cases, so either kind replaces the other.
-        for node in tree.descendants(cell_id.node).chain(tree[cell_id.node].parent) {
+        self.drop_outdated(tree, cell_id.node);
+    }
+
+    /// Forgets the outdated results at, below and just above `node`, unless they are about to be replaced.
+    pub fn drop_outdated(&mut self, tree: &Tree, node: NodeId) {
+        for node in tree.descendants(node).chain(tree[node].parent) {
             for column in 0..self.columns.len() {
                 if self.columns[column].cell(node).is_some_and(|cell| cell.is_outdated && !cell.is_waiting) {
                     self.replace(tree, CellId { node, column }, Cell::default());

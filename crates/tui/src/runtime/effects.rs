@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use clarith_core::build_options::BuildOptions;
 use clarith_core::worker::{Cancel, Pool};
@@ -183,13 +183,19 @@ impl EffectRunner {
     fn load(&self, request: TreeSource, build_options: BuildOptions) {
         let watcher = self.watcher.clone();
         self.read_queue.add(move |outbox| {
-            let mut loaded = loader::load(request, &build_options);
             let mut watcher = watcher.lock().expect("a panic ends the lab");
-            let files = loaded.items.iter().flat_map(|item| &item.files);
-            if let Err(error) = watcher.watch(files.collect()) {
-                loaded.problems.push(format!("Some saved files will not run again by themselves: {error}"));
+            // A file is first watched after it has been read, so one that may have changed in between is read again.
+            loop {
+                let (started, mut loaded) = (SystemTime::now(), loader::load(request.clone(), &build_options));
+                let files = loaded.items.iter().flat_map(|item| &item.files).collect();
+                let is_in_doubt = watcher.may_have_missed(&files, started);
+                if let Err(error) = watcher.watch(files) {
+                    loaded.problems.push(format!("Some saved files will not run again by themselves: {error}"));
+                }
+                if !is_in_doubt {
+                    return outbox.send(Message::Loaded(loaded));
+                }
             }
-            outbox.send(Message::Loaded(loaded));
         });
     }
 

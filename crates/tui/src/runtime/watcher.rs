@@ -62,6 +62,16 @@ impl Watcher {
         Self { outbox, debouncer: None, stamps: Stamps::default() }
     }
 
+    /// Whether one of the files is not watched yet, and was written since this `time` or just before it. A file's time comes
+    /// from a clock that lags a little.
+    pub fn may_have_missed(&self, files: &BTreeSet<&PathBuf>, time: SystemTime) -> bool {
+        let stamps = self.stamps.lock().expect("a panic ends the lab");
+        let is_recent = |file: &&PathBuf| {
+            Stamp::of(file).and_then(|it| it.contents).is_some_and(|(written, _)| written + DEBOUNCE >= time)
+        };
+        files.iter().filter(|file| !stamps.contains_key(**file)).any(is_recent)
+    }
+
     /// A folder's watch ends when it is removed, so it is renewed each time that its files are read.
     pub fn watch(&mut self, files: BTreeSet<&PathBuf>) -> notify::Result<()> {
         if files.is_empty() {

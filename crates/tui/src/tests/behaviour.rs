@@ -143,7 +143,7 @@ fn a_saved_report_stands_beside_a_live_run() {
 }
 
 #[test]
-fn passes_under_other_build_options_are_forgotten_and_failures_kept() {
+fn results_under_other_build_options_are_forgotten() {
     let mut lab = TestLab::new(&[]);
     let counts = |lab: &TestLab| {
         [CaseState::Passed, CaseState::Failed].map(|it| lab.app.model.results.columns[0].tally(Tree::ROOT).count(it))
@@ -151,7 +151,7 @@ fn passes_under_other_build_options_are_forgotten_and_failures_kept() {
     lab.press("t");
     let [passed, failed] = counts(&lab);
     lab.press("O - w Enter");
-    assert!(passed > 0 && counts(&lab) == [0, failed]);
+    assert!(passed > 0 && failed > 0 && counts(&lab) == [0, 0]);
 }
 
 #[test]

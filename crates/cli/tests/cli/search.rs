@@ -31,6 +31,8 @@ fn a_fault_that_needs_several_conditions_at_once_is_found() {
         "a == 123456789 && b == 987654321",
         "(a & 0xffff) == 0x1234 && b == 99 && a >> 24 == 0x77",
         "a - 5000000 < 9 && b - 7000000 < 9",
+        "(a & 0xff00) == 0x1200 && b >> 20 == 99 && a >> 24 == 0x77 && (b & 0xfff) == 0x345",
+        "a * 3 == 123456789 && a + b == 987654321",
     ];
     for condition in conditions {
         sandbox.write("f.cl", format!("uint f(uint a, uint b) {{ if ({condition}) return 7; return a ^ b; }}\n"));

@@ -8,6 +8,7 @@
 //! The search only chooses operands. They are then run on the device under test, and the oracle judges them as it does
 //! any others. Rounds are seeded, and are bounded by steps and not by time, so the same operands come on any machine.
 
+mod bit_fields;
 mod explorer;
 mod fault_line;
 mod function;
@@ -158,6 +159,7 @@ fn search(
             report((pass as f64 + (progress.steps - start) as f64 / budget as f64) / (1 + aims.len()) as f64);
         }
     }
+    bit_fields::steer(function, &seeds, &mut progress, (seed, effort))?;
     near_misses::add(function, &mut progress);
     Ok(Found { coverage: progress.coverage(&function.probes), rows: progress.found, branching: progress.branching })
 }

@@ -1,15 +1,18 @@
 //! Compiles a user's file, and drafts a description that launches its kernels.
 
+use std::collections::HashMap;
 use std::path::Path;
 
+use clarith_arith::operands::Random;
 use clarith_core::backend::BuildSettings;
 use clarith_core::files::FileError;
 use clarith_core::worker::{Session, WorkerError};
 use clarith_ptx::{KernelSignature, demangled, signatures, symbol_of};
 use clarith_text::quoted;
 
-use crate::launch::ptx_for_simulator;
-use crate::suite::{self, Case, Code, Suite};
+use crate::compare::Compare;
+use crate::launch::{CaseBuffers, SimulationRequest, SuiteSimulator, ptx_for_simulator};
+use crate::suite::{self, Argument, Case, Code, Suite};
 
 #[derive(Debug, thiserror::Error)]
 pub enum DescribeError {
@@ -23,6 +26,38 @@ pub enum DescribeError {
     NoKernels(String),
     #[error("no one kernel is named {}. The kernels are {}", quoted(name), known.join(", "))]
     UnknownKernel { name: String, known: Vec<String> },
+}
+
+/// A reduction writes one element of its output, or one for each block, and would fail for leaving the rest of a longer
+/// one unwritten. So the drafted `section` is simulated to find such outputs. Any other gap may be a mistake, and stays.
+fn lengths_of_reduced_outputs(
+    section: &str,
+    suite: &Suite,
+    simulator: &mut SuiteSimulator,
+    session: &mut Session,
+    settings: &BuildSettings,
+) -> Option<HashMap<usize, usize>> {
+    let drafted =
+        suite::from_description(&format!("[config]\n{section}"), "", Path::new(""), Some(suite.code.clone())).ok()?;
+    let case = drafted.cases.first()?;
+    let buffers = &CaseBuffers::new(case, Compare::Strict, &mut Random::new(0, "draft"));
+    let request = SimulationRequest {
+        suite,
+        settings,
+        buffers,
+        kernel: &case.kernel,
+        takes_a_sample: false,
+        on_progress: &|_| (),
+    };
+    let (launch, finished) = simulator.run_briefly(&request, session)?;
+    let of_argument = |(position, (index, argument)): (usize, &(u32, Argument))| {
+        let data = &argument.output()?.data;
+        let is_written = |element: &usize| finished.writer(position, data.offset(element * data.width)).is_some();
+        let written = Vec::from_iter((0..data.elements).filter(is_written));
+        let is_reduced = [1, launch.block_count()].iter().any(|&length| written.iter().copied().eq(0..length));
+        is_reduced.then_some((*index as usize, written.len()))
+    };
+    Some(case.arguments.iter().enumerate().filter_map(of_argument).collect())
 }
 
 /// Without any `kernels`, it describes all that the file has.
@@ -65,9 +100,12 @@ pub fn describe(
             .map(|it| (name.clone(), it))
             .ok_or_else(|| DescribeError::UnknownKernel { name: name.clone(), known: known.clone() })
     };
+    let mut simulator = SuiteSimulator::default();
     for found in if kernels.is_empty() { &known } else { kernels }.iter().map(named) {
         let (name, signature) = found?;
-        text += &format!("\n{}", suite::draft(&name, signature, source, suite.language()));
+        let draft = |lengths: &HashMap<_, _>| suite::draft(&name, signature, source, suite.language(), lengths);
+        let lengths = lengths_of_reduced_outputs(&draft(&HashMap::new()), &suite, &mut simulator, session, build);
+        text += &format!("\n{}", draft(&lengths.unwrap_or_default()));
     }
     Ok(text)
 }

@@ -196,6 +196,23 @@ fn a_draft_runs_as_it_is_in_each_language() {
 }
 
 #[test]
+fn a_draft_fits_the_output_of_a_reduction_and_keeps_any_other_gap() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "k.cl",
+        "kernel void each_block(global int *y) { if (get_local_id(0) == 0) y[get_group_id(0)] = 1; }\n\
+         kernel void one(global int *y) { if (get_global_id(0) == 0) *y = 1; }\n\
+         kernel void short_by_one(global int *y, int n) { int i = get_global_id(0); if (i < n - 1) y[i] = 1; }\n",
+    );
+    let draft = sandbox.run("describe k.cl").exits(0).stdout;
+    let outputs =
+        Vec::from_iter(draft.lines().filter_map(|line| line.strip_prefix("arg_out: 0 buffer ")?.split(' ').next()));
+    assert_eq!(outputs, ["int[4]", "int[1]", "int[1024]"]);
+    sandbox.write("k.program_test", draft);
+    sandbox.run("run k.program_test").exits(1).says("2 passed").says("unwritten output");
+}
+
+#[test]
 fn a_launch_past_the_limit_is_refused_unless_blocks_are_chosen() {
     let sandbox = Sandbox::new();
     let suite = |blocks: &str| {

@@ -1,5 +1,7 @@
 //! Writes a first description for a kernel, from its PTX and its declaration. The sizes in it are guesses.
 
+use std::collections::HashMap;
+
 use clarith_arith::Type;
 use clarith_lang::Language;
 use clarith_ptx::instruction::{Format, Kind};
@@ -48,8 +50,14 @@ fn type_in_ptx(ty: clarith_ptx::instruction::Type) -> String {
     .to_string()
 }
 
-/// `side` is the length of the grid's first axis, which is the guess for an integer.
-fn argument_lines(index: usize, parameter: &KernelParameter, declaration: Option<&str>, side: u64) -> Vec<String> {
+/// `side` is the length of the grid's first axis, which is the guess for an integer. `length` is that of a plain output.
+fn argument_lines(
+    index: usize,
+    parameter: &KernelParameter,
+    declaration: Option<&str>,
+    side: u64,
+    length: u64,
+) -> Vec<String> {
     let is_pointer = declaration.is_some_and(|it| it.contains(['*', '['])) || parameter.is_pointer;
     let in_ptx = if is_pointer { parameter.element } else { parameter.ty };
     let Some(ty) =
@@ -78,13 +86,22 @@ fn argument_lines(index: usize, parameter: &KernelParameter, declaration: Option
         KernelParameter { is_shared: true, .. } => vec![format!("arg_in: {index} local {ty}[{ELEMENTS}]")],
         KernelParameter { is_unused: true, .. } => vec![format!("arg_in: {index} buffer {ty}[1] NULL")],
         _ if is_constant || !(parameter.is_written || is_unknown) => vec![input],
-        KernelParameter { is_read: false, is_written: true, .. } => vec![format!("arg_out: {buffer} simulated")],
+        KernelParameter { is_read: false, is_written: true, .. } => {
+            vec![format!("arg_out: {index} buffer {ty}[{length}] simulated")]
+        }
         _ => vec![input, format!("arg_out: {buffer} simulated")],
     }
 }
 
 /// The `[test]` section for one kernel, which the user calls `name`. `source` is the text of its file.
-pub fn draft(name: &str, signature: &KernelSignature, source: &str, language: Language) -> String {
+/// `lengths` has the lengths of outputs that are known, by their parameters' indices.
+pub fn draft(
+    name: &str,
+    signature: &KernelSignature,
+    source: &str,
+    language: Language,
+    lengths: &HashMap<usize, usize>,
+) -> String {
     let dimensions = signature.dimensions;
     let (mut global, mut local) =
         [([ELEMENTS, 1, 1], [256, 1, 1]), ([32, 32, 1], [16, 16, 1]), ([16, 8, 8], [8, 4, 4])][dimensions - 1];
@@ -104,7 +121,8 @@ pub fn draft(name: &str, signature: &KernelSignature, source: &str, language: La
     let declarations = declarations(source, name, signature.parameters.len()).unwrap_or_default();
     for (index, parameter) in signature.parameters.iter().enumerate() {
         let declaration = declarations.get(index).map(String::as_str);
-        let mut own = argument_lines(index, parameter, declaration, side);
+        let length = lengths.get(&index).map_or(ELEMENTS, |&it| it as u64);
+        let mut own = argument_lines(index, parameter, declaration, side, length);
         own[0].extend(declaration.map(|it| format!("  # {it}")));
         lines.extend(own);
     }

@@ -71,7 +71,7 @@ enum OptionKind {
     Language(Option<u32>),
     /// `-D` or `-U`.
     Macro,
-    /// `-I`.
+    /// `-I`, or a long form of it.
     IncludeFolder(PathBuf),
     /// Any other option that names a folder or a file, such as `-isystem` or `-include`.
     Path(PathBuf),
@@ -131,7 +131,9 @@ impl From<&str> for BuildOptions {
     /// Drivers split options at every space, quoted or not, and so does this. Only a path may be quoted.
     fn from(text: &str) -> Self {
         static OPTION: LazyLock<Regex> = LazyLock::new(|| {
-            let flag = "(?:(?<folder>-I)|-isystem|-iquote|-idirafter|-include|-imacros|@)";
+            let folder = r"-I|--include-(?:path|directory)[=\s]";
+            let other = r"-isystem|-iquote|-idirafter|-include|-imacros|@|--(?:system-|pre-)?include[=\s]";
+            let flag = format!("(?:(?<folder>{folder})|{other})");
             let path = r#"(?<path>"[^"]*"|'[^']*'|(?:\\.|\S)+)"#;
             Regex::new(&format!(r"\s+{flag}\s*{path}|\s+-[DU]\s*(?<macro>\S+)|\s*\S+")).expect("a valid pattern")
         });
@@ -174,13 +176,13 @@ impl BuildOptions {
         self.with_option(OptionKind::Switch(switch), &format!(" {switch}"), "")
     }
 
-    /// `version` is that of OpenCL C, times ten.
     /// The option for C++20, or none if these options choose a standard themselves.
     pub fn cpp_20_unless_chosen(&self) -> Self {
         let is_chosen = self.arguments().iter().any(|it| it.trim_start_matches('-').starts_with("std"));
         if is_chosen { Self::default() } else { Self::default().with(Switch::Cpp20) }
     }
 
+    /// `version` is that of OpenCL C, times ten.
     pub fn with_language(&self, version: u32) -> Self {
         self.then(&Self(vec![BuildOption::language(version)]))
     }
@@ -309,16 +311,22 @@ impl BuildOptions {
         self.named_paths().filter(|path| path.exists()).collect()
     }
 
-    /// The same, with any folder of headers that is missing.
+    /// The same, with any folder of headers that is missing. nvcc also takes a list of paths, with commas between them.
     pub(crate) fn named_paths(&self) -> impl Iterator<Item = PathBuf> {
-        self.0.iter().filter_map(BuildOption::path)
+        let lists = self.kinds().filter_map(|kind| match kind {
+            OptionKind::IncludeFolder(path) | OptionKind::Path(path) => path.to_str().filter(|it| it.contains(',')),
+            _ => None,
+        });
+        let listed = lists.flat_map(|list| list.split(',')).filter_map(|path| std::path::absolute(path).ok());
+        self.0.iter().filter_map(BuildOption::path).chain(listed)
     }
 
     /// Whether a compiler may read a file that the source does not ask for. To be safe, this also looks
     /// inside options that pass others on, as `-Wp,-include,a.h` does.
     pub fn may_read_files(&self) -> bool {
-        static READING: LazyLock<Regex> =
-            LazyLock::new(|| Regex::new(r#"(^|[\s,"'])(@|-include|-imacros)|--include"#).expect("a valid pattern"));
+        static READING: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r#"(^|[\s,"'])(@|-include|-imacros)|--(pre-)?include"#).expect("a valid pattern")
+        });
         READING.is_match(&self.to_string())
     }
 
@@ -359,6 +367,13 @@ mod tests {
         let marked = options.clone().replace_paths(|path| Ok(format!("<{}>", path.display()))).unwrap();
         assert_eq!(marked.to_string(), "-I</a> -DX=1 -I </b c> -I </d e> -I </f g> -include absent.h");
         assert_eq!(options.without_include_folders().to_string(), "-DX=1 -include absent.h");
+    }
+
+    #[test]
+    fn nvccs_long_options_and_lists_name_paths_too() {
+        let options = BuildOptions::from("--include-path=/a --include-path /b,/c --system-include=/ -DX");
+        assert_eq!(Vec::from_iter(options.named_paths()), ["/a", "/b,/c", "/", "/b", "/c"].map(PathBuf::from));
+        assert!(BuildOptions::from("--pre-include a.h").may_read_files());
     }
 
     #[test]

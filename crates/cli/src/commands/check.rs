@@ -61,17 +61,15 @@ impl CheckCommand {
         let environment = Environment::from_flags(globals, &run_keys)?;
         let (run, typed) = (&environment.config.run, self.check.raw());
         let if_given = |key, text| (key, globals.run.has(key).then_some(text));
-        let build_flags = RawFlags::of_texts([
-            if_given("backend", run.backend.to_string()),
-            if_given("build-options", run.build_options.to_string()),
-        ]);
+        let backend = RawFlags::of_texts([if_given("backend", run.backend.to_string())]);
+        let build_options = RawFlags::of_texts([if_given("build-options", run.build_options.to_string())]);
 
         let mut sweeps = Vec::new();
         if files.is_empty() {
             sweeps = Sweep::of_check_flags(&typed, sources.clone())?;
         }
-        // The flags of builds belong to the whole run, and take the place of any that a check has of its own.
-        let (overrides, mut ids) = (typed.overridden_by(&build_flags.cleared()), HashSet::new());
+        // The run's back end takes the place of a check's own. Its build options are added after the check's.
+        let (overrides, mut ids) = (typed.overridden_by(&backend.cleared()), HashSet::new());
         for file in &files {
             sweeps.extend(file.sweeps(&overrides, &mut ids)?);
         }
@@ -80,7 +78,7 @@ impl CheckCommand {
         let Some(path) = &self.save else {
             return self.test_options.run(&environment, jobs);
         };
-        let flags = typed.overridden_by(&build_flags);
+        let flags = typed.overridden_by(&backend).overridden_by(&build_options);
         let new = NewCheck { flags: &flags, sources: &sources, default_name: &default_name };
         new.can_be_saved_to(path)?;
         // Only the run shows whether the call compiles.

@@ -42,6 +42,8 @@ fn checks_have_their_own_names_and_options_and_flags_override_them() {
 
     let report = sandbox.json("check tests/checks.toml --build-options -DFAULT=0 --count 50 --effort 0 --seed 8", 0);
     assert_eq!((&report["cases"][1]["tested"], &report["seed"]), (&50.into(), &8.into()));
+    // Another option must not take away the file's own.
+    sandbox.run("check tests/checks.toml --build-options -w --effort 0").exits(1).says("1 passed, 1 failed");
 }
 
 #[test]

@@ -137,6 +137,19 @@ impl Real {
         })
     }
 
+    /// Exact for a power of ten.
+    pub fn log10(&self) -> Option<Self> {
+        let logarithm = self.ln()? / ln_10(self.precision());
+        let digits = usize::try_from(logarithm.to_integer()).ok().filter(|&it| it < self.precision());
+        let is_power =
+            |&digits: &usize| self.is_exactly(&Self::from_integer(IBig::from(10).pow(digits), self.precision()));
+        Some(digits.filter(is_power).map_or(logarithm, |it| Self::from_integer(it, self.precision())))
+    }
+
+    fn is_exactly(&self, other: &Self) -> bool {
+        self.is_exact() && other.is_exact() && (self - other).is_zero()
+    }
+
     pub fn ln_1p(&self) -> Option<Self> {
         if self.clamped_ilog2() < -2 { Some((self / (self + 2)).arc_series(1).scaled(1)) } else { (self + 1).ln() }
     }
@@ -157,7 +170,12 @@ impl Real {
 
     pub fn root(&self, degree: &Self) -> Option<Self> {
         let has_root = !degree.is_zero() && (degree.is_odd() || !self.is_negative());
-        Some(self.abs().pow(&has_root.then(|| degree.recip())?)?.signed_as(self))
+        let root = self.abs().pow(&has_root.then(|| degree.recip())?)?.signed_as(self);
+        // A series cannot tell that the cube root of 8 is exactly 2.
+        let short = Some(root.to_f64()).filter(|it| it.is_normal()).map(|it| Self::from_f64(it, self.precision()));
+        let is_root =
+            |short: &Self| degree.clamped_ilog2() < 4 && short.pow(degree).is_some_and(|it| it.is_exactly(self));
+        Some(short.filter(is_root).unwrap_or(root))
     }
 
     /// sin(x + `quarters` * π/2), for a small x.

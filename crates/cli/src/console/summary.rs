@@ -219,7 +219,7 @@ fn widespread_causes(cases: &[&CaseResult]) -> Vec<String> {
         let Finding::Results(results) = &case.evidence.finding else {
             continue;
         };
-        for cause in causes_of(results) {
+        for cause in BTreeSet::from_iter(causes_of(results)) {
             let places = causes.entry(cause).or_default();
             places.cases += 1;
             places.types.insert(results.analysis.ty);

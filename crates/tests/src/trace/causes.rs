@@ -112,7 +112,10 @@ impl<'a> Shadows<'a> {
         let (shadow, local) = (&self.shadows[at], self.exact(at, |_| true)?);
         let unit = if shadow.is_zero() { &local } else { shadow };
         let (own, inherited) = (self.values[at].distance(&local, unit), local.distance(shadow, unit));
-        (inherited > 0.0 && inherited >= own).then_some(())?;
+        // If exact terms give the same sum, its rounding would have lost as much anyway.
+        let (step, ty) = (&self.steps[at], self.steps[at].result.ty);
+        let is_nearest = ty.is_float() && !step.is_fused && shadow.rounded(ty) == step.number() && step.is_sum();
+        (inherited > 0.0 && inherited >= own && !is_nearest).then_some(())?;
         let effect = |position: usize| {
             let origin = self.steps[at].operands[position].origin?;
             Some((self.exact(at, |it| it == position)?.distance(shadow, unit), self.relative_error(origin), origin))

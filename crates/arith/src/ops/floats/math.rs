@@ -120,7 +120,7 @@ fn log2(name: &str) -> EntryBuilder {
 }
 
 fn log10(name: &str) -> EntryBuilder {
-    unary(name, f_log10, |x| Some(x.ln()? / ln_10(x.precision()))).with_edges(or_at_one)
+    unary(name, f_log10, Real::log10).with_edges(or_at_one)
 }
 
 fn exponentials() -> Vec<EntryBuilder> {

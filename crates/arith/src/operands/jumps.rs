@@ -105,38 +105,50 @@ impl JumpSolver {
             None => batch.clone(),
         };
         let wanted = STEPS.div_ceil(input.width()).min(batch.rows() / (4 * OFFSETS.len()));
-        let solved = bisect(jump, input, starts, wanted, random);
+        let solved = beside_jump(jump, input, starts, wanted, random);
         batch.split_off(batch.rows() - solved.rows());
         batch.append(solved);
     }
 }
 
-fn ranks(batch: &Batch, input: &Input) -> Vec<IBig> {
+pub(super) fn ranks(batch: &Batch, input: &Input) -> Vec<IBig> {
     batch[input.name].values().map(|value| rank(input.ty, value.number())).collect()
 }
 
-fn set_ranks(batch: &mut Batch, input: &Input, ranks: impl IntoIterator<Item = IBig>) {
+pub(super) fn set_ranks(batch: &mut Batch, input: &Input, ranks: impl IntoIterator<Item = IBig>) {
     set_input(batch, input, ranks.into_iter().map(|it| at_rank(input.ty, it)));
 }
 
 /// Tuples beside the jump, for at most `wanted` of the `starts`. The far end of each search is another row's input.
-fn bisect(jump: &Jump, input: &Input, starts: Batch, wanted: usize, random: &mut Random) -> Batch {
+fn beside_jump(jump: &Jump, input: &Input, starts: Batch, wanted: usize, random: &mut Random) -> Batch {
     let (own, mut ends) = (ranks(&starts, input), starts.clone());
     set_ranks(&mut ends, input, own.iter().map(|_| random.pick(&own)));
     let differs = jump.regions(&starts).into_iter().zip(jump.regions(&ends)).map(|(start, end)| start != end);
     let rows = Vec::from_iter(rows_where(differs, true).into_iter().take(wanted));
 
-    let mut batch = starts.select(&rows);
-    let (regions, mut near, mut far) = (jump.regions(&batch), ranks(&batch, input), ranks(&ends.select(&rows), input));
+    let (batch, far) = (starts.select(&rows), ranks(&ends.select(&rows), input));
+    let regions = jump.regions(&batch);
+    let are_near = |batch: &Batch| Some(jump.regions(batch).iter().zip(&regions).map(|(it, own)| it == own).collect());
+    bisect(input, batch, far, are_near).unwrap_or_default()
+}
+
+/// Moves the input of each row towards its `far` rank, and gives the tuples beside a place where the row stops being near.
+pub(super) fn bisect(
+    input: &Input,
+    mut batch: Batch,
+    mut far: Vec<IBig>,
+    mut are_near: impl FnMut(&Batch) -> Option<Vec<bool>>,
+) -> Option<Batch> {
+    let mut near = ranks(&batch, input);
     let is_apart = |(near, far): (&IBig, &IBig)| !(IBig::NEG_ONE..=IBig::ONE).contains(&(near - far));
     while near.iter().zip(&far).any(is_apart) {
         let middles = Vec::from_iter(near.iter().zip(&far).map(|(near, far)| (near + far) >> 1_usize));
         set_ranks(&mut batch, input, middles.iter().cloned());
-        for (row, (middle, region)) in middles.into_iter().zip(jump.regions(&batch)).enumerate() {
-            *(if region == regions[row] { &mut near[row] } else { &mut far[row] }) = middle;
+        for (row, (middle, is_near)) in middles.into_iter().zip(are_near(&batch)?).enumerate() {
+            *(if is_near { &mut near[row] } else { &mut far[row] }) = middle;
         }
     }
-    let mut beside = batch.select(&Vec::from_iter((0..rows.len() * OFFSETS.len()).map(|row| row / OFFSETS.len())));
+    let mut beside = batch.select(&Vec::from_iter((0..near.len() * OFFSETS.len()).map(|row| row / OFFSETS.len())));
     set_ranks(&mut beside, input, near.iter().zip(&far).flat_map(|(near, far)| OFFSETS.map(|it| near.min(far) + it)));
-    beside
+    Some(beside)
 }

@@ -42,10 +42,10 @@ struct PointOperands {
 #[derive(Clone, Copy, PartialEq)]
 enum Scaling {
     /// The Z of `a` and that of `b`, in tight limbs.
-    Tiny(u8, u8),
+    Tiny(i8, i8),
     Uniform,
     Hard,
-    /// Hard, and the same for both.
+    /// Hard, and the same for both but perhaps for a root of unity. Two different points may then have the same X and Y.
     Shared,
     /// Such that the two X, once they have a common denominator, differ in just one limb.
     Close,
@@ -90,7 +90,8 @@ impl PointGenerator {
         // These are tried only with the first point, so that a small count reaches them all.
         let mut doubling = if self.points.operation.has_scalar() { self.doubling_scalars() } else { Vec::new() };
         let mut tuples = Vec::new();
-        for scaling in [Scaling::Tiny(1, 1), Scaling::Tiny(1, 2), Scaling::Tiny(2, 1)] {
+        let opposite = self.points.operation.is_point(Name::B).then_some(Scaling::Tiny(1, -1));
+        for scaling in [Scaling::Tiny(1, 1), Scaling::Tiny(1, 2), Scaling::Tiny(2, 1)].into_iter().chain(opposite) {
             for a in &small {
                 let drawn = |b: &Point, scalar: &IBig| PointOperands {
                     a: a.clone(),
@@ -232,13 +233,27 @@ impl PointGenerator {
         let curve = self.points.curve;
         let is_linear = matches!(self.points.coordinates(name), Some(Coordinates::Projective | Coordinates::Extended));
         let z = match (scaling, point, random.below(4)) {
-            (Scaling::Tiny(a, b), ..) => if name == Name::A { a } else { b }.into(),
+            (Scaling::Tiny(a, b), ..) => curve.reduced(if name == Name::A { a } else { b }.into()),
             (Scaling::Uniform, ..) | (_, _, 0) => curve.reduced(random.bits(2 * curve.coordinate_type().bits())),
             (_, _, 1) => IBig::ONE,
             (_, Point::At(x, _), 2) if is_linear => curve.quotient(self.hard_element(random), x.clone()),
             _ => self.hard_element(random),
         };
         z.max(IBig::ONE)
+    }
+
+    /// For every other `z`, the Z that gives `b` the Jacobian X and Y of `a`, if there is one. Otherwise `z` itself.
+    fn shared_z(&self, z: &IBig, a: &Point, b: &Point) -> IBig {
+        let (curve, (Point::At(x, y), Point::At(other_x, other_y))) = (self.points.curve, (a, b)) else {
+            return z.clone();
+        };
+        let cube_roots = self.cube_root_of_one.iter().flat_map(|root| [root.clone(), root.pow(2)]).chain([IBig::ONE]);
+        let fits = |root: &IBig| {
+            [other_x * root.pow(2) - x, other_y * root.pow(3) - y].map(|it| curve.reduced(it).is_zero()) == [true; 2]
+        };
+        let is_jacobian = matches!(self.points.coordinates(Name::B), Some(Coordinates::Jacobian | Coordinates::Xyzz));
+        let mut roots = cube_roots.flat_map(|root| [-&root, root]).filter(|_| is_jacobian && z.bit(0));
+        curve.reduced(z * roots.find(fits).unwrap_or(IBig::ONE))
     }
 
     /// The usual doublings in Jacobian coordinates give a Z of 2YZ, or of YZ. This Z makes that a hard residue.
@@ -267,8 +282,11 @@ impl PointGenerator {
         let mut batch = signature.empty_batch();
         for PointOperands { a, b, scalar, scaling } in tuples {
             let mut z_of_a = self.z(Name::A, &a, scaling, random);
-            let mut z_of_b =
-                if scaling == Scaling::Shared { z_of_a.clone() } else { self.z(Name::B, &b, scaling, random) };
+            let mut z_of_b = if scaling == Scaling::Shared {
+                self.shared_z(&z_of_a, &a, &b)
+            } else {
+                self.z(Name::B, &b, scaling, random)
+            };
             if let Some(z) = (scaling == Scaling::Close).then(|| self.z_for_close_x(&a, &b, random)).flatten() {
                 let is_affine = self.points.coordinates(Name::A) == Some(Coordinates::Affine);
                 (z_of_a, z_of_b) = if is_affine { (IBig::ONE, z) } else { (z, IBig::ONE) };
@@ -347,6 +365,18 @@ mod tests {
         let (source, Point::At(_, y)) = (source(PointOperation::Double), &curve.generator) else { unreachable!() };
         let mut scalings = (0..50).filter_map(|_| source.z_for_hard_double(&curve.generator, &mut random));
         assert!(scalings.any(|z| is_tiny(&curve.reduced(2 * y * z.pow(4)))));
+    }
+
+    #[test]
+    fn different_points_are_given_the_same_x_and_y() {
+        let (curve, z) = (Curve::parse("bn254").unwrap(), IBig::from(5));
+        let points = PointSpec::new(curve, PointOperation::Add, Coordinates::Jacobian.into(), 0);
+        let (source, a @ Point::At(x, y)) = (PointGenerator::new(&points), &curve.generator) else { unreachable!() };
+        let same_y = Point::At(curve.reduced(x * curve.cube_root_of_one().unwrap()), y.clone());
+        for b in [curve.negate(a), curve.negate(&same_y), same_y] {
+            let of_b = points.stored(Name::B, &b, &source.shared_z(&z, a, &b));
+            assert_eq!(of_b[..2], points.stored(Name::A, a, &z)[..2]);
+        }
     }
 
     #[test]

@@ -11,6 +11,9 @@ use super::congruences::{least_multiplier, least_solution};
 use crate::number::{self, BitTest, SquareRoot, inverse, ones, power_of_two, residue, wrapped};
 use crate::{IBig, Prime};
 
+/// Few attempts give a product of the right length that is near a tie.
+const TIE_ATTEMPTS: usize = 128;
+
 pub struct Reduction<'a> {
     /// Above zero.
     pub modulus: &'a IBig,
@@ -69,7 +72,7 @@ impl Reduction<'_> {
         let (modulus, a) = (self.modulus, self.any_factor(random));
         match random.below(10) {
             0 if self.is_montgomery && random.one_in(32) => return self.with_greatest_sum(random),
-            0 if !self.is_montgomery && modulus.bit_len() <= 64 && random.one_in(2) => {
+            0 | 3 if !self.is_montgomery && modulus.bit_len() <= 64 && !random.one_in(4) => {
                 return self.with_small_residue_and_hard_bits(random);
             }
             0 => return [a, random.residue(modulus)],
@@ -137,16 +140,19 @@ impl Reduction<'_> {
     /// the quotient shows only if both hold. The two conditions share the bits of a factor between them.
     fn with_small_residue_and_hard_bits(&self, random: &mut Random) -> [IBig; 2] {
         let (modulus, length) = (self.modulus, self.modulus.bit_len());
+        let precision = if length > 26 { f64::MANTISSA_DIGITS } else { f32::MANTISSA_DIGITS } as usize;
         let (residue_bits, sign, bits, is_tie, extra_bits) = if random.one_in(2) {
             // Barrett's reciprocal of two words falls short only on residues below this.
             let reach = (power_of_two(2 * self.width) % modulus * modulus.pow(2)) >> (2 * self.width);
             (reach.bit_len().saturating_sub(2 + random.below(2)).min(length), 1, length, false, 3 + random.below(4))
         } else {
-            let precision = if length > 26 { f64::MANTISSA_DIGITS } else { f32::MANTISSA_DIGITS } as usize;
             let ulp_bits = (2 * length).saturating_sub(precision + random.below(3));
             let (bits, is_tie) =
                 random.pick(&[(ulp_bits, true), (ulp_bits, true), (length - 1, false), (self.width, false)]);
-            (length / 4 + random.below(length / 2 + 1), random.pick(&[1, 1, 1, -1]), bits, is_tie, 2)
+            // A float's estimate that barely errs needs the residue to be as small as the distance from the tie.
+            let balanced = (bits / 2).saturating_sub(random.below(3)).min(length);
+            let any = length / 4 + random.below(length / 2 + 1);
+            (if is_tie && !random.one_in(4) { balanced } else { any }, random.pick(&[1, 1, 1, -1]), bits, is_tie, 2)
         };
         // Each extra bit of closeness halves the chance of an attempt.
         let (radix, window) = (power_of_two(bits), power_of_two(bits.saturating_sub(residue_bits + extra_bits)));
@@ -156,10 +162,12 @@ impl Reduction<'_> {
             let unit = random.bits(length - residue_bits) | IBig::ONE;
             let a = residue(&(inverse(&unit, modulus) * sign), modulus);
             let step = &a * &unit;
-            let b = unit * (least_solution(&step, &(&step - &start), &radix, &window)? + 1);
-            (b < *modulus).then_some([a, b])
+            let b: IBig = unit * (least_solution(&step, &(&step - &start), &radix, &window)? + 1);
+            // A float's ties lie elsewhere in a product of another length.
+            (b < *modulus && (!is_tie || (&a * &b).bit_len() == precision + bits)).then_some([a, b])
         };
-        (0..1 << extra_bits).find_map(attempt).unwrap_or_else(|| self.with_worst_quotient_estimate(random))
+        let attempts = if is_tie { TIE_ATTEMPTS } else { 1 << extra_bits };
+        (0..attempts).find_map(attempt).unwrap_or_else(|| self.with_worst_quotient_estimate(random))
     }
 
     /// Factors m - x and m - y, for which Montgomery's quotient is nearly all ones. The sum before the last subtraction

@@ -58,7 +58,7 @@ impl OperationGenerator {
     }
 
     /// A reference that is a function does not say what it computes. So each pair of its operands is drawn as for a sum,
-    /// a product and a quotient in turn.
+    /// a product and a quotient in turn. Under a modulus, half of the draws are for a modular product, which has the rarest cases.
     fn guessed(spec: &Spec, signature: &Signature) -> Vec<Self> {
         let Some(arguments) = spec.formula.nodes().find_map(|node| match &node.term {
             Term::Call(.., arguments) if !spec.formula.ty.is_float() => Some(arguments),
@@ -75,7 +75,11 @@ impl OperationGenerator {
         });
         let operations =
             Vec::from_iter(["add", "mul", "div"].into_iter().filter_map(|name| ops::find(name, spec.formula.ty)));
-        pairs.flat_map(|pair| operations.iter().flat_map(move |&it| Self::of(it, &pair, spec, signature))).collect()
+        let each = pairs.flat_map(|pair| operations.iter().flat_map(move |&it| Self::of(it, &pair, spec, signature)));
+        let weight = |it: &Self| {
+            if matches!(it.strategy, Strategy::ModularProduct | Strategy::MontgomeryProduct) { 4 } else { 1 }
+        };
+        each.flat_map(|it| vec![it.clone(); weight(&it)]).collect()
     }
 
     /// Under a modulus, a plain sum or product gets a second generator that treats it as modular.

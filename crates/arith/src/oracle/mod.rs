@@ -268,6 +268,9 @@ impl Oracle {
             "shl" | "shr" if is_shifted_whole => (Undefined::WideShift, &|it| it < IBig::ZERO || it >= width.into()),
             "div" | "mod" | "div_wide" | "mod_wide" if divides => (Undefined::DivisionByZero, &|it| it.is_zero()),
             "div_word" | "mod_word" if divides => (Undefined::DivisionByZero, &|it| low_word(&it) as u32 == 0),
+            _ if contract.has_undefined_division && step.operation.operands.last() == Some(&Name::M) => {
+                (Undefined::DivisionByZero, &|it| it.is_zero())
+            }
             _ => return,
         };
         for (row, status) in step.results.statuses.iter_mut().enumerate() {

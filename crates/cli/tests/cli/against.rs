@@ -121,3 +121,36 @@ fn a_correction_that_is_barely_possible_is_tried() {
         }
     }
 }
+
+#[test]
+fn a_quotient_or_a_rounding_that_jumps_one_operand_early_is_found() {
+    let pairs = [
+        ("ulong", "a / 1000000007", "mul_hi(a, 0x89705f3112a28fe5ul) >> 29", "mul_hi(a, 0x44b82f98895147f3ul) >> 28"),
+        ("uint", "a % 1000003", "(ulong)a % 1000003", "a - (uint)(a * ((1ul << 51) / 1000003 + 1) >> 51) * 1000003"),
+        ("ulong --where 'a < 2^53'", "a / 1000000000", "a / 1000 / 1000000", "(ulong)(a * 1e-9)"),
+        ("a=float,r=int --where 'fabs(a) <= 1'", "floor(a * 127.0)", "floor(a * 128.0 - a)", "floor(a * 127.0f)"),
+        ("a=double,r=int --where 'fabs(a) <= 1000'", "floor(a / 0.37)", "-ceil(-a / 0.37)", "floor(a * (1 / 0.37))"),
+    ];
+    for (types, reference, right, wrong) in pairs {
+        for (call, code) in [(right, 0), (wrong, 1)] {
+            check("", &format!("--type {types} --against 'r = {reference}' --call 'r = {call}'")).exits(code);
+        }
+    }
+}
+
+/// Under this prime, about one uniform product in 2^46 gets too small a quotient.
+#[test]
+fn a_quotient_in_doubles_that_is_barely_ever_short_is_found() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "f.cl",
+        "ulong product(ulong a, ulong b, long p, bool is_right) {
+             long r = a * b - (ulong)((double)a * (double)b * (1.0 / p)) * p;
+             return r < 0 ? r + p : is_right && r >= p ? r - p : r;
+         }",
+    );
+    let flags = "--type ulong --modulus 2^40-87 --against 'r = product(a, b, m, 1)' --call 'r = product(a, b, m, 0)'";
+    for seed in 1..=3 {
+        sandbox.run(&format!("check f.cl {flags} --shape scalar --effort 0 --seed {seed}")).exits(1);
+    }
+}

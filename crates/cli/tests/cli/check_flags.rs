@@ -198,3 +198,24 @@ fn mistakes_are_reported_where_they_are() {
     sandbox.run("run тест.cl --repro bugs").exits(1).says("1 reproducer written");
     assert_eq!(column(&sandbox.json("run bugs", 1), "status"), ["fail"]);
 }
+
+#[test]
+fn a_modulus_of_zero_is_left_out() {
+    let sandbox = Sandbox::new();
+    sandbox.write("f.cl", "uint product(uint a, uint b, uint m) { return m ? (ulong)a * b % m : 7; }");
+    let check = "check f.cl --type uint --as mulmod --call 'r = product(a, b, m)' --shape scalar --effort 0";
+    sandbox.run(check).exits(0).says("zero divisors");
+}
+
+#[test]
+fn an_exact_logarithm_or_root_can_be_rounded_down() {
+    let sandbox = Sandbox::new();
+    sandbox.write("f.cl", "");
+    sandbox.write("exact.txt", "a=1000");
+    let flags = "--type double --atol 0 --where 'a >= 1000 && a < 1331' --operands exact.txt --count 100 --effort 0";
+    for (function, result) in [("log10", 3), ("cbrt", 10)] {
+        sandbox
+            .run(&format!("check f.cl {flags} --as 'floor({function}(a))' --call 'r = {result}' --shape scalar"))
+            .exits(0);
+    }
+}

@@ -12,7 +12,7 @@ use super::progress::{Discovery, NewRows, Progress};
 use crate::harness::NotSimulated;
 
 /// What a launch costs beside its instructions, in steps.
-const LAUNCH_STEPS: u64 = 200;
+pub const LAUNCH_STEPS: u64 = 200;
 
 /// What the oracle costs for one tuple, in steps for each unit of the spec's cost.
 const ORACLE_STEPS: u64 = 16;

@@ -1,6 +1,6 @@
 //! A user's function as the search sees it: compiled for the simulator, with its probes and the limbs of its operands.
 
-use clarith_arith::Spec;
+use clarith_arith::{Batch, Spec};
 use clarith_core::backend::BuildSettings;
 use clarith_core::worker::Session;
 use clarith_lang::passing::Passing;
@@ -72,8 +72,18 @@ impl Function {
 
     /// Runs one warp, with a row in each lane. A row fills all the lanes of a vector.
     pub fn run(&self, rows: &[Row], watcher: &mut impl Watcher) -> Result<(), Stop> {
+        self.launch(self.space.batch(rows), watcher).map(drop)
+    }
+
+    /// The same, with the results of each tuple.
+    pub fn results(&self, tuples: Batch, watcher: &mut impl Watcher) -> Result<Batch, Stop> {
+        let first_lanes = Vec::from_iter((0..tuples.rows()).map(|row| row * self.test_call().tuples_per_item()));
+        Ok(self.launch(tuples, watcher)?.select(&first_lanes))
+    }
+
+    fn launch(&self, tuples: Batch, watcher: &mut impl Watcher) -> Result<Batch, Stop> {
         let how = SimulatedLaunch { rules: Rules::AsIfOptimised, rubbish: Rubbish::NOISE, step_limit: self.step_limit };
-        self.simulation.run(&self.test_call().in_every_lane(self.space.batch(rows)), how, watcher).map(drop)
+        Ok(self.simulation.run(&self.test_call().in_every_lane(tuples), how, watcher)?.outputs)
     }
 
     /// Whether each row keeps to the check's contract, so that it may be sent to a device.

@@ -12,6 +12,7 @@ mod bit_fields;
 mod explorer;
 mod fault_line;
 mod function;
+mod jumps;
 mod limbs;
 mod near_misses;
 mod points;
@@ -161,5 +162,6 @@ fn search(
     }
     bit_fields::steer(function, &seeds, &mut progress, (seed, effort))?;
     near_misses::add(function, &mut progress);
+    jumps::add(function, &seeds, &mut progress, (seed, effort));
     Ok(Found { coverage: progress.coverage(&function.probes), rows: progress.found, branching: progress.branching })
 }

@@ -10,13 +10,13 @@ use crate::number::BitTest;
 /// No function here loses more than so many bits of its argument's precision.
 pub const LOST_BITS: usize = 24;
 
-pub const MAX_PRECISION: usize = 3072;
+pub const MAX_PRECISION: usize = 6144;
 
 /// Exponents and angles are worked out up to 2 to this power, which is above any `double`.
 pub const MAX_ARGUMENT_SIZE: i64 = 1100;
 
 /// The precision of π and the logarithms: enough to reduce the largest argument at the highest precision.
-const CONSTANT_BITS: usize = 8192;
+const CONSTANT_BITS: usize = 8704;
 
 /// The arc tangent of 1/n, or with a `sign` of 1 the hyperbolic one, in fixed point.
 fn arc_of_reciprocal(n: u32, sign: i32) -> IBig {

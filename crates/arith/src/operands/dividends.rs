@@ -1,4 +1,4 @@
-//! Operands for a formula such as `a * b / 1000`, whose dividend is computed from bounded operands.
+//! Operands for a formula such as `a * b / 1000`, or `a / b`, whose operands are bounded.
 //!
 //! Code often divides by a constant by multiplying with its reciprocal. If the reciprocal has too few bits, it first
 //! goes wrong where the dividend is large and one less than a multiple of the divisor.
@@ -8,12 +8,14 @@ use super::substitution::{Univariate, set_input};
 use crate::expr::{Node, Term};
 use crate::number::{BitTest, residue};
 use crate::ops::{Operation, Strategy};
-use crate::{Batch, IBig, Signature, Spec, Type};
+use crate::{Batch, IBig, Input, Name, Signature, Spec, Type};
 
 #[derive(Clone)]
 pub struct DividendSolver {
     /// Each dividend, with its constant divisor.
     divisions: Vec<(Node, IBig)>,
+    /// The dividend and the divisor, if the formula divides one operand by another.
+    operands: Option<[Name; 2]>,
     /// Any of these may be an operand's greatest value.
     limits: Vec<IBig>,
 }
@@ -31,30 +33,57 @@ impl DividendSolver {
             _ => None,
         };
         let divisions = Vec::from_iter(spec.formula.operations().filter_map(division));
+        let of_operands = |(operation, nodes): (Operation, &[Node])| match (operation.strategy, nodes) {
+            (Strategy::Quotient, [dividend, divisor]) => match (&dividend.uncast().term, &divisor.uncast().term) {
+                (Term::Operand(dividend), Term::Operand(divisor)) => Some([*dividend, *divisor]),
+                _ => None,
+            },
+            _ => None,
+        };
+        let operands = spec.formula.operations().find_map(of_operands);
         let of_inputs = spec.signature.inputs.iter().filter_map(|input| Some(input.bound()? - IBig::ONE));
         let limits = Vec::from_iter(bounds.iter().cloned().chain(of_inputs).filter(|limit| *limit > IBig::ZERO));
         let is_plain = spec.contract.modulus.is_none()
             && spec.formula.nodes().all(|node| !node.ty.is_float())
             && spec.signature.inputs.iter().all(|input| !matches!(input.ty, Type::Limbs(_)));
-        (is_plain && !divisions.is_empty() && !limits.is_empty()).then_some(Self { divisions, limits })
+        let divides = !divisions.is_empty() || operands.is_some();
+        (is_plain && divides && !limits.is_empty()).then_some(Self { divisions, operands, limits })
+    }
+
+    fn near_limit(&self, random: &mut Random) -> IBig {
+        let limit = &self.limits[random.below(self.limits.len())];
+        let length = random.below(limit.bit_len());
+        if length == 0 { limit.clone() } else { limit - random.bits(length) }
+    }
+
+    /// Divisors of any length, and dividends near a limit that leave the largest remainder or none.
+    fn set_operands(&self, batch: &mut Batch, [dividend, divisor]: [&Input; 2], random: &mut Random) {
+        let pair = |_| {
+            let large = self.near_limit(random);
+            let length = 1 + random.below(large.bit_len());
+            let divisor = random.patterned(length).max(IBig::ONE);
+            ((&large / &divisor * &divisor - random.below(2)).max(IBig::ZERO), divisor)
+        };
+        let (dividends, divisors): (Vec<_>, Vec<_>) = (0..batch.rows()).map(pair).unzip();
+        set_input(batch, dividend, dividends);
+        set_input(batch, divisor, divisors);
     }
 
     /// Puts every operand near a limit, and then lowers one until the remainder is the largest possible. That succeeds
     /// if the dividend is linear in that operand.
     pub fn adjust(&self, batch: &mut Batch, signature: &Signature, random: &mut Random) {
         let inputs = Vec::from_iter(signature.free_inputs().filter(|input| input.narrowing.is_none()));
-        let Some(&chosen) = inputs.get(random.below(inputs.len())) else {
+        let named = |name: Name| inputs.iter().copied().find(|input| input.name == name);
+        if let Some([Some(dividend), Some(divisor)]) = self.operands.map(|names| names.map(named))
+            && (self.divisions.is_empty() || random.one_in(2))
+        {
+            return self.set_operands(batch, [dividend, divisor], random);
+        }
+        let Some(&chosen) = inputs.get(random.below(inputs.len())).filter(|_| !self.divisions.is_empty()) else {
             return;
         };
         let ((dividend, divisor), rows) = (&self.divisions[random.below(self.divisions.len())], batch.rows());
-        let mut near_limits = || {
-            let near_limit = |_| {
-                let limit = &self.limits[random.below(self.limits.len())];
-                let length = random.below(limit.bit_len());
-                if length == 0 { limit.clone() } else { limit - random.bits(length) }
-            };
-            Vec::from_iter((0..rows).map(near_limit))
-        };
+        let mut near_limits = || Vec::from_iter((0..rows).map(|_| self.near_limit(random)));
         inputs.iter().for_each(|input| set_input(batch, input, near_limits()));
         let dividend = Univariate { expression: dividend, input: chosen };
         let solutions = dividend.solve_linear(batch, divisor, || IBig::NEG_ONE);

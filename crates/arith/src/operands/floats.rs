@@ -55,6 +55,8 @@ impl FloatGenerator {
             Strategy::Rounding,
             Strategy::Angle,
             Strategy::Power,
+            Strategy::Root,
+            Strategy::Length,
         ];
         strategies.extend(usual.into_iter().filter(|_| spec.formula.is_call()));
         let is_tight = spec.formula.ty == Type::Float
@@ -108,6 +110,10 @@ impl FloatGenerator {
             _ if is_byte(format) || inputs.iter().any(|(it, _)| it.ty != inputs[0].0.ty) => Vec::new(),
             Strategy::Rounding => hard_fma(format, random).into(),
             Strategy::Root if random.one_in(4) => vec![halfway::radicand(format, random)],
+            Strategy::Quotient if inputs.len() == 1 && random.one_in(32) => {
+                vec![halfway::divisor_of_one(format, random)]
+            }
+            Strategy::Product if inputs.len() > 1 && random.one_in(4) => halfway::factors(format, random).into(),
             Strategy::Quotient if random.one_in(4) => halfway::dividend_and_divisor(format, random).into(),
             Strategy::Length if random.one_in(4) => halfway::sides(format, random).into(),
             _ => Vec::new(),

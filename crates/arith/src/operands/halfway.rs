@@ -1,4 +1,4 @@
-//! Operands whose square root, quotient or `hypot` is halfway between two floats, or very nearly. An approximation with
+//! Operands whose product, square root, quotient or `hypot` is halfway between two floats, or very nearly. An approximation with
 //! too few extra bits rounds the wrong way only there. The congruences are those of Kahan's and Parks's tests of
 //! rounding.
 
@@ -52,6 +52,37 @@ pub fn dividend_and_divisor(format: Format, random: &mut Random) -> [u64; 2] {
     operands.map(|it| format.nearest(it * scale(format, random)))
 }
 
+/// Significands whose reciprocals are nearest to halfway. They were found by factoring 2^(2 * precision) ± k for small k,
+/// which is too slow to do in a run.
+#[rustfmt::skip]
+const HARD_DOUBLE_DIVISORS: [u64; 24] = [
+    0x1ffffff8000001, 0x1fffffffffffff, 0x1014ca35e947b6, 0x16fae7ba173812, 0x1024a3bd98da02, 0x17641c46f799ee,
+    0x10aadc6f562fdc, 0x178d42e524dcdc, 0x113deff6b41e35, 0x1ef43974550f69, 0x10ad803397a510, 0x1999998cccccd0,
+    0x122aea483b4410, 0x1860cbb1b40ef0, 0x1d4695902fbdc6, 0x10be86f87e1504, 0x163d016b373244, 0x1ffffffffffffb,
+    0x10b3e7aab903dc, 0x14877a4a0a0d04, 0x18db0eea5f9861, 0x1334adfe7a8ddb, 0x14b2983e4aa305, 0x1455036bcb0d11,
+];
+#[rustfmt::skip]
+const HARD_FLOAT_DIVISORS: [u64; 16] = [
+    0xc100c1, 0x869913, 0xd25d25, 0x8c1284, 0xaaaaac, 0x92abab, 0x94f105, 0xe401c8,
+    0xae4f88, 0xcfba38, 0xfffffd, 0xa013d1, 0xcf7d05, 0x8164b0, 0xc698d0, 0x90ce81,
+];
+
+/// A `float` or a `double` whose reciprocal is very nearly halfway.
+pub fn divisor_of_one(format: Format, random: &mut Random) -> u64 {
+    let significand = random.pick(if format == Format::DOUBLE { &HARD_DOUBLE_DIVISORS } else { &HARD_FLOAT_DIVISORS });
+    format.nearest(significand as f64 * two_to(-precision(format)) * scale(format, random))
+}
+
+/// Factors whose product is often halfway, or misses that by one low bit, which a sticky bit must not lose.
+pub fn factors(format: Format, random: &mut Random) -> [u64; 2] {
+    let precision = precision(format);
+    let (first, cut) = (odd(precision, random), precision - random.between(0, 1));
+    let miss = i128::from(random.between(-1, 1)) << random.between(0, cut - 2);
+    let reciprocal = low_word(&inverse(&IBig::from(first), &power_of_two(cut as usize)));
+    let second = (((1 << (cut - 1)) + miss) as u128 * u128::from(reciprocal) % (1 << cut)) | 1 << (precision - 1);
+    [first, second].map(|it| format.nearest(it as f64 * two_to(-precision) * scale(format, random)))
+}
+
 /// Two sides of a right triangle, whose hypotenuse exceeds the longer by an odd number of half ulps.
 pub fn sides(format: Format, random: &mut Random) -> [u64; 2] {
     let (longer, halves) = (odd(precision(format), random) as f64, odd(random.between(1, 2), random) as f64);
@@ -76,6 +107,26 @@ mod tests {
             guess.mul_add(-guess, x).mul_add(slope, guess) != x.sqrt()
         };
         assert!(count(misrounds) > 100);
+    }
+
+    #[test]
+    fn a_reciprocal_that_is_one_step_short_is_misrounded() {
+        let misrounds = |random: &mut Random| {
+            let x = f64::from_bits(divisor_of_one(Format::DOUBLE, random));
+            let guess = x.recip() * (1.0 + two_to(-49));
+            (-x).mul_add(guess, 1.0).mul_add(guess, guess) != x.recip()
+        };
+        assert!(count(misrounds) > 100);
+    }
+
+    #[test]
+    fn products_pass_a_tie_by_a_single_low_bit() {
+        let is_just_past = |random: &mut Random| {
+            let [a, b] = factors(Format::DOUBLE, random).map(f64::from_bits);
+            let error = a.mul_add(b, -a * b).abs() / Format::DOUBLE.ulp(a * b);
+            error < 0.5 && error > 0.5 - two_to(-24)
+        };
+        assert!(count(is_just_past) > 50);
     }
 
     #[test]

@@ -1,5 +1,5 @@
 //! Finds the operands at which a formula jumps: where a comparison inside it turns, where an integer square root
-//! steps, or where a float that it rounds to an integer passes a whole number or a half.
+//! steps, or where a float that it rounds to an integer, as `fmod` does its quotient, passes a whole number or a half.
 //!
 //! A function with `<` for `<=` is wrong only where `a * a + b * b` is exactly the limit, which chance never meets.
 //! So the solver takes two values of one input that lie on different sides of a jump, and bisects between them.
@@ -26,6 +26,8 @@ enum Jump {
     Comparison([Node; 2]),
     /// The float that is rounded.
     Rounding(Node),
+    /// The dividend and the divisor of a remainder of floats.
+    Remainder([Node; 2]),
     /// The integer square root itself.
     Root(Node),
 }
@@ -42,7 +44,7 @@ enum Region {
 impl Jump {
     fn reads(&self, name: Name) -> bool {
         match self {
-            Self::Comparison(sides) => sides.iter().any(|side| side.reads(name)),
+            Self::Comparison(sides) | Self::Remainder(sides) => sides.iter().any(|side| side.reads(name)),
             Self::Rounding(node) | Self::Root(node) => node.reads(name),
         }
     }
@@ -57,6 +59,15 @@ impl Jump {
             Self::Rounding(node) => {
                 let halves = |&bits: &i128| (2.0 * float::widen(node.ty, bits as u64)).floor().to_bits();
                 node.evaluate(batch, false).numbers.small().iter().map(halves).map(Region::Halves).collect()
+            }
+            Self::Remainder(nodes) => {
+                let [dividends, divisors] = nodes.each_ref().map(|node| {
+                    let values = node.evaluate(batch, false).numbers;
+                    Vec::from_iter(values.small().iter().map(|&bits| float::widen(node.ty, bits as u64)))
+                });
+                // The remainder is exact, where a rounded quotient would jump a little early.
+                let halves = |(a, b): (f64, f64)| ((2.0 * a - 2.0 * a % b) / b).round().to_bits();
+                dividends.into_iter().zip(divisors).map(halves).map(Region::Halves).collect()
             }
         }
     }
@@ -78,6 +89,12 @@ impl JumpSolver {
     pub fn of(spec: &Spec) -> Option<Self> {
         let has_steps = spec.formula.operations().count() > 1;
         let jump = |node: &Node| match &node.term {
+            Term::Apply(operation, nodes)
+                if operation.ty.is_float() && matches!(operation.name, "fmod" | "remainder" | "remquo") =>
+            {
+                let is_plain = !has_steps && nodes.iter().all(|it| it.constant_value().is_none());
+                <[Node; 2]>::try_from(nodes.to_vec()).ok().filter(|_| !is_plain).map(Jump::Remainder)
+            }
             Term::Apply(operation, nodes) if has_steps && node.constant_value().is_none() => match &nodes[..] {
                 [left, right] if true_orders(*operation).is_some() => {
                     Some(Jump::Comparison([left.clone(), right.clone()]))

@@ -154,3 +154,13 @@ fn a_quotient_in_doubles_that_is_barely_ever_short_is_found() {
         sandbox.run(&format!("check f.cl {flags} --shape scalar --effort 0 --seed {seed}")).exits(1);
     }
 }
+
+#[test]
+fn a_square_root_that_is_one_step_short_is_found() {
+    let source = "double root(double a) {
+                      double y = (float)rsqrt(a), g = a * y, h = y / 2;
+                      g = fma(g, fma(-g, h, 0.5), g);
+                      return fma(fma(-g, g, a), h, g);
+                  }";
+    check(source, "--type double --where 'a > 1e-9 && a < 1e9' --against 'r = sqrt(a)' --call 'r = root(a)'").exits(1);
+}

@@ -219,3 +219,16 @@ fn an_exact_logarithm_or_root_can_be_rounded_down() {
             .exits(0);
     }
 }
+
+#[test]
+fn a_reciprocal_in_place_of_a_division_is_found_where_its_quotient_jumps() {
+    let sandbox = Sandbox::new();
+    sandbox.write("f.cl", "");
+    let checks = [
+        "-t float --as 'fmod(a, 360)' --atol 0.01 --where 'a > 0 && a < 10000' --call 'r = a - 360 * floor(a * (1.0f / 360))'",
+        "-t uint --as div --where 'a < 4500000 && b < 65536' --call 'r = (a + 0.5f) * (1.0f / b)'",
+    ];
+    for check in checks {
+        sandbox.run(&format!("check f.cl {check} --shape scalar --effort 0 --seed 1")).exits(1);
+    }
+}

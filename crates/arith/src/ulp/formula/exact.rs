@@ -5,7 +5,7 @@
 //! agree. This is a short form of Vignes's CESTAC method.
 //!
 //! Agreement proves nothing next to a discontinuity, such as that of `floor` or a comparison. There the formula is
-//! perturbed in both directions. If even the highest precision cannot tell the side, a last attempt takes results that
+//! perturbed in both directions. If thousands of bits cannot tell the side, one attempt takes results that
 //! look exact to be exact.
 
 use super::{Expression, on_integers, step_of};
@@ -30,8 +30,10 @@ impl Expression {
     pub fn true_value(&self, operands: &Operands, bound: Bound) -> Option<TrueValue> {
         let format = Format::of(operands.result);
         let precisions = std::iter::successors(Some(FIRST_PRECISION), |it| Some(2 * it));
-        let attempts = precisions.take_while(|&it| it <= MAX_PRECISION).map(|precision| (precision, false));
-        for (precision, assumes_exact) in attempts.chain([(MAX_PRECISION, true)]) {
+        let attempts = precisions.take_while(|&it| it < MAX_PRECISION).map(|precision| (precision, false));
+        // The highest precision is slow, and no help to the many results that are exact. It is needed where products of
+        // doubles from both ends of their range cancel.
+        for (precision, assumes_exact) in attempts.chain([(MAX_PRECISION / 2, true), (MAX_PRECISION, false)]) {
             let start = Evaluation {
                 operands,
                 precision,
@@ -109,7 +111,7 @@ enum Discontinuity {
 struct Evaluation<'a> {
     operands: &'a Operands,
     precision: usize,
-    /// Set for the last attempt: see [`as_exact`].
+    /// See [`as_exact`].
     assumes_exact: bool,
     /// The sign of the perturbations, or 0 for the plain evaluation.
     direction: i32,

@@ -50,7 +50,12 @@ impl CasePrinter {
     /// The name of an earlier case, if this one has nothing to add.
     fn repeats(&mut self, case: &CaseResult) -> Option<String> {
         let causes = match &case.evidence.finding {
-            Finding::Results(results) => causes_of(results).map(|cause| format!("{} {cause}", case.device)).collect(),
+            Finding::Results(results) => {
+                // A driver's fault may show at many types, but each of a user's functions has faults of its own.
+                let function = if case.sources.is_empty() { "" } else { function_and_shape(case).0 };
+                let line = case.fault_line.as_ref().map(|it| format!("{}:{}", it.file, it.line));
+                causes_of(results).chain(line).map(|cause| format!("{} {function} {cause}", case.device)).collect()
+            }
             Finding::Program(program) => return program.like.as_ref().map(ToString::to_string),
             _ if case.status == Status::Error => vec![case.explanation()],
             _ => return None,
@@ -60,6 +65,11 @@ impl CasePrinter {
         let earlier: Vec<_> = causes.into_iter().map(first_case).collect();
         earlier.first().filter(|_| !earlier.contains(&name)).cloned()
     }
+}
+
+/// Splits a generated case's name, such as `mod char scalar`, before its last word.
+pub fn function_and_shape(case: &CaseResult) -> (&str, &str) {
+    case.name.rsplit_once(' ').unwrap_or((&case.name, ""))
 }
 
 /// An id has no commas, for the sake of baselines. A formula reads better with them.

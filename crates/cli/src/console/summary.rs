@@ -9,7 +9,7 @@ use clarith_tests::report::{
 };
 use clarith_text::{counted, grouped, printable_line};
 
-use super::cases::{causes_of, shown_name};
+use super::cases::{causes_of, function_and_shape, shown_name};
 use crate::output::{self, BAD, DOUBTFUL, GOOD, HEADING, Painter};
 
 /// More suites than this are summed up, not listed.
@@ -105,11 +105,6 @@ fn findings(cases: &[&CaseResult]) -> String {
         Some(format!("  {}{others}\n", printable_line(shortest)))
     };
     causes.iter().filter_map(line).collect()
-}
-
-/// Splits a generated case's name, such as `mod char scalar`, before its last word.
-fn function_and_shape(case: &CaseResult) -> (&str, &str) {
-    case.name.rsplit_once(' ').unwrap_or((&case.name, ""))
 }
 
 fn by_function<'a>(cases: &'a [&'a CaseResult]) -> impl Iterator<Item = &'a [&'a CaseResult]> {

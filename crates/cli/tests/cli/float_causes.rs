@@ -55,6 +55,8 @@ fn a_mistyped_constant_or_operator_is_found_at_its_line() {
     for (body, said) in table {
         let case = failure(&Sandbox::new(), body, "--as '1 + 0.044715 * a' --where 'a > 0 && a < 99' --rtol 1e-6");
         assert!(patterns(&case) == ["not a rounding error"] && case.to_string().contains(said), "{case:#}");
+        let lines = case["diagnosis"]["repair"]["lines"].as_array().unwrap();
+        assert!(lines.iter().any(|it| said.ends_with(&format!("f.cl:{}", it["line"]))), "{case:#}");
     }
 }
 

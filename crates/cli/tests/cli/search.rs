@@ -251,3 +251,23 @@ fn a_reference_is_given_powers_of_ten_and_text() {
         sandbox.run(&format!("check f.cl {flags} --against 'r = {reference}' --call 'r = {call}'")).exits(code);
     }
 }
+
+#[test]
+fn each_function_is_explained_and_a_narrowed_sum_is_blamed_on_its_own_line() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "a.cuh",
+        "__device__ void add(unsigned *r, const unsigned *a, const unsigned *b) {
+             unsigned long long t = (unsigned long long)a[0] + b[0];
+             r[0] = (unsigned)t;
+             t = (t >> 32) + a[1] + b[1];
+             r[1] = (unsigned)t;
+             r[2] = a[2] + b[2];
+         }",
+    );
+    let check = |name| format!("[[check]]\nname = '{name}'\n");
+    let defaults = "files = ['a.cuh']\ntype = 'u96'\nas = 'add'\ncall = 'add(r, a, b)'\nshape = ['scalar']\n";
+    sandbox.write("c.toml", [defaults, &check("one"), &check("two")].concat());
+    let output = sandbox.run("check c.toml --device sim --seed 1").exits(1).stdout;
+    assert_eq!(output.matches("the addition at a.cuh:4 wraps").count(), 2, "{output}");
+}

@@ -18,7 +18,7 @@ use clarith_ptx::Place;
 use super::rerunner::{CallLaunch, Conditions, Rerunner};
 use crate::harness::{Author, GROUP_SIZE, Subject, TestCall};
 use crate::launch::RerunTarget;
-use crate::report::{Rerun, RerunResult, RerunSetting};
+use crate::report::{Repair, Rerun, RerunResult, RerunSetting};
 use crate::sweep::Mismatch;
 use crate::trace::FloatBlame;
 
@@ -90,7 +90,7 @@ pub struct Experiments {
     /// What replays of such a function on the simulator showed.
     pub(super) float_blame: Option<FloatBlame>,
     /// A small change to the function that makes it right, in a sentence.
-    pub repair: Option<String>,
+    pub repair: Option<Repair>,
     /// How many other random programs the kernel must hold for this one to fail.
     pub other_programs: usize,
     pub trigger: Option<Trigger>,

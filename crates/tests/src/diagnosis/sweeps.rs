@@ -20,8 +20,8 @@ use super::rerunner::{CallLaunch, Conditions, Rerunner};
 use crate::check::Check;
 use crate::harness::{KERNEL, TestCall, Variant};
 use crate::report::{
-    Analysis, CaseResult, Evidence, Excerpt, FaultMap, Finding, Pattern, Recording, Reproducer, SourceLine, Status,
-    UniformHits, WrongResults,
+    Analysis, CaseResult, Evidence, Excerpt, FaultMap, Finding, Pattern, Recording, Repair, Reproducer, SourceLine,
+    Status, UniformHits, WrongResults,
 };
 use crate::sweep::{Crash, FailingVariant, Findings, Mismatch};
 use crate::trace::{FloatBlame, Tracer};
@@ -292,7 +292,7 @@ fn experiments_on(
 }
 
 /// Looks for a change that mends the commonest of the failures for which no trace has shown a line.
-fn repair(tracer: &Tracer, groups: &[Group], findings: &Findings) -> Option<String> {
+fn repair(tracer: &Tracer, groups: &[Group], findings: &Findings) -> Option<Repair> {
     const TRIED: usize = 48;
     let has_line = |group: &&Group| group.specificity() == Specificity::Observed;
     let failing = findings.failing.first().filter(|it| it.test_call.variant.rounds == 1)?;

@@ -22,7 +22,8 @@ impl Experiments {
             Origin::RandomProgram { gave_results } => self.verdict_on_program(gave_results),
         };
         let blame = if blame == Blame::Driver && self.is_compiled_by_clang() { Blame::FrontEnd } else { blame };
-        Diagnosis { patterns, observations: self.observations(), verdict, blame: Some(blame), reruns: self.reruns }
+        let (observations, repair) = (self.observations(), self.repair.filter(|it| !it.lines.is_empty()).map(Box::new));
+        Diagnosis { patterns, observations, repair, verdict, blame: Some(blame), reruns: self.reruns }
     }
 
     fn is_compiled_by_clang(&self) -> bool {
@@ -39,7 +40,7 @@ impl Experiments {
                 .then(|| "The driver here is clang, which compiles OpenCL C for the simulator.".into()),
             self.observation_on_launch(),
             self.undefined_behaviour.as_ref().map(ToString::to_string),
-            self.repair.clone(),
+            self.repair.as_ref().map(|it| it.explanation.clone()),
             self.trigger.map(|trigger| format!("Every wrong result needs {trigger}.")),
             (!self.assembler_levels.is_empty()).then(|| {
                 format!(

@@ -17,7 +17,7 @@ use super::passes::{DropNeighbours, SimplerLane, SmallerProgram};
 use super::stages;
 use crate::diagnosis::{Conditions, Experiments, Origin, Recurrence, Rerunner, shrink, smallest_failing_group};
 use crate::harness::fuzz_kernel::FuzzKernel;
-use crate::report::{Blame, CaseResult, Diagnosis, ProgramNode, Reproducer, Status};
+use crate::report::{Blame, CaseResult, Diagnosis, ProgramNode, Repair, Reproducer, Status};
 
 pub fn investigate(
     rerunner: &mut dyn Rerunner,
@@ -55,7 +55,8 @@ pub fn investigate(
         failure.wrong_items().into_iter().all(|item| failure.fuzz_case().narrows_to_signed(item));
     experiments.run(rerunner, rerunner.optimises(), false, |rerunner, conditions| failure.rerun(rerunner, conditions));
 
-    experiments.repair = workaround(rerunner, &with_all_operands);
+    experiments.repair =
+        workaround(rerunner, &with_all_operands).map(|explanation| Repair { explanation, lines: Vec::new() });
     let dataflow = stages::experiment(rerunner, &with_all_operands, &mut experiments);
     let (nodes, diagnosis) = (nodes(rerunner, &failure, item), experiments.into_diagnosis(Vec::new()));
     let reproducer = reproducer(rerunner, &failure);

@@ -164,8 +164,14 @@ impl CaseResult {
         let fault =
             self.fault_line.iter().map(|it| (SourceLine { file: it.file.clone(), line: it.line }, it.to_string()));
         let patterns = self.evidence.diagnosis().into_iter().flat_map(|it| &it.patterns);
-        let patterns = patterns.filter_map(|it| {
-            Some((it.line.clone()?, format!("{}: {}", it.kind.as_ref().unwrap_or(&it.name), it.explanation)))
+        // A repair mends the commonest pattern that has no line, and so takes that pattern's place.
+        let mut repair =
+            self.evidence.diagnosis().and_then(|it| it.repair.as_ref()).filter(|_| self.fault_line.is_none());
+        let patterns = patterns.flat_map(|it| match &it.line {
+            Some(line) => vec![(line.clone(), format!("{}: {}", it.kind.as_ref().unwrap_or(&it.name), it.explanation))],
+            None => repair.take().map_or_else(Vec::new, |it| {
+                it.lines.iter().map(|line| (line.clone(), it.explanation.clone())).collect()
+            }),
         });
         let mistakes = self
             .evidence

@@ -19,11 +19,22 @@ pub struct Diagnosis {
     /// What other experiments showed, a sentence for each.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub observations: Vec<String>,
+    /// One of those sentences, with its lines.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub repair: Option<Box<Repair>>,
     /// What the experiments suggest about who is at fault.
     pub verdict: String,
     /// The verdict in one word. Reports stored before 0.3.0 have none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub blame: Option<Blame>,
+}
+
+/// A small change that makes the failure go away.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Repair {
+    pub explanation: String,
+    /// A change on any one of these lines of the user's source is enough.
+    pub lines: Vec<SourceLine>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

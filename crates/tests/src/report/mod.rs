@@ -28,7 +28,7 @@ pub use case::{CaseResult, Outcome, Status};
 pub use counterexample::{Carry, Counterexample, Operand, OtherResult, PointName};
 pub use coverage::{Coverage, FaultLine, GoalsAt};
 pub use diagnosis::{
-    Blame, Diagnosis, Example, Pattern, Reproducer, Rerun, RerunResult, RerunSetting, SourceLine, UniformHits,
+    Blame, Diagnosis, Example, Pattern, Repair, Reproducer, Rerun, RerunResult, RerunSetting, SourceLine, UniformHits,
 };
 pub use diff::{Change, ChangeKind, diff};
 pub use element_map::ElementMap;

@@ -4,11 +4,15 @@
 //! A goal is named only if it is met in every wrong run and in no right one.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::path::Path;
+use std::sync::LazyLock;
 
 use clarith_arith::Batch;
+use clarith_core::files;
 use clarith_ptx::coverage::{Goal, Observer, Outcomes, Probe, ProbeKind, Reading};
 use clarith_ptx::instruction::ones;
-use clarith_ptx::{Mask, WARP_SIZE};
+use clarith_ptx::{Mask, Place, WARP_SIZE};
+use regex::Regex;
 
 use super::limbs::Row;
 use super::probe_readings::ProbeReadings;
@@ -51,6 +55,21 @@ impl Suspect {
     }
 }
 
+/// A compiler that narrows a wide sum gives it the line that takes its low word, as `r[1] = (uint)t` does. If the place is
+/// such a line, this is the one before it that computes the sum.
+fn line_of_sum(place: &Place) -> Option<u32> {
+    static COPY: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"^[^=]*[^=+\-]=\s*(?:\([\w ]+\))?[\s(]*(\w+)\s*(?:&\s*\w+)?[\s)]*;\s*(?:/[/*].*)?$")
+            .expect("a valid pattern")
+    });
+    let text = files::read_text_again(Path::new(&*place.file))?;
+    let mut lines = Vec::from_iter((1..=place.line).zip(text.lines())).into_iter().rev();
+    let variable = COPY.captures(lines.next()?.1)?.extract::<1>().1[0];
+    let assignment = Regex::new(&format!(r"\b{variable}\s*[+-]?=[^=].*")).ok()?;
+    let (line, statement) = lines.find_map(|(line, text)| Some((line, assignment.find(text)?)))?;
+    statement.as_str().contains(['+', '-']).then_some(line)
+}
+
 impl Search {
     /// `runs` are all the tuples that the device was given, and `are_wrong` says which of them it got wrong.
     pub fn fault_line(&self, runs: &Batch, are_wrong: &[bool]) -> Option<FaultLine> {
@@ -90,7 +109,7 @@ impl Search {
         let place = &first_probe(best).place;
         (lines.len() <= MAX_LINES).then(|| FaultLine {
             file: place.file.to_string(),
-            line: place.line,
+            line: if is_carry(best) { line_of_sum(place).unwrap_or(place.line) } else { place.line },
             subject: best.goal.subject.into(),
             predicate: best
                 .carry_from

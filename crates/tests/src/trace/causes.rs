@@ -114,7 +114,11 @@ impl<'a> Shadows<'a> {
         let (own, inherited) = (self.values[at].distance(&local, unit), local.distance(shadow, unit));
         // If exact terms give the same sum, its rounding would have lost as much anyway.
         let (step, ty) = (&self.steps[at], self.steps[at].result.ty);
-        let is_nearest = ty.is_float() && !step.is_fused && shadow.rounded(ty) == step.number() && step.is_sum();
+        let is_nearest = ty.is_float()
+            && step.is_sum()
+            && step.number().is_normal()
+            && !step.is_fused
+            && shadow.rounded(ty) == step.number();
         (inherited > 0.0 && inherited >= own && !is_nearest).then_some(())?;
         let effect = |position: usize| {
             let origin = self.steps[at].operands[position].origin?;

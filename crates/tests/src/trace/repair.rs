@@ -19,6 +19,7 @@ use clarith_ptx::{Edits, Place, WARP_SIZE};
 use super::operations::name_of;
 use super::replay::{Change, FloatEdit, Replay, TracedStep, number};
 use super::{LAUNCH, Trace, Tracer};
+use crate::report::{Repair, SourceLine};
 
 /// How many new operands a change must keep right.
 const NEW_TUPLES: u64 = 768;
@@ -51,8 +52,8 @@ struct Trial<'a> {
 }
 
 impl Tracer {
-    /// In a sentence, the changes that make the function right on the `wrong` tuples. It was `right` on the others.
-    pub fn repair(&self, wrong: &[Tuple], right: &[Tuple]) -> Option<String> {
+    /// The changes that make the function right on the `wrong` tuples. It was `right` on the others.
+    pub fn repair(&self, wrong: &[Tuple], right: &[Tuple]) -> Option<Repair> {
         let traced = |operands| self.run(operands, Replay::NEAREST).filter(|it| it.steps.len() <= MAX_STEPS);
         let wrong =
             Vec::from_iter(wrong.iter().filter_map(|it| Some((it, traced(it)?))).filter(|(_, trace)| !trace.is_right));
@@ -67,10 +68,12 @@ impl Tracer {
         for (place, words) in trial.of_floats().into_iter().chain(trial.of_integers()) {
             repairs.entry(place).or_insert(words);
         }
+        let lines = repairs.keys().map(SourceLine::from).collect();
         let repairs = Vec::from_iter(repairs.into_iter().map(|(place, words)| format!("if {words} at {place}")));
         (1..=MAX_LINES).contains(&repairs.len()).then(|| {
             let (wrong, right) = (trial.wrong.len(), trial.right.len());
-            format!("It is right {}: on the simulator, that mends {wrong} of {wrong} wrong results, and spoils none of {right} right ones.", repairs.join(", or "))
+            let explanation = format!("It is right {}: on the simulator, that mends {wrong} of {wrong} wrong results, and spoils none of {right} right ones.", repairs.join(", or "));
+            Repair { explanation, lines }
         })
     }
 }

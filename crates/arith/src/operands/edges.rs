@@ -23,13 +23,15 @@ pub fn integer(width: usize) -> Vec<IBig> {
 }
 
 /// The least composite numbers that pass Miller and Rabin's test to each usual set of bases (OEIS A014233, and Jaeschke's
-/// for the bases 2, 7 and 61).
-pub const STRONG_PSEUDOPRIMES: [u64; 9] = [
+/// for the bases 31 and 73, for 2, 7 and 61, and for 2, 13, 23 and 1662803).
+pub const STRONG_PSEUDOPRIMES: [u64; 11] = [
     2_047,
     1_373_653,
+    9_080_191,
     25_326_001,
     3_215_031_751,
     4_759_123_141,
+    1_122_004_669_633,
     2_152_302_898_747,
     3_474_749_660_383,
     341_550_071_728_321,

@@ -1,7 +1,8 @@
 //! Factors at which a sum of products, before any reduction, is exactly the modulus times a word's radix.
 //!
 //! Code that reduces such a sum once keeps its high word below the modulus. Whether it does so with `>` or `>=` shows only
-//! if that word equals the modulus and the low word is nearly 0.
+//! if that word equals the modulus and the low word is nearly 0. One more or one less times the modulus makes every digit of
+//! the sum all ones under a Mersenne prime, so that the digits add up to twice the modulus.
 
 use super::Random;
 use super::pythagorean::plain_operand;
@@ -50,7 +51,7 @@ impl ExactSum {
     fn factors(&self, random: &mut Random) -> Vec<IBig> {
         let (modulus, length) = (&self.modulus, self.modulus.bit_len());
         let word = length.next_multiple_of(random.pick(&[1, 32, 32, 64]));
-        let mut rest: IBig = (modulus << word) + random.pick(&[0, 0, 0, -1, 1]);
+        let mut rest: IBig = (modulus << word) + modulus * random.pick(&[0, 0, -1, 1]) + random.pick(&[0, 0, 0, -1, 1]);
         let large = |random: &mut Random| modulus - 1 - random.bits(length - 4);
         let mut factors = Vec::new();
         // These leave about the modulus squared, which two products can nearly always make exactly.

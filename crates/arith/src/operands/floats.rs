@@ -108,6 +108,9 @@ impl FloatGenerator {
         let format = Format::of(inputs[0].0.ty);
         let mut hard_to_round = match strategy {
             _ if is_byte(format) || inputs.iter().any(|(it, _)| it.ty != inputs[0].0.ty) => Vec::new(),
+            Strategy::Rounding if !self.bounds.is_empty() && random.one_in(2) => {
+                self.hard_fma_between_bounds(format, random).into()
+            }
             Strategy::Rounding => hard_fma(format, random).into(),
             Strategy::Root if random.one_in(4) => vec![halfway::radicand(format, random)],
             Strategy::Quotient if inputs.len() == 1 && random.one_in(32) => {
@@ -176,6 +179,16 @@ impl FloatGenerator {
             _ => format.value(random.pick(&special_values(format))),
         };
         if centre.is_nan() { random.nan(format) } else { random.near(format, format.nearest(centre)) }
+    }
+
+    /// A hard tuple has exponents from all over the format, so a condition would admit few. Scaling keeps it hard.
+    fn hard_fma_between_bounds(&self, format: Format, random: &mut Random) -> [u64; 3] {
+        let tuple = hard_fma(format, random).map(|bits| format.value(bits));
+        let exponent = |value: f64| if value.is_normal() { value.abs().log2().floor() as i32 } else { 0 };
+        let mut shift = |value| exponent(format.value(self.between_bounds(format, random))) - exponent(value);
+        let (of_factor, of_addend) = (shift(tuple[0]), shift(tuple[2]));
+        let shifts = [of_factor, of_addend - of_factor, of_addend];
+        [0, 1, 2].map(|at| format.nearest(libm::ldexp(tuple[at], shifts[at])))
     }
 
     /// A number between two neighbouring bounds of the condition, uniform either by value or by rank.

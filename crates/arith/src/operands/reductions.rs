@@ -73,7 +73,8 @@ impl Reduction<'_> {
         match random.below(10) {
             0 if self.is_montgomery && random.one_in(32) => return self.with_greatest_sum(random),
             0 | 3 if !self.is_montgomery && modulus.bit_len() <= 64 && !random.one_in(4) => {
-                return self.with_small_residue_and_hard_bits(random);
+                let exact_tie = random.one_in(8).then(|| self.with_exact_tie(random)).flatten();
+                return exact_tie.unwrap_or_else(|| self.with_small_residue_and_hard_bits(random));
             }
             0 => return [a, random.residue(modulus)],
             1 => return [a.clone(), random.digits_with_hard_row(&a, self.width)],
@@ -135,12 +136,31 @@ impl Reduction<'_> {
         [residue(&-other.unwrap_or(IBig::ONE), modulus), factor]
     }
 
+    /// That of the float in which code would estimate a quotient.
+    fn float_precision(&self) -> usize {
+        (if self.modulus.bit_len() > 26 { f64::MANTISSA_DIGITS } else { f32::MANTISSA_DIGITS }) as usize
+    }
+
+    /// Factors whose product is exactly halfway between two floats, and has a tiny residue. Under a modulus just below a
+    /// power of two, only these make a float's quotient too small. One factor brings most of the trailing zeros.
+    fn with_exact_tie(&self, random: &mut Random) -> Option<[IBig; 2]> {
+        let (modulus, length, precision) = (self.modulus, self.modulus.bit_len(), self.float_precision());
+        let attempt = |_| {
+            let digits = (precision + 1).saturating_sub(length) + random.below(9);
+            let a = (random.bits(digits) | IBig::ONE) << length.checked_sub(digits)?;
+            let b: IBig = inverse(&a, modulus) * random.pick(&[1, 1, 2, 3]) % modulus;
+            let product = &a * &b;
+            (a < *modulus && product.bit_len() - product.trailing_zeros()? == precision + 1).then_some([a, b])
+        };
+        (0..TIE_ATTEMPTS).find_map(attempt)
+    }
+
     /// Factors of one word, whose product is close to a multiple of the modulus while its low bits are hard too. They
     /// are nearly all ones or zeros, or else halfway between two floats. A lost carry or a rounding in the estimate of
     /// the quotient shows only if both hold. The two conditions share the bits of a factor between them.
     fn with_small_residue_and_hard_bits(&self, random: &mut Random) -> [IBig; 2] {
         let (modulus, length) = (self.modulus, self.modulus.bit_len());
-        let precision = if length > 26 { f64::MANTISSA_DIGITS } else { f32::MANTISSA_DIGITS } as usize;
+        let precision = self.float_precision();
         let (residue_bits, sign, bits, is_tie, extra_bits) = if random.one_in(2) {
             // Barrett's reciprocal of two words falls short only on residues below this.
             let reach = (power_of_two(2 * self.width) % modulus * modulus.pow(2)) >> (2 * self.width);

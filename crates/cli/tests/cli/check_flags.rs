@@ -232,3 +232,20 @@ fn a_reciprocal_in_place_of_a_division_is_found_where_its_quotient_jumps() {
         sandbox.run(&format!("check f.cl {check} --shape scalar --effort 0 --seed 1")).exits(1);
     }
 }
+
+#[test]
+fn faults_that_need_an_exact_tie_or_an_exact_sum_are_found() {
+    let sandbox = Sandbox::new();
+    sandbox.write("f.cl", "");
+    let checks = [
+        "-t uint --as 'a * b + c * d' --modulus m31.p \
+         --call 'ulong t = (ulong)a * b + (ulong)c * d; r = (t & m) + (t >> 31 & m) + (t >> 62); r -= r >= m ? m : 0'",
+        "-t ulong --as mulmod --modulus 2^50-27 \
+         --call 'long t = a * b - (ulong)((double)a * (double)b / (double)m) * m; r = t < 0 ? t + m : t'",
+        "-t float --as fma --where 'a > 1e-3 && a < 1e3 && b > 1e-3 && b < 1e3 && c > 1e-3 && c < 1e3' \
+         --call 'r = (double)a * b + c'",
+    ];
+    for check in checks {
+        sandbox.run(&format!("check f.cl {check} --shape scalar --effort 0 --seed 1")).exits(1);
+    }
+}

@@ -61,6 +61,13 @@ fn a_mistyped_constant_or_operator_is_found_at_its_line() {
 }
 
 #[test]
+fn a_change_that_mends_only_half_of_the_wrong_results_is_not_offered() {
+    let body = "float s = 0.01f * x;\nreturn x > 0 ? s : x;";
+    let case = failure(&Sandbox::new(), body, "--as 'a > 0 ? a : 0.01 * a' --ulps 4");
+    assert_eq!(case["diagnosis"]["repair"]["lines"], serde_json::json!([{"file": "f.cl", "line": 3}]));
+}
+
+#[test]
 fn the_simulator_does_not_pass_what_a_cards_approximation_would_fail() {
     let sandbox = Sandbox::new();
     sandbox.write("f.cu", "");

@@ -292,12 +292,18 @@ fn experiments_on(
 }
 
 /// Looks for a change that mends the commonest of the failures for which no trace has shown a line.
+/// It must also mend those that nothing explains, since one fault may show as several patterns.
 fn repair(tracer: &Tracer, groups: &[Group], findings: &Findings) -> Option<Repair> {
     const TRIED: usize = 48;
     let has_line = |group: &&Group| group.specificity() == Specificity::Observed;
     let failing = findings.failing.first().filter(|it| it.test_call.variant.rounds == 1)?;
-    let group = groups.iter().find(|group| !has_line(group))?;
-    let spread = group.mismatches.iter().step_by(group.mismatches.len().div_ceil(TRIED));
+    let mut without_line = groups.iter().filter(|group| !has_line(group));
+    let commonest = without_line.next()?;
+    let unexplained = without_line.filter(|it| matches!(it.specificity(), Specificity::Vague | Specificity::Unknown));
+    let spread = [commonest]
+        .into_iter()
+        .chain(unexplained)
+        .flat_map(|it| it.mismatches.iter().step_by(it.mismatches.len().div_ceil(TRIED)));
     tracer.repair(&Vec::from_iter(spread.map(|it| it.operands.clone())), &failing.right)
 }
 

@@ -62,6 +62,14 @@ impl Basis {
     }
 }
 
+/// One shape of a check may pass after half a mend.
+pub fn other_shape_fails(model: &Model, CellId { node, column }: CellId) -> bool {
+    let (tree, column) = (&model.tree, model.results.columns.get(column));
+    let is_check = tree.item_of(node).is_some_and(|item| matches!(item.source, Origin::Sweep(_)));
+    let shapes = tree[node].parent.filter(|_| is_check).map_or(&[][..], |parent| &tree[parent].children);
+    shapes.iter().filter_map(|&shape| column?.cell(shape)).any(|cell| cell.state() == Some(CaseState::Failed))
+}
+
 /// The description of a suite with thousands of cases is left out, since each frame counts the lines.
 fn code_of(Source { text, origin, first_line }: &Source) -> Excerpt {
     const LONG_DESCRIPTION: usize = 1 << 16;

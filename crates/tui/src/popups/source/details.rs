@@ -1,5 +1,6 @@
 //! The pane beside the source. It starts with what is known of the line under the cursor, and goes on to the whole case.
 
+use super::case::other_shape_fails;
 use clarith_tests::report::ValueMark;
 
 use super::SourceView;
@@ -66,6 +67,11 @@ impl SourceView {
             Some(state @ CaseState::Passed) => {
                 let tested = result.and_then(|it| it.tested).map(|count| format!(" on {} operands", number(count)));
                 page.line(vec![state.with_glyph(&format!("This case passes{}.", tested.unwrap_or_default()))]);
+                if other_shape_fails(model, self.cell_id) {
+                    page.line(vec![
+                        CaseState::Failed.with_glyph("Another shape of this check fails. Screen 3 has it."),
+                    ]);
+                }
             }
             Some(state) if self.case.blamed.is_empty() => {
                 page.line(Vec::from_iter(result.map(|it| state.with_glyph(&failure::summary(it)))));

@@ -108,7 +108,8 @@ impl Body<'_> {
                 format!("clarith_k < {} ? {loaded} : 0", width / limbs.ty.bits())
             }
             (Some(Narrowing { width, .. }), _) if !input.ty.is_native() => {
-                let limb = |at| format!("((__global const uint *)&{loaded})[{at}]");
+                let (global, word) = (invocation.spelling.global(), invocation.spelling.type_name(Type::Uint, 1));
+                let limb = |at| format!("(({global}const {word} *)&{loaded})[{at}]");
                 let limbs = Vec::from_iter((0..width / 32).map(limb));
                 format!("({}){{{}}}", variable.type_name(), limbs.join(", "))
             }

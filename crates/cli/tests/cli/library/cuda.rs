@@ -11,6 +11,7 @@ fn assert_passes(arguments: &str) {
 #[ignore = "scripts/test-library"]
 fn integers_averages_and_fma_are_right() {
     assert_passes("add mul_wide div invmod shl --type u256 --shape scalar,literal");
+    assert_passes("add --type u256");
     assert_passes("mul div --type u512 --shape scalar --backend portable");
     assert_passes("clarith_hadd clarith_rhadd --type char,ulong --shape scalar,vector");
     assert_passes("clarith_fma clarith_fma_soft --shape scalar,vector --build-options=--use_fast_math");
@@ -23,6 +24,7 @@ fn fields_and_curves_are_right() {
         assert_passes(&format!("mul_sub_mul warp_products invmod --modulus {modulus} --shape scalar"));
     }
     assert_passes("invmod --modulus 2^32-5 --shape scalar");
+    assert_passes("mulmod --modulus babybear.p");
     assert_passes("ext_mul ext_inv --extension qm31 --shape scalar");
     assert_passes("point_add_affine point_decompress --curve grumpkin --shape scalar");
 }

@@ -20,6 +20,8 @@ pub struct Module {
     pub(crate) variables: Vec<Object>,
     pub(crate) initial_bytes: Vec<u8>,
     pub(crate) shared_variables: Vec<SharedVariable>,
+    /// Its target is one such as `sm_90a`, which may declare more shared memory than others.
+    pub(crate) is_for_one_architecture: bool,
     /// The file that holds the PTX, if a user wrote it.
     pub file: Option<std::sync::Arc<str>>,
     pub(crate) locations: Vec<Location>,
@@ -258,6 +260,12 @@ impl Module {
         let others =
             BTreeSet::from_iter(self.functions.iter().filter(|it| !it.is_kernel).flat_map(|it| &it.shared_variables));
         own.iter().chain(others.difference(&own)).map(|&&index| index).collect()
+    }
+
+    /// The sum of the sizes of the shared variables that the kernel uses.
+    pub(crate) fn static_shared_bytes(&self, kernel: &str) -> usize {
+        let used = BTreeSet::from_iter(self.functions_under(kernel).flat_map(|it| &it.shared_variables));
+        used.into_iter().filter_map(|&index| self.shared_variables[index].size).sum()
     }
 
     /// Every instruction that the kernel may come to run.

@@ -385,6 +385,22 @@ fn a_barrier_of_the_grid_must_wait_for_every_block() {
 }
 
 #[test]
+fn a_launch_that_no_card_takes_fails_on_the_simulator() {
+    let sandbox = Sandbox::new();
+    let run = |launch: &str, options: &str| {
+        let description = format!("/*!\n[config]\n[test]\nkernel_name: k\narg_out: 0 buffer int[1] 1\n{launch}\n!*/\n");
+        let kernel = "__global__ void k(int *out) { volatile __shared__ int s[WORDS]; s[0] = 1; *out = s[0]; }";
+        sandbox.write("k.cu", description + kernel);
+        sandbox.run(&format!("run k.cu --device sim --build-options '{options}'"))
+    };
+    run("shared_bytes: 183296", "-DWORDS=12288").exits(0);
+    run("shared_bytes: 183297", "-DWORDS=12288").exits(1).says("no card has more than 232448");
+    run("", "-DWORDS=12289").exits(1).says("ptxas allows 49152");
+    run("", "-DWORDS=12289 -arch=sm_90a").exits(0);
+    run("dimensions: 2\nglobal_size: 1 65536 0", "-DWORDS=1").exits(1).says("65535 blocks in y or z");
+}
+
+#[test]
 fn races_are_the_same_without_optimisation() {
     let sandbox = Sandbox::new();
     sandbox.copy("mistakes.cu");

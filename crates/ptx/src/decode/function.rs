@@ -313,7 +313,10 @@ impl<'a, 'b> Decoder<'a, 'b> {
             let global = self.builder.declare(&empty).map_err(|error| error.message)?;
             self.builder.globals.insert(name, global);
         }
-        let global = self.builder.globals.get(name).ok_or_else(|| format!("{} is unknown to it", quoted(name)))?;
+        let global = self.builder.globals.get(name).ok_or_else(|| match name.starts_with("%envreg") {
+            true => "a cooperative launch, as for `this_grid().sync()`, is unknown to it".into(),
+            false => format!("{} is unknown to it", quoted(name)),
+        })?;
         Ok(Symbol::Global(*global))
     }
 }

@@ -91,6 +91,7 @@ impl Module {
         let text: ModuleText = syntax::parse(text)?;
         let files = text.files.iter().map(|(&number, path)| (number, path.as_str().into())).collect();
         let mut builder = Builder { files, fuses: may_fuse && !text.is_debug, ..Builder::default() };
+        builder.module.is_for_one_architecture = text.is_for_one_architecture;
 
         // A function may be declared first and defined later, and has one number for both.
         let mut texts = Vec::new();

@@ -6,7 +6,7 @@
 use super::{KernelLaunch, Mistake, MistakeKind};
 use crate::instruction::Op;
 use crate::lanes::{Mask, WARP_SIZE, ones};
-use crate::machine::{Arrival, Origin, Thread};
+use crate::machine::{Arrival, Grid, Launch, Origin, Rules, Thread};
 use crate::module::{Module, Place, Site};
 
 /// The last write of some of a warp's threads.
@@ -20,15 +20,18 @@ struct LastWrite {
 #[derive(Default)]
 pub struct LastWrites(Vec<Vec<LastWrite>>);
 
-/// A compiler may make two copies of one barrier of the source, and two calls of one function are two barriers.
-fn where_they_differ(module: &Module, one: Origin, other: Origin) -> Option<[Place; 2]> {
+/// An optimiser may make two copies of one barrier of the source, and two calls of one function are two barriers.
+fn where_they_differ(module: &Module, rules: Rules, one: Origin, other: Origin) -> Option<[Place; 2]> {
+    // Without an optimiser there are no copies, which tells two barriers on one line apart.
+    let are_two = rules == Rules::AsIfOptimised && (one.site, one.calls) != (other.site, other.calls);
+    let places = || [one, other].map(|it| module.place(it.site, it.calls));
     let [ones, others] = [one, other].map(|it| module.users_locations(it.site, it.calls));
     let mut pairs = ones.zip(others).peekable();
     if pairs.peek().is_none() {
-        return Some([one, other].map(|it| module.place(it.site, it.calls))).filter(|[one, other]| one != other);
+        return Some(places()).filter(|[one, other]| are_two || one != other);
     }
-    let (one, other) = pairs.find(|(one, other)| (&one.place, one.column) != (&other.place, other.column))?;
-    Some([one.place.clone(), other.place.clone()])
+    let differing = pairs.find(|(one, other)| (&one.place, one.column) != (&other.place, other.column));
+    differing.map(|(one, other)| [one.place.clone(), other.place.clone()]).or_else(|| are_two.then(places))
 }
 
 impl LastWrite {
@@ -62,7 +65,7 @@ impl LastWrites {
     /// Looks at a barrier for the whole block, which opens because all the other threads have ended.
     pub fn check(
         &mut self,
-        module: &Module,
+        &Grid { module, launch: &Launch { rules, .. }, .. }: &Grid,
         launch: &KernelLaunch,
         block: usize,
         arrivals: &[Arrival],
@@ -76,13 +79,17 @@ impl LastWrites {
         for [one, other] in arrivals.windows(2).map(|pair| [&pair[0], &pair[1]]) {
             let is_aligned = matches!(module.instruction(one.origin.site).op, Op::Barrier(it) if it.is_aligned);
             let must_agree = launch.is_opencl || (is_aligned && one.origin.warp == other.origin.warp);
-            if must_agree && let Some([own, others]) = where_they_differ(module, one.origin, other.origin) {
+            if must_agree && let Some([own, others]) = where_they_differ(module, rules, one.origin, other.origin) {
                 let [thread, absent] = [one, other].map(|it| thread(it.origin.warp, it.lanes));
                 let deed = format!(
                     "waits at this barrier, while {} waits at another, at {others}",
                     launch.thread_name(absent)
                 );
-                return Some(launch.mistake(MistakeKind::BrokenBarrier, vec![(own, thread), (others, absent)], &deed));
+                return Some(launch.mistake(
+                    MistakeKind::DivergentBarrier,
+                    vec![(own, thread), (others, absent)],
+                    &deed,
+                ));
             }
         }
 

@@ -26,12 +26,17 @@ pub struct Findings {
     pub written_inputs: BTreeMap<usize, Mistake>,
     /// Races that are mistakes only if the value that was read is used.
     pub racy_reads: RacyReads,
+    /// Without optimisation, the first race that is not between two writes. It is a mistake if order changes an output.
+    pub doubtful_race: Option<Mistake>,
     pub has_read_unset: bool,
 }
 
 impl Findings {
     pub fn is_clean(&self) -> bool {
-        self.mistakes.is_empty() && self.written_inputs.is_empty() && self.racy_reads.mistakes.is_empty()
+        self.mistakes.is_empty()
+            && self.written_inputs.is_empty()
+            && self.racy_reads.mistakes.is_empty()
+            && self.doubtful_race.is_none()
     }
 
     pub fn add(&mut self, mistake: Mistake) {
@@ -279,6 +284,7 @@ impl<'a> Checker<'a> {
         let is_store = |it: Record| matches!(shared.grid.module.instruction(it.site()).op, Op::Store(_));
         let changes = |it: Record| is_store(it) && it.has(Record::WRITES);
         if shared.grid.launch.rules == Rules::AsIfOptimised && !(changes(earlier) && changes(later)) {
+            shared.findings().doubtful_race.get_or_insert_with(|| shared.race(space, origin.calls, race));
             return;
         }
         let is_load = |it: Record| matches!(shared.grid.module.instruction(it.site()).op, Op::Load { .. });
@@ -511,7 +517,7 @@ impl Watcher for Checker<'_> {
                 self.block.clocks.barrier_opens(&mut self.history, arrivals, is_of_block, waits);
                 let block = self.block.number.unwrap_or_default();
                 if is_of_block
-                    && let Some(mistake) = self.block.last_writes.check(module, shared.launch, block, arrivals)
+                    && let Some(mistake) = self.block.last_writes.check(shared.grid, shared.launch, block, arrivals)
                 {
                     shared.add(mistake);
                 }

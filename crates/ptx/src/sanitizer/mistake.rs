@@ -21,8 +21,10 @@ pub enum MistakeKind {
     Race,
     /// An output is right with the threads in one order, and wrong in another.
     OrderDependence,
-    /// Threads wait at different barriers, or for ever.
+    /// Threads wait for ever, or for a warp under masks that do not agree.
     BrokenBarrier,
+    /// Threads that must wait at one barrier wait at two.
+    DivergentBarrier,
     /// Some threads go on past a barrier without waiting at it.
     MissedBarrier,
     Trap,
@@ -37,7 +39,7 @@ impl MistakeKind {
             Self::UnwrittenOutput => "unwritten output",
             Self::Race => "race",
             Self::OrderDependence => "dependence on order",
-            Self::BrokenBarrier | Self::MissedBarrier => "missed barrier",
+            Self::BrokenBarrier | Self::DivergentBarrier | Self::MissedBarrier => "missed barrier",
             Self::Trap => "trap",
         }
     }

@@ -10,6 +10,7 @@
 //! rightly differ from the simulator.
 
 mod barriers;
+mod card_limits;
 mod checker;
 mod clocks;
 mod idioms;
@@ -36,8 +37,10 @@ use crate::lanes::WARP_SIZE;
 use crate::machine::{Cause, Launch, Pattern, Simulator, Stop, Thread};
 use crate::module::Place;
 
-/// The runs in other orders are made for a launch of at most so many blocks, whose warps share so many steps.
-const REORDERED_BLOCKS: usize = 256;
+/// An interleaved run keeps all its blocks in memory at once, so it is made only for a launch of at most so many.
+const INTERLEAVED_BLOCKS: usize = 256;
+/// In another order, each warp may take so many steps, or its share of this many if that is more.
+const REORDERED_WARP_STEPS: u64 = 1 << 13;
 const REORDERED_STEPS: u64 = 1 << 26;
 
 #[derive(Default)]
@@ -89,7 +92,7 @@ impl Kernel<'_> {
             _ => self.check(&launch, false),
         };
         self.add_used_reads(&launch, &mut findings)?;
-        let Findings { mut mistakes, written_inputs, has_read_unset, .. } = findings;
+        let Findings { mut mistakes, written_inputs, doubtful_race, has_read_unset, .. } = findings;
         let mut finished = match outcome {
             Ok(finished) => finished,
             Err(stop) if stop.cause.is_mistake() => {
@@ -104,6 +107,7 @@ impl Kernel<'_> {
         };
         let is_changed = |position: &usize| finished.memory[*position] != self.launch.arguments[*position].bytes;
         mistakes.extend(written_inputs.into_iter().filter(|(position, _)| is_changed(position)).map(|(_, it)| it));
+        mistakes.extend(doubtful_race.filter(|_| self.differs_in_reverse(&launch, &finished)));
         let mut reordered = Vec::new();
         if mistakes.is_empty() {
             Sanitized { mistakes, reordered, .. } = self.in_other_orders(&launch)?;
@@ -116,19 +120,29 @@ impl Kernel<'_> {
         Ok(Sanitized { mistakes, finished: Some(finished), reordered })
     }
 
+    /// Without atomics or flags, only a race can make an output depend on the order of the threads.
+    fn differs_in_reverse(&self, launch: &Launch, finished: &Finished) -> bool {
+        let reversed = || self.run_watched(&Launch { is_reversed: true, ..*launch }, &mut ());
+        self.simulator.module().strong_accesses(launch.kernel).next().is_none()
+            && reversed()
+                .is_ok_and(|memory| self.launch.first_difference([&memory, &finished.memory], |_, _| true).is_some())
+    }
+
     /// A thread that reads a flag or a counter has seen whatever came before it in this run, whether or not it waited for
     /// that. With the threads in the other order, only what it did wait for is ordered. With their turns interleaved,
     /// an update that is not one atomic step is lost.
     fn in_other_orders(&self, launch: &Launch) -> Result<Sanitized, Stop> {
         let blocks = launch.only_blocks.map_or(launch.grid_blocks(), <[usize]>::len);
         let mut sanitized = Sanitized::default();
-        if blocks > REORDERED_BLOCKS || self.simulator.module().strong_accesses(launch.kernel).next().is_none() {
+        if self.simulator.module().strong_accesses(launch.kernel).next().is_none() {
             return Ok(sanitized);
         }
         // Blocks may rightly count on earlier ones having started, and then the run in reverse does not end.
         let warps = blocks * launch.block_threads().div_ceil(WARP_SIZE);
-        let launch = Launch { step_limit: launch.step_limit.min(REORDERED_STEPS / warps as u64), ..*launch };
-        for launch in [Launch { is_reversed: true, ..launch }, Launch { is_interleaved: true, ..launch }] {
+        let share = (REORDERED_STEPS / warps as u64).max(REORDERED_WARP_STEPS);
+        let launch = Launch { step_limit: launch.step_limit.min(share), ..*launch };
+        let interleaved = (blocks <= INTERLEAVED_BLOCKS).then_some(Launch { is_interleaved: true, ..launch });
+        for launch in [Launch { is_reversed: true, ..launch }].into_iter().chain(interleaved) {
             let (mut findings, outcome) = self.check(&launch, false);
             match outcome {
                 Err(stop) if stop.cause == Cause::Cancelled => return Err(stop),

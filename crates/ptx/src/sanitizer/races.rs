@@ -143,7 +143,10 @@ impl RaceFinder<'_> {
         if access.is_atomic() {
             self.note_value_read(cell, access);
         }
-        if is_unchanged && !cell.write.is_atomic() && self.distance(cell.write, access).is_some() {
+        let is_unordered = |earlier: Record| self.distance(earlier, access).is_some();
+        // The thread that wrote the value first may write it again after the others, as in a loop.
+        let follows_rewrite = || [cell.read, cell.other].into_iter().any(|it| it.is_rewrite() && is_unordered(it));
+        if is_unchanged && !cell.write.is_atomic() && (is_unordered(cell.write) || follows_rewrite()) {
             return self.write_again(cell, access, position);
         }
         for earlier in [cell.write, cell.read, cell.other] {
@@ -168,7 +171,7 @@ impl RaceFinder<'_> {
         if own.time < cell.write.time {
             *own = access;
         }
-        let displaced = std::mem::replace(&mut cell.read, access.without(Record::WRITES));
+        let displaced = std::mem::replace(&mut cell.read, access.as_rewrite());
         self.keep(cell, displaced, access);
     }
 }

@@ -30,6 +30,8 @@ impl Record {
     pub const IN_FLIGHT: u32 = 1 << 29;
     const STRONG_IN_BLOCK: u32 = 1 << 28;
     const STRONG_IN_GRID: u32 = 1 << 27;
+    /// A write of the value that another thread has just written. It is kept as a read is.
+    const REWRITES: u32 = 1 << 26;
 
     /// `strong` is the scope of a strong access.
     pub fn new(time: u32, site: Site, flags: u32, strong: Option<Scope>) -> Self {
@@ -53,6 +55,14 @@ impl Record {
         Self { bits: self.bits & !flag, ..self }
     }
 
+    pub fn as_rewrite(self) -> Self {
+        Self { bits: self.bits & !Self::WRITES | Self::REWRITES, ..self }
+    }
+
+    pub fn is_rewrite(self) -> bool {
+        self.has(Self::REWRITES)
+    }
+
     pub fn is_atomic(self) -> bool {
         self.has(Self::ATOMIC)
     }
@@ -62,7 +72,7 @@ impl Record {
     }
 
     pub fn site(self) -> Site {
-        self.bits % Self::STRONG_IN_GRID
+        self.bits % Self::REWRITES
     }
 
     pub fn thread(self, block_threads: usize) -> Thread {

@@ -64,7 +64,10 @@ impl<'a> Lexer<'a> {
         let words = Vec::from_iter(std::iter::from_fn(|| self.is_on_same_line().then(|| self.take())));
         module.header.extend((directive != ".file").then(|| self.text_since(start)));
         match (directive, &words[..]) {
-            (".target", _) => module.is_debug = words.contains(&"debug"),
+            (".target", _) => {
+                module.is_debug = words.contains(&"debug");
+                module.is_for_one_architecture = words.first().is_some_and(|it| it.ends_with('a'));
+            }
             (".address_size", ["32"]) => {
                 return Err(ParseError { line, message: "the simulator has only 64-bit addresses".into() });
             }

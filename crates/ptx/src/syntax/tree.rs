@@ -6,6 +6,8 @@ use std::collections::HashMap;
 pub struct ModuleText<'a> {
     /// It was compiled for a debugger, so each variable has a place of its own in its function's frame.
     pub is_debug: bool,
+    /// Its target ends in `a`, as `sm_90a` does.
+    pub is_for_one_architecture: bool,
     /// The directives that name its version and its target.
     pub header: Vec<&'a str>,
     pub files: HashMap<u64, String>,

@@ -204,6 +204,9 @@ impl SuiteSimulator {
             cancel: cancel.clone(),
             other_runs: OnceLock::new(),
         };
+        if case.is_the_device && !case.launch.is_opencl {
+            case.with_kernel(|kernel| kernel.check_card_limits()).map_err(WorkerError::Refused)?;
+        }
         let is_too_large = |stop: &Stop| {
             matches!(stop.cause, Cause::TooMuchWork { .. } | Cause::TooManyElements(_) | Cause::Cancelled)
                 && !cancel.is_cancelled()
@@ -362,7 +365,9 @@ impl SuiteSimulator {
                 return Ok(());
             }
             let is_confirmed = finished.is_none()
-                || mistakes.iter().any(|it| is_doubtful(it) || it.kind == MistakeKind::BrokenBarrier);
+                || mistakes.iter().any(|it| {
+                    is_doubtful(it) || matches!(it.kind, MistakeKind::BrokenBarrier | MistakeKind::DivergentBarrier)
+                });
             if !is_confirmed && case.sanitized.finished.is_none() {
                 return Err(WorkerError::Unsupported(
                     "clang's optimised PTX has a stray access that its unoptimised PTX lacks".into(),
@@ -375,7 +380,8 @@ impl SuiteSimulator {
                 | MistakeKind::WildPointer
                 | MistakeKind::StrayLocalAccess
                 | MistakeKind::UnsetValue
-                | MistakeKind::Race => true,
+                | MistakeKind::Race
+                | MistakeKind::DivergentBarrier => true,
                 MistakeKind::BrokenBarrier => is_opencl,
                 _ => false,
             });

@@ -156,6 +156,12 @@ name: halved negation of a long, in a sum
 kernel_name: halved_negation
 arg_out: 0 buffer int[1] 0
 arg_in:  1 buffer long[2] 1 0
+
+[test]
+name: shl of a truth by more than its width
+kernel_name: truth_shifted_out
+arg_out: 0 buffer ulong[1] 0
+arg_in:  1 buffer ulong[1] 0
 !*/
 
 __device__ __noinline__ int widened(signed char a) { return (unsigned short)a; }
@@ -287,4 +293,8 @@ extern "C" __global__ void mul_hi_widened(long *out, const int *in) {
 
 extern "C" __global__ void halved_negation(int *out, const long *in) {
     *out = ((int)-in[0] >> 1) + (int)(in[0] + in[1]);
+}
+
+extern "C" __global__ void truth_shifted_out(unsigned long *out, const unsigned long *in) {
+    asm("shl.b64 %0, %1, %2;" : "=l"(*out) : "l"((unsigned long)!in[0]), "r"(127u));
 }

@@ -332,6 +332,17 @@ impl BuildOptions {
 
     /// What the compiler and `device` may do with floats under these options.
     pub fn fast_math(&self, device: &Device) -> FastMath {
+        let variable = |name| Self::from(std::env::var(name).unwrap_or_default());
+        match device.language() {
+            // nvcc adds these to every command line.
+            Language::Cuda => {
+                variable("NVCC_PREPEND_FLAGS").then(self).then(&variable("NVCC_APPEND_FLAGS")).own_fast_math(device)
+            }
+            Language::OpenCl => self.own_fast_math(device),
+        }
+    }
+
+    fn own_fast_math(&self, device: &Device) -> FastMath {
         let is_unsafe = self.has(Switch::FastRelaxedMath) || self.has(Switch::UnsafeMath);
         let flushes = is_unsafe || self.has(Switch::DenormsAreZero);
         let is_fast = self.has(Switch::UseFastMath);

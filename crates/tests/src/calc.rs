@@ -194,7 +194,8 @@ fn calculate(formula: &Formula, device: Option<&mut Calculator>) -> Result<Calcu
         && reference.as_ref().is_ok_and(|reference| reference.decimal() != value.decimal())
     {
         notes.push(
-            "the device flushed a subnormal to zero, or took another liberty that the language allows it here".into(),
+            "the language allows the device this other answer, as when it flushes a subnormal or chooses between zeros"
+                .into(),
         );
     }
     let mut seen = std::collections::HashSet::new();

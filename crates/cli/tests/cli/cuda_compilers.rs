@@ -99,7 +99,15 @@ fn the_calculator_has_cudas_operations_and_its_rules() {
 #[test]
 fn the_suite_of_the_assemblers_faults_is_right_as_ptx() {
     let report = Sandbox::new().json("run cuda-faults --device sim", 0);
-    assert_eq!(column(&report, "status"), ["pass"; 25]);
+    assert_eq!(column(&report, "status"), ["pass"; 26]);
+}
+
+#[test]
+fn options_in_nvccs_own_variables_count() {
+    for variable in ["NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"] {
+        let sandbox = Sandbox::new().with(variable, "-ftz=true");
+        sandbox.run("sweep mul --cuda --device sim --type float --shape scalar --count 200 --seed 1").exits(0);
+    }
 }
 
 #[test]

@@ -72,7 +72,7 @@ pub fn causes(spec: &Spec, failed: &[&FailedCall]) -> Vec<Cause> {
         ),
         Cause::systematic(
             format!("{ty} taken as unsigned"),
-            format!("The result is right for u{ty} operands, but {ty} is signed in OpenCL C."),
+            format!("The result is right for u{ty} operands, but {ty} is signed here."),
             |call| {
                 let signed = call.outermost.as_ref().filter(|it| it.operation.ty.is_signed())?;
                 let unsigned = ops::find(signed.operation.name, Type::integer(signed.operation.ty.bits(), false)?)?;

@@ -165,6 +165,11 @@ impl Real {
         }
         let size = power
             .exp_of_product(|bits| self.abs().with_precision(bits.max(self.precision())).ln().expect("it is positive"));
+        // A series cannot tell that 4 to the power of 1.5 is exactly 8.
+        let twice = power.clone().scaled(1);
+        let is_square_root = |short: &Self| self.pow(&twice).is_some_and(|it| short.square().is_exactly(&it));
+        let exact = (!power.is_integer() && twice.is_integer()).then(|| size.nearest_double().filter(is_square_root));
+        let size = exact.flatten().unwrap_or(size);
         Some(if power.is_odd() { size.signed_as(self) } else { size })
     }
 
@@ -172,10 +177,14 @@ impl Real {
         let has_root = !degree.is_zero() && (degree.is_odd() || !self.is_negative());
         let root = self.abs().pow(&has_root.then(|| degree.recip())?)?.signed_as(self);
         // A series cannot tell that the cube root of 8 is exactly 2.
-        let short = Some(root.to_f64()).filter(|it| it.is_normal()).map(|it| Self::from_f64(it, self.precision()));
+
         let is_root =
             |short: &Self| degree.clamped_ilog2() < 4 && short.pow(degree).is_some_and(|it| it.is_exactly(self));
-        Some(short.filter(is_root).unwrap_or(root))
+        Some(root.nearest_double().filter(is_root).unwrap_or(root))
+    }
+
+    fn nearest_double(&self) -> Option<Self> {
+        Some(self.to_f64()).filter(|it| it.is_normal()).map(|it| Self::from_f64(it, self.precision()))
     }
 
     /// sin(x + `quarters` * π/2), for a small x.

@@ -7,7 +7,7 @@ use super::Random;
 use super::substitution::{Univariate, set_input};
 use crate::expr::{Node, Term};
 use crate::number::{BitTest, residue};
-use crate::ops::{Operation, Strategy};
+use crate::ops::Strategy;
 use crate::{Batch, IBig, Input, Name, Signature, Spec, Type};
 
 #[derive(Clone)]
@@ -23,24 +23,24 @@ pub struct DividendSolver {
 impl DividendSolver {
     /// `bounds` are the numbers that the spec's condition compares with.
     pub fn of(spec: &Spec, bounds: &[IBig]) -> Option<Self> {
-        let division = |(operation, nodes): (Operation, &[Node])| match (operation.strategy, nodes) {
-            (Strategy::Quotient, [dividend, divisor]) => match (&dividend.uncast().term, &divisor.uncast().term) {
-                (Term::Apply(..), Term::Constant(it)) if it.number() > IBig::ONE => {
-                    Some((dividend.clone(), it.number()))
+        let quotients = || {
+            spec.formula.operations().filter_map(|(operation, nodes)| match (operation.strategy, nodes) {
+                (Strategy::Quotient, [dividend, divisor]) => {
+                    Some((dividend, &dividend.uncast().term, &divisor.uncast().term))
                 }
                 _ => None,
-            },
-            _ => None,
+            })
         };
-        let divisions = Vec::from_iter(spec.formula.operations().filter_map(division));
-        let of_operands = |(operation, nodes): (Operation, &[Node])| match (operation.strategy, nodes) {
-            (Strategy::Quotient, [dividend, divisor]) => match (&dividend.uncast().term, &divisor.uncast().term) {
-                (Term::Operand(dividend), Term::Operand(divisor)) => Some([*dividend, *divisor]),
-                _ => None,
-            },
+        let divisions = Vec::from_iter(quotients().filter_map(|quotient| match quotient {
+            (dividend, Term::Apply(..), Term::Constant(it)) if it.number() > IBig::ONE => {
+                Some((dividend.clone(), it.number()))
+            }
             _ => None,
-        };
-        let operands = spec.formula.operations().find_map(of_operands);
+        }));
+        let operands = quotients().find_map(|quotient| match quotient {
+            (_, Term::Operand(dividend), Term::Operand(divisor)) => Some([*dividend, *divisor]),
+            _ => None,
+        });
         let of_inputs = spec.signature.inputs.iter().filter_map(|input| Some(input.bound()? - IBig::ONE));
         let limits = Vec::from_iter(bounds.iter().cloned().chain(of_inputs).filter(|limit| *limit > IBig::ZERO));
         let is_plain = spec.contract.modulus.is_none()

@@ -244,15 +244,17 @@ impl PointGenerator {
 
     /// For every other `z`, the Z that gives `b` the Jacobian X and Y of `a`, if there is one. Otherwise `z` itself.
     fn shared_z(&self, z: &IBig, a: &Point, b: &Point) -> IBig {
-        let (curve, (Point::At(x, y), Point::At(other_x, other_y))) = (self.points.curve, (a, b)) else {
+        let is_jacobian = matches!(self.points.coordinates(Name::B), Some(Coordinates::Jacobian | Coordinates::Xyzz));
+        let (curve, Point::At(x, y), Point::At(other_x, other_y), true) =
+            (self.points.curve, a, b, is_jacobian && z.bit(0))
+        else {
             return z.clone();
         };
         let cube_roots = self.cube_root_of_one.iter().flat_map(|root| [root.clone(), root.pow(2)]).chain([IBig::ONE]);
         let fits = |root: &IBig| {
             [other_x * root.pow(2) - x, other_y * root.pow(3) - y].map(|it| curve.reduced(it).is_zero()) == [true; 2]
         };
-        let is_jacobian = matches!(self.points.coordinates(Name::B), Some(Coordinates::Jacobian | Coordinates::Xyzz));
-        let mut roots = cube_roots.flat_map(|root| [-&root, root]).filter(|_| is_jacobian && z.bit(0));
+        let mut roots = cube_roots.flat_map(|root| [-&root, root]);
         curve.reduced(z * roots.find(fits).unwrap_or(IBig::ONE))
     }
 

@@ -30,12 +30,11 @@ impl Basis {
         // A case that has not run again yet may have the source as it was before an edit.
         let is_of_same_source =
             |other: &[Excerpt]| own_sources.iter().all(|it| other.contains(it) || it.first_line > 1);
-        let (is_check, suite) = match tree.item_of(node).map(|item| &item.source) {
-            Some(Origin::Suite(suite)) => (false, Some(suite.clone())),
-            source => (source.is_some(), None),
+        let suite = match tree.item_of(node).map(|item| &item.source) {
+            Some(Origin::Suite(suite)) => Some(suite.clone()),
+            _ => None,
         };
-        let others = tree[node].parent.filter(|_| is_check).map_or(&[][..], |parent| &tree[parent].children);
-        let cells = [&node].into_iter().chain(others).filter_map(|&case| column?.cell(case));
+        let cells = [&node].into_iter().chain(shapes_beside(model, node)).filter_map(|&case| column?.cell(case));
         let records = cells
             .filter(|it| it.state() != Some(CaseState::Waiting) || !own_sources.is_empty())
             .filter_map(|it| it.record.as_ref());
@@ -62,12 +61,17 @@ impl Basis {
     }
 }
 
+/// All the cases of the check that has this one. A suite's cases have nothing to do with each other, so it has none.
+fn shapes_beside(model: &Model, node: NodeId) -> &[NodeId] {
+    let tree = &model.tree;
+    let is_check = tree.item_of(node).is_some_and(|item| matches!(item.source, Origin::Sweep(_)));
+    tree[node].parent.filter(|_| is_check).map_or(&[], |parent| &tree[parent].children)
+}
+
 /// One shape of a check may pass after half a mend.
 pub fn other_shape_fails(model: &Model, CellId { node, column }: CellId) -> bool {
-    let (tree, column) = (&model.tree, model.results.columns.get(column));
-    let is_check = tree.item_of(node).is_some_and(|item| matches!(item.source, Origin::Sweep(_)));
-    let shapes = tree[node].parent.filter(|_| is_check).map_or(&[][..], |parent| &tree[parent].children);
-    shapes.iter().filter_map(|&shape| column?.cell(shape)).any(|cell| cell.state() == Some(CaseState::Failed))
+    let cell = |&shape: &NodeId| model.results.columns.get(column)?.cell(shape);
+    shapes_beside(model, node).iter().filter_map(cell).any(|cell| cell.state() == Some(CaseState::Failed))
 }
 
 /// The description of a suite with thousands of cases is left out, since each frame counts the lines.

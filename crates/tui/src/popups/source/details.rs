@@ -1,9 +1,9 @@
 //! The pane beside the source. It starts with what is known of the line under the cursor, and goes on to the whole case.
 
-use super::case::other_shape_fails;
 use clarith_tests::report::ValueMark;
 
 use super::SourceView;
+use super::case::other_shape_fails;
 use crate::figures::{failure, number, steps};
 use crate::model::{CaseState, Model};
 use crate::ui::Page;

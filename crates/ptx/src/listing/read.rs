@@ -7,10 +7,6 @@ use crate::decode::type_named;
 use crate::module::Module;
 use crate::syntax::{self, Declaration, InstructionText, Operand, StateSpace};
 
-/// The instructions whose first operand is no result.
-const WITHOUT_RESULT: [&str; 12] =
-    ["st", "stmatrix", "red", "bra", "brx", "call", "cp", "prefetch", "nanosleep", "bar", "barrier", "pmevent"];
-
 /// Without comments, and without the lines of source, whose files are not kept.
 fn on_one_line(text: &str) -> String {
     let code = text.lines().map(|line| line.split("//").next().unwrap_or_default());
@@ -54,14 +50,12 @@ impl<'a> Reader<'a> {
     }
 
     fn statement(&mut self, text: &InstructionText<'a>) -> Statement {
-        let stem = text.opcode.split('.').next().unwrap_or_default();
-        let has_result =
-            !text.operands.is_empty() && (!WITHOUT_RESULT.contains(&stem) || text.opcode.contains(".red."));
-        let (results, sources) = text.operands.split_at(usize::from(has_result));
+        let (results, sources) = text.results_and_sources();
+        let has_effect = results.is_empty() || matches!(text.stem(), "atom" | "bar" | "barrier");
         let mut results = Vec::from_iter(results.iter().flat_map(Operand::names).map(|name| self.register(name)));
         let mut names = Vec::from_iter(sources.iter().chain(&text.guard).flat_map(Operand::names).map(String::from));
-        names.extend(matches!(stem, "addc" | "subc" | "madc").then(|| format!("carry {}", self.carries)));
-        if text.opcode.contains(".cc") {
+        names.extend(text.reads_carry().then(|| format!("carry {}", self.carries)));
+        if text.sets_carry() {
             self.carries += 1;
             results.push(Register { name: format!("carry {}", self.carries), bits: 0 });
         }
@@ -70,7 +64,7 @@ impl<'a> Reader<'a> {
             Some(Operand::Negated(name)) => format!("@!{name} "),
             _ => String::new(),
         };
-        let has_effect = !has_result || matches!(stem, "atom" | "bar" | "barrier");
+
         Statement {
             guard,
             opcode: text.opcode.to_string(),

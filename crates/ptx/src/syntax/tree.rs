@@ -137,3 +137,27 @@ impl<'a> Operand<'a> {
         }
     }
 }
+
+/// The instructions whose first operand is no result.
+const WITHOUT_RESULT: [&str; 12] =
+    ["st", "stmatrix", "red", "bra", "brx", "call", "cp", "prefetch", "nanosleep", "bar", "barrier", "pmevent"];
+
+impl<'a> InstructionText<'a> {
+    /// The opcode without its modifiers.
+    pub fn stem(&self) -> &str {
+        self.opcode.split('.').next().unwrap_or_default()
+    }
+
+    pub fn results_and_sources(&self) -> (&[Operand<'a>], &[Operand<'a>]) {
+        let has_result = !WITHOUT_RESULT.contains(&self.stem()) || self.opcode.contains(".red.");
+        self.operands.split_at(usize::from(has_result).min(self.operands.len()))
+    }
+
+    pub fn reads_carry(&self) -> bool {
+        matches!(self.stem(), "addc" | "subc" | "madc")
+    }
+
+    pub fn sets_carry(&self) -> bool {
+        self.opcode.contains(".cc")
+    }
+}

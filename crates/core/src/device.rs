@@ -35,6 +35,16 @@ pub struct Toolkit {
     pub nvcc: PathBuf,
     /// As in `13.0.88`.
     pub version: String,
+    /// Its place among those that the user named, counted from 1, if another of them has its version.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub number: Option<usize>,
+}
+
+impl Toolkit {
+    /// What tells it from the others comes first, since a name is often cut short.
+    pub fn name(&self) -> String {
+        format!("nvcc {}{}", String::from_iter(self.number.map(|it| format!("#{it} "))), self.version)
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display)]

@@ -114,13 +114,13 @@ impl Inventory {
 
     fn with_toolkits(&self, device: &Device) -> Result<Vec<Device>, SelectError> {
         let toolkits = self.toolkits.clone()?;
-        let paired = |(position, toolkit): (usize, &Toolkit)| {
+        let paired = |toolkit: &Toolkit| {
             let (label, version) = (&device.label, &toolkit.version);
-            let label = match toolkits.iter().filter(|other| other.version == *version).count() {
+            let label = match toolkit.number {
                 _ if toolkits.len() == 1 && device.is_simulator() => format!("{label} (CUDA)"),
                 _ if toolkits.len() == 1 => label.to_string(),
-                1 => format!("{label}, nvcc {version}"),
-                _ => format!("{label}, nvcc {version} #{}", position + 1),
+                None => format!("{label}, nvcc {version}"),
+                Some(number) => format!("{label}, nvcc {version} #{number}"),
             };
             check_driver(device, toolkit).map(|()| Device {
                 label: label.into(),
@@ -128,7 +128,7 @@ impl Inventory {
                 ..device.clone()
             })
         };
-        toolkits.iter().enumerate().map(paired).collect()
+        toolkits.iter().map(paired).collect()
     }
 
     /// The devices for the `language` among those that `--device` values name, each once, or else the default one.
@@ -188,7 +188,7 @@ mod tests {
     use crate::device::RuntimeKind;
 
     fn toolkit(version: &str) -> Toolkit {
-        Toolkit { nvcc: version.into(), version: version.into() }
+        Toolkit { nvcc: version.into(), version: version.into(), number: None }
     }
 
     fn inventory() -> Inventory {

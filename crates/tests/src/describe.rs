@@ -7,12 +7,13 @@ use clarith_arith::operands::Random;
 use clarith_core::backend::BuildSettings;
 use clarith_core::files::FileError;
 use clarith_core::worker::{Session, WorkerError};
+use clarith_ptx::sanitizer::{MistakeKind, Sanitized};
 use clarith_ptx::{KernelSignature, demangled, signatures, symbol_of};
 use clarith_text::quoted;
 
 use crate::compare::Compare;
 use crate::launch::{CaseBuffers, SimulationRequest, SuiteSimulator, ptx_for_simulator};
-use crate::suite::{self, Argument, Case, Code, Suite};
+use crate::suite::{self, Argument, Case, Code, DraftSizes, Suite};
 
 #[derive(Debug, thiserror::Error)]
 pub enum DescribeError {
@@ -28,15 +29,23 @@ pub enum DescribeError {
     UnknownKernel { name: String, known: Vec<String> },
 }
 
-/// A reduction writes one element of its output, or one for each block, and would fail for leaving the rest of a longer
-/// one unwritten. So the drafted `section` is simulated to find such outputs. Any other gap may be a mistake, and stays.
-fn lengths_of_reduced_outputs(
+/// What the simulator makes of a drafted section.
+struct Trial {
+    /// It ran to its end, with no mistake that other sizes might cure.
+    fits: bool,
+    /// A reduction writes one element of its output, or one for each block or thread, and would fail for leaving the rest of
+    /// a longer one unwritten. These are the lengths of such outputs. Any other gap may be a mistake, and stays.
+    lengths: HashMap<usize, usize>,
+}
+
+/// `None` if the simulator cannot tell.
+fn trial(
     section: &str,
     suite: &Suite,
     simulator: &mut SuiteSimulator,
     session: &mut Session,
     settings: &BuildSettings,
-) -> Option<HashMap<usize, usize>> {
+) -> Option<Trial> {
     let drafted =
         suite::from_description(&format!("[config]\n{section}"), "", Path::new(""), Some(suite.code.clone())).ok()?;
     let case = drafted.cases.first()?;
@@ -49,15 +58,18 @@ fn lengths_of_reduced_outputs(
         takes_a_sample: false,
         on_progress: &|_| (),
     };
-    let (launch, finished) = simulator.run_briefly(&request, session)?;
+    let (launch, Sanitized { mistakes, finished, .. }) = simulator.run_briefly(&request, session)?;
+    let fits = mistakes.iter().all(|it| it.kind == MistakeKind::Race);
+    let Some(finished) = finished else { return Some(Trial { fits: false, lengths: HashMap::new() }) };
+    let reduced_lengths = [1, launch.block_count(), launch.block_count() * launch.block_threads()];
     let of_argument = |(position, (index, argument)): (usize, &(u32, Argument))| {
         let data = &argument.output()?.data;
         let is_written = |element: &usize| finished.writer(position, data.offset(element * data.width)).is_some();
         let written = Vec::from_iter((0..data.elements).filter(is_written));
-        let is_reduced = [1, launch.block_count()].iter().any(|&length| written.iter().copied().eq(0..length));
+        let is_reduced = reduced_lengths.iter().any(|&length| written.iter().copied().eq(0..length));
         is_reduced.then_some((*index as usize, written.len()))
     };
-    Some(case.arguments.iter().enumerate().filter_map(of_argument).collect())
+    Some(Trial { fits, lengths: case.arguments.iter().enumerate().filter_map(of_argument).collect() })
 }
 
 /// Without any `kernels`, it describes all that the file has.
@@ -103,9 +115,21 @@ pub fn describe(
     let mut simulator = SuiteSimulator::default();
     for found in if kernels.is_empty() { &known } else { kernels }.iter().map(named) {
         let (name, signature) = found?;
-        let draft = |lengths: &HashMap<_, _>| suite::draft(&name, signature, source, suite.language(), lengths);
-        let lengths = lengths_of_reduced_outputs(&draft(&HashMap::new()), &suite, &mut simulator, session, build);
-        text += &format!("\n{}", draft(&lengths.unwrap_or_default()));
+        let draft = |sizes: &DraftSizes| suite::draft(&name, signature, source, suite.language(), sizes);
+        let guesses = DraftSizes::guesses(signature);
+        let mut sizes = guesses[0].clone();
+        for (position, guess) in guesses.into_iter().enumerate() {
+            let Some(Trial { fits, lengths }) = trial(&draft(&guess), &suite, &mut simulator, session, build) else {
+                break;
+            };
+            if fits || position == 0 {
+                sizes = DraftSizes { lengths, ..guess };
+            }
+            if fits {
+                break;
+            }
+        }
+        text += &format!("\n{}", draft(&sizes));
     }
     Ok(text)
 }

@@ -7,7 +7,7 @@ use clarith_core::device::{Device, RuntimeKind};
 pub fn compiler_name(device: &Device) -> String {
     let platform = device.platform.split([' ', '(']).next().unwrap_or_default();
     match (&device.toolkit, device.address.runtime) {
-        (Some(toolkit), _) => return format!("nvcc {}", toolkit.version),
+        (Some(toolkit), _) => return toolkit.name(),
         (_, RuntimeKind::Cuda) => "CUDA",
         (_, RuntimeKind::Simulator) => "clarith",
         _ if device.platform == "Portable Computing Language" => "PoCL",

@@ -213,6 +213,24 @@ fn a_draft_fits_the_output_of_a_reduction_and_keeps_any_other_gap() {
 }
 
 #[test]
+fn a_draft_fits_its_blocks_to_the_kernel_and_hides_no_overrun() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "k.cu",
+        "#define t threadIdx.x
+         __global__ void small(int *y, const int *x) {
+             __shared__ int s[128];
+             s[t] = x[blockIdx.x * 128 + t], __syncthreads(), y[blockIdx.x * 128 + t] = s[127 - t];
+         }
+         __global__ void pairs(int *y, const int *x) { int i = blockIdx.x * 256 + t; y[i] = x[2 * i] + x[2 * i + 1]; }
+         __global__ void overrun(int *y, const int *x, int n) { int i = blockIdx.x * blockDim.x + t; if (i < n) y[i] = x[i + 1]; }",
+    );
+    sandbox.write("k.program_test", sandbox.run("describe k.cu").exits(0).stdout);
+    let report = sandbox.json("run k.program_test --device sim", 1);
+    assert_eq!(["small", "pairs", "overrun"].map(|it| case(&report, it)["status"].clone()), ["skip", "skip", "fail"]);
+}
+
+#[test]
 fn a_launch_past_the_limit_is_refused_unless_blocks_are_chosen() {
     let sandbox = Sandbox::new();
     let suite = |blocks: &str| {

@@ -67,13 +67,19 @@ fn toolkit_at(path: &Path) -> Option<Toolkit> {
     let real = fs::canonicalize(&nvcc).ok().filter(|real| real.ends_with("nvcc"));
     let nvcc = real.or_else(|| std::path::absolute(nvcc).ok())?;
     let version = output_of(&nvcc, &["--version"])?.split_once(", V")?.1.split_whitespace().next()?.into();
-    Some(Toolkit { nvcc, version })
+    Some(Toolkit { nvcc, version, number: None })
 }
 
 /// The toolkits that are `named`, or else the first that is found.
 pub fn find_toolkits(named: &[PathBuf]) -> Result<Vec<Toolkit>, ToolkitError> {
     if !named.is_empty() {
-        return named.iter().map(|path| toolkit_at(path).ok_or_else(|| ToolkitError::Unusable(path.clone()))).collect();
+        let found = named.iter().map(|path| toolkit_at(path).ok_or_else(|| ToolkitError::Unusable(path.clone())));
+        let found = found.collect::<Result<Vec<_>, _>>()?;
+        let has_twin = |toolkit: &Toolkit| found.iter().filter(|it| it.version == toolkit.version).count() > 1;
+        return Ok((1..)
+            .zip(&found)
+            .map(|(number, it)| Toolkit { number: has_twin(it).then_some(number), ..it.clone() })
+            .collect());
     }
     let from_variables = ["CUDA_HOME", "CUDA_PATH"].into_iter().filter_map(env::var_os).map(PathBuf::from);
     let usual =

@@ -7,9 +7,7 @@ use clarith_core::backend::BuildSettings;
 use clarith_core::build_options::Switch;
 use clarith_core::worker::{Cancel, Session, WorkerError, module_for_simulator};
 use clarith_lang::Language;
-use clarith_ptx::sanitizer::{
-    Finished, Kernel, KernelArgument, KernelLaunch, Limits, Mistake, MistakeKind, Sanitized, Usage,
-};
+use clarith_ptx::sanitizer::{Kernel, KernelArgument, KernelLaunch, Limits, Mistake, MistakeKind, Sanitized, Usage};
 use clarith_ptx::{Cause, Rules, Simulator, Stop, signatures, symbol_of};
 use regex::Regex;
 
@@ -243,19 +241,19 @@ impl SuiteSimulator {
         Ok(case)
     }
 
-    /// One run from the program's initial variables, if it ends within a few steps. Its mistakes are not asked for.
+    /// One run from the program's initial variables, if it ends within a few steps.
     pub fn run_briefly(
         &mut self,
         request: &SimulationRequest,
         session: &mut Session,
-    ) -> Option<(KernelLaunch, Finished)> {
+    ) -> Option<(KernelLaunch, Sanitized)> {
         let build =
             self.build.get_or_insert_with(|| Build::new(request.suite, request.settings, session)).as_ref().ok()?;
         let launch = request.launch(&build.ptx).ok()?;
         let limits = Limits { steps: SMALL_LAUNCH_STEPS, is_cancelled: &|| false, on_progress: request.on_progress };
         let kernel = Kernel { simulator: &build.simulator, launch: &launch, rules: Rules::Strict, limits };
-        let finished = kernel.sanitize().ok()?.finished?;
-        Some((launch, finished))
+        let sanitized = kernel.sanitize().ok()?;
+        Some((launch, sanitized))
     }
 
     pub(super) fn unoptimised(

@@ -55,6 +55,13 @@ impl Suspect {
     }
 }
 
+fn takes_flag(probe: &Probe) -> bool {
+    matches!(
+        probe.kind,
+        ProbeKind::Addition { takes_carry: true, .. } | ProbeKind::Subtraction { takes_borrow: true, .. }
+    )
+}
+
 /// A compiler that narrows a wide sum gives it the line that takes its low word, as `r[1] = (uint)t` does. If the place is
 /// such a line, this is the one before it that computes the sum.
 fn line_of_sum(place: &Place) -> Option<u32> {
@@ -147,15 +154,12 @@ impl Search {
                 is_in_right_run: false,
             }));
             // An `addc` without `.cc` leaves the flag as it was, which is right whenever its own carry is the same.
-            let takes_flag = |&(_, &probe): &(usize, &usize)| {
-                let kind = list[probe].kind;
-                matches!(
-                    kind,
-                    ProbeKind::Addition { takes_carry: true, .. } | ProbeKind::Subtraction { takes_borrow: true, .. }
-                ) && goal == kind.goals()[0]
+            let follows_like_sum = |&(_, &probe): &(usize, &usize)| {
+                takes_flag(&list[probe])
+                    && goal == list[probe].kind.goals()[0]
                     && list[..probe].last().is_some_and(|last| last.kind.goals().first() == Some(&goal))
             };
-            suspects.extend(probes.iter().enumerate().filter(takes_flag).map(|(at, &probe)| Suspect {
+            suspects.extend(probes.iter().enumerate().filter(follows_like_sum).map(|(at, &probe)| Suspect {
                 goal,
                 probes: vec![probe],
                 uses,
@@ -168,7 +172,11 @@ impl Search {
                 let probes = &probes;
                 (0..period).map(move |start| Vec::from_iter(probes.iter().copied().skip(start).step_by(period)))
             });
-            for subset in [probes.clone()].into_iter().chain(alternating) {
+            // Of a helper's many uses, a fault may be in those whose carry flag no instruction goes on to take.
+            let is_dropped = |probe: &usize| !list.get(probe + 1).is_some_and(takes_flag);
+            let dropped = Vec::from_iter(probes.iter().copied().filter(is_dropped));
+            let dropped = (2..uses).contains(&dropped.len()).then_some(dropped);
+            for subset in [probes.clone()].into_iter().chain(alternating).chain(dropped) {
                 // The carry out of a number's top limb is dropped rightly, though it comes of the same operator.
                 let but_last = (subset.len() > 2).then(|| subset[..subset.len() - 1].to_vec());
                 let suspect =

@@ -11,6 +11,31 @@ use regex::Regex;
 /// The threads in the grid, and the elements in each buffer.
 const ELEMENTS: u64 = 1024;
 
+/// The sizes that a trial run can settle.
+#[derive(Clone, Debug)]
+pub struct DraftSizes {
+    /// The threads in the grid and in a block, if the kernel uses one axis and does not state its block.
+    pub threads: u64,
+    pub block: u64,
+    /// The lengths of outputs that are known, by their parameters' indices.
+    pub lengths: HashMap<usize, usize>,
+}
+
+impl DraftSizes {
+    /// The likeliest comes first. A kernel may read two elements in each thread, which needs half the threads. But if it
+    /// is told a count, it should keep within that whatever the grid.
+    pub fn guesses(signature: &KernelSignature) -> Vec<Self> {
+        let has_count = signature.parameters.iter().any(|it| !it.is_pointer);
+        let grids = if has_count { &[ELEMENTS][..] } else { &[ELEMENTS, ELEMENTS / 2] };
+        let in_blocks = |&threads: &u64| {
+            let blocks = [256, 128, 64, 32, 512, 1024].into_iter().filter(move |&block| block <= threads);
+            blocks.map(move |block| Self { threads, block, lengths: HashMap::new() })
+        };
+        let is_free = signature.dimensions == 1 && signature.block.is_none();
+        grids.iter().flat_map(in_blocks).take(if is_free { usize::MAX } else { 1 }).collect()
+    }
+}
+
 /// The parameters as the source declares them, if it has the kernel's definition in plain sight.
 fn declarations(source: &str, kernel: &str, count: usize) -> Option<Vec<String>> {
     let name = kernel.split('<').next()?.rsplit("::").next()?;
@@ -94,17 +119,16 @@ fn argument_lines(
 }
 
 /// The `[test]` section for one kernel, which the user calls `name`. `source` is the text of its file.
-/// `lengths` has the lengths of outputs that are known, by their parameters' indices.
 pub fn draft(
     name: &str,
     signature: &KernelSignature,
     source: &str,
     language: Language,
-    lengths: &HashMap<usize, usize>,
+    &DraftSizes { threads, block, ref lengths }: &DraftSizes,
 ) -> String {
     let dimensions = signature.dimensions;
     let (mut global, mut local) =
-        [([ELEMENTS, 1, 1], [256, 1, 1]), ([32, 32, 1], [16, 16, 1]), ([16, 8, 8], [8, 4, 4])][dimensions - 1];
+        [([threads, 1, 1], [block, 1, 1]), ([32, 32, 1], [16, 16, 1]), ([16, 8, 8], [8, 4, 4])][dimensions - 1];
     let side = global[0];
     if let Some(block) = signature.block {
         (global, local) = (std::array::from_fn(|axis| global[axis].next_multiple_of(block[axis].max(1))), block);

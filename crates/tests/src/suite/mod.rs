@@ -23,7 +23,7 @@ mod values;
 pub(crate) use argument::{ADDRESSING_MODES, CHANNEL_ORDERS, CHANNEL_TYPES, FILTER_MODES};
 pub use data::{Data, Fill};
 pub(crate) use description::without_description;
-pub(crate) use draft::draft;
+pub(crate) use draft::{DraftSizes, draft};
 pub use embedded::{DEMONSTRATION, embedded, embedded_names, is_embedded, runs_by_default};
 pub use find::{Loaded, Unreadable, find, find_in, is_suite_file};
 pub use load::{Detail, LoadError, load, load_with_description};

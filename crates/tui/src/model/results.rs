@@ -61,7 +61,8 @@ impl Tally {
 pub struct Cell {
     last: Option<CaseState>,
     is_waiting: bool,
-    /// Its source or options have changed since. It stays only until any device has a newer result.
+    /// Its source or options have changed since. It stays only until any device has a newer result, or the run
+    /// is cancelled.
     is_outdated: bool,
     pub backend: Option<Backend>,
     /// `None` for a pass that has no details to show.

@@ -286,6 +286,10 @@ impl Model {
                 run.ending = Some(format!("{how} {:.1} s", report.seconds));
                 (run.programs, run.is_partial) = (report.programs, report.partial);
                 run.elapsed = Duration::from_secs_f64(report.seconds);
+                // No new result is coming, and an old failure would be taken for one of the source as it is now.
+                if report.partial && !run.is_outdated {
+                    self.results.drop_outdated(&self.tree, Tree::ROOT);
+                }
                 self.last_report = Some(report).filter(|_| !run.is_outdated);
             }
             (report, _) => {

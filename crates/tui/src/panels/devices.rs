@@ -199,11 +199,7 @@ fn row(entry: DeviceRow, model: &Model) -> Row {
             Faint.of(if model.devices.toolkits().is_empty() { "  none was found" } else { "" }),
         ],
         DeviceRow::Toolkit(index) => Vec::from_iter(model.devices.toolkits().get(index).into_iter().flat_map(|it| {
-            [
-                tick(model.devices.uses(it)),
-                Plain.of(format!("nvcc {}", it.version)),
-                Faint.of(format!("  {}", it.nvcc.display())),
-            ]
+            [tick(model.devices.uses(it)), Plain.of(it.name()), Faint.of(format!("  {}", it.nvcc.display()))]
         })),
     }
 }
@@ -217,11 +213,7 @@ fn describe_toolkits(inventory: &Inventory, model: &Model, page: &mut Page) {
         Ok(devices) => devices.iter().for_each(|device| page.field("CUDA runs on", Plain.of(device_name(device)))),
         Err(error) => page.text(Plain, &error.to_string()),
     }
-    inventory
-        .toolkits
-        .iter()
-        .flatten()
-        .for_each(|it| page.field(&format!("nvcc {}", it.version), Plain.of(it.nvcc.display())));
+    inventory.toolkits.iter().flatten().for_each(|it| page.field(&it.name(), Plain.of(it.nvcc.display())));
     page.gap();
     page.text(Faint, "To compare toolkits, start the lab with --nvcc for each. Each then has a column of results.");
 }

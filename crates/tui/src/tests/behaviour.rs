@@ -1,5 +1,7 @@
 //! Presses keys, and checks what the lab then shows and runs.
 
+use std::sync::Arc;
+
 use clarith_core::device::Toolkit;
 use clarith_tests::report::{CaseResult, Status};
 use clarith_tests::runner::{self, Activity, Stage};
@@ -59,6 +61,30 @@ fn a_cancelled_run_keeps_old_and_new_results() {
     let mut lab = TestLab::new(&[]);
     lab.press("t").press_only("t").deliver_one();
     lab.shows("✗ 1 ○ 15").press("Esc").shows("✗ 5 ✓ 11");
+}
+
+#[test]
+fn a_cancelled_run_keeps_no_failure_of_a_source_that_has_changed() {
+    let mut lab = TestLab::new(&["mine.cl"]);
+    lab.press("r").shows("Failures (2)").send(Message::FilesSaved(vec!["mine.cl".into()]));
+    lab.deliver_one();
+    lab.shows("Failures (2)").press_only("Esc");
+    for message in &mut lab.pending {
+        if let Message::RunEnded(Ok(report)) = message {
+            Arc::make_mut(report).partial = true;
+        }
+    }
+    lab.deliver_all();
+    lab.hides("Failures (");
+}
+
+#[test]
+fn toolkits_of_one_version_differ_from_their_first_letters() {
+    let mut lab = TestLab::new(&[]);
+    let toolkit =
+        |number| Toolkit { nvcc: format!("/{number}/nvcc").into(), version: "13.0".into(), number: Some(number) };
+    lab.inventory.toolkits = Ok([1, 2].map(toolkit).into());
+    lab.press("1 s End").shows("nvcc #2 13.0  /2/nvcc").shows("2 nvcc #1 13.0: PTX").shows("2 nvcc #2 13.0: PTX");
 }
 
 #[test]
@@ -233,7 +259,8 @@ fn progress_names_what_has_gone_on_longest() {
 #[test]
 fn devices_of_one_name_differ_from_their_first_letters_and_toolkits_can_be_left_out() {
     let mut lab = TestLab::new(&[]);
-    lab.inventory.toolkits = Ok(["12.4", "13.0"].map(|it| Toolkit { nvcc: it.into(), version: it.into() }).into());
+    lab.inventory.toolkits =
+        Ok(["12.4", "13.0"].map(|it| Toolkit { nvcc: it.into(), version: it.into(), number: None }).into());
     lab.press("1 s End").shows("0 OpenCL: Example GPU").shows("2 nvcc 12.4: PTX").shows("2 nvcc 13.0: PTX");
     lab.press("Enter").hides("2 nvcc 12.4: PTX").press("Space").shows("the last one stays");
     lab.press("Up Space Up Up Space 4")

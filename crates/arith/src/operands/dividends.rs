@@ -6,9 +6,12 @@
 use super::Random;
 use super::substitution::{Univariate, set_input};
 use crate::expr::{Node, Term};
-use crate::number::{BitTest, residue};
+use crate::number::{BitTest, ones, residue};
 use crate::ops::Strategy;
 use crate::{Batch, IBig, Input, Name, Signature, Spec, Type};
+
+/// A number up to this in a condition is more likely a least value, as in `b > 1`.
+const LEAST_DIVISOR_LIMIT: u32 = 8;
 
 #[derive(Clone)]
 pub struct DividendSolver {
@@ -56,9 +59,24 @@ impl DividendSolver {
         if length == 0 { limit.clone() } else { limit - random.bits(length) }
     }
 
+    /// A divisor near one limit, under the greatest dividend within another that leaves the largest remainder. If a
+    /// reciprocal is barely too short for those limits, only a few such divisors show it.
+    fn at_both_limits(&self, dividend: &Input, random: &mut Random) -> (IBig, IBig) {
+        let mut limits = self.limits.clone();
+        limits.retain(|it| *it > IBig::from(LEAST_DIVISOR_LIMIT));
+        limits.extend((limits.len() < 2).then(|| ones(dividend.ty.bits() - usize::from(dividend.ty.is_signed()))));
+        let (large, small) = (limits.iter().max().expect("there is one"), random.pick(&limits));
+        let reach: IBig = (&small >> (3 + random.below(4))) + 1;
+        let divisor = &small - random.bits(small.bit_len()) % reach;
+        ((large + random.below(2)) / &divisor * &divisor - 1, divisor)
+    }
+
     /// Divisors of any length, and dividends near a limit that leave the largest remainder or none.
     fn set_operands(&self, batch: &mut Batch, [dividend, divisor]: [&Input; 2], random: &mut Random) {
         let pair = |_| {
+            if random.one_in(2) {
+                return self.at_both_limits(dividend, random);
+            }
             let large = self.near_limit(random);
             let length = 1 + random.below(large.bit_len());
             let divisor = random.patterned(length).max(IBig::ONE);

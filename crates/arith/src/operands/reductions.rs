@@ -76,6 +76,9 @@ impl Reduction<'_> {
                 let exact_tie = random.one_in(8).then(|| self.with_exact_tie(random)).flatten();
                 return exact_tie.unwrap_or_else(|| self.with_small_residue_and_hard_bits(random));
             }
+            4 if !self.is_montgomery && modulus.bit_len() <= 64 && random.one_in(2) => {
+                return self.with_hard_shoup_quotient(random);
+            }
             0 => return [a, random.residue(modulus)],
             1 => return [a.clone(), random.digits_with_hard_row(&a, self.width)],
             2 if self.is_montgomery => return self.with_hard_partial_sum(random),
@@ -134,6 +137,21 @@ impl Reduction<'_> {
         let start = &factor * modulus % &radix;
         let other = least_multiplier(&factor, &radix, &(&start + 1), &(start + near).min(&radix - 1));
         [residue(&-other.unwrap_or(IBig::ONE), modulus), factor]
+    }
+
+    /// Shoup's product keeps the quotient of one factor times 2^32 or 2^64. If that is nearly an integer, a rounding can put it
+    /// off by one, which shows only where the product is near a multiple of the modulus too.
+    fn with_hard_shoup_quotient(&self, random: &mut Random) -> [IBig; 2] {
+        let (modulus, length) = (self.modulus, self.modulus.bit_len());
+        let radix = power_of_two(if length <= 32 && !random.one_in(4) { 32 } else { 64 });
+        let [distance, product] = [length / 2, length / 8].map(|most| {
+            let bits = random.below(most + 1);
+            (random.bits(bits) + 1) * random.pick(&[-1, -1, 1])
+        });
+        let kept = residue(&(distance * inverse(&radix, modulus)), modulus);
+        let mut factors = [residue(&(product * inverse(&kept, modulus)), modulus), kept];
+        factors.rotate_left(random.below(2));
+        factors
     }
 
     /// That of the float in which code would estimate a quotient.

@@ -249,3 +249,33 @@ fn faults_that_need_an_exact_tie_or_an_exact_sum_are_found() {
         sandbox.run(&format!("check f.cl {check} --shape scalar --effort 0 --seed 1")).exits(1);
     }
 }
+
+#[test]
+fn a_quotient_that_is_barely_ever_off_by_one_is_found_at_every_seed() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "f.cl",
+        "uint divide(uint a, uint b) { return mul_hi(a, 0xffffffffu / b + 1); }
+         uint shoup(uint a, uint b, uint m) {
+             uint r = a * b - mul_hi(a, (uint)((double)b / m * 0x1p32)) * m;
+             return r >= m ? r - m : r;
+         }",
+    );
+    let check =
+        |flags: &str, seed| sandbox.run(&format!("check f.cl -t uint {flags} --shape scalar --effort 0 --seed {seed}"));
+    let division =
+        |most| format!("--as 'a / b' --where 'a < 1000000 && b > 1 && b <= {most}' --call 'r = divide(a, b)'");
+    for seed in 1..=3 {
+        check(&division(4500), seed).exits(1);
+        check("--as mulmod --modulus 998244353 --call 'r = shoup(a, b, m)'", seed).exits(1);
+    }
+    check(&division(4294), 1).exits(0);
+}
+
+#[test]
+fn an_exact_half_power_can_be_rounded_down() {
+    let sandbox = Sandbox::new();
+    sandbox.write("f.cl", "");
+    let check = "check f.cl -t float --as 'floor(pow(a, 0.5))' --where 'a >= 1 && a <= 100 && a == floor(a)' --ulps 0";
+    sandbox.run(&format!("{check} --call 'r = floor(sqrt(a + 0.5f))' --shape scalar --effort 0 --count 100")).exits(0);
+}

@@ -82,6 +82,15 @@ impl Random {
         format.at_rank(format.rank(bits).saturating_add(if self.one_in(2) { -step } else { step }))
     }
 
+    /// A number of `length` bits that misses a tie between two floats of this `precision` by one bit, anywhere below it. Code
+    /// that leaves that bit out of its sticky bit rounds the wrong way.
+    pub(super) fn tie_and_lone_bit(&mut self, length: usize, precision: usize) -> u64 {
+        let cut = length - precision - 1;
+        let tie = ((self.word() | 1 << 63) >> (63 - precision) | 1) << cut;
+        let lone = 1 << self.below(cut);
+        if self.one_in(4) { tie - lone } else { tie + lone }
+    }
+
     /// Bits whose last few are a half, or next to one, so that cutting them off is a tie.
     pub(super) fn tie(&mut self, width: usize) -> u64 {
         let (cut, bits) = (self.below(width), self.word() >> (64 - width));

@@ -26,6 +26,8 @@ pub struct FloatGenerator {
     bounds: Vec<f64>,
     /// Whether integer inputs are converted to floats. Otherwise they are exponents, as in `ldexp` and `pown`.
     converts_integers: bool,
+    /// Those of the floats in the formula.
+    precisions: Vec<usize>,
     narrow_formats: Option<NarrowFormats>,
 }
 
@@ -70,7 +72,16 @@ impl FloatGenerator {
         });
         let (converts_integers, narrow_formats) =
             (!spec.formula.ty.is_float() || !has_exponent, NarrowFormats::of(spec));
-        spec.has_floats().then_some(Self { strategies, critical_values, bounds, converts_integers, narrow_formats })
+        let floats = spec.formula.nodes().filter(|node| node.ty.is_float());
+        let precisions = floats.map(|node| Format::of(node.ty).fraction_bits as usize + 1).collect();
+        spec.has_floats().then_some(Self {
+            strategies,
+            critical_values,
+            bounds,
+            converts_integers,
+            precisions,
+            narrow_formats,
+        })
     }
 
     /// For a function of one float that is converted to a narrower one, every number and tie of that.
@@ -214,6 +225,15 @@ impl FloatGenerator {
         random: &mut Random,
     ) -> Option<u64> {
         let (Some(first), false) = (first, self.converts_integers) else {
+            let size_bits = input.ty.bits().min(64) - usize::from(input.ty.is_signed());
+            if let Some(&precision) = self.precisions.get(random.below(self.precisions.len()))
+                && size_bits > precision + 1
+                && random.one_in(4)
+            {
+                let length = size_bits - random.below(size_bits - precision - 1);
+                let size = random.tie_and_lone_bit(length, precision);
+                return Some(if input.ty.is_signed() && random.one_in(2) { size.wrapping_neg() } else { size });
+            }
             let length = 1 + random.below(input.ty.bits());
             return random
                 .one_in(2)

@@ -1,4 +1,4 @@
-//! Operands for a formula such as `(a * 2^64 + b) / c`, whose dividend is computed and whose divisor varies.
+//! Operands for a formula such as `(a * 2^64 + b) / c`, whose dividend is computed.
 //!
 //! A division corrects its estimate of the quotient by comparing the remainder with the divisor. That comparison finds
 //! equality only where the division is exact.
@@ -6,9 +6,12 @@
 use super::Random;
 use super::substitution::{Univariate, set_input};
 use crate::expr::{Node, Term};
-use crate::number::{inverse, residue};
+use crate::number::{BitTest, inverse, power_of_two, residue};
 use crate::ops::{Operation, Strategy};
-use crate::{Batch, IBig, Signature, Spec, Type};
+use crate::{Batch, IBig, Input, Signature, Spec, Type};
+
+/// Uniform operands often give a multiple of a constant of up to so many bits, and patterned ones of a power of two.
+const SMALL_DIVISOR_BITS: usize = 12;
 
 #[derive(Clone)]
 pub struct RemainderSolver {
@@ -21,8 +24,14 @@ impl RemainderSolver {
         let division = |(operation, nodes): (Operation, &[Node])| match (operation.strategy, nodes) {
             (Strategy::Quotient, [dividend, divisor]) => {
                 let is_computed = matches!(dividend.uncast().term, Term::Apply(..));
-                (is_computed && !matches!(divisor.uncast().term, Term::Constant(_)))
-                    .then(|| [dividend.clone(), divisor.clone()])
+                let is_seldom_exact = match &divisor.uncast().term {
+                    Term::Constant(it) => {
+                        it.number().bit_len() > SMALL_DIVISOR_BITS
+                            && it.number().trailing_zeros() < Some(it.number().bit_len() - 1)
+                    }
+                    _ => true,
+                };
+                (is_computed && is_seldom_exact).then(|| [dividend.clone(), divisor.clone()])
             }
             _ => None,
         };
@@ -40,18 +49,28 @@ impl RemainderSolver {
         let inputs = signature
             .free_inputs()
             .filter(|it| it.narrowing.is_none() && dividend.reads(it.name) && !divisor.reads(it.name));
-        let inputs = Vec::from_iter(inputs);
-        let Some(&input) = inputs.get(random.below(inputs.len())) else { return };
+        let mut inputs = Vec::from_iter(inputs);
+        let last = random.below(inputs.len());
+        inputs.rotate_left(last);
+        // Each operand is solved for in turn, since one whose slope shares a factor with the divisor has no solution.
+        inputs.into_iter().for_each(|input| Self::solve_for(input, [dividend, divisor], batch, random));
+    }
+
+    fn solve_for(input: &Input, [dividend, divisor]: [&Node; 2], batch: &mut Batch, random: &mut Random) {
         let divisors = divisor.evaluate(batch, false).numbers.cast(Type::Unbounded).large().to_vec();
         let given = Vec::from_iter((0..batch.rows()).map(|row| batch[input.name].value(row).number()));
         let [at_zero, at_one] =
             [0, 1].map(|number| Univariate { expression: dividend, input }.at_constant(batch, number));
+        let limit =
+            input.bound().cloned().unwrap_or_else(|| power_of_two(input.width() - usize::from(input.ty.is_signed())));
         let solve = |(row, given): (usize, IBig)| {
             let divisor = Some(&divisors[row]).filter(|it| **it > IBig::ONE)?;
             let slope = residue(&(&at_one[row] - &at_zero[row]), divisor);
-            let least = residue(&((random.pick(&[0, 0, 1, -1]) - &at_zero[row]) * inverse(&slope, divisor)), divisor);
-            // The solution just below the operand as it was keeps its size.
-            Some((&given - residue(&(&given - &least), divisor)).max(least))
+            let reciprocal = Some(inverse(&slope, divisor)).filter(|it| !it.is_zero())?;
+            let least = residue(&((random.pick(&[0, 0, 1, -1]) - &at_zero[row]) * reciprocal), divisor);
+            // A solution beside the operand as it was keeps its size. Those below it alone would seldom be near the limit.
+            let below = (&given - residue(&(&given - &least), divisor)).max(least);
+            Some(Some(&below + divisor).filter(|above| *above < limit && random.one_in(2)).unwrap_or(below))
         };
         let solutions = Vec::from_iter(given.iter().cloned().enumerate().map(solve));
         let fits = |number: &IBig| input.bound().is_none_or(|bound| number < bound);

@@ -279,3 +279,28 @@ fn an_exact_half_power_can_be_rounded_down() {
     let check = "check f.cl -t float --as 'floor(pow(a, 0.5))' --where 'a >= 1 && a <= 100 && a == floor(a)' --ulps 0";
     sandbox.run(&format!("{check} --call 'r = floor(sqrt(a + 0.5f))' --shape scalar --effort 0 --count 100")).exits(0);
 }
+
+#[test]
+fn exact_multiples_of_a_long_constant_and_lone_sticky_bits_are_sent() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "f.cl",
+        "ulong decimal_part(ulong high, ulong low) {
+             ulong d = 10000000000000000000ul, v = 0xd83c94fb6d2ac34aul, q0 = v * high + low;
+             ulong r = low - (mul_hi(v, high) + high + (q0 < low) + 1) * d;
+             if (r > q0) r += d;
+             return r > d - MENDED ? r - d : r;
+         }
+         float to_float(ulong a) {
+             return (double)(a >> 53 ? (a | (a & (0x3ff | MENDED << 10) ? 0x800 : 0)) & ~0x7fful : a);
+         }",
+    );
+    let checks = [
+        "--exact --as '(a * 2^64 + b) % 10^19' --where 'a < 10^19' --call 'r = decimal_part(a, b)'",
+        "--as '(float)a' --call 'r = to_float(a)'",
+    ];
+    for (check, (seed, mended)) in checks.iter().flat_map(|it| [(1, 0), (2, 0), (3, 1)].map(|run| (it, run))) {
+        let flags = format!("--shape scalar --effort 0 --seed {seed} --build-options=-DMENDED={mended}");
+        sandbox.run(&format!("check f.cl -t ulong {check} {flags}")).exits(1 - mended);
+    }
+}

@@ -176,6 +176,19 @@ impl BuildOptions {
         self.with_option(OptionKind::Switch(switch), &format!(" {switch}"), "")
     }
 
+    /// With the options that nvcc takes from the environment, and from any file of options. It is for nvcc to complain of a
+    /// file that cannot be read.
+    pub(crate) fn as_nvcc_reads_them(&self) -> Self {
+        static FILE: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"(?:--options-file|-optf)[=\s]+(\S+)").expect("a valid pattern"));
+        let variable = |name| std::env::var(name).unwrap_or_default();
+        let text = format!("{} {self} {}", variable("NVCC_PREPEND_FLAGS"), variable("NVCC_APPEND_FLAGS"));
+        let contents = |found: &Captures| {
+            Vec::from_iter(found[1].split(',').filter_map(|file| std::fs::read_to_string(file).ok())).join(" ")
+        };
+        Self::from(&*FILE.replace_all(&text, contents))
+    }
+
     /// The option for C++20, or none if these options choose a standard themselves.
     pub fn cpp_20_unless_chosen(&self) -> Self {
         let is_chosen = self.arguments().iter().any(|it| it.trim_start_matches('-').starts_with("std"));
@@ -332,12 +345,8 @@ impl BuildOptions {
 
     /// What the compiler and `device` may do with floats under these options.
     pub fn fast_math(&self, device: &Device) -> FastMath {
-        let variable = |name| Self::from(std::env::var(name).unwrap_or_default());
         match device.language() {
-            // nvcc adds these to every command line.
-            Language::Cuda => {
-                variable("NVCC_PREPEND_FLAGS").then(self).then(&variable("NVCC_APPEND_FLAGS")).own_fast_math(device)
-            }
+            Language::Cuda => self.as_nvcc_reads_them().own_fast_math(device),
             Language::OpenCl => self.own_fast_math(device),
         }
     }

@@ -103,11 +103,14 @@ fn the_suite_of_the_assemblers_faults_is_right_as_ptx() {
 }
 
 #[test]
-fn options_in_nvccs_own_variables_count() {
+fn options_in_nvccs_own_variables_and_files_count() {
+    let sweep = "sweep mul --cuda --device sim --type float --shape scalar --count 200 --seed 1";
     for variable in ["NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS"] {
-        let sandbox = Sandbox::new().with(variable, "-ftz=true");
-        sandbox.run("sweep mul --cuda --device sim --type float --shape scalar --count 200 --seed 1").exits(0);
+        Sandbox::new().with(variable, "-ftz=true").run(sweep).exits(0);
     }
+    let sandbox = Sandbox::new();
+    let file = sandbox.write("options", "--use_fast_math\n");
+    sandbox.run(&format!("{sweep} --build-options '--options-file {}'", file.display())).exits(0);
 }
 
 #[test]

@@ -221,6 +221,25 @@ fn a_broken_chain_in_one_statement_of_inline_ptx_is_blamed_on_its_own_line() {
 }
 
 #[test]
+fn a_flag_that_nothing_takes_is_blamed_in_the_helper_that_sets_it() {
+    let sandbox = Sandbox::new();
+    let source = r#"#define ADD(op, at) asm volatile(op ".u32 %0, %1, %2;" : "=r"(r[at]) : "r"(a[at]), "r"(b[at]))
+        __device__ void add_limb(unsigned *r, const unsigned *a, const unsigned *b, int at) { ADD("addc.cc", at); }
+        __device__ void add(unsigned *r, const unsigned *a, const unsigned *b) {
+            ADD("add.cc", 0);
+            add_limb(r, a, b, 1);
+            ADD("add.cc", 2);
+            for (int at = 3; at < 8; at++) add_limb(r, a, b, at);
+            ADD("add.cc", 8);
+            add_limb(r, a, b, 9), add_limb(r, a, b, 10);
+            ADD("addc", 11);
+        }"#;
+    sandbox.write("a.cuh", source);
+    let flags = "--type u384 --as add --call 'add(r, a, b)' --shape scalar --count 500 --device sim --seed 1";
+    sandbox.run(&format!("check a.cuh {flags}")).exits(1).says("a.cuh:2 wraps (in some of its uses)");
+}
+
+#[test]
 fn the_simulator_takes_the_path_that_the_devices_version_chooses() {
     let sandbox = Sandbox::new();
     let source = "#if __OPENCL_VERSION__ >= 120\nuint f(uint a) { return a == 0x12345679 ? 0 : a; }\n#else\n#include <a_header_of_the_host.h>\n#endif\n";

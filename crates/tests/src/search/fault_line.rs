@@ -172,8 +172,9 @@ impl Search {
                 let probes = &probes;
                 (0..period).map(move |start| Vec::from_iter(probes.iter().copied().skip(start).step_by(period)))
             });
-            // Of a helper's many uses, a fault may be in those whose carry flag no instruction goes on to take.
-            let is_dropped = |probe: &usize| !list.get(probe + 1).is_some_and(takes_flag);
+            // Of a helper's many uses, a fault may be in those whose carry nothing goes on to take, by flag or comparison.
+            let takes_carry = |next: &Probe| takes_flag(next) || matches!(next.kind, ProbeKind::Comparison { .. });
+            let is_dropped = |probe: &usize| !list.get(probe + 1).is_some_and(takes_carry);
             let dropped = Vec::from_iter(probes.iter().copied().filter(is_dropped));
             let dropped = (2..uses).contains(&dropped.len()).then_some(dropped);
             for subset in [probes.clone()].into_iter().chain(alternating).chain(dropped) {

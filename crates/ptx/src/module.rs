@@ -163,7 +163,9 @@ impl Module {
     pub(crate) fn strong_accesses(&self, kernel: &str) -> impl Iterator<Item = Space> {
         self.sites_under(kernel).filter_map(|site| match self.instruction(site).op {
             Op::Atomic(_, access) => Some(access.space),
-            Op::Load { access, .. } if access.order.strength != Strength::Weak && access.space != Space::Local => {
+            Op::Load { access, .. } | Op::Store(access)
+                if access.order.strength != Strength::Weak && access.space != Space::Local =>
+            {
                 Some(access.space)
             }
             _ => None,

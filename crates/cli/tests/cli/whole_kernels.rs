@@ -419,6 +419,24 @@ fn a_launch_that_no_card_takes_fails_on_the_simulator() {
 }
 
 #[test]
+fn a_launch_with_an_offset_is_simulated_too() {
+    let sandbox = Sandbox::new();
+    let test = |offset, values| {
+        format!(
+            "[test]\nname: {offset}\nglobal_offset: {offset} 0 0\narg_in: 0 buffer int[4] 0 0 0 0\narg_out: 0 buffer int[4] {values}\n"
+        )
+    };
+    let tests = [test(2, "0 0 22 23"), test(0, "0 1 0 0"), test(3, "0 0 0 33")].concat();
+    let kernel = "kernel void k(global int *y) { y[get_global_id(0)] = 10 * get_global_offset(0) + get_global_id(0); }";
+    sandbox.write("k.cl", format!("/*!\n[config]\nkernel_name: k\nglobal_size: 2 0 0\n{tests}!*/\n{kernel}"));
+    for device in ["cpu", "sim"] {
+        let report = sandbox.json(&format!("run k.cl --device {device}"), 1);
+        assert_eq!(column(&report, "status"), ["pass", "pass", "fail"]);
+        assert_eq!(case(&report, "3")["mistakes"][0]["name"], "stray access");
+    }
+}
+
+#[test]
 fn races_are_the_same_without_optimisation() {
     let sandbox = Sandbox::new();
     sandbox.copy("mistakes.cu");

@@ -128,6 +128,10 @@ impl Grid {
         Self { local: self.local.or_else(|| Some([fitting(), 1, 1])), ..self }
     }
 
+    pub fn without_offset(self) -> Self {
+        Self { offset: None, ..self }
+    }
+
     /// The grid as CUDA counts it: so many blocks, of so many threads. The error says why it is no such grid.
     pub fn blocks_and_threads(&self) -> Result<[[u32; 3]; 2], &'static str> {
         const USUAL_BLOCK: u64 = 64;

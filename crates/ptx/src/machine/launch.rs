@@ -15,6 +15,8 @@ use crate::syntax::BlockLimit;
 
 pub const MAX_BLOCK_THREADS: u64 = 1024;
 const SHARED_ALIGNMENT: usize = 128;
+/// Blocks that give way are all in memory at once, so only the first so many of a grid do.
+const INTERLEAVED_BLOCKS: usize = 256;
 
 /// A module, and the present values of its variables, which last from one launch to the next.
 #[derive(Clone)]
@@ -83,7 +85,7 @@ impl<'a> Launch<'a> {
             return false;
         }
         let ahead = if self.grid_blocks() > 1 { self.block_threads() } else { WARP_SIZE };
-        first_thread + ahead < self.grid_blocks() * self.block_threads()
+        first_thread + ahead < self.grid_blocks().min(INTERLEAVED_BLOCKS) * self.block_threads()
     }
 
     /// The error says why the kernel cannot have such blocks.

@@ -37,8 +37,6 @@ use crate::lanes::WARP_SIZE;
 use crate::machine::{Cause, Launch, Pattern, Simulator, Stop, Thread};
 use crate::module::Place;
 
-/// An interleaved run keeps all its blocks in memory at once, so it is made only for a launch of at most so many.
-const INTERLEAVED_BLOCKS: usize = 256;
 /// In another order, each warp may take so many steps, or its share of this many if that is more.
 const REORDERED_WARP_STEPS: u64 = 1 << 13;
 const REORDERED_STEPS: u64 = 1 << 26;
@@ -141,8 +139,7 @@ impl Kernel<'_> {
         let warps = blocks * launch.block_threads().div_ceil(WARP_SIZE);
         let share = (REORDERED_STEPS / warps as u64).max(REORDERED_WARP_STEPS);
         let launch = Launch { step_limit: launch.step_limit.min(share), ..*launch };
-        let interleaved = (blocks <= INTERLEAVED_BLOCKS).then_some(Launch { is_interleaved: true, ..launch });
-        for launch in [Launch { is_reversed: true, ..launch }].into_iter().chain(interleaved) {
+        for launch in [Launch { is_reversed: true, ..launch }, Launch { is_interleaved: true, ..launch }] {
             let (mut findings, outcome) = self.check(&launch, false);
             match outcome {
                 Err(stop) if stop.cause == Cause::Cancelled => return Err(stop),

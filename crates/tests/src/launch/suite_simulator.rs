@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use clarith_core::backend::BuildSettings;
-use clarith_core::build_options::Switch;
+use clarith_core::build_options::{BuildOptions, Switch};
 use clarith_core::worker::{Cancel, Session, WorkerError, module_for_simulator};
 use clarith_lang::Language;
 use clarith_ptx::sanitizer::{Kernel, KernelArgument, KernelLaunch, Limits, Mistake, MistakeKind, Sanitized, Usage};
@@ -46,6 +46,8 @@ enum Variables {
 /// What lasts from one case of a suite to the next.
 #[derive(Default)]
 pub struct SuiteSimulator {
+    /// OpenCL's global offset, which the builds have compiled in.
+    offset: [u64; 3],
     build: Option<Result<Build, WorkerError>>,
     unoptimised: Option<Result<Build, WorkerError>>,
     optimised: Option<Result<Build, WorkerError>>,
@@ -63,8 +65,24 @@ pub struct SimulationRequest<'a> {
     pub on_progress: &'a (dyn Fn(f64) + Sync),
 }
 
+/// PTX has no global offset, so macros add it.
+fn with_offset(options: &BuildOptions, offset @ [x, y, z]: [u64; 3]) -> BuildOptions {
+    if offset == [0; 3] {
+        return options.clone();
+    }
+    options
+        .with_macro(&format!("get_global_offset(axis)=((size_t)((axis)==0?{x}ul:(axis)==1?{y}ul:(axis)==2?{z}ul:0))"))
+        .with_macro("get_global_id(axis)=(get_global_id(axis)+get_global_offset(axis))")
+}
+
 impl Build {
-    fn new(suite: &Suite, settings: &BuildSettings, session: &mut Session) -> Result<Self, WorkerError> {
+    fn new(
+        suite: &Suite,
+        settings: &BuildSettings,
+        offset: [u64; 3],
+        session: &mut Session,
+    ) -> Result<Self, WorkerError> {
+        let settings = &BuildSettings { options: with_offset(&settings.options, offset), ..settings.clone() };
         let ptx = ptx_for_simulator(suite, settings, session)?;
         let mut module = module_for_simulator(&ptx, &suite.build_options.then(&settings.options))?;
         if let Code::Source(source) = &suite.code {
@@ -78,7 +96,8 @@ impl SimulationRequest<'_> {
     pub(super) fn launch(&self, ptx: &str) -> Result<KernelLaunch, WorkerError> {
         let (case, kernel, is_opencl) =
             (self.buffers.case, symbol_of(ptx, self.kernel), self.suite.language() == Language::OpenCl);
-        let [blocks, threads] = case.grid.blocks_and_threads().map_err(|why| WorkerError::Unsupported(why.into()))?;
+        let grid = if is_opencl { case.grid.without_offset() } else { case.grid };
+        let [blocks, threads] = grid.blocks_and_threads().map_err(|why| WorkerError::Unsupported(why.into()))?;
         // A null pointer and eight bytes of `local` memory are given in the same way.
         let is_shared = |index: u32| {
             let signature = signatures(ptx).into_iter().flatten().find(|it| it.symbol == kernel);
@@ -142,7 +161,7 @@ fn ends_of(launch: &KernelLaunch) -> Vec<usize> {
 
 /// Without a local size a driver may choose one, and an array that is long enough for the usual size may not be for that.
 fn look_in_large_groups(request: &SimulationRequest, case: &mut SimulatedCase) {
-    let grid = request.buffers.case.grid.in_blocks_of_at_most(LARGE_GROUP);
+    let grid = request.buffers.case.grid.without_offset().in_blocks_of_at_most(LARGE_GROUP);
     let Ok([blocks, threads]) = grid.blocks_and_threads() else { return };
     // A macro may hold the attribute, so one anywhere in the file is reason enough to leave this out.
     let is_drivers_choice = case.launch.is_opencl && threads != case.launch.threads && !request.requires_size("");
@@ -166,14 +185,30 @@ impl SuiteSimulator {
         self.variables = Variables::Initial;
     }
 
+    /// Forgets the builds if they have another offset than the case. Variables cannot pass from one build to another.
+    fn follow_offset(&mut self, request: &SimulationRequest) {
+        let grid = request.buffers.case.grid;
+        let given = grid.offset.filter(|_| request.suite.language() == Language::OpenCl).unwrap_or_default();
+        let offset = std::array::from_fn(|axis| if axis < grid.dimensions as usize { given[axis] } else { 0 });
+        if offset != self.offset {
+            let are_initial = matches!(self.variables, Variables::Initial);
+            let variables = if are_initial { Variables::Initial } else { Variables::Unknown };
+            *self = Self { offset, variables, ..Self::default() };
+        }
+    }
+
+    fn build(&mut self, request: &SimulationRequest, session: &mut Session) -> Result<Build, WorkerError> {
+        self.follow_offset(request);
+        self.build.get_or_insert_with(|| Build::new(request.suite, request.settings, self.offset, session)).clone()
+    }
+
     pub fn run(&mut self, request: &SimulationRequest, session: &mut Session) -> Result<SimulatedCase, WorkerError> {
         if request.buffers.case.grid.local.is_none() && request.requires_size(&regex::escape(request.kernel)) {
             return Err(WorkerError::Unsupported(
                 "with `reqd_work_group_size`, the case must give its `local_size`".into(),
             ));
         }
-        let Build { ptx, simulator } =
-            self.build.get_or_insert_with(|| Build::new(request.suite, request.settings, session)).clone()?;
+        let Build { ptx, simulator } = self.build(request, session)?;
         let uses_variables = simulator.module().uses_global_variables(&symbol_of(&ptx, request.kernel));
         let variables = if uses_variables {
             std::mem::replace(&mut self.variables, Variables::Unknown)
@@ -247,8 +282,7 @@ impl SuiteSimulator {
         request: &SimulationRequest,
         session: &mut Session,
     ) -> Option<(KernelLaunch, Sanitized)> {
-        let build =
-            self.build.get_or_insert_with(|| Build::new(request.suite, request.settings, session)).as_ref().ok()?;
+        let build = self.build(request, session).ok()?;
         let launch = request.launch(&build.ptx).ok()?;
         let limits = Limits { steps: SMALL_LAUNCH_STEPS, is_cancelled: &|| false, on_progress: request.on_progress };
         let kernel = Kernel { simulator: &build.simulator, launch: &launch, rules: Rules::Strict, limits };
@@ -263,7 +297,8 @@ impl SuiteSimulator {
     ) -> Result<Build, WorkerError> {
         let options = request.settings.options.with(Switch::no_optimisation(request.suite.language()));
         let settings = BuildSettings { options, ..request.settings.clone() };
-        self.unoptimised.get_or_insert_with(|| Build::new(request.suite, &settings, session)).clone()
+        self.follow_offset(request);
+        self.unoptimised.get_or_insert_with(|| Build::new(request.suite, &settings, self.offset, session)).clone()
     }
 
     /// Without optimisation every value passes through memory, which hides whether a read that races is harmless. So if the
@@ -287,6 +322,7 @@ impl SuiteSimulator {
             Build::new(
                 &suite,
                 &BuildSettings { options: options.clone().optimised(), ..request.settings.clone() },
+                self.offset,
                 session,
             )
         });

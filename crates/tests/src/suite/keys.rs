@@ -201,7 +201,11 @@ pub fn test(
             "`shared_bytes` is for CUDA. OpenCL C takes an argument such as `2 local float[256]`".into(),
         ));
     }
-    let blocks = common.grid.blocks_and_threads().map_or(u64::MAX, |[blocks, _]| work_items(blocks.map(u64::from)));
+    let blocks = common
+        .grid
+        .without_offset()
+        .blocks_and_threads()
+        .map_or(u64::MAX, |[blocks, _]| work_items(blocks.map(u64::from)));
     if let Some(block) = common.simulated_blocks.iter().flatten().find(|&&block| block as u64 >= blocks) {
         return Err(error(format!("`simulate_blocks` names block {block}, and this test's are 0 to {}", blocks - 1)));
     }
@@ -214,7 +218,9 @@ pub fn test(
         arguments: arguments.into_iter().map(|(index, argument)| (index.parameter, argument)).collect(),
     };
     // A driver that chose its own groups would not be running the launch that is simulated.
-    if let (true, None, Ok([_, threads])) = (case.has_simulated_output(), local, case.grid.blocks_and_threads()) {
+    if let (true, None, Ok([_, threads])) =
+        (case.has_simulated_output(), local, case.grid.without_offset().blocks_and_threads())
+    {
         case.grid.local = Some(threads.map(u64::from));
     }
     Ok((case, impossible_value(out_of_range_values)))

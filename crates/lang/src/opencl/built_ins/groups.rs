@@ -58,7 +58,7 @@ fn number(name: &str) -> Option<Definition> {
                 format!("ulong r = 0; for (int a = 2; a >= 0; a--) r = r * {global_size} + {global_id}; return r;");
             return Some(Definition { result: "ulong".into(), body });
         }
-        // The simulator refuses a launch with an offset.
+        // PTX has no offset. A suite's is compiled in, by macros around these functions.
         "get_global_offset" => "0".into(),
         _ => return None,
     };

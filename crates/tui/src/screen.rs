@@ -138,12 +138,16 @@ fn run_status(model: &Model) -> Vec<Span> {
 
 fn draw_status(views: &ViewStack, area: Rect, canvas: &mut Canvas) {
     let model = views.model;
-    let left = views.panels.iter().find_map(|panel| panel.status()).unwrap_or_else(|| run_status(model));
+    let of_panel = views.panels.iter().find_map(|panel| panel.status());
+    let ran_on = if of_panel.is_none() { model.devices_of_cuda_run() } else { Vec::new() };
+    let left = of_panel.unwrap_or_else(|| run_status(model));
     let backend = model.settings.build.backend;
     let activity = model.run.as_ref().filter(|run| run.ending.is_none()).and_then(RunProgress::activity);
     let case = activity.map(|it| format!("{} {}", it.stage, it.id.split_once('@').map_or(&*it.id, |(_, name)| name)));
     let (role, name, detail) = match &model.devices.chosen[..] {
         _ if case.is_some() => (Accent, case.unwrap_or_default(), String::new()),
+        _ if ran_on.len() == 1 => (Faint, format!("on {}", device_name(ran_on[0])), String::new()),
+        _ if !ran_on.is_empty() => (Faint, format!("on {} for CUDA", counted(ran_on.len(), "device")), String::new()),
         _ if model.devices.inventory.is_none() => (Faint, "looking for devices…".into(), String::new()),
         _ if model.devices.are_missing() => (Bad, "no OpenCL device; screen 1 says why".into(), String::new()),
         [] => (Bad, "no device chosen".into(), String::new()),

@@ -71,6 +71,7 @@ fn a_dropped_carry_in_a_cuda_header_is_found_and_mended_in_the_lab() {
     let mut lab = Terminal::open(&sandbox, &["--device", "sim"]);
     lab.shows("c checks your function").press("cb\t\tadd\t\t").shows("big.cuh").shows("big_add(r, a, b)").press(ENTER);
     lab.shows("5 failed in")
+        .shows(": PTX simulator")
         .shows("v source")
         .press("v")
         .shows("Line 9 ")

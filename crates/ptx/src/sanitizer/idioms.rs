@@ -58,11 +58,29 @@ pub fn is_volatile_data_load(module: &Module, site: Site) -> bool {
     true
 }
 
-/// Whether a volatile access looks like one to a flag: a load whose value is tested, or a store of a uniform value.
+/// Whether a stale value does no harm to a load: it is polled, or it only saves work before its thread may set the flag
+/// itself. A thread that looks just once, and acts on what it saw, needs a barrier first. A function may be called in a loop.
+fn is_poll_or_hint(module: &Module, site: Site) -> bool {
+    let may_set_flag = |instruction: &Instruction| match instruction.op {
+        Op::Store(access) => access.order.strength != Strength::Weak && access.space != Space::Global,
+        Op::Atomic(..) | Op::Call(_) => true,
+        _ => false,
+    };
+    !module.functions.iter().any(|it| it.is_kernel && it.sites.contains(&site))
+        || module.leads_to(site, site)
+        || around(module, site).any(|(later, it)| may_set_flag(it) && module.leads_to(site, later))
+}
+
+/// Whether a volatile access to shared memory looks like one to a flag: a load whose value is tested, or a store of a
+/// uniform value.
 pub fn is_flag_access(module: &Module, site: Site) -> bool {
     let instruction = module.instruction(site);
     match instruction.op {
-        Op::Load { access, .. } => access.order.strength == Strength::Volatile && !is_volatile_data_load(module, site),
+        Op::Load { access, .. } => {
+            access.order.strength == Strength::Volatile
+                && !is_volatile_data_load(module, site)
+                && is_poll_or_hint(module, site)
+        }
         Op::Store(access) => {
             access.order.strength == Strength::Volatile && is_uniform(module, site, instruction.sources[1])
         }

@@ -143,6 +143,9 @@ impl RaceFinder<'_> {
         if access.is_atomic() {
             self.note_value_read(cell, access);
         }
+        // The first store to shared memory initialises it. Even as a flag or a counter, it is of no use to others before a barrier.
+        let initialises = self.space == Space::Shared && !cell.write.exists() && !access.is_atomic();
+        let access = if initialises { access.as_weak() } else { access };
         let is_unordered = |earlier: Record| self.distance(earlier, access).is_some();
         // The thread that wrote the value first may write it again after the others, as in a loop.
         let follows_rewrite = || [cell.read, cell.other].into_iter().any(|it| it.is_rewrite() && is_unordered(it));

@@ -55,6 +55,10 @@ impl Record {
         Self { bits: self.bits & !flag, ..self }
     }
 
+    pub fn as_weak(self) -> Self {
+        self.without(Self::STRONG_IN_BLOCK | Self::STRONG_IN_GRID)
+    }
+
     pub fn as_rewrite(self) -> Self {
         Self { bits: self.bits & !Self::WRITES | Self::REWRITES, ..self }
     }

@@ -164,6 +164,14 @@ impl Model {
         }
     }
 
+    /// The devices of the last run, if it was of CUDA alone. Those need not be the chosen ones, which may not run CUDA.
+    pub fn devices_of_cuda_run(&self) -> Vec<&Device> {
+        let columns = self.run.iter().flat_map(|run| &run.columns);
+        let devices =
+            Vec::from_iter(columns.filter_map(|&(_, column)| Some(&self.results.columns.get(column)?.device)));
+        if devices.iter().all(|it| it.toolkit.is_some()) { devices } else { Vec::new() }
+    }
+
     fn cases_of(&self, target: &RunTarget) -> Vec<NodeId> {
         let tree = &self.tree;
         match target {

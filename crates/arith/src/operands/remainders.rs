@@ -1,4 +1,5 @@
-//! Operands for a formula such as `(a * 2^64 + b) / c`, whose dividend is computed.
+//! Operands for a formula such as `(a * 2^64 + b) / c`, whose dividend is computed, or `2^96 / a`, or for a plain division
+//! whose condition turns away most of the operands that are built for it.
 //!
 //! A division corrects its estimate of the quotient by comparing the remainder with the divisor. That comparison finds
 //! equality only where the division is exact.
@@ -19,11 +20,17 @@ pub struct RemainderSolver {
     divisions: Vec<[Node; 2]>,
 }
 
+/// The least number that is too large for the input.
+fn limit_of(input: &Input) -> IBig {
+    input.bound().cloned().unwrap_or_else(|| power_of_two(input.width() - usize::from(input.ty.is_signed())))
+}
+
 impl RemainderSolver {
     pub fn of(spec: &Spec) -> Option<Self> {
         let division = |(operation, nodes): (Operation, &[Node])| match (operation.strategy, nodes) {
             (Strategy::Quotient, [dividend, divisor]) => {
-                let is_computed = matches!(dividend.uncast().term, Term::Apply(..));
+                let has_own_operands =
+                    matches!(dividend.uncast().term, Term::Operand(_)) && spec.contract.condition.is_none();
                 let is_seldom_exact = match &divisor.uncast().term {
                     Term::Constant(it) => {
                         it.number().bit_len() > SMALL_DIVISOR_BITS
@@ -31,7 +38,7 @@ impl RemainderSolver {
                     }
                     _ => true,
                 };
-                (is_computed && is_seldom_exact).then(|| [dividend.clone(), divisor.clone()])
+                (!has_own_operands && is_seldom_exact).then(|| [dividend.clone(), divisor.clone()])
             }
             _ => None,
         };
@@ -50,10 +57,32 @@ impl RemainderSolver {
             .free_inputs()
             .filter(|it| it.narrowing.is_none() && dividend.reads(it.name) && !divisor.reads(it.name));
         let mut inputs = Vec::from_iter(inputs);
+        if inputs.is_empty() {
+            let is_divisor =
+                |input: &&Input| matches!(divisor.uncast().term, Term::Operand(name) if name == input.name);
+            let own = signature
+                .free_inputs()
+                .filter(|it| it.narrowing.is_none() && !dividend.reads(it.name))
+                .find(is_divisor);
+            return own.into_iter().for_each(|input| Self::move_to_jump(input, dividend, batch, random));
+        }
         let last = random.below(inputs.len());
         inputs.rotate_left(last);
         // Each operand is solved for in turn, since one whose slope shares a factor with the divisor has no solution.
         inputs.into_iter().for_each(|input| Self::solve_for(input, [dividend, divisor], batch, random));
+    }
+
+    /// Gives the `divisor` a value on either side of the next one at which the quotient changes.
+    fn move_to_jump(divisor: &Input, dividend: &Node, batch: &mut Batch, random: &mut Random) {
+        let dividends = dividend.evaluate(batch, false).numbers.cast(Type::Unbounded).large().to_vec();
+        let moved = |(row, dividend): (usize, &IBig)| {
+            let given = batch[divisor.name].value(row).number();
+            let has_jump = given > IBig::ZERO && *dividend >= given;
+            let jump = has_jump.then(|| dividend / (dividend / &given) + random.below(2));
+            jump.filter(|it| *it < limit_of(divisor)).unwrap_or(given)
+        };
+        let divisors = Vec::from_iter(dividends.iter().enumerate().map(moved));
+        set_input(batch, divisor, divisors);
     }
 
     fn solve_for(input: &Input, [dividend, divisor]: [&Node; 2], batch: &mut Batch, random: &mut Random) {
@@ -61,8 +90,7 @@ impl RemainderSolver {
         let given = Vec::from_iter((0..batch.rows()).map(|row| batch[input.name].value(row).number()));
         let [at_zero, at_one] =
             [0, 1].map(|number| Univariate { expression: dividend, input }.at_constant(batch, number));
-        let limit =
-            input.bound().cloned().unwrap_or_else(|| power_of_two(input.width() - usize::from(input.ty.is_signed())));
+        let limit = limit_of(input);
         let solve = |(row, given): (usize, IBig)| {
             let divisor = Some(&divisors[row]).filter(|it| **it > IBig::ONE)?;
             let slope = residue(&(&at_one[row] - &at_zero[row]), divisor);

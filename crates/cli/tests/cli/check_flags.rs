@@ -304,3 +304,17 @@ fn exact_multiples_of_a_long_constant_and_lone_sticky_bits_are_sent() {
         sandbox.run(&format!("check f.cl -t ulong {check} {flags}")).exits(1 - mended);
     }
 }
+
+#[test]
+fn a_quotient_is_tried_at_its_jumps_under_a_condition_and_of_a_constant() {
+    let sandbox = Sandbox::new();
+    sandbox.write("f.cl", "");
+    // Each call is wrong only at a jump of the quotient, and there only on operands that look random.
+    let checks = [
+        "--as 'a / b' --where 'b >> 40 == 0x5a5' --call 'r = a / b - (a % b == 0 && b % 251 == 77 && a / b % 4 == 3)'",
+        "--exact --as '2^63 / a' --where 'a > 2^40' --call 'r = (1ul << 63) / (a + (a % 251 == 77))'",
+    ];
+    for check in checks {
+        sandbox.run(&format!("check f.cl -t ulong {check} --shape scalar --effort 0 --seed 1")).exits(1);
+    }
+}

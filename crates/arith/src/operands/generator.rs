@@ -227,10 +227,11 @@ impl Generator {
         self.meet_condition(&mut batch, random);
         if let Some(remainders) = &self.remainders {
             // It changes uniform operands, since patterned ones seldom need a division's rare corrections.
-            batch.split_off(rows - rows / 4);
+            // They replace the first rows, because the last ones may have been solved for already.
+            let kept = batch.split_off(rows / 4);
             let mut solved = self.uniform(rows / 4, random);
             remainders.adjust(&mut solved, &self.signature, random);
-            solved.append(batch);
+            solved.append(kept);
             batch = solved;
         }
         if let Some(cancellations) = &self.cancellations {

@@ -2,7 +2,7 @@
 
 use super::polynomials::{MAX_DEGREE, Polynomial};
 use crate::expr::Node;
-use crate::number::{inverse, residue};
+use crate::number::{gcd, inverse, residue};
 use crate::{Batch, Column, IBig, Input, Type};
 
 /// Gives the input these numbers, one for each row.
@@ -35,12 +35,15 @@ impl Univariate<'_> {
         (0..batch.rows()).map(of_row).collect()
     }
 
-    /// For each row, the least x with f(x) ≡ `wanted` modulo `modulus`, if f is linear and its slope has an inverse.
+    /// For each row, the least x with f(x) ≡ `wanted` modulo `modulus`, if f is linear. A slope that shares a factor with the
+    /// modulus reaches only some residues, and then it is the nearest one below.
     pub fn solve_linear(&self, batch: &mut Batch, modulus: &IBig, mut wanted: impl FnMut() -> IBig) -> Vec<IBig> {
         let [at_zero, at_one] = [0, 1].map(|number| self.at_constant(batch, number));
         let solve = |(intercept, next): (&IBig, &IBig)| {
             let slope = residue(&(next - intercept), modulus);
-            residue(&((wanted() - intercept) * inverse(&slope, modulus)), modulus)
+            let (factor, distance) = (gcd(&slope, modulus), residue(&(wanted() - intercept), modulus));
+            let period = modulus / &factor;
+            residue(&(distance / &factor * inverse(&(slope / &factor), &period)), &period)
         };
         at_zero.iter().zip(&at_one).map(solve).collect()
     }

@@ -312,9 +312,20 @@ fn a_quotient_is_tried_at_its_jumps_under_a_condition_and_of_a_constant() {
     // Each call is wrong only at a jump of the quotient, and there only on operands that look random.
     let checks = [
         "--as 'a / b' --where 'b >> 40 == 0x5a5' --call 'r = a / b - (a % b == 0 && b % 251 == 77 && a / b % 4 == 3)'",
-        "--exact --as '2^63 / a' --where 'a > 2^40' --call 'r = (1ul << 63) / (a + (a % 251 == 77))'",
+        "--exact --as '2^63 / a' --where 'a > 2^40' --call 'r = (1ul << 63) / (a + (a % 7 == 3 && a < 1ul << 60 && popcount(a) > 20))'",
     ];
     for check in checks {
         sandbox.run(&format!("check f.cl -t ulong {check} --shape scalar --effort 0 --seed 1")).exits(1);
+    }
+}
+
+#[test]
+fn a_ratio_need_not_be_in_lowest_terms_for_its_worst_remainder_to_be_sent() {
+    let sandbox = Sandbox::new();
+    sandbox.write("f.cl", "");
+    let check =
+        "check f.cl -t ulong --exact --as 'a * 1000000000 / 2893437000' --call 'r = mul_hi(a, 0x5879e134b5990f2ful)'";
+    for (bits, code) in [(46, 1), (42, 0)] {
+        sandbox.run(&format!("{check} --where 'a < 2^{bits}' --shape scalar --effort 0 --seed 1")).exits(code);
     }
 }

@@ -437,6 +437,21 @@ fn a_launch_with_an_offset_is_simulated_too() {
 }
 
 #[test]
+fn the_simulator_knows_its_dimensions_and_a_broadcasts_rule_and_blames_nobody_for_sub_groups() {
+    let sandbox = Sandbox::new();
+    let run = |value: &str| {
+        let description = "[config]\nbuild_options: -cl-std=CL2.0\n[test]\nkernel_name: k\ndimensions: 2\n\
+                           global_size: 2 1 0\nlocal_size: 2 1 0\narg_out: 0 buffer int[2] 2 2";
+        let kernel = format!("kernel void k(global int *y) {{ size_t i = get_global_id(0); y[i] = {value}; }}");
+        sandbox.write("k.cl", format!("/*!\n{description}\n!*/\n{kernel}"));
+        sandbox.run("run k.cl --device sim")
+    };
+    run("work_group_broadcast(get_work_dim(), 1)").exits(0);
+    run("work_group_broadcast(2, i)").exits(1).says("a trap");
+    run("sub_group_reduce_add(1)").exits(2).says("lacks OpenCL's sub-groups");
+}
+
+#[test]
 fn races_are_the_same_without_optimisation() {
     let sandbox = Sandbox::new();
     sandbox.copy("mistakes.cu");

@@ -53,6 +53,22 @@ pub fn clang() -> Option<&'static Path> {
     FOUND.as_deref()
 }
 
+/// A program that calls a function of sub-groups may well be right.
+fn unless_for_sub_groups(error: CompileError) -> CompileError {
+    let names_one = |line: &str| {
+        line.contains("error: ")
+            && ["'sub_group_", "'get_sub_group_", "'get_num_sub_groups", "'get_max_sub_group"]
+                .iter()
+                .any(|it| line.contains(it))
+    };
+    match error {
+        CompileError::Rejected { log, .. } if log.lines().any(names_one) => {
+            CompileError::Unavailable("the simulator lacks OpenCL's sub-groups".into())
+        }
+        error => error,
+    }
+}
+
 /// Writes `program.ptx`, and lists what was read in `program.d`.
 pub(super) fn compile_to_ptx(
     workspace: &Workspace,
@@ -69,7 +85,8 @@ pub(super) fn compile_to_ptx(
     let users = Vec::from_iter(users.iter().map(String::as_str).filter(|it| !it.starts_with("-cl-nv-")));
     workspace.write("program.cl", source)?;
     let listing = ["-S", "-emit-llvm", "-O2", "-Xclang", "-disable-llvm-passes", "-MD", "-MF"];
-    run(&[&users[..], &listing].concat(), &[workspace.path("program.d")], "program.cl", "program.ll")?;
+    run(&[&users[..], &listing].concat(), &[workspace.path("program.d")], "program.cl", "program.ll")
+        .map_err(unless_for_sub_groups)?;
 
     let module = workspace.read_text("program.ll")?;
     let declared = module

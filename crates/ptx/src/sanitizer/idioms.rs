@@ -58,8 +58,20 @@ pub fn is_volatile_data_load(module: &Module, site: Site) -> bool {
     true
 }
 
-/// Whether a stale value does no harm to a load: it is polled, or it only saves work before its thread may set the flag
-/// itself. A thread that looks just once, and acts on what it saw, needs a barrier first. A function may be called in a loop.
+/// Whether a thread can come to a load again with the same address.
+fn is_polled(module: &Module, site: Site) -> bool {
+    let address = module.instruction(site).sources.first();
+    let (mut pending, mut seen) = (Vec::from_iter(module.successors(site)), HashSet::new());
+    while let Some(next) = pending.pop().filter(|_| !seen.contains(&site)) {
+        if seen.insert(next) && address.is_none_or(|it| !module.instruction(next).results.contains(it)) {
+            pending.extend(module.successors(next));
+        }
+    }
+    seen.contains(&site)
+}
+
+/// Whether a stale value does no harm to a load: it is polled, or it is of one flag for all threads, and only saves work
+/// before its thread may set that flag itself. Any other needs a barrier first. A function may be called in a loop.
 fn is_poll_or_hint(module: &Module, site: Site) -> bool {
     let may_set_flag = |instruction: &Instruction| match instruction.op {
         Op::Store(access) => access.order.strength != Strength::Weak && access.space != Space::Global,
@@ -67,8 +79,9 @@ fn is_poll_or_hint(module: &Module, site: Site) -> bool {
         _ => false,
     };
     !module.functions.iter().any(|it| it.is_kernel && it.sites.contains(&site))
-        || module.leads_to(site, site)
-        || around(module, site).any(|(later, it)| may_set_flag(it) && module.leads_to(site, later))
+        || is_polled(module, site)
+        || (module.instruction(site).sources.iter().all(|&address| is_uniform(module, site, address))
+            && around(module, site).any(|(later, it)| may_set_flag(it) && module.leads_to(site, later)))
 }
 
 /// Whether a volatile access to shared memory looks like one to a flag: a load whose value is tested, or a store of a

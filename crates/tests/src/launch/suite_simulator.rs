@@ -46,8 +46,8 @@ enum Variables {
 /// What lasts from one case of a suite to the next.
 #[derive(Default)]
 pub struct SuiteSimulator {
-    /// OpenCL's global offset, which the builds have compiled in.
-    offset: [u64; 3],
+    /// The macros of [`SimulationRequest::launch_macros`] that the builds were made with.
+    macros: BuildOptions,
     build: Option<Result<Build, WorkerError>>,
     unoptimised: Option<Result<Build, WorkerError>>,
     optimised: Option<Result<Build, WorkerError>>,
@@ -65,24 +65,14 @@ pub struct SimulationRequest<'a> {
     pub on_progress: &'a (dyn Fn(f64) + Sync),
 }
 
-/// PTX has no global offset, so macros add it.
-fn with_offset(options: &BuildOptions, offset @ [x, y, z]: [u64; 3]) -> BuildOptions {
-    if offset == [0; 3] {
-        return options.clone();
-    }
-    options
-        .with_macro(&format!("get_global_offset(axis)=((size_t)((axis)==0?{x}ul:(axis)==1?{y}ul:(axis)==2?{z}ul:0))"))
-        .with_macro("get_global_id(axis)=(get_global_id(axis)+get_global_offset(axis))")
-}
-
 impl Build {
     fn new(
         suite: &Suite,
         settings: &BuildSettings,
-        offset: [u64; 3],
+        macros: &BuildOptions,
         session: &mut Session,
     ) -> Result<Self, WorkerError> {
-        let settings = &BuildSettings { options: with_offset(&settings.options, offset), ..settings.clone() };
+        let settings = &BuildSettings { options: settings.options.then(macros), ..settings.clone() };
         let ptx = ptx_for_simulator(suite, settings, session)?;
         let mut module = module_for_simulator(&ptx, &suite.build_options.then(&settings.options))?;
         if let Code::Source(source) = &suite.code {
@@ -137,6 +127,24 @@ impl SimulationRequest<'_> {
         })
     }
 
+    /// PTX has neither OpenCL's global offset nor its number of dimensions, so macros supply them.
+    fn launch_macros(&self) -> BuildOptions {
+        let (grid, mut macros) = (self.buffers.case.grid, BuildOptions::default());
+        let (Code::Source(source), Language::OpenCl) = (&self.suite.code, self.suite.language()) else { return macros };
+        let used = grid.offset.iter().flatten().take(grid.dimensions as usize).enumerate();
+        let choices =
+            String::from_iter(used.filter(|(_, it)| **it > 0).map(|(axis, it)| format!("(axis)=={axis}?{it}ul:")));
+        if !choices.is_empty() {
+            macros = macros
+                .with_macro(&format!("get_global_offset(axis)=((size_t)({choices}0))"))
+                .with_macro("get_global_id(axis)=(get_global_id(axis)+get_global_offset(axis))");
+        }
+        if source.text.contains("get_work_dim") {
+            macros = macros.with_macro(&format!("get_work_dim()={}u", grid.dimensions));
+        }
+        macros
+    }
+
     /// Whether the source has `reqd_work_group_size` before a name that ends as the `pattern` does.
     fn requires_size(&self, pattern: &str) -> bool {
         let Code::Source(source) = &self.suite.code else { return false };
@@ -185,21 +193,19 @@ impl SuiteSimulator {
         self.variables = Variables::Initial;
     }
 
-    /// Forgets the builds if they have another offset than the case. Variables cannot pass from one build to another.
-    fn follow_offset(&mut self, request: &SimulationRequest) {
-        let grid = request.buffers.case.grid;
-        let given = grid.offset.filter(|_| request.suite.language() == Language::OpenCl).unwrap_or_default();
-        let offset = std::array::from_fn(|axis| if axis < grid.dimensions as usize { given[axis] } else { 0 });
-        if offset != self.offset {
+    /// Forgets the builds if the case needs other macros. Variables cannot pass from one build to another.
+    fn follow_launch(&mut self, request: &SimulationRequest) {
+        let macros = request.launch_macros();
+        if macros != self.macros {
             let are_initial = matches!(self.variables, Variables::Initial);
             let variables = if are_initial { Variables::Initial } else { Variables::Unknown };
-            *self = Self { offset, variables, ..Self::default() };
+            *self = Self { macros, variables, ..Self::default() };
         }
     }
 
     fn build(&mut self, request: &SimulationRequest, session: &mut Session) -> Result<Build, WorkerError> {
-        self.follow_offset(request);
-        self.build.get_or_insert_with(|| Build::new(request.suite, request.settings, self.offset, session)).clone()
+        self.follow_launch(request);
+        self.build.get_or_insert_with(|| Build::new(request.suite, request.settings, &self.macros, session)).clone()
     }
 
     pub fn run(&mut self, request: &SimulationRequest, session: &mut Session) -> Result<SimulatedCase, WorkerError> {
@@ -297,8 +303,8 @@ impl SuiteSimulator {
     ) -> Result<Build, WorkerError> {
         let options = request.settings.options.with(Switch::no_optimisation(request.suite.language()));
         let settings = BuildSettings { options, ..request.settings.clone() };
-        self.follow_offset(request);
-        self.unoptimised.get_or_insert_with(|| Build::new(request.suite, &settings, self.offset, session)).clone()
+        self.follow_launch(request);
+        self.unoptimised.get_or_insert_with(|| Build::new(request.suite, &settings, &self.macros, session)).clone()
     }
 
     /// Without optimisation every value passes through memory, which hides whether a read that races is harmless. So if the
@@ -322,7 +328,7 @@ impl SuiteSimulator {
             Build::new(
                 &suite,
                 &BuildSettings { options: options.clone().optimised(), ..request.settings.clone() },
-                self.offset,
+                &self.macros,
                 session,
             )
         });

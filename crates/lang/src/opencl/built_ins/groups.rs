@@ -97,7 +97,11 @@ fn collective(name: &str, parameters: &[Parameter]) -> Option<Definition> {
         ("all", _) => fold("1", "GROUP_SIZE", "r && x"),
         ("broadcast", _) => {
             let place = ["b, 0, 0", "b, c, 0", "b, c, d"].get(parameters.len().checked_sub(2)?)?;
-            format!("T r = TERM(PLACE_OF({place}));")
+            // Every work-item must name the same one, so they compare what they named.
+            format!(
+                "ulong source = PLACE_OF({place}); T r = TERM(source); BARRIER; clarith_group_terms()[PLACE] = source; BARRIER; \
+                 if (*clarith_group_terms() != source) __builtin_trap();"
+            )
         }
         (_, Some((kind, operation))) => {
             let count = match kind {

@@ -249,10 +249,20 @@ impl Reduction<'_> {
                 let root = roots.next().unwrap_or(square);
                 residue(&if random.one_in(2) { root } else { -root }, self.modulus)
             }
+            ProductGoal::Residue(_) if !self.is_montgomery && random.one_in(32) => self.root_with_most_dropped(random),
             ProductGoal::Residue(_) => self.any_factor(random),
             ProductGoal::LowHalf(square) => self.truncated_below_modulus(self.root_modulo_radix(square)),
             ProductGoal::Magnitude(square) => IBig::from(square.sqrt()) + random.below(2),
         }
+    }
+
+    /// As [`Self::with_most_dropped`], for a square. That of m - x is m² - 2 m x, but for an x² that is too small to matter.
+    fn root_with_most_dropped(&self, random: &mut Random) -> IBig {
+        let (modulus, dropped) = (self.modulus, self.modulus.bit_len() - random.below(2));
+        let (radix, near) = (power_of_two(dropped), power_of_two(dropped - random.below(dropped / 3 + 1)));
+        let (step, start) = (modulus * 2 % &radix, modulus * modulus % &radix);
+        let distance = least_multiplier(&step, &radix, &(&start + 1), &(start + near).min(&radix - 1));
+        residue(&-distance.unwrap_or(IBig::ONE), modulus)
     }
 
     /// A square root modulo 2^`width`, by Newton's method. An odd number has one only if it is 1 modulo 8, so a small

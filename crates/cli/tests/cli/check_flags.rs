@@ -329,3 +329,21 @@ fn a_ratio_need_not_be_in_lowest_terms_for_its_worst_remainder_to_be_sent() {
         sandbox.run(&format!("{check} --where 'a < 2^{bits}' --shape scalar --effort 0 --seed 1")).exits(code);
     }
 }
+
+#[test]
+fn a_square_is_sent_on_which_barretts_estimate_is_barely_two_short() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "f.cl",
+        "ulong square(ulong a, ulong m, int corrections) {
+             ulong top = mul_hi(a, a) << 5 | a * a >> 59, mu = 1604857951547899258;
+             ulong r = a * a - (mul_hi(top, mu) << 3 | top * mu >> 61) * m;
+             while (corrections-- > 0) r -= r >= m ? m : 0;
+             return r;
+         }",
+    );
+    let check = "check f.cl -t ulong --as 'a * a' --modulus 828252740065165313 --shape scalar --effort 0 --seed 1";
+    for (corrections, code) in [(1, 1), (2, 0)] {
+        sandbox.run(&format!("{check} --call 'r = square(a, m, {corrections})'")).exits(code);
+    }
+}

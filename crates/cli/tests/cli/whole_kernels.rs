@@ -452,6 +452,20 @@ fn the_simulator_knows_its_dimensions_and_a_broadcasts_rule_and_blames_nobody_fo
 }
 
 #[test]
+fn a_requirement_is_of_the_device_and_a_required_size_holds_on_the_simulator() {
+    let sandbox = Sandbox::new();
+    let write = |config: &str, attribute: &str| {
+        let test = "[test]\nkernel_name: k\nglobal_size: 2 0 0\nlocal_size: 2 0 0\narg_out: 0 buffer int[1] 1";
+        let kernel = format!("{attribute} kernel void k(global int *y) {{ *y = get_global_id(0); }}");
+        sandbox.write("k.cl", format!("/*!\n[config]\n{config}\n{test}\n!*/\n{kernel}"))
+    };
+    write("platform_regex: Portable", "");
+    sandbox.run("run k.cl").exits(1).says("race: k.cl");
+    write("", "__attribute__((reqd_work_group_size(4, 1, 1)))");
+    sandbox.run("run k.cl --device sim").exits(1).says("requires work-groups of 4 × 1 × 1");
+}
+
+#[test]
 fn races_are_the_same_without_optimisation() {
     let sandbox = Sandbox::new();
     sandbox.copy("mistakes.cu");

@@ -153,7 +153,7 @@ impl RaceFinder<'_> {
             return self.write_again(cell, access, position);
         }
         for earlier in [cell.write, cell.read, cell.other] {
-            if !self.is_observed(cell, earlier, access) {
+            if earlier.overwritten().is_none() && !self.is_observed(cell, earlier, access) {
                 self.check(earlier, access, position);
             }
         }
@@ -163,6 +163,8 @@ impl RaceFinder<'_> {
             cell.other = displaced;
         } else if access.is_strong(Scope::Block) && !self.observes {
             self.keep(cell, displaced, access);
+        } else if !access.is_strong(Scope::Block) && !is_unchanged && displaced.exists() {
+            cell.other = displaced.as_overwritten();
         }
     }
 
@@ -175,6 +177,10 @@ impl RaceFinder<'_> {
             *own = access;
         }
         let displaced = std::mem::replace(&mut cell.read, access.as_rewrite());
-        self.keep(cell, displaced, access);
+        match cell.other.overwritten() {
+            // As when a flag is cleared and then set, and this thread's write could come before both.
+            Some(earlier) => self.check(earlier, access, position),
+            None => self.keep(cell, displaced, access),
+        }
     }
 }

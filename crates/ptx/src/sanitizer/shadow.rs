@@ -32,6 +32,8 @@ impl Record {
     const STRONG_IN_GRID: u32 = 1 << 27;
     /// A write of the value that another thread has just written. It is kept as a read is.
     const REWRITES: u32 = 1 << 26;
+    /// A write whose value a later write has replaced. It is kept for those that write the new value again.
+    const OVERWRITTEN: u32 = 1 << 25;
 
     /// `strong` is the scope of a strong access.
     pub fn new(time: u32, site: Site, flags: u32, strong: Option<Scope>) -> Self {
@@ -63,6 +65,15 @@ impl Record {
         Self { bits: self.bits & !Self::WRITES | Self::REWRITES, ..self }
     }
 
+    pub fn as_overwritten(self) -> Self {
+        Self { bits: self.bits & !Self::WRITES | Self::OVERWRITTEN, ..self }
+    }
+
+    /// The write as it was, if it is kept as overwritten.
+    pub fn overwritten(self) -> Option<Self> {
+        self.has(Self::OVERWRITTEN).then_some(Self { bits: self.bits & !Self::OVERWRITTEN | Self::WRITES, ..self })
+    }
+
     pub fn is_rewrite(self) -> bool {
         self.has(Self::REWRITES)
     }
@@ -76,7 +87,7 @@ impl Record {
     }
 
     pub fn site(self) -> Site {
-        self.bits % Self::REWRITES
+        self.bits % Self::OVERWRITTEN
     }
 
     pub fn thread(self, block_threads: usize) -> Thread {

@@ -108,6 +108,8 @@ pub fn compile(
 /// Compiles the suite so that it takes the same path through its source as on the session's device.
 pub fn ptx_for_simulator(suite: &Suite, build: &BuildSettings, session: &mut Session) -> Result<Arc<str>, WorkerError> {
     let (simulator, build) = build.imitating(session.device());
+    // What the suite requires is for the device under test to meet.
+    let suite = &Suite { requirements: Default::default(), ..suite.clone() };
     let takes_newer_language = suite.language() == Language::OpenCl && session.device().api_version() >= 20;
     let mut ptx_under = |build: &BuildSettings| {
         let compiled = compile(suite, build, &simulator, u32::MAX, Compare::Strict);

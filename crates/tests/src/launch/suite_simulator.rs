@@ -153,6 +153,17 @@ impl SimulationRequest<'_> {
             && Regex::new(&declaration).is_ok_and(|it| it.is_match(&source.text))
     }
 
+    /// The size of work-group that the kernel requires, if it is written in plain numbers. clang leaves it out of the PTX.
+    fn required_size(&self) -> Option<[u64; 3]> {
+        let Code::Source(source) = &self.suite.code else { return None };
+        source.text.contains("reqd_work_group_size").then_some(())?;
+        let (sizes, name) = (r"\(\s*(\d+)\s*,\s*(\d+)\s*,\s*(\d+)\s*\)", regex::escape(self.kernel));
+        let declaration = Regex::new(&format!(r"reqd_work_group_size\s*{sizes}[^{{}};#]*\b{name}\s*\(")).ok()?;
+        let [found] = &Vec::from_iter(declaration.captures_iter(&source.text))[..] else { return None };
+        let [x, y, z] = found.extract().1.map(|size| size.parse().ok());
+        Some([x?, y?, z?])
+    }
+
     /// Steps are counted so that a verdict is repeatable. The clock matters only for very slow instructions or hosts.
     fn sanitize(&self, kernel: Kernel, time: Duration, cancel: &Cancel) -> Result<Sanitized, Stop> {
         let started = Instant::now();
@@ -243,6 +254,11 @@ impl SuiteSimulator {
             cancel: cancel.clone(),
             other_runs: OnceLock::new(),
         };
+        if let Some(required @ [x, y, z]) = request.required_size().filter(|_| case.is_the_device)
+            && required != case.launch.threads.map(u64::from)
+        {
+            return Err(WorkerError::Refused(format!("the kernel requires work-groups of {x} × {y} × {z}")));
+        }
         if case.is_the_device && !case.launch.is_opencl {
             case.with_kernel(|kernel| kernel.check_card_limits()).map_err(WorkerError::Refused)?;
         }

@@ -362,6 +362,26 @@ fn an_update_that_only_the_order_of_a_cpu_saves_is_a_mistake() {
 }
 
 #[test]
+fn a_lost_update_of_a_float_is_a_mistake_though_its_sums_are_rounded() {
+    // With one thread, PoCL itself loses no update.
+    let sandbox = Sandbox::new().with("POCL_MAX_PTHREAD_COUNT", "1");
+    let run = |is_retried: bool| {
+        let description = "/*!\n[config]\n[test]\nkernel_name: k\nglobal_size: 256 0 0\nlocal_size: 64 0 0\n\
+                           arg_in: 0 buffer float[1] 0\narg_out: 0 buffer float[1] 25.6 rtol 1e-5\n!*/";
+        let kernel = format!(
+            "kernel void k(volatile global int *sum) {{
+                 int old;
+                 do old = *sum; while (atomic_cmpxchg(sum, old, as_int(as_float(old) + 0.1f)) != old && {is_retried});
+             }}"
+        );
+        sandbox.write("k.cl", format!("{description}\n{kernel}"));
+        sandbox.run("run k.cl")
+    };
+    run(true).exits(0);
+    run(false).exits(1).says("in another order");
+}
+
+#[test]
 fn a_flag_or_a_mark_is_no_race_unless_threads_count_on_being_first() {
     let sandbox = Sandbox::new();
     let run = |body: &str| {

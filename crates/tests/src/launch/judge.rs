@@ -211,7 +211,11 @@ impl CaseBuffers<'_> {
         let is_same_launch = simulated.launch.only_blocks.is_none() && self.case.grid.local.is_some();
         let forward = simulated.clean().filter(|_| is_same_launch && simulated.has_other_orders())?;
         (0..forward.memory.len()).find_map(|position| {
-            self.wrong_in_order(simulated, forward, position).filter(|_| simulated.is_free_of_rounding(position))
+            let mistake = self.wrong_in_order(simulated, forward, position)?;
+            let data = &self.case.arguments[position].1.output()?.data;
+            let is_of_order = simulated.is_free_of_rounding(position)
+                || simulated.is_beyond_rounding(position, data, &data.bytes(&mut Random::new(0, "")));
+            is_of_order.then_some(mistake)
         })
     }
 

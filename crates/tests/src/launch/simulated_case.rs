@@ -133,6 +133,19 @@ impl SimulatedCase {
         self.other_runs().as_ref().is_ok_and(|runs| runs.iter().all(agree))
     }
 
+    /// Whether the order of the threads moves an output of floats by more than rounding does, and no rounding brings it to
+    /// the `expected` bytes.
+    pub(super) fn is_beyond_rounding(&self, position: usize, data: &Data, expected: &[u8]) -> bool {
+        let (Some(finished), Ok(Some(runs)), true) = (self.clean(), self.other_runs(), data.ty.is_float()) else {
+            return false;
+        };
+        let spread = |others| Spread { data, first: &finished.memory[position], others };
+        let of_orders = spread(self.sanitized.reordered.iter().map(|it| &it.memory[position][..]).collect());
+        let of_roundings = spread(runs.rounded.iter().map(|memory| &memory[position][..]).collect());
+        let allows = of_roundings.allowance();
+        of_orders.is_wide() && (0..data.components()).any(|at| !allows(at, &data.read(expected, at)))
+    }
+
     /// The first instruction that has no one answer, and what it is.
     pub fn first_unspecified(&self) -> Option<(Place, &'static str)> {
         Some(self.other_runs().as_ref().ok()?.as_ref()?.first.clone())

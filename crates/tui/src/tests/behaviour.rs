@@ -68,7 +68,7 @@ fn a_cancelled_run_keeps_no_failure_of_a_source_that_has_changed() {
     let mut lab = TestLab::new(&["mine.cl"]);
     lab.press("r").shows("Failures (2)").send(Message::FilesSaved(vec!["mine.cl".into()]));
     lab.deliver_one();
-    lab.shows("Failures (2)").press_only("Esc");
+    lab.shows("Failures (1)").press_only("Esc");
     for message in &mut lab.pending {
         if let Message::RunEnded(Ok(report)) = message {
             Arc::make_mut(report).partial = true;

@@ -159,22 +159,22 @@ impl Module {
         if let Slot::Constant(index) = slot { Some(self.constants[index as usize][0]) } else { None }
     }
 
-    /// The state space of each atomic or volatile access that the kernel has. Threads may talk to each other through these.
-    pub(crate) fn strong_accesses(&self, kernel: &str) -> impl Iterator<Item = Space> {
-        self.sites_under(kernel).filter_map(|site| match self.instruction(site).op {
-            Op::Atomic(_, access) => Some(access.space),
-            Op::Load { access, .. } | Op::Store(access)
+    /// Each atomic or volatile access that the kernel has, with its state space. Threads may talk to each other through these.
+    pub(crate) fn strong_accesses(&self, kernel: &str) -> impl Iterator<Item = (&Op, Space)> {
+        self.sites_under(kernel).filter_map(|site| match &self.instruction(site).op {
+            op @ Op::Atomic(_, access) => Some((op, access.space)),
+            op @ (Op::Load { access, .. } | Op::Store(access))
                 if access.order.strength != Strength::Weak && access.space != Space::Local =>
             {
-                Some(access.space)
+                Some((op, access.space))
             }
             _ => None,
         })
     }
 
-    /// Whether one block's results may rightly depend on another block.
+    /// Whether one block's results may rightly depend on another block. A flag that nobody reads makes no difference.
     pub fn blocks_communicate(&self, kernel: &str) -> bool {
-        self.strong_accesses(kernel).any(|space| space != Space::Shared)
+        self.strong_accesses(kernel).any(|(op, space)| space != Space::Shared && !matches!(op, Op::Store(_)))
     }
 
     /// Whether a launch of the kernel can leave something behind, or see what an earlier one left.

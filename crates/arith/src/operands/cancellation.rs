@@ -36,6 +36,7 @@ impl CancellationSolver {
                 (Family::Sum { .. } | Family::Difference { .. } | Family::Fused, ..) => (node, Target::Exactly(0.0)),
                 (_, Strategy::Angle, _) => (&arguments[0], Target::MultipleOf(FRAC_PI_2)),
                 (_, Strategy::HalfTurns, _) => (&arguments[0], Target::MultipleOf(0.5)),
+                (.., "log1p") => (&arguments[0], Target::Exactly(0.0)),
                 (.., "log" | "log2" | "log10" | "acos" | "acosh") => (&arguments[0], Target::Exactly(1.0)),
                 _ => return None,
             };

@@ -104,7 +104,7 @@ impl DividendSolver {
         let mut near_limits = || Vec::from_iter((0..rows).map(|_| self.near_limit(random)));
         inputs.iter().for_each(|input| set_input(batch, input, near_limits()));
         let dividend = Univariate { expression: dividend, input: chosen };
-        let solutions = dividend.solve_linear(batch, divisor, || IBig::NEG_ONE);
+        let solutions = dividend.solve_linear(batch, divisor, |_| IBig::NEG_ONE);
         let lowered = |(least, large): (IBig, IBig)| (&large - residue(&(&large - &least), divisor)).max(least);
         set_input(batch, chosen, solutions.into_iter().zip(near_limits()).map(lowered));
     }

@@ -38,6 +38,19 @@ pub const STRONG_PSEUDOPRIMES: [u64; 11] = [
     3_825_123_056_546_413_051,
 ];
 
+/// The large prime factors of Sinclair's bases for 64 bits. A test must not call a number composite because it divides a base.
+pub const FACTORS_OF_BASES: [u64; 4] = [73, 193, 407_521, 299_210_837];
+
+/// Products n (2 n - 1) of numbers with no small factor. Where both are prime and n is 3 modulo 4, the product passes Miller
+/// and Rabin's test to a quarter of all bases, which is the most that a composite number can.
+pub fn likely_pseudoprimes(width: usize) -> impl Iterator<Item = IBig> {
+    const COUNT: usize = 2048;
+    let is_rough =
+        |number: u64| (3..256).step_by(2).take_while(|it| it * it <= number).all(|it| !number.is_multiple_of(it));
+    let factors = (3_u64..).step_by(2).filter(move |&it| is_rough(it) && is_rough(2 * it - 1));
+    factors.map(|it| IBig::from(it * (2 * it - 1))).take_while(move |it| it.bit_len() <= width).take(COUNT)
+}
+
 /// Numbers that matter to a function of digits or of text, which no bit pattern gives: the powers of the usual bases with
 /// their neighbours, and strings in which one character differs from the rest.
 pub fn digits_and_text(width: usize) -> impl Iterator<Item = IBig> {

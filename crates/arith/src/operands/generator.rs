@@ -10,6 +10,7 @@ use super::dividends::DividendSolver;
 use super::edges::{self, SquareRoots};
 use super::equations::{Equation, equations};
 use super::exact_sums::ExactSum;
+use super::factors::FactorSolver;
 use super::floats::FloatGenerator;
 use super::jumps::JumpSolver;
 use super::modular_results::ResultSolver;
@@ -42,6 +43,7 @@ pub struct Generator {
     points: Option<PointGenerator>,
     floats: Option<FloatGenerator>,
     results: Option<ResultSolver>,
+    factors: Option<FactorSolver>,
     exact_sum: Option<ExactSum>,
     dividends: Option<DividendSolver>,
     remainders: Option<RemainderSolver>,
@@ -67,6 +69,7 @@ impl Generator {
             points: spec.contract.points.as_ref().map(PointGenerator::new),
             floats: FloatGenerator::of(spec),
             results: ResultSolver::of(spec),
+            factors: FactorSolver::of(spec),
             exact_sum: ExactSum::of(spec, signature.free_inputs()),
             dividends: DividendSolver::of(spec, &bounds),
             remainders: RemainderSolver::of(spec),
@@ -146,7 +149,9 @@ impl Generator {
         let wants_text = self.is_opaque && self.signature.free_inputs().all(is_plain);
         let width = self.signature.free_inputs().map(Input::width).max().filter(|_| wants_text);
         let roots = self.square_roots.iter().flat_map(SquareRoots::roots);
-        for number in roots.chain(width.into_iter().flat_map(edges::digits_and_text)).take(room) {
+        let lone = width.filter(|_| self.signature.inputs.len() == 1);
+        let special = width.into_iter().flat_map(edges::digits_and_text);
+        for number in roots.chain(special).chain(lone.into_iter().flat_map(edges::likely_pseudoprimes)).take(room) {
             for (column, input) in batch.columns.iter_mut().zip(&self.signature.inputs) {
                 column.push(input.fixed().cloned().unwrap_or_else(|| input.bits_for(number.clone())));
             }
@@ -162,7 +167,11 @@ impl Generator {
         let mut numbers = edges::integer(input.width());
         if self.signature.inputs.len() == 1 {
             numbers.extend(
-                edges::STRONG_PSEUDOPRIMES.map(IBig::from).into_iter().filter(|it| it.bit_len() <= input.width()),
+                edges::STRONG_PSEUDOPRIMES
+                    .into_iter()
+                    .chain(edges::FACTORS_OF_BASES)
+                    .map(IBig::from)
+                    .filter(|it| it.bit_len() <= input.width()),
             );
         }
         numbers.splice(2..2, self.field_edges.iter().cloned());
@@ -227,12 +236,11 @@ impl Generator {
         self.meet_condition(&mut batch, random);
         if let Some(remainders) = &self.remainders {
             // It changes uniform operands, since patterned ones seldom need a division's rare corrections.
-            // They replace the first rows, because the last ones may have been solved for already.
-            let kept = batch.split_off(rows / 4);
+            // They replace early rows that have not been solved for already.
             let mut solved = self.uniform(rows / 4, random);
             remainders.adjust(&mut solved, &self.signature, random);
-            solved.append(kept);
-            batch = solved;
+            let first = if self.factors.is_some() { rows / 4 } else { 0 };
+            batch.overwrite(&Vec::from_iter(first..first + rows / 4), &solved);
         }
         if let Some(cancellations) = &self.cancellations {
             let mut solved = batch.split_off(rows - rows / 4);
@@ -274,6 +282,11 @@ impl Generator {
             for ((input, column), chosen) in self.signature.inputs.iter().zip(&mut batch.columns).zip(&mut chosen) {
                 column.push(input.fixed().cloned().unwrap_or_else(|| self.hard_bits(input, chosen.take(), random)));
             }
+        }
+        if let Some(factors) = &self.factors {
+            let kept = batch.split_off(rows / 4);
+            factors.adjust(&mut batch, &self.signature, random);
+            batch.append(kept);
         }
         if let Some(results) = &self.results {
             let mut solved = batch.split_off(rows - rows / 4);

@@ -42,7 +42,7 @@ impl ResultSolver {
         let mut few = batch.split_off(batch.rows() - batch.rows().div_ceil(ROWS_PER_ROOT));
         let polynomials = function.interpolate(&mut few, modulus);
         if polynomials.iter().all(|polynomial| polynomial.degree() < 2) {
-            let solutions = function.solve_linear(batch, modulus, || random.residue(modulus));
+            let solutions = function.solve_linear(batch, modulus, |_| random.residue(modulus));
             set_input(batch, input, solutions);
         } else if polynomials.iter().all(|polynomial| polynomial.degree() > MAX_DEGREE) {
             // The usual function that is not a small polynomial is the modular inverse, for which f(f(x)) = x.

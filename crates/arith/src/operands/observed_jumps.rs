@@ -8,8 +8,9 @@ use std::collections::HashSet;
 
 use super::Random;
 use super::conditions::rows_where;
+use super::congruences::least_solution;
 use super::jumps::{bisect, ranks, set_ranks};
-use crate::number::wrapped;
+use crate::number::{BitTest, UnsignedAbs, power_of_two, wrapped};
 use crate::{Batch, IBig, Input};
 
 /// How often operands are drawn between the known ones, to find results that none of them has.
@@ -17,6 +18,9 @@ const SPREADING_ROUNDS: usize = 6;
 
 /// Bisections run side by side in groups of this size, so that a slow function still finishes some.
 const GROUP_SIZE: usize = 64;
+
+/// A shorter result would be matched by any constant.
+const LEAST_RESULT_BITS: usize = 8;
 
 /// `function` gives the results of a batch, or `None` if it cannot or its budget is spent.
 pub struct JumpObserver<'a, F> {
@@ -31,6 +35,32 @@ impl<F: FnMut(&Batch) -> Option<Batch>> JumpObserver<'_, F> {
         let mut rows = Vec::from_iter(0..starts.rows());
         rows.sort_by_cached_key(|_| random.word());
         rows.chunks(GROUP_SIZE).filter_map(|group| self.follow_lines(starts.select(group), random)).collect()
+    }
+
+    /// For a function that multiplies by one of its `constants` and shifts, the greatest operands at which that product is ever
+    /// nearer to a jump. A ratio in fixed point has countless jumps, and if it has too few bits, only those come early or late.
+    pub fn nearest_to_jumps(&mut self, seeds: &Batch, constants: impl Iterator<Item = u64>) -> Option<Batch> {
+        let (row, greatest) = ranks(seeds, self.input).into_iter().enumerate().max_by_key(|(_, it)| it.clone())?;
+        let results = (self.function)(&seeds.select(&[row]))?;
+        let result =
+            results.columns.first().filter(|it| !it.ty.is_float() && !self.input.ty.is_float())?.value(0).number();
+        let mut operands = Vec::new();
+        for factor in constants.map(IBig::from).filter(|_| result.bit_len() > LEAST_RESULT_BITS) {
+            let product = &factor * &greatest;
+            let gives_result = |&shift: &usize| ((&product >> shift) - &result).unsigned_abs() < 2_u8.into();
+            let longer_by = product.bit_len().saturating_sub(result.bit_len());
+            let Some(shift) = (longer_by.max(2) - 1..=longer_by + 1).find(gives_result) else { continue };
+            let radix = power_of_two(shift);
+            for (addend, side) in [IBig::ZERO, &radix >> 1].iter().flat_map(|addend| [(addend, 1), (addend, -1)]) {
+                let (step, start) = (wrapped(&factor * -side, shift), (&product + addend) * side - u8::from(side < 0));
+                let distances =
+                    (0..shift).rev().map_while(|bits| least_solution(&step, &start, &radix, &power_of_two(bits)));
+                operands.extend(distances.map(|distance| &greatest - distance).take_while(|it| *it > IBig::ZERO));
+            }
+        }
+        let mut tuples = seeds.select(&vec![row; operands.len()]);
+        set_ranks(&mut tuples, self.input, operands);
+        Some(tuples)
     }
 
     /// Most floats are tiny, and round to the same integer. So after the first quarter, a start needs results of its own.

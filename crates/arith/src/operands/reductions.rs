@@ -9,7 +9,7 @@ use super::Random;
 use super::congruences::{least_multiplier, least_solution};
 
 use crate::number::{self, BitTest, SquareRoot, inverse, ones, power_of_two, residue, wrapped};
-use crate::{IBig, Prime};
+use crate::{IBig, Prime, Spec};
 
 /// Few attempts give a product of the right length that is near a tie.
 const TIE_ATTEMPTS: usize = 128;
@@ -20,6 +20,18 @@ pub struct Reduction<'a> {
     pub width: usize,
     /// The product is divided by 2^`width`.
     pub is_montgomery: bool,
+}
+
+/// The spec's own modulus. Without one, a prime that the formula takes a remainder by, or that bounds all the operands of a function.
+pub fn likely_modulus(spec: &Spec) -> Option<IBig> {
+    let remainders =
+        spec.formula.operations().filter(|(operation, _)| operation.name == "mod" && !operation.ty.is_float());
+    let divisors = remainders.filter_map(|(_, nodes)| Some(nodes[1].constant_value()?.number()));
+    let inputs = &spec.signature.inputs;
+    let bound = inputs.first().and_then(|first| first.bound());
+    let bound = bound.filter(|_| spec.formula.is_call() && inputs.iter().all(|input| input.bound() == bound));
+    let is_large_prime = |number: &IBig| *number > IBig::from(u8::MAX) && Prime::new(number).is_some();
+    spec.contract.modulus.clone().or_else(|| divisors.chain(bound.cloned()).find(is_large_prime))
 }
 
 /// What the product of the two factors should be.

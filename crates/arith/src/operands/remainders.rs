@@ -7,7 +7,7 @@
 use super::Random;
 use super::substitution::{Univariate, set_input};
 use crate::expr::{Node, Term};
-use crate::number::{BitTest, inverse, power_of_two, residue};
+use crate::number::{BitTest, power_of_two, residue};
 use crate::ops::{Operation, Strategy};
 use crate::{Batch, IBig, Input, Signature, Spec, Type};
 
@@ -68,7 +68,7 @@ impl RemainderSolver {
         }
         let last = random.below(inputs.len());
         inputs.rotate_left(last);
-        // Each operand is solved for in turn, since one whose slope shares a factor with the divisor has no solution.
+        // Each operand is solved for in turn, since one whose slope shares a factor with the divisor seldom has a solution.
         inputs.into_iter().for_each(|input| Self::solve_for(input, [dividend, divisor], batch, random));
     }
 
@@ -88,14 +88,12 @@ impl RemainderSolver {
     fn solve_for(input: &Input, [dividend, divisor]: [&Node; 2], batch: &mut Batch, random: &mut Random) {
         let divisors = divisor.evaluate(batch, false).numbers.cast(Type::Unbounded).large().to_vec();
         let given = Vec::from_iter((0..batch.rows()).map(|row| batch[input.name].value(row).number()));
-        let [at_zero, at_one] =
-            [0, 1].map(|number| Univariate { expression: dividend, input }.at_constant(batch, number));
+        let lines = Univariate { expression: dividend, input }.lines(batch);
         let limit = limit_of(input);
         let solve = |(row, given): (usize, IBig)| {
             let divisor = Some(&divisors[row]).filter(|it| **it > IBig::ONE)?;
-            let slope = residue(&(&at_one[row] - &at_zero[row]), divisor);
-            let reciprocal = Some(inverse(&slope, divisor)).filter(|it| !it.is_zero())?;
-            let least = residue(&((random.pick(&[0, 0, 1, -1]) - &at_zero[row]) * reciprocal), divisor);
+            let wanted = random.pick(&[0, 0, 1, -1]).into();
+            let least = Some(lines[row].solve(&wanted, divisor)).filter(|it| lines[row].is_at(it, &wanted, divisor))?;
             // A solution beside the operand as it was keeps its size. Those below it alone would seldom be near the limit.
             let below = (&given - residue(&(&given - &least), divisor)).max(least);
             Some(Some(&below + divisor).filter(|above| *above < limit && random.one_in(2)).unwrap_or(below))

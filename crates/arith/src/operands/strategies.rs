@@ -2,7 +2,7 @@
 //! rare case that it has. Here the result that leads to that case is drawn first, and the arguments are worked out from
 //! it.
 
-use super::reductions::Reduction;
+use super::reductions::{Reduction, likely_modulus};
 use super::{Random, divsteps};
 use crate::expr::{Node, Term};
 use crate::number::{self, BitTest, SquareRoot, inverse, ones, power_of_two, residue, wrapped};
@@ -87,7 +87,7 @@ impl OperationGenerator {
         let arguments = Vec::from_iter(nodes.iter().map(|node| Argument::of(node, spec.formula.ty, signature)));
         let modulus = match (operation.operands.last(), arguments.last()) {
             (Some(Name::M), Some(Argument::Given(modulus))) => Some(modulus.clone()),
-            _ => spec.contract.modulus.clone(),
+            _ => likely_modulus(spec),
         };
         let product = if spec.contract.montgomery { Strategy::MontgomeryProduct } else { Strategy::ModularProduct };
         let (strategy, modular) = match (operation.strategy, operation.family) {

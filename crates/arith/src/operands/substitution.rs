@@ -35,16 +35,35 @@ impl Univariate<'_> {
         (0..batch.rows()).map(of_row).collect()
     }
 
-    /// For each row, the least x with f(x) ≡ `wanted` modulo `modulus`, if f is linear. A slope that shares a factor with the
-    /// modulus reaches only some residues, and then it is the nearest one below.
-    pub fn solve_linear(&self, batch: &mut Batch, modulus: &IBig, mut wanted: impl FnMut() -> IBig) -> Vec<IBig> {
+    /// For each row, the least x for which f(x) is that row's `wanted` residue, if f is linear.
+    pub fn solve_linear(&self, batch: &mut Batch, modulus: &IBig, mut wanted: impl FnMut(usize) -> IBig) -> Vec<IBig> {
+        let lines = self.lines(batch).into_iter().enumerate();
+        lines.map(|(row, line)| line.solve(&wanted(row), modulus)).collect()
+    }
+
+    /// The function in each row, if it is linear.
+    pub fn lines(&self, batch: &mut Batch) -> Vec<Line> {
         let [at_zero, at_one] = [0, 1].map(|number| self.at_constant(batch, number));
-        let solve = |(intercept, next): (&IBig, &IBig)| {
-            let slope = residue(&(next - intercept), modulus);
-            let (factor, distance) = (gcd(&slope, modulus), residue(&(wanted() - intercept), modulus));
-            let period = modulus / &factor;
-            residue(&(distance / &factor * inverse(&(slope / &factor), &period)), &period)
-        };
-        at_zero.iter().zip(&at_one).map(solve).collect()
+        at_zero.into_iter().zip(at_one).map(|(intercept, next)| Line { slope: next - &intercept, intercept }).collect()
+    }
+}
+
+pub struct Line {
+    intercept: IBig,
+    slope: IBig,
+}
+
+impl Line {
+    /// The least x at which it is `wanted` modulo `modulus`. A slope that shares a factor with the modulus reaches only some
+    /// residues, and then it is the nearest one below.
+    pub fn solve(&self, wanted: &IBig, modulus: &IBig) -> IBig {
+        let slope = residue(&self.slope, modulus);
+        let (factor, distance) = (gcd(&slope, modulus), residue(&(wanted - &self.intercept), modulus));
+        let period = modulus / &factor;
+        residue(&(distance / &factor * inverse(&(slope / &factor), &period)), &period)
+    }
+
+    pub fn is_at(&self, x: &IBig, wanted: &IBig, modulus: &IBig) -> bool {
+        residue(&(&self.slope * x + &self.intercept - wanted), modulus).is_zero()
     }
 }

@@ -19,5 +19,5 @@ mod tolerance;
 pub(crate) use bound::correctly_rounded;
 pub use bound::{Bound, ErrorBound, ErrorBounds};
 pub use oracle::{UlpChecker, UlpOracle};
-pub use stats::{Distance, ErrorStats, OperandRange, UlpMeasurement};
+pub use stats::{Distance, ErrorStats, OperandRange, RUN_BITS, UlpMeasurement};
 pub use tolerance::Tolerance;

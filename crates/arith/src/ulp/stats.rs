@@ -8,6 +8,12 @@ use super::Tolerance;
 use crate::float::Format;
 use crate::{Batch, Name, Tuple, Type, Value};
 
+/// A *run* is the `float`s that differ only in so many low bits.
+pub const RUN_BITS: u32 = 16;
+
+/// A smaller error, in ulps, comes from the last rounding alone, and says nothing of the operand's neighbours.
+const LEAST_TELLING_ERROR: f64 = 0.55;
+
 /// The verdict on one result, with its error.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct UlpMeasurement {
@@ -110,6 +116,8 @@ pub struct ErrorStats {
     operand: Option<(Name, Type)>,
     /// The key is a rank without its fraction bits. Infinities and NaNs are left out.
     binades: BTreeMap<i64, Binade>,
+    /// For a function of one `float`, each run in which an error took over half of its bound, with the greatest such share.
+    runs: BTreeMap<u64, f64>,
 }
 
 /// A range of the first operand's values, including both ends.
@@ -149,6 +157,12 @@ impl BatchRecorder<'_> {
         let Some(format) = self.errors.operand.map(|(_, ty)| Format::of(ty)) else {
             return;
         };
+        if measure.ulps > Some(LEAST_TELLING_ERROR)
+            && (format, self.inputs.columns.len()) == (Format::FLOAT, 1)
+            && let Some((true, share @ 0.5..)) = measure.severity()
+        {
+            self.errors.add_runs([(self.first_operands[row] >> RUN_BITS, share)]);
+        }
         if measure.unjudged.is_none() && self.first_operands[row] & !format.sign() <= format.last_finite() {
             let rank = format.rank(self.first_operands[row]);
             let wrong = (!measure.is_right).then_some(rank..=rank);
@@ -192,6 +206,20 @@ impl ErrorStats {
         self.undecided = self.undecided.take().or(other.undecided);
         self.operand = self.operand.or(other.operand);
         self.add_binades(other.binades);
+        self.add_runs(other.runs);
+    }
+
+    fn add_runs(&mut self, runs: impl IntoIterator<Item = (u64, f64)>) {
+        for (run, share) in runs {
+            self.runs.entry(run).and_modify(|known| *known = known.max(share)).or_insert(share);
+        }
+    }
+
+    /// The high bits of each run whose error came near its bound, with its share of the bound. The worst come first.
+    pub fn worst_runs(&self) -> Vec<(u64, f64)> {
+        let mut runs = Vec::from_iter(self.runs.clone());
+        runs.sort_by(|left, right| right.1.total_cmp(&left.1));
+        runs
     }
 
     #[inline]

@@ -123,6 +123,30 @@ fn a_correction_that_is_barely_possible_is_tried() {
 }
 
 #[test]
+fn such_a_correction_is_tried_on_computed_factors_and_without_a_modulus() {
+    let sandbox = Sandbox::new();
+    let prime = 828_252_740_065_165_313_u128;
+    let source = "ulong barrett(ulong a, ulong b) {
+                      ulong top = mul_hi(a, b) << 5 | a * b >> 59, r = a * b - (mul_hi(top, MU) << 3 | top * MU >> 61) * P;
+                      for (int i = 0; i < CORRECTIONS; i++) r = r >= P ? r - P : r;
+                      return r;
+                  }";
+    let specs = [
+        format!("--as '(a - b) * c' --modulus {prime} --call 'r = barrett((a + m - b) % m, c)'"),
+        format!("--as 'a + b * c' --modulus {prime} --call 'r = a + barrett(b, c); r -= r >= m ? m : 0'"),
+        format!("--as 'a * b % {prime}' --exact --where 'a < {prime} && b < {prime}' --call 'r = barrett(a, b)'"),
+        format!("--against 'r = barrett(a, b) % P' --where 'a < {prime} && b < {prime}' --call 'r = barrett(a, b)'"),
+    ];
+    for (corrections, code) in [(2, 0), (1, 1)] {
+        let macros = format!("#define P {prime}ul\n#define MU {}ul\n#define CORRECTIONS {corrections}", (1 << 120) / prime);
+        sandbox.write("f.cl", format!("{macros}\n{source}"));
+        for spec in &specs {
+            sandbox.run(&format!("check f.cl --type ulong {spec} --shape scalar --effort 0 --seed 1")).exits(code);
+        }
+    }
+}
+
+#[test]
 fn a_quotient_or_a_rounding_that_jumps_one_operand_early_is_found() {
     let pairs = [
         ("ulong", "a / 1000000007", "mul_hi(a, 0x89705f3112a28fe5ul) >> 29", "mul_hi(a, 0x44b82f98895147f3ul) >> 28"),
@@ -163,4 +187,33 @@ fn a_square_root_that_is_one_step_short_is_found() {
                       return fma(fma(-g, g, a), h, g);
                   }";
     check(source, "--type double --where 'a > 1e-9 && a < 1e9' --against 'r = sqrt(a)' --call 'r = root(a)'").exits(1);
+}
+
+#[test]
+fn a_ratio_in_fixed_point_that_is_a_little_too_coarse_is_found() {
+    let reference = "--against 'r = a / 2893437 * 1000000 + a % 2893437 * 1000000 / 2893437'";
+    for (limit, code) in [("2^40", 0), ("2^46", 1)] {
+        check("", &format!("--type ulong {reference} --where 'a < {limit}' --call 'r = mul_hi(a, 0x5879e134b5990f2ful)'")).exits(code);
+    }
+}
+
+#[test]
+fn a_test_for_primes_with_too_few_unusual_bases_is_found() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "f.cl",
+        "bool passes(uint n, ulong base) {
+             uint twos = 31 - clz((n - 1) & -(n - 1));
+             ulong x = 1;
+             for (uint e = (n - 1) >> twos; e; e >>= 1, base = base * base % n) x = e & 1 ? x * base % n : x;
+             if (x == 1) return true;
+             for (; twos > 0; twos--, x = x * x % n) if (x == n - 1) return true;
+             return false;
+         }
+         uint is_prime(uint n, uint x, uint y, uint z) { return n % 2 && passes(n, x) && passes(n, y) && passes(n, z); }",
+    );
+    let flags = "--type uint --where 'a > 1000' --against 'r = is_prime(a, 2, 7, 61)' --shape scalar --effort 0 --seed 1";
+    for (bases, code) in [("61, 7, 2", 0), ("19, 41, 97", 1)] {
+        sandbox.run(&format!("check f.cl {flags} --call 'r = is_prime(a, {bases})'")).exits(code);
+    }
 }

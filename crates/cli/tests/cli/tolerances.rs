@@ -86,3 +86,44 @@ fn finite_math_still_sends_operands_on_which_only_a_step_of_the_formula_is_huge(
     sandbox.run(&check(flags, "a > 20 ? a : log1p(exp(a))")).exits(0);
     sandbox.run(&check(flags, "a > 20 ? fmin(a, 1000) : log1p(exp(a))")).exits(1);
 }
+
+#[test]
+fn a_formula_of_several_floats_that_is_rounded_twice_is_found() {
+    let sandbox = Sandbox::new();
+    sandbox.write("f.cl", "");
+    // A quotient in `double` has enough digits to be rounded again.
+    let table = [("a / b", "(double)a / b", 0), ("a / sqrt(b)", "a / sqrt((double)b)", 1)];
+    for (formula, call, code) in table {
+        let flags = format!("--type float --as '{formula}' --ulps 0 --call 'r = {call}' --shape scalar --seed 1");
+        sandbox.run(&format!("check f.cl {flags}")).exits(code);
+    }
+}
+
+#[test]
+fn a_logarithm_of_a_sum_is_tried_where_it_is_nearly_zero() {
+    let sandbox = Sandbox::new();
+    sandbox.write("f.cl", "#define log_add_exp(a, b) (fmax(a, b) + log1p(exp(-fabs(a - b))))");
+    let flags = "--type float --as 'log(exp(a) + exp(b))' --rtol 1e-2 --where 'a > -9 && a < -0.1 && b > -9 && b < -0.1'";
+    for (operands, code) in [("(double)a, (double)b", 0), ("a, b", 1)] {
+        let call = format!("--call 'r = log_add_exp({operands})' --shape scalar --count 8000 --seed 1");
+        sandbox.run(&format!("check f.cl {flags} {call}")).exits(code);
+    }
+}
+
+/// The coefficients are those of Moshier's Cephes library. With fused steps, 22 floats are more than 1 ulp out.
+#[test]
+fn an_approximation_that_passes_its_bound_on_a_few_floats_is_found() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "f.cl",
+        "constant float terms[] = {1.98756915e-4f, 1.3981999507e-3f, 8.3334519073e-3f, 4.1665795894e-2f, 0.16666665459f, 0.5f};
+         float power(float x) {
+             float n = rint(x * 1.44269504f), r = fma(n, 2.1219444e-4f, fma(n, -0.693359375f, x)), sum = 0;
+             for (int i = 0; i < 6; i++) sum = fma(sum, r, terms[i]);
+             return ldexp(fma(sum, r * r, r) + 1, (int)n);
+         }",
+    );
+    let flags = "--type float --as exp --where 'fabs(a) < 87' --call 'r = power(a)' --shape scalar --seed 1";
+    sandbox.run(&format!("check f.cl {flags} --ulps 1")).exits(1);
+    sandbox.run(&format!("check f.cl {flags} --ulps 1.02")).exits(0).says("1.01 ulps");
+}

@@ -71,8 +71,10 @@ impl Block {
             let is_polling = self.warps.iter().flat_map(|warp| &warp.state.paths).any(|path| path.is_polling);
             if !self.open_barrier(grid, watcher) {
                 if !is_polling {
-                    let state = &self.warps[0].state;
-                    return Err(state.stop(grid.module, &state.paths[0], None, Cause::Deadlock));
+                    let (first, mut states) = (&self.warps[0].state, self.warps.iter().map(|warp| &warp.state));
+                    let at_collective = states.find_map(|state| state.stop_at_collective(grid.module));
+                    return Err(at_collective
+                        .unwrap_or_else(|| first.stop(grid.module, &first.paths[0], None, Cause::Deadlock)));
                 }
                 polling_rounds += 1;
             }

@@ -54,6 +54,8 @@ pub enum Cause {
     FailedAssertion,
     #[error("threads wait here for others that never come")]
     Deadlock,
+    #[error("lanes wait here for the rest of the mask {0:#x}, who never come")]
+    WarpDeadlock(u32),
     #[error("calls nest deeper than a thread's stack allows")]
     StackOverflow,
     #[error("a warp is still running after {} steps", clarith_text::grouped(&.0.to_string(), 3))]

@@ -128,6 +128,13 @@ impl WarpState {
         Stop { cause, place: Some(module.place(path.site, &path.calls)), thread: Some(thread) }
     }
 
+    /// For a warp that cannot go on. `None` unless some of its lanes wait at a collective.
+    pub fn stop_at_collective(&self, module: &Module) -> Option<Stop> {
+        let path = self.paths.iter().find(|path| matches!(module.instruction(path.site).op, Op::Collective(_)))?;
+        let masks = self.registers.read(module, &path.frame, module.instruction(path.site).sources.last());
+        Some(self.stop(module, path, None, Cause::WarpDeadlock(masks[lanes_of(path.lanes).next()?] as Mask)))
+    }
+
     /// `None` unless the path is at a barrier.
     pub fn waiter(&self, module: &Module, path: &Path) -> Option<Waiter> {
         let Instruction { op: Op::Barrier(_), sources, .. } = module.instruction(path.site) else { return None };

@@ -1,4 +1,4 @@
-//! Finds threads that miss a barrier.
+//! Finds threads that miss a barrier, or a collective of their warp's.
 //!
 //! In CUDA a thread that has returned no longer counts, and `if (i >= n) return;` before a barrier is common and works.
 //! So a thread has missed a barrier only if it went on to do something that comes after it.
@@ -6,7 +6,7 @@
 use super::{KernelLaunch, Mistake, MistakeKind};
 use crate::instruction::Op;
 use crate::lanes::{Mask, WARP_SIZE, ones};
-use crate::machine::{Arrival, Grid, Launch, Origin, Rules, Thread};
+use crate::machine::{Arrival, Origin, Rules, Thread};
 use crate::module::{Module, Place, Site};
 
 /// The last write of some of a warp's threads.
@@ -14,6 +14,8 @@ struct LastWrite {
     lanes: Mask,
     site: Site,
     calls: Vec<Site>,
+    /// Lanes of its warp have come to a collective since then. In a loop, it was made in an earlier turn than theirs.
+    precedes_collective: bool,
 }
 
 /// For each warp of a block, what its threads have done last since they were at a barrier with the rest.
@@ -59,13 +61,25 @@ impl LastWrites {
 
     pub fn note(&mut self, Origin { warp, site, calls }: Origin, lanes: Mask) {
         self.forget(warp, lanes);
-        self.0[warp].push(LastWrite { lanes, site, calls: calls.into() });
+        self.0[warp].push(LastWrite { lanes, site, calls: calls.into(), precedes_collective: false });
+    }
+
+    pub fn come_to_collective(&mut self, warp: usize) {
+        self.0[warp].iter_mut().for_each(|write| write.precedes_collective = true);
+    }
+
+    /// One of the `absent` lanes that wrote past the collective while the others waited there, with the place of that write.
+    pub fn passer_by(&self, module: &Module, collective: Origin, absent: Mask) -> Option<(usize, Place)> {
+        let mut writes = self.0[collective.warp].iter().filter(|it| it.lanes & absent != 0 && !it.precedes_collective);
+        let write = writes.find(|write| write.comes_after(module, collective))?;
+        Some(((write.lanes & absent).trailing_zeros() as usize, module.place(write.site, &write.calls)))
     }
 
     /// Looks at a barrier for the whole block, which opens because all the other threads have ended.
     pub fn check(
         &mut self,
-        &Grid { module, launch: &Launch { rules, .. }, .. }: &Grid,
+        module: &Module,
+        rules: Rules,
         launch: &KernelLaunch,
         block: usize,
         arrivals: &[Arrival],

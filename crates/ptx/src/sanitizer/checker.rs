@@ -443,6 +443,19 @@ impl<'a> Checker<'a> {
             let deed = format!("waits for its warp with the mask {:#x}, {flaw}", masks[lane] as Mask);
             shared.add(shared.launch.mistake(MistakeKind::BrokenBarrier, vec![culprit], &deed));
         }
+        let absent_for = |lane: usize| masks[lane] as Mask & whole & !present;
+        if let Some(lane) = lanes_of(active).find(|&lane| absent_for(lane) != 0)
+            && let Some((other, place)) = self.block.last_writes.passer_by(shared.grid.module, origin, absent_for(lane))
+            && self.raced.insert([origin.site; 2])
+        {
+            let mask = masks[lane] as Mask;
+            let deed = format!(
+                "waits for its warp with the mask {mask:#x}, but lane {other} passes it by, and goes on to {place}"
+            );
+            let own = (shared.grid.module.place(origin.site, origin.calls), self.thread(origin.warp, lane));
+            let culprits = vec![own, (place, self.thread(origin.warp, other))];
+            shared.add(shared.launch.mistake(MistakeKind::MissedBarrier, culprits, &deed));
+        }
         if let Op::Collective(Collective::Shuffle(mode)) = *op
             && !self.has_read_unset
         {
@@ -463,6 +476,7 @@ impl Watcher for Checker<'_> {
         let event = || step.sources[0][step.active.trailing_zeros() as usize];
         match step.instruction.op {
             _ if step.active == 0 => {}
+            Op::Collective(_) => self.block.last_writes.come_to_collective(warp),
             Op::Fence(scope) => self.block.clocks.fence(&mut self.history, warp, step.active, scope),
             Op::Barrier(barrier) if !barrier.waits => self.block.clocks.arrive(&mut self.history, warp),
             Op::CommitCopies => lanes_of(step.active).for_each(|lane| self.block.warps[warp].commits[lane] += 1),
@@ -517,7 +531,8 @@ impl Watcher for Checker<'_> {
                 self.block.clocks.barrier_opens(&mut self.history, arrivals, is_of_block, waits);
                 let block = self.block.number.unwrap_or_default();
                 if is_of_block
-                    && let Some(mistake) = self.block.last_writes.check(shared.grid, shared.launch, block, arrivals)
+                    && let Some(mistake) =
+                        self.block.last_writes.check(module, shared.grid.launch.rules, shared.launch, block, arrivals)
                 {
                     shared.add(mistake);
                 }

@@ -23,8 +23,8 @@ use crate::reference::Reference;
 use crate::report::{CaseResult, Status};
 use crate::search::Search;
 use crate::sweep::{
-    BatchRunner, Budget, Findings, Inconclusive, OnFailure, OperandStream, RemainingOperands, RunLog, SharedKernel,
-    Sweep, TupleCounter,
+    BatchRunner, Budget, CloserLook, Findings, Inconclusive, OnFailure, OperandStream, RemainingOperands, RunLog,
+    SharedKernel, Sweep, TupleCounter,
 };
 
 /// How many edge values are looked at, to say what a check leaves out.
@@ -326,6 +326,22 @@ impl CaseRun {
         let batch_runner = BatchRunner::new(&mut device_set.session, harness, index, self.budget, &mut self.findings);
         batch_runner.run(operand_stream, on_failure, |fraction| advance(start + (1.0 - start) * fraction))?;
         self.findings.is_wrong_in_loop |= expects_failure && self.findings.is_clean();
+
+        for stage in CloserLook::stages(test_call, self.budget, &self.findings.errors) {
+            if !self.findings.is_clean() || self.findings.errors.undecided.is_some() {
+                break;
+            }
+            // So many runs would be slow to repeat on the simulator.
+            self.findings.log = None;
+            let given = [stage.operands(test_call, &self.findings.errors, seed)];
+            let budget = Budget { count: 1, is_exhaustive: false };
+            let operands = OperandStream::new(test_call, budget, seed, &mut self.counter).starting_with(&given, false);
+            BatchRunner::new(&mut device_set.session, harness, index, budget, &mut self.findings).run(
+                operands,
+                on_failure,
+                |_| (),
+            )?;
+        }
         Ok(())
     }
 

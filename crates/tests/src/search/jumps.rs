@@ -40,7 +40,9 @@ pub fn add(function: &Function, seeds: &Seeds, progress: &mut Progress, (seed, e
         };
         let wanted = share(Budget::scaled(MAX_JUMPS, &subject.spec).count) as usize;
         let starts = function.space.batch(&seeds.mixed(&mut random));
-        for batch in (JumpObserver { input, function: results }).beside_jumps(starts, wanted, &mut random) {
+        let mut observer = JumpObserver { input, function: results };
+        let nearest = observer.nearest_to_jumps(&starts, function.probes.constants.iter().copied());
+        for batch in observer.beside_jumps(starts, wanted, &mut random).into_iter().chain(nearest) {
             explorer.keep((0..batch.rows()).map(|row| (function.space.row(&batch, row), Discovery::Hard)).collect());
         }
     }

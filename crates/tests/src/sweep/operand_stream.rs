@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use clarith_arith::number::low_word;
-use clarith_arith::operands::{Generator, Random};
+use clarith_arith::operands::{Generator, MidpointSearch, Random};
 use clarith_arith::{Batch, Name, Tuple};
 use clarith_ptx::WARP_SIZE;
 use rayon::prelude::*;
@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use super::budget::{Budget, SMALL_DOMAIN};
 use super::distinct::{DistinctCounter, EXACT_UP_TO};
 use super::remaining_operands::RemainingOperands;
-use crate::harness::{Author, GROUP_SIZE, TestCall};
+use crate::harness::{Author, GROUP_SIZE, Shape, TestCall};
 
 const WALKED_CHUNK: u64 = 1 << 14;
 const WALKED_CHUNKS_IN_ROUND: u64 = 64;
@@ -24,6 +24,9 @@ const DRAWN_CHUNKS_IN_ROUND: u64 = 128;
 
 /// The most edge tuples, and the most hard ones, that are each sent in all the lanes of a vector.
 const MOST_BROADCAST: u64 = 1 << 12;
+
+/// A check of the default size then searches 2^33 tuples for results that are hard to round.
+const TUPLES_PER_MIDPOINT_SEARCH: u64 = 1 << 10;
 
 /// How many tuples may be drawn for each one wanted, where few of them are defined, admitted or new.
 const DRAWS_PER_TUPLE: u64 = 32;
@@ -86,7 +89,7 @@ struct Chunk {
 enum Phase {
     /// One ordinary work-item, to time the function on.
     Typical,
-    /// The user's own tuples, those that a search found, and the ties of a narrow float. They do not use up the budget.
+    /// The user's own tuples, those that a search found, the ties of a narrow float, and results that are hard to round. They do not use up the budget.
     Given,
     /// Vectors whose lanes all hold the same tuple, since a user's function may branch on `all` of them.
     Broadcast,
@@ -235,6 +238,15 @@ impl<'a> OperandStream<'a> {
             test_call.subject.author == Author::User && test_call.variant.has_whole_domain() && self.wanted > 0;
         if let Some(ties) = (is_plain && test_call.variant.rounds == 1).then(|| self.generator.ties()).flatten() {
             parts.extend(Vec::from_iter(0..ties.rows()).chunks(WALKED_CHUNK as usize).map(|rows| ties.select(rows)));
+        }
+        if let Some(midpoints) = MidpointSearch::of(&test_call.oracle, &self.generator)
+            && is_plain
+            && test_call.variant.shape == Shape::Scalar
+        {
+            let searches = 0..self.wanted.min(EXACT_UP_TO) / TUPLES_PER_MIDPOINT_SEARCH;
+            parts.par_extend(
+                searches.into_par_iter().map(|number| midpoints.search(&mut self.random("midpoints", number))),
+            );
         }
         if self.is_collective {
             let alone = self.alone_in_each_lane(&parts);
@@ -466,7 +478,6 @@ impl Iterator for OperandStream<'_> {
 mod tests {
     use std::collections::HashSet;
 
-    use crate::harness::Shape;
     use clarith_arith::Type;
     use clarith_core::device::Device;
 

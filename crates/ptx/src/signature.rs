@@ -58,7 +58,7 @@ fn origins<'a>(kernel: &FunctionText<'a>, instructions: &[&InstructionText<'a>])
         HashMap::from_iter(kernel.parameters.iter().enumerate().map(|(index, it)| (it.name, BTreeSet::from([index]))));
     // A second round follows the addresses that a loop carries back.
     for text in instructions.iter().chain(instructions) {
-        let stem = text.opcode.split('.').next().unwrap_or_default();
+        let stem = text.stem();
         let is_wide = text.opcode.ends_with("64") || text.opcode.contains(".wide");
         if let [Operand::Name(result, _), sources @ ..] = &text.operands[..]
             && is_wide
@@ -99,7 +99,7 @@ fn signature(kernel: &FunctionText, dynamic: &[&str]) -> KernelSignature {
             .unwrap_or(ty)
     };
     for text in instructions.iter().filter(|it| !it.opcode.contains(".param")) {
-        let stem = text.opcode.split('.').next().unwrap_or_default();
+        let stem = text.stem();
         let addresses = text.operands.iter().filter(|it| matches!(it, Operand::Address(_))).flat_map(Operand::names);
         for &index in addresses.filter_map(|name| origins.get(name)).flatten() {
             let parameter = &mut parameters[index];

@@ -10,6 +10,7 @@ use clarith_core::worker::{Session, WorkerError};
 use clarith_ptx::sanitizer::{MistakeKind, Sanitized};
 use clarith_ptx::{KernelSignature, demangled, signatures, symbol_of};
 use clarith_text::quoted;
+use regex::Regex;
 
 use crate::compare::Compare;
 use crate::launch::{CaseBuffers, SimulationRequest, SuiteSimulator, ptx_for_simulator};
@@ -72,6 +73,12 @@ fn trial(
     Some(Trial { fits, lengths: case.arguments.iter().enumerate().filter_map(of_argument).collect() })
 }
 
+/// How many axes a source in OpenCL C asks about. Its PTX may read more, since the built-ins of a whole group read all three.
+fn axes_in_opencl(source: &str) -> Option<usize> {
+    let call = Regex::new(r"\bget_(?:global|local|group)_id\s*\(\s*(\w)").expect("a valid pattern");
+    call.captures_iter(source).map(|found| found[1].parse().map_or(3, |axis: usize| axis + 1)).max()
+}
+
 /// Without any `kernels`, it describes all that the file has.
 /// The description calls the `file` by this `name`.
 pub fn describe(
@@ -115,6 +122,8 @@ pub fn describe(
     let mut simulator = SuiteSimulator::default();
     for found in if kernels.is_empty() { &known } else { kernels }.iter().map(named) {
         let (name, signature) = found?;
+        let dimensions = axes_in_opencl(source).unwrap_or(3).min(signature.dimensions);
+        let signature = &KernelSignature { dimensions, ..signature.clone() };
         let draft = |sizes: &DraftSizes| suite::draft(&name, signature, source, suite.language(), sizes);
         let guesses = DraftSizes::guesses(signature);
         let mut sizes = guesses[0].clone();

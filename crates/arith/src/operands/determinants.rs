@@ -7,13 +7,25 @@ use super::decisions::true_orders;
 use super::pythagorean::plain_operand;
 use super::substitution::set_input;
 use super::{Random, inverse_values};
-use crate::expr::{Node, Term};
+use crate::expr::{Formula, Node, Scope, Term};
 use crate::number::{BitTest, SquareRoot, UnsignedAbs, gcd, inverse};
 use crate::ops::Family;
-use crate::{Batch, IBig, Input, Signature, Spec};
+use crate::{Batch, IBig, Input, Signature, Spec, Type};
 
 /// One hard row in so many gets such factors.
 const ROWS_PER_MATRIX: usize = 16;
+
+/// What a function without a formula may be comparing, by its number of operands: discriminants, fractions, and the
+/// orientation of three points or of two segments.
+fn usual_comparisons(operands: usize) -> &'static [&'static str] {
+    match operands {
+        3 => &["b * b < 4 * a * c", "b * b < a * c", "a * b < c * c", "a * a < b * c"],
+        4 => &["a * b < c * d", "a * c < b * d", "a * d < b * c"],
+        6 => &["(c - a) * (f - b) < (d - b) * (e - a)", "(b - a) * (f - d) < (e - d) * (c - a)"],
+        8 => &["(c - a) * (h - f) < (d - b) * (g - e)", "(c - a) * (f - b) < (d - b) * (e - a)"],
+        _ => &[],
+    }
+}
 
 /// A constant times two factors, or times the square of one.
 #[derive(Clone)]
@@ -74,7 +86,18 @@ fn convergent(j: &IBig, k: &IBig, length: usize) -> [IBig; 2] {
 
 impl ComparedProducts {
     pub fn all_of(spec: &Spec) -> Vec<Self> {
-        let pairs = spec.formula.operations().filter(|(it, _)| true_orders(*it).is_some() || it.name == "sub");
+        let operands = spec.formula.operands();
+        let is_guessed = spec.formula.is_call() && operands.iter().all(|(_, ty)| ty.is_native() && !ty.is_float());
+        let scope =
+            Scope { is_exact: true, types: operands.iter().copied().collect(), ..Scope::with_operands(Type::Long) };
+        let guesses = usual_comparisons(if is_guessed { operands.len() } else { 0 }).iter();
+        let guesses = guesses.filter_map(|text| Formula::parse(text, &scope).ok());
+        let guesses = Vec::from_iter(guesses.filter(|guess| guess.operands() == operands));
+        let pairs = guesses
+            .iter()
+            .chain([&spec.formula])
+            .flat_map(Formula::operations)
+            .filter(|(it, _)| true_orders(*it).is_some() || it.name == "sub");
         let of_sides = |sides: &[Node]| {
             let mut products = [Product::of(&sides[0])?, Product::of(&sides[1])?];
             products.sort_by_key(|product| product.factors.len());

@@ -9,6 +9,7 @@ use std::collections::HashSet;
 
 use super::Random;
 use super::congruences::least_solution;
+use super::reductions::Reduction;
 use crate::curves::{Equation, PointSpec};
 use crate::number::{BitTest, low_word, ones, power_of_two};
 use crate::{IBig, Layout, Name, Tuple, Type, Value};
@@ -103,9 +104,9 @@ impl Intermediates {
     /// Another scaling of the sample, in which the element of this number is a hard residue. For a product, both of its
     /// factors may be made hard instead. `None` if a root is lacking.
     pub fn with_hard_element(&self, number: usize, random: &mut Random) -> Option<Tuple> {
-        let (curve, element) = (self.points.curve, &self.elements[self.movable[number % self.count()]]);
+        let element = &self.elements[self.movable[number % self.count()]];
         let (mut scalings, hard) =
-            (self.any_scalings(random), |random: &mut Random| hard_residue(&curve.prime, random));
+            (self.any_scalings(random), |random: &mut Random| hard_residue(&self.points, random));
         let factors = element.factors.map(|it| it.map(|at| &self.elements[at])).filter(|_| random.one_in(2));
         let apart = |[first, second]: [&Element; 2], point: usize| {
             first.weights[1 - point] == 0 && second.weights[1 - point] > 0
@@ -190,8 +191,16 @@ impl Intermediates {
 }
 
 /// Some have a single limb, since a test for zero may skip that one. Others mix random limbs with zeros and ones before they
-/// are reduced, since a sum is carried before it is reduced.
-fn hard_residue(prime: &IBig, random: &mut Random) -> IBig {
+/// are reduced, since a sum is carried before it is reduced. Others are hard to square.
+fn hard_residue(points: &PointSpec, random: &mut Random) -> IBig {
+    let (prime, is_montgomery) = (&points.curve.prime, points.montgomery_inverse != IBig::ONE);
+    let reduction = Reduction { modulus: prime, width: prime.bit_len().next_multiple_of(64), is_montgomery };
+    if is_montgomery
+        && random.one_in(8)
+        && let Some([root, _]) = reduction.with_carry_through_row(true, random)
+    {
+        return root;
+    }
     match random.below(8) {
         0 | 1 => random.bits(16) << (32 * random.below(prime.bit_len().div_ceil(32))),
         2..=4 => {

@@ -21,7 +21,7 @@ pub fn plain_operand(node: &Node) -> Option<Name> {
     }
 }
 
-/// The integer operands that the formula squares, if there are two or three.
+/// The integer operands that the formula squares, if there are two or three. A function may square any.
 pub fn squared_operands(spec: &Spec) -> Vec<Name> {
     let squared = |(operation, nodes): (Operation, &[Node])| match (operation.family, nodes) {
         (Family::Square, [base]) => plain_operand(base),
@@ -31,7 +31,9 @@ pub fn squared_operands(spec: &Spec) -> Vec<Name> {
         }
         _ => None,
     };
-    let names = std::collections::BTreeSet::from_iter(spec.formula.operations().filter_map(squared));
+    let mut names = std::collections::BTreeSet::from_iter(spec.formula.operations().filter_map(squared));
+    let integers = spec.signature.inputs.iter().filter(|input| input.ty.is_native() && !input.ty.is_float());
+    names.extend(integers.filter(|_| spec.formula.is_call()).map(|input| input.name));
     if (2..=3).contains(&names.len()) && spec.contract.modulus.is_none() {
         names.into_iter().collect()
     } else {

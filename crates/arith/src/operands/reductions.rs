@@ -81,6 +81,12 @@ impl Reduction<'_> {
     }
 
     pub fn factors(&self, random: &mut Random) -> [IBig; 2] {
+        if self.is_montgomery
+            && random.one_in(32)
+            && let Some(factors) = self.with_carry_through_row(false, random)
+        {
+            return factors;
+        }
         let (modulus, a) = (self.modulus, self.any_factor(random));
         match random.below(10) {
             0 if self.is_montgomery && random.one_in(32) => return self.with_greatest_sum(random),
@@ -251,6 +257,12 @@ impl Reduction<'_> {
 
     /// The operand of a squaring, whose square meets a [`ProductGoal`].
     pub fn root(&self, random: &mut Random) -> IBig {
+        if self.is_montgomery
+            && random.one_in(32)
+            && let Some([root, _]) = self.with_carry_through_row(true, random)
+        {
+            return root;
+        }
         match self.product_goal(random) {
             // A root is slow to find, so it is seldom taken.
             ProductGoal::Residue(square) if random.one_in(16) => {
@@ -266,6 +278,33 @@ impl Reduction<'_> {
             ProductGoal::LowHalf(square) => self.truncated_below_modulus(self.root_modulo_radix(square)),
             ProductGoal::Magnitude(square) => IBig::from(square.sqrt()) + random.below(2),
         }
+    }
+
+    /// Factors for which a late row of Montgomery's reduction takes the last row's carry into a top limb of all ones.
+    ///
+    /// The first factor's low limbs fix the digits of the quotient so far, and its high ones are solved for. That is exact
+    /// enough only if the other ends in a limb of zeros, since one more limb of the first is then free of those digits.
+    pub fn with_carry_through_row(&self, is_square: bool, random: &mut Random) -> Option<[IBig; 2]> {
+        const ATTEMPTS: usize = 32;
+        let (modulus, limb) = (self.modulus, random.pick(&[32, 64]));
+        let rows = (self.width / limb).checked_sub(random.pick(&[1, 1, 1, 2])).filter(|&rows| rows > 2)?;
+        let (fixed_bits, top_limb) = (limb * (rows - 1), self.width + limb * (rows - 1));
+        let reciprocal = inverse(modulus, &power_of_two(limb * rows));
+        let attempt = |_| {
+            let zeros = limb - 1 + random.below(4);
+            let other = (random.bits(self.width) % modulus) >> zeros << zeros;
+            let low = if is_square { wrapped(other.clone(), fixed_bits) } else { random.bits(fixed_bits) };
+            let quotient = wrapped(-&low * if is_square { &low } else { &other } * &reciprocal, limb * rows);
+            let sum = ((&other * &other) >> (top_limb + limb)).max(IBig::ONE) << (top_limb + limb);
+            let product = &sum - &quotient * modulus;
+            let near = if is_square { product.sqrt().into() } else { product / (&other).max(&IBig::ONE) };
+            let first = ((((near - &low) >> fixed_bits) + IBig::ONE) << fixed_bits) + low;
+            let second = if is_square { first.clone() } else { other };
+            let upper_part = |quotient: IBig| (&first * &second + quotient * modulus) >> top_limb;
+            let has_carry = upper_part(wrapped(quotient.clone(), fixed_bits)) > upper_part(IBig::ZERO);
+            (first < *modulus && has_carry && upper_part(quotient) == sum >> top_limb).then_some([first, second])
+        };
+        (0..ATTEMPTS).filter(|_| modulus.bit_len() <= self.width).find_map(attempt)
     }
 
     /// As [`Self::with_most_dropped`], for a square. That of m - x is m² - 2 m x, but for an x² that is too small to matter.

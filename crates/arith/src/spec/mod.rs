@@ -4,6 +4,7 @@
 mod reference;
 mod validation;
 mod variables;
+mod widening;
 
 use std::sync::Arc;
 

@@ -138,7 +138,8 @@ fn such_a_correction_is_tried_on_computed_factors_and_without_a_modulus() {
         format!("--against 'r = barrett(a, b) % P' --where 'a < {prime} && b < {prime}' --call 'r = barrett(a, b)'"),
     ];
     for (corrections, code) in [(2, 0), (1, 1)] {
-        let macros = format!("#define P {prime}ul\n#define MU {}ul\n#define CORRECTIONS {corrections}", (1 << 120) / prime);
+        let macros =
+            format!("#define P {prime}ul\n#define MU {}ul\n#define CORRECTIONS {corrections}", (1 << 120) / prime);
         sandbox.write("f.cl", format!("{macros}\n{source}"));
         for spec in &specs {
             sandbox.run(&format!("check f.cl --type ulong {spec} --shape scalar --effort 0 --seed 1")).exits(code);
@@ -193,7 +194,11 @@ fn a_square_root_that_is_one_step_short_is_found() {
 fn a_ratio_in_fixed_point_that_is_a_little_too_coarse_is_found() {
     let reference = "--against 'r = a / 2893437 * 1000000 + a % 2893437 * 1000000 / 2893437'";
     for (limit, code) in [("2^40", 0), ("2^46", 1)] {
-        check("", &format!("--type ulong {reference} --where 'a < {limit}' --call 'r = mul_hi(a, 0x5879e134b5990f2ful)'")).exits(code);
+        check(
+            "",
+            &format!("--type ulong {reference} --where 'a < {limit}' --call 'r = mul_hi(a, 0x5879e134b5990f2ful)'"),
+        )
+        .exits(code);
     }
 }
 
@@ -212,8 +217,24 @@ fn a_test_for_primes_with_too_few_unusual_bases_is_found() {
          }
          uint is_prime(uint n, uint x, uint y, uint z) { return n % 2 && passes(n, x) && passes(n, y) && passes(n, z); }",
     );
-    let flags = "--type uint --where 'a > 1000' --against 'r = is_prime(a, 2, 7, 61)' --shape scalar --effort 0 --seed 1";
+    let flags =
+        "--type uint --where 'a > 1000' --against 'r = is_prime(a, 2, 7, 61)' --shape scalar --effort 0 --seed 1";
     for (bases, code) in [("61, 7, 2", 0), ("19, 41, 97", 1)] {
         sandbox.run(&format!("check f.cl {flags} --call 'r = is_prime(a, {bases})'")).exits(code);
+    }
+}
+
+#[test]
+fn products_that_are_compared_in_doubles_are_found() {
+    let orientation = "({T})(c - a) * (f - b) < ({T})(d - b) * (e - a)";
+    let bounded = "--where 'max(max(max(abs(a), abs(b)), max(abs(c), abs(d))), max(abs(e), abs(f))) < 2^30'";
+    for (test, condition) in [("({T})a * d < ({T})c * b", ""), (orientation, bounded)] {
+        let sandbox = Sandbox::new();
+        sandbox.write("f.cl", "");
+        for (ty, code) in [("long", 0), ("double", 1)] {
+            let [reference, call] = ["long", ty].map(|ty| test.replace("{T}", ty));
+            let flags = format!("--type int {condition} --against 'r = {reference}' --call 'r = {call}'");
+            sandbox.run(&format!("check f.cl {flags} --shape scalar --effort 0 --seed 1")).exits(code);
+        }
     }
 }

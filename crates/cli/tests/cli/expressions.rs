@@ -134,3 +134,30 @@ fn an_expression_passes_against_itself_and_fails_with_an_operator_changed() {
     let report = sandbox.json("check changed.toml", 1);
     assert!(cases(&report).len() == 10 && cases(&report).iter().all(|case| case["status"] == "fail"), "{report:#}");
 }
+
+#[test]
+fn a_formula_that_loses_bits_before_a_wider_result_is_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.write("f.cl", "");
+    let table = [
+        ("uint,r=ulong", "a * b", "a * b", 2),
+        ("int,r=long", "a * b", "a * b", 2),
+        ("uint,r=ulong", "(a + b) / 2", "(a + b) / 2", 2),
+        ("uint,r=ulong", "(ulong)a * b", "a * b", 1),
+        ("uint,r=ulong", "(uint)(a * b)", "a * b", 0),
+        ("uint,r=ulong", "(a >> 16) * (b >> 16)", "(a >> 16) * (b >> 16)", 0),
+        ("uint,r=ulong --where 'a < 1000 && b < 1000'", "a * b", "a * b", 0),
+        ("uchar,r=float --ulps 3", "a / 255", "a / 255.0f", 2),
+        ("uchar,r=float --ulps 3", "(float)a / 255", "a / 255.0f", 0),
+        ("uchar,r=float", "(int)(a / 16)", "a >> 4", 0),
+    ];
+    for (types, formula, call, code) in table {
+        let flags =
+            format!("--type {types} --as '{formula}' --call 'r = {call}' --shape scalar --count 500 --effort 0");
+        sandbox.run(&format!("check f.cl {flags}")).exits(code).says(if code == 2 {
+            "before it becomes `r`"
+        } else {
+            ""
+        });
+    }
+}

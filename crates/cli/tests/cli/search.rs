@@ -290,3 +290,21 @@ fn each_function_is_explained_and_a_narrowed_sum_is_blamed_on_its_own_line() {
     let output = sandbox.run("check c.toml --device sim --seed 1").exits(1).stdout;
     assert_eq!(output.matches("the addition at a.cuh:4 wraps").count(), 2, "{output}");
 }
+
+#[test]
+fn a_line_in_a_helper_comes_with_the_call_that_drops_its_carry() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "f.cu",
+        "__device__ uint64_t add(uint64_t x, uint64_t y, uint64_t *carry) { *carry = x + y < x; return x + y; }
+         __device__ void f(uint64_t *r, uint64_t *a, uint64_t *b) {
+             uint64_t first, second, third;
+             r[0] = add(a[0], b[0], &first);
+             r[1] = add(a[1], b[1], &second);
+             r[1] = add(r[1], first, &third);
+             r[2] = a[2] + b[2] + second;
+         }",
+    );
+    let check = "check f.cu --type u192 --limbs u64 --as add --call 'f(r, a, b)' --shape scalar --seed 1";
+    sandbox.run(check).exits(1).says("the addition at f.cu:1 wraps").says("That is in the call at f.cu:6.");
+}

@@ -103,7 +103,8 @@ fn a_formula_of_several_floats_that_is_rounded_twice_is_found() {
 fn a_logarithm_of_a_sum_is_tried_where_it_is_nearly_zero() {
     let sandbox = Sandbox::new();
     sandbox.write("f.cl", "#define log_add_exp(a, b) (fmax(a, b) + log1p(exp(-fabs(a - b))))");
-    let flags = "--type float --as 'log(exp(a) + exp(b))' --rtol 1e-2 --where 'a > -9 && a < -0.1 && b > -9 && b < -0.1'";
+    let flags =
+        "--type float --as 'log(exp(a) + exp(b))' --rtol 1e-2 --where 'a > -9 && a < -0.1 && b > -9 && b < -0.1'";
     for (operands, code) in [("(double)a, (double)b", 0), ("a, b", 1)] {
         let call = format!("--call 'r = log_add_exp({operands})' --shape scalar --count 8000 --seed 1");
         sandbox.run(&format!("check f.cl {flags} {call}")).exits(code);

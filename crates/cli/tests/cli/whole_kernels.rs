@@ -516,3 +516,19 @@ fn data_for_another_group_needs_a_barrier_with_the_global_flag() {
     sandbox.run("run k.cl --device sim --build-options=-DFLAG=CLK_GLOBAL_MEM_FENCE").exits(0);
     sandbox.run("run k.cl --device sim --build-options=-DFLAG=CLK_LOCAL_MEM_FENCE").exits(1).says("race");
 }
+
+#[test]
+fn a_copy_by_a_whole_group_does_not_give_a_draft_more_dimensions() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "k.cl",
+        "kernel void k(global int *out, global const int *in) {
+             local int s[256];
+             event_t event = async_work_group_copy(s, in + get_group_id(0) * 256, 256, 0);
+             wait_group_events(1, &event);
+             out[get_global_id(0)] = s[255 - get_local_id(0)];
+         }",
+    );
+    sandbox.write("k.program_test", sandbox.run("describe k.cl").exits(0).stdout);
+    sandbox.run("run k.program_test").exits(0);
+}

@@ -1,6 +1,7 @@
 //! The list of a kernel's probes, and the tables that lead from a running instruction to its probe.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
 
 use super::gates::{self, Passage};
 use super::state::LONG;
@@ -20,6 +21,8 @@ pub struct Probe {
     /// Every other outcome has been shown to be impossible.
     pub possible: Outcomes,
     pub place: Place,
+    /// The lines of the calls that led to it, innermost first.
+    pub callers: Arc<[Place]>,
     /// With the place, this tells apart two operators on one line.
     pub column: u32,
     /// It stands for all the later turns of a long loop.
@@ -107,6 +110,7 @@ impl Probes {
             let is_gate = gates::is_gate(module.instruction(site));
             let place = module.place(site, calls);
             let column = module.users_locations(site, calls).next().map_or(0, |it| it.column);
+            let callers = Arc::from_iter(module.users_locations(site, calls).skip(1).map(|it| it.place.clone()));
             let mut add = |(number, turn): (usize, &Turn)| {
                 turn.depends_on_operands.then(|| {
                     let is_in_long_loop = is_long && number == TURNS_OF_LONG_LOOP;
@@ -114,6 +118,7 @@ impl Probes {
                         kind,
                         possible: turn.possible,
                         place: place.clone(),
+                        callers: Arc::clone(&callers),
                         column,
                         is_in_long_loop,
                     });

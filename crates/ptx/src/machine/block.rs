@@ -1,9 +1,10 @@
 //! Runs one block. Each warp runs until it ends or waits, and a barrier opens when its threads have come.
 
 use super::grid::Grid;
+use super::stop::CountFlaw;
 use super::warp::{Running, Waiter, Warp};
-use super::{Arrival, Cause, Event, Origin, Stop, Watcher};
-use crate::lanes::{Mask, WARP_SIZE, ones};
+use super::{Arrival, Cause, Event, Origin, Stop, Thread, Watcher};
+use crate::lanes::{Mask, WARP_SIZE, lanes_of, ones};
 
 /// After this many rounds in which its warps only poll memory, a block lets other blocks run.
 const POLLING_ROUNDS: usize = 4;
@@ -45,6 +46,10 @@ impl Block {
             running.start(number, first, ones((threads - first).min(WARP_SIZE) as u32) as Mask)?;
             running.run(watcher)?;
             self.keep(warp);
+            // In reverse, a group of warps with a barrier of its own gets ahead of those that have not started.
+            while grid.launch.is_reversed && turn + 1 < count && self.open_barrier(grid, false, watcher)? {
+                self.run_warps(grid, watcher)?;
+            }
         }
         self.finish(grid, 1, watcher)
     }
@@ -69,7 +74,7 @@ impl Block {
     fn finish(&mut self, grid: &Grid, mut polling_rounds: usize, watcher: &mut impl Watcher) -> Result<Turn, Stop> {
         while !self.warps.is_empty() {
             let is_polling = self.warps.iter().flat_map(|warp| &warp.state.paths).any(|path| path.is_polling);
-            if !self.open_barrier(grid, watcher) {
+            if !self.open_barrier(grid, true, watcher)? {
                 if !is_polling {
                     let (first, mut states) = (&self.warps[0].state, self.warps.iter().map(|warp| &warp.state));
                     let at_collective = states.find_map(|state| state.stop_at_collective(grid.module));
@@ -82,35 +87,36 @@ impl Block {
             if polling_rounds > if gives_way { 1 } else { POLLING_ROUNDS } {
                 return Ok(Turn::Polling);
             }
-            for mut warp in std::mem::take(&mut self.warps) {
-                Running::new(grid, &mut self.shared, &mut warp).run(watcher)?;
-                self.keep(warp);
-            }
+            self.run_warps(grid, watcher)?;
         }
         watcher.notice(Event::BlockEnded);
         Ok(Turn::Ended)
     }
 
+    fn run_warps(&mut self, grid: &Grid, watcher: &mut impl Watcher) -> Result<(), Stop> {
+        for mut warp in std::mem::take(&mut self.warps) {
+            Running::new(grid, &mut self.shared, &mut warp).run(watcher)?;
+            self.keep(warp);
+        }
+        Ok(())
+    }
+
     /// Opens one barrier whose threads have all come, and says whether there was one.
-    fn open_barrier(&mut self, grid: &Grid, watcher: &mut impl Watcher) -> bool {
+    fn open_barrier(&mut self, grid: &Grid, have_all_started: bool, watcher: &mut impl Watcher) -> Result<bool, Stop> {
         let waiting = Vec::from_iter(self.warps.iter().flat_map(|warp| warp.state.waiters(grid.module)));
         let living: u32 = self.warps.iter().map(|warp| warp.state.living.count_ones()).sum();
-        for &Waiter { barrier, count, .. } in &waiting {
-            let mut members = Vec::from_iter(waiting.iter().filter(|it| it.barrier == barrier));
-            let waiters = members.len();
-            let warps_of = |members: &[&Waiter]| members.iter().fold(0, |warps: Mask, it| warps | 1 << it.warp);
+        for &Waiter { barrier, count, warp, .. } in &waiting {
+            // A barrier for one warp holds up no other, so any number may use it.
+            let is_member = |it: &&Waiter| it.barrier == barrier && (count as usize != WARP_SIZE || it.warp == warp);
+            let mut members = Vec::from_iter(waiting.iter().filter(is_member));
+            let total = |lanes: fn(&Waiter) -> Mask| members.iter().map(|it| lanes(it).count_ones()).sum();
+            let (threads, ayes): (u32, u32) = (total(|it| it.lanes), total(|it| it.ayes));
             // Threads that have ended no longer hold a barrier up.
-            let is_of_block = members.iter().map(|it| it.lanes.count_ones()).sum::<u32>() == living;
-            // A warp that has run ahead may have arrived twice, and only its first arrival counts now.
-            let mut used = Vec::new();
-            for (position, early) in self.arrived.iter().enumerate().filter(|(_, it)| it.barrier == barrier) {
-                if members.iter().all(|it| it.warp != early.warp || it.lanes & early.lanes == 0) {
-                    members.push(early);
-                    used.push(position);
-                }
-            }
-            let has_count = count > 0 && warps_of(&members).count_ones() * WARP_SIZE as u32 >= count;
-            if !is_of_block && !has_count {
+            let has_all = have_all_started && threads == living;
+            let waiters = members.len();
+            members.extend(self.arrived.iter().filter(is_member));
+            let has_count = self.has_count(grid, &members)?;
+            if !has_all && !has_count {
                 continue;
             }
 
@@ -118,19 +124,40 @@ impl Block {
                 origin: Origin { warp: it.warp, site: it.site, calls: &it.calls },
                 lanes: it.lanes,
             }));
-            watcher.notice(Event::Barrier {
-                number: barrier,
-                arrivals: &arrivals,
-                is_of_block: is_of_block
-                    && (count == 0 || count as usize >= grid.launch.block_threads())
-                    && used.is_empty(),
-            });
-            let total = |lanes: fn(&Waiter) -> Mask| members[..waiters].iter().map(|it| lanes(it).count_ones()).sum();
-            let (threads, ayes) = (total(|it| it.lanes), total(|it| it.ayes));
-            self.warps.iter_mut().for_each(|warp| warp.state.pass_barrier(grid.module, barrier, threads, ayes));
-            used.into_iter().rev().for_each(|position| _ = self.arrived.remove(position));
-            return true;
+            let is_of_block =
+                has_all && (count == 0 || count as usize >= grid.launch.block_threads()) && members.len() == waiters;
+            watcher.notice(Event::Barrier { number: barrier, arrivals: &arrivals, is_of_block });
+            let warps = members[..waiters].iter().fold(0, |warps: Mask, it| warps | 1 << it.warp);
+            for warp in self.warps.iter_mut().filter(|it| warps >> (it.state.first_thread / WARP_SIZE) & 1 == 1) {
+                warp.state.pass_barrier(grid.module, barrier, threads, ayes);
+            }
+            self.arrived.retain(|it| !is_member(&it));
+            return Ok(true);
         }
-        false
+        Ok(false)
+    }
+
+    /// Whether as many threads have come to a barrier as its count asks for. It counts whole warps, and counts a warp again
+    /// each time that it arrives.
+    fn has_count(&self, grid: &Grid, members: &[&Waiter]) -> Result<bool, Stop> {
+        let Some(counted) = members.iter().find(|it| it.count > 0) else { return Ok(false) };
+        let mut visits = [[0; WARP_SIZE]; WARP_SIZE];
+        members.iter().for_each(|it| lanes_of(it.lanes).for_each(|lane| visits[it.warp][lane] += 1));
+        let come = WARP_SIZE as u32 * visits.iter().filter_map(|lanes| lanes.iter().max()).sum::<u32>();
+
+        let (count, whole) = (counted.count, grid.launch.block_threads().next_multiple_of(WARP_SIZE) as u32);
+        let mut counts = members.iter().map(|it| if it.count == 0 { whole } else { it.count });
+        let flaw = match counts.find(|&other| other != count) {
+            _ if !count.is_multiple_of(WARP_SIZE as u32) => CountFlaw::PartWarp,
+            Some(other) => CountFlaw::Disagrees(other),
+            None if come > count => CountFlaw::TooSmall(come),
+            None => return Ok(come == count),
+        };
+        let in_block = counted.warp * WARP_SIZE + counted.lanes.trailing_zeros() as usize;
+        Err(Stop {
+            cause: Cause::BarrierCount { number: counted.barrier, count, flaw },
+            place: Some(grid.module.place(counted.site, &counted.calls)),
+            thread: Some(Thread { block: self.number, in_block }),
+        })
     }
 }

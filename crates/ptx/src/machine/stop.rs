@@ -56,6 +56,8 @@ pub enum Cause {
     Deadlock,
     #[error("lanes wait here for the rest of the mask {0:#x}, who never come")]
     WarpDeadlock(u32),
+    #[error("barrier {number} is given a count of {count} threads, {flaw}")]
+    BarrierCount { number: u32, count: u32, flaw: CountFlaw },
     #[error("calls nest deeper than a thread's stack allows")]
     StackOverflow,
     #[error("a warp is still running after {} steps", clarith_text::grouped(&.0.to_string(), 3))]
@@ -75,6 +77,16 @@ pub enum Cause {
     /// one block at a time, so callers never see this.
     #[error("the blocks must run in order")]
     NeedsOrder,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum CountFlaw {
+    #[error("which is not a whole number of warps")]
+    PartWarp,
+    #[error("while other threads give it {0}")]
+    Disagrees(u32),
+    #[error("but {0} can come to it at once, so chance decides which of them meet")]
+    TooSmall(u32),
 }
 
 impl Cause {

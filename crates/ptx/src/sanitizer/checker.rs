@@ -146,7 +146,7 @@ impl<'a> Shared<'a> {
             Distance::PastBarrier if space == Space::Shared => "The barrier between them lacks `CLK_LOCAL_MEM_FENCE`",
             Distance::PastBarrier => "The barrier between them lacks `CLK_GLOBAL_MEM_FENCE`",
             Distance::SameWarp if !is_opencl => {
-                "They are in one warp, but no `__syncwarp` or barrier comes between them"
+                "No barrier comes between them, and the lanes of a warp need not run in step"
             }
             _ => barrier,
         };

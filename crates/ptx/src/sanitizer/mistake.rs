@@ -65,7 +65,7 @@ impl KernelLaunch {
         let kind = match stop.cause {
             Cause::OutOfBounds { space: Space::Local, .. } => MistakeKind::StrayLocalAccess,
             Cause::WildPointer(_) => MistakeKind::WildPointer,
-            Cause::Deadlock | Cause::WarpDeadlock(_) => MistakeKind::BrokenBarrier,
+            Cause::Deadlock | Cause::WarpDeadlock(_) | Cause::BarrierCount { .. } => MistakeKind::BrokenBarrier,
             Cause::Trap | Cause::FailedAssertion | Cause::StackOverflow | Cause::WildJump => MistakeKind::Trap,
             _ => MistakeKind::StrayAccess,
         };

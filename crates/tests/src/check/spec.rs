@@ -80,7 +80,11 @@ impl Check {
             .and_then(|spec| spec.check_bounded().map(|()| spec))
         {
             Err(ContractError::NotReal(error)) => Err(error.located("--as", &text).into()),
-            spec => Ok(spec?),
+            spec => {
+                let spec = spec?;
+                spec.check_widening().map_err(|error| error.located("--as", &text))?;
+                Ok(spec)
+            }
         }
     }
 

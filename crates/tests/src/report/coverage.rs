@@ -6,7 +6,7 @@ use std::fmt::{self, Write};
 use clarith_text::{counted, grouped};
 use serde::{Deserialize, Serialize};
 
-use super::Report;
+use super::{Report, SourceLine};
 
 /// The places that are in no file of the user's.
 const NOT_FILES: [&str; 3] = ["--call", "harness", "the PTX"];
@@ -47,6 +47,9 @@ pub struct FaultLine {
     /// As in `addition` and `wraps`.
     pub subject: String,
     pub predicate: String,
+    /// Present if the line is in a function that is called from elsewhere too.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub called_from: Option<SourceLine>,
     /// Present if the goal is that of one call or one turn of a loop, among so many.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub one_of_uses: Option<usize>,
@@ -70,7 +73,10 @@ impl fmt::Display for FaultLine {
         write!(formatter, "Wrong exactly when the {subject} at {file}:{line} {predicate}")?;
         self.one_of_uses.iter().try_for_each(|uses| write!(formatter, " (one of {uses} there)"))?;
         formatter.write_str(if self.is_in_some_uses { " (in some of its uses)" } else { "" })?;
-        write!(formatter, ": it does so in every wrong run, and in none of {} right ones.", number(self.right))
+        write!(formatter, ": it does so in every wrong run, and in none of {} right ones.", number(self.right))?;
+        self.called_from
+            .iter()
+            .try_for_each(|SourceLine { file, line }| write!(formatter, " That is in the call at {file}:{line}."))
     }
 }
 

@@ -33,6 +33,7 @@ pub struct Executor<'a> {
 /// How far the current task has come.
 pub struct Progress {
     reporter: Reporter,
+    cases: usize,
     finished: usize,
     /// How many cases the dispatcher has been told of.
     reported: f64,
@@ -41,7 +42,8 @@ pub struct Progress {
 impl Progress {
     /// Says that this `fraction` of the current case is done.
     pub fn advance(&mut self, fraction: f64) {
-        let done = self.finished as f64 + fraction.min(1.0);
+        // A case that is tried again has been counted already.
+        let done = (self.finished as f64 + fraction.min(1.0)).min(self.cases as f64);
         if done > self.reported {
             self.reporter.advance(done - self.reported);
             self.reported = done;
@@ -49,18 +51,19 @@ impl Progress {
     }
 
     pub fn count_case(&mut self) {
-        self.finish(self.finished + 1);
+        self.finished += 1;
+        self.advance(0.0);
     }
 
-    pub fn finish(&mut self, cases: usize) {
-        self.finished = cases;
+    pub fn finish(&mut self) {
+        self.finished = self.cases;
         self.advance(0.0);
     }
 }
 
 impl<'a> Executor<'a> {
     pub fn new(run: &'a Run, device_set: DeviceSet, reporter: Reporter) -> Self {
-        let progress = Progress { reporter: reporter.clone(), finished: 0, reported: 0.0 };
+        let progress = Progress { reporter: reporter.clone(), cases: 0, finished: 0, reported: 0.0 };
         Self {
             run,
             run_backend: device_set.build.backend,
@@ -95,9 +98,9 @@ impl<'a> Executor<'a> {
         self.reporter.announce(Some(Activity { id: self.id(position), stage }));
     }
 
-    pub fn start_task(&mut self) -> Result<(), Stopped> {
+    pub fn start_task(&mut self, cases: usize) -> Result<(), Stopped> {
         self.check_cancel()?;
-        (self.progress.finished, self.progress.reported) = (0, 0.0);
+        (self.progress.cases, self.progress.finished, self.progress.reported) = (cases, 0, 0.0);
         self.case_started = Instant::now();
         // A check may have had a back end of its own.
         self.device_set.build.backend = self.run_backend;

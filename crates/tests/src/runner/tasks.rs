@@ -29,12 +29,17 @@ impl Task {
     }
 
     fn run<'a>(&self, executor: &mut Executor<'a>, retries: &mut RetryQueue<'a>) -> Result<(), Stopped> {
-        executor.start_task()?;
-        let cases = match self {
-            Self::File(job) => suites::run(executor, retries, *job).map(|()| executor.run.jobs[*job].cases.len())?,
-            Self::Sweeps(positions) => sweeps::run(executor, positions).map(|()| positions.len())?,
-        };
-        executor.progress.finish(cases);
+        match self {
+            Self::File(job) => {
+                executor.start_task(executor.run.jobs[*job].cases.len())?;
+                suites::run(executor, retries, *job)?;
+            }
+            Self::Sweeps(positions) => {
+                executor.start_task(positions.len())?;
+                sweeps::run(executor, positions)?;
+            }
+        }
+        executor.progress.finish();
         retries.flush_if_due(executor)
     }
 }

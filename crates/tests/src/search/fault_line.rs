@@ -122,11 +122,26 @@ impl Search {
                 .carry_from
                 .map_or(best.goal.predicate, |_| "has a carry in or a carry out, but not both")
                 .into(),
+            called_from: self.deciding_call(best).map(Into::into),
             one_of_uses: best.later_uses.map(|_| best.uses),
             is_in_some_uses: best.later_uses.is_none() && best.probes.len() < best.uses,
             later_uses: best.later_uses,
             right: right.len() as u64,
         })
+    }
+
+    /// For a suspect that is one call of a helper, the innermost call that some other use does not share.
+    fn deciding_call(&self, suspect: &Suspect) -> Option<&Place> {
+        let list = &self.function.probes.list;
+        let own = &list[suspect.probes[0]];
+        let differs = |depth: usize, call: &Place, other: &Probe| other.callers.get(depth) != Some(call);
+        let mut calls = own
+            .callers
+            .iter()
+            .enumerate()
+            .take_while(|&(depth, call)| suspect.probes.iter().all(|&probe| !differs(depth, call, &list[probe])));
+        let uses = || list.iter().filter(|other| other.place == own.place);
+        calls.find(|&(depth, call)| uses().any(|other| differs(depth, call, other))).map(|(_, call)| call)
     }
 
     fn suspects(&self) -> Vec<Suspect> {

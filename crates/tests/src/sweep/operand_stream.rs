@@ -223,7 +223,7 @@ impl<'a> OperandStream<'a> {
         let rows = Budget::scaled(1 << 10, &self.test_call.subject.spec).count.min(64);
         let inputs = self.generator.uniform(rows as usize, &mut self.random("typical", 0));
         let first = self.test_call.oracle.prepare(&inputs).admitted_rows().into_iter().take(1);
-        Chunk { admitted: 0, ..self.chunk(inputs.select(&Vec::from_iter(first)), true) }
+        Chunk { admitted: 0, ..self.chunk(inputs.select(&Vec::from_iter(first)), false) }
     }
 
     fn given(&self) -> Vec<Chunk> {

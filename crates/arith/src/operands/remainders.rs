@@ -5,7 +5,7 @@
 //! equality only where the division is exact.
 
 use super::Random;
-use super::substitution::{Univariate, set_input};
+use super::substitution::{Line, Univariate, set_input};
 use crate::expr::{Node, Term};
 use crate::number::{BitTest, power_of_two, residue};
 use crate::ops::{Operation, Strategy};
@@ -58,13 +58,12 @@ impl RemainderSolver {
             .filter(|it| it.narrowing.is_none() && dividend.reads(it.name) && !divisor.reads(it.name));
         let mut inputs = Vec::from_iter(inputs);
         if inputs.is_empty() {
-            let is_divisor =
-                |input: &&Input| matches!(divisor.uncast().term, Term::Operand(name) if name == input.name);
-            let own = signature
-                .free_inputs()
-                .filter(|it| it.narrowing.is_none() && !dividend.reads(it.name))
-                .find(is_divisor);
-            return own.into_iter().for_each(|input| Self::move_to_jump(input, dividend, batch, random));
+            let own = signature.free_inputs().filter(|it| it.narrowing.is_none() && !dividend.reads(it.name));
+            // An operand with a long stride may only come near the jump, and a later one then finishes the move.
+            for input in own.filter(|it| divisor.reads(it.name)) {
+                Self::move_to_jump(Univariate { expression: divisor, input }, dividend, batch, random);
+            }
+            return;
         }
         let last = random.below(inputs.len());
         inputs.rotate_left(last);
@@ -73,16 +72,17 @@ impl RemainderSolver {
     }
 
     /// Gives the `divisor` a value on either side of the next one at which the quotient changes.
-    fn move_to_jump(divisor: &Input, dividend: &Node, batch: &mut Batch, random: &mut Random) {
+    fn move_to_jump(divisor: Univariate, dividend: &Node, batch: &mut Batch, random: &mut Random) {
         let dividends = dividend.evaluate(batch, false).numbers.cast(Type::Unbounded).large().to_vec();
-        let moved = |(row, dividend): (usize, &IBig)| {
-            let given = batch[divisor.name].value(row).number();
-            let has_jump = given > IBig::ZERO && *dividend >= given;
-            let jump = has_jump.then(|| dividend / (dividend / &given) + random.below(2));
-            jump.filter(|it| *it < limit_of(divisor)).unwrap_or(given)
+        let given = Vec::from_iter(batch[divisor.input.name].values().map(|value| value.number()));
+        let (lines, allowed) = (divisor.lines(batch), IBig::ZERO..limit_of(divisor.input));
+        let moved = |((given, line), dividend): ((IBig, Line), IBig)| {
+            let present = line.at(&given);
+            let has_jump = present > IBig::ZERO && dividend >= present;
+            let jump = has_jump.then(|| &dividend / (&dividend / present) + random.below(2));
+            jump.and_then(|jump| line.reaching(&jump)).filter(|it| allowed.contains(it)).unwrap_or(given)
         };
-        let divisors = Vec::from_iter(dividends.iter().enumerate().map(moved));
-        set_input(batch, divisor, divisors);
+        set_input(batch, divisor.input, given.into_iter().zip(lines).zip(dividends).map(moved));
     }
 
     fn solve_for(input: &Input, [dividend, divisor]: [&Node; 2], batch: &mut Batch, random: &mut Random) {
@@ -93,7 +93,8 @@ impl RemainderSolver {
         let solve = |(row, given): (usize, IBig)| {
             let divisor = Some(&divisors[row]).filter(|it| **it > IBig::ONE)?;
             let wanted = random.pick(&[0, 0, 1, -1]).into();
-            let least = Some(lines[row].solve(&wanted, divisor)).filter(|it| lines[row].is_at(it, &wanted, divisor))?;
+            let least = Some(lines[row].solve(&wanted, divisor))
+                .filter(|it| residue(&(lines[row].at(it) - &wanted), divisor).is_zero())?;
             // A solution beside the operand as it was keeps its size. Those below it alone would seldom be near the limit.
             let below = (&given - residue(&(&given - &least), divisor)).max(least);
             Some(Some(&below + divisor).filter(|above| *above < limit && random.one_in(2)).unwrap_or(below))

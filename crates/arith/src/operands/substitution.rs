@@ -63,7 +63,12 @@ impl Line {
         residue(&(distance / &factor * inverse(&(slope / &factor), &period)), &period)
     }
 
-    pub fn is_at(&self, x: &IBig, wanted: &IBig, modulus: &IBig) -> bool {
-        residue(&(&self.slope * x + &self.intercept - wanted), modulus).is_zero()
+    pub fn at(&self, x: &IBig) -> IBig {
+        &self.slope * x + &self.intercept
+    }
+
+    /// The x at which it is `wanted`, rounded towards zero. `None` if it is level.
+    pub fn reaching(&self, wanted: &IBig) -> Option<IBig> {
+        (!self.slope.is_zero()).then(|| (wanted - &self.intercept) / &self.slope)
     }
 }

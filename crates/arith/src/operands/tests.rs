@@ -89,6 +89,13 @@ fn a_dividend_of_two_operands_is_made_a_multiple_of_its_divisor() {
 }
 
 #[test]
+fn a_divisor_of_two_operands_is_moved_to_a_jump_of_the_quotient() {
+    let spec = spec_of("(2^192 - 1) / (a * 2^64 + b) - 2^64", Type::Ulong, Contract::default());
+    let jumps = "a > 2^63 && popcount(a) > 20 && popcount(a) < 44 && (2^192 - 1) / (a * 2^64 + b) > (2^192 - 1) / (a * 2^64 + b + 1)";
+    assert!(hard_tuples_where(&spec, jumps) > 100);
+}
+
+#[test]
 fn a_lone_operand_is_given_the_strong_pseudoprimes() {
     let spec = spec_of("a + 1", Type::Uint, Contract::default());
     let edges = Generator::new(&spec, spec.signature.clone()).edges(1000);

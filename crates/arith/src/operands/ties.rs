@@ -4,6 +4,9 @@ use super::Random;
 use crate::float::{Format, two_to};
 use crate::{Column, Input, Spec, Type};
 
+/// So many ties, spread over a format, are also missed by each single bit. Each comes with its neighbour, which rounds the other way.
+const TIES_WITH_LONE_BITS: u64 = 16;
+
 /// The formats of at most 16 bits that a spec converts to.
 #[derive(Clone)]
 pub struct NarrowFormats(Vec<Format>);
@@ -24,7 +27,8 @@ impl NarrowFormats {
         (!types.is_empty()).then(|| Self(types.into_iter().map(Format::of).collect()))
     }
 
-    /// Every number and tie with both signs, and the floats of the `input` on either side of it.
+    /// Every number and tie with both signs, and the floats of the `input` on either side of it. Some ties are also
+    /// missed by one bit in every place, since a sticky bit may leave out any of them.
     pub fn all(&self, input: &Input) -> Column {
         let own = Format::of(input.ty);
         let sizes = self
@@ -32,11 +36,21 @@ impl NarrowFormats {
             .iter()
             .flat_map(|&format| (0..=format.last_finite()).flat_map(move |code| number_and_tie(format, code)));
         let around = |value: f64| [-1, 0, 1].map(|step| own.at_rank(own.rank(own.nearest(value)) + step));
-        Column::of_words(
-            input.name,
-            input.ty,
-            Vec::from_iter(sizes.flat_map(|size| [size, -size]).flat_map(around)).into_iter(),
-        )
+        let some_ties = self.0.iter().flat_map(|&format| {
+            let last = format.last_finite();
+            let codes = (0..TIES_WITH_LONE_BITS)
+                .map(move |at| at * last / TIES_WITH_LONE_BITS)
+                .flat_map(|code| [code, code + 1]);
+            codes.map(move |code| number_and_tie(format, code)[1])
+        });
+        let with_lone_bits = |tie: f64| {
+            let steps = (1..own.fraction_bits).flat_map(|bit| [1 << bit, -1 << bit]);
+            steps.map(move |step| own.at_rank(own.rank(own.nearest(tie)) + step))
+        };
+        let both_signs = |size: f64| [size, -size];
+        let words =
+            sizes.flat_map(both_signs).flat_map(around).chain(some_ties.flat_map(both_signs).flat_map(with_lone_bits));
+        Column::of_words(input.name, input.ty, Vec::from_iter(words).into_iter())
     }
 
     /// One of the numbers or ties, often the first or the last.

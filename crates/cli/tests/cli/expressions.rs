@@ -161,3 +161,23 @@ fn a_formula_that_loses_bits_before_a_wider_result_is_refused() {
         });
     }
 }
+
+#[test]
+fn a_function_that_returns_more_bits_than_are_judged_is_no_pass() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "f.cl",
+        "ulong product(uint a, uint b) { return a * b; }\nint mean(uchar a, uchar b) { return (a + b) / 2; }",
+    );
+    let table = [
+        ("uint --exact --as 'a * b' --call 'r = product(a, b)'", 2),
+        ("uint,r=ulong --exact --as 'a * b' --call 'r = product(a, b)'", 1),
+        ("uint,r=uint --exact --as 'a * b' --call 'r = product(a, b)'", 0),
+        ("uint --as 'a * b' --where 'a < 1000 && b < 1000' --call 'r = product(a, b)'", 0),
+        ("uchar --as '(a + b) / 2' --call 'r = mean(a, b)'", 0),
+    ];
+    for (flags, code) in table {
+        let run = sandbox.run(&format!("check f.cl --type {flags} --shape scalar --count 500 --effort 0"));
+        run.exits(code).says(if code == 2 { "add r=ulong to --type" } else { "" });
+    }
+}

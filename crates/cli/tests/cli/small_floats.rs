@@ -121,3 +121,22 @@ fn bfloat16_may_be_flushed_wherever_float_may() {
     sandbox.run(&check).exits(1);
     sandbox.run(&format!("{check} --build-options=-cl-denorms-are-zero")).exits(0);
 }
+
+#[test]
+fn a_sticky_bit_that_leaves_out_one_bit_of_a_double_is_found() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "f.cl",
+        "ushort narrow(double x, ulong sticky) {
+             float odd = convert_float_rtz(x);
+             if (x == x && as_ulong(x) & sticky) odd = as_float(as_uint(odd) | 1);
+             ushort bits;
+             vstore_half(odd, 0, (half *)&bits);
+             return bits;
+         }",
+    );
+    for (sticky, code) in [(0x1fff_ffff, 0), (0x0fff_ffff, 1), (0x1fff_efff, 1)] {
+        let flags = format!("--type double --as 'vstore_half(a)' --call 'r = narrow(a, {sticky})' --shape scalar");
+        sandbox.run(&format!("check f.cl {flags} --count 500 --effort 0 --seed 1")).exits(code);
+    }
+}

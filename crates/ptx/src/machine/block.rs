@@ -111,12 +111,11 @@ impl Block {
             let mut members = Vec::from_iter(waiting.iter().filter(is_member));
             let total = |lanes: fn(&Waiter) -> Mask| members.iter().map(|it| lanes(it).count_ones()).sum();
             let (threads, ayes): (u32, u32) = (total(|it| it.lanes), total(|it| it.ayes));
-            // Threads that have ended no longer hold a barrier up.
+            // Threads that have ended no longer hold a barrier up, unless it has a count. A card then waits for ever.
             let has_all = have_all_started && threads == living;
             let waiters = members.len();
             members.extend(self.arrived.iter().filter(is_member));
-            let has_count = self.has_count(grid, &members)?;
-            if !has_all && !has_count {
+            if !self.has_count(grid, &members)?.unwrap_or(has_all) {
                 continue;
             }
 
@@ -138,9 +137,9 @@ impl Block {
     }
 
     /// Whether as many threads have come to a barrier as its count asks for. It counts whole warps, and counts a warp again
-    /// each time that it arrives.
-    fn has_count(&self, grid: &Grid, members: &[&Waiter]) -> Result<bool, Stop> {
-        let Some(counted) = members.iter().find(|it| it.count > 0) else { return Ok(false) };
+    /// each time that it arrives. `None` if it has no count.
+    fn has_count(&self, grid: &Grid, members: &[&Waiter]) -> Result<Option<bool>, Stop> {
+        let Some(counted) = members.iter().find(|it| it.count > 0) else { return Ok(None) };
         let mut visits = [[0; WARP_SIZE]; WARP_SIZE];
         members.iter().for_each(|it| lanes_of(it.lanes).for_each(|lane| visits[it.warp][lane] += 1));
         let come = WARP_SIZE as u32 * visits.iter().filter_map(|lanes| lanes.iter().max()).sum::<u32>();
@@ -151,7 +150,7 @@ impl Block {
             _ if !count.is_multiple_of(WARP_SIZE as u32) => CountFlaw::PartWarp,
             Some(other) => CountFlaw::Disagrees(other),
             None if come > count => CountFlaw::TooSmall(come),
-            None => return Ok(come == count),
+            None => return Ok(Some(come == count)),
         };
         let in_block = counted.warp * WARP_SIZE + counted.lanes.trailing_zeros() as usize;
         Err(Stop {

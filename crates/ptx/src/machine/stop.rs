@@ -85,7 +85,7 @@ pub enum CountFlaw {
     PartWarp,
     #[error("while other threads give it {0}")]
     Disagrees(u32),
-    #[error("but {0} can come to it at once, so chance decides which of them meet")]
+    #[error("but it can get {0} arrivals at once, so chance decides which of them meet")]
     TooSmall(u32),
 }
 

@@ -9,6 +9,7 @@ use super::idioms::{is_flag_access, is_peek, is_volatile_data_load};
 use super::races::{EqualWrites, Race, RaceFinder};
 use super::racy_reads::RacyReads;
 use super::shadow::{Cell, GlobalShadow, PAGE_BYTES, Page, Record};
+use super::signals::{Channel, Signals};
 use super::{Kernel, KernelLaunch, Mistake, MistakeKind};
 use crate::instruction::{Collective, Op, Order, Scope, Slot, Space, Strength};
 use crate::lanes::{Lanes, Mask, WARP_SIZE, lanes_of, lanes_where, ones};
@@ -55,6 +56,7 @@ pub struct Shared<'a> {
     pub global: GlobalShadow,
     findings: &'a Mutex<Findings>,
     has_fences: bool,
+    has_releases: bool,
     peeks: HashSet<Site>,
     flags: HashSet<Site>,
     /// The volatile loads of data, as against those of flags.
@@ -83,6 +85,9 @@ impl<'a> Shared<'a> {
             findings,
             global: GlobalShadow::new(kernel, grid)?,
             has_fences: sites().any(|site| matches!(module.instruction(site).op, Op::Fence(_))),
+            has_releases: sites().any(|site| {
+                matches!(module.instruction(site).op, Op::Store(access) | Op::Atomic(_, access) if access.order.releases)
+            }),
             data_loads: sites().filter(|&site| is_volatile_data_load(module, site)).collect(),
             flags: sites().filter(|&site| is_flag_access(module, site)).collect(),
             peeks: sites().filter(|&site| is_peek(module, site)).collect(),
@@ -134,6 +139,12 @@ impl<'a> Shared<'a> {
                 "It reads through the read-only cache, as `__ldg` does, and may not see that write"
             }
             _ if earlier.has(Record::IN_FLIGHT) => "That copy was not waited for, or began too early",
+            _ if !earlier.has(Record::WRITES)
+                && earlier.is_strong(Scope::Block)
+                && self.data_loads.contains(&earlier.site()) =>
+            {
+                "No flag or barrier tells it that this read is over, and `volatile` orders nothing"
+            }
             Distance::OtherBlock if earlier.is_strong(Scope::Grid) && later.is_strong(Scope::Grid) => {
                 "It has waited for a flag, but no fence comes between that write and the flag's, and `volatile` is none"
             }
@@ -206,9 +217,11 @@ pub struct Checker<'a> {
 impl<'a> Checker<'a> {
     pub fn new(shared: &'a Shared<'a>) -> Self {
         let has_read_unset = shared.findings().has_read_unset;
+        let hands_data_on = (shared.has_fences || shared.has_releases || !shared.data_loads.is_empty())
+            && shared.grid.module.strong_accesses(shared.grid.launch.kernel).next().is_some();
         Self {
             shared,
-            history: History::default(),
+            history: History::new(Signals::new(hands_data_on)),
             block: BlockState::default(),
             resident: HashMap::new(),
             has_read_unset,
@@ -281,6 +294,11 @@ impl<'a> Checker<'a> {
 
     fn report(&mut self, space: Space, origin: Origin, race: Race) {
         let (shared, Race { earlier, later, position, .. }) = (self.shared, race);
+        // The shadow keeps only the latest reads, which in an interleaved run are seldom those that order a write. So there a
+        // race counts only between warps that have not heard from each other at all.
+        if shared.grid.launch.is_interleaved && self.block.clocks.may_have_heard(&self.history, earlier, later.thread) {
+            return;
+        }
         let is_store = |it: Record| matches!(shared.grid.module.instruction(it.site()).op, Op::Store(_));
         let changes = |it: Record| is_store(it) && it.has(Record::WRITES);
         if shared.grid.launch.rules == Rules::AsIfOptimised && !(changes(earlier) && changes(later)) {
@@ -345,6 +363,7 @@ impl<'a> Checker<'a> {
             has_read_strong_write: false,
             observes,
             is_non_coherent: order.is_non_coherent,
+            data_loads: &shared.data_loads,
             takes_data: is_strong && shared.data_loads.contains(&origin.site),
         };
         let check = |finder: &mut RaceFinder, page: &mut Page, lane: usize| {
@@ -406,6 +425,24 @@ impl<'a> Checker<'a> {
         }
         if is_strong && has_read_strong_write && observes {
             clocks.acquire(&mut self.history, warp, scope, !shared.data_loads.contains(&origin.site));
+        }
+        if is_strong && self.history.signals.is_complete() {
+            let block = self.block.number.unwrap_or_default();
+            let channels = lanes_of(lanes).flat_map(|lane| Channel::words(space, block, spots.positions[lane], bytes));
+            for channel in channels {
+                self.note_signal(warp, channel, effect != Effect::Read, observes);
+            }
+        }
+    }
+
+    fn note_signal(&mut self, warp: usize, channel: Channel, writes: bool, reads: bool) {
+        let (History { now, signals, .. }, warp) =
+            (&mut self.history, self.block.clocks.first_thread + (warp * WARP_SIZE) as u32);
+        if writes {
+            signals.write(warp, channel, *now);
+        }
+        if reads {
+            signals.read(warp, channel, *now);
         }
     }
 
@@ -530,6 +567,10 @@ impl Watcher for Checker<'_> {
                 let waits = |it: &Arrival| matches!(module.instruction(it.origin.site).op, Op::Barrier(it) if it.waits);
                 self.block.clocks.barrier_opens(&mut self.history, arrivals, is_of_block, waits);
                 let block = self.block.number.unwrap_or_default();
+                if self.history.signals.is_complete() {
+                    let channel = Channel::Barrier { block, number };
+                    arrivals.iter().for_each(|it| self.note_signal(it.origin.warp, channel, true, waits(it)));
+                }
                 if is_of_block
                     && let Some(mistake) =
                         self.block.last_writes.check(module, shared.grid.launch.rules, shared.launch, block, arrivals)

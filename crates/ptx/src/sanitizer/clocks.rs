@@ -4,12 +4,12 @@
 //! up to what time it has seen each other thread's accesses, as with vector clocks.
 //!
 //! A thread may also hand its writes on with a fence and then a strong write, which another thread reads. The clocks
-//! keep only the times of such releases and acquires, and not which flag they used. So they never miss an order that is
-//! there, and they take two locks for one.
+//! keep only the times of such releases and acquires. Whether they used the same flag is for `signals` to say.
 
 use std::collections::HashMap;
 
 use super::shadow::Record;
+use super::signals::Signals;
 use crate::instruction::{Scope, Space};
 use crate::lanes::{Mask, WARP_SIZE, lanes_of};
 use crate::machine::Arrival;
@@ -39,14 +39,18 @@ struct WarpClocks {
 }
 
 /// What lasts from one block to the next.
-#[derive(Default)]
 pub struct History {
     pub now: u32,
+    pub signals: Signals,
     /// By the number of a warp's first thread, the time up to which each lane's accesses have been released.
     released: HashMap<u32, [ByScope; WARP_SIZE]>,
 }
 
 impl History {
+    pub fn new(signals: Signals) -> Self {
+        Self { now: 0, signals, released: HashMap::new() }
+    }
+
     pub fn tick(&mut self) -> u32 {
         self.now = self.now.saturating_add(1);
         self.now
@@ -123,9 +127,19 @@ impl BlockClocks {
             ),
         };
         let scope = usize::from(!is_in_block);
-        let is_ordered =
-            earlier.time < seen || (earlier.time < warp.acquired[scope] && self.is_released(history, earlier, scope));
+        let is_ordered = earlier.time < seen
+            || (earlier.time < warp.acquired[scope]
+                && self.is_released(history, earlier, scope)
+                && self.may_have_heard(history, earlier, thread));
         (!is_ordered || !is_finished).then_some(distance)
+    }
+
+    /// Whether a chain of strong accesses and barriers can lead from the `earlier` access to the `thread`.
+    pub fn may_have_heard(&self, history: &History, earlier: Record, thread: u32) -> bool {
+        let warp_of = |thread: u32| thread - thread % self.threads % WARP_SIZE as u32;
+        // A strong write is itself the first link.
+        let is_signal = earlier.is_strong(Scope::Block) && earlier.has(Record::WRITES);
+        history.signals.may_have_heard(warp_of(thread), warp_of(earlier.thread), earlier.time - u32::from(is_signal))
     }
 
     #[inline(never)]

@@ -1,7 +1,7 @@
 //! Runs a whole kernel, and names its mistakes: stray accesses, races, missed barriers, and unset values that matter.
 //!
 //! `checker` watches one run. It keeps the latest accesses to each part of memory in `shadow`, where `races` compares
-//! each new access with them, by the order that `clocks` knows. `barriers` looks for threads that pass a barrier by.
+//! each new access with them, by the order that `clocks` and `signals` know. `barriers` looks for threads that pass a barrier by.
 //!
 //! A value that is loaded and then masked raises no alarm. If the run read something unset, `unset` runs the kernel again
 //! with other contents there, to see whether an output changes. If a read raced, `racy_reads` sees whether it was used.
@@ -20,6 +20,7 @@ mod other_runs;
 mod races;
 mod racy_reads;
 mod shadow;
+mod signals;
 mod slice;
 mod unset;
 
@@ -150,10 +151,7 @@ impl Kernel<'_> {
                     sanitized.reordered.push(finished);
                 }
             }
-            // The shadow keeps only the latest reads, which in an interleaved run are seldom those that order a write.
-            sanitized
-                .mistakes
-                .extend(findings.mistakes.into_iter().filter(|it| launch.is_reversed && it.kind == MistakeKind::Race));
+            sanitized.mistakes.extend(findings.mistakes.into_iter().filter(|it| it.kind == MistakeKind::Race));
         }
         Ok(sanitized)
     }

@@ -3,11 +3,12 @@
 //! Two accesses race if one writes, nothing orders them, and they are not both strong in a scope that holds both
 //! threads. Threads that write the same value do not race, since every order leaves that value.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::clocks::{BlockClocks, Distance, History};
 use super::shadow::{Cell, Record};
 use crate::instruction::{Scope, Space};
+use crate::module::Site;
 
 /// For each element that several threads of a block have given the same value, the write of each but the first.
 #[derive(Default)]
@@ -39,7 +40,8 @@ pub struct RaceFinder<'a> {
     /// The instruction is an atomic whose result is used, so its thread knows what came before.
     pub observes: bool,
     pub is_non_coherent: bool,
-    /// The instruction is a volatile load whose value is not tested.
+    /// The volatile loads whose values are not tested, and whether the instruction is one.
+    pub data_loads: &'a HashSet<Site>,
     pub takes_data: bool,
 }
 
@@ -59,7 +61,7 @@ impl RaceFinder<'_> {
     #[inline(never)]
     fn conflict(&mut self, earlier: Record, later: Record, distance: Distance, position: usize) {
         let scope = if distance == Distance::OtherBlock { Scope::Grid } else { Scope::Block };
-        if earlier.is_strong(scope) && later.is_strong(scope) {
+        if earlier.is_strong(scope) && later.is_strong(scope) && !self.spoils_data(earlier, later, distance) {
             return;
         }
         // The reader may follow another write of the same value. That one may have been wider than this element.
@@ -71,6 +73,16 @@ impl RaceFinder<'_> {
         {
             self.races.push(Race { earlier, later, distance, position });
         }
+    }
+
+    /// Whether a store replaces volatile data, although its reader has not said that it is done. In another block, it counts
+    /// only if the writer has seen a flag since.
+    fn spoils_data(&self, read: Record, write: Record, distance: Distance) -> bool {
+        write.has(Record::WRITES)
+            && !write.is_atomic()
+            && self.data_loads.contains(&read.site())
+            && (distance != Distance::OtherBlock || self.clocks.has_seen_flag_since(write.thread, read.time))
+            && !self.clocks.may_have_heard(self.history, read, write.thread)
     }
 
     /// Keeps `displaced` as the cell's other access, unless the one that is there is likelier to race.

@@ -6,6 +6,7 @@
 
 mod operands_file;
 mod options;
+mod result_width;
 mod spec;
 mod subject;
 mod suggested_call;

@@ -1,28 +1,6 @@
 //! Guesses how a check should call each function of a file, from the function's parameters.
 
-use crate::definitions::{Definition, definitions};
-
-/// The types of C and CUDA that `--type` spells differently.
-const OTHER_NAMES: [(&str, &str); 16] = [
-    ("int8_t", "char"),
-    ("uint8_t", "uchar"),
-    ("int16_t", "short"),
-    ("uint16_t", "ushort"),
-    ("int32_t", "int"),
-    ("uint32_t", "uint"),
-    ("int64_t", "long"),
-    ("uint64_t", "ulong"),
-    ("u8", "uchar"),
-    ("u16", "ushort"),
-    ("u32", "uint"),
-    ("u64", "ulong"),
-    ("__half", "half"),
-    ("__nv_bfloat16", "bf16"),
-    ("__nv_fp8_e4m3", "e4m3"),
-    ("__nv_fp8_e5m2", "e5m2"),
-];
-const OWN_NAMES: [&str; 11] =
-    ["half", "float", "double", "uchar", "ushort", "uint", "ulong", "char", "short", "long", "int"];
+use crate::definitions::{Definition, definitions, scalar_type};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct SuggestedCall {
@@ -31,13 +9,6 @@ pub struct SuggestedCall {
     pub call: String,
     pub ty: Option<String>,
     pub limbs: Option<&'static str>,
-}
-
-fn scalar(words: &[String]) -> Option<String> {
-    let has = |word: &str| words.iter().any(|it| it == word);
-    let other = OTHER_NAMES.into_iter().find(|(name, _)| has(name)).map(|(_, own)| own);
-    let own = other.or(OWN_NAMES.into_iter().find(|name| has(name))).or(has("unsigned").then_some("int"))?;
-    Some(format!("{}{own}", if has("unsigned") { "u" } else { "" }))
 }
 
 impl SuggestedCall {
@@ -67,7 +38,7 @@ impl SuggestedCall {
             };
             let letter = letter.unwrap_or('…');
             arguments.push(format!("{}{letter}", if it.is_pointer && !has_limbs { "&" } else { "" }));
-            types.extend(scalar(&it.ty).filter(|_| !is_result).map(|ty| (letter, ty)));
+            types.extend(scalar_type(&it.ty).filter(|_| !is_result).map(|ty| (letter, ty)));
             has_result |= is_result;
         }
         let assigned = match (returns, has_limbs && has_result) {

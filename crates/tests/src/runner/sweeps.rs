@@ -206,6 +206,7 @@ fn run_case(
         .or(ending)
         .or_else(|| findings.is_wrong_in_loop.then(|| CaseResult::with(Status::Fail, WRONG_IN_LOOP)))
         .or_else(|| Some(Inconclusive::of(&findings, &test_calls, case.sweep.budget)?.into_result(test_calls[0])))
+        .or_else(|| Some(narrow_result(case, test_calls[0]).filter(|_| is_main_of_check)?.into_result(test_calls[0])))
         .unwrap_or_default();
     result.accuracy = diagnosis::accuracy(rerunner, &findings, test_calls[0], case.sweep.budget).map(Box::new);
     if is_main_of_check && investigates && findings.crashes.is_empty() {
@@ -370,6 +371,16 @@ impl CaseRun {
         }
         Ok(())
     }
+}
+
+fn narrow_result(case: &Case, test_call: &TestCall) -> Option<Inconclusive> {
+    let (check, subject) = (case.sweep.check.as_ref()?, &test_call.subject);
+    let edges = || {
+        let edges = test_call.generator().edges(EDGES_SURVEYED);
+        edges.select(&test_call.oracle.rows_in_domain(&edges))
+    };
+    let returned = check.unjudged_return_type(subject, edges)?;
+    Some(Inconclusive::NarrowResult { returned, judged: subject.spec.signature.result })
 }
 
 /// What a user's function was not tried on, since its formula has no one value there.

@@ -1,7 +1,7 @@
 //! Why a case in which nothing was wrong is still no pass: something that was asked for was not tried, or not judged.
 
 use clarith_arith::operands::{has_unsolved_equation, operand_with_too_few_values};
-use clarith_arith::{Name, Tuple, in_words};
+use clarith_arith::{Name, Tuple, Type, in_words};
 
 use super::budget::Budget;
 use super::findings::Findings;
@@ -36,6 +36,11 @@ pub enum Inconclusive {
     Undecided(Tuple),
     #[error("not exhaustive: there are more than 2^32 tuples of operands, and only a sample was tried")]
     NotExhaustive,
+    #[error(
+        "the check could not be made: the function returns a {returned}, but `r` is a {judged}, which cannot hold all of the \
+         formula. To judge every bit, add r={returned} to --type. If the upper bits do not matter, add r={judged}"
+    )]
+    NarrowResult { returned: Type, judged: Type },
 }
 
 impl Inconclusive {

@@ -8,8 +8,10 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use clarith_core::backend::Backend;
+use clarith_core::build_options::BuildOptions;
 use clarith_core::device::Device;
 use clarith_core::files;
+use clarith_core::includes::possible_headers;
 use clarith_core::inventory::{Inventory, SIMULATOR, SelectError};
 use clarith_lang::Language;
 use clarith_text::{CaseId, DeviceLabel};
@@ -183,19 +185,28 @@ pub fn case_ids(jobs: &[Job]) -> impl Iterator<Item = CaseId> {
 
 /// A hash of the cases, by which the shards of one run are recognised. It depends neither on the order of the jobs nor on
 /// where their files are.
-pub fn digest(jobs: &[Job]) -> String {
+pub fn digest(jobs: &[Job], options: &BuildOptions) -> String {
+    // A pipe cannot be read twice.
+    let texts = |files: &mut dyn Iterator<Item = &PathBuf>| {
+        Vec::from_iter(files.filter(|file| file.is_file()).map(|file| files::read_text(file).ok()))
+    };
+    let headers = |files: &[PathBuf], own: &BuildOptions| {
+        BTreeSet::from_iter(texts(&mut possible_headers(files, &own.then(options)).iter()))
+    };
     let of_job = |job: &Job| {
         let contents = match &job.origin {
             Origin::Suite(suite) => match &suite.code {
-                Code::Source(source) => format!("{} {}", suite.build_options, source.text),
+                Code::Source(source) => {
+                    let headers = headers(&[source.origin.as_str().into()], &suite.build_options);
+                    format!("{} {} {headers:?}", suite.build_options, source.text)
+                }
                 Code::Binary(bytes) => blake3::hash(bytes).to_string(),
             },
             Origin::Sweep(sweep) => {
-                // A pipe cannot be read twice.
-                let plain_files = sweep.files().iter().filter(|file| file.is_file());
-                let sources = Vec::from_iter(plain_files.map(|file| files::read_text(file).ok()));
+                let (sources, headers) =
+                    (texts(&mut sweep.files().iter()), headers(sweep.files(), &sweep.subject.options));
                 let check = sweep.check.clone().map(|check| Check { files: Vec::new(), ..check });
-                format!("{:?} {check:?} {sources:?}", sweep.budget)
+                format!("{:?} {check:?} {sources:?} {headers:?}", sweep.budget)
             }
             Origin::Unreadable(_) => String::new(),
         };

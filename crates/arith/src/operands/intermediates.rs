@@ -9,7 +9,7 @@ use std::collections::HashSet;
 
 use super::Random;
 use super::congruences::least_solution;
-use super::reductions::Reduction;
+use super::reduction_rows::LateRow;
 use crate::curves::{Equation, PointSpec};
 use crate::number::{BitTest, low_word, ones, power_of_two};
 use crate::{IBig, Layout, Name, Tuple, Type, Value};
@@ -194,10 +194,11 @@ impl Intermediates {
 /// are reduced, since a sum is carried before it is reduced. Others are hard to square.
 fn hard_residue(points: &PointSpec, random: &mut Random) -> IBig {
     let (prime, is_montgomery) = (&points.curve.prime, points.montgomery_inverse != IBig::ONE);
-    let reduction = Reduction { modulus: prime, width: prime.bit_len().next_multiple_of(64), is_montgomery };
+
     if is_montgomery
         && random.one_in(8)
-        && let Some([root, _]) = reduction.with_carry_through_row(true, random)
+        && let Some(row) = LateRow::any(prime, prime.bit_len().next_multiple_of(64), random)
+        && let Some([root, _]) = row.factors(true, random)
     {
         return root;
     }

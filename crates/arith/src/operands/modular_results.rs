@@ -5,6 +5,7 @@
 
 use super::Random;
 use super::polynomials::{MAX_DEGREE, Polynomial};
+use super::reduction_rows::LateRow;
 use super::substitution::{Univariate, set_input};
 use crate::expr::Node;
 use crate::number::residue;
@@ -17,6 +18,7 @@ const ROWS_PER_ROOT: usize = 256;
 pub struct ResultSolver {
     references: Vec<Node>,
     modulus: IBig,
+    width: usize,
 }
 
 impl ResultSolver {
@@ -27,7 +29,7 @@ impl ResultSolver {
         let is_wanted = (steps > 1 || (steps == 1 && operands == 1)) && spec.contract.points.is_none();
         let references = spec.postconditions().iter().map(|postcondition| postcondition.reference.clone()).collect();
         let modulus = spec.contract.modulus.clone().filter(|modulus| is_wanted && *modulus > IBig::ONE)?;
-        Some(Self { references, modulus })
+        Some(Self { references, modulus, width: spec.formula.ty.bits() })
     }
 
     /// Changes one input so that a result is a hard residue. This is done in every row if the formula is linear in that
@@ -54,8 +56,15 @@ impl ResultSolver {
         batch.append(few);
     }
 
-    /// An operand at which the polynomial is a hard residue, or else that residue itself.
+    /// An operand at which the polynomial is a hard residue, or else that residue itself. A line is a product by a constant,
+    /// which Montgomery's code keeps times the radix, and there the reduction is made hard instead.
     fn solve(&self, polynomial: &Polynomial, random: &mut Random) -> IBig {
+        if let Some(slope) = polynomial.slope()
+            && let Some(row) = LateRow::any(&self.modulus, self.width, random)
+            && let Some(factor) = row.factor_for(&residue(&(slope << self.width), &self.modulus), random)
+        {
+            return factor;
+        }
         // Few rows come here, so many get the result 0, at which a final subtraction is most often missed.
         let wanted = if random.one_in(3) { IBig::ZERO } else { random.residue(&self.modulus) };
         polynomial.solve(&wanted, random).unwrap_or(wanted)

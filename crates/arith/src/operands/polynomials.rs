@@ -45,6 +45,11 @@ impl<'a> Polynomial<'a> {
         self.coefficients.len().saturating_sub(1)
     }
 
+    /// `None` unless it is a line.
+    pub fn slope(&self) -> Option<&IBig> {
+        self.coefficients.get(1).filter(|_| self.degree() == 1)
+    }
+
     fn minus(&self, number: &IBig) -> Self {
         let constant = self.coefficients.first().cloned().unwrap_or_default() - number;
         Self::new(&Vec::from_iter([constant].into_iter().chain(self.coefficients.iter().skip(1).cloned())), self.prime)

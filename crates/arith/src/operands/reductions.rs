@@ -7,6 +7,7 @@
 
 use super::Random;
 use super::congruences::{least_multiplier, least_solution};
+use super::reduction_rows::LateRow;
 
 use crate::number::{self, BitTest, SquareRoot, inverse, ones, power_of_two, residue, wrapped};
 use crate::{IBig, Prime, Spec};
@@ -280,31 +281,8 @@ impl Reduction<'_> {
         }
     }
 
-    /// Factors for which a late row of Montgomery's reduction takes the last row's carry into a top limb of all ones.
-    ///
-    /// The first factor's low limbs fix the digits of the quotient so far, and its high ones are solved for. That is exact
-    /// enough only if the other ends in a limb of zeros, since one more limb of the first is then free of those digits.
-    pub fn with_carry_through_row(&self, is_square: bool, random: &mut Random) -> Option<[IBig; 2]> {
-        const ATTEMPTS: usize = 32;
-        let (modulus, limb) = (self.modulus, random.pick(&[32, 64]));
-        let rows = (self.width / limb).checked_sub(random.pick(&[1, 1, 1, 2])).filter(|&rows| rows > 2)?;
-        let (fixed_bits, top_limb) = (limb * (rows - 1), self.width + limb * (rows - 1));
-        let reciprocal = inverse(modulus, &power_of_two(limb * rows));
-        let attempt = |_| {
-            let zeros = limb - 1 + random.below(4);
-            let other = (random.bits(self.width) % modulus) >> zeros << zeros;
-            let low = if is_square { wrapped(other.clone(), fixed_bits) } else { random.bits(fixed_bits) };
-            let quotient = wrapped(-&low * if is_square { &low } else { &other } * &reciprocal, limb * rows);
-            let sum = ((&other * &other) >> (top_limb + limb)).max(IBig::ONE) << (top_limb + limb);
-            let product = &sum - &quotient * modulus;
-            let near = if is_square { product.sqrt().into() } else { product / (&other).max(&IBig::ONE) };
-            let first = ((((near - &low) >> fixed_bits) + IBig::ONE) << fixed_bits) + low;
-            let second = if is_square { first.clone() } else { other };
-            let upper_part = |quotient: IBig| (&first * &second + quotient * modulus) >> top_limb;
-            let has_carry = upper_part(wrapped(quotient.clone(), fixed_bits)) > upper_part(IBig::ZERO);
-            (first < *modulus && has_carry && upper_part(quotient) == sum >> top_limb).then_some([first, second])
-        };
-        (0..ATTEMPTS).filter(|_| modulus.bit_len() <= self.width).find_map(attempt)
+    fn with_carry_through_row(&self, is_square: bool, random: &mut Random) -> Option<[IBig; 2]> {
+        LateRow::any(self.modulus, self.width, random)?.factors(is_square, random)
     }
 
     /// As [`Self::with_most_dropped`], for a square. That of m - x is m² - 2 m x, but for an x² that is too small to matter.

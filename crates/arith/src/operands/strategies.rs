@@ -58,7 +58,7 @@ impl OperationGenerator {
     }
 
     /// A reference that is a function does not say what it computes. So each pair of its operands is drawn as for a sum,
-    /// a product and a quotient in turn. Under a modulus, half of the draws are for a modular product, which has the rarest cases.
+    /// a product, a quotient and a gcd in turn. Under a modulus, half of the draws are for a modular product, which has the rarest cases.
     fn guessed(spec: &Spec, signature: &Signature) -> Vec<Self> {
         let Some(arguments) = spec.formula.nodes().find_map(|node| match &node.term {
             Term::Call(.., arguments) if !spec.formula.ty.is_float() => Some(arguments),
@@ -73,11 +73,16 @@ impl OperationGenerator {
             let others = if operands.len() == 1 { &operands[..] } else { &operands[at + 1..] };
             others.iter().map(move |&second| [first.clone(), second.clone()])
         });
-        let operations =
-            Vec::from_iter(["add", "mul", "div"].into_iter().filter_map(|name| ops::find(name, spec.formula.ty)));
+        let operations = Vec::from_iter(
+            ["add", "mul", "div", "gcd"]
+                .into_iter()
+                .filter_map(|name| ops::find(name, spec.formula.ty).or(ops::find_without_width(name))),
+        );
         let each = pairs.flat_map(|pair| operations.iter().flat_map(move |&it| Self::of(it, &pair, spec, signature)));
-        let weight = |it: &Self| {
-            if matches!(it.strategy, Strategy::ModularProduct | Strategy::MontgomeryProduct) { 4 } else { 1 }
+        let weight = |it: &Self| match it.strategy {
+            Strategy::ModularProduct | Strategy::MontgomeryProduct => 16,
+            Strategy::CommonFactor => 1,
+            _ => 4,
         };
         each.flat_map(|it| vec![it.clone(); weight(&it)]).collect()
     }

@@ -533,26 +533,3 @@ fn large_products_that_a_formula_compares_are_nearly_equal() {
         assert!(hits > 10, "{left} < {right}: {hits}");
     }
 }
-
-#[test]
-fn montgomerys_reduction_takes_a_carry_through_the_top_limb_of_a_late_row() {
-    for (name, width, is_square) in [("bn254.p", 256, true), ("bls12_381.p", 384, true), ("bn254.p", 256, false)] {
-        let p = &expr::constant(name, Type::WIDEST).unwrap().number();
-        let (reduction, mut random) =
-            (reductions::Reduction { modulus: p, width, is_montgomery: true }, Random::new(1, name));
-        let products = (0..200).filter_map(|_| reduction.with_carry_through_row(is_square, &mut random));
-        let products = Vec::from_iter(products.map(|[a, b]| a * b));
-        for limb in [32, 64] {
-            let takes_carry = |&product: &&IBig| {
-                let after_rows = |rows: usize| {
-                    let radix = power_of_two(limb * rows);
-                    (product + residue(&(-product * inverse(p, &radix)), &radix) * p) >> (2 * width - 2 * limb)
-                };
-                let last = width / limb - 1;
-                after_rows(last - 1) > after_rows(0) && wrapped(after_rows(last), limb).is_zero()
-            };
-            let hits = products.iter().filter(takes_carry).count();
-            assert!(hits > 10, "{name}, {limb} bits: {hits}");
-        }
-    }
-}

@@ -157,7 +157,7 @@ impl ResultOptions {
             let Invocation { command, mut flags } = environment.invocation.clone();
             // A file of checks may have named the seed.
             flags.extend(self.seed.map(|seed| ("seed".into(), vec![seed.to_string()])));
-            let (cases, lists) = (plan::digest(all), run.settings.expectations.digest());
+            let (cases, lists) = (plan::digest(all, &run.settings.build.options), run.settings.expectations.digest());
             WholeRun { command, flags, cases, lists, devices: run.devices.len() }
         });
         let report = Report { shard, whole_run, ..report };

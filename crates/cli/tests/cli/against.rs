@@ -238,3 +238,28 @@ fn products_that_are_compared_in_doubles_are_found() {
         }
     }
 }
+
+#[test]
+fn a_lane_that_tests_its_neighbour_is_found() {
+    for (lane, code) in [("w", 0), ("z", 1)] {
+        let source =
+            format!("int4 f(int4 v) {{ return (int4)(v.xyz == 50256 ? 0 : v.xyz, v.{lane} == 50256 ? 0 : v.w); }}");
+        let sandbox = Sandbox::new();
+        sandbox.write("f.cl", source);
+        let flags = "--type int --vector 4 --against 'r = a == 50256 ? 0 : a' --call 'r = f(a)' --count 500 --seed 1";
+        sandbox.run(&format!("check f.cl {flags} --shape vector")).exits(code);
+    }
+}
+
+#[test]
+fn a_gcd_with_too_few_steps_is_found() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "f.cl",
+        "ulong euclid(ulong a, ulong b, int steps) { for (ulong t; b && steps--; a = b, b = t) t = a % b; return a; }",
+    );
+    for (steps, code) in [(93, 0), (80, 1)] {
+        let flags = format!("--type ulong --against 'r = euclid(a, b, 999)' --call 'r = euclid(a, b, {steps})'");
+        sandbox.run(&format!("check f.cl {flags} --shape scalar --effort 0 --seed 1")).exits(code);
+    }
+}

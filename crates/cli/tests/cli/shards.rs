@@ -126,3 +126,17 @@ fn missing_shards_are_named_as_ranges() {
     let missing = "missing shards: 1/100000 to 6/100000, 8/100000 to 100000/100000\n";
     sandbox.run("report merge 7.json --output all.json").exits(2).says(missing);
 }
+
+#[test]
+fn shards_do_not_merge_if_a_header_changed_between_them() {
+    let sandbox = Sandbox::new();
+    sandbox.write("f.cl", "#include \"step.h\"");
+    let check =
+        "check f.cl --build-options=-Iinc --type uint --as 'a + 1' --call 'r = a + STEP' --count 100 --effort 0";
+    for (step, shard, file) in [("1", "1/2", "1.json"), ("1", "2/2", "2.json"), ("1u", "2/2", "3.json")] {
+        sandbox.write("inc/step.h", format!("#define STEP {step}"));
+        run_shard(&sandbox, check, shard, file);
+    }
+    sandbox.run("report merge 1.json 2.json").exits(0);
+    sandbox.run("report merge 1.json 3.json").exits(2).says("their cases or sources");
+}

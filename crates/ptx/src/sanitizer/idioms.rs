@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::instruction::{AtomicOp, FloatOp, Instruction, IntegerOp, Op, Slot, Space, Strength};
-use crate::module::{Module, Site};
+use crate::module::{Module, Site, address};
 
 /// How far past a load its atomic is looked for.
 const PEEK_REACH: Site = 48;
@@ -11,18 +11,68 @@ const PEEK_REACH: Site = 48;
 /// A branch over more instructions than this does more than set a mark.
 const MARK_INSTRUCTIONS: usize = 4;
 
-/// Whether a plain load only looks at a value before an atomic changes it, as at the start of a loop around
+/// Whether a plain load only looks at a value before an atomic changes that same value, as at the start of a loop around
 /// `atomicCAS`, or in `if (x > *most) atomicMax(most, x)`. A stale value does no harm there.
 pub fn is_peek(module: &Module, site: Site) -> bool {
-    let mut following = (site + 1..site + PEEK_REACH).map_while(|next| module.instructions.get(next as usize));
-    let next = following.find(|it| matches!(it.op, Op::Store(_) | Op::Atomic(..) | Op::Barrier(_)));
-    matches!(module.instruction(site).op, Op::Load { .. })
-        && next.is_some_and(|next| match next.op {
+    let following =
+        (site + 1..site + PEEK_REACH).map_while(|next| Some((next, module.instructions.get(next as usize)?)));
+    let corrects = |(next, instruction): (Site, &Instruction)| {
+        let tolerates_stale_value = match instruction.op {
             // A thread that ignores the result cannot try again.
-            Op::Atomic(AtomicOp::CompareAndSwap, _) => !next.results.is_empty(),
+            Op::Atomic(AtomicOp::CompareAndSwap, _) => !instruction.results.is_empty(),
             Op::Atomic(AtomicOp::Min | AtomicOp::Max | AtomicOp::Logic(_), _) => true,
             _ => false,
-        })
+        };
+        tolerates_stale_value
+            && Address::of(module, site).zip(Address::of(module, next)).is_some_and(|(own, other)| own.overlaps(&other))
+    };
+    matches!(module.instruction(site).op, Op::Load { .. })
+        && following.take_while(|(_, it)| !matches!(it.op, Op::Store(_) | Op::Barrier(_))).any(corrects)
+}
+
+/// A generic address, as a constant plus some values. Each value is known by the instruction that sets it, or else by its register.
+struct Address {
+    constant: u64,
+    /// Those of the access.
+    bytes: u64,
+    values: HashSet<Result<Site, Slot>>,
+}
+
+impl Address {
+    /// Sums that are nested deeper than this count as values.
+    const MAX_SUMS: usize = 16;
+
+    fn of(module: &Module, site: Site) -> Option<Self> {
+        let Instruction { op: Op::Load { access, .. } | Op::Atomic(_, access), sources, results, .. } =
+            module.instruction(site)
+        else {
+            return None;
+        };
+        let window = if access.space == Space::Shared { address::shared_window() } else { 0 };
+        let bytes = u64::from(access.ty.register_bits() / 8) * results.len().max(1) as u64;
+        let mut sum = Self { constant: window.wrapping_add_signed(access.offset), bytes, values: HashSet::new() };
+        let (mut pending, mut sums) = (vec![(site, sources[0])], 0..Self::MAX_SUMS);
+        while let Some((site, slot)) = pending.pop() {
+            if let Some(constant) = module.constant(slot) {
+                sum.constant = sum.constant.wrapping_add(constant);
+                continue;
+            }
+            match setter(module, site, slot).map(|site| (site, module.instruction(site))) {
+                Some((site, Instruction { op: Op::Integer(IntegerOp::Move | IntegerOp::Add, _), sources, .. }))
+                    if sums.next().is_some() =>
+                {
+                    pending.extend(sources.iter().map(|&source| (site, source)))
+                }
+                other => _ = sum.values.insert(other.map(|(site, _)| site).ok_or(slot)),
+            }
+        }
+        Some(sum)
+    }
+
+    fn overlaps(&self, other: &Self) -> bool {
+        let starts_in = |one: &Self, other: &Self| one.constant.wrapping_sub(other.constant) < other.bytes;
+        self.values == other.values && (starts_in(self, other) || starts_in(other, self))
+    }
 }
 
 /// Whether a load is volatile, and its value is never tested. A flag is tested, and so is a hint such as the best value so far.

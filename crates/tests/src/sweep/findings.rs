@@ -218,6 +218,11 @@ impl Findings {
                 self.rows.wrong += wrong_rows.len() as u64;
                 self.keep_right_tuples(samples, &wrong_rows);
                 fingerprints.into_iter().for_each(|(row, fingerprint)| self.record(samples, results, row, fingerprint));
+            } else if self.rows.wrong > 0
+                && self.failing.last().is_some_and(|it| it.right.len() < RIGHT_TUPLES_FROM_EACH_PART)
+            {
+                // A lone wrong tuple of the user's has no right ones beside it.
+                self.keep_right_tuples(samples, &[]);
             }
             rows_before += samples.rows();
         }

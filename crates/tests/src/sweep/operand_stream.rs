@@ -25,6 +25,9 @@ const DRAWN_CHUNKS_IN_ROUND: u64 = 128;
 /// The most edge tuples, and the most hard ones, that are each sent in all the lanes of a vector.
 const MOST_BROADCAST: u64 = 1 << 12;
 
+/// About how many rows are spent on putting given tuples in each lane of a vector alone.
+const MOST_IN_LONE_LANES: u64 = 1 << 15;
+
 /// A check of the default size then searches 2^33 tuples for results that are hard to round.
 const TUPLES_PER_MIDPOINT_SEARCH: u64 = 1 << 10;
 
@@ -253,7 +256,31 @@ impl<'a> OperandStream<'a> {
             parts.extend(self.in_whole_groups(&parts));
             parts.extend(alone);
         }
+        parts.extend(self.given.iter().flat_map(|batch| self.unlike_other_lanes(batch)));
         parts.into_par_iter().map(|inputs| Chunk { admitted: 0, ..self.chunk(inputs, false) }).collect()
+    }
+
+    /// Vectors that have one of the `given` tuples in one lane alone, or in all lanes but one. Code that tests the wrong lane
+    /// is right while they all agree.
+    fn unlike_other_lanes(&self, given: &Batch) -> Vec<Batch> {
+        let (test_call, lanes) = (self.test_call, self.test_call.tuples_per_item());
+        if lanes == 1 || !test_call.variant.has_whole_domain() || !test_call.variant.scalars.is_empty() {
+            return Vec::new();
+        }
+        let count = Budget::scaled(MOST_IN_LONE_LANES / (lanes * lanes) as u64, &test_call.subject.spec).count;
+        let ordinary = test_call.sample(4 * count, &mut self.random("other lanes", 0));
+        let both_ways = |row: usize| {
+            let pair = Batch::of([&given.tuple(row), &ordinary.tuple(row)]);
+            let is_lone = |at: usize| usize::from(at / lanes % lanes == at % lanes);
+            pair.select(&Vec::from_iter((0..2 * lanes * lanes).map(|at| is_lone(at) ^ (at / (lanes * lanes)))))
+        };
+        let rows = Vec::from_iter(0..given.rows().min(ordinary.rows()).min(count as usize));
+        let joined = |rows: &[usize]| {
+            let mut all = given.select(&[]);
+            rows.iter().for_each(|&row| all.append(both_ways(row)));
+            all
+        };
+        rows.chunks((DRAWN_CHUNK as usize).div_ceil(lanes * lanes)).map(joined).collect()
     }
 
     /// A path that needs a unanimous vote is never taken while neighbours have unrelated operands. So the `given` tuples,

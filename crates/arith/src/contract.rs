@@ -69,7 +69,9 @@ pub enum ContractError {
         "a tolerance is for floats, and for integers of up to 32 bits that are computed from floats; if the result is a float, say so, as in --type uint,r=float"
     )]
     ToleranceOfIntegers,
-    #[error("--ulps is for floats, and the result is an integer; to let it be off by one, pass --atol 1")]
+    #[error(
+        "--ulps is for floats, and the result is an integer; pass --atol 0 to have it exact, or --atol 1 to let it be off by one"
+    )]
     UlpsOfIntegers,
     #[error("`carry` has no meaning for floats")]
     CarryOfFloats,

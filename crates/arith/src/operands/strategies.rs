@@ -213,6 +213,7 @@ impl OperationGenerator {
         let b = match self.given(1) {
             Some(_) if self.signed && b.bit(width) => wrapped(-b, self.width),
             Some(_) => b,
+            None if width >= 128 && random.one_in(8) => self.divisor_at_jump_of_reciprocal(random),
             None => wrapped(b, random.length(width)),
         };
         let length = (width + random.below(2)).saturating_sub(b.bit_len()).min(width);
@@ -224,6 +225,16 @@ impl OperationGenerator {
         };
         let remainder = if random.one_in(3) { &b - 1 } else { random.residue(&b) };
         [self.maybe_negated(q * &b + remainder, random), self.maybe_negated(b, random), IBig::ZERO]
+    }
+
+    /// A divisor whose two leading words have a reciprocal that is nearly a whole number. The last correction of that
+    /// reciprocal, in Möller and Granlund's division, turns on the lower word only there. It is needed most often by the least divisors.
+    fn divisor_at_jump_of_reciprocal(&self, random: &mut Random) -> IBig {
+        let word = random.pick(&[32, 64, 64]);
+        let distance_bits = word - random.pick(&[0, 3, 5, 7]);
+        let leading = ones(3 * word) / (ones(word + 1) - random.bits(distance_bits)) + random.below(2);
+        let further_bits = word * random.below(2) * random.below(self.width / word - 1);
+        (leading << further_bits) + random.bits(further_bits)
     }
 
     fn wide_quotient(&self, divisor: IBig, random: &mut Random) -> [IBig; 3] {

@@ -96,6 +96,21 @@ fn a_divisor_of_two_operands_is_moved_to_a_jump_of_the_quotient() {
 }
 
 #[test]
+fn a_sum_of_products_overflows_twice_its_width_by_very_little() {
+    let contract = Contract { modulus: Some(prime("goldilocks.p")), ..Contract::default() };
+    let just_overflows = "a * b + c * d >= 2^128 && a * b + c * d < 2^128 + 2^32";
+    assert!(hard_tuples_where(&spec_of("a * b + c * d", Type::Ulong, contract), just_overflows) > 10);
+}
+
+#[test]
+fn a_divisor_has_a_reciprocal_that_is_nearly_whole() {
+    let is_at_jump = |it: &[IBig]| {
+        it[1].bit_len() == 128 && it[1].trailing_zeros() < Some(8) && ones(192) / &it[1] > ones(192) / (&it[1] + 1)
+    };
+    assert!(hits("div", Type::U256, None, is_at_jump) > 30);
+}
+
+#[test]
 fn a_lone_operand_is_given_the_strong_pseudoprimes() {
     let spec = spec_of("a + 1", Type::Uint, Contract::default());
     let edges = Generator::new(&spec, spec.signature.clone()).edges(1000);

@@ -58,6 +58,13 @@ impl UlpMeasurement {
     pub(super) const EXACT: Self = Self { ulps: Some(0.0), allowed: Some(0.0), ..Self::ALLOWED };
     pub(super) const UNDECIDED: Self = Self { unjudged: Some(Unjudged::Undecided), ..Self::ALLOWED };
 
+    /// `None` if it has no bound, or if the error is too small to say anything of the neighbouring operands.
+    #[inline]
+    pub fn share_of_bound(&self) -> Option<f64> {
+        let (has_bound, share) = self.severity().filter(|_| self.ulps > Some(LEAST_TELLING_ERROR))?;
+        has_bound.then_some(share)
+    }
+
     /// In ulps, the size beside which an uncertainty is small or large.
     pub(super) fn scale(&self) -> f64 {
         self.distance.allowed.and(self.allowed).unwrap_or(1.0).max(1.0)
@@ -157,9 +164,8 @@ impl BatchRecorder<'_> {
         let Some(format) = self.errors.operand.map(|(_, ty)| Format::of(ty)) else {
             return;
         };
-        if measure.ulps > Some(LEAST_TELLING_ERROR)
+        if let Some(share @ 0.5..) = measure.share_of_bound()
             && (format, self.inputs.columns.len()) == (Format::FLOAT, 1)
-            && let Some((true, share @ 0.5..)) = measure.severity()
         {
             self.errors.add_runs([(self.first_operands[row] >> RUN_BITS, share)]);
         }
@@ -215,11 +221,11 @@ impl ErrorStats {
         }
     }
 
-    /// The high bits of each run whose error came near its bound, with its share of the bound. The worst come first.
-    pub fn worst_runs(&self) -> Vec<(u64, f64)> {
+    /// The high bits of each run whose error came near its bound, the worst first.
+    pub fn worst_runs(&self) -> impl Iterator<Item = u64> {
         let mut runs = Vec::from_iter(self.runs.clone());
         runs.sort_by(|left, right| right.1.total_cmp(&left.1));
-        runs
+        runs.into_iter().map(|(run, _)| run)
     }
 
     #[inline]

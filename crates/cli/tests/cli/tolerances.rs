@@ -128,3 +128,15 @@ fn an_approximation_that_passes_its_bound_on_a_few_floats_is_found() {
     sandbox.run(&format!("check f.cl {flags} --ulps 1")).exits(1);
     sandbox.run(&format!("check f.cl {flags} --ulps 1.02")).exits(0).says("1.01 ulps");
 }
+
+/// A product by a rounded reciprocal is up to 1.5 ulps out, but only where both significands are near 2.
+#[test]
+fn an_error_of_two_operands_that_is_seldom_past_its_bound_is_found() {
+    let sandbox = Sandbox::new();
+    sandbox.write("f.cl", "");
+    let flags =
+        "--type float --as 'a / b' --where 'a > 1 && a < 100 && b > 1 && b < 100' --call 'r = a * (float)(1.0 / b)'";
+    for (ulps, code) in [(1.45, 1), (1.5, 0)] {
+        sandbox.run(&format!("check f.cl {flags} --ulps {ulps} --shape scalar --seed 1")).exits(code);
+    }
+}

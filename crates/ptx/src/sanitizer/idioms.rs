@@ -23,8 +23,7 @@ pub fn is_peek(module: &Module, site: Site) -> bool {
             Op::Atomic(AtomicOp::Min | AtomicOp::Max | AtomicOp::Logic(_), _) => true,
             _ => false,
         };
-        tolerates_stale_value
-            && Address::of(module, site).zip(Address::of(module, next)).is_some_and(|(own, other)| own.overlaps(&other))
+        tolerates_stale_value && have_one_address(module, site, next)
     };
     matches!(module.instruction(site).op, Op::Load { .. })
         && following.take_while(|(_, it)| !matches!(it.op, Op::Store(_) | Op::Barrier(_))).any(corrects)
@@ -68,20 +67,37 @@ impl Address {
         }
         Some(sum)
     }
+}
 
-    fn overlaps(&self, other: &Self) -> bool {
-        let starts_in = |one: &Self, other: &Self| one.constant.wrapping_sub(other.constant) < other.bytes;
-        self.values == other.values && (starts_in(self, other) || starts_in(other, self))
-    }
+/// Whether two accesses seem to overlap. A compiler may work out one index in two ways, so two indices into one array
+/// are taken to be equal.
+fn have_one_address(module: &Module, one: Site, other: Site) -> bool {
+    let Some((one, other)) = Address::of(module, one).zip(Address::of(module, other)) else { return false };
+    let starts_in = |one: &Address, other: &Address| one.constant.wrapping_sub(other.constant) < other.bytes;
+    let is_index =
+        |value: &Result<Site, Slot>| value.is_ok_and(|site| !matches!(module.instruction(site).op, Op::Load { .. }));
+    let has_one_array =
+        one.values.len() == other.values.len() && one.values.symmetric_difference(&other.values).all(is_index);
+    has_one_array && (starts_in(&one, &other) || starts_in(&other, &one))
 }
 
 /// Whether a load is volatile, and its value is never tested. A flag is tested, and so is a hint such as the best value so far.
 /// A thread cannot tell whether any other value is stale, so it must come after a fence like one that is not volatile.
+/// A polled flag may be read again, as when the holder of a ticket lock adds 1 to it.
 pub fn is_volatile_data_load(module: &Module, site: Site) -> bool {
+    let rereads_flag = || {
+        let mut flags = around(module, site).filter(|&(other, it)| is_volatile_load(it) && is_tested(module, other));
+        flags.any(|(flag, _)| is_polled(module, flag) && have_one_address(module, site, flag))
+    };
+    is_volatile_load(module.instruction(site)) && !is_tested(module, site) && !rereads_flag()
+}
+
+fn is_volatile_load(instruction: &Instruction) -> bool {
+    matches!(instruction.op, Op::Load { access, .. } if access.order.strength == Strength::Volatile)
+}
+
+fn is_tested(module: &Module, site: Site) -> bool {
     let load = module.instruction(site);
-    if !matches!(load.op, Op::Load { access, .. } if access.order.strength == Strength::Volatile) {
-        return false;
-    }
     // Each pair is a register that holds something derived from the value, as an instruction is about to run.
     let after = |site: Site, slot: Slot| module.successors(site).map(move |next| (next, slot));
     let mut pending = Vec::from_iter(load.results.iter().flat_map(|&slot| after(site, slot)));
@@ -97,7 +113,7 @@ pub fn is_volatile_data_load(module: &Module, site: Site) -> bool {
                 && load.results.contains(&slot)
                 && is_in_loop();
             if is_handed_on || may_test(&user.op) {
-                return false;
+                return true;
             }
             pending.extend(user.results.iter().flat_map(|&result| after(site, result)));
         }
@@ -105,7 +121,7 @@ pub fn is_volatile_data_load(module: &Module, site: Site) -> bool {
             pending.extend(after(site, slot));
         }
     }
-    true
+    false
 }
 
 /// Whether a thread can come to a load again with the same address.

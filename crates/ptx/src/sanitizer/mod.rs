@@ -79,6 +79,13 @@ impl Finished {
     }
 }
 
+/// Blocks may rightly count on earlier ones having started, and then a run in reverse does not end.
+fn reordered_step_limit(launch: &Launch) -> u64 {
+    let blocks = launch.only_blocks.map_or(launch.grid_blocks(), <[usize]>::len);
+    let warps = blocks * launch.block_threads().div_ceil(WARP_SIZE);
+    launch.step_limit.min((REORDERED_STEPS / warps as u64).max(REORDERED_WARP_STEPS))
+}
+
 impl Kernel<'_> {
     /// An error is no mistake of the kernel's: the simulator lacks something, or the launch is past a limit.
     pub fn sanitize(&self) -> Result<Sanitized, Stop> {
@@ -119,27 +126,34 @@ impl Kernel<'_> {
         Ok(Sanitized { mistakes, finished: Some(finished), reordered })
     }
 
-    /// Without atomics or flags, only a race can make an output depend on the order of the threads.
+    /// Without atomics or flags, only a race can make an output depend on the order of the threads. With them, the sign of
+    /// a race is a read that comes before its value is set.
     fn differs_in_reverse(&self, launch: &Launch, finished: &Finished) -> bool {
-        let reversed = || self.run_watched(&Launch { is_reversed: true, ..*launch }, &mut ());
-        self.simulator.module().strong_accesses(launch.kernel).next().is_none()
-            && reversed()
-                .is_ok_and(|memory| self.launch.first_difference([&memory, &finished.memory], |_, _| true).is_some())
+        if self.simulator.module().strong_accesses(launch.kernel).next().is_none() {
+            return self
+                .run_watched(&Launch { is_reversed: true, ..*launch }, &mut ())
+                .is_ok_and(|memory| self.launch.first_difference([&memory, &finished.memory], |_, _| true).is_some());
+        }
+        let step_limit = reordered_step_limit(launch);
+        let uses_unset_value = |is_reversed: bool| {
+            let [zeros, noise] = [Pattern::Zeros, Pattern::Noise].map(|unset| {
+                self.run_watched(&Launch { is_reversed, step_limit, rubbish: unset.into(), ..*launch }, &mut ()).ok()
+            });
+            let is_written = |position, offset| finished.writer(position, offset).is_some();
+            Some(self.launch.first_difference([&zeros?, &noise?], is_written).is_some())
+        };
+        uses_unset_value(true) == Some(true) && uses_unset_value(false) == Some(false)
     }
 
     /// A thread that reads a flag or a counter has seen whatever came before it in this run, whether or not it waited for
     /// that. With the threads in the other order, only what it did wait for is ordered. With their turns interleaved,
     /// an update that is not one atomic step is lost.
     fn in_other_orders(&self, launch: &Launch) -> Result<Sanitized, Stop> {
-        let blocks = launch.only_blocks.map_or(launch.grid_blocks(), <[usize]>::len);
         let mut sanitized = Sanitized::default();
         if self.simulator.module().strong_accesses(launch.kernel).next().is_none() {
             return Ok(sanitized);
         }
-        // Blocks may rightly count on earlier ones having started, and then the run in reverse does not end.
-        let warps = blocks * launch.block_threads().div_ceil(WARP_SIZE);
-        let share = (REORDERED_STEPS / warps as u64).max(REORDERED_WARP_STEPS);
-        let launch = Launch { step_limit: launch.step_limit.min(share), ..*launch };
+        let launch = Launch { step_limit: reordered_step_limit(launch), ..*launch };
         for launch in [Launch { is_reversed: true, ..launch }, Launch { is_interleaved: true, ..launch }] {
             let (mut findings, outcome) = self.check(&launch, false);
             match outcome {

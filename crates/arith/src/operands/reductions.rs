@@ -64,6 +64,7 @@ impl Reduction<'_> {
             1 => ProductGoal::Magnitude(random.patterned(2 * length)),
             // This makes Barrett's quotient hard, and so also its product with the modulus.
             2 => ProductGoal::Magnitude(random.residue(modulus) * modulus + random.residue(modulus)),
+            3 if random.one_in(2) => ProductGoal::Magnitude(self.with_long_carry_in_fold(modulus, random)),
             // Folding multiplies the high half by 2^`split` modulo the modulus. This makes that product patterned.
             3 => {
                 let split = random.pick(&[length, self.width]);
@@ -74,6 +75,33 @@ impl Reduction<'_> {
             }
             // A result near 0 or the modulus tests the final conditional subtraction.
             _ => ProductGoal::Residue(random.residue(modulus) * radix % modulus),
+        }
+    }
+
+    /// A product by a factor of up to this size, whose high half times the folded constant ends in a long run of ones.
+    /// Adding the low half then carries all the way through that run.
+    fn with_long_carry_in_fold(&self, factor: &IBig, random: &mut Random) -> IBig {
+        let split = random.pick(&[self.modulus.bit_len(), self.width]);
+        let fold = (power_of_two(split) % self.modulus).max(IBig::ONE);
+        let folded = ((random.bits(2 * self.width) % self.modulus * factor) >> split) * &fold;
+        let run = random.below(folded.bit_len());
+        (((folded >> run << run) / fold) << split) + random.bits(split)
+    }
+
+    /// The other factor for a `constant` one.
+    pub fn factor_for(&self, constant: &IBig, random: &mut Random) -> IBig {
+        let radix = power_of_two(if self.is_montgomery { self.width } else { 0 });
+        let (modulus, stored) = (self.modulus, residue(&(constant * radix), self.modulus).max(IBig::ONE));
+        let goal = match random.one_in(4) {
+            true => ProductGoal::Magnitude(self.with_long_carry_in_fold(&stored, random)),
+            false => self.product_goal(random),
+        };
+        match goal {
+            ProductGoal::Residue(product) => product * inverse(&stored, modulus) % modulus,
+            ProductGoal::LowHalf(product) => {
+                self.truncated_below_modulus(product * inverse(&stored, &power_of_two(self.width)))
+            }
+            ProductGoal::Magnitude(product) => (product / stored + random.below(2)) % modulus,
         }
     }
 

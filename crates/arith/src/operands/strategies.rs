@@ -213,7 +213,7 @@ impl OperationGenerator {
         let b = match self.given(1) {
             Some(_) if self.signed && b.bit(width) => wrapped(-b, self.width),
             Some(_) => b,
-            None if width >= 128 && random.one_in(8) => self.divisor_at_jump_of_reciprocal(random),
+            None if width >= 128 && random.one_in(16) => return self.at_jump_of_reciprocal(random),
             None => wrapped(b, random.length(width)),
         };
         let length = (width + random.below(2)).saturating_sub(b.bit_len()).min(width);
@@ -229,12 +229,14 @@ impl OperationGenerator {
 
     /// A divisor whose two leading words have a reciprocal that is nearly a whole number. The last correction of that
     /// reciprocal, in Möller and Granlund's division, turns on the lower word only there. It is needed most often by the least divisors.
-    fn divisor_at_jump_of_reciprocal(&self, random: &mut Random) -> IBig {
+    /// A reciprocal that is one too large there shows in the quotient of a power of two, and seldom in any other.
+    fn at_jump_of_reciprocal(&self, random: &mut Random) -> [IBig; 3] {
         let word = random.pick(&[32, 64, 64]);
         let distance_bits = word - random.pick(&[0, 3, 5, 7]);
         let leading = ones(3 * word) / (ones(word + 1) - random.bits(distance_bits)) + random.below(2);
         let further_bits = word * random.below(2) * random.below(self.width / word - 1);
-        (leading << further_bits) + random.bits(further_bits)
+        let dividend = power_of_two((3 * word + further_bits).min(self.width) - 1);
+        [dividend, (leading << further_bits) + random.bits(further_bits), IBig::ZERO]
     }
 
     fn wide_quotient(&self, divisor: IBig, random: &mut Random) -> [IBig; 3] {
@@ -319,6 +321,10 @@ impl OperationGenerator {
         let reduction = Reduction { modulus: &modulus, width: self.width, is_montgomery };
         if self.has_equal_arguments {
             return [reduction.root(random), modulus, IBig::ZERO];
+        }
+        if let Some(constant) = self.given(0).or(self.given(1)).filter(|_| random.one_in(2)) {
+            let factor = reduction.factor_for(constant, random);
+            return [factor.clone(), factor, modulus];
         }
         let [a, b] = reduction.factors(random);
         if random.one_in(2) { [a, b, modulus] } else { [b, a, modulus] }

@@ -107,7 +107,15 @@ fn a_divisor_has_a_reciprocal_that_is_nearly_whole() {
     let is_at_jump = |it: &[IBig]| {
         it[1].bit_len() == 128 && it[1].trailing_zeros() < Some(8) && ones(192) / &it[1] > ones(192) / (&it[1] + 1)
     };
-    assert!(hits("div", Type::U256, None, is_at_jump) > 30);
+    assert!(hits("div", Type::U256, None, is_at_jump) > 15);
+}
+
+#[test]
+fn the_fold_of_a_product_by_a_constant_carries_through_its_upper_limbs() {
+    let contract = Contract { modulus: Some(prime("secp256k1.n")), ..Contract::default() };
+    let (product, fold) = (format!("(a * {:#x})", ones(255) / 1_000_003_u32 * 999_331_u32), "(2^256 - m)");
+    let carries = format!("({product} >> 256) * {fold} % 2^360 + {product} % 2^256 >= 2^360");
+    assert!(hard_tuples_where(&spec_of(&product, Type::U256, contract), &carries) > 3);
 }
 
 #[test]

@@ -21,6 +21,8 @@ pub fn is_peek(module: &Module, site: Site) -> bool {
             // A thread that ignores the result cannot try again.
             Op::Atomic(AtomicOp::CompareAndSwap, _) => !instruction.results.is_empty(),
             Op::Atomic(AtomicOp::Min | AtomicOp::Max | AtomicOp::Logic(_), _) => true,
+            // The look only saves an atomic, whose own result then decides, as in `!*seen && !atomicExch(seen, 1)`.
+            Op::Atomic(..) => is_tested(module, site) && is_tested(module, next),
             _ => false,
         };
         tolerates_stale_value && have_one_address(module, site, next)

@@ -71,6 +71,9 @@ impl KernelLaunch {
         };
         let hint = match stop.cause {
             Cause::OutOfBounds { offset: ..=WRAPPED_OFFSET, .. } => ". An index may have passed 2^31 and wrapped",
+            Cause::Misaligned { offset, transfer, .. } if offset % transfer.bytes as i64 == 0 => {
+                ". Its start is at fault, so declare it with an alignment, such as `__align__(16)`"
+            }
             Cause::OutOfBounds { space: Space::Shared, size: 0, .. } => ". The launch gives it no bytes",
             _ => "",
         };

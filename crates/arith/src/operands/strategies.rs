@@ -213,7 +213,13 @@ impl OperationGenerator {
         let b = match self.given(1) {
             Some(_) if self.signed && b.bit(width) => wrapped(-b, self.width),
             Some(_) => b,
-            None if width >= 128 && random.one_in(16) => return self.at_jump_of_reciprocal(random),
+            None if width >= 128 && random.one_in(16) => {
+                return if random.one_in(4) {
+                    self.at_tie_in_reciprocal(random)
+                } else {
+                    self.at_jump_of_reciprocal(random)
+                };
+            }
             None => wrapped(b, random.length(width)),
         };
         let length = (width + random.below(2)).saturating_sub(b.bit_len()).min(width);
@@ -237,6 +243,15 @@ impl OperationGenerator {
         let further_bits = word * random.below(2) * random.below(self.width / word - 1);
         let dividend = power_of_two((3 * word + further_bits).min(self.width) - 1);
         [dividend, (leading << further_bits) + random.bits(further_bits), IBig::ZERO]
+    }
+
+    /// A divisor at which the first correction of that reciprocal compares the leading word with itself, and any dividend.
+    fn at_tie_in_reciprocal(&self, random: &mut Random) -> [IBig; 3] {
+        let word = random.pick(&[32, 64, 64]);
+        let high = power_of_two(word - 1) + random.bits(word - 2);
+        let low = wrapped(&high + IBig::ONE + ones(2 * word) % &high, word);
+        let further_bits = word * random.below(2) * random.below(self.width / word - 1);
+        [random.bits(self.width), (((high << word) + low) << further_bits) + random.bits(further_bits), IBig::ZERO]
     }
 
     fn wide_quotient(&self, divisor: IBig, random: &mut Random) -> [IBig; 3] {

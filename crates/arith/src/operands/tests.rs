@@ -119,6 +119,15 @@ fn the_fold_of_a_product_by_a_constant_carries_through_its_upper_limbs() {
 }
 
 #[test]
+fn a_divisor_ties_in_the_first_correction_of_its_reciprocal() {
+    let ties = |it: &[IBig]| {
+        let (high, low) = (&it[1] >> 64_usize, wrapped(it[1].clone(), 64));
+        high.bit_len() == 64 && wrapped(ones(128) / &high * &high + low, 64) == high && it[0].bit_len() > 200
+    };
+    assert!(hits("div", Type::U256, None, ties) > 5);
+}
+
+#[test]
 fn a_lone_operand_is_given_the_strong_pseudoprimes() {
     let spec = spec_of("a + 1", Type::Uint, Contract::default());
     let edges = Generator::new(&spec, spec.signature.clone()).edges(1000);

@@ -14,7 +14,7 @@ fn with_arrays(script: &str) -> Sandbox {
 fn each_mistake_is_named_and_each_right_idiom_is_silent() {
     let sandbox = Sandbox::new();
     sandbox.copy("mistakes.cu");
-    let report = sandbox.json("run mistakes.cu --device sim", 1);
+    let report = sandbox.json("run mistakes.cu --device sim --seed 1", 1);
     assert_eq!(cases(&report).len(), sandbox.read("mistakes.cu").matches("[test]").count());
     for case in cases(&report) {
         let (wanted, _) = case["name"].as_str().unwrap().split_once(':').unwrap();

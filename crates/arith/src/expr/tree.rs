@@ -4,7 +4,7 @@ use std::fmt::Debug;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::ops::{self, Answer, EvalStatus, EvaluatedColumn, Operation, Undefined};
+use crate::ops::{self, Answer, EvalStatus, EvaluatedColumn, Family, Operation, Undefined};
 use crate::{Batch, Name, Tuple, Type, Value};
 
 #[derive(Clone, Debug)]
@@ -79,6 +79,17 @@ impl Node {
 
     pub fn operation(&self) -> Option<Operation> {
         if let Term::Apply(operation, _) = self.term { Some(operation) } else { None }
+    }
+
+    /// The base, if the node is a square that is written as `sqr(x)` or as `x^2`.
+    pub(crate) fn squared(&self) -> Option<&Self> {
+        let Term::Apply(operation, nodes) = &self.term else { return None };
+        let is_square = match operation.family {
+            Family::Square => true,
+            Family::Power => nodes[1].constant_value()?.number() == 2.into(),
+            _ => false,
+        };
+        is_square.then(|| &nodes[0])
     }
 
     /// If the node is the code of a narrow float, as `to_bf16(x)` is, that float itself.

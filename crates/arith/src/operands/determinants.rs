@@ -9,7 +9,6 @@ use super::substitution::set_input;
 use super::{Random, inverse_values};
 use crate::expr::{Formula, Node, Scope, Term};
 use crate::number::{BitTest, SquareRoot, UnsignedAbs, gcd, inverse};
-use crate::ops::Family;
 use crate::{Batch, IBig, Input, Signature, Spec, Type};
 
 /// One hard row in so many gets such factors.
@@ -42,13 +41,10 @@ impl Product {
                 _ if node.ty.is_float() => return None,
                 (Some(constant), _) => coefficient *= constant.number().unsigned_abs(),
                 (_, Term::Apply(operation, nodes)) if operation.name == "mul" => pending.extend(nodes.iter().rev()),
-                (_, Term::Apply(operation, nodes))
-                    if matches!(operation.family, Family::Square)
-                        || (operation.name == "pow" && nodes[1].constant_value()?.number() == 2.into()) =>
-                {
-                    pending.extend([&nodes[0]; 2]);
-                }
-                _ => factors.push(node.clone()),
+                _ => match node.uncast().squared() {
+                    Some(base) => pending.extend([base; 2]),
+                    None => factors.push(node.clone()),
+                },
             }
         }
         let has_two_factors = factors.len() == 2 && !coefficient.is_zero();

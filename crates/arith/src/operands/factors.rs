@@ -5,10 +5,10 @@
 //! the product are often made extreme.
 
 use super::Random;
-use super::reductions::{Reduction, likely_modulus};
+use super::reductions::Reduction;
 use super::substitution::{Univariate, set_input};
-use crate::expr::Node;
-use crate::ops::{Family, Operation, Strategy};
+use crate::expr::{Node, Term};
+use crate::ops::Strategy;
 use crate::{Batch, IBig, Input, Name, Signature, Spec};
 
 #[derive(Clone)]
@@ -20,22 +20,23 @@ pub struct FactorSolver {
 }
 
 impl FactorSolver {
-    pub fn of(spec: &Spec) -> Option<Self> {
-        let factors = |(operation, nodes): (Operation, &[Node])| match (operation.family, operation.strategy) {
-            (Family::Square, _) => Some([nodes[0].clone(), nodes[0].clone()]),
-            (Family::Power, _) if nodes[1].constant_value()?.number() == 2.into() => {
-                Some([nodes[0].clone(), nodes[0].clone()])
+    pub fn of(spec: &Spec, modulus: Option<&IBig>) -> Option<Self> {
+        let factors = |node: &Node| match (&node.term, node.squared()) {
+            (_, Some(base)) => Some([base.clone(), base.clone()]),
+            (Term::Apply(operation, nodes), _)
+                if matches!(operation.strategy, Strategy::Product | Strategy::ModularProduct) =>
+            {
+                Some([nodes[0].clone(), nodes.get(1)?.clone()])
             }
-            (_, Strategy::Product | Strategy::ModularProduct) => Some([nodes[0].clone(), nodes.get(1)?.clone()]),
             _ => None,
         };
         let varies = |factors: &[Node; 2]| factors.iter().all(|it| it.constant_value().is_none());
-        let products = Vec::from_iter(spec.formula.operations().filter_map(factors).filter(varies));
+        let products = Vec::from_iter(spec.formula.nodes().filter_map(factors).filter(varies));
         let is_wanted = spec.formula.operations().count() > 1
             && !products.is_empty()
             && spec.contract.points.is_none()
             && spec.formula.nodes().all(|node| !node.ty.is_float());
-        let modulus = likely_modulus(spec).filter(|modulus| is_wanted && *modulus > IBig::ONE)?;
+        let modulus = modulus.filter(|&modulus| is_wanted && *modulus > IBig::ONE)?.clone();
         Some(Self { products, modulus, width: spec.formula.ty.bits(), is_montgomery: spec.contract.montgomery })
     }
 

@@ -15,6 +15,7 @@ use super::floats::FloatGenerator;
 use super::jumps::JumpSolver;
 use super::modular_results::ResultSolver;
 use super::points::PointGenerator;
+use super::reductions::likely_modulus;
 use super::remainders::RemainderSolver;
 use super::strategies::OperationGenerator;
 use super::uniform::uniform_column;
@@ -60,8 +61,9 @@ impl Generator {
     /// `signature` is the spec's own, perhaps with inputs fixed, narrowed or in another order.
     pub fn new(spec: &Spec, signature: Signature) -> Self {
         let bounds = Vec::from_iter(spec.contract.condition.iter().flat_map(Condition::bounds));
+        let modulus = likely_modulus(spec);
         Self {
-            operations: OperationGenerator::all_of(spec, &signature),
+            operations: OperationGenerator::all_of(spec, &signature, modulus.as_ref()),
             unreduced_modulus: spec.contract.modulus.clone().filter(|_| spec.contract.has_unreduced_operands()),
             field_edges: edges::of_field(spec),
             square_roots: SquareRoots::of(spec),
@@ -69,7 +71,7 @@ impl Generator {
             points: spec.contract.points.as_ref().map(PointGenerator::new),
             floats: FloatGenerator::of(spec),
             results: ResultSolver::of(spec),
-            factors: FactorSolver::of(spec),
+            factors: FactorSolver::of(spec, modulus.as_ref()),
             exact_sum: ExactSum::of(spec, signature.free_inputs()),
             dividends: DividendSolver::of(spec, &bounds),
             remainders: RemainderSolver::of(spec),

@@ -38,6 +38,7 @@ mod points;
 mod polynomials;
 mod pythagorean;
 mod random;
+mod reciprocals;
 mod reduction_rows;
 mod reductions;
 mod remainders;

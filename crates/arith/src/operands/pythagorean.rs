@@ -6,7 +6,7 @@
 use super::Random;
 use super::substitution::set_input;
 use crate::expr::{Node, Term};
-use crate::ops::{Family, Operation};
+
 use crate::{Batch, IBig, Name, Signature, Spec};
 
 /// One hard row in so many gets a triple.
@@ -23,15 +23,14 @@ pub fn plain_operand(node: &Node) -> Option<Name> {
 
 /// The integer operands that the formula squares, if there are two or three. A function may square any.
 pub fn squared_operands(spec: &Spec) -> Vec<Name> {
-    let squared = |(operation, nodes): (Operation, &[Node])| match (operation.family, nodes) {
-        (Family::Square, [base]) => plain_operand(base),
-        (Family::Power, [base, two]) if two.constant_value()?.number() == 2.into() => plain_operand(base),
-        (_, [left, right]) if operation.name == "mul" => {
-            plain_operand(left).filter(|&name| plain_operand(right) == Some(name))
+    let squared = |node: &Node| match (&node.term, node.squared()) {
+        (_, Some(base)) => plain_operand(base),
+        (Term::Apply(operation, nodes), _) if operation.name == "mul" => {
+            plain_operand(&nodes[0]).filter(|&name| plain_operand(&nodes[1]) == Some(name))
         }
         _ => None,
     };
-    let mut names = std::collections::BTreeSet::from_iter(spec.formula.operations().filter_map(squared));
+    let mut names = std::collections::BTreeSet::from_iter(spec.formula.nodes().filter_map(squared));
     let integers = spec.signature.inputs.iter().filter(|input| input.ty.is_native() && !input.ty.is_float());
     names.extend(integers.filter(|_| spec.formula.is_call()).map(|input| input.name));
     if (2..=3).contains(&names.len()) && spec.contract.modulus.is_none() {

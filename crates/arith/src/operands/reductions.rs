@@ -65,10 +65,9 @@ impl Reduction<'_> {
             // This makes Barrett's quotient hard, and so also its product with the modulus.
             2 => ProductGoal::Magnitude(random.residue(modulus) * modulus + random.residue(modulus)),
             3 if random.one_in(2) => ProductGoal::Magnitude(self.with_long_carry_in_fold(modulus, random)),
-            // Folding multiplies the high half by 2^`split` modulo the modulus. This makes that product patterned.
+            // This makes the product of the high half and the folded constant patterned.
             3 => {
-                let split = random.pick(&[length, self.width]);
-                let fold = (power_of_two(split) % modulus).max(IBig::ONE);
+                let (split, fold) = self.any_fold(random);
                 ProductGoal::Magnitude(
                     ((random.patterned(length + fold.bit_len()) / fold) << split) + random.patterned(split),
                 )
@@ -78,11 +77,16 @@ impl Reduction<'_> {
         }
     }
 
+    /// A bit at which code may split a product, and the constant by which it then multiplies the high half.
+    fn any_fold(&self, random: &mut Random) -> (usize, IBig) {
+        let split = random.pick(&[self.modulus.bit_len(), self.width]);
+        (split, (power_of_two(split) % self.modulus).max(IBig::ONE))
+    }
+
     /// A product by a factor of up to this size, whose high half times the folded constant ends in a long run of ones.
     /// Adding the low half then carries all the way through that run.
     fn with_long_carry_in_fold(&self, factor: &IBig, random: &mut Random) -> IBig {
-        let split = random.pick(&[self.modulus.bit_len(), self.width]);
-        let fold = (power_of_two(split) % self.modulus).max(IBig::ONE);
+        let (split, fold) = self.any_fold(random);
         let folded = ((random.bits(2 * self.width) % self.modulus * factor) >> split) * &fold;
         let run = random.below(folded.bit_len());
         (((folded >> run << run) / fold) << split) + random.bits(split)

@@ -2,8 +2,8 @@
 //! rare case that it has. Here the result that leads to that case is drawn first, and the arguments are worked out from
 //! it.
 
-use super::reductions::{Reduction, likely_modulus};
-use super::{Random, divsteps};
+use super::reductions::Reduction;
+use super::{Random, divsteps, reciprocals};
 use crate::expr::{Node, Term};
 use crate::number::{self, BitTest, SquareRoot, inverse, ones, power_of_two, residue, wrapped};
 use crate::ops::{self, Family, Operation, Strategy};
@@ -50,16 +50,16 @@ impl Argument {
 }
 
 impl OperationGenerator {
-    /// The generators for every integer operation of the spec's formula.
-    pub fn all_of(spec: &Spec, signature: &Signature) -> Vec<Self> {
+    /// The generators for every integer operation of the spec's formula. `modulus` is the one that it likely has.
+    pub fn all_of(spec: &Spec, signature: &Signature, modulus: Option<&IBig>) -> Vec<Self> {
         let on_integers = spec.formula.operations().filter(|(operation, _)| !operation.ty.is_float());
-        let own = on_integers.flat_map(|(operation, nodes)| Self::of(operation, nodes, spec, signature));
-        own.chain(Self::guessed(spec, signature)).collect()
+        let own = on_integers.flat_map(|(operation, nodes)| Self::of(operation, nodes, spec, signature, modulus));
+        own.chain(Self::guessed(spec, signature, modulus)).collect()
     }
 
     /// A reference that is a function does not say what it computes. So each pair of its operands is drawn as for a sum,
     /// a product, a quotient and a gcd in turn. Under a modulus, half of the draws are for a modular product, which has the rarest cases.
-    fn guessed(spec: &Spec, signature: &Signature) -> Vec<Self> {
+    fn guessed(spec: &Spec, signature: &Signature, modulus: Option<&IBig>) -> Vec<Self> {
         let Some(arguments) = spec.formula.nodes().find_map(|node| match &node.term {
             Term::Call(.., arguments) if !spec.formula.ty.is_float() => Some(arguments),
             _ => None,
@@ -78,7 +78,8 @@ impl OperationGenerator {
                 .into_iter()
                 .filter_map(|name| ops::find(name, spec.formula.ty).or(ops::find_without_width(name))),
         );
-        let each = pairs.flat_map(|pair| operations.iter().flat_map(move |&it| Self::of(it, &pair, spec, signature)));
+        let each =
+            pairs.flat_map(|pair| operations.iter().flat_map(move |&it| Self::of(it, &pair, spec, signature, modulus)));
         let weight = |it: &Self| match it.strategy {
             Strategy::ModularProduct | Strategy::MontgomeryProduct => 16,
             Strategy::CommonFactor => 1,
@@ -88,11 +89,17 @@ impl OperationGenerator {
     }
 
     /// Under a modulus, a plain sum or product gets a second generator that treats it as modular.
-    fn of(operation: Operation, nodes: &[Node], spec: &Spec, signature: &Signature) -> Vec<Self> {
+    fn of(
+        operation: Operation,
+        nodes: &[Node],
+        spec: &Spec,
+        signature: &Signature,
+        modulus: Option<&IBig>,
+    ) -> Vec<Self> {
         let arguments = Vec::from_iter(nodes.iter().map(|node| Argument::of(node, spec.formula.ty, signature)));
         let modulus = match (operation.operands.last(), arguments.last()) {
             (Some(Name::M), Some(Argument::Given(modulus))) => Some(modulus.clone()),
-            _ => likely_modulus(spec),
+            _ => modulus.cloned(),
         };
         let product = if spec.contract.montgomery { Strategy::MontgomeryProduct } else { Strategy::ModularProduct };
         let (strategy, modular) = match (operation.strategy, operation.family) {
@@ -214,11 +221,8 @@ impl OperationGenerator {
             Some(_) if self.signed && b.bit(width) => wrapped(-b, self.width),
             Some(_) => b,
             None if width >= 128 && random.one_in(16) => {
-                return if random.one_in(4) {
-                    self.at_tie_in_reciprocal(random)
-                } else {
-                    self.at_jump_of_reciprocal(random)
-                };
+                let [dividend, divisor] = reciprocals::hard_division(self.width, random);
+                return [dividend, divisor, IBig::ZERO];
             }
             None => wrapped(b, random.length(width)),
         };
@@ -231,27 +235,6 @@ impl OperationGenerator {
         };
         let remainder = if random.one_in(3) { &b - 1 } else { random.residue(&b) };
         [self.maybe_negated(q * &b + remainder, random), self.maybe_negated(b, random), IBig::ZERO]
-    }
-
-    /// A divisor whose two leading words have a reciprocal that is nearly a whole number. The last correction of that
-    /// reciprocal, in Möller and Granlund's division, turns on the lower word only there. It is needed most often by the least divisors.
-    /// A reciprocal that is one too large there shows in the quotient of a power of two, and seldom in any other.
-    fn at_jump_of_reciprocal(&self, random: &mut Random) -> [IBig; 3] {
-        let word = random.pick(&[32, 64, 64]);
-        let distance_bits = word - random.pick(&[0, 3, 5, 7]);
-        let leading = ones(3 * word) / (ones(word + 1) - random.bits(distance_bits)) + random.below(2);
-        let further_bits = word * random.below(2) * random.below(self.width / word - 1);
-        let dividend = power_of_two((3 * word + further_bits).min(self.width) - 1);
-        [dividend, (leading << further_bits) + random.bits(further_bits), IBig::ZERO]
-    }
-
-    /// A divisor at which the first correction of that reciprocal compares the leading word with itself, and any dividend.
-    fn at_tie_in_reciprocal(&self, random: &mut Random) -> [IBig; 3] {
-        let word = random.pick(&[32, 64, 64]);
-        let high = power_of_two(word - 1) + random.bits(word - 2);
-        let low = wrapped(&high + IBig::ONE + ones(2 * word) % &high, word);
-        let further_bits = word * random.below(2) * random.below(self.width / word - 1);
-        [random.bits(self.width), (((high << word) + low) << further_bits) + random.bits(further_bits), IBig::ZERO]
     }
 
     fn wide_quotient(&self, divisor: IBig, random: &mut Random) -> [IBig; 3] {

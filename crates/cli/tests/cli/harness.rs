@@ -107,6 +107,14 @@ fn any_byte_of_a_result_that_is_left_unwritten_is_caught() {
 }
 
 #[test]
+fn a_function_that_is_as_narrow_as_its_modulus_is_told_its_type() {
+    let flags = "--as a --modulus 2^130-5 --limbs u64 --call 'copy_but((uchar *)r, (uchar *)a, 24, -1)'";
+    let failure = scalar_case(&with_source(), flags, 1);
+    assert!(failure.to_string().contains("pass --type u192."), "{failure}");
+    scalar_case(&with_source(), &format!("{flags} --type u192"), 0);
+}
+
+#[test]
 fn a_result_is_not_right_by_what_it_started_as() {
     let sandbox = with_source();
     let table = [

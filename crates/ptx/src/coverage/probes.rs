@@ -109,8 +109,9 @@ impl Probes {
                 .collect();
             let is_gate = gates::is_gate(module.instruction(site));
             let place = module.place(site, calls);
-            let column = module.users_locations(site, calls).next().map_or(0, |it| it.column);
-            let callers = Arc::from_iter(module.users_locations(site, calls).skip(1).map(|it| it.place.clone()));
+            let mut locations = module.users_locations(site, calls);
+            let column = locations.next().map_or(0, |it| it.column);
+            let callers = Arc::from_iter(locations.map(|it| it.place.clone()));
             let mut add = |(number, turn): (usize, &Turn)| {
                 turn.depends_on_operands.then(|| {
                     let is_in_long_loop = is_long && number == TURNS_OF_LONG_LOOP;

@@ -56,7 +56,8 @@ pub struct Shared<'a> {
     pub global: GlobalShadow,
     findings: &'a Mutex<Findings>,
     has_fences: bool,
-    has_releases: bool,
+    /// The kernel may order plain accesses by flags of its own.
+    hands_data_on: bool,
     peeks: HashSet<Site>,
     flags: HashSet<Site>,
     /// The volatile loads of data, as against those of flags.
@@ -79,16 +80,18 @@ fn is_non_coherent(module: &Module, read: Record) -> bool {
 impl<'a> Shared<'a> {
     pub fn new(kernel: &Kernel<'a>, grid: &'a Grid<'a>, findings: &'a Mutex<Findings>) -> Result<Self, Stop> {
         let (module, sites) = (grid.module, || grid.module.sites_under(grid.launch.kernel));
+        let has_fences = sites().any(|site| matches!(module.instruction(site).op, Op::Fence(_)));
+        let releases = |site| matches!(module.instruction(site).op, Op::Store(access) | Op::Atomic(_, access) if access.order.releases);
+        let data_loads = HashSet::from_iter(sites().filter(|&site| is_volatile_data_load(module, site)));
         let shared = Self {
             launch: kernel.launch,
             grid,
             findings,
             global: GlobalShadow::new(kernel, grid)?,
-            has_fences: sites().any(|site| matches!(module.instruction(site).op, Op::Fence(_))),
-            has_releases: sites().any(|site| {
-                matches!(module.instruction(site).op, Op::Store(access) | Op::Atomic(_, access) if access.order.releases)
-            }),
-            data_loads: sites().filter(|&site| is_volatile_data_load(module, site)).collect(),
+            has_fences,
+            hands_data_on: (has_fences || sites().any(releases) || !data_loads.is_empty())
+                && module.strong_accesses(grid.launch.kernel).next().is_some(),
+            data_loads,
             flags: sites().filter(|&site| is_flag_access(module, site)).collect(),
             peeks: sites().filter(|&site| is_peek(module, site)).collect(),
         };
@@ -217,11 +220,9 @@ pub struct Checker<'a> {
 impl<'a> Checker<'a> {
     pub fn new(shared: &'a Shared<'a>) -> Self {
         let has_read_unset = shared.findings().has_read_unset;
-        let hands_data_on = (shared.has_fences || shared.has_releases || !shared.data_loads.is_empty())
-            && shared.grid.module.strong_accesses(shared.grid.launch.kernel).next().is_some();
         Self {
             shared,
-            history: History::new(Signals::new(hands_data_on)),
+            history: History::new(Signals::new(shared.hands_data_on)),
             block: BlockState::default(),
             resident: HashMap::new(),
             has_read_unset,

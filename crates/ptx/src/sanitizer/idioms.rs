@@ -2,8 +2,10 @@
 
 use std::collections::HashSet;
 
+use super::addresses::have_one_address;
+use super::registers::{around, is_live, is_uniform};
 use crate::instruction::{AtomicOp, FloatOp, Instruction, IntegerOp, Op, Slot, Space, Strength};
-use crate::module::{Module, Site, address};
+use crate::module::{Module, Site};
 
 /// How far past a load its atomic is looked for.
 const PEEK_REACH: Site = 48;
@@ -29,58 +31,6 @@ pub fn is_peek(module: &Module, site: Site) -> bool {
     };
     matches!(module.instruction(site).op, Op::Load { .. })
         && following.take_while(|(_, it)| !matches!(it.op, Op::Store(_) | Op::Barrier(_))).any(corrects)
-}
-
-/// A generic address, as a constant plus some values. Each value is known by the instruction that sets it, or else by its register.
-struct Address {
-    constant: u64,
-    /// Those of the access.
-    bytes: u64,
-    values: HashSet<Result<Site, Slot>>,
-}
-
-impl Address {
-    /// Sums that are nested deeper than this count as values.
-    const MAX_SUMS: usize = 16;
-
-    fn of(module: &Module, site: Site) -> Option<Self> {
-        let Instruction { op: Op::Load { access, .. } | Op::Atomic(_, access), sources, results, .. } =
-            module.instruction(site)
-        else {
-            return None;
-        };
-        let window = if access.space == Space::Shared { address::shared_window() } else { 0 };
-        let bytes = u64::from(access.ty.register_bits() / 8) * results.len().max(1) as u64;
-        let mut sum = Self { constant: window.wrapping_add_signed(access.offset), bytes, values: HashSet::new() };
-        let (mut pending, mut sums) = (vec![(site, sources[0])], 0..Self::MAX_SUMS);
-        while let Some((site, slot)) = pending.pop() {
-            if let Some(constant) = module.constant(slot) {
-                sum.constant = sum.constant.wrapping_add(constant);
-                continue;
-            }
-            match setter(module, site, slot).map(|site| (site, module.instruction(site))) {
-                Some((site, Instruction { op: Op::Integer(IntegerOp::Move | IntegerOp::Add, _), sources, .. }))
-                    if sums.next().is_some() =>
-                {
-                    pending.extend(sources.iter().map(|&source| (site, source)))
-                }
-                other => _ = sum.values.insert(other.map(|(site, _)| site).ok_or(slot)),
-            }
-        }
-        Some(sum)
-    }
-}
-
-/// Whether two accesses seem to overlap. A compiler may work out one index in two ways, so two indices into one array
-/// are taken to be equal.
-fn have_one_address(module: &Module, one: Site, other: Site) -> bool {
-    let Some((one, other)) = Address::of(module, one).zip(Address::of(module, other)) else { return false };
-    let starts_in = |one: &Address, other: &Address| one.constant.wrapping_sub(other.constant) < other.bytes;
-    let is_index =
-        |value: &Result<Site, Slot>| value.is_ok_and(|site| !matches!(module.instruction(site).op, Op::Load { .. }));
-    let has_one_array =
-        one.values.len() == other.values.len() && one.values.symmetric_difference(&other.values).all(is_index);
-    has_one_array && (starts_in(&one, &other) || starts_in(&other, &one))
 }
 
 /// Whether a load is volatile, and its value is never tested. A flag is tested, and so is a hint such as the best value so far.
@@ -167,62 +117,6 @@ pub fn is_flag_access(module: &Module, site: Site) -> bool {
         }
         _ => false,
     }
-}
-
-/// The instructions of the function that `site` is in.
-fn around(module: &Module, site: Site) -> impl Iterator<Item = (Site, &Instruction)> {
-    let function = module.functions.iter().find(|it| it.sites.contains(&site));
-    function.into_iter().flat_map(|it| it.sites.clone()).map(|site| (site, module.instruction(site)))
-}
-
-/// The one instruction that gives a register its value at `site`. Short-lived values share registers, but only within a
-/// basic block. `None` if the value may depend on the path that its thread took.
-fn setter(module: &Module, site: Site, register: Slot) -> Option<Site> {
-    let sets = |&site: &Site| module.instruction(site).results.contains(&register);
-    let in_block = (0..site).rev().take_while(|&it| !module.instruction(it + 1).starts_block).find(sets);
-    let only = || match Vec::from_iter(around(module, site).map(|(site, _)| site).filter(sets))[..] {
-        [only] => Some(only),
-        _ => None,
-    };
-    in_block.or_else(only).filter(|&it| module.instruction(it).guard.is_none())
-}
-
-/// Whether a thread that comes to `site` may read the register before it sets it.
-fn is_live(module: &Module, site: Site, register: Slot) -> bool {
-    let (mut pending, mut seen) = (vec![site], HashSet::new());
-    while let Some(site) = pending.pop() {
-        let instruction = module.instruction(site);
-        if instruction.sources.contains(&register) || instruction.guard.is_some_and(|it| it.predicate == register) {
-            return true;
-        }
-        if instruction.guard.is_some() || !instruction.results.contains(&register) {
-            pending.extend(module.successors(site).filter(|&next| seen.insert(next)));
-        }
-    }
-    false
-}
-
-/// Whether a source of the instruction at `site` is made only of constants and the kernel's parameters.
-fn is_uniform(module: &Module, site: Site, source: Slot) -> bool {
-    let kernel = module.functions.iter().find(|it| it.is_kernel && it.sites.contains(&site));
-    let is_parameter =
-        |offset| kernel.iter().flat_map(|it| &it.parameters).any(|it| (it.start..it.end()).contains(&offset));
-    let (mut pending, mut seen) = (vec![(site, source)], HashSet::new());
-    while let Some((site, slot)) = pending.pop() {
-        if matches!(slot, Slot::Constant(_)) || !seen.insert((site, slot)) {
-            continue;
-        }
-        let Some(site) = setter(module, site, slot) else { return false };
-        let setter = module.instruction(site);
-        match setter.op {
-            Op::Integer(..) | Op::Float(..) | Op::Convert { .. } => {
-                pending.extend(setter.sources.iter().map(|&it| (site, it)))
-            }
-            Op::Load { access, .. } if access.is_in_frame && is_parameter(access.offset as usize) => {}
-            _ => return false,
-        }
-    }
-    true
 }
 
 /// Whether the branch only passes over a store of a uniform value to what the `load` read, as in

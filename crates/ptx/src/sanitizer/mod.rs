@@ -9,6 +9,7 @@
 //! The rest explains results. `slice` says what an element was computed from, and `other_runs` how far a device may
 //! rightly differ from the simulator.
 
+mod addresses;
 mod barriers;
 mod card_limits;
 mod checker;
@@ -19,6 +20,7 @@ mod mistake;
 mod other_runs;
 mod races;
 mod racy_reads;
+mod registers;
 mod shadow;
 mod signals;
 mod slice;

@@ -1,5 +1,6 @@
 //! Runs a suite's cases on the simulator with every check on, inside this process, whatever the device under test is.
 
+use std::sync::LazyLock;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -145,22 +146,23 @@ impl SimulationRequest<'_> {
         macros
     }
 
-    /// Whether the source has `reqd_work_group_size` before a name that ends as the `pattern` does.
-    fn requires_size(&self, pattern: &str) -> bool {
-        let Code::Source(source) = &self.suite.code else { return false };
-        let declaration = format!(r"reqd_work_group_size[^{{}};]*\b{pattern}\s*\(");
-        source.text.contains("reqd_work_group_size")
-            && Regex::new(&declaration).is_ok_and(|it| it.is_match(&source.text))
+    /// What follows `reqd_work_group_size` in each declaration of a kernel whose name ends as the `pattern` does.
+    fn size_attributes(&self, pattern: &str) -> Vec<&str> {
+        const ATTRIBUTE: &str = "reqd_work_group_size";
+        let Code::Source(source) = &self.suite.code else { return Vec::new() };
+        let declaration =
+            source.text.contains(ATTRIBUTE).then(|| Regex::new(&format!(r"{ATTRIBUTE}([^{{}};]*)\b{pattern}\s*\(")));
+        let found = declaration.iter().flatten().flat_map(|it| it.captures_iter(&source.text));
+        found.map(|it| it.extract::<1>().1[0]).collect()
     }
 
     /// The size of work-group that the kernel requires, if it is written in plain numbers. clang leaves it out of the PTX.
     fn required_size(&self) -> Option<[u64; 3]> {
-        let Code::Source(source) = &self.suite.code else { return None };
-        source.text.contains("reqd_work_group_size").then_some(())?;
-        let (sizes, name) = (r"\(\s*(\d+)\s*,\s*(\d+)\s*,\s*(\d+)\s*\)", regex::escape(self.kernel));
-        let declaration = Regex::new(&format!(r"reqd_work_group_size\s*{sizes}[^{{}};#]*\b{name}\s*\(")).ok()?;
-        let [found] = &Vec::from_iter(declaration.captures_iter(&source.text))[..] else { return None };
-        let [x, y, z] = found.extract().1.map(|size| size.parse().ok());
+        static SIZES: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"^\s*\(\s*(\d+)\s*,\s*(\d+)\s*,\s*(\d+)\s*\)[^#]*$").expect("a valid pattern")
+        });
+        let [attribute] = self.size_attributes(&regex::escape(self.kernel))[..] else { return None };
+        let [x, y, z] = SIZES.captures(attribute)?.extract().1.map(|size| size.parse().ok());
         Some([x?, y?, z?])
     }
 
@@ -183,7 +185,8 @@ fn look_in_large_groups(request: &SimulationRequest, case: &mut SimulatedCase) {
     let grid = request.buffers.case.grid.without_offset().in_blocks_of_at_most(LARGE_GROUP);
     let Ok([blocks, threads]) = grid.blocks_and_threads() else { return };
     // A macro may hold the attribute, so one anywhere in the file is reason enough to leave this out.
-    let is_drivers_choice = case.launch.is_opencl && threads != case.launch.threads && !request.requires_size("");
+    let is_drivers_choice =
+        case.launch.is_opencl && threads != case.launch.threads && request.size_attributes("").is_empty();
     if !is_drivers_choice || case.clean().is_none() {
         return;
     }
@@ -220,7 +223,9 @@ impl SuiteSimulator {
     }
 
     pub fn run(&mut self, request: &SimulationRequest, session: &mut Session) -> Result<SimulatedCase, WorkerError> {
-        if request.buffers.case.grid.local.is_none() && request.requires_size(&regex::escape(request.kernel)) {
+        if request.buffers.case.grid.local.is_none()
+            && !request.size_attributes(&regex::escape(request.kernel)).is_empty()
+        {
             return Err(WorkerError::Unsupported(
                 "with `reqd_work_group_size`, the case must give its `local_size`".into(),
             ));

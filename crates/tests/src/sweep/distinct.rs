@@ -27,7 +27,7 @@ impl HashSampler {
     }
 
     /// How many there are in all, if this many were selected.
-    pub fn scaled(self, passed: usize) -> u64 {
+    fn scaled(self, passed: usize) -> u64 {
         (passed as u64) << self.0
     }
 }

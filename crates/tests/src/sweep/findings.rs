@@ -126,7 +126,7 @@ impl Findings {
 
     /// How many mismatches there are in all, of a kind of which this many were kept.
     pub fn scaled(&self, kept: usize) -> u64 {
-        self.sampler.scaled(kept).min(self.failed())
+        (u128::from(self.failed()) * kept as u128).div_ceil(self.kept().max(1) as u128) as u64
     }
 
     /// How many uniform rows were wrong as these `mismatches` are. `None` if too few of those rows were kept to tell.

@@ -3,20 +3,23 @@
 
 use std::collections::HashSet;
 
-use clarith_arith::number::residue;
-use clarith_arith::{Equivalence, Spec, Value};
+use clarith_arith::number::{BitTest, residue};
+use clarith_arith::{Equivalence, Spec, Type, Value};
 
 use super::call::{FailedCall, Symptom};
 use super::cause::{Cause, Specificity};
 use crate::harness::{GuardViolation, UNWRITTEN};
 
-pub fn causes(failed: &[&FailedCall]) -> Vec<Cause> {
+pub fn causes(spec: &Spec, failed: &[&FailedCall]) -> Vec<Cause> {
     let violations = failed.iter().filter_map(|call| call.mismatch.actual.guard_violation);
     let mut causes = Vec::from_iter(violations.map(guard_violated));
     causes.extend([
         Cause::new(
             "part of the result is not written",
-            "It changes with what the result or `carry` held before the call, so some of that is kept or added to, or a variable is read before it is set. If the function adds into a cleared result, pass --zeroed.",
+            format!(
+                "It changes with what the result or `carry` held before the call, so some of that is kept or added to, or a variable is read before it is set. {}",
+                advice_on_unwritten(spec)
+            ),
             |_| true,
         )
         .of_symptom(Symptom::DependsOnInitialValue)
@@ -38,6 +41,18 @@ pub fn causes(failed: &[&FailedCall]) -> Vec<Cause> {
         .with_specificity(Specificity::Unreduced),
     ]);
     causes
+}
+
+/// The default type is wider than a small modulus needs, and code for such a modulus seldom has the spare limbs.
+fn advice_on_unwritten(spec: &Spec) -> String {
+    let word = spec.contract.storage.word.bits();
+    let needed = spec.contract.modulus.as_ref().map(|modulus| modulus.bit_len().next_multiple_of(word));
+    let has_spare_limbs =
+        |&bits: &usize| spec.formula.ty == Type::U256 && spec.contract.storage.radix.is_none() && bits < 256;
+    match needed.filter(has_spare_limbs).map(|bits| Type::integer(bits, false).unwrap_or(Type::Big(bits as u16))) {
+        Some(ty) => format!("If the function's numbers are only as wide as the modulus needs, pass --type {ty}."),
+        None => "If the function adds into a cleared result, pass --zeroed.".into(),
+    }
 }
 
 pub fn guard_violated(violation: GuardViolation) -> Cause {

@@ -128,17 +128,21 @@ fn causes_at_limbs(spec: &Spec) -> Vec<Cause> {
     let (limbs, mut causes) = (radix.limbs_for(spec.formula.ty.bits()), Vec::new());
 
     let has_big_result = spec.signature.results().iter().any(|(_, ty)| !ty.is_native());
+    let result_bits = spec.signature.results().iter().map(|(_, ty)| ty.bits()).max().unwrap_or(0);
+    let is_montgomery = spec.formula.operations().any(|(it, _)| it.strategy == Strategy::MontgomeryProduct);
     for limb in (1..=2 * limbs).filter(|_| has_big_result) {
         let bit = radix.start(limb);
+        let number =
+            if is_montgomery || bit >= result_bits { "Before its reduction, the number" } else { "The result" };
         let carry_lost = Cause::new(
             format!("carry lost at limb {limb}"),
-            format!("The result is short by 2^{bit}: the carry into {radix}-bit limb {limb} went missing."),
+            format!("{number} is short by 2^{bit}: the carry into {radix}-bit limb {limb} went missing."),
             move |it| exceeds_by_bit(&it.context, &it.mismatch.expected.value, &it.mismatch.actual.value, bit),
         );
         let borrow_lost = Cause::new(
             format!("borrow lost at limb {limb}"),
             format!(
-                "The result is over by 2^{bit}: a borrow from {radix}-bit limb {limb} went missing, or a carry came twice."
+                "{number} is over by 2^{bit}: a borrow from {radix}-bit limb {limb} went missing, or a carry came twice."
             ),
             move |it| exceeds_by_bit(&it.context, &it.mismatch.actual.value, &it.mismatch.expected.value, bit),
         );

@@ -32,7 +32,7 @@ pub fn candidates(spec: &Spec, failed: &[&FailedCall]) -> Vec<Cause> {
         None => integers::causes(spec, failed),
     };
     let mut distinct = Vec::new();
-    for cause in general::causes(failed).into_iter().chain(of_type) {
+    for cause in general::causes(spec, failed).into_iter().chain(of_type) {
         if !distinct.contains(&cause) {
             distinct.push(cause);
         }

@@ -62,19 +62,24 @@ impl PointSpec {
 
 impl Intermediates {
     /// `words` are those that the function held when it ran on the `sample`, whose coordinates must look random.
-    /// `None` if no scaling changes any element.
-    pub fn find(points: &PointSpec, sample: Tuple, words: &HashSet<u64>) -> Option<Self> {
+    /// `result` runs it on other operands. `None` if no scaling changes any element.
+    pub fn find(
+        points: &PointSpec,
+        sample: Tuple,
+        words: &HashSet<u64>,
+        result: impl Fn(&Tuple) -> Option<Value>,
+    ) -> Option<Self> {
         let Type::Limbs(layout) = sample.get(&Name::A)?.ty else { return None };
         let mut elements = first_elements(points, &sample);
         let mut known = HashSet::<IBig>::from_iter(elements.iter().map(|it| it.value.clone()).chain([IBig::ZERO]));
         let has_loose_limbs = layout.width_of(0) < layout.word_bits.into();
 
-        let mut newest = 0;
+        let (mut newest, mut results) = (0, last_elements(points, &sample, result).unwrap_or_default());
         while newest < elements.len() {
             for other in 0..=newest {
                 for mut next in combinations(&elements, [other, newest]) {
                     next.value = points.curve.reduced(next.value);
-                    if known.contains(&next.value) || elements.len() == MAX_ELEMENTS {
+                    if known.contains(&next.value) || elements.len() >= MAX_ELEMENTS {
                         continue;
                     }
                     next.is_presumed = !is_held(points, layout, &next.value, words);
@@ -88,6 +93,10 @@ impl Intermediates {
             newest += 1;
             if let Some(seen) = elements.iter().skip(newest).position(|it| !it.is_presumed) {
                 elements.swap(newest, newest + seen);
+            }
+            // A step that fuses several operations breaks the chain. What lies beyond it is found backwards from the result.
+            if newest == elements.len() {
+                elements.extend(results.drain(..).filter(|it| known.insert(it.value.clone())));
             }
         }
         let is_factor = |at: usize| elements.iter().any(|it| it.factors.is_some_and(|factors| factors.contains(&at)));
@@ -123,12 +132,12 @@ impl Intermediates {
                 self.scale_to(hard, element, point, &mut scalings, random)?;
             }
         }
-        Some(self.rescaled(&scalings))
+        Some(rescaled(&self.points, &self.sample, &scalings))
     }
 
     /// Scalings of the sample in which this element has half its bits all zeros or all ones, and so has a later one that
     /// may be added to it. A limb of their sum or difference is then as large or as small as it can be, as a bias must
-    /// allow for.
+    /// allow for. If both are small, subtracting one that was left unreduced goes below zero even with the prime added.
     pub fn with_extreme_pairs(&self, number: usize, random: &mut Random) -> Vec<Tuple> {
         let (prime, mut elements) = (&self.points.curve.prime, self.movable.iter().map(|&at| &self.elements[at]));
         let Some(first) = elements.nth(number) else { return Vec::new() };
@@ -141,16 +150,19 @@ impl Intermediates {
         for second in elements.filter(|it| it.weights == first.weights) {
             let ratio = self.points.curve.quotient(second.value.clone(), first.value.clone());
             for (step, greatest) in &ends {
-                for (own, other) in [(&IBig::ZERO, greatest), (greatest, &IBig::ZERO), (greatest, greatest)] {
+                let extremes = [IBig::ZERO, greatest.clone()];
+                for (own, other) in extremes.iter().flat_map(|own| extremes.iter().map(move |other| (own, other))) {
                     let offset = self.points.curve.quotient(&ratio * own - other, step.clone());
                     let residue = |random: &mut Random| {
-                        let start = random.bits(window.bit_len() - 2);
+                        // The solution lies a little past the start. It fills the window as the other element does, so
+                        // that either may be the greater.
+                        let start = random.bits(prime.bit_len()) % (&window - (&window >> 4));
                         let rest = least_solution(&ratio, &(&ratio * &start + &offset), prime, &window);
                         own + (start + rest.unwrap_or_default()) * step
                     };
                     let mut scalings = self.any_scalings(random);
                     let solved = self.scale_to(residue, first, point, &mut scalings, random);
-                    tuples.extend(solved.map(|()| self.rescaled(&scalings)));
+                    tuples.extend(solved.map(|()| rescaled(&self.points, &self.sample, &scalings)));
                 }
             }
         }
@@ -159,16 +171,6 @@ impl Intermediates {
 
     fn any_scalings(&self, random: &mut Random) -> [IBig; 2] {
         [(); 2].map(|()| self.points.curve.reduced(random.bits(2 * self.points.curve.prime.bit_len())))
-    }
-
-    fn rescaled(&self, scalings: &[IBig; 2]) -> Tuple {
-        let mut operands = self.sample.clone();
-        for (name, scaling) in
-            POINTS.into_iter().zip(scalings).filter(|(name, _)| self.points.coordinates(*name).is_some())
-        {
-            operands.entry(name).and_modify(|point| *point = self.points.rescaled(name, point, scaling));
-        }
-        operands
     }
 
     /// Changes the scaling of one point, so that the element is stored as one of the numbers that `residue` draws.
@@ -188,6 +190,14 @@ impl Intermediates {
         scalings[point] = (0..TRIES).find_map(root)?;
         Some(())
     }
+}
+
+fn rescaled(points: &PointSpec, sample: &Tuple, scalings: &[IBig; 2]) -> Tuple {
+    let mut operands = sample.clone();
+    for (name, scaling) in POINTS.into_iter().zip(scalings).filter(|(name, _)| points.coordinates(*name).is_some()) {
+        operands.entry(name).and_modify(|point| *point = points.rescaled(name, point, scaling));
+    }
+    operands
 }
 
 /// Some have a single limb, since a test for zero may skip that one. Others mix random limbs with zeros and ones before they
@@ -241,13 +251,31 @@ fn first_elements(points: &PointSpec, sample: &Tuple) -> Vec<Element> {
     elements
 }
 
-/// The product of two elements, and their sum and differences if those are homogeneous.
+/// The coordinates of the function's result. Their weights show when each operand in turn is scaled by 2.
+fn last_elements(points: &PointSpec, sample: &Tuple, result: impl Fn(&Tuple) -> Option<Value>) -> Option<Vec<Element>> {
+    points.coordinates(Name::R)?;
+    let under = |scalings: [u8; 2]| {
+        Some(points.plain_coordinates(&result(&rescaled(points, sample, &scalings.map(IBig::from)))?))
+    };
+    let (plain, scaled) = (under([1, 1])?, [under([2, 1])?, under([1, 2])?]);
+    let element = |(at, value): (usize, IBig)| {
+        let weight = |scaled: &[IBig]| (0..=MAX_WEIGHT).find(|&it| points.curve.reduced(&value << it) == scaled[at]);
+        Some(Element { weights: [weight(&scaled[0])?, weight(&scaled[1])?], value, factors: None, is_presumed: false })
+    };
+    Some(plain.into_iter().enumerate().filter_map(element).collect())
+}
+
+/// The product of two elements, and their sum and differences if those are homogeneous. Twice the product comes too, since
+/// formulas often get it as (x + y)² - x² - y², whose first steps are not homogeneous.
 fn combinations(elements: &[Element], positions: [usize; 2]) -> Vec<Element> {
     let [x, y] = positions.map(|at| &elements[at]);
     let weights = [0, 1].map(|point| x.weights[point] + y.weights[point]);
     let mut all = Vec::new();
     if weights.iter().all(|&weight| weight <= MAX_WEIGHT) {
-        all.push(Element { value: &x.value * &y.value, weights, factors: Some(positions), is_presumed: false });
+        let product = Element { value: &x.value * &y.value, weights, factors: Some(positions), is_presumed: false };
+        let is_cross_term = x.weights != y.weights && ![x.weights, y.weights].contains(&[0; 2]);
+        all.extend(is_cross_term.then(|| Element { value: &product.value * 2, ..product.clone() }));
+        all.push(product);
     }
     if x.weights == y.weights && !x.is_presumed && !y.is_presumed && x.weights != [0; 2] {
         let values = [&x.value + &y.value, &x.value - &y.value, &y.value - &x.value];

@@ -118,6 +118,22 @@ fn a_test_for_zero_that_skips_a_limb_of_a_difference_of_points_is_found() {
 }
 
 #[test]
+fn the_late_steps_of_a_formula_that_trades_a_product_for_a_square_get_hard_values() {
+    let sandbox = Sandbox::new();
+    sandbox.write("doubling.cl", include_str!("../fixtures/doubling.cl"));
+    let options =
+        format!("-I{} -DWORD_BITS=64 -DBN254 -DMONTGOMERY", repository().join("benchmarks/mutants").display());
+    let lost_borrow = "-DMUTANT_SITE=SUBTRACT -DMUTANT_FAULT=SECOND -DMUTANT_I=1 -DMUTANT_J=1";
+    for (fault, is_lazy, code) in [("", false, 0), (lost_borrow, false, 1), ("", true, 1)] {
+        let flags = "--as point_double --curve bn254 --coordinates jacobian --montgomery --limbs u64 --count 100 --shape scalar";
+        let call = format!("*(jacobian *)r = double_by_squares(*(jacobian *)a, {is_lazy})");
+        sandbox
+            .run(&format!("check doubling.cl {flags} --build-options='{options} {fault}' --call '{call}' --seed 1"))
+            .exits(code);
+    }
+}
+
+#[test]
 fn a_bias_that_is_too_small_for_two_extreme_limbs_at_once_is_found() {
     let sandbox = Sandbox::new();
     sandbox.write("edwards.cu", include_str!("../fixtures/edwards.cu"));
@@ -293,18 +309,38 @@ fn each_function_is_explained_and_a_narrowed_sum_is_blamed_on_its_own_line() {
 
 #[test]
 fn a_line_in_a_helper_comes_with_the_call_that_drops_its_carry() {
+    let source = "DEVICE WORD add(WORD x, WORD y, WORD *carry) { *carry = x + y < x; return x + y; }
+        DEVICE void sum(WORD *r, WORD *a, WORD *b) {
+            WORD first, second, third;
+            r[0] = add(a[0], b[0], &first);
+            r[1] = add(a[1], b[1], &second);
+            r[1] = add(r[1], first, &third);
+            r[2] = a[2] + b[2] + second;
+        }";
+    let sandbox = Sandbox::new();
+    for (file, device) in [("f.cu", "__device__"), ("f.cl", "")] {
+        sandbox.write(file, source.replace("DEVICE", device).replace("WORD", "unsigned long"));
+        // The faulty call is made once, and then twice.
+        let twice = "--as 'r = a + b; s = c + d' --call 'sum(r, a, b); sum(s, c, d)'";
+        for flags in ["--as add --call 'sum(r, a, b)'", twice] {
+            let run = sandbox.run(&format!("check {file} --type u192 --limbs u64 {flags} --shape scalar --seed 1"));
+            run.exits(1).says(&format!("the addition at {file}:1 wraps")).says(&format!("in the call at {file}:6."));
+        }
+    }
+}
+
+#[test]
+fn a_borrow_that_the_optimiser_folds_away_is_named_by_its_own_line() {
     let sandbox = Sandbox::new();
     sandbox.write(
-        "f.cu",
-        "__device__ uint64_t add(uint64_t x, uint64_t y, uint64_t *carry) { *carry = x + y < x; return x + y; }
-         __device__ void f(uint64_t *r, uint64_t *a, uint64_t *b) {
-             uint64_t first, second, third;
-             r[0] = add(a[0], b[0], &first);
-             r[1] = add(a[1], b[1], &second);
-             r[1] = add(r[1], first, &third);
-             r[2] = a[2] + b[2] + second;
+        "f.cl",
+        "void f(ulong *r, ulong *a, ulong *b) {
+             ulong borrow = a[0] < b[0];
+             r[0] = a[0] - b[0];
+             r[1] = a[1] - b[1] - borrow;
+             r[2] = a[2] - b[2] - (a[1] < b[1]);
          }",
     );
-    let check = "check f.cu --type u192 --limbs u64 --as add --call 'f(r, a, b)' --shape scalar --seed 1";
-    sandbox.run(check).exits(1).says("the addition at f.cu:1 wraps").says("That is in the call at f.cu:6.");
+    let check = "check f.cl --type u192 --limbs u64 --as sub --call 'f(r, a, b)' --shape scalar --seed 1";
+    sandbox.run(check).exits(1).says("the subtraction at f.cl:4 borrows");
 }

@@ -56,7 +56,7 @@ pub fn search(
 }
 
 /// Adds what the search reached, and for a failure the line that its wrong runs have in common.
-pub fn report_search(search: &Search, log: Option<RunLog>, result: &mut CaseResult) {
+pub fn report_search(executor: &mut Executor, search: &Search, log: Option<RunLog>, result: &mut CaseResult) {
     result.coverage = Some(search.coverage().into());
     let (Some(mut log), Some(diagnosis)) = (log, result.evidence.diagnosis()) else { return };
     // The examples were shrunk from wrong runs, and are wrong runs too.
@@ -68,7 +68,8 @@ pub fn report_search(search: &Search, log: Option<RunLog>, result: &mut CaseResu
         }
         log.are_wrong.push(true);
     }
-    result.fault_line = search.fault_line(&log.inputs, &log.are_wrong).map(Box::new);
+    let DeviceSet { session, build, .. } = &mut executor.device_set;
+    result.fault_line = search.fault_line(&log.inputs, &log.are_wrong, session, build).map(Box::new);
 }
 
 /// Runs some operands without optimisation, and adds any mistake to the `findings`.

@@ -214,7 +214,7 @@ fn run_case(
     }
     (result.not_simulated, result.not_searched) = (not_simulated.map(|why| why.to_string()), not_searched);
     search.iter().for_each(|search| {
-        simulator_aids::report_search(search, findings.log.take().filter(|_| investigates), &mut result)
+        simulator_aids::report_search(executor, search, findings.log.take().filter(|_| investigates), &mut result)
     });
     if case.sweep.check.is_some() {
         simulator_aids::qualify(executor, harness, &findings, &mut result);

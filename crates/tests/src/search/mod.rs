@@ -22,6 +22,7 @@ mod round;
 mod seeds;
 mod slope;
 mod steering;
+mod suspects;
 
 use clarith_arith::Batch;
 use clarith_arith::operands::Random;

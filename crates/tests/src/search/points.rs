@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use clarith_arith::Tuple;
 use clarith_arith::operands::{Intermediates, Random};
+use clarith_arith::{Batch, Name, Tuple};
 use clarith_ptx::{Step, WARP_SIZE, Watcher};
 use rayon::prelude::*;
 
@@ -13,13 +13,16 @@ use super::function::Function;
 use super::limbs::{Limb, Row};
 use super::progress::{Discovery, Progress};
 use super::seeds::Seeds;
-use crate::harness::NotSimulated;
+use crate::harness::{NotSimulated, StepCounter};
 
 /// What a root in the field costs, in steps of the simulator.
 const ROOT_STEPS: u64 = 1000;
 
 /// How many hard values each of a formula's elements is given for each unit of effort, if the budget allows.
 const VALUES_PER_ELEMENT: usize = 192;
+
+/// Two extreme elements may show a fault only if one of them is the greater, and was left unreduced too.
+const DRAWS_PER_PAIR: u32 = 8;
 
 /// The first elements of a formula are all that can be found, so later words are not collected.
 const MAX_WORDS: usize = 1 << 18;
@@ -60,7 +63,10 @@ fn formula_on(function: &Function, sample: Tuple) -> Option<Intermediates> {
     let (row, mut words) = ([function.space.row_of(&sample)], Words::default());
     function.are_legal(&row)[0].then_some(())?;
     function.run(&row, &mut words).ok()?;
-    Intermediates::find(function.test_call().subject.spec.contract.points.as_ref()?, sample, &words.0)
+    let result = |operands: &Tuple| {
+        function.results(Batch::of([operands]), &mut StepCounter::default()).ok()?.tuple(0).remove(&Name::R)
+    };
+    Intermediates::find(function.test_call().subject.spec.contract.points.as_ref()?, sample, &words.0, result)
 }
 
 /// Gives each field element inside the formula hard values in turn. This may take a third of the steps.
@@ -81,9 +87,10 @@ pub fn make_elements_hard(
     let new_rows = |(number, &(formula, element)): (usize, &(&Intermediates, usize))| {
         let (mut explorer, mut random) =
             (Explorer::new(function, progress), Random::new(seed, &format!("element {number}")));
-        let pairs = formula.with_extreme_pairs(element, &mut random);
+        let mut for_pairs = Random::new(seed, &format!("pairs of element {number}"));
+        let pairs = (0..effort * DRAWS_PER_PAIR).flat_map(|_| formula.with_extreme_pairs(element, &mut for_pairs));
         let alone = (0..effort as usize * VALUES_PER_ELEMENT).map(|_| formula.with_hard_element(element, &mut random));
-        let mut tuples = alone.chain(pairs.into_iter().map(Some)).peekable();
+        let mut tuples = alone.chain(pairs.map(Some)).peekable();
         while tuples.peek().is_some() && explorer.steps() <= budget / elements.len() as u64 {
             let rows = Vec::from_iter(tuples.by_ref().take(WARP_SIZE).flatten().map(|it| function.space.row_of(&it)));
             explorer.charge(2 * WARP_SIZE as u64 * ROOT_STEPS);

@@ -4,6 +4,8 @@
 //! coordinate's *weight*: 2, 3 and 1 for Jacobian X, Y and Z. So a coordinate can be given any value for which a root of
 //! that degree exists.
 
+use std::iter::successors;
+
 use super::Random;
 use crate::curves::{Coordinates, Curve, Equation, PointSpec};
 use crate::number::{UnsignedAbs, gcd, inverse, modular_power};
@@ -30,21 +32,37 @@ impl Curve {
         if degree == 0 || number.is_zero() {
             return None;
         }
-        let (mut root, odd) = (number.clone(), degree >> degree.trailing_zeros());
-        if odd > 1 {
-            // The power `odd` can be undone in the largest subgroup whose order shares no factor with it.
-            let (mut order, odd) = (&self.prime - 1_u8, IBig::from(odd));
-            while let Some(shared) = Some(gcd(&order, &odd)).filter(|it| !it.is_one()) {
-                order /= shared;
-            }
-            root = modular_power(number, &inverse(&odd, &order).unsigned_abs(), &self.prime);
-            (modular_power(&root, &odd.unsigned_abs(), &self.prime) == *number).then_some(())?;
-        }
+        let odd = degree >> degree.trailing_zeros();
+        let root = if odd > 1 { self.odd_root(number, odd)? } else { number.clone() };
         let prime = Prime::assumed(&self.prime);
         let halve = |square: IBig, _| {
             if prime.two_adicity == 1 { self.square_root(&square) } else { prime.square_root(&square) }
         };
         (0..degree.trailing_zeros()).try_fold(root, halve)
+    }
+
+    /// The power can be undone in the largest subgroup whose order shares no factor with `degree`. What is then amiss lies
+    /// in the small subgroup of the remaining order, which is searched.
+    fn odd_root(&self, number: &IBig, degree: usize) -> Option<IBig> {
+        const MAX_SEARCHED_ORDER: usize = 256;
+        let (mut order, exponent) = (&self.prime - 1_u8, IBig::from(degree));
+        while let Some(shared) = Some(gcd(&order, &exponent)).filter(|it| !it.is_one()) {
+            order /= shared;
+        }
+        let power = |base: &IBig, exponent: &IBig| modular_power(base, &exponent.unsigned_abs(), &self.prime);
+        let is_root = |root: &IBig| power(root, &exponent) == *number;
+        let near = power(number, &inverse(&exponent, &order));
+        if is_root(&near) {
+            return Some(near);
+        }
+        let remaining = (&self.prime - 1_u8) / &order;
+        let count = usize::try_from(&remaining).ok().filter(|&it| it <= MAX_SEARCHED_ORDER)?;
+        let order_of_powers = &remaining / gcd(&remaining, &exponent);
+        (power(&near, &(exponent.clone() * &order_of_powers)) == power(number, &order_of_powers)).then_some(())?;
+        let units = (2..12).map(|base| power(&base.into(), &order));
+        let multiples =
+            |unit: IBig| successors(Some(near.clone()), move |it| Some(it * &unit % &self.prime)).take(count);
+        units.flat_map(multiples).find(is_root)
     }
 }
 
@@ -125,6 +143,15 @@ mod tests {
     use super::*;
     use crate::curves::{CURVES, PointOperation};
     use crate::{Layout, Radix};
+
+    #[test]
+    fn every_cube_has_its_root_found() {
+        let mut random = Random::new(1, "cubes");
+        for curve in CURVES.iter().flat_map(|curve| [curve; 16]) {
+            let cube = curve.reduced(random.bits(200).pow(3));
+            assert_eq!(curve.root(&cube, 3).map(|root| curve.reduced(root.pow(3))), Some(cube), "{}", curve.name);
+        }
+    }
 
     #[test]
     fn a_moved_coordinate_keeps_its_value_and_the_point_stays_on_the_curve() {

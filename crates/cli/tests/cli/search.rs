@@ -344,3 +344,22 @@ fn a_borrow_that_the_optimiser_folds_away_is_named_by_its_own_line() {
     let check = "check f.cl --type u192 --limbs u64 --as sub --call 'f(r, a, b)' --shape scalar --seed 1";
     sandbox.run(check).exits(1).says("the subtraction at f.cl:4 borrows");
 }
+
+#[test]
+fn a_wide_sum_is_not_blamed_on_the_helper_that_takes_its_low_word() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "f.cu",
+        "typedef unsigned __int128 wide;
+         __device__ void accumulate(wide *sum, uint64_t x) { *sum += x; }
+         __device__ uint64_t low(const wide *sum) { return (uint64_t)(*sum); }
+         __device__ void f(uint64_t *r, uint64_t *a, uint64_t *b) {
+             wide sum = a[0];
+             accumulate(&sum, b[0]);
+             r[0] = low(&sum);
+             r[1] = a[1] + b[1];
+         }",
+    );
+    let check = "check f.cu --type u128 --limbs u64 --as add --call 'f(r, a, b)' --shape scalar --seed 1";
+    sandbox.run(check).exits(1).says("the addition at f.cu:2 wraps");
+}

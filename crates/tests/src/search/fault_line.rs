@@ -31,8 +31,8 @@ const MAX_LINES: usize = 3;
 
 const WARPS_AT_ONCE: usize = 64;
 
-/// A compiler that narrows a wide sum gives it the line that takes its low word, as `r[1] = (uint)t` does. If the place is
-/// such a line, this is the one before it that computes the sum.
+/// The line that computes a sum, if the place shows one. A compiler that narrows a wide sum gives it the line that takes its
+/// low word, as `r[1] = (uint)t` does. For such a line, this is the one before it that assigns the variable.
 fn line_of_sum(place: &Place) -> Option<u32> {
     static COPY: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"^[^=]*[^=+\-]=\s*(?:\([\w ]+\))?[\s(]*(\w+)\s*(?:&\s*\w+)?[\s)]*;\s*(?:/[/*].*)?$")
@@ -40,10 +40,12 @@ fn line_of_sum(place: &Place) -> Option<u32> {
     });
     let text = files::read_text_again(Path::new(&*place.file))?;
     let mut lines = Vec::from_iter((1..=place.line).zip(text.lines())).into_iter().rev();
-    let variable = COPY.captures(lines.next()?.1)?.extract::<1>().1[0];
+    let (own, adds) = (lines.next()?.1, |text: &str| text.replace("->", "").contains(['+', '-']));
+    let Some(copy) = COPY.captures(own) else { return adds(own).then_some(place.line) };
+    let variable = copy.extract::<1>().1[0];
     let assignment = Regex::new(&format!(r"\b{variable}\s*[+-]?=[^=].*")).ok()?;
     let (line, statement) = lines.find_map(|(line, text)| Some((line, assignment.find(text)?)))?;
-    statement.as_str().contains(['+', '-']).then_some(line)
+    adds(statement.as_str()).then_some(line)
 }
 
 /// The distinct tuples that the device was given, by their rows.
@@ -68,23 +70,24 @@ impl Search {
         (!wrong.is_empty() && right.len() >= LEAST_RIGHT_RUNS).then_some(())?;
         let (runs, list) = (Runs { tuples, wrong, right }, &self.function.probes.list);
         let found = runs.culprit(&self.function, suspects(list));
+        let shows_carry = found.as_ref().is_some_and(|it| it.is_carry(list) && line_of_sum(it.place(list)).is_some());
         let lacks_call = |it: &Suspect| !it.is_in_all_uses() && it.deciding_call(list).is_none();
 
-        // An optimiser may fold a carry into another sum, which leaves only its effects to be seen, and clang does not record
-        // the calls that it inlines. An unoptimised build has both, but is much slower.
+        // An optimiser may fold a carry into another sum or give it another line, and clang does not record the calls that
+        // it inlines. An unoptimised build has both, but is much slower.
         let mut without_optimisation = || {
             let function = Function::new(self.function.test_call().plain(false), session, settings).ok()?;
             let own = &function.probes.list;
             let says_more = |suspect: &Suspect| {
                 found.as_ref().is_none_or(|found| {
                     let adds_call = || suspect.place(own) == found.place(list) && suspect.deciding_call(own).is_some();
-                    (suspect.is_carry(own) && !found.is_carry(list)) || (lacks_call(found) && adds_call())
+                    (suspect.is_carry(own) && !shows_carry) || (lacks_call(found) && adds_call())
                 })
             };
             let culprit = runs.culprit(&function, suspects(own).into_iter().filter(says_more).collect())?;
             Some(runs.line_of(&culprit, own))
         };
-        let is_enough = found.as_ref().is_some_and(|it| it.is_carry(list) && !lacks_call(it));
+        let is_enough = shows_carry && !found.as_ref().is_some_and(lacks_call);
         let better = if is_enough { None } else { without_optimisation() };
         better.or_else(|| Some(runs.line_of(found.as_ref()?, list)))
     }

@@ -137,11 +137,13 @@ impl PointSpec {
         matches!(self.coordinates(Name::R), Some(Coordinates::Jacobian | Coordinates::Xyzz))
     }
 
+    pub fn has_arbitrary_xy(&self, result: &Value) -> bool {
+        self.infinity_has_arbitrary_xy() && self.curve.reduced(result.numbers().swap_remove(2)).is_zero()
+    }
+
     /// Sets the X and Y of an infinite result to zero if they have no meaning, since the function need not write them.
     pub(crate) fn without_free_coordinates(&self, result: &Value) -> Value {
-        let numbers = result.numbers();
-        let is_free = self.infinity_has_arbitrary_xy() && self.curve.reduced(numbers[2].clone()).is_zero();
-        let bits = if is_free { 2 * result.ty.bits() / numbers.len() } else { 0 };
+        let bits = if self.has_arbitrary_xy(result) { 2 * result.ty.bits() / result.numbers().len() } else { 0 };
         Value::new(result.ty, result.bits() >> bits << bits)
     }
 

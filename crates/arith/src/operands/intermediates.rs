@@ -201,7 +201,8 @@ fn rescaled(points: &PointSpec, sample: &Tuple, scalings: &[IBig; 2]) -> Tuple {
 }
 
 /// Some have a single limb, since a test for zero may skip that one. Others mix random limbs with zeros and ones before they
-/// are reduced, since a sum is carried before it is reduced. Others are hard to square.
+/// are reduced, since a sum is carried before it is reduced. Others lie beside the radix or its half, where a carry passes through the top limb
+/// of a sum. Others are hard to square.
 fn hard_residue(points: &PointSpec, random: &mut Random) -> IBig {
     let (prime, is_montgomery) = (&points.curve.prime, points.montgomery_inverse != IBig::ONE);
 
@@ -212,7 +213,7 @@ fn hard_residue(points: &PointSpec, random: &mut Random) -> IBig {
     {
         return root;
     }
-    match random.below(8) {
+    match random.below(10) {
         0 | 1 => random.bits(16) << (32 * random.below(prime.bit_len().div_ceil(32))),
         2..=4 => {
             let (width, top) = (random.pick(&[32, 64, 64]), random.bits(2 * prime.bit_len()) % (2 * prime));
@@ -221,6 +222,11 @@ fn hard_residue(points: &PointSpec, random: &mut Random) -> IBig {
                 let limb = random.bits(width);
                 (above << width) + random.pick(&[IBig::ZERO, ones(width), limb.clone(), limb])
             })
+        }
+        5 | 6 => {
+            let width = prime.bit_len().next_multiple_of(32);
+            let length = 32 * (1 + random.below(width / 32 - 1));
+            power_of_two(width - random.below(2)) + random.bits(length) * random.pick(&[1, 1, -1])
         }
         _ => random.residue(prime),
     }

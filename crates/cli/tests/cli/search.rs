@@ -117,20 +117,41 @@ fn a_test_for_zero_that_skips_a_limb_of_a_difference_of_points_is_found() {
     check_mutant(&sandbox, "points.cl", wrong, flags, 1);
 }
 
+/// `body` sets the Jacobian point `*r` from `*a`, and is at line 3 of `f.cl`.
+fn check_doubling(curve: &str, defines: &str, body: &str, code: i32) -> Value {
+    let (sandbox, headers) = (Sandbox::new(), repository().join("benchmarks/mutants"));
+    sandbox.write("doubling.cl", include_str!("../fixtures/doubling.cl"));
+    sandbox.write("f.cl", format!("#include \"doubling.cl\"\nvoid f(jacobian *r, jacobian *a) {{\n{body}\n}}\n"));
+    let options = format!("-I{} -DWORD_BITS=64 -DMONTGOMERY -D{} {defines}", headers.display(), curve.to_uppercase());
+    let flags = "--as point_double --coordinates jacobian --montgomery --limbs u64 --count 100 --shape scalar --seed 1 \
+                 --call 'f((jacobian *)r, (jacobian *)a)'";
+    sandbox.json(&format!("check f.cl --curve {curve} --build-options='{options}' {flags}"), code)
+}
+
 #[test]
 fn the_late_steps_of_a_formula_that_trades_a_product_for_a_square_get_hard_values() {
-    let sandbox = Sandbox::new();
-    sandbox.write("doubling.cl", include_str!("../fixtures/doubling.cl"));
-    let options =
-        format!("-I{} -DWORD_BITS=64 -DBN254 -DMONTGOMERY", repository().join("benchmarks/mutants").display());
     let lost_borrow = "-DMUTANT_SITE=SUBTRACT -DMUTANT_FAULT=SECOND -DMUTANT_I=1 -DMUTANT_J=1";
     for (fault, is_lazy, code) in [("", false, 0), (lost_borrow, false, 1), ("", true, 1)] {
-        let flags = "--as point_double --curve bn254 --coordinates jacobian --montgomery --limbs u64 --count 100 --shape scalar";
-        let call = format!("*(jacobian *)r = double_by_squares(*(jacobian *)a, {is_lazy})");
-        sandbox
-            .run(&format!("check doubling.cl {flags} --build-options='{options} {fault}' --call '{call}' --seed 1"))
-            .exits(code);
+        check_doubling("bn254", fault, &format!("*r = double_by_squares(*a, {is_lazy});"), code);
     }
+}
+
+#[test]
+fn a_carry_through_the_top_limb_of_a_late_sum_is_found() {
+    let lost_carry = "-DMUTANT_SITE=ADD_BACK -DMUTANT_FAULT=SECOND -DMUTANT_I=2 -DMUTANT_J=3";
+    check_doubling("p256", lost_carry, "*r = double_by_halving(*a);", 1);
+}
+
+#[test]
+fn a_carry_that_only_the_point_at_infinity_reaches_is_missed() {
+    let body = "word is_infinite = popcount(a->z.limb[0] | a->z.limb[1] | a->z.limb[2] | a->z.limb[3]) - 1 >> 63;
+                word sum = is_infinite + (a->x.limb[0] | ~1ul);
+                *r = double_by_halving(*a);
+                r->x.limb[0] ^= sum * is_infinite;";
+    let report = check_doubling("p256", "", body, 0);
+    let missed = only_case(&report)["coverage"]["missed"].as_array().unwrap();
+    let is_the_sum = |it: &Value| it["file"] == "f.cl" && it["line"] == 4 && it["what"] == "addition wraps";
+    assert!(missed.iter().any(is_the_sum), "{missed:#?}");
 }
 
 #[test]

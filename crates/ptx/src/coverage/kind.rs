@@ -141,6 +141,11 @@ impl ProbeKind {
         matches!(self, Self::Branch | Self::Select | Self::Condition(_))
     }
 
+    /// Constant-time code has no comparison, and only an `or` of all the differences.
+    pub fn tests_equality(self) -> bool {
+        matches!(self, Self::Comparison { is_equality: true, .. } | Self::Logic { .. })
+    }
+
     pub fn is_on_floats(self) -> bool {
         matches!(self, Self::Comparison { ty, .. } if ty.format().is_some())
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use clarith_ptx::coverage::{Observer, Outcomes, Reading, Recorder};
 use clarith_ptx::{Cause, Mask, lanes_of};
 
-use super::function::Function;
+use super::function::{Function, Judged};
 use super::limbs::Row;
 use super::probe_readings::ProbeReadings;
 use super::progress::{Discovery, NewRows, Progress};
@@ -116,14 +116,18 @@ impl<'a> Explorer<'a> {
 
     /// Keeps those of the rows that are legal.
     pub fn keep(&mut self, rows: Vec<(Row, Discovery)>) {
-        let are_legal = self.are_legal(&Vec::from_iter(rows.iter().map(|(row, _)| row.clone())));
-        let legal = rows.into_iter().zip(are_legal).filter(|(_, is_legal)| *is_legal);
-        self.new_rows.rows.extend(legal.map(|((row, discovery), _)| (row, vec![discovery])));
+        let judgements = self.judgements(&Vec::from_iter(rows.iter().map(|(row, _)| row.clone())));
+        let counts = |((_, discovery), judged): &((Row, Discovery), Judged)| match *discovery {
+            Discovery::Hit(probe, _) => judged.counts_for(self.function.probes.list[probe].kind),
+            _ => judged.is_legal(),
+        };
+        let kept = rows.into_iter().zip(judgements).filter(counts);
+        self.new_rows.rows.extend(kept.map(|((row, discovery), _)| (row, vec![discovery])));
     }
 
-    pub fn are_legal(&mut self, rows: &[Row]) -> Vec<bool> {
+    pub fn judgements(&mut self, rows: &[Row]) -> Vec<Judged> {
         self.charge(rows.len() as u64 * ORACLE_STEPS * self.function.test_call().subject.spec.cost());
-        if rows.is_empty() { Vec::new() } else { self.function.are_legal(rows) }
+        if rows.is_empty() { Vec::new() } else { self.function.judgements(rows) }
     }
 
     fn keep_new(
@@ -135,11 +139,13 @@ impl<'a> Explorer<'a> {
         let sighted = sightings.iter().map(|(&probe, reading)| reading.lanes_with(self.new_coverage.unseen[probe]));
         let lanes = sighted.chain(late_turns.values().map(|it| it.1)).fold(0, |all, own| all | own);
         let lanes = Vec::from_iter(lanes_of(lanes).filter(|&lane| lane < rows.len()));
-        let are_legal = self.are_legal(&Vec::from_iter(lanes.iter().map(|&lane| rows[lane].clone())));
+        let judgements = self.judgements(&Vec::from_iter(lanes.iter().map(|&lane| rows[lane].clone())));
 
-        for (lane, _) in lanes.into_iter().zip(are_legal).filter(|(_, is_legal)| *is_legal) {
+        for (lane, judged) in lanes.into_iter().zip(judgements).filter(|(_, judged)| judged.is_legal()) {
             let mut discoveries = Vec::new();
-            for (&probe, reading) in sightings {
+            for (&probe, reading) in
+                sightings.iter().filter(|it| judged.counts_for(self.function.probes.list[*it.0].kind))
+            {
                 let unseen = &mut self.new_coverage.unseen[probe];
                 discoveries.extend(
                     reading.outcomes(lane).meets(*unseen).then(|| Discovery::First(probe, reading.outcomes(lane))),

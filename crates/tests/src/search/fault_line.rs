@@ -122,7 +122,8 @@ impl Runs<'_> {
             done += group.len();
         }
 
-        suspects.retain(|suspect| suspect.is_in_right_run);
+        // A tuple from the search is often the only one to meet some goal in one use, whether or not that makes it wrong.
+        suspects.retain(|suspect| suspect.is_in_right_run && (self.wrong.len() > 1 || suspect.is_in_all_uses()));
         let list = &function.probes.list;
         (BTreeSet::from_iter(suspects.iter().map(|it| it.place(list))).len() <= MAX_LINES).then_some(())?;
         // The comparisons and selects that depend on a carry come after it, and only repeat it.

@@ -1,10 +1,10 @@
 //! A user's function as the search sees it: compiled for the simulator, with its probes and the limbs of its operands.
 
-use clarith_arith::{Batch, Spec};
+use clarith_arith::{Batch, Name, Spec};
 use clarith_core::backend::BuildSettings;
 use clarith_core::worker::Session;
 use clarith_lang::passing::Passing;
-use clarith_ptx::coverage::{self, Probes};
+use clarith_ptx::coverage::{self, ProbeKind, Probes};
 use clarith_ptx::{Rubbish, Rules, Stop, WARP_SIZE, Watcher};
 
 use super::limbs::{Row, Space};
@@ -16,6 +16,27 @@ const MAX_STEPS: u64 = 1 << 25;
 /// A warp is stopped once it has taken this many times the steps of ordinary operands, or the least limit.
 const STEP_FACTOR: u64 = 16;
 const LEAST_STEP_LIMIT: u64 = 1 << 17;
+
+/// How a row's result would be judged.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Judged {
+    /// The row breaks the check's contract, so it may not be sent to a device.
+    NotAtAll,
+    /// Only its Z must be zero, so a carry that is lost on the way to X or Y does not show.
+    AsInfinity,
+    Fully,
+}
+
+impl Judged {
+    pub fn is_legal(self) -> bool {
+        self != Self::NotAtAll
+    }
+
+    /// Whether the row counts as having reached the outcomes of such a probe.
+    pub fn counts_for(self, kind: ProbeKind) -> bool {
+        self == Self::Fully || (self == Self::AsInfinity && (kind.tests_equality() || kind.is_condition()))
+    }
+}
 
 pub struct Function {
     simulation: Simulation,
@@ -86,8 +107,14 @@ impl Function {
         Ok(self.simulation.run(&self.test_call().in_every_lane(tuples), how, watcher)?.outputs)
     }
 
-    /// Whether each row keeps to the check's contract, so that it may be sent to a device.
-    pub fn are_legal(&self, rows: &[Row]) -> Vec<bool> {
-        self.test_call().oracle.prepare(&self.space.batch(rows)).admitted
+    pub fn judgements(&self, rows: &[Row]) -> Vec<Judged> {
+        let expected = self.test_call().oracle.prepare(&self.space.batch(rows));
+        let points = self.test_call().subject.spec.contract.points.as_ref();
+        let judged = |(row, &is_admitted): (usize, &bool)| match points {
+            _ if !is_admitted => Judged::NotAtAll,
+            Some(points) if points.has_arbitrary_xy(&expected.outputs[Name::R].value(row)) => Judged::AsInfinity,
+            _ => Judged::Fully,
+        };
+        expected.admitted.iter().enumerate().map(judged).collect()
     }
 }

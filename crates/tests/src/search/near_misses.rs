@@ -3,8 +3,6 @@
 //! A test of many limbs may ignore some bits, through a wrong mask or a short loop. No instruction is left to show that.
 //! So each bit of the operands is flipped in turn, in tuples on which the function's last tests found equality.
 
-use clarith_ptx::coverage::ProbeKind;
-
 use super::explorer::Explorer;
 use super::function::Function;
 use super::limbs::Row;
@@ -23,9 +21,7 @@ pub fn add(function: &Function, progress: &mut Progress) {
         return;
     }
     let probes = function.probes.list.iter().zip(&progress.reach).rev();
-    // Constant-time code has no comparison, and only an `or` of all the differences.
-    let is_test = |kind| matches!(kind, ProbeKind::Comparison { is_equality: true, .. } | ProbeKind::Logic { .. });
-    let tests = probes.filter(|(probe, _)| is_test(probe.kind));
+    let tests = probes.filter(|(probe, _)| probe.kind.tests_equality());
     let bases = tests.flat_map(|(_, reach)| reach.at_zero.iter().rev().take(BASES_PER_TEST));
     let flips = bases.flat_map(|&base| function.space.with_each_bit_flipped(&progress.found[base]));
     let rows =

@@ -19,7 +19,7 @@ use crate::harness::{NotSimulated, StepCounter};
 const ROOT_STEPS: u64 = 1000;
 
 /// How many hard values each of a formula's elements is given for each unit of effort, if the budget allows.
-const VALUES_PER_ELEMENT: usize = 192;
+const VALUES_PER_ELEMENT: usize = 256;
 
 /// Two extreme elements may show a fault only if one of them is the greater, and was left unreduced too.
 const DRAWS_PER_PAIR: u32 = 8;
@@ -61,7 +61,7 @@ impl Watcher for Words {
 
 fn formula_on(function: &Function, sample: Tuple) -> Option<Intermediates> {
     let (row, mut words) = ([function.space.row_of(&sample)], Words::default());
-    function.are_legal(&row)[0].then_some(())?;
+    function.judgements(&row)[0].is_legal().then_some(())?;
     function.run(&row, &mut words).ok()?;
     let result = |operands: &Tuple| {
         function.results(Batch::of([operands]), &mut StepCounter::default()).ok()?.tuple(0).remove(&Name::R)

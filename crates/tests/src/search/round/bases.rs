@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::super::function::Judged;
 use super::super::limbs::{Limb, Row};
 use super::super::seeds::Seeds;
 use super::super::steering::Move;
@@ -39,7 +40,7 @@ impl Round<'_> {
                 };
                 row = self.moved(&row, Move { limb: at, value }).unwrap_or(row);
             }
-            if self.explorer.are_legal(std::slice::from_ref(&row))[0] {
+            if self.explorer.judgements(std::slice::from_ref(&row))[0] == Judged::Fully {
                 return row;
             }
         }

@@ -42,6 +42,7 @@ mod reciprocals;
 mod reduction_rows;
 mod reductions;
 mod remainders;
+mod small_coordinates;
 mod strategies;
 mod substitution;
 #[cfg(test)]

@@ -7,6 +7,7 @@
 
 use std::collections::BTreeSet;
 
+use super::small_coordinates::{SmallCoordinates, Solved};
 use super::{Random, unreduced};
 use crate::curves::{Coordinates, Point, PointOperation, PointSpec};
 use crate::number::{BitTest, inverse, ones, power_of_two, wrapped};
@@ -27,6 +28,7 @@ pub struct PointGenerator {
     pool: Vec<Point>,
     cube_root_of_one: Option<IBig>,
     scalar_bits: usize,
+    small_coordinates: Option<SmallCoordinates>,
 }
 
 /// One tuple, before it is put into limbs.
@@ -49,6 +51,8 @@ enum Scaling {
     Shared,
     /// Such that the two X, once they have a common denominator, differ in just one limb.
     Close,
+    /// Where the curve allows it, both points are replaced by ones whose other two coordinates are small.
+    SmallExcept(Solved),
 }
 
 impl PointGenerator {
@@ -64,6 +68,7 @@ impl PointGenerator {
             pool: pool.split_off(POOL_SIZE),
             cube_root_of_one: curve.cube_root_of_one(),
             scalar_bits: curve.scalar_type().bits(),
+            small_coordinates: SmallCoordinates::of(points),
         }
     }
 
@@ -138,6 +143,10 @@ impl PointGenerator {
             let a = self.hard_point(random);
             let scaling =
                 random.pick(&[Scaling::Hard, Scaling::Hard, Scaling::Shared, Scaling::Tiny(1, 1), Scaling::Close]);
+            let scaling = match self.small_coordinates.is_some() && random.one_in(4) {
+                true => Scaling::SmallExcept(random.pick(&[Solved::X, Solved::Y, Solved::Z])),
+                false => scaling,
+            };
             let b = if self.points.operation.is_point(Name::B) { self.related_point(&a, random) } else { a.clone() };
             let (a, b) = if random.one_in(2) { (a, b) } else { (b, a) };
             let scalar = self.hard_scalar(random);
@@ -282,7 +291,7 @@ impl PointGenerator {
 
     fn batch(&self, signature: &Signature, tuples: Vec<PointOperands>, random: &mut Random) -> Batch {
         let mut batch = signature.empty_batch();
-        for PointOperands { a, b, scalar, scaling } in tuples {
+        for PointOperands { mut a, mut b, scalar, scaling } in tuples {
             let mut z_of_a = self.z(Name::A, &a, scaling, random);
             let mut z_of_b = if scaling == Scaling::Shared {
                 self.shared_z(&z_of_a, &a, &b)
@@ -297,6 +306,13 @@ impl PointGenerator {
                 && self.points.coordinates(Name::A) == Some(Coordinates::Jacobian);
             if is_jacobian_doubling && scaling == Scaling::Shared {
                 z_of_a = self.z_for_hard_double(&a, random).unwrap_or(z_of_a);
+            }
+            if let (Scaling::SmallExcept(solved), Some(small)) = (scaling, &self.small_coordinates) {
+                for (name, point, z) in [(Name::A, &mut a, &mut z_of_a), (Name::B, &mut b, &mut z_of_b)] {
+                    if let Some(drawn) = self.points.coordinates(name).and_then(|it| small.draw(it, solved, random)) {
+                        (*point, *z) = drawn;
+                    }
+                }
             }
             for (input, column) in signature.inputs.iter().zip(&mut batch.columns) {
                 let (point, z) = if input.name == Name::A { (&a, &z_of_a) } else { (&b, &z_of_b) };
